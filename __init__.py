@@ -1,4 +1,4 @@
-"""Stormwater Plan Review: a QGIS plugin, a command line and a small Python API (docs/python.md).
+"""Stormwater Plan Review: a QGIS plugin, a command line and a small Python API (docs/reviews.md).
 
 Nothing is imported up here, so the plugin loads even where a package that the core needs is missing.
 """
@@ -16,6 +16,6 @@ def classFactory(iface: object) -> object:  # noqa: N802
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from .core import api
+    from .core.jobs import api
 
     return getattr(api, name)

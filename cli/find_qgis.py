@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..core.errors import InputError
+from ..core.base.errors import InputError
 
 VARIABLE = "PLANREVIEW_QGIS"
 # OSGeo4W's batch files set up what the bare program needs, so they come first.

@@ -13,8 +13,8 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 
-from ..core.errors import CancelledError, InputError
-from ..core.version import VERSION
+from ..core.base.errors import CancelledError, InputError
+from ..core.base.version import VERSION
 from . import commands as command_package
 
 INTERRUPTED = 130
@@ -36,8 +36,7 @@ def main(words: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows code page cannot show every applicant's name
     arguments = build_parser().parse_args(words)
-    arguments.owns_process = words is None
-    if arguments.owns_process:
+    if words is None:
         # Else a tenth of a short run goes to walking the libraries' objects, as they load and again at exit.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..core.office import Office
+    from ..core.office.settings import Office
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def add_office_data_options(parser: argparse.ArgumentParser) -> None:
 
 
 def office_with_data(arguments: argparse.Namespace) -> "Office":
-    from ..core.office import load_office
+    from ..core.office.settings import load_office
 
     return load_office(arguments.office).with_data(arguments.reference, arguments.dem)
 
@@ -49,7 +49,7 @@ def layer_choices(arguments: argparse.Namespace) -> dict[str, tuple[str, ...]]:
 
 
 def _layer_choice(word: str) -> tuple[str, str]:
-    from ..core.plan import Role
+    from ..core.model.plan import Role
 
     role, equals, name = word.partition("=")
     role = role.strip().lower()

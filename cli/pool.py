@@ -17,9 +17,9 @@ from dataclasses import dataclass
 from multiprocessing.connection import wait
 from typing import Any
 
-from ..core.batch.jobs import Done, Job, Shared, do_job, refused
-from ..core.errors import CancelledError
-from ..core.progress import Progress
+from ..core.base.errors import CancelledError
+from ..core.base.progress import Progress
+from ..core.jobs.batch.jobs import Done, Job, Shared, do_job, refused
 
 # A forked worker shares the libraries and reference layers that are already loaded. Only Linux forks safely.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import InputError
-from ..core.progress import Progress
-from ..core.version import PACKAGE
+from ..core.base.errors import InputError
+from ..core.base.progress import Progress
+from ..core.base.version import PACKAGE
 from .find_qgis import VARIABLE, Qgis
 
 _PLUGIN = "planreview_job"

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..core.progress import SILENT, Progress
+from ..core.base.progress import SILENT, Progress
 
 _WIDTH = 78
 

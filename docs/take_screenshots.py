@@ -36,9 +36,9 @@ def tidy_window():
 def walk_through():
     from dock_driver import Opener, Reviewer, open_dialog, type_into
 
-    from planreview.core.example import write_example
-    from planreview.core.findings import Action
-    from planreview.core.model import Mark
+    from planreview.core.jobs.example import write_example
+    from planreview.core.model.findings import Action
+    from planreview.core.model.review import Mark
     from planreview.plugin.options_page import OptionsPage
     from planreview.processing.settings import set_office_file
     from planreview.processing.worker import in_own_thread

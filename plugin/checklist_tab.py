@@ -6,9 +6,9 @@ from itertools import groupby
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import QAbstractItemView, QLineEdit, QWidget
 
-from ..core.desk.actions import mark_items
-from ..core.model import Mark
-from ..core.workbench.pages import checklist_page
+from ..core.dock.pages import checklist_page
+from ..core.jobs.decide import mark_items
+from ..core.model.review import Mark
 from .decision_dialog import reviewers_name
 from .desk import Desk
 from .listing import Listing

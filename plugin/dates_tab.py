@@ -5,11 +5,11 @@ from functools import partial
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QLineEdit, QScrollArea, QVBoxLayout
 
-from ..core.desk.actions import set_date
-from ..core.desk.deadlines import APPLICATION, EVENTS
+from ..core.base.wording import day, sentence
+from ..core.dock.pages import anchor_of
 from ..core.intake.application import parse_fact
-from ..core.wording import day, sentence
-from ..core.workbench.pages import anchor_of
+from ..core.jobs.decide import set_date
+from ..core.reviewing.deadlines import APPLICATION, EVENTS
 from .decision_dialog import reviewers_name
 from .desk import Desk
 from .page import colours_for

@@ -5,8 +5,8 @@ from typing import Any
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QDialog, QDialogButtonBox, QInputDialog, QLineEdit, QPlainTextEdit, QWidget
 
-from ..core.desk.actions import possible_actions, possible_statuses
-from ..core.findings import Action, Finding, Status
+from ..core.jobs.decide import possible_actions, possible_statuses
+from ..core.model.findings import Action, Finding, Status
 from .preferences import remember, remembered
 from .widgets import Combo, Label, column, form
 

@@ -9,16 +9,16 @@ from typing import Any
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
-from ..core.compare import compare
-from ..core.errors import DifferentSiteError, EntryNotTakenInError, InputError
+from ..core.base.errors import DifferentSiteError, EntryNotTakenInError, InputError
+from ..core.base.progress import Progress
+from ..core.dock import opening
+from ..core.dock.draft import Draft, Source, inspect_draft, review_draft
+from ..core.dock.fact_sheet import FactSheet
+from ..core.dock.opening import Opened
+from ..core.dock.roles import in_desk_words
+from ..core.dock.saved import Saved, load_saved
 from ..core.intake.inspection import Inspection
-from ..core.progress import Progress
-from ..core.workbench import opening
-from ..core.workbench.draft import Draft, Source, inspect_draft, review_draft
-from ..core.workbench.fact_sheet import FactSheet
-from ..core.workbench.opening import Opened
-from ..core.workbench.roles import in_desk_words
-from ..core.workbench.saved import Saved, load_saved
+from ..core.jobs.compare import compare
 from ..processing.settings import office_file
 from .jobs import Jobs
 from .preferences import example_folder, remember_review
@@ -149,7 +149,7 @@ class Desk(QObject):
         self._rewrite(REVIEW, "Comparing with the earlier round", work, done, refused)
 
     def enter(self, action: Callable[..., object], *given: Any, **named: Any) -> None:
-        """Make an entry with one of core/desk's actions, which take the review's folder first."""
+        """Make an entry with an action of core/jobs/decide.py, which takes the review's folder first."""
         saved = self.saved
         if saved is None:
             return

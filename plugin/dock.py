@@ -16,9 +16,9 @@ from qgis.PyQt.QtWidgets import (
     QTabWidget,
 )
 
-from ..core.facts import FACT_SPECS
-from ..core.plan import Role
-from ..core.reports.comparison import COMPARISON_HTML
+from ..core.model.facts import FACT_SPECS
+from ..core.model.plan import Role
+from ..core.model.review import COMPARISON_HTML
 from .checklist_tab import ChecklistTab
 from .dates_tab import DatesTab
 from .desk import OPEN, REVIEW, Desk

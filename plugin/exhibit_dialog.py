@@ -12,8 +12,8 @@ from qgis.PyQt.QtCore import QObject, Qt
 from qgis.PyQt.QtWidgets import QAction, QDialog, QDialogButtonBox, QLineEdit, QWidget
 from qgis.utils import OverrideCursor
 
-from ..core.errors import InputError
-from ..core.exhibit.files import EXHIBITS
+from ..core.base.errors import InputError
+from ..core.jobs.exhibit_files import EXHIBITS
 from ..processing.exhibit.dialog_support import (
     ExhibitOptions,
     Paper,

@@ -5,14 +5,8 @@ from typing import Any
 
 from qgis.PyQt.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
-from ..core.facts import FACT_SPECS, FactSpec, Kind
-from ..core.workbench.fact_sheet import (
-    EXEMPTION_LABELS,
-    USE_LABELS,
-    FactSheet,
-    exemption_clause,
-    fact_sections,
-)
+from ..core.dock.fact_sheet import EXEMPTION_LABELS, USE_LABELS, FactSheet, exemption_clause, fact_sections
+from ..core.model.facts import FACT_SPECS, FactSpec, Kind
 from .desk import Desk
 from .page import colours_for
 from .widgets import Combo, Label, form

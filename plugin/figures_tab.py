@@ -5,9 +5,9 @@ from qgis.PyQt.QtGui import QImage, QPainter, QPixmap, QResizeEvent, QTextDocume
 from qgis.PyQt.QtSvg import QSvgRenderer
 from qgis.PyQt.QtWidgets import QDialog, QLabel
 
-from ..core.reports.hydrograph_plot import hydrograph_svg
-from ..core.reports.report import PLOTTED_STORM_YEARS
-from ..core.workbench.pages import figures_page
+from ..core.dock.pages import figures_page
+from ..core.outputs.reports.hydrograph_plot import hydrograph_svg
+from ..core.outputs.reports.report import PLOTTED_STORM_YEARS
 from .desk import Desk
 from .page import Page
 from .widgets import column

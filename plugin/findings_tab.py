@@ -5,10 +5,10 @@ from functools import partial
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QSplitter, QTreeWidgetItem, QWidget
 
-from ..core.desk.actions import decide, possible_actions
-from ..core.findings import PERMIT_TITLES, Action, Finding
-from ..core.workbench.outline import Subject, outline
-from ..core.workbench.pages import permits_page, subject_page
+from ..core.dock.outline import Subject, outline
+from ..core.dock.pages import permits_page, subject_page
+from ..core.jobs.decide import decide, possible_actions
+from ..core.model.findings import PERMIT_TITLES, Action, Finding
 from .decision_dialog import ACTION_LABELS, DecisionDialog
 from .desk import Desk
 from .listing import Listing

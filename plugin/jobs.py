@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from qgis.core import Qgis, QgsMessageLog
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
-from ..core.errors import CancelledError, InputError
-from ..core.progress import Progress
+from ..core.base.errors import CancelledError, InputError
+from ..core.base.progress import Progress
 from ..processing.worker import in_own_thread
 
 T = TypeVar("T")

@@ -30,7 +30,7 @@ class ClauseFilter(QgsLocatorFilter):
 
     def fetchResults(self, typed: str, context: QgsLocatorContext, feedback: QgsFeedback) -> None:
         """QGIS calls this off the main thread. Nothing here touches pyproj."""
-        from ..core.workbench.clauses import found, office_catalogue, title_of
+        from ..core.dock.clauses import found, office_catalogue, title_of
 
         if len(typed.strip()) < _SHORTEST_QUERY:
             return

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from qgis.PyQt.QtCore import QObject, QTimer
 
-from ..core.workbench.saved import Saved
+from ..core.dock.saved import Saved
 from .desk import Desk
 from .jobs import Jobs
 from .preferences import recent_reviews

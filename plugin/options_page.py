@@ -8,11 +8,11 @@ from qgis.gui import QgsCollapsibleGroupBoxBasic, QgsOptionsPageWidget
 from qgis.PyQt.QtCore import QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QScrollArea, QWidget
 
-from ..core.errors import InputError
-from ..core.letters.template import write_template
-from ..core.office_file import Settings, read_settings, save_settings
+from ..core.base.errors import InputError
+from ..core.dock.office_form import SECTIONS, SETTINGS, Entry, Setting, as_written, changes, missing_file
+from ..core.office.editing import Settings, read_settings, save_settings
 from ..core.ordinance.catalogue import write_official_template
-from ..core.workbench.office_form import SECTIONS, SETTINGS, Entry, Setting, as_written, changes, missing_file
+from ..core.outputs.letters.template import write_template
 from ..processing.settings import office_file, set_office_file
 from ..processing.worker import in_own_thread
 from .jobs import Jobs

@@ -6,11 +6,11 @@ from typing import Any
 
 from qgis.PyQt.QtWidgets import QWidget
 
-from ..core.letters.letter import LetterKind
-from ..core.model import REPORT_HTML
-from ..core.record import write_record
-from ..core.workbench.letters import letter_for
-from ..core.workbench.saved import Saved
+from ..core.dock.letters import letter_for
+from ..core.dock.saved import Saved
+from ..core.jobs.letter import LetterKind
+from ..core.jobs.record import write_record
+from ..core.model.review import REPORT_HTML
 from ..processing.settings import office_file
 from .decision_dialog import reviewers_name
 from .desk import Desk

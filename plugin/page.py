@@ -1,9 +1,9 @@
-"""Shows the pages of core/workbench, and passes their links on."""
+"""Shows the pages of core/dock, and passes their links on."""
 
 from qgis.PyQt.QtCore import QEvent, QUrl, pyqtSignal
 from qgis.PyQt.QtWidgets import QTextBrowser, QWidget
 
-from ..core.workbench.pages import ON_DARK, ON_LIGHT, Colours, style_sheet
+from ..core.dock.pages import ON_DARK, ON_LIGHT, Colours, style_sheet
 from .widgets import is_dark
 
 

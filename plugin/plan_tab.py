@@ -6,10 +6,10 @@ from typing import Any
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QScrollArea, QWidget
 
-from ..core.plan import Role
-from ..core.wording import counted
-from ..core.workbench.draft import Draft, Source
-from ..core.workbench.roles import in_desk_words
+from ..core.base.wording import counted
+from ..core.dock.draft import Draft, Source
+from ..core.dock.roles import in_desk_words
+from ..core.model.plan import Role
 from .desk import OPEN, REVIEW, Desk
 from .facts_form import FactsForm
 from .page import colours_for

@@ -20,10 +20,9 @@ from qgis.PyQt.QtCore import QObject, QTimer
 from qgis.PyQt.QtGui import QColor
 from shapely.geometry.base import BaseGeometry
 
-from ..core.grid import COUNTY_CRS, COUNTY_EXTENT_FT
-from ..core.model import REVIEW_GPKG, Review
-from ..core.reports.comparison import COMPARISON_GPKG
-from ..core.workbench.saved import Saved
+from ..core.dock.saved import Saved
+from ..core.gis.grid import COUNTY_CRS, COUNTY_EXTENT_FT
+from ..core.model.review import COMPARISON_GPKG, REVIEW_GPKG, Review
 from ..processing.results import NAME_PROPERTY, REVIEW_LAYERS, SOURCE_PROPERTY, release, styled_layers
 from .traced_layers import TRACING_PROPERTY
 

@@ -2,7 +2,7 @@
 
 from qgis.PyQt.QtWidgets import QWidget
 
-from ..core.workbench.pages import rounds_page
+from ..core.dock.pages import rounds_page
 from .desk import Desk
 from .page import Page
 from .pickers import pick_files, pick_folder

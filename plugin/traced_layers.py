@@ -16,10 +16,10 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 from qgis.PyQt.QtGui import QColor
 
-from ..core.errors import InputError
-from ..core.plan import APPROVED_PERMEABLE, Role
-from ..core.workbench.roles import ROLE_LABELS
-from ..core.workbench.tracing import TRACED_ROLES, Traced, TracedShape, traced_file
+from ..core.base.errors import InputError
+from ..core.dock.roles import ROLE_LABELS
+from ..core.dock.tracing import TRACED_ROLES, Traced, TracedShape, traced_file
+from ..core.model.plan import APPROVED_PERMEABLE, Role
 
 TRACING_PROPERTY = "planreview/tracing"
 _ROLE_PROPERTY = "planreview/role"

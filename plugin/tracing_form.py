@@ -5,11 +5,11 @@ from typing import Any
 
 from qgis.PyQt.QtWidgets import QAction, QCheckBox, QGridLayout, QLabel, QToolButton, QWidget
 
-from ..core.errors import InputError
-from ..core.plan import Role
-from ..core.wording import counted
-from ..core.workbench.roles import ROLE_LABELS
-from ..core.workbench.tracing import MAY_BE_NONE, TRACED_ROLES
+from ..core.base.errors import InputError
+from ..core.base.wording import counted
+from ..core.dock.roles import ROLE_LABELS
+from ..core.dock.tracing import MAY_BE_NONE, TRACED_ROLES
+from ..core.model.plan import Role
 from .desk import Desk
 from .widgets import Label, button, column, row
 

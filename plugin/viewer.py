@@ -18,10 +18,10 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ..core.errors import InputError
+from ..core.base.errors import InputError
+from ..core.dock.clauses import found, link_to_page, office_catalogue, title_of, write_page
+from ..core.dock.pages import section_page
 from ..core.ordinance.catalogue import OFFICIAL_URL, Catalogue, Clause, load_catalogue
-from ..core.workbench.clauses import found, link_to_page, office_catalogue, title_of, write_page
-from ..core.workbench.pages import section_page
 from ..processing.settings import office_file
 from .jobs import Jobs
 from .page import Page

@@ -17,15 +17,15 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QIcon
 
-from ..core.errors import CancelledError, InputError
-from ..core.notes import Note
-from ..core.progress import Progress
+from ..core.base.errors import CancelledError, InputError
+from ..core.base.progress import Progress
+from ..core.model.notes import Note
 from .requirements import unmet_requirement
 from .settings import office_file
 from .worker import in_own_thread
 
 if TYPE_CHECKING:
-    from ..core.office import Office
+    from ..core.office.settings import Office
 
 STYLES = Path(__file__).parents[1] / "styles"
 Outputs = dict[str, Any]
@@ -81,7 +81,7 @@ class Run:
 
     def office(self) -> "Office":
         """The office file named here or else in QGIS's options, with any data named in this run."""
-        from ..core.office import load_office
+        from ..core.office.settings import load_office
 
         return load_office(self.path("OFFICE") or office_file()).with_data(
             self.path("REFERENCE"), self.path("DEM")

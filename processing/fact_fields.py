@@ -13,7 +13,7 @@ from qgis.core import (
     QgsProcessingParameterString,
 )
 
-from ..core.facts import FACT_SPECS, Exemption, FactSpec, Kind, Use
+from ..core.model.facts import FACT_SPECS, Exemption, FactSpec, Kind, Use
 from .base import Algorithm, Run
 
 NOT_STATED = "not stated"

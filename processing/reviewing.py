@@ -26,17 +26,17 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QMetaType
 
-from ..core.errors import InputError
-from ..core.grid import COUNTY_CRS
-from ..core.measure_names import MEASURES
-from ..core.wording import amount
+from ..core.base.errors import InputError
+from ..core.base.wording import amount
+from ..core.gis.grid import COUNTY_CRS
+from ..core.model.measure_names import MEASURES
 from .base import Algorithm, Outputs, Run
 from .results import REVIEW_LAYERS, dress, load_on_completion, release
 from .snapshot import snapshot
 
 if TYPE_CHECKING:
-    from ..core.model import Review
-    from ..core.review import Request
+    from ..core.jobs.review import Request
+    from ..core.model.review import Review
 
 _FIELD_TYPES = {str: QMetaType.Type.QString, int: QMetaType.Type.LongLong, float: QMetaType.Type.Double}
 
@@ -45,7 +45,7 @@ _FIELD_TYPES = {str: QMetaType.Type.QString, int: QMetaType.Type.LongLong, float
 def project_request(run: Run, facts: Mapping[str, Any]) -> Iterator["Request"]:
     """A request to review the run's layers as they stand in the project."""
     from ..core.intake.application import application_from
-    from ..core.review import Request
+    from ..core.jobs.review import Request
 
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
         layers = snapshot(run, Path(scratch))
@@ -76,9 +76,9 @@ class FullReview(Algorithm):
         return ready
 
     def write_review(self, run: Run, request: "Request") -> Outputs:
-        from ..core.model import REPORT_HTML, REVIEW_GPKG, REVIEW_JSON
-        from ..core.reports.summary import summary_lines
-        from ..core.review import review_into
+        from ..core.jobs.review import review_into
+        from ..core.model.review import REPORT_HTML, REVIEW_GPKG, REVIEW_JSON
+        from ..core.outputs.reports.summary import summary_lines
 
         folder = self._folder
         review = run.core(lambda progress: review_into(folder, request, progress=progress))
@@ -110,7 +110,7 @@ class OneMeasure(Algorithm):
     uses_reference = False
 
     def measured(self, run: Run) -> "Review":
-        from ..core.review import review_in_memory
+        from ..core.jobs.review import review_in_memory
 
         with project_request(run, self.stated(run)) as request:
             office = replace(

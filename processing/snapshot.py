@@ -13,7 +13,7 @@ from qgis.core import (
     QgsVectorFileWriter,
 )
 
-from ..core.errors import CancelledError, InputError
+from ..core.base.errors import CancelledError, InputError
 from .base import Algorithm, Run
 
 _OUTLINES = (Qgis.ProcessingSourceType.VectorPolygon, Qgis.ProcessingSourceType.VectorLine)

@@ -33,7 +33,7 @@ def shared():
 @pytest.fixture(scope="session")
 def example(tmp_path_factory):
     """The bundled example's files. Tests share them, so copy before changing any."""
-    from planreview.core.example import write_example
+    from planreview.core.jobs.example import write_example
 
     return write_example(tmp_path_factory.mktemp("example"))
 
@@ -41,8 +41,8 @@ def example(tmp_path_factory):
 @pytest.fixture(scope="session")
 def example_review(example, tmp_path_factory):
     """The folder of the example's review. Tests share it, so copy before changing it."""
-    from planreview.core.office import load_office
-    from planreview.core.review import Request, review_into
+    from planreview.core.jobs.review import Request, review_into
+    from planreview.core.office.settings import load_office
 
     folder = tmp_path_factory.mktemp("example_review")
     review_into(folder, Request((example.submission,), office=load_office(example.office)))

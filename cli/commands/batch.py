@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...core.progress import Progress
+from ...core.base.progress import Progress
 from ..options import add_office_data_options, office_with_data
 from ..terminal import printable, terminal_progress
 from . import Commands
@@ -33,9 +33,9 @@ def _count(word: str) -> int:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ...core.batch.record import INDEX_HTML
-    from ...core.batch.results import Outcome
-    from ...core.batch.run import BatchRequest, run_batch
+    from ...core.jobs.batch.run import BatchRequest, run_batch
+    from ...core.model.batch import Outcome
+    from ...core.store.batch_record import INDEX_HTML
     from ..pool import Pool, usable_cores
 
     office = office_with_data(arguments)

@@ -6,7 +6,7 @@ import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...core.errors import InputError
+from ...core.base.errors import InputError
 from ..terminal import printable
 from . import Commands
 
@@ -30,7 +30,7 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.office import load_office
+    from ...core.office.settings import load_office
     from ...core.ordinance.catalogue import OFFICIAL_URL, load_catalogue
 
     catalogue = load_catalogue(load_office(arguments.office).official_text)

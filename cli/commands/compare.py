@@ -17,8 +17,9 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.compare import compare
-    from ...core.reports.comparison import COMPARISON_HTML, comparison_lines
+    from ...core.jobs.compare import compare
+    from ...core.model.review import COMPARISON_HTML
+    from ...core.outputs.reports.comparison import comparison_lines
 
     with terminal_progress() as progress:
         comparison = compare(

@@ -22,12 +22,12 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.desk.actions import decide, possible_actions
-    from ...core.errors import InputError
-    from ...core.findings import Action, Status
-    from ...core.intake.values import nearest
-    from ...core.reports.summary import summary_lines
-    from ...core.review import open_review
+    from ...core.base.errors import InputError
+    from ...core.base.values import nearest
+    from ...core.jobs.decide import decide, possible_actions
+    from ...core.jobs.review import open_review
+    from ...core.model.findings import Action, Status
+    from ...core.outputs.reports.summary import summary_lines
 
     findings = {finding.rule: finding for finding in open_review(arguments.review).findings}
     if arguments.rule is None:

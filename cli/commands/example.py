@@ -15,7 +15,7 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.example import write_example
+    from ...core.jobs.example import write_example
 
     with terminal_progress() as progress:
         example = write_example(arguments.folder, progress)

@@ -6,8 +6,8 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from ...core.errors import InputError
-from ...core.exhibit.paper import Paper
+from ...core.base.errors import InputError
+from ...core.outputs.exhibit.paper import Paper
 from ..options import add_office_option
 from ..terminal import printable, terminal_progress
 from . import Commands

@@ -22,7 +22,7 @@ def run(arguments: argparse.Namespace) -> int:
     from ...core.intake.application import Application, merge_facts, read_application
     from ...core.intake.inspection import inspect_submission
     from ...core.intake.reading import IntakeSettings
-    from ...core.office import load_office
+    from ...core.office.settings import load_office
 
     office = load_office(arguments.office)
     reviewers = read_application(arguments.facts) if arguments.facts else Application()

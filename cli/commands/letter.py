@@ -25,9 +25,9 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.letters.letter import LetterKind, write_letter
-    from ...core.letters.template import write_template
-    from ...core.office import load_office
+    from ...core.jobs.letter import LetterKind, write_letter
+    from ...core.office.settings import load_office
+    from ...core.outputs.letters.template import write_template
 
     if arguments.template:
         write_template(arguments.template)

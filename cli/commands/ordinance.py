@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ...core.errors import InputError
+from ...core.base.errors import InputError
 from . import Commands
 
 
@@ -21,10 +21,10 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.atomic import write_atomically
-    from ...core.office import load_office
+    from ...core.base.atomic import write_atomically
+    from ...core.office.settings import load_office
     from ...core.ordinance.catalogue import load_catalogue, write_official_template
-    from ...core.reports.ordinance_page import ordinance_page
+    from ...core.outputs.reports.ordinance_page import ordinance_page
 
     if arguments.template:
         _require_ending(arguments.template, ".csv")

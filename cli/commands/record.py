@@ -16,8 +16,8 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.intake.received import hashed
-    from ...core.record import write_record
+    from ...core.jobs.record import write_record
+    from ...core.model.files import hashed
 
     with terminal_progress() as progress:
         record = write_record(arguments.review, arguments.out, progress=progress)

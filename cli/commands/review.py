@@ -19,9 +19,9 @@ def add_to(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from ...core.intake.application import Application, read_application
-    from ...core.model import REPORT_HTML
-    from ...core.reports.summary import summary_lines
-    from ...core.review import Request, review_into
+    from ...core.jobs.review import Request, review_into
+    from ...core.model.review import REPORT_HTML
+    from ...core.outputs.reports.summary import summary_lines
 
     facts = read_application(arguments.facts) if arguments.facts else Application()
     office = office_with_data(arguments)

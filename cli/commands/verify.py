@@ -16,8 +16,8 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ...core.intake.received import hashed
-    from ...core.record import verify
+    from ...core.jobs.record import verify
+    from ...core.model.files import hashed
 
     with terminal_progress() as progress:
         result = verify(arguments.record, progress=progress)

@@ -1,11 +1,7 @@
 """`planreview watersheds`: map every closed watershed of a DEM."""
 
 import argparse
-import sys
-from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from ..terminal import printable, terminal_progress
 from . import Commands
@@ -29,25 +25,11 @@ def add_to(commands: Commands) -> None:
     parser.set_defaults(run=run)
 
 
-def _load_pyogrio_without_pandas() -> None:
-    """pyogrio loads pandas and geopandas if it can. That is a fifth of a run here, which uses neither."""
-    unwanted: dict[str, Any] = {name: None for name in ("pandas", "geopandas") if name not in sys.modules}
-    sys.modules.update(unwanted)  # None makes an import fail
-    try:
-        with suppress(ImportError):
-            import_module("pyogrio")
-    finally:
-        for name in unwanted:
-            del sys.modules[name]
-
-
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.office import load_office
+    from ...core.office.settings import load_office
     from ...core.rules.watershed_criteria import criteria_from
     from ...core.terrain import map_closed_watersheds
 
-    if arguments.owns_process:
-        _load_pyogrio_without_pandas()
     office = load_office(arguments.office)
     criteria = criteria_from(
         office.figures, arguments.curve_number, office.noise_pond_sqft, office.noise_depth_ft

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ..grid import SQFT_PER_ACRE, round_half_up
+from ..gis.grid import SQFT_PER_ACRE, round_half_up
 from . import limits
 from .hydrograph import IMPERVIOUS_CURVE_NUMBER, STEP_HOURS, Distribution, hydrograph, volume_cuft
 

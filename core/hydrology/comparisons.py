@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from ..grid import SQFT_PER_ACRE, round_half_up
+from ..gis.grid import SQFT_PER_ACRE, round_half_up
 from .declared import DeclaredArea
 from .results import AreaRunoff, CapCheck, Compared, Comparison, Condition, DeclaredPeaks
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from shapely.geometry.base import BaseGeometry
 
-from ..grid import round_half_up, whole_sqft
-from ..shapes import overlap
+from ..gis.grid import round_half_up, whole_sqft
+from ..gis.shapes import overlap
 from .covers import IMPERVIOUS
 from .ground import Phase, only_slivers, united
 from .hydrograph import IMPERVIOUS_CURVE_NUMBER, Part, Series, volume_cuft

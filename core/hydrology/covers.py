@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..intake.values import snake
+from ..base.values import snake
 from .hydrograph import IMPERVIOUS_CURVE_NUMBER
 
 SOIL_GROUPS = "ABCD"

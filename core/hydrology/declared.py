@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, fields, replace
 from itertools import pairwise
 from typing import Any
 
-from ..errors import InputError
-from ..intake.values import snake
-from ..notes import Note
+from ..base.errors import InputError
+from ..base.values import snake
+from ..model.notes import Note
 from . import limits
 from .covers import COVER_NAMES, IMPERVIOUS, Cover, read_cover, read_soil_group
 from .entries import by_storm, flow_path, stated

@@ -7,10 +7,10 @@ from typing import Any
 
 from shapely.geometry.base import BaseGeometry
 
-from ..errors import InputError
-from ..intake.values import is_not_stated
-from ..notes import Note
-from ..plan import Feature
+from ..base.errors import InputError
+from ..base.values import is_not_stated
+from ..model.notes import Note
+from ..model.plan import Feature
 from . import limits
 from .declared import NUMBERS, DeclaredArea, name_key
 from .ground import PHASE_FIELDS, Phase, field_named, field_text, read_phase, united

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from ..errors import InputError
-from ..intake.values import is_not_stated, nearest, snake
+from ..base.errors import InputError
+from ..base.values import is_not_stated, nearest, snake
 from . import limits
 from .travel_time import SHALLOW_FT_PER_S, SHEET_ROUGHNESS, ChannelFlow, Segment, ShallowFlow, SheetFlow
 

@@ -7,9 +7,9 @@ from enum import StrEnum
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from .. import shapes
-from ..intake.values import is_not_stated, snake
-from ..plan import Feature
+from ..base.values import is_not_stated, snake
+from ..gis import shapes
+from ..model.plan import Feature
 
 SLIVER_SQFT = 25
 SLIVER_WIDTH_FT = 1

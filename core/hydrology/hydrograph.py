@@ -10,7 +10,7 @@ import shapely
 from numpy.typing import NDArray
 from scipy.interpolate import PchipInterpolator
 
-from ..grid import round_half_up
+from ..gis.grid import round_half_up
 from .runoff import runoff_in
 
 Series = NDArray[np.float64]  # cubic feet a second, at every STEP_HOURS from the storm's start

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import InputError
-from ..intake.values import parse_number
+from ..base.errors import InputError
+from ..base.values import parse_number
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from shapely.geometry.base import BaseGeometry
 
-from ..grid import whole_sqft
-from ..notes import Note
-from ..shapes import overlap
+from ..gis.grid import whole_sqft
+from ..gis.shapes import overlap
+from ..model.notes import Note
 from .covers import IMPERVIOUS, WATER, Caps, Cover
 from .declared import DeclaredRunoff
 from .ground import Ground, Phase, outside, united

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from shapely.geometry.base import BaseGeometry
 
-from ..errors import InputError
-from ..grid import round_half_up, whole_sqft
-from ..notes import Note
-from ..progress import Progress
+from ..base.errors import InputError
+from ..base.progress import Progress
+from ..gis.grid import round_half_up, whole_sqft
+from ..model.notes import Note
 from . import limits
 from .conditions import Tally, added, condition, flow, tally
 from .declared import DeclaredArea

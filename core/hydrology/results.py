@@ -6,7 +6,7 @@ from typing import Any
 
 from shapely.geometry.base import BaseGeometry
 
-from ..notes import Note
+from ..model.notes import Note
 from .ground import Phase
 
 

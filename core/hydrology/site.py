@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from shapely.geometry.base import BaseGeometry
 
-from ..grid import round_half_up, whole_sqft
-from ..notes import Note
-from ..progress import SILENT, Progress
-from ..shapes import overlap
-from ..wording import listed
+from ..base.progress import SILENT, Progress
+from ..base.wording import listed
+from ..gis.grid import round_half_up, whole_sqft
+from ..gis.shapes import overlap
+from ..model.notes import Note
 from . import limits
 from .comparisons import Claim, rain_comparisons
 from .conditions import increase

@@ -8,9 +8,9 @@ from typing import TypeVar
 
 from shapely.geometry.base import BaseGeometry
 
-from ..notes import Note
-from ..plan import Feature
-from ..shapes import overlap
+from ..gis.shapes import overlap
+from ..model.notes import Note
+from ..model.plan import Feature
 from . import limits
 from .covers import COVER_NAMES, IMPERVIOUS, WATER, Cover, read_cover, read_soil_group
 from .ground import PHASE_FIELDS, Phase, field_text, outside, read_phase, shared_ground, united

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..facts import FACT_SPECS, Exemption, Facts, Kind, Use
-from ..notes import Note
-from ..plan import Role
-from .text import read_toml
-from .values import is_not_stated, nearest, parse_date, parse_number, parse_yes_no, snake
+from ..base.errors import InputError
+from ..base.text import read_toml
+from ..base.values import is_not_stated, nearest, parse_date, parse_number, parse_yes_no, snake
+from ..model.facts import FACT_SPECS, Exemption, Facts, Kind, Use
+from ..model.notes import Note
+from ..model.plan import Role
 
 LARGEST_NUMBER = 1e12
 _POINT_OR_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from ..atomic import staging
-from ..errors import InputError
-from ..facts import FACT_SPECS, Exemption, FactSpec, Kind, Use
-from ..grid import COUNTY_CRS
-from ..plan import Role
-from ..vectors import write_layer
+from ..base.atomic import staging
+from ..base.errors import InputError
+from ..gis.grid import COUNTY_CRS
+from ..gis.vectors import write_layer
+from ..model.facts import FACT_SPECS, Exemption, FactSpec, Kind, Use
+from ..model.plan import Role
 
 _LAYERS = {
     Role.SITE: ("MultiPolygon", ()),

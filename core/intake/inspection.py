@@ -4,11 +4,11 @@ import textwrap
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from ..errors import InputError
-from ..grid import whole_sqft
-from ..notes import Note
-from ..plan import LayerUse
-from ..progress import SILENT, Progress
+from ..base.errors import InputError
+from ..base.progress import SILENT, Progress
+from ..gis.grid import whole_sqft
+from ..model.notes import Note
+from ..model.plan import LayerUse
 from .application import Application, shown
 from .reading import IntakeSettings, PlanReader
 from .received import Paths

@@ -7,15 +7,16 @@ import numpy as np
 import shapely
 from shapely import GeometryType
 
-from ..errors import InputError
-from ..plan import Feature, Role
-from ..shapes import united
-from ..vectors import Bounds, Shapes
+from ..base.errors import InputError
+from ..base.wording import counted
+from ..gis.shapes import united
+from ..gis.vectors import Bounds, Shapes
+from ..model.plan import Feature, Role
 from . import limits
 from .outlines import LotClues, areas_from_lines
 from .placement import MARGIN_FT, Placed, county_name, place
 from .repair import HAIRLINE_FT, HARMLESS_SQFT, Log, parts_of, repaired, simple_parts
-from .source import Fields, Records, SourceLayer, counted, shape_array
+from .source import Fields, Records, SourceLayer, shape_array
 
 LINE_ROLES = (Role.DRIVES, Role.CHANNELS)
 LOT_ROLES = (Role.SITE, Role.PARCELS)

@@ -1,6 +1,6 @@
 """How much a submission may hold. Each limit lies far above a real plan."""
 
-from ..errors import InputError
+from ..base.errors import InputError
 
 MOST_FILES = 10_000
 MOST_UNPACKED_BYTES = 1_000_000_000

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..shapes import united
-from ..vectors import Shapes
+from ..gis.shapes import united
+from ..gis.vectors import Shapes
 from .repair import HAIRLINE_FT, Log, parts_of
 from .source import shape_array
 

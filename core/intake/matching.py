@@ -8,13 +8,13 @@ from fnmatch import fnmatchcase
 from itertools import takewhile
 from pathlib import PurePosixPath
 
-from ..errors import InputError
-from ..notes import Note
-from ..plan import Role
+from ..base.errors import InputError
+from ..base.values import nearest, snake
+from ..model.notes import Note
+from ..model.plan import Role
 from .layers import LINE_ROLES, LayerReader, is_same_layer, label_of
 from .names import Reading, is_about_something_else, read_name, words_of
 from .source import SourceLayer, listed
-from .values import nearest, snake
 
 Names = Mapping[str, tuple[str, ...]]
 

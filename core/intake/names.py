@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from ..plan import APPROVED_PERMEABLE, Role
-from .values import snake
+from ..base.values import snake
+from ..model.plan import APPROVED_PERMEABLE, Role
 
 # Each word, then its other spellings.
 _SPELLINGS = """

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..errors import InputError
-from ..shapes import united
-from ..vectors import Shapes
+from ..base.errors import InputError
+from ..base.wording import counted
+from ..gis.shapes import united
+from ..gis.vectors import Shapes
 from .repair import HAIRLINE_FT, HARMLESS_SQFT, Log
-from .source import counted
 
 _WORKED_SHARE = 0.1  # of the outline or of the disturbed area; less is work that strays over a line
 _WIDEST_DOUBLE_LINE_FT = 2.5  # a wall, an eave or a curb

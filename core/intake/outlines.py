@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..errors import InputError
-from ..shapes import NOTHING, united
-from ..vectors import Shapes
+from ..base.errors import InputError
+from ..base.wording import counted
+from ..gis.shapes import NOTHING, united
+from ..gis.vectors import Shapes
 from .nesting import nested
 from .repair import HAIRLINE_FT, Log, parts_of, repaired
-from .source import counted, shape_array
+from .source import shape_array
 
 _VISIBLE_GAP_FT = 5.0  # lines that would close across gaps like this were meant to close
 _SMALLEST_OUTLINE_SQFT = 25.0

@@ -9,11 +9,11 @@ import numpy as np
 import shapely
 from pyproj.exceptions import ProjError
 
-from ..errors import InputError
-from ..grid import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METRE
-from ..notes import Note
-from ..projection import Coordinates, Mover, horizontal, moved, mover
-from ..vectors import Bounds, Shapes
+from ..base.errors import InputError
+from ..gis.grid import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METRE
+from ..gis.projection import Coordinates, Mover, horizontal, moved, mover
+from ..gis.vectors import Bounds, Shapes
+from ..model.notes import Note
 from .source import Records
 
 UNIT_NAMES = {

@@ -7,12 +7,14 @@ from typing import Any
 
 import shapely
 
-from ..errors import InputError
-from ..grid import COUNTY_EXTENT_FT
-from ..notes import Note
-from ..plan import Feature, LayerUse, Plan, Role, Surface
-from ..progress import SILENT, Progress
-from ..shapes import united
+from ..base.errors import InputError
+from ..base.progress import SILENT, Progress
+from ..base.values import nearest
+from ..base.wording import counted
+from ..gis.grid import COUNTY_EXTENT_FT
+from ..gis.shapes import united
+from ..model.notes import Note
+from ..model.plan import Feature, LayerUse, Plan, Role, Surface
 from .layers import LOT_ROLES, CleanLayer, LayerReader, label_of
 from .lots import snapped_lots
 from .matching import Matcher
@@ -21,10 +23,9 @@ from .outlines import LotClues
 from .placement import UNIT_NAMES
 from .repair import HAIRLINE_FT, Log
 from .sheets import DETACHED_FT, without_detached, without_other_sheets
-from .source import SourceLayer, counted, listed, shape_array
+from .source import SourceLayer, listed, shape_array
 from .submission import Submission
 from .surfaces import surfaces_of
-from .values import nearest
 
 _WGS84 = (
     "WGS 84 was taken to match the county's datum. The two differ by about 3 ft here, so the plan's position "

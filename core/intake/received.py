@@ -1,18 +1,15 @@
 """Which files make up a submission."""
 
-import hashlib
 import os
 import re
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from datetime import date
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
-from ..errors import InputError
-from ..plan import InputFile
+from ..base.errors import InputError
+from ..model.files import printable_name
 from . import limits
 
 Paths = Path | Sequence[Path]
@@ -128,21 +125,6 @@ def _walk(folder: Path, prefix: str, depth: int) -> Iterator[tuple[str, Path]]:
             yield prefix + printable_name(path.name), path
 
 
-def printable_name(name: str) -> str:
-    """A name that is not UTF-8 on disk could not be written to a review."""
-    return name.encode("utf-8", "backslashreplace").decode()
-
-
 def _refuse_link(path: Path) -> None:
     if path.is_symlink():
         raise InputError(f"{path.name} is a link to somewhere else. Put the file itself in the submission.")
-
-
-def hashed(name: str, path: Path) -> InputFile:
-    with path.open("rb") as file:
-        return InputFile(name, hashlib.file_digest(file, "sha256").hexdigest(), file.tell())
-
-
-def dated(file: InputFile, path: Path) -> InputFile:
-    """Kept apart from hashing, since a batch tells a changed file by its content alone."""
-    return replace(file, modified=date.fromtimestamp(max(path.stat().st_mtime, 0)).isoformat())

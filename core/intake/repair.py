@@ -8,10 +8,10 @@ import shapely
 from shapely import GeometryType
 from shapely.geometry.base import BaseGeometry
 
-from ..errors import InputError
-from ..notes import Note
-from ..shapes import united
-from ..vectors import Shapes
+from ..base.errors import InputError
+from ..gis.shapes import united
+from ..gis.vectors import Shapes
+from ..model.notes import Note
 
 HAIRLINE_FT = 0.1
 HARMLESS_SQFT = 0.5  # areas are rounded to the square foot

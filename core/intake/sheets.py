@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..errors import InputError
-from ..shapes import united
+from ..base.errors import InputError
+from ..base.wording import counted
+from ..gis.shapes import united
 from .layers import CleanLayer
 from .repair import Log, parts_of
-from .source import counted, shape_array
+from .source import shape_array
 
 DETACHED_FT = 200.0
 _ACROSS_A_STREET_FT = 100.0

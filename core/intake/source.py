@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..notes import Note
-from ..vectors import RawLayer, Shapes
-from .values import snake
+from ..base.errors import InputError
+from ..base.values import snake
+from ..gis.vectors import RawLayer, Shapes
+from ..model.notes import Note
 
 Fields = Mapping[str, str]
 
@@ -80,10 +80,6 @@ def rows_of(layer: RawLayer) -> list[Fields]:
             if text := as_text(value):
                 row[key] = text
     return list(rows)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def listed(words: Iterable[str], most: int = 8) -> str:

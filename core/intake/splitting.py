@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from ..errors import InputError
-from ..notes import Note
+from ..base.errors import InputError
+from ..model.notes import Note
 from .names import read_name
 from .source import Records, SourceLayer
 

@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from ..errors import InputError
-from ..notes import Note
-from ..plan import InputFile
-from ..progress import SILENT, Progress
+from ..base.errors import InputError
+from ..base.progress import SILENT, Progress
+from ..base.text import read_toml
+from ..model.files import InputFile, hashed, printable_name
+from ..model.notes import Note
 from . import limits
 from .application import Application, application_from
 from .archives import Unpacker
@@ -23,10 +24,9 @@ from .formats.geotiff import raster_layer
 from .formats.kml import kml_layers
 from .formats.shapefile import shapefile_layer
 from .names import names_a_role, read_name
-from .received import SHAPEFILE_PARTS, Paths, as_paths, hashed, printable_name, received_files, suffix_of
+from .received import SHAPEFILE_PARTS, Paths, as_paths, received_files, suffix_of
 from .source import SourceLayer, listed, refusing
 from .splitting import split_by_field
-from .text import read_toml
 
 __all__ = ["Submission", "open_submission", "received_files"]
 

@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..plan import Feature, Role, Surface
+from ..base.values import is_not_stated, parse_period, parse_yes_no, snake
+from ..base.wording import counted
+from ..model.plan import Feature, Role, Surface
 from .names import read_name, surface_kind, words_of
 from .repair import Log
-from .source import counted, listed
-from .values import is_not_stated, parse_period, parse_yes_no, snake
+from .source import listed
 
 # Best first. Underscores are ignored, and each is known too as a shapefile cuts it, at ten letters.
 _FIELD_NAMES = {

@@ -11,15 +11,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from .. import vectors
-from ..errors import InputError
-from ..facts import FACT_SPECS, Kind
-from ..notes import Note
+from ..base.errors import InputError
+from ..base.text import MOST_TEXT_BYTES, read_text
+from ..base.values import likeness, nearest, snake
+from ..gis import vectors
+from ..model.facts import FACT_SPECS, Kind
+from ..model.notes import Note
 from . import limits
 from .application import Application, application_from
 from .source import listed
-from .text import MOST_TEXT_BYTES, read_text
-from .values import likeness, nearest, snake
 
 _KEY = "submission"
 _KEY_SPELLINGS = (_KEY, "submissions", "submission_name", "submission_id")

@@ -11,10 +11,11 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..grid import round_half_up, tenth_ft, whole_sqft
-from ..notes import Note
-from ..plan import Feature
-from ..progress import SILENT, Progress
+from ..base.progress import SILENT, Progress
+from ..gis.grid import round_half_up, tenth_ft, whole_sqft
+from ..gis.vectors import Bounds
+from ..model.notes import Note
+from ..model.plan import Feature
 from ..terrain.cells import Window
 from ..terrain.criteria import ClosedBy, Criteria
 from ..terrain.dem import Dem, open_dem
@@ -23,7 +24,6 @@ from ..terrain.mapping import storm_note
 from ..terrain.units import cell_size_ft
 from ..terrain.vicinity import Ending, Trace, Vicinity
 from ..terrain.watersheds import on_roads
-from ..vectors import Bounds
 
 __all__ = ["Doubt", "Drainage", "Ending", "RunoffPath", "SiteWatershed", "measure_drainage"]
 

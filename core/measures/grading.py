@@ -12,9 +12,9 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..grid import CUFT_PER_CY, round_half_up, whole_sqft
-from ..notes import Note
-from ..progress import SILENT, Progress
+from ..base.progress import SILENT, Progress
+from ..gis.grid import CUFT_PER_CY, round_half_up, whole_sqft
+from ..model.notes import Note
 from ..terrain.cells import Floats
 from ..terrain.dem import Dem, open_dem
 from ..terrain.sampling import Samples, heights_at, samples_under

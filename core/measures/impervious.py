@@ -6,10 +6,10 @@ from datetime import date
 
 from shapely.geometry.base import BaseGeometry
 
-from ..notes import Note
-from ..plan import APPROVED_PERMEABLE, Plan, Surface
-from ..shapes import NOTHING, overlap, sqft, united
-from ..wording import amount
+from ..base.wording import amount
+from ..gis.shapes import NOTHING, overlap, sqft, united
+from ..model.notes import Note
+from ..model.plan import APPROVED_PERMEABLE, Plan, Surface
 
 # Where two kinds overlap, the ground counts once, as the earlier of these.
 _TOPMOST_FIRST = (APPROVED_PERMEABLE, "roof", "walk", "pavement", "gravel", "permeable")

@@ -9,8 +9,8 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 from shapely.ops import substring
 
-from ..grid import tenth_ft
-from ..shapes import parts, united
+from ..gis.grid import tenth_ft
+from ..gis.shapes import parts, united
 
 JOIN_FT = 1.0  # an end this close to another line continues it
 SAME_LINE_FT = 0.25  # a line that runs this close along another is a copy of it

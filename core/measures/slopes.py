@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from shapely.geometry.base import BaseGeometry
 
-from ..grid import round_half_up, whole_sqft
+from ..gis.grid import round_half_up, whole_sqft
 from ..terrain.dem import Dem
 from ..terrain.sampling import samples_under
 

@@ -8,10 +8,10 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..grid import tenth_ft
-from ..plan import Plan
-from ..shapes import overlap, parts, sqft, united, within_distance
-from ..wording import listed
+from ..base.wording import listed
+from ..gis.grid import tenth_ft
+from ..gis.shapes import overlap, parts, sqft, united, within_distance
+from ..model.plan import Plan
 
 _SLIVER_SQFT = 0.01  # what floating point leaves where an edge lies exactly at the strip's width
 _SURVEYS_DIFFER_FT = 2

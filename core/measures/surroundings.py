@@ -7,13 +7,13 @@ from functools import cached_property
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..errors import InputError
-from ..grid import tenth_ft
-from ..intake.values import snake
-from ..plan import Feature, Plan
-from ..reference import COVERAGE, LAYERS, Reference
-from ..shapes import NOTHING, areal, overlap, sqft, united, window
-from ..vectors import Bounds
+from ..base.errors import InputError
+from ..base.values import snake
+from ..gis.grid import tenth_ft
+from ..gis.shapes import NOTHING, areal, overlap, sqft, united, window
+from ..gis.vectors import Bounds
+from ..model.plan import Feature, Plan
+from ..office.reference import COVERAGE, LAYERS, Reference
 
 _CLIPPED = (
     "closed_watersheds",

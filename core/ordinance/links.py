@@ -8,6 +8,7 @@ from .clause import Clause
 Run = tuple[str, Clause | None]
 _Span = tuple[int, int, Clause]
 
+CITATION = re.compile(r"\b14\.\d\d(?: Table \d|(?:\(\w{1,2}\))+)")
 _LEVELS = r"(?:\((?:\d{1,2}|[a-z])\))+"
 _REFERENCE = re.compile(
     rf"(?<![\d.$])(?P<whole>14\.\d\d(?!\d)(?: Table \d| ?{_LEVELS}(?:\d\.)?)?)"

@@ -6,9 +6,9 @@ import json
 import re
 from pathlib import Path
 
-from ..atomic import write_atomically
-from ..errors import InputError
-from ..intake.text import read_text
+from ..base.atomic import write_atomically
+from ..base.errors import InputError
+from ..base.text import read_text
 from .clause import Clause, summarized_clauses
 from .numbers import ids_spelt
 

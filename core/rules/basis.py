@@ -5,10 +5,10 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ..facts import FACT_SPECS
-from ..plain import to_plain
-from ..plan import Feature, Role, Surface
-from ..shapes import digest
+from ..base.plain import to_plain
+from ..gis.shapes import digest
+from ..model.facts import FACT_SPECS
+from ..model.plan import Feature, Role, Surface
 from .case import Case
 
 

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ..facts import Facts, Use
-from ..grid import round_half_up, tenth_ft
+from ..gis.grid import round_half_up, tenth_ft
+from ..gis.shapes import overlap, sqft
 from ..measures.impervious import Ledger
 from ..measures.lengths import Length
 from ..measures.strip import Strip
 from ..measures.surroundings import Nearest, Overlap, Surroundings
-from ..office import Office
+from ..model.facts import Facts, Use
+from ..model.needs import LOCATION
+from ..model.plan import Plan
+from ..office.settings import Office
 from ..ordinance.figures import Figures
-from ..plan import Plan
-from ..shapes import overlap, sqft
-from .needs import LOCATION
 
 if TYPE_CHECKING:
     from ..hydrology.site import RunoffCheck

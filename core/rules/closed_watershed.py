@@ -1,8 +1,8 @@
 """Whether the site lies in a closed watershed, permit or no permit: 14.04 and 14.12(2)(g)."""
 
-from ..findings import Status
-from ..shapes import overlap, united
-from ..wording import amount
+from ..base.wording import amount
+from ..gis.shapes import overlap, united
+from ..model.findings import Status
 from .case import Case
 from .rule import Found, Result, rule, unknown, yours
 

@@ -4,18 +4,15 @@ from typing import TYPE_CHECKING
 
 from shapely.geometry.base import BaseGeometry
 
-from ..findings import Status
+from ..base.wording import amount, listed, sentence
+from ..model.findings import Status
+from ..model.measure_names import stream_words
 from ..ordinance.figures import Figure
-from ..wording import amount, listed, sentence
 from .case import Case
 from .rule import Found, Result, rule, unknown
 
 if TYPE_CHECKING:
     from ..measures.drainage import RunoffPath
-
-
-def stream_words(name: str | None, trout_class: str | None) -> str:
-    return (name or "an unnamed trout stream") + (f" ({trout_class})" if trout_class else "")
 
 
 def path_to_trout(case: Case) -> "RunoffPath | None":

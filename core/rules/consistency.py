@@ -1,10 +1,10 @@
 """Where one part of an application contradicts another. Each is a flag, and changes no other finding."""
 
-from ..facts import Exemption, Use
-from ..findings import Status
-from ..grid import round_half_up
-from ..shapes import sqft
-from ..wording import amount, sentence
+from ..base.wording import amount, sentence
+from ..gis.grid import round_half_up
+from ..gis.shapes import sqft
+from ..model.facts import Exemption, Use
+from ..model.findings import Status
 from .case import Case
 from .rule import Found, Result, rule
 

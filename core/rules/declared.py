@@ -3,10 +3,10 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from ..findings import Status
-from ..grid import round_half_up
+from ..base.wording import amount, listed, sentence
+from ..gis.grid import round_half_up
+from ..model.findings import Status
 from ..ordinance.figures import Figure
-from ..wording import amount, listed, sentence
 from .case import Case
 from .rule import Found, Result, rule, unknown
 

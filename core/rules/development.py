@@ -2,10 +2,10 @@
 
 from decimal import ROUND_DOWN, Decimal
 
-from ..facts import Use
-from ..findings import Status
-from ..shapes import sqft
-from ..wording import amount
+from ..base.wording import amount
+from ..gis.shapes import sqft
+from ..model.facts import Use
+from ..model.findings import Status
 from .case import Case
 from .rule import Found, Result, limit, rule, trigger, unknown
 from .stormwater import IMPERVIOUS, assumption, cumulative_needs, cumulative_reaches

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from ..findings import Action, Decision, Finding, Status
-from ..model import REPORT_HTML
+from ..model.findings import Action, Decision, Finding, Status
+from ..model.review import REPORT_HTML
 from ..ordinance.catalogue import load_catalogue
 from . import (
     closed_watershed,

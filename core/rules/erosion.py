@@ -3,10 +3,10 @@
 from collections.abc import Sized
 from dataclasses import replace
 
-from ..findings import Status
-from ..grid import round_half_up, tenth_ft
+from ..base.wording import amount
+from ..gis.grid import round_half_up, tenth_ft
+from ..model.findings import Status
 from ..ordinance.figures import Figure
-from ..wording import amount
 from .case import Case
 from .rule import Found, Result, limit, rule, trigger, unknown
 

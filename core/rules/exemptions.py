@@ -1,8 +1,8 @@
 """Exemptions from the permits, each listed only where it is claimed: 14.08(1) and (2)."""
 
-from ..facts import Exemption, Use
-from ..findings import Status
-from ..wording import amount
+from ..base.wording import amount
+from ..model.facts import Exemption, Use
+from ..model.findings import Status
 from .case import Case
 from .rule import Found, Result, limit, rule, unknown
 

@@ -2,9 +2,9 @@
 
 from decimal import ROUND_HALF_UP, Decimal
 
-from ..findings import Permit, Status
-from ..model import Fee, FeeLine
-from ..wording import amount, listed, money
+from ..base.wording import amount, listed, money
+from ..model.findings import Permit, Status
+from ..model.review import Fee, FeeLine
 from .case import Case
 from .judgement import claims_simplified_plan
 from .jurisdiction import county_administers

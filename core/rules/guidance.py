@@ -1,7 +1,10 @@
 """County guidance that bears on a plan but is not in Chapter 14."""
 
-from ..findings import Status
-from ..model import Guidance
+from ..base.wording import amount, listed
+from ..gis.shapes import sqft
+from ..model.findings import Status
+from ..model.needs import describe_need
+from ..model.review import Guidance
 from ..ordinance.guidance import (
     CLOSED_SOURCE,
     GREEN_CAPTURE_IN,
@@ -12,11 +15,8 @@ from ..ordinance.guidance import (
     STEEP_SLOPE_PCT,
     STEEP_SLOPE_SOURCE,
 )
-from ..shapes import sqft
-from ..wording import amount, listed
 from .case import Case
 from .jurisdiction import municipalities
-from .needs import describe_need
 from .rule import Found
 
 

@@ -1,7 +1,7 @@
 """Matters that are the reviewer's alone. They are listed, and never passed."""
 
-from ..facts import Use
-from ..findings import Permit, Status
+from ..model.facts import Use
+from ..model.findings import Permit, Status
 from .case import Case
 from .permits import erosion_permit, stormwater_permit
 from .rule import Found, Result, limit, rule, yours

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from ..findings import Status
-from ..intake.values import snake
-from ..office import COUNTY
-from ..plan import Feature
-from ..shapes import overlap, sqft
-from ..wording import listed
+from ..base.values import snake
+from ..base.wording import listed
+from ..gis.shapes import overlap, sqft
+from ..model.findings import Status
+from ..model.plan import Feature
+from ..office.settings import COUNTY
 from .case import Case
 from .rule import Found, Result, rule, unknown
 

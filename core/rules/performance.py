@@ -1,8 +1,8 @@
 """Declared performance against the chapter's two numeric limits. The models behind it are for staff."""
 
-from ..findings import Permit, Status
+from ..base.wording import amount
+from ..model.findings import Permit, Status
 from ..ordinance.figures import Figure
-from ..wording import amount
 from .case import Case
 from .judgement import claims_simplified_plan, stormwater_possible
 from .permits import stormwater_permit

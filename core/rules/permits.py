@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..findings import Finding, Permit, Status
-from ..wording import listed
+from ..base.wording import listed
+from ..model.findings import Finding, Permit, Status
+from ..model.needs import DECISION
 from . import erosion, exemptions, stormwater
 from .case import Case
-from .needs import DECISION
 from .rule import Found, Result, Rule, rule, yours
 
 

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from ..facts import Exemption, Use
-from ..findings import Status
-from ..shapes import united
-from ..wording import amount, counted, listed
+from ..base.wording import amount, counted, listed
+from ..gis.shapes import united
+from ..model.facts import Exemption, Use
+from ..model.findings import Status
 from .case import Case
 from .permits import outside_the_chapter
 from .rule import Found, Result, rule, unknown

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ..findings import PERMIT_TITLES, Decision
-from ..model import ReadingUsed
+from ..model.findings import PERMIT_TITLES, Decision
+from ..model.review import ReadingUsed
 from ..ordinance.readings import READINGS
 from . import standards
 from .case import Case

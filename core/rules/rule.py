@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from shapely.geometry.base import BaseGeometry
 
-from ..findings import Finding, Status
+from ..base.wording import COMPARISON_WORDS, amount, listed
+from ..model.findings import Finding, Status
+from ..model.needs import ask_for, describe_need
 from ..ordinance.figures import Figure
-from ..wording import COMPARISON_WORDS, amount, listed
 from .case import Case
-from .needs import ask_for, describe_need
 
 Found = Mapping[str, Finding]  # the findings so far, each as the reviewer has decided it
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from ..findings import Permit, Status
-from ..office import Screening
+from ..base.wording import amount, counted, listed, sentence
+from ..gis.shapes import united
+from ..model.findings import Permit, Status
+from ..model.needs import ask_for
+from ..office.settings import Screening
 from ..ordinance.figures import Figure
-from ..shapes import united
-from ..wording import amount, counted, listed, sentence
 from .case import Case
 from .declared import differs
 from .judgement import stormwater_possible
-from .needs import ask_for
 from .permits import stormwater_permit
 from .rule import Found, Result, rule, unknown
 from .standards import without_permit

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
 
-from ..facts import Use
-from ..findings import Permit, Status
+from ..base.wording import amount
+from ..model.facts import Use
+from ..model.findings import Permit, Status
 from ..ordinance.guidance import THERMAL_SOURCE
-from ..wording import amount
 from .case import Case
 from .cold_water import path_to_trout, where_runoff_goes
 from .development import redevelopment_exemption

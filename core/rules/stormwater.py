@@ -1,13 +1,13 @@
 """When a stormwater permit is required: 14.07."""
 
-from ..facts import Use
-from ..findings import Status
+from ..base.wording import amount, day
+from ..gis.shapes import sqft
+from ..model.facts import Use
+from ..model.findings import Status
+from ..model.needs import BUILT_DATES
 from ..ordinance.figures import CUMULATIVE_SINCE, Figure
-from ..shapes import sqft
-from ..wording import amount, day
 from .case import Case
 from .erosion import disturbance_trigger, plat_trigger
-from .needs import BUILT_DATES
 from .rule import Found, Result, limit, rule, trigger, unknown
 
 IMPERVIOUS = ("impervious_proposed", "impervious_existing", "existing_use")

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..grid import round_half_up, whole_sqft
+from ..gis.grid import round_half_up, whole_sqft
 from .cells import Heights, Integers
 from .criteria import ClosedBy, Criteria
 from .graph import OUTSIDE, roots_of

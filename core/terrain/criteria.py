@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from ..errors import InputError
-from ..grid import round_half_up, whole_sqft
+from ..base.errors import InputError
+from ..gis.grid import round_half_up, whole_sqft
 from ..hydrology.runoff import runoff_in
 
 _HALF_STEP_FT = 0.005  # depths are compared to the hundredth of a foot

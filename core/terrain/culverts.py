@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from ..notes import Note
+from ..model.notes import Note
 from .cells import Grid, Heights, Reader, Window
 from .stitching import Culverts
 from .workers import Tiling

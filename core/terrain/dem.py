@@ -8,11 +8,11 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
-from ..atomic import replacing
-from ..errors import InputError
-from ..grid import COUNTY_CRS, FEET_PER_METRE
-from ..notes import Note
-from ..projection import moved, mover
+from ..base.atomic import replacing
+from ..base.errors import InputError
+from ..gis.grid import COUNTY_CRS, FEET_PER_METRE
+from ..gis.projection import moved, mover
+from ..model.notes import Note
 from .cells import Flags, Floats, Grid, Heights, Window, reader_of
 from .files import dem_files, tiles_of
 from .mosaic import Piece, lay_out

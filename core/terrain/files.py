@@ -4,7 +4,7 @@ import html
 import re
 from pathlib import Path
 
-from ..errors import InputError
+from ..base.errors import InputError
 
 TILE_SUFFIXES = (".tif", ".tiff", ".img", ".asc", ".flt", ".bil", ".dem")
 MOST_NESTED_VRTS = 4

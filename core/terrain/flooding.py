@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..progress import SILENT, Progress
+from ..base.progress import SILENT, Progress
 from .cells import Heights, Integers, Reader, Window, reader_of
 from .graph import Graph, Spills
 from .stitching import NO_CULVERTS, Culverts, Patch, Stitcher

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..progress import Progress
+from ..base.progress import Progress
 from .cells import Heights, Window
 from .criteria import Criteria
 from .dem import Dem

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..errors import InputError
-from ..notes import Note
-from ..projection import moved, mover
-from ..vectors import Columns, layer_names, read_errors, read_raw, write_raw
+from ..base.errors import InputError
+from ..gis.projection import moved, mover
+from ..gis.vectors import Columns, layer_names, read_errors, read_raw, write_raw
+from ..model.notes import Note
 from .cells import Grid
 from .watersheds import Watershed
 

@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..atomic import replacing
-from ..errors import InputError
-from ..notes import Note
-from ..progress import SILENT, Progress
+from ..base.atomic import replacing
+from ..base.errors import InputError
+from ..base.progress import SILENT, Progress
+from ..model.notes import Note
 from .cells import Reader, reader_of
 from .criteria import ClosedBy, Criteria
 from .culverts import place_culverts

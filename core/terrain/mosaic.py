@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 from pyproj.exceptions import CRSError
 
-from ..errors import InputError
-from ..grid import COUNTY_CRS
-from ..notes import Note
-from ..projection import horizontal
+from ..base.errors import InputError
+from ..gis.grid import COUNTY_CRS
+from ..gis.projection import horizontal
+from ..model.notes import Note
 from .cells import Grid, Window
 from .raster import Raster
 from .units import in_county

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..progress import Progress
+from ..base.progress import Progress
 from .cells import Floats, Heights, Integers, Window
 from .flooding import Flood, FloodedTile
 from .nesting import Nesting

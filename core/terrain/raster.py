@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..base.errors import InputError
 from .cells import Flags, Grid, Heights, Window
 
 # Formats that hold their cells in local files. Others, such as a web service's description, are not opened.

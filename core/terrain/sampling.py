@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..grid import COUNTY_CRS
-from ..projection import mover
+from ..gis.grid import COUNTY_CRS
+from ..gis.projection import mover
 from .cells import Flags, Floats, Heights, Window
 from .dem import Dem
 from .shares import cell_shares

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..projection import moved
+from ..gis.projection import moved
 from .cells import Floats, Grid, Integers
 
 

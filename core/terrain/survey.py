@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..grid import FEET_PER_METRE, whole_sqft
-from ..notes import Note
-from ..progress import SILENT, Progress
+from ..base.progress import SILENT, Progress
+from ..gis.grid import FEET_PER_METRE, whole_sqft
+from ..model.notes import Note
 from .cells import Grid, Heights, Reader, Window
 from .outlines import polygons, trace
 from .runs import Corners, corners_of, runs_in, summed

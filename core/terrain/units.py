@@ -5,10 +5,10 @@ import re
 import numpy as np
 from pyproj import CRS, Proj
 
-from ..errors import InputError
-from ..grid import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METRE
-from ..notes import Note
-from ..projection import horizontal, mover
+from ..base.errors import InputError
+from ..gis.grid import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METRE
+from ..gis.projection import horizontal, mover
+from ..model.notes import Note
 from .cells import Grid
 
 COUNTY_GROUND_FT = (700.0, 1750.0)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..notes import Note
-from ..progress import Progress
+from ..base.progress import Progress
+from ..model.notes import Note
 from .cells import Flags, Grid, Heights, Integers, reader_of
 from .closure import OPEN, Closure
 from .criteria import Criteria

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..progress import Progress
+from ..base.progress import Progress
 from .cells import Grid, Integers
 from .closure import OPEN, Depression, find_closed
 from .criteria import Criteria

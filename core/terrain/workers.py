@@ -14,7 +14,7 @@ from typing import IO, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..progress import Progress
+from ..base.progress import Progress
 from .cells import Heights, Reader, Window
 
 Item = TypeVar("Item")

@@ -10,7 +10,7 @@ from qgis.core import (
     QgsProcessingParameterFolderDestination,
 )
 
-from ...core.errors import InputError
+from ...core.base.errors import InputError
 from ..base import Algorithm, Outputs, Run
 from ..results import load_on_completion, release
 from ..settings import office_file
@@ -50,15 +50,15 @@ class ReviewBatch(Algorithm):
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: Any
     ) -> bool:
         ready = super().prepareAlgorithm(parameters, context, feedback)
-        from ...core.batch.record import SITES_GPKG
+        from ...core.store.batch_record import SITES_GPKG
 
         self._sites = Run(self, parameters, context, feedback).output_path("OUTPUT_FOLDER") / SITES_GPKG
         release(context.project(), self._sites)
         return ready
 
     def work(self, run: Run) -> Outputs:
-        from ...core.batch.record import INDEX_HTML, SUMMARY_CSV
-        from ...core.batch.run import BatchRequest, run_batch
+        from ...core.jobs.batch.run import BatchRequest, run_batch
+        from ...core.store.batch_record import INDEX_HTML, SUMMARY_CSV
 
         inbox, out = run.path("INBOX"), self._sites.parent
         if inbox is None:

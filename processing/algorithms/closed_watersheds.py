@@ -11,7 +11,7 @@ from qgis.core import (
     QgsProcessingParameterNumber,
 )
 
-from ...core.errors import InputError
+from ...core.base.errors import InputError
 from ..base import Algorithm, FileOrFolder, Outputs, Run
 from ..results import load_on_completion, release
 

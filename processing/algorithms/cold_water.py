@@ -3,13 +3,13 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import Qgis, QgsProcessingOutputString, QgsProcessingParameterFeatureSink
 
-from ...core.errors import InputError
+from ...core.base.errors import InputError
 from ..base import Outputs, Run
 from ..reviewing import OneMeasure
 from ..snapshot import add_role_parameters
 
 if TYPE_CHECKING:
-    from ...core.review import Request
+    from ...core.jobs.review import Request
 
 _MEASURES = ("cold_water_distance_ft",)
 

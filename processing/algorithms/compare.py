@@ -52,9 +52,10 @@ class Compare(Algorithm):
         return ready
 
     def work(self, run: Run) -> Outputs:
-        from ...core.compare import compare
-        from ...core.errors import InputError
-        from ...core.reports.comparison import COMPARISON_GPKG, COMPARISON_HTML, comparison_lines
+        from ...core.base.errors import InputError
+        from ...core.jobs.compare import compare
+        from ...core.model.review import COMPARISON_GPKG, COMPARISON_HTML
+        from ...core.outputs.reports.comparison import comparison_lines
 
         earlier, later = self._earlier, self._later
         if earlier.resolve() == later.resolve():

@@ -2,7 +2,7 @@ from typing import Any
 
 from qgis.core import Qgis, QgsProcessingParameterFile
 
-from ...core.errors import InputError
+from ...core.base.errors import InputError
 from ..base import Algorithm, Outputs, Run
 from ..exhibit.parameters import add_exhibit_parameters, write_from
 

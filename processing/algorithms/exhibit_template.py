@@ -2,7 +2,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingParameterFileDestination
 
-from ...core.exhibit.paper import Paper
+from ...core.outputs.exhibit.paper import Paper
 from ..base import Algorithm, Outputs, Run
 from ..exhibit.parameters import add_paper
 

@@ -22,7 +22,7 @@ class InspectSubmission(Algorithm):
         self.addOutput(QgsProcessingOutputBoolean("READABLE", "It can be reviewed"))
 
     def work(self, run: Run) -> Outputs:
-        from ...core.review import inspect
+        from ...core.jobs.review import inspect
 
         request = submission_request(run)
         inspection = run.core(lambda progress: inspect(request, progress=progress))

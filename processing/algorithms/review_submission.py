@@ -8,12 +8,12 @@ from qgis.core import (
     QgsProcessingParameterString,
 )
 
-from ...core.errors import InputError
+from ...core.base.errors import InputError
 from ..base import Algorithm, FileOrFolder, Outputs, Run
 from ..reviewing import FullReview
 
 if TYPE_CHECKING:
-    from ...core.review import Request
+    from ...core.jobs.review import Request
 
 _FROM_THE_DRAWING = "as the drawing says"
 
@@ -44,7 +44,7 @@ def add_submission_parameters(algorithm: Algorithm) -> None:
 
 def submission_request(run: Run) -> "Request":
     from ...core.intake.application import Application, application_from, read_application
-    from ...core.review import Request
+    from ...core.jobs.review import Request
 
     given: list[Path] = [path for name in ("SUBMISSION", "SUBMISSION_FOLDER") if (path := run.path(name))]
     if len(given) != 1:

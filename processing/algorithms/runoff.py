@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from qgis.core import (
     Qgis,
@@ -9,15 +9,12 @@ from qgis.core import (
     QgsProcessingParameterNumber,
 )
 
-from ...core.errors import InputError
-from ...core.facts import FACT_SPECS
+from ...core.base.errors import InputError
+from ...core.model.facts import FACT_SPECS
 from ...core.ordinance.figures import STORM_YEARS
 from ..base import Outputs, Run
 from ..reviewing import OneMeasure
 from ..snapshot import add_role_parameters
-
-if TYPE_CHECKING:
-    pass
 
 _TIMES = ("tc_pre_min", "tc_post_min")
 _PHASES = ("before", "after")
@@ -77,8 +74,8 @@ class Runoff(OneMeasure):
         return {**(read_application(path).facts if path else {}), **times}
 
     def work(self, run: Run) -> Outputs:
-        from ...core.atomic import write_atomically
-        from ...core.reports.report import runoff_html
+        from ...core.base.atomic import write_atomically
+        from ...core.outputs.reports.report import runoff_html
 
         review = self.measured(run)
         if review.runoff is None:

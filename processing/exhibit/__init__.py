@@ -1,1 +1,1 @@
-"""Drawing exhibits with QGIS's layouts. core/exhibit decides what they say and where things go."""
+"""Drawing exhibits with QGIS's layouts. core/outputs/exhibit decides what they say and where things go."""

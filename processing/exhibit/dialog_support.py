@@ -18,12 +18,12 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ...core.errors import InputError
-from ...core.exhibit.accessible import exhibit_html
-from ...core.exhibit.files import HTML, check_output
-from ...core.exhibit.paper import Paper
-from ...core.model import REVIEW_JSON
-from ...core.progress import SILENT, Progress
+from ...core.base.errors import InputError
+from ...core.base.progress import SILENT, Progress
+from ...core.jobs.exhibit_files import HTML, check_output
+from ...core.model.review import REVIEW_JSON
+from ...core.outputs.exhibit.accessible import exhibit_html
+from ...core.outputs.exhibit.paper import Paper
 from .drafting import Drafted, build_layout, draft_exhibit
 from .layers import Layers
 from .options import ExhibitOptions

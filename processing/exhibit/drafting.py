@@ -8,15 +8,16 @@ from typing import Any
 
 from qgis.core import QgsMapLayer, QgsPrintLayout, QgsProject
 
-from ...core.errors import InputError
-from ...core.exhibit.content import Exhibit, Heading
-from ...core.exhibit.exhibit import Subject, exhibit_of, read_subject
-from ...core.exhibit.frames import default_frames
-from ...core.exhibit.items import Page
-from ...core.exhibit.pages import paginate
-from ...core.exhibit.paper import Paper, Sizes
-from ...core.model import Review
-from ...core.office import load_office
+from ...core.base.errors import InputError
+from ...core.jobs.exhibit import read_subject
+from ...core.model.review import Review
+from ...core.office.settings import load_office
+from ...core.outputs.exhibit.content import Exhibit, Heading
+from ...core.outputs.exhibit.exhibit import Subject, exhibit_of
+from ...core.outputs.exhibit.frames import default_frames
+from ...core.outputs.exhibit.items import Page
+from ...core.outputs.exhibit.pages import paginate
+from ...core.outputs.exhibit.paper import Paper, Sizes
 from ..settings import office_file
 from ..worker import in_own_thread
 from .fonts import typesetter, usual_family

@@ -6,9 +6,9 @@ from functools import lru_cache
 from qgis.core import Qgis, QgsTextFormat
 from qgis.PyQt.QtGui import QColor, QFont, QFontInfo, QFontMetricsF
 
-from ...core.exhibit.items import INK
-from ...core.exhibit.paper import MM_PER_PT, Sizes, line_mm
-from ...core.exhibit.typesetting import Typesetter
+from ...core.outputs.exhibit.items import INK
+from ...core.outputs.exhibit.paper import MM_PER_PT, Sizes, line_mm
+from ...core.outputs.exhibit.typesetting import Typesetter
 
 # Each has a true bold and italic. The last but one comes with conda's QGIS.
 _FAMILIES = ("Arial", "Helvetica", "Liberation Sans", "Noto Sans", "Ubuntu", "DejaVu Sans")

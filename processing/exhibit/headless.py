@@ -9,15 +9,15 @@ from typing import Any
 
 from qgis.core import QgsApplication, QgsProcessingAlgorithm, QgsProcessingProvider, QgsRasterLayer
 
-from ...core.errors import InputError
-from ...core.progress import Progress
+from ...core.base.errors import InputError
+from ...core.base.progress import Progress
 from ..requirements import unmet_requirement
 
 
 def do_job(job: Mapping[str, Any], progress: Progress) -> dict[str, Any]:
     if problem := unmet_requirement():
         raise InputError(problem)
-    from ...core.exhibit.paper import Paper
+    from ...core.outputs.exhibit.paper import Paper
     from .options import ExhibitOptions
     from .publishing import publish
     from .template import write_default_template

@@ -20,12 +20,12 @@ from qgis.core import (
 )
 from shapely.geometry.base import BaseGeometry
 
-from ...core.exhibit.content import Drawn, Lettering
-from ...core.exhibit.items import Map
-from ...core.exhibit.labels import DISC_A_DIGIT, NUMBERS, disc_mm
-from ...core.exhibit.paper import Sizes
-from ...core.grid import COUNTY_CRS
-from ...core.shapes import parts
+from ...core.gis.grid import COUNTY_CRS
+from ...core.gis.shapes import parts
+from ...core.outputs.exhibit.content import Drawn, Lettering
+from ...core.outputs.exhibit.items import Map
+from ...core.outputs.exhibit.labels import DISC_A_DIGIT, NUMBERS, disc_mm
+from ...core.outputs.exhibit.paper import Sizes
 from .symbols import OWN_MAP, labeling, symbol
 
 _GEOMETRIES = {

@@ -33,7 +33,8 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QPointF, Qt
 from qgis.PyQt.QtGui import QColor, QPolygonF
 
-from ...core.exhibit.items import (
+from ...core.gis.grid import COUNTY_CRS
+from ...core.outputs.exhibit.items import (
     INK,
     SHADE,
     Align,
@@ -47,9 +48,8 @@ from ...core.exhibit.items import (
     ScaleBar,
     Text,
 )
-from ...core.exhibit.legends import LEGEND_PADDING_MM
-from ...core.exhibit.scales import Box
-from ...core.grid import COUNTY_CRS
+from ...core.outputs.exhibit.legends import LEGEND_PADDING_MM
+from ...core.outputs.exhibit.scales import Box
 from ..base import STYLES
 from .fonts import literal, text_format
 from .layers import Layers

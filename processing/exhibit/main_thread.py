@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from qgis.PyQt.QtCore import QCoreApplication, QMetaObject, QObject, Qt, QThread, pyqtSlot
 
-from ...core.errors import CancelledError
+from ...core.base.errors import CancelledError
 
 T = TypeVar("T")
 _POLL_SECONDS = 0.1

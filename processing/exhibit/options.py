@@ -6,7 +6,7 @@ from pathlib import Path
 
 from qgis.core import QgsMapLayer
 
-from ...core.exhibit.paper import Paper
+from ...core.outputs.exhibit.paper import Paper
 
 
 @dataclass(frozen=True)

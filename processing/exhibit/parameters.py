@@ -17,9 +17,9 @@ from qgis.core import (
     QgsProcessingParameterString,
 )
 
-from ...core.errors import InputError
-from ...core.exhibit.paper import Paper
-from ...core.progress import Progress
+from ...core.base.errors import InputError
+from ...core.base.progress import Progress
+from ...core.outputs.exhibit.paper import Paper
 from ..base import Algorithm, Outputs, Run
 from .options import ExhibitOptions
 

@@ -6,9 +6,9 @@ from qgis.core import Qgis, QgsLayoutExporter, QgsLayoutRenderContext, QgsPrintL
 from qgis.PyQt.QtCore import QMarginsF, QSize, QSizeF
 from qgis.PyQt.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 
-from ...core.errors import InputError
-from ...core.exhibit.paper import MM_PER_INCH
-from ...core.version import VERSION
+from ...core.base.errors import InputError
+from ...core.base.version import VERSION
+from ...core.outputs.exhibit.paper import MM_PER_INCH
 
 _PDF_DPI = 300
 _PNG_DPI = 200

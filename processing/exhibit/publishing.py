@@ -9,12 +9,13 @@ from pathlib import Path
 from qgis.core import QgsMapLayer, QgsProject
 from qgis.PyQt import sip
 
-from ...core.errors import InputError
-from ...core.exhibit.accessible import exhibit_html
-from ...core.exhibit.files import EXHIBITS, HTML, Drafts, check_output, deliver, keep
-from ...core.exhibit.packet import contents_pages, exhibit_numbers, left_out, review_folders, with_page_number
-from ...core.exhibit.paper import Paper
-from ...core.progress import SILENT, Progress
+from ...core.base.errors import InputError
+from ...core.base.progress import SILENT, Progress
+from ...core.jobs.exhibit import left_out, review_folders
+from ...core.jobs.exhibit_files import EXHIBITS, HTML, Drafts, check_output, deliver, keep
+from ...core.outputs.exhibit.accessible import exhibit_html
+from ...core.outputs.exhibit.packet import contents_pages, exhibit_numbers, with_page_number
+from ...core.outputs.exhibit.paper import Paper
 from .drafting import Draft, Drafted, build_layout, draft_exhibit
 from .fonts import typesetter
 from .main_thread import on_main_thread, soon_on_main_thread

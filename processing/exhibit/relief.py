@@ -12,13 +12,13 @@ from osgeo import gdal, ogr
 from scipy import ndimage
 from shapely.geometry.base import BaseGeometry
 
-from ...core.exhibit.content import Callout, Drawn, Lettering
-from ...core.exhibit.pages import Relief
-from ...core.exhibit.scales import View
-from ...core.grid import COUNTY_CRS
-from ...core.projection import mover
+from ...core.base.wording import amount, number
+from ...core.gis.grid import COUNTY_CRS
+from ...core.gis.projection import mover
+from ...core.outputs.exhibit.content import Callout, Drawn, Lettering
+from ...core.outputs.exhibit.pages import Relief
+from ...core.outputs.exhibit.scales import View
 from ...core.terrain.dem import open_dem
-from ...core.wording import amount, number
 
 _CELL_MM = 0.3
 _INTERVALS_FT = {0.5: 4, 1: 5, 2: 5, 5: 5, 10: 5, 20: 5, 50: 4, 100: 5}  # and how many go to an index contour

@@ -19,10 +19,10 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QSizeF
 from qgis.PyQt.QtGui import QColor
 
-from ...core.exhibit.content import Lettering
-from ...core.exhibit.items import INK, SOFT_INK
-from ...core.exhibit.labels import NUMBERS, is_bold, letter_pt
-from ...core.exhibit.paper import Sizes
+from ...core.outputs.exhibit.content import Lettering
+from ...core.outputs.exhibit.items import INK, SOFT_INK
+from ...core.outputs.exhibit.labels import NUMBERS, is_bold, letter_pt
+from ...core.outputs.exhibit.paper import Sizes
 from ..base import STYLES
 from .fonts import text_format
 

@@ -17,13 +17,21 @@ from qgis.core import (
 )
 from qgis.PyQt.QtXml import QDomDocument
 
-from ...core.atomic import replacing
-from ...core.errors import InputError
-from ...core.exhibit.frames import AREA_SLOTS, BLANK, OPTIONAL_SLOTS, TEXT_SLOTS, Frame, Slot, default_frames
-from ...core.exhibit.items import Align, Page, Text
-from ...core.exhibit.paper import Paper
-from ...core.exhibit.scales import Box
-from ...core.wording import listed
+from ...core.base.atomic import replacing
+from ...core.base.errors import InputError
+from ...core.base.wording import listed
+from ...core.outputs.exhibit.frames import (
+    AREA_SLOTS,
+    BLANK,
+    OPTIONAL_SLOTS,
+    TEXT_SLOTS,
+    Frame,
+    Slot,
+    default_frames,
+)
+from ...core.outputs.exhibit.items import Align, Page, Text
+from ...core.outputs.exhibit.paper import Paper
+from ...core.outputs.exhibit.scales import Box
 from .fonts import usual_family
 from .layers import Layers
 from .layout import ALIGNS, Builder, new_layout

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from planreview.core.errors import InputError
+from planreview.core.base.errors import InputError
 from planreview.core.hydrology.covers import read_cover, read_soil_group
 from planreview.core.hydrology.declared import name_key, read_declared
 from planreview.core.hydrology.travel_time import ChannelFlow, ShallowFlow, SheetFlow

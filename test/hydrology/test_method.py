@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from planreview.cli.main import main
-from planreview.core.errors import InputError
+from planreview.core.base.errors import InputError
 from planreview.core.hydrology.calculator import calculate
 from planreview.core.hydrology.hydrograph import STEP_HOURS, Distribution, hydrograph, thinned, unit_response
 from planreview.core.hydrology.runoff import runoff_in

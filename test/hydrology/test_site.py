@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from shapely import Polygon, box
 
-from planreview.core.errors import CancelledError, InputError
+from planreview.core.base.errors import CancelledError, InputError
+from planreview.core.base.progress import Progress
 from planreview.core.hydrology.calculator import calculate
 from planreview.core.hydrology.site import Ground, check_runoff, read_declared
+from planreview.core.model.plan import Feature
 from planreview.core.ordinance.figures import COUNTY_FIGURES, storm_depths_in, table_1
-from planreview.core.plan import Feature
-from planreview.core.progress import Progress
-from planreview.core.reports.hydrograph_plot import hydrograph_svg
+from planreview.core.outputs.reports.hydrograph_plot import hydrograph_svg
 
 NONE = Polygon()
 SITE, WEST, EAST, PAVED = box(0, 0, 660, 660), box(0, 0, 330, 660), box(330, 0, 660, 660), box(0, 0, 660, 66)

@@ -12,7 +12,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QEventLoop
 
-from planreview.core.findings import Permit
+from planreview.core.model.findings import Permit
 
 
 @pytest.fixture

@@ -20,13 +20,13 @@ from qgis.PyQt.QtGui import QTextDocument
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QFileDialog, QLabel
 
-from planreview.core.desk.actions import decide
-from planreview.core.desk.journal import read_journal
-from planreview.core.findings import Action, Status
-from planreview.core.model import Mark
-from planreview.core.plan import Role
-from planreview.core.reports.folder import load_review
-from planreview.core.review import Request, review_into
+from planreview.core.jobs.decide import decide
+from planreview.core.jobs.review import Request, review_into
+from planreview.core.model.findings import Action, Status
+from planreview.core.model.plan import Role
+from planreview.core.model.review import Mark
+from planreview.core.store.folder import load_review
+from planreview.core.store.journal import read_journal
 from planreview.plugin import review_map
 from planreview.plugin.dock import WIDTH_PX, Dock
 from planreview.plugin.preferences import remember

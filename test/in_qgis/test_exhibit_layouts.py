@@ -32,11 +32,11 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QSize
 from qgis.PyQt.QtXml import QDomDocument
 
-from planreview.core.desk.actions import decide
-from planreview.core.errors import InputError
-from planreview.core.exhibit.items import Grid, Map, Text
-from planreview.core.findings import Action, Status
-from planreview.core.review import open_review
+from planreview.core.base.errors import InputError
+from planreview.core.jobs.decide import decide
+from planreview.core.jobs.review import open_review
+from planreview.core.model.findings import Action, Status
+from planreview.core.outputs.exhibit.items import Grid, Map, Text
 from planreview.core.terrain.dem import write_heights
 from planreview.processing.exhibit.dialog_support import (
     ExhibitOptions,

@@ -11,7 +11,7 @@ from qgis.core import QgsProcessingAlgRunnerTask, QgsProcessingContext, QgsProce
 from qgis.PyQt.QtCore import QEventLoop, QTimer
 
 from planreview.cli.main import main
-from planreview.core.batch.record import Record, write_record
+from planreview.core.store.batch_record import Record, write_record
 from planreview.processing.exhibit.options import ExhibitOptions
 
 

@@ -6,12 +6,12 @@ import re
 from plan_forms_gis import gpkg, renamed, site, written
 
 from planreview.cli.main import main
-from planreview.core import vectors
-from planreview.core.facts import FACT_SPECS
+from planreview.core.gis import vectors
 from planreview.core.intake.application import read_application
 from planreview.core.intake.inspection import inspect_submission
 from planreview.core.intake.reading import IntakeSettings
-from planreview.core.plan import Role
+from planreview.core.model.facts import FACT_SPECS
+from planreview.core.model.plan import Role
 
 
 def test_inspect_shows_a_refusal_and_then_its_remedy(tmp_path, capsys):

@@ -8,9 +8,9 @@ from plan_forms_cad import block, dxf, entity, hatch, moved_outlines, outlines, 
 from plan_forms_gis import DISTURBED, IMPERVIOUS, LIMITS, LOT, SITE, X0, Y0, at, rect
 from plan_forms_reading import area_of, notes_of, roles_of
 
-from planreview.core.errors import InputError
+from planreview.core.base.errors import InputError
 from planreview.core.intake import limits
-from planreview.core.plan import Role
+from planreview.core.model.plan import Role
 
 SQUARE = [(0, 0), (10, 0), (10, 10), (0, 10)]
 ROOT_HALF = math.sqrt(0.5)

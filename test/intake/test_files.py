@@ -33,12 +33,12 @@ from plan_forms_gis import (
 )
 from plan_forms_reading import area_of, notes_of, read_path, roles_of
 
-from planreview.core.errors import CancelledError, InputError
+from planreview.core.base.errors import CancelledError, InputError
+from planreview.core.base.progress import Progress
 from planreview.core.intake import limits, received
 from planreview.core.intake.deflate64 import inflate
 from planreview.core.intake.reading import IntakeSettings, read_plan
 from planreview.core.intake.submission import open_submission, received_files
-from planreview.core.progress import Progress
 
 SHAPEFILES, GEOPACKAGE = shapefiles(site()), gpkg(site())
 GEODATABASE = collect(lambda folder: write_layers(site(), folder / "plan.gdb", "OpenFileGDB"))

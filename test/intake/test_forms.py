@@ -7,7 +7,7 @@ import shapely
 from plan_forms import FORMS
 from plan_forms_reading import area_of, notes_of, read_path
 
-from planreview.core.errors import InputError
+from planreview.core.base.errors import InputError
 
 
 @cache

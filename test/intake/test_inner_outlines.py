@@ -5,7 +5,7 @@ from plan_forms_cad import dxf, entity, hatch, line, outlines, polyline, vertice
 from plan_forms_gis import COURTYARD, DISTURBED, IMPERVIOUS, LIMITS, LOT, PARKING, ROOF, SITE, at, rect
 from plan_forms_reading import area_of, notes_of
 
-from planreview.core.errors import InputError
+from planreview.core.base.errors import InputError
 
 
 @pytest.mark.parametrize("layer", [SITE, "parcels"])

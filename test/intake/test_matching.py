@@ -24,9 +24,10 @@ from plan_forms_gis import (
 )
 from plan_forms_reading import area_of, notes_of, roles_of
 
-from planreview.core.errors import InputError
+from planreview.core.base.errors import InputError
+from planreview.core.base.values import Period
 from planreview.core.intake.names import names_a_role, read_name, surface_kind
-from planreview.core.plan import Period, Role
+from planreview.core.model.plan import Role
 
 NAMES = {
     Role.SITE: "SITE|24-1187_Site|siteboundary|C-PROP-BNDY|Prop_Bndy|site_v2|Oak Drive Site Boundary",

@@ -29,13 +29,13 @@ from plan_forms_gis import (
 from plan_forms_reading import notes_of
 from shapely import affinity
 
-from planreview.core import vectors
-from planreview.core.errors import InputError
+from planreview.core.base.errors import InputError
+from planreview.core.gis import vectors
+from planreview.core.gis.shapes import united
 from planreview.core.intake.lots import snapped_lots
 from planreview.core.intake.outlines import areas_from_lines
 from planreview.core.intake.repair import Log, repaired
 from planreview.core.intake.source import shape_array
-from planreview.core.shapes import united
 
 
 def box(*sides):

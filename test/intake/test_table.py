@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 from plan_forms_gis import zipped
 
-from planreview.core.errors import InputError
+from planreview.core.base.errors import InputError
 from planreview.core.intake.table import read_applications
 
 

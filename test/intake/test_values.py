@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from planreview.core.errors import InputError
-from planreview.core.facts import Exemption, Use
-from planreview.core.intake import values
+from planreview.core.base import values
+from planreview.core.base.errors import InputError
+from planreview.core.base.text import MOST_TOML_BYTES, read_toml
+from planreview.core.base.values import Period
 from planreview.core.intake.application import application_from, merge_facts, read_application
-from planreview.core.intake.text import MOST_TOML_BYTES, read_toml
-from planreview.core.plan import Period
+from planreview.core.model.facts import Exemption, Use
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from shapely import affinity
 from sites import CORNER, SITE, box, line, lots, patch, reviewed, surface
 
+from planreview.core.gis.shapes import sqft
 from planreview.core.measures.impervious import measure_impervious
 from planreview.core.measures.lengths import channel_disturbed, longest_drive
 from planreview.core.measures.strip import measure_strip
-from planreview.core.plan import Feature, Plan
-from planreview.core.shapes import sqft
+from planreview.core.model.plan import Feature, Plan
 
 corners = st.tuples(st.integers(0, 20), st.integers(0, 20), st.integers(1, 15), st.integers(1, 15))
 

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from planreview.core.errors import InputError
+from planreview.core.base.errors import InputError
 from planreview.core.ordinance.catalogue import load_catalogue, write_official_template
 
 

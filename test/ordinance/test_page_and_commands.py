@@ -9,7 +9,7 @@ import pytest
 
 from planreview.cli.main import main
 from planreview.core.ordinance.catalogue import OFFICIAL_URL, load_catalogue
-from planreview.core.reports.ordinance_page import ordinance_page
+from planreview.core.outputs.reports.ordinance_page import ordinance_page
 
 CATALOGUE = load_catalogue()
 PAGE = ordinance_page(CATALOGUE)

@@ -12,7 +12,7 @@ from planreview.core.rules.docket import RULES
 ROOT = Path(planreview.__file__).parent
 NUMBERED = re.compile(r"(?<![\w.])14\.\d\d(?!\d)(?: Table \d|(?:\(\w{1,2}\))*)(?:, \"[A-Z][\w -]+\")?")
 # The catalogue's own ids, and the one place that names a checklist item by its id.
-EXEMPT = ("core/ordinance/", "core/desk/checklist.py")
+EXEMPT = ("core/ordinance/", "core/reviewing/checklist.py")
 
 
 def is_safe(citation):

@@ -3,7 +3,7 @@
 import pytest
 from sites import FAR, box, patch, reviewed, status, surface
 
-from planreview.core.plan import Feature
+from planreview.core.model.plan import Feature
 
 
 def test_limits_too_tight_for_the_paving_support_no_no():

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sites import box, patch, reviewed, status, surface
 
-from planreview.core.plan import Feature
+from planreview.core.model.plan import Feature
 
 BIG = box(0, 0, 200, 150)  # 30,000 sq ft, and up to two property lines
 PAVED = (surface(patch(20_000)),)

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sites import FAR, box, line, patch, reviewed, status, surface
 
-from planreview.core.facts import Use
-from planreview.core.plan import Feature
-from planreview.core.rules.needs import describe_need
+from planreview.core.model.facts import Use
+from planreview.core.model.needs import describe_need
+from planreview.core.model.plan import Feature
 
 NOES = {"does_not_apply", "exempt", "met", "not_triggered"}
 WITHHELD = ("existing_use", "proposed_use", "plat", "csm", "cut_cy", "fill_cy", "longest_drive_ft")

@@ -1,7 +1,7 @@
 import pytest
 from sites import SITE, box, patch, reviewed, status, surface
 
-from planreview.core.plan import Feature
+from planreview.core.model.plan import Feature
 
 GROUND = {"soil_group": "B", "cover_before": "cropland", "cover_after": "lawn"}
 

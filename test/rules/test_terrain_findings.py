@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sites import CORNER, box, line, patch, reviewed, status, surface
 
-from planreview.core.plan import Feature
+from planreview.core.model.plan import Feature
 from planreview.core.terrain.dem import write_heights
 
 CELL_FT = 2

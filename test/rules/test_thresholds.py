@@ -3,7 +3,7 @@
 import pytest
 from sites import SITE, box, line, patch, reviewed, status, surface
 
-from planreview.core.plan import Feature
+from planreview.core.model.plan import Feature
 
 NO, YES = "does_not_apply", "applies"
 BIG = patch(60_000)

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 import planreview
-from planreview.core.compare import load_comparison
-from planreview.core.office import load_office
-from planreview.core.record import verify
-from planreview.core.reports.folder import load_review
-from planreview.core.review import refresh
+from planreview.core.jobs.record import verify
+from planreview.core.jobs.review import refresh
+from planreview.core.jobs.saving import load_comparison
+from planreview.core.office.settings import load_office
+from planreview.core.store.folder import load_review
 
 STORED = Path(__file__).with_name("format_1")
 

@@ -6,10 +6,10 @@ import shapely
 from shapely import box
 from shapely.affinity import translate
 
-from planreview.core.model import MapFeature
-from planreview.core.office import Office
-from planreview.core.reports.geopackage import write_layers
-from planreview.core.review import Request, review_into
+from planreview.core.jobs.review import Request, review_into
+from planreview.core.model.review import MapFeature
+from planreview.core.office.settings import Office
+from planreview.core.store.geopackage import write_layers
 
 CORNER_FT = (800_000, 470_000)
 LONG_NAME = (

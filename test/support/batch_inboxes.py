@@ -7,9 +7,9 @@ import signal
 
 import shapely
 
-from planreview.core import vectors
-from planreview.core.batch.jobs import one_by_one
-from planreview.core.batch.run import BatchRequest, run_batch
+from planreview.core.gis import vectors
+from planreview.core.jobs.batch.jobs import one_by_one
+from planreview.core.jobs.batch.run import BatchRequest, run_batch
 
 CORNER = (820_000, 483_000)
 

@@ -62,7 +62,7 @@ def adjust_exhibit(user, driver):
 def journey():
     import dock_driver as driver
 
-    from planreview.core.findings import Action
+    from planreview.core.model.findings import Action
 
     plugin, opener = utils.plugins["planreview"], driver.Opener()
     set_up_office(plugin, driver)

@@ -4,8 +4,8 @@ import shutil
 
 from shapely import box
 
-from planreview.core.grid import COUNTY_CRS
-from planreview.core.vectors import write_raw
+from planreview.core.gis.grid import COUNTY_CRS
+from planreview.core.gis.vectors import write_raw
 
 X, Y = 772_400, 512_300
 MARKUP = '<b>Bold</b> <img src="x"> & <a href="clause:s14-15">Co</a>'

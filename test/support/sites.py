@@ -8,18 +8,18 @@ import geopandas
 import shapely
 from shapely import affinity
 
-from planreview.core.assembly.review import assemble
-from planreview.core.desk.journal import Journal
+from planreview.core.base.progress import SILENT
+from planreview.core.base.values import parse_period
+from planreview.core.gis.shapes import united
 from planreview.core.intake.application import application_from, merge_facts
-from planreview.core.intake.values import parse_period
-from planreview.core.measuring import measure
-from planreview.core.model import Settings
-from planreview.core.office import office_from
+from planreview.core.model.plan import Feature, Plan, Surface
+from planreview.core.model.review import Settings
+from planreview.core.office.reference import HeldReference
+from planreview.core.office.settings import office_from
 from planreview.core.ordinance.catalogue import load_catalogue
-from planreview.core.plan import Feature, Plan, Surface
-from planreview.core.progress import SILENT
-from planreview.core.reference import HeldReference
-from planreview.core.shapes import united
+from planreview.core.reviewing.assembly import assemble
+from planreview.core.reviewing.measuring import measure
+from planreview.core.store.journal import Journal
 
 CORNER = (820_000, 483_000)
 NOTHING_ELSE = {

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from dem_shapes import CELL, NORTH, WEST, any_dem, at, centres, county_dem, crater, vrt
 
-from planreview.core.errors import InputError
-from planreview.core.projection import mover
+from planreview.core.base.errors import InputError
+from planreview.core.gis.projection import mover
 from planreview.core.terrain import dem_files, write_window
 from planreview.core.terrain.cells import Window, reader_of
 from planreview.core.terrain.dem import open_dem

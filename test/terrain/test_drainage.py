@@ -9,13 +9,13 @@ import shapely
 from dem_landscape import landscape
 from dem_shapes import CRITERIA, any_dem, at, box, centres, county_dem, crater, dammed_valley
 
-from planreview.core.errors import CancelledError
+from planreview.core.base.errors import CancelledError
+from planreview.core.base.progress import Progress
+from planreview.core.gis.projection import mover
+from planreview.core.gis.vectors import read_layer
 from planreview.core.measures.drainage import Doubt, Ending, measure_drainage
-from planreview.core.plan import Feature
-from planreview.core.progress import Progress
-from planreview.core.projection import mover
+from planreview.core.model.plan import Feature
 from planreview.core.terrain import map_closed_watersheds, write_window
-from planreview.core.vectors import read_layer
 
 IN_CRATER = box(161, 161, 80, 80)
 

@@ -10,7 +10,7 @@ from dem_landscape import landscape
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from planreview.core.progress import SILENT
+from planreview.core.base.progress import SILENT
 from planreview.core.terrain import Criteria
 from planreview.core.terrain.cells import Grid, reader_of
 from planreview.core.terrain.flooding import Ground, fill_depressions

@@ -7,8 +7,8 @@ from dem_shapes import any_dem, at, box, centres, county_dem
 from hypothesis import given
 from hypothesis import strategies as st
 
+from planreview.core.gis.projection import mover
 from planreview.core.measures.grading import StripGrade, measure_grading
-from planreview.core.projection import mover
 from planreview.core.terrain.cells import Grid
 from planreview.core.terrain.shares import cell_shares
 

@@ -11,14 +11,14 @@ from dem_landscape import landscape
 from dem_shapes import CRITERIA, at, box, centres, county_dem, crater, dammed_valley
 
 from planreview.cli.main import main
-from planreview.core.errors import CancelledError, InputError
+from planreview.core.base.errors import CancelledError, InputError
+from planreview.core.base.progress import Progress
+from planreview.core.gis.vectors import read_layer, write_layer
 from planreview.core.ordinance.figures import COUNTY_FIGURES
-from planreview.core.progress import Progress
 from planreview.core.rules.watershed_criteria import criteria_from
 from planreview.core.terrain import map_closed_watersheds
 from planreview.core.terrain.dem import open_dem
 from planreview.core.terrain.workers import Tiling
-from planreview.core.vectors import read_layer, write_layer
 
 
 @pytest.fixture

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import shapely
 
-from ... import vectors
-from ...errors import InputError
+from ...base.errors import InputError
+from ...gis import vectors
 from .. import limits
 from ..source import Records, SourceLayer, refusing, rows_of, shape_array
 

@@ -18,11 +18,12 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ...errors import InputError
-from ...notes import Note
-from ...progress import Progress
+from ...base.errors import InputError
+from ...base.progress import Progress
+from ...base.wording import counted
+from ...model.notes import Note
 from .. import limits
-from ..source import Records, SourceLayer, counted, listed, shape_array
+from ..source import Records, SourceLayer, listed, shape_array
 from .dxf_curves import TRACEABLE, Points, Traced, Tracer, plane_of, point, transformed
 from .dxf_tags import Record, records_of, unescaped
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ...vectors import ARC_STEP_DEGREES
+from ...gis.vectors import ARC_STEP_DEGREES
 from .. import limits
 from .dxf_tags import Record, Tag
 

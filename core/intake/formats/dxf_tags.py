@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ..text import decode
+from ...base.text import decode
 
 Tag = tuple[int, str]
 

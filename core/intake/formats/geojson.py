@@ -9,11 +9,11 @@ from typing import Any
 
 import shapely
 
-from ...errors import InputError
+from ...base.errors import InputError
+from ...base.text import read_text
 from .. import limits
 from ..names import Reading, names_a_role, read_name
 from ..source import Records, SourceLayer, as_text, filled_in, refusing, shape_array
-from ..text import read_text
 
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
 

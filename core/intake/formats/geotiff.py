@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
-from ...errors import InputError
+from ...base.errors import InputError
 from .. import limits
 from ..source import SourceLayer, refusing
 

@@ -12,12 +12,13 @@ from xml.parsers import expat
 
 import shapely
 
-from ...errors import InputError
-from ...notes import Note
+from ...base.errors import InputError
+from ...base.text import read_text
+from ...base.wording import counted
+from ...model.notes import Note
 from .. import limits
 from ..names import names_a_role
-from ..source import Records, SourceLayer, counted, filled_in, shape_array
-from ..text import read_text
+from ..source import Records, SourceLayer, filled_in, shape_array
 
 _DEEPEST = 100
 _PACKED_DOCUMENT = re.compile(r"(?i)\w[^:.]*\.kml")

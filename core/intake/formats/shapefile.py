@@ -10,12 +10,13 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 import shapely
 
-from ... import vectors
-from ...errors import InputError
-from ...notes import Note
+from ...base.errors import InputError
+from ...base.text import decode, read_text
+from ...base.wording import counted
+from ...gis import vectors
+from ...model.notes import Note
 from .. import limits
-from ..source import Records, SourceLayer, counted, rows_of
-from ..text import decode, read_text
+from ..source import Records, SourceLayer, rows_of
 
 _SIGNATURE = b"\0\0\x27\x0a"
 _HEADER_BYTES = 100

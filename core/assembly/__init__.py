@@ -1,1 +1,0 @@
-"""A measured and decided case becomes the one Review."""

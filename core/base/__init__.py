@@ -1,0 +1,1 @@
+"""What every folder needs: errors, progress, wording, typed values and safe writing."""

@@ -1,1 +1,0 @@
-"""What a reviewer adds to a review: decisions, the checklist, dates and comments."""

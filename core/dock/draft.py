@@ -1,0 +1,109 @@
+"""What the reviewer has set up for a review, and running it."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from pathlib import Path
+
+from ..base.errors import InputError
+from ..base.progress import SILENT, Progress
+from ..intake.application import Application, application_from
+from ..intake.inspection import Inspection
+from ..jobs.review import Request, inspect, review_into
+from ..model.plan import Role
+from ..model.review import INPUTS_ZIP, REVIEW_JSON, Review
+from ..office.settings import Letterhead, Office, load_office
+from ..store.inputs import unpack_inputs
+from .fact_sheet import FactSheet
+from .roles import Choices
+from .tracing import Traced, said_to_be_none, write_traced
+
+
+class Source(Enum):
+    FILES = auto()
+    KEPT = auto()  # the copy in the review's folder, where the files have moved or gone
+    TRACED = auto()
+
+
+@dataclass(frozen=True)
+class Draft:
+    folder: Path  # of the review
+    name: str
+    submission: tuple[Path, ...] = ()
+    source: Source = Source.FILES
+    facts: FactSheet = field(default_factory=FactSheet)
+    layers: Choices = field(default_factory=dict)
+    units: str | None = None
+    none_of: frozenset[Role] = frozenset()  # of traced layers: those said to be empty on purpose
+    own_office: Office | None = None  # the example's, or a saved review's where today's differs
+    uses_own_office: bool = False
+    earlier: Path | None = None  # the round that a first review is to be compared with
+
+    def office(self, office_file: Path | None) -> Office:
+        return self.own_office if self.own_office and self.uses_own_office else load_office(office_file)
+
+    def differs_from(self, review: Review) -> bool:
+        """Whether something was changed after that review was run."""
+        settings = review.settings
+        return (
+            dict(self.facts.reviewer) != application_from(settings.facts, REVIEW_JSON).facts
+            or self.units != settings.units
+            or dict(self.layers) != {role: tuple(names) for role, names in settings.layers.items()}
+            or (self.source is Source.TRACED and not self.none_of >= said_to_be_none(review))
+            or not self.none_of <= {layer.role for layer in review.layers_found}
+        )
+
+    def saved_in(self, folder: Path) -> "Draft":
+        """Refuses a folder where the review would take another's place, or be read as part of the plan."""
+        if (folder / REVIEW_JSON).exists():
+            raise InputError(f"{folder} holds another review. Choose a new or empty folder.")
+        if any(folder.resolve().is_relative_to(path.resolve()) for path in self.submission):
+            raise InputError(f"{folder} is in the submission, which is never changed. Choose another folder.")
+        return replace(self, folder=folder)
+
+
+def inspect_draft(draft: Draft, office_file: Path | None, progress: Progress = SILENT) -> Inspection:
+    try:
+        with _request(draft, office_file, {}) as request:
+            return inspect(request, progress=progress)
+    except InputError as refusal:
+        return Inspection(problem=str(refusal))
+
+
+def review_draft(
+    draft: Draft, office_file: Path | None, traced: Traced | None = None, progress: Progress = SILENT
+) -> Review:
+    with _request(draft, office_file, traced or {}) as request:
+        return review_into(draft.folder, request, progress=progress)
+
+
+def same_figures(one: Office, other: Office) -> bool:
+    """Whether two offices would review alike. Their stationery may differ."""
+    plain = [
+        replace(office, letterhead=Letterhead(), letter_template=None, exhibit_template=None).as_table()
+        for office in (one, other)
+    ]
+    return plain[0] == plain[1]
+
+
+def stationery(office_file: Path | None) -> Office | None:
+    """Today's office, if it has a letterhead or template. None leaves a review with the one it was run in."""
+    office = load_office(office_file)
+    has_any = office.letterhead != Letterhead() or office.letter_template or office.exhibit_template
+    return office if has_any else None
+
+
+@contextmanager
+def _request(draft: Draft, office_file: Path | None, traced: Traced) -> Iterator[Request]:
+    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
+        submission = draft.submission
+        if draft.source is Source.TRACED:
+            submission = (write_traced(Path(scratch), traced, draft.none_of),)
+        elif draft.source is Source.KEPT:
+            given = [str(path) for path in draft.submission]
+            submission, _ = unpack_inputs(draft.folder / INPUTS_ZIP, Path(scratch), given)
+        name = None if draft.source is Source.FILES else draft.name
+        facts = Application(draft.facts.reviewer)
+        yield Request(submission, facts, draft.layers, draft.units, draft.office(office_file), name)

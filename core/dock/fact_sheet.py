@@ -1,0 +1,93 @@
+"""The facts form: the applicant's values, under whatever the reviewer has stated or changed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..base.wording import number
+from ..intake.application import parse_fact, shown
+from ..model.facts import FACT_SPECS, Exemption, Kind, Use
+from ..rules import exemptions
+
+USE_LABELS = {use: use.capitalize() for use in Use} | {Use.ONE_TWO_FAMILY: "One or two family"}
+EXEMPTION_LABELS = {exemption: exemption.replace("_", " ").capitalize() for exemption in Exemption} | {
+    Exemption.CROPS: "Growing crops",
+    Exemption.STATUTE: "Exempt by statute",
+    Exemption.UDC_DWELLING: "Dwelling under the state code",
+}
+# Each section of the form starts at a fact, so a fact that is added later has its place.
+_SECTION_STARTS = {
+    "project_name": "Project",
+    "existing_use": "Use and land division",
+    "cut_cy": "Earthwork, drives and channels",
+    "declared_disturbed_sqft": "Declared figures",
+    "exemptions": "Exemptions claimed",
+    "simplified_plan": "Plan and fee",
+}
+_UNCLAIMED = {Kind.CLAIM: False, Kind.EXEMPTIONS: ()}
+
+
+def exemption_clause(exemption: Exemption) -> str:
+    if exemption is Exemption.FLOODPLAIN_FILL:  # it has no finding of its own
+        return "14.11(5)(d)"
+    return str(getattr(exemptions, f"exemption_{exemption}").clause)
+
+
+def fact_sections() -> dict[str, list[str]]:
+    sections: dict[str, list[str]] = {}
+    title = ""
+    for key in FACT_SPECS:
+        title = _SECTION_STARTS.get(key, title)
+        sections.setdefault(title, []).append(key)
+    return sections
+
+
+@dataclass(frozen=True)
+class FactSheet:
+    applicant: Mapping[str, Any] = field(default_factory=dict)
+    reviewer: Mapping[str, Any] = field(default_factory=dict)
+
+    def value(self, key: str) -> Any:
+        """What a review would use. None is "not stated"."""
+        return self.reviewer.get(key, self._as_applied(key))
+
+    def text(self, key: str) -> str:
+        """A typed fact as it stands in its box, which reads back as the same value."""
+        value = self.value(key)
+        if value is None:
+            return ""
+        return number(value) if FACT_SPECS[key].kind is Kind.NUMBER else str(value)
+
+    def entered(self, key: str, typed: Any) -> "FactSheet":
+        """Nothing typed gives the applicant's value back. Raises ValueError for what cannot be read."""
+        value = parse_fact(key, typed)
+        others = {other: stated for other, stated in self.reviewer.items() if other != key}
+        if value is None or _same(value, self._as_applied(key)):
+            return replace(self, reviewer=others)
+        return replace(self, reviewer={**others, key: value})
+
+    def remark(self, key: str) -> str:
+        """What to say under a fact of the reviewer's own."""
+        if key not in self.reviewer:
+            return ""
+        if key not in self.applicant:
+            return "Stated by you."
+        return f"Changed by you. The applicant gave {shown(self.applicant[key]).replace('_', ' ')}."
+
+    def for_resubmittal(self, applicant: Mapping[str, Any]) -> "FactSheet":
+        """The reviewer's facts carry forward, except where the applicant now says something new."""
+        kept = {
+            key: value
+            for key, value in self.reviewer.items()
+            if _same(applicant.get(key), self.applicant.get(key))
+        }
+        return FactSheet(applicant, kept)
+
+    def _as_applied(self, key: str) -> Any:
+        return self.applicant.get(key, _UNCLAIMED.get(FACT_SPECS[key].kind))
+
+
+def _same(one: Any, other: Any) -> bool:
+    if isinstance(one, tuple) and isinstance(other, tuple):
+        return set(one) == set(other)
+    return bool(one == other)

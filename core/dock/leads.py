@@ -1,0 +1,68 @@
+"""Where in the dock an unknown can be settled."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ..model.facts import FACT_SPECS
+from ..model.findings import Group, Permit, Status
+from ..model.needs import BUILT_DATES, DECISION, LOCATION, is_the_offices
+from ..model.plan import Role
+from ..model.review import Review
+from .roles import ROLE_LABELS
+from .tracing import TRACED_ROLES
+
+_LENGTHS = {Role.DRIVES: "longest_drive_ft", Role.CHANNELS: "channel_disturbed_ft"}
+
+
+class Place(StrEnum):
+    FACT = "fact"
+    ROLE = "role"
+    OFFICE = "office"
+    FINDING = "finding"
+
+
+@dataclass(frozen=True)
+class Lead:
+    place: Place
+    key: str  # of the fact, the role, the office's setting or the outline's row
+    words: str
+
+
+def leads_for(need: str, traced: bool = False) -> tuple[Lead, ...]:
+    """Empty where only the applicant can supply what is needed."""
+    if need == DECISION:
+        return (Lead(Place.FINDING, Group.ATTENTION.label, "Decide the flagged finding first"),)
+    if is_the_offices(need):
+        key, words = ("dem", "elevation model") if need == "dem" else ("reference", "reference layers")
+        return (Lead(Place.OFFICE, key, f"Set the office's {words}"),)
+    if need in FACT_SPECS:
+        return (_fact(need),)
+    if need == BUILT_DATES:
+        words = "Date the existing surfaces" if traced else "Choose an existing impervious layer with dates"
+        return (Lead(Place.ROLE, Role.IMPERVIOUS_EXISTING, words),)
+    if need == LOCATION and not traced:
+        return (Lead(Place.ROLE, Role.SITE, "Choose layers in county coordinates"),)
+    if need not in (TRACED_ROLES if traced else tuple(Role)):
+        return ()
+    role = Role(need)
+    layer = Lead(Place.ROLE, role, f"{'Trace' if traced else 'Choose the layer'}: {ROLE_LABELS[role]}")
+    return (layer, _fact(_LENGTHS[role])) if role in _LENGTHS else (layer,)
+
+
+def leads_to_settle(review: Review, permit: str, traced: bool = False) -> tuple[Lead, ...]:
+    """For a permit that is unknown: what its open triggers need, each once."""
+    if review.permits[permit] is not Permit.UNKNOWN:
+        return ()
+    needs = [
+        need
+        for finding in review.findings
+        if finding.rule.startswith(f"{permit}_")
+        and finding.status is Status.UNKNOWN
+        and not finding.judgement
+        for need in finding.needs
+    ]
+    return tuple(dict.fromkeys(lead for need in needs for lead in leads_for(need, traced)))
+
+
+def _fact(key: str) -> Lead:
+    return Lead(Place.FACT, key, f"Enter the fact: {FACT_SPECS[key].label}")

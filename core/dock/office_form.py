@@ -1,0 +1,165 @@
+"""The office's settings as the fields of a form, and the form's text as settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any
+
+from ..base.values import parse_number, snake
+from ..base.wording import amount
+from ..office.settings import Screening
+from ..ordinance.figures import COUNTY_FIGURES
+from ..ordinance.readings import READINGS
+from .roles import ROLE_LABELS
+
+
+class Entry(Enum):
+    TEXT = auto()
+    LINES = auto()
+    NAMES = auto()  # with commas between
+    NUMBER = auto()
+    CHOICE = auto()
+    FILE = auto()
+    FILE_OR_FOLDER = auto()
+
+
+@dataclass(frozen=True)
+class Setting:
+    key: str
+    label: str
+    entry: Entry = Entry.TEXT
+    hint: str = ""  # shown while it is empty
+    choices: Mapping[str, str] = field(default_factory=dict)  # the default first
+
+    def text(self, written: Any) -> str:
+        """What the form shows for a value in the file."""
+        if self.entry is Entry.CHOICE:
+            return snake(str(written)) if written else next(iter(self.choices))
+        if isinstance(written, list):
+            return (", " if self.entry is Entry.NAMES else "\n").join(map(str, written))
+        return "" if written is None else str(written)
+
+    def value(self, text: str) -> Any:
+        """What the file gets for the form's text. A number that is not one stays text, to be refused."""
+        if not text.strip():
+            return None
+        if self.entry in (Entry.LINES, Entry.NAMES):
+            parts = text.split("," if self.entry is Entry.NAMES else "\n")
+            return [part.strip() for part in parts if part.strip()]
+        if self.entry is Entry.NUMBER:
+            try:
+                figure = parse_number(text)
+            except ValueError:
+                return text
+            return int(figure) if figure == int(figure) else figure
+        return text.strip()
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    settings: tuple[Setting, ...]
+    about: str = ""
+    starts_open: bool = True
+
+
+_SCREENING = {
+    "cold_water_ft": ("Distance to a trout stream", "ft"),
+    "stream_ft": ("Distance to a stream", "ft"),
+    "wetland_ft": ("Distance to a wetland", "ft"),
+    "lake_ft": ("Distance to a lake", "ft"),
+    "declared_tolerance_pct": ("Tolerance on a declared area", "%"),
+    "survey_tolerance_ft": ("Tolerance on a grade", "ft"),
+    "drainage_area_tolerance_pct": ("Tolerance on a drainage area", "%"),
+    "curve_number_tolerance": ("Tolerance on a curve number", ""),
+    "peak_tolerance_pct": ("Tolerance on a peak or time", "%"),
+    "noise_pond_sqft": ("Smallest pond that counts", "sq ft"),
+    "noise_depth_ft": ("Shallowest pond that counts", "ft"),
+}
+_DATA = (
+    Setting("reference", "Reference layers", Entry.FILE_OR_FOLDER, "A GeoPackage, or a folder of layers"),
+    Setting("dem", "Elevation model", Entry.FILE_OR_FOLDER, "A GeoTIFF or VRT, or a folder of tiles"),
+    Setting(
+        "dem_units", "Its heights", Entry.CHOICE, choices={"": "As it says", "ft": "Feet", "m": "Metres"}
+    ),
+    Setting("official_text", "Official text", Entry.FILE, "A CSV or JSON file; without it, summaries"),
+    Setting("jurisdiction", "Jurisdiction", hint="county, or a city or village; if empty, as mapped"),
+)
+_LETTERS = (
+    Setting("letterhead.name", "Office name"),
+    Setting("letterhead.address", "Address", Entry.LINES),
+    Setting("letterhead.contact", "Phone and e-mail", Entry.LINES),
+    Setting("letterhead.signer", "Who signs"),
+    Setting("letterhead.signer_title", "Their title"),
+    Setting("letterhead.logo", "Logo", Entry.FILE, "A PNG or JPEG"),
+    Setting("letter_template", "Letter template", Entry.FILE, "A Word file; without it, the built-in one"),
+    Setting("exhibit_template", "Exhibit template", Entry.FILE, "A QGIS layout template (.qpt)"),
+)
+
+
+def _screening(key: str, default: float) -> Setting:
+    label, unit = _SCREENING.get(key, (key.replace("_", " ").capitalize(), ""))
+    return Setting(f"screening.{key}", label, Entry.NUMBER, amount(default, unit))
+
+
+SECTIONS = (
+    Section("Maps and text", _DATA),
+    Section("Letterhead", _LETTERS),
+    Section(
+        "Readings",
+        tuple(
+            Setting(f"readings.{name}", f"{one.question}, {one.clause}", Entry.CHOICE, choices=one.choices)
+            for name, one in READINGS.items()
+        ),
+        "The text leaves these open. The defaults are model-derived, and the county has not confirmed them.",
+    ),
+    Section(
+        "Screening distances and tolerances",
+        tuple(_screening(key, default) for key, default in vars(Screening()).items()),
+        "These are the office's choice, not Chapter 14's.",
+        starts_open=False,
+    ),
+    Section(
+        "Thresholds and fees",
+        tuple(
+            Setting(
+                f"thresholds.{name}", f"{one.label}, {one.clause}", Entry.NUMBER, amount(one.value, one.unit)
+            )
+            for name, one in COUNTY_FIGURES.items()
+        ),
+        "Leave empty for the county's figure. Every report says which figures were changed.",
+        starts_open=False,
+    ),
+    Section(
+        "Layer names",
+        tuple(Setting(f"layer_names.{role}", label, Entry.NAMES) for role, label in ROLE_LABELS.items()),
+        "More names by which to know each layer, with commas between. A * stands for any letters.",
+        starts_open=False,
+    ),
+)
+SETTINGS = {setting.key: setting for section in SECTIONS for setting in section.settings}
+
+
+def changes(written: Mapping[str, Any], form: Mapping[str, str]) -> dict[str, Any]:
+    """Only the fields that were edited, so that the file's other lines stay as they are."""
+    return {
+        key: SETTINGS[key].value(text)
+        for key, text in form.items()
+        if text != SETTINGS[key].text(written.get(key))
+    }
+
+
+def missing_file(edited: Mapping[str, Any], office_file: Path) -> str:
+    """A refusal for the first newly named file that is not there."""
+    for key, value in edited.items():
+        is_path = value and SETTINGS[key].entry in (Entry.FILE, Entry.FILE_OR_FOLDER)
+        if is_path and not (office_file.parent / Path(value.replace("\\", "/")).expanduser()).exists():
+            return f"{SETTINGS[key].label}: there is nothing at {value}. Correct it, or leave it empty."
+    return ""
+
+
+def as_written(picked: Path, office_file: Path) -> str:
+    """Relative where the file lies with the office's, so that the folder can be moved or shared."""
+    inside = picked.is_relative_to(office_file.parent)
+    return (picked.relative_to(office_file.parent) if inside else picked).as_posix()

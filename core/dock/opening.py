@@ -1,0 +1,175 @@
+"""Opening whatever was picked or dropped: a submission, a saved review, a tracing or the example."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import count
+from pathlib import Path
+
+from ..base.errors import InputError
+from ..base.progress import SILENT, Progress
+from ..intake.application import application_from
+from ..intake.inspection import Inspection
+from ..intake.received import received_files
+from ..jobs.example import write_example
+from ..model.files import hashed
+from ..model.review import INPUTS_ZIP, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
+from ..office.settings import Office, load_office, office_from
+from ..store.folder import load_review
+from .draft import Draft, Source, inspect_draft, same_figures
+from .fact_sheet import FactSheet
+from .roles import choices_that_fit
+from .saved import Saved, load_saved
+from .tracing import said_to_be_none, start_tracing, traced_file
+
+
+@dataclass(frozen=True)
+class Opened:
+    draft: Draft
+    inspection: Inspection = field(default_factory=Inspection)
+    saved: Saved | None = None
+    notice: str = ""
+
+
+def open_paths(paths: Sequence[Path], office_file: Path | None, progress: Progress = SILENT) -> Opened:
+    """Files that were reviewed before open as that review."""
+    if folder := _review_among(paths):
+        return open_folder(folder, office_file, progress)
+    draft = _new_draft(paths)
+    if (draft.folder / REVIEW_JSON).is_file() or traced_file(draft.folder).is_file():
+        return open_folder(draft.folder, office_file, progress)
+    return _inspected(draft, office_file, progress)
+
+
+def open_folder(folder: Path, office_file: Path | None, progress: Progress = SILENT) -> Opened:
+    is_traced = traced_file(folder).is_file()
+    if is_traced and not (folder / REVIEW_JSON).exists():
+        return Opened(Draft(folder, folder.name, source=Source.TRACED))
+    saved = load_saved(folder, progress.part(0, 0.6))
+    review, settings = saved.review, saved.review.settings
+    office = office_from(settings.office, folder, REVIEW_JSON)
+    own_office = None if _is_todays(office, office_file) else office
+    draft = Draft(
+        folder,
+        review.name,
+        tuple(map(Path, settings.submission)),
+        facts=FactSheet(reviewer=application_from(settings.facts, REVIEW_JSON).facts),
+        layers={role: tuple(names) for role, names in settings.layers.items()},
+        units=settings.units,
+        own_office=own_office,
+        uses_own_office=own_office is not None,
+    )
+    if is_traced:
+        traced = replace(draft, submission=(), source=Source.TRACED, none_of=said_to_be_none(review))
+        return Opened(traced, saved=saved)
+    notice = ""
+    if not _were_reviewed(draft.submission, review):
+        # Reviewing other files into this folder would overwrite the round that it records.
+        if all(path.exists() for path in draft.submission):
+            notice = (
+                "The submitted files have changed since this review, which keeps its own copy of them. "
+                "To review the new ones, pick them as a resubmittal under Rounds."
+            )
+        draft = replace(draft, source=Source.KEPT)
+    return replace(_inspected(draft, office_file, progress.part(0.6, 1)), saved=saved, notice=notice)
+
+
+def open_resubmittal(
+    paths: Sequence[Path], earlier: Draft, office_file: Path | None, progress: Progress = SILENT
+) -> Opened:
+    """The next round, with what still holds of the reviewer's facts and choices."""
+    draft = _new_draft(paths)
+    folder = _review_among(paths) or draft.folder
+    if folder.resolve() == earlier.folder.resolve():
+        raise InputError("Those are the files of this round. Pick the ones that were sent after them.")
+    if (folder / REVIEW_JSON).is_file():
+        opened = open_folder(folder, office_file, progress)
+        return replace(opened, draft=replace(opened.draft, earlier=earlier.folder))
+    draft = replace(
+        draft, own_office=earlier.own_office, uses_own_office=earlier.uses_own_office, earlier=earlier.folder
+    )
+    inspection = inspect_draft(draft, office_file, progress.part(0, 0.5))
+    facts = earlier.facts.for_resubmittal(inspection.application.facts)
+    draft = replace(draft, facts=facts, layers=choices_that_fit(earlier.layers, inspection))
+    opened = (
+        _inspected(draft, office_file, progress.part(0.5, 1)) if draft.layers else Opened(draft, inspection)
+    )
+    notice = "Press Review. The decisions and comment numbers of the earlier round carry forward."
+    if facts.reviewer:
+        notice += " So do the facts marked as yours: check that they still hold."
+    if len(facts.reviewer) < len(earlier.facts.reviewer):
+        notice += " Where the applicant has changed a fact, theirs is used in place of yours."
+    return replace(opened, notice=notice)
+
+
+def open_tracing(
+    folder: Path, facts: FactSheet, office_file: Path | None, progress: Progress = SILENT
+) -> Opened:
+    """`facts` are any that the reviewer typed before turning to tracing."""
+    start_tracing(folder)
+    opened = open_folder(folder, office_file, progress)
+    return opened if opened.saved else replace(opened, draft=replace(opened.draft, facts=facts))
+
+
+def open_example(folder: Path, office_file: Path | None, progress: Progress = SILENT) -> Opened:
+    """The example comes with an office of its own, and leaves the real one alone."""
+    example = write_example(folder, progress.part(0, 0.5))
+    opened = open_paths([example.submission], None, progress.part(0.5, 1))
+    draft = replace(opened.draft, own_office=load_office(example.office), uses_own_office=True)
+    notice = (
+        f"A made-up site. Press Review. Its resubmittal, {example.resubmittal.name}, is in the same folder."
+    )
+    return replace(opened, draft=draft, notice="" if opened.saved else notice)
+
+
+def with_inspection(draft: Draft, inspection: Inspection) -> Draft:
+    if not inspection.layers:  # it was not read, so it says nothing of the application
+        return draft
+    return replace(draft, facts=replace(draft.facts, applicant=inspection.application.facts))
+
+
+def _inspected(draft: Draft, office_file: Path | None, progress: Progress) -> Opened:
+    inspection = inspect_draft(draft, office_file, progress)
+    return Opened(with_inspection(draft, inspection), inspection)
+
+
+def _review_among(paths: Sequence[Path]) -> Path | None:
+    """The review or tracing whose folder, or one of whose own files, was picked."""
+    path = paths[0].absolute()
+    if path == traced_file(path.parent.parent) or path == traced_file(path.parent).parent:
+        return next(folder for folder in path.parents if path.is_relative_to(traced_file(folder).parent))
+    folder = path.parent if path.name in (REVIEW_JSON, REVIEW_GPKG, REPORT_HTML, INPUTS_ZIP) else path
+    return folder if (folder / REVIEW_JSON).is_file() or traced_file(folder).is_file() else None
+
+
+def _new_draft(paths: Sequence[Path]) -> Draft:
+    """Its folder lies beside the submission, and is never one that holds a review of other files."""
+    paths = tuple(path.absolute() for path in paths)
+    first = paths[0]
+    name = first.name if first.is_dir() else first.stem
+    folders = (first.parent / (f"{name}_review" + f"_{n}" * (n > 1)) for n in count(1))
+    return Draft(next(folder for folder in folders if _is_free_for(paths, folder)), name, paths)
+
+
+def _is_free_for(paths: Sequence[Path], folder: Path) -> bool:
+    if traced_file(folder).is_file():
+        return paths[0].suffix.lower() == ".pdf"
+    with suppress(InputError):
+        return _were_reviewed(paths, load_review(folder, shapes=False))
+    return not folder.is_file() and not any(folder.glob("[!.]*"))
+
+
+def _were_reviewed(paths: Sequence[Path], review: Review) -> bool:
+    try:
+        files = {(name, hashed(name, path).sha256) for name, path in received_files(paths).items()}
+    except (InputError, OSError):
+        return False
+    used = {layer.file for layer in review.layers_found} | {"application.toml"}
+    inputs = {(file.name, file.sha256) for file in review.inputs}  # the office's files among them
+    return bool(files) and files <= inputs and not any(name in used for name, _ in inputs - files)
+
+
+def _is_todays(office: Office, office_file: Path | None) -> bool:
+    with suppress(InputError):
+        return same_figures(office, load_office(office_file))
+    return False

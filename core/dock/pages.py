@@ -1,0 +1,116 @@
+"""The dock's pages, in the subset of HTML that Qt draws. Everything put into one is escaped.
+
+A link is `scheme:key`, and the dock acts on it: clause:s14-06-1 or fact:plat, for example.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment
+from markupsafe import Markup
+
+from ..base import wording
+from ..model.findings import PERMIT_TITLES, Finding
+from ..model.measure_names import MEASURES
+from ..model.needs import describe_need
+from ..model.review import Review
+from ..ordinance.catalogue import OFFICIAL_URL, Catalogue, Clause, load_catalogue
+from ..outputs.reports.pages import environment_for, linked
+from ..reviewing.changes import Comparison
+from .leads import leads_for, leads_to_settle
+from .outline import Subject
+from .roles import in_desk_words
+
+
+@dataclass(frozen=True)
+class Colours:
+    link: str
+    soft: str
+    attention: str
+    unknown: str
+    applies: str
+    judgement: str
+    clear: str
+    marked: str  # a background
+
+
+ON_LIGHT = Colours("#0b5cad", "#59636e", "#b3261e", "#8a4b00", "#0b5cad", "#6b3fa0", "#2e6b34", "#fff6d6")
+ON_DARK = Colours("#9ccbff", "#98a2ac", "#ffb0a8", "#f5c784", "#9ccbff", "#d9bfff", "#a5dba9", "#38331a")
+
+
+def permits_page(review: Review, traced: bool = False) -> str:
+    leads = {permit: leads_to_settle(review, permit, traced) for permit in PERMIT_TITLES}
+    return _render("permits.html", review=review, permit_titles=PERMIT_TITLES, leads=leads)
+
+
+def subject_page(review: Review, subject: Subject, traced: bool = False) -> str:
+    """A finding with its clause and decisions, or whatever else the outline lists."""
+    needs = subject.needs if isinstance(subject, Finding) else ()
+    cited = {clause.anchor: clause for clause in review.clauses}
+    return _render(
+        "subject.html",
+        kind=type(subject).__name__,
+        subject=subject,
+        clause=cited.get(anchor_of(getattr(subject, "clause", ""))),
+        needs=[(describe_need(need), leads_for(need, traced)) for need in needs],
+    )
+
+
+def checklist_page(review: Review, keys: Collection[str]) -> str:
+    items = [item for item in review.checklist if item.key in keys]
+    anchors = [anchor_of(item.key) for item in items]
+    clause = next((clause for clause in review.clauses if clause.anchor in anchors), None)
+    return _render("checklist.html", review=review, items=items, clause=clause)
+
+
+def figures_page(review: Review, storm_years: int, has_plot: bool = False) -> str:
+    return _render("figures.html", review=review, measures=MEASURES, years=storm_years, has_plot=has_plot)
+
+
+def rounds_page(comparison: Comparison) -> str:
+    rules = {finding.rule for finding in comparison.later.findings}
+    return _render("rounds.html", comparison=comparison, rules=rules)
+
+
+def section_page(catalogue: Catalogue, clause: Clause | None) -> str:
+    """The whole section that holds a clause, with that clause marked. With none, what the catalogue is."""
+    return _render(
+        "ordinance.html",
+        catalogue=catalogue,
+        section=clause and [*catalogue.ancestors(clause), clause][0],
+        current=clause,
+        official_url=OFFICIAL_URL,
+    )
+
+
+def style_sheet(colours: Colours) -> str:
+    return _render("page.css", colours=colours)
+
+
+def anchor_of(citation: str) -> str:
+    catalogue = load_catalogue()
+    return catalogue[citation].anchor if citation in catalogue else ""
+
+
+def _cite(citation: str) -> str:
+    anchor = anchor_of(citation)
+    return Markup('<a href="clause:{}">{}</a>').format(anchor, citation) if anchor else citation
+
+
+def _render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(**values)
+
+
+@cache
+def _environment() -> Environment:
+    environment = environment_for(Path(__file__).with_name("templates"))
+    environment.filters |= {
+        "sentence": wording.sentence,
+        "cite": _cite,
+        "linked": partial(linked, cite=_cite),
+        "desk_words": in_desk_words,
+    }
+    return environment

@@ -1,0 +1,86 @@
+"""A review as it stands in its folder, which another program may be changing."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base.errors import InputError
+from ..base.progress import SILENT, Progress
+from ..jobs.review import is_current, open_review, review_again
+from ..jobs.saving import load_comparison
+from ..model.review import REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
+from ..reviewing.changes import Comparison
+from ..store.folder import load_review
+
+
+@dataclass(frozen=True)
+class Saved:
+    folder: Path
+    review: Review
+    comparison: Comparison | None = None
+    written_ns: int = 0
+    caution: str = ""
+
+    def is_outdated(self) -> bool:
+        """Whether someone has since made an entry, or run the review again."""
+        written_ns = _written_ns(self.folder)
+        return bool(written_ns) and (
+            written_ns != self.written_ns or not is_current(self.folder, self.review)
+        )
+
+    def check_present(self) -> None:
+        if not _written_ns(self.folder):
+            raise InputError(self.missing())
+
+    def missing(self) -> str:
+        """What has gone from the folder since it was read, and what to do. Empty if nothing has."""
+        if not _written_ns(self.folder):
+            return (
+                f"The review is no longer in {self.folder}. If it was moved or renamed, open it from its new "
+                "place. Review would write it here again, without any decisions that went with it."
+            )
+        for name in (REVIEW_GPKG, REPORT_HTML):
+            if not (self.folder / name).is_file():
+                return f"{name} is missing. Press Review to write it again; the decisions are kept."
+        return ""
+
+    def likely_earlier(self, folders: Iterable[Path]) -> Path | None:
+        """The latest other review with this permit number or, where either has none, this project's name."""
+        found = []
+        for folder in folders:
+            with suppress(InputError):
+                other = load_review(folder, shapes=False)
+                if folder != self.folder and _is_same_project(self.review, other):
+                    found.append((other.reviewed_at, folder))
+        return max(found)[1] if found else None
+
+
+def _is_same_project(one: Review, other: Review) -> bool:
+    for key in ("permit_number", "project_name"):
+        if one.facts.get(key) and other.facts.get(key):
+            return bool(one.facts[key] == other.facts[key])
+    return False
+
+
+def load_saved(folder: Path, progress: Progress = SILENT) -> Saved:
+    caution = ""
+    try:
+        review = open_review(folder, progress=progress)
+    except InputError as refusal:
+        # The folder may be read-only, or held open by a colleague's QGIS. Any other fault arises again here.
+        review = review_again(folder, progress=progress)
+        caution = f"The dock shows every entry, but the report and the map are behind. {refusal}"
+    try:
+        comparison = load_comparison(folder)
+    except InputError as refusal:
+        comparison, caution = None, caution or f"The earlier round cannot be shown. {refusal}"
+    return Saved(folder, review, comparison, _written_ns(folder), caution)
+
+
+def _written_ns(folder: Path) -> int:
+    """Zero while the folder is out of reach."""
+    try:
+        return (folder / REVIEW_JSON).stat().st_mtime_ns
+    except OSError:
+        return 0

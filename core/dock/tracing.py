@@ -1,0 +1,64 @@
+"""Layers that the reviewer traces, where the plan came only on paper."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import shapely
+
+from ..base.errors import InputError
+from ..base.wording import listed
+from ..gis.grid import COUNTY_CRS
+from ..gis.vectors import write_raw
+from ..intake.blank import write_blank_submission
+from ..model.plan import Role
+from ..model.review import REVIEW_JSON, Review
+from .roles import ROLE_LABELS
+
+MUST_BE_TRACED = (Role.SITE, Role.DISTURBED)
+MAY_BE_NONE = (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING, Role.DRIVES, Role.CHANNELS)
+TRACED_ROLES = (*MUST_BE_TRACED, *MAY_BE_NONE)
+
+
+@dataclass(frozen=True)
+class TracedShape:
+    wkb: bytes | None  # in county feet
+    fields: Mapping[str, str | None]
+
+
+Traced = Mapping[Role, Sequence[TracedShape]]
+
+
+def traced_file(folder: Path) -> Path:
+    """Where a review's folder keeps the layers being traced."""
+    return folder / "traced" / "plan.gpkg"
+
+
+def start_tracing(folder: Path) -> None:
+    """Write the blank layers, unless tracing has begun here already."""
+    if traced_file(folder).is_file():
+        return
+    if (folder / REVIEW_JSON).exists():
+        raise InputError(f"{folder} holds the review of a submission. Choose a new folder for the tracing.")
+    write_blank_submission(traced_file(folder).parent)
+    # The facts are entered in the dock, so this form would never be read.
+    traced_file(folder).with_name("application.toml").unlink()
+
+
+def write_traced(folder: Path, traced: Traced, none_of: Collection[Role]) -> Path:
+    """The tracing as a submission. An empty layer would mean "none", so it goes in only if that was said."""
+    if blank := [ROLE_LABELS[role].lower() for role in MUST_BE_TRACED if not traced.get(role)]:
+        raise InputError(f"Nothing is traced yet for the {listed(blank, 'or the')}. Press Draw beside it.")
+    path = folder / "traced.gpkg"
+    for role in TRACED_ROLES:
+        rows = traced.get(role, ())
+        if rows or role in none_of:
+            names = rows[0].fields if rows else ()
+            columns = {name: (str, [row.fields.get(name) for row in rows]) for name in names}
+            shapes = [shapely.from_wkb(row.wkb) for row in rows]
+            write_raw(path, role.value, shapes, columns, "Unknown", COUNTY_CRS)
+    return path
+
+
+def said_to_be_none(review: Review) -> frozenset[Role]:
+    return frozenset(layer.role for layer in review.layers_found if layer.role and not layer.features)

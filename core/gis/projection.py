@@ -1,0 +1,94 @@
+"""Moving shapes between coordinate systems, with no false datum shift and no network."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from pyproj import CRS, Transformer
+
+from ..base.errors import InputError
+from .grid import COUNTY_CRS, COUNTY_EXTENT_FT
+
+Coordinates = NDArray[np.float64]
+Mover = Callable[[Any, Any], tuple[Coordinates, Coordinates]]
+
+# GRS 80 and WGS 84. PROJ would put 3 ft between NAD83's versions, which local surveys treat as one.
+_SEMI_MAJOR_M = 6_378_137.0
+COUNTY_METRES_CRS = "EPSG:8191"
+# The county's first grid: its meridian, origin and one parallel. Today's grid was fitted to reproduce it.
+_FIRST_GRID_FIGURES = ("89.4222", "41.75", "42.9083")
+_SAME_PLACE = 1e-4  # in the target's units
+
+
+def horizontal(crs: Any) -> CRS:
+    """The plane part of a system, without its heights or a TOWGS84 clause."""
+    text = _definition(crs)
+    if all(figure in text for figure in _FIRST_GRID_FIGURES):
+        in_feet = re.search(
+            r'(?i)UNIT\["[^"]*(foot|feet)|units=(us-)?ft|to_meter=0.3048', text.split("VERT")[0]
+        )
+        return CRS(COUNTY_CRS if in_feet else COUNTY_METRES_CRS)
+    found = CRS.from_user_input(crs)
+    while found.is_compound or found.is_bound:
+        found = found.sub_crs_list[0] if found.is_compound else CRS(found.source_crs)
+    return found
+
+
+def _definition(crs: Any) -> str:
+    return crs if isinstance(crs, str) else str(CRS.from_user_input(crs).to_wkt())
+
+
+def mover(source: Any, target: Any = COUNTY_CRS) -> Mover:
+    """A function from x and y arrays in `source` to the same in `target`, keeping latitude and longitude."""
+    steps = [Transformer.from_pipeline(text) for text in _pipelines(_definition(source), _definition(target))]
+
+    def move(x: Any, y: Any) -> tuple[Coordinates, Coordinates]:
+        x, y = np.asarray(x, float), np.asarray(y, float)
+        for step in steps:
+            # pyproj takes an array of one for a scalar, which numpy warns of.
+            x, y = step.transform(x.tolist(), y.tolist()) if x.size == 1 else step.transform(x, y)
+            x, y = np.asarray(x, float), np.asarray(y, float)
+        return x, y
+
+    return move
+
+
+@lru_cache(maxsize=256)
+def _pipelines(source: str, target: str) -> tuple[str, ...]:
+    """Kept as text: a pyproj object must not outlive the thread that made it."""
+    start, end = horizontal(source), horizontal(target)
+    if start.equals(end, ignore_axis_order=True):
+        return ()
+    for crs in (start, end):
+        if not _is_modern(crs):
+            raise InputError(
+                f"The coordinate system '{crs.name}' is on neither NAD83 nor WGS 84, and shifting its datum "
+                f"could move it by several feet. Reproject the data to {COUNTY_CRS} and try again."
+            )
+    steps = (
+        Transformer.from_crs(start, start.geodetic_crs, always_xy=True),
+        Transformer.from_crs(end.geodetic_crs, end, always_xy=True),
+    )
+    if start.is_projected and end.is_projected:
+        west, south, east, north = COUNTY_EXTENT_FT
+        corners = ([west, east, east], [south, south, north])
+        if np.allclose(steps[1].transform(*steps[0].transform(*corners)), corners, rtol=0, atol=_SAME_PLACE):
+            return ()  # one grid under two names
+    return tuple(step.definition for step in steps if not step.definition.startswith("proj=noop"))
+
+
+def _is_modern(crs: CRS) -> bool:
+    if crs.ellipsoid is None:
+        return False
+    # Wisconsin's first county grids put NAD83's latitudes and longitudes on an enlarged ellipsoid.
+    is_enlarged = re.search(r"(?i)1980.Adj.WI", crs.ellipsoid.name) is not None
+    return is_enlarged or abs(crs.ellipsoid.semi_major_metre - _SEMI_MAJOR_M) <= 0.5
+
+
+def moved(shapes: Any, move: Mover) -> Any:
+    """One shape or an array of them, moved and flattened to two dimensions."""
+    return shapely.transform(shapes, lambda points: np.column_stack(move(points[:, 0], points[:, 1])))

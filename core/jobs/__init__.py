@@ -1,0 +1,1 @@
+"""One whole task a file, as the command line and QGIS call it."""

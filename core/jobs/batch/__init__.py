@@ -1,0 +1,1 @@
+"""Reviewing every submission in a folder. `run.run_batch` does the work."""

@@ -1,0 +1,205 @@
+"""What an inbox holds. Each folder, zip or multi-layer file is a submission; loose layers go together."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...base.errors import InputError
+from ...base.wording import listed
+from ...intake.received import is_litter
+from ...intake.submission import open_submission
+from ...model.files import printable_name
+from ...model.notes import Note
+from ...store.batch_record import read_record
+from .loose import Key, Project, key_of, projects
+
+_SHAPEFILE = (".shp", ".shx", ".dbf", ".prj", ".cpg")
+_RASTERS = (".tif", ".tiff", ".vrt", ".asc", ".img", ".dem")
+_MAY_HOLD_MANY = (".gpkg", ".geojson", ".json", ".kml", ".kmz", ".dxf")
+_LOOSE = "loose/"  # starts the key of a group of files, as no file's name can
+_ARCHIVES = (".zip", ".shz")
+_SIDECAR = re.compile(r"(?i)\.(sbn|sbx|qix|qpj|qmd|qml|tfw|ovr|gpkg-wal|(shp|aux)\.xml)$")
+_FACTS = re.compile(r"(?i)[ _.-]*(application)?\.toml(\.txt)?$")
+_PAPERWORK = (".txt", ".md", ".log", ".csv", ".xlsx", ".xls", ".ods", ".doc", ".docx", ".eml", ".msg", ".qgz")
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """One submission, as it lies in the inbox."""
+
+    key: str  # the same from run to run, and no other arrival's
+    name: str
+    paths: tuple[Path, ...]
+    remarks: tuple[Note, ...] = ()
+
+    def remarked(self, text: str, prominent: bool = True) -> "Arrival":
+        return replace(self, remarks=(*self.remarks, Note(text, prominent)))
+
+
+def read_inbox(
+    inbox: Path, out: Path, own_files: Collection[Path], office_names: Mapping[str, Sequence[str]]
+) -> tuple[list[Arrival], list[Note]]:
+    """The submissions in order of name, and notes on what else lies there. `own_files` are the office's."""
+    try:
+        entries, notes = _entries(inbox.resolve(), out.resolve(), {path.resolve() for path in own_files})
+    except OSError as error:
+        raise InputError(
+            f"Cannot read the folder {inbox}: {error.strerror}. Name a folder of submissions."
+        ) from error
+    whole = [path for path in entries if path.is_dir() or path.suffix.lower() in _ARCHIVES]
+    files = sorted(set(entries) - set(whole))
+    layers = [path for path in files if path.suffix.lower() in (*_SHAPEFILE, *_RASTERS, *_MAY_HOLD_MANY)]
+    names = {key_of(_alone(path).name) for path in whole}
+    grouped, lacking = _grouped(_without_sidecars(layers), names, office_names, inbox.resolve().name)
+    arrivals = _warned([*map(_alone, whole), *grouped], lacking)
+    others = [path for path in sorted(set(files) - set(layers)) if not _SIDECAR.search(path.name)]
+    arrivals, paperwork = _with_others(arrivals, others)
+    if paperwork:
+        text = (
+            f"Not read, as part of no submission: {listed(printable_name(path.name) for path in paperwork)}."
+        )
+        notes.append(Note(text, prominent=True))
+    return sorted(arrivals, key=_order), notes
+
+
+def _order(arrival: Arrival) -> tuple[list[str], bool, str]:
+    """lot-9 comes before lot-10, and a zip before loose files of the same name."""
+    words = [word.zfill(12) if word.isdigit() else word for word in key_of(arrival.name)]
+    return words, arrival.key.startswith(_LOOSE), arrival.key
+
+
+def _entries(inbox: Path, out: Path, own_files: Collection[Path]) -> tuple[list[Path], list[Note]]:
+    if out == inbox:
+        raise InputError(f"{out} is the inbox itself, which is never changed. Choose another output folder.")
+    own_shapefiles = {path.with_suffix("") for path in own_files if path.suffix.lower() == ".shp"}
+    entries, left_out = [], []
+    for path in sorted(inbox.iterdir()):
+        real = path.resolve()
+        if is_litter(path.name) or real in own_files:
+            continue
+        if path.suffix.lower() in _SHAPEFILE and real.with_suffix("") in own_shapefiles:
+            continue
+        if out.is_relative_to(real):
+            if path.exists() and not _holds_only_batches(path):
+                raise InputError(
+                    f"The output folder {out} would change the submission {path.name}. Choose a new folder."
+                )
+        elif path.is_dir() and (path.name.startswith(".") or read_record(path)):
+            left_out.append(printable_name(path.name))
+        else:
+            entries.append(path)
+    text = f"Left out, as a hidden folder or another batch's output: {listed(left_out)}."
+    return entries, [Note(text)] if left_out else []
+
+
+def _holds_only_batches(folder: Path) -> bool:
+    return folder.is_dir() and (
+        read_record(folder) is not None
+        or all(_holds_only_batches(path) for path in folder.iterdir() if not is_litter(path.name))
+    )
+
+
+def _alone(path: Path) -> Arrival:
+    name = path.name if path.is_dir() and path.suffix.lower() != ".gdb" else path.stem
+    return Arrival(printable_name(path.name), printable_name(name), (path,))
+
+
+def _without_sidecars(files: Iterable[Path]) -> list[Path]:
+    """One file for each shapefile. Where the .shp is missing another stands in, so that the loss is seen."""
+    kept: dict[str, Path] = {}
+    others = []
+    for path in files:
+        if path.suffix.lower() in _SHAPEFILE[1:]:
+            kept.setdefault(path.stem.lower(), path)
+        else:
+            others.append(path)
+    shown = {path.stem.lower() for path in others if path.suffix.lower() in (".shp", *_RASTERS)}
+    return others + [path for stem, path in kept.items() if stem not in shown]
+
+
+def _grouped(
+    files: Sequence[Path], others: Collection[Key], office_names: Mapping[str, Sequence[str]], inbox_name: str
+) -> tuple[list[Arrival], dict[Key, Arrival]]:
+    """The submissions that files make up, and those of them that are loose layers short of a whole plan."""
+
+    def sorted_out(paths: Iterable[Path]) -> list[tuple[Project, list[Path]]]:
+        by_stem: dict[str, list[Path]] = defaultdict(list)
+        for path in paths:
+            by_stem[path.stem].append(path)
+        found = projects(by_stem, office_names)
+        return [(project, [path for stem in project.stems for path in by_stem[stem]]) for project in found]
+
+    def has_company(project: Project, paths: Sequence[Path]) -> bool:
+        return len(paths) > 1 or (project.key in others and project.key != key_of(paths[0].stem))
+
+    # Only a file that may be a layer of something else needs opening.
+    whole = {
+        path
+        for project, paths in sorted_out(files)
+        for path in paths
+        if path.suffix.lower() in _MAY_HOLD_MANY
+        and (not has_company(project, paths) or _holds_many_layers(path))
+    }
+    arrivals, lacking = [_alone(path) for path in sorted(whole)], {}
+    for project, paths in sorted_out(path for path in files if path not in whole):
+        name = printable_name(project.name or inbox_name)
+        arrivals.append(Arrival(_LOOSE + "_".join(project.key), name, tuple(paths)))
+        if not project.is_complete:
+            lacking[project.key] = arrivals[-1]
+    return arrivals, lacking
+
+
+def _holds_many_layers(path: Path) -> bool:
+    """A file that cannot be read stays with its project, which is then refused, not reviewed without it."""
+    try:
+        with open_submission(path) as submission:
+            return len(submission.layers) > 1
+    except Exception:  # noqa: BLE001
+        return False
+
+
+def _warned(arrivals: Sequence[Arrival], lacking: Mapping[Key, Arrival]) -> list[Arrival]:
+    """A layer named after a submission, but not read with it, may be one that it should have had."""
+    strays: dict[Key, list[Path]] = defaultdict(list)
+    names = {key_of(arrival.name) for arrival in arrivals}
+    incomplete = {arrival.key for arrival in lacking.values()}
+    for key, stray in lacking.items():
+        for length in range(1, len(key) + 1):
+            if key[:length] in names:
+                strays[key[:length]] += stray.paths
+    return [
+        arrival.remarked(
+            f"Named like it, but not read with it: {listed(printable_name(p.name) for p in near)}. "
+            "If they belong together, put them in one folder."
+        )
+        if arrival.key not in incomplete and (near := strays.get(key_of(arrival.name)))
+        else arrival
+        for arrival in arrivals
+    ]
+
+
+def _with_others(arrivals: Sequence[Arrival], others: Iterable[Path]) -> tuple[list[Arrival], list[Path]]:
+    """Facts and drawings go with the submission that they are named after. A lone drawing is one itself."""
+    by_key = {arrival.key: arrival for arrival in arrivals}
+    named: dict[Key, list[str]] = defaultdict(list)
+    for arrival in arrivals:
+        named[() if arrival.key == _LOOSE else key_of(arrival.name)].append(arrival.key)
+    paperwork = []
+    for path in others:
+        if _FACTS.search(path.name):
+            owners = named.get(key_of(_FACTS.sub("", path.name)), [])
+            if len(owners) == 1:
+                by_key[owners[0]] = replace(by_key[owners[0]], paths=(*by_key[owners[0]].paths, path))
+            else:
+                paperwork.append(path)
+        elif owners := named.get(key_of(path.stem), []):
+            for owner in owners:
+                text = f"{printable_name(path.name)} lies beside it, and was not read."
+                by_key[owner] = by_key[owner].remarked(text, prominent=False)
+        elif path.suffix.lower() in _PAPERWORK or path.name.startswith("."):
+            paperwork.append(path)
+        else:
+            by_key[printable_name(path.name)] = _alone(path)
+    return list(by_key.values()), paperwork

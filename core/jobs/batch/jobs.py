@@ -1,0 +1,188 @@
+"""One submission's part of a batch. Jobs and their answers are plain data, so any process can do one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ...base.errors import CancelledError, InputError
+from ...base.plain import to_plain
+from ...base.progress import Progress
+from ...base.wording import listed
+from ...gis import vectors
+from ...intake.application import Application, application_from
+from ...model.batch import Result, headline_of
+from ...model.files import InputFile, printable_name
+from ...model.notes import Note
+from ...model.review import INPUTS_ZIP, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, TERRAIN_TIF, Review
+from ...office.reference import Reference
+from ...office.settings import Office
+from ...store.folder import load_review
+from ..review import Request, is_current, refresh, review_into
+from .stamps import Stamp, digest, identity, read_stamp, submission_files, write_stamp
+
+_OUTPUTS = (REVIEW_JSON, REVIEW_GPKG, REPORT_HTML, INPUTS_ZIP, TERRAIN_TIF)
+
+
+@dataclass(frozen=True)
+class Shared:
+    """What every job of a batch uses."""
+
+    office: Office
+    office_digest: str
+    reference: Reference
+
+
+@dataclass(frozen=True)
+class Job:
+    paths: tuple[Path, ...]
+    folder: Path
+    row: Application = field(default_factory=Application)
+    extras: Mapping[str, str] = field(default_factory=dict)
+    remarks: tuple[Note, ...] = ()
+
+
+@dataclass(frozen=True)
+class Done:
+    result: Result
+    site: bytes | None = None  # as WKB, where it has a place on the map
+
+
+@dataclass(frozen=True)
+class _Choices:
+    """What a reviewer settled by reviewing one submission alone, into its folder in the batch."""
+
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    layers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    units: str | None = None
+    lapsed: str = ""  # in words, those that were made for earlier files
+
+    @property
+    def text(self) -> str:
+        words = [f"{key} = {value}" for key, value in self.facts.items()]
+        words += [f"layer {role}={name}" for role, names in self.layers.items() for name in names or ("",)]
+        return listed(words + ([f"units {self.units}"] if self.units else []))
+
+
+def one_by_one(shared: Shared, jobs: Sequence[Job], progress: Progress) -> Iterator[Done]:
+    """Do the jobs in this thread."""
+    for number, job in enumerate(jobs):
+        progress.step(number / len(jobs), f"{number + 1:,} of {len(jobs):,}: {job.folder.name}")
+        yield do_job(shared, job, Progress(cancelled=progress.cancelled))
+
+
+def do_job(shared: Shared, job: Job, progress: Progress) -> Done:
+    """Whatever goes wrong, short of being cancelled, is this submission's refusal and no more."""
+    try:
+        return _review(shared, job, progress)
+    except CancelledError:
+        raise
+    except InputError as error:
+        return refused(job, str(error))
+    except Exception as error:  # noqa: BLE001
+        return refused(
+            job,
+            f"planreview itself failed on it ({type(error).__name__}: {error}). Review it alone for the "
+            "details, and report the fault.",
+        )
+
+
+def refused(job: Job, problem: str) -> Done:
+    remarks = job.remarks
+    if "--layer" in problem or "--units" in problem:
+        remarks += (
+            Note("To choose, review it alone into its folder here. The batch then keeps that choice."),
+        )
+    if (job.folder / REVIEW_JSON).is_file():
+        remarks += (Note("Its folder still holds an earlier review, which this run did not confirm.", True),)
+    return Done(Result(job.folder.name, _source(job), None, printable_name(problem), remarks, job.extras))
+
+
+def already_done(job: Job, office_digest: str) -> Done | None:
+    """The answer from an earlier run, where nothing that it rests on has changed."""
+    try:
+        saved = _standing(job, office_digest)
+        if saved is None or not is_current(job.folder, saved[0]):
+            return None
+        site = vectors.read_raw(job.folder / REVIEW_GPKG, "site").shapes[0]
+        done = _done(job, saved[0], site.wkb, _choices_in(saved[0], saved[1], job))
+    except Exception:  # noqa: BLE001 - reviewing it again mends the fault or reports it
+        return None
+    return replace(done, result=replace(done.result, unchanged=True))
+
+
+def _standing(job: Job, office_digest: str) -> tuple[Review, Stamp] | None:
+    stamp = read_stamp(job.folder)
+    if stamp is None or stamp.made_from != digest(submission_files(job.paths), job.row, office_digest):
+        return None
+    saved = _saved(job.folder)
+    is_whole = set(stamp.outputs) <= set(_outputs_in(job.folder))
+    return (saved, stamp) if saved and is_whole and identity(saved) == stamp.review else None
+
+
+def _review(shared: Shared, job: Job, progress: Progress) -> Done:
+    standing = _standing(job, shared.office_digest)
+    if standing and not is_current(job.folder, standing[0]):
+        try:
+            review = refresh(job.folder, progress=progress)
+        except InputError:
+            pass  # its stored inputs are damaged, so it is reviewed from the inbox
+        else:
+            return _done(job, review, _site(review), _choices_in(review, standing[1], job))
+    files = submission_files(job.paths)  # first, so that a file which changes meanwhile is done again
+    saved = _saved(job.folder)
+    choices = _choices_in(saved, read_stamp(job.folder), job) if saved else _Choices()
+    if saved and not _is_review_of(saved, files):
+        choices = _Choices(lapsed=choices.text)
+    facts = Application({**job.row.facts, **application_from(choices.facts, REVIEW_JSON).facts})
+    request = Request(job.paths, facts, choices.layers, choices.units, shared.office, job.folder.name)
+    review = review_into(job.folder, request, reference=shared.reference, progress=progress)
+    made_from = digest(files, job.row, shared.office_digest)
+    outputs = _outputs_in(job.folder)
+    write_stamp(job.folder, Stamp(made_from, identity(review), outputs, choices.facts, choices.lapsed))
+    return _done(job, review, _site(review), choices)
+
+
+def _saved(folder: Path) -> Review | None:
+    try:
+        return load_review(folder, shapes=False)
+    except InputError:
+        return None
+
+
+def _is_review_of(review: Review, files: Sequence[InputFile]) -> bool:
+    return {file.sha256 for file in files} <= {file.sha256 for file in review.inputs}
+
+
+def _choices_in(saved: Review, stamp: Stamp | None, job: Job) -> _Choices:
+    settings = saved.settings
+    if stamp and stamp.review == identity(saved):
+        return _Choices(stamp.own_facts, settings.layers, settings.units, stamp.lapsed)
+    in_row = to_plain(job.row.facts)
+    facts = {key: value for key, value in settings.facts.items() if in_row.get(key) != value}
+    return _Choices(facts, settings.layers, settings.units)
+
+
+def _outputs_in(folder: Path) -> tuple[str, ...]:
+    return tuple(name for name in _OUTPUTS if (folder / name).is_file() and (folder / name).stat().st_size)
+
+
+def _site(review: Review) -> bytes:
+    return bytes(review.layers["site"][0].shape.wkb)
+
+
+def _source(job: Job) -> str:
+    return ", ".join(printable_name(path.name) for path in job.paths)
+
+
+def _done(job: Job, review: Review, site: bytes, choices: _Choices) -> Done:
+    remarks = job.remarks
+    if choices.text:
+        remarks += (Note(f"The reviewer's own choices were kept: {choices.text}."),)
+    if choices.lapsed:
+        text = f"The files changed, so the reviewer's choices for the earlier ones lapsed: {choices.lapsed}."
+        remarks += (Note(text, prominent=True),)
+    if not review.located:
+        remarks += (Note("Drawn in local coordinates, so it is not on the map of sites."),)
+    result = Result(job.folder.name, _source(job), headline_of(review), "", remarks, job.extras)
+    return Done(result, site if review.located else None)

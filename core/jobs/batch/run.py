@@ -1,0 +1,172 @@
+"""Review an inbox, and write its summary, index and map of sites."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...base.atomic import staging, write_atomically
+from ...base.errors import InputError
+from ...base.progress import SILENT, Progress
+from ...base.wording import listed
+from ...intake.application import Application
+from ...intake.table import ApplicationTable, Row, read_applications
+from ...model.batch import Batch, Result
+from ...model.files import printable_name
+from ...model.notes import Note
+from ...model.review import REVIEW_JSON
+from ...office.reference import HeldReference, ReferenceFiles
+from ...office.settings import PATH_KEYS, Office
+from ...ordinance.catalogue import load_catalogue
+from ...outputs.reports.batch_index import index_html
+from ...outputs.reports.batch_sites import SiteShapes, write_sites
+from ...outputs.reports.batch_summary import write_summary
+from ...store.batch_record import INDEX_HTML, SITES_GPKG, SUMMARY_CSV, Record, read_record, write_record
+from .folders import assign_folders
+from .inbox import Arrival, read_inbox
+from .jobs import Done, Job, Shared, already_done, one_by_one, refused
+from .loose import key_of
+from .rows import join
+from .stamps import office_digest
+
+# Does the jobs, and gives an answer for each in any order.
+Runner = Callable[[Shared, Sequence[Job], Progress], Iterable[Done]]
+
+_MOST_NAMED = 20
+
+
+@dataclass(frozen=True)
+class BatchRequest:
+    inbox: Path
+    out: Path
+    applications: Path | None = None
+    office: Office = field(default_factory=Office)
+    office_file: Path | None = None
+
+    @property
+    def own_files(self) -> list[Path]:
+        """The office's, which are no submission even if they lie in the inbox."""
+        paths = [self.applications, self.office_file, self.office.letterhead.logo]
+        return [path for path in (*paths, *(getattr(self.office, key) for key in PATH_KEYS)) if path]
+
+
+def run_batch(request: BatchRequest, *, runner: Runner = one_by_one, progress: Progress = SILENT) -> Batch:
+    """A fault in the table or the office's data is refused before anything is written."""
+    out, office = request.out, request.office
+    progress.step(0, "Reading the inbox")
+    arrivals, notes = read_inbox(request.inbox, out, request.own_files, office.layer_names)
+    if not arrivals:
+        raise InputError(
+            f"{request.inbox} holds no submission. Name a folder of zips, folders or plan files."
+        )
+    table = _table(request)
+    load_catalogue(office.official_text)
+    files = ReferenceFiles(office.reference) if office.reference else None
+    digest = office_digest(office, files.files if files else ())
+    earlier = read_record(out) or Record()
+    folders = assign_folders(arrivals, out, earlier.folders, [request.inbox, *request.own_files])
+    source = request.applications.name if request.applications else ""
+    joined = join(arrivals, folders, table.rows, source)
+    jobs = _jobs(arrivals, folders, joined.rows, out, source)
+    results: dict[str, Result] = {}
+    with SiteShapes() as shapes:
+
+        def keep(done: Done) -> None:
+            results[done.result.submission] = done.result
+            if done.site:
+                shapes.put(done.result.submission, done.site)
+
+        for number, (arrival, job) in enumerate(zip(arrivals, jobs, strict=True)):
+            progress.step(0.05 * number / len(jobs), "Looking for what has changed")
+            problem = joined.rows[arrival.key].problem if arrival.key in joined.rows else None
+            if done := refused(job, problem) if problem else already_done(job, digest):
+                keep(done)
+        if waiting := [job for job in jobs if job.folder.name not in results]:
+            progress.step(0.05, "Reading the reference layers")
+            shared = Shared(office, digest, files.loaded() if files else HeldReference({}))
+            _mark_unfinished(request, folders)
+            for done in runner(shared, waiting, progress.part(0.05, 0.97)):
+                keep(done)
+        progress.step(0.97, "Writing the summary")
+        ordered = tuple(results[job.folder.name] for job in jobs)
+        notes += [*table.notes, *joined.notes, *_unplaced(ordered), *_departed(folders, arrivals, out)]
+        batch = Batch(printable_name(request.inbox.resolve().name), ordered, _printable(notes))
+        _write(out, batch, shapes, folders, joined.left_over)
+    return batch
+
+
+def _table(request: BatchRequest) -> ApplicationTable:
+    table = request.applications
+    if table is None:
+        return ApplicationTable()
+    if table.resolve().parent == request.out.resolve() and table.name.lower() == SUMMARY_CSV:
+        raise InputError(f"{table} would be replaced by this batch's summary. Save it under another name.")
+    return read_applications(table)
+
+
+def _jobs(
+    arrivals: Sequence[Arrival], folders: Mapping[str, str], rows: Mapping[str, Row], out: Path, table: str
+) -> list[Job]:
+    namesakes = Counter(key_of(arrival.name) for arrival in arrivals)
+    jobs = []
+    for arrival in arrivals:
+        name, row = folders[arrival.key], rows.get(arrival.key)
+        if namesakes[key_of(arrival.name)] > 1:
+            arrival = arrival.remarked("Another submission has the same name. Each has its own folder.")
+        elif name != arrival.name:
+            text = f"The name '{arrival.name}' was taken, or cannot be a folder's."
+            arrival = arrival.remarked(text, prominent=False)
+        if table and row is None:
+            arrival = arrival.remarked(f"It has no row in {printable_name(table)}.")
+        facts = row.application if row and row.application else Application()
+        jobs.append(Job(arrival.paths, out / name, facts, row.extras if row else {}, arrival.remarks))
+    return jobs
+
+
+def _mark_unfinished(request: BatchRequest, folders: Mapping[str, str]) -> None:
+    """However the run ends, no summary is left that disagrees with the reviews beside it."""
+    write_record(request.out, Record(folders))
+    write_atomically(request.out / INDEX_HTML, index_html(Batch(printable_name(request.inbox.name), (), ())))
+    for name in (SUMMARY_CSV, SITES_GPKG):
+        with suppress(OSError):  # open in another program, which is reported when it is written
+            (request.out / name).unlink()
+
+
+def _write(
+    out: Path, batch: Batch, shapes: SiteShapes, folders: Mapping[str, str], left_over: Sequence[Row]
+) -> None:
+    with staging(out) as draft:
+        write_sites(draft / SITES_GPKG, batch, shapes)
+        write_summary(draft / SUMMARY_CSV, batch)
+        (draft / INDEX_HTML).write_text(index_html(batch), "utf-8")
+    record = Record(
+        folders,
+        finished=True,
+        reviewed=tuple(result.submission for result in batch.results if result.headline),
+        refused=tuple(result.submission for result in batch.refused),
+        rows_without_submission=tuple(row.submission for row in left_over),
+    )
+    write_record(out, record)
+
+
+def _unplaced(results: Iterable[Result]) -> list[Note]:
+    names = [result.submission for result in results if result.headline and not result.headline.located]
+    text = f"Drawn in local coordinates, so {SITES_GPKG} lists but cannot place: {_some_of(names)}."
+    return [Note(text)] if names else []
+
+
+def _departed(folders: Mapping[str, str], arrivals: Iterable[Arrival], out: Path) -> list[Note]:
+    present = {arrival.key for arrival in arrivals}
+    names = [n for key, n in folders.items() if key not in present and (out / n / REVIEW_JSON).is_file()]
+    text = f"No longer in the inbox, so left out here, though their reviews are kept: {_some_of(names)}."
+    return [Note(text)] if names else []
+
+
+def _some_of(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return listed([*names[:_MOST_NAMED], f"{more:,} more"] if more > 0 else names)
+
+
+def _printable(notes: Iterable[Note]) -> tuple[Note, ...]:
+    return tuple(Note(printable_name(note.text), note.prominent) for note in notes)

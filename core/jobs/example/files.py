@@ -1,0 +1,76 @@
+"""Writing the example to a folder."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from shapely.affinity import translate
+
+from ...base.atomic import staging
+from ...base.errors import InputError
+from ...base.progress import SILENT, Progress
+from ...base.version import PACKAGE
+from ...model.review import MapFeature
+from ...store.geopackage import write_layers
+from ...terrain.dem import write_heights
+from . import ground
+from .site import Rows, plan_layers
+
+CORNER_FT = (772_400, 512_300)
+_TEXTS = PACKAGE / "examples"
+
+
+@dataclass(frozen=True)
+class Example:
+    submission: Path
+    resubmittal: Path
+    office: Path
+
+    @classmethod
+    def at(cls, folder: Path) -> "Example":
+        return cls(folder / "creekside", folder / "creekside_revised", folder / "office" / "office.toml")
+
+
+def write_example(folder: Path, progress: Progress = SILENT) -> Example:
+    """Write whichever of the example's three folders is not there yet. Nothing is overwritten."""
+    example = Example.at(folder)
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. Name a folder for the example.")
+    for share, revised, submission in ((0, False, example.submission), (0.25, True, example.resubmittal)):
+        progress.step(share, "Writing the example")
+        if not any(submission.glob("[!.]*")):
+            _write_submission(submission, revised)
+    progress.step(0.5, "Writing the example")
+    if not any(example.office.parent.glob("[!.]*")):
+        _write_office(example.office)
+    return example
+
+
+def _write_submission(folder: Path, revised: bool) -> None:
+    layers = plan_layers(revised)
+    centres = ground.cell_centres(ground.SURFACE_BOUNDS, ground.SURFACE_CELL_FT)
+    finished = ground.finished_ft(*centres, layers["disturbed"][0][0], revised)
+    with staging(folder) as draft:
+        _write_placed(draft / "plan.gpkg", layers)
+        _write_grid(draft / "proposed_surface.tif", finished, ground.SURFACE_BOUNDS, ground.SURFACE_CELL_FT)
+        (draft / "application.toml").write_bytes((_TEXTS / f"{folder.name}.toml").read_bytes())
+
+
+def _write_office(path: Path) -> None:
+    heights = ground.existing_ft(*ground.cell_centres(ground.DEM_BOUNDS, ground.DEM_CELL_FT))
+    with staging(path.parent) as draft:
+        _write_placed(draft / "reference.gpkg", ground.reference_layers())
+        _write_grid(draft / "dem.tif", heights, ground.DEM_BOUNDS, ground.DEM_CELL_FT)
+        (draft / path.name).write_bytes((_TEXTS / path.name).read_bytes())
+
+
+def _write_placed(path: Path, layers: Mapping[str, Rows]) -> None:
+    placed = {
+        name: [MapFeature(translate(shape, *CORNER_FT), fields) for shape, fields in rows]
+        for name, rows in layers.items()
+    }
+    write_layers(path, placed)
+
+
+def _write_grid(path: Path, heights: ground.Heights, bounds: tuple[int, ...], cell_ft: int) -> None:
+    write_heights(path, heights, CORNER_FT[0] + bounds[0], CORNER_FT[1] + bounds[3], cell_ft)

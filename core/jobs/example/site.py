@@ -1,0 +1,77 @@
+"""The made-up plan, drawn in feet from the site's south-west corner, with Quarry Road along its south."""
+
+from typing import Any
+
+import numpy as np
+import shapely
+import shapely.affinity
+from shapely import LineString, Polygon, box
+from shapely.geometry.base import BaseGeometry
+
+from ...gis.shapes import united
+
+Rows = list[tuple[BaseGeometry, dict[str, Any]]]
+
+WEST_LOT = Polygon([(0, 0), (215, 0), (215, 352), (0, 330)])
+EAST_LOT = Polygon([(215, 0), (500, 0), (520, 250), (470, 378), (215, 352)])
+SITE = united([WEST_LOT, EAST_LOT])
+STORE = united([box(262, 212, 412, 290), box(312, 202, 362, 212)])
+BASIN = shapely.affinity.scale(shapely.Point(452, 300).buffer(1, quad_segs=12), 22, 36)
+
+
+def curve(*points: tuple[float, float]) -> LineString:
+    """A smooth line that starts and ends at the outer points, and is drawn toward the others."""
+    line = np.array(points, float)
+    for _ in range(4):
+        cuts = np.stack([0.75 * line[:-1] + 0.25 * line[1:], 0.25 * line[:-1] + 0.75 * line[1:]], axis=1)
+        line = np.vstack([line[0], *cuts, line[-1]])
+    return LineString(line.round(2))
+
+
+def _rounded(shape: BaseGeometry, radius_ft: float) -> BaseGeometry:
+    return shape.buffer(-radius_ft, quad_segs=6).buffer(radius_ft, quad_segs=6)
+
+
+def plan_layers(revised: bool) -> dict[str, Rows]:
+    """The revised plan pulls back from the east line and gives up a row of parking."""
+    drive = curve((452, -14), (452, 30), (478, 80), (470, 140), (424, 146))
+    parking = _rounded(box(250, 92 if revised else 74, 428, 192), 8)
+    permeable = box(250, 100, 268, 184)
+    link = box(168, 134, 251, 158)
+    old_front = box(62, 46, 182, 160)
+    paving = united([parking, link, drive.buffer(12, cap_style="flat")]) - permeable
+    repaved = box(62, 104, 182, 160)
+    east_edge = [(487, 14), (500, 90), (500, 200)] if revised else [(500, 20), (506, 90), (515, 200)]
+    limits = Polygon(
+        [
+            *((432, -18), (474, -18), (474, 8), *east_edge, (486, 262), (474, 340), (424, 344), (410, 312)),
+            *((240, 312), (236, 174), (54, 174), (54, 96), (232, 96), (236, 22), (420, 22), (432, 8)),
+        ]
+    )
+    return {
+        "parcels": [(WEST_LOT, {"lot": "1"}), (EAST_LOT, {"lot": "2"})],
+        "disturbed": [(limits, {"name": "Limits of disturbance"})],
+        "impervious_existing": [
+            (box(70, 180, 160, 246), _existing("roof", "1988")),
+            (united([old_front, box(104, 0, 128, 46)]), _existing("pavement", "1988")),
+            (box(70, 246, 128, 286), _existing("roof", "2009-06-15")),
+            (_rounded(box(276, 30, 372, 126), 10), _existing("gravel", "1994", removed=True)),
+        ],
+        "impervious_proposed": [
+            (STORE, {"surface": "roof"}),
+            (united([paving, repaved]), {"surface": "pavement"}),
+            (box(262, 192, 412, 212) - STORE, {"surface": "walk"}),
+            (permeable, {"surface": "permeable_approved"}),
+        ],
+        "drives": [(drive, {"name": "East drive"})],
+        "channels": [(LineString([(-40, -9), (560, -9)]), {"name": "Road ditch"})],
+        "land_cover": [
+            (WEST_LOT, {"before": "lawn", "after": "lawn"}),
+            (EAST_LOT, {"before": "pasture", "after": "lawn"}),
+        ],
+        "drainage_areas": [(WEST_LOT, {"name": "West"}), (EAST_LOT, {"name": "East"})],
+    }
+
+
+def _existing(surface: str, built: str, removed: bool = False) -> dict[str, str]:
+    return {"surface": surface, "built": built, "removed": "yes" if removed else "no"}

@@ -1,0 +1,73 @@
+"""Where an exhibit's files go, and the copy that a review keeps for the record."""
+
+import re
+import shutil
+from collections.abc import Mapping
+from itertools import count
+from pathlib import Path
+
+from ..base.atomic import staging
+from ..base.errors import InputError
+from ..outputs.exhibit.accessible import GENERATOR
+
+EXHIBITS = "exhibits"
+HTML = ".html"
+FORMATS = (".pdf", ".png")
+# All that differs between two PDFs of the same pages.
+_STAMPS = re.compile(
+    rb"/(?:Creation|Mod)Date ?\([^)]*\)|/ID ?\[[^\]]*\]|xmp:\w+Date=\"[^\"]*\"|uuid:[0-9a-f-]{36}"
+)
+
+Drafts = Mapping[str, Path]  # by what follows the stem in a file's name: ".pdf", "_2.png", ".html"
+
+
+def check_output(output: Path, *, packet: bool) -> None:
+    if output.suffix.lower() not in FORMATS:
+        raise InputError(f"An exhibit cannot be written as '{output.name}'. End the name in .pdf or .png.")
+    if packet and output.suffix.lower() != ".pdf":
+        raise InputError("A packet of several reviews is one PDF. End the name in .pdf, or name one review.")
+    if output.is_dir():
+        raise InputError(f"{output} is a folder. Name a file for the exhibit.")
+
+
+def deliver(drafts: Drafts, output: Path) -> dict[str, Path]:
+    """Put the files beside `output`. A web page that is not an exhibit's is never replaced."""
+    names = {ending: output.stem + ending for ending in drafts}
+    while _is_anothers(output.with_name(names[HTML])):
+        names[HTML] = f"{names[HTML].removesuffix(HTML)}-exhibit{HTML}"
+    _copy(drafts, output.parent, names)
+    return {ending: output.with_name(name) for ending, name in names.items()}
+
+
+def keep(drafts: Drafts, review_folder: Path, stem: str) -> dict[str, Path]:
+    """Copy the files into the review's exhibits, under the first name that is free or holds the same."""
+    folder = review_folder / EXHIBITS
+    for turn in count(1):
+        names = {ending: f"{stem}{f'-{turn}' if turn > 1 else ''}{ending}" for ending in drafts}
+        there = [ending for ending, name in names.items() if (folder / name).exists()]
+        if all(_is_same(drafts[ending], folder / names[ending]) for ending in there):
+            break
+    if new := {ending: draft for ending, draft in drafts.items() if ending not in there}:
+        _copy(new, folder, names)
+    return {ending: folder / name for ending, name in names.items()}
+
+
+def _copy(drafts: Drafts, folder: Path, names: Mapping[str, str]) -> None:
+    with staging(folder) as scratch:
+        for ending, draft in drafts.items():
+            shutil.copyfile(draft, scratch / names[ending])
+
+
+def _is_same(draft: Path, kept: Path) -> bool:
+    try:
+        return _STAMPS.sub(b"", draft.read_bytes()) == _STAMPS.sub(b"", kept.read_bytes())
+    except OSError:
+        return False
+
+
+def _is_anothers(page: Path) -> bool:
+    try:
+        with page.open("rb") as start:
+            return f'content="{GENERATOR}"'.encode() not in start.read(500)
+    except OSError:
+        return page.exists()

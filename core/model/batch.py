@@ -1,0 +1,145 @@
+"""What a batch keeps of each review. Every figure is copied from the review, and none is worked out again."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from enum import StrEnum
+from typing import Any
+
+from .findings import Group, Permit, Status
+from .notes import Note
+from .review import Review
+
+IDENTIFYING_FACTS = ("project_name", "permit_number", "applicant", "application_date")
+
+
+class Outcome(StrEnum):
+    """The most urgent first."""
+
+    REFUSED = "refused"
+    ATTENTION = "attention"
+    UNKNOWN = "unknown"
+    PERMIT = "permit"
+    NO_PERMIT = "no_permit"
+
+    @property
+    def label(self) -> str:
+        return {
+            Outcome.REFUSED: "Refused",
+            Outcome.ATTENTION: Group.ATTENTION.label,
+            Outcome.UNKNOWN: "Not fully checked",
+            Outcome.PERMIT: "Permit required, nothing flagged",
+            Outcome.NO_PERMIT: "Exempt or not triggered",
+        }[self]
+
+
+@dataclass(frozen=True)
+class Concern:
+    title: str
+    anchor: str = ""  # in the review's report
+    not_met: bool = False
+
+
+@dataclass(frozen=True)
+class Headline:
+    facts: Mapping[str, Any]
+    municipality: str | None
+    located: bool
+    permits: Mapping[str, Permit]
+    fee: Decimal
+    fee_complete: bool
+    fee_text: str
+    measures: Mapping[str, float | None]
+    concerns: tuple[Concern, ...]
+    unknown: int  # findings that could not be checked
+    needs: tuple[str, ...]
+    reviewed_at: str
+
+
+@dataclass(frozen=True)
+class Result:
+    submission: str  # its folder's name
+    source: str  # its files in the inbox
+    headline: Headline | None = None  # None where it was refused
+    problem: str = ""
+    remarks: tuple[Note, ...] = ()
+    extras: Mapping[str, str] = field(default_factory=dict)  # the table's columns that are no fact
+    unchanged: bool = False  # since an earlier run
+
+    @property
+    def status(self) -> str:
+        return "reviewed" if self.headline else "refused"
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.headline is None:
+            return Outcome.REFUSED
+        permits = self.headline.permits.values()
+        if self.headline.concerns or any(remark.prominent for remark in self.remarks):
+            return Outcome.ATTENTION
+        if self.headline.unknown or Permit.UNKNOWN in permits:
+            return Outcome.UNKNOWN
+        return Outcome.PERMIT if Permit.REQUIRED in permits else Outcome.NO_PERMIT
+
+
+@dataclass(frozen=True)
+class Batch:
+    name: str  # of the inbox
+    results: tuple[Result, ...]
+    notes: tuple[Note, ...]
+
+    def having(self, outcome: Outcome) -> list[Result]:
+        return [result for result in self.results if result.outcome is outcome]
+
+    @property
+    def refused(self) -> list[Result]:
+        return self.having(Outcome.REFUSED)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What is wrong with the inbox, the table or a submission's files, for a log."""
+        lines = [note.text for note in self.notes if note.prominent]
+        for result in self.results:
+            if result.problem:
+                lines.append(f"{result.submission} was refused: {result.problem}")
+            lines += [f"{result.submission}: {remark.text}" for remark in result.remarks if remark.prominent]
+        return lines
+
+    @property
+    def tally(self) -> str:
+        statuses = Counter(result.status for result in self.results)
+        unchanged = sum(result.unchanged for result in self.results)
+        since = f" ({unchanged:,} unchanged since the last run)" if unchanged else ""
+        return f"{statuses['reviewed']:,} reviewed{since}, {statuses['refused']:,} refused."
+
+
+def headline_of(review: Review) -> Headline:
+    concerns = [
+        Concern(f"{finding.title} ({finding.clause})", finding.rule, finding.status is Status.NOT_MET)
+        for finding in review.group(Group.ATTENTION)
+    ]
+    concerns += [
+        Concern(f"{item.title} (guidance)") for item in review.guidance if item.status is Status.FLAG
+    ]
+    concerns += [Concern(note.text) for note in review.notes if note.prominent]
+    concerns += [
+        Concern(f"Depends on the reading of {reading.clause}")
+        for reading in review.readings
+        if reading.differences
+    ]
+    unknown = review.group(Group.UNKNOWN)
+    return Headline(
+        facts={key: review.facts.get(key) for key in IDENTIFYING_FACTS},
+        municipality=review.municipality,
+        located=review.located,
+        permits=review.permits,
+        fee=review.fee.total,
+        fee_complete=review.fee.complete,
+        fee_text=review.fee.text,
+        measures=review.measures,
+        concerns=tuple(dict.fromkeys(concerns)),
+        unknown=len(unknown),
+        needs=tuple(dict.fromkeys(need for finding in unknown for need in finding.needs)),
+        reviewed_at=review.reviewed_at,
+    )

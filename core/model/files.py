@@ -1,0 +1,29 @@
+"""A file that a review was made from."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class InputFile:
+    name: str
+    sha256: str
+    size: int
+    modified: str = ""  # an ISO date, where the file system gave one
+
+
+def printable_name(name: str) -> str:
+    """A name that is not UTF-8 on disk could not be written to a review."""
+    return name.encode("utf-8", "backslashreplace").decode()
+
+
+def hashed(name: str, path: Path) -> InputFile:
+    with path.open("rb") as file:
+        return InputFile(name, hashlib.file_digest(file, "sha256").hexdigest(), file.tell())
+
+
+def dated(file: InputFile, path: Path) -> InputFile:
+    """Kept apart from hashing, since a batch tells a changed file by its content alone."""
+    return replace(file, modified=date.fromtimestamp(max(path.stat().st_mtime, 0)).isoformat())

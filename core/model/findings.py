@@ -1,0 +1,191 @@
+"""A finding, and a reviewer's decision about one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from enum import StrEnum
+
+from shapely.geometry.base import BaseGeometry
+
+from ..base.wording import COMPARISON_WORDS, amount, day
+
+
+class Status(StrEnum):
+    APPLIES = "applies"
+    DOES_NOT_APPLY = "does_not_apply"
+    EXEMPT = "exempt"
+    MET = "met"
+    NOT_MET = "not_met"
+    FLAG = "flag"
+    UNKNOWN = "unknown"
+
+    @property
+    def label(self) -> str:
+        return self.replace("_", " ").capitalize()
+
+
+class Permit(StrEnum):
+    REQUIRED = "required"
+    EXEMPT = "exempt"
+    NOT_TRIGGERED = "not_triggered"
+    UNKNOWN = "unknown"
+
+    @property
+    def label(self) -> str:
+        return self.replace("_", " ").capitalize()
+
+
+PERMIT_TITLES = {"erosion": "Erosion control permit", "stormwater": "Stormwater permit"}
+
+
+class Group(StrEnum):
+    """Where a finding is listed, the most urgent first."""
+
+    ATTENTION = "attention"
+    UNKNOWN = "unknown"
+    APPLIES = "applies"
+    JUDGEMENT = "judgement"
+    CLEAR = "clear"
+
+    @property
+    def rank(self) -> int:
+        return list(Group).index(self)
+
+    @property
+    def label(self) -> str:
+        return {
+            Group.ATTENTION: "Needs attention",
+            Group.UNKNOWN: "Could not be checked",
+            Group.APPLIES: "Applies to this project",
+            Group.JUDGEMENT: "For the reviewer's judgement",
+            Group.CLEAR: "Does not apply, is exempt or is met",
+        }[self]
+
+
+class Action(StrEnum):
+    CONFIRM = "confirm"
+    OVERRIDE = "override"
+    ANSWER = "answer"  # a matter that is the reviewer's alone
+    ANNOTATE = "annotate"
+    WITHDRAW = "withdraw"  # back to the computed result
+
+    @property
+    def done(self) -> str:
+        return {
+            Action.CONFIRM: "Confirmed",
+            Action.OVERRIDE: "Overridden",
+            Action.ANSWER: "Answered",
+            Action.ANNOTATE: "Noted",
+            Action.WITHDRAW: "Withdrawn",
+        }[self]
+
+
+@dataclass(frozen=True)
+class Decision:
+    rule: str
+    action: Action
+    status: Status | None  # what the finding becomes; None leaves it as computed
+    name: str
+    made_on: date
+    reason: str
+    basis: Mapping[str, str]  # a fingerprint of each input that the finding rested on
+    changed: tuple[str, ...] = ()  # which of those differ now
+
+    @property
+    def stale(self) -> bool:
+        return bool(self.changed)
+
+    @property
+    def text(self) -> str:
+        verdict = f" as {self.status.label.lower()}" if self.status else ""
+        words = f"{self.action.done}{verdict} by {self.name} on {day(self.made_on)}: {self.reason}"
+        if self.stale:
+            changed = ", ".join(key.replace("_", " ") for key in self.changed)
+            return f"Stale, and not applied (since changed: {changed}). {words}"
+        return words
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    title: str
+    clause: str
+    link: str
+    status: Status  # after any decision
+    computed_status: Status
+    message: str  # always about the computed result
+    value: float | None = None
+    comparison: str = ""
+    threshold: float | None = None
+    is_offices_threshold: bool = False  # a screen or tolerance, which the clause does not set
+    margin: float | None = None  # value less threshold
+    unit: str = ""
+    needs: tuple[str, ...] = ()  # the facts, roles or office layers that would settle it
+    remedy: str = ""  # what the applicant can do about it
+    location: str = ""
+    judgement: bool = False  # the reviewer's alone
+    number: int | None = None  # its mark on a map
+    basis: Mapping[str, str] = field(default_factory=dict)
+    decision: Decision | None = None  # the one in force, or that would be were it not stale
+    history: tuple[Decision, ...] = ()  # every decision and note, oldest first
+    shape: BaseGeometry | None = field(default=None, compare=False)
+
+    @property
+    def decided(self) -> bool:
+        return self.decision is not None and not self.decision.stale
+
+    @property
+    def group(self) -> Group:
+        if self.decision and self.decision.stale:
+            return Group.ATTENTION
+        if self.judgement and not self.decided:
+            return Group.JUDGEMENT
+        return {
+            Status.FLAG: Group.ATTENTION,
+            Status.NOT_MET: Group.ATTENTION,
+            Status.UNKNOWN: Group.UNKNOWN,
+            Status.APPLIES: Group.APPLIES,
+        }.get(self.status, Group.CLEAR)
+
+    @property
+    def computed_group(self) -> Group:
+        return replace(self, status=self.computed_status, decision=None).group
+
+    @property
+    def status_text(self) -> str:
+        if self.judgement and not self.decided:
+            return "To decide"
+        if self.status is not self.computed_status and not self.judgement:
+            return f"{self.status.label} (computed: {self.computed_status.label.lower()})"
+        return self.status.label
+
+    @property
+    def value_text(self) -> str:
+        return "" if self.value is None else amount(self.value, self.unit)
+
+    @property
+    def threshold_text(self) -> str:
+        if self.threshold is None:
+            return ""
+        return f"{COMPARISON_WORDS.get(self.comparison, '')} {amount(self.threshold, self.unit)}".strip()
+
+    @property
+    def margin_text(self) -> str:
+        if self.margin is None:
+            return ""
+        if self.margin == 0:
+            return "exactly at it"
+        return f"{amount(abs(self.margin), self.unit)} {'over' if self.margin > 0 else 'under'}"
+
+    @property
+    def account(self) -> str:
+        """Its sentence together with what the reviewer has said, for an output with room for one passage."""
+        said = [decision.text for decision in self.remarks if not decision.stale]
+        if not self.decided:
+            return " ".join([self.message, *said])
+        return " ".join([*said, *([] if self.judgement else [f"As computed: {self.message}"])])
+
+    @property
+    def remarks(self) -> tuple[Decision, ...]:
+        """The decision in force and every note: what an output shows beside the finding."""
+        return tuple(d for d in self.history if d == self.decision or d.action is Action.ANNOTATE)

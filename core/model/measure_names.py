@@ -1,0 +1,25 @@
+"""The measures of a review, in the words that every output uses."""
+
+# Each measure's label and unit.
+MEASURES = {
+    "site_sqft": ("Site", "sq ft"),
+    "disturbed_sqft": ("Disturbed", "sq ft"),
+    "disturbed_off_site_sqft": ("Disturbed off the site", "sq ft"),
+    "strip_sqft": ("Disturbed in the property-line strip", "sq ft"),
+    "strip_interior_sqft": ("Of that, only between the site's own lots", "sq ft"),
+    "strip_off_site_sqft": ("Disturbed in the strip, off the site", "sq ft"),
+    "impervious_proposed_sqft": ("Impervious proposed", "sq ft"),
+    "impervious_new_sqft": ("Impervious new", "sq ft"),
+    "impervious_replaced_sqft": ("Impervious replaced", "sq ft"),
+    "impervious_cumulative_sqft": ("Impervious cumulative since 2001", "sq ft"),
+    "impervious_undated_sqft": ("Impervious with no date that tells", "sq ft"),
+    "earthwork_cy": ("Cut plus fill", "cu yd"),
+    "longest_drive_ft": ("Longest new drive", "ft"),
+    "channel_disturbed_ft": ("Open channel disturbed", "ft"),
+    "cold_water_distance_ft": ("Distance to a trout stream", "ft"),
+    "disturbed_in_closed_watershed_sqft": ("Disturbed in a closed watershed", "sq ft"),
+}
+
+
+def stream_words(name: str | None, trout_class: str | None) -> str:
+    return (name or "an unnamed trout stream") + (f" ({trout_class})" if trout_class else "")

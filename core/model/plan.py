@@ -1,0 +1,74 @@
+"""A submitted plan, cleaned and in county feet. An empty layer means "none"; None means "not known"."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from shapely.geometry.base import BaseGeometry
+
+from ..base.values import Period
+from .files import InputFile
+from .notes import Note
+
+APPROVED_PERMEABLE = "permeable_approved"
+
+
+class Role(StrEnum):
+    SITE = "site"
+    PARCELS = "parcels"
+    DISTURBED = "disturbed"
+    IMPERVIOUS_PROPOSED = "impervious_proposed"
+    IMPERVIOUS_EXISTING = "impervious_existing"
+    DRIVES = "drives"
+    CHANNELS = "channels"
+    PROPOSED_SURFACE = "proposed_surface"
+    DRAINAGE_AREAS = "drainage_areas"
+    LAND_COVER = "land_cover"
+
+
+@dataclass(frozen=True)
+class Surface:
+    shape: BaseGeometry
+    kind: str = "unspecified"  # roof, pavement, gravel, walk, permeable, permeable_approved or any other word
+    built: Period | None = None
+    removed: bool = False
+    connected: bool | None = None
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A shape with its filled-in fields as text, under lower_snake_case names."""
+
+    shape: BaseGeometry
+    fields: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class LayerUse:
+    """A layer found in the submission, and the role that it was given, if any."""
+
+    name: str  # the word that --layer ROLE=NAME takes
+    file: str
+    role: Role | None
+    features: int
+    crs: str = ""
+
+
+@dataclass(frozen=True)
+class Plan:
+    site: BaseGeometry  # united
+    lots: tuple[BaseGeometry, ...]  # snapped together; their edges are the property lines
+    disturbed: BaseGeometry  # united
+    proposed: tuple[Surface, ...] | None = None
+    existing: tuple[Surface, ...] | None = None
+    drives: tuple[BaseGeometry, ...] | None = None
+    channels: tuple[BaseGeometry, ...] | None = None
+    drainage_areas: tuple[Feature, ...] | None = None
+    land_cover: tuple[Feature, ...] | None = None
+    proposed_surface: Path | None = None  # readable only while the submission is open
+    located: bool = True  # False for a drawing in local coordinates
+    coordinate_step_ft: float = 0.0  # how coarsely the coordinates were rounded, where that is known
+    layers: tuple[LayerUse, ...] = ()
+    files: tuple[InputFile, ...] = ()
+    notes: tuple[Note, ...] = ()

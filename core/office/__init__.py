@@ -1,0 +1,1 @@
+"""The office's settings and the county's layers."""

@@ -1,0 +1,1 @@
+"""A Review in; a page, letter, table or sheet out."""

@@ -1,0 +1,58 @@
+"""The exhibit as plain HTML, for a screen reader or a large font."""
+
+from collections.abc import Sequence
+
+import shapely
+
+from ...base.wording import listed
+from ..reports.pages import render
+from .content import Callout, Exhibit, Insets, Lettering, Sheet, Table
+from .labels import NUMBERS
+from .scales import extent_ft, middle
+
+GENERATOR = "planreview exhibit"
+
+
+def exhibit_html(exhibits: Sequence[Exhibit]) -> str:
+    return render("exhibit.html", exhibits=exhibits, generator=GENERATOR, describe=_described, kind=_kind)
+
+
+def _kind(block: object) -> str:
+    return "table" if isinstance(block, Table) else "insets" if isinstance(block, Insets) else "paragraph"
+
+
+def _described(exhibit: Exhibit, sheet: Sheet) -> tuple[str, list[str]]:
+    """What the map draws, and where each of its callouts points."""
+    near = sheet.focus.envelope
+    shown = [layer for layer in reversed(sheet.drawn) if shapely.intersects(near, list(layer.shapes)).any()]
+    things = [layer.legend.lower() for layer in shown if not layer.style.endswith("_edge")]
+    things += ["shaded relief and contours"] if sheet.terrain else []
+    names = [
+        c.text
+        for c in sheet.callouts
+        if c.kind in (Lettering.WATER, Lettering.ROAD) and c.shape.intersects(near)
+    ]
+    summary = f"The map shows: {'; '.join(things)}." + (f" It names {listed(names)}." if names else "")
+    pointers = [callout for callout in sheet.callouts if callout.kind in (*NUMBERS, Lettering.NOTE)]
+    return summary, [f"{_named(callout)}: marked {_whereabouts(callout, exhibit)}." for callout in pointers]
+
+
+def _named(callout: Callout) -> str:
+    return (
+        f"{callout.kind.capitalize()} {callout.text}"
+        if callout.kind in NUMBERS
+        else callout.text.replace("\n", " ")
+    )
+
+
+def _whereabouts(callout: Callout, exhibit: Exhibit) -> str:
+    if callout.shape.area > exhibit.ground.area / 3:
+        return "on ground that covers much of the site"
+    pieces = shapely.get_parts(callout.shape)
+    spot = max(pieces, key=lambda piece: (piece.area, piece.length)).representative_point()
+    (x, y), (across, up) = middle(exhibit.ground), extent_ft(exhibit.ground)
+    way = "north" if spot.y - y > up / 6 else "south" if y - spot.y > up / 6 else ""
+    way += "east" if spot.x - x > across / 6 else "west" if x - spot.x > across / 6 else ""
+    if not way:
+        return "near the middle of the site"
+    return f"in the {way} of the site" if exhibit.ground.envelope.covers(spot) else f"{way} of the site"

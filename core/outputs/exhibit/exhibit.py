@@ -1,0 +1,104 @@
+"""One review's exhibit: its sheets, and the words of their title block."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from ...base.wording import DETERMINATION, day
+from ...gis.grid import COUNTY_CRS, COUNTY_CRS_NAME
+from ...model.files import InputFile
+from ...model.review import TERRAIN_TIF, Review
+from ...reviewing.changes import Comparison
+from .content import Exhibit, Heading
+from .drawing import Drawing
+from .sheets.changes import changes_sheet
+from .sheets.cold_water import cold_water_sheet
+from .sheets.ledger import ledger_sheet
+from .sheets.site import site_sheet
+from .sheets.strip import strip_sheet
+from .sheets.watershed import watershed_sheet
+from .typesetting import shorten
+
+_REFERENCE = "reference/"
+
+
+@dataclass(frozen=True)
+class Subject:
+    """All that an exhibit is drawn from."""
+
+    folder: Path
+    review: Review
+    comparison: Comparison | None
+    terrain: Path | None
+
+
+def exhibit_of(subject: Subject, heading: Heading, *, brief: bool = False) -> Exhibit:
+    review, drawing = subject.review, Drawing(subject.review, brief)
+    sheets = (
+        site_sheet(drawing, brief),
+        ledger_sheet(drawing, brief),
+        strip_sheet(drawing, brief),
+        watershed_sheet(drawing, brief, subject.terrain),
+        cold_water_sheet(drawing, brief),
+        changes_sheet(drawing, brief, subject.comparison),
+    )
+    words = {
+        "project": " ".join(review.title.split()),
+        "permit": str(review.facts.get("permit_number") or "Not given"),
+        "exhibit": heading.number,
+        "hearing": day(heading.hearing) if heading.hearing else "Not set",
+        "preparer": heading.preparer or heading.office or "Not given",
+        "office": heading.office,
+        "place": review.municipality or "",
+        "notes": _brief_notes(review, heading) if brief else _notes(review, heading),
+    }
+    return Exhibit(words, review.located, drawing.ground, drawing.locator, tuple(filter(None, sheets)))
+
+
+def _notes(review: Review, heading: Heading) -> str:
+    def on(when: str) -> str:
+        return day(date.fromisoformat(when[:10]))
+
+    def dated(name: str, when: str) -> str:
+        return f"{name}, files of {on(when)}" if when else f"{name}, undated"
+
+    plan, maps = _file_dates(review)
+    sources = [dated("applicant's plan", plan)]
+    if applied := review.facts.get("application_date"):
+        sources.append(f"application of {on(applied)}")
+    sources += [] if maps is None else [dated("office's maps", maps)]
+    dem_dates = [file.modified for file in review.inputs if file.name.startswith(f"{TERRAIN_TIF}, ")]
+    sources += [dated("DEM", modified) for modified in dem_dates]
+    sources += [f"imagery, {shorten(heading.imagery, 40)}"] if heading.imagery else []
+    crs = (
+        f"{COUNTY_CRS_NAME}, {COUNTY_CRS}"
+        if review.located
+        else "the drawing's own, in feet; not located, and north is assumed"
+    )
+    return (
+        f"This is not a survey. {DETERMINATION} Coordinates: {crs}.\n"
+        f"Sources: {'; '.join(sources)}. Figures are from the review of {on(review.reviewed_at)}."
+    )
+
+
+def _brief_notes(review: Review, heading: Heading) -> str:
+    plan, maps = _file_dates(review)
+    sources = [f"plan {plan or 'undated'}"]
+    sources += [] if maps is None else [f"maps {maps or 'undated'}"]
+    sources.append(f"{'DEM read' if review.terrain else 'review'} {review.reviewed_at[:10]}")
+    crs = f"WISCRS Dane, {COUNTY_CRS}" if review.located else "Local grid, north assumed"
+    imagery = f" Image: {shorten(heading.imagery, 14)}" if heading.imagery else ""
+    return f"This is not a survey. {crs}.{imagery}\nSources: {'; '.join(sources)}."
+
+
+def _file_dates(review: Review) -> tuple[str, str | None]:
+    """The latest date on the plan's files, and on the office's maps if any was used."""
+
+    def latest(files: Iterable[InputFile]) -> str:
+        return max((file.modified for file in files), default="")
+
+    ours = (_REFERENCE, f"{TERRAIN_TIF}, ", "official text/")
+    plan = latest(file for file in review.inputs if not file.name.startswith(ours))
+    maps = [file for file in review.inputs if file.name.startswith(_REFERENCE)]
+    return plan, latest(maps) if maps and review.located else None

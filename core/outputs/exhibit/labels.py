@@ -1,0 +1,215 @@
+"""Placing callouts and names on a map, so that none covers another or leaves the frame."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import shapely
+from shapely import affinity
+from shapely.geometry.base import BaseGeometry
+
+from ...gis.shapes import parts
+from .content import Callout, Lettering
+from .items import Label
+from .paper import MM_PER_PT, Sizes, line_mm
+from .scales import View
+from .typesetting import Typesetter
+
+NUMBERS = (Lettering.FINDING, Lettering.PIECE)
+DISC_A_DIGIT = 0.45  # a number of three digits or more needs a larger disc
+_ALONG_LINES = (Lettering.WATER, Lettering.ROAD, Lettering.CONTOUR)
+_TURNS = np.radians(np.arange(15, 375, 15))
+_REACHES = (1.0, 1.6, 2.3, 3.2, 4.4, 6.0, 8.0, 11.0, 15.0, 21.0)  # in the widths of a number's disc
+_TIPS = 10
+_PLACES_ALONG = sorted(np.linspace(0.06, 0.94, 23), key=lambda share: abs(share - 0.5))
+
+
+def letter_pt(kind: Lettering, sizes: Sizes) -> float:
+    return (
+        sizes.least_pt if kind is Lettering.CONTOUR else sizes.body_pt if kind in NUMBERS else sizes.table_pt
+    )
+
+
+def is_bold(kind: Lettering) -> bool:
+    return kind in (*NUMBERS, Lettering.FIGURE)
+
+
+def disc_mm(sizes: Sizes) -> float:
+    return sizes.body_pt * MM_PER_PT * 1.35 + 1.3
+
+
+class Labeller:
+    """Works in millimetres on the page. What is placed first has the best place."""
+
+    def __init__(
+        self, view: View, busy: Sequence[BaseGeometry], lines: Sequence[BaseGeometry], setter: Typesetter
+    ) -> None:
+        """Labels keep off `busy` where they can, and try harder to keep off `lines`."""
+        self.labels: list[Label] = []
+        self.leaders: list[BaseGeometry] = []
+        self._view, self._setter, self._disc = view, setter, disc_mm(setter.sizes)
+        self._frame = view.box.inset(1.2, 1.2).shape
+        self._busy, self._lines = (
+            shapely.STRtree(view.on_page(np.array(shapes, object))) for shapes in (busy, lines)
+        )
+        self._targets: list[BaseGeometry] = []
+        self._taken: list[BaseGeometry] = []
+        shapely.prepare(self._frame)
+
+    def place(self, callouts: Sequence[Callout]) -> None:
+        seen = [(one, shape) for one in callouts if not (shape := self._visible(one.shape)).is_empty]
+        for callout, shape in seen:
+            if callout.kind is Lettering.FIGURE:
+                self._dimension(callout)
+            elif callout.kind is Lettering.MATCH:
+                self._match(callout, shape)
+        pointed = [
+            (one, self._target(shape), shape) for one, shape in seen if one.kind in (*NUMBERS, Lettering.NOTE)
+        ]
+        self._taken += [target.buffer(2.2 if one.shape.length == 0 else 0.9) for one, target, _ in pointed]
+        for callout, target, shape in pointed:
+            self._point_at(callout, target, shape)
+        for callout, shape in seen:
+            if callout.kind in _ALONG_LINES and not self._lay_along(callout, shape) and callout.needed:
+                self._point_at(callout, self._target(shape), shape)
+
+    def _match(self, callout: Callout, line: BaseGeometry) -> None:
+        width, height = self._size(callout)
+        room = self._view.box.inset(width / 2 + 1.3, height / 2 + 1.3)
+        x, y = np.clip(line.bounds[:2], (room.x, room.y), (room.right, room.bottom))
+        self._add(callout, shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2), 0)
+
+    def _visible(self, shape: BaseGeometry) -> BaseGeometry:
+        return self._view.on_page(shape & self._view.on_ground(self._frame))
+
+    def _size(self, callout: Callout) -> tuple[float, float]:
+        if callout.kind in NUMBERS:
+            side = self._disc * max(1, len(callout.text) * DISC_A_DIGIT)
+            return side, side
+        pt = letter_pt(callout.kind, self._setter.sizes)
+        width = self._setter.width(callout.text, pt, is_bold(callout.kind))
+        return width + 1.2, line_mm(pt) * (callout.text.count("\n") + 1) + 0.4
+
+    def _target(self, shape: BaseGeometry) -> BaseGeometry:
+        """A point well inside the shape, and clear of the points that other callouts have."""
+        if self._targets:
+            free = shape - shapely.MultiPoint(self._targets).buffer(self._disc)
+            shape = shape if free.is_empty else free
+        if areas := parts(shape, 2):
+            cores = (parts(shape.buffer(-depth), 2) for depth in (4, 2, 1, 0.4))
+            target = max(next(filter(None, cores), areas), key=lambda area: area.area).representative_point()
+        elif lines := parts(shape, 1):
+            target = max(lines, key=lambda line: line.length).interpolate(0.5, normalized=True)
+        else:
+            target = parts(shape, 0)[0]
+        self._targets.append(target)
+        return target
+
+    def _point_at(self, callout: Callout, target: BaseGeometry, shape: BaseGeometry) -> None:
+        """Words may point nearer an area's edge than `target`, where that shortens their leader."""
+        tips = [target]
+        if callout.kind is Lettering.NOTE and (cores := parts(shape.buffer(-2) or shape.buffer(-0.6), 2)):
+            edge = max(cores, key=lambda core: core.area).exterior
+            tips += [edge.interpolate(share, normalized=True) for share in np.arange(0, 1, 1 / _TIPS)]
+        options = [self._best_place(callout, tip, target) for tip in tips]
+        cost, outline, leader = min(options, key=lambda option: option[0])
+        if np.isfinite(cost):
+            self._add(callout, outline, 0)
+            self.leaders.append(leader)
+
+    def _best_place(
+        self, callout: Callout, tip: BaseGeometry, target: BaseGeometry
+    ) -> tuple[float, BaseGeometry, BaseGeometry]:
+        width, height = self._size(callout)
+        reach, turn = (grid.ravel() for grid in np.meshgrid(np.array(_REACHES) * self._disc, _TURNS))
+        x = tip.x + (reach + width / 2) * np.cos(turn)
+        y = tip.y + (reach + height / 2) * np.sin(turn)
+        boxes = shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+        is_number = callout.kind in NUMBERS
+        leaders = shapely.shortest_line(shapely.points(x, y) if is_number else boxes, tip)
+        outlines = [label.outline for label in self.labels]
+        clutter = 3.0 if is_number else 9.0  # a number has a ground of its own
+        cost = reach / self._disc + (0 if tip is target else 0.5)
+        cost += clutter * _hits(self._busy, boxes)
+        cost += 1.3 * clutter * _hits(self._lines, shapely.buffer(boxes, 0.8, quad_segs=1))
+        cost += 1.0 * _hits(self._lines, leaders)
+        cost += 0.9 * np.abs(np.cos(2 * turn))  # a slanting leader is not mistaken for a line of the plan
+        cost += 12 * _meets(leaders, self.leaders) + 60 * _meets(leaders, outlines, 0.3)
+        cost += 8 * _meets(leaders, [other for other in self._targets if other is not target], 1)
+        cost += 200 * _meets(boxes, self.leaders, 0.3) + 100 * _meets(boxes, self._taken)
+        cost[_meets(boxes, outlines, 0.6) | ~shapely.contains(self._frame, boxes)] = np.inf
+        best = int(np.argmin(cost))
+        return cost[best], boxes[best], leaders[best]
+
+    def _dimension(self, callout: Callout) -> None:
+        """The figure stands in its dimension line, or beyond an end where that is too short."""
+        width, height = self._size(callout)
+        start, end = shapely.get_coordinates(self._view.on_page(callout.shape))
+        length = math.dist(start, end)
+        along = (end - start) / length
+        size = abs(along[0]) * width + abs(along[1]) * height
+        spots = [(start + end) / 2] if length > size + 3.5 else []
+        spots += [start - along * (size / 2 + 1.6), end + along * (size / 2 + 1.6)]
+        aside = along[::-1] * (1, -1) * (max(width, height) / 2 + 1.5)
+        spots += [(start + end) / 2 + aside, (start + end) / 2 - aside]
+        for x, y in spots:
+            box = shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+            if self._frame.contains(box) and not _meets([box], [label.outline for label in self.labels])[0]:
+                self._add(callout, box, 0)
+                return
+
+    def _lay_along(self, callout: Callout, shape: BaseGeometry) -> bool:
+        width, height = self._size(callout)
+        obstacles = [*self._taken, *self.leaders, *(label.outline for label in self.labels)]
+        options = [
+            (2 * _hits(self._lines, [outline])[0] + _hits(self._busy, [outline])[0], order, outline, angle)
+            for order, (outline, angle) in enumerate(_beside(callout.kind, shape, width, height, self._disc))
+            if self._frame.contains(outline) and not _meets([outline], obstacles, 0.8)[0]
+        ]
+        if not options:
+            return False
+        trouble, _, outline, angle = min(options, key=lambda option: option[:2])
+        if trouble >= 2 or (trouble and callout.kind is Lettering.CONTOUR):
+            return False
+        self._add(callout, outline, angle)
+        return True
+
+    def _add(self, callout: Callout, outline: BaseGeometry, angle: float) -> None:
+        centre = self._view.on_ground(outline.centroid)
+        self.labels.append(Label(callout.kind, callout.text, (centre.x, centre.y), angle, outline))
+
+
+def _hits(tree: shapely.STRtree, shapes: Any) -> Any:
+    return np.isin(np.arange(len(shapes)), tree.query(shapes, "intersects")[0])
+
+
+def _meets(shapes: Any, others: Sequence[BaseGeometry], within: float = 0) -> Any:
+    met = np.zeros(len(shapes), bool)
+    if others:
+        met[shapely.STRtree(others).query(shapes, "dwithin", within)[0]] = True
+    return met
+
+
+def _beside(
+    kind: Lettering, shape: BaseGeometry, width: float, height: float, disc: float
+) -> Iterator[tuple[BaseGeometry, float]]:
+    """Upright places along the straighter stretches of a line: on a contour, and beside anything else."""
+    longest = sorted(parts(shape, 1), key=lambda line: -line.length)[:3]
+    for line in (line for line in longest if line.length > 1.2 * width):
+        for share in _PLACES_ALONG:
+            along = width / 2 + share * (line.length - width)
+            stretch = shapely.line_interpolate_point(line, along + np.linspace(-0.5, 0.5, 7) * width)
+            chord = shapely.LineString([stretch[0], stretch[-1]])
+            bend = float(shapely.distance(chord, stretch).max())
+            if bend > (0.15 if kind is Lettering.CONTOUR else 0.6) * height:
+                continue
+            slope = math.degrees(math.atan2(stretch[-1].y - stretch[0].y, stretch[-1].x - stretch[0].x))
+            slope = (slope + 90) % 180 - 90
+            x, y = chord.centroid.x, chord.centroid.y
+            clear = height / 2 + bend + disc * (0.2 if kind is Lettering.ROAD else 0.12)
+            for offset in (0,) if kind is Lettering.CONTOUR else (-clear, clear):
+                box = shapely.box(
+                    x - width / 2, y + offset - height / 2, x + width / 2, y + offset + height / 2
+                )
+                yield affinity.rotate(box, slope, (x, y)), -slope

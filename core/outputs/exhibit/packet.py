@@ -1,0 +1,83 @@
+"""A packet: several reviews' exhibits, after a contents page."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...base.wording import DETERMINATION, counted, day
+from ...model.findings import Group
+from ...model.review import Review
+from .content import Column, Heading, Row, Table
+from .flow import pour
+from .items import SOFT_INK, Align, Item, Page, Rule, Text
+from .paper import Paper, line_mm
+from .scales import Box
+from .typesetting import Typesetter, shorten
+
+PACKET_TITLE = "Hearing packet: contents"
+_MOST_NAME_LETTERS = 140
+
+
+def exhibit_numbers(first: str, count: int) -> list[str]:
+    """Numbers that count on from the first: 7, 8, 9; B-1, B-2; or, from B alone, B-1, B-2."""
+    if count == 1:
+        return [first]
+    match = re.fullmatch(r"(.*?)([0-9]{1,6})", first)
+    stem, digits = match.groups() if match else (f"{first}-", "1")
+    return [f"{stem}{int(digits) + step:0{len(digits)}}" for step in range(count)]
+
+
+def contents_table(entries: Sequence[tuple[str, Review, int]], first_page: int) -> Table:
+    """Each entry is an exhibit's number, its review and how many pages it takes."""
+    rows, page = [], first_page
+    for number, review, pages in entries:
+        name = shorten(review.title, _MOST_NAME_LETTERS)
+        permits = (review.permits[key].label for key in ("erosion", "stormwater"))
+        attention = str(len(review.group(Group.ATTENTION)))
+        span = f"{page} to {page + pages - 1}" if pages > 1 else str(page)
+        permit = str(review.facts.get("permit_number") or "")
+        rows.append(Row((number, name, permit, *permits, attention, span), number))
+        page += pages
+    words = ("Exhibit", "Project", "Permit number", "Erosion\npermit", "Stormwater\npermit")
+    columns = (*map(Column, words), Column("Needs\nattention", True), Column("Pages", True))
+    return Table("Contents", columns, tuple(rows))
+
+
+def contents_pages(
+    entries: Sequence[tuple[str, Review, int]], heading: Heading, paper: Paper, setter: Typesetter
+) -> list[Page]:
+    sizes = setter.sizes
+    if paper is not Paper.SLIDE:  # a page with no map has room for larger type
+        sizes = replace(
+            sizes, body_pt=sizes.body_pt + 1.5, table_pt=sizes.table_pt + 1.5, weight=2 * sizes.weight
+        )
+        setter = replace(setter, sizes=sizes)
+    width, height = paper.landscape_mm if paper is Paper.SLIDE else paper.landscape_mm[::-1]
+    room = Box(0, 0, width, height).inset(14, 12)
+    title = room._replace(height=line_mm(sizes.title_pt))
+    about = [counted(len(entries), "exhibit") + "."]
+    about += [f"Hearing of {day(heading.hearing)}."] if heading.hearing else []
+    about += [f"Prepared by {name}."] if (name := heading.preparer or heading.office) else []
+    about.append(DETERMINATION.replace("This review", "Each review"))
+    lines, pt = setter.fit(" ".join(about), room.width, 3 * line_mm(sizes.body_pt), sizes.body_pt)
+    lead = Box(room.x, title.bottom + 4, room.width, len(lines) * line_mm(pt))
+    column = Box(room.x, lead.bottom + 4, room.width, room.bottom - lead.bottom - 4)
+    head: tuple[Item, ...] = (
+        Text("title", title, (PACKET_TITLE,), sizes.title_pt, True),
+        Rule("rule", Box(room.x, title.bottom + 1.5, room.width, 0), 0.4 * paper.sizes.weight),
+        Text("about", lead, lines, pt, colour=SOFT_INK),
+    )
+    count = 1
+    while len(poured := pour([contents_table(entries, count + 1)], [column], setter)) > count:
+        count = len(poured)
+    return [Page(width, height, (*head, *page.items), title=PACKET_TITLE) for page in poured]
+
+
+def with_page_number(page: Page, number: int, total: int, paper: Paper) -> Page:
+    """In the bottom margin. A slide has none, and its viewer counts the pages."""
+    if paper is Paper.SLIDE:
+        return page
+    pt = paper.sizes.least_pt
+    box = Box(10, page.height - 8.8, page.width - 20, line_mm(pt))
+    words = Text("page", box, (f"Packet page {number} of {total}",), pt, align=Align.RIGHT, colour=SOFT_INK)
+    return replace(page, items=(*page.items, words))

@@ -1,0 +1,63 @@
+"""Cold water: the stream, how far it is, and where the runoff goes."""
+
+from dataclasses import replace
+
+import shapely
+
+from ....base.wording import amount, sentence
+from ....model.measure_names import stream_words
+from ..content import Block, Callout, Column, Lettering, Paragraph, Row, Sheet, Table, Tone
+from ..drawing import Drawing, drawn
+from ..statements import stated
+
+_STREAM_SHOWN = 0.14  # of the map's span, around the stream's nearest point
+_SMALL_SITE = 0.3  # of the map's span; a smaller site is named
+
+
+def cold_water_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
+    review, water = drawing.review, drawing.review.cold_water
+    finding, lines = review.finding("cold_water"), drawing.toward_trout.shapes
+    if finding.shape is None and not (finding.remarks and lines):
+        return None
+    paths = drawing.features("flow_paths")
+    shown = [drawing.ground, *lines, *drawing.shapes("flow_paths", ending="trout_stream")]
+    span_ft = shapely.GeometryCollection(shown).envelope.length / 4
+    ends = [shapely.Point(shapely.get_coordinates(line)[-1]) for line in shown[1:]]
+    focus = shapely.union_all([*shown, *(end.buffer(_STREAM_SHOWN * span_ft) for end in ends)])
+
+    distance = amount(water.distance_ft, "ft")
+    notes = [Callout(Lettering.NOTE, f"{distance}\nto the stream", line) for line in lines]
+    notes += [
+        Callout(Lettering.NOTE, f"Runoff path\n{amount(path.fields['length_ft'], 'ft')}", path.shape)
+        for path in paths
+        if not brief or path.fields["ending"] == "trout_stream"
+    ]
+    if drawing.ground.envelope.length / 4 < _SMALL_SITE * span_ft:
+        notes.append(Callout(Lettering.NOTE, "Site", drawing.site))
+
+    shows_standard = not brief or review.finding("thermal_control").remarks
+    blocks: list[Block] = [*stated(review, "cold_water", *(["thermal_control"] if shows_standard else []))]
+    if not brief:
+        named = (
+            stream_words(water.stream, water.trout_class) if water.distance_ft is not None else "not known"
+        )
+        rows = [
+            ("Nearest trout stream", named),
+            ("Distance to it", distance),
+            ("Site in a thermal watershed", amount(water.thermal_sqft, "sq ft")),
+            *(("Runoff, by the DEM", sentence(path.fields["words"]).removesuffix(".")) for path in paths),
+        ]
+        blocks.append(Table("Cold water", (Column("Cold water"), Column("")), tuple(map(Row, rows))))
+    if review.terrain is None:
+        blocks.append(Paragraph("The review has no DEM, so the path of runoff was not traced.", Tone.ASIDE))
+    names = [replace(name, needed=name.text == water.stream) for name in drawing.names]
+    layers = (
+        *drawing.mapped("thermal_watersheds", "thermal", "Thermal watershed"),
+        *drawing.surroundings,
+        drawing.disturbed,
+        drawing.surfaces[1],
+        *drawing.lines,
+        drawn("flow_path", "Path of runoff", [path.shape for path in paths]),
+        drawing.toward_trout,
+    )
+    return Sheet("cold_water", "Cold water", focus, layers, (*notes, *names), tuple(blocks))

@@ -1,0 +1,148 @@
+"""The site, with numbered callouts keyed to the findings."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ....gis.shapes import united
+from ....model.findings import PERMIT_TITLES, Finding, Group
+from ....model.review import Review
+from ..content import Block, Callout, Column, Drawn, Lettering, Paragraph, Row, Sheet, Table, Tone
+from ..drawing import Drawing, apart_from, drawn
+from ..statements import decisions
+
+_COLUMNS = ("No.", "Finding", "Clause", "Result", "Value", "Threshold")
+_FEW_ROWS = 5
+_SCREEN = "office's screen"
+_UNLISTED = {
+    Group.APPLIES: ("Also applying", "applying"),
+    Group.UNKNOWN: ("Could not be checked", "not checked"),
+    Group.JUDGEMENT: ("Still for the reviewer to decide", "still to decide"),
+}
+
+
+def site_sheet(drawing: Drawing, brief: bool) -> Sheet:
+    review = drawing.review
+    # In the order of the callouts, which a decision does not change.
+    ordered = sorted(
+        review.findings, key=lambda finding: (finding.computed_group.rank, finding.number or math.inf)
+    )
+    every = [finding for finding in ordered if _is_called_out(finding) or _has_figures(finding)]
+    weighty = [finding for finding in every if _is_called_out(finding) or finding.group is Group.APPLIES]
+    weighty = weighty if len(weighty) >= _FEW_ROWS else every
+    listed = weighty if brief else every
+    marked = {finding.rule: finding.shape for finding in listed if finding.number and finding.shape}
+    callouts = [
+        Callout(Lettering.FINDING, str(finding.number), _own_ground(marked[finding.rule], drawing), True)
+        for finding in listed
+        if finding.rule in marked
+    ]
+    permits = [f"{title}: {review.permits[key].label.lower()}." for key, title in PERMIT_TITLES.items()]
+    lead = Paragraph(("\n" if brief else " ").join(permits), Tone.HEADING)
+    blocks: tuple[Block, ...] = (lead, _table(listed, brief), *_the_rest(review, listed, brief))
+    abridged: tuple[Block, ...] = (
+        () if brief else (lead, _table(weighty, False), *_the_rest(review, weighty, True))
+    )
+    layers = tuple(_layers(drawing, marked, brief))
+    return Sheet(
+        "site",
+        "Site and findings",
+        drawing.ground,
+        layers,
+        (*callouts, *drawing.names),
+        blocks,
+        abridged=abridged,
+    )
+
+
+def _is_called_out(finding: Finding) -> bool:
+    return bool(finding.number or finding.remarks or finding.group is Group.ATTENTION)
+
+
+def _has_figures(finding: Finding) -> bool:
+    return finding.value is not None and finding.threshold is not None
+
+
+def _own_ground(shape: BaseGeometry, drawing: Drawing) -> BaseGeometry:
+    """The part of a wide area where a leader cannot be taken to point at something smaller."""
+    if not shape.area:
+        return shape
+    others = [*drawing.shapes("impervious", "disturbed", "closed_watersheds"), *drawing.strip.shapes]
+    smaller = united(other for other in others if other.area < 0.9 * shape.area and (other - shape).area > 1)
+    inner = united(other for other in drawing.shapes("impervious") if other.area < 0.5 * shape.area)
+    for rest in (shape - smaller - inner, shape - smaller):
+        if rest.area > 0.1 * shape.area:
+            return rest
+    return shape
+
+
+def _layers(drawing: Drawing, marked: Mapping[str, BaseGeometry], brief: bool) -> Iterator[Drawn]:
+    yield from drawing.surroundings
+    *mapped, from_dem = drawing.watersheds
+    yield from mapped if "closed_watershed" in marked else ()
+    yield drawing.disturbed
+    yield from drawing.surfaces
+    if "closed_watershed" in marked:
+        yield from_dem
+    if any(rule.startswith("runoff_") for rule in marked):
+        edges = shapely.union_all([area.boundary for area in drawing.shapes("drainage_areas")])
+        yield drawn("drainage_area", "Drainage area", [apart_from([edges], [drawing.property_lines], 1)])
+    if "erosion_channel" in marked or not brief:
+        yield drawn("channel", "Open channel", drawing.shapes("channels"))
+    if "erosion_drive" in marked or not brief:
+        yield drawn("drive", "New road or drive", drawing.shapes("drives"))
+    yield drawing.strip
+    yield from drawing.lines
+    if "cold_water" in marked and not (line := marked["cold_water"]).area:
+        is_distance = any(line.equals(other) for other in drawing.toward_trout.shapes)
+        yield drawing.toward_trout if is_distance else drawn("flow_path", "Path of runoff", [line])
+
+
+def _table(findings: Sequence[Finding], brief: bool) -> Table:
+    def row(finding: Finding) -> Row:
+        mark, value, threshold = str(finding.number or ""), finding.value_text, finding.threshold_text
+        is_screened = threshold and finding.is_offices_threshold
+        if brief:
+            result = ": ".join(filter(None, (finding.status_text, value)))
+            result += f" ({_SCREEN + ': ' if is_screened else ''}{threshold})" if threshold else ""
+            cells: tuple[str, ...] = (mark, f"{finding.title}, {finding.clause}\n{result}")
+        else:
+            threshold += f"\n({_SCREEN})" if is_screened else ""
+            cells = (mark, finding.title, finding.clause, finding.status_text, value, threshold)
+        return Row(cells, mark, decisions=decisions(finding))
+
+    rows = tuple(map(row, findings))
+    if brief:
+        return Table("Findings", (Column(""), Column("")), rows)
+    columns = tuple(Column(heading, heading in ("Value", "Threshold")) for heading in _COLUMNS)
+    return Table("Findings", columns, rows, ((0,), (1, 2), (3,), (4, 5)))
+
+
+def _without_options(note: str) -> str:
+    """A sentence on which option to give is for whoever runs the review, and not for a committee."""
+    first, *others = re.split(r"(?<=\.) (?=[A-Z])", note)
+    return " ".join([first, *(words for words in others if " --" not in words)])
+
+
+def _the_rest(review: Review, listed: Sequence[Finding], by_count: bool) -> Iterator[Paragraph]:
+    """What the table leaves out, and anything that could change an answer."""
+    rest = {group: [f for f in review.group(group) if f not in listed] for group in _UNLISTED}
+    rest = {group: found for group, found in rest.items() if found}
+    lines = [
+        f"{_UNLISTED[group][0]}: {'; '.join(f'{f.title}, {f.clause}' for f in found)}."
+        for group, found in rest.items()
+    ]
+    if by_count and rest:
+        counts = "; ".join(f"{len(found)} {_UNLISTED[group][1]}" for group, found in rest.items())
+        if clear := sum(finding not in listed for finding in review.group(Group.CLEAR)):
+            counts += f"; {clear} clear"
+        lines = [f"Other findings are in the report: {counts}."]
+    lines += [f"Note: {_without_options(note.text)}" for note in review.notes if note.prominent]
+    lines += [
+        f"Note: {one.label} ({one.clause}) is {one.office} here, where the county has {one.county}."
+        for one in review.changed_figures
+    ]
+    return (Paragraph(line, Tone.ASIDE) for line in lines)

@@ -1,0 +1,143 @@
+"""Work near a property line, with enlarged, dimensioned insets."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ....base.wording import amount, counted, sentence
+from ....gis.shapes import parts
+from ....model.review import Review, StripRow
+from ....ordinance.figures import COUNTY_FIGURES
+from ..content import Block, Callout, Column, Inset, Insets, Lettering, Paragraph, Row, Sheet, Table, Tone
+from ..drawing import Drawing, drawn
+from ..scales import middle
+from ..statements import stated
+
+MOST_INSETS = 8
+_MOST_INSETS_ON_SLIDES = 4
+_MOST_LISTED = 48
+_SPAN_WIDTHS = 2.35  # an inset shows at least this many strip widths each way
+_ALWAYS_MARKED = 12
+_LEAST_DIMENSION_FT = 0.05
+
+
+def strip_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
+    review = drawing.review
+    if not review.strip:
+        return None
+    shapes = {feature.fields["piece"]: feature.shape for feature in drawing.features("strip")}
+    width_ft = _width_ft(review)
+    ranked = sorted(review.strip, key=_weight, reverse=True)
+    enlarged = sorted(ranked[: _MOST_INSETS_ON_SLIDES if brief else MOST_INSETS], key=lambda row: row.piece)
+    others = sorted(ranked[len(enlarged) : _MOST_LISTED], key=lambda row: row.piece)
+
+    insets = [_inset(row, shapes[row.piece], drawing, width_ft) for row in enlarged]
+    blocks: list[Block] = [*stated(review, "five_foot_strip", "strip_grade"), Insets(tuple(insets))]
+    if others:
+        chosen = f"Enlarged: {len(enlarged)} of the {counted(len(review.strip), 'piece')}"
+        if brief:
+            blocks.insert(-1, Paragraph(f"{chosen}. The report lists them all.", Tone.ASIDE))
+        else:
+            are_all_listed = len(ranked) <= _MOST_LISTED
+            rest = (
+                "The others follow."
+                if are_all_listed
+                else f"The next {len(others)} follow; the report has all."
+            )
+            order = "first any whose grade needs authorization, then any off the site, then the largest"
+            blocks += [Paragraph(f"{chosen}; {order}. {rest}", Tone.ASIDE), _table(others)]
+    keyed = len(review.strip) > (_MOST_INSETS_ON_SLIDES if brief else _ALWAYS_MARKED)
+    listed = {row.piece for row in (*enlarged, *others)}
+    callouts = [
+        Callout(Lettering.PIECE, str(piece), shape, keyed)
+        for piece, shape in shapes.items()
+        if piece in listed
+    ]
+    return Sheet(
+        "strip",
+        "Work near a property line",
+        drawing.ground,
+        (*drawing.surroundings, drawing.disturbed, *drawing.surfaces, drawing.strip, *drawing.lines),
+        (*callouts, *drawing.names),
+        tuple(blocks),
+    )
+
+
+def _width_ft(review: Review) -> float:
+    return float(
+        review.settings.office.get("thresholds", {}).get("strip_ft", COUNTY_FIGURES["strip_ft"].value)
+    )
+
+
+def _weight(row: StripRow) -> tuple[bool, bool, int]:
+    return "needs authorization" in row.grade, row.side == "off_site", row.area_sqft
+
+
+def _words(row: StripRow) -> str:
+    grade = f"\nGrade: {row.grade[:1].lower()}{row.grade[1:]}." if row.grade else ""
+    return f"{sentence(row.where)}\nClosest to the line: {amount(row.closest_ft, 'ft')}.{grade}"
+
+
+def _table(rows: Sequence[StripRow]) -> Table:
+    graded = any(row.grade for row in rows)
+    words = ("Piece", "Where", "Grade") if graded else ("Piece", "Where")
+    columns = (*map(Column, words), Column("Area", True), Column("Closest", True))
+
+    def cells(row: StripRow) -> tuple[str, ...]:
+        figures = (amount(row.area_sqft, "sq ft"), amount(row.closest_ft, "ft"))
+        where = sentence(row.where).removesuffix(".")
+        return (str(row.piece), where, *([row.grade] if graded else []), *figures)
+
+    table_rows = tuple(Row(cells(row), str(row.piece)) for row in rows)
+    return Table("Other pieces", columns, table_rows, ((0,), (1, 2), (3, 4)) if graded else ())
+
+
+def _inset(row: StripRow, piece: BaseGeometry, drawing: Drawing, width_ft: float) -> Inset:
+    gap = _closest_approach(row, piece, drawing.property_lines & piece.envelope.buffer(2 * width_ft))
+    foot = shapely.get_point(gap, 0)
+    lines = drawing.property_lines & foot.buffer(12 * width_ft)
+    limit = lines.buffer(width_ft).boundary
+    dimensions = _dimensions(row, piece, gap, lines, limit, width_ft)
+    centre = middle(shapely.GeometryCollection([dimension.shape for dimension in dimensions]))
+    if row.side == "interior":  # it lies on both sides of the line
+        centre = middle(shapely.get_point(shapely.shortest_line(lines, shapely.Point(centre)), 0))
+    layers = (
+        drawing.disturbed,
+        *drawing.surfaces,
+        drawn("strip_enlarged", "Piece in an inset", [piece]),
+        drawn("strip_limit", f"{amount(width_ft, 'ft')} from the line", [limit]),
+        *drawing.lines,
+    )
+    title = f"Piece {row.piece}: {amount(row.area_sqft, 'sq ft')}"
+    return Inset(str(row.piece), title, _words(row), centre, _SPAN_WIDTHS * width_ft, layers, dimensions)
+
+
+def _closest_approach(row: StripRow, piece: BaseGeometry, lines: BaseGeometry) -> BaseGeometry:
+    """From the line to the piece. Where they run side by side, it is taken near the piece's middle."""
+    nearest = piece & lines.buffer(piece.distance(lines) + 0.02)
+    spot = shapely.shortest_line(shapely.Point(row.x, row.y), piece if nearest.is_empty else nearest)
+    return shapely.shortest_line(lines, shapely.get_point(spot, 1))
+
+
+def _dimensions(
+    row: StripRow,
+    piece: BaseGeometry,
+    gap: BaseGeometry,
+    lines: BaseGeometry,
+    limit: BaseGeometry,
+    width_ft: float,
+) -> tuple[Callout, ...]:
+    """The closest approach, and beside it the strip's width. Only their places are worked out here."""
+    foot, dimensions = shapely.get_point(gap, 0), []
+    if row.closest_ft >= _LEAST_DIMENSION_FT:
+        dimensions.append(Callout(Lettering.FIGURE, amount(row.closest_ft, "ft"), gap))
+    # Among lines less than two widths apart, the strip has no far edge to measure to.
+    if edges := parts(limit & foot.buffer(2 * width_ft), 1):
+        ends = shapely.points(shapely.get_coordinates(shapely.segmentize(edges, width_ft / 20)))
+        spans = shapely.shortest_line(lines, ends)
+        apart = np.abs(shapely.distance(spans, gap) - (0.9 * width_ft if dimensions else 0))
+        best = spans[np.argmin(apart + 2 * shapely.distance(ends, piece))]
+        dimensions.append(Callout(Lettering.FIGURE, amount(width_ft, "ft"), best))
+    return tuple(dimensions) or (Callout(Lettering.NOTE, "On the line", foot),)

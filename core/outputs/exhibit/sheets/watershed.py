@@ -1,0 +1,102 @@
+"""The closed watershed and the ground below its outlet, over shaded relief and contours."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ....base.wording import amount
+from ....gis.shapes import united
+from ....model.review import MapFeature
+from ..content import Block, Callout, Column, Lettering, Paragraph, Row, Sheet, Table, Tone
+from ..drawing import Drawing, drawn, smoothed
+from ..statements import stated
+
+_FIGURES = {
+    "outlet_ft": ("Outlet elevation", "ft"),
+    "depth_ft": ("Depth below the outlet", "ft"),
+    "watershed_sqft": ("Watershed", "sq ft"),
+    "pond_sqft": ("Ground below the outlet", "sq ft"),
+    "storage_cuft": ("Storage below the outlet", "cu ft"),
+    "site_sqft": ("Site in the watershed", "sq ft"),
+    "site_below_outlet_sqft": ("Site below the outlet", "sq ft"),
+    "impervious_below_outlet_sqft": ("Proposed impervious below it", "sq ft"),
+}
+_LISTED = {
+    "outlet_ft": "Outlet",
+    "depth_ft": "Depth",
+    "watershed_sqft": "Watershed",
+    "site_below_outlet_sqft": "Site below outlet",
+}
+_MOST_OUTLETS_NAMED = 8
+_MOST_TIMES_THE_SITE = 8  # a watershed wider than this runs off the map, so that the site stays legible
+
+
+def watershed_sheet(drawing: Drawing, brief: bool, terrain: Path | None) -> Sheet | None:
+    review = drawing.review
+    found = [feature.fields for feature in drawing.outermost("closed_watersheds")]
+    if not found and review.finding("closed_watershed").shape is None:
+        return None
+    rules = ["closed_watershed", "stay_on"]
+    rules += ["historically_closed"] if review.finding("historically_closed").remarks else []
+    blocks: list[Block] = [*stated(review, *rules)]
+    if found:
+        blocks.append(_table(found, brief))
+    if nested := len(drawing.features("closed_watersheds")) - len(found):
+        blocks.append(Paragraph(f"Nested inside, and listed in the report: {nested} more.", Tone.ASIDE))
+    if review.terrain and not review.terrain["sure"]:
+        blocks.append(Paragraph(f"The DEM does not settle this. {review.terrain['why_unsure']}", Tone.ASIDE))
+    if terrain is None:
+        blocks.append(Paragraph("The review has no DEM, so no relief or inundation is shown.", Tone.ASIDE))
+
+    outlets = drawing.outermost("outlets")
+    notes = [_outlet_note(outlet, numbered=len(outlets) > 1) for outlet in outlets[:_MOST_OUTLETS_NAMED]]
+    layers = (
+        *drawing.surroundings,
+        *drawing.watersheds,
+        drawn("inundation", "Below the outlet", (smoothed(f.shape) for f in drawing.outermost("inundation"))),
+        drawn("disturbed_outline", "Disturbed area", drawing.disturbed.shapes),
+        drawing.surfaces[1],
+        drawing.buildings,
+        *drawing.lines,
+        drawn("outlet", "Outlet", (outlet.shape for outlet in outlets)),
+    )
+    title = "Closed watershed and inundation" if found else "Closed watershed"
+    return Sheet(
+        "watershed", title, _focus(drawing), layers, (*notes, *drawing.names), tuple(blocks), terrain
+    )
+
+
+def _focus(drawing: Drawing) -> BaseGeometry:
+    """The site with the DEM's watersheds, or else with the nearest edge of a mapped one."""
+    ground = drawing.ground
+    size_ft = ground.envelope.length / 4
+    if areas := drawing.shapes("closed_watersheds"):
+        return united([ground, united(areas) & ground.envelope.buffer(_MOST_TIMES_THE_SITE * size_ft / 2)])
+    edges = [
+        line for one in drawing.watersheds if one.style == "mapped_watershed_edge" for line in one.shapes
+    ]
+    nearest = [shapely.shortest_line(ground.envelope, edge) for edge in edges]
+    return united(shape.buffer(size_ft / 2) for shape in (ground.envelope, *nearest))
+
+
+def _outlet_note(outlet: MapFeature, numbered: bool) -> Callout:
+    name = f"Outlet {outlet.fields['id']}" if numbered else "Outlet"
+    return Callout(Lettering.NOTE, f"{name}\n{amount(outlet.fields['outlet_ft'], 'ft')}", outlet.shape)
+
+
+def _table(found: Sequence[Mapping[str, Any]], brief: bool) -> Table:
+    def figure(fields: Mapping[str, Any], key: str) -> str:
+        return amount(fields[key], _FIGURES[key][1])
+
+    title = "Closed watershed, from the DEM"
+    if len(found) == 1:
+        rows = tuple(
+            Row((_FIGURES[key][0], figure(found[0], key))) for key in (_LISTED if brief else _FIGURES)
+        )
+        return Table(title, (Column("From the DEM"), Column("", True)), rows)
+    columns = (Column("No."), *(Column(heading, True) for heading in _LISTED.values()))
+    rows = tuple(Row((str(fields["id"]), *(figure(fields, key) for key in _LISTED))) for fields in found)
+    return Table(title, columns, rows, ((0,), (1, 2), (3, 4)))

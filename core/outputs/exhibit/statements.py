@@ -1,0 +1,40 @@
+"""How a finding, a reviewer's decision and an area are put on a sheet."""
+
+import textwrap
+
+from ...base.wording import amount
+from ...model.findings import Action, Finding
+from ...model.review import MapFeature, Review
+from .content import Callout, Lettering, Paragraph, Tone
+
+_NOTE_LETTERS = 12
+
+
+def area_note(name: str, feature: MapFeature) -> Callout:
+    """A narrow label finds room close to what it names."""
+    narrow = textwrap.fill(name, max(_NOTE_LETTERS, 2 * len(name) // 3))
+    words = f"{narrow}\n{amount(feature.fields['area_sqft'], 'sq ft')}"
+    return Callout(Lettering.NOTE, words, feature.shape)
+
+
+def decisions(finding: Finding) -> tuple[str, ...]:
+    return tuple(
+        f"Reviewer's {'note' if remark.action is Action.ANNOTATE else 'decision'}. {remark.text}"
+        for remark in finding.remarks
+    )
+
+
+def stated(review: Review, *rules: str) -> list[Paragraph]:
+    """Those of the findings that the review makes, each with its result, its reason and any decision."""
+    found = {finding.rule: finding for finding in review.findings}
+    paragraphs = []
+    for finding in (found[rule] for rule in rules if rule in found):
+        paragraphs.append(
+            Paragraph(f"{finding.title}, {finding.clause}: {finding.status_text}", Tone.HEADING)
+        )
+        if finding.status is finding.computed_status:
+            paragraphs.append(Paragraph(finding.message))
+        elif not finding.judgement:
+            paragraphs.append(Paragraph(f"As computed: {finding.message}"))
+        paragraphs += [Paragraph(words, Tone.DECISION) for words in decisions(finding)]
+    return paragraphs

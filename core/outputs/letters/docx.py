@@ -1,0 +1,134 @@
+"""Filling in a Word file's placeholders.
+
+The XML is edited as text, because a parser would rename the namespace prefixes that Word refers to by name.
+"""
+
+import io
+import re
+import zipfile
+from collections.abc import Collection, Mapping
+from html import escape, unescape
+
+from ...base.errors import InputError
+from ...base.values import nearest
+
+DOCUMENT = "word/document.xml"
+MOST_TEMPLATE_BYTES = 100 * 2**20
+_FILLED_PARTS = re.compile(r"word/(document|header\d*|footer\d*)\.xml")
+_PARAGRAPH = re.compile(r"<w:p(?: [^>]*)?(?<!/)>(?:(?!<w:p[ >]).)*?</w:p>", re.DOTALL)
+_TEXT = re.compile(r"<w:t(?: [^>]*)?(?<!/)>(.*?)</w:t>", re.DOTALL)
+_PLACEHOLDER = re.compile(r"\{\{\s*([#/]?\w+)\s*\}\}")
+_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+_OPEN_TEXT = '<w:t xml:space="preserve">'
+_EMPTY_CONTAINER = re.compile(
+    r"(</w:tcPr>|<w:tc>|<w:(?:hdr|ftr|txbxContent)\b[^>]*>)(</w:(?:tc|hdr|ftr|txbxContent)>)"
+)
+
+Parts = dict[str, bytes]
+
+
+def run(words: str, bold: bool = False, italic: bool = False, size_pt: float | None = None) -> str:
+    look = "<w:b/>" * bold + "<w:i/>" * italic + (f'<w:sz w:val="{round(2 * size_pt)}"/>' if size_pt else "")
+    return f"<w:r><w:rPr>{look}</w:rPr>{_OPEN_TEXT}{_as_text(words)}</w:t></w:r>"
+
+
+def paragraph(*runs: str, look: str = "") -> str:
+    return f"<w:p><w:pPr>{look}</w:pPr>{''.join(runs)}</w:p>"
+
+
+def read_parts(content: bytes, name: str) -> Parts:
+    remedy = "Save it from Word or LibreOffice as a .docx file."
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MOST_TEMPLATE_BYTES:
+                raise InputError(
+                    f"The letter template {name} is over {MOST_TEMPLATE_BYTES >> 20} MB. Shrink its images."
+                )
+            parts = {member: archive.read(member) for member in archive.namelist()}
+    except (zipfile.BadZipFile, RuntimeError) as error:
+        raise InputError(f"The letter template {name} cannot be opened. {remedy}") from error
+    if DOCUMENT not in parts or b"wordprocessingml.document.main" not in parts.get(
+        "[Content_Types].xml", b""
+    ):
+        raise InputError(f"The letter template {name} is not a Word document. {remedy}")
+    return parts
+
+
+def zipped(parts: Parts) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return content.getvalue()
+
+
+class Filling:
+    """`{{field}}` takes text. Alone in a paragraph, `{{block}}` takes paragraphs, and `{{#section}}` keeps
+    what stands before `{{/section}}` only if that section is wanted.
+    """
+
+    def __init__(
+        self, fields: Mapping[str, str], blocks: Mapping[str, str], sections: Mapping[str, bool]
+    ) -> None:
+        self._fields, self._blocks, self._sections = fields, blocks, sections
+        self.used: set[str] = set()
+
+    def of(self, parts: Parts) -> Parts:
+        return {
+            name: self._part(part.decode("utf-8")).encode("utf-8") if _FILLED_PARTS.fullmatch(name) else part
+            for name, part in parts.items()
+        }
+
+    def _part(self, xml: str) -> str:
+        kept, end = [], 0
+        inside: list[str] = []
+        for match in _PARAGRAPH.finditer(xml):
+            wanted = all(self._sections[section] for section in inside)
+            kept += [xml[end : match.start()]] * wanted
+            end = match.end()
+            alone = _PLACEHOLDER.fullmatch(unescape("".join(_TEXT.findall(match[0]))).strip())
+            name = alone[1] if alone else ""
+            if name.startswith("#"):
+                inside.append(_known(name[1:], self._sections))
+            elif name.startswith("/"):
+                if not inside or inside.pop() != name[1:]:
+                    raise InputError(
+                        f"The letter template ends the section '{name[1:]}' out of turn. Mend it."
+                    )
+            elif wanted:
+                kept.append(self._paragraph(match[0], name))
+        if inside:
+            raise InputError(f"End the letter template's section '{inside[-1]}', which is left open.")
+        return _EMPTY_CONTAINER.sub(r"\1<w:p/>\2", "".join(kept) + xml[end:])
+
+    def _paragraph(self, xml: str, alone: str) -> str:
+        if alone in self._blocks:
+            self.used.add(alone)
+            return self._blocks[alone]
+        if alone and not self._fields[_known(alone, {**self._fields, **self._blocks})]:
+            return ""
+        # Word splits a placeholder across runs as it is edited, so each is sought in the whole paragraph.
+        texts = [unescape(text) for text in _TEXT.findall(xml)]
+        letters = list("".join(texts))
+        for match in _PLACEHOLDER.finditer("".join(texts)):
+            value = self._fields[_known(match[1], self._fields)]
+            letters[match.start() : match.end()] = [value, *[""] * (len(match[0]) - 1)]
+        remaining, lengths = iter(letters), iter(map(len, texts))
+
+        def refilled(_: re.Match[str]) -> str:
+            return f"{_OPEN_TEXT}{_as_text(''.join(next(remaining) for _ in range(next(lengths))))}</w:t>"
+
+        return _TEXT.sub(refilled, xml)
+
+
+def _known(name: str, known: Collection[str]) -> str:
+    if name not in known:
+        raise InputError(
+            f"The letter template has {{{{{name}}}}}, which cannot be filled in there. The nearest is "
+            f"'{nearest(name, known)}'. Lists and section marks must stand alone in their paragraphs."
+        )
+    return name
+
+
+def _as_text(words: str) -> str:
+    return escape(_NOT_XML.sub("", words), quote=False).replace("\n", f"</w:t><w:br/>{_OPEN_TEXT}")

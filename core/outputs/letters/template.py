@@ -1,0 +1,99 @@
+"""The letter template that ships with the product, built from letter.txt: one paragraph a line."""
+
+from pathlib import Path
+
+from ...base.atomic import write_atomically
+from ...base.errors import InputError
+from .docx import DOCUMENT, Parts, paragraph, run, zipped
+
+_SCHEMAS = "http://schemas.openxmlformats.org"
+_XML = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
+_W = f'xmlns:w="{_SCHEMAS}/wordprocessingml/2006/main"'
+_RELATION = f"{_SCHEMAS}/officeDocument/2006/relationships"
+_WORD_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml"
+
+# Each style's name in Word, and its paragraph and letter formatting.
+_STYLES = {
+    "Title": ("Title", '<w:spacing w:after="20"/>', '<w:b/><w:color w:val="174A7C"/><w:sz w:val="30"/>'),
+    "Letterhead": ("Letterhead", '<w:spacing w:after="0"/>', '<w:color w:val="55606E"/><w:sz w:val="19"/>'),
+    "Rule": (
+        "Date",
+        '<w:pBdr><w:top w:val="single" w:sz="8" w:space="12" w:color="174A7C"/></w:pBdr>'
+        '<w:spacing w:before="120"/>',
+        "",
+    ),
+    "Subject": ("Subject", '<w:spacing w:before="160"/>', "<w:b/>"),
+    "Heading": (
+        "heading 1",
+        '<w:keepNext/><w:spacing w:before="240" w:after="80"/><w:outlineLvl w:val="0"/>',
+        '<w:b/><w:color w:val="174A7C"/><w:sz w:val="23"/>',
+    ),
+    "Closing": ("Closing", '<w:keepNext/><w:spacing w:before="200"/>', ""),
+    "Signature": ("Signature", '<w:keepLines/><w:spacing w:before="480"/>', ""),
+}
+_PAGE = (
+    '<w:sectPr><w:footerReference w:type="default" r:id="footer"/><w:pgSz w:w="12240" w:h="15840"/>'
+    '<w:pgMar w:top="1200" w:right="1440" w:bottom="1300" w:left="1440" w:header="600" w:footer="600" '
+    'w:gutter="0"/></w:sectPr>'
+)
+
+
+def default_template() -> Parts:
+    lines = Path(__file__).with_name("letter.txt").read_text("utf-8").splitlines()
+    body = "".join(map(_paragraph, lines)) + _PAGE
+    page_number = f'<w:fldSimple w:instr="PAGE">{run("1", size_pt=8.5)}</w:fldSimple>'
+    footer = paragraph(
+        run("{{kind}}, {{date}}, page ", size_pt=8.5), page_number, look='<w:jc w:val="right"/>'
+    )
+    kinds = {"document": "document.main", "styles": "styles", "footer1": "footer"}
+    parts = {
+        "[Content_Types].xml": f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
+        '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
+        '<Default Extension="xml" ContentType="application/xml"/>'
+        + "".join(
+            f'<Override PartName="/word/{n}.xml" ContentType="{_WORD_TYPE}.{k}+xml"/>'
+            for n, k in kinds.items()
+        )
+        + "</Types>",
+        "_rels/.rels": _relationships(officeDocument=DOCUMENT),
+        "word/_rels/document.xml.rels": _relationships(styles="styles.xml", footer="footer1.xml"),
+        DOCUMENT: f'<w:document {_W} xmlns:r="{_RELATION}"><w:body>{body}</w:body></w:document>',
+        "word/footer1.xml": f"<w:ftr {_W}>{footer}</w:ftr>",
+        "word/styles.xml": _styles(),
+    }
+    return {name: (_XML + xml).encode("utf-8") for name, xml in parts.items()}
+
+
+def write_template(path: Path) -> None:
+    if path.exists():
+        raise InputError(f"{path} is there already, and may hold the office's changes. Choose another name.")
+    write_atomically(path, zipped(default_template()))
+
+
+def _paragraph(line: str) -> str:
+    style, _, words = line.partition(": ")
+    if style in _STYLES:
+        return paragraph(run(words), look=f'<w:pStyle w:val="{style}"/>')
+    return paragraph(run(line))
+
+
+def _relationships(**targets: str) -> str:
+    rows = (
+        f'<Relationship Id="{kind}" Type="{_RELATION}/{kind}" Target="{to}"/>' for kind, to in targets.items()
+    )
+    return f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{"".join(rows)}</Relationships>'
+
+
+def _styles() -> str:
+    normal = (
+        '<w:style w:type="paragraph" w:default="1" w:styleId="Normal"><w:name w:val="Normal"/>'
+        '<w:pPr><w:spacing w:after="120" w:line="259" w:lineRule="auto"/></w:pPr>'
+        '<w:rPr><w:rFonts w:ascii="Arial" w:hAnsi="Arial" w:cs="Arial"/><w:sz w:val="20"/>'
+        '<w:lang w:val="en-US"/></w:rPr></w:style>'
+    )
+    others = (
+        f'<w:style w:type="paragraph" w:styleId="{key}"><w:name w:val="{name}"/><w:basedOn w:val="Normal"/>'
+        f"<w:pPr>{block}</w:pPr><w:rPr>{letters}</w:rPr></w:style>"
+        for key, (name, block, letters) in _STYLES.items()
+    )
+    return f"<w:styles {_W}>{normal}{''.join(others)}</w:styles>"

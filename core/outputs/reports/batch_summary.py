@@ -1,0 +1,94 @@
+"""summary.csv: a line for each submission, which a spreadsheet can open safely."""
+
+import csv
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ...model.batch import IDENTIFYING_FACTS, Batch, Result
+from ...model.measure_names import MEASURES
+from ...model.review import REPORT_HTML
+
+# Each column and its type. The map of sites has the same ones.
+COLUMNS: dict[str, type] = {
+    "submission": str,
+    "status": str,
+    "outcome": str,
+    **dict.fromkeys(IDENTIFYING_FACTS, str),
+    "municipality": str,
+    "erosion": str,
+    "stormwater": str,
+    "fee": float,
+    "fee_complete": str,
+    "problem": str,
+    "attention": str,
+    "unknown_findings": int,
+    "needs": str,
+    "remarks": str,
+    **{key: int if unit == "sq ft" else float for key, (_, unit) in MEASURES.items()},
+    "located": str,
+    "source": str,
+    "report": str,
+    "reviewed_at": str,
+}
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_NUMBER = re.compile(r"-\$?[\d,]*\.?\d+")
+
+
+def summary_row(result: Result) -> dict[str, Any]:
+    """A refused submission has no figures, and neither has a fee that is not yet known."""
+    row: dict[str, Any] = dict.fromkeys(COLUMNS) | {
+        "submission": result.submission,
+        "status": result.status,
+        "outcome": result.outcome.value,
+        "problem": result.problem or None,
+        "remarks": " ".join(remark.text for remark in result.remarks) or None,
+        "source": result.source,
+    }
+    if headline := result.headline:
+        row |= {
+            **headline.facts,
+            "municipality": headline.municipality,
+            **{key: permit.value for key, permit in headline.permits.items()},
+            "fee": float(headline.fee) if headline.fee or headline.fee_complete else None,
+            "fee_complete": "yes" if headline.fee_complete else "no",
+            "attention": "; ".join(concern.title for concern in headline.concerns) or None,
+            "unknown_findings": headline.unknown,
+            "needs": ", ".join(headline.needs) or None,
+            **{key: headline.measures.get(key) for key in MEASURES},
+            "located": "yes" if headline.located else "no",
+            "report": f"{result.submission}/{REPORT_HTML}",
+            "reviewed_at": headline.reviewed_at,
+        }
+    return row
+
+
+def write_summary(path: Path, batch: Batch) -> None:
+    """Excel takes a file for UTF-8 only if it starts with a byte order mark."""
+    extras = _headings(dict.fromkeys(key for result in batch.results for key in result.extras))
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(map(inert, [*COLUMNS, *extras.values()]))
+        for result in batch.results:
+            row = summary_row(result)
+            row["fee"] = None if row["fee"] is None else f"{row['fee']:.2f}"
+            table.writerow(map(inert, [*row.values(), *(result.extras.get(key) for key in extras)]))
+
+
+def _headings(extras: Iterable[str]) -> dict[str, str]:
+    """The clerk's own `status` or `fee` must not pass for the review's."""
+    taken, headings = set(COLUMNS), {}
+    for extra in extras:
+        heading = extra
+        while heading.casefold() in taken:
+            heading += " (table)"
+        taken.add(heading.casefold())
+        headings[extra] = heading
+    return headings
+
+
+def inert(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    is_formula = isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
+    return f"'{value}" if is_formula else value

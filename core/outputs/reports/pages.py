@@ -1,0 +1,49 @@
+"""The templates that HTML outputs are drawn from. Everything put into one is escaped."""
+
+from collections.abc import Callable
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from ...base import wording
+from ...ordinance.links import CITATION
+
+
+def environment_for(templates: Path) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(templates),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "amount": wording.amount,
+        "money": wording.money,
+        "hundredths": wording.hundredths,
+        "listed": wording.listed,
+        "counted": wording.counted,
+        "day": lambda when: wording.day(date.fromisoformat(str(when)[:10])),
+    }
+    environment.globals["determination"] = wording.DETERMINATION
+    return environment
+
+
+@cache
+def _environment() -> Environment:
+    return environment_for(Path(__file__).with_name("templates"))
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(**values)
+
+
+def linked(words: str, cite: Callable[[str], str]) -> Markup:
+    """The words, with each clause that they name made a link by `cite`."""
+    between, named = CITATION.split(words), CITATION.findall(words)
+    return Markup().join(part for pair in zip(between, [*map(cite, named), ""], strict=True) for part in pair)

@@ -1,0 +1,73 @@
+"""Notes that come from measuring, and from comparing the inputs with each other and with the thresholds."""
+
+from ..base.wording import amount
+from ..model.notes import Note
+from ..rules.case import Case
+from ..rules.rule import Found
+
+
+def cautions(case: Case, found: Found) -> tuple[Note, ...]:
+    measured = (case.ledger, case.drainage, case.grading, case.runoff)
+    notes = (
+        *(note for result in measured if result for note in result.notes),
+        *_assumed_existing(case),
+        *_stated_lengths(case),
+        *_unused_grade(case),
+        *_coarse_coordinates(case, found),
+    )
+    return tuple(dict.fromkeys(notes))
+
+
+def _unused_grade(case: Case) -> list[Note]:
+    if case.plan.proposed_surface and case.grading is None:
+        return [
+            Note("The finished grade was not used: that needs a DEM, and a plan in county coordinates.", True)
+        ]
+    return []
+
+
+def _assumed_existing(case: Case) -> list[Note]:
+    if case.plan.existing is not None or case.plan.proposed is None:
+        return []
+    text = "No existing impervious layer was sent, so the plan was measured as if there were none."
+    return [Note(text, prominent=not case.existing_is_known)]
+
+
+def _stated_lengths(case: Case) -> list[Note]:
+    lengths = {"longest_drive_ft": case.drive, "channel_disturbed_ft": case.channel}
+    return [
+        Note(
+            f"{key} is stated as {amount(stated, 'ft')}; the {amount(length.feet, 'ft')} that its layer "
+            "measures was used."
+        )
+        for key, length in lengths.items()
+        if length and (stated := getattr(case.facts, key)) is not None and abs(stated - length.feet) >= 1
+    ]
+
+
+def _coarse_coordinates(case: Case, found: Found) -> list[Note]:
+    """Rounding moves each edge by up to half a step, and so an area by that much along its outline."""
+    step_ft = case.plan.coordinate_step_ft
+    outlines = {
+        "erosion_disturbed_area": case.plan.disturbed,
+        "stormwater_developed_site": case.plan.disturbed,
+        "exemption_udc_dwelling": case.plan.disturbed,
+        "erosion_standards": case.plan.disturbed,
+        "stormwater_cumulative_impervious": case.ledger.cumulative,
+    }
+    doubts = {rule: step_ft / 2 * shape.length for rule, shape in outlines.items()}
+    doubts |= {"erosion_drive": 2 * step_ft, "erosion_channel": 2 * step_ft}
+    notes = [
+        Note(
+            f"The coordinates are rounded to about {step_ft:.2f} ft, which could carry {finding.value_text} "
+            f"across the threshold of {finding.clause}. Ask for the plan in county feet.",
+            prominent=True,
+        )
+        for rule, doubt in doubts.items()
+        if (finding := found.get(rule)) and finding.margin is not None and abs(finding.margin) < doubt
+    ]
+    pieces, width_ft = case.strip.pieces, float(case.figures["strip_ft"])
+    if pieces and all(piece.closest_ft > width_ft - step_ft for piece in pieces) and step_ft:
+        text = "The work enters the property-line strip by less than its coordinates were rounded."
+        notes.append(Note(text, prominent=True))
+    return notes

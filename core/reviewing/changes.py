@@ -1,0 +1,200 @@
+"""How a resubmittal differs from the round before it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ..base.wording import amount, listed
+from ..gis.shapes import parts, sqft, united
+from ..model.findings import PERMIT_TITLES, Permit, Status
+from ..model.measure_names import MEASURES
+from ..model.needs import BUILT_DATES
+from ..model.review import MapFeature, Mark, Review
+from ..store.journal import Journal
+from .comments import ITEM, NEED, Comment, in_order, numbers_given, open_comments, renumbered
+
+_LAYER_LABELS = {
+    "site": "Site",
+    "disturbed": "Disturbed area",
+    "impervious_proposed": "Proposed impervious",
+    "impervious_existing": "Existing impervious",
+}
+_HAIRLINE_FT = 0.05  # a change thinner than this is the noise of exporting again
+_LEFT_OUT = "It could not be checked again, since this round leaves out what it was about."
+_ARISES_FROM = {
+    "strip_grade": "five_foot_strip",
+    "stay_on": "closed_watershed",
+    "soil_loss": "erosion_standards",
+}
+_UNSETTLED = (Status.FLAG, Status.NOT_MET, Status.UNKNOWN)
+
+
+@dataclass(frozen=True)
+class Moved:
+    label: str
+    earlier: str
+    later: str
+    change: str  # empty where there is none
+
+
+@dataclass(frozen=True)
+class Comparison:
+    earlier: Review
+    later: Review
+    resolved: tuple[Comment, ...]
+    still_open: tuple[Comment, ...]
+    new: tuple[Comment, ...]
+    moved: tuple[Moved, ...]
+    changes: tuple[MapFeature, ...]
+    remark: str = ""
+
+
+def comparison_of(earlier: Review, later: Review, journal: Journal) -> Comparison:
+    before = {comment.key: comment for comment in open_comments(earlier, journal)}
+    now = {comment.key: comment for comment in open_comments(later, journal)}
+    resolved: list[Comment] = []
+    still_open = [comment for key, comment in now.items() if key in before]
+    for key in before.keys() - now.keys():
+        is_settled, text = outcome(before[key], later)
+        (resolved if is_settled else still_open).append(replace(before[key], text=text))
+    order = list(before)
+    same_grid = earlier.located == later.located
+    return Comparison(
+        earlier,
+        later,
+        tuple(in_order(sorted(resolved, key=lambda comment: order.index(comment.key)))),
+        tuple(in_order(sorted(still_open, key=lambda comment: order.index(comment.key)))),
+        tuple(comment for key, comment in now.items() if key not in before),
+        tuple(_moved(earlier, later)),
+        tuple(_changed_shapes(earlier, later)) if same_grid else (),
+        " ".join(filter(None, (_remark(earlier, later), renumbering_remark(journal)))),
+    )
+
+
+def earlier_comments(review: Review, journal: Journal) -> tuple[list[Comment], list[Comment]]:
+    """The numbered comments that this review does not raise: those resolved, and those left unchecked."""
+    raised = {comment.key for comment in open_comments(review, journal) if comment.remedy}
+    resolved: list[Comment] = []
+    unchecked: list[Comment] = []
+    for entry in numbers_given(journal):
+        if entry.key not in raised:
+            comment = Comment(
+                entry.key, entry.title, entry.clause, "", declared=entry.declared, number=entry.number
+            )
+            is_settled, text = outcome(comment, review)
+            (resolved if is_settled else unchecked).append(replace(comment, text=text))
+    return resolved, unchecked
+
+
+def outcome(comment: Comment, review: Review) -> tuple[bool, str]:
+    """Whether a comment that a review no longer raises is settled. Leaving an input out settles nothing."""
+    key, found = comment.key, {finding.rule: finding for finding in review.findings}
+    if key.startswith(NEED):
+        return _outcome_of_need(key.removeprefix(NEED), review)
+    if key.startswith(ITEM):
+        marks = {ITEM + item.key: item.mark for item in review.checklist}
+        if marks.get(key) is Mark.NOT_CHECKED:
+            return False, "It has not been checked in this round."
+        return True, "It is now present." if key in marks else "It is no longer required."
+    if key in found and found[key].decided:
+        return found[key].status not in _UNSETTLED, found[key].account
+    parent = found.get(_ARISES_FROM.get(key, ""))
+    if parent and parent.status in (Status.DOES_NOT_APPLY, Status.EXEMPT):
+        return True, parent.account
+    if any(review.facts.get(fact) is None for fact in comment.declared):
+        return False, _LEFT_OUT
+    if key == "five_foot_strip" and "strip_grade" in found and found["strip_grade"].status is Status.MET:
+        return True, found["strip_grade"].account
+    if key in found:
+        return found[key].status not in _UNSETTLED, found[key].account
+    stormwater = review.permits["stormwater"] in (Permit.REQUIRED, Permit.UNKNOWN)
+    if key == "strip_grade" or (stormwater and key.startswith("runoff_")):
+        return False, _LEFT_OUT
+    return True, "It no longer arises."
+
+
+def _outcome_of_need(need: str, review: Review) -> tuple[bool, str]:
+    needs = {
+        need for finding in review.findings if finding.status is Status.UNKNOWN for need in finding.needs
+    }
+    if need == BUILT_DATES and "impervious_existing" in needs:
+        return False, _LEFT_OUT
+    return (
+        True,
+        "It no longer changes the outcome."
+        if need in needs
+        else "It has been supplied, or is no longer needed.",
+    )
+
+
+def renumbering_remark(journal: Journal) -> str:
+    changes = [f"{was} is now {now}" for was, now in renumbered(journal).items()]
+    if not changes:
+        return ""
+    return (
+        f"A letter numbered its comments before an earlier round was carried in: comment {listed(changes)}."
+    )
+
+
+def _moved(earlier: Review, later: Review) -> Iterator[Moved]:
+    for key, title in PERMIT_TITLES.items():
+        was, now = earlier.permits[key].label, later.permits[key].label
+        yield Moved(title, was, now, "" if was == now else "changed")
+    difference = _difference(earlier.fee.total, later.fee.total, "$")
+    completed = "changed" if earlier.fee.complete != later.fee.complete else ""
+    yield Moved("Fee", earlier.fee.text, later.fee.text, difference or completed)
+    for key, (label, unit) in MEASURES.items():
+        first, second = earlier.measures.get(key), later.measures.get(key)
+        yield Moved(label, amount(first, unit), amount(second, unit), _difference(first, second, unit))
+    statuses = {finding.rule: finding.status for finding in earlier.findings}
+    for finding in later.findings:
+        was_status = statuses.get(finding.rule, finding.status)
+        if was_status is not finding.status and not finding.judgement:
+            yield Moved(
+                f"{finding.title}, {finding.clause}", was_status.label, finding.status.label, "changed"
+            )
+
+
+def _difference(first: float | Decimal | None, second: float | Decimal | None, unit: str) -> str:
+    if first == second:
+        return ""
+    if first is None or second is None:
+        return "changed"
+    change = Decimal(str(second)) - Decimal(str(first))
+    return f"{'+' if change > 0 else '-'}{amount(abs(change), unit)}"
+
+
+def _ground(review: Review, layer: str) -> BaseGeometry:
+    return united(feature.shape for feature in review.layers.get(layer, ()))
+
+
+def _changed_shapes(earlier: Review, later: Review) -> Iterator[MapFeature]:
+    for layer, label in _LAYER_LABELS.items():
+        was, now = _ground(earlier, layer), _ground(later, layer)
+        for change, shape in (("added", now - was), ("removed", was - now)):
+            real = [part for part in parts(shape, 2) if not part.buffer(-_HAIRLINE_FT / 2).is_empty]
+            if sqft(drawn := shapely.MultiPolygon(real)):
+                fields = {
+                    "layer": layer,
+                    "change": change,
+                    "label": f"{label} {change}",
+                    "area_sqft": sqft(drawn),
+                }
+                yield MapFeature(drawn, fields)
+
+
+def _remark(earlier: Review, later: Review) -> str:
+    if earlier.located != later.located:
+        return "One round is in local coordinates, so the shapes could not be compared."
+    if not _ground(earlier, "site").intersects(_ground(later, "site")):
+        return "The two sites do not overlap. Check that these are rounds of one project."
+    if earlier.changed_figures != later.changed_figures or any(
+        first.choice != second.choice for first, second in zip(earlier.readings, later.readings, strict=False)
+    ):
+        return (
+            "The office's thresholds or readings changed between the rounds, which may explain a difference."
+        )
+    return ""

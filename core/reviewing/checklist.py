@@ -1,0 +1,68 @@
+"""What this application must contain, and how far the reviewer has checked it."""
+
+from collections.abc import Mapping, Sequence
+
+from ..base.wording import day, listed
+from ..model.findings import Permit
+from ..model.plan import Plan, Role
+from ..model.review import ChecklistItem, Mark
+from ..ordinance.catalogue import load_catalogue
+from ..rules.docket import link_to
+from ..store.journal import ChecklistMark
+
+# The items that layers can show. A missing layer marks nothing missing: the plan sheets may show it.
+_SHOWN_BY = {
+    "14.11(1)(a)": (Role.SITE, Role.DISTURBED),
+    "14.11(1)(b)": (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING),
+    "14.11(1)(h)": (Role.DRAINAGE_AREAS,),
+    "14.11(2)(d)": (Role.DRAINAGE_AREAS,),
+    "14.12(1)(c)": (Role.DRAINAGE_AREAS,),
+}
+_STORMWATER_PLAN = "14.10(2)(e)"
+
+
+def checklist(
+    plan: Plan, permits: Mapping[str, Permit], simplified: bool, marks: Sequence[ChecklistMark]
+) -> tuple[ChecklistItem, ...]:
+    """A list is included unless its permit is known not to be required."""
+    erosion, stormwater = (
+        permits[key] in (Permit.REQUIRED, Permit.UNKNOWN) for key in ("erosion", "stormwater")
+    )
+    lists = {
+        "14.10(2)": erosion or stormwater,
+        "14.11(1)": erosion and not simplified,
+        "14.11(2)": erosion and simplified,
+        "14.12(1)": stormwater,
+    }
+    catalogue, latest = load_catalogue(), {mark.key: mark for mark in marks}
+    items = []
+    for lead, required in lists.items():
+        for clause in catalogue.children(catalogue[lead]):
+            if required and (stormwater or clause.id != _STORMWATER_PLAN):
+                items.append(_item(clause.id, _shown_by(plan, clause.id), latest.get(clause.id)))
+    return tuple(items)
+
+
+def _shown_by(plan: Plan, clause_id: str) -> str:
+    sent = {
+        Role.IMPERVIOUS_PROPOSED: plan.proposed is not None,
+        Role.IMPERVIOUS_EXISTING: plan.existing is not None,
+        Role.DRAINAGE_AREAS: bool(plan.drainage_areas),
+    }
+    roles = _SHOWN_BY.get(clause_id, ())
+    return listed(roles) if all(sent.get(role, True) for role in roles) else ""
+
+
+def _item(clause_id: str, shown_by: str, mark: ChecklistMark | None) -> ChecklistItem:
+    clause = load_catalogue()[clause_id]
+    state, remark, reason = Mark.PRESENT if shown_by else Mark.NOT_CHECKED, "", ""
+    if mark:
+        remark = f"Marked {mark.mark.label.lower()} by {mark.name} on {day(mark.made_on)}"
+        remark += f": {mark.reason}" if mark.reason else ""
+        if mark.shown_by == shown_by:
+            state, reason = mark.mark, mark.reason
+        else:
+            state, remark = Mark.NOT_CHECKED, f"Stale, since the layers have changed. {remark}"
+    return ChecklistItem(
+        clause.id, clause.citation, link_to(clause.id), clause.heading, state, shown_by, remark, reason
+    )

@@ -1,0 +1,141 @@
+"""The review's map layers, each feature carrying the review's own figures."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ..base.plain import to_plain
+from ..base.values import Period
+from ..gis.shapes import overlap, sqft
+from ..model.findings import Finding
+from ..model.plan import Feature, Surface
+from ..model.review import FINDING_LAYERS, REFERENCE_LAYERS, MapFeature, StripRow
+from ..ordinance.catalogue import load_catalogue
+from ..rules.case import Case
+from ..rules.cold_water import path_words
+from .tables import LEDGER_LABELS, cold_water_row
+
+if TYPE_CHECKING:
+    from ..hydrology.results import AreaRunoff
+
+
+def map_layers(
+    case: Case, findings: Sequence[Finding], strip: Sequence[StripRow]
+) -> dict[str, tuple[MapFeature, ...]]:
+    plan, measures = case.plan, case.measures
+    layers: dict[str, Iterable[MapFeature]] = {
+        "site": [MapFeature(plan.site, {"area_sqft": measures["site_sqft"], **cite('14.04, "Site"')})],
+        "lots": [MapFeature(lot, {"lot": n, "area_sqft": sqft(lot)}) for n, lot in enumerate(plan.lots, 1)],
+        "disturbed": [MapFeature(plan.disturbed, {"area_sqft": case.disturbed_sqft, **cite("14.06(1)")})],
+        "impervious": _ledger(case),
+        "impervious_proposed": map(_surface, plan.proposed or ()),
+        "impervious_existing": map(_surface, plan.existing or ()),
+        "drives": [MapFeature(line, cite("14.06(4)")) for line in plan.drives or ()],
+        "channels": [MapFeature(line, cite("14.06(3)")) for line in plan.channels or ()],
+        "land_cover": map(_with_fields, plan.land_cover or ()),
+        "drainage_areas": map(_drainage_area, case.runoff.areas if case.runoff else ()),
+        "strip": [
+            MapFeature(piece.shape, to_plain(row) | cite("14.11(5)"))
+            for piece, row in zip(case.strip.pieces, strip, strict=True)
+        ],
+    }
+    if case.drainage:
+        closed = cite("14.12(2)(g)")
+        watersheds = [(one, to_plain(one) | closed) for one in case.drainage.watersheds]
+        layers["closed_watersheds"] = [MapFeature(one.shape, fields) for one, fields in watersheds]
+        layers["inundation"] = [MapFeature(one.inundation, fields) for one, fields in watersheds]
+        layers["outlets"] = [MapFeature(one.outlet, fields) for one, fields in watersheds]
+        layers["flow_paths"] = [
+            MapFeature(path.line, to_plain(path) | {"words": path_words(path)} | cite("14.12(2)(f)"))
+            for path in case.drainage.paths
+        ]
+    if case.trout.line and case.measures["cold_water_distance_ft"] is not None:
+        fields = to_plain(cold_water_row(case)) | cite("14.12(2)(f)")
+        layers["cold_water_line"] = [MapFeature(case.trout.line, fields)]
+    for dimension, name in FINDING_LAYERS.items():
+        layers[name] = [_finding(f) for f in findings if shapely.get_dimensions(f.shape) == dimension]
+    for dimension, name in enumerate(REFERENCE_LAYERS):
+        layers[name] = [
+            _with_fields(feature, layer=layer, position=position)
+            for layer, features in case.surroundings.kept.items()
+            for position, feature in enumerate(features)
+            if shapely.get_dimensions(feature.shape) == dimension
+        ]
+    drawn = {name: tuple(f for f in features if not f.shape.is_empty) for name, features in layers.items()}
+    return {name: features for name, features in drawn.items() if features}
+
+
+def cite(citation: str) -> dict[str, str]:
+    return {"clause": citation, "anchor": load_catalogue()[citation].anchor}
+
+
+def _ledger(case: Case) -> list[MapFeature]:
+    """Each part of the ledger once. What is existing here is what the project leaves standing."""
+    ledger = case.ledger
+    kept = ledger.standing - ledger.proposed
+    parts: dict[str, BaseGeometry] = {
+        "before_2001": overlap(ledger.before_cutoff, kept),
+        "since_2001": overlap(ledger.since_cutoff, kept),
+        "undated": overlap(ledger.undated, kept),
+        "new": ledger.new,
+        "replaced": ledger.replaced,
+        "removed": ledger.removed,
+        "approved_permeable": ledger.approved_permeable,
+    }
+    labels = LEDGER_LABELS | {
+        "before_2001": "Kept, from before 2001",
+        "since_2001": "Kept, built since 2001",
+        "undated": "Kept, undated",
+    }
+    return [
+        MapFeature(shape, {"part": key, "label": labels[key], "area_sqft": sqft(shape), **cite("14.07(1)")})
+        for key, shape in parts.items()
+        if sqft(shape)
+    ]
+
+
+def _surface(surface: Surface) -> MapFeature:
+    answers = {True: "yes", False: "no", None: None}
+    fields = {"removed": answers[surface.removed], "connected": answers[surface.connected]}
+    return MapFeature(surface.shape, {"surface": surface.kind, "built": _built(surface.built), **fields})
+
+
+def _built(period: Period | None) -> str | None:
+    if period is None:
+        return None
+    return str(period.first) if period.first == period.last else f"{period.first} to {period.last}"
+
+
+def _with_fields(feature: Feature, **known: Any) -> MapFeature:
+    """Others' field names could clash with ours or with SQL's, so their fields go in one column, as JSON."""
+    fields = json.dumps(dict(feature.fields), ensure_ascii=False)
+    return MapFeature(feature.shape, {**known, "name": feature.fields.get("name"), "fields": fields})
+
+
+def _drainage_area(area: "AreaRunoff") -> MapFeature:
+    fields: dict[str, Any] = {"name": area.name, "area_sqft": area.area_sqft}
+    for phase in ("before", "after"):
+        fields[f"cn_{phase}"] = getattr(area, phase).curve_number
+        fields |= {
+            f"peak_{storm.years}yr_{phase}_cfs": getattr(storm, phase).peak_cfs for storm in area.storms
+        }
+    return MapFeature(area.shape, fields | cite("14.12(1)(c)"))
+
+
+def _finding(finding: Finding) -> MapFeature:
+    fields = {
+        "number": finding.number,
+        "rule": finding.rule,
+        "title": finding.title,
+        "status": finding.status.value,
+        "group": finding.group.value,
+        "value": finding.value_text,
+        "threshold": finding.threshold_text,
+        "message": finding.message,
+        "decision": finding.decision.text if finding.decision else None,
+        "link": finding.link,
+    }
+    return MapFeature(finding.shape, fields | cite(finding.clause))

@@ -1,0 +1,56 @@
+"""batch.json: which folder each submission was given, and how the last run ended."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..base.atomic import write_atomically
+from ..base.errors import InputError
+from ..base.plain import from_plain, to_plain
+
+BATCH_JSON = "batch.json"
+SUMMARY_CSV = "summary.csv"
+INDEX_HTML = "index.html"
+SITES_GPKG = "sites.gpkg"
+SITES_LAYER = "sites"
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Record:
+    folders: Mapping[str, str] = field(default_factory=dict)  # by what arrived
+    finished: bool = False
+    reviewed: tuple[str, ...] = ()  # folders, in the summary's order
+    refused: tuple[str, ...] = ()
+    rows_without_submission: tuple[str, ...] = ()
+
+
+def read_record(batch_folder: Path) -> Record | None:
+    """None where the folder holds no batch, or its record is damaged."""
+    try:
+        stored = json.loads((batch_folder / BATCH_JSON).read_text("utf-8-sig"))
+        record: Record = from_plain(Record, stored)
+        is_ours = "folders" in stored and stored["format"] >= FORMAT
+        names = (*record.folders.values(), *record.reviewed)
+        return record if is_ours and all(name == Path(name).name != ".." for name in names) else None
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return None
+
+
+def write_record(batch_folder: Path, record: Record) -> None:
+    text = json.dumps({"format": FORMAT, **to_plain(record)}, indent=1)
+    write_atomically(batch_folder / BATCH_JSON, text + "\n")
+
+
+def reviewed_folders(batch_folder: Path) -> list[Path]:
+    """A finished batch's reviews, in the order of its summary. A refused submission has none."""
+    record = read_record(batch_folder)
+    if record is None:
+        raise InputError(
+            f"{batch_folder} holds no {BATCH_JSON} that can be read. Name the folder that a batch was "
+            "written to, or run the batch again."
+        )
+    if not record.finished:
+        raise InputError(f"The batch in {batch_folder} did not finish. Run it again.")
+    return [batch_folder / name for name in record.reviewed]

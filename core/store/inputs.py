@@ -1,0 +1,41 @@
+"""The copy of its inputs that a review keeps, so that it can be made again whatever becomes of them."""
+
+import zipfile
+import zlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PureWindowsPath
+
+from ..base.errors import InputError
+
+SUBMISSION = "submission"
+_OFFICIAL_TEXT = "official_text"
+MOST_UNPACKED_BYTES = 8 * 2**30
+
+
+def write_inputs(path: Path, received: Mapping[str, Path], official_text: Path | None) -> None:
+    with zipfile.ZipFile(
+        path, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+    ) as archive:
+        for name, file in received.items():
+            archive.write(file, f"{SUBMISSION}/{name}")
+        if official_text:
+            archive.write(official_text, f"{_OFFICIAL_TEXT}/{official_text.name}")
+
+
+def unpack(path: Path, scratch: Path, remedy: str) -> None:
+    """Unpack one of our own zips. Python keeps every member inside `scratch`, and to its declared size."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
+                raise InputError(f"{path.name} unpacks to more than {MOST_UNPACKED_BYTES >> 30} GB. {remedy}")
+            archive.extractall(scratch)
+    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"Cannot open {path} ({error}). {remedy}") from error
+
+
+def unpack_inputs(path: Path, scratch: Path, given: Sequence[str]) -> tuple[tuple[Path, ...], Path | None]:
+    """The submission, named as it was first given, and the official text if there was one."""
+    unpack(path, scratch, "Review the submission again into this folder; its decisions are kept.")
+    files = tuple(scratch / SUBMISSION / PureWindowsPath(name).name for name in given)
+    submission = files if all(file.is_file() for file in files) else (scratch / SUBMISSION,)
+    return submission, next((scratch / _OFFICIAL_TEXT).glob("*"), None)

@@ -1,0 +1,98 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from planreview.core.dock.fact_sheet import FactSheet, exemption_clause, fact_sections
+from planreview.core.dock.leads import Place, leads_for
+from planreview.core.dock.roles import in_desk_words
+from planreview.core.model.facts import FACT_SPECS, Exemption
+from planreview.core.model.plan import Role
+from planreview.core.ordinance.catalogue import load_catalogue
+
+APPLICANT = FactSheet({"cut_cy": 300.0, "plat": True, "late_filing": True, "exemptions": (Exemption.CROPS,)})
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "sent"),
+    [
+        ("fill_cy", "", {}),
+        ("fill_cy", "0", {"fill_cy": 0}),
+        ("cut_cy", "300.0", {}),
+        ("cut_cy", "1,300 cy", {"cut_cy": 1300}),
+        ("cut_cy", "", {}),
+        ("csm", None, {}),
+        ("csm", "False", {"csm": False}),
+        ("plat", "True", {}),
+        ("simplified_plan", False, {}),
+        ("late_filing", False, {"late_filing": False}),
+        ("exemptions", ["crops"], {}),
+        ("exemptions", [], {"exemptions": ()}),
+        ("application_date", "3/4/2026", {"application_date": date(2026, 3, 4)}),
+    ],
+)
+def test_only_a_new_or_different_value_is_the_reviewers(key, typed, sent):
+    assert APPLICANT.entered(key, typed).reviewer == sent
+
+
+def test_clearing_a_fact_gives_the_applicants_back():
+    assert APPLICANT.entered("cut_cy", "5").entered("cut_cy", " ").value("cut_cy") == 300
+
+
+@pytest.mark.parametrize("typed", ["-1", "some", "inf"])
+def test_what_is_not_a_quantity_is_refused(typed):
+    with pytest.raises(ValueError):
+        APPLICANT.entered("cut_cy", typed)
+
+
+@given(st.floats(0, 1e9))
+def test_a_number_as_shown_reads_back_unchanged(volume):
+    sheet = FactSheet({"cut_cy": volume})
+    assert sheet.entered("cut_cy", sheet.text("cut_cy")).reviewer == {}
+
+
+def test_a_reviewers_fact_carries_forward_unless_the_applicant_says_something_new():
+    sheet = APPLICANT.entered("cut_cy", "500").entered("fill_cy", "20").entered("plat", "no")
+    assert sheet.for_resubmittal({"cut_cy": 300.0, "fill_cy": 90.0, "plat": False}).reviewer == {
+        "cut_cy": 500
+    }
+
+
+def test_the_form_has_every_fact_and_cites_a_clause_for_every_exemption():
+    assert [key for keys in fact_sections().values() for key in keys] == list(FACT_SPECS)
+    assert all(exemption_clause(exemption) in load_catalogue() for exemption in Exemption)
+
+
+@pytest.mark.parametrize(
+    ("need", "traced", "leads"),
+    [
+        ("plat", False, [(Place.FACT, "plat")]),
+        ("drives", False, [(Place.ROLE, Role.DRIVES), (Place.FACT, "longest_drive_ft")]),
+        ("built", True, [(Place.ROLE, Role.IMPERVIOUS_EXISTING)]),
+        ("dem", False, [(Place.OFFICE, "dem")]),
+        ("soils", False, [(Place.OFFICE, "reference")]),
+        ("land_cover", False, [(Place.ROLE, Role.LAND_COVER)]),
+        ("land_cover", True, []),
+        ("runoff", False, []),
+        ("decision", False, [(Place.FINDING, "Needs attention")]),
+    ],
+)
+def test_a_need_leads_to_where_it_can_be_met(need, traced, leads):
+    assert [(lead.place, lead.key) for lead in leads_for(need, traced)] == leads
+
+
+@pytest.mark.parametrize(
+    ("said", "shown"),
+    [
+        ("To count it, give --layer drives=C-ROAD.", "To count it, choose 'C-ROAD' as New drives."),
+        ('Choose with --layer "site=Lot 1" or --layer site=b.', "Choose 'Lot 1' as Site or 'b' as Site."),
+        (
+            "Correct it, or give --layer parcels= for none.",
+            "Correct it, or choose no layer as Lots for none.",
+        ),
+        ("They disagree. Give --units.", "They disagree. Choose the units under Layers."),
+    ],
+)
+def test_command_line_options_become_the_docks_controls(said, shown):
+    assert in_desk_words(said) == shown

@@ -1,0 +1,91 @@
+import hashlib
+import io
+import json
+import shutil
+import zipfile
+
+import pytest
+
+import planreview
+from planreview.cli.main import main
+from planreview.core.base.errors import InputError
+from planreview.core.jobs.decide import decide
+from planreview.core.jobs.letter import LetterKind, write_letter
+from planreview.core.jobs.record import verify, write_record
+from planreview.core.jobs.review import open_review
+from planreview.core.model.findings import Action
+
+
+def members(record):
+    with zipfile.ZipFile(record) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def rewritten(record, files):
+    with zipfile.ZipFile(record, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return record
+
+
+@pytest.fixture
+def record(review_round, tmp_path):
+    return write_record(review_round()[0], tmp_path / "record.zip")
+
+
+def test_the_record_alone_gives_the_same_review(example, tmp_path, capsys):
+    data = shutil.copytree(example.submission.parent, tmp_path / "data")
+    folder = data / "review"
+    planreview.review(data / "creekside", folder, office=data / "office/office.toml")
+    decide(folder, open_review(folder).finding("closed_watershed"), Action.CONFIRM, name="A", reason="Seen.")
+    write_letter(folder, LetterKind.DEFICIENCY)
+    assert main(["record", str(folder), "--out", str(tmp_path / "record.zip")]) == 0
+    shutil.rmtree(data)
+
+    assert main(["verify", str(tmp_path / "record.zip")]) == 0
+
+    assert "gives the same" in capsys.readouterr().out
+    files = members(tmp_path / "record.zip")
+    assert {"terrain.tif", "review.gpkg", "decisions", "letters"} <= {name.split("/")[0] for name in files}
+    received = members(io.BytesIO(files["inputs.zip"]))
+    assert received["submission/plan.gpkg"] == (example.submission / "plan.gpkg").read_bytes()
+    for row in files["SHA256SUMS"].decode().splitlines():
+        digest, name = row.split("  ")
+        assert hashlib.sha256(files[name]).hexdigest() == digest
+
+
+def test_changed_missing_and_added_files_are_named(record):
+    files = members(record) | {"extra.txt": b"", "review.gpkg": b"other"}
+    del files["report.html"]
+    assert verify(rewritten(record, files)).damaged == (
+        "extra.txt is not in the manifest",
+        "report.html is missing",
+        "review.gpkg has changed",
+    )
+    assert main(["verify", str(record)]) == 1
+
+
+def test_a_figure_changed_along_with_its_hash_is_found(record):
+    files = members(record)
+    review, manifest = json.loads(files["review.json"]), json.loads(files["manifest.json"])
+    review["measures"]["disturbed_sqft"] = 3999
+    files["review.json"] = json.dumps(review).encode()
+    manifest["sha256"]["review.json"] = hashlib.sha256(files["review.json"]).hexdigest()
+    result = verify(rewritten(record, files | {"manifest.json": json.dumps(manifest)}))
+    assert (result.damaged, result.differences) == (
+        (),
+        ("measures.disturbed_sqft: recorded 3999, now 10000",),
+    )
+
+
+def test_a_record_does_not_swallow_an_earlier_one(review_round):
+    folder, _ = review_round()
+    write_record(folder, folder / "first.zip")
+    assert "first.zip" not in members(write_record(folder, folder / "second.zip"))
+
+
+def test_what_is_not_a_record_is_refused(tmp_path):
+    with pytest.raises(InputError, match="not a record"):
+        verify(rewritten(tmp_path / "a.zip", {"../outside.txt": b""}))
+    with pytest.raises(InputError, match="Cannot open"):
+        verify(tmp_path / "missing.zip")
