@@ -5,7 +5,8 @@ VENV := .dev/venv
 QGIS := $(CURDIR)/.dev/qgis
 # Neither rasterio nor fiona, so that this stands for a stock install.
 QGIS_PACKAGES := qgis=3.44 python=3.12 geopandas-base pyogrio pyproj shapely scipy jinja2 \
-	pytest pytest-xdist hypothesis pypdf pillow
+	pip pytest pytest-xdist hypothesis pypdf pillow
+BUNDLED = $(shell grep -o '^[a-z_]*==[0-9.]*' .ci/bundled.txt)
 IN_QGIS := .ci/in-qgis
 LEFT_OUT = Left out: $(1). Put micromamba, mamba or conda on PATH to get QGIS from conda-forge.
 SOURCE := __init__.py cli core plugin processing
@@ -19,8 +20,11 @@ $(VENV)/ready: requirements-dev.txt
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
 	touch $@
 
-.dev/qgis/ready:
-	"$(CONDA)" create --yes --quiet --prefix "$(QGIS)" --override-channels --channel conda-forge $(QGIS_PACKAGES)
+# A checkout carries no copies of the bundled libraries, so the releases that the zip carries are installed.
+.dev/qgis/ready: .ci/bundled.txt
+	test -x "$(QGIS)/bin/qgis_process" || \
+		"$(CONDA)" create --yes --quiet --prefix "$(QGIS)" --override-channels --channel conda-forge $(QGIS_PACKAGES)
+	"$(QGIS)/bin/python" -m pip install --quiet --disable-pip-version-check $(BUNDLED)
 	touch $@
 
 # mypy and import-linter name a package after its folder, and a checkout may have any name.
@@ -61,8 +65,8 @@ lint: $(VENV)/ready .dev/package/planreview
 	cd .dev/package && ../venv/bin/lint-imports --no-cache --config ../../pyproject.toml
 	$(VENV)/bin/bandit --quiet --recursive $(SOURCE)
 
-zip:
-	$(PYTHON) .ci/make_zip.py dist
+zip: $(VENV)/ready
+	$(VENV)/bin/python .ci/make_zip.py dist
 
 clean:
 	rm -rf .dev demo dist

@@ -1,30 +1,65 @@
-"""The plugin as a user installs it, run by qgis_process with neither rasterio nor fiona."""
+"""The plugin as a user installs it, run by qgis_process with no rasterio, fiona or bundled library."""
 
 import json
 import os
 import subprocess
 import sys
+import sysconfig
 import zipfile
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from plan_forms import dxf_polylines
+from plan_forms_gis import written
 
 import planreview
+from planreview.core.base.libraries import OLDEST
 
 ROOT = Path(planreview.__file__).parent
 OF_THE_RUN = ("reviewed_at", "versions")
+PLUGINS = "profiles/default/python/plugins"
+EDIT_THE_OFFICE_FILE = """
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from qgis.core import QgsApplication
+assert not any(map(find_spec, ("ezdxf", "tomlkit", "charset_normalizer")))
+sys.path.insert(0, sys.argv[1])
+from planreview.core.office.editing import save_settings
+save_settings(Path("office.toml"), {"dem": "new.tif"})
+import charset_normalizer, ezdxf, tomlkit
+assert all(library.__file__.startswith(sys.argv[1]) for library in (charset_normalizer, ezdxf, tomlkit))
+"""
 
 
 @pytest.fixture(scope="module")
-def qgis_process(tmp_path_factory):
-    home = tmp_path_factory.mktemp("installed")
-    subprocess.run([sys.executable, ROOT / ".ci/make_zip.py", home], check=True)
-    with zipfile.ZipFile(next(home.glob("*.zip"))) as archive:
-        archive.extractall(home / "profiles/default/python/plugins")
+def stock_python(tmp_path_factory):
+    """The environment of a Python that has what this one has, less every library that the zip carries."""
+    folder, installed = tmp_path_factory.mktemp("stock"), Path(sysconfig.get_path("purelib"))
+    (packages := folder / "packages").mkdir()
+    for entry in installed.iterdir():
+        if not entry.name.lower().startswith(tuple(name.lower() for name in OLDEST)):
+            (packages / entry.name).symlink_to(entry)
+    (folder / "sitecustomize.py").write_text(
+        f"import sys\nsys.path[sys.path.index({str(installed)!r})] = {str(packages)!r}\n"
+    )
+    return os.environ | {"PYTHONPATH": os.pathsep.join([str(folder), os.environ["PYTHONPATH"]])}
 
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    subprocess.run([sys.executable, ROOT / ".ci/make_zip.py", folder], check=True)
+    with zipfile.ZipFile(next(folder.glob("*.zip"))) as archive:
+        archive.extractall(folder / PLUGINS)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def qgis_process(home, stock_python):
     def run(*words):
-        environment = os.environ | {"QGIS_CUSTOM_CONFIG_PATH": str(home)}
+        environment = stock_python | {"QGIS_CUSTOM_CONFIG_PATH": str(home)}
         return subprocess.run(
             ["qgis_process", *map(str, words)], env=environment, cwd=home, capture_output=True, text=True
         )
@@ -71,3 +106,17 @@ def test_a_refusal_names_its_cause(qgis_process, tmp_path):
     assert done.returncode != 0
     assert "no file or folder" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_drawing(qgis_process, tmp_path):
+    (tmp_path / "sent").mkdir()
+    assert_same_review(qgis_process, tmp_path, written(dxf_polylines(), tmp_path / "sent"))
+    assert json.loads((tmp_path / "qgis/review.json").read_text("utf-8"))["measures"]["site_sqft"] == 120_000
+
+
+def test_the_office_file_is_edited_with_the_libraries_in_the_zip(home, stock_python, tmp_path):
+    (tmp_path / "office.toml").write_bytes('dem = "old.tif"  # Ren\u00e9e\'s\n'.encode("cp1252"))
+    script = [sys.executable, "-c", EDIT_THE_OFFICE_FILE, home / PLUGINS]
+    done = subprocess.run(script, env=stock_python, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "office.toml").read_text("utf-8") == 'dem = "new.tif"  # Ren\u00e9e\'s\n'
