@@ -4,7 +4,7 @@ CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 VENV := .dev/venv
 QGIS := $(CURDIR)/.dev/qgis
 # Neither rasterio nor fiona, so that this stands for a stock install.
-QGIS_PACKAGES := qgis=3.44 python=3.12 geopandas-base pyogrio pyproj shapely scipy jinja2 \
+QGIS_PACKAGES := geopandas-base pyogrio pyproj shapely scipy jinja2 \
 	pip pytest pytest-xdist hypothesis pypdf pillow
 BUNDLED = $(shell grep -o '^[a-z_]*==[0-9.]*' .ci/bundled.txt)
 IN_QGIS := .ci/in-qgis
@@ -12,7 +12,7 @@ LEFT_OUT = Left out: $(1). Put micromamba, mamba or conda on PATH to get QGIS fr
 SOURCE := __init__.py cli core plugin processing
 export PROJ_NETWORK := OFF
 
-.PHONY: demo install test test-core test-qgis lint zip clean
+.PHONY: demo install test test-all test-core test-qgis test-oldest-qgis lint zip clean
 
 $(VENV)/ready: requirements-dev.txt
 	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or later is needed.')"
@@ -20,11 +20,13 @@ $(VENV)/ready: requirements-dev.txt
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
 	touch $@
 
+.dev/qgis/ready: VERSIONS := qgis=3.44 python=3.12
+.dev/qgis-3.40/ready: VERSIONS := qgis=3.40 python=3.11
 # A checkout carries no copies of the bundled libraries, so the releases that the zip carries are installed.
-.dev/qgis/ready: .ci/bundled.txt
-	test -x "$(QGIS)/bin/qgis_process" || \
-		"$(CONDA)" create --yes --quiet --prefix "$(QGIS)" --override-channels --channel conda-forge $(QGIS_PACKAGES)
-	"$(QGIS)/bin/python" -m pip install --quiet --disable-pip-version-check $(BUNDLED)
+.dev/qgis/ready .dev/qgis-3.40/ready: .ci/bundled.txt
+	test -x $(@D)/bin/qgis_process || "$(or $(CONDA),micromamba)" create --yes --quiet --prefix "$(CURDIR)/$(@D)" \
+		--override-channels --channel conda-forge $(VERSIONS) $(QGIS_PACKAGES)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check $(BUNDLED)
 	touch $@
 
 # mypy and import-linter name a package after its folder, and a checkout may have any name.
@@ -45,6 +47,11 @@ else
 endif
 
 test: test-core test-qgis
+	@command -v chromium >/dev/null && command -v chromedriver >/dev/null \
+		|| echo "Left out: the tests of pages in a browser. Put chromium and chromedriver on PATH."
+	@echo "Left out: the tests on QGIS 3.40. 'make test-all' runs them too, and needs xvfb-run."
+
+test-all: test-core test-qgis test-oldest-qgis
 
 test-core: $(VENV)/ready
 	$(VENV)/bin/pytest -q -n auto --ignore test/in_qgis
@@ -57,6 +64,9 @@ else
 test-qgis: .dev/qgis/ready
 	$(IN_QGIS) python -m pytest -q -n 2 test/in_qgis test/intake test/terrain
 endif
+
+test-oldest-qgis: .dev/qgis-3.40/ready
+	QGIS_ENVIRONMENT=qgis-3.40 xvfb-run -a -s "-screen 0 1400x900x24" $(IN_QGIS) python -m pytest -q -n 2 test/in_qgis
 
 lint: $(VENV)/ready .dev/package/planreview
 	$(VENV)/bin/ruff check .

@@ -11,15 +11,18 @@ from pathlib import Path
 from ..core.base.errors import InputError
 
 VARIABLE = "PLANREVIEW_QGIS"
-# OSGeo4W's batch files set up what the bare program needs, so they come first.
-_NAMES = ("qgis_process-qgis-ltr.bat", "qgis_process-qgis.bat", "qgis_process.exe", "qgis_process")
+# OSGeo4W's program runs only through the batch file named for its package, so those come first.
+_BATCH_FILE = "qgis_process-{}.bat"
+_PACKAGES = ("qgis-ltr", "qgis", "qgis-ltr-qt6", "qgis-qt6")
+_NAMES = (*map(_BATCH_FILE.format, _PACKAGES), "qgis_process.exe", "qgis_process")
 _FOLDERS = ("bin", "Library/bin", "Contents/MacOS/bin", "Contents/MacOS", ".")
 # These describe the Python that is running us, and would lead QGIS's own astray.
 _OURS = ("PYTHONHOME", "PYTHONPATH", "VIRTUAL_ENV", "__PYVENV_LAUNCHER__")
 _MAP_DATA = ("GDAL_DATA", "GDAL_DRIVER_PATH", "PROJ_DATA", "PROJ_LIB")
 _HOW_TO_GET = (
     "Install QGIS 3.40 or later from https://qgis.org/download/ or conda-forge. If you have it, set "
-    f"{VARIABLE} to its qgis_process program, or to the folder that it is installed in."
+    f"{VARIABLE} to the folder that it is installed in, or to its qgis_process program (on Windows, "
+    "bin\\qgis_process-qgis-ltr.bat or bin\\qgis_process-qgis.bat)."
 )
 
 
@@ -40,7 +43,22 @@ def find_qgis(environment: Mapping[str, str] = os.environ, platform: str = sys.p
         program = next(filter(None, map(_program_in, [*found, *_usual_places(environment, platform)])), None)
         if program is None:
             raise InputError(f"An exhibit is drawn by QGIS, which was not found. {_HOW_TO_GET}")
+    program = _launcher_of(program)
     return Qgis(program, _environment_for(program, environment, platform))
+
+
+def _launcher_of(program: Path) -> Path:
+    """OSGeo4W keeps the bare program in apps/PACKAGE/bin, and its batch file in bin."""
+    package = program.parent.parent
+    scripts = package.parent.parent / "bin"
+    if program.suffix.lower() != ".exe" or not (scripts / "o4w_env.bat").is_file():
+        return program
+    launcher = scripts / _BATCH_FILE.format(package.name)
+    if not launcher.is_file():
+        raise InputError(
+            f"{program} runs only through {launcher}, which is not there. Install QGIS again to restore it."
+        )
+    return launcher
 
 
 def _program_in(place: Path) -> Path | None:

@@ -1,26 +1,31 @@
 """Whether this QGIS has what the core needs, and how to get it if not. The plugin installs nothing."""
 
+import re
 import sys
 from importlib import metadata
 from importlib.util import find_spec
 
 _PACKAGES = ("geopandas", "shapely", "pyproj", "scipy", "jinja2")
+# An older scipy joins separate drives into one.
+_OLDEST = {"shapely": "2", "scipy": "1.11.3"}
 
 
 def missing_packages() -> list[str]:
-    missing = [name for name in _PACKAGES if not find_spec(name)]
+    missing = [name for name in _PACKAGES if not find_spec(name) or _is_too_old(name)]
     if not (find_spec("pyogrio") or find_spec("fiona")):
         missing.append("pyogrio")
-    if "shapely" not in missing and _is_shapely_1():
-        missing.append("shapely")
     return missing
 
 
-def _is_shapely_1() -> bool:
+def _is_too_old(name: str) -> bool:
     try:
-        return metadata.version("shapely").startswith("1.")
+        return name in _OLDEST and _numbers(metadata.version(name)) < _numbers(_OLDEST[name])
     except metadata.PackageNotFoundError:
         return False
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(digits) for digits in re.findall(r"\d+", version)]
 
 
 def unmet_requirement() -> str:
@@ -30,14 +35,14 @@ def unmet_requirement() -> str:
     missing = missing_packages()
     if not missing:
         return ""
-    named = ", ".join("shapely 2" if name == "shapely" else name for name in missing)
+    named = ", ".join(f"{name} {_OLDEST[name]} or later" if name in _OLDEST else name for name in missing)
     return f"Stormwater Plan Review needs {named}. {remedy(missing, sys.platform)} Then restart QGIS."
 
 
 def remedy(missing: list[str], platform: str) -> str:
     system_names = " ".join(f"python3-{name}" for name in missing)
     if platform == "win32":
-        return f"Run OSGeo4W Setup, choose Advanced Install, and add {system_names}."
+        return f"Run OSGeo4W Setup, choose Advanced Install, and add or update {system_names}."
     if platform == "darwin":
         return f"Install a current QGIS, or run its Python with: -m pip install -U {' '.join(missing)}."
-    return f"Install {system_names} with your package manager, or {' '.join(missing)} with conda."
+    return f"Install or update {system_names} with your package manager, or {' '.join(missing)} with conda."

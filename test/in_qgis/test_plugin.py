@@ -60,5 +60,5 @@ def test_with_no_desktop_it_gives_the_algorithms_without_loading_geopandas(tmp_p
 
 def test_with_a_package_missing_it_loads_and_says_what_to_install(tmp_path):
     assert output_of(WITHOUT_SHAPELY, tmp_path).startswith(
-        "None None Stormwater Plan Review needs shapely 2."
+        "None None Stormwater Plan Review needs shapely 2 or later."
     )

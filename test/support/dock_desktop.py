@@ -4,13 +4,18 @@ import os
 import subprocess
 from pathlib import Path
 
+from qgis.core import Qgis
+
 SUPPORT = Path(__file__).resolve().parent
 SETTINGS = r"""
 [PythonPlugins]
 planreview=true
 [app]
 projections\promptWhenMultipleTransformsExist=false
-news-feed\items\httpsfeedqgisorg\disabled=true
+[core]
+httpsfeedqgisorg\disabled=true
+[plugin-manager]
+automatically-check-for-updates=false
 [fonts]
 downloadMissingFonts=false
 [qgis]
@@ -29,5 +34,8 @@ def run_in_desktop(script, folder):
     paths = os.pathsep.join([str(SUPPORT), os.environ.get("PYTHONPATH", "")])
     environment = os.environ | {"HOME": str(folder), "TMPDIR": str(folder / "scratch"), "PYTHONPATH": paths}
     environment.setdefault("DISPLAY", "")  # the desktop will not start without the name, even offscreen
+    if Qgis.versionInt() < 34400:  # its desktop crashes offscreen
+        assert environment["DISPLAY"], "This QGIS needs a screen. Run the tests under xvfb-run."
+        environment["QT_QPA_PLATFORM"] = "xcb"
     command = ["qgis", "--profiles-path", folder, "--noversioncheck", "--nologo", "--code", script]
     return subprocess.run(command, env=environment, cwd=folder, timeout=300).returncode

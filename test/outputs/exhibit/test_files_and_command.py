@@ -70,6 +70,24 @@ def test_windows_gets_the_newest_install_and_its_own_screen(tmp_path):
     assert found.program == newest and "QT_QPA_PLATFORM" not in found.environment
 
 
+@pytest.mark.parametrize("package", ["qgis-ltr", "qgis", "qgis-qt6"])
+def test_osgeo4ws_program_is_run_through_its_batch_file_however_it_is_named(package, tmp_path):
+    root = tmp_path / "QGIS 3.40.2"
+    touch(root / "bin/o4w_env.bat")
+    bare = touch(root / f"apps/{package}/bin/qgis_process.exe")
+    with pytest.raises(InputError, match=f"runs only through .*qgis_process-{package}.bat"):
+        find_qgis({"PLANREVIEW_QGIS": str(bare)}, "win32")
+    launcher = touch(root / f"bin/qgis_process-{package}.bat")
+    ways = [{"PLANREVIEW_QGIS": f'"{named}"'} for named in (bare, *bare.parents[:2], root, launcher)]
+    for environment in [*ways, {"PATH": str(bare.parent)}, {"PROGRAMFILES": str(tmp_path)}]:
+        assert find_qgis(environment, "win32").program == launcher
+
+
+def test_condas_program_on_windows_needs_no_batch_file(tmp_path):
+    program = touch(tmp_path / "env/Library/bin/qgis_process.exe")
+    assert find_qgis({"PLANREVIEW_QGIS": str(tmp_path / "env")}, "win32").program == program
+
+
 def test_without_qgis_it_says_how_to_get_it(tmp_path):
     with pytest.raises(InputError, match=r"not found.*qgis\.org.*PLANREVIEW_QGIS"):
         find_qgis({"PATH": str(tmp_path)}, "linux")
