@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ class Records:
     crs: str | None = None
     units: str | None = None  # what a drawing's header claims
     notes: tuple[Note, ...] = ()
+    bands: Mapping[int, Any] = field(default_factory=dict)  # by row, the ground under a line with a width
 
 
 @dataclass(frozen=True, eq=False)

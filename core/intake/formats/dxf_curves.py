@@ -1,24 +1,41 @@
-"""DXF entities as runs of points, with curves divided so finely that no area shows it."""
+"""DXF entities as runs of points, with curves divided so finely that no area shows it.
+
+Curves are sampled on whole arrays. ezdxf's paths stand Beziers in for arcs, which adds 0.03% to a circle, and
+its `flattening` works a point at a time.
+"""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+import shapely
+from ezdxf.entities.boundary_paths import ArcEdge, LineEdge, PolylinePath, SplineEdge
+from ezdxf.math import OCS, Z_AXIS
+from ezdxf.render.trace import TraceBuilder
 from numpy.typing import NDArray
 
+from ...gis.shapes import united
 from ...gis.vectors import ARC_STEP_DEGREES
 from .. import limits
-from .dxf_tags import Record, Tag
 
 Points = NDArray[np.float64]
 
-_CLOSED, _MESH, _POLYFACE = 1, 16, 64
 _SPLINE_FRAME_VERTEX = 16
-_POLYLINE_PATH, _TEXT_BOX_PATH = 2, 8
-_IGNORE_ISLANDS = 2
-_ARC_PITCH = 0.06  # drawing units between points, within the bounds on the angle
-_SPLINE_STEPS_A_SPAN = 400
+_TEXT_BOX_PATH = 8
+_DEEPEST_RING = {1: 1, 2: 0}  # by a hatch's style: "outer" stops at the first islands, "ignore" has none
+
+
+@dataclass(frozen=True)
+class Fineness:
+    pitch: float  # drawing units between an arc's points, within the bounds on the angle
+    widest_step_degrees: float
+    spline_steps_a_span: int
+
+
+FOR_A_LAYER = Fineness(0.06, 1, 400)
+FOR_A_WHOLE_DRAWING = Fineness(0.25, 15, 24)  # a circle loses 0.03 square units
 
 
 @dataclass(frozen=True)
@@ -27,48 +44,57 @@ class Traced:
 
     runs: Sequence[Points]
     is_filled: bool = False
-    has_islands: bool = True  # a hatch may be set to fill straight through its inner rings
+    deepest_ring: int | None = None  # rings inside more than this many others are ignored
+    band: Any = None  # the ground that a polyline with a width covers
 
 
 class Tracer:
-    """Traces the entities of one layer, keeping count of the vertices made."""
+    """Traces entities, keeping count of the vertices made."""
 
-    def __init__(self, where: str) -> None:
-        self.where = where
-        self.vertices = 0
+    def __init__(
+        self, where: str, fineness: Fineness = FOR_A_LAYER, most_vertices: int | None = None
+    ) -> None:
+        self._where, self._fineness = where, fineness
+        self._most_vertices = most_vertices or limits.MOST_VERTICES
+        self._vertices = 0
         self.scale = 1.0  # of the block being traced
 
-    def trace(self, entity: Record) -> Traced:
+    def trace(self, entity: Any) -> Traced:
         """Raises ValueError or LookupError for an entity that is malformed."""
-        tags = entity.tags()
-        values = dict(reversed(tags))
-        traced, is_on_own_plane = _TRACERS[entity.kind](self, entity, tags, values)
-        self.vertices += sum(map(len, traced.runs))
+        traced = _TRACERS[entity.dxftype()](self, entity)
+        self.count(traced)
+        return traced
+
+    def count(self, traced: Traced) -> None:
+        self._vertices += sum(map(len, traced.runs))
         self._reserve(0)
-        if not is_on_own_plane or 230 not in values:
-            return traced
-        plane = plane_of(values, float(values.get(38, values.get(30, 0))))
-        return replace(traced, runs=[transformed(run, plane) for run in traced.runs])
 
     def _reserve(self, vertices: int) -> None:
-        limits.check_limit(self.vertices + vertices, limits.MOST_VERTICES, "vertices", self.where)
+        limits.check_limit(self._vertices + vertices, self._most_vertices, "vertices", self._where)
 
-    def _angles(self, start: float, sweep: float, radius: float) -> Points:
-        step = min(
-            max(_ARC_PITCH / max(radius * self.scale, 1e-9), math.radians(ARC_STEP_DEGREES)), math.radians(1)
-        )
-        return np.linspace(start, start + sweep, max(8, math.ceil(abs(sweep) / step)) + 1)
-
-    def _ellipse(self, centre: Points, major: Points, minor: Points, start: float, sweep: float) -> Points:
-        angles = self._angles(start, sweep, max(math.hypot(*major), math.hypot(*minor)))
-        points: Points = centre + np.outer(np.cos(angles), major) + np.outer(np.sin(angles), minor)
+    def _ellipse(self, centre: Any, major: Points, minor: Points, start: float, sweep: float) -> Points:
+        radius = max(math.hypot(*major), math.hypot(*minor)) * self.scale
+        step = max(self._fineness.pitch / max(radius, 1e-9), math.radians(ARC_STEP_DEGREES))
+        step = min(step, math.radians(self._fineness.widest_step_degrees))
+        steps = max(8, math.ceil(abs(sweep) / step))
+        angles = start + np.arange(steps + 1)[:, None] * (sweep / steps)
+        points: Points = _xy(centre) + np.cos(angles) * major + np.sin(angles) * minor
         if math.isclose(abs(sweep), math.tau):
             points[-1] = points[0]
         return points
 
-    def _bulged(self, corners: Sequence[Sequence[float]], is_closed: bool) -> Points:
+    def _circular(self, centre: Any, radius: float, start_degrees: float, end_degrees: float) -> Points:
+        major, start = np.array([radius, 0]), math.radians(start_degrees)
+        return self._ellipse(centre, major, _left_of(major), start, _sweep(start, math.radians(end_degrees)))
+
+    def _elliptical(self, ellipse: Any) -> Points:
+        start, sweep = ellipse.start_param, _sweep(ellipse.start_param, ellipse.end_param)
+        return self._ellipse(ellipse.center, _xy(ellipse.major_axis), _xy(ellipse.minor_axis), start, sweep)
+
+    def _bulged(self, corners: Any, is_closed: bool) -> Points:
         """Corners are x, y and the bulge of the side that follows."""
-        table = np.array([*corners, *corners[:1]] if is_closed else corners, float).reshape(-1, 3)
+        table = np.array(corners, float).reshape(-1, 3)
+        table = np.concatenate([table, table[:1]]) if is_closed else table
         points, pieces, done, made = table[:, :2], [], 0, 0
         for index in np.flatnonzero(np.abs(table[:-1, 2]) > 1e-8):
             start, end, bulge = points[index], points[index + 1], table[index, 2]
@@ -77,125 +103,105 @@ class Tracer:
             pieces += [points[done : index + 1], arc[1:-1]]
             done, made = int(index) + 1, made + len(arc)
             self._reserve(made)
-        return np.vstack([*pieces, points[done:]])
+        return np.vstack([*pieces, points[done:]]) if pieces else points
 
-    def _spline(self, tags: Sequence[Tag], degree: int, weight_code: int, is_closed: bool = False) -> Points:
+    def _spline(self, spline: Any, knots: Any, shape: Any, is_closed: bool = False) -> Points:
+        """`shape` has the degree and the tangents, which an entity and a hatch's edge keep differently."""
         from scipy.interpolate import BSpline, CubicSpline
 
-        controls, fitted = _points(tags, 10), _points(tags, 11)
-        self._reserve(max(len(controls), len(fitted)) * _SPLINE_STEPS_A_SPAN)
+        controls, fitted = _all_xy(spline.control_points), _all_xy(spline.fit_points)
+        steps = self._fineness.spline_steps_a_span
+        self._reserve(max(len(controls), len(fitted)) * steps)
         if not len(controls):
             if is_closed and (fitted[0] != fitted[-1]).any():
                 fitted = np.vstack([fitted, fitted[:1]])
             chords = np.r_[0, np.hypot(*np.diff(fitted, axis=0).T).cumsum()]
-            ends = [
-                (1, _unit(given[0])) if len(given := _points(tags, code)) else "natural" for code in (12, 13)
-            ]
+            tangents = shape.start_tangent, shape.end_tangent
+            ends = [(1, _xy(given.normalize())) if given else "natural" for given in tangents]
             curve = CubicSpline(chords, fitted, bc_type="periodic" if is_closed else ends)
-            return np.asarray(curve(_divided(chords)))
-        knots = np.array(_numbers(tags, 40))
-        weights = np.array(_numbers(tags, weight_code) or [1.0] * len(controls))[:, None]
+            return np.asarray(curve(_divided(chords, steps)))
+        knots, degree = np.array(knots), shape.degree
+        weights = np.array(list(spline.weights) or [1.0] * len(controls))[:, None]
         if len(knots) != len(controls) + degree + 1 or not 0 < degree < 26 or weights.min() <= 0:
             raise ValueError("a spline whose knots do not suit its points")
         curve = BSpline(knots, np.hstack([(controls - controls[0]) * weights, weights]), degree)
-        weighted = curve(_divided(np.unique(knots[degree:-degree])))
+        weighted = curve(_divided(np.unique(knots[degree:-degree]), steps))
         return np.asarray(controls[0] + weighted[:, :2] / weighted[:, 2:])
 
-    # Each of these says too whether the points lie on the entity's own plane, not the drawing's.
+    def _line(self, line: Any) -> Traced:
+        start, end = line.dxf.start, line.dxf.end
+        return Traced([np.array([(start.x, start.y), (end.x, end.y)])])
 
-    def _line(self, entity: Record, tags: list[Tag], values: Mapping[int, str]) -> tuple[Traced, bool]:
-        return Traced([np.array([point(values, 10), point(values, 11)])]), False
+    def _light_polyline(self, polyline: Any) -> Traced:
+        table = np.array(polyline.lwpoints.values, float).reshape(-1, 5)  # x, y, two widths, bulge
+        run = self._bulged(table[:, (0, 1, 4)], polyline.closed)
+        widths = table[: None if polyline.closed else -1, 2:4]
+        band = _band(polyline, run, widths if widths.any() else np.array([polyline.dxf.const_width]))
+        return _off_its_plane(Traced([run], band=band), polyline, polyline.dxf.elevation)
 
-    def _light_polyline(
-        self, entity: Record, tags: list[Tag], values: Mapping[int, str]
-    ) -> tuple[Traced, bool]:
-        return Traced([self._bulged(_corners(tags), bool(int(values.get(70, 0)) & _CLOSED))]), True
-
-    def _polyline(self, entity: Record, tags: list[Tag], values: Mapping[int, str]) -> tuple[Traced, bool]:
-        flags = int(values.get(70, 0))
-        if flags & (_MESH | _POLYFACE):
+    def _polyline(self, polyline: Any) -> Traced:
+        if polyline.is_polygon_mesh or polyline.is_poly_face_mesh:
             raise ValueError("a 3D mesh")
-        corners = [
-            [*point(vertex, 10), float(vertex.get(42, 0))]
-            for vertex in map(Record.values, entity.vertices)
-            if not int(vertex.get(70, 0)) & _SPLINE_FRAME_VERTEX
-        ]
-        is_3d = flags & 8
-        return Traced([self._bulged(corners, bool(flags & _CLOSED))]), not is_3d
+        vertices = [vertex.dxf for vertex in polyline.vertices if not vertex.dxf.flags & _SPLINE_FRAME_VERTEX]
+        run = self._bulged(
+            [(one.location.x, one.location.y, one.bulge) for one in vertices], polyline.is_closed
+        )
+        if polyline.is_3d_polyline:
+            return Traced([run])
+        usual = polyline.dxf.default_start_width, polyline.dxf.default_end_width
+        widths = np.array(
+            [(one.get("start_width", usual[0]), one.get("end_width", usual[1])) for one in vertices]
+        )
+        band = _band(polyline, run, widths[: None if polyline.is_closed else -1])
+        return _off_its_plane(Traced([run], band=band), polyline, polyline.dxf.elevation.z)
 
-    def _arc(self, entity: Record, tags: list[Tag], values: Mapping[int, str]) -> tuple[Traced, bool]:
-        major = np.array([float(values[40]), 0])
-        start, end = (math.radians(float(values.get(code, 0))) for code in (50, 51))
-        return Traced(
-            [self._ellipse(point(values, 10), major, _left_of(major), start, _sweep(start, end))]
-        ), True
+    def _arc(self, arc: Any) -> Traced:
+        angles = (arc.dxf.start_angle, arc.dxf.end_angle) if arc.dxftype() == "ARC" else (0, 360)
+        run = self._circular(arc.dxf.center, arc.dxf.radius, *angles)
+        return _off_its_plane(Traced([run]), arc, arc.dxf.center.z)
 
-    def _whole_ellipse(
-        self, entity: Record, tags: list[Tag], values: Mapping[int, str]
-    ) -> tuple[Traced, bool]:
-        major = np.array([float(values.get(code, 0)) for code in (11, 21, 31)])
-        minor = np.cross(_normal(values), major) * float(values[40])
-        start, end = float(values.get(41, 0)), float(values.get(42, 0))
-        return Traced(
-            [self._ellipse(point(values, 10), major[:2], minor[:2], start, _sweep(start, end))]
-        ), False
+    def _whole_ellipse(self, ellipse: Any) -> Traced:
+        return Traced([self._elliptical(ellipse.construction_tool())])
 
-    def _whole_spline(
-        self, entity: Record, tags: list[Tag], values: Mapping[int, str]
-    ) -> tuple[Traced, bool]:
-        return Traced(
-            [self._spline(tags, int(values.get(71, 3)), 41, bool(int(values.get(70, 0)) & _CLOSED))]
-        ), False
+    def _whole_spline(self, spline: Any) -> Traced:
+        return Traced([self._spline(spline, spline.knots, spline.dxf, spline.closed)])
 
-    def _face(self, entity: Record, tags: list[Tag], values: Mapping[int, str]) -> tuple[Traced, bool]:
-        is_flat = entity.kind != "3DFACE"
-        order = (10, 11, 13, 12) if is_flat else (10, 11, 12, 13)
-        return Traced([np.array([point(values, code) for code in order if code in values])], True), is_flat
+    def _face(self, face: Any) -> Traced:
+        if not face.dxf.hasattr("vtx3"):
+            face.dxf.vtx3 = face.dxf.vtx2
+        return Traced([_all_xy(face.wcs_vertices())], is_filled=True)
 
-    def _hatch(self, entity: Record, tags: list[Tag], values: Mapping[int, str]) -> tuple[Traced, bool]:
-        start = next(index for index, (code, _) in enumerate([*tags, (91, "")]) if code == 91)
-        end = next((index for index in range(start, len(tags)) if tags[index][0] in (75, 76)), len(tags))
-        offset = point(dict(reversed(tags[end:])), 11) if entity.kind == "MPOLYGON" else np.zeros(2)
-        rings: list[Points] = []
-        made = 0
-        for path in _groups(tags[start:end], 92):
-            flags = int(path[0][1])
-            if flags & _POLYLINE_PATH or entity.kind == "MPOLYGON":
-                ring = self._bulged(_corners(path), True)
+    def _hatch(self, hatch: Any) -> Traced:
+        is_hatch = hatch.dxftype() == "HATCH"
+        offset = np.zeros(2) if is_hatch else _xy(hatch.dxf.offset_vector)
+        rings, made = [], 0
+        for path in hatch.paths:
+            if isinstance(path, PolylinePath):
+                edges = [self._bulged(path.vertices, True)]
             else:
-                ring = _chained(self._edges(path))
-            if not flags & _TEXT_BOX_PATH:
-                rings.append(ring + offset)
-                self._reserve(made := made + len(ring))
-        return Traced(rings, True, has_islands=int(values.get(75, 0)) != _IGNORE_ISLANDS), True
+                edges = []
+                for edge in path.edges:
+                    edges.append(self._edge(edge))
+                    self._reserve(made := made + len(edges[-1]))
+            if edges and not path.path_type_flags & _TEXT_BOX_PATH:
+                rings.append(_chained(edges) + offset)
+                self._reserve(made := made + len(rings[-1]) * isinstance(path, PolylinePath))
+        deepest = _DEEPEST_RING.get(hatch.dxf.get("hatch_style", 0)) if is_hatch else None
+        return _off_its_plane(Traced(rings, True, deepest), hatch, hatch.dxf.elevation.z)
 
-    def _edges(self, path: list[Tag]) -> list[Points]:
-        edges, made = [], 0
-        for tags in _groups(path, 72):
-            edges.append(self._edge(tags))
-            self._reserve(made := made + len(edges[-1]))
-        return edges
-
-    def _edge(self, tags: list[Tag]) -> Points:
-        values = dict(reversed(tags))
-        kind = int(values[72])
-        if kind == 1:
-            return np.array([point(values, 10), point(values, 11)])
-        if kind == 4:
-            return self._spline(tags, int(values[94]), 42)
-        major = np.array([float(values[40]), 0]) if kind == 2 else point(values, 11)
-        ratio = 1 if kind == 2 else float(values[40])
-        start, end = (
-            math.atan2(math.sin(angle) / ratio, math.cos(angle))
-            for angle in (math.radians(float(values[code])) for code in (50, 51))
-        )
-        turn = 1 if int(values.get(73, 1)) else -1  # a clockwise edge's angles are measured clockwise
-        return self._ellipse(
-            point(values, 10), major, _left_of(major) * ratio * turn, start, _sweep(start, end)
-        )
+    def _edge(self, edge: Any) -> Points:
+        if isinstance(edge, LineEdge):
+            return _all_xy([edge.start, edge.end])
+        if isinstance(edge, SplineEdge):
+            return self._spline(edge, edge.knot_values, edge)
+        if isinstance(edge, ArcEdge):
+            run = self._circular(edge.center, edge.radius, edge.start_angle, edge.end_angle)
+        else:
+            run = self._elliptical(edge.construction_tool())
+        return run if edge.ccw else run[::-1]
 
 
-_TRACERS: dict[str, Callable[[Tracer, Record, list[Tag], Mapping[int, str]], tuple[Traced, bool]]] = {
+_TRACERS: dict[str, Callable[[Tracer, Any], Traced]] = {
     "LINE": Tracer._line,
     "LWPOLYLINE": Tracer._light_polyline,
     "POLYLINE": Tracer._polyline,
@@ -212,16 +218,11 @@ _TRACERS: dict[str, Callable[[Tracer, Record, list[Tag], Mapping[int, str]], tup
 TRACEABLE = frozenset(_TRACERS)
 
 
-def point(values: Mapping[int, str], code: int) -> Points:
-    return np.array([float(values.get(code, 0)), float(values.get(code + 10, 0))])
-
-
-def plane_of(values: Mapping[int, str], elevation: float) -> Points:
-    """From an entity's own plane to the drawing's, by DXF's arbitrary axis rule, as a 3 by 3 matrix."""
-    normal = _normal(values)
-    across = _unit(np.cross((0, 1, 0) if np.abs(normal[:2]).max() < 1 / 64 else (0, 0, 1), normal))
+def plane_of(entity: Any, elevation: float) -> Points:
+    """From an entity's own plane to the drawing's, as a 3 by 3 matrix."""
+    axes = OCS(entity.dxf.extrusion)
     matrix = np.eye(3)
-    matrix[:2] = np.column_stack([across, np.cross(normal, across), normal * elevation])[:2]
+    matrix[:2] = _all_xy([axes.ux, axes.uy, axes.uz * elevation]).T
     return matrix
 
 
@@ -229,12 +230,34 @@ def transformed(points: Points, matrix: Points) -> Points:
     return points[:, :1] * matrix[:2, 0] + points[:, 1:] * matrix[:2, 1] + matrix[:2, 2]
 
 
-def _normal(values: Mapping[int, str]) -> Points:
-    return _unit(np.array([float(values.get(210, 0)), float(values.get(220, 0)), float(values.get(230, 1))]))
+def transformed_shape(shape: Any, matrix: Points) -> Any:
+    return shapely.transform(shape, lambda points: transformed(points, matrix))
 
 
-def _unit(vector: Points) -> Points:
-    return vector / (math.hypot(*vector) or 1)
+def _off_its_plane(traced: Traced, entity: Any, elevation: float) -> Traced:
+    if entity.dxf.extrusion == Z_AXIS:
+        return traced
+    plane = plane_of(entity, elevation)
+    runs = [transformed(run, plane) for run in traced.runs]
+    return replace(traced, runs=runs, band=transformed_shape(traced.band, plane))
+
+
+def _band(polyline: Any, run: Points, widths: Points) -> Any:
+    if len(run) < 2 or not widths.any() or not np.isfinite(run).all():
+        return None
+    if widths.min() == widths.max():
+        line = shapely.linestrings(run)
+        return shapely.buffer(line, widths.max() / 2, cap_style="flat", join_style="mitre")
+    faces = [shapely.Polygon(_all_xy(face)) for face in TraceBuilder.from_polyline(polyline).faces()]
+    return united(shapely.make_valid(faces))
+
+
+def _xy(vector: Any) -> Points:
+    return np.array([vector[0], vector[1]], float)
+
+
+def _all_xy(vectors: Any) -> Points:
+    return np.array([(vector[0], vector[1]) for vector in vectors], float).reshape(-1, 2)
 
 
 def _left_of(vector: Points) -> Points:
@@ -246,32 +269,9 @@ def _sweep(start: float, end: float) -> float:
     return sweep if sweep > 1e-9 else math.tau
 
 
-def _numbers(tags: Sequence[Tag], wanted: int) -> list[float]:
-    return [float(value) for code, value in tags if code == wanted]
-
-
-def _points(tags: Sequence[Tag], code: int) -> Points:
-    return np.column_stack([_numbers(tags, code), _numbers(tags, code + 10)])
-
-
-def _corners(tags: Sequence[Tag]) -> list[list[float]]:
-    corners: list[list[float]] = []
-    for code, value in tags:
-        if code == 10:
-            corners.append([float(value), 0, 0])
-        elif code in (20, 42):
-            corners[-1][1 if code == 20 else 2] = float(value)
-    return corners
-
-
-def _groups(tags: list[Tag], opening: int) -> Iterator[list[Tag]]:
-    starts = [index for index, (code, _) in enumerate(tags) if code == opening]
-    return (tags[start:end] for start, end in zip(starts, [*starts[1:], len(tags)], strict=False))
-
-
-def _divided(breaks: Points) -> Points:
+def _divided(breaks: Points, steps: int) -> Points:
     spans = len(breaks) - 1
-    return np.interp(np.linspace(0, spans, spans * _SPLINE_STEPS_A_SPAN + 1), np.arange(spans + 1), breaks)
+    return np.interp(np.linspace(0, spans, spans * steps + 1), np.arange(spans + 1), breaks)
 
 
 def _chained(edges: list[Points]) -> Points:

@@ -1,0 +1,121 @@
+"""A DXF's blocks, counted and expanded."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+import numpy as np
+import shapely
+
+from .. import limits
+from .dxf_curves import Points, plane_of, transformed_shape
+from .dxf_file import Block, DxfFile, Item
+
+BY_BLOCK = "0"  # in a block, this layer stands for the layer of the insert
+
+
+@dataclass(frozen=True)
+class Copy:
+    """One appearance of a block in the drawing. Model space is the outermost."""
+
+    block: Block
+    layer: str = BY_BLOCK
+    matrix: Points | None = None
+    clip: Any = None  # the area that XCLIP leaves showing, in the drawing's coordinates
+    is_clip_inverted: bool = False
+
+    def layer_of(self, item: Item) -> str:
+        return self.layer if item.layer == BY_BLOCK else item.layer
+
+    @property
+    def scale(self) -> float:
+        return 1.0 if self.matrix is None else float(np.abs(self.matrix[:2, :2]).max())
+
+
+@dataclass
+class Blocks:
+    """Counts without expanding, so that blocks which multiply each other are refused at no cost."""
+
+    file: DxfFile
+    not_included: set[str] = field(default_factory=set)
+    _counts: dict[int, Counter[str]] = field(default_factory=dict)
+    _sizes: dict[int, int] = field(default_factory=dict)
+
+    def counts(self, block: Block | None = None, depth: int = 0) -> Counter[str]:
+        """Shapes by layer, with those of inner blocks."""
+        block = block or self.file.model
+        limits.check_limit(depth, limits.MOST_NESTED_BLOCKS, "blocks within blocks", self.file.name)
+        if id(block) not in self._counts:
+            counts = Counter(item.layer for item in block.shapes)
+            size = 1 + len(block.shapes) + len(block.lettering)
+            for insert in block.inserts:
+                inner = self._inner(insert)
+                if inner is None:
+                    self.not_included.add(insert.entity.dxf.get("name", ""))
+                    continue
+                copies = math.prod(map(len, _grid(insert.entity)))
+                for layer, count in self.counts(inner, depth + 1).items():
+                    counts[insert.layer if layer == BY_BLOCK else layer] += count * copies
+                size += self._sizes[id(inner)] * copies
+            self._counts[id(block)], self._sizes[id(block)] = counts, size
+        return self._counts[id(block)]
+
+    def size(self) -> int:
+        """Every shape, text and copy of a block that the drawing would expand to."""
+        self.counts()
+        return self._sizes[id(self.file.model)]
+
+    def copies(self, wanted: str | None, frozen: set[str], outer: Copy | None = None) -> Iterator[Copy]:
+        """Those that have shapes on a layer, or all. `frozen` gains the blocks that a frozen layer hides."""
+        outer = outer or Copy(self.file.model)
+        yield outer
+        for insert in outer.block.inserts:
+            inner, layer = self._inner(insert), outer.layer_of(insert)
+            if inner is None:
+                continue
+            counts = self.counts(inner)
+            if wanted is not None and not (counts[wanted] or (layer == wanted and counts[BY_BLOCK])):
+                continue
+            if layer != wanted and layer in self.file.frozen:
+                frozen.add(insert.entity.dxf.name)
+                continue
+            for placement in _placements(insert.entity, inner.origin):
+                matrix = placement if outer.matrix is None else outer.matrix @ placement
+                copy = Copy(inner, layer, matrix, *self._clip(insert.entity, matrix, outer))
+                yield from self.copies(wanted, frozen, copy)
+
+    def _inner(self, insert: Item) -> Block | None:
+        inner = self.file.blocks.get(insert.entity.dxf.get("name", "").strip().lower())
+        return None if inner is None or inner.is_external else inner
+
+    def _clip(self, insert: Any, matrix: Points, outer: Copy) -> tuple[Any, bool]:
+        if insert.dxf.handle not in self.file.clips:
+            return outer.clip, outer.is_clip_inverted
+        if (clip := self.file.clips[insert.dxf.handle]) is None:
+            return outer.clip, True
+        corners = [(corner.x, corner.y) for corner in clip.boundary_vertices]
+        drawn = shapely.box(*corners[0], *corners[1]) if len(corners) == 2 else shapely.Polygon(corners)
+        into_block = np.array(list(clip.inverse_insert_matrix.rows())).T[np.ix_((0, 1, 3), (0, 1, 3))]
+        area = shapely.make_valid(transformed_shape(drawn, matrix @ into_block))
+        return area if outer.clip is None else shapely.intersection(area, outer.clip), outer.is_clip_inverted
+
+
+def _grid(insert: Any) -> tuple[range, range]:
+    return range(max(1, insert.dxf.column_count)), range(max(1, insert.dxf.row_count))
+
+
+def _placements(insert: Any, origin: tuple[float, float]) -> Iterator[Points]:
+    """The matrix of each copy that an insert makes."""
+    turn, at = math.radians(insert.dxf.rotation), insert.dxf.insert
+    cos, sin = math.cos(turn), math.sin(turn)
+    placed = np.array([[cos, -sin, at.x], [sin, cos, at.y], [0, 0, 1]])
+    if insert.dxf.hasattr("extrusion"):
+        placed = plane_of(insert, at.z) @ placed
+    wide, tall = insert.dxf.xscale, insert.dxf.yscale
+    for column, row in product(*_grid(insert)):
+        across = column * insert.dxf.column_spacing - wide * origin[0]
+        up = row * insert.dxf.row_spacing - tall * origin[1]
+        yield placed @ np.array([[wide, 0, across], [0, tall, up], [0, 0, 1]])
