@@ -9,13 +9,12 @@ from typing import Any
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
-from ..core.base.errors import DifferentSiteError, EntryNotTakenInError, InputError
+from ..core.base.errors import AnotherProjectError, EntryNotTakenInError, InputError
 from ..core.base.progress import Progress
 from ..core.dock import opening
 from ..core.dock.draft import Draft, Source, inspect_draft, review_draft
 from ..core.dock.fact_sheet import FactSheet
 from ..core.dock.opening import Opened
-from ..core.dock.roles import in_desk_words
 from ..core.dock.saved import Saved, load_saved
 from ..core.intake.inspection import Inspection
 from ..core.jobs.compare import compare
@@ -143,8 +142,8 @@ class Desk(QObject):
         def refused(refusal: InputError) -> None:
             self.amend(earlier=None)
             anyway = [("Compare without carrying", lambda: self.compare_with(earlier, carry=False))]
-            is_another_site = isinstance(refusal, DifferentSiteError)
-            self.banner.say(in_desk_words(str(refusal)), True, anyway if is_another_site else ())
+            is_another_site = isinstance(refusal, AnotherProjectError)
+            self.banner.say(refusal.in_dock, True, anyway if is_another_site else ())
 
         self._rewrite(REVIEW, "Comparing with the earlier round", work, done, refused)
 
@@ -198,7 +197,7 @@ class Desk(QObject):
             self.map.zoom_to_site(self.saved.review)
 
     def refuse(self, refusal: InputError | str) -> None:
-        self.banner.say(in_desk_words(str(refusal)), is_problem=True)
+        self.banner.say(refusal if isinstance(refusal, str) else refusal.in_dock, is_problem=True)
 
     def shut_down(self) -> None:
         self.jobs.shut_down()

@@ -8,7 +8,6 @@ from qgis.PyQt.QtWidgets import QScrollArea, QWidget
 
 from ..core.base.wording import counted
 from ..core.dock.draft import Draft, Source
-from ..core.dock.roles import in_desk_words
 from ..core.model.plan import Role
 from .desk import OPEN, REVIEW, Desk
 from .facts_form import FactsForm
@@ -54,9 +53,9 @@ class PlanTab(QScrollArea):
         if draft is None:
             return
         colours = colours_for(self)
-        cautions = [in_desk_words(note.text) for note in inspection.notes if note.prominent]
+        cautions = [note.in_dock for note in inspection.notes if note.prominent]
         if inspection.problem or desk.is_traced:
-            self.verdict.say(in_desk_words(inspection.problem or ""))
+            self.verdict.say(inspection.problem_in_dock)
         else:
             noted = f", the {counted(len(cautions), 'note')} below them" if cautions else ""
             self.verdict.say(

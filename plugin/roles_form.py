@@ -5,8 +5,8 @@ from functools import partial
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
 
-from ..core.dock.roles import ROLE_LABELS, layers_for, with_choice
-from ..core.model.plan import Role
+from ..core.dock.roles import layers_for, with_choice
+from ..core.model.plan import ROLE_LABELS, Role
 from .desk import Desk
 from .widgets import Combo, Label, button, column, form, row, tip
 

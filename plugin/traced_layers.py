@@ -17,9 +17,8 @@ from qgis.PyQt.QtCore import QObject, pyqtSignal
 from qgis.PyQt.QtGui import QColor
 
 from ..core.base.errors import InputError
-from ..core.dock.roles import ROLE_LABELS
 from ..core.dock.tracing import TRACED_ROLES, Traced, TracedShape, traced_file
-from ..core.model.plan import APPROVED_PERMEABLE, Role
+from ..core.model.plan import APPROVED_PERMEABLE, ROLE_LABELS, Role
 
 TRACING_PROPERTY = "planreview/tracing"
 _ROLE_PROPERTY = "planreview/role"

@@ -7,9 +7,8 @@ from qgis.PyQt.QtWidgets import QAction, QCheckBox, QGridLayout, QLabel, QToolBu
 
 from ..core.base.errors import InputError
 from ..core.base.wording import counted
-from ..core.dock.roles import ROLE_LABELS
 from ..core.dock.tracing import MAY_BE_NONE, TRACED_ROLES
-from ..core.model.plan import Role
+from ..core.model.plan import ROLE_LABELS, Role
 from .desk import Desk
 from .widgets import Label, button, column, row
 

@@ -1,17 +1,79 @@
-"""The two ways in which work stops early."""
+"""The ways in which work stops early."""
+
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+_NO_ROOM = "Free some room on that disk, or choose another."
+_NOT_ALLOWED = "Close it if it is open in another program, or choose a folder that you may write to."
+_REMEDIES = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), _NO_ROOM),
+    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS, errno.EBUSY), _NOT_ALLOWED),
+    errno.ENAMETOOLONG: "Choose a shorter name, or a folder nearer the top of the drive.",
+}
+_LONGEST_PATH_SHOWN = 200
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What the reviewer can choose, as an option to type and as a control in the dock."""
+
+    to_type: str
+    in_dock: str
 
 
 class InputError(Exception):
     """Input was refused. The message names the cause and the remedy."""
+
+    @property
+    def in_dock(self) -> str:
+        return str(self)
+
+
+class ChoiceNeededError(InputError):
+    """The reviewer can settle it with an option or a control."""
+
+    def __init__(self, cause: str, advice: Advice) -> None:
+        super().__init__(cause, advice)
+        self._cause, self._advice = cause, advice
+
+    def __str__(self) -> str:
+        return f"{self._cause} {self._advice.to_type}"
+
+    @property
+    def in_dock(self) -> str:
+        return f"{self._cause} {self._advice.in_dock}"
+
+
+class AnotherProjectError(ChoiceNeededError):
+    """One project's review or decisions were about to be taken for another's."""
+
+
+class ReviewAgainError(ChoiceNeededError):
+    """What was asked cannot be worked out from the review as it was saved."""
 
 
 class EntryNotTakenInError(InputError):
     """A reviewer's entry was saved, but the review could not be brought up to date with it."""
 
 
-class DifferentSiteError(InputError):
-    """One site's decisions were about to be carried to the review of another."""
-
-
 class CancelledError(Exception):
     """The user cancelled the work."""
+
+
+def refusal_of(error: OSError, doing: str = "") -> InputError:
+    """What the system refused, with the remedy. `doing` follows "Cannot"."""
+    path = str(error.filename or "a file")
+    shown = path if len(path) <= _LONGEST_PATH_SHOWN else f"{path[:_LONGEST_PATH_SHOWN]}..."
+    remedy = _REMEDIES.get(error.errno or 0, "Check the path, and that its disk is connected and has room.")
+    return InputError(f"Cannot {doing or f'use {shown}'}: {error.strerror or error}. {remedy}")
+
+
+@contextmanager
+def system_refusals() -> Iterator[None]:
+    """For each way in to the core, since any look at a path can fail."""
+    try:
+        yield
+    except OSError as error:
+        raise refusal_of(error) from error

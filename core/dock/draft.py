@@ -69,7 +69,7 @@ def inspect_draft(draft: Draft, office_file: Path | None, progress: Progress = S
         with _request(draft, office_file, {}) as request:
             return inspect(request, progress=progress)
     except InputError as refusal:
-        return Inspection(problem=str(refusal))
+        return Inspection().refused(refusal)
 
 
 def review_draft(

@@ -6,9 +6,8 @@ from enum import StrEnum
 from ..model.facts import FACT_SPECS
 from ..model.findings import Group, Permit, Status
 from ..model.needs import BUILT_DATES, DECISION, LOCATION, is_the_offices
-from ..model.plan import Role
+from ..model.plan import ROLE_LABELS, Role
 from ..model.review import Review
-from .roles import ROLE_LABELS
 from .tracing import TRACED_ROLES
 
 _LENGTHS = {Role.DRIVES: "longest_drive_ft", Role.CHANNELS: "channel_disturbed_ft"}

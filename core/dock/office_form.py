@@ -8,10 +8,10 @@ from typing import Any
 
 from ..base.values import parse_number, snake
 from ..base.wording import amount
+from ..model.plan import ROLE_LABELS
 from ..office.settings import Screening
 from ..ordinance.figures import COUNTY_FIGURES
 from ..ordinance.readings import READINGS
-from .roles import ROLE_LABELS
 
 
 class Entry(Enum):

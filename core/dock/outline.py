@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from ..model.findings import Decision, Finding, Group, Status
 from ..model.notes import Note
 from ..model.review import ChangedFigure, Guidance, ReadingUsed, Review
-from .roles import in_desk_words
 
 Subject = Finding | Guidance | Note | ReadingUsed | ChangedFigure | Decision
 
@@ -33,7 +32,7 @@ def outline(review: Review) -> list[Section]:
 
     def notes(prominent: bool) -> tuple[Row, ...]:
         return tuple(
-            Row(f"note {note.text}", in_desk_words(note.text), "", note)
+            Row(f"note {note.text}", note.in_dock, "", note)
             for note in review.notes
             if note.prominent == prominent
         )

@@ -22,7 +22,6 @@ from ..outputs.reports.pages import environment_for, linked
 from ..reviewing.changes import Comparison
 from .leads import leads_for, leads_to_settle
 from .outline import Subject
-from .roles import in_desk_words
 
 
 @dataclass(frozen=True)
@@ -111,6 +110,5 @@ def _environment() -> Environment:
         "sentence": wording.sentence,
         "cite": _cite,
         "linked": partial(linked, cite=_cite),
-        "desk_words": in_desk_words,
     }
     return environment

@@ -11,9 +11,8 @@ from ..base.wording import listed
 from ..gis.grid import COUNTY_CRS
 from ..gis.vectors import write_raw
 from ..intake.blank import write_blank_submission
-from ..model.plan import Role
+from ..model.plan import ROLE_LABELS, Role
 from ..model.review import REVIEW_JSON, Review
-from .roles import ROLE_LABELS
 
 MUST_BE_TRACED = (Role.SITE, Role.DISTURBED)
 MAY_BE_NONE = (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING, Role.DRIVES, Role.CHANNELS)

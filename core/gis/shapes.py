@@ -1,7 +1,10 @@
-"""Small operations on shapes that shapely leaves to its callers."""
+"""Every overlay of shapes, and small operations that shapely leaves to its callers.
+
+Where edges touch, an overlay leaves stray lines and points, on which the next one fails. These drop them.
+"""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import shapely
@@ -12,6 +15,8 @@ from .grid import whole_sqft
 NOTHING = shapely.Polygon()
 _RUN_VERTICES = 64
 _MANY = 50
+_SNAPPING_GRID = 1e-6
+_MULTI = (shapely.MultiPoint, shapely.MultiLineString, shapely.MultiPolygon)
 
 
 def parts(shape: BaseGeometry, dimension: int) -> list[BaseGeometry]:
@@ -22,20 +27,79 @@ def parts(shape: BaseGeometry, dimension: int) -> list[BaseGeometry]:
     return list(members[~shapely.is_empty(members)]) if shapely.get_dimensions(shape) == dimension else []
 
 
+def multi(shape: BaseGeometry, dimension: int) -> BaseGeometry:
+    return _MULTI[dimension](parts(shape, dimension))
+
+
+def _only(shape: BaseGeometry, dimension: int) -> BaseGeometry:
+    is_pure = shape.geom_type != "GeometryCollection" and shapely.get_dimensions(shape) == dimension
+    return shape if is_pure else multi(shape, dimension)
+
+
+def _dimension(shape: BaseGeometry) -> int:
+    """An empty collection has none, and stands for no ground."""
+    return int(shapely.get_dimensions(shape)) % 3
+
+
 def areal(shape: BaseGeometry) -> BaseGeometry:
-    """The shape without the stray lines and points that an overlay leaves where edges touch."""
-    if shape.geom_type in ("Polygon", "MultiPolygon"):
+    return _only(shape, 2)
+
+
+def mended(shape: BaseGeometry) -> BaseGeometry:
+    """A shape that overlays can take. Its parts may have overlapped, or its rings crossed."""
+    if shapely.get_dimensions(shape) != 2 or shape.is_valid:
         return shape
-    return shapely.MultiPolygon(parts(shape, 2))
+    return united(shapely.make_valid(part) for part in parts(shape, 2))
 
 
-def united(shapes: Iterable[BaseGeometry]) -> BaseGeometry:
-    pieces = np.array([part for shape in shapes for part in parts(shape, 2)], object)
+def overlap(shape: BaseGeometry, area: BaseGeometry) -> BaseGeometry:
+    """The part of an area, of lines or of points that lies in `area`."""
+    return _overlay(shapely.intersection, shape, area)
+
+
+def outside(shape: BaseGeometry, area: BaseGeometry) -> BaseGeometry:
+    """The part of an area, of lines or of points that does not."""
+    return _overlay(shapely.difference, shape, area)
+
+
+def _overlay(operation: Callable[..., BaseGeometry], shape: BaseGeometry, area: BaseGeometry) -> BaseGeometry:
+    if shape.geom_type == "GeometryCollection" and not shape.is_empty:
+        results = (_overlay(operation, part, area) for part in shape.geoms)
+        return gathered(result for result in results if not result.is_empty)
+    dimension = _dimension(shape)
+    shape, area = _only(shape, dimension), areal(area)
+    try:
+        return _only(operation(shape, area), dimension)
+    except shapely.errors.GEOSException:  # rounding to a grid cannot fail on valid shapes
+        return _only(operation(mended(shape), mended(area), grid_size=_SNAPPING_GRID), dimension)
+
+
+def united(shapes: Iterable[BaseGeometry | None]) -> BaseGeometry:
+    """All the ground that the shapes cover."""
+    pieces = np.array([part for shape in shapes if shape is not None for part in parts(shape, 2)], object)
     if len(pieces) < _MANY:
-        return areal(shapely.union_all(pieces))
+        return _union(pieces, 2)
     # Uniting is slow, and most of a plat's roofs touch nothing.
     alone = _touches_no_other(pieces)
-    return shapely.multipolygons([*pieces[alone], *parts(shapely.union_all(pieces[~alone]), 2)])
+    return shapely.multipolygons([*pieces[alone], *parts(_union(pieces[~alone], 2), 2)])
+
+
+def joined(lines: Iterable[BaseGeometry]) -> BaseGeometry:
+    """The lines, with each stretch once."""
+    return _union(np.array([part for line in lines for part in parts(line, 1)], object), 1)
+
+
+def _union(pieces: np.ndarray, dimension: int) -> BaseGeometry:
+    try:
+        return _only(shapely.union_all(pieces), dimension)
+    except shapely.errors.GEOSException:
+        valid = [part for piece in shapely.make_valid(pieces) for part in parts(piece, dimension)]
+        return _only(shapely.union_all(valid, grid_size=_SNAPPING_GRID), dimension)
+
+
+def gathered(shapes: Iterable[BaseGeometry]) -> BaseGeometry:
+    """Shapes of any kinds as one, for their extent."""
+    return shapely.GeometryCollection(list(shapes))
 
 
 def _touches_no_other(pieces: np.ndarray) -> np.ndarray:
@@ -43,10 +107,6 @@ def _touches_no_other(pieces: np.ndarray) -> np.ndarray:
     boxes = shapely.envelope(pieces)
     tree = shapely.STRtree(boxes)
     return np.array([len(tree.query(box)) == 1 for box in boxes])
-
-
-def overlap(first: BaseGeometry, second: BaseGeometry) -> BaseGeometry:
-    return areal(first.intersection(second))
 
 
 def sqft(shape: BaseGeometry) -> int:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from shapely.geometry.base import BaseGeometry
 
 from ..gis.grid import round_half_up, whole_sqft
-from ..gis.shapes import overlap
+from ..gis.shapes import overlap, united
 from .covers import IMPERVIOUS
-from .ground import Phase, only_slivers, united
+from .ground import Phase, only_slivers
 from .hydrograph import IMPERVIOUS_CURVE_NUMBER, Part, Series, volume_cuft
 from .overlay import Rating
 from .results import Condition, Flow, Patch

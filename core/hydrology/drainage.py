@@ -9,11 +9,12 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
 from ..base.values import is_not_stated
+from ..gis.shapes import mended, united
 from ..model.notes import Note
 from ..model.plan import Feature
 from . import limits
 from .declared import NUMBERS, DeclaredArea, name_key
-from .ground import PHASE_FIELDS, Phase, field_named, field_text, read_phase, united
+from .ground import PHASE_FIELDS, Phase, field_named, field_text, read_phase
 
 MOST_AREAS = 500
 _NAME_FIELDS = ("name", "area_name", "basin", "subcatchment", "watershed", "da", "da_id", "label", "id")
@@ -105,7 +106,7 @@ def _basin(feature: Feature, unnamed: str, notes: list[Note]) -> Basin:
                 f"The drainage areas' phase '{when}' is neither before nor after, so it counts as both.", True
             )
         )
-    shapes = dict.fromkeys([phase] if phase else Phase, united([feature.shape]))
+    shapes = dict.fromkeys([phase] if phase else Phase, united([mended(feature.shape)]))
     return Basin(name, shapes, _figures(feature.fields, phase, name, notes))
 
 

@@ -1,6 +1,6 @@
 """The shapes that the runoff check starts from, in county feet. None means "not known"."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -8,7 +8,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.values import is_not_stated, snake
-from ..gis import shapes
+from ..gis.shapes import overlap, united
 from ..model.plan import Feature
 
 SLIVER_SQFT = 25
@@ -56,21 +56,12 @@ def field_text(fields: Mapping[str, str], *names: str) -> str:
     return fields[name].strip() if name else ""
 
 
-def united(found: Iterable[BaseGeometry | None]) -> BaseGeometry:
-    """Of shapes that may be unknown, or invalid as an office's soils often are."""
-    return shapes.united(shapes.areal(shapely.make_valid(shape)) for shape in found if shape is not None)
-
-
-def outside(shape: BaseGeometry, other: BaseGeometry) -> BaseGeometry:
-    return shapes.areal(shape.difference(other))
-
-
 def shared_ground(zones: Sequence[BaseGeometry]) -> BaseGeometry:
     """Where any two of the zones overlap."""
     if len(zones) < 2:
         return united([])
     pairs = shapely.STRtree(zones).query(zones, predicate="intersects").T
-    return united(shapes.overlap(zones[one], zones[other]) for one, other in pairs if one < other)
+    return united(overlap(zones[one], zones[other]) for one, other in pairs if one < other)
 
 
 def only_slivers(shape: BaseGeometry, whole_sqft: float) -> bool:

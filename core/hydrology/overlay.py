@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from shapely.geometry.base import BaseGeometry
 
 from ..gis.grid import whole_sqft
-from ..gis.shapes import overlap
+from ..gis.shapes import outside, overlap, united
 from ..model.notes import Note
 from .covers import IMPERVIOUS, WATER, Caps, Cover
 from .declared import DeclaredRunoff
-from .ground import Ground, Phase, outside, united
+from .ground import Ground, Phase
 from .zones import Unknown, Zones, cover_zones, soil_zones
 
 _NO_SOIL = Unknown(

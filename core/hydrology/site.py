@@ -8,7 +8,7 @@ from shapely.geometry.base import BaseGeometry
 from ..base.progress import SILENT, Progress
 from ..base.wording import listed
 from ..gis.grid import round_half_up, whole_sqft
-from ..gis.shapes import overlap
+from ..gis.shapes import outside, overlap, united
 from ..model.notes import Note
 from . import limits
 from .comparisons import Claim, rain_comparisons
@@ -16,7 +16,7 @@ from .conditions import increase
 from .covers import Caps
 from .declared import DeclaredArea, DeclaredRunoff, name_key, read_declared
 from .drainage import Basin, read_basins
-from .ground import Ground, Phase, only_slivers, outside, shared_ground, united
+from .ground import Ground, Phase, only_slivers, shared_ground
 from .overlay import Overlay
 from .phases import Outcome, PhaseRun
 from .results import AreaRunoff, Compared, Comparison, Flow, RunoffCheck, Storm

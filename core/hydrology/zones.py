@@ -8,12 +8,12 @@ from typing import TypeVar
 
 from shapely.geometry.base import BaseGeometry
 
-from ..gis.shapes import overlap
+from ..gis.shapes import mended, outside, overlap, united
 from ..model.notes import Note
 from ..model.plan import Feature
 from . import limits
 from .covers import COVER_NAMES, IMPERVIOUS, WATER, Cover, read_cover, read_soil_group
-from .ground import PHASE_FIELDS, Phase, field_text, outside, read_phase, shared_ground, united
+from .ground import PHASE_FIELDS, Phase, field_text, read_phase, shared_ground
 
 _GROUP_FIELD = re.compile(
     r"(.*_)?(hyd_?grp(_?dcd)?|hsg|hydr?o?l?_?(grp|group)|hydrologic(_soil)?(_group)?|soil_?gr(ou)?p)"
@@ -93,7 +93,9 @@ def _zones(
     for feature in features:
         if feature.shape.envelope.intersects(extent) and (value := read(feature.fields)) is not None:
             grouped[value].append(feature.shape)
-    zones: Zones[Value] = [(overlap(united(shapes), extent), value) for value, shapes in grouped.items()]
+    zones: Zones[Value] = [
+        (overlap(united(map(mended, shapes)), extent), value) for value, shapes in grouped.items()
+    ]
     disputed = shared_ground([shape for shape, _ in zones])
     zones = [(outside(shape, disputed), value) for shape, value in zones]
     zones.append((disputed, clash))

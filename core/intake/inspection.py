@@ -2,7 +2,7 @@
 
 import textwrap
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
@@ -26,6 +26,10 @@ class Inspection:
     problem: str | None = None  # the refusal that a review would give
     site_sqft: int | None = None
     disturbed_sqft: int | None = None
+    problem_in_dock: str = ""
+
+    def refused(self, refusal: InputError) -> "Inspection":
+        return replace(self, problem=str(refusal), problem_in_dock=refusal.in_dock)
 
     def as_text(self) -> str:
         facts = [
@@ -56,7 +60,7 @@ def inspect_submission(paths: Paths, settings: IntakeSettings, progress: Progres
         with open_submission(paths, progress.part(0, 0.4)) as submission:
             return _inspected(submission, settings, progress.part(0.4, 1))
     except InputError as refusal:
-        return Inspection(problem=str(refusal))
+        return Inspection().refused(refusal)
 
 
 def _inspected(submission: Submission, settings: IntakeSettings, progress: Progress) -> Inspection:
@@ -66,11 +70,11 @@ def _inspected(submission: Submission, settings: IntakeSettings, progress: Progr
     except InputError as refusal:
         with suppress(InputError):
             reader.match({})
-        return Inspection(submission.name, reader.uses(), notes=reader.notes(), problem=str(refusal))
+        return Inspection(submission.name, reader.uses(), notes=reader.notes()).refused(refusal)
     try:
         plan = reader.read(progress)
     except InputError as refusal:
-        return Inspection(submission.name, reader.uses(), application, reader.notes(), str(refusal))
+        return Inspection(submission.name, reader.uses(), application, reader.notes()).refused(refusal)
     areas = whole_sqft(plan.site.area), whole_sqft(plan.disturbed.area)
     return Inspection(submission.name, plan.layers, application, plan.notes, None, *areas)
 

@@ -7,14 +7,14 @@ import numpy as np
 import shapely
 from shapely import GeometryType
 
-from ..base.errors import InputError
+from ..base.errors import Advice, ChoiceNeededError, InputError
 from ..base.wording import counted
-from ..gis.shapes import united
+from ..gis.shapes import outside, united
 from ..gis.vectors import Bounds, Shapes
-from ..model.plan import Feature, Role
+from ..model.plan import ROLE_LABELS, Feature, Role
 from . import limits
 from .outlines import LotClues, areas_from_lines
-from .placement import MARGIN_FT, Placed, county_name, place
+from .placement import Placed, against_extent, county_name, place
 from .repair import HAIRLINE_FT, HARMLESS_SQFT, Log, parts_of, repaired, simple_parts
 from .source import Fields, Records, SourceLayer, shape_array
 
@@ -97,9 +97,10 @@ class LayerReader:
         """Which shapes are not in the county. Only a drawing's, or a channel's, can be set aside safely."""
         if placed.system.is_local:
             return np.zeros(len(is_blank), bool)
-        county, boxes = shapely.box(*self.extent_ft), shapely.envelope(placed.shapes)
-        is_stray = ~is_blank & ~shapely.intersects(county, boxes)
-        is_wild = ~is_blank & ~is_stray & ~shapely.covers(county.buffer(MARGIN_FT), boxes)
+        county = shapely.box(*self.extent_ft)
+        reaches, stays_near = against_extent(shapely.bounds(placed.shapes), self.extent_ft)
+        is_stray = ~is_blank & ~reaches
+        is_wild = ~is_blank & reaches & ~stays_near
         is_refused = is_wild if source.is_drawing else is_wild | is_stray
         if is_refused.any() and role is not Role.CHANNELS:
             points = shapely.points(shapely.get_coordinates(placed.shapes[is_refused][0]))
@@ -121,9 +122,12 @@ def _lines(shapes: Shapes, fields: list[Fields], role: Role, log: Log) -> list[F
     features = []
     for shape, row in zip(shapes, fields, strict=True):
         if len(parts_of(shape, 2)):
-            raise InputError(
-                f"{log.label} holds areas, but {role} must be centre lines. Send those, or leave it out "
-                f"with --layer {role}= and state the length as a fact."
+            raise ChoiceNeededError(
+                f"{log.label} holds areas, but {role} must be centre lines.",
+                Advice(
+                    f"Send those, or leave it out with --layer {role}= and state the length as a fact.",
+                    f"Ask for those, or choose no layer as {ROLE_LABELS[role]} and enter the length.",
+                ),
             )
         lines = [line for line in parts_of(shape, 1) if line.length]
         if lines:
@@ -196,10 +200,10 @@ def _unhatched(areas: list[Any], filled: Shapes, log: Log) -> list[Any]:
         if any(is_same_area(area, hatch) for hatch in near):
             continue
         if hatches := [hatch for hatch in near if is_same_area(_shell(area), _shell(hatch))]:
-            islands.append(area.difference(united(hatches)))
+            islands.append(outside(area, united(hatches)))
         else:
             kept.append(area)
-    if islands and (bare := united(islands).difference(united([*kept, *filled]))).area > HARMLESS_SQFT:
+    if islands and (bare := outside(united(islands), united([*kept, *filled]))).area > HARMLESS_SQFT:
         text = f"{bare.area:,.0f} sq ft inside an outline is left out of its hatch, as at {log.at(bare)}."
         log.note(f"{text} It was read as holes.", prominent=True, area_sqft=-bare.area)
     return kept
@@ -213,7 +217,8 @@ def is_same_area(one: Any, other: Any) -> bool:
     """Whether two areas differ by no more than copies in different formats do."""
     slack_sqft = 0.002 * min(one.length, other.length)
     return bool(
-        abs(one.area - other.area) <= slack_sqft and one.symmetric_difference(other).area <= slack_sqft
+        abs(one.area - other.area) <= slack_sqft
+        and outside(one, other).area + outside(other, one).area <= slack_sqft
     )
 
 

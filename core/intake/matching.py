@@ -8,10 +8,10 @@ from fnmatch import fnmatchcase
 from itertools import takewhile
 from pathlib import PurePosixPath
 
-from ..base.errors import InputError
+from ..base.errors import Advice, ChoiceNeededError, InputError
 from ..base.values import nearest, snake
 from ..model.notes import Note
-from ..model.plan import Role
+from ..model.plan import ROLE_LABELS, Role
 from .layers import LINE_ROLES, LayerReader, is_same_layer, label_of
 from .names import Reading, is_about_something_else, read_name, words_of
 from .source import SourceLayer, listed
@@ -86,8 +86,9 @@ class Matcher:
                 ]:
                     return found
         meant = nearest(name, [layer.name for layer in self.layers])
-        raise InputError(
-            f"There is no layer named '{name}' for {role}. Did you mean '{meant}'? {self._found()}"
+        raise ChoiceNeededError(
+            f"There is no layer named '{name}' for {role}. Did you mean '{meant}'?",
+            Advice(self._found(), "Choose it under Layers."),
         )
 
     def _guessed(self, role: Role, chosen: Names) -> list[SourceLayer]:
@@ -149,11 +150,13 @@ class Matcher:
                 Note(f"{label_of(rivals[0])} was used for {role}; {_names(rivals[1:])} holds the same.")
             )
             return rivals[:1]
-        options = [layer_option(role, layer) for layer in rivals[:8]]
-        together = "" if role is Role.PROPOSED_SURFACE else ", or give several of those to add them together"
-        raise InputError(
-            f"There is more than one layer for {role}, and they differ: {_names(rivals)}. "
-            f"Choose with {' or '.join(options)}{together}. {self._found()}"
+        typed, picked = _either([(role, layer) for layer in rivals[:8]])
+        if role is not Role.PROPOSED_SURFACE:
+            typed += ", or give several of those to add them together"
+            picked += ", or choose Several layers to add them together"
+        raise ChoiceNeededError(
+            f"There is more than one layer for {role}, and they differ: {_names(rivals)}.",
+            Advice(f"Choose with {typed}. {self._found()}", f"Choose {picked}."),
         )
 
     def _are_copies(self, role: Role, rivals: list[SourceLayer]) -> bool:
@@ -179,21 +182,25 @@ class Matcher:
             state = "is frozen or switched off, so it was not used" if layer.is_hidden else "was not used"
             if reading.looks_impervious or reading.role in _IMPERVIOUS:
                 roles = [reading.role] if reading.role else _IMPERVIOUS
-                options = " or ".join(layer_option(role, layer) for role in roles)
-                text = f"{label_of(layer)} looks impervious but {state}. To count it, give {options}."
-                self.notes.append(Note(text, prominent=True))
+                statement = f"{label_of(layer)} looks impervious but {state}."
+                self.notes.append(Note.advising(statement, _to_count(layer, roles), True))
             elif reading.role and (reading.looks_disturbed or not (reading.extra or reading.role in chosen)):
-                text = f"{label_of(layer)} {state}. To count it, give {layer_option(reading.role, layer)}."
-                self.notes.append(Note(text, prominent=reading.role not in chosen))
+                advice = _to_count(layer, [reading.role])
+                self.notes.append(
+                    Note.advising(f"{label_of(layer)} {state}.", advice, reading.role not in chosen)
+                )
             else:
                 plain.append(layer)
         if plain:
             self.notes.append(Note(f"Layers not used: {_names(plain)}."))
 
     def _missing(self, role: Role, meaning: str) -> InputError:
-        return InputError(
-            f"No layer was found for {role} ({meaning}). Add one named '{role}', or name the one to use with "
-            f"--layer {role}=NAME. {self._found()}"
+        return ChoiceNeededError(
+            f"No layer was found for {role} ({meaning}).",
+            Advice(
+                f"Add one named '{role}', or name the one to use with --layer {role}=NAME. {self._found()}",
+                "Choose one under Layers, or ask the applicant for it.",
+            ),
         )
 
     def _found(self) -> str:
@@ -240,6 +247,19 @@ def _shared_start(one: list[str], other: list[str]) -> list[str]:
 
 def _names(layers: Iterable[SourceLayer]) -> str:
     return listed((f"'{layer.name}'" for layer in layers), _LAYERS_LISTED)
+
+
+def _either(choices: Sequence[tuple[Role, SourceLayer]]) -> tuple[str, str]:
+    """The choices as options to type, and as the dock lists them."""
+    return (
+        " or ".join(layer_option(role, layer) for role, layer in choices),
+        " or ".join(f"{layer.name!r} as {ROLE_LABELS[role]}" for role, layer in choices),
+    )
+
+
+def _to_count(layer: SourceLayer, roles: Sequence[Role]) -> Advice:
+    typed, picked = _either([(role, layer) for role in roles])
+    return Advice(f"To count it, give {typed}.", f"To count it, choose {picked}.")
 
 
 def layer_option(role: Role, layer: SourceLayer) -> str:

@@ -9,7 +9,7 @@ import shapely
 
 from ..base.errors import InputError
 from ..base.wording import counted
-from ..gis.shapes import united
+from ..gis.shapes import outside, overlap, united
 from ..gis.vectors import Shapes
 from .repair import HAIRLINE_FT, HARMLESS_SQFT, Log
 
@@ -49,7 +49,7 @@ def _around(outlines: Shapes) -> _Around:
 
 def _is_site(inner: Any, outer: Any, disturbed: Any) -> bool:
     """A true hole in a site is someone else's land, so it is the lesser part and the work keeps off it."""
-    worked_sqft = inner.intersection(disturbed).area
+    worked_sqft = overlap(inner, disturbed).area
     return bool(inner.area > outer.area / 2 or worked_sqft > _WORKED_SHARE * min(inner.area, disturbed.area))
 
 
@@ -81,11 +81,11 @@ def _with_holes(outlines: Shapes, around: _Around, filled: Shapes, log: Log) -> 
                 holes[outer].append(outlines[index])
     _refuse_double_lines(outlines, around, filled, log)
     areas = [
-        united([outline.difference(united(holes[index]))]) if index in holes else outline
+        outside(outline, united(holes[index])) if index in holes else outline
         for index, outline in enumerate(outlines)
         if depth[index] % 2 == 0
     ]
-    cut = united(hole for held in holes.values() for hole in held).difference(united([*areas, *filled]))
+    cut = outside(united(hole for held in holes.values() for hole in held), united([*areas, *filled]))
     if cut.area > HARMLESS_SQFT:
         text = f"{cut.area:,.0f} sq ft inside other outlines was read as holes, as at {log.at(cut)}."
         log.note(text, prominent=True, area_sqft=-cut.area)

@@ -9,7 +9,7 @@ import shapely
 
 from ..base.errors import InputError
 from ..base.wording import counted
-from ..gis.shapes import NOTHING, united
+from ..gis.shapes import NOTHING, outside, united
 from ..gis.vectors import Shapes
 from .nesting import nested
 from .repair import HAIRLINE_FT, Log, parts_of, repaired
@@ -173,7 +173,7 @@ def _judge_leftovers(leftovers: Shapes, areas: Sequence[Any], log: Log, is_lots:
         inside = shapely.make_valid(shapely.Polygon(points))
         if inside.area < _SMALLEST_OUTLINE_SQFT:
             continue
-        adds_area = inside.difference(whole).area > _SMALLEST_OUTLINE_SQFT
+        adds_area = outside(inside, whole).area > _SMALLEST_OUTLINE_SQFT
         if np.hypot(*(points[0] - points[-1])) < chain.length * (
             _WIDEST_MOUTH if adds_area else _WIDEST_INNER_MOUTH
         ):

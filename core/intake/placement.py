@@ -7,9 +7,10 @@ from itertools import chain
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from pyproj.exceptions import ProjError
 
-from ..base.errors import InputError
+from ..base.errors import Advice, InputError
 from ..gis.grid import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METRE
 from ..gis.projection import Coordinates, Mover, horizontal, moved, mover
 from ..gis.vectors import Bounds, Shapes
@@ -37,7 +38,7 @@ _DEGREES = "EPSG:4326"
 # Each puts the county in a range of numbers that none of the others reaches.
 _LIKELY_SYSTEMS = (_DEGREES, "EPSG:2289", "EPSG:32154", "EPSG:3071", "EPSG:26916", "EPSG:3857")
 _FEET_IN_A_DEGREE = 364_500  # of latitude, here
-MARGIN_FT = 26_400  # how far past the extent a shape on the county line may reach
+_MARGIN_FT = 26_400  # how far past the extent a shape on the county line may reach
 _WIDEST_LOCAL_FT = 1_000_000
 _LONGEST_WAY_ROUND_FT = 52_800
 _LOCAL_UNIT = re.compile(r'(?is)(?:LOCAL_CS|ENGCRS)\["(?!undefined|unknown).*UNIT\["[^"]*",\s*(\d+\.?\d*)')
@@ -134,19 +135,30 @@ def _lands(system: System, sample: Coordinates, extent_ft: Bounds) -> bool:
     return bool(((west <= x) & (x <= east) & (south <= y) & (y <= north)).any())
 
 
+def against_extent(boxes: Coordinates, extent_ft: Bounds) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Whether each box reaches the extent, and whether all of it stays near.
+
+    By its numbers, since GEOS 3.11 finds that the flat box of a level line touches nothing.
+    """
+    low, high = np.minimum(boxes[:, :2], boxes[:, 2:]), np.maximum(boxes[:, :2], boxes[:, 2:])
+    least, most = np.array(extent_ft[:2]), np.array(extent_ft[2:])
+    reaches = (low <= most) & (high >= least)
+    stays_near = (low >= least - _MARGIN_FT) & (high <= most + _MARGIN_FT)
+    return reaches[:, 0] & reaches[:, 1], stays_near[:, 0] & stays_near[:, 1]
+
+
 def _inferred(shapes: Shapes, extent_ft: Bounds, claimed: str | None = None) -> System | None:
     """The system that puts a whole shape in the county: one corner of a local plan may land by chance."""
     boxes = shapely.bounds(shapes[~shapely.is_missing(shapes) & ~shapely.is_empty(shapes)])
     west, south, east, north = boxes[:: len(boxes) // 500 + 1].T
-    county = shapely.box(*extent_ft)
     scaled = (System(f"the county grid in {UNIT_NAMES[unit]}", None, _FEET_IN[unit]) for unit in _GRID_UNITS)
     for system in chain(scaled, map(_known, _LIKELY_SYSTEMS)):
         move = system.mover()
-        corners = np.array([*move(west, south), *move(east, north)])
-        placed = shapely.box(*corners[:, np.isfinite(corners).all(axis=0)])
-        landed = placed[shapely.intersects(county, placed) & shapely.covers(county.buffer(MARGIN_FT), placed)]
+        placed = np.column_stack([*move(west, south), *move(east, north)])
+        landed = placed[np.logical_and(*against_extent(placed, extent_ft))]
+        way_round_ft = 2 * np.abs(landed[:, 2:] - landed[:, :2]).sum(axis=1)
         # Local millimetres run to the same numbers as the county grid, where the plan would be miles across.
-        is_swollen = claimed == "mm" and (shapely.length(landed) > _LONGEST_WAY_ROUND_FT).any()
+        is_swollen = claimed == "mm" and (way_round_ft > _LONGEST_WAY_ROUND_FT).any()
         if len(landed) and (system.feet_per_unit == _FEET_IN["mm"] or not is_swollen):
             return system
     return None
@@ -172,18 +184,18 @@ def _local(records: Records, label: str, units: str | None) -> tuple[System, Not
     if units:
         reason = "as you chose"
     elif records.units:
-        reason = "as its header says, though headers are often wrong; if it is, give --units"
+        reason = "as its header says, though headers are often wrong"
     elif in_system:
-        reason = "as its coordinate system says; if that is wrong, give --units"
+        reason = "as its coordinate system says"
     else:
-        reason = "since it states no units; if that is wrong, give --units"
+        reason = "since it states no units"
     text = (
         f"{label} is in local coordinates, so whatever needs its location is unknown. "
         f"It was measured in {UNIT_NAMES[unit]}, {reason}."
     )
-    return System(f"local, in {UNIT_NAMES[unit]}", None, _FEET_IN[unit], is_local=True), Note(
-        text, prominent=True
-    )
+    advice = Advice("If that is wrong, give --units.", "If that is wrong, choose the units under Layers.")
+    note = Note(text, prominent=True) if units else Note.advising(text, advice, prominent=True)
+    return System(f"local, in {UNIT_NAMES[unit]}", None, _FEET_IN[unit], is_local=True), note
 
 
 def _unit_of_local_system(definition: str) -> str | None:

@@ -7,12 +7,12 @@ from typing import Any
 
 import shapely
 
-from ..base.errors import InputError
+from ..base.errors import Advice, ChoiceNeededError, InputError
 from ..base.progress import SILENT, Progress
 from ..base.values import nearest
 from ..base.wording import counted
 from ..gis.grid import COUNTY_EXTENT_FT
-from ..gis.shapes import united
+from ..gis.shapes import outside, united
 from ..model.notes import Note
 from ..model.plan import Feature, LayerUse, Plan, Role, Surface
 from .layers import LOT_ROLES, CleanLayer, LayerReader, label_of
@@ -168,7 +168,10 @@ class PlanReader:
                 f"{listed(local)}. Export every layer in the same system."
             )
         if len({layer.placed.system.feet_per_unit for layer in drawn}) > 1 and local:
-            raise InputError("The layers are in local coordinates but disagree on their units. Give --units.")
+            raise ChoiceNeededError(
+                "The layers are in local coordinates but disagree on their units.",
+                Advice("Give --units.", "Choose the units under Layers."),
+            )
         on_wgs84 = [layer.source.name for layer in drawn if layer.placed.system.is_wgs84]
         if len(on_wgs84) == len(drawn) > 0:
             self._notes.append(Note(f"{_WGS84}."))
@@ -219,13 +222,17 @@ class PlanReader:
         shapely.prepare(inland)
         is_on_site = shapely.intersects(inland, parcels)
         if not is_on_site.any():
-            raise InputError(
-                f"{log.label} has no parcel on the site. Correct it, or give --layer parcels= for none."
+            raise ChoiceNeededError(
+                f"{log.label} has no parcel on the site.",
+                Advice(
+                    "Correct it, or give --layer parcels= for none.",
+                    "Correct it, or choose no layer as Lots.",
+                ),
             )
         if not is_on_site.all():
             log.note(f"{counted((~is_on_site).sum(), 'parcel')} off the site left out.")
         lots = snapped_lots(list(parcels[is_on_site]), log, reach_ft)
-        if not (bare := inland.difference(united(lots)).buffer(-0.5)).is_empty:
+        if not (bare := outside(inland, united(lots)).buffer(-0.5)).is_empty:
             text = f"its lots do not cover the site, as at {log.at(bare)}."
             log.note(f"{text} Only their edges count as property lines.", prominent=True)
         return lots

@@ -9,7 +9,7 @@ from shapely import GeometryType
 from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
-from ..gis.shapes import united
+from ..gis.shapes import outside, united
 from ..gis.vectors import Shapes
 from ..model.notes import Note
 
@@ -56,7 +56,7 @@ def repaired(shape: BaseGeometry, log: Log) -> BaseGeometry:
 
 def _repaired_polygon(polygon: Any, log: Log) -> BaseGeometry:
     shell, *holes = (_filled_ring(ring, log) for ring in shapely.get_rings(polygon))
-    whole = united([shell.difference(united(holes))]) if holes else shell
+    whole = outside(shell, united(holes)) if holes else shell
     if abs(whole.area - (shell.area - sum(hole.area for hole in holes))) > HARMLESS_SQFT:
         raise InputError(
             f"{log.label} has a hole that leaves its outline or overlaps another, at "

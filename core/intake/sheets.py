@@ -10,10 +10,9 @@ import shapely
 
 from ..base.errors import InputError
 from ..base.wording import counted
-from ..gis.shapes import united
+from ..gis.shapes import overlap, united
 from .layers import CleanLayer
 from .repair import Log, parts_of
-from .source import shape_array
 
 DETACHED_FT = 200.0
 _ACROSS_A_STREET_FT = 100.0
@@ -60,7 +59,7 @@ def _set_aside(layer: CleanLayer, is_aside: Any, where: str) -> CleanLayer:
     if not is_aside.any():
         return layer
     aside = layer.shapes[is_aside]
-    area = shapely.union_all(aside).area
+    area = united(aside).area
     size = f" ({area:,.0f} sq ft)" if area else ""
     layer.log.note(
         f"{counted(len(aside), 'shape')}{size} {where} set aside as a copy, a legend or a detail, "
@@ -83,7 +82,7 @@ def _refuse_twins(blocks: Sequence[Any], disturbed: Any, log: Log) -> None:
     for one, other in pairwise(by_size):
         if not _is_congruent(one, other) or shapely.dwithin(one, other, _ACROSS_A_STREET_FT):
             continue
-        if _is_congruent(*shapely.intersection(shape_array([one, other]), disturbed)):
+        if _is_congruent(overlap(one, disturbed), overlap(other, disturbed)):
             raise InputError(
                 f"{log.label} and the disturbed area are drawn twice, at {log.at(one)} and at "
                 f"{log.at(other)}. Remove the copy, or move it to other layers."

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..base.errors import InputError
+from ..base.errors import Advice, InputError
 from ..base.progress import SILENT, Progress
 from ..reviewing.changes import Comparison, comparison_of
 from ..store.folder import load_review
@@ -17,7 +17,9 @@ def compare(earlier: Path, later: Path, *, carry: bool = True, progress: Progres
     if earlier.resolve() == later.resolve():
         return comparison_of(first, second, read_journal(later))
     if carry and read_journal(earlier).entries:
-        remedy = "Check the two folders, or compare them without carrying (--no-carry)."
+        remedy = Advice(
+            "Check the two folders, or compare them without carrying (--no-carry).", "Check the two folders."
+        )
         check_same_site(first, second, remedy)
         carry_forward(earlier, later)
     open_review(later, progress=progress.part(0.2, 0.9))

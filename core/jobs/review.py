@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..base.atomic import staging
-from ..base.errors import DifferentSiteError, InputError
+from ..base.errors import Advice, AnotherProjectError, InputError
 from ..base.plain import to_plain
 from ..base.progress import SILENT, Progress
 from ..base.wording import listed
@@ -91,13 +91,14 @@ def _check_room(folder: Path, request: Request) -> None:
             )
 
 
-def check_same_site(decided: Review, other: Review, remedy: str) -> None:
+def check_same_site(decided: Review, other: Review, remedy: Advice) -> None:
     """Entries are never removed, so one project's must not reach another by mistake."""
     sites = [review.layers["site"][0].shape for review in (decided, other)]
     if decided.located and other.located and not sites[0].intersects(sites[1]):
-        raise DifferentSiteError(
+        raise AnotherProjectError(
             f"'{other.title}' is on different ground from '{decided.title}', whose decisions do not apply to "
-            f"it. {remedy}"
+            "it.",
+            remedy,
         )
 
 
@@ -109,7 +110,11 @@ def _following(folder: Path, review: Review) -> Review:
     except InputError:
         return review
     if has_entries:
-        check_same_site(replaced, review, "Choose another folder for this review.")
+        check_same_site(
+            replaced,
+            review,
+            Advice("Choose another folder for this review.", "Choose another folder for this review."),
+        )
     lapsed = [
         key
         for key, was in replaced.settings.facts.items()

@@ -13,6 +13,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.progress import SILENT, Progress
 from ..gis.grid import round_half_up, tenth_ft, whole_sqft
+from ..gis.shapes import outside, overlap, sqft, united
 from ..gis.vectors import Bounds
 from ..model.notes import Note
 from ..model.plan import Feature
@@ -107,7 +108,7 @@ def measure_drainage(
     A watershed that is listed was found, sure or not. Where none is and runoff leaves the DEM, the
     result is unsure, since a closed watershed may lie beyond.
     """
-    source, ground = open_dem(dem, z_units), shapely.union(site, disturbed)
+    source, ground = open_dem(dem, z_units), united([site, disturbed])
     features: dict[str, Sequence[Feature]] = {}
 
     def shapes_in(name: str, window: Window) -> list[Any]:
@@ -128,7 +129,7 @@ def measure_drainage(
         notes += [*found.notes, storm_note(criteria), *_remarks(found, watersheds, paths)]
     doubts = _doubts(source, search, ground, watersheds, paths, window_limit_ft)
     progress.step(1)
-    inside = shapely.union_all([one.shape for one in watersheds if one.parent is None])
+    inside = united(one.shape for one in watersheds if one.parent is None)
     return Drainage(
         watersheds=tuple(watersheds),
         paths=tuple(paths),
@@ -151,14 +152,14 @@ def _bounds(dem: Dem, window: Window) -> Bounds:
 
 
 def _sqft_in(shape: BaseGeometry, other: BaseGeometry) -> int:
-    return whole_sqft(shapely.intersection(shape, other).area)
+    return sqft(overlap(shape, other))
 
 
 def _watersheds(
     dem: Dem, found: Vicinity, roads: list[Any], site: Any, disturbed: Any, impervious: Any
 ) -> tuple[list[SiteWatershed], dict[int, int]]:
     """The watersheds, and their new ids by their old."""
-    ground = shapely.union(site, disturbed)
+    ground = united([site, disturbed])
     holding = [one for one in found.holding if _sqft_in(ground, dem.to_county(one.shape))]
     listed = holding + found.receiving if holding else []
     ids = {one.depression.id: number for number, one in enumerate(listed, 1)}
@@ -245,8 +246,8 @@ def _doubts(
         )
     if found is None:
         return doubts or {Doubt.PARTIAL_COVER: "The DEM does not cover the site."}
-    voids = shapely.union_all(dem.to_county(found.survey.void_shapes))
-    if missing := whole_sqft(ground.difference(dem.to_county(found.survey.coverage)).difference(voids).area):
+    voids = united(dem.to_county(found.survey.void_shapes))
+    if missing := sqft(outside(ground, united([dem.to_county(found.survey.coverage), voids]))):
         whole = missing >= whole_sqft(ground.area)
         doubts[Doubt.PARTIAL_COVER] = (
             f"The DEM does not cover {'' if whole else f'{missing:,} sq ft of '}the site."

@@ -14,6 +14,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.progress import SILENT, Progress
 from ..gis.grid import CUFT_PER_CY, round_half_up, whole_sqft
+from ..gis.shapes import outside
 from ..model.notes import Note
 from ..terrain.cells import Floats
 from ..terrain.dem import Dem, open_dem
@@ -81,7 +82,7 @@ def measure_grading(
     existing_slopes = measure_slopes(existing, disturbed)
     proposed_slopes = None if proposed is None else measure_slopes(proposed, disturbed)
 
-    cut = fill = total = share = outside = None
+    cut = fill = total = share = beyond = None
     enough = False
     strip, notes = [StripGrade(False, 0.0)] * len(strip_pieces), []
     if proposed is not None:
@@ -99,7 +100,7 @@ def measure_grading(
                 slope = house_slope_in_per_ft / 12
                 strip[index] = _strip_grade(existing, proposed, piece, property_lines, tolerance_ft, slope)
             enough = _is_covered(existing, proposed, disturbed, share)
-            outside, outside_notes = _outside(existing, proposed, disturbed, tolerance_ft)
+            beyond, outside_notes = _outside(existing, proposed, disturbed, tolerance_ft)
             notes += [*_cover_notes(proposed, share, enough, bool(strip_pieces)), *outside_notes]
         notes += proposed.notes()
     progress.step(1)
@@ -111,7 +112,7 @@ def measure_grading(
         covered_cut_cy=cut,
         covered_fill_cy=fill,
         covered_earthwork_cy=total,
-        outside_earthwork_cy=outside,
+        outside_earthwork_cy=beyond,
         strip=tuple(strip),
         existing_slopes=existing_slopes,
         proposed_slopes=proposed_slopes,
@@ -215,7 +216,7 @@ def _outside(
 ) -> tuple[float, list[Note]]:
     """Grading that runs past the limits of disturbance is in no volume, so it is pointed out."""
     sqft = cuft = 0.0
-    for cells, change in _changes(existing, proposed, disturbed.buffer(_NEARBY_FT).difference(disturbed)):
+    for cells, change in _changes(existing, proposed, outside(disturbed.buffer(_NEARBY_FT), disturbed)):
         changed = (np.abs(change).round(2) > tolerance_ft) & (cells.share == 1)
         sqft += float(cells.sqft[changed].sum())
         cuft += float((cells.sqft * np.abs(change))[changed].sum())

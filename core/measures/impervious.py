@@ -7,7 +7,7 @@ from datetime import date
 from shapely.geometry.base import BaseGeometry
 
 from ..base.wording import amount
-from ..gis.shapes import NOTHING, overlap, sqft, united
+from ..gis.shapes import NOTHING, outside, overlap, sqft, united
 from ..model.notes import Note
 from ..model.plan import APPROVED_PERMEABLE, Plan, Surface
 
@@ -40,25 +40,35 @@ def measure_impervious(plan: Plan, cutoff: date) -> Ledger:
     planned = plan.proposed or ()
     approved = _where(planned, lambda s: s.kind == APPROVED_PERMEABLE)
     drawn = _where(planned, lambda s: s.kind != APPROVED_PERMEABLE)
-    proposed = drawn - approved
+    proposed = outside(drawn, approved)
 
     # A neighbour's roof is no part of this site, though an apron that is rebuilt in the road is.
     ground = united([plan.site, proposed])
     today = plan.existing or ()
     existing_drawn = _where(today, lambda s: s.kind != APPROVED_PERMEABLE)
     existing_permeable = overlap(_where(today, lambda s: s.kind == APPROVED_PERMEABLE), ground)
-    existing = overlap(existing_drawn, ground) - existing_permeable
+    existing = outside(overlap(existing_drawn, ground), existing_permeable)
 
-    before = overlap(existing, _where(today, lambda s: bool(s.built and s.built.last < cutoff)))
-    since = overlap(existing, _where(today, lambda s: bool(s.built and s.built.first >= cutoff))) - before
-    undated = existing - before - since
-    kept = existing - _where(today, lambda s: s.removed) - approved - proposed
+    older = _where(today, lambda s: bool(s.built and s.built.last < cutoff))
+    before = overlap(existing, older)
+    later = outside(existing, older)
+    newer = _where(today, lambda s: bool(s.built and s.built.first >= cutoff))
+    since, undated = overlap(later, newer), outside(later, newer)
+    kept = outside(existing, united([_where(today, lambda s: s.removed), approved, proposed]))
     standing = united([kept, proposed])
     disconnected = united([overlap(proposed, _disconnected(planned)), overlap(kept, _disconnected(today))])
 
     remarks = (
-        (existing_drawn - ground, "of existing impervious surface lies off the site and is left out", False),
-        (proposed - plan.site, "of proposed impervious surface lies off the site and is counted", False),
+        (
+            outside(existing_drawn, ground),
+            "of existing impervious surface lies off the site and is left out",
+            False,
+        ),
+        (
+            outside(proposed, plan.site),
+            "of proposed impervious surface lies off the site and is counted",
+            False,
+        ),
         (
             overlap(drawn, approved),
             "is drawn as both impervious and approved permeable, and is not counted",
@@ -71,13 +81,13 @@ def measure_impervious(plan: Plan, cutoff: date) -> Ledger:
         since_cutoff=since,
         undated=undated,
         proposed=proposed,
-        new=proposed - existing,
+        new=outside(proposed, existing),
         replaced=overlap(proposed, existing),
-        removed=existing - standing,
+        removed=outside(existing, standing),
         approved_permeable=approved,
         standing=standing,
-        connected=standing - disconnected,
-        cumulative=standing - before - undated,
+        connected=outside(standing, disconnected),
+        cumulative=outside(standing, united([before, undated])),
         existing_by_kind=_by_kind(today, united([existing, existing_permeable])),
         proposed_by_kind=_by_kind(planned, united([proposed, approved])),
         notes=tuple(
@@ -95,7 +105,9 @@ def _where(surfaces: Sequence[Surface], holds: Callable[[Surface], bool]) -> Bas
 
 def _disconnected(surfaces: Sequence[Surface]) -> BaseGeometry:
     marked = _where(surfaces, lambda s: s.connected is False)
-    return marked if marked.is_empty else marked - _where(surfaces, lambda s: s.connected is not False)
+    return (
+        marked if marked.is_empty else outside(marked, _where(surfaces, lambda s: s.connected is not False))
+    )
 
 
 def _by_kind(surfaces: Sequence[Surface], within: BaseGeometry) -> dict[str, BaseGeometry]:
@@ -106,5 +118,5 @@ def _by_kind(surfaces: Sequence[Surface], within: BaseGeometry) -> dict[str, Bas
     shapes = {}
     for kind in order:
         shapes[kind] = overlap(united(drawn[kind]), within)
-        within = within - shapes[kind]
+        within = outside(within, shapes[kind])
     return shapes

@@ -10,11 +10,13 @@ from shapely.geometry.base import BaseGeometry
 from shapely.ops import substring
 
 from ..gis.grid import tenth_ft
-from ..gis.shapes import parts, united
+from ..gis.shapes import gathered, multi, outside, overlap, parts, united, within_distance
 
 JOIN_FT = 1.0  # an end this close to another line continues it
 SAME_LINE_FT = 0.25  # a line that runs this close along another is a copy of it
 _LONGEST_MEETING_FT = 2
+ON_THE_EDGE_FT = 0.02  # coordinates are often rounded to a hundredth
+_LONGEST_CROSSING_FT = 0.05
 _CRUMB_FT = 0.001
 _SEARCH_STEPS = 200_000
 
@@ -27,10 +29,22 @@ class Length:
 
 
 def channel_disturbed(channels: Sequence[BaseGeometry], disturbed: BaseGeometry) -> Length:
-    reaches = shapely.MultiLineString(
-        parts(shapely.MultiLineString(_drawn_once(channels)).intersection(disturbed), 1)
-    )
+    """All channel inside the disturbed area or on its edge."""
+    lines = shapely.MultiLineString(_drawn_once(channels))
+    reaches = multi(overlap(lines, disturbed), 1)
+    if not lines.is_empty:
+        # Rounding puts a line that was drawn along the edge now just inside it, now just outside.
+        fringe = united([disturbed, within_distance(disturbed.boundary, ON_THE_EDGE_FT, lines)])
+        near = [_trimmed(reach, disturbed) for reach in parts(overlap(lines, fringe), 1)]
+        if sum(reach.length for reach in near) > reaches.length + _LONGEST_CROSSING_FT:
+            reaches = shapely.MultiLineString(parts(gathered(near), 1))
     return Length(tenth_ft(reaches.length), reaches)
+
+
+def _trimmed(reach: BaseGeometry, disturbed: BaseGeometry) -> BaseGeometry:
+    """Less what the fringe added at each end."""
+    start, end = shapely.distance(disturbed, _ends([reach]))
+    return substring(reach, start, max(start, reach.length - end))
 
 
 def longest_drive(drives: Sequence[BaseGeometry]) -> Length:
@@ -58,9 +72,9 @@ def _drawn_once(shapes: Sequence[BaseGeometry]) -> list[BaseGeometry]:
         ]
         beside = united(shapely.buffer(longer, SAME_LINE_FT, cap_style="flat"))
         # A line that only meets or crosses another is beside it for a few inches, and stays whole.
-        along = sum(piece.length for piece in parts(line.intersection(beside), 1))
+        along = sum(piece.length for piece in parts(overlap(line, beside), 1))
         is_copy = along > min(_LONGEST_MEETING_FT * len(longer), line.length / 2)
-        kept += parts(line - beside, 1) if is_copy else [line]
+        kept += parts(outside(line, beside), 1) if is_copy else [line]
     return [line for line in kept if line.length > _CRUMB_FT]
 
 

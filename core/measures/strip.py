@@ -10,7 +10,15 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.wording import listed
 from ..gis.grid import tenth_ft
-from ..gis.shapes import overlap, parts, sqft, united, within_distance
+from ..gis.shapes import (
+    joined,
+    outside,
+    overlap,
+    parts,
+    sqft,
+    united,
+    within_distance,
+)
 from ..model.plan import Plan
 
 _SLIVER_SQFT = 0.01  # what floating point leaves where an edge lies exactly at the strip's width
@@ -49,15 +57,15 @@ class Strip:
 
 def measure_strip(plan: Plan, width_ft: float) -> Strip:
     lotted = united(plan.lots)
-    lines = shapely.union_all([*(lot.boundary for lot in plan.lots), *_edge_with_no_lot(plan.site, lotted)])
+    lines = joined([*(lot.boundary for lot in plan.lots), *_edge_with_no_lot(plan.site, lotted)])
     band = overlap(plan.disturbed, within_distance(lines, width_ft, plan.disturbed))
-    on_site, off_site = overlap(band, plan.site), band - plan.site
+    on_site, off_site = overlap(band, plan.site), outside(band, plan.site)
     shapely.prepare(plan.site)
     own_lots = [lot for lot in plan.lots if _is_on_the_site(lot, plan.site)]
     perimeter = on_site
     if len(own_lots) > 1:
         perimeter = overlap(on_site, within_distance(united(own_lots).boundary, width_ft, on_site))
-    interior = on_site - perimeter
+    interior = outside(on_site, perimeter)
 
     sides = {Side.PERIMETER: perimeter, Side.INTERIOR: interior, Side.OFF_SITE: off_site}
     counted = {Side.PERIMETER: on_site, Side.INTERIOR: on_site, Side.OFF_SITE: off_site}
@@ -78,10 +86,10 @@ def measure_strip(plan: Plan, width_ft: float) -> Strip:
 
 def _edge_with_no_lot(site: BaseGeometry, lots: BaseGeometry) -> list[BaseGeometry]:
     """Where the lots cover only part of the site, its own edge stands for the property line."""
-    uncovered = site - lots
+    uncovered = outside(site, lots)
     if uncovered.buffer(-_SURVEYS_DIFFER_FT / 2).is_empty:
         return []
-    return parts(site.boundary - lots, 1)
+    return parts(outside(site.boundary, lots), 1)
 
 
 def _is_on_the_site(lot: BaseGeometry, site: BaseGeometry) -> bool:

@@ -10,7 +10,7 @@ from shapely.geometry.base import BaseGeometry
 from ..base.errors import InputError
 from ..base.values import snake
 from ..gis.grid import tenth_ft
-from ..gis.shapes import NOTHING, areal, overlap, sqft, united, window
+from ..gis.shapes import NOTHING, outside, overlap, sqft, united, window
 from ..gis.vectors import Bounds
 from ..model.plan import Feature, Plan
 from ..office.reference import COVERAGE, LAYERS, Reference
@@ -134,7 +134,7 @@ class Surroundings:
     def _clipped(self, feature: Feature, keep: bool = False) -> Feature:
         if shapely.get_dimensions(feature.shape) != 2:
             return feature
-        inside = areal(feature.shape.intersection(shapely.box(*self._window)))
+        inside = overlap(feature.shape, shapely.box(*self._window))
         if keep and inside.is_empty:
             return replace(feature, shape=feature.shape.representative_point().buffer(1, quad_segs=1))
         return replace(feature, shape=inside)
@@ -158,6 +158,6 @@ class Surroundings:
         drawn = self._coverage.get(name)
         if drawn is None:
             return True
-        if sqft(shape.difference(drawn)) > 0:
+        if sqft(outside(shape, drawn)) > 0:
             return False
         return not around_ft or drawn.boundary.distance(shape) >= around_ft

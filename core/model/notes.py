@@ -2,9 +2,26 @@
 
 from dataclasses import dataclass
 
+from ..base.errors import Advice
+
 
 @dataclass(frozen=True)
 class Note:
     text: str
     prominent: bool = False  # could change an answer, so it is shown with the findings
     area_changed_sqft: float | None = None
+    statement: str = ""  # the text without its advice, where it has any
+    dock_advice: str = ""
+
+    @classmethod
+    def advising(cls, statement: str, advice: Advice, prominent: bool) -> "Note":
+        return cls(f"{statement} {advice.to_type}", prominent, None, statement, advice.in_dock)
+
+    @property
+    def in_dock(self) -> str:
+        return f"{self.statement} {self.dock_advice}" if self.dock_advice else self.text
+
+    @property
+    def in_public(self) -> str:
+        """Which option to give is for whoever runs the review, and not for a committee."""
+        return self.statement or self.text

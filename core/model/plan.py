@@ -27,6 +27,20 @@ class Role(StrEnum):
     LAND_COVER = "land_cover"
 
 
+ROLE_LABELS = {
+    Role.SITE: "Site",
+    Role.PARCELS: "Lots",
+    Role.DISTURBED: "Disturbed area",
+    Role.IMPERVIOUS_PROPOSED: "Proposed impervious",
+    Role.IMPERVIOUS_EXISTING: "Existing impervious",
+    Role.DRIVES: "New drives",
+    Role.CHANNELS: "Open channels",
+    Role.PROPOSED_SURFACE: "Finished grade",
+    Role.DRAINAGE_AREAS: "Drainage areas",
+    Role.LAND_COVER: "Land cover",
+}
+
+
 @dataclass(frozen=True)
 class Surface:
     shape: BaseGeometry

@@ -8,7 +8,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.wording import amount, listed
-from ..gis.shapes import parts, sqft, united
+from ..gis.shapes import outside, parts, sqft, united
 from ..model.findings import PERMIT_TITLES, Permit, Status
 from ..model.measure_names import MEASURES
 from ..model.needs import BUILT_DATES
@@ -174,7 +174,7 @@ def _ground(review: Review, layer: str) -> BaseGeometry:
 def _changed_shapes(earlier: Review, later: Review) -> Iterator[MapFeature]:
     for layer, label in _LAYER_LABELS.items():
         was, now = _ground(earlier, layer), _ground(later, layer)
-        for change, shape in (("added", now - was), ("removed", was - now)):
+        for change, shape in (("added", outside(now, was)), ("removed", outside(was, now))):
             real = [part for part in parts(shape, 2) if not part.buffer(-_HAIRLINE_FT / 2).is_empty]
             if sqft(drawn := shapely.MultiPolygon(real)):
                 fields = {

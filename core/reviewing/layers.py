@@ -9,7 +9,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.plain import to_plain
 from ..base.values import Period
-from ..gis.shapes import overlap, sqft
+from ..gis.shapes import outside, overlap, sqft
 from ..model.findings import Finding
 from ..model.plan import Feature, Surface
 from ..model.review import FINDING_LAYERS, REFERENCE_LAYERS, MapFeature, StripRow
@@ -75,7 +75,7 @@ def cite(citation: str) -> dict[str, str]:
 def _ledger(case: Case) -> list[MapFeature]:
     """Each part of the ledger once. What is existing here is what the project leaves standing."""
     ledger = case.ledger
-    kept = ledger.standing - ledger.proposed
+    kept = outside(ledger.standing, ledger.proposed)
     parts: dict[str, BaseGeometry] = {
         "before_2001": overlap(ledger.before_cutoff, kept),
         "since_2001": overlap(ledger.since_cutoff, kept),

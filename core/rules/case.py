@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..gis.grid import round_half_up, tenth_ft
-from ..gis.shapes import overlap, sqft
+from ..gis.shapes import outside, overlap, sqft, united
 from ..measures.impervious import Ledger
 from ..measures.lengths import Length
 from ..measures.strip import Strip
@@ -87,7 +87,7 @@ class Case:
 
     @cached_property
     def disturbed_or_paved_sqft(self) -> int:
-        return sqft(self.plan.disturbed.union(self.ledger.proposed))
+        return sqft(united([self.plan.disturbed, self.ledger.proposed]))
 
     @cached_property
     def cumulative_sqft(self) -> int:
@@ -133,7 +133,7 @@ class Case:
         return {
             "site_sqft": sqft(self.plan.site),
             "disturbed_sqft": self.disturbed_sqft,
-            "disturbed_off_site_sqft": sqft(self.plan.disturbed - self.plan.site),
+            "disturbed_off_site_sqft": sqft(outside(self.plan.disturbed, self.plan.site)),
             "strip_sqft": self.strip.on_site_sqft,
             "strip_interior_sqft": self.strip.interior_sqft,
             "strip_off_site_sqft": self.strip.off_site_sqft,

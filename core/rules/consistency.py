@@ -2,7 +2,7 @@
 
 from ..base.wording import amount, sentence
 from ..gis.grid import round_half_up
-from ..gis.shapes import sqft
+from ..gis.shapes import outside, sqft
 from ..model.facts import Exemption, Use
 from ..model.findings import Status
 from .case import Case
@@ -19,7 +19,7 @@ def _flag(faults: dict[str, bool], remedy: str) -> Result | None:
 
 @rule("Work outside the limits of disturbance", "14.11(1)(a)", "disturbed", "impervious_proposed")
 def work_outside_limits(case: Case, found: Found) -> Result | None:
-    paved = case.ledger.proposed - case.plan.disturbed
+    paved = outside(case.ledger.proposed, case.plan.disturbed)
     moved_cy = (case.grading and case.grading.outside_earthwork_cy) or 0
     is_paved = sqft(paved) >= _DRAFTING_SQFT
     faults = {

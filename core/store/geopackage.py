@@ -10,20 +10,18 @@ import shapely
 
 from ..gis import vectors
 from ..gis.grid import COUNTY_CRS
-from ..gis.shapes import parts
+from ..gis.shapes import multi
 from ..model.review import MapFeature
-
-_MULTI = (shapely.MultiPoint, shapely.MultiLineString, shapely.MultiPolygon)
 
 
 def write_layers(path: Path, layers: Mapping[str, Sequence[MapFeature]]) -> None:
     for name, features in layers.items():
         dimension = int(shapely.get_dimensions(features[0].shape))
-        shapes = [_MULTI[dimension](parts(feature.shape, dimension)) for feature in features]
+        shapes = [multi(feature.shape, dimension) for feature in features]
         columns = {
             key: _column([feature.fields.get(key) for feature in features]) for key in features[0].fields
         }
-        vectors.write_raw(path, name, shapes, columns, _MULTI[dimension].__name__, COUNTY_CRS)
+        vectors.write_raw(path, name, shapes, columns, shapes[0].geom_type, COUNTY_CRS)
 
 
 def _column(values: list[Any]) -> tuple[type, list[Any]]:

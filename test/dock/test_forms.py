@@ -3,10 +3,12 @@ from datetime import date
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sites import patch, write_submission
 
 from planreview.core.dock.fact_sheet import FactSheet, exemption_clause, fact_sections
 from planreview.core.dock.leads import Place, leads_for
-from planreview.core.dock.roles import in_desk_words
+from planreview.core.intake.inspection import inspect_submission
+from planreview.core.intake.reading import IntakeSettings
 from planreview.core.model.facts import FACT_SPECS, Exemption
 from planreview.core.model.plan import Role
 from planreview.core.ordinance.catalogue import load_catalogue
@@ -82,17 +84,14 @@ def test_a_need_leads_to_where_it_can_be_met(need, traced, leads):
     assert [(lead.place, lead.key) for lead in leads_for(need, traced)] == leads
 
 
-@pytest.mark.parametrize(
-    ("said", "shown"),
-    [
-        ("To count it, give --layer drives=C-ROAD.", "To count it, choose 'C-ROAD' as New drives."),
-        ('Choose with --layer "site=Lot 1" or --layer site=b.', "Choose 'Lot 1' as Site or 'b' as Site."),
-        (
-            "Correct it, or give --layer parcels= for none.",
-            "Correct it, or choose no layer as Lots for none.",
-        ),
-        ("They disagree. Give --units.", "They disagree. Choose the units under Layers."),
-    ],
-)
-def test_command_line_options_become_the_docks_controls(said, shown):
-    assert in_desk_words(said) == shown
+def test_advice_is_worded_for_the_command_line_the_dock_and_a_committee(tmp_path):
+    plan = write_submission(tmp_path, roofs=[patch(100)], disturbed=None)
+    found = inspect_submission(plan, IntakeSettings())
+    assert "--layer disturbed=NAME" in found.problem
+    assert found.problem_in_dock.endswith(
+        "disturbance). Choose one under Layers, or ask the applicant for it."
+    )
+    (note,) = [note for note in found.notes if "roofs" in note.text]
+    assert note.text.endswith("give --layer impervious_proposed=roofs or --layer impervious_existing=roofs.")
+    assert note.in_dock.endswith("choose 'roofs' as Proposed impervious or 'roofs' as Existing impervious.")
+    assert note.in_public == "Layer 'roofs' looks impervious but was not used."

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ...base.errors import CancelledError, InputError
+from ...base.errors import CancelledError, ChoiceNeededError, InputError
 from ...base.plain import to_plain
 from ...base.progress import Progress
 from ...base.wording import listed
@@ -78,7 +78,7 @@ def do_job(shared: Shared, job: Job, progress: Progress) -> Done:
     except CancelledError:
         raise
     except InputError as error:
-        return refused(job, str(error))
+        return refused(job, str(error), needs_a_choice=isinstance(error, ChoiceNeededError))
     except Exception as error:  # noqa: BLE001
         return refused(
             job,
@@ -87,9 +87,9 @@ def do_job(shared: Shared, job: Job, progress: Progress) -> Done:
         )
 
 
-def refused(job: Job, problem: str) -> Done:
+def refused(job: Job, problem: str, needs_a_choice: bool = False) -> Done:
     remarks = job.remarks
-    if "--layer" in problem or "--units" in problem:
+    if needs_a_choice:
         remarks += (
             Note("To choose, review it alone into its folder here. The batch then keeps that choice."),
         )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ...gis.shapes import overlap
 from .content import Drawn, Insets, Sheet
 from .flow import Poured, pour
 from .legends import in_view, legend_entries, legend_height
@@ -31,7 +32,7 @@ class _Division:
     cost: float
 
     def clear_of_legend(self, box: Box, height: float) -> Box:
-        is_over = box.shape.intersection(self.legend.shape).area > 1
+        is_over = overlap(box.shape, self.legend.shape).area > 1
         return box._replace(height=box.height - height) if is_over else box
 
 

@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter1d
 from shapely.geometry.base import BaseGeometry
 
 from ...gis.grid import COUNTY_EXTENT_FT
-from ...gis.shapes import parts, united, window
+from ...gis.shapes import joined, outside, overlap, parts, united, window
 from ...model.review import MapFeature, Review
 from ...office.settings import Screening
 from .content import Callout, Drawn, Lettering, Locator
@@ -67,7 +67,7 @@ class Drawing:
         self.review, self._brief = review, brief
         self.site = united(self.shapes("site"))
         self.ground = united([self.site, *self.shapes("disturbed")])
-        self.property_lines = shapely.union_all([lot.boundary for lot in self.shapes("lots")])
+        self.property_lines = joined(lot.boundary for lot in self.shapes("lots"))
 
     def features(self, *layers: str, **having: str) -> list[MapFeature]:
         found = [feature for name in layers for feature in self.review.layers.get(name, ())]
@@ -157,7 +157,7 @@ class Drawing:
                 if name := feature.fields.get("name"):
                     named.setdefault((kind, " ".join(name.split())), []).append(feature.shape)
         return tuple(
-            Callout(kind, shorten(name, _MOST_NAME_LETTERS), shapely.line_merge(shapely.union_all(lines)))
+            Callout(kind, shorten(name, _MOST_NAME_LETTERS), shapely.line_merge(joined(lines)))
             for (kind, name), lines in named.items()
         )
 
@@ -169,8 +169,8 @@ class Drawing:
         cut = self._kept_window.boundary.buffer(1)
         return (
             drawn(style, legend, [area]),
-            drawn(f"{style}_edge", "Edge of watershed", [area.boundary - cut]),
-            drawn("data_limit", "Limit of map data", [area.boundary & cut]),
+            drawn(f"{style}_edge", "Edge of watershed", [outside(area.boundary, cut)]),
+            drawn("data_limit", "Limit of map data", [overlap(area.boundary, cut)]),
         )
 
     @cached_property

@@ -9,7 +9,7 @@ import shapely
 from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
-from ...gis.shapes import parts
+from ...gis.shapes import overlap, parts
 from .content import Callout, Lettering
 from .items import Label
 from .paper import MM_PER_PT, Sizes, line_mm
@@ -81,7 +81,7 @@ class Labeller:
         self._add(callout, shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2), 0)
 
     def _visible(self, shape: BaseGeometry) -> BaseGeometry:
-        return self._view.on_page(shape & self._view.on_ground(self._frame))
+        return self._view.on_page(overlap(shape, self._view.on_ground(self._frame)))
 
     def _size(self, callout: Callout) -> tuple[float, float]:
         if callout.kind in NUMBERS:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from ...gis.shapes import united
 from .content import Drawn
 from .items import Legend
 from .paper import line_mm
@@ -21,7 +22,7 @@ LEGEND_PADDING_MM = 0.7
 
 
 def in_view(layers: Iterable[Drawn], views: Sequence[View]) -> list[Drawn]:
-    ground = shapely.union_all([view.on_ground(view.box.inset(1, 1).shape) for view in views])
+    ground = united([view.on_ground(view.box.inset(1, 1).shape) for view in views])
     shapely.prepare(ground)
     shown = [layer for layer in layers if shapely.intersects(ground, _inked(layer)).any()]
     return (

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-import shapely
-
 from ...base.wording import number
+from ...gis.shapes import gathered
 from .content import Locator
 from .drawing import drawn
 from .items import SOFT_INK, Align, Item, Map, NorthArrow, ScaleBar, Text
@@ -22,7 +21,7 @@ def locator_items(locator: Locator, views: Sequence[View], box: Box, setter: Typ
     has_caption = caption.height < box.height / 4
     room = box._replace(height=box.height - caption.height - 0.4) if has_caption else box
     frames = [view.ground for view in views] if locator.shows_frame else []
-    focus = shapely.union_all([locator.focus, *frames])
+    focus = gathered([locator.focus, *frames])
     view = View(room, middle(focus), tightest_ft_per_inch(focus, room, 1))
     guides = (drawn("locator_frame", "", [frame.boundary for frame in frames]),)
     items: list[Item] = [Map("locator", view, tuple(in_view(locator.drawn, [view])), guides=guides)]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import shapely
 
+from ...gis.shapes import overlap
 from .arrangement import Arrangement, arrange
 from .content import Callout, Drawn, Exhibit, Inset, Lettering, Sheet
 from .drawing import drawn
@@ -95,7 +96,8 @@ def _body(
     # A piece that is enlarged is pointed at where its inset lies.
     windows = {inset.mark: view.ground for inset, view in poured.insets}
     callouts = [
-        replace(one, shape=one.shape & windows[one.text]) if one.text in windows else one for one in callouts
+        replace(one, shape=overlap(one.shape, windows[one.text])) if one.text in windows else one
+        for one in callouts
     ]
     layers = (*relief.contours, *sheet.drawn) if relief else sheet.drawn
     views, cuts = laid.panels.views, laid.panels.match_lines
@@ -124,7 +126,7 @@ def _home(callout: Callout, views: Sequence[View]) -> int | None:
     """The one panel that carries a callout. A name goes on every panel."""
     if callout.kind in (Lettering.ROAD, Lettering.WATER) or len(views) == 1:
         return None
-    seen = [callout.shape & view.on_ground(view.box.inset(4, 4).shape) for view in views]
+    seen = [overlap(callout.shape, view.on_ground(view.box.inset(4, 4).shape)) for view in views]
     return max(
         range(len(views)), key=lambda n: (round(seen[n].area, -1), seen[n].length, not seen[n].is_empty)
     )
@@ -139,12 +141,14 @@ def _inset(inset: Inset, view: View, setter: Typesetter) -> Map:
 def _lettered(
     name: str, view: View, layers: Sequence[Drawn], callouts: Sequence[Callout], setter: Typesetter
 ) -> Map:
-    shown, window = in_view(layers, [view]), view.ground.bounds
+    shown, window = in_view(layers, [view]), view.ground.envelope
     areas, lines = [], []
     for layer in (layer for layer in shown if layer.style not in _BACKGROUNDS):
         shapes = shapely.get_parts(layer.shapes)
         shapes = shapely.boundary(shapes) if layer.style in _READ_AS_LINES else shapes
-        seen = shapely.get_parts(shapely.clip_by_rect(shapes, *window))
+        seen = shapely.get_parts(
+            [overlap(shape, window) for shape in shapes[shapely.intersects(window, shapely.envelope(shapes))]]
+        )
         areas += list(seen[shapely.get_dimensions(seen) == 2])
         lines += list(seen[shapely.get_dimensions(seen) == 1])
     labeller = Labeller(view, areas, lines, setter)

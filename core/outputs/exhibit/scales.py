@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from ...gis.shapes import gathered, overlap
 from .paper import MM_PER_INCH
 
 _ENGINEERS_FACES = (1, 2, 3, 4, 5, 6)
@@ -130,7 +131,7 @@ def _lengths(focus: BaseGeometry, box: Box, number: int) -> Panels | None:
     else:
         boxes, edges = box.columns(number, _PANEL_GAP_MM), np.linspace(south, north, number + 1)
         cuts = [shapely.LineString([(west - reach, y), (east + reach, y)]) for y in edges]
-    lengths = [focus.intersection(cuts[n].union(cuts[n + 1]).envelope) for n in range(number)]
+    lengths = [overlap(focus, gathered(cuts[n : n + 2]).envelope) for n in range(number)]
     if min(boxes[0].width, boxes[0].height) < _LEAST_PANEL_MM or any(part.is_empty for part in lengths):
         return None
     needed = max(tightest_ft_per_inch(part, boxes[0], 2.5 * _CLEARANCE_MM) for part in lengths)

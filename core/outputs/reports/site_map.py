@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ...gis.shapes import parts, united
+from ...gis.shapes import outside, overlap, parts, united
 from ...model.review import Review
 
 WIDTH = 720
@@ -66,7 +66,7 @@ def site_map(review: Review) -> SiteMap:
         placed = shapely.transform(
             shape, lambda xy: (xy - centre) * (scale, -scale) + (WIDTH / 2, height / 2)
         )
-        return placed.intersection(shapely.box(-5, -5, WIDTH + 5, height + 5)) if placed.is_valid else placed
+        return overlap(placed, shapely.box(-5, -5, WIDTH + 5, height + 5))
 
     drawn = []
     for style, label, shapes in _contents(review):
@@ -121,7 +121,9 @@ def _mark(number: int, group: str, shape: BaseGeometry, others: Sequence[Mark], 
     """Point at the shape's largest part, from the nearest spot that no other mark has."""
     if polygons := parts(shape, 2):
         largest = max(polygons, key=lambda polygon: polygon.area)
-        free = largest - shapely.MultiPoint([(m.to_x, m.to_y) for m in others]).buffer(2 * _MARK_SPACING)
+        free = outside(
+            largest, shapely.MultiPoint([(m.to_x, m.to_y) for m in others]).buffer(2 * _MARK_SPACING)
+        )
         target = (largest if free.is_empty else free).representative_point()
     else:
         lines = parts(shape, 1)

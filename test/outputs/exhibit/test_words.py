@@ -8,6 +8,7 @@ from html import unescape
 import pytest
 from awkward_sites import FORMULA_NAME, review_site
 
+from planreview.core.base.errors import Advice
 from planreview.core.jobs.exhibit import read_subject
 from planreview.core.model.notes import Note
 from planreview.core.office.settings import office_from
@@ -77,7 +78,11 @@ def test_a_note_that_could_change_an_answer_is_never_abridged_away(subjects, bri
 
 
 def test_a_note_loses_only_its_advice_on_options(subjects):
-    note = Note("Layer 'EOP' was not used. To count it, give --layer disturbed=EOP. It has 3 shapes.", True)
+    note = Note.advising(
+        "Layer 'EOP' was not used. It has 3 shapes.",
+        Advice("Give --layer disturbed=EOP.", "Choose it."),
+        True,
+    )
     review = replace(subjects["road"].review, notes=(note,))
     site = exhibit_of(replace(subjects["road"], review=review), Heading()).sheets[0]
     assert site.blocks[-1].text == "Note: Layer 'EOP' was not used. It has 3 shapes."

@@ -5,6 +5,7 @@ from dataclasses import replace
 import shapely
 
 from ....base.wording import amount, sentence
+from ....gis.shapes import gathered
 from ....model.measure_names import stream_words
 from ..content import Block, Callout, Column, Lettering, Paragraph, Row, Sheet, Table, Tone
 from ..drawing import Drawing, drawn
@@ -23,7 +24,7 @@ def cold_water_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
     shown = [drawing.ground, *lines, *drawing.shapes("flow_paths", ending="trout_stream")]
     span_ft = shapely.GeometryCollection(shown).envelope.length / 4
     ends = [shapely.Point(shapely.get_coordinates(line)[-1]) for line in shown[1:]]
-    focus = shapely.union_all([*shown, *(end.buffer(_STREAM_SHOWN * span_ft) for end in ends)])
+    focus = gathered([*shown, *(end.buffer(_STREAM_SHOWN * span_ft) for end in ends)])
 
     distance = amount(water.distance_ft, "ft")
     notes = [Callout(Lettering.NOTE, f"{distance}\nto the stream", line) for line in lines]

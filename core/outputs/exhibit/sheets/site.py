@@ -1,13 +1,11 @@
 """The site, with numbered callouts keyed to the findings."""
 
 import math
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
-import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ....gis.shapes import united
+from ....gis.shapes import joined, outside, united
 from ....model.findings import PERMIT_TITLES, Finding, Group
 from ....model.review import Review
 from ..content import Block, Callout, Column, Drawn, Lettering, Paragraph, Row, Sheet, Table, Tone
@@ -71,9 +69,11 @@ def _own_ground(shape: BaseGeometry, drawing: Drawing) -> BaseGeometry:
     if not shape.area:
         return shape
     others = [*drawing.shapes("impervious", "disturbed", "closed_watersheds"), *drawing.strip.shapes]
-    smaller = united(other for other in others if other.area < 0.9 * shape.area and (other - shape).area > 1)
+    smaller = united(
+        other for other in others if other.area < 0.9 * shape.area and outside(other, shape).area > 1
+    )
     inner = united(other for other in drawing.shapes("impervious") if other.area < 0.5 * shape.area)
-    for rest in (shape - smaller - inner, shape - smaller):
+    for rest in (outside(shape, united([smaller, inner])), outside(shape, smaller)):
         if rest.area > 0.1 * shape.area:
             return rest
     return shape
@@ -88,7 +88,7 @@ def _layers(drawing: Drawing, marked: Mapping[str, BaseGeometry], brief: bool) -
     if "closed_watershed" in marked:
         yield from_dem
     if any(rule.startswith("runoff_") for rule in marked):
-        edges = shapely.union_all([area.boundary for area in drawing.shapes("drainage_areas")])
+        edges = joined([area.boundary for area in drawing.shapes("drainage_areas")])
         yield drawn("drainage_area", "Drainage area", [apart_from([edges], [drawing.property_lines], 1)])
     if "erosion_channel" in marked or not brief:
         yield drawn("channel", "Open channel", drawing.shapes("channels"))
@@ -121,12 +121,6 @@ def _table(findings: Sequence[Finding], brief: bool) -> Table:
     return Table("Findings", columns, rows, ((0,), (1, 2), (3,), (4, 5)))
 
 
-def _without_options(note: str) -> str:
-    """A sentence on which option to give is for whoever runs the review, and not for a committee."""
-    first, *others = re.split(r"(?<=\.) (?=[A-Z])", note)
-    return " ".join([first, *(words for words in others if " --" not in words)])
-
-
 def _the_rest(review: Review, listed: Sequence[Finding], by_count: bool) -> Iterator[Paragraph]:
     """What the table leaves out, and anything that could change an answer."""
     rest = {group: [f for f in review.group(group) if f not in listed] for group in _UNLISTED}
@@ -140,7 +134,7 @@ def _the_rest(review: Review, listed: Sequence[Finding], by_count: bool) -> Iter
         if clear := sum(finding not in listed for finding in review.group(Group.CLEAR)):
             counts += f"; {clear} clear"
         lines = [f"Other findings are in the report: {counts}."]
-    lines += [f"Note: {_without_options(note.text)}" for note in review.notes if note.prominent]
+    lines += [f"Note: {note.in_public}" for note in review.notes if note.prominent]
     lines += [
         f"Note: {one.label} ({one.clause}) is {one.office} here, where the county has {one.county}."
         for one in review.changed_figures

@@ -7,7 +7,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ....base.wording import amount, counted, sentence
-from ....gis.shapes import parts
+from ....gis.shapes import overlap, parts
 from ....model.review import Review, StripRow
 from ....ordinance.figures import COUNTY_FIGURES
 from ..content import Block, Callout, Column, Inset, Insets, Lettering, Paragraph, Row, Sheet, Table, Tone
@@ -95,9 +95,9 @@ def _table(rows: Sequence[StripRow]) -> Table:
 
 
 def _inset(row: StripRow, piece: BaseGeometry, drawing: Drawing, width_ft: float) -> Inset:
-    gap = _closest_approach(row, piece, drawing.property_lines & piece.envelope.buffer(2 * width_ft))
+    gap = _closest_approach(row, piece, overlap(drawing.property_lines, piece.envelope.buffer(2 * width_ft)))
     foot = shapely.get_point(gap, 0)
-    lines = drawing.property_lines & foot.buffer(12 * width_ft)
+    lines = overlap(drawing.property_lines, foot.buffer(12 * width_ft))
     limit = lines.buffer(width_ft).boundary
     dimensions = _dimensions(row, piece, gap, lines, limit, width_ft)
     centre = middle(shapely.GeometryCollection([dimension.shape for dimension in dimensions]))
@@ -116,7 +116,7 @@ def _inset(row: StripRow, piece: BaseGeometry, drawing: Drawing, width_ft: float
 
 def _closest_approach(row: StripRow, piece: BaseGeometry, lines: BaseGeometry) -> BaseGeometry:
     """From the line to the piece. Where they run side by side, it is taken near the piece's middle."""
-    nearest = piece & lines.buffer(piece.distance(lines) + 0.02)
+    nearest = overlap(piece, lines.buffer(piece.distance(lines) + 0.02))
     spot = shapely.shortest_line(shapely.Point(row.x, row.y), piece if nearest.is_empty else nearest)
     return shapely.shortest_line(lines, shapely.get_point(spot, 1))
 
@@ -134,7 +134,7 @@ def _dimensions(
     if row.closest_ft >= _LEAST_DIMENSION_FT:
         dimensions.append(Callout(Lettering.FIGURE, amount(row.closest_ft, "ft"), gap))
     # Among lines less than two widths apart, the strip has no far edge to measure to.
-    if edges := parts(limit & foot.buffer(2 * width_ft), 1):
+    if edges := parts(overlap(limit, foot.buffer(2 * width_ft)), 1):
         ends = shapely.points(shapely.get_coordinates(shapely.segmentize(edges, width_ft / 20)))
         spans = shapely.shortest_line(lines, ends)
         apart = np.abs(shapely.distance(spans, gap) - (0.9 * width_ft if dimensions else 0))

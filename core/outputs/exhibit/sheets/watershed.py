@@ -8,7 +8,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ....base.wording import amount
-from ....gis.shapes import united
+from ....gis.shapes import overlap, united
 from ....model.review import MapFeature
 from ..content import Block, Callout, Column, Lettering, Paragraph, Row, Sheet, Table, Tone
 from ..drawing import Drawing, drawn, smoothed
@@ -74,7 +74,9 @@ def _focus(drawing: Drawing) -> BaseGeometry:
     ground = drawing.ground
     size_ft = ground.envelope.length / 4
     if areas := drawing.shapes("closed_watersheds"):
-        return united([ground, united(areas) & ground.envelope.buffer(_MOST_TIMES_THE_SITE * size_ft / 2)])
+        return united(
+            [ground, overlap(united(areas), ground.envelope.buffer(_MOST_TIMES_THE_SITE * size_ft / 2))]
+        )
     edges = [
         line for one in drawing.watersheds if one.style == "mapped_watershed_edge" for line in one.shapes
     ]
