@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
-from xml.parsers import expat
+from xml.etree.ElementTree import Element  # nosec B405: only the type
 
 import shapely
 
@@ -18,92 +18,80 @@ from ...base.wording import counted
 from ...model.notes import Note
 from .. import limits
 from ..names import names_a_role
-from ..source import Records, SourceLayer, filled_in, shape_array
+from ..source import Records, SourceLayer, filled_in, listed, shape_array
+from .xml_tree import parse_xml
 
-_DEEPEST = 100
 _PACKED_DOCUMENT = re.compile(r"(?i)\w[^:.]*\.kml")
 _TABLE_ROW = re.compile(r"(?i)<t[dh][^<>]*>([^<]*)</t[dh]>\s*<td[^<>]*>([^<]*)</td>")
 
 
-@dataclass(slots=True)
-class _Element:
-    tag: str
-    name: str = ""  # its `name` attribute
-    pieces: list[str] = field(default_factory=list)
-    children: list["_Element"] = field(default_factory=list)
+@dataclass
+class _Group:
+    """The placemarks of one layer, by whether Google Earth shows them ticked."""
 
-    @property
-    def text(self) -> str:
-        return "".join(self.pieces).strip()
-
-    def text_of(self, tag: str) -> str:
-        return next((child.text for child in self.children if child.tag == tag), "")
-
-    def all(self, *tags: str) -> Iterator["_Element"]:
-        for child in self.children:
-            if child.tag in tags:
-                yield child
-            else:
-                yield from child.all(*tags)
+    shown: list[Element] = field(default_factory=list)
+    hidden: list[Element] = field(default_factory=list)
 
 
 def kml_layers(name: str, path: Path) -> tuple[list[SourceLayer], list[Note]]:
     limits.check_limit(path.stat().st_size, limits.MOST_TEXT_LAYER_BYTES, "bytes", name)
-    root = _parsed(name, read_text(path, limits.MOST_TEXT_LAYER_BYTES, name))
+    root = parse_xml(name, read_text(path, limits.MOST_TEXT_LAYER_BYTES, name))
+    if root.tag not in ("kml", "Document", "Folder"):
+        raise InputError(f"{name} is not KML, whatever its name says. Export it again.")
     file = PurePosixPath(name)
     stem = file.parent.stem if file.parent.suffix.lower() == ".kmz" and file.stem == "doc" else file.stem
-    groups: dict[tuple[int, str], list[_Element]] = defaultdict(list)
-    _gather(root, [stem], groups)
-    layers = [
-        SourceLayer(title, name, len(marks), partial(_read, name, marks))
-        for (_, title), marks in groups.items()
-    ]
-    targets = [href.text for link in root.all("NetworkLink") for href in link.all("href")]
+    groups: dict[tuple[int, str], _Group] = defaultdict(_Group)
+    (whole := Element("file")).append(root)
+    _gather(whole, [stem], groups, is_shown=True)
+    shows_any = any(group.shown for group in groups.values())
+    layers = [_layer(name, title, group, shows_any) for (_, title), group in groups.items()]
+    notes = []
+    if not shows_any and any(group.hidden for group in groups.values()):
+        text = f"Everything in {name} is hidden (unticked), so all of it was read. Check for old layouts."
+        notes.append(Note(text, prominent=True))
+    targets = [_text(href) for link in root.iter("NetworkLink") for href in link.iter("href")]
     # The other documents in a KMZ are read anyway.
     links = sum(not (".kmz/" in name.lower() and _PACKED_DOCUMENT.fullmatch(target)) for target in targets)
-    text = f"{name} has {counted(links, 'link')} to other files or addresses. Links are not followed."
-    return layers, [Note(text, prominent=True)] if links else []
+    if links:
+        text = f"{name} has {counted(links, 'link')} to other files or addresses. Links are not followed."
+        notes.append(Note(text, prominent=True))
+    return layers, notes
 
 
-def _parsed(name: str, text: str) -> _Element:
-    open_elements = [_Element("")]
-
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        element = _Element(tag.rpartition(":")[2], attributes.get("name", ""))
-        open_elements[-1].children.append(element)
-        open_elements.append(element)
-        limits.check_limit(len(open_elements), _DEEPEST, "levels of nesting", name)
-
-    def refuse_entity(*_: Any) -> None:
-        raise InputError(f"{name} declares XML entities, which KML does not use. Export it again.")
-
-    parser = expat.ParserCreate()
-    parser.buffer_text = True
-    parser.StartElementHandler = start
-    parser.EndElementHandler = lambda _: open_elements.pop()
-    parser.CharacterDataHandler = lambda piece: open_elements[-1].pieces.append(piece)
-    parser.EntityDeclHandler = refuse_entity
-    try:
-        parser.Parse(text.lstrip(), True)
-    except expat.ExpatError as error:
-        raise InputError(f"{name} is incomplete or damaged ({error}). Export it again.") from error
-    if open_elements[0].children[0].tag not in ("kml", "Document", "Folder"):
-        raise InputError(f"{name} is not KML, whatever its name says. Export it again.")
-    return open_elements[0]
+def _layer(name: str, title: str, group: _Group, file_shows_any: bool) -> SourceLayer:
+    """A layer that is hidden whole is like a drawing's frozen one: it is used only if it is named."""
+    marks, set_aside = (group.shown, group.hidden) if group.shown else (group.hidden, [])
+    is_hidden = file_shows_any and not group.shown and bool(group.hidden)
+    return SourceLayer(title, name, len(marks), partial(_read, name, marks, set_aside), is_hidden=is_hidden)
 
 
-def _gather(parent: _Element, folders: list[str], groups: dict[tuple[int, str], list[_Element]]) -> None:
+def _outermost(element: Element, *tags: str) -> Iterator[Element]:
+    for child in element:
+        if child.tag in tags:
+            yield child
+        else:
+            yield from _outermost(child, *tags)
+
+
+def _text(element: Element, path: str = ".") -> str:
+    return element.findtext(path, "").strip()
+
+
+def _gather(
+    parent: Element, folders: list[str], groups: dict[tuple[int, str], _Group], is_shown: bool
+) -> None:
     """A layer is a folder, or a placemark whose own name says what it is where its folders' do not."""
-    for child in parent.all("Document", "Folder", "Placemark"):
-        title = re.sub(r"(?i)\.km[lz]$", "", child.text_of("name"))
+    for child in _outermost(parent, "Document", "Folder", "Placemark"):
+        title = re.sub(r"(?i)\.km[lz]$", "", _text(child, "name"))
+        shows = is_shown and _text(child, "visibility").lower() not in ("0", "false")
         if child.tag == "Placemark":
-            groups[id(parent), _layer_title(folders, title, parent.tag == "Folder")].append(child)
+            group = groups[id(parent), _layer_title(folders, title, parent.tag == "Folder")]
+            (group.shown if shows else group.hidden).append(child)
             continue
-        if child.tag == "Folder" and not any(
-            child.all("Folder", "Placemark", "NetworkLink", "GroundOverlay")
-        ):
-            groups[id(child), title] = []
-        _gather(child, [*folders, title] if title else folders, groups)
+        contents = _outermost(child, "Folder", "Placemark", "NetworkLink", "GroundOverlay")
+        if child.tag == "Folder" and next(contents, None) is None:
+            groups[id(child), title] = _Group()
+        _gather(child, [*folders, title] if title else folders, groups, shows)
 
 
 def _layer_title(folders: list[str], placemark: str, is_in_folder: bool) -> str:
@@ -116,23 +104,26 @@ def _layer_title(folders: list[str], placemark: str, is_in_folder: bool) -> str:
     return next(iter(exact + loose), folders[-1])
 
 
-def _read(name: str, placemarks: list[_Element]) -> Records:
+def _read(name: str, placemarks: list[Element], set_aside: list[Element]) -> Records:
     limits.check_limit(len(placemarks), limits.MOST_FEATURES, "features", name)
     try:
         shapes = [_shape(placemark) for placemark in placemarks]
     except (ValueError, shapely.errors.ShapelyError) as error:
         raise InputError(f"{name} is damaged: some of its shapes cannot be read. Export it again.") from error
-    return Records(shape_array(shapes), [_fields(placemark) for placemark in placemarks], "EPSG:4326")
+    names = listed(f"'{_text(placemark, 'name') or 'no name'}'" for placemark in set_aside)
+    text = f"{name}: {counted(len(set_aside), 'hidden (unticked) placemark')} set aside: {names}."
+    notes = (Note(text, prominent=True),) if set_aside else ()
+    return Records(shape_array(shapes), [_fields(mark) for mark in placemarks], "EPSG:4326", notes=notes)
 
 
-def _shape(placemark: _Element) -> Any:
+def _shape(placemark: Element) -> Any:
     parts = []
-    for element in placemark.all("Polygon", "LineString", "LinearRing", "Point"):
+    for element in _outermost(placemark, "Polygon", "LineString", "LinearRing", "Point"):
         if element.tag == "Polygon":
-            (shell,) = (ring for side in element.all("outerBoundaryIs") for ring in _runs(side))
+            (shell,) = (ring for side in element.iter("outerBoundaryIs") for ring in _runs(side))
             parts.append(
                 shapely.Polygon(
-                    shell, [ring for side in element.all("innerBoundaryIs") for ring in _runs(side)]
+                    shell, [ring for side in element.iter("innerBoundaryIs") for ring in _runs(side)]
                 )
             )
         else:
@@ -141,15 +132,16 @@ def _shape(placemark: _Element) -> Any:
     return shapely.GeometryCollection(parts) if len(parts) > 1 else next(iter(parts), None)
 
 
-def _runs(element: _Element) -> Iterator[list[tuple[float, float]]]:
-    for run in element.all("coordinates"):
-        points = (point.split(",") for point in re.sub(r" ?, ?", ",", " ".join(run.text.split())).split())
+def _runs(element: Element) -> Iterator[list[tuple[float, float]]]:
+    for run in element.iter("coordinates"):
+        points = (point.split(",") for point in re.sub(r" ?, ?", ",", " ".join(_text(run).split())).split())
         yield [(float(x), float(y)) for x, y, *_ in points]
 
 
-def _fields(placemark: _Element) -> dict[str, str]:
+def _fields(placemark: Element) -> dict[str, str]:
     """ArcGIS puts a feature's fields in a table in its description."""
-    rows = _TABLE_ROW.findall(placemark.text_of("description"))
-    pairs = [("name", placemark.text_of("name")), *((key, html.unescape(value)) for key, value in rows)]
-    pairs += [(data.name, data.text_of("value") or data.text) for data in placemark.all("Data", "SimpleData")]
+    rows = _TABLE_ROW.findall(_text(placemark, "description"))
+    pairs = [("name", _text(placemark, "name")), *((key, html.unescape(value)) for key, value in rows)]
+    for data in _outermost(placemark, "Data", "SimpleData"):
+        pairs.append((data.get("name", ""), _text(data, "value") or _text(data)))
     return filled_in(pairs)
