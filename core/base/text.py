@@ -1,30 +1,31 @@
 """Text and TOML files as people save and type them."""
 
-import codecs
 import json
 import re
 import tomllib
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from .errors import InputError
+from .values import snake
 
 MOST_TEXT_BYTES = 20_000_000
 MOST_TOML_BYTES = 1_000_000
 _MOST_MENDED_LINES = 200
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_CURLY_QUOTES = str.maketrans("\u201c\u201d\u201e\u2018\u2019", '"""\'\'')
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]  # the last for the bytes that cp1252 lacks
+_UNMARKED_UTF_16 = {0: ["utf_16_be", "utf_32"], 1: ["utf_16_le"]}  # by the place of the first zero byte
+_CURLY_DOUBLES = str.maketrans("\u201c\u201d\u201e", '"""')
+_CURLY_QUOTES = _CURLY_DOUBLES | str.maketrans("\u2018\u2019", "''")
 _ODD_SPACES = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
-_LINE_END = re.compile(r"(?m)[ \t]*(#.*)?$")
+_SETTING = re.compile(r"\s*(?P<key>[\w .()-]+)[=:]\s*(?P<value>.*)")
 # "C:\new\trout.gpkg" is valid TOML, but not for what its writer meant.
 _WINDOWS_PATH = re.compile(
-    r'''(?m)^([^#"'\n]*=\s*)"((?:[A-Za-z]:|\.{0,2}|[\w -]+(?=[^"\n]*\.\w{3,4}"))\\[^"\n]*)"'''
+    r"""([^#"']*=\s*)"((?:[A-Za-z]:|\.{0,2}|[\w -]+(?=[^"]*\.\w{3,4}"))\\[^"]*)"([ \t]*(?:#.*)?)"""
 )
+_NUMERAL = re.compile(r"(?P<typed>[-+]?\d[\w.+-]*)(?P<comment>\s*(#.*)?)")
+_COMMENT = re.compile(r"(^|\s+)#(\s.*|$)")
+_MAY_BE_A_NUMBER_SIGN = re.compile(r"^#\s+\d|\S #\s+\S")
 
 
 def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES, name: str = "") -> str:
@@ -39,60 +40,105 @@ def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES, name: str = "") -> 
         raise InputError(
             f"{name} is larger than the limit of {most_bytes / 1e6:g} MB. Check that it is the right file."
         )
-    text = decode(content).rstrip("\x1a\0")
+    text = decode(content, name).lstrip("\ufeff").rstrip("\x1a\0")
     if "\0" in text or text.startswith("{\\rtf"):
         raise InputError(f"{name} is not plain text. Save it as plain text (UTF-8) and try again.")
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def decode(content: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return content.decode(encoding, "replace")
-    start = content[:200]
-    for half, encoding in ((start[1::2], "utf-16-le"), (start[0::2], "utf-16-be")):
-        if half.count(0) > 0.8 * len(half):
-            return content.decode(encoding, "replace")
-    try:
-        return content.decode("utf-8").lstrip("\ufeff")
-    except UnicodeDecodeError:
-        return content.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
+def decode(content: bytes, name: str = "The file") -> str:
+    from charset_normalizer import from_bytes
+
+    # Given one byte to judge by, it takes the first encoding that fits. Given more, it garbles a "TM" sign.
+    match = from_bytes(
+        content,
+        steps=1,
+        chunk_size=1,
+        threshold=float("inf"),
+        cp_isolation=_UNMARKED_UTF_16.get(content.find(0, 0, 2), _ENCODINGS),
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        raise InputError(f"{name} is not plain text. Save it as plain text (UTF-8) and try again.")
+    return str(match)
 
 
-def read_toml(path: Path, name: str = "") -> dict[str, Any]:
-    """A TOML file's table. A value that TOML rejects (Yes, 1,200, 3/4/2025) arrives as the text typed."""
+def read_toml(path: Path, name: str = "", free_text: Collection[str] = ()) -> dict[str, Any]:
+    """A TOML file's table. A value that TOML rejects (Yes, 1,200, 3/4/2025) arrives as the text typed.
+
+    `free_text` holds the keys that take any words, so that no later check would catch a misreading.
+    """
     name = name or path.name
-    lines = _WINDOWS_PATH.sub(_literal_path, read_text(path, MOST_TOML_BYTES, name)).split("\n")
-    typed = list(lines)
+    typed = read_text(path, MOST_TOML_BYTES, name).split("\n")
+    return tomllib.loads("\n".join(strict_lines(typed, name, free_text)) + "\n")
+
+
+def strict_lines(typed: list[str], name: str, free_text: Collection[str]) -> list[str]:
+    """Line for line, the valid TOML that says what was typed."""
+    is_free = [_key_of(line) in free_text for line in typed]
+    lines = [
+        _with_numeral_as_typed(line) if free else _with_literal_path(line)
+        for line, free in zip(typed, is_free, strict=True)
+    ]
     for _ in range(_MOST_MENDED_LINES):
         try:
-            return tomllib.loads("\n".join(lines) + "\n")
+            tomllib.loads("\n".join(lines) + "\n")
         except tomllib.TOMLDecodeError as error:
             place = re.search(r" \(at line (\d+), .*", str(error))
             index = min(int(place[1]), len(lines)) - 1 if place else _first_open_line(lines)
-            mended = _mended(lines[index])
+            if is_free[index]:
+                _refuse_number_sign(lines[index], f"{name}, line {index + 1}")
+            mended = _mended(_with_literal_path(lines[index]))
             if mended == lines[index]:
                 raise InputError(_explained(name, index, typed[index], str(error))) from error
             lines[index] = mended
         except (RecursionError, ValueError) as error:
             raise InputError(f"{name} nests too deeply or has too long a number. Simplify it.") from error
+        else:
+            return lines
     raise InputError(f'{name} is not a TOML file. Write each line as key = "value".')
 
 
-def _literal_path(match: re.Match[str]) -> str:
-    path = match[2]
-    if not _LINE_END.match(match.string, match.end()):
-        return match[0]  # it stopped at an escaped quote
+def _key_of(line: str) -> str:
+    setting = _SETTING.match(line.translate(_ODD_SPACES).replace("\t", " "))
+    return snake(setting["key"].rpartition(".")[2]) if setting else ""
+
+
+def _with_literal_path(line: str) -> str:
+    if "\\" not in line or not (match := _WINDOWS_PATH.fullmatch(line)):
+        return line
+    key, path, comment = match.groups()
     is_escaped = "\\" not in path.replace("\\\\", "") or re.search(r"\\u[0-9a-fA-F]{4}", path)
-    return match[0] if is_escaped else match[1] + _quoted(path)
+    return line if is_escaped else key + _quoted(path) + comment
+
+
+def _with_numeral_as_typed(line: str) -> str:
+    """As numbers, the permits 24.10 and 2024_017 would become 24.1 and 2024017."""
+    key, equals, value = line.partition("=")
+    numeral = _NUMERAL.fullmatch(value.strip())
+    if not numeral or numeral["typed"].isdigit() or not _is_toml(f"key = {value}"):
+        return line
+    return f"{key}{equals} {_quoted(numeral['typed'])}{numeral['comment']}"
+
+
+def _refuse_number_sign(line: str, where: str) -> None:
+    setting = _SETTING.match(line.translate(_ODD_SPACES))
+    value = setting["value"].strip() if setting else ""
+    is_bare = not value.translate(_CURLY_QUOTES).startswith(('"', "'", "[", "{"))
+    if setting and is_bare and _MAY_BE_A_NUMBER_SIGN.search(value) and not _is_toml(f"key = {value}"):
+        key = setting["key"].strip()
+        raise InputError(
+            f"{where}: the # in {key} could be part of it or could start a comment. Put the value in "
+            f"quotes, as in {key} = {_quoted(value[:80])}."
+        )
 
 
 def _first_open_line(lines: list[str]) -> int:
     """For a fault that shows only at the end of the file, the line that probably began it."""
-    return next((index for index, line in enumerate(lines) if not is_toml(line)), len(lines) - 1)
+    return next((index for index, line in enumerate(lines) if not _is_toml(line)), len(lines) - 1)
 
 
-def is_toml(text: str) -> bool:
+def _is_toml(text: str) -> bool:
     try:
         tomllib.loads(text)
     except tomllib.TOMLDecodeError:
@@ -106,40 +152,48 @@ def _quoted(text: str) -> str:
 
 def _mended(line: str) -> str:
     """The line as TOML, where it has one plain meaning; else as it is."""
-    if is_toml(line):
+    if _is_toml(line):
         return line
     plain = line.translate(_ODD_SPACES).strip()
     if plain.startswith((";", "//")):
-        return ""
-    if is_toml(plain):
+        return f"# {plain}" if plain.isprintable() else ""
+    if _is_toml(plain):
         return plain
     pair = re.fullmatch(r"([\w .()-]+)[=:](.*)", plain.replace("\t", " "))
     if not pair:
-        straight = plain.translate(_CURLY_QUOTES)
+        straight = _straightened(plain)
         return straight if straight != plain else line
-    key = pair[1].strip() if is_toml(f"{pair[1]} = 0") else _quoted(pair[1].strip())
+    key = pair[1].strip() if _is_toml(f"{pair[1]} = 0") else _quoted(pair[1].strip())
     value = _mended_value(pair[2].strip())
     return line if value is None else f"{key} = {value}"
 
 
+def _straightened(text: str) -> str:
+    """Between double quotes, a curly apostrophe is part of the words."""
+    doubles = text.translate(_CURLY_DOUBLES)
+    return doubles if '"' in doubles else text.translate(_CURLY_QUOTES)
+
+
 def _mended_value(value: str) -> str | None:
-    if is_toml(f"key = {value}"):
+    """With its comment, if it has one."""
+    if _is_toml(f"key = {value}"):
         return value
-    if quoted := re.fullmatch(
-        r"[\"\u201c\u201d\u201e]([^\"\u201c\u201d]*)[\"\u201c\u201d][,;]?\s*(#.*)?", value
+    for pattern in (
+        r"[\"\u201c\u201d\u201e]([^\"\u201c\u201d]*)[\"\u201c\u201d][,;]?(\s*(#.*)?)",
+        r"['\u2018\u2019](.*?)['\u2018\u2019][,;]?(\s*(#.*)?)",
     ):
-        return _quoted(quoted[1])
-    if quoted := re.fullmatch(r"['\u2018\u2019](.*?)['\u2018\u2019][,;]?\s*(#.*)?", value):
-        return _quoted(quoted[1])
-    straight = value.translate(_CURLY_QUOTES)
-    if is_toml(f"key = {straight}"):
-        return straight
-    bare = re.sub(r"(^|\s)#(\s.*|$)", "", value).strip().rstrip(",;")
+        if quoted := re.fullmatch(pattern, value):
+            return _quoted(quoted[1]) + quoted[2]
+    for straight in (_straightened(value), value.translate(_CURLY_QUOTES)):
+        if _is_toml(f"key = {straight}"):
+            return straight
+    comment = found[0] if (found := _COMMENT.search(value)) else ""
+    bare = value.removesuffix(comment).strip().rstrip(",;")
     if listed := re.fullmatch(r"\[([A-Za-z_][\w ,-]*)\]", bare):
-        return json.dumps([item.strip() for item in listed[1].split(",") if item.strip()])
+        return json.dumps([item.strip() for item in listed[1].split(",") if item.strip()]) + comment
     if straight.startswith(('"', "'", "[", "{")) or "=" in bare or '"' in straight:
         return None
-    return bare.lower() if bare.lower() in ("true", "false") else _quoted(bare)
+    return (bare.lower() if bare.lower() in ("true", "false") else _quoted(bare)) + comment
 
 
 def _explained(name: str, index: int, line: str, fault: str) -> str:

@@ -14,6 +14,7 @@ from ..model.notes import Note
 from ..model.plan import Role
 
 LARGEST_NUMBER = 1e12
+_FREE_TEXT = frozenset([*(key for key, spec in FACT_SPECS.items() if spec.kind is Kind.TEXT), *Role, "name"])
 _POINT_OR_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _USE_SPELLINGS = {
     "vacant": Use.UNDEVELOPED,
@@ -153,8 +154,8 @@ def _layer_choices(table: Mapping[str, Any], source: str) -> dict[str, tuple[str
     return choices
 
 
-def read_application(path: Path) -> Application:
-    return application_from(read_toml(path), path.name)
+def read_application(path: Path, name: str = "") -> Application:
+    return application_from(read_toml(path, name, _FREE_TEXT), name or path.name)
 
 
 def merge_facts(applicant: Application, reviewer: Application) -> tuple[Facts, tuple[Note, ...]]:

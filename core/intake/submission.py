@@ -11,11 +11,10 @@ from pathlib import Path, PurePosixPath
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
-from ..base.text import read_toml
 from ..model.files import InputFile, hashed, printable_name
 from ..model.notes import Note
 from . import limits
-from .application import Application, application_from
+from .application import Application, read_application
 from .archives import Unpacker
 from .formats.databases import GEODATABASE_FILE, geodatabase_layers, geopackage_layers
 from .formats.dxf import dxf_layers
@@ -74,9 +73,7 @@ class Submission:
     @cached_property
     def application(self) -> Application:
         """Read when first asked for, so that a misspelt fact does not hide the list of layers."""
-        found = [
-            application_from(read_toml(path, name), name) for name, path in self.application_files.items()
-        ]
+        found = [read_application(path, name) for name, path in self.application_files.items()]
         if any(other != found[0] for other in found):
             raise InputError(
                 f"More than one application, and they differ: {listed(self.application_files)}. Keep one."

@@ -16,6 +16,7 @@ from ..ordinance.readings import DEFAULT_READINGS, READINGS
 
 COUNTY = "county"
 PATH_KEYS = ("reference", "dem", "official_text", "letter_template", "exhibit_template")
+FREE_TEXT = frozenset(["jurisdiction", "name", "address", "contact", "signer", "signer_title", *Role])
 _TABLE_KEYS = ("letterhead", "screening", "thresholds", "readings", "layer_names")
 _KEYS = (*PATH_KEYS, *_TABLE_KEYS, "jurisdiction", "extent_ft", "dem_units")
 
@@ -106,7 +107,7 @@ def load_office(path: Path | None) -> Office:
     """Read an office file, whose paths start from its own folder. With no file, the county's defaults."""
     if path is None:
         return Office()
-    return office_from(read_toml(path), path.absolute().parent, path.name)
+    return office_from(read_toml(path, free_text=FREE_TEXT), path.absolute().parent, path.name)
 
 
 def office_from(table: Mapping[str, Any], folder: Path, source: str) -> Office:

@@ -1,14 +1,15 @@
 """Values, facts and TOML as people type them."""
 
+import re
 from datetime import date, datetime
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from planreview.core.base import values
 from planreview.core.base.errors import InputError
-from planreview.core.base.text import MOST_TOML_BYTES, read_toml
+from planreview.core.base.text import MOST_TOML_BYTES, decode, read_toml
 from planreview.core.base.values import Period
 from planreview.core.intake.application import application_from, merge_facts, read_application
 from planreview.core.model.facts import Exemption, Use
@@ -160,6 +161,44 @@ def test_a_faulty_application_names_its_fault(text, words, tmp_path):
     (tmp_path / "a.toml").write_text(text)
     with pytest.raises(InputError, match=words):
         read_application(tmp_path / "a.toml")
+
+
+@pytest.mark.parametrize("value", ["Lot # 4 Smith", "Smith # B", "# 4", "12 Oak St # 4"])
+def test_a_number_sign_that_could_start_a_comment_is_refused(value, tmp_path):
+    (tmp_path / "a.toml").write_text(f"plat = no\nproject_name = {value}\n")
+    with pytest.raises(InputError, match=f'line 2.*project_name = "{value}"'):
+        read_application(tmp_path / "a.toml")
+
+
+@pytest.mark.parametrize(
+    ("line", "meant"),
+    [
+        ("project_name = Smith Farm  # per the cover sheet", "Smith Farm"),
+        ('project_name = "Lot # 4" # per the cover sheet', "Lot # 4"),
+        ("existing_use = commercial # was a store", "commercial"),
+        ("permit_number = 24.10", "24.10"),
+        ("permit_number = 2024_017  # revised", "2024_017"),
+        ("permit_number = 12E3", "12E3"),
+        (r'applicant = "Jo Smith\njo@smith.test"', "Jo Smith\njo@smith.test"),
+        (r'project_name = "Lot 4\5.west"', r"Lot 4\5.west"),
+    ],
+)
+def test_words_are_read_as_typed(line, meant, tmp_path):
+    (tmp_path / "a.toml").write_text(line)
+    assert list(read_application(tmp_path / "a.toml").facts.values()) == [meant]
+
+
+@given(
+    st.text("ab #\n\u00e9\u00bd\u2122\u2019\u20ac\u00a7", max_size=12),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]),
+)
+def test_text_comes_back_from_each_usual_encoding(text, encoding):
+    assume(encoding != "cp1252" or not re.search("\u00e9[^ab #\n\u00e9]{2}", text))  # also valid as UTF-8
+    assert decode(f"a{text}".encode(encoding)) == f"a{text}"
+
+
+def test_a_byte_that_no_windows_letter_has_does_not_lose_the_file():
+    assert decode(b"LOT \x81 4").split()[::2] == ["LOT", "4"]
 
 
 def test_the_reviewer_wins_with_a_note():

@@ -120,3 +120,19 @@ def test_a_file_beside_the_office_file_is_named_relatively(tmp_path):
     office = tmp_path / "office" / "office.toml"
     assert as_written(tmp_path / "office" / "maps" / "a.gpkg", office) == "maps/a.gpkg"
     assert as_written(tmp_path / "a.gpkg", office) == (tmp_path / "a.gpkg").as_posix()
+
+
+def test_lines_that_are_not_strict_toml_stay_as_typed_and_keep_their_comments(path):
+    typed = (
+        '; ours\nDem Units: m  # so the vendor says\nreference = "maps\\new.gpkg"\njurisdiction = county\n'
+    )
+    path.write_text(typed)
+    save_settings(path, {"dem_units": "ft"})
+    assert path.read_text() == typed.replace("Dem Units: m", '"Dem Units" = "ft"')
+
+
+def test_a_section_in_dotted_keys_takes_a_new_setting_and_loses_one(path):
+    path.write_text('letterhead.name = "A"\ndem = "x.tif"\nletterhead.signer = "B"\n\n[readings]\n')
+    save_settings(path, {"letterhead.name": None, "letterhead.contact": "C", "reference": "r"})
+    expected = {"dem": "x.tif", "reference": "r", "letterhead.signer": "B", "letterhead.contact": "C"}
+    assert read_settings(path) == expected
