@@ -34,7 +34,7 @@ def tidy_window():
 
 
 def walk_through():
-    from dock_driver import Opener, Reviewer, open_dialog, type_into
+    from dock_driver import Opener, Reviewer, open_dialog
 
     from planreview.core.jobs.example import write_example
     from planreview.core.model.findings import Action
@@ -86,8 +86,7 @@ def walk_through():
     shoot("rounds", window)
 
     plugin.show_clause("s14-11-5")
-    type_into(plugin.viewer.search, "property line")
-    plugin.viewer.open_clause("s14-11-5")
+    QTest.keyClicks(plugin.viewer.search, "grading near a lot line")
     plugin.viewer.resize(860, 480)
     shoot("ordinance", plugin.viewer)
     plugin.viewer.close()

@@ -30,16 +30,16 @@ class ClauseFilter(QgsLocatorFilter):
 
     def fetchResults(self, typed: str, context: QgsLocatorContext, feedback: QgsFeedback) -> None:
         """QGIS calls this off the main thread. Nothing here touches pyproj."""
-        from ..core.dock.clauses import found, office_catalogue, title_of
+        from ..core.dock.clauses import office_catalogue
 
         if len(typed.strip()) < _SHORTEST_QUERY:
             return
         catalogue, _ = office_catalogue(office_file())
         most = _MOST_RESULTS if context.usingPrefix else _MOST_AMONG_OTHERS
-        for place, clause in enumerate(found(catalogue, typed)[:most]):
+        for place, clause in enumerate(catalogue.find(typed)[:most]):
             if feedback.isCanceled():
                 return
-            result = QgsLocatorResult(self, title_of(clause), clause.anchor)
+            result = QgsLocatorResult(self, clause.title, clause.anchor)
             result.description = clause.text if clause.is_quoted else f"Summary: {clause.text}"
             result.score = 1 - place / most
             self.resultFetched.emit(result)

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from qgis.PyQt.QtWidgets import (
 )
 
 from ..core.base.errors import InputError
-from ..core.dock.clauses import found, link_to_page, office_catalogue, title_of, write_page
+from ..core.dock.clauses import link_to_page, office_catalogue, results_page, write_page
 from ..core.dock.pages import section_page
 from ..core.ordinance.catalogue import OFFICIAL_URL, Catalogue, Clause, load_catalogue
 from ..processing.settings import office_file
@@ -33,6 +34,15 @@ _ANCHOR = Qt.ItemDataRole.UserRole
 _PAGE_NAME = "ordinance.html"
 
 
+@dataclass(frozen=True)
+class _Place:
+    """What the page showed: the results of a search, a clause, or with neither, the opening words."""
+
+    searched: str
+    clause: Clause | None
+    scrolled: int
+
+
 class Viewer(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -41,17 +51,19 @@ class Viewer(QDialog):
         self.catalogue: Catalogue = load_catalogue()
         self.clause: Clause | None = None
         self.jobs = Jobs(self)
-        self._visited: list[tuple[Clause | None, int]] = []
+        self._visited: list[_Place] = []
+        self._searched = ""
         self._items: dict[str, QTreeWidgetItem] = {}
         self._lay_out()
-        self.search.textChanged.connect(self._list)
+        self.search.textEdited.connect(self._search_as_typed)
         self.search.returnPressed.connect(self._open_best)
         self.contents.currentItemChanged.connect(self._picked)
         self.page.followed.connect(self._follow)
         self.page.highlighted.connect(self._preview)
         QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self._start_search)
         QShortcut(QKeySequence.StandardKey.Back, self).activated.connect(self.back.click)
-        self._list()
+        for section in self.catalogue.sections:
+            self._add(self.contents.invisibleRootItem(), section)
         self._show(None)
 
     def present(self, anchor: str = "") -> None:
@@ -61,7 +73,6 @@ class Viewer(QDialog):
         self.raise_()
         self.activateWindow()
         if anchor:
-            self.search.clear()
             self.open_clause(anchor)
         else:
             self._start_search()
@@ -72,7 +83,7 @@ class Viewer(QDialog):
             self.banner.say(problem, is_problem=True)
             if catalogue is not self.catalogue:
                 self.catalogue = catalogue
-                self._show(self.clause and catalogue[self.clause.id])
+                self._show(self.clause and catalogue[self.clause.id], self._searched)
 
         path = office_file()
         self.jobs.start("text", "", lambda _: office_catalogue(path), done, self._refuse)
@@ -84,7 +95,7 @@ class Viewer(QDialog):
             self._refuse("That clause is not in this catalogue. Search for its number or words.")
             return
         if clause is not self.clause:
-            self._visited.append((self.clause, self.page.verticalScrollBar().value()))
+            self._keep_place()
         self._show(clause)
 
     def copy_link(self, clause: Clause | None) -> None:
@@ -105,8 +116,8 @@ class Viewer(QDialog):
     def _lay_out(self) -> None:
         self.search, self.contents, self.page = QLineEdit(), QTreeWidget(), Page("The clause")
         self.banner, self.status = Banner(), Label()
-        self.search.setPlaceholderText("Number or words")
-        self.search.setAccessibleName("Search by clause number or words")
+        self.search.setPlaceholderText("Number, words or a question")
+        self.search.setAccessibleName("Search by clause number, words or a question")
         self.search.setClearButtonEnabled(True)
         self.contents.setHeaderHidden(True)
         self.contents.setIndentation(14)
@@ -119,37 +130,41 @@ class Viewer(QDialog):
             "Save as a page\u2026", self._save_page, "One file that works offline and on a phone"
         )
         splitter = QSplitter()
-        splitter.addWidget(holder(column(self.search, self.contents)))
-        splitter.addWidget(holder(column(row(self.back, None, self.copy, self.save), self.banner, self.page)))
+        splitter.addWidget(self.contents)
+        splitter.addWidget(holder(column(self.banner, self.page)))
         splitter.setSizes([320, 580])
-        layout = column(splitter, self.status, margin=8)
-        layout.setStretch(0, 1)
+        layout = column(row(self.back, self.search, self.copy, self.save), splitter, self.status, margin=8)
+        layout.setStretch(1, 1)
         self.setLayout(layout)
+        self.setTabOrder(self.search, self.page)
 
-    def _list(self) -> None:
-        """The contents, or what the search finds."""
-        typed = self.search.text().strip()
-        clauses = found(self.catalogue, typed) if typed else self.catalogue.sections
-        self.contents.blockSignals(True)
-        self._items = {}
-        self.contents.clear()
-        for clause in clauses:
-            self._add(self.contents.invisibleRootItem(), clause, with_children=not typed)
-        self.contents.blockSignals(False)
-        self.status.setText("" if clauses else "No clause has that number or those words.")
-
-    def _add(self, parent: QTreeWidgetItem, clause: Clause, with_children: bool) -> None:
-        is_short = with_children and (clause.terms or clause.doubtful)
-        item = QTreeWidgetItem(parent, [clause.heading if is_short else title_of(clause)])
+    def _add(self, parent: QTreeWidgetItem, clause: Clause) -> None:
+        item = QTreeWidgetItem(parent, [clause.heading if clause.terms or clause.doubtful else clause.title])
         item.setData(0, _ANCHOR, clause.anchor)
-        item.setToolTip(0, tip(title_of(clause)))
+        item.setToolTip(0, tip(clause.title))
         self._items[clause.anchor] = item
-        for child in self.catalogue.children(clause) if with_children else ():
-            self._add(item, child, with_children)
+        for child in self.catalogue.children(clause):
+            self._add(item, child)
 
-    def _show(self, clause: Clause | None) -> None:
-        self.clause = clause
-        self.page.show_page(section_page(self.catalogue, clause))
+    def _search_as_typed(self, typed: str) -> None:
+        """However often the words change, their results are one step for Back."""
+        if typed.strip():
+            if not self._searched:
+                self._keep_place()
+            self._show(None, typed)
+        elif self._searched:
+            self._go_back()
+
+    def _keep_place(self) -> None:
+        self._visited.append(_Place(self._searched, self.clause, self.page.verticalScrollBar().value()))
+
+    def _show(self, clause: Clause | None, searched: str = "") -> None:
+        self.clause, self._searched = clause, searched
+        if self.search.text() != searched:
+            self.search.setText(searched)
+        self.page.show_page(
+            results_page(self.catalogue, searched) if searched else section_page(self.catalogue, clause)
+        )
         if clause and clause.parent_id:
             self.page.scrollToAnchor(clause.anchor)
             bar = self.page.verticalScrollBar()
@@ -165,18 +180,20 @@ class Viewer(QDialog):
             self.open_clause(item.data(0, _ANCHOR))
 
     def _open_best(self) -> None:
-        if self.contents.topLevelItemCount():
-            self._picked(self.contents.topLevelItem(0))
-            self.contents.setFocus()
+        if found := self.catalogue.find(self._searched):
+            self.open_clause(found[0].anchor)
+            self.page.setFocus()
 
     def _start_search(self) -> None:
         self.search.setFocus()
         self.search.selectAll()
 
     def _go_back(self) -> None:
-        clause, place = self._visited.pop()
-        self._show(clause and self.catalogue[clause.id])
-        self.page.verticalScrollBar().setValue(place)
+        place = self._visited.pop()
+        self._show(place.clause and self.catalogue[place.clause.id], place.searched)
+        self.page.verticalScrollBar().setValue(place.scrolled)
+        if place.searched:
+            self.search.setFocus()
 
     def _follow(self, scheme: str, key: str) -> None:
         if scheme == "clause":
@@ -188,7 +205,7 @@ class Viewer(QDialog):
 
     def _preview(self, url: QUrl) -> None:
         clause = self.catalogue.by_anchor(url.path()) if url.scheme() == "clause" else None
-        self.status.setText(f"{title_of(clause)}: {clause.text}" if clause else "")
+        self.status.setText(f"{clause.title}: {clause.text}" if clause else "")
 
     def _save_page(self) -> None:
         if page := pick_new_file(self, "Save the ordinance as a page", Path(_PAGE_NAME), "Page (*.html)"):

@@ -20,10 +20,11 @@ def add_to(commands: Commands) -> None:
     parser = commands.add_parser(
         "clause",
         help="look up a clause of Chapter 14",
-        description="Show a clause of Chapter 14, found by its number in any usual spelling or by its words.",
+        description="Show a clause of Chapter 14, found by its number in any usual spelling or by everyday "
+        "words or a question.",
     )
     parser.add_argument(
-        "words", nargs="+", metavar="ID_OR_WORDS", help="such as 14.06.1, or closed watershed"
+        "words", nargs="+", metavar="ID_OR_WORDS", help="such as 14.06.1, or grading near a lot line"
     )
     parser.add_argument("--office", type=Path, metavar="FILE", help="quote the official text that it names")
     parser.set_defaults(run=run)
@@ -32,20 +33,21 @@ def add_to(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from ...core.office.settings import load_office
     from ...core.ordinance.catalogue import OFFICIAL_URL, load_catalogue
+    from ...core.ordinance.search import NOTHING_FOUND
 
     catalogue = load_catalogue(load_office(arguments.office).official_text)
     words = " ".join(arguments.words)
-    found = catalogue.find(words)
+    found, note = catalogue.find_with_note(words)
     if not found:
-        raise InputError(
-            f"No clause of Chapter 14 matches '{printable(words)}'. Try fewer words, or a number."
-        )
+        raise InputError(f"No clause matches '{printable(words)}'. {NOTHING_FOUND}")
     best, *others = found
+    if note:
+        print(f"{note}\n")
     _show(catalogue, best, 0)
     if others:
         print("Also found:")
         for clause in others[:_OTHERS_SHOWN]:
-            print(f"  {_title(clause)}")
+            print(f"  {clause.title}{_under(catalogue, clause)}")
         if len(others) > _OTHERS_SHOWN:
             print(f"  and {len(others) - _OTHERS_SHOWN} more")
         print()
@@ -54,17 +56,18 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"Official text: {OFFICIAL_URL}")
 
 
-def _title(clause: "Clause") -> str:
-    named = f'"{clause.heading}"' in clause.citation
-    return clause.citation if named else f"{clause.citation}  {clause.heading}"
+def _under(catalogue: "Catalogue", clause: "Clause") -> str:
+    return f"  ({catalogue.ancestors(clause)[-1].heading})" if clause.parent_id and not clause.terms else ""
 
 
 def _show(catalogue: "Catalogue", clause: "Clause", depth: int) -> None:
     width = max(40, min(shutil.get_terminal_size().columns, 100))
     marks = "; ".join(["quoted" if clause.is_quoted else "summary", *clause.marks])
     body = [*clause.text.splitlines(), f"Note: {clause.caveat}" if clause.caveat else ""]
+    if depth == 0 and clause.parent_id:
+        body.append(f"Under: {catalogue.trail(clause)}")
     for steps, line in [
-        (depth, f"{_title(clause)}  [{marks}]"),
+        (depth, f"{clause.title}  [{marks}]"),
         *((depth + 1, line) for line in body if line),
     ]:
         margin = "  " * steps

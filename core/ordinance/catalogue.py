@@ -1,6 +1,5 @@
 """Every clause of Chapter 14: summarized, or quoted from a text that the office supplies."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property
@@ -8,16 +7,13 @@ from pathlib import Path
 
 from .clause import Clause, summarized_clauses
 from .links import Linker, Run
-from .numbers import ids_spelt
 from .official import read_official_text, write_official_template
-from .search import ranked
+from .search import search
+from .search_index import Index, index_of
 
 __all__ = ["OFFICIAL_URL", "Catalogue", "Clause", "load_catalogue", "write_official_template"]
 
 OFFICIAL_URL = "https://www.danecounty.gov/documents/pdf/ordinances/ch014.pdf"
-
-_BY_NAME = re.compile(r"(?:14\.04|chapter 14)\W+(\w.*?)[\s\"'\u201d]*", re.IGNORECASE)
-_LONGEST_QUERY = 200
 
 
 class Catalogue:
@@ -65,17 +61,22 @@ class Catalogue:
         parent = self._by_id[clause.parent_id]
         return [*self.ancestors(parent), parent]
 
-    def find(self, words: str) -> list[Clause]:
-        """The clause with that number or citation, however spelt; or those with the words, best first."""
-        words = words.strip()[:_LONGEST_QUERY]
-        if words in self:
-            return [self[words]]
-        if words.removeprefix("#") in self._by_anchor:
-            return [self._by_anchor[words.removeprefix("#")]]
-        if ids := ids_spelt(words):
-            return [self._by_id[clause_id] for clause_id in ids if clause_id in self._by_id]
-        named = _BY_NAME.fullmatch(words)
-        return ranked(self, named[1] if named else words)
+    def find(self, typed: str) -> list[Clause]:
+        """The clause with that number, citation or link, however spelt; or those on the words, best first."""
+        return self.find_with_note(typed)[0]
+
+    def find_with_note(self, typed: str) -> tuple[list[Clause], str]:
+        """The note names each word that was read as another, or that no clause has."""
+        places, note = search(self.index, typed)
+        return [self._by_id[self.index.ids[place]] for place in places], note
+
+    def trail(self, clause: Clause) -> str:
+        """The headings above a clause, since "Plat" or "Large enough" says little alone."""
+        return " > ".join(above.heading for above in self.ancestors(clause))
+
+    @cached_property
+    def index(self) -> Index:
+        return index_of(list(self))
 
     def linked(self, clause: Clause) -> list[Run]:
         """The clause's text in runs. A cross-reference or defined term carries the clause that it means."""

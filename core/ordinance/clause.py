@@ -27,6 +27,10 @@ class Clause:
     official_text: str | None = None
 
     @property
+    def title(self) -> str:
+        return self.citation if self.heading in self.citation else f"{self.citation} {self.heading}"
+
+    @property
     def is_quoted(self) -> bool:
         return self.official_text is not None
 

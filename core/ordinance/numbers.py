@@ -1,10 +1,20 @@
-"""Clause numbers as people write them."""
+"""Clause numbers as people write them. The ordinance page's script uses these patterns too."""
 
 import re
 
-_PREFIX = re.compile(r"^(?:(?:dcco|dco|chapter|ch|sections?|secs?|ss?|§+)(?![a-z])[\s.]*)+")
-_TABLE = re.compile(r"(?:14\.12\W*)?table\s*(\d{1,2})")
-_NUMBER = re.compile(r"14(?:[\s.,-]+(\d{1,2})(?!\d)|(\d\d))((?:[\s.()-]|\d{1,2}(?!\d)|[a-z](?![a-z]))*)")
+PREFIX = re.compile(r"^(?:(?:dcco|dco|chapter|ch|sections?|secs?|ss?|§+)(?![a-z])[\s.]*)+")
+TABLE = re.compile(r"(?:14\.12\W*)?table\s*(\d{1,2})")
+NUMBER = re.compile(r"14(?:[\s.,-]+(\d{1,2})(?!\d)|(\d\d))((?:[\s.()-]|\d{1,2}(?!\d)|[a-z](?![a-z]))*)")
+_LEVEL = r"(?:\d{1,2}|[a-z])"
+IN_A_SENTENCE = re.compile(
+    rf"\b14\.\d\d(?!\d)(?: table \d|(?:\.{_LEVEL}\b)+|(?: ?\({_LEVEL}(?:\)|$))*(?:\d\.)?)"
+)
+
+
+def trimmed(text: str) -> str:
+    """Lower-case text without the punctuation at its ends."""
+    inside = re.search(r"[a-z0-9](?:.*[a-z0-9])?", text)
+    return inside[0] if inside else ""
 
 
 def ids_spelt(words: str) -> list[str]:
@@ -12,10 +22,10 @@ def ids_spelt(words: str) -> list[str]:
 
     "14.1" is 14.10 to a spreadsheet and 14.01 to someone who drops zeros, so it gives both.
     """
-    spelt = _PREFIX.sub("", " ".join(words.lower().split()))
-    if table := _TABLE.fullmatch(spelt):
+    spelt = PREFIX.sub("", " ".join(words.lower().split()))
+    if table := TABLE.fullmatch(spelt):
         return [f"14.12 Table {int(table[1])}"]
-    number = _NUMBER.fullmatch(spelt)
+    number = NUMBER.fullmatch(spelt)
     if not number:
         return []
     section = number[1] or number[2]

@@ -1,44 +1,92 @@
-"""Finding clauses by their words."""
+"""Finding clauses by a number, a link, everyday words or a question.
+
+The ordinance page takes the same steps in ordinance_search.js. A test holds the two to the same results.
+"""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Sequence
 
-from .clause import Clause
+from .numbers import IN_A_SENTENCE, ids_spelt, trimmed
+from .search_index import Index
+from .vocabulary import plain, vocabulary, words_in
 
-_SMALL_WORDS = frozenset({"a", "an", "and", "for", "in", "is", "of", "on", "or", "the", "to"})
-_SAME_WORD = {"ft": "foot", "feet": "foot", "sq": "square", "yr": "year", "five": "5"}
-
-
-def ranked(clauses: Iterable[Clause], words: str) -> list[Clause]:
-    """The clauses that hold every word, or a word that starts with it, best first."""
-    wanted = _stems(words)
-    if not wanted:
-        return []
-    scored = [(_score(clause, wanted), clause) for clause in clauses]
-    return [clause for score, clause in sorted(scored, key=lambda pair: -pair[0]) if score]
-
-
-def _score(clause: Clause, wanted: list[str]) -> float:
-    names = [_stems(name) for name in (clause.heading, *clause.terms)]
-    named = [stem for name in names for stem in name]
-    body = _stems(f"{clause.summary} {clause.official_text or ''}")
-    if not all(_holds(named + body, word) for word in wanted):
-        return 0
-    in_name = sum(_holds(named, word) for word in wanted) / len(wanted)
-    whole_words = all(word in named + body for word in wanted)
-    as_phrase = f" {' '.join(wanted)}" in f" {' '.join(named + body)}"
-    is_name = wanted in names
-    return (
-        1 + 8 * is_name + 4 * in_name + 2 * as_phrase + whole_words + 0.5 * (is_name and bool(clause.terms))
-    )
+LONGEST_SEARCH = 200
+# A clause that lacks some of the words is listed if it has this share of the best one's points.
+LEAST_PERCENT = 28
+SHORTEST_ABBREVIATION, SHORTEST_MISSPELLING = 5, 7
+NOTHING_FOUND = (
+    "Try other words, or a number such as 14.06(1). Our copy of the chapter has gaps, so the official text "
+    "may still cover it."
+)
 
 
-def _holds(stems: list[str], word: str) -> bool:
-    return word in stems if word[0].isdigit() else any(stem.startswith(word) for stem in stems)
+def search(index: Index, typed: str) -> tuple[list[int], str]:
+    """The places of the clauses found, best first, and a note on any word that was not taken as typed."""
+    text = plain(typed)
+    _, mark, anchor = text.rpartition("#")
+    if (mark or "-" in anchor) and trimmed(anchor) in index.by_anchor:
+        return [index.by_anchor[trimmed(anchor)]], ""
+    text = trimmed(text)[:LONGEST_SEARCH]
+    if text in index.by_citation:
+        return [index.by_citation[text]], ""
+    if ids := ids_spelt(re.sub(r"[^a-z0-9.()-]", " ", text)):
+        return _places(index, ids), ""
+    numbers = IN_A_SENTENCE.findall(text)
+    cited = _places(index, [clause_id for number in numbers for clause_id in ids_spelt(number)])
+    words, note = _understood(index, words_in(IN_A_SENTENCE.sub(" ", text).replace("chapter 14", " ")))
+    by_words = _ranked(index, set(vocabulary().terms(words)))
+    within = [place for place in by_words if _is_within(index, place, cited)]
+    return list(dict.fromkeys([*within, *cited, *by_words])), note
 
 
-def _stems(text: str) -> list[str]:
-    plain = re.sub(r"(?<=\d),(?=\d{3})|['\u2019]s\b", "", text.lower())
-    plain = re.sub(r"stay[ -]on\b", "stayon", plain)
-    words = [_SAME_WORD.get(word, word) for word in re.findall(r"\d+(?:\.\d+)?|[^\W\d_]+", plain)]
-    return [word.removesuffix("s") if len(word) > 3 else word for word in words if word not in _SMALL_WORDS]
+def _places(index: Index, ids: Sequence[str]) -> list[int]:
+    return [index.ids.index(clause_id) for clause_id in ids if clause_id in index.ids]
+
+
+def _is_within(index: Index, place: int | None, holders: Sequence[int]) -> bool:
+    return place is not None and (place in holders or _is_within(index, index.parents[place], holders))
+
+
+def _understood(index: Index, typed: Sequence[str]) -> tuple[list[str], str]:
+    words, notes = [], []
+    for position, word in enumerate(typed):
+        is_known = word in index.spellings or all(term in index.points for term in vocabulary().terms([word]))
+        meant = word if is_known else _meant(index, word, is_last=position == len(typed) - 1)
+        words.append(meant or word)
+        if meant != word:
+            notes.append(f'Read "{word}" as "{meant}".' if meant else f'Found no "{word}".')
+    return words, " ".join(dict.fromkeys(notes))
+
+
+def _meant(index: Index, word: str, is_last: bool) -> str | None:
+    """The commonest word that starts so, or else that is one slip away. The last may be still being typed."""
+    meant = []
+    if is_last or len(word) >= SHORTEST_ABBREVIATION:
+        meant = [own for own in index.spellings if own.startswith(word)]
+    if not meant and len(word) >= SHORTEST_MISSPELLING:
+        slips = _one_letter_short(word)
+        meant = [own for own in index.spellings if own[0] == word[0] and slips & _one_letter_short(own)]
+    return next((own for own in meant if own not in vocabulary().ignored), None)
+
+
+def _one_letter_short(word: str) -> set[str]:
+    return {word[:gap] + word[gap + 1 :] for gap in range(len(word) + 1)}
+
+
+def _ranked(index: Index, terms: set[str]) -> list[int]:
+    terms &= index.points.keys()
+    points: Counter[int] = Counter()
+    held: Counter[int] = Counter()
+    for term in terms:
+        for place, worth in index.points[term]:
+            points[place] += worth
+            held[place] += 1
+    for_name: Counter[int] = Counter()
+    for name, place, among_others, alone in index.names:
+        if terms.issuperset(name):
+            for_name[place] = max(for_name[place], alone if len(name) == len(terms) else among_others)
+    points += for_name
+    least = LEAST_PERCENT * max(points.values(), default=0)
+    listed = [place for place in points if held[place] == len(terms) or 100 * points[place] >= least]
+    return sorted(listed, key=lambda place: (-points[place], place))

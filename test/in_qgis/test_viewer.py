@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 from dock_driver import delete_pending, type_into, wait_until
 from qgis.core import QgsFeedback, QgsLocatorContext
-from qgis.PyQt.QtCore import QUrl
-from qgis.PyQt.QtWidgets import QApplication
+from qgis.PyQt.QtCore import Qt, QUrl
+from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QApplication, QToolButton
 
 from planreview.plugin.locator import ClauseFilter
 from planreview.plugin.viewer import Viewer
@@ -51,11 +52,58 @@ def test_a_clause_deep_in_its_section_is_scrolled_into_view(viewer):
 
 
 @pytest.mark.parametrize(
-    ("typed", "anchor"), [("s. 14.06 (1)", "s14-06-1"), ("redevelopment", "def-redevelopment")]
+    ("typed", "anchor"),
+    [
+        ("s. 14.06 (1)", "s14-06-1"),
+        ("redevelopment", "def-redevelopment"),
+        ("14.06(1),", "s14-06-1"),
+        ("grading near a lot line?", "s14-11-5"),
+    ],
 )
 def test_search_takes_a_number_or_words(viewer, typed, anchor):
     type_into(viewer.search, typed)
     assert viewer.clause.anchor == anchor
+
+
+def results_in(viewer):
+    return list(dict.fromkeys(link.removeprefix("clause:") for link in links_in(viewer.page)))
+
+
+def test_back_returns_to_the_results_and_then_to_the_place_being_read(viewer):
+    present(viewer, "s14-11-3-b")
+    bar = viewer.page.verticalScrollBar()
+    bar.setValue(reading := bar.value() + 111)
+    QTest.keyClicks(viewer.search, "erosion")
+    results = [clause.anchor for clause in viewer.catalogue.find("erosion")]
+    assert results_in(viewer) == results
+    bar.setValue(900)
+    viewer.page.anchorClicked.emit(QUrl(f"clause:{results[20]}"))
+    assert viewer.clause.anchor == results[20]
+
+    viewer.back.click()
+    QTest.qWait(50)
+    assert (viewer.search.text(), results_in(viewer), bar.value()) == ("erosion", results, 900)
+    viewer.back.click()
+    QTest.qWait(50)
+    assert (viewer.search.text(), viewer.clause.id, bar.value()) == ("", "14.11(3)(b)", reading)
+
+
+def test_clearing_the_words_returns_to_the_place_being_read(viewer):
+    present(viewer, "s14-07-1")
+    QTest.keyClicks(viewer.search, "zeppelin")
+    assert '0 clauses found. Found no "zeppelin".' in viewer.page.toPlainText()
+    viewer.search.findChild(QToolButton).click()
+    assert viewer.clause.id == "14.07(1)"
+    viewer.back.click()
+    assert viewer.clause is None and not viewer.back.isEnabled()
+
+
+def test_a_result_can_be_picked_from_the_keyboard(viewer):
+    present(viewer)
+    QTest.keyClicks(viewer.search, "subdivision")
+    for key in (Qt.Key.Key_Tab, Qt.Key.Key_Tab, Qt.Key.Key_Tab, Qt.Key.Key_Return):
+        QTest.keyClick(viewer.focusWidget(), key)
+    assert viewer.clause.id == "14.07(2)"
 
 
 def test_a_defined_term_opens_and_back_returns(viewer):
@@ -96,10 +144,11 @@ def test_an_unknown_anchor_is_reported(viewer):
     assert "not in this catalogue" in viewer.banner.message
 
 
-def test_the_locator_finds_and_opens_a_clause():
+@pytest.mark.parametrize("typed", ["14.12(2)(g)", "14.12(2)(g),", "is 90% stay-on required?"])
+def test_the_locator_finds_and_opens_a_clause(typed):
     opened, results = [], []
     clauses = ClauseFilter(opened.append).clone()
     clauses.resultFetched.connect(lambda result: results.append(type(result)(result)))
-    clauses.fetchResults("14.12(2)(g)", QgsLocatorContext(), QgsFeedback())
+    clauses.fetchResults(typed, QgsLocatorContext(), QgsFeedback())
     clauses.triggerResult(results[0])
     assert opened == ["s14-12-2-g"]

@@ -1,9 +1,4 @@
-import html
-import json
-import os
 import re
-import shutil
-import subprocess
 
 import pytest
 
@@ -35,38 +30,18 @@ def test_the_page_shows_no_doubtful_number():
     assert not re.findall(r"14\.(?:04\(|15\(|19|2\d)", shown)
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_the_pages_search_agrees_with_the_catalogues(tmp_path):
-    queries = [
-        "s. 14.06 (1)",
-        "§14.6.1",
-        "14.12-2-g",
-        "table 1",
-        "closed watershed",
-        "4000 square feet",
-        "zeppelin",
-    ]
-    typing = f"""<script>document.title = JSON.stringify({json.dumps(queries)}.map(query => {{
-        search.value = query;
-        search.dispatchEvent(new Event("input"));
-        return [...results.querySelectorAll("a")].slice(0, 1).map(link => link.hash.slice(1));
-    }}))</script>"""
-    (tmp_path / "page.html").write_text(PAGE + typing, "utf-8")
-    browser = ["chromium", "--headless", f"--user-data-dir={tmp_path}", "--dump-dom", "--no-first-run"]
-    browser += ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-    browser += ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-    dom = subprocess.run(
-        [*browser, (tmp_path / "page.html").as_uri()], capture_output=True, timeout=120
-    ).stdout
-    found = json.loads(html.unescape(re.search("<title>(.*?)</title>", dom.decode())[1]))
-    assert found == [[clause.anchor for clause in CATALOGUE.find(query)[:1]] for query in queries]
-
-
 def test_clause_shows_a_summary_with_its_items(capsys):
     assert main(["clause", "closed", "watershed"]) == 0
     shown = capsys.readouterr().out
     assert shown.startswith('14.04, "Closed watershed"  [summary')
     assert "20,000 sq ft" in shown and "14.12(2)(g)" in shown and OFFICIAL_URL in shown
+
+
+def test_clause_answers_a_question_and_says_how_it_read_a_slip(capsys):
+    assert main(["clause", "how long is my drivway allowed to be?"]) == 0
+    shown = capsys.readouterr().out
+    assert shown.startswith('Read "drivway" as "driveway".\n\n14.06(4) New road or drive')
+    assert "Under: When an erosion control permit is needed" in shown
 
 
 def test_clause_quotes_the_offices_text(office, capsys):

@@ -1,6 +1,9 @@
 """The whole clause catalogue as one page that works offline."""
 
+from typing import Any
+
 from ...base.version import VERSION
+from ...ordinance import numbers, search, vocabulary
 from ...ordinance.catalogue import OFFICIAL_URL, Catalogue
 from .pages import render
 
@@ -12,4 +15,30 @@ def ordinance_page(catalogue: Catalogue) -> str:
         any_quoted=any(clause.is_quoted for clause in catalogue),
         official_url=OFFICIAL_URL,
         version=VERSION,
+        tables=_search_tables(catalogue),
+        nothing_found=search.NOTHING_FOUND,
     )
+
+
+def _search_tables(catalogue: Catalogue) -> dict[str, Any]:
+    """All that the search knows, so that the page's script holds only its steps."""
+    words = vocabulary.vocabulary()
+    return {
+        "index": vars(catalogue.index),
+        "vocabulary": {"ignored": sorted(words.ignored), "same": words.same, "endings": vocabulary.ENDINGS},
+        "patterns": {
+            "prefix": numbers.PREFIX.pattern,
+            "table": numbers.TABLE.pattern,
+            "number": numbers.NUMBER.pattern,
+            "in_a_sentence": numbers.IN_A_SENTENCE.pattern,
+            "word": vocabulary.WORD.pattern,
+            "inside_a_word": vocabulary.INSIDE_A_WORD.pattern,
+        },
+        "limits": {
+            "longest_phrase": vocabulary.LONGEST_PHRASE,
+            "longest_search": search.LONGEST_SEARCH,
+            "least_percent": search.LEAST_PERCENT,
+            "shortest_abbreviation": search.SHORTEST_ABBREVIATION,
+            "shortest_misspelling": search.SHORTEST_MISSPELLING,
+        },
+    }
