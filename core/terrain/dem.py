@@ -14,7 +14,7 @@ from ..gis.grid import COUNTY_CRS, FEET_PER_METRE
 from ..gis.projection import moved, mover
 from ..model.notes import Note
 from .cells import Flags, Floats, Grid, Heights, Window, reader_of
-from .files import dem_files, tiles_of
+from .files import dem_files, notes_on_files, tiles_of
 from .mosaic import Piece, lay_out
 from .raster import Raster, describe, read_cells, write_feet
 from .units import COUNTY_GROUND_FT, FEET_PER, height_unit, in_county, unit_named, vertical_unit
@@ -25,6 +25,7 @@ _GAP_MARKERS = (-32768, -32767, -9999, -999, 9999, 32767, 65535, 99999)
 _GROUND_IN_COUNTY_FT = (100.0, 5_000.0)  # with room for any quarry or made-up example
 _MARKER_DISTANCE_FT = 500.0  # from the typical height; nearer than this, a marker may be a true height
 _SAMPLE_CELLS = 64
+_TILES_AGREE_FT = 1.0
 
 
 @dataclass
@@ -37,6 +38,7 @@ class Dem:
     is_county_ground: bool
     opening_notes: list[Note]
     _undeclared: set[float] = field(default_factory=set)
+    _overruled: set[str] = field(default_factory=set)
 
     def read(self, window: Window) -> Heights:
         """Where tiles overlap, the first by name that has data is used."""
@@ -50,16 +52,41 @@ class Dem:
                 heights = reader_of(part)(window.within(shared))
             else:
                 target = heights[shared.slices(window)]
+                if not np.isnan(target).all():
+                    self._check_agreement(piece, shared, np.abs(target - part))
                 np.copyto(target, part, where=np.isnan(target))
         return np.full(window.shape, np.nan, np.float32) if heights is None else heights
 
     def notes(self) -> list[Note]:
         """What was assumed in opening the DEM, and in the reading done so far."""
-        if not self._undeclared:
-            return list(self.opening_notes)
-        values = ", ".join(f"{value:g}" for value in sorted(filter(np.isfinite, self._undeclared))[:4])
-        gaps = f"{self.name} has values that cannot be its ground ({values}). They were read as no data."
-        return [*self.opening_notes, Note(gaps, prominent=True)]
+        notes = list(self.opening_notes)
+        if self._undeclared:
+            values = ", ".join(f"{value:g}" for value in sorted(filter(np.isfinite, self._undeclared))[:4])
+            gaps = f"{self.name} has values that cannot be its ground ({values}). They were read as no data."
+            notes.append(Note(gaps, prominent=True))
+        if self._overruled:
+            differ = (
+                f"Tiles of {self.name} overlap and differ by over {_TILES_AGREE_FT:g} ft, as under "
+                f"{min(self._overruled)}. The first by name was used."
+            )
+            notes.append(Note(differ, prominent=True))
+        return notes
+
+    def _check_agreement(self, piece: Piece, shared: Window, apart_ft: Heights) -> None:
+        """Two files of one tile that differ are two models of it, and their order cannot choose."""
+        if not (apart_ft > _TILES_AGREE_FT).any():
+            return
+        for other in self.pieces[: self.pieces.index(piece)]:
+            common = other.window.overlap(piece.window)
+            if common.overlap(shared).cells and common.cells > 0.9 * max(
+                other.window.cells, piece.window.cells
+            ):
+                raise InputError(
+                    f"The tiles {other.raster.path.name} and {piece.raster.path.name} cover the same ground "
+                    f"and differ by up to {np.nanmax(apart_ft):,.1f} ft, as a surface model (DSM) and the "
+                    "bare earth do. Keep only the bare earth, of one survey, in the folder."
+                )
+        self._overruled.add(piece.raster.path.name)
 
     def from_county(self, shapes: Any) -> Any:
         return moved(shapes, mover(COUNTY_CRS, self.grid.crs))
@@ -112,6 +139,7 @@ def open_dem(path: Path, z_units: str | None = None) -> Dem:
         raise InputError(f"'{z_units}' is not a unit of height. Give ft or m.")
     rasters = {file: describe(file) for file in reversed(dem_files(path))}  # a VRT's sources come first
     grid, pieces, notes = lay_out([rasters[tile] for tile in tiles_of(path)], path.name)
+    notes += notes_on_files(path)
     vertical = {crs: vertical_unit(crs) for crs in {raster.crs for raster in rasters.values()}}
     said = {file: unit_named(raster.unit) or vertical[raster.crs] for file, raster in rasters.items()}
     # A VRT drops the unit that its sources state.

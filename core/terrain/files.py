@@ -5,9 +5,14 @@ import re
 from pathlib import Path
 
 from ..base.errors import InputError
+from ..base.values import snake
+from ..base.wording import counted
+from ..model.notes import Note
 
 TILE_SUFFIXES = (".tif", ".tiff", ".img", ".asc", ".flt", ".bil", ".dem")
 MOST_NESTED_VRTS = 4
+_SURFACE_MODEL = re.compile(r"(^|_)(n?dsm|first_?returns?|highest_?hit|surface_?model)s?(_|\d|$)")
+_DERIVED = re.compile(r"(^|_)(hill_?shade|intensity|slope|aspect|chm|canopy)s?(_|\d|$)")
 _SOURCE = re.compile(r"<(SourceFilename|SourceDataset)\b([^>]*)>(.*?)</\1", re.IGNORECASE | re.DOTALL)
 _SOURCE_AS_ATTRIBUTE = re.compile(r"\b(SourceFilename|SourceDataset)\s*=", re.IGNORECASE)
 _RELATIVE = re.compile(r"relativeToVRT\s*=\s*[\"']1", re.IGNORECASE)
@@ -19,7 +24,30 @@ def dem_files(dem: Path) -> tuple[Path, ...]:
 
 
 def tiles_of(dem: Path) -> list[Path]:
-    """The rasters to lay side by side. In a folder, a VRT is used only where there are no tiles."""
+    """The rasters to lay side by side: the bare earth, where a delivery's other products lie beside it."""
+    rasters = _rasters_in(dem)
+    ground = [file for file in rasters if not _SURFACE_MODEL.search(_words(file, dem))]
+    return [file for file in ground if not _DERIVED.search(_words(file, dem))] or ground or rasters
+
+
+def notes_on_files(dem: Path) -> list[Note]:
+    """A surface model shows roofs and treetops, which hide hollows and dam valleys."""
+    tiles = tiles_of(dem)
+    if _SURFACE_MODEL.search(_words(tiles[0], dem)):
+        text = f"{tiles[0].name} is named as a surface model (DSM), with roofs and trees. Use the bare earth."
+        return [Note(text, prominent=True)]
+    if others := sorted(set(_rasters_in(dem)) - set(tiles)):
+        text = f"{counted(len(others), 'file')} named as a surface model (DSM) or as other than ground"
+        return [Note(f"{dem.name}: {text}, such as {others[0].name}, left out.", prominent=True)]
+    return []
+
+
+def _words(file: Path, dem: Path) -> str:
+    return snake(file.name if file == dem else file.relative_to(dem).as_posix())
+
+
+def _rasters_in(dem: Path) -> list[Path]:
+    """In a folder, a VRT is used only where there are no tiles."""
     if dem.is_file():
         return [dem]
     if not dem.is_dir():
@@ -55,6 +83,8 @@ def _with_sources(file: Path, depth: int) -> list[Path]:
         (file.parent if _RELATIVE.search(attributes) else Path()) / html.unescape(name).strip()
         for _, attributes, name in _SOURCE.findall(text)
     )
+    if len({bool(_SURFACE_MODEL.search(snake(source.name))) for source in sources}) > 1:
+        raise InputError(f"{file.name} mixes a surface model (DSM) with the bare earth. Rebuild it without.")
     found = [file]
     for source in sources:
         if not source.is_file():

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+import shapely
 from pyproj.exceptions import CRSError
 
 from ..base.errors import InputError
 from ..gis.grid import COUNTY_CRS
-from ..gis.projection import horizontal
+from ..gis.projection import horizontal, mover
 from ..model.notes import Note
 from .cells import Grid, Window
 from .raster import Raster
@@ -28,7 +30,7 @@ def lay_out(rasters: list[Raster], name: str) -> tuple[Grid, list[Piece], list[N
     systems = {grid.crs: raster for grid, raster in zip(grids, rasters, strict=True)}
     plane = _plane(first.crs, rasters[0])
     for crs, raster in systems.items():
-        if crs != first.crs and not horizontal(_plane(crs, raster)).equals(plane, ignore_axis_order=True):
+        if crs != first.crs and not _is_same_grid(_plane(crs, raster), plane, first):
             raise _unlike(raster, rasters[0], "coordinate system")
     windows = [_place(grid, first, raster, rasters[0]) for grid, raster in zip(grids, rasters, strict=True)]
     tops, lefts, bottoms, rights = zip(*windows, strict=True)
@@ -41,6 +43,17 @@ def lay_out(rasters: list[Raster], name: str) -> tuple[Grid, list[Piece], list[N
         assumed = f"{name} names no coordinate system. Its coordinates fit {COUNTY_CRS}, which was assumed."
         notes.append(Note(assumed, prominent=True))
     return replace(first.part(whole), crs=plane), pieces, notes
+
+
+def _is_same_grid(crs: str, other: str, grid: Grid) -> bool:
+    """One grid may be labelled with any of NAD83's versions, which are one datum here as in a plan."""
+    corners = shapely.get_coordinates(grid.outline()).T
+    try:
+        return bool(
+            np.abs(mover(crs, other)(*corners) - corners).max() < _MOST_MISALIGNED_CELLS * grid.cell_x
+        )
+    except InputError:
+        return False
 
 
 def _own_grid(raster: Raster) -> Grid:

@@ -1,6 +1,6 @@
 """A first look at a DEM: where it has data, where it has voids, and how fine it is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,12 @@ from ..model.notes import Note
 from .cells import Grid, Heights, Reader, Window
 from .outlines import polygons, trace
 from .runs import Corners, corners_of, runs_in, summed
+from .seams import WIDEST_CELLS, Seams
 from .voids import INTERPOLATED_UP_TO_FT, Voids
 from .workers import Tiling, in_threads
 
 COARSE_CELL_FT = 15.0  # a 2,000 sq ft pond is then under nine cells
+_LEAST_PIECE_CELLS = 1000
 _STEP_SAMPLE = 4096
 _LEAST_LEVELS = 3  # fewer could be whole numbers by design
 
@@ -34,7 +36,38 @@ class Survey:
 def survey(
     read: Reader, grid: Grid, cell_ft: tuple[float, float], tiling: Tiling, progress: Progress = SILENT
 ) -> Survey | None:
-    """None where there is no data at all."""
+    """None where there is no data at all. A seam between tiles is mended, and counts as a void."""
+    first = _survey(read, grid, cell_ft, tiling, progress.part(0, 0.5))
+    if first is None:
+        return None
+    cell_area = grid.cell_x * grid.cell_y
+    if first.coverage.area + shapely.area(first.void_shapes).sum() > (grid.whole.cells - 1) * cell_area:
+        return first
+    seams = Seams(read, first.voids.read, grid.whole)
+
+    def look(band: Window) -> Corners:
+        return corners_of(runs_in(seams.find(band)[0], band))
+
+    bands, parts = tiling.bands(grid.whole), []
+    for done, corners in enumerate(in_threads(look, bands, tiling.threads)):
+        progress.step(0.5 + 0.2 * done / len(bands), "Looking for seams")
+        parts.append(corners)
+    if not len((found := summed(parts)).owner):
+        return first
+    mended = _survey(seams.read, grid, cell_ft, tiling, progress.part(0.7, 1)) or first
+    shape = polygons(found, grid)[1]
+    text = (
+        f"The DEM has seams between its tiles, up to {WIDEST_CELLS} cells wide, of "
+        f"{whole_sqft(shape.area / cell_area * cell_ft[0] * cell_ft[1]):,} sq ft in all. Each was bridged "
+        "with a straight slope."
+    )
+    voids = np.append(mended.void_shapes, shapely.get_parts(shape))
+    return replace(mended, void_shapes=voids, notes=(*mended.notes, Note(text, prominent=True)))
+
+
+def _survey(
+    read: Reader, grid: Grid, cell_ft: tuple[float, float], tiling: Tiling, progress: Progress
+) -> Survey | None:
 
     def look(band: Window) -> tuple[Corners, Heights]:
         heights = read(band)
@@ -75,6 +108,11 @@ def survey(
             f"around if up to {INTERPOLATED_UP_TO_FT:.0f} ft across, else level with their lowest shore."
         )
         notes.append(Note(filled, prominent=True))
+    if (pieces := int((rings.cells()[is_edge] >= _LEAST_PIECE_CELLS).sum())) > 1:
+        apart = (
+            f"The DEM is in {pieces} pieces. Water leaves at each gap between them, which may hide a pond."
+        )
+        notes.append(Note(apart, prominent=True))
     edge = shapely.multilinestrings(rings.lines(grid)[is_edge])
     return Survey(polygons(known, grid)[1], edge, voids, void_shapes, tuple(notes))
 

@@ -124,11 +124,11 @@ def test_an_upstream_pond_adds_its_land_unless_it_is_closed(mapped, upper_cells,
     assert (len(found), found["watershed_sqft"].sum()) == (count, alone)
 
 
-def test_a_void_does_not_drain_a_pond_but_a_gap_from_the_edge_does(mapped):
+def test_a_void_does_not_drain_a_pond_but_a_bay_in_the_edge_does(mapped):
     heights = crater()
     heights[104:107, 92:97] = np.nan
     assert mapped(heights)[["depth_ft", "has_void"]].to_numpy().tolist() == [[1.5, True]]
-    heights[104:, 94] = np.nan
+    heights[104:, 60:95] = np.nan  # wider than a seam
     assert mapped(heights).empty
 
 
