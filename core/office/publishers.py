@@ -1,0 +1,104 @@
+"""What the publishers of the reference layers mean by their fields."""
+
+import mmap
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..base.values import snake
+
+# Best first. Each is known too as a shapefile cuts it, at ten letters.
+_FIELD_NAMES = {
+    "name": (
+        *("name", "gnis_name", "mcd_name", "basin_name", "basinname", "stream_name", "waterbody_name"),
+        *("local_waterbody_name", "official_name", "row_name", "muni_name", "river_sys_name"),
+    ),
+    "trout_class": ("trout_class", "trout_class_code", "class"),
+    "kind": ("kind", "ctv", "muni_type", "type"),
+}
+_SPELLINGS = {
+    ours: tuple(dict.fromkeys([*theirs, *(name[:10].rstrip("_") for name in theirs)]))
+    for ours, theirs in _FIELD_NAMES.items()
+}
+_BLANKS = ("", "nan", "NaT", "<NA>", "<Null>")
+_ZONE_FIELDS = ("fldzone", "floodzone", "zone", "femazone")
+_NHD_FIELDS = ("ftype", "fcode")  # a code's first three digits are its type
+UNSTUDIED_ZONES = ("D", "AREA NOT INCLUDED", "ANI")
+_CUT_SHORT = re.compile(rb'"exceededTransferLimit"\s*:\s*true')
+
+
+@dataclass(frozen=True)
+class _Strangers:
+    """Rows that a publisher keeps in a layer, and that are not what we mean by its name."""
+
+    fields: tuple[str, ...]  # without underscores
+    values: str  # a pattern, matched whole against the value in lower case
+    words: str
+
+
+_STRANGERS = {
+    "floodplain": (
+        _Strangers(
+            _ZONE_FIELDS,
+            r"(zone )?(x\b.*|x500|b|c|d|0\.2 pct.*|area not included|ani|open water)",
+            "FEMA's zones outside the 100-year floodplain, such as Zone X,",
+        ),
+        _Strangers(("sfhatf",), "f|false", "FEMA's zones outside the 100-year floodplain, such as Zone X,"),
+    ),
+    "lakes": (
+        _Strangers(_NHD_FIELDS, r"(466|361|378)(\d\d)?(\.0)?|swamp.?marsh|playa|ice.?mass", "marshes"),
+    ),
+    "streams": (
+        _Strangers(
+            _NHD_FIELDS, r"(428|420|566)(\d\d)?(\.0)?|pipeline|underground.?conduit|coastline", "pipelines"
+        ),
+    ),
+    "wetlands": (_Strangers(("wetcode", "wetlandclass", "wetlandcl"), "u|upland", "upland islands"),),
+}
+
+
+def our_fields(row: Mapping[str, Any]) -> dict[str, str]:
+    texts = {snake(key): str(value).strip() for key, value in row.items() if value is not None}
+    filled = {key: text for key, text in texts.items() if text not in _BLANKS}
+    for name, spellings in _SPELLINGS.items():
+        if found := next((filled[spelling] for spelling in spellings if spelling in filled), None):
+            filled[name] = found
+    return filled
+
+
+def belongs(layer: str, fields: Mapping[str, str]) -> bool:
+    return not any(
+        _bare(field) in strangers.fields and re.fullmatch(strangers.values, value.lower())
+        for strangers in _STRANGERS.get(layer, ())
+        for field, value in fields.items()
+    )
+
+
+def may_hold_strangers(layer: str) -> bool:
+    return layer in _STRANGERS
+
+
+def what_is_left_out(layer: str, columns: Iterable[str]) -> str:
+    """A sentence, or nothing where the layer has none of the fields that tell."""
+    for strangers in _STRANGERS.get(layer, ()):
+        if field := next((column for column in columns if _bare(column) in strangers.fields), None):
+            return f"In the reference layer '{layer}', {strangers.words} are left out, by its field {field}."
+    return ""
+
+
+def zone_field(columns: Iterable[str]) -> str | None:
+    return next((column for column in columns if _bare(column) in _ZONE_FIELDS), None)
+
+
+def is_cut_short(path: Path) -> bool:
+    """Whether a download says that the server stopped at its limit of rows."""
+    if path.suffix.lower() not in (".json", ".geojson") or not path.stat().st_size:
+        return False
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return _CUT_SHORT.search(content) is not None
+
+
+def _bare(field: str) -> str:
+    return field.lower().replace("_", "")
