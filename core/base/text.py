@@ -40,7 +40,7 @@ def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES, name: str = "") -> 
         raise InputError(
             f"{name} is larger than the limit of {most_bytes / 1e6:g} MB. Check that it is the right file."
         )
-    text = decode(content, name).lstrip("\ufeff").rstrip("\x1a\0")
+    text = decode(content, name).lstrip("\ufeff").removeprefix("\xef\xbb\xbf").rstrip("\x1a\0")
     if "\0" in text or text.startswith("{\\rtf"):
         raise InputError(f"{name} is not plain text. Save it as plain text (UTF-8) and try again.")
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

@@ -41,6 +41,11 @@ _MONTHS = {
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _SPREADSHEET_DAYS = range(20_000, 60_000)  # 1954 to 2064
+# What Access, Excel, SQL Server, Esri and Unix store where a date was left blank.
+_BLANK_DATES = {
+    *(_SPREADSHEET_EPOCH + timedelta(days) for days in range(3)),
+    *(date(year, 1, 1) for year in (1753, 1800, 1904, 1970)),
+}
 _YEARS = range(1700, 2101)
 
 
@@ -89,15 +94,25 @@ def parse_number(value: Any) -> float:
 
 def parse_date(value: Any) -> date:
     """Month comes before day, as in the United States, unless the figures allow only the reverse."""
-    if isinstance(value, datetime):
-        value = value.date()
-    try:
-        found = value if isinstance(value, date) else _written_date(_tidy(value))
-    except (ValueError, OverflowError):
-        found = None
-    if found is None or found.year not in _YEARS or found == _SPREADSHEET_EPOCH:
+    found = _date_in(value)
+    if found in _BLANK_DATES:
+        raise ValueError("a database's placeholder for a blank date")
+    if found is None or found.year not in _YEARS:
         raise ValueError("not a clear date: write it as 2025-03-31")
     return found
+
+
+def is_blank_date(value: Any) -> bool:
+    return _date_in(value) in _BLANK_DATES
+
+
+def _date_in(value: Any) -> date | None:
+    if isinstance(value, date):
+        return value.date() if isinstance(value, datetime) else value
+    try:
+        return _written_date(_tidy(value))
+    except (ValueError, OverflowError):
+        return None
 
 
 def _written_date(text: str) -> date | None:

@@ -9,14 +9,17 @@ from shapely import GeometryType
 
 from ..base.errors import Advice, ChoiceNeededError, InputError
 from ..base.wording import counted
+from ..gis.projection import moved
 from ..gis.shapes import outside, united
 from ..gis.vectors import Bounds, Shapes
 from ..model.plan import ROLE_LABELS, Feature, Role
 from . import limits
+from .nesting import without_setback_polygons
 from .outlines import LotClues, areas_from_lines
 from .placement import Placed, against_extent, county_name, place
 from .repair import HAIRLINE_FT, HARMLESS_SQFT, Log, parts_of, repaired, simple_parts
 from .source import Fields, Records, SourceLayer, shape_array
+from .widths import with_wide_lines_filled
 
 LINE_ROLES = (Role.DRIVES, Role.CHANNELS)
 LOT_ROLES = (Role.SITE, Role.PARCELS)
@@ -84,10 +87,10 @@ class LayerReader:
         if is_blank.any():
             log.note(f"{counted(is_blank.sum(), 'row')} with no shape left out.", area_sqft=0)
         is_kept = ~is_blank & ~self._strays(source, role, placed, is_blank, log)
-        shapes, fields = (
-            placed.shapes[is_kept],
-            [row for row, kept in zip(records.fields, is_kept, strict=True) if kept],
-        )
+        move = placed.system.mover()
+        bands = {row: moved(band, move) for row, band in records.bands.items() if is_kept[row]}
+        shapes = with_wide_lines_filled(placed.shapes, bands, role, log)[is_kept]
+        fields = [row for row, kept in zip(records.fields, is_kept, strict=True) if kept]
         if role in LINE_ROLES:
             return CleanLayer(source, placed, _lines(shapes, fields, role, log), log)
         lots = (clues or LotClues()) if role in LOT_ROLES else None
@@ -160,7 +163,7 @@ def _areas(
             if not mended.is_empty:
                 features.append(Feature(mended, row))
     if changes:
-        text = f"{counted(len(changes), 'shape')} with a spike, a slit or overlapping parts repaired."
+        text = f"{counted(len(changes), 'shape')} with a spike, a slit, a loop or overlapping parts repaired."
         log.note(text, area_sqft=sum(changes))
     if points:
         log.note(f"{counted(points, 'point')} left out.")
@@ -170,7 +173,7 @@ def _areas(
         raise InputError(
             f"{log.label} encloses no area, but {role} must be polygons or closed lines. Check the layer."
         )
-    return features
+    return without_setback_polygons(features, log) if lots else features
 
 
 def _outlined(

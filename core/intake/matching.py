@@ -92,7 +92,9 @@ class Matcher:
         )
 
     def _guessed(self, role: Role, chosen: Names) -> list[SourceLayer]:
-        taken = {layer for layers in self.roles.values() for layer in layers}
+        # Where the whole site is disturbed, its layer is still the site's.
+        shared = Role.DISTURBED if role in (Role.SITE, Role.PARCELS) else None
+        taken = {layer for other, layers in self.roles.items() if other is not shared for layer in layers}
         free = [layer for layer in self.layers if layer not in taken and not layer.is_hidden]
         fitting = [layer for layer in free if self._fits(layer, role)]
         exact = [layer for layer in fitting if not self._readings[layer].extra]

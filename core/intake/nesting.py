@@ -1,5 +1,6 @@
 """What an outline means where it stands free inside another: a hole, a setback line or a second edge."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
@@ -11,11 +12,16 @@ from ..base.errors import InputError
 from ..base.wording import counted
 from ..gis.shapes import outside, overlap, united
 from ..gis.vectors import Shapes
+from ..model.plan import Feature
 from .repair import HAIRLINE_FT, HARMLESS_SQFT, Log
+from .source import shape_array
 
 _WORKED_SHARE = 0.1  # of the outline or of the disturbed area; less is work that strays over a line
 _WIDEST_DOUBLE_LINE_FT = 2.5  # a wall, an eave or a curb
 _SMALLEST_DOUBLED_SQFT = 200.0
+_NO_LOT = re.compile(r"(?i)set.?back|sbck|easement|esmt|envelope|buildable|building.line")
+_A_LOT = re.compile(r"(?i)\b(out)?lot[ _#-]*\d|^(out)?lot(_no|_num|_number|_id)?=")
+_SET_ASIDE = "set aside as a setback line or an easement"
 
 _Around = Mapping[int, list[int]]  # for an outline, those that it stands free inside
 
@@ -30,6 +36,33 @@ def nested(outlines: Shapes, filled: Shapes, log: Log, disturbed: Any = None) ->
     ):
         return _without_setbacks(outlines, around, log)
     return _with_holes(outlines, around, filled, log)
+
+
+def without_setback_polygons(features: list[Feature], log: Log) -> list[Feature]:
+    """Less each polygon in a lot that is called a setback, or is alone there and not called a lot."""
+    shapes = shape_array([feature.shape for feature in features])
+    if len(shapes) < 2:
+        return features
+    words = [[f"{name}={value}" for name, value in feature.fields.items()] for feature in features]
+    is_named = np.array([any(map(_NO_LOT.search, feature.fields.values())) for feature in features])
+    cores = shapely.buffer(shapes[is_named], -HAIRLINE_FT)
+    aside = set(np.flatnonzero(is_named)[shapely.STRtree(shapes[~is_named]).query(cores, "covered_by")[0]])
+    rest = np.array([row for row in range(len(shapes)) if row not in aside])
+    for inside in _held(_around(shapes[rest])).values():
+        if len(inside) == 1 and not any(map(_A_LOT.search, words[rest[inside[0]]])):
+            aside.add(rest[inside[0]])
+    if aside:
+        text = f"{counted(len(aside), 'polygon')} inside another {_SET_ASIDE}"
+        log.note(f"{text}, as at {log.at(shapes[min(aside)])}.", prominent=True, area_sqft=0)
+    return [feature for row, feature in enumerate(features) if row not in aside]
+
+
+def _held(around: _Around) -> dict[int, list[int]]:
+    """For an outline, those that stand directly inside it."""
+    held = defaultdict(list)
+    for inner, outer in around.items():
+        held[outer[0]].append(inner)
+    return held
 
 
 def _around(outlines: Shapes) -> _Around:
@@ -55,13 +88,11 @@ def _is_site(inner: Any, outer: Any, disturbed: Any) -> bool:
 
 def _without_setbacks(outlines: Shapes, around: _Around, log: Log) -> list[Any]:
     """One outline alone in a lot is its setback line. Several may be lots, so their edges are kept."""
-    held = defaultdict(list)
-    for inner, outer in around.items():
-        held[outer[0]].append(inner)
+    held = _held(around)
     setbacks = [inside[0] for inside in held.values() if len(inside) == 1]
     lots = [inner for inside in held.values() if len(inside) > 1 for inner in inside]
     for found, meaning in (
-        (setbacks, "set aside as a setback line or an easement"),
+        (setbacks, _SET_ASIDE),
         (lots, "read as lots, whose edges are property lines"),
     ):
         if found:

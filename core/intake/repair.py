@@ -15,6 +15,7 @@ from ..model.notes import Note
 
 HAIRLINE_FT = 0.1
 HARMLESS_SQFT = 0.5  # areas are rounded to the square foot
+_LARGEST_LOOP_SQFT = 1.0  # where an outline overshoots a corner
 
 
 @dataclass
@@ -70,7 +71,7 @@ def _filled_ring(ring: Any, log: Log) -> BaseGeometry:
     if drawn.is_valid:
         return drawn
     filled = united([shapely.make_valid(drawn)])
-    if abs(filled.area - drawn.area) > HARMLESS_SQFT:
+    if abs(filled.area - drawn.area) > 2 * _LARGEST_LOOP_SQFT:  # a loop adds to one and takes from the other
         raise InputError(
             f"{log.label} has an outline that crosses itself at {log.at(_fault(drawn))}: it could mean "
             f"{drawn.area:,.0f} or {filled.area:,.0f} sq ft. Redraw that outline."

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..base.values import is_not_stated, parse_period, parse_yes_no, snake
+from ..base.values import is_blank_date, is_not_stated, parse_period, parse_yes_no, snake
 from ..base.wording import counted
 from ..model.plan import Feature, Role, Surface
 from .names import read_name, surface_kind, words_of
@@ -62,9 +62,10 @@ def surfaces_of(features: Sequence[Feature], role: Role, title: str, log: Log) -
         built, connected = stated(feature, "built", parse_period), stated(feature, "connected", _is_connected)
         surfaces.append(Surface(feature.shape, kind or "unspecified", built, bool(removed), connected))
     for column, values in unread.items():
+        blank = " Such a date is a database's placeholder for a blank." * any(map(is_blank_date, values))
         log.note(
             f"field '{column}' could not be read in {counted(values.total(), 'row')} "
-            f"({listed(map(repr, values), 5)}), where it counts as not stated.",
+            f"({listed(map(repr, values), 5)}), where it counts as not stated.{blank}",
             prominent=True,
         )
     if usual_kind and features and not sources["surface"]:

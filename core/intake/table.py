@@ -9,6 +9,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 from pathlib import Path
 
 from ..base.errors import InputError
@@ -18,11 +19,13 @@ from ..gis import vectors
 from ..model.facts import FACT_SPECS, Kind
 from ..model.notes import Note
 from . import limits
-from .application import Application, application_from
+from .application import Application, application_from, parse_fact
 from .source import listed
 
 _KEY = "submission"
 _KEY_SPELLINGS = (_KEY, "submissions", "submission_name", "submission_id")
+# Taken only where no heading is one of those.
+_CLERKS_KEYS = ("file", "file_name", "filename", "folder", "folder_name", "zip_file", "submittal", "plan")
 _TITLE_ROWS = 50
 _MISSPELT_LIKENESS = 0.75
 _MOST_WORKBOOK_BYTES = 10 * MOST_TEXT_BYTES
@@ -31,6 +34,18 @@ _FACT_COLUMNS = {
     for key, spec in FACT_SPECS.items()
     for heading in (snake(spec.label), snake(f"{spec.label} {spec.unit}"), key)
 }
+_CLERKS_HEADINGS = {
+    "permit_number": "permit permit_no permit_num permit_nbr permit_id",
+    "project_name": "project project_title",
+    "applicant": "applicant_name",
+    "application_date": "date_received received date_submitted submitted date_filed date_applied app_date",
+    "existing_use": "current_use existing_land_use current_land_use",
+    "proposed_use": "proposed_land_use",
+    "cut_cy": "cut_cubic_yards cut_cu_yds cut_yds",
+    "fill_cy": "fill_cubic_yards fill_cu_yds fill_yds",
+}
+_CLERKS_COLUMNS = {heading: key for key, headings in _CLERKS_HEADINGS.items() for heading in headings.split()}
+_DAYS_1900_TO_1904 = timedelta(1462)
 # A habit that shows in one cell, and the cells that could then be read two ways.
 _FOREIGN_HABITS = {
     Kind.DATE: (
@@ -60,7 +75,10 @@ class ApplicationTable:
 def read_applications(path: Path) -> ApplicationTable:
     """A row that cannot be read carries its problem, and the rest are still read."""
     sheets = _workbook(path) if _is_workbook(path) else _delimited(path)
-    tables = [lines[start:] for lines in sheets if (start := _heading_row(lines)) is not None]
+    tables = [lines[start:] for lines in sheets if (start := _heading_row(lines, _KEY_SPELLINGS)) is not None]
+    tables = tables or [
+        lines[start:] for lines in sheets if (start := _heading_row(lines, _CLERKS_KEYS)) is not None
+    ]
     if not tables:
         raise InputError(f"{path.name} has no column headed '{_KEY}'. Add one with each submission's name.")
     rows: list[Row] = []
@@ -68,6 +86,7 @@ def read_applications(path: Path) -> ApplicationTable:
     for (_, headings), *lines in tables:
         keys = _keys(headings, path.name, notes)
         lines = [(number, cells) for number, cells in lines if any(cells) and cells != headings]
+        keys, lines = _with_clerks_facts(keys, lines, path.name, notes)
         doubts = _doubts(keys, lines)
         rows += [_row(keys, cells, doubts, f"{path.name}, line {number}", number) for number, cells in lines]
         if rows and snake(rows[-1].submission) in ("total", "totals", "grand_total", "sum"):
@@ -99,8 +118,9 @@ def _delimited(path: Path) -> list[_Lines]:
                 start = reader.line_num + 1
         except csv.Error as error:
             raise InputError(f"{path.name}, line {start}: {error}. Check the quotes on that line.") from error
-        if (heading := _heading_row(lines)) is not None:
-            readings.append((len(lines[heading][1]), separator, lines))
+        for spellings in (_KEY_SPELLINGS, _CLERKS_KEYS):
+            if (heading := _heading_row(lines, spellings)) is not None:
+                readings.append(((spellings is _KEY_SPELLINGS, len(lines[heading][1])), separator, lines))
     if not readings:
         return []
     _, separator, lines = max(readings, key=lambda reading: reading[0])
@@ -122,24 +142,37 @@ def _workbook(path: Path) -> list[_Lines]:
     try:
         with zipfile.ZipFile(path) as archive:
             unpacked = sum(entry.file_size for entry in archive.infolist())
-        limits.check_limit(unpacked, _MOST_WORKBOOK_BYTES, "unpacked bytes", path.name)
+            limits.check_limit(unpacked, _MOST_WORKBOOK_BYTES, "unpacked bytes", path.name)
+            book = archive.read("xl/workbook.xml") if "xl/workbook.xml" in archive.namelist() else b""
         with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
             copy = Path(shutil.copyfile(path, Path(scratch) / "table.xlsx"))
-            return [vectors.read_sheet(copy, sheet) for sheet in vectors.layer_names(copy)]
+            sheets = [vectors.read_sheet(copy, sheet) for sheet in vectors.layer_names(copy)]
     except unreadable as error:
         raise InputError(
             f"{path.name} cannot be read as a workbook. Save it again as XLSX or CSV."
         ) from error
+    if not re.search(rb"""date1904\s*=\s*["'](1|true)""", book):
+        return sheets
+    return [[(number, [*map(_from_1904, cells)]) for number, cells in lines] for lines in sheets]
 
 
-def _heading_row(lines: _Lines) -> int | None:
+def _from_1904(cell: str) -> str:
+    """GDAL counts every workbook's days from 1900, and writes a date cell in this one form."""
+    written = re.fullmatch(r"(\d{4})/(\d\d)/(\d\d)( [\d:.]+)?", cell)
+    try:
+        day = date(*map(int, written.groups()[:3])) + _DAYS_1900_TO_1904 if written else None
+    except (ValueError, OverflowError):
+        return cell
+    return f"{day:%Y/%m/%d}{cell[10:]}" if day else cell
+
+
+def _heading_row(lines: _Lines, spellings: Sequence[str]) -> int | None:
     """The fullest of the first rows that have the key: a title may be the word alone."""
     found = [
         index
         for index, (_, cells) in enumerate(lines[:_TITLE_ROWS])
         if any(
-            snake(cell) in _KEY_SPELLINGS and len(cell.strip("\"' #*:")) <= len(snake(cell)) + 2
-            for cell in cells
+            snake(cell) in spellings and len(cell.strip("\"' #*:")) <= len(snake(cell)) + 2 for cell in cells
         )
     ]
     return max(found, key=lambda index: sum(map(bool, lines[index][1])), default=None)
@@ -148,9 +181,8 @@ def _heading_row(lines: _Lines) -> int | None:
 def _keys(headings: Sequence[str], source: str, notes: list[Note]) -> list[str]:
     """For each column: the key, a fact's name, its own heading, or "" where it has none."""
     words = [snake(heading) for heading in headings]
-    key_column = min(
-        (_KEY_SPELLINGS.index(word), index) for index, word in enumerate(words) if word in _KEY_SPELLINGS
-    )[1]
+    spellings = (*_KEY_SPELLINGS, *_CLERKS_KEYS)
+    key_column = words.index(next(spelling for spelling in spellings if spelling in words))
     keys: list[str] = []
     for index, (heading, word) in enumerate(zip(headings, words, strict=True)):
         key = (
@@ -160,7 +192,7 @@ def _keys(headings: Sequence[str], source: str, notes: list[Note]) -> list[str]:
         )
         if key in keys and (key in FACT_SPECS or key == _KEY):
             raise InputError(f"{source} has two columns for {key}. Remove one.")
-        if key and key != _KEY and key not in FACT_SPECS:
+        if key and key != _KEY and key not in FACT_SPECS and word not in _CLERKS_COLUMNS:
             meant = nearest(word, FACT_SPECS)
             if likeness(word, meant) >= _MISSPELT_LIKENESS or (
                 len(word) > 2 and word in meant and "_" in word
@@ -169,6 +201,31 @@ def _keys(headings: Sequence[str], source: str, notes: list[Note]) -> list[str]:
                 notes.append(Note(text, prominent=True))
         keys.append(f"{key} ({index + 1})" if key and key in keys else key)
     return keys
+
+
+def _with_clerks_facts(
+    keys: list[str], lines: _Lines, source: str, notes: list[Note]
+) -> tuple[list[str], _Lines]:
+    """A column such as "Permit No." stays in the summary, and gives its fact if it all reads as one."""
+    copied: dict[str, int] = {}
+    for index, heading in enumerate(keys):
+        fact = _CLERKS_COLUMNS.get(snake(heading))
+        if fact is None or fact in keys or fact in copied:
+            continue
+        try:
+            for _, cells in lines:
+                parse_fact(fact, "".join(cells[index : index + 1]))
+        except ValueError:
+            notes.append(
+                Note(f"{source}: column '{heading}' does not all read as {fact}, and was not used.", True)
+            )
+        else:
+            copied[fact] = index
+            notes.append(Note(f"{source}: column '{heading}' was read as {fact}."))
+    return [*copied, *keys], [
+        (number, ["".join(cells[index : index + 1]) for index in copied.values()] + cells)
+        for number, cells in lines
+    ]
 
 
 def _doubts(keys: Sequence[str], lines: _Lines) -> dict[Kind, re.Pattern[str]]:

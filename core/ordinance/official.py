@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from itertools import islice
 from pathlib import Path
 
 from ..base.atomic import write_atomically
@@ -15,6 +16,7 @@ from .numbers import ids_spelt
 LARGEST_FILE_MB = 5
 _TEMPLATE = "Start from the template that `planreview ordinance --template FILE.csv` writes."
 _IDS_SHOWN = 8
+_MOST_TITLE_ROWS = 50
 
 
 def write_official_template(path: Path) -> None:
@@ -98,17 +100,22 @@ def _json_rows(content: str) -> list[tuple[str, str]]:
 
 
 def _csv_rows(content: str) -> list[tuple[str, str]]:
-    for delimiter in ",;\t":
-        header = next(csv.reader(io.StringIO(content, newline=""), delimiter=delimiter), [])
-        columns = [name.strip().lower() for name in header]
-        if "id" in columns and "text" in columns:
-            break
-    else:
-        raise ValueError("its first row does not name the columns id and text")
-    _, *rows = csv.reader(io.StringIO(content, newline=""), delimiter=delimiter, strict=True)
+    delimiter, titles, columns = _heading(content)
+    rows = list(csv.reader(io.StringIO(content, newline=""), delimiter=delimiter, strict=True))[titles + 1 :]
     named = max(place for place, name in enumerate(columns, 1) if name)
-    for number, row in enumerate(rows, 2):
+    for number, row in enumerate(rows, titles + 2):
         if any(cell.strip() for cell in row[named:]):
             raise ValueError(f"row {number} has more cells than there are columns, so put its text in quotes")
         row += [""] * (named - len(row))
     return [(row[columns.index("id")], row[columns.index("text")]) for row in rows]
+
+
+def _heading(content: str) -> tuple[str, int, list[str]]:
+    """The delimiter, the number of title rows, and the columns' names."""
+    for delimiter in ",;\t":
+        rows = csv.reader(io.StringIO(content, newline=""), delimiter=delimiter)
+        for titles, row in enumerate(islice(rows, _MOST_TITLE_ROWS)):
+            columns = [name.strip().lower() for name in row]
+            if "id" in columns and "text" in columns:
+                return delimiter, titles, columns
+    raise ValueError("none of its first rows names the columns id and text")

@@ -211,11 +211,11 @@ def test_loose_lines_that_cross_are_refused():
         enclosed_sqft(*(corners[index : index + 2] for index in range(4)))
 
 
-@pytest.mark.parametrize(("loop_ft", "is_harmless"), [(0.7, True), (0.71, False)])
-def test_a_repair_may_change_half_a_square_foot(loop_ft, is_harmless):
+@pytest.mark.parametrize(("loop_ft", "is_harmless"), [(1.41, True), (2**0.5 - 1e-9, True), (1.42, False)])
+def test_an_outline_may_have_a_loop_of_one_square_foot(loop_ft, is_harmless):
     looped = shapely.Polygon([(0, 0), (100 + loop_ft, 0), (100, -loop_ft), (100, 100), (0, 100)])
     if is_harmless:
-        assert repaired(looped, Log("Layer")).area == pytest.approx(10_000, abs=0.5)
+        assert repaired(looped, Log("Layer")).area == pytest.approx(10_000 + loop_ft**2 / 2)
     else:
         with pytest.raises(InputError, match="crosses itself"):
             repaired(looped, Log("Layer"))

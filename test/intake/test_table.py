@@ -18,7 +18,7 @@ def table(tmp_path):
     return saved
 
 
-def workbook(rows):
+def workbook(rows, settings=""):
     """An XLSX with a cover sheet. A tuple is a date's serial number."""
 
     def cell(place, value):
@@ -43,7 +43,7 @@ def workbook(rows):
     )
     parts = {
         "[Content_Types].xml": f'<Types><Override ContentType="{kind}"/></Types>',
-        "xl/workbook.xml": f"<workbook><sheets>{sheets}</sheets></workbook>",
+        "xl/workbook.xml": f"<workbook>{settings}<sheets>{sheets}</sheets></workbook>",
         "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
         "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>',
         "xl/worksheets/s1.xml": sheet({1: ["Read me"]}),
@@ -126,3 +126,22 @@ def test_misspelt_columns_and_nameless_rows_are_noted(table):
 def test_an_unreadable_table(content, name, words, table):
     with pytest.raises(InputError, match=words):
         table(content, name)
+
+
+@pytest.mark.parametrize(("flag", "year_and_day"), [("0", (2022, 3, 3)), ("1", (2026, 3, 4))])
+def test_a_workbooks_dates_follow_its_date_system(flag, year_and_day, table):
+    rows = {1: ["submission", "application_date", "cut_cy"], 2: ["smith", (44623,), 44623]}
+    (row,) = table(workbook(rows, f'<workbookPr date1904="{flag}"/>'), "table.xlsx").rows
+    assert row.application.facts == {"application_date": date(*year_and_day), "cut_cy": 44623}
+
+
+def test_a_clerks_headings_under_a_title(table):
+    (row,) = table("March,,\n,,\nFile,Permit No.,Date Received\nsmith,0042,3/4/2026\n").rows
+    assert row.submission == "smith"
+    assert row.application.facts == {"permit_number": "0042", "application_date": date(2026, 3, 4)}
+
+
+def test_a_clerks_column_that_holds_something_else_is_only_carried(table):
+    read = table("File,Received\nsmith,by mail\njones,3/4/2026\n")
+    assert [row.application.facts for row in read.rows] == [{}, {}]
+    assert "'Received' does not all read as application_date" in read.notes[0].text

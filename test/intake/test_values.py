@@ -201,6 +201,11 @@ def test_a_byte_that_no_windows_letter_has_does_not_lose_the_file():
     assert decode(b"LOT \x81 4").split()[::2] == ["LOT", "4"]
 
 
+def test_a_utf_8_mark_before_windows_text(tmp_path):
+    (tmp_path / "a.toml").write_bytes(b'\xef\xbb\xbfproject_name = "Caf\xe9"')
+    assert read_application(tmp_path / "a.toml").facts == {"project_name": "Caf\u00e9"}
+
+
 def test_the_reviewer_wins_with_a_note():
     applicant = application_from({"plat": "no", "csm": "no", "cut_cy": 5, "runoff": {"A": "b"}}, "theirs")
     facts, notes = merge_facts(applicant, application_from({"plat": "yes", "csm": "n", "cut_cy": ""}, "ours"))

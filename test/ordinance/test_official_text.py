@@ -27,6 +27,7 @@ def test_a_filled_template_quotes_every_clause(tmp_path):
         ('id,text\r\n14.1,"“A”\r\nB"\r\n14.01,C\r\n14.2,D\r\n,\r\n', "cp1252"),
         ('ID;Text\n14,1;"“A”\nB"\n14,01;C\n14,2;D\n', "utf-8-sig"),
         ('Text\tId\n"“A”\nB"\t14.10\nC\t14.01\nD\t14.20\n', "utf-16"),
+        ('Chapter 14, as amended\n\nid;text\n14.10;"“A”\nB"\n14.01;C\n14.20;D\n', "utf-8"),
     ],
 )
 def test_a_spreadsheets_csv_is_read(tmp_path, content, encoding):

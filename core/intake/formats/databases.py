@@ -18,6 +18,8 @@ from ...base.errors import InputError
 from ...gis import vectors
 from .. import limits
 from ..source import Records, SourceLayer, refusing, rows_of, shape_array
+from .domains import decoded, geopackage_domains, with_geodatabase_domains
+from .dwg_import import with_drawings_own_layers
 
 GEODATABASE_FILE = re.compile(r"(?i)a[0-9a-f]{8}\.gdbtabl[ex]")
 _INNER_TABLE = re.compile(r"(?i)(GDB|fras|VAT)_")
@@ -49,11 +51,12 @@ def geopackage_layers(name: str, path: Path, journal: Path | None, scratch: Path
             database.text_factory = partial(str, encoding="utf-8", errors="replace")
             thousands = count()
             database.set_progress_handler(lambda: next(thousands) > _MOST_SQL_STEPS / 1000, 1000)
-            return _listed(name, copy, database)
+            layers = _listed(name, copy, database)
     except sqlite3.Error as error:
         raise InputError(
             f"{name} is incomplete or damaged, or is not a GeoPackage ({error}). Export it again."
         ) from error
+    return with_drawings_own_layers(layers)
 
 
 def _listed(name: str, copy: Path, database: sqlite3.Connection) -> list[SourceLayer]:
@@ -116,13 +119,15 @@ def _table(
         message = f"{where} is a view that cannot be run here ({error}). Export it as an ordinary layer."
         return SourceLayer(title, name, 0, refusing(message))
 
+    domains = geopackage_domains(database, title)
+
     def read() -> Records:
         limits.check_limit(rows, limits.MOST_FEATURES, "features", where)
         limits.check_limit(size / limits.WIDEST_VERTEX_BYTES, limits.MOST_VERTICES, "vertices", where)
         layer = _read(where, copy, title, may_swell=size > _FEW_ARCS_BYTES)
         if len(layer.shapes) != rows or (~shapely.is_missing(layer.shapes)).sum() < shapes:
             raise InputError(f"{where} is damaged: some of its shapes cannot be read. Export it again.")
-        return Records(layer.shapes, rows_of(layer), crs)
+        return decoded(Records(layer.shapes, rows_of(layer), crs), domains, where)
 
     if not rows:
         return SourceLayer(title, name, 0, lambda: Records(shape_array([]), [], crs))
@@ -165,6 +170,7 @@ def geodatabase_layers(name: str, tables: Mapping[str, Path], scratch: Path) -> 
         with warnings.catch_warnings(action="ignore"):  # of M values, which play no part
             counts = {title: vectors.count_features(copy, title) for title in vectors.layer_names(copy)}
         catalogue = vectors.read_raw(copy, "GDB_SystemCatalog").columns.get("Name", [])
+        items = vectors.read_raw(copy, "GDB_Items").columns if "GDB_Items" in catalogue else {}
     except vectors.read_errors() as error:
         raise InputError(damaged) from error
 
@@ -174,7 +180,8 @@ def geodatabase_layers(name: str, tables: Mapping[str, Path], scratch: Path) -> 
         layer = _read(where, copy, title, may_swell=size > _FEW_ARCS_BYTES)
         if len(layer.shapes) != counts[title]:
             raise InputError(damaged)
-        return Records(layer.shapes, rows_of(layer), layer.crs)
+        records = Records(layer.shapes, rows_of(layer), layer.crs)
+        return with_geodatabase_domains(records, title, filter(None, items.get("Definition", ())), where)
 
     # GDAL passes over a table that it cannot open, so an impervious layer could go missing unseen.
     lost = [title for title in catalogue if title not in counts and not _INNER_TABLE.match(str(title))]

@@ -1,4 +1,4 @@
-"""GeoJSON. It is parsed here because GDAL would follow a `crs` link, and would call county feet degrees."""
+"""GeoJSON and Esri JSON, parsed here because GDAL follows a `crs` link and calls county feet degrees."""
 
 import json
 import re
@@ -11,9 +11,11 @@ import shapely
 
 from ...base.errors import InputError
 from ...base.text import read_text
+from ...base.wording import counted
 from .. import limits
 from ..names import Reading, names_a_role, read_name
 from ..source import Records, SourceLayer, as_text, filled_in, refusing, shape_array
+from .esri_json import esri_records, is_esri_json
 
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
 
@@ -27,16 +29,21 @@ def geojson_layers(name: str, path: Path) -> list[SourceLayer]:
         return []
     try:
         document = json.loads(text)
-        if "spatialReference" in document or "geometryType" in document:
-            message = f"{name} is Esri JSON, which is not read. Export it as GeoJSON or a shapefile."
-            return [SourceLayer(title, name, len(document["features"]), refusing(message))]
-        features = _features(document)
+        is_esri = is_esri_json(document)
+        features = list(document["features"]) if is_esri else _features(document)
+        # A server puts this at the top of Esri JSON, and there or under `properties` in GeoJSON.
+        if any(part.get("exceededTransferLimit") for part in (document, document.get("properties") or {})):
+            message = (
+                f"{name} is incomplete: the server stopped at its limit (exceededTransferLimit), after "
+                f"{counted(len(features), 'row')}. Download a smaller area, or export the layer whole."
+            )
+            return [SourceLayer(title, name, len(features), refusing(message))]
     except _MALFORMED as error:
         message = f"{name} is incomplete or damaged, or is not GeoJSON ({error}). Export it again."
         return [SourceLayer(title, name, 0, refusing(message))]
     if read_name(title) == Reading() and names_a_role(inner := as_text(document.get("name"))):
         title = inner  # the layer that it was exported from
-    return [SourceLayer(title, name, len(features), partial(_read, name, features, document.get("crs")))]
+    return [SourceLayer(title, name, len(features), partial(_read, name, features, document, is_esri))]
 
 
 def _features(document: Mapping[str, Any]) -> list[Any]:
@@ -45,14 +52,16 @@ def _features(document: Mapping[str, Any]) -> list[Any]:
     return [document if document["type"] == "Feature" else {"geometry": document}]
 
 
-def _read(name: str, features: list[Any], crs: Any) -> Records:
+def _read(name: str, features: list[Any], document: Mapping[str, Any], is_esri: bool) -> Records:
     limits.check_limit(len(features), limits.MOST_FEATURES, "features", name)
     try:
+        if is_esri:
+            return esri_records(name, document)
         shapes = [feature["geometry"] and shapely.geometry.shape(feature["geometry"]) for feature in features]
         fields = [filled_in((feature.get("properties") or {}).items()) for feature in features]
     except (*_MALFORMED, shapely.errors.ShapelyError) as error:
         raise InputError(f"{name} is damaged: some of its shapes cannot be read. Export it again.") from error
-    return Records(shape_array([shape or None for shape in shapes]), fields, _named_crs(crs))
+    return Records(shape_array([shape or None for shape in shapes]), fields, _named_crs(document.get("crs")))
 
 
 def _named_crs(member: Any) -> str | None:

@@ -17,6 +17,7 @@ from ...gis import vectors
 from ...model.notes import Note
 from .. import limits
 from ..source import Records, SourceLayer, rows_of
+from .domains import decoded, shapefile_domains
 
 _SIGNATURE = b"\0\0\x27\x0a"
 _HEADER_BYTES = 100
@@ -69,7 +70,8 @@ def _read(name: str, parts: Mapping[str, Path], scratch: Path) -> Records:
         raise InputError(f"{name} is damaged: some of its shapes cannot be read. {_AGAIN}")
     notes += _winding_notes(name, content, index, layer.shapes)
     crs = read_text(parts[".prj"]).strip() if ".prj" in parts else None
-    return Records(layer.shapes, rows_of(layer), crs or None, notes=tuple(notes))
+    records = Records(layer.shapes, rows_of(layer), crs or None, notes=tuple(notes))
+    return decoded(records, shapefile_domains(records), name)
 
 
 def _walked(content: bytes) -> _Index:

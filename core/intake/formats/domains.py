@@ -1,0 +1,95 @@
+"""Coded domains: a field stores a code, and the database keeps the words that people see."""
+
+import re
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from ...base.values import snake
+from ...model.notes import Note
+from ..names import surface_kind
+from ..source import Records, as_text, listed
+from .xml_tree import parse_xml
+
+Domain = Mapping[str, str]  # words by code
+Domains = Mapping[str, Domain]  # by field
+
+# In these fields the code is itself the value: 98, or soil group B.
+_MEASURED = re.compile(r"(^|_)(cn|curve|hsg|soil|hydgrp)")
+_ANSWERS = {"y", "n", "yes", "no", "t", "f", "true", "false"}
+_ENUMERATIONS = """
+    SELECT c.column_name, v.value, v.description
+    FROM gpkg_data_columns c JOIN gpkg_data_column_constraints v USING (constraint_name)
+    WHERE lower(c.table_name) = lower(?) AND v.constraint_type = 'enum'
+"""
+
+
+def decoded(records: Records, domains: Domains, where: str) -> Records:
+    """With words in place of each code that does not speak for itself."""
+    words = {
+        snake(field): {code: said for code, said in domain.items() if said and not surface_kind(code)}
+        for field, domain in domains.items()
+        if not _MEASURED.search(snake(field)) and not {code.lower() for code in domain} <= _ANSWERS
+    }
+    used = [field for field in words if any(row.get(field) in words[field] for row in records.fields)]
+    if not used:
+        return records
+    rows = [
+        {**row, **{field: words[field].get(row[field], row[field]) for field in used if field in row}}
+        for row in records.fields
+    ]
+    note = Note(
+        f"{where}: the codes in {listed(map(repr, used))} were read as the words that they stand for."
+    )
+    return replace(records, fields=rows, notes=(*records.notes, note))
+
+
+def geopackage_domains(database: sqlite3.Connection, table: str) -> Domains:
+    found = database.execute("SELECT 1 FROM sqlite_master WHERE name = 'gpkg_data_column_constraints'")
+    domains: dict[str, dict[str, str]] = defaultdict(dict)
+    for column, code, said in database.execute(_ENUMERATIONS, [table]) if found.fetchone() else ():
+        domains[str(column)][as_text(code)] = as_text(said)
+    return domains
+
+
+def shapefile_domains(records: Records) -> Domains:
+    """ArcGIS can export the words beside each code, in a field such as d_surface, cut to ten letters."""
+    fields = {field for row in records.fields for field in row}
+    return {
+        field: {row[field]: row[beside] for row in records.fields if field in row and beside in row}
+        for field in sorted(fields)
+        if (beside := f"d_{field}"[:10].rstrip("_")) in fields and beside != field
+    }
+
+
+def with_geodatabase_domains(records: Records, table: str, definitions: Iterable[str], where: str) -> Records:
+    """`definitions` is the XML in GDB_Items. A subtype has a name for its code, and domains of its own."""
+    items = [parse_xml(where, text) for text in definitions if "CodedValue" in text or table in text]
+    coded = {
+        item.findtext("DomainName"): {
+            value.findtext("Code", ""): value.findtext("Name", "") for value in item.iter("CodedValue")
+        }
+        for item in items
+    }
+    own = next((item for item in items if item.findtext("Name") == table), None)
+    if own is None:
+        return records
+    usual = {one.findtext("Name", ""): one.findtext("DomainName") for one in own.iter("GPFieldInfoEx")}
+    subtype_field = snake(own.findtext("SubtypeFieldName", ""))
+    subtypes = {one.findtext("SubtypeCode", ""): one for one in own.iter("Subtype")}
+    groups: dict[str, list[int]] = defaultdict(list)
+    for index, row in enumerate(records.fields):
+        groups[code if (code := row.get(subtype_field, "")) in subtypes else ""].append(index)
+    rows, notes = list(records.fields), list(records.notes)
+    for code, members in groups.items():
+        infos = subtypes[code].iter("SubtypeFieldInfo") if code in subtypes else ()
+        names = usual | {one.findtext("FieldName", ""): one.findtext("DomainName") for one in infos}
+        domains = {field: coded[name] for field, name in names.items() if name and name in coded}
+        if code in subtypes:
+            domains[subtype_field] = {code: subtypes[code].findtext("SubtypeName", "")}
+        part = decoded(Records(records.shapes[members], [rows[index] for index in members]), domains, where)
+        for index, row in zip(members, part.fields, strict=True):
+            rows[index] = row
+        notes += part.notes
+    return replace(records, fields=rows, notes=tuple(dict.fromkeys(notes)))
