@@ -11,6 +11,7 @@ IN_QGIS := .ci/in-qgis
 LEFT_OUT = Left out: $(1). Put micromamba, mamba or conda on PATH to get QGIS from conda-forge.
 SOURCE := __init__.py cli core plugin processing
 export PROJ_NETWORK := OFF
+export PATH := $(PATH):$(CURDIR)/.dev/libredwg/converters
 
 .PHONY: demo install test test-all test-core test-qgis test-oldest-qgis lint zip clean
 
@@ -27,6 +28,14 @@ $(VENV)/ready: requirements-dev.txt
 	test -x $(@D)/bin/qgis_process || "$(or $(CONDA),micromamba)" create --yes --quiet --prefix "$(CURDIR)/$(@D)" \
 		--override-channels --channel conda-forge $(VERSIONS) $(QGIS_PACKAGES)
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check $(BUNDLED)
+	touch $@
+
+# LibreDWG brings a Python and a Perl of its own, so only its two converters go on PATH.
+.dev/libredwg/ready:
+	test -x $(@D)/bin/dwg2dxf || "$(or $(CONDA),micromamba)" create --yes --quiet --prefix "$(CURDIR)/$(@D)" \
+		--override-channels --channel conda-forge libredwg
+	mkdir -p $(@D)/converters
+	ln -sf ../bin/dwg2dxf ../bin/dxf2dwg $(@D)/converters
 	touch $@
 
 # mypy and import-linter name a package after its folder, and a checkout may have any name.
@@ -53,15 +62,15 @@ test: test-core test-qgis
 
 test-all: test-core test-qgis test-oldest-qgis
 
-test-core: $(VENV)/ready
+test-core: $(VENV)/ready $(if $(CONDA),.dev/libredwg/ready)
 	$(VENV)/bin/pytest -q -n auto --ignore test/in_qgis
 
 ifeq ($(CONDA),)
 test-qgis:
-	@echo "$(call LEFT_OUT,the tests that run in QGIS)"
+	@echo "$(call LEFT_OUT,the tests of DWG and those that run in QGIS)"
 else
 # Intake and terrain run again here, on QGIS's own GDAL and its raster bindings.
-test-qgis: .dev/qgis/ready
+test-qgis: .dev/qgis/ready .dev/libredwg/ready
 	$(IN_QGIS) python -m pytest -q -n 2 test/in_qgis test/intake test/terrain
 endif
 

@@ -3,16 +3,27 @@
 import textwrap
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ..base.errors import InputError
+from ..base.plain import to_plain
 from ..base.progress import SILENT, Progress
 from ..gis.grid import whole_sqft
 from ..model.notes import Note
-from ..model.plan import LayerUse
+from ..model.plan import ROLE_LABELS, LayerUse, Role
 from .application import Application, shown
 from .reading import IntakeSettings, PlanReader
 from .received import Paths
 from .submission import Submission, open_submission
+from .takeoff.pickable import Kind, Pickable
+from .takeoff.picking import Offers, offered
+
+_LISTED = {Role.SITE: 5, Role.DISTURBED: 5, Role.IMPERVIOUS_PROPOSED: 15}
+_MOST_STATED = 40
+_HOW_TO_PICK = (
+    "Check each against the plan, or see them in the dock. For a surface that is there already, write "
+    "impervious_existing, and add :built=YEAR or :removed."
+)
 
 
 @dataclass(frozen=True)
@@ -27,9 +38,42 @@ class Inspection:
     site_sqft: int | None = None
     disturbed_sqft: int | None = None
     problem_in_dock: str = ""
+    drawings: tuple[Pickable, ...] = field(default=(), compare=False)
+    offers: Offers = field(default_factory=dict, compare=False)
+    stated: tuple[str, ...] = ()  # the areas that the drawings state, in their own words
 
     def refused(self, refusal: InputError) -> "Inspection":
         return replace(self, problem=str(refusal), problem_in_dock=refusal.in_dock)
+
+    def as_json(self) -> dict[str, Any]:
+        candidates = {
+            kind.value: [
+                {"id": one.id, "sqft": one.sqft, "bounds": list(one.shape.bounds), "why": "; ".join(one.why)}
+                | {"surface": one.surface or None, "file": file}
+                for file, one in self.offers.get(kind, ())
+            ]
+            for kind in Kind
+        }
+        return {
+            "name": self.name,
+            "candidates": candidates,
+            "stated": list(self.stated),
+            "layers": to_plain(self.layers),
+            "notes": [note.text for note in self.notes],
+            "problem": self.problem,
+            "site_sqft": self.site_sqft,
+            "disturbed_sqft": self.disturbed_sqft,
+        }
+
+    def _candidates(self) -> list[str]:
+        lines = []
+        for role, most in _LISTED.items() if any(self.offers.values()) else ():
+            title = "impervious areas" if most > 5 else f"the {ROLE_LABELS[role].lower()}"
+            lines += [
+                f"Likeliest shapes for {title}",
+                *(_wrapped(one, "  ") for one in offered(self.offers, role, most)),
+            ]
+        return [*lines, _wrapped(_HOW_TO_PICK, "")] if lines else []
 
     def as_text(self) -> str:
         facts = [
@@ -50,6 +94,10 @@ class Inspection:
             [f"Layers in {self.name}", *_table(self.layers)] if self.layers else [],
             ["Facts", *(facts or ["  None stated."])] if self.layers else [],
             ["Notes (! could change an answer)", *notes] if notes else [],
+            ["Areas that the drawing states", *(f"  {words}" for words in self.stated)]
+            if self.stated
+            else [],
+            self._candidates(),
             [verdict],
         ]
         return "\n\n".join("\n".join(lines) for lines in sections if lines)
@@ -57,14 +105,35 @@ class Inspection:
 
 def inspect_submission(paths: Paths, settings: IntakeSettings, progress: Progress = SILENT) -> Inspection:
     try:
-        with open_submission(paths, progress.part(0, 0.4)) as submission:
-            return _inspected(submission, settings, progress.part(0.4, 1))
+        with open_submission(paths, progress.part(0, 0.4), settings.dwg2dxf) as submission:
+            reader = PlanReader(submission, replace(settings, lists_candidates=False))
+            found = _inspected(submission, reader, progress.part(0.4, 0.6))
+            return _with_drawings(found, reader, settings.lists_candidates, progress.part(0.6, 1))
     except InputError as refusal:
         return Inspection().refused(refusal)
 
 
-def _inspected(submission: Submission, settings: IntakeSettings, progress: Progress) -> Inspection:
-    reader = PlanReader(submission, settings)
+def _with_drawings(found: Inspection, reader: PlanReader, searches: bool, progress: Progress) -> Inspection:
+    try:
+        views = reader.drawings.views(progress.part(0, 0.3))
+        offers = reader.drawings.offers(progress.part(0.3, 1)) if searches and views else {}
+    except InputError as refusal:
+        return replace(
+            found, notes=(*found.notes, Note(f"No shapes can be offered. {refusal}", prominent=True))
+        )
+    notes = [note for view in views for note in view.notes if found.problem]
+    notes += [Note(view.unsearched) for view in views if searches and view.unsearched]
+    stated = dict.fromkeys(area.words for view in views for area in view.stated)
+    return replace(
+        found,
+        drawings=views,
+        offers=offers,
+        stated=tuple(stated)[:_MOST_STATED],
+        notes=tuple(dict.fromkeys([*found.notes, *notes])),
+    )
+
+
+def _inspected(submission: Submission, reader: PlanReader, progress: Progress) -> Inspection:
     try:
         application = submission.application
     except InputError as refusal:
@@ -84,7 +153,9 @@ def _area_changed(note: Note) -> str:
 
 
 def _wrapped(text: str, mark: str) -> str:
-    return textwrap.fill(text, 100, initial_indent=mark, subsequent_indent="    ", break_on_hyphens=False)
+    return textwrap.fill(
+        text, 100, initial_indent=mark, subsequent_indent="    " * bool(mark), break_on_hyphens=False
+    )
 
 
 def _table(layers: tuple[LayerUse, ...]) -> list[str]:

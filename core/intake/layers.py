@@ -13,6 +13,7 @@ from ..gis.projection import moved
 from ..gis.shapes import outside, united
 from ..gis.vectors import Bounds, Shapes
 from ..model.plan import ROLE_LABELS, Feature, Role
+from ..model.takeoff import Placement
 from . import limits
 from .nesting import without_setback_polygons
 from .outlines import LotClues, areas_from_lines
@@ -44,6 +45,7 @@ class LayerReader:
 
     units: str | None
     extent_ft: Bounds
+    placement: Placement | None = None
     _records: dict[SourceLayer, Records] = field(default_factory=dict)
     _cleaned: dict[tuple[SourceLayer, Role, bool], CleanLayer] = field(default_factory=dict)
 
@@ -81,7 +83,12 @@ class LayerReader:
             raise InputError(f"{label} has rows but no shapes. Export it again with its geometry.")
         flat = replace(records, shapes=shapely.force_2d(records.shapes))
         placed = place(
-            flat, source.file if source.is_drawing else label, self.units, self.extent_ft, source.is_drawing
+            flat,
+            source.file if source.is_drawing else label,
+            self.units,
+            self.extent_ft,
+            source.is_drawing,
+            self.placement,
         )
         log = Log(label, placed.system.is_local, [*placed.notes, *records.notes])
         if is_blank.any():
@@ -118,7 +125,7 @@ class LayerReader:
 
 
 def label_of(source: SourceLayer) -> str:
-    return f"Layer '{source.name}'"
+    return f"The {source.name}" if source.is_picked else f"Layer '{source.name}'"
 
 
 def _lines(shapes: Shapes, fields: list[Fields], role: Role, log: Log) -> list[Feature]:

@@ -12,6 +12,10 @@ MOST_NESTED_BLOCKS = 32
 MOST_LAYERS = 5_000
 MOST_FEATURES = 200_000  # in one layer that is used
 MOST_VERTICES = 5_000_000  # the same, with arcs divided
+MOST_DRAWN_OBJECTS = 2_000_000  # in a whole drawing that is shown or picked from
+MOST_DRAWN_VERTICES = 30_000_000
+MOST_DWG_BYTES = 100_000_000
+MOST_DWG_SECONDS = 120
 WIDEST_VERTEX_BYTES = 32  # x, y, z and m
 
 

@@ -30,30 +30,34 @@ class Matcher:
     reader: LayerReader
     roles: dict[Role, list[SourceLayer]] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
+    unsettled: list[Role] = field(default_factory=list)  # those that were refused, or are needed and missing
     _copies: set[SourceLayer] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         self._own_titles = _without_project_name(self.layers)
 
-    def match(self, chosen: Names, office_names: Names) -> None:
-        """Every role is tried before the first refusal is raised."""
+    def match(self, chosen: Names, office_names: Names, picked: Mapping[Role, list[SourceLayer]]) -> None:
+        """Every role is tried before the first refusal is raised. Picks add to a layer that is chosen too."""
+        chosen = dict.fromkeys(picked, ()) | dict(chosen)
+        self.roles |= picked
         self._readings = {layer: self._reading(layer, office_names) for layer in self.layers}
-        refusals = []
+        refusals: dict[Role, InputError] = {}
         for role in sorted(Role, key=lambda role: role not in chosen):
             try:
                 found = self._named(role, chosen[role]) if role in chosen else self._guessed(role, chosen)
             except InputError as refusal:
-                refusals.append(refusal)
+                refusals[role] = refusal
                 continue
             if found:
-                self.roles[role] = found
+                self.roles[role] = [*found, *picked.get(role, ())]
         self._note_unused(chosen)
-        if refusals:
-            raise refusals[0]
-        if not self.roles.keys() & {Role.SITE, Role.PARCELS}:
-            raise self._missing(Role.SITE, "the site's boundary or its lots")
+        if not {*self.roles, *refusals} & {Role.SITE, Role.PARCELS}:
+            refusals[Role.SITE] = self._missing(Role.SITE, "the site's boundary or its lots")
         if Role.DISTURBED not in self.roles:
-            raise self._missing(Role.DISTURBED, "the limits of disturbance")
+            refusals.setdefault(Role.DISTURBED, self._missing(Role.DISTURBED, "the limits of disturbance"))
+        self.unsettled = list(refusals)
+        if refusals:
+            raise refusals[self.unsettled[0]]
 
     def own_title(self, layer: SourceLayer) -> str:
         """A layer's title without the project's name."""
@@ -105,7 +109,7 @@ class Matcher:
             has_other = other in self.roles or any(
                 self._readings[layer].role is other and not self._readings[layer].extra for layer in free
             )
-            if chosen.get(other) and any(layer.is_drawing for layer in self.roles.get(other, ())):
+            if other in chosen and any(layer.is_drawing for layer in self.roles.get(other, ())):
                 return []
             doubtful = [layer for layer in fitting if self._is_last_resort(layer)]
             candidates = exact or strong or ([] if has_other else doubtful)

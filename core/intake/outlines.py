@@ -20,7 +20,7 @@ _SMALLEST_OUTLINE_SQFT = 25.0
 _LARGEST_ROUND_MARK_SQFT = 400.0
 _WIDEST_MOUTH = 0.7  # an open outline's gap as a share of its length: a square's three sides 0.33, an L 0.71
 _WIDEST_INNER_MOUTH = 0.25
-_NODING_GRID_FT = 1e-6
+NODING_GRID_FT = 1e-6
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,13 @@ def areas_from_lines(lines: Shapes, filled: Shapes, log: Log, lots: LotClues | N
     lines, marks = lines[~is_mark], int(is_mark.sum())
     is_ring = _is_ring(lines)
     edges = shapely.boundary(np.append(filled, [lots.frame] if lots and lots.frame else []))
-    loose, gaps = _bridged(lines[~is_ring], np.append(lines[is_ring], edges), HAIRLINE_FT)
-    merged = _merged(loose)
-    is_joined = _is_ring(merged)
-    rings = _distinct(np.append(lines[is_ring], merged[is_joined]))
-    gaps += int((_mouths(rings) > _NODING_GRID_FT).sum())
+    loose, gaps = bridged(lines[~is_ring], np.append(lines[is_ring], edges), HAIRLINE_FT)
+    chains = merged(loose)
+    is_joined = _is_ring(chains)
+    rings = _distinct(np.append(lines[is_ring], chains[is_joined]))
+    gaps += int((_mouths(rings) > NODING_GRID_FT).sum())
     outlines = [repaired(shapely.Polygon(shapely.get_coordinates(ring)), log) for ring in rings]
-    faces, leftovers = _faces(merged[~is_joined], np.append(rings, edges))
+    faces, leftovers = _faces(chains[~is_joined], np.append(rings, edges))
     outlines = [outline for outline in (*outlines, *faces) if outline.area > 0]
     if lots:
         marks += sum(outline.area < _SMALLEST_OUTLINE_SQFT for outline in outlines)
@@ -93,11 +93,11 @@ def _distinct(lines: Shapes) -> Shapes:
     return shape_array(list(dict(zip(shapely.to_wkb(shapely.normalize(lines)), lines, strict=True)).values()))
 
 
-def _merged(lines: Shapes) -> Shapes:
+def merged(lines: Shapes) -> Shapes:
     return parts_of(shapely.line_merge(shapely.MultiLineString(list(lines))), 1)
 
 
-def _bridged(lines: Shapes, fixed: Shapes, reach_ft: float) -> tuple[Shapes, int]:
+def bridged(lines: Shapes, fixed: Shapes, reach_ft: float) -> tuple[Shapes, int]:
     """The lines, with a short line added across each gap at a loose end. No drawn point moves."""
     if not len(lines):
         return lines, 0
@@ -123,7 +123,7 @@ def _bridged(lines: Shapes, fixed: Shapes, reach_ft: float) -> tuple[Shapes, int
         if other != owners[tip] and (tip not in joined or other >= len(lines)):
             bridges.append(shapely.shortest_line(tips[tip], others[other]))
     lengths = shapely.length(shape_array(bridges))
-    return np.append(lines, shape_array(bridges)[lengths > 0]), int((lengths > _NODING_GRID_FT).sum())
+    return np.append(lines, shape_array(bridges)[lengths > 0]), int((lengths > NODING_GRID_FT).sum())
 
 
 def _faces(loose: Shapes, closed: Shapes) -> tuple[list[Any], Shapes]:
@@ -131,18 +131,18 @@ def _faces(loose: Shapes, closed: Shapes) -> tuple[list[Any], Shapes]:
     if not len(loose):
         return [], loose
     near = closed[np.unique(shapely.STRtree(closed).query(loose, "dwithin", HAIRLINE_FT)[1])]
-    noded = shapely.union_all(np.append(loose, near), grid_size=_NODING_GRID_FT)
+    noded = shapely.union_all(np.append(loose, near), grid_size=NODING_GRID_FT)
     polygons, *unused = shapely.polygonize_full(shapely.get_parts(noded))
     shells = shapely.get_exterior_ring(shapely.get_parts(polygons))
     if len(near):  # a gap among closed outlines is not an area
         pieces = parts_of(noded, 1)
         middles = shapely.line_interpolate_point(pieces, 0.5, normalized=True)
         is_drawn_loose = shapely.length(pieces) > HAIRLINE_FT
-        is_drawn_loose[shapely.STRtree(near).query(middles, "dwithin", 10 * _NODING_GRID_FT)[0]] = False
+        is_drawn_loose[shapely.STRtree(near).query(middles, "dwithin", 10 * NODING_GRID_FT)[0]] = False
         shells = shells[
-            np.unique(shapely.STRtree(shells).query(middles[is_drawn_loose], "dwithin", _NODING_GRID_FT)[1])
+            np.unique(shapely.STRtree(shells).query(middles[is_drawn_loose], "dwithin", NODING_GRID_FT)[1])
         ]
-    leftovers = _merged(parts_of(unused, 1))
+    leftovers = merged(parts_of(unused, 1))
     return list(shapely.polygons(shells)) if len(shells) else [], leftovers[
         shapely.length(leftovers) > 2 * HAIRLINE_FT
     ]
@@ -165,7 +165,7 @@ def _judge_leftovers(leftovers: Shapes, areas: Sequence[Any], log: Log, is_lots:
         leftovers = leftovers[~is_retraced]
     if not len(leftovers):
         return
-    nearly_joined = _merged(_bridged(leftovers, shape_array([]), _VISIBLE_GAP_FT)[0])
+    nearly_joined = merged(bridged(leftovers, shape_array([]), _VISIBLE_GAP_FT)[0])
     for chain in (*leftovers, *nearly_joined):
         points = shapely.get_coordinates(chain)
         if len(points) < 4:

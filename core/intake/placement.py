@@ -1,7 +1,8 @@
 """Bringing a layer into county feet, from its stated system or else from where its coordinates fall."""
 
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
 
@@ -15,6 +16,7 @@ from ..gis.grid import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METRE
 from ..gis.projection import Coordinates, Mover, horizontal, moved, mover
 from ..gis.vectors import Bounds, Shapes
 from ..model.notes import Note
+from ..model.takeoff import Placement
 from .source import Records
 
 UNIT_NAMES = {
@@ -52,11 +54,38 @@ class System:
     is_degrees: bool = False
     is_wgs84: bool = False
     is_local: bool = False
+    placement: Placement | None = None  # the reviewer's, of local coordinates
 
     def mover(self) -> Mover:
         if self.definition:
             return mover(self.definition)
+        if self.placement:
+            return _turner(*self.placement.motion(self.feet_per_unit))
         return lambda x, y: (x * self.feet_per_unit, y * self.feet_per_unit)
+
+    def returner(self) -> Mover:
+        """From feet back to these coordinates."""
+        if self.definition:
+            return mover(COUNTY_CRS, self.definition)
+        factor, shift = (
+            self.placement.motion(self.feet_per_unit) if self.placement else (self.feet_per_unit, 0)
+        )
+        return _turner(1 / factor, -shift / factor)
+
+    def scale_at(self, x: float, y: float) -> float:
+        """Feet in a unit northward."""
+        if not self.definition:
+            return self.feet_per_unit
+        east, north = self.mover()([x, x], [y, y + 0.001])
+        return round(math.hypot(east[1] - east[0], north[1] - north[0]) * 1000, 3)
+
+
+def _turner(factor: complex, shift: complex) -> Mover:
+    def turn(x: Coordinates, y: Coordinates) -> tuple[Coordinates, Coordinates]:
+        points = factor * (x + 1j * y) + shift
+        return points.real, points.imag
+
+    return turn
 
 
 @dataclass(frozen=True)
@@ -67,9 +96,17 @@ class Placed:
     notes: tuple[Note, ...] = ()
 
 
-def place(records: Records, label: str, units: str | None, extent_ft: Bounds, is_drawing: bool) -> Placed:
+def place(
+    records: Records,
+    label: str,
+    units: str | None,
+    extent_ft: Bounds,
+    is_drawing: bool,
+    placement: Placement | None = None,
+) -> Placed:
     """`label` names the layer, or the drawing, in notes and refusals."""
-    points = shapely.get_coordinates(records.shapes)
+    frame = records.shapes if records.frame is None else records.frame
+    points = shapely.get_coordinates(frame)
     if not len(points):
         return Placed(records.shapes, System(""))
     if not (np.abs(points) < 1e12).all():
@@ -82,15 +119,18 @@ def place(records: Records, label: str, units: str | None, extent_ft: Bounds, is
     if stated and _lands(stated, sample, extent_ft):
         system = stated
     elif stated and not (stated.is_degrees and np.abs(sample).max() > 360):
-        raise _outside(label, stated, records.shapes, extent_ft)
-    elif inferred := _inferred(records.shapes, extent_ft, units or records.units):
+        raise _outside(label, stated, frame, extent_ft)
+    elif not placement and (inferred := _inferred(frame, extent_ft, units or records.units)):
         system = inferred
         notes.append(_inference_note(records, label, system, units))
     elif stated or (not is_drawing and np.abs(sample).max() <= 180 and np.ptp(sample, axis=0).max() < 1):
-        raise _outside(label, stated or _known(_DEGREES), records.shapes, extent_ft)
+        raise _outside(label, stated or _known(_DEGREES), frame, extent_ft)
     else:
-        system, note = _local(records, label, units)
-        if np.ptp(points, axis=0).max() * system.feet_per_unit > _WIDEST_LOCAL_FT:
+        system, note = _local(records, label, units, placement)
+        if placement:
+            system = by_placement(system, placement, label, extent_ft)
+        drawn = shapely.get_coordinates(records.shapes)
+        if len(drawn) and np.ptp(drawn, axis=0).max() * system.feet_per_unit > _WIDEST_LOCAL_FT:
             raise InputError(
                 f"{label} spreads over hundreds of miles. Remove its stray shapes, or check its units."
             )
@@ -178,7 +218,9 @@ def _inference_note(records: Records, label: str, system: System, units: str | N
     return Note(text, prominent=is_prominent)
 
 
-def _local(records: Records, label: str, units: str | None) -> tuple[System, Note]:
+def _local(
+    records: Records, label: str, units: str | None, placement: Placement | None
+) -> tuple[System, Note]:
     in_system = _unit_of_local_system(records.crs or "")
     unit = units or records.units or in_system or "ft"
     if units:
@@ -189,13 +231,26 @@ def _local(records: Records, label: str, units: str | None) -> tuple[System, Not
         reason = "as its coordinate system says"
     else:
         reason = "since it states no units"
-    text = (
-        f"{label} is in local coordinates, so whatever needs its location is unknown. "
-        f"It was measured in {UNIT_NAMES[unit]}, {reason}."
+    where = (
+        f"and {placement.in_words(_FEET_IN[unit])}"
+        if placement
+        else "so whatever needs its location is unknown"
     )
+    text = f"{label} is in local coordinates, {where}. It was measured in {UNIT_NAMES[unit]}, {reason}."
     advice = Advice("If that is wrong, give --units.", "If that is wrong, choose the units under Layers.")
     note = Note(text, prominent=True) if units else Note.advising(text, advice, prominent=True)
     return System(f"local, in {UNIT_NAMES[unit]}", None, _FEET_IN[unit], is_local=True), note
+
+
+def by_placement(local: System, placement: Placement, label: str, extent_ft: Bounds) -> System:
+    placement.check(local.feet_per_unit, label)
+    known = np.array(placement.known)
+    if not against_extent(np.hstack([known, known]), extent_ft)[0].all():
+        raise InputError(
+            f"The points that place {label} lie outside {county_name(extent_ft)}. Give them in county feet, "
+            f"{COUNTY_CRS}, east before north."
+        )
+    return replace(local, name=f"{local.name}, placed by the reviewer", is_local=False, placement=placement)
 
 
 def _unit_of_local_system(definition: str) -> str | None:

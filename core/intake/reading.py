@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from ..gis.grid import COUNTY_EXTENT_FT
 from ..gis.shapes import outside, united
 from ..model.notes import Note
 from ..model.plan import Feature, LayerUse, Plan, Role, Surface
+from ..model.takeoff import Takeoff
 from .layers import LOT_ROLES, CleanLayer, LayerReader, label_of
 from .lots import snapped_lots
 from .matching import Matcher
@@ -26,6 +28,7 @@ from .sheets import DETACHED_FT, without_detached, without_other_sheets
 from .source import SourceLayer, listed, shape_array
 from .submission import Submission
 from .surfaces import surfaces_of
+from .takeoff.picking import Drawings
 
 _WGS84 = (
     "WGS 84 was taken to match the county's datum. The two differ by about 3 ft here, so the plan's position "
@@ -40,6 +43,9 @@ class IntakeSettings:
     extent_ft: tuple[float, float, float, float] = COUNTY_EXTENT_FT
     office_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # more names for each role
     allow_empty_disturbed: bool = False
+    takeoff: Takeoff = field(default_factory=Takeoff)
+    dwg2dxf: Path | None = None
+    lists_candidates: bool = True  # in a refusal. The dock shows them on the map instead
 
 
 def read_plan(submission: Submission, settings: IntakeSettings, progress: Progress = SILENT) -> Plan:
@@ -51,7 +57,11 @@ class PlanReader:
 
     def __init__(self, submission: Submission, settings: IntakeSettings) -> None:
         self._submission, self._settings = submission, settings
-        self._reader = LayerReader(settings.units, settings.extent_ft)
+        self._reader = LayerReader(settings.units, settings.extent_ft, settings.takeoff.placement)
+        self.drawings = Drawings(
+            submission.layers, settings.units, settings.extent_ft, settings.takeoff.placement
+        )
+        self._picked: dict[Role, list[SourceLayer]] = {}
         self._matcher = Matcher(submission.layers, self._reader)
         self._layers: dict[Role, list[CleanLayer]] = {}
         self._notes: list[Note] = []
@@ -60,7 +70,7 @@ class PlanReader:
         systems = {layer.source: layer.placed.system.name for layer in self._all_layers()}
         return tuple(
             LayerUse(source.name, source.file, role, source.features, systems.get(source, ""))
-            for source in self._submission.layers
+            for source in (*self._submission.layers, *chain(*self._picked.values()))
             for role in self._roles_of(source) or [None]
         )
 
@@ -78,13 +88,17 @@ class PlanReader:
                 raise InputError(f"'{role}' is not a role. Did you mean '{nearest(role, Role)}'?")
         if settings.units and settings.units not in UNIT_NAMES:
             raise InputError(f"'{settings.units}' is not a unit. Choose ft, in or m.")
-        self._matcher.match({**applicants_choices, **settings.layers}, settings.office_names)
+        self._matcher.match({**applicants_choices, **settings.layers}, settings.office_names, self._picked)
 
     def read(self, progress: Progress) -> Plan:
-        progress.step(0, "Matching layers")
-        self.match(self._submission.application.layers)
+        self._picked = self.drawings.layers(self._settings.takeoff.picks, progress.part(0, 0.1))
+        progress.step(0.1, "Matching layers")
         try:
+            self.match(self._submission.application.layers)
             return self._plan(progress)
+        except InputError as refusal:
+            roles = self._matcher.unsettled
+            raise self.drawings.offering(refusal, roles, self._settings.lists_candidates, progress) from None
         except shapely.errors.GEOSException as error:
             raise InputError(
                 f"The plan's shapes cannot be combined ({error}). Redraw the shape there."
@@ -120,7 +134,8 @@ class PlanReader:
         for done, role in enumerate(role for role in Role if role is not Role.PROPOSED_SURFACE):
             for source in self._matcher.roles.get(role, ()):
                 progress.step(0.1 + 0.7 * done / len(Role), f"Reading {source.name}")
-                self._layers.setdefault(role, []).append(self._clean(source, role))
+                if not self._take(source, role):
+                    break
         progress.step(0.8, "Putting the plan together")
         is_located = self._check_systems()
         step_ft = max(layer.placed.step_ft for layer in self._all_layers())
@@ -129,6 +144,12 @@ class PlanReader:
         proposed, existing = (
             self._surfaces(Role.IMPERVIOUS_PROPOSED),
             self._surfaces(Role.IMPERVIOUS_EXISTING),
+        )
+        surfaces = {Role.IMPERVIOUS_PROPOSED: proposed, Role.IMPERVIOUS_EXISTING: existing}
+        self._notes += self.drawings.beside_stated(
+            {layer.source.file for layer in self._all_layers()},
+            {Role.SITE: [site], Role.DISTURBED: [disturbed]}
+            | {role: [one.shape for one in found] for role, found in surfaces.items() if found is not None},
         )
         return Plan(
             site=site,
@@ -147,6 +168,25 @@ class PlanReader:
             files=self._submission.files,
             notes=self.notes(),
         )
+
+    def _take(self, source: SourceLayer, role: Role) -> bool:
+        """Once a reviewer is picking, a layer guessed for an optional role does not stop the review."""
+        try:
+            layer = self._clean(source, role)
+        except InputError as refusal:
+            is_needed = role in (*LOT_ROLES, Role.DISTURBED) or role in self._settings.layers
+            if is_needed or source.is_picked or not (source.drawing and self._picked):
+                self._matcher.unsettled += (
+                    [role, *[Role.DISTURBED] * (role in LOT_ROLES)] if source.drawing else []
+                )
+                raise
+            self._layers.pop(role, None)
+            del self._matcher.roles[role]
+            advice = Advice(f"Pick its shapes with --pick {role}=ID.", "Pick its shapes on the drawing.")
+            self._notes.append(Note.advising(f"So far, {role} is not known. {refusal.in_dock}", advice, True))
+            return False
+        self._layers.setdefault(role, []).append(layer)
+        return True
 
     def _clean(self, source: SourceLayer, role: Role) -> CleanLayer:
         if role not in LOT_ROLES or not self._reader.has_dimensions(source, 1):
@@ -171,6 +211,10 @@ class PlanReader:
             raise ChoiceNeededError(
                 "The layers are in local coordinates but disagree on their units.",
                 Advice("Give --units.", "Choose the units under Layers."),
+            )
+        if self._settings.takeoff.placement and not any(layer.placed.system.placement for layer in drawn):
+            self._notes.append(
+                Note("The plan states its own coordinate system, so it was not placed by hand.", True)
             )
         on_wgs84 = [layer.source.name for layer in drawn if layer.placed.system.is_wgs84]
         if len(on_wgs84) == len(drawn) > 0:
@@ -209,7 +253,7 @@ class PlanReader:
         other_sheets = united([elsewhere for _, elsewhere in trimmed])
         for role in (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING, Role.DRIVES):
             for index, layer in enumerate(self._layers.get(role, ())):
-                if layer.source.is_drawing:
+                if layer.source.is_drawing and not layer.source.is_picked:
                     self._layers[role][index] = without_detached(
                         layer, united([site, disturbed]), other_sheets
                     )

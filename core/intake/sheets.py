@@ -20,7 +20,7 @@ _ACROSS_A_STREET_FT = 100.0
 
 def without_other_sheets(site: CleanLayer, disturbed: Any) -> tuple[CleanLayer, Any]:
     """The site without the pieces that stand apart from the work, and those pieces."""
-    if not site.source.is_drawing or not site.features or disturbed.is_empty:
+    if not site.source.is_drawing or site.source.is_picked or not site.features or disturbed.is_empty:
         return site, shapely.Polygon()
     blocks = parts_of(united(shapely.buffer(site.shapes, 0.5, quad_segs=1)), 2)
     is_worked = shapely.intersects(blocks, disturbed)

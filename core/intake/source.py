@@ -12,6 +12,7 @@ from ..base.errors import InputError
 from ..base.values import snake
 from ..gis.vectors import RawLayer, Shapes
 from ..model.notes import Note
+from .takeoff.linework import Drawing
 
 Fields = Mapping[str, str]
 
@@ -26,6 +27,9 @@ class Records:
     units: str | None = None  # what a drawing's header claims
     notes: tuple[Note, ...] = ()
     bands: Mapping[int, Any] = field(default_factory=dict)  # by row, the ground under a line with a width
+    frame: Shapes | None = (
+        None  # what tells the coordinate system, where the rows are a few of a drawing's shapes
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +44,8 @@ class SourceLayer:
     is_drawing: bool = False
     is_hidden: bool = False  # frozen or switched off
     raster: Callable[[], Path] | None = None
+    drawing: Drawing | None = None  # the whole of the one that it is a layer of
+    is_picked: bool = False  # its shapes are those that the reviewer chose
 
 
 def refusing(message: str) -> Callable[[], Any]:

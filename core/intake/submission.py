@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path, PurePosixPath
 
 from ..base.errors import InputError
@@ -17,6 +17,7 @@ from . import limits
 from .application import Application, read_application
 from .archives import Unpacker
 from .formats.databases import GEODATABASE_FILE, geodatabase_layers, geopackage_layers
+from .formats.dwg import PASSED_OVER, WITHOUT_CONVERTER, converter, dwg_layers, worth_converting
 from .formats.dxf import dxf_layers
 from .formats.geojson import geojson_layers
 from .formats.geotiff import raster_layer
@@ -35,7 +36,7 @@ _TOML = (".toml", ".toml.txt")
 _READ = (".gpkg", ".geojson", ".json", ".kml", ".dxf", *_RASTERS, *_SIDECARS, *_TOML)
 _FORMATS = "a GeoPackage, shapefiles, a File Geodatabase, GeoJSON, KML or DXF"
 _INSTEAD = {
-    (".dwg",): "DWG cannot be read. In the CAD program, save the drawing as DXF, or export shapefiles.",
+    (".dwg",): WITHOUT_CONVERTER,
     (".dgn",): "DGN cannot be read. In the CAD program, save the drawing as DXF, or export shapefiles.",
     (".7z", ".rar", ".tar", ".gz", ".tgz"): "Only zip archives are opened. Unpack it, or send a zip.",
     (
@@ -82,12 +83,14 @@ class Submission:
 
 
 @contextmanager
-def open_submission(paths: Paths, progress: Progress = SILENT) -> Iterator[Submission]:
+def open_submission(
+    paths: Paths, progress: Progress = SILENT, dwg2dxf: Path | None = None
+) -> Iterator[Submission]:
     given = as_paths(paths)
     received = received_files(given)
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
         try:
-            submission = _opened(given, received, Path(scratch), progress)
+            submission = _opened(given, received, Path(scratch), dwg2dxf, progress)
         except OSError as error:
             raise InputError(
                 f"Cannot read the submission: {error}. Check that you may open it and that the disk has room."
@@ -96,12 +99,23 @@ def open_submission(paths: Paths, progress: Progress = SILENT) -> Iterator[Submi
 
 
 def _opened(
-    given: Sequence[Path], received: Mapping[str, Path], scratch: Path, progress: Progress
+    given: Sequence[Path],
+    received: Mapping[str, Path],
+    scratch: Path,
+    dwg2dxf: Path | None,
+    progress: Progress,
 ) -> Submission:
     name = _name(given)
-    unpacker = Unpacker(scratch, _is_read, progress)
+    program = cache(partial(converter, dwg2dxf))
+    unpacker = Unpacker(
+        scratch, lambda file: _is_read(file) or (suffix_of(file) == ".dwg" and bool(program())), progress
+    )
     unpacker.add(received)
-    layers, notes = _layers(unpacker.files, scratch, progress.part(0.2, 0.9))
+    layers, notes = _layers(unpacker.files, scratch, progress.part(0.2, 0.8))
+    dwgs = {file: path for file, path in unpacker.files.items() if suffix_of(file) == ".dwg"}
+    if wanted := dwgs and worth_converting(dwgs, layers):
+        converted, remarks = dwg_layers(wanted, str(program()), scratch, progress.part(0.8, 0.9))
+        layers, notes = layers + converted, notes + remarks
     layers, remarks = split_by_field(layers)
     notes += remarks
     limits.check_limit(len(layers), limits.MOST_LAYERS, "layers", name)
@@ -110,9 +124,11 @@ def _opened(
         for endings, advice in _INSTEAD.items()
         if (names := [other for other in unpacker.passed_over if suffix_of(other) in endings])
     }
+    if others := [file for file in dwgs if file not in wanted]:
+        unread[PASSED_OVER] = others
     if all(layer.raster for layer in layers):
         advice = " ".join(f"{listed(names)}: {advice}" for advice, names in unread.items())
-        remedy = " ".join([*(note.text for note in notes), advice or f"Send {_FORMATS}."])
+        remedy = " ".join([*(note.text for note in notes), advice or f"Send {_FORMATS}." * (not wanted)])
         raise InputError(f"'{name}' holds no layer that can be measured. {remedy}")
     notes += [
         Note(f"Not read: {listed(names)}. {advice}", prominent=_may_be_missed(names, layers))

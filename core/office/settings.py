@@ -15,7 +15,9 @@ from ..ordinance.figures import COUNTY_FIGURES, Figures
 from ..ordinance.readings import DEFAULT_READINGS, READINGS
 
 COUNTY = "county"
-PATH_KEYS = ("reference", "dem", "official_text", "letter_template", "exhibit_template")
+PATH_KEYS = ("reference", "dem", "official_text", "letter_template", "exhibit_template", "dwg2dxf")
+# A review is passed from hand to hand, so it never names a program to run.
+_RECORDED_PATHS = PATH_KEYS[:-1]
 FREE_TEXT = frozenset(["jurisdiction", "name", "address", "contact", "signer", "signer_title", *Role])
 _TABLE_KEYS = ("letterhead", "screening", "thresholds", "readings", "layer_names")
 _KEYS = (*PATH_KEYS, *_TABLE_KEYS, "jurisdiction", "extent_ft", "dem_units")
@@ -67,6 +69,7 @@ class Office:
     figures: Figures = field(default_factory=lambda: COUNTY_FIGURES)
     readings: Mapping[str, str] = field(default_factory=lambda: DEFAULT_READINGS)
     layer_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    dwg2dxf: Path | None = None  # the program, where it is not on PATH
 
     @property
     def noise_pond_sqft(self) -> float:
@@ -89,7 +92,7 @@ class Office:
     def as_table(self) -> dict[str, Any]:
         """The table that `office_from` reads back as this office, with absolute paths."""
         letterhead = {key: str(value) for key, value in vars(self.letterhead).items() if value}
-        table = {key: str(path.absolute()) for key in PATH_KEYS if (path := getattr(self, key))}
+        table = {key: str(path.absolute()) for key in _RECORDED_PATHS if (path := getattr(self, key))}
         words = {key: word for key in ("jurisdiction", "dem_units") if (word := getattr(self, key))}
         return {
             **table,

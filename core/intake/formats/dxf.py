@@ -4,8 +4,9 @@ GDAL is not used, because it drops some entities unseen, counts frozen layers, a
 and arc in a drawing to read one layer of it.
 """
 
+import hashlib
 import re
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from ...base.errors import InputError
@@ -13,16 +14,20 @@ from ...base.progress import Progress
 from ...model.notes import Note
 from .. import limits
 from ..source import SourceLayer, listed
+from ..takeoff.linework import Drawing
 
 
 def dxf_layers(name: str, path: Path, progress: Progress) -> tuple[list[SourceLayer], list[Note]]:
     limits.check_limit(path.stat().st_size, limits.MOST_TEXT_LAYER_BYTES, "bytes", name)
     content = path.read_bytes()
     if re.match(rb"AC10\d\d", content):
-        raise InputError(f"{name} is a DWG under another name. In the CAD program, save the drawing as DXF.")
+        raise InputError(
+            f"{name} is a DWG under another name. End its name in .dwg, or save the drawing as DXF."
+        )
     # ezdxf is slow to import, and most submissions hold no drawing.
     from .dxf_blocks import Blocks
     from .dxf_file import MALFORMED, load
+    from .dxf_linework import lettering_of, linework_of
     from .dxf_shapes import read_layer
 
     try:
@@ -35,6 +40,8 @@ def dxf_layers(name: str, path: Path, progress: Progress) -> tuple[list[SourceLa
             f"{name} is incomplete or damaged, or is not a DXF ({cause}). Save it again."
         ) from error
     hidden = file.frozen | file.switched_off
+    lettering = cache(partial(lettering_of, blocks))
+    drawing = Drawing(hashlib.sha256(content).hexdigest(), partial(linework_of, blocks, lettering), lettering)
     layers = [
         SourceLayer(
             file.titles[key],
@@ -43,6 +50,7 @@ def dxf_layers(name: str, path: Path, progress: Progress) -> tuple[list[SourceLa
             partial(read_layer, blocks, key),
             is_drawing=True,
             is_hidden=key in hidden,
+            drawing=drawing,
         )
         for key, count in sorted(counts.items())
     ]
@@ -52,7 +60,7 @@ def dxf_layers(name: str, path: Path, progress: Progress) -> tuple[list[SourceLa
 def _notes_on_missing(name: str, blocks: set[str]) -> list[Note]:
     patterns = {block for block in blocks if block.upper().startswith("*X")}
     notes = [Note(f"{name} lacks the lines of some old-style hatch patterns.")] if patterns else []
-    if named := sorted(blocks - patterns):
+    if named := sorted(block or "(unnamed)" for block in blocks - patterns):
         text = f"{name} refers to drawings or blocks that it does not hold: {listed(named)}."
         notes.append(Note(f"{text} Bind them before saving if they show part of the plan.", prominent=True))
     return notes

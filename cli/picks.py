@@ -1,0 +1,31 @@
+"""--pick and --place, for a drawing whose layer names do not settle its roles."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..core.model.takeoff import Takeoff
+
+
+def add_picking_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--pick",
+        action="append",
+        default=[],
+        metavar="ROLE=ID",
+        help="give a role to a shape that `inspect` lists; repeat to add more. A surface takes :roof, "
+        ":built=YEAR or :removed after its id",
+    )
+    parser.add_argument(
+        "--place",
+        action="append",
+        default=[],
+        metavar="EAST,NORTH=X,Y",
+        help="a point in county feet, and the same point of a drawing in local coordinates; give two",
+    )
+
+
+def takeoff_of(arguments: argparse.Namespace) -> "Takeoff":
+    from ..core.intake.takeoff.typed import takeoff_from
+
+    return takeoff_from(arguments.pick, arguments.place)

@@ -1,0 +1,145 @@
+"""DWG drawings, through LibreDWG's dwg2dxf where the user has it."""
+
+import re
+import shutil
+import subprocess  # nosec B404: it runs only the converter that the user installed
+import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePosixPath
+from uuid import uuid4
+
+from ...base.errors import InputError
+from ...base.progress import Progress
+from ...model.notes import Note
+from ...model.plan import Role
+from .. import limits
+from ..names import read_name
+from ..source import SourceLayer, listed
+from .dxf import dxf_layers
+
+WITHOUT_CONVERTER = (
+    "DWG is read through LibreDWG's dwg2dxf, which was not found. Install LibreDWG, from "
+    "gnu.org/software/libredwg or as the conda package libredwg, and put dwg2dxf on PATH or give its path as "
+    "dwg2dxf in the office file. Or ask the engineer to save the drawing as DXF, with its references bound "
+    "and its Civil 3D objects exploded."
+)
+PASSED_OVER = "The plan came in another format too, which was read instead. To read a DWG, open it alone."
+_ASK_FOR_DXF = "Ask the engineer to save the drawing as DXF."
+_MARK = re.compile(rb"AC[12][\d.]{3}")
+_LOST = re.compile(r"(?:Unknown|Unhandled) Class entity \d+ (\w+)|Unhandled Entity,? (?:class )?(\w+)")
+_MOST_LOG_BYTES = 20_000_000
+
+
+def converter(named: Path | None = None) -> str | None:
+    """`named` is the office's own setting, which wins over PATH."""
+    if named and not shutil.which(named):
+        raise InputError(
+            f"The office file gives {named} as dwg2dxf, but that is no program. Correct or remove it."
+        )
+    return shutil.which(named or "dwg2dxf")
+
+
+def worth_converting(files: Mapping[str, Path], others: Sequence[SourceLayer]) -> dict[str, Path]:
+    """`others` are the layers sent in other formats, which lose nothing by conversion and so come first."""
+    if any(read_name(layer.title).role is Role.DISTURBED for layer in others):
+        return {}
+    read = {PurePosixPath(layer.file).stem.lower() for layer in others if layer.drawing}
+    return {name: path for name, path in files.items() if PurePosixPath(name).stem.lower() not in read}
+
+
+def dwg_layers(
+    files: Mapping[str, Path], program: str, scratch: Path, progress: Progress
+) -> tuple[list[SourceLayer], list[Note]]:
+    """One that cannot be converted leaves a note, since it may be only a title block."""
+    layers: list[SourceLayer] = []
+    notes: list[Note] = []
+    for done, (name, path) in enumerate(files.items()):
+        part = progress.part(done / len(files), (done + 1) / len(files))
+        try:
+            found, remarks = _converted(name, path, program, scratch, part)
+        except InputError as refusal:
+            found, remarks = [], [Note(str(refusal), prominent=True)]
+        layers += found
+        notes += remarks
+    return layers, notes
+
+
+def _is_dwg(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _MARK.match(file.read(6)) is not None
+
+
+def _converted(
+    name: str, path: Path, program: str, scratch: Path, progress: Progress
+) -> tuple[list[SourceLayer], list[Note]]:
+    limits.check_limit(path.stat().st_size, limits.MOST_DWG_BYTES, "bytes", name)
+    if not _is_dwg(path):
+        raise InputError(f"{name} is damaged, or is not a DWG. {_ASK_FOR_DXF}")
+    folder = scratch / f"dwg-{uuid4().hex[:8]}"
+    folder.mkdir()
+    # The converter is given short plain names, since on Windows it cannot open every path.
+    shutil.copyfile(path, folder / "in.dwg")
+    _convert(name, program, folder, progress.part(0, 0.3))
+    try:
+        layers, notes = dxf_layers(name, folder / "out.dxf", progress.part(0.3, 1))
+    except InputError as refusal:
+        raise InputError(f"dwg2dxf made nothing usable of {name}. {refusal} {_ASK_FOR_DXF}") from refusal
+    log = (folder / "log.txt").read_text("latin-1")
+    return layers, [*_losses(name, log), *notes]
+
+
+def _convert(name: str, program: str, folder: Path, progress: Progress) -> None:
+    made, log = folder / "out.dxf", folder / "log.txt"
+    deadline = time.monotonic() + limits.MOST_DWG_SECONDS
+    try:
+        with log.open("wb") as output:
+            process = subprocess.Popen(  # nosec B603
+                [str(Path(program).absolute()), "-y", "-o", made.name, "in.dwg"],
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+    except OSError as error:
+        raise InputError(f"Cannot run {program} to read {name}: {error.strerror}. {_ASK_FOR_DXF}") from error
+    try:
+        while not _has_ended(process):
+            progress.step(0, f"Converting {name}")
+            if time.monotonic() > deadline or log.stat().st_size > _MOST_LOG_BYTES:
+                raise InputError(
+                    f"dwg2dxf did not finish {name} within the limit of {limits.MOST_DWG_SECONDS:g} seconds. "
+                    f"It may be damaged. {_ASK_FOR_DXF}"
+                )
+            if made.exists():
+                limits.check_limit(made.stat().st_size, limits.MOST_TEXT_LAYER_BYTES, "bytes as DXF", name)
+    finally:
+        process.kill()
+        process.wait()
+    if process.returncode or not made.exists():
+        raise InputError(
+            f"dwg2dxf could not convert {name}. It is incomplete or damaged, or too new for this LibreDWG. "
+            f"{_ASK_FOR_DXF}"
+        )
+
+
+def _has_ended(process: subprocess.Popen[bytes]) -> bool:
+    try:
+        process.wait(0.1)
+    except subprocess.TimeoutExpired:
+        return False
+    return True
+
+
+def _losses(name: str, log: str) -> list[Note]:
+    """A good run prints many errors too, so only what it says that it dropped is passed on."""
+    notes = [Note(f"{name} was converted by LibreDWG's dwg2dxf. Compare the shapes with the printed plan.")]
+    if lost := Counter(first or second for first, second in _LOST.findall(log)):
+        text = (
+            f"dwg2dxf left objects of these kinds out of {name}: "
+            f"{listed(kind for kind, _ in lost.most_common())}."
+        )
+        advice = "If they show part of the plan, ask the engineer for a DXF with them exploded."
+        notes.append(Note(f"{text} {advice}", prominent=True))
+    return notes

@@ -1,0 +1,184 @@
+"""Everything that shows in a DXF's model space, for a person to pick from."""
+
+import cmath
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ...base.progress import Progress
+from ...gis.shapes import united
+from .. import limits
+from ..source import listed, shape_array
+from ..takeoff.linework import Leader, Lettering, Linework, Text, written_size
+from .dxf_blocks import Blocks, Copy
+from .dxf_curves import FOR_A_WHOLE_DRAWING, Points, Traced, Tracer, transformed
+from .dxf_file import Item
+from .dxf_shapes import UNREADABLE, placed_shape, shapes_of, showing, trace
+
+_LONGEST_TEXT = 2_000
+_FARTHEST = 1e12
+_ACROSS = {1: 0.5, 2: 1.0, 4: 0.5}  # by a TEXT's horizontal alignment
+_UP = {2: 0.5, 3: 1.0}
+
+
+def linework_of(blocks: Blocks, lettering: Callable[[], Lettering], progress: Progress) -> Linework:
+    file = blocks.file
+    tracer = Tracer(file.name, FOR_A_WHOLE_DRAWING, limits.MOST_DRAWN_VERTICES)
+    runs: dict[str, list[Points]] = defaultdict(list)
+    fills: dict[str, list[Any]] = defaultdict(list)
+    in_blocks: dict[tuple[Item, float], Traced] = {}
+    unread: Counter[str] = Counter()
+    done, size = 0, blocks.size()
+    for copy in _copies(blocks):
+        tracer.scale = scale = copy.scale
+        for item, layer in _shown(blocks, copy, copy.block.shapes):
+            if not (done := done + 1) % 2_000:
+                progress.step(done / size, f"Drawing {file.name}")
+            try:
+                if (traced := in_blocks.get((item, scale))) is None or copy.is_clip_inverted:
+                    traced = trace(tracer, item, copy)
+                    if copy.matrix is not None:
+                        in_blocks[item, scale] = traced
+                else:
+                    tracer.count(traced)
+                _add(traced, copy, runs[layer], fills[layer])
+            except UNREADABLE:
+                unread[f"{item.kind} on '{layer}'"] += 1
+    kinds = listed(f"{count:,} {kind}" for kind, count in unread.most_common())
+    return Linework(
+        {layer: lines for layer in sorted(runs) if len(lines := _lines(runs[layer]))},
+        {layer: areas for layer in sorted(fills) if len(areas := _in_range(shape_array(fills[layer])))},
+        lettering(),
+        file.units,
+        (f"These objects in {file.name} cannot be read, so they are not shown: {kinds}.",) if unread else (),
+    )
+
+
+def lettering_of(blocks: Blocks) -> Lettering:
+    found = [mark for copy in _copies(blocks) for mark in _marks(blocks, copy)]
+    on_paper = _marks(blocks, Copy(blocks.file.paper))
+    return Lettering(
+        tuple(mark for mark in found if isinstance(mark, Text)),
+        tuple(mark for mark in found if isinstance(mark, Leader)),
+        tuple(mark for mark in on_paper if isinstance(mark, Text)),
+    )
+
+
+def _copies(blocks: Blocks) -> Iterator[Copy]:
+    what = "objects, with its blocks expanded"
+    limits.check_limit(blocks.size(), limits.MOST_DRAWN_OBJECTS, what, blocks.file.name)
+    return blocks.copies(None, set())
+
+
+def _shown(blocks: Blocks, copy: Copy, items: list[Item]) -> Iterator[tuple[Item, str]]:
+    file = blocks.file
+    for item in items:
+        if (key := copy.layer_of(item)) not in file.frozen and key not in file.switched_off:
+            yield item, file.titles.get(key, key)
+
+
+def _add(traced: Traced, copy: Copy, runs: list[Points], fills: list[Any]) -> None:
+    if traced.is_filled:
+        areas = showing(shapes_of(traced, copy.matrix), copy.clip)
+        is_plain = len(areas) == 1 and areas[0].is_valid
+        fills += areas if is_plain else [united(shapely.make_valid(areas))] if areas else []
+        return
+    if copy.clip is not None:
+        runs += map(shapely.get_coordinates, showing(shapes_of(traced, copy.matrix), copy.clip))
+    else:
+        runs += traced.runs if copy.matrix is None else (transformed(run, copy.matrix) for run in traced.runs)
+    if traced.band is not None and traced.band.is_valid and (traced.runs[0][0] != traced.runs[0][-1]).any():
+        fills += showing([placed_shape(traced.band, copy)], copy.clip)
+
+
+def _lines(runs: list[Points]) -> Any:
+    runs = [run for run in runs if len(run) > 1]
+    if not runs:
+        return shape_array([])
+    points = np.nan_to_num(np.concatenate(runs), nan=_FARTHEST)
+    lines = _in_range(shapely.linestrings(points, indices=np.repeat(range(len(runs)), list(map(len, runs)))))
+    return lines[shapely.length(lines) > 0]
+
+
+def _in_range(shapes: Any) -> Any:
+    return shapes[(np.abs(shapely.bounds(shapes)) < _FARTHEST).all(axis=1)]
+
+
+def _marks(blocks: Blocks, copy: Copy) -> Iterator[Text | Leader]:
+    for item, layer in _shown(blocks, copy, copy.block.lettering):
+        with suppress(*UNREADABLE):  # lettering only ranks shapes, and measures nothing
+            for mark in _read(item, layer, copy):
+                place = mark.box if isinstance(mark, Text) else mark.line
+                if copy.clip is None or copy.clip.intersects(place):
+                    yield mark
+
+
+def _read(item: Item, layer: str, copy: Copy) -> Iterator[Text | Leader]:
+    entity = item.entity
+    if item.kind == "LEADER":
+        yield _leader(entity.vertices, "", copy)
+    elif item.kind == "MTEXT":
+        column, row = divmod(entity.dxf.attachment_point - 1, 3)[::-1]
+        place = entity.dxf.insert, entity.dxf.char_height, entity.get_rotation(), (column / 2, 1 - row / 2)
+        yield from _text(entity.plain_text(), *place, layer, copy, entity.dxf.get("width", 0))
+    elif item.kind in ("TEXT", "ATTRIB"):
+        across, up = _ACROSS.get(entity.dxf.halign, 0), _UP.get(entity.dxf.valign, 0)
+        anchor = entity.dxf.get("align_point", entity.dxf.insert) if across or up else entity.dxf.insert
+        place = entity.ocs().to_wcs(anchor), entity.dxf.height, entity.dxf.rotation, (across, up)
+        if item.kind == "TEXT" or not entity.is_invisible:
+            yield from _text(entity.plain_text(), *place, layer, copy)
+    else:
+        yield from _multileader(entity.context, layer, copy)
+
+
+def _multileader(context: Any, layer: str, copy: Copy) -> Iterator[Text | Leader]:
+    from ezdxf.tools.text import fast_plain_mtext
+
+    words = str(fast_plain_mtext(context.mtext.default_content)) if context.mtext else ""
+    if words:
+        place = context.mtext.insert, context.char_height, context.mtext.text_direction.angle_deg
+        yield from _text(words, *place, ((context.mtext.alignment - 1) / 2, 1), layer, copy)
+    for leader in context.leaders:
+        for line in leader.lines:
+            yield _leader([*line.vertices, leader.last_leader_point], words[:_LONGEST_TEXT], copy)
+
+
+def _leader(vertices: Any, words: str, copy: Copy) -> Leader:
+    points = np.array([(vertex[0], vertex[1]) for vertex in vertices])
+    if not (np.abs(points) < _FARTHEST).all():
+        raise ValueError("a coordinate that is not a number")
+    return Leader(placed_shape(shapely.linestrings(points), copy), words)
+
+
+def _text(
+    words: str,
+    anchor: Any,
+    height: float,
+    degrees: float,
+    shares: tuple[float, float],
+    layer: str,
+    copy: Copy,
+    column_width: float = 0,
+) -> Iterator[Text]:
+    """`shares` say how far across and up its box the anchor lies."""
+    words = words.strip()[:_LONGEST_TEXT].encode("utf-8", "replace").decode()
+    wide, tall = written_size(words, height)
+    if 0 < column_width < 1.5 * wide:
+        wide, tall = column_width, max(tall, height * wide / column_width)
+    turn = cmath.rect(1, math.radians(degrees))
+    corners = [
+        complex(anchor[0], anchor[1]) + turn * complex((x - shares[0]) * wide, (y - shares[1]) * tall)
+        for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))
+    ]
+    points = np.array([(corner.real, corner.imag) for corner in corners])
+    if copy.matrix is not None:
+        points = transformed(points, copy.matrix)
+        height *= math.hypot(*copy.matrix[:2, 1])
+        degrees = math.degrees(math.atan2(*(points[1] - points[0])[::-1]))
+    if words and height > 0 and (np.abs(points) < _FARTHEST).all():
+        yield Text(words, shapely.polygons(points), height, degrees, layer)

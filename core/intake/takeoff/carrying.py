@@ -1,0 +1,66 @@
+"""What still holds, in a resubmittal, of what the reviewer said of the last round's drawing."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ...base.errors import InputError
+from ...base.wording import counted
+from ...model.notes import Note
+from ...model.plan import ROLE_LABELS
+from ...model.takeoff import NO_SHAPE, Pick, Placement, Takeoff
+from .view import DrawingView
+
+_ON_A_LINE_FT = 0.5
+_PROBES, _LEAST_SHARE_ON_LINES = 100, 0.9
+
+
+def carried(earlier: Takeoff, views: Sequence[DrawingView], site: Any) -> tuple[Takeoff, tuple[Note, ...]]:
+    """With a note on what does not. `site` is the last round's, in county feet."""
+    is_kept = {pick: any(_is_still_there(pick, view) for view in views) for pick in earlier.picks}
+    # Without the shape that was cut out of it, an area would be too large and look right.
+    spoilt = {pick.role for pick in earlier.picks if pick.is_cut and not is_kept[pick]}
+    kept: list[Pick] = []
+    for pick in earlier.picks:
+        is_idle_cut = pick.is_cut and not any(other.role is pick.role for other in kept)
+        if is_kept[pick] and pick.role not in spoilt and not is_idle_cut:
+            kept.append(pick)
+    notes = []
+    if gone := [pick for pick in earlier.picks if pick not in kept]:
+        roles = ", ".join(dict.fromkeys(ROLE_LABELS[pick.role].lower() for pick in gone))
+        text = f"{counted(len(gone), 'pick')} of the last round ({roles}) did not carry to this drawing."
+        notes.append(Note(f"{text} Pick again what is on the plan now.", prominent=True))
+    placement = earlier.placement
+    if placement and not any(_lies_on(view, placement, site) for view in views):
+        placement = None
+        if not all(view.located for view in views):
+            notes.append(
+                Note("The lot is not where it was in the last round's drawing. Place it again.", True)
+            )
+    return Takeoff(tuple(kept), placement), tuple(notes)
+
+
+def _is_still_there(pick: Pick, view: DrawingView) -> bool:
+    """What the last plan had none of may be just what is new. A tracing holds while it follows lines."""
+    if pick.id == NO_SHAPE or (found := view.find(pick.id)) is None:
+        return False
+    return not pick.is_traced or _follows_lines(view, view.to_map(found.shape))
+
+
+def _lies_on(view: DrawingView, placement: Placement, site: Any) -> bool:
+    try:
+        return not view.located and _follows_lines(view.placed(placement), site)
+    except InputError:
+        return False
+
+
+def _follows_lines(view: DrawingView, shape_ft: Any) -> bool:
+    drawn = view.linework.shapes
+    is_fill = shapely.get_dimensions(drawn) == 2
+    drawn[is_fill] = shapely.boundary(drawn[is_fill])
+    edge = shape_ft.boundary if shape_ft.area else shape_ft
+    probes = shapely.line_interpolate_point(edge, np.arange(_PROBES) / _PROBES, normalized=True)
+    on_lines = shapely.STRtree(view.to_map(drawn)).query(probes, "dwithin", _ON_A_LINE_FT)[0]
+    return len(np.unique(on_lines)) >= _LEAST_SHARE_ON_LINES * _PROBES

@@ -1,0 +1,150 @@
+"""What a drawing's lettering says of its shapes. Lengths are in feet."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ..outlines import merged
+from .linework import Linework, Text
+from .stated import StatedArea
+from .vocabulary import BEARING, Topic, label_topic, layer_topic
+
+_LONGEST_LABEL = 120  # in letters; anything longer is a note
+_LEADER_REACH = 8  # in letter heights, from a leader's tail to its text
+_LOOSE_LEADER_REACH = 3
+_TIP_REACH_FT = 2.5
+_BEARING_REACH = 3
+_LONGEST_QUOTE = 40
+_LEAST_SHARE_NAMED = 0.35
+
+
+@dataclass(frozen=True)
+class Arrow:
+    tip: Any
+    words: str
+
+
+class Cues:
+    """Each method gives shapes by their index, with the words that speak of them."""
+
+    def __init__(self, linework: Linework, shapes: Any, stated: Sequence[StatedArea]) -> None:
+        self._shapes, self._stated = shapes, stated
+        self._areas = shapely.area(shapes)
+        self._tree, self._edges = shapely.STRtree(shapes), shapely.boundary(shapes)
+        self._texts = linework.lettering.texts
+        self._labels = [text for text in self._texts if len(text.words) <= _LONGEST_LABEL]
+        self._arrows = [*_leaders(linework), *_loose_leaders(linework, self._labels)]
+
+    def stated(self, topics: Collection[Topic]) -> dict[int, StatedArea]:
+        found: dict[int, StatedArea] = {}
+        order = np.argsort(self._areas)
+        sizes = self._areas[order]
+        for area in {(one.sqft, one.words): one for one in self._stated if one.topic in topics}.values():
+            least, most = np.searchsorted(sizes, [area.sqft - area.slack_sqft, area.sqft + area.slack_sqft])
+            for index in order[least:most][:500].tolist():
+                if index not in found or self._is_pointed_at(index, area):
+                    found[index] = area
+        return found
+
+    def _is_pointed_at(self, index: int, area: StatedArea) -> bool:
+        """Two statements may give one figure. Then their arrows tell which shape each means."""
+        words = area.text.words if area.text else None
+        tips = [arrow.tip for arrow in self._arrows if arrow.words == words]
+        return bool(shapely.intersects(self._shapes[index], tips).any()) if tips else False
+
+    def labelled(self, topics: Collection[Topic], is_whole: Any = None) -> dict[int, list[str]]:
+        """A label names the smallest whole shape round it, and not everything that holds that."""
+        labels = [text for text in self._labels if len(text.words) < 50 and label_topic(text.words) in topics]
+        if not labels:
+            return {}
+        pairs = self._tree.query(shapely.centroid([one.box for one in labels]), "within")
+        named_sqft = np.full(len(labels), np.inf)
+        if is_whole is not None:
+            np.minimum.at(named_sqft, pairs[0, is_whole[pairs[1]]], self._areas[pairs[1, is_whole[pairs[1]]]])
+        held = defaultdict(list)
+        for label, index in pairs.T.tolist():
+            held[index].append(label)
+        return {
+            index: [labels[label].words for label in inside]
+            for index, inside in held.items()
+            if named_sqft[inside].sum() >= _LEAST_SHARE_NAMED * self._areas[index]
+        }
+
+    def edges_pointed_at(self, topic: Topic) -> dict[int, str]:
+        """An arrow means the nearest edge, though others run close by."""
+        found: dict[int, str] = {}
+        for arrow in self._arrows:
+            if label_topic(arrow.words) is topic:
+                near = self._tree.query(arrow.tip, "dwithin", _TIP_REACH_FT)
+                distances = shapely.distance(self._edges[near], arrow.tip)
+                reach_ft = min(distances.min(initial=np.inf) + 0.1, _TIP_REACH_FT)
+                found |= dict.fromkeys(near[distances <= reach_ft].tolist(), arrow.words)
+        return found
+
+    def areas_pointed_at(self, topics: Collection[Topic]) -> dict[int, str]:
+        return {
+            index: arrow.words
+            for arrow in self._arrows
+            if label_topic(arrow.words) in topics
+            for index in self._tree.query(arrow.tip, "dwithin", 0.2).tolist()
+        }
+
+    def bearings(self) -> Any:
+        """How many surveyed bearings are written along each shape's edge."""
+        counts = np.zeros(len(self._shapes), int)
+        if texts := [text for text in self._labels if BEARING.search(text.words)]:
+            middles = shapely.centroid([text.box for text in texts])
+            reach = np.array([_BEARING_REACH * text.height for text in texts])
+            np.add.at(counts, shapely.STRtree(self._edges).query(middles, "dwithin", reach)[1], 1)
+        return counts
+
+    def share_of_lettering(self) -> Any:
+        texts = self._texts[:: len(self._texts) // 300 + 1]
+        if len(texts) < 5:
+            return np.zeros(len(self._shapes))
+        inside = self._tree.query(shapely.centroid([text.box for text in texts]), "within")[1]
+        return np.bincount(inside, minlength=len(self._shapes)) / len(texts)
+
+
+def quoted(words: str) -> str:
+    plain = " ".join(words.split())
+    return (
+        f'"{plain}"' if len(plain) <= _LONGEST_QUOTE else f'"{plain[:_LONGEST_QUOTE].rpartition(" ")[0]}..."'
+    )
+
+
+def _leaders(linework: Linework) -> Iterator[Arrow]:
+    texts = linework.lettering.texts
+    tree = shapely.STRtree([text.box for text in texts])
+    for leader in linework.lettering.leaders:
+        tip, tail = shapely.get_point(leader.line, [0, -1])
+        if leader.words:
+            yield Arrow(tip, leader.words)
+        elif texts:
+            text = texts[tree.nearest(tail)]
+            if text.box.distance(tail) <= _LEADER_REACH * text.height:
+                yield Arrow(tip, text.words)
+
+
+def _loose_leaders(linework: Linework, labels: Sequence[Text]) -> Iterator[Arrow]:
+    """Lines and arcs that start beside a label, on a layer that is for annotation."""
+    by_layer = defaultdict(list)
+    for text in labels:
+        if layer_topic(text.layer) is Topic.CLUTTER and label_topic(text.words) is not Topic.OTHER:
+            by_layer[text.layer].append(text)
+    for layer, texts in by_layer.items():
+        if layer not in linework.lines:
+            continue
+        lines = np.append(linework.lines[layer], merged(linework.lines[layer]))
+        tree = shapely.STRtree([text.box for text in texts])
+        for tail, tip in ((0, -1), (-1, 0)):
+            tails, tips = shapely.get_point(lines, tail), shapely.get_point(lines, tip)
+            (starts, nearest), distances = tree.query_nearest(tails, return_distance=True, all_matches=False)
+            for line, index, distance in zip(starts, nearest, distances, strict=True):
+                reach = _LOOSE_LEADER_REACH * texts[index].height
+                if distance <= reach < texts[index].box.distance(tips[line]):
+                    yield Arrow(tips[line], texts[index].words)

@@ -1,0 +1,90 @@
+"""The areas that loose lines enclose. Lengths are in feet."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ...gis.shapes import united
+from ...gis.vectors import Shapes
+from ..outlines import NODING_GRID_FT, bridged
+from ..repair import parts_of
+from ..source import shape_array
+
+GAP_FT = 1.0
+SMALLEST_SQFT = 25.0
+_FIRST_REACH_FT, _LAST_REACH_FT = 40.0, 20_000.0
+_NEIGHBOURS_A_LINE, _FEW_PAIRS = 60, 200_000
+_SAMPLE = 200
+
+
+class TangledError(Exception):
+    """So many lines cross that finding their faces would take minutes."""
+
+
+@dataclass(frozen=True)
+class Enclosed:
+    faces: Shapes  # with their islands as holes
+    bridges: Shapes  # the lines added across gaps
+
+    def envelopes(self) -> Shapes:
+        """The outline round each group of faces that touch, islands in other faces included."""
+        if not len(self.faces):
+            return self.faces
+        try:
+            whole = shapely.coverage_union_all(self.faces)
+        except shapely.errors.GEOSException:
+            whole = united(self.faces)
+        rings, owners = shapely.get_rings(self.faces, return_index=True)
+        islands = rings[1:][owners[1:] == owners[:-1]]
+        outlines = np.append(filled(parts_of(whole, 2)), shapely.polygons(islands) if len(islands) else [])
+        return outlines[shapely.is_valid(outlines)]
+
+
+def enclosed(lines: Shapes, gap_ft: float = GAP_FT) -> Enclosed:
+    """Raises TangledError."""
+    _check_tangle(lines, gap_ft)
+    is_ring = shapely.is_closed(lines)
+    loose = lines[~is_ring]
+    bridges = bridged(loose, lines[is_ring], gap_ft)[0][len(loose) :]
+    noded = shapely.union_all(np.append(lines, bridges), grid_size=NODING_GRID_FT)
+    return Enclosed(shapely.get_parts(shapely.polygonize(shapely.get_parts(noded))), bridges)
+
+
+def _check_tangle(lines: Shapes, gap_ft: float) -> None:
+    if len(lines) ** 2 < _FEW_PAIRS:
+        return
+    sample = lines[:: len(lines) // _SAMPLE + 1]
+    each = shapely.STRtree(lines).query(sample, "dwithin", gap_ft).shape[1] / len(sample)
+    if each > _NEIGHBOURS_A_LINE and each * len(lines) > _FEW_PAIRS:
+        raise TangledError
+
+
+def face_at(lines: shapely.STRtree, point: Any, most_lines: int) -> Any:
+    """The face round a point, or None. Only the lines near it are joined up. Raises TangledError."""
+    reach_ft = _FIRST_REACH_FT
+    while reach_ft < _LAST_REACH_FT:
+        window = shapely.box(point.x - reach_ft, point.y - reach_ft, point.x + reach_ft, point.y + reach_ft)
+        near = np.sort(lines.query(window, "dwithin", 2 * GAP_FT))
+        if len(near) > most_lines:
+            raise TangledError
+        faces = enclosed(lines.geometries[near]).faces if len(near) else shape_array([])
+        is_all = len(near) == len(lines)
+        for face in faces[shapely.contains(faces, point)]:
+            if is_all or window.contains(face):
+                return face
+        if is_all:
+            break
+        reach_ft *= 3
+    return None
+
+
+def filled(polygons: Shapes) -> Shapes:
+    return shapely.polygons(shapely.get_exterior_ring(polygons)) if len(polygons) else polygons
+
+
+def without_small_islands(polygon: Any) -> Any:
+    """Symbols and lettering stand on a surface; they are not holes in it."""
+    holes = [ring for ring in polygon.interiors if shapely.Polygon(ring).area >= 4 * SMALLEST_SQFT]
+    return shapely.Polygon(polygon.exterior, holes)

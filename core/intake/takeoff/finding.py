@@ -1,0 +1,232 @@
+"""Every closed shape that a person might see in a drawing. Lengths are in feet."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ...base.progress import Progress
+from ...gis.shapes import united
+from ...gis.vectors import Shapes
+from ..outlines import merged
+from ..repair import HAIRLINE_FT, parts_of
+from ..source import shape_array
+from .enclosing import GAP_FT, SMALLEST_SQFT, TangledError, enclosed, face_at, filled, without_small_islands
+from .linework import Linework
+from .vocabulary import Topic, label_topic, layer_topic
+
+
+class Way(StrEnum):
+    """How a shape was found, plainest first."""
+
+    OUTLINE = "a closed outline"
+    HATCH = "a hatch"
+    ENVELOPE = "the outer edge of the lines"
+    FACE = "an area between lines"
+    HOLED = "an area between lines, less its islands,"
+    PART = "part of a hatch"
+    HATCHES = "touching hatches"
+    WALLS = "the outer edge of the hatches"
+    CLOSED_BY = "an open line closed by another"
+    OPENING = "an open line"
+    CLIPPED = "the part on the lot of a shape"
+
+
+@dataclass(frozen=True)
+class Found:
+    shape: Any
+    way: Way
+    layers: tuple[str, ...]
+    gap_ft: float = 0.0  # the widest that was closed
+
+
+_DASH_GAP_FT = 6.0  # or a doorway
+_CLOSER_REACH_FT = 3.0
+_WIDEST_OPENING = 0.35  # as a share of the line's length: three sides of a square are 0.33
+_SMALLEST_OPEN_SQFT = 200.0
+_NARROWEST_BAND_FT = 1.25  # area over perimeter, below which a fill is a wall or a bold line
+_MOST_OPEN_LINES, _MOST_CLOSERS, _MOST_LABELS, _MOST_LINES_ROUND_A_LABEL = 150, 5, 30, 1_500
+# Layers that often close each other's shapes, if one of the first kind is there.
+_FAMILIES = (
+    (Topic.LOT, Topic.BORDER),
+    (Topic.LIMITS, Topic.EROSION),
+    (Topic.LIMITS, Topic.LOT, Topic.BORDER),
+    (Topic.BUILDING,),
+    (Topic.PAVING, Topic.BUILDING, Topic.LOT, Topic.BORDER),
+)
+
+
+@dataclass
+class Finder:
+    linework: Linework
+    tangled: list[str] = field(default_factory=list)  # layers whose loose lines were not joined up
+
+    def __post_init__(self) -> None:
+        self._lines = {
+            layer: lines
+            for layer, lines in self.linework.lines.items()
+            if layer_topic(layer) is not Topic.CLUTTER
+        }
+        self._owners = np.repeat(list(self._lines), [len(lines) for lines in self._lines.values()])
+        self._tree = shapely.STRtree(np.concatenate([shape_array([]), *self._lines.values()]))
+
+    def everything(self, progress: Progress) -> Iterator[Found]:
+        for done, (layer, lines) in enumerate(self.linework.lines.items()):
+            progress.step(0.6 * done / len(self.linework.lines), f"Looking for shapes on {layer}")
+            yield from _outlines(lines, layer)
+            if layer in self._lines:
+                yield from self._joined([layer])
+        progress.step(0.6, "Looking at hatches")
+        labels = shapely.STRtree(shapely.centroid([text.box for text in self.linework.lettering.texts]))
+        for layer, fills in self.linework.fills.items():
+            yield from self._hatched(fills, layer, labels)
+        for family in _FAMILIES:
+            progress.step(0.7, "Looking across layers")
+            layers = [
+                layer for layer in self._lines if layer_topic(layer) in family and layer not in self.tangled
+            ]
+            if len(layers) > 1 and family[0] in map(layer_topic, layers):
+                yield from self._joined(layers)
+        progress.step(0.9, "Closing open lines")
+        yield from self._closed_up()
+        yield from self._round_labels()
+
+    def face_at(self, point: Any, most_lines: int) -> Found | None:
+        """The area round a point, between lines of any layer that may bound one. Raises TangledError."""
+        if (face := face_at(self._tree, point, most_lines)) is None:
+            return None
+        face = without_small_islands(face)
+        return Found(face, Way.HOLED if face.interiors else Way.FACE, self._bounding([face])[0])
+
+    def _bounding(self, shapes: Any, among: Sequence[str] | None = None) -> list[tuple[str, ...]]:
+        """For each shape, the layers along its edge, the one that makes most of it first."""
+        shares = (np.arange(12) + 0.37) / 12
+        edges = shapely.get_exterior_ring(shape_array(shapes))
+        probes = shapely.line_interpolate_point(edges[:, None], shares, normalized=True).ravel()
+        votes: list[dict[str, set[int]]] = [defaultdict(set) for _ in edges]
+        probed, lines = self._tree.query(probes, "dwithin", 0.01)
+        for probe, layer in zip(probed.tolist(), self._owners[lines].tolist(), strict=True):
+            if among is None or layer in among:
+                votes[probe // len(shares)][layer].add(probe)
+        return [tuple(sorted(vote, key=lambda layer: (-len(vote[layer]), layer))) for vote in votes]
+
+    def _joined(self, layers: list[str], gap_ft: float = GAP_FT) -> Iterator[Found]:
+        lines = np.concatenate([self._lines[layer] for layer in layers])
+        try:
+            found = enclosed(lines, gap_ft)
+        except TangledError:
+            self.tangled += layers if len(layers) == 1 and gap_ft == GAP_FT else []
+            return
+        faces = found.faces[shapely.area(found.faces) >= SMALLEST_SQFT]
+        holed = [without_small_islands(face) for face in faces[shapely.get_num_interior_rings(faces) > 0]]
+        envelopes = found.envelopes()
+        bridges = found.bridges[shapely.length(found.bridges) > HAIRLINE_FT]
+        middles = shapely.STRtree(shapely.centroid(bridges))
+        for way, shapes in (
+            (Way.ENVELOPE, envelopes[shapely.area(envelopes) >= SMALLEST_SQFT]),
+            (Way.FACE, filled(faces)),
+            (Way.HOLED, shape_array([face for face in holed if face.interiors])),
+        ):
+            gaps = np.zeros(len(shapes))
+            shape_of, bridge = middles.query(shapely.boundary(shapes), "dwithin", 0.001)
+            np.maximum.at(gaps, shape_of, shapely.length(bridges[bridge]))
+            owners = self._bounding(shapes, layers) if len(layers) > 1 else [tuple(layers)] * len(shapes)
+            for shape, owner, gap in zip(shapes, owners, gaps.tolist(), strict=True):
+                if len(layers) == 1 or len(owner) > 1:
+                    yield Found(shape, way, owner, gap)
+        is_named = layer_topic(layers[0]) in (Topic.LOT, Topic.LIMITS, Topic.EROSION, Topic.BUILDING)
+        if is_named and len(layers) == 1 and gap_ft == GAP_FT and len(lines) < 5_000:
+            wider = (one for one in self._joined(layers, _DASH_GAP_FT) if one.gap_ft > GAP_FT)
+            is_building = layer_topic(layers[0]) is Topic.BUILDING
+            yield from (one for one in wider if one.way is Way.ENVELOPE or not is_building)
+
+    def _hatched(self, fills: Shapes, layer: str, labels: shapely.STRtree) -> Iterator[Found]:
+        fills = shape_array([self._without_label_islands(fill, labels) for fill in fills])
+        broad = fills[
+            shapely.area(fills) >= np.maximum(SMALLEST_SQFT, _NARROWEST_BAND_FT * shapely.length(fills))
+        ]
+        yield from (Found(fill, Way.HATCH, (layer,)) for fill in broad)
+        pieces = parts_of(fills[shapely.get_num_geometries(fills) > 1], 2)
+        yield from (Found(part, Way.PART, (layer,)) for part in pieces[shapely.area(pieces) >= SMALLEST_SQFT])
+        if layer_topic(layer) is Topic.CLUTTER:
+            return
+        # Growing and shrinking closes the hairlines between hatches, and the doorways in hatched walls.
+        grow_ft = 2.0 if layer_topic(layer) is Topic.BUILDING else 0.05
+        grown = parts_of(united(shapely.buffer(fills, grow_ft, join_style="mitre", mitre_limit=2)), 2)
+        for way, shapes in ((Way.HATCHES, grown if grow_ft < 1 else grown[:0]), (Way.WALLS, filled(grown))):
+            shapes = shapely.buffer(shapes, -grow_ft, join_style="mitre")
+            is_broad = shapely.area(shapes) >= np.maximum(
+                SMALLEST_SQFT, _NARROWEST_BAND_FT * shapely.length(shapes)
+            )
+            yield from (Found(shape, way, (layer,)) for shape in shapes[is_broad])
+
+    def _without_label_islands(self, fill: Any, labels: shapely.STRtree) -> Any:
+        """A hatch keeps clear of a label by a rectangle that is not drawn. A courtyard's edge is drawn."""
+        if fill.geom_type == "Polygon" and not fill.interiors:
+            return fill
+        holes = shape_array([shapely.Polygon(ring) for part in parts_of(fill, 2) for ring in part.interiors])
+        holes = holes[np.unique(labels.query(holes, "contains")[0])]
+        holes = holes[shapely.area(holes) > 0.97 * shapely.area(shapely.oriented_envelope(holes))]
+        blank = [hole for hole, layers in zip(holes, self._bounding(holes), strict=True) if not layers]
+        return united([fill, *blank]) if blank else fill
+
+    def _closed_up(self) -> Iterator[Found]:
+        """Long open lines, closed by a line that meets both ends, or else straight across."""
+        chains, owners = [], []
+        for layer, lines in self._lines.items():
+            if layer not in self.tangled:
+                bent = lines[shapely.get_num_points(lines) > 2]
+                joined = np.append(merged(lines), bent[~shapely.is_closed(bent)])
+                joined = shape_array(list({shape.wkb: shape for shape in shapely.normalize(joined)}.values()))
+                chains += list(joined)
+                owners += [layer] * len(joined)
+        tree, sizes = shapely.STRtree(chains), shapely.area(shapely.convex_hull(shape_array(chains)))
+        is_open = ~shapely.is_closed(tree.geometries) & (sizes >= _SMALLEST_OPEN_SQFT)
+        is_named = np.array([layer_topic(layer) not in (Topic.OTHER, Topic.BESIDE) for layer in owners], bool)
+        order = np.lexsort((-sizes, ~is_named))
+        named = order[is_open[order] & is_named[order]][:_MOST_OPEN_LINES]
+        for index in [*named, *order[is_open[order] & ~is_named[order]][:_MOST_OPEN_LINES]]:
+            chain, layer = chains[index], owners[index]
+            points = shapely.get_coordinates(chain)
+            mouth_ft, across = float(np.hypot(*(points[0] - points[-1]))), shapely.Polygon(points)
+            if mouth_ft <= _WIDEST_OPENING * chain.length and across.is_valid:
+                yield Found(across, Way.OPENING, (layer,), mouth_ft)
+            ends = shapely.linestrings([points[:2], points[-2:]])
+            closers = np.intersect1d(*(tree.query(end, "dwithin", _CLOSER_REACH_FT) for end in ends))
+            closers = closers[closers != index]
+            misses = shapely.distance(tree.geometries[closers, None], shapely.points(points[[0, -1]]))
+            for other in closers[np.argsort(misses.sum(axis=1), kind="stable")][:_MOST_CLOSERS]:
+                gap_ft = float(shapely.distance(ends, chains[other]).max())
+                outlines = enclosed(shape_array([chain, chains[other]]), gap_ft + HAIRLINE_FT).envelopes()
+                layers = tuple(dict.fromkeys((layer, owners[other])))
+                for outline in outlines[shapely.area(outlines) >= _SMALLEST_OPEN_SQFT]:
+                    yield Found(outline, Way.CLOSED_BY, layers, gap_ft * (gap_ft > HAIRLINE_FT))
+
+    def _round_labels(self) -> Iterator[Found]:
+        texts = self.linework.lettering.texts
+        labels = [
+            text
+            for text in texts
+            if len(text.words) < 40 and label_topic(text.words) in (Topic.BUILDING, Topic.PAVING)
+        ]
+        for text in labels[:_MOST_LABELS]:
+            try:
+                found = self.face_at(text.box.centroid, _MOST_LINES_ROUND_A_LABEL)
+            except TangledError:
+                continue
+            if found and found.shape.area >= SMALLEST_SQFT:
+                yield found
+
+
+def _outlines(lines: Shapes, layer: str) -> Iterator[Found]:
+    rings = lines[shapely.is_closed(lines) & (shapely.get_num_points(lines) > 3)]
+    rings = rings[shapely.length(rings) ** 2 >= 4 * np.pi * SMALLEST_SQFT]
+    if len(rings):
+        points, owners = shapely.get_coordinates(rings, return_index=True)
+        areas = shapely.polygons(shapely.linearrings(points, indices=owners))
+        areas = areas[shapely.area(areas) >= SMALLEST_SQFT]
+        yield from (Found(area, Way.OUTLINE, (layer,)) for area in areas[shapely.is_valid(areas)])

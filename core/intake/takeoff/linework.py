@@ -1,0 +1,85 @@
+"""What a person sees in a drawing, whatever its format: lines, filled areas, lettering and leaders."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ...base.progress import Progress
+from ...gis.vectors import Shapes
+
+_LETTER_WIDTH = 0.85  # of its height, with the space beside it
+_LINE_PITCH = 5 / 3
+
+
+@dataclass(frozen=True)
+class Text:
+    words: str  # its lines are parted by newlines
+    box: Any  # about where it is written: the corners run anticlockwise from the lower left
+    height: float  # of a letter
+    angle_degrees: float = 0.0
+    layer: str = ""
+
+
+@dataclass(frozen=True)
+class Leader:
+    line: Any  # from the arrow's tip
+    words: str = ""  # where the leader holds its own
+
+
+@dataclass(frozen=True)
+class Lettering:
+    texts: tuple[Text, ...] = ()
+    leaders: tuple[Leader, ...] = ()
+    on_paper: tuple[Text, ...] = ()  # in the title blocks, whose coordinates are not the plan's
+
+
+@dataclass(frozen=True)
+class Linework:
+    """In the drawing's own coordinates. A format with no layers may group by pen."""
+
+    lines: Mapping[str, Shapes]  # by layer
+    fills: Mapping[str, Shapes]  # by layer; each is one hatch, in all its parts
+    lettering: Lettering = Lettering()
+    units: str | None = None  # what its header claims
+    left_out: tuple[str, ...] = ()  # sentences on what could not be shown
+
+    @property
+    def shapes(self) -> Shapes:
+        return np.concatenate([np.empty(0, object), *self.lines.values(), *self.fills.values()])
+
+    def scaled(self, factor: float) -> "Linework":
+        if factor == 1:
+            return self
+        texts = [
+            replace(text, box=scaled(text.box, factor), height=text.height * factor)
+            for text in self.lettering.texts
+        ]
+        leaders = [replace(leader, line=scaled(leader.line, factor)) for leader in self.lettering.leaders]
+        return replace(
+            self,
+            lines={layer: scaled(lines, factor) for layer, lines in self.lines.items()},
+            fills={layer: scaled(fills, factor) for layer, fills in self.fills.items()},
+            lettering=replace(self.lettering, texts=tuple(texts), leaders=tuple(leaders)),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """Read only when asked for, and only while its submission is open."""
+
+    sha256: str
+    linework: Callable[[Progress], Linework]
+    lettering: Callable[[], Lettering]
+
+
+def scaled(shapes: Any, factor: float) -> Any:
+    return shapes if factor == 1 else shapely.transform(shapes, lambda points: points * factor)
+
+
+def written_size(words: str, height: float) -> tuple[float, float]:
+    """About how wide and tall a text is. Its font is seldom at hand."""
+    lines = words.split("\n")
+    return max(map(len, lines)) * height * _LETTER_WIDTH, height * (1 + _LINE_PITCH * (len(lines) - 1))

@@ -1,0 +1,73 @@
+"""What a person can pick shapes from, such as a drawing or a plan sheet."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Protocol
+
+from ...base.progress import SILENT, Progress
+from ...model.plan import Role
+from ...model.takeoff import XY, Placement
+from .stated import StatedArea
+
+
+class Kind(StrEnum):
+    SITE = "site"
+    DISTURBED = "disturbed"
+    IMPERVIOUS = "impervious"
+
+
+KIND_OF = {
+    Role.SITE: Kind.SITE,
+    Role.PARCELS: Kind.SITE,
+    Role.DISTURBED: Kind.DISTURBED,
+    Role.IMPERVIOUS_PROPOSED: Kind.IMPERVIOUS,
+    Role.IMPERVIOUS_EXISTING: Kind.IMPERVIOUS,
+}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    id: str  # in lower case, with no colon or space
+    shape: Any  # in its source's own coordinates
+    sqft: int
+    why: tuple[str, ...]  # how it was found, then what speaks for or against it
+    surface: str = ""  # what its layer or label suggests
+    score: float = 0.0
+
+
+class Pickable(Protocol):
+    """Shapes and points are in the source's own coordinates, whose y runs up."""
+
+    @property
+    def file(self) -> str: ...
+
+    @property
+    def located(self) -> bool: ...
+
+    @property
+    def feet_per_unit(self) -> float: ...
+
+    @property
+    def stated(self) -> Sequence[StatedArea]: ...
+
+    def candidates(self, progress: Progress = SILENT) -> Mapping[Kind, Sequence[Candidate]]:
+        """Best first. The first call may take seconds."""
+
+    def at(self, x: float, y: float) -> Sequence[Candidate]:
+        """All that a click may mean, the likeliest first."""
+
+    def snapped(self, x: float, y: float, reach: float) -> XY:
+        """The nearest end or corner of a line within reach, or else the same point."""
+
+    def traced(self, corners: Sequence[XY], is_line: bool = False) -> Candidate: ...
+
+    def find(self, name: str) -> Candidate | None:
+        """The shape with an id, if the source has it."""
+
+    def to_map(self, shapes: Any) -> Any:
+        """In county feet, or in plain feet where it is not located."""
+
+    def from_map(self, east: float, north: float) -> XY: ...
+
+    def placed(self, placement: Placement | None) -> "Pickable": ...

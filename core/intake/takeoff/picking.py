@@ -1,0 +1,207 @@
+"""A submission's drawings: what they offer, and a reviewer's picks from them as layers."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+from weakref import WeakValueDictionary
+
+from ...base.errors import Advice, ChoiceNeededError, InputError
+from ...base.progress import SILENT, Progress
+from ...gis.shapes import outside, sqft, united
+from ...gis.vectors import Bounds
+from ...model.notes import Note
+from ...model.plan import ROLE_LABELS, Role
+from ...model.takeoff import NO_SHAPE, Pick, Placement
+from ..layers import LINE_ROLES
+from ..source import Records, SourceLayer, shape_array
+from .pickable import KIND_OF, Candidate, Kind, Pickable
+from .stated import stated_areas
+from .view import DrawingView, view_of
+
+Offers = Mapping[Kind, Sequence[tuple[str, Candidate]]]  # with the file of each, best first
+
+_OFFERED_IN_A_REFUSAL = 3
+_LONGEST_ID_SHOWN = 60
+# While the dock shows a drawing, each reading of its submission finds the search already done.
+_SHOWN: WeakValueDictionary[tuple[Any, ...], DrawingView] = WeakValueDictionary()
+
+
+class PickNeededError(InputError):
+    """Picking from a drawing would settle it. It holds the words to print, and those for the dock."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+    @property
+    def in_dock(self) -> str:
+        return str(self.args[1])
+
+
+@dataclass(frozen=True)
+class Picked:
+    pick: Pick
+    source: Pickable
+    found: Candidate
+
+
+class Drawings:
+    """Each is viewed only when first needed."""
+
+    def __init__(
+        self, layers: Sequence[SourceLayer], units: str | None, extent_ft: Bounds, placement: Placement | None
+    ) -> None:
+        self.files = {layer.file: layer.drawing for layer in layers if layer.drawing}
+        self._reading, self._placement = (units, extent_ft), placement
+        self._views: tuple[DrawingView, ...] | None = None
+
+    def views(self, progress: Progress = SILENT) -> tuple[DrawingView, ...]:
+        if self._views is None:
+            views = []
+            for file, drawing in self.files.items():
+                key = (file, drawing.sha256, *self._reading)
+                if (view := _SHOWN.get(key)) is None:
+                    view = _SHOWN[key] = view_of(file, drawing.linework(progress), *self._reading)
+                views.append(view.placed(self._placement))
+            self._views = tuple(views)
+        return self._views
+
+    def offers(self, progress: Progress = SILENT) -> Offers:
+        views = self.views(progress.part(0, 0.3))
+        found = [(view.file, view.candidates(progress.part(0.3, 1))) for view in views]
+        return {
+            kind: sorted(
+                ((file, one) for file, lists in found for one in lists[kind]), key=lambda pair: -pair[1].score
+            )
+            for kind in Kind
+        }
+
+    def offering(
+        self, refusal: InputError, roles: Iterable[Role], lists: bool, progress: Progress
+    ) -> InputError:
+        """The refusal, with the best candidates for the roles that names did not settle."""
+        roles = [role for role in dict.fromkeys(roles) if role in KIND_OF]
+        if not (roles and self.files):
+            return refusal
+        lines = [str(refusal)]
+        with suppress(InputError):  # a drawing that is too large to search may still be read by layer
+            offers = self.offers(progress) if lists else {}
+            for role in roles if lists else ():
+                if best := offered(offers, role, _OFFERED_IN_A_REFUSAL):
+                    lines += [
+                        f"Or pick the {ROLE_LABELS[role].lower()} from the drawing. The likeliest shapes:"
+                    ]
+                    lines += [f"  {line}" for line in best]
+            if lists:
+                lines.append("Check each against the plan. `planreview inspect` lists more.")
+        return PickNeededError("\n".join(lines), f"{refusal.in_dock} Or pick its shape on the drawing.")
+
+    def layers(self, picks: Sequence[Pick], progress: Progress) -> dict[Role, list[SourceLayer]]:
+        """A layer for each role and drawing."""
+        drawn = [pick for pick in picks if pick.id != NO_SHAPE]
+        if drawn and not self.files:
+            raise ChoiceNeededError(
+                f"A shape is picked for {drawn[0].role}, but the submission holds no drawing.",
+                Advice("Leave out --pick.", "Clear the picks."),
+            )
+        layers: dict[Role, list[SourceLayer]] = defaultdict(list)
+        for role in dict.fromkeys(pick.role for pick in picks):
+            chosen = [picked(pick, self.views(progress)) for pick in drawn if pick.role is role]
+            name = f"picks for {role}"
+            if chosen and any(pick.role is role and pick.id == NO_SHAPE for pick in picks):
+                raise InputError(f"{role} is picked both as a shape and as {NO_SHAPE}. Keep one.")
+            if not chosen:
+                empty = partial(
+                    Records, shape_array([]), [], notes=(Note(f"The reviewer found no {role} on the plan."),)
+                )
+                layers[role].append(SourceLayer(name, "", 0, empty, name, is_picked=True))
+            for view in self.views() if chosen else ():
+                if own := [one for one in chosen if one.source is view]:
+                    read, count = partial(_records, view, own), sum(not one.pick.is_cut for one in own)
+                    layers[role].append(SourceLayer(name, view.file, count, read, name, True, is_picked=True))
+        return dict(layers)
+
+    def beside_stated(self, files: Collection[str], shapes: Mapping[Role, Sequence[Any]]) -> Iterator[Note]:
+        """Each total that the drawings in use state for a role, beside the one that was measured."""
+        for file in [file for file in self.files if file in files]:
+            with suppress(InputError):
+                stated = stated_areas(self.files[file].lettering())
+                for role, pieces in shapes.items():
+                    if totals := [area for area in stated if area.role is role]:
+                        ours = sqft(united(pieces))
+                        area = min(totals, key=lambda area: abs(area.sqft - ours))
+                        agrees, way = area.agrees_with(ours), "more" if ours > area.sqft else "less"
+                        gap = "" if agrees else f", which is {abs(ours - area.sqft):,.0f} {way}"
+                        text = (
+                            f'{file} states "{area.words}". {ROLE_LABELS[role]} measures {ours:,} sq ft{gap}.'
+                        )
+                        yield Note(text, prominent=not agrees)
+
+
+def picked(pick: Pick, sources: Sequence[Pickable]) -> Picked:
+    for source in sources:
+        if found := source.find(pick.id):
+            if (found.shape.area == 0) != (pick.role in LINE_ROLES):
+                needed = "a centre line, as along_X_Y_X_Y" if pick.role in LINE_ROLES else "an area"
+                raise InputError(f"The pick for {pick.role} must be {needed}. Pick it again.")
+            return Picked(pick, source, found)
+    raise ChoiceNeededError(
+        f"The shape '{pick.id[:_LONGEST_ID_SHOWN]}', picked for {pick.role}, is not in the "
+        "drawing, or has changed.",
+        Advice("Take its id from `planreview inspect`.", f"Pick the {ROLE_LABELS[pick.role].lower()} again."),
+    )
+
+
+def picked_shapes(picks: Sequence[Picked]) -> list[tuple[Pick, Any]]:
+    """One role's shapes on one source, each less what was cut out after it."""
+    shapes: list[tuple[Pick, Any]] = []
+    for one in picks:
+        if one.pick.is_cut:
+            shapes = [(pick, outside(shape, one.found.shape)) for pick, shape in shapes]
+        else:
+            shapes.append((one.pick, one.found.shape))
+    return [(pick, shape) for pick, shape in shapes if not shape.is_empty]
+
+
+def _records(view: DrawingView, chosen: Sequence[Picked]) -> Records:
+    if chosen[0].pick.is_cut:
+        raise InputError(
+            f"A shape is cut out of {chosen[0].pick.role} before any is picked. Put the cut after it."
+        )
+    notes = [Note(_said(one)) for one in chosen] + [
+        Note(text, prominent=True) for text in view.linework.left_out
+    ]
+    rows = picked_shapes(chosen)
+    shapes, fields = shape_array([shape for _, shape in rows]), [_fields(pick) for pick, _ in rows]
+    return Records(shapes, fields, units=view.linework.units, notes=tuple(notes), frame=view.frame)
+
+
+def _said(one: Picked) -> str:
+    found, label = one.found, ROLE_LABELS[one.pick.role].lower()
+    size = f"{found.sqft:,} sq ft" if found.shape.area else f"{one.source.to_map(found.shape).length:,.1f} ft"
+    what = f"cut {size} out of the {label}" if one.pick.is_cut else f"picked {size} as {label}"
+    return f"In {one.source.file}, the reviewer {what}: {found.why[0]}."
+
+
+def _fields(pick: Pick) -> dict[str, str]:
+    connected = {True: "yes", False: "no", None: ""}[pick.connected]
+    fields = {
+        "surface": pick.surface,
+        "built": pick.built,
+        "removed": "yes" * pick.removed,
+        "connected": connected,
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
+def offered(offers: Offers, role: Role, most: int) -> list[str]:
+    """A line for each of a role's best candidates, with the words that take it."""
+    pairs = offers[KIND_OF[role]]
+    has_several = len({file for file, _ in pairs}) > 1
+    return [
+        f"--pick {Pick(role, one.id, one.surface).word}  {one.sqft:,} sq ft"
+        f"{f' in {file}' * has_several}: {'; '.join(one.why)}"
+        for file, one in pairs[:most]
+    ]

@@ -1,0 +1,72 @@
+"""A drawing's shapes, each once and under a lasting name."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ...gis.vectors import Shapes
+from ..source import listed, shape_array
+from .finding import Found, Way
+
+_SAME_WITHIN_FT = 0.03
+# Drafters type round numbers, so the cut between one hundredth and the next is kept away from them.
+_OFF_ROUND = 0.381966
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """One shape, in feet, and every way in which it was found."""
+
+    found: Found  # the plainest
+    ways: frozenset[Way]
+    layers: tuple[str, ...]  # those that give the whole shape, or most of its edge
+
+    @property
+    def how(self) -> str:
+        found = self.found
+        names = listed((f"'{layer}'" for layer in found.layers), 3)
+        where = f" on layer{'s' * (len(found.layers) > 1)} {names}" if names else ""
+        gap = f", with a gap of {found.gap_ft:,.1f} ft closed straight" if found.gap_ft else ""
+        return f"{found.way}{where}{gap}"
+
+
+def distinct(everything: Iterable[Found]) -> list[Distinct]:
+    order = {way: rank for rank, way in enumerate(Way)}
+    found = sorted(everything, key=lambda one: (one.gap_ft > 0, len(one.layers) > 1, order[one.way]))
+    if not found:
+        return []
+    from scipy.spatial import KDTree
+
+    shapes = shape_array([one.shape for one in found])
+    middles = shapely.get_coordinates(shapely.centroid(shapes))
+    figures = np.column_stack([shapely.bounds(shapes), middles, np.sqrt(shapely.area(shapes)) * 3])
+    tree, is_taken, kept = KDTree(figures), np.zeros(len(found), bool), []
+    for index, one in enumerate(found):
+        if not is_taken[index]:
+            alike = tree.query_ball_point(figures[index], _SAME_WITHIN_FT, p=np.inf, return_sorted=True)
+            is_taken[alike] = True
+            layers = dict.fromkeys(layer for other in alike for layer in found[other].layers[:1])
+            kept.append(Distinct(one, frozenset(found[other].way for other in alike), tuple(layers)))
+    return kept
+
+
+def alone(found: Found) -> Distinct:
+    return Distinct(found, frozenset({found.way}), found.layers[:1])
+
+
+def cut_to(whole: Distinct, part: Any) -> Distinct:
+    return replace(whole, found=replace(whole.found, shape=part, way=Way.CLIPPED))
+
+
+def ids_of(shapes: Shapes) -> list[str]:
+    """From where each shape lies and its size, so an id outlasts edits elsewhere in the drawing."""
+    if not len(shapes):
+        return []
+    middles = shapely.get_coordinates(shapely.centroid(shapes))
+    figures = np.column_stack([shapely.bounds(shapes), middles, shapely.area(shapes) / 10])
+    rounded = np.floor(figures * 100 + _OFF_ROUND).astype("<f8")
+    return [hashlib.sha256((row + 0.0).tobytes()).hexdigest()[:8] for row in rounded]

@@ -1,0 +1,269 @@
+"""Which of a drawing's shapes are likeliest to be the lot, the limits and the impervious areas, and why.
+
+Each cue adds to a shape's score. The scores only order what is offered: none is ever measured unasked.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ...gis.shapes import NOTHING, overlap, united
+from ..names import surface_kind
+from ..source import shape_array
+from .cues import Cues, quoted
+from .enclosing import SMALLEST_SQFT
+from .finding import Found, Way
+from .legends import swatches
+from .linework import Linework
+from .pickable import Kind
+from .pool import Distinct, cut_to
+from .stated import StatedArea
+from .vocabulary import Topic, layer_topic
+
+
+@dataclass(frozen=True)
+class Ranked:
+    index: int
+    score: float
+    reasons: tuple[str, ...]
+    surface: str = ""
+
+
+MOST_OFFERED = {Kind.SITE: 10, Kind.DISTURBED: 10, Kind.IMPERVIOUS: 40}
+_SHORTLIST = 150  # shapes whose overlaps are worked out
+_SURFACES = (Topic.BUILDING, Topic.PAVING)
+_HATCHED = {Way.HATCH, Way.PART, Way.HATCHES, Way.WALLS}
+_SMALLEST_LOT_SQFT, _SMALLEST_LIMITS_SQFT = 2_000, 400
+_SMALLEST_NAMED_SQFT = 150  # less may be the box round the label
+_ANOTHER_SHEET_FT = 100.0
+_SURE = 4.0  # a score that takes a name and more, or a stated area
+_NAME_SCORES: dict[Kind, dict[Topic, float]] = {
+    Kind.SITE: {Topic.LOT: 3.5, Topic.OTHER: 0, Topic.BORDER: 0},
+    Kind.DISTURBED: {Topic.LIMITS: 5, Topic.EROSION: 2, Topic.OTHER: 0, Topic.LOT: 0},
+    Kind.IMPERVIOUS: {Topic.BUILDING: 2.5, Topic.PAVING: 2, Topic.OTHER: 0},
+}
+_OTHER_NAME = -2.5
+_NAME_MEANINGS = {
+    Topic.LOT: "property lines",
+    Topic.LIMITS: "limits of disturbance",
+    Topic.EROSION: "erosion control or grading",
+    Topic.BUILDING: "buildings",
+    Topic.PAVING: "paving",
+}
+
+
+class _Tally:
+    def __init__(self, count: int) -> None:
+        self.scores = np.zeros(count)
+        self.reasons: dict[int, list[str]] = defaultdict(list)
+
+    def add(self, indexes: Iterable[Any], score: float, reason: str = "") -> None:
+        for index in map(int, indexes):
+            self.scores[index] += score
+            if reason:
+                self.reasons[index].append(reason)
+
+    def best(self, count: int) -> list[int]:
+        return list(map(int, np.argsort(-self.scores.round(6), kind="stable")[:count]))
+
+
+def ranked(
+    pool: list[Distinct], linework: Linework, stated: Sequence[StatedArea]
+) -> Mapping[Kind, list[Ranked]]:
+    """`pool` gains the parts on the likeliest lot of the surfaces that run off it."""
+    if not pool:
+        return {kind: [] for kind in Kind}
+    ranker = _Ranker(pool, linework, stated)
+    limits = ranker.limits()
+    sites = ranker.sites(limits)
+    lot = pool[sites.best(1)[0]].found.shape if sites.scores.max() >= _SURE / 2 else None
+    lists = {
+        Kind.SITE: ranker.offered(Kind.SITE, sites),
+        Kind.DISTURBED: ranker.limits_on(limits, sites, lot),
+    }
+    if lot is not None and (parts := ranker.parts_on(lot)):
+        pool += parts
+        ranker = _Ranker(pool, linework, stated)
+    return lists | {Kind.IMPERVIOUS: ranker.offered(Kind.IMPERVIOUS, ranker.surfaces(lot))}
+
+
+def _doubt(found: Found) -> float:
+    """Lines of several layers often enclose an area by chance, but seldom meet both ends of an open one."""
+    is_by_chance = len(found.layers) > 1 and found.way is not Way.CLOSED_BY
+    return is_by_chance + 0.1 * min(found.gap_ft, 6) + 0.9 * (found.gap_ft > 6)
+
+
+class _Ranker:
+    def __init__(self, pool: Sequence[Distinct], linework: Linework, stated: Sequence[StatedArea]) -> None:
+        self._pool = list(pool)
+        self._shapes = shape_array([one.found.shape for one in pool])
+        self._areas = shapely.area(self._shapes)
+        self._cues = Cues(linework, self._shapes, stated)
+        self._is_swatch = swatches(self._shapes, linework.lettering.texts)
+        is_whole = np.array([bool(one.ways & {Way.OUTLINE, Way.HATCH, Way.ENVELOPE}) for one in pool])
+        self._surface_labels = self._cues.labelled(
+            _SURFACES, is_whole & (self._areas >= _SMALLEST_NAMED_SQFT)
+        )
+        is_rectangle = self._areas > 0.995 * shapely.area(shapely.envelope(self._shapes))
+        self._is_frame = is_rectangle & (self._cues.share_of_lettering() > 0.3)
+
+    def _started(self, kind: Kind, topics: Sequence[Topic]) -> _Tally:
+        """With what layer names, stated areas and the way of finding say."""
+        tally, names = _Tally(len(self._pool)), _NAME_SCORES[kind]
+        for index, one in enumerate(self._pool):
+            named = {names.get(layer_topic(layer), _OTHER_NAME): layer for layer in reversed(one.layers)}
+            score = max(named, default=0)
+            tally.scores[index] = score - _doubt(one.found)
+            if score > 0:
+                tally.reasons[index].append(
+                    f"'{named[score]}' is a name for {_NAME_MEANINGS[layer_topic(named[score])]}"
+                )
+            elif self._is_frame[index]:
+                tally.add([index], -4, "it may be the sheet's border")
+        matches = self._cues.stated([Topic.OTHER]) | self._cues.stated(topics)
+        for index, area in matches.items():
+            miss = abs(self._areas[index] - area.sqft) / area.slack_sqft
+            score = 4.5 if area.topic in topics else 3 if area.is_acres and kind is Kind.SITE else 1.5
+            tally.add([index], score - miss, f'the sheet states "{area.words}"')
+        return tally
+
+    def _bounded(self, kind: Kind, topic: Topic, smallest_sqft: float) -> _Tally:
+        tally = self._started(kind, [topic])
+        for index, words in self._cues.edges_pointed_at(topic).items():
+            tally.add([index], 3, f"an arrow from {quoted(words)} points at its edge")
+        is_whole = [bool(one.ways & {Way.OUTLINE, Way.ENVELOPE, Way.CLOSED_BY}) for one in self._pool]
+        is_holed = np.array([one.found.way is Way.HOLED for one in self._pool])
+        tally.scores += 0.7 * np.array(is_whole) - 3 * (self._areas < smallest_sqft) - 2 * is_holed
+        tally.scores += 0.3 * np.log10(np.minimum(self._areas, 1e6) / smallest_sqft)
+        tally.add(np.flatnonzero(self._is_swatch), -6, "it may be a legend's swatch")
+        return tally
+
+    def limits(self) -> _Tally:
+        return self._bounded(Kind.DISTURBED, Topic.LIMITS, _SMALLEST_LIMITS_SQFT)
+
+    def sites(self, limits: _Tally) -> _Tally:
+        tally = self._bounded(Kind.SITE, Topic.LOT, _SMALLEST_LOT_SQFT)
+        for index, labels in self._cues.labelled([Topic.LOT]).items():
+            if not self._is_frame[index]:
+                tally.add([index], 1 if len(labels) < 3 else 0.3, f"{quoted(labels[0])} is written in it")
+        bearings = self._cues.bearings()
+        for index in np.flatnonzero(bearings > 1).tolist():
+            tally.add([index], 0.5 * min(bearings[index], 4), "surveyed bearings run along it")
+        work = self._shapes[limits.best(1)[0]] if limits.scores.max() >= _SURE else NOTHING
+        built = self._built()
+        for index in tally.best(_SHORTLIST):
+            shape = self._shapes[index]
+            if self._is_frame[index] and tally.scores[index] < 0:
+                continue
+            if not work.is_empty and shape is not work and overlap(shape, work).area > 0.7 * work.area:
+                tally.add([index], 2, "it holds the likeliest limits of disturbance")
+            if held := len(built.query(shape, "contains")):
+                tally.add([index], 1 + 0.1 * np.log10(held), "it holds buildings or paving")
+        self._set_copies_aside(tally)
+        return tally
+
+    def _built(self) -> shapely.STRtree:
+        is_built = [
+            any(layer_topic(layer) in _SURFACES for layer in one.layers)
+            or (index in self._surface_labels and bool(one.ways & _HATCHED))
+            for index, one in enumerate(self._pool)
+        ]
+        return shapely.STRtree(shapely.point_on_surface(self._shapes[is_built]))
+
+    def _set_copies_aside(self, tally: _Tally) -> None:
+        first, *rest = tally.best(_SHORTLIST)
+        best = self._shapes[first]
+        copies = [
+            self._shapes[index]
+            for index in rest
+            if np.allclose(
+                [self._areas[index], self._shapes[index].length], [best.area, best.length], rtol=2e-3
+            )
+            and not shapely.dwithin(best, self._shapes[index], _ANOTHER_SHEET_FT)
+        ]
+        if 0 < len(copies) < 8:  # more are the lots of a plat
+            is_on_copy = shapely.intersects(united(copies), self._shapes) & ~shapely.intersects(
+                best, self._shapes
+            )
+            tally.add(np.flatnonzero(is_on_copy), -5, "it seems to be on another sheet's copy of the lot")
+
+    def limits_on(self, limits: _Tally, sites: _Tally, lot: Any) -> list[Ranked]:
+        if lot is not None:
+            for index in limits.best(_SHORTLIST):
+                if self._shapes[index] is not lot:
+                    self._add_place(limits, index, lot, 0.5)
+            limits.add(sites.best(1), 0, "it is the likeliest lot, all of which may be disturbed")
+        is_cued = np.array([bool(limits.reasons.get(index)) for index in range(len(self._pool))])
+        for index in sites.best(1) if lot is not None else ():
+            limits.scores[index] = max(limits.scores[index], _SURE - 0.5)
+        limits.scores[~is_cued] -= 3
+        return self.offered(Kind.DISTURBED, limits)
+
+    def _add_place(self, tally: _Tally, index: int, lot: Any, least_share: float) -> None:
+        share = overlap(self._shapes[index], lot).area / self._areas[index]
+        if share >= least_share:
+            tally.add([index], 1.5, "it lies on the likeliest lot")
+        elif share < 0.05:
+            tally.add([index], -3, "it lies off the likeliest lot")
+
+    def parts_on(self, lot: Any) -> list[Distinct]:
+        shapely.prepare(lot)
+        parts = []
+        for index in np.flatnonzero(shapely.overlaps(lot, self._shapes)).tolist():
+            one = self._pool[index]
+            if one.ways & _HATCHED or any(layer_topic(layer) is Topic.PAVING for layer in one.layers):
+                part = overlap(self._shapes[index], lot)
+                if (
+                    max(SMALLEST_SQFT, 0.1 * self._areas[index])
+                    < part.area
+                    < 0.97 * min(self._areas[index], lot.area)
+                ):
+                    parts.append(cut_to(one, part))
+        return parts
+
+    def surfaces(self, lot: Any) -> _Tally:
+        tally = self._started(Kind.IMPERVIOUS, _SURFACES)
+        for index, labels in self._surface_labels.items():
+            is_one_thing = len({surface_kind(label) for label in labels} - {None}) < 2
+            tally.add([index], 2 if is_one_thing else 0.7, f"{quoted(labels[0])} is written in it")
+        for index, words in self._cues.areas_pointed_at(_SURFACES).items():
+            tally.add([index], 1, f"an arrow from {quoted(words)} points at it")
+        tally.scores += [
+            1.5 if Way.HATCH in one.ways else 0.7 * bool(one.ways & _HATCHED) for one in self._pool
+        ]
+        tally.scores += [0.7 * bool(one.ways & {Way.OUTLINE, Way.ENVELOPE, Way.WALLS}) for one in self._pool]
+        tally.scores += np.log10(np.minimum(self._areas, 50_000) / 100)
+        tally.add(np.flatnonzero(self._is_swatch), -4, "it may be a legend's swatch")
+        if lot is not None:
+            tally.scores -= 3 * ~shapely.intersects(lot, self._shapes) + 5 * (self._areas > 0.8 * lot.area)
+            for index in tally.best(2 * _SHORTLIST):
+                self._add_place(tally, index, lot, 0.9)
+        return tally
+
+    def offered(self, kind: Kind, tally: _Tally) -> list[Ranked]:
+        """The best, with a near twin of one already offered moved down."""
+        waiting = tally.best(_SHORTLIST)
+        chosen: list[Ranked] = []
+        while waiting and len(chosen) < MOST_OFFERED[kind]:
+            best = max(waiting, key=lambda index: round(float(tally.scores[index]), 6))
+            waiting.remove(best)
+            if chosen and tally.scores[best] < -1:
+                break
+            surface = self._surface(best) if kind is Kind.IMPERVIOUS else ""
+            chosen.append(Ranked(best, float(tally.scores[best]), tuple(tally.reasons[best]), surface))
+            for index in waiting:
+                least, most = sorted(self._areas[[best, index]])
+                if least > 0.9 * most and overlap(self._shapes[best], self._shapes[index]).area > 0.9 * most:
+                    tally.scores[index] -= 2.5
+        return chosen
+
+    def _surface(self, index: int) -> str:
+        """What the layer or the labels call it, where they agree."""
+        layers = self._pool[index].layers
+        kinds = {surface_kind(words) for words in (*layers, *self._surface_labels.get(index, ()))}
+        kinds |= {"roof" for layer in layers if layer_topic(layer) is Topic.BUILDING}
+        return str(kinds.pop()) if len(kinds := kinds - {None}) == 1 else ""

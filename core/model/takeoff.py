@@ -1,0 +1,100 @@
+"""What a reviewer said of a drawing: which shapes play which roles, and where it lies."""
+
+import cmath
+import math
+from dataclasses import dataclass
+
+from ..base.errors import InputError
+from .plan import Role
+
+XY = tuple[float, float]
+NO_SHAPE = "none"  # as a pick's id: the plan has nothing in that role
+_SHORTEST_BASE_FT = 10.0
+_MOST_STRETCH = 0.1  # beyond it, a point or the units are wrong
+
+
+@dataclass(frozen=True)
+class Pick:
+    role: Role
+    id: str
+    surface: str = ""
+    built: str = ""  # a date or a year, as typed
+    removed: bool = False
+    connected: bool | None = None
+    is_cut: bool = False  # out of the role's shapes that were picked before it
+
+    @property
+    def is_traced(self) -> bool:
+        return self.id.startswith(("by_", "along_"))
+
+    @property
+    def word(self) -> str:
+        """What `--pick` takes for it."""
+        details = [
+            self.surface,
+            self.built and f"built={self.built}",
+            "removed" * self.removed,
+            {True: "connected", False: "disconnected", None: ""}[self.connected],
+            "cut" * self.is_cut,
+        ]
+        return ":".join([f"{self.role}={self.id}", *filter(None, details)])
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Two points of a drawing and their true places. It is turned and moved, but never stretched."""
+
+    drawn: tuple[XY, XY]  # in the drawing's own coordinates
+    known: tuple[XY, XY]  # in county feet
+    parcel_misfit_ft: float | None = None  # where the points came from fitting the lot to a parcel
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """What `--place` takes for it."""
+        pairs = zip(self.known, self.drawn, strict=True)
+        return tuple(f"{east},{north}={x},{y}" for (east, north), (x, y) in pairs)
+
+    def motion(self, feet_per_unit: float) -> tuple[complex, complex]:
+        """A point x + iy of the drawing lies at the first times it, plus the second."""
+        (start, end), (true_start, true_end) = (
+            [complex(*at) for at in two] for two in (self.drawn, self.known)
+        )
+        factor = cmath.rect(feet_per_unit, cmath.phase((true_end - true_start) * (end - start).conjugate()))
+        return factor, (true_start + true_end) / 2 - factor * (start + end) / 2
+
+    @property
+    def turn_degrees(self) -> float:
+        """Anticlockwise."""
+        return math.degrees(cmath.phase(self.motion(1)[0]))
+
+    def misfit_ft(self, feet_per_unit: float) -> float:
+        """How far each point ends from its true place, or the lot's edge at worst from the parcel's."""
+        if self.parcel_misfit_ft is not None:
+            return self.parcel_misfit_ft
+        return abs(math.dist(*self.drawn) * feet_per_unit - math.dist(*self.known)) / 2
+
+    def check(self, feet_per_unit: float, label: str) -> None:
+        drawn_ft, known_ft = math.dist(*self.drawn) * feet_per_unit, math.dist(*self.known)
+        apart = (
+            f"The two points that place {label} are {drawn_ft:,.1f} ft apart on it and "
+            f"{known_ft:,.1f} ft on the map."
+        )
+        if min(drawn_ft, known_ft) < _SHORTEST_BASE_FT:
+            raise InputError(f"{apart} Choose two that are at least {_SHORTEST_BASE_FT:g} ft apart.")
+        if abs(drawn_ft - known_ft) > _MOST_STRETCH * known_ft:
+            raise InputError(f"{apart} Check the points, and its units or scale.")
+
+    def in_words(self, feet_per_unit: float) -> str:
+        how = "by two points" if self.parcel_misfit_ft is None else "by fitting its lot to a parcel"
+        turn = round(self.turn_degrees, 1)
+        turned = f", turned {abs(turn):g}\u00b0 {'anti' * (turn > 0)}clockwise" if turn else ""
+        return (
+            f"was placed by the reviewer {how}{turned}, with a misfit of "
+            f"{self.misfit_ft(feet_per_unit):,.1f} ft"
+        )
+
+
+@dataclass(frozen=True)
+class Takeoff:
+    picks: tuple[Pick, ...] = ()
+    placement: Placement | None = None
