@@ -50,6 +50,7 @@ class Matcher:
                 continue
             if found:
                 self.roles[role] = [*found, *picked.get(role, ())]
+        self._take_offers({*chosen, *refusals})
         self._note_unused(chosen)
         if not {*self.roles, *refusals} & {Role.SITE, Role.PARCELS}:
             refusals[Role.SITE] = self._missing(Role.SITE, "the site's boundary or its lots")
@@ -59,11 +60,20 @@ class Matcher:
         if refusals:
             raise refusals[self.unsettled[0]]
 
+    def _take_offers(self, settled: set[str]) -> None:
+        taken = {layer for layers in self.roles.values() for layer in layers}
+        for role in (role for role in Role if role not in settled and role not in self.roles):
+            offers = [layer for layer in self.layers if layer.offers is role and layer not in taken]
+            if len(offers) == 1 and not (role is Role.SITE and Role.PARCELS in self.roles):
+                self.roles[role] = offers
+
     def own_title(self, layer: SourceLayer) -> str:
         """A layer's title without the project's name."""
         return self._own_titles.get(layer, layer.title)
 
     def _reading(self, layer: SourceLayer, office_names: Names) -> Reading:
+        if layer.offers:
+            return Reading()
         titles = (layer.title, self.own_title(layer))
         for role, names in office_names.items():
             for name in names:
@@ -195,6 +205,9 @@ class Matcher:
                 self.notes.append(
                     Note.advising(f"{label_of(layer)} {state}.", advice, reading.role not in chosen)
                 )
+            elif layer.offers and layer.offers not in (*chosen, *self.roles, Role.SITE):
+                advice = _to_count(layer, [layer.offers])
+                self.notes.append(Note.advising(f"{label_of(layer)} {state}.", advice, True))
             else:
                 plain.append(layer)
         if plain:

@@ -24,7 +24,7 @@ from .names import phase_named
 from .outlines import LotClues
 from .placement import UNIT_NAMES
 from .repair import HAIRLINE_FT, Log
-from .sheets import DETACHED_FT, without_detached, without_other_sheets
+from .sheets import DETACHED_FT, without_detached, without_legend, without_other_sheets
 from .source import SourceLayer, listed, shape_array
 from .submission import Submission
 from .surfaces import surfaces_of
@@ -137,7 +137,9 @@ class PlanReader:
                 if not self._take(source, role):
                     break
         progress.step(0.8, "Putting the plan together")
+        self._drop_unplaced_offers()
         is_located = self._check_systems()
+        self._drop_legends()
         step_ft = max(layer.placed.step_ft for layer in self._all_layers())
         disturbed = self._disturbed()
         site, lots = self._site(disturbed, reach_ft=min(max(HAIRLINE_FT, 1.5 * step_ft), 1.0))
@@ -174,6 +176,9 @@ class PlanReader:
         try:
             layer = self._clean(source, role)
         except InputError as refusal:
+            if self._is_spare(source, role) and Role.SITE in self._layers:
+                self._do_without(role, str(refusal))
+                return False
             is_needed = role in (*LOT_ROLES, Role.DISTURBED) or role in self._settings.layers
             if is_needed or source.is_picked or not (source.drawing and self._picked):
                 self._matcher.unsettled += (
@@ -197,6 +202,35 @@ class PlanReader:
             united(shape for layer in work for shape in layer.shapes), united(frame) if frame else None
         )
         return self._reader.clean(source, role, clues)
+
+    def _is_spare(self, source: SourceLayer, role: Role) -> bool:
+        """Whether a layer has its role only because nothing else does."""
+        return source.offers is role and role not in {
+            *self._settings.layers,
+            *self._submission.application.layers,
+        }
+
+    def _do_without(self, role: Role, cause: str) -> None:
+        self._layers.pop(role, None)
+        (source,) = self._matcher.roles.pop(role)
+        self._notes.append(Note(f"{label_of(source)} was not used. {cause}", prominent=True))
+
+    def _drop_unplaced_offers(self) -> None:
+        """LandXML's parcels are of no use in local coordinates beside a site that is in the county's."""
+        site, lots = (self._layers.get(role, [None])[0] for role in LOT_ROLES)
+        is_offered = lots and self._is_spare(lots.source, Role.PARCELS)
+        if site and lots and is_offered and site.placed.system.is_local != lots.placed.system.is_local:
+            self._do_without(Role.PARCELS, "It is not in the site's coordinates.")
+
+    def _drop_legends(self) -> None:
+        if not any(layer.source.drawing for layer in self._all_layers()):
+            return
+        lots = self._shapes(Role.SITE) or self._shapes(Role.PARCELS) or ()
+        work = united(self._shapes(Role.DISTURBED) or ())
+        for role, layers in self._layers.items():
+            layers[:] = [
+                without_legend(layer, work if role in LOT_ROLES else united(lots)) for layer in layers
+            ]
 
     def _check_systems(self) -> bool:
         """Whether the plan has a location. Its layers must agree on that."""

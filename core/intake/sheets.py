@@ -10,9 +10,11 @@ import shapely
 
 from ..base.errors import InputError
 from ..base.wording import counted
+from ..gis.projection import moved
 from ..gis.shapes import overlap, united
 from .layers import CleanLayer
 from .repair import Log, parts_of
+from .takeoff.legends import swatches
 
 DETACHED_FT = 200.0
 _ACROSS_A_STREET_FT = 100.0
@@ -53,6 +55,19 @@ def without_detached(layer: CleanLayer, plan: Any, other_sheets: Any) -> CleanLa
             "Draw it in place on the site, or choose another layer."
         )
     return _set_aside(layer, is_far | is_elsewhere, "away from the site")
+
+
+def without_legend(layer: CleanLayer, site: Any) -> CleanLayer:
+    """Without the swatches off the site. On the site, a small shape with a caption may well be a stoop."""
+    drawing = layer.source.drawing
+    if drawing is None or layer.source.is_picked or not layer.features:
+        return layer
+    is_swatch = swatches(moved(layer.shapes, layer.placed.system.returner()), drawing.lettering().texts)
+    is_on_site = shapely.intersects(site, layer.shapes)
+    if (doubtful := layer.shapes[is_swatch & is_on_site]).size:
+        text = f"{counted(len(doubtful), 'shape')} on the site may be a legend's swatch, as at"
+        layer.log.note(f"{text} {layer.log.at(doubtful[0])}. Each was counted.", prominent=True)
+    return _set_aside(layer, is_swatch & ~is_on_site, "beside a caption, off the site,")
 
 
 def _set_aside(layer: CleanLayer, is_aside: Any, where: str) -> CleanLayer:

@@ -12,6 +12,7 @@ from ..base.errors import InputError
 from ..base.values import snake
 from ..gis.vectors import RawLayer, Shapes
 from ..model.notes import Note
+from ..model.plan import Role
 from .takeoff.linework import Drawing
 
 Fields = Mapping[str, str]
@@ -46,6 +47,7 @@ class SourceLayer:
     raster: Callable[[], Path] | None = None
     drawing: Drawing | None = None  # the whole of the one that it is a layer of
     is_picked: bool = False  # its shapes are those that the reviewer chose
+    offers: Role | None = None  # whatever its title says, and only if no other layer has that role
 
 
 def refusing(message: str) -> Callable[[], Any]:

@@ -22,6 +22,8 @@ from .formats.dxf import dxf_layers
 from .formats.geojson import geojson_layers
 from .formats.geotiff import raster_layer
 from .formats.kml import kml_layers
+from .formats.landxml import is_landxml
+from .formats.landxml_layers import landxml_layers
 from .formats.shapefile import shapefile_layer
 from .names import names_a_role, read_name
 from .received import SHAPEFILE_PARTS, Paths, as_paths, received_files, suffix_of
@@ -32,8 +34,9 @@ __all__ = ["Submission", "open_submission", "received_files"]
 
 _RASTERS = (".tif", ".tiff", ".vrt", ".asc", ".img", ".dem")
 _SIDECARS = (".tif.aux.xml", ".tiff.aux.xml", ".tfw", ".gpkg-wal", *SHAPEFILE_PARTS)
+_LANDXML = (".xml", ".landxml")
 _TOML = (".toml", ".toml.txt")
-_READ = (".gpkg", ".geojson", ".json", ".kml", ".dxf", *_RASTERS, *_SIDECARS, *_TOML)
+_READ = (".gpkg", ".geojson", ".json", ".kml", ".dxf", *_LANDXML, *_RASTERS, *_SIDECARS, *_TOML)
 _FORMATS = "a GeoPackage, shapefiles, a File Geodatabase, GeoJSON, KML or DXF"
 _INSTEAD = {
     (".dwg",): WITHOUT_CONVERTER,
@@ -204,6 +207,12 @@ def _layers(
             layers.append(raster_layer(name, path, sidecars, scratch))
         elif suffix in (".kml", ".dxf"):
             found, remarks = kml_layers(name, path) if suffix == ".kml" else dxf_layers(name, path, progress)
+            layers += found
+            notes += remarks
+        elif suffix in _LANDXML and is_landxml(path):
+            found, remarks = landxml_layers(
+                name, path, progress.part(done / len(files), (done + 1) / len(files))
+            )
             layers += found
             notes += remarks
     for name, tables in geodatabases.items():

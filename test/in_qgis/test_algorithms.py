@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from landxml_files import PAD_CY, landxml, level, pad
 from qgis.core import (
     Qgis,
     QgsApplication,
@@ -34,7 +35,7 @@ from planreview.processing import base, requirements
 from planreview.processing.results import REVIEW_LAYERS, styled_layers
 
 NAMED = ("reviewsubmission", "reviewlayers", "measureareas", "propertylinebuffer", "coldwater")
-NAMED += ("closedwatersheds", "batch", "compare", "runoff", "exhibit", "inspect")
+NAMED += ("closedwatersheds", "batch", "compare", "runoff", "exhibit", "inspect", "earthwork")
 
 
 class Outcome:
@@ -333,3 +334,14 @@ def test_a_missing_package_is_explained(monkeypatch, tmp_path):
     assert not ok
     assert "needs a_package_that_is_absent" in feedback.textLog()
     assert "OSGeo4W Setup" in requirements.remedy(["geopandas"], "win32")
+
+
+def test_earthwork_from_two_files(tmp_path):
+    (tmp_path / "a.xml").write_text(landxml(level("Survey 2024")))
+    (tmp_path / "b.xml").write_text(landxml(pad("Pad")))
+    files = {"LANDXML": str(tmp_path / "a.xml"), "SECOND": str(tmp_path / "b.xml")}
+    done = Outcome("earthwork", **files, PROPOSED="Pad")
+    assert (done["CUT_CY"], done["FILL_CY"], done["OVERLAP_SQFT"]) == (0, PAD_CY, 10_000)
+    unnamed = Outcome("earthwork", **files)
+    assert not unnamed.ok
+    assert "Surfaces found" in unnamed.feedback.textLog()

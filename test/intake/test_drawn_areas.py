@@ -2,7 +2,7 @@
 
 import pytest
 import shapely
-from plan_forms_cad import dxf, hatch, outlines, polyline
+from plan_forms_cad import dxf, entity, hatch, outlines, polyline, vertices
 from plan_forms_gis import (
     DISTURBED,
     IMPERVIOUS,
@@ -55,6 +55,36 @@ def test_heavy_limits_with_a_gap_are_not_taken_for_a_trench(read):
 def test_a_wide_loop_of_pavement_could_be_either(read):
     with pytest.raises(InputError, match="closed polyline 12 ft wide"):
         read(dxf(*outlines(PARKING), wide(IMPERVIOUS, PARKING, 12, closed=True)))
+
+
+def legend(west, heading="LEGEND"):
+    def label(words, x, y):
+        return [*entity("TEXT", "TEXT", "AcDbText"), *vertices([at(x, y)]), (40, 5.0), (1, words)]
+
+    drawn = [label(heading, west, 290)]
+    for layer, south in ((DISTURBED, 273), (IMPERVIOUS, 258), (SITE, 243))[: 3 if west > 400 else 2]:
+        drawn += [
+            polyline(layer, rect(west, south, west + 20, south + 10)),
+            label(layer, west + 25, south + 2),
+        ]
+    return drawn
+
+
+def test_a_legends_swatches_are_set_aside(read):
+    plan = read(dxf(*outlines(), *legend(460)))
+    assert (plan.site.area, plan.disturbed.area, area_of(plan.proposed)) == (120_000, 60_000, 22_600)
+    assert notes_of(plan, prominent=True).count("(200 sq ft) beside a caption") == 3
+
+
+def test_what_may_be_a_swatch_on_the_site_is_pointed_out(read):
+    plan = read(dxf(*outlines(), *legend(320)))
+    assert area_of(plan.proposed) == 22_800
+    assert "may be a legend's swatch" in notes_of(plan, prominent=True)
+
+
+def test_an_apron_off_the_site_is_no_swatch(read):
+    plan = read(dxf(*outlines(), polyline(IMPERVIOUS, rect(100, -12, 120, -2)), *legend(460)))
+    assert area_of(plan.proposed) == 22_800
 
 
 def lots_of(read, *inner, **fields):

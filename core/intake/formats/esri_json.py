@@ -78,7 +78,7 @@ def _curve(name: str, start: Point, curve: Mapping[str, Any]) -> list[Point]:
 
 def _shape(geometry: Mapping[str, Any], runs: list[list[Point]]) -> Any:
     if geometry.get("rings") or geometry.get("curveRings"):
-        return _polygon([shapely.Polygon(run) for run in runs])
+        return nested_rings([shapely.Polygon(run) for run in runs])
     if runs:
         return shapely.MultiLineString(runs)
     if geometry.get("points"):
@@ -86,7 +86,7 @@ def _shape(geometry: Mapping[str, Any], runs: list[list[Point]]) -> Any:
     return shapely.Point(geometry["x"], geometry["y"]) if isinstance(geometry.get("x"), int | float) else None
 
 
-def _polygon(rings: list[Any]) -> Any:
+def nested_rings(rings: list[Any]) -> Any:
     """As in a shapefile, a ring inside another is a hole, whichever way it runs."""
     if len(rings) == 1:
         return rings[0]

@@ -1,0 +1,94 @@
+"""Exact sums over triangles on which every value is linear.
+
+An array of triangles is indexed by triangle, corner and column. The columns are x, y and any values.
+"""
+
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from .shapes import overlap
+
+Triangles = NDArray[np.float64]
+Floats = NDArray[np.float64]
+LEAST_SQFT = 1e-6  # a smaller triangle is the noise where two edges run together
+
+
+def areas(triangles: Triangles) -> Floats:
+    """Below zero for one that runs clockwise."""
+    sides = triangles[:, 1:, :2] - triangles[:, :1, :2]
+    return (sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0]) / 2
+
+
+def integral(triangles: Triangles, column: int) -> float:
+    return float(areas(triangles) @ triangles[:, :, column].mean(axis=1))
+
+
+def gradients(triangles: Triangles, values: Floats) -> tuple[Floats, Floats]:
+    """The rise eastward and northward of a value that is given at each corner."""
+    (x1, x2), (y1, y2) = (triangles[:, 1:, :2] - triangles[:, :1, :2]).T
+    rise1, rise2 = (values[:, 1:] - values[:, :1]).T
+    twice = 2 * areas(triangles)
+    return (rise1 * y2 - rise2 * y1) / twice, (rise2 * x1 - rise1 * x2) / twice
+
+
+def extended(triangles: Triangles, values: Floats, points: Floats) -> Floats:
+    """The value that each triangle's plane has at its own row of points."""
+    east, north = gradients(triangles, values)
+    offsets = points[:, :, :2] - triangles[:, :1, :2]
+    return values[:, :1] + east[:, None] * offsets[:, :, 0] + north[:, None] * offsets[:, :, 1]
+
+
+def where_above(triangles: Triangles, column: int, level: float = 0.0) -> Triangles:
+    """The parts in which a column is above a level."""
+    is_above = triangles[:, :, column] > level
+    count = is_above.sum(axis=1)
+    is_cut = (count == 1) | (count == 2)
+    is_tip = count[is_cut] == 1
+    alone = np.argmax(is_above[is_cut] == is_tip[:, None], axis=1)
+    cut = triangles[is_cut]
+    odd, second, third = (cut[np.arange(len(cut)), (alone + step) % 3] for step in range(3))
+    on_second, on_third = (
+        odd + (far - odd) * ((level - odd[:, column]) / (far[:, column] - odd[:, column]))[:, None]
+        for far in (second, third)
+    )
+    tips = np.stack([odd, on_second, on_third], axis=1)[is_tip]
+    bases = (
+        np.stack(half, axis=1)[~is_tip] for half in ((on_second, second, third), (on_second, third, on_third))
+    )
+    return np.concatenate([triangles[count == 3], tips, *bases])
+
+
+def in_common(ones: Triangles, others: Triangles) -> Triangles:
+    """The ground that each pair shares. The columns are x, y, the one's height and the other's."""
+    corner_weights = (np.broadcast_to(unit, (len(others), 3)) for unit in np.eye(3))
+    planes = (extended(others, values, ones) for values in (others[:, :, 2], *corner_weights))
+    pieces = np.dstack([ones, *planes])
+    pieces = pieces[pieces[:, :, 4:].max(axis=1).min(axis=1) > 0]
+    for side in (6, 5, 4):
+        pieces = where_above(pieces, side)[:, :, :side]
+    return pieces[areas(pieces) > LEAST_SQFT]
+
+
+def within(triangles: Triangles, shape: Any) -> Triangles:
+    """The parts inside a shape. One that its edge crosses becomes a fan, whose signed areas add up."""
+    if not len(triangles):
+        return triangles
+    corners = triangles[:, :, :2]
+    near = overlap(shape, shapely.box(*corners.min(axis=(0, 1)) - 1, *corners.max(axis=(0, 1)) + 1))
+    shapely.prepare(near)
+    outlines = shapely.polygons(corners)
+    is_inside = shapely.covers(near, outlines)
+    crossed = np.flatnonzero(~is_inside & shapely.intersects(near, outlines))
+    parts, of_part = shapely.get_parts(shapely.intersection(outlines[crossed], near), return_index=True)
+    has_area = shapely.area(parts) > LEAST_SQFT
+    rings, of_ring = shapely.get_rings(shapely.normalize(parts[has_area]), return_index=True)
+    points, of_point = shapely.get_coordinates(rings, return_index=True)
+    starts = np.flatnonzero(of_point[:-1] == of_point[1:])
+    hubs = np.searchsorted(of_point, of_point[starts])
+    fans = np.stack([points[hubs], points[starts + 1], points[starts]], axis=1)  # normal shells run clockwise
+    parents = triangles[crossed[of_part[has_area][of_ring[of_point[starts]]]]]
+    values = (extended(parents, parents[:, :, column], fans) for column in range(2, triangles.shape[2]))
+    return np.concatenate([triangles[is_inside], np.dstack([fans, *values])])

@@ -1,0 +1,178 @@
+"""LandXML's surfaces. Its points are written northing first."""
+
+import re
+from array import array
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from xml.etree.ElementTree import Element  # nosec B405: only the type
+
+import numpy as np
+
+from ...base.errors import InputError
+from ...base.progress import SILENT, Progress
+from ...base.text import read_text
+from ...base.wording import counted
+from ...gis.grid import FEET_PER_METRE
+from ...gis.triangles import Triangles, areas
+from ...model.notes import Note
+from .xml_tree import parse_xml
+
+MOST_BYTES = 250_000_000
+MOST_FACES = 2_000_000
+_ROOT = re.compile(rb"<(\w+:)?LandXML[\s>]")
+_HEAD_BYTES = 10_000
+# Programs say "foot" of the survey foot too. The two differ by two parts in a million.
+_UNITS = {
+    **dict.fromkeys(("foot", "feet", "ussurveyfoot", "internationalfoot"), ("ft", 1.0)),
+    **dict.fromkeys(("meter", "metre"), ("m", FEET_PER_METRE)),
+    "inch": ("in", 1 / 12),
+    "centimeter": ("cm", FEET_PER_METRE / 100),
+    "millimeter": ("mm", FEET_PER_METRE / 1000),
+}
+_UNUSED = {"SourceData", "Alignment", "PipeNetwork", "Survey", "PlanFeature"}
+_AREA_AGREES = 0.002
+_FARTHEST = 1e10
+
+
+@dataclass
+class _Mesh:
+    """A surface's points and faces, gathered as they are parsed."""
+
+    numbers: dict[str, int] = field(default_factory=lambda: defaultdict(count().__next__))  # by a point's id
+    ids: "array[int]" = field(default_factory=lambda: array("q"))
+    points: "array[float]" = field(default_factory=lambda: array("d"))
+    corners: "array[int]" = field(default_factory=lambda: array("q"))
+    fault: str = ""
+
+    def add(self, element: Element) -> None:
+        words = (element.text or "").replace(",", " ").split()
+        if element.tag == "P":
+            try:
+                north, east, height = map(float, words)
+            except ValueError:
+                self.fault = f"point {element.get('id', '')[:20]} is not a northing, an easting and a height"
+            else:
+                self.ids.append(self.numbers[element.get("id", "").strip()])
+                self.points.extend((east, north, height))
+        elif len(words) not in (3, 4):
+            self.fault = f"a face has {counted(len(words), 'corner')}"
+        elif element.get("i") not in ("1", "true"):  # outside the surface's boundary, or in a hole
+            corners = words if len(words) == 3 else [*words[:3], words[0], *words[2:]]
+            self.corners.extend(map(self.numbers.__getitem__, corners))
+
+
+@dataclass(frozen=True)
+class Faces:
+    """A surface in the coordinates in which it was sent, its heights in the same unit."""
+
+    corners: Triangles
+    notes: tuple[Note, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class LandSurface:
+    name: str
+    file: "LandXml"
+    mesh: _Mesh
+    stated_area: str
+
+    @property
+    def face_count(self) -> int:
+        return len(self.mesh.corners) // 3
+
+    def read(self) -> Faces:
+        where, mesh = f"The surface '{self.name}' in {self.file.name}", self.mesh
+        rows = np.full(len(mesh.numbers), -1)
+        rows[np.array(mesh.ids, int)] = range(len(mesh.ids))
+        points = np.array(mesh.points).reshape(-1, 3) * (1, 1, self.file.height_scale)
+        fault = mesh.fault
+        if (rows >= 0).sum() < len(mesh.ids):
+            fault = "two points have one id"
+        elif not (np.abs(points) < _FARTHEST).all():
+            fault = "a coordinate is not a number or is far too large"
+        elif not fault and (rows < 0).any():
+            fault = f"a face needs point {list(mesh.numbers)[rows.argmin()][:20]}, which is missing"
+        if fault:
+            raise InputError(f"{where} is damaged: {fault}. Export it again.")
+        if not mesh.corners:
+            raise InputError(f"{where} has no triangles. Export it again with its points and faces.")
+        faces = rows[np.array(mesh.corners)].reshape(-1, 3)
+        distinct = np.unique(np.sort(faces, axis=1), axis=0)
+        corners, notes = points[distinct], []
+        if repeats := len(faces) - len(distinct):
+            notes.append(Note(f"{where} repeats {counted(repeats, 'face')}. Each was counted once."))
+        sqft = np.abs(areas(corners)).sum() * self.file.feet_per_unit**2
+        if not self.file.area_agrees(self.stated_area, sqft, _AREA_AGREES * sqft):
+            text = f"{where} has faces over {sqft:,.0f} sq ft, but states {self.file.area(self.stated_area)}."
+            notes.append(Note(f"{text} Faces may be missing, or a boundary left out.", prominent=True))
+        return Faces(corners, tuple(notes))
+
+
+class LandXml:
+    def __init__(self, name: str, path: Path, progress: Progress = SILENT) -> None:
+        self.name = name
+        self._meshes: dict[Element, _Mesh] = defaultdict(_Mesh)
+        self._faces = 0
+        self.root = parse_xml(name, read_text(path, MOST_BYTES, name), progress, self._take)
+        if self.root.tag != "LandXML":
+            raise InputError(f"{name} is not LandXML. In the CAD program, export the surfaces to LandXML.")
+        self._units = next((units.attrib for units in self.root.iterfind("Units/*")), {})
+        self.units, self.feet_per_unit = self._unit(self._units.get("linearUnit", ""))
+        heights = self._units.get("elevationUnit")
+        self.height_scale = self._unit(heights)[1] / self.feet_per_unit if heights else 1.0
+        system = next((found.attrib for found in self.root.iter("CoordinateSystem")), {})
+        code = system.get("epsgCode", "").upper().removeprefix("EPSG:").strip()
+        self.crs = f"EPSG:{code}" if code.strip("0") else system.get("ogcWktCode", "").strip() or None
+
+    def surfaces(self) -> list[LandSurface]:
+        return [
+            LandSurface(
+                surface.get("name", "").strip() or "surface",
+                self,
+                self._meshes[surface],
+                next((part.get("area2DSurf", "") for part in surface.iter("Definition")), ""),
+            )
+            for surface in self.root.iter("Surface")
+        ]
+
+    def area(self, stated: str) -> str:
+        return f"{float(stated):,.0f}" if float(stated) > 100 else f"{float(stated):g}"
+
+    def area_agrees(self, stated: str, sqft: float, slack_sqft: float) -> bool:
+        """True too where none is stated. Programs write it in the area unit, or in the length's square."""
+        try:
+            figure = float(stated)
+        except ValueError:
+            return True
+        rounding = 0.5 * 10.0 ** -len(stated.partition(".")[2])
+        named = {"acre": 43_560, "hectare": 10_000 * FEET_PER_METRE**2}.get(
+            self._units.get("areaUnit", ""), 0
+        )
+        sizes = (self.feet_per_unit**2, named)
+        return not figure or any(abs(figure * size - sqft) <= slack_sqft + rounding * size for size in sizes)
+
+    def _unit(self, written: str) -> tuple[str, float]:
+        if (unit := _UNITS.get(re.sub("[^a-z]", "", written.lower()))) is None:
+            fault = f"has lengths in '{written[:30]}'" if written else "states no unit of length"
+            raise InputError(f"{self.name} {fault}. Export it again in feet or metres.")
+        return unit
+
+    def _take(self, element: Element, around: list[Element]) -> bool:
+        if element.tag in ("P", "F") and len(around) > 3 and around[-3].tag == "Surface":
+            self._meshes[around[-3]].add(element)
+            self._faces += element.tag == "F"
+            if self._faces > MOST_FACES:
+                raise InputError(
+                    f"{self.name} is over the limit of {MOST_FACES:,} faces. Export only the two surfaces, "
+                    "cut to the site and its surroundings."
+                )
+            return True
+        return bool(around) and element.tag in _UNUSED
+
+
+def is_landxml(path: Path) -> bool:
+    """Most XML in a submission is a layer's metadata."""
+    with path.open("rb") as file:
+        return _ROOT.search(file.read(_HEAD_BYTES).replace(b"\0", b"")) is not None

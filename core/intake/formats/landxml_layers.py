@@ -1,0 +1,35 @@
+"""A LandXML file in a submission."""
+
+from functools import partial
+from pathlib import Path
+
+from ...base.errors import InputError
+from ...base.progress import Progress
+from ...model.notes import Note
+from ...model.plan import Role
+from ..source import Records, SourceLayer, refusing
+from .landxml import LandXml
+from .landxml_parcels import site_and_lots
+
+_TITLES = {Role.SITE: "LandXML site", Role.PARCELS: "LandXML parcels"}
+
+
+def landxml_layers(name: str, path: Path, progress: Progress) -> tuple[list[SourceLayer], list[Note]]:
+    """It comes beside the plan's other files, so a fault in it stops no review that can do without it."""
+    try:
+        file = LandXml(name, path, progress)
+    except InputError as refusal:
+        return [], [Note(f"Not read: {refusal}", prominent=True)]
+    return _parcel_layers(file), []
+
+
+def _parcel_layers(file: LandXml) -> list[SourceLayer]:
+    try:
+        found = site_and_lots(file)
+    except InputError as refusal:
+        return [SourceLayer(_TITLES[Role.PARCELS], file.name, 0, refusing(str(refusal)), offers=Role.PARCELS)]
+    return [
+        SourceLayer(title, file.name, len(records.shapes), partial(Records, **vars(records)), offers=role)
+        for (role, title), records in zip(_TITLES.items(), found, strict=True)
+        if records and len(records.shapes)
+    ]

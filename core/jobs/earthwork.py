@@ -1,0 +1,140 @@
+"""Cut and fill between two LandXML surfaces from anywhere, with no review."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base.errors import InputError
+from ..base.progress import SILENT, Progress
+from ..base.wording import amount
+from ..gis.grid import round_half_up, whole_sqft
+from ..gis.tin import Tin, tin_of
+from ..intake.formats.landxml import LandSurface, LandXml
+from ..intake.grades import is_finished_grade
+from ..intake.source import listed
+from ..measures.volumes import cubic_yards, doubts_about, volumes_between
+from ..model.notes import Note
+
+_WHOLLY_COVERED = 0.999
+_SURFACES_LISTED = 40
+
+
+@dataclass(frozen=True)
+class Earthwork:
+    existing: str
+    proposed: str
+    cut_cy: float
+    fill_cy: float
+    earthwork_cy: float  # cut plus fill
+    overlap_sqft: int
+    deepest_cut_ft: float
+    highest_fill_ft: float
+    notes: tuple[Note, ...]
+
+    def lines(self) -> list[str]:
+        return [
+            f"Existing ground  {self.existing}",
+            f"Finished grade   {self.proposed}",
+            f"Both cover       {amount(self.overlap_sqft, 'sq ft')}",
+            f"Cut              {amount(self.cut_cy, 'cu yd')}, up to {self.deepest_cut_ft:,.2f} ft deep",
+            f"Fill             {amount(self.fill_cy, 'cu yd')}, up to {self.highest_fill_ft:,.2f} ft high",
+            f"Cut plus fill    {amount(self.earthwork_cy, 'cu yd')}",
+        ]
+
+
+def measure_earthwork(
+    paths: Sequence[Path], existing: str | None, proposed: str | None, progress: Progress = SILENT
+) -> Earthwork:
+    """A surface that is not named is taken only where one surface's own name says what it is."""
+    surfaces = _surfaces(list(dict.fromkeys(paths)), progress.part(0, 0.5))
+    names = _chosen(surfaces, existing, is_finished=False), _chosen(surfaces, proposed, is_finished=True)
+    if names[0] == names[1]:
+        raise InputError(f"'{names[0]}' was given as both surfaces. {_found(surfaces)}")
+    notes: list[Note] = []
+    before, after = (_in_feet(name, surfaces[name], notes) for name in names)
+    volumes = volumes_between(before, after, None, progress.part(0.5, 1))
+    if not whole_sqft(volumes.sqft):
+        raise InputError(
+            f"The surfaces do not overlap, so they cannot be the same ground: {_place(before)}, and "
+            f"{_place(after)}. Export both in one coordinate system."
+        )
+    notes += doubts_about(volumes, *names)
+    if len(systems := {surfaces[name].file.crs for name in names} - {None}) > 1:
+        stated = " and ".join(sorted(str(system)[:40] for system in systems))
+        notes.append(
+            Note(f"The files state different coordinate systems ({stated}). Neither was moved.", True)
+        )
+    if volumes.sqft < _WHOLLY_COVERED * after.sqft:
+        text = f"'{before.name}' lies under only {volumes.sqft / after.sqft:.1%} of '{after.name}'."
+        notes.append(Note(f"{text} The rest was not measured. Check that the two are not swapped.", True))
+    cut_cy, fill_cy = cubic_yards(volumes.cut_cuft), cubic_yards(volumes.fill_cuft)
+    progress.step(1)
+    return Earthwork(
+        existing=before.name,
+        proposed=after.name,
+        cut_cy=cut_cy,
+        fill_cy=fill_cy,
+        earthwork_cy=round_half_up(cut_cy + fill_cy, 1),
+        overlap_sqft=whole_sqft(volumes.sqft),
+        deepest_cut_ft=round_half_up(max(-volumes.lowest_ft, 0), 2),
+        highest_fill_ft=round_half_up(max(volumes.highest_ft, 0), 2),
+        notes=tuple(notes),
+    )
+
+
+def _surfaces(paths: Sequence[Path], progress: Progress) -> dict[str, LandSurface]:
+    """By name, after its file's where two share it."""
+    found = []
+    for done, path in enumerate(paths):
+        name = path.name if sum(other.name == path.name for other in paths) == 1 else str(path)
+        found += LandXml(name, path, progress.part(done / len(paths), (done + 1) / len(paths))).surfaces()
+    shared, seen = Counter(surface.name for surface in found), Counter[str]()
+    named = {}
+    for surface in found:
+        name = surface.name if shared[surface.name] == 1 else f"{surface.file.name}:{surface.name}"
+        seen[name] += 1
+        named[name if seen[name] == 1 else f"{name}#{seen[name]}"] = surface
+    return named
+
+
+def _chosen(surfaces: Mapping[str, LandSurface], wanted: str | None, is_finished: bool) -> str:
+    role = "finished grade" if is_finished else "existing ground"
+    if wanted and wanted in surfaces:
+        return wanted
+    if wanted:
+        fitting = [
+            name for name, surface in surfaces.items() if wanted.strip().casefold() in _aliases(name, surface)
+        ]
+        fault = f"{'More than one' if fitting else 'No'} surface is named '{wanted}'."
+    else:
+        fitting = [
+            name for name, surface in surfaces.items() if is_finished_grade(surface.name) is is_finished
+        ]
+        fault = f"The surfaces' names do not tell which is the {role}."
+    if len(fitting) != 1:
+        raise InputError(f"{fault} Name one for the {role}. {_found(surfaces)}")
+    return fitting[0]
+
+
+def _aliases(name: str, surface: LandSurface) -> set[str]:
+    file = surface.file.name
+    return {
+        alias.casefold() for alias in (name, surface.name, f"{file}:{surface.name}", file, Path(file).stem)
+    }
+
+
+def _found(surfaces: Mapping[str, LandSurface]) -> str:
+    names = (f"'{name}' ({surface.face_count:,} faces)" for name, surface in surfaces.items())
+    return f"Surfaces found: {listed(names, _SURFACES_LISTED) or 'none'}."
+
+
+def _in_feet(name: str, surface: LandSurface, notes: list[Note]) -> Tin:
+    faces = surface.read()
+    notes += faces.notes
+    return tin_of(name, faces.corners * surface.file.feet_per_unit)
+
+
+def _place(tin: Tin) -> str:
+    west, south, east, north = tin.bounds
+    return f"'{tin.name}' lies around x {(west + east) / 2:,.0f}, y {(south + north) / 2:,.0f} ft"

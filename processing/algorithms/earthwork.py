@@ -1,0 +1,48 @@
+from typing import Any
+
+from qgis.core import QgsProcessingOutputNumber, QgsProcessingParameterFile, QgsProcessingParameterString
+
+from ..base import Algorithm, Outputs, Run
+
+_FILTER = "LandXML (*.xml *.landxml);;All files (*)"
+_FIGURES = {
+    "CUT_CY": "Cut (cu yd)",
+    "FILL_CY": "Fill (cu yd)",
+    "EARTHWORK_CY": "Cut plus fill (cu yd)",
+    "OVERLAP_SQFT": "Ground that both surfaces cover (sq ft)",
+}
+
+
+class Earthwork(Algorithm):
+    key = "earthwork"
+    title = "Measure cut and fill from LandXML"
+    section = "Measure"
+    about = (
+        "Measures cut and fill wherever two LandXML surfaces overlap, by an exact overlay of their "
+        "triangles. The site may be anywhere. It warns when the two cannot be the same ground.\n"
+        "Leave the names empty to use surfaces with plain names, such as EG and FG, or to have the file's "
+        "surfaces listed."
+    )
+
+    def initAlgorithm(self, configuration: Any = None) -> None:
+        self.add(QgsProcessingParameterFile("LANDXML", "LandXML file", fileFilter=_FILTER))
+        second = QgsProcessingParameterFile("SECOND", "Second file", optional=True, fileFilter=_FILTER)
+        self.add(second, "Where the two surfaces came in separate files.")
+        self.add(QgsProcessingParameterString("EXISTING", "Name of the existing ground", optional=True))
+        self.add(QgsProcessingParameterString("PROPOSED", "Name of the finished grade", optional=True))
+        for name, label in _FIGURES.items():
+            self.addOutput(QgsProcessingOutputNumber(name, label))
+
+    def work(self, run: Run) -> Outputs:
+        from ...core.jobs.earthwork import measure_earthwork
+
+        paths = [path for name in ("LANDXML", "SECOND") if (path := run.path(name))]
+        existing, proposed = run.text("EXISTING"), run.text("PROPOSED")
+        result = run.core(lambda progress: measure_earthwork(paths, existing, proposed, progress))
+        for line in result.lines():
+            run.feedback.pushConsoleInfo(line)
+        run.tell(result.notes)
+        return {name: getattr(result, name.lower()) for name in _FIGURES}
+
+
+ALGORITHM = Earthwork
