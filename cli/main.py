@@ -13,7 +13,7 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 
-from ..core.base.errors import CancelledError, InputError
+from ..core.base.errors import CancelledError, InputError, system_refusals
 from ..core.base.version import VERSION
 from . import commands as command_package
 
@@ -41,7 +41,8 @@ def main(words: Sequence[str] | None = None) -> int:
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
     try:
-        return int(arguments.run(arguments) or 0)
+        with system_refusals():
+            return int(arguments.run(arguments) or 0)
     except InputError as error:
         print(f"planreview: {error}", file=sys.stderr)
         return 1

@@ -35,6 +35,11 @@ def add_office_data_options(parser: argparse.ArgumentParser) -> None:
     add_office_option(parser)
 
 
+def add_same_project_option(parser: argparse.ArgumentParser) -> None:
+    about = "go on although its name, permit number or ground suggests another project"
+    parser.add_argument("--same-project", action="store_true", help=about)
+
+
 def office_with_data(arguments: argparse.Namespace) -> "Office":
     from ..core.office.settings import load_office
 

@@ -2,8 +2,10 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
+from ..core.base.errors import InputError
 from ..core.base.progress import SILENT, Progress
 
 _WIDTH = 78
@@ -28,3 +30,14 @@ def terminal_progress() -> Iterator[Progress]:
 def printable(text: str) -> str:
     """Text with no control characters, so that an applicant's words cannot steer the terminal."""
     return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)
+
+
+def tell_of_drift(*folders: Path) -> None:
+    """Say where this version would answer differently from a saved review. That stops nothing."""
+    from ..core.jobs.saved import drift
+
+    for folder in folders:
+        with suppress(InputError):
+            if words := drift(folder):
+                offer = f'To review it again, keeping this one: planreview again "{folder}"'
+                print(printable(f"planreview: {words} {offer}"), file=sys.stderr)

@@ -5,7 +5,7 @@ from typing import Any
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QDialog, QDialogButtonBox, QInputDialog, QLineEdit, QPlainTextEdit, QWidget
 
-from ..core.jobs.decide import possible_actions, possible_statuses
+from ..core.jobs.decide import possible_actions
 from ..core.model.findings import Action, Finding, Status
 from .preferences import remember, remembered
 from .widgets import Combo, Label, column, form
@@ -36,7 +36,7 @@ class DecisionDialog(QDialog):
             self.kind.addItem(_MEANINGS[possible], possible.value)
         self.kind.choose(action.value)
         self.status.addItem("Choose\u2026", None)
-        for status in possible_statuses(finding):
+        for status in finding.kind.choices:
             self.status.addItem(status.label, status.value)
         self.reason, self.name = QPlainTextEdit(), QLineEdit(remembered("name"))
         self.reason.setTabChangesFocus(True)

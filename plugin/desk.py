@@ -9,7 +9,7 @@ from typing import Any
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
-from ..core.base.errors import AnotherProjectError, EntryNotTakenInError, InputError
+from ..core.base.errors import AnotherProjectError, EntryNotTakenInError, InputError, ReviewAgainError
 from ..core.base.progress import Progress
 from ..core.dock import opening
 from ..core.dock.draft import Draft, Source, inspect_draft, review_draft
@@ -18,6 +18,8 @@ from ..core.dock.opening import Opened
 from ..core.dock.saved import Saved, load_saved
 from ..core.intake.inspection import Inspection
 from ..core.jobs.compare import compare
+from ..core.jobs.review import review_again
+from ..core.model.review import changes_in_brief
 from ..processing.settings import office_file
 from .jobs import Jobs
 from .preferences import example_folder, remember_review
@@ -98,7 +100,7 @@ class Desk(QObject):
             self._inspect()
             self.banner.say("The office's settings are saved. Press Review to apply them to this plan.")
 
-    def review(self) -> None:
+    def review(self, same_project: bool = False) -> None:
         draft, office, edits, is_first = self.draft, office_file(), self._edits, self.saved is None
         if draft is None or self.jobs.has(OPEN, REVIEW):
             return
@@ -117,15 +119,38 @@ class Desk(QObject):
             self.compare_with(draft.earlier)
             if is_first and not draft.earlier:
                 self.reviewed_afresh.emit()
+            elif not is_first:
+                self._tell_changes()
 
         def refused(refusal: InputError) -> None:
+            if isinstance(refusal, AnotherProjectError):
+                self.banner.say(
+                    refusal.in_dock, True, [("It is the same project", partial(self.review, True))]
+                )
+                return
             is_shown = str(refusal) == self.inspection.problem
             self.refuse("This plan cannot be reviewed yet. The Plan tab says why." if is_shown else refusal)
 
         self.banner.say("")
-        self._rewrite(REVIEW, "Reviewing", partial(review_draft, draft, office, traced), done, refused)
+        work = partial(review_draft, draft, office, traced, same_project=same_project)
+        self._rewrite(REVIEW, "Reviewing", work, done, refused)
 
-    def compare_with(self, earlier: Path | None, carry: bool = True) -> None:
+    def review_again(self, then: Callable[[], object] = lambda: None) -> None:
+        """From the inputs and settings that the review keeps, whatever the Plan tab now holds."""
+        if saved := self.saved:
+
+            def done() -> None:
+                self._tell_changes()
+                then()
+
+            self._rewrite(
+                REVIEW,
+                "Reviewing again",
+                lambda progress: review_again(saved.folder, progress=progress),
+                done,
+            )
+
+    def compare_with(self, earlier: Path | None, carry: bool = True, same_project: bool = False) -> None:
         if not (earlier and self.saved):
             return
         later = self.saved.folder
@@ -133,7 +158,7 @@ class Desk(QObject):
         def work(progress: Progress) -> None:
             if earlier.resolve() == later.resolve():
                 raise InputError("That is this review's own folder. Pick the review of the earlier round.")
-            compare(earlier, later, carry=carry, progress=progress)
+            compare(earlier, later, carry=carry, same_project=same_project, progress=progress)
 
         def done() -> None:
             self.amend(earlier=None)
@@ -141,7 +166,10 @@ class Desk(QObject):
 
         def refused(refusal: InputError) -> None:
             self.amend(earlier=None)
-            anyway = [("Compare without carrying", lambda: self.compare_with(earlier, carry=False))]
+            anyway = [
+                ("Compare without carrying", lambda: self.compare_with(earlier, carry=False)),
+                ("It is the same project", lambda: self.compare_with(earlier, same_project=True)),
+            ]
             is_another_site = isinstance(refusal, AnotherProjectError)
             self.banner.say(refusal.in_dock, True, anyway if is_another_site else ())
 
@@ -164,6 +192,9 @@ class Desk(QObject):
         def refused(refusal: InputError) -> None:
             if isinstance(refusal, EntryNotTakenInError):
                 self.refuse(refusal)
+            elif isinstance(refusal, ReviewAgainError):
+                again = [("Review again, then save it", partial(self.review_again, save))]
+                self.banner.say(f"Your entry is not saved. {refusal.in_dock}", True, again)
             else:
                 self.banner.say(f"Your entry is not saved. {refusal}", True, [("Try again", save)])
             self.loaded.emit()
@@ -272,6 +303,12 @@ class Desk(QObject):
             if is_first:
                 self.show_on_map()
         self.loaded.emit()
+
+    def _tell_changes(self) -> None:
+        if self.saved and (replaced := self.saved.review.replaces) and replaced.changes:
+            self.banner.say(
+                f"Changed since the last review, which is kept. {changes_in_brief(replaced.changes)}"
+            )
 
     def _let_go(self) -> None:
         self.map.let_go(self.draft.folder if self.draft else None)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from qgis.core import Qgis, QgsMessageLog
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
-from ..core.base.errors import CancelledError, InputError
+from ..core.base.errors import CancelledError, InputError, system_refusals
 from ..core.base.progress import Progress
 from ..processing.worker import in_own_thread
 
@@ -68,7 +68,7 @@ class Jobs(QObject):
             job.share, job.words = share, said or job.words
 
         progress = Progress(report, lambda: job.is_cancelled)
-        self._queue.append((job, self._pool.submit(in_own_thread, lambda: work(progress))))
+        self._queue.append((job, self._pool.submit(in_own_thread, system_refusals()(lambda: work(progress)))))
         self._timer.start()
         self.changed.emit()
 

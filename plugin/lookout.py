@@ -6,6 +6,7 @@ from pathlib import Path
 from qgis.PyQt.QtCore import QObject, QTimer
 
 from ..core.dock.saved import Saved
+from ..core.jobs.saved import drift
 from .desk import Desk
 from .jobs import Jobs
 from .preferences import recent_reviews
@@ -23,6 +24,7 @@ class Lookout(QObject):
         self._timer.timeout.connect(self.look)
         self._timer.start(_WATCH_MS)
         desk.loaded.connect(self._pass_on_caution)
+        desk.opened.connect(self._look_for_drift)
         desk.entries_left_waiting.connect(self._offer_catching_up)
         desk.reviewed_afresh.connect(self._offer_earlier_round)
 
@@ -56,7 +58,21 @@ class Lookout(QObject):
         saved = self._desk.saved
         if saved and saved.caution and saved is not self._tried:
             self._tried = saved
-            self._banner.say(saved.caution, True, [("Try again", self._catch_up)])
+            again = ("Review again", self._desk.review_again)
+            self._banner.say(
+                saved.caution, True, [again if saved.must_review_again else ("Try again", self._catch_up)]
+            )
+
+    def _look_for_drift(self) -> None:
+        desk, saved = self._desk, self._desk.saved
+
+        def offer(words: str) -> None:
+            if words and saved and desk.saved and desk.saved.review.reviewed_at == saved.review.reviewed_at:
+                said = self._banner.message if self._banner.isVisible() else ""
+                self._banner.say(f"{words} {said}".strip(), offer=[("Review again", desk.review_again)])
+
+        if saved and not saved.caution:
+            self._jobs.start("look", "", lambda _: drift(saved.folder), offer, lambda _: None)
 
     def _offer_catching_up(self) -> None:
         self._tried = self._desk.saved

@@ -20,9 +20,10 @@ from qgis.PyQt.QtWidgets import (
 )
 
 from ..core.base.errors import InputError
-from ..core.dock.clauses import link_to_page, office_catalogue, results_page, write_page
+from ..core.dock.clauses import link_to_page, office_catalogue, results_page
 from ..core.dock.pages import section_page
 from ..core.ordinance.catalogue import OFFICIAL_URL, Catalogue, Clause, load_catalogue
+from ..core.outputs.reports.ordinance_page import write_ordinance_page
 from ..processing.settings import office_file
 from .jobs import Jobs
 from .page import Page
@@ -212,7 +213,7 @@ class Viewer(QDialog):
             self._write_page(page, open_outside)
 
     def _write_page(self, page: Path, done: Callable[[Path], object]) -> None:
-        write = partial(write_page, page, self.catalogue)
+        write = partial(write_ordinance_page, page, self.catalogue)
         self.jobs.start("page", "", lambda _: write(), done, self._refuse)
 
     def _refuse(self, refusal: InputError | str) -> None:

@@ -4,6 +4,7 @@ import html
 import re
 import textwrap
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from qgis.core import QgsApplication
@@ -68,7 +69,7 @@ class Combo(QComboBox):
 
 
 class Banner(QFrame):
-    """One message at a time, with at most one thing to do about it."""
+    """One message at a time, with at most two things to do about it."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -76,13 +77,13 @@ class Banner(QFrame):
         self.message = ""
         self._label = Label()
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._act: Callable[[], object] = self.hide
-        self.offer = button("", self._take_offer)
+        self._offers: Choices = ()
+        self.offer, self.other_offer = (button("", partial(self._take_offer, index)) for index in (0, 1))
         close = button("\u00d7", self.hide, "Dismiss")
         close.setAutoRaise(True)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(8, 4, 2, 4)
-        layout.addLayout(column(self._label, row(self.offer, None)), 1)
+        layout.addLayout(column(self._label, row(self.offer, self.other_offer, None)), 1)
         layout.addWidget(close, 0, Qt.AlignmentFlag.AlignTop)
         self.hide()
 
@@ -96,15 +97,15 @@ class Banner(QFrame):
             f"#banner {{ background: rgba({tint}, 45); border-left: 3px solid rgb({tint}); }}"
             "QLabel { background: transparent; }"
         )
-        for text, act in offer:
-            self.offer.setText(text)
-            self._act = act
-        self.offer.setVisible(bool(offer))
+        self._offers = offer
+        for index, shown in enumerate((self.offer, self.other_offer)):
+            shown.setText(offer[index][0] if index < len(offer) else "")
+            shown.setVisible(index < len(offer))
         self.setVisible(bool(message))
 
-    def _take_offer(self) -> None:
+    def _take_offer(self, index: int) -> None:
         self.hide()
-        self._act()
+        self._offers[index][1]()
 
 
 def tip(text: str) -> str:

@@ -12,12 +12,13 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeedback,
+    QgsProcessingParameterBoolean,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterFile,
 )
 from qgis.PyQt.QtGui import QIcon
 
-from ..core.base.errors import CancelledError, InputError
+from ..core.base.errors import CancelledError, InputError, system_refusals
 from ..core.base.progress import Progress
 from ..core.model.notes import Note
 from .requirements import unmet_requirement
@@ -61,6 +62,9 @@ class Run:
 
     def text(self, name: str) -> str:
         return str(self.algorithm.parameterAsString(self.parameters, name, self.context))
+
+    def is_ticked(self, name: str) -> bool:
+        return bool(self.algorithm.parameterAsBoolean(self.parameters, name, self.context))
 
     def number(self, name: str) -> float | None:
         """None where the field was left unset, which QGIS would read as zero."""
@@ -142,6 +146,12 @@ class Algorithm(QgsProcessingAlgorithm):
         )
         self.add(office, "Leave empty to use the one set in QGIS's options.", advanced=True)
 
+    def add_same_project(self) -> None:
+        same = QgsProcessingParameterBoolean("SAME_PROJECT", "It is the same project", False)
+        self.add(
+            same, "Tick this where a changed name or site has it taken for another project.", advanced=True
+        )
+
     def name(self) -> str:
         return self.key
 
@@ -179,7 +189,8 @@ class Algorithm(QgsProcessingAlgorithm):
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: Any
     ) -> Outputs:
         try:
-            outputs = self.work(Run(self, parameters, context, feedback or QgsProcessingFeedback()))
+            with system_refusals():
+                outputs = self.work(Run(self, parameters, context, feedback or QgsProcessingFeedback()))
         except InputError as error:
             raise QgsProcessingException(str(error)) from None
         except CancelledError:

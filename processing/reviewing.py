@@ -58,6 +58,7 @@ class FullReview(Algorithm):
 
     def add_review_outputs(self) -> None:
         self.add(QgsProcessingParameterFolderDestination("OUTPUT_FOLDER", "Folder for the review"))
+        self.add_same_project()
         self.addOutput(QgsProcessingOutputHtml("REPORT", "Report"))
         self.addOutput(QgsProcessingOutputFile("REVIEW_JSON", "Review as JSON"))
         self.addOutput(QgsProcessingOutputFile("REVIEW_GPKG", "Review as a GeoPackage"))
@@ -78,11 +79,11 @@ class FullReview(Algorithm):
     def write_review(self, run: Run, request: "Request") -> Outputs:
         from ..core.jobs.review import review_into
         from ..core.model.review import REPORT_HTML, REVIEW_GPKG, REVIEW_JSON
-        from ..core.outputs.reports.summary import summary_lines
+        from ..core.outputs.reports.summary import replacement_lines, summary_lines
 
-        folder = self._folder
+        folder, request = self._folder, replace(request, same_project=run.is_ticked("SAME_PROJECT"))
         review = run.core(lambda progress: review_into(folder, request, progress=progress))
-        for line in summary_lines(review):
+        for line in (*summary_lines(review), *replacement_lines(review)):
             run.feedback.pushInfo(line)
         self._loaded = (folder / REVIEW_GPKG, REVIEW_LAYERS, f"Review: {review.title}")
         return {

@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from ..terminal import printable, terminal_progress
+from ..options import add_same_project_option
+from ..terminal import printable, tell_of_drift, terminal_progress
 from . import Commands
 
 
@@ -13,6 +14,7 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("earlier", type=Path, metavar="EARLIER_DIR")
     parser.add_argument("later", type=Path, metavar="LATER_DIR")
     parser.add_argument("--no-carry", action="store_true", help="leave decisions and comment numbers behind")
+    add_same_project_option(parser)
     parser.set_defaults(run=run)
 
 
@@ -23,8 +25,13 @@ def run(arguments: argparse.Namespace) -> None:
 
     with terminal_progress() as progress:
         comparison = compare(
-            arguments.earlier, arguments.later, carry=not arguments.no_carry, progress=progress
+            arguments.earlier,
+            arguments.later,
+            carry=not arguments.no_carry,
+            same_project=arguments.same_project,
+            progress=progress,
         )
+    tell_of_drift(arguments.later)
     print(printable("\n".join(comparison_lines(comparison))))
     if (page := arguments.later / COMPARISON_HTML).exists():
         print(printable(f"Comparison: {page}"))

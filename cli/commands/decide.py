@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..terminal import printable, terminal_progress
+from ..terminal import printable, tell_of_drift, terminal_progress
 from . import Commands
 
 
@@ -25,11 +25,12 @@ def run(arguments: argparse.Namespace) -> None:
     from ...core.base.errors import InputError
     from ...core.base.values import nearest
     from ...core.jobs.decide import decide, possible_actions
-    from ...core.jobs.review import open_review
+    from ...core.jobs.saved import open_review
     from ...core.model.findings import Action, Status
     from ...core.outputs.reports.summary import summary_lines
 
-    findings = {finding.rule: finding for finding in open_review(arguments.review).findings}
+    findings = open_review(arguments.review).found
+    tell_of_drift(arguments.review)
     if arguments.rule is None:
         for rule, finding in findings.items():
             print(f"{rule:36}{finding.status_text:18} {', '.join(possible_actions(finding))}")

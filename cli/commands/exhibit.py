@@ -9,7 +9,7 @@ from pathlib import Path
 from ...core.base.errors import InputError
 from ...core.outputs.exhibit.paper import Paper
 from ..options import add_office_option
-from ..terminal import printable, terminal_progress
+from ..terminal import printable, tell_of_drift, terminal_progress
 from . import Commands
 
 
@@ -52,6 +52,7 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
     }
     with terminal_progress() as progress:
         result = run_job(find_qgis(), job, progress)
+    tell_of_drift(*arguments.reviews)
     for warning in result["warnings"]:
         print(printable(f"planreview: {warning}"), file=sys.stderr)
     for path in result["written"]:

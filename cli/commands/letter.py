@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..options import add_office_option
-from ..terminal import printable
+from ..terminal import printable, tell_of_drift
 from . import Commands
 
 
@@ -40,4 +40,5 @@ def run(arguments: argparse.Namespace) -> None:
     office = load_office(arguments.office) if arguments.office else None
     kind = LetterKind(arguments.kind)
     path = write_letter(arguments.review, kind, office=office, signer=arguments.signer, out=arguments.out)
+    tell_of_drift(arguments.review)
     print(printable(f"{kind.label}: {path}"))

@@ -21,17 +21,12 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.base.atomic import write_atomically
     from ...core.office.settings import load_office
     from ...core.ordinance.catalogue import load_catalogue, write_official_template
-    from ...core.outputs.reports.ordinance_page import ordinance_page
+    from ...core.outputs.reports.ordinance_page import write_ordinance_page
 
     if arguments.template:
         _require_ending(arguments.template, ".csv")
-        if arguments.template.exists():
-            raise InputError(
-                f"{arguments.template} is already there, and may hold typed text. Give a new name."
-            )
         write_official_template(arguments.template)
         print(
             f"Wrote {arguments.template}. Fill in its text column, and name it as the office's official_text."
@@ -39,7 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
         return
     _require_ending(arguments.out, ".html", ".htm")
     catalogue = load_catalogue(load_office(arguments.office).official_text)
-    write_atomically(arguments.out, ordinance_page(catalogue))
+    write_ordinance_page(arguments.out, catalogue)
     quoted = sum(clause.is_quoted for clause in catalogue)
     print(f"Wrote {arguments.out}: {quoted} clauses quoted and {len(catalogue) - quoted} summarized.")
 

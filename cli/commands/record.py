@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..terminal import printable, terminal_progress
+from ..terminal import printable, tell_of_drift, terminal_progress
 from . import Commands
 
 
@@ -21,4 +21,5 @@ def run(arguments: argparse.Namespace) -> None:
 
     with terminal_progress() as progress:
         record = write_record(arguments.review, arguments.out, progress=progress)
+    tell_of_drift(arguments.review)
     print(printable(f"Record: {record}\nSHA-256: {hashed(record.name, record).sha256}"))

@@ -3,7 +3,13 @@
 import argparse
 from pathlib import Path
 
-from ..options import add_office_data_options, add_reading_options, layer_choices, office_with_data
+from ..options import (
+    add_office_data_options,
+    add_reading_options,
+    add_same_project_option,
+    layer_choices,
+    office_with_data,
+)
 from ..terminal import printable, terminal_progress
 from . import Commands
 
@@ -14,6 +20,7 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for the review")
     add_reading_options(parser)
     add_office_data_options(parser)
+    add_same_project_option(parser)
     parser.set_defaults(run=run)
 
 
@@ -21,11 +28,19 @@ def run(arguments: argparse.Namespace) -> None:
     from ...core.intake.application import Application, read_application
     from ...core.jobs.review import Request, review_into
     from ...core.model.review import REPORT_HTML
-    from ...core.outputs.reports.summary import summary_lines
+    from ...core.outputs.reports.summary import replacement_lines, summary_lines
 
     facts = read_application(arguments.facts) if arguments.facts else Application()
     office = office_with_data(arguments)
-    request = Request((arguments.submission,), facts, layer_choices(arguments), arguments.units, office)
+    request = Request(
+        (arguments.submission,),
+        facts,
+        layer_choices(arguments),
+        arguments.units,
+        office,
+        same_project=arguments.same_project,
+    )
     with terminal_progress() as progress:
         review = review_into(arguments.out, request, progress=progress)
-    print(printable("\n".join([*summary_lines(review), f"Report: {arguments.out / REPORT_HTML}"])))
+    lines = [*summary_lines(review), *replacement_lines(review), f"Report: {arguments.out / REPORT_HTML}"]
+    print(printable("\n".join(lines)))

@@ -24,15 +24,19 @@ def run(arguments: argparse.Namespace) -> int:
     lines = [
         f"{result.title}, recorded with planreview {result.made_with}",
         f"SHA-256 of the record: {hashed('', arguments.record).sha256}",
-        f"Files: {len(result.damaged)} of {result.files} do not match their hashes."
-        if result.damaged
-        else f"Files: all {result.files} match their hashes.",
+        "Files: these were altered." if result.damaged else f"Files: all {result.files} match their hashes.",
         *(f"  - {fault}" for fault in result.damaged),
-        "Figures: reviewing again does not give these."
-        if result.differences
-        else f"Figures: reviewing again gives the same {result.figures:,}.",
-        *(f"  - {fault}" for fault in result.differences),
     ]
+    if not result.differences:
+        lines.append(f"Figures: reviewing again gives the same {result.figures:,}.")
+    elif result.passed:
+        lines.append(
+            "Figures: the record is as it was made, but this version reads the plan or the law differently."
+        )
+        lines += [f"  - {change.text}" for change in result.changes] + ["In full:"] * bool(result.changes)
+    else:
+        lines.append("Figures: reviewing again does not give these.")
+    lines += [f"  - {fault}" for fault in result.differences]
     print(printable("\n".join(lines)))
     if not result.passed:
         print(

@@ -31,9 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
     from ...core.terrain import map_closed_watersheds
 
     office = load_office(arguments.office)
-    criteria = criteria_from(
-        office.figures, arguments.curve_number, office.noise_pond_sqft, office.noise_depth_ft
-    )
+    criteria = criteria_from(office, arguments.curve_number)
     is_office_dem = office.dem is None or office.dem.resolve() == arguments.dem.resolve()
     with terminal_progress() as progress:
         summary = map_closed_watersheds(

@@ -1,61 +1,100 @@
-"""Files that appear whole or not at all."""
+"""The one way to write: files appear together or not at all, and never in place of someone else's."""
 
+import filecmp
 import os
-import tempfile
+import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from .errors import InputError
+from .errors import InputError, refusal_of
+from .locks import is_held
+from .ownership import Ours, check_free, never
+from .swapping import HELD_SCRATCH, SCRATCH, link_or_copy, swap
+
+
+class Drafts:
+    """`drafts / name` is where to write the file that is to have that name. The name may hold folders."""
+
+    def __init__(self, scratch: Path) -> None:
+        self.scratch = scratch
+        self.paths: dict[str, Path] = {}
+        self.removed: list[str] = []
+
+    def __truediv__(self, name: str) -> Path:
+        # Numbered, since Windows' paths stop at 260 characters.
+        return self.paths.setdefault(name, self.scratch / f"{len(self.paths)}{Path(name).suffix}")
+
+    def keep(self, source: Path, name: str) -> None:
+        """A file that is about to be replaced goes on under another name."""
+        link_or_copy(source, self / name)
+
+    def remove(self, name: str) -> None:
+        self.removed.append(name)
 
 
 @contextmanager
-def staging(folder: Path) -> Iterator[Path]:
-    """A scratch folder whose files move into `folder` only if the block ends well."""
+def staging(folder: Path, ours: Ours = never) -> Iterator[Drafts]:
+    """Drafts that move into `folder`, in the order named, only if the block ends well.
+
+    `ours` says which files there may be replaced. Within `locks.writing`, even a kill leaves all or none.
+    """
     if any("\udc80" <= letter <= "\udcff" for letter in str(folder.absolute())):  # GDAL could not open it
         raise InputError(f"The name of the folder {str(folder)!r} is not valid Unicode. Choose another.")
+    scratch = folder / f"{HELD_SCRATCH if is_held(folder) else SCRATCH}{secrets.token_hex(3)}"
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".writing-", dir=folder) as scratch:
-            yield Path(scratch)
-            # Windows will not replace a GeoPackage that is open, so those go first.
-            drafts = sorted(Path(scratch).iterdir(), key=lambda draft: (draft.suffix != ".gpkg", draft.name))
-            for draft in drafts:
-                with draft.open("rb+") as written:
-                    os.fsync(written.fileno())
-            for draft in drafts:
-                draft.replace(folder / draft.name)
-                if draft.suffix == ".gpkg":
-                    _drop_journal(folder / draft.name)
+        # On Windows, a file made in one of tempfile's folders would admit only its owner, wherever it went.
+        scratch.mkdir(parents=True)
+        try:
+            yield (drafts := Drafts(scratch))
+            moves = _moves(drafts, folder, ours)
+        except BaseException:
+            shutil.rmtree(scratch, ignore_errors=True)
+            raise
+        swap(scratch, moves)
     except OSError as error:
-        raise InputError(
-            f"Cannot write to {folder}: {error.strerror or error}. Close any of its files that are open in "
-            "another program, or choose a folder that you can write to."
-        ) from error
+        raise refusal_of(error, f"write to {folder}") from error
 
 
-def _drop_journal(database: Path) -> None:
-    """SQLite would replay the replaced file's journal into the new one."""
-    for ending in ("-wal", "-shm"):
-        database.with_name(database.name + ending).unlink(missing_ok=True)
+def _moves(drafts: Drafts, folder: Path, ours: Ours) -> list[tuple[str, Path | None]]:
+    moves: list[tuple[str, Path | None]] = [
+        (name, None) for name in drafts.removed if (folder / name).exists()
+    ]
+    for name, draft in drafts.paths.items():
+        if not draft.exists() or ((folder / name).is_file() and _is_same(draft, folder / name)):
+            continue
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        moves.append((name, draft))
+    for name, _ in moves:
+        check_free(folder / name, ours)
+    # SQLite would replay a replaced GeoPackage's journal into the new one.
+    journals = [
+        name + end for name, _ in moves if name.endswith(".gpkg") for end in ("-wal", "-shm", "-journal")
+    ]
+    return [*((name, None) for name in journals if (folder / name).exists()), *moves]
+
+
+def _is_same(draft: Path, there: Path) -> bool:
+    filecmp.clear_cache()
+    return filecmp.cmp(draft, there, shallow=False)
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, ours: Ours = never) -> Iterator[Path]:
     """A path to write to, which takes the place of `path` only if the block ends well."""
-    with staging(path.parent) as scratch:
-        yield scratch / path.name
+    with staging(path.parent, ours) as drafts:
+        yield drafts / path.name
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
-    with replacing(path) as draft:
+def write_atomically(path: Path, content: str | bytes, ours: Ours = never) -> None:
+    with replacing(path, ours) as draft:
         draft.write_bytes(content.encode("utf-8") if isinstance(content, str) else content)
 
 
-def write_new(path: Path, content: bytes) -> Path:
-    """Write under this name or, where it is taken, under the next free one: name-2, name-3 and so on."""
+def free_name(path: Path) -> Path:
+    """This name or, where it is taken, the next free one: name-2, name-3 and so on."""
     names = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in count(1))
-    free = next(name for name in names if not name.exists())
-    write_atomically(free, content)
-    return free
+    return next(name for name in names if not name.exists())

@@ -54,6 +54,13 @@ class ReviewAgainError(ChoiceNeededError):
     """What was asked cannot be worked out from the review as it was saved."""
 
 
+class LaterVersionError(InputError):
+    """A file is in a format that is newer than this version."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} was written by a later version of planreview. Upgrade to open it."
+
+
 class EntryNotTakenInError(InputError):
     """A reviewer's entry was saved, but the review could not be brought up to date with it."""
 

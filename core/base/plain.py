@@ -1,7 +1,7 @@
 """Dataclasses to and from the plain values that JSON holds, guided by their type hints."""
 
 import types
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from datetime import date
 from decimal import Decimal
@@ -12,43 +12,56 @@ from typing import Any, get_args, get_origin, get_type_hints
 from shapely.geometry.base import BaseGeometry
 
 
-def to_plain(value: Any) -> Any:
-    """Fields that take no part in comparison, which are the shapes, are left out."""
+def to_plain(value: Any, number_of: Callable[[BaseGeometry], int] | None = None) -> Any:
+    """Shapes are left out, unless `number_of` keeps them. So are fields that take no part in comparison."""
     if isinstance(value, Enum):
         return value.value
     if value is None or isinstance(value, str | int | float):
         return value
+    if isinstance(value, tuple | list):
+        return [to_plain(member, number_of) for member in value]
+    if is_dataclass(value):
+        kind: Any = type(value)
+        return {name: to_plain(getattr(value, name), number_of) for name in _names(kind, bool(number_of))}
+    if isinstance(value, Mapping):
+        return {str(key): to_plain(member, number_of) for key, member in value.items()}
+    if number_of and isinstance(value, BaseGeometry):
+        return number_of(value)
     if hasattr(value, "item"):  # one of numpy's numbers
         return value.item()
-    if is_dataclass(value):
-        members = ((item, getattr(value, item.name)) for item in fields(value) if item.compare)
-        return {item.name: to_plain(held) for item, held in members if not isinstance(held, BaseGeometry)}
-    if isinstance(value, Mapping):
-        return {str(key): to_plain(member) for key, member in value.items()}
-    if isinstance(value, tuple | list):
-        return [to_plain(member) for member in value]
     if isinstance(value, Decimal):
         return float(value)
     return value.isoformat() if isinstance(value, date) else str(value)
 
 
-def from_plain(kind: Any, value: Any) -> Any:
+def named(value: Any, *names: str) -> dict[str, Any]:
+    """For a fingerprint, which a field added later must not change."""
+    return {name: to_plain(getattr(value, name)) for name in names}
+
+
+def from_plain(kind: Any, value: Any, shapes: Sequence[BaseGeometry] = ()) -> Any:
     """Unknown keys are passed over, and fields that an earlier version lacked take their defaults."""
-    origin, arguments = get_origin(kind), get_args(kind)
     if value is None:
         return None
+    origin, arguments = get_origin(kind), get_args(kind)
     if origin is types.UnionType:
-        return from_plain(arguments[0], value)
+        return from_plain(arguments[0], value, shapes)
     if origin is tuple:
-        return tuple(from_plain(arguments[0], member) for member in value)
+        return tuple(from_plain(arguments[0], member, shapes) for member in value)
     if origin is Mapping:
-        return {key: from_plain(arguments[1], member) for key, member in value.items()}
+        return {key: from_plain(arguments[1], member, shapes) for key, member in value.items()}
     if not isinstance(kind, type):
         return value
     if is_dataclass(kind):
         return kind(
-            **{key: from_plain(hint, value[key]) for key, hint in _hints(kind).items() if key in value}
+            **{
+                key: from_plain(hint, value[key], shapes)
+                for key, hint in _hints(kind).items()
+                if key in value
+            }
         )
+    if kind is BaseGeometry:
+        return shapes[value]
     if issubclass(kind, Enum):
         return kind(value)
     if kind is Decimal:
@@ -60,3 +73,12 @@ def from_plain(kind: Any, value: Any) -> Any:
 def _hints(kind: Any) -> dict[str, Any]:
     hints = get_type_hints(kind)
     return {item.name: hints[item.name] for item in fields(kind) if item.compare}
+
+
+@cache
+def _names(kind: Any, with_shapes: bool) -> list[str]:
+    return [
+        name
+        for name, hint in _hints(kind).items()
+        if with_shapes or hint not in (BaseGeometry, BaseGeometry | None)
+    ]

@@ -1,11 +1,12 @@
 """How figures and lists are written, so that every output writes them alike."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
 
 COMPARISON_WORDS = {">": "more than", ">=": "at least", "<": "less than", "<=": "at most"}
-DETERMINATION = "This review is an aid. Staff make the determination."
+IS_AN_AID = "is an aid. Staff make the determination."
+DETERMINATION = f"This review {IS_AN_AID}"
 
 
 def number(value: float | Decimal) -> str:
@@ -40,6 +41,11 @@ def day(when: date) -> str:
 def listed(words: Iterable[str], joined_by: str = "and") -> str:
     *first, last = list(words) or [""]
     return f"{', '.join(first)} {joined_by} {last}" if first else last
+
+
+def some_of(names: Sequence[str], most: int) -> str:
+    more = len(names) - most
+    return listed([*names[:most], f"{more:,} more"] if more > 0 else names)
 
 
 def counted(count: int, noun: str) -> str:

@@ -5,12 +5,10 @@ from pathlib import Path
 
 from jinja2 import Template
 
-from ..base.atomic import write_atomically
 from ..base.errors import InputError
 from ..office.settings import load_office
 from ..ordinance.catalogue import Catalogue, Clause, load_catalogue
 from ..ordinance.search import NOTHING_FOUND
-from ..outputs.reports.ordinance_page import ordinance_page
 from ..outputs.reports.pages import environment_for
 
 
@@ -36,8 +34,3 @@ def _results_template() -> Template:
 
 def link_to_page(page: Path, clause: Clause) -> str:
     return f"{page.absolute().as_uri()}#{clause.anchor}"
-
-
-def write_page(page: Path, catalogue: Catalogue) -> Path:
-    write_atomically(page, ordinance_page(catalogue))
-    return page

@@ -73,10 +73,14 @@ def inspect_draft(draft: Draft, office_file: Path | None, progress: Progress = S
 
 
 def review_draft(
-    draft: Draft, office_file: Path | None, traced: Traced | None = None, progress: Progress = SILENT
+    draft: Draft,
+    office_file: Path | None,
+    traced: Traced | None = None,
+    progress: Progress = SILENT,
+    same_project: bool = False,
 ) -> Review:
     with _request(draft, office_file, traced or {}) as request:
-        return review_into(draft.folder, request, progress=progress)
+        return review_into(draft.folder, replace(request, same_project=same_project), progress=progress)
 
 
 def same_figures(one: Office, other: Office) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from ..model.facts import FACT_SPECS
-from ..model.findings import Group, Permit, Status
+from ..model.findings import TRIGGER_KINDS, Group, Permit, Status
 from ..model.needs import BUILT_DATES, DECISION, LOCATION, is_the_offices
 from ..model.plan import ROLE_LABELS, Role
 from ..model.review import Review
@@ -55,7 +55,7 @@ def leads_to_settle(review: Review, permit: str, traced: bool = False) -> tuple[
     needs = [
         need
         for finding in review.findings
-        if finding.rule.startswith(f"{permit}_")
+        if finding.kind is TRIGGER_KINDS[permit]
         and finding.status is Status.UNKNOWN
         and not finding.judgement
         for need in finding.needs

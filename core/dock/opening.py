@@ -12,9 +12,10 @@ from ..intake.application import application_from
 from ..intake.inspection import Inspection
 from ..intake.received import received_files
 from ..jobs.example import write_example
+from ..jobs.saved import saved_office
 from ..model.files import hashed
 from ..model.review import INPUTS_ZIP, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
-from ..office.settings import Office, load_office, office_from
+from ..office.settings import Office, load_office
 from ..store.folder import load_review
 from .draft import Draft, Source, inspect_draft, same_figures
 from .fact_sheet import FactSheet
@@ -47,7 +48,7 @@ def open_folder(folder: Path, office_file: Path | None, progress: Progress = SIL
         return Opened(Draft(folder, folder.name, source=Source.TRACED))
     saved = load_saved(folder, progress.part(0, 0.6))
     review, settings = saved.review, saved.review.settings
-    office = office_from(settings.office, folder, REVIEW_JSON)
+    office = saved_office(folder, review)
     own_office = None if _is_todays(office, office_file) else office
     draft = Draft(
         folder,

@@ -5,13 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..base.errors import InputError
+from ..base.errors import InputError, ReviewAgainError
 from ..base.progress import SILENT, Progress
-from ..jobs.review import is_current, open_review, review_again
+from ..jobs.saved import is_current, open_review, with_entries
 from ..jobs.saving import load_comparison
 from ..model.review import REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
 from ..reviewing.changes import Comparison
+from ..reviewing.projects import why_another_project
 from ..store.folder import load_review
+from ..store.journal import read_journal
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Saved:
     comparison: Comparison | None = None
     written_ns: int = 0
     caution: str = ""
+    must_review_again: bool = False
 
     def is_outdated(self) -> bool:
         """Whether someone has since made an entry, or run the review again."""
@@ -46,36 +49,32 @@ class Saved:
         return ""
 
     def likely_earlier(self, folders: Iterable[Path]) -> Path | None:
-        """The latest other review with this permit number or, where either has none, this project's name."""
+        """The latest other review of this project."""
         found = []
         for folder in folders:
             with suppress(InputError):
-                other = load_review(folder, shapes=False)
-                if folder != self.folder and _is_same_project(self.review, other):
+                other = load_review(folder)
+                if folder != self.folder and not why_another_project(self.review, other):
                     found.append((other.reviewed_at, folder))
         return max(found)[1] if found else None
 
 
-def _is_same_project(one: Review, other: Review) -> bool:
-    for key in ("permit_number", "project_name"):
-        if one.facts.get(key) and other.facts.get(key):
-            return bool(one.facts[key] == other.facts[key])
-    return False
-
-
 def load_saved(folder: Path, progress: Progress = SILENT) -> Saved:
-    caution = ""
+    caution, must_review_again = "", False
     try:
         review = open_review(folder, progress=progress)
     except InputError as refusal:
         # The folder may be read-only, or held open by a colleague's QGIS. Any other fault arises again here.
-        review = review_again(folder, progress=progress)
-        caution = f"The dock shows every entry, but the report and the map are behind. {refusal}"
+        review, must_review_again = load_review(folder), isinstance(refusal, ReviewAgainError)
+        caution = f"The review is shown as it was saved. {refusal.in_dock}"
+        if not must_review_again:
+            review = with_entries(folder, review, read_journal(folder))
+            caution = f"The dock shows every entry, but the report and the map are behind. {refusal}"
     try:
         comparison = load_comparison(folder)
     except InputError as refusal:
         comparison, caution = None, caution or f"The earlier round cannot be shown. {refusal}"
-    return Saved(folder, review, comparison, _written_ns(folder), caution)
+    return Saved(folder, review, comparison, _written_ns(folder), caution, must_review_again)
 
 
 def _written_ns(folder: Path) -> int:

@@ -4,7 +4,7 @@ import os
 import threading
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,6 +13,9 @@ from typing import Any
 import numpy as np
 import shapely
 from numpy.typing import NDArray
+
+from . import detours
+from .tables import last_row
 
 Bounds = tuple[float, float, float, float]
 Columns = Mapping[str, tuple[type, Sequence[Any]]]
@@ -47,11 +50,15 @@ def read_errors() -> tuple[type[Exception], ...]:
     return (OSError, RuntimeError, ValueError, FionaError)
 
 
+def _reachable(path: Path) -> Path:
+    return detours.to_read(path) if engine() == "pyogrio" else path
+
+
 def layer_names(path: Path) -> list[str]:
     if engine() == "pyogrio":
         import pyogrio
 
-        return [str(name) for name, _ in pyogrio.list_layers(path)]
+        return [str(name) for name, _ in pyogrio.list_layers(_reachable(path))]
     import fiona
 
     return list(fiona.listlayers(path))
@@ -62,7 +69,7 @@ def read_layer(path: Path, layer: str | None = None, window: Bounds | None = Non
     import geopandas
 
     with gdal_options(OGR_ARC_STEPSIZE=str(ARC_STEP_DEGREES)):
-        return geopandas.read_file(path, layer=layer, bbox=window, engine=engine(), **options)
+        return geopandas.read_file(_reachable(path), layer=layer, bbox=window, engine=engine(), **options)
 
 
 @contextmanager
@@ -89,7 +96,7 @@ def count_features(path: Path, layer: str) -> int:
     if engine() == "pyogrio":
         import pyogrio
 
-        return int(pyogrio.read_info(path, layer=layer, force_feature_count=True)["features"])
+        return int(pyogrio.read_info(_reachable(path), layer=layer, force_feature_count=True)["features"])
     import fiona
 
     with fiona.open(path, layer=layer) as source:
@@ -111,7 +118,7 @@ def read_sheet(path: Path, sheet: str) -> list[tuple[int, list[str]]]:
         if engine() == "pyogrio":
             import pyogrio.raw
 
-            _, numbers, _, columns = pyogrio.raw.read(path, layer=sheet, return_fids=True)
+            _, numbers, _, columns = pyogrio.raw.read(_reachable(path), layer=sheet, return_fids=True)
             rows = list(zip(numbers, zip(*columns, strict=True), strict=False))
         else:
             import fiona
@@ -124,7 +131,9 @@ def read_sheet(path: Path, sheet: str) -> list[tuple[int, list[str]]]:
 def _raw_by_pyogrio(path: Path, layer: str | None) -> RawLayer:
     import pyogrio.raw
 
-    about, _, blobs, values = pyogrio.raw.read(path, layer=layer, force_2d=True, datetime_as_string=True)
+    about, _, blobs, values = pyogrio.raw.read(
+        _reachable(path), layer=layer, force_2d=True, datetime_as_string=True
+    )
     columns = {str(name): column.tolist() for name, column in zip(about["fields"], values, strict=True)}
     if blobs is None:
         return RawLayer(np.full(len(values[0]) if len(values) else 0, None), columns, None)
@@ -150,26 +159,6 @@ def _raw_by_fiona(path: Path, layer: str | None) -> RawLayer:
     return RawLayer(shapes, columns, crs, unreadable)
 
 
-def write_layer(path: Path, layer: str, frame: Any, geometry_type: str) -> None:
-    """Add a layer to a GeoPackage. The type is named so that an empty layer has one too."""
-    if engine() == "pyogrio":
-        frame.to_file(
-            path,
-            layer=layer,
-            driver="GPKG",
-            engine="pyogrio",
-            geometry_type=geometry_type,
-            promote_to_multi=geometry_type.startswith("Multi"),
-        )
-        return
-    import geopandas
-
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "You are attempting to write an empty")
-        schema = geopandas.io.file.infer_schema(frame) | {"geometry": geometry_type}
-        frame.to_file(path, layer=layer, driver="GPKG", engine="fiona", schema=schema)
-
-
 def write_raw(
     path: Path,
     layer: str,
@@ -185,6 +174,27 @@ def write_raw(
     Each column is its type (str, int, float or bool) and its values. None is a missing value or shape.
     """
     indexed = "YES" if will_grow or len(shapes) >= _FEATURES_WORTH_AN_INDEX else "NO"
+    rows_before = (last_row(path, layer) or 0) if append else 0
+    try:
+        with detours.to_write(path) if engine() == "pyogrio" else nullcontext(path) as reached:
+            _write(reached, layer, shapes, columns, geometry_type, crs, append, indexed)
+    except read_errors() as error:
+        raise OSError(f"the layer '{layer}' could not be written ({error})") from error
+    # GDAL writes some of a layer as it closes the file, and says nothing if the disk is full by then.
+    if last_row(path, layer) != rows_before + len(shapes):
+        raise OSError(f"the layer '{layer}' was not written whole")
+
+
+def _write(
+    path: Path,
+    layer: str,
+    shapes: Sequence[Any],
+    columns: Columns,
+    geometry_type: str,
+    crs: str,
+    append: bool,
+    indexed: str,
+) -> None:
     # The draft is flushed once, when it is moved into place.
     with gdal_options(OGR_SQLITE_SYNCHRONOUS="OFF"):
         if engine() == "pyogrio":

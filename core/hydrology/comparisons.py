@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ..gis.grid import SQFT_PER_ACRE, round_half_up
+from ..model.runoff import AreaRunoff, CapCheck, Compared, Comparison, Condition, DeclaredPeaks
 from .declared import DeclaredArea
-from .results import AreaRunoff, CapCheck, Compared, Comparison, Condition, DeclaredPeaks
 
 
 @dataclass(frozen=True)

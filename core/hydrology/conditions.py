@@ -8,11 +8,11 @@ from shapely.geometry.base import BaseGeometry
 
 from ..gis.grid import round_half_up, whole_sqft
 from ..gis.shapes import overlap, united
+from ..model.runoff import Condition, Flow, Patch, Phase
 from .covers import IMPERVIOUS
-from .ground import Phase, only_slivers
+from .ground import only_slivers
 from .hydrograph import IMPERVIOUS_CURVE_NUMBER, Part, Series, volume_cuft
 from .overlay import Rating
-from .results import Condition, Flow, Patch
 from .zones import Unknown, Zones
 
 

@@ -12,9 +12,10 @@ from ..base.values import is_not_stated
 from ..gis.shapes import mended, united
 from ..model.notes import Note
 from ..model.plan import Feature
+from ..model.runoff import Phase
 from . import limits
 from .declared import NUMBERS, DeclaredArea, name_key
-from .ground import PHASE_FIELDS, Phase, field_named, field_text, read_phase
+from .ground import PHASE_FIELDS, field_named, field_text, read_phase
 
 MOST_AREAS = 500
 _NAME_FIELDS = ("name", "area_name", "basin", "subcatchment", "watershed", "da", "da_id", "label", "id")

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 
 import shapely
 from shapely.geometry.base import BaseGeometry
@@ -10,6 +9,7 @@ from shapely.geometry.base import BaseGeometry
 from ..base.values import is_not_stated, snake
 from ..gis.shapes import overlap, united
 from ..model.plan import Feature
+from ..model.runoff import Phase
 
 SLIVER_SQFT = 25
 SLIVER_WIDTH_FT = 1
@@ -29,11 +29,6 @@ class Ground:
     soils: Sequence[Feature] | None = None
     land_cover: Sequence[Feature] | None = None
     drainage_areas: Sequence[Feature] | None = None
-
-
-class Phase(StrEnum):
-    BEFORE = "before"
-    AFTER = "after"
 
 
 def read_phase(words: str) -> Phase | None:

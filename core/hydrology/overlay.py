@@ -7,41 +7,42 @@ from shapely.geometry.base import BaseGeometry
 from ..gis.grid import whole_sqft
 from ..gis.shapes import outside, overlap, united
 from ..model.notes import Note
+from ..model.runoff import Phase
 from .covers import IMPERVIOUS, WATER, Caps, Cover
 from .declared import DeclaredRunoff
-from .ground import Ground, Phase
+from .ground import Ground
 from .zones import Unknown, Zones, cover_zones, soil_zones
 
 _NO_SOIL = Unknown(
     "has no hydrologic soil group",
-    "Add a soils layer with a hydgrp field to the reference data, or state soil_group in [runoff].",
+    "add a soils layer with a hydgrp field to the reference data, or state soil_group in [runoff].",
 )
 _NO_COVER = {
     phase: Unknown(
         f"has no cover stated for {phase} development",
-        f"Add a land_cover layer with the field '{phase}', or state cover_{phase} in [runoff].",
+        f"add a land_cover layer with the field '{phase}', or state cover_{phase} in [runoff].",
     )
     for phase in Phase
 }
 _NO_EXISTING = Unknown(
     "may or may not be impervious",
-    "Add an impervious_existing layer, which may be empty if there is none.",
+    "add an impervious_existing layer, which may be empty if there is none.",
 )
 _NO_AFTER = Unknown(
     "may or may not be impervious",
-    "Add the impervious_proposed and impervious_existing layers. Either may be empty if there is none.",
+    "add the impervious_proposed and impervious_existing layers. Either may be empty if there is none.",
 )
 _UNDATED = Unknown(
     "is impervious and may or may not date from before 2001",
-    "Give each surface in impervious_existing its built date.",
+    "give each surface in impervious_existing its built date.",
 )
 _NO_BASELINE = Unknown(
     "may have changed since 2001, and it is not known whether the baseline goes back to then",
-    "Settle the cumulative impervious area: send both impervious layers, with a built date on each surface.",
+    "settle the cumulative impervious area: send both impervious layers, with a built date on each surface.",
 )
 _NOT_IN_LEDGER = Unknown(
     "is impervious in land_cover but not in the impervious layers",
-    "Make land_cover agree with the impervious layers.",
+    "make land_cover agree with the impervious layers.",
 )
 
 

@@ -9,14 +9,13 @@ from ..base.errors import InputError
 from ..base.progress import Progress
 from ..gis.grid import round_half_up, whole_sqft
 from ..model.notes import Note
+from ..model.runoff import Condition, Flow, Gap, Phase
 from . import limits
 from .conditions import Tally, added, condition, flow, tally
 from .declared import DeclaredArea
 from .drainage import Basin
-from .ground import Phase
 from .hydrograph import Series, hydrograph, summed, thinned
 from .overlay import Rating
-from .results import Condition, Flow, Gap
 from .travel_time import LEAST_COMPUTED_TC_MIN, travel_min
 from .zones import Unknown, Zones
 
@@ -146,4 +145,4 @@ class PhaseRun:
 
 
 def _ask_for_rating(why: Unknown) -> str:
-    return f"For curve numbers and runoff: {why.remedy[0].lower()}{why.remedy[1:]}"
+    return f"For curve numbers and runoff: {why.remedy}"

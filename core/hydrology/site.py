@@ -10,26 +10,16 @@ from ..base.wording import listed
 from ..gis.grid import round_half_up, whole_sqft
 from ..gis.shapes import outside, overlap, united
 from ..model.notes import Note
+from ..model.runoff import AreaRunoff, Flow, Phase, RunoffCheck, Storm
 from . import limits
 from .comparisons import Claim, rain_comparisons
 from .conditions import increase
 from .covers import Caps
-from .declared import DeclaredArea, DeclaredRunoff, name_key, read_declared
+from .declared import DeclaredArea, DeclaredRunoff, name_key
 from .drainage import Basin, read_basins
-from .ground import Ground, Phase, only_slivers, shared_ground
+from .ground import Ground, only_slivers, shared_ground
 from .overlay import Overlay
 from .phases import Outcome, PhaseRun
-from .results import AreaRunoff, Compared, Comparison, Flow, RunoffCheck, Storm
-
-__all__ = [
-    "Compared",
-    "Comparison",
-    "DeclaredRunoff",
-    "Ground",
-    "RunoffCheck",
-    "check_runoff",
-    "read_declared",
-]
 
 SITE = "Site"
 TOTAL = "All drainage areas"

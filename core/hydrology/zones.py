@@ -11,9 +11,10 @@ from shapely.geometry.base import BaseGeometry
 from ..gis.shapes import mended, outside, overlap, united
 from ..model.notes import Note
 from ..model.plan import Feature
+from ..model.runoff import Phase
 from . import limits
 from .covers import COVER_NAMES, IMPERVIOUS, WATER, Cover, read_cover, read_soil_group
-from .ground import PHASE_FIELDS, Phase, field_text, read_phase, shared_ground
+from .ground import PHASE_FIELDS, field_text, read_phase, shared_ground
 
 _GROUP_FIELD = re.compile(
     r"(.*_)?(hyd_?grp(_?dcd)?|hsg|hydr?o?l?_?(grp|group)|hydrologic(_soil)?(_group)?|soil_?gr(ou)?p)"
@@ -31,7 +32,7 @@ class Unknown:
     """Why some ground has no curve number, and what would give it one."""
 
     reason: str  # follows "1,000 sq ft"
-    remedy: str
+    remedy: str  # follows a colon
 
 
 Value = TypeVar("Value")
@@ -47,12 +48,12 @@ class CoverZones:
 
 
 def soil_zones(soils: Sequence[Feature], extent: BaseGeometry) -> Zones[str]:
-    clash = Unknown("has two soil groups", "Remove the overlap from the soils layer.")
+    clash = Unknown("has two soil groups", "remove the overlap from the soils layer.")
     return _zones(soils, extent, _soil_group, clash)
 
 
 def cover_zones(land_cover: Sequence[Feature], extent: BaseGeometry) -> CoverZones:
-    clash = Unknown("has two covers", "Remove the overlap from the land_cover layer.")
+    clash = Unknown("has two covers", "remove the overlap from the land_cover layer.")
     before = _zones(land_cover, extent, lambda fields: _cover(fields, Phase.BEFORE), clash)
     after = _zones(land_cover, extent, lambda fields: _cover(fields, Phase.AFTER), clash)
     in_2001 = _zones(land_cover, extent, lambda fields: _named(field_text(fields, "cover_2001")), clash)
@@ -120,7 +121,7 @@ def _cover(fields: Mapping[str, str], phase: Phase) -> Cover | Unknown | None:
         words, number = field_text(fields, *_EITHER_FIELDS), number or field_text(fields, "cn")
     if not words and when and not read_phase(when) and field_text(fields, *_EITHER_FIELDS):
         return Unknown(
-            f"has a cover for the phase '{when[:40]}'", "Give each land_cover phase as before or after."
+            f"has a cover for the phase '{when[:40]}'", "give each land_cover phase as before or after."
         )
     cover = _named(words)
     if isinstance(cover, Unknown) and number.strip("0."):
@@ -134,6 +135,6 @@ def _named(words: str) -> Cover | Unknown | None:
         return None
     return read_cover(words) or Unknown(
         f"has the cover '{words[:40]}', for which we have no curve number",
-        f"In land_cover, give '{words[:40]}' a cn_before or cn_after, "
+        f"in land_cover, give '{words[:40]}' a cn_before or cn_after, "
         f"or call it one of: {', '.join(COVER_NAMES)}.",
     )

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from ..base.atomic import staging
-from ..base.errors import InputError
 from ..gis.grid import COUNTY_CRS
-from ..gis.vectors import write_layer
+from ..gis.vectors import Columns, write_raw
 from ..model.facts import FACT_SPECS, Exemption, FactSpec, Kind, Use
 from ..model.plan import Role
 
@@ -57,17 +56,12 @@ _CLOSING = """
 
 def write_blank_submission(folder: Path) -> Path:
     """Write plan.gpkg and application.toml into `folder`, which is returned. Nothing is overwritten."""
-    import geopandas
-    import pandas
-
-    for name in ("plan.gpkg", "application.toml"):
-        if (folder / name).exists():
-            raise InputError(f"{folder / name} already exists. Choose a new or empty folder.")
     with staging(folder) as scratch:
         for role, (geometry_type, fields) in _LAYERS.items():
-            columns = {name: pandas.Series([], dtype=object) for name in fields}
-            frame = geopandas.GeoDataFrame(columns, geometry=geopandas.GeoSeries([]), crs=COUNTY_CRS)
-            write_layer(scratch / "plan.gpkg", role.value, frame, geometry_type)
+            columns: Columns = dict.fromkeys(fields, (str, ()))
+            write_raw(
+                scratch / "plan.gpkg", role.value, [], columns, geometry_type, COUNTY_CRS, will_grow=True
+            )
         facts = "".join(map(_commented, FACT_SPECS.values()))
         (scratch / "application.toml").write_text(_OPENING + facts + _CLOSING, encoding="utf-8")
     return folder

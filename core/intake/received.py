@@ -25,8 +25,8 @@ _SIDECARS = {
 _STILL_SECONDS = 3
 _SYSTEM_NAMES = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".git"}
 _OUTPUTS = re.compile(
-    r"(review|comparison)\..*|report\.html|inputs\.zip|terrain\.tif.*|record\.zip"
-    r"|(decisions|earlier|letters|exhibits|layouts)/.*"
+    r"(review|comparison)\..*|report\.html|inputs\.zip|terrain\.tif.*|record\.zip|measured\.json"
+    r"|(decisions|earlier|history|letters|exhibits|layouts)/.*"
 )
 
 

@@ -5,17 +5,19 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..base.errors import InputError
+from ..base.errors import InputError, system_refusals
 from ..intake.application import Application, application_from, read_application
 from ..office.settings import load_office
 from ..store.folder import as_json
-from .review import Request, open_review, review_into
+from .review import Request, review_into
+from .saved import open_review
 
 __all__ = ["InputError", "load", "review"]
 
 AnyPath = str | PathLike[str]
 
 
+@system_refusals()
 def review(
     submission: AnyPath,
     out: AnyPath,
@@ -26,6 +28,7 @@ def review(
     reference: AnyPath | None = None,
     dem: AnyPath | None = None,
     office: AnyPath | None = None,
+    same_project: bool = False,
 ) -> dict[str, Any]:
     """Do what `planreview review` does, and return the contents of review.json."""
     if units not in (None, "ft", "in", "m"):
@@ -36,9 +39,11 @@ def review(
         stated = read_application(Path(facts)) if facts else Application()
     chosen = application_from({"layers": layers or {}}, "layers").layers
     settings = load_office(_path(office)).with_data(_path(reference), _path(dem))
-    return as_json(review_into(Path(out), Request((Path(submission),), stated, chosen, units, settings)))
+    request = Request((Path(submission),), stated, chosen, units, settings, same_project=same_project)
+    return as_json(review_into(Path(out), request))
 
 
+@system_refusals()
 def load(folder: AnyPath) -> dict[str, Any]:
     """The contents of a saved review's review.json, with every decision taken in."""
     return as_json(open_review(Path(folder)))

@@ -1,31 +1,48 @@
 """Compare a resubmittal's review with the round before it."""
 
+from functools import partial
 from pathlib import Path
 
-from ..base.errors import Advice, InputError
+from ..base.errors import Advice
+from ..base.locks import reading, writing
 from ..base.progress import SILENT, Progress
+from ..model.review import EARLIER_FOLDER, REVIEW_GPKG, REVIEW_JSON
 from ..reviewing.changes import Comparison, comparison_of
+from ..reviewing.projects import check_same_project
+from ..reviewing.upgrades import restated
 from ..store.folder import load_review
-from ..store.journal import carry_forward, read_journal
-from .review import check_same_site, open_review
-from .saving import keep_earlier, write_comparison
+from ..store.journal import Journal, draft_entries, read_journal
+from .saved import open_review, with_entries
+from .saving import saving
+
+_SAME_PROJECT = Advice(
+    "Check the two folders. Compare them without carrying (--no-carry) or, if they are of one project, give "
+    "--same-project.",
+    "Check the two folders.",
+)
 
 
-def compare(earlier: Path, later: Path, *, carry: bool = True, progress: Progress = SILENT) -> Comparison:
+def compare(
+    earlier: Path, later: Path, *, carry: bool = True, same_project: bool = False, progress: Progress = SILENT
+) -> Comparison:
     """Write the comparison into the later folder. With `carry`, the reviewer's entries go there too."""
-    first, second = open_review(earlier, progress=progress.part(0, 0.2)), load_review(later)
-    if earlier.resolve() == later.resolve():
-        return comparison_of(first, second, read_journal(later))
-    if carry and read_journal(earlier).entries:
-        remedy = Advice(
-            "Check the two folders, or compare them without carrying (--no-carry).", "Check the two folders."
-        )
-        check_same_site(first, second, remedy)
-        carry_forward(earlier, later)
-    open_review(later, progress=progress.part(0.2, 0.9))
-    keep_earlier(earlier, later)
-    comparison = write_comparison(later)
-    if comparison is None:
-        raise InputError(f"The earlier review could not be kept in {later}. Check that you may write there.")
-    progress.step(1)
-    return comparison
+    load_review(later, shapes=False)
+    with reading(earlier, REVIEW_JSON):
+        first = open_review(earlier, progress=progress.part(0, 0.3))
+        if earlier.resolve() == later.resolve():
+            return comparison_of(first, first, read_journal(later))
+        carried = read_journal(earlier) if carry else Journal()
+        # With its own copy of the round before, a review can be compared again after any decision.
+        copies = {name: (earlier / name).read_bytes() for name in (REVIEW_JSON, REVIEW_GPKG)}
+    with writing(later):
+        second = load_review(later)
+        if carried.entries and not same_project:
+            check_same_project(first, second, _SAME_PROJECT)
+        journal = read_journal(later).joined(carried)
+        review, journal = restated(first, journal, partial(with_entries, later, second))
+        with saving(later, review, journal, new_shapes=False, earlier=first) as drafts:
+            draft_entries(drafts, later, journal, carried_from=earlier)
+            for name, content in copies.items():
+                (drafts / f"{EARLIER_FOLDER}/{name}").write_bytes(content)
+            progress.step(1)
+    return comparison_of(first, review, journal)

@@ -4,18 +4,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..base.errors import InputError
+from ..base.locks import reading
 from ..base.wording import listed
 from ..model.review import REVIEW_JSON, TERRAIN_TIF
 from ..outputs.exhibit.exhibit import Subject
 from ..store.batch_record import BATCH_JSON, read_record, reviewed_folders
-from .review import open_review
+from .saved import open_whole
 from .saving import load_comparison
 
 
 def read_subject(folder: Path) -> Subject:
-    review = open_review(folder)
-    has_terrain = review.terrain is not None and (folder / TERRAIN_TIF).is_file()
-    return Subject(folder, review, load_comparison(folder), folder / TERRAIN_TIF if has_terrain else None)
+    with reading(folder, REVIEW_JSON):
+        review = open_whole(folder)
+        has_terrain = review.terrain is not None and (folder / TERRAIN_TIF).is_file()
+        return Subject(folder, review, load_comparison(folder), folder / TERRAIN_TIF if has_terrain else None)
 
 
 def review_folders(given: Sequence[Path]) -> list[Path]:

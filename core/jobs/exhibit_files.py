@@ -8,9 +8,11 @@ from pathlib import Path
 
 from ..base.atomic import staging
 from ..base.errors import InputError
-from ..outputs.exhibit.accessible import GENERATOR
+from ..base.ownership import check_free, is_free
+from ..outputs.exhibit.accessible import EXHIBIT_PAGE
 
 EXHIBITS = "exhibits"
+MAKER = "planreview"
 HTML = ".html"
 FORMATS = (".pdf", ".png")
 # All that differs between two PDFs of the same pages.
@@ -28,12 +30,14 @@ def check_output(output: Path, *, packet: bool) -> None:
         raise InputError("A packet of several reviews is one PDF. End the name in .pdf, or name one review.")
     if output.is_dir():
         raise InputError(f"{output} is a folder. Name a file for the exhibit.")
+    if output.parent.name != EXHIBITS:  # there it would be given another name
+        check_free(output, _is_an_exhibit)
 
 
 def deliver(drafts: Drafts, output: Path) -> dict[str, Path]:
     """Put the files beside `output`. A web page that is not an exhibit's is never replaced."""
     names = {ending: output.stem + ending for ending in drafts}
-    while _is_anothers(output.with_name(names[HTML])):
+    while not is_free(output.with_name(names[HTML]), _is_an_exhibit):
         names[HTML] = f"{names[HTML].removesuffix(HTML)}-exhibit{HTML}"
     _copy(drafts, output.parent, names)
     return {ending: output.with_name(name) for ending, name in names.items()}
@@ -53,7 +57,7 @@ def keep(drafts: Drafts, review_folder: Path, stem: str) -> dict[str, Path]:
 
 
 def _copy(drafts: Drafts, folder: Path, names: Mapping[str, str]) -> None:
-    with staging(folder) as scratch:
+    with staging(folder, _is_an_exhibit) as scratch:
         for ending, draft in drafts.items():
             shutil.copyfile(draft, scratch / names[ending])
 
@@ -65,9 +69,15 @@ def _is_same(draft: Path, kept: Path) -> bool:
         return False
 
 
-def _is_anothers(page: Path) -> bool:
-    try:
-        with page.open("rb") as start:
-            return f'content="{GENERATOR}"'.encode() not in start.read(500)
-    except OSError:
-        return page.exists()
+def _is_an_exhibit(path: Path) -> bool:
+    """As we printed it.
+
+    A program that adds to a PDF either ends it a second time or signs as its producer.
+    """
+    if path.suffix.lower() == HTML:
+        return EXHIBIT_PAGE.is_ours(path)
+    content = path.read_bytes()
+    if content.startswith(b"%PDF"):
+        marks = (MAKER.encode("utf-16-be"), "Qt ".encode("utf-16-be"))
+        return all(mark in content for mark in marks) and content.count(b"%%EOF") == 1
+    return f"Software\0{MAKER}".encode() in content[:1000]

@@ -6,20 +6,22 @@ from datetime import date
 from enum import StrEnum
 from pathlib import Path
 
-from ..base.atomic import write_atomically, write_new
+from ..base.atomic import free_name, staging, write_atomically
 from ..base.errors import InputError
+from ..base.locks import writing
 from ..base.wording import day, listed, money
 from ..model.review import REVIEW_JSON, Review
-from ..office.settings import Office, office_from
+from ..office.settings import Office
 from ..outputs.letters import blocks
 from ..outputs.letters.docx import Filling, Parts, read_parts, zipped
 from ..outputs.letters.logo import with_logo
 from ..outputs.letters.template import default_template
 from ..reviewing.changes import earlier_comments
 from ..reviewing.comments import Comment, in_order, numbers_given, open_comments
-from ..store.journal import CommentNumber, CommentNumbers, append, read_journal
-from .review import open_review
-from .saving import write_comparison
+from ..store.folder import load_review
+from ..store.journal import CommentNumber, CommentNumbers, Journal, draft_entries, read_journal
+from .saved import open_whole, saved_office
+from .saving import draft_comparison, own_files
 
 LETTERS_FOLDER = "letters"
 
@@ -47,20 +49,37 @@ def write_letter(
     """
     if out and (out.exists() or out.suffix.lower() != ".docx"):
         raise InputError(f"The letter cannot go to {out}. Give a new name that ends in .docx.")
-    review = open_review(folder)
+    load_review(folder, shapes=False)
+    with writing(folder):
+        review = open_whole(folder)
+        letter, journal = _composed(
+            review, read_journal(folder), kind, office or saved_office(folder, review), signer
+        )
+        kept = free_name(folder / LETTERS_FOLDER / f"{date.today()}-{kind}.docx")
+        with staging(folder, own_files(folder)) as drafts:
+            draft_entries(drafts, folder, journal)
+            (drafts / f"{LETTERS_FOLDER}/{kept.name}").write_bytes(letter)
+            # The folder's review can change later, so the figures behind this letter are kept beside it.
+            drafts.keep(folder / REVIEW_JSON, f"{LETTERS_FOLDER}/{kept.stem}.json")
+            draft_comparison(drafts, folder, review, journal)  # it shows the comments' numbers
+    if out:
+        write_atomically(out, letter)
+    return out or kept
+
+
+def _composed(
+    review: Review, journal: Journal, kind: LetterKind, office: Office, signer: str
+) -> tuple[bytes, Journal]:
     stale = [finding.title for finding in review.findings if finding.decision and finding.decision.stale]
     if stale and kind is LetterKind.DETERMINATION:
         raise InputError(
             f"The plan has changed since these were decided: {listed(stale)}. Decide each again, or "
             "withdraw the decision, before writing a determination."
         )
-    reviewed_with = office_from(review.settings.office, folder, REVIEW_JSON)
-    office = replace(office or reviewed_with, figures=reviewed_with.figures)
     parts, logo = _template(office), ""
     if office.letterhead.logo:
         parts, logo = with_logo(parts, office.letterhead.logo)
 
-    journal = read_journal(folder)
     resolved, unchecked = earlier_comments(review, journal)
     asked = [comment for comment in open_comments(review, journal) if comment.remedy]
     asked += [replace(comment, remedy="Send what is needed to check it again.") for comment in unchecked]
@@ -69,9 +88,10 @@ def write_letter(
             "The review asks nothing of the applicant, so there is no deficiency to give notice of. Mark an "
             "item missing or a finding not met, or write a determination."
         )
+    asked, journal = numbered_for_letter(journal, asked)
     lists = {
         "logo": logo,
-        "comments": blocks.comments(numbered_for_letter(folder, asked)),
+        "comments": blocks.comments(asked),
         "resolved": blocks.resolved(resolved),
         "permits": blocks.permits(review),
         "standards": blocks.applicable_standards(review),
@@ -90,13 +110,7 @@ def write_letter(
         raise InputError(
             f"The letter template leaves the comments out of a {kind.label.lower()}. Add {{{{comments}}}}."
         )
-    kept = write_new(folder / LETTERS_FOLDER / f"{date.today()}-{kind}.docx", letter)
-    # The folder's review can be replaced later, so the figures behind this letter are kept beside it.
-    write_atomically(kept.with_suffix(".json"), (folder / REVIEW_JSON).read_bytes())
-    if out:
-        write_atomically(out, letter)
-    write_comparison(folder)  # it shows the comments' numbers
-    return out or kept
+    return letter, journal
 
 
 def _template(office: Office) -> Parts:
@@ -112,7 +126,7 @@ def _template(office: Office) -> Parts:
 
 def _fields(review: Review, kind: LetterKind, office: Office, signer: str) -> dict[str, str]:
     head, facts = office.letterhead, review.facts
-    permit = f"permit {facts['permit_number']}" if facts["permit_number"] else ""
+    permit = f"permit {facts.permit_number}" if facts.permit_number else ""
     return {
         "office_name": head.name,
         "office_address": head.address,
@@ -122,24 +136,24 @@ def _fields(review: Review, kind: LetterKind, office: Office, signer: str) -> di
         "kind": kind.label,
         "subject": ", ".join(filter(None, (review.title, review.municipality, permit))),
         "project_name": review.title,
-        "permit_number": facts["permit_number"] or "",
-        "applicant": facts["applicant"] or "",
+        "permit_number": facts.permit_number or "",
+        "applicant": facts.applicant or "",
         "municipality": review.municipality or "",
         "fee_total": review.fee.text,
-        "letter_fee": money(office.figures["fee_preliminary_letter"].value),
-        "letter_credit": money(office.figures["fee_letter_credit"].value),
+        "letter_fee": money(review.figures["fee_preliminary_letter"]),
+        "letter_credit": money(review.figures["fee_letter_credit"]),
     }
 
 
-def numbered_for_letter(folder: Path, comments: Sequence[Comment]) -> list[Comment]:
-    """Give the next free numbers to those that have none, and save them."""
-    last = max((entry.number for entry in numbers_given(read_journal(folder))), default=0)
+def numbered_for_letter(journal: Journal, comments: Sequence[Comment]) -> tuple[list[Comment], Journal]:
+    """Give the next free numbers to those that have none."""
+    last = max((entry.number for entry in numbers_given(journal)), default=0)
     fresh = [comment for comment in comments if comment.number is None]
     if fresh:
         entries = (
             CommentNumber(c.key, number, c.title, c.clause, c.declared)
             for number, c in enumerate(fresh, last + 1)
         )
-        append(folder, CommentNumbers(tuple(entries)))
-    numbers = {entry.key: entry.number for entry in numbers_given(read_journal(folder))}
-    return in_order([replace(comment, number=numbers[comment.key]) for comment in comments])
+        journal = journal.adding(CommentNumbers(tuple(entries)))
+    numbers = {entry.key: entry.number for entry in numbers_given(journal)}
+    return in_order([replace(comment, number=numbers[comment.key]) for comment in comments]), journal

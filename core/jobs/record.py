@@ -3,21 +3,28 @@
 import json
 import tempfile
 import zipfile
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..base.atomic import replacing
-from ..base.errors import InputError
+from ..base.errors import InputError, LaterVersionError
+from ..base.locks import reading
 from ..base.progress import SILENT, Progress
 from ..base.version import VERSION
 from ..model.files import hashed
-from ..model.review import INPUTS_ZIP, REVIEW_JSON, Review
+from ..model.review import INPUTS_ZIP, REVIEW_GPKG, REVIEW_JSON, Moved, Review
+from ..reviewing.assembly import versions
+from ..reviewing.changes import what_changed
+from ..reviewing.projects import why_another_project
 from ..store.folder import as_json, load_review
-from ..store.inputs import SUBMISSION, unpack
-from .review import open_review, review_again
+from ..store.inputs import unpack
+from ..store.wholeness import disagreements
+from .review import try_again
+from .saved import is_current, open_whole
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -42,7 +49,18 @@ _WORDING = {
     "heading",
     "source",
 }
-_WORDING |= {"why_unsure", "missing", "link", "basis", "where", "grade", "location", "window"}
+_WORDING |= {
+    "why_unsure",
+    "missing",
+    "link",
+    "basis",
+    "where",
+    "grade",
+    "location",
+    "window",
+    "subject",
+    "number",
+}
 
 
 @dataclass(frozen=True)
@@ -53,17 +71,25 @@ class Verification:
     figures: int
     differences: tuple[str, ...]  # each figure that reviewing again does not give
     made_with: str
+    by_this_version: bool = False  # then reviewing again must give the same
+    changes: tuple[Moved, ...] = ()  # the differences that matter, in words
 
     @property
     def passed(self) -> bool:
-        return not (self.damaged or self.differences)
+        """Nothing was altered. Another version may still read the law differently."""
+        return not (self.damaged or (self.differences and self.by_this_version))
 
 
 def write_record(folder: Path, out: Path, *, progress: Progress = SILENT) -> Path:
     """All of the review's folder goes in, so a signed letter or a plan sheet put there does too."""
     if out.suffix.lower() != ".zip" or out.resolve() == (folder / INPUTS_ZIP).resolve():
         raise InputError(f"The record cannot go to {out}. Give a name of its own that ends in .zip.")
-    review = open_review(folder, progress=progress.part(0, 0.3))
+    with reading(folder, REVIEW_JSON):
+        _write(folder, open_whole(folder, progress=progress.part(0, 0.3)), out, progress)
+    return out
+
+
+def _write(folder: Path, review: Review, out: Path, progress: Progress) -> None:
     if not (folder / INPUTS_ZIP).is_file():
         raise InputError(f"{folder} has lost its {INPUTS_ZIP}. Review the submission again into that folder.")
     files = {
@@ -71,7 +97,7 @@ def write_record(folder: Path, out: Path, *, progress: Progress = SILENT) -> Pat
     }
     hashes = {}
     with (
-        replacing(out) as draft,
+        replacing(out, partial(_is_record_of, review)) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
     ):
         for done, (name, path) in enumerate(files.items()):
@@ -81,10 +107,9 @@ def write_record(folder: Path, out: Path, *, progress: Progress = SILENT) -> Pat
         made = datetime.now().astimezone().isoformat(timespec="seconds")
         manifest = {"format": FORMAT, "made": made, "planreview": VERSION, "sha256": hashes}
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1, ensure_ascii=False))
-        archive.writestr(_SUMS, "".join(f"{digest}  {name}\n" for name, digest in hashes.items()))
+        archive.writestr(_SUMS, _sums(hashes))
         contents = Path(__file__).with_name("record.txt").read_text("utf-8")
         archive.writestr(_CONTENTS, contents.format(title=review.title, made=made[:10], version=VERSION))
-    return out
 
 
 def verify(record: Path, *, progress: Progress = SILENT) -> Verification:
@@ -94,33 +119,53 @@ def verify(record: Path, *, progress: Progress = SILENT) -> Verification:
         manifest = _manifest(folder, record)
         progress.step(0.1, "Checking hashes")
         found = {name: hashed(name, path).sha256 for name, path in _files_in(folder)}
-        damaged = list(_damage(manifest["sha256"], found))
+        damaged = tuple(_damage(manifest["sha256"], found))
+        if (
+            not (folder / _SUMS).is_file()
+            or (folder / _SUMS).read_bytes() != _sums(manifest["sha256"]).encode()
+        ):
+            damaged += (f"{_SUMS} does not agree with {MANIFEST}",)
+        result = Verification(record.name, len(found), damaged, 0, (), manifest["planreview"])
         try:
             saved = load_review(folder)
-            damaged += _damaged_inputs(folder, saved, Path(scratch, "inputs"))
-            figures = [
-                dict(_figures(review))
-                for review in (saved, review_again(folder, progress=progress.part(0.2, 1)))
-            ]
+        except LaterVersionError:
+            raise LaterVersionError(record.name) from None
         except InputError as error:
-            differences = (f"It could not be reviewed again: {error}",)
-            return Verification(
-                record.name, len(found), tuple(damaged), 0, differences, manifest["planreview"]
-            )
-    recorded, again = figures
-    moved = tuple(
-        f"{key}: recorded {value}, now {again.get(key, 'absent')}"
-        for key, value in recorded.items()
-        if again.get(key, "absent") != value
+            return replace(result, damaged=damaged or (f"the review cannot be opened: {error}",))
+        damaged += tuple(disagreements(folder, saved))
+        damaged += () if is_current(folder, saved) else ("its entries are not those that the review took in",)
+        result = replace(
+            result, title=saved.title, damaged=damaged, by_this_version=saved.versions == versions()
+        )
+        try:
+            again = try_again(folder, progress=progress.part(0.2, 1))
+        except InputError as error:
+            return replace(result, differences=(f"It could not be reviewed again: {error}",))
+    recorded, now = dict(_figures(saved)), dict(_figures(again))
+    keys = recorded | now if result.by_this_version else recorded
+    differences = tuple(
+        f"{key}: recorded {recorded.get(key, 'absent')}, now {now.get(key, 'absent')}"
+        for key in keys
+        if recorded.get(key, "absent") != now.get(key, "absent")
     )
-    dropped = tuple(
-        f"{key}: not recorded, now {value}"
-        for key, value in again.items()
-        if key not in recorded and saved.versions["planreview"] == VERSION
-    )
-    return Verification(
-        saved.title, len(found), tuple(damaged), len(recorded), moved + dropped, manifest["planreview"]
-    )
+    return replace(result, figures=len(recorded), differences=differences, changes=what_changed(saved, again))
+
+
+def _sums(hashes: Mapping[str, str]) -> str:
+    return "".join(f"{digest}  {name}\n" for name, digest in hashes.items())
+
+
+def _is_record_of(review: Review, path: Path) -> bool:
+    """A later record of a project may take an earlier one's place."""
+    if not _is_record(path):
+        return False
+    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                archive.extractall(scratch, (REVIEW_JSON, REVIEW_GPKG))
+            return not why_another_project(load_review(Path(scratch)), review)
+        except (InputError, KeyError, zipfile.BadZipFile):
+            return False
 
 
 def _files_in(folder: Path) -> Iterator[tuple[str, Path]]:
@@ -144,9 +189,7 @@ def _manifest(folder: Path, record: Path) -> dict[str, Any]:
     try:
         manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
         if manifest["format"] > FORMAT:
-            raise InputError(
-                f"{record.name} was written by a later version of planreview. Upgrade to check it."
-            )
+            raise LaterVersionError(record.name)
         return {"sha256": dict(manifest["sha256"]), "planreview": str(manifest["planreview"])}
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(
@@ -160,17 +203,6 @@ def _damage(listed: dict[str, str], found: dict[str, str]) -> Iterator[str]:
             yield f"{name} is not in the manifest"
         elif found.get(name) != listed[name]:
             yield f"{name} {'has changed' if name in found else 'is missing'}"
-
-
-def _damaged_inputs(folder: Path, saved: Review, scratch: Path) -> list[str]:
-    """The submitted files against the hashes that the report printed for them."""
-    unpack(folder / INPUTS_ZIP, scratch, _REMEDY)
-    printed = {(file.name, file.sha256) for file in saved.inputs}
-    return [
-        f"the submitted file {name} is not the one that was reviewed"
-        for name, path in _files_in(scratch / SUBMISSION)
-        if (name, hashed(name, path).sha256) not in printed
-    ]
 
 
 def _figures(review: Review) -> Iterator[tuple[str, Any]]:

@@ -1,33 +1,52 @@
 """Review one submission into a folder, and review it again from that folder alone."""
 
+import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..base.atomic import staging
-from ..base.errors import Advice, AnotherProjectError, InputError
+from ..base.errors import Advice, InputError
+from ..base.locks import reading, writing
+from ..base.ownership import check_free, is_free
 from ..base.plain import to_plain
 from ..base.progress import SILENT, Progress
-from ..base.wording import listed
 from ..intake.application import Application, application_from, merge_facts
 from ..intake.inspection import Inspection, inspect_submission
 from ..intake.reading import IntakeSettings, read_plan
-from ..intake.submission import Submission, open_submission
-from ..model.files import InputFile, dated, hashed, printable_name
-from ..model.notes import Note
-from ..model.review import INPUTS_ZIP, REVIEW_GPKG, REVIEW_JSON, TERRAIN_TIF, Review, Settings
+from ..intake.submission import open_submission
+from ..model.files import OFFICIAL_TEXT_FILE, TERRAIN_FILE, InputFile, dated, hashed, printable_name
+from ..model.review import (
+    INPUTS_ZIP,
+    MEASURED_JSON,
+    REPORT_HTML,
+    REVIEW_GPKG,
+    REVIEW_JSON,
+    TERRAIN_TIF,
+    Review,
+    Settings,
+)
 from ..office.reference import Reference, open_reference
-from ..office.settings import Office, office_from
-from ..ordinance.catalogue import load_catalogue
-from ..reviewing.assembly import assemble
-from ..reviewing.measuring import measure
+from ..office.settings import Office
+from ..ordinance.catalogue import Catalogue, load_catalogue
+from ..reviewing.assembly import Origin, assemble
+from ..reviewing.measuring import Measuring, measure
+from ..reviewing.projects import check_same_project
+from ..reviewing.upgrades import restated
 from ..rules.case import Case
 from ..store.folder import load_review, stored_reference
 from ..store.inputs import unpack_inputs, write_inputs
-from ..store.journal import Journal, bearing_on_the_review, entry_paths, read_journal
-from .saving import write_comparison, write_outputs
+from ..store.journal import Journal, draft_entries, read_journal
+from ..store.measured import write_measured
+from .history import following, keep_in_history, place_in_history, standing_review
+from .saved import saved_office
+from .saving import own_files, saving
+
+_SAME_PROJECT = Advice(
+    "Choose another folder for this review or, if it is the same project, give --same-project.",
+    "Choose another folder for this review, unless it is the same project.",
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +57,7 @@ class Request:
     units: str | None = None
     office: Office = field(default_factory=Office)
     name: str | None = None
+    same_project: bool = False  # as the review in the folder, whatever their names and ground suggest
 
     @property
     def chosen_layers(self) -> dict[str, tuple[str, ...]]:
@@ -53,151 +73,134 @@ class Request:
         )
 
 
-def review_into(
-    folder: Path, request: Request, *, reference: Reference | None = None, progress: Progress = SILENT
-) -> Review:
-    """Write the review's files, taking in the decisions that the folder holds. Nothing changes on refusal."""
-    _check_room(folder, request)
-    journal = read_journal(folder)
-    with _reviewed(request, journal, reference, progress.part(0, 0.85)) as (review, submission, case):
-        progress.step(0.85, "Writing the review")
-        review = _following(folder, review)
-        with staging(folder) as draft:
-            write_inputs(draft / INPUTS_ZIP, submission.received, request.office.official_text)
-            review = replace(review, inputs=review.inputs + _keep_terrain(case, draft / TERRAIN_TIF))
-            write_outputs(draft, review)
-            progress.step(1, "Done")
-    if review.terrain is None:
-        (folder / TERRAIN_TIF).unlink(missing_ok=True)
-    if not is_current(folder, review):
-        return refresh(folder)
-    write_comparison(folder)
-    return review
-
-
-def _check_room(folder: Path, request: Request) -> None:
-    """A review replaces its own files, but never its inputs or someone else's files of the same names."""
-    ours = {(folder / name).resolve() for name in ("", INPUTS_ZIP, TERRAIN_TIF, REVIEW_GPKG)}
-    for path in (*request.submission, request.office.dem):
-        if path and path.resolve() in ours:
-            raise InputError(
-                f"{path} is an input, which is never changed. Choose another folder for the review."
-            )
-    holds_a_review = any((folder / name).exists() for name in (REVIEW_GPKG, REVIEW_JSON))
-    for name in (INPUTS_ZIP, TERRAIN_TIF):
-        if (folder / name).exists() and not holds_a_review:
-            raise InputError(
-                f"The review would replace {folder / name}. Choose another folder, or move that file."
-            )
-
-
-def check_same_site(decided: Review, other: Review, remedy: Advice) -> None:
-    """Entries are never removed, so one project's must not reach another by mistake."""
-    sites = [review.layers["site"][0].shape for review in (decided, other)]
-    if decided.located and other.located and not sites[0].intersects(sites[1]):
-        raise AnotherProjectError(
-            f"'{other.title}' is on different ground from '{decided.title}', whose decisions do not apply to "
-            "it.",
-            remedy,
-        )
-
-
-def _following(folder: Path, review: Review) -> Review:
-    """The review, checked against the one that it is about to replace."""
-    has_entries = bool(entry_paths(folder))
-    try:
-        replaced = load_review(folder, shapes=has_entries)
-    except InputError:
-        return review
-    if has_entries:
-        check_same_site(
-            replaced,
-            review,
-            Advice("Choose another folder for this review.", "Choose another folder for this review."),
-        )
-    lapsed = [
-        key
-        for key, was in replaced.settings.facts.items()
-        if key not in review.settings.facts and review.facts.get(key) != was
-    ]
-    if not lapsed:
-        return review
-    text = f"The last review here used the reviewer's own {listed(lapsed)}, which this one was not given."
-    return replace(review, notes=(*review.notes, Note(text, prominent=True)))
-
-
-def _keep_terrain(case: Case, path: Path) -> tuple[InputFile, ...]:
-    """Copy the ground that was read. A county's whole DEM is too large to keep or to hash."""
-    if case.drainage is None or case.office.dem is None:
-        return ()
-    from ..terrain import dem_files, write_window
-
-    write_window(case.office.dem, case.drainage.window, path, case.office.dem_units)
-    newest = max(dem_files(case.office.dem), key=lambda file: file.stat().st_mtime)
-    return (dated(hashed(f"{path.name}, cut from {case.office.dem.name}", path), newest),)
-
-
-def review_in_memory(request: Request, *, progress: Progress = SILENT) -> Review:
-    with _reviewed(request, Journal(), None, progress) as (review, _, _):
-        return review
-
-
 def inspect(request: Request, *, progress: Progress = SILENT) -> Inspection:
     no_grading = request.facts.facts.get("declared_disturbed_sqft") == 0
     return inspect_submission(request.submission, request.intake_settings(no_grading), progress)
 
 
-def is_current(folder: Path, review: Review) -> bool:
-    """Whether the review has taken in every entry, including any that another program has just made."""
-    return review.journal == bearing_on_the_review(path.stem for path in entry_paths(folder))
-
-
-def open_review(folder: Path, *, progress: Progress = SILENT) -> Review:
-    """A saved review, brought up to date if an entry was made that it has not taken in."""
-    review = load_review(folder)
-    return review if is_current(folder, review) else refresh(folder, progress=progress)
-
-
-def refresh(folder: Path, *, progress: Progress = SILENT) -> Review:
-    """Bring a review's files up to date with its decisions."""
-    while True:
-        review = review_again(folder, progress=progress)
-        with staging(folder) as draft:
-            write_outputs(draft, review)
-        if is_current(folder, review):
-            write_comparison(folder)
-            return review
+def review_into(
+    folder: Path, request: Request, *, reference: Reference | None = None, progress: Progress = SILENT
+) -> Review:
+    """Write the review's files, taking in the decisions that the folder holds. Nothing changes on refusal."""
+    _check_room(folder, request)
+    read_journal(folder)
+    with _measured(request, reference, progress.part(0, 0.85)) as run, writing(folder):
+        progress.step(0.85, "Writing the review")
+        files = {INPUTS_ZIP: run.scratch / INPUTS_ZIP}
+        write_inputs(files[INPUTS_ZIP], run.received, request.office.official_text)
+        if cut := _cut_terrain(run.measuring.case, run.scratch / TERRAIN_TIF):
+            files[TERRAIN_TIF] = run.scratch / TERRAIN_TIF
+            run = replace(run, origin=replace(run.origin, inputs=(*run.origin.inputs, cut)))
+        return _save(folder, run, files, request.same_project, progress)
 
 
 def review_again(folder: Path, *, progress: Progress = SILENT) -> Review:
-    """Review from the inputs that the folder keeps, so that no later change elsewhere can move a figure."""
-    saved = load_review(folder)
-    settings = saved.settings
-    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
-        submission, official_text = unpack_inputs(folder / INPUTS_ZIP, Path(scratch), settings.submission)
-        office = office_from(settings.office, folder, REVIEW_JSON)
-        dem = folder / TERRAIN_TIF if saved.terrain else None
-        office = replace(office, official_text=official_text, dem=dem, dem_units=None)
-        facts = application_from(settings.facts, REVIEW_JSON)
-        request = Request(submission, facts, settings.layers, settings.units, office, saved.name)
-        with _reviewed(request, read_journal(folder), stored_reference(saved), progress) as (review, _, _):
-            # These tell how the originals were read, which their copies cannot.
-            origin = {key: getattr(saved, key) for key in ("settings", "inputs", "notes", "reviewed_at")}
-            return replace(review, **origin)
+    """Review from the inputs and settings that the folder keeps, with today's rules, and save that."""
+    load_review(folder, shapes=False)
+    with writing(folder), _kept(folder, load_review(folder), progress.part(0, 0.85)) as run:
+        return _save(folder, run, None, True, progress)
+
+
+def try_again(folder: Path, *, progress: Progress = SILENT) -> Review:
+    """What reviewing again would give. Nothing is written."""
+    with reading(folder, REVIEW_JSON), _kept(folder, saved := load_review(folder), progress) as run:
+        return replace(restated(saved, read_journal(folder), run.reviewed)[0], reviewed_at=saved.reviewed_at)
+
+
+def review_in_memory(request: Request, *, progress: Progress = SILENT) -> Review:
+    with _measured(request, None, progress) as run:
+        return run.reviewed(Journal())
+
+
+def _check_room(folder: Path, request: Request) -> None:
+    """Before the long work. A review replaces its own files, but never its inputs or someone else's."""
+    names = (REVIEW_JSON, REVIEW_GPKG, REPORT_HTML, INPUTS_ZIP, MEASURED_JSON)
+    written = {(folder / name).resolve() for name in ("", TERRAIN_TIF, *names)}
+    for path in (*request.submission, request.office.dem, request.office.reference):
+        if path and path.resolve() in written:
+            raise InputError(
+                f"{path} is an input, which is never changed. Choose another folder for the review."
+            )
+    with reading(folder, REVIEW_JSON):
+        ours = own_files(folder)
+        for name in (*names, *([TERRAIN_TIF] if request.office.dem else [])):
+            check_free(folder / name, ours)
+
+
+def _save(
+    folder: Path, run: "_Run", inputs: Mapping[str, Path] | None, same_project: bool, progress: Progress
+) -> Review:
+    """`inputs` are the copies that the folder is to keep. With None, it keeps those that it has."""
+    earlier = standing_review(folder)
+    review, journal = restated(earlier, read_journal(folder), run.reviewed)
+    if earlier and not same_project:
+        check_same_project(earlier, review, _SAME_PROJECT)
+    kept_in = place_in_history(folder, earlier, review)
+    review = following(earlier, review, kept_in)
+    with saving(folder, review, journal, new_shapes=True) as drafts:
+        if kept_in:
+            keep_in_history(drafts, folder, kept_in, inputs)
+        draft_entries(drafts, folder, journal)
+        for name, path in (inputs or {}).items():
+            shutil.copyfile(path, drafts / name)
+        if inputs and TERRAIN_TIF not in inputs and is_free(folder / TERRAIN_TIF, own_files(folder)):
+            drafts.remove(TERRAIN_TIF)
+        write_measured(drafts / MEASURED_JSON, run.measuring.case, review)
+        progress.step(1, "Done")
+    return review
+
+
+def _cut_terrain(case: Case, path: Path) -> InputFile | None:
+    """Copy the ground that was read. A county's whole DEM is too large to keep or to hash."""
+    if case.drainage is None or case.office.dem is None:
+        return None
+    from ..terrain import dem_files, write_window
+
+    write_window(case.office.dem, case.drainage.window, path, case.office.dem_units)
+    newest = max(dem_files(case.office.dem), key=lambda file: file.stat().st_mtime)
+    return dated(hashed(TERRAIN_FILE + case.office.dem.name, path), newest)
+
+
+@dataclass(frozen=True)
+class _Run:
+    origin: Origin
+    measuring: Measuring
+    catalogue: Catalogue
+    received: Mapping[str, Path]
+    scratch: Path
+
+    def reviewed(self, journal: Journal) -> Review:
+        return assemble(self.origin, self.measuring, journal, self.catalogue)
 
 
 @contextmanager
-def _reviewed(
-    request: Request, journal: Journal, reference: Reference | None, progress: Progress
-) -> Iterator[tuple[Review, Submission, Case]]:
+def _kept(folder: Path, saved: Review, progress: Progress) -> Iterator[_Run]:
+    """No later change to the submission, the reference layers or the DEM can move a figure."""
+    settings = saved.settings
+    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
+        submission, official_text = unpack_inputs(folder / INPUTS_ZIP, Path(scratch), settings.submission)
+        dem = folder / TERRAIN_TIF if saved.terrain else None
+        office = replace(saved_office(folder, saved), official_text=official_text, dem=dem, dem_units=None)
+        facts = application_from(settings.facts, REVIEW_JSON)
+        request = Request(submission, facts, settings.layers, settings.units, office, saved.name)
+        with _measured(request, stored_reference(saved), progress) as run:
+            # These tell where the originals came from, which their copies cannot.
+            yield replace(run, origin=replace(run.origin, settings=settings, inputs=saved.inputs))
+
+
+@contextmanager
+def _measured(request: Request, reference: Reference | None, progress: Progress) -> Iterator[_Run]:
     office = request.office
     catalogue = load_catalogue(office.official_text)
     reference = reference or open_reference(office.reference)
-    with open_submission(request.submission, progress.part(0, 0.1)) as submission:
+    with (
+        open_submission(request.submission, progress.part(0, 0.1)) as submission,
+        tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch,
+    ):
         facts, notes = merge_facts(submission.application, request.facts)
         intake = request.intake_settings(allow_empty_disturbed=facts.declared_disturbed_sqft == 0)
         plan = read_plan(submission, intake, progress.part(0.1, 0.3))
-        case = measure(plan, facts, office, reference, progress.part(0.3, 0.9))
+        measuring = measure(plan, facts, office, reference, progress.part(0.3, 0.9))
         progress.step(0.9, "Applying the ordinance")
         settings = Settings(
             submission=tuple(printable_name(str(path.absolute())) for path in request.submission),
@@ -213,8 +216,6 @@ def _reviewed(
             *reference.files,
         )
         if text := office.official_text:
-            inputs += (dated(hashed(f"official text/{text.name}", text), text),)
-        review = assemble(
-            printable_name(request.name or submission.name), case, journal, catalogue, settings, notes, inputs
-        )
-        yield review, submission, case
+            inputs += (dated(hashed(OFFICIAL_TEXT_FILE + text.name, text), text),)
+        origin = Origin(printable_name(request.name or submission.name), settings, inputs, notes)
+        yield _Run(origin, measuring, catalogue, submission.received, Path(scratch))

@@ -1,55 +1,123 @@
-"""Writing a review's outputs, and its comparison with the round before."""
+"""Writing a review's files as one, and telling them from anyone else's of the same names."""
 
 import json
-import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..base.atomic import staging
+from ..base.atomic import Drafts, staging
+from ..base.errors import InputError
+from ..base.locks import reading
+from ..base.ownership import Ours, always, by_name, is_free, never
+from ..gis.tables import carry_over, field_names
+from ..model.files import TERRAIN_FILE, hashed
 from ..model.review import (
     COMPARISON_GPKG,
     COMPARISON_HTML,
     EARLIER_FOLDER,
+    FINDING_LAYERS,
+    INPUTS_ZIP,
+    MAP_LAYERS,
+    MEASURED_JSON,
     REPORT_HTML,
     REVIEW_GPKG,
     REVIEW_JSON,
+    TERRAIN_TIF,
     Review,
 )
-from ..outputs.reports.comparison import comparison_html
-from ..outputs.reports.report import report_html
+from ..outputs.reports.comparison import COMPARISON_PAGE, comparison_html
+from ..outputs.reports.report import REPORT_PAGE, report_html
 from ..reviewing.changes import Comparison, comparison_of
 from ..store.folder import as_json, load_review
 from ..store.geopackage import write_layers
-from ..store.journal import read_journal
+from ..store.journal import Journal, read_journal
+from ..store.measured import is_measured_file
 
 
-def write_outputs(folder: Path, review: Review) -> None:
-    write_layers(folder / REVIEW_GPKG, review.layers)
-    (folder / REPORT_HTML).write_text(report_html(review), "utf-8")
-    text = json.dumps(as_json(review), indent=1, ensure_ascii=False, allow_nan=False)
-    (folder / REVIEW_JSON).write_text(text + "\n", "utf-8")
+def own_files(folder: Path) -> Ours:
+    """Where a review stands, one of its files may be damaged.
+
+    Whatever is then replaced is kept in its history.
+    """
+    has_review = any(
+        (folder / name).is_file() and is_ours(folder / name)
+        for name, is_ours in ((REVIEW_JSON, _is_review_json), (REVIEW_GPKG, _is_map))
+    )
+    beside_a_review = always if has_review else never
+    tests = by_name(
+        {
+            **dict.fromkeys((REVIEW_JSON, REVIEW_GPKG, INPUTS_ZIP), beside_a_review),
+            TERRAIN_TIF: _is_terrain if has_review else never,
+            MEASURED_JSON: is_measured_file,
+            REPORT_HTML: REPORT_PAGE.is_ours,
+            COMPARISON_HTML: COMPARISON_PAGE.is_ours,
+            COMPARISON_GPKG: lambda path: {"lot", "area_sqft"} <= field_names(path, "lots"),
+        }
+    )
+    # Our copy of the round before has no report. A folder of that name with one is a review in its own right.
+    has_copy = not (folder / EARLIER_FOLDER / REPORT_HTML).exists()
+    return lambda path: (
+        tests(path) if path.parent == folder else has_copy and path.parent.name == EARLIER_FOLDER
+    )
 
 
-def keep_earlier(earlier: Path, later: Path) -> None:
-    """With its own copy of the round before, a review can be compared again after any decision."""
-    with staging(later / EARLIER_FOLDER) as draft:
-        for name in (REVIEW_JSON, REVIEW_GPKG):
-            shutil.copyfile(earlier / name, draft / name)
+def _is_review_json(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(2000)
+    return b'"format"' in start and b'"reviewed_at"' in start
+
+
+def _is_map(path: Path) -> bool:
+    return {"area_sqft", "clause", "anchor"} <= field_names(path, "site")
+
+
+def _is_terrain(path: Path) -> bool:
+    try:
+        inputs = load_review(path.parent, shapes=False).inputs
+    except InputError:
+        return True
+    return hashed("", path).sha256 in {file.sha256 for file in inputs if file.name.startswith(TERRAIN_FILE)}
+
+
+@contextmanager
+def saving(
+    folder: Path, review: Review, journal: Journal, *, new_shapes: bool, earlier: Review | None = None
+) -> Iterator[Drafts]:
+    """The review's files follow whatever the block drafts, with review.json last. Hold the folder's lock."""
+    with staging(folder, own_files(folder)) as drafts:
+        yield drafts
+        redrawn = MAP_LAYERS if new_shapes else tuple(FINDING_LAYERS.values())
+        carry_over(folder / REVIEW_GPKG, drafts / REVIEW_GPKG, but_for=redrawn)
+        write_layers(
+            drafts / REVIEW_GPKG, {name: drawn for name, drawn in review.layers.items() if name in redrawn}
+        )
+        (drafts / REPORT_HTML).write_bytes(REPORT_PAGE.sealed(report_html(review)))
+        draft_comparison(drafts, folder, review, journal, earlier)
+        text = json.dumps(as_json(review), indent=1, ensure_ascii=False, allow_nan=False)
+        (drafts / REVIEW_JSON).write_text(text + "\n", "utf-8")
+
+
+def draft_comparison(
+    drafts: Drafts, folder: Path, review: Review, journal: Journal, earlier: Review | None = None
+) -> None:
+    if earlier is None and not (folder / EARLIER_FOLDER / REVIEW_JSON).is_file():
+        return
+    with suppress(InputError):
+        earlier = earlier or load_review(folder / EARLIER_FOLDER)
+    if earlier is None:  # its copy is damaged, and the page would go on showing an earlier state
+        if is_free(folder / COMPARISON_HTML, COMPARISON_PAGE.is_ours):
+            drafts.remove(COMPARISON_HTML)
+        return
+    comparison = comparison_of(earlier, review, journal)
+    layers = {"lots": review.layers["lots"], "changes": comparison.changes}
+    carry_over(folder / COMPARISON_GPKG, drafts / COMPARISON_GPKG, but_for=layers)
+    write_layers(drafts / COMPARISON_GPKG, {name: drawn for name, drawn in layers.items() if drawn})
+    (drafts / COMPARISON_HTML).write_bytes(COMPARISON_PAGE.sealed(comparison_html(comparison)))
 
 
 def load_comparison(later: Path) -> Comparison | None:
     """The comparison with the round before, if the review has been compared with one."""
-    if not (later / EARLIER_FOLDER / REVIEW_JSON).is_file():
-        return None
-    return comparison_of(load_review(later / EARLIER_FOLDER), load_review(later), read_journal(later))
-
-
-def write_comparison(later: Path) -> Comparison | None:
-    comparison = load_comparison(later)
-    if comparison is None:
-        return None
-    with staging(later) as draft:
-        write_layers(draft / COMPARISON_GPKG, {"lots": comparison.later.layers["lots"]})
-        if comparison.changes:
-            write_layers(draft / COMPARISON_GPKG, {"changes": comparison.changes})
-        (draft / COMPARISON_HTML).write_text(comparison_html(comparison), "utf-8")
-    return comparison
+    with reading(later, REVIEW_JSON):
+        if not (later / EARLIER_FOLDER / REVIEW_JSON).is_file():
+            return None
+        return comparison_of(load_review(later / EARLIER_FOLDER), load_review(later), read_journal(later))

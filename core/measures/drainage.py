@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
@@ -12,83 +10,29 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.progress import SILENT, Progress
+from ..base.wording import amount
 from ..gis.grid import round_half_up, tenth_ft, whole_sqft
 from ..gis.shapes import outside, overlap, sqft, united
 from ..gis.vectors import Bounds
 from ..model.notes import Note
 from ..model.plan import Feature
+from ..model.terrain import ClosedBy, Doubt, Drainage, Ending, RunoffPath, SiteWatershed, stream_words
 from ..terrain.cells import Window
-from ..terrain.criteria import ClosedBy, Criteria
+from ..terrain.criteria import Criteria
 from ..terrain.dem import Dem, open_dem
 from ..terrain.growing import FIRST_MARGIN_FT, MOST_CELLS, OVERFLOW_FALL_FT, Search, search_around
 from ..terrain.mapping import storm_note
 from ..terrain.units import cell_size_ft
-from ..terrain.vicinity import Ending, Trace, Vicinity
+from ..terrain.vicinity import Trace, Vicinity
 from ..terrain.watersheds import on_roads
-
-__all__ = ["Doubt", "Drainage", "Ending", "RunoffPath", "SiteWatershed", "measure_drainage"]
 
 Lookup = Callable[[str, Bounds], Sequence[Feature]]
 WINDOW_LIMIT_FT = 26_400.0
-
-
-class Doubt(StrEnum):
-    PARTIAL_COVER = "partial_cover"  # the DEM lacks some or all of the site
-    VOIDS = "voids"  # on the site, in a pond, on a rim or on a path
-    LIMIT = "limit"  # the window could grow no further
-    DEM_EDGE = "dem_edge"  # the DEM ends before the answer is settled
-
-
-@dataclass(frozen=True)
-class SiteWatershed:
-    id: int  # from 1, within this result
-    parent: int | None
-    test: ClosedBy
-    invert_ft: float
-    outlet_ft: float
-    depth_ft: float
-    watershed_sqft: int
-    pond_sqft: int
-    storage_cuft: int
-    at_edge: bool
-    shape: BaseGeometry
-    inundation: BaseGeometry
-    outlet: BaseGeometry
-    outlet_on_road: bool
-    site_lies_in: bool  # else it only takes the overflow of one that the site lies in
-    site_sqft: int
-    disturbed_sqft: int
-    impervious_sqft: int | None  # proposed; None without that layer
-    site_below_outlet_sqft: int
-    disturbed_below_outlet_sqft: int
-    impervious_below_outlet_sqft: int | None
-
-
-@dataclass(frozen=True)
-class RunoffPath:
-    """The shortest way to one ending, from where it leaves the site. One that never leaves starts on it."""
-
-    line: BaseGeometry
-    length_ft: float
-    ending: Ending
-    share: float  # of the places traced, so only a rough share of the site
-    from_disturbed: bool  # some disturbed ground drains to this ending
-    stream_name: str | None = None
-    trout_class: str | None = None
-    watershed_id: int | None = None
-
-
-@dataclass(frozen=True)
-class Drainage:
-    watersheds: tuple[SiteWatershed, ...]  # a parent comes before those nested in it
-    paths: tuple[RunoffPath, ...]  # one for each ending, the largest share first
-    sure: bool
-    why_unsure: str  # whole sentences; empty when sure
-    doubts: tuple[Doubt, ...]
-    window: Bounds  # the ground that was read; write_window copies it
-    disturbed_in_closed_watershed_sqft: int | None  # None where the DEM has none of the site
-    curve_number: float
-    notes: tuple[Note, ...]
+_ENDINGS = {
+    Ending.CLOSED_WATERSHED: "ends in a closed watershed",
+    Ending.LEAVES_DEM: "leaves the DEM",
+    Ending.BEYOND_LIMIT: "runs beyond the ground that was read",
+}
 
 
 def measure_drainage(
@@ -224,9 +168,10 @@ def _paths(
         )
         line = dem.to_county(line)
         share, disturbed = round_half_up(len(traces) / len(found.runoff), 2), any(t.disturbed for t in traces)
-        paths.append(
-            RunoffPath(line, tenth_ft(line.length), ending, share, disturbed, name, trout_class, watershed)
-        )
+        feet = tenth_ft(line.length)
+        end = _ENDINGS.get(ending) or f"reaches {stream_words(name, trout_class)}"
+        words = f"{end} after {amount(feet, 'ft')}"
+        paths.append(RunoffPath(feet, ending, share, disturbed, name, trout_class, watershed, words, line))
     return sorted(paths, key=lambda path: -path.share)
 
 

@@ -5,7 +5,6 @@ The proposed surface is taken cell by cell, and the DEM is interpolated to the c
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -16,51 +15,18 @@ from ..base.progress import SILENT, Progress
 from ..gis.grid import CUFT_PER_CY, round_half_up, whole_sqft
 from ..gis.shapes import outside
 from ..model.notes import Note
+from ..model.terrain import Grading, StripGrade
 from ..terrain.cells import Floats
 from ..terrain.dem import Dem, open_dem
 from ..terrain.sampling import Samples, heights_at, samples_under
 from ..terrain.units import cell_size_ft
-from .slopes import Slopes, measure_slopes
-
-__all__ = ["Grading", "Slopes", "StripGrade", "measure_grading"]
+from .slopes import measure_slopes
 
 _LEAST_COVER = 0.75  # even where only the fringe is missing
 # Surfaces that differ by this much on average are in different units or on different datums.
 MOST_MEAN_CHANGE_FT = 100.0
 _NEARBY_FT = 400.0  # beyond the disturbed area, in which a change of grade is noted
 _COARSE_FOR_STRIP_FT = 5.0
-
-
-@dataclass(frozen=True)
-class StripGrade:
-    """One piece of the strip. The figures are for its covered part, and None where there is none."""
-
-    covered: bool  # all but a fringe; if not, a change found is real but "no change" is not known
-    covered_share: float
-    max_rise_ft: float | None = None
-    max_fall_ft: float | None = None  # zero or more
-    changed_sqft: int | None = None  # by more than the tolerance
-    # Wherever it changed, the new grade is between level and the house slope, up from the property line.
-    within_house_slope: bool | None = None
-
-
-@dataclass(frozen=True)
-class Grading:
-    """Volumes are within the disturbed area, to 0.1 cu yd. A total is the sum of its rounded parts."""
-
-    cut_cy: float | None  # None without a proposed surface, or where too little is covered
-    fill_cy: float | None
-    earthwork_cy: float | None
-    covered_share: float | None  # of the disturbed area, by both surfaces
-    covered_cut_cy: float | None  # found on the covered part, so a lower bound
-    covered_fill_cy: float | None
-    covered_earthwork_cy: float | None
-    outside_earthwork_cy: float | None  # beyond the tolerance, around the disturbed area; in no total
-    strip: tuple[StripGrade, ...]  # one for each piece given, in order
-    existing_slopes: Slopes | None
-    proposed_slopes: Slopes | None
-    tolerance_ft: float
-    notes: tuple[Note, ...]
 
 
 def measure_grading(

@@ -1,39 +1,18 @@
 """The impervious ledger: what stands today, what the project does to it, and what stands after."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import date
 
 from shapely.geometry.base import BaseGeometry
 
 from ..base.wording import amount
 from ..gis.shapes import NOTHING, outside, overlap, sqft, united
+from ..model.measured import Ledger
 from ..model.notes import Note
 from ..model.plan import APPROVED_PERMEABLE, Plan, Surface
 
 # Where two kinds overlap, the ground counts once, as the earlier of these.
 _TOPMOST_FIRST = (APPROVED_PERMEABLE, "roof", "walk", "pavement", "gravel", "permeable")
-
-
-@dataclass(frozen=True)
-class Ledger:
-    """Shapes, each of which counts its ground once. A layer that was not sent is measured as empty."""
-
-    existing: BaseGeometry
-    before_cutoff: BaseGeometry
-    since_cutoff: BaseGeometry
-    undated: BaseGeometry
-    proposed: BaseGeometry
-    new: BaseGeometry
-    replaced: BaseGeometry
-    removed: BaseGeometry
-    approved_permeable: BaseGeometry
-    standing: BaseGeometry  # after the project
-    connected: BaseGeometry  # standing, and not marked as disconnected
-    cumulative: BaseGeometry  # standing on ground that is known to have had none before the cutoff
-    existing_by_kind: dict[str, BaseGeometry]
-    proposed_by_kind: dict[str, BaseGeometry]
-    notes: tuple[Note, ...]
 
 
 def measure_impervious(plan: Plan, cutoff: date) -> Ledger:
@@ -56,6 +35,7 @@ def measure_impervious(plan: Plan, cutoff: date) -> Ledger:
     since, undated = overlap(later, newer), outside(later, newer)
     kept = outside(existing, united([_where(today, lambda s: s.removed), approved, proposed]))
     standing = united([kept, proposed])
+    removed = outside(existing, standing)
     disconnected = united([overlap(proposed, _disconnected(planned)), overlap(kept, _disconnected(today))])
 
     remarks = (
@@ -83,13 +63,18 @@ def measure_impervious(plan: Plan, cutoff: date) -> Ledger:
         proposed=proposed,
         new=outside(proposed, existing),
         replaced=overlap(proposed, existing),
-        removed=outside(existing, standing),
+        removed=removed,
         approved_permeable=approved,
         standing=standing,
         connected=outside(standing, disconnected),
         cumulative=outside(standing, united([before, undated])),
         existing_by_kind=_by_kind(today, united([existing, existing_permeable])),
         proposed_by_kind=_by_kind(planned, united([proposed, approved])),
+        undated_standing_sqft=sqft(overlap(undated, standing)),
+        undated_removed_sqft=sqft(overlap(undated, removed)),
+        older_removed_sqft=sqft(overlap(before, removed)),
+        beyond_limits=outside(proposed, plan.disturbed),
+        disturbed_or_paved_sqft=sqft(united([plan.disturbed, proposed])),
         notes=tuple(
             Note(f"{amount(sqft(shape), 'sq ft')} {words}.", prominent)
             for shape, words, prominent in remarks

@@ -1,7 +1,6 @@
 """Lengths of new drives and of disturbed channels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +10,7 @@ from shapely.ops import substring
 
 from ..gis.grid import tenth_ft
 from ..gis.shapes import gathered, multi, outside, overlap, parts, united, within_distance
+from ..model.measured import Length
 
 JOIN_FT = 1.0  # an end this close to another line continues it
 SAME_LINE_FT = 0.25  # a line that runs this close along another is a copy of it
@@ -19,13 +19,6 @@ ON_THE_EDGE_FT = 0.02  # coordinates are often rounded to a hundredth
 _LONGEST_CROSSING_FT = 0.05
 _CRUMB_FT = 0.001
 _SEARCH_STEPS = 200_000
-
-
-@dataclass(frozen=True)
-class Length:
-    feet: float
-    shape: BaseGeometry
-    exact: bool = True  # False where a street grid has too many routes to try: then it is a lower bound
 
 
 def channel_disturbed(channels: Sequence[BaseGeometry], disturbed: BaseGeometry) -> Length:

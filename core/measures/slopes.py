@@ -1,33 +1,17 @@
 """How steep the ground is within a shape."""
 
 import math
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from ..gis.grid import round_half_up, whole_sqft
+from ..model.terrain import SlopeClass, Slopes
 from ..terrain.dem import Dem
 from ..terrain.sampling import samples_under
 
 CLASS_LIMITS_PCT = (2, 6, 12, 20)
-
-
-@dataclass(frozen=True)
-class SlopeClass:
-    over_pct: int  # the first class includes level ground
-    up_to_pct: int | None
-    sqft: int
-
-
-@dataclass(frozen=True)
-class Slopes:
-    mean_pct: float
-    max_pct: float
-    classes: tuple[SlopeClass, ...]
-    over_12_pct_sqft: int
-    covered_sqft: int
 
 
 def measure_slopes(surface: Dem, shape: BaseGeometry) -> Slopes | None:

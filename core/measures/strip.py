@@ -1,8 +1,6 @@
 """Disturbed ground close to a property line, in separate, located pieces."""
 
 from collections import Counter
-from dataclasses import dataclass
-from enum import StrEnum
 
 import numpy as np
 import shapely
@@ -19,40 +17,13 @@ from ..gis.shapes import (
     united,
     within_distance,
 )
+from ..model.measured import Side, Strip, StripPiece
 from ..model.plan import Plan
 
 _SLIVER_SQFT = 0.01  # what floating point leaves where an edge lies exactly at the strip's width
 _SURVEYS_DIFFER_FT = 2
 _SAMPLES = 80
 _COMPASS = ("north", "east", "south", "west")
-
-
-class Side(StrEnum):
-    PERIMETER = "perimeter"
-    INTERIOR = "interior"
-    OFF_SITE = "off_site"
-
-
-@dataclass(frozen=True)
-class StripPiece:
-    number: int
-    side: Side
-    where: str
-    area_sqft: int
-    closest_ft: float  # to the property line
-    x: float
-    y: float
-    shape: BaseGeometry
-
-
-@dataclass(frozen=True)
-class Strip:
-    on_site_sqft: int
-    off_site_sqft: int
-    interior_sqft: int
-    pieces: tuple[StripPiece, ...]
-    shape: BaseGeometry  # all the pieces
-    property_lines: BaseGeometry
 
 
 def measure_strip(plan: Plan, width_ft: float) -> Strip:

@@ -1,7 +1,7 @@
 """What the office's reference layers show on and near a site."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import shapely
@@ -12,6 +12,7 @@ from ..base.values import snake
 from ..gis.grid import tenth_ft
 from ..gis.shapes import NOTHING, outside, overlap, sqft, united, window
 from ..gis.vectors import Bounds
+from ..model.measured import Municipality, Nearest, Overlap
 from ..model.plan import Feature, Plan
 from ..office.reference import COVERAGE, LAYERS, Reference
 
@@ -25,40 +26,7 @@ _CLIPPED = (
     "soils",
 )
 _MARGIN_FT = 200
-
-
-@dataclass(frozen=True)
-class Overlap:
-    """A site against a layer of areas."""
-
-    shape: BaseGeometry
-    site_sqft: int
-    disturbed_sqft: int
-    names: tuple[str, ...]
-    mapped: bool  # the layer was drawn for all of this ground, so finding nothing means "no"
-
-    @property
-    def found(self) -> bool:
-        return self.site_sqft > 0 or self.disturbed_sqft > 0
-
-
-@dataclass(frozen=True)
-class Nearest:
-    """The work against the nearest feature of a layer."""
-
-    feature: Feature | None
-    distance_ft: float | None
-    line: BaseGeometry | None
-    within_ft: float
-    mapped: bool  # the layer was drawn as far out as `within_ft`
-
-    @property
-    def near(self) -> bool:
-        return self.distance_ft is not None and self.distance_ft <= self.within_ft
-
-    @property
-    def name(self) -> str | None:
-        return self.feature.fields.get("name") if self.feature else None
+_KINDS = {"c": "City", "v": "Village", "t": "Town"}
 
 
 class Surroundings:
@@ -111,9 +79,21 @@ class Surroundings:
         mapped = self._is_mapped(name, self.work, within_ft)
         feature = self._closest(self.features(name))
         if feature is None:
-            return Nearest(None, None, None, within_ft, mapped)
+            return Nearest(within_ft, mapped)
         line = shapely.shortest_line(self.work, feature.shape)
-        return Nearest(feature, tenth_ft(line.length), line, within_ft, mapped)
+        return Nearest(
+            within_ft,
+            mapped,
+            tenth_ft(line.length),
+            line,
+            feature.fields.get("name"),
+            feature.fields.get("trout_class"),
+        )
+
+    def municipalities(self) -> tuple[Municipality, ...]:
+        shares = [(sqft(overlap(f.shape, self._plan.site)), f) for f in self.features("municipalities")]
+        ordered = sorted(shares, key=lambda share: -share[0])
+        return tuple(dict.fromkeys(_municipality(feature) for area, feature in ordered if area))
 
     def _closest(self, features: Sequence[Feature]) -> Feature | None:
         if not features:
@@ -161,3 +141,13 @@ class Surroundings:
         if sqft(outside(shape, drawn)) > 0:
             return False
         return not around_ft or drawn.boundary.distance(shape) >= around_ft
+
+
+def _municipality(feature: Feature) -> Municipality:
+    name = feature.fields.get("name", "an unnamed municipality")
+    name = name.title() if name.isupper() else name
+    lead, of, rest = name.partition(" of " if " of " in name else " Of ")
+    if of and lead in _KINDS.values():
+        return Municipality(rest, lead)
+    written = feature.fields.get("kind", "").lower()
+    return Municipality(name, next((k for code, k in _KINDS.items() if written in (code, k.lower())), None))

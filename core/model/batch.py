@@ -7,6 +7,7 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 
+from ..base.plain import named
 from .findings import Group, Permit, Status
 from .notes import Note
 from .review import Review
@@ -130,7 +131,7 @@ def headline_of(review: Review) -> Headline:
     ]
     unknown = review.group(Group.UNKNOWN)
     return Headline(
-        facts={key: review.facts.get(key) for key in IDENTIFYING_FACTS},
+        facts=named(review.facts, *IDENTIFYING_FACTS),
         municipality=review.municipality,
         located=review.located,
         permits=review.permits,

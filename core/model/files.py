@@ -5,6 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
+# How the names of the office's own files begin.
+REFERENCE_FILE = "reference/"
+OFFICIAL_TEXT_FILE = "official text/"
+TERRAIN_FILE = "terrain.tif, cut from "
+
 
 @dataclass(frozen=True)
 class InputFile:
@@ -12,6 +17,10 @@ class InputFile:
     sha256: str
     size: int
     modified: str = ""  # an ISO date, where the file system gave one
+
+    @property
+    def is_the_offices(self) -> bool:
+        return self.name.startswith((REFERENCE_FILE, OFFICIAL_TEXT_FILE, TERRAIN_FILE))
 
 
 def printable_name(name: str) -> str:

@@ -62,6 +62,43 @@ class Group(StrEnum):
         }[self]
 
 
+class Kind(StrEnum):
+    """What a rule asks, which sets what a reviewer can make of its finding and where it is listed."""
+
+    EROSION_TRIGGER = "erosion_trigger"
+    STORMWATER_TRIGGER = "stormwater_trigger"
+    EXEMPTION = "exemption"
+    EROSION_STANDARD = "erosion_standard"
+    STORMWATER_STANDARD = "stormwater_standard"
+    LIMIT = "limit"  # the plan or a declared figure, against what it must be
+    RUNOFF = "runoff"  # the same, in the runoff check
+    STRIP = "strip"
+    WATERSHED = "watershed"
+    PLACE = "place"  # where else the site lies
+    QUESTION = "question"  # whether something is so
+
+    @property
+    def choices(self) -> tuple[Status, ...]:
+        """What an override or an answer can make of the finding."""
+        against_a_limit = (Status.MET, Status.NOT_MET, Status.DOES_NOT_APPLY)
+        return {
+            Kind.EXEMPTION: (Status.EXEMPT, Status.DOES_NOT_APPLY),
+            Kind.LIMIT: against_a_limit,
+            Kind.RUNOFF: against_a_limit,
+            Kind.STRIP: (Status.MET, Status.FLAG, Status.EXEMPT, Status.DOES_NOT_APPLY),
+            Kind.QUESTION: (Status.APPLIES, Status.DOES_NOT_APPLY),
+        }.get(self, (Status.APPLIES, Status.DOES_NOT_APPLY, Status.EXEMPT))
+
+    @property
+    def applies_once_confirmed(self) -> bool:
+        """Whether its flag asks if something reaches the project."""
+        return self in (Kind.STORMWATER_STANDARD, Kind.WATERSHED)
+
+
+TRIGGER_KINDS = {"erosion": Kind.EROSION_TRIGGER, "stormwater": Kind.STORMWATER_TRIGGER}
+STANDARD_KINDS = {"erosion": Kind.EROSION_STANDARD, "stormwater": Kind.STORMWATER_STANDARD}
+
+
 class Action(StrEnum):
     CONFIRM = "confirm"
     OVERRIDE = "override"
@@ -124,6 +161,9 @@ class Finding:
     remedy: str = ""  # what the applicant can do about it
     location: str = ""
     judgement: bool = False  # the reviewer's alone
+    kind: Kind = Kind.QUESTION
+    subject: str = ""  # its title as a sentence names it
+    declared: tuple[str, ...] = ()  # the applicant's own figures that it is about
     number: int | None = None  # its mark on a map
     basis: Mapping[str, str] = field(default_factory=dict)
     decision: Decision | None = None  # the one in force, or that would be were it not stale

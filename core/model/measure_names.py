@@ -19,7 +19,3 @@ MEASURES = {
     "cold_water_distance_ft": ("Distance to a trout stream", "ft"),
     "disturbed_in_closed_watershed_sqft": ("Disturbed in a closed watershed", "sq ft"),
 }
-
-
-def stream_words(name: str | None, trout_class: str | None) -> str:
-    return (name or "an unnamed trout stream") + (f" ({trout_class})" if trout_class else "")

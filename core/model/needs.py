@@ -1,6 +1,7 @@
 """The inputs that can settle an unknown, in words."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from ..base.wording import listed
 from .facts import FACT_SPECS
@@ -8,50 +9,77 @@ from .facts import FACT_SPECS
 LOCATION = "location"
 BUILT_DATES = "built"
 DECISION = "decision"
-_FROM_APPLICANT = {
-    "impervious_proposed": "the proposed impervious surfaces (layer impervious_proposed)",
-    "impervious_existing": "the existing impervious surfaces (layer impervious_existing)",
-    BUILT_DATES: "the date on which each existing surface was built (field built)",
-    "drives": "the centre lines of new drives (layer drives) or the longest one's length (longest_drive_ft)",
-    "channels": "the open channels (layer channels) or the length disturbed (channel_disturbed_ft)",
-    "proposed_surface": "the finished grade (raster proposed_surface)",
-    "land_cover": "the land cover (layer land_cover)",
-    "drainage_areas": "the drainage areas (layer drainage_areas)",
-    "runoff": "the figures of the runoff model ([runoff] in application.toml)",
-    "plat": "a yes or no on a plat (plat)",
-    "csm": "a yes or no on a certified survey map (csm)",
-    "cut_cy": "the volume of cut (cut_cy)",
-    "fill_cy": "the volume of fill (fill_cy)",
-    LOCATION: "a plan in county coordinates",
+
+
+@dataclass(frozen=True)
+class Need:
+    title: str  # for a heading
+    words: str  # for anyone, in a sentence
+    given_as: str = ""  # for whoever prepares the files
+    is_the_offices: bool = False
+
+
+def _map(title: str, layer: str) -> Need:
+    return Need(title, f"a {title} that covers the site", f"reference layer {layer}", is_the_offices=True)
+
+
+_NEEDS = {
+    "impervious_proposed": Need(
+        "proposed impervious surfaces", "the proposed impervious surfaces", "layer impervious_proposed"
+    ),
+    "impervious_existing": Need(
+        "existing impervious surfaces", "the existing impervious surfaces", "layer impervious_existing"
+    ),
+    BUILT_DATES: Need(
+        "dates of existing surfaces", "the date on which each existing surface was built", "field built"
+    ),
+    "drives": Need(
+        "new drives",
+        "the centre lines of new drives, or the longest one's length",
+        "layer drives, or longest_drive_ft",
+    ),
+    "channels": Need(
+        "open channels",
+        "the open channels, or the length disturbed",
+        "layer channels, or channel_disturbed_ft",
+    ),
+    "proposed_surface": Need("finished grade", "the finished grade", "raster proposed_surface"),
+    "land_cover": Need("land cover", "the land cover", "layer land_cover"),
+    "drainage_areas": Need("drainage areas", "the drainage areas", "layer drainage_areas"),
+    "runoff": Need("runoff model", "the figures of the runoff model", "[runoff] in application.toml"),
+    "plat": Need("whether it needs a plat", "a yes or no on a plat", "plat"),
+    "csm": Need("whether it needs a certified survey map", "a yes or no on a certified survey map", "csm"),
+    "cut_cy": Need("cut", "the volume of cut", "cut_cy"),
+    "fill_cy": Need("fill", "the volume of fill", "fill_cy"),
+    LOCATION: Need("a plan in county coordinates", "a plan in county coordinates"),
+    "closed_watersheds": _map("closed watershed map", "closed_watersheds"),
+    "thermal_watersheds": _map("thermal watershed map", "thermal_watersheds"),
+    "trout_streams": _map("trout stream map", "trout_streams"),
+    "soils": _map("soil map", "soils"),
+    "municipalities": Need(
+        "municipal boundaries", "the municipal boundaries", "reference layer municipalities", True
+    ),
+    DECISION: Need(
+        "the reviewer's decision", "the reviewer's decision on the flagged finding that it turns on", "", True
+    ),
+    "dem": Need("DEM", "a DEM that covers the ground draining with the site", "", True),
 }
-_FROM_OFFICE = {
-    "closed_watersheds": "a closed watershed map that covers the site (reference layer closed_watersheds)",
-    "thermal_watersheds": "a thermal watershed map that covers the site (reference layer thermal_watersheds)",
-    "trout_streams": "a trout stream map that covers the area (reference layer trout_streams)",
-    "municipalities": "the municipal boundaries (reference layer municipalities)",
-    "soils": "a soil map that covers the site (reference layer soils)",
-    DECISION: "the reviewer's decision on the flagged finding that the permit turns on",
-    "dem": "a DEM that covers the ground draining with the site",
-}
 
 
-def is_the_offices(need: str) -> bool:
-    return need in _FROM_OFFICE
+def need_called(key: str) -> Need:
+    if key in _NEEDS:
+        return _NEEDS[key]
+    label = FACT_SPECS[key].label.lower()
+    return Need(label, f"the {label}", key)
 
 
-def describe_need(need: str) -> str:
-    return (
-        _FROM_APPLICANT.get(need)
-        or _FROM_OFFICE.get(need)
-        or f"the {FACT_SPECS[need].label.lower()} ({need})"
-    )
+def is_the_offices(key: str) -> bool:
+    return need_called(key).is_the_offices
 
 
-def need_title(need: str) -> str:
-    """A few words for a heading."""
-    if need in FACT_SPECS:
-        return FACT_SPECS[need].label.lower().replace("needs a", "whether it needs a")
-    return describe_need(need).partition(" (")[0].removeprefix("the ")
+def describe_need(key: str) -> str:
+    need = need_called(key)
+    return f"{need.words} ({need.given_as})" if need.given_as else need.words
 
 
 def ask_for(needs: Iterable[str]) -> str:

@@ -1,6 +1,6 @@
 """A submitted plan, cleaned and in county feet. An empty layer means "none"; None means "not known"."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -86,3 +86,19 @@ class Plan:
     layers: tuple[LayerUse, ...] = ()
     files: tuple[InputFile, ...] = ()
     notes: tuple[Note, ...] = ()
+
+    @property
+    def sent(self) -> dict[str, int]:
+        """How many features each role has. A role that was not sent is absent."""
+        layers: dict[Role, Sized | None] = {
+            Role.SITE: self.lots,
+            Role.DISTURBED: [self.disturbed],
+            Role.IMPERVIOUS_PROPOSED: self.proposed,
+            Role.IMPERVIOUS_EXISTING: self.existing,
+            Role.DRIVES: self.drives,
+            Role.CHANNELS: self.channels,
+            Role.DRAINAGE_AREAS: self.drainage_areas,
+            Role.LAND_COVER: self.land_cover,
+            Role.PROPOSED_SURFACE: [self.proposed_surface] if self.proposed_surface else None,
+        }
+        return {role.value: len(features) for role, features in layers.items() if features is not None}

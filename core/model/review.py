@@ -1,19 +1,24 @@
 """The Review, from which every output is drawn."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 from shapely.geometry.base import BaseGeometry
 
 from ..base.wording import money
+from ..gis.shapes import united
+from .facts import Facts
 from .files import InputFile
-from .findings import Decision, Finding, Group, Permit, Status
+from .findings import Decision, Finding, Group, Kind, Permit, Status
 from .notes import Note
 from .plan import LayerUse
+from .runoff import RunoffCheck
+from .terrain import Terrain
 
 FORMAT = 1
 REVIEW_JSON = "review.json"
@@ -21,8 +26,15 @@ REVIEW_GPKG = "review.gpkg"
 REPORT_HTML = "report.html"
 INPUTS_ZIP = "inputs.zip"
 TERRAIN_TIF = "terrain.tif"
+MEASURED_JSON = "measured.json"
+HISTORY_FOLDER = "history"
 REFERENCE_LAYERS = ("reference_points", "reference_lines", "reference_areas")  # by dimension
 FINDING_LAYERS = {1: "findings_lines", 2: "findings_areas"}
+MAP_LAYERS = (
+    *("site", "lots", "disturbed", "impervious", "impervious_proposed", "impervious_existing", "drives"),
+    *("channels", "land_cover", "drainage_areas", "strip", "closed_watersheds", "inundation", "outlets"),
+    *("flow_paths", "cold_water_line", *FINDING_LAYERS.values(), *REFERENCE_LAYERS),
+)
 EARLIER_FOLDER = "earlier"
 COMPARISON_HTML = "comparison.html"
 COMPARISON_GPKG = "comparison.gpkg"
@@ -181,13 +193,40 @@ class MapFeature:
 
 
 @dataclass(frozen=True)
+class Moved:
+    label: str
+    earlier: str
+    later: str
+    change: str  # empty where there is none
+
+    @property
+    def text(self) -> str:
+        by = "" if self.change == "changed" else f" ({self.change})"
+        return f"{self.label}: {self.earlier} to {self.later}{by}"
+
+
+def changes_in_brief(changes: Sequence[Moved], most: int = 4) -> str:
+    more = [f"and {len(changes) - most} more"] if len(changes) > most else []
+    return "; ".join([*(change.text for change in changes[:most]), *more]) + "."
+
+
+@dataclass(frozen=True)
+class Replaced:
+    """The review that stood in the folder before this one."""
+
+    kept_in: str  # within the folder
+    reviewed_at: str
+    changes: tuple[Moved, ...]
+
+
+@dataclass(frozen=True)
 class Review:
     name: str  # of the submission
     reviewed_at: str
     located: bool
     municipality: str | None
     county_jurisdiction: bool | None
-    facts: Mapping[str, Any]
+    facts: Facts
     measures: Mapping[str, float | None]
     permits: Mapping[str, Permit]
     permit_reasons: Mapping[str, str]
@@ -208,18 +247,42 @@ class Review:
     layers_found: tuple[LayerUse, ...]
     versions: Mapping[str, str]
     settings: Settings
-    terrain: Mapping[str, Any] | None = None
-    runoff: Mapping[str, Any] | None = None
+    figures: Mapping[str, Decimal]  # every threshold and rate, as it stood
+    rules: tuple[str, ...]  # all that were tried, whether or not they made a finding
+    terrain: Terrain | None = None
+    runoff: RunoffCheck | None = None
     set_aside: tuple[Decision, ...] = ()  # about findings that this review no longer makes
     journal: tuple[str, ...] = ()  # the reviewer's entries that were taken into account
+    replaces: Replaced | None = None
     layers: Mapping[str, tuple[MapFeature, ...]] = field(default_factory=dict, compare=False)
 
     @property
     def title(self) -> str:
-        return str(self.facts.get("project_name") or self.name)
+        return self.facts.project_name or self.name
+
+    @property
+    def sent(self) -> dict[str, int]:
+        """How many features each role had. A role that was not sent is absent."""
+        roles = {layer.role for layer in self.layers_found if layer.role}
+        return {role: sum(one.features for one in self.layers_found if one.role is role) for role in roles}
+
+    @property
+    def submitted(self) -> tuple[InputFile, ...]:
+        return tuple(file for file in self.inputs if not file.is_the_offices)
+
+    @cached_property
+    def found(self) -> dict[str, Finding]:
+        return {finding.rule: finding for finding in self.findings}
 
     def finding(self, rule: str) -> Finding:
-        return {finding.rule: finding for finding in self.findings}[rule]
+        return self.found[rule]
+
+    def of_kind(self, kind: Kind) -> tuple[Finding, ...]:
+        """In the order of the rules."""
+        return tuple(f for rule in self.rules if (f := self.found.get(rule)) and f.kind is kind)
+
+    def ground(self, layer: str) -> BaseGeometry:
+        return united(feature.shape for feature in self.layers.get(layer, ()))
 
     def group(self, group: Group) -> tuple[Finding, ...]:
         return tuple(finding for finding in self.findings if finding.group is group)

@@ -11,6 +11,7 @@ from tomlkit.items import Comment, Table, Whitespace
 
 from ..base.atomic import replacing
 from ..base.errors import InputError
+from ..base.ownership import always
 from ..base.text import read_text, read_toml, strict_lines
 from ..base.values import snake
 from .settings import FREE_TEXT, office_from
@@ -44,7 +45,7 @@ def save_settings(path: Path, changes: Mapping[str, Any]) -> None:
         text = _edited(typed, changes, path.name)
     except TOMLKitError as error:
         raise _unsafe(path) from error
-    with replacing(path.resolve()) as draft:
+    with replacing(path.resolve(), always) as draft:
         ending = "\r\n" if exists and b"\r\n" in path.read_bytes() else "\n"
         draft.write_text(text, "utf-8", newline=ending)
         if not _reads_as(draft, wanted):

@@ -72,14 +72,6 @@ class Office:
     dwg2dxf: Path | None = None  # the program, where it is not on PATH
 
     @property
-    def noise_pond_sqft(self) -> float:
-        return self.screening.noise_pond_sqft
-
-    @property
-    def noise_depth_ft(self) -> float:
-        return self.screening.noise_depth_ft
-
-    @property
     def changed_figures(self) -> Figures:
         return {name: figure for name, figure in self.figures.items() if figure != COUNTY_FIGURES[name]}
 

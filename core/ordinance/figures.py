@@ -3,7 +3,7 @@
 import operator
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -41,6 +41,11 @@ COUNTY_FIGURES: Figures = {
     name: Figure(name, **row | {"value": Decimal(row["value"])}) for name, row in _DATA["figures"].items()
 }
 STORM_YEARS = (1, 2, 10, 100, 200, 500)
+
+
+def figures_as_saved(values: Mapping[str, Decimal]) -> Figures:
+    """One that is newer than the saved review has today's value."""
+    return {name: replace(one, value=values.get(name, one.value)) for name, one in COUNTY_FIGURES.items()}
 
 
 def storm_depths_in(figures: Figures) -> dict[int, float]:

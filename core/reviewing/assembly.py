@@ -2,115 +2,116 @@
 
 import platform
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from importlib import import_module
-from typing import Any
 
 import pyproj
 import shapely
 
-from ..base.plain import to_plain
-from ..base.version import VERSION
+from ..base.plain import from_plain, to_plain
+from ..base.version import BUILD, VERSION, build
 from ..base.wording import amount, listed
 from ..gis import vectors
+from ..model.facts import Facts
 from ..model.files import InputFile
-from ..model.findings import Decision, Finding, Group
+from ..model.findings import Finding, Group
 from ..model.notes import Note
-from ..model.review import ChangedFigure, CitedClause, Review, Settings
+from ..model.review import ChangedFigure, Review, Settings
 from ..ordinance.catalogue import Catalogue
 from ..ordinance.figures import COUNTY_FIGURES
-from ..ordinance.links import CITATION
-from ..rules.basis import fingerprints
 from ..rules.case import Case
-from ..rules.docket import apply_rules, link_to
+from ..rules.docket import RULES, apply_rules
 from ..rules.fee import permit_fee
 from ..rules.guidance import county_guidance
 from ..rules.judgement import claims_simplified_plan
-from ..rules.jurisdiction import county_administers, municipalities
-from ..rules.permits import erosion_permit, stormwater_permit
+from ..rules.jurisdiction import county_administers
+from ..rules.permits import permit_rulings
 from ..rules.readings import readings_used
 from ..store.journal import ChecklistMark, EventDate, Journal, bearing_on_the_review
 from .cautions import cautions
 from .checklist import checklist
+from .citations import with_clauses
 from .deadlines import deadlines
 from .layers import map_layers
+from .measuring import Measuring
 from .tables import cold_water_row, ledger_rows, runoff_table, strip_rows, surface_rows, terrain_table
 
 _MAPPED_GROUPS = (Group.ATTENTION, Group.UNKNOWN, Group.APPLIES)
 
 
-def assemble(
-    name: str,
-    case: Case,
-    journal: Journal,
-    catalogue: Catalogue,
-    settings: Settings,
-    notes: tuple[Note, ...],
-    inputs: tuple[InputFile, ...],
-) -> Review:
-    prints, decisions = fingerprints(case), journal.of(Decision)
-    found = apply_rules(case, prints, decisions)
-    findings = _numbered(found.values())
-    rulings = {"erosion": erosion_permit(found), "stormwater": stormwater_permit(found)}
+@dataclass(frozen=True)
+class Origin:
+    """Where a review's inputs came from, and what was said of them on the way in."""
+
+    name: str
+    settings: Settings
+    inputs: tuple[InputFile, ...]
+    notes: tuple[Note, ...]
+
+
+def assemble(origin: Origin, measuring: Measuring, journal: Journal, catalogue: Catalogue) -> Review:
+    plan, case, decisions = measuring.plan, measuring.case, journal.decisions
+    found = apply_rules(case, decisions)
+    findings, strip = numbered(found.values()), strip_rows(case)
+    rulings = permit_rulings(found)
     permits = {key: ruling.permit for key, ruling in rulings.items()}
-    fee = permit_fee(case, found)
-    strip = strip_rows(case)
     county = county_administers(found)
     review = Review(
-        name=name,
+        name=origin.name,
         reviewed_at=datetime.now().astimezone().isoformat(timespec="seconds"),
-        located=case.plan.located,
-        municipality=listed(map(str, municipalities(case))) or None,
+        located=case.located,
+        municipality=listed(map(str, case.municipalities)) or None,
         county_jurisdiction=county,
-        facts=to_plain(case.facts),
+        facts=from_plain(Facts, to_plain(case.facts)),
         measures=case.measures,
         permits=permits,
         permit_reasons={key: ruling.reason for key, ruling in rulings.items()},
-        fee=replace(fee, lines=tuple(replace(line, link=link_to(line.clause)) for line in fee.lines)),
+        fee=permit_fee(case, found),
         findings=findings,
         guidance=county_guidance(case, found),
         notes=(
-            *case.plan.notes,
-            *notes,
-            *cautions(case, found),
-            *settings.reference_notes,
+            *plan.notes,
+            *origin.notes,
+            *cautions(case, found, plan.coordinate_step_ft),
+            *origin.settings.reference_notes,
         ),
         ledger=ledger_rows(case),
         surfaces=surface_rows(case),
         strip=strip,
         cold_water=cold_water_row(case),
-        readings=readings_used(case, found, prints, decisions),
+        readings=readings_used(case, found, decisions),
         changed_figures=_changed_figures(case),
-        checklist=checklist(
-            case.plan, permits, claims_simplified_plan(case, found), journal.of(ChecklistMark)
-        ),
+        checklist=checklist(case.sent, permits, claims_simplified_plan(found), journal.of(ChecklistMark)),
         deadlines=deadlines(case.figures, case.facts.application_date, journal.of(EventDate), county),
         clauses=(),
-        inputs=inputs,
-        layers_found=case.plan.layers,
-        versions=_versions(),
-        settings=settings,
+        inputs=origin.inputs,
+        layers_found=plan.layers,
+        versions=versions(),
+        settings=origin.settings,
+        figures={name: figure.value for name, figure in case.figures.items()},
+        rules=tuple(rule.name for rule in RULES),
         terrain=terrain_table(case),
         runoff=runoff_table(case),
         set_aside=tuple(decision for decision in decisions if decision.rule not in found),
         journal=bearing_on_the_review(journal.entries),
-        layers=map_layers(case, findings, strip),
+        layers=map_layers(measuring, findings, strip),
     )
-    return replace(review, clauses=_cited(review, catalogue))
+    return with_clauses(review, catalogue)
 
 
-def _numbered(findings: Collection[Finding]) -> tuple[Finding, ...]:
+def numbered(findings: Collection[Finding]) -> tuple[Finding, ...]:
     """The most urgent first, with a number on each that a map can point to.
 
-    Numbers go by the computed result, so that a decision does not renumber a map that has been printed.
+    Numbers go by the computed result, and one that was given stays, so that no printed map goes out of date.
     """
-    drawn = [finding for finding in findings if finding.shape is not None]
+    drawn = [finding for finding in findings if finding.shape is not None and finding.number is None]
     as_computed = sorted(drawn, key=lambda finding: finding.computed_group.rank)
     marked = [f.rule for f in as_computed if f.computed_group in _MAPPED_GROUPS]
     marked += [f.rule for f in drawn if f.group in _MAPPED_GROUPS and f.rule not in marked]
+    first = max((finding.number or 0 for finding in findings), default=0) + 1
     return tuple(
-        replace(finding, number=marked.index(finding.rule) + 1) if finding.rule in marked else finding
+        replace(finding, number=marked.index(finding.rule) + first) if finding.rule in marked else finding
         for finding in sorted(findings, key=lambda finding: finding.group.rank)
     )
 
@@ -128,40 +129,11 @@ def _changed_figures(case: Case) -> tuple[ChangedFigure, ...]:
     )
 
 
-def _cited(review: Review, catalogue: Catalogue) -> tuple[CitedClause, ...]:
-    """Every clause that the review links to or names, in the chapter's order."""
-    citing: tuple[Any, ...] = (*review.findings, *review.readings, *review.changed_figures, *review.deadlines)
-    citations = {"14.15", *(item.clause for item in citing), *(item.key for item in review.checklist)}
-    citations |= {
-        named for f in review.findings for named in CITATION.findall(f.message) if named in catalogue
-    }
-    ids = {catalogue[citation].id for citation in citations}
-    return tuple(
-        CitedClause(
-            clause.citation,
-            clause.anchor,
-            clause.heading,
-            clause.text,
-            clause.is_quoted,
-            clause.marks,
-            clause.caveat,
-            tuple(
-                item.text
-                if item.is_quoted == clause.is_quoted
-                else f"{item.text} ({'official text' if item.is_quoted else 'summary'})"
-                for item in catalogue.children(clause)
-                if item.id not in ids and (item.citation == clause.citation or not catalogue.children(item))
-            ),
-        )
-        for clause in catalogue
-        if clause.id in ids
-    )
-
-
-def _versions() -> dict[str, str]:
+def versions() -> dict[str, str]:
     engine = import_module(vectors.engine())
     return {
         "planreview": VERSION,
+        BUILD: build(),
         "Python": platform.python_version(),
         "shapely": shapely.__version__,
         "GEOS": shapely.geos_version_string,

@@ -2,24 +2,25 @@
 
 from ..base.wording import amount
 from ..model.notes import Note
+from ..model.plan import Role
 from ..rules.case import Case
 from ..rules.rule import Found
 
 
-def cautions(case: Case, found: Found) -> tuple[Note, ...]:
+def cautions(case: Case, found: Found, coordinate_step_ft: float) -> tuple[Note, ...]:
     measured = (case.ledger, case.drainage, case.grading, case.runoff)
     notes = (
         *(note for result in measured if result for note in result.notes),
         *_assumed_existing(case),
         *_stated_lengths(case),
         *_unused_grade(case),
-        *_coarse_coordinates(case, found),
+        *_coarse_coordinates(case, found, coordinate_step_ft),
     )
     return tuple(dict.fromkeys(notes))
 
 
 def _unused_grade(case: Case) -> list[Note]:
-    if case.plan.proposed_surface and case.grading is None:
+    if Role.PROPOSED_SURFACE in case.sent and case.grading is None:
         return [
             Note("The finished grade was not used: that needs a DEM, and a plan in county coordinates.", True)
         ]
@@ -27,7 +28,7 @@ def _unused_grade(case: Case) -> list[Note]:
 
 
 def _assumed_existing(case: Case) -> list[Note]:
-    if case.plan.existing is not None or case.plan.proposed is None:
+    if Role.IMPERVIOUS_EXISTING in case.sent or not case.proposed_is_known:
         return []
     text = "No existing impervious layer was sent, so the plan was measured as if there were none."
     return [Note(text, prominent=not case.existing_is_known)]
@@ -45,14 +46,13 @@ def _stated_lengths(case: Case) -> list[Note]:
     ]
 
 
-def _coarse_coordinates(case: Case, found: Found) -> list[Note]:
+def _coarse_coordinates(case: Case, found: Found, step_ft: float) -> list[Note]:
     """Rounding moves each edge by up to half a step, and so an area by that much along its outline."""
-    step_ft = case.plan.coordinate_step_ft
     outlines = {
-        "erosion_disturbed_area": case.plan.disturbed,
-        "stormwater_developed_site": case.plan.disturbed,
-        "exemption_udc_dwelling": case.plan.disturbed,
-        "erosion_standards": case.plan.disturbed,
+        "erosion_disturbed_area": case.disturbed,
+        "stormwater_developed_site": case.disturbed,
+        "exemption_udc_dwelling": case.disturbed,
+        "erosion_standards": case.disturbed,
         "stormwater_cumulative_impervious": case.ledger.cumulative,
     }
     doubts = {rule: step_ft / 2 * shape.length for rule, shape in outlines.items()}

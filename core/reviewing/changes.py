@@ -5,16 +5,17 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import shapely
-from shapely.geometry.base import BaseGeometry
 
 from ..base.wording import amount, listed
-from ..gis.shapes import outside, parts, sqft, united
+from ..gis.shapes import outside, parts, sqft
 from ..model.findings import PERMIT_TITLES, Permit, Status
 from ..model.measure_names import MEASURES
 from ..model.needs import BUILT_DATES
-from ..model.review import MapFeature, Mark, Review
+from ..model.review import MapFeature, Mark, Moved, Review
+from ..rules import runoff
 from ..store.journal import Journal
 from .comments import ITEM, NEED, Comment, in_order, numbers_given, open_comments, renumbered
+from .projects import why_another_project
 
 _LAYER_LABELS = {
     "site": "Site",
@@ -30,14 +31,6 @@ _ARISES_FROM = {
     "soil_loss": "erosion_standards",
 }
 _UNSETTLED = (Status.FLAG, Status.NOT_MET, Status.UNKNOWN)
-
-
-@dataclass(frozen=True)
-class Moved:
-    label: str
-    earlier: str
-    later: str
-    change: str  # empty where there is none
 
 
 @dataclass(frozen=True)
@@ -91,7 +84,7 @@ def earlier_comments(review: Review, journal: Journal) -> tuple[list[Comment], l
 
 def outcome(comment: Comment, review: Review) -> tuple[bool, str]:
     """Whether a comment that a review no longer raises is settled. Leaving an input out settles nothing."""
-    key, found = comment.key, {finding.rule: finding for finding in review.findings}
+    key, found = comment.key, review.found
     if key.startswith(NEED):
         return _outcome_of_need(key.removeprefix(NEED), review)
     if key.startswith(ITEM):
@@ -104,14 +97,14 @@ def outcome(comment: Comment, review: Review) -> tuple[bool, str]:
     parent = found.get(_ARISES_FROM.get(key, ""))
     if parent and parent.status in (Status.DOES_NOT_APPLY, Status.EXEMPT):
         return True, parent.account
-    if any(review.facts.get(fact) is None for fact in comment.declared):
+    if any(getattr(review.facts, fact) is None for fact in comment.declared):
         return False, _LEFT_OUT
     if key == "five_foot_strip" and "strip_grade" in found and found["strip_grade"].status is Status.MET:
         return True, found["strip_grade"].account
     if key in found:
         return found[key].status not in _UNSETTLED, found[key].account
     stormwater = review.permits["stormwater"] in (Permit.REQUIRED, Permit.UNKNOWN)
-    if key == "strip_grade" or (stormwater and key.startswith("runoff_")):
+    if key == "strip_grade" or (stormwater and key in (rule.name for rule in runoff.RULES)):
         return False, _LEFT_OUT
     return True, "It no longer arises."
 
@@ -158,6 +151,18 @@ def _moved(earlier: Review, later: Review) -> Iterator[Moved]:
             )
 
 
+def what_changed(earlier: Review, later: Review) -> tuple[Moved, ...]:
+    """Between two reviews of one folder: each result that moved, and each finding that came or went."""
+    rows = [row for row in _moved(earlier, later) if row.change]
+    for rule, finding in (earlier.found | later.found).items():
+        if (rule in earlier.found) != (rule in later.found):
+            was, now = (
+                finding.status_text if rule in one.found else "Not listed" for one in (earlier, later)
+            )
+            rows.append(Moved(f"{finding.title}, {finding.clause}", was, now, "changed"))
+    return tuple(rows)
+
+
 def _difference(first: float | Decimal | None, second: float | Decimal | None, unit: str) -> str:
     if first == second:
         return ""
@@ -167,13 +172,9 @@ def _difference(first: float | Decimal | None, second: float | Decimal | None, u
     return f"{'+' if change > 0 else '-'}{amount(abs(change), unit)}"
 
 
-def _ground(review: Review, layer: str) -> BaseGeometry:
-    return united(feature.shape for feature in review.layers.get(layer, ()))
-
-
 def _changed_shapes(earlier: Review, later: Review) -> Iterator[MapFeature]:
     for layer, label in _LAYER_LABELS.items():
-        was, now = _ground(earlier, layer), _ground(later, layer)
+        was, now = earlier.ground(layer), later.ground(layer)
         for change, shape in (("added", outside(now, was)), ("removed", outside(was, now))):
             real = [part for part in parts(shape, 2) if not part.buffer(-_HAIRLINE_FT / 2).is_empty]
             if sqft(drawn := shapely.MultiPolygon(real)):
@@ -189,8 +190,8 @@ def _changed_shapes(earlier: Review, later: Review) -> Iterator[MapFeature]:
 def _remark(earlier: Review, later: Review) -> str:
     if earlier.located != later.located:
         return "One round is in local coordinates, so the shapes could not be compared."
-    if not _ground(earlier, "site").intersects(_ground(later, "site")):
-        return "The two sites do not overlap. Check that these are rounds of one project."
+    if why := why_another_project(earlier, later):
+        return f"Check that these are rounds of one project: {why}."
     if earlier.changed_figures != later.changed_figures or any(
         first.choice != second.choice for first, second in zip(earlier.readings, later.readings, strict=False)
     ):

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from ..base.wording import day, listed
 from ..model.findings import Permit
-from ..model.plan import Plan, Role
+from ..model.plan import Role
 from ..model.review import ChecklistItem, Mark
 from ..ordinance.catalogue import load_catalogue
-from ..rules.docket import link_to
+from ..rules.rule import link_to
 from ..store.journal import ChecklistMark
 
 # The items that layers can show. A missing layer marks nothing missing: the plan sheets may show it.
@@ -22,7 +22,7 @@ _STORMWATER_PLAN = "14.10(2)(e)"
 
 
 def checklist(
-    plan: Plan, permits: Mapping[str, Permit], simplified: bool, marks: Sequence[ChecklistMark]
+    sent: Mapping[str, int], permits: Mapping[str, Permit], simplified: bool, marks: Sequence[ChecklistMark]
 ) -> tuple[ChecklistItem, ...]:
     """A list is included unless its permit is known not to be required."""
     erosion, stormwater = (
@@ -39,18 +39,18 @@ def checklist(
     for lead, required in lists.items():
         for clause in catalogue.children(catalogue[lead]):
             if required and (stormwater or clause.id != _STORMWATER_PLAN):
-                items.append(_item(clause.id, _shown_by(plan, clause.id), latest.get(clause.id)))
+                items.append(_item(clause.id, _shown_by(sent, clause.id), latest.get(clause.id)))
     return tuple(items)
 
 
-def _shown_by(plan: Plan, clause_id: str) -> str:
-    sent = {
-        Role.IMPERVIOUS_PROPOSED: plan.proposed is not None,
-        Role.IMPERVIOUS_EXISTING: plan.existing is not None,
-        Role.DRAINAGE_AREAS: bool(plan.drainage_areas),
+def _shown_by(sent: Mapping[str, int], clause_id: str) -> str:
+    present = {
+        Role.SITE,
+        Role.DISTURBED,
+        *(role for role in sent if sent[role] or role != Role.DRAINAGE_AREAS),
     }
     roles = _SHOWN_BY.get(clause_id, ())
-    return listed(roles) if all(sent.get(role, True) for role in roles) else ""
+    return listed(roles) if present.issuperset(roles) else ""
 
 
 def _item(clause_id: str, shown_by: str, mark: ChecklistMark | None) -> ChecklistItem:

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 
 from ..base.wording import listed
 from ..gis.shapes import parts
-from ..model.findings import Finding, Group, Permit, Status
-from ..model.needs import DECISION, ask_for, need_title
+from ..model.findings import TRIGGER_KINDS, Finding, Group, Permit, Status
+from ..model.needs import DECISION, ask_for, need_called
 from ..model.review import Mark, Review
-from ..rules import erosion, stormwater
 from ..store.journal import CommentNumber, CommentNumbers, Journal
 
 NEED = "need:"
@@ -68,12 +67,9 @@ def _from_finding(finding: Finding) -> Comment:
         )
     if found_wanting or finding.status is Status.NOT_MET:
         remedy = remedy or f"Revise the plan so that it meets {finding.clause}."
-    declared = tuple(
-        key for key, was in finding.basis.items() if key.startswith("declared_") and was != "None"
-    )
     stale = decision is not None and decision.stale
     return Comment(
-        finding.rule, finding.title, finding.clause, text, _location(finding), remedy, stale, declared
+        finding.rule, finding.title, finding.clause, text, _location(finding), remedy, stale, finding.declared
     )
 
 
@@ -90,28 +86,24 @@ def _location(finding: Finding) -> str:
 
 def _needs(review: Review) -> Iterator[Comment]:
     """One comment for each missing input that could still change something, however many findings wait."""
-    triggers = {"erosion": erosion.TRIGGERS, "stormwater": stormwater.TRIGGERS}
-    moot = {
-        rule.name
-        for key, rules in triggers.items()
-        if review.permits[key] is not Permit.UNKNOWN
-        for rule in rules
-    }
+    moot = {kind for key, kind in TRIGGER_KINDS.items() if review.permits[key] is not Permit.UNKNOWN}
     may_need_a_permit = not {Permit.REQUIRED, Permit.UNKNOWN}.isdisjoint(review.permits.values())
     waiting: dict[str, list[Finding]] = {}
     for finding in review.findings:
-        if finding.status is Status.UNKNOWN and finding.rule not in moot:
+        if finding.status is Status.UNKNOWN and finding.kind not in moot:
             for need in (need for need in finding.needs if need != DECISION):
                 waiting.setdefault(need, []).append(finding)
     for need, findings in waiting.items():
         asking = [finding for finding in findings if finding.remedy and may_need_a_permit]
-        checks = listed(
-            f"{f.title.partition(' (')[0].lower()} ({f.clause})" for f in (asking or findings)[:4]
-        )
+        checks = listed(f"{f.subject} ({f.clause})" for f in (asking or findings)[:4])
         remedy = ask_for([need]) if asking else ""
         text = f"Without it we could not check {checks}."
         yield Comment(
-            NEED + need, f"Missing: {need_title(need)}", (asking or findings)[0].clause, text, remedy=remedy
+            NEED + need,
+            f"Missing: {need_called(need).title}",
+            (asking or findings)[0].clause,
+            text,
+            remedy=remedy,
         )
 
 

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from ..base.wording import counted
 from ..model.review import Deadline
 from ..ordinance.figures import Figure, Figures
-from ..rules.docket import link_to
+from ..rules.rule import link_to
 from ..store.journal import EventDate
 
 APPLICATION = "application"
@@ -21,6 +21,7 @@ EVENTS = {
     "installed": "the stormwater practices are installed",
     "as_built_notice": "the as-built notice",
 }
+_SINGULAR = {"days": "day", "years": "year"}
 _CLOCKS = (
     ("start_within_years", "Work must start", APPLICATION),
     ("appeal_days", "An appeal must be filed", "decision"),
@@ -40,7 +41,7 @@ def deadlines(
     for key, label, event in _CLOCKS:
         figure, start = figures[key], starts.get(event)
         clause, due = figure.clause, due_after(start, figure) if start else None
-        rule = f"within {counted(int(figure.value), figure.unit[:-1])} after {EVENTS[event]}"
+        rule = f"within {counted(int(figure.value), _SINGULAR[figure.unit])} after {EVENTS[event]}"
         if key == "appeal_days" and county is None:
             rule += ", where the county administers the chapter; elsewhere see 14.16(2)"
         elif key == "appeal_days" and not county:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import shapely
 from shapely.geometry.base import BaseGeometry
@@ -13,21 +13,19 @@ from ..gis.shapes import outside, overlap, sqft
 from ..model.findings import Finding
 from ..model.plan import Feature, Surface
 from ..model.review import FINDING_LAYERS, REFERENCE_LAYERS, MapFeature, StripRow
+from ..model.runoff import AreaRunoff
 from ..ordinance.catalogue import load_catalogue
 from ..rules.case import Case
-from ..rules.cold_water import path_words
+from .measuring import Measuring
 from .tables import LEDGER_LABELS, cold_water_row
-
-if TYPE_CHECKING:
-    from ..hydrology.results import AreaRunoff
 
 
 def map_layers(
-    case: Case, findings: Sequence[Finding], strip: Sequence[StripRow]
+    measuring: Measuring, findings: Sequence[Finding], strip: Sequence[StripRow]
 ) -> dict[str, tuple[MapFeature, ...]]:
-    plan, measures = case.plan, case.measures
+    plan, case = measuring.plan, measuring.case
     layers: dict[str, Iterable[MapFeature]] = {
-        "site": [MapFeature(plan.site, {"area_sqft": measures["site_sqft"], **cite('14.04, "Site"')})],
+        "site": [MapFeature(plan.site, {"area_sqft": case.measures["site_sqft"], **cite('14.04, "Site"')})],
         "lots": [MapFeature(lot, {"lot": n, "area_sqft": sqft(lot)}) for n, lot in enumerate(plan.lots, 1)],
         "disturbed": [MapFeature(plan.disturbed, {"area_sqft": case.disturbed_sqft, **cite("14.06(1)")})],
         "impervious": _ledger(case),
@@ -49,23 +47,29 @@ def map_layers(
         layers["inundation"] = [MapFeature(one.inundation, fields) for one, fields in watersheds]
         layers["outlets"] = [MapFeature(one.outlet, fields) for one, fields in watersheds]
         layers["flow_paths"] = [
-            MapFeature(path.line, to_plain(path) | {"words": path_words(path)} | cite("14.12(2)(f)"))
-            for path in case.drainage.paths
+            MapFeature(path.line, to_plain(path) | cite("14.12(2)(f)")) for path in case.drainage.paths
         ]
     if case.trout.line and case.measures["cold_water_distance_ft"] is not None:
         fields = to_plain(cold_water_row(case)) | cite("14.12(2)(f)")
         layers["cold_water_line"] = [MapFeature(case.trout.line, fields)]
-    for dimension, name in FINDING_LAYERS.items():
-        layers[name] = [_finding(f) for f in findings if shapely.get_dimensions(f.shape) == dimension]
+    layers |= finding_layers(findings)
     for dimension, name in enumerate(REFERENCE_LAYERS):
         layers[name] = [
             _with_fields(feature, layer=layer, position=position)
-            for layer, features in case.surroundings.kept.items()
+            for layer, features in measuring.around.kept.items()
             for position, feature in enumerate(features)
             if shapely.get_dimensions(feature.shape) == dimension
         ]
     drawn = {name: tuple(f for f in features if not f.shape.is_empty) for name, features in layers.items()}
     return {name: features for name, features in drawn.items() if features}
+
+
+def finding_layers(findings: Sequence[Finding]) -> dict[str, tuple[MapFeature, ...]]:
+    layers = {
+        name: tuple(_finding(f) for f in findings if shapely.get_dimensions(f.shape) == dimension)
+        for dimension, name in FINDING_LAYERS.items()
+    }
+    return {name: features for name, features in layers.items() if features}
 
 
 def cite(citation: str) -> dict[str, str]:
@@ -115,7 +119,7 @@ def _with_fields(feature: Feature, **known: Any) -> MapFeature:
     return MapFeature(feature.shape, {**known, "name": feature.fields.get("name"), "fields": fields})
 
 
-def _drainage_area(area: "AreaRunoff") -> MapFeature:
+def _drainage_area(area: AreaRunoff) -> MapFeature:
     fields: dict[str, Any] = {"name": area.name, "area_sqft": area.area_sqft}
     for phase in ("before", "after"):
         fields[f"cn_{phase}"] = getattr(area, phase).curve_number

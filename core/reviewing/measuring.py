@@ -1,57 +1,95 @@
 """Take every measure of one plan, ready for the rules."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..base.progress import Progress
+from ..gis.shapes import outside, overlap, sqft, united
 from ..measures.impervious import measure_impervious
 from ..measures.lengths import channel_disturbed, longest_drive
 from ..measures.strip import measure_strip
 from ..measures.surroundings import Surroundings
 from ..model.facts import Facts
 from ..model.plan import Plan
+from ..model.runoff import RunoffCheck
+from ..model.terrain import Drainage, Grading
 from ..office.reference import Reference
 from ..office.settings import Office
 from ..ordinance.figures import CUMULATIVE_SINCE, storm_depths_in, table_1
+from ..rules.basis import fingerprints
 from ..rules.case import Case
+from ..rules.runoff import is_off
 from ..rules.stormwater import cumulative_reaches
 
-if TYPE_CHECKING:
-    from ..hydrology.site import RunoffCheck
+
+@dataclass(frozen=True)
+class Measuring:
+    plan: Plan
+    case: Case
+    around: Surroundings
 
 
-def measure(plan: Plan, facts: Facts, office: Office, reference: Reference, progress: Progress) -> Case:
+def measure(plan: Plan, facts: Facts, office: Office, reference: Reference, progress: Progress) -> Measuring:
     progress.step(0, "Reading the reference layers")
     around = Surroundings(plan, reference, office.screening.reach_ft)
-    progress.step(0.05, "Measuring impervious area")
-    ledger = measure_impervious(plan, CUMULATIVE_SINCE)
-    progress.step(0.1, "Measuring along the property lines")
-    case = Case(
-        plan=plan,
+    progress.step(0.05, "Measuring the plan")
+    case = measure_shapes(plan, facts, office, around)
+    sent = (plan.land_cover, plan.drainage_areas, facts.runoff, facts.tc_pre_min, facts.tc_post_min)
+    if any(sent) or around.features("soils"):
+        case = replace(case, runoff=_runoff(plan, case, around, progress.part(0.2, 0.3)))
+    if office.dem and plan.located:
+        case = _with_terrain(plan, case, around, office.dem, progress.part(0.3, 1))
+    return Measuring(plan, fingerprinted(plan, case, around), around)
+
+
+def measure_shapes(plan: Plan, facts: Facts, office: Office, around: Surroundings) -> Case:
+    """All that needs neither a DEM nor a runoff model."""
+    screens = office.screening
+    shores = {
+        **dict.fromkeys(("streams", "trout_streams"), screens.stream_ft),
+        "lakes": screens.lake_ft,
+        "wetlands": screens.wetland_ft,
+        "floodplain": 0,
+    }
+    return Case(
         facts=facts,
         office=office,
-        ledger=ledger,
+        figures=office.figures,
+        located=plan.located,
+        sent=plan.sent,
+        site=plan.site,
+        disturbed=plan.disturbed,
+        disturbed_off_site_sqft=sqft(outside(plan.disturbed, plan.site)),
+        ledger=measure_impervious(plan, CUMULATIVE_SINCE),
         strip=measure_strip(plan, float(office.figures["strip_ft"])),
         drive=None if plan.drives is None else longest_drive(plan.drives),
         channel=None if plan.channels is None else channel_disturbed(plan.channels, plan.disturbed),
-        surroundings=around,
+        mapped_layers={name: len(around.features(name)) for name in sorted(around.names)},
+        municipalities=around.municipalities(),
         closed=around.overlap_with("closed_watersheds"),
         thermal=around.overlap_with("thermal_watersheds"),
-        trout=around.nearest("trout_streams", office.screening.cold_water_ft),
+        floodplain=around.overlap_with("floodplain"),
+        trout=around.nearest("trout_streams", screens.cold_water_ft),
+        shores={layer: around.nearest(layer, within_ft) for layer, within_ft in shores.items()},
     )
-    sent = (plan.land_cover, plan.drainage_areas, facts.runoff, facts.tc_pre_min, facts.tc_post_min)
-    if any(sent) or around.features("soils"):
-        case = replace(case, runoff=_runoff(case, progress.part(0.2, 0.3)))
-    if office.dem and plan.located:
-        case = _with_terrain(case, office.dem, progress.part(0.3, 1))
-    return case
 
 
-def _runoff(case: Case, progress: Progress) -> "RunoffCheck":
-    from ..hydrology.site import Ground, check_runoff, read_declared
+def fingerprinted(plan: Plan, case: Case, around: Surroundings) -> Case:
+    names = around.overlap_with("municipalities").names
+    return replace(case, prints=fingerprints(plan, case, names))
 
-    plan, facts, ledger, known = case.plan, case.facts, case.ledger, case.existing_is_known
+
+def with_drainage(case: Case, drainage: Drainage, grading: Grading) -> Case:
+    watersheds = united(one.shape for one in drainage.watersheds if one.site_lies_in)
+    inside = overlap(watersheds, united([case.site, case.disturbed]))
+    return replace(case, drainage=drainage, grading=grading, in_dem_watersheds=inside)
+
+
+def _runoff(plan: Plan, case: Case, around: Surroundings, progress: Progress) -> RunoffCheck:
+    from ..hydrology.declared import read_declared
+    from ..hydrology.site import Ground, check_runoff
+
+    facts, ledger, known = case.facts, case.ledger, case.existing_is_known
     ground = Ground(
         site=plan.site,
         disturbed=plan.disturbed,
@@ -59,11 +97,11 @@ def _runoff(case: Case, progress: Progress) -> "RunoffCheck":
         impervious_before_2001=ledger.before_cutoff if known else None,
         impervious_undated=ledger.undated if known else None,
         impervious_after=None if case.impervious_needs else ledger.standing,
-        soils=case.surroundings.features("soils") if "soils" in case.surroundings.names else None,
+        soils=around.features("soils") if "soils" in around.names else None,
         land_cover=plan.land_cover,
         drainage_areas=plan.drainage_areas,
     )
-    return check_runoff(
+    check = check_runoff(
         ground,
         read_declared(facts.runoff, facts.tc_pre_min, facts.tc_post_min),
         storm_depths_in(case.figures),
@@ -72,22 +110,24 @@ def _runoff(case: Case, progress: Progress) -> "RunoffCheck":
         back_to_2001=cumulative_reaches(case, case.figures["baseline_impervious_sqft"]),
         progress=progress,
     )
+    compared = (replace(one, differs=is_off(one, case.office.screening)) for one in check.comparisons)
+    return replace(check, comparisons=tuple(compared))
 
 
-def _with_terrain(case: Case, dem: Path, progress: Progress) -> Case:
+def _with_terrain(plan: Plan, case: Case, around: Surroundings, dem: Path, progress: Progress) -> Case:
     from ..measures.drainage import measure_drainage
     from ..measures.grading import measure_grading
     from ..rules.watershed_criteria import criteria_from
 
-    plan, office = case.plan, case.office
+    office = case.office
     curve_number = case.runoff.site_curve_number_before if case.runoff else None
     drainage = measure_drainage(
         dem,
         plan.site,
         plan.disturbed,
         None if plan.proposed is None else case.ledger.proposed,
-        criteria_from(case.figures, curve_number, office.noise_pond_sqft, office.noise_depth_ft),
-        lookup=case.surroundings.lookup,
+        criteria_from(office, curve_number),
+        lookup=around.lookup,
         z_units=office.dem_units,
         progress=progress.part(0, 0.8),
     )
@@ -102,4 +142,4 @@ def _with_terrain(case: Case, dem: Path, progress: Progress) -> Case:
         z_units=office.dem_units,
         progress=progress.part(0.8, 1),
     )
-    return replace(case, drainage=drainage, grading=grading)
+    return with_drainage(case, drainage, grading)

@@ -1,18 +1,19 @@
 """The review's tables: the impervious ledger, the strip's pieces and cold water."""
 
-from typing import Any
+from collections.abc import Mapping
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.plain import to_plain
+from ..base.plain import from_plain, to_plain
 from ..base.wording import day
 from ..gis.shapes import sqft
+from ..model.plan import Role
 from ..model.review import ColdWater, LedgerRow, StripRow, SurfaceRow
+from ..model.runoff import RunoffCheck
+from ..model.terrain import Terrain
 from ..ordinance.figures import CUMULATIVE_SINCE
 from ..rules.case import Case
-from ..rules.cold_water import path_words
 from ..rules.property_line import grade_words
-from ..rules.runoff import is_off
 
 LEDGER_LABELS = {
     "before_2001": f"Existing, built before {day(CUMULATIVE_SINCE)}",
@@ -31,7 +32,7 @@ LEDGER_LABELS = {
 
 def ledger_rows(case: Case) -> tuple[LedgerRow, ...]:
     ledger = case.ledger
-    has_existing, has_proposed = case.existing_is_known, case.plan.proposed is not None
+    has_existing, has_proposed = case.existing_is_known, case.proposed_is_known
 
     def area(shape: BaseGeometry, known: bool) -> int | None:
         return sqft(shape) if known else None
@@ -55,14 +56,14 @@ def ledger_rows(case: Case) -> tuple[LedgerRow, ...]:
 def surface_rows(case: Case) -> tuple[SurfaceRow, ...]:
     existing, proposed = case.ledger.existing_by_kind, case.ledger.proposed_by_kind
 
-    def area(by_kind: dict[str, BaseGeometry], kind: str, known: bool) -> int | None:
+    def area(by_kind: Mapping[str, BaseGeometry], kind: str, known: bool) -> int | None:
         return (sqft(by_kind[kind]) if kind in by_kind else 0) if known else None
 
     return tuple(
         SurfaceRow(
             kind,
             area(existing, kind, case.existing_is_known),
-            area(proposed, kind, case.plan.proposed is not None),
+            area(proposed, kind, case.proposed_is_known),
         )
         for kind in {**proposed, **existing}
     )
@@ -71,7 +72,7 @@ def surface_rows(case: Case) -> tuple[SurfaceRow, ...]:
 def strip_rows(case: Case) -> tuple[StripRow, ...]:
     pieces = case.strip.pieces
     grades = [""] * len(pieces)
-    if case.grading and case.plan.proposed_surface:
+    if case.grading and Role.PROPOSED_SURFACE in case.sent:
         grades = [grade_words(case, grade) for grade in case.grading.strip]
     return tuple(
         StripRow(p.number, p.side.value, p.where, p.area_sqft, p.closest_ft, p.x, p.y, grade)
@@ -79,33 +80,24 @@ def strip_rows(case: Case) -> tuple[StripRow, ...]:
     )
 
 
-def terrain_table(case: Case) -> dict[str, Any] | None:
-    """The figures from the DEM. Their notes stand with the review's."""
+def terrain_table(case: Case) -> Terrain | None:
+    """The figures alone. Their shapes are in the map layers, and their notes stand with the review's."""
     if case.drainage is None:
         return None
-    table = {**to_plain(case.drainage), "grading": to_plain(case.grading)}
-    del table["notes"], table["grading"]["notes"], table["grading"]["strip"]
-    for row, path in zip(table["paths"], case.drainage.paths, strict=True):
-        row["words"] = path_words(path)
+    grading = to_plain(case.grading) | {"notes": []}
+    table: Terrain = from_plain(Terrain, to_plain(case.drainage) | {"grading": grading, "notes": []})
     return table
 
 
-def runoff_table(case: Case) -> dict[str, Any] | None:
-    if case.runoff is None:
-        return None
-    table = case.runoff.as_json()
-    del table["notes"]
-    for row, comparison in zip(table["comparisons"], case.runoff.comparisons, strict=True):
-        row["differs"] = is_off(comparison, case.office.screening)
-    return table
+def runoff_table(case: Case) -> RunoffCheck | None:
+    return from_plain(RunoffCheck, to_plain(case.runoff) | {"notes": []}) if case.runoff else None
 
 
 def cold_water_row(case: Case) -> ColdWater:
-    stream = case.trout.feature.fields if case.trout.feature else {}
     known = case.thermal.found or case.thermal.mapped
     return ColdWater(
-        stream.get("name"),
-        stream.get("trout_class"),
+        case.trout.name,
+        case.trout.trout_class,
         case.measures["cold_water_distance_ft"],
         case.thermal.found if known else None,
         case.thermal.site_sqft if known else None,

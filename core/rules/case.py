@@ -2,24 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from ..gis.grid import round_half_up, tenth_ft
-from ..gis.shapes import outside, overlap, sqft, united
-from ..measures.impervious import Ledger
-from ..measures.lengths import Length
-from ..measures.strip import Strip
-from ..measures.surroundings import Nearest, Overlap, Surroundings
+from ..gis.shapes import sqft
 from ..model.facts import Facts, Use
+from ..model.measured import Length, Measured
 from ..model.needs import LOCATION
-from ..model.plan import Plan
+from ..model.plan import Role
+from ..model.terrain import SiteWatershed
 from ..office.settings import Office
 from ..ordinance.figures import Figures
-
-if TYPE_CHECKING:
-    from ..hydrology.site import RunoffCheck
-    from ..measures.drainage import Drainage, SiteWatershed
-    from ..measures.grading import Grading
 
 DEVELOPED_USES = (Use.COMMERCIAL, Use.INDUSTRIAL, Use.INSTITUTIONAL, Use.MULTIFAMILY)
 
@@ -32,36 +24,21 @@ class Range:
     most: float | None
 
 
-@dataclass(frozen=True)
-class Case:
-    plan: Plan
+@dataclass(frozen=True, kw_only=True)
+class Case(Measured):
     facts: Facts
     office: Office
-    ledger: Ledger
-    strip: Strip
-    drive: Length | None
-    channel: Length | None
-    surroundings: Surroundings
-    closed: Overlap
-    thermal: Overlap
-    trout: Nearest
-    drainage: "Drainage | None" = None
-    grading: "Grading | None" = None
-    runoff: "RunoffCheck | None" = None
-
-    @property
-    def figures(self) -> Figures:
-        return self.office.figures
+    figures: Figures  # today's for a new review; for a saved one, those that it was made with
 
     def reads(self, reading: str, choice: str) -> bool:
         return self.office.readings[reading] == choice
 
     def map_need(self, layer: str) -> str:
         """What is missing where the office's data could not speak for the site."""
-        return layer if self.plan.located else LOCATION
+        return layer if self.located else LOCATION
 
     @property
-    def dem_watersheds(self) -> list["SiteWatershed"]:
+    def dem_watersheds(self) -> list[SiteWatershed]:
         """The closed watersheds that the DEM puts the site in."""
         return [one for one in self.drainage.watersheds if one.site_lies_in] if self.drainage else []
 
@@ -71,44 +48,36 @@ class Case:
         return None if use is None else use in DEVELOPED_USES
 
     @property
+    def proposed_is_known(self) -> bool:
+        return Role.IMPERVIOUS_PROPOSED in self.sent
+
+    @property
     def existing_is_known(self) -> bool:
-        return self.plan.existing is not None or self.facts.existing_use is Use.UNDEVELOPED
+        return Role.IMPERVIOUS_EXISTING in self.sent or self.facts.existing_use is Use.UNDEVELOPED
 
     @property
     def impervious_needs(self) -> tuple[str, ...]:
         """The impervious layers that were not sent and would tell more."""
-        known = {"impervious_proposed": self.plan.proposed is not None}
+        known = {"impervious_proposed": self.proposed_is_known}
         known["impervious_existing"] = self.existing_is_known
         return tuple(role for role, is_known in known.items() if not is_known)
 
     @cached_property
     def disturbed_sqft(self) -> int:
-        return sqft(self.plan.disturbed)
-
-    @cached_property
-    def disturbed_or_paved_sqft(self) -> int:
-        return sqft(united([self.plan.disturbed, self.ledger.proposed]))
+        return sqft(self.disturbed)
 
     @cached_property
     def cumulative_sqft(self) -> int:
         """Impervious area added since 2001, as far as the layers show it."""
-        credit = self._removed_before_cutoff_sqft if self.reads("cumulative_impervious", "net") else 0
+        credit = self.ledger.older_removed_sqft if self.reads("cumulative_impervious", "net") else 0
         return max(0, sqft(self.ledger.cumulative) - credit)
 
     @cached_property
-    def undated_sqft(self) -> int:
-        return sqft(overlap(self.ledger.undated, self.ledger.standing))
-
-    @cached_property
     def cumulative_range(self) -> Range:
-        least, most = self.cumulative_sqft, self.cumulative_sqft + self.undated_sqft
+        least, most = self.cumulative_sqft, self.cumulative_sqft + self.ledger.undated_standing_sqft
         if self.reads("cumulative_impervious", "net"):
-            least = max(0, least - sqft(overlap(self.ledger.undated, self.ledger.removed)))
+            least = max(0, least - self.ledger.undated_removed_sqft)
         return Range(least, None if self.impervious_needs else most)
-
-    @property
-    def _removed_before_cutoff_sqft(self) -> int:
-        return sqft(overlap(self.ledger.before_cutoff, self.ledger.removed))
 
     @property
     def earthwork_is_measured(self) -> bool:
@@ -129,20 +98,20 @@ class Case:
             "impervious_replaced_sqft": sqft(ledger.replaced),
             "impervious_cumulative_sqft": self.cumulative_sqft,
         }
-        no_impervious_layer = self.plan.proposed is None and self.plan.existing is None
+        no_impervious_layer = not self.proposed_is_known and Role.IMPERVIOUS_EXISTING not in self.sent
         return {
-            "site_sqft": sqft(self.plan.site),
+            "site_sqft": sqft(self.site),
             "disturbed_sqft": self.disturbed_sqft,
-            "disturbed_off_site_sqft": sqft(outside(self.plan.disturbed, self.plan.site)),
+            "disturbed_off_site_sqft": self.disturbed_off_site_sqft,
             "strip_sqft": self.strip.on_site_sqft,
             "strip_interior_sqft": self.strip.interior_sqft,
             "strip_off_site_sqft": self.strip.off_site_sqft,
-            **(dict.fromkeys(impervious) if self.plan.proposed is None else impervious),
-            "impervious_undated_sqft": None if no_impervious_layer else self.undated_sqft,
+            **(impervious if self.proposed_is_known else dict.fromkeys(impervious)),
+            "impervious_undated_sqft": None if no_impervious_layer else self.ledger.undated_standing_sqft,
             "earthwork_cy": None if cut is None or fill is None else round_half_up(cut + fill, 1),
             "longest_drive_ft": _length_ft(self.drive, self.facts.longest_drive_ft),
             "channel_disturbed_ft": _length_ft(self.channel, self.facts.channel_disturbed_ft),
-            "cold_water_distance_ft": None if self.plan.disturbed.is_empty else self.trout.distance_ft,
+            "cold_water_distance_ft": None if self.disturbed.is_empty else self.trout.distance_ft,
             "disturbed_in_closed_watershed_sqft": self._disturbed_in_closed_watershed_sqft,
         }
 

@@ -1,18 +1,17 @@
 """Whether the site lies in a closed watershed, permit or no permit: 14.04 and 14.12(2)(g)."""
 
-from ..base.wording import amount
-from ..gis.shapes import overlap, united
-from ..model.findings import Status
+from ..base.wording import amount, sentence
+from ..model.findings import Kind, Status
 from .case import Case
 from .rule import Found, Result, rule, unknown, yours
 
 
-@rule("Historically closed area", '14.04, "Closed watershed"', "site", judgement=True)
+@rule("Historically closed area", '14.04, "Closed watershed"', Kind.QUESTION, "site", judgement=True)
 def historically_closed(case: Case, found: Found) -> Result:
     return yours("Land that has never drained by a surface outlet is a closed watershed if staff find it so.")
 
 
-@rule("Closed watershed", "14.12(2)(g)", "site", "closed_watersheds", "terrain")
+@rule("Closed watershed", "14.12(2)(g)", Kind.WATERSHED, "site", "closed_watersheds", "terrain")
 def closed_watershed(case: Case, found: Found) -> Result:
     mapped, drainage, history = case.closed, case.drainage, found["historically_closed"].status
     if history is Status.APPLIES:
@@ -35,7 +34,7 @@ def closed_watershed(case: Case, found: Found) -> Result:
     if drainage is None:
         return unknown("Whether the site lies in a closed watershed is not known", need)
     if not drainage.sure:
-        return unknown(f"No map covers the site, and {_what_the_dem_shows(case)}", need)
+        return unknown("No map of closed watersheds covers the site", need).adding(_what_the_dem_shows(case))
     if history is Status.DOES_NOT_APPLY:
         message = "The DEM shows no closed watershed here, and the reviewer found none historically."
         return Result(Status.DOES_NOT_APPLY, message)
@@ -51,13 +50,17 @@ def _from_the_dem(case: Case) -> Result:
     # Gaps in the DEM blur the figures. Only ground that was never read leaves the answer itself open.
     sure, is_settled = not doubts, doubts <= {"voids", "partial_cover"}
     shown = _what_the_dem_shows(case)
-    message = f"The county's map shows no closed watershed here, but {shown}." if case.closed.mapped else ""
+    message = (
+        sentence(f"the county's map shows no closed watershed here, but {shown}")
+        if case.closed.mapped
+        else ""
+    )
     return Result(
         Status.FLAG if is_settled or case.closed.mapped else Status.UNKNOWN,
-        message or f"T{shown[1:]}.",
+        message or sentence(shown),
         case.measures["disturbed_in_closed_watershed_sqft"] if sure else None,
         unit="sq ft",
-        shape=overlap(united(watershed.shape for watershed in case.dem_watersheds), case.surroundings.ground),
+        shape=case.in_dem_watersheds,
         needs=() if is_settled else ("dem",),
     )
 
@@ -66,7 +69,7 @@ def _what_the_dem_shows(case: Case) -> str:
     drainage = case.drainage
     if drainage is None:
         return ""
-    doubt = "" if drainage.sure else f" ({drainage.why_unsure.removesuffix('.')})"
+    doubt = "" if drainage.sure else f". {drainage.why_unsure}"
     if not case.dem_watersheds:
         return "the DEM shows none" if drainage.sure else f"the DEM could not settle it{doubt}"
     outermost = [watershed for watershed in case.dem_watersheds if watershed.parent is None]

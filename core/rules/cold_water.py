@@ -1,44 +1,37 @@
 """Whether the site lies near or drains to cold water, permit or no permit: 14.12(2)(f)."""
 
-from typing import TYPE_CHECKING
-
 from shapely.geometry.base import BaseGeometry
 
 from ..base.wording import amount, listed, sentence
-from ..model.findings import Status
-from ..model.measure_names import stream_words
+from ..model.findings import Kind, Status
+from ..model.terrain import RunoffPath, stream_words
 from ..ordinance.figures import Figure
 from .case import Case
 from .rule import Found, Result, rule, unknown
 
-if TYPE_CHECKING:
-    from ..measures.drainage import RunoffPath
 
-
-def path_to_trout(case: Case) -> "RunoffPath | None":
+def path_to_trout(case: Case) -> RunoffPath | None:
     paths = case.drainage.paths if case.drainage else ()
     return min((p for p in paths if p.ending == "trout_stream"), key=lambda p: p.length_ft, default=None)
 
 
-def path_words(path: "RunoffPath") -> str:
-    """Such as "reaches Token Creek (Class II) after 1,200 ft"."""
-    ending = {
-        "trout_stream": f"reaches {stream_words(path.stream_name, path.trout_class)}",
-        "closed_watershed": "ends in a closed watershed",
-        "leaves_dem": "leaves the DEM",
-        "beyond_limit": "runs beyond the ground that was read",
-    }[path.ending]
-    return f"{ending} after {amount(path.length_ft, 'ft')}"
-
-
 def where_runoff_goes(case: Case) -> str:
     if to_trout := path_to_trout(case):
-        return f"by the DEM, runoff that leaves the site {path_words(to_trout)}"
+        return f"by the DEM, runoff that leaves the site {to_trout.words}"
     paths = case.drainage.paths if case.drainage else ()
-    return f"by the DEM, most of the site's runoff {path_words(paths[0])}" if paths else ""
+    return f"by the DEM, most of the site's runoff {paths[0].words}" if paths else ""
 
 
-@rule("Cold water", "14.12(2)(f)", "site", "disturbed", "thermal_watersheds", "trout_streams", "runoff_paths")
+@rule(
+    "Cold water",
+    "14.12(2)(f)",
+    Kind.PLACE,
+    "site",
+    "disturbed",
+    "thermal_watersheds",
+    "trout_streams",
+    "runoff_paths",
+)
 def cold_water(case: Case, found: Found) -> Result:
     trout, thermal, distance_ft = case.trout, case.thermal, case.trout.distance_ft
     screen = Figure.screening(trout.within_ft, "<=", "ft")
@@ -54,9 +47,10 @@ def cold_water(case: Case, found: Found) -> Result:
     return unknown(doubt, *needs, value=distance_ft, figure=screen)
 
 
-def _shape(case: Case, traced: "RunoffPath | None") -> BaseGeometry | None:
+def _shape(case: Case, traced: RunoffPath | None) -> BaseGeometry | None:
     if case.trout.near:
-        return case.trout.line if case.trout.distance_ft else case.surroundings.work
+        work = case.site if case.disturbed.is_empty else case.disturbed
+        return case.trout.line if case.trout.distance_ft else work
     return traced.line if traced and not case.thermal.found else case.thermal.shape
 
 
@@ -71,10 +65,10 @@ def _thermal_words(case: Case) -> str:
 
 def _distance_words(case: Case) -> str:
     trout = case.trout
-    if trout.feature is None:
+    if trout.distance_ft is None:
         return "no trout stream is mapped" if trout.mapped else ""
-    stream = stream_words(trout.name, trout.feature.fields.get("trout_class"))
-    start = "site" if case.plan.disturbed.is_empty else "work"
+    stream = stream_words(trout.name, trout.trout_class)
+    start = "site" if case.disturbed.is_empty else "work"
     screen = f"{'within' if trout.near else 'beyond'} the office's {amount(trout.within_ft, 'ft')} screen"
     distance = amount(trout.distance_ft, "ft")
     return f"the nearest mapped trout stream, {stream}, is {distance} from the {start}, {screen}"

@@ -2,9 +2,9 @@
 
 from ..base.wording import amount, sentence
 from ..gis.grid import round_half_up
-from ..gis.shapes import outside, sqft
+from ..gis.shapes import sqft
 from ..model.facts import Exemption, Use
-from ..model.findings import Status
+from ..model.findings import Kind, Status
 from .case import Case
 from .rule import Found, Result, rule
 
@@ -17,9 +17,9 @@ def _flag(faults: dict[str, bool], remedy: str) -> Result | None:
     return Result(Status.FLAG, sentence("; ".join(found)), remedy=remedy) if found else None
 
 
-@rule("Work outside the limits of disturbance", "14.11(1)(a)", "disturbed", "impervious_proposed")
+@rule("Work outside the limits of disturbance", "14.11(1)(a)", Kind.LIMIT, "disturbed", "impervious_proposed")
 def work_outside_limits(case: Case, found: Found) -> Result | None:
-    paved = outside(case.ledger.proposed, case.plan.disturbed)
+    paved = case.ledger.beyond_limits
     moved_cy = (case.grading and case.grading.outside_earthwork_cy) or 0
     is_paved = sqft(paved) >= _DRAFTING_SQFT
     faults = {
@@ -33,7 +33,15 @@ def work_outside_limits(case: Case, found: Found) -> Result | None:
     return result.adding(understated).about(paved if is_paved else None)
 
 
-@rule("Declared figures that would trigger a permit", "14.06", "drives", "channels", "cut_cy", "fill_cy")
+@rule(
+    "Declared figures that would trigger a permit",
+    "14.06",
+    Kind.LIMIT,
+    "drives",
+    "channels",
+    "cut_cy",
+    "fill_cy",
+)
 def declared_triggers(case: Case, found: Found) -> Result | None:
     facts = case.facts
     declared = {
@@ -54,9 +62,17 @@ def declared_triggers(case: Case, found: Found) -> Result | None:
     )
 
 
-@rule("Claims that the plan puts in doubt", "14.08", "exemptions", "existing_use", "proposed_use", "plat")
+@rule(
+    "Claims that the plan puts in doubt",
+    "14.08",
+    Kind.LIMIT,
+    "exemptions",
+    "existing_use",
+    "proposed_use",
+    "plat",
+)
 def doubtful_claims(case: Case, found: Found) -> Result | None:
-    facts, floodplain = case.facts, case.surroundings.overlap_with("floodplain")
+    facts, floodplain = case.facts, case.floodplain
     farming = bool({Exemption.CROPS, Exemption.CROPPED_FIELD} & set(facts.exemptions))
     paved, standing = sqft(case.ledger.proposed), sqft(case.ledger.existing)
     faults = {
@@ -80,7 +96,9 @@ def doubtful_claims(case: Case, found: Found) -> Result | None:
     return result and result.adding("the review follows the application until staff decide otherwise")
 
 
-@rule("Permeable surface marked as approved", '14.04, "Impervious surface"', "impervious_proposed")
+@rule(
+    "Permeable surface marked as approved", '14.04, "Impervious surface"', Kind.LIMIT, "impervious_proposed"
+)
 def permeable_approval(case: Case, found: Found) -> Result | None:
     shape = case.ledger.approved_permeable
     if not sqft(shape):

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from ..base.wording import amount, listed, sentence
 from ..gis.grid import round_half_up
-from ..model.findings import Status
+from ..model.findings import Kind, Status
 from ..ordinance.figures import Figure
 from .case import Case
 from .rule import Found, Result, rule, unknown
@@ -23,7 +23,15 @@ def differs(declared: float, ours: float, tolerance_pct: float) -> bool:
     return 100 * difference > Decimal(str(tolerance_pct)) * Decimal(str(ours))
 
 
-@rule("Declared areas", "14.11(1)", "disturbed", "impervious_proposed", "impervious_existing", *_AREAS)
+@rule(
+    "Declared areas",
+    "14.11(1)",
+    Kind.LIMIT,
+    "disturbed",
+    "impervious_proposed",
+    "impervious_existing",
+    declares=(*_AREAS,),
+)
 def declared_areas(case: Case, found: Found) -> Result:
     tolerance = Figure.screening(case.office.screening.declared_tolerance_pct, "<=", "%")
     within = amount(tolerance.value, "%")

@@ -5,13 +5,13 @@ from decimal import ROUND_DOWN, Decimal
 from ..base.wording import amount
 from ..gis.shapes import sqft
 from ..model.facts import Use
-from ..model.findings import Status
+from ..model.findings import Kind, Status
 from .case import Case
 from .rule import Found, Result, limit, rule, trigger, unknown
 from .stormwater import IMPERVIOUS, assumption, cumulative_needs, cumulative_reaches
 
 
-@rule("New development", '14.04, "New development"', *IMPERVIOUS)
+@rule("New development", '14.04, "New development"', Kind.QUESTION, *IMPERVIOUS)
 def new_development(case: Case, found: Found) -> Result:
     figure = case.figures["new_development_sqft"]
     if cumulative_reaches(case, figure) is None:
@@ -22,7 +22,7 @@ def new_development(case: Case, found: Found) -> Result:
     )
 
 
-@rule("Redevelopment", '14.04, "Redevelopment"', *IMPERVIOUS)
+@rule("Redevelopment", '14.04, "Redevelopment"', Kind.QUESTION, *IMPERVIOUS)
 def redevelopment(case: Case, found: Found) -> Result:
     replaced, is_new = case.measures["impervious_replaced_sqft"], found["new_development"].status
     replacing_counts = case.site_is_developed or case.reads("redevelopment_by_replacing", "any_site")
@@ -76,12 +76,12 @@ def redevelopment_exemption(case: Case, found: Found, clause: str) -> Result:
     return Result(Status.APPLIES, message)
 
 
-@rule("Exemption for little connected surface", "14.08(4)(b)", "site", *IMPERVIOUS)
+@rule("Exemption for little connected surface", "14.08(4)(b)", Kind.EXEMPTION, "site", *IMPERVIOUS)
 def exemption_connected(case: Case, found: Found) -> Result:
     share, size = case.figures["connected_share_pct"], case.figures["connected_impervious_sqft"]
     standing, connected = sqft(case.ledger.standing), sqft(case.ledger.connected)
     of_site = case.reads("connected_share_of", "site")
-    whole = sqft(case.plan.site) if of_site else standing
+    whole = sqft(case.site) if of_site else standing
     # Cut, not rounded, so that 9.999% never shows as the 10% that it is less than.
     percent = float((Decimal(100 * connected) / max(whole, 1)).quantize(Decimal("0.01"), ROUND_DOWN))
     whole_words = "site" if of_site else "impervious area"
@@ -100,14 +100,14 @@ def exemption_connected(case: Case, found: Found) -> Result:
     return Result(Status.EXEMPT, message, percent, share)
 
 
-@rule("Exemption for farm facilities", "14.08(4)(c)", "proposed_use")
+@rule("Exemption for farm facilities", "14.08(4)(c)", Kind.EXEMPTION, "proposed_use")
 def exemption_farm(case: Case, found: Found) -> Result | None:
     if case.facts.proposed_use is not Use.AGRICULTURAL:
         return None
     return Result(Status.EXEMPT, "The proposed use is agricultural, which is exempt from infiltration.")
 
 
-@rule("Exemption for road expansion", "14.08(4)(e)", "existing_use", "proposed_use")
+@rule("Exemption for road expansion", "14.08(4)(e)", Kind.EXEMPTION, "existing_use", "proposed_use")
 def exemption_road_expansion(case: Case, found: Found) -> Result | None:
     if case.facts.proposed_use is not Use.ROAD or case.facts.existing_use not in (None, Use.ROAD):
         return None

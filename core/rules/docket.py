@@ -1,12 +1,10 @@
 """Every rule in order, each seeing the findings before it as the reviewer has decided them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
 from ..model.findings import Action, Decision, Finding, Status
-from ..model.review import REPORT_HTML
-from ..ordinance.catalogue import load_catalogue
 from . import (
     closed_watershed,
     cold_water,
@@ -24,8 +22,9 @@ from . import (
     standards,
     stormwater,
 )
+from .basis import RESULT_KEY, VERSION_KEY, changed_since
 from .case import Case
-from .rule import Result, Rule
+from .rule import Result, Rule, link_to
 
 RULES: tuple[Rule, ...] = (
     permits.common_plan,
@@ -68,24 +67,18 @@ _STRICT = (Status.APPLIES, Status.NOT_MET, Status.FLAG)
 _LENIENT = (Status.DOES_NOT_APPLY, Status.EXEMPT, Status.MET)
 
 
-def link_to(citation: str) -> str:
-    """The report holds each clause that it cites, so this works offline."""
-    return f"{REPORT_HTML}#{load_catalogue()[citation].anchor}"
-
-
-def apply_rules(case: Case, prints: Mapping[str, str], decisions: Sequence[Decision]) -> dict[str, Finding]:
+def apply_rules(case: Case, decisions: Sequence[Decision]) -> dict[str, Finding]:
     found: dict[str, Finding] = {}
     for rule in RULES:
         if result := rule.test(case, found):
-            finding = _finding(rule, result, prints)
-            found[rule.name] = _decided(finding, [d for d in decisions if d.rule == rule.name])
+            found[rule.name] = decided(finding_of(rule, result, case), decisions)
     return found
 
 
-def _finding(rule: Rule, result: Result, prints: Mapping[str, str]) -> Finding:
+def finding_of(rule: Rule, result: Result, case: Case) -> Finding:
     figure, value = result.figure, result.value
-    basis = {key: prints[key] for key in rule.rests_on}
-    basis["computed_result"] = f"{result.status} {None if value is None else float(value)}"
+    basis = {key: case.prints[key] for key in (VERSION_KEY, *rule.rests_on)}
+    basis[RESULT_KEY] = f"{result.status} {None if value is None else float(value)}"
     return Finding(
         rule=rule.name,
         title=rule.title,
@@ -104,16 +97,21 @@ def _finding(rule: Rule, result: Result, prints: Mapping[str, str]) -> Finding:
         remedy=result.remedy,
         location=result.location,
         judgement=rule.judgement,
+        kind=rule.kind,
+        subject=rule.subject,
+        declared=tuple(key for key in rule.declares if getattr(case.facts, key) is not None),
         basis=basis,
         shape=None if result.shape is None or result.shape.is_empty else result.shape,
     )
 
 
-def _decided(finding: Finding, decisions: Sequence[Decision]) -> Finding:
-    """The last decision holds, unless what it rested on has changed."""
+def decided(finding: Finding, decisions: Sequence[Decision]) -> Finding:
+    """The last decision on it holds, unless what that rested on has changed."""
+    if not any(decision.rule == finding.rule for decision in decisions):
+        return finding
+    finding = replace(finding, status=finding.computed_status, decision=None)
     history = tuple(
-        replace(d, changed=tuple(key for key, was in d.basis.items() if finding.basis.get(key, was) != was))
-        for d in decisions
+        replace(d, changed=changed_since(d.basis, finding.basis)) for d in decisions if d.rule == finding.rule
     )
     last = next((d for d in reversed(history) if d.action is not Action.ANNOTATE), None)
     if last is None or last.action is Action.WITHDRAW:

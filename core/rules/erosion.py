@@ -1,35 +1,35 @@
 """When an erosion control permit is required: 14.06."""
 
-from collections.abc import Sized
 from dataclasses import replace
 
 from ..base.wording import amount
 from ..gis.grid import round_half_up, tenth_ft
-from ..model.findings import Status
+from ..model.findings import Kind, Status
+from ..model.plan import Role
 from ..ordinance.figures import Figure
 from .case import Case
 from .rule import Found, Result, limit, rule, trigger, unknown
 
 
-@rule("Disturbed area", "14.06(1)", "disturbed")
+@rule("Disturbed area", "14.06(1)", Kind.EROSION_TRIGGER, "disturbed")
 def erosion_disturbed_area(case: Case, found: Found) -> Result:
     result = disturbance_trigger("The work disturbs", case, case.figures["erosion_disturbed_sqft"])
     off_site = case.measures["disturbed_off_site_sqft"]
     counted = f"that includes {amount(off_site, 'sq ft')} off the site" if off_site else ""
-    return result.adding(counted).about(case.plan.disturbed)
+    return result.adding(counted).about(case.disturbed)
 
 
 def disturbance_trigger(subject: str, case: Case, figure: Figure) -> Result:
     """Limits drawn too tight to hold the plan's own paving cannot support a "no"."""
     result = trigger(subject, case.disturbed_sqft, figure)
-    if result.status is Status.APPLIES or not figure.holds_for(case.disturbed_or_paved_sqft):
+    if result.status is Status.APPLIES or not figure.holds_for(case.ledger.disturbed_or_paved_sqft):
         return result
-    with_paving = amount(case.disturbed_or_paved_sqft, "sq ft")
+    with_paving = amount(case.ledger.disturbed_or_paved_sqft, "sq ft")
     beyond = f"with the surface proposed outside the limits, it would be {with_paving}"
     return replace(result, status=Status.FLAG).adding(beyond)
 
 
-@rule("Cut and fill", "14.06(2)", "cut_cy", "fill_cy")
+@rule("Cut and fill", "14.06(2)", Kind.EROSION_TRIGGER, "cut_cy", "fill_cy")
 def erosion_earthwork(case: Case, found: Found) -> Result:
     figure = case.figures["erosion_earthwork_cy"]
     cut, fill = case.cut_and_fill_cy
@@ -59,34 +59,34 @@ def _declared_beside(case: Case) -> str:
     return f"the application declares {' and '.join(stated)}" if stated and case.earthwork_is_measured else ""
 
 
-@rule("Open channel disturbed", "14.06(3)", "channels", "channel_disturbed_ft")
+@rule("Open channel disturbed", "14.06(3)", Kind.EROSION_TRIGGER, "channels", "channel_disturbed_ft")
 def erosion_channel(case: Case, found: Found) -> Result:
     figure, feet = case.figures["erosion_channel_ft"], case.measures["channel_disturbed_ft"]
     if feet is None:
         return unknown("The length of open channel disturbed is not known", "channels", figure=figure)
     if case.channel is None:
         return trigger("The declared length of open channel disturbed is", feet, figure)
-    if conflict := _empty_but_declared(case.plan.channels, case.facts.channel_disturbed_ft, figure):
+    if conflict := _empty_but_declared(case.sent[Role.CHANNELS], case.facts.channel_disturbed_ft, figure):
         return conflict
     return trigger("The open channel inside the disturbed area runs", feet, figure).about(case.channel.shape)
 
 
-@rule("New road or drive", "14.06(4)", "drives", "longest_drive_ft")
+@rule("New road or drive", "14.06(4)", Kind.EROSION_TRIGGER, "drives", "longest_drive_ft")
 def erosion_drive(case: Case, found: Found) -> Result:
     figure, feet = case.figures["erosion_drive_ft"], case.measures["longest_drive_ft"]
     if feet is None:
         return unknown("The length of new roads and drives is not known", "drives", figure=figure)
     if case.drive is None:
         return trigger("The declared length of the longest new drive is", feet, figure)
-    if conflict := _empty_but_declared(case.plan.drives, case.facts.longest_drive_ft, figure):
+    if conflict := _empty_but_declared(case.sent[Role.DRIVES], case.facts.longest_drive_ft, figure):
         return conflict
     runs = "runs" if case.drive.exact else "runs at least"
     return trigger(f"The longest new drive {runs}", feet, figure).about(case.drive.shape)
 
 
-def _empty_but_declared(layer: Sized | None, declared_ft: float | None, figure: Figure) -> Result | None:
+def _empty_but_declared(features: int, declared_ft: float | None, figure: Figure) -> Result | None:
     """An empty layer means none, unless the applicant's own figure says that it was just not filled in."""
-    if layer or declared_ft is None or not figure.holds_for(tenth_ft(declared_ft)):
+    if features or declared_ft is None or not figure.holds_for(tenth_ft(declared_ft)):
         return None
     message = f"The layer is empty, yet {amount(declared_ft, 'ft')} is declared, which is {limit(figure)}."
     return Result(
@@ -102,7 +102,7 @@ def plat_trigger(case: Case) -> Result:
     return Result(Status.DOES_NOT_APPLY, "The application says that no plat is needed.")
 
 
-@rule("Plat (erosion control)", "14.06(5)", "plat")
+@rule("Plat (erosion control)", "14.06(5)", Kind.EROSION_TRIGGER, "plat", subject="the plat")
 def erosion_plat(case: Case, found: Found) -> Result:
     return plat_trigger(case)
 

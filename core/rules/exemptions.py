@@ -2,7 +2,7 @@
 
 from ..base.wording import amount
 from ..model.facts import Exemption, Use
-from ..model.findings import Status
+from ..model.findings import Kind, Status
 from .case import Case
 from .rule import Found, Result, limit, rule, unknown
 
@@ -11,7 +11,7 @@ def _claimed(case: Case, exemption: Exemption, message: str) -> Result | None:
     return Result(Status.EXEMPT, message) if exemption in case.facts.exemptions else None
 
 
-@rule("Exemption for crops", "14.08(1)(a)", "exemptions", "impervious_proposed")
+@rule("Exemption for crops", "14.08(1)(a)", Kind.EXEMPTION, "exemptions", "impervious_proposed")
 def exemption_crops(case: Case, found: Found) -> Result | None:
     if Exemption.CROPS not in case.facts.exemptions:
         return None
@@ -31,7 +31,7 @@ def exemption_crops(case: Case, found: Found) -> Result | None:
     return Result(Status.EXEMPT, "As claimed, the work is raising crops, which is outside the whole chapter.")
 
 
-@rule("Exemption by statute", "14.08(1)(b)", "exemptions")
+@rule("Exemption by statute", "14.08(1)(b)", Kind.EXEMPTION, "exemptions")
 def exemption_statute(case: Case, found: Found) -> Result | None:
     message = (
         "As claimed, a statute puts the project outside the whole chapter; the owner must document that."
@@ -39,7 +39,7 @@ def exemption_statute(case: Case, found: Found) -> Result | None:
     return _claimed(case, Exemption.STATUTE, message)
 
 
-@rule("Exemption for a dwelling", "14.08(2)(a)", "exemptions", "disturbed", "proposed_use")
+@rule("Exemption for a dwelling", "14.08(2)(a)", Kind.EXEMPTION, "exemptions", "disturbed", "proposed_use")
 def exemption_udc_dwelling(case: Case, found: Found) -> Result | None:
     if Exemption.UDC_DWELLING not in case.facts.exemptions:
         return None
@@ -61,13 +61,13 @@ def exemption_udc_dwelling(case: Case, found: Found) -> Result | None:
     return Result(Status.EXEMPT, message, area, figure)
 
 
-@rule("Exemption for a shoreland permit", "14.08(2)(b)", "exemptions")
+@rule("Exemption for a shoreland permit", "14.08(2)(b)", Kind.EXEMPTION, "exemptions")
 def exemption_shoreland_permit(case: Case, found: Found) -> Result | None:
     message = "As claimed, an approved Chapter 11 shoreland permit stands in for the erosion control permit."
     return _claimed(case, Exemption.SHORELAND_PERMIT, message)
 
 
-@rule("Exemption for a cropped field", "14.08(2)(c)", "exemptions")
+@rule("Exemption for a cropped field", "14.08(2)(c)", Kind.EXEMPTION, "exemptions")
 def exemption_cropped_field(case: Case, found: Found) -> Result | None:
     message = (
         "As claimed, upkeep of a field under an approved conservation plan needs no erosion control permit."
@@ -75,7 +75,7 @@ def exemption_cropped_field(case: Case, found: Found) -> Result | None:
     return _claimed(case, Exemption.CROPPED_FIELD, message)
 
 
-@rule("Exemption for a conservation practice", "14.08(2)(d)", "exemptions")
+@rule("Exemption for a conservation practice", "14.08(2)(d)", Kind.EXEMPTION, "exemptions")
 def exemption_conservation_practice(case: Case, found: Found) -> Result | None:
     message = (
         "As claimed, a conservation practice built to an approved design needs no erosion control permit."

@@ -9,7 +9,7 @@ from .case import Case
 from .judgement import claims_simplified_plan
 from .jurisdiction import county_administers
 from .permits import erosion_permit, stormwater_permit
-from .rule import Found
+from .rule import Found, link_to
 
 CLAUSE = "14.15"
 
@@ -27,7 +27,7 @@ def permit_fee(case: Case, found: Found) -> Fee:
     if lines and not case.facts.permit_revision:
         lines += _area_fees(case, erosion, stormwater)
         gaps += (
-            ["the proposed impervious area is not known"] if stormwater and case.plan.proposed is None else []
+            ["the proposed impervious area is not known"] if stormwater and not case.proposed_is_known else []
         )
     if lines:
         lines += _adjustments(case, lines)
@@ -40,7 +40,7 @@ def permit_fee(case: Case, found: Found) -> Fee:
 
 
 def _line(label: str, dollars: Decimal | int) -> FeeLine:
-    return FeeLine(label, Decimal(dollars).quantize(Decimal("0.01"), ROUND_HALF_UP), CLAUSE)
+    return FeeLine(label, Decimal(dollars).quantize(Decimal("0.01"), ROUND_HALF_UP), CLAUSE, link_to(CLAUSE))
 
 
 def _sum(lines: list[FeeLine]) -> Decimal:
@@ -48,7 +48,7 @@ def _sum(lines: list[FeeLine]) -> Decimal:
 
 
 def _base_fees(case: Case, found: Found, erosion: bool, stormwater: bool) -> list[FeeLine]:
-    names = ["fee_simplified" if claims_simplified_plan(case, found) else "fee_erosion"] if erosion else []
+    names = ["fee_simplified" if claims_simplified_plan(found) else "fee_erosion"] if erosion else []
     names += ["fee_stormwater"] if stormwater else []
     lines = [_line(case.figures[name].label, case.figures[name].value) for name in names]
     if lines and case.reads("base_fees", "highest"):
@@ -61,7 +61,7 @@ def _area_fees(case: Case, erosion: bool, stormwater: bool) -> list[FeeLine]:
     if erosion:
         rate, area = case.figures["fee_per_disturbed_sqft"].value, case.disturbed_sqft
         lines.append(_line(f"{amount(area, 'sq ft')} disturbed at {money(rate)}", rate * area))
-    if stormwater and case.plan.proposed is not None:
+    if stormwater and case.proposed_is_known:
         rate = case.figures["fee_per_impervious_sqft"].value
         new, replaced = (int(case.measures[f"impervious_{kind}_sqft"] or 0) for kind in ("new", "replaced"))
         areas = f"{amount(new)} new and {amount(replaced)} replaced" if replaced else f"{amount(new)} new"

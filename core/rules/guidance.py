@@ -16,7 +16,6 @@ from ..ordinance.guidance import (
     STEEP_SLOPE_SOURCE,
 )
 from .case import Case
-from .jurisdiction import municipalities
 from .rule import Found
 
 
@@ -26,22 +25,12 @@ def county_guidance(case: Case, found: Found) -> tuple[Guidance, ...]:
 
 
 def _shoreland(case: Case) -> Guidance:
-    screening, around = case.office.screening, case.surroundings
-    zones = {
-        "streams": ("stream", screening.stream_ft),
-        "lakes": ("lake", screening.lake_ft),
-        "wetlands": ("wetland", screening.wetland_ft),
-        "floodplain": ("floodplain", 0),
-    }
+    nouns = {"streams": "stream", "lakes": "lake", "wetlands": "wetland", "floodplain": "floodplain"}
     near, unmapped = [], []
-    for layer, (noun, within_ft) in zones.items():
-        nearest = around.nearest(layer, within_ft)
-        if (
-            layer == "streams"
-            and not nearest.near
-            and (trout := around.nearest("trout_streams", within_ft)).near
-        ):
-            nearest = trout
+    for layer, noun in nouns.items():
+        nearest = case.shores[layer]
+        if layer == "streams" and not nearest.near and case.shores["trout_streams"].near:
+            nearest = case.shores["trout_streams"]
         name = nearest.name if nearest.name and layer in ("streams", "lakes") else f"a mapped {noun}"
         if nearest.near:
             near.append(
@@ -105,7 +94,7 @@ def _depression(case: Case) -> Guidance | None:
 
 
 def _steep_slopes(case: Case) -> Guidance | None:
-    if not any(place.is_called(STEEP_SLOPE_CITY) for place in municipalities(case)):
+    if not any(place.is_called(STEEP_SLOPE_CITY) for place in case.municipalities):
         return None
     slopes = case.grading.existing_slopes if case.grading else None
     message = f"The {STEEP_SLOPE_CITY} adds a permit trigger for {STEEP_SLOPE_PCT}% slopes; "

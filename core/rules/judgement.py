@@ -1,7 +1,7 @@
 """Matters that are the reviewer's alone. They are listed, and never passed."""
 
 from ..model.facts import Use
-from ..model.findings import Permit, Status
+from ..model.findings import Kind, Permit, Status
 from .case import Case
 from .permits import erosion_permit, stormwater_permit
 from .rule import Found, Result, limit, rule, yours
@@ -17,7 +17,7 @@ def permit_possible(found: Found) -> bool:
     return stormwater_possible(found) or erosion_permit(found).permit in _POSSIBLE
 
 
-@rule("Exemption for slow soils", "14.08(4)(d)", "site", judgement=True)
+@rule("Exemption for slow soils", "14.08(4)(d)", Kind.EXEMPTION, "site", judgement=True)
 def exemption_soil(case: Case, found: Found) -> Result | None:
     rate = limit(case.figures["soil_infiltration_in_per_hr"])
     matter = yours(
@@ -26,7 +26,7 @@ def exemption_soil(case: Case, found: Found) -> Result | None:
     return matter if stormwater_possible(found) else None
 
 
-@rule("Exemption for a public road project", "14.08(3)(b)", "proposed_use", judgement=True)
+@rule("Exemption for a public road project", "14.08(3)(b)", Kind.EXEMPTION, "proposed_use", judgement=True)
 def exemption_road_project(case: Case, found: Found) -> Result | None:
     matter = yours(
         "Some public road projects are exempt from rate control; see the official text for the terms."
@@ -34,23 +34,23 @@ def exemption_road_project(case: Case, found: Found) -> Result | None:
     return matter if case.facts.proposed_use is Use.ROAD and stormwater_possible(found) else None
 
 
-@rule("Simplified plan", "14.11(2)", "simplified_plan", "disturbed", judgement=True)
+@rule("Simplified plan", "14.11(2)", Kind.QUESTION, "simplified_plan", "disturbed", judgement=True)
 def simplified_plan(case: Case, found: Found) -> Result | None:
     matter = yours("A simplified plan is claimed; see the official text for who may send one.")
     return matter if case.facts.simplified_plan else None
 
 
-def claims_simplified_plan(case: Case, found: Found) -> bool:
-    return case.facts.simplified_plan and found["simplified_plan"].status is not Status.DOES_NOT_APPLY
+def claims_simplified_plan(found: Found) -> bool:
+    return "simplified_plan" in found and found["simplified_plan"].status is not Status.DOES_NOT_APPLY
 
 
-@rule("Plan materials are adequate", "14.10(3)(a)", "submission", judgement=True)
+@rule("Plan materials are adequate", "14.10(3)(a)", Kind.LIMIT, "submission", judgement=True)
 def plan_materials(case: Case, found: Found) -> Result | None:
     matter = yours("Staff decide whether each item on the checklist is present and adequate.")
     return matter if permit_possible(found) else None
 
 
-@rule("Stable outlets and erosion design", "14.11(3)", "submission", judgement=True)
+@rule("Stable outlets and erosion design", "14.11(3)", Kind.LIMIT, "submission", judgement=True)
 def erosion_design(case: Case, found: Found) -> Result | None:
     matter = yours(
         "Staff decide whether the erosion practices, the soil loss model and the outlets will work."
@@ -58,19 +58,19 @@ def erosion_design(case: Case, found: Found) -> Result | None:
     return matter if erosion_permit(found).permit in _POSSIBLE else None
 
 
-@rule("Stormwater design", "14.12(2)", "submission", judgement=True)
+@rule("Stormwater design", "14.12(2)", Kind.LIMIT, "submission", judgement=True)
 def stormwater_design(case: Case, found: Found) -> Result | None:
     matter = yours("Staff decide whether the design, its outlets included, meets each standard that applies.")
     return matter if stormwater_possible(found) else None
 
 
-@rule("Off-site management", "14.13", "site", judgement=True)
+@rule("Off-site management", "14.13", Kind.QUESTION, "site", judgement=True)
 def off_site_management(case: Case, found: Found) -> Result | None:
     matter = yours("Staff decide whether a facility elsewhere may manage this site's stormwater.")
     return matter if stormwater_possible(found) else None
 
 
-@rule("Variance", "14.17", "site", judgement=True)
+@rule("Variance", "14.17", Kind.QUESTION, "site", judgement=True)
 def variance(case: Case, found: Found) -> Result | None:
     matter = yours("The director decides any request for a variance from 14.11 or 14.12.")
     return matter if permit_possible(found) else None

@@ -1,7 +1,7 @@
 """Declared performance against the chapter's two numeric limits. The models behind it are for staff."""
 
 from ..base.wording import amount
-from ..model.findings import Permit, Status
+from ..model.findings import Kind, Permit, Status
 from ..ordinance.figures import Figure
 from .case import Case
 from .judgement import claims_simplified_plan, stormwater_possible
@@ -18,12 +18,12 @@ def _against(subject: str, declared: float, figure: Figure, surely_applies: bool
     return Result(Status.FLAG, f"{words} if the standard reaches this site.", declared, figure, remedy=remedy)
 
 
-@rule("Soil loss", "14.11(3)(b)", "declared_soil_loss", "disturbed")
+@rule("Soil loss", "14.11(3)(b)", Kind.LIMIT, "disturbed", declares=("declared_soil_loss",))
 def soil_loss(case: Case, found: Found) -> Result | None:
     figure, declared = case.figures["soil_loss_tons"], case.facts.declared_soil_loss
     standards = found["erosion_standards"].status
     if declared is None:
-        asked = standards is Status.APPLIES and not claims_simplified_plan(case, found)
+        asked = standards is Status.APPLIES and not claims_simplified_plan(found)
         return unknown("No soil loss is declared", "declared_soil_loss", figure=figure) if asked else None
     if standards in (Status.EXEMPT, Status.DOES_NOT_APPLY):
         return Result(standards, "The erosion control standards do not reach this project.", declared, figure)
@@ -31,7 +31,14 @@ def soil_loss(case: Case, found: Found) -> Result | None:
     return _against("soil loss", declared, figure, standards is Status.APPLIES, remedy)
 
 
-@rule("Stay-on in a closed watershed", "14.12(2)(g)", "declared_stay_on_pct", "closed_watersheds", "terrain")
+@rule(
+    "Stay-on in a closed watershed",
+    "14.12(2)(g)",
+    Kind.LIMIT,
+    "closed_watersheds",
+    "terrain",
+    declares=("declared_stay_on_pct",),
+)
 def stay_on(case: Case, found: Found) -> Result | None:
     figure, declared = case.figures["stay_on_pct"], case.facts.declared_stay_on_pct
     closed = found["closed_watershed"].status

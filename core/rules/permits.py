@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..base.wording import listed
-from ..model.findings import Finding, Permit, Status
+from ..model.findings import Finding, Kind, Permit, Status
 from ..model.needs import DECISION
 from . import erosion, exemptions, stormwater
 from .case import Case
@@ -16,6 +16,10 @@ class Ruling:
     permit: Permit
     reason: str
     needs: tuple[str, ...] = ()
+
+
+def permit_rulings(found: Found) -> dict[str, Ruling]:
+    return {"erosion": erosion_permit(found), "stormwater": stormwater_permit(found)}
 
 
 def erosion_permit(found: Found) -> Ruling:
@@ -36,7 +40,7 @@ def _with_status(found: Found, rules: Sequence[Rule], *statuses: Status) -> list
 
 
 def _cited(findings: Sequence[Finding]) -> str:
-    return listed(f"{f.title.partition(' (')[0].lower()} ({f.clause})" for f in findings)
+    return listed(f"{f.subject} ({f.clause})" for f in findings)
 
 
 def _needs(findings: Sequence[Finding]) -> tuple[str, ...]:
@@ -78,12 +82,12 @@ def _was_found_to_apply(finding: Finding) -> bool:
     return finding.decision is not None and finding.decision.status is Status.APPLIES
 
 
-@rule("Larger common plan", '14.04, "Site"', "site", judgement=True)
+@rule("Larger common plan", '14.04, "Site"', Kind.QUESTION, "site", judgement=True)
 def common_plan(case: Case, found: Found) -> Result:
     return yours("If what was sent is only part of a larger plan, the site takes in all of that plan.")
 
 
-@rule("The rest of the common plan", '14.04, "Site"', "site")
+@rule("The rest of the common plan", '14.04, "Site"', Kind.LIMIT, "site")
 def whole_site(case: Case, found: Found) -> Result | None:
     if not _was_found_to_apply(found["common_plan"]):
         return None
@@ -93,7 +97,7 @@ def whole_site(case: Case, found: Found) -> Result | None:
     return Result(Status.FLAG, message, remedy="Send the whole common plan, with every phase, as the site.")
 
 
-@rule("High risk of erosion", "14.06(6)", "site", "disturbed", judgement=True)
+@rule("High risk of erosion", "14.06(6)", Kind.QUESTION, "site", "disturbed", judgement=True)
 def erosion_discretion(case: Case, found: Found) -> Result | None:
     if _with_status(found, erosion.TRIGGERS, Status.APPLIES):
         return None
@@ -102,7 +106,15 @@ def erosion_discretion(case: Case, found: Found) -> Result | None:
     )
 
 
-@rule("Significant downstream impact", "14.07(5)", "site", "disturbed", "impervious_proposed", judgement=True)
+@rule(
+    "Significant downstream impact",
+    "14.07(5)",
+    Kind.QUESTION,
+    "site",
+    "disturbed",
+    "impervious_proposed",
+    judgement=True,
+)
 def stormwater_discretion(case: Case, found: Found) -> Result | None:
     if _with_status(found, stormwater.TRIGGERS, Status.APPLIES):
         return None

@@ -1,17 +1,14 @@
 """Grading close to a property line: 14.11(5). It is flagged, and never called a violation."""
 
-from typing import TYPE_CHECKING
-
 from ..base.wording import amount, counted, listed
 from ..gis.shapes import united
 from ..model.facts import Exemption, Use
-from ..model.findings import Status
+from ..model.findings import Kind, Status
+from ..model.plan import Role
+from ..model.terrain import StripGrade
 from .case import Case
 from .permits import outside_the_chapter
 from .rule import Found, Result, rule, unknown
-
-if TYPE_CHECKING:
-    from ..measures.grading import StripGrade
 
 _REMEDY = (
     "Show that the finished grade there matches the existing grade, move the limits of disturbance back, "
@@ -19,7 +16,7 @@ _REMEDY = (
 )
 
 
-@rule("Work near a property line", "14.11(5)", "strip", "exemptions")
+@rule("Work near a property line", "14.11(5)", Kind.STRIP, "strip", "exemptions")
 def five_foot_strip(case: Case, found: Found) -> Result:
     strip, width = case.strip, amount(case.figures["strip_ft"].value, "ft")
     if not strip.pieces:
@@ -40,9 +37,9 @@ def five_foot_strip(case: Case, found: Found) -> Result:
     )
 
 
-@rule("Grade near a property line", "14.11(5)(a)", "strip", "proposed_use", "grade_in_the_strip")
+@rule("Grade near a property line", "14.11(5)(a)", Kind.LIMIT, "strip", "proposed_use", "grade_in_the_strip")
 def strip_grade(case: Case, found: Found) -> Result | None:
-    if case.plan.proposed_surface is None or not case.strip.pieces:
+    if Role.PROPOSED_SURFACE not in case.sent or not case.strip.pieces:
         return None
     if found["five_foot_strip"].status in (Status.EXEMPT, Status.DOES_NOT_APPLY):
         return None
@@ -71,7 +68,7 @@ def strip_grade(case: Case, found: Found) -> Result | None:
     return Result(Status.MET, f"In every piece the finished grade is today's, within {tolerance}{sloped}.")
 
 
-def grade_words(case: Case, grade: "StripGrade") -> str:
+def grade_words(case: Case, grade: StripGrade) -> str:
     if not grade.changed_sqft:
         return "Unchanged" if grade.covered else "Not covered by both surfaces"
     moves = {"Up": grade.max_rise_ft, "Down": grade.max_fall_ft}
@@ -83,13 +80,13 @@ def grade_words(case: Case, grade: "StripGrade") -> str:
     return f"{most.capitalize()} at most, over {amount(grade.changed_sqft, 'sq ft')}: {verdict}"
 
 
-def _needs_authorization(case: Case, grade: "StripGrade") -> bool:
+def _needs_authorization(case: Case, grade: StripGrade) -> bool:
     is_house = case.facts.proposed_use is Use.ONE_TWO_FAMILY
     return bool(grade.changed_sqft) and not (is_house and grade.within_house_slope)
 
 
 def _grades_are_compared(case: Case) -> bool:
-    return case.plan.proposed_surface is not None and case.grading is not None
+    return Role.PROPOSED_SURFACE in case.sent and case.grading is not None
 
 
 def _exemption(case: Case, found: Found) -> str:

@@ -1,6 +1,6 @@
 """What the other reading of each unsettled passage would change."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ..model.findings import PERMIT_TITLES, Decision
@@ -14,9 +14,7 @@ from .permits import erosion_permit, stormwater_permit
 from .rule import Found
 
 
-def readings_used(
-    case: Case, found: Found, prints: Mapping[str, str], decisions: Sequence[Decision]
-) -> tuple[ReadingUsed, ...]:
+def readings_used(case: Case, found: Found, decisions: Sequence[Decision]) -> tuple[ReadingUsed, ...]:
     ours = _outcomes(case, found)
     used = []
     for name, reading in READINGS.items():
@@ -25,7 +23,7 @@ def readings_used(
         other_case = replace(
             case, office=replace(case.office, readings={**case.office.readings, name: other})
         )
-        theirs = _outcomes(other_case, apply_rules(other_case, prints, decisions))
+        theirs = _outcomes(other_case, apply_rules(other_case, decisions))
         differences = tuple(
             f"{subject}: {theirs[subject]} instead of {outcome}"
             for subject, outcome in ours.items()

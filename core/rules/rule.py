@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import COMPARISON_WORDS, amount, listed
-from ..model.findings import Finding, Status
+from ..base.wording import COMPARISON_WORDS, amount, listed, sentence
+from ..model.findings import Finding, Kind, Status
 from ..model.needs import ask_for, describe_need
+from ..model.review import REPORT_HTML
+from ..ordinance.catalogue import load_catalogue
 from ..ordinance.figures import Figure
 from .case import Case
 
@@ -30,8 +32,8 @@ class Result:
         return replace(self, shape=shape)
 
     def adding(self, words: str) -> "Result":
-        """The result with a further clause at the end of its sentence."""
-        return replace(self, message=f"{self.message.removesuffix('.')}; {words}.") if words else self
+        """The result with a further sentence."""
+        return replace(self, message=f"{self.message} {sentence(words)}") if words else self
 
 
 Test = Callable[[Case, Found], Result | None]
@@ -42,14 +44,40 @@ class Rule:
     name: str
     title: str
     clause: str
+    kind: Kind
     test: Test  # None means that there is nothing to list for this project
     rests_on: tuple[str, ...]  # the layers and facts whose change makes a decision stale
-    judgement: bool = False
+    judgement: bool
+    subject: str  # the title as a sentence names it
+    declares: tuple[str, ...]  # the applicant's own figures that it checks
 
 
-def rule(title: str, clause: str, *rests_on: str, judgement: bool = False) -> Callable[[Test], Rule]:
+def rule(
+    title: str,
+    clause: str,
+    kind: Kind,
+    *rests_on: str,
+    judgement: bool = False,
+    subject: str = "",
+    declares: tuple[str, ...] = (),
+) -> Callable[[Test], Rule]:
     """Make a rule of a function, whose name is the finding's id."""
-    return lambda test: Rule(test.__name__, title, clause, test, rests_on, judgement)
+    return lambda test: Rule(
+        test.__name__,
+        title,
+        clause,
+        kind,
+        test,
+        (*rests_on, *declares),
+        judgement,
+        subject or title.lower(),
+        declares,
+    )
+
+
+def link_to(citation: str) -> str:
+    """The report holds each clause that it cites, so this works offline."""
+    return f"{REPORT_HTML}#{load_catalogue()[citation].anchor}"
 
 
 def limit(figure: Figure) -> str:

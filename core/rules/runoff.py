@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 from ..base.wording import amount, counted, listed, sentence
 from ..gis.shapes import united
-from ..model.findings import Permit, Status
+from ..model.findings import Kind, Permit, Status
 from ..model.needs import ask_for
+from ..model.plan import Role
+from ..model.runoff import Comparison
 from ..office.settings import Screening
 from ..ordinance.figures import Figure
 from .case import Case
@@ -18,9 +19,6 @@ from .permits import stormwater_permit
 from .rule import Found, Result, rule, unknown
 from .standards import without_permit
 from .stormwater import IMPERVIOUS
-
-if TYPE_CHECKING:
-    from ..hydrology.site import Comparison
 
 _GROUND = (
     "site",
@@ -37,7 +35,7 @@ _CORRECT_THE_MODEL = "Correct the model or the drawing so that they agree, or ex
 _REDRAW = "Draw the drainage areas so that each part of the site lies in exactly one."
 
 
-def is_off(comparison: "Comparison", screening: Screening) -> bool | None:
+def is_off(comparison: Comparison, screening: Screening) -> bool | None:
     """Whether a declared figure is beyond its tolerance; None where we have no figure of our own."""
     declared, ours = comparison.declared, comparison.ours
     if ours is None:
@@ -62,15 +60,15 @@ def _some(cases: Sequence[str]) -> str:
 def _missing(case: Case, question: str) -> Result:
     """An unknown, with the inputs that the runoff check found wanting."""
     wanted = " ".join(case.runoff.missing) if case.runoff else ""
-    soils = () if case.surroundings.features("soils") else (case.map_need("soils"),)
-    cover = () if case.plan.land_cover else ("land_cover",)
+    soils = () if case.mapped_layers.get("soils") else (case.map_need("soils"),)
+    cover = () if case.sent.get(Role.LAND_COVER) else ("land_cover",)
     needs = (*case.impervious_needs, *cover, *soils) or ("runoff",)
     if not wanted:
         return unknown(question, *needs)
     return Result(Status.UNKNOWN, f"{question}. {wanted}", needs=needs)
 
 
-@rule("Independent runoff check", "14.12(1)(d)", *_GROUND)
+@rule("Independent runoff check", "14.12(1)(d)", Kind.RUNOFF, *_GROUND)
 def runoff_check(case: Case, found: Found) -> Result | None:
     if stormwater_permit(found).permit is not Permit.REQUIRED:
         return None
@@ -87,7 +85,7 @@ def runoff_check(case: Case, found: Found) -> Result | None:
     return result.about(gaps)
 
 
-@rule("Pre-development curve numbers", "14.12 Table 1", *_GROUND)
+@rule("Pre-development curve numbers", "14.12 Table 1", Kind.RUNOFF, *_GROUND)
 def runoff_curve_numbers(case: Case, found: Found) -> Result | None:
     checks, areas = (case.runoff.cap_checks, case.runoff.areas) if case.runoff else ((), ())
     if not checks:
@@ -115,7 +113,7 @@ def runoff_curve_numbers(case: Case, found: Found) -> Result | None:
     return Result(Status.MET, "No declared pre-development curve number is above what Table 1 allows there.")
 
 
-@rule("Design storm depths", '14.04, "Design storm"', "runoff")
+@rule("Design storm depths", '14.04, "Design storm"', Kind.RUNOFF, "runoff")
 def runoff_storm_depths(case: Case, found: Found) -> Result | None:
     depths = [c for c in case.runoff.comparisons if c.kind == "rain"] if case.runoff else []
     if not depths:
@@ -131,7 +129,7 @@ def runoff_storm_depths(case: Case, found: Found) -> Result | None:
     return Result(Status.MET, "Each declared storm depth is the ordinance's.")
 
 
-@rule("Declared model figures", "14.12(1)(d)", *_GROUND)
+@rule("Declared model figures", "14.12(1)(d)", Kind.RUNOFF, *_GROUND)
 def runoff_model(case: Case, found: Found) -> Result | None:
     figures = [c for c in case.runoff.comparisons if c.kind != "rain"] if case.runoff else []
     if not figures:
@@ -158,7 +156,7 @@ def runoff_model(case: Case, found: Found) -> Result | None:
     return Result(Status.MET, f"The declared figures agree with ours, within {tolerances}.")
 
 
-@rule("Drainage areas", "14.12(1)(c)", "site", "drainage_areas")
+@rule("Drainage areas", "14.12(1)(c)", Kind.RUNOFF, "site", "drainage_areas")
 def runoff_drainage_areas(case: Case, found: Found) -> Result | None:
     runoff = case.runoff
     if runoff is None or not runoff.areas_drawn:
@@ -177,7 +175,7 @@ def runoff_drainage_areas(case: Case, found: Found) -> Result | None:
     )
 
 
-@rule("Declared peak flows", "14.03(2)(h)", "runoff", "drainage_areas")
+@rule("Declared peak flows", "14.03(2)(h)", Kind.RUNOFF, "runoff", "drainage_areas")
 def runoff_peak_increase(case: Case, found: Found) -> Result | None:
     peaks = case.runoff.declared_peaks if case.runoff else ()
     unpaired = [words for words in (case.runoff.missing if case.runoff else ()) if "peaks_pre_cfs" in words]

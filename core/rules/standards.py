@@ -6,7 +6,7 @@ from functools import wraps
 
 from ..base.wording import amount
 from ..model.facts import Use
-from ..model.findings import Permit, Status
+from ..model.findings import Kind, Permit, Status
 from ..ordinance.guidance import THERMAL_SOURCE
 from .case import Case
 from .cold_water import path_to_trout, where_runoff_goes
@@ -45,7 +45,7 @@ def with_stormwater_permit(standard: Standard) -> Standard:
     return where_required
 
 
-@rule("Erosion control standards", "14.11(3)", "disturbed", "exemptions")
+@rule("Erosion control standards", "14.11(3)", Kind.EROSION_STANDARD, "disturbed", "exemptions")
 def erosion_standards(case: Case, found: Found) -> Result:
     figure, area = case.figures["conservation_disturbed_sqft"], case.disturbed_sqft
     practice = found.get("exemption_conservation_practice")
@@ -64,13 +64,13 @@ def erosion_standards(case: Case, found: Found) -> Result:
     return without_permit(erosion_permit(found), "an erosion control") or applies
 
 
-@rule("Sediment control", "14.12(2)(a)", *IMPERVIOUS)
+@rule("Sediment control", "14.12(2)(a)", Kind.STORMWATER_STANDARD, *IMPERVIOUS)
 @with_stormwater_permit
 def sediment_control(case: Case, found: Found) -> Result:
     return Result(Status.APPLIES, f"Every stormwater plan must control sediment; {SEE_OFFICIAL_TEXT}.")
 
 
-@rule("Oil and grease control", "14.12(2)(b)", "proposed_use")
+@rule("Oil and grease control", "14.12(2)(b)", Kind.STORMWATER_STANDARD, "proposed_use")
 @with_stormwater_permit
 def oil_grease(case: Case, found: Found) -> Result:
     use, depth = case.facts.proposed_use, amount(case.figures["oil_grease_in"].value, "in")
@@ -85,7 +85,7 @@ def oil_grease(case: Case, found: Found) -> Result:
     )
 
 
-@rule("Runoff rate control", "14.12(2)(c)", *IMPERVIOUS)
+@rule("Runoff rate control", "14.12(2)(c)", Kind.STORMWATER_STANDARD, *IMPERVIOUS)
 @with_stormwater_permit
 def rate_control(case: Case, found: Found) -> Result:
     road = found.get("exemption_road_project")
@@ -95,7 +95,15 @@ def rate_control(case: Case, found: Found) -> Result:
     return result.adding(SEE_OFFICIAL_TEXT) if result.status is Status.APPLIES else result
 
 
-@rule("Infiltration", "14.12(2)(e)", "site", "closed_watersheds", "proposed_use", *IMPERVIOUS)
+@rule(
+    "Infiltration",
+    "14.12(2)(e)",
+    Kind.STORMWATER_STANDARD,
+    "site",
+    "closed_watersheds",
+    "proposed_use",
+    *IMPERVIOUS,
+)
 @with_stormwater_permit
 def infiltration(case: Case, found: Found) -> Result:
     closed, stay_on = found["closed_watershed"], amount(case.figures["stay_on_pct"].value, "%")
@@ -112,9 +120,9 @@ def infiltration(case: Case, found: Found) -> Result:
     if result.status is not Status.EXEMPT or closed.status in (Status.DOES_NOT_APPLY, Status.EXEMPT):
         return result
     if closed.status is Status.FLAG:
-        doubt = "but that is lost if staff confirm the closed watershed (14.12(2)(g))"
-        return replace(result, status=Status.FLAG, message=f"{result.message[:-1]}, {doubt}.")
-    doubt = f"{result.message[:-1]}, unless the site is in a closed watershed"
+        doubt = "that is lost if staff confirm the closed watershed (14.12(2)(g))"
+        return replace(result, status=Status.FLAG).adding(doubt)
+    doubt = f"{result.message} That holds unless the site is in a closed watershed"
     return unknown(doubt, *closed.needs or ("closed_watersheds",))
 
 
@@ -125,7 +133,7 @@ def _infiltration_outside_closed_watersheds(case: Case, found: Found) -> Result:
         return result
     if lifting := next((other for other in others if other.status is Status.EXEMPT), None):
         why = lifting.decision.reason if lifting.decision and lifting.decided else lifting.message
-        return Result(Status.EXEMPT, f"Exempt under {lifting.clause}: {why.removesuffix('.')}.")
+        return Result(Status.EXEMPT, f"It is exempt under {lifting.clause}.").adding(why)
     if result.status is not Status.APPLIES:
         return result
     if unsettled := next((other for other in others if other.status is Status.UNKNOWN), None):
@@ -137,7 +145,9 @@ def _infiltration_outside_closed_watersheds(case: Case, found: Found) -> Result:
     return result.adding(not_a_farm).adding(SEE_OFFICIAL_TEXT)
 
 
-@rule("Thermal control", "14.12(2)(f)", "site", "thermal_watersheds", "runoff_paths")
+@rule(
+    "Thermal control", "14.12(2)(f)", Kind.STORMWATER_STANDARD, "site", "thermal_watersheds", "runoff_paths"
+)
 @with_stormwater_permit
 def thermal_control(case: Case, found: Found) -> Result:
     guidance = f"that test is county guidance, not the clause's own ({THERMAL_SOURCE})"

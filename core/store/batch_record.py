@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..base.atomic import write_atomically
+from ..base.atomic import Drafts
 from ..base.errors import InputError
 from ..base.plain import from_plain, to_plain
 
@@ -24,6 +24,7 @@ class Record:
     reviewed: tuple[str, ...] = ()  # folders, in the summary's order
     refused: tuple[str, ...] = ()
     rows_without_submission: tuple[str, ...] = ()
+    summary_sha256: str = ""
 
 
 def read_record(batch_folder: Path) -> Record | None:
@@ -38,9 +39,10 @@ def read_record(batch_folder: Path) -> Record | None:
         return None
 
 
-def write_record(batch_folder: Path, record: Record) -> None:
-    text = json.dumps({"format": FORMAT, **to_plain(record)}, indent=1)
-    write_atomically(batch_folder / BATCH_JSON, text + "\n")
+def draft_record(drafts: Drafts, record: Record) -> None:
+    (drafts / BATCH_JSON).write_text(
+        json.dumps({"format": FORMAT, **to_plain(record)}, indent=1) + "\n", "utf-8"
+    )
 
 
 def reviewed_folders(batch_folder: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""A review's folder: writing its three outputs, and reading them back as a Review."""
+"""A review's folder, read back as a Review."""
 
 import json
 from dataclasses import replace
@@ -7,7 +7,8 @@ from typing import Any
 
 import shapely
 
-from ..base.errors import InputError
+from ..base.errors import InputError, LaterVersionError
+from ..base.locks import reading
 from ..base.plain import from_plain, to_plain
 from ..gis import vectors
 from ..model.findings import Finding
@@ -15,6 +16,7 @@ from ..model.plan import Feature
 from ..model.review import (
     FINDING_LAYERS,
     FORMAT,
+    MAP_LAYERS,
     REFERENCE_LAYERS,
     REVIEW_GPKG,
     REVIEW_JSON,
@@ -22,6 +24,7 @@ from ..model.review import (
 )
 from ..office.reference import HeldReference
 from ..ordinance.catalogue import OFFICIAL_URL
+from .first_release import completed
 from .geopackage import read_layers
 
 
@@ -41,6 +44,11 @@ def _shape_reference(finding: Finding) -> dict[str, Any] | None:
 
 def load_review(folder: Path, *, shapes: bool = True) -> Review:
     """Open a saved review. Without `shapes`, its GeoPackage is left unread."""
+    with reading(folder, REVIEW_JSON):
+        return _loaded(folder, shapes)
+
+
+def _loaded(folder: Path, shapes: bool) -> Review:
     path = folder / REVIEW_JSON
     if not path.is_file():
         raise InputError(f"{folder} holds no {REVIEW_JSON}. Name the folder that a review was written to.")
@@ -48,8 +56,8 @@ def load_review(folder: Path, *, shapes: bool = True) -> Review:
     try:
         document = json.loads(path.read_text("utf-8-sig"))
         if document["format"] > FORMAT:
-            raise InputError(f"{path} was written by a later version of planreview. Upgrade to open it.")
-        review: Review = from_plain(Review, document)
+            raise LaterVersionError(path)
+        review: Review = from_plain(Review, completed(document))
     except (OSError, ValueError, KeyError, TypeError, AttributeError, ArithmeticError) as error:
         raise InputError(f"{path} cannot be read ({error}). {remedy}") from error
     if not shapes:
@@ -58,7 +66,9 @@ def load_review(folder: Path, *, shapes: bool = True) -> Review:
         with (folder / REVIEW_GPKG).open("rb") as start:
             if start.read(6) != b"SQLite":
                 raise ValueError("it is not a GeoPackage")
-        layers = read_layers(folder / REVIEW_GPKG)
+        layers = read_layers(folder / REVIEW_GPKG, MAP_LAYERS)
+        if "site" not in layers:
+            raise ValueError("it has no site")
     except vectors.read_errors() as error:
         raise InputError(f"{folder / REVIEW_GPKG} cannot be read ({error}). {remedy}") from error
     drawn = {f.fields["rule"]: f.shape for name in FINDING_LAYERS.values() for f in layers.get(name, ())}

@@ -1,6 +1,6 @@
 """Map layers to and from a GeoPackage."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -33,9 +33,9 @@ def _column(values: list[Any]) -> tuple[type, list[Any]]:
     return str, [None if value is None else str(value) for value in values]
 
 
-def read_layers(path: Path) -> dict[str, tuple[MapFeature, ...]]:
+def read_layers(path: Path, wanted: Collection[str]) -> dict[str, tuple[MapFeature, ...]]:
     layers = {}
-    for name in vectors.layer_names(path):
+    for name in (name for name in vectors.layer_names(path) if name in wanted):
         raw = vectors.read_raw(path, name)
         layers[name] = tuple(
             # NaN, which stands for a missing number, is the one value that differs from itself.

@@ -3,6 +3,7 @@
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from ..base.errors import InputError
@@ -39,3 +40,12 @@ def unpack_inputs(path: Path, scratch: Path, given: Sequence[str]) -> tuple[tupl
     files = tuple(scratch / SUBMISSION / PureWindowsPath(name).name for name in given)
     submission = files if all(file.is_file() for file in files) else (scratch / SUBMISSION,)
     return submission, next((scratch / _OFFICIAL_TEXT).glob("*"), None)
+
+
+def unpack_official_text(path: Path, scratch: Path) -> Path | None:
+    """Without the submission, which may be large."""
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        for name in archive.namelist():
+            if name.startswith(f"{_OFFICIAL_TEXT}/"):
+                return Path(archive.extract(name, scratch))
+    return None

@@ -1,25 +1,26 @@
 """Everything that a reviewer enters, kept one file an entry.
 
-No entry is ever rewritten or removed. So a crash can lose only the entry being saved, two programs can
-write at once with no lock, and carrying a round forward is copying files.
+No entry is ever rewritten or removed. So a crash can lose only the entry being saved, and carrying a round
+forward is copying files.
 """
 
 import json
 import uuid
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..base.atomic import write_atomically
-from ..base.errors import InputError
+from ..base.atomic import Drafts, staging
+from ..base.errors import InputError, LaterVersionError
 from ..base.plain import from_plain, to_plain
-from ..model.findings import Decision
+from ..model.findings import Action, Decision, Status
 from ..model.review import Mark
 
 JOURNAL_FOLDER = "decisions"
-FORMAT = 1
+FORMAT = 2  # so that the first release, which would review the plan again to take one in, refuses it
 _STAMP = "%Y%m%dT%H%M%S%f"
 
 
@@ -54,12 +55,31 @@ class CommentNumbers:
     numbers: tuple[CommentNumber, ...]
 
 
-Entry = Decision | ChecklistMark | EventDate | CommentNumbers
+@dataclass(frozen=True)
+class Restatement:
+    """Another version has reviewed the same plan, so decisions that rested on `was` now rest on `now`."""
+
+    rule: str
+    was: Mapping[str, str]
+    now: Mapping[str, str]
+    confirmed: Status | None  # the earlier computed result, where the later differs
+
+    def applied_to(self, decision: Decision) -> Decision:
+        if decision.rule != self.rule or any(
+            self.was.get(key, was) != was for key, was in decision.basis.items()
+        ):
+            return decision
+        status = decision.status or (self.confirmed if decision.action is Action.CONFIRM else None)
+        return replace(decision, basis=self.now, status=status)
+
+
+Entry = Decision | ChecklistMark | EventDate | CommentNumbers | Restatement
 _KINDS: dict[str, type] = {
     "decision": Decision,
     "checklist": ChecklistMark,
     "date": EventDate,
     "comments": CommentNumbers,
+    "restated": Restatement,
 }
 
 
@@ -69,6 +89,29 @@ class Journal:
 
     def of(self, kind: type) -> list[Any]:
         return [entry for entry in self.entries.values() if isinstance(entry, kind)]
+
+    @cached_property
+    def decisions(self) -> list[Decision]:
+        made: list[Decision] = []
+        for entry in self.entries.values():
+            if isinstance(entry, Decision):
+                made.append(entry)
+            elif isinstance(entry, Restatement):
+                made = [entry.applied_to(decision) for decision in made]
+        return made
+
+    def only(self, names: Collection[str]) -> "Journal":
+        return Journal({name: entry for name, entry in self.entries.items() if name in names})
+
+    def joined(self, other: "Journal") -> "Journal":
+        entries = other.entries | self.entries
+        return Journal({name: entries[name] for name in sorted(entries)})
+
+    def adding(self, *entries: Entry) -> "Journal":
+        added = dict(self.entries)
+        for entry in entries:
+            added[f"{_next_moment(added):{_STAMP}}-{uuid.uuid4().hex[:8]}-{_kind_of(entry)}"] = entry
+        return Journal(added)
 
 
 def entry_paths(review_folder: Path) -> list[Path]:
@@ -85,28 +128,34 @@ def read_journal(review_folder: Path) -> Journal:
 
 
 def append(review_folder: Path, entry: Entry) -> None:
-    kind = next(name for name, kind in _KINDS.items() if isinstance(entry, kind))
-    text = json.dumps({"format": FORMAT, "kind": kind, **to_plain(entry)}, indent=1, ensure_ascii=False)
-    name = f"{_next_moment(review_folder):{_STAMP}}-{uuid.uuid4().hex[:12]}-{kind}.json"
-    write_atomically(review_folder / JOURNAL_FOLDER / name, text + "\n")
+    with staging(review_folder) as drafts:
+        draft_entries(drafts, review_folder, read_journal(review_folder).adding(entry))
 
 
-def carry_forward(earlier_folder: Path, later_folder: Path) -> int:
-    """Copy the entries that the later review lacks, and say how many."""
-    read_journal(earlier_folder)
-    have = {path.name for path in entry_paths(later_folder)}
-    lacking = [path for path in entry_paths(earlier_folder) if path.name not in have]
-    for path in lacking:
-        write_atomically(later_folder / JOURNAL_FOLDER / path.name, path.read_bytes())
-    return len(lacking)
+def draft_entries(
+    drafts: Drafts, review_folder: Path, journal: Journal, carried_from: Path | None = None
+) -> None:
+    """Each entry that the folder lacks. One from an earlier round is copied as it was written."""
+    have = {path.stem for path in entry_paths(review_folder)}
+    carried = {path.stem: path for path in entry_paths(carried_from)} if carried_from else {}
+    for name, entry in journal.entries.items():
+        if name not in have:
+            stored = {"format": FORMAT, "kind": _kind_of(entry), **to_plain(entry)}
+            text = json.dumps(stored, indent=1, ensure_ascii=False) + "\n"
+            content = carried[name].read_bytes() if name in carried else text.encode("utf-8")
+            (drafts / f"{JOURNAL_FOLDER}/{name}.json").write_bytes(content)
 
 
-def _next_moment(review_folder: Path) -> datetime:
+def _kind_of(entry: Entry) -> str:
+    return next(name for name, kind in _KINDS.items() if isinstance(entry, kind))
+
+
+def _next_moment(names: Iterable[str]) -> datetime:
     """Now, or just after the newest entry where another computer's clock runs ahead of this one."""
     moments = [datetime.now(UTC)]
-    for path in entry_paths(review_folder):
+    for name in names:
         try:
-            written = datetime.strptime(path.stem.partition("-")[0], _STAMP)
+            written = datetime.strptime(name.partition("-")[0], _STAMP)
         except ValueError:
             continue
         moments.append(written.replace(tzinfo=UTC) + timedelta(microseconds=1))
@@ -117,7 +166,7 @@ def _read_entry(path: Path) -> Entry:
     try:
         stored = json.loads(path.read_text("utf-8-sig"))
         if stored["format"] > FORMAT:
-            raise InputError(f"{path} was written by a later version of planreview. Upgrade to open it.")
+            raise LaterVersionError(path)
         entry: Entry = from_plain(_KINDS[stored["kind"]], stored)
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(

@@ -12,8 +12,9 @@ from functools import cached_property
 import numpy as np
 
 from ..gis.grid import round_half_up, whole_sqft
+from ..model.terrain import ClosedBy
 from .cells import Heights, Integers
-from .criteria import ClosedBy, Criteria
+from .criteria import Criteria
 from .graph import OUTSIDE, roots_of
 from .nesting import Nesting
 from .ponds import Ponds

@@ -1,19 +1,14 @@
 """The tests that make a depression a closed watershed."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property
 
 from ..base.errors import InputError
 from ..gis.grid import round_half_up, whole_sqft
 from ..hydrology.runoff import runoff_in
+from ..model.terrain import ClosedBy
 
 _HALF_STEP_FT = 0.005  # depths are compared to the hundredth of a foot
-
-
-class ClosedBy(StrEnum):
-    SIZE = "size"
-    STORM = "storm"
 
 
 @dataclass(frozen=True)

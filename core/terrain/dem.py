@@ -209,8 +209,6 @@ def write_window(
     window = source.window_under(shapely.segmentize(box, max(box.length / 64, 1))).overlap(source.grid.whole)
     if not window.cells:
         window = Window(-1, -1, 0, 0)  # one empty cell: the copy, like the DEM, has nothing for these bounds
-    if out.resolve() in {file.resolve() for file in dem_files(dem)}:
-        raise InputError(f"{out} is the DEM that is being read. Write to another folder.")
     with replacing(out) as draft:
         write_feet(draft, source.read(window), source.grid.part(window))
 

@@ -9,11 +9,12 @@ import numpy as np
 import shapely
 
 from ..base.progress import Progress
+from ..model.terrain import Ending
 from .cells import Heights, Window
 from .criteria import Criteria
 from .dem import Dem
 from .units import cell_size_ft
-from .vicinity import Ending, Trace, Vicinity, study
+from .vicinity import Trace, Vicinity, study
 from .watersheds import Watershed
 from .workers import Tiling, read_all
 

@@ -8,6 +8,7 @@ import shapely
 
 from ..base.errors import InputError
 from ..gis.projection import moved, mover
+from ..gis.tables import field_names, last_row
 from ..gis.vectors import Columns, layer_names, read_errors, read_raw, write_raw
 from ..model.notes import Note
 from .cells import Grid
@@ -62,6 +63,14 @@ def read_shapes(path: Path | None, name: str, grid: Grid) -> tuple[list[Any], li
     return list(shapes), notes
 
 
+def is_watershed_file(path: Path) -> bool:
+    """One that we mapped, whatever layers have been added. An office's own map has the same layer names."""
+    has_our_fields = all(
+        field_names(path, layer) - {"fid", "geom"} == set(_FIELDS) for layer in (WATERSHEDS, INUNDATION)
+    )
+    return has_our_fields and last_row(path, COVERAGE) == 1
+
+
 class WatershedFile:
     """A GeoPackage that grows a few watersheds at a time."""
 
@@ -90,10 +99,7 @@ class WatershedFile:
 
     def _write(self, layer: str, shapes: list[Any], columns: Columns, append: bool) -> None:
         multis = [shapely.MultiPolygon([one]) if one.geom_type == "Polygon" else one for one in shapes]
-        try:
-            write_raw(self._path, layer, multis, columns, "MultiPolygon", self._crs, append, will_grow=True)
-        except read_errors() as error:
-            raise OSError(str(error)) from error
+        write_raw(self._path, layer, multis, columns, "MultiPolygon", self._crs, append, will_grow=True)
 
 
 def _columns(rows: list[dict[str, Any]]) -> Columns:

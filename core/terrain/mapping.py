@@ -6,15 +6,18 @@ from pathlib import Path
 
 from ..base.atomic import replacing
 from ..base.errors import InputError
+from ..base.ownership import check_free
 from ..base.progress import SILENT, Progress
+from ..gis.tables import carry_over
 from ..model.notes import Note
+from ..model.terrain import ClosedBy
 from .cells import Reader, reader_of
-from .criteria import ClosedBy, Criteria
+from .criteria import Criteria
 from .culverts import place_culverts
 from .dem import open_dem
 from .files import dem_files
 from .flooding import Ground
-from .layers import WatershedFile, read_shapes
+from .layers import COVERAGE, INUNDATION, WATERSHEDS, WatershedFile, is_watershed_file, read_shapes
 from .survey import survey
 from .units import cell_size_ft
 from .watersheds import Watersheds, on_roads
@@ -53,7 +56,10 @@ def map_closed_watersheds(
     culvert_shapes, culvert_notes = read_shapes(culverts, "culverts", grid)
     road_shapes, road_notes = read_shapes(roads, "roads", grid)
 
-    with replacing(out) as draft, Shelf(replace(tiling, scratch_folder=draft.parent)) as shelf:
+    with (
+        replacing(out, is_watershed_file) as draft,
+        Shelf(replace(tiling, scratch_folder=draft.parent)) as shelf,
+    ):
         read: Reader = source.read
         if 4 * grid.whole.cells <= tiling.memory_bytes:  # else each pass reads the file again
             read = reader_of(read_all(read, grid.whole, tiling, progress.part(0, 0.05)))
@@ -64,6 +70,7 @@ def map_closed_watersheds(
         ground = Ground(surveyed.voids.read, grid.whole, cell_ft, passes)
         found = Watersheds(ground, criteria, tiling, shelf, progress.part(0.1, 0.75))
 
+        carry_over(out, draft, but_for=(WATERSHEDS, INUNDATION, COVERAGE))
         file = WatershedFile(draft, grid.crs, criteria.curve_number, surveyed.coverage)
         at_edge = on_road = 0
         for batch in found.outlined(grid, surveyed, progress.part(0.75, 1)):
@@ -104,3 +111,4 @@ def _check_output(out: Path, inputs: list[Path | None]) -> None:
         raise InputError(f"The output is a GeoPackage, and {out} is not one. Give a name that ends in .gpkg.")
     if out.resolve() in {path.resolve() for path in inputs if path}:
         raise InputError(f"{out} is also an input, and would be replaced. Give another name for the output.")
+    check_free(out, is_watershed_file)

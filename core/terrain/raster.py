@@ -64,6 +64,14 @@ def read_cells(raster: Raster, window: Window) -> tuple[NDArray[Any], Flags | No
 
 def write_feet(path: Path, heights: Heights, grid: Grid) -> None:
     """A compressed GeoTIFF that records its heights as feet."""
+    _write_feet(path, heights, grid)
+    try:  # GDAL writes the end of the file as it closes it, and says nothing if the disk is full by then
+        read_cells(describe(path), Window(grid.rows - 1, 0, grid.rows, grid.columns))
+    except InputError as error:
+        raise OSError("the heights were not written whole") from error
+
+
+def _write_feet(path: Path, heights: Heights, grid: Grid) -> None:
     cells = np.where(np.isnan(heights), _NODATA, heights).astype(np.float32)
     transform = (grid.west, grid.cell_x, 0.0, grid.north, 0.0, -grid.cell_y)
     if _HAS_RASTERIO:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import shapely
 
 from ..base.progress import Progress
 from ..model.notes import Note
+from ..model.terrain import Ending
 from .cells import Flags, Grid, Heights, Integers, reader_of
 from .closure import OPEN, Closure
 from .criteria import Criteria
@@ -24,13 +24,6 @@ from .workers import Shelf, Tiling
 
 STREAM_REACH_FT = 30.0  # a mapped stream can lie this far from the DEM's channel
 _STARTS = 120  # about this many places on the site, and as many on its disturbed area, are traced
-
-
-class Ending(StrEnum):
-    TROUT_STREAM = "trout_stream"
-    CLOSED_WATERSHED = "closed_watershed"
-    LEAVES_DEM = "leaves_dem"
-    BEYOND_LIMIT = "beyond_limit"  # the DEM goes on, but the window could grow no further
 
 
 @dataclass(frozen=True)

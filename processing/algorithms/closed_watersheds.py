@@ -73,7 +73,7 @@ class ClosedWatersheds(Algorithm):
         if (dem := office.dem) is None:
             raise InputError("No elevation model was given. Choose one here, or in QGIS's options.")
         curve_number = run.number("CURVE_NUMBER")
-        criteria = criteria_from(office.figures, curve_number, office.noise_pond_sqft, office.noise_depth_ft)
+        criteria = criteria_from(office, curve_number)
         options: dict[str, Any] = {
             "z_units": office.dem_units if units == _FROM_THE_FILE else units,
             "culverts": run.path("CULVERTS"),

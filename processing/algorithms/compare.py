@@ -33,6 +33,7 @@ class Compare(Algorithm):
         self.add(QgsProcessingParameterFile("EARLIER", "Folder of the earlier review", folder))
         self.add(QgsProcessingParameterFile("LATER", "Folder of the later review", folder))
         self.add(QgsProcessingParameterBoolean("CARRY", "Carry decisions and comment numbers forward", True))
+        self.add_same_project()
         self.addOutput(QgsProcessingOutputHtml("COMPARISON", "Comparison"))
         self.addOutput(QgsProcessingOutputFile("CHANGES", "Geometry that changed"))
         for name, label in (("RESOLVED", "Resolved"), ("STILL_OPEN", "Still open"), ("NEW", "New")):
@@ -60,8 +61,10 @@ class Compare(Algorithm):
         earlier, later = self._earlier, self._later
         if earlier.resolve() == later.resolve():
             raise InputError("Both folders hold the same review. Choose the folders of two rounds.")
-        carry = self.parameterAsBoolean(run.parameters, "CARRY", run.context)
-        comparison = run.core(lambda progress: compare(earlier, later, carry=carry, progress=progress))
+        carry, same = run.is_ticked("CARRY"), run.is_ticked("SAME_PROJECT")
+        comparison = run.core(
+            lambda progress: compare(earlier, later, carry=carry, same_project=same, progress=progress)
+        )
         for line in comparison_lines(comparison):
             run.feedback.pushInfo(line)
         self._title = comparison.later.title

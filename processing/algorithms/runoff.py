@@ -75,18 +75,20 @@ class Runoff(OneMeasure):
 
     def work(self, run: Run) -> Outputs:
         from ...core.base.atomic import write_atomically
-        from ...core.outputs.reports.report import runoff_html
+        from ...core.outputs.reports.report import RUNOFF_PAGE, runoff_html
 
         review = self.measured(run)
         if review.runoff is None:
             raise InputError(
                 "There is nothing to work from. Give a land cover layer, and reference layers with soils."
             )
-        for words in review.runoff["missing"]:
+        for words in review.runoff.missing:
             run.feedback.pushWarning(words)
         page = run.output_path("REPORT")
-        write_atomically(page, runoff_html(review))
-        numbers = {f"CN_{phase.upper()}": review.runoff["total"][phase]["curve_number"] for phase in _PHASES}
+        write_atomically(page, RUNOFF_PAGE.sealed(runoff_html(review)), RUNOFF_PAGE.is_ours)
+        numbers = {
+            f"CN_{phase.upper()}": getattr(review.runoff.total, phase).curve_number for phase in _PHASES
+        }
         return {"OUTPUT": self.write_layer(run, review), "REPORT": str(page), **numbers}
 
 

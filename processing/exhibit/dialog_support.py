@@ -72,7 +72,7 @@ def prepare_layout(review_folder: Path, options: ExhibitOptions, progress: Progr
     folder = _new_folder(review_folder.absolute())
     try:
         drafted = draft_exhibit(review_folder, options, folder, progress.cancelled)
-        (folder / _ACCESSIBLE).write_text(exhibit_html([drafted.in_full]), "utf-8")
+        (folder / _ACCESSIBLE).write_bytes(exhibit_html([drafted.in_full]).encode())
         progress.step(1)
     except Exception:
         shutil.rmtree(folder, ignore_errors=True)

@@ -8,6 +8,7 @@ from qgis.PyQt.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 
 from ...core.base.errors import InputError
 from ...core.base.version import VERSION
+from ...core.jobs.exhibit_files import MAKER
 from ...core.outputs.exhibit.paper import MM_PER_INCH
 
 _PDF_DPI = 300
@@ -46,7 +47,7 @@ class Printer:
         if self._writer is None:
             self._writer = QPdfWriter(str(self._new_file()))
             self._writer.setTitle(self._title)
-            self._writer.setCreator(f"planreview {VERSION}, with QGIS {Qgis.version()}")
+            self._writer.setCreator(f"{MAKER} {VERSION}, with QGIS {Qgis.version()}")
             self._writer.setResolution(_PDF_DPI)
         paper = layout.pageCollection().page(index).rect()
         size = QSizeF(paper.width(), paper.height())
@@ -66,5 +67,7 @@ class Printer:
         paper = layout.pageCollection().page(index).rect()
         size = QSize(*(round(side / MM_PER_INCH * _PNG_DPI) for side in (paper.width(), paper.height())))
         image = QgsLayoutExporter(layout).renderPageToImage(index, size, _PNG_DPI)
-        if not image.convertToFormat(QImage.Format.Format_RGB32).save(str(self._new_file()), "PNG"):
+        image = image.convertToFormat(QImage.Format.Format_RGB32)
+        image.setText("Software", MAKER)
+        if not image.save(str(self._new_file()), "PNG"):
             raise InputError(f"Cannot write a PNG in {self._folder}. Check that the disk has room.")

@@ -55,7 +55,7 @@ def publish(
         printer = Printer(scratch, output.suffix, title)
         _print(drafts, printer, options.imagery, progress.part(0.3, 1))
         files = {**printer.files, HTML: scratch / f"exhibit{HTML}"}
-        files[HTML].write_text(exhibit_html([one.in_full for one in drafted]), "utf-8")
+        files[HTML].write_bytes(exhibit_html([one.in_full for one in drafted]).encode())
         progress.step(1)
         made = hand_over(files, output, None if packet else folders[0])
     return replace(made, warnings=(*made.warnings, *left_out(given)))

@@ -14,6 +14,7 @@ from planreview.core.dock.outline import outline
 from planreview.core.dock.saved import load_saved
 from planreview.core.dock.tracing import TracedShape
 from planreview.core.jobs import review as reviewing
+from planreview.core.jobs import saving
 from planreview.core.jobs.decide import decide
 from planreview.core.model.findings import Action, Decision, Group
 from planreview.core.model.plan import Role
@@ -116,7 +117,7 @@ def test_anothers_entry_shows_even_where_the_folder_cannot_be_rewritten(reviewed
     def locked(*_):
         raise PermissionError(13, "In use")
 
-    monkeypatch.setattr(reviewing, "write_outputs", locked)
+    monkeypatch.setattr(saving, "write_layers", locked)
     again = load_saved(reviewed.folder)
     assert again.review.finding(RULE).decided
     assert "In use" in again.caution
@@ -133,7 +134,7 @@ def test_the_outline_lists_every_finding_note_and_guidance_once_the_urgent_first
 def test_the_runoff_page_shows_ground_that_could_not_be_classed(example):
     review = reviewing.review_in_memory(reviewing.Request((example.submission,)))  # with no soil map
     text = Tags(pages.figures_page(review, 100)).text
-    assert review.runoff["gaps"][0]["reason"] in text
+    assert review.runoff.gaps[0].reason in text
     assert "No elevation model was read" in text
 
 

@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 from shapely import Polygon, box
 
 from planreview.core.base.errors import CancelledError, InputError
+from planreview.core.base.plain import from_plain, to_plain
 from planreview.core.base.progress import Progress
 from planreview.core.hydrology.calculator import calculate
-from planreview.core.hydrology.site import Ground, check_runoff, read_declared
+from planreview.core.hydrology.declared import read_declared
+from planreview.core.hydrology.site import Ground, check_runoff
 from planreview.core.model.plan import Feature
 from planreview.core.ordinance.figures import COUNTY_FIGURES, storm_depths_in, table_1
 from planreview.core.outputs.reports.hydrograph_plot import hydrograph_svg
@@ -163,7 +165,7 @@ def test_with_no_inputs_nothing_is_known():
     result = check(tc=(None, None), **vars(Ground(SITE, SITE)))
     assert result.total.after.curve_number is result.first_flush_cuft is None
     assert "impervious_existing" in result.missing[0]
-    assert hydrograph_svg(result.as_json(), 100) == ""
+    assert hydrograph_svg(result, 100) == ""
 
 
 def test_soil_under_pavement_is_not_needed():
@@ -212,7 +214,7 @@ def test_without_a_time_of_concentration_only_peaks_are_unknown():
     assert two_year.before.depth_in == 0.55 and two_year.after.peak_cfs
     assert two_year.before.peak_cfs is two_year.increase.peak_cfs is None
     assert len(result.missing) == 1 and "tc_pre_min" in result.missing[0]
-    assert "Before: not known" in hydrograph_svg(result.as_json(), 2)
+    assert "Before: not known" in hydrograph_svg(result, 2)
 
 
 def test_a_flow_path_gives_the_time_and_checks_the_stated_one():
@@ -338,10 +340,10 @@ def test_the_check_can_be_cancelled():
 
 def test_the_plot_is_drawn_from_plain_json():
     result = check()
-    plain = json.loads(json.dumps(result.as_json(), allow_nan=False))
-    assert plain == result.as_json() and "shape" not in json.dumps(plain)
+    plain = json.loads(json.dumps(to_plain(result), allow_nan=False))
+    assert plain == to_plain(result) and "shape" not in json.dumps(plain)
     plain["total"]["name"] = '<b> & "x"'
-    plot = ElementTree.fromstring(hydrograph_svg(plain, 100))
+    plot = ElementTree.fromstring(hydrograph_svg(from_plain(type(result), plain), 100))
     after, before = plot.findall("{*}polyline")
     assert before.get("stroke-dasharray") and not after.get("stroke-dasharray")
     words = "".join(plot.itertext())
@@ -355,4 +357,4 @@ def test_a_storm_with_no_runoff_still_plots():
         impervious_after=NONE,
         land_cover=[feature(SITE, pre="woods", post="woods")],
     )
-    assert hydrograph_svg(dry.as_json(), 1).count("peak 0.00 cfs</text>") == 2
+    assert hydrograph_svg(dry, 1).count("peak 0.00 cfs</text>") == 2

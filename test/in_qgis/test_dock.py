@@ -19,6 +19,7 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QTextDocument
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QFileDialog, QLabel
+from versions import upgrade
 
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.review import Request, review_into
@@ -355,11 +356,11 @@ def test_the_example_shows_terrain_and_runoff_and_leaves_the_office_alone(user, 
     user.wait()
     user.run()
     assert office_file() is None
-    figures, storms = user.dock.figures, {one["years"]: one for one in user.review.runoff["total"]["storms"]}
-    assert f"{user.review.terrain['watersheds'][0]['outlet_ft']} ft" in figures.toPlainText()
-    assert f"{storms[100]['after']['peak_cfs']:.2f}" in figures.toPlainText()
+    figures, storms = user.dock.figures, {one.years: one for one in user.review.runoff.total.storms}
+    assert f"{user.review.terrain.watersheds[0].outlet_ft} ft" in figures.toPlainText()
+    assert f"{storms[100].after.peak_cfs:.2f}" in figures.toPlainText()
     figures.followed.emit("storm", "2")
-    assert f"{storms[2]['after']['volume_cuft']:,}" in figures.toPlainText()
+    assert f"{storms[2].after.volume_cuft:,}" in figures.toPlainText()
     for key in list(user.dock.findings.tree.items_by_key):
         assert user.read(key)
 
@@ -460,9 +461,9 @@ def test_deleted_outputs_are_named_and_review_brings_them_back(user, plan, proje
     user.choose(user.dock.outputs.more, "Show the whole site")
     assert not project.layerTreeRoot().children()
     user.decide(DISTURBED, Action.CONFIRM, "Checked")
-    assert user.dock.banner.message.startswith("Your entry is saved")
-    assert not user.dock.banner.offer.isVisible()  # trying again would enter it twice
+    assert user.dock.banner.message.startswith("Your entry is not saved")
     user.run()
+    user.decide(DISTURBED, Action.CONFIRM, "Checked")
     assert user.review.finding(DISTURBED).decided
     assert len(project.layerTreeRoot().children()) == 1
 
@@ -518,3 +519,25 @@ def test_an_exhibit_for_the_designer_is_drafted_in_the_background_and_can_be_can
     user.wait()
     assert not project.layoutManager().layouts()
     assert not list(user.desk.saved.folder.glob("layouts/*"))
+
+
+def test_an_earlier_versions_review_is_shown_as_saved_with_an_offer(user, plan, monkeypatch):
+    user.run(plan)
+    folder, fee = user.desk.saved.folder, user.review.fee.total
+    upgrade(monkeypatch, {"fee_erosion": 350})
+    user.desk.open_folder(folder)
+    wait_until(lambda: "this version would change it" in user.dock.banner.message)
+    user.wait()
+    assert user.review.fee.total == fee
+    user.press(user.dock.banner.offer)
+    assert user.review.fee.total == fee + 100
+    assert "(+$100.00)" in user.dock.banner.message
+
+
+def test_another_projects_files_replace_a_review_only_on_the_reviewers_word(user, tmp_path):
+    user.run(write_plan(tmp_path / "plan", 'project_name = "Oak"'))
+    write_plan(tmp_path / "plan", 'project_name = "Elm"')
+    user.run()
+    assert (user.review.title, user.dock.banner.offer.text()) == ("Oak", "It is the same project")
+    user.press(user.dock.banner.offer)
+    assert user.review.title == "Elm"

@@ -34,7 +34,7 @@ from qgis.PyQt.QtXml import QDomDocument
 
 from planreview.core.base.errors import InputError
 from planreview.core.jobs.decide import decide
-from planreview.core.jobs.review import open_review
+from planreview.core.jobs.saved import open_review
 from planreview.core.model.findings import Action, Status
 from planreview.core.outputs.exhibit.items import Grid, Map, Text
 from planreview.core.terrain.dem import write_heights

@@ -11,7 +11,8 @@ from qgis.core import QgsProcessingAlgRunnerTask, QgsProcessingContext, QgsProce
 from qgis.PyQt.QtCore import QEventLoop, QTimer
 
 from planreview.cli.main import main
-from planreview.core.store.batch_record import Record, write_record
+from planreview.core.base.atomic import staging
+from planreview.core.store.batch_record import Record, draft_record
 from planreview.processing.exhibit.options import ExhibitOptions
 
 
@@ -19,7 +20,8 @@ from planreview.processing.exhibit.options import ExhibitOptions
 def batch(tmp_path_factory):
     folder = tmp_path_factory.mktemp("batch")
     names = tuple(review_site(name, folder).name for name in ("narrow_lot", "road"))
-    write_record(folder, Record(finished=True, reviewed=names, refused=("unreadable",)))
+    with staging(folder) as drafts:
+        draft_record(drafts, Record(finished=True, reviewed=names, refused=("unreadable",)))
     return folder
 
 

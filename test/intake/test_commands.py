@@ -44,7 +44,7 @@ def test_a_blank_submission_can_be_filled_in_and_is_never_overwritten(tmp_path, 
         "connected",
     ]
     for name in ("site", "disturbed"):
-        vectors.write_layer(plan, name, site()[name], "Polygon")
+        site()[name].to_file(plan, layer=name)
     filled = re.sub(r"(?m)^# (\w+ = )", r"\1", facts.read_text().partition("# Only if")[0]).replace(
         '""', '"a"'
     )

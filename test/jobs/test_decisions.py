@@ -9,7 +9,7 @@ from sites import box, status
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.jobs.decide import decide, mark_items, set_date
-from planreview.core.jobs.review import open_review
+from planreview.core.jobs.saved import open_review
 from planreview.core.model.findings import Action, Status
 from planreview.core.model.review import Mark
 from planreview.core.store.folder import load_review
@@ -108,7 +108,7 @@ def test_a_crash_while_saving_loses_no_saved_decision(dying_at, kept, review_rou
     replace = Path.replace
 
     def dying(draft, target):
-        if draft.name.endswith(dying_at):
+        if Path(target).name.endswith(dying_at):
             raise KeyboardInterrupt
         return replace(draft, target)
 

@@ -183,7 +183,7 @@ def test_another_projects_decisions_are_not_carried_in(review_round, capsys):
     assert main(["compare", str(first), str(other)]) == 1
     assert contents(other) == before
     assert main(["compare", str(first), str(other), "--no-carry"]) == 0
-    assert "do not overlap" in capsys.readouterr().out
+    assert "different ground" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from planreview.core.base.errors import InputError
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.letter import LetterKind, write_letter
 from planreview.core.jobs.record import verify, write_record
-from planreview.core.jobs.review import open_review
+from planreview.core.jobs.saved import open_review
 from planreview.core.model.findings import Action
 
 
@@ -72,10 +72,9 @@ def test_a_figure_changed_along_with_its_hash_is_found(record):
     files["review.json"] = json.dumps(review).encode()
     manifest["sha256"]["review.json"] = hashlib.sha256(files["review.json"]).hexdigest()
     result = verify(rewritten(record, files | {"manifest.json": json.dumps(manifest)}))
-    assert (result.damaged, result.differences) == (
-        (),
-        ("measures.disturbed_sqft: recorded 3999, now 10000",),
-    )
+    assert result.differences == ("measures.disturbed_sqft: recorded 3999, now 10000",)
+    assert "review.gpkg does not agree with review.json" in result.damaged
+    assert not result.passed
 
 
 def test_a_record_does_not_swallow_an_earlier_one(review_round):

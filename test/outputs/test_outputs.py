@@ -14,7 +14,7 @@ import planreview
 from planreview.cli.main import main
 from planreview.core.base.errors import CancelledError
 from planreview.core.base.progress import Progress
-from planreview.core.jobs.review import Request, review_again, review_into
+from planreview.core.jobs.review import Request, review_into, try_again
 from planreview.core.store.folder import as_json, load_review
 
 
@@ -77,7 +77,7 @@ def test_each_finding_with_a_shape_is_in_the_geopackage(example_review):
 def test_a_saved_review_opens_whole_and_can_be_made_again_alone(example_review):
     stored = json.loads((example_review / "review.json").read_text("utf-8"))
     assert as_json(load_review(example_review)) == stored
-    assert as_json(review_again(example_review)) == stored
+    assert as_json(try_again(example_review)) == stored
 
 
 def test_applicants_text_stays_text(tmp_path, capsys):
@@ -98,7 +98,7 @@ def test_the_official_text_is_quoted_in_place_of_the_summary(tmp_path):
     planreview.review(write_submission(tmp_path / "plan"), tmp_path / "out", office=tmp_path / "office.toml")
     (tmp_path / "law.json").unlink()
     assert "<q>Made-up words of the law.</q>" in (tmp_path / "out/report.html").read_text("utf-8")
-    assert "Made-up words of the law." in [clause.text for clause in review_again(tmp_path / "out").clauses]
+    assert "Made-up words of the law." in [clause.text for clause in try_again(tmp_path / "out").clauses]
 
 
 def test_the_reviewers_facts_win_with_a_note(tmp_path):
@@ -178,7 +178,7 @@ def test_both_engines_give_the_same_review(example, example_review, tmp_path, mo
     assert [on_fiona[key] for key in ("measures", "findings")] == [
         usual[key] for key in ("measures", "findings")
     ]
-    assert as_json(review_again(tmp_path)) == on_fiona
+    assert as_json(try_again(tmp_path)) == on_fiona
 
 
 def test_the_real_house_lot(shared, tmp_path):
@@ -191,13 +191,13 @@ def test_the_real_house_lot(shared, tmp_path):
     ]
     assert measures == [13_779, 11_114, 1_304, 807.8]
     assert review["permits"] == {"erosion": "required", "stormwater": "unknown"}
-    assert as_json(review_again(tmp_path)) == review
+    assert as_json(try_again(tmp_path)) == review
 
 
 def test_someone_elses_file_is_never_replaced(tmp_path):
     (tmp_path / "terrain.tif").write_text("the office's own")
-    with pytest.raises(planreview.InputError, match="would replace"):
-        planreview.review(write_submission(tmp_path / "plan"), tmp_path)
+    for area in (5000, 6000):
+        planreview.review(write_submission(tmp_path / "plan", disturbed=[patch(area)]), tmp_path)
     assert (tmp_path / "terrain.tif").read_text() == "the office's own"
 
 

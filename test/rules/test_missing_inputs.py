@@ -72,7 +72,7 @@ def test_a_yes_without_the_existing_layer_states_its_assumption():
     review = reviewed(proposed=(surface(patch(20_000)),), existing=None, existing_use="commercial")
     finding = review.finding("stormwater_cumulative_impervious")
     assert finding.status == "applies"
-    assert "no existing impervious layer" in finding.message
+    assert "No existing impervious layer" in finding.message
 
 
 def test_undated_surface_too_small_to_matter_allows_a_no():

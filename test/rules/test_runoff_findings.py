@@ -71,4 +71,4 @@ def test_drainage_areas_that_overlap_and_fall_short():
 def test_peaks_wait_for_a_time_of_concentration():
     review = checked()
     assert review.finding("runoff_check").needs == ("tc_pre_min", "tc_post_min")
-    assert review.runoff["first_flush_cuft"] == round(40_000 * 0.5 / 12)
+    assert review.runoff.first_flush_cuft == round(40_000 * 0.5 / 12)

@@ -25,6 +25,7 @@ def on(tmp_path):
     def review(heights, disturbed=None, finished=None, office=None, **rest):
         for name, grid in (("dem", heights), ("finished", finished)):
             if grid is not None:
+                (tmp_path / f"{name}.tif").unlink(missing_ok=True)
                 write_heights(tmp_path / f"{name}.tif", grid, CORNER[0] - 200, CORNER[1] + 600, CELL_FT)
         plan = {} if finished is None else {"proposed_surface": tmp_path / "finished.tif"}
         return reviewed(
@@ -37,10 +38,10 @@ def on(tmp_path):
 def test_a_closed_watershed_from_the_dem_flags_the_infiltration_exemption(on):
     review = on(BOWL, reference={"closed_watersheds": None}, **REBUILT)
     assert (status(review, "closed_watershed"), status(review, "infiltration")) == ("flag", "flag")
-    (watershed,) = review.terrain["watersheds"]
-    assert watershed["outlet_ft"] == pytest.approx(903, abs=0.05)
-    assert watershed["site_below_outlet_sqft"] == pytest.approx(np.pi * 150**2, rel=0.03)
-    assert watershed["impervious_below_outlet_sqft"] == 400
+    (watershed,) = review.terrain.watersheds
+    assert watershed.outlet_ft == pytest.approx(903, abs=0.05)
+    assert watershed.site_below_outlet_sqft == pytest.approx(np.pi * 150**2, rel=0.03)
+    assert watershed.impervious_below_outlet_sqft == 400
 
 
 def test_where_the_map_and_the_dem_disagree_both_are_shown(on):

@@ -65,7 +65,7 @@ def test_adding_little_to_a_developed_site_is_redevelopment(value, expected):
 @around(20_000, 1, False, False, True)
 def test_the_baseline_goes_back_to_2001(value, expected):
     review = reviewed(BIG, proposed=(surface(patch(value)),), runoff={"soil_group": "B"})
-    assert review.runoff["back_to_2001"] is expected
+    assert review.runoff.back_to_2001 is expected
 
 
 @pytest.mark.parametrize(("built", "counted"), [("2001-08-21", 0), ("2001-08-22", 500), ("2001-08-23", 500)])

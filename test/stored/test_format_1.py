@@ -6,10 +6,11 @@ from datetime import date
 from pathlib import Path
 
 import pytest
+from sites import lost
 
 import planreview
 from planreview.core.jobs.record import verify
-from planreview.core.jobs.review import refresh
+from planreview.core.jobs.saved import enter
 from planreview.core.jobs.saving import load_comparison
 from planreview.core.office.settings import load_office
 from planreview.core.store.folder import load_review
@@ -24,22 +25,11 @@ def folder(tmp_path):
     return tmp_path
 
 
-def lost(stored, opened, path=""):
-    """Each stored value that did not come back. Values may be added."""
-    if isinstance(stored, dict):
-        return [
-            one for key in stored for one in lost(stored[key], opened.get(key, "absent"), f"{path}.{key}")
-        ]
-    if isinstance(stored, list) and len(stored) == len(opened):
-        return [one for pair in zip(stored, opened, strict=True) for one in lost(*pair, path)]
-    return [] if stored == opened else [path]
-
-
 def test_the_review_opens_whole(folder):
     assert lost(json.loads((folder / "review.json").read_text("utf-8")), planreview.load(folder)) == []
 
 
-@pytest.mark.parametrize("opened", [load_review, refresh])
+@pytest.mark.parametrize("opened", [load_review, enter])
 def test_every_entry_still_holds(opened, folder):
     review = opened(folder)
     assert [review.finding(rule).status for rule in ("closed_watershed", "oil_grease")] == [

@@ -45,6 +45,7 @@ def dammed_valley():
 
 
 def county_dem(path, heights, cell=CELL, west=WEST, north=NORTH):
+    path.unlink(missing_ok=True)
     write_heights(path, heights, west, north, cell)
     return path
 

@@ -17,7 +17,7 @@ from planreview.core.model.review import Settings
 from planreview.core.office.reference import HeldReference
 from planreview.core.office.settings import office_from
 from planreview.core.ordinance.catalogue import load_catalogue
-from planreview.core.reviewing.assembly import assemble
+from planreview.core.reviewing.assembly import Origin, assemble
 from planreview.core.reviewing.measuring import measure
 from planreview.core.store.journal import Journal
 
@@ -66,11 +66,13 @@ def reviewed(disturbed=None, *, reference=None, office=None, plan=None, proposed
     drawn = Plan(SITE, (SITE,), patch(1000) if disturbed is None else disturbed, proposed, existing)
     layers = {name: held for name, held in (ALL_MAPPED | (reference or {})).items() if held is not None}
     settings = office_from(office or {}, Path(), "test")
-    case = measure(
+    measuring = measure(
         replace(drawn, **plan or {}), merge_facts(stated, stated)[0], settings, HeldReference(layers), SILENT
     )
     kept = Settings((), {}, {}, None, settings.as_table(), tuple(layers))
-    return assemble("test", case, Journal(), load_catalogue(settings.official_text), kept, (), ())
+    return assemble(
+        Origin("test", kept, (), ()), measuring, Journal(), load_catalogue(settings.official_text)
+    )
 
 
 def status(review, rule):
@@ -107,3 +109,14 @@ def write_submission(folder, facts=None, **layers):
 
 def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def lost(stored, opened, path=""):
+    """Each stored value that did not come back. Values may be added."""
+    if isinstance(stored, dict):
+        return [
+            one for key in stored for one in lost(stored[key], opened.get(key, "absent"), f"{path}.{key}")
+        ]
+    if isinstance(stored, list) and len(stored) == len(opened):
+        return [one for pair in zip(stored, opened, strict=True) for one in lost(*pair, path)]
+    return [] if stored == opened else [path]

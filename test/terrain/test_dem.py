@@ -176,7 +176,7 @@ def test_a_copied_window_keeps_the_grid_and_never_replaces_the_dem(tmp_path):
     copy = open_dem(tmp_path / "copy.tif")
     assert (copy.grid.west, copy.grid.north, copy.notes()) == (*at(10, 4), [])
     np.testing.assert_array_equal(copy.read(copy.grid.whole), read(dem)[0][2:16, 5:])
-    with pytest.raises(InputError, match="being read"):
+    with pytest.raises(InputError, match="not replaced"):
         write_window(dem, bounds, dem)
 
 

@@ -13,8 +13,9 @@ from planreview.core.base.errors import CancelledError
 from planreview.core.base.progress import Progress
 from planreview.core.gis.projection import mover
 from planreview.core.gis.vectors import read_layer
-from planreview.core.measures.drainage import Doubt, Ending, measure_drainage
+from planreview.core.measures.drainage import measure_drainage
 from planreview.core.model.plan import Feature
+from planreview.core.model.terrain import Doubt, Ending
 from planreview.core.terrain import map_closed_watersheds, write_window
 
 IN_CRATER = box(161, 161, 80, 80)

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from planreview.core.gis.projection import mover
-from planreview.core.measures.grading import StripGrade, measure_grading
+from planreview.core.measures.grading import measure_grading
+from planreview.core.model.terrain import StripGrade
 from planreview.core.terrain.cells import Grid
 from planreview.core.terrain.shares import cell_shares
 

@@ -13,8 +13,8 @@ from dem_shapes import CRITERIA, at, box, centres, county_dem, crater, dammed_va
 from planreview.cli.main import main
 from planreview.core.base.errors import CancelledError, InputError
 from planreview.core.base.progress import Progress
-from planreview.core.gis.vectors import read_layer, write_layer
-from planreview.core.ordinance.figures import COUNTY_FIGURES
+from planreview.core.gis.vectors import read_layer
+from planreview.core.office.settings import Office
 from planreview.core.rules.watershed_criteria import criteria_from
 from planreview.core.terrain import map_closed_watersheds
 from planreview.core.terrain.dem import open_dem
@@ -32,15 +32,14 @@ def mapped(tmp_path):
 
 
 def save(path, name, shapes, crs="EPSG:8193"):
-    frame = geopandas.GeoDataFrame(geometry=shapes, crs="EPSG:8193").to_crs(crs)
-    write_layer(path, name, frame, shapes[0].geom_type)
+    geopandas.GeoDataFrame(geometry=shapes, crs="EPSG:8193").to_crs(crs).to_file(path, layer=name)
     return path
 
 
 def test_the_criteria_are_the_ordinances():
-    assert criteria_from(COUNTY_FIGURES) == CRITERIA
+    assert criteria_from(Office()) == CRITERIA
     with pytest.raises(InputError, match="curve number is 0"):
-        criteria_from(COUNTY_FIGURES, 0)
+        criteria_from(Office(), 0)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ...base.errors import CancelledError, ChoiceNeededError, InputError
+from ...base.errors import (
+    AnotherProjectError,
+    CancelledError,
+    ChoiceNeededError,
+    InputError,
+    ReviewAgainError,
+    system_refusals,
+)
 from ...base.plain import to_plain
 from ...base.progress import Progress
 from ...base.wording import listed
@@ -14,12 +21,31 @@ from ...intake.application import Application, application_from
 from ...model.batch import Result, headline_of
 from ...model.files import InputFile, printable_name
 from ...model.notes import Note
-from ...model.review import INPUTS_ZIP, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, TERRAIN_TIF, Review
+from ...model.review import (
+    INPUTS_ZIP,
+    REPORT_HTML,
+    REVIEW_GPKG,
+    REVIEW_JSON,
+    TERRAIN_TIF,
+    Review,
+    changes_in_brief,
+)
 from ...office.reference import Reference
 from ...office.settings import Office
+from ...reviewing.upgrades import is_by_this_build
 from ...store.folder import load_review
-from ..review import Request, is_current, refresh, review_into
-from .stamps import Stamp, digest, identity, read_stamp, submission_files, write_stamp
+from ..review import Request, review_into
+from ..saved import drift, is_current, open_review
+from .stamps import (
+    OfficeData,
+    Stamp,
+    has_settings_of,
+    identity,
+    made_from,
+    read_stamp,
+    submission_files,
+    write_stamp,
+)
 
 _OUTPUTS = (REVIEW_JSON, REVIEW_GPKG, REPORT_HTML, INPUTS_ZIP, TERRAIN_TIF)
 
@@ -29,7 +55,7 @@ class Shared:
     """What every job of a batch uses."""
 
     office: Office
-    office_digest: str
+    data: OfficeData
     reference: Reference
 
 
@@ -74,11 +100,14 @@ def one_by_one(shared: Shared, jobs: Sequence[Job], progress: Progress) -> Itera
 def do_job(shared: Shared, job: Job, progress: Progress) -> Done:
     """Whatever goes wrong, short of being cancelled, is this submission's refusal and no more."""
     try:
-        return _review(shared, job, progress)
+        with system_refusals():
+            return _review(shared, job, progress)
     except CancelledError:
         raise
     except InputError as error:
-        return refused(job, str(error), needs_a_choice=isinstance(error, ChoiceNeededError))
+        return refused(
+            job, str(error), needs_a_choice=type(error) in (ChoiceNeededError, AnotherProjectError)
+        )
     except Exception as error:  # noqa: BLE001
         return refused(
             job,
@@ -98,10 +127,10 @@ def refused(job: Job, problem: str, needs_a_choice: bool = False) -> Done:
     return Done(Result(job.folder.name, _source(job), None, printable_name(problem), remarks, job.extras))
 
 
-def already_done(job: Job, office_digest: str) -> Done | None:
+def already_done(job: Job, office: Office, data: OfficeData) -> Done | None:
     """The answer from an earlier run, where nothing that it rests on has changed."""
     try:
-        saved = _standing(job, office_digest)
+        saved = _standing(job, office, data)
         if saved is None or not is_current(job.folder, saved[0]):
             return None
         site = vectors.read_raw(job.folder / REVIEW_GPKG, "site").shapes[0]
@@ -111,22 +140,24 @@ def already_done(job: Job, office_digest: str) -> Done | None:
     return replace(done, result=replace(done.result, unchanged=True))
 
 
-def _standing(job: Job, office_digest: str) -> tuple[Review, Stamp] | None:
+def _standing(job: Job, office: Office, data: OfficeData) -> tuple[Review, Stamp] | None:
     stamp = read_stamp(job.folder)
-    if stamp is None or stamp.made_from != digest(submission_files(job.paths), job.row, office_digest):
+    if not (stamp and (saved := _saved(job.folder)) and identity(saved) == stamp.review):
         return None
-    saved = _saved(job.folder)
     is_whole = set(stamp.outputs) <= set(_outputs_in(job.folder))
-    return (saved, stamp) if saved and is_whole and identity(saved) == stamp.review else None
+    is_same = stamp.made_from == made_from(submission_files(job.paths), job.row, data, saved)
+    return (saved, stamp) if is_whole and is_same and has_settings_of(office, saved, job.folder) else None
 
 
 def _review(shared: Shared, job: Job, progress: Progress) -> Done:
-    standing = _standing(job, shared.office_digest)
+    standing = _standing(job, shared.office, shared.data)
     if standing and not is_current(job.folder, standing[0]):
         try:
-            review = refresh(job.folder, progress=progress)
+            review = open_review(job.folder, progress=progress)
+        except ReviewAgainError:
+            raise
         except InputError:
-            pass  # its stored inputs are damaged, so it is reviewed from the inbox
+            pass  # its files are damaged, so it is reviewed from the inbox
         else:
             return _done(job, review, _site(review), _choices_in(review, standing[1], job))
     files = submission_files(job.paths)  # first, so that a file which changes meanwhile is done again
@@ -137,9 +168,8 @@ def _review(shared: Shared, job: Job, progress: Progress) -> Done:
     facts = Application({**job.row.facts, **application_from(choices.facts, REVIEW_JSON).facts})
     request = Request(job.paths, facts, choices.layers, choices.units, shared.office, job.folder.name)
     review = review_into(job.folder, request, reference=shared.reference, progress=progress)
-    made_from = digest(files, job.row, shared.office_digest)
-    outputs = _outputs_in(job.folder)
-    write_stamp(job.folder, Stamp(made_from, identity(review), outputs, choices.facts, choices.lapsed))
+    source, outputs = made_from(files, job.row, shared.data, review), _outputs_in(job.folder)
+    write_stamp(job.folder, Stamp(source, identity(review), outputs, choices.facts, choices.lapsed))
     return _done(job, review, _site(review), choices)
 
 
@@ -182,6 +212,11 @@ def _done(job: Job, review: Review, site: bytes, choices: _Choices) -> Done:
     if choices.lapsed:
         text = f"The files changed, so the reviewer's choices for the earlier ones lapsed: {choices.lapsed}."
         remarks += (Note(text, prominent=True),)
+    if review.replaces and review.replaces.changes:
+        moved = changes_in_brief(review.replaces.changes)
+        remarks += (Note(f"Changed since the review that is kept in {review.replaces.kept_in}. {moved}"),)
+    if not is_by_this_build(review) and (words := drift(job.folder)):
+        remarks += (Note(f"{words} To take that in, run 'planreview again' on its folder.", True),)
     if not review.located:
         remarks += (Note("Drawn in local coordinates, so it is not on the map of sites."),)
     result = Result(job.folder.name, _source(job), headline_of(review), "", remarks, job.extras)

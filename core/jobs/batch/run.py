@@ -2,33 +2,44 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...base.atomic import staging, write_atomically
+from ...base.atomic import staging
 from ...base.errors import InputError
+from ...base.locks import writing
+from ...base.ownership import Ours, by_name, check_free
 from ...base.progress import SILENT, Progress
-from ...base.wording import listed
+from ...base.wording import some_of
+from ...gis.tables import field_names, table_names
 from ...intake.application import Application
 from ...intake.table import ApplicationTable, Row, read_applications
 from ...model.batch import Batch, Result
-from ...model.files import printable_name
+from ...model.files import hashed, printable_name
 from ...model.notes import Note
 from ...model.review import REVIEW_JSON
 from ...office.reference import HeldReference, ReferenceFiles
 from ...office.settings import PATH_KEYS, Office
 from ...ordinance.catalogue import load_catalogue
-from ...outputs.reports.batch_index import index_html
+from ...outputs.reports.batch_index import INDEX_PAGE, index_html
 from ...outputs.reports.batch_sites import SiteShapes, write_sites
-from ...outputs.reports.batch_summary import write_summary
-from ...store.batch_record import INDEX_HTML, SITES_GPKG, SUMMARY_CSV, Record, read_record, write_record
+from ...outputs.reports.batch_summary import SUMMARY_START, write_summary
+from ...store.batch_record import (
+    BATCH_JSON,
+    INDEX_HTML,
+    SITES_GPKG,
+    SITES_LAYER,
+    SUMMARY_CSV,
+    Record,
+    draft_record,
+    read_record,
+)
 from .folders import assign_folders
 from .inbox import Arrival, read_inbox
 from .jobs import Done, Job, Shared, already_done, one_by_one, refused
 from .loose import key_of
 from .rows import join
-from .stamps import office_digest
+from .stamps import office_data
 
 # Does the jobs, and gives an answer for each in any order.
 Runner = Callable[[Shared, Sequence[Job], Progress], Iterable[Done]]
@@ -63,14 +74,16 @@ def run_batch(request: BatchRequest, *, runner: Runner = one_by_one, progress: P
     table = _table(request)
     load_catalogue(office.official_text)
     files = ReferenceFiles(office.reference) if office.reference else None
-    digest = office_digest(office, files.files if files else ())
+    data = office_data(office, files.files if files else ())
     earlier = read_record(out) or Record()
+    for name in (BATCH_JSON, INDEX_HTML, SUMMARY_CSV, SITES_GPKG):
+        check_free(out / name, _own_files(out))
     folders = assign_folders(arrivals, out, earlier.folders, [request.inbox, *request.own_files])
     source = request.applications.name if request.applications else ""
     joined = join(arrivals, folders, table.rows, source)
     jobs = _jobs(arrivals, folders, joined.rows, out, source)
     results: dict[str, Result] = {}
-    with SiteShapes() as shapes:
+    with writing(out), SiteShapes() as shapes:
 
         def keep(done: Done) -> None:
             results[done.result.submission] = done.result
@@ -80,12 +93,12 @@ def run_batch(request: BatchRequest, *, runner: Runner = one_by_one, progress: P
         for number, (arrival, job) in enumerate(zip(arrivals, jobs, strict=True)):
             progress.step(0.05 * number / len(jobs), "Looking for what has changed")
             problem = joined.rows[arrival.key].problem if arrival.key in joined.rows else None
-            if done := refused(job, problem) if problem else already_done(job, digest):
+            if done := refused(job, problem) if problem else already_done(job, office, data):
                 keep(done)
         if waiting := [job for job in jobs if job.folder.name not in results]:
             progress.step(0.05, "Reading the reference layers")
-            shared = Shared(office, digest, files.loaded() if files else HeldReference({}))
-            _mark_unfinished(request, folders)
+            shared = Shared(office, data, files.loaded() if files else HeldReference({}))
+            _mark_unfinished(request, folders, shapes)
             for done in runner(shared, waiting, progress.part(0.05, 0.97)):
                 keep(done)
         progress.step(0.97, "Writing the summary")
@@ -124,48 +137,73 @@ def _jobs(
     return jobs
 
 
-def _mark_unfinished(request: BatchRequest, folders: Mapping[str, str]) -> None:
+def _own_files(out: Path) -> Ours:
+    record = read_record(out)
+    has_our_index = (out / INDEX_HTML).is_file() and INDEX_PAGE.is_ours(out / INDEX_HTML)
+
+    def is_our_summary(path: Path) -> bool:
+        """One that a clerk has typed in is theirs. The first release kept no hash by which to tell."""
+        if record and record.summary_sha256:
+            return hashed("", path).sha256 == record.summary_sha256
+        return path.read_bytes().startswith(SUMMARY_START)
+
+    return by_name(
+        {
+            BATCH_JSON: lambda path: bool(record) or has_our_index,
+            INDEX_HTML: INDEX_PAGE.is_ours,
+            SUMMARY_CSV: is_our_summary,
+            SITES_GPKG: lambda path: {"submission", "outcome"} <= field_names(path, SITES_LAYER),
+        }
+    )
+
+
+def _mark_unfinished(request: BatchRequest, folders: Mapping[str, str], shapes: SiteShapes) -> None:
     """However the run ends, no summary is left that disagrees with the reviews beside it."""
-    write_record(request.out, Record(folders))
-    write_atomically(request.out / INDEX_HTML, index_html(Batch(printable_name(request.inbox.name), (), ())))
-    for name in (SUMMARY_CSV, SITES_GPKG):
-        with suppress(OSError):  # open in another program, which is reported when it is written
-            (request.out / name).unlink()
+    out, empty = request.out, Batch(printable_name(request.inbox.name), (), ())
+    with staging(out, _own_files(out)) as drafts:
+        drafts.remove(SUMMARY_CSV)
+        if table_names(out / SITES_GPKG) <= {SITES_LAYER}:
+            drafts.remove(SITES_GPKG)
+        else:
+            write_sites(drafts / SITES_GPKG, empty, shapes, beside=out / SITES_GPKG)
+        (drafts / INDEX_HTML).write_bytes(INDEX_PAGE.sealed(index_html(empty)))
+        draft_record(drafts, Record(folders))
 
 
 def _write(
     out: Path, batch: Batch, shapes: SiteShapes, folders: Mapping[str, str], left_over: Sequence[Row]
 ) -> None:
-    with staging(out) as draft:
-        write_sites(draft / SITES_GPKG, batch, shapes)
-        write_summary(draft / SUMMARY_CSV, batch)
-        (draft / INDEX_HTML).write_text(index_html(batch), "utf-8")
-    record = Record(
-        folders,
-        finished=True,
-        reviewed=tuple(result.submission for result in batch.results if result.headline),
-        refused=tuple(result.submission for result in batch.refused),
-        rows_without_submission=tuple(row.submission for row in left_over),
-    )
-    write_record(out, record)
+    with staging(out, _own_files(out)) as drafts:
+        write_sites(drafts / SITES_GPKG, batch, shapes, beside=out / SITES_GPKG)
+        write_summary(drafts / SUMMARY_CSV, batch)
+        (drafts / INDEX_HTML).write_bytes(INDEX_PAGE.sealed(index_html(batch)))
+        record = Record(
+            folders,
+            finished=True,
+            reviewed=tuple(result.submission for result in batch.results if result.headline),
+            refused=tuple(result.submission for result in batch.refused),
+            rows_without_submission=tuple(row.submission for row in left_over),
+            summary_sha256=hashed("", drafts / SUMMARY_CSV).sha256,
+        )
+        draft_record(drafts, record)
 
 
 def _unplaced(results: Iterable[Result]) -> list[Note]:
     names = [result.submission for result in results if result.headline and not result.headline.located]
-    text = f"Drawn in local coordinates, so {SITES_GPKG} lists but cannot place: {_some_of(names)}."
+    text = (
+        f"Drawn in local coordinates, so {SITES_GPKG} lists but cannot place: {some_of(names, _MOST_NAMED)}."
+    )
     return [Note(text)] if names else []
 
 
 def _departed(folders: Mapping[str, str], arrivals: Iterable[Arrival], out: Path) -> list[Note]:
     present = {arrival.key for arrival in arrivals}
     names = [n for key, n in folders.items() if key not in present and (out / n / REVIEW_JSON).is_file()]
-    text = f"No longer in the inbox, so left out here, though their reviews are kept: {_some_of(names)}."
+    text = (
+        "No longer in the inbox, so left out here, though their reviews are kept: "
+        f"{some_of(names, _MOST_NAMED)}."
+    )
     return [Note(text)] if names else []
-
-
-def _some_of(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return listed([*names[:_MOST_NAMED], f"{more:,} more"] if more > 0 else names)
 
 
 def _printable(notes: Iterable[Note]) -> tuple[Note, ...]:

@@ -3,20 +3,25 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ...base.atomic import write_atomically
 from ...base.errors import InputError
-from ...base.plain import from_plain, to_plain
-from ...base.version import VERSION
+from ...base.ownership import always
+from ...base.plain import from_plain, named, to_plain
+from ...intake.application import Application
 from ...intake.received import received_files
 from ...model.files import InputFile, hashed
 from ...model.review import Review
 from ...office.settings import Office
+from ...ordinance.readings import DEFAULT_READINGS
+from ...reviewing.upgrades import is_by_this_build
+from ..saved import saved_office
 
 STAMP_FILE = ".batch-stamp.json"
+OfficeData = tuple[Any, ...]  # what tells whether the office's maps, DEM or official text have changed
 
 
 @dataclass(frozen=True)
@@ -28,13 +33,38 @@ class Stamp:
     lapsed: str = ""  # the reviewer's choices that were made for earlier files
 
 
-def digest(*values: Any) -> str:
+def _digest(*values: Any) -> str:
     return hashlib.sha256(json.dumps(to_plain(values), sort_keys=True).encode()).hexdigest()
 
 
 def identity(review: Review) -> str:
     """The same after a reviewer's decisions are taken in, and different after any other review."""
-    return digest(review.reviewed_at, review.inputs, review.settings)
+    settings = named(review.settings, "submission", "facts", "layers", "units", "office", "reference_layers")
+    notes = [
+        named(note, "text", "prominent", "area_changed_sqft") for note in review.settings.reference_notes
+    ]
+    return _digest(review.reviewed_at, _listed(review.inputs), settings | {"reference_notes": notes})
+
+
+def made_from(files: Iterable[InputFile], row: Application, data: OfficeData, review: Review) -> str:
+    """With the review's own version and settings, so that an upgrade alone has nothing reviewed again."""
+    office = _digest(review.versions["planreview"], review.settings.office, *data)
+    return _digest(_listed(files), named(row, "facts", "layers"), office)
+
+
+def has_settings_of(office: Office, review: Review, folder: Path) -> bool:
+    """A default that another version has changed is no change by the office."""
+    then = saved_office(folder, review)
+    if not is_by_this_build(review):
+        defaults = {
+            name: choice for name, choice in office.readings.items() if choice == DEFAULT_READINGS[name]
+        }
+        then = replace(then, readings={**then.readings, **defaults})
+    return then.as_table() == office.as_table()
+
+
+def _listed(files: Iterable[InputFile]) -> list[dict[str, Any]]:
+    return [named(file, "name", "sha256", "size", "modified") for file in files]
 
 
 def submission_files(paths: Iterable[Path]) -> tuple[InputFile, ...]:
@@ -46,7 +76,7 @@ def submission_files(paths: Iterable[Path]) -> tuple[InputFile, ...]:
         ) from error
 
 
-def office_digest(office: Office, reference_files: Iterable[InputFile]) -> str:
+def office_data(office: Office, reference_files: Iterable[InputFile]) -> OfficeData:
     """A DEM is too large to read through at each run, so its files' sizes and times stand for it."""
     watched = [office.letterhead.logo] if office.letterhead.logo else []
     if office.dem:
@@ -58,11 +88,9 @@ def office_digest(office: Office, reference_files: Iterable[InputFile]) -> str:
         # Edits made in a QGIS that is still open lie in the journal, not yet in the GeoPackage.
         watched += [Path(f"{office.reference}-wal"), *office.reference.glob("*.gpkg-wal")]
     stats = [(file, file.stat()) for file in watched if file.is_file()]
-    return digest(
-        VERSION,
-        office.as_table(),
-        tuple(reference_files),
-        hashed("", office.official_text) if office.official_text else None,
+    return (
+        _listed(reference_files),
+        _listed([hashed("", office.official_text)])[0] if office.official_text else None,
         [(file, stat.st_size, stat.st_mtime_ns) for file, stat in stats if stat.st_size],
     )
 
@@ -80,4 +108,4 @@ def read_stamp(folder: Path) -> Stamp | None:
 
 
 def write_stamp(folder: Path, stamp: Stamp) -> None:
-    write_atomically(folder / STAMP_FILE, json.dumps(to_plain(stamp)))
+    write_atomically(folder / STAMP_FILE, json.dumps(to_plain(stamp)), always)

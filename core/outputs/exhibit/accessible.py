@@ -4,17 +4,20 @@ from collections.abc import Sequence
 
 import shapely
 
+from ...base.ownership import Page
 from ...base.wording import listed
 from ..reports.pages import render
 from .content import Callout, Exhibit, Insets, Lettering, Sheet, Table
 from .labels import NUMBERS
 from .scales import extent_ft, middle
 
-GENERATOR = "planreview exhibit"
+_GENERATOR = "planreview exhibit"
+EXHIBIT_PAGE = Page("exhibit", f'content="{_GENERATOR}"')
 
 
 def exhibit_html(exhibits: Sequence[Exhibit]) -> str:
-    return render("exhibit.html", exhibits=exhibits, generator=GENERATOR, describe=_described, kind=_kind)
+    page = render("exhibit.html", exhibits=exhibits, generator=_GENERATOR, describe=_described, kind=_kind)
+    return EXHIBIT_PAGE.sealed(page).decode()
 
 
 def _kind(block: object) -> str:

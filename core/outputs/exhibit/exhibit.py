@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ...base.wording import DETERMINATION, day
 from ...gis.grid import COUNTY_CRS, COUNTY_CRS_NAME
-from ...model.files import InputFile
-from ...model.review import TERRAIN_TIF, Review
+from ...model.files import REFERENCE_FILE, TERRAIN_FILE, InputFile
+from ...model.review import Review
 from ...reviewing.changes import Comparison
 from .content import Exhibit, Heading
 from .drawing import Drawing
@@ -19,8 +19,6 @@ from .sheets.site import site_sheet
 from .sheets.strip import strip_sheet
 from .sheets.watershed import watershed_sheet
 from .typesetting import shorten
-
-_REFERENCE = "reference/"
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ def exhibit_of(subject: Subject, heading: Heading, *, brief: bool = False) -> Ex
     )
     words = {
         "project": " ".join(review.title.split()),
-        "permit": str(review.facts.get("permit_number") or "Not given"),
+        "permit": str(review.facts.permit_number or "Not given"),
         "exhibit": heading.number,
         "hearing": day(heading.hearing) if heading.hearing else "Not set",
         "preparer": heading.preparer or heading.office or "Not given",
@@ -65,10 +63,10 @@ def _notes(review: Review, heading: Heading) -> str:
 
     plan, maps = _file_dates(review)
     sources = [dated("applicant's plan", plan)]
-    if applied := review.facts.get("application_date"):
-        sources.append(f"application of {on(applied)}")
+    if applied := review.facts.application_date:
+        sources.append(f"application of {day(applied)}")
     sources += [] if maps is None else [dated("office's maps", maps)]
-    dem_dates = [file.modified for file in review.inputs if file.name.startswith(f"{TERRAIN_TIF}, ")]
+    dem_dates = [file.modified for file in review.inputs if file.name.startswith(TERRAIN_FILE)]
     sources += [dated("DEM", modified) for modified in dem_dates]
     sources += [f"imagery, {shorten(heading.imagery, 40)}"] if heading.imagery else []
     crs = (
@@ -98,7 +96,6 @@ def _file_dates(review: Review) -> tuple[str, str | None]:
     def latest(files: Iterable[InputFile]) -> str:
         return max((file.modified for file in files), default="")
 
-    ours = (_REFERENCE, f"{TERRAIN_TIF}, ", "official text/")
-    plan = latest(file for file in review.inputs if not file.name.startswith(ours))
-    maps = [file for file in review.inputs if file.name.startswith(_REFERENCE)]
+    plan = latest(review.submitted)
+    maps = [file for file in review.inputs if file.name.startswith(REFERENCE_FILE)]
     return plan, latest(maps) if maps and review.located else None

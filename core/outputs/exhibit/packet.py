@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...base.wording import DETERMINATION, counted, day
+from ...base.wording import IS_AN_AID, counted, day
 from ...model.findings import Group
 from ...model.review import Review
 from .content import Column, Heading, Row, Table
@@ -35,7 +35,7 @@ def contents_table(entries: Sequence[tuple[str, Review, int]], first_page: int) 
         permits = (review.permits[key].label for key in ("erosion", "stormwater"))
         attention = str(len(review.group(Group.ATTENTION)))
         span = f"{page} to {page + pages - 1}" if pages > 1 else str(page)
-        permit = str(review.facts.get("permit_number") or "")
+        permit = str(review.facts.permit_number or "")
         rows.append(Row((number, name, permit, *permits, attention, span), number))
         page += pages
     words = ("Exhibit", "Project", "Permit number", "Erosion\npermit", "Stormwater\npermit")
@@ -58,7 +58,7 @@ def contents_pages(
     about = [counted(len(entries), "exhibit") + "."]
     about += [f"Hearing of {day(heading.hearing)}."] if heading.hearing else []
     about += [f"Prepared by {name}."] if (name := heading.preparer or heading.office) else []
-    about.append(DETERMINATION.replace("This review", "Each review"))
+    about.append(f"Each review {IS_AN_AID}")
     lines, pt = setter.fit(" ".join(about), room.width, 3 * line_mm(sizes.body_pt), sizes.body_pt)
     lead = Box(room.x, title.bottom + 4, room.width, len(lines) * line_mm(pt))
     column = Box(room.x, lead.bottom + 4, room.width, room.bottom - lead.bottom - 4)

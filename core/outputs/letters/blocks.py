@@ -3,10 +3,9 @@
 from collections.abc import Collection, Sequence
 
 from ...base.wording import amount, day, hundredths, money, sentence
-from ...model.findings import PERMIT_TITLES, Finding, Permit, Status
+from ...model.findings import PERMIT_TITLES, STANDARD_KINDS, Finding, Permit, Status
 from ...model.review import Review
 from ...reviewing.comments import Comment
-from ...rules import standards
 from .docx import paragraph, run
 
 _TIGHT = '<w:spacing w:after="40"/>'
@@ -55,8 +54,7 @@ def applicable_standards(review: Review) -> str:
 
 
 def _standards(review: Review) -> list[Finding]:
-    rules = {"erosion": (standards.erosion_standards,), "stormwater": standards.STORMWATER}
-    findings = [(permit, review.finding(rule.name)) for permit, its in rules.items() for rule in its]
+    findings = [(permit, f) for permit, kind in STANDARD_KINDS.items() for f in review.of_kind(kind)]
     return [
         f for permit, f in findings if review.permits[permit] is Permit.REQUIRED or f.status is Status.APPLIES
     ]
@@ -92,17 +90,15 @@ def fee(review: Review) -> str:
 
 def runoff(review: Review) -> str:
     """Our own peaks and volumes, for the applicant's engineer to set beside the model's."""
-    storms = review.runoff["total"]["storms"] if review.runoff else ()
-    if not any(storm["increase"]["volume_cuft"] is not None for storm in storms):
+    storms = review.runoff.total.storms if review.runoff else ()
+    if not any(storm.increase.volume_cuft is not None for storm in storms):
         return ""
     stops = "".join(f'<w:tab w:val="right" w:pos="{at}"/>' for at in (2200, 4300, 6400, 9360))
     look = f"<w:keepLines/><w:tabs>{stops}</w:tabs>"
     rows = [["Storm", "Rain, in", "Peak before, cfs", "Peak after, cfs", "Added volume, cu ft"]]
     for storm in storms:
-        figures = (storm["rain_in"], storm["before"]["peak_cfs"], storm["after"]["peak_cfs"])
-        rows.append(
-            [f"{storm['years']}-year", *map(hundredths, figures), amount(storm["increase"]["volume_cuft"])]
-        )
+        figures = (storm.rain_in, storm.before.peak_cfs, storm.after.peak_cfs)
+        rows.append([f"{storm.years}-year", *map(hundredths, figures), amount(storm.increase.volume_cuft)])
     lines = (_TAB.join(run(cell, bold=row is rows[0]) for cell in row) for row in rows)
     return paragraph(_BREAK.join(lines), look=look)
 

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from ...base.atomic import write_atomically
-from ...base.errors import InputError
 from .docx import DOCUMENT, Parts, paragraph, run, zipped
 
 _SCHEMAS = "http://schemas.openxmlformats.org"
@@ -65,8 +64,6 @@ def default_template() -> Parts:
 
 
 def write_template(path: Path) -> None:
-    if path.exists():
-        raise InputError(f"{path} is there already, and may hold the office's changes. Choose another name.")
     write_atomically(path, zipped(default_template()))
 
 

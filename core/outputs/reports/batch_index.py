@@ -2,11 +2,14 @@
 
 from urllib.parse import quote
 
+from ...base.ownership import Page
 from ...model.batch import Batch, Outcome, Result
 from ...model.needs import describe_need
 from ...model.review import REPORT_HTML
 from ...store.batch_record import SITES_GPKG, SUMMARY_CSV
 from .pages import render
+
+INDEX_PAGE = Page("batch", "<title>Plan reviews: ")
 
 
 def index_html(batch: Batch) -> str:

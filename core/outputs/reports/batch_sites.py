@@ -11,6 +11,7 @@ from shapely.geometry.base import BaseGeometry
 from ...gis import vectors
 from ...gis.grid import COUNTY_CRS
 from ...gis.shapes import parts
+from ...gis.tables import carry_over
 from ...model.batch import Batch
 from ...store.batch_record import SITES_LAYER
 from .batch_summary import COLUMNS, summary_row
@@ -37,8 +38,10 @@ class SiteShapes(ExitStack):
         return shapely.MultiPolygon(parts(shapely.from_wkb(self._file.read(length)), 2))
 
 
-def write_sites(path: Path, batch: Batch, shapes: SiteShapes) -> None:
-    for start in range(0, len(batch.results), _ROWS_AT_A_TIME):
+def write_sites(path: Path, batch: Batch, shapes: SiteShapes, beside: Path) -> None:
+    """Any other layers in the file `beside` are carried over."""
+    carry_over(beside, path, but_for=[SITES_LAYER])
+    for start in range(0, max(len(batch.results), 1), _ROWS_AT_A_TIME):
         results = batch.results[start : start + _ROWS_AT_A_TIME]
         rows = [summary_row(result) for result in results]
         columns = {name: (kind, [row[name] for row in rows]) for name, kind in COLUMNS.items()}

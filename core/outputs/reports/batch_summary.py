@@ -32,6 +32,7 @@ COLUMNS: dict[str, type] = {
     "report": str,
     "reviewed_at": str,
 }
+SUMMARY_START = "submission,status,outcome,".encode("utf-8-sig")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _NUMBER = re.compile(r"-\$?[\d,]*\.?\d+")
 

@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
+from ...base.ownership import Page
 from ...ordinance.catalogue import load_catalogue
 from ...reviewing.changes import Comparison
 from ...reviewing.comments import Comment
 from .pages import render
 from .site_map import site_map
+
+COMPARISON_PAGE = Page("comparison", "<title>Resubmittal: ")
 
 
 def comparison_html(comparison: Comparison) -> str:
@@ -36,7 +39,4 @@ def comparison_lines(comparison: Comparison) -> list[str]:
         lines += map(_comment_line, comments)
     moved = [row for row in comparison.moved if row.change]
     lines.append("What moved:" if moved else "No permit, fee or measure moved.")
-    return lines + [
-        f"  {row.label}: {row.earlier} to {row.later}{'' if row.change == 'changed' else f' ({row.change})'}"
-        for row in moved
-    ]
+    return lines + [f"  {row.text}" for row in moved]

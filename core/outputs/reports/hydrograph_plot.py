@@ -1,11 +1,12 @@
 """The site's hydrographs before and after development, as an inline SVG that reads in greyscale."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
-from typing import Any
 
 import numpy as np
+
+from ...model.runoff import RunoffCheck
 
 Points = Sequence[Sequence[float]]  # (hour, cfs)
 
@@ -18,14 +19,15 @@ _LINES = {
 _SHOWN_ABOVE = 0.06  # of the peak: the hours of lower flow at either end are cropped
 
 
-def hydrograph_svg(runoff_json: Mapping[str, Any], years: int) -> str:
-    """The plot of one storm from `RunoffCheck.as_json()`, or "" where neither hydrograph is known."""
-    total = runoff_json["total"]
-    storm = next((storm for storm in total["storms"] if storm["years"] == years), None)
-    curves = {phase: storm[phase]["hydrograph"] for phase in _LINES if storm and storm[phase]["hydrograph"]}
+def hydrograph_svg(runoff: RunoffCheck, years: int) -> str:
+    """The plot of one storm, or "" where neither hydrograph is known."""
+    total = runoff.total
+    storm = next((storm for storm in total.storms if storm.years == years), None)
+    phases = {"before": storm.before, "after": storm.after} if storm else {}
+    curves = {phase: flow.hydrograph for phase, flow in phases.items() if flow.hydrograph}
     if not storm or not curves:
         return ""
-    peak = max(storm[phase]["peak_cfs"] for phase in curves)
+    peak = max(phases[phase].peak_cfs or 0 for phase in curves)
     hours = _ticks(*_busy_hours(list(curves.values()), peak), most=9)
     flows = _ticks(0, max(peak, 0.05), most=5)
 
@@ -35,8 +37,8 @@ def hydrograph_svg(runoff_json: Mapping[str, Any], years: int) -> str:
     def y(cfs: float) -> str:
         return f"{np.interp(cfs, [0, flows[-1]], [_BOTTOM, _TOP]):.1f}"
 
-    title = escape(f"{total['name']}: {years}-year, 24-hour storm, {storm['rain_in']:g} in")
-    legends = {phase: f"{_LINES[phase][0]}: {_peak_words(storm[phase]['peak_cfs'])}" for phase in _LINES}
+    title = escape(f"{total.name}: {years}-year, 24-hour storm, {storm.rain_in:g} in")
+    legends = {phase: f"{_LINES[phase][0]}: {_peak_words(phases[phase].peak_cfs)}" for phase in _LINES}
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" '
         f'aria-label="{title}. {". ".join(legends.values())}." font-family="sans-serif" font-size="12" '

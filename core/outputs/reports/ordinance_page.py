@@ -1,11 +1,16 @@
 """The whole clause catalogue as one page that works offline."""
 
+from pathlib import Path
 from typing import Any
 
+from ...base.atomic import write_atomically
+from ...base.ownership import Page
 from ...base.version import VERSION
 from ...ordinance import numbers, search, vocabulary
 from ...ordinance.catalogue import OFFICIAL_URL, Catalogue
 from .pages import render
+
+_PAGE = Page("ordinance", "<title>Dane County Chapter 14: erosion control and stormwater management")
 
 
 def ordinance_page(catalogue: Catalogue) -> str:
@@ -42,3 +47,8 @@ def _search_tables(catalogue: Catalogue) -> dict[str, Any]:
             "shortest_misspelling": search.SHORTEST_MISSPELLING,
         },
     }
+
+
+def write_ordinance_page(path: Path, catalogue: Catalogue) -> Path:
+    write_atomically(path, _PAGE.sealed(ordinance_page(catalogue)), _PAGE.is_ours)
+    return path

@@ -4,10 +4,11 @@ from functools import partial
 
 from markupsafe import Markup
 
+from ...base.ownership import Page
 from ...base.wording import amount
 from ...gis.grid import COUNTY_CRS, COUNTY_CRS_NAME
 from ...model.facts import FACT_SPECS
-from ...model.findings import PERMIT_TITLES, Group, Status
+from ...model.findings import PERMIT_TITLES, Group, Kind, Status
 from ...model.measure_names import MEASURES
 from ...model.needs import describe_need, is_the_offices
 from ...model.review import Review
@@ -17,6 +18,8 @@ from .pages import linked, render
 from .site_map import site_map
 
 PLOTTED_STORM_YEARS = 100
+REPORT_PAGE = Page("report", "Erosion control and stormwater plan review, Dane County")
+RUNOFF_PAGE = Page("runoff check", "<title>Runoff check: ")
 
 
 def report_html(review: Review) -> str:
@@ -49,7 +52,7 @@ def report_html(review: Review) -> str:
 
 def runoff_html(review: Review) -> str:
     """The report's runoff section, as a page of its own."""
-    return render("runoff_page.html", review=review, hydrograph=_hydrograph(review), cite=str)
+    return render("runoff_page.html", review=review, hydrograph=_hydrograph(review), cite=str, Kind=Kind)
 
 
 def _hydrograph(review: Review) -> Markup:
@@ -75,11 +78,11 @@ def _facts(review: Review) -> list[tuple[str, str]]:
             return "yes" if value else "no"
         if isinstance(value, int | float):
             return amount(value, unit)
-        return ", ".join(value) if isinstance(value, list) else str(value)
+        return ", ".join(value) if isinstance(value, tuple) else str(value)
 
     return [
         (spec.label, shown(value, spec.unit))
         for key, spec in FACT_SPECS.items()
-        if (value := review.facts.get(key)) not in (None, [])
+        if (value := getattr(review.facts, key)) not in (None, ())
         and (value is not False or spec.kind == "yes_no")
     ]

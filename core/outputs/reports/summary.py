@@ -1,6 +1,8 @@
 """A review in a few lines of plain text, for a terminal or a log."""
 
-from ...base.wording import DETERMINATION, amount, counted, listed
+from datetime import datetime
+
+from ...base.wording import DETERMINATION, amount, counted, day, listed
 from ...model.findings import PERMIT_TITLES, Group
 from ...model.review import Review
 
@@ -38,3 +40,16 @@ def summary_lines(review: Review) -> list[str]:
         for changed in review.changed_figures
     ]
     return [*lines, DETERMINATION]
+
+
+def replacement_lines(review: Review) -> list[str]:
+    """For a review that has just been made."""
+    if review.replaces is None:
+        return []
+    changes = [f"  - {change.text}" for change in review.replaces.changes]
+    what = "Changed since" if changes else "No permit, fee, measure or finding has changed since"
+    when = day(datetime.fromisoformat(review.replaces.reviewed_at))
+    return [
+        f"{what} the review of {when}, which is kept in {review.replaces.kept_in}{':' if changes else '.'}",
+        *changes,
+    ]

@@ -11,10 +11,10 @@ from batch_inboxes import box, column, contents, review_json, run, summary, writ
 from planreview.core.base.errors import CancelledError, InputError
 from planreview.core.base.progress import Progress
 from planreview.core.intake.application import Application
-from planreview.core.jobs.batch import stamps
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
 from planreview.core.jobs.example import write_example
-from planreview.core.jobs.review import Request, refresh, review_into
+from planreview.core.jobs.review import Request, review_into
+from planreview.core.jobs.saved import enter
 from planreview.core.model.findings import Action, Decision, Status
 from planreview.core.office.reference import ReferenceFiles
 from planreview.core.office.settings import Office, Screening, load_office
@@ -67,11 +67,9 @@ def test_only_a_changed_row_is_redone(folders, tmp_path):
     assert review_json(folders[1] / "oak")["facts"]["plat"] is None
 
 
-def test_office_settings_and_the_products_version(finished, monkeypatch):
+def test_the_offices_settings_have_all_reviewed_again(finished):
     office = Office(screening=Screening(cold_water_ft=500))
-    assert run(*finished, office=office)[1] == BOTH
-    monkeypatch.setattr(stamps, "VERSION", "99.0")
-    assert run(*finished, office=office)[1] == BOTH
+    assert [run(*finished, office=office)[1] for _ in range(2)] == [BOTH, []]
 
 
 def test_reference_layers_are_read_once_and_watched(folders, tmp_path, monkeypatch):
@@ -149,7 +147,7 @@ def test_decisions_are_taken_in_and_never_lost(finished, already_taken_in):
         Decision("five_foot_strip", Action.OVERRIDE, Status.MET, "R", date(2026, 3, 2), "Restored", basis),
     )
     if already_taken_in:
-        refresh(out / "ash")
+        enter(out / "ash")
     assert run(inbox, out)[1] == ([] if already_taken_in else ["ash"])
     assert "property line" not in summary(out)["ash"]["attention"]
     assert run(inbox, out)[1] == []

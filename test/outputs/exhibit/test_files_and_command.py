@@ -13,7 +13,7 @@ from planreview.core.jobs.exhibit_files import deliver, keep
 
 def drafts(folder, pdf):
     (folder / "draft.pdf").write_bytes(pdf)
-    (folder / "draft.html").write_text('<meta name="generator" content="planreview exhibit">')
+    (folder / "draft.html").write_text('<!doctype html><meta name="generator" content="planreview exhibit">')
     return {".pdf": folder / "draft.pdf", ".html": folder / "draft.html"}
 
 

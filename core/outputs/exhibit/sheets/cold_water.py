@@ -6,7 +6,7 @@ import shapely
 
 from ....base.wording import amount, sentence
 from ....gis.shapes import gathered
-from ....model.measure_names import stream_words
+from ....model.terrain import stream_words
 from ..content import Block, Callout, Column, Lettering, Paragraph, Row, Sheet, Table, Tone
 from ..drawing import Drawing, drawn
 from ..statements import stated

@@ -9,7 +9,6 @@ from shapely.geometry.base import BaseGeometry
 from ....base.wording import amount, counted, sentence
 from ....gis.shapes import overlap, parts
 from ....model.review import Review, StripRow
-from ....ordinance.figures import COUNTY_FIGURES
 from ..content import Block, Callout, Column, Inset, Insets, Lettering, Paragraph, Row, Sheet, Table, Tone
 from ..drawing import Drawing, drawn
 from ..scales import middle
@@ -66,9 +65,7 @@ def strip_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
 
 
 def _width_ft(review: Review) -> float:
-    return float(
-        review.settings.office.get("thresholds", {}).get("strip_ft", COUNTY_FIGURES["strip_ft"].value)
-    )
+    return float(review.figures["strip_ft"])
 
 
 def _weight(row: StripRow) -> tuple[bool, bool, int]:

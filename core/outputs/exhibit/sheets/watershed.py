@@ -46,8 +46,8 @@ def watershed_sheet(drawing: Drawing, brief: bool, terrain: Path | None) -> Shee
         blocks.append(_table(found, brief))
     if nested := len(drawing.features("closed_watersheds")) - len(found):
         blocks.append(Paragraph(f"Nested inside, and listed in the report: {nested} more.", Tone.ASIDE))
-    if review.terrain and not review.terrain["sure"]:
-        blocks.append(Paragraph(f"The DEM does not settle this. {review.terrain['why_unsure']}", Tone.ASIDE))
+    if review.terrain and not review.terrain.sure:
+        blocks.append(Paragraph(f"The DEM does not settle this. {review.terrain.why_unsure}", Tone.ASIDE))
     if terrain is None:
         blocks.append(Paragraph("The review has no DEM, so no relief or inundation is shown.", Tone.ASIDE))
 

@@ -1,13 +1,17 @@
 """What the runoff check found: plain data, each figure rounded once. None means "not known"."""
 
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
 from shapely.geometry.base import BaseGeometry
 
-from ..model.notes import Note
-from .ground import Phase
+from ..gis.shapes import NOTHING
+from .notes import Note
+
+
+class Phase(StrEnum):
+    BEFORE = "before"
+    AFTER = "after"
 
 
 @dataclass(frozen=True)
@@ -56,12 +60,12 @@ class Storm:
 @dataclass(frozen=True)
 class AreaRunoff:
     name: str
-    shape: BaseGeometry  # as after development, where it is drawn both ways
     area_sqft: int
     before: Condition
     after: Condition
     storms: tuple[Storm, ...]
     first_flush_cuft: int | None
+    shape: BaseGeometry = NOTHING  # as after development, where it is drawn both ways
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,7 @@ class Gap:
     phase: Phase
     reason: str
     area_sqft: int
-    shape: BaseGeometry
+    shape: BaseGeometry = NOTHING
 
 
 class Compared(StrEnum):
@@ -91,6 +95,7 @@ class Comparison:
     declared: float
     ours: float | None
     unit: str
+    differs: bool | None = None  # by more than the office's tolerance
 
 
 @dataclass(frozen=True)
@@ -124,24 +129,11 @@ class RunoffCheck:
     first_flush_cuft: int | None
     gaps: tuple[Gap, ...]
     overlap_sqft: int | None  # None where no drainage areas are drawn
-    overlap_shape: BaseGeometry | None
     left_out_sqft: int | None
-    left_out_shape: BaseGeometry | None
     comparisons: tuple[Comparison, ...]
     cap_checks: tuple[CapCheck, ...]
     declared_peaks: tuple[DeclaredPeaks, ...]
     missing: tuple[str, ...]
-    notes: tuple[Note, ...]
-
-    def as_json(self) -> dict[str, Any]:
-        """Everything but the shapes, under the same names."""
-        return dict(_plain(self))
-
-
-def _plain(value: Any) -> Any:
-    if is_dataclass(value):
-        names = (item.name for item in fields(value) if not item.name.endswith("shape"))
-        return {name: _plain(getattr(value, name)) for name in names}
-    if isinstance(value, tuple):
-        return [_plain(item) for item in value]
-    return str(value) if isinstance(value, StrEnum) else value
+    notes: tuple[Note, ...] = ()
+    overlap_shape: BaseGeometry | None = None
+    left_out_shape: BaseGeometry | None = None

@@ -1,0 +1,39 @@
+"""planreview again"""
+
+import argparse
+from pathlib import Path
+
+from ..terminal import printable, terminal_progress
+from . import Commands
+
+
+def add_to(commands: Commands) -> None:
+    about = (
+        "Review again with this version's rules, from the inputs and settings that a review keeps. "
+        "It lists what changes, and keeps the earlier review."
+    )
+    parser = commands.add_parser("again", help="review a saved review again", description=about)
+    parser.add_argument(
+        "reviews", nargs="+", type=Path, metavar="REVIEW_DIR", help="a review's or a batch's folder"
+    )
+    parser.add_argument("--check", action="store_true", help="only list what would change")
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from ...core.jobs.exhibit import review_folders
+    from ...core.jobs.review import review_again, try_again
+    from ...core.reviewing.changes import what_changed
+    from ...core.store.folder import load_review
+
+    for folder in review_folders(arguments.reviews):
+        saved = load_review(folder, shapes=False)
+        with terminal_progress() as progress:
+            review = (try_again if arguments.check else review_again)(folder, progress=progress)
+        changes = what_changed(saved, review)
+        verb = "would change" if arguments.check else "changed"
+        lines = [f"{folder}: {'these' if changes else 'no permit, fee, measure or finding'} {verb}."]
+        lines += [f"  - {change.text}" for change in changes]
+        if review.replaces and review.replaces != saved.replaces:
+            lines.append(f"The earlier review is kept in {folder / review.replaces.kept_in}")
+        print(printable("\n".join(lines)))

@@ -1,0 +1,108 @@
+"""Moving several files into a folder, with a list from which a swap that was cut short is undone."""
+
+import errno
+import json
+import os
+import shutil
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from .errors import InputError, refusal_of
+
+SCRATCH = ".writing-"
+HELD_SCRATCH = ".writing-run-"  # of a writer that holds the folder's lock
+_STEPS = "steps.json"
+_PAUSES_S = (0.05, 0.15, 0.3, 0.5, 1.0)  # a virus scanner or an indexer lets go within this
+
+
+class _Step(NamedTuple):
+    name: str  # in the folder
+    draft: str  # in the scratch folder; empty to remove the file
+    backup: str  # in the scratch folder; empty where there was no file
+
+
+def link_or_copy(source: Path, copy: Path) -> None:
+    try:
+        os.link(source, copy)
+    except OSError:  # many shares have no links
+        shutil.copy2(source, copy)
+
+
+def swap(scratch: Path, moves: Sequence[tuple[str, Path | None]]) -> None:
+    """Move each draft into the scratch folder's parent, or none of them. No draft removes that file."""
+    folder, steps = scratch.parent, []
+    try:
+        for number, (name, draft) in enumerate(moves):
+            backup = f"was{number}" if len(moves) > 1 and (folder / name).exists() else ""
+            if backup:
+                _patiently(partial(link_or_copy, folder / name, scratch / backup), folder / name)
+            steps.append(_Step(name, draft.name if draft else "", backup))
+        if len(steps) > 1:
+            with (scratch / "steps").open("w", encoding="utf-8") as file:
+                json.dump(steps, file)
+                file.flush()
+                os.fsync(file.fileno())
+            (scratch / "steps").replace(scratch / _STEPS)
+        for step in steps:
+            target = folder / step.name
+            target.parent.mkdir(parents=True, exist_ok=True)
+            _patiently(
+                partial((scratch / step.draft).replace, target) if step.draft else target.unlink, target
+            )
+        _patiently(partial((scratch / _STEPS).unlink, missing_ok=True), scratch)
+    finally:
+        _undo(scratch)
+
+
+def is_cut_short(folder: Path) -> bool:
+    return any(folder.glob(f"{HELD_SCRATCH}*/{_STEPS}"))
+
+
+def recover(folder: Path) -> None:
+    """Only for the holder of the folder's lock, since then no other such writer is alive."""
+    for scratch in folder.glob(f"{HELD_SCRATCH}*"):
+        _undo(scratch)
+
+
+def _undo(scratch: Path) -> None:
+    """Put back whatever an unfinished swap has moved. This can itself be cut short, and done again."""
+    if (scratch / _STEPS).exists():
+        for step in reversed(_steps_in(scratch)):
+            target, backup = scratch.parent / step.name, scratch / step.backup
+            if (scratch / step.draft if step.draft else target).exists():
+                continue  # this step was never taken
+            if not step.backup:
+                _patiently(partial(target.unlink, missing_ok=True), target)
+                for parent in Path(step.name).parents[:-1]:
+                    with suppress(OSError):
+                        (scratch.parent / parent).rmdir()
+            elif backup.exists():
+                _patiently(partial(backup.replace, target), target)
+        (scratch / _STEPS).unlink()
+    shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _steps_in(scratch: Path) -> list[_Step]:
+    with suppress(ValueError, TypeError):
+        steps = [_Step(*step) for step in json.loads((scratch / _STEPS).read_text("utf-8"))]
+        paths = [Path(name) for step in steps for name in step]
+        if not any(path.anchor or ".." in path.parts for path in paths):
+            return steps
+    raise InputError(
+        f"A save was cut short, and {scratch} no longer says how. Restore the folder from a backup."
+    )
+
+
+def _patiently(act: Callable[[], object], path: Path) -> None:
+    for pause in (*_PAUSES_S, None):
+        try:
+            act()
+            return
+        except OSError as error:
+            if pause is None or error.errno not in (errno.EACCES, errno.EPERM, errno.EBUSY):
+                raise refusal_of(error, f"replace {path}") from error
+            time.sleep(pause)

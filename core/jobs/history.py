@@ -1,0 +1,86 @@
+"""What becomes of the review in a folder when another is made there."""
+
+import filecmp
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from ..base.atomic import Drafts, free_name
+from ..base.errors import InputError, LaterVersionError
+from ..base.ownership import is_free
+from ..base.plain import to_plain
+from ..base.wording import listed
+from ..model.notes import Note
+from ..model.review import (
+    HISTORY_FOLDER,
+    INPUTS_ZIP,
+    REPORT_HTML,
+    REVIEW_GPKG,
+    REVIEW_JSON,
+    TERRAIN_TIF,
+    Replaced,
+    Review,
+)
+from ..reviewing.changes import what_changed
+from ..store.folder import load_review
+from .saving import own_files
+
+
+def standing_review(folder: Path) -> Review | None:
+    """None where there is none, or it is damaged."""
+    try:
+        return load_review(folder)
+    except LaterVersionError:
+        raise
+    except InputError:
+        return None
+
+
+def place_in_history(folder: Path, earlier: Review | None, review: Review) -> str:
+    """Empty where there is nothing to keep: no review, or one that says all the same."""
+    if not any((folder / name).exists() for name in (REVIEW_JSON, REVIEW_GPKG)):
+        return ""
+    if earlier and to_plain(replace(earlier, reviewed_at="", replaces=None)) == to_plain(
+        replace(review, reviewed_at="")
+    ):
+        return ""
+    made = datetime.fromisoformat((earlier or review).reviewed_at)
+    return f"{HISTORY_FOLDER}/{free_name(folder / HISTORY_FOLDER / f'{made:%Y-%m-%d_%H%M%S}').name}"
+
+
+def following(earlier: Review | None, review: Review, kept_in: str) -> Review:
+    """The review, with what it changes."""
+    if earlier is None:
+        return review
+    replaces = (
+        Replaced(kept_in, earlier.reviewed_at, what_changed(earlier, review)) if kept_in else earlier.replaces
+    )
+    facts = to_plain(review.facts)
+    lapsed = [
+        key
+        for key, was in earlier.settings.facts.items()
+        if key not in review.settings.facts and facts.get(key) != was
+    ]
+    text = f"The last review here used the reviewer's own {listed(lapsed)}, which this one was not given."
+    return replace(
+        review, replaces=replaces, notes=(*review.notes, *([Note(text, prominent=True)] if lapsed else []))
+    )
+
+
+def keep_in_history(
+    drafts: Drafts, folder: Path, kept_in: str, new_inputs: Mapping[str, Path] | None
+) -> None:
+    """Copies of the inputs go too only where they are about to change."""
+    names = [REVIEW_JSON, REVIEW_GPKG, f"{REVIEW_GPKG}-wal", REPORT_HTML]
+    for name in (INPUTS_ZIP, TERRAIN_TIF) if new_inputs else ():
+        new, there = (new_inputs or {}).get(name), folder / name
+        if (
+            there.is_file()
+            and is_free(there, own_files(folder))
+            and not (new and filecmp.cmp(new, there, shallow=False))
+        ):
+            names.append(name)
+    for name in names:
+        if (folder / name).is_file():
+            drafts.keep(folder / name, f"{kept_in}/{name}")

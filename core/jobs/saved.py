@@ -1,0 +1,122 @@
+"""Opening a saved review and making entries in it, from what was saved alone."""
+
+import tempfile
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ..base.atomic import staging
+from ..base.errors import EntryNotTakenInError, InputError, ReviewAgainError
+from ..base.locks import reading, writing
+from ..base.progress import SILENT, Progress
+from ..base.wording import amount, listed
+from ..model.measure_names import MEASURES
+from ..model.review import INPUTS_ZIP, REVIEW_JSON, Review, changes_in_brief
+from ..office.settings import Office, office_from
+from ..ordinance.catalogue import load_catalogue
+from ..ordinance.figures import figures_as_saved
+from ..reviewing.assembly import Origin, assemble
+from ..reviewing.changes import what_changed
+from ..reviewing.citations import lacks_clauses, with_clauses
+from ..reviewing.entries import REVIEW_AGAIN, taken_in
+from ..reviewing.redrawn import redrawn
+from ..reviewing.upgrades import is_by_this_build, restated
+from ..rules.case import Case
+from ..store.folder import load_review
+from ..store.inputs import unpack_official_text
+from ..store.journal import Entry, Journal, bearing_on_the_review, draft_entries, entry_paths, read_journal
+from ..store.measured import read_measured
+from ..store.wholeness import disagreements
+from .saving import saving
+
+
+def is_current(folder: Path, review: Review) -> bool:
+    """Whether the review has taken in every entry, including any that another program has just made."""
+    return review.journal == bearing_on_the_review(path.stem for path in entry_paths(folder))
+
+
+def open_review(folder: Path, *, progress: Progress = SILENT) -> Review:
+    """A saved review, brought up to date if an entry was made that it has not taken in."""
+    with reading(folder, REVIEW_JSON):
+        review = load_review(folder)
+        if is_current(folder, review):
+            return review
+    return enter(folder, progress=progress)
+
+
+def open_whole(folder: Path, *, progress: Progress = SILENT) -> Review:
+    """For what leaves the office. The first release could leave a mix of two runs in a folder."""
+    with reading(folder, REVIEW_JSON):
+        review = open_review(folder, progress=progress)
+        if faults := disagreements(folder, review):
+            raise InputError(
+                f"The files in {folder} are not all of one review: {listed(faults)}. Review the submission "
+                "again into this folder; its decisions are kept."
+            )
+    return review
+
+
+def enter(folder: Path, *entries: Entry, progress: Progress = SILENT) -> Review:
+    """Entries are saved before the review is redrawn, so that none is lost to a fault or a cancel."""
+    load_review(folder, shapes=False)  # so that no lock is left in a folder that holds no review
+    with writing(folder):
+        journal = read_journal(folder).adding(*entries)
+        review = with_entries(folder, load_review(folder), journal)
+        with staging(folder) as drafts:
+            draft_entries(drafts, folder, journal)
+        try:
+            with saving(folder, review, journal, new_shapes=False):
+                progress.step(0.5, "Saving the review")
+        except InputError as error:
+            if not entries:
+                raise
+            raise EntryNotTakenInError(
+                f"Your entry is saved, but the review could not take it in yet. {error}"
+            ) from error
+    return review
+
+
+def with_entries(folder: Path, saved: Review, journal: Journal) -> Review:
+    review = taken_in(saved, journal, partial(_saved_case, folder, saved))
+    if not lacks_clauses(review):
+        return review
+    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
+        return with_clauses(review, load_catalogue(unpack_official_text(folder / INPUTS_ZIP, Path(scratch))))
+
+
+def saved_office(folder: Path, review: Review) -> Office:
+    """The office's settings as they were, with today's figures where it had not changed them."""
+    return office_from(review.settings.office, folder, REVIEW_JSON)
+
+
+def drift(folder: Path) -> str:
+    """Where this version would answer differently, in words. It goes by the saved shapes, not the files."""
+    if is_by_this_build(load_review(folder, shapes=False)):
+        return ""
+    saved = load_review(folder)
+    origin, measuring = (
+        Origin(saved.name, saved.settings, saved.inputs, ()),
+        redrawn(saved, saved_office(folder, saved)),
+    )
+    today, _ = restated(
+        saved, read_journal(folder), lambda journal: assemble(origin, measuring, journal, load_catalogue())
+    )
+    if changes := what_changed(saved, today):
+        return (
+            "This review stands as it was saved, but this version would change it. "
+            f"{changes_in_brief(changes)}"
+        )
+    return ""
+
+
+def _saved_case(folder: Path, saved: Review) -> Case:
+    office, figures = saved_office(folder, saved), figures_as_saved(saved.figures)
+    if measured := read_measured(folder, saved):
+        return Case(**vars(measured), facts=saved.facts, office=office, figures=figures)
+    case = redrawn(saved, replace(office, figures=figures)).case
+    for key, (label, unit) in MEASURES.items():
+        if key in saved.measures and (now := case.measures[key]) != saved.measures[key]:
+            was = amount(saved.measures[key], unit)
+            cause = f"This version measures the plan differently ({label}: {amount(now, unit)}, not {was})."
+            raise ReviewAgainError(cause, REVIEW_AGAIN)
+    return replace(case, office=office)

@@ -1,0 +1,141 @@
+"""All that was measured of one plan. It is saved, so that an entry need measure nothing again."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from shapely.geometry.base import BaseGeometry
+
+from ..base.values import snake
+from .notes import Note
+from .runoff import RunoffCheck
+from .terrain import Drainage, Grading
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """Shapes, each of which counts its ground once. A layer that was not sent is measured as empty."""
+
+    existing: BaseGeometry
+    before_cutoff: BaseGeometry
+    since_cutoff: BaseGeometry
+    undated: BaseGeometry
+    proposed: BaseGeometry
+    new: BaseGeometry
+    replaced: BaseGeometry
+    removed: BaseGeometry
+    approved_permeable: BaseGeometry
+    standing: BaseGeometry  # after the project
+    connected: BaseGeometry  # standing, and not marked as disconnected
+    cumulative: BaseGeometry  # standing on ground that is known to have had none before the cutoff
+    existing_by_kind: Mapping[str, BaseGeometry]
+    proposed_by_kind: Mapping[str, BaseGeometry]
+    undated_standing_sqft: int
+    undated_removed_sqft: int
+    older_removed_sqft: int  # from before the cutoff
+    beyond_limits: BaseGeometry  # proposed outside the limits of disturbance
+    disturbed_or_paved_sqft: int
+    notes: tuple[Note, ...]
+
+
+@dataclass(frozen=True)
+class Length:
+    feet: float
+    shape: BaseGeometry
+    exact: bool = True  # False where a street grid has too many routes to try: then it is a lower bound
+
+
+class Side(StrEnum):
+    PERIMETER = "perimeter"
+    INTERIOR = "interior"
+    OFF_SITE = "off_site"
+
+
+@dataclass(frozen=True)
+class StripPiece:
+    number: int
+    side: Side
+    where: str
+    area_sqft: int
+    closest_ft: float  # to the property line
+    x: float
+    y: float
+    shape: BaseGeometry
+
+
+@dataclass(frozen=True)
+class Strip:
+    on_site_sqft: int
+    off_site_sqft: int
+    interior_sqft: int
+    pieces: tuple[StripPiece, ...]
+    shape: BaseGeometry  # all the pieces
+    property_lines: BaseGeometry
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """A site against a layer of areas."""
+
+    shape: BaseGeometry
+    site_sqft: int
+    disturbed_sqft: int
+    names: tuple[str, ...]
+    mapped: bool  # the layer was drawn for all of this ground, so finding nothing means "no"
+
+    @property
+    def found(self) -> bool:
+        return self.site_sqft > 0 or self.disturbed_sqft > 0
+
+
+@dataclass(frozen=True)
+class Nearest:
+    """The work against the nearest feature of a layer."""
+
+    within_ft: float
+    mapped: bool  # the layer was drawn as far out as `within_ft`
+    distance_ft: float | None = None  # None where the layer has no feature
+    line: BaseGeometry | None = None
+    name: str | None = None
+    trout_class: str | None = None
+
+    @property
+    def near(self) -> bool:
+        return self.distance_ft is not None and self.distance_ft <= self.within_ft
+
+
+@dataclass(frozen=True)
+class Municipality:
+    name: str
+    kind: str | None  # City, Village or Town
+
+    def __str__(self) -> str:
+        return f"{self.kind} of {self.name}" if self.kind else self.name
+
+    def is_called(self, words: str) -> bool:
+        return snake(words) == snake(str(self)) or (snake(words) == snake(self.name) and self.kind != "Town")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measured:
+    located: bool
+    sent: Mapping[str, int]  # how many features each role has; a role that was not sent is absent
+    site: BaseGeometry
+    disturbed: BaseGeometry
+    disturbed_off_site_sqft: int
+    ledger: Ledger
+    strip: Strip
+    drive: Length | None
+    channel: Length | None
+    mapped_layers: Mapping[str, int]  # each of the office's layers, and how many of its features are near
+    municipalities: tuple[Municipality, ...]  # that hold part of the site, the largest share first
+    closed: Overlap
+    thermal: Overlap
+    floodplain: Overlap
+    trout: Nearest
+    shores: Mapping[str, Nearest]  # by layer
+    drainage: Drainage | None = None
+    in_dem_watersheds: BaseGeometry | None = None  # the part of the site and the work
+    grading: Grading | None = None
+    runoff: RunoffCheck | None = None
+    prints: Mapping[str, str] = field(default_factory=dict)  # of what a finding can rest on

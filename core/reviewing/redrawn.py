@@ -1,0 +1,100 @@
+"""A saved review's case, from its map layers: where it kept no measures, and to try today's rules."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from shapely.geometry.base import BaseGeometry
+
+from ..base.values import Period
+from ..gis.shapes import NOTHING, parts
+from ..measures.surroundings import Surroundings
+from ..model.plan import Plan, Role, Surface
+from ..model.review import MapFeature, Review
+from ..model.runoff import RunoffCheck
+from ..model.terrain import Drainage, Grading, StripGrade, Terrain
+from ..office.settings import Office
+from ..rules.basis import RESULT_KEY
+from ..store.folder import stored_reference
+from .measuring import Measuring, fingerprinted, measure_shapes, with_drainage
+
+_MOVE = re.compile(r"(up|down) ([\d,.]+) ft|over ([\d,]+) sq ft", re.IGNORECASE)
+
+
+def redrawn(review: Review, office: Office) -> Measuring:
+    """It reads no submitted file and no DEM. What those gave is taken as saved."""
+    plan = _plan(review)
+    around = Surroundings(plan, stored_reference(review), office.screening.reach_ft)
+    case = replace(measure_shapes(plan, review.facts, office, around), sent=review.sent)
+    if review.runoff:
+        case = replace(case, runoff=_runoff(review, review.runoff))
+    if review.terrain:
+        case = with_drainage(
+            case, _drainage(review, review.terrain), _grading(review, review.terrain.grading)
+        )
+    saved = {key: print_ for f in review.findings for key, print_ in f.basis.items() if key != RESULT_KEY}
+    return Measuring(
+        plan, replace(case, prints={**fingerprinted(plan, case, around).prints, **saved}), around
+    )
+
+
+def _plan(review: Review) -> Plan:
+    def surfaces(role: Role) -> tuple[Surface, ...] | None:
+        return tuple(map(_surface, review.layers.get(role, ()))) if role in review.sent else None
+
+    def lines(role: Role) -> tuple[BaseGeometry, ...] | None:
+        drawn = tuple(line for one in review.layers.get(role, ()) for line in parts(one.shape, 1))
+        return drawn if role in review.sent else None
+
+    return Plan(
+        site=review.ground("site"),
+        lots=tuple(lot.shape for lot in review.layers["lots"]),
+        disturbed=review.ground("disturbed"),
+        proposed=surfaces(Role.IMPERVIOUS_PROPOSED),
+        existing=surfaces(Role.IMPERVIOUS_EXISTING),
+        drives=lines(Role.DRIVES),
+        channels=lines(Role.CHANNELS),
+        located=review.located,
+    )
+
+
+def _surface(feature: MapFeature) -> Surface:
+    fields = feature.fields
+    days = [date.fromisoformat(day) for day in (fields["built"] or "").split(" to ") if day]
+    connected = {"yes": True, "no": False}.get(fields["connected"])
+    built = Period(days[0], days[-1]) if days else None
+    return Surface(feature.shape, fields["surface"], built, fields["removed"] == "yes", connected)
+
+
+def _shapes(review: Review, layer: str, key: str) -> Mapping[Any, BaseGeometry]:
+    return {feature.fields[key]: feature.shape for feature in review.layers.get(layer, ())}
+
+
+def _runoff(review: Review, runoff: RunoffCheck) -> RunoffCheck:
+    drawn = _shapes(review, "drainage_areas", "name")
+    return replace(
+        runoff, areas=tuple(replace(one, shape=drawn.get(one.name, NOTHING)) for one in runoff.areas)
+    )
+
+
+def _drainage(review: Review, terrain: Terrain) -> Drainage:
+    areas, lines = _shapes(review, "closed_watersheds", "id"), _shapes(review, "flow_paths", "words")
+    return replace(
+        terrain,
+        watersheds=tuple(replace(one, shape=areas.get(one.id, NOTHING)) for one in terrain.watersheds),
+        paths=tuple(replace(path, line=lines.get(path.words, NOTHING)) for path in terrain.paths),
+    )
+
+
+def _grading(review: Review, grading: Grading) -> Grading:
+    return replace(grading, strip=grading.strip or tuple(_grade(row.grade) for row in review.strip))
+
+
+def _grade(words: str) -> StripGrade:
+    """The first release kept a piece's grade only in words."""
+    found = {way.lower(): float((feet or area).replace(",", "")) for way, feet, area in _MOVE.findall(words)}
+    covered = not words.startswith("Not covered")
+    rise, fall, changed = found.get("up"), found.get("down"), int(found.get("", 0))
+    return StripGrade(covered, float(covered), rise, fall, changed, words.endswith("house's slope"))

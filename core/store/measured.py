@@ -1,0 +1,52 @@
+"""measured.json: all that was measured, so that an entry need measure nothing again."""
+
+import base64
+import json
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ..base.plain import from_plain, to_plain
+from ..base.version import BUILD
+from ..model.measured import Measured
+from ..model.review import MEASURED_JSON, Review
+
+FORMAT = 1
+_OPENING = '{"planreview_measured":'
+
+
+def write_measured(path: Path, measured: Measured, review: Review) -> None:
+    shapes: dict[bytes, int] = {}
+
+    def number_of(shape: BaseGeometry) -> int:
+        return shapes.setdefault(shape.wkb, len(shapes))
+
+    values = {item.name: to_plain(getattr(measured, item.name), number_of) for item in fields(Measured)}
+    encoded = [base64.b64encode(wkb).decode() for wkb in shapes]
+    document = {"planreview_measured": FORMAT, "of": _tie(review), "measured": values, "shapes": encoded}
+    path.write_text(json.dumps(document, allow_nan=False), "utf-8")
+
+
+def read_measured(folder: Path, review: Review) -> Measured | None:
+    """None where the file is missing, damaged or of another run."""
+    try:
+        document = json.loads((folder / MEASURED_JSON).read_text("utf-8"))
+        if document["planreview_measured"] != FORMAT or document["of"] != _tie(review):
+            return None
+        shapes = shapely.from_wkb([base64.b64decode(text) for text in document["shapes"]])
+        measured: Measured = from_plain(Measured, document["measured"], shapes)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, shapely.errors.ShapelyError):
+        return None
+    return measured
+
+
+def is_measured_file(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_OPENING)) == _OPENING.encode()
+
+
+def _tie(review: Review) -> list[Any]:
+    return [review.reviewed_at, review.versions.get(BUILD), [file.sha256 for file in review.inputs]]

@@ -1,0 +1,72 @@
+"""Whether the files in a review's folder are all of one run."""
+
+import hashlib
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..base.wording import amount
+from ..model.files import TERRAIN_FILE, hashed
+from ..model.review import (
+    FINDING_LAYERS,
+    INPUTS_ZIP,
+    REPORT_HTML,
+    REVIEW_GPKG,
+    REVIEW_JSON,
+    TERRAIN_TIF,
+    Review,
+)
+from .inputs import SUBMISSION
+
+
+def disagreements(folder: Path, review: Review) -> list[str]:
+    """A file that is missing disagrees with nothing."""
+    checks = {REVIEW_GPKG: _map_agrees, REPORT_HTML: _report_agrees, TERRAIN_TIF: _terrain_agrees}
+    faults = [
+        f"{name} does not agree with {REVIEW_JSON}"
+        for name, agrees in checks.items()
+        if (folder / name).is_file() and not agrees(folder / name, review)
+    ]
+    return faults + (
+        list(_other_inputs(folder / INPUTS_ZIP, review)) if (folder / INPUTS_ZIP).is_file() else []
+    )
+
+
+def _map_agrees(path: Path, review: Review) -> bool:
+    areas = (
+        sum(one.fields["area_sqft"] or 0 for one in review.layers.get(name, ()))
+        == review.measures[f"{name}_sqft"]
+        for name in ("site", "disturbed")
+    )
+    marks = (one.fields for name in FINDING_LAYERS.values() for one in review.layers.get(name, ()))
+    results = {finding.rule: (finding.status, finding.message) for finding in review.findings}
+    return all(areas) and all(
+        results.get(mark["rule"]) == (mark["status"], mark["message"]) for mark in marks
+    )
+
+
+def _report_agrees(path: Path, review: Review) -> bool:
+    page = path.read_text("utf-8", errors="replace")
+    figures = (amount(value) for value in review.measures.values() if value)
+    permits = (f"<b>{permit.label}</b>" for permit in review.permits.values())
+    return all(
+        words in page for words in (review.fee.text, *permits, *figures, *(f.sha256 for f in review.inputs))
+    )
+
+
+def _terrain_agrees(path: Path, review: Review) -> bool:
+    return all(hashed("", path).sha256 == f.sha256 for f in review.inputs if f.name.startswith(TERRAIN_FILE))
+
+
+def _other_inputs(path: Path, review: Review) -> Iterator[str]:
+    """The submitted files against the hashes that the report printed for them."""
+    printed = {(f"{SUBMISSION}/{file.name}", file.sha256) for file in review.inputs}
+    try:
+        with zipfile.ZipFile(path) as archive:
+            for name in (name for name in archive.namelist() if name.startswith(f"{SUBMISSION}/")):
+                with archive.open(name) as member:
+                    if (name, hashlib.file_digest(member, "sha256").hexdigest()) not in printed:  # type: ignore[call-overload]
+                        yield f"the submitted file {name.partition('/')[2]} is not the one that was reviewed"
+    except (EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        yield f"{INPUTS_ZIP} cannot be opened ({error})"

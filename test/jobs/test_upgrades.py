@@ -1,0 +1,157 @@
+"""A saved review under a later version."""
+
+import json
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+
+import pytest
+from sites import contents, write_submission
+from versions import upgrade
+
+import planreview
+from planreview.cli.main import main
+from planreview.core.base.errors import ReviewAgainError
+from planreview.core.jobs.batch.run import BatchRequest, run_batch
+from planreview.core.jobs.compare import compare
+from planreview.core.jobs.decide import decide, mark_items, set_date
+from planreview.core.jobs.record import verify, write_record
+from planreview.core.jobs.review import review_again
+from planreview.core.jobs.saved import drift, open_review
+from planreview.core.model.findings import Action, Status
+from planreview.core.model.review import Mark
+from planreview.core.reviewing import measuring
+from planreview.core.rules.rule import Result
+from planreview.core.store.journal import entry_paths
+
+SIGNED = {"name": "A. Reviewer", "reason": "Seen on site."}
+# 10,000 sq ft disturbed and 2,000 replaced, under both permits.
+FEE = Decimal(500 + 70 + 32)
+DEARER = {"fee_stormwater": 600, "fee_erosion": 350}
+
+
+def exempt(case, found):
+    return Result(Status.EXEMPT, "Read anew.")
+
+
+def decided(folder, rule, action=Action.CONFIRM, status=None):
+    return decide(folder, open_review(folder).finding(rule), action, status=status, **SIGNED)
+
+
+def test_a_note_a_mark_and_a_date_change_nothing_else(review_round, monkeypatch):
+    folder, saved = review_round()
+    upgrade(monkeypatch, DEARER | {"appeal_days": 45}, oil_grease=exempt)
+    decided(folder, "five_foot_strip", Action.ANNOTATE)
+    mark_items(folder, saved, {"14.11(1)(f)": Mark.MISSING}, name="A")
+    review = set_date(folder, "stabilized", date(2026, 5, 1), name="A")
+    assert (review.fee, review.fee.total) == (saved.fee, FEE)
+    assert [replace(finding, history=()) for finding in review.findings] == list(saved.findings)
+    assert review.figures["appeal_days"] == 30
+    assert review == open_review(folder)
+
+
+def test_a_decision_moves_the_fee_at_the_saved_rates_and_measures_nothing(review_round, monkeypatch):
+    folder, _ = review_round()
+    upgrade(monkeypatch, DEARER)
+    monkeypatch.delattr(measuring, "measure_impervious")
+    (folder / "inputs.zip").unlink()
+    review = decided(folder, "stormwater_developed_site", Action.OVERRIDE, Status.DOES_NOT_APPLY)
+    assert (review.permits["stormwater"], review.fee.total) == ("not_triggered", 250 + 70)
+    assert decided(folder, "stormwater_developed_site", Action.WITHDRAW).fee.total == FEE
+
+
+def test_an_entry_that_reaches_a_changed_rule_asks_for_a_review_and_is_not_saved(review_round, monkeypatch):
+    folder, _ = review_round()
+
+    def with_the_permit(case, found):
+        applies = found["stormwater_developed_site"].status is Status.APPLIES
+        return exempt(case, found) if applies else Result(Status.DOES_NOT_APPLY, "No permit.")
+
+    upgrade(monkeypatch, oil_grease=with_the_permit)
+    before = contents(folder)
+    with pytest.raises(ReviewAgainError, match=r"Oil and grease.*planreview again"):
+        decided(folder, "stormwater_developed_site", Action.OVERRIDE, Status.DOES_NOT_APPLY)
+    assert contents(folder) == before
+    review_again(folder)
+    assert (
+        decided(folder, "stormwater_developed_site", Action.OVERRIDE, Status.DOES_NOT_APPLY).fee.total == 320
+    )
+
+
+def test_a_different_answer_is_announced_and_reviewing_again_keeps_the_earlier(
+    review_round, monkeypatch, capsys
+):
+    folder, _ = review_round()
+    assert drift(folder) == ""
+    upgrade(monkeypatch, DEARER)
+    before = contents(folder)
+    assert main(["decide", str(folder)]) == main(["again", str(folder), "--check"]) == 0
+    told = capsys.readouterr()
+    assert "$602.00 to $702.00" in told.err and "planreview again" in told.err and "$702.00" in told.out
+    assert contents(folder) == before
+
+    review = review_again(folder)
+    assert [change.text for change in review.replaces.changes] == ["Fee: $602.00 to $702.00 (+$100.00)"]
+    assert planreview.load(folder / review.replaces.kept_in)["fee"]["total"] == FEE
+    assert "$602.00" in (folder / "report.html").read_text("utf-8")
+    assert drift(folder) == ""
+
+
+def test_a_review_that_says_all_the_same_adds_nothing_to_the_history(review_round):
+    folder, _ = review_round()
+    assert review_again(folder).replaces is None
+    assert not (folder / "history").exists()
+
+
+@pytest.mark.parametrize("into", ["first", "second"])
+def test_the_same_plan_under_other_rules_makes_no_decision_stale(into, review_round, monkeypatch):
+    first, _ = review_round()
+    decided(first, "oil_grease")
+    decided(first, "oil_grease", Action.ANNOTATE)
+    upgrade(monkeypatch, oil_grease=exempt)
+    folder, _ = review_round(into)
+    finding = compare(first, folder).later.finding("oil_grease")
+    assert (finding.computed_status, finding.status, finding.decided) == ("exempt", "applies", True)
+    assert not any(decision.stale for decision in finding.history)
+
+
+def test_a_changed_plan_still_makes_it_stale(review_round, monkeypatch):
+    folder, _ = review_round()
+    decided(folder, "oil_grease")
+    upgrade(monkeypatch, oil_grease=exempt)
+    assert review_round(facts={"proposed_use": "industrial"})[1].finding("oil_grease").decision.stale
+
+
+def test_verify_tells_another_reading_from_an_alteration(review_round, monkeypatch, tmp_path, capsys):
+    record = write_record(review_round()[0], tmp_path / "record.zip")
+    upgrade(monkeypatch, DEARER)
+    assert main(["verify", str(record)]) == 0
+    assert "Fee: $602.00 to $702.00" in capsys.readouterr().out
+    assert verify(record).damaged == ()
+
+
+def test_a_lost_entry_is_not_dropped_in_silence(review_round):
+    folder, _ = review_round()
+    decided(folder, "oil_grease")
+    entry_paths(folder)[0].unlink()
+    with pytest.raises(ReviewAgainError, match="is gone"):
+        open_review(folder)
+    assert not review_again(folder).finding("oil_grease").decided
+
+
+def test_a_later_versions_review_is_not_replaced(review_round):
+    folder, _ = review_round()
+    later = json.dumps(json.loads((folder / "review.json").read_text("utf-8")) | {"format": 99})
+    (folder / "review.json").write_text(later, "utf-8")
+    with pytest.raises(planreview.InputError, match="later version"):
+        review_round()
+
+
+def test_an_upgrade_alone_has_nothing_in_a_batch_reviewed_again(tmp_path, monkeypatch):
+    write_submission(tmp_path / "inbox" / "oak")
+    request = BatchRequest(tmp_path / "inbox", tmp_path / "out")
+    run_batch(request)
+    upgrade(monkeypatch, DEARER)
+    (result,) = run_batch(request).results
+    assert (result.unchanged, result.headline.fee) == (True, 250 + 35)
+    assert "$285.00 to $385.00" in result.remarks[0].text
