@@ -59,11 +59,17 @@ class Facts:
     project_name: str | None = _fact(Kind.TEXT, "Project name")
     permit_number: str | None = _fact(Kind.TEXT, "Permit number")
     applicant: str | None = _fact(Kind.TEXT, "Applicant")
+    applicant_contact: str | None = _fact(Kind.TEXT, "Person to write to")
+    applicant_address: str | None = _fact(Kind.TEXT, "Applicant's address")
+    copies_to: str | None = _fact(Kind.TEXT, "Copies of letters to")
+    parcel_number: str | None = _fact(Kind.TEXT, "Parcel number")
+    site_address: str | None = _fact(Kind.TEXT, "Site address")
     application_date: date | None = _fact(Kind.DATE, "Application date")
     existing_use: Use | None = _fact(Kind.USE, "Existing use")
     proposed_use: Use | None = _fact(Kind.USE, "Proposed use")
     plat: bool | None = _fact(Kind.YES_NO, "Needs a plat")
     csm: bool | None = _fact(Kind.YES_NO, "Needs a certified survey map")
+    lot_allowance_sqft: float | None = _fact(Kind.NUMBER, "Impervious allowance for each lot", "sq ft")
     cut_cy: float | None = _fact(Kind.NUMBER, "Cut", "cu yd")
     fill_cy: float | None = _fact(Kind.NUMBER, "Fill", "cu yd")
     longest_drive_ft: float | None = _fact(Kind.NUMBER, "Longest new road or drive", "ft")
@@ -74,7 +80,9 @@ class Facts:
         Kind.NUMBER, "Declared replaced impervious", "sq ft"
     )
     declared_soil_loss: float | None = _fact(Kind.NUMBER, "Declared soil loss", "tons/acre/yr")
-    declared_stay_on_pct: float | None = _fact(Kind.NUMBER, "Declared stay-on", "%")
+    declared_stay_on_pct: float | None = _fact(
+        Kind.NUMBER, "Declared stay-on, as a share of that before development", "%"
+    )
     tc_pre_min: float | None = _fact(Kind.NUMBER, "Time of concentration before", "min")
     tc_post_min: float | None = _fact(Kind.NUMBER, "Time of concentration after", "min")
     exemptions: tuple[Exemption, ...] = _fact(Kind.EXEMPTIONS, "Exemptions claimed")
