@@ -5,7 +5,7 @@ VENV := .dev/venv
 QGIS := $(CURDIR)/.dev/qgis
 # Neither rasterio nor fiona, so that this stands for a stock install.
 QGIS_PACKAGES := geopandas-base pyogrio pyproj shapely scipy jinja2 \
-	pip pytest pytest-xdist hypothesis pypdf pillow
+	pip pytest pytest-xdist hypothesis pillow
 BUNDLED = $(shell grep -o '^[a-z_]*==[0-9.]*' .ci/bundled.txt)
 IN_QGIS := .ci/in-qgis
 LEFT_OUT = Left out: $(1). Put micromamba, mamba or conda on PATH to get QGIS from conda-forge.

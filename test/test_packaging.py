@@ -66,7 +66,7 @@ def test_pip_and_the_plugin_ask_for_the_same_releases():
     required = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
     asked = dict(line.replace("-", "_").split(">=") for line in required)
     both = asked.keys() & OLDEST.keys()
-    assert both >= {"charset_normalizer", "ezdxf", "tomlkit"}
+    assert both >= {"charset_normalizer", "ezdxf", "pypdf", "tomlkit"}
     assert all(tuple(map(int, asked[name].split("."))) == OLDEST[name] for name in both)
 
 

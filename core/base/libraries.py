@@ -14,6 +14,7 @@ BUNDLE = Path(__file__).parents[2] / "libraries"
 OLDEST = {
     "charset_normalizer": (3, 3),
     "ezdxf": (1, 4),
+    "pypdf": (6, 0),
     "tomlkit": (0, 13),
     # What ezdxf needs:
     "fontTools": (4, 0),

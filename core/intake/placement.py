@@ -105,6 +105,8 @@ def place(
     placement: Placement | None = None,
 ) -> Placed:
     """`label` names the layer, or the drawing, in notes and refusals."""
+    if records.system:
+        return Placed(moved(records.shapes, records.system.mover()), records.system)
     frame = records.shapes if records.frame is None else records.frame
     points = shapely.get_coordinates(frame)
     if not len(points):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import shapely
 
@@ -15,7 +15,7 @@ from ..base.wording import counted
 from ..gis.grid import COUNTY_EXTENT_FT
 from ..gis.shapes import outside, united
 from ..model.notes import Note
-from ..model.plan import Feature, LayerUse, Plan, Role, Surface
+from ..model.plan import ROLE_LABELS, Feature, LayerUse, Plan, Role, Surface
 from ..model.takeoff import Takeoff
 from .layers import LOT_ROLES, CleanLayer, LayerReader, label_of
 from .lots import snapped_lots
@@ -29,6 +29,9 @@ from .source import SourceLayer, listed, shape_array
 from .submission import Submission
 from .surfaces import surfaces_of
 from .takeoff.picking import Drawings
+
+if TYPE_CHECKING:
+    from .pdf.measuring import Replay
 
 _WGS84 = (
     "WGS 84 was taken to match the county's datum. The two differ by about 3 ft here, so the plan's position "
@@ -61,6 +64,7 @@ class PlanReader:
         self.drawings = Drawings(
             submission.layers, settings.units, settings.extent_ft, settings.takeoff.placement
         )
+        self.replay: Replay | None = None  # of a takeoff from PDF sheets
         self._picked: dict[Role, list[SourceLayer]] = {}
         self._matcher = Matcher(submission.layers, self._reader)
         self._layers: dict[Role, list[CleanLayer]] = {}
@@ -91,7 +95,7 @@ class PlanReader:
         self._matcher.match({**applicants_choices, **settings.layers}, settings.office_names, self._picked)
 
     def read(self, progress: Progress) -> Plan:
-        self._picked = self.drawings.layers(self._settings.takeoff.picks, progress.part(0, 0.1))
+        self._picked = self._picks(progress.part(0, 0.1))
         progress.step(0.1, "Matching layers")
         try:
             self.match(self._submission.application.layers)
@@ -103,6 +107,37 @@ class PlanReader:
             raise InputError(
                 f"The plan's shapes cannot be combined ({error}). Redraw the shape there."
             ) from error
+
+    def _picks(self, progress: Progress) -> dict[Role, list[SourceLayer]]:
+        """What the reviewer has picked wins over a takeoff that came with the submission."""
+        submission, takeoff, files = self._submission, self._settings.takeoff, self._submission.takeoff_files
+        if files and (takeoff.picks or takeoff.sheets):
+            self._notes.append(Note(f"Not read: {listed(files)}. The reviewer's own picks were used."))
+        elif len(files) > 1:
+            raise InputError(f"There is more than one takeoff: {listed(files)}. Keep one.")
+        elif files:
+            from .pdf.clicks import read_clicks
+
+            [(name, path)] = files.items()
+            sent = read_clicks(path, name)
+            takeoff = replace(sent, placement=takeoff.placement or sent.placement)
+        if not takeoff.sheets:
+            if submission.without_takeoff:
+                raise InputError(submission.without_takeoff)
+            return self.drawings.layers(takeoff.picks, progress)
+        from .pdf.measuring import replayed
+
+        self.replay = replayed(takeoff, submission.pdfs(), self._settings.extent_ft, progress)
+        layers = self.replay.layers()
+        if not submission.layers:
+            for roles in (LOT_ROLES, [Role.DISTURBED]):
+                if layers.keys().isdisjoint(roles):
+                    advice = Advice(f'Add a [[shape]] with role = "{roles[0]}".', "Pick it on the sheet.")
+                    raise ChoiceNeededError(
+                        f"The takeoff has no {ROLE_LABELS[roles[0]].lower()} yet.", advice
+                    )
+        self._notes += self.replay.notes()
+        return layers
 
     def _all_layers(self) -> list[CleanLayer]:
         return [layer for layers in self._layers.values() for layer in layers]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from ..gis.vectors import RawLayer, Shapes
 from ..model.notes import Note
 from ..model.plan import Role
 from .takeoff.linework import Drawing
+
+if TYPE_CHECKING:
+    from .placement import System
 
 Fields = Mapping[str, str]
 
@@ -31,6 +34,7 @@ class Records:
     frame: Shapes | None = (
         None  # what tells the coordinate system, where the rows are a few of a drawing's shapes
     )
+    system: "System | None" = None  # where nothing is left to infer
 
 
 @dataclass(frozen=True, eq=False)

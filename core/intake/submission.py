@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
@@ -57,9 +57,10 @@ _INSTEAD = {
         ".ppkx",
         ".mpk",
     ): f"Export it as {_FORMATS}.",
-    (
-        ".pdf",
-    ): f"A PDF has no shapes to measure. Export the site and its limits of disturbance as {_FORMATS}.",
+    (".pdf",): (
+        "A PDF is measured by a few clicks on its sheet: open it in the QGIS dock, or put saved clicks "
+        f"beside it as takeoff.toml. Or ask for the site and its limits of disturbance as {_FORMATS}."
+    ),
 }
 
 
@@ -73,6 +74,10 @@ class Submission:
     layers: tuple[SourceLayer, ...]
     notes: tuple[Note, ...]
     application_files: Mapping[str, Path]
+    takeoff_files: Mapping[str, Path]
+    pdf_names: tuple[str, ...]
+    pdfs: Callable[[], Mapping[str, Path]]  # unpacked only when asked for
+    without_takeoff: str  # the refusal, where a PDF is all that there is to measure
 
     @cached_property
     def application(self) -> Application:
@@ -129,16 +134,25 @@ def _opened(
     }
     if others := [file for file in dwgs if file not in wanted]:
         unread[PASSED_OVER] = others
+    pdf_names = tuple(file for file in unpacker.passed_over if suffix_of(file) == ".pdf")
+    takeoffs = {file: path for file, path in unpacker.files.items() if is_takeoff(file)}
+    refusal = ""
     if all(layer.raster for layer in layers):
         advice = " ".join(f"{listed(names)}: {advice}" for advice, names in unread.items())
         remedy = " ".join([*(note.text for note in notes), advice or f"Send {_FORMATS}." * (not wanted)])
-        raise InputError(f"'{name}' holds no layer that can be measured. {remedy}")
+        refusal = f"'{name}' holds no layer that can be measured. {remedy}"
+        if not (pdf_names or takeoffs):
+            raise InputError(refusal)
     notes += [
         Note(f"Not read: {listed(names)}. {advice}", prominent=_may_be_missed(names, layers))
         for advice, names in unread.items()
         if suffix_of(names[0]) != ".pdf"
     ]
-    tomls = {file: path for file, path in unpacker.files.items() if file.lower().endswith(_TOML)}
+    tomls = {
+        file: path
+        for file, path in unpacker.files.items()
+        if file.lower().endswith(_TOML) and file not in takeoffs
+    }
     applications = {
         file: path
         for file, path in tomls.items()
@@ -152,7 +166,20 @@ def _opened(
     for file, path in received.items():
         progress.step(0.9, f"Hashing {file}")
         files.append(hashed(file, path))
-    return Submission(name, received, tuple(files), _named(layers), tuple(notes), applications)
+    pdfs = cache(partial(_pdfs, received, scratch / "pdfs"))
+    found = (name, received, tuple(files), _named(layers), tuple(notes), applications)
+    return Submission(*found, takeoffs, pdf_names, pdfs, refusal)
+
+
+def is_takeoff(name: str) -> bool:
+    return name.lower().removesuffix(".txt").endswith("takeoff.toml")
+
+
+def _pdfs(received: Mapping[str, Path], scratch: Path) -> Mapping[str, Path]:
+    scratch.mkdir(exist_ok=True)
+    unpacker = Unpacker(scratch, lambda file: suffix_of(file) == ".pdf", SILENT)
+    unpacker.add(received)
+    return unpacker.files
 
 
 def _may_be_missed(unread: Sequence[str], layers: Sequence[SourceLayer]) -> bool:

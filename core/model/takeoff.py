@@ -22,6 +22,19 @@ class Pick:
     removed: bool = False
     connected: bool | None = None
     is_cut: bool = False  # out of the role's shapes that were picked before it
+    fields: tuple[tuple[str, str], ...] = ()  # any others, such as a lot's name
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """As a layer's fields would have them."""
+        connected = {True: "yes", False: "no", None: ""}[self.connected]
+        own = {
+            "surface": self.surface,
+            "built": self.built,
+            "removed": "yes" * self.removed,
+            "connected": connected,
+        }
+        return {name: value for name, value in (*own.items(), *self.fields) if value}
 
     @property
     def is_traced(self) -> bool:
@@ -95,6 +108,30 @@ class Placement:
 
 
 @dataclass(frozen=True)
+class Scale:
+    """Of a PDF sheet: as stated, from the feet between two clicks, or from the lot's area."""
+
+    feet_per_inch: float | None = None
+    at: tuple[XY, ...] = ()
+    feet: float | None = None
+    snaps: bool = True
+    lot_sqft: float | None = None
+
+
+@dataclass(frozen=True)
+class SheetPage:
+    """A page of a PDF. The first of a takeoff has the scale, and the others are laid over it."""
+
+    key: int  # by which its picks name it
+    file: str
+    number: int
+    scale: Scale | None = None
+    lot_sqft: float | None = None  # as known from elsewhere, to check the scale by
+    match: tuple[XY, ...] = ()  # two clicks on it, then the same two on the first page
+
+
+@dataclass(frozen=True)
 class Takeoff:
     picks: tuple[Pick, ...] = ()
     placement: Placement | None = None
+    sheets: tuple[SheetPage, ...] = ()  # where the picks are from a PDF

@@ -24,7 +24,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 from qgis.core import QgsApplication
-assert not any(map(find_spec, ("ezdxf", "tomlkit", "charset_normalizer")))
+assert not any(map(find_spec, ("ezdxf", "pypdf", "tomlkit", "charset_normalizer")))
 sys.path.insert(0, sys.argv[1])
 from planreview.core.office.editing import save_settings
 save_settings(Path("office.toml"), {"dem": "new.tif"})

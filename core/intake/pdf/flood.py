@@ -1,0 +1,149 @@
+"""The light ground round a click on a picture of the page."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ...base.errors import InputError
+from ...base.progress import Progress
+from ...gis.shapes import parts, united
+from ...model.sheets import POINTS_PER_INCH
+from ...model.takeoff import XY
+from .document import Leaf
+from .pixels import rendered
+
+DPI = 200
+MOST_SQUARE_INCHES = 48 * 72
+_PER_PT = DPI / POINTS_PER_INCH
+_LIGHT = 128
+_PIXELS_AT_ONCE = 40_000_000
+_WIDEST_LINE_PIXELS = 20
+_RUN = 24
+
+
+class OpenFloodError(Exception):
+    """The light ground reaches the page's edge."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bitmap:
+    """A byte a pixel, 1 where it is light, with a dark frame one pixel wide."""
+
+    cells: bytearray
+    stride: int
+    # By each pixel that has the dark on its left: the leftmost of an island's edge, or an outer edge's shape.
+    _edges: dict[int, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, leaf: Leaf, progress: Progress) -> "Bitmap":
+        width, height = leaf.size
+        if width * height > MOST_SQUARE_INCHES * POINTS_PER_INCH**2:
+            raise InputError(f"{leaf.label} is over the limit of 48 by 72 in for a flood. Trace the shape.")
+        columns, rows = round(width * _PER_PT), round(height * _PER_PT)
+        cells = bytearray((columns + 2) * (rows + 2))
+        inner = np.frombuffer(cells, np.uint8).reshape(rows + 2, -1)[1:-1, 1:-1]
+        for top in range(0, rows, band := _PIXELS_AT_ONCE // columns):
+            progress.step(top / rows, f"Drawing {leaf.label}")
+            window = (0, top / _PER_PT, columns / _PER_PT, min(top + band, rows) / _PER_PT)
+            pixels = rendered(leaf, window, _PER_PT)
+            for row in range(0, len(pixels), 256):
+                red, green, blue = np.moveaxis(pixels[row : row + 256], -1, 0).astype(np.uint16)
+                inner[top + row : top + row + len(red)] = 77 * red + 150 * green + 29 * blue >= 256 * _LIGHT
+        return cls(cells, columns + 2)
+
+    def flooded(self, at: XY) -> Any:
+        """The outer edge of the light pixels that connect to a click, or None on a dark one.
+
+        Following edges leftwards, island by island, spares labelling the whole page. Raises OpenFloodError.
+        """
+        column, row = (int(value * _PER_PT) + 1 for value in at)
+        cell = row * self.stride + column
+        if not (0 < column < self.stride and 0 < cell < len(self.cells) and self.cells[cell]):
+            return None
+        found: Any = cell
+        while isinstance(found, int):
+            if (start := self.cells.rindex(0, 0, found) + 1) not in self._edges:
+                self._follow(start)
+            found = self._edges[start]
+        if found is None:
+            raise OpenFloodError
+        return found
+
+    def _follow(self, start: int) -> None:
+        light, dark = self._edge_from(start)
+        middles = (self._places(light) + self._places(dark)) / 2
+        frame = (self.stride - 2, len(self.cells) // self.stride - 2)
+        found: Any = None
+        if not shapely.is_ccw(ring := shapely.linearrings(middles / _PER_PT)):
+            found = int(light[np.argmin(light % self.stride)])
+        elif (middles.min(axis=0) > 0).all() and (middles.max(axis=0) < frame).all():
+            found = _smoothed(shapely.get_coordinates(ring.normalize()))
+        self._edges.update(dict.fromkeys(light[dark == light - 1].tolist(), found))
+
+    def is_dark_near(self, at: XY, reach_pt: float) -> bool:
+        rows = np.frombuffer(self.cells, np.uint8).reshape(-1, self.stride)[1:-1, 1:-1]
+        across, down = (
+            slice(*(max(0, round((value + step) * _PER_PT)) for step in (-reach_pt, reach_pt)))
+            for value in at
+        )
+        return not rows[down, across].all()
+
+    def _places(self, cells: Any) -> Any:
+        """Of their middles, in pixels of the page."""
+        return np.column_stack([cells % self.stride, cells // self.stride]) - 0.5
+
+    def _edge_from(self, start: int) -> tuple[Any, Any]:
+        """The light and the dark pixel at each step round the edge that passes on a pixel's left."""
+        cells, steps = self.cells, (-self.stride, 1, self.stride, -1)
+        light, dark = [], []
+        cell, heading = start, 0
+        while True:
+            ahead, beside = steps[heading], steps[heading - 1]
+            light.append(cell)
+            dark.append(cell + beside)
+            if not cells[cell + ahead]:
+                heading = (heading + 1) % 4
+            elif cells[cell + ahead + beside]:
+                cell, heading = cell + ahead + beside, (heading - 1) % 4
+            else:
+                cell += ahead
+            if cell == start and not heading:
+                return np.array(light), np.array(dark)
+
+    def line_width_pt(self, flood: Any) -> float:
+        """Of the line round a flood, by the usual depth of the dark just outside it."""
+        ring, along = flood.exterior, np.linspace(0, flood.length, 80, endpoint=False)
+        behind, here, ahead = (
+            shapely.get_coordinates(shapely.line_interpolate_point(ring, (along + step) % ring.length))
+            @ (1, 1j)
+            for step in (-2, 0, 2)
+        )
+        outward = np.exp(1j * np.angle(ahead - behind)) * (-1j if ring.is_ccw else 1j)
+        probes = (
+            here[:, None] * _PER_PT + outward[:, None] * np.arange(-1, _WIDEST_LINE_PIXELS, 0.25) + 1 + 1j
+        )
+        cells = probes.imag.astype(int) * self.stride + probes.real.astype(int)
+        is_dark = np.frombuffer(self.cells, np.uint8).take(cells, mode="clip") == 0
+        has_ended = np.cumsum(~is_dark & (np.cumsum(is_dark, axis=1) > 0), axis=1) > 0
+        depths = np.sort((is_dark & ~has_ended).sum(axis=1))
+        return float(depths[len(depths) // 4 : -len(depths) // 4].mean()) / 4 / _PER_PT
+
+
+def _smoothed(ring: Any) -> Any:
+    """Without the pixels' steps."""
+    runs = [shapely.LineString(ring[start : start + 513]) for start in range(0, len(ring) - 1, 512)]
+    points = shapely.get_coordinates(shapely.simplify(runs, 0.5 / _PER_PT, preserve_topology=False))
+    return shapely.Polygon(
+        shapely.remove_repeated_points(shapely.linearrings(points if len(points) > 3 else ring))
+    )
+
+
+def grown(flood: Any, by_pt: float) -> Any:
+    """In short runs, since a ragged edge whole would take minutes."""
+    points, wider = shapely.get_coordinates(flood), flood if flood.is_valid else flood.buffer(0)
+    runs = [shapely.LineString(points[start : start + _RUN + 2]) for start in range(0, len(points) - 1, _RUN)]
+    runs.append(shapely.LineString([points[-2], *points[:2]]))
+    bands = shapely.buffer(runs, by_pt, cap_style="flat", join_style="mitre", mitre_limit=1.5)
+    return shapely.Polygon(max(parts(united([wider, *bands]), 2), key=shapely.area).exterior)

@@ -1,0 +1,291 @@
+"""A takeoff replayed on its sheets, as the layers of a plan."""
+
+import base64
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ...base.errors import InputError
+from ...base.progress import SILENT, Progress
+from ...gis.shapes import gathered, sqft, united
+from ...gis.vectors import Bounds
+from ...model.notes import Note
+from ...model.plan import ROLE_LABELS, Role
+from ...model.sheets import POINTS_PER_INCH, SheetPicture, SheetUse, TakenOff
+from ...model.takeoff import NO_SHAPE, Pick, Scale, Takeoff
+from ..layers import LINE_ROLES, LOT_ROLES
+from ..source import Records, SourceLayer, listed, shape_array
+from ..takeoff.picking import Picked, _said, picked, picked_shapes
+from . import scales
+from .aligning import share_on_lines
+from .document import open_document
+from .marks import Mark, Tool
+from .offers import Sheet
+from .page import read_page
+from .pixels import RENDERER, as_png, rendered
+from .view import SheetView
+
+# The method's error: a share of each area, or so much along its edge if that is more. See docs/sheets.md.
+_SHARE_FROM_LINES, _SHARE_FROM_PIXELS = 0.005, 0.02
+_EDGE_FROM_LINES_PT, _EDGE_FROM_PIXELS_PT, _EDGE_BY_EYE_PT = 0.1, 0.25, 0.5
+_LOT_AREA_SHARE = 0.01  # allowed for the figure that a scale is taken from
+_LEAST_SHARE_LINED_UP = 0.5
+_PICTURE_PIXELS = 2400
+
+
+def pdf_named(name: str, pdfs: Sequence[str]) -> str:
+    """The one of a submission's PDFs that a takeoff means, in whatever folder or capitals."""
+    wanted = name.replace("\\", "/").removeprefix("./").casefold()
+    ending = [
+        file for file in pdfs if f"/{file.casefold()}".endswith((f"/{wanted}", f"/{wanted}.pdf")) or not name
+    ]
+    if len(found := [file for file in ending if file.casefold() == wanted] or ending) == 1:
+        return found[0]
+    if found:
+        raise InputError(f'The takeoff could be of {listed(found)}. Name one, as in sheet = "{found[0]}".')
+    held = (
+        f"Its PDFs are {listed(pdfs)}."
+        if pdfs
+        else "Put the PDF and the takeoff in one folder, and review that."
+    )
+    raise InputError(
+        f"The takeoff's sheet, {PurePosixPath(wanted).name or 'a PDF'}, is not in the submission. {held}"
+    )
+
+
+def read_sheet(name: str, path: Path, number: int, progress: Progress = SILENT) -> Sheet:
+    progress.step(0, f"Opening {name}")
+    with open_document(name, path) as document:
+        leaf = document.leaf(number)
+    return Sheet(read_page(leaf, progress))
+
+
+def replayed(takeoff: Takeoff, pdfs: Mapping[str, Path], extent_ft: Bounds, progress: Progress) -> "Replay":
+    pages = tuple(replace(page, file=pdf_named(page.file, list(pdfs))) for page in takeoff.sheets)
+    sheets = {}
+    for done, page in enumerate(pages):
+        part = progress.part(done / len(pages), (done + 1) / len(pages))
+        sheets[page.key] = sheet = read_sheet(page.file, pdfs[page.file], page.number, part.part(0, 0.7))
+        for place, pick in enumerate(takeoff.picks):
+            if (mark := Mark.named(pick.id)) and mark.page == page.key:
+                part.step(0.7 + 0.3 * place / len(takeoff.picks), f"Measuring {sheet.page.leaf.label}")
+                try:
+                    sheet.shape(mark, part.part(0.7, 0.7))
+                except InputError as refusal:
+                    raise InputError(
+                        f"Shape {place + 1} ({pick.role}) cannot be measured. {refusal}"
+                    ) from None
+    return Replay(replace(takeoff, sheets=pages), sheets, extent_ft)
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    takeoff: Takeoff
+    sheets: Mapping[int, Sheet]  # by the key of each page
+    extent_ft: Bounds
+
+    @cached_property
+    def views(self) -> tuple[SheetView, ...]:
+        bare = [SheetView(page, self.sheets[page.key], None, self.extent_ft) for page in self.takeoff.sheets]
+        scale = scales.feet_per_inch(self._scale, bare[0].sheet.page, self._site(bare).area)
+        return tuple(
+            replace(view, first_feet_per_inch=scale, placement=self.takeoff.placement) for view in bare
+        )
+
+    @property
+    def _scale(self) -> Scale:
+        return self.takeoff.sheets[0].scale or Scale()
+
+    def _picked(self, role: Role, views: Sequence[SheetView] = ()) -> list[Picked]:
+        picks = [pick for pick in self.takeoff.picks if pick.role is role and pick.id != NO_SHAPE]
+        return [picked(pick, views or self.views) for pick in picks]
+
+    def _site(self, views: Sequence[SheetView] = ()) -> Any:
+        chosen = self._picked(Role.SITE, views) or self._picked(Role.PARCELS, views)
+        return united(shape for _, shape in picked_shapes(chosen))
+
+    @property
+    def site(self) -> Any:
+        """In the takeoff's own coordinates."""
+        return self._site()
+
+    @cached_property
+    def verdict(self) -> scales.Verdict:
+        first = self.views[0]
+        if not first.first_feet_per_inch:
+            remedy = (
+                "Pick the site, whose area gives it."
+                if self._scale.lot_sqft
+                else "Set it before anything else."
+            )
+            return scales.Verdict(f"{first.file} has no scale yet. {remedy}")
+        stated = [area for view in self.views for area in view.stated]
+        site_sqft = sqft(first.to_map(self.site))
+        return scales.verdict_on(
+            first.setup, first.sheet.page, stated, first.feet_per_inch, site_sqft, first.placement
+        )
+
+    def layers(self) -> dict[Role, list[SourceLayer]]:
+        if not self.views[0].first_feet_per_inch:
+            raise InputError(self.verdict.sentence)
+        layers = {}
+        for role in dict.fromkeys(pick.role for pick in self.takeoff.picks):
+            chosen, name = self._picked(role), f"takeoff of {role}"
+            if chosen and Pick(role, NO_SHAPE) in self.takeoff.picks:
+                raise InputError(
+                    f"The takeoff has a shape for {role}, and also says that there is none. Keep one."
+                )
+            if chosen and chosen[0].pick.is_cut:
+                raise InputError(f"A shape is cut out of {role} before any is taken. Put the cut after it.")
+            view = next((view for view in self.views if chosen and view is chosen[0].source), self.views[0])
+            read, count = partial(self._records, role, chosen), sum(not one.pick.is_cut for one in chosen)
+            layers[role] = [SourceLayer(name, view.setup.file, count, read, name, is_picked=True)]
+        return layers
+
+    def _records(self, role: Role, chosen: Sequence[Picked]) -> Records:
+        rows = [(pick.columns, shape) for pick, shape in picked_shapes(chosen)]
+        if role is Role.SITE:  # a patch added to a lot makes no property line
+            lots = defaultdict(list)
+            for columns, shape in rows:
+                lots[tuple(columns.items())].append(shape)
+            rows = [(dict(columns), united(shapes)) for columns, shapes in lots.items()]
+        notes = [Note(_said(one)) for one in chosen] or [Note(f"The reviewer found no {role} on the plan.")]
+        shapes = shape_array([shape for _, shape in rows])
+        return Records(
+            shapes, [columns for columns, _ in rows], notes=tuple(notes), system=self.views[0].system
+        )
+
+    def notes(self) -> Iterator[Note]:
+        first, verdict = self.views[0], self.verdict
+        for use in self._uses():
+            yield Note(
+                f"Areas were taken off {use.title}, at {use.scale}, scaled {use.scale_from}.", prominent=True
+            )
+        yield Note(verdict.sentence, prominent=not verdict.is_borne_out)
+        if first.placement:
+            yield Note(f"The sheet {first.placement.in_words(first.feet_per_unit)}.", prominent=True)
+        else:
+            yield Note("The sheet is not placed on the map, so whatever needs its location is unknown.", True)
+        for view in self._used()[1:]:
+            if not self.lines_up(view):
+                how = "by its two points" if view.setup.match else "corner on corner"
+                yield Note(
+                    f"{view.file} was laid over {first.file} {how}, but the lot's outline does not "
+                    "then follow its lines. Line it up by two points that both pages show.",
+                    prominent=True,
+                )
+        for role in (Role.DISTURBED, Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING):
+            yield from self._beside_stated(role)
+
+    def lines_up(self, view: SheetView) -> bool:
+        return (
+            not self.site.is_empty
+            and share_on_lines(view.to_page(self.site), view.sheet.page) >= _LEAST_SHARE_LINED_UP
+        )
+
+    def _beside_stated(self, role: Role) -> Iterator[Note]:
+        shape = united(shape for _, shape in picked_shapes(self._picked(role)))
+        ours = sqft(self.views[0].to_map(shape))
+        if ours and (totals := [area for view in self.views for area in view.stated if area.role is role]):
+            area = min(totals, key=lambda area: abs(area.sqft - ours))
+            text = f'The sheet states "{area.words}". {ROLE_LABELS[role]} measures {ours:,} sq ft.'
+            yield Note(text, prominent=not area.agrees_with(ours))
+
+    def _marks(self, view: SheetView) -> list[tuple[Role, Mark]]:
+        marks = ((pick.role, Mark.named(pick.id)) for pick in self.takeoff.picks)
+        return [(role, mark) for role, mark in marks if mark and mark.page == view.setup.key]
+
+    def _used(self) -> list[SheetView]:
+        return [view for view in self.views if view is self.views[0] or self._marks(view)]
+
+    def _uses(self) -> list[SheetUse]:
+        return [
+            SheetUse(
+                view.setup.file,
+                view.setup.number,
+                round(view.feet_per_inch, 4),
+                scales.source_of(self._scale) if view is self.views[0] else f"to match {self.views[0].file}",
+                tuple(dict.fromkeys(role.value for role, _ in self._marks(view))),
+                view.sheet.page.is_scan,
+                RENDERER * any(mark.tool is Tool.FLOOD for _, mark in self._marks(view)),
+            )
+            for view in self._used()
+        ]
+
+    def taken_off(self, progress: Progress = SILENT) -> TakenOff:
+        roles = [role for role in Role if self._picked(role)]
+        drawn = gathered(one.found.shape for role in roles for one in self._picked(role))
+        uses = []
+        for use, view in zip(self._uses(), self._used(), strict=True):
+            progress.step(0, f"Drawing {view.file}")
+            uses.append(replace(use, picture=_picture(view, drawn)))
+        edges = {
+            role: max(self._edge_error(one) for one in self._picked(role)) * self.views[0].feet_per_unit
+            for role in roles
+        }
+        edge_ft = edges.get(Role.DISTURBED, 0) + max(edges.get(role, 0) for role in LOT_ROLES)
+        shares = {role.value: round(self._error_share(role), 4) for role in roles}
+        return TakenOff(tuple(uses), shares, round(edge_ft, 2), self.verdict.sentence, self.verdict.in_doubt)
+
+    def _view_of(self, one: Picked) -> tuple[SheetView, Mark]:
+        view = next(view for view in self.views if view is one.source)
+        return view, next(mark for _, mark in self._marks(view) if mark.id == one.pick.id)
+
+    def _edge_error(self, one: Picked) -> float:
+        view, mark = self._view_of(one)
+        is_traced = mark.tool in (Tool.TRACE, Tool.LINE)
+        corners = shapely.get_coordinates(view.sheet.shape(mark)) if is_traced else ()
+        is_by_eye = any(view.sheet.page.corner_near(corner, 0.01) is None for corner in corners)
+        found_pt = _EDGE_FROM_PIXELS_PT if mark.tool is Tool.FLOOD else _EDGE_FROM_LINES_PT
+        return (_EDGE_BY_EYE_PT if is_by_eye else found_pt) * abs(view.motion[0])
+
+    def _error_share(self, role: Role) -> float:
+        chosen, error = self._picked(role), 0.0
+        for one in chosen:
+            (view, mark), shape, edge = self._view_of(one), one.found.shape, self._edge_error(one)
+            is_from_pixels = mark.tool is Tool.FLOOD or (view.sheet.page.is_scan and one.pick.is_traced)
+            share = _SHARE_FROM_PIXELS if is_from_pixels else _SHARE_FROM_LINES
+            if role in LINE_ROLES:
+                error += max(share / 2 * shape.length, 2 * edge)
+            else:
+                error += max(share * shape.area, edge * shape.length)
+        shapes = [shape for _, shape in picked_shapes(chosen)]
+        size = sum(shape.length for shape in shapes) if role in LINE_ROLES else united(shapes).area
+        return (error / size if size else 0) + self._scale_error() * (1 if role in LINE_ROLES else 2)
+
+    def _scale_error(self) -> float:
+        """As a share of any length."""
+        page = self.views[0].sheet.page
+        if ends := scales.ends_of(self._scale, page):
+            slips = [_EDGE_FROM_LINES_PT if page.corner_near(end, 0.01) else _EDGE_BY_EYE_PT for end in ends]
+            return math.hypot(*slips) / math.dist(*ends)
+        return _LOT_AREA_SHARE / 2 if self._scale.lot_sqft else 0.0
+
+
+def _picture(view: SheetView, drawn: Any) -> SheetPicture | None:
+    if drawn.is_empty:
+        return None
+    left, top, right, bottom = view.to_page(drawn).bounds
+    margin = max(0.15 * max(right - left, bottom - top), POINTS_PER_INCH)
+    width, height = view.sheet.page.leaf.size
+    window = (
+        max(left - margin, 0),
+        max(top - margin, 0),
+        min(right + margin, width),
+        min(bottom + margin, height),
+    )
+    if window[2] - window[0] < 1 or window[3] - window[1] < 1:
+        return None
+    per_pt = min(_PICTURE_PIXELS / max(window[2] - window[0], window[3] - window[1]), 300 / POINTS_PER_INCH)
+    pixels = rendered(view.sheet.page.leaf, window, per_pt)
+    axes = shapely.points(np.array([(0, 0), (1, 0), (0, 1)]) / per_pt + window[:2])
+    origin, across, down = shapely.get_coordinates(view.to_map(view.from_page(axes)))
+    matrix = tuple(map(float, (*(across - origin), *(down - origin), *origin)))
+    return SheetPicture(base64.b64encode(as_png(pixels)).decode(), pixels.shape[1], len(pixels), matrix)

@@ -1,0 +1,216 @@
+"""A page's lines and fills, each cut to its clip path."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from ...base.errors import InputError
+from ...base.progress import SILENT, Progress
+from ...gis.shapes import areal, overlap, united
+from ...gis.vectors import Shapes
+from ...model.takeoff import XY
+from ..source import shape_array
+from ..takeoff.linework import Text
+from .document import ASK_AGAIN, Leaf, refusing_damage
+from .faces import Network, groups
+from .flood import Bitmap
+from .lettering import texts_of
+from .painting import Colour, Fill, Painted, Pen, painted
+from .paths import Clip, Subpath, covered
+
+REACH_PT = 5.0  # of a click, to a line or a corner
+_THICKEST_TRIANGLE_PT = 1.0
+_HAIR_PT = 0.01  # shapes nearer than this touch
+_SCAN_SHARE = 0.25
+
+Indices = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    leaf: Leaf
+    lines: Shapes
+    pen_of: Indices  # for each line
+    pens: Sequence[Pen]
+    fills: Shapes  # the topmost last
+    colour_of: Indices  # for each fill
+    colours: Sequence[Colour]
+    corners: Any  # as a tree of points
+    texts: tuple[Text, ...]
+    is_scan: bool  # pictures cover much of it
+    _networks: dict[tuple[int, float], Network] = field(default_factory=dict)
+    _shades: dict[int, Shapes] = field(default_factory=dict)
+    _bitmaps: list[Bitmap] = field(default_factory=list)
+
+    @cached_property
+    def line_tree(self) -> shapely.STRtree:
+        return shapely.STRtree(self.lines)
+
+    @cached_property
+    def _fill_tree(self) -> shapely.STRtree:
+        return shapely.STRtree(self.fills)
+
+    def corner_near(self, at: XY, reach_pt: float = REACH_PT) -> XY | None:
+        distance, index = self.corners.query(at)
+        x, y = self.corners.data[index] if distance <= reach_pt else (None, None)
+        return None if x is None or y is None else (float(x), float(y))
+
+    def snapped(self, at: XY) -> XY:
+        return self.corner_near(at) or at
+
+    def pen_near(self, at: XY, reach_pt: float = REACH_PT) -> int | None:
+        """Of the nearest line, and of the topmost among equals."""
+        nearest = self.line_tree.query_nearest(shapely.Point(at), reach_pt)
+        return int(self.pen_of[nearest.max()]) if len(nearest) else None
+
+    def colours_at(self, at: XY) -> list[int]:
+        """The topmost first."""
+        under = np.sort(self._fill_tree.query(shapely.Point(at), "intersects"))
+        return list(dict.fromkeys(self.colour_of[under[::-1]].tolist()))
+
+    def network(self, pen: int, gap_pt: float) -> Network:
+        if (pen, gap_pt) not in self._networks:
+            self._networks[pen, gap_pt] = Network(self.lines[self.pen_of == pen], gap_pt)
+        return self._networks[pen, gap_pt]
+
+    def shade(self, colour: int) -> Shapes:
+        """The pieces of all that is filled in one colour."""
+        if colour not in self._shades:
+            # A solid hatch is triangles, whose rounded corners leave cracks between them.
+            whole = united(self.fills[self.colour_of == colour]).buffer(_HAIR_PT, join_style="mitre")
+            self._shades[colour] = shapely.get_parts(areal(whole.buffer(-_HAIR_PT, join_style="mitre")))
+        return self._shades[colour]
+
+    def bitmap(self, progress: Progress = SILENT) -> Bitmap:
+        if not self._bitmaps:
+            self._bitmaps.append(Bitmap.of(self.leaf, progress))
+        return self._bitmaps[0]
+
+
+# While the dock shows a page, a review of it does not read it again.
+_IN_USE: WeakValueDictionary[tuple[str, float, bytes], Page] = WeakValueDictionary()
+
+
+def read_page(leaf: Leaf, progress: Progress = SILENT) -> Page:
+    key = (leaf.label, leaf.unit_pt, hashlib.sha256(leaf.content).digest())
+    if (page := _IN_USE.get(key)) is None:
+        try:
+            with refusing_damage(leaf.label):
+                page = _IN_USE[key] = _read(leaf, progress)
+        except shapely.errors.GEOSException as error:
+            raise InputError(f"{leaf.label} has shapes that cannot be read ({error}). {ASK_AGAIN}") from error
+    return page
+
+
+def _read(leaf: Leaf, progress: Progress) -> Page:
+    from scipy.spatial import KDTree
+
+    source = leaf.page()
+    found = painted(leaf, source, progress.part(0, 0.7))
+    progress.step(0.7, f"Sorting the lines of {leaf.label}")
+    lines, pens = _lines(found)
+    fills = _fills(found.fills, progress.part(0.8, 0.95))
+    is_seen = ~shapely.is_empty(fills)
+    colours = [fill.colour for fill, seen in zip(found.fills, is_seen, strict=True) if seen]
+    vertices = np.unique(shapely.get_coordinates(lines) @ (1, 1j))
+    corners = vertices[~np.isin(vertices, np.reshape(found.on_curves, (-1, 2)) @ (1, 1j))]
+    width, height = leaf.size
+    pictured = shapely.area(_polygons(found.pictures)).sum()
+    return Page(
+        leaf,
+        lines,
+        *_numbered(pens),
+        fills[is_seen],
+        *_numbered(colours),
+        KDTree(np.column_stack([corners.real, corners.imag])),
+        texts_of(leaf, source, found),
+        bool(pictured > _SCAN_SHARE * width * height),
+    )
+
+
+def _numbered(kinds: Sequence[Any]) -> tuple[Indices, list[Any]]:
+    seen: dict[Any, int] = {}
+    return np.array([seen.setdefault(kind, len(seen)) for kind in kinds], np.intp), list(seen)
+
+
+def _flat(paths: Sequence[Subpath]) -> dict[str, Any]:
+    points = np.array([point for path in paths for point in path], float)
+    if not np.isfinite(points).all():
+        raise ValueError("a number is out of range")
+    return {"coords": points, "indices": np.repeat(np.arange(len(paths)), [len(path) for path in paths])}
+
+
+def _polygons(rings: Sequence[Subpath]) -> Shapes:
+    return shapely.polygons(shapely.linearrings(**_flat(rings))) if rings else shape_array([])
+
+
+def _cut(shapes: Shapes, clips: Sequence[Clip]) -> Shapes:
+    numbers, distinct = _numbered(clips)
+    areas = shape_array([clip.shape for clip in distinct])
+    shapely.prepare(areas)
+    cut = shapes.copy()
+    for index in np.flatnonzero(~shapely.covers(areas[numbers], shapes)):
+        cut[index] = overlap(shapes[index], areas[numbers[index]])
+    return cut
+
+
+def _lines(found: Painted) -> tuple[Shapes, list[Pen]]:
+    lines, pens = _triangle_lines(found.fills)
+    if found.strokes:
+        whole = shapely.linestrings(**_flat([stroke.points for stroke in found.strokes]))
+        cut = _cut(whole, [stroke.clip for stroke in found.strokes])
+        is_split = shapely.get_num_geometries(cut) > 1
+        cut[is_split] = shapely.line_merge(cut[is_split])
+        pieces, owners = shapely.get_parts(cut, return_index=True)
+        is_seen = ~shapely.is_empty(pieces)
+        lines = np.append(lines, pieces[is_seen])
+        pens += [found.strokes[owner].pen for owner in owners[is_seen]]
+    return lines, pens
+
+
+def _triangle_lines(fills: Sequence[Fill]) -> tuple[Shapes, list[Pen]]:
+    """Some plotters draw each dash of a wide line as two thin triangles."""
+    rings = [(ring, fill) for fill in fills for ring in fill.path if len(ring) < 6 and len(set(ring)) == 3]
+    triangles = _polygons([list(dict.fromkeys(ring)) for ring, _ in rings])
+    corners = shapely.get_coordinates(triangles).reshape(-1, 4, 2)
+    longest, areas = np.linalg.norm(np.diff(corners, axis=1), axis=2).max(axis=1), shapely.area(triangles)
+    thin = np.flatnonzero((areas > 0) & (2 * areas <= _THICKEST_TRIANGLE_PT * longest + 1e-9))
+    triangles = _cut(triangles[thin], [rings[index][1].clip for index in thin])
+    numbers, colours = _numbered([rings[index][1].colour for index in thin])
+    axes, pens = [shape_array([])], []
+    for number, colour in enumerate(colours):
+        own = triangles[(numbers == number) & ~shapely.is_empty(triangles)]
+        if len(own):
+            axes.append(
+                _long_axes(own, groups(len(own), shapely.STRtree(own).query(own, "dwithin", _HAIR_PT)))
+            )
+            pens += [Pen(colour, None)] * len(axes[-1])
+    return np.concatenate(axes), pens
+
+
+def _long_axes(shapes: Shapes, group_of: Indices) -> Shapes:
+    order = np.argsort(group_of, kind="stable")
+    boxes = shapely.oriented_envelope(shapely.geometrycollections(shapes[order], indices=group_of[order]))
+    corners = shapely.get_coordinates(boxes[shapely.get_num_coordinates(boxes) == 5]).reshape(-1, 5, 2)
+    sides = np.linalg.norm(np.diff(corners[:, :3], axis=1), axis=2)
+    middles = (corners[:, :-1] + corners[:, 1:]) / 2
+    return shapely.linestrings(
+        np.where((sides[:, 0] < sides[:, 1])[:, None, None], middles[:, ::2], middles[:, 1::2])
+    )
+
+
+def _fills(fills: Sequence[Fill], progress: Progress) -> Shapes:
+    shapes = shape_array([None] * len(fills))
+    plain = [index for index, fill in enumerate(fills) if len(fill.path) == 1 and len(fill.path[0]) > 2]
+    shapes[plain] = _polygons([fills[index].path[0] for index in plain])
+    for index in np.flatnonzero(~shapely.is_valid(shapes)).tolist():
+        progress.step(index / len(fills))
+        shapes[index] = covered(fills[index].path, fills[index].is_even_odd)
+    return _cut(shapes, [fill.clip for fill in fills])

@@ -1,0 +1,88 @@
+"""The ground that a PDF path covers."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ...gis.shapes import NOTHING, overlap, united
+from ...model.takeoff import XY
+from .document import Matrix
+
+Subpath = list[XY]
+
+_FLAT_PT = 0.01  # how far a curve's chords may stray from it
+_MOST_CHORDS = 200
+
+
+def multiplied(first: Matrix, then: Matrix) -> Matrix:
+    a, b, c, d, e, f = first
+    g, h, i, j, k, m = then
+    return a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + m
+
+
+def pairs(points: Any) -> Any:
+    """Complex numbers as rows of x and y."""
+    return np.column_stack([points.real, points.imag])
+
+
+def box_path(left: float, bottom: float, right: float, top: float, matrix: Matrix) -> Subpath:
+    a, b, c, d, e, f = matrix
+    corners = (left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)
+    return [(a * x + c * y + e, b * x + d * y + f) for x, y in corners]
+
+
+def along_curve(start: XY, first: XY, second: XY, end: XY) -> list[XY]:
+    """Points on a cubic curve, without its ends."""
+    p, q, r, s = complex(*start), complex(*first), complex(*second), complex(*end)
+    bend = max(abs(p - 2 * q + r), abs(q - 2 * r + s))
+    chords = min(math.ceil(math.sqrt(0.75 * bend / _FLAT_PT)), _MOST_CHORDS)
+    linear, square, cube = 3 * (q - p), 3 * (p - 2 * q + r), s - p + 3 * (q - r)
+    points = (
+        p + t * (linear + t * (square + t * cube)) for t in (step / chords for step in range(1, chords))
+    )
+    return [(point.real, point.imag) for point in points]
+
+
+def covered(path: list[Subpath], is_even_odd: bool) -> Any:
+    rings = [ring if ring[0] == ring[-1] else [*ring, ring[0]] for ring in path]
+    rings = [ring for ring in rings if len(ring) > 3]
+    if not rings:
+        return NOTHING
+    points = np.array([point for ring in rings for point in ring])
+    owners = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings])
+    outlines = shapely.linearrings(points, indices=owners)
+    apart = shapely.multipolygons(shapely.polygons(outlines))
+    if apart.is_valid:
+        return apart
+    faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(shapely.union_all(outlines))))
+    faces = faces[shapely.area(faces) > 0]
+    is_side = owners[1:] == owners[:-1]
+    turns = _windings(shapely.point_on_surface(faces), points[:-1][is_side], points[1:][is_side])
+    return united(faces[turns % 2 == 1 if is_even_odd else turns != 0])
+
+
+def _windings(probes: Any, starts: Any, ends: Any) -> Any:
+    """How many times the sides go round each point, by those that cross the ray to its right."""
+    turns = []
+    for x, y in shapely.get_coordinates(probes):
+        crosses = (starts[:, 1] <= y) != (ends[:, 1] <= y)
+        start, step = starts[crosses], ends[crosses] - starts[crosses]
+        is_right = start[:, 0] + (y - start[:, 1]) * step[:, 0] / step[:, 1] > x
+        turns.append(np.sign(step[is_right, 1]).sum())
+    return np.array(turns)
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    within: Any  # the ground left by the clips before it, or None for the page's own edge
+    path: list[Subpath]
+    is_even_odd: bool = False
+
+    @cached_property
+    def shape(self) -> Any:
+        own = covered(self.path, self.is_even_odd)
+        return own if self.within is None else overlap(own, self.within)

@@ -1,0 +1,90 @@
+"""The one place that turns a page into pixels: on pypdfium2, or else on GDAL's PDF driver, as in QGIS."""
+
+import struct
+import threading
+import uuid
+import zlib
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...base.errors import InputError
+from ...model.sheets import POINTS_PER_INCH, Box
+from .document import ASK_AGAIN, Leaf, refusing_damage
+
+Pixels = NDArray[np.uint8]  # rows, columns, and red, green and blue
+
+RENDERER = "PDFium" if find_spec("pypdfium2") else "GDAL"
+_ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe on two threads
+
+
+def rendered(leaf: Leaf, window: Box, pixels_per_pt: float) -> Pixels:
+    """From the window's top left corner, to the nearest whole pixel of its other edges."""
+    left, top, right, bottom = window
+    columns, rows = (max(1, round(side * pixels_per_pt)) for side in (right - left, bottom - top))
+    with refusing_damage(leaf.label):
+        content = leaf.framed((left, top, left + columns / pixels_per_pt, top + rows / pixels_per_pt))
+    try:
+        with _ONE_AT_A_TIME:
+            if RENDERER == "PDFium":
+                return _by_pdfium(content, columns, rows)
+            return _by_gdal(content, columns, rows, pixels_per_pt * leaf.unit_pt)
+    except RuntimeError as error:
+        raise InputError(f"{leaf.label} cannot be drawn ({error}). {ASK_AGAIN}") from error
+
+
+def _by_pdfium(content: bytes, columns: int, rows: int) -> Pixels:
+    import pypdfium2
+    from pypdfium2 import raw
+
+    document = pypdfium2.PdfDocument(content)
+    bitmap = pypdfium2.PdfBitmap.new_native(columns, rows, raw.FPDFBitmap_BGR, rev_byteorder=True)
+    try:
+        pixels: Pixels = bitmap.to_numpy()
+        pixels[:] = 255
+        flags = raw.FPDF_ANNOT | raw.FPDF_REVERSE_BYTE_ORDER
+        raw.FPDF_RenderPageBitmap(bitmap, document[0], 0, 0, columns, rows, 0, flags)
+        return pixels
+    finally:
+        bitmap.close()
+        document.close()
+
+
+def _by_gdal(content: bytes, columns: int, rows: int, pixels_per_unit: float) -> Pixels:
+    from osgeo import gdal
+
+    name = f"/vsimem/planreview-{uuid.uuid4().hex}.pdf"
+    options = [f"DPI={pixels_per_unit * POINTS_PER_INCH:.8f}", "BANDS=3"]
+    with gdal.ExceptionMgr(useExceptions=False), gdal.quiet_errors():  # Poppler's every remark is an "error"
+        if gdal.GetDriverByName("PDF") is None:
+            raise InputError("This GDAL has no PDF driver. Install libgdal-pdf, or the package pypdfium2.")
+        gdal.FileFromMemBuffer(name, content)
+        try:
+            file: Any = gdal.OpenEx(name, gdal.OF_RASTER, ["PDF"], options)
+            if file is None or (read := file.ReadRaster(band_list=[1, 2, 3])) is None:
+                raise RuntimeError(gdal.GetLastErrorMsg())
+            bands = np.frombuffer(read, np.uint8).reshape(3, file.RasterYSize, file.RasterXSize)
+        finally:
+            file = None
+            gdal.Unlink(name)
+    pixels = np.moveaxis(bands[:3, :rows, :columns], 0, -1)
+    if pixels.shape[:2] == (rows, columns):
+        return pixels
+    return np.pad(pixels, ((0, rows - pixels.shape[0]), (0, columns - pixels.shape[1]), (0, 0)), "edge")
+
+
+def as_png(pixels: Pixels) -> bytes:
+    """In 16 levels a colour, which makes a scan's grain cheap to keep."""
+    is_grey = (pixels[..., 0] == pixels[..., 1]).all() and (pixels[..., 1] == pixels[..., 2]).all()
+    rows = ((pixels[..., 0] if is_grey else pixels) >> 4).reshape(len(pixels), -1) * np.uint8(17)
+    chunks = (
+        b"IHDR" + struct.pack(">IIBBBBB", pixels.shape[1], len(pixels), 8, 0 if is_grey else 2, 0, 0, 0),
+        b"IDAT" + zlib.compress(np.pad(rows, ((0, 0), (1, 0))).tobytes()),
+        b"IEND",
+    )
+    sealed = (
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
+    )
+    return b"\x89PNG\r\n\x1a\n" + b"".join(sealed)
