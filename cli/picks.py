@@ -1,6 +1,7 @@
-"""--pick and --place, for a drawing whose layer names do not settle its roles."""
+"""Options for drawings."""
 
 import argparse
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -29,3 +30,15 @@ def takeoff_of(arguments: argparse.Namespace) -> "Takeoff":
     from ..core.intake.takeoff.typed import takeoff_from
 
     return takeoff_from(arguments.pick, arguments.place)
+
+
+def add_converter_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--office", type=Path, metavar="FILE", help="read only for its dwg2dxf, where the plan is a DWG"
+    )
+
+
+def converter_of(arguments: argparse.Namespace) -> Path | None:
+    from ..core.office.settings import load_office
+
+    return load_office(arguments.office).dwg2dxf

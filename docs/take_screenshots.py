@@ -99,6 +99,23 @@ def walk_through():
     shoot("options", page)
     page.close()
     opener.close()
+    pick_from_a_drawing(user, window)
+
+
+def pick_from_a_drawing(user, window):
+    from drawn_plans import house_plan, on_grid
+    from map_driver import Mouse
+
+    from planreview.core.model.plan import Role
+
+    path, mouse = Path("Submittals", "house.dxf").absolute(), Mouse(user, utils.iface.mapCanvas())
+    path.write_bytes(house_plan(height=3)["plan.dxf"])
+    user.drop(path)
+    mouse.click(*on_grid(130, 90))
+    user.press(user.dock.plan.picks.roles[Role.IMPERVIOUS_PROPOSED])
+    mouse.click(*on_grid(106, 30))
+    mouse.move(*on_grid(80, 55))
+    shoot("drawing", window)
 
 
 def inside_qgis():

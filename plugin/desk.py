@@ -12,7 +12,7 @@ from qgis.PyQt.QtCore import QObject, pyqtSignal
 from ..core.base.errors import AnotherProjectError, EntryNotTakenInError, InputError, ReviewAgainError
 from ..core.base.progress import Progress
 from ..core.dock import opening
-from ..core.dock.draft import Draft, Source, inspect_draft, review_draft
+from ..core.dock.draft import Draft, Source, inspect_draft, review_draft, todays_converter
 from ..core.dock.fact_sheet import FactSheet
 from ..core.dock.opening import Opened
 from ..core.dock.saved import Saved, load_saved
@@ -22,6 +22,7 @@ from ..core.jobs.review import review_again
 from ..core.model.review import changes_in_brief
 from ..processing.settings import office_file
 from .jobs import Jobs
+from .picker import SEARCH, Picker
 from .preferences import example_folder, remember_review
 from .review_map import ReviewMap
 from .traced_layers import TracedLayers
@@ -46,6 +47,7 @@ class Desk(QObject):
         self.saved: Saved | None = None
         self.banner, self.jobs = banner, Jobs(self)
         self.map, self.tracing = ReviewMap(canvas, self), TracedLayers(self)
+        self.picker = Picker(self, canvas)
         self._edits = self._edits_reviewed = 0  # of the traced layers and the office
         self.jobs.idle.connect(self._redraw_map)
         self.tracing.edited.connect(self._note_edit)
@@ -86,9 +88,9 @@ class Desk(QObject):
             return
         before, self.draft = self.draft, replace(self.draft, **changes)
         self._edits += before.uses_own_office != self.draft.uses_own_office
-        if changes.keys() & {"layers", "units"}:
+        if changes.keys() & {"layers", "units", "takeoff"}:
             self.banner.say("")  # any refusal was of the last choice
-        if changes.keys() & {"layers", "units", "uses_own_office"} or self.inspection.problem:
+        if changes.keys() & {"layers", "units", "takeoff", "uses_own_office"} or self.inspection.problem:
             self._inspect()
         self.drafted.emit()
 
@@ -138,6 +140,7 @@ class Desk(QObject):
     def review_again(self, then: Callable[[], object] = lambda: None) -> None:
         """From the inputs and settings that the review keeps, whatever the Plan tab now holds."""
         if saved := self.saved:
+            office = office_file()
 
             def done() -> None:
                 self._tell_changes()
@@ -146,7 +149,9 @@ class Desk(QObject):
             self._rewrite(
                 REVIEW,
                 "Reviewing again",
-                lambda progress: review_again(saved.folder, progress=progress),
+                lambda progress: review_again(
+                    saved.folder, dwg2dxf=todays_converter(office), progress=progress
+                ),
                 done,
             )
 
@@ -232,10 +237,11 @@ class Desk(QObject):
 
     def shut_down(self) -> None:
         self.jobs.shut_down()
+        self.picker.shut_down()
         self.map.shut_down()
 
     def _open(self, opener: Callable[[Path | None, Progress], Opened], notice: str = "") -> None:
-        self.jobs.cancel(OPEN, INSPECT)
+        self.jobs.cancel(OPEN, INSPECT, SEARCH)
         self._let_go()
         work = partial(opener, office_file())
         self.jobs.start(OPEN, "Opening", work, partial(self._take, notice), self.refuse)

@@ -7,7 +7,8 @@ from qgis.PyQt.QtWidgets import QFileDialog, QWidget
 from .preferences import documents_folder, remember, remembered
 
 SUBMISSIONS = (
-    "Submissions (*.zip *.gpkg *.dxf *.kml *.kmz *.shp *.geojson *.json *.tif *.toml *.pdf);;All files (*)"
+    "Submissions (*.zip *.gpkg *.dxf *.dwg *.kml *.kmz *.shp *.geojson *.json *.tif *.toml "
+    "*.pdf);;All files (*)"
 )
 
 

@@ -12,6 +12,7 @@ from ..core.model.plan import Role
 from .desk import OPEN, REVIEW, Desk
 from .facts_form import FactsForm
 from .page import colours_for
+from .pick_form import PickForm
 from .pickers import pick_folder
 from .roles_form import RolesForm
 from .tracing_form import TracingForm
@@ -26,6 +27,7 @@ class PlanTab(QScrollArea):
         self.trace = button("Trace the plan instead", self._trace, icon="mActionCapturePolygon.svg")
         self._layers_heading = Label("Layers", bold=True)
         self.roles, self.tracing, self.facts = RolesForm(desk), TracingForm(desk, iface), FactsForm(desk)
+        self.picks = PickForm(desk)
         self.office = Combo()
         self.office.setAccessibleName("Office settings")
         self.office.addItems(["Use the office settings that came with it", "Use today's office settings"])
@@ -33,7 +35,7 @@ class PlanTab(QScrollArea):
         self.move = button("Change\u2026", self._move, "Save the review in another folder")
         where = row(self.place, self.move)
         where.setStretch(0, 1)
-        top = (self.verdict, self.trace, where, self.office, self._layers_heading)
+        top = (self.verdict, self.trace, self.picks, where, self.office, self._layers_heading)
         scrolling(self, column(*top, self.roles, self.tracing, self.cautions, self.facts, None, margin=6))
         desk.drafted.connect(self._show)
         desk.opened.connect(lambda: self.verticalScrollBar().setValue(0))
@@ -42,7 +44,11 @@ class PlanTab(QScrollArea):
         self._lead_to(self.facts.editors[key])
 
     def lead_to_role(self, role: Role) -> None:
-        self._lead_to(self.tracing.draw[role] if self._desk.is_traced else self.roles.combos[role])
+        if self._desk.inspection.drawings and role in self.picks.roles:
+            self._lead_to(self.picks.roles[role])
+            self._desk.picker.start(role)
+        else:
+            self._lead_to(self.tracing.draw[role] if self._desk.is_traced else self.roles.combos[role])
 
     def _lead_to(self, widget: QWidget) -> None:
         self.ensureWidgetVisible(widget, 0, self.viewport().height() // 2)
@@ -69,6 +75,7 @@ class PlanTab(QScrollArea):
         self._layers_heading.setVisible(bool(inspection.layers) or desk.is_traced)
         self.roles.setVisible(bool(inspection.layers))
         self.tracing.setVisible(desk.is_traced)
+        self.picks.setVisible(bool(inspection.drawings))
         self.office.setVisible(draft.own_office is not None)
         self.office.setCurrentIndex(0 if draft.uses_own_office else 1)
         kept = " The submission is read from the copy there." if draft.source is Source.KEPT else ""

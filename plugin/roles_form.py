@@ -6,6 +6,7 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
 
 from ..core.dock.roles import layers_for, with_choice
+from ..core.intake.takeoff.picking import is_picks
 from ..core.model.plan import ROLE_LABELS, Role
 from .desk import Desk
 from .widgets import Combo, Label, button, column, form, row, tip
@@ -38,7 +39,9 @@ class RolesForm(QWidget):
         desk.drafted.connect(self._show)
 
     def _names(self) -> list[str]:
-        return list(dict.fromkeys(layer.name for layer in self._desk.inspection.layers))
+        return list(
+            dict.fromkeys(layer.name for layer in self._desk.inspection.layers if not is_picks(layer.name))
+        )
 
     def _show(self) -> None:
         draft = self._desk.draft
@@ -51,10 +54,13 @@ class RolesForm(QWidget):
             if offered != self._offered.get(role):
                 self._offered[role] = offered
                 combo.clear()
-                none = _STAND_INS.get(role, "(no layer: not known)")
-                combo.addItems([" + ".join(names) or none for names in offered])
+                combo.addItems([" + ".join(names) for names in offered])
                 if len(singles) > 1 and role is not Role.PROPOSED_SURFACE:
                     combo.addItem(_SEVERAL)
+            is_picked = any(pick.role is role for pick in draft.takeoff.picks)
+            combo.setItemText(
+                0, "(picked on the plan)" if is_picked else _STAND_INS.get(role, "(no layer: not known)")
+            )
             combo.setCurrentIndex(offered.index(used))
             combo.setToolTip(tip(combo.currentText()))
         self.units.choose(draft.units)

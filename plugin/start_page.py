@@ -30,7 +30,7 @@ class StartPage(QScrollArea):
             ("Trace a paper plan\u2026", self._trace),
             ("The example", desk.open_example),
         ]
-        target = Label("Drop a submission here\n\nA zip, a folder, a GeoPackage, shapefiles, DXF or KML")
+        target = Label("Drop a submission here\n\nA zip, a folder, a GeoPackage, shapefiles, DXF, DWG or KML")
         target.setAlignment(Qt.AlignmentFlag.AlignCenter)
         target.setStyleSheet("QLabel { border: 2px dashed #8a939c; border-radius: 6px; padding: 28px 12px; }")
         layout = column(target, Label("Or open"), *_buttons(self.ways_in), margin=8)

@@ -22,11 +22,12 @@ from ..core.model.plan import APPROVED_PERMEABLE, ROLE_LABELS, Role
 
 TRACING_PROPERTY = "planreview/tracing"
 _ROLE_PROPERTY = "planreview/role"
-_COLOURS = dict(
+ROLE_COLOURS = dict(
     zip(TRACED_ROLES, ("#d400aa", "#e08a00", "#d62d20", "#6d7680", "#7a3fc4", "#0b84d8"), strict=True)
 )
+SURFACE_CHOICES = ("roof", "pavement", "gravel", "walk", "permeable", APPROVED_PERMEABLE)
 _CHOICES = {
-    "surface": ("roof", "pavement", "gravel", "walk", "permeable", APPROVED_PERMEABLE),
+    "surface": SURFACE_CHOICES,
     "connected": ("yes", "no"),
     "removed": ("yes", "no"),
 }
@@ -107,7 +108,7 @@ class TracedLayers(QObject):
         layer.setCustomProperty(TRACING_PROPERTY, str(folder))
         layer.setCustomProperty(_ROLE_PROPERTY, role.value)
         if layer.isValid():
-            _style(layer, QColor(_COLOURS[role]))
+            _style(layer, QColor(ROLE_COLOURS[role]))
             _lay_out_form(layer)
         root = project.layerTreeRoot()
         group = next(

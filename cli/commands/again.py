@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from ..picks import add_converter_option, converter_of
 from ..terminal import printable, terminal_progress
 from . import Commands
 
@@ -17,6 +18,7 @@ def add_to(commands: Commands) -> None:
         "reviews", nargs="+", type=Path, metavar="REVIEW_DIR", help="a review's or a batch's folder"
     )
     parser.add_argument("--check", action="store_true", help="only list what would change")
+    add_converter_option(parser)
     parser.set_defaults(run=run)
 
 
@@ -29,7 +31,9 @@ def run(arguments: argparse.Namespace) -> None:
     for folder in review_folders(arguments.reviews):
         saved = load_review(folder, shapes=False)
         with terminal_progress() as progress:
-            review = (try_again if arguments.check else review_again)(folder, progress=progress)
+            review = (try_again if arguments.check else review_again)(
+                folder, dwg2dxf=converter_of(arguments), progress=progress
+            )
         changes = what_changed(saved, review)
         verb = "would change" if arguments.check else "changed"
         lines = [f"{folder}: {'these' if changes else 'no permit, fee, measure or finding'} {verb}."]

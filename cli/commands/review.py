@@ -10,6 +10,7 @@ from ..options import (
     layer_choices,
     office_with_data,
 )
+from ..picks import add_picking_options, takeoff_of
 from ..terminal import printable, terminal_progress
 from . import Commands
 
@@ -19,6 +20,13 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("submission", type=Path, metavar="SUBMISSION", help="a folder, a zip or one file")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for the review")
     add_reading_options(parser)
+    add_picking_options(parser)
+    parser.add_argument(
+        "--picks-from",
+        type=Path,
+        metavar="DIR",
+        help="a review whose picks and placement are to be used again",
+    )
     add_office_data_options(parser)
     add_same_project_option(parser)
     parser.set_defaults(run=run)
@@ -26,6 +34,7 @@ def add_to(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from ...core.intake.application import Application, read_application
+    from ...core.jobs.carrying import with_picks_from
     from ...core.jobs.review import Request, review_into
     from ...core.model.review import REPORT_HTML
     from ...core.outputs.reports.summary import replacement_lines, summary_lines
@@ -39,8 +48,19 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.units,
         office,
         same_project=arguments.same_project,
+        takeoff=takeoff_of(arguments),
     )
     with terminal_progress() as progress:
+        request, notes = (
+            with_picks_from(arguments.picks_from, request, progress.part(0, 0))
+            if arguments.picks_from
+            else (request, ())
+        )
         review = review_into(arguments.out, request, progress=progress)
-    lines = [*summary_lines(review), *replacement_lines(review), f"Report: {arguments.out / REPORT_HTML}"]
+    lines = [
+        *summary_lines(review),
+        *(note.text for note in notes),
+        *replacement_lines(review),
+        f"Report: {arguments.out / REPORT_HTML}",
+    ]
     print(printable("\n".join(lines)))

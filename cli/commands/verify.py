@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from ..picks import add_converter_option, converter_of
 from ..terminal import printable, terminal_progress
 from . import Commands
 
@@ -12,6 +13,7 @@ def add_to(commands: Commands) -> None:
     about = "Check a record's hashes, review again from the record alone, and report any figure that differs."
     parser = commands.add_parser("verify", help="check a record", description=about)
     parser.add_argument("record", type=Path, metavar="RECORD")
+    add_converter_option(parser)
     parser.set_defaults(run=run)
 
 
@@ -20,7 +22,7 @@ def run(arguments: argparse.Namespace) -> int:
     from ...core.model.files import hashed
 
     with terminal_progress() as progress:
-        result = verify(arguments.record, progress=progress)
+        result = verify(arguments.record, dwg2dxf=converter_of(arguments), progress=progress)
     lines = [
         f"{result.title}, recorded with planreview {result.made_with}",
         f"SHA-256 of the record: {hashed('', arguments.record).sha256}",

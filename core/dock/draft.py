@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
@@ -11,9 +11,12 @@ from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from ..intake.application import Application, application_from
 from ..intake.inspection import Inspection
+from ..jobs.carrying import carried_to
 from ..jobs.review import Request, inspect, review_into
+from ..model.notes import Note
 from ..model.plan import Role
 from ..model.review import INPUTS_ZIP, REVIEW_JSON, Review
+from ..model.takeoff import Takeoff
 from ..office.settings import Letterhead, Office, load_office
 from ..store.inputs import unpack_inputs
 from .fact_sheet import FactSheet
@@ -40,16 +43,19 @@ class Draft:
     own_office: Office | None = None  # the example's, or a saved review's where today's differs
     uses_own_office: bool = False
     earlier: Path | None = None  # the round that a first review is to be compared with
+    takeoff: Takeoff = field(default_factory=Takeoff)
 
     def office(self, office_file: Path | None) -> Office:
-        return self.own_office if self.own_office and self.uses_own_office else load_office(office_file)
+        if self.own_office and self.uses_own_office:
+            return replace(self.own_office, dwg2dxf=todays_converter(office_file))
+        return load_office(office_file)
 
     def differs_from(self, review: Review) -> bool:
         """Whether something was changed after that review was run."""
         settings = review.settings
         return (
             dict(self.facts.reviewer) != application_from(settings.facts, REVIEW_JSON).facts
-            or self.units != settings.units
+            or (self.units, self.takeoff) != (settings.units, settings.takeoff)
             or dict(self.layers) != {role: tuple(names) for role, names in settings.layers.items()}
             or (self.source is Source.TRACED and not self.none_of >= said_to_be_none(review))
             or not self.none_of <= {layer.role for layer in review.layers_found}
@@ -67,9 +73,24 @@ class Draft:
 def inspect_draft(draft: Draft, office_file: Path | None, progress: Progress = SILENT) -> Inspection:
     try:
         with _request(draft, office_file, {}) as request:
-            return inspect(request, progress=progress)
+            return inspect(request, searches=False, progress=progress)
     except InputError as refusal:
         return Inspection().refused(refusal)
+
+
+def with_earlier_picks(
+    draft: Draft, earlier: Path, office_file: Path | None, progress: Progress
+) -> tuple[Draft, tuple[Note, ...]]:
+    with _request(draft, office_file, {}) as request:
+        carried, notes = carried_to(request, earlier, progress)
+    return replace(draft, takeoff=carried.takeoff, units=carried.units), notes
+
+
+def todays_converter(office_file: Path | None) -> Path | None:
+    """A review's own settings never name one."""
+    with suppress(InputError):
+        return load_office(office_file).dwg2dxf
+    return None
 
 
 def review_draft(
@@ -110,4 +131,12 @@ def _request(draft: Draft, office_file: Path | None, traced: Traced) -> Iterator
             submission, _ = unpack_inputs(draft.folder / INPUTS_ZIP, Path(scratch), given)
         name = None if draft.source is Source.FILES else draft.name
         facts = Application(draft.facts.reviewer)
-        yield Request(submission, facts, draft.layers, draft.units, draft.office(office_file), name)
+        yield Request(
+            submission,
+            facts,
+            draft.layers,
+            draft.units,
+            draft.office(office_file),
+            name,
+            takeoff=draft.takeoff,
+        )

@@ -84,6 +84,7 @@ _DATA = (
         "dem_units", "Its heights", Entry.CHOICE, choices={"": "As it says", "ft": "Feet", "m": "Metres"}
     ),
     Setting("official_text", "Official text", Entry.FILE, "A CSV or JSON file; without it, summaries"),
+    Setting("dwg2dxf", "DWG converter", Entry.FILE, "LibreDWG's dwg2dxf, if it is not on PATH"),
     Setting("jurisdiction", "Jurisdiction", hint="county, or a city or village; if empty, as mapped"),
 )
 _LETTERS = (

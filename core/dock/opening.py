@@ -14,10 +14,12 @@ from ..intake.received import received_files
 from ..jobs.example import write_example
 from ..jobs.saved import saved_office
 from ..model.files import hashed
+from ..model.notes import Note
 from ..model.review import INPUTS_ZIP, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
+from ..model.takeoff import Takeoff
 from ..office.settings import Office, load_office
 from ..store.folder import load_review
-from .draft import Draft, Source, inspect_draft, same_figures
+from .draft import Draft, Source, inspect_draft, same_figures, with_earlier_picks
 from .fact_sheet import FactSheet
 from .roles import choices_that_fit
 from .saved import Saved, load_saved
@@ -57,6 +59,7 @@ def open_folder(folder: Path, office_file: Path | None, progress: Progress = SIL
         facts=FactSheet(reviewer=application_from(settings.facts, REVIEW_JSON).facts),
         layers={role: tuple(names) for role, names in settings.layers.items()},
         units=settings.units,
+        takeoff=settings.takeoff,
         own_office=own_office,
         uses_own_office=own_office is not None,
     )
@@ -92,15 +95,19 @@ def open_resubmittal(
     inspection = inspect_draft(draft, office_file, progress.part(0, 0.5))
     facts = earlier.facts.for_resubmittal(inspection.application.facts)
     draft = replace(draft, facts=facts, layers=choices_that_fit(earlier.layers, inspection))
+    notes: tuple[Note, ...] = ()
+    if inspection.drawings:
+        draft, notes = with_earlier_picks(draft, earlier.folder, office_file, progress.part(0.5, 0.8))
+    is_changed = draft.layers or draft.units or draft.takeoff != Takeoff()
     opened = (
-        _inspected(draft, office_file, progress.part(0.5, 1)) if draft.layers else Opened(draft, inspection)
+        _inspected(draft, office_file, progress.part(0.8, 1)) if is_changed else Opened(draft, inspection)
     )
     notice = "Press Review. The decisions and comment numbers of the earlier round carry forward."
     if facts.reviewer:
         notice += " So do the facts marked as yours: check that they still hold."
     if len(facts.reviewer) < len(earlier.facts.reviewer):
         notice += " Where the applicant has changed a fact, theirs is used in place of yours."
-    return replace(opened, notice=notice)
+    return replace(opened, notice=" ".join([*(note.text for note in notes), notice]))
 
 
 def open_tracing(

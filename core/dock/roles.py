@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ..intake.inspection import Inspection
+from ..intake.takeoff.picking import is_picks
 from ..model.plan import Role
 
 Choices = Mapping[str, tuple[str, ...]]
@@ -12,7 +13,7 @@ def layers_for(role: Role, inspection: Inspection, chosen: Choices) -> tuple[str
     """The reviewer's choice, or else what intake made of the names."""
     if role in chosen:
         return chosen[role]
-    return tuple(layer.name for layer in inspection.layers if layer.role is role)
+    return tuple(layer.name for layer in inspection.layers if layer.role is role and not is_picks(layer.name))
 
 
 def with_choice(chosen: Choices, role: Role, names: Sequence[str]) -> dict[str, tuple[str, ...]]:

@@ -1,6 +1,7 @@
 """What a submission holds and how it would be read, without reviewing it."""
 
 import textwrap
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -16,7 +17,7 @@ from .reading import IntakeSettings, PlanReader
 from .received import Paths
 from .submission import Submission, open_submission
 from .takeoff.pickable import Kind, Pickable
-from .takeoff.picking import Offers, offered
+from .takeoff.picking import Offers, PickNeededError, offered
 
 _LISTED = {Role.SITE: 5, Role.DISTURBED: 5, Role.IMPERVIOUS_PROPOSED: 15}
 _MOST_STATED = 40
@@ -40,10 +41,13 @@ class Inspection:
     problem_in_dock: str = ""
     drawings: tuple[Pickable, ...] = field(default=(), compare=False)
     offers: Offers = field(default_factory=dict, compare=False)
+    unsettled: tuple[Role, ...] = ()  # the roles that picks would settle
+    shapes: Mapping[Role, Sequence[Any]] = field(default_factory=dict, compare=False)  # as read, in feet
     stated: tuple[str, ...] = ()  # the areas that the drawings state, in their own words
 
     def refused(self, refusal: InputError) -> "Inspection":
-        return replace(self, problem=str(refusal), problem_in_dock=refusal.in_dock)
+        roles = refusal.roles if isinstance(refusal, PickNeededError) else ()
+        return replace(self, problem=str(refusal), problem_in_dock=refusal.in_dock, unsettled=roles)
 
     def as_json(self) -> dict[str, Any]:
         candidates = {
@@ -121,7 +125,7 @@ def _with_drawings(found: Inspection, reader: PlanReader, searches: bool, progre
         return replace(
             found, notes=(*found.notes, Note(f"No shapes can be offered. {refusal}", prominent=True))
         )
-    notes = [note for view in views for note in view.notes if found.problem]
+    notes = [note for view in views for note in view.notes if found.problem and not reader.drawings.placement]
     notes += [Note(view.unsearched) for view in views if searches and view.unsearched]
     stated = dict.fromkeys(area.words for view in views for area in view.stated)
     return replace(
@@ -145,7 +149,15 @@ def _inspected(submission: Submission, reader: PlanReader, progress: Progress) -
     except InputError as refusal:
         return Inspection(submission.name, reader.uses(), application, reader.notes()).refused(refusal)
     areas = whole_sqft(plan.site.area), whole_sqft(plan.disturbed.area)
-    return Inspection(submission.name, plan.layers, application, plan.notes, None, *areas)
+    shapes = {
+        Role.SITE: plan.lots,
+        Role.DISTURBED: [plan.disturbed],
+        Role.IMPERVIOUS_PROPOSED: [one.shape for one in plan.proposed or ()],
+        Role.IMPERVIOUS_EXISTING: [one.shape for one in plan.existing or ()],
+        Role.DRIVES: plan.drives or (),
+        Role.CHANNELS: plan.channels or (),
+    }
+    return Inspection(submission.name, plan.layers, application, plan.notes, None, *areas, shapes=shapes)
 
 
 def _area_changed(note: Note) -> str:

@@ -190,13 +190,16 @@ class Matcher:
 
     def _note_unused(self, chosen: Names) -> None:
         used = {layer for layers in self.roles.values() for layer in layers} | self._copies
-        plain = []
+        plain, picked_from = [], []
+        has_picks = any(layer.is_picked for role in _IMPERVIOUS for layer in self.roles.get(role, ()))
         for layer in self.layers:
             if layer in used:
                 continue
             reading = self._readings[layer]
             state = "is frozen or switched off, so it was not used" if layer.is_hidden else "was not used"
-            if reading.looks_impervious or reading.role in _IMPERVIOUS:
+            if has_picks and layer.drawing and reading.looks_impervious and not reading.role:
+                picked_from.append(layer)
+            elif reading.looks_impervious or reading.role in _IMPERVIOUS:
                 roles = [reading.role] if reading.role else _IMPERVIOUS
                 statement = f"{label_of(layer)} looks impervious but {state}."
                 self.notes.append(Note.advising(statement, _to_count(layer, roles), True))
@@ -210,6 +213,12 @@ class Matcher:
                 self.notes.append(Note.advising(f"{label_of(layer)} {state}.", advice, True))
             else:
                 plain.append(layer)
+        if picked_from:
+            text = (
+                "These layers look impervious, but only the shapes that were picked count: "
+                f"{_names(picked_from)}."
+            )
+            self.notes.append(Note(text, prominent=True))
         if plain:
             self.notes.append(Note(f"Layers not used: {_names(plain)}."))
 

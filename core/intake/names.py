@@ -157,7 +157,7 @@ def read_name(name: str, is_raster: bool = False) -> Reading:
     phase = "".join(re.findall(r"(?:^|_)ph(?:ase)?_?(\d+|[a-z]|[iv]+)(?=_|$)", snake(name)))
     if words in (["prop"], ["existing", "prop"], ["pl"], ["existing", "pl"]):
         return Reading(Role.PARCELS)
-    if re.fullmatch("(?i)[a-z]-site(-[a-z])?", name):  # in the CAD standard, the site's improvements
+    if re.fullmatch(r"(?i)[a-z]-site(-[a-z])?(-\d+)?", name):  # in the CAD standard, the site's improvements
         return Reading(Role.SITE, frozenset({name}), is_weak=True)
     other = _other_reading(words, phase)
     if not other.role and not _SURFACES & set(words):

@@ -33,7 +33,7 @@ class LotClues:
 
 def areas_from_lines(lines: Shapes, filled: Shapes, log: Log, lots: LotClues | None = None) -> list[Any]:
     """The areas that lines enclose. They may end on `filled`, the layer's own polygons."""
-    lines = _distinct(lines[shapely.length(lines) > 0])
+    lines = each_once(lines[shapely.length(lines) > 0])
     # Marks go first: one on a corner would cut its piece out of the lot.
     is_mark = np.array([lots is not None and _is_mark(line) for line in lines], bool)
     lines, marks = lines[~is_mark], int(is_mark.sum())
@@ -42,7 +42,7 @@ def areas_from_lines(lines: Shapes, filled: Shapes, log: Log, lots: LotClues | N
     loose, gaps = bridged(lines[~is_ring], np.append(lines[is_ring], edges), HAIRLINE_FT)
     chains = merged(loose)
     is_joined = _is_ring(chains)
-    rings = _distinct(np.append(lines[is_ring], chains[is_joined]))
+    rings = each_once(np.append(lines[is_ring], chains[is_joined]))
     gaps += int((_mouths(rings) > NODING_GRID_FT).sum())
     outlines = [repaired(shapely.Polygon(shapely.get_coordinates(ring)), log) for ring in rings]
     faces, leftovers = _faces(chains[~is_joined], np.append(rings, edges))
@@ -89,7 +89,7 @@ def _is_ring(lines: Shapes) -> Any:
     )
 
 
-def _distinct(lines: Shapes) -> Shapes:
+def each_once(lines: Shapes) -> Shapes:
     return shape_array(list(dict(zip(shapely.to_wkb(shapely.normalize(lines)), lines, strict=True)).values()))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..base.errors import InputError, system_refusals
 from ..intake.application import Application, application_from, read_application
+from ..intake.takeoff.typed import takeoff_from
 from ..office.settings import load_office
 from ..store.folder import as_json
 from .review import Request, review_into
@@ -29,6 +30,8 @@ def review(
     dem: AnyPath | None = None,
     office: AnyPath | None = None,
     same_project: bool = False,
+    picks: Sequence[str] | Mapping[str, str | Sequence[str]] = (),
+    place: Sequence[str] = (),
 ) -> dict[str, Any]:
     """Do what `planreview review` does, and return the contents of review.json."""
     if units not in (None, "ft", "in", "m"):
@@ -39,7 +42,15 @@ def review(
         stated = read_application(Path(facts)) if facts else Application()
     chosen = application_from({"layers": layers or {}}, "layers").layers
     settings = load_office(_path(office)).with_data(_path(reference), _path(dem))
-    request = Request((Path(submission),), stated, chosen, units, settings, same_project=same_project)
+    request = Request(
+        (Path(submission),),
+        stated,
+        chosen,
+        units,
+        settings,
+        same_project=same_project,
+        takeoff=takeoff_from(picks, place),
+    )
     return as_json(review_into(Path(out), request))
 
 

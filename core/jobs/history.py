@@ -59,9 +59,12 @@ def following(earlier: Review | None, review: Review, kept_in: str) -> Review:
     facts = to_plain(review.facts)
     lapsed = [
         key
-        for key, was in earlier.settings.facts.items()
-        if key not in review.settings.facts and facts.get(key) != was
+        for key, stated in earlier.settings.facts.items()
+        if key not in review.settings.facts and facts.get(key) != stated
     ]
+    was, now = ({pick.role for pick in one.settings.takeoff.picks} for one in (earlier, review))
+    lapsed += [f"picks for {role}" for role in sorted(was - now)]
+    lapsed += ["placement"] if earlier.settings.takeoff.placement and not review.located else []
     text = f"The last review here used the reviewer's own {listed(lapsed)}, which this one was not given."
     return replace(
         review, replaces=replaces, notes=(*review.notes, *([Note(text, prominent=True)] if lapsed else []))

@@ -112,7 +112,7 @@ def _write(folder: Path, review: Review, out: Path, progress: Progress) -> None:
         archive.writestr(_CONTENTS, contents.format(title=review.title, made=made[:10], version=VERSION))
 
 
-def verify(record: Path, *, progress: Progress = SILENT) -> Verification:
+def verify(record: Path, *, dwg2dxf: Path | None = None, progress: Progress = SILENT) -> Verification:
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch, "record")
         unpack(record, folder, _REMEDY)
@@ -138,7 +138,7 @@ def verify(record: Path, *, progress: Progress = SILENT) -> Verification:
             result, title=saved.title, damaged=damaged, by_this_version=saved.versions == versions()
         )
         try:
-            again = try_again(folder, progress=progress.part(0.2, 1))
+            again = try_again(folder, dwg2dxf=dwg2dxf, progress=progress.part(0.2, 1))
         except InputError as error:
             return replace(result, differences=(f"It could not be reviewed again: {error}",))
     recorded, now = dict(_figures(saved)), dict(_figures(again))

@@ -27,6 +27,7 @@ from ..model.review import (
     Review,
     Settings,
 )
+from ..model.takeoff import Takeoff
 from ..office.reference import Reference, open_reference
 from ..office.settings import Office
 from ..ordinance.catalogue import Catalogue, load_catalogue
@@ -58,6 +59,7 @@ class Request:
     office: Office = field(default_factory=Office)
     name: str | None = None
     same_project: bool = False  # as the review in the folder, whatever their names and ground suggest
+    takeoff: Takeoff = field(default_factory=Takeoff)
 
     @property
     def chosen_layers(self) -> dict[str, tuple[str, ...]]:
@@ -70,12 +72,16 @@ class Request:
             extent_ft=self.office.extent_ft,
             office_names=self.office.layer_names,
             allow_empty_disturbed=allow_empty_disturbed,
+            takeoff=self.takeoff,
+            dwg2dxf=self.office.dwg2dxf,
         )
 
 
-def inspect(request: Request, *, progress: Progress = SILENT) -> Inspection:
+def inspect(request: Request, *, searches: bool = True, progress: Progress = SILENT) -> Inspection:
+    """`searches` is for a drawing's candidates, which may take seconds."""
     no_grading = request.facts.facts.get("declared_disturbed_sqft") == 0
-    return inspect_submission(request.submission, request.intake_settings(no_grading), progress)
+    settings = replace(request.intake_settings(no_grading), lists_candidates=searches)
+    return inspect_submission(request.submission, settings, progress)
 
 
 def review_into(
@@ -94,16 +100,16 @@ def review_into(
         return _save(folder, run, files, request.same_project, progress)
 
 
-def review_again(folder: Path, *, progress: Progress = SILENT) -> Review:
+def review_again(folder: Path, *, dwg2dxf: Path | None = None, progress: Progress = SILENT) -> Review:
     """Review from the inputs and settings that the folder keeps, with today's rules, and save that."""
     load_review(folder, shapes=False)
-    with writing(folder), _kept(folder, load_review(folder), progress.part(0, 0.85)) as run:
+    with writing(folder), _kept(folder, load_review(folder), dwg2dxf, progress.part(0, 0.85)) as run:
         return _save(folder, run, None, True, progress)
 
 
-def try_again(folder: Path, *, progress: Progress = SILENT) -> Review:
+def try_again(folder: Path, *, dwg2dxf: Path | None = None, progress: Progress = SILENT) -> Review:
     """What reviewing again would give. Nothing is written."""
-    with reading(folder, REVIEW_JSON), _kept(folder, saved := load_review(folder), progress) as run:
+    with reading(folder, REVIEW_JSON), _kept(folder, saved := load_review(folder), dwg2dxf, progress) as run:
         return replace(restated(saved, read_journal(folder), run.reviewed)[0], reviewed_at=saved.reviewed_at)
 
 
@@ -174,15 +180,19 @@ class _Run:
 
 
 @contextmanager
-def _kept(folder: Path, saved: Review, progress: Progress) -> Iterator[_Run]:
+def _kept(folder: Path, saved: Review, dwg2dxf: Path | None, progress: Progress) -> Iterator[_Run]:
     """No later change to the submission, the reference layers or the DEM can move a figure."""
     settings = saved.settings
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
         submission, official_text = unpack_inputs(folder / INPUTS_ZIP, Path(scratch), settings.submission)
         dem = folder / TERRAIN_TIF if saved.terrain else None
-        office = replace(saved_office(folder, saved), official_text=official_text, dem=dem, dem_units=None)
+        office = replace(
+            saved_office(folder, saved), official_text=official_text, dem=dem, dem_units=None, dwg2dxf=dwg2dxf
+        )
         facts = application_from(settings.facts, REVIEW_JSON)
-        request = Request(submission, facts, settings.layers, settings.units, office, saved.name)
+        request = Request(
+            submission, facts, settings.layers, settings.units, office, saved.name, takeoff=settings.takeoff
+        )
         with _measured(request, stored_reference(saved), progress) as run:
             # These tell where the originals came from, which their copies cannot.
             yield replace(run, origin=replace(run.origin, settings=settings, inputs=saved.inputs))
@@ -194,7 +204,7 @@ def _measured(request: Request, reference: Reference | None, progress: Progress)
     catalogue = load_catalogue(office.official_text)
     reference = reference or open_reference(office.reference)
     with (
-        open_submission(request.submission, progress.part(0, 0.1)) as submission,
+        open_submission(request.submission, progress.part(0, 0.1), office.dwg2dxf) as submission,
         tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch,
     ):
         facts, notes = merge_facts(submission.application, request.facts)
@@ -210,6 +220,7 @@ def _measured(request: Request, reference: Reference | None, progress: Progress)
             office=office.as_table(),
             reference_layers=tuple(sorted(reference.names)),
             reference_notes=reference.notes,
+            takeoff=request.takeoff,
         )
         inputs = (
             *(dated(file, submission.received[file.name]) for file in submission.files),

@@ -86,7 +86,7 @@ def with_entries(folder: Path, saved: Review, journal: Journal) -> Review:
 
 def saved_office(folder: Path, review: Review) -> Office:
     """The office's settings as they were, with today's figures where it had not changed them."""
-    return office_from(review.settings.office, folder, REVIEW_JSON)
+    return replace(office_from(review.settings.office, folder, REVIEW_JSON), dwg2dxf=None)
 
 
 def drift(folder: Path) -> str:

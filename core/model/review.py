@@ -18,6 +18,7 @@ from .findings import Decision, Finding, Group, Kind, Permit, Status
 from .notes import Note
 from .plan import LayerUse
 from .runoff import RunoffCheck
+from .takeoff import Takeoff
 from .terrain import Terrain
 
 FORMAT = 1
@@ -184,6 +185,7 @@ class Settings:
     office: Mapping[str, Any]
     reference_layers: tuple[str, ...]
     reference_notes: tuple[Note, ...] = ()
+    takeoff: Takeoff = field(default_factory=Takeoff)
 
 
 @dataclass(frozen=True)

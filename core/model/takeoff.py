@@ -97,14 +97,15 @@ class Placement:
         if abs(drawn_ft - known_ft) > _MOST_STRETCH * known_ft:
             raise InputError(f"{apart} Check the points, and its units or scale.")
 
+    @property
+    def turn_in_words(self) -> str:
+        turn = round(self.turn_degrees, 1)
+        return f"turned {abs(turn):g}\u00b0 {'anti' * (turn > 0)}clockwise" if turn else "not turned"
+
     def in_words(self, feet_per_unit: float) -> str:
         how = "by two points" if self.parcel_misfit_ft is None else "by fitting its lot to a parcel"
-        turn = round(self.turn_degrees, 1)
-        turned = f", turned {abs(turn):g}\u00b0 {'anti' * (turn > 0)}clockwise" if turn else ""
-        return (
-            f"was placed by the reviewer {how}{turned}, with a misfit of "
-            f"{self.misfit_ft(feet_per_unit):,.1f} ft"
-        )
+        misfit = f"with a misfit of {self.misfit_ft(feet_per_unit):,.1f} ft"
+        return f"was placed by the reviewer {how}, {self.turn_in_words}, {misfit}"
 
 
 @dataclass(frozen=True)
@@ -135,3 +136,11 @@ class Takeoff:
     picks: tuple[Pick, ...] = ()
     placement: Placement | None = None
     sheets: tuple[SheetPage, ...] = ()  # where the picks are from a PDF
+
+    @property
+    def options(self) -> list[str]:
+        """What replays it on the command line. A sheet's takeoff needs more than options."""
+        if self.sheets:
+            return []
+        places = self.placement.words if self.placement else ()
+        return [*(f"--pick {pick.word}" for pick in self.picks), *(f"--place {word}" for word in places)]

@@ -50,7 +50,10 @@ def _is_same_plan(earlier: Review, later: Review) -> bool:
     if earlier.changed_figures != later.changed_figures:
         return False
     files = [{file.sha256 for file in review.inputs} for review in (earlier, later)]
-    choices = [(one.settings.facts, one.settings.layers, one.settings.units) for one in (earlier, later)]
+    choices = [
+        (one.settings.facts, one.settings.layers, one.settings.units, one.settings.takeoff)
+        for one in (earlier, later)
+    ]
     if files[0] == files[1] and choices[0] == choices[1]:
         return True
     was, now = (

@@ -21,7 +21,7 @@ _FROM_THE_DRAWING = "as the drawing says"
 def add_submission_parameters(algorithm: Algorithm) -> None:
     algorithm.add(
         FileOrFolder("SUBMISSION", "Submission: a zip or one file", optional=True),
-        "A zip, GeoPackage, DXF, KML or KMZ. A folder's path may be typed here too.",
+        "A zip, GeoPackage, DXF, DWG, KML or KMZ. A folder's path may be typed here too.",
     )
     folder = Qgis.ProcessingFileParameterBehavior.Folder
     algorithm.add(QgsProcessingParameterFile("SUBMISSION_FOLDER", "Or a folder", folder, optional=True))
@@ -34,6 +34,19 @@ def add_submission_parameters(algorithm: Algorithm) -> None:
         "One ROLE=NAME a line, such as disturbed=LOD, where the names alone do not settle it.",
         advanced=True,
     )
+    algorithm.add(
+        QgsProcessingParameterString("PICKS", "Shapes picked from a drawing", multiLine=True, optional=True),
+        "One ROLE=ID a line, with the ids that Inspect a submission lists. The dock is the easier way.",
+        advanced=True,
+    )
+    algorithm.add(
+        QgsProcessingParameterString(
+            "PLACE", "Two points that place a drawing", multiLine=True, optional=True
+        ),
+        "One EAST,NORTH=X,Y a line: a point in county feet, and the same point of a drawing in "
+        "local coordinates.",
+        advanced=True,
+    )
     units = [_FROM_THE_DRAWING, "ft", "in", "m"]
     algorithm.add(
         QgsProcessingParameterEnum("UNITS", "Units", units, False, _FROM_THE_DRAWING, usesStaticStrings=True),
@@ -44,6 +57,7 @@ def add_submission_parameters(algorithm: Algorithm) -> None:
 
 def submission_request(run: Run) -> "Request":
     from ...core.intake.application import Application, application_from, read_application
+    from ...core.intake.takeoff.typed import takeoff_from
     from ...core.jobs.review import Request
 
     given: list[Path] = [path for name in ("SUBMISSION", "SUBMISSION_FOLDER") if (path := run.path(name))]
@@ -58,7 +72,16 @@ def submission_request(run: Run) -> "Request":
     layers = application_from({"layers": choices}, "Layer for each role").layers
     facts, units = run.path("FACTS"), run.text("UNITS")
     stated = read_application(facts) if facts else Application()
-    return Request(tuple(given), stated, layers, None if units == _FROM_THE_DRAWING else units, run.office())
+    picks, place = (list(filter(str.strip, run.text(name).splitlines())) for name in ("PICKS", "PLACE"))
+    takeoff = takeoff_from([pick.strip().removeprefix("--pick ") for pick in picks], place)
+    return Request(
+        tuple(given),
+        stated,
+        layers,
+        None if units == _FROM_THE_DRAWING else units,
+        run.office(),
+        takeoff=takeoff,
+    )
 
 
 class ReviewSubmission(FullReview):

@@ -1,11 +1,13 @@
 """One real QGIS for the session, with a profile of its own and our provider loaded."""
 
 import os
+import sys
 
 import pytest
+from dock_driver import Frame, Opener, Reviewer, delete_pending
 from qgis.analysis import QgsNativeAlgorithms
-from qgis.core import QgsApplication, QgsProject, QgsSettings
-from qgis.PyQt.QtCore import QSettings
+from qgis.core import QgsApplication, QgsProject, QgsSettings, QgsVectorLayer
+from qgis.PyQt.QtCore import QSettings, Qt
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -32,3 +34,31 @@ def project(qgis_app):
     yield QgsProject.instance()
     QgsProject.instance().clear()
     QgsSettings().remove("planreview")
+
+
+@pytest.fixture
+def user(project, monkeypatch):
+    from planreview.plugin.dock import Dock
+    from planreview.plugin.preferences import remember
+
+    errors, asked = [], []
+    monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: errors.append(error))
+    frame = Frame()
+    dock = Dock(frame, asked.append, asked.append)
+    frame.window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
+    frame.window.show()
+    remember("name", "Plan reviewer")
+    reviewer = Reviewer(dock)
+    reviewer.frame, reviewer.asked, reviewer.opener = frame, asked, Opener()
+    yield reviewer
+    dock.lookout.shut_down()
+    dock.desk.shut_down()
+    reviewer.opener.close()
+    for layer in project.mapLayers().values():
+        isinstance(layer, QgsVectorLayer) and layer.rollBack()
+    project.clear()
+    frame.window.deleteLater()
+    frame.deleteLater()
+    delete_pending()
+    if errors:
+        raise errors[0]

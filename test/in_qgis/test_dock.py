@@ -1,11 +1,10 @@
 import shutil
-import sys
 import threading
 import zipfile
 from datetime import date
 
 import pytest
-from dock_driver import Frame, Opener, Reviewer, delete_pending, open_dialog, pick, type_into, wait_until
+from dock_driver import open_dialog, pick, type_into, wait_until
 from dock_plans import MARKUP, X, Y, square, write_plan
 from qgis.core import (
     QgsCoordinateReferenceSystem,
@@ -29,37 +28,12 @@ from planreview.core.model.review import Mark
 from planreview.core.store.folder import load_review
 from planreview.core.store.journal import read_journal
 from planreview.plugin import review_map
-from planreview.plugin.dock import WIDTH_PX, Dock
+from planreview.plugin.dock import WIDTH_PX
 from planreview.plugin.preferences import remember
 from planreview.processing.settings import office_file
 from planreview.processing.worker import in_own_thread
 
 DISTURBED = "erosion_disturbed_area"
-
-
-@pytest.fixture
-def user(project, monkeypatch):
-    errors, asked = [], []
-    monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: errors.append(error))
-    frame = Frame()
-    dock = Dock(frame, asked.append, asked.append)
-    frame.window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
-    frame.window.show()
-    remember("name", "Plan reviewer")
-    reviewer = Reviewer(dock)
-    reviewer.frame, reviewer.asked, reviewer.opener = frame, asked, Opener()
-    yield reviewer
-    dock.lookout.shut_down()
-    dock.desk.shut_down()
-    reviewer.opener.close()
-    for layer in project.mapLayers().values():
-        isinstance(layer, QgsVectorLayer) and layer.rollBack()
-    project.clear()
-    frame.window.deleteLater()
-    frame.deleteLater()
-    delete_pending()
-    if errors:
-        raise errors[0]
 
 
 @pytest.fixture

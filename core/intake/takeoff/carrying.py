@@ -1,6 +1,7 @@
 """What still holds, in a resubmittal, of what the reviewer said of the last round's drawing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,14 @@ from ...base.wording import counted
 from ...model.notes import Note
 from ...model.plan import ROLE_LABELS
 from ...model.takeoff import NO_SHAPE, Pick, Placement, Takeoff
+from .pickable import Pickable
 from .view import DrawingView
 
 _ON_A_LINE_FT = 0.5
 _PROBES, _LEAST_SHARE_ON_LINES = 100, 0.9
 
 
-def carried(earlier: Takeoff, views: Sequence[DrawingView], site: Any) -> tuple[Takeoff, tuple[Note, ...]]:
+def carried(earlier: Takeoff, views: Sequence[Pickable], site: Any) -> tuple[Takeoff, tuple[Note, ...]]:
     """With a note on what does not. `site` is the last round's, in county feet."""
     is_kept = {pick: any(_is_still_there(pick, view) for view in views) for pick in earlier.picks}
     # Without the shape that was cut out of it, an area would be too large and look right.
@@ -39,24 +41,26 @@ def carried(earlier: Takeoff, views: Sequence[DrawingView], site: Any) -> tuple[
             notes.append(
                 Note("The lot is not where it was in the last round's drawing. Place it again.", True)
             )
-    return Takeoff(tuple(kept), placement), tuple(notes)
+    return replace(earlier, picks=tuple(kept), placement=placement), tuple(notes)
 
 
-def _is_still_there(pick: Pick, view: DrawingView) -> bool:
+def _is_still_there(pick: Pick, view: Pickable) -> bool:
     """What the last plan had none of may be just what is new. A tracing holds while it follows lines."""
     if pick.id == NO_SHAPE or (found := view.find(pick.id)) is None:
         return False
     return not pick.is_traced or _follows_lines(view, view.to_map(found.shape))
 
 
-def _lies_on(view: DrawingView, placement: Placement, site: Any) -> bool:
+def _lies_on(view: Pickable, placement: Placement, site: Any) -> bool:
     try:
         return not view.located and _follows_lines(view.placed(placement), site)
     except InputError:
         return False
 
 
-def _follows_lines(view: DrawingView, shape_ft: Any) -> bool:
+def _follows_lines(view: Pickable, shape_ft: Any) -> bool:
+    if not isinstance(view, DrawingView):
+        return False
     drawn = view.linework.shapes
     is_fill = shapely.get_dimensions(drawn) == 2
     drawn[is_fill] = shapely.boundary(drawn[is_fill])

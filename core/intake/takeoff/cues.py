@@ -40,21 +40,25 @@ class Cues:
         self._arrows = [*_leaders(linework), *_loose_leaders(linework, self._labels)]
 
     def stated(self, topics: Collection[Topic]) -> dict[int, StatedArea]:
-        found: dict[int, StatedArea] = {}
+        """Where two statements give one figure, their arrows or their places tell which shape each means."""
+        stated = [area for area in self._stated if area.topic in topics]
         order = np.argsort(self._areas)
-        sizes = self._areas[order]
-        for area in {(one.sqft, one.words): one for one in self._stated if one.topic in topics}.values():
+        sizes, meant = self._areas[order], np.full(len(order), -1)
+        for number in {(area.sqft, area.slack_sqft): number for number, area in enumerate(stated)}.values():
+            area = stated[number]
             least, most = np.searchsorted(sizes, [area.sqft - area.slack_sqft, area.sqft + area.slack_sqft])
-            for index in order[least:most][:500].tolist():
-                if index not in found or self._is_pointed_at(index, area):
-                    found[index] = area
+            meant[order[least:most]] = number
+        found = {index: stated[meant[index]] for index in np.flatnonzero(meant >= 0).tolist()}
+        tips = defaultdict(list)
+        for arrow in self._arrows:
+            tips[arrow.words].append(arrow.tip)
+        written = {area.text.words: (area.text.box.centroid, area) for area in stated if area.text}
+        pointing = [(tip, area) for words, (_, area) in written.items() for tip in tips[words]]
+        if anchors := [*written.values(), *pointing]:
+            for anchor, index in sorted(self._tree.query([at for at, _ in anchors], "intersects").T.tolist()):
+                if anchors[anchor][1].agrees_with(self._areas[index]):
+                    found[index] = anchors[anchor][1]
         return found
-
-    def _is_pointed_at(self, index: int, area: StatedArea) -> bool:
-        """Two statements may give one figure. Then their arrows tell which shape each means."""
-        words = area.text.words if area.text else None
-        tips = [arrow.tip for arrow in self._arrows if arrow.words == words]
-        return bool(shapely.intersects(self._shapes[index], tips).any()) if tips else False
 
     def labelled(self, topics: Collection[Topic], is_whole: Any = None) -> dict[int, list[str]]:
         """A label names the smallest whole shape round it, and not everything that holds that."""
@@ -81,7 +85,7 @@ class Cues:
             if label_topic(arrow.words) is topic:
                 near = self._tree.query(arrow.tip, "dwithin", _TIP_REACH_FT)
                 distances = shapely.distance(self._edges[near], arrow.tip)
-                reach_ft = min(distances.min(initial=np.inf) + 0.1, _TIP_REACH_FT)
+                reach_ft = min(distances.min(initial=np.inf) + 0.3, _TIP_REACH_FT)
                 found |= dict.fromkeys(near[distances <= reach_ft].tolist(), arrow.words)
         return found
 

@@ -12,7 +12,7 @@ import shapely
 from ...base.progress import Progress
 from ...gis.shapes import united
 from ...gis.vectors import Shapes
-from ..outlines import merged
+from ..outlines import each_once, merged
 from ..repair import HAIRLINE_FT, parts_of
 from ..source import shape_array
 from .enclosing import GAP_FT, SMALLEST_SQFT, TangledError, enclosed, face_at, filled, without_small_islands
@@ -181,7 +181,7 @@ class Finder:
             if layer not in self.tangled:
                 bent = lines[shapely.get_num_points(lines) > 2]
                 joined = np.append(merged(lines), bent[~shapely.is_closed(bent)])
-                joined = shape_array(list({shape.wkb: shape for shape in shapely.normalize(joined)}.values()))
+                joined = each_once(joined)
                 chains += list(joined)
                 owners += [layer] * len(joined)
         tree, sizes = shapely.STRtree(chains), shapely.area(shapely.convex_hull(shape_array(chains)))
@@ -203,7 +203,10 @@ class Finder:
                 gap_ft = float(shapely.distance(ends, chains[other]).max())
                 outlines = enclosed(shape_array([chain, chains[other]]), gap_ft + HAIRLINE_FT).envelopes()
                 layers = tuple(dict.fromkeys((layer, owners[other])))
-                for outline in outlines[shapely.area(outlines) >= _SMALLEST_OPEN_SQFT]:
+                is_on_edge = shapely.dwithin(
+                    shapely.boundary(outlines), chain.interpolate(0.5, normalized=True), GAP_FT
+                )
+                for outline in outlines[is_on_edge & (shapely.area(outlines) >= _SMALLEST_OPEN_SQFT)]:
                     yield Found(outline, Way.CLOSED_BY, layers, gap_ft * (gap_ft > HAIRLINE_FT))
 
     def _round_labels(self) -> Iterator[Found]:

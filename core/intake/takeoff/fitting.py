@@ -27,6 +27,10 @@ class Fit:
     worst_ft: float  # between the lot's edge and the parcel's
     mean_ft: float
 
+    @property
+    def words(self) -> str:
+        return f"{self.placement.turn_in_words.capitalize()}; misfit {self.worst_ft:,.1f} ft"
+
 
 def fits(view: Pickable, lot: Any, parcel: Any) -> tuple[Fit, ...]:
     """Every way in which a lot lies on a parcel about as well as the best, which comes first.

@@ -1,5 +1,7 @@
 """What a person sees in a drawing, whatever its format: lines, filled areas, lettering and leaders."""
 
+import math
+import textwrap
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -21,6 +23,15 @@ class Text:
     height: float  # of a letter
     angle_degrees: float = 0.0
     layer: str = ""
+
+    @property
+    def wrapped(self) -> str:
+        """Its paragraphs, broken at about the width of its box."""
+        start, end = self.box.exterior.coords[:2]
+        letters = max(round(1.25 * math.dist(start, end) / (self.height * _LETTER_WIDTH)), 1)
+        return "\n".join(
+            textwrap.fill(line, letters, break_long_words=False) for line in self.words.split("\n")
+        )
 
 
 @dataclass(frozen=True)

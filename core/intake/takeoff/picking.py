@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 
 from ...base.errors import Advice, ChoiceNeededError, InputError
 from ...base.progress import SILENT, Progress
+from ...base.wording import listed
 from ...gis.shapes import outside, sqft, united
 from ...gis.vectors import Bounds
 from ...model.notes import Note
@@ -18,11 +19,12 @@ from ...model.takeoff import NO_SHAPE, Pick, Placement
 from ..layers import LINE_ROLES
 from ..source import Records, SourceLayer, shape_array
 from .pickable import KIND_OF, Candidate, Kind, Pickable
-from .stated import stated_areas
+from .stated import StatedArea, nearest_total, stated_areas
 from .view import DrawingView, view_of
 
 Offers = Mapping[Kind, Sequence[tuple[str, Candidate]]]  # with the file of each, best first
 
+_PICKS_FOR = "picks for "
 _OFFERED_IN_A_REFUSAL = 3
 _LONGEST_ID_SHOWN = 60
 # While the dock shows a drawing, each reading of its submission finds the search already done.
@@ -30,14 +32,18 @@ _SHOWN: WeakValueDictionary[tuple[Any, ...], DrawingView] = WeakValueDictionary(
 
 
 class PickNeededError(InputError):
-    """Picking from a drawing would settle it. It holds the words to print, and those for the dock."""
+    """Picking from a drawing would settle it."""
+
+    def __init__(self, to_type: str, in_dock: str, roles: tuple[Role, ...]) -> None:
+        super().__init__(to_type, in_dock, roles)
+        self._to_type, self._in_dock, self.roles = to_type, in_dock, roles
 
     def __str__(self) -> str:
-        return str(self.args[0])
+        return self._to_type
 
     @property
     def in_dock(self) -> str:
-        return str(self.args[1])
+        return self._in_dock
 
 
 @dataclass(frozen=True)
@@ -48,13 +54,13 @@ class Picked:
 
 
 class Drawings:
-    """Each is viewed only when first needed."""
+    """Each is viewed only when first needed, and unplaced: layers of picks are placed like any others."""
 
     def __init__(
         self, layers: Sequence[SourceLayer], units: str | None, extent_ft: Bounds, placement: Placement | None
     ) -> None:
         self.files = {layer.file: layer.drawing for layer in layers if layer.drawing}
-        self._reading, self._placement = (units, extent_ft), placement
+        self._reading, self.placement = (units, extent_ft), placement
         self._views: tuple[DrawingView, ...] | None = None
 
     def views(self, progress: Progress = SILENT) -> tuple[DrawingView, ...]:
@@ -64,7 +70,7 @@ class Drawings:
                 key = (file, drawing.sha256, *self._reading)
                 if (view := _SHOWN.get(key)) is None:
                     view = _SHOWN[key] = view_of(file, drawing.linework(progress), *self._reading)
-                views.append(view.placed(self._placement))
+                views.append(view)
             self._views = tuple(views)
         return self._views
 
@@ -95,8 +101,14 @@ class Drawings:
                     ]
                     lines += [f"  {line}" for line in best]
             if lists:
-                lines.append("Check each against the plan. `planreview inspect` lists more.")
-        return PickNeededError("\n".join(lines), f"{refusal.in_dock} Or pick its shape on the drawing.")
+                lines.append(
+                    "Check a shape against the plan before you --pick it. `planreview inspect` lists more."
+                )
+        needed = listed([ROLE_LABELS[role].lower() for role in roles], "and the")
+        in_dock = f"The layer names do not settle the {needed}. Pick on the drawing, or choose under Layers."
+        is_about_names = isinstance(refusal, ChoiceNeededError)
+        in_dock = in_dock if is_about_names else f"{refusal.in_dock} Or pick its shape on the drawing."
+        return PickNeededError("\n".join(lines), in_dock, tuple(roles))
 
     def layers(self, picks: Sequence[Pick], progress: Progress) -> dict[Role, list[SourceLayer]]:
         """A layer for each role and drawing."""
@@ -109,7 +121,7 @@ class Drawings:
         layers: dict[Role, list[SourceLayer]] = defaultdict(list)
         for role in dict.fromkeys(pick.role for pick in picks):
             chosen = [picked(pick, self.views(progress)) for pick in drawn if pick.role is role]
-            name = f"picks for {role}"
+            name = _PICKS_FOR + role
             if chosen and any(pick.role is role and pick.id == NO_SHAPE for pick in picks):
                 raise InputError(f"{role} is picked both as a shape and as {NO_SHAPE}. Keep one.")
             if not chosen:
@@ -125,19 +137,23 @@ class Drawings:
 
     def beside_stated(self, files: Collection[str], shapes: Mapping[Role, Sequence[Any]]) -> Iterator[Note]:
         """Each total that the drawings in use state for a role, beside the one that was measured."""
-        for file in [file for file in self.files if file in files]:
+        stated: list[StatedArea] = []
+        for drawing in (drawing for file, drawing in self.files.items() if file in files):
             with suppress(InputError):
-                stated = stated_areas(self.files[file].lettering())
-                for role, pieces in shapes.items():
-                    if totals := [area for area in stated if area.role is role]:
-                        ours = sqft(united(pieces))
-                        area = min(totals, key=lambda area: abs(area.sqft - ours))
-                        agrees, way = area.agrees_with(ours), "more" if ours > area.sqft else "less"
-                        gap = "" if agrees else f", which is {abs(ours - area.sqft):,.0f} {way}"
-                        text = (
-                            f'{file} states "{area.words}". {ROLE_LABELS[role]} measures {ours:,} sq ft{gap}.'
-                        )
-                        yield Note(text, prominent=not agrees)
+                stated += stated_areas(drawing.lettering())
+        for role in (role for role in shapes if any(area.role is role for area in stated)):
+            ours = sqft(united(shapes[role]))
+            if area := nearest_total(stated, role, ours):
+                text = f'The drawing states "{area.words}". {ROLE_LABELS[role]} measures {ours:,} sq ft'
+                if area.agrees_with(ours):
+                    yield Note(f"{text}.")
+                else:
+                    way = "more" if ours > area.sqft else "less"
+                    yield Note(f"{text}, which is {abs(ours - area.sqft):,.0f} {way}.", prominent=True)
+
+
+def is_picks(layer_name: str) -> bool:
+    return layer_name.startswith(_PICKS_FOR) and layer_name.removeprefix(_PICKS_FOR) in tuple(Role)
 
 
 def picked(pick: Pick, sources: Sequence[Pickable]) -> Picked:

@@ -13,6 +13,7 @@ from ..source import listed, shape_array
 from .finding import Found, Way
 
 _SAME_WITHIN_FT = 0.03
+_AT_A_TIME = 200  # so that a pile of copies does not fill memory with pairs
 # Drafters type round numbers, so the cut between one hundredth and the next is kept away from them.
 _OFF_ROUND = 0.381966
 
@@ -45,12 +46,16 @@ def distinct(everything: Iterable[Found]) -> list[Distinct]:
     middles = shapely.get_coordinates(shapely.centroid(shapes))
     figures = np.column_stack([shapely.bounds(shapes), middles, np.sqrt(shapely.area(shapes)) * 3])
     tree, is_taken, kept = KDTree(figures), np.zeros(len(found), bool), []
-    for index, one in enumerate(found):
-        if not is_taken[index]:
-            alike = tree.query_ball_point(figures[index], _SAME_WITHIN_FT, p=np.inf, return_sorted=True)
-            is_taken[alike] = True
-            layers = dict.fromkeys(layer for other in alike for layer in found[other].layers[:1])
-            kept.append(Distinct(one, frozenset(found[other].way for other in alike), tuple(layers)))
+    for start in range(0, len(found), _AT_A_TIME):
+        indexes = start + np.flatnonzero(~is_taken[start : start + _AT_A_TIME])
+        groups = tree.query_ball_point(figures[indexes], _SAME_WITHIN_FT, p=np.inf, return_sorted=True)
+        for index, alike in zip(indexes.tolist(), groups, strict=True):
+            if not is_taken[index]:
+                is_taken[alike] = True
+                layers = dict.fromkeys(layer for other in alike for layer in found[other].layers[:1])
+                kept.append(
+                    Distinct(found[index], frozenset(found[other].way for other in alike), tuple(layers))
+                )
     return kept
 
 

@@ -60,6 +60,7 @@ class _Tally:
     def __init__(self, count: int) -> None:
         self.scores = np.zeros(count)
         self.reasons: dict[int, list[str]] = defaultdict(list)
+        self.stated: dict[int, StatedArea] = {}
 
     def add(self, indexes: Iterable[Any], score: float, reason: str = "") -> None:
         for index in map(int, indexes):
@@ -93,8 +94,8 @@ def ranked(
 
 def _doubt(found: Found) -> float:
     """Lines of several layers often enclose an area by chance, but seldom meet both ends of an open one."""
-    is_by_chance = len(found.layers) > 1 and found.way is not Way.CLOSED_BY
-    return is_by_chance + 0.1 * min(found.gap_ft, 6) + 0.9 * (found.gap_ft > 6)
+    by_chance = 0 if found.way is Way.CLOSED_BY else min(max(len(found.layers) - 1, 0), 3)
+    return by_chance + 0.1 * min(found.gap_ft, 6) + 0.9 * (found.gap_ft > 6)
 
 
 class _Ranker:
@@ -108,7 +109,10 @@ class _Ranker:
         self._surface_labels = self._cues.labelled(
             _SURFACES, is_whole & (self._areas >= _SMALLEST_NAMED_SQFT)
         )
-        is_rectangle = self._areas > 0.995 * shapely.area(shapely.envelope(self._shapes))
+        is_rectangle = (
+            self._areas
+            > 0.995 * np.diff(shapely.bounds(self._shapes).reshape(-1, 2, 2), axis=1).prod(axis=2)[:, 0]
+        )
         self._is_frame = is_rectangle & (self._cues.share_of_lettering() > 0.3)
 
     def _started(self, kind: Kind, topics: Sequence[Topic]) -> _Tally:
@@ -124,8 +128,8 @@ class _Ranker:
                 )
             elif self._is_frame[index]:
                 tally.add([index], -4, "it may be the sheet's border")
-        matches = self._cues.stated([Topic.OTHER]) | self._cues.stated(topics)
-        for index, area in matches.items():
+        tally.stated = self._cues.stated([Topic.OTHER]) | self._cues.stated(topics)
+        for index, area in tally.stated.items():
             miss = abs(self._areas[index] - area.sqft) / area.slack_sqft
             score = 4.5 if area.topic in topics else 3 if area.is_acres and kind is Kind.SITE else 1.5
             tally.add([index], score - miss, f'the sheet states "{area.words}"')
@@ -242,7 +246,19 @@ class _Ranker:
             tally.scores -= 3 * ~shapely.intersects(lot, self._shapes) + 5 * (self._areas > 0.8 * lot.area)
             for index in tally.best(2 * _SHORTLIST):
                 self._add_place(tally, index, lot, 0.9)
+        self._discount_chance(tally)
         return tally
+
+    def _discount_chance(self, tally: _Tally) -> None:
+        """A stated area speaks of one shape. Another elsewhere has its size by chance."""
+        meant: dict[StatedArea, int] = {}
+        for index in tally.best(_SHORTLIST):
+            if (area := tally.stated.get(index)) is None:
+                continue
+            likeliest = self._shapes[meant.setdefault(area, index)]
+            if overlap(self._shapes[index], likeliest).area < 0.5 * area.sqft:
+                score = -3 if area.topic in _SURFACES else -1
+                tally.add([index], score, "another shape suits that figure better")
 
     def offered(self, kind: Kind, tally: _Tally) -> list[Ranked]:
         """The best, with a near twin of one already offered moved down."""

@@ -3,7 +3,7 @@
 import cmath
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import shapely
@@ -42,6 +42,14 @@ class StatedArea:
 def stated_areas(lettering: Lettering) -> tuple[StatedArea, ...]:
     found = [*_statements(lettering.texts, is_placed=True), *_statements(lettering.on_paper, is_placed=False)]
     return tuple(found)
+
+
+def nearest_total(stated: Iterable[StatedArea], role: Role, sqft: float) -> StatedArea | None:
+    """New surface is only part of what is proposed, so its figure serves where the sheet gives no other."""
+    totals = [area for area in stated if area.role is role]
+    return min(
+        totals, key=lambda area: ("new" in area.words.lower().split(), abs(area.sqft - sqft)), default=None
+    )
 
 
 def _statements(texts: Sequence[Text], is_placed: bool) -> Iterator[StatedArea]:

@@ -18,6 +18,7 @@ from ...base.progress import Progress
 from ...base.wording import listed
 from ...gis import vectors
 from ...intake.application import Application, application_from
+from ...intake.takeoff.picking import PickNeededError
 from ...model.batch import Result, headline_of
 from ...model.files import InputFile, printable_name
 from ...model.notes import Note
@@ -30,6 +31,7 @@ from ...model.review import (
     Review,
     changes_in_brief,
 )
+from ...model.takeoff import Takeoff
 from ...office.reference import Reference
 from ...office.settings import Office
 from ...reviewing.upgrades import is_by_this_build
@@ -82,11 +84,13 @@ class _Choices:
     layers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     units: str | None = None
     lapsed: str = ""  # in words, those that were made for earlier files
+    takeoff: Takeoff = field(default_factory=Takeoff)
 
     @property
     def text(self) -> str:
         words = [f"{key} = {value}" for key, value in self.facts.items()]
         words += [f"layer {role}={name}" for role, names in self.layers.items() for name in names or ("",)]
+        words += [option.removeprefix("--") for option in self.takeoff.options]
         return listed(words + ([f"units {self.units}"] if self.units else []))
 
 
@@ -106,7 +110,9 @@ def do_job(shared: Shared, job: Job, progress: Progress) -> Done:
         raise
     except InputError as error:
         return refused(
-            job, str(error), needs_a_choice=type(error) in (ChoiceNeededError, AnotherProjectError)
+            job,
+            str(error),
+            needs_a_choice=type(error) in (ChoiceNeededError, AnotherProjectError, PickNeededError),
         )
     except Exception as error:  # noqa: BLE001
         return refused(
@@ -166,7 +172,15 @@ def _review(shared: Shared, job: Job, progress: Progress) -> Done:
     if saved and not _is_review_of(saved, files):
         choices = _Choices(lapsed=choices.text)
     facts = Application({**job.row.facts, **application_from(choices.facts, REVIEW_JSON).facts})
-    request = Request(job.paths, facts, choices.layers, choices.units, shared.office, job.folder.name)
+    request = Request(
+        job.paths,
+        facts,
+        choices.layers,
+        choices.units,
+        shared.office,
+        job.folder.name,
+        takeoff=choices.takeoff,
+    )
     review = review_into(job.folder, request, reference=shared.reference, progress=progress)
     source, outputs = made_from(files, job.row, shared.data, review), _outputs_in(job.folder)
     write_stamp(job.folder, Stamp(source, identity(review), outputs, choices.facts, choices.lapsed))
@@ -187,10 +201,10 @@ def _is_review_of(review: Review, files: Sequence[InputFile]) -> bool:
 def _choices_in(saved: Review, stamp: Stamp | None, job: Job) -> _Choices:
     settings = saved.settings
     if stamp and stamp.review == identity(saved):
-        return _Choices(stamp.own_facts, settings.layers, settings.units, stamp.lapsed)
+        return _Choices(stamp.own_facts, settings.layers, settings.units, stamp.lapsed, settings.takeoff)
     in_row = to_plain(job.row.facts)
     facts = {key: value for key, value in settings.facts.items() if in_row.get(key) != value}
-    return _Choices(facts, settings.layers, settings.units)
+    return _Choices(facts, settings.layers, settings.units, takeoff=settings.takeoff)
 
 
 def _outputs_in(folder: Path) -> tuple[str, ...]:

@@ -1,0 +1,95 @@
+"""How finding a drawing's candidates grows with its size, from the file to the ranked lists.
+
+    PYTHONPATH=.dev/package:test/support .dev/venv/bin/python benchmarks/drawings.py [MEGABYTES]
+
+Each drawing is a made-up plat, searched at 10 MB and at ten times that, each in a fresh process. Time is
+processor time, with the libraries' loading. Memory is the process's peak (Linux only).
+"""
+
+import json
+import math
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import plan_forms_cad as cad
+from drawn_plans import box, leader, on_grid, sides, text
+from plan_forms_gis import written
+
+LOT_FT = 100
+CASES = {"Named layers": None, "Everything on layer 0": "0"}
+
+
+def lot(index: int, across: int, only_layer: str | None) -> Iterator[list[cad.Tag]]:
+    """Loose lot lines, a house with a label, a hatched drive, a tree and two contours."""
+    row, column = divmod(index, across)
+
+    def at(*points: tuple[float, float]) -> list[tuple[float, float]]:
+        return [on_grid(LOT_FT * column + x, LOT_FT * row + y) for x, y in points]
+
+    width = 40 + index % 17
+    yield from sides(only_layer or "V-PROP-LINE", at(*box(0, 0, LOT_FT, LOT_FT)))
+    yield from sides(only_layer or "A-BLDG", at(*box(20, 40, 20 + width, 80)))
+    yield cad.hatch(only_layer or "C-PVMT", at(*box(22, 0, 34, 40)))
+    yield text("HOUSE", *at((30, 60)))
+    yield text(f"LOT {index + 1}  10,000 S.F.", *at((50, 20)))
+    yield leader(*at((34, 10), (49, 20)))
+    tree = [(88 + (5 + turn % 2) * math.cos(turn / 4), 88 + 5 * math.sin(turn / 4)) for turn in range(25)]
+    yield cad.polyline(only_layer or "L-PLNT-TREE", at(*tree))
+    for north in (30, 90):
+        wave = [(x, north + 3 * math.sin(x * math.pi / 50)) for x in range(0, LOT_FT + 1, 4)]
+        yield cad.polyline(only_layer or "V-TOPO-MINR", at(*wave), closed=False)
+
+
+def plat(megabytes: float, only_layer: str | None) -> dict[str, bytes]:
+    lots = round(megabytes * 1e6 / len(cad.dxf(*lot(0, 1, only_layer))["plan.dxf"]) * 1.05)
+    return cad.dxf(*(one for index in range(lots) for one in lot(index, math.isqrt(lots), only_layer)))
+
+
+def measure(path: Path) -> None:
+    from planreview.core.intake.inspection import inspect_submission
+    from planreview.core.intake.reading import IntakeSettings
+
+    found = inspect_submission(path, IntakeSettings())
+    seconds, (view,) = time.process_time(), found.drawings
+    for step in range(10):
+        view.at(*on_grid(LOT_FT * step + 30, 50))
+    peak_mb = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+    print(json.dumps([seconds, peak_mb, (time.process_time() - seconds) / 10]))
+
+
+def measured(megabytes: float, only_layer: str | None) -> list[float]:
+    with tempfile.TemporaryDirectory() as scratch:
+        files = plat(megabytes, only_layer)
+        command = [sys.executable, __file__, "--measure", str(written(files, Path(scratch)))]
+        size_mb = len(files.pop("plan.dxf")) / 1e6
+        return [size_mb, *json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)]
+
+
+def main(megabytes: float) -> None:
+    print(
+        "| Drawing | MB | Seconds | Ratio | Memory, MB | Ratio | Seconds to preview a shape |\n"
+        + "|---" * 7
+        + "|"
+    )
+    for name, only_layer in CASES.items():
+        size, seconds, memory, preview = zip(
+            *(measured(n * megabytes, only_layer) for n in (1, 10)), strict=True
+        )
+        print(
+            f"| {name} | {size[0]:.0f} to {size[1]:.0f} | {seconds[0]:.1f} to {seconds[1]:.1f} "
+            f"| {seconds[1] / seconds[0]:.1f} | {memory[0]:,.0f} to {memory[1]:,.0f} "
+            f"| {memory[1] / memory[0]:.1f} | {preview[0]:.2f} to {preview[1]:.2f} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--measure"]:
+        measure(Path(sys.argv[2]))
+    else:
+        main(float(sys.argv[1]) if sys.argv[1:] else 10)

@@ -1,0 +1,59 @@
+"""Taking an earlier review's picks and placement to the same drawing, or to its resubmittal."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ..base.errors import InputError
+from ..base.progress import SILENT, Progress
+from ..intake.received import received_files
+from ..intake.takeoff.carrying import carried
+from ..model.files import hashed
+from ..model.notes import Note
+from ..model.takeoff import NO_SHAPE, Takeoff
+from ..store.folder import load_review
+from .review import Request, inspect
+
+
+def carried_to(
+    request: Request, earlier_folder: Path, progress: Progress = SILENT
+) -> tuple[Request, tuple[Note, ...]]:
+    """The request with what still holds of that review's takeoff, and notes on what does not."""
+    earlier = load_review(earlier_folder)
+    takeoff = earlier.settings.takeoff
+    if takeoff == Takeoff():
+        return request, ()
+    # An id names the same shape in any units, so picks without their units would give other areas.
+    request = replace(request, units=request.units or earlier.settings.units)
+    sent = {hashed(name, path).sha256 for name, path in received_files(request.submission).items()}
+    if sent <= {file.sha256 for file in earlier.inputs}:
+        return replace(request, takeoff=takeoff), ()
+    views = inspect(
+        replace(request, takeoff=Takeoff()), searches=False, progress=progress.part(0, 0.5)
+    ).drawings
+    for view in views:
+        view.candidates(progress.part(0.5, 1))
+    kept, notes = carried(takeoff, views, earlier.layers["site"][0].shape)
+    if kept.picks:
+        notes += (Note("Shapes picked in the last round are picked here. Look for any that are new."),)
+    return replace(request, takeoff=kept), notes
+
+
+def with_picks_from(
+    earlier_folder: Path, request: Request, progress: Progress = SILENT
+) -> tuple[Request, tuple[Note, ...]]:
+    """With nobody looking at the map, a role that has lost a shape must be picked anew. Its own picks win."""
+    own, (found, notes) = request.takeoff, carried_to(request, earlier_folder, progress)
+    given = {pick.role for pick in own.picks} | set(request.chosen_layers)
+    kept = [pick for pick in found.takeoff.picks if pick.role not in given]
+    for pick in load_review(earlier_folder, shapes=False).settings.takeoff.picks:
+        if pick.id != NO_SHAPE and pick.role not in given and pick not in kept:
+            still = " ".join(f"--pick {one.word}" for one in kept if one.role is pick.role)
+            raise InputError(
+                f"A shape that was picked for {pick.role} has changed or gone. Give all of that "
+                "role's shapes "
+                f"with --pick; `planreview inspect` lists them.{f' Still there: {still}' * bool(still)}"
+            )
+    takeoff = replace(
+        found.takeoff, picks=(*kept, *own.picks), placement=own.placement or found.takeoff.placement
+    )
+    return replace(found, takeoff=takeoff), notes

@@ -1,0 +1,63 @@
+"""Works the map as a user does, with real mouse events on a real canvas."""
+
+from dock_driver import wait_until
+from qgis.core import QgsFeature, QgsGeometry, QgsPointXY, QgsProject, QgsVectorLayer
+from qgis.PyQt.QtCore import QEvent, QPointF, Qt
+from qgis.PyQt.QtGui import QMouseEvent
+from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QApplication
+
+LEFT, RIGHT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.NoButton
+
+
+class Mouse:
+    """Points are in the map's coordinates."""
+
+    def __init__(self, user, canvas):
+        self._user, self._canvas, self._pixel = user, canvas, QPointF()
+
+    @property
+    def tag(self):
+        return self._canvas.mapTool().tag.text()
+
+    def move(self, x, y, held=NO_BUTTON):
+        pixel = self._canvas.getCoordinateTransform().transform(QgsPointXY(x, y))
+        self._pixel = QPointF(round(pixel.x()), round(pixel.y()))
+        assert self._canvas.viewport().rect().contains(self._pixel.toPoint()), f"{x}, {y} is not in view"
+        self._send(QEvent.Type.MouseMove, NO_BUTTON, held)
+
+    def click(self, *at, button=LEFT):
+        if at:
+            self.move(*at)
+        self._send(QEvent.Type.MouseButtonPress, button, button)
+        self._send(QEvent.Type.MouseButtonRelease, button, NO_BUTTON)
+        self._user.wait()
+
+    def right_click(self):
+        self.click(button=RIGHT)
+
+    def drag(self, start, end):
+        self.move(*start)
+        self._send(QEvent.Type.MouseButtonPress, LEFT, LEFT)
+        self.move(*end, held=LEFT)
+        self._send(QEvent.Type.MouseButtonRelease, LEFT, NO_BUTTON)
+        self._user.wait()
+
+    def key(self, key):
+        QTest.keyClick(self._canvas, key)
+        self._user.wait()
+
+    def _send(self, kind, button, held):
+        event = QMouseEvent(kind, self._pixel, button, held, Qt.KeyboardModifier.NoModifier)
+        QApplication.sendEvent(self._canvas.viewport(), event)
+        wait_until(lambda: self._user.desk.picker.probes.current is None)
+
+
+def add_parcels(*shapes, crs="EPSG:8193"):
+    layer = QgsVectorLayer(f"Polygon?crs={crs}", "Tax parcels", "memory")
+    for shape in shapes:
+        feature = QgsFeature()
+        feature.setGeometry(QgsGeometry.fromWkt(shape.wkt))
+        layer.dataProvider().addFeature(feature)
+    layer.updateExtents()
+    return QgsProject.instance().addMapLayer(layer)
