@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 from ..gis.grid import SQFT_PER_ACRE, round_half_up
 from . import limits
-from .hydrograph import IMPERVIOUS_CURVE_NUMBER, STEP_HOURS, Distribution, hydrograph, volume_cuft
+from .hydrograph import IMPERVIOUS_CURVE_NUMBER, hydrograph, volume_cuft
+from .rainfall import STEP_HOURS, Distribution
 
 
 @dataclass(frozen=True)

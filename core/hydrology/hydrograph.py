@@ -1,22 +1,18 @@
 """Storm hydrographs by the NRCS unit hydrograph."""
 
 from collections.abc import Sequence
-from enum import StrEnum
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
-from scipy.interpolate import PchipInterpolator
 
 from ..gis.grid import round_half_up
+from .rainfall import STEP_HOURS, Distribution, RainCurve, share_fallen, table
 from .runoff import runoff_in
 
 Series = NDArray[np.float64]  # cubic feet a second, at every STEP_HOURS from the storm's start
 Part = tuple[float, float]  # square feet, and their curve number
 
-STEP_HOURS = 0.005
 IMPERVIOUS_CURVE_NUMBER = 98
 # The lag is 0.6 Tc and the unit rain lasts 0.133 Tc, half of which adds to the time to peak.
 _PEAK_TIME_OVER_TC = 2 / 3
@@ -24,20 +20,18 @@ _PLOT_HOURS = 2  # as wide on a plot as the peak is high
 _PLOT_TOLERANCE = 0.002  # of the peak
 
 
-class Distribution(StrEnum):
-    MSE4 = "mse4"
-    TYPE2 = "type2"
-
-
 def volume_cuft(parts: Sequence[Part], rain_in: float) -> float:
     return sum(area_sqft * runoff_in(rain_in, curve_number) / 12 for area_sqft, curve_number in parts)
 
 
 def hydrograph(
-    parts: Sequence[Part], rain_in: float, tc_min: float, distribution: Distribution = Distribution.MSE4
+    parts: Sequence[Part],
+    rain_in: float,
+    tc_min: float,
+    distribution: Distribution | RainCurve = Distribution.MSE4,
 ) -> Series:
     """The flow from ground whose parts each shed rain by their own curve number."""
-    fallen_in = rain_in * _share_fallen(distribution)
+    fallen_in = rain_in * share_fallen(distribution)
     shed_cuft = np.zeros_like(fallen_in)
     for area_sqft, curve_number in parts:
         shed_cuft += area_sqft * runoff_in(fallen_in, curve_number) / 12
@@ -47,7 +41,7 @@ def hydrograph(
 
 def unit_response(tc_min: float) -> NDArray[np.float64]:
     """The share of one step's runoff that arrives in each later step."""
-    times, flows = _table("unit_hydrograph.csv").T
+    times, flows = table("unit_hydrograph.csv").T
     peak_hours = _PEAK_TIME_OVER_TC * tc_min / 60
     hours = np.arange(0, times[-1] * peak_hours + STEP_HOURS, STEP_HOURS)
     response = np.interp(hours / peak_hours, times, flows)
@@ -68,16 +62,3 @@ def thinned(series: Series) -> tuple[tuple[float, float], ...]:
     outline = shapely.get_coordinates(shapely.simplify(shapely.LineString(curve), _PLOT_TOLERANCE))
     steps = sorted({peak, *np.rint(outline[:, 0] / step_width).astype(int).tolist()})
     return tuple((round_half_up(step * STEP_HOURS, 3), round_half_up(series[step], 2)) for step in steps)
-
-
-@cache
-def _share_fallen(distribution: Distribution) -> NDArray[np.float64]:
-    """Straight lines between the table's 6-minute points would flatten the burst that makes the peak."""
-    hours, mse4, type2 = _table("rainfall.csv").T
-    curve = PchipInterpolator(hours, mse4 if distribution == Distribution.MSE4 else type2)
-    return np.asarray(curve(np.linspace(0, 24, round(24 / STEP_HOURS) + 1)))
-
-
-@cache
-def _table(name: str) -> NDArray[np.float64]:
-    return np.loadtxt(Path(__file__).with_name("tables") / name, delimiter=",", skiprows=2)

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.hydrology.calculator import calculate
-from planreview.core.hydrology.hydrograph import STEP_HOURS, Distribution, hydrograph, thinned, unit_response
+from planreview.core.hydrology.hydrograph import hydrograph, thinned, unit_response
+from planreview.core.hydrology.rainfall import STEP_HOURS, Distribution
 from planreview.core.hydrology.runoff import runoff_in
 from planreview.core.hydrology.travel_time import ChannelFlow, ShallowFlow, SheetFlow
 

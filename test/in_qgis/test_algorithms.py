@@ -35,7 +35,7 @@ from planreview.processing import base, requirements
 from planreview.processing.results import REVIEW_LAYERS, styled_layers
 
 NAMED = ("reviewsubmission", "reviewlayers", "measureareas", "propertylinebuffer", "coldwater")
-NAMED += ("closedwatersheds", "batch", "compare", "runoff", "exhibit", "inspect", "earthwork")
+NAMED += ("closedwatersheds", "batch", "compare", "runoff", "exhibit", "inspect", "earthwork", "route")
 
 
 class Outcome:
@@ -345,3 +345,17 @@ def test_earthwork_from_two_files(tmp_path):
     unnamed = Outcome("earthwork", **files)
     assert not unnamed.ok
     assert "Surfaces found" in unnamed.feedback.textLog()
+
+
+def test_routing_lists_each_node_in_each_storm(tmp_path):
+    model = Path(__file__).parents[1] / "hydrology/published/ponds/flags.toml"
+    done = Outcome("route", MODEL=str(model), OUTPUT="memory:")
+    rows = {(row["storm"], row["node"]): row for row in done.output().getFeatures()}
+    assert (len(rows), done["FLAGGED"]) == (18, 4)
+    assert rows["1", "too_small"]["peak_elevation_ft"] == pytest.approx(901.48, abs=0.03)
+    assert rows["100", "too_small"]["overtopped"] is True
+    assert not rows["100", "too_small"]["peak_out_cfs"]
+    (tmp_path / "wrong.toml").write_text(model.read_text().replace("top_ft", "top_feet"))
+    wrong = Outcome("route", MODEL=str(tmp_path / "wrong.toml"), OUTPUT="memory:")
+    assert not wrong.ok
+    assert "Did you mean 'top_ft'" in wrong.feedback.textLog()

@@ -1,0 +1,1 @@
+"""Subcatchments, ponds and junctions: reading a model of them, and routing storms through it."""

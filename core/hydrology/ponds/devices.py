@@ -1,0 +1,114 @@
+"""Reading a pond's outlets."""
+
+from collections.abc import Collection, Mapping
+from itertools import pairwise
+from typing import Any
+
+from ...base.values import snake
+from .. import limits
+from .keys import Keys
+from .outlets import (
+    SHARP_WEIR_C,
+    BroadWeir,
+    Culvert,
+    Grate,
+    Opening,
+    Orifice,
+    Outlet,
+    Rating,
+    SharpWeir,
+    VNotch,
+)
+
+_PLACED = ("invert_ft", "count")
+_OPENING = (*_PLACED, "diameter_in", "width_in", "height_in", "c")
+OUTLET_KEYS = {
+    "orifice": _OPENING,
+    "grate": (*_OPENING, "frame_in"),
+    "sharp_weir": (*_PLACED, "length_ft", "contractions", "c"),
+    "broad_weir": (*_PLACED, "length_ft", "breadth_ft", "c"),
+    "v_notch": (*_PLACED, "angle_deg", "c"),
+    "culvert": (*_PLACED, "diameter_in", "length_ft", "outlet_invert_ft", "n", "ke"),
+    "rating": ("flows",),
+}
+_OTHERWISE = " No other device is routed, such as a pump or a weir with a top. Give its flows as a rating."
+
+
+def read_outlets(pond: Keys) -> dict[str, Outlet]:
+    tables = dict(pond.named("outlets"))
+    keys = {name: _keys(pond, name, table) for name, table in tables.items()}
+    outlets = {name: _outlet(one, tables) for name, one in keys.items()}
+    for name, outlet in outlets.items():
+        passed = [name]
+        while outlet.through is not None:
+            if outlet.through in passed:
+                loop = " to ".join([*passed, outlet.through])
+                raise keys[name].refusal("through", f"makes a loop: {loop}. Leave it out of the last outlet.")
+            passed.append(outlet.through)
+            outlet = outlets[outlet.through]
+    return outlets
+
+
+def _keys(pond: Keys, name: str, table: Any) -> Keys:
+    """The type comes first, since it says which other keys are known."""
+    path = (*pond.path, "outlets", name)
+    typed = {k: v for k, v in table.items() if snake(k) == "type"} if isinstance(table, Mapping) else table
+    kind = Keys(typed, ["type"], path, pond.naming).choice("type", OUTLET_KEYS, remedy=_OTHERWISE)
+    every = {"top_ft", *(key for keys in OUTLET_KEYS.values() for key in keys)}
+    own = ("type", "through", *OUTLET_KEYS[kind])
+    keys = Keys(table, [*own, *(key for key in map(snake, table) if key in every)], path, pond.naming)
+    for key in keys.values:
+        if key not in own:
+            otherwise = _OTHERWISE if "weir" in kind and key in ("top_ft", "height_in") else ""
+            raise keys.refusal(key, f"is not for this type of outlet ({kind}). Remove it.{otherwise}")
+    return keys
+
+
+def _outlet(keys: Keys, names: Collection[str]) -> Outlet:
+    kind, through = keys.choice("type", OUTLET_KEYS), keys.name("through", names, "outlet of this pond")
+    if kind == "rating":
+        return _rating(keys, through)
+    placed: dict[str, Any] = {
+        "invert_ft": keys.number("invert_ft", limits.ELEVATION_FT),
+        "count": keys.whole("count", limits.COUNT, 1),
+        "through": through,
+    }
+    if kind in ("orifice", "grate"):
+        placed |= {"opening": _opening(keys), "c": keys.number("c", limits.ORIFICE_C, 0.6)}
+        frame = keys.pair("frame_in", limits.OPENING_IN, "[width, length]")
+        rim_ft = 2 * sum(frame) / 12 if frame else None
+        return Orifice(**placed) if kind == "orifice" else Grate(**placed, frame_perimeter_ft=rim_ft)
+    if kind == "v_notch":
+        angle = keys.number("angle_deg", limits.ANGLE_DEG)
+        return VNotch(**placed, angle_deg=angle, c=keys.number("c", limits.WEIR_C, 2.5))
+    placed["length_ft"] = keys.number("length_ft", limits.SECTION_FT)
+    if kind == "sharp_weir":
+        contractions = keys.whole("contractions", limits.CONTRACTIONS, 2)
+        return SharpWeir(**placed, contractions=contractions, c=keys.number("c", limits.WEIR_C, SHARP_WEIR_C))
+    if kind == "broad_weir":
+        keys.only_one("breadth_ft", "c")
+        if "c" in keys:
+            return BroadWeir(**placed, c=keys.number("c", limits.WEIR_C))
+        return BroadWeir(**placed, breadth_ft=keys.number("breadth_ft", limits.SECTION_FT))
+    return Culvert(
+        **placed,
+        opening=Opening(keys.number("diameter_in", limits.DIAMETER_IN) / 12),
+        outlet_invert_ft=keys.number("outlet_invert_ft", limits.ELEVATION_FT),
+        n=keys.number("n", limits.ROUGHNESS),
+        ke=keys.number("ke", limits.ENTRANCE_LOSS),
+    )
+
+
+def _opening(keys: Keys) -> Opening:
+    keys.only_one("diameter_in", "width_in", "height_in")
+    if "width_in" in keys or "height_in" in keys:
+        return Opening(*(keys.number(key, limits.OPENING_IN) / 12 for key in ("height_in", "width_in")))
+    if "diameter_in" not in keys:
+        raise keys.refusal("diameter_in", "is missing. Give the diameter, or the width and the height.")
+    return Opening(keys.number("diameter_in", limits.OPENING_IN) / 12)
+
+
+def _rating(keys: Keys, through: str | None) -> Rating:
+    flows = keys.rows("flows", (limits.ELEVATION_FT, limits.PEAK_CFS), "[elevation, cfs]")
+    begins = (level for (level, cfs), (_, next_cfs) in pairwise(flows) if cfs or next_cfs)
+    return Rating(invert_ft=next(begins, flows[-1][0]), through=through, flows=flows)

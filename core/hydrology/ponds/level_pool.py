@@ -1,0 +1,92 @@
+"""One pond, routed by storage indication."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..hydrograph import Series
+from ..rainfall import STEP_HOURS, Floats
+from .network import Pond
+from .outlets import Rating
+
+STEP_SECONDS = STEP_HOURS * 3600
+_ROW_FT = 0.01
+_MOST_ROWS = 4000
+_LEAST_SQFT = 0.01  # so that the level still rises where no storage is listed
+
+
+@dataclass(frozen=True)
+class Stages:
+    """A pond at each of many levels. The indication is 2 S / dt plus all that leaves."""
+
+    level_ft: Floats
+    storage_cuft: Floats
+    outflow_cfs: Floats
+    exfiltration_cfs: Floats
+    indication_cfs: Floats
+
+    def at(self, indication_cfs: float | Floats, column: Floats) -> Floats:
+        return np.asarray(np.interp(indication_cfs, self.indication_cfs, column))
+
+
+def stages_of(pond: Pond) -> Stages:
+    bottom, ceiling = pond.bottom_ft, pond.ceiling_ft
+    corners = [pond.start_ft, *(level for part in pond.storage for level, _ in part.areas)]
+    for outlet in pond.outlets.values():
+        corners += [level for level, _ in outlet.flows] if isinstance(outlet, Rating) else [outlet.invert_ft]
+    even = np.linspace(bottom, ceiling, min(round((ceiling - bottom) / _ROW_FT), _MOST_ROWS) + 2)
+    level = np.unique(np.clip([*even, *corners], bottom, ceiling).round(5))
+    storage, wet = pond.cuft(level), pond.sqft(level)
+    # Water that stands above a full chamber still soaks away through its floor.
+    wet = wet[np.maximum.accumulate(np.where(wet > 0, np.arange(len(wet)), 0))]
+    outflow, exfiltration = pond.outflow_cfs(level), wet * pond.exfiltration_in_hr / 12 / 3600
+    outflow[0] = 0  # an empty pond, though an outlet lie lower
+    held = 2 * storage / STEP_SECONDS
+    indication = np.maximum.accumulate(held + outflow + exfiltration)
+    indication += 2 * _LEAST_SQFT * (level - level[0]) / STEP_SECONDS
+    return Stages(level, storage, outflow, exfiltration, indication)
+
+
+class LevelPool:
+    """A pond in one storm, fed a stretch of its inflow at a time. Above its ceiling, the rest spills."""
+
+    def __init__(self, pond: Pond, stages: Stages) -> None:
+        self.stages = stages
+        indication, leaving = stages.indication_cfs, stages.outflow_cfs + stages.exfiltration_cfs
+        # Between two rows, what carries over to the next step is a straight line of the indication.
+        rate = np.diff(leaving) / np.diff(indication)
+        slopes = np.concatenate([[0], rate, [1]])
+        offsets = np.concatenate([[0], leaving[:-1] - rate * indication[:-1], [leaving[-1] - indication[-1]]])
+        bounds = np.concatenate([[-np.inf], indication, [np.inf]])
+        self._bounds = indication.tolist()
+        self._lines = np.column_stack([bounds[:-1], bounds[1:], 1 - 2 * slopes, -2 * offsets]).tolist()
+        self._stretches = [np.interp([pond.start_ft], stages.level_ft, indication)]
+        self._last_inflow_cfs: float | None = None
+
+    def feed(self, inflow: Series) -> Series:
+        """The outflow over the same steps."""
+        is_first = self._last_inflow_cfs is None
+        flows = inflow if is_first else np.concatenate([[self._last_inflow_cfs], inflow])
+        self._last_inflow_cfs = float(inflow[-1])
+        bounds, lines, now = self._bounds, self._lines, float(self._stretches[-1][-1])
+        low, high, kept, offset = lines[bisect_right(bounds, now)]
+        steps = []
+        for entering in (flows[:-1] + flows[1:]).tolist():
+            now = now * kept + offset + entering
+            if not low <= now < high:
+                low, high, kept, offset = lines[bisect_right(bounds, now)]
+            steps.append(now)
+        self._stretches.append(np.array(steps))
+        indication = np.concatenate(self._stretches) if is_first else self._stretches[-1]
+        spilled = np.maximum(indication - bounds[-1], 0)
+        return self.stages.at(indication, self.stages.outflow_cfs) + spilled
+
+    @property
+    def gaining_cfs(self) -> float:
+        before, now = self.stages.at(self._stretches[-1][-2:], self.stages.storage_cuft)
+        return float(now - before) / STEP_SECONDS
+
+    @property
+    def indication_cfs(self) -> Floats:
+        return np.concatenate(self._stretches)

@@ -1,0 +1,170 @@
+"""A model: where runoff comes from, what holds it, and where it goes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import numpy as np
+
+from ...gis.grid import SQFT_PER_ACRE, round_half_up
+from ..hydrograph import Part, Series, hydrograph
+from ..rainfall import Distribution, Floats, RainCurve
+from .outlets import Outlet, Rating
+
+Rows = tuple[tuple[float, float], ...]
+Place = tuple[float, float]  # easting and northing, in county feet
+ByYears = Mapping[int, float]
+
+
+class Weighting(StrEnum):
+    CN = "cn"  # one area-weighted curve number, rounded to a whole one
+    Q = "q"  # each part runs off apart
+
+
+@dataclass(frozen=True)
+class Storm:
+    rain_in: float | None = None
+    distribution: Distribution | RainCurve = Distribution.MSE4
+    inflows: Mapping[str, Rows] = field(default_factory=dict)  # by node: (hour, cfs)
+
+
+@dataclass(frozen=True)
+class Subcatchment:
+    """In a review, what it leaves out comes from the plan."""
+
+    parts: tuple[Part, ...]
+    tc_min: float | None
+    to: str | None = None
+
+    @property
+    def sqft(self) -> float:
+        return sum(area for area, _ in self.parts)
+
+    @property
+    def acres(self) -> float:
+        return self.sqft / SQFT_PER_ACRE
+
+    @property
+    def curve_number(self) -> float:
+        return sum(area * number for area, number in self.parts) / self.sqft
+
+    def runoff(self, storm: Storm, weighting: Weighting) -> Series:
+        if not (storm.rain_in and self.tc_min):
+            return np.zeros(1)
+        as_one = ((self.sqft, round_half_up(self.curve_number)),)
+        parts = self.parts if weighting is Weighting.Q else as_one
+        return hydrograph(parts, storm.rain_in, self.tc_min, storm.distribution)
+
+
+@dataclass(frozen=True)
+class Storage:
+    areas: Rows  # (elevation, sq ft)
+    voids: float = 1
+
+    def sqft(self, level_ft: Floats) -> Floats:
+        levels, areas = np.array(self.areas).T
+        return np.where(level_ft > levels[0], np.interp(level_ft, levels, areas, right=0), 0)
+
+    def cuft(self, level_ft: Floats) -> Floats:
+        levels, areas = np.array(self.areas).T
+        below = np.concatenate([[0], np.cumsum(np.diff(levels) * (areas[1:] + areas[:-1]) / 2)])
+        level_ft = np.clip(level_ft, levels[0], levels[-1])
+        row = np.searchsorted(levels, level_ft, side="right") - 1
+        above = (level_ft - levels[row]) * (areas[row] + np.interp(level_ft, levels, areas)) / 2
+        return np.asarray(self.voids * (below[row] + above))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pond:
+    storage: tuple[Storage, ...]
+    outlets: Mapping[str, Outlet]
+    start_ft: float
+    top_ft: float
+    to: str | None = None
+    exfiltration_in_hr: float = 0
+    tailwater_ft: float | None = None
+    at: Place | None = None
+
+    @property
+    def bottom_ft(self) -> float:
+        return min(part.areas[0][0] for part in self.storage)
+
+    @property
+    def ceiling_ft(self) -> float:
+        """The model says nothing of water any higher."""
+        ends = [outlet.flows[-1][0] for outlet in self.outlets.values() if isinstance(outlet, Rating)]
+        return min([self.top_ft, *ends])
+
+    def cuft(self, level_ft: Floats) -> Floats:
+        return np.asarray(np.sum([part.cuft(level_ft) for part in self.storage], axis=0))
+
+    def sqft(self, level_ft: Floats) -> Floats:
+        return np.asarray(np.sum([part.sqft(level_ft) for part in self.storage], axis=0))
+
+    def outflow_cfs(self, level_ft: Floats) -> Floats:
+        return np.asarray(sum(self._passed(None, level_ft), np.zeros_like(level_ft)))
+
+    def outlet_cfs(self, name: str, level_ft: Floats) -> Floats:
+        """The lesser of its own flow and that of the outlets which feed it."""
+        own, fed = self.outlets[name].cfs(level_ft), list(self._passed(name, level_ft))
+        return np.minimum(own, sum(fed)) if fed else own
+
+    def _passed(self, into: str | None, level_ft: Floats) -> Iterator[Floats]:
+        return (self.outlet_cfs(name, level_ft) for name, one in self.outlets.items() if one.through == into)
+
+
+@dataclass(frozen=True)
+class Junction:
+    to: str | None = None
+
+
+Node = Subcatchment | Pond | Junction
+
+
+@dataclass(frozen=True)
+class Declared:
+    """The results that the applicant's report gives for one node."""
+
+    peaks_pre_cfs: ByYears = field(default_factory=dict)
+    peaks_post_cfs: ByYears = field(default_factory=dict)  # without the ponds
+    peaks_released_cfs: ByYears = field(default_factory=dict)
+    peak_elevations_ft: ByYears = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Building:
+    lowest_opening_ft: float | None
+    at: Place | None = None
+
+
+@dataclass(frozen=True)
+class Model:
+    nodes: Mapping[str, Node]  # each before any that it drains to
+    storms: Mapping[str, Storm]
+    weighting: Weighting = Weighting.CN
+    before: Mapping[str, Subcatchment] = field(default_factory=dict)  # each goes `to` an outfall
+    declared: Mapping[str, Declared] = field(default_factory=dict)
+    buildings: Mapping[str, Building] = field(default_factory=dict)
+
+    @property
+    def ponds(self) -> dict[str, Pond]:
+        return {name: node for name, node in self.nodes.items() if isinstance(node, Pond)}
+
+    @property
+    def subcatchments(self) -> dict[str, Subcatchment]:
+        return {name: node for name, node in self.nodes.items() if isinstance(node, Subcatchment)}
+
+    @property
+    def outfalls(self) -> list[str]:
+        """Where water leaves the model."""
+        return [name for name, node in self.nodes.items() if node.to is None]
+
+    def below(self, name: str) -> list[str]:
+        """The nodes that its water passes through, in order."""
+        path = []
+        while (to := self.nodes[name].to) is not None:
+            path.append(name := to)
+        return path
+
+    def draining_to(self, name: str) -> dict[str, Subcatchment]:
+        return {key: one for key, one in self.subcatchments.items() if name in (key, *self.below(key))}

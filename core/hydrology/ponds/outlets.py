@@ -1,0 +1,170 @@
+"""What each kind of outlet passes with the pond at a given level, discharging freely."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..rainfall import Floats, table
+
+G_FT_S2 = 32.2
+SHARP_WEIR_C = 3.27
+_BARREL_DEPTH_OVER_HEAD = 0.75
+_LEAST_WEIR_SHARE = 0.5  # of its length, that end contractions leave; past it the formula soon gives no flow
+
+
+@dataclass(frozen=True)
+class Opening:
+    """Round where it has no width."""
+
+    height_ft: float
+    width_ft: float | None = None
+
+    @property
+    def sqft(self) -> float:
+        return self.height_ft * (self.width_ft or math.pi * self.height_ft / 4)
+
+    @property
+    def perimeter_ft(self) -> float:
+        return 2 * (self.height_ft + self.width_ft) if self.width_ft else math.pi * self.height_ft
+
+    def wet_angle(self, depth_ft: Floats) -> Floats:
+        return np.asarray(2 * np.arccos(1 - 2 * np.clip(depth_ft / self.height_ft, 0, 1)))
+
+    def wet_sqft(self, depth_ft: Floats) -> Floats:
+        if self.width_ft:
+            return np.minimum(depth_ft, self.height_ft) * self.width_ft
+        angle = self.wet_angle(depth_ft)
+        return np.asarray((angle - np.sin(angle)) * self.height_ft**2 / 8)
+
+    def orifice_cfs(self, depth_ft: Floats, c: float) -> Floats:
+        head_ft = depth_ft - np.minimum(depth_ft, self.height_ft) / 2
+        return np.asarray(c * self.wet_sqft(depth_ft) * np.sqrt(2 * G_FT_S2 * head_ft))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outlet:
+    invert_ft: float
+    count: int = 1
+    through: str | None = None  # the outlet that it feeds
+
+    def cfs(self, level_ft: Floats) -> Floats:
+        return self.count * self.each_cfs(np.maximum(level_ft - self.invert_ft, 0))
+
+    def each_cfs(self, depth_ft: Floats) -> Floats:
+        raise NotImplementedError
+
+    @property
+    def drowned_above_ft(self) -> float:
+        """Water any higher on its far side would hold the flow back."""
+        return self.invert_ft
+
+
+@dataclass(frozen=True, kw_only=True)
+class Orifice(Outlet):
+    opening: Opening
+    c: float
+
+    def each_cfs(self, depth_ft: Floats) -> Floats:
+        return self.opening.orifice_cfs(depth_ft, self.c)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grate(Outlet):
+    opening: Opening
+    c: float
+    frame_perimeter_ft: float | None = None
+
+    def each_cfs(self, depth_ft: Floats) -> Floats:
+        rim_ft = (
+            self.frame_perimeter_ft / self.count if self.frame_perimeter_ft else self.opening.perimeter_ft
+        )
+        as_orifice = self.c * self.opening.sqft * np.sqrt(2 * G_FT_S2 * depth_ft)
+        return np.minimum(as_orifice, SHARP_WEIR_C * rim_ft * depth_ft**1.5)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SharpWeir(Outlet):
+    length_ft: float
+    contractions: int
+    c: float
+
+    def each_cfs(self, depth_ft: Floats) -> Floats:
+        length_ft = self.length_ft - 0.1 * self.contractions * depth_ft
+        return self.c * np.maximum(length_ft, _LEAST_WEIR_SHARE * self.length_ft) * depth_ft**1.5
+
+    def is_too_narrow_at(self, level_ft: float) -> bool:
+        lost_ft = 0.1 * self.contractions * (level_ft - self.invert_ft)
+        return self.length_ft - lost_ft < _LEAST_WEIR_SHARE * self.length_ft
+
+
+@dataclass(frozen=True, kw_only=True)
+class BroadWeir(Outlet):
+    length_ft: float
+    breadth_ft: float | None = None
+    c: float | None = None  # wins over the breadth
+
+    def each_cfs(self, depth_ft: Floats) -> Floats:
+        c: float | Floats | None = self.c
+        if c is None:
+            (_, *breadths), *rows = table("broad_weir_c.csv")
+            by_head = [np.interp(self.breadth_ft or 0, breadths, row[1:]) for row in rows]
+            c = np.interp(depth_ft, [row[0] for row in rows], by_head)
+        return np.asarray(c * self.length_ft * depth_ft**1.5)
+
+
+@dataclass(frozen=True, kw_only=True)
+class VNotch(Outlet):
+    angle_deg: float
+    c: float
+
+    def each_cfs(self, depth_ft: Floats) -> Floats:
+        return self.c * math.tan(math.radians(self.angle_deg / 2)) * depth_ft**2.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Culvert(Outlet):
+    opening: Opening
+    length_ft: float
+    outlet_invert_ft: float
+    n: float
+    ke: float
+
+    def each_cfs(self, depth_ft: Floats) -> Floats:
+        inlet = self.opening.orifice_cfs(depth_ft, 0.9 / (1 + self.ke))
+        running_ft = np.clip(_BARREL_DEPTH_OVER_HEAD * depth_ft, 1e-6, self.opening.height_ft)
+        area, radius = self._section(running_ft)
+        drop_ft = np.maximum(depth_ft + self.invert_ft - self.outlet_invert_ft - running_ft, 0)
+        losses = 1 + self.ke + 29.2 * self.n**2 * self.length_ft / radius ** (4 / 3)
+        return np.minimum(inlet, area * np.sqrt(2 * G_FT_S2 * drop_ft / losses))
+
+    @property
+    def drowned_above_ft(self) -> float:
+        return min(self.invert_ft, self.outlet_invert_ft + self.opening.height_ft)
+
+    def outlet_ft_per_s(self, cfs: float) -> float:
+        """At a free outfall the water leaves at normal depth or critical depth, whichever is less."""
+        diameter_ft, slope = self.opening.height_ft, (self.invert_ft - self.outlet_invert_ft) / self.length_ft
+        depth_ft = np.linspace(0.001, 0.9999, 1000) * diameter_ft
+        area, radius = self._section(depth_ft)
+        surface_ft = diameter_ft * np.sin(self.opening.wet_angle(depth_ft) / 2)
+        critical = area * np.sqrt(G_FT_S2 * area / surface_ft)
+        normal = 1.486 / self.n * area * radius ** (2 / 3) * math.sqrt(max(slope, 0))
+        carried = np.maximum.accumulate(np.maximum(critical, normal))
+        return float(cfs / self.count / np.interp(cfs / self.count, carried, area))
+
+    def _section(self, depth_ft: Floats) -> tuple[Floats, Floats]:
+        """The flow's area and hydraulic radius."""
+        area = self.opening.wet_sqft(depth_ft)
+        return area, area / (self.opening.wet_angle(depth_ft) * self.opening.height_ft / 2)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rating(Outlet):
+    """Its invert is where its flow begins."""
+
+    flows: tuple[tuple[float, float], ...]  # (elevation, cfs)
+
+    def cfs(self, level_ft: Floats) -> Floats:
+        levels, flows = zip(*self.flows, strict=True)
+        return np.asarray(np.interp(level_ft, levels, flows, left=0))

@@ -1,0 +1,187 @@
+"""Reading a model from its table. A fault is refused with its key and the remedy."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import fields
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+from typing import Any
+
+from ...base.errors import InputError
+from ...base.values import snake
+from ...gis.grid import SQFT_PER_ACRE
+from .. import limits
+from ..rainfall import Distribution, RainCurve
+from .devices import read_outlets
+from .keys import Keys, Naming, known_name, rows_of
+from .network import Building, Declared, Junction, Model, Node, Pond, Storage, Storm, Subcatchment, Weighting
+
+_SUBCATCHMENT = ("acres", "cn", "parts", "tc_min", "to")
+_POND = ("storage", "outlets", "to", "start_ft", "top_ft", "exfiltration_in_hr", "tailwater_ft", "at")
+_NODES = {"subcatchments": _SUBCATCHMENT, "ponds": _POND, "junctions": ("to",)}
+_TOP = ("weighting", "storms", *_NODES, "before", "declared", "buildings")
+_NOT_ROUTED = {
+    **dict.fromkeys(
+        ("reach", "reaches", "links"), "Join its two ends with a junction, which delays nothing."
+    ),
+    **dict.fromkeys(("pump", "pumps"), "Give its flows as an outlet of type rating."),
+}
+_PLACE = "[easting, northing]"
+
+
+def read_model(table: Mapping[str, Any], naming: Naming, with_plan: bool = False) -> Model:
+    """`with_plan` is for a review, which has storms of its own and can fill in a subcatchment's figures."""
+    for key in table:
+        if remedy := _NOT_ROUTED.get(snake(key)):
+            raise InputError(f"{naming((key,))} cannot be routed. {remedy}")
+    top = Keys(table, _TOP, (), naming)
+    kinds = {kind: top.each(kind, known) for kind, known in _NODES.items()}
+    tables: dict[str, Keys] = {}
+    for name, keys in (pair for kind in kinds.values() for pair in kind.items()):
+        if tables.setdefault(name, keys) is not keys:
+            raise InputError(f"{keys.where()} has the same name as {tables[name].where()}. Rename one.")
+    if not tables:
+        raise InputError(f"{top.where()} has nothing to route. Add subcatchments and ponds.")
+    receivers = [*kinds["ponds"], *kinds["junctions"]]
+    to = {name: keys.name("to", receivers, "pond or junction") for name, keys in tables.items()}
+    nodes: dict[str, Node] = {
+        **{name: _subcatchment(keys, to[name], with_plan) for name, keys in kinds["subcatchments"].items()},
+        **{name: _pond(keys, to[name]) for name, keys in kinds["ponds"].items()},
+        **{name: Junction(to[name]) for name in kinds["junctions"]},
+    }
+    storms = top.each("storms", ("rain_in", "distribution", "inflow"))
+    if not storms and not with_plan:
+        raise top.refusal("storms", "is missing. Add one, as in [storms.100] with rain_in = 6.66 below it.")
+    outfalls = [name for name in nodes if to[name] is None]
+    return Model(
+        nodes={name: nodes[name] for name in _downstream_order(to, tables)},
+        storms={name: _storm(keys, nodes) for name, keys in storms.items()},
+        weighting=Weighting(top.choice("weighting", tuple(Weighting), Weighting.CN)),
+        before={
+            name: _subcatchment(keys, _outfall(keys, outfalls), with_plan)
+            for name, keys in top.each("before", _SUBCATCHMENT).items()
+        },
+        declared={
+            known_name(name, nodes, top.where("declared"), "node of the model"): _declared(
+                keys, nodes.get(name)
+            )
+            for name, keys in top.each("declared", [item.name for item in fields(Declared)]).items()
+        },
+        buildings={
+            name: Building(
+                keys.optional("lowest_opening_ft", limits.ELEVATION_FT),
+                keys.pair("at", limits.COORDINATE_FT, _PLACE),
+            )
+            for name, keys in top.each("buildings", ("lowest_opening_ft", "at")).items()
+        },
+    )
+
+
+def _downstream_order(to: Mapping[str, str | None], tables: Mapping[str, Keys]) -> list[str]:
+    feeders = {name: [other for other in to if to[other] == name] for name in to}
+    try:
+        return list(TopologicalSorter(feeders).static_order())
+    except CycleError as error:
+        loop = error.args[1]
+        fault = f"makes a loop: {' to '.join(loop)}. Let the water leave from one of them."
+        raise tables[loop[0]].refusal("to", fault) from None
+
+
+def _outfall(keys: Keys, outfalls: list[str]) -> str:
+    named = keys.name("to", outfalls, "point where water leaves the model")
+    if named is None and len(outfalls) > 1:
+        raise keys.refusal("to", f"is missing. Say where it left the site: {', '.join(outfalls)}.")
+    return named or outfalls[0]
+
+
+def _subcatchment(keys: Keys, to: str | None, with_plan: bool) -> Subcatchment:
+    keys.only_one("parts", "acres", "cn")
+    if "parts" in keys:
+        parts = keys.rows("parts", (limits.ACRES, limits.CURVE_NUMBER), "[acres, curve number]", rising=False)
+    elif "acres" in keys or "cn" in keys or not with_plan:
+        parts = ((keys.number("acres", limits.ACRES), keys.number("cn", limits.CURVE_NUMBER)),)
+    else:
+        parts = ()
+    tc_min = (keys.optional if with_plan else keys.number)("tc_min", limits.TC_MIN)
+    return Subcatchment(tuple((acres * SQFT_PER_ACRE, number) for acres, number in parts), tc_min, to)
+
+
+def _pond(keys: Keys, to: str | None) -> Pond:
+    listed = keys.values.get("storage")
+    if not listed:
+        raise keys.refusal("storage", "is missing. Give it as [{ areas = [[elevation, sqft], ...] }].")
+    storage = tuple(
+        _storage(Keys(table, ("areas", "voids"), (*keys.path, "storage", number), keys.naming))
+        for number, table in enumerate(listed if isinstance(listed, list | tuple) else [listed], 1)
+    )
+    bottom_ft, highest_ft = min(one.areas[0][0] for one in storage), max(one.areas[-1][0] for one in storage)
+    pond = Pond(
+        storage=storage,
+        outlets=read_outlets(keys),
+        to=to,
+        start_ft=keys.number("start_ft", limits.ELEVATION_FT, bottom_ft),
+        top_ft=keys.number("top_ft", limits.ELEVATION_FT, highest_ft),
+        exfiltration_in_hr=keys.number("exfiltration_in_hr", limits.EXFILTRATION_IN_HR, 0),
+        tailwater_ft=keys.optional("tailwater_ft", limits.ELEVATION_FT),
+        at=keys.pair("at", limits.COORDINATE_FT, _PLACE),
+    )
+    if pond.ceiling_ft < bottom_ft + 0.01:
+        key = "top_ft" if pond.top_ft == pond.ceiling_ft else "outlets"
+        fault = f"ends at {pond.ceiling_ft:,g}, no higher than the pond's bottom of {bottom_ft:,g}."
+        raise keys.refusal(key, f"{fault} Give elevations, not depths.")
+    if not bottom_ft <= pond.start_ft <= pond.ceiling_ft:
+        fault = f"is {pond.start_ft:,g}, outside the pond. Give from {bottom_ft:,g} to {pond.ceiling_ft:,g}."
+        raise keys.refusal("start_ft", fault)
+    for name, outlet in pond.outlets.items():
+        if outlet.invert_ft < bottom_ft - limits.DEEPEST_OUTLET_FT:
+            raise InputError(
+                f"{keys.where('outlets', name)} begins at {outlet.invert_ft:,g}, far below the pond's "
+                f"bottom of {bottom_ft:,g}. Give its elevation on the same datum."
+            )
+    return pond
+
+
+def _storage(keys: Keys) -> Storage:
+    areas = keys.rows("areas", (limits.ELEVATION_FT, limits.POND_SQFT), "[elevation, sqft]")
+    if not any(sqft for _, sqft in areas):
+        raise keys.refusal("areas", "holds no water. Give the area at each elevation, in square feet.")
+    return Storage(areas, keys.number("voids", limits.VOIDS, 1))
+
+
+def _storm(keys: Keys, nodes: Collection[str]) -> Storm:
+    inflows = {
+        known_name(name, nodes, keys.where("inflow"), "node of the model"): rows_of(
+            rows, (limits.HOURS, limits.PEAK_CFS), (*keys.path, "inflow", name), keys.naming, "[hour, cfs]"
+        )
+        for name, rows in keys.named("inflow")
+    }
+    rain_in = (keys.optional if inflows else keys.number)("rain_in", limits.RAIN_IN)
+    if isinstance(keys.values.get("distribution"), list | tuple):
+        return Storm(rain_in, _rain_curve(keys), inflows)
+    remedy = " Or name a CSV file of hour and share beside the model."
+    named = keys.choice("distribution", tuple(Distribution), Distribution.MSE4, remedy)
+    return Storm(rain_in, Distribution(named), inflows)
+
+
+def _rain_curve(keys: Keys) -> RainCurve:
+    rows = keys.rows("distribution", (limits.HOURS, limits.SHARE), "[hour, share fallen]")
+    falls = all(earlier <= later for (_, earlier), (_, later) in pairwise(rows))
+    if rows[0] != (0, 0) or rows[-1][1] < 0.999 or rows[-1][0] < 0.1 or not falls:
+        raise keys.refusal(
+            "distribution",
+            "does not rise from 0 at hour 0 to 1. Give the share that has fallen by each hour.",
+        )
+    return rows
+
+
+def _declared(keys: Keys, node: Node | None) -> Declared:
+    if "peak_elevations_ft" in keys and not isinstance(node, Pond):
+        raise keys.refusal("peak_elevations_ft", "is only for a pond. Move it to one.")
+    for key in ("peaks_pre_cfs", "peaks_post_cfs"):
+        if key in keys and node and node.to is not None:
+            raise keys.refusal(key, "is only for a point where water leaves the site. Move it to one.")
+    return Declared(
+        keys.by_years("peaks_pre_cfs", limits.PEAK_CFS),
+        keys.by_years("peaks_post_cfs", limits.PEAK_CFS),
+        keys.by_years("peaks_released_cfs", limits.PEAK_CFS),
+        keys.by_years("peak_elevations_ft", limits.ELEVATION_FT),
+    )

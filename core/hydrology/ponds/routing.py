@@ -1,0 +1,180 @@
+"""Storms through a whole model. Where a pond overtops or its outlet is drowned, there is no answer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.errors import InputError
+from ...base.progress import SILENT, Progress
+from ...gis.grid import round_half_up
+from ..hydrograph import Series, summed
+from ..rainfall import STEP_HOURS
+from .level_pool import LevelPool, Stages, stages_of
+from .network import Model, Pond, Storm, Subcatchment
+from .outlets import SharpWeir
+
+SHORT_TC_MIN = 10
+_STRETCH_STEPS = round(6 / STEP_HOURS)
+_MOST_DAYS = 60
+_STILL_CFS = 1e-4  # a pond that gains less has peaked
+
+
+@dataclass(frozen=True)
+class Flows:
+    """One node in one storm, with every outlet taken to discharge freely."""
+
+    inflow: Series
+    outflow: Series
+    pool: LevelPool | None = None
+
+
+@dataclass(frozen=True)
+class Routed:
+    """One node in one storm. None is for what a flag, here or upstream, leaves unanswered."""
+
+    inflow: Series | None
+    outflow: Series | None
+    peak_elevation_ft: float | None = None
+    peak_storage_cuft: int | None = None
+    overtopped: bool | None = False
+    tailwater: bool | None = False
+    drowned: tuple[str, ...] = ()  # its outlets that the tailwater stands above
+
+    @property
+    def peak_in_cfs(self) -> float | None:
+        return peak_cfs(self.inflow)
+
+    @property
+    def peak_out_cfs(self) -> float | None:
+        return peak_cfs(self.outflow)
+
+
+Routing = Mapping[str, Mapping[str, Routed]]  # by storm, then by node
+
+
+def peak_cfs(series: Series | None) -> float | None:
+    return None if series is None else round_half_up(series.max(), 2)
+
+
+def route(model: Model, progress: Progress = SILENT) -> Routing:
+    stages = {name: stages_of(pond) for name, pond in model.ponds.items()}
+    routing = {}
+    for done, (name, storm) in enumerate(model.storms.items()):
+        part = progress.part(done / len(model.storms), (done + 1) / len(model.storms))
+        routing[name] = _answers(model, free_flows(model, storm, stages, part))
+    return routing
+
+
+def entering(model: Model, storm: Storm) -> dict[str, Series]:
+    """What each node takes in from outside the model."""
+    sources = {}
+    for name, node in model.nodes.items():
+        flows = [node.runoff(storm, model.weighting) if isinstance(node, Subcatchment) else np.zeros(1)]
+        if name in storm.inflows:
+            hours, cfs = np.array(storm.inflows[name]).T
+            steps = np.arange(round(hours[-1] / STEP_HOURS) + 1) * STEP_HOURS
+            flows.append(np.interp(steps, hours, cfs, left=0))
+        sources[name] = summed(flows)
+    return sources
+
+
+def free_flows(
+    model: Model, storm: Storm, stages: Mapping[str, Stages], progress: Progress = SILENT
+) -> dict[str, Flows]:
+    """Through the storm, and then on for as long as any pond is still filling."""
+    pools = {name: LevelPool(pond, stages[name]) for name, pond in model.ponds.items()}
+    inflows: dict[str, list[Series]] = {name: [] for name in model.nodes}
+    outflows: dict[str, list[Series]] = {name: [] for name in model.nodes}
+    sources = entering(model, storm)
+    steps = max(map(len, sources.values())) + 2
+    for _ in range(round(_MOST_DAYS * 24 / STEP_HOURS / _STRETCH_STEPS)):
+        arriving = {name: summed([np.zeros(steps), sources.pop(name, np.zeros(1))]) for name in model.nodes}
+        for name, node in model.nodes.items():
+            progress.step(0, "Routing the ponds")
+            leaving = pools[name].feed(arriving[name]) if name in pools else arriving[name]
+            inflows[name].append(arriving[name])
+            outflows[name].append(leaving)
+            if node.to is not None:
+                arriving[node.to] += leaving
+        if not (filling := [name for name, pool in pools.items() if pool.gaining_cfs > _STILL_CFS]):
+            return {
+                name: Flows(np.concatenate(inflows[name]), np.concatenate(outflows[name]), pools.get(name))
+                for name in model.nodes
+            }
+        steps = _STRETCH_STEPS
+    raise InputError(
+        f"The pond '{filling[0]}' is still filling {_MOST_DAYS} days after the storm. Check the sizes of its "
+        "outlets and of those upstream, which are in inches."
+    )
+
+
+def _answers(model: Model, flows: Mapping[str, Flows]) -> dict[str, Routed]:
+    pools = {name: one.pool for name, one in flows.items() if one.pool}
+    highest = {name: float(pool.indication_cfs.max()) for name, pool in pools.items()}
+    peaks_ft = {
+        name: float(pool.stages.at(highest[name], pool.stages.level_ft)) for name, pool in pools.items()
+    }
+    unanswered: set[str] = set()
+    answers = {}
+    for name, node in model.nodes.items():
+        is_fed = name not in unanswered
+        inflow, outflow = (flows[name].inflow, flows[name].outflow) if is_fed else (None, None)
+        answers[name] = Routed(inflow, outflow)
+        if not isinstance(node, Pond):
+            continue
+        stages, tailwater_ft = pools[name].stages, _tailwater_ft(model, name, peaks_ft)
+        overtopped = bool(highest[name] > stages.indication_cfs[-1] + 1e-9)
+        drowned = tuple(
+            key for key, one in node.outlets.items() if tailwater_ft > one.drowned_above_ft + 1e-4
+        )
+        if overtopped or drowned or not is_fed:
+            unanswered.update(model.below(name))
+            otherwise = False if is_fed else None
+            answers[name] = Routed(
+                inflow, None, None, None, overtopped or otherwise, bool(drowned) or otherwise, drowned
+            )
+        else:
+            storage_cuft = int(round_half_up(float(stages.at(highest[name], stages.storage_cuft))))
+            answers[name] = Routed(inflow, outflow, round_half_up(peaks_ft[name], 2), storage_cuft)
+    return answers
+
+
+def _tailwater_ft(model: Model, name: str, peaks_ft: Mapping[str, float]) -> float:
+    """A junction has no level of its own, so water backs up through it from the pond below."""
+    levels = [model.ponds[name].tailwater_ft]
+    if receiving := next((below for below in model.below(name) if below in peaks_ft), None):
+        levels += [peaks_ft[receiving], _tailwater_ft(model, receiving, peaks_ft)]
+    return max((level for level in levels if level is not None), default=-np.inf)
+
+
+def cautions(model: Model, routing: Routing) -> list[str]:
+    """What a reader of the results should know."""
+    words = []
+    for name, pond in model.ponds.items():
+        claims = {
+            f"starts with water at {pond.start_ft:,.2f} ft": pond.start_ft > pond.bottom_ft,
+            f"loses {pond.exfiltration_in_hr:g} in an hour to the ground": pond.exfiltration_in_hr > 0,
+        }
+        if claimed := " and ".join(claim for claim, is_made in claims.items() if is_made):
+            words.append(f"That {name} {claimed} is the applicant's claim, and was not checked.")
+        peak_ft = max(
+            (nodes[name].peak_elevation_ft or -np.inf for nodes in routing.values()), default=-np.inf
+        )
+        words += [
+            f"In {name}, the weir '{key}' runs so deep that its end contractions would take over half its "
+            "length. They were held at half; a rating would describe it better."
+            for key, outlet in pond.outlets.items()
+            if isinstance(outlet, SharpWeir) and outlet.is_too_narrow_at(peak_ft)
+        ]
+    if quick := quick_subcatchments(model):
+        words.append(
+            f"The time of concentration is under {SHORT_TC_MIN} minutes in {', '.join(quick)}. There, a gap "
+            "of up to 12% from another program's inflow may be only how each fills in the rain table."
+        )
+    return words
+
+
+def quick_subcatchments(model: Model) -> list[str]:
+    areas = [*model.subcatchments.items(), *model.before.items()]
+    return list(dict.fromkeys(name for name, one in areas if one.tc_min and one.tc_min < SHORT_TC_MIN))

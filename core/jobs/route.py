@@ -1,0 +1,66 @@
+"""Route a pond model on its own, with no plan."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..base.progress import SILENT, Progress
+from ..hydrology.ponds.keys import in_file
+from ..hydrology.ponds.network import Pond
+from ..hydrology.ponds.reading import read_model
+from ..hydrology.ponds.routing import cautions, route
+from ..intake.pond_model import read_model_file
+
+FIGURES = {
+    "peak_in_cfs": ("In, cfs", ",.2f"),
+    "peak_out_cfs": ("Out, cfs", ",.2f"),
+    "peak_elevation_ft": ("Level, ft", ",.2f"),
+    "peak_storage_cuft": ("Storage, cu ft", ","),
+}
+FLAGS = ("overtopped", "tailwater")
+
+
+@dataclass(frozen=True)
+class RoutedModel:
+    storms: Mapping[str, Mapping[str, Mapping[str, Any]]]  # by storm, then node, then figure
+    notes: tuple[str, ...]
+
+    def lines(self) -> Iterator[str]:
+        for storm, nodes in self.storms.items():
+            width = max(map(len, [f"Storm {storm}", *nodes])) + 2
+            yield f"{f'Storm {storm}':{width}}" + "".join(f"{label:>16}" for label, _ in FIGURES.values())
+            for name, figures in nodes.items():
+                cells = "".join(f"{_shown(figures, key):>16}" for key in FIGURES)
+                flags = ", ".join(flag for flag in FLAGS if figures.get(flag))
+                yield f"{name:{width}}{cells}  {flags}".rstrip()
+            yield ""
+
+
+def route_file(path: Path, progress: Progress = SILENT) -> RoutedModel:
+    model = read_model(read_model_file(path), in_file(path.name))
+    routing = route(model, progress)
+    keys = {
+        name: (*FIGURES, *FLAGS) if isinstance(node, Pond) else ("peak_out_cfs",)
+        for name, node in model.nodes.items()
+    }
+    storms = {
+        storm: {name: {key: getattr(routed, key) for key in keys[name]} for name, routed in nodes.items()}
+        for storm, nodes in routing.items()
+    }
+    notes = cautions(model, routing)
+    if any(routed.overtopped or routed.tailwater for nodes in routing.values() for routed in nodes.values()):
+        notes.insert(
+            0, "A pond that is overtopped or has tailwater gets no answer, nor does what lies below it."
+        )
+    if model.subcatchments and (
+        dry := [name for name, storm in model.storms.items() if storm.rain_in is None]
+    ):
+        notes.append(f"No rain is given for storm {', '.join(dry)}, so the subcatchments shed nothing in it.")
+    return RoutedModel(storms, tuple(notes))
+
+
+def _shown(figures: Mapping[str, Any], key: str) -> str:
+    if key not in figures:
+        return ""
+    return "no answer" if figures[key] is None else format(figures[key], FIGURES[key][1])
