@@ -18,6 +18,7 @@ from qgis.core import (
     QgsPalLayerSettings,
     QgsProject,
     QgsProperty,
+    QgsRectangle,
     QgsTextFormat,
     QgsVectorLayer,
     QgsVectorLayerSimpleLabeling,
@@ -30,6 +31,7 @@ from ..core.intake.takeoff.pickable import Pickable
 from ..core.intake.takeoff.view import DrawingView
 
 _OURS = "planreview/backdrop"
+_FIRST_VIEW = "planreview/first_view"
 _LINES_A_FEATURE = 200
 _TYPE_SIZE = 1.25  # in heights of a capital
 _LEGIBLE_PX = 5
@@ -54,6 +56,13 @@ def _drawing(source: DrawingView) -> list[QgsMapLayer]:
     fills.renderer().setSymbol(QgsFillSymbol.createSimple(look))
     for name, drawn in linework.fills.items():
         _add(fills, ((shapely.multipolygons(parts_of(one, 2)), [name]) for one in source.to_map(drawn)))
+    if len(source.frame):  # a title block may lie at the origin, far from the plan
+        boxes = shapely.bounds(source.to_map(source.frame))
+        distances = np.abs(boxes[:, :2] - np.median(boxes[:, :2], axis=0)).max(axis=1)
+        near = boxes[distances <= max(4 * np.median(distances), distances.min())]
+        lines.setCustomProperty(
+            _FIRST_VIEW, [*near[:, :2].min(axis=0).tolist(), *near[:, 2:].max(axis=0).tolist()]
+        )
     return [_lettering(source), lines, fills]
 
 
@@ -86,6 +95,15 @@ def show_backdrop(source: Pickable | None, below: Sequence[QgsMapLayer]) -> None
 
 def backdrop_layers() -> list[QgsMapLayer]:
     return [layer for layer in QgsProject.instance().mapLayers().values() if layer.customProperty(_OURS)]
+
+
+def backdrop_extent() -> QgsRectangle:
+    whole = QgsRectangle()
+    for layer in backdrop_layers():
+        if first_view := layer.customProperty(_FIRST_VIEW):
+            return QgsRectangle(*map(float, first_view))
+        whole.combineExtentWith(layer.extent())
+    return whole
 
 
 def _bundles(lines: Any) -> Iterator[Any]:

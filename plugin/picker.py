@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import shapely
-from qgis.core import QgsProject, QgsRectangle
+from qgis.core import QgsProject
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
@@ -18,7 +18,7 @@ from ..core.intake.layers import LINE_ROLES
 from ..core.intake.takeoff.pickable import Kind, Pickable
 from ..core.model.plan import Role
 from ..core.model.takeoff import XY, Takeoff
-from .backdrops import backdrop_layers, show_backdrop
+from .backdrops import backdrop_extent, backdrop_layers, show_backdrop
 from .jobs import Jobs
 from .map_pointer import Outlines, Pointer, Spot
 from .review_map import box_around
@@ -52,7 +52,6 @@ class Picker(QObject):
         self.history: list[Takeoff] = []
         self._is_visible = self.is_shut = False
         self._shown: tuple[object, ...] = ()
-        self._first_view = QgsRectangle()
         self._spot: Spot | None = None  # where the pointer is
         self._options: list[Option] = []
         self._probed: Spot | None = None
@@ -139,12 +138,8 @@ class Picker(QObject):
         """To the site, or its likeliest shape, or else all of the source."""
         board = self.board
         likeliest = [board.source.to_map(one.shape) for one in (board.offers or {}).get(Kind.SITE, ())[:1]]
-        if shapes := board.shapes(Role.SITE) or likeliest:
-            box = box_around(shapes)
-        else:
-            box = QgsRectangle()
-            for layer in backdrop_layers():
-                box.combineExtentWith(layer.extent())
+        shapes = board.shapes(Role.SITE) or likeliest
+        box = box_around(shapes) if shapes else backdrop_extent()
         if not box.isNull():
             self._desk.map.zoom_when_loaded(box)
 

@@ -36,14 +36,14 @@ class ChoiceNeededError(InputError):
 
     def __init__(self, cause: str, advice: Advice) -> None:
         super().__init__(cause, advice)
-        self._cause, self._advice = cause, advice
+        self.cause, self._advice = cause, advice
 
     def __str__(self) -> str:
-        return f"{self._cause} {self._advice.to_type}"
+        return f"{self.cause} {self._advice.to_type}"
 
     @property
     def in_dock(self) -> str:
-        return f"{self._cause} {self._advice.in_dock}"
+        return f"{self.cause} {self._advice.in_dock}"
 
 
 class AnotherProjectError(ChoiceNeededError):

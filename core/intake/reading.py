@@ -1,6 +1,7 @@
 """From an open submission to a Plan."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -33,6 +34,7 @@ from .takeoff.picking import Drawings
 if TYPE_CHECKING:
     from .pdf.measuring import Replay
 
+_NEEDED = (*LOT_ROLES, Role.DISTURBED)
 _WGS84 = (
     "WGS 84 was taken to match the county's datum. The two differ by about 3 ft here, so the plan's position "
     "is uncertain by that much"
@@ -98,15 +100,43 @@ class PlanReader:
         self._picked = self._picks(progress.part(0, 0.1))
         progress.step(0.1, "Matching layers")
         try:
-            self.match(self._submission.application.layers)
-            return self._plan(progress)
-        except InputError as refusal:
-            roles = self._matcher.unsettled
-            raise self.drawings.offering(refusal, roles, self._settings.lists_candidates, progress) from None
+            return self._read_without({}, progress)
         except shapely.errors.GEOSException as error:
             raise InputError(
                 f"The plan's shapes cannot be combined ({error}). Redraw the shape there."
             ) from error
+
+    def _read_without(self, left_out: Mapping[str, tuple[str, ...]], progress: Progress) -> Plan:
+        """Once a reviewer is picking, a layer guessed for an optional role does not stop the review."""
+        chosen, notes = {**self._submission.application.layers, **left_out}, list(self._notes)
+        try:
+            self.match(chosen)
+            return self._plan(progress)
+        except InputError as refusal:
+            roles = self._matcher.unsettled
+            needed = {*_NEEDED, *chosen, *self._settings.layers, *self._picked}
+            if not (self._picked and self.drawings.files and roles and needed.isdisjoint(roles)):
+                by_name = [
+                    role for role in _NEEDED if any(one.drawing for one in self._matcher.roles.get(role, ()))
+                ]
+                lists = self._settings.lists_candidates
+                raise self.drawings.offering(refusal, roles or by_name, lists, progress) from None
+            for role in dict.fromkeys(roles):
+                cause = refusal.cause if isinstance(refusal, ChoiceNeededError) else refusal
+                advice = Advice(f"Or give --pick {role}=ID.", "Or pick its shapes on the drawing.")
+                notes.append(Note.advising(f"So far, {role} is not known. {cause}", advice, True))
+        self._matcher, self._layers, self._notes = Matcher(self._submission.layers, self._reader), {}, notes
+        return self._read_without({**left_out, **dict.fromkeys(roles, ())}, progress)
+
+    @contextmanager
+    def _settling(self, source: SourceLayer, role: Role) -> Iterator[None]:
+        """A refusal here is of a role that picks could settle."""
+        try:
+            yield
+        except InputError:
+            if source.drawing:  # lots are read with the help of the disturbed area, so either may be at fault
+                self._matcher.unsettled += [role, *[Role.DISTURBED] * (role in LOT_ROLES)]
+            raise
 
     def _picks(self, progress: Progress) -> dict[Role, list[SourceLayer]]:
         """What the reviewer has picked wins over a takeoff that came with the submission."""
@@ -207,23 +237,13 @@ class PlanReader:
         )
 
     def _take(self, source: SourceLayer, role: Role) -> bool:
-        """Once a reviewer is picking, a layer guessed for an optional role does not stop the review."""
         try:
-            layer = self._clean(source, role)
+            with self._settling(source, role):
+                layer = self._clean(source, role)
         except InputError as refusal:
-            if self._is_spare(source, role) and Role.SITE in self._layers:
-                self._do_without(role, str(refusal))
-                return False
-            is_needed = role in (*LOT_ROLES, Role.DISTURBED) or role in self._settings.layers
-            if is_needed or source.is_picked or not (source.drawing and self._picked):
-                self._matcher.unsettled += (
-                    [role, *[Role.DISTURBED] * (role in LOT_ROLES)] if source.drawing else []
-                )
+            if not (self._is_spare(source, role) and Role.SITE in self._layers):
                 raise
-            self._layers.pop(role, None)
-            del self._matcher.roles[role]
-            advice = Advice(f"Pick its shapes with --pick {role}=ID.", "Pick its shapes on the drawing.")
-            self._notes.append(Note.advising(f"So far, {role} is not known. {refusal.in_dock}", advice, True))
+            self._do_without(role, str(refusal))
             return False
         self._layers.setdefault(role, []).append(layer)
         return True
@@ -272,6 +292,10 @@ class PlanReader:
         drawn = [layer for layer in self._all_layers() if layer.features]
         local = [layer.source.name for layer in drawn if layer.placed.system.is_local]
         if local and len(local) < len(drawn):
+            strays = [
+                layer.source for layer in drawn if layer.placed.system.is_local and layer.source.drawing
+            ]
+            self._matcher.unsettled += [role for source in strays for role in self._roles_of(source) if role]
             raise InputError(
                 f"These layers state no coordinate system and fall outside the county, unlike the rest: "
                 f"{listed(local)}. Export every layer in the same system."
@@ -283,7 +307,7 @@ class PlanReader:
             )
         if self._settings.takeoff.placement and not any(layer.placed.system.placement for layer in drawn):
             self._notes.append(
-                Note("The plan states its own coordinate system, so it was not placed by hand.", True)
+                Note("The plan states its own coordinate system, so the placement was not used.", True)
             )
         on_wgs84 = [layer.source.name for layer in drawn if layer.placed.system.is_wgs84]
         if len(on_wgs84) == len(drawn) > 0:
@@ -323,9 +347,10 @@ class PlanReader:
         for role in (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING, Role.DRIVES):
             for index, layer in enumerate(self._layers.get(role, ())):
                 if layer.source.is_drawing and not layer.source.is_picked:
-                    self._layers[role][index] = without_detached(
-                        layer, united([site, disturbed]), other_sheets
-                    )
+                    with self._settling(layer.source, role):
+                        self._layers[role][index] = without_detached(
+                            layer, united([site, disturbed]), other_sheets
+                        )
         return site, lots
 
     def _lots_on(self, site: Any, reach_ft: float) -> list[Any]:

@@ -75,6 +75,18 @@ def test_setbacks_on_the_lots_layer_do_not_cut_it_up(areas):
     assert areas("site", *sides("C-PROP", box(0, 0, 100, 150)), *cuts)[0] == 15_000
 
 
+def test_the_lot_with_the_work_on_it_comes_before_larger_neighbours(areas):
+    neighbours = [polyline("4_BNDLINE", box(x, 0, x + 300, 200)) for x in (-400, 250, 650)]
+    stalls = [line("7_MISC", (x, 20), (x, 38)) for x in range(20, 130, 9)]
+    assert areas("site", *neighbours, polyline("4_BNDLINE", box(0, 0, 150, 200)), *stalls)[0] == 30_000
+
+
+def test_a_stated_area_is_spent_on_the_shape_that_suits_it_best(areas):
+    drive, other = hatch("asphalt", box(0, 0, 20, 50)), polyline("0", box(100, 0, 140, 25))
+    house = [polyline("bldg", box(200, 0, 230, 30)), text("HOUSE", (205, 10))]
+    assert areas("impervious", drive, other, *house, text("DRIVEWAY 1,000 SF", (0, 90)))[:2] == [1_000, 900]
+
+
 def test_dashed_limits_are_followed(areas):
     ring = shapely.LinearRing(box(0, 0, 100, 60))
     dashes = [shapely.ops.substring(shapely.LineString(ring), at - 4, at + 4) for at in range(10, 320, 10)]

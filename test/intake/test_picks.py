@@ -93,12 +93,44 @@ def test_a_pick_adds_to_a_chosen_layer_and_replaces_a_guessed_one(read, viewed):
     assert "'proposed roofs' looks impervious but was not used" in notes_of(alone, True)
 
 
-def test_a_guessed_layer_that_does_not_close_is_unknown_once_picking(read, viewed):
-    edge = polyline("proposed pavement", [on_grid(*at) for at in box(150, 10, 190, 50)], closed=False)
-    files = house_plan(more=[edge])
+def paved(layer, east=0, at=on_grid, closed=True):
+    return polyline(layer, [at(x + east, y) for x, y in box(150, 10, 190, 50)], closed=closed)
+
+
+@pytest.mark.parametrize(
+    "layers",
+    [
+        [paved("proposed pavement", closed=False)],
+        [paved("proposed pavement", 2_000)],
+        [paved("proposed pavement", at=local)],
+        [paved("proposed pavement"), paved("C-PVMT-N", 5)],
+    ],
+    ids=["open", "a_detail", "at_the_origin", "rivals"],
+)
+def test_a_guessed_layer_that_cannot_be_used_is_unknown_once_picking(layers, read, viewed):
+    files = house_plan(more=layers)
     plan = read(files, takeoff=takeoff_from(needed(viewed(files))))
     assert plan.proposed is None
     assert "impervious_proposed is not known" in notes_of(plan, True)
+
+
+def test_a_plan_drawn_twice_is_refused_with_shapes_to_pick(read):
+    twice = [
+        polyline(layer, [(x + east, y) for x, y in ring])
+        for layer, ring in (("site", LOT), ("lod", LIMITS))
+        for east in (0, 900)
+    ]
+    with pytest.raises(InputError, match=r"(?s)drawn twice.*--pick site=.*--pick disturbed="):
+        read(dxf(*twice))
+
+
+def test_a_stated_area_shows_up_a_header_with_the_wrong_units(read):
+    files = dxf(
+        polyline("site", LOT), polyline("lod", LIMITS), text("Lot area 29,250 SF", (0, 200)), inches=True
+    )
+    assert "Site measures 203 sq ft, which is 29,047 less. Check the drawing's units." in notes_of(
+        read(files), True
+    )
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,8 @@ class Cues:
         self._shapes, self._stated = shapes, stated
         self._areas = shapely.area(shapes)
         self._tree, self._edges = shapely.STRtree(shapes), shapely.boundary(shapes)
+        drawn = linework.shapes
+        self._line_middles = shapely.centroid(drawn[:: len(drawn) // 1_000 + 1])
         self._texts = linework.lettering.texts
         self._labels = [text for text in self._texts if len(text.words) <= _LONGEST_LABEL]
         self._arrows = [*_leaders(linework), *_loose_leaders(linework, self._labels)]
@@ -105,6 +107,10 @@ class Cues:
             reach = np.array([_BEARING_REACH * text.height for text in texts])
             np.add.at(counts, shapely.STRtree(self._edges).query(middles, "dwithin", reach)[1], 1)
         return counts
+
+    def share_of_lines(self, indexes: Sequence[int]) -> Any:
+        inside = shapely.STRtree(self._shapes[list(indexes)]).query(self._line_middles, "within")[1]
+        return np.bincount(inside, minlength=len(indexes)) / max(len(self._line_middles), 1)
 
     def share_of_lettering(self) -> Any:
         texts = self._texts[:: len(self._texts) // 300 + 1]

@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 from ...base.errors import Advice, ChoiceNeededError, InputError
 from ...base.progress import SILENT, Progress
 from ...base.wording import listed
+from ...gis.grid import FEET_PER_METRE
 from ...gis.shapes import outside, sqft, united
 from ...gis.vectors import Bounds
 from ...model.notes import Note
@@ -25,6 +26,7 @@ from .view import DrawingView, view_of
 Offers = Mapping[Kind, Sequence[tuple[str, Candidate]]]  # with the file of each, best first
 
 _PICKS_FOR = "picks for "
+_UNIT_RATIOS = [ratio**power for ratio in (12, FEET_PER_METRE, 12 * FEET_PER_METRE) for power in (2, -2)]
 _OFFERED_IN_A_REFUSAL = 3
 _LONGEST_ID_SHOWN = 60
 # While the dock shows a drawing, each reading of its submission finds the search already done.
@@ -88,7 +90,9 @@ class Drawings:
         self, refusal: InputError, roles: Iterable[Role], lists: bool, progress: Progress
     ) -> InputError:
         """The refusal, with the best candidates for the roles that names did not settle."""
-        roles = [role for role in dict.fromkeys(roles) if role in KIND_OF]
+        roles = list(
+            dict.fromkeys(Role.SITE if role is Role.PARCELS else role for role in roles if role in KIND_OF)
+        )
         if not (roles and self.files):
             return refusal
         lines = [str(refusal)]
@@ -149,7 +153,10 @@ class Drawings:
                     yield Note(f"{text}.")
                 else:
                     way = "more" if ours > area.sqft else "less"
-                    yield Note(f"{text}, which is {abs(ours - area.sqft):,.0f} {way}.", prominent=True)
+                    doubt = " Check the drawing's units." * any(
+                        area.agrees_with(ours * ratio) for ratio in _UNIT_RATIOS
+                    )
+                    yield Note(f"{text}, which is {abs(ours - area.sqft):,.0f} {way}.{doubt}", prominent=True)
 
 
 def is_picks(layer_name: str) -> bool:
@@ -190,7 +197,7 @@ def _records(view: DrawingView, chosen: Sequence[Picked]) -> Records:
         Note(text, prominent=True) for text in view.linework.left_out
     ]
     rows = picked_shapes(chosen)
-    shapes, fields = shape_array([shape for _, shape in rows]), [_fields(pick) for pick, _ in rows]
+    shapes, fields = shape_array([shape for _, shape in rows]), [pick.columns for pick, _ in rows]
     return Records(shapes, fields, units=view.linework.units, notes=tuple(notes), frame=view.frame)
 
 
@@ -199,17 +206,6 @@ def _said(one: Picked) -> str:
     size = f"{found.sqft:,} sq ft" if found.shape.area else f"{one.source.to_map(found.shape).length:,.1f} ft"
     what = f"cut {size} out of the {label}" if one.pick.is_cut else f"picked {size} as {label}"
     return f"In {one.source.file}, the reviewer {what}: {found.why[0]}."
-
-
-def _fields(pick: Pick) -> dict[str, str]:
-    connected = {True: "yes", False: "no", None: ""}[pick.connected]
-    fields = {
-        "surface": pick.surface,
-        "built": pick.built,
-        "removed": "yes" * pick.removed,
-        "connected": connected,
-    }
-    return {name: value for name, value in fields.items() if value}
 
 
 def offered(offers: Offers, role: Role, most: int) -> list[str]:

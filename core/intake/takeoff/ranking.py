@@ -159,10 +159,13 @@ class _Ranker:
             tally.add([index], 0.5 * min(bearings[index], 4), "surveyed bearings run along it")
         work = self._shapes[limits.best(1)[0]] if limits.scores.max() >= _SURE else NOTHING
         built = self._built()
-        for index in tally.best(_SHORTLIST):
+        shortlist = tally.best(_SHORTLIST)
+        for index, share in zip(shortlist, self._cues.share_of_lines(shortlist), strict=True):
             shape = self._shapes[index]
             if self._is_frame[index] and tally.scores[index] < 0:
                 continue
+            # Neighbours' lots are drawn nearly bare.
+            tally.add([index], 2 * min(share, 0.4), "most of what is drawn lies in it" * bool(share > 0.5))
             if not work.is_empty and shape is not work and overlap(shape, work).area > 0.7 * work.area:
                 tally.add([index], 2, "it holds the likeliest limits of disturbance")
             if held := len(built.query(shape, "contains")):

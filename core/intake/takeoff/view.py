@@ -57,9 +57,14 @@ class _Search:
 
     def done(self, progress: Progress = SILENT) -> Mapping[Kind, list[Ranked]]:
         if self.ranks is None:
-            pool = distinct(self.finder.everything(progress.part(0, 0.8)))
-            progress.step(0.8, "Ranking the shapes")
-            ranks = ranked(pool, self.finder.linework, stated_areas(self.finder.linework.lettering))
+            try:
+                pool = distinct(self.finder.everything(progress.part(0, 0.8)))
+                progress.step(0.8, "Ranking the shapes")
+                ranks = ranked(pool, self.finder.linework, stated_areas(self.finder.linework.lettering))
+            except shapely.errors.GEOSException as error:
+                raise InputError(
+                    f"The drawing's lines cannot be combined ({error}). Choose its layers instead."
+                ) from error
             shapes = scaled(shape_array([one.found.shape for one in pool]), 1 / self.feet_per_unit)
             self.by_id = {name: index for index, name in reversed(list(enumerate(ids_of(shapes))))}
             self.pool, self.ranks = pool, ranks
