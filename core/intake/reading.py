@@ -54,7 +54,13 @@ class IntakeSettings:
 
 
 def read_plan(submission: Submission, settings: IntakeSettings, progress: Progress = SILENT) -> Plan:
-    return PlanReader(submission, settings).read(progress)
+    reader = PlanReader(submission, settings)
+    plan = reader.read(progress)
+    if reader.replay is None:
+        return plan
+    return replace(
+        plan, taken_off=reader.replay.taken_off(), pictures=reader.replay.pictures(progress.part(1, 1))
+    )
 
 
 class PlanReader:

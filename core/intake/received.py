@@ -5,10 +5,12 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from ..base.errors import InputError
+from ..base.text import MOST_TOML_BYTES, read_text
 from ..model.files import printable_name
 from . import limits
 
@@ -22,6 +24,7 @@ _SIDECARS = {
     ".tiff": _RASTER_SIDECARS,
     ".gpkg": (".gpkg-wal",),
 }
+_SHEET = re.compile(r"""(?im)^\s*sheet\s*=\s*["'\u201c]?(.*?\.pdf)""")
 _STILL_SECONDS = 3
 _SYSTEM_NAMES = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".git"}
 _OUTPUTS = re.compile(
@@ -36,6 +39,26 @@ def as_paths(paths: Paths) -> list[Path]:
 
 def suffix_of(name: str) -> str:
     return PurePosixPath(name).suffix.lower()
+
+
+def is_takeoff(name: str) -> bool:
+    return name.lower().removesuffix(".txt").endswith("takeoff.toml")
+
+
+def sheets_and_clicks(path: Path) -> list[Path]:
+    """For a PDF or a takeoff, the takeoffs and the PDFs in its folder that go with it."""
+    if not (is_takeoff(path.name) or suffix_of(path.name) == ".pdf"):
+        return []
+    names = sorted(name for names in _names_in(path.parent).values() for name in names if not is_litter(name))
+    pdfs, found = [name for name in names if suffix_of(name) == ".pdf"], []
+    for takeoff in filter(is_takeoff, names):
+        said = ""
+        with suppress(InputError):  # it is refused when it is read for its clicks
+            said = read_text(path.with_name(takeoff), MOST_TOML_BYTES)
+        sheets = {name.casefold() for name in _SHEET.findall(said)}
+        own = [takeoff, *(name for name in pdfs if name.casefold() in sheets)]
+        found += own if path.name in own else []
+    return [path.with_name(name) for name in dict.fromkeys(found) if name != path.name]
 
 
 def is_litter(part: str) -> bool:
@@ -87,6 +110,7 @@ def _files_of(path: Path, is_alone: bool) -> Iterable[tuple[str, Path]]:
     wanted = {(path.stem + ending).lower() for ending in _SIDECARS.get(suffix, ())} - {path.name.lower()}
     names = _names_in(path.parent) if wanted else {}
     beside = [path.with_name(name) for lower in wanted for name in names.get(lower, ())]
+    beside += sheets_and_clicks(path)
     for sidecar in beside:
         if not path.is_symlink():
             _refuse_link(sidecar)

@@ -26,7 +26,7 @@ from .formats.landxml import is_landxml
 from .formats.landxml_layers import landxml_layers
 from .formats.shapefile import shapefile_layer
 from .names import names_a_role, read_name
-from .received import SHAPEFILE_PARTS, Paths, as_paths, received_files, suffix_of
+from .received import SHAPEFILE_PARTS, Paths, as_paths, is_takeoff, received_files, suffix_of
 from .source import SourceLayer, listed, refusing
 from .splitting import split_by_field
 
@@ -171,10 +171,6 @@ def _opened(
     return Submission(*found, takeoffs, pdf_names, pdfs, refusal)
 
 
-def is_takeoff(name: str) -> bool:
-    return name.lower().removesuffix(".txt").endswith("takeoff.toml")
-
-
 def _pdfs(received: Mapping[str, Path], scratch: Path) -> Mapping[str, Path]:
     scratch.mkdir(exist_ok=True)
     unpacker = Unpacker(scratch, lambda file: suffix_of(file) == ".pdf", SILENT)
@@ -197,7 +193,7 @@ def _name(given: Sequence[Path]) -> str:
         raise InputError("No submission was given. Name a folder, a zip or a file.")
     stems = [
         path.resolve().name if path.is_dir() and path.suffix.lower() != ".gdb" else path.stem
-        for path in given
+        for path in [path for path in given if not is_takeoff(path.name)] or given
     ]
     return printable_name(os.path.commonprefix(stems).rstrip(" _-.") or stems[0])  # noqa: RUF071
 

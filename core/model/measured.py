@@ -9,6 +9,7 @@ from shapely.geometry.base import BaseGeometry
 from ..base.values import snake
 from .notes import Note
 from .runoff import RunoffCheck
+from .sheets import TakenOff
 from .terrain import Drainage, Grading
 
 
@@ -138,4 +139,5 @@ class Measured:
     in_dem_watersheds: BaseGeometry | None = None  # the part of the site and the work
     grading: Grading | None = None
     runoff: RunoffCheck | None = None
+    taken_off: TakenOff | None = None
     prints: Mapping[str, str] = field(default_factory=dict)  # of what a finding can rest on

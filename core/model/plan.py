@@ -10,6 +10,7 @@ from shapely.geometry.base import BaseGeometry
 from ..base.values import Period
 from .files import InputFile
 from .notes import Note
+from .sheets import SheetPicture, TakenOff
 
 APPROVED_PERMEABLE = "permeable_approved"
 
@@ -86,6 +87,8 @@ class Plan:
     layers: tuple[LayerUse, ...] = ()
     files: tuple[InputFile, ...] = ()
     notes: tuple[Note, ...] = ()
+    taken_off: TakenOff | None = None  # where its shapes are from PDF sheets
+    pictures: tuple[SheetPicture, ...] = ()
 
     @property
     def sent(self) -> dict[str, int]:

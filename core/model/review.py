@@ -18,6 +18,7 @@ from .findings import Decision, Finding, Group, Kind, Permit, Status
 from .notes import Note
 from .plan import LayerUse
 from .runoff import RunoffCheck
+from .sheets import SHEETS_LAYER, TakenOff
 from .takeoff import Takeoff
 from .terrain import Terrain
 
@@ -34,7 +35,7 @@ FINDING_LAYERS = {1: "findings_lines", 2: "findings_areas"}
 MAP_LAYERS = (
     *("site", "lots", "disturbed", "impervious", "impervious_proposed", "impervious_existing", "drives"),
     *("channels", "land_cover", "drainage_areas", "strip", "closed_watersheds", "inundation", "outlets"),
-    *("flow_paths", "cold_water_line", *FINDING_LAYERS.values(), *REFERENCE_LAYERS),
+    *("flow_paths", "cold_water_line", SHEETS_LAYER, *FINDING_LAYERS.values(), *REFERENCE_LAYERS),
 )
 EARLIER_FOLDER = "earlier"
 COMPARISON_HTML = "comparison.html"
@@ -253,6 +254,7 @@ class Review:
     rules: tuple[str, ...]  # all that were tried, whether or not they made a finding
     terrain: Terrain | None = None
     runoff: RunoffCheck | None = None
+    taken_off: TakenOff | None = None
     set_aside: tuple[Decision, ...] = ()  # about findings that this review no longer makes
     journal: tuple[str, ...] = ()  # the reviewer's entries that were taken into account
     replaces: Replaced | None = None

@@ -1,20 +1,47 @@
 """What a review keeps of the PDF sheets that its areas were taken off."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from shapely import box
+from shapely.affinity import affine_transform
+from shapely.geometry.base import BaseGeometry
 
 Box = tuple[float, float, float, float]
 POINTS_PER_INCH = 72
+SHEETS_LAYER = "sheets"
 
 
 @dataclass(frozen=True)
 class SheetPicture:
-    """The part of a sheet round the site."""
+    """The part of a sheet round the site. It is kept as a feature of a map layer."""
 
+    title: str  # its SheetUse's
     png: str  # in base 64
     columns: int
     rows: int
     matrix: tuple[float, ...]  # a b c d e f: the pixel x, y lies at ax + cy + e, bx + dy + f on the plan
+
+    @property
+    def outline(self) -> BaseGeometry:
+        a, b, c, d, e, f = self.matrix
+        return affine_transform(box(0, 0, self.columns, self.rows), (a, c, b, d, e, f))
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return asdict(self) | {"matrix": " ".join(map(repr, self.matrix))}
+
+    @classmethod
+    def of(cls, feature: Any) -> "SheetPicture":
+        kept = feature.fields
+        return cls(
+            kept["title"],
+            kept["png"],
+            int(kept["columns"]),
+            int(kept["rows"]),
+            tuple(map(float, kept["matrix"].split())),
+        )
 
 
 @dataclass(frozen=True)
@@ -26,7 +53,6 @@ class SheetUse:
     roles: tuple[str, ...]
     is_scan: bool = False
     renderer: str = ""  # that drew the page for a flood, if any was made
-    picture: SheetPicture | None = field(default=None, compare=False)  # saved with the map layers
 
     @property
     def title(self) -> str:

@@ -93,6 +93,7 @@ def assemble(origin: Origin, measuring: Measuring, journal: Journal, catalogue: 
         rules=tuple(rule.name for rule in RULES),
         terrain=terrain_table(case),
         runoff=runoff_table(case),
+        taken_off=case.taken_off,
         set_aside=tuple(decision for decision in decisions if decision.rule not in found),
         journal=bearing_on_the_review(journal.entries),
         layers=map_layers(measuring, findings, strip),

@@ -14,6 +14,7 @@ from ..model.findings import Finding
 from ..model.plan import Feature, Surface
 from ..model.review import FINDING_LAYERS, REFERENCE_LAYERS, MapFeature, StripRow
 from ..model.runoff import AreaRunoff
+from ..model.sheets import SHEETS_LAYER
 from ..ordinance.catalogue import load_catalogue
 from ..rules.case import Case
 from .measuring import Measuring
@@ -35,6 +36,7 @@ def map_layers(
         "channels": [MapFeature(line, cite("14.06(3)")) for line in plan.channels or ()],
         "land_cover": map(_with_fields, plan.land_cover or ()),
         "drainage_areas": map(_drainage_area, case.runoff.areas if case.runoff else ()),
+        SHEETS_LAYER: [MapFeature(picture.outline, picture.fields) for picture in plan.pictures],
         "strip": [
             MapFeature(piece.shape, to_plain(row) | cite("14.11(5)"))
             for piece, row in zip(case.strip.pieces, strip, strict=True)

@@ -57,6 +57,7 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, around: Surrounding
         figures=office.figures,
         located=plan.located,
         sent=plan.sent,
+        taken_off=plan.taken_off,
         site=plan.site,
         disturbed=plan.disturbed,
         disturbed_off_site_sqft=sqft(outside(plan.disturbed, plan.site)),

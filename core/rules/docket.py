@@ -21,6 +21,7 @@ from . import (
     runoff,
     standards,
     stormwater,
+    takeoff,
 )
 from .basis import RESULT_KEY, VERSION_KEY, changed_since
 from .case import Case
@@ -29,6 +30,7 @@ from .rule import Result, Rule, link_to
 RULES: tuple[Rule, ...] = (
     permits.common_plan,
     permits.whole_site,
+    takeoff.takeoff_scale,
     judgement.simplified_plan,
     *erosion.TRIGGERS,
     permits.erosion_discretion,
@@ -56,6 +58,7 @@ RULES: tuple[Rule, ...] = (
     performance.soil_loss,
     performance.stay_on,
     *runoff.RULES,
+    takeoff.takeoff_error,
     judgement.plan_materials,
     judgement.erosion_design,
     judgement.stormwater_design,
@@ -76,6 +79,7 @@ def apply_rules(case: Case, decisions: Sequence[Decision]) -> dict[str, Finding]
 
 
 def finding_of(rule: Rule, result: Result, case: Case) -> Finding:
+    result = takeoff.within_error(rule, result, case)
     figure, value = result.figure, result.value
     basis = {key: case.prints[key] for key in (VERSION_KEY, *rule.rests_on)}
     basis[RESULT_KEY] = f"{result.status} {None if value is None else float(value)}"

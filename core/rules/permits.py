@@ -9,6 +9,7 @@ from ..model.needs import DECISION
 from . import erosion, exemptions, stormwater
 from .case import Case
 from .rule import Found, Result, Rule, rule, yours
+from .takeoff import takeoff_scale
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def _needs(findings: Sequence[Finding]) -> tuple[str, ...]:
 def _ruling(found: Found, triggers: Sequence[Rule], discretion: Rule, lifted_by: Sequence[Rule]) -> Ruling:
     met = _with_status(found, (*triggers, discretion), Status.APPLIES)
     waived = _with_status(found, triggers, Status.EXEMPT)
-    unsettled = _with_status(found, (*triggers, whole_site), Status.UNKNOWN, Status.FLAG)
+    unsettled = _with_status(found, (*triggers, whole_site, takeoff_scale), Status.UNKNOWN, Status.FLAG)
     unsettled += [f for f in _with_status(found, [discretion], Status.FLAG) if _was_found_to_apply(f)]
     lifting = _with_status(found, lifted_by, Status.EXEMPT)
     might_lift = _with_status(found, lifted_by, Status.UNKNOWN)

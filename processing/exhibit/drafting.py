@@ -25,6 +25,7 @@ from .layers import Layers
 from .layout import Builder, new_layout
 from .main_thread import on_main_thread
 from .options import ExhibitOptions
+from .plan_sheets import with_backdrops
 from .relief import make_relief
 from .template import Template, add_own_items, read_template
 
@@ -74,7 +75,7 @@ def draft_exhibit(
     def relief(terrain: Path, views: Any) -> Any:
         return in_own_thread(partial(make_relief, terrain, views, scratch))
 
-    pages = paginate(exhibit, frames, typesetter(family, paper.sizes), relief)
+    pages = paginate(with_backdrops(exhibit, scratch), frames, typesetter(family, paper.sizes), relief)
     return Drafted(
         Draft(pages, family, paper.sizes, template), replace(subject.review, layers={}), heading, in_full
     )

@@ -102,7 +102,7 @@ class Layers:
         if path not in self.made:
             options = QgsRasterLayer.LayerOptions(loadDefaultStyle=False)
             options.skipCrsValidation = True
-            self.made[path] = layer = QgsRasterLayer(str(path), "Shaded relief", "gdal", options)
+            self.made[path] = layer = QgsRasterLayer(str(path), "Backdrop", "gdal", options)
             layer.setCrs(QgsCoordinateReferenceSystem(COUNTY_CRS))
             as_stored = QgsContrastEnhancement(Qgis.DataType.Byte)
             renderer = QgsSingleBandGrayRenderer(layer.dataProvider(), 1)

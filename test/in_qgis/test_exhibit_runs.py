@@ -3,6 +3,7 @@
 import os
 import shutil
 
+import made_sheets
 import pytest
 from awkward_sites import review_site
 from exhibit_checks import squeezed
@@ -10,10 +11,12 @@ from pypdf import PdfReader
 from qgis.core import QgsProcessingAlgRunnerTask, QgsProcessingContext, QgsProcessingFeedback
 from qgis.PyQt.QtCore import QEventLoop, QTimer
 
+import planreview
 from planreview.cli.main import main
 from planreview.core.base.atomic import staging
 from planreview.core.store.batch_record import Record, draft_record
 from planreview.processing.exhibit.options import ExhibitOptions
+from planreview.processing.worker import in_own_thread
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +62,14 @@ def test_five_runs_in_a_row_on_the_toolboxs_thread(qgis_app, example_review, pro
         assert len(PdfReader(output).pages) == 5
     assert sorted(path.name for path in (folder / "exhibits").iterdir()) == ["exhibit.html", "exhibit.pdf"]
     assert not project.mapLayers() and not project.layoutManager().layouts()
+
+
+def test_a_takeoff_is_shown_over_its_sheet(qgis_app, tmp_path):
+    in_own_thread(lambda: planreview.review(made_sheets.submission(tmp_path / "sent"), tmp_path / "review"))
+    assert run(qgis_app, "exhibit", REVIEW=tmp_path / "review", OUTPUT=tmp_path / "a.pdf")[0]
+    page = PdfReader(tmp_path / "a.pdf").pages[1]
+    assert squeezed("areas were taken off plan.pdf, page 1") in squeezed(page.extract_text())
+    assert len(page.images) == 1
 
 
 def test_cancelling_leaves_nothing(qgis_app, lot, tmp_path):

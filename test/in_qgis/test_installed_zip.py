@@ -9,6 +9,7 @@ import zipfile
 from importlib.util import find_spec
 from pathlib import Path
 
+import made_sheets
 import pytest
 from plan_forms import dxf_polylines
 from plan_forms_gis import written
@@ -112,6 +113,18 @@ def test_a_drawing(qgis_process, tmp_path):
     (tmp_path / "sent").mkdir()
     assert_same_review(qgis_process, tmp_path, written(dxf_polylines(), tmp_path / "sent"))
     assert json.loads((tmp_path / "qgis/review.json").read_text("utf-8"))["measures"]["site_sqft"] == 120_000
+
+
+def test_a_pdf_sheet(qgis_process, tmp_path):
+    done = qgis_process(
+        "run",
+        "planreview:reviewsubmission",
+        "--",
+        f"SUBMISSION={made_sheets.submission(tmp_path / 'sent') / 'plan.pdf'}",
+        f"OUTPUT_FOLDER={tmp_path / 'qgis'}",
+    )
+    assert done.returncode == 0, done.stderr
+    assert json.loads((tmp_path / "qgis/review.json").read_text("utf-8"))["measures"]["strip_sqft"] == 150
 
 
 def test_the_office_file_is_edited_with_the_libraries_in_the_zip(home, stock_python, tmp_path):

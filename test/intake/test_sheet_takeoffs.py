@@ -52,6 +52,14 @@ def test_units_meant_for_a_drawing_do_not_rescale_a_sheet(tmp_path):
     assert plan_of(made.submission(tmp_path), units="m").site.area == pytest.approx(60_000)
 
 
+@pytest.mark.parametrize("named", ["plan.pdf", "takeoff.toml"])
+def test_either_file_brings_the_other(tmp_path, named):
+    (made.submission(tmp_path) / "other.pdf").write_bytes(made.pdf(PLAN))
+    assert {file.name for file in plan_of(tmp_path / named).files} == {"plan.pdf", "takeoff.toml"}
+    with pytest.raises(InputError, match="holds no layer"):
+        plan_of(tmp_path / "other.pdf")
+
+
 def test_a_zip_reads_as_the_folder_does(tmp_path):
     folder = made.submission(tmp_path / "Smith", sheet="PLAN.PDF")
     with zipfile.ZipFile(tmp_path / "smith.zip", "w") as archive:
@@ -74,7 +82,8 @@ def test_each_source_of_scale_shows_the_feet_per_inch(read, scale):
 )
 def test_the_lots_known_area_checks_the_scale_to_two_percent(read, known, agrees):
     plan = read(top=f"feet_per_inch = 72\nlot_sqft = {known}")
-    assert f"60,000 sq ft against its known {known:,}" in said(plan, prominent=not agrees)
+    assert f"60,000 sq ft against its known {known:,}" in plan.taken_off.scale_check
+    assert plan.taken_off.scale_in_doubt != agrees
 
 
 BAR = "".join(made.text(feet, 100 + feet / 2, 350) for feet in (0, 50, 100, 200))
@@ -94,7 +103,8 @@ BAR = "".join(made.text(feet, 100 + feet / 2, 350) for feet in (0, 50, 100, 200)
     ],
 )
 def test_a_half_size_print_is_caught(read, lettering, warning):
-    assert warning in said(read(made.pdf(PLAN + lettering)))
+    taken_off = read(made.pdf(PLAN + lettering)).taken_off
+    assert warning in taken_off.scale_check and taken_off.scale_in_doubt == bool(lettering)
 
 
 def test_a_placed_sheet_is_turned_onto_the_county_grid(read):

@@ -37,7 +37,7 @@ _SHARE_FROM_LINES, _SHARE_FROM_PIXELS = 0.005, 0.02
 _EDGE_FROM_LINES_PT, _EDGE_FROM_PIXELS_PT, _EDGE_BY_EYE_PT = 0.1, 0.25, 0.5
 _LOT_AREA_SHARE = 0.01  # allowed for the figure that a scale is taken from
 _LEAST_SHARE_LINED_UP = 0.5
-_PICTURE_PIXELS = 2400
+_PICTURE_PIXELS = 2800
 
 
 def pdf_named(name: str, pdfs: Sequence[str]) -> str:
@@ -168,7 +168,8 @@ class Replay:
             yield Note(
                 f"Areas were taken off {use.title}, at {use.scale}, scaled {use.scale_from}.", prominent=True
             )
-        yield Note(verdict.sentence, prominent=not verdict.is_borne_out)
+        if not verdict.in_doubt:  # which is a finding
+            yield Note(verdict.sentence, prominent=not verdict.is_borne_out)
         if first.placement:
             yield Note(f"The sheet {first.placement.in_words(first.feet_per_unit)}.", prominent=True)
         else:
@@ -219,13 +220,15 @@ class Replay:
             for view in self._used()
         ]
 
-    def taken_off(self, progress: Progress = SILENT) -> TakenOff:
-        roles = [role for role in Role if self._picked(role)]
-        drawn = gathered(one.found.shape for role in roles for one in self._picked(role))
-        uses = []
-        for use, view in zip(self._uses(), self._used(), strict=True):
+    def pictures(self, progress: Progress = SILENT) -> tuple[SheetPicture, ...]:
+        drawn, pictures = gathered(one.found.shape for role in Role for one in self._picked(role)), []
+        for view in self._used():
             progress.step(0, f"Drawing {view.file}")
-            uses.append(replace(use, picture=_picture(view, drawn)))
+            pictures.append(_picture(view, drawn))
+        return tuple(filter(None, pictures))
+
+    def taken_off(self) -> TakenOff:
+        roles, uses = [role for role in Role if self._picked(role)], self._uses()
         edges = {
             role: max(self._edge_error(one) for one in self._picked(role)) * self.views[0].feet_per_unit
             for role in roles
@@ -273,7 +276,7 @@ def _picture(view: SheetView, drawn: Any) -> SheetPicture | None:
     if drawn.is_empty:
         return None
     left, top, right, bottom = view.to_page(drawn).bounds
-    margin = max(0.15 * max(right - left, bottom - top), POINTS_PER_INCH)
+    margin = max(0.3 * max(right - left, bottom - top), POINTS_PER_INCH)
     width, height = view.sheet.page.leaf.size
     window = (
         max(left - margin, 0),
@@ -288,4 +291,6 @@ def _picture(view: SheetView, drawn: Any) -> SheetPicture | None:
     axes = shapely.points(np.array([(0, 0), (1, 0), (0, 1)]) / per_pt + window[:2])
     origin, across, down = shapely.get_coordinates(view.to_map(view.from_page(axes)))
     matrix = tuple(map(float, (*(across - origin), *(down - origin), *origin)))
-    return SheetPicture(base64.b64encode(as_png(pixels)).decode(), pixels.shape[1], len(pixels), matrix)
+    return SheetPicture(
+        view.file, base64.b64encode(as_png(pixels)).decode(), pixels.shape[1], len(pixels), matrix
+    )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...base.errors import InputError
 from ...base.wording import listed
-from ...intake.received import is_litter
+from ...intake.received import is_litter, is_takeoff, sheets_and_clicks
 from ...intake.submission import open_submission
 from ...model.files import printable_name
 from ...model.notes import Note
@@ -49,7 +49,12 @@ def read_inbox(
             f"Cannot read the folder {inbox}: {error.strerror}. Name a folder of submissions."
         ) from error
     whole = [path for path in entries if path.is_dir() or path.suffix.lower() in _ARCHIVES]
-    files = sorted(set(entries) - set(whole))
+    taken_off = {
+        path: sheets_and_clicks(path) for path in entries if path.is_file() and is_takeoff(path.name)
+    }
+    whole += dict.fromkeys(sheets[0] for sheets in taken_off.values() if sheets)
+    with_them = {path for takeoff, sheets in taken_off.items() if sheets for path in (takeoff, *sheets)}
+    files = sorted(set(entries) - set(whole) - with_them)
     layers = [path for path in files if path.suffix.lower() in (*_SHAPEFILE, *_RASTERS, *_MAY_HOLD_MANY)]
     names = {key_of(_alone(path).name) for path in whole}
     grouped, lacking = _grouped(_without_sidecars(layers), names, office_names, inbox.resolve().name)

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from shapely.geometry.base import BaseGeometry
 
+from ...model.sheets import SheetPicture
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -112,6 +114,8 @@ class Sheet:
     blocks: tuple[Block, ...]
     terrain: Path | None = None  # for shaded relief and contours
     abridged: tuple[Block, ...] = ()  # used in place of the blocks where that saves a page
+    picture: SheetPicture | None = None  # the applicant's sheet, to lie under the map
+    backdrop: Path | None = None  # that picture, once it is written as a raster
 
 
 @dataclass(frozen=True)

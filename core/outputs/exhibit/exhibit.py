@@ -17,6 +17,7 @@ from .sheets.cold_water import cold_water_sheet
 from .sheets.ledger import ledger_sheet
 from .sheets.site import site_sheet
 from .sheets.strip import strip_sheet
+from .sheets.takeoff import takeoff_sheets
 from .sheets.watershed import watershed_sheet
 from .typesetting import shorten
 
@@ -35,6 +36,7 @@ def exhibit_of(subject: Subject, heading: Heading, *, brief: bool = False) -> Ex
     review, drawing = subject.review, Drawing(subject.review, brief)
     sheets = (
         site_sheet(drawing, brief),
+        *takeoff_sheets(drawing, brief),
         ledger_sheet(drawing, brief),
         strip_sheet(drawing, brief),
         watershed_sheet(drawing, brief, subject.terrain),
@@ -62,7 +64,7 @@ def _notes(review: Review, heading: Heading) -> str:
         return f"{name}, files of {on(when)}" if when else f"{name}, undated"
 
     plan, maps = _file_dates(review)
-    sources = [dated("applicant's plan", plan)]
+    sources = [dated("takeoff from the applicant's PDF" if review.taken_off else "applicant's plan", plan)]
     if applied := review.facts.application_date:
         sources.append(f"application of {day(applied)}")
     sources += [] if maps is None else [dated("office's maps", maps)]

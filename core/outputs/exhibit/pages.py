@@ -111,8 +111,8 @@ def _body(
         name = f"{MAIN_MAP} {index + 1}" if index else MAIN_MAP
         one = _lettered(name, view, layers, own, setter)
         guides = (*one.guides, drawn("match_line", "", [cut for _, cut in matched]))
-        shade = relief.shade if relief else None
-        maps.append(replace(one, guides=guides, shade=shade, takes_imagery=exhibit.located and not relief))
+        shade = relief.shade if relief else sheet.backdrop
+        maps.append(replace(one, guides=guides, shade=shade, takes_imagery=exhibit.located and not shade))
     maps += [_inset(inset, view, setter) for inset, view in poured.insets]
     yield from maps
     yield from poured.items

@@ -11,11 +11,13 @@ from ...model.facts import FACT_SPECS
 from ...model.findings import PERMIT_TITLES, Group, Kind, Status
 from ...model.measure_names import MEASURES
 from ...model.needs import describe_need, is_the_offices
+from ...model.plan import ROLE_LABELS
 from ...model.review import Review
 from ...ordinance.catalogue import OFFICIAL_URL, load_catalogue
+from .. import takeoff
 from .hydrograph_plot import hydrograph_svg
 from .pages import linked, render
-from .site_map import site_map
+from .site_map import site_map, svg_path
 
 PLOTTED_STORM_YEARS = 100
 REPORT_PAGE = Page("report", "Erosion control and stormwater plan review, Dane County")
@@ -40,6 +42,9 @@ def report_html(review: Review) -> str:
         permit_titles=PERMIT_TITLES,
         measure_labels=MEASURES,
         map=site_map(review),
+        takeoff=takeoff,
+        svg_path=svg_path,
+        role_labels=ROLE_LABELS,
         cite=cite,
         linked=partial(linked, cite=cite),
         needs=_needs(review),

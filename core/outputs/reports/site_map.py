@@ -71,7 +71,7 @@ def site_map(review: Review) -> SiteMap:
     drawn = []
     for style, label, shapes in _contents(review):
         placed = [shape for shape in map(on_page, shapes) if not shape.is_empty]
-        if path := "".join(map(_path, placed)):
+        if path := "".join(map(svg_path, placed)):
             drawn.append(Drawn(style, label, path, all(shape.area == 0 for shape in placed)))
     marks: list[Mark] = []
     for finding in review.findings:
@@ -108,7 +108,7 @@ def _contents(review: Review) -> Iterator[tuple[str, str, list[BaseGeometry]]]:
         yield "cold_water_line", "Toward the nearest trout stream", shapes("cold_water_line")
 
 
-def _path(shape: BaseGeometry) -> str:
+def svg_path(shape: BaseGeometry) -> str:
     def run(line: BaseGeometry) -> str:
         points = shapely.get_coordinates(line.simplify(0.1)).round(1).tolist()
         return "M" + " ".join(f"{x:g},{y:g}" for x, y in points)

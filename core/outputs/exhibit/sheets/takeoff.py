@@ -1,0 +1,52 @@
+"""The applicant's own sheet, with the shapes that were taken off it."""
+
+from collections.abc import Iterator
+
+from ....base.wording import amount
+from ....gis.shapes import united
+from ....model.plan import ROLE_LABELS, Role
+from ...takeoff import error_statement, overlays, statement
+from ..content import Block, Column, Paragraph, Row, Sheet, Table, Tone
+from ..drawing import Drawing, drawn
+from ..statements import stated
+
+_MEASURES = {
+    Role.SITE: ("site_sqft", "sq ft"),
+    Role.DISTURBED: ("disturbed_sqft", "sq ft"),
+    Role.IMPERVIOUS_PROPOSED: ("impervious_proposed_sqft", "sq ft"),
+    Role.DRIVES: ("longest_drive_ft", "ft"),
+    Role.CHANNELS: ("channel_disturbed_ft", "ft"),
+}
+_LABELS = ROLE_LABELS | {Role.DRIVES: "Longest new drive", Role.CHANNELS: "Open channel disturbed"}
+
+
+def takeoff_sheets(drawing: Drawing, brief: bool) -> Iterator[Sheet]:
+    review, taken_off = drawing.review, drawing.review.taken_off
+    if taken_off is None:
+        return
+    figures = {role: amount(review.measures[name], unit) for role, (name, unit) in _MEASURES.items()}
+    figures[Role.IMPERVIOUS_EXISTING] = amount(
+        next(r.sqft for r in review.ledger if r.key == "existing"), "sq ft"
+    )
+    for place, overlay in enumerate(overlays(review), 1):
+        rows = tuple(Row((_LABELS[role], figures[role])) for role in reversed(overlay.shapes))
+        blocks: list[Block] = [
+            Paragraph(statement(taken_off)),
+            Table("Taken off the sheet", (Column("Shape"), Column("Size", True)), rows),
+            *stated(review, "takeoff_scale", "takeoff_error"),
+        ]
+        if not brief:
+            check = "" if taken_off.scale_in_doubt else f" {taken_off.scale_check}"
+            scaled = f"Shown: {overlay.use.title}, scaled {overlay.use.scale_from}.{check}"
+            blocks.append(Paragraph(f"{scaled} {error_statement(taken_off)}", Tone.ASIDE))
+        yield Sheet(
+            f"takeoff{place}",
+            f"Takeoff from page {overlay.use.page}",
+            united([drawing.ground, *overlay.shapes.values()]),
+            tuple(
+                drawn(f"taken_{role}", ROLE_LABELS[role], [shape]) for role, shape in overlay.shapes.items()
+            ),
+            (),
+            tuple(blocks),
+            picture=overlay.picture,
+        )

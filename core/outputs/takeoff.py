@@ -1,0 +1,67 @@
+"""The sheets that a review's areas were taken off, with the shapes to show over each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ..base.wording import listed, number
+from ..gis.shapes import joined, united
+from ..model.plan import ROLE_LABELS, Role
+from ..model.review import Review
+from ..model.sheets import SHEETS_LAYER, SheetPicture, SheetUse, TakenOff
+
+# From the bottom up.
+COLOURS = {
+    Role.IMPERVIOUS_EXISTING: "#6d7680",
+    Role.DISTURBED: "#e08a00",
+    Role.IMPERVIOUS_PROPOSED: "#d62d20",
+    Role.CHANNELS: "#0b84d8",
+    Role.DRIVES: "#7a3fc4",
+    Role.SITE: "#d400aa",
+}
+
+
+@dataclass(frozen=True)
+class Overlay:
+    use: SheetUse
+    picture: SheetPicture
+    shapes: dict[Role, BaseGeometry]  # on the plan. The site is its property lines
+
+    def on_picture(self, shape: BaseGeometry) -> BaseGeometry:
+        a, b, c, d, e, f = self.picture.matrix
+        inverse = np.linalg.inv([[a, b], [c, d]])
+        return shapely.transform(shape, lambda points: (points - (e, f)) @ inverse)
+
+
+def overlays(review: Review) -> list[Overlay]:
+    pictures = {one.title: one for one in map(SheetPicture.of, review.layers.get(SHEETS_LAYER, ()))}
+    found = []
+    for use in review.taken_off.sheets if review.taken_off else ():
+        shapes = {role: _shape(review, role) for role in COLOURS if role is Role.SITE or role in use.roles}
+        if use.title in pictures:
+            found.append(
+                Overlay(use, pictures[use.title], {r: s for r, s in shapes.items() if not s.is_empty})
+            )
+    return found
+
+
+def _shape(review: Review, role: Role) -> BaseGeometry:
+    if role is Role.SITE:
+        return joined(lot.shape.boundary for lot in review.layers.get("lots", ()))
+    shapes = [feature.shape for feature in review.layers.get(role, ())]
+    return joined(shapes) if role in (Role.DRIVES, Role.CHANNELS) else united(shapes)
+
+
+def statement(taken_off: TakenOff) -> str:
+    sheets = listed(f"{use.title} ({use.scale})" for use in taken_off.sheets)
+    return f"The areas were taken off {sheets}. They are not a survey, nor the designer's own figures."
+
+
+def error_statement(taken_off: TakenOff) -> str:
+    shares = (
+        f"{number(round(100 * share, 1))}% for {ROLE_LABELS[Role(role)].lower()}"
+        for role, share in taken_off.error_shares.items()
+    )
+    return f"The method's error is taken to be {listed(shares)}."
