@@ -15,6 +15,7 @@ import shapely
 from numpy.typing import NDArray
 
 from . import detours
+from .patches import footprint
 from .tables import last_row
 
 Bounds = tuple[float, float, float, float]
@@ -139,6 +140,8 @@ def _raw_by_pyogrio(path: Path, layer: str | None) -> RawLayer:
         return RawLayer(np.full(len(values[0]) if len(values) else 0, None), columns, None)
     closes_rings = not shapely.__version__.startswith("2.0.")
     shapes = shapely.from_wkb(blobs, on_invalid="fix" if closes_rings else "ignore")
+    for row in np.flatnonzero(shapely.is_missing(shapes)):
+        shapes[row] = blobs[row] and footprint(blobs[row])
     unreadable = int(shapely.is_missing(shapes).sum()) - sum(blob is None for blob in blobs)
     return RawLayer(shapes, columns, about["crs"], unreadable)
 

@@ -2,7 +2,9 @@
 
 import json
 import math
+import struct
 from datetime import date
+from itertools import chain
 
 import pandas
 import pytest
@@ -25,6 +27,7 @@ from plan_forms_gis import (
     rect,
     shapefiles,
     site,
+    without,
     write_layers,
 )
 from plan_forms_reading import area_of, notes_of
@@ -130,6 +133,53 @@ def test_a_geodatabase_with_a_domain(read):
             layer.AlterFieldDefn(0, field, ogr.ALTER_DOMAIN_FLAG)
 
     assert [surface.kind for surface in read(collect(write)).proposed] == KINDS
+
+
+WINGS = [(50, 100, 100, 200), (120, 100, 200, 200), (100, 100, 120, 130), (100, 150, 120, 200)]
+
+
+def roof_triangles():
+    """The roof round its courtyard, a floor under one wing, and a wall."""
+    quads = [[(x, y, 930) for x, y in rect(*wing)] for wing in WINGS]
+    quads += [[(x, y, 910) for x, y in rect(*WINGS[0])]]
+    quads += [[(*at(50, y), z) for y, z in ((100, 910), (200, 910), (200, 930), (100, 930))]]
+    return [triangle for a, b, c, d in quads for triangle in ((a, b, c), (a, c, d))]
+
+
+def test_a_multipatch_covers_the_ground_under_it(read, each_engine):
+    points = [corner for triangle in roof_triangles() for corner in triangle]
+    x, y, z = zip(*points, strict=True)
+    box, parts = (min(x), min(y), max(x), max(y)), len(points) // 3
+    body = struct.pack(
+        f"<i4d2i{2 * parts}i", 31, *box, parts, len(points), *range(0, len(points), 3), *[1] * parts
+    )
+    body += struct.pack(f"<{3 * len(points) + 2}d", *chain(*zip(x, y, strict=True)), min(z), max(z), *z)
+    head = struct.pack(">7i", 9994, *[0] * 5, 54 + len(body) // 2) + struct.pack(
+        "<2i8d", 1000, 31, *box, *[0] * 4
+    )
+    files = without(shapefiles(site(impervious_proposed=frame([ROOF_AREA]))), f"{IMPERVIOUS}.shx")
+    plan = read(files | {f"{IMPERVIOUS}.shp": head + struct.pack(">2i", 1, len(body) // 2) + body})
+    assert area_of(plan.proposed) == 14_600
+
+
+@pytest.mark.filterwarnings("ignore:Registering non-standard")
+@pytest.mark.parametrize(("driver", "name"), [("OpenFileGDB", "a.gdb"), ("GPKG", "a.gpkg")])
+def test_a_database_of_multipatches(driver, name, read):
+    ogr = pytest.importorskip("osgeo.ogr", reason="only GDAL's bindings can write a multipatch")
+    ogr.UseExceptions()
+    rings = (",".join(" ".join(map(str, point)) for point in (*face, face[0])) for face in roof_triangles())
+
+    def write(folder):
+        write_layers({title: site()[title] for title in ("site", "disturbed")}, folder / name, driver)
+        with ogr.Open(str(folder / name), update=1) as source:
+            layer = source.CreateLayer(IMPERVIOUS, source.GetLayer(0).GetSpatialRef(), ogr.wkbTINZ)
+            roof = ogr.Feature(layer.GetLayerDefn())
+            roof.SetGeometry(
+                ogr.CreateGeometryFromWkt(f"TIN Z ({','.join(f'(({ring}))' for ring in rings)})")
+            )
+            layer.CreateFeature(roof)
+
+    assert area_of(read(collect(write)).proposed) == pytest.approx(14_600, abs=0.1)
 
 
 def test_a_subtype_has_its_own_name_and_domain():

@@ -1,16 +1,18 @@
 """GeoPackages and File Geodatabases."""
 
+import html
 import re
 import shutil
 import sqlite3
 import tempfile
 import warnings
 from collections import deque
-from collections.abc import Mapping
-from contextlib import closing
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import TypeVar
 
 import shapely
 
@@ -21,8 +23,10 @@ from ..source import Records, SourceLayer, refusing, rows_of, shape_array
 from .domains import decoded, geopackage_domains, with_geodatabase_domains
 from .dwg_import import with_drawings_own_layers
 
+T = TypeVar("T")
 GEODATABASE_FILE = re.compile(r"(?i)a[0-9a-f]{8}\.gdbtabl[ex]")
 _INNER_TABLE = re.compile(r"(?i)(GDB|fras|VAT)_")
+_UNKNOWN_KIND = "Geometry type is not supported"
 _SQLITE = b"SQLite format 3\0"
 _MOST_SQL_STEPS = 50_000_000
 _FEW_ARCS_BYTES = 100_000
@@ -138,17 +142,38 @@ def _quoted(identifier: str) -> str:
     return '"' + str(identifier).replace('"', '""') + '"'
 
 
+def _untyped(path: Path, title: str) -> Path:
+    """A view that declares no kind of shape, since pyogrio will not open a layer of multipatches."""
+    view, name = Path(tempfile.mkdtemp(dir=path.parent)) / "layer.vrt", html.escape(title)
+    view.write_text(
+        f'<OGRVRTDataSource><OGRVRTLayer name="{name}">'
+        f"<SrcDataSource>{html.escape(str(path))}</SrcDataSource>"
+        "<GeometryType>wkbUnknown</GeometryType></OGRVRTLayer></OGRVRTDataSource>",
+        encoding="utf-8",
+    )
+    return view
+
+
+def _opening(path: Path, title: str, work: Callable[[Path, str], T]) -> T:
+    try:
+        return work(path, title)
+    except vectors.read_errors() as error:
+        if _UNKNOWN_KIND not in str(error):
+            raise
+    return work(_untyped(path, title), title)
+
+
 def _read(where: str, path: Path, title: str, may_swell: bool) -> vectors.RawLayer:
+    def divided(step: float) -> vectors.RawLayer:
+        return _opening(path, title, partial(vectors.read_raw, arc_step=step))
+
     try:
         if may_swell:
             # Finely divided arcs could fill the memory, so their size is judged from two coarse readings.
-            at_8, at_4 = (
-                shapely.get_num_coordinates(vectors.read_raw(path, title, step).shapes).sum()
-                for step in (8, 4)
-            )
+            at_8, at_4 = (shapely.get_num_coordinates(divided(step).shapes).sum() for step in (8, 4))
             expected = at_4 + (at_4 - at_8) * 8 / vectors.ARC_STEP_DEGREES
             limits.check_limit(expected, limits.MOST_VERTICES, "vertices", where)
-        layer = vectors.read_raw(path, title)
+        layer = divided(vectors.ARC_STEP_DEGREES)
     except vectors.read_errors() as error:
         raise InputError(f"{where} cannot be read. Export it again as plain polygons or lines.") from error
     if layer.unreadable:
@@ -167,12 +192,17 @@ def geodatabase_layers(name: str, tables: Mapping[str, Path], scratch: Path) -> 
     for file_name, path in tables.items():
         shutil.copyfile(path, copy / file_name)
     try:
-        with warnings.catch_warnings(action="ignore"):  # of M values, which play no part
-            counts = {title: vectors.count_features(copy, title) for title in vectors.layer_names(copy)}
         catalogue = vectors.read_raw(copy, "GDB_SystemCatalog").columns.get("Name", [])
         items = vectors.read_raw(copy, "GDB_Items").columns if "GDB_Items" in catalogue else {}
     except vectors.read_errors() as error:
         raise InputError(damaged) from error
+    titles = [str(title) for title in catalogue if not _INNER_TABLE.match(str(title))]
+    if not catalogue:
+        raise InputError(damaged)
+    counts = {}
+    for title in titles:
+        with suppress(*vectors.read_errors()), warnings.catch_warnings(action="ignore"):  # of M values
+            counts[title] = _opening(copy, title, vectors.count_features)
 
     def read(title: str) -> Records:
         where = f"'{title}' in {name}"
@@ -184,13 +214,10 @@ def geodatabase_layers(name: str, tables: Mapping[str, Path], scratch: Path) -> 
         return with_geodatabase_domains(records, title, filter(None, items.get("Definition", ())), where)
 
     # GDAL passes over a table that it cannot open, so an impervious layer could go missing unseen.
-    lost = [title for title in catalogue if title not in counts and not _INNER_TABLE.match(str(title))]
+    lost = [title for title in titles if title not in counts]
     return [
         *(SourceLayer(title, name, rows, partial(read, title)) for title, rows in counts.items()),
-        *(
-            SourceLayer(str(title), name, 0, refusing(f"'{title}' cannot be read. {damaged}"))
-            for title in lost
-        ),
+        *(SourceLayer(title, name, 0, refusing(f"'{title}' cannot be read. {damaged}")) for title in lost),
     ]
 
 
