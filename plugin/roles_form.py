@@ -7,7 +7,7 @@ from qgis.PyQt.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWid
 
 from ..core.dock.roles import layers_for, with_choice
 from ..core.intake.takeoff.picking import is_picks
-from ..core.model.plan import ROLE_LABELS, Role
+from ..core.model.plan import GRADE_ROLES, ROLE_LABELS, Role
 from .desk import Desk
 from .widgets import Combo, Label, button, column, form, row, tip
 
@@ -55,7 +55,7 @@ class RolesForm(QWidget):
                 self._offered[role] = offered
                 combo.clear()
                 combo.addItems([" + ".join(names) for names in offered])
-                if len(singles) > 1 and role is not Role.PROPOSED_SURFACE:
+                if len(singles) > 1 and role not in GRADE_ROLES:
                     combo.addItem(_SEVERAL)
             is_picked = any(pick.role is role for pick in draft.takeoff.picks)
             combo.setItemText(

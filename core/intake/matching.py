@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from ..base.errors import Advice, ChoiceNeededError, InputError
 from ..base.values import nearest, snake
 from ..model.notes import Note
-from ..model.plan import ROLE_LABELS, Role
+from ..model.plan import GRADE_ROLES, ROLE_LABELS, Role
 from .layers import LINE_ROLES, LayerReader, is_same_layer, label_of
 from .names import Reading, is_about_something_else, read_name, words_of
 from .source import SourceLayer, listed
@@ -64,7 +64,10 @@ class Matcher:
         taken = {layer for layers in self.roles.values() for layer in layers}
         for role in (role for role in Role if role not in settled and role not in self.roles):
             offers = [layer for layer in self.layers if layer.offers is role and layer not in taken]
-            if len(offers) == 1 and not (role is Role.SITE and Role.PARCELS in self.roles):
+            is_idle = (role is Role.SITE and Role.PARCELS in self.roles) or (
+                role is Role.EXISTING_SURFACE and Role.PROPOSED_SURFACE not in self.roles
+            )
+            if len(offers) == 1 and not is_idle:
                 self.roles[role] = offers
 
     def own_title(self, layer: SourceLayer) -> str:
@@ -72,7 +75,7 @@ class Matcher:
         return self._own_titles.get(layer, layer.title)
 
     def _reading(self, layer: SourceLayer, office_names: Names) -> Reading:
-        if layer.offers:
+        if layer.offers or layer.mesh:
             return Reading()
         titles = (layer.title, self.own_title(layer))
         for role, names in office_names.items():
@@ -167,7 +170,7 @@ class Matcher:
             )
             return rivals[:1]
         typed, picked = _either([(role, layer) for layer in rivals[:8]])
-        if role is not Role.PROPOSED_SURFACE:
+        if role not in GRADE_ROLES:
             typed += ", or give several of those to add them together"
             picked += ", or choose Several layers to add them together"
         raise ChoiceNeededError(
@@ -208,9 +211,10 @@ class Matcher:
                 self.notes.append(
                     Note.advising(f"{label_of(layer)} {state}.", advice, reading.role not in chosen)
                 )
-            elif layer.offers and layer.offers not in (*chosen, *self.roles, Role.SITE):
-                advice = _to_count(layer, [layer.offers])
-                self.notes.append(Note.advising(f"{label_of(layer)} {state}.", advice, True))
+            elif vacant := self._vacant_for(layer, chosen):
+                self.notes.append(
+                    Note.advising(f"{label_of(layer)} {state}.", _to_count(layer, vacant), True)
+                )
             else:
                 plain.append(layer)
         if picked_from:
@@ -221,6 +225,13 @@ class Matcher:
             self.notes.append(Note(text, prominent=True))
         if plain:
             self.notes.append(Note(f"Layers not used: {_names(plain)}."))
+
+    def _vacant_for(self, layer: SourceLayer, chosen: Names) -> list[Role]:
+        """The roles that an unused part of a LandXML file could fill."""
+        roles = [layer.offers] if layer.offers else GRADE_ROLES if layer.mesh else ()
+        is_graded = Role.PROPOSED_SURFACE in self.roles or not layer.offers
+        idle = (Role.SITE, *([] if is_graded else [Role.EXISTING_SURFACE]))
+        return [role for role in roles if role not in (*chosen, *self.roles, *idle)]
 
     def _missing(self, role: Role, meaning: str) -> InputError:
         return ChoiceNeededError(

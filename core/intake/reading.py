@@ -15,9 +15,11 @@ from ..base.values import nearest
 from ..base.wording import counted
 from ..gis.grid import COUNTY_EXTENT_FT
 from ..gis.shapes import outside, united
+from ..gis.tin import Tin
 from ..model.notes import Note
-from ..model.plan import ROLE_LABELS, Feature, LayerUse, Plan, Role, Surface
+from ..model.plan import GRADE_ROLES, ROLE_LABELS, Feature, LayerUse, Plan, Role, Surface
 from ..model.takeoff import Takeoff
+from .grades import placed_tin
 from .layers import LOT_ROLES, CleanLayer, LayerReader, label_of
 from .lots import snapped_lots
 from .matching import Matcher
@@ -202,7 +204,7 @@ class PlanReader:
         return None if features is None else tuple(feature.shape for feature in features)
 
     def _plan(self, progress: Progress) -> Plan:
-        for done, role in enumerate(role for role in Role if role is not Role.PROPOSED_SURFACE):
+        for done, role in enumerate(role for role in Role if role not in GRADE_ROLES):
             for source in self._matcher.roles.get(role, ()):
                 progress.step(0.1 + 0.7 * done / len(Role), f"Reading {source.name}")
                 if not self._take(source, role):
@@ -234,7 +236,8 @@ class PlanReader:
             channels=self._shapes(Role.CHANNELS),
             drainage_areas=self._phased(Role.DRAINAGE_AREAS),
             land_cover=self._phased(Role.LAND_COVER),
-            proposed_surface=self._raster(),
+            proposed_surface=self._raster() or self._tin(Role.PROPOSED_SURFACE, is_located),
+            existing_surface=self._tin(Role.EXISTING_SURFACE, is_located),
             located=is_located,
             coordinate_step_ft=step_ft,
             layers=self.uses(),
@@ -392,11 +395,29 @@ class PlanReader:
 
     def _raster(self) -> Path | None:
         sources = self._matcher.roles.get(Role.PROPOSED_SURFACE)
-        if not sources:
+        return sources[0].raster() if sources and len(sources) == 1 and sources[0].raster else None
+
+    def _tin(self, role: Role, is_located: bool) -> Tin | None:
+        if not (sources := self._matcher.roles.get(role)):
             return None
-        if len(sources) > 1 or sources[0].raster is None:
-            raise InputError(f"{label_of(sources[-1])} cannot be the proposed_surface. Choose one GeoTIFF.")
-        return sources[0].raster()
+        source, settings = sources[-1], self._settings
+        if len(sources) > 1 or source.mesh is None:
+            other = "or one GeoTIFF" if role is Role.PROPOSED_SURFACE else "or none, to use the office's DEM"
+            raise InputError(f"{label_of(source)} cannot be the {role}. Choose one LandXML surface, {other}.")
+        try:
+            mesh = source.mesh()
+            tin, placed = placed_tin(source.name, mesh, settings.extent_ft, settings.takeoff.placement)
+            if placed.system.is_local == is_located:
+                raise InputError(
+                    f"'{source.name}' is not in the site's coordinates. Export both in one system."
+                )
+        except InputError as refusal:
+            if not self._is_spare(source, role):
+                raise
+            self._do_without(role, str(refusal))
+            return None
+        self._notes += [*mesh.notes, *(() if placed.system.is_local else placed.notes)]
+        return tin
 
 
 def _note_idle_lots(lots: list[Any], disturbed: Any, log: Log) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.values import snake
+from ..gis.triangles import Triangles
 from ..gis.vectors import RawLayer, Shapes
 from ..model.notes import Note
 from ..model.plan import Role
@@ -37,6 +38,17 @@ class Records:
     system: "System | None" = None  # where nothing is left to infer
 
 
+@dataclass(frozen=True)
+class Mesh:
+    """A surface of triangles in the coordinates in which it was sent, its heights in the same unit."""
+
+    corners: Triangles
+    crs: str | None
+    units: str
+    feet_per_unit: float
+    notes: tuple[Note, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class SourceLayer:
     """Listing a layer is cheap. Its rows are read, and its faults found, only if it is used."""
@@ -51,6 +63,7 @@ class SourceLayer:
     raster: Callable[[], Path] | None = None
     drawing: Drawing | None = None  # the whole of the one that it is a layer of
     is_picked: bool = False  # its shapes are those that the reviewer chose
+    mesh: Callable[[], Mesh] | None = None
     offers: Role | None = None  # whatever its title says, and only if no other layer has that role
 
 

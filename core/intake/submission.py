@@ -121,7 +121,7 @@ def _opened(
     unpacker.add(received)
     layers, notes = _layers(unpacker.files, scratch, progress.part(0.2, 0.8))
     dwgs = {file: path for file, path in unpacker.files.items() if suffix_of(file) == ".dwg"}
-    if wanted := dwgs and worth_converting(dwgs, layers):
+    if wanted := dwgs and worth_converting(dwgs, [layer for layer in layers if not layer.mesh]):
         converted, remarks = dwg_layers(wanted, str(program()), scratch, progress.part(0.8, 0.9))
         layers, notes = layers + converted, notes + remarks
     layers, remarks = split_by_field(layers)
@@ -137,7 +137,7 @@ def _opened(
     pdf_names = tuple(file for file in unpacker.passed_over if suffix_of(file) == ".pdf")
     takeoffs = {file: path for file, path in unpacker.files.items() if is_takeoff(file)}
     refusal = ""
-    if all(layer.raster for layer in layers):
+    if all(layer.raster or layer.mesh for layer in layers):
         advice = " ".join(f"{listed(names)}: {advice}" for advice, names in unread.items())
         remedy = " ".join([*(note.text for note in notes), advice or f"Send {_FORMATS}." * (not wanted)])
         refusal = f"'{name}' holds no layer that can be measured. {remedy}"

@@ -130,9 +130,9 @@ def _found(surfaces: Mapping[str, LandSurface]) -> str:
 
 
 def _in_feet(name: str, surface: LandSurface, notes: list[Note]) -> Tin:
-    faces = surface.read()
-    notes += faces.notes
-    return tin_of(name, faces.corners * surface.file.feet_per_unit)
+    mesh = surface.read()
+    notes += mesh.notes
+    return tin_of(name, mesh.corners * mesh.feet_per_unit)
 
 
 def _place(tin: Tin) -> str:

@@ -4,7 +4,8 @@ The proposed surface is taken cell by cell, and the DEM is interpolated to the c
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,26 +13,27 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.progress import SILENT, Progress
-from ..gis.grid import CUFT_PER_CY, round_half_up, whole_sqft
+from ..gis.grid import round_half_up, whole_sqft
 from ..gis.shapes import outside
+from ..gis.tin import Tin
 from ..model.notes import Note
 from ..model.terrain import Grading, StripGrade
 from ..terrain.cells import Floats
 from ..terrain.dem import Dem, open_dem
+from ..terrain.gridded import GriddedTin
 from ..terrain.sampling import Samples, heights_at, samples_under
 from ..terrain.units import cell_size_ft
 from .slopes import measure_slopes
+from .volumes import MOST_MEAN_CHANGE_FT, cubic_yards
 
-_LEAST_COVER = 0.75  # even where only the fringe is missing
-# Surfaces that differ by this much on average are in different units or on different datums.
-MOST_MEAN_CHANGE_FT = 100.0
-_NEARBY_FT = 400.0  # beyond the disturbed area, in which a change of grade is noted
+LEAST_COVER = 0.75  # even where only the fringe is missing
+NEARBY_FT = 400.0  # beyond the disturbed area, in which a change of grade is noted
 _COARSE_FOR_STRIP_FT = 5.0
 
 
 def measure_grading(
-    dem: Path,
-    proposed_surface: Path | None,
+    dem: Path | Tin,
+    proposed_surface: Path | Tin | None,
     disturbed: BaseGeometry,
     strip_pieces: Sequence[BaseGeometry],
     property_lines: BaseGeometry,
@@ -43,8 +45,9 @@ def measure_grading(
 ) -> Grading:
     """`z_units` is the DEM's. The proposed surface's unit is found from its own file."""
     progress.step(0, "Measuring slopes")
-    existing = open_dem(dem, z_units)
-    proposed = None if proposed_surface is None else open_dem(proposed_surface)
+    existing = _opened(dem, disturbed, z_units)
+    proposed = None if proposed_surface is None else _opened(proposed_surface, disturbed)
+    ground = existing.name if isinstance(dem, Tin) else "the DEM"
     existing_slopes = measure_slopes(existing, disturbed)
     proposed_slopes = None if proposed is None else measure_slopes(proposed, disturbed)
 
@@ -53,21 +56,23 @@ def measure_grading(
     strip, notes = [StripGrade(False, 0.0)] * len(strip_pieces), []
     if proposed is not None:
         cut_cuft, fill_cuft, covered_sqft = _volumes(existing, proposed, disturbed, progress.part(0.2, 0.6))
-        share = _share(covered_sqft, disturbed)
+        share = share_of(covered_sqft, disturbed)
         if abs(fill_cuft - cut_cuft) > MOST_MEAN_CHANGE_FT * covered_sqft:
             share = 0.0
-            notes.append(_apart_note(proposed, (fill_cuft - cut_cuft) / covered_sqft))
+            notes.append(_apart_note(ground, proposed, (fill_cuft - cut_cuft) / covered_sqft))
         else:
             if share:
-                cut, fill = (round_half_up(cuft / CUFT_PER_CY, 1) for cuft in (cut_cuft, fill_cuft))
+                cut, fill = cubic_yards(cut_cuft), cubic_yards(fill_cuft)
                 total = round_half_up(cut + fill, 1)
             for index, piece in enumerate(strip_pieces):
                 progress.step(0.6 + 0.3 * index / len(strip_pieces), "Comparing grades along property lines")
                 slope = house_slope_in_per_ft / 12
                 strip[index] = _strip_grade(existing, proposed, piece, property_lines, tolerance_ft, slope)
             enough = _is_covered(existing, proposed, disturbed, share)
-            beyond, outside_notes = _outside(existing, proposed, disturbed, tolerance_ft)
-            notes += [*_cover_notes(proposed, share, enough, bool(strip_pieces)), *outside_notes]
+            beyond, outside_notes = beyond_the_limits(
+                ground, proposed.name, *_outside(existing, proposed, disturbed, tolerance_ft), tolerance_ft
+            )
+            notes += [*_cover_notes(ground, proposed, share, enough, bool(strip_pieces)), *outside_notes]
         notes += proposed.notes()
     progress.step(1)
     return Grading(
@@ -85,6 +90,10 @@ def measure_grading(
         tolerance_ft=tolerance_ft,
         notes=(*existing.notes(), *notes),
     )
+
+
+def _opened(surface: Path | Tin, disturbed: BaseGeometry, z_units: str | None = None) -> Dem:
+    return GriddedTin(surface, disturbed.area) if isinstance(surface, Tin) else open_dem(surface, z_units)
 
 
 def _changes(existing: Dem, proposed: Dem, shape: BaseGeometry) -> Iterator[tuple[Samples, Floats]]:
@@ -108,16 +117,16 @@ def _volumes(
     return cut, fill, covered
 
 
-def _share(covered_sqft: float, shape: BaseGeometry) -> float:
+def share_of(covered_sqft: float, shape: BaseGeometry) -> float:
     return min(round_half_up(covered_sqft / shape.area, 4), 1.0) if shape.area else 1.0
 
 
 def _is_covered(existing: Dem, proposed: Dem, shape: BaseGeometry, share: float) -> bool:
     """A surface clipped to an outline lacks the cells whose centres fall just outside it, and no more."""
-    if share == 1 or share < _LEAST_COVER:
+    if share == 1 or share < LEAST_COVER:
         return share == 1
     core = shape.buffer(-math.hypot(*cell_size_ft(proposed.grid)) / 2)
-    return _share(_volumes(existing, proposed, core, SILENT)[2], core) == 1
+    return share_of(_volumes(existing, proposed, core, SILENT)[2], core) == 1
 
 
 def _strip_grade(
@@ -129,7 +138,7 @@ def _strip_grade(
     if not sum(len(part[0]) for part in parts):
         return StripGrade(False, 0.0)
     x, y, height, share, sqft, change = map(np.concatenate, zip(*parts, strict=True))
-    covered_share = _share(sqft.sum(), piece)
+    covered_share = share_of(sqft.sum(), piece)
 
     # A cell that straddles the strip's edge has the height of ground that may lawfully change.
     inside = shapely.contains_xy(piece.buffer(-0.01), x, y)
@@ -138,37 +147,48 @@ def _strip_grade(
     change = np.round(change, 2)
     changed = inside & (np.abs(change) > tolerance_ft)
 
-    ways = shapely.shortest_line(shapely.points(x[changed], y[changed]), lines)
-    above_line = height[changed] - heights_at(existing, *shapely.get_coordinates(ways)[1::2].T)
-    excess = np.round(np.maximum(-above_line, above_line - slope * shapely.length(ways)), 2)
-    within = None if np.isnan(excess).any() else True
+    points = np.column_stack([x, y, height])[changed]
     return StripGrade(
         covered=_is_covered(existing, proposed, piece, covered_share),
         covered_share=covered_share,
         max_rise_ft=round_half_up(max(change[inside].max(), 0), 2),
         max_fall_ft=round_half_up(max(-change[inside].min(), 0), 2),
         changed_sqft=whole_sqft(sqft.sum() * sqft[changed].sum() / sqft[inside].sum()),
-        within_house_slope=False if (excess > tolerance_ft).any() else within,
+        within_house_slope=is_within_house_slope(
+            points, partial(heights_at, existing), lines, tolerance_ft, slope
+        ),
     )
 
 
-def _apart_note(proposed: Dem, mean_ft: float) -> Note:
+def is_within_house_slope(
+    points: Floats, ground_at: Callable[..., Floats], lines: BaseGeometry, tolerance_ft: float, slope: float
+) -> bool | None:
+    """`points` are x, y and the finished height. None where the ground at the property line is not known."""
+    ways = shapely.shortest_line(shapely.points(points[:, :2]), lines)
+    above_line = points[:, 2] - ground_at(*shapely.get_coordinates(ways)[1::2].T)
+    excess = np.round(np.maximum(-above_line, above_line - slope * shapely.length(ways)), 2)
+    if (excess > tolerance_ft).any():
+        return False
+    return None if np.isnan(excess).any() else True
+
+
+def _apart_note(ground: str, proposed: Dem, mean_ft: float) -> Note:
     return Note(
-        f"{proposed.name} lies about {abs(mean_ft):,.0f} ft {'above' if mean_ft > 0 else 'below'} the DEM, "
-        "so the two differ in unit or datum and were not compared. Ask for it on the DEM's datum, "
+        f"{proposed.name} lies about {abs(mean_ft):,.0f} ft {'above' if mean_ft > 0 else 'below'} {ground}, "
+        "so the two differ in unit or datum and were not compared. Ask for it on the same datum, "
         "with its unit set.",
         prominent=True,
     )
 
 
-def _cover_notes(proposed: Dem, share: float, enough: bool, has_strip: bool) -> list[Note]:
+def _cover_notes(ground: str, proposed: Dem, share: float, enough: bool, has_strip: bool) -> list[Note]:
     notes = []
     if share < 1:
-        partial = (
-            f"The DEM and {proposed.name} together cover {share:.2%} of the disturbed area. "
-            "Cut and fill were measured on that part alone."
+        in_part = (
+            f"{ground[0].upper()}{ground[1:]} and {proposed.name} together cover {share:.2%} of the "
+            "disturbed area. Cut and fill were measured on that part alone."
         )
-        notes.append(Note(partial, prominent=not enough))
+        notes.append(Note(in_part, prominent=not enough))
     if has_strip and (cell_ft := max(cell_size_ft(proposed.grid))) > _COARSE_FOR_STRIP_FT:
         coarse = (
             f"The cells of {proposed.name} are {cell_ft:.1f} ft wide, too coarse to show the strip apart."
@@ -179,18 +199,25 @@ def _cover_notes(proposed: Dem, share: float, enough: bool, has_strip: bool) -> 
 
 def _outside(
     existing: Dem, proposed: Dem, disturbed: BaseGeometry, tolerance_ft: float
-) -> tuple[float, list[Note]]:
-    """Grading that runs past the limits of disturbance is in no volume, so it is pointed out."""
+) -> tuple[float, float]:
+    """The square feet and cubic feet that change around the disturbed area."""
     sqft = cuft = 0.0
-    for cells, change in _changes(existing, proposed, outside(disturbed.buffer(_NEARBY_FT), disturbed)):
+    for cells, change in _changes(existing, proposed, outside(disturbed.buffer(NEARBY_FT), disturbed)):
         changed = (np.abs(change).round(2) > tolerance_ft) & (cells.share == 1)
         sqft += float(cells.sqft[changed].sum())
         cuft += float((cells.sqft * np.abs(change))[changed].sum())
+    return sqft, cuft
+
+
+def beyond_the_limits(
+    ground: str, proposed: str, sqft: float, cuft: float, tolerance_ft: float
+) -> tuple[float, list[Note]]:
+    """Grading that runs past the limits of disturbance is in no volume, so it is pointed out."""
     if not whole_sqft(sqft):
         return 0.0, []
-    volume_cy = round_half_up(cuft / CUFT_PER_CY, 1)
+    volume_cy = cubic_yards(cuft)
     beyond = (
-        f"Outside the disturbed area, within {_NEARBY_FT:.0f} ft of it, {proposed.name} differs from the DEM "
+        f"Outside the disturbed area, within {NEARBY_FT:.0f} ft of it, {proposed} differs from {ground} "
         f"by more than {tolerance_ft:g} ft over {whole_sqft(sqft):,} sq ft "
         f"({volume_cy:,} cu yd). That is not in the cut and fill: "
         "either grading runs past the limits, or the two surveys disagree."

@@ -1,13 +1,17 @@
 """How steep the ground is within a shape."""
 
 import math
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
 from shapely.geometry.base import BaseGeometry
 
+from ..gis import triangles
 from ..gis.grid import round_half_up, whole_sqft
+from ..gis.tin import Tin
 from ..model.terrain import SlopeClass, Slopes
+from ..terrain.cells import Floats
 from ..terrain.dem import Dem
 from ..terrain.sampling import samples_under
 
@@ -16,10 +20,24 @@ CLASS_LIMITS_PCT = (2, 6, 12, 20)
 
 def measure_slopes(surface: Dem, shape: BaseGeometry) -> Slopes | None:
     """None where the surface has no data under the shape."""
+    return _summed((cells.slope_pct, cells.sqft) for cells in samples_under(surface, shape))
+
+
+def measure_tin_slopes(surface: Tin, shape: BaseGeometry) -> Slopes | None:
+    def slopes(faces: triangles.Triangles) -> tuple[Floats, Floats]:
+        faces = faces[np.abs(triangles.areas(faces)) > triangles.LEAST_SQFT]
+        return np.round(100 * np.hypot(*triangles.gradients(faces, faces[:, :, 2])), 2), triangles.areas(
+            faces
+        )
+
+    return _summed(map(slopes, surface.under(shape)))
+
+
+def _summed(pieces: Iterable[tuple[Floats, Floats]]) -> Slopes | None:
+    """From slopes in percent, each with its square feet."""
     areas, weighted, steepest = np.zeros(len(CLASS_LIMITS_PCT) + 1), 0.0, 0.0
-    for cells in samples_under(surface, shape):
-        known = ~np.isnan(cells.slope_pct)
-        slope, sqft = cells.slope_pct[known], cells.sqft[known]
+    for slope, sqft in pieces:
+        slope, sqft = slope[~np.isnan(slope)], sqft[~np.isnan(slope)]
         areas += np.bincount(np.searchsorted(CLASS_LIMITS_PCT, slope), sqft, len(areas))
         weighted += float((slope * sqft).sum())
         steepest = max(steepest, float(slope.max(initial=0)))

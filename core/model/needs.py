@@ -43,7 +43,9 @@ _NEEDS = {
         "the open channels, or the length disturbed",
         "layer channels, or channel_disturbed_ft",
     ),
-    "proposed_surface": Need("finished grade", "the finished grade", "raster proposed_surface"),
+    "proposed_surface": Need(
+        "finished grade", "the finished grade", "a LandXML surface, or raster proposed_surface"
+    ),
     "land_cover": Need("land cover", "the land cover", "layer land_cover"),
     "drainage_areas": Need("drainage areas", "the drainage areas", "layer drainage_areas"),
     "runoff": Need("runoff model", "the figures of the runoff model", "[runoff] in application.toml"),

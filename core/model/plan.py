@@ -8,6 +8,7 @@ from pathlib import Path
 from shapely.geometry.base import BaseGeometry
 
 from ..base.values import Period
+from ..gis.tin import Tin
 from .files import InputFile
 from .notes import Note
 from .sheets import SheetPicture, TakenOff
@@ -24,10 +25,12 @@ class Role(StrEnum):
     DRIVES = "drives"
     CHANNELS = "channels"
     PROPOSED_SURFACE = "proposed_surface"
+    EXISTING_SURFACE = "existing_surface"
     DRAINAGE_AREAS = "drainage_areas"
     LAND_COVER = "land_cover"
 
 
+GRADE_ROLES = (Role.PROPOSED_SURFACE, Role.EXISTING_SURFACE)
 ROLE_LABELS = {
     Role.SITE: "Site",
     Role.PARCELS: "Lots",
@@ -37,6 +40,7 @@ ROLE_LABELS = {
     Role.DRIVES: "New drives",
     Role.CHANNELS: "Open channels",
     Role.PROPOSED_SURFACE: "Finished grade",
+    Role.EXISTING_SURFACE: "Existing grade",
     Role.DRAINAGE_AREAS: "Drainage areas",
     Role.LAND_COVER: "Land cover",
 }
@@ -81,7 +85,7 @@ class Plan:
     channels: tuple[BaseGeometry, ...] | None = None
     drainage_areas: tuple[Feature, ...] | None = None
     land_cover: tuple[Feature, ...] | None = None
-    proposed_surface: Path | None = None  # readable only while the submission is open
+    proposed_surface: Path | Tin | None = None  # a file is readable only while the submission is open
     located: bool = True  # False for a drawing in local coordinates
     coordinate_step_ft: float = 0.0  # how coarsely the coordinates were rounded, where that is known
     layers: tuple[LayerUse, ...] = ()
@@ -89,6 +93,7 @@ class Plan:
     notes: tuple[Note, ...] = ()
     taken_off: TakenOff | None = None  # where its shapes are from PDF sheets
     pictures: tuple[SheetPicture, ...] = ()
+    existing_surface: Tin | None = None  # in place of the office's DEM, for grading alone
 
     @property
     def sent(self) -> dict[str, int]:
@@ -103,5 +108,6 @@ class Plan:
             Role.DRAINAGE_AREAS: self.drainage_areas,
             Role.LAND_COVER: self.land_cover,
             Role.PROPOSED_SURFACE: [self.proposed_surface] if self.proposed_surface else None,
+            Role.EXISTING_SURFACE: [self.existing_surface] if self.existing_surface else None,
         }
         return {role.value: len(features) for role, features in layers.items() if features is not None}

@@ -20,7 +20,7 @@ from .plan import LayerUse
 from .runoff import RunoffCheck
 from .sheets import SHEETS_LAYER, TakenOff
 from .takeoff import Takeoff
-from .terrain import Terrain
+from .terrain import Grading, Terrain
 
 FORMAT = 1
 REVIEW_JSON = "review.json"
@@ -255,6 +255,7 @@ class Review:
     terrain: Terrain | None = None
     runoff: RunoffCheck | None = None
     taken_off: TakenOff | None = None
+    grading: Grading | None = None  # from the plan's own two surfaces, where there is no `terrain` to hold it
     set_aside: tuple[Decision, ...] = ()  # about findings that this review no longer makes
     journal: tuple[str, ...] = ()  # the reviewer's entries that were taken into account
     replaces: Replaced | None = None

@@ -94,6 +94,7 @@ def assemble(origin: Origin, measuring: Measuring, journal: Journal, catalogue: 
         terrain=terrain_table(case),
         runoff=runoff_table(case),
         taken_off=case.taken_off,
+        grading=replace(case.grading, notes=()) if case.grading and not case.drainage else None,
         set_aside=tuple(decision for decision in decisions if decision.rule not in found),
         journal=bearing_on_the_review(journal.entries),
         layers=map_layers(measuring, findings, strip),

@@ -21,9 +21,8 @@ def cautions(case: Case, found: Found, coordinate_step_ft: float) -> tuple[Note,
 
 def _unused_grade(case: Case) -> list[Note]:
     if Role.PROPOSED_SURFACE in case.sent and case.grading is None:
-        return [
-            Note("The finished grade was not used: that needs a DEM, and a plan in county coordinates.", True)
-        ]
+        needs = "the existing ground as a LandXML surface, or a DEM and a plan in county coordinates"
+        return [Note(f"The finished grade was not used: that needs {needs}.", True)]
     return []
 
 

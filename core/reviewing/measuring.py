@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ..base.progress import Progress
 from ..gis.shapes import outside, overlap, sqft, united
+from ..gis.tin import Tin
 from ..measures.impervious import measure_impervious
 from ..measures.lengths import channel_disturbed, longest_drive
 from ..measures.strip import measure_strip
@@ -39,6 +41,8 @@ def measure(plan: Plan, facts: Facts, office: Office, reference: Reference, prog
         case = replace(case, runoff=_runoff(plan, case, around, progress.part(0.2, 0.3)))
     if office.dem and plan.located:
         case = _with_terrain(plan, case, around, office.dem, progress.part(0.3, 1))
+    elif plan.existing_surface and (plan.located or isinstance(plan.proposed_surface, Tin)):
+        case = replace(case, grading=_grading(plan, case, plan.existing_surface, progress.part(0.3, 1)))
     return Measuring(plan, fingerprinted(plan, case, around), around)
 
 
@@ -117,8 +121,9 @@ def _runoff(plan: Plan, case: Case, around: Surroundings, progress: Progress) ->
 
 def _with_terrain(plan: Plan, case: Case, around: Surroundings, dem: Path, progress: Progress) -> Case:
     from ..measures.drainage import measure_drainage
-    from ..measures.grading import measure_grading
+    from ..measures.tin_grading import against_the_dem
     from ..rules.watershed_criteria import criteria_from
+    from ..terrain.dem import open_dem
 
     office = case.office
     curve_number = case.runoff.site_curve_number_before if case.runoff else None
@@ -132,15 +137,24 @@ def _with_terrain(plan: Plan, case: Case, around: Surroundings, dem: Path, progr
         z_units=office.dem_units,
         progress=progress.part(0, 0.8),
     )
-    grading = measure_grading(
-        dem,
-        plan.proposed_surface,
-        plan.disturbed,
-        [piece.shape for piece in case.strip.pieces],
-        case.strip.property_lines,
-        tolerance_ft=office.screening.survey_tolerance_ft,
-        house_slope_in_per_ft=float(case.figures["house_slope_in_per_ft"]),
-        z_units=office.dem_units,
-        progress=progress.part(0.8, 1),
-    )
+    grading = _grading(plan, case, plan.existing_surface or dem, progress.part(0.8, 1))
+    if plan.existing_surface:
+        doubts = against_the_dem(plan.existing_surface, open_dem(dem, office.dem_units), plan.disturbed)
+        grading = replace(grading, notes=(*grading.notes, *doubts))
     return with_drainage(case, drainage, grading)
+
+
+def _grading(plan: Plan, case: Case, ground: Path | Tin, progress: Progress) -> Grading:
+    from ..measures.grading import measure_grading
+    from ..measures.tin_grading import measure_tin_grading
+
+    finished = plan.proposed_surface
+    shapes = plan.disturbed, [piece.shape for piece in case.strip.pieces], case.strip.property_lines
+    settings: dict[str, Any] = {
+        "tolerance_ft": case.office.screening.survey_tolerance_ft,
+        "house_slope_in_per_ft": float(case.figures["house_slope_in_per_ft"]),
+        "progress": progress,
+    }
+    if isinstance(ground, Tin) and isinstance(finished, Tin):
+        return measure_tin_grading(ground, finished, *shapes, **settings)
+    return measure_grading(ground, finished, *shapes, z_units=case.office.dem_units, **settings)

@@ -27,7 +27,9 @@ def redrawn(review: Review, office: Office) -> Measuring:
     """It reads no submitted file and no DEM. What those gave is taken as saved."""
     plan = _plan(review)
     around = Surroundings(plan, stored_reference(review), office.screening.reach_ft)
-    case = replace(measure_shapes(plan, review.facts, office, around), sent=review.sent)
+    case = replace(
+        measure_shapes(plan, review.facts, office, around), sent=review.sent, grading=review.grading
+    )
     if review.runoff:
         case = replace(case, runoff=_runoff(review, review.runoff))
     if review.terrain:

@@ -15,8 +15,9 @@ from ...base.progress import SILENT, Progress
 from ...base.text import read_text
 from ...base.wording import counted
 from ...gis.grid import FEET_PER_METRE
-from ...gis.triangles import Triangles, areas
+from ...gis.triangles import areas
 from ...model.notes import Note
+from ..source import Mesh
 from .xml_tree import parse_xml
 
 MOST_BYTES = 250_000_000
@@ -37,7 +38,7 @@ _FARTHEST = 1e10
 
 
 @dataclass
-class _Mesh:
+class _Gathered:
     """A surface's points and faces, gathered as they are parsed."""
 
     numbers: dict[str, int] = field(default_factory=lambda: defaultdict(count().__next__))  # by a point's id
@@ -63,26 +64,18 @@ class _Mesh:
             self.corners.extend(map(self.numbers.__getitem__, corners))
 
 
-@dataclass(frozen=True)
-class Faces:
-    """A surface in the coordinates in which it was sent, its heights in the same unit."""
-
-    corners: Triangles
-    notes: tuple[Note, ...]
-
-
 @dataclass(frozen=True, eq=False)
 class LandSurface:
     name: str
     file: "LandXml"
-    mesh: _Mesh
+    mesh: _Gathered
     stated_area: str
 
     @property
     def face_count(self) -> int:
         return len(self.mesh.corners) // 3
 
-    def read(self) -> Faces:
+    def read(self) -> Mesh:
         where, mesh = f"The surface '{self.name}' in {self.file.name}", self.mesh
         rows = np.full(len(mesh.numbers), -1)
         rows[np.array(mesh.ids, int)] = range(len(mesh.ids))
@@ -107,13 +100,13 @@ class LandSurface:
         if not self.file.area_agrees(self.stated_area, sqft, _AREA_AGREES * sqft):
             text = f"{where} has faces over {sqft:,.0f} sq ft, but states {self.file.area(self.stated_area)}."
             notes.append(Note(f"{text} Faces may be missing, or a boundary left out.", prominent=True))
-        return Faces(corners, tuple(notes))
+        return Mesh(corners, self.file.crs, self.file.units, self.file.feet_per_unit, tuple(notes))
 
 
 class LandXml:
     def __init__(self, name: str, path: Path, progress: Progress = SILENT) -> None:
         self.name = name
-        self._meshes: dict[Element, _Mesh] = defaultdict(_Mesh)
+        self._meshes: dict[Element, _Gathered] = defaultdict(_Gathered)
         self._faces = 0
         self.root = parse_xml(name, read_text(path, MOST_BYTES, name), progress, self._take)
         if self.root.tag != "LandXML":

@@ -7,8 +7,9 @@ from ...base.errors import InputError
 from ...base.progress import Progress
 from ...model.notes import Note
 from ...model.plan import Role
+from ..grades import is_finished_grade
 from ..source import Records, SourceLayer, refusing
-from .landxml import LandXml
+from .landxml import LandSurface, LandXml
 from .landxml_parcels import site_and_lots
 
 _TITLES = {Role.SITE: "LandXML site", Role.PARCELS: "LandXML parcels"}
@@ -20,7 +21,15 @@ def landxml_layers(name: str, path: Path, progress: Progress) -> tuple[list[Sour
         file = LandXml(name, path, progress)
     except InputError as refusal:
         return [], [Note(f"Not read: {refusal}", prominent=True)]
-    return _parcel_layers(file), []
+    return [*_parcel_layers(file), *map(_surface_layer, file.surfaces())], []
+
+
+def _surface_layer(surface: LandSurface) -> SourceLayer:
+    as_shapes = refusing(f"'{surface.name}' is a surface, which can be only a grade. Choose another layer.")
+    role = {True: Role.PROPOSED_SURFACE, False: Role.EXISTING_SURFACE, None: None}[
+        is_finished_grade(surface.name)
+    ]
+    return SourceLayer(surface.name, surface.file.name, 1, as_shapes, mesh=surface.read, offers=role)
 
 
 def _parcel_layers(file: LandXml) -> list[SourceLayer]:

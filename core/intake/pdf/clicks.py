@@ -7,7 +7,7 @@ from typing import Any
 from ...base.errors import InputError
 from ...base.text import read_toml
 from ...base.values import nearest, parse_number, parse_yes_no, snake
-from ...model.plan import Role
+from ...model.plan import GRADE_ROLES, Role
 from ...model.takeoff import NO_SHAPE, XY, Pick, Placement, Scale, SheetPage, Takeoff
 from ..layers import LINE_ROLES, LOT_ROLES
 from ..source import as_text
@@ -17,7 +17,7 @@ MOST_SHAPES = 2_000
 MOST_PAGES_USED = 20
 _WIDEST_PT = 72  # a gap, or a flood's growth
 _FARTHEST_PT = 100_000
-_ROLES = [role for role in Role if role is not Role.PROPOSED_SURFACE]
+_ROLES = [role for role in Role if role not in GRADE_ROLES]
 _TOOLS = {"outline": Tool.OUTLINE, "shade": Tool.SHADE, "trace": Tool.TRACE, "flood": Tool.FLOOD}
 _SETTINGS = {"outline": ("gap", "all"), "shade": ("all",), "trace": ("snap",), "flood": ("grow",)}
 _OF_ANY_SHAPE = ("role", "tool", "at", "sheet", "page", "cut")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...base.errors import InputError
 from ...base.wording import listed
+from ...intake.formats.landxml import is_landxml
 from ...intake.received import is_litter, is_takeoff, sheets_and_clicks
 from ...intake.submission import open_submission
 from ...model.files import printable_name
@@ -56,6 +57,8 @@ def read_inbox(
     with_them = {path for takeoff, sheets in taken_off.items() if sheets for path in (takeoff, *sheets)}
     files = sorted(set(entries) - set(whole) - with_them)
     layers = [path for path in files if path.suffix.lower() in (*_SHAPEFILE, *_RASTERS, *_MAY_HOLD_MANY)]
+    stems = {path.stem.lower() for path in (*whole, *layers)}
+    layers += [path for path in files if path.stem.lower() not in stems and _is_landxml(path)]
     names = {key_of(_alone(path).name) for path in whole}
     grouped, lacking = _grouped(_without_sidecars(layers), names, office_names, inbox.resolve().name)
     arrivals = _warned([*map(_alone, whole), *grouped], lacking)
@@ -67,6 +70,13 @@ def read_inbox(
         )
         notes.append(Note(text, prominent=True))
     return sorted(arrivals, key=_order), notes
+
+
+def _is_landxml(path: Path) -> bool:
+    try:
+        return path.suffix.lower() in (".xml", ".landxml") and is_landxml(path)
+    except OSError:
+        return False
 
 
 def _order(arrival: Arrival) -> tuple[list[str], bool, str]:

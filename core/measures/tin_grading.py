@@ -1,0 +1,140 @@
+"""Cut, fill and change of grade where both surfaces are triangles, from their exact overlay."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ..base.progress import SILENT, Progress
+from ..base.wording import amount
+from ..gis.grid import round_half_up, whole_sqft
+from ..gis.shapes import outside
+from ..gis.tin import CHANGE, HEIGHT, Tin
+from ..gis.triangles import Triangles, areas, integral, where_above
+from ..model.notes import Note
+from ..model.terrain import Grading, StripGrade
+from ..terrain.dem import Dem
+from ..terrain.sampling import heights_at
+from .grading import LEAST_COVER, NEARBY_FT, beyond_the_limits, is_within_house_slope, share_of
+from .slopes import measure_tin_slopes
+from .volumes import MEETS_WITHIN_FT, MOST_MEAN_CHANGE_FT, cubic_yards, doubts_about, volumes_between
+
+_FRINGE_FT = 0.1  # a surface's boundary and the limits of disturbance are drawn twice, and never quite alike
+_PROBES_ACROSS = 40
+_ROUNDING_FT = 0.005  # a change of grade is judged to 0.01 ft
+
+
+def measure_tin_grading(
+    existing: Tin,
+    proposed: Tin,
+    disturbed: BaseGeometry,
+    strip_pieces: Sequence[BaseGeometry],
+    property_lines: BaseGeometry,
+    *,
+    tolerance_ft: float,
+    house_slope_in_per_ft: float,
+    progress: Progress = SILENT,
+) -> Grading:
+    volumes = volumes_between(existing, proposed, disturbed, progress.part(0, 0.5))
+    notes = doubts_about(volumes, existing.name, proposed.name)
+    cut = fill = total = beyond = None
+    share, enough, strip = 0.0, False, [StripGrade(False, 0.0)] * len(strip_pieces)
+    if abs(volumes.mean_change_ft) > MOST_MEAN_CHANGE_FT:
+        notes = [Note(f"{notes[0].text} They were not compared. Ask for both on one datum.", prominent=True)]
+    else:
+        share = share_of(volumes.sqft, disturbed)
+        enough = _is_covered(existing, proposed, disturbed, share)
+        if share:
+            cut, fill = cubic_yards(volumes.cut_cuft), cubic_yards(volumes.fill_cuft)
+            total = round_half_up(cut + fill, 1)
+        if share < 1:
+            text = (
+                f"'{existing.name}' and '{proposed.name}' together cover {share:.2%} of the disturbed area."
+            )
+            found = f" That part has {amount(cut, 'cu yd')} of cut and {amount(fill, 'cu yd')} of fill."
+            notes.append(Note(text + found * bool(share), prominent=not enough))
+        for index, piece in enumerate(strip_pieces):
+            progress.step(0.5 + 0.1 * index / len(strip_pieces), "Comparing grades along property lines")
+            slope = house_slope_in_per_ft / 12
+            strip[index] = _strip_grade(existing, proposed, piece, property_lines, tolerance_ft, slope)
+        sqft = cuft = 0.0
+        for pieces in proposed.over(
+            existing, outside(disturbed.buffer(NEARBY_FT), disturbed), progress.part(0.6, 0.9)
+        ):
+            changed = _changed(pieces, tolerance_ft)
+            sqft, cuft = sqft + areas(changed).sum(), cuft + integral(changed, CHANGE)
+        beyond, remarks = beyond_the_limits(
+            f"'{existing.name}'", f"'{proposed.name}'", sqft, cuft, tolerance_ft
+        )
+        notes += remarks
+    progress.step(0.9, "Measuring slopes")
+    return Grading(
+        cut_cy=cut if enough else None,
+        fill_cy=fill if enough else None,
+        earthwork_cy=total if enough else None,
+        covered_share=share,
+        covered_cut_cy=cut,
+        covered_fill_cy=fill,
+        covered_earthwork_cy=total,
+        outside_earthwork_cy=beyond,
+        strip=tuple(strip),
+        existing_slopes=measure_tin_slopes(existing, disturbed),
+        proposed_slopes=measure_tin_slopes(proposed, disturbed),
+        tolerance_ft=tolerance_ft,
+        notes=tuple(notes),
+    )
+
+
+def against_the_dem(survey: Tin, dem: Dem, disturbed: BaseGeometry) -> list[Note]:
+    """The applicant's existing ground decides the volumes, so it is set beside the office's."""
+    if disturbed.is_empty:
+        return []
+    west, south, east, north = disturbed.bounds
+    x, y = np.meshgrid(np.linspace(west, east, _PROBES_ACROSS), np.linspace(south, north, _PROBES_ACROSS))
+    is_inside = shapely.contains_xy(disturbed, x, y)
+    apart_ft = survey.heights_at(x[is_inside], y[is_inside]) - heights_at(dem, x[is_inside], y[is_inside])
+    apart_ft = apart_ft[~np.isnan(apart_ft)]
+    if not len(apart_ft) or (typical_ft := round(float(np.median(np.abs(apart_ft))), 1)) <= MEETS_WITHIN_FT:
+        return []
+    text = (
+        f"The plan's existing ground, '{survey.name}', is typically {typical_ft:,} ft from the office's DEM "
+        "in the disturbed area. Check its datum, and whether the ground was graded since the DEM was made."
+    )
+    return [Note(text, prominent=True)]
+
+
+def _is_covered(existing: Tin, proposed: Tin, shape: BaseGeometry, share: float) -> bool:
+    if share == 1 or share < LEAST_COVER:
+        return share == 1
+    core = shape.buffer(-_FRINGE_FT)
+    return share_of(volumes_between(existing, proposed, core).sqft, core) == 1
+
+
+def _changed(pieces: Triangles, tolerance_ft: float) -> Triangles:
+    """The parts that rise or fall by more than the tolerance, with the size of the change."""
+    turned = pieces.copy()
+    turned[:, :, CHANGE] *= -1
+    return where_above(np.concatenate([pieces, turned]), CHANGE, tolerance_ft + _ROUNDING_FT)
+
+
+def _strip_grade(
+    existing: Tin, proposed: Tin, piece: BaseGeometry, lines: BaseGeometry, tolerance_ft: float, slope: float
+) -> StripGrade:
+    pieces = np.concatenate([np.empty((0, 3, 4)), *proposed.over(existing, piece)])
+    if not len(pieces):
+        return StripGrade(False, 0.0)
+    share, changed = share_of(float(areas(pieces).sum()), piece), _changed(pieces, tolerance_ft)
+    corners = np.unique(changed.reshape(-1, 4), axis=0)
+    is_inside = shapely.dwithin(
+        piece, shapely.points(corners[:, :2]), _ROUNDING_FT
+    )  # a fan may reach past it
+    points = corners[is_inside][:, [0, 1, HEIGHT]]
+    return StripGrade(
+        covered=_is_covered(existing, proposed, piece, share),
+        covered_share=share,
+        max_rise_ft=round_half_up(max(pieces[:, :, CHANGE].max(), 0), 2),
+        max_fall_ft=round_half_up(max(-pieces[:, :, CHANGE].min(), 0), 2),
+        changed_sqft=whole_sqft(areas(changed).sum()),
+        within_house_slope=is_within_house_slope(points, existing.heights_at, lines, tolerance_ft, slope),
+    )
