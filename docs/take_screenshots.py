@@ -111,6 +111,7 @@ def pick_from_a_drawing(user, window):
     path, mouse = Path("Submittals", "house.dxf").absolute(), Mouse(user, utils.iface.mapCanvas())
     path.write_bytes(house_plan(height=3)["plan.dxf"])
     user.drop(path)
+    user.press(user.dock.plan.picks.roles[Role.DISTURBED])
     mouse.click(*on_grid(130, 90))
     user.press(user.dock.plan.picks.roles[Role.IMPERVIOUS_PROPOSED])
     mouse.click(*on_grid(106, 30))

@@ -72,16 +72,13 @@ def show_backdrop(source: Pickable | None, below: Sequence[QgsMapLayer]) -> None
     root, layers = project.layerTreeRoot(), backdrop(source) if source else []
     old = [layer.id() for layer in project.mapLayers().values() if layer.customProperty(_OURS)]
     if source:
-        group = next((group for group in root.findGroups(True) if group.customProperty(_OURS)), None)
-        if group is None:
-            above = [
-                index + 1
-                for index, node in enumerate(root.children())
-                if below and hasattr(node, "findLayer") and node.findLayer(below[0].id())
-            ]
-            group = root.insertGroup(max(above, default=0), "")
-            group.setCustomProperty(_OURS, True)
-        group.setName(f"Plan: {source.file[-80:]}")
+        above = [
+            index + 1
+            for index, node in enumerate(root.children())
+            if below and hasattr(node, "findLayer") and node.findLayer(below[0].id())
+        ]
+        group = root.insertGroup(max(above, default=0), f"Plan: {source.file[-80:]}")
+        group.setCustomProperty(_OURS, True)
         for layer in layers:
             layer.setCustomProperty(_OURS, True)
             layer.setCustomProperty("skipMemoryLayersCheck", 1)

@@ -160,9 +160,7 @@ class Picker(QObject):
         self.pointer.put_down()
         self._follow()
         if self.board.sources and self._desk.inspection.problem and not self._desk.saved:
-            named = {layer.role for layer in self._desk.inspection.layers}
-            has_site = named & {Role.SITE, Role.PARCELS} and Role.SITE not in self._desk.inspection.unsettled
-            self.start(Role.DISTURBED if has_site else Role.SITE)
+            self.start(Role.SITE)  # even where a name gives one, since setbacks often share its layer
 
     def _follow(self) -> None:
         draft, sources = self._desk.draft, self._desk.inspection.drawings

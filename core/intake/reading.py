@@ -102,6 +102,8 @@ class PlanReader:
                 raise InputError(f"'{role}' is not a role. Did you mean '{nearest(role, Role)}'?")
         if settings.units and settings.units not in UNIT_NAMES:
             raise InputError(f"'{settings.units}' is not a unit. Choose ft, in or m.")
+        if self.drawings.files and Role.SITE in self._picked:  # each of its shapes is a lot
+            applicants_choices = {Role.PARCELS: (), **applicants_choices}
         self._matcher.match({**applicants_choices, **settings.layers}, settings.office_names, self._picked)
 
     def read(self, progress: Progress) -> Plan:
@@ -350,6 +352,12 @@ class PlanReader:
             lots = self._lots_on(site, reach_ft)
         elif self._layers[roles[0]][0].source.is_drawing:
             _note_idle_lots(lots, disturbed, log)
+            if len(lots) > 1 and self._picked and roles[0] not in self._picked:
+                text = f"{log.label} divides the site. Its inner lines count as property lines."
+                advice = Advice(
+                    "If one is a setback, give --pick site=ID.", "If one is a setback, pick the site."
+                )
+                self._notes.append(Note.advising(text, advice, prominent=True))
         if not disturbed.is_empty:
             _note_distant_work(site, disturbed, self._layers[Role.DISTURBED][0].log)
         other_sheets = united([elsewhere for _, elsewhere in trimmed])

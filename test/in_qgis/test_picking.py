@@ -26,9 +26,11 @@ def local(x, y):
 
 @pytest.fixture
 def drop(user, tmp_path):
-    def dropped(files, name="plan.dxf"):
+    def dropped(files, name="plan.dxf", role=Role.DISTURBED):
         (tmp_path / name).write_bytes(files["plan.dxf"])
         user.drop(tmp_path / name)
+        if role:
+            user.press(user.dock.plan.picks.roles[role])
         return user.dock.plan.picks, Mouse(user, user.frame.canvas)
 
     return dropped
@@ -39,16 +41,17 @@ def rows(form):
 
 
 def test_a_drawing_is_shown_picked_reviewed_and_opened_again(user, drop):
-    form, mouse = drop(house_plan())
+    form, mouse = drop(house_plan(), role=None)
     assert {layer.name() for layer in backdrop_layers() if layer.featureCount()} == {
         "Lettering",
         "Lines",
         "Hatches",
     }
     assert user.desk.picker.outlines.bands["lit"]
-    assert form.roles[Role.DISTURBED].isChecked()
+    assert form.roles[Role.SITE].isChecked()
     assert form.minimumSizeHint().width() < WIDTH_PX - 30
 
+    user.press(form.roles[Role.DISTURBED])
     mouse.move(*on_grid(130, 90))
     assert mouse.tag.startswith("12,000 sq ft. Click to take it.")
     mouse.click()
@@ -205,7 +208,7 @@ def test_picks_carry_to_a_resubmittal_where_the_shape_is_still_there(user, drop)
 
 def test_a_drawing_that_names_settle_needs_no_picks_and_its_words_stay_text(user, drop, tmp_path):
     words = "<b>[% 1/0 %]</b> 'x'"
-    form, _ = drop(dxf(*outlines(), text(words, on_grid(9, 9))))
+    form, _ = drop(dxf(*outlines(), text(words, on_grid(9, 9))), role=None)
     assert (form.amounts[Role.SITE].text(), user.desk.picker.is_on) == ("120,000 sq ft", False)
     lettering = QgsProject.instance().mapLayersByName("Lettering")[0]
     assert [feature["words"] for feature in lettering.getFeatures()] == [words]

@@ -195,3 +195,9 @@ def test_real_drawings(name, shared):
                 one for _, one in best if shapely.contains_xy(one.shape, float(row["x"]), float(row["y"]))
             ]
             assert any(abs(one.sqft - float(row["sqft"])) <= float(row["tolerance"]) for one in inside), row
+
+
+def test_the_outside_of_real_hatches_loses_none_of_them(shared):
+    (view,) = inspect_submission(shared / "data/drawings/revit_grading.zip", IntakeSettings()).drawings
+    house = next(one for one in view.candidates()["impervious"] if "outer edge of the hatches" in one.why[0])
+    assert view.to_map(shapely.union_all(view.linework.fills["S-FNDN-1"]) - house.shape).area < 1

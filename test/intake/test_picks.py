@@ -6,10 +6,10 @@ import re
 
 import pytest
 import shapely
-from drawn_plans import HOUSE, LIMITS, LOT, box, house_plan, on_grid, text
+from drawn_plans import HOUSE, LIMITS, LOT, box, house_plan, on_grid, sides, text
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from plan_forms_cad import dxf, outlines, polyline
+from plan_forms_cad import dxf, line, outlines, polyline
 from plan_forms_gis import X0, Y0, shapefiles, site, written
 from plan_forms_reading import area_of, notes_of
 
@@ -112,6 +112,15 @@ def test_a_guessed_layer_that_cannot_be_used_is_unknown_once_picking(layers, rea
     plan = read(files, takeoff=takeoff_from(needed(viewed(files))))
     assert plan.proposed is None
     assert "impervious_proposed is not known" in notes_of(plan, True)
+
+
+def test_setbacks_that_may_have_cut_a_named_lot_are_prominent_until_it_is_picked(read):
+    files = dxf(*sides("C-PROP-LINE", box(0, 0, 100, 150)), line("C-PROP-LINE", (0, 25), (100, 25)))
+    whole = "by_0_0_100_0_100_150_0_150"
+    by_name = read(files, takeoff=takeoff_from([f"disturbed={whole}"]))
+    assert "divides the site" in notes_of(by_name, prominent=True)
+    picked = read(files, takeoff=takeoff_from([f"disturbed={whole}", f"site={whole}"]))
+    assert (len(picked.lots), "C-PROP-LINE" in notes_of(picked, prominent=True)) == (1, False)
 
 
 def test_a_plan_drawn_twice_is_refused_with_shapes_to_pick(read):

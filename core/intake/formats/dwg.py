@@ -2,7 +2,7 @@
 
 import re
 import shutil
-import subprocess  # nosec B404: it runs only the converter that the user installed
+import subprocess  # nosec B404
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence

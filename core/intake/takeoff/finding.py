@@ -46,6 +46,7 @@ class Found:
 
 _DASH_GAP_FT = 6.0  # or a doorway
 _CLOSER_REACH_FT = 3.0
+_ROUNDING_FT = 0.001
 _WIDEST_OPENING = 0.35  # as a share of the line's length: three sides of a square are 0.33
 _SMALLEST_OPEN_SQFT = 200.0
 _NARROWEST_BAND_FT = 1.25  # area over perimeter, below which a fill is a wall or a bold line
@@ -156,7 +157,9 @@ class Finder:
             return
         # Growing and shrinking closes the hairlines between hatches, and the doorways in hatched walls.
         grow_ft = 2.0 if layer_topic(layer) is Topic.BUILDING else 0.05
-        grown = parts_of(united(shapely.buffer(fills, grow_ft, join_style="mitre", mitre_limit=2)), 2)
+        # Rounding drops a corner's near double, which would be cut off as it grew.
+        rounded = shapely.set_precision(shapely.set_precision(fills, _ROUNDING_FT), 0)
+        grown = parts_of(united(shapely.buffer(rounded, grow_ft, join_style="mitre")), 2)
         for way, shapes in ((Way.HATCHES, grown if grow_ft < 1 else grown[:0]), (Way.WALLS, filled(grown))):
             shapes = shapely.buffer(shapes, -grow_ft, join_style="mitre")
             is_broad = shapely.area(shapes) >= np.maximum(
