@@ -61,7 +61,9 @@ class Matcher:
             raise refusals[self.unsettled[0]]
 
     def _take_offers(self, settled: set[str]) -> None:
-        taken = {layer for layers in self.roles.values() for layer in layers}
+        taken = {
+            layer for role, layers in self.roles.items() if role is not Role.DISTURBED for layer in layers
+        }
         for role in (role for role in Role if role not in settled and role not in self.roles):
             offers = [layer for layer in self.layers if layer.offers is role and layer not in taken]
             is_idle = (role is Role.SITE and Role.PARCELS in self.roles) or (

@@ -40,6 +40,12 @@ def test_a_parcel_that_holds_the_rest_is_the_site(plan_of):
     assert "not lots: 'Drainage'" in notes_of(plan)
 
 
+def test_that_parcel_may_be_the_disturbed_area_too(read):
+    files = {"plat.xml": landxml(parcel("Plat", rectangle(0, 0, 500, 466)), TWO_LOTS).encode()}
+    plan = read(files, layers={"disturbed": ("LandXML site",)})
+    assert (plan.site.area, plan.disturbed.area, len(plan.lots)) == (233_000, 233_000, 2)
+
+
 def test_sides_may_run_either_way_and_name_their_points(plan_of):
     named = f'<CgPoints><CgPoint name="9">{CORNER[1]} {CORNER[0]} 0</CgPoint></CgPoints>'
     first = f'<Line>{point("Start", 300, 0)}<End pntRef="9"/></Line>'
