@@ -12,7 +12,11 @@ from .desk import Desk
 from .widgets import Combo, Label, button, column, form, row, tip
 
 _UNITS = {None: "As the drawing says", "ft": "Feet", "in": "Inches", "m": "Metres"}
-_STAND_INS = {Role.SITE: "(no layer: the lots together)", Role.PARCELS: "(no layer: as the site)"}
+_STAND_INS = {
+    Role.SITE: "(no layer: the lots together)",
+    Role.PARCELS: "(no layer: as the site)",
+    Role.EXISTING_SURFACE: "(no layer: the DEM, if any)",
+}
 _SEVERAL = "Several layers\u2026"
 
 
