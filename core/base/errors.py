@@ -23,6 +23,12 @@ class Advice:
     in_dock: str
 
 
+_REVIEW_AGAIN = Advice(
+    "Run 'planreview again' on the folder first. That lists what changes, and keeps this review.",
+    "Review it again first. That lists what changes, and keeps this review.",
+)
+
+
 class InputError(Exception):
     """Input was refused. The message names the cause and the remedy."""
 
@@ -52,6 +58,9 @@ class AnotherProjectError(ChoiceNeededError):
 
 class ReviewAgainError(ChoiceNeededError):
     """What was asked cannot be worked out from the review as it was saved."""
+
+    def __init__(self, cause: str, advice: Advice = _REVIEW_AGAIN) -> None:
+        super().__init__(cause, advice)
 
 
 class LaterVersionError(InputError):

@@ -28,8 +28,6 @@ _UNCLAIMED = {Kind.CLAIM: False, Kind.EXEMPTIONS: ()}
 
 
 def exemption_clause(exemption: Exemption) -> str:
-    if exemption is Exemption.FLOODPLAIN_FILL:  # it has no finding of its own
-        return "14.11(5)(d)"
     return str(getattr(exemptions, f"exemption_{exemption}").clause)
 
 

@@ -68,9 +68,12 @@ def _overlay(operation: Callable[..., BaseGeometry], shape: BaseGeometry, area: 
         return gathered(result for result in results if not result.is_empty)
     dimension = _dimension(shape)
     shape, area = _only(shape, dimension), areal(area)
+    # In floating point, edges that all but coincide can give the wrong side with no error. On a grid they
+    # cannot.
+    on_a_grid = dimension == 2 and not (shape.is_empty or area.is_empty)
     try:
-        return _only(operation(shape, area), dimension)
-    except shapely.errors.GEOSException:  # rounding to a grid cannot fail on valid shapes
+        return _only(operation(shape, area, grid_size=_SNAPPING_GRID if on_a_grid else None), dimension)
+    except shapely.errors.GEOSException:
         return _only(operation(mended(shape), mended(area), grid_size=_SNAPPING_GRID), dimension)
 
 

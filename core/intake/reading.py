@@ -231,6 +231,7 @@ class PlanReader:
         return Plan(
             site=site,
             lots=tuple(lots),
+            drawn_lots=self._features(Role.PARCELS) or self._features(Role.SITE) or (),
             disturbed=disturbed,
             proposed=proposed,
             existing=existing,

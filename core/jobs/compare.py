@@ -40,7 +40,9 @@ def compare(
             check_same_project(first, second, _SAME_PROJECT)
         journal = read_journal(later).joined(carried)
         review, journal = restated(first, journal, partial(with_entries, later, second))
-        with saving(later, review, journal, new_shapes=False, earlier=first) as drafts:
+        with saving(
+            later, review, journal, new_shapes=review.ledger != second.ledger, earlier=first
+        ) as drafts:
             draft_entries(drafts, later, journal, carried_from=earlier)
             for name, content in copies.items():
                 (drafts / f"{EARLIER_FOLDER}/{name}").write_bytes(content)

@@ -60,6 +60,9 @@ _WORDING |= {
     "window",
     "subject",
     "number",
+    "quantity",
+    "to_applicant",
+    "line",
 }
 
 

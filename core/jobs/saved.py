@@ -18,10 +18,11 @@ from ..ordinance.figures import figures_as_saved
 from ..reviewing.assembly import Origin, assemble
 from ..reviewing.changes import what_changed
 from ..reviewing.citations import lacks_clauses, with_clauses
-from ..reviewing.entries import REVIEW_AGAIN, taken_in
+from ..reviewing.entries import taken_in
 from ..reviewing.redrawn import redrawn
 from ..reviewing.upgrades import is_by_this_build, restated
 from ..rules.case import Case
+from ..rules.docket import counting_permeable
 from ..store.folder import load_review
 from ..store.inputs import unpack_official_text
 from ..store.journal import Entry, Journal, bearing_on_the_review, draft_entries, entry_paths, read_journal
@@ -61,11 +62,11 @@ def enter(folder: Path, *entries: Entry, progress: Progress = SILENT) -> Review:
     load_review(folder, shapes=False)  # so that no lock is left in a folder that holds no review
     with writing(folder):
         journal = read_journal(folder).adding(*entries)
-        review = with_entries(folder, load_review(folder), journal)
+        review = with_entries(folder, saved := load_review(folder), journal)
         with staging(folder) as drafts:
             draft_entries(drafts, folder, journal)
         try:
-            with saving(folder, review, journal, new_shapes=False):
+            with saving(folder, review, journal, new_shapes=review.ledger != saved.ledger):
                 progress.step(0.5, "Saving the review")
         except InputError as error:
             if not entries:
@@ -114,9 +115,10 @@ def _saved_case(folder: Path, saved: Review) -> Case:
     if measured := read_measured(folder, saved):
         return Case(**vars(measured), facts=saved.facts, office=office, figures=figures)
     case = redrawn(saved, replace(office, figures=figures)).case
+    measures = (counting_permeable(case) if saved.counts_permeable else case).measures
     for key, (label, unit) in MEASURES.items():
-        if key in saved.measures and (now := case.measures[key]) != saved.measures[key]:
+        if key in saved.measures and (now := measures[key]) != saved.measures[key]:
             was = amount(saved.measures[key], unit)
             cause = f"This version measures the plan differently ({label}: {amount(now, unit)}, not {was})."
-            raise ReviewAgainError(cause, REVIEW_AGAIN)
+            raise ReviewAgainError(cause)
     return replace(case, office=office)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +70,7 @@ def measure_drainage(
     if found is not None:
         roads = shapes_in("roads", search.window)
         watersheds, ids = _watersheds(source, found, roads, site, disturbed, impervious_proposed)
-        paths = _paths(source, search, found, ids, features["trout_streams"])
+        paths = _by_area(_paths(source, search, found, ids, features["trout_streams"]), watersheds, site)
         notes += [*found.notes, storm_note(criteria), *_remarks(found, watersheds, paths)]
     doubts = _doubts(source, search, ground, watersheds, paths, window_limit_ft)
     progress.step(1)
@@ -167,12 +168,32 @@ def _paths(
             1.49 * cell
         )
         line = dem.to_county(line)
-        share, disturbed = round_half_up(len(traces) / len(found.runoff), 2), any(t.disturbed for t in traces)
+        share, disturbed = len(traces) / len(found.runoff), any(t.disturbed for t in traces)
         feet = tenth_ft(line.length)
         end = _ENDINGS.get(ending) or f"reaches {stream_words(name, trout_class)}"
-        words = f"{end} after {amount(feet, 'ft')}"
+        words = f"{end} after {amount(feet, 'ft')}{' beyond the site' if off_site(shortest)[0] else ''}"
         paths.append(RunoffPath(feet, ending, share, disturbed, name, trout_class, watershed, words, line))
-    return sorted(paths, key=lambda path: -path.share)
+    return paths
+
+
+def _by_area(
+    paths: list[RunoffPath], watersheds: list[SiteWatershed], site: BaseGeometry
+) -> list[RunoffPath]:
+    """A closed watershed's share of the site is known exactly. The places traced divide only the rest."""
+    ends = {path.watershed_id for path in paths}
+    exact: dict[int | None, float] = {
+        one.id: (one.site_sqft - sum(w.site_sqft for w in watersheds if w.parent == one.id and w.id in ends))
+        / site.area
+        for one in watersheds
+        if one.id in ends
+    }
+    traced = sum(path.share for path in paths if path.watershed_id is None)
+    scale = max(0.0, 1 - sum(exact.values())) / traced if traced else 0
+    shared = (
+        replace(path, share=round_half_up(exact.get(path.watershed_id, path.share * scale), 3))
+        for path in paths
+    )
+    return sorted(shared, key=lambda path: -path.share)
 
 
 def _doubts(

@@ -75,6 +75,7 @@ def measure_impervious(plan: Plan, cutoff: date) -> Ledger:
         older_removed_sqft=sqft(overlap(before, removed)),
         beyond_limits=outside(proposed, plan.disturbed),
         disturbed_or_paved_sqft=sqft(united([plan.disturbed, proposed])),
+        ground_sqft=sqft(united([ground, plan.disturbed])),
         notes=tuple(
             Note(f"{amount(sqft(shape), 'sq ft')} {words}.", prominent)
             for shape, words, prominent in remarks

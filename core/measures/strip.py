@@ -1,13 +1,13 @@
 """Disturbed ground close to a property line, in separate, located pieces."""
 
-from collections import Counter
+from collections.abc import Sequence
 
-import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.wording import listed
 from ..gis.grid import tenth_ft
+from ..gis.places import along_the_edge, part_of_the_site, sides_of
 from ..gis.shapes import (
     joined,
     outside,
@@ -17,25 +17,25 @@ from ..gis.shapes import (
     united,
     within_distance,
 )
-from ..model.measured import Side, Strip, StripPiece
+from ..model.measured import Side, Strip, StripPiece, lot_label
 from ..model.plan import Plan
+from .lots import SURVEYS_DIFFER_FT, OwnLot, own_lots
 
 _SLIVER_SQFT = 0.01  # what floating point leaves where an edge lies exactly at the strip's width
-_SURVEYS_DIFFER_FT = 2
-_SAMPLES = 80
-_COMPASS = ("north", "east", "south", "west")
+_MOST_LOTS_NAMED = 4
 
 
-def measure_strip(plan: Plan, width_ft: float) -> Strip:
+def measure_strip(plan: Plan, width_ft: float, lots: Sequence[OwnLot] | None = None) -> Strip:
+    lots = own_lots(plan) if lots is None else lots
     lotted = united(plan.lots)
     lines = joined([*(lot.boundary for lot in plan.lots), *_edge_with_no_lot(plan.site, lotted)])
     band = overlap(plan.disturbed, within_distance(lines, width_ft, plan.disturbed))
     on_site, off_site = overlap(band, plan.site), outside(band, plan.site)
-    shapely.prepare(plan.site)
-    own_lots = [lot for lot in plan.lots if _is_on_the_site(lot, plan.site)]
     perimeter = on_site
-    if len(own_lots) > 1:
-        perimeter = overlap(on_site, within_distance(united(own_lots).boundary, width_ft, on_site))
+    if len(lots) > 1:
+        perimeter = overlap(
+            on_site, within_distance(united(lot.shape for lot in lots).boundary, width_ft, on_site)
+        )
     interior = outside(on_site, perimeter)
 
     sides = {Side.PERIMETER: perimeter, Side.INTERIOR: interior, Side.OFF_SITE: off_site}
@@ -48,8 +48,8 @@ def measure_strip(plan: Plan, width_ft: float) -> Strip:
         if part.area > _SLIVER_SQFT
     ]
     shapely.prepare(lines)
-    shapely.prepare(held := united([lotted, plan.site]))
-    pieces = tuple(_piece(number, side, part, lines, held) for number, (side, part) in enumerate(found, 1))
+    places = _Places(united([*(lot.shape for lot in lots), plan.site]), lots, width_ft)
+    pieces = tuple(_piece(number, side, part, lines, places) for number, (side, part) in enumerate(found, 1))
     return Strip(
         sqft(on_site), sqft(off_site), sqft(interior), pieces, united(p.shape for p in pieces), lines
     )
@@ -58,14 +58,9 @@ def measure_strip(plan: Plan, width_ft: float) -> Strip:
 def _edge_with_no_lot(site: BaseGeometry, lots: BaseGeometry) -> list[BaseGeometry]:
     """Where the lots cover only part of the site, its own edge stands for the property line."""
     uncovered = outside(site, lots)
-    if uncovered.buffer(-_SURVEYS_DIFFER_FT / 2).is_empty:
+    if uncovered.buffer(-SURVEYS_DIFFER_FT / 2).is_empty:
         return []
     return parts(outside(site.boundary, lots), 1)
-
-
-def _is_on_the_site(lot: BaseGeometry, site: BaseGeometry) -> bool:
-    """A neighbour's lot often overlaps the site by a sliver, where the two come from different surveys."""
-    return site.contains(lot) or not overlap(lot, site).buffer(-_SURVEYS_DIFFER_FT / 2).is_empty
 
 
 def _north_to_south(shape: BaseGeometry) -> tuple[float, float]:
@@ -73,28 +68,38 @@ def _north_to_south(shape: BaseGeometry) -> tuple[float, float]:
     return -round(north, 1), round(west, 1)
 
 
-def _piece(
-    number: int, side: Side, shape: BaseGeometry, lines: BaseGeometry, lots: BaseGeometry
-) -> StripPiece:
+class _Places:
+    def __init__(self, ground: BaseGeometry, lots: Sequence[OwnLot], width_ft: float) -> None:
+        self._ground, self._lots, self._width_ft = ground, lots, width_ft
+        self._sides, self._tree = sides_of(ground), shapely.STRtree([lot.shape for lot in lots])
+
+    def of(self, side: Side, shape: BaseGeometry) -> tuple[str, str]:
+        """In brief, and in full."""
+        if side is Side.INTERIOR:
+            return "along lines between the site's own lots", self._between_lots(shape)
+        line, stretch = along_the_edge(shape, self._sides, self._width_ft)
+        if not line:
+            return "along a property line", f"along a property line {part_of_the_site(shape, self._ground)}"
+        is_beyond = not self._ground.intersects(shape.representative_point())
+        brief = (
+            f"{'beyond' if is_beyond else 'along'} {line}{', off the site' if side is Side.OFF_SITE else ''}"
+        )
+        return brief, ", ".join(filter(None, (brief, stretch)))
+
+    def _between_lots(self, shape: BaseGeometry) -> str:
+        near = [self._lots[at] for at in sorted(self._tree.query(shape, "dwithin", self._width_ft - 0.01))]
+        if 1 < len(near) <= _MOST_LOTS_NAMED and all(lot.is_named for lot in near):
+            return (
+                f"along the line{'s' * (len(near) > 2)} between {listed(lot_label(lot.name) for lot in near)}"
+            )
+        lines = "a line" if len(near) <= 2 else "lines"
+        return f"along {lines} between the site's own lots, {part_of_the_site(shape, self._ground)}"
+
+
+def _piece(number: int, side: Side, shape: BaseGeometry, lines: BaseGeometry, places: _Places) -> StripPiece:
     inside = shape.representative_point()
     closest_ft = tenth_ft(shapely.shortest_line(lines, shape).length)
-    where = _where(side, shape, lines, is_beyond=not lots.intersects(inside))
+    line, where = places.of(side, shape)
     return StripPiece(
-        number, side, where, sqft(shape), closest_ft, tenth_ft(inside.x), tenth_ft(inside.y), shape
+        number, side, where, sqft(shape), closest_ft, tenth_ft(inside.x), tenth_ft(inside.y), shape, line
     )
-
-
-def _where(side: Side, shape: BaseGeometry, lines: BaseGeometry, is_beyond: bool) -> str:
-    """Name the lines that a piece lies along, by the direction in which each is met from the site."""
-    if side is Side.INTERIOR:
-        return "along a line between the site's own lots"
-    along = np.linspace(0, 1, _SAMPLES, endpoint=False)
-    rings = shapely.get_rings(shape)[:, None]
-    samples = shapely.line_interpolate_point(rings, along, normalized=True).ravel()
-    ends = shapely.get_coordinates(shapely.shortest_line(lines, samples)).reshape(-1, 2, 2)
-    outward = (ends[:, 0] - ends[:, 1]) * (-1 if is_beyond else 1)
-    outward = outward[np.hypot(*outward.T) > 1e-4]
-    votes = Counter(np.round(np.arctan2(*outward.T) / (np.pi / 2)).astype(int) % 4)
-    names = [name for index, name in enumerate(_COMPASS) if votes[index] > 0.08 * len(outward)]
-    line = f"the {listed(names)} line{'s' if len(names) > 1 else ''}" if names else "the property line"
-    return f"{'beyond' if is_beyond else 'along'} {line}{', off the site' if side is Side.OFF_SITE else ''}"

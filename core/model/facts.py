@@ -19,6 +19,14 @@ class Use(StrEnum):
     OTHER = "other"
 
 
+USE_WORDS: Mapping[Use | None, str] = {
+    **{use: use.value for use in Use},
+    Use.ONE_TWO_FAMILY: "one- or two-family housing",
+    Use.ROAD: "a road",
+    Use.OTHER: 'given as "other"',
+}
+
+
 class Exemption(StrEnum):
     CROPS = "crops"
     STATUTE = "statute"

@@ -160,6 +160,8 @@ class Finding:
     needs: tuple[str, ...] = ()  # the facts, roles or office layers that would settle it
     remedy: str = ""  # what the applicant can do about it
     location: str = ""
+    quantity: str = ""  # what the value is of, where its title leaves that open
+    to_applicant: str = ""  # the message for someone outside the office, where that differs
     judgement: bool = False  # the reviewer's alone
     kind: Kind = Kind.QUESTION
     subject: str = ""  # its title as a sentence names it
@@ -201,17 +203,25 @@ class Finding:
 
     @property
     def value_text(self) -> str:
-        return "" if self.value is None else amount(self.value, self.unit)
+        return "" if self.value is None else f"{amount(self.value, self.unit)} {self.quantity}".strip()
 
     @property
     def threshold_text(self) -> str:
+        """With what the threshold does, so that it cannot be read as a description of the value."""
         if self.threshold is None:
             return ""
-        return f"{COMPARISON_WORDS.get(self.comparison, '')} {amount(self.threshold, self.unit)}".strip()
+        limit = f"{COMPARISON_WORDS.get(self.comparison, '')} {amount(self.threshold, self.unit)}".strip()
+        if self.is_offices_threshold:
+            return (
+                f"{'flagged within' if self.kind is Kind.PLACE else 'tolerance:'} "
+                f"{amount(self.threshold, self.unit)}"
+            )
+        verbs = {Kind.EXEMPTION: "exempt if", Kind.LIMIT: "must be", Kind.RUNOFF: "must be"}
+        return f"{verbs.get(self.kind, 'applies if')} {limit}"
 
     @property
     def margin_text(self) -> str:
-        if self.margin is None:
+        if self.margin is None or self.is_offices_threshold:
             return ""
         if self.margin == 0:
             return "exactly at it"

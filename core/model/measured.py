@@ -7,6 +7,7 @@ from enum import StrEnum
 from shapely.geometry.base import BaseGeometry
 
 from ..base.values import snake
+from ..gis.shapes import NOTHING
 from .notes import Note
 from .runoff import RunoffCheck
 from .sheets import TakenOff
@@ -37,6 +38,7 @@ class Ledger:
     beyond_limits: BaseGeometry  # proposed outside the limits of disturbance
     disturbed_or_paved_sqft: int
     notes: tuple[Note, ...]
+    ground_sqft: int | None = None  # the site, the disturbed area and the proposed surface together
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class StripPiece:
     x: float
     y: float
     shape: BaseGeometry
+    line: str = ""  # where, in brief
 
 
 @dataclass(frozen=True)
@@ -117,6 +120,36 @@ class Municipality:
         return snake(words) == snake(str(self)) or (snake(words) == snake(self.name) and self.kind != "Town")
 
 
+@dataclass(frozen=True)
+class Lot:
+    """As far as it lies on the site."""
+
+    name: str
+    site_sqft: int
+    disturbed_sqft: int
+    strip_sqft: int
+    impervious_proposed_sqft: int | None
+    allowance_sqft: int | None = None  # what it may still build, beyond what is drawn
+
+    @property
+    def label(self) -> str:
+        return lot_label(self.name)
+
+
+def lot_label(name: str) -> str:
+    return f"Lot {name}" if name[:1].isdigit() or len(name) == 1 else name
+
+
+@dataclass(frozen=True)
+class IfPermeableCounts:
+    """What changes where the reviewer finds that surface marked as approved permeable is impervious."""
+
+    ledger: Ledger
+    lots: tuple[Lot, ...]
+    runoff: RunoffCheck | None
+    drainage: Drainage | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Measured:
     located: bool
@@ -140,4 +173,7 @@ class Measured:
     grading: Grading | None = None
     runoff: RunoffCheck | None = None
     taken_off: TakenOff | None = None
+    lots: tuple[Lot, ...] = ()
+    marked_permeable: BaseGeometry = NOTHING  # as approved, by the plan
+    if_permeable_counts: IfPermeableCounts | None = None
     prints: Mapping[str, str] = field(default_factory=dict)  # of what a finding can rest on

@@ -9,6 +9,7 @@ from .facts import FACT_SPECS
 LOCATION = "location"
 BUILT_DATES = "built"
 DECISION = "decision"
+WHOLE_SITE = "whole_site"
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ _NEEDS = {
     ),
     "drives": Need(
         "new drives",
-        "the centre lines of new drives, or the longest one's length",
+        "the center lines of new drives, or the longest one's length",
         "layer drives, or longest_drive_ft",
     ),
     "channels": Need(
@@ -49,10 +50,26 @@ _NEEDS = {
     "land_cover": Need("land cover", "the land cover", "layer land_cover"),
     "drainage_areas": Need("drainage areas", "the drainage areas", "layer drainage_areas"),
     "runoff": Need("runoff model", "the figures of the runoff model", "[runoff] in application.toml"),
-    "plat": Need("whether it needs a plat", "a yes or no on a plat", "plat"),
-    "csm": Need("whether it needs a certified survey map", "a yes or no on a certified survey map", "csm"),
+    "plat": Need("whether it needs a plat", "whether the project needs a plat", "plat"),
+    "csm": Need(
+        "whether it needs a certified survey map", "whether the project needs a certified survey map", "csm"
+    ),
+    "existing_use": Need("existing use", "how the land is used now", "existing_use"),
+    "proposed_use": Need("proposed use", "how the land will be used", "proposed_use"),
+    "declared_soil_loss": Need(
+        "soil loss", "the soil loss calculation, in tons per acre per year", "declared_soil_loss"
+    ),
+    "declared_stay_on_pct": Need(
+        "stay-on",
+        "the yearly stay-on after development, as a share of that before it",
+        "declared_stay_on_pct",
+    ),
+    "lot_allowance_sqft": Need(
+        "impervious allowance", "the most impervious area that each lot will be allowed", "lot_allowance_sqft"
+    ),
     "cut_cy": Need("cut", "the volume of cut", "cut_cy"),
     "fill_cy": Need("fill", "the volume of fill", "fill_cy"),
+    WHOLE_SITE: Need("the whole common plan", "the whole common plan, with every phase"),
     LOCATION: Need("a plan in county coordinates", "a plan in county coordinates"),
     "closed_watersheds": _map("closed watershed map", "closed_watersheds"),
     "thermal_watersheds": _map("thermal watershed map", "thermal_watersheds"),
@@ -61,9 +78,7 @@ _NEEDS = {
     "municipalities": Need(
         "municipal boundaries", "the municipal boundaries", "reference layer municipalities", True
     ),
-    DECISION: Need(
-        "the reviewer's decision", "the reviewer's decision on the flagged finding that it turns on", "", True
-    ),
+    DECISION: Need("the reviewer's decision", "the reviewer's decision", "", True),
     "dem": Need("DEM", "a DEM that covers the ground draining with the site", "", True),
 }
 
@@ -86,5 +101,5 @@ def describe_need(key: str) -> str:
 
 def ask_for(needs: Iterable[str]) -> str:
     """What to ask of the applicant, or nothing where the gap is in the office's own data."""
-    asked = [describe_need(need) for need in needs if not is_the_offices(need)]
-    return f"Send {listed(asked)}." if asked else ""
+    asked = [need_called(need).words for need in needs if not is_the_offices(need)]
+    return f"Tell or send us {listed(asked)}." if asked else ""

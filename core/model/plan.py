@@ -86,6 +86,7 @@ class Plan:
     drainage_areas: tuple[Feature, ...] | None = None
     land_cover: tuple[Feature, ...] | None = None
     proposed_surface: Path | Tin | None = None  # a file is readable only while the submission is open
+    drawn_lots: tuple[Feature, ...] = ()  # the lots as they were sent, for their fields
     located: bool = True  # False for a drawing in local coordinates
     coordinate_step_ft: float = 0.0  # how coarsely the coordinates were rounded, where that is known
     layers: tuple[LayerUse, ...] = ()

@@ -15,6 +15,7 @@ from ..gis.shapes import united
 from .facts import Facts
 from .files import InputFile
 from .findings import Decision, Finding, Group, Kind, Permit, Status
+from .measured import Lot
 from .notes import Note
 from .plan import LayerUse
 from .runoff import RunoffCheck
@@ -97,6 +98,8 @@ class StripRow:
     x: float
     y: float
     grade: str = ""  # how the grade changes, where a proposed surface tells
+    line: str = ""  # where, in brief
+    needs_authorization: bool = False
 
 
 @dataclass(frozen=True)
@@ -252,6 +255,7 @@ class Review:
     settings: Settings
     figures: Mapping[str, Decimal]  # every threshold and rate, as it stood
     rules: tuple[str, ...]  # all that were tried, whether or not they made a finding
+    lots: tuple[Lot, ...] = ()
     terrain: Terrain | None = None
     runoff: RunoffCheck | None = None
     taken_off: TakenOff | None = None
@@ -270,6 +274,12 @@ class Review:
         """How many features each role had. A role that was not sent is absent."""
         roles = {layer.role for layer in self.layers_found if layer.role}
         return {role: sum(one.features for one in self.layers_found if one.role is role) for role in roles}
+
+    @property
+    def counts_permeable(self) -> bool:
+        """Whether surface that the plan marks as approved is in the impervious figures, by a decision."""
+        left_out = any(row.sqft for row in self.ledger if row.key == "approved_permeable")
+        return "permeable_approval" in self.found and not left_out
 
     @property
     def submitted(self) -> tuple[InputFile, ...]:

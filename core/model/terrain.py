@@ -60,7 +60,7 @@ class RunoffPath:
 
     length_ft: float
     ending: Ending
-    share: float  # of the places traced, so only a rough share of the site
+    share: float  # of the site; exact for a closed watershed, and otherwise rough
     from_disturbed: bool  # some disturbed ground drains to this ending
     stream_name: str | None = None
     trout_class: str | None = None

@@ -30,7 +30,7 @@ _READINGS = (
         "cumulative_impervious",
         "Cumulative impervious area",
         "14.07(1)",
-        {"gross": "removing older surface earns no credit", "net": "older surface removed is subtracted"},
+        {"net": "older surface removed is subtracted", "gross": "removing older surface earns no credit"},
     ),
     Reading(
         "connected_share_of",

@@ -21,10 +21,10 @@ from ..model.review import ChangedFigure, Review, Settings
 from ..ordinance.catalogue import Catalogue
 from ..ordinance.figures import COUNTY_FIGURES
 from ..rules.case import Case
-from ..rules.docket import RULES, apply_rules
+from ..rules.docket import RULES, apply_rules, counting_permeable, permeable_counts
+from ..rules.exemptions import claims_simplified_plan
 from ..rules.fee import permit_fee
 from ..rules.guidance import county_guidance
-from ..rules.judgement import claims_simplified_plan
 from ..rules.jurisdiction import county_administers
 from ..rules.permits import permit_rulings
 from ..rules.readings import readings_used
@@ -35,7 +35,11 @@ from .citations import with_clauses
 from .deadlines import deadlines
 from .layers import map_layers
 from .measuring import Measuring
-from .tables import cold_water_row, ledger_rows, runoff_table, strip_rows, surface_rows, terrain_table
+from .tables import (
+    cold_water_row,
+    impervious_figures,
+    strip_rows,
+)
 
 _MAPPED_GROUPS = (Group.ATTENTION, Group.UNKNOWN, Group.APPLIES)
 
@@ -51,7 +55,10 @@ class Origin:
 
 
 def assemble(origin: Origin, measuring: Measuring, journal: Journal, catalogue: Catalogue) -> Review:
-    plan, case, decisions = measuring.plan, measuring.case, journal.decisions
+    plan, decisions = measuring.plan, journal.decisions
+    case = (
+        counting_permeable(measuring.case) if permeable_counts(measuring.case, decisions) else measuring.case
+    )
     found = apply_rules(case, decisions)
     findings, strip = numbered(found.values()), strip_rows(case)
     rulings = permit_rulings(found)
@@ -64,7 +71,6 @@ def assemble(origin: Origin, measuring: Measuring, journal: Journal, catalogue: 
         municipality=listed(map(str, case.municipalities)) or None,
         county_jurisdiction=county,
         facts=from_plain(Facts, to_plain(case.facts)),
-        measures=case.measures,
         permits=permits,
         permit_reasons={key: ruling.reason for key, ruling in rulings.items()},
         fee=permit_fee(case, found),
@@ -76,8 +82,6 @@ def assemble(origin: Origin, measuring: Measuring, journal: Journal, catalogue: 
             *cautions(case, found, plan.coordinate_step_ft),
             *origin.settings.reference_notes,
         ),
-        ledger=ledger_rows(case),
-        surfaces=surface_rows(case),
         strip=strip,
         cold_water=cold_water_row(case),
         readings=readings_used(case, found, decisions),
@@ -91,13 +95,12 @@ def assemble(origin: Origin, measuring: Measuring, journal: Journal, catalogue: 
         settings=origin.settings,
         figures={name: figure.value for name, figure in case.figures.items()},
         rules=tuple(rule.name for rule in RULES),
-        terrain=terrain_table(case),
-        runoff=runoff_table(case),
         taken_off=case.taken_off,
         grading=replace(case.grading, notes=()) if case.grading and not case.drainage else None,
+        **impervious_figures(case),
         set_aside=tuple(decision for decision in decisions if decision.rule not in found),
         journal=bearing_on_the_review(journal.entries),
-        layers=map_layers(measuring, findings, strip),
+        layers=map_layers(replace(measuring, case=case), findings, strip),
     )
     return with_clauses(review, catalogue)
 

@@ -10,17 +10,18 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from ..base.errors import Advice, ReviewAgainError
+from ..base.errors import ReviewAgainError
 from ..base.version import BUILD, LATER_BUILD, build
+from ..gis.shapes import sqft
 from ..model.findings import PERMIT_TITLES, Action, Decision
 from ..model.review import FINDING_LAYERS, Review
 from ..ordinance.figures import figures_as_saved
 from ..rules.basis import RESULT_KEY
 from ..rules.case import Case
-from ..rules.docket import RULES, apply_rules, decided, finding_of
+from ..rules.docket import RULES, apply_rules, counting_permeable, decided, finding_of, permeable_counts
+from ..rules.exemptions import claims_simplified_plan
 from ..rules.fee import permit_fee
 from ..rules.guidance import county_guidance
-from ..rules.judgement import claims_simplified_plan
 from ..rules.jurisdiction import county_administers
 from ..rules.permits import permit_rulings
 from ..rules.readings import readings_used
@@ -29,20 +30,17 @@ from ..store.journal import JOURNAL_FOLDER, ChecklistMark, EventDate, Journal, b
 from .assembly import numbered
 from .checklist import checklist
 from .deadlines import deadlines
-from .layers import finding_layers
+from .layers import finding_layers, impervious_layers
+from .tables import impervious_figures
 
 T = TypeVar("T")
-REVIEW_AGAIN = Advice(
-    "Run 'planreview again' on the folder first. That lists what changes, and keeps this review.",
-    "Review it again first. That lists what changes, and keeps this review.",
-)
 
 
 def taken_in(saved: Review, journal: Journal, saved_case: Callable[[], Case]) -> Review:
     """`saved_case` is asked for only where a decision could move another result."""
     if gone := [name for name in saved.journal if name not in journal.entries]:
         cause = f"The entry {JOURNAL_FOLDER}/{gone[0]}.json is gone. Put it back, if you can."
-        raise ReviewAgainError(cause, REVIEW_AGAIN)
+        raise ReviewAgainError(cause)
     earlier = journal.only(saved.journal)
     review = saved
     if _rulings_in(earlier) != _rulings_in(journal):
@@ -52,7 +50,7 @@ def taken_in(saved: Review, journal: Journal, saved_case: Callable[[], Case]) ->
     }
     findings = numbered(found.values())
     lists = [_lists(one, entries) for one, entries in ((saved, earlier), (review, journal))]
-    layers = {name: drawn for name, drawn in saved.layers.items() if name not in FINDING_LAYERS.values()}
+    layers = {name: drawn for name, drawn in review.layers.items() if name not in FINDING_LAYERS.values()}
     by_another = {} if saved.versions.get(BUILD) == build() else {LATER_BUILD: build()}
     return replace(
         review,
@@ -81,7 +79,11 @@ def _lists(review: Review, journal: Journal) -> tuple[Any, Any]:
 def _with_consequences(
     saved: Review, case: Case, earlier: Sequence[Decision], later: Sequence[Decision]
 ) -> Review:
-    before, after, unlisted = _replayed(saved, case, later)
+    cases = _cases(saved, case, earlier, later)
+    before, after, unlisted = _replayed(saved, cases, later)
+    if cases[0] is not cases[1]:
+        layers = {name: drawn for name, drawn in saved.layers.items() if name != "impervious"}
+        saved = replace(saved, **impervious_figures(cases[1]), layers=layers | impervious_layers(cases[1]))
     rulings, permits, reasons = (permit_rulings(before), permit_rulings(after)), {}, {}
     for key, title in PERMIT_TITLES.items():
         was, now = ((one[key].permit, one[key].reason) for one in rulings)
@@ -89,9 +91,12 @@ def _with_consequences(
         permits[key], reasons[key] = _merged(
             stands, was, now, lambda ruling: ruling[0], f"the {title.lower()}"
         )
-    fees = permit_fee(case, before), permit_fee(case, after)
-    advice = county_guidance(case, before), county_guidance(case, after)
-    readings = [readings_used(case, apply_rules(case, one), one) for one in (earlier, later)]
+    fees = permit_fee(cases[0], before), permit_fee(cases[1], after)
+    advice = county_guidance(cases[0], before), county_guidance(cases[1], after)
+    readings = [
+        readings_used(one, apply_rules(one, made), made)
+        for one, made in zip(cases, (earlier, later), strict=True)
+    ]
     return replace(
         saved,
         findings=tuple(finding for rule, finding in after.items() if rule not in unlisted),
@@ -104,12 +109,27 @@ def _with_consequences(
     )
 
 
-def _replayed(saved: Review, case: Case, decisions: Sequence[Decision]) -> tuple[Found, Found, set[str]]:
+def _cases(
+    saved: Review, case: Case, earlier: Sequence[Decision], later: Sequence[Decision]
+) -> tuple[Case, Case]:
+    """Before the new decisions and after. Only one that makes permeable surface count sets them apart."""
+    if not sqft(case.marked_permeable):
+        return case, case
+    counted = saved.counts_permeable
+    was, now = permeable_counts(case, earlier), permeable_counts(case, later)
+    counts = counted if was == now else now
+    other = counting_permeable(case) if counted or counts else case
+    return other if counted else case, other if counts else case
+
+
+def _replayed(
+    saved: Review, cases: tuple[Case, Case], decisions: Sequence[Decision]
+) -> tuple[Found, Found, set[str]]:
     """The findings as saved, as they become, and which of them are there only for today's rules to see."""
     before, after, unlisted = dict(saved.found), dict(saved.found), set()
     for rule in RULES:
-        results = rule.test(case, before), rule.test(case, after)
-        was, now = (finding_of(rule, result, case) if result else None for result in results)
+        results = rule.test(cases[0], before), rule.test(cases[1], after)
+        was, now = (finding_of(rule, result, cases[0]) if result else None for result in results)
         stands = saved.found.get(rule.name)
         if rule.name not in saved.rules or (stands is None and was == now):
             unlisted.add(rule.name)
@@ -132,7 +152,7 @@ def _merged(saved: T, before: T, after: T, gist: Callable[[Any], object], what: 
         return saved
     if (saved and gist(saved)) != (before and gist(before)):
         cause = f"This entry bears on {what}, which this version works out differently from the saved review."
-        raise ReviewAgainError(cause, REVIEW_AGAIN)
+        raise ReviewAgainError(cause)
     return after
 
 
@@ -146,5 +166,6 @@ def _merged_rows(
     rows = (
         _merged(tables[0].get(name), tables[1].get(name), tables[2].get(name), attrgetter(gist), what)
         for name in names
+        if name in tables[0] or name not in tables[1]  # else the row is newer than the review
     )
     return tuple(row for row in rows if row)

@@ -10,8 +10,10 @@ from shapely.geometry.base import BaseGeometry
 from ..base.plain import to_plain
 from ..base.values import Period
 from ..gis.shapes import outside, overlap, sqft
+from ..measures.lots import own_lots
 from ..model.findings import Finding
-from ..model.plan import Feature, Surface
+from ..model.measured import lot_label
+from ..model.plan import Feature, Plan, Surface
 from ..model.review import FINDING_LAYERS, REFERENCE_LAYERS, MapFeature, StripRow
 from ..model.runoff import AreaRunoff
 from ..model.sheets import SHEETS_LAYER
@@ -27,30 +29,20 @@ def map_layers(
     plan, case = measuring.plan, measuring.case
     layers: dict[str, Iterable[MapFeature]] = {
         "site": [MapFeature(plan.site, {"area_sqft": case.measures["site_sqft"], **cite('14.04, "Site"')})],
-        "lots": [MapFeature(lot, {"lot": n, "area_sqft": sqft(lot)}) for n, lot in enumerate(plan.lots, 1)],
+        "lots": _lots(plan),
         "disturbed": [MapFeature(plan.disturbed, {"area_sqft": case.disturbed_sqft, **cite("14.06(1)")})],
-        "impervious": _ledger(case),
         "impervious_proposed": map(_surface, plan.proposed or ()),
         "impervious_existing": map(_surface, plan.existing or ()),
         "drives": [MapFeature(line, cite("14.06(4)")) for line in plan.drives or ()],
         "channels": [MapFeature(line, cite("14.06(3)")) for line in plan.channels or ()],
         "land_cover": map(_with_fields, plan.land_cover or ()),
-        "drainage_areas": map(_drainage_area, case.runoff.areas if case.runoff else ()),
         SHEETS_LAYER: [MapFeature(picture.outline, picture.fields) for picture in plan.pictures],
         "strip": [
             MapFeature(piece.shape, to_plain(row) | cite("14.11(5)"))
             for piece, row in zip(case.strip.pieces, strip, strict=True)
         ],
     }
-    if case.drainage:
-        closed = cite("14.12(2)(g)")
-        watersheds = [(one, to_plain(one) | closed) for one in case.drainage.watersheds]
-        layers["closed_watersheds"] = [MapFeature(one.shape, fields) for one, fields in watersheds]
-        layers["inundation"] = [MapFeature(one.inundation, fields) for one, fields in watersheds]
-        layers["outlets"] = [MapFeature(one.outlet, fields) for one, fields in watersheds]
-        layers["flow_paths"] = [
-            MapFeature(path.line, to_plain(path) | cite("14.12(2)(f)")) for path in case.drainage.paths
-        ]
+    layers |= impervious_layers(case)
     if case.trout.line and case.measures["cold_water_distance_ft"] is not None:
         fields = to_plain(cold_water_row(case)) | cite("14.12(2)(f)")
         layers["cold_water_line"] = [MapFeature(case.trout.line, fields)]
@@ -64,6 +56,37 @@ def map_layers(
         ]
     drawn = {name: tuple(f for f in features if not f.shape.is_empty) for name, features in layers.items()}
     return {name: features for name, features in drawn.items() if features}
+
+
+def impervious_layers(case: Case) -> dict[str, tuple[MapFeature, ...]]:
+    """Those that change with what counts as impervious."""
+    layers = {
+        "impervious": _ledger(case),
+        "drainage_areas": [_drainage_area(area) for area in (case.runoff.areas if case.runoff else ())],
+    }
+    if case.drainage:
+        watersheds = [(one, to_plain(one) | cite("14.12(2)(g)")) for one in case.drainage.watersheds]
+        layers["closed_watersheds"] = [MapFeature(one.shape, fields) for one, fields in watersheds]
+        layers["inundation"] = [MapFeature(one.inundation, fields) for one, fields in watersheds]
+        layers["outlets"] = [MapFeature(one.outlet, fields) for one, fields in watersheds]
+        layers["flow_paths"] = [
+            MapFeature(p.line, to_plain(p) | cite("14.12(2)(f)")) for p in case.drainage.paths
+        ]
+    drawn = {name: tuple(f for f in features if not f.shape.is_empty) for name, features in layers.items()}
+    return {name: features for name, features in drawn.items() if features}
+
+
+def _lots(plan: Plan) -> list[MapFeature]:
+    named = [lot for lot in own_lots(plan) if lot.is_named]
+    tree = shapely.STRtree([lot.shape for lot in named])
+    names = (
+        [lot_label(named[at].name) for at in tree.query(lot.representative_point(), "within")]
+        for lot in plan.lots
+    )
+    return [
+        MapFeature(lot, {"lot": number, "area_sqft": sqft(lot), "name": name[0] if name else None})
+        for number, (lot, name) in enumerate(zip(plan.lots, names, strict=True), 1)
+    ]
 
 
 def finding_layers(findings: Sequence[Finding]) -> dict[str, tuple[MapFeature, ...]]:

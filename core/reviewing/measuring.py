@@ -4,15 +4,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..base.progress import Progress
+from ..base.progress import SILENT, Progress
 from ..gis.shapes import outside, overlap, sqft, united
 from ..gis.tin import Tin
 from ..measures.impervious import measure_impervious
 from ..measures.lengths import channel_disturbed, longest_drive
+from ..measures.lots import measure_lots, own_lots
 from ..measures.strip import measure_strip
 from ..measures.surroundings import Surroundings
 from ..model.facts import Facts
-from ..model.plan import Plan
+from ..model.measured import IfPermeableCounts
+from ..model.plan import APPROVED_PERMEABLE, Plan
 from ..model.runoff import RunoffCheck
 from ..model.terrain import Drainage, Grading
 from ..office.reference import Reference
@@ -43,7 +45,31 @@ def measure(plan: Plan, facts: Facts, office: Office, reference: Reference, prog
         case = _with_terrain(plan, case, around, office.dem, progress.part(0.3, 1))
     elif plan.existing_surface and (plan.located or isinstance(plan.proposed_surface, Tin)):
         case = replace(case, grading=_grading(plan, case, plan.existing_surface, progress.part(0.3, 1)))
-    return Measuring(plan, fingerprinted(plan, case, around), around)
+    return Measuring(plan, fingerprinted(plan, with_permeable_counted(plan, case, around), around), around)
+
+
+def with_permeable_counted(plan: Plan, case: Case, around: Surroundings) -> Case:
+    """Measured now, so that the reviewer's decision on it need measure nothing."""
+    if not sqft(case.marked_permeable):
+        return case
+    surfaces = (
+        replace(s, kind="permeable") if s.kind == APPROVED_PERMEABLE else s for s in plan.proposed or ()
+    )
+    ledger = measure_impervious(replace(plan, proposed=tuple(surfaces)), CUMULATIVE_SINCE)
+    lots = measure_lots(plan, own_lots(plan), ledger, case.strip, case.facts.lot_allowance_sqft)
+    runoff = case.runoff and _runoff(plan, replace(case, ledger=ledger, lots=lots), around, SILENT)
+    drainage = case.drainage and replace(
+        case.drainage,
+        watersheds=tuple(
+            replace(
+                one,
+                impervious_sqft=sqft(overlap(ledger.proposed, one.shape)),
+                impervious_below_outlet_sqft=sqft(overlap(ledger.proposed, one.inundation)),
+            )
+            for one in case.drainage.watersheds
+        ),
+    )
+    return replace(case, if_permeable_counts=IfPermeableCounts(ledger, lots, runoff, drainage))
 
 
 def measure_shapes(plan: Plan, facts: Facts, office: Office, around: Surroundings) -> Case:
@@ -55,6 +81,8 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, around: Surrounding
         "wetlands": screens.wetland_ft,
         "floodplain": 0,
     }
+    lots, ledger = own_lots(plan), measure_impervious(plan, CUMULATIVE_SINCE)
+    strip = measure_strip(plan, float(office.figures["strip_ft"]), lots)
     return Case(
         facts=facts,
         office=office,
@@ -65,8 +93,10 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, around: Surrounding
         site=plan.site,
         disturbed=plan.disturbed,
         disturbed_off_site_sqft=sqft(outside(plan.disturbed, plan.site)),
-        ledger=measure_impervious(plan, CUMULATIVE_SINCE),
-        strip=measure_strip(plan, float(office.figures["strip_ft"])),
+        ledger=ledger,
+        marked_permeable=ledger.approved_permeable,
+        lots=measure_lots(plan, lots, ledger, strip, facts.lot_allowance_sqft),
+        strip=strip,
         drive=None if plan.drives is None else longest_drive(plan.drives),
         channel=None if plan.channels is None else channel_disturbed(plan.channels, plan.disturbed),
         mapped_layers={name: len(around.features(name)) for name in sorted(around.names)},

@@ -11,6 +11,7 @@ from shapely.geometry.base import BaseGeometry
 from ..base.values import Period
 from ..gis.shapes import NOTHING, parts
 from ..measures.surroundings import Surroundings
+from ..model.measured import Side, StripPiece
 from ..model.plan import Plan, Role, Surface
 from ..model.review import MapFeature, Review
 from ..model.runoff import RunoffCheck
@@ -18,7 +19,7 @@ from ..model.terrain import Drainage, Grading, StripGrade, Terrain
 from ..office.settings import Office
 from ..rules.basis import RESULT_KEY
 from ..store.folder import stored_reference
-from .measuring import Measuring, fingerprinted, measure_shapes, with_drainage
+from .measuring import Measuring, fingerprinted, measure_shapes, with_drainage, with_permeable_counted
 
 _MOVE = re.compile(r"(up|down) ([\d,.]+) ft|over ([\d,]+) sq ft", re.IGNORECASE)
 
@@ -30,6 +31,24 @@ def redrawn(review: Review, office: Office) -> Measuring:
     case = replace(
         measure_shapes(plan, review.facts, office, around), sent=review.sent, grading=review.grading
     )
+    drawn = _shapes(review, "strip", "piece")
+    pieces = (
+        StripPiece(
+            row.piece,
+            Side(row.side),
+            row.where,
+            row.area_sqft,
+            row.closest_ft,
+            row.x,
+            row.y,
+            drawn.get(row.piece, NOTHING),
+            row.line,
+        )
+        for row in review.strip
+    )
+    case = replace(case, strip=replace(case.strip, pieces=tuple(pieces)), lots=review.lots or case.lots)
+    if not (review.runoff or review.terrain):
+        case = with_permeable_counted(plan, case, around)
     if review.runoff:
         case = replace(case, runoff=_runoff(review, review.runoff))
     if review.terrain:

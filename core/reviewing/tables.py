@@ -1,6 +1,8 @@
 """The review's tables: the impervious ledger, the strip's pieces and cold water."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
 from shapely.geometry.base import BaseGeometry
 
@@ -13,7 +15,7 @@ from ..model.runoff import RunoffCheck
 from ..model.terrain import Terrain
 from ..ordinance.figures import CUMULATIVE_SINCE
 from ..rules.case import Case
-from ..rules.property_line import grade_words
+from ..rules.property_line import grade_words, needs_authorization
 
 LEDGER_LABELS = {
     "before_2001": f"Existing, built before {day(CUMULATIVE_SINCE)}",
@@ -50,7 +52,17 @@ def ledger_rows(case: Case) -> tuple[LedgerRow, ...]:
         "standing": area(ledger.standing, has_existing and has_proposed),
         "cumulative": case.cumulative_sqft if has_proposed else None,
     }
-    return tuple(LedgerRow(key, label, areas[key]) for key, label in LEDGER_LABELS.items())
+    rows = [LedgerRow(key, label, areas[key]) for key, label in LEDGER_LABELS.items()]
+    if case.allowance_sqft is not None:
+        rows += [
+            LedgerRow("allowance", "Allowed on the lots, and not yet drawn", case.allowance_sqft),
+            LedgerRow(
+                "built_out",
+                "Cumulative once the lots are built",
+                case.built_out_sqft if has_proposed else None,
+            ),
+        ]
+    return tuple(rows)
 
 
 def surface_rows(case: Case) -> tuple[SurfaceRow, ...]:
@@ -71,13 +83,28 @@ def surface_rows(case: Case) -> tuple[SurfaceRow, ...]:
 
 def strip_rows(case: Case) -> tuple[StripRow, ...]:
     pieces = case.strip.pieces
-    grades = [""] * len(pieces)
-    if case.grading and Role.PROPOSED_SURFACE in case.sent:
-        grades = [grade_words(case, grade) for grade in case.grading.strip]
+    rows = [
+        StripRow(p.number, p.side.value, p.where, p.area_sqft, p.closest_ft, p.x, p.y, line=p.line)
+        for p in pieces
+    ]
+    if not (case.grading and Role.PROPOSED_SURFACE in case.sent):
+        return tuple(rows)
     return tuple(
-        StripRow(p.number, p.side.value, p.where, p.area_sqft, p.closest_ft, p.x, p.y, grade)
-        for p, grade in zip(pieces, grades, strict=True)
+        replace(row, grade=grade_words(case, grade), needs_authorization=needs_authorization(case, grade))
+        for row, grade in zip(rows, case.grading.strip, strict=True)
     )
+
+
+def impervious_figures(case: Case) -> dict[str, Any]:
+    """The fields of a review that change with what counts as impervious."""
+    return {
+        "measures": case.measures,
+        "ledger": ledger_rows(case),
+        "surfaces": surface_rows(case),
+        "lots": case.lots,
+        "terrain": terrain_table(case),
+        "runoff": runoff_table(case),
+    }
 
 
 def terrain_table(case: Case) -> Terrain | None:

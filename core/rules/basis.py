@@ -36,6 +36,7 @@ Drawn = TypeVar("Drawn", Surface, Feature)
 
 def fingerprints(plan: Plan, case: Case, municipalities: Sequence[str]) -> dict[str, str]:
     areas = {"closed_watersheds": case.closed, "thermal_watersheds": case.thermal}
+    compared = case.runoff.comparisons if case.runoff else ()
     prints = {
         VERSION_KEY: _VERSION,
         **{key: str(to_plain(getattr(case.facts, key))) for key in FACT_SPECS},
@@ -53,6 +54,7 @@ def fingerprints(plan: Plan, case: Case, municipalities: Sequence[str]) -> dict[
         "trout_streams": digest([case.trout.line] if case.trout.line else ()),
         "municipalities": ", ".join(municipalities),
         **_from_the_dem(case),
+        "storm_depths": _text(*(f"{one.label} {one.declared}" for one in compared if one.kind == "rain")),
         "runoff": _text(str(to_plain(case.facts.runoff))),
     }
     # Layers count by their content, since a GeoPackage's bytes change each time that it is saved.
@@ -65,6 +67,8 @@ def changed_since(then: Mapping[str, str], now: Mapping[str, str]) -> tuple[str,
     """What only one of the two rests on cannot be compared, and does not count."""
     if then.get(VERSION_KEY, _FIRST_VERSION) != now.get(VERSION_KEY, _FIRST_VERSION):
         return (VERSION_KEY,)
+    if RESULT_KEY in then and " " not in now.get(RESULT_KEY, " "):  # it no longer rests on its value
+        then = {**then, RESULT_KEY: then[RESULT_KEY].partition(" ")[0]}
     return tuple(key for key, was in then.items() if now.get(key, was) != was)
 
 

@@ -14,6 +14,7 @@ from ..office.settings import Office
 from ..ordinance.figures import Figures
 
 DEVELOPED_USES = (Use.COMMERCIAL, Use.INDUSTRIAL, Use.INSTITUTIONAL, Use.MULTIFAMILY)
+_SLIVER_SQFT = 10  # less new surface than this, beside replaced surface, is two lines meant to be one
 
 
 @dataclass(frozen=True)
@@ -74,10 +75,34 @@ class Case(Measured):
 
     @cached_property
     def cumulative_range(self) -> Range:
-        least, most = self.cumulative_sqft, self.cumulative_sqft + self.ledger.undated_standing_sqft
+        least, most = self.built_out_sqft, self.built_out_sqft + self.ledger.undated_standing_sqft
         if self.reads("cumulative_impervious", "net"):
             least = max(0, least - self.ledger.undated_removed_sqft)
-        return Range(least, None if self.impervious_needs else most)
+        ground = self.ledger.ground_sqft
+        if self.impervious_needs or self.will_be_built_on:
+            return Range(least, ground)
+        return Range(least, most)
+
+    @property
+    def allowance_sqft(self) -> int | None:
+        """What the lots may still build. None where no allowance is given."""
+        allowed = [lot.allowance_sqft for lot in self.lots if lot.allowance_sqft is not None]
+        return sum(allowed) if allowed else None
+
+    @property
+    def built_out_sqft(self) -> int:
+        credit = self.ledger.older_removed_sqft if self.reads("cumulative_impervious", "net") else 0
+        return max(0, sqft(self.ledger.cumulative) + (self.allowance_sqft or 0) - credit)
+
+    @property
+    def will_be_built_on(self) -> bool:
+        """A plat's drawn surface is only a floor."""
+        return bool(self.facts.plat)
+
+    @property
+    def builds_new_surface(self) -> bool:
+        new, replaced = sqft(self.ledger.new), sqft(self.ledger.replaced)
+        return new >= (_SLIVER_SQFT if replaced else 1) or self.will_be_built_on or bool(self.allowance_sqft)
 
     @property
     def earthwork_is_measured(self) -> bool:

@@ -5,13 +5,23 @@ from ..model.findings import Kind, Status
 from .case import Case
 from .rule import Found, Result, rule, unknown, yours
 
+_DISTURBED = "of the disturbed area"
+
 
 @rule("Historically closed area", '14.04, "Closed watershed"', Kind.QUESTION, "site", judgement=True)
 def historically_closed(case: Case, found: Found) -> Result:
     return yours("Land that has never drained by a surface outlet is a closed watershed if staff find it so.")
 
 
-@rule("Closed watershed", "14.12(2)(g)", Kind.WATERSHED, "site", "closed_watersheds", "terrain")
+@rule(
+    "Closed watershed",
+    "14.12(2)(g)",
+    Kind.WATERSHED,
+    "site",
+    "closed_watersheds",
+    "terrain",
+    rests_on_value=False,
+)
 def closed_watershed(case: Case, found: Found) -> Result:
     mapped, drainage, history = case.closed, case.drainage, found["historically_closed"].status
     if history is Status.APPLIES:
@@ -21,8 +31,16 @@ def closed_watershed(case: Case, found: Found) -> Result:
             f"A mapped closed watershed takes in {amount(mapped.site_sqft, 'sq ft')} of the site and "
             f"{amount(mapped.disturbed_sqft, 'sq ft')} of the disturbed area."
         )
-        result = Result(Status.FLAG, message, mapped.disturbed_sqft, unit="sq ft", shape=mapped.shape)
-        return result.adding(_what_the_dem_shows(case))
+        shown = f" {sentence(words)}" if (words := _what_the_dem_shows(case)) else ""
+        return Result(
+            Status.FLAG,
+            message + shown,
+            mapped.disturbed_sqft,
+            unit="sq ft",
+            shape=mapped.shape,
+            quantity=_DISTURBED,
+            to_applicant=message,
+        )
     if case.dem_watersheds:
         return _from_the_dem(case)
     if mapped.mapped:
@@ -61,6 +79,11 @@ def _from_the_dem(case: Case) -> Result:
         case.measures["disturbed_in_closed_watershed_sqft"] if sure else None,
         unit="sq ft",
         shape=case.in_dem_watersheds,
+        quantity=_DISTURBED,
+        to_applicant=(
+            f"Our elevation model {'puts' if sure else 'may put'} part or all of the site in a closed "
+            "watershed, which is land with no surface outlet."
+        ),
         needs=() if is_settled else ("dem",),
     )
 
@@ -82,7 +105,8 @@ def _what_the_dem_shows(case: Case) -> str:
     others = f" (and more of it in {len(outermost) - 1} more)" if len(outermost) > 1 else ""
     return (
         f"the DEM {'puts' if drainage.sure else 'may put'} {amount(largest.site_sqft, 'sq ft')} of the site "
-        f"in a closed watershed{others}, whose pond is {amount(largest.depth_ft, 'ft')} deep and covers "
+        f"in a closed watershed{others}, with {amount(largest.disturbed_sqft, 'sq ft')} of the disturbed "
+        f"area. Its pond is {amount(largest.depth_ft, 'ft')} deep and covers "
         f"{amount(largest.pond_sqft, 'sq ft')}, with {below} below its outlet at "
         f"{amount(largest.outlet_ft, 'ft')}{doubt}"
     )

@@ -9,6 +9,8 @@ from ..ordinance.figures import Figure
 from .case import Case
 from .rule import Found, Result, rule, unknown
 
+_AWAY = "to a trout stream"
+
 
 def path_to_trout(case: Case) -> RunoffPath | None:
     paths = case.drainage.paths if case.drainage else ()
@@ -17,7 +19,7 @@ def path_to_trout(case: Case) -> RunoffPath | None:
 
 def where_runoff_goes(case: Case) -> str:
     if to_trout := path_to_trout(case):
-        return f"by the DEM, runoff that leaves the site {to_trout.words}"
+        return f"by the DEM, the shortest path of runoff {to_trout.words}"
     paths = case.drainage.paths if case.drainage else ()
     return f"by the DEM, most of the site's runoff {paths[0].words}" if paths else ""
 
@@ -27,10 +29,10 @@ def where_runoff_goes(case: Case) -> str:
     "14.12(2)(f)",
     Kind.PLACE,
     "site",
-    "disturbed",
     "thermal_watersheds",
     "trout_streams",
     "runoff_paths",
+    rests_on_value=False,
 )
 def cold_water(case: Case, found: Found) -> Result:
     trout, thermal, distance_ft = case.trout, case.thermal, case.trout.distance_ft
@@ -38,9 +40,26 @@ def cold_water(case: Case, found: Found) -> Result:
     words = "; ".join(filter(None, (_thermal_words(case), _distance_words(case), where_runoff_goes(case))))
     traced = None if thermal.mapped else path_to_trout(case)
     if thermal.found or trout.near or traced:
-        return Result(Status.FLAG, sentence(words), distance_ft, screen, shape=_shape(case, traced))
+        near = (
+            f"{stream_words(trout.name, trout.trout_class)} is {amount(distance_ft, 'ft')} away"
+            if trout.near
+            else ""
+        )
+        plain = (
+            "; ".join(filter(None, (_thermal_words(case), near))) or "runoff appears to reach a trout stream"
+        )
+        shape = _shape(case, traced)
+        return Result(
+            Status.FLAG,
+            sentence(words),
+            distance_ft,
+            screen,
+            shape=shape,
+            quantity=_AWAY,
+            to_applicant=sentence(plain),
+        )
     if thermal.mapped and trout.mapped:
-        return Result(Status.DOES_NOT_APPLY, sentence(words), distance_ft, screen)
+        return Result(Status.DOES_NOT_APPLY, sentence(words), distance_ft, screen, quantity=_AWAY)
     maps = {"thermal_watersheds": thermal.mapped, "trout_streams": trout.mapped}
     needs = dict.fromkeys(case.map_need(layer) for layer, mapped in maps.items() if not mapped)
     doubt = f"Cold water is not ruled out ({words})" if words else "Cold water could not be checked"
@@ -71,4 +90,7 @@ def _distance_words(case: Case) -> str:
     start = "site" if case.disturbed.is_empty else "work"
     screen = f"{'within' if trout.near else 'beyond'} the office's {amount(trout.within_ft, 'ft')} screen"
     distance = amount(trout.distance_ft, "ft")
-    return f"the nearest mapped trout stream, {stream}, is {distance} from the {start}, {screen}"
+    return (
+        f"the nearest mapped trout stream, {stream}, is {distance} from the {start} in a straight line, "
+        f"{screen}"
+    )

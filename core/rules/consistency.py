@@ -3,13 +3,12 @@
 from ..base.wording import amount, sentence
 from ..gis.grid import round_half_up
 from ..gis.shapes import sqft
-from ..model.facts import Exemption, Use
+from ..model.facts import Use
 from ..model.findings import Kind, Status
 from .case import Case
 from .rule import Found, Result, rule
 
 _DRAFTING_SQFT = 10  # less than this outside the limits is two lines that were meant to be one
-_FARM_USES = (None, Use.AGRICULTURAL, Use.UNDEVELOPED, Use.OTHER)
 
 
 def _flag(faults: dict[str, bool], remedy: str) -> Result | None:
@@ -23,8 +22,11 @@ def work_outside_limits(case: Case, found: Found) -> Result | None:
     moved_cy = (case.grading and case.grading.outside_earthwork_cy) or 0
     is_paved = sqft(paved) >= _DRAFTING_SQFT
     faults = {
-        f"{amount(sqft(paved), 'sq ft')} of proposed impervious surface lies outside them": is_paved,
-        f"the finished grade differs from the DEM by {amount(moved_cy, 'cu yd')} outside them": moved_cy >= 1,
+        (
+            f"{amount(sqft(paved), 'sq ft')} of proposed impervious surface lies outside the limits of "
+            "disturbance"
+        ): is_paved,
+        f"the finished grade moves {amount(moved_cy, 'cu yd')} of earth outside the limits": moved_cy >= 1,
     }
     result = _flag(faults, "Draw the limits of disturbance around all of the work.")
     if result is None:
@@ -62,53 +64,34 @@ def declared_triggers(case: Case, found: Found) -> Result | None:
     )
 
 
-@rule(
-    "Claims that the plan puts in doubt",
-    "14.08",
-    Kind.LIMIT,
-    "exemptions",
-    "existing_use",
-    "proposed_use",
-    "plat",
-)
+@rule("Existing use that the plan puts in doubt", "14.08", Kind.LIMIT, "existing_use", "impervious_existing")
 def doubtful_claims(case: Case, found: Found) -> Result | None:
-    facts, floodplain = case.facts, case.floodplain
-    farming = bool({Exemption.CROPS, Exemption.CROPPED_FIELD} & set(facts.exemptions))
-    paved, standing = sqft(case.ledger.proposed), sqft(case.ledger.existing)
-    faults = {
-        "a farming exemption is claimed for a plat or a use that is not farming": (
-            farming and bool(facts.plat or facts.proposed_use not in _FARM_USES)
-        ),
-        "upkeep of a cropped field is claimed for work that builds impervious surface": (
-            Exemption.CROPPED_FIELD in facts.exemptions and paved > 0
-        ),
-        "floodplain fill is claimed, but the mapped floodplain does not reach the site": (
-            Exemption.FLOODPLAIN_FILL in facts.exemptions and floodplain.mapped and not floodplain.found
-        ),
-        "free road maintenance is claimed for a use that is not a road": (
-            facts.municipal_road_maintenance and facts.proposed_use not in (None, Use.ROAD)
-        ),
-        f"the site is called undeveloped, yet has {amount(standing, 'sq ft')} of impervious surface": (
-            facts.existing_use is Use.UNDEVELOPED and standing > 0
-        ),
-    }
-    result = _flag(faults, "Withdraw or support each claim.")
-    return result and result.adding("the review follows the application until staff decide otherwise")
+    standing = sqft(case.ledger.existing)
+    words = f"the site is called undeveloped, yet has {amount(standing, 'sq ft')} of impervious surface"
+    return _flag(
+        {words: case.facts.existing_use is Use.UNDEVELOPED and standing > 0},
+        "Tell us how the land is used now.",
+    )
 
 
 @rule(
     "Permeable surface marked as approved", '14.04, "Impervious surface"', Kind.LIMIT, "impervious_proposed"
 )
 def permeable_approval(case: Case, found: Found) -> Result | None:
-    shape = case.ledger.approved_permeable
-    if not sqft(shape):
+    shape, area = case.marked_permeable, sqft(case.marked_permeable)
+    if not area:
         return None
-    message = (
-        f"{amount(sqft(shape), 'sq ft')} is left out of the impervious area because the plan marks it as "
-        "approved; only the approval authority can approve it."
+    marked = f"The plan marks {amount(area, 'sq ft')} of permeable surface as approved"
+    return Result(
+        Status.FLAG,
+        f"{marked}, which leaves it out of the impervious area. Only the approval authority can approve it; "
+        "overriding this as not met makes it count.",
+        area,
+        unit="sq ft",
+        shape=shape,
+        remedy="Send the approval for the permeable surface, or count it as impervious.",
+        to_applicant=f"{marked}. It can be left out of the impervious area only with our approval.",
     )
-    remedy = "Show the approval, or mark the surface as permeable so that it counts."
-    return Result(Status.FLAG, message, sqft(shape), unit="sq ft", shape=shape, remedy=remedy)
 
 
 RULES = (work_outside_limits, declared_triggers, doubtful_claims, permeable_approval)

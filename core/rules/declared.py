@@ -51,21 +51,30 @@ def declared_areas(case: Case, found: Found) -> Result:
         percents += [round_half_up(100 * abs(declared - ours) / ours, 2)] if ours else []
         if differs(declared, ours, float(tolerance)):
             wrong.append(
-                f"{words} is declared as {amount(declared, 'sq ft')} and measures {amount(ours, 'sq ft')}"
+                f"the {words} is declared as {amount(declared, 'sq ft')} and measures {amount(ours, 'sq ft')}"
             )
     worst = max(percents, default=None)
     if wrong:
         assumed = "impervious" in "".join(wrong) and not case.existing_is_known
         message = sentence(f"{'; '.join(wrong)}, which is more than {within} apart")
+        to_applicant = " ".join(map(sentence, wrong))
         shown = worst if worst is not None and not tolerance.holds_for(worst) else None
         remedy = "Correct the application or the drawing so that they agree."
-        result = Result(Status.FLAG, message, shown, tolerance, remedy=remedy)
-        result = result.adding(f"the largest difference is {amount(shown, '%')}" if shown else "")
-        return result.adding("with no existing impervious layer, all was measured as new" if assumed else "")
+        message += f" The largest difference is {amount(shown, '%')}." if shown else ""
+        result = Result(
+            Status.FLAG, message, shown, tolerance, remedy=remedy, quantity="apart", to_applicant=to_applicant
+        )
+        return result.adding(
+            "with no existing impervious surface shown, all was measured as new" if assumed else ""
+        )
     if unmeasured:
         return unknown(f"The declared {listed(unmeasured)} could not be measured", "impervious_proposed")
     checked = listed(_AREAS[key][0] for key in stated)
     verb = "is" if len(stated) == 1 else "are"
     return Result(
-        Status.MET, f"The declared {checked} {verb} within {within} of what was measured.", worst, tolerance
+        Status.MET,
+        f"The declared {checked} {verb} within {within} of what was measured.",
+        worst,
+        tolerance,
+        quantity="apart",
     )

@@ -6,20 +6,15 @@ from ..base.wording import amount
 from ..gis.shapes import sqft
 from ..model.facts import Use
 from ..model.findings import Kind, Status
+from ..model.needs import DECISION
 from .case import Case
-from .rule import Found, Result, limit, rule, trigger, unknown
-from .stormwater import IMPERVIOUS, assumption, cumulative_needs, cumulative_reaches
+from .rule import Found, Result, for_the_whole_site, limit, rule, unknown
+from .stormwater import IMPERVIOUS, assumption, built_out_needs, cumulative_result
 
 
 @rule("New development", '14.04, "New development"', Kind.QUESTION, *IMPERVIOUS)
 def new_development(case: Case, found: Found) -> Result:
-    figure = case.figures["new_development_sqft"]
-    if cumulative_reaches(case, figure) is None:
-        doubt = f"New development means adding {limit(figure)} of impervious area since 2001"
-        return unknown(doubt, *cumulative_needs(case), figure=figure)
-    return trigger("Impervious area added since 2001 is", case.cumulative_sqft, figure).adding(
-        assumption(case)
-    )
+    return cumulative_result(case, found, case.figures["new_development_sqft"]).about(None)
 
 
 @rule("Redevelopment", '14.04, "Redevelopment"', Kind.QUESTION, *IMPERVIOUS)
@@ -42,14 +37,15 @@ def redevelopment(case: Case, found: Found) -> Result:
         and (is_new is Status.APPLIES or case.site_is_developed is False)
     ):
         return Result(Status.DOES_NOT_APPLY, "The project replaces no existing impervious surface.")
-    needs = cumulative_needs(case) + (("existing_use",) if case.site_is_developed is None else ())
-    return unknown("Whether the work is redevelopment cannot be told", *needs)
+    needs = (*found["new_development"].needs, *case.impervious_needs)
+    needs += ("existing_use",) if case.site_is_developed is None else ()
+    return unknown("Whether the work is redevelopment cannot be told", *dict.fromkeys(needs or (DECISION,)))
 
 
 def redevelopment_exemption(case: Case, found: Found, clause: str) -> Result:
     """Whether a standard that spares redevelopment reaches this project."""
     is_new, is_redevelopment = found["new_development"], found["redevelopment"]
-    added, replaced = case.measures["impervious_new_sqft"], case.measures["impervious_replaced_sqft"]
+    added, replaced = case.builds_new_surface, case.measures["impervious_replaced_sqft"]
     if is_redevelopment.status is Status.DOES_NOT_APPLY:
         return Result(Status.APPLIES, "The project is not redevelopment.")
     if is_redevelopment.status is not Status.APPLIES:
@@ -70,8 +66,9 @@ def redevelopment_exemption(case: Case, found: Found, clause: str) -> Result:
         doubt = f"The replaced area is exempt ({clause}), and the rest is too unless it is new development"
         return unknown(doubt, *is_new.needs or ("impervious_existing",))
     message = (
-        f"It reaches the {amount(added, 'sq ft')} of new impervious area; "
-        f"the {amount(replaced, 'sq ft')} replaced is redevelopment and exempt ({clause})."
+        f"It reaches the {amount(case.measures['impervious_new_sqft'], 'sq ft')} of new impervious area and "
+        f"the rest of the site, but the {amount(replaced, 'sq ft')} replaced is redevelopment and exempt "
+        f"({clause})."
     )
     return Result(Status.APPLIES, message)
 
@@ -79,7 +76,11 @@ def redevelopment_exemption(case: Case, found: Found, clause: str) -> Result:
 @rule("Exemption for little connected surface", "14.08(4)(b)", Kind.EXEMPTION, "site", *IMPERVIOUS)
 def exemption_connected(case: Case, found: Found) -> Result:
     share, size = case.figures["connected_share_pct"], case.figures["connected_impervious_sqft"]
-    standing, connected = sqft(case.ledger.standing), sqft(case.ledger.connected)
+    to_come = case.allowance_sqft or 0
+    standing, connected = sqft(case.ledger.standing) + to_come, sqft(case.ledger.connected) + to_come
+    allowance = (
+        f"that takes in {amount(to_come, 'sq ft')} allowed on the lots and not yet drawn" if to_come else ""
+    )
     of_site = case.reads("connected_share_of", "site")
     whole = sqft(case.site) if of_site else standing
     # Cut, not rounded, so that 9.999% never shows as the 10% that it is less than.
@@ -88,16 +89,26 @@ def exemption_connected(case: Case, found: Found) -> Result:
     words = f"Connected impervious surface is {amount(percent, '%')} of the {whole_words}"
     if not size.holds_for(standing):
         message = f"All impervious area is {amount(standing, 'sq ft')}; the exemption takes {limit(size)}."
-        return Result(Status.DOES_NOT_APPLY, message, standing, size)
-    if not share.holds_for(percent):
+        return Result(Status.DOES_NOT_APPLY, message, standing, size).adding(allowance)
+    if not share.holds_for(percent) and case.proposed_is_known:
         message = (
             f"{words}, counting any surface not marked otherwise, and the exemption takes {limit(share)}."
         )
-        return Result(Status.DOES_NOT_APPLY, message, percent, share)
+        return Result(Status.DOES_NOT_APPLY, message, percent, share).adding(allowance)
     if case.impervious_needs:
         return unknown("The connected share of impervious surface is not known", *case.impervious_needs)
     message = f"{words}, which is {limit(share)}, and all impervious area is {limit(size)}."
-    return Result(Status.EXEMPT, message, percent, share)
+    if case.facts.plat is None:
+        return unknown(
+            f"{message} On a plat, the lots that are still to be built would count too",
+            "plat",
+            value=percent,
+            figure=share,
+        )
+    if needs := built_out_needs(case):
+        doubt = f"{message} But a plat's lots will be built on, so it turns on the figure once they are"
+        return unknown(doubt, *needs, value=percent, figure=share).adding(allowance)
+    return for_the_whole_site(Result(Status.EXEMPT, message, percent, share).adding(allowance), found)
 
 
 @rule("Exemption for farm facilities", "14.08(4)(c)", Kind.EXEMPTION, "proposed_use")

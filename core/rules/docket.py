@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
+from ..base.errors import ReviewAgainError
 from ..model.findings import Action, Decision, Finding, Status
 from . import (
     closed_watershed,
@@ -31,13 +32,15 @@ RULES: tuple[Rule, ...] = (
     permits.common_plan,
     permits.whole_site,
     takeoff.takeoff_scale,
-    judgement.simplified_plan,
+    exemptions.simplified_plan,
     *erosion.TRIGGERS,
     permits.erosion_discretion,
     *stormwater.TRIGGERS,
     permits.stormwater_discretion,
     *exemptions.FROM_EVERYTHING,
     *exemptions.FROM_EROSION_PERMIT,
+    exemptions.exemption_floodplain_fill,
+    exemptions.exemption_road_maintenance,
     property_line.five_foot_strip,
     property_line.strip_grade,
     closed_watershed.historically_closed,
@@ -55,6 +58,7 @@ RULES: tuple[Rule, ...] = (
     judgement.exemption_road_project,
     standards.erosion_standards,
     *standards.STORMWATER,
+    standards.stormwater_goals,
     performance.soil_loss,
     performance.stay_on,
     *runoff.RULES,
@@ -78,11 +82,25 @@ def apply_rules(case: Case, decisions: Sequence[Decision]) -> dict[str, Finding]
     return found
 
 
+def permeable_counts(case: Case, decisions: Sequence[Decision]) -> bool:
+    """Whether the reviewer has found that surface marked as approved permeable is impervious after all."""
+    result = consistency.permeable_approval.test(case, {})
+    finding = result and decided(finding_of(consistency.permeable_approval, result, case), decisions)
+    return finding is not None and finding.status in (Status.NOT_MET, Status.DOES_NOT_APPLY)
+
+
+def counting_permeable(case: Case) -> Case:
+    if case.if_permeable_counts is None:
+        raise ReviewAgainError("This review was saved without the figures that count its permeable surface.")
+    return replace(case, **vars(case.if_permeable_counts))
+
+
 def finding_of(rule: Rule, result: Result, case: Case) -> Finding:
     result = takeoff.within_error(rule, result, case)
     figure, value = result.figure, result.value
-    basis = {key: case.prints[key] for key in (VERSION_KEY, *rule.rests_on)}
-    basis[RESULT_KEY] = f"{result.status} {None if value is None else float(value)}"
+    basis = {key: case.prints[key] for key in (VERSION_KEY, *rule.rests_on) if key in case.prints}
+    by_value = f" {None if value is None else float(value)}" if rule.rests_on_value else ""
+    basis[RESULT_KEY] = f"{result.status}{by_value}"
     return Finding(
         rule=rule.name,
         title=rule.title,
@@ -100,7 +118,9 @@ def finding_of(rule: Rule, result: Result, case: Case) -> Finding:
         needs=result.needs,
         remedy=result.remedy,
         location=result.location,
-        judgement=rule.judgement,
+        quantity=result.quantity,
+        to_applicant=result.to_applicant,
+        judgement=rule.judgement if result.judgement is None else result.judgement,
         kind=rule.kind,
         subject=rule.subject,
         declared=tuple(key for key in rule.declares if getattr(case.facts, key) is not None),

@@ -8,7 +8,7 @@ from ..model.findings import Kind, Status
 from ..model.plan import Role
 from ..ordinance.figures import Figure
 from .case import Case
-from .rule import Found, Result, limit, rule, trigger, unknown
+from .rule import Found, Result, for_the_whole_site, limit, rule, trigger, unknown
 
 
 @rule("Disturbed area", "14.06(1)", Kind.EROSION_TRIGGER, "disturbed")
@@ -16,7 +16,7 @@ def erosion_disturbed_area(case: Case, found: Found) -> Result:
     result = disturbance_trigger("The work disturbs", case, case.figures["erosion_disturbed_sqft"])
     off_site = case.measures["disturbed_off_site_sqft"]
     counted = f"that includes {amount(off_site, 'sq ft')} off the site" if off_site else ""
-    return result.adding(counted).about(case.disturbed)
+    return for_the_whole_site(result.adding(counted), found).about(case.disturbed)
 
 
 def disturbance_trigger(subject: str, case: Case, figure: Figure) -> Result:
@@ -29,7 +29,7 @@ def disturbance_trigger(subject: str, case: Case, figure: Figure) -> Result:
     return replace(result, status=Status.FLAG).adding(beyond)
 
 
-@rule("Cut and fill", "14.06(2)", Kind.EROSION_TRIGGER, "cut_cy", "fill_cy")
+@rule("Cut and fill", "14.06(2)", Kind.EROSION_TRIGGER)
 def erosion_earthwork(case: Case, found: Found) -> Result:
     figure = case.figures["erosion_earthwork_cy"]
     cut, fill = case.cut_and_fill_cy
@@ -44,7 +44,7 @@ def erosion_earthwork(case: Case, found: Found) -> Result:
     parts = f"{source} cut of {amount(cut, 'cu yd')} and fill of {amount(fill, 'cu yd')} come to"
     if not figure.holds_for(total) and figure.holds_for(_measured_in_part_cy(case)):
         parts, total = "The part that the finished grade covers already moves", _measured_in_part_cy(case)
-    return trigger(parts, total, figure).adding(_declared_beside(case))
+    return for_the_whole_site(trigger(parts, total, figure).adding(_declared_beside(case)), found)
 
 
 def _measured_in_part_cy(case: Case) -> float:
@@ -59,38 +59,45 @@ def _declared_beside(case: Case) -> str:
     return f"the application declares {' and '.join(stated)}" if stated and case.earthwork_is_measured else ""
 
 
-@rule("Open channel disturbed", "14.06(3)", Kind.EROSION_TRIGGER, "channels", "channel_disturbed_ft")
+@rule("Open channel disturbed", "14.06(3)", Kind.EROSION_TRIGGER, "channels")
 def erosion_channel(case: Case, found: Found) -> Result:
     figure, feet = case.figures["erosion_channel_ft"], case.measures["channel_disturbed_ft"]
     if feet is None:
         return unknown("The length of open channel disturbed is not known", "channels", figure=figure)
     if case.channel is None:
-        return trigger("The declared length of open channel disturbed is", feet, figure)
+        return for_the_whole_site(
+            trigger("The declared length of open channel disturbed is", feet, figure), found
+        )
     if conflict := _empty_but_declared(case.sent[Role.CHANNELS], case.facts.channel_disturbed_ft, figure):
         return conflict
-    return trigger("The open channel inside the disturbed area runs", feet, figure).about(case.channel.shape)
+    result = trigger("The open channel inside the disturbed area runs", feet, figure)
+    return for_the_whole_site(result, found).about(case.channel.shape)
 
 
-@rule("New road or drive", "14.06(4)", Kind.EROSION_TRIGGER, "drives", "longest_drive_ft")
+@rule("New road or drive", "14.06(4)", Kind.EROSION_TRIGGER, "drives")
 def erosion_drive(case: Case, found: Found) -> Result:
     figure, feet = case.figures["erosion_drive_ft"], case.measures["longest_drive_ft"]
     if feet is None:
         return unknown("The length of new roads and drives is not known", "drives", figure=figure)
     if case.drive is None:
-        return trigger("The declared length of the longest new drive is", feet, figure)
+        return for_the_whole_site(
+            trigger("The declared length of the longest new drive is", feet, figure), found
+        )
     if conflict := _empty_but_declared(case.sent[Role.DRIVES], case.facts.longest_drive_ft, figure):
         return conflict
     runs = "runs" if case.drive.exact else "runs at least"
-    return trigger(f"The longest new drive {runs}", feet, figure).about(case.drive.shape)
+    return for_the_whole_site(trigger(f"The longest new drive {runs}", feet, figure), found).about(
+        case.drive.shape
+    )
 
 
 def _empty_but_declared(features: int, declared_ft: float | None, figure: Figure) -> Result | None:
     """An empty layer means none, unless the applicant's own figure says that it was just not filled in."""
     if features or declared_ft is None or not figure.holds_for(tenth_ft(declared_ft)):
         return None
-    message = f"The layer is empty, yet {amount(declared_ft, 'ft')} is declared, which is {limit(figure)}."
+    message = f"The plan shows none, yet {amount(declared_ft, 'ft')} is declared, which is {limit(figure)}."
     return Result(
-        Status.FLAG, message, figure=figure, remedy="Draw it in the layer, or correct the application."
+        Status.FLAG, message, figure=figure, remedy="Show it on the plan, or correct the application."
     )
 
 

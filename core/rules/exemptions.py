@@ -1,86 +1,150 @@
-"""Exemptions from the permits, each listed only where it is claimed: 14.08(1) and (2)."""
+"""What an applicant can claim, each listed only where it is claimed: chiefly 14.08(1) and (2)."""
 
 from ..base.wording import amount
 from ..model.facts import Exemption, Use
 from ..model.findings import Kind, Status
+from . import claims, erosion
 from .case import Case
-from .rule import Found, Result, limit, rule, unknown
+from .claims import Evidence, tested
+from .rule import Found, Result, for_the_whole_site, limit, rule, yours
+
+_USES = ("existing_use", "proposed_use", "plat")
 
 
-def _claimed(case: Case, exemption: Exemption, message: str) -> Result | None:
-    return Result(Status.EXEMPT, message) if exemption in case.facts.exemptions else None
+def _claimed(case: Case, exemption: Exemption, claim: str, evidence: Evidence, message: str) -> Result | None:
+    if exemption not in case.facts.exemptions:
+        return None
+    return tested(claim, evidence, Result(Status.EXEMPT, f"As claimed, {message}."))
 
 
-@rule("Exemption for crops", "14.08(1)(a)", Kind.EXEMPTION, "exemptions", "impervious_proposed")
+@rule("Exemption for crops", "14.08(1)(a)", Kind.EXEMPTION, "impervious_proposed", "proposed_use", "plat")
 def exemption_crops(case: Case, found: Found) -> Result | None:
-    if Exemption.CROPS not in case.facts.exemptions:
-        return None
-    built = case.measures["impervious_proposed_sqft"]
-    if built is None:
-        return unknown("The crop exemption stops short of structures", "impervious_proposed")
-    if built > 0:
-        return Result(
-            Status.FLAG,
-            f"The crop exemption is claimed but was not applied: it stops short of structures, and the plan "
-            f"builds {amount(built, 'sq ft')} of impervious surface.",
-            built,
-            unit="sq ft",
-            shape=case.ledger.proposed,
-            remedy="Withdraw the claim, or show that no building or other structure is to be built.",
-        )
-    return Result(Status.EXEMPT, "As claimed, the work is raising crops, which is outside the whole chapter.")
-
-
-@rule("Exemption by statute", "14.08(1)(b)", Kind.EXEMPTION, "exemptions")
-def exemption_statute(case: Case, found: Found) -> Result | None:
     message = (
-        "As claimed, a statute puts the project outside the whole chapter; the owner must document that."
+        "the work is raising crops, which is outside the whole chapter. All of it must serve that purpose"
     )
-    return _claimed(case, Exemption.STATUTE, message)
+    return _claimed(case, Exemption.CROPS, "the crop exemption", claims.crops(case), message)
 
 
-@rule("Exemption for a dwelling", "14.08(2)(a)", Kind.EXEMPTION, "exemptions", "disturbed", "proposed_use")
+@rule("Exemption by statute", "14.08(1)(b)", Kind.EXEMPTION)
+def exemption_statute(case: Case, found: Found) -> Result | None:
+    message = "a statute puts the project outside the whole chapter; the owner must document that"
+    return _claimed(case, Exemption.STATUTE, "an exemption by statute", Evidence(), message)
+
+
+@rule("Exemption for a dwelling", "14.08(2)(a)", Kind.EXEMPTION, "disturbed", "proposed_use", "plat")
 def exemption_udc_dwelling(case: Case, found: Found) -> Result | None:
+    figure, area, evidence = (
+        case.figures["dwelling_disturbed_sqft"],
+        case.disturbed_sqft,
+        claims.dwelling(case),
+    )
+    terms = (
+        f"a one- or two-family dwelling that disturbs {limit(figure)} needs no erosion control permit, "
+        "provided that all the work is part of building it."
+    )
     if Exemption.UDC_DWELLING not in case.facts.exemptions:
-        return None
-    figure, area = case.figures["dwelling_disturbed_sqft"], case.disturbed_sqft
+        if not (figure.holds_for(area) and _may_be_a_house(case, found)) or evidence.contradictions:
+            return None
+        return Result(Status.FLAG, f"It is not claimed, but {terms}", area, figure, judgement=True)
     if not figure.holds_for(area):
         message = (
             f"The dwelling exemption covers {limit(figure)}, and the work disturbs {amount(area, 'sq ft')}."
         )
         return Result(Status.DOES_NOT_APPLY, message, area, figure)
-    if case.facts.proposed_use not in (None, Use.ONE_TWO_FAMILY):
-        message = (
-            "The dwelling exemption is claimed but was not applied: the proposed use is not such a dwelling."
-        )
-        return Result(Status.FLAG, message, remedy="Withdraw the claim, or correct the proposed use.")
-    message = (
-        f"As claimed, a one- or two-family dwelling that disturbs {limit(figure)} needs no erosion control "
-        "permit, provided that all the work is part of building it."
-    )
-    return Result(Status.EXEMPT, message, area, figure)
+    as_claimed = Result(Status.EXEMPT, f"As claimed, {terms}", area, figure)
+    return for_the_whole_site(tested("the dwelling exemption", evidence, as_claimed), found)
 
 
-@rule("Exemption for a shoreland permit", "14.08(2)(b)", Kind.EXEMPTION, "exemptions")
+def _may_be_a_house(case: Case, found: Found) -> bool:
+    """Where the exemption could matter, and nothing says that this is anything else."""
+    is_open = any(found[one.name].status is not Status.DOES_NOT_APPLY for one in erosion.TRIGGERS)
+    looks_like_one = len(case.lots) <= 1 and not case.site_is_developed and not case.facts.exemptions
+    return is_open and (case.facts.proposed_use is Use.ONE_TWO_FAMILY or looks_like_one)
+
+
+@rule("Exemption for a shoreland permit", "14.08(2)(b)", Kind.EXEMPTION)
 def exemption_shoreland_permit(case: Case, found: Found) -> Result | None:
-    message = "As claimed, an approved Chapter 11 shoreland permit stands in for the erosion control permit."
-    return _claimed(case, Exemption.SHORELAND_PERMIT, message)
+    message = (
+        "a Chapter 11 shoreland permit stands in for the erosion control permit. The applicant must show "
+        "that it is approved"
+    )
+    return _claimed(case, Exemption.SHORELAND_PERMIT, "the shoreland exemption", Evidence(), message)
 
 
-@rule("Exemption for a cropped field", "14.08(2)(c)", Kind.EXEMPTION, "exemptions")
+@rule("Exemption for a cropped field", "14.08(2)(c)", Kind.EXEMPTION, "impervious_proposed", *_USES)
 def exemption_cropped_field(case: Case, found: Found) -> Result | None:
     message = (
-        "As claimed, upkeep of a field under an approved conservation plan needs no erosion control permit."
+        "upkeep of a cropped field needs no erosion control permit. The applicant must show an approved "
+        "conservation plan"
     )
-    return _claimed(case, Exemption.CROPPED_FIELD, message)
+    return _claimed(
+        case, Exemption.CROPPED_FIELD, "the cropped field exemption", claims.cropped_field(case), message
+    )
 
 
-@rule("Exemption for a conservation practice", "14.08(2)(d)", Kind.EXEMPTION, "exemptions")
+@rule(
+    "Exemption for a conservation practice",
+    "14.08(2)(d)",
+    Kind.EXEMPTION,
+    "impervious_proposed",
+    "proposed_use",
+    "plat",
+)
 def exemption_conservation_practice(case: Case, found: Found) -> Result | None:
     message = (
-        "As claimed, a conservation practice built to an approved design needs no erosion control permit."
+        "a conservation practice needs no erosion control permit. The applicant must show that its design "
+        "is approved"
     )
-    return _claimed(case, Exemption.CONSERVATION_PRACTICE, message)
+    evidence = claims.conservation_practice(case)
+    return _claimed(
+        case, Exemption.CONSERVATION_PRACTICE, "the conservation practice exemption", evidence, message
+    )
+
+
+@rule("Exemption for floodplain fill", "14.11(5)(d)", Kind.EXEMPTION, "site")
+def exemption_floodplain_fill(case: Case, found: Found) -> Result | None:
+    message = (
+        "floodplain fill may change the grade near a property line. The applicant must show that Chapter "
+        "17 requires it"
+    )
+    evidence = claims.floodplain_fill(case)
+    return _claimed(case, Exemption.FLOODPLAIN_FILL, "the floodplain fill exemption", evidence, message)
+
+
+@rule(
+    "No fee for road maintenance",
+    "14.15",
+    Kind.EXEMPTION,
+    "impervious_proposed",
+    *_USES,
+    subject="the road maintenance claim",
+)
+def exemption_road_maintenance(case: Case, found: Found) -> Result | None:
+    if not case.facts.municipal_road_maintenance:
+        return None
+    message = (
+        "As claimed, maintaining a municipal road pays no fee. The applicant must show that the road is one."
+    )
+    evidence = claims.road_maintenance(case, found)
+    return tested("the fee exemption for road maintenance", evidence, Result(Status.EXEMPT, message))
+
+
+@rule("Simplified plan", "14.11(2)", Kind.QUESTION, "simplified_plan", "disturbed", judgement=True)
+def simplified_plan(case: Case, found: Found) -> Result | None:
+    matter = yours("A simplified plan is claimed; see the official text for who may send one.")
+    return (
+        tested("a simplified plan", claims.simplified_plan(case), matter)
+        if case.facts.simplified_plan
+        else None
+    )
+
+
+def claims_simplified_plan(found: Found) -> bool:
+    """As claimed, unless the plan or the reviewer says otherwise."""
+    claim = found.get("simplified_plan")
+    if claim is None:
+        return False
+    return claim.status is Status.APPLIES or (claim.status is Status.FLAG and claim.judgement)
 
 
 FROM_EVERYTHING = (exemption_crops, exemption_statute)

@@ -6,10 +6,10 @@ from ..base.wording import amount, listed, money
 from ..model.findings import Permit, Status
 from ..model.review import Fee, FeeLine
 from .case import Case
-from .judgement import claims_simplified_plan
+from .exemptions import claims_simplified_plan
 from .jurisdiction import county_administers
 from .permits import erosion_permit, stormwater_permit
-from .rule import Found, link_to
+from .rule import Found, is_only_part, link_to
 
 CLAUSE = "14.15"
 
@@ -17,7 +17,10 @@ CLAUSE = "14.15"
 def permit_fee(case: Case, found: Found) -> Fee:
     permits = {"erosion control": erosion_permit(found).permit, "stormwater": stormwater_permit(found).permit}
     erosion, stormwater = (permit is Permit.REQUIRED for permit in permits.values())
-    if case.facts.municipal_road_maintenance:
+    maintenance = (
+        found["exemption_road_maintenance"].status if "exemption_road_maintenance" in found else None
+    )
+    if maintenance is Status.EXEMPT:
         return Fee(Decimal("0.00"), True, (_line("Municipal road maintenance, as claimed, is free", 0),))
 
     gaps = [
@@ -31,8 +34,14 @@ def permit_fee(case: Case, found: Found) -> Fee:
         )
     if lines:
         lines += _adjustments(case, lines)
-    if lines and "whole_site" in found and found["whole_site"].status is Status.FLAG:
+    if lines and is_only_part(found):
         gaps.append("the rest of the common plan has not been measured")
+    if maintenance is Status.UNKNOWN and lines:
+        otherwise = (
+            "Road maintenance is free, but the claim to it is not yet checked. Without it the fee is "
+            f"{money(_sum(lines))}."
+        )
+        return Fee(Decimal("0.00"), False, (), (otherwise,))
     remarks = [f"The fee may rise: {listed(gaps)}."] if gaps else []
     if lines or gaps:
         remarks += _remarks(case, found)
@@ -71,7 +80,7 @@ def _area_fees(case: Case, erosion: bool, stormwater: bool) -> list[FeeLine]:
 
 def _adjustments(case: Case, charged: list[FeeLine]) -> list[FeeLine]:
     credit = []
-    if case.facts.preliminary_letter:
+    if case.facts.preliminary_letter and not case.facts.permit_revision:
         figure = case.figures["fee_letter_credit"]
         credit = [_line(figure.label, -min(figure.value, charged[0].amount))]
     causes = {"late filing": case.facts.late_filing, "an expired permit": case.facts.expired_permit}
@@ -89,8 +98,14 @@ def _remarks(case: Case, found: Found) -> list[str]:
     letter = money(case.figures["fee_preliminary_letter"].value)
     county_rates = not any(name.startswith("fee_") for name in case.office.changed_figures)
     remarks = {
-        "A significant revision of an issued permit pays no fee by area.": case.facts.permit_revision,
+        (
+            "A significant revision of an issued permit pays no fee by area, and gets no second letter "
+            "credit."
+        ): case.facts.permit_revision,
         f"The preliminary letter's own fee of {letter} is not in this total.": case.facts.preliminary_letter,
+        "The fee counts the impervious area that is drawn, and not what the lots will add later.": (
+            case.will_be_built_on or bool(case.allowance_sqft)
+        ),
         "These are the county's rates, which hold only where the county administers the chapter.": (
             county_rates and not county_administers(found)
         ),

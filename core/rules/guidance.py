@@ -2,26 +2,44 @@
 
 from ..base.wording import amount, listed
 from ..gis.shapes import sqft
-from ..model.findings import Status
+from ..model.findings import Permit, Status
 from ..model.needs import describe_need
 from ..model.review import Guidance
 from ..ordinance.guidance import (
     CLOSED_SOURCE,
+    GLOSSES,
     GREEN_CAPTURE_IN,
     GREEN_OVER_EXISTING_PCT,
     GREEN_SOURCE,
+    MIXED_SITE,
     PERMITS_SOURCE,
+    SECURITY,
     STEEP_SLOPE_CITY,
     STEEP_SLOPE_PCT,
     STEEP_SLOPE_SOURCE,
+    Gloss,
 )
 from .case import Case
+from .permits import permit_rulings
 from .rule import Found
 
 
 def county_guidance(case: Case, found: Found) -> tuple[Guidance, ...]:
     items = (_shoreland(case), _green_infrastructure(case, found), _depression(case), _steep_slopes(case))
-    return tuple(item for item in items if item)
+    glosses = (
+        Guidance(one.topic, one.title, Status.APPLIES, one.words, one.source) for one in _glosses(found)
+    )
+    return (*(item for item in items if item), *glosses)
+
+
+def _glosses(found: Found) -> list[Gloss]:
+    glosses = [one for one in GLOSSES if found[one.rule].status in (Status.APPLIES, Status.FLAG)]
+    is_mixed = all(
+        found[rule].status is Status.APPLIES
+        for rule in ("new_development", MIXED_SITE.rule, "sediment_control")
+    )
+    needs_a_permit = any(ruling.permit is Permit.REQUIRED for ruling in permit_rulings(found).values())
+    return glosses + [MIXED_SITE] * is_mixed + [SECURITY] * needs_a_permit
 
 
 def _shoreland(case: Case) -> Guidance:
@@ -39,7 +57,7 @@ def _shoreland(case: Case) -> Guidance:
         elif not nearest.mapped:
             unmapped.append(layer)
     permit = "a Chapter 11 shoreland permit"
-    unchecked = f"no map of {listed(unmapped, 'or')} covers the site"
+    unchecked = f"we have no map of {listed(unmapped, 'or')} there"
     if near:
         status, message = Status.FLAG, f"The work is {listed(near)}, so it may need {permit}"
         message += f"; {unchecked}." if unmapped else "."

@@ -1,7 +1,7 @@
 """Matters that are the reviewer's alone. They are listed, and never passed."""
 
 from ..model.facts import Use
-from ..model.findings import Kind, Permit, Status
+from ..model.findings import Kind, Permit
 from .case import Case
 from .permits import erosion_permit, stormwater_permit
 from .rule import Found, Result, limit, rule, yours
@@ -32,16 +32,6 @@ def exemption_road_project(case: Case, found: Found) -> Result | None:
         "Some public road projects are exempt from rate control; see the official text for the terms."
     )
     return matter if case.facts.proposed_use is Use.ROAD and stormwater_possible(found) else None
-
-
-@rule("Simplified plan", "14.11(2)", Kind.QUESTION, "simplified_plan", "disturbed", judgement=True)
-def simplified_plan(case: Case, found: Found) -> Result | None:
-    matter = yours("A simplified plan is claimed; see the official text for who may send one.")
-    return matter if case.facts.simplified_plan else None
-
-
-def claims_simplified_plan(found: Found) -> bool:
-    return "simplified_plan" in found and found["simplified_plan"].status is not Status.DOES_NOT_APPLY
 
 
 @rule("Plan materials are adequate", "14.10(3)(a)", Kind.LIMIT, "submission", judgement=True)

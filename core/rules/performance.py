@@ -1,18 +1,26 @@
 """Declared performance against the chapter's two numeric limits. The models behind it are for staff."""
 
+from dataclasses import replace
+
 from ..base.wording import amount
 from ..model.findings import Kind, Permit, Status
 from ..ordinance.figures import Figure
 from .case import Case
-from .judgement import claims_simplified_plan, stormwater_possible
+from .exemptions import claims_simplified_plan
+from .judgement import stormwater_possible
 from .permits import stormwater_permit
 from .rule import Found, Result, limit, rule, unknown
 
 
-def _against(subject: str, declared: float, figure: Figure, surely_applies: bool, remedy: str) -> Result:
-    words = f"The declared {subject} is {amount(declared, figure.unit)}, and it must be {limit(figure)}"
+def _against(
+    subject: str, declared: float, figure: Figure, surely_applies: bool, remedy: str, basis: str = ""
+) -> Result:
+    words = (
+        f"The declared {subject} is {amount(declared, figure.unit)}{basis}, and it must be {limit(figure)}"
+    )
     if figure.holds_for(declared):
-        return Result(Status.MET, f"{words}; the model behind it is for staff to judge.", declared, figure)
+        message = f"{words}; the model behind it is for staff to judge."
+        return Result(Status.MET, message, declared, figure, to_applicant=f"{words}.")
     if surely_applies:
         return Result(Status.NOT_MET, f"{words}.", declared, figure, remedy=remedy)
     return Result(Status.FLAG, f"{words} if the standard reaches this site.", declared, figure, remedy=remedy)
@@ -49,6 +57,16 @@ def stay_on(case: Case, found: Found) -> Result | None:
     applies = is_closed and stormwater_permit(found).permit is Permit.REQUIRED
     if declared is None:
         return unknown("No stay-on is declared", "declared_stay_on_pct", figure=figure) if applies else None
-    return _against(
-        "stay-on", declared, figure, applies, f"Add infiltration until stay-on is {limit(figure)}."
+    remedy = (
+        f"Add infiltration until the yearly stay-on is {limit(figure)} of what it was before development."
     )
+    result = _against("stay-on", declared, figure, applies, remedy, " of that before development")
+    if result.status is not Status.FLAG:
+        return result
+    share = "Part of the site" if closed is Status.FLAG else "The site"
+    why = (
+        f"{share} {'lies' if closed is not Status.UNKNOWN else 'may lie'} in a closed watershed, which is "
+        "land with no surface outlet."
+    )
+    remedy = f"{remedy} Or show that the standard does not reach this project."
+    return replace(result, to_applicant=f"{result.message} {why}", remedy=remedy)

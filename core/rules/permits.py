@@ -44,6 +44,10 @@ def _cited(findings: Sequence[Finding]) -> str:
     return listed(f"{f.subject} ({f.clause})" for f in findings)
 
 
+def _claimed(exemptions: Sequence[Finding]) -> str:
+    return f"{'' if all(one.decided for one in exemptions) else 'claimed '}{_cited(exemptions)}"
+
+
 def _needs(findings: Sequence[Finding]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(need for finding in findings for need in finding.needs or (DECISION,)))
 
@@ -56,15 +60,13 @@ def _ruling(found: Found, triggers: Sequence[Rule], discretion: Rule, lifted_by:
     lifting = _with_status(found, lifted_by, Status.EXEMPT)
     might_lift = _with_status(found, lifted_by, Status.UNKNOWN)
     if lifting and met:
-        return Ruling(
-            Permit.EXEMPT, f"Triggered by {_cited(met)}, but lifted by the claimed {_cited(lifting)}."
-        )
+        return Ruling(Permit.EXEMPT, f"Triggered by {_cited(met)}, but lifted by the {_claimed(lifting)}.")
     if lifting and unsettled:
-        return Ruling(
-            Permit.EXEMPT, f"Whether or not a trigger is met, the claimed {_cited(lifting)} lifts it."
-        )
+        return Ruling(Permit.EXEMPT, f"Whether or not a trigger is met, the {_claimed(lifting)} lifts it.")
     if met and not might_lift:
-        return Ruling(Permit.REQUIRED, f"Triggered by {_cited(met)}.")
+        offered = [f for f in _with_status(found, lifted_by, Status.FLAG) if f.judgement]
+        unless = f" The {_cited(offered)} would lift it, but is not claimed." if offered else ""
+        return Ruling(Permit.REQUIRED, f"Triggered by {_cited(met)}.{unless}")
     if met or unsettled:
         open_ones = might_lift if met else unsettled
         return Ruling(Permit.UNKNOWN, f"It turns on {_cited(open_ones)}.", _needs(open_ones))
@@ -95,7 +97,15 @@ def whole_site(case: Case, found: Found) -> Result | None:
     message = (
         "The reviewer found this to be part of a larger plan, so its figures are only part of the site's."
     )
-    return Result(Status.FLAG, message, remedy="Send the whole common plan, with every phase, as the site.")
+    to_applicant = (
+        "What you sent is part of a larger common plan, and the ordinance measures all of that as one site."
+    )
+    return Result(
+        Status.FLAG,
+        message,
+        to_applicant=to_applicant,
+        remedy="Send the whole common plan, with every phase, as the site.",
+    )
 
 
 @rule("High risk of erosion", "14.06(6)", Kind.QUESTION, "site", "disturbed", judgement=True)

@@ -1,22 +1,26 @@
 """Grading close to a property line: 14.11(5). It is flagged, and never called a violation."""
 
+from collections.abc import Sequence
+
 from ..base.wording import amount, counted, listed
 from ..gis.shapes import united
-from ..model.facts import Exemption, Use
+from ..model.facts import Use
 from ..model.findings import Kind, Status
+from ..model.measured import StripPiece
 from ..model.plan import Role
 from ..model.terrain import StripGrade
 from .case import Case
 from .permits import outside_the_chapter
 from .rule import Found, Result, rule, unknown
 
+_MOST_PLACES_IN_FULL = 4
 _REMEDY = (
     "Show that the finished grade there matches the existing grade, move the limits of disturbance back, "
     "or ask the director to authorize the change (14.11(5)(e))."
 )
 
 
-@rule("Work near a property line", "14.11(5)", Kind.STRIP, "strip", "exemptions")
+@rule("Work near a property line", "14.11(5)", Kind.STRIP, "strip")
 def five_foot_strip(case: Case, found: Found) -> Result:
     strip, width = case.strip, amount(case.figures["strip_ft"].value, "ft")
     if not strip.pieces:
@@ -28,11 +32,12 @@ def five_foot_strip(case: Case, found: Found) -> Result:
     return Result(
         Status.EXEMPT if exemption else Status.FLAG,
         f"Within {width} of a property line the work disturbs {extent}, in "
-        f"{counted(len(strip.pieces), 'piece')}; {exemption or _what_is_lawful(case)}.",
+        f"{counted(len(strip.pieces), 'place')}; {exemption or _what_is_lawful(case)}.",
         strip.on_site_sqft or strip.off_site_sqft,
         unit="sq ft",
         shape=strip.shape,
-        location="; ".join(dict.fromkeys(piece.where for piece in strip.pieces)),
+        location=_places(strip.pieces),
+        quantity="on the site" if strip.on_site_sqft else "off the site",
         remedy="" if exemption or _grades_are_compared(case) else _REMEDY,
     )
 
@@ -47,25 +52,42 @@ def strip_grade(case: Case, found: Found) -> Result | None:
         return unknown("The finished grade could not be compared with today's", case.map_need("dem"))
     tolerance = f"the {amount(case.grading.tolerance_ft, 'ft')} survey tolerance"
     graded = list(zip(case.strip.pieces, case.grading.strip, strict=True))
-    changed = [(piece, grade) for piece, grade in graded if _needs_authorization(case, grade)]
+    changed = [(piece, grade) for piece, grade in graded if needs_authorization(case, grade)]
     if changed:
         most_ft = max(max(grade.max_rise_ft or 0, grade.max_fall_ft or 0) for _, grade in changed)
-        numbers = listed(str(piece.number) for piece, _ in changed)
+        places = _places([piece for piece, _ in changed])
+        change = (
+            f"Within {amount(case.figures['strip_ft'].value, 'ft')} of a property line the finished grade "
+            f"changes by up to {amount(most_ft, 'ft')}"
+        )
         return Result(
             Status.FLAG,
-            f"The grade changes by up to {amount(most_ft, 'ft')}, beyond {tolerance}, in "
-            f"{'piece' if len(changed) == 1 else 'pieces'} {numbers}; that needs the director's "
-            "authorization (14.11(5)(e)).",
+            f"{change}, beyond {tolerance}, {places}. That needs the director's authorization (14.11(5)(e)).",
             most_ft,
             unit="ft",
             shape=united(piece.shape for piece, _ in changed),
-            location="; ".join(dict.fromkeys(piece.where for piece, _ in changed)),
+            location=places,
+            quantity="at most",
+            to_applicant=(
+                f"{change}. The ground there must be put back as it was, unless the director allows "
+                "otherwise."
+            ),
             remedy=_REMEDY,
         )
     if not all(grade.covered for _, grade in graded):
         return unknown("The two surfaces do not cover all of the strip", "proposed_surface", "dem")
     sloped = ", or slopes as a house may" if any(grade.changed_sqft for _, grade in graded) else ""
-    return Result(Status.MET, f"In every piece the finished grade is today's, within {tolerance}{sloped}.")
+    return Result(
+        Status.MET, f"Near every property line the finished grade is today's, within {tolerance}{sloped}."
+    )
+
+
+def _places(pieces: Sequence[StripPiece]) -> str:
+    few = len(pieces) <= _MOST_PLACES_IN_FULL
+    places = list(dict.fromkeys(piece.where if few else piece.line or piece.where for piece in pieces))
+    return (
+        "; ".join(places) if len(places) <= 2 * _MOST_PLACES_IN_FULL else "along most of the property lines"
+    )
 
 
 def grade_words(case: Case, grade: StripGrade) -> str:
@@ -76,11 +98,11 @@ def grade_words(case: Case, grade: StripGrade) -> str:
     most = ", ".join(
         f"{way} {amount(feet, 'ft')}" for way, feet in moves.items() if (feet or 0) > tolerance_ft
     )
-    verdict = "needs authorization" if _needs_authorization(case, grade) else "within a house's slope"
+    verdict = "needs authorization" if needs_authorization(case, grade) else "within a house's slope"
     return f"{most.capitalize()} at most, over {amount(grade.changed_sqft, 'sq ft')}: {verdict}"
 
 
-def _needs_authorization(case: Case, grade: StripGrade) -> bool:
+def needs_authorization(case: Case, grade: StripGrade) -> bool:
     is_house = case.facts.proposed_use is Use.ONE_TWO_FAMILY
     return bool(grade.changed_sqft) and not (is_house and grade.within_house_slope)
 
@@ -92,7 +114,7 @@ def _grades_are_compared(case: Case) -> bool:
 def _exemption(case: Case, found: Found) -> str:
     if outside_the_chapter(found):
         return "the project is exempt from the whole chapter (14.08(1))"
-    if Exemption.FLOODPLAIN_FILL in case.facts.exemptions:
+    if (fill := found.get("exemption_floodplain_fill")) and fill.status is Status.EXEMPT:
         return "as claimed, required floodplain fill is exempt (14.11(5)(d))"
     return ""
 

@@ -7,7 +7,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.wording import COMPARISON_WORDS, amount, listed, sentence
 from ..model.findings import Finding, Kind, Status
-from ..model.needs import ask_for, describe_need
+from ..model.needs import WHOLE_SITE, ask_for, describe_need
 from ..model.review import REPORT_HTML
 from ..ordinance.catalogue import load_catalogue
 from ..ordinance.figures import Figure
@@ -27,13 +27,19 @@ class Result:
     location: str = ""
     needs: tuple[str, ...] = ()
     remedy: str = ""
+    quantity: str = ""  # what the value is of, where the title leaves that open
+    to_applicant: str = ""  # in place of the message, where that is for the reviewer
+    judgement: bool | None = None  # where it is not the rule's usual
 
     def about(self, shape: BaseGeometry | None) -> "Result":
         return replace(self, shape=shape)
 
     def adding(self, words: str) -> "Result":
         """The result with a further sentence."""
-        return replace(self, message=f"{self.message} {sentence(words)}") if words else self
+        if not words:
+            return self
+        to_applicant = self.to_applicant and f"{self.to_applicant} {sentence(words)}"
+        return replace(self, message=f"{self.message} {sentence(words)}", to_applicant=to_applicant)
 
 
 Test = Callable[[Case, Found], Result | None]
@@ -49,6 +55,7 @@ class Rule:
     rests_on: tuple[str, ...]  # the layers and facts whose change makes a decision stale
     judgement: bool
     subject: str  # the title as a sentence names it
+    rests_on_value: bool  # else a change in its figure alone makes no decision stale
     declares: tuple[str, ...]  # the applicant's own figures that it checks
 
 
@@ -59,6 +66,7 @@ def rule(
     *rests_on: str,
     judgement: bool = False,
     subject: str = "",
+    rests_on_value: bool = True,
     declares: tuple[str, ...] = (),
 ) -> Callable[[Test], Rule]:
     """Make a rule of a function, whose name is the finding's id."""
@@ -71,6 +79,7 @@ def rule(
         (*rests_on, *declares),
         judgement,
         subject or title.lower(),
+        rests_on_value,
         declares,
     )
 
@@ -96,7 +105,28 @@ def trigger(subject: str, value: float, figure: Figure) -> Result:
 def unknown(question: str, *needs: str, value: float | None = None, figure: Figure | None = None) -> Result:
     """`question` is what cannot be told; `needs` are the inputs that would tell."""
     message = f"{question}; the review needs {listed(map(describe_need, needs))}."
-    return Result(Status.UNKNOWN, message, value, figure, needs=needs, remedy=ask_for(needs))
+    return Result(
+        Status.UNKNOWN,
+        message,
+        value,
+        figure,
+        needs=needs,
+        remedy=ask_for(needs),
+        to_applicant=f"{question}.",
+    )
+
+
+def is_only_part(found: Found) -> bool:
+    """Whether the reviewer has found a larger common plan, the rest of which has not been sent."""
+    return "whole_site" in found and found["whole_site"].status in (Status.FLAG, Status.NOT_MET)
+
+
+def for_the_whole_site(result: Result, found: Found) -> Result:
+    """A size that is under its limit says nothing, where what was sent is only part of the site."""
+    if result.status not in (Status.DOES_NOT_APPLY, Status.EXEMPT) or not is_only_part(found):
+        return result
+    part = "but that is only part of a larger common plan, and the whole of it counts"
+    return replace(result, status=Status.UNKNOWN, needs=(WHOLE_SITE,)).adding(part)
 
 
 def yours(message: str) -> Result:

@@ -1,6 +1,6 @@
 """The applicant's hydrologic model against our own figures. Nothing here says that rate control is met."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
@@ -57,6 +57,11 @@ def _some(cases: Sequence[str]) -> str:
     return "; ".join(cases[:_MOST_NAMED]) + (f"; and {rest} more in the review's report" if rest > 0 else "")
 
 
+def _areas(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    return f"in the {listed(distinct)} drainage area{'s' * (len(distinct) > 1)}"
+
+
 def _missing(case: Case, question: str) -> Result:
     """An unknown, with the inputs that the runoff check found wanting."""
     wanted = " ".join(case.runoff.missing) if case.runoff else ""
@@ -65,7 +70,7 @@ def _missing(case: Case, question: str) -> Result:
     needs = (*case.impervious_needs, *cover, *soils) or ("runoff",)
     if not wanted:
         return unknown(question, *needs)
-    return Result(Status.UNKNOWN, f"{question}. {wanted}", needs=needs)
+    return Result(Status.UNKNOWN, f"{question}. {wanted}", needs=needs, to_applicant=f"{question}.")
 
 
 @rule("Independent runoff check", "14.12(1)(d)", Kind.RUNOFF, *_GROUND)
@@ -92,16 +97,20 @@ def runoff_curve_numbers(case: Case, found: Found) -> Result | None:
         return None
     if not stormwater_possible(found):
         return without_permit(stormwater_permit(found), "a stormwater")
+    resting = [found[name].status for name in ("rate_control", "infiltration")]
+    if all(status is Status.EXEMPT for status in resting):
+        return Result(
+            Status.EXEMPT, "Rate control and infiltration are both exempt, so no model rests on Table 1."
+        )
     if over := [check for check in checks if check.exceeds]:
         words = [f"{c.area} declares {amount(c.declared)} where Table 1 allows {amount(c.cap)}" for c in over]
-        required = stormwater_permit(found).permit is Permit.REQUIRED
         return Result(
-            Status.NOT_MET if required else Status.FLAG,
+            Status.NOT_MET if Status.APPLIES in resting else Status.FLAG,
             f"A pre-development curve number is too high: {_some(words)}.",
             over[0].declared,
             Figure("", "", Decimal(str(over[0].cap)), "14.12 Table 1", comparison="<="),
             shape=united(area.shape for area in areas if area.name in {check.area for check in over}),
-            location=listed(check.area for check in over),
+            location=_areas(check.area for check in over),
             remedy="Model the ground before development with curve numbers no higher than Table 1's.",
         )
     if any(check.exceeds is None for check in checks):
@@ -113,7 +122,7 @@ def runoff_curve_numbers(case: Case, found: Found) -> Result | None:
     return Result(Status.MET, "No declared pre-development curve number is above what Table 1 allows there.")
 
 
-@rule("Design storm depths", '14.04, "Design storm"', Kind.RUNOFF, "runoff")
+@rule("Design storm depths", '14.04, "Design storm"', Kind.RUNOFF, "storm_depths")
 def runoff_storm_depths(case: Case, found: Found) -> Result | None:
     depths = [c for c in case.runoff.comparisons if c.kind == "rain"] if case.runoff else []
     if not depths:
@@ -148,7 +157,7 @@ def runoff_model(case: Case, found: Found) -> Result | None:
         return Result(
             Status.FLAG,
             f"The model differs from the plan ({_some(words)}); the tolerances are {tolerances}.",
-            location=listed(dict.fromkeys(c.area for c in off)),
+            location=_areas(c.area for c in off),
             remedy=_CORRECT_THE_MODEL if stormwater_possible(found) else "",
         )
     if unchecked := [c for c in figures if c.ours is None]:
@@ -198,7 +207,7 @@ def runoff_peak_increase(case: Case, found: Found) -> Result | None:
         return Result(found["rate_control"].status, f"{rises}, but rate control does not reach this project.")
     return Result(
         Status.FLAG,
-        f"{rises}; the chapter aims at no rise, and the official text has the standard (14.12(2)(c)).",
+        f"{rises}; the chapter aims at no rise, and the ordinance has the standard (14.12(2)(c)).",
         remedy="Show the peaks that leave the site after the ponds, and how they meet 14.12(2)(c).",
     )
 

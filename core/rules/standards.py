@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
 
-from ..base.wording import amount
+from ..base.wording import amount, listed
+from ..gis.shapes import sqft
 from ..model.facts import Use
 from ..model.findings import Kind, Permit, Status
 from ..ordinance.guidance import THERMAL_SOURCE
@@ -12,10 +13,10 @@ from .case import Case
 from .cold_water import path_to_trout, where_runoff_goes
 from .development import redevelopment_exemption
 from .permits import Ruling, erosion_permit, outside_the_chapter, stormwater_permit
-from .rule import Found, Result, limit, rule, unknown
+from .rule import Found, Result, limit, rule, unknown, yours
 from .stormwater import IMPERVIOUS
 
-SEE_OFFICIAL_TEXT = "see the official text for the standard itself"
+SEE_OFFICIAL_TEXT = "see the ordinance for the standard itself"
 INFILTRATION_EXEMPTIONS = (
     "exemption_connected",
     "exemption_farm",
@@ -45,7 +46,7 @@ def with_stormwater_permit(standard: Standard) -> Standard:
     return where_required
 
 
-@rule("Erosion control standards", "14.11(3)", Kind.EROSION_STANDARD, "disturbed", "exemptions")
+@rule("Erosion control standards", "14.11(3)", Kind.EROSION_STANDARD)
 def erosion_standards(case: Case, found: Found) -> Result:
     figure, area = case.figures["conservation_disturbed_sqft"], case.disturbed_sqft
     practice = found.get("exemption_conservation_practice")
@@ -64,7 +65,7 @@ def erosion_standards(case: Case, found: Found) -> Result:
     return without_permit(erosion_permit(found), "an erosion control") or applies
 
 
-@rule("Sediment control", "14.12(2)(a)", Kind.STORMWATER_STANDARD, *IMPERVIOUS)
+@rule("Sediment control", "14.12(2)(a)", Kind.STORMWATER_STANDARD)
 @with_stormwater_permit
 def sediment_control(case: Case, found: Found) -> Result:
     return Result(Status.APPLIES, f"Every stormwater plan must control sediment; {SEE_OFFICIAL_TEXT}.")
@@ -83,6 +84,16 @@ def oil_grease(case: Case, found: Found) -> Result:
     return Result(
         Status.FLAG, f"For this use, staff decide whether the first {depth} of runoff must be treated."
     )
+
+
+@rule("Stable outlets", "14.12(2)(d)", Kind.STORMWATER_STANDARD)
+@with_stormwater_permit
+def stable_outlets(case: Case, found: Found) -> Result:
+    message = (
+        "Water must leave by outlets that can carry it without eroding, both at the site and where it ends "
+        "up."
+    )
+    return Result(Status.APPLIES, message)
 
 
 @rule("Runoff rate control", "14.12(2)(c)", Kind.STORMWATER_STANDARD, *IMPERVIOUS)
@@ -110,7 +121,8 @@ def infiltration(case: Case, found: Found) -> Result:
     mapped_as_closed = closed.status is Status.FLAG and case.closed.site_sqft > 0
     if closed.status is Status.APPLIES or mapped_as_closed:
         message = (
-            f"In a closed watershed the design must reach {stay_on} stay-on, with no exemption (14.12(2)(g))."
+            f"In a closed watershed, stay-on must be {stay_on} of what it was before development, with no "
+            "exemption (14.12(2)(g))."
         )
         return Result(Status.APPLIES, message)
     result = _infiltration_outside_closed_watersheds(case, found)
@@ -137,7 +149,7 @@ def _infiltration_outside_closed_watersheds(case: Case, found: Found) -> Result:
     if result.status is not Status.APPLIES:
         return result
     if unsettled := next((other for other in others if other.status is Status.UNKNOWN), None):
-        doubt = f"The {unsettled.title.lower()} may lift it ({unsettled.clause})"
+        doubt = f"The {unsettled.subject} may lift it ({unsettled.clause})"
         return unknown(doubt, *unsettled.needs or ("impervious_proposed",))
     not_a_farm = (
         "" if case.facts.proposed_use else "no use is stated, so it is taken as neither a farm nor a road"
@@ -146,24 +158,63 @@ def _infiltration_outside_closed_watersheds(case: Case, found: Found) -> Result:
 
 
 @rule(
-    "Thermal control", "14.12(2)(f)", Kind.STORMWATER_STANDARD, "site", "thermal_watersheds", "runoff_paths"
+    "Thermal control",
+    "14.12(2)(f)",
+    Kind.STORMWATER_STANDARD,
+    "site",
+    "thermal_watersheds",
+    "runoff_paths",
+    rests_on_value=False,
 )
 @with_stormwater_permit
 def thermal_control(case: Case, found: Found) -> Result:
-    guidance = f"that test is county guidance, not the clause's own ({THERMAL_SOURCE})"
+    guidance = f"the county maps the land that this standard reaches ({THERMAL_SOURCE})"
     if case.thermal.found:
-        message = f"The site drains to cold water by the county's map; {guidance}; {SEE_OFFICIAL_TEXT}."
+        message = (
+            f"The site drains to cold water by the county's map ({THERMAL_SOURCE}); {SEE_OFFICIAL_TEXT}."
+        )
         return Result(Status.APPLIES, message)
     if case.thermal.mapped:
         return Result(
-            Status.DOES_NOT_APPLY, f"The site is outside the mapped thermal watersheds; {guidance}."
+            Status.DOES_NOT_APPLY,
+            f"The site is outside the county's mapped thermal watersheds ({THERMAL_SOURCE}).",
         )
     if traced := path_to_trout(case):
         message = f"No thermal map covers the site, but {where_runoff_goes(case)}; {guidance}."
-        return Result(Status.FLAG, message, traced.length_ft, unit="ft", shape=traced.line)
+        to_applicant = "Runoff from the site appears to reach a trout stream."
+        return Result(
+            Status.FLAG,
+            message,
+            traced.length_ft,
+            unit="ft",
+            shape=traced.line,
+            quantity="of flow",
+            to_applicant=to_applicant,
+        )
     traced_words = f" ({words})" if (words := where_runoff_goes(case)) else ""
     doubt = f"Whether the site drains to cold water is not known{traced_words}"
-    return unknown(doubt, case.map_need("thermal_watersheds"))
+    result = unknown(doubt, case.map_need("thermal_watersheds"))
+    return replace(result, to_applicant="Whether the site drains to cold water is not known.")
 
 
-STORMWATER = (sediment_control, oil_grease, rate_control, infiltration, thermal_control)
+@rule("Sediment goals", "14.12(3)", Kind.QUESTION, *IMPERVIOUS, "proposed_use", judgement=True)
+def stormwater_goals(case: Case, found: Found) -> Result | None:
+    ledger, facts = case.ledger, case.facts
+    older_stays = sqft(ledger.before_cutoff) > ledger.older_removed_sqft or ledger.undated_standing_sqft
+    rebuilds_a_road = facts.proposed_use is Use.ROAD and (
+        facts.existing_use in (None, Use.ROAD) or sqft(ledger.replaced)
+    )
+    goals = {
+        "20% less sediment from development that is already there (14.12(3)(a))": older_stays
+        or not case.existing_is_known,
+        "40% less sediment from a street that is rebuilt (14.12(3)(b))": rebuilds_a_road,
+    }
+    if stormwater_permit(found).permit is not Permit.REQUIRED or not any(goals.values()):
+        return None
+    return yours(
+        "Wherever it is possible, the plan must aim at "
+        f"{listed(goal for goal, holds in goals.items() if holds)}."
+    )
+
+
+STORMWATER = (sediment_control, oil_grease, rate_control, stable_outlets, infiltration, thermal_control)

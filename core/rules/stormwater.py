@@ -4,12 +4,12 @@ from ..base.wording import amount, day
 from ..gis.shapes import sqft
 from ..model.facts import Use
 from ..model.findings import Kind, Status
-from ..model.needs import BUILT_DATES
+from ..model.needs import BUILT_DATES, DECISION
 from ..model.plan import Role
 from ..ordinance.figures import CUMULATIVE_SINCE, Figure
 from .case import Case
 from .erosion import disturbance_trigger, plat_trigger
-from .rule import Found, Result, limit, rule, trigger, unknown
+from .rule import Found, Result, for_the_whole_site, limit, rule, trigger, unknown
 
 IMPERVIOUS = ("impervious_proposed", "impervious_existing", "existing_use")
 
@@ -23,43 +23,88 @@ def cumulative_reaches(case: Case, figure: Figure) -> bool | None:
 
 
 def cumulative_needs(case: Case) -> tuple[str, ...]:
-    return case.impervious_needs + ((BUILT_DATES,) if sqft(case.ledger.undated) else ())
+    needs = case.impervious_needs + ((BUILT_DATES,) if sqft(case.ledger.undated) else ())
+    return needs + built_out_needs(case)
+
+
+def built_out_needs(case: Case) -> tuple[str, ...]:
+    """An allowance can show that a plat passes a limit. That it stays under one is the reviewer's call."""
+    if not case.will_be_built_on:
+        return ()
+    return ("lot_allowance_sqft",) if case.allowance_sqft is None else (DECISION,)
+
+
+def cumulative_result(case: Case, found: Found, figure: Figure) -> Result:
+    """The impervious area added since 2001, against a figure."""
+    area, ground, reaches = case.built_out_sqft, case.ledger.ground_sqft, cumulative_reaches(case, figure)
+    subject = f"Impervious area added since {day(CUMULATIVE_SINCE)} comes to"
+    is_open = bool(cumulative_needs(case))
+    if reaches is None and not case.proposed_is_known:
+        return unknown("The impervious area is not known", *cumulative_needs(case), figure=figure)
+    if reaches is None:
+        so_far = "with the lots' allowance" if case.allowance_sqft else "on what was sent"
+        doubt = f"{subject} {amount(area, 'sq ft')} {so_far}, too little to tell if it is {limit(figure)}"
+        doubt += ", since a plat's lots will be built on" if case.will_be_built_on else ""
+        return unknown(doubt, *cumulative_needs(case), value=area, figure=figure).about(case.ledger.undated)
+    if not reaches and is_open and ground is not None and not figure.holds_for(ground):
+        message = (
+            f"The site and the work cover {amount(ground, 'sq ft')} in all, so they cannot hold "
+            f"{amount(figure.value, 'sq ft')} of impervious area."
+        )
+        small = Result(Status.DOES_NOT_APPLY, message, area if case.proposed_is_known else None, figure)
+        return for_the_whole_site(small, found)
+    credit = sqft(case.ledger.cumulative) + (case.allowance_sqft or 0) - area
+    remarks = {
+        (
+            f"that takes in {amount(case.allowance_sqft, 'sq ft')} allowed on the lots and not yet drawn"
+        ): case.allowance_sqft,
+        f"that is net of {amount(credit, 'sq ft')} of older surface removed": credit,
+        (
+            f"another {amount(case.ledger.undated_standing_sqft, 'sq ft')} is undated but cannot change that"
+        ): case.ledger.undated_standing_sqft,
+        assumption(case): True,
+    }
+    result = trigger(subject, area, figure)
+    for words in (words for words, holds in remarks.items() if holds):
+        result = result.adding(words)
+    return for_the_whole_site(result, found).about(case.ledger.cumulative)
 
 
 def assumption(case: Case) -> str:
     return (
         ""
         if case.existing_is_known
-        else "no existing impervious layer was sent, so all of it is taken as new"
+        else "no existing impervious surface was shown, so all of it is taken as new"
     )
 
 
 @rule("Impervious area added since 2001", "14.07(1)", Kind.STORMWATER_TRIGGER, *IMPERVIOUS)
 def stormwater_cumulative_impervious(case: Case, found: Found) -> Result:
-    figure, area = case.figures["stormwater_impervious_sqft"], case.cumulative_sqft
-    subject = f"Impervious area added since {day(CUMULATIVE_SINCE)} comes to"
+    figure, area = case.figures["stormwater_impervious_sqft"], case.built_out_sqft
     declared = case.facts.declared_new_impervious_sqft or 0
-    if (
-        case.sent.get(Role.IMPERVIOUS_PROPOSED) == 0
-        and not figure.holds_for(area)
-        and figure.holds_for(area + declared)
-    ):
+    is_empty = case.sent.get(Role.IMPERVIOUS_PROPOSED) == 0
+    if is_empty and not figure.holds_for(area) and figure.holds_for(area + declared):
         message = (
-            f"The proposed impervious layer is empty, yet {amount(declared, 'sq ft')} is declared as new."
+            f"The plan shows no new impervious surface, yet {amount(declared, 'sq ft')} is declared as new."
         )
-        return Result(Status.FLAG, message, area, figure, remedy="Draw it, or correct the application.")
-    if cumulative_reaches(case, figure) is not None:
-        undated = (
-            f"another {amount(case.ledger.undated_standing_sqft, 'sq ft')} is undated but cannot change that"
+        return Result(
+            Status.FLAG, message, area, figure, remedy="Show it on the plan, or correct the application."
         )
-        result = trigger(subject, area, figure).adding(
-            undated if case.ledger.undated_standing_sqft else assumption(case)
-        )
-        return result.about(case.ledger.cumulative)
+    result = cumulative_result(case, found, figure)
+    if case.builds_new_surface or not figure.holds_for(case.cumulative_range.least - sqft(case.ledger.new)):
+        return result
+    already = (
+        f"The site already has {amount(area, 'sq ft')} of impervious area built since {day(CUMULATIVE_SINCE)}"
+    )
     if not case.proposed_is_known:
-        return unknown("The impervious area is not known", *cumulative_needs(case), figure=figure)
-    doubt = f"{subject} {amount(area, 'sq ft')} on what was sent, too little to tell if it is {limit(figure)}"
-    return unknown(doubt, *cumulative_needs(case), value=area, figure=figure).about(case.ledger.undated)
+        return unknown(
+            f"{already}, so any more needs a permit", "impervious_proposed", value=area, figure=figure
+        )
+    message = (
+        f"{already}, and this project adds none. Staff decide whether a permit covers the earlier surface."
+    )
+    remedy = "Tell us which stormwater permit, if any, covers the surface that is already there."
+    return Result(Status.FLAG, message, area, figure, shape=case.ledger.cumulative, remedy=remedy)
 
 
 @rule("Plat (stormwater)", "14.07(2)", Kind.STORMWATER_TRIGGER, "plat", subject="the plat")
@@ -84,11 +129,11 @@ def stormwater_csm(case: Case, found: Found) -> Result:
 def stormwater_developed_site(case: Case, found: Found) -> Result:
     figure, area = case.figures["stormwater_disturbed_sqft"], case.disturbed_sqft
     if case.site_is_developed:
-        return disturbance_trigger(
-            f"On a site developed as {case.facts.existing_use}, the work disturbs", case, figure
-        )
+        subject = f"On a site developed as {case.facts.existing_use}, the work disturbs"
+        return for_the_whole_site(disturbance_trigger(subject, case, figure), found)
     if not figure.holds_for(case.ledger.disturbed_or_paved_sqft):
-        return trigger("The work disturbs", area, figure)
+        small = trigger("The work disturbs", area, figure)
+        return small if case.site_is_developed is False else for_the_whole_site(small, found)
     if case.site_is_developed is None:
         doubt = f"Disturbing {limit(figure)} counts only on some kinds of developed site"
         return unknown(doubt, "existing_use", value=area, figure=figure)

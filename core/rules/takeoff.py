@@ -60,7 +60,10 @@ def takeoff_error(case: Case, found: Found) -> Result | None:
     if case.taken_off is None:
         return None
     near = [
-        f"{finding.subject} ({finding.clause}), at {finding.value_text} against {finding.threshold_text}"
+        (
+            f"{finding.subject} ({finding.clause}), at {finding.value_text} against "
+            f"{amount(finding.threshold, finding.unit)}"
+        )
         for finding in found.values()
         if finding.kind not in TRIGGER_KINDS.values() and finding.value and finding.margin is not None
         if (error := _error(case, tuple(finding.basis), finding.value, finding.unit))

@@ -23,8 +23,18 @@ def completed(document: dict[str, Any]) -> dict[str, Any]:
     notes = [
         note | {"statement": _SENTENCE_WITH_AN_OPTION.sub("", note["text"])} for note in document["notes"]
     ]
+    strip = [
+        row | {"needs_authorization": row["grade"].endswith("needs authorization")}
+        for row in document["strip"]
+    ]
     figures = then["figures"] | document["settings"]["office"]["thresholds"]
-    return document | {"findings": findings, "notes": notes, "figures": figures, "rules": list(then["rules"])}
+    return document | {
+        "findings": findings,
+        "notes": notes,
+        "strip": strip,
+        "figures": figures,
+        "rules": list(then["rules"]),
+    }
 
 
 @cache

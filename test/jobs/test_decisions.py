@@ -4,11 +4,12 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from sites import box, status
+from sites import box, status, write_layers
 
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.jobs.decide import decide, mark_items, set_date
+from planreview.core.jobs.review import review_again
 from planreview.core.jobs.saved import open_review
 from planreview.core.model.findings import Action, Status
 from planreview.core.model.review import Mark
@@ -186,3 +187,38 @@ def test_another_project_cannot_take_over_a_folders_decisions(review_round):
     decide(folder, review.finding("oil_grease"), Action.CONFIRM, **SIGNED)
     with pytest.raises(InputError, match="different ground"):
         review_round(site=[box(900, 0, 999, 99)], disturbed=[box(910, 10, 990, 90)])
+
+
+def test_a_decision_makes_surface_marked_as_approved_permeable_count(review_round):
+    marked = [(box(20, 200, 220, 300), {"surface": "permeable_approved"})]
+    folder, saved = review_round(
+        facts={"existing_use": "other"},
+        disturbed=[box(20, 200, 220, 300)],
+        impervious_proposed=marked,
+        impervious_existing=[],
+    )
+    review = decide(
+        folder, saved.finding("permeable_approval"), Action.OVERRIDE, status=Status.NOT_MET, **SIGNED
+    )
+    assert (review.measures["impervious_new_sqft"], review.permits["stormwater"]) == (20_000, "required")
+    assert review.fee.total == 500 + 140 + 320
+    assert [part.fields["part"] for part in open_review(folder).layers["impervious"]] == ["new"]
+    assert review_again(folder).fee == review.fee
+    back = decide(folder, review.finding("permeable_approval"), Action.WITHDRAW, **SIGNED)
+    assert (back.ledger, back.permits, back.fee) == (saved.ledger, saved.permits, saved.fee)
+
+
+def test_a_decision_on_a_closed_watershed_outlasts_a_change_in_the_grading(review_round, tmp_path):
+    maps = {"closed_watersheds": [box(0, 0, 300, 400)], "thermal_watersheds": [box(0, 0, 300, 400)]}
+    write_layers(tmp_path / "reference.gpkg", **maps)
+    folder, first = review_round()
+    for rule in (
+        "closed_watershed",
+        "cold_water",
+        "sediment_control",
+        "erosion_standards",
+        "erosion_disturbed_area",
+    ):
+        decide(folder, first.finding(rule), Action.CONFIRM, **SIGNED)
+    _, second = review_round(disturbed=[box(2, 100, 232, 150)])
+    assert [f.rule for f in second.findings if f.decision and f.decision.stale] == ["erosion_disturbed_area"]

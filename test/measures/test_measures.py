@@ -86,17 +86,20 @@ def test_the_strip_comes_in_located_pieces():
     disturbed = shapely.union_all([box(100, 390, 150, 398), box(490, 100, 503, 120), box(0, 0, 30, 30)])
     pieces = measure_strip(Plan(SITE, (SITE,), disturbed), 5).pieces
     assert [(piece.where, piece.area_sqft, piece.closest_ft) for piece in pieces] == [
-        ("along the north line", 150, 2),
-        ("along the east line", 100, 0),
+        ("along the north line, 100 to 150 ft from the west corner", 150, 2),
+        ("along the east line, 280 to 300 ft from the north corner", 100, 0),
         ("along the south and west lines", 275, 0),
-        ("beyond the east line, off the site", 60, 0),
+        ("beyond the east line, off the site, 280 to 300 ft from the north corner", 60, 0),
     ]
     assert all(piece.shape.dwithin(shapely.Point(piece.x, piece.y), 0.1) for piece in pieces)
 
 
 def test_a_site_smaller_than_its_lot():
     (piece,) = measure_strip(Plan(box(0, 0, 400, 400), (SITE,), box(390, 100, 498, 120)), 5).pieces
-    assert (piece.where, piece.area_sqft) == ("along the east line, off the site", 60)
+    assert (piece.where, piece.area_sqft) == (
+        "along the east line, off the site, 280 to 300 ft from the north corner",
+        60,
+    )
 
 
 def test_a_neighbours_lot_that_overlaps_by_a_sliver_is_not_the_sites_own():
@@ -106,7 +109,7 @@ def test_a_neighbours_lot_that_overlaps_by_a_sliver_is_not_the_sites_own():
 
 def test_the_sites_edge_is_the_line_where_no_lot_was_drawn():
     (piece,) = measure_strip(Plan(SITE, (box(0, 0, 250, 400),), box(490, 100, 498, 120)), 5).pieces
-    assert (piece.where, piece.area_sqft) == ("along the east line", 60)
+    assert (piece.where, piece.area_sqft) == ("along the east line, 280 to 300 ft from the north corner", 60)
 
 
 def test_the_strip_rounds_an_outside_corner():

@@ -2,7 +2,7 @@
 
 import pytest
 import shapely
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from shapely import affinity
 from sites import CORNER, box, line, lots, reviewed, surface
@@ -41,7 +41,15 @@ def answers(review):
     }
 
 
+OLDER = [
+    (box(0, 0, 20, 20), "1990", False),
+    (box(0, 0, 20, 40), "1990", False),
+    (box(60, -20, 120, 0), "1990", False),
+]
+
+
 @settings(max_examples=120)
+@example([box(0, 0, 20, 20)], [*OLDER[:2], (box(0, 20, 40, 80), "2010", False), OLDER[2]], [], 198.0, 0, 0)
 @given(
     st.lists(boxes(), min_size=1, max_size=3),
     st.lists(EXISTING, max_size=4),

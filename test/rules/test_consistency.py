@@ -20,10 +20,13 @@ def test_an_empty_impervious_layer_does_not_clear_a_declared_area():
     ("given", "rule"),
     [
         ({"plan": {"drives": (box(0, 0, 9, 9).exterior,)}, "longest_drive_ft": 300}, "declared_triggers"),
-        ({"exemptions": ["crops"], "plat": True}, "doubtful_claims"),
-        ({"exemptions": ["cropped_field"], "proposed": (surface(patch(100)),)}, "doubtful_claims"),
-        ({"exemptions": ["floodplain_fill"], "reference": {"floodplain": [Feature(FAR)]}}, "doubtful_claims"),
-        ({"municipal_road_maintenance": True, "proposed_use": "commercial"}, "doubtful_claims"),
+        ({"exemptions": ["crops"], "plat": True}, "exemption_crops"),
+        ({"exemptions": ["cropped_field"], "proposed": (surface(patch(100)),)}, "exemption_cropped_field"),
+        (
+            {"exemptions": ["floodplain_fill"], "reference": {"floodplain": [Feature(FAR)]}},
+            "exemption_floodplain_fill",
+        ),
+        ({"municipal_road_maintenance": True, "proposed_use": "commercial"}, "exemption_road_maintenance"),
         ({"existing": (surface(patch(100), built="1990"),)}, "doubtful_claims"),
         ({"proposed": (surface(patch(100), "permeable_approved"),)}, "permeable_approval"),
     ],

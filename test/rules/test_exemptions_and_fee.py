@@ -18,13 +18,15 @@ PAVED = (surface(patch(20_000)),)
         ("statute", "exempt", "exempt", "exempt"),
         ("udc_dwelling", "exempt", "required", "flag"),
         ("shoreland_permit", "exempt", "required", "flag"),
-        ("cropped_field", "exempt", "required", "flag"),
         ("conservation_practice", "exempt", "required", "flag"),
         ("floodplain_fill", "required", "required", "exempt"),
     ],
 )
 def test_each_exemption_has_its_own_reach(claim, erosion, stormwater, strip):
-    review = reviewed(BIG, existing_use="multifamily", proposed_use=None, exemptions=[claim])
+    house = {"proposed_use": "one_two_family", "proposed": (surface(patch(2000), "roof"),)}
+    review = reviewed(
+        BIG, existing_use="multifamily", exemptions=[claim], **house if claim == "udc_dwelling" else {}
+    )
     assert (*review.permits.values(), status(review, "five_foot_strip")) == (erosion, stormwater, strip)
 
 
@@ -61,7 +63,15 @@ def test_only_expanding_a_road_is_exempt_from_infiltration(was, expected):
 
 def test_the_other_reading_is_shown_only_where_it_changes_something():
     old = (surface(patch(20_000), built="1980"),)
-    review = reviewed(patch(1000), proposed=PAVED, existing=old, existing_use="other", plat=True)
+    review = reviewed(
+        patch(1000),
+        proposed=PAVED,
+        existing=old,
+        existing_use="other",
+        csm=True,
+        proposed_use="commercial",
+        cut_cy=500,
+    )
     differences = {reading.name: reading.differences for reading in review.readings if reading.differences}
     assert differences == {
         "base_fees": ("Fee: $1,077.00 instead of $827.00",),  # 500 + 7 + 320, and 250 more

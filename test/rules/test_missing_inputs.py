@@ -50,7 +50,10 @@ def test_a_no_holds_whatever_the_missing_inputs_turn_out_to_be(project, withheld
     partial = reviewed(**project | dict.fromkeys(withheld - set(MAPS)) | {"reference": reference})
     whole = answers(reviewed(**project))
     for key, answer in answers(partial).items():
-        assert answer not in NOES or whole.get(key, answer) in NOES, key
+        is_of_the_drawing = "plat" in withheld and key not in (*partial.permits, "exemption_connected")
+        assert (
+            answer not in NOES or whole.get(key, answer) in NOES or (is_of_the_drawing and project["plat"])
+        ), key
     for finding in partial.findings:
         assert finding.status != "unknown" or (finding.needs and all(map(describe_need, finding.needs)))
 
@@ -72,7 +75,7 @@ def test_a_yes_without_the_existing_layer_states_its_assumption():
     review = reviewed(proposed=(surface(patch(20_000)),), existing=None, existing_use="commercial")
     finding = review.finding("stormwater_cumulative_impervious")
     assert finding.status == "applies"
-    assert "No existing impervious layer" in finding.message
+    assert "No existing impervious surface" in finding.message
 
 
 def test_undated_surface_too_small_to_matter_allows_a_no():

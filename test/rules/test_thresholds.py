@@ -78,7 +78,12 @@ def test_the_day_from_which_surface_counts(built, counted):
 
 @around(43_560, 1, "exempt", "exempt", "required")
 def test_dwelling(value, expected):
-    review = reviewed(patch(value), proposed_use="one_two_family", exemptions=["udc_dwelling"])
+    review = reviewed(
+        patch(value),
+        proposed=(surface(patch(2000), "roof"),),
+        proposed_use="one_two_family",
+        exemptions=["udc_dwelling"],
+    )
     assert review.permits["erosion"] == expected
 
 

@@ -60,7 +60,9 @@ ALL_MAPPED = {
 }
 
 
-def reviewed(disturbed=None, *, reference=None, office=None, plan=None, proposed=(), existing=(), **facts):
+def reviewed(
+    disturbed=None, *, reference=None, office=None, plan=None, proposed=(), existing=(), decisions=(), **facts
+):
     """Review a plan with no files. Unless told otherwise, every input is known and triggers nothing."""
     stated = application_from(NOTHING_ELSE | facts, "test")
     drawn = Plan(SITE, (SITE,), patch(1000) if disturbed is None else disturbed, proposed, existing)
@@ -71,7 +73,10 @@ def reviewed(disturbed=None, *, reference=None, office=None, plan=None, proposed
     )
     kept = Settings((), {}, {}, None, settings.as_table(), tuple(layers))
     return assemble(
-        Origin("test", kept, (), ()), measuring, Journal(), load_catalogue(settings.official_text)
+        Origin("test", kept, (), ()),
+        measuring,
+        Journal().adding(*decisions),
+        load_catalogue(settings.official_text),
     )
 
 

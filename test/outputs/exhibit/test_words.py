@@ -58,7 +58,7 @@ def test_a_decision_appears_as_the_reviewers_beside_what_was_computed(subjects):
 
 
 def test_the_offices_screen_is_not_passed_off_as_the_clauses_threshold(subjects):
-    assert "at most 1,000 ft\n(office's screen)" in unescape(html_of(subjects["example"]))
+    assert "flagged within 1,000 ft\n(office's screen)" in unescape(html_of(subjects["example"]))
 
 
 def test_figures_come_from_the_review_and_not_from_its_shapes(subjects):

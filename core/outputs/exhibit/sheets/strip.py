@@ -69,7 +69,7 @@ def _width_ft(review: Review) -> float:
 
 
 def _weight(row: StripRow) -> tuple[bool, bool, int]:
-    return "needs authorization" in row.grade, row.side == "off_site", row.area_sqft
+    return row.needs_authorization, row.side == "off_site", row.area_sqft
 
 
 def _words(row: StripRow) -> str:

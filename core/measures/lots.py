@@ -1,0 +1,110 @@
+"""A plan's figures, lot by lot."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ..base.errors import InputError
+from ..base.values import parse_number
+from ..gis.grid import whole_sqft
+from ..gis.shapes import overlap, parts, sqft, united
+from ..model.measured import Ledger, Lot, Side, Strip
+from ..model.plan import Plan
+
+SURVEYS_DIFFER_FT = 2
+_UNNAMED = "Unnamed lot"
+_NAME_FIELDS = (
+    *(
+        "lot",
+        "lot_no",
+        "lotno",
+        "lot_num",
+        "lotnum",
+        "lot_number",
+        "lotnumber",
+        "lot_name",
+        "lotname",
+        "lot_id",
+    ),
+    *("lotid", "name", "label", "parcel_number", "parcelno", "parcel_no"),
+)
+_ALLOWANCE_FIELDS = ("allowance", "allowance_sqft", "lot_allowance_sqft")
+_NOT_FOR_BUILDING = re.compile(r"(?i)out ?lot|\bo\.?l\b|right.of.way|\br\.?o\.?w\b|\broad\b|\bstreet\b")
+
+
+@dataclass(frozen=True)
+class OwnLot:
+    name: str
+    shape: BaseGeometry
+    fields: Mapping[str, str]
+
+    @property
+    def is_named(self) -> bool:
+        return not self.name.startswith(_UNNAMED)
+
+
+def own_lots(plan: Plan) -> list[OwnLot]:
+    """A neighbour's lot often overlaps the site by a sliver, where the two come from different surveys."""
+    shapely.prepare(plan.site)
+    drawn = shapely.STRtree([feature.shape for feature in plan.drawn_lots])
+    lots: dict[str, OwnLot] = {}
+    for shape in plan.lots:
+        if plan.site.contains(shape) or not overlap(shape, plan.site).buffer(-SURVEYS_DIFFER_FT / 2).is_empty:
+            holding = [plan.drawn_lots[at] for at in drawn.query(shape.representative_point(), "within")]
+            fields = min(holding, key=lambda feature: feature.shape.area).fields if holding else {}
+            name = next((" ".join(fields[key].split()) for key in _NAME_FIELDS if key in fields), "")
+            name = name.removesuffix(".0") or f"{_UNNAMED} {len(lots) + 1}"
+            twin = next((lot for lot in lots.values() if lot.name == name and lot.fields is fields), None)
+            key = name if twin or name not in lots else f"{name} {len(lots)}"
+            lots[key] = OwnLot(name, united([twin.shape, shape]) if twin else shape, fields)
+    return sorted(lots.values(), key=lambda lot: _in_counting_order(lot.name))
+
+
+def _in_counting_order(name: str) -> list[str]:
+    return [part.zfill(12) if part.isdigit() else part.lower() for part in re.split(r"(\d+)", name)]
+
+
+def measure_lots(
+    plan: Plan, lots: Sequence[OwnLot], ledger: Ledger, strip: Strip, allowance_sqft: float | None
+) -> tuple[Lot, ...]:
+    shapes = [lot.shape if plan.site.contains(lot.shape) else overlap(lot.shape, plan.site) for lot in lots]
+    on_site = united(piece.shape for piece in strip.pieces if piece.side is not Side.OFF_SITE)
+    layers = (plan.disturbed, on_site, ledger.proposed, ledger.standing)
+    disturbed, near_lines, proposed, standing = (_areas_within(layer, shapes) for layer in layers)
+    rows = []
+    for at, lot in enumerate(lots):
+        allowed, area = _allowance(lot, allowance_sqft), sqft(shapes[at])
+        to_come = None if allowed is None else max(0, min(whole_sqft(allowed), area) - standing[at])
+        rows.append(
+            Lot(
+                lot.name,
+                area,
+                disturbed[at],
+                near_lines[at],
+                None if plan.proposed is None else proposed[at],
+                to_come,
+            )
+        )
+    return tuple(rows)
+
+
+def _areas_within(layer: BaseGeometry, lots: Sequence[BaseGeometry]) -> list[int]:
+    pieces = parts(layer, 2)
+    tree = shapely.STRtree(pieces)
+    return [whole_sqft(sum(overlap(pieces[at], lot).area for at in sorted(tree.query(lot)))) for lot in lots]
+
+
+def _allowance(lot: OwnLot, for_each_sqft: float | None) -> float | None:
+    for key in _ALLOWANCE_FIELDS:
+        if key in lot.fields:
+            try:
+                return parse_number(lot.fields[key])
+            except ValueError as error:
+                raise InputError(
+                    f"The allowance of the lot '{lot.name}' is '{lot.fields[key]}', which is not a number. "
+                    "Give it in square feet."
+                ) from error
+    return 0 if for_each_sqft is not None and _NOT_FOR_BUILDING.search(lot.name) else for_each_sqft
