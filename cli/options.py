@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import argparse
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -61,3 +62,12 @@ def _layer_choice(word: str) -> tuple[str, str]:
     if not equals or role not in list(Role):
         raise argparse.ArgumentTypeError(f"write ROLE=NAME, where ROLE is one of {', '.join(Role)}")
     return role, name
+
+
+def typed_date(word: str) -> date:
+    from ..core.base.values import parse_date
+
+    try:
+        return parse_date(word)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"'{word}' is {error}") from None

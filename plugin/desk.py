@@ -71,6 +71,9 @@ class Desk(QObject):
         if folder:
             self._open(partial(opening.open_folder, folder), notice)
 
+    def open_into(self, paths: Sequence[Path], folder: Path) -> None:
+        self._open(partial(opening.open_into, paths, folder))
+
     def open_resubmittal(self, paths: Sequence[Path]) -> None:
         if paths and self.draft:
             self._open(partial(opening.open_resubmittal, paths, self.draft))

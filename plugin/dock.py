@@ -14,16 +14,20 @@ from qgis.PyQt.QtWidgets import (
     QSizePolicy,
     QStackedWidget,
     QTabWidget,
+    QWidget,
 )
 
+from ..core.jobs.letter import LetterKind
 from ..core.model.facts import FACT_SPECS
 from ..core.model.plan import Role
 from ..core.model.review import COMPARISON_HTML
+from .case_tab import CaseTab
+from .cases_page import CasesPage
 from .checklist_tab import ChecklistTab
-from .dates_tab import DatesTab
 from .desk import OPEN, REVIEW, Desk
 from .figures_tab import FiguresTab
 from .findings_tab import FindingsTab
+from .inbox_page import InboxPage
 from .lookout import Lookout
 from .outputs_bar import OutputsBar
 from .plan_tab import PlanTab
@@ -47,12 +51,19 @@ class Dock(QgsDockWidget):
         self.banner = Banner()
         self.desk = desk = Desk(iface.mapCanvas(), self.banner, self)
         self.lookout = Lookout(desk)
-        self.start, self.outputs = StartPage(desk, show_options), OutputsBar(desk, iface)
+        self.cases = CasesPage(desk)
+        self.inbox = InboxPage(desk, lambda: self.cases.register)
+        self._list: QWidget | None = None  # shown in place of what is open
+        self.start, self.outputs = StartPage(desk, show_options, self.inbox.ask), OutputsBar(desk, iface)
         self.plan, self.findings, self.checklist = PlanTab(desk, iface), FindingsTab(desk), ChecklistTab(desk)
-        self.dates, self.figures, self.rounds = DatesTab(desk), FiguresTab(desk), RoundsTab(desk)
+        self.case, self.figures, self.rounds = CaseTab(desk), FiguresTab(desk), RoundsTab(desk)
         self._lay_out()
-        for page in (self.findings.page, self.checklist.page, self.dates, self.figures, self.rounds.page):
+        for page in (self.findings.page, self.checklist.page, self.case, self.figures, self.rounds.page):
             page.followed.connect(self.follow)
+        for listed in (self.cases, self.inbox):
+            listed.page.followed.connect(self.follow)
+        self.cases.register_changed.connect(self._show)
+        self.inbox.finished.connect(partial(self._turn_to, self.inbox))
         desk.opened.connect(self._opened)
         desk.reviewed.connect(self._show_findings)
         desk.compared.connect(lambda: self.tabs.setCurrentWidget(self.rounds))
@@ -82,13 +93,28 @@ class Dock(QgsDockWidget):
         elif scheme == "finding":
             self._show_findings()
             self.findings.tree.select(key)
+        elif scheme == "letter":
+            self.outputs.write_letter(LetterKind(key))
+        elif scheme == "record":
+            self.outputs.save_record()
         elif scheme == "open":
             self.outputs.open_file(COMPARISON_HTML)
         elif scheme == "map" and self.desk.saved and self.desk.saved.comparison:
             self.desk.map.tick("changes", True)
             self.desk.map.zoom(box_around(change.shape for change in self.desk.saved.comparison.changes))
 
+    def show_cases(self) -> None:
+        if self.cases.register or self.cases.jobs.current:
+            self._turn_to(self.cases)
+        else:
+            offer = [("Set one up\u2026", partial(self._show_options, "register"))]
+            self.banner.say(
+                "The office has no register: a folder that holds all of its reviews.", offer=offer
+            )
+
     def shut_down(self) -> None:
+        self.cases.shut_down()
+        self.case.jobs.shut_down()
         self.outputs.exhibits.shut_down()
         self.lookout.shut_down()
         self.desk.shut_down()
@@ -97,7 +123,7 @@ class Dock(QgsDockWidget):
         event.setAccepted(bool(_paths_in(event)))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        is_next_round = self.desk.saved and self.tabs.currentWidget() is self.rounds
+        is_next_round = self.desk.saved and self.rounds.isVisibleTo(self)
         (self.desk.open_resubmittal if is_next_round else self.desk.open_paths)(_paths_in(event))
         event.setDropAction(Qt.DropAction.CopyAction)  # a move would let the sender delete the file
         event.accept()
@@ -111,11 +137,21 @@ class Dock(QgsDockWidget):
         office = button(
             "Office", partial(self._show_options, ""), "The office's settings", "mActionOptions.svg"
         )
+        self.list_buttons = {
+            page: button(text, partial(self._toggle, page), about)
+            for page, text, about in (
+                (self.cases, "Cases", "The office's cases, and what is due"),
+                (self.inbox, "Inbox", "The inbox that was last reviewed"),
+            )
+        }
+        for one in self.list_buttons.values():
+            one.setCheckable(True)
+        self._helps = (ordinance, office)
         self.title, self.pending, self.doing = Label(bold=True), Label(), Label()
         self.tabs = QTabWidget()
         self.tabs.setDocumentMode(True)
         self.tabs.setStyleSheet("QTabBar::tab { padding: 4px 6px; min-width: 0; }")
-        for title in ("Plan", "Findings", "Checklist", "Dates", "Figures", "Rounds"):
+        for title in ("Plan", "Findings", "Checklist", "Case", "Figures", "Rounds"):
             self.tabs.addTab(getattr(self, title.lower()), title)
         self.review_button = button(
             "Review", self._review, "Review the plan (Ctrl+Enter)", "mActionStart.svg"
@@ -123,8 +159,8 @@ class Dock(QgsDockWidget):
         self.review_button.setStyleSheet("QToolButton { font-weight: bold; }")
         self._work = holder(column(self.tabs, self.pending, row(self.review_button, self.outputs)))
         self._pages = QStackedWidget()
-        self._pages.addWidget(self.start)
-        self._pages.addWidget(self._work)
+        for page in (self.start, self._work, self.cases, self.inbox):
+            self._pages.addWidget(page)
         self.bar, self.cancel = QProgressBar(), button("Cancel", self.desk.cancel)
         self.bar.setTextVisible(False)
         self.bar.setFixedWidth(90)
@@ -136,7 +172,7 @@ class Dock(QgsDockWidget):
         self._heading.addWidget(self.title)
         self._heading.addWidget(holder(row(self.bar, self.doing, self.cancel)))
         self._heading.widget(1).layout().setStretchFactor(self.doing, 1)
-        top = row(self.open_button, None, ordinance, office)
+        top = row(self.open_button, *self.list_buttons.values(), None, ordinance, office)
         layout = column(top, self._heading, self.banner, self._pages, margin=4)
         layout.setStretchFactor(self._pages, 1)
         self.setWidget(holder(layout))
@@ -144,8 +180,9 @@ class Dock(QgsDockWidget):
 
     def _show(self) -> None:
         desk, draft = self.desk, self.desk.draft
-        self._pages.setCurrentWidget(self._work if draft else self.start)
-        if draft:
+        page = self._show_page()
+        self.title.setText("")
+        if draft and page is self._work:
             project = draft.facts.value("project_name")
             names = dict.fromkeys(
                 " ".join(name.split())[:_LONGEST_TITLE] for name in (project or "", draft.name)
@@ -155,6 +192,34 @@ class Dock(QgsDockWidget):
             self.tabs.setTabEnabled(index, desk.saved is not None)
         is_behind = desk.has_unreviewed_changes and not desk.jobs.has(REVIEW)
         self.pending.say("Changed since the review. Press Review to take it in." if is_behind else "")
+
+    def _show_page(self) -> QWidget:
+        """With a register and nothing open, the cases take the start page's place."""
+        offered: dict[QWidget, bool] = {
+            self.cases: self.cases.register is not None,
+            self.inbox: self.inbox.batch is not None,
+        }
+        home = self._work if self.desk.draft else self.cases if offered[self.cases] else self.start
+        page = self._list if self._list and offered[self._list] else home
+        self._pages.setCurrentWidget(page)
+        styles = Qt.ToolButtonStyle
+        for one in self._helps:  # or five buttons would widen the dock
+            one.setToolButtonStyle(
+                styles.ToolButtonIconOnly if all(offered.values()) else styles.ToolButtonTextBesideIcon
+            )
+        for listed, one in self.list_buttons.items():
+            one.setVisible(offered[listed])
+            one.setChecked(page is listed)
+        return page
+
+    def _toggle(self, page: QWidget) -> None:
+        self._turn_to(None if self._list is page else page)
+
+    def _turn_to(self, page: QWidget | None) -> None:
+        self._list = page
+        self._show()
+        if page is self.cases:
+            self.cases.look()
 
     def _show_progress(self) -> None:
         jobs, job = self.desk.jobs, self.desk.jobs.current
@@ -168,9 +233,12 @@ class Dock(QgsDockWidget):
             self.doing.setText(f"{job.words}\u2026")
 
     def _opened(self) -> None:
+        self._list = None
         self._show()
         self._show_progress()
-        if self.desk.saved:
+        if self.desk.saved and self.desk.saved.has_events:
+            self.tabs.setCurrentWidget(self.case)
+        elif self.desk.saved:
             self._show_findings()
         else:
             self.tabs.setCurrentWidget(self.plan)

@@ -46,6 +46,8 @@ class Plugin:
         review = self._add_action("&Review a plan", self.show_dock, icon)
         self.iface.addToolBarIcon(review)
         self._undo.append(lambda: self.iface.removeToolBarIcon(review))
+        self._add_action("Review an &inbox\u2026", self.review_inbox)
+        self._add_action("List the &cases", self.list_cases)
         self._add_action("Read the &ordinance", self.show_clause)
         self._add_action("Open the &example", self.open_example)
         if self._is_ready():
@@ -80,6 +82,16 @@ class Plugin:
             self.iface.mainWindow().resizeDocks([self.dock], [WIDTH_PX], Qt.Orientation.Horizontal)
         self.dock.setUserVisible(True)
         self.dock.setFocus()
+
+    def review_inbox(self) -> None:
+        self.show_dock()
+        if self.dock:
+            self.dock.inbox.ask()
+
+    def list_cases(self) -> None:
+        self.show_dock()
+        if self.dock:
+            self.dock.show_cases()
 
     def open_example(self) -> None:
         self.show_dock()
@@ -116,6 +128,7 @@ class Plugin:
     def _office_saved(self) -> None:
         if self.dock:
             self.dock.desk.office_changed()
+            self.dock.cases.read_office()
         if self.viewer:
             self.viewer.load_text()
 

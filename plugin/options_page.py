@@ -9,12 +9,22 @@ from qgis.PyQt.QtCore import QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QScrollArea, QWidget
 
 from ..core.base.errors import InputError
-from ..core.dock.office_form import SECTIONS, SETTINGS, Entry, Setting, as_written, changes, missing_file
+from ..core.dock.office_form import (
+    COUNTY_LAYERS,
+    SECTIONS,
+    SETTINGS,
+    Entry,
+    Setting,
+    as_written,
+    changes,
+    missing_file,
+)
 from ..core.office.editing import Settings, read_settings, save_settings
 from ..core.ordinance.catalogue import write_official_template
 from ..core.outputs.letters.template import write_template
 from ..processing.settings import office_file, set_office_file
 from ..processing.worker import in_own_thread
+from .county_layers import CountyLayers
 from .jobs import Jobs
 from .pickers import pick_file, pick_folder, pick_new_file
 from .preferences import profile_folder
@@ -38,7 +48,7 @@ class OptionsPage(QgsOptionsPageWidget):
         super().__init__(parent)
         self.jobs, self.banner, self.area = Jobs(self), Banner(), QScrollArea()
         self.fields: dict[str, QWidget] = {}
-        self.file = QLineEdit()
+        self.layers, self.file = CountyLayers(), QLineEdit()
         self.file.setReadOnly(True)
         self.file.setPlaceholderText("None yet: one is made in your QGIS profile when you save a setting")
         self._path: Path | None = None
@@ -51,12 +61,15 @@ class OptionsPage(QgsOptionsPageWidget):
             box, fields = QgsCollapsibleGroupBoxBasic(section.title), form()
             for setting in section.settings:
                 self._add(fields, setting)
-            box.setLayout(column(*([Label(section.about)] if section.about else []), fields, margin=8))
+            about = [Label(section.about)] if section.about else []
+            box.setLayout(column(*about, *[self.layers] * (section.title == COUNTY_LAYERS), fields, margin=8))
             box.setCollapsed(not section.starts_open and wanted not in [one.key for one in section.settings])
             layout.addWidget(box)
         layout.addStretch()
         scrolling(self.area, layout)
         self.setLayout(column(Label(_ABOUT), chooser, self.banner, self.area))
+        reference = self.fields["reference"]
+        reference.editingFinished.connect(lambda: self.layers.use_reference(reference.text()))
         self.use_file(office_file())
 
     def use_file(self, path: Path | None) -> None:
@@ -87,14 +100,15 @@ class OptionsPage(QgsOptionsPageWidget):
         if self._written is None:
             return
         edited, target = changes(self._written, {key: self._text(key) for key in self.fields}), self._target()
+        layers = self.layers.changes
 
         def write() -> Settings:
             if problem := missing_file(edited, target):
                 raise InputError(problem)
-            save_settings(target, edited)
+            save_settings(target, edited | layers)
             return read_settings(target)
 
-        if edited or (self._path != office_file() and not self._written):
+        if edited or layers or (self._path != office_file() and not self._written):
             self._has_saved = True
             self._show(target, in_own_thread(write), is_new_target=True)
 
@@ -106,13 +120,14 @@ class OptionsPage(QgsOptionsPageWidget):
         self._written = written
         for key in self.fields:
             self._set_text(key, SETTINGS[key].text(written.get(key)))
+        self.layers.show_settings(written, self._target())
         self.area.setEnabled(True)
         self.banner.say("")
-        if self._wanted in self.fields:
+        if self._wanted in self.fields | self.layers.choose:
             QTimer.singleShot(0, self._lead_to_wanted)
 
     def _lead_to_wanted(self) -> None:
-        field, self._wanted = self.fields[self._wanted], ""
+        field, self._wanted = (self.fields | self.layers.choose)[self._wanted], ""
         self.area.ensureWidgetVisible(field)
         field.setFocus()
 
@@ -133,9 +148,11 @@ class OptionsPage(QgsOptionsPageWidget):
         browse = [("A file\u2026", partial(self._browse, setting, pick_file))]
         if setting.entry is Entry.FILE_OR_FOLDER:
             browse.append(("A folder\u2026", partial(self._browse, setting, pick_folder)))
+        if setting.entry is Entry.FOLDER:
+            browse = [("", partial(self._browse, setting, pick_folder))]
         if setting.key in _TEMPLATES:
             browse.append(("Save a template to fill in\u2026", partial(self._write_template, setting.key)))
-        if setting.entry in (Entry.FILE, Entry.FILE_OR_FOLDER):
+        if setting.entry in (Entry.FILE, Entry.FILE_OR_FOLDER, Entry.FOLDER):
             parts.append(
                 menu_button("Choose", browse) if browse[1:] else button("Choose\u2026", browse[0][1])
             )
@@ -163,6 +180,8 @@ class OptionsPage(QgsOptionsPageWidget):
     def _browse(self, setting: Setting, pick: Callable[[QWidget, str], Path | None]) -> None:
         if picked := pick(self, setting.label):
             self._set_text(setting.key, as_written(picked, self._target()))
+            if setting.key == "reference":
+                self.layers.use_reference(self._text("reference"))
 
     def _write_template(self, key: str) -> None:
         name, write = _TEMPLATES[key]

@@ -25,11 +25,11 @@ class OutputsBar(QWidget):
         super().__init__()
         self._desk, self.exhibits = desk, Exhibits(self, iface, desk, self._written_to_open)
         self.report = button("Report", partial(self.open_file, REPORT_HTML), "Open the report in a browser")
-        letters = [(kind.label, partial(self._letter, kind)) for kind in LetterKind]
+        letters = [(kind.label, partial(self.write_letter, kind)) for kind in LetterKind]
         self.letter = menu_button("Letter", letters, "Write a letter, and open it for editing")
         self.exhibit = button("Exhibit", self._exhibit, "Make a map for a hearing")
         others: Choices = [
-            ("Save the appeal record\u2026", self._record),
+            ("Save the appeal record\u2026", self.save_record),
             ("Open the review's folder", partial(self.open_file, "")),
             ("Show the whole site on the map", desk.show_on_map),
             ("Change your name\u2026", partial(reviewers_name, self, ask_again=True)),
@@ -67,14 +67,14 @@ class OutputsBar(QWidget):
         else:
             self._written(path)
 
-    def _letter(self, kind: LetterKind) -> None:
+    def write_letter(self, kind: LetterKind) -> None:
         if saved := self._settled():
             office, name = office_file(), remembered("name")
             self._desk.produce(
                 "Writing the letter", lambda _: letter_for(saved, kind, office, name), self._written_to_open
             )
 
-    def _record(self) -> None:
+    def save_record(self) -> None:
         if not (saved := self._settled()):
             return
         suggested = saved.folder.with_name(f"{saved.folder.name}_record.zip")

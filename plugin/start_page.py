@@ -20,13 +20,14 @@ _NO_OFFICE = (
 
 
 class StartPage(QScrollArea):
-    def __init__(self, desk: Desk, show_options: Callable[[str], None]) -> None:
+    def __init__(self, desk: Desk, show_options: Callable[[str], None], inbox: Callable[[], None]) -> None:
         super().__init__()
         self._desk = desk
         self.ways_in: Choices = [
             ("A zip or files\u2026", lambda: desk.open_paths(pick_files(self, "The submission"))),
             ("A folder\u2026", self._pick_folder),
             ("A saved review\u2026", lambda: desk.open_folder(pick_folder(self, "The review's folder"))),
+            ("A whole inbox\u2026", inbox),
             ("Trace a paper plan\u2026", self._trace),
             ("The example", desk.open_example),
         ]

@@ -12,6 +12,8 @@ from qgis.PyQt.QtCore import Qt, QUrl
 from qgis.PyQt.QtGui import QDesktopServices, QPalette, QWheelEvent
 from qgis.PyQt.QtWidgets import (
     QComboBox,
+    QDialog,
+    QDialogButtonBox,
     QFormLayout,
     QFrame,
     QHBoxLayout,
@@ -106,6 +108,25 @@ class Banner(QFrame):
     def _take_offer(self, index: int) -> None:
         self.hide()
         self._offers[index][1]()
+
+
+class Question(QDialog):
+    """A dialog with one button to go on, and Cancel."""
+
+    def __init__(self, parent: QWidget, title: str, go_on: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        kinds = QDialogButtonBox.StandardButton
+        self._buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+        self._buttons.accepted.connect(self.accept)
+        self._buttons.rejected.connect(self.reject)
+        self.ok = self._buttons.button(kinds.Ok)
+        self.ok.setText(go_on)
+
+    def lay_out(self, *parts: QWidget | QLayout | None) -> None:
+        self.setLayout(column(*parts, self._buttons, margin=12))
+        self.layout().setSpacing(8)
 
 
 def tip(text: str) -> str:

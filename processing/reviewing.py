@@ -114,9 +114,8 @@ class OneMeasure(Algorithm):
         from ..core.jobs.review import review_in_memory
 
         with project_request(run, self.stated(run)) as request:
-            office = replace(
-                request.office, dem=None, reference=request.office.reference if self.uses_reference else None
-            )
+            office = replace(request.office, dem=None, register=None)
+            office = office if self.uses_reference else replace(office, reference=None, sources={})
             review = run.core(
                 lambda progress: review_in_memory(
                     self.adapted(replace(request, office=office)), progress=progress

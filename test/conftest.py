@@ -47,3 +47,16 @@ def example_review(example, tmp_path_factory):
     folder = tmp_path_factory.mktemp("example_review")
     review_into(folder, Request((example.submission,), office=load_office(example.office)))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    """No register's index is left in the user's home."""
+    monkeypatch.setenv("PLANREVIEW_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+@pytest.fixture
+def register_office(tmp_path):
+    from offices import RegisterOffice
+
+    return RegisterOffice(tmp_path)

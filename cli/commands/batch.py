@@ -34,10 +34,11 @@ def _count(word: str) -> int:
 
 def run(arguments: argparse.Namespace) -> int:
     from ...core.jobs.batch.run import BatchRequest, run_batch
-    from ...core.model.batch import Outcome
     from ...core.store.batch_record import INDEX_HTML
     from ..pool import Pool, usable_cores
 
+    if arguments.applications and arguments.office and sys.stdin.isatty() and sys.stderr.isatty():
+        _ask_about_uses(arguments.applications, arguments.office)
     office = office_with_data(arguments)
     request = BatchRequest(arguments.inbox, arguments.out, arguments.applications, office, arguments.office)
     with terminal_progress() if sys.stderr.isatty() else _logged_progress() as progress:
@@ -45,12 +46,24 @@ def run(arguments: argparse.Namespace) -> int:
     for line in batch.warnings:
         print(printable(f"planreview: {line}"), file=sys.stderr)
     lines = [batch.tally]
-    lines += [
-        f"  {len(found):5,}  {outcome.label}" for outcome in Outcome if (found := batch.having(outcome))
-    ]
+    lines += [f"  {len(found):5,}  {step.label}" for step, found in batch.by_next_step.items()]
     lines += [note.text for note in batch.notes if not note.prominent]
     print(printable("\n".join([*lines, f"Index: {arguments.out / INDEX_HTML}"])))
     return 1 if batch.refused else 0
+
+
+def _ask_about_uses(table: Path, office_file: Path) -> None:
+    from ...core.jobs.batch.uses import remember_uses, unknown_uses
+    from ...core.model.facts import Use
+
+    choices, answers = dict(zip("123456789", Use, strict=False)), {}
+    for word in unknown_uses(table, office_file):
+        offered = ", ".join(f"{key} {use.replace('_', ' ')}" for key, use in choices.items())
+        print(printable(f"What does the table mean by '{word}'? {offered}."), file=sys.stderr)
+        print("Type its number, or nothing if it varies: ", end="", file=sys.stderr, flush=True)
+        if use := choices.get(sys.stdin.readline().strip()):
+            answers[word] = use
+    remember_uses(office_file, answers)
 
 
 @contextmanager

@@ -139,4 +139,5 @@ def _request(draft: Draft, office_file: Path | None, traced: Traced) -> Iterator
             draft.office(office_file),
             name,
             takeoff=draft.takeoff,
+            earlier=draft.earlier,
         )

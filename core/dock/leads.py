@@ -8,6 +8,7 @@ from ..model.findings import TRIGGER_KINDS, Group, Permit, Status
 from ..model.needs import BUILT_DATES, DECISION, LOCATION, is_the_offices
 from ..model.plan import ROLE_LABELS, Role
 from ..model.review import Review
+from ..office.sources import PURPOSES
 from .tracing import TRACED_ROLES
 
 _LENGTHS = {Role.DRIVES: "longest_drive_ft", Role.CHANNELS: "channel_disturbed_ft"}
@@ -32,8 +33,8 @@ def leads_for(need: str, traced: bool = False) -> tuple[Lead, ...]:
     if need == DECISION:
         return (Lead(Place.FINDING, Group.ATTENTION.label, "Decide the flagged finding first"),)
     if is_the_offices(need):
-        key, words = ("dem", "elevation model") if need == "dem" else ("reference", "reference layers")
-        return (Lead(Place.OFFICE, key, f"Set the office's {words}"),)
+        words = PURPOSES[need].title.lower() if need in PURPOSES else "elevation model"
+        return (Lead(Place.OFFICE, need, f"Set the office's {words}"),)
     if need in FACT_SPECS:
         return (_fact(need),)
     if need == BUILT_DATES:

@@ -22,6 +22,7 @@ class Entry(Enum):
     CHOICE = auto()
     FILE = auto()
     FILE_OR_FOLDER = auto()
+    FOLDER = auto()
 
 
 @dataclass(frozen=True)
@@ -77,15 +78,26 @@ _SCREENING = {
     "noise_pond_sqft": ("Smallest pond that counts", "sq ft"),
     "noise_depth_ft": ("Shallowest pond that counts", "ft"),
 }
+COUNTY_LAYERS = "County layers"
+_OFFICE = (
+    Setting("register", "Register", Entry.FOLDER, "The folder that holds the office's reviews"),
+    Setting("jurisdiction", "Jurisdiction", hint="county, or a city or village; if empty, as mapped"),
+)
+_REFERENCE = (
+    Setting(
+        "reference",
+        "Or many at once",
+        Entry.FILE_OR_FOLDER,
+        "A GeoPackage or folder of layers under our names",
+    ),
+)
 _DATA = (
-    Setting("reference", "Reference layers", Entry.FILE_OR_FOLDER, "A GeoPackage, or a folder of layers"),
     Setting("dem", "Elevation model", Entry.FILE_OR_FOLDER, "A GeoTIFF or VRT, or a folder of tiles"),
     Setting(
         "dem_units", "Its heights", Entry.CHOICE, choices={"": "As it says", "ft": "Feet", "m": "Metres"}
     ),
     Setting("official_text", "Official text", Entry.FILE, "A CSV or JSON file; without it, summaries"),
     Setting("dwg2dxf", "DWG converter", Entry.FILE, "LibreDWG's dwg2dxf, if it is not on PATH"),
-    Setting("jurisdiction", "Jurisdiction", hint="county, or a city or village; if empty, as mapped"),
 )
 _LETTERS = (
     Setting("letterhead.name", "Office name"),
@@ -105,7 +117,11 @@ def _screening(key: str, default: float) -> Setting:
 
 
 SECTIONS = (
-    Section("Maps and text", _DATA),
+    Section("The office", _OFFICE, "With a register, the dock lists every case and counts earlier permits."),
+    Section(
+        COUNTY_LAYERS, _REFERENCE, "Choose each as it was published. A review works without any of them."
+    ),
+    Section("Elevations and text", _DATA),
     Section("Letterhead", _LETTERS),
     Section(
         "Readings",
@@ -154,9 +170,12 @@ def changes(written: Mapping[str, Any], form: Mapping[str, str]) -> dict[str, An
 def missing_file(edited: Mapping[str, Any], office_file: Path) -> str:
     """A refusal for the first newly named file that is not there."""
     for key, value in edited.items():
-        is_path = value and SETTINGS[key].entry in (Entry.FILE, Entry.FILE_OR_FOLDER)
+        is_path = value and SETTINGS[key].entry in (Entry.FILE, Entry.FILE_OR_FOLDER, Entry.FOLDER)
         if is_path and not (office_file.parent / Path(value.replace("\\", "/")).expanduser()).exists():
-            return f"{SETTINGS[key].label}: there is nothing at {value}. Correct it, or leave it empty."
+            return (
+                f"{COUNTY_LAYERS if key == 'reference' else SETTINGS[key].label}: there is nothing at "
+                f"{value}. Correct it, or leave it empty."
+            )
     return ""
 
 

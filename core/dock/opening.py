@@ -38,10 +38,17 @@ def open_paths(paths: Sequence[Path], office_file: Path | None, progress: Progre
     """Files that were reviewed before open as that review."""
     if folder := _review_among(paths):
         return open_folder(folder, office_file, progress)
-    draft = _new_draft(paths)
+    draft = _new_draft(paths, _register(office_file))
     if (draft.folder / REVIEW_JSON).is_file() or traced_file(draft.folder).is_file():
         return open_folder(draft.folder, office_file, progress)
     return _inspected(draft, office_file, progress)
+
+
+def open_into(
+    paths: Sequence[Path], folder: Path, office_file: Path | None, progress: Progress = SILENT
+) -> Opened:
+    """A submission that has its folder already, as in a batch."""
+    return _inspected(Draft(folder, folder.name, tuple(paths)), office_file, progress)
 
 
 def open_folder(folder: Path, office_file: Path | None, progress: Progress = SILENT) -> Opened:
@@ -82,7 +89,8 @@ def open_resubmittal(
     paths: Sequence[Path], earlier: Draft, office_file: Path | None, progress: Progress = SILENT
 ) -> Opened:
     """The next round, with what still holds of the reviewer's facts and choices."""
-    draft = _new_draft(paths)
+    own = earlier.own_office if earlier.uses_own_office else None
+    draft = _new_draft(paths, (own.register if own else _register(office_file)))
     folder = _review_among(paths) or draft.folder
     if folder.resolve() == earlier.folder.resolve():
         raise InputError("Those are the files of this round. Pick the ones that were sent after them.")
@@ -150,13 +158,27 @@ def _review_among(paths: Sequence[Path]) -> Path | None:
     return folder if (folder / REVIEW_JSON).is_file() or traced_file(folder).is_file() else None
 
 
-def _new_draft(paths: Sequence[Path]) -> Draft:
-    """Its folder lies beside the submission, and is never one that holds a review of other files."""
+def _register(office_file: Path | None) -> Path | None:
+    with suppress(InputError):
+        return load_office(office_file).register
+    return None
+
+
+def _new_draft(paths: Sequence[Path], register: Path | None) -> Draft:
+    """Its folder lies in the register, or else beside the submission. It never holds other files' review."""
     paths = tuple(path.absolute() for path in paths)
     first = paths[0]
     name = first.name if first.is_dir() else first.stem
-    folders = (first.parent / (f"{name}_review" + f"_{n}" * (n > 1)) for n in count(1))
-    return Draft(next(folder for folder in folders if _is_free_for(paths, folder)), name, paths)
+
+    def free_in(parent: Path) -> Path:
+        folders = (parent / (f"{name}_review" + f"_{n}" * (n > 1)) for n in count(1))
+        return next(folder for folder in folders if _is_free_for(paths, folder))
+
+    folder = free_in(first.parent)
+    is_taken_up = (folder / REVIEW_JSON).is_file() or traced_file(folder).is_file()
+    if register and not (is_taken_up or folder.is_relative_to(register)):
+        folder = free_in(register)
+    return Draft(folder, name, paths)
 
 
 def _is_free_for(paths: Sequence[Path], folder: Path) -> bool:

@@ -3,8 +3,9 @@
 A link is `scheme:key`, and the dock acts on it: clause:s14-06-1 or fact:plat, for example.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,21 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from ..base import wording
+from ..model.batch import Batch, Result
+from ..model.cases import ListedCase, Stage
 from ..model.findings import PERMIT_TITLES, Finding
 from ..model.measure_names import MEASURES
 from ..model.needs import describe_need
 from ..model.review import Review
 from ..ordinance.catalogue import OFFICIAL_URL, Catalogue, Clause, load_catalogue
+from ..ordinance.figures import figures_as_saved
+from ..outputs.lists.cases import how_soon
 from ..outputs.reports.pages import environment_for, linked
 from ..reviewing.changes import Comparison
+from ..reviewing.deadlines import enforcement_cautions
+from ..reviewing.life import WORK_SEEN
+from ..reviewing.rounds import applied_on
+from .case_view import CaseView
 from .leads import leads_for, leads_to_settle
 from .outline import Subject
 
@@ -72,6 +81,39 @@ def figures_page(review: Review, storm_years: int, has_plot: bool = False) -> st
 def rounds_page(comparison: Comparison) -> str:
     rules = {finding.rule for finding in comparison.later.findings}
     return _render("rounds.html", comparison=comparison, rules=rules)
+
+
+def register_page(cases: Sequence[ListedCase], today: date) -> str:
+    overdue = sum(bool(case.due) and case.due[0].date < today for case in cases)
+    return _render("register.html", cases=cases, overdue=overdue)
+
+
+def listed_case_page(case: ListedCase, today: date) -> str:
+    return _render("listed_case.html", case=case, today=today)
+
+
+def case_page(view: CaseView, review: Review, today: date) -> str:
+    case, life = view.standing.case, view.life
+    has_begun = life.has_ended or life.last(*WORK_SEEN) or view.stage is Stage.NO_PERMIT
+    return _render(
+        "case.html",
+        view=view,
+        case=case,
+        today=today,
+        dues=case.listed.as_of(today).due,
+        how_soon=how_soon,
+        cautions=list(enforcement_cautions(figures_as_saved(review.figures), life)),
+        asks_for_date=not (applied_on(case.rounds) or has_begun),
+        documents={},
+    )
+
+
+def inbox_page(batch: Batch) -> str:
+    return _render("inbox.html", batch=batch)
+
+
+def listed_submission_page(result: Result) -> str:
+    return _render("listed_submission.html", result=result, permit_titles=PERMIT_TITLES)
 
 
 def section_page(catalogue: Catalogue, clause: Clause | None) -> str:

@@ -25,6 +25,10 @@ class Saved:
     caution: str = ""
     must_review_again: bool = False
 
+    @property
+    def has_events(self) -> bool:
+        return any(name.endswith("-event") for name in self.review.journal)
+
     def is_outdated(self) -> bool:
         """Whether someone has since made an entry, or run the review again."""
         written_ns = _written_ns(self.folder)

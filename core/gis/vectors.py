@@ -104,6 +104,20 @@ def count_features(path: Path, layer: str) -> int:
         return len(source)
 
 
+def layer_bounds(path: Path, layer: str) -> Bounds:
+    """In the layer's own coordinates."""
+    if engine() == "pyogrio":
+        import pyogrio
+
+        return tuple(
+            pyogrio.read_info(_reachable(path), layer=layer, force_total_bounds=True)["total_bounds"]
+        )
+    import fiona
+
+    with fiona.open(path, layer=layer) as source:
+        return tuple(source.bounds)
+
+
 def read_raw(path: Path, layer: str | None = None, arc_step: float = ARC_STEP_DEGREES) -> RawLayer:
     """A layer with its arcs finely divided, and its rings nested by where they lie, not by their winding."""
     with (

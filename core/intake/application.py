@@ -28,7 +28,16 @@ _USE_SPELLINGS = {
     "one_and_two_family": Use.ONE_TWO_FAMILY,
     "1_2_family": Use.ONE_TWO_FAMILY,
     "multi_family": Use.MULTIFAMILY,
+    **dict.fromkeys(("vacant_land", "vacant_lot", "woods", "woodland"), Use.UNDEVELOPED),
+    **dict.fromkeys(("farm", "farmland", "cropland", "pasture"), Use.AGRICULTURAL),
+    **dict.fromkeys(("house", "sfr", "sfd", "1_family", "2_family"), Use.ONE_TWO_FAMILY),
+    **dict.fromkeys(("apartment", "apartments", "mfr"), Use.MULTIFAMILY),
+    **dict.fromkeys(("retail", "office", "offices", "restaurant", "hotel"), Use.COMMERCIAL),
+    **dict.fromkeys(("manufacturing", "factory", "light_industrial"), Use.INDUSTRIAL),
+    **dict.fromkeys(("school", "church", "hospital"), Use.INSTITUTIONAL),
+    **dict.fromkeys(("street", "highway", "roadway"), Use.ROAD),
 }
+_DWELLING_WORD = re.compile(r"(?<=family)_(residential|residence|home|house|dwelling)s?$|^residential_(?=.)")
 _UNIT_SPELLINGS = {
     "cu yd": r"c\.?y\.?|cu\.? ?yds?\.?|cubic yards?",
     "ft": r"ft\.?|feet|l\.?f\.?|'",
@@ -64,7 +73,7 @@ def parse_fact(key: str, value: Any) -> Any:
 
 
 def _use(value: Any) -> Use:
-    word = snake(str(value))
+    word = _DWELLING_WORD.sub("", snake(str(value)))
     try:
         return _USE_SPELLINGS.get(word) or Use(word)
     except ValueError:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import takewhile
@@ -28,6 +28,7 @@ class Matcher:
 
     layers: Sequence[SourceLayer]
     reader: LayerReader
+    county_site: Callable[[], SourceLayer | None] = lambda: None  # asked for only where the plan has no site
     roles: dict[Role, list[SourceLayer]] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
     unsettled: list[Role] = field(default_factory=list)  # those that were refused, or are needed and missing
@@ -53,7 +54,10 @@ class Matcher:
         self._take_offers({*chosen, *refusals})
         self._note_unused(chosen)
         if not {*self.roles, *refusals} & {Role.SITE, Role.PARCELS}:
-            refusals[Role.SITE] = self._missing(Role.SITE, "the site's boundary or its lots")
+            if site := self.county_site():
+                self.roles[Role.SITE] = [site]
+            else:
+                refusals[Role.SITE] = self._missing(Role.SITE, "the site's boundary or its lots")
         if Role.DISTURBED not in self.roles:
             refusals.setdefault(Role.DISTURBED, self._missing(Role.DISTURBED, "the limits of disturbance"))
         self.unsettled = list(refusals)

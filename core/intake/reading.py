@@ -1,6 +1,6 @@
 """From an open submission to a Plan."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -19,6 +19,7 @@ from ..gis.tin import Tin
 from ..model.notes import Note
 from ..model.plan import GRADE_ROLES, ROLE_LABELS, Feature, LayerUse, Plan, Role, Surface
 from ..model.takeoff import Takeoff
+from .county_site import COUNTY_SITE, county_site
 from .grades import placed_tin
 from .layers import LOT_ROLES, CleanLayer, LayerReader, label_of
 from .lots import snapped_lots
@@ -53,6 +54,8 @@ class IntakeSettings:
     takeoff: Takeoff = field(default_factory=Takeoff)
     dwg2dxf: Path | None = None
     lists_candidates: bool = True  # in a refusal. The dock shows them on the map instead
+    parcel_number: str | None = None  # the reviewer's, which wins over the applicant's
+    county_parcels: Callable[[str], Sequence[Feature]] = lambda number: ()
 
 
 def read_plan(submission: Submission, settings: IntakeSettings, progress: Progress = SILENT) -> Plan:
@@ -76,7 +79,7 @@ class PlanReader:
         )
         self.replay: Replay | None = None  # of a takeoff from PDF sheets
         self._picked: dict[Role, list[SourceLayer]] = {}
-        self._matcher = Matcher(submission.layers, self._reader)
+        self._matcher = Matcher(submission.layers, self._reader, self._county_site)
         self._layers: dict[Role, list[CleanLayer]] = {}
         self._notes: list[Note] = []
 
@@ -84,7 +87,9 @@ class PlanReader:
         systems = {layer.source: layer.placed.system.name for layer in self._all_layers()}
         return tuple(
             LayerUse(source.name, source.file, role, source.features, systems.get(source, ""))
-            for source in (*self._submission.layers, *chain(*self._picked.values()))
+            for source in dict.fromkeys(
+                chain(self._submission.layers, *self._picked.values(), self._matcher.roles.get(Role.SITE, ()))
+            )
             for role in self._roles_of(source) or [None]
         )
 
@@ -104,7 +109,21 @@ class PlanReader:
             raise InputError(f"'{settings.units}' is not a unit. Choose ft, in or m.")
         if self.drawings.files and Role.SITE in self._picked:  # each of its shapes is a lot
             applicants_choices = {Role.PARCELS: (), **applicants_choices}
-        self._matcher.match({**applicants_choices, **settings.layers}, settings.office_names, self._picked)
+        chosen = {**applicants_choices, **settings.layers}
+        if chosen.get(Role.SITE) == (COUNTY_SITE,):
+            chosen |= dict.fromkeys(LOT_ROLES, ())
+        self._matcher.match(chosen, settings.office_names, self._picked)
+
+    def _county_site(self) -> SourceLayer | None:
+        """It would be of no use beside work that is drawn in local coordinates."""
+        number = self._settings.parcel_number or self._submission.application.facts.get("parcel_number")
+        work = (
+            self._reader.clean(one, Role.DISTURBED) for one in self._matcher.roles.get(Role.DISTURBED, ())
+        )
+        if not number or any(layer.features and layer.placed.system.is_local for layer in work):
+            return None
+        parcels = self._settings.county_parcels(number)
+        return county_site(number, parcels) if parcels else None
 
     def read(self, progress: Progress) -> Plan:
         self._picked = self._picks(progress.part(0, 0.1))
@@ -135,7 +154,11 @@ class PlanReader:
                 cause = refusal.cause if isinstance(refusal, ChoiceNeededError) else refusal
                 advice = Advice(f"Or give --pick {role}=ID.", "Or pick its shapes on the drawing.")
                 notes.append(Note.advising(f"So far, {role} is not known. {cause}", advice, True))
-        self._matcher, self._layers, self._notes = Matcher(self._submission.layers, self._reader), {}, notes
+        self._matcher, self._layers, self._notes = (
+            Matcher(self._submission.layers, self._reader, self._county_site),
+            {},
+            notes,
+        )
         return self._read_without({**left_out, **dict.fromkeys(roles, ())}, progress)
 
     @contextmanager

@@ -16,7 +16,7 @@ from ..base.errors import InputError
 from ..base.text import MOST_TEXT_BYTES, read_text
 from ..base.values import likeness, nearest, snake
 from ..gis import vectors
-from ..model.facts import FACT_SPECS, Kind
+from ..model.facts import FACT_SPECS, Kind, Use
 from ..model.notes import Note
 from . import limits
 from .application import Application, application_from, parse_fact
@@ -38,6 +38,8 @@ _CLERKS_HEADINGS = {
     "permit_number": "permit permit_no permit_num permit_nbr permit_id",
     "project_name": "project project_title",
     "applicant": "applicant_name",
+    "parcel_number": "parcel_no parcel_num parcel_id tax_parcel",
+    "site_address": "property_address project_address",
     "application_date": "date_received received date_submitted submitted date_filed date_applied app_date",
     "existing_use": "current_use existing_land_use current_land_use",
     "proposed_use": "proposed_land_use",
@@ -64,6 +66,7 @@ class Row:
     application: Application | None = None  # None where there is a problem
     problem: str | None = None
     extras: Mapping[str, str] = field(default_factory=dict)  # the columns that are no fact
+    unknown_uses: tuple[str, ...] = ()  # the clerk's words that the office has yet to explain
 
 
 @dataclass(frozen=True)
@@ -71,9 +74,17 @@ class ApplicationTable:
     rows: tuple[Row, ...] = ()
     notes: tuple[Note, ...] = ()
 
+    @property
+    def unknown_uses(self) -> list[str]:
+        """Each once, however it is capitalized."""
+        return list({snake(word): word for row in self.rows for word in row.unknown_uses}.values())
 
-def read_applications(path: Path) -> ApplicationTable:
-    """A row that cannot be read carries its problem, and the rest are still read."""
+
+def read_applications(path: Path, uses: Mapping[str, Use] | None = None) -> ApplicationTable:
+    """A row that cannot be read carries its problem, and the rest are still read.
+
+    `uses` says what the clerk's own words for a use mean.
+    """
     sheets = _workbook(path) if _is_workbook(path) else _delimited(path)
     tables = [lines[start:] for lines in sheets if (start := _heading_row(lines, _KEY_SPELLINGS)) is not None]
     tables = tables or [
@@ -88,7 +99,10 @@ def read_applications(path: Path) -> ApplicationTable:
         lines = [(number, cells) for number, cells in lines if any(cells) and cells != headings]
         keys, lines = _with_clerks_facts(keys, lines, path.name, notes)
         doubts = _doubts(keys, lines)
-        rows += [_row(keys, cells, doubts, f"{path.name}, line {number}", number) for number, cells in lines]
+        for number, cells in lines:
+            cells, unknown = _with_uses(keys, cells, uses or {})
+            row = _row(keys, cells, doubts, f"{path.name}, line {number}", number)
+            rows.append(replace(row, unknown_uses=unknown))
         if rows and snake(rows[-1].submission) in ("total", "totals", "grand_total", "sum"):
             notes.append(
                 Note(f"{path.name}: line {rows.pop().line} was taken for a row of totals and left out.")
@@ -213,7 +227,7 @@ def _with_clerks_facts(
         if fact is None or fact in keys or fact in copied:
             continue
         try:
-            for _, cells in lines:
+            for _, cells in lines if FACT_SPECS[fact].kind is not Kind.USE else ():
                 parse_fact(fact, "".join(cells[index : index + 1]))
         except ValueError:
             notes.append(
@@ -226,6 +240,21 @@ def _with_clerks_facts(
         (number, ["".join(cells[index : index + 1]) for index in copied.values()] + cells)
         for number, cells in lines
     ]
+
+
+def _with_uses(
+    keys: Sequence[str], cells: Sequence[str], uses: Mapping[str, Use]
+) -> tuple[list[str], tuple[str, ...]]:
+    """The cells with the clerk's words made ours, and those words that could not be, which are left blank."""
+    read, unknown = list(cells), []
+    for index, (key, cell) in enumerate(zip(keys, cells, strict=False)):
+        if key in FACT_SPECS and FACT_SPECS[key].kind is Kind.USE:
+            try:
+                read[index] = uses.get(snake(cell)) or parse_fact(key, cell) or ""
+            except ValueError:
+                read[index] = ""
+                unknown += [cell[:80]] if snake(cell) else []
+    return read, tuple(dict.fromkeys(unknown))
 
 
 def _doubts(keys: Sequence[str], lines: _Lines) -> dict[Kind, re.Pattern[str]]:

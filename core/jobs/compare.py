@@ -1,11 +1,13 @@
 """Compare a resubmittal's review with the round before it."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from ..base.errors import Advice
 from ..base.locks import reading, writing
 from ..base.progress import SILENT, Progress
+from ..model.events import APPROVED_FOLDER, ATTACHMENTS_FOLDER
 from ..model.review import EARLIER_FOLDER, REVIEW_GPKG, REVIEW_JSON
 from ..reviewing.changes import Comparison, comparison_of
 from ..reviewing.projects import check_same_project
@@ -44,7 +46,17 @@ def compare(
             later, review, journal, new_shapes=review.ledger != second.ledger, earlier=first
         ) as drafts:
             draft_entries(drafts, later, journal, carried_from=earlier)
+            for name, path in _kept_by_events(earlier) if carry else ():
+                if not (later / name).exists():
+                    drafts.keep(path, name)
             for name, content in copies.items():
                 (drafts / f"{EARLIER_FOLDER}/{name}").write_bytes(content)
             progress.step(1)
     return comparison_of(first, review, journal)
+
+
+def _kept_by_events(folder: Path) -> Iterator[tuple[str, Path]]:
+    for pattern in (f"{APPROVED_FOLDER}/*/[!.]*", f"{ATTACHMENTS_FOLDER}/[!.]*"):
+        yield from (
+            (path.relative_to(folder).as_posix(), path) for path in folder.glob(pattern) if path.is_file()
+        )

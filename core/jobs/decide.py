@@ -8,8 +8,7 @@ from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from ..model.findings import Action, Decision, Finding, Status
 from ..model.review import Mark, Review
-from ..reviewing.deadlines import APPLICATION, EVENTS
-from ..store.journal import ChecklistMark, EventDate
+from ..store.journal import ChecklistMark
 from .saved import enter
 
 
@@ -74,16 +73,6 @@ def mark_items(
         for key, mark in marks.items()
     )
     return enter(folder, *entries, progress=progress)
-
-
-def set_date(
-    folder: Path, event: str, when: date | None, *, name: str, progress: Progress = SILENT
-) -> Review:
-    """Enter or clear a date that starts one of the review's clocks."""
-    events = [known for known in EVENTS if known != APPLICATION]
-    if event not in events:
-        raise InputError(f"'{event}' is not a date that can be entered. Choose from: {', '.join(events)}.")
-    return enter(folder, EventDate(event, when, _signed(name)), progress=progress)
 
 
 def _signed(name: str) -> str:

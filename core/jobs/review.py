@@ -2,9 +2,10 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from ..base.errors import Advice, InputError
@@ -16,7 +17,11 @@ from ..intake.application import Application, application_from, merge_facts
 from ..intake.inspection import Inspection, inspect_submission
 from ..intake.reading import IntakeSettings, read_plan
 from ..intake.submission import open_submission
+from ..model.facts import Facts
 from ..model.files import OFFICIAL_TEXT_FILE, TERRAIN_FILE, InputFile, dated, hashed, printable_name
+from ..model.history import OtherCase
+from ..model.notes import Note
+from ..model.plan import Feature, Plan
 from ..model.review import (
     INPUTS_ZIP,
     MEASURED_JSON,
@@ -28,18 +33,23 @@ from ..model.review import (
     Settings,
 )
 from ..model.takeoff import Takeoff
+from ..office.parcels import parcels_called
 from ..office.reference import Reference, open_reference
 from ..office.settings import Office
+from ..office.sources import PARCELS
 from ..ordinance.catalogue import Catalogue, load_catalogue
 from ..reviewing.assembly import Origin, assemble
 from ..reviewing.measuring import Measuring, measure
+from ..reviewing.parcel_facts import with_parcel_facts
 from ..reviewing.projects import check_same_project
+from ..reviewing.rounds import plan_digest
 from ..reviewing.upgrades import restated
 from ..rules.case import Case
 from ..store.folder import load_review, stored_reference
 from ..store.inputs import unpack_inputs, write_inputs
 from ..store.journal import Journal, draft_entries, read_journal
 from ..store.measured import write_measured
+from .cases import refresh
 from .history import following, keep_in_history, place_in_history, standing_review
 from .saved import saved_office
 from .saving import own_files, saving
@@ -48,6 +58,10 @@ _SAME_PROJECT = Advice(
     "Choose another folder for this review or, if it is the same project, give --same-project.",
     "Choose another folder for this review, unless it is the same project.",
 )
+_NOT_LOOKED_UP = Note(
+    "The plan is in local coordinates, so only its parcel number could find earlier permits."
+)
+_OtherCases = Callable[[Plan, Facts], tuple[OtherCase, ...]]
 
 
 @dataclass(frozen=True)
@@ -60,13 +74,22 @@ class Request:
     name: str | None = None
     same_project: bool = False  # as the review in the folder, whatever their names and ground suggest
     takeoff: Takeoff = field(default_factory=Takeoff)
+    earlier: Path | None = None  # a review that is known to be of an earlier round
 
     @property
     def chosen_layers(self) -> dict[str, tuple[str, ...]]:
         return {**self.facts.layers, **self.layers}
 
-    def intake_settings(self, allow_empty_disturbed: bool) -> IntakeSettings:
+    def intake_settings(
+        self, allow_empty_disturbed: bool, reference: Reference | None = None
+    ) -> IntakeSettings:
+        def parcels(number: str) -> Sequence[Feature]:
+            layers = reference or open_reference(None, self.office.sources)
+            return parcels_called(layers, number) if PARCELS in layers.names else ()
+
         return IntakeSettings(
+            parcel_number=self.facts.facts.get("parcel_number"),
+            county_parcels=parcels,
             layers=self.chosen_layers,
             units=self.units,
             extent_ft=self.office.extent_ft,
@@ -85,12 +108,23 @@ def inspect(request: Request, *, searches: bool = True, progress: Progress = SIL
 
 
 def review_into(
-    folder: Path, request: Request, *, reference: Reference | None = None, progress: Progress = SILENT
+    folder: Path,
+    request: Request,
+    *,
+    reference: Reference | None = None,
+    is_indexed: bool = False,
+    progress: Progress = SILENT,
 ) -> Review:
-    """Write the review's files, taking in the decisions that the folder holds. Nothing changes on refusal."""
+    """Write the review's files, taking in the decisions that the folder holds. Nothing changes on refusal.
+
+    `is_indexed` says that the register was looked through a moment ago.
+    """
     _check_room(folder, request)
     read_journal(folder)
-    with _measured(request, reference, progress.part(0, 0.85)) as run, writing(folder):
+    if request.office.register and not is_indexed:
+        refresh(request.office.register, progress.part(0, 0.05))
+    others = partial(_other_cases, folder, request)
+    with _measured(request, reference, others, progress.part(0.05, 0.85)) as run, writing(folder):
         progress.step(0.85, "Writing the review")
         files = {INPUTS_ZIP: run.scratch / INPUTS_ZIP}
         write_inputs(files[INPUTS_ZIP], run.received, request.office.official_text)
@@ -114,8 +148,19 @@ def try_again(folder: Path, *, dwg2dxf: Path | None = None, progress: Progress =
 
 
 def review_in_memory(request: Request, *, progress: Progress = SILENT) -> Review:
-    with _measured(request, None, progress) as run:
+    with _measured(request, None, lambda *_: (), progress) as run:
         return run.reviewed(Journal())
+
+
+def _other_cases(folder: Path, request: Request, plan: Plan, facts: Facts) -> tuple[OtherCase, ...]:
+    if request.office.register is None:
+        return ()
+    from .parcel_history import Subject, other_cases
+
+    files, folders = plan_digest(file.sha256 for file in plan.files), (folder, request.earlier or folder)
+    return other_cases(
+        request.office.register, Subject(facts, plan.site if plan.located else None, files, folders)
+    )
 
 
 def _check_room(folder: Path, request: Request) -> None:
@@ -193,23 +238,28 @@ def _kept(folder: Path, saved: Review, dwg2dxf: Path | None, progress: Progress)
         request = Request(
             submission, facts, settings.layers, settings.units, office, saved.name, takeoff=settings.takeoff
         )
-        with _measured(request, stored_reference(saved), progress) as run:
+        with _measured(request, stored_reference(saved), lambda *_: settings.other_cases, progress) as run:
             # These tell where the originals came from, which their copies cannot.
             yield replace(run, origin=replace(run.origin, settings=settings, inputs=saved.inputs))
 
 
 @contextmanager
-def _measured(request: Request, reference: Reference | None, progress: Progress) -> Iterator[_Run]:
+def _measured(
+    request: Request, reference: Reference | None, others: _OtherCases, progress: Progress
+) -> Iterator[_Run]:
     office = request.office
     catalogue = load_catalogue(office.official_text)
-    reference = reference or open_reference(office.reference)
+    reference = reference or open_reference(office.reference, office.sources)
     with (
         open_submission(request.submission, progress.part(0, 0.1), office.dwg2dxf) as submission,
         tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch,
     ):
         facts, notes = merge_facts(submission.application, request.facts)
-        intake = request.intake_settings(allow_empty_disturbed=facts.declared_disturbed_sqft == 0)
+        intake = request.intake_settings(facts.declared_disturbed_sqft == 0, reference)
         plan = read_plan(submission, intake, progress.part(0.1, 0.3))
+        facts, from_parcels = with_parcel_facts(facts, plan, reference)
+        plan = replace(plan, other_cases=others(plan, facts))
+        notes += from_parcels + (_NOT_LOOKED_UP,) * bool(office.register and not plan.located)
         measuring = measure(plan, facts, office, reference, progress.part(0.3, 0.9))
         progress.step(0.9, "Applying the ordinance")
         settings = Settings(
@@ -220,6 +270,7 @@ def _measured(request: Request, reference: Reference | None, progress: Progress)
             office=office.as_table(),
             reference_layers=tuple(sorted(reference.names)),
             reference_notes=reference.notes,
+            other_cases=plan.other_cases,
             takeoff=request.takeoff,
         )
         inputs = (

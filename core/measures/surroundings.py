@@ -15,6 +15,7 @@ from ..gis.vectors import Bounds
 from ..model.measured import Municipality, Nearest, Overlap
 from ..model.plan import Feature, Plan
 from ..office.reference import COVERAGE, LAYERS, Reference
+from ..office.sources import PARCELS
 
 _CLIPPED = (
     "closed_watersheds",
@@ -26,6 +27,7 @@ _CLIPPED = (
     "soils",
 )
 _MARGIN_FT = 200
+_PARCEL_MARGIN_FT = 50
 _KINDS = {"c": "City", "v": "Village", "t": "Town"}
 
 
@@ -105,6 +107,9 @@ class Surroundings:
             return list(self._reference.features(name))
         if name == COVERAGE:  # a row that lies elsewhere still says that its layer is partial
             return [self._clipped(row, keep=True) for row in self._reference.features(name)]
+        if name == PARCELS:
+            near = self._reference.features(name, window(self.ground, _PARCEL_MARGIN_FT))
+            return [parcel for parcel in near if parcel.shape.dwithin(self.ground, _PARCEL_MARGIN_FT)]
         found = list(self._reference.features(name, self._window))
         if name == "trout_streams":  # the nearest counts however far it is
             closest = self._closest(self._reference.features(name))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
+from pathlib import Path
 from typing import Any
 
 from ..base.plain import named
@@ -35,11 +36,34 @@ class Outcome(StrEnum):
         }[self]
 
 
+class NextStep(StrEnum):
+    """What to do with a submission next."""
+
+    UNREADABLE = "unreadable"
+    APPLICANT = "applicant"
+    REVIEWER = "reviewer"
+    READY = "ready"
+
+    @property
+    def label(self) -> str:
+        return {
+            NextStep.UNREADABLE: "Could not be read",
+            NextStep.APPLICANT: "Waiting on the applicant",
+            NextStep.REVIEWER: "Needs a call from the reviewer",
+            NextStep.READY: "Ready",
+        }[self]
+
+
 @dataclass(frozen=True)
 class Concern:
     title: str
     anchor: str = ""  # in the review's report
     not_met: bool = False
+
+    @property
+    def matter(self) -> str:
+        """Its title without its clause."""
+        return self.title.partition(" (14.")[0] if self.anchor else self.title
 
 
 @dataclass(frozen=True)
@@ -56,6 +80,8 @@ class Headline:
     unknown: int  # findings that could not be checked
     needs: tuple[str, ...]
     reviewed_at: str
+    next_step: NextStep
+    next_step_about: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -67,10 +93,26 @@ class Result:
     remarks: tuple[Note, ...] = ()
     extras: Mapping[str, str] = field(default_factory=dict)  # the table's columns that are no fact
     unchanged: bool = False  # since an earlier run
+    paths: tuple[Path, ...] = ()  # in the inbox, where it was refused
 
     @property
     def status(self) -> str:
         return "reviewed" if self.headline else "refused"
+
+    @property
+    def _doubts(self) -> tuple[str, ...]:
+        """About its files or its row. The reviewer settles these before anything goes to the applicant."""
+        return tuple(remark.text for remark in self.remarks if remark.prominent)
+
+    @property
+    def next_step(self) -> NextStep:
+        if self.headline is None:
+            return NextStep.UNREADABLE
+        return NextStep.REVIEWER if self._doubts else self.headline.next_step
+
+    @property
+    def next_step_about(self) -> tuple[str, ...]:
+        return (self._doubts or self.headline.next_step_about) if self.headline else ()
 
     @property
     def outcome(self) -> Outcome:
@@ -94,6 +136,11 @@ class Batch:
         return [result for result in self.results if result.outcome is outcome]
 
     @property
+    def by_next_step(self) -> dict[NextStep, list[Result]]:
+        groups = {step: [result for result in self.results if result.next_step is step] for step in NextStep}
+        return {step: results for step, results in groups.items() if results}
+
+    @property
     def refused(self) -> list[Result]:
         return self.having(Outcome.REFUSED)
 
@@ -115,7 +162,7 @@ class Batch:
         return f"{statuses['reviewed']:,} reviewed{since}, {statuses['refused']:,} refused."
 
 
-def headline_of(review: Review) -> Headline:
+def headline_of(review: Review, next_step: NextStep, about: tuple[str, ...]) -> Headline:
     concerns = [
         Concern(f"{finding.title} ({finding.clause})", finding.rule, finding.status is Status.NOT_MET)
         for finding in review.group(Group.ATTENTION)
@@ -143,4 +190,6 @@ def headline_of(review: Review) -> Headline:
         unknown=len(unknown),
         needs=tuple(dict.fromkeys(need for finding in unknown for need in finding.needs)),
         reviewed_at=review.reviewed_at,
+        next_step=next_step,
+        next_step_about=about,
     )

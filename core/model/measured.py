@@ -8,6 +8,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.values import snake
 from ..gis.shapes import NOTHING
+from .history import History
 from .notes import Note
 from .runoff import RunoffCheck
 from .sheets import TakenOff
@@ -150,6 +151,15 @@ class IfPermeableCounts:
     drainage: Drainage | None
 
 
+@dataclass(frozen=True)
+class Parcel:
+    number: str
+    address: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.number} ({self.address})" if self.address else self.number
+
+
 @dataclass(frozen=True, kw_only=True)
 class Measured:
     located: bool
@@ -176,4 +186,6 @@ class Measured:
     lots: tuple[Lot, ...] = ()
     marked_permeable: BaseGeometry = NOTHING  # as approved, by the plan
     if_permeable_counts: IfPermeableCounts | None = None
+    history: History | None = None
+    neighbours: tuple[Parcel, ...] = ()  # the tax parcels that the work in the strip comes near
     prints: Mapping[str, str] = field(default_factory=dict)  # of what a finding can rest on

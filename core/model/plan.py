@@ -10,6 +10,7 @@ from shapely.geometry.base import BaseGeometry
 from ..base.values import Period
 from ..gis.tin import Tin
 from .files import InputFile
+from .history import OtherCase
 from .notes import Note
 from .sheets import SheetPicture, TakenOff
 
@@ -92,6 +93,7 @@ class Plan:
     layers: tuple[LayerUse, ...] = ()
     files: tuple[InputFile, ...] = ()
     notes: tuple[Note, ...] = ()
+    other_cases: tuple[OtherCase, ...] = ()  # on and beside the site, from the register
     taken_off: TakenOff | None = None  # where its shapes are from PDF sheets
     pictures: tuple[SheetPicture, ...] = ()
     existing_surface: Tin | None = None  # in place of the office's DEM, for grading alone

@@ -15,6 +15,7 @@ from ..gis.shapes import united
 from .facts import Facts
 from .files import InputFile
 from .findings import Decision, Finding, Group, Kind, Permit, Status
+from .history import OtherCase
 from .measured import Lot
 from .notes import Note
 from .plan import LayerUse
@@ -190,6 +191,7 @@ class Settings:
     reference_layers: tuple[str, ...]
     reference_notes: tuple[Note, ...] = ()
     takeoff: Takeoff = field(default_factory=Takeoff)
+    other_cases: tuple[OtherCase, ...] = ()  # on and beside the site, as the register had them
 
 
 @dataclass(frozen=True)

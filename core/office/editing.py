@@ -87,8 +87,10 @@ def _edited(typed: list[str], changes: Mapping[str, Any], name: str) -> str:
         if section:
             if value is None and _spelling(document, section) not in document:
                 continue
-            table = document.setdefault(_spelling(document, section), tomlkit.table())
-        _set(table, _spelling(table, key), value)
+            new = tomlkit.table(is_super_table=isinstance(value, Mapping))
+            table = document.setdefault(_spelling(document, section), new)
+        key = _spelling(table, key)
+        (_set_section if isinstance(value or table.get(key), Mapping) else _set)(table, key, value)
     as_typed = {mended: line for mended, line in zip(strict, typed, strict=True) if mended.strip()}
     return "\n".join(as_typed.get(line, line) for line in tomlkit.dumps(document).split("\n"))
 
@@ -107,6 +109,22 @@ def _tie_comments_to_headings(document: tomlkit.TOMLDocument) -> None:
 
 def _spelling(table: Mapping[str, Any], key: str) -> str:
     return next((written for written in table if snake(written) == key), key)
+
+
+def _set_section(parent: Any, key: str, values: Mapping[str, Any] | None) -> None:
+    """One within another, such as [sources.parcels]. Its lines that do not change stay as they are."""
+    if values is None or not isinstance(parent.get(key), Mapping):
+        parent.pop(key, None)
+    if values is None:
+        return
+    if key not in parent:
+        parent[key] = tomlkit.table()
+    section = parent[key]
+    for gone in [inner for inner in section if inner not in values]:
+        del section[gone]
+    for inner, value in values.items():
+        if section.get(inner) != value:
+            section[inner] = _item(value)
 
 
 def _set(table: Any, key: str, value: Any) -> None:
@@ -138,4 +156,7 @@ def _item(value: Any) -> Any:
     """Between double quotes, a backslash might be read back as part of a Windows path."""
     if isinstance(value, str) and "\\" in value and "'" not in value and value.isprintable():
         return tomlkit.string(value, literal=True)
+    if isinstance(value, Mapping):
+        (braced := tomlkit.inline_table()).update(value)
+        return braced
     return value

@@ -1,39 +1,32 @@
 """The office's reference layers, in county feet."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
-import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
 from ..base.values import snake
 from ..gis import vectors
-from ..gis.grid import COUNTY_CRS, COUNTY_EXTENT_FT
-from ..gis.projection import moved, mover
+from ..gis.grid import COUNTY_EXTENT_FT
 from ..gis.shapes import areal, united
+from ..gis.tables import quoted
 from ..gis.vectors import Bounds
 from ..model.files import InputFile, dated, hashed
 from ..model.notes import Note
 from ..model.plan import Feature
 from . import publishers
+from .published import AREA_LAYERS, column_of, read_source, reading, settled
+from .sources import PARCELS, Source, parcel_key
 
 COVERAGE = "coverage"
-AREA_LAYERS = (
-    "closed_watersheds",
-    "thermal_watersheds",
-    "wetlands",
-    "floodplain",
-    "municipalities",
-    "soils",
-    "county",
-    COVERAGE,
-)
-LAYERS = (*AREA_LAYERS, "trout_streams", "streams", "lakes", "culverts", "roads")
+FOUND_BY_NAME = (*AREA_LAYERS, "trout_streams", "streams", "lakes", "culverts", "roads")
+LAYERS = (*FOUND_BY_NAME, PARCELS)
 _FILE_TYPES = (".gpkg", ".shp", ".geojson", ".gdb")
 
 _OTHER_NAMES = {"wetland_points": "wetlands"}  # the state maps its smallest wetlands as points
@@ -51,6 +44,9 @@ class Reference(Protocol):
 
     def features(self, name: str, window: Bounds | None = None) -> Sequence[Feature]:
         """A layer's features that touch the window, in the layer's order."""
+
+    def parcels(self, key: str) -> Sequence[Feature]:
+        """The tax parcels whose number has that `parcel_key`."""
 
 
 class HeldReference:
@@ -74,22 +70,51 @@ class HeldReference:
             return held
         return [held[i] for i in sorted(self._trees[name].query(shapely.box(*window), "intersects"))]
 
+    def parcels(self, key: str) -> Sequence[Feature]:
+        return [
+            one for one in self.features(PARCELS) if parcel_key(one.fields.get("parcel_number", "")) == key
+        ]
+
+
+class _AllButParcels(HeldReference):
+    """A county has too many tax parcels to hold."""
+
+    def __init__(self, files: "ReferenceFiles") -> None:
+        held = {name: files.features(name) for name in files.names - {PARCELS}}
+        super().__init__(held, files.files, files.notes)
+        self.names, self._files = files.names, files
+
+    def features(self, name: str, window: Bounds | None = None) -> Sequence[Feature]:
+        return self._files.features(name, window) if name == PARCELS else super().features(name, window)
+
+    def parcels(self, key: str) -> Sequence[Feature]:
+        return self._files.parcels(key)
+
 
 class ReferenceFiles:
-    """A GeoPackage or a folder, read one window at a time."""
+    """A GeoPackage or a folder, and layers that are named one by one, read one window at a time."""
 
-    def __init__(self, path: Path) -> None:
-        self._sources, unused = _find_layers(path)
-        if unused and not self._sources:
+    def __init__(self, path: Path | None, named: Mapping[str, Source] | None = None) -> None:
+        named = named or {}
+        found, unused = _find_layers(path) if path else ({}, [])
+        if path and unused and not (found or named):
             raise InputError(
-                f"None of the layers in {path.name} ({', '.join(unused)}) is a reference layer. "
-                f"Name them as some of: {', '.join(LAYERS)}."
+                f"None of the layers in {path.name} ({', '.join(unused)}) is a reference layer. Choose each "
+                f"under County layers in QGIS's options, or name them as some of: {', '.join(FOUND_BY_NAME)}."
             )
-        self._unused = unused
+        self.sources = found | {name: [settled(name, source)] for name, source in named.items()}
+        used = {source.layer for sources in self.sources.values() for source in sources}
+        self._unused = [layer for layer in unused if layer not in used]
+        self._named = frozenset(named)
 
     @cached_property
     def names(self) -> frozenset[str]:
-        return frozenset([*self._sources, *([COVERAGE] if self._cut_short or self._unstudied else [])])
+        return frozenset([*self.sources, *([COVERAGE] if self._partial or self._unstudied else [])])
+
+    @cached_property
+    def _partial(self) -> list[str]:
+        marked = [name for name, (source, *_) in self.sources.items() if source.partial]
+        return [name for name in (*self._cut_short, *marked) if name not in (PARCELS, "county", COVERAGE)]
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
@@ -104,10 +129,10 @@ class ReferenceFiles:
     @cached_property
     def _cut_short(self) -> dict[str, Path]:
         found = {
-            name: path
-            for name, sources in self._sources.items()
-            for path, _ in sources
-            if publishers.is_cut_short(path)
+            name: source.path
+            for name, sources in self.sources.items()
+            for source in sources
+            if publishers.is_cut_short(source.path)
         }
         for name in found.keys() & {"county", COVERAGE}:
             raise InputError(f"{_incomplete(found[name])} Download it again, whole.")
@@ -116,9 +141,9 @@ class ReferenceFiles:
     @cached_property
     def _columns(self) -> dict[str, list[str]]:
         columns = {}
-        for name in filter(publishers.may_hold_strangers, self._sources):
-            path, layer = self._sources[name][0]
-            with _reading(path):
+        for name in filter(publishers.may_hold_strangers, self.sources):
+            path, layer = self.sources[name][0].path, self.sources[name][0].layer
+            with reading(path):
                 columns[name] = list(map(str, vectors.read_layer(path, layer, rows=1).columns))
         return columns
 
@@ -128,38 +153,60 @@ class ReferenceFiles:
         field = publishers.zone_field(self._columns.get("floodplain", ()))
         if field is None:
             return []
-        ((path, layer),) = self._sources["floodplain"]
-        with _reading(path):
-            if vectors.read_layer(path, layer, rows=1)[field].dtype.kind != "O":
+        (source,) = self.sources["floodplain"]
+        with reading(source.path):
+            if vectors.read_layer(source.path, source.layer, rows=1)[field].dtype.kind != "O":
                 return []
-            where = f'"{field}" IN {publishers.UNSTUDIED_ZONES}'
-            return [feature.shape for feature in _read(path, layer, "floodplain", None, where=where)]
+        unstudied = replace(source, where=f'"{field}" IN {publishers.UNSTUDIED_ZONES}')
+        return [feature.shape for feature in read_source("floodplain", unstudied)]
 
     @cached_property
     def files(self) -> tuple[InputFile, ...]:
         paths = sorted(
-            {part for found in self._sources.values() for path, _ in found for part in _files_of(path)}
+            {part for found in self.sources.values() for one in found for part in _files_of(one.path)}
         )
         return tuple(dated(hashed(f"reference/{path.name}", path), path) for path in paths)
 
     def features(self, name: str, window: Bounds | None = None) -> Sequence[Feature]:
-        found = []
-        for path, layer in self._sources.get(name, ()):
-            with _reading(path):
-                found += [
-                    one for one in _read(path, layer, name, window) if publishers.belongs(name, one.fields)
-                ]
+        found = [
+            one
+            for source in self.sources.get(name, ())
+            for one in read_source(name, source, window)
+            if publishers.belongs(name, one.fields)
+        ]
         if name == COVERAGE:
             found = self._less_what_is_not_known(found)
         return HeldReference({name: found}).features(name, window)
+
+    def parcels(self, key: str) -> Sequence[Feature]:
+        if not (spellings := self._parcel_numbers.get(key)):
+            return ()
+        (source,) = self.sources[PARCELS]
+        literals = (
+            str(one) if not isinstance(one, str) else "'" + one.replace("'", "''") + "'" for one in spellings
+        )
+        wanted = f"{quoted(source.fields['parcel_number'])} IN ({', '.join(literals)})"
+        where = f"({source.where}) AND {wanted}" if source.where else wanted
+        return read_source(PARCELS, replace(source, where=where))
+
+    @cached_property
+    def _parcel_numbers(self) -> dict[str, set[Any]]:
+        numbers = defaultdict(set)
+        for source in self.sources.get(PARCELS, ()):
+            for number in column_of(source, source.fields["parcel_number"]):
+                numbers[parcel_key(number)].add(number)
+        return numbers
 
     def _less_what_is_not_known(self, coverage: list[Feature]) -> list[Feature]:
         """A layer with no row would be taken as complete, so one that covers nothing keeps a speck."""
         county = shapely.box(*COUNTY_EXTENT_FT)
         everywhere = county.buffer(county.length, join_style="mitre")
         speck = shapely.Point(everywhere.bounds[:2]).buffer(1, quad_segs=1)
+        # What was mapped for the layer in `reference` says nothing of one that is named in its place.
+        replaced = self._named if COVERAGE not in self._named else ()
+        coverage = [row for row in coverage if snake(row.fields.get("layer", "")) not in replaced]
         unknown = {"floodplain": united(self._unstudied)} if self._unstudied else {}
-        for name, ground in (unknown | dict.fromkeys(self._cut_short, everywhere)).items():
+        for name, ground in (unknown | dict.fromkeys(self._partial, everywhere)).items():
             own = [row for row in coverage if snake(row.fields.get("layer", "")) == name]
             known = areal((united(row.shape for row in own) if own else everywhere).difference(ground))
             coverage = [row for row in coverage if row not in own]
@@ -168,13 +215,13 @@ class ReferenceFiles:
 
     def loaded(self) -> HeldReference:
         """Every layer, read once, for many reviews."""
-        return HeldReference({name: self.features(name) for name in self.names}, self.files, self.notes)
+        return _AllButParcels(self)
 
 
-def open_reference(path: Path | None, *, whole: bool = False) -> Reference:
-    if path is None:
-        return HeldReference({})
-    files = ReferenceFiles(path)
+def open_reference(
+    path: Path | None, named: Mapping[str, Source] | None = None, *, whole: bool = False
+) -> Reference:
+    files = ReferenceFiles(path, named)
     return files.loaded() if whole else files
 
 
@@ -185,16 +232,16 @@ def _files_of(path: Path) -> list[Path]:
     return [path, *(part for ending in sidecars if (part := path.with_suffix(ending)).is_file())]
 
 
-def _find_layers(path: Path) -> tuple[dict[str, list[tuple[Path, str]]], list[str]]:
+def _find_layers(path: Path) -> tuple[dict[str, list[Source]], list[str]]:
     if not path.exists():
         raise InputError(f"The reference layers {path} do not exist. Check the path, or leave it out.")
     files = [path]
     if path.is_dir() and path.suffix.lower() != ".gdb":
         files = [file for file in sorted(path.iterdir()) if _may_hold_layers(file)]
-    sources: dict[str, list[tuple[Path, str]]] = {}
+    sources: dict[str, list[Source]] = {}
     unused = []
     for file in files:
-        with _reading(file):
+        with reading(file):
             layers = [layer for layer in vectors.layer_names(file) if layer != "layer_styles"]
         for layer in layers:
             spellings = [layer, *([file.stem] if len(layers) == 1 else [])]
@@ -202,11 +249,11 @@ def _find_layers(path: Path) -> tuple[dict[str, list[tuple[Path, str]]], list[st
             # A map of closed watersheds brings its own coverage, and wetlands come as areas and as points.
             if name in sources and name not in (COVERAGE, "wetlands"):
                 raise InputError(
-                    f"Both {sources[name][0][0].name} and {file.name} hold a reference layer '{name}'. "
+                    f"Both {sources[name][0].path.name} and {file.name} hold a reference layer '{name}'. "
                     "Merge the two, or remove one."
                 )
             if name:
-                sources.setdefault(name, []).append((file, layer))
+                sources.setdefault(name, []).append(Source(file, layer))
             else:
                 unused.append(layer)
     return sources, unused
@@ -220,54 +267,9 @@ def _may_hold_layers(file: Path) -> bool:
 def _known_name(written: str) -> str | None:
     word = snake(written)
     return _OTHER_NAMES.get(word) or next(
-        (name for name in LAYERS if name in (word, f"{word}s", word[:-1])), None
+        (name for name in FOUND_BY_NAME if name in (word, f"{word}s", word[:-1])), None
     )
 
 
 def _incomplete(path: Path) -> str:
     return f"{path.name} is incomplete: the server stopped at its limit (exceededTransferLimit)."
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except vectors.read_errors() as error:
-        raise InputError(
-            f"Cannot read the reference file {path.name} ({error}). Save a new copy of it."
-        ) from error
-
-
-def _read(path: Path, layer: str, name: str, window: Bounds | None, **options: Any) -> list[Feature]:
-    first = vectors.read_layer(path, layer, rows=1)
-    if first.empty:
-        return []
-    if getattr(first, "crs", None) is None:
-        raise InputError(
-            f"The reference layer '{layer}' in {path.name} has no coordinate system. "
-            f"Assign its own, or export it in {COUNTY_CRS}."
-        )
-    if window:
-        outline = shapely.box(*window).buffer(10).segmentize(500)
-        window = moved(outline, mover(COUNTY_CRS, first.crs)).bounds
-    frame = vectors.read_layer(path, layer, window, **options)
-    frame = frame[~(shapely.is_missing(frame.geometry.values) | frame.geometry.is_empty)]
-    shapes = moved(np.asarray(frame.geometry.values), mover(first.crs))
-    if not np.isfinite(shapely.bounds(shapes)).all():
-        raise InputError(
-            f"The coordinates of the reference layer '{layer}' do not fit its coordinate system. "
-            f"Export it in {COUNTY_CRS}."
-        )
-    allowed = (0, 2) if name == "wetlands" else (2,)
-    if name in AREA_LAYERS and not np.isin(shapely.get_dimensions(shapes), allowed).all():
-        raise InputError(f"The reference layer '{layer}' must hold polygons. Convert its outlines to areas.")
-    rows = frame.drop(columns=frame.geometry.name).to_dict("records") or [{}] * len(frame)
-    return [
-        Feature(_valid(shape), publishers.our_fields(row)) for shape, row in zip(shapes, rows, strict=True)
-    ]
-
-
-def _valid(shape: BaseGeometry) -> BaseGeometry:
-    if shape.is_valid or shapely.get_dimensions(shape) != 2:
-        return shape
-    return areal(shapely.union_all([areal(shapely.make_valid(part)) for part in shapely.get_parts(shape)]))

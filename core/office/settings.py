@@ -8,18 +8,28 @@ from typing import Any
 
 from ..base.errors import InputError
 from ..base.text import read_toml
-from ..base.values import nearest, parse_number, snake
+from ..base.values import nearest, parse_number, parse_yes_no, snake
 from ..gis.grid import COUNTY_EXTENT_FT
+from ..model.facts import Use
 from ..model.plan import Role
 from ..ordinance.figures import COUNTY_FIGURES, Figures
 from ..ordinance.readings import DEFAULT_READINGS, READINGS
+from .sources import FIELD_LABELS, PURPOSES, SOURCE_KEYS, Source
 
 COUNTY = "county"
-PATH_KEYS = ("reference", "dem", "official_text", "letter_template", "exhibit_template", "dwg2dxf")
+PATH_KEYS = (
+    "reference",
+    "dem",
+    "official_text",
+    "letter_template",
+    "exhibit_template",
+    "register",
+    "dwg2dxf",
+)
 # A review is passed from hand to hand, so it never names a program to run.
 _RECORDED_PATHS = PATH_KEYS[:-1]
 FREE_TEXT = frozenset(["jurisdiction", "name", "address", "contact", "signer", "signer_title", *Role])
-_TABLE_KEYS = ("letterhead", "screening", "thresholds", "readings", "layer_names")
+_TABLE_KEYS = ("letterhead", "screening", "thresholds", "readings", "layer_names", "sources", "uses")
 _KEYS = (*PATH_KEYS, *_TABLE_KEYS, "jurisdiction", "extent_ft", "dem_units")
 
 
@@ -70,6 +80,9 @@ class Office:
     readings: Mapping[str, str] = field(default_factory=lambda: DEFAULT_READINGS)
     layer_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     dwg2dxf: Path | None = None  # the program, where it is not on PATH
+    sources: Mapping[str, Source] = field(default_factory=dict)  # by layer; each wins over `reference`
+    register: Path | None = None  # the folder under which the reviews are kept
+    uses: Mapping[str, Use] = field(default_factory=dict)  # what the clerk's own words mean
 
     @property
     def changed_figures(self) -> Figures:
@@ -86,9 +99,11 @@ class Office:
         letterhead = {key: str(value) for key, value in vars(self.letterhead).items() if value}
         table = {key: str(path.absolute()) for key in _RECORDED_PATHS if (path := getattr(self, key))}
         words = {key: word for key in ("jurisdiction", "dem_units") if (word := getattr(self, key))}
+        sources = {name: source.as_table() for name, source in self.sources.items()}
         return {
             **table,
             **words,
+            **({"sources": sources} if sources else {}),
             "extent_ft": list(self.extent_ft),
             "letterhead": letterhead,
             "screening": {key: float(value) for key, value in vars(self.screening).items()},
@@ -141,7 +156,36 @@ def _office(table: Mapping[str, Any], folder: Path) -> Office:
             role: tuple(_lines(names).splitlines())
             for role, names in section("layer_names", [role.value for role in Role]).items()
         },
+        sources={name: _source(name, one, folder) for name, one in section("sources", PURPOSES).items()},
+        uses=_uses(table.get("uses", {})),
     )
+
+
+def _source(name: str, written: Any, folder: Path) -> Source:
+    where = f"[sources.{name}]"
+    table = _known({"path": written} if isinstance(written, str) else written, SOURCE_KEYS, where)
+    if (path := _path(table.get("path"), folder)) is None:
+        raise ValueError(f"{where} has no path. Name the layer's file.")
+    fields, values = (
+        {
+            ours: str(value)
+            for ours, value in _known(table.get(key, {}), FIELD_LABELS, f"{key} in {where}").items()
+        }
+        for key in ("fields", "values")
+    )
+    try:
+        partial = parse_yes_no(table.get("partial", False))
+    except ValueError:
+        raise ValueError(f"partial in {where} must be true or false.") from None
+    return Source(path, str(table.get("layer", "")), str(table.get("where", "")), fields, values, partial)
+
+
+def _uses(table: Any) -> dict[str, Use]:
+    words = [snake(word) for word in table] if isinstance(table, Mapping) else []
+    return {
+        word: Use(_choice(word, use, list(map(str, Use))))
+        for word, use in _known(table, words, "[uses]").items()
+    }
 
 
 def _known(table: Any, known: Collection[str], where: str) -> dict[str, Any]:

@@ -28,12 +28,13 @@ from ..rules.guidance import county_guidance
 from ..rules.jurisdiction import county_administers
 from ..rules.permits import permit_rulings
 from ..rules.readings import readings_used
-from ..store.journal import ChecklistMark, EventDate, Journal, bearing_on_the_review
+from ..store.journal import ChecklistMark, Journal, bearing_on_the_review
 from .cautions import cautions
 from .checklist import checklist
 from .citations import with_clauses
 from .deadlines import deadlines
 from .layers import map_layers
+from .life import life_in
 from .measuring import Measuring
 from .tables import (
     cold_water_row,
@@ -87,7 +88,7 @@ def assemble(origin: Origin, measuring: Measuring, journal: Journal, catalogue: 
         readings=readings_used(case, found, decisions),
         changed_figures=_changed_figures(case),
         checklist=checklist(case.sent, permits, claims_simplified_plan(found), journal.of(ChecklistMark)),
-        deadlines=deadlines(case.figures, case.facts.application_date, journal.of(EventDate), county),
+        deadlines=deadlines(case.figures, case.facts.application_date, life_in(journal), county),
         clauses=(),
         inputs=origin.inputs,
         layers_found=plan.layers,

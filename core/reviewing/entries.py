@@ -26,11 +26,12 @@ from ..rules.jurisdiction import county_administers
 from ..rules.permits import permit_rulings
 from ..rules.readings import readings_used
 from ..rules.rule import Found
-from ..store.journal import JOURNAL_FOLDER, ChecklistMark, EventDate, Journal, bearing_on_the_review
+from ..store.journal import JOURNAL_FOLDER, ChecklistMark, Journal, bearing_on_the_review
 from .assembly import numbered
 from .checklist import checklist
 from .deadlines import deadlines
 from .layers import finding_layers, impervious_layers
+from .life import life_in
 from .tables import impervious_figures
 
 T = TypeVar("T")
@@ -72,7 +73,7 @@ def _lists(review: Review, journal: Journal) -> tuple[Any, Any]:
     simplified, figures = claims_simplified_plan(review.found), figures_as_saved(review.figures)
     return (
         checklist(review.sent, review.permits, simplified, journal.of(ChecklistMark)),
-        deadlines(figures, review.facts.application_date, journal.of(EventDate), review.county_jurisdiction),
+        deadlines(figures, review.facts.application_date, life_in(journal), review.county_jurisdiction),
     )
 
 

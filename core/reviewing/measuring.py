@@ -7,9 +7,10 @@ from typing import Any
 from ..base.progress import SILENT, Progress
 from ..gis.shapes import outside, overlap, sqft, united
 from ..gis.tin import Tin
-from ..measures.impervious import measure_impervious
+from ..measures.history import ledger_with_history
 from ..measures.lengths import channel_disturbed, longest_drive
 from ..measures.lots import measure_lots, own_lots
+from ..measures.parcels import neighbours
 from ..measures.strip import measure_strip
 from ..measures.surroundings import Surroundings
 from ..model.facts import Facts
@@ -19,6 +20,7 @@ from ..model.runoff import RunoffCheck
 from ..model.terrain import Drainage, Grading
 from ..office.reference import Reference
 from ..office.settings import Office
+from ..office.sources import PARCELS
 from ..ordinance.figures import CUMULATIVE_SINCE, storm_depths_in, table_1
 from ..rules.basis import fingerprints
 from ..rules.case import Case
@@ -55,7 +57,7 @@ def with_permeable_counted(plan: Plan, case: Case, around: Surroundings) -> Case
     surfaces = (
         replace(s, kind="permeable") if s.kind == APPROVED_PERMEABLE else s for s in plan.proposed or ()
     )
-    ledger = measure_impervious(replace(plan, proposed=tuple(surfaces)), CUMULATIVE_SINCE)
+    ledger, _ = ledger_with_history(replace(plan, proposed=tuple(surfaces)), CUMULATIVE_SINCE)
     lots = measure_lots(plan, own_lots(plan), ledger, case.strip, case.facts.lot_allowance_sqft)
     runoff = case.runoff and _runoff(plan, replace(case, ledger=ledger, lots=lots), around, SILENT)
     drainage = case.drainage and replace(
@@ -81,7 +83,7 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, around: Surrounding
         "wetlands": screens.wetland_ft,
         "floodplain": 0,
     }
-    lots, ledger = own_lots(plan), measure_impervious(plan, CUMULATIVE_SINCE)
+    lots, (ledger, history) = own_lots(plan), ledger_with_history(plan, CUMULATIVE_SINCE)
     strip = measure_strip(plan, float(office.figures["strip_ft"]), lots)
     return Case(
         facts=facts,
@@ -97,6 +99,8 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, around: Surrounding
         marked_permeable=ledger.approved_permeable,
         lots=measure_lots(plan, lots, ledger, strip, facts.lot_allowance_sqft),
         strip=strip,
+        history=history,
+        neighbours=neighbours(plan.site, strip, float(office.figures["strip_ft"]), around.features(PARCELS)),
         drive=None if plan.drives is None else longest_drive(plan.drives),
         channel=None if plan.channels is None else channel_disturbed(plan.channels, plan.disturbed),
         mapped_layers={name: len(around.features(name)) for name in sorted(around.names)},

@@ -21,8 +21,8 @@ def why_another_project(one: Review, other: Review) -> str:
     """Empty where they are of one project."""
     if _plan_files(one) and _plan_files(one) == _plan_files(other):
         return ""
-    same_number = _agree(one.facts.permit_number, other.facts.permit_number)
-    same_name = _agree(one.facts.project_name, other.facts.project_name)
+    same_number = names_agree(one.facts.permit_number, other.facts.permit_number)
+    same_name = names_agree(one.facts.project_name, other.facts.project_name)
     if same_number is False:
         return "their permit numbers differ"
     sites = one.ground("site"), other.ground("site")
@@ -47,7 +47,7 @@ def why_another_project(one: Review, other: Review) -> str:
     )
 
 
-def _agree(one: str | None, other: str | None) -> bool | None:
+def names_agree(one: str | None, other: str | None) -> bool | None:
     """One may be the other with more words, as a revision's name often is."""
     if not (one and other):
         return None

@@ -26,7 +26,7 @@ _MOVE = re.compile(r"(up|down) ([\d,.]+) ft|over ([\d,]+) sq ft", re.IGNORECASE)
 
 def redrawn(review: Review, office: Office) -> Measuring:
     """It reads no submitted file and no DEM. What those gave is taken as saved."""
-    plan = _plan(review)
+    plan = saved_plan(review)
     around = Surroundings(plan, stored_reference(review), office.screening.reach_ft)
     case = replace(
         measure_shapes(plan, review.facts, office, around), sent=review.sent, grading=review.grading
@@ -61,7 +61,7 @@ def redrawn(review: Review, office: Office) -> Measuring:
     )
 
 
-def _plan(review: Review) -> Plan:
+def saved_plan(review: Review) -> Plan:
     def surfaces(role: Role) -> tuple[Surface, ...] | None:
         return tuple(map(_surface, review.layers.get(role, ()))) if role in review.sent else None
 
@@ -78,6 +78,7 @@ def _plan(review: Review) -> Plan:
         drives=lines(Role.DRIVES),
         channels=lines(Role.CHANNELS),
         located=review.located,
+        other_cases=review.settings.other_cases,
     )
 
 

@@ -55,6 +55,8 @@ def fingerprints(plan: Plan, case: Case, municipalities: Sequence[str]) -> dict[
         "municipalities": ", ".join(municipalities),
         **_from_the_dem(case),
         "storm_depths": _text(*(f"{one.label} {one.declared}" for one in compared if one.kind == "rain")),
+        "other_cases": _text(*(f"{one.words} {one.added}" for one in plan.other_cases if one.issued_on)),
+        "related_cases": _text(*(case.history.related if case.history else ())),
         "runoff": _text(str(to_plain(case.facts.runoff))),
     }
     # Layers count by their content, since a GeoPackage's bytes change each time that it is saved.

@@ -85,9 +85,13 @@ def _was_found_to_apply(finding: Finding) -> bool:
     return finding.decision is not None and finding.decision.status is Status.APPLIES
 
 
-@rule("Larger common plan", '14.04, "Site"', Kind.QUESTION, "site", judgement=True)
+@rule("Larger common plan", '14.04, "Site"', Kind.QUESTION, "site", "related_cases", judgement=True)
 def common_plan(case: Case, found: Found) -> Result:
-    return yours("If what was sent is only part of a larger plan, the site takes in all of that plan.")
+    matter = "If what was sent is only part of a larger plan, the site takes in all of that plan."
+    if case.history is None or not case.history.related:
+        return yours(matter)
+    message = f"This may be one plan with {'; and with '.join(case.history.related)}. {matter}"
+    return Result(Status.FLAG, message, shape=case.history.related_ground, judgement=False)
 
 
 @rule("The rest of the common plan", '14.04, "Site"', Kind.LIMIT, "site")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..base.wording import amount, counted, listed
+from ..base.wording import amount, counted, listed, some_of
 from ..gis.shapes import united
 from ..model.facts import Use
 from ..model.findings import Kind, Status
@@ -14,6 +14,7 @@ from .permits import outside_the_chapter
 from .rule import Found, Result, rule, unknown
 
 _MOST_PLACES_IN_FULL = 4
+_MOST_NEIGHBOURS = 12
 _REMEDY = (
     "Show that the finished grade there matches the existing grade, move the limits of disturbance back, "
     "or ask the director to authorize the change (14.11(5)(e))."
@@ -32,7 +33,7 @@ def five_foot_strip(case: Case, found: Found) -> Result:
     return Result(
         Status.EXEMPT if exemption else Status.FLAG,
         f"Within {width} of a property line the work disturbs {extent}, in "
-        f"{counted(len(strip.pieces), 'place')}; {exemption or _what_is_lawful(case)}.",
+        f"{counted(len(strip.pieces), 'place')}; {exemption or _what_is_lawful(case)}.{_next_door(case)}",
         strip.on_site_sqft or strip.off_site_sqft,
         unit="sq ft",
         shape=strip.shape,
@@ -109,6 +110,12 @@ def needs_authorization(case: Case, grade: StripGrade) -> bool:
 
 def _grades_are_compared(case: Case) -> bool:
     return Role.PROPOSED_SURFACE in case.sent and case.grading is not None
+
+
+def _next_door(case: Case) -> str:
+    parcels = [str(parcel) for parcel in case.neighbours]
+    which = "parcels are" if parcels[1:] else "parcel is"
+    return f" The neighbouring {which} {some_of(parcels, _MOST_NEIGHBOURS)}." if parcels else ""
 
 
 def _exemption(case: Case, found: Found) -> str:

@@ -16,6 +16,7 @@ from typing import Any
 from ..base.atomic import Drafts, staging
 from ..base.errors import InputError, LaterVersionError
 from ..base.plain import from_plain, to_plain
+from ..model.events import Event
 from ..model.findings import Action, Decision, Status
 from ..model.review import Mark
 
@@ -36,6 +37,8 @@ class ChecklistMark:
 
 @dataclass(frozen=True)
 class EventDate:
+    """A date that was typed before there were events."""
+
     event: str
     when: date | None
     name: str
@@ -73,11 +76,12 @@ class Restatement:
         return replace(decision, basis=self.now, status=status)
 
 
-Entry = Decision | ChecklistMark | EventDate | CommentNumbers | Restatement
+Entry = Decision | ChecklistMark | EventDate | Event | CommentNumbers | Restatement
 _KINDS: dict[str, type] = {
     "decision": Decision,
     "checklist": ChecklistMark,
     "date": EventDate,
+    "event": Event,
     "comments": CommentNumbers,
     "restated": Restatement,
 }

@@ -21,7 +21,7 @@ class ReviewBatch(Algorithm):
     title = "Review a folder of submissions"
     about = (
         "Reviews each zip, folder or plan file in a folder, and maps the sites by outcome.\n"
-        "It writes a review for each, summary.csv, and an index.html that puts what needs attention first. "
+        "It writes a review for each, summary.csv, and an index.html that sorts them by what to do next. "
         "A submission that is refused does not stop the rest.\n"
         "Running it again into the same folder redoes only what has changed."
     )

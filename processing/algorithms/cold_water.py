@@ -43,7 +43,7 @@ class ColdWater(OneMeasure):
         self.addOutput(QgsProcessingOutputString("STATUS", "Status of the finding"))
 
     def adapted(self, request: "Request") -> "Request":
-        if request.office.reference is None:
+        if not (request.office.reference or request.office.sources):
             raise InputError("No reference layers were given. Choose them here, or in QGIS's options.")
         return replace(request, layers={"site": ("disturbed",), **request.layers})
 

@@ -73,7 +73,7 @@ def test_the_form_has_every_fact_and_cites_a_clause_for_every_exemption():
         ("drives", False, [(Place.ROLE, Role.DRIVES), (Place.FACT, "longest_drive_ft")]),
         ("built", True, [(Place.ROLE, Role.IMPERVIOUS_EXISTING)]),
         ("dem", False, [(Place.OFFICE, "dem")]),
-        ("soils", False, [(Place.OFFICE, "reference")]),
+        ("soils", False, [(Place.OFFICE, "soils")]),
         ("land_cover", False, [(Place.ROLE, Role.LAND_COVER)]),
         ("land_cover", True, []),
         ("runoff", False, []),

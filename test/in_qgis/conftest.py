@@ -51,8 +51,7 @@ def user(project, monkeypatch):
     reviewer = Reviewer(dock)
     reviewer.frame, reviewer.asked, reviewer.opener = frame, asked, Opener()
     yield reviewer
-    dock.lookout.shut_down()
-    dock.desk.shut_down()
+    dock.shut_down()
     reviewer.opener.close()
     for layer in project.mapLayers().values():
         isinstance(layer, QgsVectorLayer) and layer.rollBack()

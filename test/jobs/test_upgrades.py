@@ -14,10 +14,12 @@ from planreview.cli.main import main
 from planreview.core.base.errors import ReviewAgainError
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
 from planreview.core.jobs.compare import compare
-from planreview.core.jobs.decide import decide, mark_items, set_date
+from planreview.core.jobs.decide import decide, mark_items
+from planreview.core.jobs.events import record_event
 from planreview.core.jobs.record import verify, write_record
 from planreview.core.jobs.review import review_again
 from planreview.core.jobs.saved import drift, open_review
+from planreview.core.model.events import Event, Step
 from planreview.core.model.findings import Action, Status
 from planreview.core.model.review import Mark
 from planreview.core.reviewing import measuring
@@ -43,7 +45,7 @@ def test_a_note_a_mark_and_a_date_change_nothing_else(review_round, monkeypatch)
     upgrade(monkeypatch, DEARER | {"appeal_days": 45}, oil_grease=exempt)
     decided(folder, "five_foot_strip", Action.ANNOTATE)
     mark_items(folder, saved, {"14.11(1)(f)": Mark.MISSING}, name="A")
-    review = set_date(folder, "stabilized", date(2026, 5, 1), name="A")
+    review = record_event(folder, Event(Step.STABILIZED, date(2026, 5, 1), "A"))
     assert (review.fee, review.fee.total) == (saved.fee, FEE)
     assert [replace(finding, history=()) for finding in review.findings] == list(saved.findings)
     assert review.figures["appeal_days"] == 30
@@ -53,7 +55,7 @@ def test_a_note_a_mark_and_a_date_change_nothing_else(review_round, monkeypatch)
 def test_a_decision_moves_the_fee_at_the_saved_rates_and_measures_nothing(review_round, monkeypatch):
     folder, _ = review_round()
     upgrade(monkeypatch, DEARER)
-    monkeypatch.delattr(measuring, "measure_impervious")
+    monkeypatch.delattr(measuring, "ledger_with_history")
     (folder / "inputs.zip").unlink()
     review = decided(folder, "stormwater_developed_site", Action.OVERRIDE, Status.DOES_NOT_APPLY)
     assert (review.permits["stormwater"], review.fee.total) == ("not_triggered", 250 + 70)

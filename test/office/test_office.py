@@ -99,7 +99,7 @@ def test_unusable_reference_data_is_refused(tmp_path):
         "broken.gpkg": "Cannot read",
         "wetlands.shp": "no coordinate system",
         write_layers(tmp_path / "a.gpkg", wetlands=[line((0, 0), (9, 9))]).name: "must hold polygons",
-        write_layers(tmp_path / "b.gpkg", parks=[box(0, 0, 9, 9)]).name: "Name them",
+        write_layers(tmp_path / "b.gpkg", parks=[box(0, 0, 9, 9)]).name: "name them",
     }
     for name, words in faults.items():
         with pytest.raises(InputError, match=words):

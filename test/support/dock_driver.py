@@ -87,7 +87,8 @@ class Reviewer:
         return self.desk.saved.review
 
     def wait(self):
-        wait_until(lambda: self.desk.jobs.current is None)
+        queues = (self.desk.jobs, self.dock.case.jobs, self.dock.cases.jobs)
+        wait_until(lambda: all(jobs.current is None for jobs in queues))
         QTest.qWait(60)
 
     def drop(self, *paths):
@@ -135,3 +136,13 @@ class Reviewer:
         QTest.keyClicks(dialog.reason, reason)
         dialog.name.setText("Plan reviewer")
         self.press(dialog.save)
+
+    def record(self, step, when, reason="", **typed):
+        """By the Case tab's menu or, with no step, its main button."""
+        self.dock.case.ask(step) if step else self.dock.case.next.click()
+        dialog = open_dialog(self.dock)
+        dialog.when.setText(when)
+        dialog.reason.setPlainText(reason)
+        for key, text in typed.items():
+            getattr(dialog, key).setText(text)
+        self.press(dialog.ok)

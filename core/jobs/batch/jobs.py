@@ -34,8 +34,11 @@ from ...model.review import (
 from ...model.takeoff import Takeoff
 from ...office.reference import Reference
 from ...office.settings import Office
+from ...reviewing.next_step import next_step
 from ...reviewing.upgrades import is_by_this_build
 from ...store.folder import load_review
+from ...store.journal import read_journal
+from ..parcel_history import has_moved_on
 from ..review import Request, review_into
 from ..saved import drift, is_current, open_review
 from .stamps import (
@@ -130,7 +133,8 @@ def refused(job: Job, problem: str, needs_a_choice: bool = False) -> Done:
         )
     if (job.folder / REVIEW_JSON).is_file():
         remarks += (Note("Its folder still holds an earlier review, which this run did not confirm.", True),)
-    return Done(Result(job.folder.name, _source(job), None, printable_name(problem), remarks, job.extras))
+    said = printable_name(problem)
+    return Done(Result(job.folder.name, _source(job), None, said, remarks, job.extras, paths=job.paths))
 
 
 def already_done(job: Job, office: Office, data: OfficeData) -> Done | None:
@@ -152,7 +156,10 @@ def _standing(job: Job, office: Office, data: OfficeData) -> tuple[Review, Stamp
         return None
     is_whole = set(stamp.outputs) <= set(_outputs_in(job.folder))
     is_same = stamp.made_from == made_from(submission_files(job.paths), job.row, data, saved)
-    return (saved, stamp) if is_whole and is_same and has_settings_of(office, saved, job.folder) else None
+    if not (is_whole and is_same and has_settings_of(office, saved, job.folder)):
+        return None
+    is_behind = office.register and has_moved_on(office.register, job.folder, load_review(job.folder))
+    return None if is_behind else (saved, stamp)
 
 
 def _review(shared: Shared, job: Job, progress: Progress) -> Done:
@@ -181,7 +188,7 @@ def _review(shared: Shared, job: Job, progress: Progress) -> Done:
         job.folder.name,
         takeoff=choices.takeoff,
     )
-    review = review_into(job.folder, request, reference=shared.reference, progress=progress)
+    review = review_into(job.folder, request, reference=shared.reference, is_indexed=True, progress=progress)
     source, outputs = made_from(files, job.row, shared.data, review), _outputs_in(job.folder)
     write_stamp(job.folder, Stamp(source, identity(review), outputs, choices.facts, choices.lapsed))
     return _done(job, review, _site(review), choices)
@@ -233,5 +240,6 @@ def _done(job: Job, review: Review, site: bytes, choices: _Choices) -> Done:
         remarks += (Note(f"{words} To take that in, run 'planreview again' on its folder.", True),)
     if not review.located:
         remarks += (Note("Drawn in local coordinates, so it is not on the map of sites."),)
-    result = Result(job.folder.name, _source(job), headline_of(review), "", remarks, job.extras)
+    headline = headline_of(review, *next_step(review, read_journal(job.folder)))
+    result = Result(job.folder.name, _source(job), headline, "", remarks, job.extras)
     return Done(result, site if review.located else None)

@@ -18,7 +18,7 @@ from ...model.batch import Batch, Result
 from ...model.files import hashed, printable_name
 from ...model.notes import Note
 from ...model.review import REVIEW_JSON
-from ...office.reference import HeldReference, ReferenceFiles
+from ...office.reference import ReferenceFiles
 from ...office.settings import PATH_KEYS, Office
 from ...ordinance.catalogue import load_catalogue
 from ...outputs.reports.batch_index import INDEX_PAGE, index_html
@@ -34,6 +34,9 @@ from ...store.batch_record import (
     draft_record,
     read_record,
 )
+from ...store.folder import load_review
+from ..cases import refresh
+from ..parcel_history import has_moved_on
 from .folders import assign_folders
 from .inbox import Arrival, read_inbox
 from .jobs import Done, Job, Shared, already_done, one_by_one, refused
@@ -59,6 +62,7 @@ class BatchRequest:
     def own_files(self) -> list[Path]:
         """The office's, which are no submission even if they lie in the inbox."""
         paths = [self.applications, self.office_file, self.office.letterhead.logo]
+        paths += [source.path for source in self.office.sources.values()]
         return [path for path in (*paths, *(getattr(self.office, key) for key in PATH_KEYS)) if path]
 
 
@@ -73,8 +77,8 @@ def run_batch(request: BatchRequest, *, runner: Runner = one_by_one, progress: P
         )
     table = _table(request)
     load_catalogue(office.official_text)
-    files = ReferenceFiles(office.reference) if office.reference else None
-    data = office_data(office, files.files if files else ())
+    files = ReferenceFiles(office.reference, office.sources)
+    data = office_data(office, files.files)
     earlier = read_record(out) or Record()
     for name in (BATCH_JSON, INDEX_HTML, SUMMARY_CSV, SITES_GPKG):
         check_free(out / name, _own_files(out))
@@ -83,6 +87,8 @@ def run_batch(request: BatchRequest, *, runner: Runner = one_by_one, progress: P
     joined = join(arrivals, folders, table.rows, source)
     jobs = _jobs(arrivals, folders, joined.rows, out, source)
     results: dict[str, Result] = {}
+    if office.register:
+        refresh(office.register, progress.part(0, 0))
     with writing(out), SiteShapes() as shapes:
 
         def keep(done: Done) -> None:
@@ -97,10 +103,13 @@ def run_batch(request: BatchRequest, *, runner: Runner = one_by_one, progress: P
                 keep(done)
         if waiting := [job for job in jobs if job.folder.name not in results]:
             progress.step(0.05, "Reading the reference layers")
-            shared = Shared(office, data, files.loaded() if files else HeldReference({}))
+            shared = Shared(office, data, files.loaded())
             _mark_unfinished(request, folders, shapes)
             for done in runner(shared, waiting, progress.part(0.05, 0.97)):
                 keep(done)
+            if again := _with_new_neighbours(office, jobs, results):
+                for done in runner(shared, again, progress.part(0.97, 0.97)):
+                    keep(done)
         progress.step(0.97, "Writing the summary")
         ordered = tuple(results[job.folder.name] for job in jobs)
         notes += [*table.notes, *joined.notes, *_unplaced(ordered), *_departed(folders, arrivals, out)]
@@ -109,13 +118,22 @@ def run_batch(request: BatchRequest, *, runner: Runner = one_by_one, progress: P
     return batch
 
 
+def _with_new_neighbours(office: Office, jobs: Sequence[Job], results: Mapping[str, Result]) -> list[Job]:
+    """Submissions that came in together reach the register only once all are reviewed."""
+    if (register := office.register) is None:
+        return []
+    refresh(register)
+    reviewed = (job for job in jobs if results[job.folder.name].headline)
+    return [job for job in reviewed if has_moved_on(register, job.folder, load_review(job.folder))]
+
+
 def _table(request: BatchRequest) -> ApplicationTable:
     table = request.applications
     if table is None:
         return ApplicationTable()
     if table.resolve().parent == request.out.resolve() and table.name.lower() == SUMMARY_CSV:
         raise InputError(f"{table} would be replaced by this batch's summary. Save it under another name.")
-    return read_applications(table)
+    return read_applications(table, request.office.uses)
 
 
 def _jobs(
@@ -132,6 +150,12 @@ def _jobs(
             arrival = arrival.remarked(text, prominent=False)
         if table and row is None:
             arrival = arrival.remarked(f"It has no row in {printable_name(table)}.")
+        for word in row.unknown_uses if row else ():
+            arrival = arrival.remarked(
+                f"The table gives a use as '{word}', which could mean more than one, so it was left "
+                "unstated. "
+                "Say once what it means, under [uses] in the office file or when the dock asks."
+            )
         facts = row.application if row and row.application else Application()
         jobs.append(Job(arrival.paths, out / name, facts, row.extras if row else {}, arrival.remarks))
     return jobs

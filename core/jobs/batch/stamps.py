@@ -87,6 +87,7 @@ def office_data(office: Office, reference_files: Iterable[InputFile]) -> OfficeD
     if office.reference:
         # Edits made in a QGIS that is still open lie in the journal, not yet in the GeoPackage.
         watched += [Path(f"{office.reference}-wal"), *office.reference.glob("*.gpkg-wal")]
+    watched += [Path(f"{source.path}-wal") for source in office.sources.values()]
     stats = [(file, file.stat()) for file in watched if file.is_file()]
     return (
         _listed(reference_files),

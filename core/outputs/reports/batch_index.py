@@ -1,9 +1,9 @@
-"""index.html: a batch on one page, with what needs attention first."""
+"""index.html: a batch on one page, sorted by what to do next."""
 
 from urllib.parse import quote
 
 from ...base.ownership import Page
-from ...model.batch import Batch, Outcome, Result
+from ...model.batch import Batch, Result
 from ...model.needs import describe_need
 from ...model.review import REPORT_HTML
 from ...store.batch_record import SITES_GPKG, SUMMARY_CSV
@@ -14,11 +14,10 @@ INDEX_PAGE = Page("batch", "<title>Plan reviews: ")
 
 def index_html(batch: Batch) -> str:
     """With no results, the page says that the batch has not finished."""
-    groups = {outcome: sorted(batch.having(outcome), key=_urgency) for outcome in Outcome}
     return render(
         "batch_index.html",
         batch=batch,
-        groups={outcome: results for outcome, results in groups.items() if results},
+        groups={step: sorted(results, key=_urgency) for step, results in batch.by_next_step.items()},
         report_of=lambda result: f"{quote(result.submission, safe='')}/{REPORT_HTML}",
         describe_need=describe_need,
         summary=SUMMARY_CSV,

@@ -1,11 +1,11 @@
 """summary.csv: a line for each submission, which a spreadsheet can open safely."""
 
 import csv
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from ...base.cells import inert
 from ...model.batch import IDENTIFYING_FACTS, Batch, Result
 from ...model.measure_names import MEASURES
 from ...model.review import REPORT_HTML
@@ -15,6 +15,8 @@ COLUMNS: dict[str, type] = {
     "submission": str,
     "status": str,
     "outcome": str,
+    "next_step": str,
+    "next_step_about": str,
     **dict.fromkeys(IDENTIFYING_FACTS, str),
     "municipality": str,
     "erosion": str,
@@ -33,8 +35,6 @@ COLUMNS: dict[str, type] = {
     "reviewed_at": str,
 }
 SUMMARY_START = "submission,status,outcome,".encode("utf-8-sig")
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
-_NUMBER = re.compile(r"-\$?[\d,]*\.?\d+")
 
 
 def summary_row(result: Result) -> dict[str, Any]:
@@ -43,6 +43,8 @@ def summary_row(result: Result) -> dict[str, Any]:
         "submission": result.submission,
         "status": result.status,
         "outcome": result.outcome.value,
+        "next_step": result.next_step.value,
+        "next_step_about": "; ".join(result.next_step_about) or None,
         "problem": result.problem or None,
         "remarks": " ".join(remark.text for remark in result.remarks) or None,
         "source": result.source,
@@ -87,9 +89,3 @@ def _headings(extras: Iterable[str]) -> dict[str, str]:
         taken.add(heading.casefold())
         headings[extra] = heading
     return headings
-
-
-def inert(value: Any) -> Any:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    is_formula = isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
-    return f"'{value}" if is_formula else value

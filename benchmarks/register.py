@@ -1,0 +1,101 @@
+"""How long the list of cases takes to open. docs/register.md has the command and the figures.
+
+One review is made, and its folder copied with another number, name, place and events each time.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import closing
+from datetime import date, timedelta
+from pathlib import Path
+
+import shapely
+from shapely import affinity
+
+import planreview
+from planreview.core.gis.grid import COUNTY_CRS
+from planreview.core.gis.vectors import write_raw
+from planreview.core.jobs.cases import indexed_cases, list_cases
+from planreview.core.model.events import Event, Step
+from planreview.core.store.journal import append
+from planreview.core.store.register import CACHE_VARIABLE
+
+SITE = shapely.box(780_000, 450_000, 780_300, 450_300)
+STEPS = (Step.FEE_PAID, Step.ISSUED, Step.STARTED, Step.INSPECTED, Step.STABILIZED_NOTICE, Step.CLOSED)
+GPKG_HEADER = b"GP\x00\x01" + (8193).to_bytes(4, "little")
+
+
+def write_register(scratch: Path, count: int) -> Path:
+    plan, first, register = scratch / "plan", scratch / "first", scratch / "cases"
+    plan.mkdir()
+    for name, shape in (("site", SITE), ("disturbed", SITE.buffer(-50))):
+        write_raw(plan / "plan.gpkg", name, [shape], {}, "Polygon", COUNTY_CRS)
+    review = planreview.review(plan, first, facts={"application_date": "2026-03-02"})
+    for number in range(count):
+        (folder := register / str(2020 + number % 7) / f"case {number}").mkdir(parents=True)
+        review["facts"] |= {"permit_number": f"P-{number}", "project_name": f"Project {number}"}
+        (folder / "review.json").write_text(json.dumps(review), "utf-8")
+        for name in ("report.html", "inputs.zip", "measured.json"):
+            os.link(first / name, folder / name)
+        site = shapely.MultiPolygon([affinity.translate(SITE, 400 * (number % 100), 400 * (number // 100))])
+        with closing(sqlite3.connect(shutil.copy(first / "review.gpkg", folder))) as database, database:
+            database.execute("PRAGMA synchronous = OFF")
+            database.execute("UPDATE site SET geom = ?", (GPKG_HEADER + site.wkb,))
+        for later, step in enumerate(STEPS[: number % 7]):
+            append(folder, Event(step, date(2026, 4, 1) + timedelta(number % 200 + later), "A Reviewer"))
+    (scratch / "office.toml").write_text("register = 'cases'\n")
+    return register
+
+
+def seconds(work: Callable[[], object], runs: int = 5) -> float:
+    times = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cases", type=int, default=5000)
+    count, today = parser.parse_args().cases, date(2026, 7, 1)
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        os.environ[CACHE_VARIABLE] = name
+        register = write_register(scratch, count)
+        command = [sys.executable, "-c", "from planreview.cli.main import main; main()", "cases", "--json"]
+        command += ["--office", str(scratch / "office.toml")]
+
+        def after_an_event() -> None:
+            append(register / "2020/case 0", Event(Step.INSPECTED, today, "A Reviewer"))
+            list_cases(register, today)
+
+        cold = seconds(lambda: list_cases(register, today), 1)
+        assert len(indexed_cases(register, today)) == count
+        warm = seconds(lambda: list_cases(register, today))
+        rows = {
+            "Building the index": cold,
+            "The list, from the index alone": seconds(lambda: indexed_cases(register, today)),
+            "The list, with every folder checked": warm,
+            "The same, after one event": seconds(after_an_event),
+            "`planreview cases --json`, from starting Python": seconds(
+                lambda: subprocess.run(command, check=True, capture_output=True)
+            ),
+        }
+    print(f"| {count:,} cases | Time |\n|---|---|")
+    print("\n".join(f"| {label} | {taken:.2f} s |" for label, taken in rows.items()))
+    print(f"| Checking every folder, over reading every folder | {warm / cold:.3f} |")
+
+
+if __name__ == "__main__":
+    main()

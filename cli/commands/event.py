@@ -1,0 +1,112 @@
+"""planreview event"""
+
+import argparse
+import sys
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+
+from ...core.model.events import ENTERED_STEPS, Event, Means, Step, parse_time
+from ..options import add_office_option, typed_date
+from ..terminal import printable, terminal_progress
+from . import Commands
+
+
+def add_to(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "event",
+        help="record a permit's issue, an inspection, an appeal or another step",
+        description="Record a step in a case's life. With no KIND, show its events and what is due.",
+        epilog="KIND is one of:\n" + "\n".join(f"  {step:21}{step.spec.label}" for step in ENTERED_STEPS),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("review", type=Path, metavar="REVIEW_DIR")
+    parser.add_argument("step", nargs="?", choices=list(map(str, ENTERED_STEPS)), metavar="KIND")
+    parser.add_argument("--date", type=typed_date, help="when it happened")
+    parser.add_argument("--name", default="", help="who records it")
+    parser.add_argument("--reason", default="", help="its notes, grounds or reason")
+    parser.add_argument(
+        "--despite-open-items", action="store_true", help="issue or amend anyway, with a reason"
+    )
+    parser.add_argument(
+        "--condition", action="append", default=[], metavar="TEXT", help="of the permit; repeat"
+    )
+    parser.add_argument("--inspect-every", type=int, metavar="DAYS", help="how often staff inspect")
+    parser.add_argument("--amount", type=_dollars, metavar="DOLLARS", help="of a fee, security or cost")
+    parser.add_argument("--party", default="", metavar="NAME", help="the new permittee, or the appellant")
+    parser.add_argument(
+        "--means",
+        action="append",
+        default=[],
+        choices=list(map(str, Means)),
+        help="how notice to stop work was given; repeat (default: posted)",
+    )
+    parser.add_argument(
+        "--time", type=_time, default="", help="of that notice or an appeal, as 14:30 or 2:30pm"
+    )
+    parser.add_argument("--problems", action="store_true", help="the inspection found some")
+    parser.add_argument(
+        "--attach", type=Path, action="append", default=[], metavar="FILE", help="a photo; repeat"
+    )
+    add_office_option(parser)
+    parser.set_defaults(run=run)
+
+
+def _dollars(word: str) -> Decimal:
+    from ...core.base.values import parse_number
+
+    try:
+        return round(Decimal(str(parse_number(word))), 2)
+    except (ValueError, ArithmeticError):
+        raise argparse.ArgumentTypeError("write it as 1250.00") from None
+
+
+def _time(word: str) -> str:
+    try:
+        return parse_time(word)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"'{word}' is {error}") from None
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from ...core.base.errors import InputError
+    from ...core.jobs.case_file import case_file
+    from ...core.jobs.events import record_event, register_for
+    from ...core.office.settings import load_office
+    from ...core.outputs.lists.cases import as_lines, event_lines
+
+    folder, today = arguments.review, date.today()
+    register = register_for(folder, load_office(arguments.office).register)
+    if arguments.step:
+        if arguments.date is None:
+            raise InputError("An event must say when it happened. Give --date.")
+        event = Event(
+            Step(arguments.step),
+            arguments.date,
+            arguments.name,
+            reason=arguments.reason,
+            amount=arguments.amount,
+            party=arguments.party,
+            means=tuple(map(Means, arguments.means)),
+            at=arguments.time,
+            found_problems=arguments.problems,
+            conditions=tuple(arguments.condition),
+            inspect_every_days=arguments.inspect_every,
+        )
+        with terminal_progress() as progress:
+            despite = arguments.despite_open_items
+            record_event(
+                folder,
+                event,
+                arguments.attach,
+                despite_open_items=despite,
+                register=register,
+                progress=progress,
+            )
+        if event.when > today:
+            print(
+                "planreview: that date has not come yet. If it is a slip, withdraw the entry.",
+                file=sys.stderr,
+            )
+    case = case_file(folder, register, afresh=not arguments.step)
+    print(printable("\n".join([*event_lines(case.events), *as_lines([case.listed.as_of(today)], today)])))

@@ -1,0 +1,29 @@
+"""planreview sources"""
+
+import argparse
+
+from ..options import add_office_option
+from ..terminal import printable
+from . import Commands
+
+
+def add_to(commands: Commands) -> None:
+    about = (
+        "Say which county layers the office has, what each missing one leaves unknown, and who publishes it."
+    )
+    parser = commands.add_parser("sources", help="check the office's county layers", description=about)
+    add_office_option(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from ...core.jobs.county_layers import holdings
+    from ...core.office.settings import load_office
+
+    office = load_office(arguments.office)
+    held = holdings(office.reference, office.sources)
+    for one in held:
+        print(printable(f"{one.purpose.title} [sources.{one.name}]\n    {one.text}"))
+        if not one.has:
+            print(f"    From: {one.purpose.publisher}")
+    return int(any(one.problem for one in held))

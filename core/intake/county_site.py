@@ -1,0 +1,23 @@
+"""The site of a plan that sends only its parcel number."""
+
+from collections.abc import Sequence
+
+from ..gis.grid import COUNTY_CRS
+from ..model.notes import Note
+from ..model.plan import Feature
+from .source import Records, SourceLayer, shape_array
+
+COUNTY_SITE = "The county's tax parcels"
+
+
+def county_site(number: str, parcels: Sequence[Feature]) -> SourceLayer:
+    text = (
+        f"The plan draws no site, so the county's tax parcels gave it, by the number {number}. A tax map is "
+        "no survey, and its lines may lie some feet from the true ones."
+    )
+    shapes, fields = (
+        shape_array([one.shape for one in parcels]),
+        [{"lot": one.fields["parcel_number"]} for one in parcels],
+    )
+    records = Records(shapes, fields, COUNTY_CRS, notes=(Note(text),))
+    return SourceLayer(COUNTY_SITE, "the office's layers", len(parcels), lambda: records, COUNTY_SITE)

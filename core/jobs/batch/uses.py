@@ -1,0 +1,19 @@
+"""A clerk's own words for a use, which the office explains once."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from ...base.values import snake
+from ...intake.table import read_applications
+from ...model.facts import Use
+from ...office.editing import save_settings
+from ...office.settings import load_office
+
+
+def unknown_uses(table: Path, office_file: Path | None) -> list[str]:
+    return read_applications(table, load_office(office_file).uses).unknown_uses
+
+
+def remember_uses(office_file: Path, answers: Mapping[str, Use]) -> None:
+    if answers:
+        save_settings(office_file, {f"uses.{snake(word)}": use.value for word, use in answers.items()})

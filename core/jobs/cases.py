@@ -1,0 +1,55 @@
+"""The office's cases. The folders are the truth, and only those that have changed are read again."""
+
+from datetime import date
+from pathlib import Path
+
+from ..base.errors import InputError
+from ..base.progress import SILENT, Progress
+from ..base.version import build
+from ..model.cases import ListedCase, Stage
+from ..store.register import DamagedIndexError, index_file, open_index
+from ..store.scanning import scan
+
+_STAGE_ORDER = {stage: place for place, stage in enumerate(Stage)}
+
+
+def register_of(register: Path | None) -> Path:
+    if register is None:
+        raise InputError(
+            "The office has no register. In its settings, set register to the folder that holds its reviews."
+        )
+    return register
+
+
+def refresh(register: Path, progress: Progress = SILENT) -> None:
+    """Hold no review's lock, since this may wait for another's."""
+    try:
+        _refresh(register, progress)
+    except DamagedIndexError:
+        _refresh(register, progress)
+
+
+def _refresh(register: Path, progress: Progress) -> None:
+    found = {folder: f"{build()} {stamp}" for folder, stamp in scan(register, progress).items()}
+    with open_index(register) as index:
+        if index.stamps() != found or index.is_behind:
+            from .indexing import bring_up_to_date
+
+            bring_up_to_date(index, found, progress)
+
+
+def list_cases(register: Path, today: date, progress: Progress = SILENT) -> list[ListedCase]:
+    refresh(register, progress)
+    return indexed_cases(register, today)
+
+
+def indexed_cases(register: Path, today: date) -> list[ListedCase]:
+    """As they were last seen, with no look at the share: by stage, and then by what is due."""
+    if not index_file(register).is_file():
+        return []
+    with open_index(register) as index:
+        return sorted((case.as_of(today) for case in index.cases()), key=_urgency)
+
+
+def _urgency(case: ListedCase) -> tuple[int, date, str, str]:
+    return _STAGE_ORDER[case.stage], case.due[0].date if case.due else date.max, case.title, case.folder

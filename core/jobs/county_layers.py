@@ -1,0 +1,106 @@
+"""Which of the county's layers the office has, and what a file would give as one of them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import shapely
+
+from ..base.errors import InputError
+from ..base.wording import counted
+from ..gis.grid import COUNTY_EXTENT_FT
+from ..office import publishers
+from ..office.published import bounds_of, columns_in, layers_in, read_source, reading, rows_in, settled
+from ..office.reference import ReferenceFiles
+from ..office.sources import PURPOSES, Purpose, Source
+
+_SAMPLE_ROWS = 5
+_SMALL_SHARE = 0.4  # of the county's box
+_WHOLE_COUNTY = ("municipalities", "closed_watersheds", "streams", "lakes", "wetlands", "floodplain", "soils")
+
+
+@dataclass(frozen=True)
+class Holding:
+    name: str
+    purpose: Purpose
+    has: str = ""  # in words; empty where it is missing
+    problem: str = ""
+    is_chosen: bool = False  # named under [sources]
+
+    @property
+    def text(self) -> str:
+        return self.problem or self.has or f"Missing. {self.purpose.without_it}"
+
+
+@dataclass(frozen=True)
+class Preview:
+    """As much as could be told. With a problem, the layer cannot be used as it is."""
+
+    source: Source
+    layers: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    summary: str = ""
+    sample: tuple[Mapping[str, str], ...] = field(default=())
+    cautions: tuple[str, ...] = ()
+    problem: str = ""
+
+
+def holdings(reference: Path | None, sources: Mapping[str, Source]) -> list[Holding]:
+    """One layer's fault hides no other."""
+    try:
+        found, fault = ReferenceFiles(reference).sources, ""
+    except InputError as refusal:
+        found, fault = {}, "" if sources and reference and reference.exists() else str(refusal)
+    held: list[Holding] = []
+    for name, purpose in PURPOSES.items():
+        holding = Holding(name, purpose, problem="" if held else fault, is_chosen=name in sources)
+        try:
+            own = [settled(name, sources[name])] if name in sources else found.get(name, [])
+            held.append(replace(holding, has=" ".join(map(_described, own))))
+        except InputError as refusal:
+            held.append(replace(holding, problem=str(refusal)))
+    return held
+
+
+def _described(source: Source) -> str:
+    passing = f" where {source.where}" if source.where else ""
+    partial = " It covers only part of the county." if source.partial else ""
+    return f"{counted(rows_in(source), 'shape')} in {source.path.name}{passing}.{partial}"
+
+
+def preview(name: str, source: Source) -> Preview:
+    seen = Preview(source)
+    try:
+        layers = tuple(layers_in(source.path))
+        source = source if source.layer in layers or not layers else replace(source, layer=layers[0])
+        seen = Preview(source, layers)
+        with reading(source.path):
+            seen = replace(seen, columns=tuple(columns_in(source)))
+        seen = replace(seen, source=(source := settled(name, source)))
+        count, total = rows_in(source), rows_in(replace(source, where=""))
+        sample = tuple(one.fields for one in read_source(name, source, rows=_SAMPLE_ROWS))
+        summary = counted(total, "shape") if count == total else f"{count:,} of {counted(total, 'shape')}"
+        return replace(seen, summary=f"{summary}.", sample=sample, cautions=_cautions(name, seen, total))
+    except InputError as refusal:
+        return replace(seen, problem=str(refusal))
+
+
+def _cautions(name: str, seen: Preview, total: int) -> tuple[str, ...]:
+    source, county = seen.source, shapely.box(*COUNTY_EXTENT_FT)
+    if not total:
+        raise InputError(f"{source.path.name} has no shapes, so every site would seem clear of it.")
+    spanned = shapely.box(*bounds_of(source)).buffer(1).intersection(county)
+    if spanned.is_empty:
+        raise InputError(f"{source.path.name} lies outside Dane County. Check its coordinate system.")
+    share = spanned.area / county.area
+    is_small = name in _WHOLE_COUNTY and share < _SMALL_SHARE and not source.partial
+    lacks_name = name == "municipalities" and "name" not in {*source.fields, *source.values}
+    cautions = (
+        is_small
+        and f"Its shapes span about {share:.0%} of the county. Unless it was drawn for all of it, tick that "
+        "it covers only part, or sites elsewhere will seem clear of it.",
+        lacks_name and "No field names the municipality. Choose one, or type the name, as City of Madison.",
+        publishers.is_cut_short(source.path) and "The download was cut short, so it can rule nothing out.",
+        publishers.what_is_left_out(name, seen.columns),
+    )
+    return tuple(caution for caution in cautions if caution)

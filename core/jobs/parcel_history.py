@@ -1,0 +1,151 @@
+"""Looking in the register for the other cases on and beside a site."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ..base.errors import InputError
+from ..base.values import snake
+from ..gis.shapes import overlap
+from ..measures.impervious import measure_impervious
+from ..model.events import Event, Step
+from ..model.facts import Facts
+from ..model.history import OtherCase
+from ..model.review import Review
+from ..office.parcels import keys_of, numbers_in
+from ..ordinance.figures import CUMULATIVE_SINCE
+from ..reviewing.projects import names_agree
+from ..reviewing.redrawn import saved_plan
+from ..reviewing.rounds import Round, applied_on, life_of, number_key, plan_of
+from ..store.folder import load_review
+from ..store.register import open_index
+from .case_file import approved_folder
+from .indexing import indexed_round
+
+_ADJOINING_FT = 5  # two surveys of one line differ by less
+_COMPANY_ENDINGS = frozenset(
+    ["llc", "l", "c", "inc", "incorporated", "co", "company", "corp", "corporation", "ltd", "llp", "the"]
+)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The plan that is being reviewed."""
+
+    facts: Facts
+    site: BaseGeometry | None  # None in local coordinates
+    plan: str  # a digest of its files
+    folders: tuple[Path, ...]  # its own, and any that is known to hold an earlier round
+
+    @classmethod
+    def of(cls, folder: Path, review: Review) -> "Subject":
+        return cls(
+            review.facts, review.ground("site") if review.located else None, plan_of(review), (folder,)
+        )
+
+
+def other_cases(register: Path, subject: Subject) -> tuple[OtherCase, ...]:
+    """As the index has them, so refresh it first."""
+    near = _cases_near(register, subject)
+    own = [one for rounds, _ in near if _is_own(rounds, subject) for one in rounds]
+    permit = None if subject.facts.permit_revision else next(iter(life_of(own).all(Step.ISSUED)), None)
+    found = (_other(rounds, site, subject) for rounds, site in near if rounds[0] not in own)
+    others = [case for case in found if case and not (permit and _came_after(case, permit))]
+    return tuple(sorted(others, key=lambda case: (case.permit_number, case.title, case.site)))
+
+
+def has_moved_on(register: Path, folder: Path, review: Review) -> bool:
+    """Whether the register now has other cases there than the review was made with."""
+    return other_cases(register, Subject.of(folder, review)) != review.settings.other_cases
+
+
+def _came_after(case: OtherCase, permit: Event) -> bool:
+    """A plan that has its permit is judged by what stood before it."""
+    return case.is_readable and (case.issued_on is None or case.issued_on > permit.when)
+
+
+def _cases_near(register: Path, subject: Subject) -> list[tuple[list[Round], BaseGeometry | None]]:
+    """With its site, unless either is in local coordinates: then a parcel number is all there is to go by."""
+    with open_index(register) as index, index.unchanging():
+        sites = index.sites() if subject.site else {}
+        rows, shapes = list(sites), shapely.from_wkb(list(sites.values()))
+        near = shapely.STRtree(shapes).query(subject.site, "dwithin", _ADJOINING_FT)
+        found: dict[int, BaseGeometry | None] = {rows[place]: shapes[place] for place in near}
+        if keys := _parcel_keys(subject.facts.parcel_number or ""):
+            unplaced = (one for one in index.parcel_numbers() if one[0] not in sites)
+            found |= {row: None for row, numbers in unplaced if keys & _parcel_keys(numbers)}
+        return [
+            ([one[0] for folder in index.rounds_of(row) if (one := indexed_round(index, folder))], site)
+            for row, site in found.items()
+        ]
+
+
+def _parcel_keys(written: str) -> set[str]:
+    return {key for number in numbers_in(written) for key in keys_of(number)} - {""}
+
+
+def _is_own(rounds: Sequence[Round], subject: Subject) -> bool:
+    facts, folders = subject.facts, {folder.resolve() for folder in subject.folders}
+    number, numbers = (
+        number_key(facts.permit_number),
+        {number_key(one.permit_number) for one in rounds} - {""},
+    )
+    if any(Path(one.folder).resolve() in folders for one in rounds):
+        return True
+    if number and numbers:
+        return number in numbers
+    if any(one.plan == subject.plan for one in rounds):
+        return True
+    # With no number to tell by: a name may be used again years later, but not with the same date.
+    same_date = facts.application_date is not None and any(
+        one.applied_on == facts.application_date for one in rounds
+    )
+    same_name = names_agree(facts.project_name, rounds[-1].title)
+    return bool(same_name) and (same_date or life_of(rounds).approval is None)
+
+
+def _other(rounds: Sequence[Round], site: BaseGeometry | None, subject: Subject) -> OtherCase | None:
+    latest, life = rounds[-1], life_of(rounds)
+    is_on_the_site = site is None or not overlap(site, subject.site).buffer(-_ADJOINING_FT / 2).is_empty
+    number = next((one.permit_number for one in reversed(rounds) if one.permit_number), "")
+    case = OtherCase(
+        number, latest.title, site.wkb_hex if site else "", applied_on(rounds), is_on_the_site=is_on_the_site
+    )
+    if latest.problem:
+        return replace(case, is_readable=False) if is_on_the_site else None
+    approval, issued = life.approval, life.all(Step.ISSUED)
+    if life.after_last(Step.ISSUED).last(Step.NOT_BUILT, Step.DENIED) or (life.has_ended and not issued):
+        return None
+    case = replace(case, issued_on=issued[0].when if issued else None)
+    if not is_on_the_site:
+        same_applicant = _party(subject.facts.applicant or "") in {
+            _party(one.applicant) for one in rounds
+        } - {""}
+        return case if same_applicant else None
+    if site and approval and (folder := approved_folder(rounds, approval)):
+        with suppress(InputError):
+            return _with_surfaces(case, load_review(folder))
+    return case
+
+
+def _with_surfaces(case: OtherCase, approved: Review) -> OtherCase:
+    plan = saved_plan(approved)
+    if plan.proposed is None:
+        return case
+    ledger = measure_impervious(plan, CUMULATIVE_SINCE)
+    shapes = (
+        overlap(ledger.cumulative, ledger.proposed),
+        ledger.removed,
+        overlap(ledger.before_cutoff, ledger.removed),
+    )
+    added, removed, older = ("" if shape.is_empty else shape.wkb_hex for shape in shapes)
+    return replace(case, added=added, removed=removed, older_removed=older)
+
+
+def _party(name: str) -> str:
+    """The same with or without "LLC", and with the surname first or last."""
+    return " ".join(sorted(set(snake(name.lower()).split("_")) - _COMPANY_ENDINGS))

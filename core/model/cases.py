@@ -1,0 +1,93 @@
+"""A case in the office's register: its stage, and what is due."""
+
+import datetime
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from ..base.wording import day
+from .events import clock_time
+
+
+class Stage(StrEnum):
+    """The most urgent first."""
+
+    DAMAGED = "damaged"
+    STOP_WORK = "stop_work"
+    APPEALED = "appealed"
+    IN_REVIEW = "in_review"
+    READY = "ready"
+    WAITING = "waiting"
+    ISSUED = "issued"
+    CONSTRUCTION = "construction"
+    STABILIZED = "stabilized"
+    NO_PERMIT = "no_permit"
+    DENIED = "denied"
+    CLOSED = "closed"
+
+    @property
+    def label(self) -> str:
+        return _STAGE_LABELS[self]
+
+
+_STAGE_LABELS = {
+    Stage.DAMAGED: "Cannot be read",
+    Stage.STOP_WORK: "Under a stop work order",
+    Stage.APPEALED: "Under appeal",
+    Stage.IN_REVIEW: "Needs a call from the reviewer",
+    Stage.READY: "Ready for a decision",
+    Stage.WAITING: "Waiting on the applicant",
+    Stage.ISSUED: "Issued, not started",
+    Stage.CONSTRUCTION: "Under construction",
+    Stage.STABILIZED: "Stabilized, not closed",
+    Stage.NO_PERMIT: "Exempt or not triggered",
+    Stage.DENIED: "Denied",
+    Stage.CLOSED: "Closed",
+}
+
+
+@dataclass(frozen=True)
+class Due:
+    date: datetime.date
+    clause: str
+    what: str
+    at: str = ""  # the time of day, where the clock runs in hours
+    lapses: bool = False  # nobody owes it, so it is never overdue
+
+    def runs_on(self, today: datetime.date) -> bool:
+        return not (self.lapses and self.date < today)
+
+    @property
+    def when(self) -> str:
+        return day(self.date) + (f", {clock_time(self.at)}" if self.at else "")
+
+
+@dataclass(frozen=True)
+class ListedCase:
+    permit_number: str
+    project_name: str
+    applicant: str
+    parcel_number: str
+    site_address: str
+    stage: Stage
+    folder: str  # of its latest round
+    rounds: tuple[str, ...]  # every folder, oldest first
+    due: tuple[Due, ...]  # soonest first
+    problem: str = ""  # why it cannot be read
+
+    @property
+    def title(self) -> str:
+        return " ".join(f"{self.permit_number} {self.project_name}".split())
+
+    def as_of(self, today: datetime.date) -> "ListedCase":
+        running = tuple(due for due in self.due if due.runs_on(today))
+        return self if running == self.due else replace(self, due=running)
+
+    def matches(self, words: str) -> bool:
+        """Every word must be somewhere in it, whatever the punctuation."""
+        fields = (self.title, self.applicant, self.parcel_number, self.site_address, self.stage.label)
+        text = " ".join(map(_bare, fields)) if words.strip() else ""
+        return all(_bare(word) in text for word in words.split())
+
+
+def _bare(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))

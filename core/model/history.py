@@ -1,0 +1,51 @@
+"""The other cases on and beside a site, as the register had them when it was reviewed."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from shapely.geometry.base import BaseGeometry
+
+from ..base.wording import day
+
+
+@dataclass(frozen=True)
+class OtherCase:
+    """It is saved with the review, so that the record stands alone. Shapes are WKB, in hexadecimal."""
+
+    permit_number: str
+    title: str
+    site: str
+    applied_on: date | None = None
+    issued_on: date | None = None
+    is_on_the_site: bool = True  # or else it adjoins it, and has the same applicant
+    is_readable: bool = True
+    added: str | None = None  # impervious surface that its permit adds; None where that is not known
+    removed: str = ""
+    older_removed: str = ""  # of that, what stood before the cutoff
+
+    @property
+    def words(self) -> str:
+        if self.issued_on:
+            named = f"permit {self.permit_number}" if self.permit_number else "the permit"
+            return f"{named} for {self.title}, issued {day(self.issued_on)}"
+        named = f"application {self.permit_number}" if self.permit_number else "the application"
+        return f"{named} for {self.title}" + (f", filed {day(self.applied_on)}" if self.applied_on else "")
+
+
+@dataclass(frozen=True)
+class EarlierPermit:
+    words: str
+    sqft: int | None  # that it put on this site and no later permit removed; None where that is not known
+    omitted_sqft: int = 0  # of that, what the plan does not show
+
+
+@dataclass(frozen=True)
+class History:
+    permits: tuple[EarlierPermit, ...]
+    permitted: BaseGeometry
+    omitted: BaseGeometry
+    misdated_sqft: int  # shown by the plan as older than the cutoff
+    older_removed_sqft: int  # by earlier permits
+    related: tuple[str, ...]  # in words: pending on this ground, or beside it with the same applicant
+    related_ground: BaseGeometry
+    unreadable: tuple[str, ...]

@@ -1,0 +1,35 @@
+"""Parcel numbers, which match whatever their punctuation."""
+
+import re
+from collections.abc import Sequence
+
+from ..base.errors import InputError
+from ..model.plan import Feature
+from .reference import Reference
+from .sources import parcel_key
+
+_BETWEEN_NUMBERS = re.compile(r"[,;&\n]|\band\b")
+
+
+def numbers_in(written: str) -> list[str]:
+    """A word such as "none" or "TBD" is no number."""
+    return [number.strip() for number in _BETWEEN_NUMBERS.split(written) if re.search("[1-9]", number)]
+
+
+def keys_of(number: str) -> list[str]:
+    """As written, and without the municipality's code that may stand before it: 008/0708-123-4567-8."""
+    return [parcel_key(number), parcel_key(re.sub(r"^\D*(\d{3}\s*/)?", "", number))]
+
+
+def parcels_called(reference: Reference, written: str) -> Sequence[Feature]:
+    """Every number must be found, or part of the site would be left out."""
+    parcels: list[Feature] = []
+    for number in numbers_in(written):
+        found = next(filter(None, map(reference.parcels, keys_of(number))), None)
+        if not found:
+            raise InputError(
+                f"The plan has no site, and the county's tax parcels have no number '{number[:60]}'. Correct "
+                "the parcel number, with commas between several, or send the site's boundary."
+            )
+        parcels += found
+    return parcels

@@ -1,0 +1,132 @@
+"""A county layer as its publisher made it, and what each layer is for."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+PARCELS = "parcels"
+SOURCE_KEYS = ("path", "layer", "where", "fields", "values", "partial")
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    layer: str = ""  # empty where the file has only one
+    where: str = ""  # an OGR attribute filter
+    fields: Mapping[str, str] = field(default_factory=dict)  # ours to theirs
+    values: Mapping[str, str] = field(default_factory=dict)  # ours, where every shape has the same
+    partial: bool = False  # it covers only part of the county, so it supports no "no"
+
+    def as_table(self, path: str = "") -> dict[str, Any]:
+        table = vars(self) | {"path": path or str(self.path.absolute())}
+        return {
+            key: dict(value) if isinstance(value, Mapping) else value for key, value in table.items() if value
+        }
+
+
+@dataclass(frozen=True)
+class Purpose:
+    title: str
+    without_it: str
+    publisher: str
+    fields: tuple[str, ...] = ()  # those that are read
+
+
+FIELD_LABELS = {
+    "name": "Name",
+    "kind": "City, village or town",
+    "trout_class": "Trout class",
+    "hsg": "Hydrologic soil group",
+    "parcel_number": "Parcel number",
+    "site_address": "Address",
+    "layer": "Layer that it covers",
+}
+_COUNTY_LAND = "Dane County Land Information Office"
+_COUNTY_WATER = "Dane County Land and Water Resources"
+_SHORELAND = "The shoreland guidance cannot tell whether the work is near"
+PURPOSES = {
+    PARCELS: Purpose(
+        "Tax parcels",
+        "A parcel number cannot give the site, and no neighbour is named.",
+        _COUNTY_LAND,
+        ("parcel_number", "site_address"),
+    ),
+    "municipalities": Purpose(
+        "Municipalities",
+        "Who administers the chapter is unknown, unless the office's jurisdiction is set.",
+        "Wisconsin Legislative Technology Services Bureau",
+        ("name", "kind"),
+    ),
+    "closed_watersheds": Purpose(
+        "Closed watersheds",
+        "Whether the stay-on standard of 14.12(2)(g) applies is unknown, unless an elevation model tells.",
+        f"Ask {_COUNTY_WATER}, or map them from an elevation model",
+    ),
+    "thermal_watersheds": Purpose(
+        "Thermally sensitive areas",
+        "Whether thermal control under 14.12(2)(f) applies is unknown.",
+        _COUNTY_WATER,
+        ("name",),
+    ),
+    "trout_streams": Purpose(
+        "Trout streams", "The distance to cold water is unknown.", "Wisconsin DNR", ("name", "trout_class")
+    ),
+    "streams": Purpose("Streams", f"{_SHORELAND} a stream.", f"{_COUNTY_LAND}, or the USGS", ("name",)),
+    "lakes": Purpose("Lakes", f"{_SHORELAND} a lake.", f"{_COUNTY_LAND}, or the USGS", ("name",)),
+    "wetlands": Purpose("Wetlands", f"{_SHORELAND} a wetland.", "Wisconsin DNR"),
+    "floodplain": Purpose(
+        "Floodplain", "Work in the floodplain, and a claim of floodplain fill, go unchecked.", "FEMA"
+    ),
+    "soils": Purpose("Soils", "Curve numbers cannot be checked against the soil.", "USDA NRCS", ("hsg",)),
+    "culverts": Purpose(
+        "Culverts",
+        "A road with a culvert under it can look like the rim of a closed watershed.",
+        "The county's or the town's highway inventory",
+    ),
+    "roads": Purpose(
+        "Roads",
+        "Exhibits show no roads, and none is named where it dams a hollow.",
+        "The county's or the town's highway inventory",
+        ("name",),
+    ),
+    "county": Purpose("County line", "A site just beyond the county is not refused.", "Wisconsin DNR"),
+    "coverage": Purpose(
+        "Where partial layers were mapped",
+        "Each layer is taken as complete, unless it is marked as partial.",
+        "The office draws it",
+        ("layer",),
+    ),
+}
+
+# Best first, without underscores. A shapefile cuts each at ten letters.
+_LIKELY_FIELDS = {
+    "name": "name gnisname mcdname basinname streamname waterbodyname localwaterbodyname officialname "
+    "muniname riversysname fullname streetname roadname rowname label",
+    "kind": "kind ctv munitype ctvtype type",
+    "trout_class": "troutclass troutclasscode class",
+    "hsg": "hsg hydgrp hydgrpdcd hydrogroup hydrologicgroup",
+    "parcel_number": "parcelnumber parcelno parcelnum parcelid parcel taxparcelid taxkey pin apn",
+    "site_address": "siteaddress propertyaddress siteadress situsaddress siteaddr propaddr address",
+    "layer": "layer",
+}
+
+
+def guessed_fields(name: str, columns: Iterable[str]) -> dict[str, str]:
+    """Ours to theirs, for each that one of the columns seems to hold."""
+    spelt = {column.lower().replace("_", ""): column for column in columns}
+    cut = {bare: column for bare, column in spelt.items() if len(column) == 10}
+    guesses = {}
+    for ours in PURPOSES[name].fields:
+        likely = _LIKELY_FIELDS[ours].split()
+        found = [spelt[word] for word in likely if word in spelt]
+        found += [column for word in likely for bare, column in cut.items() if word.startswith(bare)]
+        if found:
+            guesses[ours] = found[0]
+    return guesses
+
+
+def parcel_key(number: object) -> str:
+    """A field of numbers has lost its leading zeros, and may have gained a decimal point."""
+    whole = int(number) if isinstance(number, float) and number.is_integer() else number
+    return "".join(filter(str.isalnum, str(whole))).upper().lstrip("0")

@@ -1,0 +1,1 @@
+"""The register's cases as text, a spreadsheet or a calendar."""

@@ -1,0 +1,130 @@
+"""The list of cases, for a terminal, a script, a spreadsheet or a calendar."""
+
+import csv
+import hashlib
+import io
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date, datetime, timedelta
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from ...base.atomic import write_atomically
+from ...base.cells import inert
+from ...base.errors import InputError
+from ...base.wording import counted
+from ...model.cases import Due, ListedCase
+from ...model.events import Event
+
+_HEADINGS = (
+    *("Permit number", "Project", "Applicant", "Parcel number", "Address", "Stage"),
+    *("Next due", "What is due", "Clause", "Overdue", "Also due", "Rounds", "Folder", "Problem"),
+)
+_CALENDAR_START = "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:-//planreview//cases//EN\r\n"
+_LINE_OCTETS = 75
+
+
+def how_soon(due: Due, today: date) -> str:
+    days = (due.date - today).days
+    if days == 0:
+        return "today"
+    return f"in {counted(days, 'day')}" if days > 0 else f"{counted(-days, 'day')} overdue"
+
+
+def as_json(case: ListedCase) -> dict[str, Any]:
+    stated = ("permit_number", "project_name", "applicant", "parcel_number", "site_address", "problem")
+    dues = [
+        {"date": due.date.isoformat(), "clause": due.clause, "what": due.what, "time": due.at or None}
+        for due in case.due
+    ]
+    return {
+        **{key: getattr(case, key) or None for key in stated},
+        "stage": case.stage.value,
+        "folder": case.folder,
+        "rounds": case.rounds,
+        "due": dues,
+    }
+
+
+def as_lines(cases: Sequence[ListedCase], today: date) -> Iterator[str]:
+    for stage, group in groupby(cases, lambda case: case.stage):
+        members = list(group)
+        yield f"{stage.label} ({len(members):,})"
+        for case in members:
+            yield f"  {case.title}  [{case.folder}]"
+            yield from [f"      {case.problem}"] if case.problem else ()
+            for due in case.due:
+                yield f"      {due.when} ({how_soon(due, today)}): {due.what}, {due.clause}"
+
+
+def event_lines(events: Sequence[tuple[str, Event, bool]]) -> Iterator[str]:
+    """Each with the name by which it can be withdrawn."""
+    for name, event, stands in events:
+        yield (
+            f"{event.when}  {event.step.spec.label}{'' if stands else ' (withdrawn)'}, by {event.name}  "
+            f"[{name}]"
+        )
+        yield from (f"{'':12}{words}" for words in (*event.details, *event.files) if stands)
+
+
+def export(path: Path, cases: Sequence[ListedCase], today: date) -> Path:
+    """A calendar of ours is replaced. A spreadsheet is not, since someone may have typed in it."""
+    if path.suffix.lower() == ".ics":
+        write_atomically(
+            path, _calendar(cases), lambda old: old.read_bytes().startswith(_CALENDAR_START.encode())
+        )
+    elif path.suffix.lower() == ".csv":
+        write_atomically(path, _spreadsheet(cases, today).encode("utf-8-sig"))
+    else:
+        raise InputError(f"The cases cannot go to {path.name}. End its name in .csv, or .ics for a calendar.")
+    return path
+
+
+def _spreadsheet(cases: Sequence[ListedCase], today: date) -> str:
+    table = csv.writer(text := io.StringIO())
+    table.writerow(_HEADINGS)
+    for case in cases:
+        named = (case.permit_number, case.project_name, case.applicant, case.parcel_number, case.site_address)
+        first = [
+            (due.date, due.what, due.clause, "yes" if due.date < today else "no") for due in case.due[:1]
+        ]
+        others = "; ".join(f"{due.date} {due.what}, {due.clause}" for due in case.due[1:])
+        due = first[0] if first else ("",) * 4
+        row = (*named, case.stage.label, *due, others, len(case.rounds), case.folder, case.problem)
+        table.writerow(map(inert, row))
+    return text.getvalue()
+
+
+def _calendar(cases: Sequence[ListedCase]) -> str:
+    """RFC 5545. A clock keeps its UID when its date moves, so importing again moves it."""
+    lines = []
+    for case in cases:
+        for due in case.due:
+            uid = hashlib.sha256(f"{case.permit_number or case.rounds[0]} {due.clause}".encode()).hexdigest()
+            lines += [
+                "BEGIN:VEVENT",
+                f"UID:{uid[:32]}-planreview",
+                f"DTSTAMP:{datetime.now(UTC):%Y%m%dT%H%M%SZ}",
+                f"DTSTART;VALUE=DATE:{due.date:%Y%m%d}",
+                f"DTEND;VALUE=DATE:{due.date + timedelta(1):%Y%m%d}",
+                f"SUMMARY:{_escaped(f'{case.title}: {due.what}')}",
+                f"DESCRIPTION:{_escaped(f'By {due.when}, under {due.clause}. {case.folder}')}",
+                *([f"LOCATION:{_escaped(case.site_address)}"] if case.site_address else []),
+                "TRANSP:TRANSPARENT",
+                "END:VEVENT",
+            ]
+    return _CALENDAR_START + "".join(f"{_folded(line)}\r\n" for line in [*lines, "END:VCALENDAR"])
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\;,]", r"\\\g<0>", " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split()))
+
+
+def _folded(line: str) -> str:
+    pieces = [""]
+    for letter in line:
+        if len((pieces[-1] + letter).encode()) > _LINE_OCTETS:
+            pieces.append(" ")
+        pieces[-1] += letter
+    return "\r\n".join(pieces)

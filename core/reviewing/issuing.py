@@ -1,0 +1,105 @@
+"""What stands between a review and its permit, and between a permit and its close."""
+
+from dataclasses import dataclass
+
+from ..base.wording import day, money
+from ..model.events import Step
+from ..model.findings import PERMIT_TITLES, Kind, Permit
+from ..model.review import Review
+from ..store.journal import Journal
+from .life import Life
+from .next_step import may_need_a_permit, pressing_comments
+
+
+@dataclass(frozen=True)
+class Matter:
+    words: str
+    is_done: bool = False
+    step: Step | None = None  # the event that settles it
+    rule: str = ""  # or the finding
+
+
+def open_in_the_review(review: Review, journal: Journal) -> list[Matter]:
+    if not may_need_a_permit(review):
+        return [Matter("The review finds that no permit is required")]
+    unknown = [title.lower() for key, title in PERMIT_TITLES.items() if review.permits[key] is Permit.UNKNOWN]
+    comments = {comment.key: comment.title for comment in pressing_comments(review, journal)}
+    # Whether the plan will work is staff's alone to say, and a permit says that it will.
+    unjudged = [
+        f for f in review.of_kind(Kind.LIMIT) if f.judgement and not f.decided and f.rule not in comments
+    ]
+    return [
+        *(Matter(f"Whether the {title} is required") for title in unknown),
+        *(Matter(title, rule=key if key in review.found else "") for key, title in comments.items()),
+        *(Matter(f"Not yet decided: {finding.subject}", rule=finding.rule) for finding in unjudged),
+    ]
+
+
+def paperwork(review: Review, life: Life) -> list[Matter]:
+    """What must be in hand before the permit is issued, whether or not it is."""
+    matters = [_fee(review, life)] if review.fee.total or life.last(Step.FEE_PAID) else []
+    if life.last(Step.SECURITY_REQUIRED, Step.SECURITY_RECEIVED):
+        matters.append(_security(life))
+    if review.permits["stormwater"] is Permit.REQUIRED:
+        matters += [
+            _done(
+                life, Step.AFFIDAVIT_RECORDED, "The affidavit is not yet recorded with the Register of Deeds"
+            ),
+            _done(life, Step.AGREEMENT_RECEIVED, "The maintenance agreement is not yet received"),
+        ]
+    return matters
+
+
+def close_out(review: Review, life: Life) -> list[Matter]:
+    """`review` is the one that was approved."""
+    notice = _done(life, Step.STABILIZED_NOTICE, "No notice of stabilization has come")
+    seen = (
+        "Staff have inspected the stabilized site"
+        if life.is_stable
+        else "Staff have not yet found the site stabilized"
+    )
+    matters = [notice, Matter(seen, life.is_stable, Step.INSPECTED)]
+    if review.permits["stormwater"] is Permit.REQUIRED:
+        visits = life.since(life.last(Step.AS_BUILT_NOTICE), Step.INSPECTED)
+        is_sound = bool(visits) and not visits[-1].found_problems
+        seen = (
+            "Staff have inspected the practices as built"
+            if is_sound
+            else "Staff have not yet passed the practices as built"
+        )
+        matters += [
+            _done(life, Step.AS_BUILT_NOTICE, "No as-built certification has come"),
+            Matter(seen, is_sound, Step.INSPECTED),
+        ]
+    if life.last(Step.SECURITY_RECEIVED):
+        matters.append(_done(life, Step.SECURITY_RELEASED, "The financial security is not yet released"))
+    if life.stop_orders:
+        matters.append(Matter("A stop work order stands", step=Step.CORRECTED))
+    if life.appeal:
+        matters.append(Matter("An appeal is not yet decided", step=Step.APPEAL_DECIDED))
+    return matters
+
+
+def _done(life: Life, step: Step, otherwise: str) -> Matter:
+    event = life.last(step)
+    return Matter(f"{step.spec.label} on {day(event.when)}" if event else otherwise, event is not None, step)
+
+
+def _fee(review: Review, life: Life) -> Matter:
+    """A payment with no amount is taken as the whole."""
+    paid, fee = life.total(Step.FEE_PAID), review.fee.total
+    if paid and paid < fee:
+        return Matter(f"{money(fee - paid)} of the {money(fee)} fee is not yet paid", step=Step.FEE_PAID)
+    if (last := life.last(Step.FEE_PAID)) and (paid != 0 or not fee):
+        sum_ = "" if paid is None else f", {money(paid)},"
+        return Matter(f"Fee paid{sum_} on {day(last.when)}", True, Step.FEE_PAID)
+    return Matter(f"The fee of {money(fee)} is not yet paid", step=Step.FEE_PAID)
+
+
+def _security(life: Life) -> Matter:
+    asked, held = life.last(Step.SECURITY_REQUIRED), life.total(Step.SECURITY_RECEIVED)
+    needed = asked.amount if asked else None
+    if needed and held is not None and held < needed:
+        words = f"{money(needed - held)} of financial security is not yet received"
+        return Matter(words, step=Step.SECURITY_RECEIVED)
+    return _done(life, Step.SECURITY_RECEIVED, "The financial security is not yet received")

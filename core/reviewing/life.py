@@ -1,0 +1,108 @@
+"""A case's events in order, and what follows from them."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+
+from ..model.cases import Stage
+from ..model.events import Event, Step
+from ..store.journal import EventDate, Journal
+
+# Dates that were typed before there were events.
+_TYPED = {"decision": Step.DECIDED, "inspection": Step.STARTED}
+_TYPED_REMARKS = {"inspection": "Entered as the start of work or the last inspection."}
+WORK_SEEN = (Step.STARTED, Step.STABILIZED, Step.STABILIZED_NOTICE, Step.INSTALLED, Step.AS_BUILT_NOTICE)
+ENDINGS = (Step.CLOSED, Step.NOT_BUILT)
+CORRECTIONS = (Step.CORRECTED, Step.CORRECTED_BY_OFFICE)
+DECISIONS = (Step.ISSUED, Step.DENIED, Step.DECIDED, Step.VARIED, Step.AMENDED, Step.STOP_WORK)
+
+
+def events_in(journal: Journal) -> tuple[dict[str, Event], tuple[str, ...]]:
+    """Every event by its entry's name, and the names of those that no longer stand."""
+    events: dict[str, Event] = {}
+    typed: dict[str, str] = {}
+    gone = []
+    for name, entry in journal.entries.items():
+        if isinstance(entry, Event):
+            events[name] = entry
+        elif isinstance(entry, EventDate):
+            gone += [typed[entry.event]] if entry.event in typed else []
+            typed[entry.event] = name
+            if entry.when:
+                step = _TYPED.get(entry.event) or Step(entry.event)
+                events[name] = Event(step, entry.when, entry.name, reason=_TYPED_REMARKS.get(entry.event, ""))
+    return events, tuple(gone)
+
+
+@dataclass(frozen=True)
+class Life:
+    events: tuple[Event, ...] = ()  # those that stand: by date, and within a day as they were entered
+
+    @classmethod
+    def of(cls, events: Mapping[str, Event], withdrawn: Collection[str]) -> "Life":
+        standing = sorted((event.when, name) for name, event in events.items() if name not in withdrawn)
+        return cls(tuple(events[name] for _, name in standing))
+
+    def all(self, *steps: Step) -> list[Event]:
+        return [event for event in self.events if event.step in steps]
+
+    def last(self, *steps: Step) -> Event | None:
+        return next(reversed(self.all(*steps)), None)
+
+    def after_last(self, *steps: Step) -> "Life":
+        """All of it, where there is no such event."""
+        places = [place for place, event in enumerate(self.events, 1) if event.step in steps]
+        return Life(self.events[max(places, default=0) :])
+
+    def since(self, start: Event | None, step: Step) -> list[Event]:
+        """On that day or later, in whatever order they were entered."""
+        return [event for event in self.all(step) if start and event.when >= start.when]
+
+    def total(self, step: Step) -> Decimal | None:
+        """None where one of them gives no amount."""
+        amounts = [event.amount for event in self.all(step)]
+        return None if None in amounts else sum(filter(None, amounts), Decimal(0))
+
+    @property
+    def approval(self) -> Event | None:
+        return self.last(Step.ISSUED, Step.AMENDED)
+
+    @property
+    def stop_orders(self) -> list[Event]:
+        """Each notice of noncompliance that has not been corrected."""
+        return self.after_last(*CORRECTIONS, *ENDINGS).all(Step.STOP_WORK)
+
+    @property
+    def appeal(self) -> Event | None:
+        return self.after_last(Step.APPEAL_DECIDED).last(Step.APPEALED)
+
+    @property
+    def has_ended(self) -> bool:
+        last = self.last(*ENDINGS, Step.DENIED, Step.ISSUED, Step.STARTED)
+        return last is not None and last.step in (*ENDINGS, Step.DENIED)
+
+    @property
+    def is_stable(self) -> bool:
+        """Staff have seen the stabilized site and found nothing wrong, and work has not begun again."""
+        lately = self.after_last(Step.STARTED)
+        seen = self.since(lately.last(Step.STABILIZED_NOTICE), Step.INSPECTED)
+        return bool(seen) and not seen[-1].found_problems
+
+    @property
+    def stage(self) -> Stage | None:
+        """None while it is still the review that tells."""
+        if self.stop_orders:
+            return Stage.STOP_WORK
+        if self.appeal:
+            return Stage.APPEALED
+        if self.has_ended:
+            return Stage.CLOSED if self.after_last(Step.DENIED).last(*ENDINGS) else Stage.DENIED
+        if self.is_stable:
+            return Stage.STABILIZED
+        if self.last(*WORK_SEEN):
+            return Stage.CONSTRUCTION
+        return Stage.ISSUED if self.approval else None
+
+
+def life_in(journal: Journal) -> Life:
+    return Life.of(*events_in(journal))

@@ -1,0 +1,67 @@
+"""Whose move it is, once a plan has been reviewed."""
+
+from ..model.batch import NextStep
+from ..model.findings import Kind, Permit, Status
+from ..model.needs import is_the_offices
+from ..model.review import Review
+from ..store.journal import Journal
+from .comments import NEED, Comment, open_comments
+
+_BEARING_ON_A_PERMIT = (Kind.EROSION_TRIGGER, Kind.STORMWATER_TRIGGER, Kind.EXEMPTION)
+_WHERE_IT_LIES = (Kind.WATERSHED, Kind.PLACE)
+
+
+def may_need_a_permit(review: Review) -> bool:
+    return not {Permit.REQUIRED, Permit.UNKNOWN}.isdisjoint(review.permits.values())
+
+
+def pressing_comments(review: Review, journal: Journal) -> list[Comment]:
+    """Those that someone must still act on."""
+    # Where a site lies matters only to the standards of a stormwater permit.
+    moot = _WHERE_IT_LIES if review.permits["stormwater"] in (Permit.EXEMPT, Permit.NOT_TRIGGERED) else ()
+    wanted = _needs(review, *(kind for kind in Kind if kind not in moot))
+
+    def presses(comment: Comment) -> bool:
+        if comment.key.startswith(NEED):
+            is_ours = is_the_offices(comment.key.removeprefix(NEED)) and may_need_a_permit(review)
+            return comment.key in wanted and bool(comment.remedy or is_ours)
+        finding = review.found.get(comment.key)
+        if finding and finding.decided:
+            return bool(comment.remedy)
+        return finding is None or finding.kind not in moot
+
+    return list(filter(presses, open_comments(review, journal)))
+
+
+def next_step(review: Review, journal: Journal) -> tuple[NextStep, tuple[str, ...]]:
+    """With the matters that make it so.
+
+    A fault, or a gap that hides a permit, goes back whatever the reviewer decides. A lesser gap waits for
+    the reviewer's calls, so that one letter can ask for everything.
+    """
+    faults, calls, gaps, ours = [], [], [], []
+    is_hidden = Permit.UNKNOWN in review.permits.values()
+    hiding = _needs(review, *_BEARING_ON_A_PERMIT) if is_hidden else set()
+    for comment in pressing_comments(review, journal):
+        finding = review.found.get(comment.key)
+        if comment.stale or (finding and finding.status is Status.FLAG and not finding.decided):
+            calls.append(comment.title)
+        elif not comment.key.startswith(NEED) or (comment.remedy and comment.key in hiding):
+            faults.append(comment.title)
+        elif comment.remedy:
+            gaps.append(comment.title)
+        else:
+            ours.append(comment.title)
+    calls += [note.in_public for note in review.notes if note.prominent]
+    calls += [f"The reading of {reading.clause}" for reading in review.readings if reading.differences]
+    ours += ["Whether a permit is required"] * is_hidden
+    applicant, reviewer = NextStep.APPLICANT, NextStep.REVIEWER
+    for step, matters in ((applicant, faults), (reviewer, calls), (applicant, gaps), (reviewer, ours)):
+        if matters:
+            return step, tuple(dict.fromkeys(matters))
+    return NextStep.READY, ()
+
+
+def _needs(review: Review, *kinds: Kind) -> set[str]:
+    unknown = (f for f in review.findings if f.status is Status.UNKNOWN and f.kind in kinds)
+    return {NEED + need for finding in unknown for need in finding.needs}

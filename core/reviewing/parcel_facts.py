@@ -1,0 +1,46 @@
+"""The parcel numbers and the address that the county's tax parcels give a site."""
+
+from dataclasses import replace
+
+from ..base.wording import listed, some_of
+from ..gis.shapes import window
+from ..measures.parcels import parcels_under
+from ..model.facts import Facts
+from ..model.notes import Note
+from ..model.plan import Plan
+from ..office.parcels import keys_of, numbers_in
+from ..office.reference import Reference
+from ..office.sources import PARCELS, parcel_key
+
+_MOST_NAMED = 6
+
+
+def with_parcel_facts(facts: Facts, plan: Plan, reference: Reference) -> tuple[Facts, tuple[Note, ...]]:
+    """What the application states stays, with a warning where the map puts the site on other parcels."""
+    if not plan.located or PARCELS not in reference.names:
+        return facts, ()
+    parcels = parcels_under(plan.site, reference.features(PARCELS, window(plan.site, 0)))
+    if not parcels:
+        return facts, (Note("None of the county's tax parcels lies under the site."),)
+    numbers = list(dict.fromkeys(parcel.number for parcel in parcels))
+    addresses = list(dict.fromkeys(parcel.address for parcel in parcels if parcel.address))
+    taken, notes = [], []
+    if facts.parcel_number is None:
+        facts, taken = replace(facts, parcel_number=", ".join(numbers)), ["parcel number"]
+    elif not _are_among(numbers_in(facts.parcel_number), numbers):
+        text = (
+            f"The application gives the parcel number {facts.parcel_number}, but the county's tax parcels "
+            "put "
+            f"the site on {some_of(numbers, _MOST_NAMED)}."
+        )
+        notes.append(Note(text, prominent=True))
+    if facts.site_address is None and addresses:
+        facts, taken = replace(facts, site_address=some_of(addresses, _MOST_NAMED)), [*taken, "address"]
+    if taken:
+        notes.append(Note(f"The county's tax parcels gave the site's {listed(taken)}."))
+    return facts, tuple(notes)
+
+
+def _are_among(stated: list[str], mapped: list[str]) -> bool:
+    keys = set(map(parcel_key, mapped))
+    return all(keys.intersection(keys_of(number)) for number in stated)

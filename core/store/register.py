@@ -1,0 +1,177 @@
+"""The register's index: a GeoPackage on the user's own disk, which can be deleted at any time.
+
+QGIS may have its layer open, and Windows would then not replace the file. So rows are changed in place.
+"""
+
+import hashlib
+import json
+import os
+import sqlite3
+import struct
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from ..base.errors import InputError
+from ..base.locks import MOST_WAIT_S, writing
+from ..gis.grid import COUNTY_CRS
+from ..model.cases import Due, ListedCase, Stage
+
+CASES_LAYER = "cases"
+CACHE_VARIABLE = "PLANREVIEW_CACHE"
+_FORMAT = 1
+_LISTED = ("permit_number", "project_name", "applicant", "parcel_number", "site_address", "stage", "folder")
+_FIELDS = (*_LISTED, "rounds", "due", "problem", "stage_label", "next_due", "next_what", "signature")
+_HEADER = b"GP\x00\x01" + struct.pack("<i", int(COUNTY_CRS.partition(":")[2]))  # before a shape's WKB
+_ROUNDS = """CREATE TABLE IF NOT EXISTS rounds (
+    folder TEXT PRIMARY KEY, stamp TEXT, number TEXT, plan TEXT, follows TEXT, summary TEXT, site BLOB)"""
+_DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+
+
+def index_file(register: Path) -> Path:
+    home = next(filter(None, map(os.environ.get, (CACHE_VARIABLE, "LOCALAPPDATA", "XDG_CACHE_HOME"))), None)
+    name = hashlib.sha256(os.fsencode(os.path.normcase(os.path.abspath(register)))).hexdigest()[:12]  # noqa: PTH100
+    return Path(home or Path.home() / ".cache", "planreview", f"register-{_FORMAT}-{name}.gpkg")
+
+
+class DamagedIndexError(InputError):
+    """It has been removed, so trying again builds a new one."""
+
+
+class Index:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        self._database.execute("BEGIN IMMEDIATE")
+        with self._database:
+            yield
+
+    def stamps(self) -> dict[str, str]:
+        return dict(self._database.execute("SELECT folder, stamp FROM rounds"))
+
+    def ties(self) -> list[tuple[str, str, str, str]]:
+        return self._database.execute("SELECT folder, number, plan, follows FROM rounds").fetchall()
+
+    def round(self, folder: str) -> tuple[Any, bytes | None] | None:
+        """Its summary, and its site as WKB."""
+        row = self._database.execute(
+            "SELECT summary, site FROM rounds WHERE folder = ?", (folder,)
+        ).fetchone()
+        return (json.loads(row[0]), row[1]) if row else None
+
+    def put_round(self, stamp: str, ties: Sequence[str], summary: Any, site: bytes | None) -> None:
+        folder, *others = ties
+        row = (folder, stamp, *others, json.dumps(summary), site)
+        self._database.execute("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        self.is_behind = True
+
+    def drop_round(self, folder: str) -> None:
+        self._database.execute("DELETE FROM rounds WHERE folder = ?", (folder,))
+        self.is_behind = True
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether the cases have yet to follow the rounds, as after a cancel."""
+        return bool(self._database.execute("SELECT count(*) FROM behind").fetchone()[0])
+
+    @is_behind.setter
+    def is_behind(self, is_so: bool) -> None:
+        self._database.execute("INSERT OR IGNORE INTO behind VALUES (1)" if is_so else "DELETE FROM behind")
+
+    def signatures(self) -> dict[str, int]:
+        return dict(self._database.execute("SELECT signature, fid FROM cases"))
+
+    def drop_case(self, row: int) -> None:
+        self._database.execute("DELETE FROM cases WHERE fid = ?", (row,))
+
+    def put_case(self, signature: str, case: ListedCase, site: bytes | None) -> None:
+        owed = next((due for due in case.due if not due.lapses), None)
+        values = (
+            *(str(getattr(case, name)) for name in _LISTED),
+            json.dumps(case.rounds),
+            json.dumps(
+                [(due.date.isoformat(), due.clause, due.what, due.at, due.lapses) for due in case.due]
+            ),
+            case.problem,
+            case.stage.label,
+            *((owed.date.isoformat(), owed.what) if owed else (None, None)),
+            signature,
+            site and _HEADER + site,
+        )
+        marks = ", ".join("?" * len(values))
+        self._database.execute(f"INSERT INTO cases ({', '.join(_FIELDS)}, geom) VALUES ({marks})", values)  # nosec B608
+
+    def cases(self) -> list[ListedCase]:
+        rows = self._database.execute(f"SELECT {', '.join(_FIELDS[:10])} FROM cases")  # nosec B608
+        return [_case(*row) for row in rows]
+
+    def rounds_of(self, row: int) -> list[str]:
+        (rounds,) = self._database.execute("SELECT rounds FROM cases WHERE fid = ?", (row,)).fetchone()
+        return list(json.loads(rounds))
+
+    def parcel_numbers(self) -> list[tuple[int, str]]:
+        return self._database.execute(
+            "SELECT fid, parcel_number FROM cases WHERE parcel_number != ''"
+        ).fetchall()
+
+    def damaged(self) -> list[str]:
+        return [folder for (folder,) in self._database.execute("SELECT folder FROM rounds WHERE stamp = ''")]
+
+    def sites(self) -> Mapping[int, bytes]:
+        rows = self._database.execute("SELECT fid, geom FROM cases WHERE geom IS NOT NULL")
+        return {row: blob[len(_HEADER) :] for row, blob in rows}
+
+    @contextmanager
+    def unchanging(self) -> Iterator[None]:
+        self._database.execute("BEGIN")
+        with self._database:
+            yield
+
+
+def _case(*row: str) -> ListedCase:
+    number, name, applicant, parcel, address, stage, folder, rounds, due, problem = row
+    dues = tuple(Due(date.fromisoformat(when), *rest) for when, *rest in json.loads(due))
+    folders = tuple(json.loads(rounds))
+    return ListedCase(number, name, applicant, parcel, address, Stage(stage), folder, folders, dues, problem)
+
+
+@contextmanager
+def open_index(register: Path) -> Iterator[Index]:
+    path = index_file(register)
+    if not path.is_file():
+        _create(path)
+    try:
+        with closing(sqlite3.connect(path, MOST_WAIT_S, isolation_level=None)) as database:
+            yield Index(database)
+    except sqlite3.Error as error:
+        words = f"The register's index {path} cannot be used ({error})."
+        if error.sqlite_errorname not in _DAMAGED:
+            raise InputError(
+                f"{words} Try again, or set {CACHE_VARIABLE} to a folder of your own."
+            ) from error
+        with suppress(OSError):
+            path.unlink()
+        raise DamagedIndexError(f"{words} Close QGIS and delete that file. It is rebuilt.") from error
+
+
+def _create(path: Path) -> None:
+    from ..base.atomic import replacing
+    from ..gis import vectors
+
+    with writing(path.parent):
+        if path.is_file():
+            return
+        with replacing(path) as draft:
+            columns = dict.fromkeys(_FIELDS, (str, ()))
+            vectors.write_raw(draft, CASES_LAYER, [], columns, "MultiPolygon", COUNTY_CRS)
+            with closing(sqlite3.connect(draft)) as database, database:
+                database.execute(_ROUNDS)
+                database.execute("CREATE TABLE behind (is_so INTEGER PRIMARY KEY)")
+                # With no stored extent, GDAL works it out from the rows.
+                database.execute(
+                    "UPDATE gpkg_contents SET min_x = NULL, min_y = NULL, max_x = NULL, max_y = NULL"
+                )

@@ -1,0 +1,67 @@
+"""Finding the reviews under a folder, and telling which have changed, without opening any."""
+
+import os
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..base.errors import InputError
+from ..base.progress import Progress
+
+# Spelt out, since the modules that name them take longer to load than a list of cases may.
+_REVIEW_FILES = frozenset(["review.json", "review.gpkg", "measured.json"])
+_JOURNAL = "decisions"
+_OWN_FOLDERS = frozenset(
+    [_JOURNAL, "earlier", "history", "approved", "attachments", "letters", "exhibits", "layouts"]
+)
+UNREADABLE = "unreadable"
+_STEP_EVERY = 100
+
+
+def check_register(register: Path) -> None:
+    if not register.is_dir():
+        raise InputError(
+            f"The register {register} cannot be reached, so earlier permits and open cases are not known. "
+            "Connect its drive or create that folder, or correct the register in the office's settings."
+        )
+
+
+def scan(register: Path, progress: Progress) -> dict[str, str]:
+    """Each review's folder, even a damaged one, with a stamp that changes when its files do."""
+    check_register(register)
+    top = os.path.abspath(register)  # noqa: PTH100
+    found: dict[str, str] = {}
+    waiting, linked = [top], {os.path.realpath(top)}
+    while waiting:
+        if not len(found) % _STEP_EVERY:
+            progress.step(0, "Looking through the register")
+        folder = waiting.pop()
+        try:
+            entries = list(os.scandir(folder))
+            marks = sorted(_marks(entries))
+        except FileNotFoundError:
+            continue  # moved this moment
+        except OSError:
+            found[folder] = UNREADABLE
+            continue
+        if marks:
+            found[folder] = str(zlib.crc32(repr(marks).encode()))
+        for entry in entries:
+            if entry.name[0] == "." or (marks and entry.name in _OWN_FOLDERS) or not entry.is_dir():
+                continue
+            if entry.is_symlink():
+                real = os.path.realpath(entry)
+                if any(Path(real).is_relative_to(seen) or Path(seen).is_relative_to(real) for seen in linked):
+                    continue
+                linked.add(real)
+            waiting.append(entry.path)
+    return found
+
+
+def _marks(entries: list[os.DirEntry[str]]) -> Iterator[tuple[str, int, int]]:
+    files = [entry for entry in entries if entry.name in _REVIEW_FILES]
+    for journal in (entry for entry in entries if entry.name == _JOURNAL and entry.is_dir()):
+        files += [entry for entry in os.scandir(journal) if entry.name.endswith(".json")]
+    for file in files:
+        stat = file.stat()
+        yield file.name, stat.st_size, stat.st_mtime_ns

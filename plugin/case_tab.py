@@ -1,0 +1,109 @@
+"""The Case tab: its stage, what is due, what has happened, and the one thing to do next."""
+
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtWidgets import QWidget
+
+from ..core.base.errors import InputError
+from ..core.dock.case_view import MENU, CaseView, case_view, record_in
+from ..core.dock.pages import case_page
+from ..core.model.events import Step
+from ..core.ordinance.figures import figures_as_saved
+from ..core.reviewing.deadlines import INSPECT, inspection_interval
+from ..processing.settings import office_file
+from .desk import Desk
+from .event_dialog import EventDialog
+from .jobs import Jobs
+from .page import Page
+from .widgets import button, column, fill_menu, menu_button, open_outside, row
+
+_PICTURES_AND_PAPERS = (".jpg", ".jpeg", ".png", ".heic", ".pdf", ".docx", ".txt")
+
+
+class CaseTab(QWidget):
+    followed = pyqtSignal(str, str)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self.jobs = desk, Jobs(self)
+        self.view: CaseView | None = None
+        self.page = Page("The case")
+        self.next = button("", self._move)
+        self.next.setStyleSheet("QToolButton { font-weight: bold; }")
+        self.record = menu_button("Record", (), "Record anything else that has happened")
+        for title, steps in MENU.items():
+            choices = [(f"{step.spec.label}\u2026", partial(self.ask, step)) for step in steps]
+            fill_menu(self.record.menu().addMenu(title), choices)
+        top = row(self.next, self.record, even=True)
+        top.setStretch(0, 2)
+        top.setStretch(1, 1)
+        self.setLayout(column(top, self.page, margin=2))
+        self.page.followed.connect(self._follow)
+        desk.loaded.connect(self._look)
+
+    def ask(self, step: Step) -> None:
+        desk, view, saved = self._desk, self.view, self._desk.saved
+        if not (view and saved):
+            return
+        if desk.has_unreviewed_changes:
+            desk.refuse("The plan or its facts have changed since the review. Press Review first.")
+            return
+        figures = figures_as_saved(saved.review.figures)
+        days = (int(inspection_interval(figures, view.life).value), int(figures[INSPECT].value))
+        dialog = EventDialog(self, step, view.standing.open_for(step), view.amount_for(step), days)
+
+        def save() -> None:
+            desk.enter(
+                record_in, dialog.entered(), tuple(dialog.files), dialog.despite.isChecked(), office_file()
+            )
+
+        dialog.accepted.connect(save)
+        dialog.open()
+
+    def _look(self) -> None:
+        """Its other rounds may lie on a slow share, so they are read apart from the review."""
+        saved, file = self._desk.saved, office_file()
+        self.next.setEnabled(False)
+        self.record.setEnabled(False)
+        if saved is None or (self.view and Path(self.view.standing.case.own.folder) != saved.folder):
+            self.view = None
+            self.page.show_page("")
+
+        def show(view: CaseView) -> None:
+            if saved and saved is self._desk.saved:
+                self.view = view
+                self.page.show_page(case_page(view, saved.review, date.today()))
+                self.next.setText(view.move.words if view.move else "Nothing more to do")
+                self.next.setEnabled(view.move is not None)
+                self.record.setEnabled(True)
+
+        def refused(refusal: InputError) -> None:
+            self.page.setPlainText(refusal.in_dock)
+
+        if saved:
+            self.jobs.start("look", "", lambda _: case_view(saved.folder, saved.review, file), show, refused)
+
+    def _move(self) -> None:
+        if self.view and self.view.move:
+            self._follow(self.view.move.scheme, self.view.move.key)
+
+    def _follow(self, scheme: str, key: str) -> None:
+        case = self.view.standing.case if self.view else None
+        if scheme == "event":
+            self.ask(Step(key))
+        elif scheme == "round" and case:
+            self._desk.open_folder(Path(case.rounds[-1].folder))
+        elif scheme == "kept" and case:
+            self._open(case.file(key))
+        else:
+            self.followed.emit(scheme, key)
+
+    def _open(self, path: Path | None) -> None:
+        """A file of any other kind might be a program, so only its folder is shown."""
+        if path is None:
+            self._desk.refuse("That file is no longer in the case's folders. Restore it from a backup.")
+        else:
+            open_outside(path if path.suffix.lower() in _PICTURES_AND_PAPERS else path.parent)

@@ -1,0 +1,151 @@
+"""The office's cases in the dock: by stage or by what is due, with search, a map layer and exports."""
+
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from qgis.core import QgsProject
+from qgis.gui import QgsFilterLineEdit
+from qgis.PyQt.QtCore import QTimer, pyqtSignal
+
+from ..core.base.errors import InputError
+from ..core.base.progress import Progress
+from ..core.dock.lists import Line, by_due, by_stage
+from ..core.dock.pages import listed_case_page, register_page
+from ..core.jobs.cases import indexed_cases, list_cases
+from ..core.model.cases import ListedCase
+from ..core.office.settings import load_office
+from ..core.outputs.lists.cases import export
+from ..core.store.register import CASES_LAYER, index_file
+from ..processing.results import layers_from, styled_layers
+from ..processing.settings import office_file
+from .desk import Desk
+from .jobs import Jobs
+from .list_page import ListPage
+from .pickers import pick_new_file
+from .widgets import Combo, Label, button, column, menu_button, open_outside, row
+
+_LOOK_EVERY_MS = 60_000
+_TYPING_MS = 150
+_LOOK = "look"
+
+
+class CasesPage(ListPage):
+    register_changed = pyqtSignal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "Cases")
+        self.register: Path | None = None
+        self.jobs = Jobs(self)  # its own, so that a slow share holds up no review
+        self._cases: list[ListedCase] = []
+        self._fault, self._shown_on = "", date.min
+        self.search, self.order, self.doing = QgsFilterLineEdit(), Combo(), Label()
+        self.search.setPlaceholderText("Name, number, parcel or address")
+        self.search.setAccessibleName("Search the cases")
+        self.order.addItems(["By stage", "By what is due"])
+        self.order.setAccessibleName("Order")
+        self.map = button("Map", self._show_on_map, "Show every case as a map layer")
+        exports = [
+            ("A spreadsheet\u2026", partial(self._export, ".csv", "Spreadsheet (*.csv)")),
+            ("A calendar file\u2026", partial(self._export, ".ics", "Calendar (*.ics)")),
+        ]
+        self.export = menu_button("Export", exports, "Save the cases that are listed")
+        top = row(self.search, self.order)
+        top.setStretch(0, 1)
+        self.lay_out(column(top, self.doing), self.map, self.export)
+        self._typing, self._watch = QTimer(self), QTimer(self)
+        self._typing.setSingleShot(True)
+        self._typing.timeout.connect(self._list)
+        self.search.textChanged.connect(lambda: self._typing.start(_TYPING_MS))
+        self.order.currentIndexChanged.connect(self._list)
+        self._watch.timeout.connect(lambda: self.look() if self.isVisible() else None)
+        self._watch.start(_LOOK_EVERY_MS)
+        self.jobs.changed.connect(self._show_progress)
+        self.read_office()
+
+    def read_office(self) -> None:
+        """The index is listed at once, and then checked against the folders."""
+        file = office_file()
+
+        def read(_: Progress) -> tuple[Path | None, list[ListedCase]]:
+            register = load_office(file).register
+            try:
+                return register, indexed_cases(register, date.today()) if register else []
+            except InputError:  # the look that follows mends the index, or tells why it cannot
+                return register, []
+
+        def done(found: tuple[Path | None, list[ListedCase]]) -> None:
+            self.register = found[0]
+            self._take(found[1])
+            self.register_changed.emit()
+            self.look()
+
+        self.jobs.cancel()
+        self.jobs.start("read", "", read, done, lambda _: done((None, [])))
+
+    def look(self) -> None:
+        if (register := self.register) and not self.jobs.has(_LOOK):
+            self.jobs.start(_LOOK, "", partial(list_cases, register, date.today()), self._take, self._refuse)
+
+    def shut_down(self) -> None:
+        self._watch.stop()
+        self.jobs.shut_down()
+
+    def described(self, line: Line | None) -> str:
+        if line and isinstance(line.subject, ListedCase):
+            return listed_case_page(line.subject, date.today())
+        return register_page(self._cases, date.today())
+
+    def _listed(self) -> list[ListedCase]:
+        words = self.search.text()
+        return [case for case in self._cases if case.matches(words)]
+
+    def _take(self, cases: list[ListedCase]) -> None:
+        self._fault = ""
+        if (cases, date.today()) == (self._cases, self._shown_on):
+            return
+        self._cases, self._shown_on = cases, date.today()
+        self._list()
+        for layer in layers_from(QgsProject.instance(), index_file(self.register)) if self.register else ():
+            layer.reload()
+            layer.triggerRepaint()
+
+    def _refuse(self, refusal: InputError) -> None:
+        self._fault = f"{refusal} The list is as it was last seen." if self._cases else str(refusal)
+
+    def _show_progress(self) -> None:
+        job = self.jobs.current
+        self.doing.say(f"{job.words}\u2026" if job and job.share else self._fault)
+
+    def _list(self) -> None:
+        arranged = by_due if self.order.currentIndex() else by_stage
+        self.fill(arranged(self._listed(), date.today()), opens_all=bool(self.search.text().strip()))
+
+    def _show_on_map(self) -> None:
+        if self.register is None or not (path := index_file(self.register)).is_file():
+            return
+        project = QgsProject.instance()
+        self._desk.map.start_in_county_grid()
+        if not layers_from(project, path):
+            for layer in styled_layers(path, {CASES_LAYER: "Cases"}):
+                project.addMapLayer(layer, False)
+                project.layerTreeRoot().insertLayer(0, layer)
+        for layer in layers_from(project, path):
+            layer.removeSelection()
+            layer.selectByIds(
+                [one.id() for one in layer.getFeatures() if self.line and one["folder"] == self.line.folder]
+            )
+            box = layer.boundingBoxOfSelected() if layer.selectedFeatureCount() else layer.extent()
+            layer.removeSelection()
+            if not box.isEmpty():
+                self._desk.map.zoom_when_loaded(box)
+
+    def _export(self, ending: str, kinds: str) -> None:
+        cases, today, desk = self._listed(), date.today(), self._desk
+        name = "Cases" if ending == ".ics" else f"Cases {today}"
+        if path := pick_new_file(self, "Save the cases", Path(name + ending), kinds):
+
+            def done(saved: Path) -> None:
+                desk.banner.say(f"Saved {saved.name}.", offer=[("Open it", partial(open_outside, saved))])
+
+            desk.jobs.start("export", "Saving", lambda _: export(path, cases, today), done, desk.refuse)

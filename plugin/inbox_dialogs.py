@@ -1,0 +1,82 @@
+"""What a batch asks: where its files are, and what a clerk's own words mean."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from qgis.PyQt.QtWidgets import QLineEdit, QWidget
+
+from ..core.dock.fact_sheet import USE_LABELS
+from ..core.model.facts import Use
+from .pickers import pick_file, pick_folder
+from .preferences import remember, remembered
+from .widgets import Combo, Label, Question, button, form, row
+
+_MOST_WORDS = 15  # at one time
+_PLACES: dict[str, tuple[str, Callable[[QWidget, str], Path | None]]] = {
+    "inbox": ("Folder of submissions", pick_folder),
+    "table": ("Table of applications", partial(pick_file, kinds="Tables (*.csv *.xlsx)")),
+    "reviews": ("Folder for the reviews", pick_folder),
+}
+
+
+class InboxDialog(Question):
+    def __init__(self, parent: QWidget, register: Path | None) -> None:
+        super().__init__(parent, "Review an inbox", "Review")
+        self._register = register
+        self.lines = {key: QLineEdit(remembered(f"batch/{key}")) for key in _PLACES}
+        self.lines["table"].setPlaceholderText("Optional: a row of facts for each, in CSV or XLSX")
+        fields = form()
+        for key, (label, _) in _PLACES.items():
+            self.lines[key].setAccessibleName(label)
+            fields.addRow(label, row(self.lines[key], button("Choose\u2026", partial(self._browse, key))))
+        about = (
+            "Each zip, folder or plan file in it is one submission. Running it again redoes only what "
+            "changed."
+        )
+        self.lay_out(Label(about), fields)
+        self.resize(600, self.sizeHint().height())
+        self.lines["inbox"].textChanged.connect(self._check)
+        self._check()
+
+    def places(self) -> tuple[Path, Path, Path | None]:
+        inbox, table, reviews = (line.text().strip().strip('"') for line in self.lines.values())
+        return Path(inbox), Path(reviews or self._usual_folder()), Path(table) if table else None
+
+    def accept(self) -> None:
+        for key, line in self.lines.items():
+            remember(f"batch/{key}", line.text())
+        super().accept()
+
+    def _usual_folder(self) -> Path:
+        inbox = Path(self.lines["inbox"].text().strip().strip('"')).absolute()
+        return (self._register or inbox.parent) / f"{inbox.name}_reviews"
+
+    def _check(self) -> None:
+        has_inbox = bool(self.lines["inbox"].text().strip())
+        self.ok.setEnabled(has_inbox)
+        self.lines["reviews"].setPlaceholderText(str(self._usual_folder()) if has_inbox else "")
+
+    def _browse(self, key: str) -> None:
+        label, pick = _PLACES[key]
+        if path := pick(self, label):
+            self.lines[key].setText(str(path))
+
+
+class UsesDialog(Question):
+    def __init__(self, parent: QWidget, words: Sequence[str]) -> None:
+        super().__init__(parent, "The table's own words", "Review")
+        self.combos = {word: Combo() for word in words[:_MOST_WORDS]}
+        fields = form()
+        for word, combo in self.combos.items():
+            combo.setAccessibleName(word)
+            combo.addItem("It varies: leave the use unstated", "")
+            for use, label in USE_LABELS.items():
+                combo.addItem(label, use.value)
+            fields.addRow(Label(word), combo)
+        about = "Which use does the table mean by each of these? The office's settings keep your answer."
+        self.lay_out(Label(about), fields)
+        self.resize(440, self.sizeHint().height())
+
+    def answers(self) -> dict[str, Use]:
+        return {word: Use(combo.currentData()) for word, combo in self.combos.items() if combo.currentData()}

@@ -1,0 +1,104 @@
+"""Reviewing a whole inbox from the dock, and its submissions by what to do next."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from qgis.core import QgsProject
+from qgis.PyQt.QtCore import pyqtSignal
+
+from ..core.base.progress import Progress
+from ..core.dock.lists import Line, by_next_step
+from ..core.dock.pages import inbox_page, listed_submission_page
+from ..core.jobs.batch.run import BatchRequest, run_batch
+from ..core.jobs.batch.uses import remember_uses, unknown_uses
+from ..core.model.batch import Batch, Result
+from ..core.model.facts import Use
+from ..core.office.settings import load_office
+from ..core.store.batch_record import INDEX_HTML, SITES_GPKG
+from ..processing.results import release
+from ..processing.settings import office_file, set_office_file
+from .desk import Desk
+from .inbox_dialogs import InboxDialog, UsesDialog
+from .list_page import ListPage
+from .preferences import profile_folder
+from .widgets import Label, button, open_outside
+
+INBOX = "inbox"
+
+
+class InboxPage(ListPage):
+    finished = pyqtSignal()
+
+    def __init__(self, desk: Desk, register: Callable[[], Path | None]) -> None:
+        super().__init__(desk, "Submissions")
+        self._register = register
+        self.batch: Batch | None = None
+        self._places: tuple[Path, Path, Path | None] = (Path(), Path(), None)  # inbox, reviews and table
+        self.tally = Label()
+        self.index = button(
+            "Index", lambda: open_outside(self._places[1] / INDEX_HTML), "Open it in a browser"
+        )
+        self.again = button("Run again", lambda: self.run(*self._places), "Redo only what has changed")
+        self.lay_out(self.tally, self.index, self.again)
+
+    def ask(self) -> None:
+        dialog = InboxDialog(self.window(), self._register())
+        dialog.accepted.connect(lambda: self.run(*dialog.places()))
+        dialog.open()
+
+    def run(self, inbox: Path, out: Path, table: Path | None) -> None:
+        desk, file = self._desk, office_file()
+
+        def ask(words: list[str]) -> None:
+            if not words:
+                self._review(inbox, out, table, {})
+                return
+            dialog = UsesDialog(self.window(), words)
+            dialog.accepted.connect(lambda: self._review(inbox, out, table, dialog.answers()))
+            dialog.open()
+
+        if not desk.jobs.has(INBOX):
+            desk.banner.say("")
+            desk.jobs.start(
+                INBOX,
+                "Reading the table",
+                lambda _: unknown_uses(table, file) if table else [],
+                ask,
+                desk.refuse,
+            )
+
+    def described(self, line: Line | None) -> str:
+        if line and isinstance(line.subject, Result):
+            return listed_submission_page(line.subject)
+        return inbox_page(self.batch) if self.batch else ""
+
+    def open_current(self) -> None:
+        """One that could not be read opens as a submission, where its layers can be chosen."""
+        result = self.line.subject if self.line else None
+        if isinstance(result, Result) and result.headline is None and self.line:
+            self._desk.open_into(result.paths, Path(self.line.folder))
+        else:
+            super().open_current()
+
+    def _review(self, inbox: Path, out: Path, table: Path | None, answers: dict[str, Use]) -> None:
+        desk, file = self._desk, office_file() or (profile_folder() / "office.toml" if answers else None)
+
+        def work(progress: Progress) -> Batch:
+            if file:
+                remember_uses(file, answers)
+            return run_batch(BatchRequest(inbox, out, table, load_office(file), file), progress=progress)
+
+        release(QgsProject.instance(), out / SITES_GPKG)
+        desk.map.let_go(None)
+        desk.jobs.start(
+            INBOX, "Reviewing the inbox", work, partial(self._show, file, (inbox, out, table)), desk.refuse
+        )
+
+    def _show(self, file: Path | None, places: tuple[Path, Path, Path | None], batch: Batch) -> None:
+        set_office_file(file)
+        self.batch, self._places = batch, places
+        self.tally.setText(f"{batch.name}: {batch.tally}")
+        self.tree.forget()
+        self.fill(by_next_step(batch, places[1]))
+        self.finished.emit()

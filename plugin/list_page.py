@@ -1,0 +1,66 @@
+"""A page of the dock that lists many reviews, describes the one in hand, and opens it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtGui import QColor
+from qgis.PyQt.QtWidgets import QLayout, QSplitter, QWidget
+
+from ..core.dock.lists import Heading, Line
+from .desk import Desk
+from .listing import Listing
+from .page import Page, colours_for
+from .widgets import button, column, row
+
+
+class ListPage(QWidget):
+    def __init__(self, desk: Desk, name: str) -> None:
+        super().__init__()
+        self._desk = desk
+        self._lines: dict[str, Line] = {}
+        self.tree, self.page = Listing(name), Page(f"{name}: the one in hand")
+        self.open = button("Open it", self.open_current)
+        self.open.setStyleSheet("QToolButton { font-weight: bold; }")
+        self.tree.currentItemChanged.connect(self._picked)
+        self.tree.itemActivated.connect(self.open_current)
+
+    @property
+    def line(self) -> Line | None:
+        return self._lines.get(self.tree.current_key())
+
+    def lay_out(self, top: QWidget | QLayout, *buttons: QWidget) -> None:
+        splitter = QSplitter(Qt.Orientation.Vertical)
+        splitter.setChildrenCollapsible(False)
+        splitter.addWidget(self.tree)
+        splitter.addWidget(self.page)
+        splitter.setSizes([1400, 600])
+        self.setLayout(column(top, splitter, row(self.open, *buttons, even=True)))
+        self.layout().setStretchFactor(splitter, 1)
+
+    def fill(self, headings: Sequence[Heading], opens_all: bool = False) -> None:
+        self._lines = {line.folder: line for heading in headings for line in heading.lines}
+        red = colours_for(self.tree).attention
+        with self.tree.refilling():
+            for heading in headings:
+                colour = red if heading.is_urgent else ""
+                section = self.tree.add_section(
+                    heading.title, len(heading.lines), colour, heading.starts_open
+                )
+                for line in heading.lines:
+                    item = self.tree.add_row(section, line.folder, line.title, line.state or " ")
+                    if line.is_urgent:
+                        item.setForeground(1, QColor(red))
+                section.setExpanded(opens_all or section.isExpanded())
+        self._picked()
+
+    def described(self, line: Line | None) -> str:
+        raise NotImplementedError
+
+    def open_current(self) -> None:
+        if self.line:
+            self._desk.open_folder(Path(self.line.folder))
+
+    def _picked(self) -> None:
+        self.open.setEnabled(self.line is not None)
+        self.page.show_page(self.described(self.line))

@@ -1,0 +1,132 @@
+from datetime import date, timedelta
+
+import pytest
+from dock_driver import delete_pending, open_dialog, pick, type_into, wait_until
+from dock_plans import MARKUP, X, Y, square, write_plan
+from qgis.core import QgsVectorLayer
+from qgis.PyQt.QtTest import QTest
+
+from planreview.core.gis.grid import COUNTY_CRS
+from planreview.core.gis.vectors import write_raw
+from planreview.core.model.events import Step
+from planreview.core.office.settings import load_office
+from planreview.core.office.sources import Source
+from planreview.plugin.dock import WIDTH_PX
+from planreview.plugin.options_page import OptionsPage
+from planreview.processing.settings import office_file, set_office_file
+
+FACTS = "existing_use = 'other'\nplat = false\ncsm = false\n"
+
+
+@pytest.fixture
+def register(user, tmp_path):
+    (tmp_path / "cases").mkdir()
+    (tmp_path / "office.toml").write_text("register = 'cases'\njurisdiction = 'county'\n")
+    set_office_file(tmp_path / "office.toml")
+    user.dock.cases.read_office()
+    user.wait()
+    return tmp_path / "cases"
+
+
+def sections(page):
+    return [page.tree.topLevelItem(place).text(0) for place in range(page.tree.topLevelItemCount())]
+
+
+def issue_anyway(user, when):
+    user.dock.case.ask(Step.ISSUED)
+    dialog = open_dialog(user.dock)
+    dialog.when.setText(when)
+    dialog.reason.setPlainText("From the backlog.")
+    assert not dialog.ok.isEnabled()
+    dialog.despite.click()
+    user.press(dialog.ok)
+
+
+def test_a_layer_of_the_open_project_becomes_a_source_with_its_filter(project, tmp_path):
+    columns = {"PARCELNO": (str, ["01", "02"]), "KIND": (str, ["tax", "road"])}
+    write_raw(
+        tmp_path / "county.gpkg", "Tax2026", [square(100), square(100, 100)], columns, "Polygon", COUNTY_CRS
+    )
+    layer = QgsVectorLayer(f"{tmp_path / 'county.gpkg'}|layername=Tax2026", "Our parcels")
+    layer.setSubsetString("KIND = 'tax'")
+    project.addMapLayer(layer)
+    page = OptionsPage(None)
+    page.use_file(tmp_path / "office.toml")
+    wait_until(lambda: "0 of these" in page.layers.tally.text())
+    assert "A parcel number cannot give the site" in page.layers.states["parcels"].text()
+    page.layers.choose["parcels"].click()
+    dialog = open_dialog(page)
+    dialog.pick.menu().actions()[-1].trigger()
+    wait_until(dialog.ok.isEnabled)
+    assert (dialog.summary.text(), dialog.sample.topLevelItem(0).text(0)) == ("1 of 2 shapes.", "01")
+    type_into(dialog.where, "KIND = ")
+    wait_until(lambda: "cannot be read" in dialog.cautions.text())
+    assert not dialog.ok.isEnabled()
+    type_into(dialog.where, "KIND != 'road'")
+    wait_until(dialog.ok.isEnabled)
+    dialog.ok.click()
+    page.apply()
+    chosen = Source(tmp_path / "county.gpkg", "Tax2026", "KIND != 'road'", {"parcel_number": "PARCELNO"})
+    assert load_office(office_file()).sources == {"parcels": chosen}
+    wait_until(lambda: page.layers.jobs.current is None)
+    page.deleteLater()
+    delete_pending()
+
+
+def test_with_no_register_the_dock_starts_as_before_and_events_still_work(user, tmp_path):
+    user.wait()
+    assert (user.dock.start.isVisible(), user.dock.list_buttons[user.dock.cases].isVisible()) == (True, False)
+    user.run(write_plan(tmp_path / "plan", FACTS))
+    assert (user.desk.saved.folder, user.dock.tabs.count()) == (tmp_path / "plan_review", 6)
+    issue_anyway(user, "4/1/2026")
+    user.record(None, "5/1/2026")
+    assert "May 31, 2026" in user.dock.case.page.toPlainText()
+    assert user.dock.case.next.text().startswith("Record an inspection")
+
+
+def test_cases_are_listed_searched_mapped_and_opened(user, register, project, tmp_path):
+    cases, long_ago = user.dock.cases, date.today() - timedelta(40)
+    user.run(write_plan(tmp_path / "one", f"{FACTS}permit_number = 'A-1'\nproject_name = '{MARKUP}'"))
+    issue_anyway(user, str(long_ago))
+    user.record(Step.STARTED, str(long_ago))
+    user.run(write_plan(tmp_path / "two", FACTS, site=square(300, 1000), disturbed=square(100, 1100)))
+    (register / "torn").mkdir()
+    (register / "torn/review.json").write_text("{")
+    user.press(user.dock.list_buttons[cases])
+    assert sections(cases) == ["Cannot be read (1)", "Waiting on the applicant (1)", "Under construction (1)"]
+    pick(cases.order, "By what is due")
+    assert sections(cases)[1] == "Overdue (1)"
+    user.press(cases.map)
+    (layer,) = project.mapLayersByName("Cases")
+    assert (layer.featureCount(), layer.extent().xMinimum(), layer.extent().yMaximum()) == (3, X, Y + 1300)
+    cases.search.setText("a1 bold")
+    QTest.qWait(300)
+    cases.tree.select(str(register / "one_review"))
+    assert (sections(cases), MARKUP in cases.page.toPlainText()) == (["Overdue (1)"], True)
+    user.press(cases.open)
+    assert user.dock.case.isVisible()
+    user.record(Step.CLOSED, str(date.today()))
+    user.press(user.dock.list_buttons[cases])
+    assert "closed" in [feature["stage"] for feature in layer.getFeatures()]
+
+
+def test_an_inbox_asks_about_a_word_once_and_is_sorted(user, register, tmp_path):
+    inbox, page = tmp_path / "march", user.dock.inbox
+    write_plan(inbox / "good", FACTS)
+    write_plan(inbox / "odd", FACTS, disturbed=None, north=square(90, 100))
+    (tmp_path / "table.csv").write_text("submission,proposed_use\ngood,Residential\nodd,\n")
+    page.ask()
+    dialog = open_dialog(user.frame.window)
+    dialog.lines["inbox"].setText(str(inbox))
+    dialog.lines["table"].setText(str(tmp_path / "table.csv"))
+    user.press(dialog.ok)
+    asked = open_dialog(user.frame.window)
+    pick(asked.combos["Residential"], "One or two family")
+    user.press(asked.ok)
+    assert sections(page) == ["Could not be read (1)", "Waiting on the applicant (1)"]
+    assert user.dock.minimumSizeHint().width() <= WIDTH_PX
+    user.press(page.again)
+    assert "1 unchanged" in page.tally.text()
+    page.tree.select(str(register / "march_reviews/odd"))
+    user.press(page.open)
+    assert (user.dock.plan.isVisible(), user.desk.draft.folder) == (True, register / "march_reviews/odd")
