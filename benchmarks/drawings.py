@@ -2,7 +2,7 @@
 
     PYTHONPATH=.dev/package:test/support .dev/venv/bin/python benchmarks/drawings.py [MEGABYTES]
 
-Each drawing is a made-up plat, searched at 10 MB and at ten times that, each in a fresh process. Time is
+Each made-up drawing is searched at 10 MB and at ten times that, each in a fresh process. Time is
 processor time, with the libraries' loading. Memory is the process's peak (Linux only).
 """
 
@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import plan_forms_cad as cad
@@ -21,7 +22,6 @@ from drawn_plans import box, leader, on_grid, sides, text
 from plan_forms_gis import written
 
 LOT_FT = 100
-CASES = {"Named layers": None, "Everything on layer 0": "0"}
 
 
 def lot(index: int, across: int, only_layer: str | None) -> Iterator[list[cad.Tag]]:
@@ -45,9 +45,25 @@ def lot(index: int, across: int, only_layer: str | None) -> Iterator[list[cad.Ta
         yield cad.polyline(only_layer or "V-TOPO-MINR", at(*wave), closed=False)
 
 
-def plat(megabytes: float, only_layer: str | None) -> dict[str, bytes]:
-    lots = round(megabytes * 1e6 / len(cad.dxf(*lot(0, 1, only_layer))["plan.dxf"]) * 1.05)
-    return cad.dxf(*(one for index in range(lots) for one in lot(index, math.isqrt(lots), only_layer)))
+def mesh(index: int, across: int) -> Iterator[list[cad.Tag]]:
+    """Two triangles of a surface that was exploded to lines: the most faces that a megabyte can hold."""
+    row, column = divmod(index, across)
+    for east, north in ((1, 0), (0, 1), (1, 1)):
+        yield cad.line("0", on_grid(10 * column, 10 * row), on_grid(10 * (column + east), 10 * (row + north)))
+
+
+CASES = {
+    "A plat on named layers": partial(lot, only_layer=None),
+    "A plat all on layer 0": partial(lot, only_layer="0"),
+    "A mesh of loose lines": mesh,
+}
+
+
+def drawing(megabytes: float, case: str) -> dict[str, bytes]:
+    piece = CASES[case]
+    each = len(cad.dxf(*(one for index in range(100) for one in piece(index, 10)))["plan.dxf"]) / 100
+    count = round(megabytes * 1e6 / each)
+    return cad.dxf(*(one for index in range(count) for one in piece(index, math.isqrt(count))))
 
 
 def measure(path: Path) -> None:
@@ -57,14 +73,14 @@ def measure(path: Path) -> None:
     found = inspect_submission(path, IntakeSettings())
     seconds, (view,) = time.process_time(), found.drawings
     for step in range(10):
-        view.at(*on_grid(LOT_FT * step + 30, 50))
+        view.at(*on_grid(LOT_FT * step + 33, 51))
     peak_mb = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
     print(json.dumps([seconds, peak_mb, (time.process_time() - seconds) / 10]))
 
 
-def measured(megabytes: float, only_layer: str | None) -> list[float]:
+def measured(megabytes: float, case: str) -> list[float]:
     with tempfile.TemporaryDirectory() as scratch:
-        files = plat(megabytes, only_layer)
+        files = drawing(megabytes, case)
         command = [sys.executable, __file__, "--measure", str(written(files, Path(scratch)))]
         size_mb = len(files.pop("plan.dxf")) / 1e6
         return [size_mb, *json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)]
@@ -76,10 +92,8 @@ def main(megabytes: float) -> None:
         + "|---" * 7
         + "|"
     )
-    for name, only_layer in CASES.items():
-        size, seconds, memory, preview = zip(
-            *(measured(n * megabytes, only_layer) for n in (1, 10)), strict=True
-        )
+    for name in CASES:
+        size, seconds, memory, preview = zip(*(measured(n * megabytes, name) for n in (1, 10)), strict=True)
         print(
             f"| {name} | {size[0]:.0f} to {size[1]:.0f} | {seconds[0]:.1f} to {seconds[1]:.1f} "
             f"| {seconds[1] / seconds[0]:.1f} | {memory[0]:,.0f} to {memory[1]:,.0f} "

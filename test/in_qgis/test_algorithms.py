@@ -1,10 +1,12 @@
 """The Processing algorithms, in real QGIS."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
+from drawn_plans import house_plan
 from landxml_files import PAD_CY, landxml, level, pad
 from qgis.core import (
     Qgis,
@@ -281,6 +283,21 @@ def test_compare_and_inspect(tmp_path):
     ]
     assert Outcome("inspect", SUBMISSION=str(plan))["READABLE"] is True
     assert Outcome("inspect", SUBMISSION=str(plan), LAYERS="disturbed=")["READABLE"] is False
+
+
+def test_a_drawing_is_picked_and_placed_in_the_toolbox(tmp_path):
+    (plan := tmp_path / "plan.dxf").write_bytes(house_plan(lambda x, y: (x, y))["plan.dxf"])
+    offered = Outcome("inspect", SUBMISSION=str(plan))["TEXT"]
+    picks, place = re.search(r"--pick disturbed=\w+", offered)[0], "780000,490000=0,0\n780200,490000=200,0"
+    Outcome(
+        "reviewsubmission",
+        SUBMISSION=str(plan),
+        PICKS=picks,
+        PLACE=place,
+        OUTPUT_FOLDER=str(tmp_path / "out"),
+    )
+    review = json.loads((tmp_path / "out" / "review.json").read_text())
+    assert (review["measures"]["disturbed_sqft"], review["located"]) == (12_000, True)
 
 
 def test_an_algorithm_feeds_another_in_a_model():

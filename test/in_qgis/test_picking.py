@@ -14,7 +14,7 @@ from qgis.PyQt.QtCore import Qt
 from planreview.core.gis.projection import moved, mover
 from planreview.core.model.plan import Role
 from planreview.core.store.folder import load_review
-from planreview.plugin.backdrops import backdrop_layers
+from planreview.plugin.backdrops import backdrop_extent, backdrop_layers
 from planreview.plugin.dock import WIDTH_PX
 from planreview.plugin.picker import Way
 from planreview.processing.worker import in_own_thread
@@ -130,6 +130,12 @@ def test_picking_works_in_a_project_with_another_coordinate_system(user, drop, p
     there = QgsCoordinateTransform(QgsCoordinateReferenceSystem("EPSG:8193"), web, project)
     mouse.click(*there.transform(QgsPointXY(*on_grid(130, 90))))
     assert (form.amounts[Role.DISTURBED].text(), project.crs()) == ("12,000 sq ft", web)
+
+
+def test_a_title_block_at_the_origin_does_not_hide_the_plan(drop):
+    drop(house_plan(more=[polyline("border", box(0, 0, 36, 24))]))
+    assert backdrop_extent().contains(QgsPointXY(*on_grid(60, 70)))
+    assert backdrop_extent().width() < 1_000
 
 
 def turned(ring, degrees):

@@ -173,6 +173,13 @@ def test_a_tangle_is_passed_over_and_said_to_be(inspected):
     assert found.offers["site"][0][1].sqft == 29_250
 
 
+def test_a_click_takes_the_area_round_it_and_then_what_holds_that(inspected):
+    (view,) = inspected(house_plan(lambda x, y: (x, y))).drawings
+    assert [one.sqft for one in view.at(60, 70)][:1] == [2_000]
+    assert {12_000, 29_250} <= {one.sqft for one in view.at(60, 70)}
+    assert (view.at(-30, 70), view.around(40, 70)) == ((), ())
+
+
 def test_the_search_can_be_cancelled(tmp_path):
     said = []
     progress = Progress(lambda share, words: said.append(words), lambda: "Looking at hatches" in said)

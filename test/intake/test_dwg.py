@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import ezdxf
 import pytest
@@ -11,6 +12,7 @@ from plan_forms_cad import dxf, outlines
 from plan_forms_gis import shapefiles, site, written
 from plan_forms_reading import notes_of
 
+from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.intake import limits
 from planreview.core.intake.reading import IntakeSettings, read_plan
@@ -106,3 +108,18 @@ def test_a_converter_that_the_office_names_must_exist(tmp_path):
         open_submission(written(A_DWG, tmp_path), dwg2dxf=tmp_path / "gone"),
     ):
         pass
+
+
+def test_a_record_keeps_the_dwg_and_verifies_with_the_offices_converter(
+    real_dwg, tmp_path, monkeypatch, capsys
+):
+    (tmp_path / "plan.dwg").write_bytes(real_dwg)
+    (tmp_path / "office.toml").write_text(f"dwg2dxf = '{shutil.which('dwg2dxf')}'")
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.chdir(tmp_path)
+    assert main(["review", "plan.dwg", "--out", "out", "--office", "office.toml"]) == 0
+    assert main(["record", "out", "--out", "record.zip"]) == 0
+    with zipfile.ZipFile("record.zip") as record, zipfile.ZipFile(record.open("inputs.zip")) as inputs:
+        assert inputs.read("submission/plan.dwg") == real_dwg
+    assert main(["verify", "record.zip", "--office", "office.toml"]) == 0
+    assert (main(["verify", "record.zip"]), "Install LibreDWG" in capsys.readouterr().out) == (1, True)

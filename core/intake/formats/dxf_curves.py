@@ -129,8 +129,7 @@ class Tracer:
         return np.asarray(controls[0] + weighted[:, :2] / weighted[:, 2:])
 
     def _line(self, line: Any) -> Traced:
-        start, end = line.dxf.start, line.dxf.end
-        return Traced([np.array([(start.x, start.y), (end.x, end.y)])])
+        return Traced([np.array([line.start, line.end])])
 
     def _light_polyline(self, polyline: Any) -> Traced:
         table = np.array(polyline.lwpoints.values, float).reshape(-1, 5)  # x, y, two widths, bulge

@@ -9,7 +9,6 @@ import logging
 import re
 import struct
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -18,7 +17,6 @@ from ezdxf.entities import factory
 from ezdxf.lldxf.const import DXFError
 from ezdxf.lldxf.encoding import decode_dxf_unicode
 from ezdxf.lldxf.extendedtags import ExtendedTags
-from ezdxf.lldxf.repair import tag_reorder_layer
 from ezdxf.lldxf.tagger import ascii_tags_loader, binary_tags_loader, tag_compiler
 from ezdxf.lldxf.tags import Tags, group_tags
 from ezdxf.lldxf.types import DXFTag
@@ -46,6 +44,17 @@ class Item:
     kind: str
     layer: str  # in lower case, since CAD ignores case
     entity: Any  # None where it could not be loaded
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """A LINE. Most of a drawing may be these, and loading each as an entity is several times as slow."""
+
+    start: tuple[float, float]
+    end: tuple[float, float]
+
+    def dxftype(self) -> str:
+        return "LINE"
 
 
 @dataclass
@@ -210,15 +219,14 @@ def _loaded(kind: str, tags: Tags) -> Any:
 
 
 def _entity(kind: str, tags: Tags) -> Any:
+    if kind == "LINE":
+        first = {tag.code: tag.value for tag in reversed(tags)}
+        return Segment((float(first[10]), float(first[20])), (float(first[11]), float(first[21])))
     body = tags[1:]
     if kind == "MTEXT":  # LibreDWG writes the last piece's group code on the first
         words = "".join(tag.value for tag in body if tag.code in (1, 3))
         body = [DXFTag(1, words) if tag.code == 1 else tag for tag in body if tag.code != 3]
     elif kind in ("LWPOLYLINE", "HATCH", "SPLINE", "ELLIPSE") and not any(tag.code == 100 for tag in body):
         body = [DXFTag(100, "AcDbEntity"), DXFTag(100, kind), *body]
-    record: Iterator[DXFTag] = iter([DXFTag(0, kind), *body, _END])
-    try:
-        compiled = list(tag_compiler(record))
-    except DXFError:  # some programs write both of a line's x before its y
-        compiled = list(tag_compiler(tag_reorder_layer(iter([DXFTag(0, kind), *body, _END]))))
+    compiled = list(tag_compiler(iter([DXFTag(0, kind), *body, _END])))
     return factory.load(ExtendedTags(compiled[:-1]))

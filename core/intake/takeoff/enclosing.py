@@ -63,6 +63,8 @@ def _check_tangle(lines: Shapes, gap_ft: float) -> None:
 
 def face_at(lines: shapely.STRtree, point: Any, most_lines: int) -> Any:
     """The face round a point, or None. Only the lines near it are joined up. Raises TangledError."""
+    if _is_in_no_face(lines, point):
+        return None
     reach_ft = _FIRST_REACH_FT
     while reach_ft < _LAST_REACH_FT:
         window = shapely.box(point.x - reach_ft, point.y - reach_ft, point.x + reach_ft, point.y + reach_ft)
@@ -78,6 +80,15 @@ def face_at(lines: shapely.STRtree, point: Any, most_lines: int) -> Any:
             break
         reach_ft *= 3
     return None
+
+
+def _is_in_no_face(lines: shapely.STRtree, point: Any) -> bool:
+    """On a line, or with a clear way out. Joining up the whole drawing to learn that is slow."""
+    if len(lines.query(point, "dwithin", NODING_GRID_FT)):
+        return True
+    ends = _LAST_REACH_FT * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
+    rays = shapely.linestrings([[(point.x, point.y), (point.x + x, point.y + y)] for x, y in ends])
+    return any(not len(lines.query(ray, "dwithin", GAP_FT)) for ray in rays)
 
 
 def filled(polygons: Shapes) -> Shapes:

@@ -55,6 +55,11 @@ class _Search:
 
         return KDTree(shapely.get_coordinates(self.linework.shapes), balanced_tree=False)
 
+    @cached_property
+    def tree(self) -> shapely.STRtree:
+        """Of the pool, once the search is done."""
+        return shapely.STRtree([one.found.shape for one in self.pool])
+
     def done(self, progress: Progress = SILENT) -> Mapping[Kind, list[Ranked]]:
         if self.ranks is None:
             try:
@@ -150,11 +155,16 @@ class DrawingView:
         """All that a click may mean: the area round it, then each shape that holds it, smallest first."""
         self._search.done()
         pool, scale = self._search.pool, self._search.feet_per_unit
-        shapes = shape_array([one.found.shape for one in pool])
-        holding = np.flatnonzero(shapely.contains_xy(shapes, x * scale, y * scale))
+        shapes = self._search.tree.geometries
+        holding = np.sort(self._search.tree.query(shapely.Point(x * scale, y * scale), "within"))
         holding = holding[np.argsort(shapely.area(shapes[holding]), kind="stable")][:_MOST_AT_A_POINT]
         found = {one.id: one for one in (self._candidate(pool[index]) for index in holding)}
-        faces = [found.pop(face.id.rpartition("_")[2], face) for face in self.around(x, y)]
+        try:
+            faces = [found.pop(face.id.rpartition("_")[2], face) for face in self.around(x, y)]
+        except InputError:
+            if not found:
+                raise
+            faces = []
         return (*faces, *found.values())
 
     def snapped(self, x: float, y: float, reach: float) -> XY:
