@@ -3,7 +3,15 @@
 from typing import Any
 
 from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import QDialog, QDialogButtonBox, QInputDialog, QLineEdit, QPlainTextEdit, QWidget
+from qgis.PyQt.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QInputDialog,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from ..core.jobs.decide import possible_actions
 from ..core.model.findings import Action, Finding, Status
@@ -41,6 +49,8 @@ class DecisionDialog(QDialog):
         self.reason, self.name = QPlainTextEdit(), QLineEdit(remembered("name"))
         self.reason.setTabChangesFocus(True)
         self.reason.setPlaceholderText("It goes on the record, with your name and today's date.")
+        self.private = QCheckBox("&Private: in no letter, report or exhibit")
+        self._still_held = Label("The appeal record still holds a private note.")
         kinds = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(kinds.Save | kinds.Cancel)
         buttons.accepted.connect(self.accept)
@@ -53,7 +63,15 @@ class DecisionDialog(QDialog):
         computed = "" if finding.judgement else f"Computed: {finding.computed_status.label.lower()}. "
         heading = Label(f"{finding.title}, {finding.clause}", bold=True)
         self.setLayout(
-            column(heading, Label(computed + finding.message[:600]), self._fields, buttons, margin=12)
+            column(
+                heading,
+                Label(computed + finding.message[:600]),
+                self._fields,
+                self.private,
+                self._still_held,
+                buttons,
+                margin=12,
+            )
         )
         self.layout().setSpacing(8)
         self.resize(460, 340)
@@ -70,7 +88,13 @@ class DecisionDialog(QDialog):
     def entered(self) -> dict[str, Any]:
         """As `decide` takes them."""
         status = Status(self.status.currentData()) if self._takes_status() else None
-        return {"name": self.name.text(), "reason": self.reason.toPlainText(), "status": status}
+        private = self.action is Action.ANNOTATE and self.private.isChecked()
+        return {
+            "name": self.name.text(),
+            "reason": self.reason.toPlainText(),
+            "status": status,
+            "private": private,
+        }
 
     def accept(self) -> None:
         remember("name", self.name.text().strip())
@@ -82,6 +106,8 @@ class DecisionDialog(QDialog):
     def _check(self) -> None:
         for widget in (self.status, self._fields.labelForField(self.status)):
             widget.setVisible(self._takes_status())
+        for widget in (self.private, self._still_held):
+            widget.setVisible(self.action is Action.ANNOTATE)
         has_status = self.status.currentData() or not self._takes_status()
         self.save.setEnabled(
             bool(has_status and self.reason.toPlainText().strip() and self.name.text().strip())

@@ -4,18 +4,27 @@ from functools import partial
 
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QSplitter, QTreeWidgetItem, QWidget
+from shapely import Point
 
+from ..core.base.errors import InputError
+from ..core.dock.letters import library_for
 from ..core.dock.outline import Subject, outline
 from ..core.dock.pages import permits_page, subject_page
-from ..core.jobs.decide import decide, possible_actions
+from ..core.jobs.comment import save_comment, set_comment_state
+from ..core.jobs.decide import decide, possible_actions, withdraw_entry
+from ..core.model.comments import CommentState, OwnComment
 from ..core.model.findings import PERMIT_TITLES, Action, Finding
-from .decision_dialog import ACTION_LABELS, DecisionDialog
+from ..processing.settings import office_file
+from .comment_dialog import CommentDialog
+from .decision_dialog import ACTION_LABELS, DecisionDialog, reviewers_name
 from .desk import Desk
 from .listing import Listing
 from .page import Page, colours_for
 from .widgets import button, column, row
 
 PERMITS = "permits"
+_PIN_RADIUS_FT = 6
+_STATES = {CommentState.RESOLVED: "Resolve", CommentState.WITHDRAWN: "Withdraw", CommentState.OPEN: "Reopen"}
 
 
 class FindingsTab(QWidget):
@@ -27,15 +36,29 @@ class FindingsTab(QWidget):
         self.buttons = {
             action: button(ACTION_LABELS[action], partial(self._decide, action)) for action in Action
         }
+        self.comment = button(
+            "Comment\u2026", self._write_comment, "Add a comment of your own for the applicant"
+        )
+        self.edit = button("Edit\u2026", self._edit_comment)
+        self.states = {
+            state: button(label, partial(self._set_state, state)) for state, label in _STATES.items()
+        }
         splitter = QSplitter(Qt.Orientation.Vertical)
         splitter.setChildrenCollapsible(False)
         splitter.addWidget(self.tree)
         splitter.addWidget(self.page)
         splitter.setSizes([1100, 900])
-        self.setLayout(column(splitter, row(*self.buttons.values(), even=True), margin=2))
+        self.setLayout(
+            column(
+                splitter,
+                row(*self.buttons.values(), self.edit, *self.states.values(), self.comment, even=True),
+                margin=2,
+            )
+        )
         self.tree.currentItemChanged.connect(self._picked)
         self.tree.itemClicked.connect(self._picked)
         self.tree.itemActivated.connect(self._decide_first)
+        self.page.followed.connect(self._follow)
         desk.loaded.connect(self._show)
         desk.opened.connect(self._start_afresh)
         self._describe()
@@ -44,6 +67,11 @@ class FindingsTab(QWidget):
     def finding(self) -> Finding | None:
         subject = self._subjects.get(self.tree.current_key())
         return subject if isinstance(subject, Finding) else None
+
+    @property
+    def own(self) -> OwnComment | None:
+        subject = self._subjects.get(self.tree.current_key())
+        return subject if isinstance(subject, OwnComment) else None
 
     def _start_afresh(self) -> None:
         self.tree.forget()
@@ -71,7 +99,8 @@ class FindingsTab(QWidget):
         self._describe()
         if self._desk.saved and not self._desk.map.layers():
             self._desk.show_on_map()
-        self._desk.map.point_at(self.finding.shape if self.finding else None)
+        pin = Point(self.own.pin).buffer(_PIN_RADIUS_FT) if self.own and self.own.pin else None
+        self._desk.map.point_at(self.finding.shape if self.finding else pin)
 
     def _describe(self) -> None:
         saved, subject, finding = self._desk.saved, self._subjects.get(self.tree.current_key()), self.finding
@@ -80,17 +109,59 @@ class FindingsTab(QWidget):
         elif subject is None:
             self.page.show_page(permits_page(saved.review, self._desk.is_traced))
         else:
-            self.page.show_page(subject_page(saved.review, subject, self._desk.is_traced))
-        possible = (
-            possible_actions(finding) if finding else (Action.CONFIRM, Action.OVERRIDE, Action.ANNOTATE)
-        )
+            notes = saved.journal.notes(finding.rule) if finding else ()
+            self.page.show_page(subject_page(saved.review, subject, self._desk.is_traced, notes))
+        shown = [
+            self.comment,
+            *(self.buttons[action] for action in (possible_actions(finding) if finding else ())),
+        ]
+        if own := self.own:
+            is_open = own.state is CommentState.OPEN
+            shown += [self.edit] * is_open + [
+                one for state, one in self.states.items() if (state is CommentState.OPEN) != is_open
+            ]
         # Hiding comes first, or the dock would widen to hold them all.
-        for action, one in sorted(self.buttons.items(), key=lambda pair: pair[0] in possible):
-            one.setVisible(action in possible)
-            one.setEnabled(finding is not None)
+        for one in sorted((*self.buttons.values(), self.edit, *self.states.values()), key=shown.__contains__):
+            one.setVisible(one in shown)
+
+    def _follow(self, scheme: str, key: str) -> None:
+        desk = self._desk
+        if scheme == "house" and desk.draft:
+            desk.amend(facts=desk.draft.facts.as_a_house(key))
+            desk.review()
+        elif scheme == "note" and (name := reviewers_name(self)):
+            desk.enter(withdraw_entry, key, name=name)
+
+    def _write_comment(self, edited: OwnComment | None = None) -> None:
+        desk, saved = self._desk, self._desk.saved
+        if saved is None:
+            return
+        try:
+            library = library_for(saved, office_file())
+        except InputError as refusal:
+            desk.refuse(refusal)
+            return
+
+        def save() -> None:
+            if desk.saved and desk.saved.folder == saved.folder:
+                desk.enter(save_comment, **dialog.entered())
+
+        dialog = CommentDialog(self, desk.map.canvas, library, edited)
+        dialog.accepted.connect(save)
+        desk.opened.connect(dialog.reject)
+        dialog.show()
+
+    def _edit_comment(self) -> None:
+        self._write_comment(self.own)
+
+    def _set_state(self, state: CommentState) -> None:
+        if self.own and (name := reviewers_name(self)):
+            self._desk.enter(set_comment_state, self.own, state, name=name)
 
     def _decide_first(self) -> None:
-        if self.finding:
+        if self.own:
+            self._edit_comment()
+        elif self.finding:
             self._decide(possible_actions(self.finding)[0])
 
     def _decide(self, action: Action) -> None:

@@ -19,6 +19,7 @@ from ..core.dock.office_form import (
     changes,
     missing_file,
 )
+from ..core.office.comments import write_comments_template
 from ..core.office.editing import Settings, read_settings, save_settings
 from ..core.ordinance.catalogue import write_official_template
 from ..core.outputs.letters.template import write_template
@@ -37,6 +38,7 @@ _ABOUT = (
 _TOML = "Office file (*.toml)"
 _TEMPLATES: dict[str, tuple[str, Callable[[Path], None]]] = {
     "official_text": ("official_text.csv", write_official_template),
+    "comments": ("comments.toml", write_comments_template),
     "letter_template": ("letter_template.docx", write_template),
 }
 

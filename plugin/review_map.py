@@ -36,7 +36,7 @@ _SETTLING_MS = 30
 class ReviewMap(QObject):
     def __init__(self, canvas: QgsMapCanvas, parent: QObject) -> None:
         super().__init__(parent)
-        self._canvas = canvas
+        self.canvas = canvas
         self.is_behind = False  # the review in the dock
         self._view: QgsReferencedRectangle | None = None  # while the layers are set aside
         self._band: QgsRubberBand | None = None
@@ -81,20 +81,20 @@ class ReviewMap(QObject):
             files.add(Path(layer.customProperty(SOURCE_PROPERTY)))
             if node := project.layerTreeRoot().findLayer(layer.id()):
                 self._ticked[layer.customProperty(NAME_PROPERTY)] = node.itemVisibilityChecked()
-        self._canvas.stopRendering()
+        self.canvas.stopRendering()
         for file in files:
             release(project, file)
         for group in _our_groups():
             if not group.children():
                 group.parent().removeChildNode(group)
-        self._canvas.refresh()  # or, with no layer left, it would go on showing the last plan
+        self.canvas.refresh()  # or, with no layer left, it would go on showing the last plan
 
     def let_go(self, folder: Path | None) -> None:
         """Call before anything that may rewrite a review's files."""
         if OPEN_FILES_ARE_LOCKED:
             if self.layers():
                 self.is_behind = True
-                self._view = QgsReferencedRectangle(self._canvas.extent(), QgsProject.instance().crs())
+                self._view = QgsReferencedRectangle(self.canvas.extent(), QgsProject.instance().crs())
             self.clear(folder)
 
     def tick(self, name: str, is_ticked: bool) -> None:
@@ -122,7 +122,7 @@ class ReviewMap(QObject):
             return
         geometry = QgsGeometry()
         geometry.fromWkb(shape.wkb)
-        self._band = QgsRubberBand(self._canvas, geometry.type())
+        self._band = QgsRubberBand(self.canvas, geometry.type())
         self._band.setStrokeColor(QColor(0, 200, 255))
         self._band.setFillColor(QColor(0, 200, 255, 40))
         self._band.setWidth(3)
@@ -131,7 +131,7 @@ class ReviewMap(QObject):
 
     def drop_outline(self) -> None:
         if self._band is not None:
-            self._canvas.scene().removeItem(self._band)
+            self.canvas.scene().removeItem(self._band)
             self._band = None
 
     def zoom_to_site(self, review: Review) -> None:
@@ -147,13 +147,13 @@ class ReviewMap(QObject):
         self._view = None
         width, height = (max(side * _MARGIN, _SMALLEST_VIEW_FT) for side in (box_ft.width(), box_ft.height()))
         view = QgsRectangle.fromCenterAndSize(box_ft.center(), width, height)
-        county, shown = QgsCoordinateReferenceSystem(COUNTY_CRS), self._canvas.mapSettings().destinationCrs()
+        county, shown = QgsCoordinateReferenceSystem(COUNTY_CRS), self.canvas.mapSettings().destinationCrs()
         try:
             view = QgsCoordinateTransform(county, shown, QgsProject.instance()).transformBoundingBox(view)
         except QgsCsException:
             return  # this projection cannot show the site
-        self._canvas.setExtent(view)
-        self._canvas.refresh()
+        self.canvas.setExtent(view)
+        self.canvas.refresh()
 
     def shut_down(self) -> None:
         """The layers stay, as part of the user's project."""
@@ -166,8 +166,8 @@ class ReviewMap(QObject):
             self.zoom(self._first_view)
         else:
             QgsProject.instance().setCrs(view.crs())
-            self._canvas.setExtent(view)
-            self._canvas.refresh()
+            self.canvas.setExtent(view)
+            self.canvas.refresh()
 
     def _group(self) -> QgsLayerTreeGroup:
         """A group outlives our layers where the user has put one of their own in it."""

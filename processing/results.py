@@ -24,6 +24,7 @@ _AFTER_LOADING_MS = 600
 
 # The layers of review.gpkg that are worth drawing, from the top down.
 REVIEW_LAYERS = {
+    "comment_pins": "Reviewer's comments",
     "findings_lines": "Finding numbers, on lines",
     "findings_areas": "Finding numbers, on areas",
     "strip": "Work near a property line",

@@ -18,16 +18,21 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("--status", choices=statuses, help="what an override or an answer makes it")
     parser.add_argument("--name", default="", help="who decides")
     parser.add_argument("--reason", default="", help="why")
+    parser.add_argument(
+        "--private", action="store_true", help="keep a note out of letters, reports and exhibits"
+    )
+    parser.add_argument("--note", type=int, metavar="N", help="withdraw this note, and not the decision")
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
     from ...core.base.errors import InputError
     from ...core.base.values import nearest
-    from ...core.jobs.decide import decide, possible_actions
+    from ...core.jobs.decide import decide, possible_actions, withdraw_entry
     from ...core.jobs.saved import open_review
     from ...core.model.findings import Action, Status
     from ...core.outputs.reports.summary import summary_lines
+    from ...core.store.journal import read_journal
 
     findings = open_review(arguments.review).found
     tell_of_drift(arguments.review)
@@ -40,8 +45,24 @@ def run(arguments: argparse.Namespace) -> None:
             f"This review has no finding '{arguments.rule}'. Try {nearest(arguments.rule, findings)}."
         )
     finding = findings[arguments.rule]
+    notes = read_journal(arguments.review).notes(finding.rule)
+    listing = "".join(
+        f"\n  Note {n}{' (private)' * note.private}. {note.text}" for n, note in enumerate(notes, 1)
+    )
     if arguments.action is None:
-        raise InputError(f"Say what to do with {finding.rule}: {', '.join(possible_actions(finding))}.")
+        raise InputError(
+            printable(f"Say what to do with {finding.rule}: {', '.join(possible_actions(finding))}.{listing}")
+        )
+    if arguments.note is not None or (arguments.action == "withdraw" and notes and not finding.decision):
+        if arguments.action != "withdraw" or not 1 <= (arguments.note or 0) <= len(notes):
+            raise InputError(
+                printable(f"To take a note back, give withdraw and --note with its number.{listing}")
+            )
+        withdraw_entry(
+            arguments.review, notes[arguments.note - 1].entry, name=arguments.name, reason=arguments.reason
+        )
+        print("The note is withdrawn. The appeal record still holds it.")
+        return
     with terminal_progress() as progress:
         review = decide(
             arguments.review,
@@ -50,6 +71,10 @@ def run(arguments: argparse.Namespace) -> None:
             name=arguments.name,
             reason=arguments.reason,
             status=arguments.status and Status(arguments.status),
+            private=arguments.private,
             progress=progress,
         )
-    print(printable("\n".join(summary_lines(review))))
+    private = [
+        "The note reaches no letter, report or exhibit. The appeal record still holds it."
+    ] * arguments.private
+    print(printable("\n".join([*summary_lines(review), *private])))

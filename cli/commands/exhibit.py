@@ -2,13 +2,12 @@
 
 import argparse
 import sys
-from datetime import date
 from functools import partial
 from pathlib import Path
 
 from ...core.base.errors import InputError
 from ...core.outputs.exhibit.paper import Paper
-from ..options import add_office_option
+from ..options import add_office_option, typed_date
 from ..terminal import printable, tell_of_drift, terminal_progress
 from . import Commands
 
@@ -24,7 +23,7 @@ def add_to(commands: Commands) -> None:
     wanted.add_argument("--save-template", type=Path, metavar="FILE", help="write the standard .qpt, to edit")
     papers = [paper.value for paper in Paper]
     parser.add_argument("--paper", choices=papers, default=papers[0], help="letter unless given")
-    parser.add_argument("--hearing-date", type=_day, metavar="YYYY-MM-DD")
+    parser.add_argument("--hearing-date", type=typed_date, metavar="YYYY-MM-DD")
     parser.add_argument("--preparer", default="", metavar="NAME", help="the office's name unless given")
     parser.add_argument("--number", default="1", help="the exhibit's number, or a packet's first")
     parser.add_argument(
@@ -46,7 +45,8 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
     paths = {key: getattr(arguments, key) for key in ("imagery", "template", "office")}
     job = {
         **{key: str(path.absolute()) if path else None for key, path in paths.items()},
-        **{key: getattr(arguments, key) for key in ("paper", "hearing_date", "preparer", "number")},
+        **{key: getattr(arguments, key) for key in ("paper", "preparer", "number")},
+        "hearing_date": arguments.hearing_date and arguments.hearing_date.isoformat(),
         "reviews": [str(folder.absolute()) for folder in arguments.reviews],
         "output": str((arguments.out or arguments.save_template).absolute()),
     }
@@ -57,10 +57,3 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
         print(printable(f"planreview: {warning}"), file=sys.stderr)
     for path in result["written"]:
         print(printable(f"Wrote {path}"))
-
-
-def _day(written: str) -> str:
-    try:
-        return date.fromisoformat(written).isoformat()
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"'{written}' is not a date; write it as YYYY-MM-DD") from None

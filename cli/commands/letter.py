@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..options import add_office_option
+from ..options import add_office_option, typed_date
 from ..terminal import printable, tell_of_drift
 from . import Commands
 
@@ -20,6 +20,12 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("--kind", choices=kinds, default=kinds[0], help="default: deficiency")
     parser.add_argument("--out", type=Path, metavar="FILE.docx", help="write a copy here too")
     parser.add_argument("--signer", default="", metavar="NAME", help="in place of the letterhead's signer")
+    parser.add_argument(
+        "--reply-by",
+        type=typed_date,
+        metavar="YYYY-MM-DD",
+        help="30 days from today unless the office says otherwise",
+    )
     add_office_option(parser)
     parser.set_defaults(run=run)
 
@@ -39,6 +45,13 @@ def run(arguments: argparse.Namespace) -> None:
         return
     office = load_office(arguments.office) if arguments.office else None
     kind = LetterKind(arguments.kind)
-    path = write_letter(arguments.review, kind, office=office, signer=arguments.signer, out=arguments.out)
+    path = write_letter(
+        arguments.review,
+        kind,
+        office=office,
+        signer=arguments.signer,
+        out=arguments.out,
+        reply_by=arguments.reply_by,
+    )
     tell_of_drift(arguments.review)
     print(printable(f"{kind.label}: {path}"))

@@ -54,4 +54,4 @@ def counted(count: int, noun: str) -> str:
 
 def sentence(words: str) -> str:
     """The words with a capital at the start and a full stop at the end."""
-    return words[:1].upper() + words[1:] + ("" if words.endswith(".") else ".")
+    return words[:1].upper() + words[1:] + ("" if words.endswith((".", "?", "!", ":")) else ".")

@@ -107,7 +107,9 @@ def review_draft(
 def same_figures(one: Office, other: Office) -> bool:
     """Whether two offices would review alike. Their stationery may differ."""
     plain = [
-        replace(office, letterhead=Letterhead(), letter_template=None, exhibit_template=None).as_table()
+        replace(
+            office, letterhead=Letterhead(), letter_template=None, exhibit_template=None, comments=None
+        ).as_table()
         for office in (one, other)
     ]
     return plain[0] == plain[1]
@@ -116,7 +118,12 @@ def same_figures(one: Office, other: Office) -> bool:
 def stationery(office_file: Path | None) -> Office | None:
     """Today's office, if it has a letterhead or template. None leaves a review with the one it was run in."""
     office = load_office(office_file)
-    has_any = office.letterhead != Letterhead() or office.letter_template or office.exhibit_template
+    has_any = (
+        office.letterhead != Letterhead()
+        or office.letter_template
+        or office.exhibit_template
+        or office.comments
+    )
     return office if has_any else None
 
 

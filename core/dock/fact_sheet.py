@@ -64,6 +64,19 @@ class FactSheet:
             return replace(self, reviewer=others)
         return replace(self, reviewer={**others, key: value})
 
+    def as_a_house(self, existing_use: str) -> "FactSheet":
+        """One or two dwellings on a lot that is already there. What has been stated stays."""
+        usual = {
+            "existing_use": existing_use,
+            "proposed_use": Use.ONE_TWO_FAMILY.value,
+            "plat": False,
+            "csm": False,
+        }
+        sheet = self.entered("exemptions", [*self.value("exemptions"), Exemption.UDC_DWELLING])
+        for key, value in usual.items():
+            sheet = sheet.entered(key, value) if sheet.value(key) is None else sheet
+        return sheet
+
     def remark(self, key: str) -> str:
         """What to say under a fact of the reviewer's own."""
         if key not in self.reviewer:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ..model.facts import FACT_SPECS
+from ..model.facts import FACT_SPECS, Use
 from ..model.findings import TRIGGER_KINDS, Group, Permit, Status
 from ..model.needs import BUILT_DATES, DECISION, LOCATION, is_the_offices
 from ..model.plan import ROLE_LABELS, Role
@@ -11,6 +11,7 @@ from ..model.review import Review
 from ..office.sources import PURPOSES
 from .tracing import TRACED_ROLES
 
+DWELLING = "exemption_udc_dwelling"
 _LENGTHS = {Role.DRIVES: "longest_drive_ft", Role.CHANNELS: "channel_disturbed_ft"}
 
 
@@ -19,6 +20,7 @@ class Place(StrEnum):
     ROLE = "role"
     OFFICE = "office"
     FINDING = "finding"
+    HOUSE = "house"
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Lead:
 def leads_for(need: str, traced: bool = False) -> tuple[Lead, ...]:
     """Empty where only the applicant can supply what is needed."""
     if need == DECISION:
-        return (Lead(Place.FINDING, Group.ATTENTION.label, "Decide the flagged finding first"),)
+        return (Lead(Place.FINDING, Group.ATTENTION.label, "Decide the finding that it turns on"),)
     if is_the_offices(need):
         words = PURPOSES[need].title.lower() if need in PURPOSES else "elevation model"
         return (Lead(Place.OFFICE, need, f"Set the office's {words}"),)
@@ -62,6 +64,21 @@ def leads_to_settle(review: Review, permit: str, traced: bool = False) -> tuple[
         for need in finding.needs
     ]
     return tuple(dict.fromkeys(lead for need in needs for lead in leads_for(need, traced)))
+
+
+def house_leads(review: Review) -> tuple[Lead, ...]:
+    """The commonest application, in one click. Each lead's key is the existing use."""
+    offer = review.found.get(DWELLING)
+    if offer is None or not offer.judgement or offer.decided:
+        return ()
+    uses = {
+        Use.UNDEVELOPED: "a new house on a vacant lot",
+        Use.ONE_TWO_FAMILY: "work on a house that is there",
+    }
+    known = review.facts.existing_use
+    return tuple(
+        Lead(Place.HOUSE, use, f"This is {words}") for use, words in uses.items() if known in (None, use)
+    ) or (Lead(Place.HOUSE, str(known), "This is a house"),)
 
 
 def _fact(key: str) -> Lead:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ..jobs.letter import LetterKind, write_letter
 from ..jobs.saved import saved_office
+from ..office.comments import StockComment, load_comments
 from .draft import stationery
 from .saved import Saved
 
@@ -12,3 +13,9 @@ def letter_for(saved: Saved, kind: LetterKind, office_file: Path | None, reviewe
     """On today's letterhead. The reviewer signs, unless the office has named who does."""
     office = stationery(office_file) or saved_office(saved.folder, saved.review)
     return write_letter(saved.folder, kind, office=office, signer=office.letterhead.signer or reviewer)
+
+
+def library_for(saved: Saved, office_file: Path | None) -> tuple[StockComment, ...]:
+    return load_comments(
+        (stationery(office_file) or saved_office(saved.folder, saved.review)).comments
+    ).library

@@ -105,8 +105,11 @@ _LETTERS = (
     Setting("letterhead.contact", "Phone and e-mail", Entry.LINES),
     Setting("letterhead.signer", "Who signs"),
     Setting("letterhead.signer_title", "Their title"),
+    Setting("letterhead.copies", "Copies of every letter to", Entry.LINES),
+    Setting("letterhead.reply_days", "Days to reply", Entry.NUMBER, "30"),
     Setting("letterhead.logo", "Logo", Entry.FILE, "A PNG or JPEG"),
     Setting("letter_template", "Letter template", Entry.FILE, "A Word file; without it, the built-in one"),
+    Setting("comments", "Comments", Entry.FILE, "The office's library, and its wording of standard comments"),
     Setting("exhibit_template", "Exhibit template", Entry.FILE, "A QGIS layout template (.qpt)"),
 )
 

@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 
+from ..model.comments import REQUEST, Comment, OwnComment
 from ..model.findings import Decision, Finding, Group, Status
 from ..model.notes import Note
 from ..model.review import ChangedFigure, Guidance, ReadingUsed, Review
+from ..ordinance.guidance import HEADING
+from ..reviewing.comments import own_comment, request_of
 
-Subject = Finding | Guidance | Note | ReadingUsed | ChangedFigure | Decision
+_RINGED_ONE = 0x2460
+Subject = Finding | Guidance | Note | ReadingUsed | ChangedFigure | Decision | OwnComment | Comment
 
 
 @dataclass(frozen=True)
@@ -39,19 +43,31 @@ def outline(review: Review) -> list[Section]:
 
     changed = tuple(Row(f"figure {one.name}", one.label, "Changed", one) for one in review.changed_figures)
     guidance = tuple(
-        Row(f"guidance {one.topic}", one.title, one.status.label, one)
-        for one in sorted(review.guidance, key=lambda one: one.status is Status.DOES_NOT_APPLY)
+        Row(f"guidance {one.topic}", one.title, "" if one.status is Status.APPLIES else one.status.label, one)
+        for one in sorted(review.guidance, key=lambda one: one.status not in (Status.FLAG, Status.UNKNOWN))
     )
     readings = tuple(Row(f"reading {r.name}", r.question, "", r) for r in review.readings if r.differences)
     set_aside = tuple(
         Row(f"aside {n}", decision.rule.replace("_", " ").capitalize(), decision.action.done, decision)
         for n, decision in enumerate(review.set_aside)
     )
+    request = request_of(review)
+    asked = (Row(REQUEST, _titled(request.number, "Information to ask for"), "", request),) if request else ()
+    own = tuple(
+        Row(
+            one.key,
+            _titled(review.numbers.get(one.key), own_comment(one, review).title),
+            one.state.capitalize(),
+            one,
+        )
+        for one in review.comments
+    )
     sections = [
         findings(Group.ATTENTION),
+        Section("Comments for the applicant", Group.ATTENTION, asked + own),
         Section("Could change an answer", Group.ATTENTION, notes(True) + changed),
         findings(Group.UNKNOWN),
-        Section("County guidance, not Chapter 14", Group.UNKNOWN, guidance),
+        Section(HEADING, Group.UNKNOWN, guidance),
         Section("The text can be read two ways", Group.UNKNOWN, readings),
         findings(Group.APPLIES),
         findings(Group.JUDGEMENT),
@@ -63,13 +79,13 @@ def outline(review: Review) -> list[Section]:
 
 
 def _finding(finding: Finding) -> Row:
-    title = f"{_ringed(finding.number)} {finding.title}" if finding.number else finding.title
     state = "To decide" if finding.judgement and not finding.decided else finding.status.label
     if finding.decision:
         state = "Stale decision" if finding.decision.stale else f"\u2713 {state}"
-    return Row(finding.rule, title, state, finding)
+    return Row(finding.rule, _titled(finding.number, finding.title), state, finding)
 
 
-def _ringed(number: int) -> str:
-    """As the map marks it, and unlike the number of a comment in a letter."""
-    return chr(ord("\u2460") + number - 1) if number <= 20 else f"({number})"
+def _titled(number: int | None, title: str) -> str:
+    if not number:
+        return title
+    return f"{chr(_RINGED_ONE + number - 1) if number <= 20 else f'({number})'} {title}"

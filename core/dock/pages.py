@@ -13,23 +13,25 @@ from typing import Any
 from jinja2 import Environment
 from markupsafe import Markup
 
-from ..base import wording
 from ..model.batch import Batch, Result
 from ..model.cases import ListedCase, Stage
-from ..model.findings import PERMIT_TITLES, Finding
+from ..model.comments import OwnComment
+from ..model.findings import PERMIT_TITLES, Decision, Finding
 from ..model.measure_names import MEASURES
 from ..model.needs import describe_need
 from ..model.review import Review
 from ..ordinance.catalogue import OFFICIAL_URL, Catalogue, Clause, load_catalogue
 from ..ordinance.figures import figures_as_saved
 from ..outputs.lists.cases import how_soon
+from ..outputs.lot_table import lot_table
 from ..outputs.reports.pages import environment_for, linked
 from ..reviewing.changes import Comparison
+from ..reviewing.comments import own_comment
 from ..reviewing.deadlines import enforcement_cautions
 from ..reviewing.life import WORK_SEEN
 from ..reviewing.rounds import applied_on
 from .case_view import CaseView
-from .leads import leads_for, leads_to_settle
+from .leads import DWELLING, house_leads, leads_for, leads_to_settle
 from .outline import Subject
 
 
@@ -51,10 +53,14 @@ ON_DARK = Colours("#9ccbff", "#98a2ac", "#ffb0a8", "#f5c784", "#9ccbff", "#d9bff
 
 def permits_page(review: Review, traced: bool = False) -> str:
     leads = {permit: leads_to_settle(review, permit, traced) for permit in PERMIT_TITLES}
-    return _render("permits.html", review=review, permit_titles=PERMIT_TITLES, leads=leads)
+    return _render(
+        "permits.html", review=review, permit_titles=PERMIT_TITLES, leads=leads, house=house_leads(review)
+    )
 
 
-def subject_page(review: Review, subject: Subject, traced: bool = False) -> str:
+def subject_page(
+    review: Review, subject: Subject, traced: bool = False, notes: Sequence[Decision] = ()
+) -> str:
     """A finding with its clause and decisions, or whatever else the outline lists."""
     needs = subject.needs if isinstance(subject, Finding) else ()
     cited = {clause.anchor: clause for clause in review.clauses}
@@ -62,6 +68,9 @@ def subject_page(review: Review, subject: Subject, traced: bool = False) -> str:
         "subject.html",
         kind=type(subject).__name__,
         subject=subject,
+        notes=notes,
+        shown=own_comment(subject, review) if isinstance(subject, OwnComment) else subject,
+        house=house_leads(review) if getattr(subject, "rule", "") == DWELLING else (),
         clause=cited.get(anchor_of(getattr(subject, "clause", ""))),
         needs=[(describe_need(need), leads_for(need, traced)) for need in needs],
     )
@@ -75,7 +84,14 @@ def checklist_page(review: Review, keys: Collection[str]) -> str:
 
 
 def figures_page(review: Review, storm_years: int, has_plot: bool = False) -> str:
-    return _render("figures.html", review=review, measures=MEASURES, years=storm_years, has_plot=has_plot)
+    return _render(
+        "figures.html",
+        review=review,
+        measures=MEASURES,
+        lots=lot_table(review),
+        years=storm_years,
+        has_plot=has_plot,
+    )
 
 
 def rounds_page(comparison: Comparison) -> str:
@@ -149,7 +165,6 @@ def _render(template: str, **values: Any) -> str:
 def _environment() -> Environment:
     environment = environment_for(Path(__file__).with_name("templates"))
     environment.filters |= {
-        "sentence": wording.sentence,
         "cite": _cite,
         "linked": partial(linked, cite=_cite),
     }

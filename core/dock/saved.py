@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..base.errors import InputError, ReviewAgainError
@@ -13,7 +13,7 @@ from ..model.review import REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
 from ..reviewing.changes import Comparison
 from ..reviewing.projects import why_another_project
 from ..store.folder import load_review
-from ..store.journal import read_journal
+from ..store.journal import Journal, read_journal
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Saved:
     written_ns: int = 0
     caution: str = ""
     must_review_again: bool = False
+    journal: Journal = field(default_factory=Journal)  # which alone holds the private notes
 
     @property
     def has_events(self) -> bool:
@@ -78,7 +79,9 @@ def load_saved(folder: Path, progress: Progress = SILENT) -> Saved:
         comparison = load_comparison(folder)
     except InputError as refusal:
         comparison, caution = None, caution or f"The earlier round cannot be shown. {refusal}"
-    return Saved(folder, review, comparison, _written_ns(folder), caution, must_review_again)
+    return Saved(
+        folder, review, comparison, _written_ns(folder), caution, must_review_again, read_journal(folder)
+    )
 
 
 def _written_ns(folder: Path) -> int:

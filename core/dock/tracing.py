@@ -12,7 +12,7 @@ from ..gis.grid import COUNTY_CRS
 from ..gis.vectors import write_raw
 from ..intake.blank import write_blank_submission
 from ..model.plan import ROLE_LABELS, Role
-from ..model.review import REVIEW_JSON, Review
+from ..model.review import REVIEW_JSON, TRACED_FILE, Review
 
 MUST_BE_TRACED = (Role.SITE, Role.DISTURBED)
 MAY_BE_NONE = (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING, Role.DRIVES, Role.CHANNELS)
@@ -48,7 +48,7 @@ def write_traced(folder: Path, traced: Traced, none_of: Collection[Role]) -> Pat
     """The tracing as a submission. An empty layer would mean "none", so it goes in only if that was said."""
     if blank := [ROLE_LABELS[role].lower() for role in MUST_BE_TRACED if not traced.get(role)]:
         raise InputError(f"Nothing is traced yet for the {listed(blank, 'or the')}. Press Draw beside it.")
-    path = folder / "traced.gpkg"
+    path = folder / TRACED_FILE
     for role in TRACED_ROLES:
         rows = traced.get(role, ())
         if rows or role in none_of:

@@ -8,7 +8,7 @@ from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from ..model.findings import Action, Decision, Finding, Status
 from ..model.review import Mark, Review
-from ..store.journal import ChecklistMark
+from ..store.journal import ChecklistMark, Withdrawal, read_journal
 from .saved import enter
 
 
@@ -31,6 +31,7 @@ def decide(
     reason: str,
     status: Status | None = None,
     made_on: date | None = None,
+    private: bool = False,
     progress: Progress = SILENT,
 ) -> Review:
     """`finding` is the one that the reviewer saw: if it has changed since, the decision is stale."""
@@ -45,12 +46,32 @@ def decide(
         raise InputError(f"To {action} a finding takes no status. Override it instead.")
     elif action is Action.CONFIRM and finding.computed_status is Status.FLAG:
         status = Status.APPLIES if finding.kind.applies_once_confirmed else None
+    if private and action is not Action.ANNOTATE:
+        raise InputError(
+            "Only a note can be private. A decision changes the result, so every output shows it."
+        )
     if not reason.strip():
         raise InputError("A decision must give its reason. Add one.")
     decision = Decision(
-        finding.rule, action, status, _signed(name), made_on or date.today(), reason.strip(), finding.basis
+        finding.rule,
+        action,
+        status,
+        signed(name),
+        made_on or date.today(),
+        reason.strip(),
+        finding.basis,
+        private=private,
     )
     return enter(folder, decision, progress=progress)
+
+
+def withdraw_entry(
+    folder: Path, entry: str, *, name: str, reason: str = "", progress: Progress = SILENT
+) -> Review:
+    """Take back a note, or any other entry, by its name. Both stay on the record."""
+    if entry not in read_journal(folder).standing:
+        raise InputError(f"{folder} has no standing entry '{entry}'. It may have been withdrawn already.")
+    return enter(folder, Withdrawal(entry, signed(name), date.today(), reason.strip()), progress=progress)
 
 
 def mark_items(
@@ -63,19 +84,19 @@ def mark_items(
     progress: Progress = SILENT,
 ) -> Review:
     """Mark items of the checklist, by their keys."""
-    items, signed = {item.key: item for item in review.checklist}, _signed(name)
+    items, who = {item.key: item for item in review.checklist}, signed(name)
     if strays := marks.keys() - items.keys():
         raise InputError(
             f"{min(strays)} is not on this checklist. Choose from: {', '.join(items) or 'none'}."
         )
     entries = (
-        ChecklistMark(key, mark, signed, date.today(), reason.strip(), items[key].shown_by)
+        ChecklistMark(key, mark, who, date.today(), reason.strip(), items[key].shown_by)
         for key, mark in marks.items()
     )
     return enter(folder, *entries, progress=progress)
 
 
-def _signed(name: str) -> str:
+def signed(name: str) -> str:
     if not name.strip():
         raise InputError("An entry must say who made it. Give your name.")
     return name.strip()

@@ -9,9 +9,9 @@ from pathlib import Path
 from ..base.atomic import staging
 from ..base.errors import InputError
 from ..base.ownership import check_free, is_free
+from ..model.review import EXHIBITS
 from ..outputs.exhibit.accessible import EXHIBIT_PAGE
 
-EXHIBITS = "exhibits"
 MAKER = "planreview"
 HTML = ".html"
 FORMATS = (".pdf", ".png")

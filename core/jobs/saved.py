@@ -11,7 +11,7 @@ from ..base.locks import reading, writing
 from ..base.progress import SILENT, Progress
 from ..base.wording import amount, listed
 from ..model.measure_names import MEASURES
-from ..model.review import INPUTS_ZIP, REVIEW_JSON, Review, changes_in_brief
+from ..model.review import EXHIBITS, INPUTS_ZIP, REVIEW_JSON, Review, changes_in_brief
 from ..office.settings import Office, office_from
 from ..ordinance.catalogue import load_catalogue
 from ..ordinance.figures import figures_as_saved
@@ -78,7 +78,7 @@ def enter(folder: Path, *entries: Entry, progress: Progress = SILENT) -> Review:
 
 
 def with_entries(folder: Path, saved: Review, journal: Journal) -> Review:
-    review = taken_in(saved, journal, partial(_saved_case, folder, saved))
+    review = taken_in(saved, journal, partial(_saved_case, folder, saved), (folder / EXHIBITS).is_dir())
     if not lacks_clauses(review):
         return review
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:

@@ -15,7 +15,7 @@ from ..model.review import (
     COMPARISON_GPKG,
     COMPARISON_HTML,
     EARLIER_FOLDER,
-    FINDING_LAYERS,
+    ENTRY_LAYERS,
     INPUTS_ZIP,
     MAP_LAYERS,
     MEASURED_JSON,
@@ -25,9 +25,10 @@ from ..model.review import (
     TERRAIN_TIF,
     Review,
 )
-from ..outputs.reports.comparison import COMPARISON_PAGE, comparison_html
+from ..outputs.reports.comparison import COMPARISON_PAGE, COMPARISON_TITLE, comparison_html
 from ..outputs.reports.report import REPORT_PAGE, report_html
 from ..reviewing.changes import Comparison, comparison_of
+from ..store.batch_record import BATCH_JSON, INDEX_HTML
 from ..store.folder import as_json, load_review
 from ..store.geopackage import write_layers
 from ..store.journal import Journal, read_journal
@@ -86,15 +87,24 @@ def saving(
     """The review's files follow whatever the block drafts, with review.json last. Hold the folder's lock."""
     with staging(folder, own_files(folder)) as drafts:
         yield drafts
-        redrawn = MAP_LAYERS if new_shapes else tuple(FINDING_LAYERS.values())
+        redrawn = MAP_LAYERS if new_shapes else ENTRY_LAYERS
         carry_over(folder / REVIEW_GPKG, drafts / REVIEW_GPKG, but_for=redrawn)
         write_layers(
             drafts / REVIEW_GPKG, {name: drawn for name, drawn in review.layers.items() if name in redrawn}
         )
-        (drafts / REPORT_HTML).write_bytes(REPORT_PAGE.sealed(report_html(review)))
+        (drafts / REPORT_HTML).write_bytes(REPORT_PAGE.sealed(report_html(review, _related(folder, earlier))))
         draft_comparison(drafts, folder, review, journal, earlier)
         text = json.dumps(as_json(review), indent=1, ensure_ascii=False, allow_nan=False)
         (drafts / REVIEW_JSON).write_text(text + "\n", "utf-8")
+
+
+def _related(folder: Path, earlier: Review | None) -> dict[str, str]:
+    """The other pages that a review's own link to, by their titles."""
+    pages = {
+        COMPARISON_TITLE: (COMPARISON_HTML, earlier or (folder / EARLIER_FOLDER / REVIEW_JSON).is_file()),
+        "All reviews in this batch": (f"../{INDEX_HTML}", (folder.absolute().parent / BATCH_JSON).is_file()),
+    }
+    return {title: link for title, (link, exists) in pages.items() if exists}
 
 
 def draft_comparison(
@@ -112,7 +122,9 @@ def draft_comparison(
     layers = {"lots": review.layers["lots"], "changes": comparison.changes}
     carry_over(folder / COMPARISON_GPKG, drafts / COMPARISON_GPKG, but_for=layers)
     write_layers(drafts / COMPARISON_GPKG, {name: drawn for name, drawn in layers.items() if drawn})
-    (drafts / COMPARISON_HTML).write_bytes(COMPARISON_PAGE.sealed(comparison_html(comparison)))
+    (drafts / COMPARISON_HTML).write_bytes(
+        COMPARISON_PAGE.sealed(comparison_html(comparison, _related(folder, earlier)))
+    )
 
 
 def load_comparison(later: Path) -> Comparison | None:

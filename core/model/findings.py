@@ -127,6 +127,8 @@ class Decision:
     reason: str
     basis: Mapping[str, str]  # a fingerprint of each input that the finding rested on
     changed: tuple[str, ...] = ()  # which of those differ now
+    private: bool = False  # a note that stays in the journal, and reaches no review
+    entry: str = field(default="", compare=False)  # its name in the journal
 
     @property
     def stale(self) -> bool:
@@ -166,7 +168,7 @@ class Finding:
     kind: Kind = Kind.QUESTION
     subject: str = ""  # its title as a sentence names it
     declared: tuple[str, ...] = ()  # the applicant's own figures that it is about
-    number: int | None = None  # its mark on a map
+    number: int | None = None  # the same in the dock, the report, every map and every letter
     basis: Mapping[str, str] = field(default_factory=dict)
     decision: Decision | None = None  # the one in force, or that would be were it not stale
     history: tuple[Decision, ...] = ()  # every decision and note, oldest first

@@ -12,6 +12,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.wording import money
 from ..gis.shapes import united
+from .comments import OwnComment
 from .facts import Facts
 from .files import InputFile
 from .findings import Decision, Finding, Group, Kind, Permit, Status
@@ -30,14 +31,18 @@ REVIEW_GPKG = "review.gpkg"
 REPORT_HTML = "report.html"
 INPUTS_ZIP = "inputs.zip"
 TERRAIN_TIF = "terrain.tif"
+TRACED_FILE = "traced.gpkg"  # as a submission
 MEASURED_JSON = "measured.json"
+EXHIBITS = "exhibits"
 HISTORY_FOLDER = "history"
 REFERENCE_LAYERS = ("reference_points", "reference_lines", "reference_areas")  # by dimension
 FINDING_LAYERS = {1: "findings_lines", 2: "findings_areas"}
+PINS_LAYER = "comment_pins"
+ENTRY_LAYERS = (*FINDING_LAYERS.values(), PINS_LAYER)  # those that any entry can change
 MAP_LAYERS = (
     *("site", "lots", "disturbed", "impervious", "impervious_proposed", "impervious_existing", "drives"),
     *("channels", "land_cover", "drainage_areas", "strip", "closed_watersheds", "inundation", "outlets"),
-    *("flow_paths", "cold_water_line", SHEETS_LAYER, *FINDING_LAYERS.values(), *REFERENCE_LAYERS),
+    *("flow_paths", "cold_water_line", SHEETS_LAYER, *ENTRY_LAYERS, *REFERENCE_LAYERS),
 )
 EARLIER_FOLDER = "earlier"
 COMPARISON_HTML = "comparison.html"
@@ -265,6 +270,8 @@ class Review:
     set_aside: tuple[Decision, ...] = ()  # about findings that this review no longer makes
     journal: tuple[str, ...] = ()  # the reviewer's entries that were taken into account
     replaces: Replaced | None = None
+    comments: tuple[OwnComment, ...] = ()  # each as it last stood
+    numbers: Mapping[str, int] = field(default_factory=dict)  # of the comments that are no finding
     layers: Mapping[str, tuple[MapFeature, ...]] = field(default_factory=dict, compare=False)
 
     @property
@@ -282,6 +289,10 @@ class Review:
         """Whether surface that the plan marks as approved is in the impervious figures, by a decision."""
         left_out = any(row.sqft for row in self.ledger if row.key == "approved_permeable")
         return "permeable_approval" in self.found and not left_out
+
+    @property
+    def is_traced(self) -> bool:
+        return any(layer.file == TRACED_FILE and layer.role for layer in self.layers_found)
 
     @property
     def submitted(self) -> tuple[InputFile, ...]:

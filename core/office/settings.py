@@ -1,5 +1,6 @@
 """The office file: what stays the same from one review to the next."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from decimal import Decimal
@@ -24,12 +25,15 @@ PATH_KEYS = (
     "letter_template",
     "exhibit_template",
     "register",
+    "comments",
     "dwg2dxf",
 )
 # A review is passed from hand to hand, so it never names a program to run.
 _RECORDED_PATHS = PATH_KEYS[:-1]
-FREE_TEXT = frozenset(["jurisdiction", "name", "address", "contact", "signer", "signer_title", *Role])
 _TABLE_KEYS = ("letterhead", "screening", "thresholds", "readings", "layer_names", "sources", "uses")
+FREE_TEXT = frozenset(
+    ["jurisdiction", "name", "address", "contact", "signer", "signer_title", "copies", *Role]
+)
 _KEYS = (*PATH_KEYS, *_TABLE_KEYS, "jurisdiction", "extent_ft", "dem_units")
 
 
@@ -41,6 +45,8 @@ class Letterhead:
     signer: str = ""
     signer_title: str = ""
     logo: Path | None = None
+    copies: str = ""
+    reply_days: str = ""
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,7 @@ class Office:
     official_text: Path | None = None
     letter_template: Path | None = None
     exhibit_template: Path | None = None
+    comments: Path | None = None
     dem_units: str | None = None
     jurisdiction: str | None = None  # COUNTY, or the city or village that runs its own program
     extent_ft: tuple[float, float, float, float] = COUNTY_EXTENT_FT
@@ -133,6 +140,8 @@ def _office(table: Mapping[str, Any], folder: Path) -> Office:
 
     letterhead = section("letterhead", [item.name for item in fields(Letterhead)])
     logo = _path(letterhead.pop("logo", None), folder)
+    if not re.fullmatch(r"[1-9]\d{0,2}", str(letterhead.get("reply_days", 1)).strip()):
+        raise ValueError(f"reply_days = {letterhead['reply_days']!r} is not a number of days. Give 1 to 999.")
     screening = section("screening", [item.name for item in fields(Screening)])
     changed = {
         name: replace(COUNTY_FIGURES[name], value=Decimal(f"{_number(name, value):.12g}"))

@@ -1,7 +1,6 @@
 """Apply the rules and the reviewer's entries to a measured case."""
 
 import platform
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
 from importlib import import_module
@@ -15,7 +14,6 @@ from ..base.wording import amount, listed
 from ..gis import vectors
 from ..model.facts import Facts
 from ..model.files import InputFile
-from ..model.findings import Finding, Group
 from ..model.notes import Note
 from ..model.review import ChangedFigure, Review, Settings
 from ..ordinance.catalogue import Catalogue
@@ -32,8 +30,9 @@ from ..store.journal import ChecklistMark, Journal, bearing_on_the_review
 from .cautions import cautions
 from .checklist import checklist
 from .citations import with_clauses
+from .comments import numbered
 from .deadlines import deadlines
-from .layers import map_layers
+from .layers import map_layers, with_marks
 from .life import life_in
 from .measuring import Measuring
 from .tables import (
@@ -41,8 +40,6 @@ from .tables import (
     impervious_figures,
     strip_rows,
 )
-
-_MAPPED_GROUPS = (Group.ATTENTION, Group.UNKNOWN, Group.APPLIES)
 
 
 @dataclass(frozen=True)
@@ -61,7 +58,7 @@ def assemble(origin: Origin, measuring: Measuring, journal: Journal, catalogue: 
         counting_permeable(measuring.case) if permeable_counts(measuring.case, decisions) else measuring.case
     )
     found = apply_rules(case, decisions)
-    findings, strip = numbered(found.values()), strip_rows(case)
+    findings, strip = tuple(found.values()), strip_rows(case)
     rulings = permit_rulings(found)
     permits = {key: ruling.permit for key, ruling in rulings.items()}
     county = county_administers(found)
@@ -101,25 +98,10 @@ def assemble(origin: Origin, measuring: Measuring, journal: Journal, catalogue: 
         **impervious_figures(case),
         set_aside=tuple(decision for decision in decisions if decision.rule not in found),
         journal=bearing_on_the_review(journal.entries),
-        layers=map_layers(replace(measuring, case=case), findings, strip),
+        layers=map_layers(replace(measuring, case=case), strip),
+        comments=journal.own_comments,
     )
-    return with_clauses(review, catalogue)
-
-
-def numbered(findings: Collection[Finding]) -> tuple[Finding, ...]:
-    """The most urgent first, with a number on each that a map can point to.
-
-    Numbers go by the computed result, and one that was given stays, so that no printed map goes out of date.
-    """
-    drawn = [finding for finding in findings if finding.shape is not None and finding.number is None]
-    as_computed = sorted(drawn, key=lambda finding: finding.computed_group.rank)
-    marked = [f.rule for f in as_computed if f.computed_group in _MAPPED_GROUPS]
-    marked += [f.rule for f in drawn if f.group in _MAPPED_GROUPS and f.rule not in marked]
-    first = max((finding.number or 0 for finding in findings), default=0) + 1
-    return tuple(
-        replace(finding, number=marked.index(finding.rule) + first) if finding.rule in marked else finding
-        for finding in sorted(findings, key=lambda finding: finding.group.rank)
-    )
+    return with_clauses(with_marks(numbered(review, journal)), catalogue)
 
 
 def _changed_figures(case: Case) -> tuple[ChangedFigure, ...]:

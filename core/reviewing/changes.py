@@ -8,14 +8,15 @@ import shapely
 
 from ..base.wording import amount, listed
 from ..gis.shapes import outside, parts, sqft
+from ..model.comments import ITEM, OWN, REQUEST, Comment, CommentState
 from ..model.findings import PERMIT_TITLES, Permit, Status
 from ..model.measure_names import MEASURES
-from ..model.needs import BUILT_DATES
 from ..model.review import MapFeature, Mark, Moved, Review
 from ..rules import runoff
 from ..store.journal import Journal
-from .comments import ITEM, NEED, Comment, in_order, numbers_given, open_comments, renumbered
+from .comments import in_order, numbers_given, open_comments, renumbered, wanted_inputs
 from .projects import why_another_project
+from .telling import told
 
 _LAYER_LABELS = {
     "site": "Site",
@@ -23,6 +24,7 @@ _LAYER_LABELS = {
     "impervious_proposed": "Proposed impervious",
     "impervious_existing": "Existing impervious",
 }
+_ONE_NEED = "need:"  # the first release asked for each missing input in a comment of its own
 _HAIRLINE_FT = 0.05  # a change thinner than this is the noise of exporting again
 _LEFT_OUT = "It could not be checked again, since this round leaves out what it was about."
 _ARISES_FROM = {
@@ -44,15 +46,21 @@ class Comparison:
     changes: tuple[MapFeature, ...]
     remark: str = ""
 
+    @property
+    def headline(self) -> tuple[Moved, ...]:
+        """The permits and the fee."""
+        return self.moved[: len(PERMIT_TITLES) + 1]
+
 
 def comparison_of(earlier: Review, later: Review, journal: Journal) -> Comparison:
-    before = {comment.key: comment for comment in open_comments(earlier, journal)}
+    lettered = {entry.key: entry.number for entry in numbers_given(journal)}
+    before = {one.key: replace(one, number=lettered.get(one.key)) for one in open_comments(earlier, journal)}
     now = {comment.key: comment for comment in open_comments(later, journal)}
     resolved: list[Comment] = []
     still_open = [comment for key, comment in now.items() if key in before]
     for key in before.keys() - now.keys():
         is_settled, text = outcome(before[key], later)
-        (resolved if is_settled else still_open).append(replace(before[key], text=text))
+        (resolved if is_settled else still_open).append(replace(before[key], text=text, remedy="", items=()))
     order = list(before)
     same_grid = earlier.located == later.located
     return Comparison(
@@ -73,7 +81,7 @@ def earlier_comments(review: Review, journal: Journal) -> tuple[list[Comment], l
     resolved: list[Comment] = []
     unchecked: list[Comment] = []
     for entry in numbers_given(journal):
-        if entry.key not in raised:
+        if entry.key not in raised and entry.key.removeprefix(_ONE_NEED) not in wanted_inputs(review):
             comment = Comment(
                 entry.key, entry.title, entry.clause, "", declared=entry.declared, number=entry.number
             )
@@ -85,42 +93,39 @@ def earlier_comments(review: Review, journal: Journal) -> tuple[list[Comment], l
 def outcome(comment: Comment, review: Review) -> tuple[bool, str]:
     """Whether a comment that a review no longer raises is settled. Leaving an input out settles nothing."""
     key, found = comment.key, review.found
-    if key.startswith(NEED):
-        return _outcome_of_need(key.removeprefix(NEED), review)
+    if key == REQUEST or key.startswith(_ONE_NEED):
+        return True, "We have it, or no longer need it."
+    if key.startswith(OWN):
+        own = next((one for one in review.comments if one.key == key), None)
+        if own is None:
+            return False, "It was not carried into this round."
+        return (
+            True,
+            (
+                f"{'We withdraw it.' if own.state is CommentState.WITHDRAWN else 'It is resolved.'} "
+                f"{own.reason}"
+            ).strip(),
+        )
     if key.startswith(ITEM):
         marks = {ITEM + item.key: item.mark for item in review.checklist}
         if marks.get(key) is Mark.NOT_CHECKED:
             return False, "It has not been checked in this round."
         return True, "It is now present." if key in marks else "It is no longer required."
     if key in found and found[key].decided:
-        return found[key].status not in _UNSETTLED, found[key].account
+        return found[key].status not in _UNSETTLED, told(found[key])
     parent = found.get(_ARISES_FROM.get(key, ""))
     if parent and parent.status in (Status.DOES_NOT_APPLY, Status.EXEMPT):
-        return True, parent.account
+        return True, told(parent)
     if any(getattr(review.facts, fact) is None for fact in comment.declared):
         return False, _LEFT_OUT
     if key == "five_foot_strip" and "strip_grade" in found and found["strip_grade"].status is Status.MET:
-        return True, found["strip_grade"].account
+        return True, told(found["strip_grade"])
     if key in found:
-        return found[key].status not in _UNSETTLED, found[key].account
+        return found[key].status not in _UNSETTLED, told(found[key])
     stormwater = review.permits["stormwater"] in (Permit.REQUIRED, Permit.UNKNOWN)
     if key == "strip_grade" or (stormwater and key in (rule.name for rule in runoff.RULES)):
         return False, _LEFT_OUT
     return True, "It no longer arises."
-
-
-def _outcome_of_need(need: str, review: Review) -> tuple[bool, str]:
-    needs = {
-        need for finding in review.findings if finding.status is Status.UNKNOWN for need in finding.needs
-    }
-    if need == BUILT_DATES and "impervious_existing" in needs:
-        return False, _LEFT_OUT
-    return (
-        True,
-        "It no longer changes the outcome."
-        if need in needs
-        else "It has been supplied, or is no longer needed.",
-    )
 
 
 def renumbering_remark(journal: Journal) -> str:
@@ -142,6 +147,15 @@ def _moved(earlier: Review, later: Review) -> Iterator[Moved]:
     for key, (label, unit) in MEASURES.items():
         first, second = earlier.measures.get(key), later.measures.get(key)
         yield Moved(label, amount(first, unit), amount(second, unit), _difference(first, second, unit))
+    advised = {item.topic: item.status for item in earlier.guidance}
+    for item in later.guidance:
+        if advised.get(item.topic, item.status) is not item.status:
+            yield Moved(
+                f"{item.title}, from the county's manual",
+                advised[item.topic].label,
+                item.status.label,
+                "changed",
+            )
     statuses = {finding.rule: finding.status for finding in earlier.findings}
     for finding in later.findings:
         was_status = statuses.get(finding.rule, finding.status)

@@ -1,5 +1,6 @@
 """The clauses that a review cites, which it holds so that it can be read alone."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -23,20 +24,20 @@ def with_clauses(review: Review, catalogue: Catalogue) -> Review:
 
 def _anchors(review: Review) -> set[str]:
     catalogue = load_catalogue()
-    citing: tuple[Any, ...] = (*review.findings, *review.readings, *review.changed_figures, *review.deadlines)
+    citing: tuple[Any, ...] = (
+        *review.findings,
+        *review.readings,
+        *review.changed_figures,
+        *review.deadlines,
+        *review.comments,
+    )
     citations = {"14.15", *(item.clause for item in citing), *(item.key for item in review.checklist)}
     citations |= {named for finding in review.findings for named in CITATION.findall(finding.message)}
     return {catalogue[citation].anchor for citation in citations if citation in catalogue}
 
 
 def _cited(clause: Clause, catalogue: Catalogue, anchors: set[str]) -> CitedClause:
-    items = tuple(
-        item.text
-        if item.is_quoted == clause.is_quoted
-        else f"{item.text} ({'official text' if item.is_quoted else 'summary'})"
-        for item in catalogue.children(clause)
-        if item.anchor not in anchors and (item.citation == clause.citation or not catalogue.children(item))
-    )
+    items = tuple(_items(clause, clause, catalogue, anchors))
     return CitedClause(
         clause.citation,
         clause.anchor,
@@ -47,3 +48,17 @@ def _cited(clause: Clause, catalogue: Catalogue, anchors: set[str]) -> CitedClau
         clause.caveat,
         items,
     )
+
+
+def _items(cited: Clause, parent: Clause, catalogue: Catalogue, anchors: set[str]) -> Iterator[str]:
+    """All that lies under a clause, however deep, but for what is cited apart."""
+    for item in catalogue.children(parent):
+        if item.anchor not in anchors:
+            number = "" if item.citation == cited.citation else f"{item.citation}: "
+            kind = (
+                ""
+                if item.is_quoted == cited.is_quoted
+                else f" ({'official text' if item.is_quoted else 'summary'})"
+            )
+            yield f"{number}{item.text}{kind}"
+            yield from _items(cited, item, catalogue, anchors)

@@ -1,52 +1,99 @@
-"""What is still open in a review, as comments whose numbers hold from one round to the next."""
+"""What is still open in a review, as comments, and the one number that each has everywhere."""
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from ..base.wording import listed
-from ..gis.shapes import parts
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ..base.version import BUILD
+from ..gis.places import part_of_the_site
+from ..model.comments import ITEM, REQUEST, Comment, CommentState, OwnComment
 from ..model.findings import TRIGGER_KINDS, Finding, Group, Permit, Status
-from ..model.needs import DECISION, ask_for, need_called
+from ..model.needs import is_the_offices, need_called
 from ..model.review import Mark, Review
+from ..ordinance.catalogue import load_catalogue
 from ..store.journal import CommentNumber, CommentNumbers, Journal
+from .telling import told
 
-NEED = "need:"
-ITEM = "item:"
-_APPLICATION = "the application"
-
-
-@dataclass(frozen=True)
-class Comment:
-    key: str  # a rule's id, NEED and an input, or ITEM and a checklist item
-    title: str
-    clause: str
-    text: str
-    location: str = _APPLICATION
-    remedy: str = ""  # empty where the matter is the reviewer's, and nothing is asked of the applicant
-    stale: bool = False  # a decision on it must be made again
-    declared: tuple[str, ...] = ()  # the applicant's figures that it is about
-    number: int | None = None  # given when a letter first carries it
+_MAPPED_GROUPS = (Group.ATTENTION, Group.UNKNOWN, Group.APPLIES)
 
 
 def open_comments(review: Review, journal: Journal) -> list[Comment]:
-    numbers = {entry.key: entry.number for entry in numbers_given(journal)}
-    comments = (*map(_from_finding, review.group(Group.ATTENTION)), *_needs(review), *_missing_items(review))
-    return in_order([replace(comment, number=numbers.get(comment.key)) for comment in comments])
+    """A number that a letter has used wins. The first release gave others to the marks on its maps."""
+    lettered = {entry.key: entry.number for entry in numbers_given(journal)}
+    held = {key: number for key, number in _held(review).items() if number not in lettered.values()}
+    return in_order(
+        [replace(comment, number=(held | lettered).get(comment.key)) for comment in _raised(review)]
+    )
 
 
 def in_order(comments: Sequence[Comment]) -> list[Comment]:
     return sorted(comments, key=lambda comment: (comment.number is None, comment.number))
 
 
+def numbered(review: Review, journal: Journal, is_printed: bool = False) -> Review:
+    """The most urgent findings first, and a number on each that a letter or a map can point to.
+
+    A number that was given stays, unless the letters of an earlier round have used it otherwise. But so that
+    a letter need skip none, findings that ask nothing make way for a new comment, until an exhibit
+    `is_printed`.
+    """
+    lettered, numbers = {entry.key: entry.number for entry in numbers_given(journal)}, _held(review)
+    comments = _raised(review)
+    if is_current := BUILD in review.versions:  # else it keeps the first release's numbers and order
+        taken = {number: key for key, number in lettered.items()}
+        clashes = any(lettered.get(key, n) != n or taken.get(n, key) != key for key, n in numbers.items())
+        numbers = lettered if clashes else numbers | lettered
+        keys = [comment.key for comment in sorted(comments, key=lambda comment: not comment.remedy)]
+        asked = [comment.key for comment in comments if comment.remedy]
+        if not is_printed and any(key not in numbers for key in asked):
+            last = max([0, *lettered.values(), *(numbers.get(key, 0) for key in (*asked, *review.numbers))])
+            moved = sorted((key for key in numbers if numbers[key] > last), key=numbers.__getitem__)
+            keys, numbers = [*asked, *moved, *keys], {key: n for key, n in numbers.items() if n <= last}
+    else:
+        keys = [comment.key for comment in review.comments]
+    drawn = sorted((f for f in review.findings if f.shape is not None), key=lambda f: f.computed_group.rank)
+    keys += [f.rule for f in drawn if f.computed_group in _MAPPED_GROUPS or f.group in _MAPPED_GROUPS]
+    fresh = [key for key in dict.fromkeys(keys) if key not in numbers]
+    last = max([0, *numbers.values(), *lettered.values()])
+    numbers |= {key: number for number, key in enumerate(fresh, last + 1)}
+    findings = (replace(finding, number=numbers.get(finding.rule)) for finding in review.findings)
+    return replace(
+        review,
+        findings=tuple(sorted(findings, key=lambda f: (f.group.rank, is_current and (f.number or math.inf)))),
+        numbers={key: number for key, number in numbers.items() if key not in review.found},
+    )
+
+
+def numbered_for_letter(
+    review: Review, journal: Journal, comments: Sequence[Comment]
+) -> tuple[list[Comment], Journal]:
+    """From its first letter on, a comment keeps its number in every round."""
+    lettered = {entry.key: entry.number for entry in numbers_given(journal)}
+    free = iter(range(max([0, *lettered.values(), *_held(review).values()]) + 1, 10**6))
+    comments = in_order([replace(comment, number=comment.number or next(free)) for comment in comments])
+    fresh = tuple(
+        CommentNumber(c.key, c.number or 0, c.title, c.clause, c.declared)
+        for c in comments
+        if c.key not in lettered
+    )
+    return comments, journal.adding(CommentNumbers(fresh)) if fresh else journal
+
+
 def renumbered(journal: Journal) -> dict[int, int]:
     """Numbers that a letter used before an earlier round was carried in, and what they have become."""
     final = {entry.key: entry.number for entry in numbers_given(journal)}
     used = (entry for letter in journal.of(CommentNumbers) for entry in letter.numbers)
-    return {entry.number: final[entry.key] for entry in used if entry.number != final[entry.key]}
+    return {one.number: final[one.key] for one in used if one.number != final.get(one.key, one.number)}
 
 
 def numbers_given(journal: Journal) -> list[CommentNumber]:
-    """The first number that each comment was given. If one went to two comments, the earlier keeps it."""
+    """The first number that each comment had in a letter.
+
+    If one went to two comments, the earlier keeps it.
+    """
     given: dict[str, CommentNumber] = {}
     for entry in (entry for letter in journal.of(CommentNumbers) for entry in letter.numbers):
         if entry.key not in given:
@@ -55,56 +102,82 @@ def numbers_given(journal: Journal) -> list[CommentNumber]:
     return list(given.values())
 
 
-def _from_finding(finding: Finding) -> Comment:
-    decision, text = finding.decision, finding.account
+def _held(review: Review) -> dict[str, int]:
+    return {
+        **review.numbers,
+        **{finding.rule: finding.number for finding in review.findings if finding.number},
+    }
+
+
+def _raised(review: Review) -> list[Comment]:
+    findings = (_from_finding(finding, review) for finding in review.group(Group.ATTENTION))
+    own = (own_comment(one, review) for one in review.comments if one.state is CommentState.OPEN)
+    return [*findings, *own, *_missing_items(review), *filter(None, [request_of(review)])]
+
+
+def _from_finding(finding: Finding, review: Review) -> Comment:
+    decision, text = finding.decision, told(finding)
     remedy = finding.remedy if finding.status in (Status.FLAG, Status.NOT_MET, Status.UNKNOWN) else ""
     found_wanting = decision is not None and decision.status is Status.NOT_MET
-    if decision and found_wanting and (finding.judgement or decision.stale):
-        text = (
-            f"From the last round, and not yet checked again: {decision.reason}"
-            if decision.stale
-            else decision.reason
-        )
+    if decision and found_wanting and decision.stale:
+        text = f"From the last round, and not yet checked again: {decision.reason}"
     if found_wanting or finding.status is Status.NOT_MET:
         remedy = remedy or f"Revise the plan so that it meets {finding.clause}."
     stale = decision is not None and decision.stale
+    location = finding.location or _place(finding.shape, review)
     return Comment(
-        finding.rule, finding.title, finding.clause, text, _location(finding), remedy, stale, finding.declared
+        finding.rule,
+        finding.title,
+        finding.clause,
+        text,
+        location,
+        remedy,
+        stale,
+        finding.declared,
+        shape=finding.shape,
     )
 
 
-def _location(finding: Finding) -> str:
-    """In words that the applicant can follow without the review's map."""
-    if finding.shape is None:
-        return finding.location or ("the plan" if finding.judgement else _APPLICATION)
-    pieces = parts(finding.shape, 2) or [finding.shape]
-    point = max(pieces, key=lambda piece: piece.area).representative_point()
-    which = "the largest part " if len(pieces) > 1 else ""
-    at = f"{which}at easting {point.x:,.0f}, northing {point.y:,.0f} ft"
-    return f"{finding.location} ({at})" if finding.location else at
+def own_comment(comment: OwnComment, review: Review) -> Comment:
+    title = comment.title or (
+        load_catalogue()[comment.clause].heading if comment.clause else "Reviewer's comment"
+    )
+    pin = shapely.Point(comment.pin) if comment.pin else None
+    number = review.numbers.get(comment.key)
+    return Comment(
+        comment.key, title, comment.clause, "", _place(pin, review), comment.text, number=number, shape=pin
+    )
 
 
-def _needs(review: Review) -> Iterator[Comment]:
-    """One comment for each missing input that could still change something, however many findings wait."""
+def _place(shape: BaseGeometry | None, review: Review) -> str:
+    site = review.ground("site")
+    return "" if shape is None or site.is_empty else part_of_the_site(shape, site)
+
+
+def wanted_inputs(review: Review) -> list[str]:
+    """Each that the applicant can supply, and that could still change something."""
+    if {Permit.REQUIRED, Permit.UNKNOWN}.isdisjoint(review.permits.values()):
+        return []
     moot = {kind for key, kind in TRIGGER_KINDS.items() if review.permits[key] is not Permit.UNKNOWN}
-    may_need_a_permit = not {Permit.REQUIRED, Permit.UNKNOWN}.isdisjoint(review.permits.values())
-    waiting: dict[str, list[Finding]] = {}
-    for finding in review.findings:
-        if finding.status is Status.UNKNOWN and finding.kind not in moot:
-            for need in (need for need in finding.needs if need != DECISION):
-                waiting.setdefault(need, []).append(finding)
-    for need, findings in waiting.items():
-        asking = [finding for finding in findings if finding.remedy and may_need_a_permit]
-        checks = listed(f"{f.subject} ({f.clause})" for f in (asking or findings)[:4])
-        remedy = ask_for([need]) if asking else ""
-        text = f"Without it we could not check {checks}."
-        yield Comment(
-            NEED + need,
-            f"Missing: {need_called(need).title}",
-            (asking or findings)[0].clause,
-            text,
-            remedy=remedy,
-        )
+    waiting = (f for f in review.findings if f.status is Status.UNKNOWN and f.kind not in moot and f.remedy)
+    return list(
+        dict.fromkeys(need for finding in waiting for need in finding.needs if not is_the_offices(need))
+    )
+
+
+def request_of(review: Review) -> Comment | None:
+    """One comment for all that is missing, however many findings wait."""
+    if not (wanted := wanted_inputs(review)):
+        return None
+    return Comment(
+        REQUEST,
+        "Information that we need",
+        "14.10(3)(a)",
+        "",
+        remedy="Tell or send us:",
+        number=review.numbers.get(REQUEST),
+        items=tuple(need_called(need).words for need in wanted),
+    )
 
 
 def _missing_items(review: Review) -> Iterator[Comment]:

@@ -14,7 +14,7 @@ from ..base.errors import ReviewAgainError
 from ..base.version import BUILD, LATER_BUILD, build
 from ..gis.shapes import sqft
 from ..model.findings import PERMIT_TITLES, Action, Decision
-from ..model.review import FINDING_LAYERS, Review
+from ..model.review import Review
 from ..ordinance.figures import figures_as_saved
 from ..rules.basis import RESULT_KEY
 from ..rules.case import Case
@@ -27,17 +27,17 @@ from ..rules.permits import permit_rulings
 from ..rules.readings import readings_used
 from ..rules.rule import Found
 from ..store.journal import JOURNAL_FOLDER, ChecklistMark, Journal, bearing_on_the_review
-from .assembly import numbered
 from .checklist import checklist
+from .comments import numbered
 from .deadlines import deadlines
-from .layers import finding_layers, impervious_layers
+from .layers import impervious_layers, with_marks
 from .life import life_in
 from .tables import impervious_figures
 
 T = TypeVar("T")
 
 
-def taken_in(saved: Review, journal: Journal, saved_case: Callable[[], Case]) -> Review:
+def taken_in(saved: Review, journal: Journal, saved_case: Callable[[], Case], is_printed: bool) -> Review:
     """`saved_case` is asked for only where a decision could move another result."""
     if gone := [name for name in saved.journal if name not in journal.entries]:
         cause = f"The entry {JOURNAL_FOLDER}/{gone[0]}.json is gone. Put it back, if you can."
@@ -49,20 +49,19 @@ def taken_in(saved: Review, journal: Journal, saved_case: Callable[[], Case]) ->
     found = {
         rule: decided(review.found[rule], journal.decisions) for rule in saved.rules if rule in review.found
     }
-    findings = numbered(found.values())
     lists = [_lists(one, entries) for one, entries in ((saved, earlier), (review, journal))]
-    layers = {name: drawn for name, drawn in review.layers.items() if name not in FINDING_LAYERS.values()}
     by_another = {} if saved.versions.get(BUILD) == build() else {LATER_BUILD: build()}
-    return replace(
+    review = replace(
         review,
-        findings=findings,
+        findings=tuple(found.values()),
+        comments=journal.own_comments,
         checklist=_merged_rows(saved.checklist, lists[0][0], lists[1][0], "key", "mark", "the checklist"),
         deadlines=_merged_rows(saved.deadlines, lists[0][1], lists[1][1], "key", "due", "the dates"),
         set_aside=tuple(decision for decision in journal.decisions if decision.rule not in found),
         journal=bearing_on_the_review(journal.entries),
         versions={**saved.versions, **by_another},
-        layers=layers | finding_layers(findings),
     )
+    return with_marks(numbered(review, journal, is_printed))
 
 
 def _rulings_in(journal: Journal) -> list[Decision]:
@@ -101,6 +100,10 @@ def _with_consequences(
     return replace(
         saved,
         findings=tuple(finding for rule, finding in after.items() if rule not in unlisted),
+        numbers={
+            **saved.numbers,
+            **{f.rule: f.number for f in saved.findings if f.number and f.rule not in after},
+        },
         permits=permits,
         permit_reasons=reasons,
         county_jurisdiction=county_administers(after),
@@ -140,7 +143,7 @@ def _replayed(
         if now and stands and now is not stands:
             # Fingerprints stay as saved, so that decisions go stale only by the change of result.
             kept = {key: print_ for key, print_ in stands.basis.items() if key != RESULT_KEY}
-            now = replace(now, basis={**now.basis, **kept}, number=stands.number if now.shape else None)
+            now = replace(now, basis={**now.basis, **kept}, number=stands.number)
         if now:
             after[rule.name] = decided(now, decisions)
         else:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import shapely
@@ -11,21 +12,21 @@ from ..base.plain import to_plain
 from ..base.values import Period
 from ..gis.shapes import outside, overlap, sqft
 from ..measures.lots import own_lots
+from ..model.comments import CommentState
 from ..model.findings import Finding
 from ..model.measured import lot_label
 from ..model.plan import Feature, Plan, Surface
-from ..model.review import FINDING_LAYERS, REFERENCE_LAYERS, MapFeature, StripRow
+from ..model.review import FINDING_LAYERS, PINS_LAYER, REFERENCE_LAYERS, MapFeature, Review, StripRow
 from ..model.runoff import AreaRunoff
 from ..model.sheets import SHEETS_LAYER
 from ..ordinance.catalogue import load_catalogue
 from ..rules.case import Case
+from .comments import own_comment
 from .measuring import Measuring
 from .tables import LEDGER_LABELS, cold_water_row
 
 
-def map_layers(
-    measuring: Measuring, findings: Sequence[Finding], strip: Sequence[StripRow]
-) -> dict[str, tuple[MapFeature, ...]]:
+def map_layers(measuring: Measuring, strip: Sequence[StripRow]) -> dict[str, tuple[MapFeature, ...]]:
     plan, case = measuring.plan, measuring.case
     layers: dict[str, Iterable[MapFeature]] = {
         "site": [MapFeature(plan.site, {"area_sqft": case.measures["site_sqft"], **cite('14.04, "Site"')})],
@@ -46,7 +47,6 @@ def map_layers(
     if case.trout.line and case.measures["cold_water_distance_ft"] is not None:
         fields = to_plain(cold_water_row(case)) | cite("14.12(2)(f)")
         layers["cold_water_line"] = [MapFeature(case.trout.line, fields)]
-    layers |= finding_layers(findings)
     for dimension, name in enumerate(REFERENCE_LAYERS):
         layers[name] = [
             _with_fields(feature, layer=layer, position=position)
@@ -89,12 +89,31 @@ def _lots(plan: Plan) -> list[MapFeature]:
     ]
 
 
-def finding_layers(findings: Sequence[Finding]) -> dict[str, tuple[MapFeature, ...]]:
-    layers = {
-        name: tuple(_finding(f) for f in findings if shapely.get_dimensions(f.shape) == dimension)
+def with_marks(review: Review) -> Review:
+    """The review with the layers that show its findings and the reviewer's own comments."""
+    marks = {
+        name: tuple(_finding(f) for f in review.findings if shapely.get_dimensions(f.shape) == dimension)
         for dimension, name in FINDING_LAYERS.items()
     }
-    return {name: features for name, features in layers.items() if features}
+    pinned = (
+        own_comment(one, review) for one in review.comments if one.pin and one.state is CommentState.OPEN
+    )
+    marks[PINS_LAYER] = tuple(
+        MapFeature(
+            one.shape,
+            {
+                "number": one.number,
+                "key": one.key,
+                "title": one.title,
+                "text": one.remedy,
+                **cite(one.clause or "14.10(3)(c)"),
+            },
+        )
+        for one in pinned
+    )
+    return replace(
+        review, layers={name: drawn for name, drawn in {**review.layers, **marks}.items() if drawn}
+    )
 
 
 def cite(citation: str) -> dict[str, str]:

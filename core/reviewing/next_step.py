@@ -1,11 +1,12 @@
 """Whose move it is, once a plan has been reviewed."""
 
 from ..model.batch import NextStep
+from ..model.comments import REQUEST, Comment
 from ..model.findings import Kind, Permit, Status
-from ..model.needs import is_the_offices
+from ..model.needs import DECISION, is_the_offices, need_called
 from ..model.review import Review
 from ..store.journal import Journal
-from .comments import NEED, Comment, open_comments
+from .comments import open_comments, wanted_inputs
 
 _BEARING_ON_A_PERMIT = (Kind.EROSION_TRIGGER, Kind.STORMWATER_TRIGGER, Kind.EXEMPTION)
 _WHERE_IT_LIES = (Kind.WATERSHED, Kind.PLACE)
@@ -22,15 +23,16 @@ def pressing_comments(review: Review, journal: Journal) -> list[Comment]:
     wanted = _needs(review, *(kind for kind in Kind if kind not in moot))
 
     def presses(comment: Comment) -> bool:
-        if comment.key.startswith(NEED):
-            is_ours = is_the_offices(comment.key.removeprefix(NEED)) and may_need_a_permit(review)
-            return comment.key in wanted and bool(comment.remedy or is_ours)
         finding = review.found.get(comment.key)
         if finding and finding.decided:
             return bool(comment.remedy)
         return finding is None or finding.kind not in moot
 
-    return list(filter(presses, open_comments(review, journal)))
+    ours = [
+        need for need in wanted if is_the_offices(need) and need != DECISION and may_need_a_permit(review)
+    ]
+    gaps = [Comment(need, f"Missing: {need_called(need).title}", "", "") for need in ours]
+    return [*filter(presses, open_comments(review, journal)), *gaps]
 
 
 def next_step(review: Review, journal: Journal) -> tuple[NextStep, tuple[str, ...]]:
@@ -41,15 +43,16 @@ def next_step(review: Review, journal: Journal) -> tuple[NextStep, tuple[str, ..
     """
     faults, calls, gaps, ours = [], [], [], []
     is_hidden = Permit.UNKNOWN in review.permits.values()
-    hiding = _needs(review, *_BEARING_ON_A_PERMIT) if is_hidden else set()
+    hiding = _needs(review, *_BEARING_ON_A_PERMIT) if is_hidden else []
     for comment in pressing_comments(review, journal):
         finding = review.found.get(comment.key)
         if comment.stale or (finding and finding.status is Status.FLAG and not finding.decided):
             calls.append(comment.title)
-        elif not comment.key.startswith(NEED) or (comment.remedy and comment.key in hiding):
+        elif comment.key == REQUEST:
+            for need in wanted_inputs(review):
+                (faults if need in hiding else gaps).append(f"Missing: {need_called(need).title}")
+        elif finding or comment.remedy:
             faults.append(comment.title)
-        elif comment.remedy:
-            gaps.append(comment.title)
         else:
             ours.append(comment.title)
     calls += [note.in_public for note in review.notes if note.prominent]
@@ -62,6 +65,6 @@ def next_step(review: Review, journal: Journal) -> tuple[NextStep, tuple[str, ..
     return NextStep.READY, ()
 
 
-def _needs(review: Review, *kinds: Kind) -> set[str]:
+def _needs(review: Review, *kinds: Kind) -> list[str]:
     unknown = (f for f in review.findings if f.status is Status.UNKNOWN and f.kind in kinds)
-    return {NEED + need for finding in unknown for need in finding.needs}
+    return list(dict.fromkeys(need for finding in unknown for need in finding.needs))

@@ -133,7 +133,7 @@ def finding_of(rule: Rule, result: Result, case: Case) -> Finding:
 
 def decided(finding: Finding, decisions: Sequence[Decision]) -> Finding:
     """The last decision on it holds, unless what that rested on has changed."""
-    if not any(decision.rule == finding.rule for decision in decisions):
+    if not (finding.history or any(decision.rule == finding.rule for decision in decisions)):
         return finding
     finding = replace(finding, status=finding.computed_status, decision=None)
     history = tuple(

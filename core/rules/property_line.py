@@ -16,7 +16,8 @@ from .rule import Found, Result, rule, unknown
 _MOST_PLACES_IN_FULL = 4
 _MOST_NEIGHBOURS = 12
 _REMEDY = (
-    "Show that the finished grade there matches the existing grade, move the limits of disturbance back, "
+    "Show that the finished grade along the line matches the existing grade, move the limits of "
+    "disturbance back, "
     "or ask the director to authorize the change (14.11(5)(e))."
 )
 

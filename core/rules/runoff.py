@@ -109,6 +109,14 @@ def runoff_curve_numbers(case: Case, found: Found) -> Result | None:
             f"A pre-development curve number is too high: {_some(words)}.",
             over[0].declared,
             Figure("", "", Decimal(str(over[0].cap)), "14.12 Table 1", comparison="<="),
+            to_applicant=" ".join(
+                (
+                    f"For {c.area}, your model uses {amount(c.declared)} before development, and the most "
+                    "that "
+                    f"Table 1 allows on that ground is {amount(c.cap)}."
+                )
+                for c in over[:_MOST_NAMED]
+            ),
             shape=united(area.shape for area in areas if area.name in {check.area for check in over}),
             location=_areas(check.area for check in over),
             remedy="Model the ground before development with curve numbers no higher than Table 1's.",
@@ -157,6 +165,14 @@ def runoff_model(case: Case, found: Found) -> Result | None:
         return Result(
             Status.FLAG,
             f"The model differs from the plan ({_some(words)}); the tolerances are {tolerances}.",
+            to_applicant=" ".join(
+                (
+                    f"For {c.area}, your {c.label.lower()} is {amount(c.declared, c.unit)}, and from the "
+                    "plan "
+                    f"we get {amount(c.ours, c.unit)}."
+                )
+                for c in off[:_MOST_NAMED]
+            ),
             location=_areas(c.area for c in off),
             remedy=_CORRECT_THE_MODEL if stormwater_possible(found) else "",
         )

@@ -205,7 +205,7 @@ def stormwater_goals(case: Case, found: Found) -> Result | None:
         facts.existing_use in (None, Use.ROAD) or sqft(ledger.replaced)
     )
     goals = {
-        "20% less sediment from development that is already there (14.12(3)(a))": older_stays
+        "20% less sediment from any development that is already there (14.12(3)(a))": older_stays
         or not case.existing_is_known,
         "40% less sediment from a street that is rebuilt (14.12(3)(b))": rebuilds_a_road,
     }

@@ -16,6 +16,7 @@ from typing import Any
 from ..base.atomic import Drafts, staging
 from ..base.errors import InputError, LaterVersionError
 from ..base.plain import from_plain, to_plain
+from ..model.comments import OwnComment
 from ..model.events import Event
 from ..model.findings import Action, Decision, Status
 from ..model.review import Mark
@@ -76,7 +77,17 @@ class Restatement:
         return replace(decision, basis=self.now, status=status)
 
 
-Entry = Decision | ChecklistMark | EventDate | Event | CommentNumbers | Restatement
+@dataclass(frozen=True)
+class Withdrawal:
+    """Takes back an earlier entry, which stays on the record."""
+
+    entry: str  # its name
+    name: str
+    made_on: date
+    reason: str
+
+
+Entry = OwnComment | Withdrawal | Decision | ChecklistMark | EventDate | Event | CommentNumbers | Restatement
 _KINDS: dict[str, type] = {
     "decision": Decision,
     "checklist": ChecklistMark,
@@ -84,6 +95,8 @@ _KINDS: dict[str, type] = {
     "event": Event,
     "comments": CommentNumbers,
     "restated": Restatement,
+    "own": OwnComment,
+    "withdrawn": Withdrawal,
 }
 
 
@@ -92,13 +105,28 @@ class Journal:
     entries: dict[str, Entry] = field(default_factory=dict)  # by name, oldest first
 
     def of(self, kind: type) -> list[Any]:
-        return [entry for entry in self.entries.values() if isinstance(entry, kind)]
+        return [entry for entry in self.standing.values() if isinstance(entry, kind)]
+
+    @cached_property
+    def standing(self) -> dict[str, Entry]:
+        """Those that have not been withdrawn."""
+        withdrawn = {entry.entry for entry in self.entries.values() if isinstance(entry, Withdrawal)}
+        return {name: entry for name, entry in self.entries.items() if name not in withdrawn}
+
+    @property
+    def own_comments(self) -> tuple[OwnComment, ...]:
+        return tuple({comment.key: comment for comment in self.of(OwnComment)}.values())
+
+    def notes(self, rule: str) -> list[Decision]:
+        """On one finding, the private ones included."""
+        made = (replace(one, entry=name) for name, one in self.standing.items() if isinstance(one, Decision))
+        return [one for one in made if one.rule == rule and one.action is Action.ANNOTATE]
 
     @cached_property
     def decisions(self) -> list[Decision]:
         made: list[Decision] = []
-        for entry in self.entries.values():
-            if isinstance(entry, Decision):
+        for entry in self.standing.values():
+            if isinstance(entry, Decision) and not entry.private:
                 made.append(entry)
             elif isinstance(entry, Restatement):
                 made = [entry.applied_to(decision) for decision in made]

@@ -1,10 +1,9 @@
-import re
 import struct
 import zipfile
 import zlib
-from xml.etree import ElementTree
 
 import pytest
+from letter_text import numbered, text_of
 from sites import box, contents, status
 
 from planreview.cli.main import main
@@ -17,25 +16,8 @@ from planreview.core.model.findings import Action, Status
 from planreview.core.model.review import Mark
 from planreview.core.office.settings import Letterhead, Office
 
-W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 CLEAR_OF_THE_LINE = [box(12, 100, 202, 150)]
 SIGNED = {"name": "A Reviewer", "reason": "Seen on site."}
-
-
-def text_of(letter):
-    with zipfile.ZipFile(letter) as archive:
-        parts = {
-            name: ElementTree.fromstring(archive.read(name))
-            for name in archive.namelist()
-            if "media" not in name
-        }
-    return "\n".join("".join(paragraph.itertext()) for paragraph in parts["word/document.xml"].iter(f"{W}p"))
-
-
-def numbered(letter):
-    """The titles under their numbers, before and after the heading of resolved comments."""
-    halves = [*text_of(letter).split("Earlier comments now resolved"), ""][:2]
-    return [{int(n): title for n, title in re.findall(r"(?m)^(\d+)\.(.*) \(14", half)} for half in halves]
 
 
 def edited_template(tmp_path, old, new):
@@ -57,7 +39,7 @@ def test_a_comment_has_its_number_clause_place_and_remedy(review_round):
     assert "Deficiency notice: Smith & <Sons> {{fee}}" in text
     assert "1.Work near a property line (14.11(5))" in text
     assert "Where: Along the west line" in text
-    assert "To resolve: Show that the finished grade" in text
+    assert "\nShow that the finished grade" in text
     assert "$602.00" in text
     assert "violat" not in text
     assert "municipal boundaries" not in text  # the office's own gap is not the applicant's deficiency
@@ -114,7 +96,7 @@ def test_a_placeholder_that_word_has_split_is_still_filled(review_round, tmp_pat
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("{{applicant}}", "{{aplicant}}", "nearest is 'applicant'"),
+        ("{{recipient}}", "{{recipent}}", "nearest is 'recipient'"),
         ("{{comments}}", "", "leaves the comments out"),
         ("{{/guidance}}", "", "left open"),
     ],
@@ -214,8 +196,11 @@ def test_a_letter_gives_each_decision_and_keeps_the_review_behind_it(review_roun
         **SIGNED,
     )
     letter = write_letter(folder, LetterKind.DETERMINATION)
-    assert "The reviewer ruled out disturbed area (14.06(1))" in text_of(letter)
-    assert "Seen on site. As computed: The work disturbs 10,000 sq ft" in text_of(letter)
+    assert "Erosion control permit: not required." in text_of(letter)
+    assert "Disturbed area (14.06(1)). We have decided that this does not apply. Seen on site." in text_of(
+        letter
+    )
+    assert "The work disturbs 10,000" not in text_of(letter)
     assert letter.with_suffix(".json").read_bytes() == (folder / "review.json").read_bytes()
 
 

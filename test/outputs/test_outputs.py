@@ -56,12 +56,8 @@ def test_the_report_leads_with_permits_and_fee_and_needs_no_network(example, exa
     assert sorted(headings, key=text.index) == list(headings)
     assert not re.search(r"\bsrc=|<link|<script|url\((?!#)|@import", page)
     assert hashlib.sha256((example.submission / "plan.gpkg").read_bytes()).hexdigest() in text
-    numbers = [f.number for f in load_review(example_review).findings if f.number]
-    assert (
-        sorted(map(int, re.findall(r'fill="#fff">(\d+)</text>', page)))
-        == numbers
-        == list(range(1, len(numbers) + 1))
-    )
+    numbers = [f.number for f in load_review(example_review).findings if f.number and f.shape]
+    assert sorted(map(int, re.findall(r'fill="#fff">(\d+)</text>', page))) == sorted(numbers)
 
 
 def test_each_finding_with_a_shape_is_in_the_geopackage(example_review):

@@ -32,7 +32,7 @@ class Drawn:
 
 class Lettering(StrEnum):
     FINDING = "finding"  # a number in a disc
-    PIECE = "piece"  # a number in a square
+    SQUARE = "square"  # a letter or a lot's name in one
     NOTE = "note"  # words at the end of a leader
     FIGURE = "figure"  # a dimension
     MATCH = "match"  # at the top of a match line

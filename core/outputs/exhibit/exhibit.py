@@ -15,6 +15,7 @@ from .drawing import Drawing
 from .sheets.changes import changes_sheet
 from .sheets.cold_water import cold_water_sheet
 from .sheets.ledger import ledger_sheet
+from .sheets.lots import lots_sheet
 from .sheets.site import site_sheet
 from .sheets.strip import strip_sheet
 from .sheets.takeoff import takeoff_sheets
@@ -38,6 +39,7 @@ def exhibit_of(subject: Subject, heading: Heading, *, brief: bool = False) -> Ex
         site_sheet(drawing, brief),
         *takeoff_sheets(drawing, brief),
         ledger_sheet(drawing, brief),
+        lots_sheet(drawing, brief),
         strip_sheet(drawing, brief),
         watershed_sheet(drawing, brief, subject.terrain),
         cold_water_sheet(drawing, brief),
@@ -45,10 +47,10 @@ def exhibit_of(subject: Subject, heading: Heading, *, brief: bool = False) -> Ex
     )
     words = {
         "project": " ".join(review.title.split()),
-        "permit": str(review.facts.permit_number or "Not given"),
+        "permit": str(review.facts.permit_number or ""),
         "exhibit": heading.number,
-        "hearing": day(heading.hearing) if heading.hearing else "Not set",
-        "preparer": heading.preparer or heading.office or "Not given",
+        "hearing": day(heading.hearing) if heading.hearing else "",
+        "preparer": heading.preparer or heading.office or "",
         "office": heading.office,
         "place": review.municipality or "",
         "notes": _brief_notes(review, heading) if brief else _notes(review, heading),

@@ -16,7 +16,7 @@ from .paper import MM_PER_PT, Sizes, line_mm
 from .scales import View
 from .typesetting import Typesetter
 
-NUMBERS = (Lettering.FINDING, Lettering.PIECE)
+NUMBERS = (Lettering.FINDING, Lettering.SQUARE)
 DISC_A_DIGIT = 0.45  # a number of three digits or more needs a larger disc
 _ALONG_LINES = (Lettering.WATER, Lettering.ROAD, Lettering.CONTOUR)
 _TURNS = np.radians(np.arange(15, 375, 15))

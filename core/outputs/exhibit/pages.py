@@ -76,7 +76,7 @@ def filled(slots: Mapping[str, Slot], words: Mapping[str, str], setter: Typesett
     texts = []
     for name, slot in slots.items():
         if name in words:
-            box, text = slot.box, slot.pattern.replace(BLANK, words[name], 1)
+            box, text = slot.box, words[name] and slot.pattern.replace(BLANK, words[name], 1)
             lines, pt = setter.fit(text, box.width, box.height, slot.pt, slot.bold)
             drop = max(0.0, box.height - len(lines) * line_mm(pt)) / 2 if name != "notes" else 0
             box = box._replace(y=box.y + drop, height=box.height - drop)

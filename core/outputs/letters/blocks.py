@@ -1,32 +1,32 @@
 """The lists in a letter. They are formatted directly, so that they look right in any office's template."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 
-from ...base.wording import amount, day, hundredths, money, sentence
-from ...model.findings import PERMIT_TITLES, STANDARD_KINDS, Finding, Permit, Status
+from ...base.wording import amount, hundredths, money, sentence
+from ...model.comments import Comment
 from ...model.review import Review
-from ...reviewing.comments import Comment
 from .docx import paragraph, run
 
 _TIGHT = '<w:spacing w:after="40"/>'
 _INDENTED = f'{_TIGHT}<w:ind w:left="420"/>'
 _NUMBERED = '<w:keepNext/><w:spacing w:before="120" w:after="40"/><w:ind w:left="420" w:hanging="420"/>'
 _FEE_LINE = f'<w:keepNext/><w:tabs><w:tab w:val="right" w:leader="dot" w:pos="9360"/></w:tabs>{_TIGHT}'
-_WHERE_IT_LIES = ("closed_watershed", "cold_water", "five_foot_strip")
 _TAB = "<w:r><w:tab/></w:r>"
 _BREAK = "<w:r><w:br/></w:r>"
 
 
 def comments(items: Sequence[Comment]) -> str:
+    """What to do comes first, and why after it."""
     lines = []
     for comment in items:
+        parts = [run(sentence(comment.remedy))]
+        parts += [run(f"\u2022 {item[:1].upper()}{item[1:]}") for item in comment.items]
+        parts += [run("Why: ", italic=True) + run(comment.text)] * bool(comment.text)
+        parts += [run("Where: ", italic=True) + run(sentence(comment.location))] * bool(comment.location)
+        looks = [f"<w:keepNext/><w:keepLines/>{_INDENTED}"] * (len(parts) - 1) + [_INDENTED]
         lines += [
             _numbered(comment),
-            paragraph(run(comment.text), look=f"<w:keepNext/>{_INDENTED}"),
-            paragraph(
-                run("Where: ", italic=True), run(sentence(comment.location)), look=f"<w:keepNext/>{_INDENTED}"
-            ),
-            paragraph(run("To resolve: ", italic=True), run(comment.remedy), look=_INDENTED),
+            *(paragraph(part, look=look) for part, look in zip(parts, looks, strict=True)),
         ]
     return "".join(lines)
 
@@ -35,43 +35,19 @@ def resolved(items: Sequence[Comment]) -> str:
     return "".join(_numbered(comment) + paragraph(run(comment.text), look=_INDENTED) for comment in items)
 
 
-def permits(review: Review) -> str:
-    def verdict(permit: Permit) -> str:
-        return "not yet determined" if permit is Permit.UNKNOWN else permit.label.lower()
-
-    return "".join(
-        _item(f"{title}: {verdict(review.permits[key])}.", review.permit_reasons[key])
-        for key, title in PERMIT_TITLES.items()
+def _numbered(comment: Comment) -> str:
+    cited = run(f" ({comment.clause})") if comment.clause else ""
+    return paragraph(
+        run(f"{comment.number}.", bold=True), _TAB, run(comment.title, bold=True), cited, look=_NUMBERED
     )
 
 
-def applicable_standards(review: Review) -> str:
-    verdicts = {Status.APPLIES: "applies", Status.EXEMPT: "exempt", Status.DOES_NOT_APPLY: "does not apply"}
-    return "".join(
-        _item(f"{f.title}, {f.clause}: {verdicts.get(f.status, 'not yet determined')}.", f.account)
-        for f in _standards(review)
-    )
+def caption(words: str) -> str:
+    return paragraph(run(words, italic=True, size_pt=8.5))
 
 
-def _standards(review: Review) -> list[Finding]:
-    findings = [(permit, f) for permit, kind in STANDARD_KINDS.items() for f in review.of_kind(kind)]
-    return [
-        f for permit, f in findings if review.permits[permit] is Permit.REQUIRED or f.status is Status.APPLIES
-    ]
-
-
-def other_findings(review: Review, commented: Collection[str]) -> str:
-    """Where the site lies, and each decision or note that the letter does not give elsewhere."""
-    elsewhere = {*commented, *(finding.rule for finding in _standards(review))}
-    return "".join(
-        _item(f"{finding.title}, {finding.clause}.", finding.account)
-        for finding in review.findings
-        if finding.rule not in elsewhere
-        and (
-            any(not decision.stale for decision in finding.remarks)
-            or (finding.rule in _WHERE_IT_LIES and finding.status in (Status.FLAG, Status.APPLIES))
-        )
-    )
+def statements(said: Iterable[tuple[str, str]]) -> str:
+    return "".join(_item(lead, words) for lead, words in said)
 
 
 def fee(review: Review) -> str:
@@ -83,7 +59,9 @@ def fee(review: Review) -> str:
         run("Total, under 14.15", bold=True), _TAB, run(review.fee.text, bold=True), look=total_look
     )
     changed = [
-        f"{figure.label} is {figure.office} here, not {figure.county}." for figure in review.changed_figures
+        f"{one.label} is {one.office} here, not {one.county}."
+        for one in review.changed_figures
+        if one.clause == "14.15"
     ]
     return "".join([*lines, total, *(paragraph(run(words)) for words in (*review.fee.remarks, *changed))])
 
@@ -101,38 +79,6 @@ def runoff(review: Review) -> str:
         rows.append([f"{storm.years}-year", *map(hundredths, figures), amount(storm.increase.volume_cuft)])
     lines = (_TAB.join(run(cell, bold=row is rows[0]) for cell in row) for row in rows)
     return paragraph(_BREAK.join(lines), look=look)
-
-
-def guidance(review: Review) -> str:
-    return "".join(
-        _item(f"{item.title}.", f"{item.message} Source: {item.source}.")
-        for item in review.guidance
-        if item.status is Status.FLAG and item.topic != "depression"
-    )
-
-
-def dates(review: Review) -> str:
-    needs_permit = Permit.REQUIRED in review.permits.values()
-    lines = []
-    for deadline in review.deadlines:
-        is_appeal = deadline.key == "appeal_days"
-        if is_appeal or (needs_permit and deadline.key == "start_within_years"):
-            due = f" (by {day(deadline.due)})" if deadline.due else ""
-            words = f"{deadline.clause}: {deadline.label}{due} {deadline.rule}."
-            if is_appeal and review.county_jurisdiction is not False:
-                words += " The county's appeals go to its Land Conservation Committee."
-            lines.append(paragraph(run(words)))
-    return "".join(lines)
-
-
-def _numbered(comment: Comment) -> str:
-    heading = (
-        run(f"{comment.number}.", bold=True),
-        _TAB,
-        run(comment.title, bold=True),
-        run(f" ({comment.clause})"),
-    )
-    return paragraph(*heading, look=_NUMBERED)
 
 
 def _item(lead: str, words: str) -> str:

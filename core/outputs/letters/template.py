@@ -21,12 +21,13 @@ _STYLES = {
         '<w:spacing w:before="120"/>',
         "",
     ),
-    "Subject": ("Subject", '<w:spacing w:before="160"/>', "<w:b/>"),
+    "Subject": ("Subject", '<w:spacing w:before="160" w:after="0"/>', "<w:b/>"),
     "Heading": (
         "heading 1",
         '<w:keepNext/><w:spacing w:before="240" w:after="80"/><w:outlineLvl w:val="0"/>',
         '<w:b/><w:color w:val="174A7C"/><w:sz w:val="23"/>',
     ),
+    "Salutation": ("Salutation", '<w:spacing w:before="160"/>', ""),
     "Closing": ("Closing", '<w:keepNext/><w:spacing w:before="200"/>', ""),
     "Signature": ("Signature", '<w:keepLines/><w:spacing w:before="480"/>', ""),
 }

@@ -1,42 +1,62 @@
 """comparison.html and comparison.gpkg, which stand in the later review's folder."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from ...base.ownership import Page
+from ...model.comments import Comment
+from ...model.review import REPORT_HTML
 from ...ordinance.catalogue import load_catalogue
+from ...ordinance.guidance import HEADING
 from ...reviewing.changes import Comparison
-from ...reviewing.comments import Comment
 from .pages import render
 from .site_map import site_map
 
+COMPARISON_TITLE = "Changes since the last submittal"
 COMPARISON_PAGE = Page("comparison", "<title>Resubmittal: ")
 
 
-def comparison_html(comparison: Comparison) -> str:
+def comparison_html(comparison: Comparison, related: Mapping[str, str] | None = None) -> str:
     review, catalogue = comparison.later, load_catalogue()
     shown = {name: review.layers[name] for name in ("site", "lots", "disturbed") if name in review.layers}
     drawn = replace(review, findings=(), layers=shown | {"changes": comparison.changes})
     anchors = {clause.anchor for clause in review.clauses}
 
+    related = {
+        "The review": REPORT_HTML,
+        **{title: to for title, to in (related or {}).items() if title != COMPARISON_TITLE},
+    }
+
     def link(citation: str) -> str:
-        anchor = catalogue[citation].anchor
+        anchor = catalogue[citation].anchor if citation else ""
         return f"report.html#{anchor}" if anchor in anchors else ""
 
-    return render("comparison.html", comparison=comparison, review=review, map=site_map(drawn), link=link)
+    return render(
+        "comparison.html",
+        comparison=comparison,
+        review=review,
+        map=site_map(drawn),
+        link=link,
+        related=related,
+        heading=HEADING,
+    )
 
 
-def _comment_line(comment: Comment) -> str:
+def comment_line(comment: Comment) -> str:
     stale = " The decision on it is stale." if comment.stale else ""
     bullet = f"{comment.number}." if comment.number else "-"
-    return f"  {bullet} {comment.title} ({comment.clause}): {comment.text}{stale}"
+    return f"  {bullet} {comment.title}{f' ({comment.clause})' * bool(comment.clause)}: {comment.gist}{stale}"
 
 
 def comparison_lines(comparison: Comparison) -> list[str]:
-    lines = [comparison.remark] if comparison.remark else []
+    lines = [
+        row.text if row.change else f"{row.label}: {row.later}, as before" for row in comparison.headline
+    ]
+    lines += [comparison.remark] if comparison.remark else []
     groups = {"Resolved": comparison.resolved, "Still open": comparison.still_open, "New": comparison.new}
     for heading, comments in groups.items():
         lines.append(f"{heading}: {len(comments) or 'none'}")
-        lines += map(_comment_line, comments)
-    moved = [row for row in comparison.moved if row.change]
-    lines.append("What moved:" if moved else "No permit, fee or measure moved.")
+        lines += map(comment_line, comments)
+    moved = [row for row in comparison.moved if row.change and row not in comparison.headline]
+    lines.append("What moved:" if moved else "No measure or finding moved.")
     return lines + [f"  {row.text}" for row in moved]

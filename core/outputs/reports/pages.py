@@ -27,6 +27,7 @@ def environment_for(templates: Path) -> Environment:
         "money": wording.money,
         "hundredths": wording.hundredths,
         "listed": wording.listed,
+        "sentence": wording.sentence,
         "counted": wording.counted,
         "day": lambda when: wording.day(date.fromisoformat(str(when)[:10])),
     }

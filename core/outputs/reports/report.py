@@ -1,12 +1,14 @@
 """report.html: one self-contained, printable page."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from markupsafe import Markup
 
 from ...base.ownership import Page
-from ...base.wording import amount
+from ...base.wording import amount, sentence
 from ...gis.grid import COUNTY_CRS, COUNTY_CRS_NAME
+from ...model.comments import CommentState
 from ...model.facts import FACT_SPECS
 from ...model.findings import PERMIT_TITLES, Group, Kind, Status
 from ...model.measure_names import MEASURES
@@ -14,7 +16,11 @@ from ...model.needs import describe_need, is_the_offices
 from ...model.plan import ROLE_LABELS
 from ...model.review import Review
 from ...ordinance.catalogue import OFFICIAL_URL, load_catalogue
+from ...ordinance.guidance import HEADING
+from ...reviewing.comments import own_comment, request_of
 from .. import takeoff
+from ..lot_table import lot_table
+from ..strip_lines import MOST_LISTED_SINGLY, StripLine, by_line
 from .hydrograph_plot import hydrograph_svg
 from .pages import linked, render
 from .site_map import site_map, svg_path
@@ -24,7 +30,8 @@ REPORT_PAGE = Page("report", "Erosion control and stormwater plan review, Dane C
 RUNOFF_PAGE = Page("runoff check", "<title>Runoff check: ")
 
 
-def report_html(review: Review) -> str:
+def report_html(review: Review, related: Mapping[str, str] | None = None) -> str:
+    """`related` are the pages beside it, by their titles."""
     anchors = {clause.anchor for clause in review.clauses}
     catalogue = load_catalogue()
 
@@ -48,6 +55,17 @@ def report_html(review: Review) -> str:
         cite=cite,
         linked=partial(linked, cite=cite),
         needs=_needs(review),
+        related=related,
+        manual=HEADING,
+        request=request_of(review),
+        comments=[
+            (own_comment(one, review), one)
+            for one in review.comments
+            if one.state is not CommentState.WITHDRAWN
+        ],
+        citing=_citing(review),
+        lots=lot_table(review),
+        strip=_strip(review),
         facts=_facts(review),
         hydrograph=_hydrograph(review),
         official_url=OFFICIAL_URL,
@@ -63,6 +81,40 @@ def runoff_html(review: Review) -> str:
 def _hydrograph(review: Review) -> Markup:
     """The plot escapes the little text that it takes."""
     return Markup(hydrograph_svg(review.runoff, PLOTTED_STORM_YEARS) if review.runoff else "")  # nosec B704
+
+
+def _citing(review: Review) -> dict[str, list[tuple[str, str]]]:
+    """Under each clause's anchor, the id and title of whatever rests on it."""
+    catalogue = load_catalogue()
+    citing: dict[str, list[tuple[str, str]]] = {}
+    own = (own_comment(one, review) for one in review.comments if one.state is not CommentState.WITHDRAWN)
+    for key, title, clause in (
+        *((f.rule, f.title, f.clause) for f in review.findings),
+        *((c.key, c.title, c.clause) for c in own),
+    ):
+        if clause in catalogue:
+            citing.setdefault(catalogue[clause].anchor, []).append((key, title))
+    return citing
+
+
+def _strip(review: Review) -> tuple[list[str], list[list[str]]]:
+    is_graded, is_gathered = any(row.grade for row in review.strip), len(review.strip) > MOST_LISTED_SINGLY
+    lines = (
+        by_line(review.strip)
+        if is_gathered
+        else [StripLine(r.where, 1, r.area_sqft, r.closest_ft, r.grade) for r in review.strip]
+    )
+    heads = ["Where", *["Grade"] * is_graded, *["Places"] * is_gathered, "Area, sq ft", "From the line, ft"]
+    return heads, [
+        [
+            sentence(line.where).removesuffix("."),
+            *[line.grade] * is_graded,
+            *[amount(line.places)] * is_gathered,
+            amount(line.area_sqft) if line.area_sqft else "under 1",
+            amount(line.closest_ft),
+        ]
+        for line in lines
+    ]
 
 
 def _needs(review: Review) -> list[tuple[str, str, list[str]]]:

@@ -8,12 +8,15 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ...gis.shapes import outside, overlap, parts, united
-from ...model.review import Review
+from ...gis.shapes import gathered, outside, overlap, parts
+from ...model.comments import Comment
+from ...model.findings import Group
+from ...model.review import PINS_LAYER, Review
 
 WIDTH = 720
 _MARGIN = 46
 _MARK_SPACING = 26
+_ROOM_FOR_A_NAME = 2500
 _SURFACES = ("impervious_existing", "impervious_proposed")
 _REFERENCE_LABELS = {
     "thermal_watersheds": "Thermal watershed",
@@ -33,11 +36,13 @@ class Drawn:
     label: str
     path: str
     is_line: bool
+    shapes: tuple[BaseGeometry, ...]
 
 
 @dataclass(frozen=True)
 class Mark:
     number: int
+    key: str
     group: str
     x: float
     y: float
@@ -53,10 +58,13 @@ class SiteMap:
     marks: tuple[Mark, ...]
     bar_ft: int
     bar_width: float
+    lot_names: tuple[tuple[str, float, float], ...]
 
 
-def site_map(review: Review) -> SiteMap:
-    ground = united(f.shape for name in ("site", "disturbed") for f in review.layers.get(name, ()))
+def site_map(review: Review, comments: Sequence[Comment] | None = None) -> SiteMap:
+    """It marks those comments or, with none named, every numbered finding and pin."""
+    pins = review.layers.get(PINS_LAYER, ())
+    ground = gathered([review.ground("site"), review.ground("disturbed"), *(pin.shape for pin in pins)])
     west, south, east, north = ground.bounds
     scale = min((WIDTH - 2 * _MARGIN) / (east - west), (500 - 2 * _MARGIN) / (north - south))
     height = max(260, round((north - south) * scale) + 2 * _MARGIN)
@@ -72,13 +80,26 @@ def site_map(review: Review) -> SiteMap:
     for style, label, shapes in _contents(review):
         placed = [shape for shape in map(on_page, shapes) if not shape.is_empty]
         if path := "".join(map(svg_path, placed)):
-            drawn.append(Drawn(style, label, path, all(shape.area == 0 for shape in placed)))
+            drawn.append(Drawn(style, label, path, all(shape.area == 0 for shape in placed), tuple(placed)))
     marks: list[Mark] = []
-    for finding in review.findings:
-        if finding.number and finding.shape and not (placed := on_page(finding.shape)).is_empty:
-            marks.append(_mark(finding.number, finding.group, placed, marks, height))
+    marked = [(f.number, f.rule, f.group, f.shape) for f in review.findings]
+    marked += [(pin.fields["number"], pin.fields["key"], Group.ATTENTION, pin.shape) for pin in pins]
+    if comments is not None:
+        marked = [(one.number, one.key, Group.ATTENTION, one.shape) for one in comments]
+    for number, key, group, shape in marked:
+        if number and shape and not (placed := on_page(shape)).is_empty:
+            marks.append(_mark(number, key, group, placed, marks, height))
+    named = ((lot.fields.get("name"), on_page(lot.shape)) for lot in review.layers.get("lots", ()))
+    names = tuple(
+        (name, round(spot.x, 1), round(spot.y, 1))
+        for name, lot in named
+        if name
+        and len(review.lots) > 1
+        and lot.area > _ROOM_FOR_A_NAME
+        and (spot := lot.representative_point())
+    )
     bar_ft = _round_down(150 / scale)
-    return SiteMap(WIDTH, height, tuple(drawn), tuple(marks), bar_ft, round(bar_ft * scale, 1))
+    return SiteMap(WIDTH, height, tuple(drawn), tuple(marks), bar_ft, round(bar_ft * scale, 1), names)
 
 
 def _contents(review: Review) -> Iterator[tuple[str, str, list[BaseGeometry]]]:
@@ -117,7 +138,9 @@ def svg_path(shape: BaseGeometry) -> str:
     return "".join(run(ring) + "Z" for ring in rings) or "".join(map(run, parts(shape, 1)))
 
 
-def _mark(number: int, group: str, shape: BaseGeometry, others: Sequence[Mark], height: int) -> Mark:
+def _mark(
+    number: int, key: str, group: str, shape: BaseGeometry, others: Sequence[Mark], height: int
+) -> Mark:
     """Point at the shape's largest part, from the nearest spot that no other mark has."""
     if polygons := parts(shape, 2):
         largest = max(polygons, key=lambda polygon: polygon.area)
@@ -149,7 +172,7 @@ def _mark(number: int, group: str, shape: BaseGeometry, others: Sequence[Mark], 
         ),
         spots[0],
     )
-    return Mark(number, group, *(round(value, 1) for value in (x, y, target.x, target.y)))
+    return Mark(number, key, group, *(round(value, 1) for value in (x, y, target.x, target.y)))
 
 
 def _round_down(feet: float) -> int:

@@ -65,24 +65,34 @@ def test_every_page_is_complete_and_nothing_collides(subjects, name, paper):
 
 @pytest.mark.parametrize("paper", Paper)
 def test_each_numbered_row_has_a_callout_that_points_at_its_finding(subjects, paper):
-    shapes = {str(f.number): f.shape for f in subjects["example"].review.findings if f.number}
+    shapes = {str(f.number): f.shape for f in subjects["example"].review.findings if f.number and f.shape}
     seen = []
     for page in (page for page in pages_of(subjects["example"], paper) if page.title.startswith("Site")):
-        rows = [row.cells[0] for grid in of_kind(page, Grid) for row in grid.rows if row.cells[0].isdigit()]
+        rows = [row.cells[0] for grid in of_kind(page, Grid) for row in grid.rows if row.cells[0] in shapes]
         the_map = named(page, "map")
         numbers = [label.text for label in the_map.labels if label.kind is Lettering.FINDING]
         assert numbers == rows
         for number, leader in zip(numbers, the_map.guides[0].shapes, strict=True):
             assert shapely.get_point(leader, 1).distance(shapes[number]) < 0.01
         seen += numbers
-    assert seen == list(shapes)
+    assert seen == sorted(shapes, key=int)
 
 
 @pytest.mark.parametrize("paper", [Paper.LETTER, Paper.TABLOID])
-def test_each_of_forty_pieces_is_pointed_at_once(subjects, paper):
-    maps = [named(page, "map") for page in pages_of(subjects["forty_pieces"], paper)]
-    numbers = [int(label.text) for one in maps for label in one.labels if label.kind is Lettering.PIECE]
-    assert sorted(numbers) == list(range(1, 41))
+def test_forty_pieces_make_four_details_and_a_few_rows(subjects, paper):
+    pages = [page for page in pages_of(subjects["forty_pieces"], paper) if page.title.startswith("Work near")]
+    marks = [
+        label.text for page in pages for label in named(page, "map").labels if label.kind is Lettering.SQUARE
+    ]
+    rows = [
+        row.cells
+        for page in pages
+        for grid in of_kind(page, Grid)
+        for row in grid.rows
+        if row.cells[1].isdigit()
+    ]
+    assert sorted(marks) == list("ABCD")
+    assert len(rows) <= 4 and sum(int(cells[1]) for cells in rows) == 40
 
 
 @pytest.mark.parametrize("paper", Paper)

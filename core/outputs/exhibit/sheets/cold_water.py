@@ -27,7 +27,7 @@ def cold_water_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
     focus = gathered([*shown, *(end.buffer(_STREAM_SHOWN * span_ft) for end in ends)])
 
     distance = amount(water.distance_ft, "ft")
-    notes = [Callout(Lettering.NOTE, f"{distance}\nto the stream", line) for line in lines]
+    notes = [Callout(Lettering.NOTE, f"{distance}\nfrom the work", line) for line in lines]
     notes += [
         Callout(Lettering.NOTE, f"Runoff path\n{amount(path.fields['length_ft'], 'ft')}", path.shape)
         for path in paths
@@ -44,9 +44,12 @@ def cold_water_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
         )
         rows = [
             ("Nearest trout stream", named),
-            ("Distance to it", distance),
+            ("From the work, in a straight line", distance),
             ("Site in a thermal watershed", amount(water.thermal_sqft, "sq ft")),
-            *(("Runoff, by the DEM", sentence(path.fields["words"]).removesuffix(".")) for path in paths),
+            *(
+                ("Shortest path of runoff, by the DEM", sentence(path.fields["words"]).removesuffix("."))
+                for path in paths
+            ),
         ]
         blocks.append(Table("Cold water", (Column("Cold water"), Column("")), tuple(map(Row, rows))))
     if review.terrain is None:

@@ -6,13 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from shapely.geometry.base import BaseGeometry
 
 from ....gis.shapes import joined, outside, united
-from ....model.findings import PERMIT_TITLES, Finding, Group
+from ....model.comments import Comment, CommentState
+from ....model.findings import PERMIT_TITLES, Finding, Group, Kind
 from ....model.review import Review
+from ....reviewing.comments import own_comment
 from ..content import Block, Callout, Column, Drawn, Lettering, Paragraph, Row, Sheet, Table, Tone
 from ..drawing import Drawing, apart_from, drawn
 from ..statements import decisions
 
-_COLUMNS = ("No.", "Finding", "Clause", "Result", "Value", "Threshold")
+_COLUMNS = ("No.", "Finding", "Clause", "Result", "Measured", "Test")
 _FEW_ROWS = 5
 _SCREEN = "office's screen"
 _UNLISTED = {
@@ -26,7 +28,7 @@ def site_sheet(drawing: Drawing, brief: bool) -> Sheet:
     review = drawing.review
     # In the order of the callouts, which a decision does not change.
     ordered = sorted(
-        review.findings, key=lambda finding: (finding.computed_group.rank, finding.number or math.inf)
+        review.findings, key=lambda finding: (finding.number or math.inf, finding.computed_group.rank)
     )
     every = [finding for finding in ordered if _is_called_out(finding) or _has_figures(finding)]
     weighty = [finding for finding in every if _is_called_out(finding) or finding.group is Group.APPLIES]
@@ -38,11 +40,18 @@ def site_sheet(drawing: Drawing, brief: bool) -> Sheet:
         for finding in listed
         if finding.rule in marked
     ]
+    own = [own_comment(one, review) for one in review.comments if one.state is CommentState.OPEN]
+    callouts += [Callout(Lettering.FINDING, str(one.number), one.shape, True) for one in own if one.shape]
     permits = [f"{title}: {review.permits[key].label.lower()}." for key, title in PERMIT_TITLES.items()]
     lead = Paragraph(("\n" if brief else " ").join(permits), Tone.HEADING)
-    blocks: tuple[Block, ...] = (lead, _table(listed, brief), *_the_rest(review, listed, brief))
+    blocks: tuple[Block, ...] = (
+        lead,
+        _table(listed, brief),
+        *_comments(own),
+        *_the_rest(review, listed, brief),
+    )
     abridged: tuple[Block, ...] = (
-        () if brief else (lead, _table(weighty, False), *_the_rest(review, weighty, True))
+        () if brief else (lead, _table(weighty, False), *_comments(own), *_the_rest(review, weighty, True))
     )
     layers = tuple(_layers(drawing, marked, brief))
     return Sheet(
@@ -54,6 +63,17 @@ def site_sheet(drawing: Drawing, brief: bool) -> Sheet:
         blocks,
         abridged=abridged,
     )
+
+
+def _comments(own: Sequence[Comment]) -> list[Table]:
+    rows = tuple(
+        Row(
+            (str(one.number), f"{one.title}{f', {one.clause}' * bool(one.clause)}\n{one.remedy}"),
+            str(one.number),
+        )
+        for one in own
+    )
+    return [Table("Comments", (Column("No."), Column("Reviewer's comment")), rows)] if own else []
 
 
 def _is_called_out(finding: Finding) -> bool:
@@ -87,7 +107,7 @@ def _layers(drawing: Drawing, marked: Mapping[str, BaseGeometry], brief: bool) -
     yield from drawing.surfaces
     if "closed_watershed" in marked:
         yield from_dem
-    if any(rule.startswith("runoff_") for rule in marked):
+    if any(finding.rule in marked for finding in drawing.review.of_kind(Kind.RUNOFF)):
         edges = joined([area.boundary for area in drawing.shapes("drainage_areas")])
         yield drawn("drainage_area", "Drainage area", [apart_from([edges], [drawing.property_lines], 1)])
     if "erosion_channel" in marked or not brief:
@@ -117,7 +137,7 @@ def _table(findings: Sequence[Finding], brief: bool) -> Table:
     rows = tuple(map(row, findings))
     if brief:
         return Table("Findings", (Column(""), Column("")), rows)
-    columns = tuple(Column(heading, heading in ("Value", "Threshold")) for heading in _COLUMNS)
+    columns = tuple(Column(heading, heading in ("Measured", "Test")) for heading in _COLUMNS)
     return Table("Findings", columns, rows, ((0,), (1, 2), (3,), (4, 5)))
 
 

@@ -1,6 +1,7 @@
 """Work near a property line, with enlarged, dimensioned insets."""
 
 from collections.abc import Sequence
+from string import ascii_uppercase
 
 import numpy as np
 import shapely
@@ -9,16 +10,15 @@ from shapely.geometry.base import BaseGeometry
 from ....base.wording import amount, counted, sentence
 from ....gis.shapes import overlap, parts
 from ....model.review import Review, StripRow
+from ...strip_lines import by_line
 from ..content import Block, Callout, Column, Inset, Insets, Lettering, Paragraph, Row, Sheet, Table, Tone
 from ..drawing import Drawing, drawn
 from ..scales import middle
 from ..statements import stated
 
 MOST_INSETS = 8
-_MOST_INSETS_ON_SLIDES = 4
-_MOST_LISTED = 48
+_INSETS_OF_MANY = 4
 _SPAN_WIDTHS = 2.35  # an inset shows at least this many strip widths each way
-_ALWAYS_MARKED = 12
 _LEAST_DIMENSION_FT = 0.05
 
 
@@ -29,30 +29,28 @@ def strip_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
     shapes = {feature.fields["piece"]: feature.shape for feature in drawing.features("strip")}
     width_ft = _width_ft(review)
     ranked = sorted(review.strip, key=_weight, reverse=True)
-    enlarged = sorted(ranked[: _MOST_INSETS_ON_SLIDES if brief else MOST_INSETS], key=lambda row: row.piece)
-    others = sorted(ranked[len(enlarged) : _MOST_LISTED], key=lambda row: row.piece)
+    enlarged = sorted(
+        ranked[: _INSETS_OF_MANY if brief or len(ranked) > MOST_INSETS else MOST_INSETS],
+        key=lambda row: row.piece,
+    )
+    others = ranked[len(enlarged) :]
 
-    insets = [_inset(row, shapes[row.piece], drawing, width_ft) for row in enlarged]
+    # Lettered, so that none is taken for a finding's number.
+    letters = {row.piece: letter for row, letter in zip(enlarged, ascii_uppercase, strict=False)}
+    insets = [_inset(row, letters[row.piece], shapes[row.piece], drawing, width_ft) for row in enlarged]
     blocks: list[Block] = [*stated(review, "five_foot_strip", "strip_grade"), Insets(tuple(insets))]
     if others:
-        chosen = f"Enlarged: {len(enlarged)} of the {counted(len(review.strip), 'piece')}"
+        chosen = f"Enlarged: {len(enlarged)} of the {counted(len(review.strip), 'place')}"
         if brief:
-            blocks.insert(-1, Paragraph(f"{chosen}. The report lists them all.", Tone.ASIDE))
+            blocks.insert(-1, Paragraph(f"{chosen}. The report has the rest.", Tone.ASIDE))
         else:
-            are_all_listed = len(ranked) <= _MOST_LISTED
-            rest = (
-                "The others follow."
-                if are_all_listed
-                else f"The next {len(others)} follow; the report has all."
-            )
             order = "first any whose grade needs authorization, then any off the site, then the largest"
-            blocks += [Paragraph(f"{chosen}; {order}. {rest}", Tone.ASIDE), _table(others)]
-    keyed = len(review.strip) > (_MOST_INSETS_ON_SLIDES if brief else _ALWAYS_MARKED)
-    listed = {row.piece for row in (*enlarged, *others)}
+            blocks += [Paragraph(f"{chosen}; {order}.", Tone.ASIDE), _table(review.strip)]
+    keyed = bool(others)
     callouts = [
-        Callout(Lettering.PIECE, str(piece), shape, keyed)
+        Callout(Lettering.SQUARE, letters[piece], shape, keyed)
         for piece, shape in shapes.items()
-        if piece in listed
+        if piece in letters
     ]
     return Sheet(
         "strip",
@@ -79,19 +77,27 @@ def _words(row: StripRow) -> str:
 
 def _table(rows: Sequence[StripRow]) -> Table:
     graded = any(row.grade for row in rows)
-    words = ("Piece", "Where", "Grade") if graded else ("Piece", "Where")
-    columns = (*map(Column, words), Column("Area", True), Column("Closest", True))
+    columns = (
+        Column("Where"),
+        *[Column("Grade")] * graded,
+        *(Column(head, True) for head in ("Places", "Area", "Closest")),
+    )
+    cells = (
+        (
+            sentence(line.where).removesuffix("."),
+            *[line.grade] * graded,
+            str(line.places),
+            amount(line.area_sqft, "sq ft"),
+            amount(line.closest_ft, "ft"),
+        )
+        for line in by_line(rows)
+    )
+    return Table(
+        "All the places, by line", columns, tuple(map(Row, cells)), ((0, 1), (2,), (3, 4)) if graded else ()
+    )
 
-    def cells(row: StripRow) -> tuple[str, ...]:
-        figures = (amount(row.area_sqft, "sq ft"), amount(row.closest_ft, "ft"))
-        where = sentence(row.where).removesuffix(".")
-        return (str(row.piece), where, *([row.grade] if graded else []), *figures)
 
-    table_rows = tuple(Row(cells(row), str(row.piece)) for row in rows)
-    return Table("Other pieces", columns, table_rows, ((0,), (1, 2), (3, 4)) if graded else ())
-
-
-def _inset(row: StripRow, piece: BaseGeometry, drawing: Drawing, width_ft: float) -> Inset:
+def _inset(row: StripRow, letter: str, piece: BaseGeometry, drawing: Drawing, width_ft: float) -> Inset:
     gap = _closest_approach(row, piece, overlap(drawing.property_lines, piece.envelope.buffer(2 * width_ft)))
     foot = shapely.get_point(gap, 0)
     lines = overlap(drawing.property_lines, foot.buffer(12 * width_ft))
@@ -103,12 +109,12 @@ def _inset(row: StripRow, piece: BaseGeometry, drawing: Drawing, width_ft: float
     layers = (
         drawing.disturbed,
         *drawing.surfaces,
-        drawn("strip_enlarged", "Piece in an inset", [piece]),
+        drawn("strip_enlarged", "Enlarged in a detail", [piece]),
         drawn("strip_limit", f"{amount(width_ft, 'ft')} from the line", [limit]),
         *drawing.lines,
     )
-    title = f"Piece {row.piece}: {amount(row.area_sqft, 'sq ft')}"
-    return Inset(str(row.piece), title, _words(row), centre, _SPAN_WIDTHS * width_ft, layers, dimensions)
+    title = f"Detail {letter}: {amount(row.area_sqft, 'sq ft')}"
+    return Inset(letter, title, _words(row), centre, _SPAN_WIDTHS * width_ft, layers, dimensions)
 
 
 def _closest_approach(row: StripRow, piece: BaseGeometry, lines: BaseGeometry) -> BaseGeometry:

@@ -21,6 +21,7 @@ _FIGURES = {
     "pond_sqft": ("Ground below the outlet", "sq ft"),
     "storage_cuft": ("Storage below the outlet", "cu ft"),
     "site_sqft": ("Site in the watershed", "sq ft"),
+    "disturbed_sqft": ("Disturbed area in the watershed", "sq ft"),
     "site_below_outlet_sqft": ("Site below the outlet", "sq ft"),
     "impervious_below_outlet_sqft": ("Proposed impervious below it", "sq ft"),
 }

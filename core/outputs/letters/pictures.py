@@ -1,12 +1,14 @@
-"""Putting the office's logo into a Word file."""
+"""Putting the office's logo, or a map, into a Word file."""
 
 import struct
+from html import escape
 from pathlib import Path
 
 from ...base.errors import InputError
 from .docx import Parts, paragraph
 
-_HEIGHT_EMU = 640_080  # 0.7 in
+_LOGO_HEIGHT_EMU = 640_080  # 0.7 in
+_MAP_HEIGHT_EMU = 3_657_600  # 4 in
 _WIDEST_EMU = 5_486_400
 _RELATIONSHIPS = "word/_rels/document.xml.rels"
 _SCHEMAS = "http://schemas.openxmlformats.org"
@@ -14,16 +16,21 @@ _JPEG_FRAMES = (0xC0, 0xC1, 0xC2)
 
 
 def with_logo(parts: Parts, path: Path) -> tuple[Parts, str]:
-    """The file's parts with the image added, and the paragraph that shows it."""
     try:
-        image = path.read_bytes()
-        kind, width, height = _described(image)
-        scale = min(_HEIGHT_EMU / height, _WIDEST_EMU / width)
+        return with_picture(parts, path.read_bytes(), "logo", "The office's logo", _LOGO_HEIGHT_EMU)
     except (OSError, IndexError, ZeroDivisionError, struct.error, ValueError) as error:
         raise InputError(f"The letterhead's logo {path} cannot be read. Name a PNG or JPEG file.") from error
-    media = f"media/planreview-logo.{kind}"
+
+
+def with_picture(
+    parts: Parts, image: bytes, name: str, about: str, tallest_emu: int = _MAP_HEIGHT_EMU
+) -> tuple[Parts, str]:
+    """The file's parts with the image added, and the paragraph that shows it."""
+    kind, width, height = _described(image)
+    scale = min(tallest_emu / height, _WIDEST_EMU / width)
+    media = f"media/planreview-{name}.{kind}"
     relationship = (
-        f'<Relationship Id="planreviewLogo" Type="{_SCHEMAS}/officeDocument/2006/relationships/image" '
+        f'<Relationship Id="planreview{name}" Type="{_SCHEMAS}/officeDocument/2006/relationships/image" '
     )
     content_type = f'<Override PartName="/word/{media}" ContentType="image/{kind}"/>'
     added = {
@@ -31,7 +38,11 @@ def with_logo(parts: Parts, path: Path) -> tuple[Parts, str]:
         _RELATIONSHIPS: _before_end(parts[_RELATIONSHIPS], f'{relationship}Target="{media}"/>'),
         "[Content_Types].xml": _before_end(parts["[Content_Types].xml"], content_type),
     }
-    return parts | added, paragraph(_drawing(f'cx="{round(width * scale)}" cy="{round(height * scale)}"'))
+    size = f'cx="{round(width * scale)}" cy="{round(height * scale)}"'
+    return parts | added, paragraph(
+        _drawing(size, 9000 + len(parts), name, about),
+        look='<w:keepNext/><w:spacing w:before="120" w:after="60"/>',
+    )
 
 
 def _before_end(xml: bytes, element: str) -> bytes:
@@ -52,14 +63,14 @@ def _described(image: bytes) -> tuple[str, int, int]:
     return "jpeg", width, height
 
 
-def _drawing(size: str) -> str:
+def _drawing(size: str, number: int, name: str, about: str) -> str:
     drawing = f"{_SCHEMAS}/drawingml/2006"
     return (
         f'<w:r><w:drawing><wp:inline xmlns:wp="{drawing}/wordprocessingDrawing"><wp:extent {size}/>'
-        f'<wp:docPr id="9001" name="Logo" descr="The office\'s logo"/><a:graphic xmlns:a="{drawing}/main">'
+        f'<wp:docPr id="{number}" name="{name}" descr="{escape(about)}"/><a:graphic xmlns:a="{drawing}/main">'
         f'<a:graphicData uri="{drawing}/picture"><pic:pic xmlns:pic="{drawing}/picture">'
-        '<pic:nvPicPr><pic:cNvPr id="0" name="Logo"/><pic:cNvPicPr/></pic:nvPicPr><pic:blipFill>'
-        f'<a:blip xmlns:r="{_SCHEMAS}/officeDocument/2006/relationships" r:embed="planreviewLogo"/>'
+        f'<pic:nvPicPr><pic:cNvPr id="0" name="{name}"/><pic:cNvPicPr/></pic:nvPicPr><pic:blipFill>'
+        f'<a:blip xmlns:r="{_SCHEMAS}/officeDocument/2006/relationships" r:embed="planreview{name}"/>'
         "<a:stretch><a:fillRect/></a:stretch></pic:blipFill>"
         f'<pic:spPr><a:xfrm><a:off x="0" y="0"/><a:ext {size}/></a:xfrm><a:prstGeom prst="rect"/></pic:spPr>'
         "</pic:pic></a:graphicData></a:graphic></wp:inline></w:drawing></w:r>"

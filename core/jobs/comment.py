@@ -1,0 +1,90 @@
+"""The reviewer's own comments, on what no rule finds."""
+
+import math
+import secrets
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+import shapely
+
+from ..base.errors import InputError
+from ..base.progress import SILENT, Progress
+from ..base.wording import amount
+from ..model.comments import OWN, CommentState, OwnComment
+from ..model.review import Review
+from ..ordinance.catalogue import load_catalogue
+from ..store.folder import load_review
+from .decide import signed
+from .saved import enter
+
+FARTHEST_PIN_FT = 2000
+LONGEST_COMMENT = 5000
+
+
+def save_comment(
+    folder: Path,
+    text: str,
+    *,
+    name: str,
+    title: str = "",
+    clause: str = "",
+    pin: tuple[float, ...] | None = None,
+    key: str = "",
+    progress: Progress = SILENT,
+) -> Review:
+    """With the `key` of an earlier comment, this takes its place and its number."""
+    if not text.strip():
+        raise InputError("A comment must say something. Give its text.")
+    if len(text) > LONGEST_COMMENT:
+        raise InputError(f"A comment may have {LONGEST_COMMENT:,} characters. Shorten it, or make it two.")
+    if pin and not (
+        all(map(math.isfinite, pin))
+        and shapely.dwithin(load_review(folder).ground("site"), shapely.Point(pin), FARTHEST_PIN_FT)
+    ):
+        raise InputError(
+            f"The pin is more than {amount(FARTHEST_PIN_FT, 'ft')} from the site. Give its place in county "
+            "feet, east and then north."
+        )
+    comment = OwnComment(
+        key or OWN + secrets.token_hex(4),
+        text.strip(),
+        signed(name),
+        date.today(),
+        " ".join(title.split()),
+        citation_of(clause),
+        pin,
+    )
+    return enter(folder, comment, progress=progress)
+
+
+def set_comment_state(
+    folder: Path,
+    comment: OwnComment,
+    state: CommentState,
+    *,
+    name: str,
+    reason: str = "",
+    progress: Progress = SILENT,
+) -> Review:
+    changed = replace(comment, state=state, name=signed(name), made_on=date.today(), reason=reason.strip())
+    return enter(folder, changed, progress=progress)
+
+
+def citation_of(typed: str) -> str:
+    """As the chapter numbers it. A clause that does not exist is never cited."""
+    catalogue = load_catalogue()
+    if typed.strip() and typed.strip() not in catalogue:
+        raise InputError(
+            f"Chapter 14 has no clause '{typed}'. Look it up with 'planreview clause' or under Ordinance."
+        )
+    return catalogue[typed.strip()].citation if typed.strip() else ""
+
+
+def own_numbered(review: Review, number: int) -> OwnComment:
+    own = {review.numbers.get(comment.key): comment for comment in review.comments}
+    if number not in own:
+        raise InputError(
+            f"Number {number} is not one of the reviewer's own comments. To settle a finding, decide it."
+        )
+    return own[number]

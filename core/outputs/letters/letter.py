@@ -1,0 +1,171 @@
+"""A letter to the applicant, as a Word file."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+from ...base.errors import InputError
+from ...base.wording import day, money
+from ...model.comments import Comment
+from ...model.findings import Kind
+from ...model.review import Review
+from ...office.settings import Office
+from . import blocks, statements
+from .docx import Filling, Parts, read_parts, zipped
+from .pictures import with_logo, with_picture
+from .template import default_template
+
+
+class LetterKind(StrEnum):
+    DEFICIENCY = "deficiency"
+    DETERMINATION = "determination"
+    PRELIMINARY = "preliminary"
+
+    @property
+    def label(self) -> str:
+        return {
+            LetterKind.DEFICIENCY: "Deficiency notice",
+            LetterKind.DETERMINATION: "Permit determination",
+            LetterKind.PRELIMINARY: "Preliminary review letter",
+        }[self]
+
+
+@dataclass(frozen=True)
+class Letter:
+    kind: LetterKind
+    review: Review
+    comments: Sequence[Comment]  # numbered, and in the office's words
+    resolved: Sequence[Comment]
+    signer: str
+    reply_by: date
+
+
+def letter_docx(letter: Letter, office: Office) -> bytes:
+    review, comments = letter.review, letter.comments
+    parts, logo, drawn = _template(office), "", ""
+    if office.letterhead.logo:
+        parts, logo = with_logo(parts, office.letterhead.logo)
+    if comments:
+        parts, drawn = with_picture(
+            parts, _map(letter), "map", "A map of the site, with the numbers of the comments"
+        )
+        drawn += blocks.caption(_numbering(comments))
+    elsewhere = [comment.key for comment in comments]
+    is_resolved = letter.kind is LetterKind.DEFICIENCY
+    about_runoff = any(finding.rule in elsewhere for finding in review.of_kind(Kind.RUNOFF))
+    lists = {
+        "logo": logo,
+        "map": drawn,
+        "comments": blocks.comments(comments),
+        "resolved": blocks.resolved(letter.resolved),
+        "permits": blocks.statements(statements.permits(review, comments)),
+        "standards": blocks.statements(statements.standards(review, comments)),
+        "findings": blocks.statements(statements.decisions(review, elsewhere)),
+        "notes": blocks.statements(
+            statements.notes(review, elsewhere + [one.key for one in letter.resolved] * is_resolved)
+        ),
+        "fee": blocks.fee(review) if review.fee.lines or review.fee.remarks else "",
+        "runoff": blocks.runoff(review) if about_runoff else "",
+        "guidance": blocks.statements(statements.guidance(review)),
+        "dates": blocks.statements(statements.dates(review)),
+    }
+    sections = {name: bool(xml) for name, xml in lists.items()} | {
+        one.value: one is letter.kind for one in LetterKind
+    }
+    filling = Filling(
+        letter_fields(review, office, letter.kind.label, letter.signer) | _own_fields(letter), lists, sections
+    )
+    filled = filling.of(parts)
+    if comments and "comments" not in filling.used:
+        raise InputError(
+            f"The letter template leaves the comments out of a {letter.kind.label.lower()}. Add "
+            f"{{{{comments}}}}."
+        )
+    return zipped(filled)
+
+
+def letter_fields(review: Review, office: Office, kind: str, signer: str) -> dict[str, str]:
+    """Those that any document to the applicant has."""
+    head, facts = office.letterhead, review.facts
+    permit = f"permit {facts.permit_number}" if facts.permit_number else ""
+    about = {
+        "Site": ", ".join(filter(None, (facts.site_address, review.municipality))),
+        "Parcel": facts.parcel_number,
+        "Permit number": facts.permit_number,
+    }
+    copies = [
+        name.strip() for names in (facts.copies_to or "", head.copies) for name in re.split(r"[;\n]", names)
+    ]
+    return {
+        "office_name": head.name,
+        "office_address": head.address,
+        "office_contact": head.contact,
+        "signature": "\n".join(filter(None, (signer or head.signer, head.signer_title, head.name))),
+        "date": day(date.today()),
+        "kind": kind,
+        "subject": ", ".join(filter(None, (review.title, review.municipality, permit))),
+        "recipient": "\n".join(
+            filter(
+                None,
+                (
+                    facts.applicant_contact,
+                    facts.applicant,
+                    *re.split(r"\s*[;\n]\s*", facts.applicant_address or ""),
+                ),
+            )
+        ),
+        "regarding": "\n".join(f"{label}: {words}" for label, words in about.items() if words),
+        "salutation": f"Dear {facts.applicant_contact or facts.applicant or 'Applicant'}:",
+        "copies": f"Copies: {'; '.join(filter(None, copies))}" if any(copies) else "",
+        "project_name": review.title,
+        **{
+            key: getattr(facts, key) or ""
+            for key in ("permit_number", "applicant", "applicant_address", "parcel_number", "site_address")
+        },
+        "municipality": review.municipality or "",
+        "summary": statements.summary(review),
+        "basis": statements.basis(review),
+        "fee_total": review.fee.text,
+    }
+
+
+def _own_fields(letter: Letter) -> dict[str, str]:
+    count, figures = len(letter.comments), letter.review.figures
+    return {
+        "reply_by": day(letter.reply_by),
+        "these_comments": "the comment below" if count == 1 else f"the {count} comments below",
+        "letter_fee": money(figures["fee_preliminary_letter"]),
+        "letter_credit": money(figures["fee_letter_credit"]),
+    }
+
+
+def _numbering(comments: Sequence[Comment]) -> str:
+    is_unbroken = [comment.number for comment in comments] == list(range(1, len(comments) + 1))
+    on_the_map = "The numbers on the map are those of the comments. " * any(one.shape for one in comments)
+    return (
+        f"{on_the_map}A comment keeps its number until the review "
+        f"ends{'' if is_unbroken else ', so some numbers are skipped'}."
+    )
+
+
+def _map(letter: Letter) -> bytes:
+    try:
+        from .letter_map import letter_map
+    except ImportError as error:
+        raise InputError(
+            "A letter's map needs the Python package Pillow. Install it, and try again."
+        ) from error
+    return letter_map(letter.review, letter.comments)
+
+
+def _template(office: Office) -> Parts:
+    if (path := office.letter_template) is None:
+        return default_template()
+    try:
+        return read_parts(path.read_bytes(), path.name)
+    except OSError as error:
+        raise InputError(
+            f"Cannot read the letter template {path}: {error.strerror}. Check its path."
+        ) from error

@@ -1,0 +1,196 @@
+"""What a letter says of a review, in words for someone who has never seen this product."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from ...base.wording import amount, day, listed
+from ...model.comments import REQUEST, Comment
+from ...model.findings import PERMIT_TITLES, STANDARD_KINDS, TRIGGER_KINDS, Finding, Kind, Permit, Status
+from ...model.review import Review
+from ...reviewing.telling import notes_on, told
+from ..takeoff import statement
+
+Said = tuple[str, str]  # a lead in bold, and what follows it
+
+_A_PERMIT = {"erosion": "an erosion control permit", "stormwater": "a stormwater permit"}
+_TRIGGERS_IN = {"erosion": "14.06", "stormwater": "14.07"}
+_LIFTED_UNDER = {"erosion": ("14.08(1)", "14.08(2)"), "stormwater": ("14.08(1)",)}
+_PERMIT_VERDICTS = {
+    Permit.REQUIRED: "required",
+    Permit.EXEMPT: "exempt",
+    Permit.NOT_TRIGGERED: "not required",
+    Permit.UNKNOWN: "not yet determined",
+}
+_VERDICTS = {
+    Status.APPLIES: "applies",
+    Status.EXEMPT: "exempt",
+    Status.DOES_NOT_APPLY: "does not apply",
+    Status.MET: "met",
+    Status.NOT_MET: "not met",
+}
+_WITH_THE_STANDARDS = {"erosion": ("soil_loss",), "stormwater": ("stay_on", "stormwater_goals")}
+_WHERE_IT_LIES = (Kind.WATERSHED, Kind.PLACE, Kind.STRIP)
+
+
+def summary(review: Review) -> str:
+    def having(*permits: Permit) -> list[str]:
+        return [words for key, words in _A_PERMIT.items() if review.permits[key] in permits]
+
+    needed, spared, unsure = (
+        having(Permit.REQUIRED),
+        having(Permit.EXEMPT, Permit.NOT_TRIGGERED),
+        having(Permit.UNKNOWN),
+    )
+    said = [f"The project needs {listed(needed)}."] * bool(needed)
+    said += [f"{'It' if said else 'The project'} does not need {listed(spared, 'or')}."] * bool(spared)
+    said += [
+        f"We cannot yet tell whether {'it' if said else 'the project'} needs {listed(unsure, 'or')}."
+    ] * bool(unsure)
+    if review.fee.total:
+        said.append(f"The fee is {review.fee.text}{'' if review.fee.complete else ', and may rise'}.")
+    else:
+        said.append("There is no fee." if review.fee.complete else "The fee is not yet known.")
+    house = review.found.get("exemption_udc_dwelling")
+    if (
+        house
+        and house.judgement
+        and not house.decided
+        and review.permits["erosion"] is not Permit.NOT_TRIGGERED
+    ):
+        said.append(
+            "If all of the work is part of building a one- or two-family home, tell us, since it may then "
+            "need no "
+            f"erosion control permit ({house.clause})."
+        )
+    return " ".join(said)
+
+
+def basis(review: Review) -> str:
+    if review.taken_off:
+        return statement(review.taken_off)
+    if review.is_traced:
+        return (
+            "We traced the areas in this letter from your plan. They are not a survey, and may differ a "
+            "little from your own figures."
+        )
+    return "We measured the areas in this letter from the files that you sent. They are not a survey."
+
+
+def permits(review: Review, comments: Sequence[Comment]) -> Iterator[Said]:
+    for key, title in PERMIT_TITLES.items():
+        yield f"{title}: {_PERMIT_VERDICTS[review.permits[key]]}.", _why(review, key, comments)
+
+
+def _why(review: Review, key: str, comments: Sequence[Comment]) -> str:
+    permit, triggers = review.permits[key], _triggers(review, key)
+    if permit is Permit.REQUIRED:
+        return " ".join(_cited(finding) for finding in triggers if finding.status is Status.APPLIES)
+    if permit is Permit.EXEMPT:
+        lifting = [f for f in (*_exemptions(review, key), *triggers) if f.status is Status.EXEMPT]
+        return " ".join(map(_cited, lifting))
+    if permit is Permit.NOT_TRIGGERED:
+        return f"None of the conditions in {_TRIGGERS_IN[key]} is met by the plan as it stands."
+    open_ones = {REQUEST, "whole_site", *(f.rule for f in (*triggers, *_exemptions(review, key)))}
+    numbers = [str(comment.number) for comment in comments if comment.key in open_ones]
+    if not numbers:
+        return "It turns on a question that we have still to decide."
+    return f"It turns on your answer to comment{'s' * (len(numbers) > 1)} {listed(numbers)}."
+
+
+def _triggers(review: Review, key: str) -> list[Finding]:
+    return [*review.of_kind(TRIGGER_KINDS[key]), *filter(None, [review.found.get(f"{key}_discretion")])]
+
+
+def _exemptions(review: Review, key: str) -> list[Finding]:
+    return [
+        finding for finding in review.of_kind(Kind.EXEMPTION) if finding.clause.startswith(_LIFTED_UNDER[key])
+    ]
+
+
+def _cited(finding: Finding) -> str:
+    lead = f"{finding.subject.capitalize()}: " if finding.decided else ""
+    return f"{lead}{told(finding)} See {finding.clause}."
+
+
+def standards(review: Review, comments: Sequence[Comment]) -> Iterator[Said]:
+    numbers = {comment.key: comment.number for comment in comments}
+    for key, kind in STANDARD_KINDS.items():
+        stated = _standards(review, key)
+        for finding in stated:
+            verdict = _VERDICTS.get(finding.status, "not yet determined")
+            verdict = "a goal" if finding.judgement and not finding.decided else verdict
+            words = f"See comment {numbers[finding.rule]}." if finding.rule in numbers else told(finding)
+            if finding.status is Status.UNKNOWN and REQUEST in numbers and finding.remedy:
+                words += f" See comment {numbers[REQUEST]}."
+            yield f"{finding.title} ({finding.clause}): {verdict}.", words
+        if rest := [finding for finding in review.of_kind(kind) if finding not in stated]:
+            lead = listed([rest[0].title, *(finding.subject for finding in rest[1:])])
+            verdict = "not yet determined" if review.permits[key] is Permit.UNKNOWN else "not required"
+            yield f"{lead}: {verdict}.", f"These come with {_A_PERMIT[key]}."
+
+
+def _standards(review: Review, key: str) -> list[Finding]:
+    """Those that have more to say than that there is no permit."""
+    its = [
+        *review.of_kind(STANDARD_KINDS[key]),
+        *(review.found[rule] for rule in _WITH_THE_STANDARDS[key] if rule in review.found),
+    ]
+    return [
+        f for f in its if review.permits[key] is Permit.REQUIRED or f.status is Status.APPLIES or f.remarks
+    ]
+
+
+def decisions(review: Review, elsewhere: Collection[str]) -> Iterator[Said]:
+    """Where the site lies, and each decision or note that the letter does not give under another heading."""
+    stated = {*elsewhere, *(finding.rule for key in PERMIT_TITLES for finding in _standards(review, key))}
+    for key, permit in review.permits.items():
+        deciding = {Permit.REQUIRED: Status.APPLIES, Permit.EXEMPT: Status.EXEMPT}.get(permit)
+        stated |= {
+            f.rule for f in (*_triggers(review, key), *_exemptions(review, key)) if f.status is deciding
+        }
+    for finding in review.findings:
+        tells_where = finding.kind in _WHERE_IT_LIES and finding.status in (Status.FLAG, Status.APPLIES)
+        if finding.rule not in stated and (finding.decided or notes_on(finding) or tells_where):
+            yield f"{finding.title} ({finding.clause}).", told(finding)
+    for one in review.changed_figures:
+        if one.clause != "14.15":
+            yield (
+                f"{one.label} ({one.clause}).",
+                f"It is {one.office} here, where the county has {one.county}.",
+            )
+
+
+def notes(review: Review, elsewhere: Collection[str]) -> Iterator[Said]:
+    for finding in review.findings:
+        if finding.rule not in elsewhere and (said := notes_on(finding)):
+            yield f"{finding.title} ({finding.clause}).", " ".join(said)
+
+
+def guidance(review: Review) -> Iterator[Said]:
+    for item in review.guidance:
+        if item.status is Status.FLAG and item.topic != "depression":
+            yield f"{item.title}.", f"{item.message} ({item.source})"
+
+
+def dates(review: Review) -> Iterator[Said]:
+    for deadline in review.deadlines:
+        due = f", by {day(deadline.due)}" if deadline.due else ""
+        if deadline.key == "start_within_years" and Permit.REQUIRED in review.permits.values():
+            yield "Starting work.", f"{deadline.label} {deadline.rule}{due} ({deadline.clause})."
+        elif deadline.key == "appeal_days":
+            yield "Appeal.", _appeal(review, due)
+
+
+def _appeal(review: Review, due: str) -> str:
+    municipal = "follows the municipality's own process (14.16(2))"
+    if review.county_jurisdiction is False:
+        return f"An appeal {municipal}."
+    days = amount(review.figures["appeal_days"], "days")
+    county = (
+        f"You may appeal to the Dane County Land Conservation Committee within {days} of this decision{due}. "
+        "File a notice that gives your grounds with both the director and the committee (14.16(1))."
+    )
+    return (
+        county
+        if review.county_jurisdiction
+        else f"{county} Where a city or village runs its own program, an appeal {municipal}."
+    )
