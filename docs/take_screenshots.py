@@ -100,6 +100,7 @@ def walk_through():
     page.close()
     opener.close()
     pick_from_a_drawing(user, window)
+    measure_a_sheet(user, window, example)
 
 
 def pick_from_a_drawing(user, window):
@@ -117,6 +118,24 @@ def pick_from_a_drawing(user, window):
     mouse.click(*on_grid(106, 30))
     mouse.move(*on_grid(80, 55))
     shoot("drawing", window)
+
+
+def measure_a_sheet(user, window, example):
+    from dock_driver import wait_until
+    from map_driver import Mouse
+
+    from planreview.core.model.plan import Role
+
+    plan, mouse = user.dock.plan, Mouse(user, utils.iface.mapCanvas())
+    user.drop(example.sheets)
+    wait_until(plan.sheet.pages.pages.count)
+    plan.sheet.pages.chosen.emit("maple_lane.pdf", 1)
+    user.wait()
+    QTest.qWait(400)
+    mouse.click(50, -125)
+    user.press(plan.picks.roles[Role.DISTURBED])
+    mouse.move(100, -111)
+    shoot("sheet", window)
 
 
 def inside_qgis():

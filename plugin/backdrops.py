@@ -26,6 +26,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 
 from ..core.gis.grid import COUNTY_CRS
+from ..core.intake.pdf.view import SheetView
 from ..core.intake.repair import parts_of
 from ..core.intake.takeoff.pickable import Pickable
 from ..core.intake.takeoff.view import DrawingView
@@ -64,6 +65,17 @@ def _drawing(source: DrawingView) -> list[QgsMapLayer]:
             _FIRST_VIEW, [*near[:, :2].min(axis=0).tolist(), *near[:, 2:].max(axis=0).tolist()]
         )
     return [_lettering(source), lines, fills]
+
+
+@backdrop.register
+def _sheet(source: SheetView) -> list[QgsMapLayer]:
+    """Only its edge. SheetPicture draws the rest while this is ticked."""
+    edge = _layer("MultiPolygon", "Sheet", "field=layer:string")
+    look = {"color": "255,255,255,150", "outline_color": "#8b9098", "outline_width": "0.2"}
+    edge.renderer().setSymbol(QgsFillSymbol.createSimple(look))
+    page = shapely.multipolygons([shapely.box(0, 0, *source.sheet.page.leaf.size)])
+    _add(edge, [(source.to_map(source.from_page(page)), [source.file])])
+    return [edge]
 
 
 def show_backdrop(source: Pickable | None, below: Sequence[QgsMapLayer]) -> None:

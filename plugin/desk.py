@@ -20,9 +20,10 @@ from ..core.intake.inspection import Inspection
 from ..core.jobs.compare import compare
 from ..core.jobs.review import review_again
 from ..core.model.review import changes_in_brief
+from ..core.model.takeoff import Takeoff
 from ..processing.settings import office_file
 from .jobs import Jobs
-from .picker import SEARCH, Picker
+from .picker import PAGE, SEARCH, Picker
 from .preferences import example_folder, remember_review
 from .review_map import ReviewMap
 from .traced_layers import TracedLayers
@@ -57,6 +58,12 @@ class Desk(QObject):
         return self.draft is not None and self.draft.source is Source.TRACED
 
     @property
+    def takeoff(self) -> Takeoff:
+        """The reviewer's, or until they change it the one that came with the sheets."""
+        own, replay = self.draft.takeoff if self.draft else Takeoff(), self.inspection.replay
+        return replay.takeoff if replay and own == Takeoff() else own
+
+    @property
     def has_unreviewed_changes(self) -> bool:
         if not (self.draft and self.saved):
             return False
@@ -80,6 +87,9 @@ class Desk(QObject):
 
     def open_example(self) -> None:
         self._open(partial(opening.open_example, example_folder()))
+
+    def open_example_sheets(self) -> None:
+        self._open(partial(opening.open_example, example_folder(), as_sheets=True))
 
     def start_tracing(self, folder: Path | None, facts: FactSheet | None = None) -> None:
         if folder:
@@ -244,7 +254,7 @@ class Desk(QObject):
         self.map.shut_down()
 
     def _open(self, opener: Callable[[Path | None, Progress], Opened], notice: str = "") -> None:
-        self.jobs.cancel(OPEN, INSPECT, SEARCH)
+        self.jobs.cancel(OPEN, INSPECT, SEARCH, PAGE)
         self._let_go()
         work = partial(opener, office_file())
         self.jobs.start(OPEN, "Opening", work, partial(self._take, notice), self.refuse)

@@ -27,7 +27,7 @@ from .traced_layers import ROLE_COLOURS
 if TYPE_CHECKING:
     from .desk import Desk
 
-SEARCH, _PROBE = "search", "probe"
+SEARCH, PAGE, _PROBE = "search", "page", "probe"
 IN_HAND, _LIT = "#00a8d8", "#1769d6"
 
 
@@ -130,7 +130,7 @@ class Picker(QObject):
     def try_out(self, board: Board | None) -> None:
         """Show a placement that is not yet chosen, or with None the one that is."""
         if self._desk.draft:
-            self.board = board or replace(self.board, takeoff=self._desk.draft.takeoff)
+            self.board = board or replace(self.board, takeoff=self._desk.takeoff)
             self._show_source()
             self._redraw()
 
@@ -170,7 +170,7 @@ class Picker(QObject):
         if is_new:
             self.board = Board(sources, min(self.board.in_hand, max(len(sources) - 1, 0)))
         self._probed = None
-        self.board = replace(self.board, takeoff=draft.takeoff)
+        self.board = replace(self.board, takeoff=self._desk.takeoff)
         self._show_source()
         if is_new:
             self._let_go()
@@ -324,14 +324,15 @@ class Picker(QObject):
             )
             shapes = [self.board.source.to_map(shape) for shape in (drawn, shapely.Point(corner))]
             size = f"{shapes[0].area:,.0f} sq ft" if is_area else f"{shapes[0].length:,.1f} ft"
+            size *= self.board.is_scaled
             words = size if self._grip else f"{size}\nRight-click to finish" if self._corners else ""
         elif self._spot and self._options:
             option, count = self._options[self._choice], len(self._options)
             shapes = [self.board.source.to_map(option.found.shape)]
             act = "drop it" if option.taken else "cut it out" if self.is_cutting else "take it"
             others = f"\nRight-click: next ({self._choice + 1} of {count})" * (count > 1)
-            words = f"{option.found.sqft:,} sq ft. Click to {act}.{others}"
+            words = f"{option.found.sqft:,} sq ft. " * self.board.is_scaled + f"Click to {act}.{others}"
         elif self._probed:
             words = "No lines close round this point. Use Trace."
         self.outlines.draw("in hand", shapes, IN_HAND, 3, 60)
-        self.pointer.say(words)
+        self.pointer.say(words.strip())

@@ -1,6 +1,6 @@
 """Placing a plan that has no location: by fitting its lot to a parcel, or by two known points."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import shapely
@@ -19,7 +19,7 @@ from qgis.core import (
 from qgis.PyQt.QtWidgets import QLineEdit, QWidget
 
 from ..core.base.errors import InputError
-from ..core.dock.placing import Outline, fitted, known_point
+from ..core.dock.placing import Outline, as_one, fitted, known_point
 from ..core.gis.grid import COUNTY_CRS, COUNTY_EXTENT_FT
 from ..core.intake.takeoff.fitting import Fit
 from ..core.model.plan import Role
@@ -47,6 +47,7 @@ class PlaceForm(QWidget):
         self._canvas = canvas = desk.picker.pointer.canvas()
         self.pointer, self._marks = Pointer(canvas), Outlines(canvas)
         self._drawn: list[XY] | None = None  # while placing by two points
+        self._wants_area: Callable[[float], object] | None = None
         self._fits: Sequence[Fit] = ()
         self.status = Label()
         self.fit = button("Fit to a parcel", self._start_fit, "Lay the lot on a parcel that is on the map")
@@ -107,6 +108,7 @@ class PlaceForm(QWidget):
     def _give_up(self) -> None:
         was_trying = bool(self._fits)
         self._is_placing, self._drawn, self._fits = False, None, ()
+        self._wants_area = None
         self._marks.clear()
         self.pointer.put_down()
         if was_trying:
@@ -121,6 +123,15 @@ class PlaceForm(QWidget):
         if self._lot().is_empty:
             self._desk.refuse("Pick the site first. Its outline is what is fitted to the parcel.")
             return
+        self._find_parcel()
+
+    def ask_for_parcel(self, then: Callable[[float], object]) -> None:
+        """For its area, in square feet."""
+        self._give_up()
+        self._wants_area = then
+        self._find_parcel()
+
+    def _find_parcel(self) -> None:
         self._ask("Find the parcel on the map and click it. For several, select them in their layer first.")
         if selected := [
             _outline(layer, one) for layer in self._parcel_layers() for one in layer.selectedFeatures()
@@ -215,6 +226,12 @@ class PlaceForm(QWidget):
     def _fit_to(self, parcels: Sequence[Outline]) -> None:
         if not parcels:
             self._desk.refuse("There is no parcel there. Click inside one.")
+            return
+        if then := self._wants_area:
+            self._stop()
+            self._desk.jobs.start(
+                _FIT, "Measuring the parcel", lambda _: as_one(parcels).area, then, self._desk.refuse
+            )
             return
         board, lot = self._picker.board, self._lot()
 

@@ -8,6 +8,7 @@ from qgis.PyQt.QtWidgets import QScrollArea, QWidget
 
 from ..core.base.wording import counted
 from ..core.dock.draft import Draft, Source
+from ..core.intake.takeoff.picking import is_picks
 from ..core.model.plan import Role
 from .desk import OPEN, REVIEW, Desk
 from .facts_form import FactsForm
@@ -15,6 +16,7 @@ from .page import colours_for
 from .pick_form import PickForm
 from .pickers import pick_folder
 from .roles_form import RolesForm
+from .sheet_form import SheetForm
 from .tracing_form import TracingForm
 from .widgets import Combo, Label, button, column, row, scrolling
 
@@ -28,6 +30,7 @@ class PlanTab(QScrollArea):
         self._layers_heading = Label("Layers", bold=True)
         self.roles, self.tracing, self.facts = RolesForm(desk), TracingForm(desk, iface), FactsForm(desk)
         self.picks = PickForm(desk)
+        self.sheet = SheetForm(desk, self.picks.placing)
         self.office = Combo()
         self.office.setAccessibleName("Office settings")
         self.office.addItems(["Use the office settings that came with it", "Use today's office settings"])
@@ -35,9 +38,10 @@ class PlanTab(QScrollArea):
         self.move = button("Change\u2026", self._move, "Save the review in another folder")
         where = row(self.place, self.move)
         where.setStretch(0, 1)
-        top = (self.verdict, self.trace, self.picks, where, self.office, self._layers_heading)
+        top = (self.verdict, self.sheet, self.trace, self.picks, where, self.office, self._layers_heading)
         scrolling(self, column(*top, self.roles, self.tracing, self.cautions, self.facts, None, margin=6))
         desk.drafted.connect(self._show)
+        desk.opened.connect(self.sheet.opened)
         desk.opened.connect(lambda: self.verticalScrollBar().setValue(0))
 
     def lead_to_fact(self, key: str) -> None:
@@ -64,18 +68,24 @@ class PlanTab(QScrollArea):
             self.verdict.say(inspection.problem_in_dock)
         else:
             noted = f", the {counted(len(cautions), 'note')} below them" if cautions else ""
+            checked = "the shapes" if inspection.replay else f"the layers{noted}"
             self.verdict.say(
                 f"The site is {inspection.site_sqft:,} sq ft, and {inspection.disturbed_sqft:,} sq ft is "
-                f"disturbed. Check the layers{noted} and the facts, then press Review."
+                f"disturbed. Check {checked} and the facts, then press Review."
             )
         self.verdict.setStyleSheet(f"color: {colours.attention}" if inspection.problem else "")
         self.cautions.say("\n\n".join(cautions))
         self.cautions.setStyleSheet(f"color: {colours.unknown}")
-        self.trace.setVisible(bool(inspection.problem) and not inspection.layers and not desk.saved)
-        self._layers_heading.setVisible(bool(inspection.layers) or desk.is_traced)
-        self.roles.setVisible(bool(inspection.layers))
+        self.trace.setVisible(
+            bool(inspection.problem) and not (inspection.layers or inspection.replay or desk.saved)
+        )
+        self.sheet.setVisible(inspection.offers_sheets)
+        has_layers = any(not is_picks(layer.name) for layer in inspection.layers)
+        self._layers_heading.setVisible(has_layers or desk.is_traced)
+        self.roles.setVisible(has_layers)
         self.tracing.setVisible(desk.is_traced)
-        self.picks.setVisible(bool(inspection.drawings))
+        lacks_scale = any(not first.scale for first in desk.takeoff.sheets[:1])
+        self.picks.setVisible(bool(inspection.drawings) and not lacks_scale)
         self.office.setVisible(draft.own_office is not None)
         self.office.setCurrentIndex(0 if draft.uses_own_office else 1)
         kept = " The submission is read from the copy there." if draft.source is Source.KEPT else ""

@@ -61,7 +61,7 @@ class RolesForm(QWidget):
                 combo.addItems([" + ".join(names) for names in offered])
                 if len(singles) > 1 and role not in GRADE_ROLES:
                     combo.addItem(_SEVERAL)
-            is_picked = any(pick.role is role for pick in draft.takeoff.picks)
+            is_picked = any(pick.role is role for pick in self._desk.takeoff.picks)
             combo.setItemText(
                 0, "(picked on the plan)" if is_picked else _STAND_INS.get(role, "(no layer: not known)")
             )

@@ -28,10 +28,13 @@ class StartPage(QScrollArea):
             ("A folder\u2026", self._pick_folder),
             ("A saved review\u2026", lambda: desk.open_folder(pick_folder(self, "The review's folder"))),
             ("A whole inbox\u2026", inbox),
-            ("Trace a paper plan\u2026", self._trace),
+            ("Trace over the map\u2026", self._trace),
             ("The example", desk.open_example),
+            ("The example PDF sheet", desk.open_example_sheets),
         ]
-        target = Label("Drop a submission here\n\nA zip, a folder, a GeoPackage, shapefiles, DXF, DWG or KML")
+        target = Label(
+            "Drop a submission here\n\nA PDF, a zip, a folder, a GeoPackage, shapefiles, DXF, DWG or KML"
+        )
         target.setAlignment(Qt.AlignmentFlag.AlignCenter)
         target.setStyleSheet("QLabel { border: 2px dashed #8a939c; border-radius: 6px; padding: 28px 12px; }")
         layout = column(target, Label("Or open"), *_buttons(self.ways_in), margin=8)

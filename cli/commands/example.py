@@ -22,3 +22,4 @@ def run(arguments: argparse.Namespace) -> None:
     out = arguments.folder / "review"
     print(f"Wrote {example.submission}, {example.resubmittal} and {example.office.parent}. Next:")
     print(f"  planreview review {example.submission} --office {example.office} --out {out}")
+    print(f"To try measuring a PDF sheet, open {example.sheets} in the QGIS dock.")

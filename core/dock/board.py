@@ -44,6 +44,11 @@ class Board:
     def source(self) -> Pickable:
         return self.placed(self.sources[self.in_hand])
 
+    @property
+    def is_scaled(self) -> bool:
+        """A sheet may have no scale yet."""
+        return bool(getattr(self.sources[self.in_hand], "is_scaled", True))
+
     def placed(self, source: Pickable) -> Pickable:
         """Unplaced where the placement does not suit it, which intake will say."""
         with suppress(InputError):
@@ -140,8 +145,23 @@ class Board:
             raise InputError("That shape covers none of this role's picks, so there is nothing to cut.")
         surface = found.surface if role in SURFACE_ROLES and not is_cut else ""
         pick = Pick(role, found.id, surface, is_cut=is_cut)
+        if role is Role.SITE and self.takeoff.sheets and not is_cut:
+            pick = replace(pick, fields=self._lot_of(found))
         kept = [other for other in self.takeoff.picks if other not in (pick, Pick(role, NO_SHAPE))]
         return self._knowing(found)._with([*kept, pick])
+
+    def _lot_of(self, found: Candidate) -> tuple[tuple[str, str], ...]:
+        """A sheet's site shapes are united unless named apart. One that overlaps a lot is a patch."""
+        lots = [
+            one for source in self.sources for one in self._picked(Role.SITE, source) if not one.pick.is_cut
+        ]
+        for one in lots:
+            if overlap(one.found.shape, found.shape).area > 0.01 * min(
+                one.found.shape.area, found.shape.area
+            ):
+                return one.pick.fields
+        names = ((("lot", str(number)),) for number in range(1, len(lots) + 2))
+        return next(name for name in names if all(name != one.pick.fields for one in lots))
 
     def dropping(self, pick: Pick) -> "Board":
         """A cut goes too, once nothing is left before it."""

@@ -1,17 +1,18 @@
 """What the reviewer has set up for a review, and running it."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
+from typing import Any
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from ..intake.application import Application, application_from
 from ..intake.inspection import Inspection
-from ..jobs.carrying import carried_to
+from ..jobs.carrying import carried_to, sheets_carried_to
 from ..jobs.review import Request, inspect, review_into
 from ..model.notes import Note
 from ..model.plan import Role
@@ -44,6 +45,7 @@ class Draft:
     uses_own_office: bool = False
     earlier: Path | None = None  # the round that a first review is to be compared with
     takeoff: Takeoff = field(default_factory=Takeoff)
+    earlier_shapes: Mapping[Role, Any] = field(default_factory=dict)  # to show over a revised sheet
 
     def office(self, office_file: Path | None) -> Office:
         if self.own_office and self.uses_own_office:
@@ -84,6 +86,15 @@ def with_earlier_picks(
     with _request(draft, office_file, {}) as request:
         carried, notes = carried_to(request, earlier, progress)
     return replace(draft, takeoff=carried.takeoff, units=carried.units), notes
+
+
+def with_earlier_sheets(
+    draft: Draft, earlier: Path, office_file: Path | None, progress: Progress
+) -> tuple[Draft, tuple[Note, ...], object]:
+    """Hold the last while the draft is inspected, and its sheets will not be read twice."""
+    with _request(draft, office_file, {}) as request:
+        carried = sheets_carried_to(request, earlier, progress)
+    return replace(draft, takeoff=carried.takeoff, earlier_shapes=carried.earlier), carried.notes, carried
 
 
 def todays_converter(office_file: Path | None) -> Path | None:
@@ -128,14 +139,20 @@ def stationery(office_file: Path | None) -> Office | None:
 
 
 @contextmanager
-def _request(draft: Draft, office_file: Path | None, traced: Traced) -> Iterator[Request]:
+def submitted(draft: Draft, traced: Traced | None = None) -> Iterator[tuple[Path, ...]]:
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
-        submission = draft.submission
         if draft.source is Source.TRACED:
-            submission = (write_traced(Path(scratch), traced, draft.none_of),)
+            yield (write_traced(Path(scratch), traced or {}, draft.none_of),)
         elif draft.source is Source.KEPT:
             given = [str(path) for path in draft.submission]
-            submission, _ = unpack_inputs(draft.folder / INPUTS_ZIP, Path(scratch), given)
+            yield unpack_inputs(draft.folder / INPUTS_ZIP, Path(scratch), given)[0]
+        else:
+            yield draft.submission
+
+
+@contextmanager
+def _request(draft: Draft, office_file: Path | None, traced: Traced) -> Iterator[Request]:
+    with submitted(draft, traced) as submission:
         name = None if draft.source is Source.FILES else draft.name
         facts = Application(draft.facts.reviewer)
         yield Request(

@@ -19,7 +19,7 @@ from ..model.review import INPUTS_ZIP, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Re
 from ..model.takeoff import Takeoff
 from ..office.settings import Office, load_office
 from ..store.folder import load_review
-from .draft import Draft, Source, inspect_draft, same_figures, with_earlier_picks
+from .draft import Draft, Source, inspect_draft, same_figures, with_earlier_picks, with_earlier_sheets
 from .fact_sheet import FactSheet
 from .roles import choices_that_fit
 from .saved import Saved, load_saved
@@ -104,13 +104,17 @@ def open_resubmittal(
     facts = earlier.facts.for_resubmittal(inspection.application.facts)
     draft = replace(draft, facts=facts, layers=choices_that_fit(earlier.layers, inspection))
     notes: tuple[Note, ...] = ()
-    if inspection.drawings:
+    if inspection.offers_sheets and not inspection.replay:
+        draft, notes, _held = with_earlier_sheets(draft, earlier.folder, office_file, progress.part(0.5, 0.8))
+    elif inspection.drawings and not inspection.replay:
         draft, notes = with_earlier_picks(draft, earlier.folder, office_file, progress.part(0.5, 0.8))
     is_changed = draft.layers or draft.units or draft.takeoff != Takeoff()
     opened = (
         _inspected(draft, office_file, progress.part(0.8, 1)) if is_changed else Opened(draft, inspection)
     )
     notice = "Press Review. The decisions and comment numbers of the earlier round carry forward."
+    if draft.earlier_shapes:
+        notice = f"The last round's shapes are dashed over the sheet. {notice}"
     if facts.reviewer:
         notice += " So do the facts marked as yours: check that they still hold."
     if len(facts.reviewer) < len(earlier.facts.reviewer):
@@ -127,19 +131,21 @@ def open_tracing(
     return opened if opened.saved else replace(opened, draft=replace(opened.draft, facts=facts))
 
 
-def open_example(folder: Path, office_file: Path | None, progress: Progress = SILENT) -> Opened:
+def open_example(
+    folder: Path, office_file: Path | None, progress: Progress = SILENT, *, as_sheets: bool = False
+) -> Opened:
     """The example comes with an office of its own, and leaves the real one alone."""
     example = write_example(folder, progress.part(0, 0.5))
-    opened = open_paths([example.submission], None, progress.part(0.5, 1))
+    opened = open_paths([example.sheets if as_sheets else example.submission], None, progress.part(0.5, 1))
     draft = replace(opened.draft, own_office=load_office(example.office), uses_own_office=True)
-    notice = (
-        f"A made-up site. Press Review. Its resubmittal, {example.resubmittal.name}, is in the same folder."
-    )
+    first_step = "Choose page 1, and click the lot" if as_sheets else "Press Review"
+    revised = example.revised_sheets if as_sheets else example.resubmittal
+    notice = f"A made-up site. {first_step}. Its resubmittal, {revised.name}, is in the same folder."
     return replace(opened, draft=draft, notice="" if opened.saved else notice)
 
 
 def with_inspection(draft: Draft, inspection: Inspection) -> Draft:
-    if not inspection.layers:  # it was not read, so it says nothing of the application
+    if not (inspection.layers or inspection.pdfs):  # it was not read, so it says nothing of the application
         return draft
     return replace(draft, facts=replace(draft.facts, applicant=inspection.application.facts))
 

@@ -29,9 +29,13 @@ class Outline:
         return mended(moved(shapely.from_wkb(self.wkb), mover(self.crs)))
 
 
+def as_one(parcels: Sequence[Outline]) -> Any:
+    return united(one.in_feet() for one in parcels)
+
+
 def fitted(source: Pickable, lot: Any, parcels: Sequence[Outline]) -> tuple[Any, tuple[Fit, ...]]:
     """The parcels as one, and each way that the lot lies on them."""
-    parcel = united(one.in_feet() for one in parcels)
+    parcel = as_one(parcels)
     return parcel, fits(source, lot, parcel)
 
 

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..base.errors import InputError
 from ..base.plain import to_plain
@@ -18,6 +18,9 @@ from .received import Paths
 from .submission import Submission, open_submission
 from .takeoff.pickable import Kind, Pickable
 from .takeoff.picking import Offers, PickNeededError, offered
+
+if TYPE_CHECKING:
+    from .pdf.measuring import Replay
 
 _LISTED = {Role.SITE: 5, Role.DISTURBED: 5, Role.IMPERVIOUS_PROPOSED: 15}
 _MOST_STATED = 40
@@ -44,6 +47,13 @@ class Inspection:
     unsettled: tuple[Role, ...] = ()  # the roles that picks would settle
     shapes: Mapping[Role, Sequence[Any]] = field(default_factory=dict, compare=False)  # as read, in feet
     stated: tuple[str, ...] = ()  # the areas that the drawings state, in their own words
+    pdfs: tuple[str, ...] = ()
+    replay: "Replay | None" = field(default=None, compare=False)  # of a takeoff from them
+
+    @property
+    def offers_sheets(self) -> bool:
+        """Whether its PDFs are being measured, or are the only way forward."""
+        return bool(self.replay or (self.pdfs and self.problem and not self.drawings))
 
     def refused(self, refusal: InputError) -> "Inspection":
         roles = refusal.roles if isinstance(refusal, PickNeededError) else ()
@@ -112,9 +122,18 @@ def inspect_submission(paths: Paths, settings: IntakeSettings, progress: Progres
         with open_submission(paths, progress.part(0, 0.4), settings.dwg2dxf) as submission:
             reader = PlanReader(submission, replace(settings, lists_candidates=False))
             found = _inspected(submission, reader, progress.part(0.4, 0.6))
+            found = replace(found, pdfs=submission.pdf_names, replay=reader.replay)
+            if reader.replay:
+                return _with_sheets(found, reader.replay)
             return _with_drawings(found, reader, settings.lists_candidates, progress.part(0.6, 1))
     except InputError as refusal:
         return Inspection().refused(refusal)
+
+
+def _with_sheets(found: Inspection, replay: "Replay") -> Inspection:
+    stated = dict.fromkeys(area.words for view in replay.sources for area in view.stated)
+    _ = replay.verdict  # here, and not on the dock's own thread
+    return replace(found, drawings=replay.sources, stated=tuple(stated)[:_MOST_STATED])
 
 
 def _with_drawings(found: Inspection, reader: PlanReader, searches: bool, progress: Progress) -> Inspection:

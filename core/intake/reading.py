@@ -32,7 +32,7 @@ from .sheets import DETACHED_FT, without_detached, without_legend, without_other
 from .source import SourceLayer, listed, shape_array
 from .submission import Submission
 from .surfaces import surfaces_of
-from .takeoff.picking import Drawings
+from .takeoff.picking import Drawings, PickNeededError
 
 if TYPE_CHECKING:
     from .pdf.measuring import Replay
@@ -186,11 +186,13 @@ class PlanReader:
             takeoff = replace(sent, placement=takeoff.placement or sent.placement)
         if not takeoff.sheets:
             if submission.without_takeoff:
-                raise InputError(submission.without_takeoff)
+                in_dock = "Choose the page that shows the site plan."
+                raise PickNeededError(submission.without_takeoff, in_dock, ())
             return self.drawings.layers(takeoff.picks, progress)
         from .pdf.measuring import replayed
 
-        self.replay = replayed(takeoff, submission.pdfs(), self._settings.extent_ft, progress)
+        self.replay = replayed(takeoff, submission.pdfs(), self._settings.extent_ft, progress.part(0, 0.7))
+        self.replay.check(progress.part(0.7, 1))
         layers = self.replay.layers()
         if not submission.layers:
             for roles in (LOT_ROLES, [Role.DISTURBED]):
@@ -326,6 +328,11 @@ class PlanReader:
         """Whether the plan has a location. Its layers must agree on that."""
         drawn = [layer for layer in self._all_layers() if layer.features]
         local = [layer.source.name for layer in drawn if layer.placed.system.is_local]
+        if local and len(local) < len(drawn) and self.replay and not self.replay.takeoff.placement:
+            advice = Advice("Add a [place] section to the takeoff.", "Place it under Location.")
+            raise ChoiceNeededError(
+                "The sheet is not placed, so it cannot be used with the other layers.", advice
+            )
         if local and len(local) < len(drawn):
             strays = [
                 layer.source for layer in drawn if layer.placed.system.is_local and layer.source.drawing

@@ -171,6 +171,11 @@ def _opened(
     return Submission(*found, takeoffs, pdf_names, pdfs, refusal)
 
 
+def pdfs_in(paths: Paths, scratch: Path) -> Mapping[str, Path]:
+    """A submission's PDFs, without reading anything else of it."""
+    return _pdfs(received_files(paths), scratch)
+
+
 def _pdfs(received: Mapping[str, Path], scratch: Path) -> Mapping[str, Path]:
     scratch.mkdir(exist_ok=True)
     unpacker = Unpacker(scratch, lambda file: suffix_of(file) == ".pdf", SILENT)

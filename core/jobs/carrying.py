@@ -1,17 +1,25 @@
 """Taking an earlier review's picks and placement to the same drawing, or to its resubmittal."""
 
+import tempfile
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from ..intake.received import received_files
+from ..intake.submission import pdfs_in
 from ..intake.takeoff.carrying import carried
 from ..model.files import hashed
 from ..model.notes import Note
+from ..model.review import INPUTS_ZIP
 from ..model.takeoff import NO_SHAPE, Takeoff
 from ..store.folder import load_review
+from ..store.inputs import unpack_inputs
 from .review import Request, inspect
+
+if TYPE_CHECKING:
+    from ..intake.pdf.carrying import Carried
 
 
 def carried_to(
@@ -27,6 +35,9 @@ def carried_to(
     sent = {hashed(name, path).sha256 for name, path in received_files(request.submission).items()}
     if sent <= {file.sha256 for file in earlier.inputs}:
         return replace(request, takeoff=takeoff), ()
+    if takeoff.sheets:
+        revised = sheets_carried_to(request, earlier_folder, progress)
+        return replace(request, takeoff=revised.takeoff), revised.notes
     views = inspect(
         replace(request, takeoff=Takeoff()), searches=False, progress=progress.part(0, 0.5)
     ).drawings
@@ -36,6 +47,22 @@ def carried_to(
     if kept.picks:
         notes += (Note("Shapes picked in the last round are picked here. Look for any that are new."),)
     return replace(request, takeoff=kept), notes
+
+
+def sheets_carried_to(request: Request, earlier_folder: Path, progress: Progress = SILENT) -> "Carried":
+    """That review's takeoff is replayed on its own copy of the sheets, then looked for on the new ones."""
+    from ..intake.pdf.carrying import Carried, carried
+
+    earlier = load_review(earlier_folder, shapes=False)
+    if earlier.taken_off is None:
+        return Carried()
+    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as name:
+        scratch, settings = Path(name), earlier.settings
+        kept, _ = unpack_inputs(earlier_folder / INPUTS_ZIP, scratch, settings.submission)
+        as_it_was = Request(kept, office=request.office, takeoff=settings.takeoff)
+        replay = inspect(as_it_was, searches=False, progress=progress.part(0, 0.4)).replay
+        pdfs = pdfs_in(request.submission, scratch / "revised")
+        return carried(replay, pdfs, progress.part(0.4, 1)) if replay and pdfs else Carried()
 
 
 def with_picks_from(

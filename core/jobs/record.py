@@ -1,5 +1,6 @@
 """The record of a review for an appeal: one zip, from which the review can be checked and made again."""
 
+import hashlib
 import json
 import tempfile
 import zipfile
@@ -30,6 +31,7 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 _SUMS = "SHA256SUMS"
 _CONTENTS = "README.txt"
+_CLICKS = "takeoff.toml"
 _DRAFTS = "layouts/"  # the working layers of an exhibit in QGIS's designer
 _REMEDY = "Ask the office for the record again."
 _RECORDED = (
@@ -107,6 +109,11 @@ def _write(folder: Path, review: Review, out: Path, progress: Progress) -> None:
             progress.step(0.3 + 0.7 * done / len(files), f"Adding {name}")
             hashes[name] = hashed(name, path).sha256
             archive.write(path, name)
+        if review.settings.takeoff.sheets and _CLICKS not in hashes:
+            from ..intake.pdf.clicks import clicks_text
+
+            archive.writestr(_CLICKS, clicks := clicks_text(review.settings.takeoff).encode())
+            hashes[_CLICKS] = hashlib.sha256(clicks).hexdigest()
         made = datetime.now().astimezone().isoformat(timespec="seconds")
         manifest = {"format": FORMAT, "made": made, "planreview": VERSION, "sha256": hashes}
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1, ensure_ascii=False))

@@ -4,6 +4,7 @@ import base64
 import csv
 import io
 import re
+import shutil
 import zipfile
 
 import made_sheets as made
@@ -15,6 +16,7 @@ from sites import NOTHING_ELSE
 
 import planreview
 from planreview.cli.main import main
+from planreview.core.base.version import PACKAGE
 from planreview.core.intake.application import application_from
 from planreview.core.jobs.record import verify, write_record
 from planreview.core.jobs.review import Request, review_in_memory, review_into
@@ -105,6 +107,19 @@ def test_the_record_holds_the_sheet_and_its_clicks_and_replays_them(tmp_path):
     with zipfile.ZipFile(tmp_path / "record.zip") as record:
         kept = zipfile.ZipFile(io.BytesIO(record.read("inputs.zip"))).namelist()
     assert kept == ["submission/plan.pdf", "submission/takeoff.toml"]
+
+
+def test_the_examples_sheets_measure_as_they_were_drawn(example, tmp_path):
+    folder = shutil.copytree(example.sheets, tmp_path / "sent")
+    shutil.copy(PACKAGE / "examples/maple_lane_takeoff.toml", folder)
+    review = review_in_memory(Request((folder,)))
+    assert (review.measures["site_sqft"], review.ground("impervious_existing").area) == (
+        24_000,
+        pytest.approx(480),
+    )
+    assert review.measures["strip_sqft"] == pytest.approx(3 * 66 + 38 * 5, abs=2)
+    assert review.permits == {"erosion": "required", "stormwater": "not_triggered"}
+    assert "bears the scale out" in review.taken_off.scale_check
 
 
 def test_a_batch_takes_folders_and_loose_sheets(tmp_path):

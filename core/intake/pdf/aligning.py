@@ -17,6 +17,7 @@ _ON_A_LINE_PT = 1.0
 _SAME_CORNER_PT = 0.6
 _MOST_CORNERS, _MOST_TRIED = 12, 8
 _LEAST_SHARE = 0.6  # a lot's line is often dashed
+USUAL_SIZES = (1, 0.5, 2)
 _TURNS = (1, 1j, -1, -1j)
 
 
@@ -32,11 +33,14 @@ def share_on_lines(shape: Any, page: Page) -> float:
     return float(is_on.mean())
 
 
-def matched(outline: Any, page: Page, sizes: Iterable[float] = (1, 0.5, 2)) -> tuple[XY, ...] | None:
+def matched(site: Any, page: Page, sizes: Iterable[float] = USUAL_SIZES) -> tuple[XY, ...] | None:
     """Two points of the page, then the two of the outline that lie there. Empty if it lies as it is.
 
     None unless it is found in one way only, moved, turned by quarters and in one of those sizes.
     """
+    if site.is_empty:
+        return None
+    outline = shapely.transform(site, lambda points: points * (1, -1))  # a takeoff's own y runs up
     if share_on_lines(outline, page) >= _LEAST_SHARE:
         return ()
     corners = shapely.get_coordinates(outline.convex_hull.simplify(2))[:-1] @ (1, 1j)

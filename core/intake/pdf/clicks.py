@@ -27,7 +27,18 @@ _FIELDS = {
     Role.IMPERVIOUS_EXISTING: ("surface", "connected", "built", "removed"),
 }
 _TAKE_ANY_FIELD = (Role.DRAINAGE_AREAS, Role.LAND_COVER)
-_KEYS = ("sheet", "page", "feet_per_inch", "scale", "lot_sqft", "none", "place", "other_page", "shape")
+_KEYS = (
+    "sheet",
+    "page",
+    "feet_per_inch",
+    "scale",
+    "lot_sqft",
+    "none",
+    "place",
+    "earlier_sheet",
+    "other_page",
+    "shape",
+)
 
 
 class _Table:
@@ -117,7 +128,7 @@ def read_clicks(path: Path, name: str) -> Takeoff:
     top = _Table(read_toml(path, name, ("sheet", "lot", "name", "surface")), name).only(_KEYS)
     first = top.page(("", 1))
     lot_sqft = top.number("lot_sqft", 1, 1e9) if "lot_sqft" in top else None
-    pages = {first: SheetPage(1, *first, _scale(top), lot_sqft)}
+    pages = {first: SheetPage(1, *first, _scale(top), lot_sqft, _moved_by(top))}
     for other in top.sections("other_page", MOST_PAGES_USED):
         if (which := other.only(("sheet", "page", "at", "same_as")).page(first)) in pages:
             raise InputError(f"{other.where}: page {which[1]} is set out already. Keep one.")
@@ -151,6 +162,14 @@ def _scale(top: _Table) -> Scale:
     return Scale(
         at=scale.pair("at"), feet=scale.number("feet", 0.1, 100_000), snaps=scale.is_set("snap", True)
     )
+
+
+def _moved_by(top: _Table) -> tuple[XY, ...]:
+    """How a revised sheet lies over the first round's, whose frame the takeoff keeps."""
+    if "earlier_sheet" not in top:
+        return ()
+    earlier = _Table(top.values["earlier_sheet"], f"{top.where}, [earlier_sheet]").only(("at", "same_as"))
+    return (*earlier.pair("at"), *earlier.pair("same_as"))
 
 
 def _placement(top: _Table) -> Placement | None:
@@ -208,6 +227,8 @@ def clicks_text(takeoff: Takeoff) -> str:
     if placement:
         top["place"] = {"at": _listed(_flipped(placement.drawn)), "county": _listed(placement.known)}
         top["place"] |= _given({"parcel_misfit_ft": placement.parcel_misfit_ft})
+    if first.match:
+        top["earlier_sheet"] = {"at": _listed(first.match[:2]), "same_as": _listed(first.match[2:])}
     top["other_page"] = [
         {
             "sheet": page.file,

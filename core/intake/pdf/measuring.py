@@ -1,13 +1,16 @@
 """A takeoff replayed on its sheets, as the layers of a plan."""
 
 import base64
+import hashlib
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 import shapely
@@ -22,7 +25,7 @@ from ...model.sheets import POINTS_PER_INCH, SheetPicture, SheetUse, TakenOff
 from ...model.takeoff import NO_SHAPE, Pick, Scale, Takeoff
 from ..layers import LINE_ROLES, LOT_ROLES
 from ..source import Records, SourceLayer, listed, shape_array
-from ..takeoff.picking import Picked, _said, picked, picked_shapes
+from ..takeoff.picking import _PICKS_FOR, Picked, _said, picked, picked_shapes
 from . import scales
 from .aligning import share_on_lines
 from .document import open_document
@@ -38,6 +41,8 @@ _EDGE_FROM_LINES_PT, _EDGE_FROM_PIXELS_PT, _EDGE_BY_EYE_PT = 0.1, 0.25, 0.5
 _LOT_AREA_SHARE = 0.01  # allowed for the figure that a scale is taken from
 _LEAST_SHARE_LINED_UP = 0.5
 _PICTURE_PIXELS = 2800
+# While the dock shows a sheet, each reading of its submission finds the work on it already done.
+_IN_USE: WeakValueDictionary[tuple[str, float, bytes], Sheet] = WeakValueDictionary()
 
 
 def pdf_named(name: str, pdfs: Sequence[str]) -> str:
@@ -64,7 +69,10 @@ def read_sheet(name: str, path: Path, number: int, progress: Progress = SILENT) 
     progress.step(0, f"Opening {name}")
     with open_document(name, path) as document:
         leaf = document.leaf(number)
-    return Sheet(read_page(leaf, progress))
+    key = (leaf.label, leaf.unit_pt, hashlib.sha256(leaf.content).digest())
+    if (sheet := _IN_USE.get(key)) is None:
+        sheet = _IN_USE[key] = Sheet(read_page(leaf, progress))
+    return sheet
 
 
 def replayed(takeoff: Takeoff, pdfs: Mapping[str, Path], extent_ft: Bounds, progress: Progress) -> "Replay":
@@ -72,16 +80,7 @@ def replayed(takeoff: Takeoff, pdfs: Mapping[str, Path], extent_ft: Bounds, prog
     sheets = {}
     for done, page in enumerate(pages):
         part = progress.part(done / len(pages), (done + 1) / len(pages))
-        sheets[page.key] = sheet = read_sheet(page.file, pdfs[page.file], page.number, part.part(0, 0.7))
-        for place, pick in enumerate(takeoff.picks):
-            if (mark := Mark.named(pick.id)) and mark.page == page.key:
-                part.step(0.7 + 0.3 * place / len(takeoff.picks), f"Measuring {sheet.page.leaf.label}")
-                try:
-                    sheet.shape(mark, part.part(0.7, 0.7))
-                except InputError as refusal:
-                    raise InputError(
-                        f"Shape {place + 1} ({pick.role}) cannot be measured. {refusal}"
-                    ) from None
+        sheets[page.key] = read_sheet(page.file, pdfs[page.file], page.number, part)
     return Replay(replace(takeoff, sheets=pages), sheets, extent_ft)
 
 
@@ -91,66 +90,109 @@ class Replay:
     sheets: Mapping[int, Sheet]  # by the key of each page
     extent_ft: Bounds
 
+    def check(self, progress: Progress) -> None:
+        """Work out every shape, and refuse the first that cannot be."""
+        for place, pick in enumerate(picks := self.takeoff.picks):
+            if (mark := Mark.named(pick.id)) and (sheet := self.sheets.get(mark.page)):
+                progress.step(share := place / len(picks), f"Measuring {sheet.page.leaf.label}")
+                try:
+                    sheet.shape(mark, progress.part(share, share))
+                except InputError as refusal:
+                    raise InputError(
+                        f"Shape {place + 1} ({pick.role}) cannot be measured. {refusal}"
+                    ) from None
+        if not self._own_feet_per_inch():
+            raise InputError(self.verdict.sentence)
+
+    @cached_property
+    def _unscaled(self) -> list[SheetView]:
+        return [SheetView(page, self.sheets[page.key], None, self.extent_ft) for page in self.takeoff.sheets]
+
+    def _own_feet_per_inch(self) -> float | None:
+        first = self._unscaled[0]
+        scale = scales.feet_per_inch(self._scale, first.sheet.page, first.to_page(self.site).area)
+        return scale and scale / abs(first.motion[0])
+
+    @cached_property
+    def sources(self) -> tuple[SheetView, ...]:
+        """Unplaced, and with no scale if it is faulty, so that the dock can show them to be mended."""
+        scale = None
+        with suppress(InputError):
+            scale = self._own_feet_per_inch()
+        return tuple(replace(view, own_feet_per_inch=scale) for view in self._unscaled)
+
     @cached_property
     def views(self) -> tuple[SheetView, ...]:
-        bare = [SheetView(page, self.sheets[page.key], None, self.extent_ft) for page in self.takeoff.sheets]
-        scale = scales.feet_per_inch(self._scale, bare[0].sheet.page, self._site(bare).area)
-        return tuple(
-            replace(view, first_feet_per_inch=scale, placement=self.takeoff.placement) for view in bare
-        )
+        return tuple(view.placed(self.takeoff.placement) for view in self.sources)
 
     @property
     def _scale(self) -> Scale:
         return self.takeoff.sheets[0].scale or Scale()
 
-    def _picked(self, role: Role, views: Sequence[SheetView] = ()) -> list[Picked]:
-        picks = [pick for pick in self.takeoff.picks if pick.role is role and pick.id != NO_SHAPE]
-        return [picked(pick, views or self.views) for pick in picks]
+    def _picked(self, role: Role) -> list[Picked]:
+        """Less any that `check` refuses."""
+        found = []
+        for pick in self.takeoff.picks:
+            if pick.role is role and pick.id != NO_SHAPE:
+                with suppress(InputError):
+                    found.append(picked(pick, self._unscaled))
+        return found
 
-    def _site(self, views: Sequence[SheetView] = ()) -> Any:
-        chosen = self._picked(Role.SITE, views) or self._picked(Role.PARCELS, views)
-        return united(shape for _, shape in picked_shapes(chosen))
+    def _rows(self, role: Role) -> list[tuple[Pick, Any]]:
+        """A cut takes from the shapes of its own page."""
+        chosen = self._picked(role)
+        return [
+            row
+            for view in self._unscaled
+            for row in picked_shapes([one for one in chosen if one.source is view])
+        ]
 
-    @property
-    def site(self) -> Any:
+    def shapes(self, role: Role) -> list[Any]:
         """In the takeoff's own coordinates."""
-        return self._site()
+        return [shape for _, shape in self._rows(role)]
+
+    @cached_property
+    def site(self) -> Any:
+        return united(self.shapes(Role.SITE) or self.shapes(Role.PARCELS))
 
     @cached_property
     def verdict(self) -> scales.Verdict:
-        first = self.views[0]
-        if not first.first_feet_per_inch:
+        first = self.sources[0]
+        if not first.is_scaled:
             remedy = (
                 "Pick the site, whose area gives it."
                 if self._scale.lot_sqft
                 else "Set it before anything else."
             )
             return scales.Verdict(f"{first.file} has no scale yet. {remedy}")
-        stated = [area for view in self.views for area in view.stated]
+        stated = [area for view in self.sources for area in view.stated]
         site_sqft = sqft(first.to_map(self.site))
         return scales.verdict_on(
-            first.setup, first.sheet.page, stated, first.feet_per_inch, site_sqft, first.placement
+            first.setup, first.sheet.page, stated, first.feet_per_inch, site_sqft, self.takeoff.placement
         )
 
     def layers(self) -> dict[Role, list[SourceLayer]]:
-        if not self.views[0].first_feet_per_inch:
-            raise InputError(self.verdict.sentence)
         layers = {}
         for role in dict.fromkeys(pick.role for pick in self.takeoff.picks):
-            chosen, name = self._picked(role), f"takeoff of {role}"
-            if chosen and Pick(role, NO_SHAPE) in self.takeoff.picks:
+            picks = [pick for pick in self.takeoff.picks if pick.role is role]
+            chosen = [picked(pick, self.views) for pick in picks if pick.id != NO_SHAPE]
+            if 0 < len(chosen) < len(picks):
                 raise InputError(
                     f"The takeoff has a shape for {role}, and also says that there is none. Keep one."
                 )
-            if chosen and chosen[0].pick.is_cut:
-                raise InputError(f"A shape is cut out of {role} before any is taken. Put the cut after it.")
-            view = next((view for view in self.views if chosen and view is chosen[0].source), self.views[0])
+            own = {view: [one for one in chosen if one.source is view] for view in self.views}
+            if any(ones and ones[0].pick.is_cut for ones in own.values()):
+                raise InputError(
+                    f"A shape is cut out of {role} before any is taken on its page. Put the cut after it."
+                )
+            view = next((view for view, ones in own.items() if ones), self.views[0])
             read, count = partial(self._records, role, chosen), sum(not one.pick.is_cut for one in chosen)
+            name = _PICKS_FOR + role
             layers[role] = [SourceLayer(name, view.setup.file, count, read, name, is_picked=True)]
         return layers
 
     def _records(self, role: Role, chosen: Sequence[Picked]) -> Records:
-        rows = [(pick.columns, shape) for pick, shape in picked_shapes(chosen)]
+        rows = [(pick.columns, shape) for pick, shape in self._rows(role)]
         if role is Role.SITE:  # a patch added to a lot makes no property line
             lots = defaultdict(list)
             for columns, shape in rows:
@@ -174,7 +216,7 @@ class Replay:
             yield Note(f"The sheet {first.placement.in_words(first.feet_per_unit)}.", prominent=True)
         else:
             yield Note("The sheet is not placed on the map, so whatever needs its location is unknown.", True)
-        for view in self._used()[1:]:
+        for view in self.used()[1:]:
             if not self.lines_up(view):
                 how = "by its two points" if view.setup.match else "corner on corner"
                 yield Note(
@@ -192,7 +234,7 @@ class Replay:
         )
 
     def _beside_stated(self, role: Role) -> Iterator[Note]:
-        shape = united(shape for _, shape in picked_shapes(self._picked(role)))
+        shape = united(self.shapes(role))
         ours = sqft(self.views[0].to_map(shape))
         if ours and (totals := [area for view in self.views for area in view.stated if area.role is role]):
             area = min(totals, key=lambda area: abs(area.sqft - ours))
@@ -203,8 +245,8 @@ class Replay:
         marks = ((pick.role, Mark.named(pick.id)) for pick in self.takeoff.picks)
         return [(role, mark) for role, mark in marks if mark and mark.page == view.setup.key]
 
-    def _used(self) -> list[SheetView]:
-        return [view for view in self.views if view is self.views[0] or self._marks(view)]
+    def used(self) -> list[SheetView]:
+        return [view for view in self.sources if view is self.sources[0] or self._marks(view)]
 
     def _uses(self) -> list[SheetUse]:
         return [
@@ -212,19 +254,21 @@ class Replay:
                 view.setup.file,
                 view.setup.number,
                 round(view.feet_per_inch, 4),
-                scales.source_of(self._scale) if view is self.views[0] else f"to match {self.views[0].file}",
+                scales.source_of(self._scale)
+                if view is self.sources[0]
+                else f"to match {self.views[0].file}",
                 tuple(dict.fromkeys(role.value for role, _ in self._marks(view))),
                 view.sheet.page.is_scan,
                 RENDERER * any(mark.tool is Tool.FLOOD for _, mark in self._marks(view)),
             )
-            for view in self._used()
+            for view in self.used()
         ]
 
     def pictures(self, progress: Progress = SILENT) -> tuple[SheetPicture, ...]:
         drawn, pictures = gathered(one.found.shape for role in Role for one in self._picked(role)), []
-        for view in self._used():
+        for view in self.used():
             progress.step(0, f"Drawing {view.file}")
-            pictures.append(_picture(view, drawn))
+            pictures.append(_picture(view.placed(self.takeoff.placement), drawn))
         return tuple(filter(None, pictures))
 
     def taken_off(self) -> TakenOff:
@@ -238,7 +282,7 @@ class Replay:
         return TakenOff(tuple(uses), shares, round(edge_ft, 2), self.verdict.sentence, self.verdict.in_doubt)
 
     def _view_of(self, one: Picked) -> tuple[SheetView, Mark]:
-        view = next(view for view in self.views if view is one.source)
+        view = next(view for view in self._unscaled if view is one.source)
         return view, next(mark for _, mark in self._marks(view) if mark.id == one.pick.id)
 
     def _edge_error(self, one: Picked) -> float:
@@ -259,7 +303,7 @@ class Replay:
                 error += max(share / 2 * shape.length, 2 * edge)
             else:
                 error += max(share * shape.area, edge * shape.length)
-        shapes = [shape for _, shape in picked_shapes(chosen)]
+        shapes = self.shapes(role)
         size = sum(shape.length for shape in shapes) if role in LINE_ROLES else united(shapes).area
         return (error / size if size else 0) + self._scale_error() * (1 if role in LINE_ROLES else 2)
 

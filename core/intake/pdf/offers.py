@@ -31,7 +31,9 @@ _ON_THE_EDGE_PT = 1.5
 _MOST_JOINS_A_LINE, _MOST_AMONG_FEW, _FEW_LINES = 5, 12, 300
 _MOST_LINES_A_GROUP = 6_000
 _QUICK_PEN_LINES = 300  # a pen with more has its gaps tried only on the closer look
+_QUICK_FILLS, _SMALL_FILL_SQ_PT = 1_000, 10
 _MOST_LINES_SEARCHED = 400_000  # over all pens and gaps
+_MOST_JOINS_SEARCHED = 150_000  # a pen with more at one gap is tried at no wider one
 _LARGEST_PAGE_SHARE = 0.7  # more is the border
 _MOST_RAGGED, _MOST_FLOOD_CORNERS = 8, 4_000  # beyond them, a flood has run in among trees or hatching
 _HEAVY_LINE_PT = 1.5
@@ -75,7 +77,7 @@ class Sheet:
         if self._found is None:
             if self.page.is_scan:
                 self._draw(progress)
-            shades = list(_shades(self.page, progress.part(0, 0.3)))
+            shades = list(_shades(self.page, False, progress.part(0, 0.3)))
             self._found = _distinct([*shades, *_outlines(self.page, False, progress.part(0.3, 1))], self.page)
         return self._found
 
@@ -84,7 +86,14 @@ class Sheet:
         if not self.is_searched_closely:
             quick = self.offers(progress.part(0, 0.1))
             self._draw(progress.part(0.1, 0.3))
-            self._found = _distinct([*quick, *_outlines(self.page, True, progress.part(0.3, 1))], self.page)
+            self._found = _distinct(
+                [
+                    *quick,
+                    *_shades(self.page, True, progress.part(0.3, 0.3)),
+                    *_outlines(self.page, True, progress.part(0.3, 1)),
+                ],
+                self.page,
+            )
             self.is_searched_closely = True
 
     def _draw(self, progress: Progress) -> None:
@@ -186,12 +195,15 @@ def _raggedness(shape: Any) -> float:
     return max(0.0, 4 * (shape.length / shape.convex_hull.length - 1.35))
 
 
-def _shades(page: Page, progress: Progress) -> Iterator[Offer]:
+def _shades(page: Page, is_closer_look: bool, progress: Progress) -> Iterator[Offer]:
     areas = shapely.area(page.fills)
     for colour, tint in enumerate(page.colours):
         progress.step(colour / len(page.colours), f"Finding the shapes on {page.leaf.label}")
         own = page.colour_of == colour
         if tint.is_white or areas[own].sum() < _SMALLEST_SQ_PT:
+            continue
+        # Lettering and wide lines are thousands of small fills, and slow to unite.
+        if is_closer_look != (own.sum() > _QUICK_FILLS and areas[own].mean() < _SMALL_FILL_SQ_PT):
             continue
         pieces = page.shade(colour)
         is_wide = shapely.area(pieces) > 1.0 * shapely.length(pieces)  # unlike a letter or a heavy line
@@ -218,7 +230,9 @@ def _outlines(page: Page, is_closer_look: bool, progress: Progress) -> Iterator[
             here.step(0, f"Finding the shapes on {page.leaf.label}")
             try:
                 narrower = page.network(pen, GAPS_PT[step - 1]) if step else None
-                yield from _of_network(page.network(pen, gap_pt), narrower, pen, gap_pt, here)
+                yield from _of_network(network := page.network(pen, gap_pt), narrower, pen, gap_pt, here)
+                if network.join_counts.sum() > _MOST_JOINS_SEARCHED:
+                    tangled.add(pen)
             except TangledError:
                 tangled.add(pen)
 
@@ -282,6 +296,7 @@ def _distinct(offers: list[Offer], page: Page) -> tuple[list[Offer], shapely.STR
         )
         # What a narrow gap closes is whole. A wider one only chops it up, or webs its corners.
         is_rival = one.tool is other.tool is Tool.OUTLINE and one.source == other.source
+        is_rival = is_rival and (one.takes_all or not other.takes_all or areas[later] < 1.05 * areas[first])
         is_rival = is_rival and one.size_pt < other.size_pt and max(one.doubt, other.doubt) < 1
         if (is_alike or is_rival) and overlap(other.shape, one.shape).area > 0.99 * areas[
             [first, later]

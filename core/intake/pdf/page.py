@@ -1,11 +1,9 @@
 """A page's lines and fills, each cut to its clip path."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
-from weakref import WeakValueDictionary
 
 import numpy as np
 import shapely
@@ -94,19 +92,12 @@ class Page:
         return self._bitmaps[0]
 
 
-# While the dock shows a page, a review of it does not read it again.
-_IN_USE: WeakValueDictionary[tuple[str, float, bytes], Page] = WeakValueDictionary()
-
-
 def read_page(leaf: Leaf, progress: Progress = SILENT) -> Page:
-    key = (leaf.label, leaf.unit_pt, hashlib.sha256(leaf.content).digest())
-    if (page := _IN_USE.get(key)) is None:
-        try:
-            with refusing_damage(leaf.label):
-                page = _IN_USE[key] = _read(leaf, progress)
-        except shapely.errors.GEOSException as error:
-            raise InputError(f"{leaf.label} has shapes that cannot be read ({error}). {ASK_AGAIN}") from error
-    return page
+    try:
+        with refusing_damage(leaf.label):
+            return _read(leaf, progress)
+    except shapely.errors.GEOSException as error:
+        raise InputError(f"{leaf.label} has shapes that cannot be read ({error}). {ASK_AGAIN}") from error
 
 
 def _read(leaf: Leaf, progress: Progress) -> Page:

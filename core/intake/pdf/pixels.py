@@ -17,6 +17,7 @@ from .document import ASK_AGAIN, Leaf, refusing_damage
 Pixels = NDArray[np.uint8]  # rows, columns, and red, green and blue
 
 RENDERER = "PDFium" if find_spec("pypdfium2") else "GDAL"
+MOST_PIXELS_A_UNIT = 96  # above 7,200 dpi, GDAL draws at 72 without a word
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe on two threads
 
 
@@ -69,6 +70,8 @@ def _by_gdal(content: bytes, columns: int, rows: int, pixels_per_unit: float) ->
         finally:
             file = None
             gdal.Unlink(name)
+    if max(abs(bands.shape[1] - rows), abs(bands.shape[2] - columns)) > 2:
+        raise RuntimeError("GDAL gave it another size")
     pixels = np.moveaxis(bands[:3, :rows, :columns], 0, -1)
     if pixels.shape[:2] == (rows, columns):
         return pixels

@@ -61,6 +61,12 @@ def printed_scales(page: Page) -> tuple[Printed, ...]:
     return tuple(Printed(words, scale) for scale, words in sorted(found.items(), reverse=True))
 
 
+def printed_scale(page: Page) -> Scale | None:
+    """Where it prints just one."""
+    printed = printed_scales(page)
+    return Scale(feet_per_inch=printed[0].feet_per_inch) if len(printed) == 1 else None
+
+
 def bar_labels(page: Page) -> float | None:
     """About the feet per inch of a row of numbers that start at 0 and stand in proportion."""
     ticks = [(int(match[1]), text) for text in page.texts if (match := _TICK.fullmatch(text.words))]
@@ -127,6 +133,9 @@ def verdict_on(
             return Verdict(
                 f"The sheet fits the map within {misfit_ft:,.1f} ft, which bears the scale out.", True
             )
+        if placement.parcel_misfit_ft is None and misfit_ft > _LOT_AGREES_WITHIN / 2 * base_ft:
+            apart = f"The two points that place the sheet each miss by {misfit_ft:,.1f} ft."
+            return Verdict(f"{apart} Check them, and the scale.", in_doubt=True)
     if (by_bar := bar_labels(page)) and abs(scale / by_bar - 1) > _LABELS_AGREE_WITHIN:
         return Verdict(
             f"The numbers along the scale bar give about {scale_text(round(by_bar))}, not "

@@ -33,11 +33,11 @@ _KIND_OF_TOPIC = {
 _SHORTEST_MATCH_PT = 36
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class SheetView:
     setup: SheetPage
     sheet: Sheet
-    first_feet_per_inch: float | None  # of the takeoff's first page; None until it has a scale
+    own_feet_per_inch: float | None  # None until it has a scale
     extent_ft: Bounds
     placement: Placement | None = None
 
@@ -53,8 +53,12 @@ class SheetView:
         return not self.system.is_local
 
     @property
+    def is_scaled(self) -> bool:
+        return self.own_feet_per_inch is not None
+
+    @property
     def feet_per_unit(self) -> float:
-        return (self.first_feet_per_inch or POINTS_PER_INCH) / POINTS_PER_INCH
+        return (self.own_feet_per_inch or POINTS_PER_INCH) / POINTS_PER_INCH
 
     @property
     def feet_per_inch(self) -> float:
@@ -69,7 +73,7 @@ class SheetView:
         local = System(
             f"a sheet at {scale_text(self.feet_per_inch)}", None, self.feet_per_unit, is_local=True
         )
-        if self.placement and self.first_feet_per_inch:
+        if self.placement and self.own_feet_per_inch:
             return by_placement(local, self.placement, self.file, self.extent_ft)
         return local
 
@@ -111,7 +115,7 @@ class SheetView:
         found: dict[Kind, list[Candidate]] = {kind: [] for kind in Kind}
         offers = sorted(self.sheet.offers(progress), key=lambda offer: offer.doubt)
         sizes = [offer.shape.area * (self.feet_per_inch / POINTS_PER_INCH) ** 2 for offer in offers]
-        for area in self.stated if self.first_feet_per_inch else ():
+        for area in self.stated if self.own_feet_per_inch else ():
             if kind := _KIND_OF_TOPIC.get(area.topic):
                 agreeing = (one for one, sqft in zip(offers, sizes, strict=True) if area.agrees_with(sqft))
                 marks = [mark for one in agreeing if one.doubt < 1 and (mark := self.sheet.mark_of(one))]
@@ -145,7 +149,7 @@ class SheetView:
 
     def _candidate(self, mark: Mark, on_page: Any = None) -> Candidate:
         shape = self.from_page(self.sheet.shape(mark) if on_page is None else on_page)
-        sqft = whole_sqft(shape.area * self.feet_per_unit**2) if self.first_feet_per_inch else 0
+        sqft = whole_sqft(shape.area * self.feet_per_unit**2) if self.own_feet_per_inch else 0
         agreeing = [area for area in self.stated if sqft and area.agrees_with(sqft)]
         why = (mark.how, *(f'the sheet says "{area.words}"' for area in agreeing[:1]))
         is_roof = any(area.topic is Topic.BUILDING and area.role is not Role.SITE for area in agreeing)

@@ -14,6 +14,7 @@ from ...model.review import MapFeature
 from ...store.geopackage import write_layers
 from ...terrain.dem import write_heights
 from . import ground
+from .sheet import sheets_pdf
 from .site import Rows, plan_layers
 
 CORNER_FT = (772_400, 512_300)
@@ -26,13 +27,22 @@ class Example:
     resubmittal: Path
     office: Path
 
+    @property
+    def sheets(self) -> Path:
+        """Another plan, which comes only as a PDF."""
+        return self.submission.with_name("maple_lane")
+
+    @property
+    def revised_sheets(self) -> Path:
+        return self.submission.with_name("maple_lane_revised")
+
     @classmethod
     def at(cls, folder: Path) -> "Example":
         return cls(folder / "creekside", folder / "creekside_revised", folder / "office" / "office.toml")
 
 
 def write_example(folder: Path, progress: Progress = SILENT) -> Example:
-    """Write whichever of the example's three folders is not there yet. Nothing is overwritten."""
+    """Write whichever of the example's folders is not there yet. Nothing is overwritten."""
     example = Example.at(folder)
     if folder.is_file():
         raise InputError(f"{folder} is a file. Name a folder for the example.")
@@ -41,6 +51,9 @@ def write_example(folder: Path, progress: Progress = SILENT) -> Example:
         if not any(submission.glob("[!.]*")):
             _write_submission(submission, revised)
     progress.step(0.5, "Writing the example")
+    for revised, submission in ((False, example.sheets), (True, example.revised_sheets)):
+        if not any(submission.glob("[!.]*")):
+            _write_sheets(submission, revised)
     if not any(example.office.parent.glob("[!.]*")):
         _write_office(example.office)
     return example
@@ -54,6 +67,12 @@ def _write_submission(folder: Path, revised: bool) -> None:
         _write_placed(draft / "plan.gpkg", layers)
         _write_grid(draft / "proposed_surface.tif", finished, ground.SURFACE_BOUNDS, ground.SURFACE_CELL_FT)
         (draft / "application.toml").write_bytes((_TEXTS / f"{folder.name}.toml").read_bytes())
+
+
+def _write_sheets(folder: Path, revised: bool) -> None:
+    with staging(folder) as draft:
+        (draft / f"{folder.name}.pdf").write_bytes(sheets_pdf(revised))
+        (draft / "application.toml").write_bytes((_TEXTS / "maple_lane.toml").read_bytes())
 
 
 def _write_office(path: Path) -> None:

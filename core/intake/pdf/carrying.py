@@ -1,0 +1,150 @@
+"""What still holds of a takeoff on a revised set of sheets."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import shapely
+
+from ...base.errors import InputError
+from ...base.progress import Progress
+from ...base.values import nearest
+from ...base.wording import counted
+from ...gis.shapes import outside
+from ...model.notes import Note
+from ...model.plan import ROLE_LABELS, Role
+from ...model.takeoff import XY, Pick, Scale, Takeoff
+from . import scales
+from .aligning import matched, share_on_lines
+from .document import open_document
+from .marks import Mark, Tool
+from .measuring import Replay, read_sheet
+from .view import SheetView
+
+_PAGES_EITHER_WAY = 2  # a sheet may have been put in or taken out before it
+_SAME_WITHIN = 0.002
+
+
+@dataclass(frozen=True)
+class Carried:
+    takeoff: Takeoff = field(default_factory=Takeoff)
+    notes: tuple[Note, ...] = ()
+    earlier: Mapping[Role, Any] = field(
+        default_factory=dict
+    )  # the last round's shapes, in the takeoff's frame
+    views: tuple[SheetView, ...] = ()  # while these are held, their pages are not read again
+
+
+def carried(earlier: Replay, pdfs: Mapping[str, Path], progress: Progress) -> Carried:
+    """The new pages are laid over the old, so both rounds share a frame wherever the plan has moved."""
+    views, is_found = [], []
+    for done, old in enumerate(earlier.sources):
+        part = progress.part(done / len(earlier.sources), (done + 1) / len(earlier.sources))
+        view, found = _counterpart(old, earlier.site, pdfs, part)
+        views.append(view)
+        is_found.append(found)
+    pairs = list(zip(earlier.sources, views, strict=True))
+    again = {pick: _again(pick, pairs) for pick in earlier.takeoff.picks}
+    kept, notes = still_picked(
+        earlier.takeoff.picks, {pick: bool(name) for pick, name in again.items()}, "sheet"
+    )
+    if kept:
+        notes += (Note("Shapes picked in the last round are picked here. Look for any that are new."),)
+    old, first = pairs[0]
+    scale = _scale(old, first, earlier.site) if is_found[0] else scales.printed_scale(first.sheet.page)
+    if not is_found[0]:
+        kept = []
+        notes = (
+            Note("The last round's lot was not found on this sheet. Check the page and the scale.", True),
+        )
+    setups = (replace(first.setup, scale=scale), *(view.setup for view in views[1:] if is_found[0]))
+    placement = earlier.takeoff.placement if is_found[0] else None
+    takeoff = Takeoff(tuple(replace(pick, id=again[pick]) for pick in kept), placement, setups)
+    shapes = {role: shapely.GeometryCollection(own) for role in Role if (own := earlier.shapes(role))}
+    return Carried(takeoff, notes, shapes, tuple(views))
+
+
+def still_picked(
+    picks: Sequence[Pick], is_kept: Mapping[Pick, bool], what: str
+) -> tuple[list[Pick], tuple[Note, ...]]:
+    # Without the shape that was cut out of it, an area would be too large and look right.
+    spoilt = {pick.role for pick in picks if pick.is_cut and not is_kept[pick]}
+    kept: list[Pick] = []
+    for pick in picks:
+        is_idle_cut = pick.is_cut and not any(other.role is pick.role for other in kept)
+        if is_kept[pick] and pick.role not in spoilt and not is_idle_cut:
+            kept.append(pick)
+    if not (gone := [pick for pick in picks if pick not in kept]):
+        return kept, ()
+    roles = ", ".join(dict.fromkeys(ROLE_LABELS[pick.role].lower() for pick in gone))
+    text = f"{counted(len(gone), 'pick')} of the last round ({roles}) did not carry to this {what}."
+    return kept, (Note(f"{text} Pick again what is on the plan now.", prominent=True),)
+
+
+def _counterpart(
+    old: SheetView, site: Any, pdfs: Mapping[str, Path], progress: Progress
+) -> tuple[SheetView, bool]:
+    """And whether the lot was found on it. If on none, the page with the same number."""
+    names = {PurePosixPath(name).name: name for name in pdfs}
+    file = names[nearest(PurePosixPath(old.setup.file).name, names)]
+    fallback = None
+    for number in _near(old.setup.number, file, pdfs[file]):
+        sheet = read_sheet(file, pdfs[file], number, progress)
+        view = replace(old, setup=replace(old.setup, file=file, number=number), sheet=sheet)
+        fallback = fallback or view
+        if not site.is_empty and share_on_lines(old.to_page(site), sheet.page) >= 0.9 * max(
+            share_on_lines(old.to_page(site), old.sheet.page), 0.3
+        ):
+            return view, True
+        if (match := matched(site, sheet.page)) is not None:
+            return replace(view, setup=replace(view.setup, match=match)), True
+    return fallback or old, False
+
+
+def _near(number: int, file: str, path: Path) -> Iterator[int]:
+    with open_document(file, path) as document:
+        number, pages = min(number, document.pages), document.pages
+    steps = sorted(range(-_PAGES_EITHER_WAY, _PAGES_EITHER_WAY + 1), key=lambda step: (abs(step), -step))
+    return (number + step for step in steps if 1 <= number + step <= pages)
+
+
+def _moved(at: XY, old: SheetView, new: SheetView) -> XY:
+    point = old.from_page(shapely.Point(at))
+    x, y = new.on_page(point.x, point.y)
+    return round(x, 3), round(y, 3)
+
+
+def _scale(old: SheetView, new: SheetView, site: Any) -> Scale | None:
+    """The lot is the same size as it was, so it gives the scale of a print that is not."""
+    if not (old.setup.scale and old.own_feet_per_inch):
+        return None
+    scale = replace(old.setup.scale, at=tuple(_moved(at, old, new) for at in old.setup.scale.at))
+    is_on_the_bar = all(new.sheet.page.corner_near(at, 0.5) for at in scales.ends_of(scale, new.sheet.page))
+    for one in filter(None, (scale if is_on_the_bar else None, scales.printed_scale(new.sheet.page))):
+        with suppress(InputError):
+            found = scales.feet_per_inch(one, new.sheet.page, new.to_page(site).area)
+            if found and abs(found / new.feet_per_inch - 1) < _SAME_WITHIN / 2:
+                return one
+    return Scale(lot_sqft=round(site.area * old.feet_per_unit**2, 1))
+
+
+def _again(pick: Pick, pairs: list[tuple[SheetView, SheetView]]) -> str:
+    """The same shape's id on the new page, or nothing. A tracing holds while it follows lines as well."""
+    mark = Mark.named(pick.id)
+    if mark is None:
+        return ""
+    old, new = next(pair for pair in pairs if pair[0].setup.key == mark.page)
+    size_pt = round(mark.size_pt * abs(old.motion[0] / new.motion[0]), 2)
+    moved = replace(mark, at=tuple(_moved(at, old, new) for at in mark.at), size_pt=size_pt)
+    try:
+        was, now = old.sheet.shape(mark), new.sheet.shape(moved)
+    except InputError:
+        return ""
+    if mark.tool in (Tool.TRACE, Tool.LINE):
+        followed = share_on_lines(was, old.sheet.page)
+        return moved.id if followed > 0.5 and share_on_lines(now, new.sheet.page) >= followed - 0.03 else ""
+    was, now = old.from_page(was), new.from_page(now)
+    slack = 0.15 * was.length if mark.tool is Tool.FLOOD else _SAME_WITHIN * was.area
+    return moved.id if outside(was, now).area + outside(now, was).area <= slack else ""
