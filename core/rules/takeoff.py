@@ -23,7 +23,7 @@ def _error(case: Case, rests_on: tuple[str, ...], value: float, unit: str) -> fl
         return round_half_up(share * value, 1)
     if unit != "sq ft":
         return 0
-    if value == case.disturbed_sqft and (Role.DISTURBED in rests_on or set(rests_on).isdisjoint(_IMPERVIOUS)):
+    if Role.DISTURBED in rests_on and value == case.disturbed_sqft:
         return math.ceil(shares.get(Role.DISTURBED, 0) * value)
     areas = case.ledger.proposed.area, case.ledger.existing.area
     errors = [

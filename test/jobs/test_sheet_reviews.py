@@ -11,17 +11,18 @@ import made_sheets as made
 import pytest
 import shapely
 from made_sheets import DISTURBED, PROPOSED, SITE
-from PIL import Image
+from PIL import Image, ImageColor
 from sites import NOTHING_ELSE
 
 import planreview
 from planreview.cli.main import main
 from planreview.core.base.version import PACKAGE
 from planreview.core.intake.application import application_from
+from planreview.core.jobs.letter import LetterKind, write_letter
 from planreview.core.jobs.record import verify, write_record
 from planreview.core.jobs.review import Request, review_in_memory, review_into
 from planreview.core.model.plan import Role
-from planreview.core.outputs.takeoff import overlays
+from planreview.core.outputs.takeoff import COLOURS, overlays
 from planreview.core.store.folder import load_review
 
 NONE = 'feet_per_inch = 72\nnone = ["impervious_proposed"]\n'
@@ -75,8 +76,8 @@ def test_limits_within_the_error_of_five_feet_are_flagged(tmp_path, west, is_fla
 
 
 def test_a_threshold_that_is_no_trigger_is_flagged_too(tmp_path):
-    review = disturbing(tmp_path, 43_500, exemptions=["udc_dwelling"], proposed_use="one_two_family")
-    assert "at 43,500 sq ft" in review.finding("takeoff_error").message
+    review = disturbing(tmp_path, 43_600, exemptions=["udc_dwelling"], proposed_use="one_two_family")
+    assert "at 43,600 sq ft" in review.finding("takeoff_error").message
 
 
 def test_a_scale_in_doubt_supports_no_no(tmp_path):
@@ -97,6 +98,16 @@ def test_the_report_shows_the_shapes_where_they_lie_on_the_sheet(tmp_path):
         assert {picture.getpixel(tuple(corner)) for corner in corners} == {grey}
     page = (tmp_path / "out/report.html").read_text("utf-8")
     assert "areas were taken off plan.pdf, page 1 (1 in = 72 ft)" in page and overlay.picture.png in page
+
+
+def test_a_letter_says_so_and_encloses_the_sheet(tmp_path):
+    review_into(tmp_path / "out", request(made.submission(tmp_path / "plan")))
+    with zipfile.ZipFile(write_letter(tmp_path / "out", LetterKind.DETERMINATION)) as letter:
+        words = letter.read("word/document.xml").decode()
+        picture = Image.open(io.BytesIO(letter.read("word/media/planreview-sheet1.png")))
+    assert "areas were taken off plan.pdf, page 1" in words and 'r:embed="planreviewsheet1"' in words
+    colours = {colour for _, colour in picture.getcolors(1 << 24)}
+    assert {ImageColor.getrgb(COLOURS[role]) for role in (Role.SITE, Role.DISTURBED)} <= colours
 
 
 def test_the_record_holds_the_sheet_and_its_clicks_and_replays_them(tmp_path):

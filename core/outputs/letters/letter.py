@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from types import ModuleType
 
 from ...base.errors import InputError
 from ...base.wording import day, money
@@ -12,10 +13,13 @@ from ...model.comments import Comment
 from ...model.findings import Kind
 from ...model.review import Review
 from ...office.settings import Office
+from ..takeoff import overlays
 from . import blocks, statements
 from .docx import Filling, Parts, read_parts, zipped
 from .pictures import with_logo, with_picture
 from .template import default_template
+
+_SHEET_HEIGHT_EMU = 5_486_400  # 6 in
 
 
 class LetterKind(StrEnum):
@@ -49,15 +53,20 @@ def letter_docx(letter: Letter, office: Office) -> bytes:
         parts, logo = with_logo(parts, office.letterhead.logo)
     if comments:
         parts, drawn = with_picture(
-            parts, _map(letter), "map", "A map of the site, with the numbers of the comments"
+            parts,
+            _drawing().letter_map(review, comments),
+            "map",
+            "A map of the site, with the numbers of the comments",
         )
         drawn += blocks.caption(_numbering(comments))
+    parts, sheets = _with_sheets(parts, review)
     elsewhere = [comment.key for comment in comments]
     is_resolved = letter.kind is LetterKind.DEFICIENCY
     about_runoff = any(finding.rule in elsewhere for finding in review.of_kind(Kind.RUNOFF))
     lists = {
         "logo": logo,
         "map": drawn,
+        "sheet": sheets,
         "comments": blocks.comments(comments),
         "resolved": blocks.resolved(letter.resolved),
         "permits": blocks.statements(statements.permits(review, comments)),
@@ -150,14 +159,25 @@ def _numbering(comments: Sequence[Comment]) -> str:
     )
 
 
-def _map(letter: Letter) -> bytes:
+def _with_sheets(parts: Parts, review: Review) -> tuple[Parts, str]:
+    shown = ""
+    for place, overlay in enumerate(overlays(review), 1):
+        about = f"The shapes that we measured, over {overlay.use.title}"
+        parts, picture = with_picture(
+            parts, _drawing().sheet_map(overlay), f"sheet{place}", about, _SHEET_HEIGHT_EMU
+        )
+        shown += picture + blocks.caption(f"{about}. Tell us if any is wrong.")
+    return parts, shown
+
+
+def _drawing() -> ModuleType:
     try:
-        from .letter_map import letter_map
+        from . import letter_map
     except ImportError as error:
         raise InputError(
             "A letter's map needs the Python package Pillow. Install it, and try again."
         ) from error
-    return letter_map(letter.review, letter.comments)
+    return letter_map
 
 
 def _template(office: Office) -> Parts:

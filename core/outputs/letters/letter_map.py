@@ -1,8 +1,9 @@
 """The report's map as a picture for a letter, with the comments' numbers on it."""
 
+import base64
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import shapely
@@ -11,8 +12,10 @@ from PIL import Image, ImageDraw, ImageFont
 from ...base.wording import amount
 from ...gis.shapes import parts
 from ...model.comments import Comment
+from ...model.plan import ROLE_LABELS
 from ...model.review import Review
-from ..reports.site_map import SiteMap, site_map
+from ..reports.site_map import WIDTH, SiteMap, site_map
+from ..takeoff import COLOURS, Overlay
 
 _FINER = 3  # pixels to each unit of the report's map
 _INK, _MARK = "#1c2430", "#a8340a"
@@ -55,7 +58,7 @@ def letter_map(review: Review, comments: Sequence[Comment]) -> bytes:
     rows = -(-len(looks) // _LEGEND_COLUMNS)
     page = Image.new("RGB", (picture.width, picture.height + _FINER * (rows * _LEGEND_ROW + 8)), "white")
     page.paste(picture)
-    _legend(_Pen(page), looks, drawn)
+    _legend(_Pen(page), looks, drawn.width, drawn.height)
     content = io.BytesIO()
     page.reduce(2).save(content, "PNG")
     return content.getvalue()
@@ -121,12 +124,35 @@ def _letter(pen: _Pen, drawn: SiteMap, is_located: bool) -> None:
         pen.text(x, 38, "N", "mm")
 
 
-def _legend(pen: _Pen, looks: Sequence[_Look], drawn: SiteMap) -> None:
+def _legend(pen: _Pen, looks: Sequence[_Look], width: float, top: float) -> None:
     for index, look in enumerate(looks):
         row, column = divmod(index, _LEGEND_COLUMNS)
-        x, y = 4 + column * drawn.width / _LEGEND_COLUMNS, drawn.height + 16 + row * _LEGEND_ROW
+        x, y = 4 + column * width / _LEGEND_COLUMNS, top + 16 + row * _LEGEND_ROW
         if look.fill:
             pen.draw.rectangle(_pixels([(x, y - 6), (x + 24, y + 6)]), look.fill, look.line, _FINER)
         else:
             pen.line([(x, y), (x + 24, y)], look.line, look.width)
         pen.text(x + 31, y, look.label)
+
+
+def sheet_map(overlay: Overlay) -> bytes:
+    """A PNG of the applicant's sheet, with the shapes that were taken off it."""
+    kept = overlay.picture
+    scale = min(WIDTH / kept.columns, WIDTH / kept.rows)
+    size = round(_FINER * scale * kept.columns), round(_FINER * scale * kept.rows)
+    sheet = Image.open(io.BytesIO(base64.b64decode(kept.png))).convert("L").resize(size).convert("RGB")
+    looks, shapes = [], []
+    for role, shape in overlay.shapes.items():
+        looks.append(_Look(ROLE_LABELS[role], COLOURS[role] if shape.area else None, COLOURS[role], 1.5))
+        shapes.append(shapely.transform(overlay.on_picture(shape), lambda points: points * scale))
+    for look, shape in zip(looks, shapes, strict=True):
+        _paint(tinted := sheet.copy(), look, [shape])
+        sheet = Image.blend(sheet, tinted, 0.25)
+        _paint(sheet, replace(look, fill=None), [shape])
+    rows = -(-len(looks) // _LEGEND_COLUMNS)
+    page = Image.new("RGB", (_FINER * WIDTH, sheet.height + _FINER * (rows * _LEGEND_ROW + 8)), "white")
+    page.paste(sheet, ((page.width - sheet.width) // 2, 0))
+    _legend(_Pen(page), looks[::-1], WIDTH, sheet.height / _FINER)
+    content = io.BytesIO()
+    page.save(content, "PNG")
+    return content.getvalue()
