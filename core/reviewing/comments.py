@@ -186,7 +186,7 @@ def _missing_items(review: Review) -> Iterator[Comment]:
             text = item.reason or "The application does not include this."
             yield Comment(
                 ITEM + item.key,
-                f"Missing: {item.heading}",
+                f"Missing: {load_catalogue()[item.key].heading}",
                 item.clause,
                 text,
                 remedy="Add it to the application.",

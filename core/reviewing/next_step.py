@@ -41,7 +41,9 @@ def next_step(review: Review, journal: Journal) -> tuple[NextStep, tuple[str, ..
     A fault, or a gap that hides a permit, goes back whatever the reviewer decides. A lesser gap waits for
     the reviewer's calls, so that one letter can ask for everything.
     """
-    faults, calls, gaps, ours = [], [], [], []
+    faults: list[str] = []
+    gaps: list[str] = []
+    calls, ours = [], []
     is_hidden = Permit.UNKNOWN in review.permits.values()
     hiding = _needs(review, *_BEARING_ON_A_PERMIT) if is_hidden else []
     for comment in pressing_comments(review, journal):

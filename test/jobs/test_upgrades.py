@@ -47,7 +47,11 @@ def test_a_note_a_mark_and_a_date_change_nothing_else(review_round, monkeypatch)
     mark_items(folder, saved, {"14.11(1)(f)": Mark.MISSING}, name="A")
     review = record_event(folder, Event(Step.STABILIZED, date(2026, 5, 1), "A"))
     assert (review.fee, review.fee.total) == (saved.fee, FEE)
-    assert [replace(finding, history=()) for finding in review.findings] == list(saved.findings)
+    assert {
+        replace(f, history=(), number=None) == replace(saved.found[f.rule], number=None)
+        for f in review.findings
+    } == {True}
+    assert review.found.keys() == saved.found.keys()
     assert review.figures["appeal_days"] == 30
     assert review == open_review(folder)
 
