@@ -64,7 +64,7 @@ def along_the_edge(shape: BaseGeometry, sides: Sequence[Side], width_ft: float) 
     # A strip along one line touches the next at the corner, and that does not put it along both.
     along = [(side, part) for side, part in near if part.area > min(0.5 * shape.area, 2 * width_ft**2)]
     names = sorted({side.name for side, _ in along}, key=_COMPASS.index)
-    if not names:
+    if sum(part.area for _, part in along) < 0.5 * shape.area:
         return "", ""
     line = f"the {listed(names)} line{'s' if len(names) > 1 else ''}"
     side, part = along[0]

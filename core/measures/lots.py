@@ -11,11 +11,10 @@ from ..base.errors import InputError
 from ..base.values import parse_number
 from ..gis.grid import whole_sqft
 from ..gis.shapes import overlap, parts, sqft, united
-from ..model.measured import Ledger, Lot, Side, Strip
+from ..model.measured import UNNAMED, Ledger, Lot, Side, Strip
 from ..model.plan import Plan
 
 SURVEYS_DIFFER_FT = 2
-_UNNAMED = "Unnamed lot"
 _NAME_FIELDS = (
     *(
         "lot",
@@ -43,7 +42,7 @@ class OwnLot:
 
     @property
     def is_named(self) -> bool:
-        return not self.name.startswith(_UNNAMED)
+        return not self.name.startswith(UNNAMED)
 
 
 def own_lots(plan: Plan) -> list[OwnLot]:
@@ -56,7 +55,7 @@ def own_lots(plan: Plan) -> list[OwnLot]:
             holding = [plan.drawn_lots[at] for at in drawn.query(shape.representative_point(), "within")]
             fields = min(holding, key=lambda feature: feature.shape.area).fields if holding else {}
             name = next((" ".join(fields[key].split()) for key in _NAME_FIELDS if key in fields), "")
-            name = name.removesuffix(".0") or f"{_UNNAMED} {len(lots) + 1}"
+            name = name.removesuffix(".0") or f"{UNNAMED}{len(lots) + 1}"
             twin = next((lot for lot in lots.values() if lot.name == name and lot.fields is fields), None)
             key = name if twin or name not in lots else f"{name} {len(lots)}"
             lots[key] = OwnLot(name, united([twin.shape, shape]) if twin else shape, fields)

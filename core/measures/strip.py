@@ -79,7 +79,8 @@ class _Places:
             return "along lines between the site's own lots", self._between_lots(shape)
         line, stretch = along_the_edge(shape, self._sides, self._width_ft)
         if not line:
-            return "along a property line", f"along a property line {part_of_the_site(shape, self._ground)}"
+            brief = "along lot lines within the site"
+            return brief, f"along lot lines, {part_of_the_site(shape, self._ground)}"
         is_beyond = not self._ground.intersects(shape.representative_point())
         brief = (
             f"{'beyond' if is_beyond else 'along'} {line}{', off the site' if side is Side.OFF_SITE else ''}"

@@ -121,6 +121,9 @@ class Municipality:
         return snake(words) == snake(str(self)) or (snake(words) == snake(self.name) and self.kind != "Town")
 
 
+UNNAMED = "#"  # and a number of our own, for a lot that the plan does not name
+
+
 @dataclass(frozen=True)
 class Lot:
     """As far as it lies on the site."""

@@ -77,7 +77,7 @@ def impervious_layers(case: Case) -> dict[str, tuple[MapFeature, ...]]:
 
 
 def _lots(plan: Plan) -> list[MapFeature]:
-    named = [lot for lot in own_lots(plan) if lot.is_named]
+    named = own_lots(plan)
     tree = shapely.STRtree([lot.shape for lot in named])
     names = (
         [lot_label(named[at].name) for at in tree.query(lot.representative_point(), "within")]

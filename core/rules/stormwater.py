@@ -1,5 +1,7 @@
 """When a stormwater permit is required: 14.07."""
 
+from dataclasses import replace
+
 from ..base.wording import amount, day
 from ..gis.shapes import sqft
 from ..model.facts import Use
@@ -64,7 +66,9 @@ def cumulative_result(case: Case, found: Found, figure: Figure) -> Result:
         ): case.ledger.undated_standing_sqft,
         assumption(case): True,
     }
-    result = trigger(subject, area, figure)
+    result = replace(
+        trigger(subject, area, figure), quantity="once the lots are built" * bool(case.allowance_sqft)
+    )
     for words in (words for words, holds in remarks.items() if holds):
         result = result.adding(words)
     return for_the_whole_site(result, found).about(case.ledger.cumulative)

@@ -191,3 +191,9 @@ def test_cold_water_names_the_nearest_stream_however_far():
 def test_coarse_coordinates_are_noted_only_near_a_threshold(area, warned):
     notes = reviewed(patch(area), plan={"coordinate_step_ft": 0.3}).notes
     assert any("14.06(1)" in note.text and note.prominent for note in notes) == warned
+
+
+def test_a_street_frontage_is_not_taken_for_the_sites_edge():
+    either_side = (box(0, 0, 220, 400), box(280, 0, 500, 400))
+    pieces = measure_strip(Plan(SITE, either_side, box(210, 0, 290, 400)), 5).pieces
+    assert {piece.line for piece in pieces} == {"along lot lines within the site"}

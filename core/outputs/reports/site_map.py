@@ -16,7 +16,7 @@ from ...model.review import PINS_LAYER, Review
 WIDTH = 720
 _MARGIN = 46
 _MARK_SPACING = 26
-_ROOM_FOR_A_NAME = 2500
+_ROOM_FOR_A_NAME = 1200
 _SURFACES = ("impervious_existing", "impervious_proposed")
 _REFERENCE_LABELS = {
     "thermal_watersheds": "Thermal watershed",
