@@ -6,11 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from ..base.atomic import staging
-from ..base.errors import EntryNotTakenInError, InputError, ReviewAgainError
+from ..base.errors import EntryNotTakenInError, InputError
 from ..base.locks import reading, writing
 from ..base.progress import SILENT, Progress
-from ..base.wording import amount, listed
-from ..model.measure_names import MEASURES
+from ..base.wording import listed
 from ..model.review import EXHIBITS, INPUTS_ZIP, REVIEW_JSON, Review, changes_in_brief
 from ..office.settings import Office, office_from
 from ..ordinance.catalogue import load_catalogue
@@ -22,7 +21,6 @@ from ..reviewing.entries import taken_in
 from ..reviewing.redrawn import redrawn
 from ..reviewing.upgrades import is_by_this_build, restated
 from ..rules.case import Case
-from ..rules.docket import counting_permeable
 from ..store.folder import load_review
 from ..store.inputs import unpack_official_text
 from ..store.journal import Entry, Journal, bearing_on_the_review, draft_entries, entry_paths, read_journal
@@ -114,11 +112,4 @@ def _saved_case(folder: Path, saved: Review) -> Case:
     office, figures = saved_office(folder, saved), figures_as_saved(saved.figures)
     if measured := read_measured(folder, saved):
         return Case(**vars(measured), facts=saved.facts, office=office, figures=figures)
-    case = redrawn(saved, replace(office, figures=figures)).case
-    measures = (counting_permeable(case) if saved.counts_permeable else case).measures
-    for key, (label, unit) in MEASURES.items():
-        if key in saved.measures and (now := measures[key]) != saved.measures[key]:
-            was = amount(saved.measures[key], unit)
-            cause = f"This version measures the plan differently ({label}: {amount(now, unit)}, not {was})."
-            raise ReviewAgainError(cause)
-    return replace(case, office=office)
+    return replace(redrawn(saved, replace(office, figures=figures)).case, office=office)

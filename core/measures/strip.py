@@ -28,14 +28,14 @@ _MOST_LOTS_NAMED = 4
 def measure_strip(plan: Plan, width_ft: float, lots: Sequence[OwnLot] | None = None) -> Strip:
     lots = own_lots(plan) if lots is None else lots
     lotted = united(plan.lots)
-    lines = joined([*(lot.boundary for lot in plan.lots), *_edge_with_no_lot(plan.site, lotted)])
+    unlotted = _edge_with_no_lot(plan.site, lotted)
+    lines = joined([*(lot.boundary for lot in plan.lots), *unlotted])
     band = overlap(plan.disturbed, within_distance(lines, width_ft, plan.disturbed))
     on_site, off_site = overlap(band, plan.site), outside(band, plan.site)
     perimeter = on_site
     if len(lots) > 1:
-        perimeter = overlap(
-            on_site, within_distance(united(lot.shape for lot in lots).boundary, width_ft, on_site)
-        )
+        outer = joined([united(lot.shape for lot in lots).boundary, *unlotted])
+        perimeter = overlap(on_site, within_distance(outer, width_ft, on_site))
     interior = outside(on_site, perimeter)
 
     sides = {Side.PERIMETER: perimeter, Side.INTERIOR: interior, Side.OFF_SITE: off_site}
