@@ -54,6 +54,9 @@ def walk_through():
     user = Reviewer(dock)
     user.drop(first)
     shoot("plan", dock)
+    user.press(dock.plan.ponds.open)
+    shoot("ponds", open_dialog(dock))
+    open_dialog(dock).reject()
 
     user.run()
     user.read("five_foot_strip")

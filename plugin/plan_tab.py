@@ -10,11 +10,13 @@ from ..core.base.wording import counted
 from ..core.dock.draft import Draft, Source
 from ..core.intake.takeoff.picking import is_picks
 from ..core.model.plan import Role
+from ..core.model.ponds import POND_MODEL
 from .desk import OPEN, REVIEW, Desk
 from .facts_form import FactsForm
 from .page import colours_for
 from .pick_form import PickForm
 from .pickers import pick_folder
+from .pond_bar import PondBar
 from .roles_form import RolesForm
 from .sheet_form import SheetForm
 from .tracing_form import TracingForm
@@ -31,6 +33,7 @@ class PlanTab(QScrollArea):
         self.roles, self.tracing, self.facts = RolesForm(desk), TracingForm(desk, iface), FactsForm(desk)
         self.picks = PickForm(desk)
         self.sheet = SheetForm(desk, self.picks.placing)
+        self.ponds = PondBar(desk)
         self.office = Combo()
         self.office.setAccessibleName("Office settings")
         self.office.addItems(["Use the office settings that came with it", "Use today's office settings"])
@@ -39,13 +42,16 @@ class PlanTab(QScrollArea):
         where = row(self.place, self.move)
         where.setStretch(0, 1)
         top = (self.verdict, self.sheet, self.trace, self.picks, where, self.office, self._layers_heading)
-        scrolling(self, column(*top, self.roles, self.tracing, self.cautions, self.facts, None, margin=6))
+        scrolling(
+            self,
+            column(*top, self.roles, self.tracing, self.cautions, self.ponds, self.facts, None, margin=6),
+        )
         desk.drafted.connect(self._show)
         desk.opened.connect(self.sheet.opened)
         desk.opened.connect(lambda: self.verticalScrollBar().setValue(0))
 
     def lead_to_fact(self, key: str) -> None:
-        self._lead_to(self.facts.editors[key])
+        self._lead_to(self.ponds.open if key == POND_MODEL else self.facts.editors[key])
 
     def lead_to_role(self, role: Role) -> None:
         if self._desk.inspection.drawings and role in self.picks.roles:

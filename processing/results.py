@@ -33,6 +33,7 @@ REVIEW_LAYERS = {
     "flow_paths": "Path of runoff",
     "drives": "New drives",
     "channels": "Open channels",
+    "pond_flood": "Ponds in the 200-year storm",
     "drainage_areas": "Drainage areas",
     "impervious": "Impervious ledger",
     "inundation": "Below the outlet",

@@ -27,6 +27,9 @@ def add_to(commands: Commands) -> None:
         metavar="DIR",
         help="a review whose picks and placement are to be used again",
     )
+    parser.add_argument(
+        "--ponds", type=Path, metavar="MODEL.toml", help="a pond model that wins over the applicant's"
+    )
     add_office_data_options(parser)
     add_same_project_option(parser)
     parser.set_defaults(run=run)
@@ -36,10 +39,12 @@ def run(arguments: argparse.Namespace) -> None:
     from ...core.intake.application import Application, read_application
     from ...core.jobs.carrying import with_picks_from
     from ...core.jobs.review import Request, review_into
+    from ...core.jobs.route import with_pond_model
     from ...core.model.review import REPORT_HTML
     from ...core.outputs.reports.summary import replacement_lines, summary_lines
 
     facts = read_application(arguments.facts) if arguments.facts else Application()
+    facts = with_pond_model(facts, arguments.ponds)
     office = office_with_data(arguments)
     request = Request(
         (arguments.submission,),

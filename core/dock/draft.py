@@ -13,7 +13,7 @@ from ..base.progress import SILENT, Progress
 from ..intake.application import Application, application_from
 from ..intake.inspection import Inspection
 from ..jobs.carrying import carried_to, sheets_carried_to
-from ..jobs.review import Request, inspect, review_into
+from ..jobs.review import Request, inspect, review_in_memory, review_into
 from ..model.notes import Note
 from ..model.plan import Role
 from ..model.review import INPUTS_ZIP, REVIEW_JSON, Review
@@ -113,6 +113,14 @@ def review_draft(
 ) -> Review:
     with _request(draft, office_file, traced or {}) as request:
         return review_into(draft.folder, replace(request, same_project=same_project), progress=progress)
+
+
+def tried_without_terrain(
+    draft: Draft, office_file: Path | None, traced: Traced | None, progress: Progress = SILENT
+) -> Review:
+    """For the plan's own figures, quickly. Nothing is saved."""
+    with _request(draft, office_file, traced or {}) as request:
+        return review_in_memory(replace(request, office=replace(request.office, dem=None)), progress=progress)
 
 
 def same_figures(one: Office, other: Office) -> bool:

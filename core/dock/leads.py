@@ -7,6 +7,7 @@ from ..model.facts import FACT_SPECS, Use
 from ..model.findings import TRIGGER_KINDS, Group, Permit, Status
 from ..model.needs import BUILT_DATES, DECISION, LOCATION, is_the_offices
 from ..model.plan import ROLE_LABELS, Role
+from ..model.ponds import POND_MODEL
 from ..model.review import Review
 from ..office.sources import PURPOSES
 from .tracing import TRACED_ROLES
@@ -39,6 +40,8 @@ def leads_for(need: str, traced: bool = False) -> tuple[Lead, ...]:
         return (Lead(Place.OFFICE, need, f"Set the office's {words}"),)
     if need in FACT_SPECS:
         return (_fact(need),)
+    if need == POND_MODEL:
+        return (Lead(Place.FACT, need, "Change the pond model"),)
     if need == BUILT_DATES:
         words = "Date the existing surfaces" if traced else "Choose an existing impervious layer with dates"
         return (Lead(Place.ROLE, Role.IMPERVIOUS_EXISTING, words),)

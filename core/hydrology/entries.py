@@ -34,19 +34,25 @@ def stated(table: Any, known: Collection[str], where: str) -> dict[str, Any]:
     return {key: value for key, value in values.items() if not is_not_stated(value)}
 
 
+def years_of(storm: str) -> int | None:
+    """100 from `100`, `100-yr` or `100 year`."""
+    found = re.fullmatch(r"([1-9]\d{0,3})_?(?:y|yrs?|years?)?", snake(storm))
+    return int(found[1]) if found else None
+
+
 def by_storm(table: Any, allowed: limits.Range, where: str) -> dict[int, float]:
     example = "Give a figure for each storm's years, as in { 2 = 2.84, 100 = 6.66 }."
     if not isinstance(table, Mapping):
         raise InputError(f"{where} does not say which storm it is for. {example}")
     figures = {}
     for key, value in table.items():
-        storm = re.fullmatch(r"([1-9]\d{0,3})_?(?:y|yrs?|years?)?", snake(str(key)))
-        if not storm:
+        years = years_of(str(key))
+        if not years:
             raise InputError(f"{where} has an unknown storm, '{key}'. {example}")
-        if int(storm[1]) in figures:
-            raise InputError(f"{where} gives the {storm[1]}-year storm twice. Keep one.")
+        if years in figures:
+            raise InputError(f"{where} gives the {years}-year storm twice. Keep one.")
         if not is_not_stated(value):
-            figures[int(storm[1])] = allowed.read(value, f"{where}, for the {storm[1]}-year storm,")
+            figures[years] = allowed.read(value, f"{where}, for the {years}-year storm,")
     return figures
 
 

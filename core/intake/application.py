@@ -12,6 +12,8 @@ from ..base.values import is_not_stated, nearest, parse_date, parse_number, pars
 from ..model.facts import FACT_SPECS, Exemption, Facts, Kind, Use
 from ..model.notes import Note
 from ..model.plan import Role
+from ..model.ponds import POND_MODEL
+from .pond_model import plain_table
 
 LARGEST_NUMBER = 1e12
 _FREE_TEXT = frozenset([*(key for key, spec in FACT_SPECS.items() if spec.kind is Kind.TEXT), *Role, "name"])
@@ -117,8 +119,11 @@ def application_from(table: Mapping[str, Any], source: str) -> Application:
         elif key == "runoff":
             if runoff := _section(key, value, source):
                 facts[key] = runoff
+        elif key == POND_MODEL:
+            if model := _section(key, value, source):
+                facts[key] = plain_table(model)
         elif key not in FACT_SPECS:
-            meant = nearest(key, [*FACT_SPECS, "layers", "runoff"])
+            meant = nearest(key, [*FACT_SPECS, "layers", "runoff", POND_MODEL])
             raise InputError(f"{source}: '{written}' is not a known fact. Did you mean '{meant}'?")
         elif (fact := _stated(key, value, source)) is not None:
             facts[key] = fact
@@ -182,6 +187,8 @@ def _comparable(value: Any) -> Any:
 
 
 def _overruled(key: str, applicants: Any, reviewers: Any) -> Note:
+    if key == POND_MODEL:
+        return Note("The reviewer's pond model was used in place of the applicant's.", prominent=True)
     if key == "runoff":
         return Note("The reviewer's [runoff] table was used in place of the applicant's.", prominent=True)
     return Note(

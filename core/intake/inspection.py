@@ -10,6 +10,7 @@ from ..base.errors import InputError
 from ..base.plain import to_plain
 from ..base.progress import SILENT, Progress
 from ..gis.grid import whole_sqft
+from ..model.facts import FACT_SPECS
 from ..model.notes import Note
 from ..model.plan import ROLE_LABELS, LayerUse, Role
 from .application import Application, shown
@@ -91,7 +92,7 @@ class Inspection:
 
     def as_text(self) -> str:
         facts = [
-            f"  {key} = {shown(value)}" for key, value in self.application.facts.items() if key != "runoff"
+            f"  {key} = {shown(value)}" for key, value in self.application.facts.items() if key in FACT_SPECS
         ]
         notes = [
             _wrapped(note.text + _area_changed(note), "  ! " if note.prominent else "  - ")

@@ -1,37 +1,65 @@
 """A pond model's file, as a table that needs no other file."""
 
 import csv
-from collections.abc import Callable, Mapping
-from pathlib import Path, PureWindowsPath
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 from ..base.errors import InputError
 from ..base.text import MOST_TOML_BYTES, read_text, read_toml
 from ..base.values import snake
+from ..base.wording import listed
+from ..model.ponds import POND_MODEL, UNREAD
 
-Beside = Callable[[str], Path | None]  # the file of that name which came with the model
+_MODEL_TABLE = re.compile(rb"(?im)^(\xef\xbb\xbf)?[ \t]*\[[ \t]*(ponds|subcatchments)\b")
 
 
-def read_model_file(path: Path, name: str = "", beside: Beside | None = None) -> dict[str, Any]:
+def is_pond_model(name: str, path: Path) -> bool:
+    """By its tables, whatever it is called, or else by a name such as ponds.toml."""
+    with path.open("rb") as file:
+        has_tables = _MODEL_TABLE.search(file.read(MOST_TOML_BYTES).replace(b"\0", b"").lstrip(b"\xff\xfe"))
+    return bool(has_tables) or snake(PurePosixPath(name).name.partition(".")[0]) in ("ponds", POND_MODEL)
+
+
+def submitted_model(files: Mapping[str, Path], in_application: Mapping[str, Any] | None) -> dict[str, Any]:
+    """A fault in it becomes a finding, and stops none of the rest of the review."""
+    try:
+        first, *others = (plain_table(read_toml(path, name)) for name, path in files.items())
+    except InputError as refusal:
+        return {UNREAD: str(refusal)}
+    if any(other != first for other in (*others, in_application or first)):
+        sent = listed([*files, *["the application"] * bool(in_application)])
+        return {UNREAD: f"More than one model was sent, and they differ: {sent}. Keep one."}
+    return first or {UNREAD: f"{listed(files)} is empty. Add the subcatchments and ponds."}
+
+
+def plain_table(table: Mapping[str, Any]) -> dict[str, Any]:
+    """As it will come back from a saved review, which can hold no date or infinity."""
+    plain: dict[str, Any] = json.loads(json.dumps(table, default=str), parse_constant=str)
+    return plain
+
+
+def read_model_file(path: Path) -> dict[str, Any]:
     """A rainfall table that it names is copied in."""
-    name = name or path.name
-
-    def in_its_folder(file: str) -> Path | None:
-        return next((one for one in path.parent.iterdir() if one.name.casefold() == file.casefold()), None)
-
-    table = read_toml(path, name)
+    table = read_toml(path)
     for storms in (value for key, value in table.items() if snake(key) == "storms"):
         for title, storm in storms.items() if isinstance(storms, Mapping) else ():
             for key, value in storm.items() if isinstance(storm, dict) else ():
                 if snake(key) == "distribution" and isinstance(value, str) and value.lower().endswith(".csv"):
-                    file = (beside or in_its_folder)(PureWindowsPath(value).name)
-                    if file is None:
-                        raise InputError(
-                            f"{name}: storms.{title}.distribution names '{value[:80]}', which is not beside "
-                            "the model. Put the two files in one folder."
-                        )
-                    storm[key] = table_rows(read_text(file, MOST_TOML_BYTES))
+                    storm[key] = _rain_beside(path, title, PureWindowsPath(value).name)
     return table
+
+
+def _rain_beside(model: Path, storm: str, name: str) -> list[list[str]]:
+    for file in model.parent.iterdir():
+        if file.name.casefold() == name.casefold():
+            return table_rows(read_text(file, MOST_TOML_BYTES))
+    raise InputError(
+        f"{model.name}: storms.{storm}.distribution names '{name[:80]}', which is not beside the model. "
+        "Put the two files in one folder."
+    )
 
 
 def table_rows(text: str) -> list[list[str]]:

@@ -13,6 +13,7 @@ from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from ..model.files import InputFile, hashed, printable_name
 from ..model.notes import Note
+from ..model.ponds import POND_MODEL
 from . import limits
 from .application import Application, read_application
 from .archives import Unpacker
@@ -26,6 +27,7 @@ from .formats.landxml import is_landxml
 from .formats.landxml_layers import landxml_layers
 from .formats.shapefile import shapefile_layer
 from .names import names_a_role, read_name
+from .pond_model import is_pond_model, submitted_model
 from .received import SHAPEFILE_PARTS, Paths, as_paths, is_takeoff, received_files, suffix_of
 from .source import SourceLayer, listed, refusing
 from .splitting import split_by_field
@@ -74,6 +76,7 @@ class Submission:
     layers: tuple[SourceLayer, ...]
     notes: tuple[Note, ...]
     application_files: Mapping[str, Path]
+    model_files: Mapping[str, Path]
     takeoff_files: Mapping[str, Path]
     pdf_names: tuple[str, ...]
     pdfs: Callable[[], Mapping[str, Path]]  # unpacked only when asked for
@@ -87,7 +90,11 @@ class Submission:
             raise InputError(
                 f"More than one application, and they differ: {listed(self.application_files)}. Keep one."
             )
-        return found[0] if found else Application()
+        application = found[0] if found else Application()
+        if not self.model_files:
+            return application
+        model = submitted_model(self.model_files, application.facts.get(POND_MODEL))
+        return replace(application, facts={**application.facts, POND_MODEL: model})
 
 
 @contextmanager
@@ -153,6 +160,7 @@ def _opened(
         for file, path in unpacker.files.items()
         if file.lower().endswith(_TOML) and file not in takeoffs
     }
+    models = {file: tomls.pop(file) for file, path in list(tomls.items()) if is_pond_model(file, path)}
     applications = {
         file: path
         for file, path in tomls.items()
@@ -167,7 +175,7 @@ def _opened(
         progress.step(0.9, f"Hashing {file}")
         files.append(hashed(file, path))
     pdfs = cache(partial(_pdfs, received, scratch / "pdfs"))
-    found = (name, received, tuple(files), _named(layers), tuple(notes), applications)
+    found = (name, received, tuple(files), _named(layers), tuple(notes), applications, models)
     return Submission(*found, takeoffs, pdf_names, pdfs, refusal)
 
 

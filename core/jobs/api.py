@@ -11,6 +11,7 @@ from ..intake.takeoff.typed import takeoff_from
 from ..office.settings import load_office
 from ..store.folder import as_json
 from .review import Request, review_into
+from .route import with_pond_model
 from .saved import open_review
 
 __all__ = ["InputError", "load", "review"]
@@ -30,6 +31,7 @@ def review(
     dem: AnyPath | None = None,
     office: AnyPath | None = None,
     same_project: bool = False,
+    ponds: AnyPath | None = None,
     picks: Sequence[str] | Mapping[str, str | Sequence[str]] = (),
     place: Sequence[str] = (),
 ) -> dict[str, Any]:
@@ -40,6 +42,7 @@ def review(
         stated = application_from(facts, "facts")
     else:
         stated = read_application(Path(facts)) if facts else Application()
+    stated = with_pond_model(stated, _path(ponds))
     chosen = application_from({"layers": layers or {}}, "layers").layers
     settings = load_office(_path(office)).with_data(_path(reference), _path(dem))
     request = Request(

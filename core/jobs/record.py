@@ -36,7 +36,7 @@ _DRAFTS = "layouts/"  # the working layers of an exhibit in QGIS's designer
 _REMEDY = "Ask the office for the record again."
 _RECORDED = (
     *("measures", "permits", "fee", "findings", "guidance", "ledger", "surfaces", "strip", "cold_water"),
-    *("terrain", "runoff", "checklist", "deadlines"),
+    *("terrain", "runoff", "ponds", "checklist", "deadlines"),
 )
 # Sentences may be reworded by a later version without any figure changing.
 _WORDING = {
@@ -53,6 +53,9 @@ _WORDING = {
 }
 _WORDING |= {
     "why_unsure",
+    "why_not_drawn",
+    "fault",
+    "cautions",
     "missing",
     "link",
     "basis",

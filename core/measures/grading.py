@@ -45,8 +45,8 @@ def measure_grading(
 ) -> Grading:
     """`z_units` is the DEM's. The proposed surface's unit is found from its own file."""
     progress.step(0, "Measuring slopes")
-    existing = _opened(dem, disturbed, z_units)
-    proposed = None if proposed_surface is None else _opened(proposed_surface, disturbed)
+    existing = opened_surface(dem, disturbed, z_units)
+    proposed = None if proposed_surface is None else opened_surface(proposed_surface, disturbed)
     ground = existing.name if isinstance(dem, Tin) else "the DEM"
     existing_slopes = measure_slopes(existing, disturbed)
     proposed_slopes = None if proposed is None else measure_slopes(proposed, disturbed)
@@ -92,7 +92,7 @@ def measure_grading(
     )
 
 
-def _opened(surface: Path | Tin, disturbed: BaseGeometry, z_units: str | None = None) -> Dem:
+def opened_surface(surface: Path | Tin, disturbed: BaseGeometry, z_units: str | None = None) -> Dem:
     return GriddedTin(surface, disturbed.area) if isinstance(surface, Tin) else open_dem(surface, z_units)
 
 

@@ -101,6 +101,7 @@ class Facts:
     permit_revision: bool = _fact(Kind.CLAIM, "Significant revision of an issued permit")
     municipal_road_maintenance: bool = _fact(Kind.CLAIM, "Municipal road maintenance")
     runoff: Mapping[str, Any] = field(default_factory=dict)  # the [runoff] table, read by the runoff check
+    pond_model: Mapping[str, Any] = field(default_factory=dict)  # read by the pond check
 
 
 FACT_SPECS = {item.name: FactSpec(item.name, **item.metadata) for item in fields(Facts) if item.metadata}

@@ -10,6 +10,7 @@ from ..base.values import snake
 from ..gis.shapes import NOTHING
 from .history import History
 from .notes import Note
+from .ponds import PondCheck
 from .runoff import RunoffCheck
 from .sheets import TakenOff
 from .terrain import Drainage, Grading
@@ -152,6 +153,7 @@ class IfPermeableCounts:
     lots: tuple[Lot, ...]
     runoff: RunoffCheck | None
     drainage: Drainage | None
+    ponds: PondCheck | None = None
 
 
 @dataclass(frozen=True)
@@ -191,4 +193,5 @@ class Measured:
     if_permeable_counts: IfPermeableCounts | None = None
     history: History | None = None
     neighbours: tuple[Parcel, ...] = ()  # the tax parcels that the work in the strip comes near
+    ponds: PondCheck | None = None
     prints: Mapping[str, str] = field(default_factory=dict)  # of what a finding can rest on

@@ -49,6 +49,11 @@ _NEEDS = {
     ),
     "land_cover": Need("land cover", "the land cover", "layer land_cover"),
     "drainage_areas": Need("drainage areas", "the drainage areas", "layer drainage_areas"),
+    "pond_model": Need(
+        "a complete routing",
+        "a pond model with an answer in each storm, before development and after",
+        "ponds.toml",
+    ),
     "runoff": Need("runoff model", "the figures of the runoff model", "[runoff] in application.toml"),
     "plat": Need("whether it needs a plat", "whether the project needs a plat", "plat"),
     "csm": Need(

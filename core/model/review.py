@@ -20,6 +20,7 @@ from .history import OtherCase
 from .measured import Lot
 from .notes import Note
 from .plan import LayerUse
+from .ponds import PondCheck
 from .runoff import RunoffCheck
 from .sheets import SHEETS_LAYER, TakenOff
 from .takeoff import Takeoff
@@ -42,6 +43,7 @@ ENTRY_LAYERS = (*FINDING_LAYERS.values(), PINS_LAYER)  # those that any entry ca
 MAP_LAYERS = (
     *("site", "lots", "disturbed", "impervious", "impervious_proposed", "impervious_existing", "drives"),
     *("channels", "land_cover", "drainage_areas", "strip", "closed_watersheds", "inundation", "outlets"),
+    *("ponds", "pond_flood", "buildings"),
     *("flow_paths", "cold_water_line", SHEETS_LAYER, *ENTRY_LAYERS, *REFERENCE_LAYERS),
 )
 EARLIER_FOLDER = "earlier"
@@ -267,6 +269,7 @@ class Review:
     runoff: RunoffCheck | None = None
     taken_off: TakenOff | None = None
     grading: Grading | None = None  # from the plan's own two surfaces, where there is no `terrain` to hold it
+    ponds: PondCheck | None = None
     set_aside: tuple[Decision, ...] = ()  # about findings that this review no longer makes
     journal: tuple[str, ...] = ()  # the reviewer's entries that were taken into account
     replaces: Replaced | None = None

@@ -21,8 +21,9 @@ def cautions(case: Case, found: Found, coordinate_step_ft: float) -> tuple[Note,
 
 def _unused_grade(case: Case) -> list[Note]:
     if Role.PROPOSED_SURFACE in case.sent and case.grading is None:
+        for_what = " for cut and fill" * bool(case.ponds and any(pond.drawn for pond in case.ponds.ponds))
         needs = "the existing ground as a LandXML surface, or a DEM and a plan in county coordinates"
-        return [Note(f"The finished grade was not used: that needs {needs}.", True)]
+        return [Note(f"The finished grade was not used{for_what}: that needs {needs}.", True)]
     return []
 
 

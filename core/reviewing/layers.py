@@ -23,6 +23,7 @@ from ..ordinance.catalogue import load_catalogue
 from ..rules.case import Case
 from .comments import own_comment
 from .measuring import Measuring
+from .ponds import pond_layers
 from .tables import LEDGER_LABELS, cold_water_row
 
 
@@ -63,6 +64,7 @@ def impervious_layers(case: Case) -> dict[str, tuple[MapFeature, ...]]:
     layers = {
         "impervious": _ledger(case),
         "drainage_areas": [_drainage_area(area) for area in (case.runoff.areas if case.runoff else ())],
+        **pond_layers(case.ponds, cite("14.12(1)(k)")),
     }
     if case.drainage:
         watersheds = [(one, to_plain(one) | cite("14.12(2)(g)")) for one in case.drainage.watersheds]

@@ -26,6 +26,7 @@ from ..rules.basis import fingerprints
 from ..rules.case import Case
 from ..rules.runoff import is_off
 from ..rules.stormwater import cumulative_reaches
+from .ponds import pond_checker
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,17 @@ def measure(plan: Plan, facts: Facts, office: Office, reference: Reference, prog
     sent = (plan.land_cover, plan.drainage_areas, facts.runoff, facts.tc_pre_min, facts.tc_post_min)
     if any(sent) or around.features("soils"):
         case = replace(case, runoff=_runoff(plan, case, around, progress.part(0.2, 0.3)))
+    check_ponds = pond_checker(plan, progress.part(0.3, 0.3))
+    case = replace(case, ponds=check_ponds(case))
     if office.dem and plan.located:
         case = _with_terrain(plan, case, around, office.dem, progress.part(0.3, 1))
     elif plan.existing_surface and (plan.located or isinstance(plan.proposed_surface, Tin)):
         case = replace(case, grading=_grading(plan, case, plan.existing_surface, progress.part(0.3, 1)))
-    return Measuring(plan, fingerprinted(plan, with_permeable_counted(plan, case, around), around), around)
+    case = with_permeable_counted(plan, case, around)
+    if case.ponds and (counted := case.if_permeable_counts):
+        counted = replace(counted, ponds=check_ponds(replace(case, runoff=counted.runoff)))
+        case = replace(case, if_permeable_counts=counted)
+    return Measuring(plan, fingerprinted(plan, case, around), around)
 
 
 def with_permeable_counted(plan: Plan, case: Case, around: Surroundings) -> Case:
@@ -71,7 +78,7 @@ def with_permeable_counted(plan: Plan, case: Case, around: Surroundings) -> Case
             for one in case.drainage.watersheds
         ),
     )
-    return replace(case, if_permeable_counts=IfPermeableCounts(ledger, lots, runoff, drainage))
+    return replace(case, if_permeable_counts=IfPermeableCounts(ledger, lots, runoff, drainage, case.ponds))
 
 
 def measure_shapes(plan: Plan, facts: Facts, office: Office, around: Surroundings) -> Case:

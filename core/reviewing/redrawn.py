@@ -20,6 +20,7 @@ from ..office.settings import Office
 from ..rules.basis import RESULT_KEY
 from ..store.folder import stored_reference
 from .measuring import Measuring, fingerprinted, measure_shapes, with_drainage, with_permeable_counted
+from .ponds import with_pond_shapes
 
 _MOVE = re.compile(r"(up|down) ([\d,.]+) ft|over ([\d,]+) sq ft", re.IGNORECASE)
 
@@ -51,6 +52,8 @@ def redrawn(review: Review, office: Office) -> Measuring:
         case = with_permeable_counted(plan, case, around)
     if review.runoff:
         case = replace(case, runoff=_runoff(review, review.runoff))
+    if review.ponds:
+        case = replace(case, ponds=with_pond_shapes(review, review.ponds))
     if review.terrain:
         case = with_drainage(
             case, _drainage(review, review.terrain), _grading(review, review.terrain.grading)

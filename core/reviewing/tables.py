@@ -10,6 +10,7 @@ from ..base.plain import from_plain, to_plain
 from ..base.wording import day
 from ..gis.shapes import sqft
 from ..model.plan import Role
+from ..model.ponds import PondCheck
 from ..model.review import ColdWater, LedgerRow, StripRow, SurfaceRow
 from ..model.runoff import RunoffCheck
 from ..model.terrain import Terrain
@@ -104,6 +105,7 @@ def impervious_figures(case: Case) -> dict[str, Any]:
         "lots": case.lots,
         "terrain": terrain_table(case),
         "runoff": runoff_table(case),
+        "ponds": from_plain(PondCheck, to_plain(case.ponds)),
     }
 
 

@@ -14,6 +14,7 @@ from ..base.plain import named, to_plain
 from ..gis.shapes import digest
 from ..model.facts import FACT_SPECS
 from ..model.plan import Feature, Plan, Surface
+from ..model.ponds import POND_MODEL
 from .case import Case
 
 VERSION_KEY = "way_of_fingerprinting"
@@ -58,6 +59,7 @@ def fingerprints(plan: Plan, case: Case, municipalities: Sequence[str]) -> dict[
         "other_cases": _text(*(f"{one.words} {one.added}" for one in plan.other_cases if one.issued_on)),
         "related_cases": _text(*(case.history.related if case.history else ())),
         "runoff": _text(str(to_plain(case.facts.runoff))),
+        **_of_the_ponds(case),
     }
     # Layers count by their content, since a GeoPackage's bytes change each time that it is saved.
     measured = {layer.file for layer in plan.layers if layer.role in _DRAWN_ROLES}
@@ -83,6 +85,27 @@ def _from_the_dem(case: Case) -> dict[str, str]:
         ),
         "runoff_paths": _text(*(f"{path.ending} {path.stream_name}" for path in paths)),
         "grade_in_the_strip": _text(str(grading and [named(grade, *_GRADE) for grade in grading.strip])),
+    }
+
+
+def _of_the_ponds(case: Case) -> dict[str, str]:
+    """The model, and what the plan and the finished grade bring to it."""
+    if case.ponds is None:
+        return {}
+    areas = [
+        named(area, "name", "phase", "acres", "curve_number", "tc_min", "plan_acres", "plan_curve_number")
+        for area in case.ponds.areas
+    ]
+    drawn = [pond.drawn for pond in case.ponds.ponds if pond.drawn]
+    return {
+        POND_MODEL: _text(json.dumps(case.facts.pond_model, sort_keys=True), str(areas)),
+        "ponds_as_drawn": _text(
+            *(
+                f"{one.spill_ft} {[(s.drawn_sqft, s.drawn_cuft) for s in one.stages]} {one.flood_to_line_ft}"
+                for one in drawn
+            )
+        ),
+        "buildings": digest(one.shape for one in case.ponds.buildings),
     }
 
 

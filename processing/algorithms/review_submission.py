@@ -30,6 +30,11 @@ def add_submission_parameters(algorithm: Algorithm) -> None:
         "A TOML file of facts. They win over the submission's own application.toml.",
     )
     algorithm.add(
+        QgsProcessingParameterFile("PONDS", "Pond model", optional=True, fileFilter="TOML (*.toml)"),
+        "It wins over any that came with the submission.",
+        advanced=True,
+    )
+    algorithm.add(
         QgsProcessingParameterString("LAYERS", "Layer for each role", multiLine=True, optional=True),
         "One ROLE=NAME a line, such as disturbed=LOD, where the names alone do not settle it.",
         advanced=True,
@@ -59,6 +64,7 @@ def submission_request(run: Run) -> "Request":
     from ...core.intake.application import Application, application_from, read_application
     from ...core.intake.takeoff.typed import takeoff_from
     from ...core.jobs.review import Request
+    from ...core.jobs.route import with_pond_model
 
     given: list[Path] = [path for name in ("SUBMISSION", "SUBMISSION_FOLDER") if (path := run.path(name))]
     if len(given) != 1:
@@ -76,7 +82,7 @@ def submission_request(run: Run) -> "Request":
     takeoff = takeoff_from([pick.strip().removeprefix("--pick ") for pick in picks], place)
     return Request(
         tuple(given),
-        stated,
+        with_pond_model(stated, run.path("PONDS")),
         layers,
         None if units == _FROM_THE_DRAWING else units,
         run.office(),

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from ...base.errors import InputError
-from ...base.values import is_not_stated, nearest, snake
+from ...base.values import is_not_stated, nearest, parse_yes_no, snake
 from ..entries import by_storm, stated
 from ..limits import Range
 from .network import ByYears, Rows
@@ -64,6 +64,12 @@ class Keys:
             fault = f"is '{str(self.values[key])[:40]}'" if key in self.values else "is missing"
             raise self.refusal(key, f"{fault}. Give one of {', '.join(choices)}.{remedy}")
         return word
+
+    def yes_no(self, key: str) -> bool | None:
+        try:
+            return parse_yes_no(self.values[key]) if key in self.values else None
+        except ValueError:
+            raise self.refusal(key, f"is '{str(self.values[key])[:40]}'. Give true or false.") from None
 
     def name(self, key: str, names: Collection[str], what: str) -> str | None:
         if key not in self.values:

@@ -41,7 +41,7 @@ def stages_of(pond: Pond) -> Stages:
     # Water that stands above a full chamber still soaks away through its floor.
     wet = wet[np.maximum.accumulate(np.where(wet > 0, np.arange(len(wet)), 0))]
     outflow, exfiltration = pond.outflow_cfs(level), wet * pond.exfiltration_in_hr / 12 / 3600
-    outflow[0] = 0  # an empty pond, though an outlet lie lower
+    outflow[0] = exfiltration[0] = 0  # an empty pond, though an outlet lie lower
     held = 2 * storage / STEP_SECONDS
     indication = np.maximum.accumulate(held + outflow + exfiltration)
     indication += 2 * _LEAST_SQFT * (level - level[0]) / STEP_SECONDS

@@ -1,7 +1,7 @@
 """A model: where runoff comes from, what holds it, and where it goes."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import numpy as np
@@ -60,10 +60,11 @@ class Subcatchment:
 class Storage:
     areas: Rows  # (elevation, sq ft)
     voids: float = 1
+    buried: bool = False  # so that no finished grade shows it
 
     def sqft(self, level_ft: Floats) -> Floats:
         levels, areas = np.array(self.areas).T
-        return np.where(level_ft > levels[0], np.interp(level_ft, levels, areas, right=0), 0)
+        return np.asarray(np.interp(level_ft, levels, areas, left=0, right=0))
 
     def cuft(self, level_ft: Floats) -> Floats:
         levels, areas = np.array(self.areas).T
@@ -83,6 +84,7 @@ class Pond:
     to: str | None = None
     exfiltration_in_hr: float = 0
     tailwater_ft: float | None = None
+    wet: bool | None = None  # None leaves it to whether water stands in it at the start
     at: Place | None = None
 
     @property
@@ -94,6 +96,11 @@ class Pond:
         """The model says nothing of water any higher."""
         ends = [outlet.flows[-1][0] for outlet in self.outlets.values() if isinstance(outlet, Rating)]
         return min([self.top_ft, *ends])
+
+    @property
+    def in_the_open(self) -> "Pond | None":
+        parts = tuple(part for part in self.storage if not part.buried)
+        return replace(self, storage=parts) if parts else None
 
     def cuft(self, level_ft: Floats) -> Floats:
         return np.asarray(np.sum([part.cuft(level_ft) for part in self.storage], axis=0))

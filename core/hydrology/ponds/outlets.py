@@ -28,6 +28,11 @@ class Opening:
     def perimeter_ft(self) -> float:
         return 2 * (self.height_ft + self.width_ft) if self.width_ft else math.pi * self.height_ft
 
+    @property
+    def words(self) -> str:
+        height = f"{12 * self.height_ft:.4g} in"
+        return f"{12 * self.width_ft:.4g} by {height}" if self.width_ft else f"{height} round"
+
     def wet_angle(self, depth_ft: Floats) -> Floats:
         return np.asarray(2 * np.arccos(1 - 2 * np.clip(depth_ft / self.height_ft, 0, 1)))
 
@@ -55,6 +60,10 @@ class Outlet:
         raise NotImplementedError
 
     @property
+    def words(self) -> str:
+        raise NotImplementedError
+
+    @property
     def drowned_above_ft(self) -> float:
         """Water any higher on its far side would hold the flow back."""
         return self.invert_ft
@@ -67,6 +76,10 @@ class Orifice(Outlet):
 
     def each_cfs(self, depth_ft: Floats) -> Floats:
         return self.opening.orifice_cfs(depth_ft, self.c)
+
+    @property
+    def words(self) -> str:
+        return f"{self.opening.words} orifice, C = {self.c:g}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +95,10 @@ class Grate(Outlet):
         as_orifice = self.c * self.opening.sqft * np.sqrt(2 * G_FT_S2 * depth_ft)
         return np.minimum(as_orifice, SHARP_WEIR_C * rim_ft * depth_ft**1.5)
 
+    @property
+    def words(self) -> str:
+        return f"{self.opening.words} horizontal grate, C = {self.c:g}"
+
 
 @dataclass(frozen=True, kw_only=True)
 class SharpWeir(Outlet):
@@ -92,6 +109,12 @@ class SharpWeir(Outlet):
     def each_cfs(self, depth_ft: Floats) -> Floats:
         length_ft = self.length_ft - 0.1 * self.contractions * depth_ft
         return self.c * np.maximum(length_ft, _LEAST_WEIR_SHARE * self.length_ft) * depth_ft**1.5
+
+    @property
+    def words(self) -> str:
+        return (
+            f"{self.length_ft:g} ft sharp-crested weir, C = {self.c:g}, end contractions: {self.contractions}"
+        )
 
     def is_too_narrow_at(self, level_ft: float) -> bool:
         lost_ft = 0.1 * self.contractions * (level_ft - self.invert_ft)
@@ -112,6 +135,12 @@ class BroadWeir(Outlet):
             c = np.interp(depth_ft, [row[0] for row in rows], by_head)
         return np.asarray(c * self.length_ft * depth_ft**1.5)
 
+    @property
+    def words(self) -> str:
+        return f"{self.length_ft:g} ft broad-crested weir, " + (
+            f"C = {self.c:g}" if self.c else f"{self.breadth_ft:g} ft across"
+        )
+
 
 @dataclass(frozen=True, kw_only=True)
 class VNotch(Outlet):
@@ -120,6 +149,10 @@ class VNotch(Outlet):
 
     def each_cfs(self, depth_ft: Floats) -> Floats:
         return self.c * math.tan(math.radians(self.angle_deg / 2)) * depth_ft**2.5
+
+    @property
+    def words(self) -> str:
+        return f"{self.angle_deg:g}-degree V-notch weir, C = {self.c:g}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,6 +170,13 @@ class Culvert(Outlet):
         drop_ft = np.maximum(depth_ft + self.invert_ft - self.outlet_invert_ft - running_ft, 0)
         losses = 1 + self.ke + 29.2 * self.n**2 * self.length_ft / radius ** (4 / 3)
         return np.minimum(inlet, area * np.sqrt(2 * G_FT_S2 * drop_ft / losses))
+
+    @property
+    def words(self) -> str:
+        return (
+            f"{self.opening.words} culvert, {self.length_ft:g} ft long, to {self.outlet_invert_ft:,.2f} ft, "
+            f"n = {self.n:g}, Ke = {self.ke:g}"
+        )
 
     @property
     def drowned_above_ft(self) -> float:
@@ -168,3 +208,9 @@ class Rating(Outlet):
     def cfs(self, level_ft: Floats) -> Floats:
         levels, flows = zip(*self.flows, strict=True)
         return np.asarray(np.interp(level_ft, levels, flows, left=0))
+
+    @property
+    def words(self) -> str:
+        return (
+            f"rating of {len(self.flows)} rows, to {self.flows[-1][1]:g} cfs at {self.flows[-1][0]:,.2f} ft"
+        )

@@ -16,7 +16,7 @@ from .keys import Keys, Naming, known_name, rows_of
 from .network import Building, Declared, Junction, Model, Node, Pond, Storage, Storm, Subcatchment, Weighting
 
 _SUBCATCHMENT = ("acres", "cn", "parts", "tc_min", "to")
-_POND = ("storage", "outlets", "to", "start_ft", "top_ft", "exfiltration_in_hr", "tailwater_ft", "at")
+_POND = ("storage", "outlets", "to", "start_ft", "top_ft", "exfiltration_in_hr", "tailwater_ft", "wet", "at")
 _NODES = {"subcatchments": _SUBCATCHMENT, "ponds": _POND, "junctions": ("to",)}
 _TOP = ("weighting", "storms", *_NODES, "before", "declared", "buildings")
 _NOT_ROUTED = {
@@ -51,13 +51,13 @@ def read_model(table: Mapping[str, Any], naming: Naming, with_plan: bool = False
     storms = top.each("storms", ("rain_in", "distribution", "inflow"))
     if not storms and not with_plan:
         raise top.refusal("storms", "is missing. Add one, as in [storms.100] with rain_in = 6.66 below it.")
-    outfalls = [name for name in nodes if to[name] is None]
+    network = Model({name: nodes[name] for name in _downstream_order(to, tables)}, {})
     return Model(
-        nodes={name: nodes[name] for name in _downstream_order(to, tables)},
-        storms={name: _storm(keys, nodes) for name, keys in storms.items()},
+        nodes=network.nodes,
+        storms={name: _storm(keys, nodes, with_plan) for name, keys in storms.items()},
         weighting=Weighting(top.choice("weighting", tuple(Weighting), Weighting.CN)),
         before={
-            name: _subcatchment(keys, _outfall(keys, outfalls), with_plan)
+            name: _subcatchment(keys, _outfall(name, keys, network), with_plan)
             for name, keys in top.each("before", _SUBCATCHMENT).items()
         },
         declared={
@@ -86,8 +86,12 @@ def _downstream_order(to: Mapping[str, str | None], tables: Mapping[str, Keys]) 
         raise tables[loop[0]].refusal("to", fault) from None
 
 
-def _outfall(keys: Keys, outfalls: list[str]) -> str:
+def _outfall(name: str, keys: Keys, network: Model) -> str:
+    """Unless it says otherwise, an area left the site where its namesake now does."""
+    outfalls = network.outfalls
     named = keys.name("to", outfalls, "point where water leaves the model")
+    if named is None and name in network.subcatchments:
+        return [name, *network.below(name)][-1]
     if named is None and len(outfalls) > 1:
         raise keys.refusal("to", f"is missing. Say where it left the site: {', '.join(outfalls)}.")
     return named or outfalls[0]
@@ -110,7 +114,7 @@ def _pond(keys: Keys, to: str | None) -> Pond:
     if not listed:
         raise keys.refusal("storage", "is missing. Give it as [{ areas = [[elevation, sqft], ...] }].")
     storage = tuple(
-        _storage(Keys(table, ("areas", "voids"), (*keys.path, "storage", number), keys.naming))
+        _storage(Keys(table, ("areas", "voids", "buried"), (*keys.path, "storage", number), keys.naming))
         for number, table in enumerate(listed if isinstance(listed, list | tuple) else [listed], 1)
     )
     bottom_ft, highest_ft = min(one.areas[0][0] for one in storage), max(one.areas[-1][0] for one in storage)
@@ -122,6 +126,7 @@ def _pond(keys: Keys, to: str | None) -> Pond:
         top_ft=keys.number("top_ft", limits.ELEVATION_FT, highest_ft),
         exfiltration_in_hr=keys.number("exfiltration_in_hr", limits.EXFILTRATION_IN_HR, 0),
         tailwater_ft=keys.optional("tailwater_ft", limits.ELEVATION_FT),
+        wet=keys.yes_no("wet"),
         at=keys.pair("at", limits.COORDINATE_FT, _PLACE),
     )
     if pond.ceiling_ft < bottom_ft + 0.01:
@@ -144,10 +149,11 @@ def _storage(keys: Keys) -> Storage:
     areas = keys.rows("areas", (limits.ELEVATION_FT, limits.POND_SQFT), "[elevation, sqft]")
     if not any(sqft for _, sqft in areas):
         raise keys.refusal("areas", "holds no water. Give the area at each elevation, in square feet.")
-    return Storage(areas, keys.number("voids", limits.VOIDS, 1))
+    voids, buried = keys.number("voids", limits.VOIDS, 1), keys.yes_no("buried")
+    return Storage(areas, voids, voids < 1 if buried is None else buried)
 
 
-def _storm(keys: Keys, nodes: Collection[str]) -> Storm:
+def _storm(keys: Keys, nodes: Collection[str], with_plan: bool) -> Storm:
     inflows = {
         known_name(name, nodes, keys.where("inflow"), "node of the model"): rows_of(
             rows, (limits.HOURS, limits.PEAK_CFS), (*keys.path, "inflow", name), keys.naming, "[hour, cfs]"
@@ -157,6 +163,8 @@ def _storm(keys: Keys, nodes: Collection[str]) -> Storm:
     rain_in = (keys.optional if inflows else keys.number)("rain_in", limits.RAIN_IN)
     if isinstance(keys.values.get("distribution"), list | tuple):
         return Storm(rain_in, _rain_curve(keys), inflows)
+    if with_plan and str(keys.values.get("distribution")).lower().endswith(".csv"):
+        return Storm(rain_in, (), inflows)  # a review routes the ordinance's storm in its place
     remedy = " Or name a CSV file of hour and share beside the model."
     named = keys.choice("distribution", tuple(Distribution), Distribution.MSE4, remedy)
     return Storm(rain_in, Distribution(named), inflows)

@@ -8,13 +8,13 @@ import numpy as np
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
 from ...gis.grid import round_half_up
+from ...model.ponds import SHORT_TC_MIN
 from ..hydrograph import Series, summed
 from ..rainfall import STEP_HOURS
 from .level_pool import LevelPool, Stages, stages_of
 from .network import Model, Pond, Storm, Subcatchment
 from .outlets import SharpWeir
 
-SHORT_TC_MIN = 10
 _STRETCH_STEPS = round(6 / STEP_HOURS)
 _MOST_DAYS = 60
 _STILL_CFS = 1e-4  # a pond that gains less has peaked
@@ -40,6 +40,7 @@ class Routed:
     overtopped: bool | None = False
     tailwater: bool | None = False
     drowned: tuple[str, ...] = ()  # its outlets that the tailwater stands above
+    unrounded_ft: float | None = None
 
     @property
     def peak_in_cfs(self) -> float | None:
@@ -136,7 +137,9 @@ def _answers(model: Model, flows: Mapping[str, Flows]) -> dict[str, Routed]:
             )
         else:
             storage_cuft = int(round_half_up(float(stages.at(highest[name], stages.storage_cuft))))
-            answers[name] = Routed(inflow, outflow, round_half_up(peaks_ft[name], 2), storage_cuft)
+            answers[name] = Routed(
+                inflow, outflow, round_half_up(peaks_ft[name], 2), storage_cuft, unrounded_ft=peaks_ft[name]
+            )
     return answers
 
 
@@ -167,7 +170,7 @@ def cautions(model: Model, routing: Routing) -> list[str]:
             for key, outlet in pond.outlets.items()
             if isinstance(outlet, SharpWeir) and outlet.is_too_narrow_at(peak_ft)
         ]
-    if quick := quick_subcatchments(model):
+    if quick := _quick_subcatchments(model):
         words.append(
             f"The time of concentration is under {SHORT_TC_MIN} minutes in {', '.join(quick)}. There, a gap "
             "of up to 12% from another program's inflow may be only how each fills in the rain table."
@@ -175,6 +178,6 @@ def cautions(model: Model, routing: Routing) -> list[str]:
     return words
 
 
-def quick_subcatchments(model: Model) -> list[str]:
+def _quick_subcatchments(model: Model) -> list[str]:
     areas = [*model.subcatchments.items(), *model.before.items()]
     return list(dict.fromkeys(name for name, one in areas if one.tc_min and one.tc_min < SHORT_TC_MIN))

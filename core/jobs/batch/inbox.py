@@ -23,6 +23,7 @@ _LOOSE = "loose/"  # starts the key of a group of files, as no file's name can
 _ARCHIVES = (".zip", ".shz")
 _SIDECAR = re.compile(r"(?i)\.(sbn|sbx|qix|qpj|qmd|qml|tfw|ovr|gpkg-wal|(shp|aux)\.xml)$")
 _FACTS = re.compile(r"(?i)[ _.-]*(application)?\.toml(\.txt)?$")
+_POND_MODEL = re.compile(r"(?i)[ _.-]*(ponds?|pond[ _.-]model)\.toml(\.txt)?$")
 _PAPERWORK = (".txt", ".md", ".log", ".csv", ".xlsx", ".xls", ".ods", ".doc", ".docx", ".eml", ".msg", ".qgz")
 
 
@@ -205,6 +206,7 @@ def _with_others(arrivals: Sequence[Arrival], others: Iterable[Path]) -> tuple[l
     for path in others:
         if _FACTS.search(path.name):
             owners = named.get(key_of(_FACTS.sub("", path.name)), [])
+            owners = owners or named.get(key_of(_POND_MODEL.sub("", path.name)), [])
             if len(owners) == 1:
                 by_key[owners[0]] = replace(by_key[owners[0]], paths=(*by_key[owners[0]].paths, path))
             else:

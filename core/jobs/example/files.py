@@ -67,6 +67,7 @@ def _write_submission(folder: Path, revised: bool) -> None:
         _write_placed(draft / "plan.gpkg", layers)
         _write_grid(draft / "proposed_surface.tif", finished, ground.SURFACE_BOUNDS, ground.SURFACE_CELL_FT)
         (draft / "application.toml").write_bytes((_TEXTS / f"{folder.name}.toml").read_bytes())
+        (draft / "ponds.toml").write_bytes((_TEXTS / f"{folder.name}_ponds.toml").read_bytes())
 
 
 def _write_sheets(folder: Path, revised: bool) -> None:

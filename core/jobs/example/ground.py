@@ -19,6 +19,8 @@ CREEK = curve(
 )
 _KETTLE = (-5, 285)
 _RIDGE = curve((-230, 400), (-220, 170), (-60, 90), (40, 110))
+_BANK_FT, _SPILLWAY_FT, _POND_FLOOR_FT = 917.0, 915.5, 909.5
+_SPILLWAY = LineString([(450, 315), (450, 345)])
 _AROUND = box(-3000, -3000, 3500, 3500)
 
 
@@ -57,14 +59,24 @@ def existing_ft(x: Heights, y: Heights) -> Heights:
 
 
 def finished_ft(x: Heights, y: Heights, disturbed: BaseGeometry, revised: bool) -> Heights:
-    """A level pad, a basin and, before the revision, a berm that runs up to the east line."""
+    """A level pad, a pond and, before the revision, a berm that runs up to the east line."""
     existing = existing_ft(x, y)
     pad_ft = float(existing_ft(*np.array(STORE.centroid.coords).T)[0]) + 0.8
     change = (pad_ft - existing) * np.clip(1 - _distance(STORE, x, y) / 22, 0, 1)
-    change -= np.clip(_distance(BASIN.exterior, x, y) / 4, 0, 3) * shapely.contains_xy(BASIN, x, y)
+    change += _with_pond(existing + change, x, y) - (existing + change)
     if not revised:
         change += 0.9 * np.clip(1 - _distance(LineString([(503, 100), (510, 185)]), x, y) / 7, 0, 1)
     return np.asarray(existing + change * shapely.contains_xy(disturbed, x, y))
+
+
+def _with_pond(ground_ft: Heights, x: Heights, y: Heights) -> Heights:
+    """Its bank is built up on the low side, and notched there for a spillway."""
+    inward_ft = _distance(BASIN.exterior, x, y) * np.where(shapely.contains_xy(BASIN, x, y), 1, -1)
+    crest_ft = np.where(_distance(_SPILLWAY, x, y) <= 7, _SPILLWAY_FT, _BANK_FT)
+    bowl = np.maximum(_BANK_FT - inward_ft / 2.5, _POND_FLOOR_FT)
+    bank = np.minimum(_BANK_FT + np.minimum(inward_ft + 3, 0) / 2.5, crest_ft)
+    outside = np.maximum(np.minimum(ground_ft, bowl), bank)
+    return np.asarray(np.where(inward_ft > 0, np.minimum(bowl, crest_ft), outside))
 
 
 def _distance(shape: BaseGeometry, x: Heights, y: Heights) -> Heights:

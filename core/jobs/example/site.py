@@ -16,7 +16,7 @@ WEST_LOT = Polygon([(0, 0), (215, 0), (215, 352), (0, 330)])
 EAST_LOT = Polygon([(215, 0), (500, 0), (520, 250), (470, 378), (215, 352)])
 SITE = united([WEST_LOT, EAST_LOT])
 STORE = united([box(262, 212, 412, 290), box(312, 202, 362, 212)])
-BASIN = shapely.affinity.scale(shapely.Point(452, 300).buffer(1, quad_segs=12), 22, 36)
+BASIN = shapely.affinity.scale(shapely.Point(450, 283).buffer(1, quad_segs=12), 23, 48)
 
 
 def curve(*points: tuple[float, float]) -> LineString:

@@ -16,6 +16,7 @@ from .sheets.changes import changes_sheet
 from .sheets.cold_water import cold_water_sheet
 from .sheets.ledger import ledger_sheet
 from .sheets.lots import lots_sheet
+from .sheets.ponds import ponds_sheet
 from .sheets.site import site_sheet
 from .sheets.strip import strip_sheet
 from .sheets.takeoff import takeoff_sheets
@@ -43,6 +44,7 @@ def exhibit_of(subject: Subject, heading: Heading, *, brief: bool = False) -> Ex
         strip_sheet(drawing, brief),
         watershed_sheet(drawing, brief, subject.terrain),
         cold_water_sheet(drawing, brief),
+        ponds_sheet(drawing, brief),
         changes_sheet(drawing, brief, subject.comparison),
     )
     words = {

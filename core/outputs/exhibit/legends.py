@@ -14,7 +14,7 @@ from .scales import Box, View
 from .typesetting import Typesetter
 
 _CLOSE_FT_PER_INCH = 60
-_UNFILLED = ("watershed", "disturbed_outline", "building")
+_UNFILLED = ("pond_rim", "watershed", "disturbed_outline", "building")
 _CLEARANCE_MM = 1.4
 _MOST_COLUMNS = 6
 _ROW_GAP_MM = 1.2

@@ -22,7 +22,7 @@ from .typesetting import Typesetter
 
 MAIN_MAP = "map"
 _BACKGROUNDS = ("thermal", "mapped_watershed", "lake", "contour", "index_contour", "stream")  # lettered over
-_READ_AS_LINES = ("watershed", "disturbed_outline", "strip", "strip_widened")
+_READ_AS_LINES = ("pond_rim", "watershed", "disturbed_outline", "strip", "strip_widened")
 _TALL = 1.05
 
 

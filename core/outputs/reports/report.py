@@ -23,11 +23,17 @@ from ..lot_table import lot_table
 from ..strip_lines import MOST_LISTED_SINGLY, StripLine, by_line
 from .hydrograph_plot import hydrograph_svg
 from .pages import linked, render
+from .pond_plots import outfall_svg, pond_svg, rating_svg
 from .site_map import site_map, svg_path
 
 PLOTTED_STORM_YEARS = 100
 REPORT_PAGE = Page("report", "Erosion control and stormwater plan review, Dane County")
 RUNOFF_PAGE = Page("runoff check", "<title>Runoff check: ")
+# The plots escape the names that they take.
+_POND_PLOTS = {
+    name: lambda subject, plot=plot: Markup(plot(subject))  # nosec B704
+    for name, plot in (("outfall", outfall_svg), ("pond", pond_svg), ("rating", rating_svg))
+}
 
 
 def report_html(review: Review, related: Mapping[str, str] | None = None) -> str:
@@ -68,6 +74,7 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
         strip=_strip(review),
         facts=_facts(review),
         hydrograph=_hydrograph(review),
+        pond_plots=_POND_PLOTS,
         official_url=OFFICIAL_URL,
         crs=f"{COUNTY_CRS_NAME}, {COUNTY_CRS}",
     )

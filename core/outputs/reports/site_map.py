@@ -120,6 +120,7 @@ def _contents(review: Review) -> Iterator[tuple[str, str, list[BaseGeometry]]]:
     for change in review.layers.get("changes", ()):
         look = "added" if change.fields["change"] == "added" else "taken_out"
         yield f"{change.fields['layer']}_change {look}", change.fields["label"], [change.shape]
+    yield "pond_flood", "Pond in the 200-year storm", shapes("pond_flood")
     yield "channels", "Open channel", shapes("channels")
     yield "drives", "New drive", shapes("drives")
     yield "strip", "Work near a property line", shapes("strip")

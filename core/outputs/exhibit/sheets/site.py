@@ -11,7 +11,7 @@ from ....model.findings import PERMIT_TITLES, Finding, Group, Kind
 from ....model.review import Review
 from ....reviewing.comments import own_comment
 from ..content import Block, Callout, Column, Drawn, Lettering, Paragraph, Row, Sheet, Table, Tone
-from ..drawing import Drawing, apart_from, drawn
+from ..drawing import Drawing, apart_from, drawn, smoothed
 from ..statements import decisions
 
 _COLUMNS = ("No.", "Finding", "Clause", "Result", "Measured", "Test")
@@ -110,6 +110,8 @@ def _layers(drawing: Drawing, marked: Mapping[str, BaseGeometry], brief: bool) -
     if any(finding.rule in marked for finding in drawing.review.of_kind(Kind.RUNOFF)):
         edges = joined([area.boundary for area in drawing.shapes("drainage_areas")])
         yield drawn("drainage_area", "Drainage area", [apart_from([edges], [drawing.property_lines], 1)])
+    if any(rule.startswith("pond_") for rule in marked):
+        yield drawn("lake", "Stormwater pond", map(smoothed, drawing.shapes("ponds")))
     if "erosion_channel" in marked or not brief:
         yield drawn("channel", "Open channel", drawing.shapes("channels"))
     if "erosion_drive" in marked or not brief:

@@ -1,0 +1,227 @@
+"""What the pond form offers from the plan, and what it makes of what is typed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..base.errors import InputError
+from ..base.wording import number
+from ..gis.shapes import parts, sqft, united
+from ..hydrology.ponds.check import check_model
+from ..hydrology.ponds.from_plan import PlanAreas, acres
+from ..hydrology.ponds.keys import KeyPath
+from ..hydrology.ponds.reading import read_model
+from ..model.ponds import POND_MODEL, UNREAD, PondCheck
+from ..model.review import Review
+from ..model.runoff import Phase, RunoffCheck
+from ..office.settings import Screening
+from ..ordinance.figures import figures_as_saved, storm_depths_in
+from .fact_sheet import FactSheet
+from .pond_sheet import PondPage, PondSheet, Row, Table, not_shown, sheet_of, table_of
+
+LABELS = {
+    "name": "Name",
+    "acres": "Area, acres",
+    "cn": "CN",
+    "tc_min": "Tc, min",
+    "to": "Drains to",
+    "start_ft": "Starting level, ft",
+    "top_ft": "Top of bank, ft",
+    "exfiltration_in_hr": "Exfiltration, in/hr",
+    "tailwater_ft": "Tailwater, ft",
+    "wet": "Wet pond",
+    "easting": "Easting",
+    "northing": "Northing",
+    "at": "Easting and northing",
+    "elevation": "Elevation, ft",
+    "sqft": "Surface area, sq ft",
+    "part": "Begins a volume",
+    "voids": "Voids, 0 to 1",
+    "type": "Device",
+    "through": "Routed to",
+    "invert_ft": "Invert, ft",
+    "count": "Count",
+    "diameter_in": "Diam., in",
+    "width_in": "Width, in",
+    "height_in": "Height, in",
+    "length_ft": "Length, ft",
+    "breadth_ft": "Breadth, ft",
+    "angle_deg": "Angle, deg",
+    "outlet_invert_ft": "Outlet invert",
+    "n": "n",
+    "ke": "Ke",
+    "c": "C",
+    "contractions": "Contractions",
+    "frame_width_in": "Frame W, in",
+    "frame_length_in": "Frame L, in",
+    "frame_in": "Frame",
+    "flows": "Elevation cfs; ...",
+    "lowest_opening_ft": "Lowest opening, ft",
+    "peaks_pre_cfs": "Declared before",
+    "peaks_post_cfs": "Declared without ponds",
+    "peaks_released_cfs": "Declared outflow",
+    "peak_elevations_ft": "Declared level",
+}
+DEVICES = {
+    "culvert": "Culvert",
+    "orifice": "Vertical orifice",
+    "grate": "Horizontal grate",
+    "sharp_weir": "Sharp-crested weir",
+    "broad_weir": "Broad-crested weir",
+    "v_notch": "V-notch weir",
+    "rating": "Rating table",
+}
+WEIGHTINGS = {
+    "cn": "Weighted CN: one whole number for each subcatchment",
+    "q": "Weighted Q: each part runs off apart",
+}
+_SECTIONS = {"subcatchments": "Subcatchment", "before": "Before development,", "junctions": "Junction"}
+_MOST_ROOFS = 30
+
+
+@dataclass(frozen=True)
+class PlanFigures:
+    runoff: RunoffCheck | None
+    storms_in: Mapping[int, float]
+    peak_tolerance_pct: float
+    roofs: tuple[Row, ...]
+
+    @classmethod
+    def of(cls, review: Review) -> "PlanFigures":
+        surfaces = (
+            *review.layers.get("impervious_proposed", ()),
+            *review.layers.get("impervious_existing", ()),
+        )
+        roofs = united(
+            f.shape for f in surfaces if f.fields["surface"] == "roof" and f.fields["removed"] == "no"
+        )
+        rows = tuple(
+            {
+                "name": f"the {sqft(roof):,} sq ft building",
+                "easting": f"{at.x:.0f}",
+                "northing": f"{at.y:.0f}",
+            }
+            for roof in sorted(parts(roofs, 2), key=lambda roof: -roof.area)[:_MOST_ROOFS]
+            for at in [roof.representative_point()]
+        )
+        names = [row["name"] for row in rows]
+        rows = tuple(
+            row
+            if names.count(row["name"]) == 1
+            else {**row, "name": f"{row['name']} at {row['easting']}, {row['northing']}"}
+            for row in rows
+        )
+        screening = Screening(**review.settings.office.get("screening", {}))
+        storms_in = storm_depths_in(figures_as_saved(review.figures))
+        return cls(review.runoff, storms_in, screening.peak_tolerance_pct, rows)
+
+    def of_area(self, name: str, phase: Phase) -> Row:
+        """What stands in a row's blanks."""
+        found = PlanAreas(self.runoff).condition(name, phase)
+        figures = {
+            "acres": found.area_sqft and acres(found.area_sqft),
+            "cn": found.curve_number,
+            "tc_min": found.tc_min,
+        }
+        return {key: number(value) for key, value in figures.items() if value}
+
+
+@dataclass(frozen=True)
+class Trial:
+    table: Table | None  # None where it cannot be saved
+    check: PondCheck | None = None
+    problem: str = ""
+
+
+def new_pond(number: int) -> PondPage:
+    return PondPage({"name": f"Pond {number}"})
+
+
+def opening_sheet(table: Mapping[str, Any] | None, plan: PlanFigures) -> PondSheet:
+    if table and UNREAD not in table:
+        sheet = sheet_of(table)
+    else:
+        drawn = PlanAreas(plan.runoff).drawn
+        areas = [{"name": name, "to": new_pond(1).fields["name"]} for name in drawn(Phase.AFTER)]
+        sheet = PondSheet(
+            areas=areas, before=[{"name": name} for name in drawn(Phase.BEFORE)], ponds=[new_pond(1)]
+        )
+    return sheet if sheet.buildings else replace(sheet, buildings=plan.roofs)
+
+
+def tried(sheet: PondSheet, plan: PlanFigures) -> Trial:
+    def completed(rows: Any, phase: Phase) -> list[Row]:
+        """An area and its curve number follow the plan together, so typing one fixes the other."""
+        return [
+            {
+                **{
+                    key: text
+                    for key, text in plan.of_area(row.get("name", ""), phase).items()
+                    if key != "tc_min"
+                },
+                **{key: text for key, text in row.items() if text},
+            }
+            if row.get("acres") or row.get("cn")
+            else row
+            for row in rows
+        ]
+
+    offered = [row["name"] for row in plan.roofs]
+    sheet = replace(
+        sheet,
+        areas=completed(sheet.areas, Phase.AFTER),
+        before=completed(sheet.before, Phase.BEFORE),
+        buildings=[
+            row for row in sheet.buildings if row.get("lowest_opening_ft") or row.get("name") not in offered
+        ],
+    )
+    try:
+        if empty := next(
+            (page for page in sheet.ponds if not any(any(row.values()) for row in page.storage)), None
+        ):
+            raise InputError(f"Type or paste the elevations and surface areas of {empty.fields.get('name')}.")
+        table = table_of(sheet)
+        model = read_model(table, _in_the_form, with_plan=True)
+        check = check_model(model, plan.runoff, plan.storms_in, plan.peak_tolerance_pct).check
+    except InputError as refusal:
+        return Trial(None, problem=str(refusal))
+    if check.unfilled:
+        return Trial(
+            table,
+            problem=f"Type the area, CN and Tc that the plan does not give for {', '.join(check.unfilled)}.",
+        )
+    return Trial(table, check)
+
+
+def with_model(facts: FactSheet, table: Table | None) -> FactSheet:
+    """None, or the applicant's own model unchanged, gives theirs back."""
+    others = {key: value for key, value in facts.reviewer.items() if key != POND_MODEL}
+    theirs = facts.applicant.get(POND_MODEL, {})
+    try:
+        is_theirs = table == table_of(sheet_of(theirs)) and not not_shown(theirs)
+    except InputError:
+        is_theirs = False
+    return replace(facts, reviewer=others if table is None or is_theirs else {**others, POND_MODEL: table})
+
+
+def _in_the_form(path: KeyPath) -> str:
+    """A key as the form heads it, such as: Pond 1, outlet low: Diam., in."""
+    match path:
+        case ("ponds", pond, "storage", volume, "areas", row):
+            return f"{pond}, volume {volume}, row {row}"
+        case ("ponds", pond, "storage", volume, *rest):
+            where = f"{pond}, volume {volume}"
+        case ("ponds", pond, "outlets", outlet, *rest):
+            where = f"{pond}, outlet {outlet}"
+        case ("ponds" | "declared" | "buildings", name, *rest):
+            where = str(name)
+        case (str(section), name, *rest) if section in _SECTIONS:
+            where = f"{_SECTIONS[section]} {name}"
+        case _:
+            return ", ".join(map(str, path)) or "The model"
+    labels = [
+        f"row {key}" if isinstance(key, int) else f'"{LABELS[key]}"'
+        for key in rest
+        if key in LABELS or isinstance(key, int)
+    ]
+    return f"{where}: {', '.join(labels)}" if labels else where

@@ -1,0 +1,267 @@
+"""A model through the design storms, beside what the applicant declared."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import shapely
+
+from ...base.progress import SILENT, Progress
+from ...gis.grid import round_half_up, whole_sqft
+from ...model.ponds import (
+    PLOTTED_YEARS,
+    Curve,
+    Device,
+    Discharge,
+    Outfall,
+    OutfallStorm,
+    Peak,
+    PondCheck,
+    PondStorm,
+    RoutedPond,
+    Settling,
+)
+from ...model.runoff import Phase, RunoffCheck
+from ..declared import name_key
+from ..entries import years_of
+from ..hydrograph import Series, summed, thinned
+from .from_plan import PlanAreas, acres, for_review, is_filled, model_areas, other_storms
+from .level_pool import stages_of
+from .network import Declared, Model, Pond, Storm
+from .outlets import Culvert
+from .routing import Routing, cautions, entering, peak_cfs, route
+
+LEVEL_TOLERANCE_FT = 0.1
+_LEAST_GAP_CFS = 0.05
+# Stokes' velocity in ft/s by microns, at a specific gravity of 2.65 and 68 degrees F.
+SETTLING_FT_PER_S = {5: 7.3e-5, 20: 1.2e-3, 40: 4.7e-3}
+_SETTLING_FACTOR = 1.2
+_SETTLING_YEARS = 1
+
+
+@dataclass(frozen=True)
+class Checked:
+    check: PondCheck
+    model: Model  # as it was routed
+
+
+def check_model(
+    given: Model,
+    runoff: RunoffCheck | None,
+    storms_in: Mapping[int, float],
+    peak_tolerance_pct: float,
+    progress: Progress = SILENT,
+) -> Checked:
+    plan = PlanAreas(runoff)
+    model = for_review(given, plan, storms_in)
+    if unfilled := tuple(name for name, area in model.subcatchments.items() if not is_filled(area)):
+        return Checked(PondCheck(unfilled=unfilled), model)
+    model = replace(model, declared=_with_the_runoff_tables(model, runoff))
+    routing = route(model, progress)
+    results = _Results(model, routing, peak_tolerance_pct)
+    modelled = {name_key(name) for name in model.subcatchments}
+    words = cautions(model, routing)
+    if others := [name for name in given.storms if years_of(name) not in storms_in]:
+        words.append(f"Not routed, since they are no design storms: {', '.join(others)}.")
+    if fed := {name: None for storm in model.storms.values() for name in storm.inflows}:
+        words.append(
+            f"The hydrographs that enter {', '.join(fed)} are the applicant's, and were not checked."
+        )
+    check = PondCheck(
+        weighting=model.weighting.value,
+        areas=tuple(model_areas(given, model, plan)),
+        left_out=tuple(name for name in plan.drawn(Phase.AFTER) if name_key(name) not in modelled),
+        plan_acres=acres(plan.sqft(Phase.AFTER)) or None,
+        other_storms=tuple(other_storms(given, storms_in)),
+        unrouted_years=tuple(years for years in sorted(storms_in) if str(years) not in model.storms),
+        outfalls=tuple(map(results.outfall, model.outfalls)),
+        ponds=tuple(map(results.pond, model.ponds)),
+        cautions=tuple(words),
+    )
+    return Checked(check, model)
+
+
+def rerouted(check: PondCheck, model: Model, as_drawn: Mapping[str, Pond]) -> PondCheck:
+    """With the peaks that those ponds would give in place of their namesakes."""
+    changed = replace(model, nodes={**model.nodes, **as_drawn}, declared={})
+    results = _Results(changed, route(changed), 0)
+    ponds = (
+        replace(pond, drawn=replace(pond.drawn, rerouted=results.pond_storms(pond.name)))
+        if pond.drawn and pond.name in as_drawn
+        else pond
+        for pond in check.ponds
+    )
+
+    def with_peaks(outfall: Outfall) -> Outfall:
+        storms = (
+            replace(storm, as_drawn_cfs=results.routing[str(storm.years)][outfall.name].peak_out_cfs)
+            for storm in outfall.storms
+        )
+        return replace(outfall, storms=tuple(storms))
+
+    return replace(check, ponds=tuple(ponds), outfalls=tuple(map(with_peaks, check.outfalls)))
+
+
+def settling(
+    pool_ft: float, pool_sqft: int, outflow_cfs: float | None, is_as_drawn: bool = False
+) -> Settling:
+    """A pool traps a particle that falls at v if its area is 1.2 Q / v or more."""
+    if outflow_cfs is None or not pool_sqft:
+        return Settling(pool_ft, pool_sqft, is_as_drawn, outflow_cfs, None, ())
+    needed = {size: _SETTLING_FACTOR * outflow_cfs / fall for size, fall in SETTLING_FT_PER_S.items()}
+    finest = min(needed)
+    microns = round_half_up(finest * (needed[finest] / pool_sqft) ** 0.5, 1)
+    areas = tuple((size, whole_sqft(sqft)) for size, sqft in needed.items())
+    return Settling(pool_ft, pool_sqft, is_as_drawn, outflow_cfs, microns, areas)
+
+
+def _with_the_runoff_tables(model: Model, runoff: RunoffCheck | None) -> dict[str, Declared]:
+    """Peaks that the application already declares, for the whole site or for an area that leaves alone."""
+    declared = dict(model.declared)
+    for outfall in model.outfalls if runoff else ():
+        areas = [name_key(name) for name in model.draining_to(outfall)]
+        names = areas if len(areas) == 1 else []
+        names += [name_key(runoff.total.name)] if runoff and len(model.outfalls) == 1 else []
+        rows = [row for row in runoff.declared_peaks if name_key(row.area) in names] if runoff else []
+        own = declared.get(outfall, Declared())
+        declared[outfall] = replace(
+            own,
+            peaks_pre_cfs={**{row.years: row.pre_cfs for row in rows}, **own.peaks_pre_cfs},
+            peaks_post_cfs={**{r.years: r.post_cfs for r in rows if not r.released}, **own.peaks_post_cfs},
+            peaks_released_cfs={
+                **{r.years: r.post_cfs for r in rows if r.released},
+                **own.peaks_released_cfs,
+            },
+        )
+    return declared
+
+
+@dataclass(frozen=True)
+class _Results:
+    model: Model
+    routing: Routing
+    tolerance_pct: float
+
+    def outfall(self, name: str) -> Outfall:
+        declared, rows, plotted = self.model.declared.get(name, Declared()), [], []
+        for key, storm in self.model.storms.items():
+            years = int(key)
+            before, after = self._before(name, storm), self._without_ponds(name, storm)
+            routed = self.routing[key][name].outflow
+            rows.append(
+                OutfallStorm(
+                    years,
+                    self._flow(peak_cfs(before), declared.peaks_pre_cfs.get(years)),
+                    self._flow(peak_cfs(after), declared.peaks_post_cfs.get(years)),
+                    self._flow(peak_cfs(routed), declared.peaks_released_cfs.get(years)),
+                )
+            )
+            if years == PLOTTED_YEARS:
+                plotted = [_plotted(series) for series in (before, after, routed)]
+        return Outfall(name, tuple(rows), *plotted)
+
+    def pond(self, name: str) -> RoutedPond:
+        pond, storms = self.model.ponds[name], self.pond_storms(name)
+        stages = stages_of(pond)
+        drains_ft = float(stages.level_ft[np.argmax(np.append(stages.outflow_cfs, 1) > 0) - 1])
+        is_undrained = drains_ft > pond.start_ft + LEVEL_TOLERANCE_FT and not pond.exfiltration_in_hr
+        plotted = self.routing.get(str(PLOTTED_YEARS), {}).get(name)
+        return RoutedPond(
+            name=name,
+            to=pond.to,
+            start_ft=pond.start_ft,
+            top_ft=pond.top_ft,
+            ceiling_ft=pond.ceiling_ft,
+            undrained_ft=round_half_up(drains_ft, 2) if is_undrained else None,
+            is_buried=pond.in_the_open is None,
+            storms=storms,
+            devices=tuple(self._devices(name)),
+            rating=_simplified(stages.outflow_cfs, stages.level_ft),
+            inflow=_plotted(plotted.inflow if plotted else None),
+            outflow=_plotted(plotted.outflow if plotted else None),
+            settling=self._settling(pond, min(pond.start_ft, drains_ft), storms),
+        )
+
+    def pond_storms(self, name: str) -> tuple[PondStorm, ...]:
+        declared, top_ft = self.model.declared.get(name, Declared()), self.model.ponds[name].top_ft
+        storms = []
+        for key, nodes in self.routing.items():
+            years, routed, level_ft = int(key), nodes[name], nodes[name].peak_elevation_ft
+            storms.append(
+                PondStorm(
+                    years,
+                    routed.peak_in_cfs,
+                    self._flow(routed.peak_out_cfs, declared.peaks_released_cfs.get(years)),
+                    _peak(level_ft, declared.peak_elevations_ft.get(years), LEVEL_TOLERANCE_FT),
+                    routed.peak_storage_cuft,
+                    None if level_ft is None else round_half_up(top_ft - level_ft, 2),
+                    routed.overtopped,
+                    routed.drowned,
+                )
+            )
+        return tuple(storms)
+
+    def _flow(self, ours: float | None, declared: float | None) -> Peak:
+        return _peak(ours, declared, max(_LEAST_GAP_CFS, (ours or 0) * self.tolerance_pct / 100))
+
+    def _before(self, outfall: str, storm: Storm) -> Series | None:
+        areas = [area for area in self.model.before.values() if area.to == outfall]
+        if not areas or storm.rain_in is None or not all(map(is_filled, areas)):
+            return None
+        return summed([area.runoff(storm, self.model.weighting) for area in areas])
+
+    def _without_ponds(self, outfall: str, storm: Storm) -> Series:
+        above = {
+            name: node
+            for name, node in self.model.nodes.items()
+            if outfall in (name, *self.model.below(name))
+        }
+        return summed(list(entering(replace(self.model, nodes=above), storm).values()))
+
+    def _devices(self, name: str) -> Iterator[Device]:
+        pond = self.model.ponds[name]
+        for key, outlet in pond.outlets.items():
+            words = outlet.words if outlet.count == 1 else f"{outlet.count} of {outlet.words}"
+            device = Device(key, words, outlet.invert_ft, outlet.through)
+            if isinstance(outlet, Culvert):
+                device = replace(
+                    device, is_culvert=True, discharges=tuple(self._discharges(name, key, outlet))
+                )
+            yield device
+
+    def _discharges(self, name: str, key: str, culvert: Culvert) -> Iterator[Discharge]:
+        pond, chain = self.model.ponds[name], [key]
+        while through := pond.outlets[chain[-1]].through:
+            chain.append(through)
+        for years, nodes in self.routing.items():
+            if (level_ft := nodes[name].unrounded_ft) is not None:
+                cfs = min(float(pond.outlet_cfs(one, np.array([level_ft]))[0]) for one in chain)
+                yield Discharge(
+                    int(years), round_half_up(cfs, 2), round_half_up(culvert.outlet_ft_per_s(cfs), 1)
+                )
+
+    @staticmethod
+    def _settling(pond: Pond, pool_ft: float, storms: tuple[PondStorm, ...]) -> Settling | None:
+        basin = pond.in_the_open
+        if basin is None or not (pool_ft > basin.bottom_ft if pond.wet is None else pond.wet):
+            return None
+        pool_ft = max(pool_ft, basin.bottom_ft)
+        # Just above it, so that a forebay's last row and the main pool's first are not both counted.
+        pool_sqft = whole_sqft(float(basin.sqft(np.array([pool_ft + 1e-6]))[0]))
+        outflow = next((storm.outflow.ours for storm in storms if storm.years == _SETTLING_YEARS), None)
+        return settling(round_half_up(pool_ft, 2), pool_sqft, outflow)
+
+
+def _peak(ours: float | None, declared: float | None, tolerance: float) -> Peak:
+    differs = ours is not None and declared is not None and abs(ours - declared) > tolerance + 1e-9
+    return Peak(ours, declared, differs)
+
+
+def _plotted(series: Series | None) -> Curve:
+    return () if series is None or len(series) < 2 else thinned(series)
+
+
+def _simplified(cfs: Series, level_ft: Series) -> Curve:
+    scale = np.array([cfs.max() or 1, np.ptp(level_ft)])
+    line = shapely.LineString(np.column_stack([cfs, level_ft]) / scale).simplify(0.0005)
+    return tuple((round(x, 3), round(y, 3)) for x, y in (shapely.get_coordinates(line) * scale).tolist())

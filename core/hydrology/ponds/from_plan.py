@@ -1,0 +1,131 @@
+"""A model made ready for a review: the ordinance's storms, and the plan's figures where it gives none."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from ...gis.grid import SQFT_PER_ACRE, round_half_up
+from ...model.ponds import ModelArea, OtherStorm
+from ...model.runoff import AreaRunoff, Condition, Phase, RunoffCheck
+from ..declared import name_key
+from ..entries import years_of
+from ..hydrograph import IMPERVIOUS_CURVE_NUMBER, Part
+from ..rainfall import Distribution
+from .network import Model, Storm, Subcatchment
+
+_SAME_GROUND = 0.05  # the share by which two areas may differ, and still be set against each other
+
+
+class PlanAreas:
+    """The runoff check's drainage areas, by name."""
+
+    def __init__(self, runoff: RunoffCheck | None) -> None:
+        self.all = runoff.areas if runoff else ()
+        self._named = {name_key(area.name): area for area in self.all}
+
+    def named(self, name: str) -> AreaRunoff | None:
+        return self._named.get(name_key(name))
+
+    def condition(self, name: str, phase: Phase) -> Condition:
+        area = self.named(name)
+        return Condition() if area is None else area.before if phase is Phase.BEFORE else area.after
+
+    def drawn(self, phase: Phase) -> dict[str, Condition]:
+        conditions = {area.name: self.condition(area.name, phase) for area in self.all}
+        return {name: condition for name, condition in conditions.items() if condition.area_sqft}
+
+    def sqft(self, phase: Phase) -> int:
+        return sum(condition.area_sqft or 0 for condition in self.drawn(phase).values())
+
+    def filled(self, name: str, phase: Phase, given: Subcatchment) -> Subcatchment:
+        condition = self.condition(name, phase)
+        return replace(given, parts=given.parts or _parts(condition), tc_min=given.tc_min or condition.tc_min)
+
+
+def _parts(condition: Condition) -> tuple[Part, ...]:
+    """The two parts that the runoff check itself uses."""
+    if condition.curve_number is None or not condition.area_sqft:
+        return ()
+    if condition.pervious_curve_number is None:
+        return ((condition.area_sqft, condition.curve_number),)
+    hard = sum(
+        patch.area_sqft
+        for patch in condition.patches
+        if patch.soil_group is None and patch.curve_number == IMPERVIOUS_CURVE_NUMBER
+    )
+    return (hard, IMPERVIOUS_CURVE_NUMBER), (condition.area_sqft - hard, condition.pervious_curve_number)
+
+
+def is_filled(area: Subcatchment) -> bool:
+    return bool(area.parts and area.tc_min)
+
+
+def for_review(model: Model, plan: PlanAreas, storms_in: Mapping[int, float]) -> Model:
+    after = {name: plan.filled(name, Phase.AFTER, area) for name, area in model.subcatchments.items()}
+    model = replace(model, nodes={**model.nodes, **after}, storms=_design_storms(model, storms_in))
+    before = model.before or _before_by_the_plan(model, plan)
+    return replace(model, before={name: plan.filled(name, Phase.BEFORE, one) for name, one in before.items()})
+
+
+def _design_storms(model: Model, storms_in: Mapping[int, float]) -> dict[str, Storm]:
+    """A model that brings hydrographs of its own can be routed only in the storms that it has them for."""
+    given = {years_of(name): storm for name, storm in model.storms.items()}
+    if not any(storm.inflows for storm in model.storms.values()):
+        return {str(years): Storm(inches) for years, inches in sorted(storms_in.items())}
+    return {
+        str(years): Storm(None if given[years].rain_in is None else inches, inflows=given[years].inflows)
+        for years, inches in sorted(storms_in.items())
+        if years in given and given[years].inflows
+    }
+
+
+def _before_by_the_plan(model: Model, plan: PlanAreas) -> dict[str, Subcatchment]:
+    """Only where the plan's areas are plainly the model's own ground."""
+    drawn, areas = plan.drawn(Phase.BEFORE), model.subcatchments
+    if not areas or any(storm.inflows for storm in model.storms.values()):
+        return {}
+    apart_sqft = abs(sum(one.sqft for one in areas.values()) - plan.sqft(Phase.AFTER))
+    if len(model.outfalls) == 1 and apart_sqft <= _SAME_GROUND * plan.sqft(Phase.AFTER):
+        return {name: Subcatchment((), None, model.outfalls[0]) for name in drawn}
+    if any(name not in plan.drawn(Phase.AFTER) for name in drawn):
+        return {}
+    before: dict[str, Subcatchment] = {}
+    for outfall in model.outfalls:
+        names = model.draining_to(outfall)
+        if all(plan.condition(name, Phase.BEFORE).area_sqft for name in names):
+            before |= dict.fromkeys(names, Subcatchment((), None, outfall))
+    return before
+
+
+def other_storms(given: Model, storms_in: Mapping[int, float]) -> Iterator[OtherStorm]:
+    for name, storm in given.storms.items():
+        years, is_mse4 = years_of(name), storm.distribution == Distribution.MSE4
+        if years is None or years not in storms_in or storm.rain_in is None:
+            continue
+        if storm.rain_in != storms_in[years] or not is_mse4:
+            yield OtherStorm(years, storm.rain_in, storms_in[years], is_mse4)
+
+
+def model_areas(given: Model, model: Model, plan: PlanAreas) -> Iterator[ModelArea]:
+    phases = (
+        (Phase.AFTER, given.subcatchments, model.subcatchments),
+        (Phase.BEFORE, given.before, model.before),
+    )
+    for phase, stated, used in phases:
+        for name, area in ((name, area) for name, area in used.items() if is_filled(area)):
+            drawn = plan.condition(name, phase)
+            from_plan = name not in stated or not stated[name].parts
+            yield ModelArea(
+                name,
+                phase,
+                area.to,
+                acres(area.sqft),
+                (from_plan and drawn.curve_number) or round_half_up(area.curve_number, 1),
+                area.tc_min or 0,
+                from_plan,
+                acres(drawn.area_sqft) if drawn.area_sqft else None,
+                drawn.curve_number,
+            )
+
+
+def acres(sqft: float) -> float:
+    return round_half_up(sqft / SQFT_PER_ACRE, 3)

@@ -1,0 +1,112 @@
+"""Each pond's 200-year water, beside its bank, the buildings and the property lines."""
+
+from collections.abc import Sequence
+
+from shapely.geometry.base import BaseGeometry
+
+from ....base.wording import amount, hundredths
+from ....gis.shapes import gathered
+from ....model.ponds import FLOOD_YEARS, Outfall, RoutedPond
+from ..content import Block, Callout, Column, Lettering, Paragraph, Row, Sheet, Table, Tone
+from ..drawing import Drawing, drawn, smoothed
+from ..statements import stated
+from ..typesetting import shorten
+
+_AROUND_FT = 50
+_NEAR_FT = 150  # a building any further from the water is left to the report
+_MOST_NAMED = 8
+_NAME_LETTERS = 24
+_ALSO_IF_DECIDED = ("pond_model", "pond_release", "pond_overtopping", "pond_settling", "pond_outlet_velocity")
+
+
+def ponds_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
+    review, check = drawing.review, drawing.review.ponds
+    if check is None or not check.ponds:
+        return None
+    ponds, floods = drawing.features("ponds"), drawing.features("pond_flood")
+    near = [
+        building
+        for building in drawing.features("buildings")
+        if any(pond.shape.distance(building.shape) <= _NEAR_FT for pond in ponds)
+    ][:_MOST_NAMED]
+    notes = [
+        _note(one.fields["name"], f"{FLOOD_YEARS}-year level", one.fields["level_ft"], one.shape)
+        for one in floods[:_MOST_NAMED]
+    ]
+    notes += [
+        _note(one.fields["name"], "Lowest opening", opening_ft, one.shape)
+        for one in near
+        if (opening_ft := one.fields["lowest_opening_ft"]) is not None
+    ]
+    rules = ["pond_flood_level", *([] if brief else ["pond_storage"])]
+    rules += [rule for rule in _ALSO_IF_DECIDED if rule in review.found and review.finding(rule).remarks]
+    blocks: list[Block] = [*stated(review, *rules)]
+    if not brief:
+        blocks += [_levels(check.ponds), *map(_peaks, check.outfalls)]
+    if not floods:
+        blocks.append(
+            Paragraph("No water is mapped: that needs a routed level and a finished grade.", Tone.ASIDE)
+        )
+    layers = (
+        *drawing.surroundings,
+        drawn("disturbed_outline", "Disturbed area", drawing.disturbed.shapes),
+        *drawing.surfaces,
+        drawn("inundation", f"{FLOOD_YEARS}-year water", (smoothed(one.shape) for one in floods)),
+        drawn("pond_rim", "Pond at its spill level", (smoothed(one.shape) for one in ponds)),
+        *drawing.lines,
+    )
+    shown = [one.shape.envelope.buffer(_AROUND_FT) for one in ponds] + [one.shape for one in near]
+    focus = gathered(shown) if ponds else drawing.ground
+    return Sheet(
+        "ponds",
+        f"Ponds in the {FLOOD_YEARS}-year storm",
+        focus,
+        layers,
+        (*notes, *drawing.names),
+        tuple(blocks),
+    )
+
+
+def _note(name: str, what: str, level_ft: float, shape: BaseGeometry) -> Callout:
+    return Callout(
+        Lettering.NOTE, f"{shorten(name, _NAME_LETTERS)}\n{what}\n{hundredths(level_ft)} ft", shape
+    )
+
+
+def _figure(value: float | None) -> str:
+    return "no answer" if value is None else hundredths(value)
+
+
+def _levels(ponds: Sequence[RoutedPond]) -> Table:
+    headings = (f"{FLOOD_YEARS}-year, ft", "Top of bank", "Spills, as drawn", "To a lot line")
+    rows = tuple(
+        Row(
+            (
+                pond.name,
+                _figure(pond.flood_ft),
+                hundredths(pond.top_ft),
+                hundredths(pond.drawn.spill_ft if pond.drawn else None),
+                amount(pond.drawn.flood_to_line_ft if pond.drawn else None, "ft"),
+            )
+        )
+        for pond in ponds
+    )
+    columns = (Column("Pond"), *(Column(heading, True) for heading in headings))
+    return Table("Pond levels", columns, rows, ((0,), (1, 2), (3, 4)))
+
+
+def _peaks(outfall: Outfall) -> Table:
+    columns = (
+        Column(f"Peak at {outfall.name}, cfs"),
+        *(Column(one, True) for one in ("Before", "No ponds", "Routed")),
+    )
+    rows = tuple(
+        Row(
+            (
+                f"{storm.years}-year",
+                *(_figure(peak.ours) for peak in (storm.before, storm.after, storm.routed)),
+            )
+        )
+        for storm in outfall.storms
+    )
+    return Table(f"Peak flows at {outfall.name}", columns, rows)

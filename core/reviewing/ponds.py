@@ -1,0 +1,81 @@
+"""The pond check of one plan, and its map layers."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING
+
+from ..base.errors import InputError
+from ..base.plain import to_plain
+from ..base.progress import Progress
+from ..gis.shapes import NOTHING, united
+from ..gis.tin import Tin
+from ..model.plan import Plan
+from ..model.ponds import UNREAD, PondCheck
+from ..model.review import MapFeature, Review
+from ..ordinance.figures import storm_depths_in
+from ..rules.case import Case
+
+if TYPE_CHECKING:
+    from ..terrain.hollows import FinishedGrade
+
+_AROUND_FT = 200  # of the site and the work, in which a pond is looked for
+
+
+def pond_checker(plan: Plan, progress: Progress) -> Callable[[Case], PondCheck | None]:
+    """It reads the finished grade once, however many ways the plan is measured."""
+
+    @cache
+    def finished_grade() -> "FinishedGrade | None":
+        from ..measures.grading import opened_surface
+        from ..terrain.hollows import FinishedGrade
+
+        if plan.proposed_surface is None or not (plan.located or isinstance(plan.proposed_surface, Tin)):
+            return None
+        ground = united([plan.site, plan.disturbed]).envelope.buffer(_AROUND_FT, join_style="mitre")
+        return FinishedGrade(opened_surface(plan.proposed_surface, plan.disturbed), ground, progress)
+
+    def check(case: Case) -> PondCheck | None:
+        table = case.facts.pond_model
+        if not table:
+            return None
+        if UNREAD in table:
+            return PondCheck(fault=str(table[UNREAD]))
+        from ..hydrology.ponds.check import check_model
+        from ..hydrology.ponds.keys import in_file
+        from ..hydrology.ponds.reading import read_model
+        from ..measures.ponds import against_the_ground
+
+        tolerance_pct = case.office.screening.peak_tolerance_pct
+        try:
+            model = read_model(table, in_file("In the model"), with_plan=True)
+            checked = check_model(model, case.runoff, storm_depths_in(case.figures), tolerance_pct, progress)
+            grade = finished_grade() if checked.check.ponds else None
+            return against_the_ground(checked, plan, case.strip.property_lines, grade)
+        except InputError as refusal:
+            return PondCheck(fault=str(refusal))
+
+    return check
+
+
+def pond_layers(check: PondCheck | None, cited: dict[str, str]) -> dict[str, list[MapFeature]]:
+    layers: dict[str, list[MapFeature]] = {"ponds": [], "pond_flood": [], "buildings": []}
+    for pond, drawn in ((pond, pond.drawn) for pond in (check.ponds if check else ()) if pond.drawn):
+        figures = {"bottom_ft": drawn.bottom_ft, "spill_ft": drawn.spill_ft, "top_ft": pond.top_ft}
+        flood = {"level_ft": pond.flood_ft, "area_sqft": drawn.flood_sqft}
+        layers["ponds"].append(MapFeature(drawn.shape, {"name": pond.name, **figures, **cited}))
+        layers["pond_flood"].append(MapFeature(drawn.flood, {"name": pond.name, **flood, **cited}))
+    layers["buildings"] = [
+        MapFeature(one.shape, to_plain(one) | cited) for one in (check.buildings if check else ())
+    ]
+    return layers
+
+
+def with_pond_shapes(review: Review, check: PondCheck) -> PondCheck:
+    """A saved review's table, with the shapes that its findings point to."""
+    shapes = {feature.fields["name"]: feature.shape for feature in review.layers.get("ponds", ())}
+    ponds = (
+        replace(pond, drawn=pond.drawn and replace(pond.drawn, shape=shapes.get(pond.name, NOTHING)))
+        for pond in check.ponds
+    )
+    return replace(check, ponds=tuple(ponds))

@@ -1,0 +1,203 @@
+"""The applicant's ponds against the finished grade, the buildings and the property lines."""
+
+from collections.abc import Iterator
+
+from ..base.wording import amount, hundredths, listed, some_of
+from ..model.findings import Kind, Status
+from ..model.needs import LOCATION
+from ..model.plan import Role
+from ..model.ponds import FLOOD_YEARS, POND_MODEL, BuildingLevel, DrawnPond, PondCheck, RoutedPond
+from .case import Case
+from .ponds import AS_DRAWN, at_ponds, of_the_ponds, sentences, storms_called, to_decide
+from .rule import Found, Result, rule, unknown
+
+_LEAST_FREEBOARD_FT = 1  # HEC-22, section 10.3.3.4, for a small pond
+_MOST_BUILDINGS = 6
+_RAISE_IT = "raise the opening or lower the water, or show that the water cannot reach it"
+Fault = tuple[str, str]  # what was found, and what to do about it
+
+
+def _flagged(words: list[str], faults: dict[str, list[Fault]], check: PondCheck) -> Result:
+    remedies = dict.fromkeys(remedy for listed_for in faults.values() for _, remedy in listed_for)
+    result = Result(Status.FLAG, sentences(words), remedy=sentences(remedies))
+    return at_ponds(result, [pond for pond in check.ponds if faults.get(pond.name)])
+
+
+@rule("Pond storage against the grading", "14.12(1)(f)", Kind.RUNOFF, *AS_DRAWN)
+@of_the_ponds
+def pond_storage(check: PondCheck, case: Case, found: Found) -> Result | None:
+    ponds = [pond for pond in check.ponds if not pond.is_buried]
+    if not ponds:
+        return None
+    if not any(pond.drawn or pond.why_not_drawn for pond in ponds):
+        need = LOCATION if Role.PROPOSED_SURFACE in case.sent else Role.PROPOSED_SURFACE.value
+        result = unknown("The storage in the model was not measured against the ground", need)
+        # The chapter does not ask for a surface, so the letter must not demand one.
+        return Result(result.status, result.message, needs=result.needs, to_applicant=result.to_applicant)
+    faults = {pond.name: list(_storage_faults(pond)) for pond in ponds}
+    words = [found_wanting for pond in ponds for found_wanting, _ in faults[pond.name]]
+    words += [_holds(pond, pond.drawn) for pond in ponds if pond.drawn and not faults[pond.name]]
+    if any(faults.values()):
+        return _flagged(words, faults, check)
+    return to_decide(sentences(words))
+
+
+def _holds(pond: RoutedPond, drawn: DrawnPond) -> str:
+    stage = drawn.compared
+    if stage is None:
+        return f"the finished grade ends before it shows any storage in {pond.name}"
+    return (
+        f"from {hundredths(pond.start_ft)} to {hundredths(stage.level_ft)} ft, the model gives {pond.name} "
+        f"{amount(stage.modelled_cuft, 'cu ft')} of open storage, and the finished grade holds "
+        f"{amount(stage.drawn_cuft, 'cu ft')}"
+    )
+
+
+def _storage_faults(pond: RoutedPond) -> Iterator[Fault]:
+    drawn = pond.drawn
+    if drawn is None:
+        yield (
+            f"we could not measure {pond.name}, because {pond.why_not_drawn}",
+            "label each pond on the grading plan, and send a finished grade that includes it on the "
+            "model's datum",
+        )
+        return
+    if drawn.is_short and (stage := drawn.compared):
+        yield (
+            f"{_holds(pond, drawn)}. At {hundredths(stage.level_ft)} ft its area is modeled as "
+            f"{amount(stage.modelled_sqft, 'sq ft')} and drawn as {amount(stage.drawn_sqft, 'sq ft')}"
+            f"{_as_drawn(pond, drawn)}",
+            "regrade the pond to match its stage-area table, or take the table from the grading plan and "
+            "route it again",
+        )
+    if drawn.spills_early:
+        yield (
+            f"as drawn, {pond.name} spills over its bank at {hundredths(drawn.spill_ft)} ft, where the "
+            f"model has no overflow below {hundredths(drawn.overflow_ft)} ft",
+            "raise the low point of the bank, or model it as a spillway",
+        )
+    if drawn.spill_ft is None:
+        yield (
+            f"the finished grade ends before it shows the whole bank of {pond.name}",
+            "send a finished grade that runs past the top of the bank",
+        )
+
+
+def _as_drawn(pond: RoutedPond, drawn: DrawnPond) -> str:
+    overtops = [
+        now.years
+        for was, now in zip(pond.storms, drawn.rerouted, strict=False)
+        if now.overtopped and not was.overtopped
+    ]
+    flood = next((storm for storm in drawn.rerouted if storm.years == FLOOD_YEARS), None)
+    effects = [f"it overtops in {storms_called(overtops)}"] if overtops else []
+    if flood and pond.flood and flood.level.ours is not None and pond.flood_ft is not None:
+        effects.insert(
+            0,
+            f"the {FLOOD_YEARS}-year storm peaks at {hundredths(flood.level.ours)} ft and "
+            f"{hundredths(flood.outflow.ours)} cfs, not {hundredths(pond.flood_ft)} ft and "
+            f"{hundredths(pond.flood.outflow.ours)} cfs",
+        )
+    return f". With the storage that is drawn, {'; '.join(effects)}" if effects else ""
+
+
+@rule(f"{FLOOD_YEARS}-year pond level", "14.12(1)(k)", Kind.RUNOFF, *AS_DRAWN, "buildings")
+@of_the_ponds
+def pond_flood_level(check: PondCheck, case: Case, found: Found) -> Result | None:
+    if not check.ponds:
+        return None
+    words = [_level(pond) for pond in check.ponds]
+    faults = {pond.name: list(_flood_faults(pond, check)) for pond in check.ponds}
+    words += [found_wanting for each in faults.values() for found_wanting, _ in each]
+    above = [one for one in check.buildings if (one.above_flood_ft or 0) > 0]
+    if nearest := min(above, key=lambda one: one.above_flood_ft or 0, default=None):
+        words.append(
+            f"the lowest opening of {nearest.name}, at {hundredths(nearest.lowest_opening_ft)} ft, is "
+            f"{hundredths(nearest.above_flood_ft)} ft above {hundredths(nearest.flood_ft)} ft"
+            + ", and the other openings given have as much or more to spare"
+            * (len(above) > 1)
+        )
+    if unstated := _without_openings(check):
+        words.append(
+            f"no lowest opening is given for {some_of([one.name for one in unstated], _MOST_BUILDINGS)}"
+        )
+        for one in unstated:
+            faults[one.pond or ""].append(
+                ("", "give the elevation of the lowest opening of each new building")
+            )
+    if any(faults.values()):
+        return _flagged(words, faults, check)
+    if any(pond.flood_ft is None for pond in check.ponds):
+        return Result(Status.UNKNOWN, sentences(words), needs=(POND_MODEL,))
+    if not check.buildings:
+        words.append("no building is marked on the plan or listed in the model")
+    return to_decide(sentences(words))
+
+
+def _without_openings(check: PondCheck) -> list[BuildingLevel]:
+    """The clause asks for proposed openings. A listed building that is not placed may be any of the roofs."""
+    unplaced = sum(one.is_named and not one.is_placed for one in check.buildings)
+    unlisted = [one for one in check.buildings if not one.is_named and one.is_new]
+    blank = [one for one in check.buildings if one.is_named and one.is_new and one.lowest_opening_ft is None]
+    return blank + (unlisted if len(unlisted) > unplaced else [])
+
+
+def _level(pond: RoutedPond) -> str:
+    flood, drawn = pond.flood, pond.drawn
+    if flood is None or flood.level.ours is None:
+        return f"we could not route a {FLOOD_YEARS}-year level in {pond.name}"
+    words = (
+        f"the {FLOOD_YEARS}-year storm fills {pond.name} to {hundredths(flood.level.ours)} ft, "
+        f"{hundredths(flood.freeboard_ft)} ft below its top at {hundredths(pond.top_ft)} ft"
+    )
+    if drawn and drawn.flood_to_line_ft:
+        words += f", and the water stays {amount(drawn.flood_to_line_ft, 'ft')} from any property line"
+    for storm in (storm for storm in (drawn.rerouted if drawn else ()) if storm.years == FLOOD_YEARS):
+        rises = "cannot be routed" if storm.level.ours is None else f"is {hundredths(storm.level.ours)} ft"
+        words += f". With only the storage that is drawn, that level {rises}"
+    return words
+
+
+def _flood_faults(pond: RoutedPond, check: PondCheck) -> Iterator[Fault]:
+    flood, drawn = pond.flood, pond.drawn
+    if flood is None or flood.level.ours is None:
+        return
+    if not pond.is_buried and (flood.freeboard_ft or 0) < _LEAST_FREEBOARD_FT:
+        yield (
+            f"the federal HEC-22 manual advises at least {_LEAST_FREEBOARD_FT} ft of freeboard, which "
+            f"{pond.name} lacks",
+            "raise the bank or widen the spillway, or explain why less freeboard is safe",
+        )
+    if drawn and drawn.spills_early and flood.level.ours > (drawn.spill_ft or 0):
+        yield (
+            f"that is above the low point drawn in the bank of {pond.name}, at "
+            f"{hundredths(drawn.spill_ft)} ft",
+            "show where the water that passes the bank goes",
+        )
+    if drawn and drawn.flood_to_line_ft == 0:
+        beyond = f" and covers {amount(drawn.flood_off_site_sqft, 'sq ft')} off the site"
+        yield (
+            f"the water in {pond.name} reaches a property line{beyond * bool(drawn.flood_off_site_sqft)}",
+            "keep the water on its own lot, or show the easement that covers it",
+        )
+    beside = [one for one in check.buildings if one.pond == pond.name]
+    for one in (one for one in beside if one.above_flood_ft is not None and one.above_flood_ft <= 0):
+        yield (
+            f"the lowest opening of {one.name}, at {hundredths(one.lowest_opening_ft)} ft, is not above "
+            f"the water in {pond.name}",
+            _RAISE_IT,
+        )
+    as_drawn_ft = [
+        storm.level.ours for storm in (drawn.rerouted if drawn else ()) if storm.years == FLOOD_YEARS
+    ]
+    for one in beside:
+        if as_drawn_ft and flood.level.ours < (one.lowest_opening_ft or 0) <= (as_drawn_ft[0] or 0):
+            yield f"with that storage, the water is as high as the lowest opening of {one.name}", _RAISE_IT
+    if touched := [one.name for one in beside if one.distance_ft == 0]:
+        yield (
+            f"the water in {pond.name} reaches {listed(touched)}",
+            "grade the site to keep the water off the building",
+        )
+
+
+RULES = (pond_storage, pond_flood_level)

@@ -1,0 +1,360 @@
+"""The applicant's ponds, as routed here. Nothing is met until the reviewer decides that it is."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import wraps
+
+from ..base.wording import amount, hundredths, listed, sentence, some_of
+from ..gis.shapes import united
+from ..model.findings import Kind, Status
+from ..model.ponds import POND_MODEL, SHORT_TC_MIN, ModelArea, Outfall, Peak, PondCheck, RoutedPond
+from ..model.runoff import Compared, Comparison, Phase
+from .case import Case
+from .judgement import stormwater_possible
+from .permits import stormwater_permit
+from .rule import Found, Result, Test, rule
+from .runoff import is_off
+from .standards import without_permit
+
+AS_DRAWN = (POND_MODEL, "ponds_as_drawn")
+_REDEVELOPMENT_MICRONS, _NEW_DEVELOPMENT_MICRONS = 20, 5
+_REMOVAL_PCT = {_NEW_DEVELOPMENT_MICRONS: 80, _REDEVELOPMENT_MICRONS: 40}
+_MOST_AREAS = 4
+_VELOCITY_YEARS = (2, 10, 100, 200)
+
+
+def of_the_ponds(test: Callable[[PondCheck, Case, Found], Result | None]) -> Test:
+    """With no stormwater permit the figures are still given, but nothing is asked."""
+
+    @wraps(test)
+    def where_modelled(case: Case, found: Found) -> Result | None:
+        result = test(case.ponds, case, found) if case.ponds else None
+        if result is None or stormwater_possible(found):
+            return result
+        lifted = without_permit(stormwater_permit(found), "a stormwater")
+        return lifted and lifted.adding(result.message)
+
+    return where_modelled
+
+
+def to_decide(message: str, remedy: str = "") -> Result:
+    """Nothing was found wanting, which is not yet to say that a standard is met."""
+    return Result(Status.FLAG, message, remedy=remedy, judgement=True)
+
+
+def sentences(words: Iterable[str]) -> str:
+    return " ".join(map(sentence, words))
+
+
+def at_ponds(result: Result, ponds: Sequence[RoutedPond]) -> Result:
+    shape = united(pond.drawn.shape for pond in ponds if pond.drawn)
+    return replace(result, shape=shape, location=f"at {listed(pond.name for pond in ponds)}")
+
+
+def storms_called(years: Iterable[int]) -> str:
+    """Such as "the 10- and 100-year storms"."""
+    *first, last = years
+    return f"the {listed([*(f'{one}-' for one in first), f'{last}-year'])} storm{'s' * bool(first)}"
+
+
+@rule("Pond model", "14.12(1)(d)", Kind.RUNOFF, POND_MODEL)
+@of_the_ponds
+def pond_model(check: PondCheck, case: Case, found: Found) -> Result:
+    if check.fault:
+        return Result(
+            Status.FLAG,
+            f"The pond model could not be routed, so no pond was checked. {check.fault}",
+            remedy="Send a corrected model, or the full summary page of each subcatchment and pond.",
+        )
+    if check.unfilled:
+        message = (
+            "No pond was checked, because neither the model nor the plan gives the area, curve number and "
+            f"time of concentration of {listed(check.unfilled)}."
+        )
+        return Result(Status.FLAG, message, remedy="Give those three figures for each subcatchment.")
+    inputs, results = list(_wrong_inputs(check, case)), list(_other_results(check))
+    untested = [area.name for area in check.areas if area.plan_curve_number is None]
+    unchecked = (
+        f"the plan gave no area and curve number to hold {listed(dict.fromkeys(untested))} against"
+        * bool(untested)
+    )
+    if not inputs and not results:
+        declared = any(peak.declared is not None for *_, peaks in _peaks(check) for _, peak in peaks)
+        said = "its declared results agree with ours" if declared else "it declares no results to compare"
+        return to_decide(f"No fault was found in the model's storms or subcatchments, and {said}.").adding(
+            unchecked
+        )
+    remedies = ["correct the model or the plan so that the two agree, and run it again"] * bool(inputs)
+    remedies += ["send the model's full output for those storms, or explain each difference"] * bool(results)
+    result = Result(Status.FLAG, sentences([*inputs, *results]), remedy=sentences(remedies))
+    for words in _why_results_may_differ(check) if results else ():
+        result = result.adding(words)
+    return result.adding(unchecked)
+
+
+def _why_results_may_differ(check: PondCheck) -> Iterator[str]:
+    phases = {phase for _, _, phase, peaks in _peaks(check) if any(peak.differs for _, peak in peaks)}
+    areas = [area for area in check.areas if area.phase in phases]
+    before = [
+        f"{area.name} as {amount(area.acres, 'acres')} with a curve number of {amount(area.curve_number)} "
+        f"and a time of concentration of {amount(area.tc_min, 'minutes')}"
+        for area in areas
+        if area.phase is Phase.BEFORE and area.from_plan
+    ]
+    if before:
+        yield f"from the plan, we take the ground before development in {some_of(before, _MOST_AREAS)}"
+    if quick := dict.fromkeys(area.name for area in areas if area.tc_min < SHORT_TC_MIN):
+        yield (
+            f"with a time of concentration under {SHORT_TC_MIN} minutes, as in {listed(quick)}, programs "
+            "can differ by up to 12% in inflow through the way that they fill in the rainfall table"
+        )
+
+
+def _wrong_inputs(check: PondCheck, case: Case) -> Iterator[str]:
+    for storm in check.other_storms:
+        if storm.rain_in != storm.design_in:
+            yield (
+                f"the {storm.years}-year storm is modeled as {amount(storm.rain_in, 'in')}, where the "
+                f"ordinance has {amount(storm.design_in, 'in')}"
+            )
+    if years := [storm.years for storm in check.other_storms if not storm.is_mse4]:
+        yield f"the model does not use the ordinance's MSE4 distribution in {storms_called(years)}"
+    if check.unrouted_years:
+        yield f"the model has no inflow hydrograph for {storms_called(check.unrouted_years)}"
+    for area in check.areas:
+        yield from _unlike_the_plan(area, case)
+    after = [area for area in check.areas if area.phase is Phase.AFTER]
+    acres = round(sum(area.acres for area in after), 3)
+    whole = Comparison("", Compared.AREA, "", acres, check.plan_acres, "acres")
+    if after and check.left_out and acres < (check.plan_acres or 0) and is_off(whole, case.office.screening):
+        yield (
+            f"the model covers {amount(acres, 'acres')} of the plan's {amount(check.plan_acres, 'acres')}, "
+            f"and has no subcatchment named {listed(check.left_out, 'or')}"
+        )
+    for pond in check.ponds:
+        if pond.undrained_ft is not None:
+            yield (
+                f"the model starts {pond.name} at {hundredths(pond.start_ft)} ft, but nothing drains it "
+                f"below {hundredths(pond.undrained_ft)} ft, so it counts storage that would already be full"
+            )
+
+
+def _unlike_the_plan(area: ModelArea, case: Case) -> Iterator[str]:
+    figures = (
+        Comparison("", Compared.AREA, "an area", area.acres, area.plan_acres, "acres"),
+        Comparison(
+            "", Compared.CURVE_NUMBER, "a curve number", area.curve_number, area.plan_curve_number, ""
+        ),
+    )
+    for one in figures:
+        if is_off(one, case.office.screening):
+            yield (
+                f"{area.phase} development, {area.name} is modeled with {one.label} of "
+                f"{amount(one.declared, one.unit)}, where the plan gives {amount(one.ours, one.unit)}"
+            )
+
+
+def _peaks(check: PondCheck) -> Iterator[tuple[str, str, Phase, list[tuple[int, Peak]]]]:
+    """Each figure that can be declared, with its unit and its value in each storm."""
+    for pond in check.ponds:
+        yield (
+            f"outflow from {pond.name}",
+            "cfs",
+            Phase.AFTER,
+            [(storm.years, storm.outflow) for storm in pond.storms],
+        )
+        yield (
+            f"water level in {pond.name}",
+            "ft",
+            Phase.AFTER,
+            [(storm.years, storm.level) for storm in pond.storms],
+        )
+    for outfall in check.outfalls:
+        at, storms = f"flow at {outfall.name}", outfall.storms
+        yield (
+            f"{at} before development",
+            "cfs",
+            Phase.BEFORE,
+            [(storm.years, storm.before) for storm in storms],
+        )
+        yield f"{at} without the ponds", "cfs", Phase.AFTER, [(storm.years, storm.after) for storm in storms]
+        if all(pond.name != outfall.name for pond in check.ponds):
+            yield (
+                f"{at} with the ponds",
+                "cfs",
+                Phase.AFTER,
+                [(storm.years, storm.routed) for storm in storms],
+            )
+
+
+def _other_results(check: PondCheck) -> Iterator[str]:
+    """A storm that was modelled otherwise is expected to differ, and has been pointed out already."""
+    otherwise = {storm.years for storm in check.other_storms}
+    for what, unit, _, peaks in _peaks(check):
+        cases = [
+            f"{hundredths(peak.declared)} {unit} against our {hundredths(peak.ours)} in the {years}-year "
+            "storm"
+            for years, peak in peaks
+            if peak.differs and years not in otherwise
+        ]
+        if cases:
+            yield f"the peak {what} is declared as {listed(cases)}"
+
+
+@rule("Peak flows with the ponds", "14.12(2)(c)", Kind.RUNOFF, *AS_DRAWN)
+@of_the_ponds
+def pond_release(check: PondCheck, case: Case, found: Found) -> Result | None:
+    if not any(outfall.storms for outfall in check.outfalls):
+        return None
+    rises = [words for outfall in check.outfalls if (words := _rises(outfall))]
+    gaps = [words for outfall in check.outfalls for words in _not_compared(outfall)]
+    rate_control = found["rate_control"]
+    if rate_control.status in (Status.EXEMPT, Status.DOES_NOT_APPLY):
+        return Result(rate_control.status, sentences([*rises, "rate control does not reach this project"]))
+    if rises:
+        remedy = (
+            "Add storage or restrict the outlets so that the peaks meet 14.12(2)(c) in each storm that it "
+            "names, and send the revised routing."
+        )
+        location = f"at {listed(one.name for one in check.outfalls if _rises(one))}"
+        return Result(Status.FLAG, sentences([*rises, *gaps]), remedy=remedy, location=location)
+    if gaps:
+        return Result(Status.UNKNOWN, sentences(gaps), needs=(POND_MODEL,))
+    doubts = {
+        "storage that the finished grade does not show": any(
+            p.drawn and p.drawn.is_short for p in check.ponds
+        ),
+        "figures in the model that differ from the plan's": any(
+            any(_unlike_the_plan(a, case)) for a in check.areas
+        ),
+    }
+    resting = listed(doubt for doubt, holds in doubts.items() if holds)
+    result = to_decide(
+        "In no design storm does a routed peak leave the site above the peak before development."
+    )
+    return result.adding(resting and f"that rests on {resting}").adding(
+        "see the ordinance for the standard itself, which may ask for more"
+    )
+
+
+def _rises(outfall: Outfall) -> str:
+    cases = [
+        f"{hundredths(storm.routed.ours)} cfs against {hundredths(storm.before.ours)} in the "
+        f"{storm.years}-year storm"
+        for storm in outfall.storms
+        if storm.rises
+    ]
+    lead = f"by our routing, the peak that leaves at {outfall.name} is higher than before development"
+    words = [f"{lead}: {listed(cases)}"] if cases else []
+    as_drawn = [
+        storm.years
+        for storm in outfall.storms
+        if storm.rises is False and (storm.as_drawn_cfs or 0) > (storm.before.ours or 0)
+    ]
+    if as_drawn:
+        words.append(
+            f"with only the storage that is drawn, the peak at {outfall.name} is "
+            f"{'also ' * bool(cases)}higher than before in {storms_called(as_drawn)}"
+        )
+    return sentences(words)
+
+
+def _not_compared(outfall: Outfall) -> Iterator[str]:
+    if any(storm.before.ours is None for storm in outfall.storms):
+        yield f"neither the model nor the plan gives the flow at {outfall.name} before development"
+    if years := [storm.years for storm in outfall.storms if storm.routed.ours is None]:
+        yield (
+            f"there is no routed peak at {outfall.name} in {storms_called(years)}, where a pond overtops or "
+            "has a submerged outlet"
+        )
+
+
+@rule("Overtopping and tailwater", "14.12(1)(f)", Kind.RUNOFF, POND_MODEL)
+@of_the_ponds
+def pond_overtopping(check: PondCheck, case: Case, found: Found) -> Result | None:
+    words, remedies = [], []
+    for pond in check.ponds:
+        if years := [storm.years for storm in pond.storms if storm.overtopped]:
+            is_bank = pond.ceiling_ft == pond.top_ft
+            words.append(
+                f"in {storms_called(years)}, the water in {pond.name} passes {hundredths(pond.ceiling_ft)} "
+                f"ft, which is {'its top in the model' if is_bank else 'the end of its outlet rating'}"
+            )
+            higher = "raise the bank, add storage or add a spillway, or show where the overflow goes"
+            remedies.append(higher if is_bank else "carry the rating up to the top of the bank")
+        if years := [storm.years for storm in pond.storms if storm.drowned]:
+            outlets = listed(dict.fromkeys(f'"{name}"' for storm in pond.storms for name in storm.drowned))
+            words.append(
+                f"in {storms_called(years)}, water downstream of {pond.name} submerges its outlet {outlets}"
+            )
+            remedies.append("send a routing that takes that tailwater into account")
+    if not words:
+        return None
+    words.append("we give no outflow or water level for those storms, there or downstream")
+    ponds = [pond for pond in check.ponds if any(storm.overtopped or storm.drowned for storm in pond.storms)]
+    return at_ponds(Result(Status.FLAG, sentences(words), remedy=sentences(dict.fromkeys(remedies))), ponds)
+
+
+@rule("Settling in a wet pond", "14.12(2)(a)", Kind.RUNOFF, *AS_DRAWN)
+@of_the_ponds
+def pond_settling(check: PondCheck, case: Case, found: Found) -> Result | None:
+    only_redevelops = found["new_development"].status is Status.DOES_NOT_APPLY
+    microns = _REDEVELOPMENT_MICRONS if only_redevelops else _NEW_DEVELOPMENT_MICRONS
+    words, small, unanswered = [], [], False
+    for pond, pool in ((pond, pond.settling) for pond in check.ponds if pond.settling):
+        lead = (
+            f"the permanent pool of {pond.name} covers {amount(pool.pool_sqft, 'sq ft')} at "
+            f"{hundredths(pool.pool_ft)} ft{', as drawn' * pool.is_as_drawn}"
+        )
+        needed_sqft = dict(pool.needed).get(microns)
+        if needed_sqft is None:
+            words.append(
+                f"{lead}, and {'has no 1-year outflow to test' if pool.pool_sqft else 'settles nothing'}"
+            )
+            unanswered |= bool(pool.pool_sqft)
+        elif not pool.outflow_cfs:
+            words.append(f"{lead}, and releases nothing in the 1-year storm")
+        else:
+            words.append(
+                f"{lead}. With a 1-year peak outflow of {hundredths(pool.outflow_cfs)} cfs it traps "
+                f"particles down to {amount(pool.microns)} microns; {microns} microns, taken as "
+                f"{_REMOVAL_PCT[microns]}% of the sediment, needs {amount(needed_sqft, 'sq ft')}"
+            )
+        small += [pond] * (not pool.pool_sqft or pool.pool_sqft < (needed_sqft or 0))
+    if not words:
+        return None
+    message = sentences(
+        [*words, "this is the Wisconsin DNR's sizing rule for wet ponds, used here as a guide"]
+    )
+    if small:
+        remedy = (
+            "Enlarge the pool or reduce the 1-year outflow, or send the calculation that shows how the "
+            "site's practices together meet 14.12(2)(a)."
+        )
+        return at_ponds(Result(Status.FLAG, message, remedy=remedy), small)
+    return Result(Status.UNKNOWN, message, needs=(POND_MODEL,)) if unanswered else to_decide(message)
+
+
+@rule("Velocity at pond outlets", "14.12(2)(d)", Kind.RUNOFF, POND_MODEL)
+@of_the_ponds
+def pond_outlet_velocity(check: PondCheck, case: Case, found: Found) -> Result | None:
+    words = []
+    for pond, device in ((each, one) for each in check.ponds for one in each.devices if one.is_culvert):
+        speeds = [
+            f"{one.ft_per_s:.1f} ft/s ({hundredths(one.cfs)} cfs) in the {one.years}-year storm"
+            for one in device.discharges
+            if one.years in _VELOCITY_YEARS
+        ]
+        culvert = f'the culvert "{device.name}" of {pond.name}'
+        words.append(
+            f"water leaves {culvert} at {listed(speeds)}" if speeds else f"{culvert} has no routed flow"
+        )
+    if not words:
+        return None
+    return to_decide(
+        sentences([*words, "the ordinance asks for a velocity that does not erode, and gives no figure"]),
+        "Show the protection at each outlet, sized for that flow and velocity.",
+    )
+
+
+RULES = (pond_model, pond_release, pond_overtopping, pond_settling, pond_outlet_velocity)

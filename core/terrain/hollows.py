@@ -1,0 +1,152 @@
+"""The hollows of a finished grade, and the water that each holds at a level. Shapes are in county feet."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import shapely
+from scipy import ndimage
+from shapely.geometry.base import BaseGeometry
+
+from ..base.progress import SILENT, Progress
+from .cells import NEIGHBOURS, Flags, Floats, Grid, Heights, Window
+from .dem import Dem
+from .flooding import fill_depressions
+from .units import cell_size_ft
+
+_MOST_CELLS = 2_000_000
+_BAND_ROWS = 256
+_LEAST_DEPTH_FT = 0.25
+_AT_THE_LEVEL_FT = 0.002  # a floor drawn at the water's level is under it
+_ALL_ROUND = np.ones((3, 3), bool)
+
+
+class FinishedGrade:
+    """Read once, on every few cells where there are too many."""
+
+    def __init__(self, surface: Dem, ground: BaseGeometry, progress: Progress = SILENT) -> None:
+        window = surface.window_under(ground).overlap(surface.grid.whole)
+        step = max(math.ceil(math.sqrt(window.cells / _MOST_CELLS)), 1)
+        bands = [np.full((0, -(-window.shape[1] // step)), np.nan, np.float32)]
+        for band in window.split(_BAND_ROWS * step, window.shape[1]) if window.cells else ():
+            progress.step((band.top - window.top) / window.shape[0], "Reading the finished grade")
+            bands.append(surface.read(band)[::step, ::step].copy())
+        self.surface, self.heights = surface, np.vstack(bands)
+        grid, shift = surface.grid.part(window), (step - 1) / 2
+        west, north = grid.to_map(-shift, -shift)
+        rows, columns = len(self.heights), self.heights.shape[1]
+        self.grid = Grid(west, north, grid.cell_x * step, grid.cell_y * step, rows, columns, grid.crs)
+
+    @cached_property
+    def cell_sqft(self) -> float:
+        return math.prod(cell_size_ft(self.grid))
+
+    @cached_property
+    def hollows(self) -> list["Hollow"]:
+        if np.isnan(self.heights).all():
+            return []
+        filled = fill_depressions(self.heights)
+        labels, _ = ndimage.label(filled > self.heights, _ALL_ROUND)
+        found = []
+        for number, (rows, columns) in enumerate(ndimage.find_objects(labels), 1):
+            cells = labels[rows, columns] == number
+            spill_ft = float(filled[rows, columns][cells].max())
+            if spill_ft - self.heights[rows, columns][cells].min() >= _LEAST_DEPTH_FT:
+                row, column = np.nonzero(cells)
+                found.append(
+                    Hollow(self, (row + rows.start) * self.grid.columns + column + columns.start, spill_ft)
+                )
+        return found
+
+    @cached_property
+    def pits(self) -> np.ndarray:
+        """For each cell, the one where water that runs down from it first comes to rest."""
+        rows, columns = self.heights.shape
+        padded, own = np.pad(self.heights, 1, constant_values=np.nan), np.arange(rows * columns)
+        steepest, onward = np.zeros(rows * columns, np.float32), own.copy()
+        for down, across in NEIGHBOURS:
+            beside = padded[1 + down : rows + 1 + down, 1 + across : columns + 1 + across]
+            fall = ((self.heights - beside) / math.hypot(down, across)).ravel()
+            steeper = fall > steepest
+            steepest[steeper], onward[steeper] = fall[steeper], own[steeper] + down * columns + across
+        while not np.array_equal(further := onward[onward], onward):
+            onward = further
+        return onward
+
+    def mask(self, cells: np.ndarray) -> Flags:
+        marked = np.zeros(self.heights.size, bool)
+        marked[cells] = True
+        return marked.reshape(self.heights.shape)
+
+    def shape_of(self, cells: np.ndarray) -> BaseGeometry:
+        row, column = np.divmod(np.sort(cells), self.grid.columns)
+        if not len(row):
+            return shapely.Polygon()
+        breaks = (np.diff(row) != 0) | (np.diff(column) != 1)
+        first, last = np.append(True, breaks), np.append(breaks, True)
+        runs = shapely.union_all(shapely.box(column[first], row[first], column[last] + 1, row[last] + 1))
+        placed = shapely.transform(runs.simplify(0), lambda xy: np.column_stack(self.grid.to_map(*xy.T)))
+        return self.surface.to_county(placed)
+
+    def lowest_beside(self, shape: BaseGeometry) -> float | None:
+        """Along its outline. None unless the surface covers all of that."""
+        outline = shapely.segmentize(shape.boundary, math.sqrt(self.cell_sqft) if self.heights.size else 10)
+        column, row = np.floor(
+            self.grid.to_cells(*shapely.get_coordinates(self.surface.from_county(outline)).T)
+        )
+        if not Window(0, 0, *self.heights.shape).holds(row, column).all():
+            return None
+        lowest = float(self.heights[row.astype(int), column.astype(int)].min())
+        return None if math.isnan(lowest) else lowest
+
+
+@dataclass(frozen=True, eq=False)
+class Hollow:
+    grade: FinishedGrade
+    cells: np.ndarray  # below the spill level, by their place in the flattened grid
+    spill_ft: float
+
+    @cached_property
+    def heights(self) -> Heights:
+        return self.grade.heights.ravel()[self.cells]
+
+    @property
+    def bottom_ft(self) -> float:
+        return float(self.heights.min())
+
+    @cached_property
+    def shape(self) -> BaseGeometry:
+        return self.grade.shape_of(self.cells)
+
+    @cached_property
+    def spills_at_the_edge(self) -> bool:
+        """Whether the surface ends before its rim is seen, so that the real one may be higher."""
+        heights = self.grade.heights
+        edge = ndimage.binary_dilation(np.isnan(heights), _ALL_ROUND, border_value=1)
+        rim = ndimage.binary_dilation(self.grade.mask(self.cells), _ALL_ROUND)
+        return bool((rim & edge & (heights <= self.spill_ft)).any())
+
+    def parted_at(self, level_ft: float) -> list["Hollow"]:
+        """The separate pools that it holds at a lower level, as when a pond lies within a wider hollow."""
+        if level_ft >= self.spill_ft:
+            return [self]
+        below = self.cells[self.heights < level_ft]
+        labels = ndimage.label(self.grade.mask(below), _ALL_ROUND)[0].ravel()[below]
+        return [replace(self, cells=below[labels == number]) for number in np.unique(labels)]
+
+    @cached_property
+    def _with_banks(self) -> np.ndarray:
+        """Its own cells and all that drain to them, which bound the water above a spillway's crest."""
+        return np.flatnonzero(self.grade.mask(self.cells).ravel()[self.grade.pits])
+
+    def under(self, level_ft: float) -> np.ndarray:
+        cells = self._with_banks if level_ft > self.heights.max() else self.cells
+        return np.asarray(cells[self.grade.heights.ravel()[cells] <= level_ft + _AT_THE_LEVEL_FT])
+
+    def sqft(self, level_ft: float) -> float:
+        return len(self.under(level_ft)) * self.grade.cell_sqft
+
+    def cuft(self, level_ft: float) -> float:
+        depths: Floats = level_ft - self.grade.heights.ravel()[self.under(level_ft)].astype(float)
+        return float(depths.clip(0).sum()) * self.grade.cell_sqft

@@ -1,0 +1,229 @@
+"""A table that is typed or pasted into, as a spreadsheet is."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from qgis.PyQt.QtCore import QModelIndex, Qt, pyqtSignal
+from qgis.PyQt.QtGui import QBrush, QColor, QKeyEvent, QKeySequence, QPalette
+from qgis.PyQt.QtWidgets import (
+    QAbstractItemView,
+    QAction,
+    QApplication,
+    QComboBox,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from ..core.base.values import snake
+from ..core.intake.pond_model import table_rows
+
+Row = Mapping[str, str]
+Choices = Callable[[], Mapping[str, str]]  # each value, and how it is shown
+_HINT = Qt.ItemDataRole.UserRole
+_MOST_ROWS_SHOWN = 14
+_MOST_PASTED = 2000
+_SHADE = QColor(128, 128, 128, 36)
+
+
+class Grid(QTableWidget):
+    """Unless its rows are fixed, it always ends in a blank one."""
+
+    edited = pyqtSignal()
+
+    def __init__(
+        self,
+        name: str,
+        columns: Mapping[str, str],
+        choices: Mapping[str, Choices] | None = None,
+        is_fixed: bool = False,
+        pasted_columns: int | None = None,
+    ) -> None:
+        """With `pasted_columns`, any further ones that are pasted are passed over."""
+        super().__init__(0, len(columns))
+        self.keys, self.choices = list(columns), choices or {}
+        self._is_fixed, self._pasted_columns = is_fixed, pasted_columns
+        self.setAccessibleName(name)
+        self.setHorizontalHeaderLabels(list(columns.values()))
+        self.setItemDelegate(_Cells(self))
+        self.setTabKeyNavigation(True)
+        self.setWordWrap(False)
+        self.setEditTriggers(self.editTriggers() | QAbstractItemView.EditTrigger.SelectedClicked)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self.horizontalHeader().setMinimumSectionSize(7 * self.fontMetrics().averageCharWidth())
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        acts = {"Copy": self.copy, "Paste": self.paste}
+        acts |= {} if is_fixed else {"Insert a row": self._insert, "Remove the row": self._remove}
+        for text, act in acts.items():
+            action = QAction(text, self)
+            action.triggered.connect(lambda _=False, act=act: act())
+            self.addAction(action)
+        self.itemChanged.connect(self._changed)
+
+    def rows(self) -> list[Row]:
+        return [
+            {key: self.cell(row, key).text().strip() for key in self.keys} for row in range(self.rowCount())
+        ]
+
+    def cell(self, row: int, key: str) -> QTableWidgetItem:
+        return self.item(row, self.keys.index(key))
+
+    def fill(self, rows: Sequence[Row]) -> None:
+        with self.quietly():
+            while self.rowCount() != len(rows):
+                self._add_row(self.rowCount()) if self.rowCount() < len(rows) else self.removeRow(len(rows))
+            for number, row in enumerate(rows):
+                for key in self.keys:
+                    self.cell(number, key).setText(row.get(key, ""))
+        self.fit()
+
+    def dress(self, row: int, key: str, hint: str = "", is_open: bool = True) -> None:
+        """A hint stands greyed in an empty cell. A closed cell is shaded, and cannot be typed in."""
+        item, editable = self.cell(row, key), Qt.ItemFlag.ItemIsEditable
+        with self.quietly():
+            item.setData(_HINT, hint)
+            item.setFlags(item.flags() | editable if is_open else item.flags() & ~editable)
+            item.setBackground(QBrush() if is_open else QBrush(_SHADE))
+
+    def rename(self, key: str, old: str, new: str) -> None:
+        for row in range(self.rowCount()):
+            if old and self.cell(row, key).text() == old:
+                self.cell(row, key).setText(new)
+
+    def copy(self) -> None:
+        lines: dict[int, list[str]] = {}
+        for index in sorted(self.selectedIndexes()):
+            lines.setdefault(index.row(), []).append(index.data() or index.data(_HINT) or "")
+        QApplication.clipboard().setText("\n".join("\t".join(cells) for cells in lines.values()))
+
+    def paste(self) -> None:
+        top, left = max(self.currentRow(), 0), max(self.currentColumn(), 0)
+        text = QApplication.clipboard().text()
+        if self.keys[left] == "flows":
+            rows = [["; ".join(" ".join(cells[:2]) for cells in table_rows(text))]]
+        elif self._pasted_columns and left < self._pasted_columns:
+            rows = [cells[: self._pasted_columns - left] for cells in table_rows(text)]
+        else:
+            rows = [line.split("\t") for line in text.splitlines()]
+        columns = [column for column in range(left, self.columnCount()) if not self.isColumnHidden(column)]
+        with self.quietly():
+            for row, cells in enumerate(
+                rows[: self.rowCount() - top if self._is_fixed else _MOST_PASTED], top
+            ):
+                if row == self.rowCount():
+                    self._add_row(row)
+                for column, typed in zip(columns, cells, strict=False):
+                    self._put(self.item(row, column), self._meant(self.keys[column], typed.strip()))
+        self._changed()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self.paste()
+        elif event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            with self.quietly():
+                for item in self.selectedItems():
+                    self._put(item, "")
+            self._changed()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.setCurrentCell(min(self.currentRow() + 1, self.rowCount() - 1), self.currentColumn())
+        else:
+            super().keyPressEvent(event)
+
+    @contextmanager
+    def quietly(self) -> Iterator[None]:
+        was_blocked = self.blockSignals(True)
+        try:
+            yield
+        finally:
+            self.blockSignals(was_blocked)
+
+    def fit(self) -> None:
+        last = self.rowCount() - 1
+        if not self._is_fixed and (last < 0 or any(self.cell(last, key).text() for key in self.keys)):
+            with self.quietly():
+                self._add_row(last + 1)
+        self.resizeColumnsToContents()
+        for column in range(self.columnCount()):
+            self.setColumnWidth(column, self.columnWidth(column) + 4)
+        rows_px = min(self.rowCount(), _MOST_ROWS_SHOWN) * self.verticalHeader().defaultSectionSize()
+        around_px = (
+            self.horizontalHeader().sizeHint().height() + self.horizontalScrollBar().sizeHint().height()
+        )
+        self.setFixedHeight(rows_px + around_px + 2 * self.frameWidth())
+
+    def _put(self, item: QTableWidgetItem, text: str) -> None:
+        if item.flags() & Qt.ItemFlag.ItemIsEditable:
+            item.setText(text)
+
+    def _meant(self, key: str, typed: str) -> str:
+        choices = self.choices[key]() if key in self.choices else {}
+        return next((value for value, shown in choices.items() if snake(shown) == snake(typed)), typed)
+
+    def _add_row(self, row: int) -> None:
+        self.insertRow(row)
+        for column in range(self.columnCount()):
+            self.setItem(row, column, QTableWidgetItem())
+
+    def _insert(self) -> None:
+        with self.quietly():
+            self._add_row(max(self.currentRow(), 0))
+        self._changed()
+
+    def _remove(self) -> None:
+        for row in sorted({index.row() for index in self.selectedIndexes()}, reverse=True):
+            self.removeRow(row)
+        self._changed()
+
+    def _changed(self) -> None:
+        self.fit()
+        self.edited.emit()
+
+
+class _Cells(QStyledItemDelegate):
+    def __init__(self, grid: Grid) -> None:
+        super().__init__(grid)
+        self._grid = grid
+
+    def _choices(self, index: QModelIndex) -> Mapping[str, str] | None:
+        offer = self._grid.choices.get(self._grid.keys[index.column()])
+        return offer() if offer else None
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex) -> None:
+        super().initStyleOption(option, index)
+        typed = index.data() or ""
+        option.features |= QStyleOptionViewItem.ViewItemFeature.HasDisplay
+        option.text = (self._choices(index) or {}).get(typed, typed) if typed else index.data(_HINT) or ""
+        if not typed:
+            option.font.setItalic(True)
+            faint = option.palette.color(QPalette.ColorRole.Text)
+            faint.setAlpha(150)
+            option.palette.setColor(QPalette.ColorRole.Text, faint)
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: QModelIndex) -> QWidget:
+        choices = self._choices(index)
+        if choices is None:
+            return super().createEditor(parent, option, index)
+        combo = QComboBox(parent)
+        for value, shown in {"": "", **choices}.items():
+            combo.addItem(shown, value)
+        combo.view().setMinimumWidth(combo.sizeHint().width())
+        combo.activated.connect(lambda: (self.commitData.emit(combo), self.closeEditor.emit(combo)))
+        return combo
+
+    def setEditorData(self, editor: QWidget, index: QModelIndex) -> None:
+        if isinstance(editor, QComboBox):
+            editor.setCurrentIndex(editor.findData(index.data() or ""))
+        else:
+            super().setEditorData(editor, index)
+
+    def setModelData(self, editor: QWidget, model: Any, index: QModelIndex) -> None:
+        if not isinstance(editor, QComboBox):
+            super().setModelData(editor, model, index)
+        elif editor.currentIndex() >= 0:
+            model.setData(index, editor.currentData())

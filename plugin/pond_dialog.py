@@ -1,0 +1,273 @@
+"""The pond form: the applicant's model as their report sums it up, routed as it is typed."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtWidgets import (
+    QAbstractItemView,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QMessageBox,
+    QScrollArea,
+    QTabWidget,
+    QWidget,
+)
+
+from ..core.base.errors import InputError
+from ..core.base.text import read_toml
+from ..core.base.wording import some_of
+from ..core.dock.pond_form import LABELS, WEIGHTINGS, PlanFigures, Trial, new_pond, opening_sheet, tried
+from ..core.dock.pond_sheet import PondPage, PondSheet, not_shown
+from ..core.intake.pond_model import plain_table
+from ..core.model.ponds import UNREAD, PondCheck
+from ..core.model.runoff import Phase
+from .grid import Grid
+from .page import colours_for
+from .pond_page import Declared, PondEditor, Results, figure, labelled, remark
+from .widgets import Combo, Label, button, column, holder, row, scrolling
+
+_AFTER_TYPING_MS = 250
+_AREA = ("name", "acres", "cn", "tc_min", "to")
+_LEAVING = {
+    "point": "Leaves at",
+    "storm": "Storm",
+    "before": "Before, cfs",
+    "peaks_pre_cfs": LABELS["peaks_pre_cfs"],
+    "after": "Without ponds",
+    "peaks_post_cfs": LABELS["peaks_post_cfs"],
+    "routed": "Routed",
+    "peaks_released_cfs": "Declared routed",
+    "remark": "",
+}
+
+
+class PondDialog(QDialog):
+    def __init__(self, parent: QWidget, table: Mapping[str, Any] | None, plan: PlanFigures) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Pond model")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._plan, self._storms, self.trial = plan, None, Trial(None)
+        self._declared: Declared = {}
+        self._is_edited = False
+        self._timer = QTimer(self)
+        self._timer.setSingleShot(True)
+        self._timer.setInterval(_AFTER_TYPING_MS)
+        self._timer.timeout.connect(self._when_not_typing)
+        self.weighting, self.tabs = Combo(), QTabWidget()
+        self.weighting.setAccessibleName("Weighting of curve numbers")
+        for value, words in WEIGHTINGS.items():
+            self.weighting.addItem(words, value)
+        self.weighting.activated.connect(self._edited)
+        self.areas = Grid("Subcatchments", labelled(*_AREA), {"to": self._receivers})
+        self.before = Grid(
+            "Before development", {**labelled(*_AREA), "to": "Left at"}, {"to": self._outfalls}
+        )
+        self.junctions = Grid("Junctions", labelled("name", "to"), {"to": self._receivers})
+        self.buildings = Grid("Buildings", labelled("name", "lowest_opening_ft", "easting", "northing"))
+        self.leaving = Results("Peaks that leave the site", _LEAVING, self._declared)
+        for grid in (self.areas, self.before, self.junctions, self.buildings, self.leaving):
+            grid.edited.connect(self._edited)
+        self.notice, self.problem, self.cautions = Label(), Label(), Label()
+        self.notice.setStyleSheet(f"color: {colours_for(self).unknown}")
+        self.problem.setStyleSheet(f"color: {colours_for(self).attention}")
+        self.add_pond = button("Add a pond", self._add_new_pond, icon="symbologyAdd.svg")
+        self.remove_pond = button("Remove this pond", self._remove_pond, icon="symbologyRemove.svg")
+        kinds = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(kinds.Save | kinds.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.save = buttons.button(kinds.Save)
+        self.save.setText("Save and review")
+        opener = button("Open a model file\u2026", self._pick_file, icon="mActionFileOpen.svg")
+        self.setLayout(column(self.notice, self._body(), self.problem, row(opener, None, buttons), margin=10))
+        self.resize(1160, min(860, parent.screen().availableGeometry().height() - 80))
+        self._load(table)
+
+    def _body(self) -> QScrollArea:
+        def section(title: str, about: str, *widgets: QWidget) -> QWidget:
+            return holder(column(Label(title, bold=True), Label(about), *widgets, None))
+
+        after = section(
+            "Subcatchments",
+            "Grey figures are the plan's, and follow it. Type over them with the report's. A row with no "
+            "name is another cover of the one above.",
+            self.areas,
+            self.weighting,
+        )
+        before = section(
+            "Before development",
+            "With no rows, the plan's drainage areas are used where they are plainly the same ground.",
+            self.before,
+        )
+        junctions = section("Junctions", "Points where flows join, such as a ditch.", self.junctions)
+        buildings = section("Buildings", "Each is set against the 200-year level.", self.buildings)
+        leaving = section(
+            "Leaving the site", "Type the report's peaks beside ours.", self.leaving, self.cautions
+        )
+        area = QScrollArea()
+        ponds = row(Label("Ponds", bold=True), None, self.add_pond, self.remove_pond)
+        layout = column(
+            row(after, before, even=True),
+            ponds,
+            self.tabs,
+            row(junctions, buildings, even=True),
+            leaving,
+            None,
+        )
+        layout.setSpacing(10)
+        scrolling(area, layout)
+        return area
+
+    @property
+    def ponds(self) -> list[PondEditor]:
+        return [self.tabs.widget(index) for index in range(self.tabs.count())]
+
+    def sheet(self) -> PondSheet:
+        return PondSheet(
+            self.weighting.currentData(),
+            self.areas.rows(),
+            self.before.rows(),
+            self.junctions.rows(),
+            [editor.page() for editor in self.ponds],
+            self.buildings.rows(),
+            self._declared,
+            self._storms,
+        )
+
+    def open_file(self, path: Path) -> None:
+        try:
+            self._load(plain_table(read_toml(path)))
+            self._is_edited = True
+        except InputError as refusal:
+            self.problem.say(str(refusal))
+
+    def accept(self) -> None:
+        self.save.setFocus()  # which ends any typing in a cell
+        self.route()
+        if self.trial.table is not None:
+            super().accept()
+
+    def reject(self) -> None:
+        answers = QMessageBox.StandardButton
+        if not self._is_edited or answers.Discard == QMessageBox.question(
+            self,
+            "Pond model",
+            "Discard what you have typed?",
+            answers.Discard | answers.Cancel,
+            answers.Cancel,
+        ):
+            super().reject()
+
+    def route(self) -> None:
+        self._timer.stop()
+        self._show_the_plans_figures()
+        self.trial = trial = tried(self.sheet(), self._plan)
+        self.problem.say(trial.problem)
+        self.cautions.say("\n".join(trial.check.cautions) if trial.check else "")
+        routed = {pond.name: pond for pond in trial.check.ponds} if trial.check else {}
+        for editor in self.ponds:
+            editor.show_results(routed.get(editor.name), sorted(self._plan.storms_in))
+        self._show_leaving(trial.check or PondCheck())
+
+    def _load(self, table: Mapping[str, Any] | None) -> None:
+        sheet, table = opening_sheet(table, self._plan), table or {}
+        lost = [] if UNREAD in table else not_shown(table)
+        self.notice.say(
+            table.get(UNREAD, "")
+            or f"The form has no place for {some_of(lost, 6)}. Saving leaves that out of your model."
+            * bool(lost)
+        )
+        self._storms = sheet.storms
+        self._declared.clear()
+        self._declared.update(sheet.declared)
+        self.weighting.choose(sheet.weighting)
+        while self.tabs.count():
+            self._close_tab(0)
+        for page in sheet.ponds:
+            self._add_pond(page)
+        for name in ("areas", "before", "junctions", "buildings"):
+            getattr(self, name).fill(getattr(sheet, name))
+        self.route()
+
+    def _pick_file(self) -> None:
+        if path := QFileDialog.getOpenFileName(self, "Pond model", "", "TOML (*.toml)")[0]:
+            self.open_file(Path(path))
+
+    def _edited(self) -> None:
+        self._is_edited = True
+        self._timer.start()
+
+    def _when_not_typing(self) -> None:
+        """Results are not redrawn under a cell that is open."""
+        grids = (self.leaving, *(editor.results for editor in self.ponds))
+        if any(grid.state() == QAbstractItemView.State.EditingState for grid in grids):
+            self._timer.start()
+        else:
+            self.route()
+
+    def _receivers(self) -> dict[str, str]:
+        names = [*(editor.name for editor in self.ponds), *(one["name"] for one in self.junctions.rows())]
+        return {name: name for name in names if name}
+
+    def _outfalls(self) -> dict[str, str]:
+        nodes = [
+            *(editor.fields.rows()[0] for editor in self.ponds),
+            *self.junctions.rows(),
+            *self.areas.rows(),
+        ]
+        return {node["name"]: node["name"] for node in nodes if node["name"] and not node["to"]}
+
+    def _add_pond(self, page: PondPage) -> None:
+        editor = PondEditor(page, self._receivers, self._declared)
+        editor.edited.connect(self._edited)
+        editor.renamed.connect(self._follow_name)
+        self.tabs.addTab(editor, editor.name.replace("&", "&&"))
+
+    def _add_new_pond(self) -> None:
+        pages = map(new_pond, range(1, len(self._receivers()) + 2))
+        self._add_pond(next(page for page in pages if page.fields["name"] not in self._receivers()))
+        self.tabs.setCurrentIndex(self.tabs.count() - 1)
+        self._edited()
+
+    def _remove_pond(self) -> None:
+        if self.tabs.count():
+            self._close_tab(self.tabs.currentIndex())
+            self._edited()
+
+    def _close_tab(self, index: int) -> None:
+        editor = self.tabs.widget(index)
+        self.tabs.removeTab(index)
+        editor.deleteLater()
+
+    def _follow_name(self, old: str, new: str) -> None:
+        for index, editor in enumerate(self.ponds):
+            self.tabs.setTabText(index, editor.name.replace("&", "&&"))
+        for grid in (self.areas, self.before, self.junctions, *(editor.fields for editor in self.ponds)):
+            grid.rename("to", old, new)
+        for key in [key for key in self._declared if key[0] == old]:
+            self._declared[new, *key[1:]] = self._declared.pop(key)
+
+    def _show_the_plans_figures(self) -> None:
+        for grid, phase in ((self.areas, Phase.AFTER), (self.before, Phase.BEFORE), (self.junctions, None)):
+            for number, typed in enumerate(grid.rows()):
+                hints = dict(self._plan.of_area(typed["name"], phase)) if phase and typed["name"] else {}
+                hints["to"] = ("as after" if phase is Phase.BEFORE else "off the site") * bool(typed["name"])
+                for key in grid.keys:
+                    grid.dress(number, key, hints.get(key, ""))
+            grid.fit()
+
+    def _show_leaving(self, check: PondCheck) -> None:
+        rows = []
+        for outfall, storm in ((one, storm) for one in check.outfalls for storm in one.storms):
+            peaks = {
+                "peaks_pre_cfs": storm.before,
+                "peaks_post_cfs": storm.after,
+                "peaks_released_cfs": storm.routed,
+            }
+            ours = {key: figure(getattr(storm, key).ours) for key in ("before", "after", "routed")}
+            ours |= {"point": outfall.name, "remark": remark({"above before": storm.rises}, peaks)}
+            rows.append((outfall.name, storm.years, ours, peaks))
+        self.leaving.show_rows(rows)
