@@ -56,7 +56,7 @@ class LevelPool:
         indication, leaving = stages.indication_cfs, stages.outflow_cfs + stages.exfiltration_cfs
         # Between two rows, what carries over to the next step is a straight line of the indication.
         rate = np.diff(leaving) / np.diff(indication)
-        slopes = np.concatenate([[0], rate, [1]])
+        slopes = np.concatenate([[0.5], rate, [1]])
         offsets = np.concatenate([[0], leaving[:-1] - rate * indication[:-1], [leaving[-1] - indication[-1]]])
         bounds = np.concatenate([[-np.inf], indication, [np.inf]])
         self._bounds = indication.tolist()
@@ -80,7 +80,10 @@ class LevelPool:
         self._stretches.append(np.array(steps))
         indication = np.concatenate(self._stretches) if is_first else self._stretches[-1]
         spilled = np.maximum(indication - bounds[-1], 0)
-        return self.stages.at(indication, self.stages.outflow_cfs) + spilled
+        # A pond that empties within a step lets out only what it held, and carries no debt forward.
+        overdrawn = np.append(np.maximum(-indication[1:], 0) / 2, 0)
+        overdrawn[0] *= 2 if is_first else 1  # the first flow counts in one step, and the others in two
+        return np.maximum(self.stages.at(indication, self.stages.outflow_cfs) + spilled - overdrawn, 0)
 
     @property
     def gaining_cfs(self) -> float:

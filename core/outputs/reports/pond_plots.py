@@ -42,9 +42,8 @@ def rating_svg(pond: RoutedPond) -> str:
     flows = ticks(0, min(most_cfs, 1.5 * max(peaks, default=0) or most_cfs), most=8)
     curve = [(cfs, max(level, lowest_ft)) for cfs, level in pond.rating]
     if past := next((row for row, (cfs, _) in enumerate(curve) if cfs > flows[-1]), None):
-        curve[past:] = [
-            (flows[-1], float(np.interp(flows[-1], *zip(*curve[past - 1 : past + 1], strict=True))))
-        ]
+        (cfs, level_ft), (next_cfs, next_ft) = curve[past - 1 : past + 1]
+        curve[past:] = [(flows[-1], float(np.interp(flows[-1], [cfs, next_cfs], [level_ft, next_ft])))]
     levels = {f"{FLOOD_YEARS}-year": (pond.flood_ft, DASHED), "Top": (pond.top_ft, DOTTED)}
     lines = [Line("Free discharge", SOLID, curve)]
     lines += [
