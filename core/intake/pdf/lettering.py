@@ -14,7 +14,7 @@ from ...base.errors import InputError
 from ..takeoff.linework import Text, written_size
 from .document import Leaf, corners_of, entry, refusing_damage
 from .operators import Operation
-from .painting import Painted
+from .paint import Painted
 from .paths import box_path, multiplied
 
 _CAPITAL_HEIGHT = 0.7  # of the font's size

@@ -20,7 +20,8 @@ from .document import ASK_AGAIN, Leaf, refusing_damage
 from .faces import Network, groups
 from .flood import Bitmap
 from .lettering import texts_of
-from .painting import Colour, Fill, Painted, Pen, painted
+from .paint import Colour, Fill, Painted, Pen
+from .painting import painted
 from .paths import Clip, Subpath, covered
 
 REACH_PT = 5.0  # of a click, to a line or a corner

@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pypdf.generic import ArrayObject, FloatObject
@@ -13,6 +12,7 @@ from ...base.progress import Progress
 from ...model.takeoff import XY
 from .document import ASK_AGAIN, Leaf, Matrix, corners_of, entry, numbers
 from .operators import Operation, operations
+from .paint import Colour, Fill, Painted, Pen, Stroke
 from .paths import Clip, Subpath, along_curve, box_path, multiplied
 
 MOST_OPERATORS = 5_000_000  # on one page, with each form counted as often as it is drawn
@@ -36,44 +36,6 @@ _PAINTS = {
     b"b": (True, True, True, False),
     b"b*": (True, True, True, True),
 }
-
-
-class Colour(NamedTuple):
-    parts: tuple[Any, ...]  # red, green and blue; or the name of a pattern or an ink, and its strength
-    opacity: float = 1.0
-
-    @property
-    def is_white(self) -> bool:
-        return self.parts == (1, 1, 1)
-
-
-class Pen(NamedTuple):
-    colour: Colour
-    width_pt: float | None  # None for a line made of filled triangles
-
-
-class Stroke(NamedTuple):
-    points: Subpath
-    pen: Pen
-    clip: Clip
-
-
-class Fill(NamedTuple):
-    path: list[Subpath]
-    is_even_odd: bool
-    colour: Colour
-    clip: Clip
-
-
-@dataclass
-class Painted:
-    strokes: list[Stroke] = field(default_factory=list)
-    fills: list[Fill] = field(default_factory=list)  # the topmost last
-    on_curves: list[XY] = field(default_factory=list)  # vertices that are no corners
-    pictures: list[Subpath] = field(default_factory=list)
-    text: list[tuple[Any, list[Operation]]] = field(
-        default_factory=list
-    )  # with the resources that each needs
 
 
 class _State(NamedTuple):

@@ -1,0 +1,46 @@
+"""What a page's operators paint, before any of it is cut to its clip."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ...model.takeoff import XY
+from .operators import Operation
+from .paths import Clip, Subpath
+
+
+class Colour(NamedTuple):
+    parts: tuple[Any, ...]  # red, green and blue; or the name of a pattern or an ink, and its strength
+    opacity: float = 1.0
+
+    @property
+    def is_white(self) -> bool:
+        return self.parts == (1, 1, 1)
+
+
+class Pen(NamedTuple):
+    colour: Colour
+    width_pt: float | None  # None for a line made of filled triangles
+
+
+class Stroke(NamedTuple):
+    points: Subpath
+    pen: Pen
+    clip: Clip
+
+
+class Fill(NamedTuple):
+    path: list[Subpath]
+    is_even_odd: bool
+    colour: Colour
+    clip: Clip
+
+
+@dataclass
+class Painted:
+    strokes: list[Stroke] = field(default_factory=list)
+    fills: list[Fill] = field(default_factory=list)  # the topmost last
+    on_curves: list[XY] = field(default_factory=list)  # vertices that are no corners
+    pictures: list[Subpath] = field(default_factory=list)
+    text: list[tuple[Any, list[Operation]]] = field(
+        default_factory=list
+    )  # with the resources that each needs
