@@ -35,9 +35,8 @@ def carried_to(
     sent = {hashed(name, path).sha256 for name, path in received_files(request.submission).items()}
     if sent <= {file.sha256 for file in earlier.inputs}:
         return replace(request, takeoff=takeoff), ()
-    if takeoff.sheets:
-        revised = sheets_carried_to(request, earlier_folder, progress)
-        return replace(request, takeoff=revised.takeoff), revised.notes
+    if takeoff.sheets:  # which were sent again as something else
+        return request, ()
     views = inspect(
         replace(request, takeoff=Takeoff()), searches=False, progress=progress.part(0, 0.5)
     ).drawings
@@ -69,6 +68,16 @@ def with_picks_from(
     earlier_folder: Path, request: Request, progress: Progress = SILENT
 ) -> tuple[Request, tuple[Note, ...]]:
     """With nobody looking at the map, a role that has lost a shape must be picked anew. Its own picks win."""
+    if load_review(earlier_folder, shapes=False).taken_off:
+        revised = sheets_carried_to(request, earlier_folder, progress)
+        if not (revised.is_whole and revised.takeoff.sheets):
+            said = (
+                revised.notes[0].text
+                if revised.notes
+                else "The submission has no PDF to carry the takeoff to."
+            )
+            raise InputError(f"{said} Open it under Rounds in the QGIS dock, or give it a takeoff.toml.")
+        return replace(request, takeoff=revised.takeoff), revised.notes
     own, (found, notes) = request.takeoff, carried_to(request, earlier_folder, progress)
     given = {pick.role for pick in own.picks} | set(request.chosen_layers)
     kept = [pick for pick in found.takeoff.picks if pick.role not in given]

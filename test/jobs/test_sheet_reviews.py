@@ -133,6 +133,17 @@ def test_the_examples_sheets_measure_as_they_were_drawn(example, tmp_path):
     assert "bears the scale out" in review.taken_off.scale_check
 
 
+def test_clicks_carry_to_a_reissue_but_not_past_a_changed_shape(example, tmp_path, capsys):
+    first = shutil.copytree(example.sheets, tmp_path / "sent")
+    shutil.copy(PACKAGE / "examples/maple_lane_takeoff.toml", first)
+    earlier = review_into(tmp_path / "first", Request((first,)))
+    carrying = ["--out", str(tmp_path / "next"), "--picks-from", str(tmp_path / "first")]
+    assert main(["review", str(example.revised_sheets), *carrying]) == 1
+    assert "(disturbed area) did not carry" in capsys.readouterr().err
+    assert main(["review", str(example.sheets), *carrying]) == 0
+    assert load_review(tmp_path / "next").measures == earlier.measures
+
+
 def test_a_batch_takes_folders_and_loose_sheets(tmp_path):
     inbox = made.submission(tmp_path / "inbox/ash").parent
     for name in ("elm", "oak"):

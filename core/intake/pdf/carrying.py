@@ -15,7 +15,7 @@ from ...base.wording import counted
 from ...gis.shapes import outside
 from ...model.notes import Note
 from ...model.plan import ROLE_LABELS, Role
-from ...model.takeoff import XY, Pick, Scale, Takeoff
+from ...model.takeoff import NO_SHAPE, XY, Pick, Scale, Takeoff
 from . import scales
 from .aligning import matched, share_on_lines
 from .document import open_document
@@ -34,6 +34,7 @@ class Carried:
     earlier: Mapping[Role, Any] = field(
         default_factory=dict
     )  # the last round's shapes, in the takeoff's frame
+    is_whole: bool = True  # every shape carried
     views: tuple[SheetView, ...] = ()  # while these are held, their pages are not read again
 
 
@@ -63,7 +64,8 @@ def carried(earlier: Replay, pdfs: Mapping[str, Path], progress: Progress) -> Ca
     placement = earlier.takeoff.placement if is_found[0] else None
     takeoff = Takeoff(tuple(replace(pick, id=again[pick]) for pick in kept), placement, setups)
     shapes = {role: shapely.GeometryCollection(own) for role in Role if (own := earlier.shapes(role))}
-    return Carried(takeoff, notes, shapes, tuple(views))
+    is_whole = all(pick in kept for pick in again if pick.id != NO_SHAPE)
+    return Carried(takeoff, notes, shapes, is_whole, tuple(views))
 
 
 def still_picked(

@@ -57,7 +57,8 @@ def _by_gdal(content: bytes, columns: int, rows: int, pixels_per_unit: float) ->
     from osgeo import gdal
 
     name = f"/vsimem/planreview-{uuid.uuid4().hex}.pdf"
-    options = [f"DPI={pixels_per_unit * POINTS_PER_INCH:.8f}", "BANDS=3"]
+    # Unless some layer is named, GDAL 3.10 draws even those that the PDF has switched off.
+    options = [f"DPI={pixels_per_unit * POINTS_PER_INCH:.8f}", "BANDS=3", "LAYERS_OFF=no layer of this name"]
     with gdal.ExceptionMgr(useExceptions=False), gdal.quiet_errors():  # Poppler's every remark is an "error"
         if gdal.GetDriverByName("PDF") is None:
             raise InputError("This GDAL has no PDF driver. Install libgdal-pdf, or the package pypdfium2.")
