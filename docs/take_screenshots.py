@@ -4,6 +4,7 @@ import shutil
 import sys
 import tempfile
 import traceback
+from datetime import date, timedelta
 from pathlib import Path
 
 from qgis import utils
@@ -101,7 +102,61 @@ def walk_through():
     page.file.setText(example.office.name)
     shoot("options", page)
     page.close()
+    run_an_office(user, window, example)
     opener.close()
+
+
+def run_an_office(user, window, example):
+    """The resubmittal is open. Its case is taken into construction, beside two that are made up."""
+    from dock_driver import open_dialog, wait_until
+    from dock_plans import square, write_plan
+
+    from planreview.core.gis.vectors import write_raw
+    from planreview.core.model.events import Step
+    from planreview.core.office.sources import Source
+    from planreview.plugin.source_dialog import SourceDialog
+
+    dock, parcels = user.dock, Path("TaxParcels.gpkg").absolute()
+    columns = {
+        "PARCELNO": (str, ["070812345678", "070812345679"]),
+        "PropertyAddress": (str, ["12 Mill Road", "14 Mill Road"]),
+    }
+    write_raw(parcels, "TaxParcels", [square(300), square(300, 300)], columns, "Polygon", "EPSG:8193")
+    dialog = SourceDialog(window, "parcels", Source(parcels))
+    dialog.resize(520, 340)
+    dialog.show()
+    wait_until(dialog.ok.isEnabled)
+    dialog.file.setText(parcels.name)
+    shoot("source", dialog)
+    dialog.reject()
+
+    example.office.write_text(f"register = '{Path('Submittals').absolute()}'\n{example.office.read_text()}")
+    dock.cases.read_office()
+    dock.tabs.setCurrentWidget(dock.case)
+    user.wait()
+    ago = [str(date.today() - timedelta(days)) for days in (70, 60, 45, 20)]
+    user.record(Step.FEE_PAID, ago[0])
+    dock.case.ask(Step.ISSUED)
+    dialog = open_dialog(dock)
+    dialog.when.setText(ago[1])
+    dialog.despite.click()
+    dialog.reason.setPlainText("Entered from the paper file.")
+    user.press(dialog.ok)
+    user.record(Step.STARTED, ago[2])
+    user.record(Step.INSPECTED, ago[3], "Silt fence sound. Some mud on Quarry Road, since swept.")
+    dock.banner.say("")
+    shoot("case", dock)
+    case = str(user.desk.saved.folder)
+    for name, inset in (("Mill Road shop", -900), ("Hilltop barn", 1000)):
+        drawn = {"site": square(300, inset), "disturbed": square(100, inset + 100)}
+        user.run(write_plan(Path("Submittals", name).absolute(), **drawn))
+    QgsProject.instance().clear()
+    dock.banner.say("")
+    dock.show_cases()
+    user.wait()
+    user.press(dock.cases.map)
+    dock.cases.tree.select(case)
+    shoot("cases", window)
     pick_from_a_drawing(user, window)
     measure_a_sheet(user, window, example)
 

@@ -8,19 +8,21 @@ from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QWidget
 
 from ..core.base.errors import InputError
-from ..core.dock.case_view import MENU, CaseView, case_view, record_in
+from ..core.dock.case_view import MENU, CaseView, case_view, record_in, withdraw_in
 from ..core.dock.pages import case_page
 from ..core.model.events import Step
 from ..core.ordinance.figures import figures_as_saved
 from ..core.reviewing.deadlines import INSPECT, inspection_interval
 from ..processing.settings import office_file
 from .desk import Desk
-from .event_dialog import EventDialog
+from .event_dialog import EventDialog, WithdrawalDialog
 from .jobs import Jobs
 from .page import Page
 from .widgets import button, column, fill_menu, menu_button, open_outside, row
 
 _PICTURES_AND_PAPERS = (".jpg", ".jpeg", ".png", ".heic", ".pdf", ".docx", ".txt")
+_PERMIT = ("permit", "Write the permit")
+_PAPERS = {Step.ISSUED: _PERMIT, Step.AMENDED: _PERMIT, Step.STOP_WORK: ("stop_work", "Write the notice")}
 
 
 class CaseTab(QWidget):
@@ -63,6 +65,16 @@ class CaseTab(QWidget):
         dialog.accepted.connect(save)
         dialog.open()
 
+    def withdraw(self, entry: str) -> None:
+        events = self.view.standing.case.events if self.view else []
+        for event in (event for name, event, _ in events if name == entry):
+            dialog = WithdrawalDialog(self, event)
+            dialog.accepted.connect(partial(self._withdraw, entry, dialog))
+            dialog.open()
+
+    def _withdraw(self, entry: str, dialog: WithdrawalDialog) -> None:
+        self._desk.enter(withdraw_in, entry, dialog.name.text(), dialog.reason.toPlainText(), office_file())
+
     def _look(self) -> None:
         """Its other rounds may lie on a slow share, so they are read apart from the review."""
         saved, file = self._desk.saved, office_file()
@@ -74,7 +86,8 @@ class CaseTab(QWidget):
 
         def show(view: CaseView) -> None:
             if saved and saved is self._desk.saved:
-                self.view = view
+                before, self.view = self.view, view
+                self._offer_paper(before, view)
                 self.page.show_page(case_page(view, saved.review, date.today()))
                 self.next.setText(view.move.words if view.move else "Nothing more to do")
                 self.next.setEnabled(view.move is not None)
@@ -86,6 +99,13 @@ class CaseTab(QWidget):
         if saved:
             self.jobs.start("look", "", lambda _: case_view(saved.folder, saved.review, file), show, refused)
 
+    def _offer_paper(self, before: CaseView | None, now: CaseView) -> None:
+        """Of what was just recorded."""
+        for event in (event for event in now.life.events if before and event not in before.life.events):
+            if paper := _PAPERS.get(event.step):
+                offer = [(paper[1], partial(self.followed.emit, "paper", paper[0]))]
+                self._desk.banner.say(f"Recorded: {event.step.spec.label.lower()}.", offer=offer)
+
     def _move(self) -> None:
         if self.view and self.view.move:
             self._follow(self.view.move.scheme, self.view.move.key)
@@ -94,6 +114,8 @@ class CaseTab(QWidget):
         case = self.view.standing.case if self.view else None
         if scheme == "event":
             self.ask(Step(key))
+        elif scheme == "withdraw":
+            self.withdraw(key)
         elif scheme == "round" and case:
             self._desk.open_folder(Path(case.rounds[-1].folder))
         elif scheme == "kept" and case:

@@ -18,6 +18,7 @@ from qgis.PyQt.QtWidgets import (
 )
 
 from ..core.jobs.letter import LetterKind
+from ..core.jobs.papers import PaperKind
 from ..core.model.facts import FACT_SPECS
 from ..core.model.plan import Role
 from ..core.model.review import COMPARISON_HTML
@@ -95,6 +96,8 @@ class Dock(QgsDockWidget):
             self.findings.tree.select(key)
         elif scheme == "letter":
             self.outputs.write_letter(LetterKind(key))
+        elif scheme == "paper":
+            self.outputs.write_letter(PaperKind(key))
         elif scheme == "record":
             self.outputs.save_record()
         elif scheme == "open":

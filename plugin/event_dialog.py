@@ -37,6 +37,31 @@ def lines_box(hint: str = "") -> QPlainTextEdit:
     return box
 
 
+def typed_today() -> str:
+    today = date.today()
+    return f"{today.month}/{today.day}/{today.year}"
+
+
+class WithdrawalDialog(Question):
+    def __init__(self, parent: QWidget, event: Event) -> None:
+        super().__init__(parent, "Withdraw an event", "Withdraw")
+        self.reason, self.name = (
+            lines_box("The event stays on the record, marked as withdrawn."),
+            QLineEdit(remembered("name")),
+        )
+        fields = form()
+        fields.addRow("&Reason", self.reason)
+        fields.addRow("Your &name", self.name)
+        self.lay_out(Label(f"{event.step.spec.label}, {day(event.when)}", bold=True), fields)
+        self.resize(440, self.sizeHint().height())
+        for field in (self.reason, self.name):
+            field.textChanged.connect(self._check)
+        self._check()
+
+    def _check(self) -> None:
+        self.ok.setEnabled(bool(self.reason.toPlainText().strip() and self.name.text().strip()))
+
+
 class EventDialog(Question):
     def __init__(
         self,
@@ -48,10 +73,10 @@ class EventDialog(Question):
     ) -> None:
         """`days` are the interval between inspections as it stands, and the longest allowed."""
         super().__init__(parent, step.spec.label, "Save")
-        self._step, self.files, today = step, list[Path](), date.today()
+        self._step, self.files = step, list[Path]()
         self._is_blocked = bool(left_open) and step in APPROVALS
         self.when, self.name = (
-            QLineEdit(f"{today.month}/{today.day}/{today.year}"),
+            QLineEdit(typed_today()),
             QLineEdit(remembered("name")),
         )
         self.at, self.amount, self.party = (
@@ -87,17 +112,17 @@ class EventDialog(Question):
     def entered(self) -> Event:
         """Raises ValueError, which names the field."""
         values: dict[str, Callable[[], Any]] = {
-            "amount": lambda: _read(
+            "amount": lambda: read_line(
                 self.amount, "The amount", lambda text: round(Decimal(str(parse_number(text))), 2)
             ),
-            "at": lambda: _read(self.at, "The time", parse_time) or "",
+            "at": lambda: read_line(self.at, "The time", parse_time) or "",
             "party": self.party.text,
             "means": lambda: tuple(means for means, box in self.means.items() if box.isChecked()),
             "found_problems": self.problems.isChecked,
             "conditions": lambda: tuple(self.conditions.toPlainText().splitlines()),
             "inspect_every_days": self.every.value,
         }
-        if (when := _read(self.when, "The date", parse_date)) is None:
+        if (when := read_line(self.when, "The date", parse_date)) is None:
             raise ValueError("Give the date.")
         taken = {key: values[key]() for key in self._step.spec.takes}
         return Event(self._step, when, self.name.text(), reason=self.reason.toPlainText(), **taken)
@@ -140,7 +165,7 @@ class EventDialog(Question):
             label.setStyleSheet(f"color: {colours_for(self).attention}")
         heading = Label(", ".join(filter(None, (spec.label, spec.clause))), bold=True)
         self.lay_out(heading, *[still] * bool(left_open), fields, None, self.fault)
-        self.resize(480, self.sizeHint().height())
+        self.resize(520, self.sizeHint().height())
 
     def _check(self) -> None:
         try:
@@ -162,7 +187,7 @@ class EventDialog(Question):
         self.ok.setEnabled(not any(lacks))
 
 
-def _read(line: QLineEdit, what: str, parse: Callable[[str], Any]) -> Any:
+def read_line(line: QLineEdit, what: str, parse: Callable[[str], Any]) -> Any:
     try:
         return parse(line.text()) if line.text().strip() else None
     except ArithmeticError:

@@ -12,6 +12,7 @@ from ..core.dock.outline import Subject, outline
 from ..core.dock.pages import permits_page, subject_page
 from ..core.jobs.comment import save_comment, set_comment_state
 from ..core.jobs.decide import decide, possible_actions, withdraw_entry
+from ..core.jobs.variance import grant_variance
 from ..core.model.comments import CommentState, OwnComment
 from ..core.model.findings import PERMIT_TITLES, Action, Finding
 from ..processing.settings import office_file
@@ -20,6 +21,7 @@ from .decision_dialog import ACTION_LABELS, DecisionDialog, reviewers_name
 from .desk import Desk
 from .listing import Listing
 from .page import Page, colours_for
+from .variance_dialog import VarianceDialog
 from .widgets import button, column, row
 
 PERMITS = "permits"
@@ -34,7 +36,7 @@ class FindingsTab(QWidget):
         self._subjects: dict[str, Subject] = {}
         self.tree, self.page = Listing("Findings"), Page("The finding and its clause")
         self.buttons = {
-            action: button(ACTION_LABELS[action], partial(self._decide, action)) for action in Action
+            action: button(ACTION_LABELS[action], partial(self._decide, action)) for action in ACTION_LABELS
         }
         self.comment = button(
             "Comment\u2026", self._write_comment, "Add a comment of your own for the applicant"
@@ -129,8 +131,16 @@ class FindingsTab(QWidget):
         if scheme == "house" and desk.draft:
             desk.amend(facts=desk.draft.facts.as_a_house(key))
             desk.review()
+        elif scheme == "vary":
+            self.vary()
         elif scheme == "note" and (name := reviewers_name(self)):
             desk.enter(withdraw_entry, key, name=name)
+
+    def vary(self) -> None:
+        if finding := self.finding:
+            dialog = VarianceDialog(self, finding)
+            dialog.accepted.connect(lambda: self._desk.enter(grant_variance, finding, **dialog.entered()))
+            dialog.open()
 
     def _write_comment(self, edited: OwnComment | None = None) -> None:
         desk, saved = self._desk, self._desk.saved

@@ -9,8 +9,10 @@ from qgis.PyQt.QtWidgets import QWidget
 from ..core.dock.letters import letter_for
 from ..core.dock.saved import Saved
 from ..core.jobs.letter import LetterKind
+from ..core.jobs.papers import PaperKind
 from ..core.jobs.record import write_record
 from ..core.model.review import REPORT_HTML
+from ..core.office.settings import load_office
 from ..processing.settings import office_file
 from .decision_dialog import reviewers_name
 from .desk import Desk
@@ -25,7 +27,7 @@ class OutputsBar(QWidget):
         super().__init__()
         self._desk, self.exhibits = desk, Exhibits(self, iface, desk, self._written_to_open)
         self.report = button("Report", partial(self.open_file, REPORT_HTML), "Open the report in a browser")
-        letters = [(kind.label, partial(self.write_letter, kind)) for kind in LetterKind]
+        letters = [(kind.label, partial(self.write_letter, kind)) for kind in (*LetterKind, *PaperKind)]
         self.letter = menu_button("Letter", letters, "Write a letter, and open it for editing")
         self.exhibit = button("Exhibit", self._exhibit, "Make a map for a hearing")
         others: Choices = [
@@ -67,7 +69,7 @@ class OutputsBar(QWidget):
         else:
             self._written(path)
 
-    def write_letter(self, kind: LetterKind) -> None:
+    def write_letter(self, kind: LetterKind | PaperKind) -> None:
         if saved := self._settled():
             office, name = office_file(), remembered("name")
             self._desk.produce(
@@ -79,9 +81,12 @@ class OutputsBar(QWidget):
             return
         suggested = saved.folder.with_name(f"{saved.folder.name}_record.zip")
         if out := pick_new_file(self, "Save the appeal record", suggested, "Zip (*.zip)"):
+            file = office_file()
             self._desk.produce(
                 "Packing the record",
-                lambda progress: write_record(saved.folder, out, progress=progress),
+                lambda progress: write_record(
+                    saved.folder, out, register=load_office(file).register, progress=progress
+                ),
                 self._written,
             )
 

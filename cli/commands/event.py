@@ -48,6 +48,7 @@ def add_to(commands: Commands) -> None:
     parser.add_argument(
         "--attach", type=Path, action="append", default=[], metavar="FILE", help="a photo; repeat"
     )
+    parser.add_argument("--withdraw", metavar="ENTRY", help="take back the event of that name, with a reason")
     add_office_option(parser)
     parser.set_defaults(run=run)
 
@@ -71,12 +72,20 @@ def _time(word: str) -> str:
 def run(arguments: argparse.Namespace) -> None:
     from ...core.base.errors import InputError
     from ...core.jobs.case_file import case_file
-    from ...core.jobs.events import record_event, register_for
+    from ...core.jobs.events import record_event, register_for, withdraw_event
     from ...core.office.settings import load_office
     from ...core.outputs.lists.cases import as_lines, event_lines
 
     folder, today = arguments.review, date.today()
     register = register_for(folder, load_office(arguments.office).register)
+    if arguments.withdraw:
+        if arguments.step:
+            raise InputError(
+                "Give either a KIND or --withdraw. Withdraw the event, then record the right one."
+            )
+        withdraw_event(
+            folder, arguments.withdraw, name=arguments.name, reason=arguments.reason, register=register
+        )
     if arguments.step:
         if arguments.date is None:
             raise InputError("An event must say when it happened. Give --date.")

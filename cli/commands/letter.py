@@ -16,7 +16,7 @@ def add_to(commands: Commands) -> None:
     source.add_argument(
         "--template", type=Path, metavar="FILE.docx", help="write the template, for the office to edit"
     )
-    kinds = ("deficiency", "determination", "preliminary")
+    kinds = ("deficiency", "determination", "preliminary", "permit", "stop_work")
     parser.add_argument("--kind", choices=kinds, default=kinds[0], help="default: deficiency")
     parser.add_argument("--out", type=Path, metavar="FILE.docx", help="write a copy here too")
     parser.add_argument("--signer", default="", metavar="NAME", help="in place of the letterhead's signer")
@@ -32,6 +32,7 @@ def add_to(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from ...core.jobs.letter import LetterKind, write_letter
+    from ...core.jobs.papers import PaperKind, write_paper
     from ...core.office.settings import load_office
     from ...core.outputs.letters.template import write_template
 
@@ -44,6 +45,11 @@ def run(arguments: argparse.Namespace) -> None:
         )
         return
     office = load_office(arguments.office) if arguments.office else None
+    if arguments.kind in tuple(PaperKind):
+        paper = PaperKind(arguments.kind)
+        path = write_paper(arguments.review, paper, office=office, signer=arguments.signer, out=arguments.out)
+        print(printable(f"{paper.label}: {path}"))
+        return
     kind = LetterKind(arguments.kind)
     path = write_letter(
         arguments.review,

@@ -3,23 +3,31 @@
 import argparse
 from pathlib import Path
 
+from ..options import add_office_option
 from ..terminal import printable, tell_of_drift, terminal_progress
 from . import Commands
 
 
 def add_to(commands: Commands) -> None:
-    about = "Gather a review, its inputs, decisions, letters and exhibits into one zip, with hashes."
+    about = "Gather every round of a case, with its letters, decisions and events, into one indexed zip."
     parser = commands.add_parser("record", help="write the record for an appeal", description=about)
     parser.add_argument("review", type=Path, metavar="REVIEW_DIR")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.zip")
+    add_office_option(parser)
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
     from ...core.jobs.record import write_record
     from ...core.model.files import hashed
+    from ...core.office.settings import load_office
 
     with terminal_progress() as progress:
-        record = write_record(arguments.review, arguments.out, progress=progress)
+        record = write_record(
+            arguments.review,
+            arguments.out,
+            register=load_office(arguments.office).register,
+            progress=progress,
+        )
     tell_of_drift(arguments.review)
     print(printable(f"Record: {record}\nSHA-256: {hashed(record.name, record).sha256}"))

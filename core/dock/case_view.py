@@ -8,7 +8,7 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from ..jobs.case_file import case_file
-from ..jobs.events import Standing, record_event, register_for, standing
+from ..jobs.events import Standing, record_event, register_for, standing, withdraw_event
 from ..model.cases import Stage
 from ..model.events import Event, Step
 from ..model.review import Review
@@ -96,6 +96,14 @@ def record_in(
     record_event(folder, event, files, despite_open_items=despite, register=register, progress=progress)
 
 
+def withdraw_in(
+    folder: Path, entry: str, name: str, reason: str, office_file: Path | None, progress: Progress = SILENT
+) -> None:
+    withdraw_event(
+        folder, entry, name=name, reason=reason, register=load_office(office_file).register, progress=progress
+    )
+
+
 def case_view(folder: Path, review: Review, office_file: Path | None) -> CaseView:
     register = register_for(folder, load_office(office_file).register)
     try:
@@ -107,7 +115,10 @@ def case_view(folder: Path, review: Review, office_file: Path | None) -> CaseVie
     heading, matters = "", tuple[Matter, ...]()
     if life.approval and not life.has_ended:
         owed = tuple(matter for matter in stands.paperwork if not matter.is_done)
-        heading, matters = "Before it can close", (*owed, *stands.close_out)
+        is_ending = life.last(Step.STABILIZED, Step.STABILIZED_NOTICE, Step.INSTALLED, Step.AS_BUILT_NOTICE)
+        heading, matters = (
+            ("Before it can close", (*owed, *stands.close_out)) if is_ending else ("Still owed", owed)
+        )
     elif not (life.has_ended or stage is Stage.NO_PERMIT):
         heading, matters = "Before the permit", (*stands.in_the_review, *stands.paperwork)
     is_outside = register is not None and not folder.resolve().is_relative_to(register.resolve())
@@ -118,7 +129,7 @@ def case_view(folder: Path, review: Review, office_file: Path | None) -> CaseVie
 
 def _move(stage: Stage, life: Life, matters: tuple[Matter, ...]) -> Move | None:
     waiting = [matter for matter in matters if not matter.is_done]
-    if stage is Stage.APPEALED:
+    if life.appeal:
         return Move("Save the record\u2026", "record")
     if life.has_ended and not life.stop_orders:
         return None

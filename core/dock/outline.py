@@ -80,6 +80,8 @@ def outline(review: Review) -> list[Section]:
 
 def _finding(finding: Finding) -> Row:
     state = "To decide" if finding.judgement and not finding.decided else finding.status.label
+    if finding.variance and not finding.decision:
+        state = f"{state}, varied"
     if finding.decision:
         state = "Stale decision" if finding.decision.stale else f"\u2713 {state}"
     return Row(finding.rule, _titled(finding.number, finding.title), state, finding)

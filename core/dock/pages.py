@@ -14,7 +14,7 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from ..model.batch import Batch, Result
-from ..model.cases import ListedCase, Stage
+from ..model.cases import ListedCase
 from ..model.comments import OwnComment
 from ..model.findings import PERMIT_TITLES, Decision, Finding
 from ..model.measure_names import MEASURES
@@ -30,6 +30,7 @@ from ..reviewing.comments import own_comment
 from ..reviewing.deadlines import enforcement_cautions
 from ..reviewing.life import WORK_SEEN
 from ..reviewing.rounds import applied_on
+from ..rules.variance import can_be_varied
 from .case_view import CaseView
 from .leads import DWELLING, house_leads, leads_for, leads_to_settle
 from .outline import Subject
@@ -67,6 +68,7 @@ def subject_page(
     return _render(
         "subject.html",
         kind=type(subject).__name__,
+        can_be_varied=can_be_varied,
         subject=subject,
         notes=notes,
         shown=own_comment(subject, review) if isinstance(subject, OwnComment) else subject,
@@ -110,7 +112,7 @@ def listed_case_page(case: ListedCase, today: date) -> str:
 
 def case_page(view: CaseView, review: Review, today: date) -> str:
     case, life = view.standing.case, view.life
-    has_begun = life.has_ended or life.last(*WORK_SEEN) or view.stage is Stage.NO_PERMIT
+    has_begun = life.has_ended or life.last(*WORK_SEEN) or not case.own.needs_permit
     return _render(
         "case.html",
         view=view,
@@ -120,7 +122,6 @@ def case_page(view: CaseView, review: Review, today: date) -> str:
         how_soon=how_soon,
         cautions=list(enforcement_cautions(figures_as_saved(review.figures), life)),
         asks_for_date=not (applied_on(case.rounds) or has_begun),
-        documents={},
     )
 
 

@@ -40,9 +40,6 @@ class CaseFile:
         ordered = sorted(events, key=lambda name: (events[name].when, name))
         return [(name, events[name], name not in withdrawn) for name in ordered]
 
-    def folder_of(self, entry: str) -> Path | None:
-        return next((Path(one.folder) for one in (self.own, *self.rounds) if entry in one.events), None)
-
     def file(self, name: str) -> Path | None:
         """One that an event keeps."""
         return _kept((self.own, *self.rounds), name)

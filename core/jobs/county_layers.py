@@ -15,7 +15,7 @@ from ..office.reference import ReferenceFiles
 from ..office.sources import PURPOSES, Purpose, Source
 
 _SAMPLE_ROWS = 5
-_SMALL_SHARE = 0.4  # of the county's box
+_SMALL_SHARE = 0.7  # of the county's box
 _WHOLE_COUNTY = ("municipalities", "closed_watersheds", "streams", "lakes", "wetlands", "floodplain", "soils")
 
 

@@ -21,8 +21,9 @@ from ..reviewing.deadlines import INSPECT
 from ..reviewing.issuing import Matter, close_out, open_in_the_review, paperwork
 from ..reviewing.rounds import plan_of
 from ..store.folder import load_review
-from ..store.journal import read_journal
+from ..store.journal import Journal, Withdrawal, draft_entries, read_journal
 from .case_file import CaseFile, approved_folder, case_file
+from .decide import signed
 from .parcel_history import Subject, other_cases
 from .saved import enter, open_review, open_whole, saved_office
 from .saving import saving
@@ -106,10 +107,32 @@ def record_event(
     return review
 
 
+def withdraw_event(
+    folder: Path,
+    entry: str,
+    *,
+    name: str,
+    reason: str,
+    register: Path | None = None,
+    progress: Progress = SILENT,
+) -> None:
+    """In every round that holds it, so that none goes on showing it."""
+    case = case_file(folder, register_for(folder, register), afresh=True)
+    if entry not in (known for known, _, stands in case.events if stands):
+        raise InputError(f"This case has no standing event '{entry}'. It may have been withdrawn already.")
+    if not reason.strip():
+        raise InputError("A withdrawal must give its reason. Add one.")
+    withdrawn = Journal().adding(Withdrawal(entry, signed(name), date.today(), reason.strip()))
+    holders = [Path(one.folder) for one in case.rounds if entry in one.events]
+    for holder in holders:
+        with writing(holder), staging(holder) as drafts:
+            draft_entries(drafts, holder, withdrawn)
+    for holder in holders:
+        open_review(holder, progress=progress)
+
+
 def _checked(event: Event, files: Sequence[Path]) -> Event:
     spec, plain = event.step.spec, Event(event.step, event.when, "")
-    if not event.name.strip():
-        raise InputError("An entry must say who made it. Give your name.")
     if spec.needs_reason and not event.reason.strip():
         raise InputError(f"'{spec.label}' must give its reason. Add one.")
     for key in (item.name for item in fields(Event) if item.name not in (*_ALWAYS, *spec.takes)):
@@ -125,7 +148,7 @@ def _checked(event: Event, files: Sequence[Path]) -> Event:
             raise InputError(f"{path.name} is over {MOST_ATTACHED_BYTES // 10**6} MB. Attach a smaller copy.")
     return replace(
         event,
-        name=event.name.strip(),
+        name=signed(event.name),
         made_on=date.today(),
         reason=event.reason.strip(),
         party=event.party.strip(),

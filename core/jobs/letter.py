@@ -40,8 +40,7 @@ def write_letter(
 
     The letterhead, template and wording are those of `office`, or else those that the review was made with.
     """
-    if out and (out.exists() or out.suffix.lower() != ".docx"):
-        raise InputError(f"The letter cannot go to {out}. Give a new name that ends in .docx.")
+    check_out(out)
     if reply_by and reply_by < date.today():
         raise InputError(f"The date to reply by, {reply_by}, has passed. Give a later one.")
     load_review(folder, shapes=False)
@@ -50,13 +49,25 @@ def write_letter(
         office = office or saved_office(folder, review)
         letter, journal = _letter(review, read_journal(folder), kind, office, signer)
         content = letter_docx(replace(letter, reply_by=reply_by or letter.reply_by), office)
-        kept = free_name(folder / LETTERS_FOLDER / f"{date.today()}-{kind}.docx")
-        with staging(folder, own_files(folder)) as drafts:
-            draft_entries(drafts, folder, journal)
-            (drafts / f"{LETTERS_FOLDER}/{kept.name}").write_bytes(content)
-            # The folder's review can change later, so the figures behind this letter are kept beside it.
-            drafts.keep(folder / REVIEW_JSON, f"{LETTERS_FOLDER}/{kept.stem}.json")
-            draft_comparison(drafts, folder, review, journal)  # it shows the comments' numbers
+        return keep_letter(folder, kind, content, review, journal, out)
+
+
+def check_out(out: Path | None) -> None:
+    if out and (out.exists() or out.suffix.lower() != ".docx"):
+        raise InputError(f"The letter cannot go to {out}. Give a new name that ends in .docx.")
+
+
+def keep_letter(
+    folder: Path, kind: str, content: bytes, review: Review, journal: Journal, out: Path | None
+) -> Path:
+    """Hold the folder's lock."""
+    kept = free_name(folder / LETTERS_FOLDER / f"{date.today()}-{kind}.docx")
+    with staging(folder, own_files(folder)) as drafts:
+        draft_entries(drafts, folder, journal)
+        (drafts / f"{LETTERS_FOLDER}/{kept.name}").write_bytes(content)
+        # The folder's review can change later, so the figures behind this letter are kept beside it.
+        drafts.keep(folder / REVIEW_JSON, f"{LETTERS_FOLDER}/{kept.stem}.json")
+        draft_comparison(drafts, folder, review, journal)  # it shows the comments' numbers
     if out:
         write_atomically(out, content)
     return out or kept
@@ -74,7 +85,13 @@ def _letter(
     wording = load_comments(office.comments)
     wording.check_keys([REQUEST, *(rule.name for rule in RULES)])
     resolved, unchecked = earlier_comments(review, journal)
-    asked = [wording.reworded(comment) for comment in open_comments(review, journal) if comment.remedy]
+    # The office's own wording would demand the full standard.
+    varied = {finding.rule for finding in review.findings if finding.variance}
+    asked = [
+        one if one.key in varied else wording.reworded(one)
+        for one in open_comments(review, journal)
+        if one.remedy
+    ]
     asked += [replace(comment, remedy="Send what is needed to check it again.") for comment in unchecked]
     if kind is LetterKind.DEFICIENCY and not asked:
         raise InputError(

@@ -1,4 +1,4 @@
-"""The record of a review for an appeal: one zip, from which the review can be checked and made again."""
+"""The record of a case for an appeal: one zip of every round, which can be checked and reviewed again."""
 
 import hashlib
 import json
@@ -6,24 +6,27 @@ import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..base.atomic import replacing
 from ..base.errors import InputError, LaterVersionError
-from ..base.locks import reading
 from ..base.progress import SILENT, Progress
 from ..base.version import VERSION
 from ..model.files import hashed
 from ..model.review import INPUTS_ZIP, REVIEW_GPKG, REVIEW_JSON, Moved, Review
+from ..outputs.reports.case_index import CASE_HTML, case_html
 from ..reviewing.assembly import versions
 from ..reviewing.changes import what_changed
 from ..reviewing.projects import why_another_project
+from ..reviewing.rounds import applied_on
 from ..store.folder import as_json, load_review
 from ..store.inputs import unpack
 from ..store.wholeness import disagreements
+from .case_file import CaseFile
+from .packing import packed, prefixes, whole_case
 from .review import try_again
 from .saved import is_current, open_whole
 
@@ -88,30 +91,41 @@ class Verification:
         return not (self.damaged or (self.differences and self.by_this_version))
 
 
-def write_record(folder: Path, out: Path, *, progress: Progress = SILENT) -> Path:
-    """All of the review's folder goes in, so a signed letter or a plan sheet put there does too."""
+def write_record(
+    folder: Path, out: Path, *, register: Path | None = None, progress: Progress = SILENT
+) -> Path:
+    """All of each round's folder goes in, so a signed letter or a plan sheet put there does too."""
     if out.suffix.lower() != ".zip" or out.resolve() == (folder / INPUTS_ZIP).resolve():
         raise InputError(f"The record cannot go to {out}. Give a name of its own that ends in .zip.")
-    with reading(folder, REVIEW_JSON):
-        _write(folder, open_whole(folder, progress=progress.part(0, 0.3)), out, progress)
+    review = open_whole(folder, progress=progress.part(0, 0.1))
+    if not (folder / INPUTS_ZIP).is_file():
+        raise InputError(f"{folder} has lost its {INPUTS_ZIP}. Review the submission again into that folder.")
+    _write(whole_case(folder, register, progress.part(0.1, 0.3)), review, out, progress.part(0.3, 1))
     return out
 
 
-def _write(folder: Path, review: Review, out: Path, progress: Progress) -> None:
-    if not (folder / INPUTS_ZIP).is_file():
-        raise InputError(f"{folder} has lost its {INPUTS_ZIP}. Review the submission again into that folder.")
-    files = {
-        name: path for name, path in _files_in(folder) if not (_is_record(path) or name.startswith(_DRAFTS))
-    }
-    hashes = {}
+def _worth_keeping(folder: Path) -> Iterator[tuple[str, Path]]:
+    for name, path in _files_in(folder):
+        if not (_is_record(path) or name.startswith(_DRAFTS) or name == CASE_HTML):
+            yield name, path
+
+
+def _write(case: CaseFile, review: Review, out: Path, progress: Progress) -> None:
+    hashes, rounds, places = {}, [], prefixes(case)
     with (
         replacing(out, partial(_is_record_of, review)) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
     ):
-        for done, (name, path) in enumerate(files.items()):
-            progress.step(0.3 + 0.7 * done / len(files), f"Adding {name}")
-            hashes[name] = hashed(name, path).sha256
-            archive.write(path, name)
+        for done, (folder, prefix) in enumerate(places.items()):
+            with packed(folder, prefix, _worth_keeping) as (one, files):
+                rounds.append(one)
+                for count, (name, path) in enumerate(files.items()):
+                    progress.step((done + count / len(files)) / len(places), f"Adding {name}")
+                    hashes[prefix + name] = hashed(name, path).sha256
+                    archive.write(path, prefix + name)
+        index = case_html(case.listed, rounds, applied_on(case.rounds), date.today()).encode()
+        archive.writestr(CASE_HTML, index)
+        hashes[CASE_HTML] = hashlib.sha256(index).hexdigest()
         if review.settings.takeoff.sheets and _CLICKS not in hashes:
             from ..intake.pdf.clicks import clicks_text
 

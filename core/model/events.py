@@ -10,6 +10,7 @@ from ..base.wording import counted, listed, money, sentence
 
 APPROVED_FOLDER = "approved"
 ATTACHMENTS_FOLDER = "attachments"
+_NOTES = "Notes"
 
 
 class Step(StrEnum):
@@ -69,7 +70,7 @@ class StepSpec:
     label: str
     clause: str = ""
     takes: tuple[str, ...] = ()  # the fields of an Event that it may have, beside a reason and files
-    reason: str = "Notes"  # what its reason is called
+    reason: str = _NOTES  # what its reason is called
     needs_reason: bool = False
     party: str = ""  # what its party is called
 
@@ -144,12 +145,14 @@ class Event:
             self.party and f"{self.step.spec.party}: {self.party}",
             self.means and f"Notice by {listed(means.words for means in self.means)}",
             self.found_problems and "Problems were found",
-            self.approved and f"The approved plan is {self.approved.name}",
+            self.approved and f"It approves the submission named \u201c{self.approved.name}\u201d",
             interval and f"Staff inspect at least every {counted(interval, 'day')}",
             *(f"Condition: {condition}" for condition in self.conditions),
             self.left_open and f"Still open then: {'; '.join(self.left_open)}",
         )
-        return (*(sentence(words) for words in said if words), *filter(None, [self.reason]))
+        label = "Reason" if self.left_open else self.step.spec.reason
+        reason = self.reason and (self.reason if label == _NOTES else f"{label}: {self.reason}")
+        return tuple(sentence(words) for words in (*said, reason) if words)
 
 
 def clock_time(at: str) -> str:

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import COMPARISON_WORDS, amount, day
+from ..base.wording import COMPARISON_WORDS, amount, day, sentence
 
 
 class Status(StrEnum):
@@ -105,6 +105,7 @@ class Action(StrEnum):
     ANSWER = "answer"  # a matter that is the reviewer's alone
     ANNOTATE = "annotate"
     WITHDRAW = "withdraw"  # back to the computed result
+    VARY = "vary"  # the standard is relaxed, whatever is decided of it afterwards
 
     @property
     def done(self) -> str:
@@ -114,7 +115,26 @@ class Action(StrEnum):
             Action.ANSWER: "Answered",
             Action.ANNOTATE: "Noted",
             Action.WITHDRAW: "Withdrawn",
+            Action.VARY: "Variance granted under 14.17",
         }[self]
+
+
+VARIANCE_FINDINGS = {"hardship": "Hardship", "unique": "Unique conditions", "no_harm": "No harm"}
+
+
+@dataclass(frozen=True)
+class VarianceTerms:
+    """The three findings of 14.17(1), and how far the standard is relaxed."""
+
+    hardship: str
+    unique: str
+    no_harm: str
+    extent: str
+    limit: float | None = None  # in place of the finding's threshold
+
+    @property
+    def findings(self) -> tuple[str, ...]:
+        return tuple(sentence(f"{label}: {getattr(self, key)}") for key, label in VARIANCE_FINDINGS.items())
 
 
 @dataclass(frozen=True)
@@ -128,16 +148,20 @@ class Decision:
     basis: Mapping[str, str]  # a fingerprint of each input that the finding rested on
     changed: tuple[str, ...] = ()  # which of those differ now
     private: bool = False  # a note that stays in the journal, and reaches no review
+    terms: VarianceTerms | None = None
     entry: str = field(default="", compare=False)  # its name in the journal
 
     @property
     def stale(self) -> bool:
-        return bool(self.changed)
+        """A variance belongs to the property, and so outlasts a change of plan."""
+        return bool(self.changed) and self.action is not Action.VARY
 
     @property
     def text(self) -> str:
         verdict = f" as {self.status.label.lower()}" if self.status else ""
         words = f"{self.action.done}{verdict} by {self.name} on {day(self.made_on)}: {self.reason}"
+        if self.terms:
+            return " ".join([sentence(words), *self.terms.findings])
         if self.stale:
             changed = ", ".join(key.replace("_", " ") for key in self.changed)
             return f"Stale, and not applied (since changed: {changed}). {words}"
@@ -171,6 +195,7 @@ class Finding:
     number: int | None = None  # the same in the dock, the report, every map and every letter
     basis: Mapping[str, str] = field(default_factory=dict)
     decision: Decision | None = None  # the one in force, or that would be were it not stale
+    variance: Decision | None = None
     history: tuple[Decision, ...] = ()  # every decision and note, oldest first
     shape: BaseGeometry | None = field(default=None, compare=False)
 
@@ -199,6 +224,8 @@ class Finding:
     def status_text(self) -> str:
         if self.judgement and not self.decided:
             return "To decide"
+        if self.variance:
+            return f"{self.status.label}, under a variance"
         if self.status is not self.computed_status and not self.judgement:
             return f"{self.status.label} (computed: {self.computed_status.label.lower()})"
         return self.status.label
@@ -210,6 +237,8 @@ class Finding:
     @property
     def threshold_text(self) -> str:
         """With what the threshold does, so that it cannot be read as a description of the value."""
+        if self.variance:
+            return f"varied to: {self.variance.reason}"
         if self.threshold is None:
             return ""
         limit = f"{COMPARISON_WORDS.get(self.comparison, '')} {amount(self.threshold, self.unit)}".strip()
@@ -223,7 +252,7 @@ class Finding:
 
     @property
     def margin_text(self) -> str:
-        if self.margin is None or self.is_offices_threshold:
+        if self.margin is None or self.is_offices_threshold or self.variance:
             return ""
         if self.margin == 0:
             return "exactly at it"
@@ -233,11 +262,13 @@ class Finding:
     def account(self) -> str:
         """Its sentence together with what the reviewer has said, for an output with room for one passage."""
         said = [decision.text for decision in self.remarks if not decision.stale]
-        if not self.decided:
+        if not (self.decided or self.variance):
             return " ".join([self.message, *said])
         return " ".join([*said, *([] if self.judgement else [f"As computed: {self.message}"])])
 
     @property
     def remarks(self) -> tuple[Decision, ...]:
-        """The decision in force and every note: what an output shows beside the finding."""
-        return tuple(d for d in self.history if d == self.decision or d.action is Action.ANNOTATE)
+        """The variance, the decision in force and every note: what an output shows beside the finding."""
+        return tuple(
+            d for d in self.history if d in (self.decision, self.variance) or d.action is Action.ANNOTATE
+        )

@@ -61,7 +61,7 @@ PURPOSES = {
     "closed_watersheds": Purpose(
         "Closed watersheds",
         "Whether the stay-on standard of 14.12(2)(g) applies is unknown, unless an elevation model tells.",
-        f"Ask {_COUNTY_WATER}, or map them from an elevation model",
+        f"{_COUNTY_WATER} may have them, or map them from an elevation model",
     ),
     "thermal_watersheds": Purpose(
         "Thermally sensitive areas",

@@ -123,6 +123,9 @@ def _from_finding(finding: Finding, review: Review) -> Comment:
         text = f"From the last round, and not yet checked again: {decision.reason}"
     if found_wanting or finding.status is Status.NOT_MET:
         remedy = remedy or f"Revise the plan so that it meets {finding.clause}."
+    if finding.variance and finding.status is not Status.UNKNOWN:
+        is_short = found_wanting or finding.status is Status.NOT_MET
+        remedy = "Revise the plan so that it meets the standard as the variance sets it." * is_short
     stale = decision is not None and decision.stale
     location = finding.location or _place(finding.shape, review)
     return Comment(

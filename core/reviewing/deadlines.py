@@ -148,6 +148,7 @@ def time_to_correct(figures: Figures, orders: list[Event]) -> Due | None:
 def enforcement_cautions(figures: Figures, life: Life) -> Iterator[str]:
     if not life.stop_orders:
         return
+    yield "Check the written order against 14.18(1)(b), since our copy has lost what it must say."
     due, appeal = time_to_correct(figures, life.stop_orders), life.appeal
     if due is None:
         yield (
@@ -156,8 +157,8 @@ def enforcement_cautions(figures: Figures, life: Life) -> Iterator[str]:
         )
     elif appeal and (appeal.when, appeal.at) <= (due.date, due.at or "24"):
         is_sure = appeal.when < due.date or (appeal.at and due.at)
+        lead = "The appeal came in time, so" if is_sure else "If the appeal came before that time ran out,"
         yield (
-            f"{'The appeal was' if is_sure else 'If the appeal was'} filed before the time to correct ran "
-            "out, "
-            f"{'so ' if is_sure else ''}the office may act only against an imminent hazard (14.18(4))."
+            f"{lead} the office may act only against an imminent hazard, or to prevent injury or damage off "
+            "the site (14.18(4))."
         )

@@ -30,9 +30,14 @@ def open_in_the_review(review: Review, journal: Journal) -> list[Matter]:
     ]
     return [
         *(Matter(f"Whether the {title} is required") for title in unknown),
-        *(Matter(title, rule=key if key in review.found else "") for key, title in comments.items()),
+        *(Matter(title, rule=_waiting_on(key, review)) for key, title in comments.items()),
         *(Matter(f"Not yet decided: {finding.subject}", rule=finding.rule) for finding in unjudged),
     ]
+
+
+def _waiting_on(key: str, review: Review) -> str:
+    """The finding of that name, or the first that lacks that input."""
+    return key if key in review.found else next((f.rule for f in review.findings if key in f.needs), "")
 
 
 def paperwork(review: Review, life: Life) -> list[Matter]:

@@ -4,9 +4,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
+from ..base.wording import sentence
 from ..model.cases import Stage
 from ..model.events import Event, Step
-from ..store.journal import EventDate, Journal
+from ..model.findings import Decision
+from ..rules.docket import RULES
+from ..store.journal import EventDate, Journal, Withdrawal
 
 # Dates that were typed before there were events.
 _TYPED = {"decision": Step.DECIDED, "inspection": Step.STARTED}
@@ -25,6 +28,13 @@ def events_in(journal: Journal) -> tuple[dict[str, Event], tuple[str, ...]]:
     for name, entry in journal.entries.items():
         if isinstance(entry, Event):
             events[name] = entry
+        elif isinstance(entry, Withdrawal):
+            gone.append(entry.entry)
+        elif isinstance(entry, Decision) and entry.terms:
+            title = next((f"{rule.title}, {rule.clause}: " for rule in RULES if rule.name == entry.rule), "")
+            events[name] = Event(
+                Step.VARIED, entry.made_on, entry.name, reason=sentence(title + entry.reason)
+            )
         elif isinstance(entry, EventDate):
             gone += [typed[entry.event]] if entry.event in typed else []
             typed[entry.event] = name

@@ -37,6 +37,7 @@ class Round:
     reviewed_at: str = ""
     applied_on: date | None = None
     stage: Stage = Stage.DAMAGED  # as far as the review alone tells
+    needs_permit: bool = True  # or may
     county: bool | None = None
     periods: Mapping[str, Decimal] = field(default_factory=dict)  # those that differ from the county's
     events: Mapping[str, Event] = field(default_factory=dict)
@@ -86,6 +87,7 @@ def round_of(folder: str, review: Review, journal: Journal, earlier: Review | No
         reviewed_at=review.reviewed_at,
         applied_on=facts.application_date,
         stage=Stage.NO_PERMIT if stage is Stage.READY and not may_need_a_permit(review) else stage,
+        needs_permit=may_need_a_permit(review),
         county=review.county_jurisdiction,
         periods={key: one for key, one in periods.items() if one and one != COUNTY_FIGURES[key].value},
         events=events,
@@ -153,7 +155,7 @@ def listed_case(rounds: Sequence[Round]) -> ListedCase:
     latest, life = rounds[-1], life_of(rounds)
     stage = latest.stage if latest.problem else life.stage or latest.stage
     figures = figures_as_saved(latest.periods) if latest.periods else COUNTY_FIGURES
-    start = None if stage is Stage.NO_PERMIT else applied_on(rounds)
+    start = applied_on(rounds) if latest.needs_permit or life.approval else None
     holders = [event.party for event in life.all(Step.TRANSFERRED) if event.party]
 
     def stated(key: str) -> str:

@@ -1,7 +1,9 @@
 """A finding and the reviewer's decision on it, for someone outside the office."""
 
-from ..base.wording import sentence
+from ..base.wording import day, sentence
 from ..model.findings import Action, Finding, Status
+from ..model.review import Review
+from ..rules.variance import has_a_limit
 
 _VERDICTS = {
     Status.APPLIES: "that this applies",
@@ -11,11 +13,14 @@ _VERDICTS = {
     Status.NOT_MET: "that this is not met",
     Status.FLAG: "to keep this open",
 }
+_RESTATES = {"erosion_standards": "soil_loss", "infiltration": "stay_on"}
 
 
 def told(finding: Finding) -> str:
     """A computed result that a decision has overturned is left out, so that nothing is said both ways."""
     said, decision = [finding.to_applicant or finding.message], finding.decision
+    if finding.variance:
+        return " ".join([*_under_a_variance(finding), *notes_on(finding)])
     if decision and finding.decided:
         is_borne_out = finding.status is Status.NOT_MET and finding.computed_status is Status.FLAG
         if finding.judgement or not (finding.status is finding.computed_status or is_borne_out):
@@ -28,7 +33,33 @@ def told(finding: Finding) -> str:
     return " ".join([*said, *notes_on(finding)])
 
 
+def told_in(review: Review, finding: Finding) -> str:
+    """Where its sentence gives the figure of a standard that has been varied, that standard speaks for it."""
+    varied = review.found.get(_RESTATES.get(finding.rule, ""))
+    if varied and varied.variance and finding.status is Status.APPLIES and not finding.variance:
+        return " ".join([f"This applies, with a variance for {varied.subject} (14.17).", *notes_on(finding)])
+    return told(finding)
+
+
+def _under_a_variance(finding: Finding) -> list[str]:
+    """The computed sentence is left out, since it demands the full standard."""
+    said = (
+        [f"The plan's figure is {finding.value_text}."]
+        if has_a_limit(finding) and finding.value is not None
+        else []
+    )
+    if finding.decision and finding.decided:
+        said += [f"We have decided {_VERDICTS[finding.status]}.", sentence(finding.decision.reason)]
+    return said
+
+
 def notes_on(finding: Finding) -> list[str]:
-    return [
-        sentence(note.reason) for note in finding.remarks if note.action is Action.ANNOTATE and not note.stale
-    ]
+    """With any variance, which every letter must state."""
+    notes = [sentence(n.reason) for n in finding.remarks if n.action is Action.ANNOTATE and not n.stale]
+    if (variance := finding.variance) is None:
+        return notes
+    relaxed = (
+        f"A variance was granted on {day(variance.made_on)} (14.17), so the standard here is: "
+        f"{variance.reason}"
+    )
+    return [sentence(relaxed), *notes]

@@ -30,6 +30,7 @@ from . import (
 from .basis import RESULT_KEY, VERSION_KEY, changed_since
 from .case import Case
 from .rule import Result, Rule, link_to
+from .variance import status_under
 
 RULES: tuple[Rule, ...] = (
     permits.common_plan,
@@ -139,12 +140,14 @@ def decided(finding: Finding, decisions: Sequence[Decision]) -> Finding:
     """The last decision on it holds, unless what that rested on has changed."""
     if not (finding.history or any(decision.rule == finding.rule for decision in decisions)):
         return finding
-    finding = replace(finding, status=finding.computed_status, decision=None)
+    finding = replace(finding, status=finding.computed_status, decision=None, variance=None)
     history = tuple(
         replace(d, changed=changed_since(d.basis, finding.basis)) for d in decisions if d.rule == finding.rule
     )
+    if variance := next((d for d in reversed(history) if d.action is Action.VARY), None):
+        finding = replace(finding, status=status_under(variance, finding), variance=variance)
     last = next((d for d in reversed(history) if d.action is not Action.ANNOTATE), None)
-    if last is None or last.action is Action.WITHDRAW:
+    if last is None or last.action in (Action.WITHDRAW, Action.VARY):
         return replace(finding, history=history)
     status = last.status or finding.status
     if last.stale:

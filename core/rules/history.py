@@ -33,8 +33,8 @@ def earlier_permits(case: Case, found: Found) -> Result | None:
         for words in history.unreadable
     ]
     remedy = (
-        "Show that surface on the plan as existing, with the date it was built, or tell us if it was never "
-        "built or has been removed."
+        "Show the surface from the earlier permit as existing, with the date it was built, or tell us if it "
+        "was never built or has been removed."
     )
     return Result(
         Status.FLAG if is_lacking or is_unknown or history.unreadable else Status.MET,

@@ -130,3 +130,23 @@ def test_an_inbox_asks_about_a_word_once_and_is_sorted(user, register, tmp_path)
     page.tree.select(str(register / "march_reviews/odd"))
     user.press(page.open)
     assert (user.dock.plan.isVisible(), user.desk.draft.folder) == (True, register / "march_reviews/odd")
+
+
+def test_a_variance_and_a_permit_are_recorded_written_and_withdrawn(user, tmp_path):
+    user.run(write_plan(tmp_path / "plan", f"{FACTS}declared_soil_loss = 6"))
+    user.read("soil_loss")
+    user.follow(user.dock.findings.page, "Record a variance")
+    dialog = open_dialog(user.dock)
+    for box in dialog.boxes.values():
+        assert not dialog.ok.isEnabled()
+        box.setPlainText("6 tons, for want of room")
+    user.press(dialog.ok)
+    assert user.state_of("soil_loss") == "Met, varied"
+    issue_anyway(user, "4/1/2026")
+    user.press(user.dock.banner.offer)
+    assert user.opener.files[-1].endswith("-permit.docx")
+    user.follow(user.dock.case.page, "Withdraw")
+    dialog = open_dialog(user.dock)
+    dialog.reason.setPlainText("Not granted after all.")
+    user.press(dialog.ok)
+    assert user.state_of("soil_loss") == "Not met"

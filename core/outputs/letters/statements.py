@@ -1,12 +1,13 @@
 """What a letter says of a review, in words for someone who has never seen this product."""
 
 from collections.abc import Collection, Iterator, Sequence
+from datetime import date
 
 from ...base.wording import amount, day, listed
 from ...model.comments import REQUEST, Comment
 from ...model.findings import PERMIT_TITLES, STANDARD_KINDS, TRIGGER_KINDS, Finding, Kind, Permit, Status
 from ...model.review import Review
-from ...reviewing.telling import notes_on, told
+from ...reviewing.telling import notes_on, told, told_in
 from ..takeoff import statement
 
 Said = tuple[str, str]  # a lead in bold, and what follows it
@@ -118,7 +119,12 @@ def standards(review: Review, comments: Sequence[Comment]) -> Iterator[Said]:
         for finding in stated:
             verdict = _VERDICTS.get(finding.status, "not yet determined")
             verdict = "a goal" if finding.judgement and not finding.decided else verdict
-            words = f"See comment {numbers[finding.rule]}." if finding.rule in numbers else told(finding)
+            verdict += ", under a variance" * bool(finding.variance)
+            words = (
+                f"See comment {numbers[finding.rule]}."
+                if finding.rule in numbers
+                else told_in(review, finding)
+            )
             if finding.status is Status.UNKNOWN and REQUEST in numbers and finding.remedy:
                 words += f" See comment {numbers[REQUEST]}."
             yield f"{finding.title} ({finding.clause}): {verdict}.", words
@@ -177,10 +183,11 @@ def dates(review: Review) -> Iterator[Said]:
         if deadline.key == "start_within_years" and Permit.REQUIRED in review.permits.values():
             yield "Starting work.", f"{deadline.label} {deadline.rule}{due} ({deadline.clause})."
         elif deadline.key == "appeal_days":
-            yield "Appeal.", _appeal(review, due)
+            is_this_decision = deadline.start is not None and deadline.start >= date.today()
+            yield "Appeal.", appeal(review, due * is_this_decision)
 
 
-def _appeal(review: Review, due: str) -> str:
+def appeal(review: Review, due: str) -> str:
     municipal = "follows the municipality's own process (14.16(2))"
     if review.county_jurisdiction is False:
         return f"An appeal {municipal}."

@@ -38,8 +38,8 @@ _PAGE = (
 )
 
 
-def default_template() -> Parts:
-    lines = Path(__file__).with_name("letter.txt").read_text("utf-8").splitlines()
+def default_template(name: str = "letter.txt") -> Parts:
+    lines = Path(__file__).with_name(name).read_text("utf-8").splitlines()
     body = "".join(map(_paragraph, lines)) + _PAGE
     page_number = f'<w:fldSimple w:instr="PAGE">{run("1", size_pt=8.5)}</w:fldSimple>'
     footer = paragraph(

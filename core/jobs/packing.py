@@ -1,0 +1,50 @@
+"""Every round of a case, laid out as an appeal's record holds it."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import date
+from pathlib import Path
+
+from ..base.errors import InputError
+from ..base.locks import reading
+from ..base.progress import Progress
+from ..model.review import REVIEW_JSON
+from ..outputs.reports.case_index import PackedRound
+from ..store.folder import load_review
+from ..store.journal import Journal, read_journal
+from .case_file import CaseFile, case_file, with_neighbouring_rounds
+from .events import register_for
+
+ROUNDS_FOLDER = "rounds"
+_LONGEST_NAME = 24
+
+
+def whole_case(folder: Path, register: Path | None, progress: Progress) -> CaseFile:
+    register = register_for(folder, register)
+    case = case_file(folder, register, afresh=True, progress=progress)
+    is_inside = register is not None and folder.resolve().is_relative_to(register.resolve())
+    return case if is_inside else with_neighbouring_rounds(case, progress)
+
+
+def prefixes(case: CaseFile) -> dict[Path, str]:
+    """Each round's folder, and where its files go. The one that was asked for stays at the top."""
+    found = {}
+    for number, one in enumerate((*case.rounds, *case.unreadable), 1):
+        name = re.sub(r"[^A-Za-z0-9]+", "-", Path(one.folder).name)[:_LONGEST_NAME]
+        found[Path(one.folder)] = "" if one is case.own else f"{ROUNDS_FOLDER}/{number}-{name}/"
+    return found
+
+
+@contextmanager
+def packed(
+    folder: Path, prefix: str, files_in: Callable[[Path], Iterable[tuple[str, Path]]]
+) -> Iterator[tuple[PackedRound, dict[str, Path]]]:
+    """The folder is held while its files are copied."""
+    with reading(folder, REVIEW_JSON):
+        review, journal, files = None, Journal(), dict(files_in(folder))
+        with suppress(InputError):
+            journal = read_journal(folder)
+            review = load_review(folder, shapes=False)
+        days = {name: date.fromtimestamp(max(path.stat().st_mtime, 0)) for name, path in files.items()}
+        yield PackedRound(prefix, folder.name, review, journal, days), files

@@ -1,0 +1,58 @@
+"""Writing the permit, or a stop work order, from the event that made it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ..base.errors import InputError
+from ..base.locks import writing
+from ..office.settings import Office
+from ..outputs.letters.papers import Paper, PaperKind, permit_docx, stop_work_docx
+from ..reviewing.comments import open_comments
+from ..reviewing.rounds import applied_on
+from ..store.journal import read_journal
+from .case_file import case_file
+from .events import approved_review, register_for
+from .letter import check_out, keep_letter
+from .saved import open_whole, saved_office
+
+__all__ = ["PaperKind", "write_paper"]
+
+
+def write_paper(
+    folder: Path, kind: PaperKind, *, office: Office | None = None, signer: str = "", out: Path | None = None
+) -> Path:
+    """As a letter is written: to the review's letters folder, and to `out` as well."""
+    check_out(out)
+    case = case_file(folder, register_for(folder, office.register if office else None), afresh=True)
+    with writing(folder):
+        review, journal, life = open_whole(folder), read_journal(folder), case.life
+        approved = approved_review(case, shapes=True)
+        paper = Paper(
+            approved or review,
+            life,
+            applied_on(case.rounds),
+            (),
+            office or saved_office(folder, review),
+            signer,
+        )
+        if kind is PaperKind.STOP_WORK:
+            if not any(order.reason for order in life.stop_orders):
+                raise InputError(
+                    "No stop work order stands that says what must be corrected. Record one first, with its "
+                    "reason."
+                )
+            content = stop_work_docx(paper)
+        elif life.approval is None:
+            raise InputError("The permit has not been issued. Record its issue first, once nothing is open.")
+        elif approved is None:
+            raise InputError(
+                "The copy of the approved review is gone from the case's folders. Restore it from a "
+                "backup, or "
+                "withdraw the issue and record it again."
+            )
+        else:
+            asked = [
+                comment for comment in open_comments(approved, journal) if comment.remedy and comment.number
+            ]
+            content = permit_docx(replace(paper, comments=asked), life.approval)
+        return keep_letter(folder, kind, content, review, journal, out)

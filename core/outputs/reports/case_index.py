@@ -1,0 +1,194 @@
+"""case.html: the dated index of an appeal's record, for a committee."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import PurePosixPath
+from urllib.parse import quote
+
+from ...base.wording import day, sentence
+from ...model.cases import ListedCase
+from ...model.comments import CommentState, OwnComment
+from ...model.events import Event, Step
+from ...model.findings import PERMIT_TITLES, Action, Decision
+from ...model.review import COMPARISON_HTML, HISTORY_FOLDER, INPUTS_ZIP, REPORT_HTML, Review
+from ...ordinance.catalogue import load_catalogue
+from ...reviewing.life import events_in, life_in
+from ...store.journal import JOURNAL_FOLDER, ChecklistMark, Journal, Withdrawal
+from ..letters.letter import LetterKind
+from ..letters.papers import PaperKind
+from .pages import render
+
+CASE_HTML = "case.html"
+_WRITTEN = {kind.value: kind.label for kind in (*LetterKind, *PaperKind)}
+_KEPT_FOLDERS = (JOURNAL_FOLDER, HISTORY_FOLDER, "earlier", "approved", "attachments")
+_KEPT_ENDINGS = (".json", ".gpkg", ".tif")
+_COMMENT_VERBS = {
+    CommentState.OPEN: "written",
+    CommentState.RESOLVED: "resolved",
+    CommentState.WITHDRAWN: "withdrawn",
+}
+
+
+@dataclass(frozen=True)
+class PackedRound:
+    prefix: str  # of its files in the record
+    name: str
+    review: Review | None  # None where it cannot be read
+    journal: Journal
+    files: Mapping[str, date]  # by name within its folder, with the day each was last changed
+
+
+@dataclass(frozen=True)
+class Item:
+    when: date
+    title: str
+    said: tuple[str, ...] = ()
+    links: Mapping[str, str] = field(default_factory=dict)
+    by: str = ""
+    withdrawn: str = ""
+    is_main: bool = True
+    rank: int = 1  # within a day
+
+
+def case_html(case: ListedCase, rounds: Sequence[PackedRound], applied_on: date | None, made_on: date) -> str:
+    items = [Item(applied_on, "Application filed", rank=0)] if applied_on else []
+    for number, one in enumerate(rounds, 1):
+        items += [*_reviews(number, one, made_on), *_documents(one)]
+    journal = Journal()
+    for one in rounds:  # later rounds carry copies of the entries
+        journal = journal.joined(one.journal)
+    items += _entries(journal, rounds)
+    items.sort(key=lambda item: (item.when, item.rank))
+    return render(
+        "case_index.html",
+        case=case,
+        items=items,
+        rounds=len(rounds),
+        made_on=made_on,
+        is_appealed=life_in(journal).appeal is not None,
+    )
+
+
+def _links(one: PackedRound, names: Mapping[str, str]) -> dict[str, str]:
+    return {words: quote(one.prefix + name) for words, name in names.items() if name in one.files}
+
+
+def _reviews(number: int, one: PackedRound, made_on: date) -> Iterator[Item]:
+    names = {"The review": REPORT_HTML, "The files as sent": INPUTS_ZIP, "What changed": COMPARISON_HTML}
+    if (review := one.review) is None:
+        said = (
+            f"The office's copy of \u201c{one.name}\u201d is damaged. Its files are included as they were "
+            "found.",
+        )
+        yield Item(
+            max(one.files.values(), default=made_on),
+            f"Round {number} cannot be read",
+            said,
+            _links(one, names),
+        )
+        return
+    for name in sorted(one.files):
+        if name.startswith(f"{HISTORY_FOLDER}/") and name.endswith(f"/{REPORT_HTML}"):
+            title, links = (
+                f"An earlier review of round {number}, since replaced",
+                _links(one, {"That review": name}),
+            )
+            yield Item(
+                _day_in(name.split("/")[1]) or one.files[name], title, links=links, is_main=False, rank=0
+            )
+    results = [f"{title}: {review.permits[key].label.lower()}." for key, title in PERMIT_TITLES.items()]
+    said = (
+        f"The submission is named \u201c{review.name}\u201d. {' '.join(results)} Fee: {review.fee.text}.",
+    )
+    yield Item(
+        date.fromisoformat(review.reviewed_at[:10]),
+        f"Round {number} reviewed",
+        said,
+        _links(one, names),
+        rank=0,
+    )
+
+
+def _documents(one: PackedRound) -> Iterator[Item]:
+    """Letters, exhibits, and whatever staff have put in the folder."""
+    for name, changed in one.files.items():
+        path = PurePosixPath(name)
+        is_ours = name in (REPORT_HTML, INPUTS_ZIP, COMPARISON_HTML) or path.suffix in _KEPT_ENDINGS
+        if is_ours or path.parts[0] in _KEPT_FOLDERS:
+            continue
+        written = _WRITTEN.get(path.stem[11:].partition("-")[0]) if path.parts[0] == "letters" else None
+        other = "Exhibit" if path.parts[0] == "exhibits" else "Other document"
+        title = f"{written} written" if written else f"{other}: {path.name}"
+        yield Item(_day_in(path.name) or changed, title, links=_links(one, {"Open it": name}), rank=2)
+
+
+def _day_in(name: str) -> date | None:
+    try:
+        return date.fromisoformat(name[:10])
+    except ValueError:
+        return None
+
+
+def _entries(journal: Journal, rounds: Sequence[PackedRound]) -> Iterator[Item]:
+    titles = {f.rule: f"{f.title} ({f.clause})" for one in rounds if one.review for f in one.review.findings}
+    events, gone = events_in(journal)
+    taken_back = {
+        one.entry: f"Withdrawn by {one.name} on {day(one.made_on)}. {one.reason}"
+        for one in journal.of(Withdrawal)
+    }
+    for name, entry in journal.entries.items():
+        withdrawn = taken_back.get(name, "Later changed." * (name in gone))
+        if isinstance(entry, Decision) and entry.action is not Action.VARY:
+            yield _decision(
+                entry, titles.get(entry.rule, "A finding that the review no longer makes"), withdrawn
+            )
+        elif event := events.get(name):
+            yield _event(
+                event,
+                entry.terms.findings if isinstance(entry, Decision) and entry.terms else (),
+                rounds,
+                withdrawn,
+            )
+        elif isinstance(entry, OwnComment):
+            said = tuple(filter(None, (entry.text, entry.reason)))
+            title = f"Comment to the applicant {_COMMENT_VERBS[entry.state]}"
+            yield Item(entry.made_on, title, said, by=entry.name, withdrawn=withdrawn, is_main=False)
+        elif isinstance(entry, ChecklistMark):
+            clause = load_catalogue()[entry.key]
+            title = f"Checklist: {clause.heading} ({clause.citation}), {entry.mark.label.lower()}"
+            said = (entry.reason,) * bool(entry.reason)
+            yield Item(entry.made_on, title, said, by=entry.name, withdrawn=withdrawn, is_main=False)
+
+
+def _decision(decision: Decision, finding: str, withdrawn: str) -> Item:
+    verdict = f" as {decision.status.label.lower()}" if decision.status else ""
+    done = "Earlier decision withdrawn" if decision.action is Action.WITHDRAW else decision.action.done
+    said = (
+        "A private note. Its text is among the record's files."
+        if decision.private
+        else f"{done}{verdict}: {decision.reason}"
+    )
+    return Item(
+        decision.made_on, finding, (sentence(said),), by=decision.name, withdrawn=withdrawn, is_main=False
+    )
+
+
+def _event(event: Event, findings: Sequence[str], rounds: Sequence[PackedRound], withdrawn: str) -> Item:
+    names = {f"Photo or file {n}": name for n, name in enumerate(event.files, 1)}
+    names |= {"The review as approved": f"{event.approved.kept_in}/{REPORT_HTML}"} if event.approved else {}
+    links = {words: link for one in reversed(rounds) for words, link in _links(one, names).items()}
+    lost = ("A file that was kept with this entry is missing.",) * (len(links) < len(names))
+    spec = event.step.spec
+    entered = f", entered {day(event.made_on)}" if event.made_on and event.made_on != event.when else ""
+    title = f"{spec.label} ({spec.clause})" if spec.clause else spec.label
+    rank = 3 if event.step in (Step.APPEALED, Step.APPEAL_DECIDED) else 1
+    return Item(
+        event.when,
+        title,
+        (*event.details, *findings, *lost),
+        links,
+        event.name + entered,
+        withdrawn,
+        rank=rank,
+    )

@@ -1,0 +1,35 @@
+"""A standard as the director has relaxed it: 14.17."""
+
+from decimal import Decimal
+
+from ..model.findings import STANDARD_KINDS, Decision, Finding, Kind, Status
+from ..ordinance.figures import Figure
+
+_SECTIONS = ("14.11", "14.12")
+_STANDARDS = (*STANDARD_KINDS.values(), Kind.LIMIT, Kind.RUNOFF, Kind.STRIP)
+
+
+def can_be_varied(finding: Finding) -> bool:
+    """A variance reaches no permit, no fee, and no fact such as where the site lies."""
+    is_standard = finding.clause.startswith(_SECTIONS) and finding.kind in _STANDARDS
+    return is_standard and finding.computed_status not in (Status.DOES_NOT_APPLY, Status.EXEMPT)
+
+
+def has_a_limit(finding: Finding) -> bool:
+    return finding.kind is Kind.LIMIT and finding.threshold is not None and not finding.is_offices_threshold
+
+
+def holds(finding: Finding, value: float, limit: float) -> bool:
+    return Figure("", "", Decimal(str(limit)), "", comparison=finding.comparison).holds_for(value)
+
+
+def status_under(variance: Decision, finding: Finding) -> Status:
+    """With a figure, each round is held to it. Without one, a changed plan goes back to the reviewer."""
+    computed, limit = finding.computed_status, variance.terms.limit if variance.terms else None
+    if finding.judgement or computed not in (Status.NOT_MET, Status.FLAG):
+        return computed
+    if limit is not None and finding.value is not None and has_a_limit(finding):
+        return Status.MET if holds(finding, finding.value, limit) else computed
+    if variance.changed:
+        return Status.FLAG
+    return Status.APPLIES if finding.kind in STANDARD_KINDS.values() else Status.MET
