@@ -34,12 +34,12 @@ _OUTLET = (
 _USUAL_C = {"orifice": "0.6", "grate": "0.6", "sharp_weir": "3.27", "v_notch": "2.5"}
 _POND_RESULTS = {
     "storm": "Storm",
-    "inflow": "Inflow, cfs",
-    "outflow": "Outflow, cfs",
-    "peaks_released_cfs": LABELS["peaks_released_cfs"],
-    "level": "Peak level, ft",
-    "peak_elevations_ft": LABELS["peak_elevations_ft"],
-    "storage": "Storage, cu ft",
+    "inflow": "In, cfs",
+    "outflow": "Out, cfs",
+    "peaks_released_cfs": "Declared",
+    "level": "Level, ft",
+    "peak_elevations_ft": "Declared",
+    "storage": "Cu ft",
     "remark": "",
 }
 

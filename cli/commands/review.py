@@ -36,10 +36,9 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.intake.application import Application, read_application
+    from ...core.intake.application import Application, read_application, with_pond_model
     from ...core.jobs.carrying import with_picks_from
     from ...core.jobs.review import Request, review_into
-    from ...core.jobs.route import with_pond_model
     from ...core.model.review import REPORT_HTML
     from ...core.outputs.reports.summary import replacement_lines, summary_lines
 

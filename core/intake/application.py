@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -170,6 +170,18 @@ def _layer_choices(table: Mapping[str, Any], source: str) -> dict[str, tuple[str
 
 def read_application(path: Path, name: str = "") -> Application:
     return application_from(read_toml(path, name, _FREE_TEXT), name or path.name)
+
+
+def with_pond_model(facts: Application, path: Path | None) -> Application:
+    """The reviewer's own model is theirs to mend, so a fault in it is refused at once."""
+    if path is None:
+        return facts
+    from ..hydrology.ponds.keys import in_file
+    from ..hydrology.ponds.reading import read_model
+
+    table = plain_table(read_toml(path))
+    read_model(table, in_file(path.name), with_plan=True)
+    return replace(facts, facts={**facts.facts, POND_MODEL: table})
 
 
 def merge_facts(applicant: Application, reviewer: Application) -> tuple[Facts, tuple[Note, ...]]:

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import InputError, system_refusals
-from ..intake.application import Application, application_from, read_application
+from ..intake.application import Application, application_from, read_application, with_pond_model
 from ..intake.takeoff.typed import takeoff_from
 from ..office.settings import load_office
 from ..store.folder import as_json
 from .review import Request, review_into
-from .route import with_pond_model
 from .saved import open_review
 
 __all__ = ["InputError", "load", "review"]

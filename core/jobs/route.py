@@ -1,19 +1,16 @@
-"""Route a pond model on its own, or take one in for a review."""
+"""Route a pond model on its own, with no plan."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..base.progress import SILENT, Progress
-from ..base.text import read_toml
 from ..hydrology.ponds.keys import in_file
 from ..hydrology.ponds.network import Pond
 from ..hydrology.ponds.reading import read_model
 from ..hydrology.ponds.routing import cautions, route
-from ..intake.application import Application
-from ..intake.pond_model import plain_table, read_model_file
-from ..model.ponds import POND_MODEL
+from ..intake.pond_model import read_model_file
 
 FIGURES = {
     "peak_in_cfs": ("In, cfs", ",.2f"),
@@ -61,15 +58,6 @@ def route_file(path: Path, progress: Progress = SILENT) -> RoutedModel:
     ):
         notes.append(f"No rain is given for storm {', '.join(dry)}, so the subcatchments shed nothing in it.")
     return RoutedModel(storms, tuple(notes))
-
-
-def with_pond_model(facts: Application, path: Path | None) -> Application:
-    """The reviewer's own model is theirs to mend, so a fault in it is refused at once."""
-    if path is None:
-        return facts
-    table = plain_table(read_toml(path))
-    read_model(table, in_file(path.name), with_plan=True)
-    return replace(facts, facts={**facts.facts, POND_MODEL: table})
 
 
 def _shown(figures: Mapping[str, Any], key: str) -> str:

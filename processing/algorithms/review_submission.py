@@ -61,10 +61,9 @@ def add_submission_parameters(algorithm: Algorithm) -> None:
 
 
 def submission_request(run: Run) -> "Request":
-    from ...core.intake.application import Application, application_from, read_application
+    from ...core.intake.application import Application, application_from, read_application, with_pond_model
     from ...core.intake.takeoff.typed import takeoff_from
     from ...core.jobs.review import Request
-    from ...core.jobs.route import with_pond_model
 
     given: list[Path] = [path for name in ("SUBMISSION", "SUBMISSION_FOLDER") if (path := run.path(name))]
     if len(given) != 1:

@@ -293,3 +293,13 @@ def test_the_examples_letter_asks_for_the_pond_to_be_mended(example_review, tmp_
     velocity = load_review(folder).finding("pond_outlet_velocity")
     review = decide(folder, velocity, Action.ANSWER, status=Status.MET, **signed)
     assert (review.finding(velocity.rule).status, review.ponds) == ("met", load_review(example_review).ponds)
+
+
+def test_counting_permeable_surface_reaches_the_pond_check(example_review, tmp_path):
+    folder = shutil.copytree(example_review, tmp_path / "review")
+    review, signed = load_review(folder), {"name": "A Reviewer", "reason": "It was never approved."}
+    later = decide(
+        folder, review.finding("permeable_approval"), Action.OVERRIDE, status=Status.NOT_MET, **signed
+    )
+    assert later.ponds.areas[1].plan_curve_number == later.runoff.areas[1].after.curve_number
+    assert later.ponds.areas[1].plan_curve_number > review.ponds.areas[1].plan_curve_number
