@@ -9,10 +9,10 @@ import shapely
 from ..base.wording import amount, listed
 from ..gis.shapes import outside, parts, sqft
 from ..model.comments import ITEM, OWN, REQUEST, Comment, CommentState
-from ..model.findings import PERMIT_TITLES, Permit, Status
+from ..model.findings import PERMIT_TITLES, Group, Permit, Status
 from ..model.measure_names import MEASURES
 from ..model.review import MapFeature, Mark, Moved, Review
-from ..rules import runoff
+from ..rules import pond_ground, ponds, runoff
 from ..store.journal import Journal
 from .comments import in_order, numbers_given, open_comments, renumbered, wanted_inputs
 from .projects import why_another_project
@@ -32,6 +32,7 @@ _ARISES_FROM = {
     "stay_on": "closed_watershed",
     "soil_loss": "erosion_standards",
 }
+_POND_RULES = frozenset(rule.name for rule in (*ponds.RULES, *pond_ground.RULES))
 _UNSETTLED = (Status.FLAG, Status.NOT_MET, Status.UNKNOWN)
 
 
@@ -120,6 +121,12 @@ def outcome(comment: Comment, review: Review) -> tuple[bool, str]:
         return False, _LEFT_OUT
     if key == "five_foot_strip" and "strip_grade" in found and found["strip_grade"].status is Status.MET:
         return True, told(found["strip_grade"])
+    if key in _POND_RULES:
+        if key in found and found[key].group is Group.JUDGEMENT:
+            # Its fault is mended. Whether a standard is met is the reviewer's call, and asks nothing more.
+            return True, told(found[key])
+        if key not in found and not (review.ponds and review.ponds.outfalls):
+            return False, _LEFT_OUT
     if key in found:
         return found[key].status not in _UNSETTLED, told(found[key])
     stormwater = review.permits["stormwater"] in (Permit.REQUIRED, Permit.UNKNOWN)

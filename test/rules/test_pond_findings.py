@@ -19,9 +19,11 @@ from planreview.cli.main import main
 from planreview.core.hydrology.ponds.check import settling
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.record import verify, write_record
+from planreview.core.model.comments import Comment
 from planreview.core.model.findings import Action, Group, Status
 from planreview.core.model.plan import Feature
 from planreview.core.outputs.reports.report import report_html
+from planreview.core.reviewing.changes import outcome
 from planreview.core.store.folder import load_review
 from planreview.core.terrain.dem import write_heights
 
@@ -230,6 +232,12 @@ def test_what_is_wrong_with_a_model_is_a_finding(check, table, words):
     assert "pond_model" in faulted(review)
     assert words in review.finding("pond_model").message
     assert "Pond check" in report_html(review)
+
+
+def test_a_comment_is_resolved_by_mending_the_pond_and_not_by_leaving_it_out(check):
+    rounds = check(model()), check(model(), None), check({})
+    for rule, settled in (("pond_storage", [True, False, False]), ("pond_overtopping", [True, True, False])):
+        assert [outcome(Comment(rule, "", "", ""), review)[0] for review in rounds] == settled
 
 
 def test_the_states_own_settling_example():
