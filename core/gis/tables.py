@@ -15,6 +15,7 @@ _REGISTERS = (
     "gpkg_geometry_columns",
     "gpkg_contents",
 )
+_NESTED = "As mapped: each row with a parent lies within that parent."
 
 
 def query(path: Path, sql: str, *values: object) -> list[Any]:
@@ -52,6 +53,25 @@ def last_row(path: Path, layer: str) -> int | None:
         return None
     rows = query(path, f"SELECT coalesce(max(rowid), 0) FROM {quoted(layer)}")  # nosec B608
     return int(rows[0][0]) if rows else None
+
+
+def mark_as_nested(database: sqlite3.Connection, layer: str) -> None:
+    """Record that each shape with a `parent` lies within that parent's. Any edit withdraws this."""
+    database.execute("UPDATE gpkg_contents SET description = ? WHERE table_name = ?", (_NESTED, layer))
+    for edit in ("INSERT", "UPDATE", "DELETE"):
+        database.execute(
+            f"CREATE TRIGGER {layer}_after_{edit.lower()} AFTER {edit} ON {layer} BEGIN "  # nosec B608
+            f"UPDATE gpkg_contents SET description = '' WHERE table_name = '{layer}' AND description = '{_NESTED}'; END"
+        )
+
+
+def is_nested(path: Path, layer: str) -> bool:
+    """Whether the rows with no `parent` are known to cover all the ground that the layer does."""
+    marked = """
+        SELECT 1 FROM gpkg_contents, sqlite_master
+        WHERE table_name = ?1 AND description = ?2 AND name = ?1 || '_after_delete'
+    """  # a copy of part of the layer may keep the description, but not the trigger
+    return path.suffix.lower() == ".gpkg" and bool(query(path, marked, layer, _NESTED))
 
 
 def copy_database(source: Path, copy: Path) -> None:

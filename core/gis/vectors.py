@@ -189,6 +189,7 @@ def write_raw(
     """Add plain data to a draft GeoPackage, several times faster than through a GeoDataFrame.
 
     Each column is its type (str, int, float or bool) and its values. None is a missing value or shape.
+    The shapes may all be given as well-known binary.
     """
     indexed = "YES" if will_grow or len(shapes) >= _FEATURES_WORTH_AN_INDEX else "NO"
     rows_before = (last_row(path, layer) or 0) if append else 0
@@ -212,6 +213,7 @@ def _write(
     append: bool,
     indexed: str,
 ) -> None:
+    is_binary = bool(len(shapes)) and isinstance(shapes[0], bytes)
     # The draft is flushed once, when it is moved into place.
     with gdal_options(OGR_SQLITE_SYNCHRONOUS="OFF"):
         if engine() == "pyogrio":
@@ -224,7 +226,7 @@ def _write(
             missing = [np.array([value is None for value in values], bool) for _, values in columns.values()]
             pyogrio.raw.write(
                 str(path),
-                shapely.to_wkb(shapes),
+                np.array(shapes, object) if is_binary else shapely.to_wkb(shapes),
                 filled,
                 list(columns),
                 field_mask=missing,
@@ -249,5 +251,5 @@ def _write(
                         for name, (kind, values) in columns.items()
                     },
                 }
-                for row, shape in enumerate(shapes)
+                for row, shape in enumerate(shapely.from_wkb(shapes) if is_binary else shapes)
             )

@@ -1,5 +1,6 @@
 """A DEM as it comes, read as north-up heights in feet."""
 
+import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,11 +14,12 @@ from ..base.errors import InputError
 from ..gis.grid import COUNTY_CRS, FEET_PER_METRE
 from ..gis.projection import moved, mover
 from ..model.notes import Note
-from .cells import Flags, Floats, Grid, Heights, Window, reader_of
+from .cells import Flags, Floats, Grid, Heights, Reader, Window, reader_of
 from .files import dem_files, notes_on_files, tiles_of
 from .mosaic import Piece, lay_out
 from .raster import Raster, describe, read_cells, write_feet
 from .units import COUNTY_GROUND_FT, FEET_PER, height_unit, in_county, unit_named, vertical_unit
+from .workers import Shelf
 
 _GROUND_ON_EARTH_FT = (-1_450.0, 29_100.0)
 # Values that writers put in gaps without declaring them.
@@ -71,6 +73,24 @@ class Dem:
             )
             notes.append(Note(differ, prominent=True))
         return notes
+
+    def remembering(self, shelf: Shelf) -> Reader:
+        """Reads as `read` does, and shelves what the notes rest on, since a later run may not read it again."""
+        if noticed := shelf.get("noticed"):
+            self._undeclared.update(noticed[0].tolist())
+            self._overruled.update(noticed[1].tolist())
+        lock = threading.Lock()
+
+        def read(window: Window) -> Heights:
+            heights = self.read(window)
+            with lock:
+                if self._undeclared or self._overruled:
+                    shelf.put(
+                        "noticed", np.array(list(self._undeclared)), np.array(list(self._overruled), str)
+                    )
+            return heights
+
+        return read
 
     def _check_agreement(self, piece: Piece, shared: Window, apart_ft: Heights) -> None:
         """Two files of one tile that differ are two models of it, and their order cannot choose."""

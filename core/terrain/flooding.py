@@ -45,20 +45,40 @@ class Flood:
     ) -> None:
         self.ground, self.tiling, self.shelf = ground, tiling, shelf
         self._stitcher = Stitcher(ground.whole.right, ground.cell_ft, depth_ft, ground.culverts)
-        blocks = ground.whole.split(tiling.block_cells, tiling.block_cells)
-        patches = [
-            self._flood_block(block, progress.part(done / len(blocks), (done + 1) / len(blocks)))
-            for done, block in enumerate(blocks)
-        ]
-        spills, graph = self._stitcher.whole(patches)
+        # A row of blocks at a time joins all that lies north of it, so only one row's rims are ever held.
+        rows = ground.whole.split(tiling.block_cells, ground.whole.right)
+        north: list[Patch] = []
+        for row in rows:
+            patches = [self._block(block, progress) for block in self._blocks(row)]
+            spills, patch = self._stitcher.block([*patches, *north], row._replace(top=0))
+            for piece, its in zip([*self._blocks(row), "north"], spills, strict=False):
+                shelf.put(("in row", row, piece), *its)
+            north = [patch]
+        (onward,), graph = self._stitcher.whole(north)
         self.graph: Graph = graph
-        self._block_spills = {(b.top, b.left): its for b, its in zip(blocks, spills, strict=True)}
+        for row in reversed(rows):
+            for block in self._blocks(row):
+                in_row = Spills(*shelf.get(("in row", row, block)))
+                shelf.put(("in whole", block.top, block.left), *in_row.then(onward))
+            if row.top:
+                onward = Spills(*shelf.get(("in row", row, "north"))).then(onward)
 
     def each_band(self, work: Callable[[Iterator[FloodedTile]], Result]) -> Iterator[tuple[Window, Result]]:
         """Go over the DEM again from north to south, giving `work` a row of tiles at a time."""
         bands = self.tiling.bands(self.ground.whole)
-        results = in_threads(lambda band: work(self._flooded(band)), bands, self.tiling.threads)
+        results = in_threads(lambda band: work(self.flooded(band)), bands, self.tiling.threads)
         return zip(bands, results, strict=True)
+
+    def _blocks(self, row: Window) -> list[Window]:
+        return row.split(self.tiling.block_cells, self.tiling.block_cells)
+
+    def _block(self, block: Window, progress: Progress) -> Patch:
+        whole = self.ground.whole
+        before = block.top * whole.right + block.left * block.shape[0]
+        progress = progress.part(before / whole.cells, (before + block.cells) / whole.cells)
+        return Patch.of(
+            self.shelf.once("patch", lambda block: self._flood_block(block, progress).arrays)(block)
+        )
 
     def _flood_block(self, block: Window, progress: Progress) -> Patch:
         bands, patches = self.tiling.bands(block), []
@@ -79,9 +99,11 @@ class Flood:
             patches.append(patch)
         return patches
 
-    def _flooded(self, band: Window) -> Iterator[FloodedTile]:
+    def flooded(self, band: Window) -> Iterator[FloodedTile]:
         heights = self.ground.read(band)
-        in_whole = self._block_spills[band.top - band.top % self.tiling.block_cells, band.left]
+        in_whole = Spills(
+            *self.shelf.get(("in whole", band.top - band.top % self.tiling.block_cells, band.left))
+        )
         for tile in self.tiling.tiles(band):
             basin, *in_tile = self.shelf.get(("in tile", tile))
             in_block = Spills(*self.shelf.get(("in block", tile)))

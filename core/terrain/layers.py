@@ -1,5 +1,6 @@
 """The vector files that mapping reads and writes."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,14 @@ import shapely
 from ..base.errors import InputError
 from ..gis.projection import moved, mover
 from ..gis.tables import field_names, last_row
-from ..gis.vectors import Columns, layer_names, read_errors, read_raw, write_raw
+from ..gis.vectors import Columns, layer_names, read_errors, read_raw
 from ..model.notes import Note
 from .cells import Grid
+from .viewing import OVERVIEW, STYLES, has_others_styles, prepare_for_viewing
 from .watersheds import Watershed
 
 WATERSHEDS, INUNDATION, COVERAGE = "closed_watersheds", "inundation", "coverage"
+_BYTES_A_WRITE = 16 * 2**20
 _FIELDS: dict[str, type] = {
     "id": int,
     "parent": int,
@@ -71,36 +74,74 @@ def is_watershed_file(path: Path) -> bool:
     return has_our_fields and last_row(path, COVERAGE) == 1
 
 
-class WatershedFile:
-    """A GeoPackage that grows a few watersheds at a time."""
+def own_tables(path: Path) -> list[str]:
+    """Those of an earlier map that a new one replaces."""
+    return [WATERSHEDS, INUNDATION, COVERAGE, OVERVIEW, *([] if has_others_styles(path) else [STYLES])]
 
-    def __init__(self, path: Path, crs: str, curve_number: float, coverage: Any) -> None:
-        self._path, self._crs, self._curve_number = path, crs, curve_number
-        for layer in (WATERSHEDS, INUNDATION):
-            self._write(layer, [], _columns([]), append=False)
-        self._write(COVERAGE, [coverage], {"layer": (str, [WATERSHEDS])}, append=False)
+
+class WatershedFile:
+    """A GeoPackage that grows a few watersheds at a time. A large one gets what QGIS needs to draw it."""
+
+    def __init__(
+        self,
+        path: Path,
+        crs: str,
+        curve_number: float,
+        coverage: Any,
+        write: Callable[..., None],
+        is_large: bool,
+    ) -> None:
+        self._path, self._crs, self._curve_number, self._coverage = path, crs, curve_number, coverage
+        self._write_raw, self._is_large = write, is_large
+        self._waiting: list[tuple[Watershed, bool | None]] = []
+        self._bytes = 0
+        self._begun: set[str] = set()
 
     def add(self, watersheds: list[Watershed], on_road: list[bool] | None) -> None:
+        self._waiting += zip(watersheds, on_road or [None] * len(watersheds), strict=True)
+        self._bytes += sum(len(one.shape_wkb) + len(one.inundation_wkb) for one in watersheds)
+        if self._bytes > _BYTES_A_WRITE:
+            self._flush()
+
+    def finish(self, cell_ft: float) -> None:
+        self._flush()
+        self._write(COVERAGE, _multiple([self._coverage]), {"layer": (str, [WATERSHEDS])})
+        if self._is_large:
+            prepare_for_viewing(self._path, cell_ft)
+
+    def _flush(self) -> None:
+        waiting = sorted(self._waiting, key=lambda pair: pair[0].depression.id)
+        self._waiting, self._bytes = [], 0
+        watersheds = [one for one, _ in waiting]
+        x, y = shapely.get_coordinates([one.outlet for one in watersheds]).T.tolist()
         rows = [
             vars(one.depression)
             | {
                 "test": one.depression.test.value,
                 "at_edge": one.at_edge,
                 "has_void": one.has_void,
-                "outlet_on_road": None if on_road is None else on_road[index],
-                "outlet_x": one.outlet.x,
-                "outlet_y": one.outlet.y,
+                "outlet_on_road": on_road,
+                "outlet_x": x[index],
+                "outlet_y": y[index],
                 "curve_number": self._curve_number,
             }
-            for index, one in enumerate(watersheds)
+            for index, (one, on_road) in enumerate(waiting)
         ]
-        self._write(WATERSHEDS, [one.shape for one in watersheds], _columns(rows), append=True)
-        self._write(INUNDATION, [one.inundation for one in watersheds], _columns(rows), append=True)
+        columns = {name: (kind, [row[name] for row in rows]) for name, kind in _FIELDS.items()}
+        self._write(WATERSHEDS, [one.shape_wkb for one in watersheds], columns)
+        self._write(INUNDATION, [one.inundation_wkb for one in watersheds], columns)
+        if self._is_large:
+            drawn = [(one, kind) for kind in (0, 1) for one in watersheds if one.sketches[kind]]
+            shows = ["pond" if kind else one.depression.test.value for one, kind in drawn]
+            columns = {"id": (int, [one.depression.id for one, _ in drawn]), "shows": (str, shows)}
+            self._write(OVERVIEW, _multiple([one.sketches[kind] for one, kind in drawn]), columns)
 
-    def _write(self, layer: str, shapes: list[Any], columns: Columns, append: bool) -> None:
-        multis = [shapely.MultiPolygon([one]) if one.geom_type == "Polygon" else one for one in shapes]
-        write_raw(self._path, layer, multis, columns, "MultiPolygon", self._crs, append, will_grow=True)
+    def _write(self, layer: str, shapes: list[bytes], columns: Columns) -> None:
+        self._write_raw(
+            self._path, layer, shapes, columns, "MultiPolygon", self._crs, layer in self._begun, True
+        )
+        self._begun.add(layer)
 
 
-def _columns(rows: list[dict[str, Any]]) -> Columns:
-    return {name: (kind, [row[name] for row in rows]) for name, kind in _FIELDS.items()}
+def _multiple(shapes: list[Any]) -> list[bytes]:
+    return [(shapely.MultiPolygon([one]) if one.geom_type == "Polygon" else one).wkb for one in shapes]

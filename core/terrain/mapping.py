@@ -1,26 +1,32 @@
 """Mapping every closed watershed of a DEM into a GeoPackage."""
 
+import shutil
 from collections import Counter
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ..base.atomic import replacing
 from ..base.errors import InputError
 from ..base.ownership import check_free
 from ..base.progress import SILENT, Progress
 from ..gis.tables import carry_over
+from ..gis.vectors import write_raw
 from ..model.notes import Note
 from ..model.terrain import ClosedBy
-from .cells import Reader, reader_of
+from .cells import reader_of
 from .criteria import Criteria
 from .culverts import place_culverts
-from .dem import open_dem
+from .dem import Dem, open_dem
 from .files import dem_files
 from .flooding import Ground
-from .layers import COVERAGE, INUNDATION, WATERSHEDS, WatershedFile, is_watershed_file, read_shapes
+from .layers import WatershedFile, is_watershed_file, own_tables, read_shapes
 from .survey import survey
+from .unfinished import unfinished_work
 from .units import cell_size_ft
-from .watersheds import Watersheds, on_roads
+from .watersheds import Roads, Watersheds
 from .workers import Shelf, Tiling, read_all
 
 
@@ -47,8 +53,12 @@ def map_closed_watersheds(
     roads: Path | None = None,
     progress: Progress = SILENT,
     tiling: Tiling | None = None,
+    write: Callable[..., None] = write_raw,
 ) -> MappingSummary:
-    """Write the layers closed_watersheds, inundation and coverage to `out`, in the DEM's coordinates."""
+    """Write the layers closed_watersheds, inundation and coverage to `out`, in the DEM's coordinates.
+
+    A large DEM's run goes on from where an earlier one was stopped. `write` stands in for `write_raw`.
+    """
     _check_output(out, [*dem_files(dem), culverts, roads])
     tiling = tiling or Tiling()
     source = open_dem(dem, z_units)
@@ -56,33 +66,54 @@ def map_closed_watersheds(
     culvert_shapes, culvert_notes = read_shapes(culverts, "culverts", grid)
     road_shapes, road_notes = read_shapes(roads, "roads", grid)
 
-    with (
-        replacing(out, is_watershed_file) as draft,
-        Shelf(replace(tiling, scratch_folder=draft.parent)) as shelf,
-    ):
-        read: Reader = source.read
-        if 4 * grid.whole.cells <= tiling.memory_bytes:  # else each pass reads the file again
-            read = reader_of(read_all(read, grid.whole, tiling, progress.part(0, 0.05)))
-        surveyed = survey(read, grid, cell_ft, tiling, progress.part(0.05, 0.1))
+    is_large = 4 * grid.whole.cells > tiling.memory_bytes
+    run_notes = []
+    with ExitStack() as stack:
+        if is_large:  # each pass reads the files again
+            basis = _basis(dem, source, criteria, culvert_shapes)
+            unfinished = stack.enter_context(unfinished_work(out, basis, tiling))
+            shelf, draft, run_notes = unfinished.shelf, unfinished.draft, unfinished.notes
+            read = source.remembering(shelf)
+        else:
+            shelf, draft = (
+                stack.enter_context(Shelf(tiling)),
+                stack.enter_context(replacing(out, is_watershed_file)),
+            )
+            read = reader_of(read_all(source.read, grid.whole, tiling, progress.part(0, 0.05)))
+        surveyed = survey(read, grid, cell_ft, tiling, progress.part(0.05, 0.1), shelf)
         if surveyed is None:
             raise InputError(f"{dem.name} holds no heights: every cell is empty. Export it again.")
         passes, pass_notes = place_culverts(culvert_shapes, surveyed.voids.read, grid, cell_ft, tiling)
         ground = Ground(surveyed.voids.read, grid.whole, cell_ft, passes)
         found = Watersheds(ground, criteria, tiling, shelf, progress.part(0.1, 0.75))
+        shelf.save()
 
-        carry_over(out, draft, but_for=(WATERSHEDS, INUNDATION, COVERAGE))
-        file = WatershedFile(draft, grid.crs, criteria.curve_number, surveyed.coverage)
+        carry_over(out, draft, but_for=own_tables(out))
+        file = WatershedFile(draft, grid.crs, criteria.curve_number, surveyed.coverage, write, is_large)
         at_edge = on_road = 0
-        for batch in found.outlined(grid, surveyed, progress.part(0.75, 1)):
-            marks = on_roads([one.outlet for one in batch], road_shapes, grid, cell_ft)
+        road_index = Roads(road_shapes, grid, cell_ft)
+        for batch in found.outlined(grid, surveyed, progress.part(0.75, 1), sketched=is_large):
+            marks = road_index.under([one.outlet for one in batch])
             file.add(batch, marks if roads else None)
             at_edge += sum(one.at_edge for one in batch)
             on_road += sum(marks)
+        file.finish(cell_ft[0])
         progress.step(1)
+        if is_large:
+            with replacing(out, is_watershed_file) as beside:
+                shutil.move(draft, beside, shutil.copyfile)
 
     closed = found.closure.closed
     tests = Counter(one.test for one in closed)
-    notes = [*source.notes(), *surveyed.notes, *culvert_notes, *pass_notes, *road_notes, storm_note(criteria)]
+    notes = [
+        *source.notes(),
+        *surveyed.notes,
+        *culvert_notes,
+        *pass_notes,
+        *road_notes,
+        storm_note(criteria),
+        *run_notes,
+    ]
     if culverts is None and closed:
         notes.append(Note("No culverts were given, so a road fill over one shows as a dam."))
     return MappingSummary(
@@ -95,6 +126,20 @@ def map_closed_watersheds(
         culverts=len(passes.upper),
         cells=grid.whole.cells,
         notes=tuple(notes),
+    )
+
+
+def _basis(dem: Path, source: Dem, criteria: Criteria, culverts: list[Any]) -> object:
+    """The curve number, the roads and most thresholds are applied only after the passes over the DEM."""
+    stats = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in dem_files(dem)]
+    pieces = [(replace(piece.raster, path=Path()), piece.window) for piece in source.pieces]
+    return (
+        stats,
+        pieces,
+        source.grid,
+        source.feet_per_unit,
+        criteria.least_depth_ft,
+        [one.wkb for one in culverts],
     )
 
 

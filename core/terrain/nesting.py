@@ -57,12 +57,23 @@ class Nesting:
         return self.outlet[self._ancestors[-1]]
 
     def smallest_holding(self, basin: Integers, level: Heights) -> Integers:
-        """The innermost depression around each basin whose outlet is above `level`. There must be one."""
-        node = basin
-        for jump in reversed(self._ancestors):
-            further = jump.take(node)
-            node = np.where(level >= self.outlet.take(further), further, node)
-        return np.where(level >= self.outlet.take(node), self.parent.take(node), node)
+        """The innermost depression around each `basin` whose outlet is above `level`. There must be one."""
+        node, full = basin.copy(), np.flatnonzero(level >= self.outlet.take(basin))
+        node[full] = self.parent.take(self._last_full(basin.take(full), level.take(full), 0))
+        return node
+
+    def _last_full(self, node: Integers, level: Heights, power: int) -> Integers:
+        """Go outward through full depressions, by steps of 2 ** `power` and more. Few have far to go."""
+        if power == len(self._ancestors) or not len(node):
+            return node
+        jump = self._ancestors[power]
+        further = jump.take(node)
+        going = np.flatnonzero(level >= self.outlet.take(further))
+        level = level.take(going)
+        reached = self._last_full(further.take(going), level, power + 1)
+        further = jump.take(reached)
+        node[going] = np.where(level >= self.outlet.take(further), further, reached)
+        return node
 
 
 def nest(graph: Graph) -> Nesting:

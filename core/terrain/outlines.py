@@ -1,13 +1,17 @@
 """Valid polygons from the corners of regions of cells."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 
-from .cells import Grid, Integers
+from .cells import Flags, Grid, Integers
 from .runs import Corners
+
+_IN_CELLS = Grid(0, 0, 1, 1, 0, 0, "")
+_COUNT, _HEADER, _POINT = 4, 9, 16  # sizes in well-known binary
+_LITTLE_ENDIAN, _POLYGON, _MULTIPOLYGON = 1, 3, 6  # and its codes
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,17 @@ class Rings:
     def ring(self, index: int) -> Corners:
         return self.corners.only(slice(self.starts[index], self.starts[index + 1]))
 
+    def only(self, which: Integers) -> "Rings":
+        lengths = np.diff(self.starts)[which]
+        starts = np.append(0, np.cumsum(lengths))
+        corners = np.arange(starts[-1]) + np.repeat(self.starts[which] - starts[:-1], lengths)
+        return Rings(self.corners.only(corners), starts)
+
+    def boxes(self) -> tuple[Integers, ...]:
+        """The top, left, bottom and right of each ring."""
+        places = (self.corners.row, self.corners.column)
+        return tuple(end.reduceat(at, self.starts[:-1]) for end in (np.minimum, np.maximum) for at in places)
+
     def lines(self, grid: Grid) -> Any:
         ring = np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
         points = np.column_stack(grid.to_map(self.corners.column, self.corners.row))
@@ -49,33 +64,35 @@ def trace(corners: Corners, *, simple: bool = True) -> Rings:
     pinch = np.abs(corners.weight) == 2
     corners = corners.only(np.repeat(np.arange(len(pinch)), 1 + pinch))
     corners = corners._replace(weight=np.sign(corners.weight))
-    twin = np.flatnonzero(pinch) + np.arange(pinch.sum())  # the first of each pinch's two corners
+    twin = np.flatnonzero(pinch)
+    twin += np.arange(len(twin))  # the first of each pinch's two corners
 
     # Corners pair off along each row into sides, and so they do down each column.
-    owners_column = corners.owner.astype(np.int64) * (corners.column.max() + 1) + corners.column
-    key = 2 * (owners_column * (corners.row.max() + 1) + corners.row)
-    key[twin + (corners.weight[twin] > 0)] += 1
-    down = np.argsort(key)
+    index = np.arange(len(corners.row))
+    turned = twin[corners.weight[twin] < 0]
+    index[turned], index[turned + 1] = turned + 1, turned
+    bits = len(index).bit_length()
+    column = (corners.owner - corners.owner[0]).astype(np.int64) * (corners.column.max() + 1) + corners.column
+    key = column << bits | index
+    key.sort()
+    down = index.take(key & (2**bits - 1))
+    partner = np.empty_like(down)
+    partner[down[0::2]], partner[down[1::2]] = down[1::2], down[0::2]
     # A side along a row runs from its positive corner to its negative one.
     first = np.flatnonzero(corners.weight > 0)
+    following = partner.take(first ^ 1) >> 1
 
-    def walk() -> tuple[Integers, Integers]:
-        partner = np.empty_like(down)
-        partner[down[0::2]], partner[down[1::2]] = down[1::2], down[0::2]
-        return _cycles(partner[first ^ 1] // 2)
-
-    ring, steps_left = walk()
-    if simple and len(touching := twin[ring[twin // 2] == ring[(twin + 1) // 2]]):
+    ring, steps_left = _cycles(following)
+    if simple and (touching := ring[twin >> 1] == ring[(twin + 1) >> 1]).any():
         swapped = np.arange(len(down))
-        swapped[touching], swapped[touching + 1] = touching + 1, touching
-        down = swapped[down]
-        ring, steps_left = walk()
+        swapped[twin[touching]], swapped[twin[touching] + 1] = twin[touching] + 1, twin[touching]
+        ring, steps_left = _cycles(swapped.take(partner.take(swapped.take(first ^ 1))) >> 1)
     lengths = np.bincount(ring)
     ends = np.cumsum(lengths)
-    sides = np.empty_like(ring)
-    sides[ends[ring] - 1 - steps_left] = np.arange(len(ring))
-    starts = np.append(0, ends[lengths > 0])
-    return Rings(corners.only(np.column_stack([first[sides], first[sides] ^ 1]).ravel()), 2 * starts)
+    order = np.empty((len(ring), 2), np.intp)
+    order[:, 0][ends.take(ring) - 1 - steps_left] = first
+    order[:, 1] = order[:, 0] ^ 1
+    return Rings(corners.only(order.ravel()), 2 * np.append(0, ends[lengths > 0]))
 
 
 def _cycles(following: Integers) -> tuple[Integers, Integers]:
@@ -93,42 +110,96 @@ def _cycles(following: Integers) -> tuple[Integers, Integers]:
         following, reach = following.take(following), 2 * reach
 
 
+class Outline(NamedTuple):
+    wkb: bytes  # a multipolygon
+    bounds: tuple[float, ...]
+
+
 def polygons(corners: Corners, grid: Grid) -> dict[int, Any]:
     """Each owner's multipolygon, in the grid's coordinates."""
+    return {owner: shapely.from_wkb(one.wkb) for owner, one in outlines(corners, grid).items()}
+
+
+def outlines(corners: Corners, grid: Grid) -> dict[int, Outline]:
+    """The same as bytes for a file. A county has millions of rings, too many to make an object of each."""
     if not len(corners.owner):
         return {}
     rings = trace(corners)
-    lines, cells = rings.lines(grid), rings.cells()
-    shell = _shells_around(rings, lines, cells, grid)
+    cells, boxes = rings.cells(), rings.boxes()
+    shell = _shells_around(rings, cells, boxes)
     order = np.lexsort((cells < 0, shell))
-    shells, part = np.unique(shell[order], return_inverse=True)
-    owners, whole = np.unique(rings.owner[shells], return_inverse=True)
-    shapes = shapely.multipolygons(shapely.polygons(lines[order], indices=part), indices=whole)
-    return dict(zip(owners.tolist(), shapes, strict=True))
+    owners, first = np.unique(rings.owner, return_index=True)
+    top, left = (np.minimum.reduceat(side, first) for side in boxes[:2])
+    bottom, right = (np.maximum.reduceat(side, first) for side in boxes[2:])
+    bounds = np.column_stack([*grid.to_map(left, bottom), *grid.to_map(right, top)]).tolist()
+    shapes = _well_known_binary(rings, order, cells[order] > 0, first, grid)
+    return dict(zip(owners.tolist(), map(Outline, shapes, map(tuple, bounds)), strict=True))
 
 
-def _shells_around(rings: Rings, lines: Any, cells: Integers, grid: Grid) -> Integers:
+def _well_known_binary(
+    rings: Rings, order: Integers, is_shell: Flags, first: Integers, grid: Grid
+) -> list[bytes]:
+    """`order` puts each shell before its holes, and `first` is where in it each multipolygon starts."""
+    starts, lengths, shells = rings.starts[:-1], np.diff(rings.starts), np.flatnonzero(is_shell)
+    sizes = _COUNT + _POINT * (lengths[order] + 1) + _HEADER * is_shell
+    sizes[first] += _HEADER
+    ends = np.cumsum(sizes)
+    data = np.empty(ends[-1], np.uint8)
+
+    def at_any_byte(kind: str) -> Any:
+        return np.ndarray(len(data) - np.dtype(kind).itemsize + 1, kind, data, strides=1)
+
+    counts, points = at_any_byte("<u4"), at_any_byte("<c16")
+    ring_at = np.empty_like(ends)
+    ring_at[order] = ends - _POINT * (lengths[order] + 1)
+    counts[ring_at - _COUNT] = lengths + 1
+    shape_at = (ends - sizes)[first]
+    for at, kind, members in (
+        (ring_at[order[shells]] - _COUNT - _HEADER, _POLYGON, np.diff(shells, append=len(order))),
+        (shape_at, _MULTIPOLYGON, np.add.reduceat(is_shell, first, dtype=np.intp)),
+    ):
+        data[at], counts[at + 1], counts[at + 1 + _COUNT] = _LITTLE_ENDIAN, kind, members
+    places = np.empty(rings.starts[-1], complex)
+    places.real, places.imag = grid.to_map(rings.corners.column, rings.corners.row)
+    points[np.repeat(ring_at - _POINT * starts, lengths) + np.arange(0, _POINT * len(places), _POINT)] = (
+        places
+    )
+    points[ring_at + _POINT * lengths] = places[starts]
+    return [shape.tobytes() for shape in np.split(data, shape_at[1:])]
+
+
+def _shells_around(rings: Rings, cells: Integers, boxes: tuple[Integers, ...]) -> Integers:
     """For a shell, itself. For a hole, the smallest of its owner's shells that lies around it."""
-    around = np.arange(len(cells))
+    around, owner = np.arange(len(cells)), rings.owner.astype(np.int64)
     holes = np.flatnonzero(cells < 0)
     if not len(holes):
         return around
     shells = np.flatnonzero(cells >= 8)  # no smaller one has room for a hole
-    x, y = rings.points_inside(grid)
-    hole, shell = shapely.STRtree(lines[shells]).query(shapely.points(x[holes], y[holes]))
-    hole, shell = holes[hole], shells[shell]
-    possible = (rings.owner[hole] == rings.owner[shell]) & (cells[shell] > -cells[hole])
-    hole, shell = hole[possible], shell[possible]
+    shells = shells[np.lexsort((-cells[shells], owner[shells]))]
 
-    # The largest candidate needs no test: it is the answer where no smaller one is.
-    largest_first = np.argsort(-cells[shell], kind="stable")
-    hole, shell = hole[largest_first], shell[largest_first]
-    fits = np.zeros(len(hole), bool)
-    fits[np.unique(hole, return_index=True)[1]] = True
-    doubtful, which = np.unique(shell[~fits], return_inverse=True)
-    areas = shapely.polygons(lines[doubtful])
+    # An owner's largest shell needs no test: it is the answer where no smaller one is.
+    is_largest = np.diff(owner[shells], prepend=-1) != 0
+    largest, shells = shells[is_largest], shells[~is_largest]
+    around[holes] = largest[np.searchsorted(owner[largest], owner[holes])]
+
+    # Rings come in order of owner and top row, so the holes within a shell's rows lie together.
+    top, left, bottom, right = boxes
+    start, stop = (
+        np.searchsorted(owner[holes] << 32 | top[holes], owner[shells] << 32 | row[shells])
+        for row in (top + 1, bottom)
+    )
+    count = stop - start
+    shell = np.repeat(shells, count)
+    hole = holes[np.arange(len(shell)) + np.repeat(stop - np.cumsum(count), count)]
+    possible = (left[hole] >= left[shell]) & (right[hole] <= right[shell]) & (cells[shell] > -cells[hole])
+    hole, shell = hole[possible], shell[possible]
+    if not len(hole):
+        return around
+    doubtful, which = np.unique(shell, return_inverse=True)
+    areas = shapely.polygons(rings.only(doubtful).lines(_IN_CELLS))
     shapely.prepare(areas)
-    fits[~fits] = shapely.contains_xy(areas[which], x[hole[~fits]], y[hole[~fits]])
+    x, y = rings.points_inside(_IN_CELLS)
+    fits = shapely.contains_xy(areas[which], x[hole], y[hole])
     found, smallest = np.unique(hole[fits][::-1], return_index=True)
     around[found] = shell[fits][::-1][smallest]
     return around

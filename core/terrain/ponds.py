@@ -1,6 +1,5 @@
 """The second pass over a DEM, which measures every pond and notes which cells are whose."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +9,7 @@ from .cells import Floats, Heights, Integers, Window
 from .flooding import Flood, FloodedTile
 from .nesting import Nesting
 from .runs import Runs, all_runs, runs_at, runs_in
+from .workers import Arrays, in_threads
 
 
 @dataclass(frozen=True)
@@ -18,35 +18,40 @@ class Ponds:
 
     cells: Integers
     volume: Floats  # feet times cells
-    last_row: Integers  # by basin: the southernmost that drains to it
-    bands: list[Window]  # the flood's shelf holds ("land", band) and ("water", band), as runs
+    land_runs: Integers  # by basin: how many runs of cells drain to it
+    water_runs: Integers  # of its own cells alone
 
 
 def measure_ponds(flood: Flood, nesting: Nesting, progress: Progress) -> Ponds:
-    top_outlet = nesting.top_outlet
+    """Leaves ("land", band) and ("water", band) on the flood's shelf, as runs."""
+    top_outlet, shelf = nesting.top_outlet, flood.shelf
 
-    def measure(tiles: Iterator[FloodedTile]) -> tuple[Runs, Runs, Floats]:
+    def measure(band: Window) -> Arrays:
         land, water, height_sums = [], [], []
-        for tile in tiles:
+        for tile in flood.flooded(band):
             land.append(runs_in(tile.spills.into.astype(np.int32).take(tile.basin), tile.window))
             runs, sums = _under_water(tile, nesting, top_outlet)
             water.append(runs)
             height_sums.append(sums)
-        return all_runs(land), all_runs(water), np.concatenate(height_sums)
+        drained, wet = all_runs(land), all_runs(water)
+        shelf.put(("land", band), *drained)
+        shelf.put(("water", band), *wet)
+        return wet.owner, wet.end - wet.start, np.concatenate(height_sums), drained.owner
 
     cells, height_sum = np.zeros(nesting.size), np.zeros(nesting.size)
-    last_row, bands = np.zeros(nesting.basins, np.int32), []
-    for band, (land, water, sums) in flood.each_band(measure):
-        progress.step(band.top / flood.ground.whole.bottom, "Measuring ponds")
-        np.add.at(cells, water.owner, (water.end - water.start).astype(float))
-        np.add.at(height_sum, water.owner, sums)
-        np.maximum.at(last_row, land.owner, land.row)
-        flood.shelf.put(("land", band), *land)
-        flood.shelf.put(("water", band), *water)
-        bands.append(band)
+    land_runs, water_runs = np.zeros(nesting.basins, np.int64), np.zeros(nesting.size, np.int64)
+    bands = flood.tiling.bands(flood.ground.whole)
+    for done, (pond, length, sums, basin) in enumerate(
+        in_threads(shelf.once("ponds", measure), bands, flood.tiling.threads)
+    ):
+        progress.step(done / len(bands), "Measuring ponds")
+        np.add.at(cells, pond, length.astype(float))
+        np.add.at(height_sum, pond, sums)
+        np.add.at(land_runs, basin, 1)
+        np.add.at(water_runs, pond, 1)
     cells = nesting.totals(cells)
     volume = cells * np.where(cells > 0, nesting.outlet, 0) - nesting.totals(height_sum)
-    return Ponds(cells.astype(np.int64), volume, last_row, bands)
+    return Ponds(cells.astype(np.int64), volume, land_runs, water_runs)
 
 
 def _under_water(tile: FloodedTile, nesting: Nesting, top_outlet: Heights) -> tuple[Runs, Floats]:
@@ -55,7 +60,8 @@ def _under_water(tile: FloodedTile, nesting: Nesting, top_outlet: Heights) -> tu
     surface = np.where(level < top_outlet[deep], top_outlet[deep], -np.inf)
     wet = np.flatnonzero(tile.heights < surface.take(tile.basin))
     basin, height = tile.basin.take(wet), tile.heights.take(wet)
-    pond = nesting.smallest_holding(deep.take(basin), np.maximum(height, level.take(basin)))
+    lowest_pond = nesting.smallest_holding(deep, np.where(surface > -np.inf, level, np.nan))
+    pond = nesting.smallest_holding(lowest_pond.take(basin), height)
 
     starts = np.ones(len(wet), bool)
     row = wet // tile.window.shape[1]

@@ -1,11 +1,14 @@
 """Regions of cells kept as runs along rows, or as corners. Both are far smaller than the cells."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from .cells import Flags, Integers, Window
+
+_WEIGHT_BITS = 3
 
 
 class Runs(NamedTuple):
@@ -79,36 +82,68 @@ class Corners(NamedTuple):
         return weights.cumsum(0, np.int32).cumsum(1, np.int32)[:-1, :-1] > 0
 
 
+@dataclass(frozen=True)
+class Packing:
+    """Corners as one number each, which sort several times as fast as by their keys."""
+
+    rows: int
+    columns: int
+
+    @property
+    def _row_shift(self) -> int:
+        return _WEIGHT_BITS + self.columns.bit_length()
+
+    @property
+    def owner_shift(self) -> int:
+        return self._row_shift + self.rows.bit_length()
+
+    def packed(self, corners: Corners) -> Integers:
+        owner, row, column, weight = corners
+        return self._row_start(owner, row) | column.astype(np.int64) << _WEIGHT_BITS | (weight + 2)
+
+    def corners_of(self, runs: Runs) -> Integers:
+        row_start, down = self._row_start(runs.owner, runs.row), 1 << self._row_shift
+        start, end = (
+            row_start | column.astype(np.int64) << _WEIGHT_BITS for column in (runs.start, runs.end)
+        )
+        return packed_sum([start + 3, end + 1, start + (down + 1), end + (down + 3)])
+
+    def renamed(self, packed: Integers, names: Integers) -> Integers:
+        owner = names.take(packed >> self.owner_shift).astype(np.int64)
+        return owner << self.owner_shift | packed & (2**self.owner_shift - 1)
+
+    def unpacked(self, packed: Integers) -> Corners:
+        return Corners(
+            (packed >> self.owner_shift).astype(np.int32),
+            (packed >> self._row_shift).astype(np.int32) & (2 ** self.rows.bit_length() - 1),
+            (packed >> _WEIGHT_BITS).astype(np.int32) & (2 ** self.columns.bit_length() - 1),
+            (packed.astype(np.int8) & 7) - 2,
+        )
+
+    def _row_start(self, owner: Integers, row: Integers) -> Integers:
+        return owner.astype(np.int64) << self.owner_shift | row.astype(np.int64) << self._row_shift
+
+
+def packed_sum(parts: Sequence[Integers]) -> Integers:
+    """Add up packed corners that coincide, and put them in order."""
+    packed = np.concatenate(parts)
+    packed.sort()
+    is_last = np.ones(len(packed), bool)
+    np.greater(packed[1:] ^ packed[:-1], 7, out=is_last[:-1])
+    last = np.flatnonzero(is_last)
+    # The running sum wraps around, but its differences are right.
+    total = np.diff(np.cumsum((packed.astype(np.int8) & 7) - 2, dtype=np.int8).take(last), prepend=np.int8(0))
+    left = np.flatnonzero(total != 0)
+    return packed.take(last.take(left)) & ~7 | (total.take(left) + 2)
+
+
 def corners_of(runs: Runs) -> Corners:
-    owner, row, start, end = runs
-    one = np.ones(len(owner), np.int8)
-    return summed(
-        [
-            Corners(owner, row, start, one),
-            Corners(owner, row, end, -one),
-            Corners(owner, row + 1, start, -one),
-            Corners(owner, row + 1, end, one),
-        ]
-    )
+    packing = Packing(int(runs.row.max(initial=0)) + 1, int(runs.end.max(initial=0)))
+    return packing.unpacked(packing.corners_of(runs))
 
 
 def summed(parts: Sequence[Corners]) -> Corners:
     """Add up corners that coincide."""
-    owner, row, column, weight = map(np.concatenate, zip(*parts, strict=True))
-    if not len(owner):
-        return Corners(owner, row, column, weight)
-    # Sorting one packed number is several times as fast as sorting by keys. Three bits hold the weight.
-    row_bits, column_bits = int(row.max()).bit_length(), int(column.max()).bit_length()
-    packed = ((owner.astype(np.int64) << row_bits | row) << column_bits | column) << 3 | (weight + 2)
-    packed.sort()
-    point = packed >> 3
-    last = np.append(np.flatnonzero(point[1:] != point[:-1]), len(point) - 1)
-    total = np.diff(np.cumsum((packed & 7) - 2)[last], prepend=0)
-    left = np.flatnonzero(total)
-    point = point[last[left]]
-    return Corners(
-        (point >> (row_bits + column_bits)).astype(np.int32),
-        (point >> column_bits & (2**row_bits - 1)).astype(np.int32),
-        (point & (2**column_bits - 1)).astype(np.int32),
-        total[left].astype(np.int8),
-    )
+    every = Corners(*map(np.concatenate, zip(*parts, strict=True)))
+    packing = Packing(int(every.row.max(initial=0)), int(every.column.max(initial=0)))
+    return packing.unpacked(packed_sum([packing.packed(every)]))

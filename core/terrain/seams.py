@@ -26,12 +26,13 @@ class Seams:
     def find(self, window: Window) -> tuple[Flags, Heights]:
         """Which cells are in a seam, and their heights."""
         around = window.grown(WIDEST_CELLS + _SHORTEST_CELLS)
-        before = self._without_voids(around)
+        before, own = self._without_voids(around), window.slices(around)
+        if not np.isnan(before[window.overlap(self._whole).slices(around)]).any():
+            return np.zeros(window.shape, bool), before[own]
         down, across = (min(max(size, _SMALLEST_DEM_CELLS), _SHORTEST_CELLS) for size in self._whole.shape)
         after = before.copy()
         _bridge_rows(after, down)
         _bridge_rows(after.T, across)
-        own = window.slices(around)
         return np.isnan(before[own]) & ~np.isnan(after[own]), after[own]
 
 

@@ -45,6 +45,16 @@ class Patch:
     rim: Ports  # its own cells that other pieces or culverts may lead to
     halo: Ports  # other pieces' cells that it leads to
 
+    @property
+    def arrays(self) -> tuple[np.ndarray, ...]:
+        return (self.graph.invert, self.graph.cells, *self.graph.passes, *self.rim, *self.halo)
+
+    @staticmethod
+    def of(arrays: tuple[np.ndarray, ...]) -> "Patch":
+        return Patch(
+            Graph(arrays[0], arrays[1], Passes(*arrays[2:6])), Ports(*arrays[6:8]), Ports(*arrays[8:])
+        )
+
 
 @dataclass(frozen=True)
 class Stitcher:

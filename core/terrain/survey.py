@@ -1,6 +1,9 @@
 """A first look at a DEM: where it has data, where it has voids, and how fine it is."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,12 +17,13 @@ from .outlines import polygons, trace
 from .runs import Corners, corners_of, runs_in, summed
 from .seams import WIDEST_CELLS, Seams
 from .voids import INTERPOLATED_UP_TO_FT, Voids
-from .workers import Tiling, in_threads
+from .workers import Arrays, Shelf, Tiling, in_threads
 
 COARSE_CELL_FT = 15.0  # a 2,000 sq ft pond is then under nine cells
 _LEAST_PIECE_CELLS = 1000
 _STEP_SAMPLE = 4096
 _LEAST_LEVELS = 3  # fewer could be whole numbers by design
+_Look = Callable[[Window], Arrays]
 
 
 @dataclass(frozen=True)
@@ -34,10 +38,27 @@ class Survey:
 
 
 def survey(
-    read: Reader, grid: Grid, cell_ft: tuple[float, float], tiling: Tiling, progress: Progress = SILENT
+    read: Reader,
+    grid: Grid,
+    cell_ft: tuple[float, float],
+    tiling: Tiling,
+    progress: Progress = SILENT,
+    shelf: Shelf | None = None,
 ) -> Survey | None:
     """None where there is no data at all. A seam between tiles is mended, and counts as a void."""
-    first = _survey(read, grid, cell_ft, tiling, progress.part(0, 0.5))
+
+    def each(name: str, look: _Look, bands: list[Window], words: str, part: Progress) -> Iterator[Arrays]:
+        for done, found in enumerate(
+            in_threads(shelf.once(name, look) if shelf else look, bands, tiling.threads)
+        ):
+            part.step(done / len(bands), words)
+            yield found
+
+    def surveyed(name: str, read: Reader, part: Progress) -> Survey | None:
+        looks = each(name, partial(_look, read), tiling.bands(grid.whole), "Looking for voids", part)
+        return _survey(looks, read, grid, cell_ft, tiling)
+
+    first = surveyed("survey", read, progress.part(0, 0.5))
     if first is None:
         return None
     cell_area = grid.cell_x * grid.cell_y
@@ -48,13 +69,13 @@ def survey(
     def look(band: Window) -> Corners:
         return corners_of(runs_in(seams.find(band)[0], band))
 
-    bands, parts = tiling.bands(grid.whole), []
-    for done, corners in enumerate(in_threads(look, bands, tiling.threads)):
-        progress.step(0.5 + 0.2 * done / len(bands), "Looking for seams")
-        parts.append(corners)
-    if not len((found := summed(parts)).owner):
+    bands = _beside_the_edge(tiling.bands(grid.whole), first, grid)
+    parts = [
+        Corners(*its) for its in each("seams", look, bands, "Looking for seams", progress.part(0.5, 0.7))
+    ]
+    if not parts or not len((found := summed(parts)).owner):
         return first
-    mended = _survey(seams.read, grid, cell_ft, tiling, progress.part(0.7, 1)) or first
+    mended = surveyed("mended", seams.read, progress.part(0.7, 1)) or first
     shape = polygons(found, grid)[1]
     text = (
         f"The DEM has seams between its tiles, up to {WIDEST_CELLS} cells wide, of "
@@ -65,21 +86,27 @@ def survey(
     return replace(mended, void_shapes=voids, notes=(*mended.notes, Note(text, prominent=True)))
 
 
+def _beside_the_edge(bands: list[Window], surveyed: Survey, grid: Grid) -> list[Window]:
+    """Those that may hold a seam: they lack data, other than in voids, near where there is some."""
+    top, left, bottom, right = np.array([band.grown(2 * WIDEST_CELLS) for band in bands]).T
+    near = shapely.box(*grid.to_map(left, bottom), *grid.to_map(right, top))
+    shapely.prepare(surveyed.edge)
+    return list(compress(bands, shapely.intersects(surveyed.edge, near)))
+
+
+def _look(read: Reader, band: Window) -> Arrays:
+    """The corners of the cells with data, and a sample of their heights."""
+    heights = read(band)
+    sample = heights.flat[:: max(heights.size // _STEP_SAMPLE, 1) | 1]
+    return *corners_of(runs_in(~np.isnan(heights), band)), sample[~np.isnan(sample)]
+
+
 def _survey(
-    read: Reader, grid: Grid, cell_ft: tuple[float, float], tiling: Tiling, progress: Progress
+    looks: Iterator[Arrays], read: Reader, grid: Grid, cell_ft: tuple[float, float], tiling: Tiling
 ) -> Survey | None:
-
-    def look(band: Window) -> tuple[Corners, Heights]:
-        heights = read(band)
-        known = ~np.isnan(heights)
-        sample = heights.ravel()[:: max(heights.size // _STEP_SAMPLE, 1) | 1]
-        return corners_of(runs_in(known, band)), sample[~np.isnan(sample)]
-
-    bands = tiling.bands(grid.whole)
     parts, levels = [], np.empty(0, np.float32)
-    for done, (corners, sample) in enumerate(in_threads(look, bands, tiling.threads)):
-        progress.step(done / len(bands), "Looking for voids")
-        parts.append(corners)
+    for *corners, sample in looks:
+        parts.append(Corners(*corners))
         if len(levels) < _STEP_SAMPLE:
             levels = np.union1d(levels, sample)
     known = summed(parts)

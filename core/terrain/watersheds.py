@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,12 @@ from ..base.progress import Progress
 from .cells import Grid, Integers
 from .closure import OPEN, Depression, find_closed
 from .criteria import Criteria
+from .families import Families
 from .flooding import Flood, Ground
 from .nesting import nest
-from .outlines import polygons
+from .outlines import Outline, outlines
+from .overview import sketches
 from .ponds import measure_ponds
-from .runs import Corners, Runs, all_runs, corners_of, summed
 from .survey import Survey
 from .workers import Shelf, Tiling, in_threads
 
@@ -27,11 +29,20 @@ class Watershed:
     """Shapes are in the grid's coordinates."""
 
     depression: Depression
-    shape: Any
-    inundation: Any
+    shape_wkb: bytes
+    inundation_wkb: bytes
     outlet: Any
     at_edge: bool
     has_void: bool
+    sketches: tuple[Any, ...] = ()  # of land and pond, if asked for; None for a nested or a tiny one
+
+    @cached_property
+    def shape(self) -> Any:
+        return shapely.from_wkb(self.shape_wkb)
+
+    @cached_property
+    def inundation(self) -> Any:
+        return shapely.from_wkb(self.inundation_wkb)
 
 
 class Watersheds:
@@ -46,70 +57,55 @@ class Watersheds:
         )
 
     def outlined(
-        self, grid: Grid, survey: Survey, progress: Progress, only: list[int] | None = None
+        self,
+        grid: Grid,
+        survey: Survey,
+        progress: Progress,
+        only: list[int] | None = None,
+        sketched: bool = False,
     ) -> Iterator[list[Watershed]]:
-        """A few at a time, from north to south. `only` limits them to these ids and their relatives."""
+        """A few at a time. `only` limits them to these ids and their relatives."""
         voids = shapely.STRtree(survey.void_shapes)
         shapely.prepare(survey.edge)
+        families = Families(self.flood, self._ponds, self.closure, only)
+        is_outermost = self.closure.parents == OPEN
 
-        def outline(batch: tuple[Runs, Runs]) -> list[dict[int, Any]]:
-            return [polygons(self._with_nested(corners_of(runs)), grid) for runs in batch]
+        def outline(batch: list[Integers]) -> tuple[list[dict[int, Outline]], list[dict[int, Any]]]:
+            both = [families.packing.unpacked(packed) for packed in batch]
+            outer = (its.only(np.flatnonzero(is_outermost[its.owner])) for its in both if sketched)
+            return [outlines(its, grid) for its in both], [sketches(its, grid) for its in outer]
 
-        for lands, ponds in in_threads(outline, self._batches(only, progress), self.flood.tiling.threads):
-            shapes = np.array(list(lands.values()), object)
-            at_edge = near_edge(shapes, survey.edge, grid)
-            has_void = np.isin(np.arange(len(shapes)), voids.query(shapes, "intersects")[0])
+        for (lands, ponds), rough in in_threads(
+            outline, families.batches(progress), self.flood.tiling.threads
+        ):
+            # Most are far from both the edge and any void, as their boxes show.
+            shapes = shapely.box(*np.array([land.bounds for land in lands.values()]).T)
+            doubtful = np.union1d(
+                np.flatnonzero(near_edge(shapes, survey.edge, grid)), voids.query(shapes)[0]
+            )
+            shapes[doubtful] = shapely.from_wkb(
+                np.array([land.wkb for land in lands.values()], object)[doubtful]
+            )
+            at_edge, has_void = np.zeros((2, len(shapes)), bool)
+            at_edge[doubtful] = near_edge(shapes[doubtful], survey.edge, grid)
+            has_void[doubtful[voids.query(shapes[doubtful], "intersects")[0]]] = True
             found = [self.closure.closed[number - 1] for number in lands]
+            row, column = np.divmod([one.outlet_cell for one in found], grid.columns)
+            outlets = shapely.points(*grid.to_map(column + 0.5, row + 0.5))
             yield [
-                Watershed(one, shape, ponds[one.id], _centre(one.outlet_cell, grid), bool(edge), bool(void))
-                for one, shape, edge, void in zip(found, shapes, at_edge, has_void, strict=True)
+                Watershed(
+                    one,
+                    lands[one.id].wkb,
+                    ponds[one.id].wkb,
+                    outlet,
+                    edge,
+                    void,
+                    tuple(kind.get(one.id) for kind in rough),
+                )
+                for one, outlet, edge, void in zip(
+                    found, outlets, at_edge.tolist(), has_void.tolist(), strict=True
+                )
             ]
-
-    def _batches(self, only: list[int] | None, progress: Progress) -> Iterator[tuple[Runs, Runs]]:
-        """The runs of land and of water of whole families of watersheds, once their last row is passed."""
-        closure, whole, tiling = self.closure, self.flood.ground.whole, self.flood.tiling
-        family = closure.outermost
-        wanted = np.isin(family, family if only is None else family[only]) * np.arange(
-            len(family), dtype=np.int32
-        )
-        names = {"land": wanted[closure.drains_to], "water": wanted[closure.pond_in]}
-        last_row = np.zeros(len(family), np.int32)
-        np.maximum.at(last_row, family[closure.drains_to], self._ponds.last_row)
-        last_row = last_row[family]
-
-        waiting: dict[str, list[Runs]] = {"land": [], "water": []}
-        new_runs = 0
-        for band in self._ponds.bands:
-            progress.step(band.top / whole.bottom, "Drawing watersheds")
-            for kind, parts in waiting.items():
-                parts.append(Runs(*self.flood.shelf.get((kind, band))).renamed(names[kind]))
-                new_runs += len(parts[-1].owner)
-            if band.right < whole.right or (new_runs < tiling.outline_runs and band.bottom < whole.bottom):
-                continue
-            ready, new_runs = [], 0
-            for parts in waiting.values():
-                runs = all_runs(parts)
-                passed = last_row[runs.owner] < band.bottom
-                ready.append(runs.only(np.flatnonzero(passed)))
-                parts[:] = [runs.only(np.flatnonzero(~passed))]
-            if len(ready[0].owner):
-                yield ready[0], ready[1]
-
-    def _with_nested(self, own: Corners) -> Corners:
-        """Add to each watershed all that is nested in it, from the innermost out."""
-        parents = self.closure.parents
-        ids = np.unique(own.owner)
-        depth, ancestor = np.zeros(len(parents), np.int32), parents[ids]
-        while (ancestor != OPEN).any():
-            depth[ids] += ancestor != OPEN
-            ancestor = parents[ancestor]
-        own_depth: Integers = depth[own.owner]
-        layers = [own.only(np.flatnonzero(own_depth == depth.max()))]
-        for level in reversed(range(depth.max())):
-            inner = layers[-1]._replace(owner=parents[layers[-1].owner])
-            layers.append(summed([inner, own.only(np.flatnonzero(own_depth == level))]))
-        every = Corners(*map(np.concatenate, zip(*layers, strict=True)))
-        return every.only(np.argsort(every.owner, kind="stable"))
 
 
 def near_edge(shapes: Any, edge: Any, grid: Grid) -> Any:
@@ -122,14 +118,17 @@ def near_edge(shapes: Any, edge: Any, grid: Grid) -> Any:
     return near
 
 
-def on_roads(outlets: list[Any], roads: list[Any], grid: Grid, cell_ft: tuple[float, float]) -> list[bool]:
-    """Whether each outlet is on a road, given as a centre line or as an area, to within a cell."""
-    is_line = shapely.get_dimensions(np.array(roads, object)) < 2
-    reach = max(grid.cell_x, grid.cell_y) + is_line * ROAD_REACH_FT * grid.cell_x / cell_ft[0]
-    hit = shapely.STRtree(outlets).query(np.array(roads, object), "dwithin", reach)[1] if roads else []
-    return list(np.isin(np.arange(len(outlets)), hit).tolist())
+class Roads:
+    """Centre lines or areas."""
 
+    def __init__(self, roads: list[Any], grid: Grid, cell_ft: tuple[float, float]) -> None:
+        self._tree = shapely.STRtree(roads)
+        is_line = shapely.get_dimensions(self._tree.geometries) < 2
+        self._reach = max(grid.cell_x, grid.cell_y) + is_line * ROAD_REACH_FT * grid.cell_x / cell_ft[0]
 
-def _centre(cell: int, grid: Grid) -> Any:
-    row, column = divmod(cell, grid.columns)
-    return shapely.Point(grid.to_map(column + 0.5, row + 0.5))
+    def under(self, outlets: list[Any]) -> list[bool]:
+        """Whether each outlet is on one, to within a cell."""
+        points = np.array(outlets, object)
+        outlet, road = self._tree.query(points, "dwithin", self._reach.max(initial=0))
+        hit = shapely.dwithin(points[outlet], self._tree.geometries[road], self._reach[road])
+        return list(np.isin(np.arange(len(points)), outlet[hit]).tolist())

@@ -1,15 +1,19 @@
 """Threads, and room for what waits between passes."""
 
+import errno
+import json
+import math
 import os
-import tempfile
+import sqlite3
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +23,8 @@ from .cells import Heights, Reader, Window
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Arrays = tuple[NDArray[Any], ...]
+SAVED_EVERY_S = 10
 _MOST_THREADS = 4  # numpy holds the interpreter's lock for too much of the work for more to help
 
 
@@ -30,8 +36,8 @@ class Tiling:
     block_tiles: int = 12  # along a side; a block's tiles are stitched before the blocks are
     threads: int = field(default_factory=lambda: min(os.cpu_count() or 1, _MOST_THREADS))
     memory_bytes: int = 128 * 2**20  # held between passes; the rest goes to a scratch file
-    outline_runs: int = 200_000  # runs of cells that are turned into polygons at a time
-    scratch_folder: Path | None = None
+    outline_runs: int = 100_000  # runs of cells, or corners, that are turned into polygons at a time
+    scratch_folder: Path | None = None  # for a large map's unfinished work; else beside the map
 
     @property
     def block_cells(self) -> int:
@@ -73,16 +79,21 @@ def read_all(read: Reader, window: Window, tiling: Tiling, progress: Progress) -
 
 
 class Shelf(ExitStack):
-    """Arrays kept by key: in memory up to a budget, then in a scratch file that goes when this closes."""
+    """Arrays kept by key: in memory up to a budget, then in a scratch database that goes when this closes.
 
-    def __init__(self, tiling: Tiling) -> None:
+    Given a `database`, all go there and stay. Whatever stops the work, it holds all that was put up to
+    some moment, and nothing later.
+    """
+
+    def __init__(self, tiling: Tiling, database: sqlite3.Connection | None = None) -> None:
         super().__init__()
-        self._room = tiling.memory_bytes
-        self._folder = tiling.scratch_folder
-        self._held: dict[Hashable, tuple[NDArray[Any], ...]] = {}
-        self._filed: dict[Hashable, tuple[int, int]] = {}
-        self._file: IO[bytes] | None = None
+        self._room = -1 if database else tiling.memory_bytes
+        self._held: dict[Hashable, Arrays] = {}
         self._lock = threading.Lock()
+        self._failure: OSError | None = None
+        self._database = database or self.enter_context(closing(sqlite3.connect("", check_same_thread=False)))
+        self._run("CREATE TABLE IF NOT EXISTS shelf (key TEXT PRIMARY KEY, kinds TEXT, data BLOB)")
+        self._saved_at = time.monotonic()
 
     def put(self, key: Hashable, *arrays: NDArray[Any]) -> None:
         size = sum(array.nbytes for array in arrays)
@@ -91,16 +102,57 @@ class Shelf(ExitStack):
                 self._room -= size
                 self._held[key] = arrays
                 return
-            if self._file is None:
-                self._file = self.enter_context(tempfile.TemporaryFile(dir=self._folder))  # noqa: SIM115
-            self._filed[key] = (self._file.seek(0, os.SEEK_END), len(arrays))
-            for array in arrays:
-                np.save(self._file, array)
+        kinds = json.dumps([(array.dtype.str, array.shape) for array in arrays])
+        data = b"".join(np.ascontiguousarray(array).data for array in arrays)
+        self._run("REPLACE INTO shelf VALUES (?, ?, ?)", repr(key), kinds, data)
 
-    def get(self, key: Hashable) -> tuple[NDArray[Any], ...]:
-        with self._lock:
-            if self._file is None or key in self._held:
-                return self._held[key]
-            start, count = self._filed[key]
-            self._file.seek(start)
-            return tuple(np.load(self._file) for _ in range(count))
+    def get(self, key: Hashable) -> Arrays:
+        """Nothing, where nothing was put. What it gives is not to be changed."""
+        if key in self._held:
+            return self._held[key]
+        arrays, start = [], 0
+        for kinds, data in self._run("SELECT kinds, data FROM shelf WHERE key = ?", repr(key)):
+            for kind, shape in json.loads(kinds):
+                array = np.frombuffer(data, kind, math.prod(shape), start).reshape(shape)
+                arrays.append(np.require(array, requirements="A"))
+                start += array.nbytes
+        return tuple(arrays)
+
+    def once(self, name: str, work: Callable[[Window], Arrays]) -> Callable[[Window], Arrays]:
+        """`work`, but passing over each window that an earlier run finished."""
+
+        def recalled(window: Window) -> Arrays:
+            if not (arrays := self.get((name, window))):
+                self.put((name, window), *(arrays := work(window)))
+                if time.monotonic() - self._saved_at > SAVED_EVERY_S:
+                    self.save()
+            return arrays
+
+        return recalled
+
+    def clear(self) -> None:
+        self._held.clear()
+        self._run("DELETE FROM shelf")
+
+    def save(self) -> None:
+        with self._lock, self._guarded():
+            self._database.commit()
+            self._saved_at = time.monotonic()
+
+    def _run(self, sql: str, *values: object) -> list[Any]:
+        with self._lock, self._guarded():
+            return self._database.execute(sql, values).fetchall()
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """A failure can undo what was put since the last save, so nothing that rests on it may follow."""
+        if self._failure:
+            raise self._failure
+        try:
+            yield
+        except sqlite3.Error as error:
+            is_full = error.sqlite_errorcode == sqlite3.SQLITE_FULL
+            self._failure = OSError(
+                errno.ENOSPC if is_full else errno.EIO, f"its scratch file failed ({error})"
+            )
+            raise self._failure from error

@@ -13,7 +13,7 @@ from qgis.core import (
 
 from ...core.base.errors import InputError
 from ..base import Algorithm, FileOrFolder, Outputs, Run
-from ..results import load_on_completion, release
+from ..results import SOURCE_PROPERTY, load_on_completion, release
 
 _FROM_THE_FILE = "as the file says"
 _LAYERS = {"inundation": "Below the outlet", "closed_watersheds": "Closed watersheds"}
@@ -27,7 +27,7 @@ class ClosedWatersheds(Algorithm):
         "Maps every closed watershed of an elevation model, nested ones included, by the size test and the "
         "2-year storm test of 14.04, with the ground below each outlet.\n"
         "The model is streamed, so a whole county fits in bounded memory, and the result can serve as the "
-        "office's closed_watersheds reference layer.\n"
+        "office's closed_watersheds reference layer. A large run that is stopped goes on from there when it is run again with the same output.\n"
         "Give the culverts: without them, each road fill over one shows as a dam. A model cannot show that "
         "land is not closed, since staff may find it closed by its history."
     )
@@ -90,7 +90,16 @@ class ClosedWatersheds(Algorithm):
         return {"OUTPUT": str(out), "COUNT": summary.watersheds, **layers}
 
     def present(self, context: QgsProcessingContext) -> None:
-        load_on_completion(context, self._out, _LAYERS, "Closed watersheds")
+        from ...core.terrain.viewing import OVERVIEW
+
+        titles = _LAYERS | {OVERVIEW: "Closed watersheds, from afar"}
+        load_on_completion(context, self._out, titles, "Closed watersheds")
+        source = str(self._out.resolve())
+        held = context.temporaryLayerStore().mapLayers().values()
+        layers = [layer for layer in held if layer.customProperty(SOURCE_PROPERTY) == source]
+        if len(layers) == len(titles):  # a large map brings its own styles
+            for layer in layers:
+                layer.loadDefaultStyle()
 
 
 ALGORITHM = ClosedWatersheds

@@ -1,0 +1,57 @@
+"""What lets QGIS draw a large map promptly: styles, kept in the file, that ask for few of its shapes."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from ..base.version import PACKAGE
+from ..gis.tables import field_names, mark_as_nested, query
+
+OVERVIEW, STYLES = "closed_watersheds_overview", "layer_styles"
+_STYLE_FILES = {
+    "closed_watersheds": "closed_watersheds_large.qml",
+    "inundation": "inundation_large.qml",
+    OVERVIEW: f"{OVERVIEW}.qml",
+}
+_STYLE_NAME = "planreview, large map"
+_SCALE_IN_STYLES, _CELL_FT_IN_STYLES = 12_000, 2  # where the overview takes over
+_STYLES_TABLE = """
+    CREATE TABLE layer_styles (
+        id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, f_table_catalog TEXT(256), f_table_schema TEXT(256),
+        f_table_name TEXT(256), f_geometry_column TEXT(256), styleName TEXT(30), styleQML TEXT, styleSLD TEXT,
+        useAsDefault BOOLEAN, description TEXT, owner TEXT(30), ui TEXT(30), update_time DATETIME
+    );
+    INSERT INTO gpkg_contents (table_name, data_type, identifier)
+    VALUES ('layer_styles', 'attributes', 'layer_styles');
+"""
+_ADD_STYLE = """
+    INSERT INTO layer_styles (
+        f_table_catalog, f_table_schema, f_table_name, f_geometry_column, styleName, styleQML, useAsDefault
+    )
+    SELECT '', '', :layer, 'geom', :name, :style, 1
+    WHERE NOT EXISTS (SELECT 1 FROM layer_styles WHERE f_table_name = :layer AND useAsDefault)
+"""
+_OURS = "styleName IS ? AND styleSLD IS NULL"  # QGIS adds the SLD to any style that a person saves
+
+
+def has_others_styles(path: Path) -> bool:
+    return bool(query(path, f"SELECT 1 FROM layer_styles WHERE NOT ({_OURS})", _STYLE_NAME))  # nosec B608
+
+
+def prepare_for_viewing(path: Path, cell_ft: float) -> None:
+    """A style that someone has saved as a layer's default stays so."""
+    scale = f'"{round(_SCALE_IN_STYLES * cell_ft / _CELL_FT_IN_STYLES)}"'
+    has_styles = bool(field_names(path, STYLES))
+    try:
+        with closing(sqlite3.connect(path.absolute())) as database, database:
+            database.executescript(f"PRAGMA synchronous = OFF; {'' if has_styles else _STYLES_TABLE}")
+            database.execute(f"DELETE FROM layer_styles WHERE {_OURS}", (_STYLE_NAME,))  # nosec B608
+            for layer, name in _STYLE_FILES.items():
+                style = (PACKAGE / "styles" / name).read_text("utf-8").replace(f'"{_SCALE_IN_STYLES}"', scale)
+                database.execute(_ADD_STYLE, {"layer": layer, "name": _STYLE_NAME, "style": style})
+            # Without these, SQLite reads through each shape to reach the field after it.
+            for layer in ("closed_watersheds", "inundation"):
+                database.execute(f"CREATE INDEX {layer}_parent ON {layer} (parent)")
+            mark_as_nested(database, "closed_watersheds")
+    except sqlite3.Error as error:
+        raise OSError(f"the map's styles could not be written ({error})") from error
