@@ -6,7 +6,6 @@ has its own pipe and one job at a time, so a crash is laid to the submission tha
 
 import gc
 import multiprocessing
-import os
 import signal
 import sys
 import time
@@ -20,16 +19,11 @@ from typing import Any
 from ..core.base.errors import CancelledError
 from ..core.base.progress import Progress
 from ..core.jobs.batch.jobs import Done, Job, Shared, do_job, refused
+from .processes import START_METHOD
 
-# A forked worker shares the libraries and reference layers that are already loaded. Only Linux forks safely.
-START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 _MOST_WORKERS_ON_WINDOWS = 60  # it waits on no more than 63 pipes at once
 _SECONDS_TO_STOP = 5
 _SECONDS_BETWEEN_REPORTS = 0.5
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(frozen=True)

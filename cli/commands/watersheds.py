@@ -1,6 +1,10 @@
 """`planreview watersheds`: map every closed watershed of a DEM."""
 
 import argparse
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ..terminal import printable, terminal_progress
@@ -22,18 +26,38 @@ def add_to(commands: Commands) -> None:
         "--curve-number", type=float, metavar="CN", help="for the storm test (default: cropland on B soil)"
     )
     parser.add_argument("--office", type=Path, metavar="FILE", help="the office's settings")
+    parser.add_argument(
+        "--scratch",
+        type=Path,
+        metavar="FOLDER",
+        help="for a large DEM's unfinished work (default: beside --out)",
+    )
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from ..processes import layer_writer
+
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's would only spin on the cores that we need
+    with layer_writer() as write:
+        _map(arguments, write)
+
+
+def _map(arguments: argparse.Namespace, write: Callable[..., None]) -> None:
     from ...core.office.settings import load_office
     from ...core.rules.watershed_criteria import criteria_from
     from ...core.terrain import map_closed_watersheds
+    from ...core.terrain.unfinished import unfinished_folder
+    from ...core.terrain.workers import Tiling
 
     office = load_office(arguments.office)
     criteria = criteria_from(office, arguments.curve_number)
     is_office_dem = office.dem is None or office.dem.resolve() == arguments.dem.resolve()
-    with terminal_progress() as progress:
+    tiling = Tiling(scratch_folder=arguments.scratch)
+    with (
+        _offer_to_go_on(unfinished_folder(arguments.out, arguments.scratch)),
+        terminal_progress() as progress,
+    ):
         summary = map_closed_watersheds(
             arguments.dem,
             arguments.out,
@@ -42,6 +66,8 @@ def run(arguments: argparse.Namespace) -> None:
             culverts=arguments.culverts,
             roads=arguments.roads,
             progress=progress,
+            tiling=tiling,
+            write=write,
         )
     counts = {
         "Closed watersheds": summary.watersheds,
@@ -58,3 +84,14 @@ def run(arguments: argparse.Namespace) -> None:
     for note in summary.notes:
         print(printable(f"{'Check' if note.prominent else 'Note'}: {note.text}"))
     print(printable(f"Wrote {arguments.out}"))
+
+
+@contextmanager
+def _offer_to_go_on(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        if os.path.isdir(folder):  # noqa: PTH112, as Path.is_dir can itself fail
+            offer = f"The work so far is in {folder}. Run the same command to go on from there, or delete it."
+            print(printable(f"planreview: {offer}"), file=sys.stderr)
+        raise

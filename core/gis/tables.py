@@ -61,7 +61,8 @@ def mark_as_nested(database: sqlite3.Connection, layer: str) -> None:
     for edit in ("INSERT", "UPDATE", "DELETE"):
         database.execute(
             f"CREATE TRIGGER {layer}_after_{edit.lower()} AFTER {edit} ON {layer} BEGIN "  # nosec B608
-            f"UPDATE gpkg_contents SET description = '' WHERE table_name = '{layer}' AND description = '{_NESTED}'; END"
+            f"UPDATE gpkg_contents SET description = '' WHERE table_name = '{layer}' "
+            f"AND description = '{_NESTED}'; END"
         )
 
 

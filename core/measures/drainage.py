@@ -25,7 +25,7 @@ from ..terrain.growing import FIRST_MARGIN_FT, MOST_CELLS, OVERFLOW_FALL_FT, Sea
 from ..terrain.mapping import storm_note
 from ..terrain.units import cell_size_ft
 from ..terrain.vicinity import Trace, Vicinity
-from ..terrain.watersheds import on_roads
+from ..terrain.watersheds import Roads
 
 Lookup = Callable[[str, Bounds], Sequence[Feature]]
 WINDOW_LIMIT_FT = 26_400.0
@@ -108,7 +108,7 @@ def _watersheds(
     holding = [one for one in found.holding if _sqft_in(ground, dem.to_county(one.shape))]
     listed = holding + found.receiving if holding else []
     ids = {one.depression.id: number for number, one in enumerate(listed, 1)}
-    marks = on_roads([one.outlet for one in listed], roads, found.grid, cell_size_ft(found.grid))
+    marks = Roads(roads, found.grid, cell_size_ft(found.grid)).under([one.outlet for one in listed])
     watersheds = []
     for one, on_road in zip(listed, marks, strict=True):
         depression, shape, pond = one.depression, dem.to_county(one.shape), dem.to_county(one.inundation)

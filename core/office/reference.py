@@ -15,12 +15,13 @@ from ..base.values import snake
 from ..gis import vectors
 from ..gis.grid import COUNTY_EXTENT_FT
 from ..gis.shapes import areal, united
-from ..gis.tables import quoted
+from ..gis.tables import is_nested, quoted
 from ..gis.vectors import Bounds
-from ..model.files import InputFile, dated, hashed
+from ..model.files import InputFile, dated
 from ..model.notes import Note
 from ..model.plan import Feature
 from . import publishers
+from .digests import hashed_once
 from .published import AREA_LAYERS, column_of, read_source, reading, settled
 from .sources import PARCELS, Source, parcel_key
 
@@ -76,16 +77,18 @@ class HeldReference:
         ]
 
 
-class _AllButParcels(HeldReference):
-    """A county has too many tax parcels to hold."""
+class _AllButTheLargest(HeldReference):
+    """A county has too many tax parcels to hold, and too large a map of closed watersheds."""
 
     def __init__(self, files: "ReferenceFiles") -> None:
-        held = {name: files.features(name) for name in files.names - {PARCELS}}
+        self._by_window = {PARCELS, *files.outermost}
+        held = {name: files.features(name) for name in files.names - self._by_window}
         super().__init__(held, files.files, files.notes)
         self.names, self._files = files.names, files
 
     def features(self, name: str, window: Bounds | None = None) -> Sequence[Feature]:
-        return self._files.features(name, window) if name == PARCELS else super().features(name, window)
+        read = self._files.features if name in self._by_window else super().features
+        return read(name, window)
 
     def parcels(self, key: str) -> Sequence[Feature]:
         return self._files.parcels(key)
@@ -110,6 +113,17 @@ class ReferenceFiles:
     @cached_property
     def names(self) -> frozenset[str]:
         return frozenset([*self.sources, *([COVERAGE] if self._partial or self._unstudied else [])])
+
+    @cached_property
+    def outermost(self) -> dict[str, list[Source]]:
+        """Of a large map as `watersheds` wrote it, the outermost shapes alone give the same figures."""
+        return {
+            name: [replace(source, where="parent IS NULL")]
+            for name, (source, *_) in self.sources.items()
+            if name == "closed_watersheds"
+            and not (source.where or source.fields)
+            and is_nested(source.path, source.layer)
+        }
 
     @cached_property
     def _partial(self) -> list[str]:
@@ -165,12 +179,12 @@ class ReferenceFiles:
         paths = sorted(
             {part for found in self.sources.values() for one in found for part in _files_of(one.path)}
         )
-        return tuple(dated(hashed(f"reference/{path.name}", path), path) for path in paths)
+        return tuple(dated(hashed_once(f"reference/{path.name}", path), path) for path in paths)
 
     def features(self, name: str, window: Bounds | None = None) -> Sequence[Feature]:
         found = [
             one
-            for source in self.sources.get(name, ())
+            for source in (self.sources | self.outermost).get(name, ())
             for one in read_source(name, source, window)
             if publishers.belongs(name, one.fields)
         ]
@@ -215,7 +229,7 @@ class ReferenceFiles:
 
     def loaded(self) -> HeldReference:
         """Every layer, read once, for many reviews."""
-        return _AllButParcels(self)
+        return _AllButTheLargest(self)
 
 
 def open_reference(

@@ -14,13 +14,13 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from ..base.cache import cache_folder
 from ..base.errors import InputError
 from ..base.locks import MOST_WAIT_S, writing
 from ..gis.grid import COUNTY_CRS
 from ..model.cases import Due, ListedCase, Stage
 
 CASES_LAYER = "cases"
-CACHE_VARIABLE = "PLANREVIEW_CACHE"
 _FORMAT = 1
 _LISTED = ("permit_number", "project_name", "applicant", "parcel_number", "site_address", "stage", "folder")
 _FIELDS = (*_LISTED, "rounds", "due", "problem", "stage_label", "next_due", "next_what", "signature")
@@ -31,9 +31,8 @@ _DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
 def index_file(register: Path) -> Path:
-    home = next(filter(None, map(os.environ.get, (CACHE_VARIABLE, "LOCALAPPDATA", "XDG_CACHE_HOME"))), None)
     name = hashlib.sha256(os.fsencode(os.path.normcase(os.path.abspath(register)))).hexdigest()[:12]  # noqa: PTH100
-    return Path(home or Path.home() / ".cache", "planreview", f"register-{_FORMAT}-{name}.gpkg")
+    return cache_folder() / f"register-{_FORMAT}-{name}.gpkg"
 
 
 class DamagedIndexError(InputError):

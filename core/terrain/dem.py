@@ -75,7 +75,7 @@ class Dem:
         return notes
 
     def remembering(self, shelf: Shelf) -> Reader:
-        """Reads as `read` does, and shelves what the notes rest on, since a later run may not read it again."""
+        """Reads as `read` does, and shelves what the notes rest on for a run that goes on from this."""
         if noticed := shelf.get("noticed"):
             self._undeclared.update(noticed[0].tolist())
             self._overruled.update(noticed[1].tolist())

@@ -19,7 +19,7 @@ from .runs import Packing, Runs, packed_sum
 from .workers import in_threads
 
 _KINDS = ("land", "water")
-_NONE = np.empty(0, np.int64)
+_NONE: Integers = np.empty(0, np.int64)
 
 
 class Families:

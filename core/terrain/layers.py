@@ -1,6 +1,7 @@
 """The vector files that mapping reads and writes."""
 
 from collections.abc import Callable
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -98,7 +99,7 @@ class WatershedFile:
         self._begun: set[str] = set()
 
     def add(self, watersheds: list[Watershed], on_road: list[bool] | None) -> None:
-        self._waiting += zip(watersheds, on_road or [None] * len(watersheds), strict=True)
+        self._waiting += zip_longest(watersheds, on_road or ())
         self._bytes += sum(len(one.shape_wkb) + len(one.inundation_wkb) for one in watersheds)
         if self._bytes > _BYTES_A_WRITE:
             self._flush()
@@ -127,7 +128,7 @@ class WatershedFile:
             }
             for index, (one, on_road) in enumerate(waiting)
         ]
-        columns = {name: (kind, [row[name] for row in rows]) for name, kind in _FIELDS.items()}
+        columns: Columns = {name: (kind, [row[name] for row in rows]) for name, kind in _FIELDS.items()}
         self._write(WATERSHEDS, [one.shape_wkb for one in watersheds], columns)
         self._write(INUNDATION, [one.inundation_wkb for one in watersheds], columns)
         if self._is_large:

@@ -27,7 +27,8 @@ class ClosedWatersheds(Algorithm):
         "Maps every closed watershed of an elevation model, nested ones included, by the size test and the "
         "2-year storm test of 14.04, with the ground below each outlet.\n"
         "The model is streamed, so a whole county fits in bounded memory, and the result can serve as the "
-        "office's closed_watersheds reference layer. A large run that is stopped goes on from there when it is run again with the same output.\n"
+        "office's closed_watersheds reference layer. A large run that is stopped goes on from there when "
+        "it is run again with the same output.\n"
         "Give the culverts: without them, each road fill over one shows as a dam. A model cannot show that "
         "land is not closed, since staff may find it closed by its history."
     )

@@ -1,0 +1,36 @@
+"""The hashes of large reference files, remembered so that no review has to read gigabytes again."""
+
+import hashlib
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from ..base.atomic import write_atomically
+from ..base.cache import cache_folder
+from ..base.errors import InputError
+from ..base.ownership import always
+from ..model.files import InputFile, hashed
+
+REMEMBERED_FROM_BYTES = 100_000_000
+
+
+def hashed_once(name: str, path: Path) -> InputFile:
+    """A large file is read again whenever its size, its times or its first bytes have changed."""
+    if path.stat().st_size < REMEMBERED_FROM_BYTES:
+        return hashed(name, path)
+    stamp = _stamp(path)
+    note = cache_folder() / f"hash-{hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]}.txt"
+    with suppress(OSError, ValueError):
+        if known := re.fullmatch(f"{stamp} ([0-9a-f]{{64}})", note.read_text("ascii")):
+            return InputFile(name, known[1], path.stat().st_size)
+    file = hashed(name, path)
+    with suppress(InputError):
+        write_atomically(note, f"{stamp} {file.sha256}", always)
+    return file
+
+
+def _stamp(path: Path) -> str:
+    stat = path.stat()
+    with path.open("rb") as file:  # a GeoPackage counts its edits there
+        start = hashlib.sha256(file.read(4096)).hexdigest()
+    return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {start}"
