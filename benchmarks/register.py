@@ -22,12 +22,12 @@ import shapely
 from shapely import affinity
 
 import planreview
+from planreview.core.base.cache import CACHE_VARIABLE
 from planreview.core.gis.grid import COUNTY_CRS
 from planreview.core.gis.vectors import write_raw
 from planreview.core.jobs.cases import indexed_cases, list_cases
 from planreview.core.model.events import Event, Step
 from planreview.core.store.journal import append
-from planreview.core.store.register import CACHE_VARIABLE
 
 SITE = shapely.box(780_000, 450_000, 780_300, 450_300)
 STEPS = (Step.FEE_PAID, Step.ISSUED, Step.STARTED, Step.INSPECTED, Step.STABILIZED_NOTICE, Step.CLOSED)

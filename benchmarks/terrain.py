@@ -4,6 +4,7 @@ Needs Linux or macOS, and rasterio. A peer that is not installed is left out.
 """
 
 import argparse
+import compileall
 import json
 import math
 import os
@@ -28,8 +29,14 @@ class Cost(NamedTuple):
     water: float = 0
 
 
+def compile_checkout() -> None:
+    """As pip does when it installs. Where Python may not write bytecode, each run would compile anew."""
+    for folder in ("cli", "core"):
+        compileall.compile_dir(HERE.parent / folder, quiet=1)
+
+
 def timed(*words: object) -> Cost:
-    """The cost of a whole process."""
+    """The cost of a whole process with its children. The memory is that of the largest."""
     with tempfile.TemporaryFile() as log:
         start = time.perf_counter()
         process = subprocess.Popen([str(word) for word in words], stdout=log, stderr=log)
@@ -104,25 +111,15 @@ def print_speed(results: dict[str, dict[str, Cost]]) -> None:
             print(f"| {label} | {' | '.join(f'{b / a:.1f} ({a:.2f} s to {b:.2f} s)' for a, b in pairs)} |")
 
 
-def print_scaling(costs: dict[float, Cost]) -> None:
-    print("\n| Cells | Seconds | CPU seconds | CPU time a cell, against 16 M | Peak memory |")
-    print("|---|---|---|---|---|")
-    for millions, cost in costs.items():
-        ratio = cost.cpu / millions / (costs[16].cpu / 16)
-        print(
-            f"| {millions:g} M | {cost.wall:.1f} | {cost.cpu:.1f} | {ratio:.2f} | {cost.megabytes:.0f} MB |"
-        )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--peers", default=sys.executable, help="a Python with topotoolbox, richdem2, rasterio"
     )
     parser.add_argument("--lidar", type=Path, help="a real DEM, which is mirrored to 16 M cells")
-    parser.add_argument("--millions", type=int, nargs="*", default=[], help="larger sizes to map once each")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
+    compile_checkout()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         dems = {"Made-up ground": make(folder, "made-up", SIDE)}
@@ -131,10 +128,7 @@ def main() -> None:
         tiny = make(folder, "tiny", 10)
         results = {name: race(dem, tiny, arguments.peers, arguments.repeats) for name, dem in dems.items()}
         print_speed(results)
-        costs = {16: results["Made-up ground"]["command"]}
-        for millions in arguments.millions:
-            costs[millions] = whole_command(make(folder, "large", round(1000 * millions**0.5)))
-        print_scaling(costs)
+        print(f"\nLoad: {os.getloadavg()[0]:.1f}")
 
 
 if __name__ == "__main__":

@@ -1,13 +1,14 @@
-"""The steps that terrain.py runs, each in a process of its own so that none pays for another's memory."""
+"""The steps of terrain.py and county.py, each in its own process so that none pays for another's memory."""
 
 import importlib.util
 import json
+import os
 import sys
 import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-SIDE = 4000
+SIDE, TILE = 4000, 6000
 CELL_FT = 2
 
 
@@ -44,6 +45,106 @@ def make(out: str, side: str, lidar: str = "") -> None:
             )
             row = row[: cells - top, :cells]
             dem.write(row, 1, window=((top, top + len(row)), (0, cells)))
+
+
+def tiles(out: str, across: str) -> None:
+    """Each is its neighbours' mirror image, so four of them make a bowl with a hundred ponds one in another."""
+    import numpy as np
+    import rasterio
+
+    sys.path.append(str(ROOT / "test" / "support"))
+    from dem_landscape import landscape
+
+    piece, feet = landscape(TILE), TILE * CELL_FT
+    form = {
+        "height": TILE,
+        "width": TILE,
+        "count": 1,
+        "dtype": "float32",
+        "crs": "EPSG:8193",
+        "nodata": -9999,
+    }
+    Path(out).mkdir()
+    for row, column in np.ndindex(int(across), int(across)):
+        place = rasterio.Affine(CELL_FT, 0, 760_000 + feet * column, 0, -CELL_FT, 540_000 - feet * row)
+        with rasterio.open(Path(out, f"tile_{row}_{column}.tif"), "w", transform=place, **form) as dem:
+            dem.write(piece[:: (-1) ** row, :: (-1) ** column], 1)
+
+
+def killed(dem: str, out: str, share: str) -> None:
+    """Map until that share is done, then die with no chance to save."""
+    from planreview.core.base.progress import Progress
+    from planreview.core.office.settings import Office
+    from planreview.core.rules.watershed_criteria import criteria_from
+    from planreview.core.terrain import map_closed_watersheds
+
+    progress = Progress(lambda done, _: done > float(share) and os._exit(1))
+    map_closed_watersheds(Path(dem), Path(out), criteria_from(Office()), progress=progress)
+
+
+def site(watersheds: str, out: str) -> None:
+    """Write a plan at the outlet of the most deeply nested watershed, and print where that is."""
+    import geopandas
+    import shapely
+
+    from planreview.core.gis.tables import query
+
+    depth, deepest = {None: 0}, (0, 0, 0)
+    for number, parent, x, y in query(
+        Path(watersheds), "SELECT id, parent, outlet_x, outlet_y FROM inundation ORDER BY id"
+    ):
+        depth[number] = depth[parent] + 1
+        deepest = max(deepest, (depth[number], x, y))
+    _, x, y = deepest
+    for layer, half_ft in (("site", 200), ("disturbed", 150)):
+        square = shapely.box(x - half_ft, y - half_ft, x + half_ft, y + half_ft)
+        geopandas.GeoDataFrame(geometry=[square], crs="EPSG:8193").to_file(out, layer=layer)
+    print(x, y)
+
+
+def draw(watersheds: str, x: str, y: str, pictures: str = "") -> None:
+    """Print the CPU seconds that QGIS takes to fill a screen: as the map opens, and drawing every row."""
+    from qgis.core import (
+        QgsApplication,
+        QgsMapRendererSequentialJob,
+        QgsMapSettings,
+        QgsPointXY,
+        QgsRectangle,
+        QgsVectorLayer,
+    )
+    from qgis.PyQt.QtCore import QSize
+
+    application = QgsApplication([], False)
+    application.initQgis()
+    names = ("inundation", "closed_watersheds", "closed_watersheds_overview")
+    as_opened = [QgsVectorLayer(f"{watersheds}|layername={name}") for name in names]
+    unstyled = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
+    plain = [QgsVectorLayer(f"{watersheds}|layername={name}", name, "ogr", unstyled) for name in names[:2]]
+    for layer in plain:
+        layer.loadNamedStyle(str(ROOT / "styles" / f"{layer.name()}.qml"))
+    views = {"Drawing all of it": as_opened[2].extent()}
+    for scale in (24_000, 11_000, 2_400):
+        dot_ft = scale / 96 / 12
+        view = QgsRectangle.fromCenterAndSize(QgsPointXY(float(x), float(y)), 1600 * dot_ft, 1000 * dot_ft)
+        views[f"Drawing at 1:{scale:,}"] = view
+    seconds = {label: [] for label in views}
+    for label, view in views.items():
+        for layers in (as_opened, plain):
+            settings = QgsMapSettings()
+            settings.setLayers(layers)
+            settings.setDestinationCrs(layers[0].crs())
+            settings.setOutputSize(QSize(1600, 1000))
+            settings.setOutputDpi(96)
+            settings.setExtent(view)
+            settings.setFlag(QgsMapSettings.Flag.UseRenderingOptimization)  # as the canvas does
+            job, start = QgsMapRendererSequentialJob(settings), time.process_time()
+            job.start()
+            job.waitForFinished()
+            seconds[label].append(time.process_time() - start)
+            if pictures:
+                job.renderedImage().save(f"{pictures}/{list(views).index(label)}-{len(layers)}.png")
+    print(json.dumps(seconds), flush=True)
+    os._exit(0)
 
 
 def fill(dem: str, tool: str) -> None:
@@ -91,4 +192,6 @@ def command(*words: str) -> None:
 
 if __name__ == "__main__":
     load_checkout()
-    {"make": make, "fill": fill, "command": command}[sys.argv[1]](*sys.argv[2:])
+    {step.__name__: step for step in (make, tiles, killed, site, draw, fill, command)}[sys.argv[1]](
+        *sys.argv[2:]
+    )

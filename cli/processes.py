@@ -38,10 +38,6 @@ def layer_writer(start_method: str = START_METHOD) -> Iterator[Callable[..., Non
             failure = pipe.recv()
         except (EOFError, OSError) as error:
             raise OSError("the process that was writing it stopped") from error
-        except BaseException:  # it must let go of the draft before that is removed
-            process.kill()
-            process.join()
-            raise
         if failure:
             raise failure
 

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
+CACHE_VARIABLE = "PLANREVIEW_CACHE"
+
 
 def cache_folder() -> Path:
-    home = next(
-        filter(None, map(os.environ.get, ("PLANREVIEW_CACHE", "LOCALAPPDATA", "XDG_CACHE_HOME"))), None
-    )
+    home = next(filter(None, map(os.environ.get, (CACHE_VARIABLE, "LOCALAPPDATA", "XDG_CACHE_HOME"))), None)
     return Path(home or Path.home() / ".cache", "planreview")

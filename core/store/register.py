@@ -14,7 +14,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from ..base.cache import cache_folder
+from ..base.cache import CACHE_VARIABLE, cache_folder
 from ..base.errors import InputError
 from ..base.locks import MOST_WAIT_S, writing
 from ..gis.grid import COUNTY_CRS

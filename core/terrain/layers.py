@@ -1,6 +1,7 @@
 """The vector files that mapping reads and writes."""
 
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from .viewing import OVERVIEW, STYLES, has_others_styles, prepare_for_viewing
 from .watersheds import Watershed
 
 WATERSHEDS, INUNDATION, COVERAGE = "closed_watersheds", "inundation", "coverage"
-_BYTES_A_WRITE = 16 * 2**20
+_MOST_BYTES_WAITING = 32 * 2**20
 _FIELDS: dict[str, type] = {
     "id": int,
     "parent": int,
@@ -80,8 +81,8 @@ def own_tables(path: Path) -> list[str]:
     return [WATERSHEDS, INUNDATION, COVERAGE, OVERVIEW, *([] if has_others_styles(path) else [STYLES])]
 
 
-class WatershedFile:
-    """A GeoPackage that grows a few watersheds at a time. A large one gets what QGIS needs to draw it."""
+class WatershedFile(ThreadPoolExecutor):
+    """A GeoPackage that grows a few watersheds at a time, while the next are being outlined."""
 
     def __init__(
         self,
@@ -92,23 +93,34 @@ class WatershedFile:
         write: Callable[..., None],
         is_large: bool,
     ) -> None:
-        self._path, self._crs, self._curve_number, self._coverage = path, crs, curve_number, coverage
+        super().__init__(1)
+        self._path, self._crs, self._curve_number = path, crs, curve_number
         self._write_raw, self._is_large = write, is_large
         self._waiting: list[tuple[Watershed, bool | None]] = []
         self._bytes = 0
+        self._writes: list[Future[None]] = []
         self._begun: set[str] = set()
+        self._flush()
+        self._write(COVERAGE, _multiple([coverage]), {"layer": (str, [WATERSHEDS])})
 
     def add(self, watersheds: list[Watershed], on_road: list[bool] | None) -> None:
         self._waiting += zip_longest(watersheds, on_road or ())
         self._bytes += sum(len(one.shape_wkb) + len(one.inundation_wkb) for one in watersheds)
-        if self._bytes > _BYTES_A_WRITE:
+        if self._bytes > _MOST_BYTES_WAITING or not (
+            self._is_large or any(map(Future.running, self._writes))
+        ):
             self._flush()
 
     def finish(self, cell_ft: float) -> None:
-        self._flush()
-        self._write(COVERAGE, _multiple([self._coverage]), {"layer": (str, [WATERSHEDS])})
+        if self._waiting:
+            self._flush()
+        self._wait()
         if self._is_large:
             prepare_for_viewing(self._path, cell_ft)
+
+    def _wait(self) -> None:
+        while self._writes:
+            self._writes.pop(0).result()
 
     def _flush(self) -> None:
         waiting = sorted(self._waiting, key=lambda pair: pair[0].depression.id)
@@ -129,6 +141,7 @@ class WatershedFile:
             for index, (one, on_road) in enumerate(waiting)
         ]
         columns: Columns = {name: (kind, [row[name] for row in rows]) for name, kind in _FIELDS.items()}
+        self._wait()
         self._write(WATERSHEDS, [one.shape_wkb for one in watersheds], columns)
         self._write(INUNDATION, [one.inundation_wkb for one in watersheds], columns)
         if self._is_large:
@@ -138,9 +151,17 @@ class WatershedFile:
             self._write(OVERVIEW, _multiple([one.sketches[kind] for one, kind in drawn]), columns)
 
     def _write(self, layer: str, shapes: list[bytes], columns: Columns) -> None:
-        self._write_raw(
-            self._path, layer, shapes, columns, "MultiPolygon", self._crs, layer in self._begun, True
+        arguments = (
+            self._path,
+            layer,
+            shapes,
+            columns,
+            "MultiPolygon",
+            self._crs,
+            layer in self._begun,
+            True,
         )
+        self._writes.append(self.submit(self._write_raw, *arguments))
         self._begun.add(layer)
 
 

@@ -83,13 +83,15 @@ def map_closed_watersheds(
         surveyed = survey(read, grid, cell_ft, tiling, progress.part(0.05, 0.1), shelf)
         if surveyed is None:
             raise InputError(f"{dem.name} holds no heights: every cell is empty. Export it again.")
+        carry_over(out, draft, but_for=own_tables(out))
+        file = stack.enter_context(
+            WatershedFile(draft, grid.crs, criteria.curve_number, surveyed.coverage, write, is_large)
+        )
         passes, pass_notes = place_culverts(culvert_shapes, surveyed.voids.read, grid, cell_ft, tiling)
         ground = Ground(surveyed.voids.read, grid.whole, cell_ft, passes)
         found = Watersheds(ground, criteria, tiling, shelf, progress.part(0.1, 0.75))
         shelf.save()
 
-        carry_over(out, draft, but_for=own_tables(out))
-        file = WatershedFile(draft, grid.crs, criteria.curve_number, surveyed.coverage, write, is_large)
         at_edge = on_road = 0
         road_index = Roads(road_shapes, grid, cell_ft)
         for batch in found.outlined(grid, surveyed, progress.part(0.75, 1), sketched=is_large):
