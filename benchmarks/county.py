@@ -1,4 +1,4 @@
-"""Map ever larger DEMs, stop and resume a run, and use the first large map. Prints the tables of docs/terrain.md.
+"""Map ever larger DEMs, resume a run, and use the first large map. Prints the tables of docs/terrain.md.
 
 Needs Linux or macOS, rasterio, and 12 bytes of disk a cell. Drawing is left out where QGIS is not installed.
 """
@@ -42,7 +42,8 @@ def mapped(dem: Path) -> tuple[Cost, int]:
 
 def print_sizes(folder: Path, sizes: list[int]) -> None:
     print(
-        "| Cells | Seconds | CPU seconds | CPU time a cell, against 100 M | Peak memory | Scratch | Map | Load |"
+        "| Cells | Seconds | CPU seconds | CPU time a cell, against 100 M "
+        "| Peak memory | Scratch | Map | Load |"
     )
     print("|---|---|---|---|---|---|---|---|")
     first = None
@@ -56,7 +57,8 @@ def print_sizes(folder: Path, sizes: list[int]) -> None:
         first = first or cost.cpu / millions
         print(
             f"| {millions:,} M | {cost.wall:.0f} | {cost.cpu:.1f} | {cost.cpu / millions / first:.2f} "
-            f"| {cost.megabytes:.0f} MB | {scratch / 1e9:.1f} GB | {dem.with_suffix('.gpkg').stat().st_size / 1e9:.1f} GB "
+            f"| {cost.megabytes:.0f} MB | {scratch / 1e9:.1f} GB "
+            f"| {dem.with_suffix('.gpkg').stat().st_size / 1e9:.1f} GB "
             f"| {os.getloadavg()[1]:.1f} |",
             flush=True,
         )

@@ -19,14 +19,14 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def layer_writer(start_method: str = START_METHOD) -> Iterator[Callable[..., None]]:
+def layer_writer() -> Iterator[Callable[..., None]]:
     """`write_raw` in a process of its own, which loads the vector libraries while this one works."""
     from ..core.gis.vectors import write_raw
 
     if usable_cores() == 1:
         yield write_raw
         return
-    context: Any = multiprocessing.get_context(start_method)
+    context: Any = multiprocessing.get_context(START_METHOD)
     pipe, far_end = context.Pipe()
     process = context.Process(target=_serve, args=(far_end, pipe), daemon=True)
     process.start()

@@ -15,7 +15,7 @@ from ..gis.tables import field_names, last_row
 from ..gis.vectors import Columns, layer_names, read_errors, read_raw
 from ..model.notes import Note
 from .cells import Grid
-from .viewing import OVERVIEW, STYLES, has_others_styles, prepare_for_viewing
+from .viewing import OVERVIEW, STYLES, has_only_our_styles, prepare_for_viewing
 from .watersheds import Watershed
 
 WATERSHEDS, INUNDATION, COVERAGE = "closed_watersheds", "inundation", "coverage"
@@ -78,7 +78,7 @@ def is_watershed_file(path: Path) -> bool:
 
 def own_tables(path: Path) -> list[str]:
     """Those of an earlier map that a new one replaces."""
-    return [WATERSHEDS, INUNDATION, COVERAGE, OVERVIEW, *([] if has_others_styles(path) else [STYLES])]
+    return [WATERSHEDS, INUNDATION, COVERAGE, OVERVIEW, *([STYLES] if has_only_our_styles(path) else [])]
 
 
 class WatershedFile(ThreadPoolExecutor):

@@ -75,23 +75,21 @@ def map_closed_watersheds(
             shelf, draft, run_notes = unfinished.shelf, unfinished.draft, unfinished.notes
             read = source.remembering(shelf)
         else:
-            shelf, draft = (
-                stack.enter_context(Shelf(tiling)),
-                stack.enter_context(replacing(out, is_watershed_file)),
-            )
+            draft = stack.enter_context(replacing(out, is_watershed_file))
+            shelf = stack.enter_context(Shelf(tiling))
             read = reader_of(read_all(source.read, grid.whole, tiling, progress.part(0, 0.05)))
         surveyed = survey(read, grid, cell_ft, tiling, progress.part(0.05, 0.1), shelf)
         if surveyed is None:
             raise InputError(f"{dem.name} holds no heights: every cell is empty. Export it again.")
-        carry_over(out, draft, but_for=own_tables(out))
-        file = stack.enter_context(
-            WatershedFile(draft, grid.crs, criteria.curve_number, surveyed.coverage, write, is_large)
-        )
         passes, pass_notes = place_culverts(culvert_shapes, surveyed.voids.read, grid, cell_ft, tiling)
         ground = Ground(surveyed.voids.read, grid.whole, cell_ft, passes)
         found = Watersheds(ground, criteria, tiling, shelf, progress.part(0.1, 0.75))
         shelf.save()
 
+        carry_over(out, draft, but_for=own_tables(out))
+        file = stack.enter_context(
+            WatershedFile(draft, grid.crs, criteria.curve_number, surveyed.coverage, write, is_large)
+        )
         at_edge = on_road = 0
         road_index = Roads(road_shapes, grid, cell_ft)
         for batch in found.outlined(grid, surveyed, progress.part(0.75, 1), sketched=is_large):
@@ -114,7 +112,6 @@ def map_closed_watersheds(
         *pass_notes,
         *road_notes,
         storm_note(criteria),
-        *run_notes,
     ]
     if culverts is None and closed:
         notes.append(Note("No culverts were given, so a road fill over one shows as a dam."))
@@ -127,7 +124,7 @@ def map_closed_watersheds(
         outlets_on_roads=on_road if roads else None,
         culverts=len(passes.upper),
         cells=grid.whole.cells,
-        notes=tuple(notes),
+        notes=(*notes, *run_notes),
     )
 
 

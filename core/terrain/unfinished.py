@@ -3,13 +3,13 @@
 import hashlib
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from ..base.errors import InputError
+from ..base.errors import InputError, refusal_of
 from ..base.version import build
 from ..model.notes import Note
 from .workers import Shelf, Tiling
@@ -35,26 +35,25 @@ def unfinished_folder(out: Path, scratch_folder: Path | None = None) -> Path:
 def unfinished_work(out: Path, basis: object, tiling: Tiling) -> Iterator[Unfinished]:
     """The folder goes only if the block ends well. `basis` is all that the shelf's contents depend on."""
     folder = unfinished_folder(out, tiling.scratch_folder)
-    folder.mkdir(parents=True, exist_ok=True)
     digest = hashlib.sha256(repr((build(), tiling.tile_cells, tiling.block_tiles, basis)).encode()).digest()
-    with closing(_held(folder)) as database:
-        shelf = Shelf(tiling, database)
-        earlier = b"".join(array.tobytes() for array in shelf.get(_BASIS))
-        if earlier != digest:
-            shelf.clear()
-            shelf.put(_BASIS, np.frombuffer(digest, np.uint8))
-        _remove(folder, _DRAFT)
-        try:
-            yield Unfinished(
-                shelf,
-                folder / _DRAFT,
-                [Note(_RESUMED if earlier == digest else _OUTDATED)] if earlier else [],
-            )
-        except BaseException:
-            with suppress(OSError):
-                _remove(folder, _DRAFT)
-                shelf.save()
-            raise
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with Shelf(tiling, _held(folder)) as shelf:
+            earlier = b"".join(array.tobytes() for array in shelf.get(_BASIS))
+            if earlier != digest:
+                shelf.clear()
+                shelf.put(_BASIS, np.frombuffer(digest, np.uint8))
+            notes = [Note(_RESUMED if earlier == digest else _OUTDATED)] if earlier else []
+            _remove(folder, _DRAFT)
+            try:
+                yield Unfinished(shelf, folder / _DRAFT, notes)
+            except BaseException:
+                with suppress(OSError):
+                    _remove(folder, _DRAFT)
+                    shelf.save()
+                raise
+    except OSError as error:
+        raise refusal_of(error, f"write to {folder}") from error
     with suppress(OSError):
         _remove(folder, _SHELF)
         folder.rmdir()

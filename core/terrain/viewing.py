@@ -34,8 +34,8 @@ _ADD_STYLE = """
 _OURS = "styleName IS ? AND styleSLD IS NULL"  # QGIS adds the SLD to any style that a person saves
 
 
-def has_others_styles(path: Path) -> bool:
-    return bool(query(path, f"SELECT 1 FROM layer_styles WHERE NOT ({_OURS})", _STYLE_NAME))  # nosec B608
+def has_only_our_styles(path: Path) -> bool:
+    return query(path, f"SELECT min({_OURS}) FROM layer_styles", _STYLE_NAME) == [(1,)]  # nosec B608
 
 
 def prepare_for_viewing(path: Path, cell_ft: float) -> None:

@@ -10,7 +10,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -91,7 +91,8 @@ class Shelf(ExitStack):
         self._held: dict[Hashable, Arrays] = {}
         self._lock = threading.Lock()
         self._failure: OSError | None = None
-        self._database = database or self.enter_context(closing(sqlite3.connect("", check_same_thread=False)))
+        self._database = database or sqlite3.connect("", check_same_thread=False)
+        self.callback(self._close)
         self._run("CREATE TABLE IF NOT EXISTS shelf (key TEXT PRIMARY KEY, kinds TEXT, data BLOB)")
         self._saved_at = time.monotonic()
 
@@ -138,6 +139,11 @@ class Shelf(ExitStack):
         with self._lock, self._guarded():
             self._database.commit()
             self._saved_at = time.monotonic()
+
+    def _close(self) -> None:
+        with self._lock:  # after a stop, a thread may still be at work
+            self._failure = OSError("the shelf is closed")
+            self._database.close()
 
     def _run(self, sql: str, *values: object) -> list[Any]:
         with self._lock, self._guarded():

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from dem_shapes import county_dem, terraces
 from drawn_plans import house_plan
 from landxml_files import PAD_CY, landxml, level, pad
 from qgis.core import (
@@ -27,12 +28,15 @@ from qgis.core import (
     QgsProcessingOutputLayerDefinition,
     QgsProcessingUtils,
     QgsProject,
+    QgsRenderContext,
     QgsVectorLayer,
 )
 from qgis.gui import QgsGui, QgsProcessingGui
 from qgis.PyQt.QtCore import QEventLoop
 from sites import SITE, box, line, write_layers, write_submission
 
+from planreview.core.terrain import mapping
+from planreview.core.terrain.workers import Tiling
 from planreview.processing import base, requirements
 from planreview.processing.results import REVIEW_LAYERS, styled_layers
 
@@ -270,6 +274,25 @@ def test_closed_watersheds_of_the_example(example, tmp_path):
     assert layer.renderer().classAttribute() == "test"
     kettle = QgsGeometry.fromWkt("Point(772395 512585)")
     assert any(f.geometry().contains(kettle) for f in outcome.layers["Below the outlet"].getFeatures())
+
+
+def test_a_large_map_of_watersheds_opens_with_few_shapes_to_draw(tmp_path, monkeypatch):
+    monkeypatch.setattr(mapping, "Tiling", lambda: Tiling(memory_bytes=0))
+    dem = county_dem(tmp_path / "dem.tif", terraces(5), 10)
+    outcome = Outcome("closedwatersheds", DEM=str(dem), OUTPUT=str(tmp_path / "closed.gpkg"))
+    drawn = {}
+    for name, layer in outcome.layers.items():
+        renderer, context = layer.renderer().clone(), QgsRenderContext()
+        renderer.startRender(context, layer.fields())
+        count = len(list(layer.getFeatures(renderer.filter(layer.fields()))))
+        renderer.stopRender(context)
+        drawn[name] = (count, layer.isInScaleRange(59_000), layer.isInScaleRange(61_000))
+    assert outcome["COUNT"] == 9
+    assert drawn == {
+        "Closed watersheds": (1, True, False),
+        "Below the outlet": (1, True, False),
+        "Closed watersheds, from afar": (2, False, True),
+    }
 
 
 def test_compare_and_inspect(tmp_path):

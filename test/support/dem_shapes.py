@@ -44,6 +44,12 @@ def dammed_valley():
     return np.where(np.abs(east - 600) < 14, np.maximum(valley, 904), valley)
 
 
+def terraces(pits):
+    """Pits of 16 cells square in a row, each sill 2 ft above the last, so each pond is in the next."""
+    row = np.concatenate([[*[900 + pit / 100] * 16, 902 + 2 * pit] for pit in range(pits)])[:-1]
+    return np.pad(np.tile(row, (16, 1)), 1, constant_values=910 + 2 * pits).astype("f4")
+
+
 def county_dem(path, heights, cell=CELL, west=WEST, north=NORTH):
     path.unlink(missing_ok=True)
     write_heights(path, heights, west, north, cell)
