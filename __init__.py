@@ -1,4 +1,4 @@
-"""Stormwater Plan Review: a QGIS plugin, a command line and a small Python API (docs/reviews.md).
+"""Stormwater Plan Review: a QGIS plugin, a command line and a small Python API (docs/scripting.md).
 
 Nothing is imported up here, so the plugin loads even where a package that the core needs is missing.
 """

@@ -1,4 +1,4 @@
-"""Time `planreview batch`, and print the table that docs/batch.md holds. For Linux and macOS.
+"""Time `planreview batch`, and print the figures that docs/speed.md holds. For Linux and macOS.
 
     .dev/venv/bin/python benchmarks/batch.py NEIGHBORHOOD.gpkg REFERENCE.gpkg
 

@@ -1,4 +1,4 @@
-"""Retake the pictures of docs/desk.md in the real QGIS desktop. That page gives the command."""
+"""Retake the manual's pictures in the real QGIS desktop. docs/architecture.md gives the command."""
 
 import shutil
 import sys
@@ -35,7 +35,7 @@ def tidy_window():
 
 
 def walk_through():
-    from dock_driver import Opener, Reviewer, open_dialog
+    from dock_driver import Opener, Reviewer, open_dialog, pick
 
     from planreview.core.jobs.example import write_example
     from planreview.core.model.findings import Action
@@ -71,6 +71,12 @@ def walk_through():
     shoot("decision", dialog)
     user.press(dialog.save)
 
+    user.press(dock.findings.comment)
+    dialog = open_dialog(dock)
+    pick(dialog.stock, "Tracking pad")
+    shoot("comment", dialog)
+    dialog.reject()
+
     dock.tabs.setCurrentWidget(dock.checklist)
     dock.checklist.tree.select("14.10(2)(a)")
     user.press(dock.checklist.buttons[Mark.PRESENT])
@@ -79,10 +85,6 @@ def walk_through():
     user.press(dock.checklist.buttons[Mark.MISSING])
     dock.checklist.tree.select("14.11(1)(f)")
     shoot("checklist", dock)
-    dock.tabs.setCurrentWidget(dock.figures)
-    QTest.qWait(300)
-    dock.figures.scrollToAnchor("runoff")
-    shoot("figures", dock)
 
     user.choose(dock.outputs.letter, "Deficiency notice")
     dock.tabs.setCurrentWidget(dock.rounds)

@@ -1,4 +1,4 @@
-"""The Python API, which the package's root hands out. docs/reviews.md describes it."""
+"""The Python API, which the package's root hands out. docs/scripting.md describes it."""
 
 from collections.abc import Mapping, Sequence
 from os import PathLike

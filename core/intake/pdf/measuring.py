@@ -35,7 +35,7 @@ from .page import read_page
 from .pixels import RENDERER, as_png, rendered
 from .view import SheetView
 
-# The method's error: a share of each area, or so much along its edge if that is more. See docs/sheets.md.
+# The method's error: a share of each area, or so much along its edge if that is more. See docs/methods.md.
 _SHARE_FROM_LINES, _SHARE_FROM_PIXELS = 0.005, 0.02
 _EDGE_FROM_LINES_PT, _EDGE_FROM_PIXELS_PT, _EDGE_BY_EYE_PT = 0.1, 0.25, 0.5
 _LOT_AREA_SHARE = 0.01  # allowed for the figure that a scale is taken from
