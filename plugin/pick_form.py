@@ -24,8 +24,7 @@ from ..core.dock.tracing import MAY_BE_NONE, TRACED_ROLES
 from ..core.gis.shapes import sqft, united
 from ..core.intake.layers import LINE_ROLES
 from ..core.intake.takeoff.picking import is_picks
-from ..core.intake.takeoff.typed import SURFACE_ROLES
-from ..core.model.plan import ROLE_LABELS, Role
+from ..core.model.plan import IMPERVIOUS_ROLES, ROLE_LABELS, Role
 from ..core.model.takeoff import Pick
 from .desk import Desk
 from .picker import IN_HAND, Way
@@ -224,7 +223,7 @@ class PickForm(QWidget):
 
     def _show_details(self) -> None:
         picks, role = self._selected(), self._picker.role
-        self.details.setVisible(role in SURFACE_ROLES)
+        self.details.setVisible(role in IMPERVIOUS_ROLES)
         self._age.setVisible(role is Role.IMPERVIOUS_EXISTING)
         self.details.setEnabled(bool(picks))
         shown = picks[0] if picks else Pick(role, "")

@@ -43,9 +43,14 @@ def listed(words: Iterable[str], joined_by: str = "and") -> str:
     return f"{', '.join(first)} {joined_by} {last}" if first else last
 
 
+def in_brief(words: Iterable[str], most: int = 8) -> str:
+    """The first few with commas alone, and how many more there are."""
+    items = list(words)
+    return ", ".join(items[:most]) + f" and {len(items) - most:,} more" * (len(items) > most)
+
+
 def some_of(names: Sequence[str], most: int) -> str:
-    more = len(names) - most
-    return listed([*names[:most], f"{more:,} more"] if more > 0 else names)
+    return in_brief(names, most) if len(names) > most else listed(names)
 
 
 def counted(count: int, noun: str) -> str:

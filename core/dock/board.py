@@ -15,8 +15,7 @@ from ..intake.layers import LINE_ROLES
 from ..intake.takeoff.pickable import KIND_OF, Candidate, Kind, Pickable
 from ..intake.takeoff.picking import Picked, picked, picked_shapes
 from ..intake.takeoff.stated import nearest_total
-from ..intake.takeoff.typed import SURFACE_ROLES
-from ..model.plan import Role
+from ..model.plan import IMPERVIOUS_ROLES, Role
 from ..model.takeoff import NO_SHAPE, XY, Pick, Placement, Takeoff
 
 _MOST_LIT = {Kind.SITE: 3, Kind.DISTURBED: 3, Kind.IMPERVIOUS: 15}
@@ -143,7 +142,7 @@ class Board:
         picks = self._picked(role, self.sources[self.in_hand])
         if is_cut and not any(overlap(shape, found.shape).area for _, shape in picked_shapes(picks)):
             raise InputError("That shape covers none of this role's picks, so there is nothing to cut.")
-        surface = found.surface if role in SURFACE_ROLES and not is_cut else ""
+        surface = found.surface if role in IMPERVIOUS_ROLES and not is_cut else ""
         pick = Pick(role, found.id, surface, is_cut=is_cut)
         if role is Role.SITE and self.takeoff.sheets and not is_cut:
             pick = replace(pick, fields=self._lot_of(found))

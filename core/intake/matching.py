@@ -10,15 +10,15 @@ from pathlib import PurePosixPath
 
 from ..base.errors import Advice, ChoiceNeededError, InputError
 from ..base.values import nearest, snake
+from ..base.wording import in_brief
 from ..model.notes import Note
-from ..model.plan import GRADE_ROLES, ROLE_LABELS, Role
+from ..model.plan import GRADE_ROLES, IMPERVIOUS_ROLES, ROLE_LABELS, Role
 from .layers import LINE_ROLES, LayerReader, is_same_layer, label_of
 from .names import Reading, is_about_something_else, read_name, words_of
-from .source import SourceLayer, listed
+from .source import SourceLayer
 
 Names = Mapping[str, tuple[str, ...]]
 
-_IMPERVIOUS = (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING)
 _LAYERS_LISTED = 60
 
 
@@ -90,7 +90,7 @@ class Matcher:
                     snake(title) == snake(name) or fnmatchcase(title.lower(), name.lower())
                     for title in titles
                 ):
-                    return Reading(Role(role), part=snake(layer.title) if role in _IMPERVIOUS else "")
+                    return Reading(Role(role), part=snake(layer.title) if role in IMPERVIOUS_ROLES else "")
         return read_name(titles[1], bool(layer.raster))
 
     def _named(self, role: Role, names: Iterable[str]) -> list[SourceLayer]:
@@ -138,7 +138,7 @@ class Matcher:
         for layer in candidates:
             # Ditches, swales and drives add up, and a line drawn twice is measured once.
             parts[snake(layer.title) if role in LINE_ROLES else self._readings[layer].part].append(layer)
-        if role not in _IMPERVIOUS and "" in parts:
+        if role not in IMPERVIOUS_ROLES and "" in parts:
             parts = {"": candidates}
         found = [layer for rivals in parts.values() for layer in self._one_of(role, rivals)]
         if len(found) > 1:
@@ -200,7 +200,7 @@ class Matcher:
     def _note_unused(self, chosen: Names) -> None:
         used = {layer for layers in self.roles.values() for layer in layers} | self._copies
         plain, picked_from = [], []
-        has_picks = any(layer.is_picked for role in _IMPERVIOUS for layer in self.roles.get(role, ()))
+        has_picks = any(layer.is_picked for role in IMPERVIOUS_ROLES for layer in self.roles.get(role, ()))
         for layer in self.layers:
             if layer in used:
                 continue
@@ -208,8 +208,8 @@ class Matcher:
             state = "is frozen or switched off, so it was not used" if layer.is_hidden else "was not used"
             if has_picks and layer.drawing and reading.looks_impervious and not reading.role:
                 picked_from.append(layer)
-            elif reading.looks_impervious or reading.role in _IMPERVIOUS:
-                roles = [reading.role] if reading.role else _IMPERVIOUS
+            elif reading.looks_impervious or reading.role in IMPERVIOUS_ROLES:
+                roles = [reading.role] if reading.role else IMPERVIOUS_ROLES
                 statement = f"{label_of(layer)} looks impervious but {state}."
                 self.notes.append(Note.advising(statement, _to_count(layer, roles), True))
             elif reading.role and (reading.looks_disturbed or not (reading.extra or reading.role in chosen)):
@@ -250,7 +250,7 @@ class Matcher:
 
     def _found(self) -> str:
         names = (layer.name + " (frozen or off)" * layer.is_hidden for layer in self.layers)
-        return f"Layers found: {listed(names, _LAYERS_LISTED)}."
+        return f"Layers found: {in_brief(names, _LAYERS_LISTED)}."
 
 
 def _without_project_name(layers: Sequence[SourceLayer]) -> dict[SourceLayer, str]:
@@ -291,7 +291,7 @@ def _shared_start(one: list[str], other: list[str]) -> list[str]:
 
 
 def _names(layers: Iterable[SourceLayer]) -> str:
-    return listed((f"'{layer.name}'" for layer in layers), _LAYERS_LISTED)
+    return in_brief((f"'{layer.name}'" for layer in layers), _LAYERS_LISTED)
 
 
 def _either(choices: Sequence[tuple[Role, SourceLayer]]) -> tuple[str, str]:

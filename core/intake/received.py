@@ -16,6 +16,7 @@ from . import limits
 
 Paths = Path | Sequence[Path]
 
+RASTERS = (".tif", ".tiff", ".vrt", ".asc", ".img", ".dem")
 SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 _RASTER_SIDECARS = (".tfw", ".tif.aux.xml", ".tiff.aux.xml")
 _SIDECARS = {

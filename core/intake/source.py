@@ -106,9 +106,3 @@ def rows_of(layer: RawLayer) -> list[Fields]:
             if text := as_text(value):
                 row[key] = text
     return list(rows)
-
-
-def listed(words: Iterable[str], most: int = 8) -> str:
-    items = list(words)
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(items[:most]) + more

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
+from ..base.wording import in_brief
 from ..model.files import InputFile, hashed, printable_name
 from ..model.notes import Note
 from ..model.ponds import POND_MODEL
@@ -28,17 +29,16 @@ from .formats.landxml_layers import landxml_layers
 from .formats.shapefile import shapefile_layer
 from .names import names_a_role, read_name
 from .pond_model import is_pond_model, submitted_model
-from .received import SHAPEFILE_PARTS, Paths, as_paths, is_takeoff, received_files, suffix_of
-from .source import SourceLayer, listed, refusing
+from .received import RASTERS, SHAPEFILE_PARTS, Paths, as_paths, is_takeoff, received_files, suffix_of
+from .source import SourceLayer, refusing
 from .splitting import split_by_field
 
 __all__ = ["Submission", "open_submission", "received_files"]
 
-_RASTERS = (".tif", ".tiff", ".vrt", ".asc", ".img", ".dem")
 _SIDECARS = (".tif.aux.xml", ".tiff.aux.xml", ".tfw", ".gpkg-wal", *SHAPEFILE_PARTS)
 _LANDXML = (".xml", ".landxml")
 _TOML = (".toml", ".toml.txt")
-_READ = (".gpkg", ".geojson", ".json", ".kml", ".dxf", *_LANDXML, *_RASTERS, *_SIDECARS, *_TOML)
+_READ = (".gpkg", ".geojson", ".json", ".kml", ".dxf", *_LANDXML, *RASTERS, *_SIDECARS, *_TOML)
 _FORMATS = "a GeoPackage, shapefiles, a File Geodatabase, GeoJSON, KML or DXF"
 _INSTEAD = {
     (".dwg",): WITHOUT_CONVERTER,
@@ -88,7 +88,7 @@ class Submission:
         found = [read_application(path, name) for name, path in self.application_files.items()]
         if any(other != found[0] for other in found):
             raise InputError(
-                f"More than one application, and they differ: {listed(self.application_files)}. Keep one."
+                f"More than one application, and they differ: {in_brief(self.application_files)}. Keep one."
             )
         application = found[0] if found else Application()
         if not self.model_files:
@@ -145,13 +145,13 @@ def _opened(
     takeoffs = {file: path for file, path in unpacker.files.items() if is_takeoff(file)}
     refusal = ""
     if all(layer.raster or layer.mesh for layer in layers):
-        advice = " ".join(f"{listed(names)}: {advice}" for advice, names in unread.items())
+        advice = " ".join(f"{in_brief(names)}: {advice}" for advice, names in unread.items())
         remedy = " ".join([*(note.text for note in notes), advice or f"Send {_FORMATS}." * (not wanted)])
         refusal = f"'{name}' holds no layer that can be measured. {remedy}"
         if not (pdf_names or takeoffs):
             raise InputError(refusal)
     notes += [
-        Note(f"Not read: {listed(names)}. {advice}", prominent=_may_be_missed(names, layers))
+        Note(f"Not read: {in_brief(names)}. {advice}", prominent=_may_be_missed(names, layers))
         for advice, names in unread.items()
         if suffix_of(names[0]) != ".pdf"
     ]
@@ -168,7 +168,7 @@ def _opened(
     }
     if others := [file for file in tomls if file not in applications]:
         notes.append(
-            Note(f"Not read: {listed(others)}. Facts go in application.toml.", prominent=not applications)
+            Note(f"Not read: {in_brief(others)}. Facts go in application.toml.", prominent=not applications)
         )
     files = []
     for file, path in received.items():
@@ -239,7 +239,7 @@ def _layers(
             layers += geopackage_layers(name, path, sidecars.get(".gpkg-wal"), scratch)
         elif suffix in (".geojson", ".json"):
             layers += geojson_layers(name, path)
-        elif suffix in _RASTERS:
+        elif suffix in RASTERS:
             layers.append(raster_layer(name, path, sidecars, scratch))
         elif suffix in (".kml", ".dxf"):
             found, remarks = kml_layers(name, path) if suffix == ".kml" else dxf_layers(name, path, progress)

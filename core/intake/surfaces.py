@@ -5,11 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..base.values import is_blank_date, is_not_stated, parse_period, parse_yes_no, snake
-from ..base.wording import counted
+from ..base.wording import counted, in_brief
 from ..model.plan import Feature, Role, Surface
 from .names import read_name, surface_kind, words_of
 from .repair import Log
-from .source import listed
 
 # Best first. Underscores are ignored, and each is known too as a shapefile cuts it, at ten letters.
 _FIELD_NAMES = {
@@ -65,7 +64,7 @@ def surfaces_of(features: Sequence[Feature], role: Role, title: str, log: Log) -
         blank = " Such a date is a database's placeholder for a blank." * any(map(is_blank_date, values))
         log.note(
             f"field '{column}' could not be read in {counted(values.total(), 'row')} "
-            f"({listed(map(repr, values), 5)}), where it counts as not stated.{blank}",
+            f"({in_brief(map(repr, values), 5)}), where it counts as not stated.{blank}",
             prominent=True,
         )
     if usual_kind and features and not sources["surface"]:
@@ -86,9 +85,9 @@ def _columns_for(meaning: str, columns: Sequence[str], log: Log) -> list[str]:
     if meaning in found:
         return [meaning]
     if found:
-        log.note(f"{meaning} was read from field {listed(map(repr, found))}.")
+        log.note(f"{meaning} was read from field {in_brief(map(repr, found))}.")
     elif similar := [column for column in columns if any(hint in column for hint in _HINTS[meaning])]:
-        log.note(f"field {listed(map(repr, similar))} was not read. If it gives '{meaning}', name it that.")
+        log.note(f"field {in_brief(map(repr, similar))} was not read. If it gives '{meaning}', name it that.")
     return found
 
 
@@ -118,7 +117,7 @@ def _status(feature: Feature) -> list[str]:
 def _note_misfits(features: Sequence[Feature], surfaces: Sequence[Surface], role: Role, log: Log) -> None:
     """Rows whose own words say that they may be on the wrong layer."""
     if odd := [surface for surface in surfaces if surface.kind in _NOT_IMPERVIOUS]:
-        kinds = listed(sorted({surface.kind for surface in odd}))
+        kinds = in_brief(sorted({surface.kind for surface in odd}))
         area = sum(surface.shape.area for surface in odd)
         log.note(
             f"{area:,.0f} sq ft marked {kinds} counts as impervious, since it is on this layer.",

@@ -15,12 +15,12 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..base.text import MOST_TEXT_BYTES, read_text
 from ..base.values import likeness, nearest, snake
+from ..base.wording import in_brief
 from ..gis import vectors
 from ..model.facts import FACT_SPECS, Kind, Use
 from ..model.notes import Note
 from . import limits
 from .application import Application, application_from, parse_fact
-from .source import listed
 
 _KEY = "submission"
 _KEY_SPELLINGS = (_KEY, "submissions", "submission_name", "submission_id")
@@ -108,7 +108,9 @@ def read_applications(path: Path, uses: Mapping[str, Use] | None = None) -> Appl
                 Note(f"{path.name}: line {rows.pop().line} was taken for a row of totals and left out.")
             )
     if nameless := [str(row.line) for row in rows if not row.submission]:
-        notes.append(Note(f"{path.name}: no submission is named on line {listed(nameless)}.", prominent=True))
+        notes.append(
+            Note(f"{path.name}: no submission is named on line {in_brief(nameless)}.", prominent=True)
+        )
     rows = _without_repeats([row for row in rows if row.submission], path.name, notes)
     return ApplicationTable(tuple(rows), tuple(dict.fromkeys(notes)))
 
@@ -302,7 +304,7 @@ def _without_repeats(rows: Sequence[Row], source: str, notes: list[Note]) -> lis
     kept = []
     for first, *repeats in by_name.values():
         if repeats:
-            numbers = listed(str(row.line) for row in (first, *repeats))
+            numbers = in_brief(str(row.line) for row in (first, *repeats))
             text = f"{source}: '{first.submission}' is on lines {numbers}"
             if any(row.application != first.application for row in repeats):
                 first = replace(first, application=None, problem=f"{text}, with different facts. Keep one.")

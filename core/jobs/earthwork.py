@@ -7,12 +7,11 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
-from ..base.wording import amount
+from ..base.wording import amount, in_brief
 from ..gis.grid import round_half_up, whole_sqft
 from ..gis.tin import Tin, tin_of
 from ..intake.formats.landxml import LandSurface, LandXml
 from ..intake.grades import is_finished_grade
-from ..intake.source import listed
 from ..measures.volumes import cubic_yards, doubts_about, volumes_between
 from ..model.notes import Note
 
@@ -126,7 +125,7 @@ def _aliases(name: str, surface: LandSurface) -> set[str]:
 
 def _found(surfaces: Mapping[str, LandSurface]) -> str:
     names = (f"'{name}' ({surface.face_count:,} faces)" for name, surface in surfaces.items())
-    return f"Surfaces found: {listed(names, _SURFACES_LISTED) or 'none'}."
+    return f"Surfaces found: {in_brief(names, _SURFACES_LISTED) or 'none'}."
 
 
 def _in_feet(name: str, surface: LandSurface, notes: list[Note]) -> Tin:

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import shapely
-from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
 from ..base.values import nearest, snake
@@ -16,7 +15,7 @@ from ..base.wording import listed, some_of
 from ..gis import vectors
 from ..gis.grid import COUNTY_CRS
 from ..gis.projection import moved, mover
-from ..gis.shapes import areal
+from ..gis.shapes import mended
 from ..gis.vectors import Bounds
 from ..model.plan import Feature
 from . import publishers
@@ -133,7 +132,7 @@ def _read(name: str, source: Source, window: Bounds | None, options: Mapping[str
         raise InputError(f"The reference layer '{layer}' must hold polygons. Convert its outlines to areas.")
     rows = frame.drop(columns=frame.geometry.name).to_dict("records") or [{}] * len(frame)
     return [
-        Feature(_valid(shape), _fields(name, source, row)) for shape, row in zip(shapes, rows, strict=True)
+        Feature(mended(shape), _fields(name, source, row)) for shape, row in zip(shapes, rows, strict=True)
     ]
 
 
@@ -147,12 +146,6 @@ def _fields(name: str, source: Source, row: Mapping[str, Any]) -> dict[str, str]
 def _whole(value: Any) -> Any:
     """Whole numbers arrive as floats from a column with nulls."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _valid(shape: BaseGeometry) -> BaseGeometry:
-    if shape.is_valid or shapely.get_dimensions(shape) != 2:
-        return shape
-    return areal(shapely.union_all([areal(shapely.make_valid(part)) for part in shapely.get_parts(shape)]))
 
 
 def rows_in(source: Source) -> int:

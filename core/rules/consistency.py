@@ -8,7 +8,7 @@ from ..model.findings import Kind, Status
 from .case import Case
 from .rule import Found, Result, rule
 
-_DRAFTING_SQFT = 10  # less than this outside the limits is two lines that were meant to be one
+DRAFTING_SQFT = 10  # less than this outside the limits is two lines that were meant to be one
 
 
 def _flag(faults: dict[str, bool], remedy: str) -> Result | None:
@@ -20,7 +20,7 @@ def _flag(faults: dict[str, bool], remedy: str) -> Result | None:
 def work_outside_limits(case: Case, found: Found) -> Result | None:
     paved = case.ledger.beyond_limits
     moved_cy = (case.grading and case.grading.outside_earthwork_cy) or 0
-    is_paved = sqft(paved) >= _DRAFTING_SQFT
+    is_paved = sqft(paved) >= DRAFTING_SQFT
     faults = {
         (
             f"{amount(sqft(paved), 'sq ft')} of proposed impervious surface lies outside the limits of "

@@ -5,9 +5,8 @@ from ..gis.shapes import sqft
 from ..model.findings import Kind, Status
 from ..model.history import EarlierPermit
 from .case import Case
+from .consistency import DRAFTING_SQFT
 from .rule import Found, Result, rule
-
-_DRAFTING_SQFT = 10
 
 
 @rule("Earlier permits on this ground", "14.07(1)", Kind.LIMIT, "impervious_existing", "other_cases")
@@ -16,14 +15,14 @@ def earlier_permits(case: Case, found: Found) -> Result | None:
     if history is None or not (history.permits or history.unreadable):
         return None
     said = [_what_it_added(permit) for permit in history.permits]
-    if history.misdated_sqft >= _DRAFTING_SQFT:
+    if history.misdated_sqft >= DRAFTING_SQFT:
         said.append(
             f"the plan dates {amount(history.misdated_sqft, 'sq ft')} of that as older, and the permit's "
             "date was used"
         )
     if history.older_removed_sqft:
         said.append(f"earlier permits removed {amount(history.older_removed_sqft, 'sq ft')} of older surface")
-    is_lacking = max(sqft(history.omitted), history.misdated_sqft) >= _DRAFTING_SQFT
+    is_lacking = max(sqft(history.omitted), history.misdated_sqft) >= DRAFTING_SQFT
     is_unknown = any(permit.sqft is None for permit in history.permits)
     to_applicant = (
         " ".join(map(sentence, said)) or "Staff are checking the office's earlier records of this site."
@@ -54,7 +53,7 @@ def _what_it_added(permit: EarlierPermit) -> str:
             "only what this plan shows is counted"
         )
     added = f"{permit.words}, put {amount(permit.sqft, 'sq ft')} of impervious surface on this site"
-    if permit.omitted_sqft < _DRAFTING_SQFT:
+    if permit.omitted_sqft < DRAFTING_SQFT:
         return f"{added}, which counts once toward the total"
     part = "it" if permit.omitted_sqft == permit.sqft else f"{amount(permit.omitted_sqft, 'sq ft')} of it"
     return f"{added}. The plan leaves {part} out, and it counts toward the total all the same"

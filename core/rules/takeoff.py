@@ -6,11 +6,9 @@ from dataclasses import replace
 from ..base.wording import amount, listed, sentence
 from ..gis.grid import round_half_up
 from ..model.findings import TRIGGER_KINDS, Kind, Status
-from ..model.plan import Role
+from ..model.plan import IMPERVIOUS_ROLES, Role
 from .case import Case
 from .rule import Found, Result, Rule, rule
-
-_IMPERVIOUS = (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING)
 
 
 def _error(case: Case, rests_on: tuple[str, ...], value: float, unit: str) -> float:
@@ -27,7 +25,9 @@ def _error(case: Case, rests_on: tuple[str, ...], value: float, unit: str) -> fl
         return math.ceil(shares.get(Role.DISTURBED, 0) * value)
     areas = case.ledger.proposed.area, case.ledger.existing.area
     errors = [
-        shares.get(role, 0) * area for role, area in zip(_IMPERVIOUS, areas, strict=True) if role in rests_on
+        shares.get(role, 0) * area
+        for role, area in zip(IMPERVIOUS_ROLES, areas, strict=True)
+        if role in rests_on
     ]
     return math.ceil(sum(errors))
 
@@ -54,7 +54,7 @@ def takeoff_scale(case: Case, found: Found) -> Result | None:
     return Result(Status.FLAG, case.taken_off.scale_check).adding("every area and length rests on it")
 
 
-@rule("Figures within the takeoff's error", "14.11(1)(a)", Kind.LIMIT, "site", "disturbed", *_IMPERVIOUS)
+@rule("Figures within the takeoff's error", "14.11(1)(a)", Kind.LIMIT, "site", "disturbed", *IMPERVIOUS_ROLES)
 def takeoff_error(case: Case, found: Found) -> Result | None:
     """For thresholds other than the triggers, which flag themselves."""
     if case.taken_off is None:

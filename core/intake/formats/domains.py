@@ -7,9 +7,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from ...base.values import snake
+from ...base.wording import in_brief
 from ...model.notes import Note
 from ..names import surface_kind
-from ..source import Records, as_text, listed
+from ..source import Records, as_text
 from .xml_tree import parse_xml
 
 Domain = Mapping[str, str]  # words by code
@@ -40,7 +41,7 @@ def decoded(records: Records, domains: Domains, where: str) -> Records:
         for row in records.fields
     ]
     note = Note(
-        f"{where}: the codes in {listed(map(repr, used))} were read as the words that they stand for."
+        f"{where}: the codes in {in_brief(map(repr, used))} were read as the words that they stand for."
     )
     return replace(records, fields=rows, notes=(*records.notes, note))
 

@@ -11,11 +11,12 @@ from uuid import uuid4
 
 from ...base.errors import InputError
 from ...base.progress import Progress
+from ...base.wording import in_brief
 from ...model.notes import Note
 from ...model.plan import Role
 from .. import limits
 from ..names import read_name
-from ..source import SourceLayer, listed
+from ..source import SourceLayer
 from .dxf import dxf_layers
 
 WITHOUT_CONVERTER = (
@@ -138,7 +139,7 @@ def _losses(name: str, log: str) -> list[Note]:
     if lost := Counter(first or second for first, second in _LOST.findall(log)):
         text = (
             f"dwg2dxf left objects of these kinds out of {name}: "
-            f"{listed(kind for kind, _ in lost.most_common())}."
+            f"{in_brief(kind for kind, _ in lost.most_common())}."
         )
         advice = "If they show part of the plan, ask the engineer for a DXF with them exploded."
         notes.append(Note(f"{text} {advice}", prominent=True))

@@ -11,9 +11,10 @@ from pathlib import Path
 
 from ...base.errors import InputError
 from ...base.progress import Progress
+from ...base.wording import in_brief
 from ...model.notes import Note
 from .. import limits
-from ..source import SourceLayer, listed
+from ..source import SourceLayer
 from ..takeoff.linework import Drawing
 
 
@@ -61,6 +62,6 @@ def _notes_on_missing(name: str, blocks: set[str]) -> list[Note]:
     patterns = {block for block in blocks if block.upper().startswith("*X")}
     notes = [Note(f"{name} lacks the lines of some old-style hatch patterns.")] if patterns else []
     if named := sorted(block or "(unnamed)" for block in blocks - patterns):
-        text = f"{name} refers to drawings or blocks that it does not hold: {listed(named)}."
+        text = f"{name} refers to drawings or blocks that it does not hold: {in_brief(named)}."
         notes.append(Note(f"{text} Bind them before saving if they show part of the plan.", prominent=True))
     return notes

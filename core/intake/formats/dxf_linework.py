@@ -11,9 +11,10 @@ import numpy as np
 import shapely
 
 from ...base.progress import Progress
+from ...base.wording import in_brief
 from ...gis.shapes import united
 from .. import limits
-from ..source import listed, shape_array
+from ..source import shape_array
 from ..takeoff.linework import Leader, Lettering, Linework, Text, written_size
 from .dxf_blocks import Blocks, Copy
 from .dxf_curves import FOR_A_WHOLE_DRAWING, Points, Traced, Tracer, transformed
@@ -49,7 +50,7 @@ def linework_of(blocks: Blocks, lettering: Callable[[], Lettering], progress: Pr
                 _add(traced, copy, runs[layer], fills[layer])
             except UNREADABLE:
                 unread[f"{item.kind} on '{layer}'"] += 1
-    kinds = listed(f"{count:,} {kind}" for kind, count in unread.most_common())
+    kinds = in_brief(f"{count:,} {kind}" for kind, count in unread.most_common())
     return Linework(
         {layer: lines for layer in sorted(runs) if len(lines := _lines(runs[layer]))},
         {layer: areas for layer in sorted(fills) if len(areas := _in_range(shape_array(fills[layer])))},

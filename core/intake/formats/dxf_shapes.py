@@ -7,11 +7,11 @@ import numpy as np
 import shapely
 
 from ...base.errors import InputError
-from ...base.wording import counted
+from ...base.wording import counted, in_brief
 from ...gis.shapes import parts
 from ...model.notes import Note
 from .. import limits
-from ..source import Records, listed, shape_array
+from ..source import Records, shape_array
 from .dxf_blocks import Blocks, Copy
 from .dxf_curves import TRACEABLE, Points, Traced, Tracer, transformed, transformed_shape
 from .dxf_file import MALFORMED, Item
@@ -50,7 +50,7 @@ def read_layer(blocks: Blocks, key: str) -> Records:
             Note(f"{where}: {counted(file.unseen[key], 'object')} in paper space or invisible left out.")
         )
     if frozen:
-        text = f"{where}: blocks inserted on frozen layers were left out ({listed(sorted(frozen))})."
+        text = f"{where}: blocks inserted on frozen layers were left out ({in_brief(sorted(frozen))})."
         notes.append(Note(text, prominent=True))
     if clipped:
         text = f"{where}: {counted(clipped, 'object')} cut or hidden by a block's clip (XCLIP)."

@@ -14,11 +14,11 @@ import shapely
 
 from ...base.errors import InputError
 from ...base.text import read_text
-from ...base.wording import counted
+from ...base.wording import counted, in_brief
 from ...model.notes import Note
 from .. import limits
 from ..names import names_a_role
-from ..source import Records, SourceLayer, filled_in, listed, shape_array
+from ..source import Records, SourceLayer, filled_in, shape_array
 from .xml_tree import parse_xml
 
 _PACKED_DOCUMENT = re.compile(r"(?i)\w[^:.]*\.kml")
@@ -110,7 +110,7 @@ def _read(name: str, placemarks: list[Element], set_aside: list[Element]) -> Rec
         shapes = [_shape(placemark) for placemark in placemarks]
     except (ValueError, shapely.errors.ShapelyError) as error:
         raise InputError(f"{name} is damaged: some of its shapes cannot be read. Export it again.") from error
-    names = listed(f"'{_text(placemark, 'name') or 'no name'}'" for placemark in set_aside)
+    names = in_brief(f"'{_text(placemark, 'name') or 'no name'}'" for placemark in set_aside)
     text = f"{name}: {counted(len(set_aside), 'hidden (unticked) placemark')} set aside: {names}."
     notes = (Note(text, prominent=True),) if set_aside else ()
     return Records(shape_array(shapes), [_fields(mark) for mark in placemarks], "EPSG:4326", notes=notes)

@@ -9,10 +9,10 @@ from xml.etree.ElementTree import Element  # nosec B405: only the type
 import shapely
 
 from ...base.errors import InputError
-from ...base.wording import counted
+from ...base.wording import counted, in_brief
 from ...model.notes import Note
 from .. import limits
-from ..source import Records, filled_in, listed, shape_array
+from ..source import Records, filled_in, shape_array
 from .arcs import Point, arc_points
 from .esri_json import nested_rings
 from .landxml import LandXml
@@ -28,7 +28,7 @@ def site_and_lots(file: LandXml) -> tuple[Records | None, Records]:
     notes = []
     limits.check_limit(len(parcels), limits.MOST_FEATURES, "features", file.name)
     if others := [parcel for parcel in parcels if not _is_lot(parcel)]:
-        names = listed(f"'{parcel.get('name', '')}'" for parcel in others)
+        names = in_brief(f"'{parcel.get('name', '')}'" for parcel in others)
         notes.append(Note(f"{file.name}: these easements or rights of way are not lots: {names}.", True))
     parcels = list(filter(_is_lot, parcels))
     points = {point.get("name", ""): point.text or "" for point in file.root.iter("CgPoint")}
@@ -44,7 +44,7 @@ def site_and_lots(file: LandXml) -> tuple[Records | None, Records]:
         if not file.area_agrees(parcel.get("area", ""), area, max(1, area / 10_000))
     ]:
         text = f"{file.name}: the stated area is not the drawn one for {counted(len(differing), 'parcel')}"
-        notes.append(Note(f"{text}: {listed(differing, 5)}.", prominent=True))
+        notes.append(Note(f"{text}: {in_brief(differing, 5)}.", prominent=True))
 
     def records(rows: Sequence[int]) -> Records:
         fields = [filled_in([("lot", parcels[row].get("name"))]) for row in rows]

@@ -1,6 +1,6 @@
 """What still holds of a takeoff on a revised set of sheets."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
@@ -11,11 +11,11 @@ import shapely
 from ...base.errors import InputError
 from ...base.progress import Progress
 from ...base.values import nearest
-from ...base.wording import counted
 from ...gis.shapes import outside
 from ...model.notes import Note
-from ...model.plan import ROLE_LABELS, Role
+from ...model.plan import Role
 from ...model.takeoff import NO_SHAPE, XY, Pick, Scale, Takeoff
+from ..takeoff.carrying import still_picked
 from . import scales
 from .aligning import matched, share_on_lines
 from .document import open_document
@@ -66,23 +66,6 @@ def carried(earlier: Replay, pdfs: Mapping[str, Path], progress: Progress) -> Ca
     shapes = {role: shapely.GeometryCollection(own) for role in Role if (own := earlier.shapes(role))}
     is_whole = all(pick in kept for pick in again if pick.id != NO_SHAPE)
     return Carried(takeoff, notes, shapes, is_whole, tuple(views))
-
-
-def still_picked(
-    picks: Sequence[Pick], is_kept: Mapping[Pick, bool], what: str
-) -> tuple[list[Pick], tuple[Note, ...]]:
-    # Without the shape that was cut out of it, an area would be too large and look right.
-    spoilt = {pick.role for pick in picks if pick.is_cut and not is_kept[pick]}
-    kept: list[Pick] = []
-    for pick in picks:
-        is_idle_cut = pick.is_cut and not any(other.role is pick.role for other in kept)
-        if is_kept[pick] and pick.role not in spoilt and not is_idle_cut:
-            kept.append(pick)
-    if not (gone := [pick for pick in picks if pick not in kept]):
-        return kept, ()
-    roles = ", ".join(dict.fromkeys(ROLE_LABELS[pick.role].lower() for pick in gone))
-    text = f"{counted(len(gone), 'pick')} of the last round ({roles}) did not carry to this {what}."
-    return kept, (Note(f"{text} Pick again what is on the plan now.", prominent=True),)
 
 
 def _counterpart(

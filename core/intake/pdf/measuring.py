@@ -17,6 +17,7 @@ import shapely
 
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
+from ...base.wording import in_brief
 from ...gis.shapes import gathered, sqft, united
 from ...gis.vectors import Bounds
 from ...model.notes import Note
@@ -24,8 +25,8 @@ from ...model.plan import ROLE_LABELS, Role
 from ...model.sheets import POINTS_PER_INCH, SheetPicture, SheetUse, TakenOff
 from ...model.takeoff import NO_SHAPE, Pick, Scale, Takeoff
 from ..layers import LINE_ROLES, LOT_ROLES
-from ..source import Records, SourceLayer, listed, shape_array
-from ..takeoff.picking import _PICKS_FOR, Picked, _said, picked, picked_shapes
+from ..source import Records, SourceLayer, shape_array
+from ..takeoff.picking import Picked, none_found, picked, picked_shapes, picks_layer_name
 from . import scales
 from .aligning import share_on_lines
 from .document import open_document
@@ -54,9 +55,9 @@ def pdf_named(name: str, pdfs: Sequence[str]) -> str:
     if len(found := [file for file in ending if file.casefold() == wanted] or ending) == 1:
         return found[0]
     if found:
-        raise InputError(f'The takeoff could be of {listed(found)}. Name one, as in sheet = "{found[0]}".')
+        raise InputError(f'The takeoff could be of {in_brief(found)}. Name one, as in sheet = "{found[0]}".')
     held = (
-        f"Its PDFs are {listed(pdfs)}."
+        f"Its PDFs are {in_brief(pdfs)}."
         if pdfs
         else "Put the PDF and the takeoff in one folder, and review that."
     )
@@ -187,7 +188,7 @@ class Replay:
                 )
             view = next((view for view, ones in own.items() if ones), self.views[0])
             read, count = partial(self._records, role, chosen), sum(not one.pick.is_cut for one in chosen)
-            name = _PICKS_FOR + role
+            name = picks_layer_name(role)
             layers[role] = [SourceLayer(name, view.setup.file, count, read, name, is_picked=True)]
         return layers
 
@@ -198,7 +199,7 @@ class Replay:
             for columns, shape in rows:
                 lots[tuple(columns.items())].append(shape)
             rows = [(dict(columns), united(shapes)) for columns, shapes in lots.items()]
-        notes = [Note(_said(one)) for one in chosen] or [Note(f"The reviewer found no {role} on the plan.")]
+        notes = [one.note for one in chosen] or [none_found(role)]
         shapes = shape_array([shape for _, shape in rows])
         return Records(
             shapes, [columns for columns, _ in rows], notes=tuple(notes), system=self.views[0].system

@@ -1,6 +1,6 @@
 """What still holds, in a resubmittal, of what the reviewer said of the last round's drawing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -22,26 +22,30 @@ _PROBES, _LEAST_SHARE_ON_LINES = 100, 0.9
 def carried(earlier: Takeoff, views: Sequence[Pickable], site: Any) -> tuple[Takeoff, tuple[Note, ...]]:
     """With a note on what does not. `site` is the last round's, in county feet."""
     is_kept = {pick: any(_is_still_there(pick, view) for view in views) for pick in earlier.picks}
-    # Without the shape that was cut out of it, an area would be too large and look right.
-    spoilt = {pick.role for pick in earlier.picks if pick.is_cut and not is_kept[pick]}
-    kept: list[Pick] = []
-    for pick in earlier.picks:
-        is_idle_cut = pick.is_cut and not any(other.role is pick.role for other in kept)
-        if is_kept[pick] and pick.role not in spoilt and not is_idle_cut:
-            kept.append(pick)
-    notes = []
-    if gone := [pick for pick in earlier.picks if pick not in kept]:
-        roles = ", ".join(dict.fromkeys(ROLE_LABELS[pick.role].lower() for pick in gone))
-        text = f"{counted(len(gone), 'pick')} of the last round ({roles}) did not carry to this drawing."
-        notes.append(Note(f"{text} Pick again what is on the plan now.", prominent=True))
+    kept, notes = still_picked(earlier.picks, is_kept, "drawing")
     placement = earlier.placement
     if placement and not any(_lies_on(view, placement, site) for view in views):
         placement = None
         if not all(view.located for view in views):
-            notes.append(
-                Note("The lot is not where it was in the last round's drawing. Place it again.", True)
-            )
-    return replace(earlier, picks=tuple(kept), placement=placement), tuple(notes)
+            notes += (Note("The lot is not where it was in the last round's drawing. Place it again.", True),)
+    return replace(earlier, picks=tuple(kept), placement=placement), notes
+
+
+def still_picked(
+    picks: Sequence[Pick], is_kept: Mapping[Pick, bool], what: str
+) -> tuple[list[Pick], tuple[Note, ...]]:
+    # Without the shape that was cut out of it, an area would be too large and look right.
+    spoilt = {pick.role for pick in picks if pick.is_cut and not is_kept[pick]}
+    kept: list[Pick] = []
+    for pick in picks:
+        is_idle_cut = pick.is_cut and not any(other.role is pick.role for other in kept)
+        if is_kept[pick] and pick.role not in spoilt and not is_idle_cut:
+            kept.append(pick)
+    if not (gone := [pick for pick in picks if pick not in kept]):
+        return kept, ()
+    roles = ", ".join(dict.fromkeys(ROLE_LABELS[pick.role].lower() for pick in gone))
+    text = f"{counted(len(gone), 'pick')} of the last round ({roles}) did not carry to this {what}."
+    return kept, (Note(f"{text} Pick again what is on the plan now.", prominent=True),)
 
 
 def _is_still_there(pick: Pick, view: Pickable) -> bool:

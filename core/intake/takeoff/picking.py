@@ -54,6 +54,13 @@ class Picked:
     source: Pickable
     found: Candidate
 
+    @property
+    def note(self) -> Note:
+        found, source, label = self.found, self.source, ROLE_LABELS[self.pick.role].lower()
+        size = f"{found.sqft:,} sq ft" if found.shape.area else f"{source.to_map(found.shape).length:,.1f} ft"
+        what = f"cut {size} out of the {label}" if self.pick.is_cut else f"picked {size} as {label}"
+        return Note(f"In {source.file}, the reviewer {what}: {found.why[0]}.")
+
 
 class Drawings:
     """Each is viewed only when first needed, and unplaced: layers of picks are placed like any others."""
@@ -125,13 +132,11 @@ class Drawings:
         layers: dict[Role, list[SourceLayer]] = defaultdict(list)
         for role in dict.fromkeys(pick.role for pick in picks):
             chosen = [picked(pick, self.views(progress)) for pick in drawn if pick.role is role]
-            name = _PICKS_FOR + role
+            name = picks_layer_name(role)
             if chosen and any(pick.role is role and pick.id == NO_SHAPE for pick in picks):
                 raise InputError(f"{role} is picked both as a shape and as {NO_SHAPE}. Keep one.")
             if not chosen:
-                empty = partial(
-                    Records, shape_array([]), [], notes=(Note(f"The reviewer found no {role} on the plan."),)
-                )
+                empty = partial(Records, shape_array([]), [], notes=(none_found(role),))
                 layers[role].append(SourceLayer(name, "", 0, empty, name, is_picked=True))
             for view in self.views() if chosen else ():
                 if own := [one for one in chosen if one.source is view]:
@@ -159,8 +164,16 @@ class Drawings:
                     yield Note(f"{text}, which is {abs(ours - area.sqft):,.0f} {way}.{doubt}", prominent=True)
 
 
+def picks_layer_name(role: Role) -> str:
+    return _PICKS_FOR + role
+
+
 def is_picks(layer_name: str) -> bool:
     return layer_name.startswith(_PICKS_FOR) and layer_name.removeprefix(_PICKS_FOR) in tuple(Role)
+
+
+def none_found(role: Role) -> Note:
+    return Note(f"The reviewer found no {role} on the plan.")
 
 
 def picked(pick: Pick, sources: Sequence[Pickable]) -> Picked:
@@ -193,19 +206,10 @@ def _records(view: DrawingView, chosen: Sequence[Picked]) -> Records:
         raise InputError(
             f"A shape is cut out of {chosen[0].pick.role} before any is picked. Put the cut after it."
         )
-    notes = [Note(_said(one)) for one in chosen] + [
-        Note(text, prominent=True) for text in view.linework.left_out
-    ]
+    notes = [one.note for one in chosen] + [Note(text, prominent=True) for text in view.linework.left_out]
     rows = picked_shapes(chosen)
     shapes, fields = shape_array([shape for _, shape in rows]), [pick.columns for pick, _ in rows]
     return Records(shapes, fields, units=view.linework.units, notes=tuple(notes), frame=view.frame)
-
-
-def _said(one: Picked) -> str:
-    found, label = one.found, ROLE_LABELS[one.pick.role].lower()
-    size = f"{found.sqft:,} sq ft" if found.shape.area else f"{one.source.to_map(found.shape).length:,.1f} ft"
-    what = f"cut {size} out of the {label}" if one.pick.is_cut else f"picked {size} as {label}"
-    return f"In {one.source.file}, the reviewer {what}: {found.why[0]}."
 
 
 def offered(offers: Offers, role: Role, most: int) -> list[str]:

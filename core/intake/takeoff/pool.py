@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import shapely
 
+from ...base.wording import in_brief
 from ...gis.vectors import Shapes
-from ..source import listed, shape_array
+from ..source import shape_array
 from .finding import Found, Way
 
 _SAME_WITHIN_FT = 0.03
@@ -29,7 +30,7 @@ class Distinct:
     @property
     def how(self) -> str:
         found = self.found
-        names = listed((f"'{layer}'" for layer in found.layers), 3)
+        names = in_brief((f"'{layer}'" for layer in found.layers), 3)
         where = f" on layer{'s' * (len(found.layers) > 1)} {names}" if names else ""
         gap = f", with a gap of {found.gap_ft:,.1f} ft closed straight" if found.gap_ft else ""
         return f"{found.way}{where}{gap}"

@@ -6,11 +6,10 @@ from dataclasses import replace
 
 from ...base.errors import InputError
 from ...base.values import parse_period, snake
-from ...model.plan import Role
+from ...model.plan import IMPERVIOUS_ROLES, Role
 from ...model.takeoff import Pick, Placement, Takeoff
 
-SURFACE_ROLES = (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING)
-PICKED_ROLES = (Role.SITE, Role.PARCELS, Role.DISTURBED, *SURFACE_ROLES, Role.DRIVES, Role.CHANNELS)
+PICKED_ROLES = (Role.SITE, Role.PARCELS, Role.DISTURBED, *IMPERVIOUS_ROLES, Role.DRIVES, Role.CHANNELS)
 _NUMBER = r"\s*([-+]?(?:\d{1,12}\.?\d*|\.\d+)(?:e-\d+)?)\s*"
 _POINT_PAIR = re.compile(f"{_NUMBER},{_NUMBER}={_NUMBER},{_NUMBER}")
 
@@ -38,7 +37,7 @@ def parse_pick(word: str) -> Pick:
     for detail in filter(None, details):
         if detail.lower() == "cut" and pick.role not in (Role.DRIVES, Role.CHANNELS):
             pick = replace(pick, is_cut=True)
-        elif pick.role in SURFACE_ROLES:
+        elif pick.role in IMPERVIOUS_ROLES:
             pick = _detailed(pick, detail, word)
         else:
             raise InputError(f"The pick '{word}' has '{detail}', which {pick.role} does not take. Remove it.")

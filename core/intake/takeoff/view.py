@@ -11,13 +11,14 @@ import shapely
 
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
+from ...base.wording import in_brief
 from ...gis.grid import whole_sqft
 from ...gis.projection import moved
 from ...gis.vectors import Bounds, Shapes
 from ...model.notes import Note
 from ...model.takeoff import XY, Placement
 from ..placement import System, place
-from ..source import Records, listed, shape_array
+from ..source import Records, shape_array
 from .enclosing import TangledError
 from .finding import Finder, Found, Way
 from .linework import Linework, scaled
@@ -105,7 +106,7 @@ class DrawingView:
     @property
     def unsearched(self) -> str:
         """A sentence on the layers that were too tangled to search, or nothing."""
-        layers = listed(f"'{layer}'" for layer in self._search.finder.tangled)
+        layers = in_brief(f"'{layer}'" for layer in self._search.finder.tangled)
         return layers and f"So many lines cross on {layers} that only closed outlines were taken from there."
 
     def to_map(self, shapes: Any) -> Any:

@@ -9,15 +9,13 @@ from pathlib import Path
 from ...base.errors import InputError
 from ...base.wording import listed
 from ...intake.formats.landxml import is_landxml
-from ...intake.received import is_litter, is_takeoff, sheets_and_clicks
+from ...intake.received import RASTERS, SHAPEFILE_PARTS, is_litter, is_takeoff, sheets_and_clicks
 from ...intake.submission import open_submission
 from ...model.files import printable_name
 from ...model.notes import Note
 from ...store.batch_record import read_record
 from .loose import Key, Project, key_of, projects
 
-_SHAPEFILE = (".shp", ".shx", ".dbf", ".prj", ".cpg")
-_RASTERS = (".tif", ".tiff", ".vrt", ".asc", ".img", ".dem")
 _MAY_HOLD_MANY = (".gpkg", ".geojson", ".json", ".kml", ".kmz", ".dxf")
 _LOOSE = "loose/"  # starts the key of a group of files, as no file's name can
 _ARCHIVES = (".zip", ".shz")
@@ -57,7 +55,7 @@ def read_inbox(
     whole += dict.fromkeys(sheets[0] for sheets in taken_off.values() if sheets)
     with_them = {path for takeoff, sheets in taken_off.items() if sheets for path in (takeoff, *sheets)}
     files = sorted(set(entries) - set(whole) - with_them)
-    layers = [path for path in files if path.suffix.lower() in (*_SHAPEFILE, *_RASTERS, *_MAY_HOLD_MANY)]
+    layers = [path for path in files if path.suffix.lower() in (*SHAPEFILE_PARTS, *RASTERS, *_MAY_HOLD_MANY)]
     stems = {path.stem.lower() for path in (*whole, *layers)}
     layers += [path for path in files if path.stem.lower() not in stems and _is_landxml(path)]
     names = {key_of(_alone(path).name) for path in whole}
@@ -95,7 +93,7 @@ def _entries(inbox: Path, out: Path, own_files: Collection[Path]) -> tuple[list[
         real = path.resolve()
         if is_litter(path.name) or real in own_files:
             continue
-        if path.suffix.lower() in _SHAPEFILE and real.with_suffix("") in own_shapefiles:
+        if path.suffix.lower() in SHAPEFILE_PARTS and real.with_suffix("") in own_shapefiles:
             continue
         if out.is_relative_to(real):
             if path.exists() and not _holds_only_batches(path):
@@ -127,11 +125,11 @@ def _without_sidecars(files: Iterable[Path]) -> list[Path]:
     kept: dict[str, Path] = {}
     others = []
     for path in files:
-        if path.suffix.lower() in _SHAPEFILE[1:]:
+        if path.suffix.lower() in SHAPEFILE_PARTS[1:]:
             kept.setdefault(path.stem.lower(), path)
         else:
             others.append(path)
-    shown = {path.stem.lower() for path in others if path.suffix.lower() in (".shp", *_RASTERS)}
+    shown = {path.stem.lower() for path in others if path.suffix.lower() in (".shp", *RASTERS)}
     return others + [path for stem, path in kept.items() if stem not in shown]
 
 

@@ -1,0 +1,88 @@
+"""The layers that have been read for each role, taken together."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..base.errors import Advice, ChoiceNeededError
+from ..base.wording import in_brief
+from ..gis.shapes import united
+from ..model.notes import Note
+from ..model.plan import Feature, Role, Surface
+from .layers import LOT_ROLES, CleanLayer
+from .names import phase_named
+from .sheets import without_legend
+from .source import SourceLayer
+from .surfaces import surfaces_of
+
+_WGS84 = (
+    "WGS 84 was taken to match the county's datum. The two differ by about 3 ft here, so the plan's position "
+    "is uncertain by that much"
+)
+
+
+class RoleLayers(dict[Role, list[CleanLayer]]):
+    """A role with no layer gives None, which is not the same as a layer with nothing on it."""
+
+    def each(self) -> list[CleanLayer]:
+        return [layer for layers in self.values() for layer in layers]
+
+    def features(self, role: Role) -> tuple[Feature, ...] | None:
+        if role not in self:
+            return None
+        return tuple(feature for layer in self[role] for feature in layer.features)
+
+    def shapes(self, role: Role) -> tuple[Any, ...] | None:
+        features = self.features(role)
+        return None if features is None else tuple(feature.shape for feature in features)
+
+    def phased(self, role: Role, title: Callable[[SourceLayer], str]) -> tuple[Feature, ...] | None:
+        """Features, with the phase that their layer's name gives where they state none."""
+        if role not in self:
+            return None
+        features = []
+        for layer in self[role]:
+            phase = phase_named(title(layer.source))
+            if phase and not any("phase" in feature.fields for feature in layer.features):
+                layer.log.note(f"its name was taken to mean {phase} development.")
+                features += [replace(one, fields={"phase": phase, **one.fields}) for one in layer.features]
+            else:
+                features += layer.features
+        return tuple(features)
+
+    def surfaces(self, role: Role, title: Callable[[SourceLayer], str]) -> tuple[Surface, ...] | None:
+        if role not in self:
+            return None
+        return tuple(
+            surface
+            for layer in self[role]
+            for surface in surfaces_of(layer.features, role, title(layer.source), layer.log)
+        )
+
+    def drop_legends(self) -> None:
+        if not any(layer.source.drawing for layer in self.each()):
+            return
+        lots = self.shapes(Role.SITE) or self.shapes(Role.PARCELS) or ()
+        work = united(self.shapes(Role.DISTURBED) or ())
+        for role, layers in self.items():
+            layers[:] = [
+                without_legend(layer, work if role in LOT_ROLES else united(lots)) for layer in layers
+            ]
+
+
+def agreed_systems(drawn: Sequence[CleanLayer], is_placed: bool) -> list[Note]:
+    """Notes on layers that are all located, or all local. Local ones must share their units."""
+    systems, notes = [layer.placed.system for layer in drawn], []
+    if len({system.feet_per_unit for system in systems}) > 1 and any(system.is_local for system in systems):
+        raise ChoiceNeededError(
+            "The layers are in local coordinates but disagree on their units.",
+            Advice("Give --units.", "Choose the units under Layers."),
+        )
+    if is_placed and not any(system.placement for system in systems):
+        notes.append(Note("The plan states its own coordinate system, so the placement was not used.", True))
+    on_wgs84 = [layer.source.name for layer in drawn if layer.placed.system.is_wgs84]
+    if len(on_wgs84) == len(drawn) > 0:
+        notes.append(Note(f"{_WGS84}."))
+    elif on_wgs84:
+        notes.append(Note(f"{_WGS84}, as is the fit of {in_brief(on_wgs84)} to the other layers.", True))
+    return notes
