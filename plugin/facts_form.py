@@ -3,15 +3,16 @@
 from functools import partial
 from typing import Any
 
-from qgis.PyQt.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+from qgis.PyQt.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from ..core.dock.fact_sheet import EXEMPTION_LABELS, USE_LABELS, FactSheet, exemption_clause, fact_sections
 from ..core.model.facts import FACT_SPECS, FactSpec, Kind
 from .desk import Desk
 from .page import colours_for
-from .widgets import Combo, Label, form
+from .widgets import Check, Combo, Label, form
 
 NOT_STATED = "Not stated"
+_LABEL_LETTERS = 20
 _CHOICES: dict[Kind, dict[Any, str]] = {Kind.USE: dict(USE_LABELS), Kind.YES_NO: {True: "Yes", False: "No"}}
 
 
@@ -20,7 +21,7 @@ class FactsForm(QWidget):
         super().__init__()
         self._desk = desk
         self.editors: dict[str, QWidget] = {}
-        self.exemptions: dict[str, QCheckBox] = {}
+        self.exemptions: dict[str, Check] = {}
         self.remarks: dict[str, Label] = {}
         self._unreadable: dict[str, str] = {}
         layout = form()
@@ -45,25 +46,25 @@ class FactsForm(QWidget):
         key = spec.key
         if spec.kind is Kind.EXEMPTIONS:
             for exemption, words in EXEMPTION_LABELS.items():
-                self.exemptions[exemption.value] = box = QCheckBox(f"{words}, {exemption_clause(exemption)}")
+                self.exemptions[exemption.value] = box = Check(f"{words}, {exemption_clause(exemption)}")
                 box.clicked.connect(self._exemptions_ticked)
                 layout.addRow(box)
             editor = next(iter(self.exemptions.values()))
         elif spec.kind is Kind.CLAIM:
-            editor = QCheckBox(spec.label)
+            editor = Check(spec.label)
             editor.clicked.connect(partial(self._enter, key))
             layout.addRow(editor)
         else:
             editor = self._combo(key) if spec.kind in _CHOICES else self._line(spec)
             label = Label(f"{spec.label}, {spec.unit}" if spec.unit else spec.label)
-            label.setMinimumWidth(25 * label.fontMetrics().averageCharWidth())
+            label.setMinimumWidth(_LABEL_LETTERS * label.fontMetrics().averageCharWidth())
             editor.setAccessibleName(label.text())
             layout.addRow(label, editor)
         self.editors[key], self.remarks[key] = editor, Label()
         layout.addRow(self.remarks[key])
 
     def _combo(self, key: str) -> Combo:
-        combo = Combo()
+        combo = Combo(least_letters=8)
         combo.activated.connect(lambda: self._enter(key, combo.currentData()))
         return combo
 

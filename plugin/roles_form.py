@@ -28,11 +28,11 @@ class RolesForm(QWidget):
         self._offered: dict[Role, list[tuple[str, ...]]] = {}
         layout = form()
         for role, label in ROLE_LABELS.items():
-            self.combos[role] = combo = Combo()
+            self.combos[role] = combo = Combo(least_letters=8)
             combo.setAccessibleName(label)
             combo.activated.connect(partial(self._picked, role))
             layout.addRow(label, combo)
-        self.units = Combo()
+        self.units = Combo(least_letters=8)
         for unit, words in _UNITS.items():
             self.units.addItem(words, unit)
         self.units.setToolTip("Only for a drawing in local coordinates")

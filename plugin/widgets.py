@@ -9,8 +9,9 @@ from pathlib import Path
 
 from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import Qt, QUrl
-from qgis.PyQt.QtGui import QDesktopServices, QPalette, QWheelEvent
+from qgis.PyQt.QtGui import QDesktopServices, QPalette, QResizeEvent, QWheelEvent
 from qgis.PyQt.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QDialog,
     QDialogButtonBox,
@@ -54,13 +55,33 @@ class Label(QLabel):
         self.setVisible(bool(text))
 
 
+class Check(QCheckBox):
+    """Its words wrap, which Qt's own do not."""
+
+    def __init__(self, words: str) -> None:
+        super().__init__(words)
+        self._words = words.split()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        metrics, lines = self.fontMetrics(), self._words[:1]
+        beside_px = self.sizeHint().width() - metrics.size(0, self.text()).width()
+        for word in self._words[1:]:
+            if beside_px + metrics.horizontalAdvance(f"{lines[-1]} {word}") <= self.width():
+                lines[-1] += f" {word}"
+            else:
+                lines.append(word)
+        self.setText("\n".join(lines))
+
+
 class Combo(QComboBox):
     """As narrow as it must be, and never changed by scrolling past it."""
 
-    def __init__(self) -> None:
+    def __init__(self, least_letters: int = 10) -> None:
         super().__init__()
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(10)
+        self.setMinimumContentsLength(least_letters)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def choose(self, data: object) -> None:

@@ -17,7 +17,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QTextDocument
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QFileDialog, QLabel
+from qgis.PyQt.QtWidgets import QCheckBox, QFileDialog, QLabel
 from versions import upgrade
 
 from planreview.core.jobs.decide import decide
@@ -319,6 +319,19 @@ def test_an_applicants_markup_stays_text_and_never_widens_the_dock(user, tmp_pat
     tooltip.setHtml(note.toolTip(0))
     assert "pavement <h1>" in tooltip.toPlainText()
     assert user.dock.minimumSizeHint().width() <= WIDTH_PX
+
+
+def test_the_plan_tab_fits_a_narrow_dock_at_a_large_font(user, plan):
+    user.run(plan)
+    tab = user.dock.plan
+    user.dock.tabs.setCurrentWidget(tab)
+    tab.setStyleSheet("* { font-size: 12pt }")
+    tab.setFixedWidth(WIDTH_PX)
+    boxes = tab.facts.findChildren(QCheckBox)
+    wait_until(lambda: all(box.sizeHint().width() <= box.width() < WIDTH_PX for box in boxes))
+    wait_until(lambda: all(box.sizeHint().height() <= box.height() for box in boxes))
+    assert tab.widget().width() <= tab.viewport().width()
+    assert "Dwelling under the state code, 14.08(2)(a)" in [" ".join(box.text().split()) for box in boxes]
 
 
 def test_the_example_shows_terrain_and_runoff_and_leaves_the_office_alone(user, example, tmp_path):
