@@ -56,24 +56,44 @@ def write_register(scratch: Path, count: int) -> Path:
     return register
 
 
-def seconds(work: Callable[[], object], runs: int = 5) -> float:
+def cpu_seconds() -> float:
+    return sum(os.times()[:4])
+
+
+def median(runs: list[tuple[float, float]]) -> tuple[float, float]:
+    return statistics.median(wall for wall, _ in runs), statistics.median(cpu for _, cpu in runs)
+
+
+def seconds(work: Callable[[], object], runs: int = 5) -> tuple[float, float]:
+    """On the clock, and of CPU."""
     times = []
     for _ in range(runs):
-        start = time.perf_counter()
+        start, cpu = time.perf_counter(), cpu_seconds()
         work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+        times.append((time.perf_counter() - start, cpu_seconds() - cpu))
+    return median(times)
+
+
+def in_the_dock(office: Path) -> tuple[float, float]:
+    root = Path(__file__).resolve().parents[1]
+    paths = [str(Path(planreview.__file__).parents[1]), str(root / "test/support")]
+    command = [root / ".ci/in-qgis", "python", root / "benchmarks/register_dock.py", office]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
+    printed = (subprocess.check_output(command, env=environment).split() for _ in range(5))
+    return median([(float(wall), float(cpu)) for wall, cpu in printed])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=5000)
-    count, today = parser.parse_args().cases, date(2026, 7, 1)
+    parser.add_argument("--dock", action="store_true", help="time the dock too, after `make test-qgis`")
+    arguments = parser.parse_args()
+    count, today = arguments.cases, date(2026, 7, 1)
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         os.environ[CACHE_VARIABLE] = name
         register = write_register(scratch, count)
-        command = [sys.executable, "-c", "from planreview.cli.main import main; main()", "cases", "--json"]
+        command = [sys.executable, "-Pc", "from planreview.cli.main import main; main()", "cases", "--json"]
         command += ["--office", str(scratch / "office.toml")]
 
         def after_an_event() -> None:
@@ -92,9 +112,14 @@ def main() -> None:
                 lambda: subprocess.run(command, check=True, capture_output=True)
             ),
         }
-    print(f"| {count:,} cases | Time |\n|---|---|")
-    print("\n".join(f"| {label} | {taken:.2f} s |" for label, taken in rows.items()))
-    print(f"| Checking every folder, over reading every folder | {warm / cold:.3f} |")
+        if arguments.dock:
+            rows["The dock, from opening to the list"] = in_the_dock(scratch / "office.toml")
+    print(f"| {count:,} cases | Time | CPU |\n|---|---|---|")
+    print("\n".join(f"| {label} | {wall:.2f} s | {cpu:.2f} s |" for label, (wall, cpu) in rows.items()))
+    print(
+        f"| Checking every folder, over reading every folder | {warm[0] / cold[0]:.3f} | "
+        f"{warm[1] / cold[1]:.3f} |"
+    )
 
 
 if __name__ == "__main__":

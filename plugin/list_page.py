@@ -47,10 +47,11 @@ class ListPage(QWidget):
                 section = self.tree.add_section(
                     heading.title, len(heading.lines), colour, heading.starts_open
                 )
-                for line in heading.lines:
-                    item = self.tree.add_row(section, line.folder, line.title, line.state or " ")
+                rows = [self.tree.new_row(line.folder, line.title, line.state) for line in heading.lines]
+                for line, item in zip(heading.lines, rows, strict=True):
                     if line.is_urgent:
                         item.setForeground(1, QColor(red))
+                section.addChildren(rows)
                 section.setExpanded(opens_all or section.isExpanded())
         self._picked()
 

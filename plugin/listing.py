@@ -81,12 +81,18 @@ class Listing(QTreeWidget):
         return item
 
     def add_row(self, parent: QTreeWidgetItem, key: str, title: str, state: str) -> QTreeWidgetItem:
-        item = QTreeWidgetItem(parent, [" ".join(title.split()), state])
+        item = self.new_row(key, title, state)
+        parent.addChild(item)
+        item.setFirstColumnSpanned(not state)
+        return item
+
+    def new_row(self, key: str, title: str, state: str) -> QTreeWidgetItem:
+        """Add a long run of these all at once: each change to a row in the list measures the others again."""
+        item = QTreeWidgetItem([" ".join(title.split()), state])
         item.setData(0, _KEY, key)
         item.setSizeHint(0, QSize(0, self.fontMetrics().height() + 4))
         item.setToolTip(0, tip(title))
         item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        item.setFirstColumnSpanned(not state)
         self.items_by_key[key] = item
         return item
 

@@ -60,7 +60,7 @@ def by_due(cases: Sequence[ListedCase], today: date) -> list[Heading]:
 
 def _line(case: ListedCase, today: date) -> Line:
     state = how_soon(case.due[0], today) if case.due else ""
-    return Line(case.folder, case.title, state, case, bool(case.due) and case.due[0].date < today)
+    return Line(case.folder, case.title, state, case, case.is_overdue(today))
 
 
 def by_next_step(batch: Batch, out: Path) -> list[Heading]:

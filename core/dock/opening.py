@@ -89,8 +89,14 @@ def open_resubmittal(
     paths: Sequence[Path], earlier: Draft, office_file: Path | None, progress: Progress = SILENT
 ) -> Opened:
     """The next round, with what still holds of the reviewer's facts and choices."""
-    own = earlier.own_office if earlier.uses_own_office else None
-    draft = _new_draft(paths, (own.register if own else _register(office_file)))
+    register = _register(office_file)
+    if (
+        earlier.own_office
+        and earlier.uses_own_office
+        and not (register and earlier.folder.is_relative_to(register))
+    ):
+        register = earlier.own_office.register  # the example stays out of the office's register
+    draft = _new_draft(paths, register)
     folder = _review_among(paths) or draft.folder
     if folder.resolve() == earlier.folder.resolve():
         raise InputError("Those are the files of this round. Pick the ones that were sent after them.")

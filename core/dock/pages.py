@@ -102,7 +102,7 @@ def rounds_page(comparison: Comparison) -> str:
 
 
 def register_page(cases: Sequence[ListedCase], today: date) -> str:
-    overdue = sum(bool(case.due) and case.due[0].date < today for case in cases)
+    overdue = sum(case.is_overdue(today) for case in cases)
     return _render("register.html", cases=cases, overdue=overdue)
 
 

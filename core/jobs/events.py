@@ -166,7 +166,11 @@ def _permits_since(folder: Path, register: Path) -> list[str]:
         for one in now
         if one.is_on_the_site and one.issued_on and one not in review.settings.other_cases
     ]
-    return [f"The plan must be reviewed again to count {listed(missed)}"] if missed else []
+    return (
+        [f"The plan must be reviewed again, with today's office settings, to count {listed(missed)}"]
+        if missed
+        else []
+    )
 
 
 def _check_approval(

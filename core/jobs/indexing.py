@@ -35,11 +35,8 @@ def bring_up_to_date(index: Index, found: Mapping[str, str], progress: Progress)
             progress.step(done / len(changed), f"Reading case {done + 1:,} of {len(changed):,}")
             read.append(_read(Path(folder), index))
         with index.changing():
-            for one, site in read:
-                # A fault may pass with no file changing, as when a folder was held, so it is tried each time.
-                index.put_round(
-                    "" if one.problem else found[one.folder], astuple(one.ties), to_plain(one), site
-                )
+            for one, site, may_pass in read:
+                index.put_round("" if may_pass else found[one.folder], astuple(one.ties), to_plain(one), site)
     with index.changing():
         for folder in known.keys() - found.keys():
             index.drop_round(folder)
@@ -64,19 +61,20 @@ def _earlier(folder: Path) -> Review | None:
     return None
 
 
-def _read(folder: Path, index: Index) -> tuple[Round, bytes | None]:
+def _read(folder: Path, index: Index) -> tuple[Round, bytes | None, bool]:
+    """With its site, and whether it has a fault that may pass with no file changing, as a held file does."""
     try:
         with system_refusals(), reading(folder, REVIEW_JSON):
             review = load_review(folder, shapes=False)
             one = round_of(str(folder), review, read_journal(folder), _earlier(folder))
             site = _site(folder)
-            return one, site if review.located else None
+            return one, site if review.located else None, False
     except InputError as refusal:
-        return _damaged(folder, str(refusal), index)
+        is_lasting = isinstance(refusal.__cause__, ValueError | LookupError | TypeError)
+        return *_damaged(folder, str(refusal), index), not is_lasting
     except Exception as error:  # noqa: BLE001 - one folder's fault must not hide the other cases
-        return _damaged(
-            folder, f"{folder} cannot be read ({error}). Review the submission again into it.", index
-        )
+        problem = f"{folder} cannot be read ({error}). Review the submission again into it."
+        return *_damaged(folder, problem, index), True
 
 
 def _site(folder: Path) -> bytes:

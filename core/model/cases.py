@@ -82,6 +82,9 @@ class ListedCase:
         running = tuple(due for due in self.due if due.runs_on(today))
         return self if running == self.due else replace(self, due=running)
 
+    def is_overdue(self, today: datetime.date) -> bool:
+        return any(due.date < today and not due.lapses for due in self.due)
+
     def matches(self, words: str) -> bool:
         """Every word must be somewhere in it, whatever the punctuation."""
         fields = (self.title, self.applicant, self.parcel_number, self.site_address, self.stage.label)

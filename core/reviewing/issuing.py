@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
-from ..base.wording import day, money
+from ..base.wording import day, listed, money
+from ..model.comments import REQUEST
 from ..model.events import Step
 from ..model.findings import PERMIT_TITLES, Kind, Permit
+from ..model.needs import need_called
 from ..model.review import Review
 from ..store.journal import Journal
+from .comments import wanted_inputs
 from .life import Life
 from .next_step import may_need_a_permit, pressing_comments
 
@@ -24,6 +27,8 @@ def open_in_the_review(review: Review, journal: Journal) -> list[Matter]:
         return [Matter("The review finds that no permit is required")]
     unknown = [title.lower() for key, title in PERMIT_TITLES.items() if review.permits[key] is Permit.UNKNOWN]
     comments = {comment.key: comment.title for comment in pressing_comments(review, journal)}
+    if REQUEST in comments:
+        comments[REQUEST] = f"Missing: {listed(need_called(need).title for need in wanted_inputs(review))}"
     # Whether the plan will work is staff's alone to say, and a permit says that it will.
     unjudged = [
         f for f in review.of_kind(Kind.LIMIT) if f.judgement and not f.decided and f.rule not in comments

@@ -118,7 +118,7 @@ class Index:
         ).fetchall()
 
     def damaged(self) -> list[str]:
-        return [folder for (folder,) in self._database.execute("SELECT folder FROM rounds WHERE stamp = ''")]
+        return [folder for (folder,) in self._database.execute("SELECT folder FROM rounds WHERE plan = ''")]
 
     def sites(self) -> Mapping[int, bytes]:
         rows = self._database.execute("SELECT fid, geom FROM cases WHERE geom IS NOT NULL")
@@ -142,7 +142,11 @@ def _case(*row: str) -> ListedCase:
 def open_index(register: Path) -> Iterator[Index]:
     path = index_file(register)
     if not path.is_file():
-        _create(path)
+        try:
+            _create(path)
+        except InputError as refusal:
+            remedy = f"To keep the register's index elsewhere, set {CACHE_VARIABLE} to a folder of your own."
+            raise InputError(f"{refusal} {remedy}") from refusal
     try:
         with closing(sqlite3.connect(path, MOST_WAIT_S, isolation_level=None)) as database:
             yield Index(database)

@@ -51,7 +51,8 @@ def user(project, monkeypatch):
     reviewer = Reviewer(dock)
     reviewer.frame, reviewer.asked, reviewer.opener = frame, asked, Opener()
     yield reviewer
-    dock.shut_down()
+    for part in (dock.lookout, dock.cases, dock.case.jobs, dock.desk):
+        part.shut_down()
     reviewer.opener.close()
     for layer in project.mapLayers().values():
         isinstance(layer, QgsVectorLayer) and layer.rollBack()

@@ -41,7 +41,17 @@ from planreview.processing import base, requirements
 from planreview.processing.results import REVIEW_LAYERS, styled_layers
 
 NAMED = ("reviewsubmission", "reviewlayers", "measureareas", "propertylinebuffer", "coldwater")
-NAMED += ("closedwatersheds", "batch", "compare", "runoff", "exhibit", "inspect", "earthwork", "route")
+NAMED += (
+    "closedwatersheds",
+    "batch",
+    "compare",
+    "runoff",
+    "exhibit",
+    "inspect",
+    "earthwork",
+    "route",
+    "cases",
+)
 
 
 class Outcome:
@@ -399,3 +409,12 @@ def test_routing_lists_each_node_in_each_storm(tmp_path):
     wrong = Outcome("route", MODEL=str(tmp_path / "wrong.toml"), OUTPUT="memory:")
     assert not wrong.ok
     assert "Did you mean 'top_ft'" in wrong.feedback.textLog()
+
+
+def test_cases_are_counted_and_exported(tmp_path):
+    (tmp_path / "cases/torn").mkdir(parents=True)
+    (tmp_path / "cases/torn/review.json").write_text("{")
+    (tmp_path / "office.toml").write_text("register = 'cases'")
+    done = Outcome("cases", OFFICE=str(tmp_path / "office.toml"), SPREADSHEET=str(tmp_path / "cases.csv"))
+    assert (done.results["CASES"], done.results["OVERDUE"]) == (1, 0)
+    assert "torn,,,,Cannot be read" in (tmp_path / "cases.csv").read_text("utf-8-sig")

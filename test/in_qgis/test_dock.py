@@ -106,9 +106,9 @@ def test_an_unknown_leads_to_its_field_its_layer_or_its_setting(user, plan):
         assert user.frame.window.focusWidget() is field
         assert not field.visibleRegion().isEmpty()
     user.read("closed_watershed")
-    user.follow(page, "Set the office's reference")
+    user.follow(page, "Set the office's closed watersheds")
     user.follow(page, "14.12(2)(g)")
-    assert user.asked == ["reference", "s14-12-2-g"]
+    assert user.asked == ["closed_watersheds", "s14-12-2-g"]
 
 
 @pytest.mark.parametrize("crs", ["EPSG:8193", "EPSG:3857", "EPSG:4326"])

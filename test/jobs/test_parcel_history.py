@@ -107,5 +107,5 @@ def test_a_permit_issued_since_the_review_is_an_open_item(register_office):
     office.review("A", **paving(*FIRST))
     office.review("B", LATER, **paving(*SECOND))
     approved = office.log("A", "issued", "2026-04-01")
-    with pytest.raises(InputError, match="reviewed again to count permit A"):
+    with pytest.raises(InputError, match=r"reviewed again.* to count permit A"):
         record_event(office.register / "B", Event(Step.ISSUED, approved.facts.application_date, "R"))

@@ -1,0 +1,57 @@
+from datetime import date
+from typing import Any
+
+from qgis.core import (
+    QgsProcessingContext,
+    QgsProcessingOutputFile,
+    QgsProcessingOutputNumber,
+    QgsProcessingParameterFileDestination,
+)
+
+from ..base import Algorithm, Outputs, Run
+from ..results import load_on_completion
+
+_EXPORTS = {"SPREADSHEET": ("Spreadsheet", "CSV (*.csv)"), "CALENDAR": ("Calendar", "Calendar (*.ics)")}
+
+
+class Cases(Algorithm):
+    key = "cases"
+    title = "List the office's cases"
+    about = (
+        "Maps every case in the office's register by its stage, and can save the list as a spreadsheet and "
+        "what is due as a calendar file."
+    )
+
+    def initAlgorithm(self, configuration: Any = None) -> None:
+        self.add_office_data()
+        for name, (label, kinds) in _EXPORTS.items():
+            self.add(
+                QgsProcessingParameterFileDestination(
+                    name, label, kinds, optional=True, createByDefault=False
+                )
+            )
+        self.addOutput(QgsProcessingOutputFile("INDEX", "Cases as a GeoPackage"))
+        self.addOutput(QgsProcessingOutputNumber("CASES", "Cases"))
+        self.addOutput(QgsProcessingOutputNumber("OVERDUE", "Cases with something overdue"))
+
+    def work(self, run: Run) -> Outputs:
+        from ...core.jobs.cases import list_cases, register_of
+        from ...core.outputs.lists.cases import export
+        from ...core.store.register import index_file
+
+        register, today = register_of(run.office().register), date.today()
+        cases = run.core(lambda progress: list_cases(register, today, progress))
+        for case in (case for case in cases if case.problem):
+            run.feedback.pushWarning(case.problem)
+        self._index = index_file(register)
+        saved = {
+            name: str(export(run.output_path(name), cases, today)) for name in _EXPORTS if run.is_set(name)
+        }
+        overdue = sum(case.is_overdue(today) for case in cases)
+        return {**saved, "INDEX": str(self._index), "CASES": len(cases), "OVERDUE": overdue}
+
+    def present(self, context: QgsProcessingContext) -> None:
+        load_on_completion(context, self._index, {"cases": "Cases"}, "Register")
+
+
+ALGORITHM = Cases
