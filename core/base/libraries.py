@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from importlib import metadata
 from importlib.machinery import SOURCE_SUFFIXES, FileFinder, ModuleSpec, SourceFileLoader
 from importlib.util import find_spec
@@ -26,33 +26,22 @@ OLDEST = {
 class _Copies:
     """Finds these libraries and no others, as source: a compiled part may be another Python's."""
 
-    def __init__(self, folders: Mapping[str, str]) -> None:
-        self._folders = folders
+    def __init__(self, libraries: Collection[str]) -> None:
+        self._libraries = libraries
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        library = name.partition(".")[0]
-        if library not in self._folders:
+        if name.partition(".")[0] not in self._libraries:
             return None
-        folder = path[0] if path else self._folders[library]
+        folder = path[0] if path else str(BUNDLE)
         return FileFinder(folder, (SourceFileLoader, SOURCE_SUFFIXES)).find_spec(name)
 
 
 def use_bundle() -> None:
-    if BUNDLE.is_dir():
-        use_copies(dict.fromkeys(OLDEST, str(BUNDLE)))
-
-
-def use_copies(folders: Mapping[str, str]) -> None:
-    """Import each library from its folder, unless one is loaded already or installed and new enough."""
-    needed = {name: at for name, at in folders.items() if name not in sys.modules and not _will_do(name)}
-    if needed:
+    """Import each library from the bundle, unless one is loaded already or installed and new enough."""
+    if BUNDLE.is_dir() and (
+        needed := {name for name in OLDEST if name not in sys.modules and not _will_do(name)}
+    ):
         sys.meta_path.insert(0, _Copies(needed))
-
-
-def installed_folders() -> dict[str, str]:
-    """Where this Python has each library, for `use_copies` in another."""
-    files = {name: Path(spec.origin) for name in OLDEST if (spec := find_spec(name)) and spec.origin}
-    return {name: str(file.parents[file.name == "__init__.py"]) for name, file in files.items()}
 
 
 def _will_do(name: str) -> bool:

@@ -38,6 +38,15 @@ for action in plugin.actions:
 print(plugin.dock, plugin.viewer, frame.bar.currentItem().text(), flush=True)
 plugin.unload()
 """
+WITHOUT_THE_BUNDLE = """
+import importlib.util, sys
+sys.modules.update(ezdxf=None, pypdf=None, tomlkit=None)
+spec = importlib.util.spec_from_file_location("planreview", sys.argv[1])
+sys.modules["planreview"] = package = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(package)
+from planreview.processing.exhibit import headless, publishing
+print(publishing.publish.__name__)
+"""
 
 
 def output_of(script, folder):
@@ -62,3 +71,7 @@ def test_with_a_package_missing_it_loads_and_says_what_to_install(tmp_path):
     assert output_of(WITHOUT_SHAPELY, tmp_path).startswith(
         "None None Stormwater Plan Review needs shapely 2 or later."
     )
+
+
+def test_a_pip_install_can_load_its_printing_in_a_qgis_that_lacks_our_libraries(tmp_path):
+    assert output_of(WITHOUT_THE_BUNDLE, tmp_path).split() == ["publish"]
