@@ -26,19 +26,19 @@ _START = "import sys; from planreview.cli.main import main; sys.exit(main())"
 _MEASURE_ALONE = """
 import sys, time
 from pathlib import Path
-from planreview.core.facts import Facts
+from planreview.core.model.facts import Facts
 from planreview.core.intake.reading import IntakeSettings, read_plan
 from planreview.core.intake.submission import open_submission
-from planreview.core.measuring import measure
-from planreview.core.office import Office
-from planreview.core.progress import SILENT
-from planreview.core.reference import open_reference
+from planreview.core.reviewing.measuring import measure
+from planreview.core.office.settings import Office
+from planreview.core.base.progress import SILENT
+from planreview.core.office.reference import open_reference
 plans, reference = sorted(Path(sys.argv[1]).glob("*.gpkg")), open_reference(Path(sys.argv[2]), whole=True)
 start = time.perf_counter()
 for plan in plans:
     with open_submission(plan) as submission:
         read = read_plan(submission, IntakeSettings(), SILENT)
-        measure(read, Facts(), Office(), reference, SILENT).measures
+        measure(read, Facts(), Office(), reference, SILENT).case.measures
 print((time.perf_counter() - start) / len(plans))
 """
 

@@ -34,7 +34,7 @@ def printable(text: str) -> str:
 
 def tell_of_drift(*folders: Path) -> None:
     """Say where this version would answer differently from a saved review. That stops nothing."""
-    from ..core.jobs.saved import drift
+    from ..core.jobs.drift import drift
 
     for folder in folders:
         with suppress(InputError):

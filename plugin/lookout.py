@@ -6,7 +6,7 @@ from pathlib import Path
 from qgis.PyQt.QtCore import QObject, QTimer
 
 from ..core.dock.saved import Saved
-from ..core.jobs.saved import drift
+from ..core.jobs.drift import drift
 from .desk import Desk
 from .jobs import Jobs
 from .preferences import recent_reviews

@@ -11,13 +11,15 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 from shapely.geometry.base import BaseGeometry
 
+_AS_THEY_ARE = (str, int, float, bool)
+
 
 def to_plain(value: Any, number_of: Callable[[BaseGeometry], int] | None = None) -> Any:
     """Shapes are left out, unless `number_of` keeps them. So are fields that take no part in comparison."""
+    if value is None or type(value) in _AS_THEY_ARE:
+        return value
     if isinstance(value, Enum):
         return value.value
-    if value is None or isinstance(value, str | int | float):
-        return value
     if isinstance(value, tuple | list):
         return [to_plain(member, number_of) for member in value]
     if is_dataclass(value):
@@ -41,32 +43,40 @@ def named(value: Any, *names: str) -> dict[str, Any]:
 
 def from_plain(kind: Any, value: Any, shapes: Sequence[BaseGeometry] = ()) -> Any:
     """Unknown keys are passed over, and fields that an earlier version lacked take their defaults."""
-    if value is None:
-        return None
+    return None if value is None else _reader(kind)(value, shapes)
+
+
+@cache
+def _reader(kind: Any) -> Callable[[Any, Sequence[BaseGeometry]], Any]:
+    """Worked out once for each type, since a review holds some 20,000 values."""
     origin, arguments = get_origin(kind), get_args(kind)
     if origin is types.UnionType:
-        return from_plain(arguments[0], value, shapes)
+        return _reader(arguments[0])
     if origin is tuple:
-        return tuple(from_plain(arguments[0], member, shapes) for member in value)
+        if arguments[0] in _AS_THEY_ARE:
+            return lambda value, _: tuple(value)
+        return lambda value, shapes: tuple(from_plain(arguments[0], member, shapes) for member in value)
     if origin is Mapping:
-        return {key: from_plain(arguments[1], member, shapes) for key, member in value.items()}
-    if not isinstance(kind, type):
-        return value
-    if is_dataclass(kind):
-        return kind(
+        return lambda value, shapes: {
+            key: from_plain(arguments[1], one, shapes) for key, one in value.items()
+        }
+    if isinstance(kind, type) and is_dataclass(kind):
+        hints = {key: None if hint in _AS_THEY_ARE else hint for key, hint in _hints(kind).items()}
+        return lambda value, shapes: kind(
             **{
-                key: from_plain(hint, value[key], shapes)
-                for key, hint in _hints(kind).items()
+                key: from_plain(hint, value[key], shapes) if hint else value[key]
+                for key, hint in hints.items()
                 if key in value
             }
         )
-    if kind is BaseGeometry:
-        return shapes[value]
-    if issubclass(kind, Enum):
-        return kind(value)
-    if kind is Decimal:
-        return Decimal(str(value))
-    return date.fromisoformat(value) if kind is date else value
+    if isinstance(kind, type) and issubclass(kind, Enum):
+        return lambda value, _: kind(value)
+    readers: dict[Any, Callable[[Any, Sequence[BaseGeometry]], Any]] = {
+        BaseGeometry: lambda value, shapes: shapes[value],
+        Decimal: lambda value, _: Decimal(str(value)),
+        date: lambda value, _: date.fromisoformat(value),
+    }
+    return readers.get(kind, lambda value, _: value)
 
 
 @cache

@@ -2,11 +2,15 @@
 
 import shutil
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+import shapely
+
+# A geometry's header, and its envelope by the code in its flags: GeoPackage 1.4, clause 2.1.3.
+_HEADER_BYTES, _ENVELOPE_BYTES = 8, (0, 32, 48, 48, 64)
 _REGISTERS = (
     "gpkg_extensions",
     "gpkg_ogr_contents",
@@ -102,3 +106,55 @@ def carry_over(existing: Path, draft: Path, *, but_for: Collection[str]) -> None
                     database.execute(f"DELETE FROM {register} WHERE table_name = ?", (layer,))  # nosec B608
     except sqlite3.Error as error:
         raise OSError(f"the other layers of {existing.name} could not be carried over ({error})") from error
+
+
+def read_features(path: Path, wanted: Collection[str]) -> dict[str, list[tuple[Any, dict[str, Any]]]]:
+    """Each row's shape and fields, from a GeoPackage of our own.
+
+    Loading GDAL would take ten times as long.
+    """
+    with closing(sqlite3.connect(path.absolute())) as database:
+        layers = database.execute(
+            "SELECT table_name, column_name FROM gpkg_geometry_columns ORDER BY rowid"
+        ).fetchall()
+        return {layer: _features(database, layer, column) for layer, column in layers if layer in wanted}
+
+
+def _features(database: sqlite3.Connection, layer: str, geometry: str) -> list[tuple[Any, dict[str, Any]]]:
+    kinds = _field_types(database, layer, geometry)
+    rows = database.execute(
+        f"SELECT {', '.join(map(quoted, [geometry, *kinds]))} FROM {quoted(layer)} ORDER BY rowid"
+    )  # nosec B608
+    return [
+        (
+            shapely.from_wkb(blob[_HEADER_BYTES + _ENVELOPE_BYTES[blob[3] >> 1 & 7] :]),
+            {
+                name: bool(cell) if kinds[name] == "BOOLEAN" and cell is not None else cell
+                for name, cell in zip(kinds, cells, strict=True)
+            },
+        )
+        for blob, *cells in rows
+        if blob
+    ]
+
+
+def _field_types(database: sqlite3.Connection, layer: str, geometry: str) -> dict[str, str]:
+    columns = database.execute("SELECT name, type FROM pragma_table_info(?) WHERE NOT pk", (layer,))
+    return {name: kind for name, kind in columns if name != geometry}
+
+
+def update_fields(path: Path, layer: str, key: str, rows: Sequence[Mapping[str, Any]]) -> bool:
+    """Set the fields of the rows that have those keys.
+
+    False where it takes GDAL, as an index's triggers do.
+    """
+    try:
+        with closing(sqlite3.connect(path.absolute())) as database, database:
+            database.execute("PRAGMA synchronous = OFF")
+            for row in rows:
+                settings = ", ".join(f"{quoted(name)} = ?" for name in row)
+                statement = f"UPDATE {quoted(layer)} SET {settings} WHERE {quoted(key)} = ?"  # nosec B608
+                database.execute(statement, (*row.values(), row[key]))
+    except sqlite3.Error:
+        return False
+    return True

@@ -12,7 +12,7 @@ from ..model.review import EARLIER_FOLDER, REVIEW_GPKG, REVIEW_JSON
 from ..reviewing.changes import Comparison, comparison_of
 from ..reviewing.projects import check_same_project
 from ..reviewing.upgrades import restated
-from ..store.folder import load_review
+from ..store.folder import check_is_review, load_review
 from ..store.journal import Journal, draft_entries, read_journal
 from .saved import open_review, with_entries
 from .saving import saving
@@ -28,7 +28,7 @@ def compare(
     earlier: Path, later: Path, *, carry: bool = True, same_project: bool = False, progress: Progress = SILENT
 ) -> Comparison:
     """Write the comparison into the later folder. With `carry`, the reviewer's entries go there too."""
-    load_review(later, shapes=False)
+    check_is_review(later)
     with reading(earlier, REVIEW_JSON):
         first = open_review(earlier, progress=progress.part(0, 0.3))
         if earlier.resolve() == later.resolve():
@@ -42,9 +42,7 @@ def compare(
             check_same_project(first, second, _SAME_PROJECT)
         journal = read_journal(later).joined(carried)
         review, journal = restated(first, journal, partial(with_entries, later, second))
-        with saving(
-            later, review, journal, new_shapes=review.ledger != second.ledger, earlier=first
-        ) as drafts:
+        with saving(later, review, journal, saved=second, earlier=first) as drafts:
             draft_entries(drafts, later, journal, carried_from=earlier)
             for name, path in _kept_by_events(earlier) if carry else ():
                 if not (later / name).exists():

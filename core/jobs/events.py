@@ -229,7 +229,7 @@ def _compare_with_approved(folder: Path, case: CaseFile) -> None:
     with (
         writing(folder),
         saving(
-            folder, open_review(folder), read_journal(folder), new_shapes=False, earlier=approved
+            folder, review := open_review(folder), read_journal(folder), saved=review, earlier=approved
         ) as drafts,
     ):
         for name in (REVIEW_JSON, REVIEW_GPKG):

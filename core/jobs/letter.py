@@ -16,7 +16,7 @@ from ..outputs.letters.letter import Letter, LetterKind, letter_docx
 from ..reviewing.changes import earlier_comments
 from ..reviewing.comments import numbered_for_letter, open_comments
 from ..rules.docket import RULES
-from ..store.folder import load_review
+from ..store.folder import check_is_review
 from ..store.journal import Journal, draft_entries, read_journal
 from .saved import open_whole, saved_office
 from .saving import draft_comparison, own_files
@@ -43,7 +43,7 @@ def write_letter(
     check_out(out)
     if reply_by and reply_by < date.today():
         raise InputError(f"The date to reply by, {reply_by}, has passed. Give a later one.")
-    load_review(folder, shapes=False)
+    check_is_review(folder)
     with writing(folder):
         review = open_whole(folder)
         office = office or saved_office(folder, review)

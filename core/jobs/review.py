@@ -42,10 +42,11 @@ from ..reviewing.assembly import Origin, assemble
 from ..reviewing.measuring import Measuring, measure
 from ..reviewing.parcel_facts import with_parcel_facts
 from ..reviewing.projects import check_same_project
+from ..reviewing.redrawn import stored_reference
 from ..reviewing.rounds import plan_digest
 from ..reviewing.upgrades import restated
 from ..rules.case import Case
-from ..store.folder import load_review, stored_reference
+from ..store.folder import check_is_review, load_review
 from ..store.inputs import unpack_inputs, write_inputs
 from ..store.journal import Journal, draft_entries, read_journal
 from ..store.measured import write_measured
@@ -136,7 +137,7 @@ def review_into(
 
 def review_again(folder: Path, *, dwg2dxf: Path | None = None, progress: Progress = SILENT) -> Review:
     """Review from the inputs and settings that the folder keeps, with today's rules, and save that."""
-    load_review(folder, shapes=False)
+    check_is_review(folder)
     with writing(folder), _kept(folder, load_review(folder), dwg2dxf, progress.part(0, 0.85)) as run:
         return _save(folder, run, None, True, progress)
 
@@ -188,7 +189,7 @@ def _save(
         check_same_project(earlier, review, _SAME_PROJECT)
     kept_in = place_in_history(folder, earlier, review)
     review = following(earlier, review, kept_in)
-    with saving(folder, review, journal, new_shapes=True) as drafts:
+    with saving(folder, review, journal) as drafts:
         if kept_in:
             keep_in_history(drafts, folder, kept_in, inputs)
         draft_entries(drafts, folder, journal)

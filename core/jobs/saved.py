@@ -10,18 +10,14 @@ from ..base.errors import EntryNotTakenInError, InputError
 from ..base.locks import reading, writing
 from ..base.progress import SILENT, Progress
 from ..base.wording import listed
-from ..model.review import EXHIBITS, INPUTS_ZIP, REVIEW_JSON, Review, changes_in_brief
+from ..model.review import EXHIBITS, INPUTS_ZIP, REVIEW_JSON, Review
 from ..office.settings import Office, office_from
 from ..ordinance.catalogue import load_catalogue
 from ..ordinance.figures import figures_as_saved
-from ..reviewing.assembly import Origin, assemble
-from ..reviewing.changes import what_changed
 from ..reviewing.citations import lacks_clauses, with_clauses
 from ..reviewing.entries import taken_in
-from ..reviewing.redrawn import redrawn
-from ..reviewing.upgrades import is_by_this_build, restated
 from ..rules.case import Case
-from ..store.folder import load_review
+from ..store.folder import check_is_review, load_review
 from ..store.inputs import unpack_official_text
 from ..store.journal import Entry, Journal, bearing_on_the_review, draft_entries, entry_paths, read_journal
 from ..store.measured import read_measured
@@ -57,14 +53,14 @@ def open_whole(folder: Path, *, progress: Progress = SILENT) -> Review:
 
 def enter(folder: Path, *entries: Entry, progress: Progress = SILENT) -> Review:
     """Entries are saved before the review is redrawn, so that none is lost to a fault or a cancel."""
-    load_review(folder, shapes=False)  # so that no lock is left in a folder that holds no review
+    check_is_review(folder)
     with writing(folder):
         journal = read_journal(folder).adding(*entries)
         review = with_entries(folder, saved := load_review(folder), journal)
         with staging(folder) as drafts:
             draft_entries(drafts, folder, journal)
         try:
-            with saving(folder, review, journal, new_shapes=review.ledger != saved.ledger):
+            with saving(folder, review, journal, saved=saved):
                 progress.step(0.5, "Saving the review")
         except InputError as error:
             if not entries:
@@ -88,28 +84,10 @@ def saved_office(folder: Path, review: Review) -> Office:
     return replace(office_from(review.settings.office, folder, REVIEW_JSON), dwg2dxf=None)
 
 
-def drift(folder: Path) -> str:
-    """Where this version would answer differently, in words. It goes by the saved shapes, not the files."""
-    if is_by_this_build(load_review(folder, shapes=False)):
-        return ""
-    saved = load_review(folder)
-    origin, measuring = (
-        Origin(saved.name, saved.settings, saved.inputs, ()),
-        redrawn(saved, saved_office(folder, saved)),
-    )
-    today, _ = restated(
-        saved, read_journal(folder), lambda journal: assemble(origin, measuring, journal, load_catalogue())
-    )
-    if changes := what_changed(saved, today):
-        return (
-            "This review stands as it was saved, but this version would change it. "
-            f"{changes_in_brief(changes)}"
-        )
-    return ""
-
-
 def _saved_case(folder: Path, saved: Review) -> Case:
     office, figures = saved_office(folder, saved), figures_as_saved(saved.figures)
     if measured := read_measured(folder, saved):
         return Case(**vars(measured), facts=saved.facts, office=office, figures=figures)
+    from ..reviewing.redrawn import redrawn
+
     return replace(redrawn(saved, replace(office, figures=figures)).case, office=office)

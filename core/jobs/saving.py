@@ -1,6 +1,5 @@
 """Writing a review's files as one, and telling them from anyone else's of the same names."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,7 +14,6 @@ from ..model.review import (
     COMPARISON_GPKG,
     COMPARISON_HTML,
     EARLIER_FOLDER,
-    ENTRY_LAYERS,
     INPUTS_ZIP,
     MAP_LAYERS,
     MEASURED_JSON,
@@ -29,8 +27,8 @@ from ..outputs.reports.comparison import COMPARISON_PAGE, COMPARISON_TITLE, comp
 from ..outputs.reports.report import REPORT_PAGE, report_html
 from ..reviewing.changes import Comparison, comparison_of
 from ..store.batch_record import BATCH_JSON, INDEX_HTML
-from ..store.folder import as_json, load_review
-from ..store.geopackage import write_layers
+from ..store.folder import as_text, load_review
+from ..store.geopackage import redraw, write_layers
 from ..store.journal import Journal, read_journal
 from ..store.measured import is_measured_file
 
@@ -82,20 +80,28 @@ def _is_terrain(path: Path) -> bool:
 
 @contextmanager
 def saving(
-    folder: Path, review: Review, journal: Journal, *, new_shapes: bool, earlier: Review | None = None
+    folder: Path,
+    review: Review,
+    journal: Journal,
+    *,
+    saved: Review | None = None,
+    earlier: Review | None = None,
 ) -> Iterator[Drafts]:
-    """The review's files follow whatever the block drafts, with review.json last. Hold the folder's lock."""
+    """The review's files follow whatever the block drafts, with review.json last. Hold the folder's lock.
+
+    `saved` is the same review before its latest entries, and `earlier` a round that it is newly compared
+    with.
+    """
     with staging(folder, own_files(folder)) as drafts:
         yield drafts
-        redrawn = MAP_LAYERS if new_shapes else ENTRY_LAYERS
-        carry_over(folder / REVIEW_GPKG, drafts / REVIEW_GPKG, but_for=redrawn)
-        write_layers(
-            drafts / REVIEW_GPKG, {name: drawn for name, drawn in review.layers.items() if name in redrawn}
-        )
+        if saved:
+            redraw(folder / REVIEW_GPKG, drafts / REVIEW_GPKG, saved.layers, review.layers)
+        else:
+            carry_over(folder / REVIEW_GPKG, drafts / REVIEW_GPKG, but_for=MAP_LAYERS)
+            write_layers(drafts / REVIEW_GPKG, review.layers)
         (drafts / REPORT_HTML).write_bytes(REPORT_PAGE.sealed(report_html(review, _related(folder, earlier))))
-        draft_comparison(drafts, folder, review, journal, earlier)
-        text = json.dumps(as_json(review), indent=1, ensure_ascii=False, allow_nan=False)
-        (drafts / REVIEW_JSON).write_text(text + "\n", "utf-8")
+        draft_comparison(drafts, folder, review, journal, earlier, is_new=bool(earlier or not saved))
+        (drafts / REVIEW_JSON).write_text(as_text(review), "utf-8")
 
 
 def _related(folder: Path, earlier: Review | None) -> dict[str, str]:
@@ -108,8 +114,14 @@ def _related(folder: Path, earlier: Review | None) -> dict[str, str]:
 
 
 def draft_comparison(
-    drafts: Drafts, folder: Path, review: Review, journal: Journal, earlier: Review | None = None
+    drafts: Drafts,
+    folder: Path,
+    review: Review,
+    journal: Journal,
+    earlier: Review | None = None,
+    is_new: bool = False,
 ) -> None:
+    """Its shapes are written only where either round `is_new`."""
     if earlier is None and not (folder / EARLIER_FOLDER / REVIEW_JSON).is_file():
         return
     with suppress(InputError):
@@ -119,9 +131,10 @@ def draft_comparison(
             drafts.remove(COMPARISON_HTML)
         return
     comparison = comparison_of(earlier, review, journal)
-    layers = {"lots": review.layers["lots"], "changes": comparison.changes}
-    carry_over(folder / COMPARISON_GPKG, drafts / COMPARISON_GPKG, but_for=layers)
-    write_layers(drafts / COMPARISON_GPKG, {name: drawn for name, drawn in layers.items() if drawn})
+    if is_new or not (folder / COMPARISON_GPKG).is_file():
+        layers = {"lots": review.layers["lots"], "changes": comparison.changes}
+        carry_over(folder / COMPARISON_GPKG, drafts / COMPARISON_GPKG, but_for=layers)
+        write_layers(drafts / COMPARISON_GPKG, {name: drawn for name, drawn in layers.items() if drawn})
     (drafts / COMPARISON_HTML).write_bytes(
         COMPARISON_PAGE.sealed(comparison_html(comparison, _related(folder, earlier)))
     )

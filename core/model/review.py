@@ -39,12 +39,11 @@ HISTORY_FOLDER = "history"
 REFERENCE_LAYERS = ("reference_points", "reference_lines", "reference_areas")  # by dimension
 FINDING_LAYERS = {1: "findings_lines", 2: "findings_areas"}
 PINS_LAYER = "comment_pins"
-ENTRY_LAYERS = (*FINDING_LAYERS.values(), PINS_LAYER)  # those that any entry can change
 MAP_LAYERS = (
     *("site", "lots", "disturbed", "impervious", "impervious_proposed", "impervious_existing", "drives"),
     *("channels", "land_cover", "drainage_areas", "strip", "closed_watersheds", "inundation", "outlets"),
     *("ponds", "pond_flood", "buildings"),
-    *("flow_paths", "cold_water_line", SHEETS_LAYER, *ENTRY_LAYERS, *REFERENCE_LAYERS),
+    *("flow_paths", "cold_water_line", SHEETS_LAYER, *FINDING_LAYERS.values(), PINS_LAYER, *REFERENCE_LAYERS),
 )
 EARLIER_FOLDER = "earlier"
 COMPARISON_HTML = "comparison.html"

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,35 @@ def reading(path: Path) -> Iterator[None]:
         ) from error
 
 
+@dataclass(frozen=True)
+class Outline:
+    """Plain data, since a pyproj object must not outlive the thread that made it."""
+
+    fields: Mapping[str, bool]  # and whether each holds text
+    is_empty: bool
+    has_shapes: bool
+    crs: str | None
+
+
+def outline_of(path: Path, layer: str) -> Outline:
+    """It is asked for at every window, so it is kept for as long as the file stays the same."""
+    kin = (
+        path.iterdir()
+        if path.is_dir()
+        else (path, Path(f"{path}-wal"), path.with_suffix(".prj"), path.with_suffix(".dbf"))
+    )
+    stats = (file.stat() for file in kin if file.exists())
+    return _outline(path, layer, vectors.engine(), tuple((one.st_size, one.st_mtime_ns) for one in stats))
+
+
+@lru_cache(maxsize=64)
+def _outline(path: Path, layer: str, _engine: str, _version: object) -> Outline:
+    first = vectors.read_layer(path, layer, rows=1)
+    geometry, crs = getattr(first, "active_geometry_name", None), getattr(first, "crs", None)
+    fields = {str(name): first[name].dtype.kind == "O" for name in first.columns if name != geometry}
+    return Outline(fields, first.empty, geometry is not None, crs and crs.to_wkt())
+
+
 def layers_in(path: Path) -> list[str]:
     if not path.exists():
         raise InputError(f"There is nothing at {path}. Connect its drive, or choose the layer again.")
@@ -47,12 +77,12 @@ def layers_in(path: Path) -> list[str]:
 
 def columns_in(source: Source) -> list[str]:
     with reading(source.path):
-        first = vectors.read_layer(source.path, source.layer, rows=1)
-    if not hasattr(first, "crs"):
+        first = outline_of(source.path, source.layer)
+    if not first.has_shapes:
         raise InputError(
             f"'{source.layer}' in {source.path.name} is a table with no shapes. Choose a map layer."
         )
-    return [str(column) for column in first.columns if column != first.geometry.name]
+    return list(first.fields)
 
 
 def settled(name: str, source: Source) -> Source:
@@ -108,10 +138,10 @@ def read_source(name: str, source: Source, window: Bounds | None = None, **optio
 
 def _read(name: str, source: Source, window: Bounds | None, options: Mapping[str, Any]) -> list[Feature]:
     path, layer = source.path, source.layer
-    first = vectors.read_layer(path, layer, rows=1)
-    if first.empty:
+    first = outline_of(path, layer)
+    if first.is_empty:
         return []
-    if getattr(first, "crs", None) is None:
+    if first.crs is None:
         raise InputError(
             f"The reference layer '{layer}' in {path.name} has no coordinate system. "
             f"Assign its own, or export it in {COUNTY_CRS}."
@@ -120,8 +150,9 @@ def _read(name: str, source: Source, window: Bounds | None, options: Mapping[str
         outline = shapely.box(*window).buffer(10).segmentize(500)
         window = moved(outline, mover(COUNTY_CRS, first.crs)).bounds
     frame = vectors.read_layer(path, layer, window, **options)
-    frame = frame[~(shapely.is_missing(frame.geometry.values) | frame.geometry.is_empty)]
-    shapes = moved(np.asarray(frame.geometry.values), mover(first.crs))
+    drawn = np.asarray(frame.geometry.values)
+    kept = np.flatnonzero(~(shapely.is_missing(drawn) | shapely.is_empty(drawn)))
+    shapes = moved(drawn[kept], mover(first.crs))
     if not np.isfinite(shapely.bounds(shapes)).all():
         raise InputError(
             f"The coordinates of the reference layer '{layer}' do not fit its coordinate system. "
@@ -130,7 +161,8 @@ def _read(name: str, source: Source, window: Bounds | None, options: Mapping[str
     allowed = (0, 2) if name == "wetlands" else (2,)
     if name in (*AREA_LAYERS, PARCELS) and not np.isin(shapely.get_dimensions(shapes), allowed).all():
         raise InputError(f"The reference layer '{layer}' must hold polygons. Convert its outlines to areas.")
-    rows = frame.drop(columns=frame.geometry.name).to_dict("records") or [{}] * len(frame)
+    columns = {key: frame[key].tolist() for key in frame.columns if key != frame.active_geometry_name}
+    rows = [{key: cells[row] for key, cells in columns.items()} for row in kept]
     return [
         Feature(mended(shape), _fields(name, source, row)) for shape, row in zip(shapes, rows, strict=True)
     ]
@@ -159,7 +191,7 @@ def rows_in(source: Source) -> int:
 def bounds_of(source: Source) -> Bounds:
     """In county feet."""
     with reading(source.path):
-        crs = vectors.read_layer(source.path, source.layer, rows=1).crs
+        crs = outline_of(source.path, source.layer).crs
         outline = shapely.box(*vectors.layer_bounds(source.path, source.layer))
     west, south, east, north = moved(outline, mover(crs)).bounds
     return west, south, east, north

@@ -22,7 +22,7 @@ from ..model.notes import Note
 from ..model.plan import Feature
 from . import publishers
 from .digests import hashed_once
-from .published import AREA_LAYERS, column_of, read_source, reading, settled
+from .published import AREA_LAYERS, column_of, outline_of, read_source, reading, settled
 from .sources import PARCELS, Source, parcel_key
 
 COVERAGE = "coverage"
@@ -169,7 +169,7 @@ class ReferenceFiles:
             return []
         (source,) = self.sources["floodplain"]
         with reading(source.path):
-            if vectors.read_layer(source.path, source.layer, rows=1)[field].dtype.kind != "O":
+            if not outline_of(source.path, source.layer).fields[field]:
                 return []
         unstudied = replace(source, where=f'"{field}" IN {publishers.UNSTUDIED_ZONES}')
         return [feature.shape for feature in read_source("floodplain", unstudied)]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import shapely
 from shapely.geometry.base import BaseGeometry
@@ -22,12 +22,14 @@ from ..model.sheets import SHEETS_LAYER
 from ..ordinance.catalogue import load_catalogue
 from ..rules.case import Case
 from .comments import own_comment
-from .measuring import Measuring
 from .ponds import pond_layers
 from .tables import LEDGER_LABELS, cold_water_row
 
+if TYPE_CHECKING:
+    from .measuring import Measuring
 
-def map_layers(measuring: Measuring, strip: Sequence[StripRow]) -> dict[str, tuple[MapFeature, ...]]:
+
+def map_layers(measuring: "Measuring", strip: Sequence[StripRow]) -> dict[str, tuple[MapFeature, ...]]:
     plan, case = measuring.plan, measuring.case
     layers: dict[str, Iterable[MapFeature]] = {
         "site": [MapFeature(plan.site, {"area_sqft": case.measures["site_sqft"], **cite('14.04, "Site"')})],

@@ -1,5 +1,6 @@
 """A saved review's case, from its map layers: where it kept no measures, and to try today's rules."""
 
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,13 +13,13 @@ from ..base.values import Period
 from ..gis.shapes import NOTHING, parts
 from ..measures.surroundings import Surroundings
 from ..model.measured import Side, StripPiece
-from ..model.plan import Plan, Role, Surface
-from ..model.review import MapFeature, Review
+from ..model.plan import Feature, Plan, Role, Surface
+from ..model.review import REFERENCE_LAYERS, MapFeature, Review
 from ..model.runoff import RunoffCheck
 from ..model.terrain import Drainage, Grading, StripGrade, Terrain
+from ..office.reference import HeldReference
 from ..office.settings import Office
 from ..rules.basis import RESULT_KEY
-from ..store.folder import stored_reference
 from .measuring import Measuring, fingerprinted, measure_shapes, with_drainage, with_permeable_counted
 from .ponds import with_pond_shapes
 
@@ -123,3 +124,13 @@ def _grade(words: str) -> StripGrade:
     covered = not words.startswith("Not covered")
     rise, fall, changed = found.get("up"), found.get("down"), int(found.get("", 0))
     return StripGrade(covered, float(covered), rise, fall, changed, words.endswith("house's slope"))
+
+
+def stored_reference(review: Review) -> HeldReference:
+    """The reference features that the review used, which its GeoPackage keeps."""
+    layers: dict[str, list[Feature]] = {name: [] for name in review.settings.reference_layers}
+    kept = [feature for name in REFERENCE_LAYERS for feature in review.layers.get(name, ())]
+    for feature in sorted(kept, key=lambda feature: feature.fields["position"]):
+        shape = feature.shape.geoms[0] if len(feature.shape.geoms) == 1 else feature.shape
+        layers[feature.fields["layer"]].append(Feature(shape, json.loads(feature.fields["fields"])))
+    return HeldReference(layers, notes=review.settings.reference_notes)

@@ -9,6 +9,7 @@ from ..ordinance.readings import READINGS
 from . import standards
 from .case import Case
 from .docket import apply_rules
+from .fee import CLAUSE as FEE_CLAUSE
 from .fee import permit_fee
 from .permits import erosion_permit, stormwater_permit
 from .rule import Found
@@ -23,7 +24,9 @@ def readings_used(case: Case, found: Found, decisions: Sequence[Decision]) -> tu
         other_case = replace(
             case, office=replace(case.office, readings={**case.office.readings, name: other})
         )
-        theirs = _outcomes(other_case, apply_rules(other_case, decisions))
+        theirs = _outcomes(
+            other_case, found if reading.clause == FEE_CLAUSE else apply_rules(other_case, decisions)
+        )
         differences = tuple(
             f"{subject}: {theirs[subject]} instead of {outcome}"
             for subject, outcome in ours.items()

@@ -10,19 +10,15 @@ import shapely
 from ..base.errors import InputError, LaterVersionError
 from ..base.locks import reading
 from ..base.plain import from_plain, to_plain
-from ..gis import vectors
 from ..model.findings import Finding
-from ..model.plan import Feature
 from ..model.review import (
     FINDING_LAYERS,
     FORMAT,
     MAP_LAYERS,
-    REFERENCE_LAYERS,
     REVIEW_GPKG,
     REVIEW_JSON,
     Review,
 )
-from ..office.reference import HeldReference
 from ..ordinance.catalogue import OFFICIAL_URL
 from .first_release import completed
 from .geopackage import read_layers
@@ -35,11 +31,38 @@ def as_json(review: Review) -> dict[str, Any]:
     return document
 
 
+def as_text(review: Review) -> str:
+    """A line for each key, and for each row of a table.
+
+    Indenting all the way down takes Python far longer.
+    """
+    dumps = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+    def rows(value: Any) -> str:
+        return (
+            "[\n  " + ",\n  ".join(map(dumps, value)) + "\n ]"
+            if value and isinstance(value, list)
+            else dumps(value)
+        )
+
+    return (
+        "{\n "
+        + ",\n ".join(f"{dumps(key)}: {rows(value)}" for key, value in as_json(review).items())
+        + "\n}\n"
+    )
+
+
 def _shape_reference(finding: Finding) -> dict[str, Any] | None:
     if finding.shape is None:
         return None
     layer = FINDING_LAYERS[int(shapely.get_dimensions(finding.shape))]
     return {"layer": layer, "bounds": [round(edge, 1) for edge in finding.shape.bounds]}
+
+
+def check_is_review(folder: Path) -> None:
+    """Before taking its lock, which would leave a file there."""
+    if not (folder / REVIEW_JSON).is_file():
+        raise InputError(f"{folder} holds no {REVIEW_JSON}. Name the folder that a review was written to.")
 
 
 def load_review(folder: Path, *, shapes: bool = True) -> Review:
@@ -50,8 +73,7 @@ def load_review(folder: Path, *, shapes: bool = True) -> Review:
 
 def _loaded(folder: Path, shapes: bool) -> Review:
     path = folder / REVIEW_JSON
-    if not path.is_file():
-        raise InputError(f"{folder} holds no {REVIEW_JSON}. Name the folder that a review was written to.")
+    check_is_review(folder)
     remedy = "Review the submission again into this folder; its decisions are kept."
     try:
         document = json.loads(path.read_text("utf-8-sig"))
@@ -69,18 +91,8 @@ def _loaded(folder: Path, shapes: bool) -> Review:
         layers = read_layers(folder / REVIEW_GPKG, MAP_LAYERS)
         if "site" not in layers:
             raise ValueError("it has no site")
-    except vectors.read_errors() as error:
+    except (OSError, ValueError) as error:
         raise InputError(f"{folder / REVIEW_GPKG} cannot be read ({error}). {remedy}") from error
     drawn = {f.fields["rule"]: f.shape for name in FINDING_LAYERS.values() for f in layers.get(name, ())}
     findings = tuple(replace(finding, shape=drawn.get(finding.rule)) for finding in review.findings)
     return replace(review, findings=findings, layers=layers)
-
-
-def stored_reference(review: Review) -> HeldReference:
-    """The reference features that the review used, which its GeoPackage keeps."""
-    layers: dict[str, list[Feature]] = {name: [] for name in review.settings.reference_layers}
-    kept = [feature for name in REFERENCE_LAYERS for feature in review.layers.get(name, ())]
-    for feature in sorted(kept, key=lambda feature: feature.fields["position"]):
-        shape = feature.shape.geoms[0] if len(feature.shape.geoms) == 1 else feature.shape
-        layers[feature.fields["layer"]].append(Feature(shape, json.loads(feature.fields["fields"])))
-    return HeldReference(layers, notes=review.settings.reference_notes)

@@ -1,5 +1,6 @@
 """Map layers to and from a GeoPackage."""
 
+import sqlite3
 from collections.abc import Collection, Mapping, Sequence
 from numbers import Integral, Real
 from pathlib import Path
@@ -11,7 +12,10 @@ import shapely
 from ..gis import vectors
 from ..gis.grid import COUNTY_CRS
 from ..gis.shapes import multi
-from ..model.review import MapFeature
+from ..gis.tables import carry_over, copy_database, read_features, update_fields
+from ..model.review import FINDING_LAYERS, MAP_LAYERS, MapFeature
+
+Layers = Mapping[str, tuple[MapFeature, ...]]
 
 
 def write_layers(path: Path, layers: Mapping[str, Sequence[MapFeature]]) -> None:
@@ -33,17 +37,40 @@ def _column(values: list[Any]) -> tuple[type, list[Any]]:
     return str, [None if value is None else str(value) for value in values]
 
 
-def read_layers(path: Path, wanted: Collection[str]) -> dict[str, tuple[MapFeature, ...]]:
-    layers = {}
-    for name in (name for name in vectors.layer_names(path) if name in wanted):
-        raw = vectors.read_raw(path, name)
-        layers[name] = tuple(
-            # NaN, which stands for a missing number, is the one value that differs from itself.
-            MapFeature(
-                shape,
-                {key: cells[row] if cells[row] == cells[row] else None for key, cells in raw.columns.items()},
-            )
-            for row, shape in enumerate(raw.shapes)
-            if shape is not None
-        )
-    return layers
+def read_layers(path: Path, wanted: Collection[str]) -> Layers:
+    try:
+        read = read_features(path, wanted)
+    except (sqlite3.Error, IndexError, shapely.errors.ShapelyError) as error:
+        raise ValueError(error) from error
+    return {name: tuple(MapFeature(*row) for row in rows) for name, rows in read.items()}
+
+
+def redraw(existing: Path, draft: Path, was: Layers, now: Layers) -> None:
+    """Draft the file with its layers as they now are, unless nothing has changed.
+
+    Most entries change only the fields of some findings, which are then set in a copy.
+    """
+    changed = [
+        name
+        for name in MAP_LAYERS
+        if was.get(name) is not now.get(name) and _rows(was, name) != _rows(now, name)
+    ]
+    if changed and all(
+        name in FINDING_LAYERS.values() and _shapes(was, name) == _shapes(now, name) for name in changed
+    ):
+        copy_database(existing, draft)
+        if all(update_fields(draft, name, "rule", [one.fields for one in now[name]]) for name in changed):
+            return
+        draft.unlink()
+    if changed:
+        carry_over(existing, draft, but_for=changed)
+        write_layers(draft, {name: now[name] for name in changed if name in now})
+
+
+def _rows(layers: Layers, name: str) -> list[tuple[bytes, dict[str, Any]]]:
+    return [(one.shape.wkb, dict(one.fields)) for one in layers.get(name, ())]
+
+
+def _shapes(layers: Layers, name: str) -> dict[str, tuple[bytes, bool]]:
+    """With whether each has a number, since a column that was written with none holds text."""
+    return {one.fields["rule"]: (one.shape.wkb, one.fields["number"] is None) for one in layers.get(name, ())}

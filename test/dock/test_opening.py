@@ -117,7 +117,7 @@ def test_anothers_entry_shows_even_where_the_folder_cannot_be_rewritten(reviewed
     def locked(*_):
         raise PermissionError(13, "In use")
 
-    monkeypatch.setattr(saving, "write_layers", locked)
+    monkeypatch.setattr(saving, "report_html", locked)
     again = load_saved(reviewed.folder)
     assert again.review.finding(RULE).decided
     assert "In use" in again.caution

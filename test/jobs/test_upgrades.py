@@ -15,10 +15,11 @@ from planreview.core.base.errors import ReviewAgainError
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
 from planreview.core.jobs.compare import compare
 from planreview.core.jobs.decide import decide, mark_items
+from planreview.core.jobs.drift import drift
 from planreview.core.jobs.events import record_event
 from planreview.core.jobs.record import verify, write_record
 from planreview.core.jobs.review import review_again
-from planreview.core.jobs.saved import drift, open_review
+from planreview.core.jobs.saved import open_review
 from planreview.core.model.events import Event, Step
 from planreview.core.model.findings import Action, Status
 from planreview.core.model.review import Mark

@@ -38,9 +38,10 @@ from ...reviewing.next_step import next_step
 from ...reviewing.upgrades import is_by_this_build
 from ...store.folder import load_review
 from ...store.journal import read_journal
+from ..drift import drift
 from ..parcel_history import has_moved_on
 from ..review import Request, review_into
-from ..saved import drift, is_current, open_review
+from ..saved import is_current, open_review
 from .stamps import (
     OfficeData,
     Stamp,

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...base import wording
@@ -21,6 +21,8 @@ def environment_for(templates: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        # Compiling the report takes longer than an entry's own work.
+        bytecode_cache=FileSystemBytecodeCache(),
     )
     environment.filters |= {
         "amount": wording.amount,
