@@ -53,7 +53,7 @@ def measure() -> str:
             if plugin.dock:
                 plugin.dock.desk.loaded.connect(note := lambda found=shown: found.append(time.perf_counter()))
             act()
-            wait_until(lambda: plugin.dock.desk.jobs.current is None)
+            wait_until(lambda: plugin.dock and plugin.dock.desk.jobs.current is None)
             seconds.append((shown[0] if shown else time.perf_counter()) - start)
             QTest.qWait(700)
             held.append(pauses.longest)
@@ -61,7 +61,7 @@ def measure() -> str:
                 plugin.dock.desk.loaded.disconnect(note)
         rows.append(f"| {name} | {median(seconds):.2f} | {median(held):.2f} |")
 
-    timed("Open the dock", plugin.show_dock)
+    timed("Open the dock", plugin.actions[0].trigger)
     user = Reviewer(plugin.dock)
     timed(
         "Drop the example", lambda: user.desk.open_paths([Path(shutil.copytree(example.submission, "plan"))])

@@ -38,7 +38,7 @@ class ChecklistTab(QWidget):
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.tree.itemSelectionChanged.connect(self._describe)
-        desk.loaded.connect(self._show)
+        desk.redraw_when_loaded(self, self._show)
         desk.opened.connect(self.reason.clear)
 
     def _show(self) -> None:

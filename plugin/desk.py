@@ -8,6 +8,7 @@ from typing import Any
 
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject, pyqtSignal
+from qgis.PyQt.QtWidgets import QWidget
 
 from ..core.base.errors import AnotherProjectError, EntryNotTakenInError, InputError, ReviewAgainError
 from ..core.base.progress import Progress
@@ -27,6 +28,7 @@ from .picker import PAGE, SEARCH, Picker
 from .preferences import example_folder, remember_review
 from .review_map import ReviewMap
 from .traced_layers import TracedLayers
+from .turns import Turns
 from .widgets import Banner
 
 OPEN, INSPECT, REVIEW, ENTRY, OUTPUT = "open", "inspect", "review", "entry", "output"
@@ -46,8 +48,8 @@ class Desk(QObject):
         self.draft: Draft | None = None
         self.inspection = Inspection()
         self.saved: Saved | None = None
-        self.banner, self.jobs = banner, Jobs(self)
-        self.map, self.tracing = ReviewMap(canvas, self), TracedLayers(self)
+        self.banner, self.jobs, self.turns = banner, Jobs(self), Turns(self)
+        self.map, self.tracing = ReviewMap(canvas, self.turns, self), TracedLayers(self)
         self.picker = Picker(self, canvas)
         self._edits = self._edits_reviewed = 0  # of the traced layers and the office
         self.jobs.idle.connect(self._redraw_map)
@@ -69,6 +71,10 @@ class Desk(QObject):
             return False
         is_behind = self._edits != self._edits_reviewed or self.draft.earlier is not None
         return is_behind or self.draft.differs_from(self.saved.review)
+
+    def redraw_when_loaded(self, tab: QWidget, draw: Callable[[], object]) -> None:
+        """A tab that is out of sight waits its turn, so that the one in sight is not kept waiting."""
+        self.loaded.connect(lambda: draw() if tab.isVisible() else self.turns.soon(draw))
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         if paths:
@@ -250,6 +256,7 @@ class Desk(QObject):
 
     def shut_down(self) -> None:
         self.jobs.shut_down()
+        self.turns.shut_down()
         self.picker.shut_down()
         self.map.shut_down()
 
@@ -315,11 +322,11 @@ class Desk(QObject):
         self.jobs.start(kind, words, work_and_load, done, refused or self.refuse)
 
     def _load(self, saved: Saved | None) -> None:
-        is_first, self.saved = self.saved is None, saved
+        before, self.saved = self.saved, saved
         if saved:
-            self.map.is_behind = True
+            self.map.is_behind |= not before or before.map_stamp != saved.map_stamp or self.map.is_empty
             remember_review(saved.folder)
-            if is_first:
+            if before is None:
                 self.show_on_map()
         self.loaded.emit()
 

@@ -23,7 +23,7 @@ class FiguresTab(Page):
         self._resized.setSingleShot(True)
         self._resized.timeout.connect(self._show)
         self.followed.connect(self._follow_own)
-        desk.loaded.connect(self._show)
+        desk.redraw_when_loaded(self, self._show)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

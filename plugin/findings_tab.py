@@ -99,7 +99,7 @@ class FindingsTab(QWidget):
 
     def _picked(self, item: QTreeWidgetItem | None) -> None:
         self._describe()
-        if self._desk.saved and not self._desk.map.layers():
+        if self._desk.saved and self._desk.map.is_empty:
             self._desk.show_on_map()
         pin = Point(self.own.pin).buffer(_PIN_RADIUS_FT) if self.own and self.own.pin else None
         self._desk.map.point_at(self.finding.shape if self.finding else pin)

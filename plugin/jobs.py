@@ -15,7 +15,7 @@ from ..core.base.progress import Progress
 from ..processing.worker import in_own_thread
 
 T = TypeVar("T")
-_POLL_MS = 40
+_POLL_MS = 10
 _WAIT_ON_UNLOAD_S = 3
 
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import Qgis, QgsApplication
 from qgis.PyQt import sip
-from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import QAction
 
@@ -21,6 +22,14 @@ if TYPE_CHECKING:
 
 NAME = "Stormwater Plan Review"
 MENU = "&Stormwater Plan Review"
+_POLL_MS, _STARTING_MS = 50, 2000
+
+
+def _load_dock() -> None:
+    from ..core.dock.pages import prepare_pages
+    from . import dock, viewer  # noqa: F401
+
+    prepare_pages()
 
 
 class Plugin:
@@ -32,6 +41,7 @@ class Plugin:
         self._provider: Provider | None = None
         self._options: OptionsFactory | None = None
         self._undo: list[Callable[[], object]] = []
+        self._loading: Future[None] | None = None
 
     def initProcessing(self) -> None:
         if self._provider is None:
@@ -134,10 +144,24 @@ class Plugin:
 
     def _add_action(self, text: str, act: Callable[[], None], icon: QIcon | None = None) -> QAction:
         action = QAction(icon or QIcon(), text, self.iface.mainWindow())
-        action.triggered.connect(lambda: act())
+        action.triggered.connect(lambda: self._once_loaded(act))
         self.iface.addPluginToMenu(MENU, action)
         self.actions.append(action)
         return action
+
+    def _once_loaded(self, act: Callable[[], None]) -> None:
+        """The core takes a second or more to import, for which QGIS would otherwise freeze."""
+        if not self.actions or not (self._loading or self._is_ready()):
+            return
+        if not (self._loading or self.dock):
+            pool = ThreadPoolExecutor(1, thread_name_prefix="planreview")
+            self._loading = pool.submit(_load_dock)
+            pool.shutdown(wait=False)
+            self.iface.statusBarIface().showMessage(f"Starting {NAME}\u2026", _STARTING_MS)
+        if self._loading is None or self._loading.done():
+            act()  # which meets again any fault in the loading
+        else:
+            QTimer.singleShot(_POLL_MS, lambda: self._once_loaded(act))
 
     def _is_ready(self) -> bool:
         if problem := unmet_requirement():

@@ -1,7 +1,7 @@
 """The review on the map: one group of layers, and the shape in hand."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from qgis.core import (
@@ -25,6 +25,7 @@ from ..core.gis.grid import COUNTY_CRS, COUNTY_EXTENT_FT
 from ..core.model.review import COMPARISON_GPKG, REVIEW_GPKG, Review
 from ..processing.results import NAME_PROPERTY, REVIEW_LAYERS, SOURCE_PROPERTY, release, styled_layers
 from .traced_layers import TRACING_PROPERTY
+from .turns import Turns
 
 OPEN_FILES_ARE_LOCKED = sys.platform == "win32"
 _OURS = "planreview/dock"
@@ -34,9 +35,10 @@ _SETTLING_MS = 30
 
 
 class ReviewMap(QObject):
-    def __init__(self, canvas: QgsMapCanvas, parent: QObject) -> None:
+    def __init__(self, canvas: QgsMapCanvas, turns: Turns, parent: QObject) -> None:
         super().__init__(parent)
-        self.canvas = canvas
+        self.canvas, self._turns = canvas, turns
+        self._is_loading = self._has_view_to_set = False
         self.is_behind = False  # the review in the dock
         self._view: QgsReferencedRectangle | None = None  # while the layers are set aside
         self._band: QgsRubberBand | None = None
@@ -47,23 +49,35 @@ class ReviewMap(QObject):
         self._settled.setSingleShot(True)
         self._settled.timeout.connect(self._settle)
         QgsProject.instance().cleared.connect(self.drop_outline)
+        QgsProject.instance().cleared.connect(self._stop_loading)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self._is_loading or self.layers())
 
     def layers(self) -> list[QgsMapLayer]:
         return [layer for layer in QgsProject.instance().mapLayers().values() if layer.customProperty(_OURS)]
 
     def show(self, saved: Saved) -> None:
         """Take the place of the last review's layers, keeping which of them were ticked."""
-        project = QgsProject.instance()
         self.start_in_county_grid()  # first, since a project with only our layers is not a new one
         self.clear(saved.folder)
-        self.is_behind = False
-        if self._view is not None:
+        self.is_behind, self._is_loading = False, True
+        self._turns.start(self, self._load(saved))
+
+    def _load(self, saved: Saved) -> Iterator[None]:
+        changes = {"changes": "Changes"} if saved.comparison else {}
+        layers = []
+        for file, titles in ((COMPARISON_GPKG, changes), (REVIEW_GPKG, REVIEW_LAYERS)):
+            for layer in styled_layers(saved.folder / file, titles) if titles else ():
+                layers.append(layer)
+                yield
+        self._is_loading = False
+        if self._has_view_to_set or self._view is not None:
             self._settled.start(_SETTLING_MS)
-        layers = styled_layers(saved.folder / REVIEW_GPKG, REVIEW_LAYERS)
-        if saved.comparison:
-            layers[:0] = styled_layers(saved.folder / COMPARISON_GPKG, {"changes": "Changes"})
         if not layers:
             return
+        project = QgsProject.instance()
         group = self._group()
         group.setName(f"Review: {' '.join(saved.review.title.split())[:80]}")
         for layer in layers:
@@ -75,6 +89,7 @@ class ReviewMap(QObject):
 
     def clear(self, folder: Path | None = None) -> None:
         """Remove the dock's layers, and any others that were loaded from that review."""
+        self._stop_loading()
         project = QgsProject.instance()
         files = {folder / REVIEW_GPKG, folder / COMPARISON_GPKG} if folder else set()
         for layer in self.layers():
@@ -92,6 +107,7 @@ class ReviewMap(QObject):
     def let_go(self, folder: Path | None) -> None:
         """Call before anything that may rewrite a review's files."""
         if OPEN_FILES_ARE_LOCKED:
+            self.is_behind |= self._is_loading
             if self.layers():
                 self.is_behind = True
                 self._view = QgsReferencedRectangle(self.canvas.extent(), QgsProject.instance().crs())
@@ -139,12 +155,12 @@ class ReviewMap(QObject):
         self.zoom_when_loaded(box_around(one.shape for one in drawn))
 
     def zoom_when_loaded(self, box_ft: QgsRectangle) -> None:
-        self._first_view, self._view = box_ft, None
+        self._first_view, self._view, self._has_view_to_set = box_ft, None, True
         self._settled.start(_SETTLING_MS)
 
     def zoom(self, box_ft: QgsRectangle) -> None:
         self._settled.stop()
-        self._view = None
+        self._view, self._has_view_to_set = None, False
         width, height = (max(side * _MARGIN, _SMALLEST_VIEW_FT) for side in (box_ft.width(), box_ft.height()))
         view = QgsRectangle.fromCenterAndSize(box_ft.center(), width, height)
         county, shown = QgsCoordinateReferenceSystem(COUNTY_CRS), self.canvas.mapSettings().destinationCrs()
@@ -160,7 +176,13 @@ class ReviewMap(QObject):
         self._settled.stop()
         self.drop_outline()
 
+    def _stop_loading(self) -> None:
+        self._turns.drop(self)
+        self._is_loading = False
+
     def _settle(self) -> None:
+        if self._is_loading:
+            return
         view, self._view = self._view, None
         if view is None:
             self.zoom(self._first_view)

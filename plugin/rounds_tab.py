@@ -24,7 +24,7 @@ class RoundsTab(QWidget):
         self.next = menu_button("Resubmittal", sources, "Open the next round of this plan")
         self.compare = button("Compare with earlier\u2026", self._compare, "Pick an earlier round's review")
         self.setLayout(column(row(self.next, self.compare, even=True), self.page, margin=2))
-        desk.loaded.connect(self._show)
+        desk.redraw_when_loaded(self, self._show)
 
     def _show(self) -> None:
         comparison = self._desk.saved.comparison if self._desk.saved else None

@@ -1,6 +1,6 @@
 """Result layers: styled from styles/, with an action that opens the clause."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from qgis import utils
@@ -65,11 +65,10 @@ def dress(layer: QgsVectorLayer, style: str) -> None:
         layer.actions().setDefaultAction("Canvas", action.id())
 
 
-def styled_layers(geopackage: Path, titles: Mapping[str, str]) -> list[QgsVectorLayer]:
+def styled_layers(geopackage: Path, titles: Mapping[str, str]) -> Iterator[QgsVectorLayer]:
     """Those of the named layers that the file holds, in order, styled and read-only."""
     sublayers = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(str(geopackage))
     uris = {sublayer.name(): sublayer.uri() for sublayer in sublayers}
-    layers = []
     for name, title in titles.items():
         if name in uris:
             options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
@@ -82,8 +81,7 @@ def styled_layers(geopackage: Path, titles: Mapping[str, str]) -> list[QgsVector
             layer.setReadOnly(True)
             layer.setCustomProperty(SOURCE_PROPERTY, str(geopackage.resolve()))
             layer.setCustomProperty(NAME_PROPERTY, name)
-            layers.append(layer)
-    return layers
+            yield layer
 
 
 def layers_from(project: QgsProject, geopackage: Path) -> list[QgsMapLayer]:
@@ -120,7 +118,7 @@ def load_on_completion(
     context: QgsProcessingContext, geopackage: Path, titles: Mapping[str, str], group: str
 ) -> None:
     release(context.project(), geopackage)
-    layers = styled_layers(geopackage, titles)
+    layers = list(styled_layers(geopackage, titles))
     for lots in (layer for layer in layers if layer.customProperty(NAME_PROPERTY) == "lots"):
         _zoom_once_loaded(QgsReferencedRectangle(lots.extent().scaled(1.3), lots.crs()))
     for position, layer in enumerate(reversed(layers)):

@@ -153,6 +153,13 @@ def anchor_of(citation: str) -> str:
     return catalogue[citation].anchor if citation in catalogue else ""
 
 
+def prepare_pages() -> None:
+    """Compile every template now, so that none is compiled as it is first shown."""
+    for file in Path(__file__).with_name("templates").glob("*.html"):
+        _environment().get_template(file.name)
+    load_catalogue()
+
+
 def _cite(citation: str) -> str:
     anchor = anchor_of(citation)
     return Markup('<a href="clause:{}">{}</a>').format(anchor, citation) if anchor else citation

@@ -9,7 +9,7 @@ from ..base.errors import InputError, ReviewAgainError
 from ..base.progress import SILENT, Progress
 from ..jobs.saved import is_current, open_review, with_entries
 from ..jobs.saving import load_comparison
-from ..model.review import REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
+from ..model.review import COMPARISON_GPKG, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
 from ..reviewing.changes import Comparison
 from ..reviewing.projects import why_another_project
 from ..store.folder import load_review
@@ -25,6 +25,7 @@ class Saved:
     caution: str = ""
     must_review_again: bool = False
     journal: Journal = field(default_factory=Journal)  # which alone holds the private notes
+    map_stamp: tuple[int, ...] = ()  # the same for as long as its layers are
 
     @property
     def has_events(self) -> bool:
@@ -79,14 +80,14 @@ def load_saved(folder: Path, progress: Progress = SILENT) -> Saved:
         comparison = load_comparison(folder)
     except InputError as refusal:
         comparison, caution = None, caution or f"The earlier round cannot be shown. {refusal}"
-    return Saved(
-        folder, review, comparison, _written_ns(folder), caution, must_review_again, read_journal(folder)
-    )
+    stamp = (_written_ns(folder, REVIEW_GPKG), _written_ns(folder, COMPARISON_GPKG) if comparison else 0)
+    journal = read_journal(folder)
+    return Saved(folder, review, comparison, _written_ns(folder), caution, must_review_again, journal, stamp)
 
 
-def _written_ns(folder: Path) -> int:
+def _written_ns(folder: Path, name: str = REVIEW_JSON) -> int:
     """Zero while the folder is out of reach."""
     try:
-        return (folder / REVIEW_JSON).stat().st_mtime_ns
+        return (folder / name).stat().st_mtime_ns
     except OSError:
         return 0

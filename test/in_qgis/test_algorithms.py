@@ -359,9 +359,8 @@ def test_an_algorithm_feeds_another_in_a_model():
 
 
 def test_every_style_fits_its_layer(example_review, tmp_path):
-    layers = styled_layers(
-        shutil.copy(example_review / "review.gpkg", tmp_path / "review.gpkg"), REVIEW_LAYERS
-    )
+    copy = shutil.copy(example_review / "review.gpkg", tmp_path / "review.gpkg")
+    layers = list(styled_layers(copy, REVIEW_LAYERS))
     assert [layer.name() for layer in layers] == list(REVIEW_LAYERS.values())
     for layer, name in zip(layers, REVIEW_LAYERS, strict=True):
         message, loaded = layer.loadNamedStyle(str(base.STYLES / f"{name}.qml"))

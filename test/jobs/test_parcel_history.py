@@ -5,9 +5,9 @@ from offices import paving
 from sites import box
 
 from planreview.core.base.errors import InputError
+from planreview.core.jobs.drift import drift
 from planreview.core.jobs.events import record_event
 from planreview.core.jobs.record import verify, write_record
-from planreview.core.jobs.saved import drift
 from planreview.core.model.events import Event, Step
 
 FIRST = (10, 10, 130, 130)  # 14,400 sq ft

@@ -89,6 +89,7 @@ class Reviewer:
     def wait(self):
         queues = (self.desk.jobs, self.dock.case.jobs, self.dock.cases.jobs)
         wait_until(lambda: all(jobs.current is None for jobs in queues))
+        wait_until(lambda: not self.desk.turns.are_waiting)
         QTest.qWait(60)
 
     def drop(self, *paths):

@@ -67,6 +67,7 @@ def journey():
     plugin, opener = utils.plugins["planreview"], driver.Opener()
     set_up_office(plugin, driver)
     plugin.actions[0].trigger()
+    driver.wait_until(lambda: plugin.dock)
     dock = plugin.dock
     user = driver.Reviewer(dock)
     user.run(FOLDER / "creekside.zip")

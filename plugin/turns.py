@@ -1,0 +1,43 @@
+"""Drawing that only the main thread may do, spread out so that QGIS answers in between."""
+
+from collections.abc import Callable, Iterator
+
+from qgis.PyQt.QtCore import QObject, QTimer
+
+
+class Turns(QObject):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._waiting: dict[object, Iterator[object]] = {}
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._take_one)
+
+    @property
+    def are_waiting(self) -> bool:
+        return bool(self._waiting)
+
+    def soon(self, step: Callable[[], object]) -> None:
+        self.start(step, (step() for _ in range(1)))
+
+    def start(self, key: object, steps: Iterator[object]) -> None:
+        """They take the place of any that still wait under that key."""
+        self._waiting[key] = steps
+        self._timer.start(1)
+
+    def drop(self, key: object) -> None:
+        self._waiting.pop(key, None)
+
+    def shut_down(self) -> None:
+        self._timer.stop()
+        self._waiting.clear()
+
+    def _take_one(self) -> None:
+        if not self._waiting:
+            self._timer.stop()
+            return
+        key, steps = next(iter(self._waiting.items()))
+        try:
+            next(steps)
+        except StopIteration:
+            if self._waiting.get(key) is steps:
+                self.drop(key)
