@@ -16,6 +16,7 @@ from pathlib import Path
 from terrain import HERE, STEPS, Cost, compile_checkout, make, timed
 
 TILE_MILLIONS = 36
+LAYER = "closed_watersheds"
 COMMAND = (sys.executable, STEPS, "command")
 
 
@@ -85,7 +86,9 @@ def print_use(out: Path) -> None:
         site = subprocess.check_output(
             [sys.executable, STEPS, "site", out, folder / "site.gpkg"], text=True
         ).split()
-        (folder / "all.toml").write_text(f"[sources.closed_watersheds]\npath = '{out}'\nwhere = 'id > 0'\n")
+        (folder / "all.toml").write_text(
+            f"[sources.{LAYER}]\npath = '{out}'\nlayer = '{LAYER}'\nwhere = 'id > 0'\n"
+        )
         reviews = {
             "first": ("--reference", out),
             "later": ("--reference", out),
