@@ -12,7 +12,7 @@ from ..model.comments import ITEM, OWN, REQUEST, Comment, CommentState
 from ..model.findings import PERMIT_TITLES, Group, Permit, Status
 from ..model.measure_names import MEASURES
 from ..model.review import MapFeature, Mark, Moved, Review
-from ..rules import pond_ground, ponds, runoff
+from ..rules import pond_ground, pond_model, ponds, runoff
 from ..store.journal import Journal
 from .comments import in_order, numbers_given, open_comments, renumbered, wanted_inputs
 from .projects import why_another_project
@@ -32,7 +32,7 @@ _ARISES_FROM = {
     "stay_on": "closed_watershed",
     "soil_loss": "erosion_standards",
 }
-_POND_RULES = frozenset(rule.name for rule in (*ponds.RULES, *pond_ground.RULES))
+_POND_RULES = frozenset(rule.name for rule in (*pond_model.RULES, *ponds.RULES, *pond_ground.RULES))
 _UNSETTLED = (Status.FLAG, Status.NOT_MET, Status.UNKNOWN)
 
 
