@@ -9,7 +9,8 @@ from pathlib import Path
 
 from qgis import utils
 from qgis.core import QgsProject
-from qgis.PyQt.QtCore import QTimer
+from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtGui import QImage
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QDockWidget, QToolBar
 
@@ -87,6 +88,12 @@ def walk_through():
     shoot("checklist", dock)
 
     user.choose(dock.outputs.letter, "Deficiency notice")
+    user.press(dock.outputs.exhibit)
+    dialog = open_dialog(dock)
+    pick(dialog.kind, "PNG, one for each sheet")
+    user.press(dialog.export)
+    sheet = QImage(str(user.desk.saved.folder / "exhibits" / "exhibit.png"))
+    sheet.scaledToWidth(1400, Qt.TransformationMode.SmoothTransformation).save(str(SHOTS / "exhibit.png"))
     dock.tabs.setCurrentWidget(dock.rounds)
     user.run(second)
     shoot("rounds", window)
