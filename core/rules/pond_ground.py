@@ -8,7 +8,7 @@ from ..model.needs import LOCATION
 from ..model.plan import Role
 from ..model.ponds import FLOOD_YEARS, POND_MODEL, BuildingLevel, DrawnPond, PondCheck, RoutedPond
 from .case import Case
-from .ponds import AS_DRAWN, at_ponds, of_the_ponds, sentences, storms_called, to_decide
+from .pond_results import AS_DRAWN, at_ponds, of_the_ponds, sentences, storms_called, to_decide
 from .rule import Found, Result, rule, unknown
 
 _LEAST_FREEBOARD_FT = 1  # HEC-22, section 10.3.3.4, for a small pond

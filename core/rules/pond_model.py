@@ -7,7 +7,7 @@ from ..model.findings import Kind, Status
 from ..model.ponds import POND_MODEL, SHORT_TC_MIN, ModelArea, Peak, PondCheck
 from ..model.runoff import Compared, Comparison, Phase
 from .case import Case
-from .ponds import of_the_ponds, sentences, storms_called, to_decide
+from .pond_results import of_the_ponds, sentences, storms_called, to_decide
 from .rule import Found, Result, rule
 from .runoff import is_off
 
@@ -79,7 +79,7 @@ def _wrong_inputs(check: PondCheck, case: Case) -> Iterator[str]:
     if check.unrouted_years:
         yield f"the model has no inflow hydrograph for {storms_called(check.unrouted_years)}"
     for area in check.areas:
-        yield from _unlike_the_plan(area, case)
+        yield from unlike_the_plan(area, case)
     after = [area for area in check.areas if area.phase is Phase.AFTER]
     acres = round(sum(area.acres for area in after), 3)
     whole = Comparison("", Compared.AREA, "", acres, check.plan_acres, "acres")
@@ -96,7 +96,7 @@ def _wrong_inputs(check: PondCheck, case: Case) -> Iterator[str]:
             )
 
 
-def _unlike_the_plan(area: ModelArea, case: Case) -> Iterator[str]:
+def unlike_the_plan(area: ModelArea, case: Case) -> Iterator[str]:
     figures = (
         Comparison("", Compared.AREA, "an area", area.acres, area.plan_acres, "acres"),
         Comparison(

@@ -1,57 +1,18 @@
 """The applicant's ponds, as routed here. Nothing is met until the reviewer decides that it is."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import wraps
+from collections.abc import Iterator
 
-from ..base.wording import amount, hundredths, listed, sentence
-from ..gis.shapes import united
+from ..base.wording import amount, hundredths, listed
 from ..model.findings import Kind, Status
-from ..model.ponds import POND_MODEL, Outfall, PondCheck, RoutedPond
+from ..model.ponds import POND_MODEL, Outfall, PondCheck
 from .case import Case
-from .judgement import stormwater_possible
-from .permits import stormwater_permit
-from .rule import Found, Result, Test, rule
-from .standards import without_permit
+from .pond_model import unlike_the_plan
+from .pond_results import AS_DRAWN, at_ponds, of_the_ponds, sentences, storms_called, to_decide
+from .rule import Found, Result, rule
 
-AS_DRAWN = (POND_MODEL, "ponds_as_drawn")
 _REDEVELOPMENT_MICRONS, _NEW_DEVELOPMENT_MICRONS = 20, 5
 _REMOVAL_PCT = {_NEW_DEVELOPMENT_MICRONS: 80, _REDEVELOPMENT_MICRONS: 40}
 _VELOCITY_YEARS = (2, 10, 100, 200)
-
-
-def of_the_ponds(test: Callable[[PondCheck, Case, Found], Result | None]) -> Test:
-    """With no stormwater permit the figures are still given, but nothing is asked."""
-
-    @wraps(test)
-    def where_modelled(case: Case, found: Found) -> Result | None:
-        result = test(case.ponds, case, found) if case.ponds else None
-        if result is None or stormwater_possible(found):
-            return result
-        lifted = without_permit(stormwater_permit(found), "a stormwater")
-        return lifted and lifted.adding(result.message)
-
-    return where_modelled
-
-
-def to_decide(message: str, remedy: str = "") -> Result:
-    """Nothing was found wanting, which is not yet to say that a standard is met."""
-    return Result(Status.FLAG, message, remedy=remedy, judgement=True)
-
-
-def sentences(words: Iterable[str]) -> str:
-    return " ".join(map(sentence, words))
-
-
-def at_ponds(result: Result, ponds: Sequence[RoutedPond]) -> Result:
-    shape = united(pond.drawn.shape for pond in ponds if pond.drawn)
-    return replace(result, shape=shape, location=f"at {listed(pond.name for pond in ponds)}")
-
-
-def storms_called(years: Iterable[int]) -> str:
-    """Such as "the 10- and 100-year storms"."""
-    *first, last = years
-    return f"the {listed([*(f'{one}-' for one in first), f'{last}-year'])} storm{'s' * bool(first)}"
 
 
 @rule("Peak flows with the ponds", "14.12(2)(c)", Kind.RUNOFF, *AS_DRAWN)
@@ -78,7 +39,7 @@ def pond_release(check: PondCheck, case: Case, found: Found) -> Result | None:
             p.drawn and p.drawn.is_short for p in check.ponds
         ),
         "figures in the model that differ from the plan's": any(
-            any(_unlike_the_plan(a, case)) for a in check.areas
+            any(unlike_the_plan(a, case)) for a in check.areas
         ),
     }
     resting = listed(doubt for doubt, holds in doubts.items() if holds)
