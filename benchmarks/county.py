@@ -1,4 +1,4 @@
-"""Map ever larger DEMs, resume a run, and use the first large map. Prints the tables of docs/terrain.md.
+"""Map ever larger DEMs, resume a run, and use the first large map. Prints the tables of docs/speed.md.
 
 Needs Linux or macOS, rasterio, and 12 bytes of disk a cell. Drawing is left out where QGIS is not installed.
 """

@@ -1,4 +1,4 @@
-"""How long the list of cases takes to open. docs/register.md has the command and the figures.
+"""How long the list of cases takes to open. docs/speed.md has the figures.
 
 One review is made, and its folder copied with another number, name, place and events each time.
 """

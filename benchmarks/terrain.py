@@ -1,4 +1,4 @@
-"""Time the fill and `planreview watersheds` against their peers, and print the tables of docs/terrain.md.
+"""Time the fill and `planreview watersheds` against their peers, and print the tables of docs/speed.md.
 
 Needs Linux or macOS, and rasterio. A peer that is not installed is left out.
 """

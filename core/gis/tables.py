@@ -122,9 +122,8 @@ def read_features(path: Path, wanted: Collection[str]) -> dict[str, list[tuple[A
 
 def _features(database: sqlite3.Connection, layer: str, geometry: str) -> list[tuple[Any, dict[str, Any]]]:
     kinds = _field_types(database, layer, geometry)
-    rows = database.execute(
-        f"SELECT {', '.join(map(quoted, [geometry, *kinds]))} FROM {quoted(layer)} ORDER BY rowid"
-    )  # nosec B608
+    columns = ", ".join(map(quoted, [geometry, *kinds]))
+    rows = database.execute(f"SELECT {columns} FROM {quoted(layer)} ORDER BY rowid")  # nosec B608
     return [
         (
             shapely.from_wkb(blob[_HEADER_BYTES + _ENVELOPE_BYTES[blob[3] >> 1 & 7] :]),
@@ -144,10 +143,7 @@ def _field_types(database: sqlite3.Connection, layer: str, geometry: str) -> dic
 
 
 def update_fields(path: Path, layer: str, key: str, rows: Sequence[Mapping[str, Any]]) -> bool:
-    """Set the fields of the rows that have those keys.
-
-    False where it takes GDAL, as an index's triggers do.
-    """
+    """Set the fields of the rows with those keys. False where it takes GDAL, as an index's triggers do."""
     try:
         with closing(sqlite3.connect(path.absolute())) as database, database:
             database.execute("PRAGMA synchronous = OFF")
