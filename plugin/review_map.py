@@ -60,7 +60,9 @@ class ReviewMap(QObject):
 
     def show(self, saved: Saved) -> None:
         """Take the place of the last review's layers, keeping which of them were ticked."""
-        self.start_in_county_grid()  # first, since a project with only our layers is not a new one
+        if self._view is None:
+            self.start_in_county_grid()  # first, since a project with only our layers is not a new one
+        self._keep_view()
         self.clear(saved.folder)
         self.is_behind, self._is_loading = False, True
         self._turns.start(self, self._load(saved))
@@ -107,10 +109,8 @@ class ReviewMap(QObject):
     def let_go(self, folder: Path | None) -> None:
         """Call before anything that may rewrite a review's files."""
         if OPEN_FILES_ARE_LOCKED:
-            self.is_behind |= self._is_loading
-            if self.layers():
-                self.is_behind = True
-                self._view = QgsReferencedRectangle(self.canvas.extent(), QgsProject.instance().crs())
+            self.is_behind |= not self.is_empty
+            self._keep_view()
             self.clear(folder)
 
     def tick(self, name: str, is_ticked: bool) -> None:
@@ -159,15 +159,17 @@ class ReviewMap(QObject):
         self._settled.start(_SETTLING_MS)
 
     def zoom(self, box_ft: QgsRectangle) -> None:
-        self._settled.stop()
-        self._view, self._has_view_to_set = None, False
         width, height = (max(side * _MARGIN, _SMALLEST_VIEW_FT) for side in (box_ft.width(), box_ft.height()))
         view = QgsRectangle.fromCenterAndSize(box_ft.center(), width, height)
-        county, shown = QgsCoordinateReferenceSystem(COUNTY_CRS), self.canvas.mapSettings().destinationCrs()
+        county = QgsCoordinateReferenceSystem(COUNTY_CRS)
+        shown = self.canvas.mapSettings().destinationCrs() if self._view is None else self._view.crs()
         try:
             view = QgsCoordinateTransform(county, shown, QgsProject.instance()).transformBoundingBox(view)
         except QgsCsException:
             return  # this projection cannot show the site
+        self._first_view = box_ft  # a view that waits for the layers is now this one
+        if self._view is not None:
+            self._view = QgsReferencedRectangle(view, shown)
         self.canvas.setExtent(view)
         self.canvas.refresh()
 
@@ -176,6 +178,11 @@ class ReviewMap(QObject):
         self._settled.stop()
         self.drop_outline()
 
+    def _keep_view(self) -> None:
+        """QGIS takes its view and projection from a project's first layers, which ours may be again."""
+        if self.layers() and self._view is None and not self._has_view_to_set:
+            self._view = QgsReferencedRectangle(self.canvas.extent(), QgsProject.instance().crs())
+
     def _stop_loading(self) -> None:
         self._turns.drop(self)
         self._is_loading = False
@@ -183,7 +190,7 @@ class ReviewMap(QObject):
     def _settle(self) -> None:
         if self._is_loading:
             return
-        view, self._view = self._view, None
+        view, self._view, self._has_view_to_set = self._view, None, False
         if view is None:
             self.zoom(self._first_view)
         else:

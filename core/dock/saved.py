@@ -9,7 +9,7 @@ from ..base.errors import InputError, ReviewAgainError
 from ..base.progress import SILENT, Progress
 from ..jobs.saved import is_current, open_review, with_entries
 from ..jobs.saving import load_comparison
-from ..model.review import COMPARISON_GPKG, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
+from ..model.review import COMPARISON_GPKG, EARLIER_FOLDER, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
 from ..reviewing.changes import Comparison
 from ..reviewing.projects import why_another_project
 from ..store.folder import load_review
@@ -21,7 +21,7 @@ class Saved:
     folder: Path
     review: Review
     comparison: Comparison | None = None
-    written_ns: int = 0
+    written_ns: tuple[int, ...] = ()
     caution: str = ""
     must_review_again: bool = False
     journal: Journal = field(default_factory=Journal)  # which alone holds the private notes
@@ -32,9 +32,9 @@ class Saved:
         return any(name.endswith("-event") for name in self.review.journal)
 
     def is_outdated(self) -> bool:
-        """Whether someone has since made an entry, or run the review again."""
-        written_ns = _written_ns(self.folder)
-        return bool(written_ns) and (
+        """Whether someone has since made an entry, run the review again, or compared it."""
+        written_ns = _rounds_written_ns(self.folder)
+        return bool(written_ns[0]) and (
             written_ns != self.written_ns or not is_current(self.folder, self.review)
         )
 
@@ -81,8 +81,12 @@ def load_saved(folder: Path, progress: Progress = SILENT) -> Saved:
     except InputError as refusal:
         comparison, caution = None, caution or f"The earlier round cannot be shown. {refusal}"
     stamp = (_written_ns(folder, REVIEW_GPKG), _written_ns(folder, COMPARISON_GPKG) if comparison else 0)
-    journal = read_journal(folder)
-    return Saved(folder, review, comparison, _written_ns(folder), caution, must_review_again, journal, stamp)
+    journal, written_ns = read_journal(folder), _rounds_written_ns(folder)
+    return Saved(folder, review, comparison, written_ns, caution, must_review_again, journal, stamp)
+
+
+def _rounds_written_ns(folder: Path) -> tuple[int, int]:
+    return _written_ns(folder), _written_ns(folder / EARLIER_FOLDER)
 
 
 def _written_ns(folder: Path, name: str = REVIEW_JSON) -> int:

@@ -10,9 +10,9 @@ from ..base.progress import Progress
 
 # Spelt out, since the modules that name them take longer to load than a list of cases may.
 _REVIEW_FILES = frozenset(["review.json", "review.gpkg", "measured.json"])
-_JOURNAL = "decisions"
+_JOURNAL, _EARLIER = "decisions", "earlier"
 _OWN_FOLDERS = frozenset(
-    [_JOURNAL, "earlier", "history", "approved", "attachments", "letters", "exhibits", "layouts"]
+    [_JOURNAL, _EARLIER, "history", "approved", "attachments", "letters", "exhibits", "layouts"]
 )
 UNREADABLE = "unreadable"
 _STEP_EVERY = 100
@@ -60,8 +60,9 @@ def scan(register: Path, progress: Progress) -> dict[str, str]:
 
 def _marks(entries: list[os.DirEntry[str]]) -> Iterator[tuple[str, int, int]]:
     files = [entry for entry in entries if entry.name in _REVIEW_FILES]
-    for journal in (entry for entry in entries if entry.name == _JOURNAL and entry.is_dir()):
-        files += [entry for entry in os.scandir(journal) if entry.name.endswith(".json")]
+    within = (_JOURNAL, _EARLIER) if files else (_JOURNAL,)
+    for folder in (entry for entry in entries if entry.name in within and entry.is_dir()):
+        files += [entry for entry in os.scandir(folder) if entry.name.endswith(".json")]
     for file in files:
         stat = file.stat()
         yield file.name, stat.st_size, stat.st_mtime_ns

@@ -35,10 +35,13 @@ from qgis.gui import QgsGui, QgsProcessingGui
 from qgis.PyQt.QtCore import QEventLoop
 from sites import SITE, box, line, write_layers, write_submission
 
+from planreview.core.jobs.comment import save_comment
+from planreview.core.store.folder import load_review
 from planreview.core.terrain import mapping
 from planreview.core.terrain.workers import Tiling
 from planreview.processing import base, requirements
 from planreview.processing.results import REVIEW_LAYERS, styled_layers
+from planreview.processing.worker import in_own_thread
 
 NAMED = ("reviewsubmission", "reviewlayers", "measureareas", "propertylinebuffer", "coldwater")
 NAMED += (
@@ -359,8 +362,10 @@ def test_an_algorithm_feeds_another_in_a_model():
 
 
 def test_every_style_fits_its_layer(example_review, tmp_path):
-    copy = shutil.copy(example_review / "review.gpkg", tmp_path / "review.gpkg")
-    layers = list(styled_layers(copy, REVIEW_LAYERS))
+    copy = shutil.copytree(example_review, tmp_path / "review")
+    pin = load_review(copy).layers["site"][0].shape.centroid.coords[0]
+    in_own_thread(lambda: save_comment(copy, "Add a tracking pad.", name="A", pin=pin))
+    layers = list(styled_layers(copy / "review.gpkg", REVIEW_LAYERS))
     assert [layer.name() for layer in layers] == list(REVIEW_LAYERS.values())
     for layer, name in zip(layers, REVIEW_LAYERS, strict=True):
         message, loaded = layer.loadNamedStyle(str(base.STYLES / f"{name}.qml"))

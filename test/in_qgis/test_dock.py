@@ -20,6 +20,7 @@ from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QCheckBox, QFileDialog, QLabel
 from versions import upgrade
 
+from planreview.core.jobs.compare import compare
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.review import Request, review_into
 from planreview.core.model.findings import Action, Status
@@ -401,6 +402,35 @@ def test_a_decision_leaves_the_view_that_the_user_chose(user, plan, project, mon
     assert project.crs().authid() == "EPSG:3857"
     assert user.frame.canvas.extent().center().distance(view.center()) < 1
     assert user.frame.canvas.extent().width() == pytest.approx(view.width(), rel=0.05)
+
+
+def test_a_note_leaves_the_layers_on_the_map_and_a_decision_reloads_them(user, plan, project):
+    user.run(plan)
+    loaded = set(project.mapLayers())
+    user.decide(DISTURBED, Action.ANNOTATE, "Ask for a survey")
+    assert set(project.mapLayers()) == loaded
+    user.decide(DISTURBED, Action.OVERRIDE, "Half is existing lawn", "Does not apply")
+    assert project.mapLayers() and not loaded & set(project.mapLayers())
+
+
+@pytest.mark.parametrize("is_locked", [False, True])
+def test_a_finding_picked_while_the_layers_load_stays_in_view(user, plan, project, monkeypatch, is_locked):
+    monkeypatch.setattr(review_map, "OPEN_FILES_ARE_LOCKED", is_locked)
+    user.run(plan)
+    user.desk.map.let_go(user.desk.saved.folder)
+    user.desk.map.show(user.desk.saved)
+    user.desk.map.point_at(square(10, 20))
+    user.wait()
+    assert user.frame.canvas.extent().center().distance(X + 25, Y + 25) < 1
+
+
+def test_a_comparison_made_in_another_program_appears(user, plan, tmp_path):
+    user.run(plan)
+    earlier = user.desk.saved.folder
+    user.run(write_plan(tmp_path / "revised", disturbed=square(120, 100)))
+    in_own_thread(lambda: compare(earlier, user.desk.saved.folder, same_project=True))
+    user.dock.lookout.look()
+    wait_until(lambda: user.desk.saved.comparison, seconds=20)
 
 
 def test_a_layer_of_the_users_own_in_the_group_stays_there_and_makes_no_second_group(user, plan, project):

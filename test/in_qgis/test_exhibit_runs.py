@@ -18,6 +18,15 @@ from planreview.core.store.batch_record import Record, draft_record
 from planreview.processing.exhibit.options import ExhibitOptions
 from planreview.processing.worker import in_own_thread
 
+EXAMPLE_SHEETS = (
+    "Site and findings",
+    "Impervious ledger",
+    "Detail A",
+    "Closed watershed and inundation",
+    "Edge of watershed",
+    "Ponds in the 200-year storm",
+)
+
 
 @pytest.fixture(scope="module")
 def batch(tmp_path_factory):
@@ -59,7 +68,8 @@ def test_five_runs_in_a_row_on_the_toolboxs_thread(qgis_app, example_review, pro
         output = tmp_path / f"{turn}.pdf"
         parameters = {"REVIEW": str(folder), "OUTPUT": str(output), **ExhibitOptions().parameters()}
         assert run_in_background(qgis_app, parameters, QgsProcessingFeedback())
-        assert len(PdfReader(output).pages) == 5
+        words = squeezed("".join(page.extract_text() for page in PdfReader(output).pages))
+        assert [title for title in EXAMPLE_SHEETS if squeezed(title) not in words] == []
     assert sorted(path.name for path in (folder / "exhibits").iterdir()) == ["exhibit.html", "exhibit.pdf"]
     assert not project.mapLayers() and not project.layoutManager().layouts()
 

@@ -117,7 +117,7 @@ def test_a_crash_while_saving_loses_no_saved_decision(dying_at, kept, review_rou
     with monkeypatch.context() as patched:
         patched.setattr(Path, "replace", dying)
         with pytest.raises(KeyboardInterrupt):
-            decide(folder, review.finding("rate_control"), Action.CONFIRM, **SIGNED)
+            decide(folder, review.finding("five_foot_strip"), Action.OVERRIDE, status=Status.MET, **SIGNED)
     assert sum(finding.decided for finding in open_review(folder).findings) == kept
 
 
