@@ -16,6 +16,7 @@ import tempfile
 from pathlib import Path
 
 from batch_inbox import cut_inbox
+from terrain import compile_checkout
 
 ROOT = Path(__file__).resolve().parents[1]
 _START = "import sys; from planreview.cli.main import main; sys.exit(main())"
@@ -44,6 +45,7 @@ def main() -> None:
         for home, checkout in zip(homes.values(), (arguments.other, ROOT), strict=True):
             home.mkdir()
             (home / "planreview").symlink_to(checkout)
+            compile_checkout(checkout)
         cpu_seconds(homes["other"], "example", scratch / "example")
         cut_inbox(arguments.neighborhood, scratch / "inbox", arguments.lots)
         review = (

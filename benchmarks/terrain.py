@@ -29,10 +29,10 @@ class Cost(NamedTuple):
     water: float = 0
 
 
-def compile_checkout() -> None:
+def compile_checkout(checkout: Path = HERE.parent) -> None:
     """As pip does when it installs. Where Python may not write bytecode, each run would compile anew."""
     for folder in ("cli", "core"):
-        compileall.compile_dir(HERE.parent / folder, quiet=1)
+        compileall.compile_dir(checkout / folder, quiet=1)
 
 
 def timed(*words: object) -> Cost:

@@ -16,14 +16,13 @@ from numpy.typing import NDArray
 
 from . import detours
 from .patches import footprint
-from .tables import last_row
+from .tables import Columns, last_row
 
 Bounds = tuple[float, float, float, float]
-Columns = Mapping[str, tuple[type, Sequence[Any]]]
 Shapes = NDArray[np.object_]
 
 ARC_STEP_DEGREES = 0.05  # GDAL's own 4 degrees reads a 20,005 sq ft circle as 19,989
-_FEATURES_WORTH_AN_INDEX = 100
+FEATURES_WORTH_AN_INDEX = 100
 _OPTIONS_IN_USE = threading.RLock()
 
 
@@ -191,7 +190,7 @@ def write_raw(
     Each column is its type (str, int, float or bool) and its values. None is a missing value or shape.
     The shapes may all be given as well-known binary.
     """
-    indexed = "YES" if will_grow or len(shapes) >= _FEATURES_WORTH_AN_INDEX else "NO"
+    indexed = "YES" if will_grow or len(shapes) >= FEATURES_WORTH_AN_INDEX else "NO"
     rows_before = (last_row(path, layer) or 0) if append else 0
     try:
         with detours.to_write(path) if engine() == "pyogrio" else nullcontext(path) as reached:

@@ -12,20 +12,29 @@ import shapely
 from ..gis import vectors
 from ..gis.grid import COUNTY_CRS
 from ..gis.shapes import multi
-from ..gis.tables import carry_over, copy_database, read_features, update_fields
+from ..gis.tables import Table, add_small_layers, carry_over, copy_database, read_features, update_fields
 from ..model.review import FINDING_LAYERS, MAP_LAYERS, MapFeature
 
 Layers = Mapping[str, tuple[MapFeature, ...]]
 
 
 def write_layers(path: Path, layers: Mapping[str, Sequence[MapFeature]]) -> None:
-    for name, features in layers.items():
-        dimension = int(shapely.get_dimensions(features[0].shape))
-        shapes = [multi(feature.shape, dimension) for feature in features]
-        columns = {
-            key: _column([feature.fields.get(key) for feature in features]) for key in features[0].fields
-        }
-        vectors.write_raw(path, name, shapes, columns, shapes[0].geom_type, COUNTY_CRS)
+    """GDAL writes the first, and with it the coordinate system, and those that need an index."""
+    tables = {name: _table(features) for name, features in layers.items()}
+    small = {
+        name: tables[name] for name in list(tables)[1:] if len(layers[name]) < vectors.FEATURES_WORTH_AN_INDEX
+    }
+    for name, (shapes, columns) in tables.items():
+        if name not in small:
+            vectors.write_raw(path, name, shapes, columns, shapes[0].geom_type, COUNTY_CRS)
+    if small:
+        add_small_layers(path, small, like=next(iter(tables)))
+
+
+def _table(features: Sequence[MapFeature]) -> Table:
+    dimension = int(shapely.get_dimensions(features[0].shape))
+    columns = {key: _column([feature.fields.get(key) for feature in features]) for key in features[0].fields}
+    return [multi(feature.shape, dimension) for feature in features], columns
 
 
 def _column(values: list[Any]) -> tuple[type, list[Any]]:

@@ -11,8 +11,8 @@ import shapely
 
 from ..base.errors import InputError
 from ..gis.projection import moved, mover
-from ..gis.tables import field_names, last_row
-from ..gis.vectors import Columns, layer_names, read_errors, read_raw
+from ..gis.tables import Columns, field_names, last_row
+from ..gis.vectors import layer_names, read_errors, read_raw
 from ..model.notes import Note
 from .cells import Grid
 from .viewing import OVERVIEW, STYLES, has_only_our_styles, prepare_for_viewing

@@ -378,6 +378,12 @@ def test_every_style_fits_its_layer(example_review, tmp_path):
             assert not label.hasParserError() and not label.hasEvalError(), name
 
 
+def test_a_reviews_map_passes_gdals_check_of_the_standard(example_review):
+    from osgeo_utils.samples.validate_gpkg import check
+
+    assert check(str(example_review / "review.gpkg"), abort_at_first_error=False, extra_checks=True) == []
+
+
 def test_a_missing_package_is_explained(monkeypatch, tmp_path):
     monkeypatch.setattr(requirements, "_PACKAGES", ("geopandas", "a_package_that_is_absent"))
     algorithm = QgsApplication.processingRegistry().createAlgorithmById("planreview:reviewsubmission")
