@@ -55,6 +55,8 @@ def _serve(pipe: Any, parents_end: Any) -> None:
     parents_end.close()  # so that the pipe ends with the parent, however that stops
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process; the parent acts on it
     gc.freeze()
+    for unused in ("geopandas", "pandas", "pyarrow", "pyproj"):  # pyogrio loads each that it can find
+        sys.modules.setdefault(unused, None)  # type: ignore[arg-type]
     importlib.import_module(engine())
     with suppress(EOFError, OSError):
         while arguments := pipe.recv():

@@ -6,7 +6,7 @@ from importlib import metadata
 from importlib.util import find_spec
 
 _PACKAGES = ("geopandas", "shapely", "pyproj", "scipy", "jinja2")
-# An older scipy joins separate drives into one.
+# An older scipy joins the separate lines of a PDF sheet into one group.
 _OLDEST = {"shapely": "2", "scipy": "1.11.3"}
 
 

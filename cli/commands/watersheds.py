@@ -38,7 +38,6 @@ def add_to(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from ..processes import layer_writer
 
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's would only spin on the cores that we need
     with layer_writer() as write:
         _map(arguments, write)
 

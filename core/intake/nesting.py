@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from ..base.chains import leaders_of
 from ..base.errors import InputError
 from ..base.wording import counted
 from ..gis.shapes import outside, overlap, united
@@ -72,7 +73,7 @@ def _around(outlines: Shapes) -> _Around:
     pairs = pairs[:, sizes[pairs[1]] < sizes[pairs[0]]]
     if not pairs.size:
         return {}
-    group = _groups(len(outlines), _sharing_edges(outlines))
+    group = leaders_of(len(outlines), _sharing_edges(outlines))
     around = defaultdict(list)
     for outer, inner in pairs.T[np.argsort(sizes[pairs[0]], kind="stable")]:
         if group[outer] != group[inner]:
@@ -149,19 +150,3 @@ def _sharing_edges(outlines: Shapes) -> list[tuple[int, int]]:
     bands[used] = shapely.buffer(shapely.simplify(edges[used], HAIRLINE_FT / 4), HAIRLINE_FT, quad_segs=1)
     shared_ft = shapely.length(shapely.intersection(edges[pairs[0]], bands[pairs[1]]))
     return [(one, other) for one, other in pairs.T[shared_ft > 10 * HAIRLINE_FT]]
-
-
-def _groups(count: int, pairs: Any) -> list[int]:
-    """For each item, the first item that it is joined to through any chain of pairs."""
-    leaders = list(range(count))
-
-    def leader(item: int) -> int:
-        while leaders[item] != item:
-            leaders[item] = leaders[leaders[item]]
-            item = leaders[item]
-        return item
-
-    for one, other in pairs:
-        first, second = sorted((leader(int(one)), leader(int(other))))
-        leaders[second] = first
-    return [leader(item) for item in range(count)]

@@ -8,6 +8,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 from shapely.ops import substring
 
+from ..base.chains import leaders_of
 from ..gis.grid import tenth_ft
 from ..gis.shapes import gathered, multi, outside, overlap, parts, united, within_distance
 from ..model.measured import Length
@@ -88,12 +89,9 @@ def _cut_at_branches(lines: list[BaseGeometry]) -> list[BaseGeometry]:
 
 def _junctions(stretches: Sequence[BaseGeometry]) -> list[tuple[int, int]]:
     """For each stretch, the numbers of the junctions at its two ends."""
-    from scipy.sparse import coo_array, csgraph  # slow to load, and many plans have no drive
-
     ends = _ends(stretches)
-    first, second = shapely.STRtree(ends).query(ends, "dwithin", distance=JOIN_FT)
-    touching = coo_array((np.ones(len(first)), (first, second)), shape=(len(ends), len(ends)))
-    return [(int(a), int(b)) for a, b in csgraph.connected_components(touching)[1].reshape(-1, 2)]
+    junctions = leaders_of(len(ends), shapely.STRtree(ends).query(ends, "dwithin", distance=JOIN_FT).T)
+    return list(zip(junctions[::2], junctions[1::2], strict=True))
 
 
 def _longest_route(junctions: list[tuple[int, int]], lengths: list[float]) -> tuple[list[int], bool]:
