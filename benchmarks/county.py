@@ -12,10 +12,12 @@ import tempfile
 import threading
 from contextlib import suppress
 from pathlib import Path
+from statistics import fmean
 
 from terrain import HERE, STEPS, Cost, compile_checkout, make, timed
 
 TILE_MILLIONS = 36
+KILLED_AT = 0.6
 LAYER = "closed_watersheds"
 COMMAND = (sys.executable, STEPS, "command")
 
@@ -42,40 +44,35 @@ def mapped(dem: Path) -> tuple[Cost, int]:
 
 
 def print_sizes(folder: Path, sizes: list[int]) -> None:
-    print(
-        "| Cells | Seconds | CPU seconds | CPU time a cell, against 100 M "
-        "| Peak memory | Scratch | Map | Load |"
-    )
-    print("|---|---|---|---|---|---|---|---|")
-    first = None
-    for across in (0, *sizes):
-        dem, millions = (
-            (tiles(folder, across), TILE_MILLIONS * across**2)
-            if across
-            else (make(folder, "first", 10_000), 100)
-        )
-        cost, scratch = mapped(dem)
-        first = first or cost.cpu / millions
+    """The machine drifts, so 100 M cells are mapped before and after each size."""
+    print("| Cells | Seconds | CPU seconds | CPU time a cell, against 100 M | Peak memory | Scratch | Map |")
+    print("|---|---|---|---|---|---|---|")
+    small = make(folder, "first", 10_000)
+
+    def row(dem: Path, millions: int, cost: Cost, scratch: int, ratio: float) -> None:
         print(
-            f"| {millions:,} M | {cost.wall:.0f} | {cost.cpu:.1f} | {cost.cpu / millions / first:.2f} "
-            f"| {cost.megabytes:.0f} MB | {scratch / 1e9:.1f} GB "
-            f"| {dem.with_suffix('.gpkg').stat().st_size / 1e9:.1f} GB "
-            f"| {os.getloadavg()[1]:.1f} |",
+            f"| {millions:,} M | {cost.wall:.0f} | {cost.cpu:.1f} | {ratio:.2f} | {cost.megabytes:.0f} MB "
+            f"| {scratch / 1e9:.1f} GB | {dem.with_suffix('.gpkg').stat().st_size / 1e9:.1f} GB |",
             flush=True,
         )
 
+    row(small, 100, *mapped(small), 1)
+    for across in sizes:
+        dem, millions = tiles(folder, across), TILE_MILLIONS * across**2
+        beside = [mapped(small)[0].cpu for _ in range(2)]
+        cost, scratch = mapped(dem)
+        beside += [mapped(small)[0].cpu for _ in range(2)]
+        row(dem, millions, cost, scratch, cost.cpu / millions / (fmean(beside) / 100))
 
-def print_resuming(folder: Path) -> None:
-    dem = tiles(folder, 3)
+
+def print_resuming(dem: Path) -> None:
     out = dem.with_suffix(".gpkg")
     whole = timed(*COMMAND, "watersheds", dem, "--out", out)
-    print(f"\n| Killed at | CPU time left, against a whole run's {whole.cpu:.0f} s |\n|---|---|")
-    for share in (0.4, 0.8):
-        subprocess.run([sys.executable, STEPS, "killed", dem, out, str(share)], check=False)
-        print(
-            f"| {share:.0%} | {timed(*COMMAND, 'watersheds', dem, '--out', out).cpu / whole.cpu:.2f} |",
-            flush=True,
-        )
+    subprocess.run([sys.executable, STEPS, "killed", dem, out, str(KILLED_AT)], check=False)
+    left = timed(*COMMAND, "watersheds", dem, "--out", out).cpu / whole.cpu
+    print(
+        f"\nKilled at {KILLED_AT:.0%} of its progress, {dem.name} had {left:.2f} of a whole run's CPU time left."
+    )
 
 
 def print_use(out: Path) -> None:
@@ -132,7 +129,7 @@ def main() -> None:
     if "sizes" in arguments.parts:
         print_sizes(folder, arguments.across)
     if "resuming" in arguments.parts:
-        print_resuming(folder)
+        print_resuming(tiles(folder, arguments.across[0]))
     if "use" in arguments.parts:
         print_use(folder / f"tiles{arguments.across[0]}.gpkg")
 

@@ -121,7 +121,7 @@ def draw(watersheds: str, x: str, y: str, pictures: str = "") -> None:
     unstyled = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
     plain = [QgsVectorLayer(f"{watersheds}|layername={name}", name, "ogr", unstyled) for name in names[:2]]
     for layer in plain:
-        layer.loadNamedStyle(str(ROOT / "styles" / f"{layer.name()}.qml"))
+        layer.loadNamedStyle(str(ROOT / "styles" / f"{layer.name()}.qml"), True)  # not the file's own style
     views = {"Drawing all of it": as_opened[2].extent()}
     for scale in (24_000, 11_000, 2_400):
         dot_ft = scale / 96 / 12
