@@ -61,7 +61,8 @@ def walk_through():
     open_dialog(dock).reject()
 
     user.run()
-    user.read("five_foot_strip")
+    user.read("strip_grade")
+    user.desk.map.zoom_to_site(user.review)
     shoot("findings", window)
 
     user.read("closed_watershed")

@@ -9,7 +9,6 @@ from ..model.review import ChangedFigure, Guidance, ReadingUsed, Review
 from ..ordinance.guidance import HEADING
 from ..reviewing.comments import own_comment, request_of
 
-_RINGED_ONE = 0x2460
 Subject = Finding | Guidance | Note | ReadingUsed | ChangedFigure | Decision | OwnComment | Comment
 
 
@@ -88,6 +87,4 @@ def _finding(finding: Finding) -> Row:
 
 
 def _titled(number: int | None, title: str) -> str:
-    if not number:
-        return title
-    return f"{chr(_RINGED_ONE + number - 1) if number <= 20 else f'({number})'} {title}"
+    return f"{number}. {title}" if number else title
