@@ -70,9 +70,7 @@ def print_resuming(dem: Path) -> None:
     whole = timed(*COMMAND, "watersheds", dem, "--out", out)
     subprocess.run([sys.executable, STEPS, "killed", dem, out, str(KILLED_AT)], check=False)
     left = timed(*COMMAND, "watersheds", dem, "--out", out).cpu / whole.cpu
-    print(
-        f"\nKilled at {KILLED_AT:.0%} of its progress, {dem.name} had {left:.2f} of a whole run's CPU time left."
-    )
+    print(f"\nKilled at {KILLED_AT:.0%} of the way, it had {left:.2f} of a whole run's CPU time left.")
 
 
 def print_use(out: Path) -> None:

@@ -15,6 +15,7 @@ from ..model.review import Review
 from ..office.settings import load_office
 from ..reviewing.issuing import Matter
 from ..reviewing.life import Life
+from ..reviewing.next_step import to_weigh
 
 # The menu of steps, in groups.
 MENU = {
@@ -67,6 +68,7 @@ class CaseView:
     matters: tuple[Matter, ...]
     is_outside_register: bool
     fee: Decimal
+    to_weigh: tuple[str, ...]
 
     @property
     def life(self) -> Life:
@@ -122,8 +124,9 @@ def case_view(folder: Path, review: Review, office_file: Path | None) -> CaseVie
     elif not (life.has_ended or stage is Stage.NO_PERMIT):
         heading, matters = "Before the permit", (*stands.in_the_review, *stands.paperwork)
     is_outside = register is not None and not folder.resolve().is_relative_to(register.resolve())
+    weighed = tuple(to_weigh(review)) if stage is Stage.IN_REVIEW else ()
     return CaseView(
-        stands, stage, _move(stage, life, matters), heading, matters, is_outside, review.fee.total
+        stands, stage, _move(stage, life, matters), heading, matters, is_outside, review.fee.total, weighed
     )
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from ..base.wording import day, listed, money
 from ..model.comments import REQUEST
 from ..model.events import Step
-from ..model.findings import PERMIT_TITLES, Kind, Permit
+from ..model.findings import PERMIT_TITLES, Permit
 from ..model.needs import need_called
 from ..model.review import Review
 from ..store.journal import Journal
 from .comments import wanted_inputs
 from .life import Life
-from .next_step import may_need_a_permit, pressing_comments
+from .next_step import may_need_a_permit, pressing_comments, unjudged
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,14 @@ def open_in_the_review(review: Review, journal: Journal) -> list[Matter]:
     comments = {comment.key: comment.title for comment in pressing_comments(review, journal)}
     if REQUEST in comments:
         comments[REQUEST] = f"Missing: {listed(need_called(need).title for need in wanted_inputs(review))}"
-    # Whether the plan will work is staff's alone to say, and a permit says that it will.
-    unjudged = [
-        f for f in review.of_kind(Kind.LIMIT) if f.judgement and not f.decided and f.rule not in comments
-    ]
     return [
         *(Matter(f"Whether the {title} is required") for title in unknown),
         *(Matter(title, rule=_waiting_on(key, review)) for key, title in comments.items()),
-        *(Matter(f"Not yet decided: {finding.subject}", rule=finding.rule) for finding in unjudged),
+        *(
+            Matter(f"Not yet decided: {f.subject}", rule=f.rule)
+            for f in unjudged(review)
+            if f.rule not in comments
+        ),
     ]
 
 

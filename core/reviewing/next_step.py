@@ -2,7 +2,7 @@
 
 from ..model.batch import NextStep
 from ..model.comments import REQUEST, Comment
-from ..model.findings import Kind, Permit, Status
+from ..model.findings import Finding, Kind, Permit, Status
 from ..model.needs import DECISION, is_the_offices, need_called
 from ..model.review import Review
 from ..store.journal import Journal
@@ -35,6 +35,21 @@ def pressing_comments(review: Review, journal: Journal) -> list[Comment]:
     return [*filter(presses, open_comments(review, journal)), *gaps]
 
 
+def unjudged(review: Review) -> list[Finding]:
+    """Whether the plan will work is staff's alone to say, and a permit says that it will."""
+    return [
+        f for f in review.of_kind(Kind.LIMIT) if f.judgement and not f.decided and may_need_a_permit(review)
+    ]
+
+
+def to_weigh(review: Review) -> list[str]:
+    """Assumptions and readings that could change an answer, until the reviewer has judged the plan."""
+    if any(finding.decided for finding in review.findings) and not unjudged(review):
+        return []
+    readings = (f"The reading of {reading.clause}" for reading in review.readings if reading.differences)
+    return [*(note.in_public for note in review.notes if note.prominent), *readings]
+
+
 def next_step(review: Review, journal: Journal) -> tuple[NextStep, tuple[str, ...]]:
     """With the matters that make it so.
 
@@ -57,8 +72,7 @@ def next_step(review: Review, journal: Journal) -> tuple[NextStep, tuple[str, ..
             faults.append(comment.title)
         else:
             ours.append(comment.title)
-    calls += [note.in_public for note in review.notes if note.prominent]
-    calls += [f"The reading of {reading.clause}" for reading in review.readings if reading.differences]
+    calls += to_weigh(review)
     ours += ["Whether a permit is required"] * is_hidden
     applicant, reviewer = NextStep.APPLICANT, NextStep.REVIEWER
     for step, matters in ((applicant, faults), (reviewer, calls), (applicant, gaps), (reviewer, ours)):

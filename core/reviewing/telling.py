@@ -37,7 +37,7 @@ def told_in(review: Review, finding: Finding) -> str:
     """Where its sentence gives the figure of a standard that has been varied, that standard speaks for it."""
     varied = review.found.get(_RESTATES.get(finding.rule, ""))
     if varied and varied.variance and finding.status is Status.APPLIES and not finding.variance:
-        return " ".join([f"This applies, with a variance for {varied.subject} (14.17).", *notes_on(finding)])
+        return " ".join([f"A variance relaxes it for {varied.subject} (14.17).", *notes_on(finding)])
     return told(finding)
 
 

@@ -2,13 +2,15 @@ import csv
 
 import pytest
 from offices import paving
-from sites import box, write_submission
+from sites import box, write_layers, write_submission
 
 from planreview.core.intake.application import parse_fact
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
 from planreview.core.jobs.batch.uses import remember_uses, unknown_uses
+from planreview.core.jobs.decide import decide
 from planreview.core.jobs.saved import open_review
 from planreview.core.model.facts import Use
+from planreview.core.model.findings import Action, Status
 from planreview.core.office.settings import load_office
 
 
@@ -40,6 +42,26 @@ def test_submissions_are_sorted_by_whose_move_it_is(register_office):
         "use_unstated": "applicant",
         "torn": "unreadable",
     }
+
+
+def test_an_assumption_waits_for_the_reviewer_only_until_the_plan_is_judged(register_office):
+    office, folder = register_office, register_office.register / "march/with_legend"
+    sent = office.top / "inbox/with_legend"
+    send(office, "with_legend", 0)
+    write_layers(sent / "plan.gpkg", disturbed=[box(100, 100, 200, 200), box(3000, 0, 3010, 10)])
+    assert steps(office)[0] == {"with_legend": "reviewer"}
+    for rule in ("plan_materials", "erosion_design"):
+        assert office.cases()[0].stage == "in_review"
+        decide(
+            folder,
+            open_review(folder).finding(rule),
+            Action.ANSWER,
+            status=Status.MET,
+            name="A",
+            reason="Seen.",
+        )
+    assert any(note.prominent for note in open_review(folder).notes)
+    assert (office.cases()[0].stage, steps(office)[0]) == ("ready", {"with_legend": "ready"})
 
 
 def test_two_that_arrive_together_on_one_ground_each_name_the_other(register_office):
