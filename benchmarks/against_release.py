@@ -68,10 +68,11 @@ def main() -> None:
             "batch",
         )
         seconds: dict[tuple[str, str], list[float]] = {}
-        for turn in range(5):
+        for turn in range(7):
             for side, home in homes.items():
-                shutil.rmtree(home / "out", ignore_errors=True)
-                for words in (review, decide, *([batch] if turn == 0 else [])):
+                for output in ("out", "batch"):
+                    shutil.rmtree(home / output, ignore_errors=True)
+                for words in (review, decide, *([batch] if turn % 3 == 0 else [])):
                     seconds.setdefault((words[0], side), []).append(cpu_seconds(home, *words))
     least = {key: min(times) for key, times in seconds.items()}
     print("| CPU seconds | The other | This | Ratio |\n|---|---|---|---|")

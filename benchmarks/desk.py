@@ -1,8 +1,9 @@
 """Time a reviewer's entries in the real QGIS desktop, and how long the dock ever holds the main thread.
 
-.ci/in-qgis python benchmarks/desk.py
+.ci/in-qgis python benchmarks/desk.py [DRAWING_OR_PDF ...]
 """
 
+import os
 import shutil
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QTimer
 
 TURNS = 7
+PLANS = "PLANREVIEW_BENCHMARK_PLANS"
 
 
 class Pauses:
@@ -32,7 +34,7 @@ class Pauses:
 
 
 def measure() -> str:
-    from dock_driver import Reviewer, wait_until
+    from dock_driver import Opener, Reviewer, open_dialog, wait_until
     from qgis.PyQt.QtTest import QTest
 
     from planreview.core.jobs.decide import decide
@@ -43,7 +45,7 @@ def measure() -> str:
 
     example = in_own_thread(lambda: write_example(Path("example").absolute()))
     set_office_file(example.office)
-    plugin, rows = utils.plugins["planreview"], []
+    plugin, rows, opener = utils.plugins["planreview"], [], Opener()
 
     def timed(name, act, turns=1):
         seconds, held = [], []
@@ -79,6 +81,20 @@ def measure() -> str:
     tabs = user.dock.tabs
     for index in range(tabs.count()):
         timed(f"Turn to {tabs.tabText(index)}", lambda index=index: tabs.setCurrentIndex(index))
+    timed("Write a letter", lambda: user.choose(user.dock.outputs.letter, "Deficiency notice"))
+    timed("Open the pond form", user.dock.plan.ponds.open.click)
+    open_dialog(user.dock).reject()
+    timed("Open the exhibit's form", user.dock.outputs.exhibit.click)
+    open_dialog(user.dock).reject()
+    timed("Open the ordinance", plugin.show_clause)
+    timed("Search it", lambda: QTest.keyClicks(plugin.viewer.search, "grading near a lot line", delay=50))
+    plugin.viewer.close()
+    user.desk.open_resubmittal([example.resubmittal])
+    user.wait()
+    timed("Review the resubmittal", user.desk.review)
+    for plan in (example.sheets, *map(Path, os.environ[PLANS].splitlines())):
+        timed(f"Drop {plan.name}", lambda plan=plan: user.drop(plan))
+    opener.close()
     return "\n".join(["| Step | Shown after, s | Longest pause, s |", "|---|---|---|", *rows])
 
 
@@ -95,6 +111,7 @@ def main() -> None:
     sys.path.append(str(Path(__file__).resolve().parents[1] / "test" / "support"))
     from dock_desktop import run_in_desktop
 
+    os.environ[PLANS] = "\n".join(str(Path(plan).resolve()) for plan in sys.argv[1:])
     with tempfile.TemporaryDirectory() as name:
         run_in_desktop(Path(__file__).resolve(), Path(name))
         print(Path(name, "result.txt").read_text())

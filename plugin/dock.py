@@ -153,7 +153,7 @@ class Dock(QgsDockWidget):
         self.title, self.pending, self.doing = Label(bold=True), Label(), Label()
         self.tabs = QTabWidget()
         self.tabs.setDocumentMode(True)
-        self.tabs.setStyleSheet("QTabBar::tab { padding: 4px 6px; min-width: 0; }")
+        self.tabs.tabBar().setStyleSheet("QTabBar::tab { padding: 4px 6px; min-width: 0; }")
         for title in ("Plan", "Findings", "Checklist", "Case", "Figures", "Rounds"):
             self.tabs.addTab(getattr(self, title.lower()), title)
         self.review_button = button(
