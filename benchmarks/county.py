@@ -16,15 +16,15 @@ from statistics import fmean
 
 from terrain import HERE, STEPS, Cost, compile_checkout, make, timed
 
-TILE_MILLIONS = 36
+TILE_SIDE, TILE_MILLIONS = 6000, 36
 KILLED_AT = 0.6
 LAYER = "closed_watersheds"
 COMMAND = (sys.executable, STEPS, "command")
 
 
-def tiles(folder: Path, across: int) -> Path:
-    if not (dem := folder / f"tiles{across}").is_dir():
-        timed(sys.executable, STEPS, "tiles", dem, across)
+def tiles(folder: Path, across: int, side: int = TILE_SIDE) -> Path:
+    if not (dem := folder / f"tiles{across}x{side}").is_dir():
+        timed(sys.executable, STEPS, "tiles", dem, across, side)
     return dem
 
 
@@ -44,25 +44,22 @@ def mapped(dem: Path) -> tuple[Cost, int]:
 
 
 def print_sizes(folder: Path, sizes: list[int]) -> None:
-    """The machine drifts, so 100 M cells are mapped before and after each size."""
-    print("| Cells | Seconds | CPU seconds | CPU time a cell, against 100 M | Peak memory | Scratch | Map |")
-    print("|---|---|---|---|---|---|---|")
-    small = make(folder, "first", 10_000)
-
-    def row(dem: Path, millions: int, cost: Cost, scratch: int, ratio: float) -> None:
-        print(
-            f"| {millions:,} M | {cost.wall:.0f} | {cost.cpu:.1f} | {ratio:.2f} | {cost.megabytes:.0f} MB "
-            f"| {scratch / 1e9:.1f} GB | {dem.with_suffix('.gpkg').stat().st_size / 1e9:.1f} GB |",
-            flush=True,
-        )
-
-    row(small, 100, *mapped(small), 1)
+    """The machine drifts, so 100 M cells of the same and of plainer ground are mapped before and after."""
+    print("| Cells | Seconds | CPU seconds | Memory | Scratch | Map | CPU a cell, over 100 M | Over plain |")
+    print("|---|---|---|---|---|---|---|---|")
+    small = (tiles(folder, 2, 5000), make(folder, "plain", 10_000))
     for across in sizes:
         dem, millions = tiles(folder, across), TILE_MILLIONS * across**2
-        beside = [mapped(small)[0].cpu for _ in range(2)]
+        beside = [[mapped(one)[0].cpu for one in small] for _ in range(2)]
         cost, scratch = mapped(dem)
-        beside += [mapped(small)[0].cpu for _ in range(2)]
-        row(dem, millions, cost, scratch, cost.cpu / millions / (fmean(beside) / 100))
+        beside += [[mapped(one)[0].cpu for one in small] for _ in range(2)]
+        same, plain = (cost.cpu / millions / (fmean(cpu) / 100) for cpu in zip(*beside, strict=True))
+        print(
+            f"| {millions:,} M | {cost.wall:.0f} | {cost.cpu:.0f} | {cost.megabytes:.0f} MB "
+            f"| {scratch / 1e9:.1f} GB | {dem.with_suffix('.gpkg').stat().st_size / 1e9:.1f} GB "
+            f"| {same:.2f} | {plain:.2f} |",
+            flush=True,
+        )
 
 
 def print_resuming(dem: Path) -> None:
@@ -129,7 +126,7 @@ def main() -> None:
     if "resuming" in arguments.parts:
         print_resuming(tiles(folder, arguments.across[0]))
     if "use" in arguments.parts:
-        print_use(folder / f"tiles{arguments.across[0]}.gpkg")
+        print_use(tiles(folder, arguments.across[0]).with_suffix(".gpkg"))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-SIDE, TILE = 4000, 6000
+SIDE = 4000
 CELL_FT = 2
 
 
@@ -47,7 +47,7 @@ def make(out: str, side: str, lidar: str = "") -> None:
             dem.write(row, 1, window=((top, top + len(row)), (0, cells)))
 
 
-def tiles(out: str, across: str) -> None:
+def tiles(out: str, across: str, side: str) -> None:
     """Each is its neighbours' mirror image, so four make a bowl with a hundred ponds one in another."""
     import numpy as np
     import rasterio
@@ -55,10 +55,10 @@ def tiles(out: str, across: str) -> None:
     sys.path.append(str(ROOT / "test" / "support"))
     from dem_landscape import landscape
 
-    piece, feet = landscape(TILE), TILE * CELL_FT
+    piece, feet = landscape(cells := int(side)), cells * CELL_FT
     form = {
-        "height": TILE,
-        "width": TILE,
+        "height": cells,
+        "width": cells,
         "count": 1,
         "dtype": "float32",
         "crs": "EPSG:8193",
