@@ -1,5 +1,6 @@
 """DWG, through the real dwg2dxf, and through stand-ins that fail as it can."""
 
+import shlex
 import shutil
 import subprocess
 import sys
@@ -41,8 +42,9 @@ def real_dwg(tmp_path_factory):
 @pytest.fixture
 def read_through(tmp_path):
     def read(body, files=A_DWG):
-        program = tmp_path / "converter"
-        program.write_text(f"#!{sys.executable}\nimport pathlib, sys, time\n{body}\n")
+        program, script = tmp_path / "converter", f"import pathlib, sys, time\n{body}\n"
+        # Python's own path may hold a space, which a #! line cannot.
+        program.write_text(f"#!/bin/sh\nexec {shlex.join([sys.executable, '-c', script])}\n")
         program.chmod(0o755)
         (tmp_path / "sent").mkdir()
         with open_submission(written(files, tmp_path / "sent"), dwg2dxf=program) as submission:
