@@ -11,13 +11,15 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from planreview.core.base.errors import InputError
-from planreview.core.intake.pdf import flood, operators
+from planreview.core.intake.pdf import flood, measuring, operators
 from planreview.core.intake.pdf.marks import Mark, Tool
 from planreview.core.intake.pdf.measuring import read_sheet
 
 
 @pytest.fixture
-def sheet(tmp_path):
+def sheet(tmp_path, monkeypatch):
+    monkeypatch.setattr(measuring, "_IN_USE", {})  # a dock's test may have searched the same sheet closely
+
     def read(content, number=1):
         (tmp_path / "plan.pdf").write_bytes(made.pdf(content) if isinstance(content, str) else content)
         return read_sheet("plan.pdf", tmp_path / "plan.pdf", number)
