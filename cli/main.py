@@ -41,9 +41,8 @@ def main(words: Sequence[str] | None = None) -> int:
         # Else a tenth of a short run goes to walking the libraries' objects, as they load and again at exit.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
-        os.environ.setdefault(
-            "OPENBLAS_NUM_THREADS", "1"
-        )  # numpy's would only spin on the cores that we need
+        # numpy's threads would only spin on the cores that we need.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         with system_refusals():
             return int(arguments.run(arguments) or 0)

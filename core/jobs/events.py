@@ -226,11 +226,8 @@ def _compare_with_approved(folder: Path, case: CaseFile) -> None:
         return
     with reading(source, REVIEW_JSON):
         approved = load_review(source)
-    with (
-        writing(folder),
-        saving(
-            folder, review := open_review(folder), read_journal(folder), saved=review, earlier=approved
-        ) as drafts,
-    ):
-        for name in (REVIEW_JSON, REVIEW_GPKG):
-            shutil.copyfile(source / name, drafts / f"{EARLIER_FOLDER}/{name}")
+    with writing(folder):
+        review = open_review(folder)
+        with saving(folder, review, read_journal(folder), saved=review, earlier=approved) as drafts:
+            for name in (REVIEW_JSON, REVIEW_GPKG):
+                shutil.copyfile(source / name, drafts / f"{EARLIER_FOLDER}/{name}")

@@ -37,9 +37,8 @@ def pressing_comments(review: Review, journal: Journal) -> list[Comment]:
 
 def unjudged(review: Review) -> list[Finding]:
     """Whether the plan will work is staff's alone to say, and a permit says that it will."""
-    return [
-        f for f in review.of_kind(Kind.LIMIT) if f.judgement and not f.decided and may_need_a_permit(review)
-    ]
+    limits = review.of_kind(Kind.LIMIT) if may_need_a_permit(review) else ()
+    return [finding for finding in limits if finding.judgement and not finding.decided]
 
 
 def to_weigh(review: Review) -> list[str]:

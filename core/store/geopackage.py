@@ -11,8 +11,9 @@ import shapely
 
 from ..gis import vectors
 from ..gis.grid import COUNTY_CRS
+from ..gis.rows import Table, add_small_layers, read_features, update_fields
 from ..gis.shapes import multi
-from ..gis.tables import Table, add_small_layers, carry_over, copy_database, read_features, update_fields
+from ..gis.tables import carry_over, copy_database
 from ..model.review import FINDING_LAYERS, MAP_LAYERS, MapFeature
 
 Layers = Mapping[str, tuple[MapFeature, ...]]

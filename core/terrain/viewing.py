@@ -1,11 +1,10 @@
 """What lets QGIS draw a large map promptly: styles, kept in the file, that ask for few of its shapes."""
 
 import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 from ..base.version import PACKAGE
-from ..gis.tables import field_names, mark_as_nested, query
+from ..gis.tables import editing, field_names, mark_as_nested, query
 
 OVERVIEW, STYLES = "closed_watersheds_overview", "layer_styles"
 _STYLE_FILES = {
@@ -43,8 +42,9 @@ def prepare_for_viewing(path: Path, cell_ft: float) -> None:
     scale = f'"{round(_SCALE_IN_STYLES * cell_ft / _CELL_FT_IN_STYLES)}"'
     has_styles = bool(field_names(path, STYLES))
     try:
-        with closing(sqlite3.connect(path.absolute())) as database, database:
-            database.executescript(f"PRAGMA synchronous = OFF; {'' if has_styles else _STYLES_TABLE}")
+        with editing(path) as database:
+            if not has_styles:
+                database.executescript(_STYLES_TABLE)
             database.execute(f"DELETE FROM layer_styles WHERE {_OURS}", (_STYLE_NAME,))  # nosec B608
             for layer, name in _STYLE_FILES.items():
                 style = (PACKAGE / "styles" / name).read_text("utf-8").replace(f'"{_SCALE_IN_STYLES}"', scale)
