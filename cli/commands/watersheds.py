@@ -3,7 +3,7 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -36,13 +36,6 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ..processes import layer_writer
-
-    with layer_writer() as write:
-        _map(arguments, write)
-
-
-def _map(arguments: argparse.Namespace, write: Callable[..., None]) -> None:
     from ...core.office.settings import load_office
     from ...core.rules.watershed_criteria import criteria_from
     from ...core.terrain import map_closed_watersheds
@@ -66,7 +59,6 @@ def _map(arguments: argparse.Namespace, write: Callable[..., None]) -> None:
             roads=arguments.roads,
             progress=progress,
             tiling=tiling,
-            write=write,
         )
     counts = {
         "Closed watersheds": summary.watersheds,

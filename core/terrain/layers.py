@@ -1,6 +1,5 @@
 """The vector files that mapping reads and writes."""
 
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import zip_longest
 from pathlib import Path
@@ -12,7 +11,7 @@ import shapely
 from ..base.errors import InputError
 from ..gis.projection import moved, mover
 from ..gis.tables import Columns, field_names, last_row
-from ..gis.vectors import layer_names, read_errors, read_raw
+from ..gis.vectors import layer_names, read_errors, read_raw, write_raw
 from ..model.notes import Note
 from .cells import Grid
 from .viewing import OVERVIEW, STYLES, has_only_our_styles, prepare_for_viewing
@@ -84,18 +83,10 @@ def own_tables(path: Path) -> list[str]:
 class WatershedFile(ThreadPoolExecutor):
     """A GeoPackage that grows a few watersheds at a time, while the next are being outlined."""
 
-    def __init__(
-        self,
-        path: Path,
-        crs: str,
-        curve_number: float,
-        coverage: Any,
-        write: Callable[..., None],
-        is_large: bool,
-    ) -> None:
+    def __init__(self, path: Path, crs: str, curve_number: float, coverage: Any, is_large: bool) -> None:
         super().__init__(1)
         self._path, self._crs, self._curve_number = path, crs, curve_number
-        self._write_raw, self._is_large = write, is_large
+        self._is_large = is_large
         self._waiting: list[tuple[Watershed, bool | None]] = []
         self._bytes = 0
         self._writes: list[Future[None]] = []
@@ -151,17 +142,8 @@ class WatershedFile(ThreadPoolExecutor):
             self._write(OVERVIEW, _multiple([one.sketches[kind] for one, kind in drawn]), columns)
 
     def _write(self, layer: str, shapes: list[bytes], columns: Columns) -> None:
-        arguments = (
-            self._path,
-            layer,
-            shapes,
-            columns,
-            "MultiPolygon",
-            self._crs,
-            layer in self._begun,
-            True,
-        )
-        self._writes.append(self.submit(self._write_raw, *arguments))
+        arguments = (self._path, layer, shapes, columns, "MultiPolygon", self._crs)
+        self._writes.append(self.submit(write_raw, *arguments, append=layer in self._begun, will_grow=True))
         self._begun.add(layer)
 
 

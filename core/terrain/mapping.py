@@ -2,7 +2,6 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +12,6 @@ from ..base.errors import InputError
 from ..base.ownership import check_free
 from ..base.progress import SILENT, Progress
 from ..gis.tables import carry_over
-from ..gis.vectors import write_raw
 from ..model.notes import Note
 from ..model.terrain import ClosedBy
 from .cells import reader_of
@@ -53,11 +51,10 @@ def map_closed_watersheds(
     roads: Path | None = None,
     progress: Progress = SILENT,
     tiling: Tiling | None = None,
-    write: Callable[..., None] = write_raw,
 ) -> MappingSummary:
     """Write the layers closed_watersheds, inundation and coverage to `out`, in the DEM's coordinates.
 
-    A large DEM's run goes on from where an earlier one was stopped. `write` stands in for `write_raw`.
+    A large DEM's run goes on from where an earlier one was stopped.
     """
     _check_output(out, [*dem_files(dem), culverts, roads])
     tiling = tiling or Tiling()
@@ -88,7 +85,7 @@ def map_closed_watersheds(
 
         carry_over(out, draft, but_for=own_tables(out))
         file = stack.enter_context(
-            WatershedFile(draft, grid.crs, criteria.curve_number, surveyed.coverage, write, is_large)
+            WatershedFile(draft, grid.crs, criteria.curve_number, surveyed.coverage, is_large)
         )
         at_edge = on_road = 0
         road_index = Roads(road_shapes, grid, cell_ft)

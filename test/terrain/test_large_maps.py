@@ -14,7 +14,6 @@ import shapely
 from dem_landscape import landscape
 from dem_shapes import CRITERIA, at, box, county_dem, terraces
 
-from planreview.cli import processes
 from planreview.cli.main import main
 from planreview.core.base.errors import CancelledError, InputError
 from planreview.core.base.progress import SILENT, Progress
@@ -162,16 +161,6 @@ def test_the_command_says_where_the_work_is_kept(dem, monkeypatch, capsys):
     assert main(words) == 0
     assert "went on from" in capsys.readouterr().out
     assert not names_in(scratch)
-
-
-def test_the_writing_process_passes_on_a_failure(tmp_path, monkeypatch):
-    monkeypatch.setattr(processes, "usable_cores", lambda: 2)
-    layer = ("squares", [box(0, 0, 3, 3).wkb], {}, "Polygon", "EPSG:8193")
-    with processes.layer_writer() as write:
-        with pytest.raises(OSError, match="could not be written"):
-            write(tmp_path / "missing" / "out.gpkg", *layer)
-        write(tmp_path / "out.gpkg", *layer)
-    assert read_layer(tmp_path / "out.gpkg").area.tolist() == [9]
 
 
 def test_one_large_family_is_outlined_a_little_at_a_time():
