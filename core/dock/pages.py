@@ -17,7 +17,6 @@ from ..model.batch import Batch, Result
 from ..model.cases import ListedCase
 from ..model.comments import OwnComment
 from ..model.findings import PERMIT_TITLES, Decision, Finding
-from ..model.measure_names import MEASURES
 from ..model.needs import describe_need
 from ..model.review import Review
 from ..ordinance.catalogue import OFFICIAL_URL, Catalogue, Clause, load_catalogue
@@ -89,7 +88,6 @@ def figures_page(review: Review, storm_years: int, has_plot: bool = False) -> st
     return _render(
         "figures.html",
         review=review,
-        measures=MEASURES,
         lots=lot_table(review),
         years=storm_years,
         has_plot=has_plot,

@@ -19,3 +19,7 @@ MEASURES = {
     "cold_water_distance_ft": ("Distance to a trout stream", "ft"),
     "disturbed_in_closed_watershed_sqft": ("Disturbed in a closed watershed", "sq ft"),
 }
+# The impervious ledger shows these, so the table of measures leaves them out.
+LEDGER_MEASURES = frozenset(
+    f"impervious_{part}_sqft" for part in ("proposed", "new", "replaced", "cumulative", "undated")
+)

@@ -10,13 +10,14 @@ from typing import Any
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import money
+from ..base.wording import amount, money
 from ..gis.shapes import united
 from .comments import OwnComment
 from .facts import Facts
 from .files import InputFile
 from .findings import Decision, Finding, Group, Kind, Permit, Status
 from .history import OtherCase
+from .measure_names import LEDGER_MEASURES, MEASURES
 from .measured import Lot
 from .notes import Note
 from .plan import LayerUse
@@ -285,6 +286,15 @@ class Review:
         """How many features each role had. A role that was not sent is absent."""
         roles = {layer.role for layer in self.layers_found if layer.role}
         return {role: sum(one.features for one in self.layers_found if one.role is role) for role in roles}
+
+    @property
+    def measure_rows(self) -> list[tuple[str, str]]:
+        """The label and amount of each measure outside the ledger. One newer than the review has no row."""
+        return [
+            (label, amount(self.measures[key], unit))
+            for key, (label, unit) in MEASURES.items()
+            if key in self.measures and key not in LEDGER_MEASURES
+        ]
 
     @property
     def counts_permeable(self) -> bool:

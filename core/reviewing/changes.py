@@ -152,8 +152,9 @@ def _moved(earlier: Review, later: Review) -> Iterator[Moved]:
     completed = "changed" if earlier.fee.complete != later.fee.complete else ""
     yield Moved("Fee", earlier.fee.text, later.fee.text, difference or completed)
     for key, (label, unit) in MEASURES.items():
-        first, second = earlier.measures.get(key), later.measures.get(key)
-        yield Moved(label, amount(first, unit), amount(second, unit), _difference(first, second, unit))
+        if key in earlier.measures or key in later.measures:
+            first, second = earlier.measures.get(key), later.measures.get(key)
+            yield Moved(label, amount(first, unit), amount(second, unit), _difference(first, second, unit))
     advised = {item.topic: item.status for item in earlier.guidance}
     for item in later.guidance:
         if advised.get(item.topic, item.status) is not item.status:

@@ -11,7 +11,6 @@ from ...gis.grid import COUNTY_CRS, COUNTY_CRS_NAME
 from ...model.comments import CommentState
 from ...model.facts import FACT_SPECS
 from ...model.findings import PERMIT_TITLES, Group, Kind, Status
-from ...model.measure_names import MEASURES
 from ...model.needs import describe_need, is_the_offices
 from ...model.plan import ROLE_LABELS
 from ...model.review import Review
@@ -53,7 +52,6 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
         Group=Group,
         Status=Status,
         permit_titles=PERMIT_TITLES,
-        measure_labels=MEASURES,
         map=site_map(review),
         takeoff=takeoff,
         svg_path=svg_path,
