@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ..core.jobs.review import Request
     from ..core.office.settings import Office
 
 
@@ -47,11 +48,26 @@ def office_with_data(arguments: argparse.Namespace) -> "Office":
     return load_office(arguments.office).with_data(arguments.reference, arguments.dem)
 
 
-def layer_choices(arguments: argparse.Namespace) -> dict[str, tuple[str, ...]]:
-    choices: dict[str, tuple[str, ...]] = {}
+def request_from(
+    arguments: argparse.Namespace, office: "Office", ponds: Path | None = None, same_project: bool = False
+) -> "Request":
+    """The request that a command's submission, reading options and picking options make."""
+    from ..core.jobs.request import build_request
+
+    layers: dict[str, list[str]] = {}
     for role, name in arguments.layer:
-        choices[role] = choices.get(role, ()) + ((name,) if name else ())
-    return choices
+        layers.setdefault(role, []).append(name)
+    return build_request(
+        [arguments.submission],
+        office,
+        facts=arguments.facts,
+        ponds=ponds,
+        layers=layers,
+        units=arguments.units,
+        picks=arguments.pick,
+        place=arguments.place,
+        same_project=same_project,
+    )
 
 
 def _layer_choice(word: str) -> tuple[str, str]:

@@ -2,10 +2,6 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from ..core.model.takeoff import Takeoff
 
 
 def add_picking_options(parser: argparse.ArgumentParser) -> None:
@@ -24,12 +20,6 @@ def add_picking_options(parser: argparse.ArgumentParser) -> None:
         metavar="EAST,NORTH=X,Y",
         help="a point in county feet, and the same point of a drawing in local coordinates; give two",
     )
-
-
-def takeoff_of(arguments: argparse.Namespace) -> "Takeoff":
-    from ..core.intake.takeoff.typed import takeoff_from
-
-    return takeoff_from(arguments.pick, arguments.place)
 
 
 def add_converter_option(parser: argparse.ArgumentParser) -> None:

@@ -6,8 +6,8 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from ..options import add_office_option, add_reading_options, layer_choices
-from ..picks import add_picking_options, takeoff_of
+from ..options import add_office_option, add_reading_options, request_from
+from ..picks import add_picking_options
 from ..terminal import printable, terminal_progress
 from . import Commands
 
@@ -23,26 +23,15 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ...core.intake.application import Application, merge_facts, read_application
-    from ...core.intake.inspection import inspect_submission
-    from ...core.intake.reading import IntakeSettings
+    from ...core.intake.application import merge_facts
+    from ...core.jobs.review import inspect
     from ...core.office.settings import load_office
 
-    office = load_office(arguments.office)
-    reviewers = read_application(arguments.facts) if arguments.facts else Application()
-    settings = IntakeSettings(
-        layers={**reviewers.layers, **layer_choices(arguments)},
-        units=arguments.units,
-        extent_ft=office.extent_ft,
-        office_names=office.layer_names,
-        allow_empty_disturbed=reviewers.facts.get("declared_disturbed_sqft") == 0,
-        takeoff=takeoff_of(arguments),
-        dwg2dxf=office.dwg2dxf,
-    )
+    request = request_from(arguments, load_office(arguments.office))
     with terminal_progress() as progress:
-        found = inspect_submission(arguments.submission, settings, progress)
-    _, overruled = merge_facts(found.application, reviewers)
-    merged = replace(found.application, facts={**found.application.facts, **reviewers.facts})
+        found = inspect(request, progress=progress)
+    _, overruled = merge_facts(found.application, request.facts)
+    merged = replace(found.application, facts={**found.application.facts, **request.facts.facts})
     found = replace(found, application=merged, notes=found.notes + overruled)
     print(json.dumps(found.as_json(), indent=1) if arguments.json else printable(found.as_text()))
     # Listing a drawing's candidates is the whole job, and not a refusal.

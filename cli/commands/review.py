@@ -7,10 +7,10 @@ from ..options import (
     add_office_data_options,
     add_reading_options,
     add_same_project_option,
-    layer_choices,
     office_with_data,
+    request_from,
 )
-from ..picks import add_picking_options, takeoff_of
+from ..picks import add_picking_options
 from ..terminal import printable, terminal_progress
 from . import Commands
 
@@ -36,24 +36,12 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.intake.application import Application, read_application, with_pond_model
     from ...core.jobs.carrying import with_picks_from
-    from ...core.jobs.review import Request, review_into
+    from ...core.jobs.review import review_into
     from ...core.model.review import REPORT_HTML
     from ...core.outputs.reports.summary import replacement_lines, summary_lines
 
-    facts = read_application(arguments.facts) if arguments.facts else Application()
-    facts = with_pond_model(facts, arguments.ponds)
-    office = office_with_data(arguments)
-    request = Request(
-        (arguments.submission,),
-        facts,
-        layer_choices(arguments),
-        arguments.units,
-        office,
-        same_project=arguments.same_project,
-        takeoff=takeoff_of(arguments),
-    )
+    request = request_from(arguments, office_with_data(arguments), arguments.ponds, arguments.same_project)
     with terminal_progress() as progress:
         request, notes = (
             with_picks_from(arguments.picks_from, request, progress.part(0, 0))

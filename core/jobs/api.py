@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import InputError, system_refusals
-from ..intake.application import Application, application_from, read_application, with_pond_model
-from ..intake.takeoff.typed import takeoff_from
+from ..intake.application import application_from
 from ..office.settings import load_office
 from ..store.folder import as_json
-from .review import Request, review_into
+from .request import NamesByRole, build_request
+from .review import review_into
 from .saved import open_review
 
 __all__ = ["InputError", "load", "review"]
@@ -24,34 +24,27 @@ def review(
     out: AnyPath,
     *,
     facts: AnyPath | Mapping[str, Any] | None = None,
-    layers: Mapping[str, str | Sequence[str]] | None = None,
+    layers: NamesByRole | None = None,
     units: str | None = None,
     reference: AnyPath | None = None,
     dem: AnyPath | None = None,
     office: AnyPath | None = None,
     same_project: bool = False,
     ponds: AnyPath | None = None,
-    picks: Sequence[str] | Mapping[str, str | Sequence[str]] = (),
+    picks: Sequence[str] | NamesByRole = (),
     place: Sequence[str] = (),
 ) -> dict[str, Any]:
     """Do what `planreview review` does, and return the contents of review.json."""
-    if units not in (None, "ft", "in", "m"):
-        raise InputError(f"units cannot be {units!r}. Choose 'ft', 'in' or 'm'.")
-    if isinstance(facts, Mapping):
-        stated = application_from(facts, "facts")
-    else:
-        stated = read_application(Path(facts)) if facts else Application()
-    stated = with_pond_model(stated, _path(ponds))
-    chosen = application_from({"layers": layers or {}}, "layers").layers
-    settings = load_office(_path(office)).with_data(_path(reference), _path(dem))
-    request = Request(
-        (Path(submission),),
-        stated,
-        chosen,
-        units,
-        settings,
+    request = build_request(
+        [Path(submission)],
+        load_office(_path(office)).with_data(_path(reference), _path(dem)),
+        facts=application_from(facts, "facts") if isinstance(facts, Mapping) else _path(facts),
+        ponds=_path(ponds),
+        layers=layers,
+        units=units,
+        picks=picks,
+        place=place,
         same_project=same_project,
-        takeoff=takeoff_from(picks, place),
     )
     return as_json(review_into(Path(out), request))
 

@@ -61,9 +61,7 @@ def add_submission_parameters(algorithm: Algorithm) -> None:
 
 
 def submission_request(run: Run) -> "Request":
-    from ...core.intake.application import Application, application_from, read_application, with_pond_model
-    from ...core.intake.takeoff.typed import takeoff_from
-    from ...core.jobs.review import Request
+    from ...core.jobs.request import build_request
 
     given: list[Path] = [path for name in ("SUBMISSION", "SUBMISSION_FOLDER") if (path := run.path(name))]
     if len(given) != 1:
@@ -74,18 +72,18 @@ def submission_request(run: Run) -> "Request":
         if not equals:
             raise InputError(f"'{line}' does not name a layer for a role. Write it as ROLE=NAME.")
         choices.setdefault(role.strip(), []).append(name)
-    layers = application_from({"layers": choices}, "Layer for each role").layers
-    facts, units = run.path("FACTS"), run.text("UNITS")
-    stated = read_application(facts) if facts else Application()
     picks, place = (list(filter(str.strip, run.text(name).splitlines())) for name in ("PICKS", "PLACE"))
-    takeoff = takeoff_from([pick.strip().removeprefix("--pick ") for pick in picks], place)
-    return Request(
-        tuple(given),
-        with_pond_model(stated, run.path("PONDS")),
-        layers,
-        None if units == _FROM_THE_DRAWING else units,
+    units = run.text("UNITS")
+    return build_request(
+        given,
         run.office(),
-        takeoff=takeoff,
+        facts=run.path("FACTS"),
+        ponds=run.path("PONDS"),
+        layers=choices,
+        layers_label="Layer for each role",
+        units=None if units == _FROM_THE_DRAWING else units,
+        picks=[pick.strip().removeprefix("--pick ") for pick in picks],
+        place=place,
     )
 
 
