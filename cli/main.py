@@ -17,6 +17,7 @@ from collections.abc import Sequence
 from ..core.base.errors import CancelledError, InputError, system_refusals
 from ..core.base.version import VERSION
 from . import commands as command_package
+from .terminal import silence_library_logs
 
 INTERRUPTED = 130
 
@@ -38,6 +39,7 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")  # a Windows code page cannot show every applicant's name
     arguments = build_parser().parse_args(words)
     if words is None:
+        silence_library_logs()
         # Else a tenth of a short run goes to walking the libraries' objects, as they load and again at exit.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)

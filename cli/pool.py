@@ -20,6 +20,7 @@ from ..core.base.errors import CancelledError
 from ..core.base.progress import Progress
 from ..core.jobs.batch.jobs import Done, Job, Shared, do_job, refused
 from .processes import START_METHOD
+from .terminal import silence_library_logs
 
 _MOST_WORKERS_ON_WINDOWS = 60  # it waits on no more than 63 pipes at once
 _SECONDS_TO_STOP = 5
@@ -101,6 +102,7 @@ def _stop(workers: Sequence[_Worker]) -> None:
 def _serve(pipe: Any, shared: Shared) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process; the parent acts on it
     gc.freeze()  # the libraries and the reference stay, so the collector need not walk them
+    silence_library_logs()
     parent = multiprocessing.parent_process()
     watched = [pipe, parent.sentinel] if parent else [pipe]
     progress = Progress(cancelled=lambda: bool(wait(watched, 0)))

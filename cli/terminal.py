@@ -1,5 +1,6 @@
 """Progress on a terminal."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -41,3 +42,9 @@ def tell_of_drift(*folders: Path) -> None:
             if words := drift(folder):
                 offer = f'To review it again, keeping this one: planreview again "{folder}"'
                 print(printable(f"planreview: {words} {offer}"), file=sys.stderr)
+
+
+def silence_library_logs() -> None:
+    """Keep what the readers log of a damaged file off standard error. A refusal or a note says it better."""
+    for library in ("ezdxf", "pypdf"):
+        logging.getLogger(library).addHandler(logging.NullHandler())

@@ -13,7 +13,6 @@ from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 from ..core.base.errors import CancelledError, InputError, system_refusals
 from ..core.base.progress import Progress
 from ..processing.worker import in_own_thread
-from .collector import set_libraries_aside
 
 T = TypeVar("T")
 _POLL_MS = 10
@@ -68,7 +67,6 @@ class Jobs(QObject):
         def report(share: float, said: str) -> None:
             job.share, job.words = share, said or job.words
 
-        set_libraries_aside()
         progress = Progress(report, lambda: job.is_cancelled)
         self._queue.append((job, self._pool.submit(in_own_thread, system_refusals()(lambda: work(progress)))))
         self._timer.start()

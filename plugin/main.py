@@ -14,7 +14,6 @@ from qgis.PyQt.QtWidgets import QAction
 
 from ..processing.provider import Provider
 from ..processing.requirements import unmet_requirement
-from .collector import give_libraries_back, set_libraries_aside
 
 if TYPE_CHECKING:
     from .dock import Dock
@@ -27,12 +26,10 @@ _POLL_MS, _STARTING_MS = 50, 2000
 
 
 def _load_dock() -> None:
-    set_libraries_aside()
     from ..core.dock.pages import prepare_pages
     from . import dock, viewer  # noqa: F401
 
     prepare_pages()
-    set_libraries_aside()
 
 
 class Plugin:
@@ -83,7 +80,6 @@ class Plugin:
             QgsApplication.processingRegistry().removeProvider(self._provider)
         self.dock = self.viewer = self._options = self._provider = None
         self.actions = []
-        give_libraries_back()
 
     def show_dock(self) -> None:
         if not self._is_ready():

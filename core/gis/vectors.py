@@ -1,10 +1,8 @@
 """The one place that reads and writes vector files, on pyogrio or else fiona."""
 
 import os
-import threading
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,13 +15,13 @@ from numpy.typing import NDArray
 from . import detours
 from .patches import footprint
 from .tables import Columns, last_row
+from .thread_scope import ignore_warnings, pyogrio_options
 
 Bounds = tuple[float, float, float, float]
 Shapes = NDArray[np.object_]
 
 ARC_STEP_DEGREES = 0.05  # GDAL's own 4 degrees reads a 20,005 sq ft circle as 19,989
 FEATURES_WORTH_AN_INDEX = 100
-_OPTIONS_IN_USE = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -72,24 +70,13 @@ def read_layer(path: Path, layer: str | None = None, window: Bounds | None = Non
         return geopandas.read_file(_reachable(path), layer=layer, bbox=window, engine=engine(), **options)
 
 
-@contextmanager
-def gdal_options(**options: str) -> Iterator[None]:
-    """Set GDAL's options for a while. They are the whole process's, QGIS's included, so they are put back."""
-    if engine() != "pyogrio":
-        import fiona
+def gdal_options(**options: str) -> AbstractContextManager[object]:
+    """Set GDAL's options within a `with` block."""
+    if engine() == "pyogrio":
+        return pyogrio_options(options)
+    import fiona
 
-        with fiona.Env(**options):
-            yield
-        return
-    import pyogrio
-
-    with _OPTIONS_IN_USE:
-        before = {name: pyogrio.get_gdal_config_option(name) for name in options}
-        pyogrio.set_gdal_config_options(options)
-        try:
-            yield
-        finally:
-            pyogrio.set_gdal_config_options(before)
+    return fiona.Env(**options)
 
 
 def count_features(path: Path, layer: str) -> int:
@@ -121,7 +108,7 @@ def read_raw(path: Path, layer: str | None = None, arc_step: float = ARC_STEP_DE
     """A layer with its arcs finely divided, and its rings nested by where they lie, not by their winding."""
     with (
         gdal_options(OGR_ARC_STEPSIZE=str(arc_step), OGR_ORGANIZE_POLYGONS="DEFAULT"),
-        warnings.catch_warnings(action="ignore"),
+        ignore_warnings(),
     ):
         return _raw_by_pyogrio(path, layer) if engine() == "pyogrio" else _raw_by_fiona(path, layer)
 

@@ -4,7 +4,6 @@ A file is opened for each call. Any thread may then read, and GDAL's block cache
 whole of QGIS, keeps nothing of a large DEM.
 """
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base.errors import InputError
+from ..gis.thread_scope import ignore_warnings
 from .cells import Flags, Grid, Heights, Window
 
 # Formats that hold their cells in local files. Others, such as a web service's description, are not opened.
@@ -44,10 +44,8 @@ class Raster:
 
 
 def describe(path: Path) -> Raster:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Dataset has no geotransform")  # refused later, with a remedy
-        with _opened(path) as file:
-            return _describe_rasterio(path, file) if _HAS_RASTERIO else _describe_gdal(path, file)
+    with ignore_warnings(), _opened(path) as file:  # a file with no location is refused later, with a remedy
+        return _describe_rasterio(path, file) if _HAS_RASTERIO else _describe_gdal(path, file)
 
 
 def read_cells(raster: Raster, window: Window) -> tuple[NDArray[Any], Flags | None]:

@@ -38,7 +38,6 @@ def project(qgis_app):
 
 @pytest.fixture
 def user(project, monkeypatch):
-    from planreview.plugin.collector import give_libraries_back
     from planreview.plugin.dock import Dock
     from planreview.plugin.preferences import remember
 
@@ -61,6 +60,5 @@ def user(project, monkeypatch):
     frame.window.deleteLater()
     frame.deleteLater()
     delete_pending()
-    give_libraries_back()
     if errors:
         raise errors[0]

@@ -60,5 +60,4 @@ def test_a_clause_opens_from_the_map_and_the_locator(seen):
 
 def test_it_unloads_in_the_middle_of_a_review_and_leaves_nothing(seen):
     assert (seen["unloaded"], seen["left_behind"], seen["loaded_again"]) == (True, [], True)
-    assert [count > 0 for count in seen["set_aside"]] == [True, False]
     assert seen["exit_code"] == 0

@@ -1,6 +1,5 @@
 """Run inside the QGIS desktop by test_plugin_desktop.py. It writes what it saw to seen.json."""
 
-import gc
 import json
 import sys
 import traceback
@@ -87,9 +86,7 @@ def journey():
     locator = locate(driver)
 
     dock.review_button.click()
-    seen["set_aside"] = [gc.get_freeze_count()]
     seen["unloaded"] = utils.unloadPlugin("planreview")
-    seen["set_aside"].append(gc.get_freeze_count())
     driver.delete_pending()
     seen["left_behind"] = [
         *(dock.objectName() for dock in utils.iface.mainWindow().findChildren(QDockWidget, "planreviewDock")),

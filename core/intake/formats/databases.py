@@ -5,7 +5,6 @@ import re
 import shutil
 import sqlite3
 import tempfile
-import warnings
 from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
@@ -18,6 +17,7 @@ import shapely
 
 from ...base.errors import InputError
 from ...gis import vectors
+from ...gis.thread_scope import ignore_warnings
 from .. import limits
 from ..source import Records, SourceLayer, refusing, rows_of, shape_array
 from .domains import decoded, geopackage_domains, with_geodatabase_domains
@@ -201,7 +201,7 @@ def geodatabase_layers(name: str, tables: Mapping[str, Path], scratch: Path) -> 
         raise InputError(damaged)
     counts = {}
     for title in titles:
-        with suppress(*vectors.read_errors()), warnings.catch_warnings(action="ignore"):  # of M values
+        with suppress(*vectors.read_errors()), ignore_warnings():  # of M values
             counts[title] = _opening(copy, title, vectors.count_features)
 
     def read(title: str) -> Records:

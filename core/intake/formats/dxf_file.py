@@ -5,7 +5,6 @@ and a file with no handles or tables, as small exporters write, can be read.
 """
 
 import io
-import logging
 import re
 import struct
 from collections import Counter
@@ -35,8 +34,6 @@ _ANNOTATION = re.compile(
     "|.*UNDERLAY|OLE2?FRAME|RAY|XLINE|SHAPE|LIGHT|.*TABLE|.*LABEL.*|.*_POINT|.*MARKER"
 )
 _END = DXFTag(0, "EOF")
-
-logging.getLogger("ezdxf").addHandler(logging.NullHandler())
 
 
 @dataclass(eq=False, slots=True)

@@ -1,7 +1,6 @@
 """Opening a PDF, and lifting one page out of it."""
 
 import io
-import logging
 import math
 import zlib
 from collections.abc import Iterator
@@ -30,8 +29,6 @@ _DAMAGE = (
     *(NotImplementedError, RecursionError, TypeError, ValueError, zlib.error),
 )
 _UNSEEN = 2 | 32  # an annotation's flags Hidden and NoView
-
-logging.getLogger("pypdf").addHandler(logging.NullHandler())  # or its remarks reach standard error
 
 
 @contextmanager
