@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..base.errors import InputError
+from ..base.keys import KeyPath
 from ..base.wording import number
 from ..gis.shapes import parts, sqft, united
 from ..hydrology.ponds.check import check_model
 from ..hydrology.ponds.from_plan import PlanAreas, acres
-from ..hydrology.ponds.keys import KeyPath
 from ..hydrology.ponds.reading import read_model
 from ..model.ponds import POND_MODEL, UNREAD, PondCheck
 from ..model.review import Review

@@ -6,11 +6,12 @@ from itertools import pairwise
 from typing import Any
 
 from ..base.errors import InputError
+from ..base.keys import Keys, in_file
 from ..base.values import snake
 from ..model.notes import Note
 from . import limits
 from .covers import COVER_NAMES, IMPERVIOUS, Cover, read_cover, read_soil_group
-from .entries import by_storm, flow_path, stated
+from .entries import by_storm, flow_path
 from .travel_time import Segment
 
 NUMBERS = {
@@ -79,17 +80,17 @@ def read_declared(
     table: Mapping[str, Any], tc_pre_min: float | None = None, tc_post_min: float | None = None
 ) -> DeclaredRunoff:
     """From the [runoff] table and the two site-wide facts."""
-    values = stated(table, (*_AREA_KEYS, *_COVER_KEYS, "soil_group", "rain_in", "areas"), "[runoff]")
-    facts = {"tc_pre_min": tc_pre_min, "tc_post_min": tc_post_min}
-    site, disputed = _area(stated(facts, facts, "The facts"), "The fact").over(_area(values, "[runoff]"))
+    keys = Keys(table, (*_AREA_KEYS, *_COVER_KEYS, "soil_group", "rain_in", "areas"), in_file("[runoff]"))
+    facts = Keys({"tc_pre_min": tc_pre_min, "tc_post_min": tc_post_min}, None, in_file("The facts"))
+    site, disputed = _area(facts).over(_area(keys))
     return DeclaredRunoff(
         site=site,
-        areas=_areas(values.get("areas", [])),
-        rain_in=by_storm(values.get("rain_in", {}), limits.RAIN_IN, "[runoff] rain_in"),
-        soil_group=_soil_group(values),
-        cover_before=_cover(values, "cover_before"),
-        cover_2001=_cover(values, "cover_2001"),
-        cover_after=_cover(values, "cover_after"),
+        areas=_areas(keys),
+        rain_in=by_storm(keys, "rain_in", limits.RAIN_IN),
+        soil_group=_soil_group(keys),
+        cover_before=_cover(keys, "cover_before"),
+        cover_2001=_cover(keys, "cover_2001"),
+        cover_after=_cover(keys, "cover_after"),
         notes=tuple(
             Note(f"The fact {key} was used in place of the different one in [runoff].", prominent=True)
             for key in disputed
@@ -106,53 +107,49 @@ def name_key(name: str) -> str:
     return "".join(word + gap for word, gap in zip(words, gaps, strict=True)) or name
 
 
-def _area(values: Mapping[str, Any], where: str) -> DeclaredArea:
+def _area(keys: Keys) -> DeclaredArea:
     figures: dict[str, Any] = {}
-    for key, value in values.items():
+    for key in keys:
         if key in NUMBERS:
-            figures[key] = NUMBERS[key].read(value, f"{where} {key}")
+            figures[key] = keys.number(key, NUMBERS[key])
         elif key in _PEAKS:
-            figures[key] = by_storm(value, limits.PEAK_CFS, f"{where} {key}")
+            figures[key] = by_storm(keys, key, limits.PEAK_CFS)
         elif key in _PATHS:
-            figures[key] = flow_path(value, f"{where} {key}")
+            figures[key] = flow_path(keys, key)
     return DeclaredArea(**figures)
 
 
-def _areas(tables: Any) -> dict[str, DeclaredArea]:
+def _areas(runoff: Keys) -> dict[str, DeclaredArea]:
     """From a list of [[runoff.areas]] with names, or from [runoff.areas.NAME] tables."""
-    if isinstance(tables, Mapping) and all(isinstance(table, Mapping) for table in tables.values()):
-        tables = [{"name": name, **table} for name, table in tables.items()]
+    given, tables = runoff.values.get("areas"), runoff.as_list("areas")
+    if isinstance(given, Mapping) and all(isinstance(table, Mapping) for table in given.values()):
+        tables = [{"name": name, **table} for name, table in given.items()]
     areas: dict[str, DeclaredArea] = {}
-    for number, table in enumerate(tables if isinstance(tables, list | tuple) else [tables], 1):
-        values = stated(table, ("name", *_AREA_KEYS), f"[[runoff.areas]] number {number}")
-        if "name" not in values:
-            raise InputError(
-                f"[[runoff.areas]] number {number} has no name. Give it its drainage area's name."
-            )
-        name = str(values["name"]).strip()
+    for number, table in enumerate(tables, 1):
+        keys = runoff.child(table, ("name", *_AREA_KEYS), "areas", number)
+        if "name" not in keys:
+            raise InputError(f"{keys.where()} has no name. Give it its drainage area's name.")
+        name = str(keys.values["name"]).strip()
         if name_key(name) in map(name_key, areas):
-            raise InputError(f"[[runoff.areas]] names '{name}' twice. Join the two, or rename one.")
-        areas[name] = _area(values, f"[[runoff.areas]] '{name}':")
+            raise runoff.refusal("areas", f"names '{name}' twice. Join the two, or rename one.")
+        areas[name] = _area(runoff.child(table, None, "areas", name))
     return areas
 
 
-def _soil_group(values: Mapping[str, Any]) -> str | None:
-    if "soil_group" not in values:
+def _soil_group(keys: Keys) -> str | None:
+    if "soil_group" not in keys:
         return None
-    if group := read_soil_group(str(values["soil_group"])):
+    if group := read_soil_group(str(keys.values["soil_group"])):
         return group
-    raise InputError(
-        f"[runoff] soil_group is '{values['soil_group']}'. Give A, B, C, D or a dual group like B/D."
-    )
+    raise keys.wrong_value("soil_group", "Give A, B, C, D or a dual group like B/D.")
 
 
-def _cover(values: Mapping[str, Any], key: str) -> Cover | None:
-    if key not in values:
+def _cover(keys: Keys, key: str) -> Cover | None:
+    if key not in keys:
         return None
-    cover = read_cover(str(values[key]))
+    cover = read_cover(str(keys.values[key]))
     if cover in (None, IMPERVIOUS):
-        raise InputError(
-            f"[runoff] {key} is '{values[key]}'. Give the cover of the ground that is not impervious, "
-            f"one of: {', '.join(COVER_NAMES)}."
+        raise keys.wrong_value(
+            key, f"Give the cover of the ground that is not impervious, one of: {', '.join(COVER_NAMES)}."
         )
     return cover

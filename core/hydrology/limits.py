@@ -1,29 +1,6 @@
 """The range that each input may take."""
 
-from dataclasses import dataclass
-from typing import Any
-
-from ..base.errors import InputError
-from ..base.values import parse_number
-
-
-@dataclass(frozen=True)
-class Range:
-    wanted: str
-    lowest: float
-    highest: float
-
-    def read(self, value: Any, where: str) -> float:
-        """`value` as a number, or a refusal that names `where` it was given."""
-        remedy = f"Give {self.wanted}, from {self.lowest:,g} to {self.highest:,g}."
-        try:
-            number = parse_number(value)
-        except ValueError as error:
-            raise InputError(f"{where} is '{str(value)[:40]}', which is {error}. {remedy}") from error
-        if not self.lowest <= number <= self.highest:
-            raise InputError(f"{where} is {number:,.10g}, which is out of range. {remedy}")
-        return number
-
+from ..base.keys import Range
 
 ACRES = Range("an area in acres", 0.001, 16_000)
 CURVE_NUMBER = Range("a curve number", 30, 100)

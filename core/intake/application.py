@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..base.errors import InputError
+from ..base.keys import Dialect, Keys, in_file, never_blank
 from ..base.text import read_toml
-from ..base.values import is_not_stated, nearest, parse_date, parse_number, parse_yes_no, snake
+from ..base.values import is_not_stated, parse_date, parse_number, parse_yes_no, snake
 from ..model.facts import FACT_SPECS, Exemption, Facts, Kind, Use
 from ..model.notes import Note
 from ..model.plan import Role
@@ -17,6 +18,9 @@ from .pond_model import plain_table
 
 LARGEST_NUMBER = 1e12
 _FREE_TEXT = frozenset([*(key for key, spec in FACT_SPECS.items() if spec.kind is Kind.TEXT), *Role, "name"])
+_KEYS = dict.fromkeys([*FACT_SPECS, "layers", "runoff", POND_MODEL])
+_FACTS_DIALECT = Dialect(never_blank)  # as a project's name, "N/A" is kept
+_LAYERS_DIALECT = Dialect(lambda value: value is None, top_keys=FACT_SPECS, last_wins=True)
 _POINT_OR_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _USE_SPELLINGS = {
     "vacant": Use.UNDEVELOPED,
@@ -106,66 +110,36 @@ def _amount(value: Any, unit: str) -> float:
 
 def application_from(table: Mapping[str, Any], source: str) -> Application:
     """`source` says where the table came from, for messages."""
+    keys = Keys(table, _KEYS, in_file(source), dialect=_FACTS_DIALECT)
     facts: dict[str, Any] = {}
-    layers: dict[str, tuple[str, ...]] = {}
-    seen = set()
-    for written, value in table.items():
-        key = snake(written)
-        if key in seen:
-            raise InputError(f"{source}: '{key}' is given twice. Keep one.")
-        seen.add(key)
-        if key == "layers":
-            layers = _layer_choices(_section(key, value, source), source)
-        elif key == "runoff":
-            if runoff := _section(key, value, source):
-                facts[key] = runoff
-        elif key == POND_MODEL:
-            if model := _section(key, value, source):
-                facts[key] = plain_table(model)
-        elif key not in FACT_SPECS:
-            meant = nearest(key, [*FACT_SPECS, "layers", "runoff", POND_MODEL])
-            raise InputError(f"{source}: '{written}' is not a known fact. Did you mean '{meant}'?")
-        elif (fact := _stated(key, value, source)) is not None:
-            facts[key] = fact
-    return Application(facts, layers)
+    for key in keys:
+        if key in ("runoff", POND_MODEL):
+            if section := _section(keys, key):
+                facts[key] = plain_table(section) if key == POND_MODEL else section
+        elif key != "layers":
+            facts[key] = keys.parse(key, partial(parse_fact, key), "Correct it, or leave it out.")
+    layers = Keys(_section(keys, "layers"), tuple(Role), in_file(source), ("layers",), _LAYERS_DIALECT)
+    return Application(
+        {key: fact for key, fact in facts.items() if fact is not None},
+        {role: _layer_names(layers, role) for role in layers},
+    )
 
 
-def _stated(key: str, value: Any, source: str) -> Any:
-    try:
-        return parse_fact(key, value)
-    except ValueError as error:
-        raise InputError(
-            f"{source}: {key} is '{str(value)[:80]}', which is {error}. Correct it, or leave it out."
-        ) from error
-
-
-def _section(key: str, value: Any, source: str) -> Mapping[str, Any]:
+def _section(keys: Keys, key: str) -> Mapping[str, Any]:
+    """A section as it was written, for another reader."""
+    value = keys.values.get(key)
     if isinstance(value, Mapping):
         return value
     if is_not_stated(value):
         return {}
-    raise InputError(f"{source}: '{key}' must be a section. Write [{key}] on a line, with its keys below.")
+    raise keys.refusal(key, f"must be a section. Write [{key}] on a line, with its keys below.")
 
 
-def _layer_choices(table: Mapping[str, Any], source: str) -> dict[str, tuple[str, ...]]:
-    choices = {}
-    for written, value in table.items():
-        role = snake(written)
-        if role in FACT_SPECS:
-            raise InputError(
-                f"{source}: the fact '{written}' stands below [layers]. Move it above that line."
-            )
-        if role not in tuple(Role):
-            raise InputError(
-                f"{source}: '{written}' in [layers] is not a role. Did you mean '{nearest(role, Role)}'?"
-            )
-        if value is None:
-            continue
-        names = value if isinstance(value, list | tuple) else [value]
-        if not all(isinstance(name, str | int) and not isinstance(name, bool) for name in names):
-            raise InputError(f'{source}: give {written} in [layers] a layer\'s name, a list of them, or "".')
-        choices[role] = tuple(str(name).strip() for name in names if str(name).strip())
-    return choices
+def _layer_names(layers: Keys, role: str) -> tuple[str, ...]:
+    names = layers.as_list(role)
+    if not all(isinstance(name, str | int) and not isinstance(name, bool) for name in names):
+        raise layers.wrong_value(role, 'Give a layer\'s name, a list of them, or "".')
+    return tuple(str(name).strip() for name in names if str(name).strip())
 
 
 def read_application(path: Path, name: str = "") -> Application:
@@ -176,7 +150,6 @@ def with_pond_model(facts: Application, path: Path | None) -> Application:
     """The reviewer's own model is theirs to mend, so a fault in it is refused at once."""
     if path is None:
         return facts
-    from ..hydrology.ponds.keys import in_file
     from ..hydrology.ponds.reading import read_model
 
     table = plain_table(read_toml(path))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..base.keys import in_file
 from ..base.progress import SILENT, Progress
-from ..hydrology.ponds.keys import in_file
 from ..hydrology.ponds.network import Pond
 from ..hydrology.ponds.reading import read_model
 from ..hydrology.ponds.routing import cautions, route

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..base.atomic import write_atomically
 from ..base.errors import InputError
+from ..base.keys import Dialect, Keys, in_file, never_blank
 from ..base.text import read_toml
 from ..base.values import nearest, snake
 from ..model.comments import ITEM, Comment
@@ -16,6 +17,7 @@ from ..ordinance.catalogue import load_catalogue
 MISSING_ITEM = "missing_item"
 _SHIPPED = Path(__file__).with_suffix(".toml")
 _PARTS = {"title": "title", "found": "text", "to_resolve": "remedy"}
+_DIALECT = Dialect(never_blank, last_wins=True)
 _BLANK = re.compile(r"\{(\w+)\}")
 
 
@@ -71,50 +73,35 @@ def write_comments_template(path: Path) -> None:
 
 
 def _read(path: Path) -> OfficeComments:
-    table = _keys_in(
-        read_toml(path, free_text=frozenset([*_PARTS, "text", "clause"])), ("library", "wording"), path
-    )
-    library, wording = table.get("library", []), table.get("wording", {})
-    if not (isinstance(library, list) and isinstance(wording, Mapping)):
-        raise InputError(
-            f"{path.name}: start each stock comment with [[library]], and each rewording with [wording.ID]."
-        )
+    table = read_toml(path, free_text=frozenset([*_PARTS, "text", "clause"]))
+    top = Keys(table, ("library", "wording"), in_file(path.name), dialect=_DIALECT)
+    wording = top.section("wording", None)
     return OfficeComments(
-        tuple(_stock(row, path) for row in library),
-        {snake(key): _wording(parts, path) for key, parts in wording.items()},
+        tuple(map(_stock, top.sections("library", ("title", "text", "clause")))),
+        {key: _wording(wording.section(key, _PARTS)) for key in wording},
         path.name,
     )
 
 
-def _stock(row: Any, path: Path) -> StockComment:
-    row = {key: str(value).strip() for key, value in _keys_in(row, ("title", "text", "clause"), path).items()}
+def _texts(keys: Keys) -> dict[str, str]:
+    return {key: str(value).strip() for key, value in keys.values.items()}
+
+
+def _stock(keys: Keys) -> StockComment:
+    row = _texts(keys)
     if not (row.get("title") and row.get("text")):
-        raise InputError(f"{path.name}: each [[library]] comment needs a title and a text. Add them.")
+        raise InputError(f"{keys.where()} needs a title and a text. Add them.")
     if row.get("clause") and row["clause"] not in load_catalogue():
         raise InputError(
-            f"{path.name}: '{row['title']}' cites {row['clause']}, which Chapter 14 lacks. Correct it."
+            f"{keys.where()}, '{row['title']}', cites {row['clause']}, which Chapter 14 lacks. Correct it."
         )
     return StockComment(**row)
 
 
-def _wording(parts: Any, path: Path) -> dict[str, str]:
-    wording = {part: str(words).strip() for part, words in _keys_in(parts, _PARTS, path).items()}
-    for blank in (
-        blank for words in wording.values() for blank in _BLANK.findall(words) if blank not in _PARTS
-    ):
-        raise InputError(
-            f"{path.name}: {{{blank}}} cannot be filled in. Use {{title}}, {{found}} or {{to_resolve}}."
-        )
+def _wording(keys: Keys) -> dict[str, str]:
+    wording = _texts(keys)
+    for part, words in wording.items():
+        if unknown := [blank for blank in _BLANK.findall(words) if blank not in _PARTS]:
+            fault = f"has {{{unknown[0]}}}, which cannot be filled in."
+            raise keys.refusal(part, f"{fault} Use {{title}}, {{found}} or {{to_resolve}}.")
     return wording
-
-
-def _keys_in(table: Any, known: Collection[str], path: Path) -> dict[str, Any]:
-    if not isinstance(table, Mapping):
-        raise InputError(
-            f"{path.name}: {table!r} must stand under a heading, after one of: {', '.join(known)}."
-        )
-    for key in (key for key in table if snake(key) not in known):
-        raise InputError(
-            f"{path.name}: '{key}' is not known there. The nearest is '{nearest(snake(key), known)}'."
-        )
-    return {snake(key): value for key, value in table.items()}

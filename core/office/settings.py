@@ -1,15 +1,15 @@
 """The office file: what stays the same from one review to the next."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from ..base.errors import InputError
+from ..base.keys import Dialect, Keys, in_file
 from ..base.text import read_toml
-from ..base.values import nearest, parse_number, parse_yes_no, snake
+from ..base.values import parse_number, snake
 from ..gis.grid import COUNTY_EXTENT_FT
 from ..model.facts import Use
 from ..model.plan import Role
@@ -35,6 +35,7 @@ FREE_TEXT = frozenset(
     ["jurisdiction", "name", "address", "contact", "signer", "signer_title", "copies", *Role]
 )
 _KEYS = (*PATH_KEYS, *_TABLE_KEYS, "jurisdiction", "extent_ft", "dem_units")
+_DIALECT = Dialect(lambda value: value == "", top_keys=_KEYS)
 
 
 @dataclass(frozen=True)
@@ -128,118 +129,69 @@ def load_office(path: Path | None) -> Office:
 
 
 def office_from(table: Mapping[str, Any], folder: Path, source: str) -> Office:
-    try:
-        return _office(_known(table, _KEYS, "the office file"), folder)
-    except ValueError as error:
-        raise InputError(f"{source}: {error}") from error
-
-
-def _office(table: Mapping[str, Any], folder: Path) -> Office:
-    def section(name: str, known: Collection[str]) -> dict[str, Any]:
-        return _known(table.get(name, {}), known, f"[{name}]")
-
-    letterhead = section("letterhead", [item.name for item in fields(Letterhead)])
-    logo = _path(letterhead.pop("logo", None), folder)
-    if not re.fullmatch(r"[1-9]\d{0,2}", str(letterhead.get("reply_days", 1)).strip()):
-        raise ValueError(f"reply_days = {letterhead['reply_days']!r} is not a number of days. Give 1 to 999.")
-    screening = section("screening", [item.name for item in fields(Screening)])
+    """Read an office file's table. Its paths start from `folder`, and messages call it `source`."""
+    top = Keys(table, _KEYS, in_file(source), dialect=_DIALECT)
+    screening = top.section("screening", [item.name for item in fields(Screening)])
+    thresholds = top.section("thresholds", COUNTY_FIGURES)
     changed = {
-        name: replace(COUNTY_FIGURES[name], value=Decimal(f"{_number(name, value):.12g}"))
-        for name, value in section("thresholds", COUNTY_FIGURES).items()
+        name: replace(COUNTY_FIGURES[name], value=Decimal(f"{_number(thresholds, name):.12g}"))
+        for name in thresholds
     }
-    readings = {
-        name: _choice(name, value, READINGS[name].choices)
-        for name, value in section("readings", READINGS).items()
-    }
-    paths: dict[str, Any] = {key: _path(table.get(key), folder) for key in PATH_KEYS}
+    readings = top.section("readings", READINGS)
+    choices = {name: readings.choice(name, READINGS[name].choices) for name in readings}
+    layer_names = top.section("layer_names", tuple(Role))
+    sources, uses = top.section("sources", PURPOSES), top.section("uses", None)
+    paths: dict[str, Any] = {key: _path(top, key, folder) for key in PATH_KEYS}
     return Office(
         **paths,
-        dem_units=_choice("dem_units", table["dem_units"], ("ft", "m")) if "dem_units" in table else None,
-        jurisdiction=_jurisdiction(table.get("jurisdiction")),
-        extent_ft=_extent(table.get("extent_ft", COUNTY_EXTENT_FT)),
-        letterhead=Letterhead(**{key: _lines(value) for key, value in letterhead.items()}, logo=logo),
-        screening=Screening(**{key: _number(key, value) for key, value in screening.items()}),
+        dem_units=top.choice("dem_units", ("ft", "m")) if "dem_units" in top else None,
+        jurisdiction=_jurisdiction(top.values.get("jurisdiction")),
+        extent_ft=_extent(top),
+        letterhead=_letterhead(top.section("letterhead", [item.name for item in fields(Letterhead)]), folder),
+        screening=Screening(**{key: _number(screening, key) for key in screening}),
         figures={**COUNTY_FIGURES, **changed},
-        readings=DEFAULT_READINGS | readings,
-        layer_names={
-            role: tuple(_lines(names).splitlines())
-            for role, names in section("layer_names", [role.value for role in Role]).items()
-        },
-        sources={name: _source(name, one, folder) for name, one in section("sources", PURPOSES).items()},
-        uses=_uses(table.get("uses", {})),
+        readings=DEFAULT_READINGS | choices,
+        layer_names={role: tuple(_lines(names).splitlines()) for role, names in layer_names.values.items()},
+        sources={name: _source(sources, name, folder) for name in sources},
+        uses={word: Use(uses.choice(word, tuple(Use))) for word in uses},
     )
 
 
-def _source(name: str, written: Any, folder: Path) -> Source:
-    where = f"[sources.{name}]"
-    table = _known({"path": written} if isinstance(written, str) else written, SOURCE_KEYS, where)
-    if (path := _path(table.get("path"), folder)) is None:
-        raise ValueError(f"{where} has no path. Name the layer's file.")
+def _letterhead(keys: Keys, folder: Path) -> Letterhead:
+    if not re.fullmatch(r"[1-9]\d{0,2}", str(keys.values.get("reply_days", 1)).strip()):
+        raise keys.wrong_value("reply_days", "Give a number of days, from 1 to 999.")
+    texts = {key: _lines(value) for key, value in keys.values.items() if key != "logo"}
+    return Letterhead(**texts, logo=_path(keys, "logo", folder))
+
+
+def _source(sources: Keys, name: str, folder: Path) -> Source:
+    given = sources.values[name]
+    keys = sources.child({"path": given} if isinstance(given, str) else given, SOURCE_KEYS, name)
+    if (path := _path(keys, "path", folder)) is None:
+        raise keys.wrong_value("path", "Name the layer's file.")
     fields, values = (
-        {
-            ours: str(value)
-            for ours, value in _known(table.get(key, {}), FIELD_LABELS, f"{key} in {where}").items()
-        }
+        {ours: str(value) for ours, value in keys.section(key, FIELD_LABELS).values.items()}
         for key in ("fields", "values")
     )
-    try:
-        partial = parse_yes_no(table.get("partial", False))
-    except ValueError:
-        raise ValueError(f"partial in {where} must be true or false.") from None
-    return Source(path, str(table.get("layer", "")), str(table.get("where", "")), fields, values, partial)
+    layer, where = (str(keys.values.get(key, "")) for key in ("layer", "where"))
+    return Source(path, layer, where, fields, values, keys.yes_no("partial"))
 
 
-def _uses(table: Any) -> dict[str, Use]:
-    words = [snake(word) for word in table] if isinstance(table, Mapping) else []
-    return {
-        word: Use(_choice(word, use, list(map(str, Use))))
-        for word, use in _known(table, words, "[uses]").items()
-    }
-
-
-def _known(table: Any, known: Collection[str], where: str) -> dict[str, Any]:
-    """The table's filled-in entries, under keys that are all known."""
-    if not isinstance(table, Mapping):
-        raise ValueError(f"{where} must be a heading in square brackets, with its settings below it.")
-    entries: dict[str, Any] = {}
-    for written, value in table.items():
-        key = snake(written)
-        if key not in known:
-            hint = (
-                "Move it above the first heading in square brackets."
-                if key in _KEYS
-                else f"The nearest known one is '{nearest(key, list(known))}'."
-            )
-            raise ValueError(f"'{written}' is not a setting of {where}. {hint}")
-        if key in entries:
-            raise ValueError(f"'{key}' is set twice in {where}. Remove one.")
-        if value != "":
-            entries[key] = value
-    return entries
-
-
-def _path(value: Any, folder: Path) -> Path | None:
-    if value is None:
+def _path(keys: Keys, key: str, folder: Path) -> Path | None:
+    if (value := keys.values.get(key)) is None:
         return None
     if not isinstance(value, str) or not value.isprintable():
-        raise ValueError(f"{value!r} is not a path. Write it in single quotes, which keep backslashes.")
+        raise keys.refusal(
+            key, f"is {value!r}, which is not a path. Write it in single quotes, which keep backslashes."
+        )
     return folder / Path(value.replace("\\", "/")).expanduser()
 
 
-def _number(key: str, value: Any) -> float:
-    try:
-        number = parse_number(value)
-    except ValueError as error:
-        raise ValueError(f"{key} = {value!r} is not a number ({error}). Write digits alone.") from error
+def _number(keys: Keys, key: str) -> float:
+    number = keys.parse(key, parse_number, "Write digits alone.")
     if number < 0:
-        raise ValueError(f"{key} = {value!r} is below zero. Give zero or more.")
+        raise keys.refusal(key, f"is {number:,.10g}, which is below zero. Give zero or more.")
     return number
-
-
-def _choice(key: str, value: Any, choices: Collection[str]) -> str:
-    if snake(str(value)) not in choices:
-        raise ValueError(f"{key} cannot be {value!r}. Choose {' or '.join(map(repr, choices))}.")
-    return snake(str(value))
 
 
 def _lines(value: Any) -> str:
@@ -252,11 +204,11 @@ def _jurisdiction(value: Any) -> str | None:
     return COUNTY if snake(str(value)) in ("county", "dane_county") else str(value).strip()
 
 
-def _extent(value: Any) -> tuple[float, float, float, float]:
+def _extent(keys: Keys) -> tuple[float, float, float, float]:
     try:
-        west, south, east, north = map(parse_number, value)
+        west, south, east, north = map(parse_number, keys.values.get("extent_ft", COUNTY_EXTENT_FT))
         if west < east and south < north:
             return west, south, east, north
     except (TypeError, ValueError):
         pass
-    raise ValueError("extent_ft is not a box. Write it as [west, south, east, north], in county feet.")
+    raise keys.refusal("extent_ft", "is not a box. Write it as [west, south, east, north], in county feet.")

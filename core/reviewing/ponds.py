@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from ..base.errors import InputError
+from ..base.keys import in_file
 from ..base.plain import to_plain
 from ..base.progress import Progress
 from ..gis.shapes import NOTHING, united
@@ -42,7 +43,6 @@ def pond_checker(plan: Plan, progress: Progress) -> Callable[[Case], PondCheck |
         if UNREAD in table:
             return PondCheck(fault=str(table[UNREAD]))
         from ..hydrology.ponds.check import check_model
-        from ..hydrology.ponds.keys import in_file
         from ..hydrology.ponds.reading import read_model
         from ..measures.ponds import against_the_ground
 

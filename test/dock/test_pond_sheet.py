@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from planreview.core.base.keys import in_file
 from planreview.core.dock.fact_sheet import FactSheet
 from planreview.core.dock.pond_form import PlanFigures, opening_sheet, tried, with_model
 from planreview.core.dock.pond_sheet import PondPage, not_shown, sheet_of, table_of
-from planreview.core.hydrology.ponds.keys import in_file
 from planreview.core.hydrology.ponds.reading import read_model
 from planreview.core.intake.pond_model import read_model_file
 from planreview.core.store.folder import load_review

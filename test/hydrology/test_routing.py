@@ -14,8 +14,8 @@ from scipy.interpolate import PchipInterpolator
 
 from planreview.cli.main import main
 from planreview.core.base.errors import CancelledError, InputError
+from planreview.core.base.keys import in_file
 from planreview.core.base.progress import Progress
-from planreview.core.hydrology.ponds.keys import in_file
 from planreview.core.hydrology.ponds.level_pool import STEP_SECONDS, stages_of
 from planreview.core.hydrology.ponds.reading import read_model
 from planreview.core.hydrology.ponds.routing import cautions, free_flows, route

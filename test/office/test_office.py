@@ -45,7 +45,7 @@ def test_an_office_survives_being_stored_in_a_review(tmp_path):
         ("[thresholds]\nerosion_disturbed = 1", "'erosion_disturbed_sqft'"),
         ("[thresholds]\nfee_erosion = -1", "below zero"),
         ("[thresholds]\nfee_erosion = 'lots'", "not a number"),
-        ("[readings]\nbase_fees = 'both'", "'highest' or 'add'"),
+        ("[readings]\nbase_fees = 'both'", "readings.base_fees is 'both'. Give one of highest, add"),
         ("[readings]\ndem = 'a.tif'", "Move it above"),
         ("extent_ft = [1, 2]", "west, south, east, north"),
         ("readings = 3", "square brackets"),

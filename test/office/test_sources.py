@@ -81,7 +81,7 @@ def test_a_zipped_layer_wins_over_the_reference_and_its_coverage(tmp_path, basin
         ("where = \"STATUS = 'gone'\"", "every site would seem clear"),
         ("layer = 'basins'", "no layer 'basins'.*IDA_2024"),
         ("fields = { name = 'STATS' }", "no field 'STATS'. Did you mean 'STATUS'"),
-        ("filter = 'x'", "'filter' is not a setting"),
+        ("filter = 'x'", "sources.closed_watersheds has an unknown key, 'filter'"),
     ],
 )
 def test_a_faulty_source_is_refused_and_never_read_as_empty(tmp_path, basins, engine, more, said):

@@ -1,12 +1,12 @@
 """Reading a pond's outlets."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from itertools import pairwise
 from typing import Any
 
+from ...base.keys import Keys
 from ...base.values import snake
 from .. import limits
-from .keys import Keys
 from .outlets import (
     SHARP_WEIR_C,
     BroadWeir,
@@ -35,7 +35,7 @@ _OTHERWISE = " No other device is routed, such as a pump or a weir with a top. G
 
 
 def read_outlets(pond: Keys) -> dict[str, Outlet]:
-    tables = dict(pond.named("outlets"))
+    tables = dict(pond.named_values("outlets"))
     keys = {name: _keys(pond, name, table) for name, table in tables.items()}
     outlets = {name: _outlet(one, tables) for name, one in keys.items()}
     for name, outlet in outlets.items():
@@ -51,13 +51,11 @@ def read_outlets(pond: Keys) -> dict[str, Outlet]:
 
 def _keys(pond: Keys, name: str, table: Any) -> Keys:
     """The type comes first, since it says which other keys are known."""
-    path = (*pond.path, "outlets", name)
-    typed = {k: v for k, v in table.items() if snake(k) == "type"} if isinstance(table, Mapping) else table
-    kind = Keys(typed, ["type"], path, pond.naming).choice("type", OUTLET_KEYS, remedy=_OTHERWISE)
+    keys = pond.child(table, None, "outlets", name)
+    kind = keys.choice("type", OUTLET_KEYS, remedy=_OTHERWISE)
     every = {"top_ft", *(key for keys in OUTLET_KEYS.values() for key in keys)}
     own = ("type", "through", *OUTLET_KEYS[kind])
-    keys = Keys(table, [*own, *(key for key in map(snake, table) if key in every)], path, pond.naming)
-    for key in keys.values:
+    for key in keys.only([*own, *every.intersection(map(snake, table))]):
         if key not in own:
             otherwise = _OTHERWISE if "weir" in kind and key in ("top_ft", "height_in") else ""
             raise keys.refusal(key, f"is not for this type of outlet ({kind}). Remove it.{otherwise}")
@@ -65,12 +63,12 @@ def _keys(pond: Keys, name: str, table: Any) -> Keys:
 
 
 def _outlet(keys: Keys, names: Collection[str]) -> Outlet:
-    kind, through = keys.choice("type", OUTLET_KEYS), keys.name("through", names, "outlet of this pond")
+    kind, through = keys.choice("type", OUTLET_KEYS), keys.reference("through", names, "outlet of this pond")
     if kind == "rating":
         return _rating(keys, through)
     placed: dict[str, Any] = {
         "invert_ft": keys.number("invert_ft", limits.ELEVATION_FT),
-        "count": keys.whole("count", limits.COUNT, 1),
+        "count": keys.integer("count", limits.COUNT, 1),
         "through": through,
     }
     if kind in ("orifice", "grate"):
@@ -83,10 +81,10 @@ def _outlet(keys: Keys, names: Collection[str]) -> Outlet:
         return VNotch(**placed, angle_deg=angle, c=keys.number("c", limits.WEIR_C, 2.5))
     placed["length_ft"] = keys.number("length_ft", limits.SECTION_FT)
     if kind == "sharp_weir":
-        contractions = keys.whole("contractions", limits.CONTRACTIONS, 2)
+        contractions = keys.integer("contractions", limits.CONTRACTIONS, 2)
         return SharpWeir(**placed, contractions=contractions, c=keys.number("c", limits.WEIR_C, SHARP_WEIR_C))
     if kind == "broad_weir":
-        keys.only_one("breadth_ft", "c")
+        keys.refuse_together("breadth_ft", "c")
         if "c" in keys:
             return BroadWeir(**placed, c=keys.number("c", limits.WEIR_C))
         return BroadWeir(**placed, breadth_ft=keys.number("breadth_ft", limits.SECTION_FT))
@@ -100,7 +98,7 @@ def _outlet(keys: Keys, names: Collection[str]) -> Outlet:
 
 
 def _opening(keys: Keys) -> Opening:
-    keys.only_one("diameter_in", "width_in", "height_in")
+    keys.refuse_together("diameter_in", "width_in", "height_in")
     if "width_in" in keys or "height_in" in keys:
         return Opening(*(keys.number(key, limits.OPENING_IN) / 12 for key in ("height_in", "width_in")))
     if "diameter_in" not in keys:

@@ -7,12 +7,13 @@ from itertools import pairwise
 from typing import Any
 
 from ...base.errors import InputError
+from ...base.keys import Keys, Naming, known_name
 from ...base.values import snake
 from ...gis.grid import SQFT_PER_ACRE
 from .. import limits
+from ..entries import by_storm
 from ..rainfall import Distribution, RainCurve
 from .devices import read_outlets
-from .keys import Keys, Naming, known_name, rows_of
 from .network import Building, Declared, Junction, Model, Node, Pond, Storage, Storm, Subcatchment, Weighting
 
 _SUBCATCHMENT = ("acres", "cn", "parts", "tc_min", "to")
@@ -33,8 +34,8 @@ def read_model(table: Mapping[str, Any], naming: Naming, with_plan: bool = False
     for key in table:
         if remedy := _NOT_ROUTED.get(snake(key)):
             raise InputError(f"{naming((key,))} cannot be routed. {remedy}")
-    top = Keys(table, _TOP, (), naming)
-    kinds = {kind: top.each(kind, known) for kind, known in _NODES.items()}
+    top = Keys(table, _TOP, naming)
+    kinds = {kind: top.named_sections(kind, known) for kind, known in _NODES.items()}
     tables: dict[str, Keys] = {}
     for name, keys in (pair for kind in kinds.values() for pair in kind.items()):
         if tables.setdefault(name, keys) is not keys:
@@ -42,13 +43,13 @@ def read_model(table: Mapping[str, Any], naming: Naming, with_plan: bool = False
     if not tables:
         raise InputError(f"{top.where()} has nothing to route. Add subcatchments and ponds.")
     receivers = [*kinds["ponds"], *kinds["junctions"]]
-    to = {name: keys.name("to", receivers, "pond or junction") for name, keys in tables.items()}
+    to = {name: keys.reference("to", receivers, "pond or junction") for name, keys in tables.items()}
     nodes: dict[str, Node] = {
         **{name: _subcatchment(keys, to[name], with_plan) for name, keys in kinds["subcatchments"].items()},
         **{name: _pond(keys, to[name]) for name, keys in kinds["ponds"].items()},
         **{name: Junction(to[name]) for name in kinds["junctions"]},
     }
-    storms = top.each("storms", ("rain_in", "distribution", "inflow"))
+    storms = top.named_sections("storms", ("rain_in", "distribution", "inflow"))
     if not storms and not with_plan:
         raise top.refusal("storms", "is missing. Add one, as in [storms.100] with rain_in = 6.66 below it.")
     network = Model({name: nodes[name] for name in _downstream_order(to, tables)}, {})
@@ -58,20 +59,20 @@ def read_model(table: Mapping[str, Any], naming: Naming, with_plan: bool = False
         weighting=Weighting(top.choice("weighting", tuple(Weighting), Weighting.CN)),
         before={
             name: _subcatchment(keys, _outfall(name, keys, network), with_plan)
-            for name, keys in top.each("before", _SUBCATCHMENT).items()
+            for name, keys in top.named_sections("before", _SUBCATCHMENT).items()
         },
         declared={
             known_name(name, nodes, top.where("declared"), "node of the model"): _declared(
                 keys, nodes.get(name)
             )
-            for name, keys in top.each("declared", [item.name for item in fields(Declared)]).items()
+            for name, keys in top.named_sections("declared", [item.name for item in fields(Declared)]).items()
         },
         buildings={
             name: Building(
-                keys.optional("lowest_opening_ft", limits.ELEVATION_FT),
+                keys.optional_number("lowest_opening_ft", limits.ELEVATION_FT),
                 keys.pair("at", limits.COORDINATE_FT, _PLACE),
             )
-            for name, keys in top.each("buildings", ("lowest_opening_ft", "at")).items()
+            for name, keys in top.named_sections("buildings", ("lowest_opening_ft", "at")).items()
         },
     )
 
@@ -89,7 +90,7 @@ def _downstream_order(to: Mapping[str, str | None], tables: Mapping[str, Keys]) 
 def _outfall(name: str, keys: Keys, network: Model) -> str:
     """Unless it says otherwise, an area left the site where its namesake now does."""
     outfalls = network.outfalls
-    named = keys.name("to", outfalls, "point where water leaves the model")
+    named = keys.reference("to", outfalls, "point where water leaves the model")
     if named is None and name in network.subcatchments:
         return [name, *network.below(name)][-1]
     if named is None and len(outfalls) > 1:
@@ -98,25 +99,21 @@ def _outfall(name: str, keys: Keys, network: Model) -> str:
 
 
 def _subcatchment(keys: Keys, to: str | None, with_plan: bool) -> Subcatchment:
-    keys.only_one("parts", "acres", "cn")
+    keys.refuse_together("parts", "acres", "cn")
     if "parts" in keys:
         parts = keys.rows("parts", (limits.ACRES, limits.CURVE_NUMBER), "[acres, curve number]", rising=False)
     elif "acres" in keys or "cn" in keys or not with_plan:
         parts = ((keys.number("acres", limits.ACRES), keys.number("cn", limits.CURVE_NUMBER)),)
     else:
         parts = ()
-    tc_min = (keys.optional if with_plan else keys.number)("tc_min", limits.TC_MIN)
+    tc_min = (keys.optional_number if with_plan else keys.number)("tc_min", limits.TC_MIN)
     return Subcatchment(tuple((acres * SQFT_PER_ACRE, number) for acres, number in parts), tc_min, to)
 
 
 def _pond(keys: Keys, to: str | None) -> Pond:
-    listed = keys.values.get("storage")
-    if not listed:
+    if not keys.values.get("storage"):
         raise keys.refusal("storage", "is missing. Give it as [{ areas = [[elevation, sqft], ...] }].")
-    storage = tuple(
-        _storage(Keys(table, ("areas", "voids", "buried"), (*keys.path, "storage", number), keys.naming))
-        for number, table in enumerate(listed if isinstance(listed, list | tuple) else [listed], 1)
-    )
+    storage = tuple(map(_storage, keys.sections("storage", ("areas", "voids", "buried"))))
     bottom_ft, highest_ft = min(one.areas[0][0] for one in storage), max(one.areas[-1][0] for one in storage)
     pond = Pond(
         storage=storage,
@@ -125,8 +122,8 @@ def _pond(keys: Keys, to: str | None) -> Pond:
         start_ft=keys.number("start_ft", limits.ELEVATION_FT, bottom_ft),
         top_ft=keys.number("top_ft", limits.ELEVATION_FT, highest_ft),
         exfiltration_in_hr=keys.number("exfiltration_in_hr", limits.EXFILTRATION_IN_HR, 0),
-        tailwater_ft=keys.optional("tailwater_ft", limits.ELEVATION_FT),
-        wet=keys.yes_no("wet"),
+        tailwater_ft=keys.optional_number("tailwater_ft", limits.ELEVATION_FT),
+        wet=keys.yes_no("wet") if "wet" in keys else None,
         at=keys.pair("at", limits.COORDINATE_FT, _PLACE),
     )
     if pond.ceiling_ft < bottom_ft + 0.01:
@@ -149,18 +146,18 @@ def _storage(keys: Keys) -> Storage:
     areas = keys.rows("areas", (limits.ELEVATION_FT, limits.POND_SQFT), "[elevation, sqft]")
     if not any(sqft for _, sqft in areas):
         raise keys.refusal("areas", "holds no water. Give the area at each elevation, in square feet.")
-    voids, buried = keys.number("voids", limits.VOIDS, 1), keys.yes_no("buried")
-    return Storage(areas, voids, voids < 1 if buried is None else buried)
+    voids = keys.number("voids", limits.VOIDS, 1)
+    return Storage(areas, voids, keys.yes_no("buried", voids < 1))
 
 
 def _storm(keys: Keys, nodes: Collection[str], with_plan: bool) -> Storm:
     inflows = {
-        known_name(name, nodes, keys.where("inflow"), "node of the model"): rows_of(
-            rows, (limits.HOURS, limits.PEAK_CFS), (*keys.path, "inflow", name), keys.naming, "[hour, cfs]"
+        known_name(name, nodes, keys.where("inflow"), "node of the model"): keys.rows_at(
+            ("inflow", name), rows, (limits.HOURS, limits.PEAK_CFS), "[hour, cfs]"
         )
-        for name, rows in keys.named("inflow")
+        for name, rows in keys.named_values("inflow")
     }
-    rain_in = (keys.optional if inflows else keys.number)("rain_in", limits.RAIN_IN)
+    rain_in = (keys.optional_number if inflows else keys.number)("rain_in", limits.RAIN_IN)
     if isinstance(keys.values.get("distribution"), list | tuple):
         return Storm(rain_in, _rain_curve(keys), inflows)
     if with_plan and str(keys.values.get("distribution")).lower().endswith(".csv"):
@@ -188,8 +185,8 @@ def _declared(keys: Keys, node: Node | None) -> Declared:
         if key in keys and node and node.to is not None:
             raise keys.refusal(key, "is only for a point where water leaves the site. Move it to one.")
     return Declared(
-        keys.by_years("peaks_pre_cfs", limits.PEAK_CFS),
-        keys.by_years("peaks_post_cfs", limits.PEAK_CFS),
-        keys.by_years("peaks_released_cfs", limits.PEAK_CFS),
-        keys.by_years("peak_elevations_ft", limits.ELEVATION_FT),
+        by_storm(keys, "peaks_pre_cfs", limits.PEAK_CFS),
+        by_storm(keys, "peaks_post_cfs", limits.PEAK_CFS),
+        by_storm(keys, "peaks_released_cfs", limits.PEAK_CFS),
+        by_storm(keys, "peak_elevations_ft", limits.ELEVATION_FT),
     )

@@ -1,12 +1,12 @@
 """takeoff.toml: the clicks that measure a sheet."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ...base.errors import InputError
+from ...base.keys import Dialect, Keys, Range, in_file, never_blank
 from ...base.text import read_toml
-from ...base.values import nearest, parse_number, parse_yes_no, snake
 from ...model.plan import GRADE_ROLES, Role
 from ...model.takeoff import NO_SHAPE, XY, Pick, Placement, Scale, SheetPage, Takeoff
 from ..layers import LINE_ROLES, LOT_ROLES
@@ -15,7 +15,12 @@ from .marks import DEFAULT_PT, Mark, Tool
 
 MOST_SHAPES = 2_000
 MOST_PAGES_USED = 20
-_WIDEST_PT = 72  # a gap, or a flood's growth
+_PAGE = Range("a page number", 1, 100_000)
+_LOT_SQFT = Range("an area in square feet", 1, 1e9)
+_FEET_PER_INCH = Range("the feet to an inch of the sheet", 0.1, 10_000)
+_LENGTH_FT = Range("a length in feet", 0.1, 100_000)
+_MISFIT_FT = Range("a distance in feet", 0, 10_000)
+_SIZE_PT = Range("a width in points", 0, 72)  # a gap, or a flood's growth
 _FARTHEST_PT = 100_000
 _ROLES = [role for role in Role if role not in GRADE_ROLES]
 _TOOLS = {"outline": Tool.OUTLINE, "shade": Tool.SHADE, "trace": Tool.TRACE, "flood": Tool.FLOOD}
@@ -39,84 +44,33 @@ _KEYS = (
     "other_page",
     "shape",
 )
+_DIALECT = Dialect(never_blank, top_keys=_KEYS)
 
 
-class _Table:
-    """Each refusal says where in the file the fault is."""
+def _points(
+    keys: Keys, key: str, least: int, most: int = 10_000, farthest: float = _FARTHEST_PT
+) -> tuple[XY, ...]:
+    given = keys.as_list(key)
+    given = [given] if _is_point(given, farthest) else given
+    if not (least <= len(given) <= most and all(_is_point(at, farthest) for at in given)):
+        count = f"{least} points" if least == most else f"{least} or more points"
+        raise keys.wrong_value(key, f"Give {count}, as in {key} = [[210, 237.5], [180, 222]].")
+    return tuple((float(x), float(y)) for x, y in given)
 
-    def __init__(self, values: Any, where: str) -> None:
-        if not isinstance(values, Mapping):
-            raise InputError(f"{where} must be a section of its own, with one key a line.")
-        self.values, self.where = {snake(key): value for key, value in values.items()}, where
-        if len(self.values) < len(values):
-            raise InputError(f"{where} gives a key twice. Keep one.")
 
-    def __contains__(self, key: str) -> bool:
-        return key in self.values
+def _two_points(keys: Keys, key: str, farthest: float = _FARTHEST_PT) -> tuple[XY, XY]:
+    first, second = _points(keys, key, 2, 2, farthest)
+    return first, second
 
-    def only(self, known: Collection[str]) -> "_Table":
-        for key in self.values:
-            if key not in known:
-                advice = f"Did you mean '{nearest(key, known)}'?"
-                if key in _KEYS:
-                    advice = "Put it at the top of the file, before any section."
-                raise InputError(f"{self.where}: '{key}' has no meaning here. {advice}")
-        return self
 
-    def wrong(self, key: str, needed: str) -> InputError:
-        state = f"is '{str(self.values[key])[:60]}'" if key in self else "is missing"
-        return InputError(f"{self.where}: {key} {state}. Give {needed}.")
+def _matching_points(keys: Keys) -> tuple[XY, ...]:
+    """Two points on one page, then the same two on another."""
+    return (*_two_points(keys, "at"), *_two_points(keys, "same_as"))
 
-    def word(self, key: str, choices: Collection[str]) -> str:
-        if (word := snake(str(self.values.get(key, "")))) not in choices:
-            raise self.wrong(key, f"one of {', '.join(choices)}")
-        return word
 
-    def number(self, key: str, least: float, most: float, default: float | None = None) -> float:
-        try:
-            if least <= (found := parse_number(self.values.get(key, default))) <= most:
-                return found
-        except (TypeError, ValueError):
-            pass
-        raise self.wrong(key, f"a number from {least:,g} to {most:,.0f}")
-
-    def is_set(self, key: str, default: bool = False) -> bool:
-        try:
-            return parse_yes_no(self.values.get(key, default))
-        except ValueError:
-            raise self.wrong(key, "true or false") from None
-
-    def points(
-        self, key: str, least: int, most: int = 10_000, farthest: float = _FARTHEST_PT
-    ) -> tuple[XY, ...]:
-        given = self.values.get(key)
-        given = [given] if _is_point(given, farthest) else given
-        if not (
-            isinstance(given, list)
-            and least <= len(given) <= most
-            and all(_is_point(at, farthest) for at in given)
-        ):
-            count = f"{least} points" if least == most else f"{least} or more points"
-            raise self.wrong(key, f"{count}, as in {key} = [[210, 237.5], [180, 222]]")
-        return tuple((float(x), float(y)) for x, y in given)
-
-    def pair(self, key: str, farthest: float = _FARTHEST_PT) -> tuple[XY, XY]:
-        first, second = self.points(key, 2, 2, farthest)
-        return first, second
-
-    def sections(self, key: str, most: int) -> list["_Table"]:
-        given = self.values.get(key, [])
-        given = given if isinstance(given, list) else [given]
-        if len(given) > most:
-            raise InputError(f"{self.where} is over the limit of {most:,} [[{key}]] sections. Join some.")
-        return [_Table(one, f"{self.where}, {key} {place}") for place, one in enumerate(given, 1)]
-
-    def page(self, usual: tuple[str, int]) -> tuple[str, int]:
-        file = as_text(self.values.get("sheet", usual[0]))
-        number = self.number("page", 1, 100_000, usual[1] if file == usual[0] else 1)
-        if number % 1:
-            raise self.wrong("page", "a whole number, counting from 1")
-        return file, int(number)
+def _file_and_page(keys: Keys, default: tuple[str, int]) -> tuple[str, int]:
+    file = as_text(keys.values.get("sheet", default[0]))
+    return file, keys.integer("page", _PAGE, default[1] if file == default[0] else 1)
 
 
 def _is_point(given: Any, farthest: float) -> bool:
@@ -125,59 +79,61 @@ def _is_point(given: Any, farthest: float) -> bool:
 
 
 def read_clicks(path: Path, name: str) -> Takeoff:
-    top = _Table(read_toml(path, name, ("sheet", "lot", "name", "surface")), name).only(_KEYS)
-    first = top.page(("", 1))
-    lot_sqft = top.number("lot_sqft", 1, 1e9) if "lot_sqft" in top else None
+    table = read_toml(path, name, ("sheet", "lot", "name", "surface"))
+    top = Keys(table, _KEYS, in_file(name), dialect=_DIALECT)
+    for key, most in (("other_page", MOST_PAGES_USED), ("shape", MOST_SHAPES)):
+        if len(top.as_list(key)) > most:
+            raise InputError(f"{name} is over the limit of {most:,} [[{key}]] sections. Join some.")
+    first = _file_and_page(top, ("", 1))
+    lot_sqft = top.optional_number("lot_sqft", _LOT_SQFT)
     pages = {first: SheetPage(1, *first, _scale(top), lot_sqft, _moved_by(top))}
-    for other in top.sections("other_page", MOST_PAGES_USED):
-        if (which := other.only(("sheet", "page", "at", "same_as")).page(first)) in pages:
-            raise InputError(f"{other.where}: page {which[1]} is set out already. Keep one.")
-        pages[which] = SheetPage(len(pages) + 1, *which, match=(*other.pair("at"), *other.pair("same_as")))
+    for other in top.sections("other_page", ("sheet", "page", "at", "same_as")):
+        if (which := _file_and_page(other, first)) in pages:
+            raise InputError(f"{other.where()}: page {which[1]} is set out already. Keep one.")
+        pages[which] = SheetPage(len(pages) + 1, *which, match=_matching_points(other))
     picks = []
-    for shape in top.sections("shape", MOST_SHAPES):
-        which = shape.page(first)
+    for shape in top.sections("shape", None):
+        which = _file_and_page(shape, first)
         picks.append(_pick(shape, pages.setdefault(which, SheetPage(len(pages) + 1, *which)).key))
     if not picks:
         raise InputError(f"{name} has no [[shape]]. Add one for the site and one for the disturbed area.")
     if len(pages) > MOST_PAGES_USED:
         raise InputError(f"{name} is over the limit of {MOST_PAGES_USED} pages in one takeoff. Use fewer.")
-    absent = top.values.get("none", [])
-    for role in absent if isinstance(absent, list) else [absent]:
-        picks.append(Pick(Role(_Table({"none": role}, name).word("none", _ROLES)), NO_SHAPE))
+    for role in top.as_list("none"):
+        picks.append(Pick(Role(top.child({"none": role}, None).choice("none", _ROLES)), NO_SHAPE))
     return Takeoff(tuple(picks), _placement(top), tuple(pages.values()))
 
 
-def _scale(top: _Table) -> Scale:
+def _scale(top: Keys) -> Scale:
     if ("feet_per_inch" in top) == ("scale" in top):
         raise InputError(
-            f"{top.where} needs one scale: either feet_per_inch = 30, or a [scale] section with two clicks "
+            f"{top.where()} needs one scale: either feet_per_inch = 30, or a [scale] section with two clicks "
             "(at) and the feet between them."
         )
     if "feet_per_inch" in top:
-        return Scale(feet_per_inch=top.number("feet_per_inch", 0.1, 10_000))
-    scale = _Table(top.values["scale"], f"{top.where}, [scale]")
+        return Scale(feet_per_inch=top.number("feet_per_inch", _FEET_PER_INCH))
+    scale = top.section("scale", None)
     if "lot_sqft" in scale:
-        return Scale(lot_sqft=scale.only(["lot_sqft"]).number("lot_sqft", 1, 1e9))
+        return Scale(lot_sqft=scale.only(["lot_sqft"]).number("lot_sqft", _LOT_SQFT))
     scale.only(("at", "feet", "snap"))
     return Scale(
-        at=scale.pair("at"), feet=scale.number("feet", 0.1, 100_000), snaps=scale.is_set("snap", True)
+        at=_two_points(scale, "at"), feet=scale.number("feet", _LENGTH_FT), snaps=scale.yes_no("snap", True)
     )
 
 
-def _moved_by(top: _Table) -> tuple[XY, ...]:
+def _moved_by(top: Keys) -> tuple[XY, ...]:
     """How a revised sheet lies over the first round's, whose frame the takeoff keeps."""
     if "earlier_sheet" not in top:
         return ()
-    earlier = _Table(top.values["earlier_sheet"], f"{top.where}, [earlier_sheet]").only(("at", "same_as"))
-    return (*earlier.pair("at"), *earlier.pair("same_as"))
+    return _matching_points(top.section("earlier_sheet", ("at", "same_as")))
 
 
-def _placement(top: _Table) -> Placement | None:
+def _placement(top: Keys) -> Placement | None:
     if "place" not in top:
         return None
-    place = _Table(top.values["place"], f"{top.where}, [place]").only(("at", "county", "parcel_misfit_ft"))
-    misfit_ft = place.number("parcel_misfit_ft", 0, 10_000) if "parcel_misfit_ft" in place else None
-    return Placement(_flipped(place.pair("at")), place.pair("county", 1e8), misfit_ft)
+    place = top.section("place", ("at", "county", "parcel_misfit_ft"))
+    misfit_ft = place.optional_number("parcel_misfit_ft", _MISFIT_FT)
+    return Placement(_flipped(_two_points(place, "at")), _two_points(place, "county", 1e8), misfit_ft)
 
 
 def _flipped(pair: tuple[XY, XY]) -> tuple[XY, XY]:
@@ -185,10 +141,10 @@ def _flipped(pair: tuple[XY, XY]) -> tuple[XY, XY]:
     return (x, -y), (other_x, -other_y)
 
 
-def _pick(shape: _Table, page: int) -> Pick:
-    role, word = Role(shape.word("role", _ROLES)), shape.word("tool", _TOOLS)
+def _pick(shape: Keys, page: int) -> Pick:
+    role, word = Role(shape.choice("role", _ROLES)), shape.choice("tool", _TOOLS)
     if role in LINE_ROLES and word != "trace":
-        raise shape.wrong("tool", f"trace, since {role} are lines")
+        raise shape.wrong_value("tool", f"Give trace, since {role} are lines.")
     settings = (*_OF_ANY_SHAPE, *_SETTINGS[word])
     if role not in _TAKE_ANY_FIELD:
         shape.only((*settings, *_FIELDS.get(role, ())))
@@ -197,16 +153,16 @@ def _pick(shape: _Table, page: int) -> Pick:
     mark = Mark(
         page,
         tool,
-        shape.points("at", {Tool.OUTLINE: 2, Tool.LINE: 2, Tool.TRACE: 3}.get(tool, 1)),
-        shape.number(size, 0, _WIDEST_PT, DEFAULT_PT) if size else 0,
-        shape.is_set("all"),
-        shape.is_set("snap", True),
+        _points(shape, "at", {Tool.OUTLINE: 2, Tool.LINE: 2, Tool.TRACE: 3}.get(tool, 1)),
+        shape.number(size, _SIZE_PT, DEFAULT_PT) if size else 0,
+        shape.yes_no("all"),
+        shape.yes_no("snap", True),
     )
     fields = {key: as_text(value) for key, value in shape.values.items() if key not in settings}
     surface, built = fields.pop("surface", ""), fields.pop("built", "")
-    removed = bool(fields.pop("removed", "")) and shape.is_set("removed")
-    connected = shape.is_set("connected") if fields.pop("connected", "") else None
-    return Pick(role, mark.id, surface, built, removed, connected, shape.is_set("cut"), tuple(fields.items()))
+    removed = bool(fields.pop("removed", "")) and shape.yes_no("removed")
+    connected = shape.yes_no("connected") if fields.pop("connected", "") else None
+    return Pick(role, mark.id, surface, built, removed, connected, shape.yes_no("cut"), tuple(fields.items()))
 
 
 def clicks_text(takeoff: Takeoff) -> str:
