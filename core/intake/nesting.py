@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..base.chains import leaders_of
+from ..base.arrays import IntArray
 from ..base.errors import InputError
+from ..base.graphs import connected_components
 from ..base.wording import counted
 from ..gis.shapes import outside, overlap, united
 from ..gis.vectors import Shapes
@@ -73,7 +74,7 @@ def _around(outlines: Shapes) -> _Around:
     pairs = pairs[:, sizes[pairs[1]] < sizes[pairs[0]]]
     if not pairs.size:
         return {}
-    group = leaders_of(len(outlines), _sharing_edges(outlines))
+    group = connected_components(len(outlines), _sharing_edges(outlines))
     around = defaultdict(list)
     for outer, inner in pairs.T[np.argsort(sizes[pairs[0]], kind="stable")]:
         if group[outer] != group[inner]:
@@ -140,7 +141,7 @@ def _refuse_double_lines(outlines: Shapes, around: _Around, filled: Shapes, log:
             )
 
 
-def _sharing_edges(outlines: Shapes) -> list[tuple[int, int]]:
+def _sharing_edges(outlines: Shapes) -> IntArray:
     """Pairs that run together for a way, as lots in a boundary do. Touching at a point is not enough."""
     edges = shapely.boundary(outlines)
     pairs = shapely.STRtree(edges).query(edges, "dwithin", HAIRLINE_FT)
@@ -149,4 +150,4 @@ def _sharing_edges(outlines: Shapes) -> list[tuple[int, int]]:
     used = np.unique(pairs[1])
     bands[used] = shapely.buffer(shapely.simplify(edges[used], HAIRLINE_FT / 4), HAIRLINE_FT, quad_segs=1)
     shared_ft = shapely.length(shapely.intersection(edges[pairs[0]], bands[pairs[1]]))
-    return [(one, other) for one, other in pairs.T[shared_ft > 10 * HAIRLINE_FT]]
+    return pairs[:, shared_ft > 10 * HAIRLINE_FT]

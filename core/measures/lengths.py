@@ -8,7 +8,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 from shapely.ops import substring
 
-from ..base.chains import leaders_of
+from ..base.graphs import connected_components
 from ..gis.grid import tenth_ft
 from ..gis.shapes import gathered, multi, outside, overlap, parts, united, within_distance
 from ..model.measured import Length
@@ -90,7 +90,8 @@ def _cut_at_branches(lines: list[BaseGeometry]) -> list[BaseGeometry]:
 def _junctions(stretches: Sequence[BaseGeometry]) -> list[tuple[int, int]]:
     """For each stretch, the numbers of the junctions at its two ends."""
     ends = _ends(stretches)
-    junctions = leaders_of(len(ends), shapely.STRtree(ends).query(ends, "dwithin", distance=JOIN_FT).T)
+    meeting = shapely.STRtree(ends).query(ends, "dwithin", distance=JOIN_FT)
+    junctions = connected_components(len(ends), meeting).tolist()
     return list(zip(junctions[::2], junctions[1::2], strict=True))
 
 

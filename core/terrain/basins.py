@@ -9,8 +9,9 @@ from functools import cache
 
 import numpy as np
 
+from ..base.graphs import label_trees
 from .cells import NEIGHBOURS, Heights, Integers, Window
-from .graph import OUTSIDE, PLACES_PER_CELL, Graph, Passes, numbered_roots
+from .graph import OUTSIDE, PLACES_PER_CELL, Graph, Passes
 
 _FAR_BELOW = np.float32(-1e30)  # stands for no data: lower than any ground, yet safe to subtract
 _PIT = 8  # the direction of a cell with no lower neighbour
@@ -38,7 +39,7 @@ def find_basins(
     pointer = np.arange(len(ground) + 1)
     pointer[1:] += steps.take(direction)
     pointer[gaps + 1] = OUTSIDE
-    roots, basin = numbered_roots(pointer)
+    roots, basin = label_trees(pointer)
     basin = basin[1:]
 
     invert = ground[roots - 1]

@@ -11,11 +11,12 @@ from functools import cached_property
 
 import numpy as np
 
+from ..base.graphs import find_roots
 from ..gis.grid import round_half_up, whole_sqft
 from ..model.terrain import ClosedBy
 from .cells import Heights, Integers
 from .criteria import Criteria
-from .graph import OUTSIDE, roots_of
+from .graph import OUTSIDE
 from .nesting import Nesting
 from .ponds import Ponds
 
@@ -54,7 +55,7 @@ class Closure:
     @cached_property
     def outermost(self) -> Integers:
         """By id."""
-        return roots_of(np.where(self.parents == OPEN, np.arange(len(self.parents)), self.parents))
+        return find_roots(np.where(self.parents == OPEN, np.arange(len(self.parents)), self.parents))
 
 
 def find_closed(
@@ -72,7 +73,7 @@ def find_closed(
     listed = [found for found in passed if is_listed[found]]
     ids = np.zeros(nesting.size, np.int32)
     ids[listed] = np.arange(1, len(listed) + 1)
-    pond_in = ids[roots_of(np.where(is_listed, node, nesting.parent))]
+    pond_in = ids[find_roots(np.where(is_listed, node, nesting.parent))]
 
     # The lower part of a union has nowhere to go but into the union.
     onward = np.where(tests.lower_part[nesting.parent] == node, nesting.parent, nesting.overflow)
@@ -175,7 +176,7 @@ def _lower_stages(nesting: Nesting, is_closed: np.ndarray, closed: list[int]) ->
 
     Each small pit on a pond's side would otherwise list the pond once more, at the level that reaches it.
     """
-    closed_around = roots_of(np.where(is_closed, np.arange(nesting.size), nesting.parent))
+    closed_around = find_roots(np.where(is_closed, np.arange(nesting.size), nesting.parent))
     parents = closed_around[nesting.parent[closed]].tolist()
     children = Counter(parents)
     return [

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..base.graphs import label_trees
 from .cells import Flags, Heights, Integers
 
 OUTSIDE = 0  # the basin that stands for everywhere beyond the DEM
 _INDEX_BITS = 32
 _INDEX_MASK = 2**_INDEX_BITS - 1
-_GLANCE = 61  # comparing every so many items usually shows that two arrays differ
 _NO_PASS = np.iinfo(np.int64).max
 
 
@@ -58,24 +58,6 @@ class Spills(NamedTuple):
         return Spills(later.into[self.into], np.maximum(self.level, later.level[self.into]))
 
 
-def roots_of(pointer: Integers) -> Integers:
-    """Where each chain of pointers ends. Every jump doubles the distance covered. Overwrites `pointer`."""
-    further = np.empty_like(pointer)
-    while True:
-        pointer.take(pointer, out=further, mode="wrap")  # the default mode would copy
-        if np.array_equal(further[::_GLANCE], pointer[::_GLANCE]) and np.array_equal(further, pointer):
-            return pointer
-        pointer, further = further, pointer
-
-
-def numbered_roots(pointer: Integers) -> tuple[Integers, Integers]:
-    """The ends of the chains in order, and for each item the position of its own among them."""
-    roots = np.flatnonzero(pointer == np.arange(len(pointer)))
-    number = np.empty(len(pointer), np.intp)
-    number[roots] = np.arange(len(roots))
-    return roots, number.take(roots_of(pointer))
-
-
 def ranks(height: Heights) -> Integers:
     """Integers that sort as (height, index) does, with the index in their low bits."""
     bits = (height + np.float32(0)).view(np.int32).astype(np.int64)  # adding 0 turns -0 into 0
@@ -110,7 +92,7 @@ def contract(graph: Graph, frozen: Flags, depth_ft: float) -> tuple[Graph, Spill
         target[spilling] = other
         each_into_other = spilling[(target[other] == spilling) & (spilling < other)]
         target[each_into_other] = each_into_other
-        roots, into = numbered_roots(target)
+        roots, into = label_trees(target)
         rounds.append(Spills(into, level))
 
         lowered = invert[roots]

@@ -9,6 +9,7 @@ import shapely
 from scipy import ndimage
 from shapely.geometry.base import BaseGeometry
 
+from ..base.graphs import find_roots
 from ..base.progress import SILENT, Progress
 from .cells import NEIGHBOURS, Flags, Floats, Grid, Heights, Window
 from .dem import Dem
@@ -70,9 +71,7 @@ class FinishedGrade:
             fall = ((self.heights - beside) / math.hypot(down, across)).ravel()
             steeper = fall > steepest
             steepest[steeper], onward[steeper] = fall[steeper], own[steeper] + down * columns + across
-        while not np.array_equal(further := onward[onward], onward):
-            onward = further
-        return onward
+        return find_roots(onward)
 
     def mask(self, cells: np.ndarray) -> Flags:
         marked = np.zeros(self.heights.size, bool)

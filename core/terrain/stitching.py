@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..base.graphs import label_trees
 from .basins import find_basins
 from .cells import Heights, Integers, Window
-from .graph import OUTSIDE, PLACES_PER_CELL, Graph, Passes, Spills, contract, numbered_roots
+from .graph import OUTSIDE, PLACES_PER_CELL, Graph, Passes, Spills, contract
 
 _CULVERT_PLACE = PLACES_PER_CELL - 1
 
@@ -130,7 +131,7 @@ def _join(patches: list[Patch]) -> tuple[Patch, list[Integers]]:
     pointer = np.arange(starts[-1])
     pointer[halo.basin[met]] = rim.basin[at[met]]
     pointer[starts[:-1]] = OUTSIDE
-    roots, into = numbered_roots(pointer)
+    roots, into = label_trees(pointer)
 
     passes = [
         patch.graph.passes._replace(near=patch.graph.passes.near + start, far=patch.graph.passes.far + start)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from ...base.graphs import connected_components
 from ...gis.shapes import united
 from ...gis.vectors import Shapes
 from ...model.takeoff import XY
@@ -15,15 +16,6 @@ _MOST_PAIRS = 4_000_000
 _FEW_JOINS, _MOST_JOINS = 3_000, 100_000  # among lines that all connect
 _FIRST_REACH_PT = 50
 _SAMPLE = 200
-
-
-def groups(count: int, pairs: Any) -> Any:
-    """For each of some things, the number of the group that the pairs link it to."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    links = coo_array((np.ones(pairs.shape[1], bool), tuple(pairs)), (count, count))
-    return connected_components(links, directed=False)[1].astype(np.intp)
 
 
 class Network:
@@ -43,7 +35,7 @@ class Network:
         is_other = ends % len(lines) != others
         self._joins = np.array([ends[is_other], others[is_other]])
         links = np.hstack([self._joins % len(lines), tree.query(lines, "intersects")])
-        self._group_of = groups(len(lines), links)
+        self._group_of = connected_components(len(lines), links)
         boxes = shapely.bounds(lines)
         self.boxes = np.full((self._group_of.max(initial=-1) + 1, 4), (np.inf, np.inf, -np.inf, -np.inf))
         np.minimum.at(self.boxes[:, :2], self._group_of, boxes[:, :2])

@@ -9,7 +9,9 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from ...base.arrays import IntArray
 from ...base.errors import InputError
+from ...base.graphs import connected_components
 from ...base.progress import SILENT, Progress
 from ...gis.shapes import areal, overlap, united
 from ...gis.vectors import Shapes
@@ -17,7 +19,7 @@ from ...model.takeoff import XY
 from ..source import shape_array
 from ..takeoff.linework import Text
 from .document import ASK_AGAIN, Leaf, refusing_damage
-from .faces import Network, groups
+from .faces import Network
 from .flood import Bitmap
 from .lettering import texts_of
 from .paint import Colour, Fill, Painted, Pen
@@ -180,14 +182,13 @@ def _triangle_lines(fills: Sequence[Fill]) -> tuple[Shapes, list[Pen]]:
     for number, colour in enumerate(colours):
         own = triangles[(numbers == number) & ~shapely.is_empty(triangles)]
         if len(own):
-            axes.append(
-                _long_axes(own, groups(len(own), shapely.STRtree(own).query(own, "dwithin", _HAIR_PT)))
-            )
+            touching = shapely.STRtree(own).query(own, "dwithin", _HAIR_PT)
+            axes.append(_long_axes(own, connected_components(len(own), touching)))
             pens += [Pen(colour, None)] * len(axes[-1])
     return np.concatenate(axes), pens
 
 
-def _long_axes(shapes: Shapes, group_of: Indices) -> Shapes:
+def _long_axes(shapes: Shapes, group_of: IntArray) -> Shapes:
     order = np.argsort(group_of, kind="stable")
     boxes = shapely.oriented_envelope(shapely.geometrycollections(shapes[order], indices=group_of[order]))
     corners = shapely.get_coordinates(boxes[shapely.get_num_coordinates(boxes) == 5]).reshape(-1, 5, 2)
