@@ -1,9 +1,8 @@
 """The one place that turns a page into pixels: on pypdfium2, or else on GDAL's PDF driver, as in QGIS."""
 
-import struct
+import io
 import threading
 import uuid
-import zlib
 from importlib.util import find_spec
 from typing import Any
 
@@ -80,15 +79,9 @@ def _by_gdal(content: bytes, columns: int, rows: int, pixels_per_unit: float) ->
 
 
 def as_png(pixels: Pixels) -> bytes:
-    """In 16 levels a colour, which makes a scan's grain cheap to keep."""
-    is_grey = (pixels[..., 0] == pixels[..., 1]).all() and (pixels[..., 1] == pixels[..., 2]).all()
-    rows = ((pixels[..., 0] if is_grey else pixels) >> 4).reshape(len(pixels), -1) * np.uint8(17)
-    chunks = (
-        b"IHDR" + struct.pack(">IIBBBBB", pixels.shape[1], len(pixels), 8, 0 if is_grey else 2, 0, 0, 0),
-        b"IDAT" + zlib.compress(np.pad(rows, ((0, 0), (1, 0))).tobytes()),
-        b"IEND",
-    )
-    sealed = (
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
-    )
-    return b"\x89PNG\r\n\x1a\n" + b"".join(sealed)
+    """A PNG in 16 levels a color, which makes a scan's grain cheap to keep."""
+    from PIL import Image
+
+    png = io.BytesIO()
+    Image.fromarray((pixels >> 4) * np.uint8(17)).save(png, "PNG")
+    return png.getvalue()
