@@ -5,16 +5,17 @@ import re
 import tomllib
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
 from .values import snake
 
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
 MOST_TEXT_BYTES = 20_000_000
 MOST_TOML_BYTES = 1_000_000
 _MOST_MENDED_LINES = 200
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]  # the last for the bytes that cp1252 lacks
-_UNMARKED_UTF_16 = {0: ["utf_16_be", "utf_32"], 1: ["utf_16_le"]}  # by the place of the first zero byte
 _CURLY_DOUBLES = str.maketrans("\u201c\u201d\u201e", '"""')
 _CURLY_QUOTES = _CURLY_DOUBLES | str.maketrans("\u2018\u2019", "''")
 _ODD_SPACES = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
@@ -40,13 +41,23 @@ def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES, name: str = "") -> 
         raise InputError(
             f"{name} is larger than the limit of {most_bytes / 1e6:g} MB. Check that it is the right file."
         )
-    text = decode(content, name).lstrip("\ufeff").removeprefix("\xef\xbb\xbf").rstrip("\x1a\0")
+    text = decode(content, name).rstrip("\x1a\0")
     if "\0" in text or text.startswith("{\\rtf"):
         raise InputError(f"{name} is not plain text. Save it as plain text (UTF-8) and try again.")
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def decode(content: bytes, name: str = "The file") -> str:
+def decode(content: bytes, name: str) -> str:
+    """The text of bytes in UTF-8, UTF-16 or Windows-1252. A refusal calls them `name`."""
+    return str(_detect(content, name))
+
+
+def encoding_of(content: bytes, name: str) -> str:
+    """Python's name for the encoding that `decode` would use."""
+    return _detect(content, name).encoding
+
+
+def _detect(content: bytes, name: str) -> "CharsetMatch":
     from charset_normalizer import from_bytes
 
     # Given one byte to judge by, it takes the first encoding that fits. Given more, it garbles a "TM" sign.
@@ -55,12 +66,12 @@ def decode(content: bytes, name: str = "The file") -> str:
         steps=1,
         chunk_size=1,
         threshold=float("inf"),
-        cp_isolation=_UNMARKED_UTF_16.get(content.find(0, 0, 2), _ENCODINGS),
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
         preemptive_behaviour=False,
     ).best()
     if match is None:
-        raise InputError(f"{name} is not plain text. Save it as plain text (UTF-8) and try again.")
-    return str(match)
+        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return match
 
 
 def read_toml(path: Path, name: str = "", free_text: Collection[str] = ()) -> dict[str, Any]:

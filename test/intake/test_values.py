@@ -101,7 +101,7 @@ def test_parsers_raise_nothing_but_value_errors(text):
             assert len(str(error)) < 70
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_an_application_as_typed(encoding, tmp_path):
     typed = (
         "Project Name = Caf\u00e9 Lot #4\r\nplat = Yes\r\ncsm: False\r\n"
@@ -190,20 +190,31 @@ def test_words_are_read_as_typed(line, meant, tmp_path):
 
 @given(
     st.text("ab #\n\u00e9\u00bd\u2122\u2019\u20ac\u00a7", max_size=12),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
 )
 def test_text_comes_back_from_each_usual_encoding(text, encoding):
     assume(encoding != "cp1252" or not re.search("\u00e9[^ab #\n\u00e9]{2}", text))  # also valid as UTF-8
-    assert decode(f"a{text}".encode(encoding)) == f"a{text}"
+    assert decode(f"a{text}".encode(encoding), "a.txt") == f"a{text}"
 
 
-def test_a_byte_that_no_windows_letter_has_does_not_lose_the_file():
-    assert decode(b"LOT \x81 4").split()[::2] == ["LOT", "4"]
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    ["Jos\u00e9 Mu\u00f1oz", "\u201cOak\u201d \u2013 Smith\u2019s", "45\u00b0", "\u00bd", "Geo\u2122", ""],
+)
+def test_a_few_letters_are_enough_to_tell_the_encoding(text, encoding):
+    assert decode(text.encode(encoding), "a.txt") == text
 
 
-def test_a_utf_8_mark_before_windows_text(tmp_path):
-    (tmp_path / "a.toml").write_bytes(b'\xef\xbb\xbfproject_name = "Caf\xe9"')
-    assert read_application(tmp_path / "a.toml").facts == {"project_name": "Caf\u00e9"}
+@pytest.mark.parametrize(
+    "content",
+    [b"name = LOT \x81 4", "plat = no".encode("utf-16-le"), "plat = no".encode("utf-32")],
+    ids=["a DOS code page", "UTF-16 with no mark", "UTF-32"],
+)
+def test_another_encoding_is_refused_with_the_remedy(content, tmp_path):
+    (tmp_path / "a.toml").write_bytes(content)
+    with pytest.raises(InputError, match=r"a\.toml is not .*Save it as .*UTF-8"):
+        read_application(tmp_path / "a.toml")
 
 
 def test_the_reviewer_wins_with_a_note():

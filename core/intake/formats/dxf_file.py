@@ -83,7 +83,7 @@ def load(name: str, content: bytes, progress: Progress) -> DxfFile:
         _check_whole(content[-200:].decode("latin-1"))
         tags, stream, size = binary_tags_loader(content, "replace"), io.StringIO(), 1
     else:
-        text = decode(content).replace("\r\r\n", "\n").lstrip().rstrip("\x1a\0 \t\r\n")
+        text = decode(content, name).replace("\r\r\n", "\n").lstrip().rstrip("\x1a\0 \t\r\n")
         _check_whole(text[-200:])
         stream, size = io.StringIO(text, newline=None), len(text)
         tags = ascii_tags_loader(stream)

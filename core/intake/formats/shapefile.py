@@ -1,6 +1,5 @@
 """Shapefiles. Their parts are checked against each other, as GDAL reads a damaged set without complaint."""
 
-import codecs
 import struct
 import tempfile
 from collections.abc import Mapping
@@ -11,7 +10,7 @@ import numpy as np
 import shapely
 
 from ...base.errors import InputError
-from ...base.text import decode, read_text
+from ...base.text import encoding_of, read_text
 from ...base.wording import counted
 from ...gis import vectors
 from ...model.notes import Note
@@ -56,7 +55,8 @@ def _read(name: str, parts: Mapping[str, Path], scratch: Path) -> Records:
             notes.append(Note(f"{name}: {deleted} marked as deleted in the .dbf left out.", prominent=True))
         index = [index[row] for row in kept]
         copy.with_suffix(".dbf").write_bytes(table)
-        copy.with_suffix(".cpg").write_text(_encoding(table, parts.get(".cpg")))
+        encoding = encoding_of(table[int.from_bytes(table[8:10], "little") :], f"The .dbf of {name}")
+        copy.with_suffix(".cpg").write_text(encoding.upper().replace("_", "-"))  # as GDAL spells it
     else:
         notes.append(Note(f"{name} came without its .dbf, so its fields are missing.", prominent=True))
     try:
@@ -133,20 +133,6 @@ def _kept_rows(name: str, table: bytes, shapes: int) -> list[int]:
             f"come from different exports. {_AGAIN}"
         )
     return [row for row in range(rows) if table[start + row * width] != ord("*")]
-
-
-def _encoding(table: bytes, cpg: Path | None) -> str:
-    """UTF-8 where the text is that, whatever the .cpg says; else the stated code page, or else 1252."""
-    try:
-        table[int.from_bytes(table[8:10], "little") :].decode("utf-8")
-    except UnicodeDecodeError:
-        stated = decode(cpg.read_bytes()[:40]).strip().upper().removeprefix("ANSI").strip() if cpg else ""
-        try:
-            known = codecs.lookup(f"cp{stated}" if stated.isdigit() else stated).name
-        except (LookupError, ValueError):
-            known = ""
-        return known.upper() if known.startswith("cp") else "CP1252"
-    return "UTF-8"
 
 
 def _winding_notes(name: str, content: bytes, index: _Index, shapes: vectors.Shapes) -> list[Note]:
