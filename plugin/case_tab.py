@@ -15,7 +15,7 @@ from ..core.ordinance.figures import figures_as_saved
 from ..core.reviewing.deadlines import INSPECT, inspection_interval
 from ..processing.settings import office_file
 from .desk import Desk
-from .event_dialog import EventDialog, WithdrawalDialog
+from .entry_forms import ask_event, ask_withdrawal
 from .jobs import Jobs
 from .page import Page
 from .widgets import button, column, fill_menu, menu_button, open_outside, row
@@ -55,25 +55,15 @@ class CaseTab(QWidget):
             return
         figures = figures_as_saved(saved.review.figures)
         days = (int(inspection_interval(figures, view.life).value), int(figures[INSPECT].value))
-        dialog = EventDialog(self, step, view.standing.open_for(step), view.amount_for(step), days)
-
-        def save() -> None:
-            desk.enter(
-                record_in, dialog.entered(), tuple(dialog.files), dialog.despite.isChecked(), office_file()
-            )
-
-        dialog.accepted.connect(save)
-        dialog.open()
+        save = partial(desk.enter, record_in, office_file=office_file())
+        ask_event(self, step, view.standing.open_for(step), view.amount_for(step), days, save)
 
     def withdraw(self, entry: str) -> None:
         events = self.view.standing.case.events if self.view else []
         for event in (event for name, event, _ in events if name == entry):
-            dialog = WithdrawalDialog(self, event)
-            dialog.accepted.connect(partial(self._withdraw, entry, dialog))
-            dialog.open()
-
-    def _withdraw(self, entry: str, dialog: WithdrawalDialog) -> None:
-        self._desk.enter(withdraw_in, entry, dialog.name.text(), dialog.reason.toPlainText(), office_file())
+            ask_withdrawal(
+                self, event, partial(self._desk.enter, withdraw_in, entry, office_file=office_file())
+            )
 
     def _look(self) -> None:
         """Its other rounds may lie on a slow share, so they are read apart from the review."""

@@ -9,8 +9,8 @@ from qgis.PyQt.QtWidgets import QAbstractItemView, QLineEdit, QWidget
 from ..core.dock.pages import checklist_page
 from ..core.jobs.decide import mark_items
 from ..core.model.review import Mark
-from .decision_dialog import reviewers_name
 from .desk import Desk
+from .entry_forms import ask_reviewer_name
 from .listing import Listing
 from .page import Page, colours_for
 from .widgets import button, column, row
@@ -65,7 +65,7 @@ class ChecklistTab(QWidget):
 
     def _mark(self, mark: Mark) -> None:
         saved, keys = self._desk.saved, self._selected()
-        if not (saved and keys and (name := reviewers_name(self))):
+        if not (saved and keys and (name := ask_reviewer_name(self))):
             return
         self._desk.enter(
             mark_items, saved.review, dict.fromkeys(keys, mark), name=name, reason=self.reason.text()

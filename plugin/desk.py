@@ -199,8 +199,8 @@ class Desk(QObject):
 
         self._rewrite(REVIEW, "Comparing with the earlier round", work, done, refused)
 
-    def enter(self, action: Callable[..., object], *given: Any, **named: Any) -> None:
-        """Make an entry with an action of core/jobs/decide.py, which takes the review's folder first."""
+    def enter(self, job: Callable[..., object], /, *args: object, **kwargs: object) -> None:
+        """Make an entry by a job, such as `decide`, that takes the folder before these arguments."""
         saved = self.saved
         if saved is None:
             return
@@ -211,7 +211,7 @@ class Desk(QObject):
 
         def work(progress: Progress) -> None:
             saved.check_present()  # or the entry would be stranded where the review used to be
-            action(saved.folder, *given, **named, progress=progress)
+            job(saved.folder, *args, **kwargs, progress=progress)
 
         def refused(refusal: InputError) -> None:
             if isinstance(refusal, EntryNotTakenInError):

@@ -16,16 +16,21 @@ from ..core.jobs.variance import grant_variance
 from ..core.model.comments import CommentState, OwnComment
 from ..core.model.findings import PERMIT_TITLES, Action, Finding
 from ..processing.settings import office_file
-from .comment_dialog import CommentDialog
-from .decision_dialog import ACTION_LABELS, DecisionDialog, reviewers_name
 from .desk import Desk
+from .entry_forms import ask_comment, ask_decision, ask_reviewer_name, ask_variance
 from .listing import Listing
 from .page import Page, colours_for
-from .variance_dialog import VarianceDialog
 from .widgets import button, column, row
 
 PERMITS = "permits"
 _PIN_RADIUS_FT = 6
+_ACTION_LABELS = {
+    Action.CONFIRM: "Confirm\u2026",
+    Action.OVERRIDE: "Override\u2026",
+    Action.ANSWER: "Answer\u2026",
+    Action.ANNOTATE: "Note\u2026",
+    Action.WITHDRAW: "Withdraw\u2026",
+}
 _STATES = {CommentState.RESOLVED: "Resolve", CommentState.WITHDRAWN: "Withdraw", CommentState.OPEN: "Reopen"}
 
 
@@ -36,7 +41,7 @@ class FindingsTab(QWidget):
         self._subjects: dict[str, Subject] = {}
         self.tree, self.page = Listing("Findings"), Page("The finding and its clause")
         self.buttons = {
-            action: button(ACTION_LABELS[action], partial(self._decide, action)) for action in ACTION_LABELS
+            action: button(label, partial(self._decide, action)) for action, label in _ACTION_LABELS.items()
         }
         self.comment = button(
             "Comment\u2026", self._write_comment, "Add a comment of your own for the applicant"
@@ -133,14 +138,12 @@ class FindingsTab(QWidget):
             desk.review()
         elif scheme == "vary":
             self.vary()
-        elif scheme == "note" and (name := reviewers_name(self)):
+        elif scheme == "note" and (name := ask_reviewer_name(self)):
             desk.enter(withdraw_entry, key, name=name)
 
     def vary(self) -> None:
         if finding := self.finding:
-            dialog = VarianceDialog(self, finding)
-            dialog.accepted.connect(lambda: self._desk.enter(grant_variance, finding, **dialog.entered()))
-            dialog.open()
+            ask_variance(self, finding, partial(self._desk.enter, grant_variance, finding))
 
     def _write_comment(self, edited: OwnComment | None = None) -> None:
         desk, saved = self._desk, self._desk.saved
@@ -152,20 +155,18 @@ class FindingsTab(QWidget):
             desk.refuse(refusal)
             return
 
-        def save() -> None:
+        def save(**values: object) -> None:
             if desk.saved and desk.saved.folder == saved.folder:
-                desk.enter(save_comment, **dialog.entered())
+                desk.enter(save_comment, **values)
 
-        dialog = CommentDialog(self, desk.map.canvas, library, edited)
-        dialog.accepted.connect(save)
+        dialog = ask_comment(self, desk.map.canvas, library, edited, save)
         desk.opened.connect(dialog.reject)
-        dialog.show()
 
     def _edit_comment(self) -> None:
         self._write_comment(self.own)
 
     def _set_state(self, state: CommentState) -> None:
-        if self.own and (name := reviewers_name(self)):
+        if self.own and (name := ask_reviewer_name(self)):
             self._desk.enter(set_comment_state, self.own, state, name=name)
 
     def _decide_first(self) -> None:
@@ -176,8 +177,4 @@ class FindingsTab(QWidget):
 
     def _decide(self, action: Action) -> None:
         if finding := self.finding:
-            dialog = DecisionDialog(self, finding, action)
-            dialog.accepted.connect(
-                lambda: self._desk.enter(decide, finding, dialog.action, **dialog.entered())
-            )
-            dialog.open()
+            ask_decision(self, finding, action, partial(self._desk.enter, decide, finding))

@@ -14,8 +14,8 @@ from ..core.jobs.record import write_record
 from ..core.model.review import REPORT_HTML
 from ..core.office.settings import load_office
 from ..processing.settings import office_file
-from .decision_dialog import reviewers_name
 from .desk import Desk
+from .entry_forms import ask_reviewer_name
 from .exhibit_dialog import Exhibits
 from .pickers import pick_new_file
 from .preferences import remembered
@@ -34,7 +34,7 @@ class OutputsBar(QWidget):
             ("Save the appeal record\u2026", self.save_record),
             ("Open the review's folder", partial(self.open_file, "")),
             ("Show the whole site on the map", desk.show_on_map),
-            ("Change your name\u2026", partial(reviewers_name, self, ask_again=True)),
+            ("Change your name\u2026", partial(ask_reviewer_name, self, ask_again=True)),
         ]
         self.more = menu_button("More", others)
         self.setLayout(row(self.report, self.letter, self.exhibit, self.more, even=True))

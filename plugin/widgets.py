@@ -38,13 +38,19 @@ _NARROWEST_BUTTON_PX = 48
 class Label(QLabel):
     """Plain text that wraps, even within a long path, and so never widens the dock."""
 
-    def __init__(self, text: str = "", bold: bool = False) -> None:
+    def __init__(self, text: str = "", bold: bool = False, color: str = "") -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setWordWrap(True)
         if bold:
             self.setStyleSheet("font-weight: bold")
+        elif color:
+            self.set_color(color)
         self.setText(text)
+
+    def set_color(self, color: str) -> None:
+        """Set the text's color, or with an empty one go back to the theme's."""
+        self.setStyleSheet(f"color: {color}" if color else "")
 
     def setText(self, text: str) -> None:
         super().setText(_LONG_WORD.sub(lambda word: "\u200b".join(_PIECE.findall(word[0])), text))
@@ -183,8 +189,11 @@ def fill_menu(menu: QMenu, choices: Choices) -> None:
         menu.addAction(text.replace("&", "&&")).triggered.connect(lambda _=False, act=act: act())
 
 
-def row(*parts: QWidget | None, even: bool = False) -> QHBoxLayout:
-    """None is a stretch. With `even`, the widgets share the width."""
+def row(*parts: QWidget | None, even: bool = False, stretch: QWidget | None = None) -> QHBoxLayout:
+    """Lay widgets side by side. None is a gap that stretches.
+
+    With `even` they share the width. Otherwise `stretch` is the one that takes what is left over.
+    """
     layout = QHBoxLayout()
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(4)
@@ -195,7 +204,7 @@ def row(*parts: QWidget | None, even: bool = False) -> QHBoxLayout:
         if even:
             part.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
             part.setMinimumWidth(_NARROWEST_BUTTON_PX)
-        layout.addWidget(part)
+        layout.addWidget(part, int(part is stretch))
     return layout
 
 

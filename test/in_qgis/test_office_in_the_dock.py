@@ -35,10 +35,10 @@ def sections(page):
 def issue_anyway(user, when):
     user.dock.case.ask(Step.ISSUED)
     dialog = open_dialog(user.dock)
-    dialog.when.setText(when)
-    dialog.reason.setPlainText("From the backlog.")
+    dialog.editors["when"].setText(when)
+    dialog.editors["reason"].setPlainText("From the backlog.")
     assert not dialog.ok.isEnabled()
-    dialog.despite.click()
+    dialog.editors["despite"].click()
     user.press(dialog.ok)
 
 
@@ -137,9 +137,9 @@ def test_a_variance_and_a_permit_are_recorded_written_and_withdrawn(user, tmp_pa
     user.read("soil_loss")
     user.follow(user.dock.findings.page, "Record a variance")
     dialog = open_dialog(user.dock)
-    for box in dialog.boxes.values():
+    for key in ("hardship", "unique", "no_harm", "extent"):
         assert not dialog.ok.isEnabled()
-        box.setPlainText("6 tons, for want of room")
+        dialog.editors[key].setPlainText("6 tons, for want of room")
     user.press(dialog.ok)
     assert user.state_of("soil_loss") == "Met, varied"
     issue_anyway(user, "4/1/2026")
@@ -147,6 +147,6 @@ def test_a_variance_and_a_permit_are_recorded_written_and_withdrawn(user, tmp_pa
     assert user.opener.files[-1].endswith("-permit.docx")
     user.follow(user.dock.case.page, "Withdraw")
     dialog = open_dialog(user.dock)
-    dialog.reason.setPlainText("Not granted after all.")
+    dialog.editors["reason"].setPlainText("Not granted after all.")
     user.press(dialog.ok)
     assert user.state_of("soil_loss") == "Not met"

@@ -131,19 +131,19 @@ class Reviewer:
         self.read(rule)
         self.dock.findings.buttons[action].click()
         dialog = open_dialog(self.dock)
-        assert not dialog.save.isEnabled()
+        assert not dialog.ok.isEnabled()
         if status:
-            pick(dialog.status, status)
-        QTest.keyClicks(dialog.reason, reason)
-        dialog.name.setText("Plan reviewer")
-        self.press(dialog.save)
+            pick(dialog.editors["status"], status)
+        QTest.keyClicks(dialog.editors["reason"], reason)
+        dialog.editors["name"].setText("Plan reviewer")
+        self.press(dialog.ok)
 
     def record(self, step, when, reason="", **typed):
         """By the Case tab's menu or, with no step, its main button."""
         self.dock.case.ask(step) if step else self.dock.case.next.click()
         dialog = open_dialog(self.dock)
-        dialog.when.setText(when)
-        dialog.reason.setPlainText(reason)
+        dialog.editors["when"].setText(when)
+        dialog.editors["reason"].setPlainText(reason)
         for key, text in typed.items():
-            getattr(dialog, key).setText(text)
+            dialog.editors[key].setText(text)
         self.press(dialog.ok)
