@@ -10,9 +10,10 @@ from ..model.plan import ROLE_LABELS, Role
 from ..model.ponds import POND_MODEL
 from ..model.review import Review
 from ..office.sources import PURPOSES
+from ..rules.exemptions import exemption_udc_dwelling
 from .tracing import TRACED_ROLES
 
-DWELLING = "exemption_udc_dwelling"
+DWELLING = exemption_udc_dwelling.name
 _LENGTHS = {Role.DRIVES: "longest_drive_ft", Role.CHANNELS: "channel_disturbed_ft"}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
 from shapely.geometry.base import BaseGeometry
 
@@ -97,6 +97,30 @@ class Kind(StrEnum):
 
 TRIGGER_KINDS = {"erosion": Kind.EROSION_TRIGGER, "stormwater": Kind.STORMWATER_TRIGGER}
 STANDARD_KINDS = {"erosion": Kind.EROSION_STANDARD, "stormwater": Kind.STORMWATER_STANDARD}
+
+
+class RuleTopic(StrEnum):
+    """The part of a plan that a rule is about, which sets the exhibit's sheet and map layer for it."""
+
+    DISTURBED = "disturbed"
+    IMPERVIOUS = "impervious"
+    DRIVES = "drives"
+    CHANNELS = "channels"
+    STRIP = "strip"
+    WATERSHED = "watershed"
+    COLD_WATER = "cold_water"
+    RUNOFF = "runoff"
+    PONDS = "ponds"
+    TAKEOFF = "takeoff"
+
+
+class OnSheet(Enum):
+    """When the sheet of a finding's topic states it. The sheet has them in this order."""
+
+    ALWAYS = auto()
+    IN_FULL = auto()  # not on a slide
+    IN_FULL_OR_REMARKED = auto()
+    IF_REMARKED = auto()  # only where the reviewer has decided or noted something
 
 
 class Action(StrEnum):

@@ -27,57 +27,49 @@ class Gloss:
 
     topic: str
     title: str
-    rule: str
     words: str
     source: str
 
 
-GLOSSES = (
-    Gloss(
-        "sediment",
-        "How much sediment to remove",
-        "sediment_control",
-        "The manual rates a practice by whether it removes 80% or 40% of suspended solids. The chapter's "
-        "purposes pair 80% with new development and 40% with redevelopment (14.03(2)(f)).",
-        _page("stormwater_management"),
-    ),
-    Gloss(
-        "infiltration",
-        "How much to infiltrate",
-        "infiltration",
-        "The manual puts the standard at 90%. Where clay or slow soil at least 5 ft deep underlies the whole "
-        "site, setting aside 2% of the site for infiltration will do. A high water table is no exemption.",
-        _page("infiltration_exemptions"),
-    ),
-    Gloss(
-        "oil_grease",
-        "When to treat oil and grease",
-        "oil_grease",
-        "The manual asks for treatment with more than 40 parking stalls, or wherever oil or grease could "
-        "pollute. The clause counts no stalls, so a smaller lot is not exempt for that.",
-        _page("oil_and_grease_control"),
-    ),
-    Gloss(
-        "thermal",
-        "What thermal control asks",
-        "thermal_control",
-        "Runoff must be cooled on land that drains to a cold water community, present or proposed, or to a "
-        "Class I, II or III trout stream. An approved model that shows no warming lifts that.",
-        THERMAL_SOURCE,
-    ),
-    Gloss(
-        "soil_loss",
-        "Working out soil loss",
-        "erosion_standards",
-        "Use a yearly rainfall factor of 150. That page is old and still allows 7.5 tons; the chapter's "
-        "limit governs.",
-        "ecsmmanual.countyofdane.com/wiki/48/universal-soil-loss-equation-and-spreadsheet",
-    ),
+SEDIMENT = Gloss(
+    "sediment",
+    "How much sediment to remove",
+    "The manual rates a practice by whether it removes 80% or 40% of suspended solids. The chapter's "
+    "purposes pair 80% with new development and 40% with redevelopment (14.03(2)(f)).",
+    _page("stormwater_management"),
 )
+INFILTRATION = Gloss(
+    "infiltration",
+    "How much to infiltrate",
+    "The manual puts the standard at 90%. Where clay or slow soil at least 5 ft deep underlies the whole "
+    "site, setting aside 2% of the site for infiltration will do. A high water table is no exemption.",
+    _page("infiltration_exemptions"),
+)
+OIL_GREASE = Gloss(
+    "oil_grease",
+    "When to treat oil and grease",
+    "The manual asks for treatment with more than 40 parking stalls, or wherever oil or grease could "
+    "pollute. The clause counts no stalls, so a smaller lot is not exempt for that.",
+    _page("oil_and_grease_control"),
+)
+THERMAL = Gloss(
+    "thermal",
+    "What thermal control asks",
+    "Runoff must be cooled on land that drains to a cold water community, present or proposed, or to a "
+    "Class I, II or III trout stream. An approved model that shows no warming lifts that.",
+    THERMAL_SOURCE,
+)
+SOIL_LOSS = Gloss(
+    "soil_loss",
+    "Working out soil loss",
+    "Use a yearly rainfall factor of 150. That page is old and still allows 7.5 tons; the chapter's "
+    "limit governs.",
+    "ecsmmanual.countyofdane.com/wiki/48/universal-soil-loss-equation-and-spreadsheet",
+)
+GLOSSES = (SEDIMENT, INFILTRATION, OIL_GREASE, THERMAL, SOIL_LOSS)  # in the order shown
 MIXED_SITE = Gloss(
     "mixed_site",
     "A site that is partly redeveloped",
-    "redevelopment",
     "Only the impervious surface that is redeveloped gets the redevelopment standards. Everything else, lawn "
     "included, gets those for new development.",
     _page("redevelopment"),
@@ -85,7 +77,6 @@ MIXED_SITE = Gloss(
 SECURITY = Gloss(
     "security",
     "Financial security",
-    "",
     "If the practices are estimated to cost over $10,000, security of 110% of the estimate is due before the "
     "permit. It is returned after the as-built drawings and a last inspection.",
     _page("financial_security_instrument"),

@@ -20,12 +20,12 @@ from ..ordinance.catalogue import Catalogue
 from ..ordinance.figures import COUNTY_FIGURES
 from ..rules.case import Case
 from ..rules.docket import RULES, apply_rules, counting_permeable, permeable_counts
-from ..rules.exemptions import claims_simplified_plan
 from ..rules.fee import permit_fee
 from ..rules.guidance import county_guidance
 from ..rules.jurisdiction import county_administers
 from ..rules.permits import permit_rulings
 from ..rules.readings import readings_used
+from ..rules.scope import claims_simplified_plan
 from ..store.journal import ChecklistMark, Journal, bearing_on_the_review
 from .cautions import cautions
 from .checklist import checklist

@@ -1,10 +1,11 @@
 """Notes that come from measuring, and from comparing the inputs with each other and with the thresholds."""
 
 from ..base.wording import amount
+from ..model.findings import RuleTopic
 from ..model.notes import Note
 from ..model.plan import Role
 from ..rules.case import Case
-from ..rules.rule import Found
+from ..rules.rule import DECLARED, Found
 
 
 def cautions(case: Case, found: Found, coordinate_step_ft: float) -> tuple[Note, ...]:
@@ -48,23 +49,23 @@ def _stated_lengths(case: Case) -> list[Note]:
 
 def _coarse_coordinates(case: Case, found: Found, step_ft: float) -> list[Note]:
     """Rounding moves each edge by up to half a step, and so an area by that much along its outline."""
-    outlines = {
-        "erosion_disturbed_area": case.disturbed,
-        "stormwater_developed_site": case.disturbed,
-        "exemption_udc_dwelling": case.disturbed,
-        "erosion_standards": case.disturbed,
-        "stormwater_cumulative_impervious": case.ledger.cumulative,
+    doubts = {
+        RuleTopic.DISTURBED: step_ft / 2 * case.disturbed.length,
+        RuleTopic.IMPERVIOUS: step_ft / 2 * case.ledger.cumulative.length,
+        RuleTopic.DRIVES: 2 * step_ft,
+        RuleTopic.CHANNELS: 2 * step_ft,
     }
-    doubts = {rule: step_ft / 2 * shape.length for rule, shape in outlines.items()}
-    doubts |= {"erosion_drive": 2 * step_ft, "erosion_channel": 2 * step_ft}
     notes = [
         Note(
             f"The coordinates are rounded to about {step_ft:.2f} ft, which could carry {finding.value_text} "
             f"across the threshold of {finding.clause}. Ask for the plan in county feet.",
             prominent=True,
         )
-        for rule, doubt in doubts.items()
-        if (finding := found.get(rule)) and finding.margin is not None and abs(finding.margin) < doubt
+        for topic, doubt in doubts.items()
+        for finding in found.values()
+        if DECLARED[finding.rule].topic is topic
+        and finding.margin is not None
+        and abs(finding.margin) < doubt
     ]
     pieces, width_ft = case.strip.pieces, float(case.figures["strip_ft"])
     if pieces and all(piece.closest_ft > width_ft - step_ft for piece in pieces) and step_ft:

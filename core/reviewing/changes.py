@@ -9,12 +9,12 @@ import shapely
 from ..base.wording import amount, listed
 from ..gis.shapes import outside, parts, sqft
 from ..model.comments import ITEM, OWN, REQUEST, Comment, CommentState
-from ..model.findings import PERMIT_TITLES, Group, Permit, Status
+from ..model.findings import PERMIT_TITLES, Group, Permit, RuleTopic, Status
 from ..model.measure_names import MEASURES
 from ..model.review import MapFeature, Mark, Moved, Review
-from ..rules import pond_ground, pond_model, ponds, runoff
 from ..store.journal import Journal
 from .comments import in_order, numbers_given, open_comments, renumbered, wanted_inputs
+from .lookup import findings_by_rule, rule_named
 from .projects import why_another_project
 from .telling import told
 
@@ -27,12 +27,6 @@ _LAYER_LABELS = {
 _ONE_NEED = "need:"  # the first release asked for each missing input in a comment of its own
 _HAIRLINE_FT = 0.05  # a change thinner than this is the noise of exporting again
 _LEFT_OUT = "It could not be checked again, since this round leaves out what it was about."
-_ARISES_FROM = {
-    "strip_grade": "five_foot_strip",
-    "stay_on": "closed_watershed",
-    "soil_loss": "erosion_standards",
-}
-_POND_RULES = frozenset(rule.name for rule in (*pond_model.RULES, *ponds.RULES, *pond_ground.RULES))
 _UNSETTLED = (Status.FLAG, Status.NOT_MET, Status.UNKNOWN)
 
 
@@ -114,14 +108,17 @@ def outcome(comment: Comment, review: Review) -> tuple[bool, str]:
         return True, "It is now present." if key in marks else "It is no longer required."
     if key in found and found[key].decided:
         return found[key].status not in _UNSETTLED, told(found[key])
-    parent = found.get(_ARISES_FROM.get(key, ""))
+    rule = rule_named(key)
+    topic = rule and rule.topic
+    parent = found.get(rule.arises_from.name) if rule and rule.arises_from else None
     if parent and parent.status in (Status.DOES_NOT_APPLY, Status.EXEMPT):
         return True, told(parent)
     if any(getattr(review.facts, fact) is None for fact in comment.declared):
         return False, _LEFT_OUT
-    if key == "five_foot_strip" and "strip_grade" in found and found["strip_grade"].status is Status.MET:
-        return True, told(found["strip_grade"])
-    if key in _POND_RULES:
+    for settling in findings_by_rule(review, lambda other: other.settles and other.settles.name == key):
+        if settling.status is Status.MET:
+            return True, told(settling)
+    if topic is RuleTopic.PONDS:
         if key in found and found[key].group is Group.JUDGEMENT:
             # Its fault is mended. Whether a standard is met is the reviewer's call, and asks nothing more.
             return True, told(found[key])
@@ -130,7 +127,7 @@ def outcome(comment: Comment, review: Review) -> tuple[bool, str]:
     if key in found:
         return found[key].status not in _UNSETTLED, told(found[key])
     stormwater = review.permits["stormwater"] in (Permit.REQUIRED, Permit.UNKNOWN)
-    if key == "strip_grade" or (stormwater and key in (rule.name for rule in runoff.RULES)):
+    if topic is RuleTopic.STRIP or (stormwater and topic is RuleTopic.RUNOFF):
         return False, _LEFT_OUT
     return True, "It no longer arises."
 

@@ -19,13 +19,13 @@ from ..ordinance.figures import figures_as_saved
 from ..rules.basis import RESULT_KEY
 from ..rules.case import Case
 from ..rules.docket import RULES, apply_rules, counting_permeable, decided, finding_of, permeable_counts
-from ..rules.exemptions import claims_simplified_plan
 from ..rules.fee import permit_fee
 from ..rules.guidance import county_guidance
 from ..rules.jurisdiction import county_administers
 from ..rules.permits import permit_rulings
 from ..rules.readings import readings_used
 from ..rules.rule import Found
+from ..rules.scope import claims_simplified_plan
 from ..store.journal import JOURNAL_FOLDER, ChecklistMark, Journal, bearing_on_the_review
 from .checklist import checklist
 from .comments import numbered
@@ -130,7 +130,8 @@ def _replayed(
     saved: Review, cases: tuple[Case, Case], decisions: Sequence[Decision]
 ) -> tuple[Found, Found, set[str]]:
     """The findings as saved, as they become, and which of them are there only for today's rules to see."""
-    before, after, unlisted = dict(saved.found), dict(saved.found), set()
+    in_order = {rule: saved.found[rule] for rule in saved.rules if rule in saved.found}
+    before, after, unlisted = dict(in_order), dict(in_order), set()
     for rule in RULES:
         results = rule.test(cases[0], before), rule.test(cases[1], after)
         was, now = (finding_of(rule, result, cases[0]) if result else None for result in results)

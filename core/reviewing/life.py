@@ -8,8 +8,8 @@ from ..base.wording import sentence
 from ..model.cases import Stage
 from ..model.events import Event, Step
 from ..model.findings import Decision
-from ..rules.docket import RULES
 from ..store.journal import EventDate, Journal, Withdrawal
+from .lookup import rule_named
 
 # Dates that were typed before there were events.
 _TYPED = {"decision": Step.DECIDED, "inspection": Step.STARTED}
@@ -31,7 +31,7 @@ def events_in(journal: Journal) -> tuple[dict[str, Event], tuple[str, ...]]:
         elif isinstance(entry, Withdrawal):
             gone.append(entry.entry)
         elif isinstance(entry, Decision) and entry.terms:
-            title = next((f"{rule.title}, {rule.clause}: " for rule in RULES if rule.name == entry.rule), "")
+            title = f"{rule.title}, {rule.clause}: " if (rule := rule_named(entry.rule)) else ""
             events[name] = Event(
                 Step.VARIED, entry.made_on, entry.name, reason=sentence(title + entry.reason)
             )

@@ -4,6 +4,7 @@ from ..base.wording import day, sentence
 from ..model.findings import Action, Finding, Status
 from ..model.review import Review
 from ..rules.variance import has_a_limit
+from .lookup import findings_by_rule
 
 _VERDICTS = {
     Status.APPLIES: "that this applies",
@@ -13,7 +14,6 @@ _VERDICTS = {
     Status.NOT_MET: "that this is not met",
     Status.FLAG: "to keep this open",
 }
-_RESTATES = {"erosion_standards": "soil_loss", "infiltration": "stay_on"}
 
 
 def told(finding: Finding) -> str:
@@ -35,8 +35,11 @@ def told(finding: Finding) -> str:
 
 def told_in(review: Review, finding: Finding) -> str:
     """Where its sentence gives the figure of a standard that has been varied, that standard speaks for it."""
-    varied = review.found.get(_RESTATES.get(finding.rule, ""))
-    if varied and varied.variance and finding.status is Status.APPLIES and not finding.variance:
+    limits = findings_by_rule(
+        review, lambda rule: rule.sets_limit_of and rule.sets_limit_of.name == finding.rule
+    )
+    varied = next((limit for limit in limits if limit.variance), None)
+    if varied and finding.status is Status.APPLIES and not finding.variance:
         return " ".join([f"A variance relaxes it for {varied.subject} (14.17).", *notes_on(finding)])
     return told(finding)
 

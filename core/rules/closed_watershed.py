@@ -1,14 +1,22 @@
 """Whether the site lies in a closed watershed, permit or no permit: 14.04 and 14.12(2)(g)."""
 
 from ..base.wording import amount, sentence
-from ..model.findings import Kind, Status
+from ..model.findings import Kind, OnSheet, RuleTopic, Status
 from .case import Case
 from .rule import Found, Result, rule, unknown, yours
 
 _DISTURBED = "of the disturbed area"
 
 
-@rule("Historically closed area", '14.04, "Closed watershed"', Kind.QUESTION, "site", judgement=True)
+@rule(
+    "Historically closed area",
+    '14.04, "Closed watershed"',
+    Kind.QUESTION,
+    "site",
+    judgement=True,
+    topic=RuleTopic.WATERSHED,
+    on_sheet=OnSheet.IF_REMARKED,
+)
 def historically_closed(case: Case, found: Found) -> Result:
     return yours("Land that has never drained by a surface outlet is a closed watershed if staff find it so.")
 
@@ -21,6 +29,7 @@ def historically_closed(case: Case, found: Found) -> Result:
     "closed_watersheds",
     "terrain",
     rests_on_value=False,
+    topic=RuleTopic.WATERSHED,
 )
 def closed_watershed(case: Case, found: Found) -> Result:
     mapped, drainage, history = case.closed, case.drainage, found["historically_closed"].status

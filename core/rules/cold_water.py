@@ -3,7 +3,7 @@
 from shapely.geometry.base import BaseGeometry
 
 from ..base.wording import amount, listed, sentence
-from ..model.findings import Kind, Status
+from ..model.findings import Kind, RuleTopic, Status
 from ..model.terrain import RunoffPath, stream_words
 from ..ordinance.figures import Figure
 from .case import Case
@@ -33,6 +33,7 @@ def where_runoff_goes(case: Case) -> str:
     "trout_streams",
     "runoff_paths",
     rests_on_value=False,
+    topic=RuleTopic.COLD_WATER,
 )
 def cold_water(case: Case, found: Found) -> Result:
     trout, thermal, distance_ft = case.trout, case.thermal, case.trout.distance_ft

@@ -92,6 +92,3 @@ def permeable_approval(case: Case, found: Found) -> Result | None:
         remedy="Send the approval for the permeable surface, or count it as impervious.",
         to_applicant=f"{marked}. It can be left out of the impervious area only with our approval.",
     )
-
-
-RULES = (work_outside_limits, declared_triggers, doubtful_claims, permeable_approval)

@@ -8,7 +8,8 @@ from ..model.facts import Use
 from ..model.findings import Kind, Status
 from ..model.needs import DECISION
 from .case import Case
-from .rule import Found, Result, for_the_whole_site, limit, rule, unknown
+from .permits import stormwater_possible
+from .rule import Found, Result, for_the_whole_site, limit, rule, unknown, yours
 from .stormwater import IMPERVIOUS, assumption, built_out_needs, cumulative_result
 
 
@@ -129,3 +130,20 @@ def exemption_road_expansion(case: Case, found: Found) -> Result | None:
     return Result(
         Status.EXEMPT, "Expanding a road is exempt from infiltration, taking it as municipal or county."
     )
+
+
+@rule("Exemption for slow soils", "14.08(4)(d)", Kind.EXEMPTION, "site", judgement=True)
+def exemption_soil(case: Case, found: Found) -> Result | None:
+    rate = limit(case.figures["soil_infiltration_in_per_hr"])
+    matter = yours(
+        f"Ground that takes in {rate}, and cannot readily be amended, is exempt from infiltration."
+    )
+    return matter if stormwater_possible(found) else None
+
+
+@rule("Exemption for a public road project", "14.08(3)(b)", Kind.EXEMPTION, "proposed_use", judgement=True)
+def exemption_road_project(case: Case, found: Found) -> Result | None:
+    matter = yours(
+        "Some public road projects are exempt from rate control; see the official text for the terms."
+    )
+    return matter if case.facts.proposed_use is Use.ROAD and stormwater_possible(found) else None

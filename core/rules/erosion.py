@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from ..base.wording import amount
 from ..gis.grid import round_half_up, tenth_ft
-from ..model.findings import Kind, Status
+from ..model.findings import Kind, RuleTopic, Status
 from ..model.plan import Role
 from ..ordinance.figures import Figure
 from .case import Case
-from .rule import Found, Result, for_the_whole_site, limit, rule, trigger, unknown
+from .rule import Found, Result, for_the_whole_site, limit, rule, statuses_of, trigger, unknown, yours
 
 
-@rule("Disturbed area", "14.06(1)", Kind.EROSION_TRIGGER, "disturbed")
+@rule("Disturbed area", "14.06(1)", Kind.EROSION_TRIGGER, "disturbed", topic=RuleTopic.DISTURBED)
 def erosion_disturbed_area(case: Case, found: Found) -> Result:
     result = disturbance_trigger("The work disturbs", case, case.figures["erosion_disturbed_sqft"])
     off_site = case.measures["disturbed_off_site_sqft"]
@@ -59,7 +59,7 @@ def _declared_beside(case: Case) -> str:
     return f"the application declares {' and '.join(stated)}" if stated and case.earthwork_is_measured else ""
 
 
-@rule("Open channel disturbed", "14.06(3)", Kind.EROSION_TRIGGER, "channels")
+@rule("Open channel disturbed", "14.06(3)", Kind.EROSION_TRIGGER, "channels", topic=RuleTopic.CHANNELS)
 def erosion_channel(case: Case, found: Found) -> Result:
     figure, feet = case.figures["erosion_channel_ft"], case.measures["channel_disturbed_ft"]
     if feet is None:
@@ -74,7 +74,7 @@ def erosion_channel(case: Case, found: Found) -> Result:
     return for_the_whole_site(result, found).about(case.channel.shape)
 
 
-@rule("New road or drive", "14.06(4)", Kind.EROSION_TRIGGER, "drives")
+@rule("New road or drive", "14.06(4)", Kind.EROSION_TRIGGER, "drives", topic=RuleTopic.DRIVES)
 def erosion_drive(case: Case, found: Found) -> Result:
     figure, feet = case.figures["erosion_drive_ft"], case.measures["longest_drive_ft"]
     if feet is None:
@@ -114,4 +114,18 @@ def erosion_plat(case: Case, found: Found) -> Result:
     return plat_trigger(case)
 
 
-TRIGGERS = (erosion_disturbed_area, erosion_earthwork, erosion_channel, erosion_drive, erosion_plat)
+@rule(
+    "High risk of erosion",
+    "14.06(6)",
+    Kind.QUESTION,
+    "site",
+    "disturbed",
+    judgement=True,
+    requires_permit="erosion",
+)
+def erosion_discretion(case: Case, found: Found) -> Result | None:
+    if Status.APPLIES in statuses_of(found, Kind.EROSION_TRIGGER):
+        return None
+    return yours(
+        "Staff may require an erosion control permit for smaller work that puts soil or water at risk."
+    )

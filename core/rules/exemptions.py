@@ -2,13 +2,15 @@
 
 from ..base.wording import amount
 from ..model.facts import Exemption, Use
-from ..model.findings import Kind, Status
-from . import claims, erosion
+from ..model.findings import PERMIT_TITLES, Kind, RuleTopic, Status
+from . import claims
 from .case import Case
 from .claims import Evidence, tested
-from .rule import Found, Result, for_the_whole_site, limit, rule, yours
+from .rule import Found, Result, for_the_whole_site, limit, rule, statuses_of
 
 _USES = ("existing_use", "proposed_use", "plat")
+_BOTH_PERMITS = tuple(PERMIT_TITLES)
+_EROSION_PERMIT = ("erosion",)
 
 
 def _claimed(case: Case, exemption: Exemption, claim: str, evidence: Evidence, message: str) -> Result | None:
@@ -17,7 +19,15 @@ def _claimed(case: Case, exemption: Exemption, claim: str, evidence: Evidence, m
     return tested(claim, evidence, Result(Status.EXEMPT, f"As claimed, {message}."))
 
 
-@rule("Exemption for crops", "14.08(1)(a)", Kind.EXEMPTION, "impervious_proposed", "proposed_use", "plat")
+@rule(
+    "Exemption for crops",
+    "14.08(1)(a)",
+    Kind.EXEMPTION,
+    "impervious_proposed",
+    "proposed_use",
+    "plat",
+    lifts_permits=_BOTH_PERMITS,
+)
 def exemption_crops(case: Case, found: Found) -> Result | None:
     message = (
         "the work is raising crops, which is outside the whole chapter. All of it must serve that purpose"
@@ -25,13 +35,24 @@ def exemption_crops(case: Case, found: Found) -> Result | None:
     return _claimed(case, Exemption.CROPS, "the crop exemption", claims.crops(case), message)
 
 
-@rule("Exemption by statute", "14.08(1)(b)", Kind.EXEMPTION)
+@rule("Exemption by statute", "14.08(1)(b)", Kind.EXEMPTION, lifts_permits=_BOTH_PERMITS)
 def exemption_statute(case: Case, found: Found) -> Result | None:
     message = "a statute puts the project outside the whole chapter; the owner must document that"
     return _claimed(case, Exemption.STATUTE, "an exemption by statute", Evidence(), message)
 
 
-@rule("Exemption for a dwelling", "14.08(2)(a)", Kind.EXEMPTION, "disturbed", "proposed_use", "plat")
+@rule(
+    "Exemption for a dwelling",
+    "14.08(2)(a)",
+    Kind.EXEMPTION,
+    "disturbed",
+    "proposed_use",
+    "plat",
+    lifts_permits=_EROSION_PERMIT,
+    topic=RuleTopic.DISTURBED,
+    if_unclaimed="If all of the work is part of building a one- or two-family home, tell us, since it "
+    "may then need no erosion control permit",
+)
 def exemption_udc_dwelling(case: Case, found: Found) -> Result | None:
     figure, area, evidence = (
         case.figures["dwelling_disturbed_sqft"],
@@ -57,12 +78,12 @@ def exemption_udc_dwelling(case: Case, found: Found) -> Result | None:
 
 def _may_be_a_house(case: Case, found: Found) -> bool:
     """Where the exemption could matter, and nothing says that this is anything else."""
-    is_open = any(found[one.name].status is not Status.DOES_NOT_APPLY for one in erosion.TRIGGERS)
+    is_open = bool(statuses_of(found, Kind.EROSION_TRIGGER) - {Status.DOES_NOT_APPLY})
     looks_like_one = len(case.lots) <= 1 and not case.site_is_developed and not case.facts.exemptions
     return is_open and (case.facts.proposed_use is Use.ONE_TWO_FAMILY or looks_like_one)
 
 
-@rule("Exemption for a shoreland permit", "14.08(2)(b)", Kind.EXEMPTION)
+@rule("Exemption for a shoreland permit", "14.08(2)(b)", Kind.EXEMPTION, lifts_permits=_EROSION_PERMIT)
 def exemption_shoreland_permit(case: Case, found: Found) -> Result | None:
     message = (
         "a Chapter 11 shoreland permit stands in for the erosion control permit. The applicant must show "
@@ -71,7 +92,14 @@ def exemption_shoreland_permit(case: Case, found: Found) -> Result | None:
     return _claimed(case, Exemption.SHORELAND_PERMIT, "the shoreland exemption", Evidence(), message)
 
 
-@rule("Exemption for a cropped field", "14.08(2)(c)", Kind.EXEMPTION, "impervious_proposed", *_USES)
+@rule(
+    "Exemption for a cropped field",
+    "14.08(2)(c)",
+    Kind.EXEMPTION,
+    "impervious_proposed",
+    *_USES,
+    lifts_permits=_EROSION_PERMIT,
+)
 def exemption_cropped_field(case: Case, found: Found) -> Result | None:
     message = (
         "upkeep of a cropped field needs no erosion control permit. The applicant must show an approved "
@@ -89,6 +117,7 @@ def exemption_cropped_field(case: Case, found: Found) -> Result | None:
     "impervious_proposed",
     "proposed_use",
     "plat",
+    lifts_permits=_EROSION_PERMIT,
 )
 def exemption_conservation_practice(case: Case, found: Found) -> Result | None:
     message = (
@@ -127,30 +156,3 @@ def exemption_road_maintenance(case: Case, found: Found) -> Result | None:
     )
     evidence = claims.road_maintenance(case, found)
     return tested("the fee exemption for road maintenance", evidence, Result(Status.EXEMPT, message))
-
-
-@rule("Simplified plan", "14.11(2)", Kind.QUESTION, "simplified_plan", "disturbed", judgement=True)
-def simplified_plan(case: Case, found: Found) -> Result | None:
-    matter = yours("A simplified plan is claimed; see the official text for who may send one.")
-    return (
-        tested("a simplified plan", claims.simplified_plan(case), matter)
-        if case.facts.simplified_plan
-        else None
-    )
-
-
-def claims_simplified_plan(found: Found) -> bool:
-    """As claimed, unless the plan or the reviewer says otherwise."""
-    claim = found.get("simplified_plan")
-    if claim is None:
-        return False
-    return claim.status is Status.APPLIES or (claim.status is Status.FLAG and claim.judgement)
-
-
-FROM_EVERYTHING = (exemption_crops, exemption_statute)
-FROM_EROSION_PERMIT = (
-    exemption_udc_dwelling,
-    exemption_shoreland_permit,
-    exemption_cropped_field,
-    exemption_conservation_practice,
-)

@@ -6,10 +6,10 @@ from ..base.wording import amount, listed, money
 from ..model.findings import Permit, Status
 from ..model.review import Fee, FeeLine
 from .case import Case
-from .exemptions import claims_simplified_plan
 from .jurisdiction import county_administers
 from .permits import erosion_permit, stormwater_permit
 from .rule import Found, is_only_part, link_to
+from .scope import claims_simplified_plan
 
 CLAUSE = "14.15"
 

@@ -21,7 +21,7 @@ from ..ordinance.guidance import (
 )
 from .case import Case
 from .permits import permit_rulings
-from .rule import Found
+from .rule import DECLARED, Found
 
 
 def county_guidance(case: Case, found: Found) -> tuple[Guidance, ...]:
@@ -33,13 +33,18 @@ def county_guidance(case: Case, found: Found) -> tuple[Guidance, ...]:
 
 
 def _glosses(found: Found) -> list[Gloss]:
-    glosses = [one for one in GLOSSES if found[one.rule].status in (Status.APPLIES, Status.FLAG)]
+    in_play = {
+        rule.gloss
+        for rule in DECLARED.values()
+        if rule.name in found and found[rule.name].status in (Status.APPLIES, Status.FLAG)
+    }
+    glosses = [gloss for gloss in GLOSSES if gloss in in_play]
     is_mixed = all(
         found[rule].status is Status.APPLIES
-        for rule in ("new_development", MIXED_SITE.rule, "sediment_control")
+        for rule in ("new_development", "redevelopment", "sediment_control")
     )
     needs_a_permit = any(ruling.permit is Permit.REQUIRED for ruling in permit_rulings(found).values())
-    return glosses + [MIXED_SITE] * is_mixed + [SECURITY] * needs_a_permit
+    return glosses + ([MIXED_SITE] if is_mixed else []) + ([SECURITY] if needs_a_permit else [])
 
 
 def _shoreland(case: Case) -> Guidance:

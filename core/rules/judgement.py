@@ -1,37 +1,9 @@
 """Matters that are the reviewer's alone. They are listed, and never passed."""
 
-from ..model.facts import Use
-from ..model.findings import Kind, Permit
+from ..model.findings import Kind
 from .case import Case
-from .permits import erosion_permit, stormwater_permit
-from .rule import Found, Result, limit, rule, yours
-
-_POSSIBLE = (Permit.REQUIRED, Permit.UNKNOWN)
-
-
-def stormwater_possible(found: Found) -> bool:
-    return stormwater_permit(found).permit in _POSSIBLE
-
-
-def permit_possible(found: Found) -> bool:
-    return stormwater_possible(found) or erosion_permit(found).permit in _POSSIBLE
-
-
-@rule("Exemption for slow soils", "14.08(4)(d)", Kind.EXEMPTION, "site", judgement=True)
-def exemption_soil(case: Case, found: Found) -> Result | None:
-    rate = limit(case.figures["soil_infiltration_in_per_hr"])
-    matter = yours(
-        f"Ground that takes in {rate}, and cannot readily be amended, is exempt from infiltration."
-    )
-    return matter if stormwater_possible(found) else None
-
-
-@rule("Exemption for a public road project", "14.08(3)(b)", Kind.EXEMPTION, "proposed_use", judgement=True)
-def exemption_road_project(case: Case, found: Found) -> Result | None:
-    matter = yours(
-        "Some public road projects are exempt from rate control; see the official text for the terms."
-    )
-    return matter if case.facts.proposed_use is Use.ROAD and stormwater_possible(found) else None
+from .permits import erosion_possible, permit_possible, stormwater_possible
+from .rule import Found, Result, rule, yours
 
 
 @rule("Plan materials are adequate", "14.10(3)(a)", Kind.LIMIT, "submission", judgement=True)
@@ -45,7 +17,7 @@ def erosion_design(case: Case, found: Found) -> Result | None:
     matter = yours(
         "Staff decide whether the erosion practices, the soil loss model and the outlets will work."
     )
-    return matter if erosion_permit(found).permit in _POSSIBLE else None
+    return matter if erosion_possible(found) else None
 
 
 @rule("Stormwater design", "14.12(2)", Kind.LIMIT, "submission", judgement=True)

@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from ..base.wording import amount
-from ..model.findings import Kind, Permit, Status
+from ..model.findings import Kind, Permit, RuleTopic, Status
 from ..ordinance.figures import Figure
 from .case import Case
-from .exemptions import claims_simplified_plan
-from .judgement import stormwater_possible
-from .permits import stormwater_permit
+from .closed_watershed import closed_watershed
+from .permits import stormwater_permit, stormwater_possible
 from .rule import Found, Result, limit, rule, unknown
+from .scope import claims_simplified_plan
+from .standards import erosion_standards, infiltration
 
 
 def _against(
@@ -26,7 +27,16 @@ def _against(
     return Result(Status.FLAG, f"{words} if the standard reaches this site.", declared, figure, remedy=remedy)
 
 
-@rule("Soil loss", "14.11(3)(b)", Kind.LIMIT, "disturbed", declares=("declared_soil_loss",))
+@rule(
+    "Soil loss",
+    "14.11(3)(b)",
+    Kind.LIMIT,
+    "disturbed",
+    declares=("declared_soil_loss",),
+    arises_from=erosion_standards,
+    sets_limit_of=erosion_standards,
+    with_standards_of="erosion",
+)
 def soil_loss(case: Case, found: Found) -> Result | None:
     figure, declared = case.figures["soil_loss_tons"], case.facts.declared_soil_loss
     standards = found["erosion_standards"].status
@@ -46,6 +56,10 @@ def soil_loss(case: Case, found: Found) -> Result | None:
     "closed_watersheds",
     "terrain",
     declares=("declared_stay_on_pct",),
+    arises_from=closed_watershed,
+    sets_limit_of=infiltration,
+    topic=RuleTopic.WATERSHED,
+    with_standards_of="stormwater",
 )
 def stay_on(case: Case, found: Found) -> Result | None:
     figure, declared = case.figures["stay_on_pct"], case.facts.declared_stay_on_pct

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..base.wording import amount, hundredths, listed, some_of
-from ..model.findings import Kind, Status
+from ..model.findings import Kind, OnSheet, RuleTopic, Status
 from ..model.needs import LOCATION
 from ..model.plan import Role
 from ..model.ponds import FLOOD_YEARS, POND_MODEL, BuildingLevel, DrawnPond, PondCheck, RoutedPond
@@ -23,7 +23,14 @@ def _flagged(words: list[str], faults: dict[str, list[Fault]], check: PondCheck)
     return at_ponds(result, [pond for pond in check.ponds if faults.get(pond.name)])
 
 
-@rule("Pond storage against the grading", "14.12(1)(f)", Kind.RUNOFF, *AS_DRAWN)
+@rule(
+    "Pond storage against the grading",
+    "14.12(1)(f)",
+    Kind.RUNOFF,
+    *AS_DRAWN,
+    topic=RuleTopic.PONDS,
+    on_sheet=OnSheet.IN_FULL,
+)
 @of_the_ponds
 def pond_storage(check: PondCheck, case: Case, found: Found) -> Result | None:
     ponds = [pond for pond in check.ponds if not pond.is_buried]
@@ -101,7 +108,14 @@ def _as_drawn(pond: RoutedPond, drawn: DrawnPond) -> str:
     return f". With the storage that is drawn, {'; '.join(effects)}" if effects else ""
 
 
-@rule(f"{FLOOD_YEARS}-year pond level", "14.12(1)(k)", Kind.RUNOFF, *AS_DRAWN, "buildings")
+@rule(
+    f"{FLOOD_YEARS}-year pond level",
+    "14.12(1)(k)",
+    Kind.RUNOFF,
+    *AS_DRAWN,
+    "buildings",
+    topic=RuleTopic.PONDS,
+)
 @of_the_ponds
 def pond_flood_level(check: PondCheck, case: Case, found: Found) -> Result | None:
     if not check.ponds:
@@ -198,6 +212,3 @@ def _flood_faults(pond: RoutedPond, check: PondCheck) -> Iterator[Fault]:
             f"the water in {pond.name} reaches {listed(touched)}",
             "grade the site to keep the water off the building",
         )
-
-
-RULES = (pond_storage, pond_flood_level)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..base.wording import amount, hundredths, listed, some_of
-from ..model.findings import Kind, Status
+from ..model.findings import Kind, OnSheet, RuleTopic, Status
 from ..model.ponds import POND_MODEL, SHORT_TC_MIN, ModelArea, Peak, PondCheck
 from ..model.runoff import Compared, Comparison, Phase
 from .case import Case
@@ -14,7 +14,9 @@ from .runoff import is_off
 _MOST_AREAS = 4
 
 
-@rule("Pond model", "14.12(1)(d)", Kind.RUNOFF, POND_MODEL)
+@rule(
+    "Pond model", "14.12(1)(d)", Kind.RUNOFF, POND_MODEL, topic=RuleTopic.PONDS, on_sheet=OnSheet.IF_REMARKED
+)
 @of_the_ponds
 def pond_model(check: PondCheck, case: Case, found: Found) -> Result:
     if check.fault:
@@ -156,6 +158,3 @@ def _other_results(check: PondCheck) -> Iterator[str]:
         ]
         if cases:
             yield f"the peak {what} is declared as {listed(cases)}"
-
-
-RULES = (pond_model,)

@@ -9,8 +9,7 @@ from ..gis.shapes import united
 from ..model.findings import Status
 from ..model.ponds import POND_MODEL, PondCheck, RoutedPond
 from .case import Case
-from .judgement import stormwater_possible
-from .permits import stormwater_permit
+from .permits import stormwater_permit, stormwater_possible
 from .rule import Found, Result, Test
 from .standards import without_permit
 

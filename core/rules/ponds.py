@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..base.wording import amount, hundredths, listed
-from ..model.findings import Kind, Status
+from ..model.findings import Kind, OnSheet, RuleTopic, Status
 from ..model.ponds import POND_MODEL, Outfall, PondCheck
 from .case import Case
 from .pond_model import unlike_the_plan
@@ -15,7 +15,14 @@ _REMOVAL_PCT = {_NEW_DEVELOPMENT_MICRONS: 80, _REDEVELOPMENT_MICRONS: 40}
 _VELOCITY_YEARS = (2, 10, 100, 200)
 
 
-@rule("Peak flows with the ponds", "14.12(2)(c)", Kind.RUNOFF, *AS_DRAWN)
+@rule(
+    "Peak flows with the ponds",
+    "14.12(2)(c)",
+    Kind.RUNOFF,
+    *AS_DRAWN,
+    topic=RuleTopic.PONDS,
+    on_sheet=OnSheet.IF_REMARKED,
+)
 @of_the_ponds
 def pond_release(check: PondCheck, case: Case, found: Found) -> Result | None:
     if not any(outfall.storms for outfall in check.outfalls):
@@ -83,7 +90,14 @@ def _not_compared(outfall: Outfall) -> Iterator[str]:
         )
 
 
-@rule("Overtopping and tailwater", "14.12(1)(f)", Kind.RUNOFF, POND_MODEL)
+@rule(
+    "Overtopping and tailwater",
+    "14.12(1)(f)",
+    Kind.RUNOFF,
+    POND_MODEL,
+    topic=RuleTopic.PONDS,
+    on_sheet=OnSheet.IF_REMARKED,
+)
 @of_the_ponds
 def pond_overtopping(check: PondCheck, case: Case, found: Found) -> Result | None:
     words, remedies = [], []
@@ -109,7 +123,14 @@ def pond_overtopping(check: PondCheck, case: Case, found: Found) -> Result | Non
     return at_ponds(Result(Status.FLAG, sentences(words), remedy=sentences(dict.fromkeys(remedies))), ponds)
 
 
-@rule("Settling in a wet pond", "14.12(2)(a)", Kind.RUNOFF, *AS_DRAWN)
+@rule(
+    "Settling in a wet pond",
+    "14.12(2)(a)",
+    Kind.RUNOFF,
+    *AS_DRAWN,
+    topic=RuleTopic.PONDS,
+    on_sheet=OnSheet.IF_REMARKED,
+)
 @of_the_ponds
 def pond_settling(check: PondCheck, case: Case, found: Found) -> Result | None:
     only_redevelops = found["new_development"].status is Status.DOES_NOT_APPLY
@@ -149,7 +170,14 @@ def pond_settling(check: PondCheck, case: Case, found: Found) -> Result | None:
     return Result(Status.UNKNOWN, message, needs=(POND_MODEL,)) if unanswered else to_decide(message)
 
 
-@rule("Velocity at pond outlets", "14.12(2)(d)", Kind.RUNOFF, POND_MODEL)
+@rule(
+    "Velocity at pond outlets",
+    "14.12(2)(d)",
+    Kind.RUNOFF,
+    POND_MODEL,
+    topic=RuleTopic.PONDS,
+    on_sheet=OnSheet.IF_REMARKED,
+)
 @of_the_ponds
 def pond_outlet_velocity(check: PondCheck, case: Case, found: Found) -> Result | None:
     words = []
@@ -169,6 +197,3 @@ def pond_outlet_velocity(check: PondCheck, case: Case, found: Found) -> Result |
         sentences([*words, "the ordinance asks for a velocity that does not erode, and gives no figure"]),
         "Show the protection at each outlet, sized for that flow and velocity.",
     )
-
-
-RULES = (pond_release, pond_overtopping, pond_settling, pond_outlet_velocity)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..base.wording import amount, counted, listed, some_of
 from ..gis.shapes import united
 from ..model.facts import Use
-from ..model.findings import Kind, Status
+from ..model.findings import Kind, RuleTopic, Status
 from ..model.measured import StripPiece
 from ..model.plan import Role
 from ..model.terrain import StripGrade
@@ -22,7 +22,7 @@ _REMEDY = (
 )
 
 
-@rule("Work near a property line", "14.11(5)", Kind.STRIP, "strip")
+@rule("Work near a property line", "14.11(5)", Kind.STRIP, "strip", topic=RuleTopic.STRIP)
 def five_foot_strip(case: Case, found: Found) -> Result:
     strip, width = case.strip, amount(case.figures["strip_ft"].value, "ft")
     if not strip.pieces:
@@ -44,7 +44,17 @@ def five_foot_strip(case: Case, found: Found) -> Result:
     )
 
 
-@rule("Grade near a property line", "14.11(5)(a)", Kind.LIMIT, "strip", "proposed_use", "grade_in_the_strip")
+@rule(
+    "Grade near a property line",
+    "14.11(5)(a)",
+    Kind.LIMIT,
+    "strip",
+    "proposed_use",
+    "grade_in_the_strip",
+    arises_from=five_foot_strip,
+    settles=five_foot_strip,
+    topic=RuleTopic.STRIP,
+)
 def strip_grade(case: Case, found: Found) -> Result | None:
     if Role.PROPOSED_SURFACE not in case.sent or not case.strip.pieces:
         return None

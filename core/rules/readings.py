@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..model.findings import PERMIT_TITLES, Decision
+from ..model.findings import PERMIT_TITLES, STANDARD_KINDS, Decision
 from ..model.review import ReadingUsed
 from ..ordinance.readings import READINGS
-from . import standards
 from .case import Case
-from .docket import apply_rules
+from .docket import RULES, apply_rules
 from .fee import CLAUSE as FEE_CLAUSE
 from .fee import permit_fee
 from .permits import erosion_permit, stormwater_permit
@@ -42,7 +41,7 @@ def readings_used(case: Case, found: Found, decisions: Sequence[Decision]) -> tu
 
 
 def _outcomes(case: Case, found: Found) -> dict[str, str]:
-    rules = (standards.erosion_standards, *standards.STORMWATER)
+    rules = [rule for rule in RULES if rule.kind in STANDARD_KINDS.values()]
     return {
         PERMIT_TITLES["erosion"]: erosion_permit(found).permit.label.lower(),
         PERMIT_TITLES["stormwater"]: stormwater_permit(found).permit.label.lower(),

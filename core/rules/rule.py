@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from shapely.geometry.base import BaseGeometry
 
 from ..base.wording import COMPARISON_WORDS, amount, listed, sentence
-from ..model.findings import Finding, Kind, Status
+from ..model.findings import TRIGGER_KINDS, Finding, Kind, OnSheet, RuleTopic, Status
 from ..model.needs import WHOLE_SITE, ask_for, describe_need
 from ..model.review import REPORT_HTML
 from ..ordinance.catalogue import load_catalogue
 from ..ordinance.figures import Figure
+from ..ordinance.guidance import Gloss
 from .case import Case
 
 Found = Mapping[str, Finding]  # the findings so far, each as the reviewer has decided it
@@ -47,16 +49,43 @@ Test = Callable[[Case, Found], Result | None]
 
 @dataclass(frozen=True)
 class Rule:
-    name: str
+    """One question that the ordinance asks of a plan, and all that other code needs to know of it."""
+
+    name: str  # the id of its finding, which reviews and decisions store
     title: str
     clause: str
     kind: Kind
     test: Test  # None means that there is nothing to list for this project
-    rests_on: tuple[str, ...]  # the layers and facts whose change makes a decision stale
-    judgement: bool
+    rests_on: tuple[str, ...]  # the layers, facts and measures whose change makes a decision stale
     subject: str  # the title as a sentence names it
-    rests_on_value: bool  # else a change in its figure alone makes no decision stale
     declares: tuple[str, ...]  # the applicant's own figures that it checks
+    judgement: bool = False  # only the reviewer can settle it
+    rests_on_value: bool = True  # else a change in its value alone makes no decision stale
+
+    # What it does to the permits, which go by their keys in PERMIT_TITLES. A trigger says so by its kind.
+    requires_permit: str = ""  # where staff find that it applies
+    lifts_permits: tuple[str, ...] = ()  # where it is exempt
+    unsettles_permits: bool = False  # while it is flagged, no permit can be ruled out
+
+    # How it follows from another rule.
+    arises_from: "Rule | None" = None  # a comment on it is settled once that one does not apply
+    settles: "Rule | None" = None  # a comment on that one is settled once this is met
+    sets_limit_of: "Rule | None" = None  # that standard's sentence gives this one's threshold
+
+    # Where the outputs show it.
+    topic: RuleTopic | None = None
+    on_sheet: OnSheet = OnSheet.ALWAYS  # of its topic, in an exhibit
+    with_standards_of: str = ""  # the permit among whose standards a letter states it
+    if_unclaimed: str = ""  # what a letter says where this exemption may fit, but was not claimed
+    gloss: Gloss | None = None  # the county's guidance, shown wherever it may apply
+
+    @property
+    def bears_on_a_permit(self) -> bool:
+        is_trigger = self.kind in TRIGGER_KINDS.values()
+        return is_trigger or bool(self.requires_permit or self.lifts_permits or self.unsettles_permits)
+
+
+DECLARED: dict[str, Rule] = {}  # by id; `docket` imports every rule, and puts them in order
 
 
 def rule(
@@ -64,24 +93,36 @@ def rule(
     clause: str,
     kind: Kind,
     *rests_on: str,
-    judgement: bool = False,
     subject: str = "",
-    rests_on_value: bool = True,
     declares: tuple[str, ...] = (),
+    **fields: Any,
 ) -> Callable[[Test], Rule]:
-    """Make a rule of a function, whose name is the finding's id."""
-    return lambda test: Rule(
-        test.__name__,
-        title,
-        clause,
-        kind,
-        test,
-        (*rests_on, *declares),
-        judgement,
-        subject or title.lower(),
-        rests_on_value,
-        declares,
-    )
+    """Declare a function as a rule, whose id is the function's name. `fields` are any others of `Rule`."""
+
+    def declare(test: Test) -> Rule:
+        name, inputs = test.__name__, (*rests_on, *declares)
+        if name in DECLARED:
+            raise ValueError(f"Two rules are named {name}.")
+        DECLARED[name] = Rule(
+            name, title, clause, kind, test, inputs, subject or title.lower(), declares, **fields
+        )
+        return DECLARED[name]
+
+    return declare
+
+
+def findings_where(found: Found, holds: Callable[[Rule], object]) -> list[Finding]:
+    """The findings whose rules pass a test, in the order given."""
+    return [finding for name, finding in found.items() if name in DECLARED and holds(DECLARED[name])]
+
+
+def statuses_of(found: Found, kind: Kind) -> set[Status]:
+    return {finding.status for finding in found.values() if finding.kind is kind}
+
+
+def was_found_to_apply(finding: Finding) -> bool:
+    """Whether the reviewer's last decision, stale or not, was that it applies."""
+    return finding.decision is not None and finding.decision.status is Status.APPLIES
 
 
 def link_to(citation: str) -> str:

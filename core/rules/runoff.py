@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from ..base.wording import amount, counted, listed, sentence
 from ..gis.shapes import united
-from ..model.findings import Kind, Permit, Status
+from ..model.findings import Kind, Permit, RuleTopic, Status
 from ..model.needs import ask_for
 from ..model.plan import Role
 from ..model.runoff import Comparison
@@ -14,8 +14,7 @@ from ..office.settings import Screening
 from ..ordinance.figures import Figure
 from .case import Case
 from .declared import differs
-from .judgement import stormwater_possible
-from .permits import stormwater_permit
+from .permits import stormwater_permit, stormwater_possible
 from .rule import Found, Result, rule, unknown
 from .standards import without_permit
 from .stormwater import IMPERVIOUS
@@ -73,7 +72,7 @@ def _missing(case: Case, question: str) -> Result:
     return Result(Status.UNKNOWN, f"{question}. {wanted}", needs=needs, to_applicant=f"{question}.")
 
 
-@rule("Independent runoff check", "14.12(1)(d)", Kind.RUNOFF, *_GROUND)
+@rule("Independent runoff check", "14.12(1)(d)", Kind.RUNOFF, *_GROUND, topic=RuleTopic.RUNOFF)
 def runoff_check(case: Case, found: Found) -> Result | None:
     if stormwater_permit(found).permit is not Permit.REQUIRED:
         return None
@@ -90,7 +89,7 @@ def runoff_check(case: Case, found: Found) -> Result | None:
     return result.about(gaps)
 
 
-@rule("Pre-development curve numbers", "14.12 Table 1", Kind.RUNOFF, *_GROUND)
+@rule("Pre-development curve numbers", "14.12 Table 1", Kind.RUNOFF, *_GROUND, topic=RuleTopic.RUNOFF)
 def runoff_curve_numbers(case: Case, found: Found) -> Result | None:
     checks, areas = (case.runoff.cap_checks, case.runoff.areas) if case.runoff else ((), ())
     if not checks:
@@ -130,7 +129,7 @@ def runoff_curve_numbers(case: Case, found: Found) -> Result | None:
     return Result(Status.MET, "No declared pre-development curve number is above what Table 1 allows there.")
 
 
-@rule("Design storm depths", '14.04, "Design storm"', Kind.RUNOFF, "storm_depths")
+@rule("Design storm depths", '14.04, "Design storm"', Kind.RUNOFF, "storm_depths", topic=RuleTopic.RUNOFF)
 def runoff_storm_depths(case: Case, found: Found) -> Result | None:
     depths = [c for c in case.runoff.comparisons if c.kind == "rain"] if case.runoff else []
     if not depths:
@@ -146,7 +145,7 @@ def runoff_storm_depths(case: Case, found: Found) -> Result | None:
     return Result(Status.MET, "Each declared storm depth is the ordinance's.")
 
 
-@rule("Declared model figures", "14.12(1)(d)", Kind.RUNOFF, *_GROUND)
+@rule("Declared model figures", "14.12(1)(d)", Kind.RUNOFF, *_GROUND, topic=RuleTopic.RUNOFF)
 def runoff_model(case: Case, found: Found) -> Result | None:
     figures = [c for c in case.runoff.comparisons if c.kind != "rain"] if case.runoff else []
     if not figures:
@@ -181,7 +180,7 @@ def runoff_model(case: Case, found: Found) -> Result | None:
     return Result(Status.MET, f"The declared figures agree with ours, within {tolerances}.")
 
 
-@rule("Drainage areas", "14.12(1)(c)", Kind.RUNOFF, "site", "drainage_areas")
+@rule("Drainage areas", "14.12(1)(c)", Kind.RUNOFF, "site", "drainage_areas", topic=RuleTopic.RUNOFF)
 def runoff_drainage_areas(case: Case, found: Found) -> Result | None:
     runoff = case.runoff
     if runoff is None or not runoff.areas_drawn:
@@ -200,7 +199,7 @@ def runoff_drainage_areas(case: Case, found: Found) -> Result | None:
     )
 
 
-@rule("Declared peak flows", "14.03(2)(h)", Kind.RUNOFF, "runoff", "drainage_areas")
+@rule("Declared peak flows", "14.03(2)(h)", Kind.RUNOFF, "runoff", "drainage_areas", topic=RuleTopic.RUNOFF)
 def runoff_peak_increase(case: Case, found: Found) -> Result | None:
     peaks = case.runoff.declared_peaks if case.runoff else ()
     unpaired = [words for words in (case.runoff.missing if case.runoff else ()) if "peaks_pre_cfs" in words]
@@ -226,13 +225,3 @@ def runoff_peak_increase(case: Case, found: Found) -> Result | None:
         f"{rises}; the chapter aims at no rise, and the ordinance has the standard (14.12(2)(c)).",
         remedy="Show the peaks that leave the site after the ponds, and how they meet 14.12(2)(c).",
     )
-
-
-RULES = (
-    runoff_check,
-    runoff_curve_numbers,
-    runoff_storm_depths,
-    runoff_model,
-    runoff_drainage_areas,
-    runoff_peak_increase,
-)

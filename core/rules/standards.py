@@ -7,8 +7,8 @@ from functools import wraps
 from ..base.wording import amount, listed
 from ..gis.shapes import sqft
 from ..model.facts import Use
-from ..model.findings import Kind, Permit, Status
-from ..ordinance.guidance import THERMAL_SOURCE
+from ..model.findings import Kind, OnSheet, Permit, RuleTopic, Status
+from ..ordinance.guidance import INFILTRATION, OIL_GREASE, SEDIMENT, SOIL_LOSS, THERMAL, THERMAL_SOURCE
 from .case import Case
 from .cold_water import path_to_trout, where_runoff_goes
 from .development import redevelopment_exemption
@@ -46,7 +46,9 @@ def with_stormwater_permit(standard: Standard) -> Standard:
     return where_required
 
 
-@rule("Erosion control standards", "14.11(3)", Kind.EROSION_STANDARD)
+@rule(
+    "Erosion control standards", "14.11(3)", Kind.EROSION_STANDARD, topic=RuleTopic.DISTURBED, gloss=SOIL_LOSS
+)
 def erosion_standards(case: Case, found: Found) -> Result:
     figure, area = case.figures["conservation_disturbed_sqft"], case.disturbed_sqft
     practice = found.get("exemption_conservation_practice")
@@ -65,13 +67,13 @@ def erosion_standards(case: Case, found: Found) -> Result:
     return without_permit(erosion_permit(found), "an erosion control") or applies
 
 
-@rule("Sediment control", "14.12(2)(a)", Kind.STORMWATER_STANDARD)
+@rule("Sediment control", "14.12(2)(a)", Kind.STORMWATER_STANDARD, gloss=SEDIMENT)
 @with_stormwater_permit
 def sediment_control(case: Case, found: Found) -> Result:
     return Result(Status.APPLIES, f"Every stormwater plan must control sediment; {SEE_OFFICIAL_TEXT}.")
 
 
-@rule("Oil and grease control", "14.12(2)(b)", Kind.STORMWATER_STANDARD, "proposed_use")
+@rule("Oil and grease control", "14.12(2)(b)", Kind.STORMWATER_STANDARD, "proposed_use", gloss=OIL_GREASE)
 @with_stormwater_permit
 def oil_grease(case: Case, found: Found) -> Result:
     use, depth = case.facts.proposed_use, amount(case.figures["oil_grease_in"].value, "in")
@@ -86,16 +88,6 @@ def oil_grease(case: Case, found: Found) -> Result:
     )
 
 
-@rule("Stable outlets", "14.12(2)(d)", Kind.STORMWATER_STANDARD)
-@with_stormwater_permit
-def stable_outlets(case: Case, found: Found) -> Result:
-    message = (
-        "Water must leave by outlets that can carry it without eroding, both at the site and where it ends "
-        "up."
-    )
-    return Result(Status.APPLIES, message)
-
-
 @rule("Runoff rate control", "14.12(2)(c)", Kind.STORMWATER_STANDARD, *IMPERVIOUS)
 @with_stormwater_permit
 def rate_control(case: Case, found: Found) -> Result:
@@ -106,6 +98,16 @@ def rate_control(case: Case, found: Found) -> Result:
     return result.adding(SEE_OFFICIAL_TEXT) if result.status is Status.APPLIES else result
 
 
+@rule("Stable outlets", "14.12(2)(d)", Kind.STORMWATER_STANDARD)
+@with_stormwater_permit
+def stable_outlets(case: Case, found: Found) -> Result:
+    message = (
+        "Water must leave by outlets that can carry it without eroding, both at the site and where it ends "
+        "up."
+    )
+    return Result(Status.APPLIES, message)
+
+
 @rule(
     "Infiltration",
     "14.12(2)(e)",
@@ -114,6 +116,7 @@ def rate_control(case: Case, found: Found) -> Result:
     "closed_watersheds",
     "proposed_use",
     *IMPERVIOUS,
+    gloss=INFILTRATION,
 )
 @with_stormwater_permit
 def infiltration(case: Case, found: Found) -> Result:
@@ -165,6 +168,9 @@ def _infiltration_outside_closed_watersheds(case: Case, found: Found) -> Result:
     "thermal_watersheds",
     "runoff_paths",
     rests_on_value=False,
+    topic=RuleTopic.COLD_WATER,
+    on_sheet=OnSheet.IN_FULL_OR_REMARKED,
+    gloss=THERMAL,
 )
 @with_stormwater_permit
 def thermal_control(case: Case, found: Found) -> Result:
@@ -197,7 +203,15 @@ def thermal_control(case: Case, found: Found) -> Result:
     return replace(result, to_applicant="Whether the site drains to cold water is not known.")
 
 
-@rule("Sediment goals", "14.12(3)", Kind.QUESTION, *IMPERVIOUS, "proposed_use", judgement=True)
+@rule(
+    "Sediment goals",
+    "14.12(3)",
+    Kind.QUESTION,
+    *IMPERVIOUS,
+    "proposed_use",
+    judgement=True,
+    with_standards_of="stormwater",
+)
 def stormwater_goals(case: Case, found: Found) -> Result | None:
     ledger, facts = case.ledger, case.facts
     older_stays = sqft(ledger.before_cutoff) > ledger.older_removed_sqft or ledger.undated_standing_sqft
@@ -215,6 +229,3 @@ def stormwater_goals(case: Case, found: Found) -> Result | None:
         "Wherever it is possible, the plan must aim at "
         f"{listed(goal for goal, holds in goals.items() if holds)}."
     )
-
-
-STORMWATER = (sediment_control, oil_grease, rate_control, stable_outlets, infiltration, thermal_control)

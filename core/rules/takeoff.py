@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..base.wording import amount, listed, sentence
 from ..gis.grid import round_half_up
-from ..model.findings import TRIGGER_KINDS, Kind, Status
+from ..model.findings import TRIGGER_KINDS, Kind, RuleTopic, Status
 from ..model.plan import IMPERVIOUS_ROLES, Role
 from .case import Case
 from .rule import Found, Result, Rule, rule
@@ -47,14 +47,15 @@ def within_error(rule: Rule, result: Result, case: Case) -> Result:
     return replace(result, status=Status.FLAG).adding(doubt)
 
 
-@rule("Scale of the plan sheet", "14.11(1)(a)", Kind.LIMIT, "site")
-def takeoff_scale(case: Case, found: Found) -> Result | None:
-    if not (case.taken_off and case.taken_off.scale_in_doubt):
-        return None
-    return Result(Status.FLAG, case.taken_off.scale_check).adding("every area and length rests on it")
-
-
-@rule("Figures within the takeoff's error", "14.11(1)(a)", Kind.LIMIT, "site", "disturbed", *IMPERVIOUS_ROLES)
+@rule(
+    "Figures within the takeoff's error",
+    "14.11(1)(a)",
+    Kind.LIMIT,
+    "site",
+    "disturbed",
+    *IMPERVIOUS_ROLES,
+    topic=RuleTopic.TAKEOFF,
+)
 def takeoff_error(case: Case, found: Found) -> Result | None:
     """For thresholds other than the triggers, which flag themselves."""
     if case.taken_off is None:

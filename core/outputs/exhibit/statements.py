@@ -3,8 +3,9 @@
 import textwrap
 
 from ...base.wording import amount
-from ...model.findings import Action, Finding
+from ...model.findings import Action, Finding, RuleTopic
 from ...model.review import MapFeature, Review
+from ...reviewing.lookup import sheet_findings
 from .content import Callout, Lettering, Paragraph, Tone
 
 _NOTE_LETTERS = 12
@@ -24,11 +25,10 @@ def decisions(finding: Finding) -> tuple[str, ...]:
     )
 
 
-def stated(review: Review, *rules: str) -> list[Paragraph]:
-    """Those of the findings that the review makes, each with its result, its reason and any decision."""
-    found = {finding.rule: finding for finding in review.findings}
+def stated(review: Review, topic: RuleTopic, brief: bool) -> list[Paragraph]:
+    """The findings on a sheet's topic, each with its result, its reason and any decision."""
     paragraphs = []
-    for finding in (found[rule] for rule in rules if rule in found):
+    for finding in sheet_findings(review, topic, brief):
         paragraphs.append(
             Paragraph(f"{finding.title}, {finding.clause}: {finding.status_text}", Tone.HEADING)
         )

@@ -5,8 +5,15 @@ from datetime import date
 
 from ...base.wording import amount, day, listed
 from ...model.comments import REQUEST, Comment
-from ...model.findings import PERMIT_TITLES, STANDARD_KINDS, TRIGGER_KINDS, Finding, Kind, Permit, Status
+from ...model.findings import PERMIT_TITLES, STANDARD_KINDS, Finding, Kind, Permit, Status
 from ...model.review import Review
+from ...reviewing.lookup import (
+    permit_doubts,
+    permit_exemptions,
+    permit_standards,
+    permit_triggers,
+    unclaimed_exemptions,
+)
 from ...reviewing.telling import notes_on, told, told_in
 from ..takeoff import statement
 
@@ -14,7 +21,6 @@ Said = tuple[str, str]  # a lead in bold, and what follows it
 
 _A_PERMIT = {"erosion": "an erosion control permit", "stormwater": "a stormwater permit"}
 _TRIGGERS_IN = {"erosion": "14.06", "stormwater": "14.07"}
-_LIFTED_UNDER = {"erosion": ("14.08(1)", "14.08(2)"), "stormwater": ("14.08(1)",)}
 _PERMIT_VERDICTS = {
     Permit.REQUIRED: "required",
     Permit.EXEMPT: "exempt",
@@ -28,7 +34,6 @@ _VERDICTS = {
     Status.MET: "met",
     Status.NOT_MET: "not met",
 }
-_WITH_THE_STANDARDS = {"erosion": ("soil_loss",), "stormwater": ("stay_on", "stormwater_goals")}
 _WHERE_IT_LIES = (Kind.WATERSHED, Kind.PLACE, Kind.STRIP)
 
 
@@ -50,18 +55,9 @@ def summary(review: Review) -> str:
         said.append(f"The fee is {review.fee.text}{'' if review.fee.complete else ', and may rise'}.")
     else:
         said.append("There is no fee." if review.fee.complete else "The fee is not yet known.")
-    house = review.found.get("exemption_udc_dwelling")
-    if (
-        house
-        and house.judgement
-        and not house.decided
-        and review.permits["erosion"] is not Permit.NOT_TRIGGERED
-    ):
-        said.append(
-            "If all of the work is part of building a one- or two-family home, tell us, since it may then "
-            "need no "
-            f"erosion control permit ({house.clause})."
-        )
+    for key, permit in review.permits.items():
+        if permit is not Permit.NOT_TRIGGERED:
+            said += [f"{advice} ({offer.clause})." for offer, advice in unclaimed_exemptions(review, key)]
     return " ".join(said)
 
 
@@ -82,29 +78,22 @@ def permits(review: Review, comments: Sequence[Comment]) -> Iterator[Said]:
 
 
 def _why(review: Review, key: str, comments: Sequence[Comment]) -> str:
-    permit, triggers = review.permits[key], _triggers(review, key)
+    permit, triggers = review.permits[key], permit_triggers(review, key)
     if permit is Permit.REQUIRED:
         return " ".join(_cited(finding) for finding in triggers if finding.status is Status.APPLIES)
     if permit is Permit.EXEMPT:
-        lifting = [f for f in (*_exemptions(review, key), *triggers) if f.status is Status.EXEMPT]
+        lifting = [f for f in (*permit_exemptions(review, key), *triggers) if f.status is Status.EXEMPT]
         return " ".join(map(_cited, lifting))
     if permit is Permit.NOT_TRIGGERED:
         return f"None of the conditions in {_TRIGGERS_IN[key]} is met by the plan as it stands."
-    open_ones = {REQUEST, "whole_site", *(f.rule for f in (*triggers, *_exemptions(review, key)))}
+    open_ones = {
+        REQUEST,
+        *(f.rule for f in (*permit_doubts(review), *triggers, *permit_exemptions(review, key))),
+    }
     numbers = [str(comment.number) for comment in comments if comment.key in open_ones]
     if not numbers:
         return "It turns on a question that we have still to decide."
     return f"It turns on your answer to comment{'s' * (len(numbers) > 1)} {listed(numbers)}."
-
-
-def _triggers(review: Review, key: str) -> list[Finding]:
-    return [*review.of_kind(TRIGGER_KINDS[key]), *filter(None, [review.found.get(f"{key}_discretion")])]
-
-
-def _exemptions(review: Review, key: str) -> list[Finding]:
-    return [
-        finding for finding in review.of_kind(Kind.EXEMPTION) if finding.clause.startswith(_LIFTED_UNDER[key])
-    ]
 
 
 def _cited(finding: Finding) -> str:
@@ -136,12 +125,10 @@ def standards(review: Review, comments: Sequence[Comment]) -> Iterator[Said]:
 
 def _standards(review: Review, key: str) -> list[Finding]:
     """Those that have more to say than that there is no permit."""
-    its = [
-        *review.of_kind(STANDARD_KINDS[key]),
-        *(review.found[rule] for rule in _WITH_THE_STANDARDS[key] if rule in review.found),
-    ]
     return [
-        f for f in its if review.permits[key] is Permit.REQUIRED or f.status is Status.APPLIES or f.remarks
+        f
+        for f in permit_standards(review, key)
+        if review.permits[key] is Permit.REQUIRED or f.status is Status.APPLIES or f.remarks
     ]
 
 
@@ -151,7 +138,9 @@ def decisions(review: Review, elsewhere: Collection[str]) -> Iterator[Said]:
     for key, permit in review.permits.items():
         deciding = {Permit.REQUIRED: Status.APPLIES, Permit.EXEMPT: Status.EXEMPT}.get(permit)
         stated |= {
-            f.rule for f in (*_triggers(review, key), *_exemptions(review, key)) if f.status is deciding
+            f.rule
+            for f in (*permit_triggers(review, key), *permit_exemptions(review, key))
+            if f.status is deciding
         }
     for finding in review.findings:
         tells_where = finding.kind in _WHERE_IT_LIES and finding.status in (Status.FLAG, Status.APPLIES)

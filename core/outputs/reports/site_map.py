@@ -10,7 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ...gis.shapes import gathered, outside, overlap, parts
 from ...model.comments import Comment
-from ...model.findings import Group
+from ...model.findings import Group, Kind
 from ...model.review import PINS_LAYER, Review
 
 WIDTH = 720
@@ -126,7 +126,7 @@ def _contents(review: Review) -> Iterator[tuple[str, str, list[BaseGeometry]]]:
     yield "strip", "Work near a property line", shapes("strip")
     yield "lots", "Property line", [lot.boundary for lot in shapes("lots")]
     yield "flow_paths", "Path of runoff", shapes("flow_paths")
-    if any(f.rule == "cold_water" and f.number for f in review.findings):
+    if any(finding.number for finding in review.of_kind(Kind.PLACE)):
         yield "cold_water_line", "Toward the nearest trout stream", shapes("cold_water_line")
 
 

@@ -6,7 +6,9 @@ import shapely
 
 from ....base.wording import amount, sentence
 from ....gis.shapes import gathered
+from ....model.findings import RuleTopic
 from ....model.terrain import stream_words
+from ....reviewing.lookup import findings_about
 from ..content import Block, Callout, Column, Lettering, Paragraph, Row, Sheet, Table, Tone
 from ..drawing import Drawing, drawn
 from ..statements import stated
@@ -17,7 +19,7 @@ _SMALL_SITE = 0.3  # of the map's span; a smaller site is named
 
 def cold_water_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
     review, water = drawing.review, drawing.review.cold_water
-    finding, lines = review.finding("cold_water"), drawing.toward_trout.shapes
+    finding, lines = findings_about(review, RuleTopic.COLD_WATER)[0], drawing.toward_trout.shapes
     if finding.shape is None and not (finding.remarks and lines):
         return None
     paths = drawing.features("flow_paths")
@@ -36,8 +38,7 @@ def cold_water_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
     if drawing.ground.envelope.length / 4 < _SMALL_SITE * span_ft:
         notes.append(Callout(Lettering.NOTE, "Site", drawing.site))
 
-    shows_standard = not brief or review.finding("thermal_control").remarks
-    blocks: list[Block] = [*stated(review, "cold_water", *(["thermal_control"] if shows_standard else []))]
+    blocks: list[Block] = [*stated(review, RuleTopic.COLD_WATER, brief)]
     if not brief:
         named = (
             stream_words(water.stream, water.trout_class) if water.distance_ft is not None else "not known"

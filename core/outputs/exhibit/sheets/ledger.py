@@ -1,6 +1,7 @@
 """The impervious ledger."""
 
 from ....base.wording import amount
+from ....model.findings import RuleTopic
 from ..content import Block, Column, Paragraph, Row, Sheet, Table, Tone
 from ..drawing import Drawing, drawn
 from ..statements import area_note, stated
@@ -29,7 +30,7 @@ def ledger_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
         if not brief or row.key in _ON_SLIDES or (row.key == "undated" and row.sqft)
     )
     blocks: list[Block] = [
-        *stated(review, "stormwater_cumulative_impervious"),
+        *stated(review, RuleTopic.IMPERVIOUS, brief),
         Table("Impervious ledger", (Column("Part"), Column("Area", True)), rows),
     ]
     if review.surfaces and not brief:

@@ -6,6 +6,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ....base.wording import amount, hundredths
 from ....gis.shapes import gathered
+from ....model.findings import RuleTopic
 from ....model.ponds import FLOOD_YEARS, Outfall, RoutedPond
 from ..content import Block, Callout, Column, Lettering, Paragraph, Row, Sheet, Table, Tone
 from ..drawing import Drawing, drawn, smoothed
@@ -16,7 +17,6 @@ _AROUND_FT = 50
 _NEAR_FT = 150  # a building any further from the water is left to the report
 _MOST_NAMED = 8
 _NAME_LETTERS = 24
-_ALSO_IF_DECIDED = ("pond_model", "pond_release", "pond_overtopping", "pond_settling", "pond_outlet_velocity")
 
 
 def ponds_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
@@ -38,9 +38,7 @@ def ponds_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
         for one in near
         if (opening_ft := one.fields["lowest_opening_ft"]) is not None
     ]
-    rules = ["pond_flood_level", *([] if brief else ["pond_storage"])]
-    rules += [rule for rule in _ALSO_IF_DECIDED if rule in review.found and review.finding(rule).remarks]
-    blocks: list[Block] = [*stated(review, *rules)]
+    blocks: list[Block] = [*stated(review, RuleTopic.PONDS, brief)]
     if not brief:
         blocks += [_levels(check.ponds), *map(_peaks, check.outfalls)]
     if not floods:

@@ -7,9 +7,10 @@ from shapely.geometry.base import BaseGeometry
 
 from ....gis.shapes import joined, outside, united
 from ....model.comments import Comment, CommentState
-from ....model.findings import PERMIT_TITLES, Finding, Group, Kind
+from ....model.findings import PERMIT_TITLES, Finding, Group, Kind, RuleTopic
 from ....model.review import Review
 from ....reviewing.comments import own_comment
+from ....reviewing.lookup import findings_about, rule_named
 from ..content import Block, Callout, Column, Drawn, Lettering, Paragraph, Row, Sheet, Table, Tone
 from ..drawing import Drawing, apart_from, drawn, smoothed
 from ..statements import decisions
@@ -100,25 +101,27 @@ def _own_ground(shape: BaseGeometry, drawing: Drawing) -> BaseGeometry:
 
 
 def _layers(drawing: Drawing, marked: Mapping[str, BaseGeometry], brief: bool) -> Iterator[Drawn]:
+    topics = {rule.topic for rule in map(rule_named, marked) if rule}
     yield from drawing.surroundings
     *mapped, from_dem = drawing.watersheds
-    yield from mapped if "closed_watershed" in marked else ()
+    yield from mapped if RuleTopic.WATERSHED in topics else ()
     yield drawing.disturbed
     yield from drawing.surfaces
-    if "closed_watershed" in marked:
+    if RuleTopic.WATERSHED in topics:
         yield from_dem
     if any(finding.rule in marked for finding in drawing.review.of_kind(Kind.RUNOFF)):
         edges = joined([area.boundary for area in drawing.shapes("drainage_areas")])
         yield drawn("drainage_area", "Drainage area", [apart_from([edges], [drawing.property_lines], 1)])
-    if any(rule.startswith("pond_") for rule in marked):
+    if RuleTopic.PONDS in topics:
         yield drawn("lake", "Stormwater pond", map(smoothed, drawing.shapes("ponds")))
-    if "erosion_channel" in marked or not brief:
+    if RuleTopic.CHANNELS in topics or not brief:
         yield drawn("channel", "Open channel", drawing.shapes("channels"))
-    if "erosion_drive" in marked or not brief:
+    if RuleTopic.DRIVES in topics or not brief:
         yield drawn("drive", "New road or drive", drawing.shapes("drives"))
     yield drawing.strip
     yield from drawing.lines
-    if "cold_water" in marked and not (line := marked["cold_water"]).area:
+    cold_water = findings_about(drawing.review, RuleTopic.COLD_WATER)[0]
+    if (line := marked.get(cold_water.rule)) and not line.area:
         is_distance = any(line.equals(other) for other in drawing.toward_trout.shapes)
         yield drawing.toward_trout if is_distance else drawn("flow_path", "Path of runoff", [line])
 

@@ -9,6 +9,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ....base.wording import amount, counted, sentence
 from ....gis.shapes import overlap, parts
+from ....model.findings import RuleTopic
 from ....model.review import Review, StripRow
 from ...strip_lines import by_line
 from ..content import Block, Callout, Column, Inset, Insets, Lettering, Paragraph, Row, Sheet, Table, Tone
@@ -38,7 +39,7 @@ def strip_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
     # Lettered, so that none is taken for a finding's number.
     letters = {row.piece: letter for row, letter in zip(enlarged, ascii_uppercase, strict=False)}
     insets = [_inset(row, letters[row.piece], shapes[row.piece], drawing, width_ft) for row in enlarged]
-    blocks: list[Block] = [*stated(review, "five_foot_strip", "strip_grade"), Insets(tuple(insets))]
+    blocks: list[Block] = [*stated(review, RuleTopic.STRIP, brief), Insets(tuple(insets))]
     if others:
         chosen = f"Enlarged: {len(enlarged)} of the {counted(len(review.strip), 'place')}"
         if brief:

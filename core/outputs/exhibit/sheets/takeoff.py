@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ....base.wording import amount
 from ....gis.shapes import united
+from ....model.findings import RuleTopic
 from ....model.plan import ROLE_LABELS, Role
 from ...takeoff import error_statement, overlays, statement
 from ..content import Block, Column, Paragraph, Row, Sheet, Table, Tone
@@ -33,7 +34,7 @@ def takeoff_sheets(drawing: Drawing, brief: bool) -> Iterator[Sheet]:
         blocks: list[Block] = [
             Paragraph(statement(taken_off)),
             Table("Taken off the sheet", (Column("Shape"), Column("Size", True)), rows),
-            *stated(review, "takeoff_scale", "takeoff_error"),
+            *stated(review, RuleTopic.TAKEOFF, brief),
         ]
         if not brief:
             check = "" if taken_off.scale_in_doubt else f" {taken_off.scale_check}"

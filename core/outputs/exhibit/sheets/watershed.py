@@ -9,7 +9,9 @@ from shapely.geometry.base import BaseGeometry
 
 from ....base.wording import amount
 from ....gis.shapes import overlap, united
+from ....model.findings import RuleTopic
 from ....model.review import MapFeature
+from ....reviewing.lookup import findings_about
 from ..content import Block, Callout, Column, Lettering, Paragraph, Row, Sheet, Table, Tone
 from ..drawing import Drawing, drawn, smoothed
 from ..statements import stated
@@ -38,11 +40,9 @@ _MOST_TIMES_THE_SITE = 8  # a watershed wider than this runs off the map, so tha
 def watershed_sheet(drawing: Drawing, brief: bool, terrain: Path | None) -> Sheet | None:
     review = drawing.review
     found = [feature.fields for feature in drawing.outermost("closed_watersheds")]
-    if not found and review.finding("closed_watershed").shape is None:
+    if not found and all(finding.shape is None for finding in findings_about(review, RuleTopic.WATERSHED)):
         return None
-    rules = ["closed_watershed", "stay_on"]
-    rules += ["historically_closed"] if review.finding("historically_closed").remarks else []
-    blocks: list[Block] = [*stated(review, *rules)]
+    blocks: list[Block] = [*stated(review, RuleTopic.WATERSHED, brief)]
     if found:
         blocks.append(_table(found, brief))
     if nested := len(drawing.features("closed_watersheds")) - len(found):
