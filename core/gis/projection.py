@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 from pyproj import CRS, Transformer
 
+from ..base.arrays import FloatArray
 from ..base.errors import InputError
 from .grid import COUNTY_CRS, COUNTY_EXTENT_FT
 
-Coordinates = NDArray[np.float64]
-Mover = Callable[[Any, Any], tuple[Coordinates, Coordinates]]
+Mover = Callable[[Any, Any], tuple[FloatArray, FloatArray]]
 
 # GRS 80 and WGS 84. PROJ would put 3 ft between NAD83's versions, which local surveys treat as one.
 _SEMI_MAJOR_M = 6_378_137.0
@@ -46,7 +45,7 @@ def mover(source: Any, target: Any = COUNTY_CRS) -> Mover:
     """A function from x and y arrays in `source` to the same in `target`, keeping latitude and longitude."""
     steps = [Transformer.from_pipeline(text) for text in _pipelines(_definition(source), _definition(target))]
 
-    def move(x: Any, y: Any) -> tuple[Coordinates, Coordinates]:
+    def move(x: Any, y: Any) -> tuple[FloatArray, FloatArray]:
         x, y = np.asarray(x, float), np.asarray(y, float)
         for step in steps:
             # pyproj takes an array of one for a scalar, which numpy warns of.

@@ -9,9 +9,10 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from ..base.arrays import FloatArray
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
-from .triangles import LEAST_SQFT, Floats, Triangles, areas, extended, in_common, within
+from .triangles import LEAST_SQFT, Triangles, areas, extended, in_common, within
 
 MOST_CROSSINGS = 100_000_000
 _FACES_AT_A_TIME = 500
@@ -42,7 +43,7 @@ class Tin:
         """Those whose boxes meet the shape's."""
         return self.faces[np.sort(self._index.query(shape))]
 
-    def heights_at(self, x: Floats, y: Floats) -> Floats:
+    def heights_at(self, x: FloatArray, y: FloatArray) -> FloatArray:
         """NaN off the surface."""
         reach = _ON_THE_EDGE_FT
         point, face = self._index.query(shapely.box(x - reach, y - reach, x + reach, y + reach))

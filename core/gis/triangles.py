@@ -9,14 +9,14 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from ..base.arrays import FloatArray
 from .shapes import overlap
 
 Triangles = NDArray[np.float64]
-Floats = NDArray[np.float64]
 LEAST_SQFT = 1e-6  # a smaller triangle is the noise where two edges run together
 
 
-def areas(triangles: Triangles) -> Floats:
+def areas(triangles: Triangles) -> FloatArray:
     """Below zero for one that runs clockwise."""
     sides = triangles[:, 1:, :2] - triangles[:, :1, :2]
     return (sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0]) / 2
@@ -26,7 +26,7 @@ def integral(triangles: Triangles, column: int) -> float:
     return float(areas(triangles) @ triangles[:, :, column].mean(axis=1))
 
 
-def gradients(triangles: Triangles, values: Floats) -> tuple[Floats, Floats]:
+def gradients(triangles: Triangles, values: FloatArray) -> tuple[FloatArray, FloatArray]:
     """The rise eastward and northward of a value that is given at each corner."""
     (x1, x2), (y1, y2) = (triangles[:, 1:, :2] - triangles[:, :1, :2]).T
     rise1, rise2 = (values[:, 1:] - values[:, :1]).T
@@ -34,7 +34,7 @@ def gradients(triangles: Triangles, values: Floats) -> tuple[Floats, Floats]:
     return (rise1 * y2 - rise2 * y1) / twice, (rise2 * x1 - rise1 * x2) / twice
 
 
-def extended(triangles: Triangles, values: Floats, points: Floats) -> Floats:
+def extended(triangles: Triangles, values: FloatArray, points: FloatArray) -> FloatArray:
     """The value that each triangle's plane has at its own row of points."""
     east, north = gradients(triangles, values)
     offsets = points[:, :, :2] - triangles[:, :1, :2]

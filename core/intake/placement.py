@@ -11,9 +11,10 @@ import shapely
 from numpy.typing import NDArray
 from pyproj.exceptions import ProjError
 
+from ..base.arrays import FloatArray
 from ..base.errors import Advice, InputError
 from ..gis.grid import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METRE
-from ..gis.projection import Coordinates, Mover, horizontal, moved, mover
+from ..gis.projection import Mover, horizontal, moved, mover
 from ..gis.vectors import Bounds, Shapes
 from ..model.notes import Note
 from ..model.takeoff import Placement
@@ -81,7 +82,7 @@ class System:
 
 
 def _turner(factor: complex, shift: complex) -> Mover:
-    def turn(x: Coordinates, y: Coordinates) -> tuple[Coordinates, Coordinates]:
+    def turn(x: FloatArray, y: FloatArray) -> tuple[FloatArray, FloatArray]:
         points = factor * (x + 1j * y) + shift
         return points.real, points.imag
 
@@ -170,14 +171,14 @@ def _known(code: str) -> System:
     return _stated(code) or System(code, code)
 
 
-def _lands(system: System, sample: Coordinates, extent_ft: Bounds) -> bool:
+def _lands(system: System, sample: FloatArray, extent_ft: Bounds) -> bool:
     """Whether any of it does. Strays are dealt with once the layer's role is known."""
     west, south, east, north = extent_ft
     x, y = system.mover()(sample[:, 0], sample[:, 1])
     return bool(((west <= x) & (x <= east) & (south <= y) & (y <= north)).any())
 
 
-def against_extent(boxes: Coordinates, extent_ft: Bounds) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def against_extent(boxes: FloatArray, extent_ft: Bounds) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """Whether each box reaches the extent, and whether all of it stays near.
 
     By its numbers, since GEOS 3.11 finds that the flat box of a level line touches nothing.
@@ -281,7 +282,7 @@ def _outside(label: str, system: System, shapes: Shapes, extent_ft: Bounds) -> I
     )
 
 
-def _step_ft(degrees: Coordinates) -> float:
+def _step_ft(degrees: FloatArray) -> float:
     for places in range(3, 9):
         if np.abs(degrees - degrees.round(places)).max() < 1e-12:
             return _FEET_IN_A_DEGREE / 10**places

@@ -5,6 +5,7 @@ The proposed surface is taken cell by cell, and the DEM is interpolated to the c
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,13 +13,13 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from ..base.arrays import FloatArray
 from ..base.progress import SILENT, Progress
 from ..gis.grid import round_half_up, whole_sqft
 from ..gis.shapes import outside
 from ..gis.tin import Tin
 from ..model.notes import Note
-from ..model.terrain import Grading, StripGrade
-from ..terrain.cells import Floats
+from ..model.terrain import Grading, Slopes, StripGrade
 from ..terrain.dem import Dem, open_dem
 from ..terrain.gridded import GriddedTin
 from ..terrain.sampling import Samples, heights_at, samples_under
@@ -47,56 +48,83 @@ def measure_grading(
     progress.step(0, "Measuring slopes")
     existing = opened_surface(dem, disturbed, z_units)
     proposed = None if proposed_surface is None else opened_surface(proposed_surface, disturbed)
-    ground = existing.name if isinstance(dem, Tin) else "the DEM"
-    existing_slopes = measure_slopes(existing, disturbed)
-    proposed_slopes = None if proposed is None else measure_slopes(proposed, disturbed)
-
-    cut = fill = total = share = beyond = None
-    enough = False
-    strip, notes = [StripGrade(False, 0.0)] * len(strip_pieces), []
+    grading = grading_with_slopes(
+        measure_slopes(existing, disturbed),
+        None if proposed is None else measure_slopes(proposed, disturbed),
+        tolerance_ft,
+        len(strip_pieces),
+    )
+    notes = []
     if proposed is not None:
+        ground = existing.name if isinstance(dem, Tin) else "the DEM"
         cut_cuft, fill_cuft, covered_sqft = _volumes(existing, proposed, disturbed, progress.part(0.2, 0.6))
-        share = share_of(covered_sqft, disturbed)
         if abs(fill_cuft - cut_cuft) > MOST_MEAN_CHANGE_FT * covered_sqft:
-            share = 0.0
+            grading = replace(grading, covered_share=0.0)
             notes.append(_apart_note(ground, proposed, (fill_cuft - cut_cuft) / covered_sqft))
         else:
-            if share:
-                cut, fill = cubic_yards(cut_cuft), cubic_yards(fill_cuft)
-                total = round_half_up(cut + fill, 1)
-            for index, piece in enumerate(strip_pieces):
-                progress.step(0.6 + 0.3 * index / len(strip_pieces), "Comparing grades along property lines")
-                slope = house_slope_in_per_ft / 12
-                strip[index] = _strip_grade(existing, proposed, piece, property_lines, tolerance_ft, slope)
-            enough = _is_covered(existing, proposed, disturbed, share)
-            beyond, outside_notes = beyond_the_limits(
+            slope = house_slope_in_per_ft / 12
+            strip = tuple(
+                _strip_grade(existing, proposed, piece, property_lines, tolerance_ft, slope)
+                for piece in pieces_with_progress(strip_pieces, progress.part(0.6, 0.9))
+            )
+            share = share_of(covered_sqft, disturbed)
+            is_covered = _is_covered(existing, proposed, disturbed, share)
+            outside_cy, outside_notes = beyond_the_limits(
                 ground, proposed.name, *_outside(existing, proposed, disturbed, tolerance_ft), tolerance_ft
             )
-            notes += [*_cover_notes(ground, proposed, share, enough, bool(strip_pieces)), *outside_notes]
+            grading = with_earthwork(grading, cut_cuft, fill_cuft, share, is_covered)
+            grading = replace(grading, strip=strip, outside_earthwork_cy=outside_cy)
+            notes += [*_cover_notes(ground, proposed, share, is_covered, bool(strip_pieces)), *outside_notes]
         notes += proposed.notes()
     progress.step(1)
+    return replace(grading, notes=(*existing.notes(), *notes))
+
+
+def grading_with_slopes(
+    existing: Slopes | None, proposed: Slopes | None, tolerance_ft: float, strip_pieces: int
+) -> Grading:
+    """A result that has only its slopes: no earthwork, and no piece of the strip covered."""
     return Grading(
-        cut_cy=cut if enough else None,
-        fill_cy=fill if enough else None,
-        earthwork_cy=total if enough else None,
-        covered_share=share,
-        covered_cut_cy=cut,
-        covered_fill_cy=fill,
-        covered_earthwork_cy=total,
-        outside_earthwork_cy=beyond,
-        strip=tuple(strip),
-        existing_slopes=existing_slopes,
-        proposed_slopes=proposed_slopes,
+        cut_cy=None,
+        fill_cy=None,
+        earthwork_cy=None,
+        covered_share=None,
+        covered_cut_cy=None,
+        covered_fill_cy=None,
+        covered_earthwork_cy=None,
+        outside_earthwork_cy=None,
+        existing_slopes=existing,
+        proposed_slopes=proposed,
         tolerance_ft=tolerance_ft,
-        notes=(*existing.notes(), *notes),
+        strip=(StripGrade(False, 0.0),) * strip_pieces,
     )
+
+
+def with_earthwork(
+    grading: Grading, cut_cuft: float, fill_cuft: float, share: float, is_covered: bool
+) -> Grading:
+    """Add the volumes found on a `share` of the disturbed area. If `is_covered`, they stand for all of it."""
+    if not share:
+        return replace(grading, covered_share=share)
+    cut, fill = cubic_yards(cut_cuft), cubic_yards(fill_cuft)
+    total = round_half_up(cut + fill, 1)
+    grading = replace(
+        grading, covered_share=share, covered_cut_cy=cut, covered_fill_cy=fill, covered_earthwork_cy=total
+    )
+    return replace(grading, cut_cy=cut, fill_cy=fill, earthwork_cy=total) if is_covered else grading
+
+
+def pieces_with_progress(strip_pieces: Sequence[BaseGeometry], progress: Progress) -> Iterator[BaseGeometry]:
+    for done, piece in enumerate(strip_pieces):
+        progress.step(done / len(strip_pieces), "Comparing grades along property lines")
+        yield piece
 
 
 def opened_surface(surface: Path | Tin, disturbed: BaseGeometry, z_units: str | None = None) -> Dem:
     return GriddedTin(surface, disturbed.area) if isinstance(surface, Tin) else open_dem(surface, z_units)
 
 
-def _changes(existing: Dem, proposed: Dem, shape: BaseGeometry) -> Iterator[tuple[Samples, Floats]]:
+def _changes(existing: Dem, proposed: Dem, shape: BaseGeometry) -> Iterator[tuple[Samples, FloatArray]]:
     """The proposed cells that the DEM also covers, and how far each is above it."""
     for cells in samples_under(proposed, shape):
         change = cells.height - heights_at(existing, cells.x, cells.y)
@@ -161,7 +189,11 @@ def _strip_grade(
 
 
 def is_within_house_slope(
-    points: Floats, ground_at: Callable[..., Floats], lines: BaseGeometry, tolerance_ft: float, slope: float
+    points: FloatArray,
+    ground_at: Callable[..., FloatArray],
+    lines: BaseGeometry,
+    tolerance_ft: float,
+    slope: float,
 ) -> bool | None:
     """`points` are x, y and the finished height. None where the ground at the property line is not known."""
     ways = shapely.shortest_line(shapely.points(points[:, :2]), lines)

@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 from shapely.geometry.base import BaseGeometry
 
+from ..base.arrays import FloatArray
 from ..gis import triangles
 from ..gis.grid import round_half_up, whole_sqft
 from ..gis.tin import Tin
 from ..model.terrain import SlopeClass, Slopes
-from ..terrain.cells import Floats
 from ..terrain.dem import Dem
 from ..terrain.sampling import samples_under
 
@@ -24,7 +24,7 @@ def measure_slopes(surface: Dem, shape: BaseGeometry) -> Slopes | None:
 
 
 def measure_tin_slopes(surface: Tin, shape: BaseGeometry) -> Slopes | None:
-    def slopes(faces: triangles.Triangles) -> tuple[Floats, Floats]:
+    def slopes(faces: triangles.Triangles) -> tuple[FloatArray, FloatArray]:
         faces = faces[np.abs(triangles.areas(faces)) > triangles.LEAST_SQFT]
         return np.round(100 * np.hypot(*triangles.gradients(faces, faces[:, :, 2])), 2), triangles.areas(
             faces
@@ -33,7 +33,7 @@ def measure_tin_slopes(surface: Tin, shape: BaseGeometry) -> Slopes | None:
     return _summed(map(slopes, surface.under(shape)))
 
 
-def _summed(pieces: Iterable[tuple[Floats, Floats]]) -> Slopes | None:
+def _summed(pieces: Iterable[tuple[FloatArray, FloatArray]]) -> Slopes | None:
     """From slopes in percent, each with its square feet."""
     areas, weighted, steepest = np.zeros(len(CLASS_LIMITS_PCT) + 1), 0.0, 0.0
     for slope, sqft in pieces:

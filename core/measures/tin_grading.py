@@ -1,6 +1,7 @@
 """Cut, fill and change of grade where both surfaces are triangles, from their exact overlay."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -16,9 +17,18 @@ from ..model.notes import Note
 from ..model.terrain import Grading, StripGrade
 from ..terrain.dem import Dem
 from ..terrain.sampling import heights_at
-from .grading import LEAST_COVER, NEARBY_FT, beyond_the_limits, is_within_house_slope, share_of
+from .grading import (
+    LEAST_COVER,
+    NEARBY_FT,
+    beyond_the_limits,
+    grading_with_slopes,
+    is_within_house_slope,
+    pieces_with_progress,
+    share_of,
+    with_earthwork,
+)
 from .slopes import measure_tin_slopes
-from .volumes import MEETS_WITHIN_FT, MOST_MEAN_CHANGE_FT, cubic_yards, doubts_about, volumes_between
+from .volumes import MEETS_WITHIN_FT, MOST_MEAN_CHANGE_FT, doubts_about, volumes_between
 
 _FRINGE_FT = 0.1  # a surface's boundary and the limits of disturbance are drawn twice, and never quite alike
 _PROBES_ACROSS = 40
@@ -36,54 +46,38 @@ def measure_tin_grading(
     house_slope_in_per_ft: float,
     progress: Progress = SILENT,
 ) -> Grading:
-    volumes = volumes_between(existing, proposed, disturbed, progress.part(0, 0.5))
+    progress.step(0, "Measuring slopes")
+    slopes = measure_tin_slopes(existing, disturbed), measure_tin_slopes(proposed, disturbed)
+    grading = grading_with_slopes(*slopes, tolerance_ft, len(strip_pieces))
+    volumes = volumes_between(existing, proposed, disturbed, progress.part(0.1, 0.6))
     notes = doubts_about(volumes, existing.name, proposed.name)
-    cut = fill = total = beyond = None
-    share, enough, strip = 0.0, False, [StripGrade(False, 0.0)] * len(strip_pieces)
     if abs(volumes.mean_change_ft) > MOST_MEAN_CHANGE_FT:
-        notes = [Note(f"{notes[0].text} They were not compared. Ask for both on one datum.", prominent=True)]
-    else:
-        share = share_of(volumes.sqft, disturbed)
-        enough = _is_covered(existing, proposed, disturbed, share)
+        note = Note(f"{notes[0].text} They were not compared. Ask for both on one datum.", prominent=True)
+        return replace(grading, covered_share=0.0, notes=(note,))
+
+    share = share_of(volumes.sqft, disturbed)
+    is_covered = _is_covered(existing, proposed, disturbed, share)
+    grading = with_earthwork(grading, volumes.cut_cuft, volumes.fill_cuft, share, is_covered)
+    if share < 1:
+        text = f"'{existing.name}' and '{proposed.name}' together cover {share:.2%} of the disturbed area."
         if share:
-            cut, fill = cubic_yards(volumes.cut_cuft), cubic_yards(volumes.fill_cuft)
-            total = round_half_up(cut + fill, 1)
-        if share < 1:
-            text = (
-                f"'{existing.name}' and '{proposed.name}' together cover {share:.2%} of the disturbed area."
-            )
-            found = f" That part has {amount(cut, 'cu yd')} of cut and {amount(fill, 'cu yd')} of fill."
-            notes.append(Note(text + found * bool(share), prominent=not enough))
-        for index, piece in enumerate(strip_pieces):
-            progress.step(0.5 + 0.1 * index / len(strip_pieces), "Comparing grades along property lines")
-            slope = house_slope_in_per_ft / 12
-            strip[index] = _strip_grade(existing, proposed, piece, property_lines, tolerance_ft, slope)
-        sqft = cuft = 0.0
-        for pieces in proposed.over(
-            existing, outside(disturbed.buffer(NEARBY_FT), disturbed), progress.part(0.6, 0.9)
-        ):
-            changed = _changed(pieces, tolerance_ft)
-            sqft, cuft = sqft + areas(changed).sum(), cuft + integral(changed, CHANGE)
-        beyond, remarks = beyond_the_limits(
-            f"'{existing.name}'", f"'{proposed.name}'", sqft, cuft, tolerance_ft
-        )
-        notes += remarks
-    progress.step(0.9, "Measuring slopes")
-    return Grading(
-        cut_cy=cut if enough else None,
-        fill_cy=fill if enough else None,
-        earthwork_cy=total if enough else None,
-        covered_share=share,
-        covered_cut_cy=cut,
-        covered_fill_cy=fill,
-        covered_earthwork_cy=total,
-        outside_earthwork_cy=beyond,
-        strip=tuple(strip),
-        existing_slopes=measure_tin_slopes(existing, disturbed),
-        proposed_slopes=measure_tin_slopes(proposed, disturbed),
-        tolerance_ft=tolerance_ft,
-        notes=tuple(notes),
+            cut, fill = amount(grading.covered_cut_cy, "cu yd"), amount(grading.covered_fill_cy, "cu yd")
+            text += f" That part has {cut} of cut and {fill} of fill."
+        notes.append(Note(text, prominent=not is_covered))
+    slope = house_slope_in_per_ft / 12
+    strip = tuple(
+        _strip_grade(existing, proposed, piece, property_lines, tolerance_ft, slope)
+        for piece in pieces_with_progress(strip_pieces, progress.part(0.6, 0.7))
     )
+    sqft = cuft = 0.0
+    nearby = outside(disturbed.buffer(NEARBY_FT), disturbed)
+    for pieces in proposed.over(existing, nearby, progress.part(0.7, 1)):
+        changed = _changed(pieces, tolerance_ft)
+        sqft, cuft = sqft + areas(changed).sum(), cuft + integral(changed, CHANGE)
+    outside_cy, outside_notes = beyond_the_limits(
+        f"'{existing.name}'", f"'{proposed.name}'", sqft, cuft, tolerance_ft
+    )
+    return replace(grading, strip=strip, outside_earthwork_cy=outside_cy, notes=(*notes, *outside_notes))
 
 
 def against_the_dem(survey: Tin, dem: Dem, disturbed: BaseGeometry) -> list[Note]:

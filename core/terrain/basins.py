@@ -9,8 +9,9 @@ from functools import cache
 
 import numpy as np
 
+from ..base.arrays import IntArray
 from ..base.graphs import label_trees
-from .cells import NEIGHBOURS, Heights, Integers, Window
+from .cells import NEIGHBOURS, Heights, Window
 from .graph import OUTSIDE, PLACES_PER_CELL, Graph, Passes
 
 _FAR_BELOW = np.float32(-1e30)  # stands for no data: lower than any ground, yet safe to subtract
@@ -21,7 +22,7 @@ _MOST_GROUPS = 4
 
 def find_basins(
     heights: Heights, tile: Window, columns: int, cell_ft: tuple[float, float]
-) -> tuple[Integers, Graph]:
+) -> tuple[IntArray, Graph]:
     """Each cell's basin, and their graph. `heights` and the result cover the tile and its halo.
 
     Each halo cell is a basin of its own, since only the next tile knows where it drains.
@@ -57,7 +58,7 @@ def find_basins(
     return labels, Graph(invert, cells, passes.only(np.flatnonzero(near != far)))
 
 
-def _look_around(ground: Heights, steps: Integers, cell_ft: tuple[float, float]) -> tuple[Integers, Integers]:
+def _look_around(ground: Heights, steps: IntArray, cell_ft: tuple[float, float]) -> tuple[IntArray, IntArray]:
     """For each cell, a bit for each lower neighbour, and the direction of the steepest."""
     reach = steps[_SOUTH_EAST]
     inner = slice(reach, len(ground) - reach)
@@ -70,7 +71,7 @@ def _look_around(ground: Heights, steps: Integers, cell_ft: tuple[float, float])
         bits += bits
         bits += (neighbour <= here if step < 0 else neighbour < here).view(np.uint8)
 
-    def lower_of(first: int, second: int) -> tuple[Heights, Integers]:
+    def lower_of(first: int, second: int) -> tuple[Heights, IntArray]:
         second_wins = (around[second] < around[first]).view(np.uint8)
         way = second_wins * np.uint8((second - first) % 256) + np.uint8(first)
         return np.minimum(around[first], around[second]), way
@@ -97,7 +98,7 @@ def _look_around(ground: Heights, steps: Integers, cell_ft: tuple[float, float])
     return lower, direction
 
 
-def _saddles(lower: Integers, direction: Integers) -> tuple[Integers, Integers, Integers]:
+def _saddles(lower: IntArray, direction: IntArray) -> tuple[IntArray, IntArray, IntArray]:
     """Cells whose lower neighbours fall into separate groups, once for each group that is not their own.
 
     Gives the cell, the direction of that group and a count within the cell. No other cell can be a pass.

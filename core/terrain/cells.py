@@ -1,7 +1,7 @@
 """A north-up grid of cells, and windows on it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -9,10 +9,9 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from ..base.arrays import BoolArray, IntArray
+
 Heights = NDArray[np.float32]  # feet, NaN where there is no data
-Integers = NDArray[np.integer[Any]]
-Floats = NDArray[np.floating[Any]]
-Flags = NDArray[np.bool_]
 
 # Rows and columns to a cell's eight neighbours, clockwise from north.
 NEIGHBOURS = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))
@@ -25,6 +24,12 @@ class Window(NamedTuple):
     left: int
     bottom: int
     right: int
+
+    @staticmethod
+    def enclosing(windows: Iterable["Window"]) -> "Window":
+        """The smallest window that holds them all."""
+        tops, lefts, bottoms, rights = zip(*windows, strict=True)
+        return Window(min(tops), min(lefts), max(bottoms), max(rights))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -54,7 +59,7 @@ class Window(NamedTuple):
         top, left, bottom, right = self.within(outer)
         return slice(top, bottom), slice(left, right)
 
-    def holds(self, row: Integers, column: Integers) -> Flags:
+    def holds(self, row: IntArray, column: IntArray) -> BoolArray:
         return (row >= self.top) & (row < self.bottom) & (column >= self.left) & (column < self.right)
 
     def split(self, rows: int, columns: int) -> list["Window"]:

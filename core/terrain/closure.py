@@ -11,10 +11,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ..base.arrays import IntArray
 from ..base.graphs import find_roots
 from ..gis.grid import round_half_up, whole_sqft
 from ..model.terrain import ClosedBy
-from .cells import Heights, Integers
+from .cells import Heights
 from .criteria import Criteria
 from .graph import OUTSIDE
 from .nesting import Nesting
@@ -42,24 +43,24 @@ class Depression:
 @dataclass(frozen=True)
 class Closure:
     closed: list[Depression]  # in order of id, from 1; a parent comes before those nested in it
-    drains_to: Integers  # by basin: the id of the innermost closed watershed that it is in
-    pond_in: Integers  # by depression: the id of the innermost closed one around it
+    drains_to: IntArray  # by basin: the id of the innermost closed watershed that it is in
+    pond_in: IntArray  # by depression: the id of the innermost closed one around it
     full_at: Heights  # by basin: how high water stands in it on its way to a closed depression, or out
-    overflows_to: Integers  # by id: the id that water over its outlet comes to
+    overflows_to: IntArray  # by id: the id that water over its outlet comes to
     outlet: Heights  # by id, not rounded
 
     @cached_property
-    def parents(self) -> Integers:
+    def parents(self) -> IntArray:
         return np.array([OPEN] + [found.parent or OPEN for found in self.closed])
 
     @cached_property
-    def outermost(self) -> Integers:
+    def outermost(self) -> IntArray:
         """By id."""
         return find_roots(np.where(self.parents == OPEN, np.arange(len(self.parents)), self.parents))
 
 
 def find_closed(
-    nesting: Nesting, land: Integers, ponds: Ponds, cell_sqft: float, criteria: Criteria
+    nesting: Nesting, land: IntArray, ponds: Ponds, cell_sqft: float, criteria: Criteria
 ) -> Closure:
     """`land` is the number of cells that drain to each basin."""
     tests = _Tests(nesting, land, ponds, cell_sqft, criteria)
@@ -113,7 +114,7 @@ class _Tests:
     """Tests every depression, on its own land and on what overflows into it."""
 
     def __init__(
-        self, nesting: Nesting, land: Integers, ponds: Ponds, cell_sqft: float, criteria: Criteria
+        self, nesting: Nesting, land: IntArray, ponds: Ponds, cell_sqft: float, criteria: Criteria
     ) -> None:
         self._nesting, self._ponds, self._cell_sqft, self._criteria = nesting, ponds, cell_sqft, criteria
         self._first, self._count = _basin_ranges(nesting)
@@ -160,7 +161,7 @@ class _Tests:
             self._inflow[self._first[beyond]] += self._inflow[self._first[node]]
 
 
-def _basin_ranges(nesting: Nesting) -> tuple[Integers, Integers]:
+def _basin_ranges(nesting: Nesting) -> tuple[IntArray, IntArray]:
     """An order of the basins in which each depression's lie together: its first place, and how many."""
     count = nesting.totals((np.arange(nesting.size) < nesting.basins).astype(np.int64))
     first = np.zeros(nesting.size, np.int64)

@@ -88,8 +88,7 @@ def _lowest_near(
         by_band[row // tiling.tile_cells, column // tiling.block_cells].append((point, around))
     ends = {}
     for group in by_band.values():
-        boxes = np.array([around for _, around in group])
-        window = Window(*boxes[:, :2].min(0).tolist(), *boxes[:, 2:].max(0).tolist())
+        window = Window.enclosing(around for _, around in group)
         heights = read(window)
         for point, around in group:
             near: Heights = np.where(too_far, np.nan, heights[around.slices(window)])

@@ -9,17 +9,18 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
+from ..base.arrays import BoolArray, FloatArray
 from ..base.atomic import replacing
 from ..base.errors import InputError
 from ..gis.grid import COUNTY_CRS, FEET_PER_METRE
 from ..gis.projection import moved, mover
 from ..model.notes import Note
-from .cells import Flags, Floats, Grid, Heights, Reader, Window, reader_of
+from .array_cache import ArrayCache
+from .cells import Grid, Heights, Reader, Window, reader_of
 from .files import dem_files, notes_on_files, tiles_of
 from .mosaic import Piece, lay_out
 from .raster import Raster, describe, read_cells, write_feet
 from .units import COUNTY_GROUND_FT, FEET_PER, height_unit, in_county, unit_named, vertical_unit
-from .workers import Shelf
 
 _GROUND_ON_EARTH_FT = (-1_450.0, 29_100.0)
 # Values that writers put in gaps without declaring them.
@@ -74,7 +75,7 @@ class Dem:
             notes.append(Note(differ, prominent=True))
         return notes
 
-    def remembering(self, shelf: Shelf) -> Reader:
+    def remembering(self, shelf: ArrayCache) -> Reader:
         """Reads as `read` does, and shelves what the notes rest on for a run that goes on from this."""
         if noticed := shelf.get("noticed"):
             self._undeclared.update(noticed[0].tolist())
@@ -119,7 +120,7 @@ class Dem:
         placed = self.from_county(shape)
         return self.grid.window_over(placed) if np.isfinite(placed.bounds).all() else Window(0, 0, 0, 0)
 
-    def _in_feet(self, raster: Raster, feet: float, stored: NDArray[Any], gaps: Flags) -> Heights:
+    def _in_feet(self, raster: Raster, feet: float, stored: NDArray[Any], gaps: BoolArray) -> Heights:
         def convert(values: Any) -> Any:
             if (raster.scale, raster.offset, feet) == (1, 0, 1):
                 return values
@@ -184,7 +185,7 @@ def open_dem(path: Path, z_units: str | None = None) -> Dem:
     return Dem(path.name, grid, pieces, [feet[unit] for unit in stated], typical_ft, is_county_ground, notes)
 
 
-def _north_up(piece: Piece, window: Window) -> tuple[NDArray[Any], Flags]:
+def _north_up(piece: Piece, window: Window) -> tuple[NDArray[Any], BoolArray]:
     """A piece's stored values, and the gaps that it declares."""
     raster = piece.raster
     top, left, bottom, right = window.within(piece.window)
@@ -210,7 +211,7 @@ def _typical_height(pieces: list[Piece]) -> float | None:
         middle = Window(top, left, top, left).grown(_SAMPLE_CELLS // 2).overlap(piece.window)
         for window in (middle, *piece.window.split(512, 8192)):
             stored, gaps = _north_up(piece, window)
-            values: Floats = stored[~gaps].astype(np.float64)
+            values: FloatArray = stored[~gaps].astype(np.float64)
             values = values[(np.abs(values) < 1e8) & ~np.isin(values, _GAP_MARKERS)]
             heights = values[values != 0] * piece.raster.scale + piece.raster.offset
             if len(heights := heights[heights > _GROUND_ON_EARTH_FT[0]]):

@@ -10,16 +10,16 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from ..base.arrays import IntArray
 from ..base.progress import Progress
-from .cells import Integers, Window
+from .cells import Window
 from .closure import OPEN, Closure
 from .flooding import Flood
 from .ponds import Ponds
 from .runs import Packing, Runs, packed_sum
-from .workers import in_threads
 
 _KINDS = ("land", "water")
-_NONE: Integers = np.empty(0, np.int64)
+_NONE: IntArray = np.empty(0, np.int64)
 
 
 class Families:
@@ -39,10 +39,10 @@ class Families:
             depth.append(depth[parent] + 1)
         self._depth = np.array(depth, np.int32)
 
-    def batches(self, progress: Progress) -> Iterator[list[Integers]]:
+    def batches(self, progress: Progress) -> Iterator[list[IntArray]]:
         """Packed corners of land and of water, for the same watersheds."""
         bands_of = self._sort_corners(progress.part(0, 0.2))
-        ready: list[list[Integers]] = []
+        ready: list[list[IntArray]] = []
         waiting = [_NONE, _NONE]  # what is nested in watersheds of ranges still to come
         for done, (start, _) in enumerate(self._ranges):
             shelved = [self._flood.shelf.get(("corners", band, start)) for band in bands_of[start]]
@@ -79,15 +79,16 @@ class Families:
             return list(starts[present].tolist())
 
         bands, bands_of = tiling.bands(self._flood.ground.whole), defaultdict(list)
-        for done, found in enumerate(in_threads(sort, bands, tiling.threads)):
-            progress.step(done / len(bands), "Drawing watersheds")
+        for band, found in zip(
+            bands, tiling.map_bands(sort, bands, progress, "Drawing watersheds"), strict=True
+        ):
             for start in found:
-                bands_of[start].append(bands[done])
+                bands_of[start].append(band)
         return bands_of
 
     def _from_the_innermost(
-        self, own: list[Integers], start: int, waiting: list[Integers]
-    ) -> Iterator[list[Integers]]:
+        self, own: list[IntArray], start: int, waiting: list[IntArray]
+    ) -> Iterator[list[IntArray]]:
         """A level of nesting at a time. What belongs to a parent before `start` is added to `waiting`."""
         shift = self.packing.owner_shift
         depths = [self._depth.take(packed >> shift) for packed in own]
@@ -106,11 +107,11 @@ class Families:
                     waiting[kind] = packed_sum([waiting[kind], outer[:later]])
 
 
-def _together(levels: list[list[Integers]]) -> list[Integers]:
+def _together(levels: list[list[IntArray]]) -> list[IntArray]:
     return [np.sort(np.concatenate(kind), kind="stable") for kind in zip(*levels, strict=True)]
 
 
-def _ranges(runs: Integers, family: Integers, most_runs: int) -> list[tuple[int, int]]:
+def _ranges(runs: IntArray, family: IntArray, most_runs: int) -> list[tuple[int, int]]:
     """Ranges of ids with about `most_runs` each, in the order of work. Only a large family is cut."""
     runs[OPEN] = 0
     cuts = np.flatnonzero(np.diff(np.cumsum(runs) // most_runs)) + 1

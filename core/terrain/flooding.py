@@ -6,11 +6,13 @@ from typing import TypeVar
 
 import numpy as np
 
+from ..base.arrays import IntArray
 from ..base.progress import SILENT, Progress
-from .cells import Heights, Integers, Reader, Window, reader_of
+from .array_cache import ArrayCache
+from .cells import Heights, Reader, Window, reader_of
 from .graph import Graph, Spills
 from .stitching import NO_CULVERTS, Culverts, Patch, Stitcher
-from .workers import Shelf, Tiling, in_threads
+from .workers import Tiling, in_threads
 
 Result = TypeVar("Result")
 
@@ -33,7 +35,7 @@ class Ground:
 class FloodedTile:
     window: Window
     heights: Heights
-    basin: Integers  # of each cell
+    basin: IntArray  # of each cell
     spills: Spills  # of each basin, into the deep ones
 
 
@@ -41,7 +43,7 @@ class Flood:
     """`graph` holds the basins at least `depth_ft` deep; every shallower one has spilled into them."""
 
     def __init__(
-        self, ground: Ground, depth_ft: float, tiling: Tiling, shelf: Shelf, progress: Progress = SILENT
+        self, ground: Ground, depth_ft: float, tiling: Tiling, shelf: ArrayCache, progress: Progress = SILENT
     ) -> None:
         self.ground, self.tiling, self.shelf = ground, tiling, shelf
         self._stitcher = Stitcher(ground.whole.right, ground.cell_ft, depth_ft, ground.culverts)
@@ -81,10 +83,10 @@ class Flood:
         )
 
     def _flood_block(self, block: Window, progress: Progress) -> Patch:
-        bands, patches = self.tiling.bands(block), []
-        for done, found in enumerate(in_threads(self._flood_band, bands, self.tiling.threads)):
-            progress.step(done / len(bands), "Finding depressions")
-            patches += found
+        bands = self.tiling.map_bands(
+            self._flood_band, self.tiling.bands(block), progress, "Finding depressions"
+        )
+        patches = [patch for band in bands for patch in band]
         spills, patch = self._stitcher.block(patches, block)
         for tile, its in zip(self.tiling.tiles(block), spills, strict=True):
             self.shelf.put(("in block", tile), its.into.astype(np.int32), its.level)
@@ -122,7 +124,7 @@ def fill_depressions(heights: Heights, tiling: Tiling | None = None) -> Heights:
             level = tile.spills.level.take(tile.basin)
             np.maximum(tile.heights, level, out=filled[tile.window.slices(ground.whole)])
 
-    with Shelf(tiling) as shelf:
+    with ArrayCache(tiling) as shelf:
         for _ in Flood(ground, np.inf, tiling, shelf).each_band(paint):
             pass
     return filled

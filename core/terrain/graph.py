@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..base.arrays import BoolArray, IntArray
 from ..base.graphs import label_trees
-from .cells import Flags, Heights, Integers
+from .cells import Heights
 
 OUTSIDE = 0  # the basin that stands for everywhere beyond the DEM
 _INDEX_BITS = 32
@@ -17,12 +18,12 @@ _NO_PASS = np.iinfo(np.int64).max
 class Passes(NamedTuple):
     """Ordered by height and then by place, so that no two are equal and no tiling changes their order."""
 
-    near: Integers  # the basin that the pass's own cell drains to
-    far: Integers
+    near: IntArray  # the basin that the pass's own cell drains to
+    far: IntArray
     height: Heights
-    place: Integers  # PLACES_PER_CELL times the cell's number, plus a count within the cell
+    place: IntArray  # PLACES_PER_CELL times the cell's number, plus a count within the cell
 
-    def only(self, which: Integers) -> "Passes":
+    def only(self, which: IntArray) -> "Passes":
         return Passes(self.near[which], self.far[which], self.height[which], self.place[which])
 
 
@@ -32,14 +33,14 @@ PLACES_PER_CELL = 8
 @dataclass(frozen=True)
 class Graph:
     invert: Heights  # of each basin
-    cells: Integers  # that drain to each basin
+    cells: IntArray  # that drain to each basin
     passes: Passes  # in order of place
 
     @property
     def size(self) -> int:
         return len(self.invert)
 
-    def merged(self, into: Integers, size: int) -> "Graph":
+    def merged(self, into: IntArray, size: int) -> "Graph":
         """The graph in which each basin has become part of basin `into`."""
         invert = np.full(size, np.inf, np.float32)
         np.minimum.at(invert, into, self.invert)
@@ -51,21 +52,21 @@ class Graph:
 class Spills(NamedTuple):
     """For each basin: the basin that it ends up in, and how high its water must rise to get there."""
 
-    into: Integers
+    into: IntArray
     level: Heights
 
     def then(self, later: "Spills") -> "Spills":
         return Spills(later.into[self.into], np.maximum(self.level, later.level[self.into]))
 
 
-def ranks(height: Heights) -> Integers:
+def ranks(height: Heights) -> IntArray:
     """Integers that sort as (height, index) does, with the index in their low bits."""
     bits = (height + np.float32(0)).view(np.int32).astype(np.int64)  # adding 0 turns -0 into 0
     bits ^= (bits >> 31) & 0x7FFFFFFF
     return (bits << _INDEX_BITS) | np.arange(len(height))
 
 
-def contract(graph: Graph, frozen: Flags, depth_ft: float) -> tuple[Graph, Spills]:
+def contract(graph: Graph, frozen: BoolArray, depth_ft: float) -> tuple[Graph, Spills]:
     """Let each basin shallower than `depth_ft` spill over its lowest pass, until none is left.
 
     This is Boruvka's method. A frozen basin has passes that this graph lacks, so it only receives.
@@ -110,7 +111,7 @@ def contract(graph: Graph, frozen: Flags, depth_ft: float) -> tuple[Graph, Spill
     return Graph(invert, cells, _lowest_of_each_pair(passes, rank, len(invert))), spills
 
 
-def _lowest_of_each_pair(passes: Passes, rank: Integers, size: int) -> Passes:
+def _lowest_of_each_pair(passes: Passes, rank: IntArray, size: int) -> Passes:
     if not len(rank):
         return passes
     pair = np.minimum(passes.near, passes.far) * size + np.maximum(passes.near, passes.far)

@@ -10,6 +10,7 @@ from ..gis.tin import Tin
 from ..gis.triangles import gradients
 from .cells import Grid, Heights, Window
 from .dem import Dem
+from .runs import expand_ranges
 
 _FINEST_CELL_FT = 0.5
 _MOST_CELLS = 4_000_000  # over the work
@@ -54,5 +55,4 @@ def _whole_numbers(lows: np.ndarray, highs: np.ndarray, size: int) -> tuple[np.n
     """Those in each range that are from 0 to below `size`, each after the index of its range."""
     firsts = np.ceil(lows - _ON_THE_EDGE).clip(0, size).astype(int)
     counts = (np.floor(highs + _ON_THE_EDGE).clip(-1, size - 1).astype(int) + 1 - firsts).clip(0)
-    owner = np.repeat(np.arange(len(counts)), counts)
-    return owner, firsts[owner] + np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+    return np.repeat(np.arange(len(counts)), counts), expand_ranges(firsts, counts)

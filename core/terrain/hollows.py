@@ -9,9 +9,10 @@ import shapely
 from scipy import ndimage
 from shapely.geometry.base import BaseGeometry
 
+from ..base.arrays import BoolArray, FloatArray
 from ..base.graphs import find_roots
 from ..base.progress import SILENT, Progress
-from .cells import NEIGHBOURS, Flags, Floats, Grid, Heights, Window
+from .cells import NEIGHBOURS, Grid, Heights, Window
 from .dem import Dem
 from .flooding import fill_depressions
 from .units import cell_size_ft
@@ -73,7 +74,7 @@ class FinishedGrade:
             steepest[steeper], onward[steeper] = fall[steeper], own[steeper] + down * columns + across
         return find_roots(onward)
 
-    def mask(self, cells: np.ndarray) -> Flags:
+    def mask(self, cells: np.ndarray) -> BoolArray:
         marked = np.zeros(self.heights.size, bool)
         marked[cells] = True
         return marked.reshape(self.heights.shape)
@@ -147,5 +148,5 @@ class Hollow:
         return len(self.under(level_ft)) * self.grade.cell_sqft
 
     def cuft(self, level_ft: float) -> float:
-        depths: Floats = level_ft - self.grade.heights.ravel()[self.under(level_ft)].astype(float)
+        depths: FloatArray = level_ft - self.grade.heights.ravel()[self.under(level_ft)].astype(float)
         return float(depths.clip(0).sum()) * self.grade.cell_sqft

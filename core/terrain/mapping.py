@@ -14,6 +14,7 @@ from ..base.progress import SILENT, Progress
 from ..gis.tables import carry_over
 from ..model.notes import Note
 from ..model.terrain import ClosedBy
+from .array_cache import ArrayCache
 from .cells import reader_of
 from .criteria import Criteria
 from .culverts import place_culverts
@@ -25,7 +26,7 @@ from .survey import survey
 from .unfinished import unfinished_work
 from .units import cell_size_ft
 from .watersheds import Roads, Watersheds
-from .workers import Shelf, Tiling, read_all
+from .workers import Tiling, read_all
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def map_closed_watersheds(
             read = source.remembering(shelf)
         else:
             draft = stack.enter_context(replacing(out, is_watershed_file))
-            shelf = stack.enter_context(Shelf(tiling))
+            shelf = stack.enter_context(ArrayCache(tiling))
             read = reader_of(read_all(source.read, grid.whole, tiling, progress.part(0, 0.05)))
         surveyed = survey(read, grid, cell_ft, tiling, progress.part(0.05, 0.1), shelf)
         if surveyed is None:

@@ -33,8 +33,7 @@ def lay_out(rasters: list[Raster], name: str) -> tuple[Grid, list[Piece], list[N
         if crs != first.crs and not _is_same_grid(_plane(crs, raster), plane, first):
             raise _unlike(raster, rasters[0], "coordinate system")
     windows = [_place(grid, first, raster, rasters[0]) for grid, raster in zip(grids, rasters, strict=True)]
-    tops, lefts, bottoms, rights = zip(*windows, strict=True)
-    whole = Window(min(tops), min(lefts), max(bottoms), max(rights))
+    whole = Window.enclosing(windows)
     if whole.cells > MOST_CELLS:
         raise InputError(f"{name} spans more than {MOST_CELLS:,} cells. Split it, or leave out stray tiles.")
     pieces = [Piece(raster, window.within(whole)) for raster, window in zip(rasters, windows, strict=True)]

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .cells import Heights, Integers
+from ..base.arrays import IntArray
+from .cells import Heights
 from .graph import OUTSIDE, PLACES_PER_CELL, Graph, ranks
 
 
@@ -17,14 +18,14 @@ class Nesting:
     """
 
     basins: int
-    parent: Integers
-    deeper: Integers  # a union's part that holds its lowest point
-    shallower: Integers  # its other part
-    pit: Integers  # the basin with the lowest point
+    parent: IntArray
+    deeper: IntArray  # a union's part that holds its lowest point
+    shallower: IntArray  # its other part
+    pit: IntArray  # the basin with the lowest point
     invert: Heights
     outlet: Heights
-    outlet_cell: Integers
-    overflow: Integers  # the basin on the other side of the outlet
+    outlet_cell: IntArray
+    overflow: IntArray  # the basin on the other side of the outlet
     outermost: list[int]  # each after the one that it overflows into
 
     @property
@@ -44,9 +45,9 @@ class Nesting:
         return np.array(total)
 
     @cached_property
-    def _ancestors(self) -> list[Integers]:
+    def _ancestors(self) -> list[IntArray]:
         """The depression 1, 2, 4 ... steps outward from each, stopping at the outermost."""
-        jumps: list[Integers] = [np.where(self.parent == OUTSIDE, np.arange(self.size), self.parent)]
+        jumps: list[IntArray] = [np.where(self.parent == OUTSIDE, np.arange(self.size), self.parent)]
         while not np.array_equal(further := jumps[-1][jumps[-1]], jumps[-1]):
             jumps.append(further)
         return jumps
@@ -56,13 +57,13 @@ class Nesting:
         """The outlet of the outermost depression around each."""
         return self.outlet[self._ancestors[-1]]
 
-    def smallest_holding(self, basin: Integers, level: Heights) -> Integers:
+    def smallest_holding(self, basin: IntArray, level: Heights) -> IntArray:
         """The innermost depression around each `basin` whose outlet is above `level`. There must be one."""
         node, full = basin.copy(), np.flatnonzero(level >= self.outlet.take(basin))
         node[full] = self.parent.take(self._last_full(basin.take(full), level.take(full), 0))
         return node
 
-    def _last_full(self, node: Integers, level: Heights, power: int) -> Integers:
+    def _last_full(self, node: IntArray, level: Heights, power: int) -> IntArray:
         """Go outward through full depressions, by steps of 2 ** `power` and more. Few have far to go."""
         if power == len(self._ancestors) or not len(node):
             return node

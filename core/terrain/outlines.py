@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from .cells import Flags, Grid, Integers
-from .runs import Corners
+from ..base.arrays import BoolArray, IntArray
+from .cells import Grid
+from .runs import Corners, expand_ranges
 
 _IN_CELLS = Grid(0, 0, 1, 1, 0, 0, "")
 _COUNT, _HEADER, _POINT = 4, 9, 16  # sizes in well-known binary
@@ -19,13 +20,13 @@ class Rings:
     """Corners in the order of a walk around each ring. A ring's first side runs along a row."""
 
     corners: Corners
-    starts: Integers  # of each ring, then the end of the last
+    starts: IntArray  # of each ring, then the end of the last
 
     @property
-    def owner(self) -> Integers:
+    def owner(self) -> IntArray:
         return self.corners.owner[self.starts[:-1]]
 
-    def cells(self) -> Integers:
+    def cells(self) -> IntArray:
         """The area within each ring: above zero for a shell, below for a hole."""
         _, row, column, weight = self.corners
         return np.add.reduceat(row.astype(np.int64) * column * weight, self.starts[:-1])
@@ -33,13 +34,12 @@ class Rings:
     def ring(self, index: int) -> Corners:
         return self.corners.only(slice(self.starts[index], self.starts[index + 1]))
 
-    def only(self, which: Integers) -> "Rings":
+    def only(self, which: IntArray) -> "Rings":
         lengths = np.diff(self.starts)[which]
-        starts = np.append(0, np.cumsum(lengths))
-        corners = np.arange(starts[-1]) + np.repeat(self.starts[which] - starts[:-1], lengths)
-        return Rings(self.corners.only(corners), starts)
+        corners = self.corners.only(expand_ranges(self.starts[which], lengths))
+        return Rings(corners, np.append(0, np.cumsum(lengths)))
 
-    def boxes(self) -> tuple[Integers, ...]:
+    def boxes(self) -> tuple[IntArray, ...]:
         """The top, left, bottom and right of each ring."""
         places = (self.corners.row, self.corners.column)
         return tuple(end.reduceat(at, self.starts[:-1]) for end in (np.minimum, np.maximum) for at in places)
@@ -95,7 +95,7 @@ def trace(corners: Corners, *, simple: bool = True) -> Rings:
     return Rings(corners.only(order.ravel()), 2 * np.append(0, ends[lengths > 0]))
 
 
-def _cycles(following: Integers) -> tuple[Integers, Integers]:
+def _cycles(following: IntArray) -> tuple[IntArray, IntArray]:
     """For each item of a permutation: the least item of its cycle, and how many steps ahead that lies.
 
     Each round looks twice as far ahead. The steps ride in the low bits, so one minimum keeps both.
@@ -137,7 +137,7 @@ def outlines(corners: Corners, grid: Grid) -> dict[int, Outline]:
 
 
 def _well_known_binary(
-    rings: Rings, order: Integers, is_shell: Flags, first: Integers, grid: Grid
+    rings: Rings, order: IntArray, is_shell: BoolArray, first: IntArray, grid: Grid
 ) -> list[bytes]:
     """`order` puts each shell before its holes, and `first` is where in it each multipolygon starts."""
     starts, lengths, shells = rings.starts[:-1], np.diff(rings.starts), np.flatnonzero(is_shell)
@@ -168,7 +168,7 @@ def _well_known_binary(
     return [shape.tobytes() for shape in np.split(data, shape_at[1:])]
 
 
-def _shells_around(rings: Rings, cells: Integers, boxes: tuple[Integers, ...]) -> Integers:
+def _shells_around(rings: Rings, cells: IntArray, boxes: tuple[IntArray, ...]) -> IntArray:
     """For a shell, itself. For a hole, the smallest of its owner's shells that lies around it."""
     around, owner = np.arange(len(cells)), rings.owner.astype(np.int64)
     holes = np.flatnonzero(cells < 0)
@@ -188,9 +188,7 @@ def _shells_around(rings: Rings, cells: Integers, boxes: tuple[Integers, ...]) -
         np.searchsorted(owner[holes] << 32 | top[holes], owner[shells] << 32 | row[shells])
         for row in (top + 1, bottom)
     )
-    count = stop - start
-    shell = np.repeat(shells, count)
-    hole = holes[np.arange(len(shell)) + np.repeat(stop - np.cumsum(count), count)]
+    shell, hole = np.repeat(shells, stop - start), holes[expand_ranges(start, stop - start)]
     possible = (left[hole] >= left[shell]) & (right[hole] <= right[shell]) & (cells[shell] > -cells[hole])
     hole, shell = hole[possible], shell[possible]
     if not len(hole):

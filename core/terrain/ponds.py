@@ -4,22 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..base.arrays import FloatArray, IntArray
 from ..base.progress import Progress
-from .cells import Floats, Heights, Integers, Window
+from .array_cache import Arrays
+from .cells import Heights, Window
 from .flooding import Flood, FloodedTile
 from .nesting import Nesting
-from .runs import Runs, all_runs, runs_at, runs_in
-from .workers import Arrays, in_threads
+from .runs import Runs, concatenate_fields, runs_at, runs_in
 
 
 @dataclass(frozen=True)
 class Ponds:
     """By depression, those nested in it included."""
 
-    cells: Integers
-    volume: Floats  # feet times cells
-    land_runs: Integers  # by basin: how many runs of cells drain to it
-    water_runs: Integers  # of its own cells alone
+    cells: IntArray
+    volume: FloatArray  # feet times cells
+    land_runs: IntArray  # by basin: how many runs of cells drain to it
+    water_runs: IntArray  # of its own cells alone
 
 
 def measure_ponds(flood: Flood, nesting: Nesting, progress: Progress) -> Ponds:
@@ -33,7 +34,7 @@ def measure_ponds(flood: Flood, nesting: Nesting, progress: Progress) -> Ponds:
             runs, sums = _under_water(tile, nesting, top_outlet)
             water.append(runs)
             height_sums.append(sums)
-        drained, wet = all_runs(land), all_runs(water)
+        drained, wet = concatenate_fields(land), concatenate_fields(water)
         shelf.put(("land", band), *drained)
         shelf.put(("water", band), *wet)
         return wet.owner, wet.end - wet.start, np.concatenate(height_sums), drained.owner
@@ -41,10 +42,8 @@ def measure_ponds(flood: Flood, nesting: Nesting, progress: Progress) -> Ponds:
     cells, height_sum = np.zeros(nesting.size), np.zeros(nesting.size)
     land_runs, water_runs = np.zeros(nesting.basins, np.int64), np.zeros(nesting.size, np.int64)
     bands = flood.tiling.bands(flood.ground.whole)
-    for done, (pond, length, sums, basin) in enumerate(
-        in_threads(shelf.once("ponds", measure), bands, flood.tiling.threads)
-    ):
-        progress.step(done / len(bands), "Measuring ponds")
+    measured = flood.tiling.map_bands(shelf.once("ponds", measure), bands, progress, "Measuring ponds")
+    for pond, length, sums, basin in measured:
         np.add.at(cells, pond, length.astype(float))
         np.add.at(height_sum, pond, sums)
         np.add.at(land_runs, basin, 1)
@@ -54,7 +53,7 @@ def measure_ponds(flood: Flood, nesting: Nesting, progress: Progress) -> Ponds:
     return Ponds(cells.astype(np.int64), volume, land_runs, water_runs)
 
 
-def _under_water(tile: FloodedTile, nesting: Nesting, top_outlet: Heights) -> tuple[Runs, Floats]:
+def _under_water(tile: FloodedTile, nesting: Nesting, top_outlet: Heights) -> tuple[Runs, FloatArray]:
     """Runs of cells by the smallest pond that covers them, and the sum of each run's heights."""
     deep, level = tile.spills
     surface = np.where(level < top_outlet[deep], top_outlet[deep], -np.inf)

@@ -14,9 +14,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base.arrays import BoolArray
 from ..base.errors import InputError
 from ..gis.thread_scope import ignore_warnings
-from .cells import Flags, Grid, Heights, Window
+from .cells import Grid, Heights, Window
 
 # Formats that hold their cells in local files. Others, such as a web service's description, are not opened.
 _DRIVERS = ["GTiff", "VRT", "HFA", "AAIGrid", "AIG", "EHdr", "USGSDEM", "GPKG"]
@@ -48,7 +49,7 @@ def describe(path: Path) -> Raster:
         return _describe_rasterio(path, file) if _HAS_RASTERIO else _describe_gdal(path, file)
 
 
-def read_cells(raster: Raster, window: Window) -> tuple[NDArray[Any], Flags | None]:
+def read_cells(raster: Raster, window: Window) -> tuple[NDArray[Any], BoolArray | None]:
     """The stored values, and which of them a mask band hides."""
     with _opened(raster.path) as file:
         if _HAS_RASTERIO:

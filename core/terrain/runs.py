@@ -2,27 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from .cells import Flags, Integers, Window
+from ..base.arrays import BoolArray, FloatArray, IntArray
+from .cells import Window
 
+ArrayTuple = TypeVar("ArrayTuple", bound=tuple[IntArray | FloatArray, ...])
 _WEIGHT_BITS = 3
 
 
 class Runs(NamedTuple):
     """Columns `start` to `end` of a row belong to `owner`."""
 
-    owner: Integers
-    row: Integers
-    start: Integers
-    end: Integers
+    owner: IntArray
+    row: IntArray
+    start: IntArray
+    end: IntArray
 
-    def only(self, which: Integers) -> "Runs":
+    def only(self, which: IntArray) -> "Runs":
         return Runs(*(array[which] for array in self))
 
-    def renamed(self, names: Integers) -> "Runs":
+    def renamed(self, names: IntArray) -> "Runs":
         """Under new owners, with runs that now continue each other joined. Owner 0 is nobody."""
         runs = self._replace(owner=names[self.owner])
         owner, row, start, end = runs.only(np.flatnonzero(runs.owner))
@@ -32,18 +34,24 @@ class Runs(NamedTuple):
         return Runs(owner[at[:-1]], row[at[:-1]], start[at[:-1]], end[at[1:] - 1])
 
 
-def all_runs(parts: Sequence[Runs]) -> Runs:
-    return Runs(*map(np.concatenate, zip(*parts, strict=True)))
+def concatenate_fields(parts: Sequence[ArrayTuple]) -> ArrayTuple:
+    """Join named tuples of arrays end to end, field by field."""
+    return type(parts[0])(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def run_starts(values: np.ndarray) -> Integers:
+def expand_ranges(starts: IntArray, lengths: IntArray) -> IntArray:
+    """Every integer of each range in turn: starts (5, 20) and lengths (2, 3) give 5, 6, 20, 21, 22."""
+    return np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
+
+
+def run_starts(values: np.ndarray) -> IntArray:
     """The flat index of each cell that starts a row or differs from the one before."""
     starts = np.ones(values.shape, bool)
     np.not_equal(values[:, 1:], values[:, :-1], out=starts[:, 1:])
     return np.flatnonzero(starts)
 
 
-def runs_at(owner: Integers, first: Integers, length: Integers, window: Window) -> Runs:
+def runs_at(owner: IntArray, first: IntArray, length: IntArray, window: Window) -> Runs:
     """Runs that start at the flat indices `first` of a window."""
     row = first // window.shape[1]
     start = first - row * window.shape[1] + window.left
@@ -65,15 +73,15 @@ class Corners(NamedTuple):
     A weight of 2 or -2 marks two cells that touch only at that corner.
     """
 
-    owner: Integers
-    row: Integers
-    column: Integers
-    weight: Integers
+    owner: IntArray
+    row: IntArray
+    column: IntArray
+    weight: IntArray
 
-    def only(self, which: Integers | slice) -> "Corners":
+    def only(self, which: IntArray | slice) -> "Corners":
         return Corners(*(array[which] for array in self))
 
-    def cells_in(self, window: Window) -> Flags:
+    def cells_in(self, window: Window) -> BoolArray:
         """The cells of a window that belong to any owner."""
         rows, columns = window.shape
         row, column = (self.row - window.top).clip(0, rows), (self.column - window.left).clip(0, columns)
@@ -97,22 +105,22 @@ class Packing:
     def owner_shift(self) -> int:
         return self._row_shift + self.rows.bit_length()
 
-    def packed(self, corners: Corners) -> Integers:
+    def packed(self, corners: Corners) -> IntArray:
         owner, row, column, weight = corners
         return self._row_start(owner, row) | column.astype(np.int64) << _WEIGHT_BITS | (weight + 2)
 
-    def corners_of(self, runs: Runs) -> Integers:
+    def corners_of(self, runs: Runs) -> IntArray:
         row_start, down = self._row_start(runs.owner, runs.row), 1 << self._row_shift
         start, end = (
             row_start | column.astype(np.int64) << _WEIGHT_BITS for column in (runs.start, runs.end)
         )
         return packed_sum([start + 3, end + 1, start + (down + 1), end + (down + 3)])
 
-    def renamed(self, packed: Integers, names: Integers) -> Integers:
+    def renamed(self, packed: IntArray, names: IntArray) -> IntArray:
         owner = names.take(packed >> self.owner_shift).astype(np.int64)
         return owner << self.owner_shift | packed & (2**self.owner_shift - 1)
 
-    def unpacked(self, packed: Integers) -> Corners:
+    def unpacked(self, packed: IntArray) -> Corners:
         return Corners(
             (packed >> self.owner_shift).astype(np.int32),
             (packed >> self._row_shift).astype(np.int32) & (2 ** self.rows.bit_length() - 1),
@@ -120,11 +128,11 @@ class Packing:
             (packed.astype(np.int8) & 7) - 2,
         )
 
-    def _row_start(self, owner: Integers, row: Integers) -> Integers:
+    def _row_start(self, owner: IntArray, row: IntArray) -> IntArray:
         return owner.astype(np.int64) << self.owner_shift | row.astype(np.int64) << self._row_shift
 
 
-def packed_sum(parts: Sequence[Integers]) -> Integers:
+def packed_sum(parts: Sequence[IntArray]) -> IntArray:
     """Add up packed corners that coincide, and put them in order."""
     packed = np.concatenate(parts)
     packed.sort()
@@ -144,6 +152,6 @@ def corners_of(runs: Runs) -> Corners:
 
 def summed(parts: Sequence[Corners]) -> Corners:
     """Add up corners that coincide."""
-    every = Corners(*map(np.concatenate, zip(*parts, strict=True)))
+    every = concatenate_fields(parts)
     packing = Packing(int(every.row.max(initial=0)), int(every.column.max(initial=0)))
     return packing.unpacked(packed_sum([packing.packed(every)]))

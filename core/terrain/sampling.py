@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import shapely
 
+from ..base.arrays import BoolArray, FloatArray
 from ..gis.grid import COUNTY_CRS
 from ..gis.projection import mover
-from .cells import Flags, Floats, Heights, Window
+from .cells import Heights, Window
 from .dem import Dem
 from .shares import cell_shares
 from .units import cell_size_ft
@@ -21,12 +22,12 @@ _PIECE_CELLS = 1024  # along a side, read at a time
 class Samples:
     """Cells with data under part of a shape."""
 
-    x: Floats
-    y: Floats
+    x: FloatArray
+    y: FloatArray
     height: Heights
-    slope_pct: Floats  # NaN for a cell with no neighbour to measure it by
-    share: Floats  # of the cell that the shape covers
-    sqft: Floats  # of the shape in the cell
+    slope_pct: FloatArray  # NaN for a cell with no neighbour to measure it by
+    share: FloatArray  # of the cell that the shape covers
+    sqft: FloatArray  # of the shape in the cell
 
 
 def samples_under(dem: Dem, shape: Any) -> Iterator[Samples]:
@@ -48,11 +49,11 @@ def samples_under(dem: Dem, shape: Any) -> Iterator[Samples]:
         yield Samples(x, y, around[1:-1, 1:-1][used], slope, shares[used], shares[used] * cell_sqft)
 
 
-def _slopes_pct(around: Heights, used: Flags, cell_ft: tuple[float, float]) -> Floats:
+def _slopes_pct(around: Heights, used: BoolArray, cell_ft: tuple[float, float]) -> FloatArray:
     """From the neighbours on both sides of each cell, or on one side where the other has no data."""
     here = around[1:-1, 1:-1][used].astype(float)
 
-    def rise(before: Heights, after: Heights) -> Floats:
+    def rise(before: Heights, after: Heights) -> FloatArray:
         back, forward = here - before[used], after[used] - here
         return (np.fmin(back, forward) + np.fmax(back, forward)) / 2
 
@@ -60,7 +61,7 @@ def _slopes_pct(around: Heights, used: Flags, cell_ft: tuple[float, float]) -> F
     return np.round(100 * np.hypot(east / cell_ft[0], south / cell_ft[1]), 2)
 
 
-def heights_at(dem: Dem, x: Floats, y: Floats) -> Floats:
+def heights_at(dem: Dem, x: FloatArray, y: FloatArray) -> FloatArray:
     """Bilinear between cell centres, and NaN where the point's own cell has no data."""
     column, row = dem.grid.to_cells(*mover(COUNTY_CRS, dem.grid.crs)(x, y))
     heights = np.full(len(x), np.nan)
@@ -72,7 +73,7 @@ def heights_at(dem: Dem, x: Floats, y: Floats) -> Floats:
     return heights
 
 
-def _bilinear(dem: Dem, row: Floats, column: Floats) -> Floats:
+def _bilinear(dem: Dem, row: FloatArray, column: FloatArray) -> FloatArray:
     window = Window(int(row.min()), int(column.min()), int(row.max()) + 1, int(column.max()) + 1).grown(1)
     cells = dem.read(window)
     row, column = row - window.top, column - window.left

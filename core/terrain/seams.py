@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from .cells import Flags, Heights, Reader, Window
+from ..base.arrays import BoolArray
+from .cells import Heights, Reader, Window
+from .runs import expand_ranges
 
 WIDEST_CELLS = 32
 # A gap must run straight for this far, or across the whole of a small DEM. A ragged shore does not.
@@ -23,7 +25,7 @@ class Seams:
         is_seam, bridged = self.find(window)
         return np.where(is_seam, bridged, heights)
 
-    def find(self, window: Window) -> tuple[Flags, Heights]:
+    def find(self, window: Window) -> tuple[BoolArray, Heights]:
         """Which cells are in a seam, and their heights."""
         around = window.grown(WIDEST_CELLS + _SHORTEST_CELLS)
         before, own = self._without_voids(around), window.slices(around)
@@ -46,7 +48,7 @@ def _bridge_rows(heights: Heights, least_rows: int) -> None:
     if len(row) < least_rows:
         return
     gap = np.repeat(np.arange(len(row)), widths)
-    column = left[gap] + 1 + np.arange(len(gap)) - (np.cumsum(widths) - widths)[gap]
+    column = expand_ranges(left + 1, widths)
     order = np.lexsort((row[gap], column))
     continues = (np.diff(column[order]) == 0) & (np.diff(row[gap][order]) == 1)
     run = np.cumsum(np.append(0, ~continues))

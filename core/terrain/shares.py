@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 import shapely
 
+from ..base.arrays import FloatArray, IntArray
 from ..gis.projection import moved
-from .cells import Floats, Grid, Integers
+from .cells import Grid
 
 
-def cell_shares(shape: Any, grid: Grid) -> Floats:
+def cell_shares(shape: Any, grid: Grid) -> FloatArray:
     """The exact share of each cell that a polygon, in the grid's coordinates, covers.
 
     Each piece of outline adds its height to every cell to its right, and its part of that to its own.
@@ -34,7 +35,7 @@ def cell_shares(shape: Any, grid: Grid) -> Floats:
     return np.abs(steps.cumsum(axis=1)[:, :-1]).round(9)
 
 
-def cells_along(lines: Any, grid: Grid) -> tuple[Integers, Integers]:
+def cells_along(lines: Any, grid: Grid) -> tuple[IntArray, IntArray]:
     """The rows and columns of an unbroken chain of cells under lines in the grid's coordinates."""
     column, row = shapely.get_coordinates(shapely.segmentize(_on_cells(lines, grid), 0.5)).astype(int).T
     return row.clip(0, grid.rows - 1), column.clip(0, grid.columns - 1)

@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..base.arrays import IntArray
 from ..base.graphs import label_trees
 from .basins import find_basins
-from .cells import Heights, Integers, Window
+from .cells import Heights, Window
 from .graph import OUTSIDE, PLACES_PER_CELL, Graph, Passes, Spills, contract
+from .runs import concatenate_fields
 
 _CULVERT_PLACE = PLACES_PER_CELL - 1
 
@@ -16,12 +18,12 @@ _CULVERT_PLACE = PLACES_PER_CELL - 1
 class Culverts(NamedTuple):
     """Passes between cells that are not neighbours, each at the height of its upper end."""
 
-    upper: Integers
-    lower: Integers
+    upper: IntArray
+    lower: IntArray
     height: Heights
 
     @property
-    def ends(self) -> Integers:
+    def ends(self) -> IntArray:
         return np.concatenate([self.upper, self.lower])
 
 
@@ -31,8 +33,8 @@ NO_CULVERTS = Culverts(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0,
 class Ports(NamedTuple):
     """Cells, by their number in the whole DEM, with their basins."""
 
-    cell: Integers
-    basin: Integers
+    cell: IntArray
+    basin: IntArray
 
     def only(self, which: np.ndarray) -> "Ports":
         return Ports(self.cell[which], self.basin[which])
@@ -64,12 +66,12 @@ class Stitcher:
     depth_ft: float
     culverts: Culverts
 
-    def tile(self, heights: Heights, tile: Window) -> tuple[Integers, Spills, Patch]:
+    def tile(self, heights: Heights, tile: Window) -> tuple[IntArray, Spills, Patch]:
         """From the heights of a tile and its halo: each cell's basin, where each spills, and the patch."""
         labels, graph = find_basins(heights, tile, self.columns, self.cell_ft)
         around = tile.grown(1)
 
-        def ports(row: Integers, column: Integers) -> Ports:
+        def ports(row: IntArray, column: IntArray) -> Ports:
             return Ports(row * self.columns + column, labels[row - around.top, column - around.left])
 
         end_row, end_column = np.divmod(self.culverts.ends, self.columns)
@@ -109,7 +111,7 @@ class Stitcher:
         return spills, Patch(graph, rim, halo)
 
 
-def _border(window: Window) -> tuple[Integers, Integers]:
+def _border(window: Window) -> tuple[IntArray, IntArray]:
     """The rows and columns of a window's outermost cells."""
     across = np.arange(window.left, window.right, dtype=np.int64)
     down = np.arange(window.top + 1, window.bottom - 1, dtype=np.int64)
@@ -118,12 +120,12 @@ def _border(window: Window) -> tuple[Integers, Integers]:
     return np.concatenate(rows), np.concatenate(columns)
 
 
-def _join(patches: list[Patch]) -> tuple[Patch, list[Integers]]:
+def _join(patches: list[Patch]) -> tuple[Patch, list[IntArray]]:
     """One patch, with its rim in order of cell, and the new numbers of each old patch's basins."""
     starts = np.cumsum([0] + [patch.graph.size for patch in patches])
     placed = list(zip(patches, starts, strict=False))
-    rim = _together([Ports(patch.rim.cell, patch.rim.basin + start) for patch, start in placed])
-    halo = _together([Ports(patch.halo.cell, patch.halo.basin + start) for patch, start in placed])
+    rim = concatenate_fields([Ports(patch.rim.cell, patch.rim.basin + start) for patch, start in placed])
+    halo = concatenate_fields([Ports(patch.halo.cell, patch.halo.basin + start) for patch, start in placed])
     rim = rim.only(np.argsort(rim.cell, kind="stable"))
 
     at = np.searchsorted(rim.cell, halo.cell).clip(max=len(rim.cell) - 1)
@@ -145,10 +147,6 @@ def _join(patches: list[Patch]) -> tuple[Patch, list[Integers]]:
     return joined, np.split(into, starts[1:-1])
 
 
-def _together(ports: list[Ports]) -> Ports:
-    return Ports(*map(np.concatenate, zip(*ports, strict=True)))
-
-
 def _in_order(parts: list[Passes]) -> Passes:
-    passes = Passes(*map(np.concatenate, zip(*parts, strict=True)))
+    passes = concatenate_fields(parts)
     return passes.only(np.argsort(passes.place, kind="stable"))

@@ -12,12 +12,13 @@ import shapely
 from ..base.progress import SILENT, Progress
 from ..gis.grid import FEET_PER_METRE, whole_sqft
 from ..model.notes import Note
+from .array_cache import ArrayCache, Arrays
 from .cells import Grid, Heights, Reader, Window
 from .outlines import polygons, trace
 from .runs import Corners, corners_of, runs_in, summed
 from .seams import WIDEST_CELLS, Seams
 from .voids import INTERPOLATED_UP_TO_FT, Voids
-from .workers import Arrays, Shelf, Tiling, in_threads
+from .workers import Tiling
 
 COARSE_CELL_FT = 15.0  # a 2,000 sq ft pond is then under nine cells
 _LEAST_PIECE_CELLS = 1000
@@ -43,16 +44,12 @@ def survey(
     cell_ft: tuple[float, float],
     tiling: Tiling,
     progress: Progress = SILENT,
-    shelf: Shelf | None = None,
+    shelf: ArrayCache | None = None,
 ) -> Survey | None:
     """None where there is no data at all. A seam between tiles is mended, and counts as a void."""
 
     def each(name: str, look: _Look, bands: list[Window], words: str, part: Progress) -> Iterator[Arrays]:
-        for done, found in enumerate(
-            in_threads(shelf.once(name, look) if shelf else look, bands, tiling.threads)
-        ):
-            part.step(done / len(bands), words)
-            yield found
+        return tiling.map_bands(shelf.once(name, look) if shelf else look, bands, part, words)
 
     def surveyed(name: str, read: Reader, part: Progress) -> Survey | None:
         looks = each(name, partial(_look, read), tiling.bands(grid.whole), "Looking for voids", part)

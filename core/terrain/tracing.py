@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .cells import NEIGHBOURS, Integers
+from ..base.arrays import IntArray
+from .cells import NEIGHBOURS
 from .flooding import FloodedTile
 from .watersheds import Watersheds
 
@@ -39,10 +40,10 @@ class Runoff:
         upper, lower = (self.cell_at(*np.divmod(ends, ground.whole.right)) for ends in ground.culverts[:2])
         self._pipe_from, self._pipe_to = np.append(upper, lower), np.append(lower, upper)
 
-    def cell_at(self, row: Integers | int, column: Integers | int) -> Integers:
+    def cell_at(self, row: IntArray | int, column: IntArray | int) -> IntArray:
         return np.asarray((row + 1) * self._width + column + 1)
 
-    def row_and_column(self, cell: Integers) -> tuple[Integers, Integers]:
+    def row_and_column(self, cell: IntArray) -> tuple[IntArray, IntArray]:
         return cell // self._width - 1, cell % self._width - 1
 
     def beyond(self, outlet: int, drains_to: int) -> int | None:
@@ -51,7 +52,7 @@ class Runoff:
         near = near[(self.drains_to[near] == drains_to) & ~np.isnan(self.level[near])]
         return int(near[np.argmin(self.level[near])]) if len(near) else None
 
-    def paths(self, starts: Integers) -> list[Integers]:
+    def paths(self, starts: IntArray) -> list[IntArray]:
         """From each start to a closed watershed's pond or to the edge of the data."""
         heads = np.unique(starts)
         while len(heads := heads[self._next[heads] == _UNKNOWN]):
@@ -68,7 +69,7 @@ class Runoff:
             paths.append(np.array(path))
         return paths
 
-    def _downhill(self, cells: Integers, *, anywhere: bool = False) -> Integers:
+    def _downhill(self, cells: IntArray, *, anywhere: bool = False) -> IntArray:
         """The steepest way down from each cell within its watershed: a cell, _END or _UNKNOWN."""
         around, level, own = cells[:, None] + self._steps, self.level[cells], self.drains_to[cells]
         slope = (level[:, None] - self.level[around]) / self._step_ft
@@ -83,7 +84,7 @@ class Runoff:
                 onward[index] = end
         return np.where(ends, _END, onward)
 
-    def _piped(self, cells: Integers) -> tuple[Integers, Integers]:
+    def _piped(self, cells: IntArray) -> tuple[IntArray, IntArray]:
         """The index of each cell that is a culvert's end, and its other end."""
         index, pipe = np.nonzero(cells[:, None] == self._pipe_from)
         return index, self._pipe_to[pipe]

@@ -12,7 +12,8 @@ import numpy as np
 from ..base.errors import InputError, refusal_of
 from ..base.version import build
 from ..model.notes import Note
-from .workers import Shelf, Tiling
+from .array_cache import ArrayCache
+from .workers import Tiling
 
 _SHELF, _DRAFT = "work.sqlite", "map.draft.gpkg"
 _BASIS = "basis"
@@ -22,7 +23,7 @@ _OUTDATED = "An earlier run was stopped, but had other inputs or another version
 
 @dataclass(frozen=True)
 class Unfinished:
-    shelf: Shelf
+    shelf: ArrayCache
     draft: Path
     notes: list[Note]
 
@@ -38,7 +39,7 @@ def unfinished_work(out: Path, basis: object, tiling: Tiling) -> Iterator[Unfini
     digest = hashlib.sha256(repr((build(), tiling.tile_cells, tiling.block_tiles, basis)).encode()).digest()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with Shelf(tiling, _held(folder)) as shelf:
+        with ArrayCache(tiling, _held(folder)) as shelf:
             earlier = b"".join(array.tobytes() for array in shelf.get(_BASIS))
             if earlier != digest:
                 shelf.clear()

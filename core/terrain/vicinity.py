@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import shapely
 
+from ..base.arrays import BoolArray, IntArray
 from ..base.progress import Progress
 from ..model.notes import Note
 from ..model.terrain import Ending
-from .cells import Flags, Grid, Heights, Integers, reader_of
+from .array_cache import ArrayCache
+from .cells import Grid, Heights, reader_of
 from .closure import OPEN, Closure
 from .criteria import Criteria
 from .culverts import place_culverts
@@ -20,7 +22,7 @@ from .survey import Survey, survey
 from .tracing import Runoff
 from .units import cell_size_ft
 from .watersheds import Watershed, Watersheds
-from .workers import Shelf, Tiling
+from .workers import Tiling
 
 STREAM_REACH_FT = 30.0  # a mapped stream can lie this far from the DEM's channel
 _STARTS = 120  # about this many places on the site, and as many on its disturbed area, are traced
@@ -71,7 +73,7 @@ def study(
     if streams:
         heights[cells_along(np.array(streams, object), grid)] = np.nan
 
-    with Shelf(tiling) as shelf:
+    with ArrayCache(tiling) as shelf:
         found = Watersheds(
             Ground(read, grid.whole, cell_ft, passes), criteria, tiling, shelf, progress.part(0.05, 0.8)
         )
@@ -102,7 +104,7 @@ def study(
     )
 
 
-def _cells_under(shape: Any, grid: Grid, runoff: Runoff) -> Integers:
+def _cells_under(shape: Any, grid: Grid, runoff: Runoff) -> IntArray:
     """The cells with data that a shape touches, in order."""
     window = None if shape.is_empty else grid.window_over(shape).overlap(grid.whole)
     if window is None or not window.cells:
@@ -112,7 +114,7 @@ def _cells_under(shape: Any, grid: Grid, runoff: Runoff) -> Integers:
     return cells[~np.isnan(runoff.level[cells])]
 
 
-def _spread(cells: Integers, runoff: Runoff) -> Integers:
+def _spread(cells: IntArray, runoff: Runoff) -> IntArray:
     """A lattice of cells, with the highest in each watershed so that none is missed."""
     row, column = runoff.row_and_column(cells)
     spacing = max(int((len(cells) / _STARTS) ** 0.5), 1)
@@ -139,7 +141,7 @@ def _receiving(holding: list[int], closure: Closure, criteria: Criteria) -> list
     return sorted(set(closure.outermost[closure.overflows_to[overflowing]].tolist()) - {OPEN, *holding})
 
 
-def _last_overflow(number: int, closure: Closure, runoff: Runoff, grid: Grid) -> Integers:
+def _last_overflow(number: int, closure: Closure, runoff: Runoff, grid: Grid) -> IntArray:
     """Where water that overflows a closed watershed, and each one below it, comes onto open ground."""
     passed = {OPEN, number}
     while (onward := int(closure.outermost[closure.overflows_to[number]])) not in passed:
@@ -156,8 +158,8 @@ class _Tracer:
         grid: Grid,
         streams: Sequence[Any],
         reach: float,
-        site: Integers,
-        disturbed: Integers,
+        site: IntArray,
+        disturbed: IntArray,
     ) -> None:
         self._runoff, self._grid, self._site, self._disturbed = runoff, grid, site, disturbed
         self._streams = shapely.STRtree(streams)
@@ -166,10 +168,10 @@ class _Tracer:
         )  # a path ends beside a cell that a stream crosses
         self._reach = max(reach, self._touching)
 
-    def traces(self, starts: Integers) -> list[Trace]:
+    def traces(self, starts: IntArray) -> list[Trace]:
         return [self._trace(path) for path in self._runoff.paths(starts)]
 
-    def _trace(self, path: Integers) -> Trace:
+    def _trace(self, path: IntArray) -> Trace:
         row, column = self._runoff.row_and_column(path)
         points = np.column_stack(self._grid.to_map(column + 0.5, row + 0.5))
         target = int(self._runoff.drains_to[path[-1]])
@@ -195,5 +197,5 @@ class _Tracer:
         return int(near.min()) if len(near) else None
 
 
-def _among(cells: Integers, ordered: Integers) -> Flags:
+def _among(cells: IntArray, ordered: IntArray) -> BoolArray:
     return np.searchsorted(ordered, cells, "right") > np.searchsorted(ordered, cells, "left")

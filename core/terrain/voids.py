@@ -33,8 +33,7 @@ class Voids:
         if not met:
             return self._read(window)
         small = [index for index in met if index not in self._water_ft]
-        boxes = np.array([window, *(self._box(index).grown(1) for index in small)])
-        wider = Window(*boxes[:, :2].min(0).tolist(), *boxes[:, 2:].max(0).tolist())
+        wider = Window.enclosing([window, *(self._box(index).grown(1) for index in small)])
         surveyed = self._read(wider)
         heights = surveyed.copy()
         # The largest go first, since a lake's outline takes in any void on its islands.

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 import shapely
 
+from ..base.arrays import IntArray
 from ..base.progress import Progress
-from .cells import Grid, Integers
+from .array_cache import ArrayCache
+from .cells import Grid
 from .closure import OPEN, Depression, find_closed
 from .criteria import Criteria
 from .families import Families
@@ -19,7 +21,7 @@ from .outlines import Outline, outlines
 from .overview import sketches
 from .ponds import measure_ponds
 from .survey import Survey
-from .workers import Shelf, Tiling, in_threads
+from .workers import Tiling, in_threads
 
 ROAD_REACH_FT = 33.0  # from a centre line: half of a 66 ft right of way
 
@@ -47,7 +49,7 @@ class Watershed:
 
 class Watersheds:
     def __init__(
-        self, ground: Ground, criteria: Criteria, tiling: Tiling, shelf: Shelf, progress: Progress
+        self, ground: Ground, criteria: Criteria, tiling: Tiling, shelf: ArrayCache, progress: Progress
     ) -> None:
         self.flood = Flood(ground, criteria.least_depth_ft, tiling, shelf, progress.part(0, 0.7))
         self.nesting = nest(self.flood.graph)
@@ -70,7 +72,7 @@ class Watersheds:
         families = Families(self.flood, self._ponds, self.closure, only)
         is_outermost = self.closure.parents == OPEN
 
-        def outline(batch: list[Integers]) -> tuple[list[dict[int, Outline]], list[dict[int, Any]]]:
+        def outline(batch: list[IntArray]) -> tuple[list[dict[int, Outline]], list[dict[int, Any]]]:
             both = [families.packing.unpacked(packed) for packed in batch]
             outer = (its.only(np.flatnonzero(is_outermost[its.owner])) for its in both if sketched)
             return [outlines(its, grid) for its in both], [sketches(its, grid) for its in outer]

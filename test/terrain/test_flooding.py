@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from planreview.core.base.progress import SILENT
 from planreview.core.terrain import Criteria
+from planreview.core.terrain.array_cache import ArrayCache
 from planreview.core.terrain.cells import Grid, reader_of
 from planreview.core.terrain.flooding import Ground, fill_depressions
 from planreview.core.terrain.outlines import polygons
@@ -20,7 +21,7 @@ from planreview.core.terrain.stitching import NO_CULVERTS, Culverts
 from planreview.core.terrain.survey import survey
 from planreview.core.terrain.tracing import Runoff
 from planreview.core.terrain.watersheds import Watersheds
-from planreview.core.terrain.workers import Shelf, Tiling
+from planreview.core.terrain.workers import Tiling
 
 seeds = st.integers(0, 2**32)
 tilings = st.builds(
@@ -65,7 +66,7 @@ def grid_of(heights):
 def flooded(heights, criteria, tiling, culverts=NO_CULVERTS):
     """The watersheds by id, on cells of 1 ft, and the runoff. Voids drain, as in the reference."""
     grid, read = grid_of(heights), reader_of(heights)
-    with Shelf(tiling) as shelf:
+    with ArrayCache(tiling) as shelf:
         found = Watersheds(Ground(read, grid.whole, (1, 1), culverts), criteria, tiling, shelf, SILENT)
         batches = found.outlined(grid, survey(read, grid, (1, 1), tiling), SILENT)
         return {one.depression.id: one for batch in batches for one in batch}, Runoff(found)

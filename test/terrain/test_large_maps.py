@@ -21,14 +21,15 @@ from planreview.core.gis.tables import query, table_names
 from planreview.core.gis.vectors import read_layer
 from planreview.core.office import digests
 from planreview.core.office.reference import open_reference
-from planreview.core.terrain import map_closed_watersheds, workers
+from planreview.core.terrain import array_cache, map_closed_watersheds, workers
+from planreview.core.terrain.array_cache import ArrayCache
 from planreview.core.terrain.cells import Window, reader_of
 from planreview.core.terrain.dem import Dem
 from planreview.core.terrain.families import Families
 from planreview.core.terrain.flooding import Ground
 from planreview.core.terrain.ponds import measure_ponds
 from planreview.core.terrain.watersheds import Watersheds
-from planreview.core.terrain.workers import Shelf, Tiling
+from planreview.core.terrain.workers import Tiling
 
 LARGE = Tiling(60, 2, 1, 0, 500)
 
@@ -88,7 +89,7 @@ def test_a_stopped_run_goes_on_to_the_same_map_and_notes(dem, cells_read, share,
 @pytest.mark.parametrize("share", [0.4, 0.9])
 def test_a_killed_run_goes_on_too(dem, cells_read, monkeypatch, share):
     rows, whole = run(dem, "whole.gpkg")[0], sum(cells_read)
-    monkeypatch.setattr(workers, "SAVED_EVERY_S", 0)
+    monkeypatch.setattr(array_cache, "SAVED_EVERY_S", 0)
     dying = Progress(lambda done, _: done > share and os._exit(9))
     process = multiprocessing.get_context("fork").Process(target=run, args=(dem,), kwargs={"progress": dying})
     process.start()
@@ -133,7 +134,7 @@ def test_a_second_run_and_damaged_work_are_refused(dem):
 
 def test_a_full_disk_keeps_what_was_saved_and_nothing_after(tmp_path):
     with closing(sqlite3.connect(tmp_path / "work.sqlite")) as database:
-        shelf = Shelf(LARGE, database)
+        shelf = ArrayCache(LARGE, database)
         database.execute("PRAGMA max_page_count = 20")
         shelf.put("saved", np.arange(3))
         shelf.save()
@@ -166,7 +167,7 @@ def test_the_command_says_where_the_work_is_kept(dem, monkeypatch, capsys):
 def test_one_large_family_is_outlined_a_little_at_a_time():
     heights = terraces(20)
     ground = Ground(reader_of(heights), Window(0, 0, *heights.shape), (10, 10))
-    with Shelf(tiling := replace(LARGE, outline_runs=20)) as shelf:
+    with ArrayCache(tiling := replace(LARGE, outline_runs=20)) as shelf:
         found = Watersheds(ground, CRITERIA, tiling, shelf, SILENT)
         families = Families(
             found.flood, measure_ponds(found.flood, found.nesting, SILENT), found.closure, None
