@@ -1,9 +1,17 @@
 """The names by which numpy arrays are annotated."""
 
+from typing import TYPE_CHECKING, TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
 
+if TYPE_CHECKING:
+    from shapely.geometry.base import BaseGeometry
+
 FloatArray = NDArray[np.floating]
+ComplexArray = NDArray[np.complexfloating]  # of points, as x + iy
 IntArray = NDArray[np.integer]
 BoolArray = NDArray[np.bool_]
 GeometryArray = NDArray[np.object_]  # of shapely geometries
+# One geometry or an array of them, where a function returns the same kind that it was given.
+Geometries = TypeVar("Geometries", bound="BaseGeometry | GeometryArray")
