@@ -9,7 +9,7 @@ from .events import clock_time
 
 
 class Stage(StrEnum):
-    """The most urgent first."""
+    """Where a case stands, the most urgent first."""
 
     DAMAGED = "damaged"
     STOP_WORK = "stop_work"
@@ -47,6 +47,8 @@ _STAGE_LABELS = {
 
 @dataclass(frozen=True)
 class Due:
+    """A deadline that is running."""
+
     date: datetime.date
     clause: str
     what: str
@@ -54,6 +56,7 @@ class Due:
     lapses: bool = False  # nobody owes it, so it is never overdue
 
     def runs_on(self, today: datetime.date) -> bool:
+        """Whether it is still to be shown on that day."""
         return not (self.lapses and self.date < today)
 
     @property
@@ -63,6 +66,8 @@ class Due:
 
 @dataclass(frozen=True)
 class ListedCase:
+    """A case as the register lists it."""
+
     permit_number: str
     project_name: str
     applicant: str
@@ -79,6 +84,7 @@ class ListedCase:
         return " ".join(f"{self.permit_number} {self.project_name}".split())
 
     def as_of(self, today: datetime.date) -> "ListedCase":
+        """The case without the deadlines that have lapsed by that day."""
         running = tuple(due for due in self.due if due.runs_on(today))
         return self if running == self.due else replace(self, due=running)
 
@@ -86,11 +92,11 @@ class ListedCase:
         return any(due.date < today and not due.lapses for due in self.due)
 
     def matches(self, words: str) -> bool:
-        """Every word must be somewhere in it, whatever the punctuation."""
+        """Whether every word is somewhere in the case's names, address or stage, whatever the punctuation."""
         fields = (self.title, self.applicant, self.parcel_number, self.site_address, self.stage.label)
-        text = " ".join(map(_bare, fields)) if words.strip() else ""
-        return all(_bare(word) in text for word in words.split())
+        text = " ".join(map(_alphanumeric, fields)) if words.strip() else ""
+        return all(_alphanumeric(word) in text for word in words.split())
 
 
-def _bare(text: str) -> str:
+def _alphanumeric(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))

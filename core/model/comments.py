@@ -20,7 +20,10 @@ class CommentState(StrEnum):
 
 @dataclass(frozen=True)
 class OwnComment:
-    """Editing, resolving or withdrawing one is another entry with the same key."""
+    """A comment that the reviewer wrote.
+
+    Editing, resolving or withdrawing one is another entry with the same key.
+    """
 
     key: str
     text: str
@@ -35,6 +38,8 @@ class OwnComment:
 
 @dataclass(frozen=True)
 class Comment:
+    """One numbered item of a letter, whether it comes from a finding, the checklist or the reviewer."""
+
     key: str
     title: str
     clause: str

@@ -14,6 +14,8 @@ _NOTES = "Notes"
 
 
 class Step(StrEnum):
+    """A kind of event."""
+
     FEE_PAID = "fee_paid"
     SECURITY_REQUIRED = "security_required"
     SECURITY_RECEIVED = "security_received"
@@ -67,6 +69,8 @@ class Means(StrEnum):
 
 @dataclass(frozen=True)
 class StepSpec:
+    """A kind of event's label and clause, and the fields that its form has."""
+
     label: str
     clause: str = ""
     takes: tuple[str, ...] = ()  # the fields of an Event that it may have, beside a reason and files
@@ -119,6 +123,8 @@ class Approved:
 
 @dataclass(frozen=True)
 class Event:
+    """Something that happened in a case, as the reviewer entered it."""
+
     step: Step
     when: date
     name: str  # of who entered it
@@ -139,7 +145,7 @@ class Event:
     def details(self) -> tuple[str, ...]:
         """All that it says beside its step and date, in sentences."""
         interval = self.inspect_every_days
-        said = (
+        clauses = (
             self.at and f"At {clock_time(self.at)}",
             self.amount is not None and money(self.amount),
             self.party and f"{self.step.spec.party}: {self.party}",
@@ -152,22 +158,23 @@ class Event:
         )
         label = "Reason" if self.left_open else self.step.spec.reason
         reason = self.reason and (self.reason if label == _NOTES else f"{label}: {self.reason}")
-        return tuple(sentence(words) for words in (*said, reason) if words)
+        return tuple(sentence(words) for words in (*clauses, reason) if words)
 
 
 def clock_time(at: str) -> str:
+    """ "14:30" as "2:30 p.m." """
     hour, minute = map(int, at.split(":"))
     return f"{(hour - 1) % 12 + 1}:{minute:02} {'a.m.' if hour < 12 else 'p.m.'}"
 
 
 def parse_time(typed: str) -> str:
-    """As an event keeps it. "2:30" could be either half of the day, so it is refused."""
-    found = re.fullmatch(r"(\d\d?)(?::?([0-5]\d))? ?(?:([ap])\.?(?:m\.?)?)?", typed.strip().lower())
-    if found:
-        hour, minute, half = int(found[1]), found[2] or "00", found[3]
+    """A typed time in the form "14:30". "2:30" could be either half of the day, so it is refused."""
+    match = re.fullmatch(r"(\d\d?)(?::?([0-5]\d))? ?(?:([ap])\.?(?:m\.?)?)?", typed.strip().lower())
+    if match:
+        hour, minute, half = int(match[1]), match[2] or "00", match[3]
         if half and 1 <= hour <= 12:
             return f"{hour % 12 + 12 * (half == 'p'):02}:{minute}"
-        if not half and found[2] and len(found[1]) == 2 and hour < 24:
+        if not half and match[2] and len(match[1]) == 2 and hour < 24:
             return f"{hour:02}:{minute}"
     if typed:
         raise ValueError("not a clear time: write it as 2:30 pm or 14:30")

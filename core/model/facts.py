@@ -38,6 +38,8 @@ class Exemption(StrEnum):
 
 
 class Kind(StrEnum):
+    """The type of a fact's value, which sets how it is read and shown."""
+
     TEXT = "text"
     DATE = "date"
     USE = "use"
@@ -62,7 +64,7 @@ def _fact(kind: Kind, label: str, unit: str = "") -> Any:
 
 @dataclass(frozen=True)
 class Facts:
-    """None means "not stated", which is never read as "no"."""
+    """What an application states. None means "not stated", which is never read as "no"."""
 
     project_name: str | None = _fact(Kind.TEXT, "Project name")
     permit_number: str | None = _fact(Kind.TEXT, "Permit number")

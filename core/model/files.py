@@ -24,15 +24,19 @@ class InputFile:
 
 
 def printable_name(name: str) -> str:
-    """A name that is not UTF-8 on disk could not be written to a review."""
+    """The name with anything that is not UTF-8 escaped, so that it can be written to a review."""
     return name.encode("utf-8", "backslashreplace").decode()
 
 
 def hashed(name: str, path: Path) -> InputFile:
+    """The file's hash and size, under that name."""
     with path.open("rb") as file:
         return InputFile(name, hashlib.file_digest(file, "sha256").hexdigest(), file.tell())
 
 
 def dated(file: InputFile, path: Path) -> InputFile:
-    """Kept apart from hashing, since a batch tells a changed file by its content alone."""
+    """The file with its modification date.
+
+    That is kept apart from hashing, since a batch tells a changed file by its content alone.
+    """
     return replace(file, modified=date.fromtimestamp(max(path.stat().st_mtime, 0)).isoformat())

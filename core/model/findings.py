@@ -25,6 +25,8 @@ class Status(StrEnum):
 
 
 class Permit(StrEnum):
+    """Whether a permit is required."""
+
     REQUIRED = "required"
     EXEMPT = "exempt"
     NOT_TRIGGERED = "not_triggered"
@@ -124,6 +126,8 @@ class OnSheet(Enum):
 
 
 class Action(StrEnum):
+    """What a reviewer does to a finding."""
+
     CONFIRM = "confirm"
     OVERRIDE = "override"
     ANSWER = "answer"  # a matter that is the reviewer's alone
@@ -133,6 +137,7 @@ class Action(StrEnum):
 
     @property
     def done(self) -> str:
+        """Its past tense, as a label."""
         return {
             Action.CONFIRM: "Confirmed",
             Action.OVERRIDE: "Overridden",
@@ -163,6 +168,8 @@ class VarianceTerms:
 
 @dataclass(frozen=True)
 class Decision:
+    """A reviewer's decision, note or variance on one finding."""
+
     rule: str
     action: Action
     status: Status | None  # what the finding becomes; None leaves it as computed
@@ -177,7 +184,10 @@ class Decision:
 
     @property
     def stale(self) -> bool:
-        """A variance belongs to the property, and so outlasts a change of plan."""
+        """Whether what it rested on has changed.
+
+        A variance belongs to the property, and so outlasts a change of plan.
+        """
         return bool(self.changed) and self.action is not Action.VARY
 
     @property
@@ -194,6 +204,8 @@ class Decision:
 
 @dataclass(frozen=True)
 class Finding:
+    """What one rule found, with the reviewer's decisions on it."""
+
     rule: str
     title: str
     clause: str
@@ -225,6 +237,7 @@ class Finding:
 
     @property
     def decided(self) -> bool:
+        """Whether a decision is in force."""
         return self.decision is not None and not self.decision.stale
 
     @property
@@ -242,6 +255,7 @@ class Finding:
 
     @property
     def computed_group(self) -> Group:
+        """Where it would be listed with no decision."""
         return replace(self, status=self.computed_status, decision=None).group
 
     @property
@@ -260,7 +274,9 @@ class Finding:
 
     @property
     def threshold_text(self) -> str:
-        """With what the threshold does, so that it cannot be read as a description of the value."""
+        """The threshold with what it does ("applies if more than..."), so that it cannot be read as the
+        value.
+        """
         if self.variance:
             return f"varied to: {self.variance.reason}"
         if self.threshold is None:
@@ -276,6 +292,7 @@ class Finding:
 
     @property
     def margin_text(self) -> str:
+        """How far the value is over or under the threshold."""
         if self.margin is None or self.is_offices_threshold or self.variance:
             return ""
         if self.margin == 0:
@@ -285,14 +302,16 @@ class Finding:
     @property
     def account(self) -> str:
         """Its sentence together with what the reviewer has said, for an output with room for one passage."""
-        said = [decision.text for decision in self.remarks if not decision.stale]
+        remarks = [decision.text for decision in self.remarks if not decision.stale]
         if not (self.decided or self.variance):
-            return " ".join([self.message, *said])
-        return " ".join([*said, *([] if self.judgement else [f"As computed: {self.message}"])])
+            return " ".join([self.message, *remarks])
+        return " ".join([*remarks, *([] if self.judgement else [f"As computed: {self.message}"])])
 
     @property
     def remarks(self) -> tuple[Decision, ...]:
         """The variance, the decision in force and every note: what an output shows beside the finding."""
         return tuple(
-            d for d in self.history if d in (self.decision, self.variance) or d.action is Action.ANNOTATE
+            decision
+            for decision in self.history
+            if decision in (self.decision, self.variance) or decision.action is Action.ANNOTATE
         )

@@ -10,7 +10,10 @@ from ..base.wording import day
 
 @dataclass(frozen=True)
 class OtherCase:
-    """It is saved with the review, so that the record stands alone. Shapes are WKB, in hexadecimal."""
+    """A case on or beside the site.
+
+    It is saved with the review, so that the record stands alone. Shapes are WKB, in hexadecimal.
+    """
 
     permit_number: str
     title: str
@@ -25,15 +28,18 @@ class OtherCase:
 
     @property
     def words(self) -> str:
+        """How a sentence names it."""
         if self.issued_on:
-            named = f"permit {self.permit_number}" if self.permit_number else "the permit"
-            return f"{named} for {self.title}, issued {day(self.issued_on)}"
-        named = f"application {self.permit_number}" if self.permit_number else "the application"
-        return f"{named} for {self.title}" + (f", filed {day(self.applied_on)}" if self.applied_on else "")
+            name = f"permit {self.permit_number}" if self.permit_number else "the permit"
+            return f"{name} for {self.title}, issued {day(self.issued_on)}"
+        name = f"application {self.permit_number}" if self.permit_number else "the application"
+        return f"{name} for {self.title}" + (f", filed {day(self.applied_on)}" if self.applied_on else "")
 
 
 @dataclass(frozen=True)
 class EarlierPermit:
+    """The impervious surface that one earlier permit put on the site."""
+
     words: str
     sqft: int | None  # that it put on this site and no later permit removed; None where that is not known
     omitted_sqft: int = 0  # of that, what the plan does not show
@@ -41,6 +47,8 @@ class EarlierPermit:
 
 @dataclass(frozen=True)
 class History:
+    """The parcel history: what other cases have put on this ground, and which may be one plan with it."""
+
     permits: tuple[EarlierPermit, ...]
     permitted: BaseGeometry
     omitted: BaseGeometry

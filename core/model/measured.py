@@ -18,7 +18,10 @@ from .terrain import Drainage, Grading
 
 @dataclass(frozen=True)
 class Ledger:
-    """Shapes, each of which counts its ground once. A layer that was not sent is measured as empty."""
+    """The impervious surfaces by age and fate, as shapes that each count their ground once.
+
+    A layer that was not sent is measured as empty.
+    """
 
     existing: BaseGeometry
     before_cutoff: BaseGeometry
@@ -45,12 +48,16 @@ class Ledger:
 
 @dataclass(frozen=True)
 class Length:
+    """A measured length, and the line that it is of."""
+
     feet: float
     shape: BaseGeometry
     exact: bool = True  # False where a street grid has too many routes to try: then it is a lower bound
 
 
 class Side(StrEnum):
+    """Which property line a piece of the strip lies along."""
+
     PERIMETER = "perimeter"
     INTERIOR = "interior"
     OFF_SITE = "off_site"
@@ -71,6 +78,8 @@ class StripPiece:
 
 @dataclass(frozen=True)
 class Strip:
+    """The disturbed ground near property lines."""
+
     on_site_sqft: int
     off_site_sqft: int
     interior_sqft: int
@@ -91,6 +100,7 @@ class Overlap:
 
     @property
     def found(self) -> bool:
+        """Whether any of the site or the work lies in the layer's areas."""
         return self.site_sqft > 0 or self.disturbed_sqft > 0
 
 
@@ -119,6 +129,7 @@ class Municipality:
         return f"{self.kind} of {self.name}" if self.kind else self.name
 
     def is_called(self, words: str) -> bool:
+        """Whether that names it. A bare name never means a town, since a city or village often shares it."""
         return snake(words) == snake(str(self)) or (snake(words) == snake(self.name) and self.kind != "Town")
 
 
@@ -127,7 +138,7 @@ UNNAMED = "#"  # and a number of our own, for a lot that the plan does not name
 
 @dataclass(frozen=True)
 class Lot:
-    """As far as it lies on the site."""
+    """One lot's areas, as far as it lies on the site."""
 
     name: str
     site_sqft: int
@@ -142,6 +153,7 @@ class Lot:
 
 
 def lot_label(name: str) -> str:
+    """ "Lot 3" for "3" or "A", and any longer name as it is."""
     return f"Lot {name}" if name[:1].isdigit() or len(name) == 1 else name
 
 
@@ -167,6 +179,8 @@ class Parcel:
 
 @dataclass(frozen=True, kw_only=True)
 class Measured:
+    """Every shape and number that was measured of a plan."""
+
     located: bool
     sent: Mapping[str, int]  # how many features each role has; a role that was not sent is absent
     site: BaseGeometry

@@ -14,13 +14,15 @@ WHOLE_SITE = "whole_site"
 
 @dataclass(frozen=True)
 class Need:
+    """An input that a finding can lack."""
+
     title: str  # for a heading
     words: str  # for anyone, in a sentence
     given_as: str = ""  # for whoever prepares the files
     is_the_offices: bool = False
 
 
-def _map(title: str, layer: str) -> Need:
+def _map_need(title: str, layer: str) -> Need:
     return Need(title, f"a {title} that covers the site", f"reference layer {layer}", is_the_offices=True)
 
 
@@ -76,10 +78,10 @@ _NEEDS = {
     "fill_cy": Need("fill", "the volume of fill", "fill_cy"),
     WHOLE_SITE: Need("the whole common plan", "the whole common plan, with every phase"),
     LOCATION: Need("a plan in county coordinates", "a plan in county coordinates"),
-    "closed_watersheds": _map("closed watershed map", "closed_watersheds"),
-    "thermal_watersheds": _map("thermal watershed map", "thermal_watersheds"),
-    "trout_streams": _map("trout stream map", "trout_streams"),
-    "soils": _map("soil map", "soils"),
+    "closed_watersheds": _map_need("closed watershed map", "closed_watersheds"),
+    "thermal_watersheds": _map_need("thermal watershed map", "thermal_watersheds"),
+    "trout_streams": _map_need("trout stream map", "trout_streams"),
+    "soils": _map_need("soil map", "soils"),
     "municipalities": Need(
         "municipal boundaries", "the municipal boundaries", "reference layer municipalities", True
     ),
@@ -89,6 +91,7 @@ _NEEDS = {
 
 
 def need_called(key: str) -> Need:
+    """The need with that key: a role, a fact or one of the office's layers."""
     if key in _NEEDS:
         return _NEEDS[key]
     label = FACT_SPECS[key].label.lower()
@@ -96,10 +99,12 @@ def need_called(key: str) -> Need:
 
 
 def is_the_offices(key: str) -> bool:
+    """Whether the office, and not the applicant, must supply it."""
     return need_called(key).is_the_offices
 
 
 def describe_need(key: str) -> str:
+    """The need in words, with the layer or fact that supplies it."""
     need = need_called(key)
     return f"{need.words} ({need.given_as})" if need.given_as else need.words
 

@@ -15,13 +15,15 @@ class Note:
 
     @classmethod
     def advising(cls, statement: str, advice: Advice, prominent: bool) -> "Note":
+        """A note whose advice differs between the command line and the dock."""
         return cls(f"{statement} {advice.to_type}", prominent, None, statement, advice.in_dock)
 
     @property
     def in_dock(self) -> str:
+        """Its text, with the advice for the dock."""
         return f"{self.statement} {self.dock_advice}" if self.dock_advice else self.text
 
     @property
     def in_public(self) -> str:
-        """Which option to give is for whoever runs the review, and not for a committee."""
+        """Its text without the advice, which is for whoever runs the review and not for a committee."""
         return self.statement or self.text

@@ -18,6 +18,8 @@ APPROVED_PERMEABLE = "permeable_approved"
 
 
 class Role(StrEnum):
+    """What a layer stands for in a plan."""
+
     SITE = "site"
     PARCELS = "parcels"
     DISTURBED = "disturbed"
@@ -50,6 +52,8 @@ ROLE_LABELS = {
 
 @dataclass(frozen=True)
 class Surface:
+    """One impervious or permeable area of the plan."""
+
     shape: BaseGeometry
     kind: str = "unspecified"  # roof, pavement, gravel, walk, permeable, permeable_approved or any other word
     built: Period | None = None

@@ -32,7 +32,7 @@ class ModelArea:
 
 @dataclass(frozen=True)
 class OtherStorm:
-    """A design storm that the applicant modelled otherwise than the ordinance gives it."""
+    """A design storm that the applicant modeled otherwise than the ordinance gives it."""
 
     years: int
     rain_in: float
@@ -42,6 +42,8 @@ class OtherStorm:
 
 @dataclass(frozen=True)
 class Peak:
+    """A peak flow or water level, by our routing and as the applicant declares it."""
+
     ours: float | None = None
     declared: float | None = None
     differs: bool = False  # by more than the office's tolerance
@@ -49,6 +51,8 @@ class Peak:
 
 @dataclass(frozen=True)
 class OutfallStorm:
+    """The peak flows at one outfall in one storm, in cfs."""
+
     years: int
     before: Peak
     after: Peak  # without the ponds
@@ -57,6 +61,7 @@ class OutfallStorm:
 
     @property
     def rises(self) -> bool | None:
+        """Whether the routed peak is above the one before development. None where either is missing."""
         before, routed = self.before.ours, self.routed.ours
         return None if before is None or routed is None else routed > before
 
@@ -74,6 +79,8 @@ class Outfall:
 
 @dataclass(frozen=True)
 class PondStorm:
+    """One pond's routing in one storm."""
+
     years: int
     inflow_cfs: float | None
     outflow: Peak
@@ -93,6 +100,8 @@ class Discharge:
 
 @dataclass(frozen=True)
 class Device:
+    """One outlet structure of a pond."""
+
     name: str
     words: str  # such as "6 in round orifice"
     invert_ft: float
@@ -115,6 +124,8 @@ class Settling:
 
 @dataclass(frozen=True)
 class Stage:
+    """A pond's area and storage at one water level, as modeled and as drawn."""
+
     level_ft: float
     modelled_sqft: int
     drawn_sqft: int
@@ -143,6 +154,8 @@ class DrawnPond:
 
 @dataclass(frozen=True)
 class RoutedPond:
+    """A pond of the applicant's model, as routed here."""
+
     name: str
     to: str | None
     start_ft: float
@@ -161,10 +174,12 @@ class RoutedPond:
 
     @property
     def flood(self) -> PondStorm | None:
+        """Its routing in the 200-year storm."""
         return next((storm for storm in self.storms if storm.years == FLOOD_YEARS), None)
 
     @property
     def flood_ft(self) -> float | None:
+        """Its peak water level in the 200-year storm."""
         return self.flood.level.ours if self.flood else None
 
 

@@ -42,6 +42,8 @@ class Condition:
 
 @dataclass(frozen=True)
 class Flow:
+    """The runoff from one storm."""
+
     depth_in: float | None = None
     volume_cuft: int | None = None
     peak_cfs: float | None = None
@@ -59,6 +61,8 @@ class Storm:
 
 @dataclass(frozen=True)
 class AreaRunoff:
+    """One drainage area's runoff in each design storm."""
+
     name: str
     area_sqft: int
     before: Condition
@@ -80,6 +84,8 @@ class Gap:
 
 
 class Compared(StrEnum):
+    """The kind of value that a comparison is of."""
+
     RAIN = "rain"
     AREA = "area"
     CURVE_NUMBER = "curve_number"
@@ -89,6 +95,8 @@ class Compared(StrEnum):
 
 @dataclass(frozen=True)
 class Comparison:
+    """A value of the applicant's model against ours."""
+
     area: str  # "" for a storm depth
     kind: Compared
     label: str

@@ -15,6 +15,8 @@ _MOST_STRETCH = 0.1  # beyond it, a point or the units are wrong
 
 @dataclass(frozen=True)
 class Pick:
+    """One shape of a drawing, and the role and attributes that the reviewer gave it."""
+
     role: Role
     id: str
     surface: str = ""
@@ -26,12 +28,12 @@ class Pick:
 
     @property
     def columns(self) -> dict[str, str]:
-        """As a layer's fields would have them."""
+        """Its attributes, as a layer's fields would have them."""
         connected = {True: "yes", False: "no", None: ""}[self.connected]
         own = {
             "surface": self.surface,
             "built": self.built,
-            "removed": "yes" * self.removed,
+            "removed": "yes" if self.removed else "",
             "connected": connected,
         }
         return {name: value for name, value in (*own.items(), *self.fields) if value}
@@ -42,13 +44,13 @@ class Pick:
 
     @property
     def word(self) -> str:
-        """What `--pick` takes for it."""
+        """The argument that `--pick` takes for it."""
         details = [
             self.surface,
             self.built and f"built={self.built}",
-            "removed" * self.removed,
+            "removed" if self.removed else "",
             {True: "connected", False: "disconnected", None: ""}[self.connected],
-            "cut" * self.is_cut,
+            "cut" if self.is_cut else "",
         ]
         return ":".join([f"{self.role}={self.id}", *filter(None, details)])
 
@@ -63,12 +65,12 @@ class Placement:
 
     @property
     def words(self) -> tuple[str, ...]:
-        """What `--place` takes for it."""
+        """The arguments that `--place` takes for it."""
         pairs = zip(self.known, self.drawn, strict=True)
         return tuple(f"{east},{north}={x},{y}" for (east, north), (x, y) in pairs)
 
     def motion(self, feet_per_unit: float) -> tuple[complex, complex]:
-        """A point x + iy of the drawing lies at the first times it, plus the second."""
+        """The factor and offset that place the drawing: its point x + iy lies at factor * point + offset."""
         (start, end), (true_start, true_end) = (
             [complex(*at) for at in two] for two in (self.drawn, self.known)
         )
@@ -77,7 +79,7 @@ class Placement:
 
     @property
     def turn_degrees(self) -> float:
-        """Anticlockwise."""
+        """How far the drawing is turned, counterclockwise."""
         return math.degrees(cmath.phase(self.motion(1)[0]))
 
     def misfit_ft(self, feet_per_unit: float) -> float:
@@ -87,6 +89,7 @@ class Placement:
         return abs(math.dist(*self.drawn) * feet_per_unit - math.dist(*self.known)) / 2
 
     def check(self, feet_per_unit: float, label: str) -> None:
+        """Raise InputError where the points are too close together, or would need the drawing stretched."""
         drawn_ft, known_ft = math.dist(*self.drawn) * feet_per_unit, math.dist(*self.known)
         apart = (
             f"The two points that place {label} are {drawn_ft:,.1f} ft apart on it and "
@@ -100,9 +103,10 @@ class Placement:
     @property
     def turn_in_words(self) -> str:
         turn = round(self.turn_degrees, 1)
-        return f"turned {abs(turn):g}\u00b0 {'anti' * (turn > 0)}clockwise" if turn else "not turned"
+        return f"turned {abs(turn):g}\u00b0 {'anti' if turn > 0 else ''}clockwise" if turn else "not turned"
 
     def in_words(self, feet_per_unit: float) -> str:
+        """How the drawing was placed, as the end of a sentence about it."""
         how = "by two points" if self.parcel_misfit_ft is None else "by fitting its lot to a parcel"
         misfit = f"with a misfit of {self.misfit_ft(feet_per_unit):,.1f} ft"
         return f"was placed by the reviewer {how}, {self.turn_in_words}, {misfit}"
@@ -133,6 +137,8 @@ class SheetPage:
 
 @dataclass(frozen=True)
 class Takeoff:
+    """The picks and the placement that make a plan of a drawing."""
+
     picks: tuple[Pick, ...] = ()
     placement: Placement | None = None
     sheets: tuple[SheetPage, ...] = ()  # where the picks are from a PDF

@@ -17,6 +17,8 @@ OFFICIAL_URL = "https://www.danecounty.gov/documents/pdf/ordinances/ch014.pdf"
 
 
 class Catalogue:
+    """The clauses in the chapter's order, looked up by id or citation."""
+
     def __init__(self, clauses: Iterable[Clause]) -> None:
         self._by_id = {clause.id: clause for clause in clauses}
         self._by_anchor = {clause.anchor: clause for clause in self}
@@ -36,7 +38,10 @@ class Catalogue:
         return citation_or_id in self._by_id or citation_or_id.casefold() in self._by_citation
 
     def __getitem__(self, citation_or_id: str) -> Clause:
-        """Where several clauses share a citation, the one that holds the others."""
+        """The clause with that id or citation.
+
+        Where several share a citation, the one that holds the others.
+        """
         if citation_or_id not in self:
             raise KeyError(citation_or_id)
         return self._by_id.get(citation_or_id) or self._by_citation[citation_or_id.casefold()]
@@ -61,13 +66,13 @@ class Catalogue:
         parent = self._by_id[clause.parent_id]
         return [*self.ancestors(parent), parent]
 
-    def find(self, typed: str) -> list[Clause]:
-        """The clause with that number, citation or link, however spelt; or those on the words, best first."""
-        return self.find_with_note(typed)[0]
+    def find(self, query: str) -> list[Clause]:
+        """The clause with that number, citation or link; or else those on the words, best first."""
+        return self.find_with_note(query)[0]
 
-    def find_with_note(self, typed: str) -> tuple[list[Clause], str]:
-        """The note names each word that was read as another, or that no clause has."""
-        places, note = search(self.index, typed)
+    def find_with_note(self, query: str) -> tuple[list[Clause], str]:
+        """As `find`, with a note that names each word that was read as another, or that no clause has."""
+        places, note = search(self.index, query)
         return [self._by_id[self.index.ids[place]] for place in places], note
 
     def trail(self, clause: Clause) -> str:
@@ -88,12 +93,13 @@ class Catalogue:
 
 
 def load_catalogue(official_text: Path | None = None) -> Catalogue:
+    """The catalog of summaries, with the office's official text where a file of it is given."""
     if official_text is None:
-        return _plain_catalogue()
+        return _summary_catalogue()
     quoted = read_official_text(official_text)
     return Catalogue(replace(clause, official_text=quoted.get(clause.id)) for clause in summarized_clauses())
 
 
 @cache
-def _plain_catalogue() -> Catalogue:
+def _summary_catalogue() -> Catalogue:
     return Catalogue(summarized_clauses())

@@ -47,16 +47,17 @@ class Clause:
 
 @cache
 def summarized_clauses() -> tuple[Clause, ...]:
+    """Every clause in clauses.toml, in the chapter's order."""
     rows = tomllib.loads(Path(__file__).with_name("clauses.toml").read_text("utf-8"))
     clauses: dict[str, Clause] = {}
     for clause_id, row in rows.items():
         last_level = _LAST_LEVEL.search(clause_id)
         parent = clauses[clause_id[: last_level.start()]] if last_level else None
-        clauses[clause_id] = _clause(clause_id, row, parent)
+        clauses[clause_id] = _clause_from_row(clause_id, row, parent)
     return tuple(clauses.values())
 
 
-def _clause(clause_id: str, row: dict[str, Any], parent: Clause | None) -> Clause:
+def _clause_from_row(clause_id: str, row: dict[str, Any], parent: Clause | None) -> Clause:
     heading, doubtful = row["heading"], row.get("doubtful", False)
     terms: tuple[str, ...] = ()
     if parent is None and doubtful:

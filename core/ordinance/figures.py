@@ -13,6 +13,8 @@ _COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": ope
 
 @dataclass(frozen=True)
 class Figure:
+    """A threshold or rate of the ordinance."""
+
     name: str
     label: str
     value: Decimal
@@ -44,8 +46,13 @@ STORM_YEARS = (1, 2, 10, 100, 200, 500)
 
 
 def figures_as_saved(values: Mapping[str, Decimal]) -> Figures:
-    """One that is newer than the saved review has today's value."""
-    return {name: replace(one, value=values.get(name, one.value)) for name, one in COUNTY_FIGURES.items()}
+    """The figures with the values that a review saved.
+
+    One that is newer than the review has today's value.
+    """
+    return {
+        name: replace(figure, value=values.get(name, figure.value)) for name, figure in COUNTY_FIGURES.items()
+    }
 
 
 def storm_depths_in(figures: Figures) -> dict[int, float]:
@@ -56,4 +63,8 @@ def storm_depths_in(figures: Figures) -> dict[int, float]:
 def table_1(figures: Figures) -> dict[tuple[str, str], float]:
     """The highest pre-development curve number for each (cover, soil group)."""
     covers = ("woodland", "grassland", "cropland")
-    return {(c, group): float(figures[f"max_cn_{c}_{group.lower()}"]) for c in covers for group in "ABCD"}
+    return {
+        (cover, group): float(figures[f"max_cn_{cover}_{group.lower()}"])
+        for cover in covers
+        for group in "ABCD"
+    }

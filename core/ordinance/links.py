@@ -20,6 +20,8 @@ _NOT_TERMS = ("site plan", "common plan", "conservation plan", "maintenance plan
 
 
 class Linker:
+    """Finds the cross-references and defined terms in a clause's text."""
+
     def __init__(self, by_id: Mapping[str, Clause]) -> None:
         self._by_id = by_id
         self._by_term = {term.lower(): clause for clause in by_id.values() for term in clause.terms}
@@ -28,6 +30,7 @@ class Linker:
         self._terms = re.compile(rf"(?<![\w-])({choices})s?(?![\w-])", re.IGNORECASE)
 
     def runs(self, clause: Clause) -> list[Run]:
+        """The clause's text in pieces, each with the clause that it links to, if any."""
         text, position = clause.text, 0
         runs: list[Run] = []
         spans = [*self._references(clause), *self._defined_terms(clause)]
@@ -42,13 +45,13 @@ class Linker:
             if match["whole"]:
                 span, target_id = match.span("whole"), match["whole"].replace(" (", "(")
             else:
-                span, target_id = match.span("nearby"), _beside(clause.id, match["nearby"])
+                span, target_id = match.span("nearby"), _resolve_relative(clause.id, match["nearby"])
             while target_id in self._by_id:
                 yield *span, self._by_id[target_id]
                 further = _FURTHER.match(clause.text, span[1])
                 if not further:
                     break
-                span, target_id = further.span(1), _beside(target_id, further[1])
+                span, target_id = further.span(1), _resolve_relative(target_id, further[1])
 
     def _defined_terms(self, clause: Clause) -> Iterator[_Span]:
         """The first use of each term, except within its own definition."""
@@ -60,7 +63,7 @@ class Linker:
                 yield *match.span(), target
 
 
-def _beside(clause_id: str, levels: str) -> str:
+def _resolve_relative(clause_id: str, levels: str) -> str:
     """What "(2)(a)" or "(b)" means when written in, or just after, the clause `clause_id`."""
     section, *own = re.split(r"(?=\()", clause_id)
     return section + ("" if levels[1].isdigit() else "".join(own[:1])) + levels

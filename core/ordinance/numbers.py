@@ -22,10 +22,10 @@ def ids_spelt(words: str) -> list[str]:
 
     "14.1" is 14.10 to a spreadsheet and 14.01 to someone who drops zeros, so it gives both.
     """
-    spelt = PREFIX.sub("", " ".join(words.lower().split()))
-    if table := TABLE.fullmatch(spelt):
+    number_text = PREFIX.sub("", " ".join(words.lower().split()))
+    if table := TABLE.fullmatch(number_text):
         return [f"14.12 Table {int(table[1])}"]
-    number = NUMBER.fullmatch(spelt)
+    number = NUMBER.fullmatch(number_text)
     if not number:
         return []
     section = number[1] or number[2]

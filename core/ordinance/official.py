@@ -33,11 +33,11 @@ def read_official_text(path: Path) -> dict[str, str]:
     clauses = {clause.id: clause for clause in summarized_clauses()}
     texts: dict[str, str] = {}
     unknown = []
-    for written_id, text in _rows(path):
+    for written_id, text in _read_rows(path):
         text = text.replace("\r\n", "\n").strip()
         if not text:
             continue
-        clause_id = next((spelt for spelt in ids_spelt(written_id) if spelt in clauses), None)
+        clause_id = next((candidate for candidate in ids_spelt(written_id) if candidate in clauses), None)
         if clause_id is None:
             unknown.append(f"'{written_id[:40]}'" if written_id.strip() else "a row with no id")
         elif texts.setdefault(clause_id, text) != text:
@@ -71,7 +71,7 @@ def _refuse_misplaced_definitions(path: Path, texts: dict[str, str], definitions
             )
 
 
-def _rows(path: Path) -> list[tuple[str, str]]:
+def _read_rows(path: Path) -> list[tuple[str, str]]:
     if not path.is_file():
         raise InputError(f"The official text {path} is not there. Correct official_text in the office file.")
     if path.suffix.lower() not in (".json", ".csv", ".tsv", ".txt"):
@@ -100,17 +100,17 @@ def _json_rows(content: str) -> list[tuple[str, str]]:
 
 
 def _csv_rows(content: str) -> list[tuple[str, str]]:
-    delimiter, titles, columns = _heading(content)
+    delimiter, titles, columns = _find_header(content)
     rows = list(csv.reader(io.StringIO(content, newline=""), delimiter=delimiter, strict=True))[titles + 1 :]
-    named = max(place for place, name in enumerate(columns, 1) if name)
+    column_count = max(place for place, name in enumerate(columns, 1) if name)
     for number, row in enumerate(rows, titles + 2):
-        if any(cell.strip() for cell in row[named:]):
+        if any(cell.strip() for cell in row[column_count:]):
             raise ValueError(f"row {number} has more cells than there are columns, so put its text in quotes")
-        row += [""] * (named - len(row))
+        row += [""] * (column_count - len(row))
     return [(row[columns.index("id")], row[columns.index("text")]) for row in rows]
 
 
-def _heading(content: str) -> tuple[str, int, list[str]]:
+def _find_header(content: str) -> tuple[str, int, list[str]]:
     """The delimiter, the number of title rows, and the columns' names."""
     for delimiter in ",;\t":
         rows = csv.reader(io.StringIO(content, newline=""), delimiter=delimiter)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Reading:
+    """A question that the chapter's text leaves open, and its two answers."""
+
     name: str
     question: str
     clause: str

@@ -21,9 +21,9 @@ NOTHING_FOUND = (
 )
 
 
-def search(index: Index, typed: str) -> tuple[list[int], str]:
+def search(index: Index, query: str) -> tuple[list[int], str]:
     """The places of the clauses found, best first, and a note on any word that was not taken as typed."""
-    text = plain(typed)
+    text = plain(query)
     _, mark, anchor = text.rpartition("#")
     if (mark or "-" in anchor) and trimmed(anchor) in index.by_anchor:
         return [index.by_anchor[trimmed(anchor)]], ""
@@ -34,8 +34,8 @@ def search(index: Index, typed: str) -> tuple[list[int], str]:
         return _places(index, ids), ""
     numbers = IN_A_SENTENCE.findall(text)
     cited = _places(index, [clause_id for number in numbers for clause_id in ids_spelt(number)])
-    words, note = _understood(index, words_in(IN_A_SENTENCE.sub(" ", text).replace("chapter 14", " ")))
-    by_words = _ranked(index, set(vocabulary().terms(words)))
+    words, note = _correct_words(index, words_in(IN_A_SENTENCE.sub(" ", text).replace("chapter 14", " ")))
+    by_words = _rank(index, set(vocabulary().terms(words)))
     within = [place for place in by_words if _is_within(index, place, cited)]
     return list(dict.fromkeys([*within, *cited, *by_words])), note
 
@@ -48,45 +48,48 @@ def _is_within(index: Index, place: int | None, holders: Sequence[int]) -> bool:
     return place is not None and (place in holders or _is_within(index, index.parents[place], holders))
 
 
-def _understood(index: Index, typed: Sequence[str]) -> tuple[list[str], str]:
+def _correct_words(index: Index, typed: Sequence[str]) -> tuple[list[str], str]:
+    """The words with abbreviations and misspellings put right, and a note on each change."""
     words, notes = [], []
     for position, word in enumerate(typed):
         is_known = word in index.spellings or all(term in index.points for term in vocabulary().terms([word]))
-        meant = word if is_known else _meant(index, word, is_last=position == len(typed) - 1)
-        words.append(meant or word)
-        if meant != word:
-            notes.append(f'Read "{word}" as "{meant}".' if meant else f'Found no "{word}".')
+        corrected = word if is_known else _guess_word(index, word, is_last=position == len(typed) - 1)
+        words.append(corrected or word)
+        if corrected != word:
+            notes.append(f'Read "{word}" as "{corrected}".' if corrected else f'Found no "{word}".')
     return words, " ".join(dict.fromkeys(notes))
 
 
-def _meant(index: Index, word: str, is_last: bool) -> str | None:
+def _guess_word(index: Index, word: str, is_last: bool) -> str | None:
     """The commonest word that starts so, or else that is one slip away. The last may be still being typed."""
-    meant = []
+    guesses = []
     if is_last or len(word) >= SHORTEST_ABBREVIATION:
-        meant = [own for own in index.spellings if own.startswith(word)]
-    if not meant and len(word) >= SHORTEST_MISSPELLING:
+        guesses = [known for known in index.spellings if known.startswith(word)]
+    if not guesses and len(word) >= SHORTEST_MISSPELLING:
         slips = _one_letter_short(word)
-        meant = [own for own in index.spellings if own[0] == word[0] and slips & _one_letter_short(own)]
-    return next((own for own in meant if own not in vocabulary().ignored), None)
+        guesses = [
+            known for known in index.spellings if known[0] == word[0] and slips & _one_letter_short(known)
+        ]
+    return next((known for known in guesses if known not in vocabulary().ignored), None)
 
 
 def _one_letter_short(word: str) -> set[str]:
     return {word[:gap] + word[gap + 1 :] for gap in range(len(word) + 1)}
 
 
-def _ranked(index: Index, terms: set[str]) -> list[int]:
+def _rank(index: Index, terms: set[str]) -> list[int]:
     terms &= index.points.keys()
     points: Counter[int] = Counter()
-    held: Counter[int] = Counter()
+    term_counts: Counter[int] = Counter()
     for term in terms:
         for place, worth in index.points[term]:
             points[place] += worth
-            held[place] += 1
-    for_name: Counter[int] = Counter()
+            term_counts[place] += 1
+    name_points: Counter[int] = Counter()
     for name, place, among_others, alone in index.names:
         if terms.issuperset(name):
-            for_name[place] = max(for_name[place], alone if len(name) == len(terms) else among_others)
-    points += for_name
+            name_points[place] = max(name_points[place], alone if len(name) == len(terms) else among_others)
+    points += name_points
     least = LEAST_PERCENT * max(points.values(), default=0)
-    listed = [place for place in points if held[place] == len(terms) or 100 * points[place] >= least]
-    return sorted(listed, key=lambda place: (-points[place], place))
+    matches = [place for place in points if term_counts[place] == len(terms) or 100 * points[place] >= least]
+    return sorted(matches, key=lambda place: (-points[place], place))

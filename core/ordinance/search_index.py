@@ -22,16 +22,14 @@ _DEFINITION_FIRST = 8
 
 @dataclass(frozen=True)
 class Index:
-    """A clause is known by its place in the catalogue."""
+    """The points that each search term gives each clause. A clause is known by its place in the catalog."""
 
     ids: list[str]
     parents: list[int | None]
     by_anchor: dict[str, int]
     by_citation: dict[str, int]
     points: dict[str, list[tuple[int, int]]]  # by term: a clause, and its points
-    names: list[
-        tuple[list[str], int, int, int]
-    ]  # terms, their clause, points among other terms, points alone
+    names: list[tuple[list[str], int, int, int]]  # terms, their clause, points among others, points alone
     spellings: list[str]  # every word, the commonest first
 
 
@@ -53,17 +51,19 @@ def index_of(clauses: Sequence[Clause]) -> Index:
 
     names, headings = [], [terms_in(clause.heading) for clause in clauses]
     for place, clause in enumerate(clauses):
-        own = [headings[place], *map(terms_in, clause.terms)]
-        asked = [terms_in(phrase) for phrase in vocabulary().asked_as.get(clause.id, ())]
+        own_names = [headings[place], *map(terms_in, clause.terms)]
+        everyday_names = [terms_in(phrase) for phrase in vocabulary().asked_as.get(clause.id, ())]
         credit(terms_in(f"{clause.summary} {clause.official_text or ''}"), place, _IN_TEXT)
-        for terms in filter(None, own):
+        for terms in filter(None, own_names):
             credit(terms, place, _IN_NAME + _AS_WHOLE_NAME / len(terms))
-        for terms in asked:
+        for terms in everyday_names:
             credit(terms, place, _IN_NAME + _AS_WHOLE_NAME if len(terms) == 1 else _IN_TEXT)
-        for name in sorted({tuple(sorted(set(terms))) for terms in [*own, *asked] if terms}):
+        for name in sorted({tuple(sorted(set(terms))) for terms in [*own_names, *everyday_names] if terms}):
             among = _EACH_FURTHER_TERM * (len(name) - 1)
-            is_defined = bool(clause.terms) and any(set(name) == set(terms) for terms in own)
-            names.append((list(name), place, among, among + _NOTHING_ELSE + _DEFINITION_FIRST * is_defined))
+            is_defined = bool(clause.terms) and any(set(name) == set(terms) for terms in own_names)
+            names.append(
+                (list(name), place, among, among + _NOTHING_ELSE + (_DEFINITION_FIRST if is_defined else 0))
+            )
 
     rarity = {term: math.log(1 + len(clauses) / len(holders)) for term, holders in worth.items()}
     for place, above in enumerate(parents):
@@ -74,7 +74,7 @@ def index_of(clauses: Sequence[Clause]) -> Index:
         ids=list(places),
         parents=parents,
         by_anchor={clause.anchor: place for place, clause in enumerate(clauses)},
-        by_citation={trimmed(plain(one.citation)): places[one.id] for one in reversed(clauses)},
+        by_citation={trimmed(plain(clause.citation)): places[clause.id] for clause in reversed(clauses)},
         points={
             term: [(place, round(amount * rarity[term])) for place, amount in holders.items()]
             for term, holders in worth.items()

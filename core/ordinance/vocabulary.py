@@ -30,12 +30,15 @@ ENDINGS = (
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """The words that a search ignores, and those that it takes for one another."""
+
     ignored: frozenset[str]
     same: Mapping[str, list[str]]  # the stems of a word or phrase, to those that stand for it
     spellings: tuple[str, ...]  # of the words in `same`
     asked_as: Mapping[str, list[str]]  # by clause id
 
     def terms(self, words: Sequence[str]) -> list[str]:
+        """The search terms for some words: stems, with each known phrase replaced by what it stands for."""
         stems, start = [stem(word) for word in words], 0
         terms: list[str] = []
         while start < len(words):
@@ -60,7 +63,7 @@ def vocabulary() -> Vocabulary:
 
 
 def plain(text: str) -> str:
-    """Lower-case ASCII, which Python's patterns and a browser's treat alike."""
+    """The text as lower-case ASCII, which Python's patterns and a browser's treat alike."""
     bare = re.sub("[\u0300-\u036f\u00ad]", "", unicodedata.normalize("NFKD", text.replace("\u2019", "'")))
     return re.sub("[^!-~]+", " ", bare).lower()
 
@@ -72,8 +75,8 @@ def words_in(text: str) -> list[str]:
 @lru_cache(maxsize=8192)
 def stem(word: str) -> str:
     for pattern, ending in ENDINGS:
-        if fits := re.fullmatch(pattern, word):
-            word = fits[1] + ending
+        if match := re.fullmatch(pattern, word):
+            word = match[1] + ending
     return word
 
 

@@ -2,29 +2,38 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
-from ..model.review import CitedClause, Review
+from ..model.comments import OwnComment
+from ..model.findings import Finding
+from ..model.review import ChangedFigure, CitedClause, Deadline, ReadingUsed, Review
 from ..ordinance.catalogue import Catalogue, load_catalogue
 from ..ordinance.clause import Clause
 from ..ordinance.links import CITATION
 
 
 def lacks_clauses(review: Review) -> bool:
-    return not _anchors(review) <= {clause.anchor for clause in review.clauses}
+    """Whether the review cites a clause whose text it does not hold."""
+    return not _cited_anchors(review) <= {clause.anchor for clause in review.clauses}
 
 
 def with_clauses(review: Review, catalogue: Catalogue) -> Review:
-    """In the chapter's order. One that the review already holds keeps its words."""
+    """The review with the text of each clause that it cites, in the chapter's order.
+
+    One that it already holds keeps its words.
+    """
     held = {clause.anchor: clause for clause in review.clauses}
-    anchors = _anchors(review) | held.keys()
-    cited = {c.anchor: _cited(c, catalogue, anchors) for c in catalogue if c.anchor in anchors}
+    anchors = _cited_anchors(review) | held.keys()
+    cited = {
+        clause.anchor: _cited_clause(clause, catalogue, anchors)
+        for clause in catalogue
+        if clause.anchor in anchors
+    }
     return replace(review, clauses=tuple((cited | held).values()))
 
 
-def _anchors(review: Review) -> set[str]:
+def _cited_anchors(review: Review) -> set[str]:
     catalogue = load_catalogue()
-    citing: tuple[Any, ...] = (
+    citing: tuple[Finding | ReadingUsed | ChangedFigure | Deadline | OwnComment, ...] = (
         *review.findings,
         *review.readings,
         *review.changed_figures,
@@ -36,8 +45,8 @@ def _anchors(review: Review) -> set[str]:
     return {catalogue[citation].anchor for citation in citations if citation in catalogue}
 
 
-def _cited(clause: Clause, catalogue: Catalogue, anchors: set[str]) -> CitedClause:
-    items = tuple(_items(clause, clause, catalogue, anchors))
+def _cited_clause(clause: Clause, catalogue: Catalogue, anchors: set[str]) -> CitedClause:
+    items = tuple(_sub_items(clause, clause, catalogue, anchors))
     return CitedClause(
         clause.citation,
         clause.anchor,
@@ -50,7 +59,7 @@ def _cited(clause: Clause, catalogue: Catalogue, anchors: set[str]) -> CitedClau
     )
 
 
-def _items(cited: Clause, parent: Clause, catalogue: Catalogue, anchors: set[str]) -> Iterator[str]:
+def _sub_items(cited: Clause, parent: Clause, catalogue: Catalogue, anchors: set[str]) -> Iterator[str]:
     """All that lies under a clause, however deep, but for what is cited apart."""
     for item in catalogue.children(parent):
         if item.anchor not in anchors:
@@ -61,4 +70,4 @@ def _items(cited: Clause, parent: Clause, catalogue: Catalogue, anchors: set[str
                 else f" ({'official text' if item.is_quoted else 'summary'})"
             )
             yield f"{number}{item.text}{kind}"
-            yield from _items(cited, item, catalogue, anchors)
+            yield from _sub_items(cited, item, catalogue, anchors)

@@ -75,7 +75,7 @@ def deadlines(
     starters["decision"] = life.last(*DECISIONS)
     starters["inspection"] = life.last(Step.STARTED, Step.INSPECTED)
     starts = {name: event.when for name, event in starters.items() if event} | {"application": applied_on}
-    found = []
+    clocks = []
     for key, label, event, words in _CLOCKS:
         figure, start = (
             inspection_interval(figures, life) if key == INSPECT else figures[key],
@@ -87,17 +87,18 @@ def deadlines(
             rule += ", where the county administers the chapter; elsewhere see 14.16(2)"
         elif key == APPEAL and not county:
             clause, due, rule = "14.16(2)", None, "as the municipality's own appeal process provides"
-        found.append(Deadline(key, label, clause, link_to(clause), rule, event, start, due))
-    return tuple(found)
+        clocks.append(Deadline(key, label, clause, link_to(clause), rule, event, start, due))
+    return tuple(clocks)
 
 
 def inspection_interval(figures: Figures, life: Life) -> Figure:
-    """Staff may set a shorter one when they approve the plan."""
+    """The most days between inspections. Staff may set fewer when they approve the plan."""
     days = [event.inspect_every_days for event in life.events if event.inspect_every_days]
     return replace(figures[INSPECT], value=Decimal(days[-1])) if days else figures[INSPECT]
 
 
 def due_after(start: date, period: Figure) -> date:
+    """The date a period of days or years after `start`."""
     if period.unit == "days":
         return start + timedelta(days=int(period.value))
     year = start.year + int(period.value)
@@ -106,12 +107,12 @@ def due_after(start: date, period: Figure) -> date:
 
 def running(figures: Figures, applied_on: date | None, life: Life, county: bool | None) -> tuple[Due, ...]:
     """Each clock that has started and has not been met, the soonest first."""
-    dues = [*_unmet(deadlines(figures, applied_on, life, county), life, county)]
+    dues = [*_unmet_dues(deadlines(figures, applied_on, life, county), life, county)]
     dues += filter(None, [time_to_correct(figures, life.stop_orders)])
     return tuple(sorted(dues, key=lambda due: due.date))
 
 
-def _unmet(clocks: tuple[Deadline, ...], life: Life, county: bool | None) -> Iterator[Due]:
+def _unmet_dues(clocks: tuple[Deadline, ...], life: Life, county: bool | None) -> Iterator[Due]:
     for clock in clocks:
         if clock.due is None:
             continue
@@ -133,7 +134,10 @@ def _is_met(clock: Deadline, life: Life) -> bool:
 
 
 def time_to_correct(figures: Figures, orders: list[Event]) -> Due | None:
-    """From the first notice of the kind that counts. The chapter gives e-mail no clock."""
+    """When a stop work order must be obeyed by, from the first notice of the kind that counts.
+
+    The chapter gives e-mail no clock.
+    """
     for key, means in _HOURS_TO_CORRECT.items():
         if notices := [order for order in orders if means.intersection(order.means)]:
             first, figure = min(notices, key=lambda order: (order.when, order.at or "24")), figures[key]
@@ -146,6 +150,7 @@ def time_to_correct(figures: Figures, orders: list[Event]) -> Due | None:
 
 
 def enforcement_cautions(figures: Figures, life: Life) -> Iterator[str]:
+    """What staff should know while a stop work order stands."""
     if not life.stop_orders:
         return
     yield "Check the written order against 14.18(1)(b), since our copy has lost what it must say."

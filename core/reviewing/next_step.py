@@ -17,26 +17,29 @@ def may_need_a_permit(review: Review) -> bool:
 
 
 def pressing_comments(review: Review, journal: Journal) -> list[Comment]:
-    """Those that someone must still act on."""
+    """The comments, and the gaps in the office's data, that someone must still act on."""
     # Where a site lies matters only to the standards of a stormwater permit.
     moot = _WHERE_IT_LIES if review.permits["stormwater"] in (Permit.EXEMPT, Permit.NOT_TRIGGERED) else ()
-    wanted = _needs(review, *(kind for kind in Kind if kind not in moot))
+    wanted = _unknown_needs(review, *(kind for kind in Kind if kind not in moot))
 
-    def presses(comment: Comment) -> bool:
+    def is_pressing(comment: Comment) -> bool:
         finding = review.found.get(comment.key)
         if finding and finding.decided:
             return bool(comment.remedy)
         return finding is None or finding.kind not in moot
 
-    ours = [
+    office_needs = [
         need for need in wanted if is_the_offices(need) and need != DECISION and may_need_a_permit(review)
     ]
-    gaps = [Comment(need, f"Missing: {need_called(need).title}", "", "") for need in ours]
-    return [*filter(presses, open_comments(review, journal)), *gaps]
+    gaps = [Comment(need, f"Missing: {need_called(need).title}", "", "") for need in office_needs]
+    return [*filter(is_pressing, open_comments(review, journal)), *gaps]
 
 
 def unjudged(review: Review) -> list[Finding]:
-    """Whether the plan will work is staff's alone to say, and a permit says that it will."""
+    """The judgments on the plan that staff have yet to make.
+
+    Whether it will work is theirs alone to say, and a permit says that it will.
+    """
     limits = review.of_kind(Kind.LIMIT) if may_need_a_permit(review) else ()
     return [finding for finding in limits if finding.judgement and not finding.decided]
 
@@ -50,36 +53,37 @@ def to_weigh(review: Review) -> list[str]:
 
 
 def next_step(review: Review, journal: Journal) -> tuple[NextStep, tuple[str, ...]]:
-    """With the matters that make it so.
+    """Who must act next, and the items that make it so.
 
-    A fault, or a gap that hides a permit, goes back whatever the reviewer decides. A lesser gap waits for
-    the reviewer's calls, so that one letter can ask for everything.
+    A fault, or a gap that hides a permit, goes back whatever the reviewer decides. A lesser gap waits for the
+    reviewer's calls, so that one letter can ask for everything.
     """
     faults: list[str] = []
     gaps: list[str] = []
-    calls, ours = [], []
-    is_hidden = Permit.UNKNOWN in review.permits.values()
-    hiding = _needs(review, *_BEARING_ON_A_PERMIT) if is_hidden else []
+    calls, office_items = [], []
+    is_permit_unknown = Permit.UNKNOWN in review.permits.values()
+    permit_needs = _unknown_needs(review, *_BEARING_ON_A_PERMIT) if is_permit_unknown else []
     for comment in pressing_comments(review, journal):
         finding = review.found.get(comment.key)
         if comment.stale or (finding and finding.status is Status.FLAG and not finding.decided):
             calls.append(comment.title)
         elif comment.key == REQUEST:
             for need in wanted_inputs(review):
-                (faults if need in hiding else gaps).append(f"Missing: {need_called(need).title}")
+                (faults if need in permit_needs else gaps).append(f"Missing: {need_called(need).title}")
         elif finding or comment.remedy:
             faults.append(comment.title)
         else:
-            ours.append(comment.title)
+            office_items.append(comment.title)
     calls += to_weigh(review)
-    ours += ["Whether a permit is required"] * is_hidden
+    if is_permit_unknown:
+        office_items.append("Whether a permit is required")
     applicant, reviewer = NextStep.APPLICANT, NextStep.REVIEWER
-    for step, matters in ((applicant, faults), (reviewer, calls), (applicant, gaps), (reviewer, ours)):
-        if matters:
-            return step, tuple(dict.fromkeys(matters))
+    for step, items in ((applicant, faults), (reviewer, calls), (applicant, gaps), (reviewer, office_items)):
+        if items:
+            return step, tuple(dict.fromkeys(items))
     return NextStep.READY, ()
 
 
-def _needs(review: Review, *kinds: Kind) -> list[str]:
+def _unknown_needs(review: Review, *kinds: Kind) -> list[str]:
     unknown = (f for f in review.findings if f.status is Status.UNKNOWN and f.kind in kinds)
     return list(dict.fromkeys(need for finding in unknown for need in finding.needs))

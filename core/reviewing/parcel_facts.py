@@ -16,7 +16,10 @@ _MOST_NAMED = 6
 
 
 def with_parcel_facts(facts: Facts, plan: Plan, reference: Reference) -> tuple[Facts, tuple[Note, ...]]:
-    """What the application states stays, with a warning where the map puts the site on other parcels."""
+    """Fill in the parcel number and address from the county's parcels, with notes.
+
+    What the application states stays, with a warning where the map puts the site on other parcels.
+    """
     if not plan.located or PARCELS not in reference.names:
         return facts, ()
     parcels = parcels_under(plan.site, reference.features(PARCELS, window(plan.site, 0)))
@@ -24,9 +27,9 @@ def with_parcel_facts(facts: Facts, plan: Plan, reference: Reference) -> tuple[F
         return facts, (Note("None of the county's tax parcels lies under the site."),)
     numbers = list(dict.fromkeys(parcel.number for parcel in parcels))
     addresses = list(dict.fromkeys(parcel.address for parcel in parcels if parcel.address))
-    taken, notes = [], []
+    filled_in, notes = [], []
     if facts.parcel_number is None:
-        facts, taken = replace(facts, parcel_number=", ".join(numbers)), ["parcel number"]
+        facts, filled_in = replace(facts, parcel_number=", ".join(numbers)), ["parcel number"]
     elif not _are_among(numbers_in(facts.parcel_number), numbers):
         text = (
             f"The application gives the parcel number {facts.parcel_number}, but the county's tax parcels "
@@ -35,9 +38,12 @@ def with_parcel_facts(facts: Facts, plan: Plan, reference: Reference) -> tuple[F
         )
         notes.append(Note(text, prominent=True))
     if facts.site_address is None and addresses:
-        facts, taken = replace(facts, site_address=some_of(addresses, _MOST_NAMED)), [*taken, "address"]
-    if taken:
-        notes.append(Note(f"The county's tax parcels gave the site's {listed(taken)}."))
+        facts, filled_in = (
+            replace(facts, site_address=some_of(addresses, _MOST_NAMED)),
+            [*filled_in, "address"],
+        )
+    if filled_in:
+        notes.append(Note(f"The county's tax parcels gave the site's {listed(filled_in)}."))
     return facts, tuple(notes)
 
 

@@ -5,36 +5,37 @@ from ..base.values import snake
 from ..gis.shapes import digest, overlap, sqft
 from ..model.review import Review
 
-_MOST = 0.5
+_LEAST_SHARED = 0.5
 _REVISION_WORDS = ("rev", "resub", "amend", "round", "final")
-_A_REAL_PART = 0.05  # less is two neighbours' lines, drawn a little apart
+_SLIVER_SHARE = 0.05  # less is two neighbors' lines, drawn a little apart
 
 
-def check_same_project(one: Review, other: Review, remedy: Advice) -> None:
-    if why := why_another_project(one, other):
+def check_same_project(first: Review, second: Review, remedy: Advice) -> None:
+    """Raise AnotherProjectError unless the two reviews are of one project."""
+    if why := why_another_project(first, second):
         raise AnotherProjectError(
-            f"'{other.title}' is taken for another project than '{one.title}': {why}.", remedy
+            f"'{second.title}' is taken for another project than '{first.title}': {why}.", remedy
         )
 
 
-def why_another_project(one: Review, other: Review) -> str:
-    """Empty where they are of one project."""
-    if _plan_files(one) and _plan_files(one) == _plan_files(other):
+def why_another_project(first: Review, second: Review) -> str:
+    """Why the two reviews are taken for different projects; empty where they are of one."""
+    if _file_hashes(first) and _file_hashes(first) == _file_hashes(second):
         return ""
-    same_number = names_agree(one.facts.permit_number, other.facts.permit_number)
-    same_name = names_agree(one.facts.project_name, other.facts.project_name)
+    same_number = names_agree(first.facts.permit_number, second.facts.permit_number)
+    same_name = names_agree(first.facts.project_name, second.facts.project_name)
     if same_number is False:
         return "their permit numbers differ"
-    sites = one.ground("site"), other.ground("site")
-    if not (one.located and other.located):
+    sites = first.ground("site"), second.ground("site")
+    if not (first.located and second.located):
         if same_number or same_name:
             return ""
-        same_work = sqft(overlap(one.ground("disturbed"), other.ground("disturbed")))
+        same_work = sqft(overlap(first.ground("disturbed"), second.ground("disturbed")))
         if same_name is None and same_work and digest(sites[:1]) == digest(sites[1:]):
             return ""
         return "a plan in local coordinates could be anywhere, and they share no permit number or name"
     shared, (smaller, larger) = sqft(overlap(*sites)), sorted(map(sqft, sites))
-    if shared <= _A_REAL_PART * smaller:
+    if shared <= _SLIVER_SHARE * smaller:
         return "they are on different ground"
     if same_number:
         return ""
@@ -42,20 +43,23 @@ def why_another_project(one: Review, other: Review) -> str:
         return "their names differ, and they share no permit number"
     return (
         ""
-        if shared >= _MOST * (smaller if same_name else larger)
+        if shared >= _LEAST_SHARED * (smaller if same_name else larger)
         else "they share too little of their ground"
     )
 
 
-def names_agree(one: str | None, other: str | None) -> bool | None:
-    """One may be the other with more words, as a revision's name often is."""
-    if not (one and other):
+def names_agree(first: str | None, second: str | None) -> bool | None:
+    """Whether two names match, or None where one is missing.
+
+    One may be the other with a revision's ending.
+    """
+    if not (first and second):
         return None
-    shorter, longer = sorted((snake(one), snake(other)), key=len)
+    shorter, longer = sorted((snake(first), snake(second)), key=len)
     return shorter.replace("_", "") == longer.replace("_", "") or (
         longer.startswith(f"{shorter}_") and longer.removeprefix(f"{shorter}_").startswith(_REVISION_WORDS)
     )
 
 
-def _plan_files(review: Review) -> set[str]:
+def _file_hashes(review: Review) -> set[str]:
     return {file.sha256 for file in review.submitted}

@@ -17,24 +17,30 @@ _VERDICTS = {
 
 
 def told(finding: Finding) -> str:
-    """A computed result that a decision has overturned is left out, so that nothing is said both ways."""
-    said, decision = [finding.to_applicant or finding.message], finding.decision
+    """What a letter says of a finding and its decision.
+
+    A computed result that a decision has overturned is left out, so that nothing is said both ways.
+    """
+    sentences, decision = [finding.to_applicant or finding.message], finding.decision
     if finding.variance:
-        return " ".join([*_under_a_variance(finding), *notes_on(finding)])
+        return " ".join([*_variance_sentences(finding), *notes_on(finding)])
     if decision and finding.decided:
         is_borne_out = finding.status is Status.NOT_MET and finding.computed_status is Status.FLAG
         if finding.judgement or not (finding.status is finding.computed_status or is_borne_out):
-            said = []
+            sentences = []
         if finding.judgement or finding.status is not finding.computed_status:
-            said.append(f"We have decided {_VERDICTS[finding.status]}.")
+            sentences.append(f"We have decided {_VERDICTS[finding.status]}.")
         else:
-            said.append("We have confirmed this.")
-        said.append(sentence(decision.reason))
-    return " ".join([*said, *notes_on(finding)])
+            sentences.append("We have confirmed this.")
+        sentences.append(sentence(decision.reason))
+    return " ".join([*sentences, *notes_on(finding)])
 
 
 def told_in(review: Review, finding: Finding) -> str:
-    """Where its sentence gives the figure of a standard that has been varied, that standard speaks for it."""
+    """What a letter says of a standard.
+
+    Where its sentence gives a limit that has been varied, it points to the variance instead.
+    """
     limits = findings_by_rule(
         review, lambda rule: rule.sets_limit_of and rule.sets_limit_of.name == finding.rule
     )
@@ -44,21 +50,23 @@ def told_in(review: Review, finding: Finding) -> str:
     return told(finding)
 
 
-def _under_a_variance(finding: Finding) -> list[str]:
-    """The computed sentence is left out, since it demands the full standard."""
-    said = (
+def _variance_sentences(finding: Finding) -> list[str]:
+    """The sentences on a varied finding. The computed one is left out, since it demands the full standard."""
+    sentences = (
         [f"The plan's figure is {finding.value_text}."]
         if has_a_limit(finding) and finding.value is not None
         else []
     )
     if finding.decision and finding.decided:
-        said += [f"We have decided {_VERDICTS[finding.status]}.", sentence(finding.decision.reason)]
-    return said
+        sentences += [f"We have decided {_VERDICTS[finding.status]}.", sentence(finding.decision.reason)]
+    return sentences
 
 
 def notes_on(finding: Finding) -> list[str]:
-    """With any variance, which every letter must state."""
-    notes = [sentence(n.reason) for n in finding.remarks if n.action is Action.ANNOTATE and not n.stale]
+    """The reviewer's notes on a finding, after any variance, which every letter must state."""
+    notes = [
+        sentence(note.reason) for note in finding.remarks if note.action is Action.ANNOTATE and not note.stale
+    ]
     if (variance := finding.variance) is None:
         return notes
     relaxed = (

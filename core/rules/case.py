@@ -27,24 +27,32 @@ class Range:
 
 @dataclass(frozen=True, kw_only=True)
 class Case(Measured):
+    """One plan's measurements and facts, with the office's settings and the ordinance's figures."""
+
     facts: Facts
     office: Office
     figures: Figures  # today's for a new review; for a saved one, those that it was made with
 
     def reads(self, reading: str, choice: str) -> bool:
+        """Whether the office takes that choice for an unsettled passage of the ordinance."""
         return self.office.readings[reading] == choice
 
     def map_need(self, layer: str) -> str:
-        """What is missing where the office's data could not speak for the site."""
+        """The input to ask for where an office layer could not speak for the site: it, or a location."""
         return layer if self.located else LOCATION
 
     @property
     def dem_watersheds(self) -> list[SiteWatershed]:
         """The closed watersheds that the DEM puts the site in."""
-        return [one for one in self.drainage.watersheds if one.site_lies_in] if self.drainage else []
+        return (
+            [watershed for watershed in self.drainage.watersheds if watershed.site_lies_in]
+            if self.drainage
+            else []
+        )
 
     @property
     def site_is_developed(self) -> bool | None:
+        """Whether the existing use is one that 14.07(4) lists. None where it is not stated."""
         use = self.facts.existing_use
         return None if use is None else use in DEVELOPED_USES
 
@@ -75,6 +83,7 @@ class Case(Measured):
 
     @cached_property
     def cumulative_range(self) -> Range:
+        """The least and the most that the impervious area added since 2001 can be, in square feet."""
         least, most = self.built_out_sqft, self.built_out_sqft + self.ledger.undated_standing_sqft
         if self.reads("cumulative_impervious", "net"):
             least = max(0, least - self.ledger.undated_removed_sqft)
@@ -91,16 +100,18 @@ class Case(Measured):
 
     @property
     def built_out_sqft(self) -> int:
+        """Impervious area added since 2001, once the lots have built their allowance."""
         credit = self.ledger.older_removed_sqft if self.reads("cumulative_impervious", "net") else 0
         return max(0, sqft(self.ledger.cumulative) + (self.allowance_sqft or 0) - credit)
 
     @property
     def will_be_built_on(self) -> bool:
-        """A plat's drawn surface is only a floor."""
+        """Whether the site is a plat, whose lots will add to the surface that is drawn."""
         return bool(self.facts.plat)
 
     @property
     def builds_new_surface(self) -> bool:
+        """Whether the project adds more than a sliver of impervious surface, or its lots will."""
         new, replaced = sqft(self.ledger.new), sqft(self.ledger.replaced)
         return new >= (_SLIVER_SQFT if replaced else 1) or self.will_be_built_on or bool(self.allowance_sqft)
 
@@ -110,6 +121,7 @@ class Case(Measured):
 
     @property
     def cut_and_fill_cy(self) -> tuple[float | None, float | None]:
+        """Cut and fill as measured from the finished grade, or else as declared."""
         if self.grading and self.earthwork_is_measured:
             return self.grading.cut_cy, self.grading.fill_cy
         return self.facts.cut_cy, self.facts.fill_cy

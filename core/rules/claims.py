@@ -21,6 +21,8 @@ _NOT_BUILDINGS = {"pavement", "gravel", "walk", "permeable", APPROVED_PERMEABLE}
 
 @dataclass(frozen=True)
 class Evidence:
+    """What the plan says against a claim, and the inputs that would be needed to check it."""
+
     against: Mapping[str, object] = field(default_factory=dict)  # each contradiction, and whether it holds
     needs: tuple[str, ...] = ()
 
@@ -30,7 +32,10 @@ class Evidence:
 
 
 def tested(claim: str, evidence: Evidence, as_claimed: Result) -> Result:
-    """`claim` names it in a sentence: "the dwelling exemption"."""
+    """`as_claimed`, unless the evidence contradicts the claim or cannot check it.
+
+    `claim` names it in a sentence: "the dwelling exemption".
+    """
     if against := evidence.contradictions:
         return Result(
             Status.FLAG,
@@ -43,101 +48,107 @@ def tested(claim: str, evidence: Evidence, as_claimed: Result) -> Result:
     return as_claimed
 
 
-def dwelling(case: Case) -> Evidence:
+def dwelling(context: Case) -> Evidence:
     use, kinds = (
-        case.facts.proposed_use,
-        {k for k, shape in case.ledger.proposed_by_kind.items() if sqft(shape)},
+        context.facts.proposed_use,
+        {kind for kind, shape in context.ledger.proposed_by_kind.items() if sqft(shape)},
     )
     against = {
-        **_plat(case),
-        _proposed_use(case): use not in (None, Use.ONE_TWO_FAMILY),
-        "the plan builds nothing": case.proposed_is_known and not kinds,
+        **_plat_evidence(context),
+        _describe_proposed_use(context): use not in (None, Use.ONE_TWO_FAMILY),
+        "the plan builds nothing": context.proposed_is_known and not kinds,
         "the plan builds only paving, gravel or walks": kinds and kinds <= _NOT_BUILDINGS,
     }
-    return Evidence(against, _use_needed(case) + _surfaces_needed(case))
+    return Evidence(against, _use_needs(context) + _surface_needs(context))
 
 
-def crops(case: Case) -> Evidence:
-    against = {**_plat(case), _proposed_use(case): _has_built_use(case), _builds(case): _built_sqft(case)}
-    return Evidence(against, _use_needed(case) + _surfaces_needed(case))
+def crops(context: Case) -> Evidence:
+    against = {
+        **_plat_evidence(context),
+        _describe_proposed_use(context): _has_built_use(context),
+        _describe_built_area(context): _built_sqft(context),
+    }
+    return Evidence(against, _use_needs(context) + _surface_needs(context))
 
 
-def cropped_field(case: Case) -> Evidence:
-    as_crops, use = crops(case), case.facts.existing_use
+def cropped_field(context: Case) -> Evidence:
+    as_crops, use = crops(context), context.facts.existing_use
     return Evidence(
-        {**as_crops.against, _existing_use(case): use not in (None, Use.AGRICULTURAL)}, as_crops.needs
+        {**as_crops.against, _describe_existing_use(context): use not in (None, Use.AGRICULTURAL)},
+        as_crops.needs,
     )
 
 
-def conservation_practice(case: Case) -> Evidence:
-    built, roof = _built_sqft(case), case.ledger.proposed_by_kind.get("roof")
+def conservation_practice(context: Case) -> Evidence:
+    built, roof = _built_sqft(context), context.ledger.proposed_by_kind.get("roof")
     screen = f"more than {amount(MOST_INCIDENTAL_SURFACE_SQFT, 'sq ft')} {_OUR_SCREEN}"
-    for_a_built_use = built and _has_built_use(case)
+    for_a_built_use = built and _has_built_use(context)
     against = {
-        **_plat(case),
+        **_plat_evidence(context),
         "the plan has a building": roof is not None and sqft(roof),
-        f"{_builds(case)} and {_proposed_use(case)}": for_a_built_use,
-        f"{_builds(case)}, which is {screen}": built > MOST_INCIDENTAL_SURFACE_SQFT and not for_a_built_use,
+        f"{_describe_built_area(context)} and {_describe_proposed_use(context)}": for_a_built_use,
+        f"{_describe_built_area(context)}, which is {screen}": built > MOST_INCIDENTAL_SURFACE_SQFT
+        and not for_a_built_use,
     }
-    return Evidence(against, _surfaces_needed(case))
+    return Evidence(against, _surface_needs(context))
 
 
-def road_maintenance(case: Case, found: Found) -> Evidence:
-    new = sqft(case.ledger.new) if case.existing_is_known else 0
+def road_maintenance(context: Case, findings: Found) -> Evidence:
+    new = sqft(context.ledger.new) if context.existing_is_known else 0
     screen = f"more than {amount(MOST_INCIDENTAL_SURFACE_SQFT, 'sq ft')} {_OUR_SCREEN}"
     against = {
-        **_plat(case),
-        _existing_use(case): case.facts.existing_use not in (None, Use.ROAD),
-        _proposed_use(case): case.facts.proposed_use not in (None, Use.ROAD),
-        "the plan builds a new road (14.06(4))": found["erosion_drive"].status is Status.APPLIES,
+        **_plat_evidence(context),
+        _describe_existing_use(context): context.facts.existing_use not in (None, Use.ROAD),
+        _describe_proposed_use(context): context.facts.proposed_use not in (None, Use.ROAD),
+        "the plan builds a new road (14.06(4))": findings["erosion_drive"].status is Status.APPLIES,
         f"the plan adds {amount(new, 'sq ft')} of new surface, which is {screen}": new
         > MOST_INCIDENTAL_SURFACE_SQFT,
     }
-    return Evidence(against, _use_needed(case))
+    return Evidence(against, _use_needs(context))
 
 
-def simplified_plan(case: Case) -> Evidence:
-    area, screen = amount(case.disturbed_sqft, "sq ft"), amount(MOST_SIMPLIFIED_SQFT, "sq ft")
+def simplified_plan(context: Case) -> Evidence:
+    area, screen = amount(context.disturbed_sqft, "sq ft"), amount(MOST_SIMPLIFIED_SQFT, "sq ft")
     words = f"the work disturbs {area}, which is more than {screen} {_OUR_SCREEN}"
-    return Evidence({words: case.disturbed_sqft > MOST_SIMPLIFIED_SQFT})
+    return Evidence({words: context.disturbed_sqft > MOST_SIMPLIFIED_SQFT})
 
 
-def floodplain_fill(case: Case) -> Evidence:
+def floodplain_fill(context: Case) -> Evidence:
     return Evidence(
         {
-            "the mapped floodplain does not reach the site": case.floodplain.mapped
-            and not case.floodplain.found
+            "the mapped floodplain does not reach the site": context.floodplain.mapped
+            and not context.floodplain.found
         }
     )
 
 
-def _plat(case: Case) -> dict[str, object]:
-    return {"the project is a plat": case.facts.plat}
+def _plat_evidence(context: Case) -> dict[str, object]:
+    return {"the project is a plat": context.facts.plat}
 
 
-def _proposed_use(case: Case) -> str:
-    return f"the proposed use is {USE_WORDS.get(case.facts.proposed_use)}"
+def _describe_proposed_use(context: Case) -> str:
+    return f"the proposed use is {USE_WORDS.get(context.facts.proposed_use)}"
 
 
-def _existing_use(case: Case) -> str:
-    return f"the existing use is {USE_WORDS.get(case.facts.existing_use)}"
+def _describe_existing_use(context: Case) -> str:
+    return f"the existing use is {USE_WORDS.get(context.facts.existing_use)}"
 
 
-def _has_built_use(case: Case) -> bool:
-    return case.facts.proposed_use not in _UNBUILT_USES
+def _has_built_use(context: Case) -> bool:
+    return context.facts.proposed_use not in _UNBUILT_USES
 
 
-def _built_sqft(case: Case) -> int:
-    return sqft(case.ledger.proposed)
+def _built_sqft(context: Case) -> int:
+    return sqft(context.ledger.proposed)
 
 
-def _builds(case: Case) -> str:
-    return f"the plan builds {amount(_built_sqft(case), 'sq ft')} of impervious surface"
+def _describe_built_area(context: Case) -> str:
+    return f"the plan builds {amount(_built_sqft(context), 'sq ft')} of impervious surface"
 
 
-def _use_needed(case: Case) -> tuple[str, ...]:
-    return () if case.facts.proposed_use else ("proposed_use",)
+def _use_needs(context: Case) -> tuple[str, ...]:
+    return () if context.facts.proposed_use else ("proposed_use",)
 
 
-def _surfaces_needed(case: Case) -> tuple[str, ...]:
-    return () if case.proposed_is_known else ("impervious_proposed",)
+def _surface_needs(context: Case) -> tuple[str, ...]:
+    return () if context.proposed_is_known else ("impervious_proposed",)

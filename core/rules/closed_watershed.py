@@ -17,7 +17,7 @@ _DISTURBED = "of the disturbed area"
     topic=RuleTopic.WATERSHED,
     on_sheet=OnSheet.IF_REMARKED,
 )
-def historically_closed(case: Case, found: Found) -> Result:
+def historically_closed(context: Case, findings: Found) -> Result:
     return yours("Land that has never drained by a surface outlet is a closed watershed if staff find it so.")
 
 
@@ -31,8 +31,8 @@ def historically_closed(case: Case, found: Found) -> Result:
     rests_on_value=False,
     topic=RuleTopic.WATERSHED,
 )
-def closed_watershed(case: Case, found: Found) -> Result:
-    mapped, drainage, history = case.closed, case.drainage, found["historically_closed"].status
+def closed_watershed(context: Case, findings: Found) -> Result:
+    mapped, drainage, history = context.closed, context.drainage, findings["historically_closed"].status
     if history is Status.APPLIES:
         return Result(Status.APPLIES, "The reviewer found that the site lies in a historically closed area.")
     if mapped.found:
@@ -40,28 +40,28 @@ def closed_watershed(case: Case, found: Found) -> Result:
             f"A mapped closed watershed takes in {amount(mapped.site_sqft, 'sq ft')} of the site and "
             f"{amount(mapped.disturbed_sqft, 'sq ft')} of the disturbed area."
         )
-        shown = f" {sentence(words)}" if (words := _what_the_dem_shows(case)) else ""
+        from_dem = f" {sentence(words)}" if (words := _describe_dem(context)) else ""
         return Result(
             Status.FLAG,
-            message + shown,
+            message + from_dem,
             mapped.disturbed_sqft,
             unit="sq ft",
             shape=mapped.shape,
             quantity=_DISTURBED,
             to_applicant=message,
         )
-    if case.dem_watersheds:
-        return _from_the_dem(case)
+    if context.dem_watersheds:
+        return _result_from_dem(context)
     if mapped.mapped:
         result = Result(
             Status.DOES_NOT_APPLY, "The site lies in no mapped closed watershed.", 0, unit="sq ft"
         )
-        return result.adding(_what_the_dem_shows(case))
-    need = case.map_need("closed_watersheds")
+        return result.adding(_describe_dem(context))
+    need = context.map_need("closed_watersheds")
     if drainage is None:
         return unknown("Whether the site lies in a closed watershed is not known", need)
     if not drainage.sure:
-        return unknown("No map of closed watersheds covers the site", need).adding(_what_the_dem_shows(case))
+        return unknown("No map of closed watersheds covers the site", need).adding(_describe_dem(context))
     if history is Status.DOES_NOT_APPLY:
         message = "The DEM shows no closed watershed here, and the reviewer found none historically."
         return Result(Status.DOES_NOT_APPLY, message)
@@ -72,22 +72,22 @@ def closed_watershed(case: Case, found: Found) -> Result:
     return Result(Status.UNKNOWN, message, needs=(need,))
 
 
-def _from_the_dem(case: Case) -> Result:
-    doubts = set(case.drainage.doubts if case.drainage else ())
+def _result_from_dem(context: Case) -> Result:
+    doubts = set(context.drainage.doubts if context.drainage else ())
     # Gaps in the DEM blur the figures. Only ground that was never read leaves the answer itself open.
     sure, is_settled = not doubts, doubts <= {"voids", "partial_cover"}
-    shown = _what_the_dem_shows(case)
+    from_dem = _describe_dem(context)
     message = (
-        sentence(f"the county's map shows no closed watershed here, but {shown}")
-        if case.closed.mapped
+        sentence(f"the county's map shows no closed watershed here, but {from_dem}")
+        if context.closed.mapped
         else ""
     )
     return Result(
-        Status.FLAG if is_settled or case.closed.mapped else Status.UNKNOWN,
-        message or sentence(shown),
-        case.measures["disturbed_in_closed_watershed_sqft"] if sure else None,
+        Status.FLAG if is_settled or context.closed.mapped else Status.UNKNOWN,
+        message or sentence(from_dem),
+        context.measures["disturbed_in_closed_watershed_sqft"] if sure else None,
         unit="sq ft",
-        shape=case.in_dem_watersheds,
+        shape=context.in_dem_watersheds,
         quantity=_DISTURBED,
         to_applicant=(
             f"Our elevation model {'puts' if sure else 'may put'} part or all of the site in a closed "
@@ -97,15 +97,15 @@ def _from_the_dem(case: Case) -> Result:
     )
 
 
-def _what_the_dem_shows(case: Case) -> str:
-    drainage = case.drainage
+def _describe_dem(context: Case) -> str:
+    drainage = context.drainage
     if drainage is None:
         return ""
     doubt = "" if drainage.sure else f". {drainage.why_unsure}"
-    if not case.dem_watersheds:
+    if not context.dem_watersheds:
         return "the DEM shows none" if drainage.sure else f"the DEM could not settle it{doubt}"
-    outermost = [watershed for watershed in case.dem_watersheds if watershed.parent is None]
-    largest = max(outermost or case.dem_watersheds, key=lambda watershed: watershed.site_sqft)
+    outermost = [watershed for watershed in context.dem_watersheds if watershed.parent is None]
+    largest = max(outermost or context.dem_watersheds, key=lambda watershed: watershed.site_sqft)
     below = f"{amount(largest.site_below_outlet_sqft, 'sq ft')} of the site"
     if largest.impervious_below_outlet_sqft is not None:
         below += (

@@ -9,18 +9,24 @@ from ..ordinance.figures import Figure
 from .case import Case
 from .rule import Found, Result, rule, unknown
 
-_AWAY = "to a trout stream"
+_QUANTITY = "to a trout stream"
 
 
-def path_to_trout(case: Case) -> RunoffPath | None:
-    paths = case.drainage.paths if case.drainage else ()
-    return min((p for p in paths if p.ending == "trout_stream"), key=lambda p: p.length_ft, default=None)
+def path_to_trout(context: Case) -> RunoffPath | None:
+    """The shortest flow path from the site that reaches a trout stream, if the DEM shows one."""
+    paths = context.drainage.paths if context.drainage else ()
+    return min(
+        (path for path in paths if path.ending == "trout_stream"),
+        key=lambda path: path.length_ft,
+        default=None,
+    )
 
 
-def where_runoff_goes(case: Case) -> str:
-    if to_trout := path_to_trout(case):
+def where_runoff_goes(context: Case) -> str:
+    """A clause on where the DEM takes the site's runoff; empty with no flow path."""
+    if to_trout := path_to_trout(context):
         return f"by the DEM, the shortest path of runoff {to_trout.words}"
-    paths = case.drainage.paths if case.drainage else ()
+    paths = context.drainage.paths if context.drainage else ()
     return f"by the DEM, most of the site's runoff {paths[0].words}" if paths else ""
 
 
@@ -35,47 +41,53 @@ def where_runoff_goes(case: Case) -> str:
     rests_on_value=False,
     topic=RuleTopic.COLD_WATER,
 )
-def cold_water(case: Case, found: Found) -> Result:
-    trout, thermal, distance_ft = case.trout, case.thermal, case.trout.distance_ft
+def cold_water(context: Case, findings: Found) -> Result:
+    trout, thermal, distance_ft = context.trout, context.thermal, context.trout.distance_ft
     screen = Figure.screening(trout.within_ft, "<=", "ft")
-    words = "; ".join(filter(None, (_thermal_words(case), _distance_words(case), where_runoff_goes(case))))
-    traced = None if thermal.mapped else path_to_trout(case)
-    if thermal.found or trout.near or traced:
+    words = "; ".join(
+        filter(
+            None,
+            (_describe_thermal_watershed(context), _describe_distance(context), where_runoff_goes(context)),
+        )
+    )
+    flow_path = None if thermal.mapped else path_to_trout(context)
+    if thermal.found or trout.near or flow_path:
         near = (
             f"{stream_words(trout.name, trout.trout_class)} is {amount(distance_ft, 'ft')} away"
             if trout.near
             else ""
         )
-        plain = (
-            "; ".join(filter(None, (_thermal_words(case), near))) or "runoff appears to reach a trout stream"
+        to_applicant = (
+            "; ".join(filter(None, (_describe_thermal_watershed(context), near)))
+            or "runoff appears to reach a trout stream"
         )
-        shape = _shape(case, traced)
+        shape = _finding_shape(context, flow_path)
         return Result(
             Status.FLAG,
             sentence(words),
             distance_ft,
             screen,
             shape=shape,
-            quantity=_AWAY,
-            to_applicant=sentence(plain),
+            quantity=_QUANTITY,
+            to_applicant=sentence(to_applicant),
         )
     if thermal.mapped and trout.mapped:
-        return Result(Status.DOES_NOT_APPLY, sentence(words), distance_ft, screen, quantity=_AWAY)
+        return Result(Status.DOES_NOT_APPLY, sentence(words), distance_ft, screen, quantity=_QUANTITY)
     maps = {"thermal_watersheds": thermal.mapped, "trout_streams": trout.mapped}
-    needs = dict.fromkeys(case.map_need(layer) for layer, mapped in maps.items() if not mapped)
+    needs = dict.fromkeys(context.map_need(layer) for layer, mapped in maps.items() if not mapped)
     doubt = f"Cold water is not ruled out ({words})" if words else "Cold water could not be checked"
     return unknown(doubt, *needs, value=distance_ft, figure=screen)
 
 
-def _shape(case: Case, traced: RunoffPath | None) -> BaseGeometry | None:
-    if case.trout.near:
-        work = case.site if case.disturbed.is_empty else case.disturbed
-        return case.trout.line if case.trout.distance_ft else work
-    return traced.line if traced and not case.thermal.found else case.thermal.shape
+def _finding_shape(context: Case, flow_path: RunoffPath | None) -> BaseGeometry | None:
+    if context.trout.near:
+        work = context.site if context.disturbed.is_empty else context.disturbed
+        return context.trout.line if context.trout.distance_ft else work
+    return flow_path.line if flow_path and not context.thermal.found else context.thermal.shape
 
 
-def _thermal_words(case: Case) -> str:
-    thermal = case.thermal
+def _describe_thermal_watershed(context: Case) -> str:
+    thermal = context.thermal
     if not thermal.found:
         return "the site is outside the mapped thermal watersheds" if thermal.mapped else ""
     area = amount(thermal.site_sqft or thermal.disturbed_sqft, "sq ft")
@@ -83,12 +95,12 @@ def _thermal_words(case: Case) -> str:
     return f"{area} of the {'site' if thermal.site_sqft else 'work'} lies in a thermal watershed{name}"
 
 
-def _distance_words(case: Case) -> str:
-    trout = case.trout
+def _describe_distance(context: Case) -> str:
+    trout = context.trout
     if trout.distance_ft is None:
         return "no trout stream is mapped" if trout.mapped else ""
     stream = stream_words(trout.name, trout.trout_class)
-    start = "site" if case.disturbed.is_empty else "work"
+    start = "site" if context.disturbed.is_empty else "work"
     screen = f"{'within' if trout.near else 'beyond'} the office's {amount(trout.within_ft, 'ft')} screen"
     distance = amount(trout.distance_ft, "ft")
     return (

@@ -11,15 +11,16 @@ from .rule import Found, Result, rule
 DRAFTING_SQFT = 10  # less than this outside the limits is two lines that were meant to be one
 
 
-def _flag(faults: dict[str, bool], remedy: str) -> Result | None:
-    found = [words for words, holds in faults.items() if holds]
-    return Result(Status.FLAG, sentence("; ".join(found)), remedy=remedy) if found else None
+def _flag_faults(faults: dict[str, bool], remedy: str) -> Result | None:
+    """A flag that names each fault that holds, or None where none does."""
+    holding = [words for words, holds in faults.items() if holds]
+    return Result(Status.FLAG, sentence("; ".join(holding)), remedy=remedy) if holding else None
 
 
 @rule("Work outside the limits of disturbance", "14.11(1)(a)", Kind.LIMIT, "disturbed", "impervious_proposed")
-def work_outside_limits(case: Case, found: Found) -> Result | None:
-    paved = case.ledger.beyond_limits
-    moved_cy = (case.grading and case.grading.outside_earthwork_cy) or 0
+def work_outside_limits(context: Case, findings: Found) -> Result | None:
+    paved = context.ledger.beyond_limits
+    moved_cy = (context.grading and context.grading.outside_earthwork_cy) or 0
     is_paved = sqft(paved) >= DRAFTING_SQFT
     faults = {
         (
@@ -28,7 +29,7 @@ def work_outside_limits(case: Case, found: Found) -> Result | None:
         ): is_paved,
         f"the finished grade moves {amount(moved_cy, 'cu yd')} of earth outside the limits": moved_cy >= 1,
     }
-    result = _flag(faults, "Draw the limits of disturbance around all of the work.")
+    result = _flag_faults(faults, "Draw the limits of disturbance around all of the work.")
     if result is None:
         return None
     understated = "the disturbed area, the earthwork and the work near property lines may be understated"
@@ -44,8 +45,8 @@ def work_outside_limits(case: Case, found: Found) -> Result | None:
     "cut_cy",
     "fill_cy",
 )
-def declared_triggers(case: Case, found: Found) -> Result | None:
-    facts = case.facts
+def declared_triggers(context: Case, findings: Found) -> Result | None:
+    facts = context.facts
     declared = {
         "erosion_earthwork": ("erosion_earthwork_cy", (facts.cut_cy or 0) + (facts.fill_cy or 0)),
         "erosion_channel": ("erosion_channel_ft", facts.channel_disturbed_ft or 0),
@@ -53,23 +54,23 @@ def declared_triggers(case: Case, found: Found) -> Result | None:
     }
     faults = {}
     for name, (figure_name, stated) in declared.items():
-        finding, figure, rounded = found[name], case.figures[figure_name], round_half_up(stated, 1)
+        finding, figure, rounded = findings[name], context.figures[figure_name], round_half_up(stated, 1)
         words = (
             f"{amount(rounded, figure.unit)} is declared, which would trigger {finding.clause}, but the plan "
             f"measures {finding.value_text}"
         )
         faults[words] = finding.computed_status is Status.DOES_NOT_APPLY and figure.holds_for(rounded)
-    return _flag(
+    return _flag_faults(
         faults, "Correct the application or the drawing so that they agree, or explain why they differ."
     )
 
 
 @rule("Existing use that the plan puts in doubt", "14.08", Kind.LIMIT, "existing_use", "impervious_existing")
-def doubtful_claims(case: Case, found: Found) -> Result | None:
-    standing = sqft(case.ledger.existing)
+def doubtful_claims(context: Case, findings: Found) -> Result | None:
+    standing = sqft(context.ledger.existing)
     words = f"the site is called undeveloped, yet has {amount(standing, 'sq ft')} of impervious surface"
-    return _flag(
-        {words: case.facts.existing_use is Use.UNDEVELOPED and standing > 0},
+    return _flag_faults(
+        {words: context.facts.existing_use is Use.UNDEVELOPED and standing > 0},
         "Tell us how the land is used now.",
     )
 
@@ -77,8 +78,8 @@ def doubtful_claims(case: Case, found: Found) -> Result | None:
 @rule(
     "Permeable surface marked as approved", '14.04, "Impervious surface"', Kind.LIMIT, "impervious_proposed"
 )
-def permeable_approval(case: Case, found: Found) -> Result | None:
-    shape, area = case.marked_permeable, sqft(case.marked_permeable)
+def permeable_approval(context: Case, findings: Found) -> Result | None:
+    shape, area = context.marked_permeable, sqft(context.marked_permeable)
     if not area:
         return None
     marked = f"The plan marks {amount(area, 'sq ft')} of permeable surface as approved"

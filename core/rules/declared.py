@@ -19,6 +19,7 @@ _AREAS = {
 
 
 def differs(declared: float, ours: float, tolerance_pct: float) -> bool:
+    """Whether a declared value is further from ours than a percentage of ours."""
     difference = abs(Decimal(str(declared)) - Decimal(str(ours)))
     return 100 * difference > Decimal(str(tolerance_pct)) * Decimal(str(ours))
 
@@ -32,10 +33,10 @@ def differs(declared: float, ours: float, tolerance_pct: float) -> bool:
     "impervious_existing",
     declares=(*_AREAS,),
 )
-def declared_areas(case: Case, found: Found) -> Result:
-    tolerance = Figure.screening(case.office.screening.declared_tolerance_pct, "<=", "%")
+def declared_areas(context: Case, findings: Found) -> Result:
+    tolerance = Figure.screening(context.office.screening.declared_tolerance_pct, "<=", "%")
     within = amount(tolerance.value, "%")
-    stated = {key: value for key in _AREAS if (value := getattr(case.facts, key)) is not None}
+    stated = {key: value for key in _AREAS if (value := getattr(context.facts, key)) is not None}
     if not stated:
         # The chapter asks for the limits to be drawn, not for a figure, so nothing is asked of the applicant.
         return replace(
@@ -44,7 +45,7 @@ def declared_areas(case: Case, found: Found) -> Result:
     wrong, unmeasured, percents = [], [], []
     for key, declared in stated.items():
         words, measure = _AREAS[key]
-        ours = case.measures[measure]
+        ours = context.measures[measure]
         if ours is None:
             unmeasured.append(words)
             continue
@@ -53,16 +54,22 @@ def declared_areas(case: Case, found: Found) -> Result:
             wrong.append(
                 f"the {words} is declared as {amount(declared, 'sq ft')} and measures {amount(ours, 'sq ft')}"
             )
-    worst = max(percents, default=None)
+    worst_pct = max(percents, default=None)
     if wrong:
-        assumed = "impervious" in "".join(wrong) and not case.existing_is_known
+        assumed = "impervious" in "".join(wrong) and not context.existing_is_known
         message = sentence(f"{'; '.join(wrong)}, which is more than {within} apart")
         to_applicant = " ".join(map(sentence, wrong))
-        shown = worst if worst is not None and not tolerance.holds_for(worst) else None
+        largest_pct = worst_pct if worst_pct is not None and not tolerance.holds_for(worst_pct) else None
         remedy = "Correct the application or the drawing so that they agree."
-        message += f" The largest difference is {amount(shown, '%')}." if shown else ""
+        message += f" The largest difference is {amount(largest_pct, '%')}." if largest_pct else ""
         result = Result(
-            Status.FLAG, message, shown, tolerance, remedy=remedy, quantity="apart", to_applicant=to_applicant
+            Status.FLAG,
+            message,
+            largest_pct,
+            tolerance,
+            remedy=remedy,
+            quantity="apart",
+            to_applicant=to_applicant,
         )
         return result.adding(
             "with no existing impervious surface shown, all was measured as new" if assumed else ""
@@ -74,7 +81,7 @@ def declared_areas(case: Case, found: Found) -> Result:
     return Result(
         Status.MET,
         f"The declared {checked} {verb} within {within} of what was measured.",
-        worst,
+        worst_pct,
         tolerance,
         quantity="apart",
     )

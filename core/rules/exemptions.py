@@ -13,8 +13,10 @@ _BOTH_PERMITS = tuple(PERMIT_TITLES)
 _EROSION_PERMIT = ("erosion",)
 
 
-def _claimed(case: Case, exemption: Exemption, claim: str, evidence: Evidence, message: str) -> Result | None:
-    if exemption not in case.facts.exemptions:
+def _result_if_claimed(
+    context: Case, exemption: Exemption, claim: str, evidence: Evidence, message: str
+) -> Result | None:
+    if exemption not in context.facts.exemptions:
         return None
     return tested(claim, evidence, Result(Status.EXEMPT, f"As claimed, {message}."))
 
@@ -28,17 +30,17 @@ def _claimed(case: Case, exemption: Exemption, claim: str, evidence: Evidence, m
     "plat",
     lifts_permits=_BOTH_PERMITS,
 )
-def exemption_crops(case: Case, found: Found) -> Result | None:
+def exemption_crops(context: Case, findings: Found) -> Result | None:
     message = (
         "the work is raising crops, which is outside the whole chapter. All of it must serve that purpose"
     )
-    return _claimed(case, Exemption.CROPS, "the crop exemption", claims.crops(case), message)
+    return _result_if_claimed(context, Exemption.CROPS, "the crop exemption", claims.crops(context), message)
 
 
 @rule("Exemption by statute", "14.08(1)(b)", Kind.EXEMPTION, lifts_permits=_BOTH_PERMITS)
-def exemption_statute(case: Case, found: Found) -> Result | None:
+def exemption_statute(context: Case, findings: Found) -> Result | None:
     message = "a statute puts the project outside the whole chapter; the owner must document that"
-    return _claimed(case, Exemption.STATUTE, "an exemption by statute", Evidence(), message)
+    return _result_if_claimed(context, Exemption.STATUTE, "an exemption by statute", Evidence(), message)
 
 
 @rule(
@@ -53,18 +55,18 @@ def exemption_statute(case: Case, found: Found) -> Result | None:
     if_unclaimed="If all of the work is part of building a one- or two-family home, tell us, since it "
     "may then need no erosion control permit",
 )
-def exemption_udc_dwelling(case: Case, found: Found) -> Result | None:
+def exemption_udc_dwelling(context: Case, findings: Found) -> Result | None:
     figure, area, evidence = (
-        case.figures["dwelling_disturbed_sqft"],
-        case.disturbed_sqft,
-        claims.dwelling(case),
+        context.figures["dwelling_disturbed_sqft"],
+        context.disturbed_sqft,
+        claims.dwelling(context),
     )
     terms = (
         f"a one- or two-family dwelling that disturbs {limit(figure)} needs no erosion control permit, "
         "provided that all the work is part of building it."
     )
-    if Exemption.UDC_DWELLING not in case.facts.exemptions:
-        if not (figure.holds_for(area) and _may_be_a_house(case, found)) or evidence.contradictions:
+    if Exemption.UDC_DWELLING not in context.facts.exemptions:
+        if not (figure.holds_for(area) and _may_be_a_house(context, findings)) or evidence.contradictions:
             return None
         return Result(Status.FLAG, f"It is not claimed, but {terms}", area, figure, judgement=True)
     if not figure.holds_for(area):
@@ -73,23 +75,25 @@ def exemption_udc_dwelling(case: Case, found: Found) -> Result | None:
         )
         return Result(Status.DOES_NOT_APPLY, message, area, figure)
     as_claimed = Result(Status.EXEMPT, f"As claimed, {terms}", area, figure)
-    return for_the_whole_site(tested("the dwelling exemption", evidence, as_claimed), found)
+    return for_the_whole_site(tested("the dwelling exemption", evidence, as_claimed), findings)
 
 
-def _may_be_a_house(case: Case, found: Found) -> bool:
-    """Where the exemption could matter, and nothing says that this is anything else."""
-    is_open = bool(statuses_of(found, Kind.EROSION_TRIGGER) - {Status.DOES_NOT_APPLY})
-    looks_like_one = len(case.lots) <= 1 and not case.site_is_developed and not case.facts.exemptions
-    return is_open and (case.facts.proposed_use is Use.ONE_TWO_FAMILY or looks_like_one)
+def _may_be_a_house(context: Case, findings: Found) -> bool:
+    """Whether the dwelling exemption could matter, and nothing says that the project is anything else."""
+    is_open = bool(statuses_of(findings, Kind.EROSION_TRIGGER) - {Status.DOES_NOT_APPLY})
+    looks_like_one = len(context.lots) <= 1 and not context.site_is_developed and not context.facts.exemptions
+    return is_open and (context.facts.proposed_use is Use.ONE_TWO_FAMILY or looks_like_one)
 
 
 @rule("Exemption for a shoreland permit", "14.08(2)(b)", Kind.EXEMPTION, lifts_permits=_EROSION_PERMIT)
-def exemption_shoreland_permit(case: Case, found: Found) -> Result | None:
+def exemption_shoreland_permit(context: Case, findings: Found) -> Result | None:
     message = (
         "a Chapter 11 shoreland permit stands in for the erosion control permit. The applicant must show "
         "that it is approved"
     )
-    return _claimed(case, Exemption.SHORELAND_PERMIT, "the shoreland exemption", Evidence(), message)
+    return _result_if_claimed(
+        context, Exemption.SHORELAND_PERMIT, "the shoreland exemption", Evidence(), message
+    )
 
 
 @rule(
@@ -100,13 +104,17 @@ def exemption_shoreland_permit(case: Case, found: Found) -> Result | None:
     *_USES,
     lifts_permits=_EROSION_PERMIT,
 )
-def exemption_cropped_field(case: Case, found: Found) -> Result | None:
+def exemption_cropped_field(context: Case, findings: Found) -> Result | None:
     message = (
         "upkeep of a cropped field needs no erosion control permit. The applicant must show an approved "
         "conservation plan"
     )
-    return _claimed(
-        case, Exemption.CROPPED_FIELD, "the cropped field exemption", claims.cropped_field(case), message
+    return _result_if_claimed(
+        context,
+        Exemption.CROPPED_FIELD,
+        "the cropped field exemption",
+        claims.cropped_field(context),
+        message,
     )
 
 
@@ -119,25 +127,27 @@ def exemption_cropped_field(case: Case, found: Found) -> Result | None:
     "plat",
     lifts_permits=_EROSION_PERMIT,
 )
-def exemption_conservation_practice(case: Case, found: Found) -> Result | None:
+def exemption_conservation_practice(context: Case, findings: Found) -> Result | None:
     message = (
         "a conservation practice needs no erosion control permit. The applicant must show that its design "
         "is approved"
     )
-    evidence = claims.conservation_practice(case)
-    return _claimed(
-        case, Exemption.CONSERVATION_PRACTICE, "the conservation practice exemption", evidence, message
+    evidence = claims.conservation_practice(context)
+    return _result_if_claimed(
+        context, Exemption.CONSERVATION_PRACTICE, "the conservation practice exemption", evidence, message
     )
 
 
 @rule("Exemption for floodplain fill", "14.11(5)(d)", Kind.EXEMPTION, "site")
-def exemption_floodplain_fill(case: Case, found: Found) -> Result | None:
+def exemption_floodplain_fill(context: Case, findings: Found) -> Result | None:
     message = (
         "floodplain fill may change the grade near a property line. The applicant must show that Chapter "
         "17 requires it"
     )
-    evidence = claims.floodplain_fill(case)
-    return _claimed(case, Exemption.FLOODPLAIN_FILL, "the floodplain fill exemption", evidence, message)
+    evidence = claims.floodplain_fill(context)
+    return _result_if_claimed(
+        context, Exemption.FLOODPLAIN_FILL, "the floodplain fill exemption", evidence, message
+    )
 
 
 @rule(
@@ -148,11 +158,11 @@ def exemption_floodplain_fill(case: Case, found: Found) -> Result | None:
     *_USES,
     subject="the road maintenance claim",
 )
-def exemption_road_maintenance(case: Case, found: Found) -> Result | None:
-    if not case.facts.municipal_road_maintenance:
+def exemption_road_maintenance(context: Case, findings: Found) -> Result | None:
+    if not context.facts.municipal_road_maintenance:
         return None
     message = (
         "As claimed, maintaining a municipal road pays no fee. The applicant must show that the road is one."
     )
-    evidence = claims.road_maintenance(case, found)
+    evidence = claims.road_maintenance(context, findings)
     return tested("the fee exemption for road maintenance", evidence, Result(Status.EXEMPT, message))

@@ -24,36 +24,43 @@ from .permits import permit_rulings
 from .rule import DECLARED, Found
 
 
-def county_guidance(case: Case, found: Found) -> tuple[Guidance, ...]:
-    items = (_shoreland(case), _green_infrastructure(case, found), _depression(case), _steep_slopes(case))
+def county_guidance(context: Case, findings: Found) -> tuple[Guidance, ...]:
+    """Each item of county guidance that bears on this plan."""
+    items = (
+        _shoreland(context),
+        _green_infrastructure(context, findings),
+        _depression(context),
+        _steep_slopes(context),
+    )
     glosses = (
-        Guidance(one.topic, one.title, Status.APPLIES, one.words, one.source) for one in _glosses(found)
+        Guidance(gloss.topic, gloss.title, Status.APPLIES, gloss.words, gloss.source)
+        for gloss in _glosses(findings)
     )
     return (*(item for item in items if item), *glosses)
 
 
-def _glosses(found: Found) -> list[Gloss]:
+def _glosses(findings: Found) -> list[Gloss]:
     in_play = {
         rule.gloss
         for rule in DECLARED.values()
-        if rule.name in found and found[rule.name].status in (Status.APPLIES, Status.FLAG)
+        if rule.name in findings and findings[rule.name].status in (Status.APPLIES, Status.FLAG)
     }
     glosses = [gloss for gloss in GLOSSES if gloss in in_play]
     is_mixed = all(
-        found[rule].status is Status.APPLIES
+        findings[rule].status is Status.APPLIES
         for rule in ("new_development", "redevelopment", "sediment_control")
     )
-    needs_a_permit = any(ruling.permit is Permit.REQUIRED for ruling in permit_rulings(found).values())
+    needs_a_permit = any(ruling.permit is Permit.REQUIRED for ruling in permit_rulings(findings).values())
     return glosses + ([MIXED_SITE] if is_mixed else []) + ([SECURITY] if needs_a_permit else [])
 
 
-def _shoreland(case: Case) -> Guidance:
+def _shoreland(context: Case) -> Guidance:
     nouns = {"streams": "stream", "lakes": "lake", "wetlands": "wetland", "floodplain": "floodplain"}
     near, unmapped = [], []
     for layer, noun in nouns.items():
-        nearest = case.shores[layer]
-        if layer == "streams" and not nearest.near and case.shores["trout_streams"].near:
-            nearest = case.shores["trout_streams"]
+        nearest = context.shores[layer]
+        if layer == "streams" and not nearest.near and context.shores["trout_streams"].near:
+            nearest = context.shores["trout_streams"]
         name = nearest.name if nearest.name and layer in ("streams", "lakes") else f"a mapped {noun}"
         if nearest.near:
             near.append(
@@ -77,16 +84,16 @@ def _shoreland(case: Case) -> Guidance:
     return Guidance("shoreland", "Shoreland permit", status, message, PERMITS_SOURCE)
 
 
-def _green_infrastructure(case: Case, found: Found) -> Guidance | None:
-    redevelopment = found["redevelopment"]
+def _green_infrastructure(context: Case, findings: Found) -> Guidance | None:
+    redevelopment = findings["redevelopment"]
     if redevelopment.status is Status.DOES_NOT_APPLY:
         return None
-    before, after = sqft(case.ledger.existing), sqft(case.ledger.standing)
+    before, after = sqft(context.ledger.existing), sqft(context.ledger.standing)
     test = f"more than {GREEN_OVER_EXISTING_PCT}% of the existing impervious area"
     duty = f"capture the first {amount(GREEN_CAPTURE_IN, 'in')} with green infrastructure"
     areas = f"{amount(after, 'sq ft')} impervious where there was {amount(before, 'sq ft')}"
-    if redevelopment.status is not Status.APPLIES or case.impervious_needs:
-        needs = listed(map(describe_need, case.impervious_needs or redevelopment.needs))
+    if redevelopment.status is not Status.APPLIES or context.impervious_needs:
+        needs = listed(map(describe_need, context.impervious_needs or redevelopment.needs))
         status, message = (
             Status.UNKNOWN,
             f"Redevelopment that leaves {test} must {duty}; the review needs {needs}.",
@@ -101,11 +108,11 @@ def _green_infrastructure(case: Case, found: Found) -> Guidance | None:
     return Guidance("green_infrastructure", "Green infrastructure", status, message, GREEN_SOURCE)
 
 
-def _depression(case: Case) -> Guidance | None:
-    if not case.dem_watersheds:
+def _depression(context: Case) -> Guidance | None:
+    if not context.dem_watersheds:
         return None
-    largest = max(case.dem_watersheds, key=lambda watershed: watershed.site_sqft)
-    figure = case.figures["closed_watershed_sqft"]
+    largest = max(context.dem_watersheds, key=lambda watershed: watershed.site_sqft)
+    figure = context.figures["closed_watershed_sqft"]
     agree = figure.holds_for(largest.pond_sqft) == figure.holds_for(largest.watershed_sqft)
     message = (
         f"The county's manual holds the depression against {amount(figure.value, 'sq ft')}, and the "
@@ -116,10 +123,10 @@ def _depression(case: Case) -> Guidance | None:
     return Guidance("depression", "Size of the depression", status, message, CLOSED_SOURCE)
 
 
-def _steep_slopes(case: Case) -> Guidance | None:
-    if not any(place.is_called(STEEP_SLOPE_CITY) for place in case.municipalities):
+def _steep_slopes(context: Case) -> Guidance | None:
+    if not any(place.is_called(STEEP_SLOPE_CITY) for place in context.municipalities):
         return None
-    slopes = case.grading.existing_slopes if case.grading else None
+    slopes = context.grading.existing_slopes if context.grading else None
     message = f"The {STEEP_SLOPE_CITY} adds a permit trigger for {STEEP_SLOPE_PCT}% slopes; "
     if slopes is None:
         status, message = Status.UNKNOWN, message + "the review needs a DEM to measure them."

@@ -13,9 +13,13 @@ from .scope import claims_simplified_plan
 from .standards import erosion_standards, infiltration
 
 
-def _against(
+def _check_declared(
     subject: str, declared: float, figure: Figure, surely_applies: bool, remedy: str, basis: str = ""
 ) -> Result:
+    """Hold a declared value against its limit.
+
+    Missing it is only a flag unless the standard `surely_applies`.
+    """
     words = (
         f"The declared {subject} is {amount(declared, figure.unit)}{basis}, and it must be {limit(figure)}"
     )
@@ -37,16 +41,16 @@ def _against(
     sets_limit_of=erosion_standards,
     with_standards_of="erosion",
 )
-def soil_loss(case: Case, found: Found) -> Result | None:
-    figure, declared = case.figures["soil_loss_tons"], case.facts.declared_soil_loss
-    standards = found["erosion_standards"].status
+def soil_loss(context: Case, findings: Found) -> Result | None:
+    figure, declared = context.figures["soil_loss_tons"], context.facts.declared_soil_loss
+    standards = findings["erosion_standards"].status
     if declared is None:
-        asked = standards is Status.APPLIES and not claims_simplified_plan(found)
+        asked = standards is Status.APPLIES and not claims_simplified_plan(findings)
         return unknown("No soil loss is declared", "declared_soil_loss", figure=figure) if asked else None
     if standards in (Status.EXEMPT, Status.DOES_NOT_APPLY):
         return Result(standards, "The erosion control standards do not reach this project.", declared, figure)
     remedy = f"Add or change practices until soil loss is {limit(figure)}."
-    return _against("soil loss", declared, figure, standards is Status.APPLIES, remedy)
+    return _check_declared("soil loss", declared, figure, standards is Status.APPLIES, remedy)
 
 
 @rule(
@@ -61,20 +65,20 @@ def soil_loss(case: Case, found: Found) -> Result | None:
     topic=RuleTopic.WATERSHED,
     with_standards_of="stormwater",
 )
-def stay_on(case: Case, found: Found) -> Result | None:
-    figure, declared = case.figures["stay_on_pct"], case.facts.declared_stay_on_pct
-    closed = found["closed_watershed"].status
-    if closed in (Status.DOES_NOT_APPLY, Status.EXEMPT) or not stormwater_possible(found):
+def stay_on(context: Case, findings: Found) -> Result | None:
+    figure, declared = context.figures["stay_on_pct"], context.facts.declared_stay_on_pct
+    closed = findings["closed_watershed"].status
+    if closed in (Status.DOES_NOT_APPLY, Status.EXEMPT) or not stormwater_possible(findings):
         return None
-    wholly_mapped = case.closed.site_sqft == case.measures["site_sqft"]
+    wholly_mapped = context.closed.site_sqft == context.measures["site_sqft"]
     is_closed = closed is Status.APPLIES or (closed is Status.FLAG and wholly_mapped)
-    applies = is_closed and stormwater_permit(found).permit is Permit.REQUIRED
+    applies = is_closed and stormwater_permit(findings).permit is Permit.REQUIRED
     if declared is None:
         return unknown("No stay-on is declared", "declared_stay_on_pct", figure=figure) if applies else None
     remedy = (
         f"Add infiltration until the yearly stay-on is {limit(figure)} of what it was before development."
     )
-    result = _against("stay-on", declared, figure, applies, remedy, " of that before development")
+    result = _check_declared("stay-on", declared, figure, applies, remedy, " of that before development")
     if result.status is not Status.FLAG:
         return result
     share = "Part of the site" if closed is Status.FLAG else "The site"

@@ -13,41 +13,44 @@ _POSSIBLE = (Permit.REQUIRED, Permit.UNKNOWN)
 
 @dataclass(frozen=True)
 class Ruling:
+    """Whether one permit is required, why, and the inputs that would settle it."""
+
     permit: Permit
     reason: str
     needs: tuple[str, ...] = ()
 
 
-def permit_rulings(found: Found) -> dict[str, Ruling]:
-    return {permit: _ruling(found, permit) for permit in PERMIT_TITLES}
+def permit_rulings(findings: Found) -> dict[str, Ruling]:
+    """The ruling on each permit, by its key in PERMIT_TITLES."""
+    return {permit: _ruling(findings, permit) for permit in PERMIT_TITLES}
 
 
-def erosion_permit(found: Found) -> Ruling:
-    return _ruling(found, "erosion")
+def erosion_permit(findings: Found) -> Ruling:
+    return _ruling(findings, "erosion")
 
 
-def stormwater_permit(found: Found) -> Ruling:
-    return _ruling(found, "stormwater")
+def stormwater_permit(findings: Found) -> Ruling:
+    return _ruling(findings, "stormwater")
 
 
-def erosion_possible(found: Found) -> bool:
+def erosion_possible(findings: Found) -> bool:
     """Whether an erosion control permit is required, or may be."""
-    return erosion_permit(found).permit in _POSSIBLE
+    return erosion_permit(findings).permit in _POSSIBLE
 
 
-def stormwater_possible(found: Found) -> bool:
+def stormwater_possible(findings: Found) -> bool:
     """Whether a stormwater permit is required, or may be."""
-    return stormwater_permit(found).permit in _POSSIBLE
+    return stormwater_permit(findings).permit in _POSSIBLE
 
 
-def permit_possible(found: Found) -> bool:
+def permit_possible(findings: Found) -> bool:
     """Whether either permit is required, or may be."""
-    return stormwater_possible(found) or erosion_possible(found)
+    return stormwater_possible(findings) or erosion_possible(findings)
 
 
-def outside_the_chapter(found: Found) -> bool:
+def outside_the_chapter(findings: Found) -> bool:
     """Whether an exemption lifts every permit, and with them the whole chapter."""
-    exemptions = findings_where(found, lambda rule: PERMIT_TITLES.keys() == set(rule.lifts_permits))
+    exemptions = findings_where(findings, lambda rule: PERMIT_TITLES.keys() == set(rule.lifts_permits))
     return bool(_with_status(exemptions, Status.EXEMPT))
 
 
@@ -55,24 +58,24 @@ def _with_status(findings: Sequence[Finding], *statuses: Status) -> list[Finding
     return [finding for finding in findings if finding.status in statuses]
 
 
-def _cited(findings: Sequence[Finding]) -> str:
-    return listed(f"{f.subject} ({f.clause})" for f in findings)
+def _cite(findings: Sequence[Finding]) -> str:
+    return listed(f"{finding.subject} ({finding.clause})" for finding in findings)
 
 
-def _claimed(exemptions: Sequence[Finding]) -> str:
-    return f"{'' if all(one.decided for one in exemptions) else 'claimed '}{_cited(exemptions)}"
+def _cite_exemptions(exemptions: Sequence[Finding]) -> str:
+    return f"{'' if all(exemption.decided for exemption in exemptions) else 'claimed '}{_cite(exemptions)}"
 
 
 def _needs(findings: Sequence[Finding]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(need for finding in findings for need in finding.needs or (DECISION,)))
 
 
-def _ruling(found: Found, permit: str) -> Ruling:
+def _ruling(findings: Found, permit: str) -> Ruling:
     trigger_kind = TRIGGER_KINDS[permit]
-    triggers = [finding for finding in found.values() if finding.kind is trigger_kind]
-    discretion = findings_where(found, lambda rule: rule.requires_permit == permit)
-    doubts = findings_where(found, lambda rule: rule.unsettles_permits)
-    lifted_by = findings_where(found, lambda rule: permit in rule.lifts_permits)
+    triggers = [finding for finding in findings.values() if finding.kind is trigger_kind]
+    discretion = findings_where(findings, lambda rule: rule.requires_permit == permit)
+    doubts = findings_where(findings, lambda rule: rule.unsettles_permits)
+    lifted_by = findings_where(findings, lambda rule: permit in rule.lifts_permits)
     met = _with_status(triggers + discretion, Status.APPLIES)
     waived = _with_status(triggers, Status.EXEMPT)
     unsettled = _with_status(triggers + doubts, Status.UNKNOWN, Status.FLAG)
@@ -80,21 +83,25 @@ def _ruling(found: Found, permit: str) -> Ruling:
     lifting = _with_status(lifted_by, Status.EXEMPT)
     might_lift = _with_status(lifted_by, Status.UNKNOWN)
     if lifting and met:
-        return Ruling(Permit.EXEMPT, f"Triggered by {_cited(met)}, but lifted by the {_claimed(lifting)}.")
+        return Ruling(
+            Permit.EXEMPT, f"Triggered by {_cite(met)}, but lifted by the {_cite_exemptions(lifting)}."
+        )
     if lifting and unsettled:
-        return Ruling(Permit.EXEMPT, f"Whether or not a trigger is met, the {_claimed(lifting)} lifts it.")
+        return Ruling(
+            Permit.EXEMPT, f"Whether or not a trigger is met, the {_cite_exemptions(lifting)} lifts it."
+        )
     if met and not might_lift:
         offered = [f for f in _with_status(lifted_by, Status.FLAG) if f.judgement]
-        unless = f" The {_cited(offered)} would lift it, but is not claimed." if offered else ""
-        return Ruling(Permit.REQUIRED, f"Triggered by {_cited(met)}.{unless}")
+        unless = f" The {_cite(offered)} would lift it, but is not claimed." if offered else ""
+        return Ruling(Permit.REQUIRED, f"Triggered by {_cite(met)}.{unless}")
     if met or unsettled:
-        open_ones = might_lift if met else unsettled
-        return Ruling(Permit.UNKNOWN, f"It turns on {_cited(open_ones)}.", _needs(open_ones))
+        open_findings = might_lift if met else unsettled
+        return Ruling(Permit.UNKNOWN, f"It turns on {_cite(open_findings)}.", _needs(open_findings))
     if waived:
-        return Ruling(Permit.EXEMPT, f"The reviewer found {_cited(waived)} exempt.")
+        return Ruling(Permit.EXEMPT, f"The reviewer found {_cite(waived)} exempt.")
     cleared = [f for f in _with_status(triggers, Status.DOES_NOT_APPLY) if f.status != f.computed_status]
     reason = "No measurable trigger is met."
     if cleared:
-        reason = f"The reviewer ruled out {_cited(cleared)}, and no other trigger is met."
+        reason = f"The reviewer ruled out {_cite(cleared)}, and no other trigger is met."
     clauses = listed(rule.clause for rule in DECLARED.values() if rule.requires_permit == permit)
     return Ruling(Permit.NOT_TRIGGERED, f"{reason} Staff may still require a permit ({clauses}).")

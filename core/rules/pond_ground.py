@@ -17,8 +17,8 @@ _RAISE_IT = "raise the opening or lower the water, or show that the water cannot
 Fault = tuple[str, str]  # what was found, and what to do about it
 
 
-def _flagged(words: list[str], faults: dict[str, list[Fault]], check: PondCheck) -> Result:
-    remedies = dict.fromkeys(remedy for listed_for in faults.values() for _, remedy in listed_for)
+def _flag_ponds(words: list[str], faults: dict[str, list[Fault]], check: PondCheck) -> Result:
+    remedies = dict.fromkeys(remedy for pond_faults in faults.values() for _, remedy in pond_faults)
     result = Result(Status.FLAG, sentences(words), remedy=sentences(remedies))
     return at_ponds(result, [pond for pond in check.ponds if faults.get(pond.name)])
 
@@ -32,24 +32,24 @@ def _flagged(words: list[str], faults: dict[str, list[Fault]], check: PondCheck)
     on_sheet=OnSheet.IN_FULL,
 )
 @of_the_ponds
-def pond_storage(check: PondCheck, case: Case, found: Found) -> Result | None:
+def pond_storage(check: PondCheck, context: Case, findings: Found) -> Result | None:
     ponds = [pond for pond in check.ponds if not pond.is_buried]
     if not ponds:
         return None
     if not any(pond.drawn or pond.why_not_drawn for pond in ponds):
-        need = LOCATION if Role.PROPOSED_SURFACE in case.sent else Role.PROPOSED_SURFACE.value
+        need = LOCATION if Role.PROPOSED_SURFACE in context.sent else Role.PROPOSED_SURFACE.value
         result = unknown("The storage in the model was not measured against the ground", need)
         # The chapter does not ask for a surface, so the letter must not demand one.
         return Result(result.status, result.message, needs=result.needs, to_applicant=result.to_applicant)
     faults = {pond.name: list(_storage_faults(pond)) for pond in ponds}
-    words = [found_wanting for pond in ponds for found_wanting, _ in faults[pond.name]]
-    words += [_holds(pond, pond.drawn) for pond in ponds if pond.drawn and not faults[pond.name]]
+    words = [fault for pond in ponds for fault, _ in faults[pond.name]]
+    words += [_describe_storage(pond, pond.drawn) for pond in ponds if pond.drawn and not faults[pond.name]]
     if any(faults.values()):
-        return _flagged(words, faults, check)
+        return _flag_ponds(words, faults, check)
     return to_decide(sentences(words))
 
 
-def _holds(pond: RoutedPond, drawn: DrawnPond) -> str:
+def _describe_storage(pond: RoutedPond, drawn: DrawnPond) -> str:
     stage = drawn.compared
     if stage is None:
         return f"the finished grade ends before it shows any storage in {pond.name}"
@@ -71,9 +71,9 @@ def _storage_faults(pond: RoutedPond) -> Iterator[Fault]:
         return
     if drawn.is_short and (stage := drawn.compared):
         yield (
-            f"{_holds(pond, drawn)}. At {hundredths(stage.level_ft)} ft its area is modeled as "
+            f"{_describe_storage(pond, drawn)}. At {hundredths(stage.level_ft)} ft its area is modeled as "
             f"{amount(stage.modelled_sqft, 'sq ft')} and drawn as {amount(stage.drawn_sqft, 'sq ft')}"
-            f"{_as_drawn(pond, drawn)}",
+            f"{_describe_rerouting(pond, drawn)}",
             "regrade the pond to match its stage-area table, or take the table from the grading plan and "
             "route it again",
         )
@@ -90,11 +90,11 @@ def _storage_faults(pond: RoutedPond) -> Iterator[Fault]:
         )
 
 
-def _as_drawn(pond: RoutedPond, drawn: DrawnPond) -> str:
+def _describe_rerouting(pond: RoutedPond, drawn: DrawnPond) -> str:
     overtops = [
-        now.years
-        for was, now in zip(pond.storms, drawn.rerouted, strict=False)
-        if now.overtopped and not was.overtopped
+        rerouted.years
+        for modeled, rerouted in zip(pond.storms, drawn.rerouted, strict=False)
+        if rerouted.overtopped and not modeled.overtopped
     ]
     flood = next((storm for storm in drawn.rerouted if storm.years == FLOOD_YEARS), None)
     effects = [f"it overtops in {storms_called(overtops)}"] if overtops else []
@@ -117,30 +117,28 @@ def _as_drawn(pond: RoutedPond, drawn: DrawnPond) -> str:
     topic=RuleTopic.PONDS,
 )
 @of_the_ponds
-def pond_flood_level(check: PondCheck, case: Case, found: Found) -> Result | None:
+def pond_flood_level(check: PondCheck, context: Case, findings: Found) -> Result | None:
     if not check.ponds:
         return None
-    words = [_level(pond) for pond in check.ponds]
+    words = [_describe_flood_level(pond) for pond in check.ponds]
     faults = {pond.name: list(_flood_faults(pond, check)) for pond in check.ponds}
-    words += [found_wanting for each in faults.values() for found_wanting, _ in each]
-    above = [one for one in check.buildings if (one.above_flood_ft or 0) > 0]
-    if nearest := min(above, key=lambda one: one.above_flood_ft or 0, default=None):
+    words += [fault for pond_faults in faults.values() for fault, _ in pond_faults]
+    above = [building for building in check.buildings if (building.above_flood_ft or 0) > 0]
+    if nearest := min(above, key=lambda building: building.above_flood_ft or 0, default=None):
         words.append(
             f"the lowest opening of {nearest.name}, at {hundredths(nearest.lowest_opening_ft)} ft, is "
             f"{hundredths(nearest.above_flood_ft)} ft above {hundredths(nearest.flood_ft)} ft"
-            + ", and the other openings given have as much or more to spare"
-            * (len(above) > 1)
+            + (", and the other openings given have as much or more to spare" if len(above) > 1 else "")
         )
-    if unstated := _without_openings(check):
-        words.append(
-            f"no lowest opening is given for {some_of([one.name for one in unstated], _MOST_BUILDINGS)}"
-        )
-        for one in unstated:
-            faults[one.pond or ""].append(
+    if unstated := _buildings_without_openings(check):
+        names = some_of([building.name for building in unstated], _MOST_BUILDINGS)
+        words.append(f"no lowest opening is given for {names}")
+        for building in unstated:
+            faults[building.pond or ""].append(
                 ("", "give the elevation of the lowest opening of each new building")
             )
     if any(faults.values()):
-        return _flagged(words, faults, check)
+        return _flag_ponds(words, faults, check)
     if any(pond.flood_ft is None for pond in check.ponds):
         return Result(Status.UNKNOWN, sentences(words), needs=(POND_MODEL,))
     if not check.buildings:
@@ -148,15 +146,22 @@ def pond_flood_level(check: PondCheck, case: Case, found: Found) -> Result | Non
     return to_decide(sentences(words))
 
 
-def _without_openings(check: PondCheck) -> list[BuildingLevel]:
-    """The clause asks for proposed openings. A listed building that is not placed may be any of the roofs."""
-    unplaced = sum(one.is_named and not one.is_placed for one in check.buildings)
-    unlisted = [one for one in check.buildings if not one.is_named and one.is_new]
-    blank = [one for one in check.buildings if one.is_named and one.is_new and one.lowest_opening_ft is None]
+def _buildings_without_openings(check: PondCheck) -> list[BuildingLevel]:
+    """The new buildings with no lowest opening.
+
+    A listed building that is not placed may be any of the roofs.
+    """
+    unplaced = sum(building.is_named and not building.is_placed for building in check.buildings)
+    unlisted = [building for building in check.buildings if not building.is_named and building.is_new]
+    blank = [
+        building
+        for building in check.buildings
+        if building.is_named and building.is_new and building.lowest_opening_ft is None
+    ]
     return blank + (unlisted if len(unlisted) > unplaced else [])
 
 
-def _level(pond: RoutedPond) -> str:
+def _describe_flood_level(pond: RoutedPond) -> str:
     flood, drawn = pond.flood, pond.drawn
     if flood is None or flood.level.ours is None:
         return f"we could not route a {FLOOD_YEARS}-year level in {pond.name}"
@@ -191,23 +196,30 @@ def _flood_faults(pond: RoutedPond, check: PondCheck) -> Iterator[Fault]:
     if drawn and drawn.flood_to_line_ft == 0:
         beyond = f" and covers {amount(drawn.flood_off_site_sqft, 'sq ft')} off the site"
         yield (
-            f"the water in {pond.name} reaches a property line{beyond * bool(drawn.flood_off_site_sqft)}",
+            f"the water in {pond.name} reaches a property line{beyond if drawn.flood_off_site_sqft else ''}",
             "keep the water on its own lot, or show the easement that covers it",
         )
-    beside = [one for one in check.buildings if one.pond == pond.name]
-    for one in (one for one in beside if one.above_flood_ft is not None and one.above_flood_ft <= 0):
+    beside = [building for building in check.buildings if building.pond == pond.name]
+    for building in (
+        building
+        for building in beside
+        if building.above_flood_ft is not None and building.above_flood_ft <= 0
+    ):
         yield (
-            f"the lowest opening of {one.name}, at {hundredths(one.lowest_opening_ft)} ft, is not above "
-            f"the water in {pond.name}",
+            f"the lowest opening of {building.name}, at {hundredths(building.lowest_opening_ft)} ft, is not "
+            f"above the water in {pond.name}",
             _RAISE_IT,
         )
     as_drawn_ft = [
         storm.level.ours for storm in (drawn.rerouted if drawn else ()) if storm.years == FLOOD_YEARS
     ]
-    for one in beside:
-        if as_drawn_ft and flood.level.ours < (one.lowest_opening_ft or 0) <= (as_drawn_ft[0] or 0):
-            yield f"with that storage, the water is as high as the lowest opening of {one.name}", _RAISE_IT
-    if touched := [one.name for one in beside if one.distance_ft == 0]:
+    for building in beside:
+        if as_drawn_ft and flood.level.ours < (building.lowest_opening_ft or 0) <= (as_drawn_ft[0] or 0):
+            yield (
+                f"with that storage, the water is as high as the lowest opening of {building.name}",
+                _RAISE_IT,
+            )
+    if touched := [building.name for building in beside if building.distance_ft == 0]:
         yield (
             f"the water in {pond.name} reaches {listed(touched)}",
             "grade the site to keep the water off the building",

@@ -18,7 +18,7 @@ _MOST_AREAS = 4
     "Pond model", "14.12(1)(d)", Kind.RUNOFF, POND_MODEL, topic=RuleTopic.PONDS, on_sheet=OnSheet.IF_REMARKED
 )
 @of_the_ponds
-def pond_model(check: PondCheck, case: Case, found: Found) -> Result:
+def pond_model(check: PondCheck, context: Case, findings: Found) -> Result:
     if check.fault:
         return Result(
             Status.FLAG,
@@ -31,20 +31,25 @@ def pond_model(check: PondCheck, case: Case, found: Found) -> Result:
             f"time of concentration of {listed(check.unfilled)}."
         )
         return Result(Status.FLAG, message, remedy="Give those three figures for each subcatchment.")
-    inputs, results = list(_wrong_inputs(check, case)), list(_other_results(check))
+    inputs, results = list(_wrong_inputs(check, context)), list(_differing_results(check))
     untested = [area.name for area in check.areas if area.plan_curve_number is None]
     unchecked = (
         f"the plan gave no area and curve number to hold {listed(dict.fromkeys(untested))} against"
-        * bool(untested)
+        if untested
+        else ""
     )
     if not inputs and not results:
         declared = any(peak.declared is not None for *_, peaks in _peaks(check) for _, peak in peaks)
-        said = "its declared results agree with ours" if declared else "it declares no results to compare"
-        return to_decide(f"No fault was found in the model's storms or subcatchments, and {said}.").adding(
-            unchecked
+        agreement = (
+            "its declared results agree with ours" if declared else "it declares no results to compare"
         )
-    remedies = ["correct the model or the plan so that the two agree, and run it again"] * bool(inputs)
-    remedies += ["send the model's full output for those storms, or explain each difference"] * bool(results)
+        return to_decide(
+            f"No fault was found in the model's storms or subcatchments, and {agreement}."
+        ).adding(unchecked)
+    remedies = ["correct the model or the plan so that the two agree, and run it again"] if inputs else []
+    remedies += (
+        ["send the model's full output for those storms, or explain each difference"] if results else []
+    )
     result = Result(Status.FLAG, sentences([*inputs, *results]), remedy=sentences(remedies))
     for words in _why_results_may_differ(check) if results else ():
         result = result.adding(words)
@@ -62,14 +67,14 @@ def _why_results_may_differ(check: PondCheck) -> Iterator[str]:
     ]
     if before:
         yield f"from the plan, we take the ground before development in {some_of(before, _MOST_AREAS)}"
-    if quick := dict.fromkeys(area.name for area in areas if area.tc_min < SHORT_TC_MIN):
+    if short_tc_names := dict.fromkeys(area.name for area in areas if area.tc_min < SHORT_TC_MIN):
         yield (
-            f"with a time of concentration under {SHORT_TC_MIN} minutes, as in {listed(quick)}, programs "
-            "can differ by up to 12% in inflow through the way that they fill in the rainfall table"
+            f"with a time of concentration under {SHORT_TC_MIN} minutes, as in {listed(short_tc_names)}, "
+            "programs can differ by up to 12% in inflow through the way that they fill in the rainfall table"
         )
 
 
-def _wrong_inputs(check: PondCheck, case: Case) -> Iterator[str]:
+def _wrong_inputs(check: PondCheck, context: Case) -> Iterator[str]:
     for storm in check.other_storms:
         if storm.rain_in != storm.design_in:
             yield (
@@ -81,11 +86,16 @@ def _wrong_inputs(check: PondCheck, case: Case) -> Iterator[str]:
     if check.unrouted_years:
         yield f"the model has no inflow hydrograph for {storms_called(check.unrouted_years)}"
     for area in check.areas:
-        yield from unlike_the_plan(area, case)
+        yield from unlike_the_plan(area, context)
     after = [area for area in check.areas if area.phase is Phase.AFTER]
     acres = round(sum(area.acres for area in after), 3)
     whole = Comparison("", Compared.AREA, "", acres, check.plan_acres, "acres")
-    if after and check.left_out and acres < (check.plan_acres or 0) and is_off(whole, case.office.screening):
+    if (
+        after
+        and check.left_out
+        and acres < (check.plan_acres or 0)
+        and is_off(whole, context.office.screening)
+    ):
         yield (
             f"the model covers {amount(acres, 'acres')} of the plan's {amount(check.plan_acres, 'acres')}, "
             f"and has no subcatchment named {listed(check.left_out, 'or')}"
@@ -98,18 +108,20 @@ def _wrong_inputs(check: PondCheck, case: Case) -> Iterator[str]:
             )
 
 
-def unlike_the_plan(area: ModelArea, case: Case) -> Iterator[str]:
-    figures = (
+def unlike_the_plan(area: ModelArea, context: Case) -> Iterator[str]:
+    """A clause for each of a subcatchment's area and curve number that differs from the plan's."""
+    comparisons = (
         Comparison("", Compared.AREA, "an area", area.acres, area.plan_acres, "acres"),
         Comparison(
             "", Compared.CURVE_NUMBER, "a curve number", area.curve_number, area.plan_curve_number, ""
         ),
     )
-    for one in figures:
-        if is_off(one, case.office.screening):
+    for comparison in comparisons:
+        if is_off(comparison, context.office.screening):
             yield (
-                f"{area.phase} development, {area.name} is modeled with {one.label} of "
-                f"{amount(one.declared, one.unit)}, where the plan gives {amount(one.ours, one.unit)}"
+                f"{area.phase} development, {area.name} is modeled with {comparison.label} of "
+                f"{amount(comparison.declared, comparison.unit)}, where the plan gives "
+                f"{amount(comparison.ours, comparison.unit)}"
             )
 
 
@@ -146,15 +158,18 @@ def _peaks(check: PondCheck) -> Iterator[tuple[str, str, Phase, list[tuple[int, 
             )
 
 
-def _other_results(check: PondCheck) -> Iterator[str]:
-    """A storm that was modelled otherwise is expected to differ, and has been pointed out already."""
-    otherwise = {storm.years for storm in check.other_storms}
+def _differing_results(check: PondCheck) -> Iterator[str]:
+    """A clause for each declared peak that differs from ours.
+
+    A storm that was modeled otherwise is expected to differ, and is left out.
+    """
+    nonstandard_years = {storm.years for storm in check.other_storms}
     for what, unit, _, peaks in _peaks(check):
-        cases = [
+        differences = [
             f"{hundredths(peak.declared)} {unit} against our {hundredths(peak.ours)} in the {years}-year "
             "storm"
             for years, peak in peaks
-            if peak.differs and years not in otherwise
+            if peak.differs and years not in nonstandard_years
         ]
-        if cases:
-            yield f"the peak {what} is declared as {listed(cases)}"
+        if differences:
+            yield f"the peak {what} is declared as {listed(differences)}"

@@ -24,12 +24,12 @@ _VELOCITY_YEARS = (2, 10, 100, 200)
     on_sheet=OnSheet.IF_REMARKED,
 )
 @of_the_ponds
-def pond_release(check: PondCheck, case: Case, found: Found) -> Result | None:
+def pond_release(check: PondCheck, context: Case, findings: Found) -> Result | None:
     if not any(outfall.storms for outfall in check.outfalls):
         return None
-    rises = [words for outfall in check.outfalls if (words := _rises(outfall))]
-    gaps = [words for outfall in check.outfalls for words in _not_compared(outfall)]
-    rate_control = found["rate_control"]
+    rises = [words for outfall in check.outfalls if (words := _describe_rises(outfall))]
+    gaps = [words for outfall in check.outfalls for words in _describe_gaps(outfall)]
+    rate_control = findings["rate_control"]
     if rate_control.status in (Status.EXEMPT, Status.DOES_NOT_APPLY):
         return Result(rate_control.status, sentences([*rises, "rate control does not reach this project"]))
     if rises:
@@ -37,16 +37,16 @@ def pond_release(check: PondCheck, case: Case, found: Found) -> Result | None:
             "Add storage or restrict the outlets so that the peaks meet 14.12(2)(c) in each storm that it "
             "names, and send the revised routing."
         )
-        location = f"at {listed(one.name for one in check.outfalls if _rises(one))}"
+        location = f"at {listed(outfall.name for outfall in check.outfalls if _describe_rises(outfall))}"
         return Result(Status.FLAG, sentences([*rises, *gaps]), remedy=remedy, location=location)
     if gaps:
         return Result(Status.UNKNOWN, sentences(gaps), needs=(POND_MODEL,))
     doubts = {
         "storage that the finished grade does not show": any(
-            p.drawn and p.drawn.is_short for p in check.ponds
+            pond.drawn and pond.drawn.is_short for pond in check.ponds
         ),
         "figures in the model that differ from the plan's": any(
-            any(unlike_the_plan(a, case)) for a in check.areas
+            any(unlike_the_plan(area, context)) for area in check.areas
         ),
     }
     resting = listed(doubt for doubt, holds in doubts.items() if holds)
@@ -58,15 +58,15 @@ def pond_release(check: PondCheck, case: Case, found: Found) -> Result | None:
     )
 
 
-def _rises(outfall: Outfall) -> str:
-    cases = [
+def _describe_rises(outfall: Outfall) -> str:
+    peaks = [
         f"{hundredths(storm.routed.ours)} cfs against {hundredths(storm.before.ours)} in the "
         f"{storm.years}-year storm"
         for storm in outfall.storms
         if storm.rises
     ]
     lead = f"by our routing, the peak that leaves at {outfall.name} is higher than before development"
-    words = [f"{lead}: {listed(cases)}"] if cases else []
+    words = [f"{lead}: {listed(peaks)}"] if peaks else []
     as_drawn = [
         storm.years
         for storm in outfall.storms
@@ -75,12 +75,12 @@ def _rises(outfall: Outfall) -> str:
     if as_drawn:
         words.append(
             f"with only the storage that is drawn, the peak at {outfall.name} is "
-            f"{'also ' * bool(cases)}higher than before in {storms_called(as_drawn)}"
+            f"{'also ' if peaks else ''}higher than before in {storms_called(as_drawn)}"
         )
     return sentences(words)
 
 
-def _not_compared(outfall: Outfall) -> Iterator[str]:
+def _describe_gaps(outfall: Outfall) -> Iterator[str]:
     if any(storm.before.ours is None for storm in outfall.storms):
         yield f"neither the model nor the plan gives the flow at {outfall.name} before development"
     if years := [storm.years for storm in outfall.storms if storm.routed.ours is None]:
@@ -99,7 +99,7 @@ def _not_compared(outfall: Outfall) -> Iterator[str]:
     on_sheet=OnSheet.IF_REMARKED,
 )
 @of_the_ponds
-def pond_overtopping(check: PondCheck, case: Case, found: Found) -> Result | None:
+def pond_overtopping(check: PondCheck, context: Case, findings: Found) -> Result | None:
     words, remedies = [], []
     for pond in check.ponds:
         if years := [storm.years for storm in pond.storms if storm.overtopped]:
@@ -132,14 +132,14 @@ def pond_overtopping(check: PondCheck, case: Case, found: Found) -> Result | Non
     on_sheet=OnSheet.IF_REMARKED,
 )
 @of_the_ponds
-def pond_settling(check: PondCheck, case: Case, found: Found) -> Result | None:
-    only_redevelops = found["new_development"].status is Status.DOES_NOT_APPLY
+def pond_settling(check: PondCheck, context: Case, findings: Found) -> Result | None:
+    only_redevelops = findings["new_development"].status is Status.DOES_NOT_APPLY
     microns = _REDEVELOPMENT_MICRONS if only_redevelops else _NEW_DEVELOPMENT_MICRONS
     words, small, unanswered = [], [], False
     for pond, pool in ((pond, pond.settling) for pond in check.ponds if pond.settling):
         lead = (
             f"the permanent pool of {pond.name} covers {amount(pool.pool_sqft, 'sq ft')} at "
-            f"{hundredths(pool.pool_ft)} ft{', as drawn' * pool.is_as_drawn}"
+            f"{hundredths(pool.pool_ft)} ft{', as drawn' if pool.is_as_drawn else ''}"
         )
         needed_sqft = dict(pool.needed).get(microns)
         if needed_sqft is None:
@@ -155,7 +155,8 @@ def pond_settling(check: PondCheck, case: Case, found: Found) -> Result | None:
                 f"particles down to {amount(pool.microns)} microns; {microns} microns, taken as "
                 f"{_REMOVAL_PCT[microns]}% of the sediment, needs {amount(needed_sqft, 'sq ft')}"
             )
-        small += [pond] * (not pool.pool_sqft or pool.pool_sqft < (needed_sqft or 0))
+        if not pool.pool_sqft or pool.pool_sqft < (needed_sqft or 0):
+            small.append(pond)
     if not words:
         return None
     message = sentences(
@@ -179,13 +180,14 @@ def pond_settling(check: PondCheck, case: Case, found: Found) -> Result | None:
     on_sheet=OnSheet.IF_REMARKED,
 )
 @of_the_ponds
-def pond_outlet_velocity(check: PondCheck, case: Case, found: Found) -> Result | None:
+def pond_outlet_velocity(check: PondCheck, context: Case, findings: Found) -> Result | None:
     words = []
-    for pond, device in ((each, one) for each in check.ponds for one in each.devices if one.is_culvert):
+    culverts = [(pond, device) for pond in check.ponds for device in pond.devices if device.is_culvert]
+    for pond, device in culverts:
         speeds = [
-            f"{one.ft_per_s:.1f} ft/s ({hundredths(one.cfs)} cfs) in the {one.years}-year storm"
-            for one in device.discharges
-            if one.years in _VELOCITY_YEARS
+            f"{flow.ft_per_s:.1f} ft/s ({hundredths(flow.cfs)} cfs) in the {flow.years}-year storm"
+            for flow in device.discharges
+            if flow.years in _VELOCITY_YEARS
         ]
         culvert = f'the culvert "{device.name}" of {pond.name}'
         words.append(

@@ -14,7 +14,7 @@ from .permits import outside_the_chapter
 from .rule import Found, Result, rule, unknown
 
 _MOST_PLACES_IN_FULL = 4
-_MOST_NEIGHBOURS = 12
+_MOST_NEIGHBORS = 12
 _REMEDY = (
     "Show that the finished grade along the line matches the existing grade, move the limits of "
     "disturbance back, "
@@ -23,24 +23,25 @@ _REMEDY = (
 
 
 @rule("Work near a property line", "14.11(5)", Kind.STRIP, "strip", topic=RuleTopic.STRIP)
-def five_foot_strip(case: Case, found: Found) -> Result:
-    strip, width = case.strip, amount(case.figures["strip_ft"].value, "ft")
+def five_foot_strip(context: Case, findings: Found) -> Result:
+    strip, width = context.strip, amount(context.figures["strip_ft"].value, "ft")
     if not strip.pieces:
         message = f"The limits of disturbance come no nearer than {width} to a property line."
         return Result(Status.DOES_NOT_APPLY, message, 0, unit="sq ft")
     areas = {"on the site": strip.on_site_sqft, "off the site": strip.off_site_sqft}
     extent = listed(f"{amount(area, 'sq ft')} {where}" for where, area in areas.items() if area)
-    exemption = _exemption(case, found)
+    exemption = _describe_exemption(context, findings)
     return Result(
         Status.EXEMPT if exemption else Status.FLAG,
         f"Within {width} of a property line the work disturbs {extent}, in "
-        f"{counted(len(strip.pieces), 'place')}; {exemption or _what_is_lawful(case)}.{_next_door(case)}",
+        f"{counted(len(strip.pieces), 'place')}; {exemption or _describe_lawful_grade(context)}."
+        f"{_describe_neighbors(context)}",
         strip.on_site_sqft or strip.off_site_sqft,
         unit="sq ft",
         shape=strip.shape,
-        location=_places(strip.pieces),
+        location=_describe_places(strip.pieces),
         quantity="on the site" if strip.on_site_sqft else "off the site",
-        remedy="" if exemption or _grades_are_compared(case) else _REMEDY,
+        remedy="" if exemption or _grades_are_compared(context) else _REMEDY,
     )
 
 
@@ -55,21 +56,21 @@ def five_foot_strip(case: Case, found: Found) -> Result:
     settles=five_foot_strip,
     topic=RuleTopic.STRIP,
 )
-def strip_grade(case: Case, found: Found) -> Result | None:
-    if Role.PROPOSED_SURFACE not in case.sent or not case.strip.pieces:
+def strip_grade(context: Case, findings: Found) -> Result | None:
+    if Role.PROPOSED_SURFACE not in context.sent or not context.strip.pieces:
         return None
-    if found["five_foot_strip"].status in (Status.EXEMPT, Status.DOES_NOT_APPLY):
+    if findings["five_foot_strip"].status in (Status.EXEMPT, Status.DOES_NOT_APPLY):
         return None
-    if case.grading is None:
-        return unknown("The finished grade could not be compared with today's", case.map_need("dem"))
-    tolerance = f"the {amount(case.grading.tolerance_ft, 'ft')} survey tolerance"
-    graded = list(zip(case.strip.pieces, case.grading.strip, strict=True))
-    changed = [(piece, grade) for piece, grade in graded if needs_authorization(case, grade)]
+    if context.grading is None:
+        return unknown("The finished grade could not be compared with today's", context.map_need("dem"))
+    tolerance = f"the {amount(context.grading.tolerance_ft, 'ft')} survey tolerance"
+    graded = list(zip(context.strip.pieces, context.grading.strip, strict=True))
+    changed = [(piece, grade) for piece, grade in graded if needs_authorization(context, grade)]
     if changed:
         most_ft = max(max(grade.max_rise_ft or 0, grade.max_fall_ft or 0) for _, grade in changed)
-        places = _places([piece for piece, _ in changed])
+        places = _describe_places([piece for piece, _ in changed])
         change = (
-            f"Within {amount(case.figures['strip_ft'].value, 'ft')} of a property line the finished grade "
+            f"Within {amount(context.figures['strip_ft'].value, 'ft')} of a property line the finished grade "
             f"changes by up to {amount(most_ft, 'ft')}"
         )
         return Result(
@@ -94,7 +95,7 @@ def strip_grade(case: Case, found: Found) -> Result | None:
     )
 
 
-def _places(pieces: Sequence[StripPiece]) -> str:
+def _describe_places(pieces: Sequence[StripPiece]) -> str:
     few = len(pieces) <= _MOST_PLACES_IN_FULL
     places = list(dict.fromkeys(piece.where if few else piece.line or piece.where for piece in pieces))
     return (
@@ -102,44 +103,46 @@ def _places(pieces: Sequence[StripPiece]) -> str:
     )
 
 
-def grade_words(case: Case, grade: StripGrade) -> str:
+def grade_words(context: Case, grade: StripGrade) -> str:
+    """How the grade changes in one piece of the strip, for its table."""
     if not grade.changed_sqft:
         return "Unchanged" if grade.covered else "Not covered by both surfaces"
     moves = {"Up": grade.max_rise_ft, "Down": grade.max_fall_ft}
-    tolerance_ft = case.office.screening.survey_tolerance_ft
+    tolerance_ft = context.office.screening.survey_tolerance_ft
     most = ", ".join(
         f"{way} {amount(feet, 'ft')}" for way, feet in moves.items() if (feet or 0) > tolerance_ft
     )
-    verdict = "needs authorization" if needs_authorization(case, grade) else "within a house's slope"
+    verdict = "needs authorization" if needs_authorization(context, grade) else "within a house's slope"
     return f"{most.capitalize()} at most, over {amount(grade.changed_sqft, 'sq ft')}: {verdict}"
 
 
-def needs_authorization(case: Case, grade: StripGrade) -> bool:
-    is_house = case.facts.proposed_use is Use.ONE_TWO_FAMILY
+def needs_authorization(context: Case, grade: StripGrade) -> bool:
+    """Whether the grade changes, other than as a house may slope away (14.11(5))."""
+    is_house = context.facts.proposed_use is Use.ONE_TWO_FAMILY
     return bool(grade.changed_sqft) and not (is_house and grade.within_house_slope)
 
 
-def _grades_are_compared(case: Case) -> bool:
-    return Role.PROPOSED_SURFACE in case.sent and case.grading is not None
+def _grades_are_compared(context: Case) -> bool:
+    return Role.PROPOSED_SURFACE in context.sent and context.grading is not None
 
 
-def _next_door(case: Case) -> str:
-    parcels = [str(parcel) for parcel in case.neighbours]
+def _describe_neighbors(context: Case) -> str:
+    parcels = [str(parcel) for parcel in context.neighbours]
     which = "parcels are" if parcels[1:] else "parcel is"
-    return f" The neighbouring {which} {some_of(parcels, _MOST_NEIGHBOURS)}." if parcels else ""
+    return f" The neighbouring {which} {some_of(parcels, _MOST_NEIGHBORS)}." if parcels else ""
 
 
-def _exemption(case: Case, found: Found) -> str:
-    if outside_the_chapter(found):
+def _describe_exemption(context: Case, findings: Found) -> str:
+    if outside_the_chapter(findings):
         return "the project is exempt from the whole chapter (14.08(1))"
-    if (fill := found.get("exemption_floodplain_fill")) and fill.status is Status.EXEMPT:
+    if (fill := findings.get("exemption_floodplain_fill")) and fill.status is Status.EXEMPT:
         return "as claimed, required floodplain fill is exempt (14.11(5)(d))"
     return ""
 
 
-def _what_is_lawful(case: Case) -> str:
+def _describe_lawful_grade(context: Case) -> str:
     lawful = "that is lawful if the grade is restored"
-    if case.facts.proposed_use is not Use.ONE_TWO_FAMILY:
+    if context.facts.proposed_use is not Use.ONE_TWO_FAMILY:
         return lawful
-    slope = amount(case.figures["house_slope_in_per_ft"].value, "in")
+    slope = amount(context.figures["house_slope_in_per_ft"].value, "in")
     return f"{lawful}, or slopes no more than {slope} a foot away from the house"

@@ -20,6 +20,8 @@ Found = Mapping[str, Finding]  # the findings so far, each as the reviewer has d
 
 @dataclass(frozen=True)
 class Result:
+    """What a rule finds, before any decision by the reviewer."""
+
     status: Status
     message: str
     value: float | None = None
@@ -34,6 +36,7 @@ class Result:
     judgement: bool | None = None  # where it is not the rule's usual
 
     def about(self, shape: BaseGeometry | None) -> "Result":
+        """The result, with the shape that it points to on the map."""
         return replace(self, shape=shape)
 
     def adding(self, words: str) -> "Result":
@@ -111,13 +114,13 @@ def rule(
     return declare
 
 
-def findings_where(found: Found, holds: Callable[[Rule], object]) -> list[Finding]:
+def findings_where(findings: Found, holds: Callable[[Rule], object]) -> list[Finding]:
     """The findings whose rules pass a test, in the order given."""
-    return [finding for name, finding in found.items() if name in DECLARED and holds(DECLARED[name])]
+    return [finding for name, finding in findings.items() if name in DECLARED and holds(DECLARED[name])]
 
 
-def statuses_of(found: Found, kind: Kind) -> set[Status]:
-    return {finding.status for finding in found.values() if finding.kind is kind}
+def statuses_of(findings: Found, kind: Kind) -> set[Status]:
+    return {finding.status for finding in findings.values() if finding.kind is kind}
 
 
 def was_found_to_apply(finding: Finding) -> bool:
@@ -126,17 +129,17 @@ def was_found_to_apply(finding: Finding) -> bool:
 
 
 def link_to(citation: str) -> str:
-    """The report holds each clause that it cites, so this works offline."""
+    """A link to a clause in the report, which holds each clause that it cites and so works offline."""
     return f"{REPORT_HTML}#{load_catalogue()[citation].anchor}"
 
 
 def limit(figure: Figure) -> str:
-    """Such as "more than 4,000 sq ft"."""
+    """A threshold in words, such as "more than 4,000 sq ft"."""
     return f"{COMPARISON_WORDS[figure.comparison]} {amount(figure.value, figure.unit)}"
 
 
 def trigger(subject: str, value: float, figure: Figure) -> Result:
-    """Hold a figure against a threshold. `subject` leads up to the value: "The work disturbs"."""
+    """Hold a value against a threshold. `subject` leads up to the value: "The work disturbs"."""
     reached = figure.holds_for(value)
     verdict = f"which is {limit(figure)}" if reached else f"and the trigger is {limit(figure)}"
     message = f"{subject} {amount(value, figure.unit)}, {verdict}."
@@ -144,7 +147,10 @@ def trigger(subject: str, value: float, figure: Figure) -> Result:
 
 
 def unknown(question: str, *needs: str, value: float | None = None, figure: Figure | None = None) -> Result:
-    """`question` is what cannot be told; `needs` are the inputs that would tell."""
+    """A result that lacks an input.
+
+    `question` is what cannot be told; `needs` are the inputs that would tell.
+    """
     message = f"{question}; the review needs {listed(map(describe_need, needs))}."
     return Result(
         Status.UNKNOWN,
@@ -157,19 +163,21 @@ def unknown(question: str, *needs: str, value: float | None = None, figure: Figu
     )
 
 
-def is_only_part(found: Found) -> bool:
+def is_only_part(findings: Found) -> bool:
     """Whether the reviewer has found a larger common plan, the rest of which has not been sent."""
-    return "whole_site" in found and found["whole_site"].status in (Status.FLAG, Status.NOT_MET)
+    return "whole_site" in findings and findings["whole_site"].status in (Status.FLAG, Status.NOT_MET)
 
 
-def for_the_whole_site(result: Result, found: Found) -> Result:
-    """A size that is under its limit says nothing, where what was sent is only part of the site."""
-    if result.status not in (Status.DOES_NOT_APPLY, Status.EXEMPT) or not is_only_part(found):
+def for_the_whole_site(result: Result, findings: Found) -> Result:
+    """Turn a "no" into an unknown where only part of the site was sent, since a size under its limit then
+    says nothing.
+    """
+    if result.status not in (Status.DOES_NOT_APPLY, Status.EXEMPT) or not is_only_part(findings):
         return result
     part = "but that is only part of a larger common plan, and the whole of it counts"
     return replace(result, status=Status.UNKNOWN, needs=(WHOLE_SITE,)).adding(part)
 
 
 def yours(message: str) -> Result:
-    """A matter that only the reviewer can settle."""
+    """A result that only the reviewer can settle."""
     return Result(Status.FLAG, message)

@@ -19,7 +19,7 @@ from .rule import Found, Result, rule, unknown
 from .standards import without_permit
 from .stormwater import IMPERVIOUS
 
-_GROUND = (
+_RUNOFF_INPUTS = (
     "site",
     "disturbed",
     "land_cover",
@@ -51,138 +51,143 @@ def is_off(comparison: Comparison, screening: Screening) -> bool | None:
     return apart > Decimal("0.005") and differs(declared, ours, percent)
 
 
-def _some(cases: Sequence[str]) -> str:
-    rest = len(cases) - _MOST_NAMED
-    return "; ".join(cases[:_MOST_NAMED]) + (f"; and {rest} more in the review's report" if rest > 0 else "")
+def _join_first(clauses: Sequence[str]) -> str:
+    rest = len(clauses) - _MOST_NAMED
+    return "; ".join(clauses[:_MOST_NAMED]) + (
+        f"; and {rest} more in the review's report" if rest > 0 else ""
+    )
 
 
-def _areas(names: Iterable[str]) -> str:
+def _describe_areas(names: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(names))
-    return f"in the {listed(distinct)} drainage area{'s' * (len(distinct) > 1)}"
+    return f"in the {listed(distinct)} drainage area{'s' if len(distinct) > 1 else ''}"
 
 
-def _missing(case: Case, question: str) -> Result:
+def _unknown_runoff(context: Case, question: str) -> Result:
     """An unknown, with the inputs that the runoff check found wanting."""
-    wanted = " ".join(case.runoff.missing) if case.runoff else ""
-    soils = () if case.mapped_layers.get("soils") else (case.map_need("soils"),)
-    cover = () if case.sent.get(Role.LAND_COVER) else ("land_cover",)
-    needs = (*case.impervious_needs, *cover, *soils) or ("runoff",)
+    wanted = " ".join(context.runoff.missing) if context.runoff else ""
+    soils = () if context.mapped_layers.get("soils") else (context.map_need("soils"),)
+    cover = () if context.sent.get(Role.LAND_COVER) else ("land_cover",)
+    needs = (*context.impervious_needs, *cover, *soils) or ("runoff",)
     if not wanted:
         return unknown(question, *needs)
     return Result(Status.UNKNOWN, f"{question}. {wanted}", needs=needs, to_applicant=f"{question}.")
 
 
-@rule("Independent runoff check", "14.12(1)(d)", Kind.RUNOFF, *_GROUND, topic=RuleTopic.RUNOFF)
-def runoff_check(case: Case, found: Found) -> Result | None:
-    if stormwater_permit(found).permit is not Permit.REQUIRED:
+@rule("Independent runoff check", "14.12(1)(d)", Kind.RUNOFF, *_RUNOFF_INPUTS, topic=RuleTopic.RUNOFF)
+def runoff_check(context: Case, findings: Found) -> Result | None:
+    if stormwater_permit(findings).permit is not Permit.REQUIRED:
         return None
-    storms = case.runoff.total.storms if case.runoff else ()
+    storms = context.runoff.total.storms if context.runoff else ()
     if storms and all(storm.increase.peak_cfs is not None for storm in storms):
         return None
     has_volumes = bool(storms) and storms[0].increase.volume_cuft is not None
-    result = _missing(
-        case, f"We could not work out our own {'peaks' if has_volumes else 'runoff'} for this site"
+    result = _unknown_runoff(
+        context, f"We could not work out our own {'peaks' if has_volumes else 'runoff'} for this site"
     )
-    gaps = united(gap.shape for gap in case.runoff.gaps) if case.runoff else None
+    gaps = united(gap.shape for gap in context.runoff.gaps) if context.runoff else None
     # The chapter does not ask for these inputs, so the letter must not demand them.
     result = replace(result, remedy="", needs=("tc_pre_min", "tc_post_min") if has_volumes else result.needs)
     return result.about(gaps)
 
 
-@rule("Pre-development curve numbers", "14.12 Table 1", Kind.RUNOFF, *_GROUND, topic=RuleTopic.RUNOFF)
-def runoff_curve_numbers(case: Case, found: Found) -> Result | None:
-    checks, areas = (case.runoff.cap_checks, case.runoff.areas) if case.runoff else ((), ())
+@rule("Pre-development curve numbers", "14.12 Table 1", Kind.RUNOFF, *_RUNOFF_INPUTS, topic=RuleTopic.RUNOFF)
+def runoff_curve_numbers(context: Case, findings: Found) -> Result | None:
+    checks, areas = (context.runoff.cap_checks, context.runoff.areas) if context.runoff else ((), ())
     if not checks:
         return None
-    if not stormwater_possible(found):
-        return without_permit(stormwater_permit(found), "a stormwater")
-    resting = [found[name].status for name in ("rate_control", "infiltration")]
-    if all(status is Status.EXEMPT for status in resting):
+    if not stormwater_possible(findings):
+        return without_permit(stormwater_permit(findings), "a stormwater")
+    standards = [findings[name].status for name in ("rate_control", "infiltration")]
+    if all(status is Status.EXEMPT for status in standards):
         return Result(
             Status.EXEMPT, "Rate control and infiltration are both exempt, so no model rests on Table 1."
         )
     if over := [check for check in checks if check.exceeds]:
-        words = [f"{c.area} declares {amount(c.declared)} where Table 1 allows {amount(c.cap)}" for c in over]
+        words = [
+            f"{check.area} declares {amount(check.declared)} where Table 1 allows {amount(check.cap)}"
+            for check in over
+        ]
         return Result(
-            Status.NOT_MET if Status.APPLIES in resting else Status.FLAG,
-            f"A pre-development curve number is too high: {_some(words)}.",
+            Status.NOT_MET if Status.APPLIES in standards else Status.FLAG,
+            f"A pre-development curve number is too high: {_join_first(words)}.",
             over[0].declared,
             Figure("", "", Decimal(str(over[0].cap)), "14.12 Table 1", comparison="<="),
             to_applicant=" ".join(
                 (
-                    f"For {c.area}, your model uses {amount(c.declared)} before development, and the most "
-                    "that "
-                    f"Table 1 allows on that ground is {amount(c.cap)}."
+                    f"For {check.area}, your model uses {amount(check.declared)} before development, and the "
+                    f"most that Table 1 allows on that ground is {amount(check.cap)}."
                 )
-                for c in over[:_MOST_NAMED]
+                for check in over[:_MOST_NAMED]
             ),
             shape=united(area.shape for area in areas if area.name in {check.area for check in over}),
-            location=_areas(check.area for check in over),
+            location=_describe_areas(check.area for check in over),
             remedy="Model the ground before development with curve numbers no higher than Table 1's.",
         )
     if any(check.exceeds is None for check in checks):
-        if case.runoff and not case.runoff.missing:
+        if context.runoff and not context.runoff.missing:
             return Result(
                 Status.FLAG, "Table 1 has no row for some of this ground, so staff must judge the number."
             )
-        return _missing(case, "What Table 1 allows on this ground is not known")
+        return _unknown_runoff(context, "What Table 1 allows on this ground is not known")
     return Result(Status.MET, "No declared pre-development curve number is above what Table 1 allows there.")
 
 
 @rule("Design storm depths", '14.04, "Design storm"', Kind.RUNOFF, "storm_depths", topic=RuleTopic.RUNOFF)
-def runoff_storm_depths(case: Case, found: Found) -> Result | None:
-    depths = [c for c in case.runoff.comparisons if c.kind == "rain"] if case.runoff else []
+def runoff_storm_depths(context: Case, findings: Found) -> Result | None:
+    depths = [depth for depth in context.runoff.comparisons if depth.kind == "rain"] if context.runoff else []
     if not depths:
         return None
     wrong = [
-        f"the {c.label} is declared as {amount(c.declared, 'in')}, not the ordinance's {amount(c.ours, 'in')}"
-        for c in depths
-        if is_off(c, case.office.screening)
+        f"the {depth.label} is declared as {amount(depth.declared, 'in')}, not the ordinance's "
+        f"{amount(depth.ours, 'in')}"
+        for depth in depths
+        if is_off(depth, context.office.screening)
     ]
     if wrong:
-        remedy = "Run the model with the ordinance's storm depths." if stormwater_possible(found) else ""
+        remedy = "Run the model with the ordinance's storm depths." if stormwater_possible(findings) else ""
         return Result(Status.FLAG, sentence("; ".join(wrong)), remedy=remedy)
     return Result(Status.MET, "Each declared storm depth is the ordinance's.")
 
 
-@rule("Declared model figures", "14.12(1)(d)", Kind.RUNOFF, *_GROUND, topic=RuleTopic.RUNOFF)
-def runoff_model(case: Case, found: Found) -> Result | None:
-    figures = [c for c in case.runoff.comparisons if c.kind != "rain"] if case.runoff else []
-    if not figures:
+@rule("Declared model figures", "14.12(1)(d)", Kind.RUNOFF, *_RUNOFF_INPUTS, topic=RuleTopic.RUNOFF)
+def runoff_model(context: Case, findings: Found) -> Result | None:
+    values = [value for value in context.runoff.comparisons if value.kind != "rain"] if context.runoff else []
+    if not values:
         return None
-    screening = case.office.screening
+    screening = context.office.screening
     tolerances = (
         f"{amount(screening.drainage_area_tolerance_pct, '%')} for areas, "
         f"{amount(screening.curve_number_tolerance)} for curve numbers and "
         f"{amount(screening.peak_tolerance_pct, '%')} for peaks and times"
     )
-    if off := [c for c in figures if is_off(c, screening)]:
+    if off := [value for value in values if is_off(value, screening)]:
         words = [
-            f"{c.area}, {c.label.lower()}: {amount(c.declared, c.unit)} against our {amount(c.ours, c.unit)}"
-            for c in off
+            f"{value.area}, {value.label.lower()}: {amount(value.declared, value.unit)} against our "
+            f"{amount(value.ours, value.unit)}"
+            for value in off
         ]
         return Result(
             Status.FLAG,
-            f"The model differs from the plan ({_some(words)}); the tolerances are {tolerances}.",
+            f"The model differs from the plan ({_join_first(words)}); the tolerances are {tolerances}.",
             to_applicant=" ".join(
                 (
-                    f"For {c.area}, your {c.label.lower()} is {amount(c.declared, c.unit)}, and from the "
-                    "plan "
-                    f"we get {amount(c.ours, c.unit)}."
+                    f"For {value.area}, your {value.label.lower()} is {amount(value.declared, value.unit)}, "
+                    f"and from the plan we get {amount(value.ours, value.unit)}."
                 )
-                for c in off[:_MOST_NAMED]
+                for value in off[:_MOST_NAMED]
             ),
-            location=_areas(c.area for c in off),
-            remedy=_CORRECT_THE_MODEL if stormwater_possible(found) else "",
+            location=_describe_areas(value.area for value in off),
+            remedy=_CORRECT_THE_MODEL if stormwater_possible(findings) else "",
         )
-    if unchecked := [c for c in figures if c.ours is None]:
-        return _missing(case, f"{counted(len(unchecked), 'declared figure')} could not be checked")
+    if unchecked := [value for value in values if value.ours is None]:
+        return _unknown_runoff(context, f"{counted(len(unchecked), 'declared figure')} could not be checked")
     return Result(Status.MET, f"The declared figures agree with ours, within {tolerances}.")
 
 
 @rule("Drainage areas", "14.12(1)(c)", Kind.RUNOFF, "site", "drainage_areas", topic=RuleTopic.RUNOFF)
-def runoff_drainage_areas(case: Case, found: Found) -> Result | None:
-    runoff = case.runoff
+def runoff_drainage_areas(context: Case, findings: Found) -> Result | None:
+    runoff = context.runoff
     if runoff is None or not runoff.areas_drawn:
         return None
     faults = {"overlap by {}": runoff.overlap_sqft, "leave out {} of the site": runoff.left_out_sqft}
@@ -195,21 +200,23 @@ def runoff_drainage_areas(case: Case, found: Found) -> Result | None:
         runoff.left_out_sqft or runoff.overlap_sqft,
         unit="sq ft",
         shape=united(shape for shape in (runoff.overlap_shape, runoff.left_out_shape) if shape),
-        remedy=_REDRAW if stormwater_possible(found) else "",
+        remedy=_REDRAW if stormwater_possible(findings) else "",
     )
 
 
 @rule("Declared peak flows", "14.03(2)(h)", Kind.RUNOFF, "runoff", "drainage_areas", topic=RuleTopic.RUNOFF)
-def runoff_peak_increase(case: Case, found: Found) -> Result | None:
-    peaks = case.runoff.declared_peaks if case.runoff else ()
-    unpaired = [words for words in (case.runoff.missing if case.runoff else ()) if "peaks_pre_cfs" in words]
+def runoff_peak_increase(context: Case, findings: Found) -> Result | None:
+    peaks = context.runoff.declared_peaks if context.runoff else ()
+    unpaired = [
+        words for words in (context.runoff.missing if context.runoff else ()) if "peaks_pre_cfs" in words
+    ]
     if not peaks and not unpaired:
         return None
     higher = [
-        f"{p.area}, {p.years}-year storm: {amount(p.post_cfs, 'cfs')} "
-        f"{'released' if p.released else 'after'} against {amount(p.pre_cfs, 'cfs')} before"
-        for p in peaks
-        if p.post_cfs > p.pre_cfs
+        f"{peak.area}, {peak.years}-year storm: {amount(peak.post_cfs, 'cfs')} "
+        f"{'released' if peak.released else 'after'} against {amount(peak.pre_cfs, 'cfs')} before"
+        for peak in peaks
+        if peak.post_cfs > peak.pre_cfs
     ]
     if unpaired and not higher:
         message = f"A declared peak has none from before to set it against. {' '.join(unpaired)}"
@@ -217,9 +224,11 @@ def runoff_peak_increase(case: Case, found: Found) -> Result | None:
     if not higher:
         message = "No declared peak is higher after development; staff decide whether rate control is met."
         return Result(Status.DOES_NOT_APPLY, message)
-    rises = f"A declared peak rises ({_some(higher)})"
-    if found["rate_control"].status in (Status.EXEMPT, Status.DOES_NOT_APPLY):
-        return Result(found["rate_control"].status, f"{rises}, but rate control does not reach this project.")
+    rises = f"A declared peak rises ({_join_first(higher)})"
+    if findings["rate_control"].status in (Status.EXEMPT, Status.DOES_NOT_APPLY):
+        return Result(
+            findings["rate_control"].status, f"{rises}, but rate control does not reach this project."
+        )
     return Result(
         Status.FLAG,
         f"{rises}; the chapter aims at no rise, and the ordinance has the standard (14.12(2)(c)).",

@@ -8,17 +8,17 @@ from .rule import Found, Result, rule, was_found_to_apply, yours
 
 
 @rule("Larger common plan", '14.04, "Site"', Kind.QUESTION, "site", "related_cases", judgement=True)
-def common_plan(case: Case, found: Found) -> Result:
-    matter = "If what was sent is only part of a larger plan, the site takes in all of that plan."
-    if case.history is None or not case.history.related:
-        return yours(matter)
-    message = f"This may be one plan with {'; and with '.join(case.history.related)}. {matter}"
-    return Result(Status.FLAG, message, shape=case.history.related_ground, judgement=False)
+def common_plan(context: Case, findings: Found) -> Result:
+    consequence = "If what was sent is only part of a larger plan, the site takes in all of that plan."
+    if context.history is None or not context.history.related:
+        return yours(consequence)
+    message = f"This may be one plan with {'; and with '.join(context.history.related)}. {consequence}"
+    return Result(Status.FLAG, message, shape=context.history.related_ground, judgement=False)
 
 
 @rule("The rest of the common plan", '14.04, "Site"', Kind.LIMIT, "site", unsettles_permits=True)
-def whole_site(case: Case, found: Found) -> Result | None:
-    if not was_found_to_apply(found["common_plan"]):
+def whole_site(context: Case, findings: Found) -> Result | None:
+    if not was_found_to_apply(findings["common_plan"]):
         return None
     message = (
         "The reviewer found this to be part of a larger plan, so its figures are only part of the site's."
@@ -42,25 +42,25 @@ def whole_site(case: Case, found: Found) -> Result | None:
     unsettles_permits=True,
     topic=RuleTopic.TAKEOFF,
 )
-def takeoff_scale(case: Case, found: Found) -> Result | None:
-    if not (case.taken_off and case.taken_off.scale_in_doubt):
+def takeoff_scale(context: Case, findings: Found) -> Result | None:
+    if not (context.taken_off and context.taken_off.scale_in_doubt):
         return None
-    return Result(Status.FLAG, case.taken_off.scale_check).adding("every area and length rests on it")
+    return Result(Status.FLAG, context.taken_off.scale_check).adding("every area and length rests on it")
 
 
 @rule("Simplified plan", "14.11(2)", Kind.QUESTION, "simplified_plan", "disturbed", judgement=True)
-def simplified_plan(case: Case, found: Found) -> Result | None:
-    matter = yours("A simplified plan is claimed; see the official text for who may send one.")
+def simplified_plan(context: Case, findings: Found) -> Result | None:
+    as_claimed = yours("A simplified plan is claimed; see the official text for who may send one.")
     return (
-        tested("a simplified plan", claims.simplified_plan(case), matter)
-        if case.facts.simplified_plan
+        tested("a simplified plan", claims.simplified_plan(context), as_claimed)
+        if context.facts.simplified_plan
         else None
     )
 
 
-def claims_simplified_plan(found: Found) -> bool:
-    """As claimed, unless the plan or the reviewer says otherwise."""
-    claim = found.get("simplified_plan")
+def claims_simplified_plan(findings: Found) -> bool:
+    """Whether a simplified plan is claimed, and neither the plan nor the reviewer rules it out."""
+    claim = findings.get("simplified_plan")
     if claim is None:
         return False
     return claim.status is Status.APPLIES or (claim.status is Status.FLAG and claim.judgement)

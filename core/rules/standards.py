@@ -39,9 +39,11 @@ def without_permit(ruling: Ruling, kind: str) -> Result | None:
 
 
 def with_stormwater_permit(standard: Standard) -> Standard:
+    """Apply a standard's test only where a stormwater permit is required."""
+
     @wraps(standard)
-    def where_required(case: Case, found: Found) -> Result:
-        return without_permit(stormwater_permit(found), "a stormwater") or standard(case, found)
+    def where_required(context: Case, findings: Found) -> Result:
+        return without_permit(stormwater_permit(findings), "a stormwater") or standard(context, findings)
 
     return where_required
 
@@ -49,38 +51,38 @@ def with_stormwater_permit(standard: Standard) -> Standard:
 @rule(
     "Erosion control standards", "14.11(3)", Kind.EROSION_STANDARD, topic=RuleTopic.DISTURBED, gloss=SOIL_LOSS
 )
-def erosion_standards(case: Case, found: Found) -> Result:
-    figure, area = case.figures["conservation_disturbed_sqft"], case.disturbed_sqft
-    practice = found.get("exemption_conservation_practice")
+def erosion_standards(context: Case, findings: Found) -> Result:
+    figure, area = context.figures["conservation_disturbed_sqft"], context.disturbed_sqft
+    practice = findings.get("exemption_conservation_practice")
     if (
         practice
         and practice.status is Status.EXEMPT
         and figure.holds_for(area)
-        and not outside_the_chapter(found)
+        and not outside_the_chapter(findings)
     ):
         message = f"A conservation practice that disturbs {limit(figure)} must still meet them (14.08(2)(d))."
         return Result(Status.APPLIES, message, area, figure)
-    loss = limit(case.figures["soil_loss_tons"])
+    loss = limit(context.figures["soil_loss_tons"])
     applies = Result(
         Status.APPLIES, f"The plan must prevent gullies, keep soil loss to {loss} and have stable outlets."
     )
-    return without_permit(erosion_permit(found), "an erosion control") or applies
+    return without_permit(erosion_permit(findings), "an erosion control") or applies
 
 
 @rule("Sediment control", "14.12(2)(a)", Kind.STORMWATER_STANDARD, gloss=SEDIMENT)
 @with_stormwater_permit
-def sediment_control(case: Case, found: Found) -> Result:
+def sediment_control(context: Case, findings: Found) -> Result:
     return Result(Status.APPLIES, f"Every stormwater plan must control sediment; {SEE_OFFICIAL_TEXT}.")
 
 
 @rule("Oil and grease control", "14.12(2)(b)", Kind.STORMWATER_STANDARD, "proposed_use", gloss=OIL_GREASE)
 @with_stormwater_permit
-def oil_grease(case: Case, found: Found) -> Result:
-    use, depth = case.facts.proposed_use, amount(case.figures["oil_grease_in"].value, "in")
+def oil_grease(context: Case, findings: Found) -> Result:
+    use, depth = context.facts.proposed_use, amount(context.figures["oil_grease_in"].value, "in")
     if use is None:
         return unknown("Oil and grease control turns on the use", "proposed_use")
     if use in (Use.COMMERCIAL, Use.INDUSTRIAL):
-        volume = case.runoff.first_flush_cuft if case.runoff else None
+        volume = context.runoff.first_flush_cuft if context.runoff else None
         result = Result(Status.APPLIES, f"For {use} use, the first {depth} of runoff must be treated.")
         return result.adding(f"over all impervious area that is {amount(volume, 'cu ft')}" if volume else "")
     return Result(
@@ -90,17 +92,17 @@ def oil_grease(case: Case, found: Found) -> Result:
 
 @rule("Runoff rate control", "14.12(2)(c)", Kind.STORMWATER_STANDARD, *IMPERVIOUS)
 @with_stormwater_permit
-def rate_control(case: Case, found: Found) -> Result:
-    road = found.get("exemption_road_project")
+def rate_control(context: Case, findings: Found) -> Result:
+    road = findings.get("exemption_road_project")
     if road and road.status is Status.EXEMPT:
         return Result(Status.EXEMPT, f"The reviewer found the road project exempt ({road.clause}).")
-    result = redevelopment_exemption(case, found, "14.08(3)(a)")
+    result = redevelopment_exemption(context, findings, "14.08(3)(a)")
     return result.adding(SEE_OFFICIAL_TEXT) if result.status is Status.APPLIES else result
 
 
 @rule("Stable outlets", "14.12(2)(d)", Kind.STORMWATER_STANDARD)
 @with_stormwater_permit
-def stable_outlets(case: Case, found: Found) -> Result:
+def stable_outlets(context: Case, findings: Found) -> Result:
     message = (
         "Water must leave by outlets that can carry it without eroding, both at the site and where it ends "
         "up."
@@ -119,17 +121,17 @@ def stable_outlets(case: Case, found: Found) -> Result:
     gloss=INFILTRATION,
 )
 @with_stormwater_permit
-def infiltration(case: Case, found: Found) -> Result:
-    closed, stay_on = found["closed_watershed"], amount(case.figures["stay_on_pct"].value, "%")
-    mapped_as_closed = closed.status is Status.FLAG and case.closed.site_sqft > 0
+def infiltration(context: Case, findings: Found) -> Result:
+    closed, stay_on = findings["closed_watershed"], amount(context.figures["stay_on_pct"].value, "%")
+    mapped_as_closed = closed.status is Status.FLAG and context.closed.site_sqft > 0
     if closed.status is Status.APPLIES or mapped_as_closed:
         message = (
             f"In a closed watershed, stay-on must be {stay_on} of what it was before development, with no "
             "exemption (14.12(2)(g))."
         )
         return Result(Status.APPLIES, message)
-    result = _infiltration_outside_closed_watersheds(case, found)
-    spares_a_part = result.status is Status.APPLIES and found["redevelopment"].status is Status.APPLIES
+    result = _infiltration_outside_closed_watersheds(context, findings)
+    spares_a_part = result.status is Status.APPLIES and findings["redevelopment"].status is Status.APPLIES
     if spares_a_part and closed.status in (Status.FLAG, Status.UNKNOWN):
         return result.adding("in a closed watershed no part is exempt (14.12(2)(g))")
     if result.status is not Status.EXEMPT or closed.status in (Status.DOES_NOT_APPLY, Status.EXEMPT):
@@ -141,9 +143,9 @@ def infiltration(case: Case, found: Found) -> Result:
     return unknown(doubt, *closed.needs or ("closed_watersheds",))
 
 
-def _infiltration_outside_closed_watersheds(case: Case, found: Found) -> Result:
-    result = redevelopment_exemption(case, found, "14.08(4)(a)")
-    others = [found[name] for name in INFILTRATION_EXEMPTIONS if name in found]
+def _infiltration_outside_closed_watersheds(context: Case, findings: Found) -> Result:
+    result = redevelopment_exemption(context, findings, "14.08(4)(a)")
+    others = [findings[name] for name in INFILTRATION_EXEMPTIONS if name in findings]
     if result.status is Status.EXEMPT:
         return result
     if lifting := next((other for other in others if other.status is Status.EXEMPT), None):
@@ -155,7 +157,7 @@ def _infiltration_outside_closed_watersheds(case: Case, found: Found) -> Result:
         doubt = f"The {unsettled.subject} may lift it ({unsettled.clause})"
         return unknown(doubt, *unsettled.needs or ("impervious_proposed",))
     not_a_farm = (
-        "" if case.facts.proposed_use else "no use is stated, so it is taken as neither a farm nor a road"
+        "" if context.facts.proposed_use else "no use is stated, so it is taken as neither a farm nor a road"
     )
     return result.adding(not_a_farm).adding(SEE_OFFICIAL_TEXT)
 
@@ -173,33 +175,33 @@ def _infiltration_outside_closed_watersheds(case: Case, found: Found) -> Result:
     gloss=THERMAL,
 )
 @with_stormwater_permit
-def thermal_control(case: Case, found: Found) -> Result:
+def thermal_control(context: Case, findings: Found) -> Result:
     guidance = f"the county maps the land that this standard reaches ({THERMAL_SOURCE})"
-    if case.thermal.found:
+    if context.thermal.found:
         message = (
             f"The site drains to cold water by the county's map ({THERMAL_SOURCE}); {SEE_OFFICIAL_TEXT}."
         )
         return Result(Status.APPLIES, message)
-    if case.thermal.mapped:
+    if context.thermal.mapped:
         return Result(
             Status.DOES_NOT_APPLY,
             f"The site is outside the county's mapped thermal watersheds ({THERMAL_SOURCE}).",
         )
-    if traced := path_to_trout(case):
-        message = f"No thermal map covers the site, but {where_runoff_goes(case)}; {guidance}."
+    if flow_path := path_to_trout(context):
+        message = f"No thermal map covers the site, but {where_runoff_goes(context)}; {guidance}."
         to_applicant = "Runoff from the site appears to reach a trout stream."
         return Result(
             Status.FLAG,
             message,
-            traced.length_ft,
+            flow_path.length_ft,
             unit="ft",
-            shape=traced.line,
+            shape=flow_path.line,
             quantity="of flow",
             to_applicant=to_applicant,
         )
-    traced_words = f" ({words})" if (words := where_runoff_goes(case)) else ""
-    doubt = f"Whether the site drains to cold water is not known{traced_words}"
-    result = unknown(doubt, case.map_need("thermal_watersheds"))
+    by_the_dem = f" ({words})" if (words := where_runoff_goes(context)) else ""
+    doubt = f"Whether the site drains to cold water is not known{by_the_dem}"
+    result = unknown(doubt, context.map_need("thermal_watersheds"))
     return replace(result, to_applicant="Whether the site drains to cold water is not known.")
 
 
@@ -212,18 +214,18 @@ def thermal_control(case: Case, found: Found) -> Result:
     judgement=True,
     with_standards_of="stormwater",
 )
-def stormwater_goals(case: Case, found: Found) -> Result | None:
-    ledger, facts = case.ledger, case.facts
+def stormwater_goals(context: Case, findings: Found) -> Result | None:
+    ledger, facts = context.ledger, context.facts
     older_stays = sqft(ledger.before_cutoff) > ledger.older_removed_sqft or ledger.undated_standing_sqft
     rebuilds_a_road = facts.proposed_use is Use.ROAD and (
         facts.existing_use in (None, Use.ROAD) or sqft(ledger.replaced)
     )
     goals = {
         "20% less sediment from any development that is already there (14.12(3)(a))": older_stays
-        or not case.existing_is_known,
+        or not context.existing_is_known,
         "40% less sediment from a street that is rebuilt (14.12(3)(b))": rebuilds_a_road,
     }
-    if stormwater_permit(found).permit is not Permit.REQUIRED or not any(goals.values()):
+    if stormwater_permit(findings).permit is not Permit.REQUIRED or not any(goals.values()):
         return None
     return yours(
         "Wherever it is possible, the plan must aim at "

@@ -18,68 +18,80 @@ from .rule import Found, Result, for_the_whole_site, limit, rule, statuses_of, t
 IMPERVIOUS = ("impervious_proposed", "impervious_existing", "existing_use")
 
 
-def cumulative_reaches(case: Case, figure: Figure) -> bool | None:
+def cumulative_reaches(context: Case, figure: Figure) -> bool | None:
     """Whether the impervious area added since 2001 reaches a figure; None where the inputs leave it open."""
-    known = case.cumulative_range
+    known = context.cumulative_range
     if figure.holds_for(known.least):
         return True
     return None if known.most is None or figure.holds_for(known.most) else False
 
 
-def cumulative_needs(case: Case) -> tuple[str, ...]:
-    needs = case.impervious_needs + ((BUILT_DATES,) if sqft(case.ledger.undated) else ())
-    return needs + built_out_needs(case)
+def cumulative_needs(context: Case) -> tuple[str, ...]:
+    """The inputs that would settle the impervious area added since 2001."""
+    needs = context.impervious_needs + ((BUILT_DATES,) if sqft(context.ledger.undated) else ())
+    return needs + built_out_needs(context)
 
 
-def built_out_needs(case: Case) -> tuple[str, ...]:
-    """An allowance can show that a plat passes a limit. That it stays under one is the reviewer's call."""
-    if not case.will_be_built_on:
+def built_out_needs(context: Case) -> tuple[str, ...]:
+    """What it takes to count the surface that a plat's lots will add.
+
+    An allowance can show that a plat passes a limit; that it stays under one is the reviewer's call.
+    """
+    if not context.will_be_built_on:
         return ()
-    return ("lot_allowance_sqft",) if case.allowance_sqft is None else (DECISION,)
+    return ("lot_allowance_sqft",) if context.allowance_sqft is None else (DECISION,)
 
 
-def cumulative_result(case: Case, found: Found, figure: Figure) -> Result:
+def cumulative_result(context: Case, findings: Found, figure: Figure) -> Result:
     """The impervious area added since 2001, against a figure."""
-    area, ground, reaches = case.built_out_sqft, case.ledger.ground_sqft, cumulative_reaches(case, figure)
+    area, ground, reaches = (
+        context.built_out_sqft,
+        context.ledger.ground_sqft,
+        cumulative_reaches(context, figure),
+    )
     subject = f"Impervious area added since {day(CUMULATIVE_SINCE)} comes to"
-    is_open = bool(cumulative_needs(case))
-    if reaches is None and not case.proposed_is_known:
-        return unknown("The impervious area is not known", *cumulative_needs(case), figure=figure)
+    is_open = bool(cumulative_needs(context))
+    if reaches is None and not context.proposed_is_known:
+        return unknown("The impervious area is not known", *cumulative_needs(context), figure=figure)
     if reaches is None:
-        so_far = "with the lots' allowance" if case.allowance_sqft else "on what was sent"
+        so_far = "with the lots' allowance" if context.allowance_sqft else "on what was sent"
         doubt = f"{subject} {amount(area, 'sq ft')} {so_far}, too little to tell if it is {limit(figure)}"
-        doubt += ", since a plat's lots will be built on" if case.will_be_built_on else ""
-        return unknown(doubt, *cumulative_needs(case), value=area, figure=figure).about(case.ledger.undated)
+        doubt += ", since a plat's lots will be built on" if context.will_be_built_on else ""
+        return unknown(doubt, *cumulative_needs(context), value=area, figure=figure).about(
+            context.ledger.undated
+        )
     if not reaches and is_open and ground is not None and not figure.holds_for(ground):
         message = (
             f"The site and the work cover {amount(ground, 'sq ft')} in all, so they cannot hold "
             f"{amount(figure.value, 'sq ft')} of impervious area."
         )
-        small = Result(Status.DOES_NOT_APPLY, message, area if case.proposed_is_known else None, figure)
-        return for_the_whole_site(small, found)
-    credit = sqft(case.ledger.cumulative) + (case.allowance_sqft or 0) - area
+        small = Result(Status.DOES_NOT_APPLY, message, area if context.proposed_is_known else None, figure)
+        return for_the_whole_site(small, findings)
+    credit = sqft(context.ledger.cumulative) + (context.allowance_sqft or 0) - area
     remarks = {
         (
-            f"that takes in {amount(case.allowance_sqft, 'sq ft')} allowed on the lots and not yet drawn"
-        ): case.allowance_sqft,
+            f"that takes in {amount(context.allowance_sqft, 'sq ft')} allowed on the lots and not yet drawn"
+        ): context.allowance_sqft,
         f"that is net of {amount(credit, 'sq ft')} of older surface removed": credit,
         (
-            f"another {amount(case.ledger.undated_standing_sqft, 'sq ft')} is undated but cannot change that"
-        ): case.ledger.undated_standing_sqft,
-        assumption(case): True,
+            f"another {amount(context.ledger.undated_standing_sqft, 'sq ft')} is undated but cannot "
+            "change that"
+        ): context.ledger.undated_standing_sqft,
+        assumption(context): True,
     }
     result = replace(
-        trigger(subject, area, figure), quantity="once the lots are built" * bool(case.allowance_sqft)
+        trigger(subject, area, figure), quantity="once the lots are built" if context.allowance_sqft else ""
     )
     for words in (words for words, holds in remarks.items() if holds):
         result = result.adding(words)
-    return for_the_whole_site(result, found).about(case.ledger.cumulative)
+    return for_the_whole_site(result, findings).about(context.ledger.cumulative)
 
 
-def assumption(case: Case) -> str:
+def assumption(context: Case) -> str:
+    """A clause that says so, where all surface is taken as new for want of an existing layer."""
     return (
         ""
-        if case.existing_is_known
+        if context.existing_is_known
         else "no existing impervious surface was shown, so all of it is taken as new"
     )
 
@@ -91,10 +103,10 @@ def assumption(case: Case) -> str:
     *IMPERVIOUS,
     topic=RuleTopic.IMPERVIOUS,
 )
-def stormwater_cumulative_impervious(case: Case, found: Found) -> Result:
-    figure, area = case.figures["stormwater_impervious_sqft"], case.built_out_sqft
-    declared = case.facts.declared_new_impervious_sqft or 0
-    is_empty = case.sent.get(Role.IMPERVIOUS_PROPOSED) == 0
+def stormwater_cumulative_impervious(context: Case, findings: Found) -> Result:
+    figure, area = context.figures["stormwater_impervious_sqft"], context.built_out_sqft
+    declared = context.facts.declared_new_impervious_sqft or 0
+    is_empty = context.sent.get(Role.IMPERVIOUS_PROPOSED) == 0
     if is_empty and not figure.holds_for(area) and figure.holds_for(area + declared):
         message = (
             f"The plan shows no new impervious surface, yet {amount(declared, 'sq ft')} is declared as new."
@@ -102,13 +114,15 @@ def stormwater_cumulative_impervious(case: Case, found: Found) -> Result:
         return Result(
             Status.FLAG, message, area, figure, remedy="Show it on the plan, or correct the application."
         )
-    result = cumulative_result(case, found, figure)
-    if case.builds_new_surface or not figure.holds_for(case.cumulative_range.least - sqft(case.ledger.new)):
+    result = cumulative_result(context, findings, figure)
+    if context.builds_new_surface or not figure.holds_for(
+        context.cumulative_range.least - sqft(context.ledger.new)
+    ):
         return result
     already = (
         f"The site already has {amount(area, 'sq ft')} of impervious area built since {day(CUMULATIVE_SINCE)}"
     )
-    if not case.proposed_is_known:
+    if not context.proposed_is_known:
         return unknown(
             f"{already}, so any more needs a permit", "impervious_proposed", value=area, figure=figure
         )
@@ -116,17 +130,17 @@ def stormwater_cumulative_impervious(case: Case, found: Found) -> Result:
         f"{already}, and this project adds none. Staff decide whether a permit covers the earlier surface."
     )
     remedy = "Tell us which stormwater permit, if any, covers the surface that is already there."
-    return Result(Status.FLAG, message, area, figure, shape=case.ledger.cumulative, remedy=remedy)
+    return Result(Status.FLAG, message, area, figure, shape=context.ledger.cumulative, remedy=remedy)
 
 
 @rule("Plat (stormwater)", "14.07(2)", Kind.STORMWATER_TRIGGER, "plat", subject="the plat")
-def stormwater_plat(case: Case, found: Found) -> Result:
-    return plat_trigger(case)
+def stormwater_plat(context: Case, findings: Found) -> Result:
+    return plat_trigger(context)
 
 
 @rule("Certified survey map", "14.07(3)", Kind.STORMWATER_TRIGGER, "csm", "proposed_use")
-def stormwater_csm(case: Case, found: Found) -> Result:
-    csm, use = case.facts.csm, case.facts.proposed_use
+def stormwater_csm(context: Case, findings: Found) -> Result:
+    csm, use = context.facts.csm, context.facts.proposed_use
     if csm is False:
         return Result(Status.DOES_NOT_APPLY, "The application says that no certified survey map is needed.")
     if use not in (None, Use.COMMERCIAL, Use.INDUSTRIAL):
@@ -145,15 +159,15 @@ def stormwater_csm(case: Case, found: Found) -> Result:
     "existing_use",
     topic=RuleTopic.DISTURBED,
 )
-def stormwater_developed_site(case: Case, found: Found) -> Result:
-    figure, area = case.figures["stormwater_disturbed_sqft"], case.disturbed_sqft
-    if case.site_is_developed:
-        subject = f"On a site developed as {case.facts.existing_use}, the work disturbs"
-        return for_the_whole_site(disturbance_trigger(subject, case, figure), found)
-    if not figure.holds_for(case.ledger.disturbed_or_paved_sqft):
+def stormwater_developed_site(context: Case, findings: Found) -> Result:
+    figure, area = context.figures["stormwater_disturbed_sqft"], context.disturbed_sqft
+    if context.site_is_developed:
+        subject = f"On a site developed as {context.facts.existing_use}, the work disturbs"
+        return for_the_whole_site(disturbance_trigger(subject, context, figure), findings)
+    if not figure.holds_for(context.ledger.disturbed_or_paved_sqft):
         small = trigger("The work disturbs", area, figure)
-        return small if case.site_is_developed is False else for_the_whole_site(small, found)
-    if case.site_is_developed is None:
+        return small if context.site_is_developed is False else for_the_whole_site(small, findings)
+    if context.site_is_developed is None:
         doubt = f"Disturbing {limit(figure)} counts only on some kinds of developed site"
         return unknown(doubt, "existing_use", value=area, figure=figure)
     message = "The site is not now developed as commercial, industrial, institutional or multifamily."
@@ -161,24 +175,26 @@ def stormwater_developed_site(case: Case, found: Found) -> Result:
 
 
 @rule("Earlier permits on this ground", "14.07(1)", Kind.LIMIT, "impervious_existing", "other_cases")
-def earlier_permits(case: Case, found: Found) -> Result | None:
-    history = case.history
+def earlier_permits(context: Case, findings: Found) -> Result | None:
+    history = context.history
     if history is None or not (history.permits or history.unreadable):
         return None
-    said = [_what_it_added(permit) for permit in history.permits]
+    clauses = [_describe_permit(permit) for permit in history.permits]
     if history.misdated_sqft >= DRAFTING_SQFT:
-        said.append(
+        clauses.append(
             f"the plan dates {amount(history.misdated_sqft, 'sq ft')} of that as older, and the permit's "
             "date was used"
         )
     if history.older_removed_sqft:
-        said.append(f"earlier permits removed {amount(history.older_removed_sqft, 'sq ft')} of older surface")
+        clauses.append(
+            f"earlier permits removed {amount(history.older_removed_sqft, 'sq ft')} of older surface"
+        )
     is_lacking = max(sqft(history.omitted), history.misdated_sqft) >= DRAFTING_SQFT
     is_unknown = any(permit.sqft is None for permit in history.permits)
     to_applicant = (
-        " ".join(map(sentence, said)) or "Staff are checking the office's earlier records of this site."
+        " ".join(map(sentence, clauses)) or "Staff are checking the office's earlier records of this site."
     )
-    said += [
+    clauses += [
         f"the office's record of {words}, on this ground, cannot be read, so nothing from it is counted"
         for words in history.unreadable
     ]
@@ -188,7 +204,7 @@ def earlier_permits(case: Case, found: Found) -> Result | None:
     )
     return Result(
         Status.FLAG if is_lacking or is_unknown or history.unreadable else Status.MET,
-        " ".join(map(sentence, said)),
+        " ".join(map(sentence, clauses)),
         None if history.permitted.is_empty else sqft(history.permitted),
         unit="sq ft",
         shape=history.omitted if sqft(history.omitted) else history.permitted,
@@ -197,7 +213,7 @@ def earlier_permits(case: Case, found: Found) -> Result | None:
     )
 
 
-def _what_it_added(permit: EarlierPermit) -> str:
+def _describe_permit(permit: EarlierPermit) -> str:
     if permit.sqft is None:
         return (
             f"{permit.words}, is for this ground, but its record cannot place its impervious surface, so "
@@ -220,7 +236,7 @@ def _what_it_added(permit: EarlierPermit) -> str:
     judgement=True,
     requires_permit="stormwater",
 )
-def stormwater_discretion(case: Case, found: Found) -> Result | None:
-    if Status.APPLIES in statuses_of(found, Kind.STORMWATER_TRIGGER):
+def stormwater_discretion(context: Case, findings: Found) -> Result | None:
+    if Status.APPLIES in statuses_of(findings, Kind.STORMWATER_TRIGGER):
         return None
     return yours("Staff may require a stormwater permit for other work that could do real harm downstream.")

@@ -10,21 +10,29 @@ _STANDARDS = (*STANDARD_KINDS.values(), Kind.LIMIT, Kind.RUNOFF, Kind.STRIP)
 
 
 def can_be_varied(finding: Finding) -> bool:
-    """A variance reaches no permit, no fee, and no fact such as where the site lies."""
+    """Whether the finding is a standard that reaches the project.
+
+    A variance reaches no permit, no fee, and no fact such as where the site lies.
+    """
     is_standard = finding.clause.startswith(_SECTIONS) and finding.kind in _STANDARDS
     return is_standard and finding.computed_status not in (Status.DOES_NOT_APPLY, Status.EXEMPT)
 
 
 def has_a_limit(finding: Finding) -> bool:
+    """Whether the finding holds a value against a limit of the ordinance, which a variance can replace."""
     return finding.kind is Kind.LIMIT and finding.threshold is not None and not finding.is_offices_threshold
 
 
 def holds(finding: Finding, value: float, limit: float) -> bool:
+    """Whether a value would meet that limit, by the finding's own comparison."""
     return Figure("", "", Decimal(str(limit)), "", comparison=finding.comparison).holds_for(value)
 
 
 def status_under(variance: Decision, finding: Finding) -> Status:
-    """With a figure, each round is held to it. Without one, a changed plan goes back to the reviewer."""
+    """The finding's status under a variance.
+
+    With a new limit, each round is held to it. Without one, a changed plan goes back to the reviewer.
+    """
     computed, limit = finding.computed_status, variance.terms.limit if variance.terms else None
     if finding.judgement or computed not in (Status.NOT_MET, Status.FLAG):
         return computed

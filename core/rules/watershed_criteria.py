@@ -5,7 +5,10 @@ from ..terrain.criteria import Criteria
 
 
 def criteria_from(office: Office, curve_number: float | None = None) -> Criteria:
-    """Without a curve number, Table 1's for cropland on B soil is used."""
+    """The office's criteria for a closed watershed.
+
+    Without a curve number, Table 1's for cropland on B soil is used.
+    """
     figures = office.figures
     return Criteria(
         watershed_sqft=float(figures["closed_watershed_sqft"]),
