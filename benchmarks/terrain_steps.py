@@ -114,6 +114,8 @@ def draw(watersheds: str, x: str, y: str, pictures: str = "") -> None:
     )
     from qgis.PyQt.QtCore import QSize
 
+    from planreview.processing.symbols import apply_style
+
     application = QgsApplication([], False)
     application.initQgis()
     names = ("inundation", "closed_watersheds", "closed_watersheds_overview")
@@ -121,7 +123,7 @@ def draw(watersheds: str, x: str, y: str, pictures: str = "") -> None:
     unstyled = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
     plain = [QgsVectorLayer(f"{watersheds}|layername={name}", name, "ogr", unstyled) for name in names[:2]]
     for layer in plain:
-        layer.loadNamedStyle(str(ROOT / "styles" / f"{layer.name()}.qml"), True)  # not the file's own style
+        apply_style(layer, layer.name())
     views = {"Drawing all of it": as_opened[2].extent()}
     for scale in (24_000, 11_000, 2_400):
         dot_ft = scale / 96 / 12

@@ -10,9 +10,7 @@ import shapely
 from qgis.core import (
     Qgis,
     QgsFeature,
-    QgsFillSymbol,
     QgsGeometry,
-    QgsLineSymbol,
     QgsMapLayer,
     QgsNullSymbolRenderer,
     QgsPalLayerSettings,
@@ -30,6 +28,8 @@ from ..core.intake.pdf.view import SheetView
 from ..core.intake.repair import parts_of
 from ..core.intake.takeoff.pickable import Pickable
 from ..core.intake.takeoff.view import DrawingView
+from ..core.outputs.maps.styles import STYLES
+from ..processing.symbols import build_symbol
 
 _OURS = "planreview/backdrop"
 _FIRST_VIEW = "planreview/first_view"
@@ -48,13 +48,12 @@ def backdrop(source: object) -> list[QgsMapLayer]:
 def _drawing(source: DrawingView) -> list[QgsMapLayer]:
     linework = source.linework
     lines = _layer("MultiLineString", "Lines", "field=layer:string")
-    lines.renderer().setSymbol(QgsLineSymbol.createSimple({"line_color": "#3c4650", "line_width": "0.15"}))
+    lines.renderer().setSymbol(build_symbol(STYLES["drawing_line"], 1))
     leaders = np.array([leader.line for leader in linework.lettering.leaders], object)
     for name, drawn in (*linework.lines.items(), ("", leaders)):
         _add(lines, ((bundle, [name]) for bundle in _bundles(source.to_map(drawn))))
     fills = _layer("MultiPolygon", "Hatches", "field=layer:string")
-    look = {"color": "90,100,110,45", "outline_color": "90,100,110,110", "outline_width": "0"}
-    fills.renderer().setSymbol(QgsFillSymbol.createSimple(look))
+    fills.renderer().setSymbol(build_symbol(STYLES["drawing_hatch"], 2))
     for name, drawn in linework.fills.items():
         _add(fills, ((shapely.multipolygons(parts_of(one, 2)), [name]) for one in source.to_map(drawn)))
     if len(source.frame):  # a title block may lie at the origin, far from the plan
@@ -71,8 +70,7 @@ def _drawing(source: DrawingView) -> list[QgsMapLayer]:
 def _sheet(source: SheetView) -> list[QgsMapLayer]:
     """Only its edge. SheetPicture draws the rest while this is ticked."""
     edge = _layer("MultiPolygon", "Sheet", "field=layer:string")
-    look = {"color": "255,255,255,150", "outline_color": "#8b9098", "outline_width": "0.2"}
-    edge.renderer().setSymbol(QgsFillSymbol.createSimple(look))
+    edge.renderer().setSymbol(build_symbol(STYLES["sheet_edge"], 2))
     page = shapely.multipolygons([shapely.box(0, 0, *source.sheet.page.leaf.size)])
     _add(edge, [(source.to_map(source.from_page(page)), [source.file])])
     return [edge]

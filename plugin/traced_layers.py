@@ -6,25 +6,22 @@ from qgis.core import (
     Qgis,
     QgsEditorWidgetSetup,
     QgsFeature,
-    QgsFillSymbol,
-    QgsLineSymbol,
     QgsProject,
     QgsValueMapFieldFormatter,
     QgsVariantUtils,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtCore import QObject, pyqtSignal
-from qgis.PyQt.QtGui import QColor
 
 from ..core.base.errors import InputError
 from ..core.dock.tracing import TRACED_ROLES, Traced, TracedShape, traced_file
 from ..core.model.plan import APPROVED_PERMEABLE, ROLE_LABELS, Role
+from ..core.outputs.maps.styles import takeoff_style
+from ..processing.symbols import build_symbol, dimension_of
 
 TRACING_PROPERTY = "planreview/tracing"
 _ROLE_PROPERTY = "planreview/role"
-ROLE_COLOURS = dict(
-    zip(TRACED_ROLES, ("#d400aa", "#e08a00", "#d62d20", "#6d7680", "#7a3fc4", "#0b84d8"), strict=True)
-)
+ROLE_COLOURS = {role: line.color for role in TRACED_ROLES if (line := takeoff_style(role).line)}
 SURFACE_CHOICES = ("roof", "pavement", "gravel", "walk", "permeable", APPROVED_PERMEABLE)
 _CHOICES = {
     "surface": SURFACE_CHOICES,
@@ -108,7 +105,7 @@ class TracedLayers(QObject):
         layer.setCustomProperty(TRACING_PROPERTY, str(folder))
         layer.setCustomProperty(_ROLE_PROPERTY, role.value)
         if layer.isValid():
-            _style(layer, QColor(ROLE_COLOURS[role]))
+            layer.renderer().setSymbol(build_symbol(takeoff_style(role), dimension_of(layer)))
             _lay_out_form(layer)
         root = project.layerTreeRoot()
         group = next(
@@ -131,17 +128,6 @@ def _plain(feature: QgsFeature) -> TracedShape:
         if name in _ALIASES
     }
     return TracedShape(None if geometry.isNull() else bytes(geometry.asWkb()), fields)
-
-
-def _style(layer: QgsVectorLayer, colour: QColor) -> None:
-    """Nearly clear, so that the sheet beneath shows through."""
-    if layer.geometryType() == Qgis.GeometryType.Line:
-        symbol = QgsLineSymbol.createSimple({"line_color": colour.name(), "line_width": "0.7"})
-    else:
-        fill = f"{colour.red()},{colour.green()},{colour.blue()},25"
-        outline = {"outline_color": colour.name(), "outline_width": "0.5"}
-        symbol = QgsFillSymbol.createSimple({"color": fill, **outline})
-    layer.renderer().setSymbol(symbol)
 
 
 def _lay_out_form(layer: QgsVectorLayer) -> None:

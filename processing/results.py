@@ -1,4 +1,4 @@
-"""Result layers: styled from styles/, with an action that opens the clause."""
+"""Result layers: drawn by the style table, with an action that opens the clause."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -16,32 +16,15 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QTimer
 
-from .base import STYLES
+from ..core.outputs.maps.styles import layer_titles, styles_of, styles_on
+from .symbols import apply_style, filter_expression
 
 SOURCE_PROPERTY = "planreview/source"
 NAME_PROPERTY = "planreview/layer"
 _AFTER_LOADING_MS = 600
 
 # The layers of review.gpkg that are worth drawing, from the top down.
-REVIEW_LAYERS = {
-    "comment_pins": "Reviewer's comments",
-    "findings_lines": "Finding numbers, on lines",
-    "findings_areas": "Finding numbers, on areas",
-    "strip": "Work near a property line",
-    "lots": "Property lines",
-    "cold_water_line": "Nearest trout stream",
-    "flow_paths": "Path of runoff",
-    "drives": "New drives",
-    "channels": "Open channels",
-    "pond_flood": "Ponds in the 200-year storm",
-    "drainage_areas": "Drainage areas",
-    "impervious": "Impervious ledger",
-    "inundation": "Below the outlet",
-    "closed_watersheds": "Closed watersheds (DEM)",
-    "disturbed": "Limits of disturbance",
-    "reference_lines": "Streams and roads",
-    "reference_areas": "County maps",
-}
+REVIEW_LAYERS = layer_titles(*reversed(dict.fromkeys(style.source[0] for style in styles_on("qgis"))))
 
 # The anchor is cut down to letters, digits and hyphens, so that no attribute can become Python.
 _OPEN_CLAUSE = (
@@ -53,8 +36,8 @@ _OPEN_CLAUSE = (
 )
 
 
-def dress(layer: QgsVectorLayer, style: str) -> None:
-    layer.loadNamedStyle(str(STYLES / f"{style}.qml"))
+def dress(layer: QgsVectorLayer, source: str) -> None:
+    apply_style(layer, source)
     if layer.fields().lookupField("anchor") >= 0:
         scopes = {"Feature", "Canvas", "Field"}
         title = "Open the clause"
@@ -74,10 +57,10 @@ def styled_layers(geopackage: Path, titles: Mapping[str, str]) -> Iterator[QgsVe
             options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
             options.forceReadOnly = True
             layer = QgsVectorLayer(uris[name], title, "ogr", options)
-            dress(layer, name)
+            if styles_of(name):  # a large map's overview has its style in the file
+                dress(layer, name)
             if name == "reference_areas":  # it also keeps the county's outline and more, which are not drawn
-                drawn = ", ".join(f"'{category.value()}'" for category in layer.renderer().categories())
-                layer.setSubsetString(f'"layer" IN ({drawn})')
+                layer.setSubsetString(" OR ".join(map(filter_expression, styles_of(name))))
             layer.setReadOnly(True)
             layer.setCustomProperty(SOURCE_PROPERTY, str(geopackage.resolve()))
             layer.setCustomProperty(NAME_PROPERTY, name)

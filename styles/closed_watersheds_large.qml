@@ -7,13 +7,13 @@
     </rules>
     <symbols>
       <symbol name="0" type="fill">
-        <layer class="SimpleFill"><Option type="Map"><Option name="color" value="122,79,163,28" type="QString"/><Option name="style" value="solid" type="QString"/><Option name="outline_color" value="122,79,163,255" type="QString"/><Option name="outline_width" value="0.5" type="QString"/><Option name="outline_style" value="solid" type="QString"/><Option name="joinstyle" value="round" type="QString"/></Option></layer>
+        <layer class="SimpleFill"><Option type="Map"><Option name="color" value="138,99,179,28" type="QString"/><Option name="style" value="solid" type="QString"/><Option name="outline_color" value="90,45,138,255" type="QString"/><Option name="outline_width" value="0.5" type="QString"/><Option name="outline_style" value="solid" type="QString"/><Option name="joinstyle" value="round" type="QString"/></Option></layer>
       </symbol>
       <symbol name="1" type="fill">
-        <layer class="SimpleFill"><Option type="Map"><Option name="color" value="122,79,163,14" type="QString"/><Option name="style" value="solid" type="QString"/><Option name="outline_color" value="122,79,163,255" type="QString"/><Option name="outline_width" value="0.5" type="QString"/><Option name="outline_style" value="dash" type="QString"/><Option name="joinstyle" value="round" type="QString"/></Option></layer>
+        <layer class="SimpleFill"><Option type="Map"><Option name="color" value="138,99,179,14" type="QString"/><Option name="style" value="solid" type="QString"/><Option name="outline_color" value="90,45,138,255" type="QString"/><Option name="outline_width" value="0.5" type="QString"/><Option name="outline_style" value="dash" type="QString"/><Option name="joinstyle" value="round" type="QString"/></Option></layer>
       </symbol>
       <symbol name="2" type="fill">
-        <layer class="SimpleFill"><Option type="Map"><Option name="color" value="122,79,163,0" type="QString"/><Option name="style" value="no" type="QString"/><Option name="outline_color" value="122,79,163,255" type="QString"/><Option name="outline_width" value="0.15" type="QString"/><Option name="outline_style" value="solid" type="QString"/><Option name="joinstyle" value="round" type="QString"/></Option></layer>
+        <layer class="SimpleFill"><Option type="Map"><Option name="color" value="138,99,179,0" type="QString"/><Option name="style" value="no" type="QString"/><Option name="outline_color" value="90,45,138,255" type="QString"/><Option name="outline_width" value="0.15" type="QString"/><Option name="outline_style" value="solid" type="QString"/><Option name="joinstyle" value="round" type="QString"/></Option></layer>
       </symbol>
     </symbols>
   </renderer-v2>

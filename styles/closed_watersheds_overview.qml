@@ -7,13 +7,13 @@
     </rules>
     <symbols>
       <symbol name="0" type="fill">
-        <layer class="SimpleFill"><Option type="Map"><Option name="color" value="122,79,163,40" type="QString"/><Option name="style" value="solid" type="QString"/><Option name="outline_color" value="122,79,163,255" type="QString"/><Option name="outline_width" value="0" type="QString"/><Option name="outline_style" value="solid" type="QString"/><Option name="joinstyle" value="round" type="QString"/></Option></layer>
+        <layer class="SimpleFill"><Option type="Map"><Option name="color" value="138,99,179,40" type="QString"/><Option name="style" value="solid" type="QString"/><Option name="outline_color" value="90,45,138,255" type="QString"/><Option name="outline_width" value="0" type="QString"/><Option name="outline_style" value="solid" type="QString"/><Option name="joinstyle" value="round" type="QString"/></Option></layer>
       </symbol>
       <symbol name="1" type="fill">
-        <layer class="SimpleFill"><Option type="Map"><Option name="color" value="122,79,163,20" type="QString"/><Option name="style" value="solid" type="QString"/><Option name="outline_color" value="122,79,163,140" type="QString"/><Option name="outline_width" value="0" type="QString"/><Option name="outline_style" value="solid" type="QString"/><Option name="joinstyle" value="round" type="QString"/></Option></layer>
+        <layer class="SimpleFill"><Option type="Map"><Option name="color" value="138,99,179,20" type="QString"/><Option name="style" value="solid" type="QString"/><Option name="outline_color" value="90,45,138,140" type="QString"/><Option name="outline_width" value="0" type="QString"/><Option name="outline_style" value="solid" type="QString"/><Option name="joinstyle" value="round" type="QString"/></Option></layer>
       </symbol>
       <symbol name="2" type="fill">
-        <layer class="SimpleFill"><Option type="Map"><Option name="color" value="91,127,208,150" type="QString"/><Option name="style" value="solid" type="QString"/><Option name="outline_color" value="58,79,155,255" type="QString"/><Option name="outline_width" value="0" type="QString"/><Option name="outline_style" value="no" type="QString"/><Option name="joinstyle" value="round" type="QString"/></Option></layer>
+        <layer class="SimpleFill"><Option type="Map"><Option name="color" value="120,180,228,150" type="QString"/><Option name="style" value="solid" type="QString"/><Option name="outline_color" value="20,86,155,255" type="QString"/><Option name="outline_width" value="0" type="QString"/><Option name="outline_style" value="no" type="QString"/><Option name="joinstyle" value="round" type="QString"/></Option></layer>
       </symbol>
     </symbols>
   </renderer-v2>

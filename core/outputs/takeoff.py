@@ -11,23 +11,34 @@ from ..gis.shapes import joined, united
 from ..model.plan import ROLE_LABELS, Role
 from ..model.review import Review
 from ..model.sheets import SHEETS_LAYER, SheetPicture, SheetUse, TakenOff
+from .maps.figure import MapFigure, picture_map
+from .maps.scene import MapLayer
+from .maps.styles import takeoff_style
 
-# From the bottom up.
-COLOURS = {
-    Role.IMPERVIOUS_EXISTING: "#6d7680",
-    Role.DISTURBED: "#e08a00",
-    Role.IMPERVIOUS_PROPOSED: "#d62d20",
-    Role.CHANNELS: "#0b84d8",
-    Role.DRIVES: "#7a3fc4",
-    Role.SITE: "#d400aa",
-}
+_ROLES = (
+    Role.IMPERVIOUS_EXISTING,
+    Role.DISTURBED,
+    Role.IMPERVIOUS_PROPOSED,
+    Role.CHANNELS,
+    Role.DRIVES,
+    Role.SITE,
+)
 
 
 @dataclass(frozen=True)
 class Overlay:
     use: SheetUse
     picture: SheetPicture
-    shapes: dict[Role, BaseGeometry]  # on the plan. The site is its property lines
+    shapes: dict[Role, BaseGeometry]  # on the plan, from the bottom up. The site is its property lines
+
+    @property
+    def layers(self) -> tuple[MapLayer, ...]:
+        return tuple(MapLayer(takeoff_style(role), (shape,)) for role, shape in self.shapes.items())
+
+    @property
+    def figure(self) -> MapFigure:
+        layers = [MapLayer(layer.style, tuple(map(self.on_picture, layer.shapes))) for layer in self.layers]
+        return picture_map(self.picture.png, self.picture.columns, self.picture.rows, layers)
 
     def on_picture(self, shape: BaseGeometry) -> BaseGeometry:
         a, b, c, d, e, f = self.picture.matrix
@@ -39,7 +50,7 @@ def overlays(review: Review) -> list[Overlay]:
     pictures = {one.title: one for one in map(SheetPicture.of, review.layers.get(SHEETS_LAYER, ()))}
     found = []
     for use in review.taken_off.sheets if review.taken_off else ():
-        shapes = {role: _shape(review, role) for role in COLOURS if role is Role.SITE or role in use.roles}
+        shapes = {role: _shape(review, role) for role in _ROLES if role is Role.SITE or role in use.roles}
         if use.title in pictures:
             found.append(
                 Overlay(use, pictures[use.title], {r: s for r, s in shapes.items() if not s.is_empty})

@@ -12,11 +12,12 @@ from qgis.core import (
 )
 
 from ...core.base.errors import InputError
+from ...core.outputs.maps.styles import layer_titles
 from ..base import Algorithm, FileOrFolder, Outputs, Run
 from ..results import SOURCE_PROPERTY, load_on_completion, release
 
 _FROM_THE_FILE = "as the file says"
-_LAYERS = {"inundation": "Below the outlet", "closed_watersheds": "Closed watersheds"}
+_LAYERS = layer_titles("inundation", "closed_watersheds")
 
 
 class ClosedWatersheds(Algorithm):

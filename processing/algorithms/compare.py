@@ -12,10 +12,11 @@ from qgis.core import (
     QgsProcessingParameterFile,
 )
 
+from ...core.outputs.maps.styles import layer_titles
 from ..base import Algorithm, Outputs, Run
 from ..results import REVIEW_LAYERS, layers_from, load_on_completion, release
 
-_LAYERS = {"lots": "Property lines", "changes": "Changes"}
+_LAYERS = layer_titles("lots", "changes")
 
 
 class Compare(Algorithm):

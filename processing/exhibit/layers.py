@@ -9,29 +9,40 @@ from qgis.core import (
     QgsContrastEnhancement,
     QgsCoordinateReferenceSystem,
     QgsFeature,
+    QgsFillSymbol,
     QgsGeometry,
     QgsMapLayer,
+    QgsPalLayerSettings,
     QgsProperty,
     QgsRasterLayer,
     QgsRuleBasedRenderer,
     QgsSingleBandGrayRenderer,
     QgsSingleSymbolRenderer,
     QgsVectorLayer,
+    QgsVectorLayerSimpleLabeling,
 )
+from qgis.PyQt.QtCore import QSizeF
+from qgis.PyQt.QtGui import QColor
 from shapely.geometry.base import BaseGeometry
 
 from ...core.gis.grid import COUNTY_CRS
 from ...core.gis.shapes import parts
-from ...core.outputs.exhibit.content import Drawn, Lettering
-from ...core.outputs.exhibit.items import Map
-from ...core.outputs.exhibit.labels import DISC_A_DIGIT, NUMBERS, disc_mm
+from ...core.outputs.exhibit.content import Lettering
+from ...core.outputs.exhibit.items import INK, SOFT_INK, Map
+from ...core.outputs.exhibit.labels import DISC_A_DIGIT, NUMBERS, disc_mm, is_bold, letter_pt
 from ...core.outputs.exhibit.paper import Sizes
-from .symbols import OWN_MAP, labeling, symbol
+from ...core.outputs.maps.scene import MapLayer, map_layer
+from ...core.outputs.maps.styles import STYLES, Style
+from ..symbols import build_symbol, dimension_of
+from .fonts import text_format
 
-_GEOMETRIES = {
-    Qgis.SymbolType.Marker: "Point",
-    Qgis.SymbolType.Line: "LineString",
-    Qgis.SymbolType.Fill: "Polygon",
+_GEOMETRIES = ("Point", "LineString", "Polygon")  # by dimension
+_OWN_MAP = '"map" = @map_id'
+_COLOURS = {
+    Lettering.FINDING: "#ffffff",
+    Lettering.WATER: "#0a4a8c",
+    Lettering.ROAD: SOFT_INK,
+    Lettering.CONTOUR: "#5e4326",
 }
 _FIELDS = "field=map:string&field=text:string&field=clockwise:double"
 
@@ -47,7 +58,10 @@ class Layers:
         """A map's layers, from the top down."""
         layers: list[QgsMapLayer] = []
         if self._imagery is not None and item.takes_imagery:
-            layers += [self._imagery, self._guide(Drawn("veil", "", (item.view.ground.buffer(1e4),)), map_id)]
+            layers += [
+                self._imagery,
+                self._guide(map_layer("imagery_veil", [item.view.ground.buffer(1e4)]), map_id),
+            ]
         if item.shade:
             layers.append(self._shade(item.shade))
         layers += map(self.drawn, item.drawn)
@@ -58,22 +72,23 @@ class Layers:
             layers += [] if layer in layers else [layer]
         return layers[::-1]
 
-    def drawn(self, drawn: Drawn) -> QgsMapLayer:
+    def drawn(self, drawn: MapLayer) -> QgsMapLayer:
         if drawn not in self.made:
-            self.made[drawn] = layer = self._vector(drawn.style, drawn.legend, shared=True)
+            self.made[drawn] = layer = self._vector(drawn.style, drawn.dimension, shared=True)
             _add(layer, drawn.shapes, ["", "", 0.0])
         return self.made[drawn]
 
-    def _guide(self, guide: Drawn, map_id: str) -> QgsMapLayer:
+    def _guide(self, guide: MapLayer, map_id: str) -> QgsMapLayer:
         if guide.style not in self.made:
-            self.made[guide.style] = self._vector(guide.style, "", shared=False)
+            self.made[guide.style] = self._vector(guide.style, guide.dimension, shared=False)
         _add(self.made[guide.style], guide.shapes, [map_id, "", 0.0])
         return self.made[guide.style]
 
     def _lettering(self, kind: Lettering) -> QgsMapLayer:
         if kind not in self.made:
-            style = f"{kind}_number" if kind in NUMBERS else "lettering"
-            self.made[kind] = layer = self._vector(style, f"Lettering: {kind}", shared=False)
+            style = STYLES[f"{kind}_number" if kind in NUMBERS else "text_anchor"]
+            self.made[kind] = layer = self._vector(style, 0, shared=False)
+            layer.setName(f"Lettering: {kind}")
             if kind in NUMBERS:
                 size = disc_mm(self._sizes) * (1 if kind is Lettering.FINDING else 0.9)
                 disc = layer.renderer().rootRule().children()[0].symbol()
@@ -81,20 +96,22 @@ class Layers:
                 disc.setDataDefinedSize(
                     QgsProperty.fromExpression(f'{size} * max(1, length("text") * {DISC_A_DIGIT})')
                 )
-            layer.setLabeling(labeling(kind, self._family, self._sizes))
+            layer.setLabeling(_labeling(kind, self._family, self._sizes))
             layer.setLabelsEnabled(True)
         return self.made[kind]
 
-    def _vector(self, style: str, title: str, shared: bool) -> QgsVectorLayer:
-        look = symbol(style, self._sizes.weight)
-        source = f"{_GEOMETRIES[look.type()]}?crs={COUNTY_CRS}&{_FIELDS}"
+    def _vector(self, style: Style, dimension: int, shared: bool) -> QgsVectorLayer:
+        look = build_symbol(style, dimension, self._sizes.weight)
+        source = f"{_GEOMETRIES[dimension]}?crs={COUNTY_CRS}&{_FIELDS}"
         options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
-        layer = QgsVectorLayer(source, title or style.replace("_", " ").capitalize(), "memory", options)
+        layer = QgsVectorLayer(
+            source, style.label or style.key.replace("_", " ").capitalize(), "memory", options
+        )
         if shared:
             layer.setRenderer(QgsSingleSymbolRenderer(look))
         else:
             root = QgsRuleBasedRenderer.Rule(None)
-            root.appendChild(QgsRuleBasedRenderer.Rule(look, filterExp=OWN_MAP))
+            root.appendChild(QgsRuleBasedRenderer.Rule(look, filterExp=_OWN_MAP))
             layer.setRenderer(QgsRuleBasedRenderer(root))
         return layer
 
@@ -112,9 +129,8 @@ class Layers:
 
 
 def _add(layer: QgsVectorLayer, shapes: Sequence[BaseGeometry], values: list[object]) -> None:
-    dimension = {Qgis.GeometryType.Point: 0, Qgis.GeometryType.Line: 1}.get(layer.geometryType(), 2)
     features = []
-    for part in (part for shape in shapes for part in parts(shape, dimension)):
+    for part in (part for shape in shapes for part in parts(shape, dimension_of(layer))):
         geometry, feature = QgsGeometry(), QgsFeature(layer.fields())
         geometry.fromWkb(part.wkb)
         feature.setGeometry(geometry)
@@ -122,3 +138,36 @@ def _add(layer: QgsVectorLayer, shapes: Sequence[BaseGeometry], values: list[obj
         features.append(feature)
     layer.dataProvider().addFeatures(features)
     layer.updateExtents()
+
+
+def _labeling(kind: Lettering, family: str, sizes: Sizes) -> QgsVectorLayerSimpleLabeling:
+    """Each label stands exactly on its point, and reads a field, never an expression."""
+    form = text_format(
+        family,
+        letter_pt(kind, sizes),
+        bold=is_bold(kind),
+        italic=kind is Lettering.WATER,
+        colour=_COLOURS.get(kind, INK),
+    )
+    if kind in (Lettering.FIGURE, Lettering.MATCH):
+        ground = form.background()
+        ground.setEnabled(True)
+        ground.setFillSymbol(QgsFillSymbol.createSimple({"color": "#ffffff", "outline_style": "no"}))
+        ground.setSize(QSizeF(0.5, 0))
+    elif kind not in NUMBERS:
+        halo = form.buffer()
+        halo.setEnabled(True)
+        halo.setSize((0.5 if kind is Lettering.CONTOUR else 0.75) * sizes.weight)
+        halo.setColor(QColor("#ffffff"))
+    settings = QgsPalLayerSettings()
+    settings.fieldName = "text"
+    settings.placement = Qgis.LabelPlacement.OverPoint
+    settings.multilineAlign = Qgis.LabelMultiLineAlignment.Center
+    settings.upsidedownLabels = Qgis.UpsideDownLabelHandling.AlwaysAllowUpsideDown
+    settings.placementSettings().setOverlapHandling(Qgis.LabelOverlapHandling.AllowOverlapAtNoCost)
+    settings.obstacleSettings().setIsObstacle(False)
+    settings.setFormat(form)
+    properties = settings.dataDefinedProperties()
+    properties.setProperty(QgsPalLayerSettings.Property.LabelRotation, QgsProperty.fromField("clockwise"))
+    properties.setProperty(QgsPalLayerSettings.Property.Show, QgsProperty.fromExpression(_OWN_MAP))
+    return QgsVectorLayerSimpleLabeling(settings)

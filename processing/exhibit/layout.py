@@ -222,7 +222,7 @@ class Builder:
 
     def _north_arrow(self, arrow: NorthArrow) -> None:
         made = QgsLayoutItemPicture(self.layout)
-        embedded = b64encode((STYLES / "exhibit" / "north.svg").read_bytes()).decode()
+        embedded = b64encode((STYLES / "north.svg").read_bytes()).decode()
         made.setPicturePath(f"base64:{embedded}", Qgis.PictureFormat.SVG)
         made.setPictureAnchor(QgsLayoutItem.ReferencePoint.Middle)
         made.setLinkedMap(self.layout.itemById(self.id_of(arrow.map_name)))

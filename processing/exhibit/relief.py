@@ -15,9 +15,10 @@ from shapely.geometry.base import BaseGeometry
 from ...core.base.wording import amount, number
 from ...core.gis.grid import COUNTY_CRS
 from ...core.gis.projection import mover
-from ...core.outputs.exhibit.content import Callout, Drawn, Lettering
+from ...core.outputs.exhibit.content import Callout, Lettering
 from ...core.outputs.exhibit.pages import Relief
 from ...core.outputs.exhibit.scales import View
+from ...core.outputs.maps.scene import map_layer
 from ...core.terrain.dem import open_dem
 
 _CELL_MM = 0.3
@@ -58,8 +59,8 @@ def make_relief(terrain: Path, views: Sequence[View], folder: Path) -> Relief | 
     heavy = [(z, line) for z, line in lines if math.isclose(z / index, round(z / index))]
     light = [(z, line) for z, line in lines if not math.isclose(z / index, round(z / index))]
     contours = (
-        Drawn("contour", f"Contour, {amount(interval, 'ft')}", tuple(line for _, line in light)),
-        Drawn("index_contour", f"Contour, {amount(index, 'ft')}", tuple(line for _, line in heavy)),
+        map_layer("contour", (line for _, line in light), amount(interval, "ft")),
+        map_layer("index_contour", (line for _, line in heavy), amount(index, "ft")),
     )
     named = heavy if len({z for z, _ in heavy}) > 1 else lines
     named = sorted(named, key=lambda pair: -pair[1].length)[:20]

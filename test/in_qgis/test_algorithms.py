@@ -39,7 +39,7 @@ from planreview.core.jobs.comment import save_comment
 from planreview.core.store.folder import load_review
 from planreview.core.terrain import mapping
 from planreview.core.terrain.workers import Tiling
-from planreview.processing import base, requirements
+from planreview.processing import requirements
 from planreview.processing.results import REVIEW_LAYERS, styled_layers
 from planreview.processing.worker import in_own_thread
 
@@ -131,7 +131,7 @@ def test_five_background_runs_replace_their_layers_and_do_not_crash(project, tmp
     for run in range(5):
         plan = write_submission(tmp_path / "plan", disturbed=[box(2, 50, 102 + run, 100)])
         outcome = Outcome("reviewsubmission", SUBMISSION=str(plan), OUTPUT_FOLDER=str(tmp_path / "out"))
-        (disturbed,) = project.mapLayersByName("Limits of disturbance")
+        (disturbed,) = project.mapLayersByName("Disturbed area")
         assert [f["area_sqft"] for f in disturbed.getFeatures()] == [5000 + 50 * run]
         assert (outcome["EROSION"], outcome["FEE"]) == ("required", round(250 + 0.007 * (5000 + 50 * run), 2))
         assert len(set(outcome.shares)) > 3
@@ -237,7 +237,7 @@ def test_the_strip_loads_styled_with_an_action_that_opens_its_clause(project):
     )
     assert (outcome["STRIP_SQFT"], outcome["STRIP_OFF_SITE_SQFT"], outcome["PIECES"]) == (250, 250, 2)
     (layer,) = outcome.layers.values()
-    assert layer.renderer().symbol().color().name() == "#e23b1e"
+    assert layer.renderer().symbol().color().name() == "#b3200e"
     (action,) = layer.actions().actions()
     piece, context = next(layer.getFeatures()), QgsExpressionContext()
     for anchor, expected in (("s14-11-5", "s14-11-5"), ('x"); evil("', "xevil")):
@@ -284,7 +284,10 @@ def test_closed_watersheds_of_the_example(example, tmp_path):
     outcome = Outcome("closedwatersheds", OFFICE=str(example.office), OUTPUT=str(tmp_path / "closed.gpkg"))
     layer = outcome.layers["Closed watersheds"]
     assert layer.featureCount() == outcome["COUNT"] > 0
-    assert layer.renderer().classAttribute() == "test"
+    assert [rule.filterExpression() for rule in layer.renderer().rootRule().children()] == [
+        "\"test\" IN ('storm')",
+        "\"test\" IN ('size')",
+    ]
     kettle = QgsGeometry.fromWkt("Point(772395 512585)")
     assert any(f.geometry().contains(kettle) for f in outcome.layers["Below the outlet"].getFeatures())
 
@@ -368,8 +371,13 @@ def test_every_style_fits_its_layer(example_review, tmp_path):
     layers = list(styled_layers(copy / "review.gpkg", REVIEW_LAYERS))
     assert [layer.name() for layer in layers] == list(REVIEW_LAYERS.values())
     for layer, name in zip(layers, REVIEW_LAYERS, strict=True):
-        message, loaded = layer.loadNamedStyle(str(base.STYLES / f"{name}.qml"))
-        assert loaded, message
+        renderer, render_context = layer.renderer(), QgsRenderContext()
+        render_context.setExpressionContext(layer.createExpressionContext())
+        renderer.startRender(render_context, layer.fields())
+        for feature in layer.getFeatures():
+            render_context.expressionContext().setFeature(feature)
+            assert renderer.willRenderFeature(feature, render_context), name
+        renderer.stopRender(render_context)
         if layer.labeling():
             label = QgsExpression(layer.labeling().settings().fieldName)
             context = layer.createExpressionContext()

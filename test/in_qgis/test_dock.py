@@ -127,13 +127,13 @@ def test_a_finding_zooms_to_its_shape_in_any_projection(user, plan, project, crs
 
 def test_one_group_is_replaced_on_each_run_and_keeps_its_ticks(user, plan, project, tmp_path):
     def lots():
-        return project.layerTreeRoot().findLayer(project.mapLayersByName("Property lines")[0].id())
+        return project.layerTreeRoot().findLayer(project.mapLayersByName("Property line")[0].id())
 
     user.run(plan)
     lots().setItemVisibilityChecked(False)
     user.run(write_plan(tmp_path / "other", disturbed=square(50, 100)))
     assert [group.name() for group in project.layerTreeRoot().children()] == ["Review: other"]
-    (disturbed,) = project.mapLayersByName("Limits of disturbance")
+    (disturbed,) = project.mapLayersByName("Disturbed area")
     assert next(disturbed.getFeatures())["area_sqft"] == 2500
     assert not lots().itemVisibilityChecked()
 

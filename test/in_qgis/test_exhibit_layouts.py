@@ -37,6 +37,7 @@ from planreview.core.jobs.decide import decide
 from planreview.core.jobs.saved import open_review
 from planreview.core.model.findings import Action, Status
 from planreview.core.outputs.exhibit.items import Grid, Map, Text
+from planreview.core.outputs.maps.styles import STYLES
 from planreview.core.terrain.dem import write_heights
 from planreview.processing.exhibit.dialog_support import (
     ExhibitOptions,
@@ -49,7 +50,7 @@ from planreview.processing.exhibit.dialog_support import (
 from planreview.processing.exhibit.drafting import build_layout, draft_exhibit
 from planreview.processing.exhibit.printing import Printer
 from planreview.processing.exhibit.publishing import publish
-from planreview.processing.exhibit.symbols import definitions, symbol
+from planreview.processing.symbols import build_symbol
 
 REASON = "Restored, as [% 1 + 1 %] sheets show."
 
@@ -163,19 +164,21 @@ def test_an_applicants_text_is_never_evaluated(reviews, tmp_path):
 
 def test_the_fills_that_share_a_sheet_differ_in_grey(tmp_path):
     def greys(style):
-        QgsSymbolLayerUtils.symbolPreviewPixmap(symbol(style, 1), QSize(60, 60)).save(str(tmp_path / "s.png"))
+        QgsSymbolLayerUtils.symbolPreviewPixmap(build_symbol(STYLES[style], 2), QSize(60, 60)).save(
+            str(tmp_path / "s.png")
+        )
         swatch = Image.open(tmp_path / "s.png").convert("RGBA").crop((10, 10, 50, 50))
         return (
             Image.alpha_composite(Image.new("RGBA", swatch.size, "white"), swatch).convert("L").getextrema()
         )
 
-    solid = [greys(style)[0] for style in ("strip", "proposed", "existing", "disturbed")]
+    solid = [greys(style)[0] for style in ("strip", "proposed", "kept", "disturbed")]
     assert solid[1] - solid[0] > 70 and solid[2] - solid[1] > 35 and solid[3] - solid[2] > 15
     assert greys("before_2001")[0] - greys("new")[0] > 70
     for hatched in ("replaced", "removed", "since_2001", "undated", "approved_permeable", "inundation"):
         darkest, lightest = greys(hatched)
         assert lightest - darkest > 50, hatched
-    assert all(symbol(style, 1).symbolLayerCount() for style in definitions())
+    assert all(build_symbol(one, 2).symbolLayerCount() for one in STYLES.values() if one.line or one.marker)
 
 
 def test_imagery_goes_underneath_and_is_named(reviews, tmp_path):

@@ -22,7 +22,8 @@ from planreview.core.jobs.letter import LetterKind, write_letter
 from planreview.core.jobs.record import verify, write_record
 from planreview.core.jobs.review import Request, review_in_memory, review_into
 from planreview.core.model.plan import Role
-from planreview.core.outputs.takeoff import COLOURS, overlays
+from planreview.core.outputs.maps.styles import takeoff_style
+from planreview.core.outputs.takeoff import overlays
 from planreview.core.store.folder import load_review
 
 NONE = 'feet_per_inch = 72\nnone = ["impervious_proposed"]\n'
@@ -107,7 +108,9 @@ def test_a_letter_says_so_and_encloses_the_sheet(tmp_path):
         picture = Image.open(io.BytesIO(letter.read("word/media/planreview-sheet1.png")))
     assert "areas were taken off plan.pdf, page 1" in words and 'r:embed="planreviewsheet1"' in words
     colours = {colour for _, colour in picture.getcolors(1 << 24)}
-    assert {ImageColor.getrgb(COLOURS[role]) for role in (Role.SITE, Role.DISTURBED)} <= colours
+    assert {
+        ImageColor.getrgb(takeoff_style(role).line.color) for role in (Role.SITE, Role.DISTURBED)
+    } <= colours
 
 
 def test_the_record_holds_the_sheet_and_its_clicks_and_replays_them(tmp_path):

@@ -44,7 +44,7 @@ def locate(driver):
 
 
 def open_clause_from_the_map(plugin):
-    layer = QgsProject.instance().mapLayersByName("Limits of disturbance")[0]
+    layer = QgsProject.instance().mapLayersByName("Disturbed area")[0]
     context = QgsExpressionContext()
     layer.actions().actions()[0].run(layer, next(layer.getFeatures()), context)
     seen["clause_from_the_map"] = plugin.viewer.clause.citation

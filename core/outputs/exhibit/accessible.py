@@ -28,7 +28,7 @@ def _described(exhibit: Exhibit, sheet: Sheet) -> tuple[str, list[str]]:
     """What the map draws, and where each of its callouts points."""
     near = sheet.focus.envelope
     shown = [layer for layer in reversed(sheet.drawn) if shapely.intersects(near, list(layer.shapes)).any()]
-    things = [layer.legend.lower() for layer in shown if not layer.style.endswith("_edge")]
+    things = [layer.style.label.lower() for layer in shown if not layer.style.key.endswith("_edge")]
     things += ["shaded relief and contours"] if sheet.terrain else []
     names = [
         c.text

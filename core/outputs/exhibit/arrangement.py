@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...gis.shapes import overlap
-from .content import Drawn, Insets, Sheet
+from ..maps.scene import MapLayer
+from .content import Insets, Sheet
 from .flow import Poured, pour
 from .legends import in_view, legend_entries, legend_height
 from .scales import Box, Panels, panels
@@ -36,7 +37,7 @@ class _Division:
         return box._replace(height=box.height - height) if is_over else box
 
 
-def arrange(sheet: Sheet, extra: Sequence[Drawn], body: Box, setter: Typesetter) -> Arrangement:
+def arrange(sheet: Sheet, extra: Sequence[MapLayer], body: Box, setter: Typesetter) -> Arrangement:
     """The way that gives the largest scale on the fewest pages. `extra` will join the legend."""
     insets = [inset for block in sheet.blocks if isinstance(block, Insets) for inset in block.members]
     always = [*extra, *(layer for inset in insets[:1] for layer in inset.drawn if layer not in sheet.drawn)]
@@ -88,7 +89,7 @@ def _divisions(body: Box, setter: Typesetter) -> Iterator[_Division]:
 
 
 def _map_and_legend(
-    sheet: Sheet, always: Sequence[Drawn], division: _Division, setter: Typesetter
+    sheet: Sheet, always: Sequence[MapLayer], division: _Division, setter: Typesetter
 ) -> tuple[Panels, float] | None:
     """The map's size decides what it draws, and so how much room its legend takes from it."""
     height = 0.0

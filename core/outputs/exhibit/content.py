@@ -9,6 +9,7 @@ from pathlib import Path
 from shapely.geometry.base import BaseGeometry
 
 from ...model.sheets import SheetPicture
+from ..maps.scene import MapLayer
 
 
 @dataclass(frozen=True)
@@ -20,14 +21,6 @@ class Heading:
     preparer: str = ""
     office: str = ""
     imagery: str = ""  # the name of a layer drawn underneath
-
-
-@dataclass(frozen=True, eq=False)
-class Drawn:
-    style: str  # a symbol of styles/exhibit/symbols.toml
-    legend: str  # always our own words: QGIS evaluates a legend's text
-    shapes: tuple[BaseGeometry, ...]
-    close_up: "Drawn | None" = None  # takes its place at a large scale
 
 
 class Lettering(StrEnum):
@@ -92,7 +85,7 @@ class Inset:
     words: str
     centre: tuple[float, float]
     span_ft: float
-    drawn: tuple[Drawn, ...]
+    drawn: tuple[MapLayer, ...]
     dimensions: tuple[Callout, ...]
 
 
@@ -109,7 +102,7 @@ class Sheet:
     key: str
     title: str
     focus: BaseGeometry  # the ground that the map must show
-    drawn: tuple[Drawn, ...]  # from the bottom up
+    drawn: tuple[MapLayer, ...]  # from the bottom up
     callouts: tuple[Callout, ...]
     blocks: tuple[Block, ...]
     terrain: Path | None = None  # for shaded relief and contours
@@ -122,7 +115,7 @@ class Sheet:
 class Locator:
     caption: str
     focus: BaseGeometry
-    drawn: tuple[Drawn, ...]
+    drawn: tuple[MapLayer, ...]
     shows_frame: bool  # near enough for the outline of a sheet's map to be seen
 
 

@@ -11,7 +11,7 @@ from ...model.files import REFERENCE_FILE, TERRAIN_FILE, InputFile
 from ...model.review import Review
 from ...reviewing.changes import Comparison
 from .content import Exhibit, Heading
-from .drawing import Drawing
+from .scene import ExhibitScene
 from .sheets.changes import changes_sheet
 from .sheets.cold_water import cold_water_sheet
 from .sheets.ledger import ledger_sheet
@@ -35,17 +35,17 @@ class Subject:
 
 
 def exhibit_of(subject: Subject, heading: Heading, *, brief: bool = False) -> Exhibit:
-    review, drawing = subject.review, Drawing(subject.review, brief)
+    review, scene = subject.review, ExhibitScene(subject.review, brief)
     sheets = (
-        site_sheet(drawing, brief),
-        *takeoff_sheets(drawing, brief),
-        ledger_sheet(drawing, brief),
-        lots_sheet(drawing, brief),
-        strip_sheet(drawing, brief),
-        watershed_sheet(drawing, brief, subject.terrain),
-        cold_water_sheet(drawing, brief),
-        ponds_sheet(drawing, brief),
-        changes_sheet(drawing, brief, subject.comparison),
+        site_sheet(scene, brief),
+        *takeoff_sheets(scene, brief),
+        ledger_sheet(scene, brief),
+        lots_sheet(scene, brief),
+        strip_sheet(scene, brief),
+        watershed_sheet(scene, brief, subject.terrain),
+        cold_water_sheet(scene, brief),
+        ponds_sheet(scene, brief),
+        changes_sheet(scene, brief, subject.comparison),
     )
     words = {
         "project": " ".join(review.title.split()),
@@ -57,7 +57,7 @@ def exhibit_of(subject: Subject, heading: Heading, *, brief: bool = False) -> Ex
         "place": review.municipality or "",
         "notes": _brief_notes(review, heading) if brief else _notes(review, heading),
     }
-    return Exhibit(words, review.located, drawing.ground, drawing.locator, tuple(filter(None, sheets)))
+    return Exhibit(words, review.located, scene.ground, scene.locator, tuple(filter(None, sheets)))
 
 
 def _notes(review: Review, heading: Heading) -> str:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from shapely.geometry.base import BaseGeometry
 
-from .content import Drawn, Lettering
+from ..maps.scene import MapLayer
+from .content import Lettering
 from .scales import Box, View
 
 INK = "#14181f"
@@ -72,9 +73,9 @@ class Label:
 class Map:
     name: str
     view: View
-    drawn: tuple[Drawn, ...]
+    drawn: tuple[MapLayer, ...]
     labels: tuple[Label, ...] = ()
-    guides: tuple[Drawn, ...] = ()  # leaders, dimensions and outlines that belong to this map alone
+    guides: tuple[MapLayer, ...] = ()  # leaders, dimensions and outlines that belong to this map alone
     shade: Path | None = None
     takes_imagery: bool = False
 
@@ -89,7 +90,7 @@ class Legend:
 
     name: str
     box: Box
-    entries: tuple[Drawn, ...]
+    entries: tuple[MapLayer, ...]
     pt: float
     swatch: tuple[float, float]
     gap: float

@@ -7,21 +7,20 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...gis.shapes import united
-from .content import Drawn
+from ..maps.scene import MapLayer
 from .items import Legend
 from .paper import line_mm
 from .scales import Box, View
 from .typesetting import Typesetter
 
 _CLOSE_FT_PER_INCH = 60
-_UNFILLED = ("pond_rim", "watershed", "disturbed_outline", "building")
 _CLEARANCE_MM = 1.4
 _MOST_COLUMNS = 6
 _ROW_GAP_MM = 1.2
 LEGEND_PADDING_MM = 0.7
 
 
-def in_view(layers: Iterable[Drawn], views: Sequence[View]) -> list[Drawn]:
+def in_view(layers: Iterable[MapLayer], views: Sequence[View]) -> list[MapLayer]:
     ground = united([view.on_ground(view.box.inset(1, 1).shape) for view in views])
     shapely.prepare(ground)
     shown = [layer for layer in layers if shapely.intersects(ground, _inked(layer)).any()]
@@ -30,30 +29,30 @@ def in_view(layers: Iterable[Drawn], views: Sequence[View]) -> list[Drawn]:
     )
 
 
-def _inked(layer: Drawn) -> list[BaseGeometry]:
-    return [shape.boundary if layer.style in _UNFILLED else shape for shape in layer.shapes]
+def _inked(layer: MapLayer) -> list[BaseGeometry]:
+    return [shape.boundary if shape.area and not layer.style.is_filled else shape for shape in layer.shapes]
 
 
-def legend_entries(layers: Iterable[Drawn]) -> list[Drawn]:
+def legend_entries(layers: Iterable[MapLayer]) -> list[MapLayer]:
     """From the top of the map down, each symbol once."""
-    return list({layer.style: layer for layer in reversed(list(layers)) if layer.legend}.values())
+    return list({layer.style.key: layer for layer in reversed(list(layers)) if layer.style.label}.values())
 
 
-def legend_columns(entries: Sequence[Drawn], room: Box, setter: Typesetter) -> list[Legend]:
+def legend_columns(entries: Sequence[MapLayer], room: Box, setter: Typesetter) -> list[Legend]:
     """As few rows as go across `room`. Where the map's order takes too many, long entries share a column."""
     columns = _packed(entries, room, setter)
     if columns and columns[0].box.bottom > room.bottom + 0.01:
-        by_length = sorted(entries, key=lambda entry: -setter.width(entry.legend, setter.sizes.table_pt))
+        by_length = sorted(entries, key=lambda entry: -setter.width(entry.style.label, setter.sizes.table_pt))
         return _packed(by_length, room, setter)
     return columns
 
 
-def legend_height(entries: Sequence[Drawn], width: float, setter: Typesetter) -> float:
+def legend_height(entries: Sequence[MapLayer], width: float, setter: Typesetter) -> float:
     columns = _packed(entries, Box(0, 0, width, 0), setter)
     return columns[0].box.bottom if columns else 0
 
 
-def _packed(entries: Sequence[Drawn], room: Box, setter: Typesetter) -> list[Legend]:
+def _packed(entries: Sequence[MapLayer], room: Box, setter: Typesetter) -> list[Legend]:
     if not entries:
         return []
     pt = setter.sizes.table_pt
@@ -61,7 +60,7 @@ def _packed(entries: Sequence[Drawn], room: Box, setter: Typesetter) -> list[Leg
     lead = swatch[0] + 2 + 2 * LEGEND_PADDING_MM
     for depth in range(math.ceil(len(entries) / _MOST_COLUMNS), len(entries) + 1):
         columns = [entries[start : start + depth] for start in range(0, len(entries), depth)]
-        widths = [lead + max(setter.width(entry.legend, pt) for entry in column) for column in columns]
+        widths = [lead + max(setter.width(entry.style.label, pt) for entry in column) for column in columns]
         spare = room.width - sum(widths)
         if spare >= 1.5 * (len(columns) - 1):
             break

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from ...base.wording import number
 from ...gis.shapes import gathered
+from ..maps.scene import map_layer
 from .content import Locator
-from .drawing import drawn
 from .items import SOFT_INK, Align, Item, Map, NorthArrow, ScaleBar, Text
 from .legends import in_view
 from .paper import MM_PER_INCH, line_mm
@@ -23,7 +23,7 @@ def locator_items(locator: Locator, views: Sequence[View], box: Box, setter: Typ
     frames = [view.ground for view in views] if locator.shows_frame else []
     focus = gathered([locator.focus, *frames])
     view = View(room, middle(focus), tightest_ft_per_inch(focus, room, 1))
-    guides = (drawn("locator_frame", "", [frame.boundary for frame in frames]),)
+    guides = (map_layer("locator_frame", [frame.boundary for frame in frames]),)
     items: list[Item] = [Map("locator", view, tuple(in_view(locator.drawn, [view])), guides=guides)]
     if has_caption:
         lines, _ = setter.fit(locator.caption, caption.width, caption.height, pt)

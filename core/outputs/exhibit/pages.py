@@ -7,9 +7,9 @@ from pathlib import Path
 import shapely
 
 from ...gis.shapes import overlap
+from ..maps.scene import MapLayer, map_layer
 from .arrangement import Arrangement, arrange
-from .content import Callout, Drawn, Exhibit, Inset, Lettering, Sheet
-from .drawing import drawn
+from .content import Callout, Exhibit, Inset, Lettering, Sheet
 from .flow import Poured
 from .frames import BLANK, Frame, Slot
 from .items import Item, Map, Page, Text
@@ -21,20 +21,23 @@ from .scales import View, extent_ft
 from .typesetting import Typesetter
 
 MAIN_MAP = "map"
-_BACKGROUNDS = ("thermal", "mapped_watershed", "lake", "contour", "index_contour", "stream")  # lettered over
-_READ_AS_LINES = ("pond_rim", "watershed", "disturbed_outline", "strip", "strip_widened")
+_WRITTEN_OVER = (
+    *("thermal_watershed_inside", "mapped_watershed_inside", "lake", "pond", "stream"),
+    *("contour", "index_contour"),
+)
+_READ_AS_LINES = ("pond_rim", "watershed", "disturbed_outline", "strip_close_up", "strip_widened")
 _TALL = 1.05
 
 
 @dataclass(frozen=True)
 class Relief:
     shade: Path
-    contours: tuple[Drawn, ...]
+    contours: tuple[MapLayer, ...]
     heights: tuple[Callout, ...]
 
 
 ReliefMaker = Callable[[Path, Sequence[View]], Relief | None]
-_CONTOURS_TO_COME = (Drawn("contour", "Contour, 100 ft", ()), Drawn("index_contour", "Contour, 500 ft", ()))
+_CONTOURS_TO_COME = (map_layer("contour", (), "100 ft"), map_layer("index_contour", (), "500 ft"))
 
 
 def frame_for(exhibit: Exhibit, frames: Sequence[Frame]) -> Frame:
@@ -110,7 +113,7 @@ def _body(
         own += relief.heights if relief else ()
         name = f"{MAIN_MAP} {index + 1}" if index else MAIN_MAP
         one = _lettered(name, view, layers, own, setter)
-        guides = (*one.guides, drawn("match_line", "", [cut for _, cut in matched]))
+        guides = (*one.guides, map_layer("match_line", [cut for _, cut in matched]))
         shade = relief.shade if relief else sheet.backdrop
         maps.append(replace(one, guides=guides, shade=shade, takes_imagery=exhibit.located and not shade))
     maps += [_inset(inset, view, setter) for inset, view in poured.insets]
@@ -135,17 +138,17 @@ def _home(callout: Callout, views: Sequence[View]) -> int | None:
 def _inset(inset: Inset, view: View, setter: Typesetter) -> Map:
     one = _lettered(f"inset {inset.mark}", view, inset.drawn, inset.dimensions, setter)
     spans = [callout.shape for callout in inset.dimensions if callout.kind is Lettering.FIGURE]
-    return replace(one, guides=(*one.guides, drawn("dimension", "", spans)))
+    return replace(one, guides=(*one.guides, map_layer("dimension", spans)))
 
 
 def _lettered(
-    name: str, view: View, layers: Sequence[Drawn], callouts: Sequence[Callout], setter: Typesetter
+    name: str, view: View, layers: Sequence[MapLayer], callouts: Sequence[Callout], setter: Typesetter
 ) -> Map:
     shown, window = in_view(layers, [view]), view.ground.envelope
     areas, lines = [], []
-    for layer in (layer for layer in shown if layer.style not in _BACKGROUNDS):
+    for layer in (layer for layer in shown if layer.style.key not in _WRITTEN_OVER):
         shapes = shapely.get_parts(layer.shapes)
-        shapes = shapely.boundary(shapes) if layer.style in _READ_AS_LINES else shapes
+        shapes = shapely.boundary(shapes) if layer.style.key in _READ_AS_LINES else shapes
         seen = shapely.get_parts(
             [overlap(shape, window) for shape in shapes[shapely.intersects(window, shapely.envelope(shapes))]]
         )
@@ -153,5 +156,5 @@ def _lettered(
         lines += list(seen[shapely.get_dimensions(seen) == 1])
     labeller = Labeller(view, areas, lines, setter)
     labeller.place(callouts)
-    leaders = drawn("leader", "", map(view.on_ground, labeller.leaders))
+    leaders = map_layer("leader", map(view.on_ground, labeller.leaders))
     return Map(name, view, tuple(shown), tuple(labeller.labels), (leaders,))

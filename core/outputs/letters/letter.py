@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
-from types import ModuleType
 
 from ...base.errors import InputError
 from ...base.wording import day, money
@@ -13,6 +12,7 @@ from ...model.comments import Comment
 from ...model.findings import Kind
 from ...model.review import Review
 from ...office.settings import Office
+from ..maps.figure import MapFigure, letter_map
 from ..takeoff import overlays
 from . import blocks, statements
 from .docx import Filling, Parts, read_parts, zipped
@@ -54,7 +54,7 @@ def letter_docx(letter: Letter, office: Office) -> bytes:
     if comments:
         parts, drawn = with_picture(
             parts,
-            _drawing().letter_map(review, comments),
+            _png(letter_map(review, comments)),
             "map",
             "A map of the site, with the numbers of the comments",
         )
@@ -163,21 +163,19 @@ def _with_sheets(parts: Parts, review: Review) -> tuple[Parts, str]:
     shown = ""
     for place, overlay in enumerate(overlays(review), 1):
         about = f"The shapes that we measured, over {overlay.use.title}"
-        parts, picture = with_picture(
-            parts, _drawing().sheet_map(overlay), f"sheet{place}", about, _SHEET_HEIGHT_EMU
-        )
+        parts, picture = with_picture(parts, _png(overlay.figure), f"sheet{place}", about, _SHEET_HEIGHT_EMU)
         shown += picture + blocks.caption(f"{about}. Tell us if any is wrong.")
     return parts, shown
 
 
-def _drawing() -> ModuleType:
+def _png(figure: MapFigure) -> bytes:
     try:
-        from . import letter_map
+        from ..maps.picture import map_png
     except ImportError as error:
         raise InputError(
             "A letter's map needs the Python package Pillow. Install it, and try again."
         ) from error
-    return letter_map
+    return map_png(figure)
 
 
 def _template(office: Office) -> Parts:

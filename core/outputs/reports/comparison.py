@@ -9,8 +9,8 @@ from ...model.review import REPORT_HTML
 from ...ordinance.catalogue import load_catalogue
 from ...ordinance.guidance import HEADING
 from ...reviewing.changes import Comparison
+from ..maps.figure import report_map
 from .pages import render
-from .site_map import site_map
 
 COMPARISON_TITLE = "Changes since the last submittal"
 COMPARISON_PAGE = Page("comparison", "<title>Resubmittal: ")
@@ -35,7 +35,7 @@ def comparison_html(comparison: Comparison, related: Mapping[str, str] | None = 
         "comparison.html",
         comparison=comparison,
         review=review,
-        map=site_map(drawn),
+        map=report_map(drawn),
         link=link,
         related=related,
         heading=HEADING,

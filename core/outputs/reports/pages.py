@@ -11,6 +11,8 @@ from markupsafe import Markup
 
 from ...base import wording
 from ...ordinance.links import CITATION
+from ..maps.figure import legend_swatches
+from ..maps.svg import layers_svg, patterns_svg
 
 
 def environment_for(templates: Path) -> Environment:
@@ -39,7 +41,13 @@ def environment_for(templates: Path) -> Environment:
 
 @cache
 def _environment() -> Environment:
-    return environment_for(Path(__file__).with_name("templates"))
+    environment = environment_for(Path(__file__).with_name("templates"))
+    environment.filters |= {
+        "layers_svg": layers_svg,
+        "patterns_svg": patterns_svg,
+        "legend_swatches": legend_swatches,
+    }
+    return environment
 
 
 def render(template: str, **values: Any) -> str:

@@ -12,18 +12,17 @@ from ...model.comments import CommentState
 from ...model.facts import FACT_SPECS
 from ...model.findings import PERMIT_TITLES, Group, Kind, Status
 from ...model.needs import describe_need, is_the_offices
-from ...model.plan import ROLE_LABELS
 from ...model.review import Review
 from ...ordinance.catalogue import OFFICIAL_URL, load_catalogue
 from ...ordinance.guidance import HEADING
 from ...reviewing.comments import own_comment, request_of
 from .. import takeoff
 from ..lot_table import lot_table
+from ..maps.figure import report_map
 from ..strip_lines import MOST_LISTED_SINGLY, StripLine, by_line
 from .hydrograph_plot import hydrograph_svg
 from .pages import linked, render
 from .pond_plots import outfall_svg, pond_svg, rating_svg
-from .site_map import site_map, svg_path
 
 PLOTTED_STORM_YEARS = 100
 REPORT_PAGE = Page("report", "Erosion control and stormwater plan review, Dane County")
@@ -52,10 +51,8 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
         Group=Group,
         Status=Status,
         permit_titles=PERMIT_TITLES,
-        map=site_map(review),
+        map=report_map(review),
         takeoff=takeoff,
-        svg_path=svg_path,
-        role_labels=ROLE_LABELS,
         cite=cite,
         linked=partial(linked, cite=cite),
         needs=_needs(review),

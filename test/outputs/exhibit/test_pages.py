@@ -10,7 +10,7 @@ from exhibit_checks import clashes, off_the_page, squeezed
 from hypothesis import given
 from hypothesis import strategies as st
 
-from planreview.core.outputs.exhibit.content import Column, Drawn, Heading, Lettering, Paragraph, Row, Table
+from planreview.core.outputs.exhibit.content import Column, Heading, Lettering, Paragraph, Row, Table
 from planreview.core.outputs.exhibit.exhibit import exhibit_of
 from planreview.core.outputs.exhibit.flow import pour
 from planreview.core.outputs.exhibit.frames import default_frames
@@ -21,6 +21,8 @@ from planreview.core.outputs.exhibit.pages import paginate
 from planreview.core.outputs.exhibit.paper import Paper
 from planreview.core.outputs.exhibit.scales import Box, engineers_scale, panels
 from planreview.core.outputs.exhibit.typesetting import Typesetter
+from planreview.core.outputs.maps.scene import MapLayer
+from planreview.core.outputs.maps.styles import Style
 
 
 def setter(paper=Paper.LETTER):
@@ -55,8 +57,8 @@ def test_every_page_is_complete_and_nothing_collides(subjects, name, paper):
         assert str(named(page, "map").view.ft_per_inch).rstrip("0") in set("123456")
 
         maps = [item for item in of_kind(page, Map) if item.name != "locator"]
-        explained = {entry.style for legend in of_kind(page, Legend) for entry in legend.entries}
-        assert explained == {layer.style for one in maps for layer in one.drawn}
+        explained = {entry.style.label for legend in of_kind(page, Legend) for entry in legend.entries}
+        assert explained == {layer.style.label for one in maps for layer in one.drawn}
         for one in maps:
             assert all(shapely.intersects(one.view.ground, layer.shapes).any() for layer in one.drawn)
             assert all(one.box.shape.contains(label.outline) for label in one.labels)
@@ -142,7 +144,7 @@ def test_wrapping_loses_nothing_and_keeps_to_the_width(text, width):
 
 @given(st.lists(st.integers(4, 25), min_size=1, max_size=14), st.data())
 def test_any_part_of_a_legend_in_any_order_fits_the_room_kept_for_it(lengths, data):
-    entries = [Drawn("", "x" * length, ()) for length in lengths]
+    entries = [MapLayer(Style(label="x" * length), ()) for length in lengths]
     room = Box(0, 0, 120, legend_height(entries, 120, setter()))
     shown = data.draw(st.permutations(entries))[data.draw(st.integers(0, len(entries) - 1)) :]
     assert all(

@@ -5,20 +5,16 @@ from datetime import date
 from ....base.wording import day
 from ....gis.shapes import united
 from ....reviewing.changes import Comparison
+from ...maps.scene import bottom_up, map_layer
+from ...maps.styles import styles_of
 from ..content import Block, Column, Paragraph, Row, Sheet, Table, Tone
-from ..drawing import Drawing, drawn
+from ..scene import ExhibitScene
 from ..statements import area_note
 
-_LEGENDS = {
-    "site": "Site",
-    "disturbed": "Disturbance",
-    "impervious_existing": "Existing surface",
-    "impervious_proposed": "Proposed surface",
-}
 _MOST_ROWS_ON_SLIDES = 6
 
 
-def changes_sheet(drawing: Drawing, brief: bool, comparison: Comparison | None) -> Sheet | None:
+def changes_sheet(scene: ExhibitScene, brief: bool, comparison: Comparison | None) -> Sheet | None:
     if comparison is None:
         return None
     moved = [figure for figure in comparison.moved if figure.change]
@@ -49,21 +45,17 @@ def changes_sheet(drawing: Drawing, brief: bool, comparison: Comparison | None) 
         columns = (Column("Comment"), Column("Clause"), Column("Standing"))
         blocks.append(Table("Comments", columns, comments, ((0, 1), (2,))))
 
-    layers, notes = [], []
-    for layer, name in _LEGENDS.items():
-        for change in (change for change in comparison.changes if change.fields["layer"] == layer):
-            way = change.fields["change"]
-            layers.append(drawn(f"{layer}_{way}", f"{name} {way}", [change.shape]))
-            notes += [] if brief else [area_note(f"{name} {way}", change)]
-    unchanged = (
-        drawn("disturbed_outline", "Disturbed, now", drawing.disturbed.shapes),
-        drawn("existing", "Impervious, now", drawing.surfaces[0].shapes + drawing.surfaces[1].shapes),
-    )
+    layers = scene.base_map("disturbed_outline", "kept_and_proposed", "building")
+    notes = []
+    for style in styles_of("changes"):
+        changes = [change for change in comparison.changes if style.matches(change.fields)]
+        layers.append(map_layer(style.key, (change.shape for change in changes)))
+        notes += [] if brief else [area_note(style.label, change) for change in changes]
     return Sheet(
         "changes",
         "Changes since the last submittal",
-        united([drawing.ground, *(change.shape for change in comparison.changes)]),
-        (*drawing.surroundings, *unchanged, drawing.buildings, *layers, *drawing.lines),
-        (*sorted(notes, key=lambda note: -note.shape.area), *drawing.names),
+        united([scene.ground, *(change.shape for change in comparison.changes)]),
+        bottom_up(layers),
+        (*sorted(notes, key=lambda note: -note.shape.area), *scene.names),
         tuple(blocks),
     )

@@ -9,21 +9,22 @@ from ....gis.shapes import gathered
 from ....model.findings import RuleTopic
 from ....model.terrain import stream_words
 from ....reviewing.lookup import findings_about
+from ...maps.scene import bottom_up
 from ..content import Block, Callout, Column, Lettering, Paragraph, Row, Sheet, Table, Tone
-from ..drawing import Drawing, drawn
+from ..scene import ExhibitScene
 from ..statements import stated
 
 _STREAM_SHOWN = 0.14  # of the map's span, around the stream's nearest point
 _SMALL_SITE = 0.3  # of the map's span; a smaller site is named
 
 
-def cold_water_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
-    review, water = drawing.review, drawing.review.cold_water
-    finding, lines = findings_about(review, RuleTopic.COLD_WATER)[0], drawing.toward_trout.shapes
+def cold_water_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
+    review, water = scene.review, scene.review.cold_water
+    finding, lines = findings_about(review, RuleTopic.COLD_WATER)[0], scene.layer("stream_distance").shapes
     if finding.shape is None and not (finding.remarks and lines):
         return None
-    paths = drawing.features("flow_paths")
-    shown = [drawing.ground, *lines, *drawing.shapes("flow_paths", ending="trout_stream")]
+    paths = scene.features("flow_paths")
+    shown = [scene.ground, *lines, *scene.shapes("flow_paths", ending="trout_stream")]
     span_ft = shapely.GeometryCollection(shown).envelope.length / 4
     ends = [shapely.Point(shapely.get_coordinates(line)[-1]) for line in shown[1:]]
     focus = gathered([*shown, *(end.buffer(_STREAM_SHOWN * span_ft) for end in ends)])
@@ -35,8 +36,8 @@ def cold_water_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
         for path in paths
         if not brief or path.fields["ending"] == "trout_stream"
     ]
-    if drawing.ground.envelope.length / 4 < _SMALL_SITE * span_ft:
-        notes.append(Callout(Lettering.NOTE, "Site", drawing.site))
+    if scene.ground.envelope.length / 4 < _SMALL_SITE * span_ft:
+        notes.append(Callout(Lettering.NOTE, "Site", scene.site))
 
     blocks: list[Block] = [*stated(review, RuleTopic.COLD_WATER, brief)]
     if not brief:
@@ -55,14 +56,11 @@ def cold_water_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
         blocks.append(Table("Cold water", (Column("Cold water"), Column("")), tuple(map(Row, rows))))
     if review.terrain is None:
         blocks.append(Paragraph("The review has no DEM, so the path of runoff was not traced.", Tone.ASIDE))
-    names = [replace(name, needed=name.text == water.stream) for name in drawing.names]
-    layers = (
-        *drawing.mapped("thermal_watersheds", "thermal", "Thermal watershed"),
-        *drawing.surroundings,
-        drawing.disturbed,
-        drawing.surfaces[1],
-        *drawing.lines,
-        drawn("flow_path", "Path of runoff", [path.shape for path in paths]),
-        drawing.toward_trout,
+    names = [replace(name, needed=name.text == water.stream) for name in scene.names]
+    layers = bottom_up(
+        [
+            *scene.county_map("thermal_watershed"),
+            *scene.base_map("disturbed", "proposed", "flow_path", "stream_distance"),
+        ]
     )
     return Sheet("cold_water", "Cold water", focus, layers, (*notes, *names), tuple(blocks))

@@ -2,26 +2,19 @@
 
 from ....base.wording import amount
 from ....model.findings import RuleTopic
+from ...maps.scene import bottom_up
+from ...maps.styles import styles_of
 from ..content import Block, Column, Paragraph, Row, Sheet, Table, Tone
-from ..drawing import Drawing, drawn
+from ..scene import ExhibitScene
 from ..statements import area_note, stated
 
-_LEGENDS = {
-    "removed": "Removed",
-    "before_2001": "Kept, before 2001",
-    "since_2001": "Kept, since 2001",
-    "undated": "Kept, undated",
-    "approved_permeable": "Approved permeable",
-    "replaced": "Replaced",
-    "new": "New",
-}
 _ON_SLIDES = ("existing", "new", "replaced", "removed", "cumulative")
 _TOTALS = ("existing", "proposed", "cumulative")
 
 
-def ledger_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
-    review = drawing.review
-    features = drawing.features("impervious")
+def ledger_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
+    review = scene.review
+    features = scene.features("impervious")
     if not features:
         return None
     rows = tuple(
@@ -47,13 +40,13 @@ def ledger_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
         columns = (Column("Surface"), Column("Existing", True), Column("Proposed", True))
         rounding = "Each area is rounded once, so parts can differ from their total by a square foot."
         blocks += [Table("Surfaces", columns, kinds), Paragraph(rounding, Tone.ASIDE)]
-    parts = [drawn(part, words, drawing.shapes("impervious", part=part)) for part, words in _LEGENDS.items()]
-    notes = [] if brief else [area_note(_LEGENDS[feature.fields["part"]], feature) for feature in features]
+    labels = {style.key: style.label for style in styles_of("impervious")}
+    notes = [] if brief else [area_note(labels[feature.fields["part"]], feature) for feature in features]
     return Sheet(
         "ledger",
         "Impervious ledger",
-        drawing.ground,
-        (*drawing.surroundings, *parts, drawing.buildings, *drawing.lines),
-        (*notes, *drawing.names),
+        scene.ground,
+        bottom_up(scene.base_map(*labels, "building")),
+        (*notes, *scene.names),
         tuple(blocks),
     )

@@ -8,8 +8,9 @@ from ....base.wording import amount, hundredths
 from ....gis.shapes import gathered
 from ....model.findings import RuleTopic
 from ....model.ponds import FLOOD_YEARS, Outfall, RoutedPond
+from ...maps.scene import bottom_up
 from ..content import Block, Callout, Column, Lettering, Paragraph, Row, Sheet, Table, Tone
-from ..drawing import Drawing, drawn, smoothed
+from ..scene import ExhibitScene
 from ..statements import stated
 from ..typesetting import shorten
 
@@ -19,14 +20,14 @@ _MOST_NAMED = 8
 _NAME_LETTERS = 24
 
 
-def ponds_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
-    review, check = drawing.review, drawing.review.ponds
+def ponds_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
+    review, check = scene.review, scene.review.ponds
     if check is None or not check.ponds:
         return None
-    ponds, floods = drawing.features("ponds"), drawing.features("pond_flood")
+    ponds, floods = scene.features("ponds"), scene.features("pond_flood")
     near = [
         building
-        for building in drawing.features("buildings")
+        for building in scene.features("buildings")
         if any(pond.shape.distance(building.shape) <= _NEAR_FT for pond in ponds)
     ][:_MOST_NAMED]
     notes = [
@@ -45,22 +46,17 @@ def ponds_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
         blocks.append(
             Paragraph("No water is mapped: that needs a routed level and a finished grade.", Tone.ASIDE)
         )
-    layers = (
-        *drawing.surroundings,
-        drawn("disturbed_outline", "Disturbed area", drawing.disturbed.shapes),
-        *drawing.surfaces,
-        drawn("inundation", f"{FLOOD_YEARS}-year water", (smoothed(one.shape) for one in floods)),
-        drawn("pond_rim", "Pond at its spill level", (smoothed(one.shape) for one in ponds)),
-        *drawing.lines,
+    layers = bottom_up(
+        scene.base_map("disturbed_outline", "kept", "proposed", "building", "pond_flood", "pond_rim")
     )
     shown = [one.shape.envelope.buffer(_AROUND_FT) for one in ponds] + [one.shape for one in near]
-    focus = gathered(shown) if ponds else drawing.ground
+    focus = gathered(shown) if ponds else scene.ground
     return Sheet(
         "ponds",
         f"Ponds in the {FLOOD_YEARS}-year storm",
         focus,
         layers,
-        (*notes, *drawing.names),
+        (*notes, *scene.names),
         tuple(blocks),
     )
 

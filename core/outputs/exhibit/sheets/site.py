@@ -5,14 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from shapely.geometry.base import BaseGeometry
 
-from ....gis.shapes import joined, outside, united
+from ....gis.shapes import outside, united
 from ....model.comments import Comment, CommentState
 from ....model.findings import PERMIT_TITLES, Finding, Group, Kind, RuleTopic
 from ....model.review import Review
 from ....reviewing.comments import own_comment
 from ....reviewing.lookup import findings_about, rule_named
-from ..content import Block, Callout, Column, Drawn, Lettering, Paragraph, Row, Sheet, Table, Tone
-from ..drawing import Drawing, apart_from, drawn, smoothed
+from ...maps.scene import MapLayer, bottom_up, map_layer
+from ..content import Block, Callout, Column, Lettering, Paragraph, Row, Sheet, Table, Tone
+from ..scene import ExhibitScene
 from ..statements import decisions
 
 _COLUMNS = ("No.", "Finding", "Clause", "Result", "Measured", "Test")
@@ -25,8 +26,8 @@ _UNLISTED = {
 }
 
 
-def site_sheet(drawing: Drawing, brief: bool) -> Sheet:
-    review = drawing.review
+def site_sheet(scene: ExhibitScene, brief: bool) -> Sheet:
+    review = scene.review
     # In the order of the callouts, which a decision does not change.
     ordered = sorted(
         review.findings, key=lambda finding: (finding.number or math.inf, finding.computed_group.rank)
@@ -37,7 +38,7 @@ def site_sheet(drawing: Drawing, brief: bool) -> Sheet:
     listed = weighty if brief else every
     marked = {finding.rule: finding.shape for finding in listed if finding.number and finding.shape}
     callouts = [
-        Callout(Lettering.FINDING, str(finding.number), _own_ground(marked[finding.rule], drawing), True)
+        Callout(Lettering.FINDING, str(finding.number), _own_ground(marked[finding.rule], scene), True)
         for finding in listed
         if finding.rule in marked
     ]
@@ -54,13 +55,13 @@ def site_sheet(drawing: Drawing, brief: bool) -> Sheet:
     abridged: tuple[Block, ...] = (
         () if brief else (lead, _table(weighty, False), *_comments(own), *_the_rest(review, weighty, True))
     )
-    layers = tuple(_layers(drawing, marked, brief))
+    layers = bottom_up(_layers(scene, marked, brief))
     return Sheet(
         "site",
         "Site and findings",
-        drawing.ground,
+        scene.ground,
         layers,
-        (*callouts, *drawing.names),
+        (*callouts, *scene.names),
         blocks,
         abridged=abridged,
     )
@@ -85,45 +86,39 @@ def _has_figures(finding: Finding) -> bool:
     return finding.value is not None and finding.threshold is not None
 
 
-def _own_ground(shape: BaseGeometry, drawing: Drawing) -> BaseGeometry:
+def _own_ground(shape: BaseGeometry, scene: ExhibitScene) -> BaseGeometry:
     """The part of a wide area where a leader cannot be taken to point at something smaller."""
     if not shape.area:
         return shape
-    others = [*drawing.shapes("impervious", "disturbed", "closed_watersheds"), *drawing.strip.shapes]
+    others = [*scene.shapes("impervious", "disturbed", "closed_watersheds"), *scene.layer("strip").shapes]
     smaller = united(
         other for other in others if other.area < 0.9 * shape.area and outside(other, shape).area > 1
     )
-    inner = united(other for other in drawing.shapes("impervious") if other.area < 0.5 * shape.area)
+    inner = united(other for other in scene.shapes("impervious") if other.area < 0.5 * shape.area)
     for rest in (outside(shape, united([smaller, inner])), outside(shape, smaller)):
         if rest.area > 0.1 * shape.area:
             return rest
     return shape
 
 
-def _layers(drawing: Drawing, marked: Mapping[str, BaseGeometry], brief: bool) -> Iterator[Drawn]:
+def _layers(scene: ExhibitScene, marked: Mapping[str, BaseGeometry], brief: bool) -> Iterator[MapLayer]:
+    """The layers that this sheet always has, and those that a numbered finding points at."""
     topics = {rule.topic for rule in map(rule_named, marked) if rule}
-    yield from drawing.surroundings
-    *mapped, from_dem = drawing.watersheds
-    yield from mapped if RuleTopic.WATERSHED in topics else ()
-    yield drawing.disturbed
-    yield from drawing.surfaces
+    yield from scene.layers_on("exhibit")
     if RuleTopic.WATERSHED in topics:
-        yield from_dem
-    if any(finding.rule in marked for finding in drawing.review.of_kind(Kind.RUNOFF)):
-        edges = joined([area.boundary for area in drawing.shapes("drainage_areas")])
-        yield drawn("drainage_area", "Drainage area", [apart_from([edges], [drawing.property_lines], 1)])
+        yield from (*scene.county_map("mapped_watershed"), scene.layer("watershed"))
+    if any(finding.rule in marked for finding in scene.review.of_kind(Kind.RUNOFF)):
+        yield scene.layer("drainage_area")
     if RuleTopic.PONDS in topics:
-        yield drawn("lake", "Stormwater pond", map(smoothed, drawing.shapes("ponds")))
+        yield scene.layer("pond")
     if RuleTopic.CHANNELS in topics or not brief:
-        yield drawn("channel", "Open channel", drawing.shapes("channels"))
+        yield scene.layer("channel")
     if RuleTopic.DRIVES in topics or not brief:
-        yield drawn("drive", "New road or drive", drawing.shapes("drives"))
-    yield drawing.strip
-    yield from drawing.lines
-    cold_water = findings_about(drawing.review, RuleTopic.COLD_WATER)[0]
+        yield scene.layer("drive")
+    cold_water = findings_about(scene.review, RuleTopic.COLD_WATER)[0]
     if (line := marked.get(cold_water.rule)) and not line.area:
-        is_distance = any(line.equals(other) for other in drawing.toward_trout.shapes)
-        yield drawing.toward_trout if is_distance else drawn("flow_path", "Path of runoff", [line])
+        distance = scene.layer("stream_distance")
+        yield distance if any(map(line.equals, distance.shapes)) else map_layer("flow_path", [line])
 
 
 def _table(findings: Sequence[Finding], brief: bool) -> Table:

@@ -11,23 +11,25 @@ from ....base.wording import amount, counted, sentence
 from ....gis.shapes import overlap, parts
 from ....model.findings import RuleTopic
 from ....model.review import Review, StripRow
+from ...maps.scene import bottom_up, map_layer
 from ...strip_lines import by_line
 from ..content import Block, Callout, Column, Inset, Insets, Lettering, Paragraph, Row, Sheet, Table, Tone
-from ..drawing import Drawing, drawn
 from ..scales import middle
+from ..scene import ExhibitScene
 from ..statements import stated
 
 MOST_INSETS = 8
+_WORK = ("disturbed", "kept", "proposed", "building")
 _INSETS_OF_MANY = 4
 _SPAN_WIDTHS = 2.35  # an inset shows at least this many strip widths each way
 _LEAST_DIMENSION_FT = 0.05
 
 
-def strip_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
-    review = drawing.review
+def strip_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
+    review = scene.review
     if not review.strip:
         return None
-    shapes = {feature.fields["piece"]: feature.shape for feature in drawing.features("strip")}
+    shapes = {feature.fields["piece"]: feature.shape for feature in scene.features("strip")}
     width_ft = _width_ft(review)
     ranked = sorted(review.strip, key=_weight, reverse=True)
     enlarged = sorted(
@@ -38,7 +40,7 @@ def strip_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
 
     # Lettered, so that none is taken for a finding's number.
     letters = {row.piece: letter for row, letter in zip(enlarged, ascii_uppercase, strict=False)}
-    insets = [_inset(row, letters[row.piece], shapes[row.piece], drawing, width_ft) for row in enlarged]
+    insets = [_inset(row, letters[row.piece], shapes[row.piece], scene, width_ft) for row in enlarged]
     blocks: list[Block] = [*stated(review, RuleTopic.STRIP, brief), Insets(tuple(insets))]
     if others:
         chosen = f"Enlarged: {len(enlarged)} of the {counted(len(review.strip), 'place')}"
@@ -56,9 +58,9 @@ def strip_sheet(drawing: Drawing, brief: bool) -> Sheet | None:
     return Sheet(
         "strip",
         "Work near a property line",
-        drawing.ground,
-        (*drawing.surroundings, drawing.disturbed, *drawing.surfaces, drawing.strip, *drawing.lines),
-        (*callouts, *drawing.names),
+        scene.ground,
+        bottom_up(scene.base_map(*_WORK, "strip")),
+        (*callouts, *scene.names),
         tuple(blocks),
     )
 
@@ -98,21 +100,21 @@ def _table(rows: Sequence[StripRow]) -> Table:
     )
 
 
-def _inset(row: StripRow, letter: str, piece: BaseGeometry, drawing: Drawing, width_ft: float) -> Inset:
-    gap = _closest_approach(row, piece, overlap(drawing.property_lines, piece.envelope.buffer(2 * width_ft)))
+def _inset(row: StripRow, letter: str, piece: BaseGeometry, scene: ExhibitScene, width_ft: float) -> Inset:
+    gap = _closest_approach(row, piece, overlap(scene.property_lines, piece.envelope.buffer(2 * width_ft)))
     foot = shapely.get_point(gap, 0)
-    lines = overlap(drawing.property_lines, foot.buffer(12 * width_ft))
+    lines = overlap(scene.property_lines, foot.buffer(12 * width_ft))
     limit = lines.buffer(width_ft).boundary
     dimensions = _dimensions(row, piece, gap, lines, limit, width_ft)
     centre = middle(shapely.GeometryCollection([dimension.shape for dimension in dimensions]))
     if row.side == "interior":  # it lies on both sides of the line
         centre = middle(shapely.get_point(shapely.shortest_line(lines, shapely.Point(centre)), 0))
-    layers = (
-        drawing.disturbed,
-        *drawing.surfaces,
-        drawn("strip_enlarged", "Enlarged in a detail", [piece]),
-        drawn("strip_limit", f"{amount(width_ft, 'ft')} from the line", [limit]),
-        *drawing.lines,
+    layers = bottom_up(
+        [
+            *scene.layers(*_WORK, "site", "property_line"),
+            map_layer("strip_enlarged", [piece]),
+            map_layer("strip_limit", [limit], amount(width_ft, "ft")),
+        ]
     )
     title = f"Detail {letter}: {amount(row.area_sqft, 'sq ft')}"
     return Inset(letter, title, _words(row), centre, _SPAN_WIDTHS * width_ft, layers, dimensions)

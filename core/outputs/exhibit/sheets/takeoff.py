@@ -8,7 +8,7 @@ from ....model.findings import RuleTopic
 from ....model.plan import ROLE_LABELS, Role
 from ...takeoff import error_statement, overlays, statement
 from ..content import Block, Column, Paragraph, Row, Sheet, Table, Tone
-from ..drawing import Drawing, drawn
+from ..scene import ExhibitScene
 from ..statements import stated
 
 _MEASURES = {
@@ -21,8 +21,8 @@ _MEASURES = {
 _LABELS = ROLE_LABELS | {Role.DRIVES: "Longest new drive", Role.CHANNELS: "Open channel disturbed"}
 
 
-def takeoff_sheets(drawing: Drawing, brief: bool) -> Iterator[Sheet]:
-    review, taken_off = drawing.review, drawing.review.taken_off
+def takeoff_sheets(scene: ExhibitScene, brief: bool) -> Iterator[Sheet]:
+    review, taken_off = scene.review, scene.review.taken_off
     if taken_off is None:
         return
     figures = {role: amount(review.measures[name], unit) for role, (name, unit) in _MEASURES.items()}
@@ -43,10 +43,8 @@ def takeoff_sheets(drawing: Drawing, brief: bool) -> Iterator[Sheet]:
         yield Sheet(
             f"takeoff{place}",
             f"Takeoff from page {overlay.use.page}",
-            united([drawing.ground, *overlay.shapes.values()]),
-            tuple(
-                drawn(f"taken_{role}", ROLE_LABELS[role], [shape]) for role, shape in overlay.shapes.items()
-            ),
+            united([scene.ground, *overlay.shapes.values()]),
+            overlay.layers,
             (),
             tuple(blocks),
             picture=overlay.picture,

@@ -12,8 +12,9 @@ from ....gis.shapes import overlap, united
 from ....model.findings import RuleTopic
 from ....model.review import MapFeature
 from ....reviewing.lookup import findings_about
+from ...maps.scene import MapLayer, bottom_up
 from ..content import Block, Callout, Column, Lettering, Paragraph, Row, Sheet, Table, Tone
-from ..drawing import Drawing, drawn, smoothed
+from ..scene import ExhibitScene
 from ..statements import stated
 
 _FIGURES = {
@@ -37,50 +38,41 @@ _MOST_OUTLETS_NAMED = 8
 _MOST_TIMES_THE_SITE = 8  # a watershed wider than this runs off the map, so that the site stays legible
 
 
-def watershed_sheet(drawing: Drawing, brief: bool, terrain: Path | None) -> Sheet | None:
-    review = drawing.review
-    found = [feature.fields for feature in drawing.outermost("closed_watersheds")]
+def watershed_sheet(scene: ExhibitScene, brief: bool, terrain: Path | None) -> Sheet | None:
+    review = scene.review
+    found = [feature.fields for feature in scene.outermost("closed_watersheds")]
     if not found and all(finding.shape is None for finding in findings_about(review, RuleTopic.WATERSHED)):
         return None
     blocks: list[Block] = [*stated(review, RuleTopic.WATERSHED, brief)]
     if found:
         blocks.append(_table(found, brief))
-    if nested := len(drawing.features("closed_watersheds")) - len(found):
+    if nested := len(scene.features("closed_watersheds")) - len(found):
         blocks.append(Paragraph(f"Nested inside, and listed in the report: {nested} more.", Tone.ASIDE))
     if review.terrain and not review.terrain.sure:
         blocks.append(Paragraph(f"The DEM does not settle this. {review.terrain.why_unsure}", Tone.ASIDE))
     if terrain is None:
         blocks.append(Paragraph("The review has no DEM, so no relief or inundation is shown.", Tone.ASIDE))
 
-    outlets = drawing.outermost("outlets")
+    outlets = scene.outermost("outlets")
     notes = [_outlet_note(outlet, numbered=len(outlets) > 1) for outlet in outlets[:_MOST_OUTLETS_NAMED]]
-    layers = (
-        *drawing.surroundings,
-        *drawing.watersheds,
-        drawn("inundation", "Below the outlet", (smoothed(f.shape) for f in drawing.outermost("inundation"))),
-        drawn("disturbed_outline", "Disturbed area", drawing.disturbed.shapes),
-        drawing.surfaces[1],
-        drawing.buildings,
-        *drawing.lines,
-        drawn("outlet", "Outlet", (outlet.shape for outlet in outlets)),
-    )
+    county_map = scene.county_map("mapped_watershed")
+    own = scene.base_map("watershed", "inundation", "disturbed_outline", "proposed", "building", "outlet")
+    layers = bottom_up([*county_map, *own])
     title = "Closed watershed and inundation" if found else "Closed watershed"
     return Sheet(
-        "watershed", title, _focus(drawing), layers, (*notes, *drawing.names), tuple(blocks), terrain
+        "watershed", title, _focus(scene, county_map), layers, (*notes, *scene.names), tuple(blocks), terrain
     )
 
 
-def _focus(drawing: Drawing) -> BaseGeometry:
+def _focus(scene: ExhibitScene, county_map: Sequence[MapLayer]) -> BaseGeometry:
     """The site with the DEM's watersheds, or else with the nearest edge of a mapped one."""
-    ground = drawing.ground
+    ground = scene.ground
     size_ft = ground.envelope.length / 4
-    if areas := drawing.shapes("closed_watersheds"):
+    if areas := scene.shapes("closed_watersheds"):
         return united(
             [ground, overlap(united(areas), ground.envelope.buffer(_MOST_TIMES_THE_SITE * size_ft / 2))]
         )
-    edges = [
-        line for one in drawing.watersheds if one.style == "mapped_watershed_edge" for line in one.shapes
-    ]
+    edges = [line for one in county_map if one.style.key == "mapped_watershed_edge" for line in one.shapes]
     nearest = [shapely.shortest_line(ground.envelope, edge) for edge in edges]
     return united(shape.buffer(size_ft / 2) for shape in (ground.envelope, *nearest))
 

@@ -1,0 +1,158 @@
+"""A review's map scene, tidied for print, with the names and the locator that an exhibit adds."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+import shapely
+from scipy.ndimage import gaussian_filter1d
+from shapely.geometry.base import BaseGeometry
+
+from ...base.arrays import GeometryArray
+from ...gis.grid import COUNTY_EXTENT_FT
+from ...gis.shapes import joined, outside, overlap, parts, united, window
+from ...model.review import MapFeature, Review
+from ...office.settings import Screening
+from ..maps.scene import MapLayer, MapScene, map_layer
+from ..maps.styles import STYLES
+from .content import Callout, Lettering, Locator
+from .typesetting import shorten
+
+_KEPT_MARGIN_FT = 200  # a review keeps the county's maps this far beyond the office's widest screen
+_FEWEST_CELLS_SMOOTHED = 24
+_MOST_NAME_LETTERS = 40
+_BACKGROUND = ("wetland", "lake", "road", "stream", "trout_stream")
+_NOT_ON_SLIDES = ("wetland", "building")
+
+
+def apart_from(
+    lines: Iterable[BaseGeometry], others: Iterable[BaseGeometry], within_ft: float
+) -> BaseGeometry:
+    """The lines, less the segments that run along the others. Buffering a plat's lines takes far longer."""
+
+    def segments(shapes: Iterable[BaseGeometry]) -> GeometryArray:
+        runs = [shapely.get_coordinates(line) for shape in shapes for line in parts(shape, 1)]
+        pairs = [np.stack([run[:-1], run[1:]], axis=1) for run in runs]
+        return shapely.linestrings(np.concatenate([np.empty((0, 2, 2)), *pairs]))
+
+    own, tree = segments(lines), shapely.STRtree(segments(others))
+    along = np.ones(len(own), bool)
+    for share in (0.1, 0.5, 0.9):
+        points = shapely.line_interpolate_point(own, share, normalized=True)
+        along &= np.isin(np.arange(len(own)), tree.query(points, "dwithin", within_ft)[0])
+    return shapely.line_merge(shapely.MultiLineString(list(own[~along])))
+
+
+def smoothed(cells: BaseGeometry) -> BaseGeometry:
+    """An outline of a DEM's cells without its steps. It moves by about half a cell: never measure it."""
+
+    def ring(steps: BaseGeometry) -> BaseGeometry:
+        sides = np.hypot(*np.diff(shapely.get_coordinates(steps), axis=0).T)
+        cell_ft = max(sides.min(), np.median(sides) / 4)
+        points = shapely.get_coordinates(shapely.segmentize(steps, cell_ft))[:-1]
+        if len(points) < _FEWEST_CELLS_SMOOTHED:
+            return steps
+        return shapely.linearrings(gaussian_filter1d(points, 1.8, axis=0, mode="wrap"))
+
+    areas = [
+        shapely.Polygon(ring(area.exterior), list(map(ring, area.interiors))) for area in parts(cells, 2)
+    ]
+    return united(shapely.make_valid(areas))
+
+
+class ExhibitScene(MapScene):
+    def __init__(self, review: Review, brief: bool) -> None:
+        """Where `brief`, the map leaves out background that a slide's legend has no room for."""
+        super().__init__(review)
+        self._brief = brief
+        self.site = united(self.shapes("site"))
+        self.ground = united([self.site, *self.shapes("disturbed")])
+        self.property_lines = joined(lot.boundary for lot in self.shapes("lots"))
+
+    def base_map(self, *keys: str) -> list[MapLayer]:
+        """Those layers, with the surroundings and the property lines that every sheet has."""
+        return self.layers(*_BACKGROUND, *keys, "site", "property_line")
+
+    def _build_layer(self, key: str) -> MapLayer:
+        shapes = super()._build_layer(key).shapes
+        match key:
+            case _ if self._brief and key in _NOT_ON_SLIDES:
+                return map_layer(key, [])
+            case "road" | "trout_stream":
+                return map_layer(key, _lines(shapes))
+            case "stream":
+                return map_layer(key, [apart_from(_lines(shapes), self.layer("trout_stream").shapes, 5)])
+            case "kept" | "proposed":
+                return map_layer(key, [united(shapes)])
+            case "strip":
+                close_up = map_layer("strip_close_up", [united(shapes)])
+                return MapLayer(STYLES["strip_widened"], close_up.shapes, close_up)
+            case "watershed" | "inundation":
+                return map_layer(key, (smoothed(one.shape) for one in self.outermost(*STYLES[key].source)))
+            case "outlet":
+                return map_layer(key, (one.shape for one in self.outermost("outlets")))
+            case "pond" | "pond_flood" | "pond_rim":
+                return map_layer(key, map(smoothed, shapes))
+            case "drainage_area":
+                return map_layer(key, [apart_from([joined(_lines(shapes))], [self.property_lines], 1)])
+        return map_layer(key, shapes)
+
+    def outermost(self, layer: str) -> list[MapFeature]:
+        """Of the DEM's closed watersheds, their ponds or their outlets, those nested in no other."""
+        ids = {feature.fields["id"] for feature in self.features("closed_watersheds")}
+        return [feature for feature in self.features(layer) if feature.fields["parent"] not in ids]
+
+    @cached_property
+    def names(self) -> tuple[Callout, ...]:
+        kinds = {"trout_streams": Lettering.WATER, "streams": Lettering.WATER, "roads": Lettering.ROAD}
+        named: dict[tuple[Lettering, str], list[BaseGeometry]] = {}
+        for layer, kind in kinds.items():
+            for feature in self.features("reference_lines", layer=layer):
+                if name := feature.fields.get("name"):
+                    named.setdefault((kind, " ".join(name.split())), []).append(feature.shape)
+        return tuple(
+            Callout(kind, shorten(name, _MOST_NAME_LETTERS), shapely.line_merge(joined(lines)))
+            for (kind, name), lines in named.items()
+        )
+
+    def county_map(self, key: str) -> list[MapLayer]:
+        """A county map's areas. Where the review's copy was cut, the cut is not drawn as their edge."""
+        area = united(self.layer(key).shapes)
+        if area.is_empty:
+            return []
+        cut = self._kept_window.boundary.buffer(1)
+        return [
+            map_layer(f"{key}_inside", [area]),
+            map_layer(f"{key}_edge", [outside(area.boundary, cut)]),
+            map_layer("data_limit", [overlap(area.boundary, cut)]),
+        ]
+
+    @cached_property
+    def locator(self) -> Locator:
+        if not self.review.located:
+            return Locator("Not located", self.ground.buffer(self.ground.length / 8), self._site_key, True)
+        place = self.review.municipality or "Dane County"
+        star = map_layer("locator_star", [self.ground.centroid])
+        if county := self.shapes("reference_areas", layer="county"):
+            return Locator(place, united(county), (map_layer("locator_county", county), star), False)
+        lakes, roads, streams, trout = self.layers("lake", "road", "stream", "trout_stream")
+        if roads.shapes:
+            waters = map_layer("locator_stream", streams.shapes + trout.shapes)
+            context = (lakes, waters, map_layer("locator_road", roads.shapes))
+            return Locator(place, self.ground.envelope.buffer(600), (*context, *self._site_key), True)
+        extent = shapely.box(*COUNTY_EXTENT_FT)
+        return Locator("County extent", extent, (map_layer("locator_county", [extent]), star), False)
+
+    @property
+    def _site_key(self) -> tuple[MapLayer, ...]:
+        return (map_layer("locator_site", [self.site]),)
+
+    @cached_property
+    def _kept_window(self) -> BaseGeometry:
+        screening = Screening(**self.review.settings.office.get("screening", {}))
+        return shapely.box(*window(self.ground, screening.reach_ft + _KEPT_MARGIN_FT))
+
+
+def _lines(shapes: Iterable[BaseGeometry]) -> list[BaseGeometry]:
+    """Some offices map a road or a river as an area."""
+    return [shape.boundary if parts(shape, 2) else shape for shape in shapes]

@@ -1,0 +1,168 @@
+"""A map fitted to a page, ready for the SVG and picture back ends. Places are from its top left corner."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from shapely import LineString, Point
+from shapely.geometry.base import BaseGeometry
+
+from ...gis.shapes import gathered, outside, overlap, parts
+from ...model.comments import Comment
+from ...model.findings import Group, Kind
+from ...model.review import PINS_LAYER, Review
+from .scene import MapLayer, MapScene, map_layer
+
+WIDTH = 720
+_UNITS_PER_MM = 4.0  # of a style's sizes
+_MOST_HEIGHT, _LEAST_HEIGHT = 500, 260
+_MARGIN = 46
+_MARK_SPACING = 26
+_ROOM_FOR_A_NAME = 1200
+_LONGEST_SCALE_BAR = 150
+SWATCH_WIDTH, SWATCH_HEIGHT = 30, 15
+
+
+@dataclass(frozen=True)
+class NumberMark:
+    """The number of a finding or comment, at the end of a leader."""
+
+    number: int
+    key: str
+    group: str
+    x: float
+    y: float
+    to_x: float
+    to_y: float
+
+
+@dataclass(frozen=True)
+class MapFigure:
+    width: int
+    height: int
+    layers: tuple[MapLayer, ...]  # from the bottom up
+    units_per_mm: float = _UNITS_PER_MM
+    marks: tuple[NumberMark, ...] = ()
+    lot_names: tuple[tuple[str, float, float], ...] = ()
+    bar_ft: int = 0  # 0 for no scale bar
+    bar_width: float = 0
+    shows_north: bool = False
+    backdrop_png: str = ""  # in base 64
+
+
+def report_map(review: Review) -> MapFigure:
+    """The site, with every numbered finding and pinned comment."""
+    scene = MapScene(review)
+    layers = scene.layers_on("report")
+    if not any(finding.number for finding in review.of_kind(Kind.PLACE)):
+        layers.remove(scene.layer("stream_distance"))
+    numbered = [(finding.number, finding.rule, finding.group, finding.shape) for finding in review.findings]
+    numbered += [
+        (pin.fields["number"], pin.fields["key"], Group.ATTENTION, pin.shape)
+        for pin in scene.features(PINS_LAYER)
+    ]
+    return _site_map(scene, layers, numbered)
+
+
+def letter_map(review: Review, comments: Sequence[Comment]) -> MapFigure:
+    """The site in fewer layers, with the numbers of a letter's comments."""
+    scene = MapScene(review)
+    numbered = [(comment.number, comment.key, Group.ATTENTION, comment.shape) for comment in comments]
+    return _site_map(scene, scene.layers_on("letter"), numbered)
+
+
+def picture_map(png: str, width: int, height: int, layers: Sequence[MapLayer]) -> MapFigure:
+    """Layers over a picture, in whose pixels they lie."""
+    units_per_mm = _UNITS_PER_MM * max(width, height) / WIDTH
+    return MapFigure(width, height, tuple(layers), units_per_mm, backdrop_png=png)
+
+
+def legend_swatches(figure: MapFigure) -> list[MapFigure]:
+    """A small map of each layer, from the top one down."""
+    middle = SWATCH_HEIGHT / 2
+    samples = (
+        Point(SWATCH_WIDTH / 2, middle),
+        LineString([(1, middle), (SWATCH_WIDTH - 1, middle)]),
+        shapely.box(2, 2, SWATCH_WIDTH - 2, SWATCH_HEIGHT - 2),
+    )
+    return [
+        MapFigure(SWATCH_WIDTH, SWATCH_HEIGHT, (MapLayer(layer.style, (samples[layer.dimension],)),))
+        for layer in reversed(figure.layers)
+    ]
+
+
+def _site_map(
+    scene: MapScene,
+    layers: Sequence[MapLayer],
+    numbered: Sequence[tuple[int | None, str, str, BaseGeometry | None]],
+) -> MapFigure:
+    west, south, east, north = gathered(scene.shapes("site", "disturbed", PINS_LAYER)).bounds
+    scale = min((WIDTH - 2 * _MARGIN) / (east - west), (_MOST_HEIGHT - 2 * _MARGIN) / (north - south))
+    height = max(_LEAST_HEIGHT, round((north - south) * scale) + 2 * _MARGIN)
+    center = np.array([west + east, south + north]) / 2
+    frame = shapely.box(-5, -5, WIDTH + 5, height + 5)
+
+    def on_page(shape: BaseGeometry) -> BaseGeometry:
+        placed = shapely.transform(
+            shape, lambda xy: (xy - center) * (scale, -scale) + (WIDTH / 2, height / 2)
+        )
+        return placed if frame.covers(placed.envelope) else overlap(placed, frame)
+
+    placed_layers = [map_layer(layer.style.key, map(on_page, layer.shapes)) for layer in layers]
+    marks: list[NumberMark] = []
+    for number, key, group, shape in numbered:
+        if number and shape and not (placed := on_page(shape)).is_empty:
+            marks.append(NumberMark(number, key, group, *_place_mark(placed, marks, height)))
+    bar_ft = _round_down(_LONGEST_SCALE_BAR / scale)
+    return MapFigure(
+        WIDTH,
+        height,
+        tuple(layer for layer in placed_layers if layer.shapes),
+        marks=tuple(marks),
+        lot_names=_lot_names(scene, on_page) if len(scene.review.lots) > 1 else (),
+        bar_ft=bar_ft,
+        bar_width=round(bar_ft * scale, 1),
+        shows_north=scene.review.located,
+    )
+
+
+def _lot_names(
+    scene: MapScene, on_page: Callable[[BaseGeometry], BaseGeometry]
+) -> tuple[tuple[str, float, float], ...]:
+    lots = [(name, on_page(lot.shape)) for lot in scene.features("lots") if (name := lot.fields.get("name"))]
+    spots = [(name, lot.representative_point()) for name, lot in lots if lot.area > _ROOM_FOR_A_NAME]
+    return tuple((name, round(spot.x, 1), round(spot.y, 1)) for name, spot in spots)
+
+
+def _place_mark(shape: BaseGeometry, others: Sequence[NumberMark], height: int) -> list[float]:
+    """The x and y of a number and of its leader's tip: the nearest free spot to the shape's largest part."""
+    if polygons := parts(shape, 2):
+        largest = max(polygons, key=lambda polygon: polygon.area)
+        tips = shapely.MultiPoint([(mark.to_x, mark.to_y) for mark in others])
+        free = outside(largest, tips.buffer(2 * _MARK_SPACING))
+        tip = (largest if free.is_empty else free).representative_point()
+    elif lines := parts(shape, 1):
+        tip = max(lines, key=lambda line: line.length).interpolate(0.5, normalized=True)
+    else:
+        tip = shape.centroid
+    angles = [math.radians(degrees) for degrees in (-45, -135, 45, 135, -90, 0, 90, 180)]
+    spots = [
+        (tip.x + reach * math.cos(angle), tip.y + reach * math.sin(angle))
+        for reach in (30, 56, 82)
+        for angle in angles
+    ]
+    taken = [point for mark in others for point in ((mark.x, mark.y), (mark.to_x, mark.to_y))]
+
+    def is_free(spot: tuple[float, float]) -> bool:
+        is_on_page = 14 < spot[0] < WIDTH - 14 and 14 < spot[1] < height - 14
+        return is_on_page and all(math.dist(spot, point) >= _MARK_SPACING for point in taken)
+
+    return [round(value, 1) for value in (*next(filter(is_free, spots), spots[0]), tip.x, tip.y)]
+
+
+def _round_down(feet: float) -> int:
+    """The nearest 1, 2 or 5 times a power of ten that is no longer."""
+    power = 10 ** max(0, math.floor(math.log10(feet)))
+    return int(max((step * power for step in (1, 2, 5) if step * power <= feet), default=1))

@@ -1,0 +1,77 @@
+"""A map's layers as SVG. The template map.html adds its numbers, scale bar and legend."""
+
+from collections.abc import Iterator, Sequence
+
+import shapely
+from markupsafe import Markup
+from shapely.geometry.base import BaseGeometry
+
+from ...gis.shapes import parts
+from .figure import MapFigure
+from .markers import marker_grid, marker_layer
+from .scene import MapLayer
+from .styles import Stroke, Style
+
+
+def layers_svg(figure: MapFigure) -> Markup:
+    """The layers, which refer to the patterns of `patterns_svg`."""
+    elements = (element for layer in figure.layers for element in _elements(layer, figure.units_per_mm))
+    return Markup("\n".join(elements))  # nosec B704: only numbers and the style table go into it
+
+
+def patterns_svg(figure: MapFigure) -> Markup:
+    patterns = (
+        f'<pattern id="{layer.style.key}-pattern-{index}" patternUnits="userSpaceOnUse" {tile}</pattern>'
+        for layer in figure.layers
+        for index, tile in enumerate(_tiles(layer.style, figure.units_per_mm))
+    )
+    return Markup("\n".join(patterns))  # nosec B704: only numbers and the style table go into it
+
+
+def _elements(layer: MapLayer, units_per_mm: float) -> Iterator[str]:
+    style, marker = layer.style, layer.style.marker
+    rings = shapely.get_rings([area for shape in layer.shapes for area in parts(shape, 2)] or [None])
+    areas = "".join(f"{run}Z" for run in _runs(rings))
+    lines = areas + "".join(_runs([line for shape in layer.shapes for line in parts(shape, 1)]))
+    patterns = [f"url(#{style.key}-pattern-{index})" for index in range(len(_tiles(style, units_per_mm)))]
+    if style.casing:
+        yield _stroke(lines, style.casing, units_per_mm)
+    for paint in filter(None, (style.fill, *patterns)):
+        yield f'<path d="{areas}" fill="{paint}" fill-rule="evenodd"/>'
+    if style.line:
+        yield _stroke(lines, style.line, units_per_mm)
+    if marker and not marker.grid:
+        yield from _elements(marker_layer(marker, layer.shapes, units_per_mm), units_per_mm)
+
+
+def _tiles(style: Style, units_per_mm: float) -> list[str]:
+    """For each pattern that fills the style's areas, the rest of its opening tag, and its content."""
+    tiles = []
+    if hatch := style.hatch:
+        side = round(hatch.spacing * units_per_mm, 2)
+        line = _stroke(f"M0,{side / 2}h{side}", hatch.line, units_per_mm)
+        tiles += [
+            f'width="{side}" height="{side}" patternTransform="rotate({-angle})">{line}'
+            for angle in hatch.angles
+        ]
+    if (marker := style.marker) and marker.grid:
+        width, height = marker.grid[0] * units_per_mm, 2 * marker.grid[1] * units_per_mm
+        stamps = "".join(_elements(marker_grid(marker, width, height, units_per_mm), units_per_mm))
+        tiles.append(f'width="{width:g}" height="{height:g}">{stamps}')
+    return tiles
+
+
+def _stroke(path: str, stroke: Stroke, units_per_mm: float) -> str:
+    dashes = " ".join(f"{length * units_per_mm:.3g}" for length in stroke.dashes)
+    ends = f'stroke-dasharray="{dashes}"' if dashes else 'stroke-linecap="round"'
+    width = f"{stroke.width * units_per_mm:.3g}"
+    return (
+        f'<path d="{path}" fill="none" stroke="{stroke.color}" stroke-width="{width}" '
+        f'stroke-linejoin="round" {ends}/>'
+    )
+
+
+def _runs(lines: Sequence[BaseGeometry]) -> Iterator[str]:
+    """Each line as path data."""
+    for line in shapely.simplify(lines, 0.1):
+        yield "M" + " ".join(f"{x:g},{y:g}" for x, y in shapely.get_coordinates(line).round(1).tolist())
