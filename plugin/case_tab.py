@@ -33,8 +33,7 @@ class CaseTab(QWidget):
         self._desk, self.jobs = desk, Jobs(self)
         self.view: CaseView | None = None
         self.page = Page("The case")
-        self.next = button("", self._move)
-        self.next.setStyleSheet("QToolButton { font-weight: bold; }")
+        self.next = button("", self._move, bold=True)
         self.record = menu_button("Record", (), "Record anything else that has happened")
         for title, steps in MENU.items():
             choices = [(f"{step.spec.label}\u2026", partial(self.ask, step)) for step in steps]
@@ -47,11 +46,8 @@ class CaseTab(QWidget):
         desk.loaded.connect(self._look)
 
     def ask(self, step: Step) -> None:
-        desk, view, saved = self._desk, self.view, self._desk.saved
-        if not (view and saved):
-            return
-        if desk.has_unreviewed_changes:
-            desk.refuse("The plan or its facts have changed since the review. Press Review first.")
+        desk, view = self._desk, self.view
+        if not (view and (saved := desk.require_current_review())):
             return
         figures = figures_as_saved(saved.review.figures)
         days = (int(inspection_interval(figures, view.life).value), int(figures[INSPECT].value))

@@ -23,7 +23,16 @@ from .desk import Desk
 from .jobs import Jobs
 from .list_page import ListPage
 from .pickers import pick_new_file
-from .widgets import Combo, Label, button, column, menu_button, open_outside, row
+from .widgets import (
+    Combo,
+    Label,
+    button,
+    column,
+    menu_button,
+    open_outside,
+    row,
+    single_shot_timer,
+)
 
 _LOOK_EVERY_MS = 60_000
 _TYPING_MS = 150
@@ -39,24 +48,20 @@ class CasesPage(ListPage):
         self.jobs = Jobs(self)  # its own, so that a slow share holds up no review
         self._cases: list[ListedCase] = []
         self._fault, self._shown_on = "", date.min
-        self.search, self.order, self.doing = QgsFilterLineEdit(), Combo(), Label()
+        self.search, self.order, self.doing = QgsFilterLineEdit(), Combo("Order"), Label()
         self.search.setPlaceholderText("Name, number, parcel or address")
         self.search.setAccessibleName("Search the cases")
         self.order.addItems(["By stage", "By what is due"])
-        self.order.setAccessibleName("Order")
         self.map = button("Map", self._show_on_map, "Show every case as a map layer")
         exports = [
             ("A spreadsheet\u2026", partial(self._export, ".csv", "Spreadsheet (*.csv)")),
             ("A calendar file\u2026", partial(self._export, ".ics", "Calendar (*.ics)")),
         ]
         self.export = menu_button("Export", exports, "Save the cases that are listed")
-        top = row(self.search, self.order)
-        top.setStretch(0, 1)
+        top = row(self.search, self.order, stretch=self.search)
         self.lay_out(column(top, self.doing), self.map, self.export)
-        self._typing, self._watch = QTimer(self), QTimer(self)
-        self._typing.setSingleShot(True)
-        self._typing.timeout.connect(self._list)
-        self.search.textChanged.connect(lambda: self._typing.start(_TYPING_MS))
+        self._typing, self._watch = single_shot_timer(self, _TYPING_MS, self._list), QTimer(self)
+        self.search.textChanged.connect(lambda: self._typing.start())
         self.order.currentIndexChanged.connect(self._list)
         self._watch.timeout.connect(lambda: self.look() if self.isVisible() else None)
         self._watch.start(_LOOK_EVERY_MS)

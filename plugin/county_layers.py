@@ -79,7 +79,7 @@ class CountyLayers(QWidget):
             mark, publisher = ("\u2713 ", "") if one.has else ("", f"\nFrom: {one.purpose.publisher}")
             self.states[one.name].setText(f"{mark}{one.text}{publisher}")
             colour = colours.attention if one.problem else colours.clear if one.has else colours.soft
-            self.states[one.name].setStyleSheet(f"color: {colour}")
+            self.states[one.name].set_color(colour)
             self.remove[one.name].setVisible(one.is_chosen)
 
     def _choose(self, name: str) -> None:

@@ -72,6 +72,13 @@ class Desk(QObject):
         is_behind = self._edits != self._edits_reviewed or self.draft.earlier is not None
         return is_behind or self.draft.differs_from(self.saved.review)
 
+    def require_current_review(self) -> Saved | None:
+        """The saved review; or None, with a refusal, if the Plan tab has changed since."""
+        if self.has_unreviewed_changes:
+            self.refuse("The plan or its facts have changed since the review. Press Review first.")
+            return None
+        return self.saved
+
     def redraw_when_loaded(self, tab: QWidget, draw: Callable[[], object]) -> None:
         """A tab that is out of sight waits its turn, so that the one in sight is not kept waiting."""
         self.loaded.connect(lambda: draw() if tab.isVisible() else self.turns.soon(draw))
@@ -252,7 +259,7 @@ class Desk(QObject):
             self.map.zoom_to_site(self.saved.review)
 
     def refuse(self, refusal: InputError | str) -> None:
-        self.banner.say(refusal if isinstance(refusal, str) else refusal.in_dock, is_problem=True)
+        self.banner.show_error(refusal if isinstance(refusal, str) else refusal.in_dock)
 
     def shut_down(self) -> None:
         self.jobs.shut_down()

@@ -22,6 +22,9 @@ from ..core.jobs.papers import PaperKind
 from ..core.model.facts import FACT_SPECS
 from ..core.model.plan import Role
 from ..core.model.review import COMPARISON_HTML
+from ..processing.geometry import (
+    bounding_box,
+)
 from .case_tab import CaseTab
 from .cases_page import CasesPage
 from .checklist_tab import ChecklistTab
@@ -32,7 +35,6 @@ from .inbox_page import InboxPage
 from .lookout import Lookout
 from .outputs_bar import OutputsBar
 from .plan_tab import PlanTab
-from .review_map import box_around
 from .rounds_tab import RoundsTab
 from .start_page import StartPage
 from .widgets import Banner, Label, button, column, holder, menu_button, row
@@ -104,7 +106,7 @@ class Dock(QgsDockWidget):
             self.outputs.open_file(COMPARISON_HTML)
         elif scheme == "map" and self.desk.saved and self.desk.saved.comparison:
             self.desk.map.tick("changes", True)
-            self.desk.map.zoom(box_around(change.shape for change in self.desk.saved.comparison.changes))
+            self.desk.map.zoom(bounding_box(change.shape for change in self.desk.saved.comparison.changes))
 
     def show_cases(self) -> None:
         if self.cases.register or self.cases.jobs.current:
@@ -157,9 +159,8 @@ class Dock(QgsDockWidget):
         for title in ("Plan", "Findings", "Checklist", "Case", "Figures", "Rounds"):
             self.tabs.addTab(getattr(self, title.lower()), title)
         self.review_button = button(
-            "Review", self._review, "Review the plan (Ctrl+Enter)", "mActionStart.svg"
+            "Review", self._review, "Review the plan (Ctrl+Enter)", "mActionStart.svg", bold=True
         )
-        self.review_button.setStyleSheet("QToolButton { font-weight: bold; }")
         self._work = holder(column(self.tabs, self.pending, row(self.review_button, self.outputs)))
         self._pages = QStackedWidget()
         for page in (self.start, self._work, self.cases, self.inbox):
@@ -173,8 +174,7 @@ class Dock(QgsDockWidget):
         # Progress takes the title's place, so that nothing jumps from under the pointer.
         self._heading = QStackedWidget()
         self._heading.addWidget(self.title)
-        self._heading.addWidget(holder(row(self.bar, self.doing, self.cancel)))
-        self._heading.widget(1).layout().setStretchFactor(self.doing, 1)
+        self._heading.addWidget(holder(row(self.bar, self.doing, self.cancel, stretch=self.doing)))
         top = row(self.open_button, *self.list_buttons.values(), None, ordinance, office)
         layout = column(top, self._heading, self.banner, self._pages, margin=4)
         layout.setStretchFactor(self._pages, 1)

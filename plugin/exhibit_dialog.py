@@ -9,7 +9,7 @@ from qgis.core import Qgis, QgsPrintLayout
 from qgis.gui import QgsDateEdit, QgsMapLayerComboBox
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QObject, Qt
-from qgis.PyQt.QtWidgets import QAction, QDialog, QDialogButtonBox, QLineEdit, QWidget
+from qgis.PyQt.QtWidgets import QAction, QDialogButtonBox, QLineEdit, QWidget
 from qgis.utils import OverrideCursor
 
 from ..core.base.errors import InputError
@@ -25,30 +25,21 @@ from ..processing.exhibit.dialog_support import (
 from ..processing.exhibit.publishing import publish
 from .desk import Desk
 from .preferences import remember, remembered
-from .widgets import Combo, Label, column, form
+from .widgets import Combo, Label, Question, form
 
 _REVIEW_PROPERTY = "planreview/review"
 SAVE_EXHIBIT = "Save the exhibit"
 
 
-class ExhibitDialog(QDialog):
+class ExhibitDialog(Question):
     def __init__(self, parent: QWidget, folder: Path) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Hearing exhibit")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Hearing exhibit", "Export")
         self.folder, self.is_for_designer = folder, False
-        self.paper, self.kind, self.hearing, self.aerial = (
-            Combo(),
-            Combo(),
-            QgsDateEdit(),
-            QgsMapLayerComboBox(),
-        )
-        self.number, self.preparer = QLineEdit("1"), QLineEdit(remembered("name"))
-        for paper in Paper:
-            self.paper.addItem(paper.label, paper.value)
+        self.paper = Combo(labels={paper.value: paper.label for paper in Paper})
         self.paper.choose(remembered("paper"))
-        self.kind.addItem("PDF", ".pdf")
-        self.kind.addItem("PNG, one for each sheet", ".png")
+        self.kind = Combo(labels={".pdf": "PDF", ".png": "PNG, one for each sheet"})
+        self.number, self.preparer = QLineEdit("1"), QLineEdit(remembered("name"))
+        self.hearing, self.aerial = QgsDateEdit(), QgsMapLayerComboBox()
         self.hearing.setCalendarPopup(True)
         self.hearing.setNullRepresentation("Not set")
         self.hearing.clear()
@@ -65,15 +56,12 @@ class ExhibitDialog(QDialog):
             ("&File", self.kind),
         ):
             fields.addRow(label, field)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.export = buttons.addButton("Export", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.adjust = buttons.addButton("Adjust in the designer", QDialogButtonBox.ButtonRole.ActionRole)
+        self.adjust = self.button_box.addButton(
+            "Adjust in the designer", QDialogButtonBox.ButtonRole.ActionRole
+        )
         self.adjust.clicked.connect(self._accept_for_designer)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         about = Label(f"It is saved in the review's {EXHIBITS} folder, and so goes in the appeal record.")
-        self.setLayout(column(fields, about, buttons, margin=12))
-        self.layout().setSpacing(10)
+        self.lay_out(fields, about)
 
     def options(self) -> ExhibitOptions:
         hearing = None if self.hearing.isNull() else self.hearing.date().toPyDate()

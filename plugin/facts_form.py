@@ -64,7 +64,7 @@ class FactsForm(QWidget):
         layout.addRow(self.remarks[key])
 
     def _combo(self, key: str) -> Combo:
-        combo = Combo(least_letters=8)
+        combo = Combo(min_chars=8)
         combo.activated.connect(lambda: self._enter(key, combo.currentData()))
         return combo
 
@@ -113,9 +113,7 @@ class FactsForm(QWidget):
             elif kind in _CHOICES:
                 # What the applicant has stated can be changed, but not unsaid.
                 choices = ({} if key in sheet.applicant else {None: NOT_STATED}) | _CHOICES[kind]
-                editor.clear()
-                for choice, words in choices.items():
-                    editor.addItem(words, None if choice is None else str(choice))
+                editor.set_items({None if one is None else str(one): label for one, label in choices.items()})
                 editor.setCurrentIndex(list(choices).index(value))
             elif key not in self._unreadable and not editor.isModified() and editor.text() != sheet.text(key):
                 editor.setText(sheet.text(key))
@@ -123,6 +121,4 @@ class FactsForm(QWidget):
             remark = self.remarks[key]
             remark.say(self._unreadable.get(key) or sheet.remark(key))
             if remark.text():
-                remark.setStyleSheet(
-                    f"color: {colours.attention if key in self._unreadable else colours.link}"
-                )
+                remark.set_color(colours.attention if key in self._unreadable else colours.link)

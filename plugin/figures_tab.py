@@ -1,6 +1,6 @@
 """The Figures tab: measures, terrain and the runoff check."""
 
-from qgis.PyQt.QtCore import QByteArray, Qt, QTimer, QUrl
+from qgis.PyQt.QtCore import QByteArray, Qt, QUrl
 from qgis.PyQt.QtGui import QImage, QPainter, QPixmap, QResizeEvent, QTextDocument
 from qgis.PyQt.QtSvg import QSvgRenderer
 from qgis.PyQt.QtWidgets import QDialog, QLabel
@@ -10,25 +10,24 @@ from ..core.outputs.reports.hydrograph_plot import hydrograph_svg
 from ..core.outputs.reports.report import PLOTTED_STORM_YEARS
 from .desk import Desk
 from .page import Page
-from .widgets import column
+from .widgets import column, single_shot_timer
 
 _ENLARGED_PX = 860
+_RESIZE_DELAY_MS = 100
 
 
 class FiguresTab(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__("Figures")
         self._desk, self.years = desk, PLOTTED_STORM_YEARS
-        self._resized = QTimer(self)
-        self._resized.setSingleShot(True)
-        self._resized.timeout.connect(self._show)
+        self._resized = single_shot_timer(self, _RESIZE_DELAY_MS, self._show)
         self.followed.connect(self._follow_own)
         desk.redraw_when_loaded(self, self._show)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():
-            self._resized.start(100)
+            self._resized.start()
 
     def _plot(self, width_px: int) -> QImage | None:
         runoff = self._desk.saved.review.runoff if self._desk.saved else None

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import QSplitter, QTreeWidgetItem, QWidget
+from qgis.PyQt.QtWidgets import QTreeWidgetItem, QWidget
 from shapely import Point
 
 from ..core.base.errors import InputError
@@ -20,7 +19,7 @@ from .desk import Desk
 from .entry_forms import ask_comment, ask_decision, ask_reviewer_name, ask_variance
 from .listing import Listing
 from .page import Page, colours_for
-from .widgets import button, column, row
+from .widgets import button, column, row, split_panes
 
 PERMITS = "permits"
 _PIN_RADIUS_FT = 6
@@ -50,18 +49,8 @@ class FindingsTab(QWidget):
         self.states = {
             state: button(label, partial(self._set_state, state)) for state, label in _STATES.items()
         }
-        splitter = QSplitter(Qt.Orientation.Vertical)
-        splitter.setChildrenCollapsible(False)
-        splitter.addWidget(self.tree)
-        splitter.addWidget(self.page)
-        splitter.setSizes([1100, 900])
-        self.setLayout(
-            column(
-                splitter,
-                row(*self.buttons.values(), self.edit, *self.states.values(), self.comment, even=True),
-                margin=2,
-            )
-        )
+        buttons = row(*self.buttons.values(), self.edit, *self.states.values(), self.comment, even=True)
+        self.setLayout(column(split_panes(self.tree, self.page, 55), buttons, margin=2))
         self.tree.currentItemChanged.connect(self._picked)
         self.tree.itemClicked.connect(self._picked)
         self.tree.itemActivated.connect(self._decide_first)

@@ -66,13 +66,12 @@ class InboxDialog(Question):
 class UsesDialog(Question):
     def __init__(self, parent: QWidget, words: Sequence[str]) -> None:
         super().__init__(parent, "The table's own words", "Review")
-        self.combos = {word: Combo() for word in words[:_MOST_WORDS]}
+        uses = {"": "It varies: leave the use unstated"} | {
+            use.value: label for use, label in USE_LABELS.items()
+        }
+        self.combos = {word: Combo(word, uses) for word in words[:_MOST_WORDS]}
         fields = form()
         for word, combo in self.combos.items():
-            combo.setAccessibleName(word)
-            combo.addItem("It varies: leave the use unstated", "")
-            for use, label in USE_LABELS.items():
-                combo.addItem(label, use.value)
             fields.addRow(Label(word), combo)
         about = "Which use does the table mean by each of these? The office's settings keep your answer."
         self.lay_out(Label(about), fields)

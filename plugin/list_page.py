@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor
-from qgis.PyQt.QtWidgets import QLayout, QSplitter, QWidget
+from qgis.PyQt.QtWidgets import QLayout, QWidget
 
 from ..core.dock.lists import Heading, Line
 from .desk import Desk
 from .listing import Listing
 from .page import Page, colours_for
-from .widgets import button, column, row
+from .widgets import button, column, row, split_panes
 
 
 class ListPage(QWidget):
@@ -20,8 +19,7 @@ class ListPage(QWidget):
         self._desk = desk
         self._lines: dict[str, Line] = {}
         self.tree, self.page = Listing(name), Page(f"{name}: the one in hand")
-        self.open = button("Open it", self.open_current)
-        self.open.setStyleSheet("QToolButton { font-weight: bold; }")
+        self.open = button("Open it", self.open_current, bold=True)
         self.tree.currentItemChanged.connect(self._picked)
         self.tree.itemActivated.connect(self.open_current)
 
@@ -30,11 +28,7 @@ class ListPage(QWidget):
         return self._lines.get(self.tree.current_key())
 
     def lay_out(self, top: QWidget | QLayout, *buttons: QWidget) -> None:
-        splitter = QSplitter(Qt.Orientation.Vertical)
-        splitter.setChildrenCollapsible(False)
-        splitter.addWidget(self.tree)
-        splitter.addWidget(self.page)
-        splitter.setSizes([1400, 600])
+        splitter = split_panes(self.tree, self.page, 70)
         self.setLayout(column(top, splitter, row(self.open, *buttons, even=True)))
         self.layout().setStretchFactor(splitter, 1)
 

@@ -49,7 +49,7 @@ class Lookout(QObject):
     def _tell_missing(self, missing: str) -> None:
         is_said = missing in self._banner.message  # with an offer to try an entry again, which must stay
         if missing and missing != self._missing and not is_said:
-            self._banner.say(missing, is_problem=True)
+            self._banner.show_error(missing)
         elif self._missing and not missing and self._banner.message == self._missing:
             self._banner.say("")
         self._missing = missing

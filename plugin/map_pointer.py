@@ -6,19 +6,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from qgis.core import (
-    QgsCoordinateReferenceSystem,
-    QgsCoordinateTransform,
     QgsCsException,
-    QgsGeometry,
     QgsPointXY,
-    QgsProject,
 )
 from qgis.gui import QgsMapCanvas, QgsMapMouseEvent, QgsMapTool, QgsRubberBand
 from qgis.PyQt.QtCore import QEvent, QObject, QPoint, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QColor, QKeyEvent, QKeySequence
 
-from ..core.gis.grid import COUNTY_CRS
+from ..core.intake.takeoff.pickable import Pickable
 from ..core.model.takeoff import XY
+from ..processing.geometry import (
+    county_crs,
+    to_qgs_geometry,
+    transform_to_county,
+)
 from .widgets import Label
 
 _REACH_PX = 10
@@ -29,6 +30,10 @@ _TAG_WIDTH_PX, _TAG_OFFSET_PX = 270, 18
 class Spot:
     at: XY
     reach_ft: float  # what looks near, at this zoom
+
+    def snap_to(self, source: Pickable) -> XY:
+        """The nearest corner of a drawing or sheet that is within reach, in its own coordinates."""
+        return source.snapped(*source.from_map(*self.at), self.reach_ft / source.feet_per_unit)
 
 
 class Pointer(QgsMapTool):
@@ -115,11 +120,9 @@ class Pointer(QgsMapTool):
     def _tell(self, signal: Any, event: QgsMapMouseEvent) -> None:
         self._pixel, point = event.pixelPoint(), event.mapPoint()
         beside = QgsPointXY(point.x() + _REACH_PX * self.canvas().mapUnitsPerPixel(), point.y())
-        shown, county = self.canvas().mapSettings().destinationCrs(), QgsCoordinateReferenceSystem(COUNTY_CRS)
+        transform = transform_to_county(self.canvas().mapSettings().destinationCrs())
         try:
-            at, near = map(
-                QgsCoordinateTransform(shown, county, QgsProject.instance()).transform, (point, beside)
-            )
+            at, near = transform.transform(point), transform.transform(beside)
         except QgsCsException:
             return  # that is nowhere in the county's grid
         signal.emit(Spot((at.x(), at.y()), at.distance(near)))
@@ -143,8 +146,7 @@ class Outlines:
     ) -> None:
         self.clear(name)
         for shape in shapes:
-            geometry, fill = QgsGeometry(), QColor(colour)
-            geometry.fromWkb(shape.wkb)
+            geometry, fill = to_qgs_geometry(shape), QColor(colour)
             fill.setAlpha(tint)
             band = QgsRubberBand(self._canvas, geometry.type())
             band.setStrokeColor(QColor(colour))
@@ -152,7 +154,7 @@ class Outlines:
             band.setWidth(width)
             band.setIconSize(12)
             band.setLineStyle(Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
-            band.setToGeometry(geometry, QgsCoordinateReferenceSystem(COUNTY_CRS))
+            band.setToGeometry(geometry, county_crs())
             self.bands.setdefault(name, []).append(band)
 
     def clear(self, *names: str) -> None:

@@ -79,14 +79,16 @@ class OptionsPage(QgsOptionsPageWidget):
         self.file.setText(str(path or ""))
         self.area.setEnabled(False)
         target = self._target()
-        self.jobs.start("read", "", lambda _: read_settings(target), partial(self._show, path), self._refuse)
+        self.jobs.start(
+            "read", "", lambda _: read_settings(target), partial(self._show, path), self.banner.show_error
+        )
 
     def isValid(self) -> bool:
         """Saves already, since by `apply` the dialog is closing and a refusal would lose what was typed."""
         try:
             self._save()
         except InputError as refusal:
-            self._refuse(str(refusal))
+            self.banner.show_error(refusal)
             return False
         return True
 
@@ -135,9 +137,7 @@ class OptionsPage(QgsOptionsPageWidget):
 
     def _add(self, fields: QFormLayout, setting: Setting) -> None:
         if setting.entry is Entry.CHOICE:
-            field = Combo()
-            for choice, meaning in setting.choices.items():
-                field.addItem(meaning[:1].upper() + meaning[1:], choice)
+            field = Combo(labels={key: text[:1].upper() + text[1:] for key, text in setting.choices.items()})
         elif setting.entry is Entry.LINES:
             field = QPlainTextEdit()
             field.setTabChangesFocus(True)
@@ -196,7 +196,7 @@ class OptionsPage(QgsOptionsPageWidget):
             )
             open_outside(path)
 
-        self.jobs.start("template", "", lambda _: write(path), done, self._refuse)
+        self.jobs.start("template", "", lambda _: write(path), done, self.banner.show_error)
 
     def _pick_existing(self) -> None:
         if path := pick_file(self, "The office file", _TOML):
@@ -205,6 +205,3 @@ class OptionsPage(QgsOptionsPageWidget):
     def _pick_new(self) -> None:
         if path := pick_new_file(self, "A new office file", Path("office.toml"), _TOML):
             self.use_file(path)
-
-    def _refuse(self, refusal: InputError | str) -> None:
-        self.banner.say(str(refusal), is_problem=True)

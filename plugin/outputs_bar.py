@@ -7,7 +7,6 @@ from typing import Any
 from qgis.PyQt.QtWidgets import QWidget
 
 from ..core.dock.letters import letter_for
-from ..core.dock.saved import Saved
 from ..core.jobs.letter import LetterKind
 from ..core.jobs.papers import PaperKind
 from ..core.jobs.record import write_record
@@ -50,13 +49,6 @@ class OutputsBar(QWidget):
         elif not open_outside(path):
             self._desk.refuse(f"No program here would open {path}. Open it yourself.")
 
-    def _settled(self) -> Saved | None:
-        """The review, unless the Plan tab says something else by now."""
-        if self._desk.has_unreviewed_changes:
-            self._desk.refuse("The plan or its facts have changed since the review. Press Review first.")
-            return None
-        return self._desk.saved
-
     def _written(self, path: Path) -> None:
         where = Path(path.parent.name, path.name)
         self._desk.banner.say(
@@ -70,14 +62,14 @@ class OutputsBar(QWidget):
             self._written(path)
 
     def write_letter(self, kind: LetterKind | PaperKind) -> None:
-        if saved := self._settled():
+        if saved := self._desk.require_current_review():
             office, name = office_file(), remembered("name")
             self._desk.produce(
                 "Writing the letter", lambda _: letter_for(saved, kind, office, name), self._written_to_open
             )
 
     def save_record(self) -> None:
-        if not (saved := self._settled()):
+        if not (saved := self._desk.require_current_review()):
             return
         suggested = saved.folder.with_name(f"{saved.folder.name}_record.zip")
         if out := pick_new_file(self, "Save the appeal record", suggested, "Zip (*.zip)"):
@@ -91,5 +83,5 @@ class OutputsBar(QWidget):
             )
 
     def _exhibit(self) -> None:
-        if saved := self._settled():
+        if saved := self._desk.require_current_review():
             self.exhibits.ask(saved.folder)

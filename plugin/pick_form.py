@@ -45,8 +45,7 @@ class PickForm(QWidget):
         super().__init__()
         self._desk, self._picker = desk, desk.picker
         picker = desk.picker
-        self.source, self.how, self.why = Combo(), Label(), Label()
-        self.source.setAccessibleName("The drawing to pick from")
+        self.source, self.how, self.why = Combo("The drawing to pick from"), Label(), Label()
         self.source.activated.connect(lambda index: picker.show(picker.board.sources[index]))
         self.roles: dict[Role, QToolButton] = {}
         self.amounts: dict[Role, Label] = {}
@@ -102,9 +101,8 @@ class PickForm(QWidget):
                 box.setAccessibleName(f"The plan has none: {ROLE_LABELS[role]}")
                 box.setToolTip("The plan has none. Otherwise, with nothing picked, it is not known")
                 box.clicked.connect(partial(self._say_none, role))
-            amount = row(self.amounts[role], *([self.none[role]] if role in self.none else []))
-            amount.setStretch(0, 1)
-            grid.addLayout(amount, line, 1)
+            boxes = [self.none[role]] if role in self.none else []
+            grid.addLayout(row(self.amounts[role], *boxes, stretch=self.amounts[role]), line, 1)
         return grid
 
     def _lay_out_shapes(self) -> None:
@@ -120,19 +118,14 @@ class PickForm(QWidget):
         shapes.itemSelectionChanged.connect(self._show_selected)
 
     def _details(self) -> QWidget:
-        self.surface, self.connected, self.built = Combo(), Combo(), QLineEdit()
-        self.removed = QCheckBox("To be removed")
-        for word in ("", *SURFACE_CHOICES):
-            self.surface.addItem(word.replace("_", " ").capitalize() or "Surface not stated", word)
-        for words, is_connected in (("Connected?", None), ("Connected", True), ("Disconnected", False)):
-            self.connected.addItem(words, is_connected)
+        surfaces = {surface: surface.replace("_", " ").capitalize() for surface in SURFACE_CHOICES}
+        self.surface = Combo("Surface", {"": "Surface not stated", **surfaces})
+        self.connected = Combo(
+            "Directly connected", {None: "Connected?", True: "Connected", False: "Disconnected"}
+        )
+        self.built, self.removed = QLineEdit(), QCheckBox("To be removed")
         self.built.setPlaceholderText("Year built")
-        for widget, name in (
-            (self.surface, "Surface"),
-            (self.connected, "Directly connected"),
-            (self.built, "Year or date built"),
-        ):
-            widget.setAccessibleName(name)
+        self.built.setAccessibleName("Year or date built")
         self.surface.activated.connect(lambda: self._change(surface=self.surface.currentData()))
         self.connected.activated.connect(lambda: self._change(connected=self.connected.currentData()))
         self.removed.clicked.connect(lambda: self._change(removed=self.removed.isChecked()))

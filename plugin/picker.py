@@ -18,10 +18,12 @@ from ..core.intake.layers import LINE_ROLES
 from ..core.intake.takeoff.pickable import Kind, Pickable
 from ..core.model.plan import Role
 from ..core.model.takeoff import XY, Takeoff
+from ..processing.geometry import (
+    bounding_box,
+)
 from .backdrops import backdrop_extent, backdrop_layers, show_backdrop
 from .jobs import Jobs
 from .map_pointer import Outlines, Pointer, Spot
-from .review_map import box_around
 from .traced_layers import ROLE_COLOURS
 
 if TYPE_CHECKING:
@@ -139,7 +141,7 @@ class Picker(QObject):
         board = self.board
         likeliest = [board.source.to_map(one.shape) for one in (board.offers or {}).get(Kind.SITE, ())[:1]]
         shapes = board.shapes(Role.SITE) or likeliest
-        box = box_around(shapes) if shapes else backdrop_extent()
+        box = bounding_box(shapes) if shapes else backdrop_extent()
         if not box.isNull():
             self._desk.map.zoom_when_loaded(box)
 
@@ -182,7 +184,7 @@ class Picker(QObject):
 
     def _show_source(self) -> None:
         board, desk = self.board, self._desk
-        shown = (board.sources[board.in_hand], board.takeoff.placement) if board.sources else ()
+        shown = (board.unplaced_source, board.takeoff.placement) if board.sources else ()
         if shown != self._shown:
             if shown:
                 desk.map.start_in_county_grid()
@@ -262,10 +264,6 @@ class Picker(QObject):
 
         self.probes.start(_PROBE, "", lambda _: board.options(asked[0], spot.at, asked[1]), done, refused)
 
-    def _snapped(self, spot: Spot) -> XY:
-        source = self.board.source
-        return source.snapped(*source.from_map(*spot.at), spot.reach_ft / source.feet_per_unit)
-
     def _pressed(self, spot: Spot) -> None:
         if self.way is Way.EDIT:
             try:
@@ -280,9 +278,9 @@ class Picker(QObject):
         elif self.way is Way.EDIT:
             if grip := self._grip:
                 self._let_go()
-                self.do(lambda board: board.reshaping(grip, self._snapped(spot)))
+                self.do(lambda board: board.reshaping(grip, spot.snap_to(board.source)))
         elif self.is_tracing:
-            corner = self._snapped(spot)
+            corner = spot.snap_to(self.board.source)
             if len(self._corners) > 2 and corner == self._corners[0] and self.role not in LINE_ROLES:
                 self._right_clicked()
             elif corner not in self._corners[-1:]:
@@ -314,7 +312,7 @@ class Picker(QObject):
     def _preview(self) -> None:
         shapes, words = [], ""
         if self._spot and (self.is_tracing or self._grip) and self.board.offers is not None:
-            corner = self._snapped(self._spot)
+            corner = self._spot.snap_to(self.board.source)
             corners = self._grip.moved(corner) if self._grip else [*self._corners, corner]
             is_area = len(corners) > 2 and self.role not in LINE_ROLES
             drawn = (

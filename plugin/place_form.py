@@ -6,8 +6,6 @@ from typing import Any
 import shapely
 from qgis.core import (
     Qgis,
-    QgsCoordinateReferenceSystem,
-    QgsCoordinateTransform,
     QgsCsException,
     QgsFeatureRequest,
     QgsGeometry,
@@ -24,6 +22,9 @@ from ..core.gis.grid import COUNTY_CRS, COUNTY_EXTENT_FT
 from ..core.intake.takeoff.fitting import Fit
 from ..core.model.plan import Role
 from ..core.model.takeoff import XY, Placement
+from ..processing.geometry import (
+    transform_to_county,
+)
 from .backdrops import backdrop_layers
 from .desk import Desk
 from .map_pointer import Outlines, Pointer, Spot
@@ -54,8 +55,7 @@ class PlaceForm(QWidget):
         self.two_points = button("Two points", self._start_points, "Place it by two points that you know")
         self.unplace = button("Unplace", lambda: self._keep(None))
         self.stop = button("Cancel", self._stop)
-        self.ways, self.keep = Combo(), button("Keep this", self._keep_way)
-        self.ways.setAccessibleName("The ways in which the lot fits")
+        self.ways, self.keep = Combo("The ways in which the lot fits"), button("Keep this", self._keep_way)
         self.ways.activated.connect(self._try_way)
         self.known = (QLineEdit(), QLineEdit())
         for line, which in zip(self.known, ("First", "Second"), strict=True):
@@ -85,7 +85,7 @@ class PlaceForm(QWidget):
         board = self._picker.board
         if not board.sources:
             return
-        self.setVisible(not board.sources[board.in_hand].located)
+        self.setVisible(not board.unplaced_source.located)
         placement = board.takeoff.placement
         if not self._is_placing:
             self.status.setText(
@@ -176,9 +176,7 @@ class PlaceForm(QWidget):
             self._fit_to(self._parcels_at(spot.at)[:1])
         elif len(self._drawn) < 2:
             source = self._picker.board.source
-            self._drawn.append(
-                source.snapped(*source.from_map(*spot.at), spot.reach_ft / source.feet_per_unit)
-            )
+            self._drawn.append(spot.snap_to(source))
             self._marks.draw("drawn", source.to_map(shapely.points(self._drawn)), _MARK, 3, 120)
             self._ask(_STEPS[len(self._drawn)])
             if len(self._drawn) == 2:
@@ -249,7 +247,7 @@ class PlaceForm(QWidget):
                 self._try_way(0)
             self._marks.draw("parcel", [parcel], _MARK, dashed=True)
 
-        source = board.sources[board.in_hand]
+        source = board.unplaced_source
         self._desk.jobs.start(
             _FIT, "Fitting the lot", lambda _: fitted(source, lot, parcels), done, self._desk.refuse
         )
@@ -277,11 +275,12 @@ def _outline(layer: QgsVectorLayer, feature: Any) -> Outline:
     return Outline(bytes(geometry.asWkb()), layer.crs().toWkt() or COUNTY_CRS)
 
 
-def _in_county_feet(layer: QgsVectorLayer, box: QgsRectangle, *direction: Any) -> QgsRectangle | None:
-    transform = QgsCoordinateTransform(
-        layer.crs(), QgsCoordinateReferenceSystem(COUNTY_CRS), QgsProject.instance()
-    )
+def _in_county_feet(
+    layer: QgsVectorLayer,
+    box: QgsRectangle,
+    direction: Qgis.TransformDirection = Qgis.TransformDirection.Forward,
+) -> QgsRectangle | None:
     try:
-        return transform.transformBoundingBox(box, *direction)
+        return transform_to_county(layer.crs()).transformBoundingBox(box, direction)
     except QgsCsException:
         return None

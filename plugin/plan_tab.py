@@ -34,13 +34,11 @@ class PlanTab(QScrollArea):
         self.picks = PickForm(desk)
         self.sheet = SheetForm(desk, self.picks.placing)
         self.ponds = PondBar(desk)
-        self.office = Combo()
-        self.office.setAccessibleName("Office settings")
+        self.office = Combo("Office settings")
         self.office.addItems(["Use the office settings that came with it", "Use today's office settings"])
         self.office.activated.connect(lambda index: desk.amend(uses_own_office=index == 0))
         self.move = button("Change\u2026", self._move, "Save the review in another folder")
-        where = row(self.place, self.move)
-        where.setStretch(0, 1)
+        where = row(self.place, self.move, stretch=self.place)
         top = (self.verdict, self.sheet, self.trace, self.picks, where, self.office, self._layers_heading)
         scrolling(
             self,
@@ -79,9 +77,9 @@ class PlanTab(QScrollArea):
                 f"The site is {inspection.site_sqft:,} sq ft, and {inspection.disturbed_sqft:,} sq ft is "
                 f"disturbed. Check {checked} and the facts, then press Review."
             )
-        self.verdict.setStyleSheet(f"color: {colours.attention}" if inspection.problem else "")
+        self.verdict.set_color(colours.attention if inspection.problem else "")
         self.cautions.say("\n\n".join(cautions))
-        self.cautions.setStyleSheet(f"color: {colours.unknown}")
+        self.cautions.set_color(colours.unknown)
         self.trace.setVisible(
             bool(inspection.problem) and not (inspection.layers or inspection.replay or desk.saved)
         )

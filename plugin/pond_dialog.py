@@ -4,11 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtWidgets import (
     QAbstractItemView,
-    QDialog,
-    QDialogButtonBox,
     QFileDialog,
     QMessageBox,
     QScrollArea,
@@ -27,7 +24,17 @@ from ..core.model.runoff import Phase
 from .grid import Grid
 from .page import colours_for
 from .pond_page import Declared, PondEditor, Results, figure, labelled, remark
-from .widgets import Combo, Label, button, column, holder, row, scrolling
+from .widgets import (
+    Combo,
+    Label,
+    Question,
+    button,
+    column,
+    holder,
+    row,
+    scrolling,
+    single_shot_timer,
+)
 
 _AFTER_TYPING_MS = 250
 _AREA = ("name", "acres", "cn", "tc_min", "to")
@@ -44,22 +51,14 @@ _LEAVING = {
 }
 
 
-class PondDialog(QDialog):
+class PondDialog(Question):
     def __init__(self, parent: QWidget, table: Mapping[str, Any] | None, plan: PlanFigures) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Pond model")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Pond model", "Save and review")
         self._plan, self._storms, self.trial = plan, None, Trial(None)
         self._declared: Declared = {}
         self._is_edited = False
-        self._timer = QTimer(self)
-        self._timer.setSingleShot(True)
-        self._timer.setInterval(_AFTER_TYPING_MS)
-        self._timer.timeout.connect(self._when_not_typing)
-        self.weighting, self.tabs = Combo(), QTabWidget()
-        self.weighting.setAccessibleName("Weighting of curve numbers")
-        for value, words in WEIGHTINGS.items():
-            self.weighting.addItem(words, value)
+        self._timer = single_shot_timer(self, _AFTER_TYPING_MS, self._when_not_typing)
+        self.weighting, self.tabs = Combo("Weighting of curve numbers", WEIGHTINGS), QTabWidget()
         self.weighting.activated.connect(self._edited)
         self.areas = Grid("Subcatchments", labelled(*_AREA), {"to": self._receivers})
         self.before = Grid(
@@ -70,19 +69,13 @@ class PondDialog(QDialog):
         self.leaving = Results("Peaks that leave the site", _LEAVING, self._declared)
         for grid in (self.areas, self.before, self.junctions, self.buildings, self.leaving):
             grid.edited.connect(self._edited)
-        self.notice, self.problem, self.cautions = Label(), Label(), Label()
-        self.notice.setStyleSheet(f"color: {colours_for(self).unknown}")
-        self.problem.setStyleSheet(f"color: {colours_for(self).attention}")
+        colors, self.cautions = colours_for(self), Label()
+        self.notice, self.problem = Label(color=colors.unknown), Label(color=colors.attention)
         self.add_pond = button("Add a pond", self._add_new_pond, icon="symbologyAdd.svg")
         self.remove_pond = button("Remove this pond", self._remove_pond, icon="symbologyRemove.svg")
-        kinds = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kinds.Save | kinds.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.save = buttons.button(kinds.Save)
-        self.save.setText("Save and review")
         opener = button("Open a model file\u2026", self._pick_file, icon="mActionFileOpen.svg")
-        self.setLayout(column(self.notice, self._body(), self.problem, row(opener, None, buttons), margin=10))
+        buttons = row(opener, None, self.button_box)
+        self.setLayout(column(self.notice, self._body(), self.problem, buttons, margin=10))
         self.resize(1160, min(860, parent.screen().availableGeometry().height() - 80))
         self._load(table)
 
@@ -145,7 +138,7 @@ class PondDialog(QDialog):
             self.problem.say(str(refusal))
 
     def accept(self) -> None:
-        self.save.setFocus()  # which ends any typing in a cell
+        self.ok.setFocus()  # which ends any typing in a cell
         self.route()
         if self.trial.table is not None:
             super().accept()

@@ -1,36 +1,40 @@
 """The review on the map: one group of layers, and the shape in hand."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from qgis.core import (
-    QgsCoordinateReferenceSystem,
-    QgsCoordinateTransform,
     QgsCsException,
-    QgsGeometry,
     QgsLayerTreeGroup,
     QgsMapLayer,
     QgsProject,
     QgsRectangle,
     QgsReferencedRectangle,
 )
-from qgis.gui import QgsMapCanvas, QgsRubberBand
-from qgis.PyQt.QtCore import QObject, QTimer
-from qgis.PyQt.QtGui import QColor
+from qgis.gui import QgsMapCanvas
+from qgis.PyQt.QtCore import QObject
 from shapely.geometry.base import BaseGeometry
 
 from ..core.dock.saved import Saved
-from ..core.gis.grid import COUNTY_CRS, COUNTY_EXTENT_FT
+from ..core.gis.grid import COUNTY_EXTENT_FT
 from ..core.model.review import COMPARISON_GPKG, REVIEW_GPKG, Review
+from ..processing.geometry import (
+    bounding_box,
+    county_crs,
+    transform_from_county,
+)
 from ..processing.results import NAME_PROPERTY, REVIEW_LAYERS, SOURCE_PROPERTY, release, styled_layers
+from .map_pointer import Outlines
 from .traced_layers import TRACING_PROPERTY
 from .turns import Turns
+from .widgets import single_shot_timer
 
 OPEN_FILES_ARE_LOCKED = sys.platform == "win32"
 _OURS = "planreview/dock"
 _SMALLEST_VIEW_FT = 120
 _MARGIN = 1.25
+_HIGHLIGHT_COLOR = "#00c8ff"
 _SETTLING_MS = 30
 
 
@@ -41,13 +45,11 @@ class ReviewMap(QObject):
         self._is_loading = self._has_view_to_set = False
         self.is_behind = False  # the review in the dock
         self._view: QgsReferencedRectangle | None = None  # while the layers are set aside
-        self._band: QgsRubberBand | None = None
+        self.highlight = Outlines(canvas)
         self._ticked: dict[str, bool] = {"changes": False}
         self._first_view = QgsRectangle()
         # QGIS zooms to all of a project's first layers a moment after they load, so ours must come later.
-        self._settled = QTimer(self)
-        self._settled.setSingleShot(True)
-        self._settled.timeout.connect(self._settle)
+        self._settled = single_shot_timer(self, _SETTLING_MS, self._settle)
         QgsProject.instance().cleared.connect(self.drop_outline)
         QgsProject.instance().cleared.connect(self._stop_loading)
 
@@ -76,7 +78,7 @@ class ReviewMap(QObject):
                 yield
         self._is_loading = False
         if self._has_view_to_set or self._view is not None:
-            self._settled.start(_SETTLING_MS)
+            self._settled.start()
         if not layers:
             return
         project = QgsProject.instance()
@@ -123,7 +125,7 @@ class ReviewMap(QObject):
     def start_in_county_grid(self) -> None:
         project = QgsProject.instance()
         if not project.mapLayers():
-            project.setCrs(QgsCoordinateReferenceSystem(COUNTY_CRS))
+            project.setCrs(county_crs())
 
     def start_on_the_county(self) -> None:
         """An empty project looks at its origin, where nothing can be traced."""
@@ -134,37 +136,27 @@ class ReviewMap(QObject):
     def point_at(self, shape: BaseGeometry | None) -> None:
         """Outline a shape and zoom to it. With none, the view stays."""
         self.drop_outline()
-        if shape is None:
-            return
-        geometry = QgsGeometry()
-        geometry.fromWkb(shape.wkb)
-        self._band = QgsRubberBand(self.canvas, geometry.type())
-        self._band.setStrokeColor(QColor(0, 200, 255))
-        self._band.setFillColor(QColor(0, 200, 255, 40))
-        self._band.setWidth(3)
-        self._band.setToGeometry(geometry, QgsCoordinateReferenceSystem(COUNTY_CRS))
-        self.zoom(geometry.boundingBox())
+        if shape is not None:
+            self.highlight.draw("highlight", [shape], _HIGHLIGHT_COLOR, 3, 40)
+            self.zoom(bounding_box([shape]))
 
     def drop_outline(self) -> None:
-        if self._band is not None:
-            self.canvas.scene().removeItem(self._band)
-            self._band = None
+        self.highlight.clear()
 
     def zoom_to_site(self, review: Review) -> None:
         drawn = [one for name in ("site", "disturbed") for one in review.layers.get(name, ())]
-        self.zoom_when_loaded(box_around(one.shape for one in drawn))
+        self.zoom_when_loaded(bounding_box(one.shape for one in drawn))
 
     def zoom_when_loaded(self, box_ft: QgsRectangle) -> None:
         self._first_view, self._view, self._has_view_to_set = box_ft, None, True
-        self._settled.start(_SETTLING_MS)
+        self._settled.start()
 
     def zoom(self, box_ft: QgsRectangle) -> None:
         width, height = (max(side * _MARGIN, _SMALLEST_VIEW_FT) for side in (box_ft.width(), box_ft.height()))
         view = QgsRectangle.fromCenterAndSize(box_ft.center(), width, height)
-        county = QgsCoordinateReferenceSystem(COUNTY_CRS)
         shown = self.canvas.mapSettings().destinationCrs() if self._view is None else self._view.crs()
         try:
-            view = QgsCoordinateTransform(county, shown, QgsProject.instance()).transformBoundingBox(view)
+            view = transform_from_county(shown).transformBoundingBox(view)
         except QgsCsException:
             return  # this projection cannot show the site
         self._first_view = box_ft  # a view that waits for the layers is now this one
@@ -212,8 +204,3 @@ class ReviewMap(QObject):
 def _our_groups() -> list[QgsLayerTreeGroup]:
     groups = QgsProject.instance().layerTreeRoot().findGroups(True)
     return [group for group in groups if group.customProperty(_OURS)]
-
-
-def box_around(shapes: Iterable[BaseGeometry]) -> QgsRectangle:
-    wests, souths, easts, norths = zip(*(shape.bounds for shape in shapes), strict=True)
-    return QgsRectangle(min(wests), min(souths), max(easts), max(norths))

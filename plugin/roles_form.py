@@ -3,13 +3,13 @@
 from functools import partial
 
 from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
+from qgis.PyQt.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from ..core.dock.roles import layers_for, with_choice
 from ..core.intake.takeoff.picking import is_picks
 from ..core.model.plan import GRADE_ROLES, ROLE_LABELS, Role
 from .desk import Desk
-from .widgets import Combo, Label, button, column, form, row, tip
+from .widgets import Combo, Label, Question, button, column, form, row, tip
 
 _UNITS = {None: "As the drawing says", "ft": "Feet", "in": "Inches", "m": "Metres"}
 _STAND_INS = {
@@ -28,13 +28,10 @@ class RolesForm(QWidget):
         self._offered: dict[Role, list[tuple[str, ...]]] = {}
         layout = form()
         for role, label in ROLE_LABELS.items():
-            self.combos[role] = combo = Combo(least_letters=8)
-            combo.setAccessibleName(label)
+            self.combos[role] = combo = Combo(label, min_chars=8)
             combo.activated.connect(partial(self._picked, role))
             layout.addRow(label, combo)
-        self.units = Combo(least_letters=8)
-        for unit, words in _UNITS.items():
-            self.units.addItem(words, unit)
+        self.units = Combo(labels=_UNITS, min_chars=8)
         self.units.setToolTip("Only for a drawing in local coordinates")
         self.units.activated.connect(lambda: desk.amend(units=self.units.currentData()))
         layout.addRow("Units", self.units)
@@ -85,20 +82,14 @@ class RolesForm(QWidget):
             self._desk.amend(layers=with_choice(self._desk.draft.layers, role, names))
 
 
-class LayersDialog(QDialog):
+class LayersDialog(Question):
     def __init__(self, parent: QWidget, role: str, names: list[str], ticked: tuple[str, ...]) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(role)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, role, "OK")
         self.names = QListWidget()
         for name in names:
             state = Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
             QListWidgetItem(name, self.names).setCheckState(state)
-        kinds = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.setLayout(column(Label("Tick the layers to read together."), self.names, buttons, margin=10))
+        self.lay_out(Label("Tick the layers to read together."), self.names)
 
     def ticked(self) -> tuple[str, ...]:
         items = map(self.names.item, range(self.names.count()))

@@ -93,11 +93,8 @@ class SheetForm(QWidget):
                 row(_word("Lot"), self.lot, self.parcel, self.to_lot),
             )
         )
-        self._other, self._asking = (
-            holder(row(self.overlay, self.line_up)),
-            holder(row(self.feet, self.stop, None)),
-        )
-        self._other.layout().setStretch(0, 1)
+        self._other = holder(row(self.overlay, self.line_up, stretch=self.overlay))
+        self._asking = holder(row(self.feet, self.stop, None))
         self.setLayout(column(self.pages, self._scale, self._other, self.step, self._asking, self.verdict))
 
     @property
@@ -166,7 +163,7 @@ class SheetForm(QWidget):
         colours = colours_for(self)
         self.verdict.say(words)
         colour = colours.attention if verdict.in_doubt else "" if verdict.is_borne_out else colours.unknown
-        self.verdict.setStyleSheet(colour and f"color: {colour}")
+        self.verdict.set_color(colour)
 
     def _show_overlay(self, view: SheetView, replay: Any) -> None:
         first, fits = replay.sources[0].setup, replay.lines_up(view)
@@ -176,7 +173,7 @@ class SheetForm(QWidget):
             else "The site's outline does not follow its lines."
         )
         self.overlay.setText(f"Laid over page {first.number}, at {scale_text(view.feet_per_inch)}. {state}")
-        self.overlay.setStyleSheet("" if fits else f"color: {colours_for(self).attention}")
+        self.overlay.set_color("" if fits else colours_for(self).attention)
 
     def _draw_earlier(self, view: SheetView | None) -> None:
         self.earlier.clear()
@@ -309,7 +306,7 @@ class SheetForm(QWidget):
         if self._steps == _LINING_UP and len(self._clicks) % 2 == 0:
             corners = shapely.get_coordinates(self._picker.board.shapes(Role.SITE)).tolist()
             return view.from_map(*min(corners, key=partial(math.dist, spot.at), default=spot.at))
-        return view.snapped(*view.from_map(*spot.at), spot.reach_ft / view.feet_per_unit)
+        return spot.snap_to(view)
 
     def _moved(self, spot: Spot) -> None:
         if (view := self.view) and self._steps and not self.feet.isVisible():

@@ -32,8 +32,7 @@ class SheetPages(QWidget):
         self._wanted: deque[int] = deque()  # the worker takes from this, and adds to the next
         self._drawn: deque[Thumbnail] = deque()
         self._has_picture: set[int] = set()
-        self.file, self.pages = Combo(), QListWidget()
-        self.file.setAccessibleName("The PDF to measure")
+        self.file, self.pages = Combo("The PDF to measure"), QListWidget()
         self.file.activated.connect(self._open_file)
         pages = self.pages
         pages.setAccessibleName("The pages of the PDF")

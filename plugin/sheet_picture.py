@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 import shapely
 from qgis.core import (
-    QgsCoordinateReferenceSystem,
-    QgsCoordinateTransform,
     QgsCsException,
     QgsPointXY,
-    QgsProject,
 )
 from qgis.gui import QgsMapCanvas, QgsMapCanvasItem
-from qgis.PyQt.QtCore import QObject, QPointF, QRectF, Qt, QTimer
+from qgis.PyQt.QtCore import QObject, QPointF, QRectF, Qt
 from qgis.PyQt.QtGui import QImage, QPainter, QPainterPath, QTransform
 
-from ..core.gis.grid import COUNTY_CRS
 from ..core.intake.pdf.pixels import MOST_PIXELS_A_UNIT, Pixels, rendered
 from ..core.intake.pdf.view import SheetView
+from ..processing.geometry import (
+    transform_from_county,
+)
 from .backdrops import backdrop_layers
 from .jobs import Jobs
+from .widgets import single_shot_timer
 
 _WHOLE, _CLOSE = "whole", "close"
 _WHOLE_PX, _MOST_PX = 1600, 5000
@@ -96,9 +96,7 @@ class SheetPicture(QObject):
         self._canvas, self._refused = canvas, refused
         self._view: SheetView | None = None
         self.item, self.jobs = _Item(canvas), Jobs(self)
-        self._settled = QTimer(self)
-        self._settled.setSingleShot(True)
-        self._settled.timeout.connect(self._draw_close)
+        self._settled = single_shot_timer(self, _SETTLING_MS, self._draw_close)
         for signal in self._signals():
             signal.connect(self._follow)
 
@@ -130,14 +128,10 @@ class SheetPicture(QObject):
         if view and any(layer in self._canvas.layers() for layer in backdrop_layers()):
             width, height = view.sheet.page.leaf.size
             corners = view.to_map(view.from_page(shapely.points([(0, 0), (width, 0), (0, height)])))
-            county, shown = (
-                QgsCoordinateReferenceSystem(COUNTY_CRS),
-                self._canvas.mapSettings().destinationCrs(),
-            )
-            transform = QgsCoordinateTransform(county, shown, QgsProject.instance())
+            transform = transform_from_county(self._canvas.mapSettings().destinationCrs())
             with suppress(QgsCsException):  # this projection cannot show it
                 self.item.corners = [transform.transform(QgsPointXY(at.x, at.y)) for at in corners]
-            self._settled.start(_SETTLING_MS)
+            self._settled.start()
         self.item.updatePosition()
 
     def _draw_close(self) -> None:

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 from qgis.core import QgsProject, QgsProviderRegistry, QgsVectorLayer
-from qgis.PyQt.QtCore import QTimer
 from qgis.PyQt.QtWidgets import (
     QCheckBox,
     QHeaderView,
@@ -21,7 +20,7 @@ from ..core.office.sources import FIELD_LABELS, PARCELS, PURPOSES, Source
 from .jobs import Jobs
 from .page import colours_for
 from .pickers import pick_file, pick_folder
-from .widgets import Combo, Label, Question, fill_menu, form, menu_button, row
+from .widgets import Combo, Label, Question, fill_menu, form, menu_button, row, single_shot_timer
 
 _FILES = "Map layers (*.shp *.gpkg *.zip *.geojson *.json *.kml);;All files (*)"
 _TYPING_MS = 500
@@ -33,11 +32,11 @@ class SourceDialog(Question):
     def __init__(self, parent: QWidget, name: str, source: Source | None) -> None:
         super().__init__(parent, PURPOSES[name].title, "Use it")
         self._name, self.source, purpose = name, source, PURPOSES[name]
-        self.jobs, self._typing = Jobs(self), QTimer(self)
+        self.jobs, self._typing = Jobs(self), single_shot_timer(self, _TYPING_MS, self._edited)
         self.file, self.layer, self.where = QLineEdit(), Combo(), QLineEdit(source.where if source else "")
         self.file.setReadOnly(True)
         self.where.setPlaceholderText("Optional, such as STATUS = 'current'")
-        self.fields = {ours: Combo() for ours in purpose.fields}
+        self.fields = {ours: Combo(FIELD_LABELS[ours]) for ours in purpose.fields}
         self.values = {ours: QLineEdit() for ours in purpose.fields if ours in _ONE_FOR_ALL}
         self.partial = QCheckBox("It covers only part of the county, so it can rule nothing out")
         self.partial.setChecked(bool(source and source.partial))
@@ -50,8 +49,6 @@ class SourceDialog(Question):
         self.pick = menu_button("Choose", ())
         self._offer_places()
         self._lay_out(f"From: {purpose.publisher}.")
-        self._typing.setSingleShot(True)
-        self._typing.timeout.connect(self._edited)
         for line in (self.where, *self.values.values()):
             line.textEdited.connect(self._wait_for_typing)
         for combo in self.fields.values():
@@ -78,7 +75,6 @@ class SourceDialog(Question):
         fields.addRow("File", row(self.file, self.pick))
         fields.addRow("&Layer", self.layer)
         for ours, combo in self.fields.items():
-            combo.setAccessibleName(FIELD_LABELS[ours])
             fields.addRow(
                 FIELD_LABELS[ours], row(combo, *([self.values[ours]] if ours in self.values else []))
             )
@@ -108,16 +104,14 @@ class SourceDialog(Question):
         """Its filter comes too."""
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
         if layer.providerType() != "ogr" or not Path(parts.get("path") or "").is_absolute():
-            self._refuse(
-                InputError(f"{layer.name()} is not a file. Export it as a GeoPackage, and choose that.")
-            )
+            self._refuse(f"{layer.name()} is not a file. Export it as a GeoPackage, and choose that.")
             return
         name = parts.get("layerName") or Path(parts.get("vsiSuffix") or "").stem
         self.use(Source(Path(parts["path"]), name, layer.subsetString()))
 
     def _wait_for_typing(self) -> None:
         self.ok.setEnabled(False)
-        self._typing.start(_TYPING_MS)
+        self._typing.start()
 
     def _layer_changed(self) -> None:
         if self.source:
@@ -136,9 +130,9 @@ class SourceDialog(Question):
         self.summary.setText("Reading\u2026")
         self.jobs.start("look", "", lambda _: preview(name, source), self._show, self._refuse)
 
-    def _refuse(self, refusal: InputError) -> None:
+    def _refuse(self, refusal: InputError | str) -> None:
         self.cautions.say(str(refusal))
-        self.cautions.setStyleSheet(f"color: {colours_for(self).attention}")
+        self.cautions.set_color(colours_for(self).attention)
 
     def _show(self, seen: Preview) -> None:
         if self.jobs.current or self._typing.isActive():
@@ -149,16 +143,13 @@ class SourceDialog(Question):
         self.layer.addItems(seen.layers)
         self.layer.setCurrentText(seen.source.layer)
         for ours, combo in self.fields.items():
-            combo.clear()
-            combo.addItem("(no field)", "")
-            for theirs in seen.columns:
-                combo.addItem(theirs, theirs)
+            combo.set_items({"": "(no field)"} | {column: column for column in seen.columns})
             combo.choose(seen.source.fields.get(ours, ""))
         self.summary.setText(seen.summary or "It cannot be used yet.")
         self.cautions.say("\n\n".join(seen.cautions))
-        self.cautions.setStyleSheet(f"color: {colours_for(self).unknown}")
+        self.cautions.set_color(colours_for(self).unknown)
         if seen.problem:
-            self._refuse(InputError(seen.problem))
+            self._refuse(seen.problem)
         self._show_sample(seen)
         self.ok.setEnabled(not seen.problem)
 

@@ -19,9 +19,8 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ..core.base.errors import InputError
-from ..core.dock.clauses import link_to_page, office_catalogue, results_page
-from ..core.dock.pages import section_page
+from ..core.dock.clauses import link_to_page, office_catalogue
+from ..core.dock.pages import results_page, section_page
 from ..core.ordinance.catalogue import OFFICIAL_URL, Catalogue, Clause, load_catalogue
 from ..core.outputs.reports.ordinance_page import write_ordinance_page
 from ..processing.settings import office_file
@@ -81,19 +80,19 @@ class Viewer(QDialog):
     def load_text(self) -> None:
         def done(loaded: tuple[Catalogue, str]) -> None:
             catalogue, problem = loaded
-            self.banner.say(problem, is_problem=True)
+            self.banner.show_error(problem)
             if catalogue is not self.catalogue:
                 self.catalogue = catalogue
                 self._show(self.clause and catalogue[self.clause.id], self._searched)
 
         path = office_file()
-        self.jobs.start("text", "", lambda _: office_catalogue(path), done, self._refuse)
+        self.jobs.start("text", "", lambda _: office_catalogue(path), done, self.banner.show_error)
 
     def open_clause(self, anchor: str) -> None:
         try:
             clause = self.catalogue.by_anchor(anchor)
         except KeyError:
-            self._refuse("That clause is not in this catalogue. Search for its number or words.")
+            self.banner.show_error("That clause is not in this catalogue. Search for its number or words.")
             return
         if clause is not self.clause:
             self._keep_place()
@@ -214,7 +213,4 @@ class Viewer(QDialog):
 
     def _write_page(self, page: Path, done: Callable[[Path], object]) -> None:
         write = partial(write_ordinance_page, page, self.catalogue)
-        self.jobs.start("page", "", lambda _: write(), done, self._refuse)
-
-    def _refuse(self, refusal: InputError | str) -> None:
-        self.banner.say(str(refusal), is_problem=True)
+        self.jobs.start("page", "", lambda _: write(), done, self.banner.show_error)

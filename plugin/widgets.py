@@ -3,12 +3,13 @@
 import html
 import re
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from qgis.core import QgsApplication
-from qgis.PyQt.QtCore import Qt, QUrl
+from qgis.PyQt.QtCore import QObject, Qt, QTimer, QUrl
 from qgis.PyQt.QtGui import QDesktopServices, QPalette, QResizeEvent, QWheelEvent
 from qgis.PyQt.QtWidgets import (
     QCheckBox,
@@ -23,6 +24,7 @@ from qgis.PyQt.QtWidgets import (
     QMenu,
     QScrollArea,
     QSizePolicy,
+    QSplitter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -84,11 +86,19 @@ class Check(QCheckBox):
 class Combo(QComboBox):
     """As narrow as it must be, and never changed by scrolling past it."""
 
-    def __init__(self, least_letters: int = 10) -> None:
+    def __init__(self, name: str = "", labels: Mapping[Any, str] | None = None, min_chars: int = 10) -> None:
+        """`name` is for screen readers. `labels` are the items' texts, by their data."""
         super().__init__()
+        self.setAccessibleName(name)
+        self.set_items(labels or {})
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(least_letters)
+        self.setMinimumContentsLength(min_chars)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def set_items(self, labels: Mapping[Any, str]) -> None:
+        self.clear()
+        for data, label in labels.items():
+            self.addItem(label, data)
 
     def choose(self, data: object) -> None:
         self.setCurrentIndex(max(self.findData(data), 0))
@@ -132,6 +142,9 @@ class Banner(QFrame):
             shown.setVisible(index < len(offer))
         self.setVisible(bool(message))
 
+    def show_error(self, error: Exception | str) -> None:
+        self.say(str(error), is_problem=True)
+
     def _take_offer(self, index: int) -> None:
         self.hide()
         self._offers[index][1]()
@@ -145,14 +158,14 @@ class Question(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         kinds = QDialogButtonBox.StandardButton
-        self._buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        self._buttons.accepted.connect(self.accept)
-        self._buttons.rejected.connect(self.reject)
-        self.ok = self._buttons.button(kinds.Ok)
+        self.button_box = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+        self.button_box.accepted.connect(self.accept)
+        self.button_box.rejected.connect(self.reject)
+        self.ok = self.button_box.button(kinds.Ok)
         self.ok.setText(go_on)
 
     def lay_out(self, *parts: QWidget | QLayout | None) -> None:
-        self.setLayout(column(*parts, self._buttons, margin=12))
+        self.setLayout(column(*parts, self.button_box, margin=12))
         self.layout().setSpacing(8)
 
 
@@ -161,7 +174,9 @@ def tip(text: str) -> str:
     return f"<p>{html.escape(textwrap.shorten(text, 2000))}</p>"
 
 
-def button(text: str, act: Callable[[], object] | None, about: str = "", icon: str = "") -> QToolButton:
+def button(
+    text: str, act: Callable[[], object] | None, about: str = "", icon: str = "", bold: bool = False
+) -> QToolButton:
     made = QToolButton()
     made.setText(text)
     made.setToolTip(about)
@@ -170,6 +185,8 @@ def button(text: str, act: Callable[[], object] | None, about: str = "", icon: s
     if icon:
         made.setIcon(QgsApplication.getThemeIcon(icon))
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    if bold:
+        made.setStyleSheet("QToolButton { font-weight: bold; }")
     if act:
         made.clicked.connect(lambda: act())
     return made
@@ -241,6 +258,24 @@ def scrolling(area: QScrollArea, layout: QLayout) -> None:
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(holder(layout))
+
+
+def split_panes(top: QWidget, bottom: QWidget, top_percent: int) -> QSplitter:
+    splitter = QSplitter(Qt.Orientation.Vertical)
+    splitter.setChildrenCollapsible(False)
+    splitter.addWidget(top)
+    splitter.addWidget(bottom)
+    splitter.setSizes([20 * top_percent, 20 * (100 - top_percent)])
+    return splitter
+
+
+def single_shot_timer(parent: QObject, delay_ms: int, slot: Callable[[], object]) -> QTimer:
+    """A timer that calls `slot` once, that long after it was last started."""
+    timer = QTimer(parent)
+    timer.setSingleShot(True)
+    timer.setInterval(delay_ms)
+    timer.timeout.connect(slot)
+    return timer
 
 
 def is_dark(widget: QWidget) -> bool:

@@ -40,13 +40,18 @@ class Board:
     known: Mapping[str, tuple[Pickable, Candidate]] = field(default_factory=dict)  # by id
 
     @property
+    def unplaced_source(self) -> Pickable:
+        """The current drawing or sheet, as it came."""
+        return self.sources[self.in_hand]
+
+    @property
     def source(self) -> Pickable:
-        return self.placed(self.sources[self.in_hand])
+        return self.placed(self.unplaced_source)
 
     @property
     def is_scaled(self) -> bool:
         """A sheet may have no scale yet."""
-        return bool(getattr(self.sources[self.in_hand], "is_scaled", True))
+        return bool(getattr(self.unplaced_source, "is_scaled", True))
 
     def placed(self, source: Pickable) -> Pickable:
         """Unplaced where the placement does not suit it, which intake will say."""
@@ -55,7 +60,7 @@ class Board:
         return source
 
     def searched(self, progress: Progress) -> "Board":
-        offers, known = self.sources[self.in_hand].candidates(progress), dict(self.known)
+        offers, known = self.unplaced_source.candidates(progress), dict(self.known)
         for pick in self.takeoff.picks:
             if pick.id not in (NO_SHAPE, *known):
                 with suppress(InputError):
@@ -83,7 +88,7 @@ class Board:
 
     def lot(self, by_name: Sequence[Any]) -> Any:
         """In the coordinates of the source in hand. `by_name` is the site on the map, as a layer gave it."""
-        if picks := self._picked(Role.SITE, self.sources[self.in_hand]):
+        if picks := self._picked(Role.SITE, self.unplaced_source):
             return united(shape for _, shape in picked_shapes(picks))
         source = self.source
         return shapely.transform(
@@ -92,7 +97,7 @@ class Board:
 
     def placing(self, placement: Placement | None) -> "Board":
         """Refuses points that cannot be right."""
-        self.sources[self.in_hand].placed(placement)
+        self.unplaced_source.placed(placement)
         return replace(self, takeoff=replace(self.takeoff, placement=placement))
 
     def amount(self, role: Role) -> str:
@@ -108,7 +113,7 @@ class Board:
 
     def offered(self, role: Role) -> list[Candidate]:
         """Best first, less those that are picked."""
-        taken = {_likeness(one.found) for one in self._picked(role, self.sources[self.in_hand])}
+        taken = {_likeness(one.found) for one in self._picked(role, self.unplaced_source)}
         offers = (self.offers or {}).get(KIND_OF[role], ()) if role in KIND_OF else ()
         return [one for one in offers if _likeness(one) not in taken]
 
@@ -126,7 +131,7 @@ class Board:
         x, y = source.from_map(*at)
         options = [
             Option(one.found, one.pick)
-            for one in reversed(self._picked(role, self.sources[self.in_hand]))
+            for one in reversed(self._picked(role, self.unplaced_source))
             if one.pick.is_cut == is_cut
         ]
         options += [] if is_cut else map(Option, self.lit(role))
@@ -139,7 +144,7 @@ class Board:
         return list(distinct.values())
 
     def taking(self, role: Role, found: Candidate, is_cut: bool = False) -> "Board":
-        picks = self._picked(role, self.sources[self.in_hand])
+        picks = self._picked(role, self.unplaced_source)
         if is_cut and not any(overlap(shape, found.shape).area for _, shape in picked_shapes(picks)):
             raise InputError("That shape covers none of this role's picks, so there is nothing to cut.")
         surface = found.surface if role in IMPERVIOUS_ROLES and not is_cut else ""
@@ -183,7 +188,7 @@ class Board:
         """The corner of a picked shape near a point on the map, or a new one in the side that is."""
         source = self.source
         point, reach = shapely.Point(source.from_map(*at)), reach_ft / source.feet_per_unit
-        for one in reversed(self._picked(role, self.sources[self.in_hand])):
+        for one in reversed(self._picked(role, self.unplaced_source)):
             shape = one.found.shape.simplify(_SMOOTH_FT / source.feet_per_unit)
             edge = shape.boundary if shape.area else shape
             if edge.distance(point) > reach:
@@ -209,7 +214,7 @@ class Board:
         return [one for one in found if one.source == source]
 
     def _knowing(self, found: Candidate) -> "Board":
-        return replace(self, known={**self.known, found.id: (self.sources[self.in_hand], found)})
+        return replace(self, known={**self.known, found.id: (self.unplaced_source, found)})
 
     def _with(self, picks: Sequence[Pick]) -> "Board":
         return replace(self, takeoff=replace(self.takeoff, picks=tuple(dict.fromkeys(picks))))

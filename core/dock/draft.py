@@ -134,18 +134,6 @@ def same_figures(one: Office, other: Office) -> bool:
     return plain[0] == plain[1]
 
 
-def stationery(office_file: Path | None) -> Office | None:
-    """Today's office, if it has a letterhead or template. None leaves a review with the one it was run in."""
-    office = load_office(office_file)
-    has_any = (
-        office.letterhead != Letterhead()
-        or office.letter_template
-        or office.exhibit_template
-        or office.comments
-    )
-    return office if has_any else None
-
-
 @contextmanager
 def submitted(draft: Draft, traced: Traced | None = None) -> Iterator[tuple[Path, ...]]:
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:

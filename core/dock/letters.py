@@ -6,13 +6,13 @@ from ..jobs.letter import LetterKind, write_letter
 from ..jobs.papers import PaperKind, write_paper
 from ..jobs.saved import saved_office
 from ..office.comments import StockComment, load_comments
-from .draft import stationery
+from ..office.settings import Letterhead, Office, load_office
 from .saved import Saved
 
 
 def letter_for(saved: Saved, kind: LetterKind | PaperKind, office_file: Path | None, reviewer: str) -> Path:
     """On today's letterhead. The reviewer signs, unless the office has named who does."""
-    office = stationery(office_file) or saved_office(saved.folder, saved.review)
+    office = _letterhead_office(saved, office_file)
     signer = office.letterhead.signer or reviewer
     if isinstance(kind, PaperKind):
         return write_paper(saved.folder, kind, office=office, signer=signer)
@@ -20,6 +20,13 @@ def letter_for(saved: Saved, kind: LetterKind | PaperKind, office_file: Path | N
 
 
 def library_for(saved: Saved, office_file: Path | None) -> tuple[StockComment, ...]:
-    return load_comments(
-        (stationery(office_file) or saved_office(saved.folder, saved.review)).comments
-    ).library
+    return load_comments(_letterhead_office(saved, office_file).comments).library
+
+
+def _letterhead_office(saved: Saved, office_file: Path | None) -> Office:
+    """Today's office if it has a letterhead, template or comments; else the one the review was run in."""
+    office = load_office(office_file)
+    has_files = office.letter_template or office.exhibit_template or office.comments
+    return (
+        office if has_files or office.letterhead != Letterhead() else saved_office(saved.folder, saved.review)
+    )

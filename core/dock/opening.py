@@ -39,7 +39,7 @@ def open_paths(paths: Sequence[Path], office_file: Path | None, progress: Progre
     if folder := _review_among(paths):
         return open_folder(folder, office_file, progress)
     draft = _new_draft(paths, _register(office_file))
-    if (draft.folder / REVIEW_JSON).is_file() or traced_file(draft.folder).is_file():
+    if _holds_work(draft.folder):
         return open_folder(draft.folder, office_file, progress)
     return _inspected(draft, office_file, progress)
 
@@ -167,7 +167,12 @@ def _review_among(paths: Sequence[Path]) -> Path | None:
     if path == traced_file(path.parent.parent) or path == traced_file(path.parent).parent:
         return next(folder for folder in path.parents if path.is_relative_to(traced_file(folder).parent))
     folder = path.parent if path.name in (REVIEW_JSON, REVIEW_GPKG, REPORT_HTML, INPUTS_ZIP) else path
-    return folder if (folder / REVIEW_JSON).is_file() or traced_file(folder).is_file() else None
+    return folder if _holds_work(folder) else None
+
+
+def _holds_work(folder: Path) -> bool:
+    """Whether it holds a review or a tracing."""
+    return (folder / REVIEW_JSON).is_file() or traced_file(folder).is_file()
 
 
 def _register(office_file: Path | None) -> Path | None:
@@ -187,8 +192,7 @@ def _new_draft(paths: Sequence[Path], register: Path | None) -> Draft:
         return next(folder for folder in folders if _is_free_for(paths, folder))
 
     folder = free_in(first.parent)
-    is_taken_up = (folder / REVIEW_JSON).is_file() or traced_file(folder).is_file()
-    if register and not (is_taken_up or folder.is_relative_to(register)):
+    if register and not (_holds_work(folder) or folder.is_relative_to(register)):
         folder = free_in(register)
     return Draft(folder, name, paths)
 

@@ -21,6 +21,7 @@ from ..model.needs import describe_need
 from ..model.review import Review
 from ..ordinance.catalogue import OFFICIAL_URL, Catalogue, Clause, load_catalogue
 from ..ordinance.figures import figures_as_saved
+from ..ordinance.search import NOTHING_FOUND
 from ..outputs.lists.cases import how_soon
 from ..outputs.lot_table import lot_table
 from ..outputs.reports.pages import environment_for, linked
@@ -139,6 +140,13 @@ def section_page(catalogue: Catalogue, clause: Clause | None) -> str:
         section=clause and [*catalogue.ancestors(clause), clause][0],
         current=clause,
         official_url=OFFICIAL_URL,
+    )
+
+
+def results_page(catalogue: Catalogue, query: str) -> str:
+    found, note = catalogue.find_with_note(query)
+    return _render(
+        "ordinance_results.html", catalogue=catalogue, found=found, note=note, nothing_found=NOTHING_FOUND
     )
 
 
