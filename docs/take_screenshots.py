@@ -92,7 +92,7 @@ def walk_through():
     user.press(dock.outputs.exhibit)
     dialog = open_dialog(dock)
     pick(dialog.kind, "PNG, one for each sheet")
-    user.press(dialog.export)
+    user.press(dialog.ok)
     sheet = QImage(str(user.desk.saved.folder / "exhibits" / "exhibit.png"))
     sheet.scaledToWidth(1400, Qt.TransformationMode.SmoothTransformation).save(str(SHOTS / "exhibit.png"))
     dock.tabs.setCurrentWidget(dock.rounds)

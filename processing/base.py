@@ -1,36 +1,51 @@
 """What every algorithm shares: its names, its checks, and how it calls the core."""
 
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from qgis.core import (
     Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsFeature,
+    QgsField,
+    QgsFields,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeedback,
     QgsProcessingParameterBoolean,
     QgsProcessingParameterDefinition,
+    QgsProcessingParameterEnum,
     QgsProcessingParameterFile,
 )
+from qgis.PyQt.QtCore import QMetaType
 from qgis.PyQt.QtGui import QIcon
 
 from ..core.base.errors import CancelledError, InputError, system_refusals
 from ..core.base.progress import Progress
 from ..core.model.notes import Note
+from .geometry import county_crs, to_qgs_geometry
 from .requirements import unmet_requirement
 from .settings import office_file
 from .worker import in_own_thread
 
 if TYPE_CHECKING:
+    from shapely.geometry.base import BaseGeometry
+
     from ..core.office.settings import Office
 
 STYLES = Path(__file__).parents[1] / "styles"
 Outputs = dict[str, Any]
 T = TypeVar("T")
+_FIELD_TYPES = {
+    str: QMetaType.Type.QString,
+    int: QMetaType.Type.LongLong,
+    float: QMetaType.Type.Double,
+    bool: QMetaType.Type.Bool,
+}
 
 
 def plugin_icon() -> QIcon:
@@ -40,11 +55,26 @@ def plugin_icon() -> QIcon:
 class FileOrFolder(QgsProcessingParameterFile):
     """QGIS's own parameter takes a file or a folder, but never either."""
 
-    def checkValueIsAcceptable(self, value: Any, context: QgsProcessingContext | None = None) -> bool:
+    def checkValueIsAcceptable(self, value: object, context: QgsProcessingContext | None = None) -> bool:
         return (isinstance(value, str) and bool(value)) or super().checkValueIsAcceptable(value, context)
 
     def clone(self) -> "FileOrFolder":
         return FileOrFolder(self)
+
+
+def folder_parameter(name: str, label: str, optional: bool = False) -> QgsProcessingParameterFile:
+    return QgsProcessingParameterFile(
+        name, label, Qgis.ProcessingFileParameterBehavior.Folder, optional=optional
+    )
+
+
+def toml_parameter(name: str, label: str, optional: bool = True) -> QgsProcessingParameterFile:
+    return QgsProcessingParameterFile(name, label, optional=optional, fileFilter="TOML (*.toml)")
+
+
+def choice_parameter(name: str, label: str, choices: Sequence[str]) -> QgsProcessingParameterEnum:
+    """One of `choices`, given by its text. The first is the default."""
+    return QgsProcessingParameterEnum(name, label, list(choices), False, choices[0], usesStaticStrings=True)
 
 
 @dataclass(frozen=True)
@@ -91,6 +121,33 @@ class Run:
             self.path("REFERENCE"), self.path("DEM")
         )
 
+    def write_features(
+        self,
+        field_types: Mapping[str, type],
+        wkb_type: Qgis.WkbType,
+        rows: Iterable[tuple["BaseGeometry | None", Sequence[object]]],
+    ) -> str:
+        """Write each shape, in county feet, and its attributes to the sink OUTPUT. Gives where that is."""
+        fields = QgsFields()
+        for name, python_type in field_types.items():
+            fields.append(QgsField(name, _FIELD_TYPES[python_type]))
+        crs = QgsCoordinateReferenceSystem() if wkb_type == Qgis.WkbType.NoGeometry else county_crs()
+        sink, destination = self.algorithm.parameterAsSink(
+            self.parameters, "OUTPUT", self.context, fields, wkb_type, crs
+        )
+        if sink is None:
+            raise InputError(self.algorithm.invalidSinkError(self.parameters, "OUTPUT"))
+        for shape, attributes in rows:
+            feature = QgsFeature(fields)
+            feature.setAttributes(list(attributes))
+            if shape is not None:
+                geometry = to_qgs_geometry(shape)
+                geometry.convertToMultiType()
+                feature.setGeometry(geometry)
+            if not sink.addFeature(feature):
+                raise InputError(self.algorithm.writeFeatureError(sink, self.parameters, "OUTPUT"))
+        return str(destination)
+
     def tell(self, notes: Iterable[Note]) -> None:
         for note in notes:
             (self.feedback.pushWarning if note.prominent else self.feedback.pushInfo)(note.text)
@@ -115,6 +172,9 @@ class Algorithm(QgsProcessingAlgorithm):
     title: str
     about: str
     section = "Review"
+
+    def before_work(self, run: Run) -> None:
+        """Do what must come first on the main thread, such as releasing the files to be replaced."""
 
     def work(self, run: Run) -> Outputs:
         """Do the work, off the main thread."""
@@ -141,9 +201,7 @@ class Algorithm(QgsProcessingAlgorithm):
             label, about = fields[name]
             about += " Leave empty to use the office's."
             self.add(FileOrFolder(name, label, optional=True), about)
-        office = QgsProcessingParameterFile(
-            "OFFICE", "Office file", optional=True, fileFilter="TOML (*.toml)"
-        )
+        office = toml_parameter("OFFICE", "Office file")
         self.add(office, "Leave empty to use the one set in QGIS's options.", advanced=True)
 
     def add_same_project(self) -> None:
@@ -178,15 +236,16 @@ class Algorithm(QgsProcessingAlgorithm):
         return not problem, problem
 
     def prepareAlgorithm(
-        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: Any
+        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> bool:
         if problem := unmet_requirement():  # qgis_process does not ask canExecute
             raise QgsProcessingException(problem)
         self._finished = False
+        self.before_work(Run(self, parameters, context, feedback))
         return True
 
     def processAlgorithm(
-        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: Any
+        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Outputs:
         try:
             with system_refusals():
@@ -198,7 +257,7 @@ class Algorithm(QgsProcessingAlgorithm):
         self._finished = True
         return outputs
 
-    def postProcessAlgorithm(self, context: QgsProcessingContext, feedback: Any) -> Outputs:
+    def postProcessAlgorithm(self, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Outputs:
         if self._finished:
             self.present(context)
         return {}

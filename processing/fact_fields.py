@@ -14,7 +14,7 @@ from qgis.core import (
 )
 
 from ..core.model.facts import FACT_SPECS, Exemption, FactSpec, Kind, Use
-from .base import Algorithm, Run
+from .base import Algorithm, Run, choice_parameter
 
 NOT_STATED = "not stated"
 _CHOICES = {Kind.USE: [NOT_STATED, *map(str, Use)], Kind.YES_NO: [NOT_STATED, "yes", "no"]}
@@ -47,9 +47,7 @@ def _parameter(spec: FactSpec) -> QgsProcessingParameterDefinition:
     if spec.kind is Kind.EXEMPTIONS:
         options = list(map(str, Exemption))
         return QgsProcessingParameterEnum(name, label, options, True, optional=True, usesStaticStrings=True)
-    return QgsProcessingParameterEnum(
-        name, label, _CHOICES[spec.kind], False, NOT_STATED, usesStaticStrings=True
-    )
+    return choice_parameter(name, label, _CHOICES[spec.kind])
 
 
 def _value(run: Run, spec: FactSpec) -> Any:

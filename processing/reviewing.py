@@ -10,11 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
     Qgis,
-    QgsCoordinateReferenceSystem,
-    QgsFeature,
-    QgsField,
-    QgsFields,
-    QgsGeometry,
     QgsProcessingContext,
     QgsProcessingOutputBoolean,
     QgsProcessingOutputFile,
@@ -24,11 +19,8 @@ from qgis.core import (
     QgsProcessingParameterFolderDestination,
     QgsProcessingUtils,
 )
-from qgis.PyQt.QtCore import QMetaType
 
-from ..core.base.errors import InputError
 from ..core.base.wording import amount
-from ..core.gis.grid import COUNTY_CRS
 from ..core.model.measure_names import MEASURES
 from .base import Algorithm, Outputs, Run
 from .results import REVIEW_LAYERS, dress, load_on_completion, release
@@ -37,8 +29,6 @@ from .snapshot import snapshot
 if TYPE_CHECKING:
     from ..core.jobs.review import Request
     from ..core.model.review import Review
-
-_FIELD_TYPES = {str: QMetaType.Type.QString, int: QMetaType.Type.LongLong, float: QMetaType.Type.Double}
 
 
 @contextmanager
@@ -67,14 +57,10 @@ class FullReview(Algorithm):
         self.addOutput(QgsProcessingOutputNumber("FEE", "Fee"))
         self.addOutput(QgsProcessingOutputBoolean("FEE_COMPLETE", "The fee is complete"))
 
-    def prepareAlgorithm(
-        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: Any
-    ) -> bool:
-        ready = super().prepareAlgorithm(parameters, context, feedback)
-        self._folder = Run(self, parameters, context, feedback).output_path("OUTPUT_FOLDER")
+    def before_work(self, run: Run) -> None:
+        self._folder = run.output_path("OUTPUT_FOLDER")
         if sys.platform == "win32":
-            release(context.project(), self._folder / "review.gpkg")
-        return ready
+            release(run.context.project(), self._folder / "review.gpkg")
 
     def write_review(self, run: Run, request: "Request") -> Outputs:
         from ..core.jobs.review import review_into
@@ -141,25 +127,11 @@ class OneMeasure(Algorithm):
         return {key.upper(): review.measures[key] for key in keys}
 
     def write_layer(self, run: Run, review: "Review") -> str:
-        fields = QgsFields()
-        for name, kind in {**self.fields, "clause": str, "anchor": str}.items():
-            fields.append(QgsField(name, _FIELD_TYPES[kind]))
-        crs = QgsCoordinateReferenceSystem(COUNTY_CRS)
-        sink, self._destination = self.parameterAsSink(
-            run.parameters, "OUTPUT", run.context, fields, self.shape_type, crs
-        )
-        if sink is None:
-            raise InputError(self.invalidSinkError(run.parameters, "OUTPUT"))
-        for drawn in review.layers.get(self.layer, ()):
-            geometry = QgsGeometry()
-            geometry.fromWkb(drawn.shape.wkb)
-            geometry.convertToMultiType()
-            feature = QgsFeature(fields)
-            feature.setGeometry(geometry)
-            feature.setAttributes([drawn.fields[name] for name in fields.names()])
-            if not sink.addFeature(feature):
-                raise InputError(self.writeFeatureError(sink, run.parameters, "OUTPUT"))
-        return str(self._destination)
+        fields = {**self.fields, "clause": str, "anchor": str}
+        features = review.layers.get(self.layer, ())
+        rows = ((feature.shape, [feature.fields[name] for name in fields]) for feature in features)
+        self._destination = run.write_features(fields, self.shape_type, rows)
+        return self._destination
 
     def present(self, context: QgsProcessingContext) -> None:
         if context.willLoadLayerOnCompletion(self._destination):

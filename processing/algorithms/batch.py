@@ -1,7 +1,4 @@
-from typing import Any
-
 from qgis.core import (
-    Qgis,
     QgsProcessingContext,
     QgsProcessingOutputFile,
     QgsProcessingOutputHtml,
@@ -11,7 +8,7 @@ from qgis.core import (
 )
 
 from ...core.base.errors import InputError
-from ..base import Algorithm, Outputs, Run
+from ..base import Algorithm, Outputs, Run, folder_parameter
 from ..results import load_on_completion, release
 from ..settings import office_file
 
@@ -26,10 +23,9 @@ class ReviewBatch(Algorithm):
         "Running it again into the same folder redoes only what has changed."
     )
 
-    def initAlgorithm(self, configuration: Any = None) -> None:
-        folder = Qgis.ProcessingFileParameterBehavior.Folder
+    def initAlgorithm(self, configuration: object = None) -> None:
         self.add(
-            QgsProcessingParameterFile("INBOX", "Folder of submissions", folder),
+            folder_parameter("INBOX", "Folder of submissions"),
             "Each subfolder, zip or multi-layer file is one submission. Loose layers are grouped by name.",
         )
         self.add(
@@ -46,15 +42,11 @@ class ReviewBatch(Algorithm):
         self.addOutput(QgsProcessingOutputNumber("REVIEWED", "Submissions reviewed"))
         self.addOutput(QgsProcessingOutputNumber("REFUSED", "Submissions refused"))
 
-    def prepareAlgorithm(
-        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: Any
-    ) -> bool:
-        ready = super().prepareAlgorithm(parameters, context, feedback)
+    def before_work(self, run: Run) -> None:
         from ...core.store.batch_record import SITES_GPKG
 
-        self._sites = Run(self, parameters, context, feedback).output_path("OUTPUT_FOLDER") / SITES_GPKG
-        release(context.project(), self._sites)
-        return ready
+        self._sites = run.output_path("OUTPUT_FOLDER") / SITES_GPKG
+        release(run.context.project(), self._sites)
 
     def work(self, run: Run) -> Outputs:
         from ...core.jobs.batch.run import BatchRequest, run_batch

@@ -1,5 +1,4 @@
 from datetime import date
-from typing import Any
 
 from qgis.core import (
     QgsProcessingContext,
@@ -22,7 +21,7 @@ class Cases(Algorithm):
         "what is due as a calendar file."
     )
 
-    def initAlgorithm(self, configuration: Any = None) -> None:
+    def initAlgorithm(self, configuration: object = None) -> None:
         self.add_office_data()
         for name, (label, kinds) in _EXPORTS.items():
             self.add(

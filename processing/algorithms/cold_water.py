@@ -1,5 +1,5 @@
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from qgis.core import Qgis, QgsProcessingOutputString, QgsProcessingParameterFeatureSink
 
@@ -29,7 +29,7 @@ class ColdWater(OneMeasure):
     fields = {"stream": str, "trout_class": str, "distance_ft": float}
     uses_reference = True
 
-    def initAlgorithm(self, configuration: Any = None) -> None:
+    def initAlgorithm(self, configuration: object = None) -> None:
         add_role_parameters(self, ("DISTURBED", "SITE"))
         self.add_office_data("REFERENCE")
         lines = Qgis.ProcessingSourceType.VectorLine

@@ -1,5 +1,3 @@
-from typing import Any
-
 from qgis.core import QgsProcessingOutputNumber, QgsProcessingParameterFile, QgsProcessingParameterString
 
 from ..base import Algorithm, Outputs, Run
@@ -24,7 +22,7 @@ class Earthwork(Algorithm):
         "surfaces listed."
     )
 
-    def initAlgorithm(self, configuration: Any = None) -> None:
+    def initAlgorithm(self, configuration: object = None) -> None:
         self.add(QgsProcessingParameterFile("LANDXML", "LandXML file", fileFilter=_FILTER))
         second = QgsProcessingParameterFile("SECOND", "Second file", optional=True, fileFilter=_FILTER)
         self.add(second, "Where the two surfaces came in separate files.")

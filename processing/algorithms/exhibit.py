@@ -1,9 +1,5 @@
-from typing import Any
-
-from qgis.core import Qgis, QgsProcessingParameterFile
-
 from ...core.base.errors import InputError
-from ..base import Algorithm, Outputs, Run
+from ..base import Algorithm, Outputs, Run, folder_parameter
 from ..exhibit.parameters import add_exhibit_parameters, write_from
 
 
@@ -19,9 +15,8 @@ class Exhibit(Algorithm):
         "page goes beside the file, and the review keeps a copy of both in its exhibits folder."
     )
 
-    def initAlgorithm(self, configuration: Any = None) -> None:
-        folder = Qgis.ProcessingFileParameterBehavior.Folder
-        self.add(QgsProcessingParameterFile("REVIEW", "Review's folder", folder), "It holds review.json.")
+    def initAlgorithm(self, configuration: object = None) -> None:
+        self.add(folder_parameter("REVIEW", "Review's folder"), "It holds review.json.")
         add_exhibit_parameters(self, "Exhibit", "PDF (*.pdf);;PNG (*.png)")
 
     def work(self, run: Run) -> Outputs:

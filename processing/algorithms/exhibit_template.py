@@ -1,5 +1,3 @@
-from typing import Any
-
 from qgis.core import QgsProcessingParameterFileDestination
 
 from ...core.outputs.exhibit.paper import Paper
@@ -16,7 +14,7 @@ class ExhibitTemplate(Algorithm):
         "add a logo or move its parts, save it again, and name it as exhibit_template in the office file."
     )
 
-    def initAlgorithm(self, configuration: Any = None) -> None:
+    def initAlgorithm(self, configuration: object = None) -> None:
         add_paper(self)
         self.add(QgsProcessingParameterFileDestination("OUTPUT", "Template", "Layout template (*.qpt)"))
 

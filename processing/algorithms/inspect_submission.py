@@ -1,5 +1,3 @@
-from typing import Any
-
 from qgis.core import QgsProcessingOutputBoolean, QgsProcessingOutputString
 
 from ..base import Algorithm, Outputs, Run
@@ -15,7 +13,7 @@ class InspectSubmission(Algorithm):
         "An applicant's engineer can run this before sending a plan."
     )
 
-    def initAlgorithm(self, configuration: Any = None) -> None:
+    def initAlgorithm(self, configuration: object = None) -> None:
         add_submission_parameters(self)
         self.add_office_data()
         self.addOutput(QgsProcessingOutputString("TEXT", "What was found"))

@@ -1,5 +1,3 @@
-from typing import Any
-
 from qgis.core import Qgis, QgsProcessingParameterFeatureSink
 
 from ..base import Outputs, Run
@@ -29,7 +27,7 @@ class MeasureAreas(OneMeasure):
     layer = "impervious"
     fields = {"part": str, "label": str, "area_sqft": int}
 
-    def initAlgorithm(self, configuration: Any = None) -> None:
+    def initAlgorithm(self, configuration: object = None) -> None:
         add_role_parameters(
             self, ("SITE", "PARCELS", "DISTURBED", "IMPERVIOUS_PROPOSED", "IMPERVIOUS_EXISTING")
         )

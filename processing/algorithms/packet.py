@@ -1,9 +1,8 @@
 from pathlib import Path
-from typing import Any
 
-from qgis.core import Qgis, QgsProcessingParameterFile, QgsProcessingParameterString
+from qgis.core import QgsProcessingParameterString
 
-from ..base import Algorithm, Outputs, Run
+from ..base import Algorithm, Outputs, Run, folder_parameter
 from ..exhibit.parameters import add_exhibit_parameters, write_from
 
 
@@ -13,9 +12,8 @@ class Packet(Algorithm):
     section = "Hearing"
     about = "Puts the exhibits of several reviews, or of a whole batch, in one PDF after a contents page."
 
-    def initAlgorithm(self, configuration: Any = None) -> None:
-        folder = Qgis.ProcessingFileParameterBehavior.Folder
-        self.add(QgsProcessingParameterFile("BATCH", "Batch's folder", folder, optional=True))
+    def initAlgorithm(self, configuration: object = None) -> None:
+        self.add(folder_parameter("BATCH", "Batch's folder", optional=True))
         self.add(
             QgsProcessingParameterString("REVIEWS", "Reviews' folders", multiLine=True, optional=True),
             "One folder a line, in the order of the agenda. They follow any batch.",

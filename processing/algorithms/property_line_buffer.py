@@ -1,5 +1,3 @@
-from typing import Any
-
 from qgis.core import Qgis, QgsProcessingOutputNumber, QgsProcessingParameterFeatureSink
 
 from ..base import Outputs, Run
@@ -20,7 +18,7 @@ class PropertyLineBuffer(OneMeasure):
     layer = "strip"
     fields = {"piece": int, "side": str, "where": str, "area_sqft": int, "closest_ft": float}
 
-    def initAlgorithm(self, configuration: Any = None) -> None:
+    def initAlgorithm(self, configuration: object = None) -> None:
         add_role_parameters(self, ("SITE", "PARCELS", "DISTURBED"))
         self.add_office_data()
         polygons = Qgis.ProcessingSourceType.VectorPolygon

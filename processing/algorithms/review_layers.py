@@ -1,5 +1,3 @@
-from typing import Any
-
 from qgis.core import QgsProcessingParameterRasterLayer
 
 from ..base import Outputs, Run
@@ -21,7 +19,7 @@ class ReviewLayers(FullReview):
         "The review's folder keeps a copy of the layers as they were measured."
     )
 
-    def initAlgorithm(self, configuration: Any = None) -> None:
+    def initAlgorithm(self, configuration: object = None) -> None:
         add_role_parameters(self, [name for name in ROLE_PARAMETERS if name not in _FOR_RUNOFF])
         add_role_parameters(self, _FOR_RUNOFF, advanced=True)
         surface = QgsProcessingParameterRasterLayer("PROPOSED_SURFACE", "Finished grade", optional=True)

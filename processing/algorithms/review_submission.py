@@ -1,15 +1,12 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from qgis.core import (
-    Qgis,
-    QgsProcessingParameterEnum,
-    QgsProcessingParameterFile,
     QgsProcessingParameterString,
 )
 
 from ...core.base.errors import InputError
-from ..base import Algorithm, FileOrFolder, Outputs, Run
+from ..base import Algorithm, FileOrFolder, Outputs, Run, choice_parameter, folder_parameter, toml_parameter
 from ..reviewing import FullReview
 
 if TYPE_CHECKING:
@@ -23,14 +20,13 @@ def add_submission_parameters(algorithm: Algorithm) -> None:
         FileOrFolder("SUBMISSION", "Submission: a zip or one file", optional=True),
         "A zip, GeoPackage, DXF, DWG, KML or KMZ. A folder's path may be typed here too.",
     )
-    folder = Qgis.ProcessingFileParameterBehavior.Folder
-    algorithm.add(QgsProcessingParameterFile("SUBMISSION_FOLDER", "Or a folder", folder, optional=True))
+    algorithm.add(folder_parameter("SUBMISSION_FOLDER", "Or a folder", optional=True))
     algorithm.add(
-        QgsProcessingParameterFile("FACTS", "Facts", optional=True, fileFilter="TOML (*.toml)"),
+        toml_parameter("FACTS", "Facts"),
         "A TOML file of facts. They win over the submission's own application.toml.",
     )
     algorithm.add(
-        QgsProcessingParameterFile("PONDS", "Pond model", optional=True, fileFilter="TOML (*.toml)"),
+        toml_parameter("PONDS", "Pond model"),
         "It wins over any that came with the submission.",
         advanced=True,
     )
@@ -52,9 +48,8 @@ def add_submission_parameters(algorithm: Algorithm) -> None:
         "local coordinates.",
         advanced=True,
     )
-    units = [_FROM_THE_DRAWING, "ft", "in", "m"]
     algorithm.add(
-        QgsProcessingParameterEnum("UNITS", "Units", units, False, _FROM_THE_DRAWING, usesStaticStrings=True),
+        choice_parameter("UNITS", "Units", [_FROM_THE_DRAWING, "ft", "in", "m"]),
         "Only for a drawing in local coordinates.",
         advanced=True,
     )
@@ -98,7 +93,7 @@ class ReviewSubmission(FullReview):
         "An input that is missing gives 'unknown', never 'no'. Staff make the determination."
     )
 
-    def initAlgorithm(self, configuration: Any = None) -> None:
+    def initAlgorithm(self, configuration: object = None) -> None:
         add_submission_parameters(self)
         self.add_office_data("REFERENCE", "DEM")
         self.add_review_outputs()

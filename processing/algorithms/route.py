@@ -1,18 +1,11 @@
-from typing import Any
-
 from qgis.core import (
     Qgis,
-    QgsCoordinateReferenceSystem,
-    QgsFeature,
-    QgsField,
-    QgsFields,
     QgsProcessingOutputNumber,
     QgsProcessingParameterFeatureSink,
-    QgsProcessingParameterFile,
 )
-from qgis.PyQt.QtCore import QMetaType
 
-from ..base import Algorithm, Outputs, Run
+from ...core.base.errors import InputError
+from ..base import Algorithm, Outputs, Run, toml_parameter
 
 
 class Route(Algorithm):
@@ -26,15 +19,14 @@ class Route(Algorithm):
         "below it. To check a model against a plan, review the plan with the model."
     )
 
-    def initAlgorithm(self, configuration: Any = None) -> None:
-        self.add(QgsProcessingParameterFile("MODEL", "Pond model", fileFilter="TOML (*.toml)"))
+    def initAlgorithm(self, configuration: object = None) -> None:
+        self.add(toml_parameter("MODEL", "Pond model", optional=False))
         self.add(
             QgsProcessingParameterFeatureSink("OUTPUT", "Routed peaks", Qgis.ProcessingSourceType.Vector)
         )
         self.addOutput(QgsProcessingOutputNumber("FLAGGED", "Rows that are overtopped or have tailwater"))
 
     def work(self, run: Run) -> Outputs:
-        from ...core.base.errors import InputError
         from ...core.jobs.route import FIGURES, FLAGS, route_file
 
         path = run.path("MODEL")
@@ -45,30 +37,13 @@ class Route(Algorithm):
             run.feedback.pushConsoleInfo(line)
         for note in routed.notes:
             run.feedback.pushWarning(note)
-        fields, kind = QgsFields(), QMetaType.Type
-        for names, stored_as in (
-            (("storm", "node"), kind.QString),
-            (FIGURES, kind.Double),
-            (FLAGS, kind.Bool),
-        ):
-            for name in names:
-                fields.append(QgsField(name, stored_as))
-        sink, place = self.parameterAsSink(
-            run.parameters,
-            "OUTPUT",
-            run.context,
-            fields,
-            Qgis.WkbType.NoGeometry,
-            QgsCoordinateReferenceSystem(),
-        )
-        flagged = 0
-        for storm, nodes in routed.storms.items():
-            for name, figures in nodes.items():
-                row = QgsFeature(fields)
-                row.setAttributes([storm, name, *map(figures.get, (*FIGURES, *FLAGS))])
-                sink.addFeature(row)
-                flagged += any(map(figures.get, FLAGS))
-        return {"OUTPUT": place, "FLAGGED": flagged}
+        fields = {"storm": str, "node": str, **dict.fromkeys(FIGURES, float), **dict.fromkeys(FLAGS, bool)}
+        peaks = [(storm, *node) for storm, nodes in routed.storms.items() for node in nodes.items()]
+        rows = ((None, [storm, node, *map(values.get, (*FIGURES, *FLAGS))]) for storm, node, values in peaks)
+        return {
+            "OUTPUT": run.write_features(fields, Qgis.WkbType.NoGeometry, rows),
+            "FLAGGED": sum(any(map(values.get, FLAGS)) for _, _, values in peaks),
+        }
 
 
 ALGORITHM = Route

@@ -4,7 +4,6 @@ from qgis.core import (
     Qgis,
     QgsProcessingOutputNumber,
     QgsProcessingParameterFeatureSink,
-    QgsProcessingParameterFile,
     QgsProcessingParameterFileDestination,
     QgsProcessingParameterNumber,
 )
@@ -12,7 +11,7 @@ from qgis.core import (
 from ...core.base.errors import InputError
 from ...core.model.facts import FACT_SPECS
 from ...core.ordinance.figures import STORM_YEARS
-from ..base import Outputs, Run
+from ..base import Outputs, Run, toml_parameter
 from ..reviewing import OneMeasure
 from ..snapshot import add_role_parameters
 
@@ -48,12 +47,12 @@ class Runoff(OneMeasure):
     }
     uses_reference = True
 
-    def initAlgorithm(self, configuration: Any = None) -> None:
+    def initAlgorithm(self, configuration: object = None) -> None:
         add_role_parameters(self, _ROLES)
         for key in _TIMES:
             label, number = f"{FACT_SPECS[key].label} (min)", Qgis.ProcessingNumberParameterType.Double
             self.add(QgsProcessingParameterNumber(key.upper(), label, number, optional=True, minValue=0))
-        facts = QgsProcessingParameterFile("FACTS", "Facts", optional=True, fileFilter="TOML (*.toml)")
+        facts = toml_parameter("FACTS", "Facts")
         self.add(facts, "An application.toml, for its [runoff] table.")
         self.add_office_data("REFERENCE")
         polygons = Qgis.ProcessingSourceType.VectorPolygon

@@ -20,7 +20,7 @@ def test_a_model_is_pasted_routed_saved_and_found_again(user, tmp_path, monkeypa
     user.press(bar.open)
     form = open_dialog(user.dock)
     (pond,) = form.ponds
-    form.save.click()
+    form.ok.click()
     assert form.isVisible()
     assert "Type or paste" in form.problem.text()
 
@@ -40,7 +40,7 @@ def test_a_model_is_pasted_routed_saved_and_found_again(user, tmp_path, monkeypa
     monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Cancel)
     form.reject()
     assert form.isVisible()
-    user.press(form.save)
+    user.press(form.ok)
     assert user.review.ponds.ponds[0].flood_ft == pytest.approx(900 + 7.53 / 12, abs=0.006)
     assert not user.desk.has_unreviewed_changes
 
