@@ -20,20 +20,24 @@ from .jobs import Jobs
 from .page import Page
 from .widgets import button, column, fill_menu, menu_button, open_outside, row
 
-_PICTURES_AND_PAPERS = (".jpg", ".jpeg", ".png", ".heic", ".pdf", ".docx", ".txt")
+_SAFE_TO_OPEN = (".jpg", ".jpeg", ".png", ".heic", ".pdf", ".docx", ".txt")
 _PERMIT = ("permit", "Write the permit")
-_PAPERS = {Step.ISSUED: _PERMIT, Step.AMENDED: _PERMIT, Step.STOP_WORK: ("stop_work", "Write the notice")}
+_DOCUMENT_FOR_STEP = {
+    Step.ISSUED: _PERMIT,
+    Step.AMENDED: _PERMIT,
+    Step.STOP_WORK: ("stop_work", "Write the notice"),
+}
 
 
 class CaseTab(QWidget):
     followed = pyqtSignal(str, str)
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Desk) -> None:
         super().__init__()
-        self._desk, self.jobs = desk, Jobs(self)
+        self._session, self.jobs = session, Jobs(self)
         self.view: CaseView | None = None
         self.page = Page("The case")
-        self.next = button("", self._move, bold=True)
+        self.next = button("", self._take_next_action, bold=True)
         self.record = menu_button("Record", (), "Record anything else that has happened")
         for title, steps in MENU.items():
             choices = [(f"{step.spec.label}\u2026", partial(self.ask, step)) for step in steps]
@@ -42,28 +46,30 @@ class CaseTab(QWidget):
         top.setStretch(0, 2)
         top.setStretch(1, 1)
         self.setLayout(column(top, self.page, margin=2))
-        self.page.followed.connect(self._follow)
-        desk.loaded.connect(self._look)
+        self.page.followed.connect(self._on_link)
+        session.loaded.connect(self._load)
 
     def ask(self, step: Step) -> None:
-        desk, view = self._desk, self.view
-        if not (view and (saved := desk.require_current_review())):
+        """Open the dialog that records an event of that step."""
+        session, view = self._session, self.view
+        if not (view and (saved := session.require_current_review())):
             return
         figures = figures_as_saved(saved.review.figures)
         days = (int(inspection_interval(figures, view.life).value), int(figures[INSPECT].value))
-        save = partial(desk.enter, record_in, office_file=office_file())
+        save = partial(session.enter, record_in, office_file=office_file())
         ask_event(self, step, view.standing.open_for(step), view.amount_for(step), days, save)
 
     def withdraw(self, entry: str) -> None:
+        """Open the dialog that withdraws the event with that entry name."""
         events = self.view.standing.case.events if self.view else []
         for event in (event for name, event, _ in events if name == entry):
             ask_withdrawal(
-                self, event, partial(self._desk.enter, withdraw_in, entry, office_file=office_file())
+                self, event, partial(self._session.enter, withdraw_in, entry, office_file=office_file())
             )
 
-    def _look(self) -> None:
-        """Its other rounds may lie on a slow share, so they are read apart from the review."""
-        saved, file = self._desk.saved, office_file()
+    def _load(self) -> None:
+        """Read the case in the background and show it. Its other rounds may lie on a slow share."""
+        saved, file = self._session.saved, office_file()
         self.next.setEnabled(False)
         self.record.setEnabled(False)
         if saved is None or (self.view and Path(self.view.standing.case.own.folder) != saved.folder):
@@ -71,47 +77,47 @@ class CaseTab(QWidget):
             self.page.show_page("")
 
         def show(view: CaseView) -> None:
-            if saved and saved is self._desk.saved:
+            if saved and saved is self._session.saved:
                 before, self.view = self.view, view
-                self._offer_paper(before, view)
+                self._offer_document(before, view)
                 self.page.show_page(case_page(view, saved.review, date.today()))
                 self.next.setText(view.move.words if view.move else "Nothing more to do")
                 self.next.setEnabled(view.move is not None)
                 self.record.setEnabled(True)
 
-        def refused(refusal: InputError) -> None:
-            self.page.setPlainText(refusal.in_dock)
+        def on_error(error: InputError) -> None:
+            self.page.setPlainText(error.in_dock)
 
         if saved:
-            self.jobs.start("look", "", lambda _: case_view(saved.folder, saved.review, file), show, refused)
+            self.jobs.start("look", "", lambda _: case_view(saved.folder, saved.review, file), show, on_error)
 
-    def _offer_paper(self, before: CaseView | None, now: CaseView) -> None:
-        """Of what was just recorded."""
-        for event in (event for event in now.life.events if before and event not in before.life.events):
-            if paper := _PAPERS.get(event.step):
-                offer = [(paper[1], partial(self.followed.emit, "paper", paper[0]))]
-                self._desk.banner.say(f"Recorded: {event.step.spec.label.lower()}.", offer=offer)
+    def _offer_document(self, before: CaseView | None, after: CaseView) -> None:
+        """Offer to write the permit or notice that an event just recorded calls for."""
+        for event in (event for event in after.life.events if before and event not in before.life.events):
+            if document := _DOCUMENT_FOR_STEP.get(event.step):
+                offer = [(document[1], partial(self.followed.emit, "paper", document[0]))]
+                self._session.banner.say(f"Recorded: {event.step.spec.label.lower()}.", offer=offer)
 
-    def _move(self) -> None:
+    def _take_next_action(self) -> None:
         if self.view and self.view.move:
-            self._follow(self.view.move.scheme, self.view.move.key)
+            self._on_link(self.view.move.scheme, self.view.move.key)
 
-    def _follow(self, scheme: str, key: str) -> None:
+    def _on_link(self, scheme: str, key: str) -> None:
         case = self.view.standing.case if self.view else None
         if scheme == "event":
             self.ask(Step(key))
         elif scheme == "withdraw":
             self.withdraw(key)
         elif scheme == "round" and case:
-            self._desk.open_folder(Path(case.rounds[-1].folder))
+            self._session.open_folder(Path(case.rounds[-1].folder))
         elif scheme == "kept" and case:
-            self._open(case.file(key))
+            self._open_attachment(case.file(key))
         else:
             self.followed.emit(scheme, key)
 
-    def _open(self, path: Path | None) -> None:
-        """A file of any other kind might be a program, so only its folder is shown."""
+    def _open_attachment(self, path: Path | None) -> None:
+        """Open a photo or document. Any other file might be a program, so only its folder is shown."""
         if path is None:
-            self._desk.refuse("That file is no longer in the case's folders. Restore it from a backup.")
+            self._session.refuse("That file is no longer in the case's folders. Restore it from a backup.")
         else:
-            open_outside(path if path.suffix.lower() in _PICTURES_AND_PAPERS else path.parent)
+            open_outside(path if path.suffix.lower() in _SAFE_TO_OPEN else path.parent)

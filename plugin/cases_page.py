@@ -34,20 +34,20 @@ from .widgets import (
     single_shot_timer,
 )
 
-_LOOK_EVERY_MS = 60_000
-_TYPING_MS = 150
-_LOOK = "look"
+_REFRESH_INTERVAL_MS = 60_000
+_SEARCH_DELAY_MS = 150
+_REFRESH_JOB = "look"
 
 
 class CasesPage(ListPage):
     register_changed = pyqtSignal()
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, "Cases")
+    def __init__(self, session: Desk) -> None:
+        super().__init__(session, "Cases")
         self.register: Path | None = None
         self.jobs = Jobs(self)  # its own, so that a slow share holds up no review
         self._cases: list[ListedCase] = []
-        self._fault, self._shown_on = "", date.min
+        self._error, self._shown_on = "", date.min
         self.search, self.order, self.doing = QgsFilterLineEdit(), Combo("Order"), Label()
         self.search.setPlaceholderText("Name, number, parcel or address")
         self.search.setAccessibleName("Search the cases")
@@ -60,16 +60,19 @@ class CasesPage(ListPage):
         self.export = menu_button("Export", exports, "Save the cases that are listed")
         top = row(self.search, self.order, stretch=self.search)
         self.lay_out(column(top, self.doing), self.map, self.export)
-        self._typing, self._watch = single_shot_timer(self, _TYPING_MS, self._list), QTimer(self)
-        self.search.textChanged.connect(lambda: self._typing.start())
-        self.order.currentIndexChanged.connect(self._list)
-        self._watch.timeout.connect(lambda: self.look() if self.isVisible() else None)
-        self._watch.start(_LOOK_EVERY_MS)
+        self._search_timer, self._refresh_timer = (
+            single_shot_timer(self, _SEARCH_DELAY_MS, self._fill_list),
+            QTimer(self),
+        )
+        self.search.textChanged.connect(lambda: self._search_timer.start())
+        self.order.currentIndexChanged.connect(self._fill_list)
+        self._refresh_timer.timeout.connect(lambda: self.look() if self.isVisible() else None)
+        self._refresh_timer.start(_REFRESH_INTERVAL_MS)
         self.jobs.changed.connect(self._show_progress)
         self.read_office()
 
     def read_office(self) -> None:
-        """The index is listed at once, and then checked against the folders."""
+        """Find the office's register, list its index at once, and then check that against the folders."""
         file = office_file()
 
         def read(_: Progress) -> tuple[Path | None, list[ListedCase]]:
@@ -79,21 +82,24 @@ class CasesPage(ListPage):
             except InputError:  # the look that follows mends the index, or tells why it cannot
                 return register, []
 
-        def done(found: tuple[Path | None, list[ListedCase]]) -> None:
-            self.register = found[0]
-            self._take(found[1])
+        def on_done(loaded: tuple[Path | None, list[ListedCase]]) -> None:
+            self.register = loaded[0]
+            self._set_cases(loaded[1])
             self.register_changed.emit()
             self.look()
 
         self.jobs.cancel()
-        self.jobs.start("read", "", read, done, lambda _: done((None, [])))
+        self.jobs.start("read", "", read, on_done, lambda _: on_done((None, [])))
 
     def look(self) -> None:
-        if (register := self.register) and not self.jobs.has(_LOOK):
-            self.jobs.start(_LOOK, "", partial(list_cases, register, date.today()), self._take, self._refuse)
+        """Check the register's folders in the background, and list what has changed."""
+        if (register := self.register) and not self.jobs.has(_REFRESH_JOB):
+            self.jobs.start(
+                _REFRESH_JOB, "", partial(list_cases, register, date.today()), self._set_cases, self._on_error
+            )
 
     def shut_down(self) -> None:
-        self._watch.stop()
+        self._refresh_timer.stop()
         self.jobs.shut_down()
 
     def described(self, line: Line | None) -> str:
@@ -101,36 +107,36 @@ class CasesPage(ListPage):
             return listed_case_page(line.subject, date.today())
         return register_page(self._cases, date.today())
 
-    def _listed(self) -> list[ListedCase]:
-        words = self.search.text()
-        return [case for case in self._cases if case.matches(words)]
+    def _matching_cases(self) -> list[ListedCase]:
+        query = self.search.text()
+        return [case for case in self._cases if case.matches(query)]
 
-    def _take(self, cases: list[ListedCase]) -> None:
-        self._fault = ""
+    def _set_cases(self, cases: list[ListedCase]) -> None:
+        self._error = ""
         if (cases, date.today()) == (self._cases, self._shown_on):
             return
         self._cases, self._shown_on = cases, date.today()
-        self._list()
+        self._fill_list()
         for layer in layers_from(QgsProject.instance(), index_file(self.register)) if self.register else ():
             layer.reload()
             layer.triggerRepaint()
 
-    def _refuse(self, refusal: InputError) -> None:
-        self._fault = f"{refusal} The list is as it was last seen." if self._cases else str(refusal)
+    def _on_error(self, error: InputError) -> None:
+        self._error = f"{error} The list is as it was last seen." if self._cases else str(error)
 
     def _show_progress(self) -> None:
         job = self.jobs.current
-        self.doing.say(f"{job.words}\u2026" if job and job.share else self._fault)
+        self.doing.say(f"{job.words}\u2026" if job and job.share else self._error)
 
-    def _list(self) -> None:
-        arranged = by_due if self.order.currentIndex() else by_stage
-        self.fill(arranged(self._listed(), date.today()), opens_all=bool(self.search.text().strip()))
+    def _fill_list(self) -> None:
+        arrange = by_due if self.order.currentIndex() else by_stage
+        self.fill(arrange(self._matching_cases(), date.today()), opens_all=bool(self.search.text().strip()))
 
     def _show_on_map(self) -> None:
         if self.register is None or not (path := index_file(self.register)).is_file():
             return
         project = QgsProject.instance()
-        self._desk.map.start_in_county_grid()
+        self._session.map.start_in_county_grid()
         if not layers_from(project, path):
             for layer in styled_layers(path, {CASES_LAYER: "Cases"}):
                 project.addMapLayer(layer, False)
@@ -138,19 +144,25 @@ class CasesPage(ListPage):
         for layer in layers_from(project, path):
             layer.removeSelection()
             layer.selectByIds(
-                [one.id() for one in layer.getFeatures() if self.line and one["folder"] == self.line.folder]
+                [
+                    feature.id()
+                    for feature in layer.getFeatures()
+                    if self.line and feature["folder"] == self.line.folder
+                ]
             )
             box = layer.boundingBoxOfSelected() if layer.selectedFeatureCount() else layer.extent()
             layer.removeSelection()
             if not box.isEmpty():
-                self._desk.map.zoom_when_loaded(box)
+                self._session.map.zoom_when_loaded(box)
 
-    def _export(self, ending: str, kinds: str) -> None:
-        cases, today, desk = self._listed(), date.today(), self._desk
-        name = "Cases" if ending == ".ics" else f"Cases {today}"
-        if path := pick_new_file(self, "Save the cases", Path(name + ending), kinds):
+    def _export(self, suffix: str, file_filter: str) -> None:
+        cases, today, session = self._matching_cases(), date.today(), self._session
+        name = "Cases" if suffix == ".ics" else f"Cases {today}"
+        if path := pick_new_file(self, "Save the cases", Path(name + suffix), file_filter):
 
-            def done(saved: Path) -> None:
-                desk.banner.say(f"Saved {saved.name}.", offer=[("Open it", partial(open_outside, saved))])
+            def on_done(saved: Path) -> None:
+                session.banner.say(f"Saved {saved.name}.", offer=[("Open it", partial(open_outside, saved))])
 
-            desk.jobs.start("export", "Saving", lambda _: export(path, cases, today), done, desk.refuse)
+            session.jobs.start(
+                "export", "Saving", lambda _: export(path, cases, today), on_done, session.refuse
+            )

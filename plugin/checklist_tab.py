@@ -15,8 +15,8 @@ from .listing import Listing
 from .page import Page, colours_for
 from .widgets import button, column, row
 
-_STATES = {mark: mark.label for mark in Mark} | {Mark.NOT_CHECKED: "To check"}  # short, to leave room
-_LISTS = {
+_MARK_LABELS = {mark: mark.label for mark in Mark} | {Mark.NOT_CHECKED: "To check"}  # short, to leave room
+_SECTION_TITLES = {
     "14.10(2)": "Every application",
     "14.11(1)": "Erosion control plan",
     "14.11(2)": "Simplified plan",
@@ -25,49 +25,51 @@ _LISTS = {
 
 
 class ChecklistTab(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Desk) -> None:
         super().__init__()
-        self._desk = desk
+        self._session = session
         self.tree, self.page, self.reason = Listing("Checklist"), Page("The item's clause"), QLineEdit()
         self.tree.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.reason.setPlaceholderText("A remark, such as what is lacking (optional)")
         self.reason.setAccessibleName("Remark")
-        self.buttons = {mark: button(mark.label, partial(self._mark, mark)) for mark in Mark}
+        self.buttons = {mark: button(mark.label, partial(self._mark_selected, mark)) for mark in Mark}
         layout = column(self.tree, self.page, self.reason, row(*self.buttons.values(), even=True), margin=2)
         layout.setStretch(0, 3)
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        self.tree.itemSelectionChanged.connect(self._describe)
-        desk.redraw_when_loaded(self, self._show)
-        desk.opened.connect(self.reason.clear)
+        self.tree.itemSelectionChanged.connect(self._show_details)
+        session.redraw_when_loaded(self, self._refresh)
+        session.opened.connect(self.reason.clear)
 
-    def _show(self) -> None:
-        items = self._desk.saved.review.checklist if self._desk.saved else ()
-        colours = colours_for(self.tree)
-        tints = {Mark.PRESENT: colours.clear, Mark.MISSING: colours.attention, Mark.NOT_CHECKED: colours.soft}
+    def _refresh(self) -> None:
+        items = self._session.saved.review.checklist if self._session.saved else ()
+        colors = colours_for(self.tree)
+        tints = {Mark.PRESENT: colors.clear, Mark.MISSING: colors.attention, Mark.NOT_CHECKED: colors.soft}
         with self.tree.refilling():
-            for lead, grouped in groupby(items, lambda item: item.key.rpartition("(")[0]):
-                listed = list(grouped)
-                parent = self.tree.add_section(f"{lead} {_LISTS.get(lead, 'Items')}", len(listed))
-                for item in listed:
-                    line = self.tree.add_row(parent, item.key, item.heading, _STATES[item.mark])
-                    line.setForeground(1, QColor(tints[item.mark]))
-        self._describe()
+            for clause, grouped in groupby(items, lambda item: item.key.rpartition("(")[0]):
+                section_items = list(grouped)
+                parent = self.tree.add_section(
+                    f"{clause} {_SECTION_TITLES.get(clause, 'Items')}", len(section_items)
+                )
+                for item in section_items:
+                    tree_item = self.tree.add_row(parent, item.key, item.heading, _MARK_LABELS[item.mark])
+                    tree_item.setForeground(1, QColor(tints[item.mark]))
+        self._show_details()
 
-    def _selected(self) -> list[str]:
+    def _selected_keys(self) -> list[str]:
         return [key for key in self.tree.selected_keys() if self.tree.items_by_key[key].parent()]
 
-    def _describe(self) -> None:
-        saved, keys = self._desk.saved, self._selected()
+    def _show_details(self) -> None:
+        saved, keys = self._session.saved, self._selected_keys()
         self.page.show_page(checklist_page(saved.review, keys) if saved else "")
-        for one in self.buttons.values():
-            one.setEnabled(bool(keys))
+        for mark_button in self.buttons.values():
+            mark_button.setEnabled(bool(keys))
 
-    def _mark(self, mark: Mark) -> None:
-        saved, keys = self._desk.saved, self._selected()
+    def _mark_selected(self, mark: Mark) -> None:
+        saved, keys = self._session.saved, self._selected_keys()
         if not (saved and keys and (name := ask_reviewer_name(self))):
             return
-        self._desk.enter(
+        self._session.enter(
             mark_items, saved.review, dict.fromkeys(keys, mark), name=name, reason=self.reason.text()
         )
         self.reason.clear()

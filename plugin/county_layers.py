@@ -18,7 +18,7 @@ from .page import colours_for
 from .source_dialog import SourceDialog
 from .widgets import Label, button, column
 
-_KEY = "sources."
+_SOURCES_PREFIX = "sources."
 
 
 class CountyLayers(QWidget):
@@ -26,71 +26,85 @@ class CountyLayers(QWidget):
         super().__init__()
         self.jobs, self.tally = Jobs(self), Label(bold=True)
         self.changes: dict[str, Any] = {}  # as `save_settings` takes them
-        self._written: dict[str, Any] = {}
+        self._saved_sources: dict[str, Any] = {}
         self._file, self._reference = Path(), ""
         self.states = {name: Label() for name in PURPOSES}
-        self.choose = {name: button("Choose\u2026", partial(self._choose, name)) for name in PURPOSES}
-        self.remove = {name: button("Remove", partial(self._take, name, None)) for name in PURPOSES}
+        self.choose = {name: button("Choose\u2026", partial(self._ask_for_source, name)) for name in PURPOSES}
+        self.remove = {name: button("Remove", partial(self._set_source, name, None)) for name in PURPOSES}
         grid = QGridLayout()
         grid.setVerticalSpacing(8)
         grid.setColumnStretch(1, 1)
-        for line, (name, purpose) in enumerate(PURPOSES.items()):
+        for row_index, (name, purpose) in enumerate(PURPOSES.items()):
             self.choose[name].setAccessibleName(f"Choose {purpose.title.lower()}")
             self.remove[name].hide()
             parts = (Label(purpose.title, bold=True), self.states[name], self.choose[name], self.remove[name])
             parts[0].setFixedWidth(20 * self.fontMetrics().averageCharWidth())
-            for place, part in enumerate(parts):
-                grid.addWidget(part, line, place, Qt.AlignmentFlag.AlignTop)
+            for column_index, part in enumerate(parts):
+                grid.addWidget(part, row_index, column_index, Qt.AlignmentFlag.AlignTop)
         self.setLayout(column(self.tally, grid))
 
-    def show_settings(self, written: Mapping[str, Any], office_file: Path) -> None:
-        self._written = {key: value for key, value in written.items() if key.startswith(_KEY)}
+    def show_settings(self, settings: Mapping[str, Any], office_file: Path) -> None:
+        """Start from the settings as the office file has them, dropping any unsaved changes."""
+        self._saved_sources = {
+            key: value for key, value in settings.items() if key.startswith(_SOURCES_PREFIX)
+        }
         self._file, self.changes = office_file, {}
-        self.use_reference(str(written.get("reference", "")))
+        self.use_reference(str(settings.get("reference", "")))
 
-    def use_reference(self, typed: str) -> None:
-        self._reference = typed.strip()
-        self._look()
+    def use_reference(self, path: str) -> None:
+        """Count the layers in that GeoPackage or folder too."""
+        self._reference = path.strip()
+        self._check_layers()
 
-    def _office(self) -> Office:
-        stated = {key.removeprefix(_KEY): one for key, one in (self._written | self.changes).items() if one}
+    def _edited_office(self) -> Office:
+        sources = {
+            key.removeprefix(_SOURCES_PREFIX): table
+            for key, table in (self._saved_sources | self.changes).items()
+            if table
+        }
         return office_from(
-            {"reference": self._reference, "sources": stated}, self._file.parent, self._file.name
+            {"reference": self._reference, "sources": sources}, self._file.parent, self._file.name
         )
 
-    def _look(self) -> None:
+    def _check_layers(self) -> None:
         try:
-            office = self._office()
-        except InputError as refusal:
-            self._refuse(refusal)
+            office = self._edited_office()
+        except InputError as error:
+            self._show_error(error)
             return
         self.tally.setText("Looking at the layers\u2026")
         self.jobs.start(
-            "look", "", lambda _: holdings(office.reference, office.sources), self._show, self._refuse
+            "look",
+            "",
+            lambda _: holdings(office.reference, office.sources),
+            self._show_holdings,
+            self._show_error,
         )
 
-    def _refuse(self, refusal: InputError) -> None:
-        self.tally.setText(str(refusal))
+    def _show_error(self, error: InputError) -> None:
+        self.tally.setText(str(error))
 
-    def _show(self, held: list[Holding]) -> None:
-        colours = colours_for(self)
-        self.tally.setText(f"The office has {sum(bool(one.has) for one in held)} of these {len(held)}.")
-        for one in held:
-            mark, publisher = ("\u2713 ", "") if one.has else ("", f"\nFrom: {one.purpose.publisher}")
-            self.states[one.name].setText(f"{mark}{one.text}{publisher}")
-            colour = colours.attention if one.problem else colours.clear if one.has else colours.soft
-            self.states[one.name].set_color(colour)
-            self.remove[one.name].setVisible(one.is_chosen)
+    def _show_holdings(self, statuses: list[Holding]) -> None:
+        colors = colours_for(self)
+        self.tally.setText(
+            f"The office has {sum(bool(holding.has) for holding in statuses)} of these {len(statuses)}."
+        )
+        for holding in statuses:
+            mark, publisher = ("\u2713 ", "") if holding.has else ("", f"\nFrom: {holding.purpose.publisher}")
+            self.states[holding.name].setText(f"{mark}{holding.text}{publisher}")
+            color = colors.attention if holding.problem else colors.clear if holding.has else colors.soft
+            self.states[holding.name].set_color(color)
+            self.remove[holding.name].setVisible(holding.is_chosen)
 
-    def _choose(self, name: str) -> None:
+    def _ask_for_source(self, name: str) -> None:
         try:
-            chosen = self._office().sources.get(name)
+            chosen = self._edited_office().sources.get(name)
         except InputError:
             chosen = None
         dialog = SourceDialog(self, name, chosen)
-        dialog.accepted.connect(lambda: self._take(name, dialog.source))
+        dialog.accepted.connect(lambda: self._set_source(name, dialog.source))
         dialog.open()
 
-    def _take(self, name: str, source: Source | None) -> None:
-        self.changes[_KEY + name] = source and source.as_table(as_written(source.path, self._file))
-        self._look()
+    def _set_source(self, name: str, source: Source | None) -> None:
+        self.changes[_SOURCES_PREFIX + name] = source and source.as_table(as_written(source.path, self._file))
+        self._check_layers()

@@ -1,10 +1,10 @@
-"""What is open in the dock, and everything that changes it. The tabs only show it."""
+"""The review that is open in the dock, and everything that changes it. The tabs only show it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject, pyqtSignal
@@ -31,10 +31,13 @@ from .traced_layers import TracedLayers
 from .turns import Turns
 from .widgets import Banner
 
+T = TypeVar("T")
 OPEN, INSPECT, REVIEW, ENTRY, OUTPUT = "open", "inspect", "review", "entry", "output"
 
 
 class Desk(QObject):
+    """Holds the draft, what intake makes of it and the saved review, and runs the jobs that change them."""
+
     opened = pyqtSignal()  # another plan
     drafted = pyqtSignal()  # its facts, layers or office, or what intake makes of them
     loaded = pyqtSignal()  # its review, or the lack of one
@@ -51,9 +54,9 @@ class Desk(QObject):
         self.banner, self.jobs, self.turns = banner, Jobs(self), Turns(self)
         self.map, self.tracing = ReviewMap(canvas, self.turns, self), TracedLayers(self)
         self.picker = Picker(self, canvas)
-        self._edits = self._edits_reviewed = 0  # of the traced layers and the office
+        self._edit_count = self._edit_count_at_review = 0  # of the traced layers and the office
         self.jobs.idle.connect(self._redraw_map)
-        self.tracing.edited.connect(self._note_edit)
+        self.tracing.edited.connect(self._on_tracing_edited)
 
     @property
     def is_traced(self) -> bool:
@@ -61,7 +64,7 @@ class Desk(QObject):
 
     @property
     def takeoff(self) -> Takeoff:
-        """The reviewer's, or until they change it the one that came with the sheets."""
+        """The picks and placement in force: the reviewer's, or else those that came with the sheets."""
         own, replay = self.draft.takeoff if self.draft else Takeoff(), self.inspection.replay
         return replay.takeoff if replay and own == Takeoff() else own
 
@@ -69,7 +72,7 @@ class Desk(QObject):
     def has_unreviewed_changes(self) -> bool:
         if not (self.draft and self.saved):
             return False
-        is_behind = self._edits != self._edits_reviewed or self.draft.earlier is not None
+        is_behind = self._edit_count != self._edit_count_at_review or self.draft.earlier is not None
         return is_behind or self.draft.differs_from(self.saved.review)
 
     def require_current_review(self) -> Saved | None:
@@ -80,18 +83,21 @@ class Desk(QObject):
         return self.saved
 
     def redraw_when_loaded(self, tab: QWidget, draw: Callable[[], object]) -> None:
-        """A tab that is out of sight waits its turn, so that the one in sight is not kept waiting."""
+        """Call `draw` whenever the review is loaded: at once if the tab is in sight, or else when idle."""
         self.loaded.connect(lambda: draw() if tab.isVisible() else self.turns.soon(draw))
 
     def open_paths(self, paths: Sequence[Path]) -> None:
+        """Open a submission, or the review that those files already have."""
         if paths:
             self._open(partial(opening.open_paths, paths))
 
     def open_folder(self, folder: Path | None, notice: str = "") -> None:
+        """Open a saved review or a tracing, and show `notice` unless opening has one of its own."""
         if folder:
             self._open(partial(opening.open_folder, folder), notice)
 
     def open_into(self, paths: Sequence[Path], folder: Path) -> None:
+        """Open a submission whose review is to be saved in `folder`."""
         self._open(partial(opening.open_into, paths, folder))
 
     def open_resubmittal(self, paths: Sequence[Path]) -> None:
@@ -113,7 +119,7 @@ class Desk(QObject):
         if self.draft is None:
             return
         before, self.draft = self.draft, replace(self.draft, **changes)
-        self._edits += before.uses_own_office != self.draft.uses_own_office
+        self._edit_count += before.uses_own_office != self.draft.uses_own_office
         if changes.keys() & {"layers", "units", "takeoff"}:
             self.banner.say("")  # any refusal was of the last choice
         if changes.keys() & {"layers", "units", "takeoff", "uses_own_office"} or self.inspection.problem:
@@ -121,6 +127,7 @@ class Desk(QObject):
         self.drafted.emit()
 
     def office_changed(self) -> None:
+        """Take in that the office's settings were saved, and say what that means for the open plan."""
         if self.draft and self.draft.uses_own_office:
             message = "The office's settings are saved, but this plan keeps the ones that came with it."
             self.banner.say(message, offer=[("Use today's", lambda: self.amend(uses_own_office=False))])
@@ -129,18 +136,22 @@ class Desk(QObject):
             self.banner.say("The office's settings are saved. Press Review to apply them to this plan.")
 
     def review(self, same_project: bool = False) -> None:
-        draft, office, edits, is_first = self.draft, office_file(), self._edits, self.saved is None
+        """Review the draft and save that.
+
+        `same_project` overrules the check that the folder is this project's.
+        """
+        draft, office, edits, is_first = self.draft, office_file(), self._edit_count, self.saved is None
         if draft is None or self.jobs.has(OPEN, REVIEW):
             return
         try:
             traced = self.tracing.shapes() if self.is_traced else None
-        except InputError as refusal:
-            self.refuse(refusal)
+        except InputError as error:
+            self.refuse(error)
             return
 
-        def done() -> None:
-            self._edits_reviewed = edits
-            if self.inspection.problem or not is_first:  # the files may have been mended since they were read
+        def on_done() -> None:
+            self._edit_count_at_review = edits
+            if self.inspection.problem or not is_first:  # the files may have changed since they were read
                 self._inspect()
             self.drafted.emit()
             self.reviewed.emit()
@@ -148,40 +159,39 @@ class Desk(QObject):
             if is_first and not draft.earlier:
                 self.reviewed_afresh.emit()
             elif not is_first:
-                self._tell_changes()
+                self._announce_changes()
 
-        def refused(refusal: InputError) -> None:
-            if isinstance(refusal, AnotherProjectError):
-                self.banner.say(
-                    refusal.in_dock, True, [("It is the same project", partial(self.review, True))]
-                )
+        def on_error(error: InputError) -> None:
+            if isinstance(error, AnotherProjectError):
+                self.banner.say(error.in_dock, True, [("It is the same project", partial(self.review, True))])
                 return
-            is_shown = str(refusal) == self.inspection.problem
-            self.refuse("This plan cannot be reviewed yet. The Plan tab says why." if is_shown else refusal)
+            is_shown = str(error) == self.inspection.problem
+            self.refuse("This plan cannot be reviewed yet. The Plan tab says why." if is_shown else error)
 
         self.banner.say("")
         work = partial(review_draft, draft, office, traced, same_project=same_project)
-        self._rewrite(REVIEW, "Reviewing", work, done, refused)
+        self._run_and_reload(REVIEW, "Reviewing", work, on_done, on_error)
 
-    def review_again(self, then: Callable[[], object] = lambda: None) -> None:
-        """From the inputs and settings that the review keeps, whatever the Plan tab now holds."""
+    def review_again(self, on_reviewed: Callable[[], object] = lambda: None) -> None:
+        """Review from the inputs and settings that the saved review keeps, whatever the Plan tab holds."""
         if saved := self.saved:
             office = office_file()
 
-            def done() -> None:
-                self._tell_changes()
-                then()
+            def on_done() -> None:
+                self._announce_changes()
+                on_reviewed()
 
-            self._rewrite(
+            self._run_and_reload(
                 REVIEW,
                 "Reviewing again",
                 lambda progress: review_again(
                     saved.folder, dwg2dxf=todays_converter(office), progress=progress
                 ),
-                done,
+                on_done,
             )
 
     def compare_with(self, earlier: Path | None, carry: bool = True, same_project: bool = False) -> None:
+        """Compare the saved review with an earlier round's. `carry` brings its decisions forward."""
         if not (earlier and self.saved):
             return
         later = self.saved.folder
@@ -191,20 +201,20 @@ class Desk(QObject):
                 raise InputError("That is this review's own folder. Pick the review of the earlier round.")
             compare(earlier, later, carry=carry, same_project=same_project, progress=progress)
 
-        def done() -> None:
+        def on_done() -> None:
             self.amend(earlier=None)
             self.compared.emit()
 
-        def refused(refusal: InputError) -> None:
+        def on_error(error: InputError) -> None:
             self.amend(earlier=None)
             anyway = [
                 ("Compare without carrying", lambda: self.compare_with(earlier, carry=False)),
                 ("It is the same project", lambda: self.compare_with(earlier, same_project=True)),
             ]
-            is_another_site = isinstance(refusal, AnotherProjectError)
-            self.banner.say(refusal.in_dock, True, anyway if is_another_site else ())
+            is_another_site = isinstance(error, AnotherProjectError)
+            self.banner.say(error.in_dock, True, anyway if is_another_site else ())
 
-        self._rewrite(REVIEW, "Comparing with the earlier round", work, done, refused)
+        self._run_and_reload(REVIEW, "Comparing with the earlier round", work, on_done, on_error)
 
     def enter(self, job: Callable[..., object], /, *args: object, **kwargs: object) -> None:
         """Make an entry by a job, such as `decide`, that takes the folder before these arguments."""
@@ -214,40 +224,42 @@ class Desk(QObject):
 
         def save() -> None:
             self.jobs.cancel(ENTRY)  # they are still saved; only the last one need redraw the review
-            self._rewrite(ENTRY, "Saving", work, refused=refused)
+            self._run_and_reload(ENTRY, "Saving", work, on_error=on_error)
 
         def work(progress: Progress) -> None:
             saved.check_present()  # or the entry would be stranded where the review used to be
             job(saved.folder, *args, **kwargs, progress=progress)
 
-        def refused(refusal: InputError) -> None:
-            if isinstance(refusal, EntryNotTakenInError):
-                self.refuse(refusal)
-            elif isinstance(refusal, ReviewAgainError):
+        def on_error(error: InputError) -> None:
+            if isinstance(error, EntryNotTakenInError):
+                self.refuse(error)
+            elif isinstance(error, ReviewAgainError):
                 again = [("Review again, then save it", partial(self.review_again, save))]
-                self.banner.say(f"Your entry is not saved. {refusal.in_dock}", True, again)
+                self.banner.say(f"Your entry is not saved. {error.in_dock}", True, again)
             else:
-                self.banner.say(f"Your entry is not saved. {refusal}", True, [("Try again", save)])
+                self.banner.say(f"Your entry is not saved. {error}", True, [("Try again", save)])
             self.loaded.emit()
 
         save()
 
-    def produce(self, words: str, work: Callable[[Progress], Any], done: Callable[[Any], object]) -> None:
+    def produce(self, status: str, work: Callable[[Progress], T], on_done: Callable[[T], object]) -> None:
         """Write something from the review, which may first have to be brought up to date."""
-        saved, made = self.saved, []
+        saved, results = self.saved, []
 
         def make(progress: Progress) -> None:
-            progress.step(0)  # it may have been cancelled while it waited
+            progress.step(0)  # it may have been canceled while it waited
             if saved:
                 saved.check_present()
-            made.append(work(progress))
+            results.append(work(progress))
 
-        self._rewrite(OUTPUT, words, make, lambda: done(made[0]))
+        self._run_and_reload(OUTPUT, status, make, lambda: on_done(results[0]))
 
-    def reload(self, then: Callable[[], object] = lambda: None) -> None:
-        self._rewrite(ENTRY, "Bringing the review up to date", lambda progress: None, then)
+    def reload(self, on_loaded: Callable[[], object] = lambda: None) -> None:
+        """Read the review from its folder again, applying any entries that it lacks."""
+        self._run_and_reload(ENTRY, "Bringing the review up to date", lambda progress: None, on_loaded)
 
     def cancel(self) -> None:
+        """Cancel every job. Entries that were waiting are still saved, but not yet applied."""
         if self.jobs.has(ENTRY):
             self.entries_left_waiting.emit()
         self.jobs.cancel()
@@ -258,8 +270,9 @@ class Desk(QObject):
             self._redraw_map()
             self.map.zoom_to_site(self.saved.review)
 
-    def refuse(self, refusal: InputError | str) -> None:
-        self.banner.show_error(refusal if isinstance(refusal, str) else refusal.in_dock)
+    def refuse(self, error: InputError | str) -> None:
+        """Show an error in the dock's banner."""
+        self.banner.show_error(error if isinstance(error, str) else error.in_dock)
 
     def shut_down(self) -> None:
         self.jobs.shut_down()
@@ -269,13 +282,13 @@ class Desk(QObject):
 
     def _open(self, opener: Callable[[Path | None, Progress], Opened], notice: str = "") -> None:
         self.jobs.cancel(OPEN, INSPECT, SEARCH, PAGE)
-        self._let_go()
+        self._release_files()
         work = partial(opener, office_file())
-        self.jobs.start(OPEN, "Opening", work, partial(self._take, notice), self.refuse)
+        self.jobs.start(OPEN, "Opening", work, partial(self._on_opened, notice), self.refuse)
 
-    def _take(self, notice: str, opened: Opened) -> None:
+    def _on_opened(self, notice: str, opened: Opened) -> None:
         self.draft, self.inspection, self.saved = opened.draft, opened.inspection, None
-        self._edits_reviewed = self._edits
+        self._edit_count_at_review = self._edit_count
         self.map.drop_outline()
         self.map.clear()
         if self.is_traced:
@@ -284,32 +297,33 @@ class Desk(QObject):
         self.banner.say(opened.notice or notice)
         if self.is_traced:
             remember_review(opened.draft.folder)
-        self._load(opened.saved)
+        self._set_saved(opened.saved)
         self.opened.emit()
         self.drafted.emit()
         self.compare_with(opened.draft.earlier)
 
     def _inspect(self) -> None:
+        """Read the submission's layers again in the background, as the draft would have them read."""
         draft = self.draft
         if draft is None or self.is_traced:
             return
 
-        def done(inspection: Inspection) -> None:
+        def on_done(inspection: Inspection) -> None:
             if self.draft and self.draft.submission == draft.submission:
                 self.draft, self.inspection = opening.with_inspection(self.draft, inspection), inspection
                 self.drafted.emit()
 
         self.jobs.cancel(INSPECT)
         work = partial(inspect_draft, draft, office_file())
-        self.jobs.start(INSPECT, "Reading the layers", work, done, self.refuse)
+        self.jobs.start(INSPECT, "Reading the layers", work, on_done, self.refuse)
 
-    def _rewrite(
+    def _run_and_reload(
         self,
         kind: str,
-        words: str,
+        status: str,
         work: Callable[[Progress], object],
-        then: Callable[[], object] = lambda: None,
-        refused: Callable[[InputError], object] | None = None,
+        on_loaded: Callable[[], object] = lambda: None,
+        on_error: Callable[[InputError], object] | None = None,
     ) -> None:
         """Do work that may rewrite the review's files, and load the review as it then stands."""
         if self.draft is None:
@@ -320,15 +334,15 @@ class Desk(QObject):
             work(progress)
             return load_saved(folder, progress.part(1, 1))
 
-        def done(saved: Saved) -> None:
+        def on_done(saved: Saved) -> None:
             if self.draft and self.draft.folder == folder:
-                self._load(saved)
-                then()
+                self._set_saved(saved)
+                on_loaded()
 
-        self._let_go()
-        self.jobs.start(kind, words, work_and_load, done, refused or self.refuse)
+        self._release_files()
+        self.jobs.start(kind, status, work_and_load, on_done, on_error or self.refuse)
 
-    def _load(self, saved: Saved | None) -> None:
+    def _set_saved(self, saved: Saved | None) -> None:
         before, self.saved = self.saved, saved
         if saved:
             self.map.is_behind |= not before or before.map_stamp != saved.map_stamp or self.map.is_empty
@@ -337,19 +351,19 @@ class Desk(QObject):
                 self.show_on_map()
         self.loaded.emit()
 
-    def _tell_changes(self) -> None:
+    def _announce_changes(self) -> None:
         if self.saved and (replaced := self.saved.review.replaces) and replaced.changes:
             self.banner.say(
                 f"Changed since the last review, which is kept. {changes_in_brief(replaced.changes)}"
             )
 
-    def _let_go(self) -> None:
+    def _release_files(self) -> None:
         self.map.let_go(self.draft.folder if self.draft else None)
 
     def _redraw_map(self) -> None:
         if self.saved and self.map.is_behind and not self.jobs.has(OPEN, REVIEW, ENTRY, OUTPUT):
             self.map.show(self.saved)
 
-    def _note_edit(self) -> None:
-        self._edits += 1
+    def _on_tracing_edited(self) -> None:
+        self._edit_count += 1
         self.drafted.emit()

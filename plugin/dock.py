@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from qgis.gui import QgsDockWidget
+from qgis.gui import QgisInterface, QgsDockWidget
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from qgis.PyQt.QtWidgets import (
@@ -40,45 +39,52 @@ from .start_page import StartPage
 from .widgets import Banner, Label, button, column, holder, menu_button, row
 
 WIDTH_PX = 380
-_LONGEST_TITLE = 80
+_MAX_TITLE_CHARS = 80
 
 
 class Dock(QgsDockWidget):
     def __init__(
-        self, iface: Any, show_clause: Callable[[str], None], show_options: Callable[[str], None]
+        self, iface: QgisInterface, show_clause: Callable[[str], None], show_options: Callable[[str], None]
     ) -> None:
         super().__init__("Plan review", iface.mainWindow())
         self.setObjectName("planreviewDock")
         self.setAcceptDrops(True)
         self._show_clause, self._show_options = show_clause, show_options
         self.banner = Banner()
-        self.desk = desk = Desk(iface.mapCanvas(), self.banner, self)
-        self.lookout = Lookout(desk)
-        self.cases = CasesPage(desk)
-        self.inbox = InboxPage(desk, lambda: self.cases.register)
-        self._list: QWidget | None = None  # shown in place of what is open
-        self.start, self.outputs = StartPage(desk, show_options, self.inbox.ask), OutputsBar(desk, iface)
-        self.plan, self.findings, self.checklist = PlanTab(desk, iface), FindingsTab(desk), ChecklistTab(desk)
-        self.case, self.figures, self.rounds = CaseTab(desk), FiguresTab(desk), RoundsTab(desk)
+        self.desk = session = Desk(iface.mapCanvas(), self.banner, self)
+        self.lookout = Lookout(session)
+        self.cases = CasesPage(session)
+        self.inbox = InboxPage(session, lambda: self.cases.register)
+        self._list_page: QWidget | None = None  # shown in place of what is open
+        self.start, self.outputs = (
+            StartPage(session, show_options, self.inbox.ask),
+            OutputsBar(session, iface),
+        )
+        self.plan, self.findings, self.checklist = (
+            PlanTab(session, iface),
+            FindingsTab(session),
+            ChecklistTab(session),
+        )
+        self.case, self.figures, self.rounds = CaseTab(session), FiguresTab(session), RoundsTab(session)
         self._lay_out()
         for page in (self.findings.page, self.checklist.page, self.case, self.figures, self.rounds.page):
             page.followed.connect(self.follow)
-        for listed in (self.cases, self.inbox):
-            listed.page.followed.connect(self.follow)
-        self.cases.register_changed.connect(self._show)
-        self.inbox.finished.connect(partial(self._turn_to, self.inbox))
-        desk.opened.connect(self._opened)
-        desk.reviewed.connect(self._show_findings)
-        desk.compared.connect(lambda: self.tabs.setCurrentWidget(self.rounds))
-        for signal in (desk.drafted, desk.loaded, desk.jobs.idle):
-            signal.connect(self._show)
-        desk.jobs.changed.connect(self._show_progress)
-        self.closed.connect(desk.map.drop_outline)
-        self.tabs.currentChanged.connect(self._tab_changed)
+        for list_page in (self.cases, self.inbox):
+            list_page.page.followed.connect(self.follow)
+        self.cases.register_changed.connect(self._refresh)
+        self.inbox.finished.connect(partial(self._show_list, self.inbox))
+        session.opened.connect(self._on_opened)
+        session.reviewed.connect(self._show_findings)
+        session.compared.connect(lambda: self.tabs.setCurrentWidget(self.rounds))
+        for signal in (session.drafted, session.loaded, session.jobs.idle):
+            signal.connect(self._refresh)
+        session.jobs.changed.connect(self._show_progress)
+        self.closed.connect(session.map.drop_outline)
+        self.tabs.currentChanged.connect(self._on_tab_changed)
         shortcut = QShortcut(QKeySequence("Ctrl+Return"), self)
         shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         shortcut.activated.connect(self.review_button.click)
-        self._show()
+        self._refresh()
         self._show_progress()
 
     def follow(self, scheme: str, key: str) -> None:
@@ -110,7 +116,7 @@ class Dock(QgsDockWidget):
 
     def show_cases(self) -> None:
         if self.cases.register or self.cases.jobs.current:
-            self._turn_to(self.cases)
+            self._show_list(self.cases)
         else:
             offer = [("Set one up\u2026", partial(self._show_options, "register"))]
             self.banner.say(
@@ -125,11 +131,11 @@ class Dock(QgsDockWidget):
         self.desk.shut_down()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(bool(_paths_in(event)))
+        event.setAccepted(bool(_dropped_paths(event)))
 
     def dropEvent(self, event: QDropEvent) -> None:
         is_next_round = self.desk.saved and self.rounds.isVisibleTo(self)
-        (self.desk.open_resubmittal if is_next_round else self.desk.open_paths)(_paths_in(event))
+        (self.desk.open_resubmittal if is_next_round else self.desk.open_paths)(_dropped_paths(event))
         event.setDropAction(Qt.DropAction.CopyAction)  # a move would let the sender delete the file
         event.accept()
 
@@ -143,15 +149,15 @@ class Dock(QgsDockWidget):
             "Office", partial(self._show_options, ""), "The office's settings", "mActionOptions.svg"
         )
         self.list_buttons = {
-            page: button(text, partial(self._toggle, page), about)
-            for page, text, about in (
+            page: button(text, partial(self._toggle_list, page), tooltip)
+            for page, text, tooltip in (
                 (self.cases, "Cases", "The office's cases, and what is due"),
                 (self.inbox, "Inbox", "The inbox that was last reviewed"),
             )
         }
-        for one in self.list_buttons.values():
-            one.setCheckable(True)
-        self._helps = (ordinance, office)
+        for list_button in self.list_buttons.values():
+            list_button.setCheckable(True)
+        self._help_buttons = (ordinance, office)
         self.title, self.pending, self.doing = Label(bold=True), Label(), Label()
         self.tabs = QTabWidget()
         self.tabs.setDocumentMode(True)
@@ -161,16 +167,16 @@ class Dock(QgsDockWidget):
         self.review_button = button(
             "Review", self._review, "Review the plan (Ctrl+Enter)", "mActionStart.svg", bold=True
         )
-        self._work = holder(column(self.tabs, self.pending, row(self.review_button, self.outputs)))
+        self._review_page = holder(column(self.tabs, self.pending, row(self.review_button, self.outputs)))
         self._pages = QStackedWidget()
-        for page in (self.start, self._work, self.cases, self.inbox):
+        for page in (self.start, self._review_page, self.cases, self.inbox):
             self._pages.addWidget(page)
         self.bar, self.cancel = QProgressBar(), button("Cancel", self.desk.cancel)
         self.bar.setTextVisible(False)
         self.bar.setFixedWidth(90)
-        for line in (self.title, self.doing):
-            line.setWordWrap(False)
-            line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        for label in (self.title, self.doing):
+            label.setWordWrap(False)
+            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         # Progress takes the title's place, so that nothing jumps from under the pointer.
         self._heading = QStackedWidget()
         self._heading.addWidget(self.title)
@@ -181,46 +187,51 @@ class Dock(QgsDockWidget):
         self.setWidget(holder(layout))
         self.setFocusProxy(self.open_button)
 
-    def _show(self) -> None:
-        desk, draft = self.desk, self.desk.draft
-        page = self._show_page()
+    def _refresh(self) -> None:
+        session, draft = self.desk, self.desk.draft
+        page = self._switch_page()
         self.title.setText("")
-        if draft and page is self._work:
+        if draft and page is self._review_page:
             project = draft.facts.value("project_name")
             names = dict.fromkeys(
-                " ".join(name.split())[:_LONGEST_TITLE] for name in (project or "", draft.name)
+                " ".join(name.split())[:_MAX_TITLE_CHARS] for name in (project or "", draft.name)
             )
             self.title.setText(" \u00b7 ".join(filter(None, names)))
         for index in range(1, self.tabs.count()):
-            self.tabs.setTabEnabled(index, desk.saved is not None)
-        is_behind = desk.has_unreviewed_changes and not desk.jobs.has(REVIEW)
+            self.tabs.setTabEnabled(index, session.saved is not None)
+        is_behind = session.has_unreviewed_changes and not session.jobs.has(REVIEW)
         self.pending.say("Changed since the review. Press Review to take it in." if is_behind else "")
 
-    def _show_page(self) -> QWidget:
-        """With a register and nothing open, the cases take the start page's place."""
-        offered: dict[QWidget, bool] = {
+    def _switch_page(self) -> QWidget:
+        """Bring the right page to the front, and return it.
+
+        With a register and nothing open, that is the cases.
+        """
+        is_available: dict[QWidget, bool] = {
             self.cases: self.cases.register is not None,
             self.inbox: self.inbox.batch is not None,
         }
-        home = self._work if self.desk.draft else self.cases if offered[self.cases] else self.start
-        page = self._list if self._list and offered[self._list] else home
+        home = (
+            self._review_page if self.desk.draft else self.cases if is_available[self.cases] else self.start
+        )
+        page = self._list_page if self._list_page and is_available[self._list_page] else home
         self._pages.setCurrentWidget(page)
         styles = Qt.ToolButtonStyle
-        for one in self._helps:  # or five buttons would widen the dock
-            one.setToolButtonStyle(
-                styles.ToolButtonIconOnly if all(offered.values()) else styles.ToolButtonTextBesideIcon
+        for tool_button in self._help_buttons:  # or five buttons would widen the dock
+            tool_button.setToolButtonStyle(
+                styles.ToolButtonIconOnly if all(is_available.values()) else styles.ToolButtonTextBesideIcon
             )
-        for listed, one in self.list_buttons.items():
-            one.setVisible(offered[listed])
-            one.setChecked(page is listed)
+        for list_page, tool_button in self.list_buttons.items():
+            tool_button.setVisible(is_available[list_page])
+            tool_button.setChecked(page is list_page)
         return page
 
-    def _toggle(self, page: QWidget) -> None:
-        self._turn_to(None if self._list is page else page)
+    def _toggle_list(self, page: QWidget) -> None:
+        self._show_list(None if self._list_page is page else page)
 
-    def _turn_to(self, page: QWidget | None) -> None:
-        self._list = page
-        self._show()
+    def _show_list(self, page: QWidget | None) -> None:
+        self._list_page = page
+        self._refresh()
         if page is self.cases:
             self.cases.look()
 
@@ -235,9 +246,9 @@ class Dock(QgsDockWidget):
             self.bar.setValue(round(100 * job.share))
             self.doing.setText(f"{job.words}\u2026")
 
-    def _opened(self) -> None:
-        self._list = None
-        self._show()
+    def _on_opened(self) -> None:
+        self._list_page = None
+        self._refresh()
         self._show_progress()
         if self.desk.saved and self.desk.saved.has_events:
             self.tabs.setCurrentWidget(self.case)
@@ -251,7 +262,7 @@ class Dock(QgsDockWidget):
         self.tabs.setCurrentWidget(self.findings)
         self.findings.tree.setFocus()
 
-    def _tab_changed(self) -> None:
+    def _on_tab_changed(self) -> None:
         self.desk.map.tick("changes", self.tabs.currentWidget() is self.rounds)
         if self.tabs.currentWidget() is not self.findings:
             self.desk.map.drop_outline()
@@ -264,5 +275,5 @@ class Dock(QgsDockWidget):
             self.desk.review()
 
 
-def _paths_in(event: QDropEvent) -> list[Path]:
+def _dropped_paths(event: QDropEvent) -> list[Path]:
     return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]

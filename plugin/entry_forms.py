@@ -111,7 +111,7 @@ def ask_comment(
     """Ask for a comment, leaving the map usable to pin it. `save` gets the keywords of `save_comment`."""
     catalog = load_catalogue()
     stock = ChoiceEditor(
-        dict(enumerate(["Choose, or write your own\u2026", *(one.title for one in library)]))
+        dict(enumerate(["Choose, or write your own\u2026", *(entry.title for entry in library)]))
     )
     title = LineEditor(hint="If empty, the clause's heading")
     text = TextEditor("What the applicant must do. It goes in the report and the letter.", fills=True)

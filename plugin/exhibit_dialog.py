@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from qgis.core import Qgis, QgsPrintLayout
-from qgis.gui import QgsDateEdit, QgsMapLayerComboBox
+from qgis.gui import QgisInterface, QgsDateEdit, QgsLayoutDesignerInterface, QgsMapLayerComboBox
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QObject, Qt
 from qgis.PyQt.QtWidgets import QAction, QDialogButtonBox, QLineEdit, QWidget
@@ -79,63 +78,70 @@ class ExhibitDialog(Question):
 
 
 class Exhibits(QObject):
-    def __init__(self, parent: QWidget, iface: Any, desk: Desk, written: Callable[[Path], None]) -> None:
+    """Asks for an exhibit's options, and makes it or opens it in the layout designer."""
+
+    def __init__(
+        self, parent: QWidget, iface: QgisInterface, session: Desk, on_written: Callable[[Path], None]
+    ) -> None:
         super().__init__(parent)
-        self._iface, self._desk, self._written = iface, desk, written
-        iface.layoutDesignerOpened.connect(self._offer_saving)
+        self._iface, self._session, self._on_written = iface, session, on_written
+        iface.layoutDesignerOpened.connect(self._add_save_action)
 
     def ask(self, folder: Path) -> None:
         dialog = ExhibitDialog(self.parent(), folder)
-        dialog.accepted.connect(partial(self._make, dialog))
+        dialog.accepted.connect(partial(self._make_exhibit, dialog))
         dialog.open()
 
     def shut_down(self) -> None:
-        self._iface.layoutDesignerOpened.disconnect(self._offer_saving)
+        self._iface.layoutDesignerOpened.disconnect(self._add_save_action)
 
-    def _make(self, dialog: ExhibitDialog) -> None:
+    def _make_exhibit(self, dialog: ExhibitDialog) -> None:
         folder, options = dialog.folder, dialog.options()
         remember("paper", options.paper.value)
         if dialog.is_for_designer:
             work = partial(prepare_layout, folder, options)
-            self._desk.produce("Laying out the exhibit", work, partial(self._open_designer, folder))
+            self._session.produce("Laying out the exhibit", work, partial(self._open_designer, folder))
         else:
             output = folder / EXHIBITS / f"exhibit{dialog.kind.currentData()}"
-            self._desk.produce(
+            self._session.produce(
                 "Making the exhibit",
                 lambda progress: publish([folder], output, options, progress=progress),
-                lambda published: self._written(published.files[0]),
+                lambda published: self._on_written(published.files[0]),
             )
 
     def _open_designer(self, folder: Path, prepared: Prepared) -> None:
         if prepared.options.imagery is not None and sip.isdeleted(prepared.options.imagery):
-            self._desk.refuse("The aerial photo has left the project. Press Exhibit again.")
+            self._session.refuse("The aerial photo has left the project. Press Exhibit again.")
             return
         try:
             with OverrideCursor(Qt.CursorShape.WaitCursor):  # a layout can be built only on the main thread
                 layout = add_prepared_layout(prepared)
-        except InputError as refusal:
-            self._desk.refuse(str(refusal))
+        except InputError as error:
+            self._session.refuse(str(error))
             return
         layout.setCustomProperty(_REVIEW_PROPERTY, str(folder))
-        self._desk.banner.say(f"Adjust the layout, then press {SAVE_EXHIBIT} in the designer's toolbar.")
+        self._session.banner.say(f"Adjust the layout, then press {SAVE_EXHIBIT} in the designer's toolbar.")
         self._iface.openLayoutDesigner(layout).window().showMaximized()
 
-    def _offer_saving(self, designer: Any) -> None:
-        """The designer's own export would keep no copy for the record, and write no accessible version."""
+    def _add_save_action(self, designer: QgsLayoutDesignerInterface) -> None:
+        """Give the designer a button that saves our layout as an exhibit.
+
+        Its own export would keep no copy for the record, and write no accessible version.
+        """
         layout = designer.layout()
         if layout is not None and layout.customProperty(_REVIEW_PROPERTY):
             action = QAction(SAVE_EXHIBIT, self)
             action.triggered.connect(lambda: self._save_adjusted(layout, designer))
             designer.layoutToolbar().addAction(action)
 
-    def _save_adjusted(self, layout: QgsPrintLayout, designer: Any) -> None:
+    def _save_adjusted(self, layout: QgsPrintLayout, designer: QgsLayoutDesignerInterface) -> None:
         output = Path(layout.customProperty(_REVIEW_PROPERTY), EXHIBITS, "exhibit.pdf")
         try:
             with OverrideCursor(Qt.CursorShape.WaitCursor):
                 published = export_layout(layout, output)
-        except InputError as refusal:
-            self._desk.refuse(str(refusal))
+        except InputError as error:
+            self._session.refuse(str(error))
             designer.messageBar().pushWarning("Not saved", "The Plan review panel says why.")
             return
-        self._written(published.files[0])
+        self._on_written(published.files[0])
         designer.messageBar().pushSuccess("Saved", f"The exhibit is in the review's {EXHIBITS} folder.")

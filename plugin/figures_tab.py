@@ -17,20 +17,20 @@ _RESIZE_DELAY_MS = 100
 
 
 class FiguresTab(Page):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Desk) -> None:
         super().__init__("Figures")
-        self._desk, self.years = desk, PLOTTED_STORM_YEARS
-        self._resized = single_shot_timer(self, _RESIZE_DELAY_MS, self._show)
-        self.followed.connect(self._follow_own)
-        desk.redraw_when_loaded(self, self._show)
+        self._session, self.years = session, PLOTTED_STORM_YEARS
+        self._resize_timer = single_shot_timer(self, _RESIZE_DELAY_MS, self._refresh)
+        self.followed.connect(self._on_link)
+        session.redraw_when_loaded(self, self._refresh)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():
-            self._resized.start()
+            self._resize_timer.start()
 
-    def _plot(self, width_px: int) -> QImage | None:
-        runoff = self._desk.saved.review.runoff if self._desk.saved else None
+    def _render_hydrograph(self, width_px: int) -> QImage | None:
+        runoff = self._session.saved.review.runoff if self._session.saved else None
         svg = hydrograph_svg(runoff, self.years) if runoff else ""
         if not svg:
             return None
@@ -44,22 +44,22 @@ class FiguresTab(Page):
         image.setDevicePixelRatio(ratio)
         return image
 
-    def _show(self) -> None:
-        plot = self._plot(max(self.viewport().width() - 16, 100))
+    def _refresh(self) -> None:
+        plot = self._render_hydrograph(max(self.viewport().width() - 16, 100))
         if plot is not None:
             self.document().addResource(
                 QTextDocument.ResourceType.ImageResource, QUrl("plot:hydrograph"), plot
             )
-        saved = self._desk.saved
+        saved = self._session.saved
         self.show_page(
             figures_page(saved.review, self.years, plot is not None) if saved else "", keep_place=True
         )
 
-    def _follow_own(self, scheme: str, key: str) -> None:
+    def _on_link(self, scheme: str, key: str) -> None:
         if scheme == "storm":
             self.years = int(key)
-            self._show()
-        elif scheme == "plot" and (plot := self._plot(_ENLARGED_PX)) is not None:
+            self._refresh()
+        elif scheme == "plot" and (plot := self._render_hydrograph(_ENLARGED_PX)) is not None:
             dialog, picture = QDialog(self), QLabel()
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             dialog.setWindowTitle("Hydrograph")

@@ -1,4 +1,4 @@
-"""The Findings tab: permits and fee, the findings by urgency, and the one in hand with its clause."""
+"""The Findings tab: permits and fee, the findings by urgency, and the selected one with its clause."""
 
 from functools import partial
 
@@ -21,7 +21,7 @@ from .listing import Listing
 from .page import Page, colours_for
 from .widgets import button, column, row, split_panes
 
-PERMITS = "permits"
+_HEADLINE_KEY = "permits"
 _PIN_RADIUS_FT = 6
 _ACTION_LABELS = {
     Action.CONFIRM: "Confirm\u2026",
@@ -30,13 +30,17 @@ _ACTION_LABELS = {
     Action.ANNOTATE: "Note\u2026",
     Action.WITHDRAW: "Withdraw\u2026",
 }
-_STATES = {CommentState.RESOLVED: "Resolve", CommentState.WITHDRAWN: "Withdraw", CommentState.OPEN: "Reopen"}
+_COMMENT_STATE_LABELS = {
+    CommentState.RESOLVED: "Resolve",
+    CommentState.WITHDRAWN: "Withdraw",
+    CommentState.OPEN: "Reopen",
+}
 
 
 class FindingsTab(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Desk) -> None:
         super().__init__()
-        self._desk = desk
+        self._session = session
         self._subjects: dict[str, Subject] = {}
         self.tree, self.page = Listing("Findings"), Page("The finding and its clause")
         self.buttons = {
@@ -47,123 +51,135 @@ class FindingsTab(QWidget):
         )
         self.edit = button("Edit\u2026", self._edit_comment)
         self.states = {
-            state: button(label, partial(self._set_state, state)) for state, label in _STATES.items()
+            state: button(label, partial(self._set_comment_state, state))
+            for state, label in _COMMENT_STATE_LABELS.items()
         }
         buttons = row(*self.buttons.values(), self.edit, *self.states.values(), self.comment, even=True)
         self.setLayout(column(split_panes(self.tree, self.page, 55), buttons, margin=2))
-        self.tree.currentItemChanged.connect(self._picked)
-        self.tree.itemClicked.connect(self._picked)
-        self.tree.itemActivated.connect(self._decide_first)
-        self.page.followed.connect(self._follow)
-        desk.loaded.connect(self._show)
-        desk.opened.connect(self._start_afresh)
-        self._describe()
+        self.tree.currentItemChanged.connect(self._on_selected)
+        self.tree.itemClicked.connect(self._on_selected)
+        self.tree.itemActivated.connect(self._on_activated)
+        self.page.followed.connect(self._on_link)
+        session.loaded.connect(self._refresh)
+        session.opened.connect(self._reset)
+        self._show_details()
 
     @property
     def finding(self) -> Finding | None:
+        """The selected row, if it is a finding."""
         subject = self._subjects.get(self.tree.current_key())
         return subject if isinstance(subject, Finding) else None
 
     @property
-    def own(self) -> OwnComment | None:
+    def _selected_comment(self) -> OwnComment | None:
         subject = self._subjects.get(self.tree.current_key())
         return subject if isinstance(subject, OwnComment) else None
 
-    def _start_afresh(self) -> None:
+    def _reset(self) -> None:
         self.tree.forget()
-        self._show()
+        self._refresh()
 
-    def _show(self) -> None:
+    def _refresh(self) -> None:
         self._subjects = {}
         with self.tree.refilling():
-            if self._desk.saved:
-                review, colours = self._desk.saved.review, colours_for(self.tree)
+            if self._session.saved:
+                review, colors = self._session.saved.review, colours_for(self.tree)
                 headline = {title: review.permits[key].label for key, title in PERMIT_TITLES.items()}
                 for title, state in (headline | {"Fee": review.fee.text}).items():
-                    self.tree.add_headline(f"{PERMITS} {title}", title, state)
+                    self.tree.add_headline(f"{_HEADLINE_KEY} {title}", title, state)
                 for section in outline(review):
-                    colour = getattr(colours, section.group.value)
+                    color = getattr(colors, section.group.value)
                     parent = self.tree.add_section(
-                        section.title, len(section.rows), colour, section.starts_open
+                        section.title, len(section.rows), color, section.starts_open
                     )
-                    for one in section.rows:
-                        self._subjects[one.key] = one.subject
-                        self.tree.add_row(parent, one.key, one.title, one.state)
-        self._describe()
+                    for outline_row in section.rows:
+                        self._subjects[outline_row.key] = outline_row.subject
+                        self.tree.add_row(parent, outline_row.key, outline_row.title, outline_row.state)
+        self._show_details()
 
-    def _picked(self, item: QTreeWidgetItem | None) -> None:
-        self._describe()
-        if self._desk.saved and self._desk.map.is_empty:
-            self._desk.show_on_map()
-        pin = Point(self.own.pin).buffer(_PIN_RADIUS_FT) if self.own and self.own.pin else None
-        self._desk.map.point_at(self.finding.shape if self.finding else pin)
+    def _on_selected(self, item: QTreeWidgetItem | None) -> None:
+        self._show_details()
+        if self._session.saved and self._session.map.is_empty:
+            self._session.show_on_map()
+        pin = (
+            Point(self._selected_comment.pin).buffer(_PIN_RADIUS_FT)
+            if self._selected_comment and self._selected_comment.pin
+            else None
+        )
+        self._session.map.point_at(self.finding.shape if self.finding else pin)
 
-    def _describe(self) -> None:
-        saved, subject, finding = self._desk.saved, self._subjects.get(self.tree.current_key()), self.finding
+    def _show_details(self) -> None:
+        saved, subject, finding = (
+            self._session.saved,
+            self._subjects.get(self.tree.current_key()),
+            self.finding,
+        )
         if saved is None:
             self.page.show_page("")
         elif subject is None:
-            self.page.show_page(permits_page(saved.review, self._desk.is_traced))
+            self.page.show_page(permits_page(saved.review, self._session.is_traced))
         else:
             notes = saved.journal.notes(finding.rule) if finding else ()
-            self.page.show_page(subject_page(saved.review, subject, self._desk.is_traced, notes))
+            self.page.show_page(subject_page(saved.review, subject, self._session.is_traced, notes))
         shown = [
             self.comment,
             *(self.buttons[action] for action in (possible_actions(finding) if finding else ())),
         ]
-        if own := self.own:
-            is_open = own.state is CommentState.OPEN
-            shown += [self.edit] * is_open + [
-                one for state, one in self.states.items() if (state is CommentState.OPEN) != is_open
-            ]
+        if comment := self._selected_comment:
+            if comment.state is CommentState.OPEN:
+                shown += [self.edit, self.states[CommentState.RESOLVED], self.states[CommentState.WITHDRAWN]]
+            else:
+                shown.append(self.states[CommentState.OPEN])
         # Hiding comes first, or the dock would widen to hold them all.
-        for one in sorted((*self.buttons.values(), self.edit, *self.states.values()), key=shown.__contains__):
-            one.setVisible(one in shown)
+        for tool_button in sorted(
+            (*self.buttons.values(), self.edit, *self.states.values()), key=shown.__contains__
+        ):
+            tool_button.setVisible(tool_button in shown)
 
-    def _follow(self, scheme: str, key: str) -> None:
-        desk = self._desk
-        if scheme == "house" and desk.draft:
-            desk.amend(facts=desk.draft.facts.as_a_house(key))
-            desk.review()
+    def _on_link(self, scheme: str, key: str) -> None:
+        session = self._session
+        if scheme == "house" and session.draft:
+            session.amend(facts=session.draft.facts.as_a_house(key))
+            session.review()
         elif scheme == "vary":
-            self.vary()
+            self._ask_variance()
         elif scheme == "note" and (name := ask_reviewer_name(self)):
-            desk.enter(withdraw_entry, key, name=name)
+            session.enter(withdraw_entry, key, name=name)
 
-    def vary(self) -> None:
+    def _ask_variance(self) -> None:
         if finding := self.finding:
-            ask_variance(self, finding, partial(self._desk.enter, grant_variance, finding))
+            ask_variance(self, finding, partial(self._session.enter, grant_variance, finding))
 
     def _write_comment(self, edited: OwnComment | None = None) -> None:
-        desk, saved = self._desk, self._desk.saved
+        session, saved = self._session, self._session.saved
         if saved is None:
             return
         try:
             library = library_for(saved, office_file())
-        except InputError as refusal:
-            desk.refuse(refusal)
+        except InputError as error:
+            session.refuse(error)
             return
 
         def save(**values: object) -> None:
-            if desk.saved and desk.saved.folder == saved.folder:
-                desk.enter(save_comment, **values)
+            if session.saved and session.saved.folder == saved.folder:
+                session.enter(save_comment, **values)
 
-        dialog = ask_comment(self, desk.map.canvas, library, edited, save)
-        desk.opened.connect(dialog.reject)
+        dialog = ask_comment(self, session.map.canvas, library, edited, save)
+        session.opened.connect(dialog.reject)
 
     def _edit_comment(self) -> None:
-        self._write_comment(self.own)
+        self._write_comment(self._selected_comment)
 
-    def _set_state(self, state: CommentState) -> None:
-        if self.own and (name := ask_reviewer_name(self)):
-            self._desk.enter(set_comment_state, self.own, state, name=name)
+    def _set_comment_state(self, state: CommentState) -> None:
+        if self._selected_comment and (name := ask_reviewer_name(self)):
+            self._session.enter(set_comment_state, self._selected_comment, state, name=name)
 
-    def _decide_first(self) -> None:
-        if self.own:
+    def _on_activated(self) -> None:
+        if self._selected_comment:
             self._edit_comment()
         elif self.finding:
             self._decide(possible_actions(self.finding)[0])
 
     def _decide(self, action: Action) -> None:
         if finding := self.finding:
-            ask_decision(self, finding, action, partial(self._desk.enter, decide, finding))
+            ask_decision(self, finding, action, partial(self._session.enter, decide, finding))

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
 
-from qgis.PyQt.QtCore import QModelIndex, Qt, pyqtSignal
+from qgis.PyQt.QtCore import QAbstractItemModel, QModelIndex, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QBrush, QColor, QKeyEvent, QKeySequence, QPalette
 from qgis.PyQt.QtWidgets import (
     QAbstractItemView,
@@ -22,15 +21,15 @@ from ..core.base.values import snake
 from ..core.intake.pond_model import table_rows
 
 Row = Mapping[str, str]
-Choices = Callable[[], Mapping[str, str]]  # each value, and how it is shown
-_HINT = Qt.ItemDataRole.UserRole
-_MOST_ROWS_SHOWN = 14
-_MOST_PASTED = 2000
-_SHADE = QColor(128, 128, 128, 36)
+ChoiceSource = Callable[[], Mapping[str, str]]  # each value, and how it is shown
+_HINT_ROLE = Qt.ItemDataRole.UserRole
+_MAX_VISIBLE_ROWS = 14
+_MAX_PASTED_ROWS = 2000
+_READ_ONLY_COLOR = QColor(128, 128, 128, 36)
 
 
 class Grid(QTableWidget):
-    """Unless its rows are fixed, it always ends in a blank one."""
+    """A table of text cells by column key. Unless its rows are fixed, it always ends in a blank one."""
 
     edited = pyqtSignal()
 
@@ -38,17 +37,20 @@ class Grid(QTableWidget):
         self,
         name: str,
         columns: Mapping[str, str],
-        choices: Mapping[str, Choices] | None = None,
+        choices: Mapping[str, ChoiceSource] | None = None,
         is_fixed: bool = False,
         pasted_columns: int | None = None,
     ) -> None:
-        """With `pasted_columns`, any further ones that are pasted are passed over."""
+        """`columns` are headings by key, and a column in `choices` is a drop-down.
+
+        Any pasted columns beyond `pasted_columns` are ignored.
+        """
         super().__init__(0, len(columns))
         self.keys, self.choices = list(columns), choices or {}
         self._is_fixed, self._pasted_columns = is_fixed, pasted_columns
         self.setAccessibleName(name)
         self.setHorizontalHeaderLabels(list(columns.values()))
-        self.setItemDelegate(_Cells(self))
+        self.setItemDelegate(_CellDelegate(self))
         self.setTabKeyNavigation(True)
         self.setWordWrap(False)
         self.setEditTriggers(self.editTriggers() | QAbstractItemView.EditTrigger.SelectedClicked)
@@ -56,13 +58,17 @@ class Grid(QTableWidget):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         self.horizontalHeader().setMinimumSectionSize(7 * self.fontMetrics().averageCharWidth())
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        acts = {"Copy": self.copy, "Paste": self.paste}
-        acts |= {} if is_fixed else {"Insert a row": self._insert, "Remove the row": self._remove}
-        for text, act in acts.items():
+        commands = {"Copy": self.copy, "Paste": self.paste}
+        commands |= (
+            {}
+            if is_fixed
+            else {"Insert a row": self._insert_row, "Remove the row": self._remove_selected_rows}
+        )
+        for text, callback in commands.items():
             action = QAction(text, self)
-            action.triggered.connect(lambda _=False, act=act: act())
+            action.triggered.connect(lambda _=False, callback=callback: callback())
             self.addAction(action)
-        self.itemChanged.connect(self._changed)
+        self.itemChanged.connect(self._on_changed)
 
     def rows(self) -> list[Row]:
         return [
@@ -82,14 +88,15 @@ class Grid(QTableWidget):
         self.fit()
 
     def dress(self, row: int, key: str, hint: str = "", is_open: bool = True) -> None:
-        """A hint stands greyed in an empty cell. A closed cell is shaded, and cannot be typed in."""
+        """Give a cell a hint, shown gray while it is empty, and make it editable or else shaded."""
         item, editable = self.cell(row, key), Qt.ItemFlag.ItemIsEditable
         with self.quietly():
-            item.setData(_HINT, hint)
+            item.setData(_HINT_ROLE, hint)
             item.setFlags(item.flags() | editable if is_open else item.flags() & ~editable)
-            item.setBackground(QBrush() if is_open else QBrush(_SHADE))
+            item.setBackground(QBrush() if is_open else QBrush(_READ_ONLY_COLOR))
 
     def rename(self, key: str, old: str, new: str) -> None:
+        """Replace `old` by `new` in each cell of a column."""
         for row in range(self.rowCount()):
             if old and self.cell(row, key).text() == old:
                 self.cell(row, key).setText(new)
@@ -97,7 +104,7 @@ class Grid(QTableWidget):
     def copy(self) -> None:
         lines: dict[int, list[str]] = {}
         for index in sorted(self.selectedIndexes()):
-            lines.setdefault(index.row(), []).append(index.data() or index.data(_HINT) or "")
+            lines.setdefault(index.row(), []).append(index.data() or index.data(_HINT_ROLE) or "")
         QApplication.clipboard().setText("\n".join("\t".join(cells) for cells in lines.values()))
 
     def paste(self) -> None:
@@ -112,13 +119,15 @@ class Grid(QTableWidget):
         columns = [column for column in range(left, self.columnCount()) if not self.isColumnHidden(column)]
         with self.quietly():
             for row, cells in enumerate(
-                rows[: self.rowCount() - top if self._is_fixed else _MOST_PASTED], top
+                rows[: self.rowCount() - top if self._is_fixed else _MAX_PASTED_ROWS], top
             ):
                 if row == self.rowCount():
                     self._add_row(row)
-                for column, typed in zip(columns, cells, strict=False):
-                    self._put(self.item(row, column), self._meant(self.keys[column], typed.strip()))
-        self._changed()
+                for column, cell_text in zip(columns, cells, strict=False):
+                    self._set_if_editable(
+                        self.item(row, column), self._choice_for_label(self.keys[column], cell_text.strip())
+                    )
+        self._on_changed()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
@@ -128,8 +137,8 @@ class Grid(QTableWidget):
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             with self.quietly():
                 for item in self.selectedItems():
-                    self._put(item, "")
-            self._changed()
+                    self._set_if_editable(item, "")
+            self._on_changed()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.setCurrentCell(min(self.currentRow() + 1, self.rowCount() - 1), self.currentColumn())
         else:
@@ -137,6 +146,7 @@ class Grid(QTableWidget):
 
     @contextmanager
     def quietly(self) -> Iterator[None]:
+        """Block the table's signals within a `with` block."""
         was_blocked = self.blockSignals(True)
         try:
             yield
@@ -144,6 +154,7 @@ class Grid(QTableWidget):
             self.blockSignals(was_blocked)
 
     def fit(self) -> None:
+        """Keep a blank row at the end, and size the table to its contents."""
         last = self.rowCount() - 1
         if not self._is_fixed and (last < 0 or any(self.cell(last, key).text() for key in self.keys)):
             with self.quietly():
@@ -151,55 +162,63 @@ class Grid(QTableWidget):
         self.resizeColumnsToContents()
         for column in range(self.columnCount()):
             self.setColumnWidth(column, self.columnWidth(column) + 4)
-        rows_px = min(self.rowCount(), _MOST_ROWS_SHOWN) * self.verticalHeader().defaultSectionSize()
+        rows_px = min(self.rowCount(), _MAX_VISIBLE_ROWS) * self.verticalHeader().defaultSectionSize()
         around_px = (
             self.horizontalHeader().sizeHint().height() + self.horizontalScrollBar().sizeHint().height()
         )
         self.setFixedHeight(rows_px + around_px + 2 * self.frameWidth())
 
-    def _put(self, item: QTableWidgetItem, text: str) -> None:
+    def _set_if_editable(self, item: QTableWidgetItem, text: str) -> None:
         if item.flags() & Qt.ItemFlag.ItemIsEditable:
             item.setText(text)
 
-    def _meant(self, key: str, typed: str) -> str:
+    def _choice_for_label(self, key: str, cell_text: str) -> str:
         choices = self.choices[key]() if key in self.choices else {}
-        return next((value for value, shown in choices.items() if snake(shown) == snake(typed)), typed)
+        return next(
+            (value for value, label in choices.items() if snake(label) == snake(cell_text)), cell_text
+        )
 
     def _add_row(self, row: int) -> None:
         self.insertRow(row)
         for column in range(self.columnCount()):
             self.setItem(row, column, QTableWidgetItem())
 
-    def _insert(self) -> None:
+    def _insert_row(self) -> None:
         with self.quietly():
             self._add_row(max(self.currentRow(), 0))
-        self._changed()
+        self._on_changed()
 
-    def _remove(self) -> None:
+    def _remove_selected_rows(self) -> None:
         for row in sorted({index.row() for index in self.selectedIndexes()}, reverse=True):
             self.removeRow(row)
-        self._changed()
+        self._on_changed()
 
-    def _changed(self) -> None:
+    def _on_changed(self) -> None:
         self.fit()
         self.edited.emit()
 
 
-class _Cells(QStyledItemDelegate):
+class _CellDelegate(QStyledItemDelegate):
+    """Shows hints and choices' labels, and edits a choice in a drop-down."""
+
     def __init__(self, grid: Grid) -> None:
         super().__init__(grid)
         self._grid = grid
 
     def _choices(self, index: QModelIndex) -> Mapping[str, str] | None:
-        offer = self._grid.choices.get(self._grid.keys[index.column()])
-        return offer() if offer else None
+        source = self._grid.choices.get(self._grid.keys[index.column()])
+        return source() if source else None
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex) -> None:
         super().initStyleOption(option, index)
-        typed = index.data() or ""
+        cell_text = index.data() or ""
         option.features |= QStyleOptionViewItem.ViewItemFeature.HasDisplay
-        option.text = (self._choices(index) or {}).get(typed, typed) if typed else index.data(_HINT) or ""
-        if not typed:
+        option.text = (
+            (self._choices(index) or {}).get(cell_text, cell_text)
+            if cell_text
+            else index.data(_HINT_ROLE) or ""
+        )
+        if not cell_text:
             option.font.setItalic(True)
             faint = option.palette.color(QPalette.ColorRole.Text)
             faint.setAlpha(150)
@@ -210,8 +229,8 @@ class _Cells(QStyledItemDelegate):
         if choices is None:
             return super().createEditor(parent, option, index)
         combo = QComboBox(parent)
-        for value, shown in {"": "", **choices}.items():
-            combo.addItem(shown, value)
+        for value, label in {"": "", **choices}.items():
+            combo.addItem(label, value)
         combo.view().setMinimumWidth(combo.sizeHint().width())
         combo.activated.connect(lambda: (self.commitData.emit(combo), self.closeEditor.emit(combo)))
         return combo
@@ -222,7 +241,7 @@ class _Cells(QStyledItemDelegate):
         else:
             super().setEditorData(editor, index)
 
-    def setModelData(self, editor: QWidget, model: Any, index: QModelIndex) -> None:
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: QModelIndex) -> None:
         if not isinstance(editor, QComboBox):
             super().setModelData(editor, model, index)
         elif editor.currentIndex() >= 0:

@@ -12,8 +12,8 @@ from .pickers import pick_file, pick_folder
 from .preferences import remember, remembered
 from .widgets import Combo, Label, Question, button, form, row
 
-_MOST_WORDS = 15  # at one time
-_PLACES: dict[str, tuple[str, Callable[[QWidget, str], Path | None]]] = {
+_MAX_WORDS_ASKED = 15  # at one time
+_PATH_FIELDS: dict[str, tuple[str, Callable[[QWidget, str], Path | None]]] = {
     "inbox": ("Folder of submissions", pick_folder),
     "table": ("Table of applications", partial(pick_file, kinds="Tables (*.csv *.xlsx)")),
     "reviews": ("Folder for the reviews", pick_folder),
@@ -24,10 +24,10 @@ class InboxDialog(Question):
     def __init__(self, parent: QWidget, register: Path | None) -> None:
         super().__init__(parent, "Review an inbox", "Review")
         self._register = register
-        self.lines = {key: QLineEdit(remembered(f"batch/{key}")) for key in _PLACES}
+        self.lines = {key: QLineEdit(remembered(f"batch/{key}")) for key in _PATH_FIELDS}
         self.lines["table"].setPlaceholderText("Optional: a row of facts for each, in CSV or XLSX")
         fields = form()
-        for key, (label, _) in _PLACES.items():
+        for key, (label, _) in _PATH_FIELDS.items():
             self.lines[key].setAccessibleName(label)
             fields.addRow(label, row(self.lines[key], button("Choose\u2026", partial(self._browse, key))))
         about = (
@@ -36,40 +36,43 @@ class InboxDialog(Question):
         )
         self.lay_out(Label(about), fields)
         self.resize(600, self.sizeHint().height())
-        self.lines["inbox"].textChanged.connect(self._check)
-        self._check()
+        self.lines["inbox"].textChanged.connect(self._validate)
+        self._validate()
 
     def places(self) -> tuple[Path, Path, Path | None]:
+        """The inbox, the folder for its reviews, and the table of applications if there is one."""
         inbox, table, reviews = (line.text().strip().strip('"') for line in self.lines.values())
-        return Path(inbox), Path(reviews or self._usual_folder()), Path(table) if table else None
+        return Path(inbox), Path(reviews or self._default_reviews_folder()), Path(table) if table else None
 
     def accept(self) -> None:
         for key, line in self.lines.items():
             remember(f"batch/{key}", line.text())
         super().accept()
 
-    def _usual_folder(self) -> Path:
+    def _default_reviews_folder(self) -> Path:
         inbox = Path(self.lines["inbox"].text().strip().strip('"')).absolute()
         return (self._register or inbox.parent) / f"{inbox.name}_reviews"
 
-    def _check(self) -> None:
+    def _validate(self) -> None:
         has_inbox = bool(self.lines["inbox"].text().strip())
         self.ok.setEnabled(has_inbox)
-        self.lines["reviews"].setPlaceholderText(str(self._usual_folder()) if has_inbox else "")
+        self.lines["reviews"].setPlaceholderText(str(self._default_reviews_folder()) if has_inbox else "")
 
     def _browse(self, key: str) -> None:
-        label, pick = _PLACES[key]
+        label, pick = _PATH_FIELDS[key]
         if path := pick(self, label):
             self.lines[key].setText(str(path))
 
 
 class UsesDialog(Question):
-    def __init__(self, parent: QWidget, words: Sequence[str]) -> None:
+    """Asks which land use each of a table's unknown words means."""
+
+    def __init__(self, parent: QWidget, text: Sequence[str]) -> None:
         super().__init__(parent, "The table's own words", "Review")
         uses = {"": "It varies: leave the use unstated"} | {
             use.value: label for use, label in USE_LABELS.items()
         }
-        self.combos = {word: Combo(word, uses) for word in words[:_MOST_WORDS]}
+        self.combos = {word: Combo(word, uses) for word in text[:_MAX_WORDS_ASKED]}
         fields = form()
         for word, combo in self.combos.items():
             fields.addRow(Label(word), combo)

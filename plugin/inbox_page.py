@@ -24,48 +24,50 @@ from .list_page import ListPage
 from .preferences import profile_folder
 from .widgets import Label, button, open_outside
 
-INBOX = "inbox"
+_INBOX_JOB = "inbox"
 
 
 class InboxPage(ListPage):
     finished = pyqtSignal()
 
-    def __init__(self, desk: Desk, register: Callable[[], Path | None]) -> None:
-        super().__init__(desk, "Submissions")
+    def __init__(self, session: Desk, register: Callable[[], Path | None]) -> None:
+        super().__init__(session, "Submissions")
         self._register = register
         self.batch: Batch | None = None
-        self._places: tuple[Path, Path, Path | None] = (Path(), Path(), None)  # inbox, reviews and table
+        self._paths: tuple[Path, Path, Path | None] = (Path(), Path(), None)  # inbox, reviews and table
         self.tally = Label()
         self.index = button(
-            "Index", lambda: open_outside(self._places[1] / INDEX_HTML), "Open it in a browser"
+            "Index", lambda: open_outside(self._paths[1] / INDEX_HTML), "Open it in a browser"
         )
-        self.again = button("Run again", lambda: self.run(*self._places), "Redo only what has changed")
+        self.again = button("Run again", lambda: self.run(*self._paths), "Redo only what has changed")
         self.lay_out(self.tally, self.index, self.again)
 
     def ask(self) -> None:
+        """Ask for an inbox, and review it."""
         dialog = InboxDialog(self.window(), self._register())
         dialog.accepted.connect(lambda: self.run(*dialog.places()))
         dialog.open()
 
     def run(self, inbox: Path, out: Path, table: Path | None) -> None:
-        desk, file = self._desk, office_file()
+        """Review an inbox into `out`, first asking about any land uses in the table that are not known."""
+        session, file = self._session, office_file()
 
-        def ask(words: list[str]) -> None:
-            if not words:
-                self._review(inbox, out, table, {})
+        def ask(unknown: list[str]) -> None:
+            if not unknown:
+                self._run_batch(inbox, out, table, {})
                 return
-            dialog = UsesDialog(self.window(), words)
-            dialog.accepted.connect(lambda: self._review(inbox, out, table, dialog.answers()))
+            dialog = UsesDialog(self.window(), unknown)
+            dialog.accepted.connect(lambda: self._run_batch(inbox, out, table, dialog.answers()))
             dialog.open()
 
-        if not desk.jobs.has(INBOX):
-            desk.banner.say("")
-            desk.jobs.start(
-                INBOX,
+        if not session.jobs.has(_INBOX_JOB):
+            session.banner.say("")
+            session.jobs.start(
+                _INBOX_JOB,
                 "Reading the table",
                 lambda _: unknown_uses(table, file) if table else [],
                 ask,
-                desk.refuse,
+                session.refuse,
             )
 
     def described(self, line: Line | None) -> str:
@@ -74,15 +76,18 @@ class InboxPage(ListPage):
         return inbox_page(self.batch) if self.batch else ""
 
     def open_current(self) -> None:
-        """One that could not be read opens as a submission, where its layers can be chosen."""
+        """Open the selected review. One that was refused opens as a submission, to choose its layers."""
         result = self.line.subject if self.line else None
         if isinstance(result, Result) and result.headline is None and self.line:
-            self._desk.open_into(result.paths, Path(self.line.folder))
+            self._session.open_into(result.paths, Path(self.line.folder))
         else:
             super().open_current()
 
-    def _review(self, inbox: Path, out: Path, table: Path | None, answers: dict[str, Use]) -> None:
-        desk, file = self._desk, office_file() or (profile_folder() / "office.toml" if answers else None)
+    def _run_batch(self, inbox: Path, out: Path, table: Path | None, answers: dict[str, Use]) -> None:
+        session, file = (
+            self._session,
+            office_file() or (profile_folder() / "office.toml" if answers else None),
+        )
 
         def work(progress: Progress) -> Batch:
             if file:
@@ -90,15 +95,19 @@ class InboxPage(ListPage):
             return run_batch(BatchRequest(inbox, out, table, load_office(file), file), progress=progress)
 
         release(QgsProject.instance(), out / SITES_GPKG)
-        desk.map.let_go(None)
-        desk.jobs.start(
-            INBOX, "Reviewing the inbox", work, partial(self._show, file, (inbox, out, table)), desk.refuse
+        session.map.let_go(None)
+        session.jobs.start(
+            _INBOX_JOB,
+            "Reviewing the inbox",
+            work,
+            partial(self._show_batch, file, (inbox, out, table)),
+            session.refuse,
         )
 
-    def _show(self, file: Path | None, places: tuple[Path, Path, Path | None], batch: Batch) -> None:
+    def _show_batch(self, file: Path | None, paths: tuple[Path, Path, Path | None], batch: Batch) -> None:
         set_office_file(file)
-        self.batch, self._places = batch, places
+        self.batch, self._paths = batch, paths
         self.tally.setText(f"{batch.name}: {batch.tally}")
         self.tree.forget()
-        self.fill(by_next_step(batch, places[1]))
+        self.fill(by_next_step(batch, paths[1]))
         self.finished.emit()

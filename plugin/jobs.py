@@ -23,14 +23,17 @@ _WAIT_ON_UNLOAD_S = 3
 class Job:
     kind: str
     words: str
-    done: Callable[[Any], object]
-    refused: Callable[[InputError], object]
+    on_done: Callable[[Any], object]
+    on_error: Callable[[InputError], object]
     share: float = 0.0
     is_cancelled: bool = False
 
 
 class Jobs(QObject):
-    """The workers never touch Qt: a timer collects their progress and results, so unloading is safe."""
+    """A queue of background jobs.
+
+    Workers never touch Qt: a timer collects their progress and results, so unloading is safe.
+    """
 
     changed = pyqtSignal()  # a job began, moved on or ended
     idle = pyqtSignal()
@@ -41,31 +44,35 @@ class Jobs(QObject):
         self._pool = ThreadPoolExecutor(1, thread_name_prefix="planreview-jobs")
         self._timer = QTimer(self)
         self._timer.setInterval(_POLL_MS)
-        self._timer.timeout.connect(self._collect)
-        self._is_shut = False
+        self._timer.timeout.connect(self._poll)
+        self._is_shut_down = False
 
     @property
     def current(self) -> Job | None:
         return self._queue[0][0] if self._queue else None
 
     def has(self, *kinds: str) -> bool:
+        """Whether a job of any of those kinds is running or waiting."""
         return any(job.kind in kinds for job, _ in self._queue)
 
     def start(
         self,
         kind: str,
-        words: str,
+        status: str,
         work: Callable[[Progress], T],
-        done: Callable[[T], object],
-        refused: Callable[[InputError], object],
+        on_done: Callable[[T], object],
+        on_error: Callable[[InputError], object],
     ) -> None:
-        """A cancelled job still runs up to its first step of progress, by which an entry has been saved."""
-        if self._is_shut:
-            return
-        job = Job(kind, words, done, refused)
+        """Queue `work`, with `status` to show meanwhile. Either callback runs on the main thread.
 
-        def report(share: float, said: str) -> None:
-            job.share, job.words = share, said or job.words
+        A canceled job still runs up to its first step of progress, by which an entry has been saved.
+        """
+        if self._is_shut_down:
+            return
+        job = Job(kind, status, on_done, on_error)
+
+        def report(share: float, message: str) -> None:
+            job.share, job.words = share, message or job.words
 
         progress = Progress(report, lambda: job.is_cancelled)
         self._queue.append((job, self._pool.submit(in_own_thread, system_refusals()(lambda: work(progress)))))
@@ -78,14 +85,14 @@ class Jobs(QObject):
             job.is_cancelled |= job.kind in kinds or not kinds
 
     def shut_down(self) -> None:
-        self._is_shut = True
+        self._is_shut_down = True
         self._timer.stop()
         self.cancel()
         wait([future for _, future in self._queue], _WAIT_ON_UNLOAD_S)
         self._queue.clear()
         self._pool.shutdown(wait=False)
 
-    def _collect(self) -> None:
+    def _poll(self) -> None:
         if self._queue and self._queue[0][1].done():
             job, future = self._queue.popleft()
             try:
@@ -100,12 +107,12 @@ class Jobs(QObject):
 def _deliver(job: Job, future: Future[Any]) -> None:
     error = future.exception()
     if error is None:
-        job.done(future.result())
+        job.on_done(future.result())
     elif isinstance(error, InputError):
-        job.refused(error)
+        job.on_error(error)
     elif not isinstance(error, CancelledError):
         details = "".join(traceback.format_exception(error))
         QgsMessageLog.logMessage(details.replace("<", "\u2039"), "Plan review", Qgis.MessageLevel.Critical)
-        job.refused(
+        job.on_error(
             InputError(f"That failed unexpectedly ({error!r}). The Log Messages panel has the details.")
         )

@@ -9,14 +9,14 @@ from qgis.PyQt.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from .widgets import tip
 
-_KEY = Qt.ItemDataRole.UserRole
+_KEY_ROLE = Qt.ItemDataRole.UserRole
 
 
 class Listing(QTreeWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.items_by_key: dict[str, QTreeWidgetItem] = {}
-        self._was_open: dict[str, bool] = {}
+        self._was_expanded: dict[str, bool] = {}
         self.setAccessibleName(name)
         self.setColumnCount(2)
         self.setHeaderHidden(True)
@@ -28,7 +28,7 @@ class Listing(QTreeWidget):
         self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
 
     def current_key(self) -> str:
-        return str(self.currentItem().data(0, _KEY)) if self.currentItem() else ""
+        return str(self.currentItem().data(0, _KEY_ROLE)) if self.currentItem() else ""
 
     def selected_keys(self) -> list[str]:
         return [key for key, item in self.items_by_key.items() if item.isSelected()]
@@ -48,8 +48,9 @@ class Listing(QTreeWidget):
 
     @contextmanager
     def refilling(self) -> Iterator[None]:
-        current, selected, place = self.current_key(), self.selected_keys(), self.verticalScrollBar().value()
-        self._was_open = {key: item.isExpanded() for key, item in self.items_by_key.items()}
+        """Empty the list for a `with` block to fill, then restore the selection and the scroll position."""
+        current, selected, scroll = self.current_key(), self.selected_keys(), self.verticalScrollBar().value()
+        self._was_expanded = {key: item.isExpanded() for key, item in self.items_by_key.items()}
         self.forget()
         self.blockSignals(True)
         try:
@@ -61,23 +62,24 @@ class Listing(QTreeWidget):
             for key in self.items_by_key.keys() & selected:
                 self.items_by_key[key].setSelected(True)
             self.doItemsLayout()
-            self.verticalScrollBar().setValue(place)
+            self.verticalScrollBar().setValue(scroll)
         finally:
             self.setAutoScroll(True)
             self.blockSignals(False)
 
     def add_headline(self, key: str, title: str, state: str) -> None:
-        self._embolden(self.add_row(self.invisibleRootItem(), key, title, state))
+        """Add a bold row at the top level."""
+        self._make_bold(self.add_row(self.invisibleRootItem(), key, title, state))
 
     def add_section(
-        self, title: str, count: int, colour: str = "", starts_open: bool = True
+        self, title: str, count: int, color: str = "", starts_open: bool = True
     ) -> QTreeWidgetItem:
         item = self.add_row(self.invisibleRootItem(), title, f"{title} ({count})", "")
-        self._embolden(item)
+        self._make_bold(item)
         item.setFirstColumnSpanned(True)
-        item.setExpanded(self._was_open.get(title, starts_open))
-        if colour:
-            item.setForeground(0, QColor(colour))
+        item.setExpanded(self._was_expanded.get(title, starts_open))
+        if color:
+            item.setForeground(0, QColor(color))
         return item
 
     def add_row(self, parent: QTreeWidgetItem, key: str, title: str, state: str) -> QTreeWidgetItem:
@@ -87,17 +89,20 @@ class Listing(QTreeWidget):
         return item
 
     def new_row(self, key: str, title: str, state: str) -> QTreeWidgetItem:
-        """Add a long run of these all at once: each change to a row in the list measures the others again."""
+        """Make a row without adding it.
+
+        Add a long run at once, since each change to a row in the list measures the others again.
+        """
         item = QTreeWidgetItem([" ".join(title.split()), state])
-        item.setData(0, _KEY, key)
+        item.setData(0, _KEY_ROLE, key)
         item.setSizeHint(0, QSize(0, self.fontMetrics().height() + 4))
         item.setToolTip(0, tip(title))
         item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.items_by_key[key] = item
         return item
 
-    def _embolden(self, item: QTreeWidgetItem) -> None:
+    def _make_bold(self, item: QTreeWidgetItem) -> None:
         font = self.font()
         font.setBold(True)
-        for place in range(self.columnCount()):
-            item.setFont(place, font)
+        for column in range(self.columnCount()):
+            item.setFont(column, font)

@@ -6,9 +6,9 @@ from qgis.core import QgsFeedback, QgsLocatorContext, QgsLocatorFilter, QgsLocat
 
 from ..processing.settings import office_file
 
-_MOST_RESULTS = 25
-_MOST_AMONG_OTHERS = 5
-_SHORTEST_QUERY = 3
+_MAX_RESULTS = 25
+_MAX_RESULTS_WITHOUT_PREFIX = 5
+_MIN_QUERY_CHARS = 3
 
 
 class ClauseFilter(QgsLocatorFilter):
@@ -28,20 +28,20 @@ class ClauseFilter(QgsLocatorFilter):
     def prefix(self) -> str:
         return "ord"
 
-    def fetchResults(self, typed: str, context: QgsLocatorContext, feedback: QgsFeedback) -> None:
-        """QGIS calls this off the main thread. Nothing here touches pyproj."""
+    def fetchResults(self, query: str, context: QgsLocatorContext, feedback: QgsFeedback) -> None:
+        """Search the clauses. QGIS calls this off the main thread, so nothing here may touch pyproj."""
         from ..core.dock.clauses import office_catalogue
 
-        if len(typed.strip()) < _SHORTEST_QUERY:
+        if len(query.strip()) < _MIN_QUERY_CHARS:
             return
-        catalogue, _ = office_catalogue(office_file())
-        most = _MOST_RESULTS if context.usingPrefix else _MOST_AMONG_OTHERS
-        for place, clause in enumerate(catalogue.find(typed)[:most]):
+        catalog, _ = office_catalogue(office_file())
+        limit = _MAX_RESULTS if context.usingPrefix else _MAX_RESULTS_WITHOUT_PREFIX
+        for rank, clause in enumerate(catalog.find(query)[:limit]):
             if feedback.isCanceled():
                 return
             result = QgsLocatorResult(self, clause.title, clause.anchor)
             result.description = clause.text if clause.is_quoted else f"Summary: {clause.text}"
-            result.score = 1 - place / most
+            result.score = 1 - rank / limit
             self.resultFetched.emit(result)
 
     def triggerResult(self, result: QgsLocatorResult) -> None:

@@ -1,17 +1,17 @@
-"""The pointer on the map, and the outlines drawn over it, all in county feet."""
+"""A map tool that reports where the mouse is, and outlines drawn over the map, all in county feet."""
 
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from qgis.core import (
     QgsCsException,
     QgsPointXY,
 )
 from qgis.gui import QgsMapCanvas, QgsMapMouseEvent, QgsMapTool, QgsRubberBand
-from qgis.PyQt.QtCore import QEvent, QObject, QPoint, Qt, pyqtSignal
+from qgis.PyQt.QtCore import QEvent, QObject, QPoint, Qt, pyqtBoundSignal, pyqtSignal
 from qgis.PyQt.QtGui import QColor, QKeyEvent, QKeySequence
+from shapely.geometry.base import BaseGeometry
 
 from ..core.intake.takeoff.pickable import Pickable
 from ..core.model.takeoff import XY
@@ -22,12 +22,14 @@ from ..processing.geometry import (
 )
 from .widgets import Label
 
-_REACH_PX = 10
+_SNAP_PX = 10
 _TAG_WIDTH_PX, _TAG_OFFSET_PX = 270, 18
 
 
 @dataclass(frozen=True)
 class Spot:
+    """Where the mouse is on the map, in county feet."""
+
     at: XY
     reach_ft: float  # what looks near, at this zoom
 
@@ -37,6 +39,8 @@ class Spot:
 
 
 class Pointer(QgsMapTool):
+    """A map tool that turns the mouse and keys into signals, with a label beside the cursor."""
+
     moved = pyqtSignal(object)  # each with a Spot
     pressed = pyqtSignal(object)
     clicked = pyqtSignal(object)
@@ -48,7 +52,7 @@ class Pointer(QgsMapTool):
     def __init__(self, canvas: QgsMapCanvas) -> None:
         super().__init__(canvas)
         self.setCursor(Qt.CursorShape.CrossCursor)
-        self._before: QgsMapTool | None = None
+        self._previous_tool: QgsMapTool | None = None
         self._pixel = QPoint()
         self.tag = Label()
         self.tag.setParent(canvas)
@@ -60,17 +64,19 @@ class Pointer(QgsMapTool):
         canvas.installEventFilter(self)
 
     def take_up(self) -> None:
+        """Make this the map's tool, remembering the one that was."""
         if not self.isActive():
-            before = self.canvas().mapTool()
-            self._before = before._before if isinstance(before, Pointer) else before
+            current = self.canvas().mapTool()
+            self._previous_tool = current._previous_tool if isinstance(current, Pointer) else current
             self.canvas().setMapTool(self)
 
     def put_down(self) -> None:
+        """Give the map its previous tool back."""
         if self.isActive():
             self.canvas().unsetMapTool(self)
             with suppress(RuntimeError):  # its plugin may have been unloaded
-                if self._before is not None:
-                    self.canvas().setMapTool(self._before)
+                if self._previous_tool is not None:
+                    self.canvas().setMapTool(self._previous_tool)
 
     def shut_down(self) -> None:
         self.put_down()
@@ -78,10 +84,10 @@ class Pointer(QgsMapTool):
         self.tag.deleteLater()
         self.deleteLater()
 
-    def say(self, words: str) -> None:
-        """Beside the pointer, and within the map."""
-        self.tag.say(words if self.isActive() else "")
-        width = min(max(map(self.tag.fontMetrics().horizontalAdvance, words.split("\n"))) + 16, _TAG_WIDTH_PX)
+    def say(self, text: str) -> None:
+        """Show text beside the cursor, and within the map."""
+        self.tag.say(text if self.isActive() else "")
+        width = min(max(map(self.tag.fontMetrics().horizontalAdvance, text.split("\n"))) + 16, _TAG_WIDTH_PX)
         self.tag.resize(width, self.tag.heightForWidth(width))
         room, corner = (
             self.canvas().size() - self.tag.size(),
@@ -96,20 +102,20 @@ class Pointer(QgsMapTool):
         return False
 
     def canvasMoveEvent(self, event: QgsMapMouseEvent) -> None:
-        self._tell(self.moved, event)
+        self._emit_position(self.moved, event)
 
     def canvasPressEvent(self, event: QgsMapMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            self._tell(self.pressed, event)
+            self._emit_position(self.pressed, event)
 
     def canvasReleaseEvent(self, event: QgsMapMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            self._tell(self.clicked, event)
+            self._emit_position(self.clicked, event)
         elif event.button() == Qt.MouseButton.RightButton:
             self.right_clicked.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """To the canvas, an ignored key is one that the tool has used."""
+        """Signal Escape and undo. To the canvas, an ignored key is one that the tool has used."""
         if event.key() == Qt.Key.Key_Escape:
             self.escaped.emit()
             event.ignore()
@@ -117,9 +123,9 @@ class Pointer(QgsMapTool):
             self.undone.emit()
             event.ignore()
 
-    def _tell(self, signal: Any, event: QgsMapMouseEvent) -> None:
+    def _emit_position(self, signal: pyqtBoundSignal, event: QgsMapMouseEvent) -> None:
         self._pixel, point = event.pixelPoint(), event.mapPoint()
-        beside = QgsPointXY(point.x() + _REACH_PX * self.canvas().mapUnitsPerPixel(), point.y())
+        beside = QgsPointXY(point.x() + _SNAP_PX * self.canvas().mapUnitsPerPixel(), point.y())
         transform = transform_to_county(self.canvas().mapSettings().destinationCrs())
         try:
             at, near = transform.transform(point), transform.transform(beside)
@@ -129,7 +135,7 @@ class Pointer(QgsMapTool):
 
 
 class Outlines:
-    """Each named set is replaced whole."""
+    """Named sets of rubber bands on the map."""
 
     def __init__(self, canvas: QgsMapCanvas) -> None:
         self._canvas = canvas
@@ -138,18 +144,22 @@ class Outlines:
     def draw(
         self,
         name: str,
-        shapes: Iterable[Any],
-        colour: str,
+        shapes: Iterable[BaseGeometry],
+        color: str,
         width: int = 2,
         tint: int = 0,
         dashed: bool = False,
     ) -> None:
+        """Replace a set by these shapes.
+
+        `width` is in pixels, and `tint` is the fill's alpha from 0 to 255.
+        """
         self.clear(name)
         for shape in shapes:
-            geometry, fill = to_qgs_geometry(shape), QColor(colour)
+            geometry, fill = to_qgs_geometry(shape), QColor(color)
             fill.setAlpha(tint)
             band = QgsRubberBand(self._canvas, geometry.type())
-            band.setStrokeColor(QColor(colour))
+            band.setStrokeColor(QColor(color))
             band.setFillColor(fill)
             band.setWidth(width)
             band.setIconSize(12)
@@ -158,6 +168,7 @@ class Outlines:
             self.bands.setdefault(name, []).append(band)
 
     def clear(self, *names: str) -> None:
+        """Remove those sets, or all of them."""
         for name in names or list(self.bands):
             for band in self.bands.pop(name, ()):
                 self._canvas.scene().removeItem(band)

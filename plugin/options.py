@@ -1,9 +1,8 @@
 """The office's page in QGIS's options."""
 
 from collections.abc import Callable
-from typing import Any
 
-from qgis.gui import QgsOptionsPageWidget, QgsOptionsWidgetFactory
+from qgis.gui import QgisInterface, QgsOptionsPageWidget, QgsOptionsWidgetFactory
 from qgis.PyQt.QtWidgets import QWidget
 
 from ..processing.base import plugin_icon
@@ -12,19 +11,20 @@ PAGE_NAME = "planreviewOptions"
 
 
 class OptionsFactory(QgsOptionsWidgetFactory):
-    def __init__(self, saved: Callable[[], None]) -> None:
+    def __init__(self, on_saved: Callable[[], None]) -> None:
         super().__init__("Stormwater Plan Review", plugin_icon(), PAGE_NAME)
-        self._saved = saved
-        self._wanted = ""
+        self._on_saved = on_saved
+        self._focus_key = ""
 
-    def show(self, iface: Any, key: str) -> None:
-        self._wanted = key
+    def show(self, iface: QgisInterface, key: str) -> None:
+        """Open QGIS's options at the office's page, with the focus on the setting `key`."""
+        self._focus_key = key
         iface.showOptionsDialog(iface.mainWindow(), PAGE_NAME)
 
     def createWidget(self, parent: QWidget | None = None) -> QgsOptionsPageWidget:
         from .options_page import OptionsPage
 
-        page, self._wanted = OptionsPage(parent, self._wanted), ""
+        page, self._focus_key = OptionsPage(parent, self._focus_key), ""
         page.setObjectName(PAGE_NAME)
-        page.saved.connect(self._saved)
+        page.saved.connect(self._on_saved)
         return page

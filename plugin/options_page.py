@@ -35,7 +35,7 @@ _ABOUT = (
     "These settings are kept in the office file. Colleagues can share one on a network drive, and the "
     "command line reads it with --office."
 )
-_TOML = "Office file (*.toml)"
+_OFFICE_FILTER = "Office file (*.toml)"
 _TEMPLATES: dict[str, tuple[str, Callable[[Path], None]]] = {
     "official_text": ("official_text.csv", write_official_template),
     "comments": ("comments.toml", write_comments_template),
@@ -46,7 +46,7 @@ _TEMPLATES: dict[str, tuple[str, Callable[[Path], None]]] = {
 class OptionsPage(QgsOptionsPageWidget):
     saved = pyqtSignal()
 
-    def __init__(self, parent: QWidget | None, wanted: str = "") -> None:
+    def __init__(self, parent: QWidget | None, focus_key: str = "") -> None:
         super().__init__(parent)
         self.jobs, self.banner, self.area = Jobs(self), Banner(), QScrollArea()
         self.fields: dict[str, QWidget] = {}
@@ -54,18 +54,21 @@ class OptionsPage(QgsOptionsPageWidget):
         self.file.setReadOnly(True)
         self.file.setPlaceholderText("None yet: one is made in your QGIS profile when you save a setting")
         self._path: Path | None = None
-        self._written: Settings | None = None  # None until the file has been read
-        self._wanted, self._has_saved = wanted, False
+        self._saved_settings: Settings | None = None  # None until the file has been read
+        self._focus_key, self._has_saved = focus_key, False
         files = [("An existing one\u2026", self._pick_existing), ("A new one\u2026", self._pick_new)]
         chooser = row(Label("Office file"), self.file, menu_button("Choose", files))
         layout = column(margin=2)
         for section in SECTIONS:
             box, fields = QgsCollapsibleGroupBoxBasic(section.title), form()
             for setting in section.settings:
-                self._add(fields, setting)
+                self._add_setting(fields, setting)
             about = [Label(section.about)] if section.about else []
-            box.setLayout(column(*about, *[self.layers] * (section.title == COUNTY_LAYERS), fields, margin=8))
-            box.setCollapsed(not section.starts_open and wanted not in [one.key for one in section.settings])
+            layers = [self.layers] if section.title == COUNTY_LAYERS else []
+            box.setLayout(column(*about, *layers, fields, margin=8))
+            box.setCollapsed(
+                not section.starts_open and focus_key not in [setting.key for setting in section.settings]
+            )
             layout.addWidget(box)
         layout.addStretch()
         scrolling(self.area, layout)
@@ -75,20 +78,28 @@ class OptionsPage(QgsOptionsPageWidget):
         self.use_file(office_file())
 
     def use_file(self, path: Path | None) -> None:
-        self._path, self._written = path, None
+        """Show the settings of that office file, or with None of the one in the profile."""
+        self._path, self._saved_settings = path, None
         self.file.setText(str(path or ""))
         self.area.setEnabled(False)
-        target = self._target()
+        target = self._file_to_save()
         self.jobs.start(
-            "read", "", lambda _: read_settings(target), partial(self._show, path), self.banner.show_error
+            "read",
+            "",
+            lambda _: read_settings(target),
+            partial(self._show_settings, path),
+            self.banner.show_error,
         )
 
     def isValid(self) -> bool:
-        """Saves already, since by `apply` the dialog is closing and a refusal would lose what was typed."""
+        """Save, and say whether that worked.
+
+        By `apply` the dialog is closing, and a refusal would lose what was typed.
+        """
         try:
             self._save()
-        except InputError as refusal:
-            self.banner.show_error(refusal)
+        except InputError as error:
+            self.banner.show_error(error)
             return False
         return True
 
@@ -97,13 +108,16 @@ class OptionsPage(QgsOptionsPageWidget):
             set_office_file(self._path)
             self.saved.emit()
 
-    def _target(self) -> Path:
+    def _file_to_save(self) -> Path:
         return self._path or profile_folder() / "office.toml"
 
     def _save(self) -> None:
-        if self._written is None:
+        if self._saved_settings is None:
             return
-        edited, target = changes(self._written, {key: self._text(key) for key in self.fields}), self._target()
+        edited, target = (
+            changes(self._saved_settings, {key: self._field_text(key) for key in self.fields}),
+            self._file_to_save(),
+        )
         layers = self.layers.changes
 
         def write() -> Settings:
@@ -112,30 +126,30 @@ class OptionsPage(QgsOptionsPageWidget):
             save_settings(target, edited | layers)
             return read_settings(target)
 
-        if edited or layers or (self._path != office_file() and not self._written):
+        if edited or layers or (self._path != office_file() and not self._saved_settings):
             self._has_saved = True
-            self._show(target, in_own_thread(write), is_new_target=True)
+            self._show_settings(target, in_own_thread(write), is_new_target=True)
 
-    def _show(self, path: Path | None, written: Settings, is_new_target: bool = False) -> None:
+    def _show_settings(self, path: Path | None, settings: Settings, is_new_target: bool = False) -> None:
         if is_new_target:
             self._path = path
         if path != self._path:
             return
-        self._written = written
+        self._saved_settings = settings
         for key in self.fields:
-            self._set_text(key, SETTINGS[key].text(written.get(key)))
-        self.layers.show_settings(written, self._target())
+            self._set_field_text(key, SETTINGS[key].text(settings.get(key)))
+        self.layers.show_settings(settings, self._file_to_save())
         self.area.setEnabled(True)
         self.banner.say("")
-        if self._wanted in self.fields | self.layers.choose:
-            QTimer.singleShot(0, self._lead_to_wanted)
+        if self._focus_key in self.fields | self.layers.choose:
+            QTimer.singleShot(0, self._focus_requested_setting)
 
-    def _lead_to_wanted(self) -> None:
-        field, self._wanted = (self.fields | self.layers.choose)[self._wanted], ""
+    def _focus_requested_setting(self) -> None:
+        field, self._focus_key = (self.fields | self.layers.choose)[self._focus_key], ""
         self.area.ensureWidgetVisible(field)
         field.setFocus()
 
-    def _add(self, fields: QFormLayout, setting: Setting) -> None:
+    def _add_setting(self, fields: QFormLayout, setting: Setting) -> None:
         if setting.entry is Entry.CHOICE:
             field = Combo(labels={key: text[:1].upper() + text[1:] for key, text in setting.choices.items()})
         elif setting.entry is Entry.LINES:
@@ -162,13 +176,13 @@ class OptionsPage(QgsOptionsPageWidget):
         label.setMinimumWidth(min(len(setting.label) + 2, 54) * label.fontMetrics().averageCharWidth())
         fields.addRow(label, row(*parts))
 
-    def _text(self, key: str) -> str:
+    def _field_text(self, key: str) -> str:
         field = self.fields[key]
         if isinstance(field, Combo):
             return str(field.currentData())
         return str(field.toPlainText() if isinstance(field, QPlainTextEdit) else field.text())
 
-    def _set_text(self, key: str, text: str) -> None:
+    def _set_field_text(self, key: str, text: str) -> None:
         field = self.fields[key]
         if isinstance(field, Combo):
             if field.findData(text) < 0:  # a fault in the file is shown, not silently replaced
@@ -181,27 +195,27 @@ class OptionsPage(QgsOptionsPageWidget):
 
     def _browse(self, setting: Setting, pick: Callable[[QWidget, str], Path | None]) -> None:
         if picked := pick(self, setting.label):
-            self._set_text(setting.key, as_written(picked, self._target()))
+            self._set_field_text(setting.key, as_written(picked, self._file_to_save()))
             if setting.key == "reference":
-                self.layers.use_reference(self._text("reference"))
+                self.layers.use_reference(self._field_text("reference"))
 
     def _write_template(self, key: str) -> None:
         name, write = _TEMPLATES[key]
-        if not (path := pick_new_file(self, "Save the template", self._target().with_name(name))):
+        if not (path := pick_new_file(self, "Save the template", self._file_to_save().with_name(name))):
             return
 
-        def done(_: None) -> None:
+        def on_done(_: None) -> None:
             self.banner.say(
                 f"Saved {path.name}. Edit it, then choose it as the {SETTINGS[key].label.lower()}."
             )
             open_outside(path)
 
-        self.jobs.start("template", "", lambda _: write(path), done, self.banner.show_error)
+        self.jobs.start("template", "", lambda _: write(path), on_done, self.banner.show_error)
 
     def _pick_existing(self) -> None:
-        if path := pick_file(self, "The office file", _TOML):
+        if path := pick_file(self, "The office file", _OFFICE_FILTER):
             self.use_file(path)
 
     def _pick_new(self) -> None:
-        if path := pick_new_file(self, "A new office file", Path("office.toml"), _TOML):
+        if path := pick_new_file(self, "A new office file", Path("office.toml"), _OFFICE_FILTER):
             self.use_file(path)

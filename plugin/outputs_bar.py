@@ -2,8 +2,8 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
 
+from qgis.gui import QgisInterface
 from qgis.PyQt.QtWidgets import QWidget
 
 from ..core.dock.letters import letter_for
@@ -22,66 +22,68 @@ from .widgets import Choices, button, menu_button, open_outside, row
 
 
 class OutputsBar(QWidget):
-    def __init__(self, desk: Desk, iface: Any) -> None:
+    def __init__(self, session: Desk, iface: QgisInterface) -> None:
         super().__init__()
-        self._desk, self.exhibits = desk, Exhibits(self, iface, desk, self._written_to_open)
+        self._session, self.exhibits = session, Exhibits(self, iface, session, self._open_output)
         self.report = button("Report", partial(self.open_file, REPORT_HTML), "Open the report in a browser")
         letters = [(kind.label, partial(self.write_letter, kind)) for kind in (*LetterKind, *PaperKind)]
         self.letter = menu_button("Letter", letters, "Write a letter, and open it for editing")
-        self.exhibit = button("Exhibit", self._exhibit, "Make a map for a hearing")
+        self.exhibit = button("Exhibit", self._ask_for_exhibit, "Make a map for a hearing")
         others: Choices = [
             ("Save the appeal record\u2026", self.save_record),
             ("Open the review's folder", partial(self.open_file, "")),
-            ("Show the whole site on the map", desk.show_on_map),
+            ("Show the whole site on the map", session.show_on_map),
             ("Change your name\u2026", partial(ask_reviewer_name, self, ask_again=True)),
         ]
         self.more = menu_button("More", others)
         self.setLayout(row(self.report, self.letter, self.exhibit, self.more, even=True))
 
     def open_file(self, name: str) -> None:
-        if self._desk.saved is None:
+        """Open one of the review's files, or with an empty name its folder."""
+        if self._session.saved is None:
             return
-        path = self._desk.saved.folder / name
+        path = self._session.saved.folder / name
         if not path.exists():
-            self._desk.refuse(
-                self._desk.saved.missing() or f"{name} is missing. Press Review to write it again."
+            self._session.refuse(
+                self._session.saved.missing() or f"{name} is missing. Press Review to write it again."
             )
         elif not open_outside(path):
-            self._desk.refuse(f"No program here would open {path}. Open it yourself.")
+            self._session.refuse(f"No program here would open {path}. Open it yourself.")
 
-    def _written(self, path: Path) -> None:
+    def _offer_folder(self, path: Path) -> None:
         where = Path(path.parent.name, path.name)
-        self._desk.banner.say(
+        self._session.banner.say(
             f"Saved {where}.", offer=[("Show the folder", partial(open_outside, path.parent))]
         )
 
-    def _written_to_open(self, path: Path) -> None:
+    def _open_output(self, path: Path) -> None:
         if open_outside(path):
-            self._desk.banner.say(f"Saved {Path(path.parent.name, path.name)}.")
+            self._session.banner.say(f"Saved {Path(path.parent.name, path.name)}.")
         else:
-            self._written(path)
+            self._offer_folder(path)
 
     def write_letter(self, kind: LetterKind | PaperKind) -> None:
-        if saved := self._desk.require_current_review():
+        if saved := self._session.require_current_review():
             office, name = office_file(), remembered("name")
-            self._desk.produce(
-                "Writing the letter", lambda _: letter_for(saved, kind, office, name), self._written_to_open
+            self._session.produce(
+                "Writing the letter", lambda _: letter_for(saved, kind, office, name), self._open_output
             )
 
     def save_record(self) -> None:
-        if not (saved := self._desk.require_current_review()):
+        """Ask where, and save the appeal record as a zip."""
+        if not (saved := self._session.require_current_review()):
             return
         suggested = saved.folder.with_name(f"{saved.folder.name}_record.zip")
         if out := pick_new_file(self, "Save the appeal record", suggested, "Zip (*.zip)"):
             file = office_file()
-            self._desk.produce(
+            self._session.produce(
                 "Packing the record",
                 lambda progress: write_record(
                     saved.folder, out, register=load_office(file).register, progress=progress
                 ),
-                self._written,
+                self._offer_folder,
             )
 
-    def _exhibit(self) -> None:
-        if saved := self._desk.require_current_review():
+    def _ask_for_exhibit(self) -> None:
+        if saved := self._session.require_current_review():
             self.exhibits.ask(saved.folder)

@@ -1,11 +1,11 @@
-"""The roles, the shapes picked for them, and those on offer."""
+"""The form for a takeoff: the roles, the shapes picked for each, and the candidates."""
 
 import re
 from functools import partial
 from typing import Any
 
 from qgis.PyQt.QtCore import Qt, QTimer
-from qgis.PyQt.QtGui import QColor, QIcon, QPixmap
+from qgis.PyQt.QtGui import QColor, QHideEvent, QIcon, QPixmap, QShowEvent
 from qgis.PyQt.QtWidgets import (
     QAbstractItemView,
     QCheckBox,
@@ -23,6 +23,7 @@ from ..core.dock.board import Board, size_of
 from ..core.dock.tracing import MAY_BE_NONE, TRACED_ROLES
 from ..core.gis.shapes import sqft, united
 from ..core.intake.layers import LINE_ROLES
+from ..core.intake.takeoff.pickable import Candidate
 from ..core.intake.takeoff.picking import is_picks
 from ..core.model.plan import IMPERVIOUS_ROLES, ROLE_LABELS, Role
 from ..core.model.takeoff import Pick
@@ -32,61 +33,61 @@ from .place_form import PlaceForm
 from .traced_layers import ROLE_COLOURS, SURFACE_CHOICES
 from .widgets import Combo, Label, button, column, holder, row, tip
 
-_HOW = {
+_INSTRUCTIONS = {
     Way.CLICK: "Click a shape on the map, or tick one below. Right-click for another under the pointer.",
     Way.TRACE: "Click each corner, and right-click to finish. Clicks snap to the plan's own corners.",
     Way.EDIT: "Drag a corner of a picked shape, or a side to add one.",
 }
-_ROWS_SHOWN = 6
+_VISIBLE_ROWS = 6
 
 
 class PickForm(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Desk) -> None:
         super().__init__()
-        self._desk, self._picker = desk, desk.picker
-        picker = desk.picker
+        self._session, self._picker = session, session.picker
+        picker = session.picker
         self.source, self.how, self.why = Combo("The drawing to pick from"), Label(), Label()
         self.source.activated.connect(lambda index: picker.show(picker.board.sources[index]))
         self.roles: dict[Role, QToolButton] = {}
         self.amounts: dict[Role, Label] = {}
         self.none: dict[Role, QCheckBox] = {}
-        self.ways = {way: button(way.value, partial(self._turn_to, way)) for way in Way}
-        self.cut = button("Cut", self._cut, "Take shapes out of what is picked")
+        self.ways = {mode: button(mode.value, partial(self._set_mode, mode)) for mode in Way}
+        self.cut = button("Cut", self._toggle_cutting, "Take shapes out of what is picked")
         self.undo = button("Undo", picker.undo, "Ctrl+Z or Backspace on the map")
         for toggle in (*self.ways.values(), self.cut):
             toggle.setCheckable(True)
         self.shapes = QListWidget()
-        self._rows: list[Any] = []
-        self._lay_out_shapes()
-        self.placing = PlaceForm(desk)
+        self._rows: list[Pick | Candidate] = []
+        self._set_up_shape_list()
+        self.placing = PlaceForm(session)
         tools = row(*self.ways.values(), self.cut, self.undo, even=True)
         self.setLayout(
             column(
                 self.source,
-                self._role_grid(),
+                self._build_role_grid(),
                 tools,
                 self.how,
-                self._details(),
+                self._build_details(),
                 self.shapes,
                 self.why,
                 self.placing,
             )
         )
-        picker.changed.connect(self._show)
+        picker.changed.connect(self._refresh)
         picker.took.connect(self._select)
 
-    def showEvent(self, event: Any) -> None:
+    def showEvent(self, event: QShowEvent) -> None:
         self._picker.set_visible(True)
 
-    def hideEvent(self, event: Any) -> None:
-        if not event.spontaneous():  # as it is when the window is minimised
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():  # as it is when the window is minimized
             self._picker.set_visible(False)
 
-    def _role_grid(self) -> QGridLayout:
+    def _build_role_grid(self) -> QGridLayout:
         grid = QGridLayout()
         grid.setVerticalSpacing(2)
         grid.setColumnStretch(1, 1)
-        for line, role in enumerate(TRACED_ROLES):
+        for row_index, role in enumerate(TRACED_ROLES):
             swatch = QPixmap(10, 10)
             swatch.fill(QColor(ROLE_COLOURS[role]))
             self.roles[role] = toggle = button(ROLE_LABELS[role], partial(self._picker.start, role))
@@ -95,29 +96,29 @@ class PickForm(QWidget):
             toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             toggle.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
             self.amounts[role] = Label()
-            grid.addWidget(toggle, line, 0)
+            grid.addWidget(toggle, row_index, 0)
             if role in MAY_BE_NONE:
                 self.none[role] = box = QCheckBox("None")
                 box.setAccessibleName(f"The plan has none: {ROLE_LABELS[role]}")
                 box.setToolTip("The plan has none. Otherwise, with nothing picked, it is not known")
-                box.clicked.connect(partial(self._say_none, role))
+                box.clicked.connect(partial(self._set_has_none, role))
             boxes = [self.none[role]] if role in self.none else []
-            grid.addLayout(row(self.amounts[role], *boxes, stretch=self.amounts[role]), line, 1)
+            grid.addLayout(row(self.amounts[role], *boxes, stretch=self.amounts[role]), row_index, 1)
         return grid
 
-    def _lay_out_shapes(self) -> None:
+    def _set_up_shape_list(self) -> None:
         shapes = self.shapes
         shapes.setAccessibleName("Shapes picked and on offer")
         shapes.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         shapes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        shapes.setFixedHeight(_ROWS_SHOWN * (shapes.fontMetrics().height() + 3) + 4)
+        shapes.setFixedHeight(_VISIBLE_ROWS * (shapes.fontMetrics().height() + 3) + 4)
         shapes.setTextElideMode(Qt.TextElideMode.ElideRight)
         shapes.setMouseTracking(True)
-        shapes.itemChanged.connect(self._ticked)
-        shapes.itemEntered.connect(self._point_at)
-        shapes.itemSelectionChanged.connect(self._show_selected)
+        shapes.itemChanged.connect(self._on_item_checked)
+        shapes.itemEntered.connect(self._highlight)
+        shapes.itemSelectionChanged.connect(self._on_selection_changed)
 
-    def _details(self) -> QWidget:
+    def _build_details(self) -> QWidget:
         surfaces = {surface: surface.replace("_", " ").capitalize() for surface in SURFACE_CHOICES}
         self.surface = Combo("Surface", {"": "Surface not stated", **surfaces})
         self.connected = Combo(
@@ -126,54 +127,56 @@ class PickForm(QWidget):
         self.built, self.removed = QLineEdit(), QCheckBox("To be removed")
         self.built.setPlaceholderText("Year built")
         self.built.setAccessibleName("Year or date built")
-        self.surface.activated.connect(lambda: self._change(surface=self.surface.currentData()))
-        self.connected.activated.connect(lambda: self._change(connected=self.connected.currentData()))
-        self.removed.clicked.connect(lambda: self._change(removed=self.removed.isChecked()))
-        self.built.editingFinished.connect(self._date)
-        self._age = holder(row(self.built, self.removed, even=True))
-        self.details = holder(column(row(self.surface, self.connected, even=True), self._age))
+        self.surface.activated.connect(lambda: self._update_selected(surface=self.surface.currentData()))
+        self.connected.activated.connect(
+            lambda: self._update_selected(connected=self.connected.currentData())
+        )
+        self.removed.clicked.connect(lambda: self._update_selected(removed=self.removed.isChecked()))
+        self.built.editingFinished.connect(self._commit_built_date)
+        self._existing_details = holder(row(self.built, self.removed, even=True))
+        self.details = holder(column(row(self.surface, self.connected, even=True), self._existing_details))
         return self.details
 
-    def _turn_to(self, way: Way) -> None:
-        self._picker.start(way=way, is_cutting=self._picker.is_cutting and way is not Way.EDIT)
+    def _set_mode(self, mode: Way) -> None:
+        self._picker.start(way=mode, is_cutting=self._picker.is_cutting and mode is not Way.EDIT)
 
-    def _cut(self) -> None:
-        way = Way.CLICK if self._picker.way is Way.EDIT else self._picker.way
-        self._picker.start(way=way, is_cutting=self.cut.isChecked())
+    def _toggle_cutting(self) -> None:
+        mode = Way.CLICK if self._picker.way is Way.EDIT else self._picker.way
+        self._picker.start(way=mode, is_cutting=self.cut.isChecked())
 
-    def _say_none(self, role: Role, has_none: bool) -> None:
-        self._picker.do(lambda board: board.saying_none(role, has_none))
+    def _set_has_none(self, role: Role, has_none: bool) -> None:
+        self._picker.do(lambda state: state.saying_none(role, has_none))
 
-    def _show(self) -> None:
-        picker, board = self._picker, self._picker.board
-        if not board.sources:
+    def _refresh(self) -> None:
+        picker, state = self._picker, self._picker.board
+        if not state.sources:
             return
         self.source.clear()
-        self.source.addItems([source.file for source in board.sources])
-        self.source.setCurrentIndex(board.in_hand)
-        self.source.setVisible(len(board.sources) > 1)
+        self.source.addItems([source.file for source in state.sources])
+        self.source.setCurrentIndex(state.in_hand)
+        self.source.setVisible(len(state.sources) > 1)
         for role, toggle in self.roles.items():
             toggle.setChecked(picker.is_on and role is picker.role)
-            self.amounts[role].say(amount := self._amount(role))
+            self.amounts[role].say(amount := self._format_amount(role))
             if role in self.none:
-                self.none[role].setChecked(board.has_none(role))
-                self.none[role].setVisible(not board.picks(role) and not amount)
-        for way, toggle in self.ways.items():
-            toggle.setChecked(picker.is_on and way is (Way.TRACE if picker.is_tracing else picker.way))
+                self.none[role].setChecked(state.has_none(role))
+                self.none[role].setVisible(not state.picks(role) and not amount)
+        for mode, toggle in self.ways.items():
+            toggle.setChecked(picker.is_on and mode is (Way.TRACE if picker.is_tracing else picker.way))
         self.ways[Way.CLICK].setEnabled(picker.role not in LINE_ROLES)
         self.cut.setChecked(picker.is_on and picker.is_cutting)
-        self.cut.setEnabled(picker.role not in LINE_ROLES and bool(board.picks(picker.role)))
+        self.cut.setEnabled(picker.role not in LINE_ROLES and bool(state.picks(picker.role)))
         self.undo.setEnabled(bool(picker.history))
-        how = _HOW[Way.TRACE if picker.is_tracing else picker.way]
-        self.how.setText(how if picker.is_on else "Press a role to pick its shapes on the map.")
+        instructions = _INSTRUCTIONS[Way.TRACE if picker.is_tracing else picker.way]
+        self.how.setText(instructions if picker.is_on else "Press a role to pick its shapes on the map.")
         self._list_shapes()
 
-    def _amount(self, role: Role) -> str:
-        board, inspection = self._picker.board, self._desk.inspection
-        if board.picks(role) or board.has_none(role):
-            return board.amount(role)
+    def _format_amount(self, role: Role) -> str:
+        state, inspection = self._picker.board, self._session.inspection
+        if state.picks(role) or state.has_none(role):
+            return state.amount(role)
         if (shapes := inspection.shapes.get(role)) and role not in LINE_ROLES:
-            return board.beside_stated(role, sqft(united(shapes)))
+            return state.beside_stated(role, sqft(united(shapes)))
         roles = (role, Role.PARCELS) if role is Role.SITE else (role,)
         names = [
             layer.name for layer in inspection.layers if layer.role in roles and not is_picks(layer.name)
@@ -183,25 +186,25 @@ class PickForm(QWidget):
         return "" if role in MAY_BE_NONE else "to be picked"
 
     def _list_shapes(self) -> None:
-        board, role = self._picker.board, self._picker.role
-        rows = [*board.picks(role), *board.offered(role)] if board.offers is not None else []
+        state, role = self._picker.board, self._picker.role
+        rows = [*state.picks(role), *state.offered(role)] if state.offers is not None else []
         if rows != self._rows:
-            selected, self._rows = [pick.id for pick in self._selected()], rows
+            selected, self._rows = [pick.id for pick in self._selected_picks()], rows
             self.shapes.blockSignals(True)
             self.shapes.clear()
-            for one in rows:
-                item = QListWidgetItem(_words(board, one), self.shapes)
+            for subject in rows:
+                item = QListWidgetItem(_row_label(state, subject), self.shapes)
                 item.setCheckState(
-                    Qt.CheckState.Checked if isinstance(one, Pick) else Qt.CheckState.Unchecked
+                    Qt.CheckState.Checked if isinstance(subject, Pick) else Qt.CheckState.Unchecked
                 )
-                item.setToolTip(tip(_why(board, one)))
-                item.setSelected(isinstance(one, Pick) and one.id in selected)
+                item.setToolTip(tip(_row_reasons(state, subject)))
+                item.setSelected(isinstance(subject, Pick) and subject.id in selected)
             self.shapes.blockSignals(False)
         self._show_details()
 
-    def _selected(self) -> list[Pick]:
+    def _selected_picks(self) -> list[Pick]:
         rows = (self._rows[index.row()] for index in self.shapes.selectedIndexes())
-        return [one for one in rows if isinstance(one, Pick) and not one.is_cut]
+        return [subject for subject in rows if isinstance(subject, Pick) and not subject.is_cut]
 
     def _select(self, pick: Pick) -> None:
         if pick in self._rows:
@@ -209,15 +212,15 @@ class PickForm(QWidget):
             self.shapes.setCurrentRow(self._rows.index(pick))
             self._picker.outlines.clear("in hand")
 
-    def _show_selected(self) -> None:
+    def _on_selection_changed(self) -> None:
         self._show_details()
         for item in self.shapes.selectedItems()[-1:]:
-            self._point_at(item)
+            self._highlight(item)
 
     def _show_details(self) -> None:
-        picks, role = self._selected(), self._picker.role
+        picks, role = self._selected_picks(), self._picker.role
         self.details.setVisible(role in IMPERVIOUS_ROLES)
-        self._age.setVisible(role is Role.IMPERVIOUS_EXISTING)
+        self._existing_details.setVisible(role is Role.IMPERVIOUS_EXISTING)
         self.details.setEnabled(bool(picks))
         shown = picks[0] if picks else Pick(role, "")
         if self.surface.findData(shown.surface) < 0:
@@ -228,55 +231,59 @@ class PickForm(QWidget):
         if not (self.built.hasFocus() and self.built.isModified()):
             self.built.setText(shown.built)
         rows = [self._rows[index.row()] for index in self.shapes.selectedIndexes()]
-        self.why.say(_why(self._picker.board, rows[0]) if len(rows) == 1 else "")
+        self.why.say(_row_reasons(self._picker.board, rows[0]) if len(rows) == 1 else "")
 
-    def _point_at(self, item: QListWidgetItem) -> None:
-        board, one = self._picker.board, self._rows[self.shapes.row(item)]
-        if not isinstance(one, Pick):
-            self._picker.outlines.draw("in hand", [board.source.to_map(one.shape)], IN_HAND, 3, 60)
-        elif one.id in board.known:
-            self._picker.outlines.draw("in hand", [board.on_map(one)], IN_HAND, 3, 60)
+    def _highlight(self, item: QListWidgetItem) -> None:
+        state, subject = self._picker.board, self._rows[self.shapes.row(item)]
+        if not isinstance(subject, Pick):
+            self._picker.outlines.draw("in hand", [state.source.to_map(subject.shape)], IN_HAND, 3, 60)
+        elif subject.id in state.known:
+            self._picker.outlines.draw("in hand", [state.on_map(subject)], IN_HAND, 3, 60)
 
-    def _ticked(self, item: QListWidgetItem) -> None:
-        one, role = self._rows[self.shapes.row(item)], self._picker.role
+    def _on_item_checked(self, item: QListWidgetItem) -> None:
+        subject, role = self._rows[self.shapes.row(item)], self._picker.role
         change = (
-            partial(Board.dropping, pick=one)
-            if isinstance(one, Pick)
-            else partial(Board.taking, role=role, found=one)
+            partial(Board.dropping, pick=subject)
+            if isinstance(subject, Pick)
+            else partial(Board.taking, role=role, found=subject)
         )
         # Later, since the list is rebuilt, and Qt is still using the item.
         QTimer.singleShot(0, lambda: self._picker.do(change))
 
-    def _change(self, **changes: Any) -> None:
-        picks = self._selected()
-        self._picker.do(lambda board: board.changing(picks, **changes))
+    def _update_selected(self, **changes: Any) -> None:
+        picks = self._selected_picks()
+        self._picker.do(lambda state: state.changing(picks, **changes))
 
-    def _date(self) -> None:
+    def _commit_built_date(self) -> None:
         if not self.built.isModified():
             return
         self.built.setModified(False)
-        words = self.built.text().strip()
+        text = self.built.text().strip()
         try:
-            if words:
-                parse_period(words)
+            if text:
+                parse_period(text)
         except ValueError:
-            self._desk.refuse(f"'{words}' is not a date. Give a year, such as 1995.")
+            self._session.refuse(f"'{text}' is not a date. Give a year, such as 1995.")
         else:
-            self._change(built=words)
+            self._update_selected(built=text)
 
 
-def _words(board: Board, one: Any) -> str:
-    if not isinstance(one, Pick):
-        quotes = [quote for reason in one.why for quote in re.findall('"(.+)"', reason)]
-        return f"{one.sqft:,} sq ft: {quotes[-1] if quotes else one.why[0]}"
-    if one.id not in board.known:
+def _row_label(state: Board, subject: Pick | Candidate) -> str:
+    if not isinstance(subject, Pick):
+        quotes = [quote for reason in subject.why for quote in re.findall('"(.+)"', reason)]
+        return f"{subject.sqft:,} sq ft: {quotes[-1] if quotes else subject.why[0]}"
+    if subject.id not in state.known:
         return "A shape that is no longer in the drawing"
-    details = (one.surface.replace("_", " "), one.built and f"built {one.built}", "removed" * one.removed)
-    size = size_of(board.known[one.id][1], board.known[one.id][0])
-    return ", ".join(filter(None, (f"Less {size}" if one.is_cut else size, *details)))
+    details = (
+        subject.surface.replace("_", " "),
+        subject.built and f"built {subject.built}",
+        "removed" if subject.removed else "",
+    )
+    size = size_of(state.known[subject.id][1], state.known[subject.id][0])
+    return ", ".join(filter(None, (f"Less {size}" if subject.is_cut else size, *details)))
 
 
-def _why(board: Board, one: Any) -> str:
-    found = board.known.get(one.id, (None, None))[1] if isinstance(one, Pick) else one
-    reasons = "; ".join(found.why) if found else "untick it, and pick the shape again"
+def _row_reasons(state: Board, subject: Pick | Candidate) -> str:
+    candidate = state.known.get(subject.id, (None, None))[1] if isinstance(subject, Pick) else subject
+    reasons = "; ".join(candidate.why) if candidate else "untick it, and pick the shape again"
     return f"{reasons[0].upper()}{reasons[1:]}."

@@ -6,36 +6,42 @@ from qgis.PyQt.QtWidgets import QFileDialog, QWidget
 
 from .preferences import documents_folder, remember, remembered
 
-SUBMISSIONS = (
+_SUBMISSION_FILTER = (
     "Submissions (*.zip *.gpkg *.dxf *.dwg *.kml *.kmz *.shp *.geojson *.json *.tif *.toml "
     "*.pdf);;All files (*)"
 )
 
 
-def pick_files(parent: QWidget, title: str, kinds: str = SUBMISSIONS) -> list[Path]:
-    names, _ = QFileDialog.getOpenFileNames(parent, title, str(_start()), kinds)
-    return [path for name in names if (path := _noted(name))]
+def pick_files(parent: QWidget, title: str, file_filter: str = _SUBMISSION_FILTER) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, title, str(_last_folder()), file_filter)
+    return [path for name in names if (path := _remember_folder(name))]
 
 
-def pick_file(parent: QWidget, title: str, kinds: str = "") -> Path | None:
-    return _noted(QFileDialog.getOpenFileName(parent, title, str(_start()), kinds)[0])
+def pick_file(parent: QWidget, title: str, file_filter: str = "") -> Path | None:
+    return _remember_folder(QFileDialog.getOpenFileName(parent, title, str(_last_folder()), file_filter)[0])
 
 
 def pick_folder(parent: QWidget, title: str) -> Path | None:
-    return _noted(QFileDialog.getExistingDirectory(parent, title, str(_start())))
+    return _remember_folder(QFileDialog.getExistingDirectory(parent, title, str(_last_folder())))
 
 
-def pick_new_file(parent: QWidget, title: str, suggested: Path, kinds: str = "") -> Path | None:
-    """A relative suggestion is put in the last folder. The answer keeps the suggestion's ending."""
-    path = _noted(QFileDialog.getSaveFileName(parent, title, str(_start() / suggested), kinds)[0])
+def pick_new_file(parent: QWidget, title: str, suggested: Path, file_filter: str = "") -> Path | None:
+    """Ask where to save a file.
+
+    A relative suggestion is put in the last folder, and its suffix is the default.
+    """
+    path = _remember_folder(
+        QFileDialog.getSaveFileName(parent, title, str(_last_folder() / suggested), file_filter)[0]
+    )
     return path if path is None or path.suffix else path.with_suffix(suggested.suffix)
 
 
-def _start() -> Path:
+def _last_folder() -> Path:
     return Path(remembered("browsed") or documents_folder())
 
 
-def _noted(name: str) -> Path | None:
+def _remember_folder(name: str) -> Path | None:
+    """Remember the folder of a file that was picked, and return its path; None if none was."""
     if not name:
         return None
     remember("browsed", Path(name).parent)

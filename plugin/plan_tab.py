@@ -1,8 +1,8 @@
 """The Plan tab: the layers, the facts, and where the review is saved."""
 
 from pathlib import Path
-from typing import Any
 
+from qgis.gui import QgisInterface
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QScrollArea, QWidget
 
@@ -24,92 +24,102 @@ from .widgets import Combo, Label, button, column, row, scrolling
 
 
 class PlanTab(QScrollArea):
-    def __init__(self, desk: Desk, iface: Any) -> None:
+    def __init__(self, session: Desk, iface: QgisInterface) -> None:
         super().__init__()
-        self._desk = desk
+        self._session = session
         self.verdict, self.cautions, self.place = Label(), Label(), Label()
-        self.trace = button("Trace the plan instead", self._trace, icon="mActionCapturePolygon.svg")
+        self.trace = button("Trace the plan instead", self._start_tracing, icon="mActionCapturePolygon.svg")
         self._layers_heading = Label("Layers", bold=True)
-        self.roles, self.tracing, self.facts = RolesForm(desk), TracingForm(desk, iface), FactsForm(desk)
-        self.picks = PickForm(desk)
-        self.sheet = SheetForm(desk, self.picks.placing)
-        self.ponds = PondBar(desk)
+        self.roles, self.tracing, self.facts = (
+            RolesForm(session),
+            TracingForm(session, iface),
+            FactsForm(session),
+        )
+        self.picks = PickForm(session)
+        self.sheet = SheetForm(session, self.picks.placing)
+        self.ponds = PondBar(session)
         self.office = Combo("Office settings")
         self.office.addItems(["Use the office settings that came with it", "Use today's office settings"])
-        self.office.activated.connect(lambda index: desk.amend(uses_own_office=index == 0))
-        self.move = button("Change\u2026", self._move, "Save the review in another folder")
+        self.office.activated.connect(lambda index: session.amend(uses_own_office=index == 0))
+        self.move = button("Change\u2026", self._change_folder, "Save the review in another folder")
         where = row(self.place, self.move, stretch=self.place)
         top = (self.verdict, self.sheet, self.trace, self.picks, where, self.office, self._layers_heading)
         scrolling(
             self,
             column(*top, self.roles, self.tracing, self.cautions, self.ponds, self.facts, None, margin=6),
         )
-        desk.drafted.connect(self._show)
-        desk.opened.connect(self.sheet.opened)
-        desk.opened.connect(lambda: self.verticalScrollBar().setValue(0))
+        session.drafted.connect(self._refresh)
+        session.opened.connect(self.sheet.opened)
+        session.opened.connect(lambda: self.verticalScrollBar().setValue(0))
 
     def lead_to_fact(self, key: str) -> None:
-        self._lead_to(self.ponds.open if key == POND_MODEL else self.facts.editors[key])
+        """Scroll to a fact's editor, and give it the focus."""
+        self._scroll_and_focus(self.ponds.open if key == POND_MODEL else self.facts.editors[key])
 
     def lead_to_role(self, role: Role) -> None:
-        if self._desk.inspection.drawings and role in self.picks.roles:
-            self._lead_to(self.picks.roles[role])
-            self._desk.picker.start(role)
+        """Scroll to where a role's layer is chosen, picked or traced, and give that the focus."""
+        if self._session.inspection.drawings and role in self.picks.roles:
+            self._scroll_and_focus(self.picks.roles[role])
+            self._session.picker.start(role)
         else:
-            self._lead_to(self.tracing.draw[role] if self._desk.is_traced else self.roles.combos[role])
+            self._scroll_and_focus(
+                self.tracing.draw[role] if self._session.is_traced else self.roles.combos[role]
+            )
 
-    def _lead_to(self, widget: QWidget) -> None:
+    def _scroll_and_focus(self, widget: QWidget) -> None:
         self.ensureWidgetVisible(widget, 0, self.viewport().height() // 2)
         widget.setFocus(Qt.FocusReason.TabFocusReason)
 
-    def _show(self) -> None:
-        desk, draft, inspection = self._desk, self._desk.draft, self._desk.inspection
+    def _refresh(self) -> None:
+        session, draft, inspection = self._session, self._session.draft, self._session.inspection
         if draft is None:
             return
-        colours = colours_for(self)
+        colors = colours_for(self)
         cautions = [note.in_dock for note in inspection.notes if note.prominent]
-        if inspection.problem or desk.is_traced:
+        if inspection.problem or session.is_traced:
             self.verdict.say(inspection.problem_in_dock)
         else:
-            noted = f", the {counted(len(cautions), 'note')} below them" if cautions else ""
-            checked = "the shapes" if inspection.replay else f"the layers{noted}"
+            notes_phrase = f", the {counted(len(cautions), 'note')} below them" if cautions else ""
+            to_check = "the shapes" if inspection.replay else f"the layers{notes_phrase}"
             self.verdict.say(
                 f"The site is {inspection.site_sqft:,} sq ft, and {inspection.disturbed_sqft:,} sq ft is "
-                f"disturbed. Check {checked} and the facts, then press Review."
+                f"disturbed. Check {to_check} and the facts, then press Review."
             )
-        self.verdict.set_color(colours.attention if inspection.problem else "")
+        self.verdict.set_color(colors.attention if inspection.problem else "")
         self.cautions.say("\n\n".join(cautions))
-        self.cautions.set_color(colours.unknown)
+        self.cautions.set_color(colors.unknown)
         self.trace.setVisible(
-            bool(inspection.problem) and not (inspection.layers or inspection.replay or desk.saved)
+            bool(inspection.problem) and not (inspection.layers or inspection.replay or session.saved)
         )
         self.sheet.setVisible(inspection.offers_sheets)
         has_layers = any(not is_picks(layer.name) for layer in inspection.layers)
-        self._layers_heading.setVisible(has_layers or desk.is_traced)
+        self._layers_heading.setVisible(has_layers or session.is_traced)
         self.roles.setVisible(has_layers)
-        self.tracing.setVisible(desk.is_traced)
-        lacks_scale = any(not first.scale for first in desk.takeoff.sheets[:1])
+        self.tracing.setVisible(session.is_traced)
+        lacks_scale = any(not first.scale for first in session.takeoff.sheets[:1])
         self.picks.setVisible(bool(inspection.drawings) and not lacks_scale)
         self.office.setVisible(draft.own_office is not None)
         self.office.setCurrentIndex(0 if draft.uses_own_office else 1)
-        kept = " The submission is read from the copy there." if draft.source is Source.KEPT else ""
+        copy_note = " The submission is read from the copy there." if draft.source is Source.KEPT else ""
         where = Path(draft.folder.parent.name, draft.folder.name)
-        self.place.setText(f"{'Saved' if desk.saved else 'To be saved'} in {where}.{kept}")
-        self.move.setVisible(not (desk.saved or desk.is_traced))
+        self.place.setText(f"{'Saved' if session.saved else 'To be saved'} in {where}.{copy_note}")
+        self.move.setVisible(not (session.saved or session.is_traced))
 
-    def _trace(self) -> None:
-        if self._desk.draft:
-            self._desk.start_tracing(self._desk.draft.folder, self._desk.draft.facts)
+    def _start_tracing(self) -> None:
+        if self._session.draft:
+            self._session.start_tracing(self._session.draft.folder, self._session.draft.facts)
 
-    def _move(self) -> None:
-        desk, draft = self._desk, self._desk.draft
+    def _change_folder(self) -> None:
+        session, draft = self._session, self._session.draft
         if (
             draft
-            and not desk.jobs.has(OPEN, REVIEW)
+            and not session.jobs.has(OPEN, REVIEW)
             and (folder := pick_folder(self, "Folder for the review"))
         ):
 
-            def done(moved: Draft) -> None:
-                desk.amend(folder=moved.folder)
+            def on_done(moved: Draft) -> None:
+                session.amend(folder=moved.folder)
 
-            desk.jobs.start(OPEN, "Checking the folder", lambda _: draft.saved_in(folder), done, desk.refuse)
+            session.jobs.start(
+                OPEN, "Checking the folder", lambda _: draft.saved_in(folder), on_done, session.refuse
+            )

@@ -18,58 +18,59 @@ if TYPE_CHECKING:
 
 
 class PondBar(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Desk) -> None:
         super().__init__()
-        self._desk = desk
+        self._session = session
         self.words = Label()
-        self.open = button("Pond model\u2026", self._open, "Enter or change the ponds, and route them")
-        self.drop = button("", partial(self._use, None))
+        self.open = button("Pond model\u2026", self._open_form, "Enter or change the ponds, and route them")
+        self.drop = button("", partial(self._set_model, None))
         self.setLayout(column(Label("Ponds", bold=True), self.words, row(self.open, self.drop, None)))
         self.layout().setContentsMargins(0, 10, 0, 0)
-        desk.drafted.connect(self._show)
+        session.drafted.connect(self._refresh)
 
-    def _show(self) -> None:
-        if draft := self._desk.draft:
+    def _refresh(self) -> None:
+        if draft := self._session.draft:
             was_sent, is_own = (
                 POND_MODEL in facts for facts in (draft.facts.applicant, draft.facts.reviewer)
             )
             if is_own:
-                self.words.setText("Your model is used" + ", in place of the applicant's" * was_sent + ".")
+                instead = ", in place of the applicant's" if was_sent else ""
+                self.words.setText(f"Your model is used{instead}.")
             else:
-                none = "No model was sent. Enter one from the applicant's report to check its ponds."
-                self.words.setText("The applicant's model is used." if was_sent else none)
+                no_model = "No model was sent. Enter one from the applicant's report to check its ponds."
+                self.words.setText("The applicant's model is used." if was_sent else no_model)
             self.drop.setText("Use the applicant's" if was_sent else "Remove it")
             self.drop.setVisible(is_own)
 
-    def _open(self) -> None:
-        desk, draft = self._desk, self._desk.draft
-        if draft is None or desk.jobs.current:
+    def _open_form(self) -> None:
+        session, draft = self._session, self._session.draft
+        if draft is None or session.jobs.current:
             return
-        if desk.saved and not desk.has_unreviewed_changes:
-            self._show_form(desk.saved.review)
+        if session.saved and not session.has_unreviewed_changes:
+            self._show_form(session.saved.review)
             return
         try:
-            traced = desk.tracing.shapes() if desk.is_traced else None
-        except InputError as refusal:
-            desk.refuse(refusal)
+            traced = session.tracing.shapes() if session.is_traced else None
+        except InputError as error:
+            session.refuse(error)
             return
         work = partial(tried_without_terrain, draft, office_file(), traced)
-        desk.jobs.start(INSPECT, "Measuring the drainage areas", work, self._show_form, desk.refuse)
+        session.jobs.start(INSPECT, "Measuring the drainage areas", work, self._show_form, session.refuse)
 
     def _show_form(self, review: Review) -> None:
         from ..core.dock.pond_form import PlanFigures
         from .pond_dialog import PondDialog
 
-        def saved() -> None:
-            self._use(dialog.trial.table)
-            self._desk.review()
+        def on_accepted() -> None:
+            self._set_model(dialog.trial.table)
+            self._session.review()
 
         dialog = PondDialog(self, review.facts.pond_model, PlanFigures.of(review))
-        dialog.accepted.connect(saved)
+        dialog.accepted.connect(on_accepted)
         dialog.open()
 
-    def _use(self, table: "Table | None") -> None:
+    def _set_model(self, table: "Table | None") -> None:
         from ..core.dock.pond_form import with_model
 
-        if self._desk.draft:
-            self._desk.amend(facts=with_model(self._desk.draft.facts, table))
+        if self._session.draft:
+            self._session.amend(facts=with_model(self._session.draft.facts, table))

@@ -36,9 +36,9 @@ from .widgets import (
     single_shot_timer,
 )
 
-_AFTER_TYPING_MS = 250
-_AREA = ("name", "acres", "cn", "tc_min", "to")
-_LEAVING = {
+_ROUTE_DELAY_MS = 250
+_SUBCATCHMENT_COLUMNS = ("name", "acres", "cn", "tc_min", "to")
+_OUTFALL_COLUMNS = {
     "point": "Leaves at",
     "storm": "Storm",
     "before": "Before, cfs",
@@ -57,29 +57,31 @@ class PondDialog(Question):
         self._plan, self._storms, self.trial = plan, None, Trial(None)
         self._declared: Declared = {}
         self._is_edited = False
-        self._timer = single_shot_timer(self, _AFTER_TYPING_MS, self._when_not_typing)
+        self._route_timer = single_shot_timer(self, _ROUTE_DELAY_MS, self._route_unless_editing)
         self.weighting, self.tabs = Combo("Weighting of curve numbers", WEIGHTINGS), QTabWidget()
-        self.weighting.activated.connect(self._edited)
-        self.areas = Grid("Subcatchments", labelled(*_AREA), {"to": self._receivers})
+        self.weighting.activated.connect(self._on_edited)
+        self.areas = Grid("Subcatchments", labelled(*_SUBCATCHMENT_COLUMNS), {"to": self._receivers})
         self.before = Grid(
-            "Before development", {**labelled(*_AREA), "to": "Left at"}, {"to": self._outfalls}
+            "Before development",
+            {**labelled(*_SUBCATCHMENT_COLUMNS), "to": "Left at"},
+            {"to": self._outfalls},
         )
         self.junctions = Grid("Junctions", labelled("name", "to"), {"to": self._receivers})
         self.buildings = Grid("Buildings", labelled("name", "lowest_opening_ft", "easting", "northing"))
-        self.leaving = Results("Peaks that leave the site", _LEAVING, self._declared)
+        self.leaving = Results("Peaks that leave the site", _OUTFALL_COLUMNS, self._declared)
         for grid in (self.areas, self.before, self.junctions, self.buildings, self.leaving):
-            grid.edited.connect(self._edited)
+            grid.edited.connect(self._on_edited)
         colors, self.cautions = colours_for(self), Label()
         self.notice, self.problem = Label(color=colors.unknown), Label(color=colors.attention)
         self.add_pond = button("Add a pond", self._add_new_pond, icon="symbologyAdd.svg")
         self.remove_pond = button("Remove this pond", self._remove_pond, icon="symbologyRemove.svg")
         opener = button("Open a model file\u2026", self._pick_file, icon="mActionFileOpen.svg")
         buttons = row(opener, None, self.button_box)
-        self.setLayout(column(self.notice, self._body(), self.problem, buttons, margin=10))
+        self.setLayout(column(self.notice, self._build_body(), self.problem, buttons, margin=10))
         self.resize(1160, min(860, parent.screen().availableGeometry().height() - 80))
         self._load(table)
 
-    def _body(self) -> QScrollArea:
+    def _build_body(self) -> QScrollArea:
         def section(title: str, about: str, *widgets: QWidget) -> QWidget:
             return holder(column(Label(title, bold=True), Label(about), *widgets, None))
 
@@ -119,6 +121,7 @@ class PondDialog(Question):
         return [self.tabs.widget(index) for index in range(self.tabs.count())]
 
     def sheet(self) -> PondSheet:
+        """Everything in the form, as it is typed."""
         return PondSheet(
             self.weighting.currentData(),
             self.areas.rows(),
@@ -131,11 +134,12 @@ class PondDialog(Question):
         )
 
     def open_file(self, path: Path) -> None:
+        """Fill the form from a TOML model."""
         try:
             self._load(plain_table(read_toml(path)))
             self._is_edited = True
-        except InputError as refusal:
-            self.problem.say(str(refusal))
+        except InputError as error:
+            self.problem.say(str(error))
 
     def accept(self) -> None:
         self.ok.setFocus()  # which ends any typing in a cell
@@ -155,57 +159,62 @@ class PondDialog(Question):
             super().reject()
 
     def route(self) -> None:
-        self._timer.stop()
-        self._show_the_plans_figures()
+        """Route the model as it is typed, and show the peaks or what is wrong."""
+        self._route_timer.stop()
+        self._show_plan_hints()
         self.trial = trial = tried(self.sheet(), self._plan)
         self.problem.say(trial.problem)
         self.cautions.say("\n".join(trial.check.cautions) if trial.check else "")
         routed = {pond.name: pond for pond in trial.check.ponds} if trial.check else {}
         for editor in self.ponds:
             editor.show_results(routed.get(editor.name), sorted(self._plan.storms_in))
-        self._show_leaving(trial.check or PondCheck())
+        self._show_outfalls(trial.check or PondCheck())
 
     def _load(self, table: Mapping[str, Any] | None) -> None:
-        sheet, table = opening_sheet(table, self._plan), table or {}
-        lost = [] if UNREAD in table else not_shown(table)
-        self.notice.say(
-            table.get(UNREAD, "")
-            or f"The form has no place for {some_of(lost, 6)}. Saving leaves that out of your model."
-            * bool(lost)
-        )
-        self._storms = sheet.storms
+        rows, table = opening_sheet(table, self._plan), table or {}
+        dropped = [] if UNREAD in table else not_shown(table)
+        notice = table.get(UNREAD, "")
+        if dropped:
+            notice = f"The form has no place for {some_of(dropped, 6)}. Saving leaves that out of your model."
+        self.notice.say(notice)
+        self._storms = rows.storms
         self._declared.clear()
-        self._declared.update(sheet.declared)
-        self.weighting.choose(sheet.weighting)
+        self._declared.update(rows.declared)
+        self.weighting.choose(rows.weighting)
         while self.tabs.count():
             self._close_tab(0)
-        for page in sheet.ponds:
+        for page in rows.ponds:
             self._add_pond(page)
         for name in ("areas", "before", "junctions", "buildings"):
-            getattr(self, name).fill(getattr(sheet, name))
+            getattr(self, name).fill(getattr(rows, name))
         self.route()
 
     def _pick_file(self) -> None:
         if path := QFileDialog.getOpenFileName(self, "Pond model", "", "TOML (*.toml)")[0]:
             self.open_file(Path(path))
 
-    def _edited(self) -> None:
+    def _on_edited(self) -> None:
         self._is_edited = True
-        self._timer.start()
+        self._route_timer.start()
 
-    def _when_not_typing(self) -> None:
-        """Results are not redrawn under a cell that is open."""
+    def _route_unless_editing(self) -> None:
+        """Route, or wait while a cell of the results is open, since it would be redrawn."""
         grids = (self.leaving, *(editor.results for editor in self.ponds))
         if any(grid.state() == QAbstractItemView.State.EditingState for grid in grids):
-            self._timer.start()
+            self._route_timer.start()
         else:
             self.route()
 
     def _receivers(self) -> dict[str, str]:
-        names = [*(editor.name for editor in self.ponds), *(one["name"] for one in self.junctions.rows())]
+        """The ponds and junctions that something can drain to."""
+        names = [
+            *(editor.name for editor in self.ponds),
+            *(junction["name"] for junction in self.junctions.rows()),
+        ]
         return {name: name for name in names if name}
 
     def _outfalls(self) -> dict[str, str]:
+        """The nodes that drain off the site."""
         nodes = [
             *(editor.fields.rows()[0] for editor in self.ponds),
             *self.junctions.rows(),
@@ -215,27 +224,27 @@ class PondDialog(Question):
 
     def _add_pond(self, page: PondPage) -> None:
         editor = PondEditor(page, self._receivers, self._declared)
-        editor.edited.connect(self._edited)
-        editor.renamed.connect(self._follow_name)
+        editor.edited.connect(self._on_edited)
+        editor.renamed.connect(self._on_pond_renamed)
         self.tabs.addTab(editor, editor.name.replace("&", "&&"))
 
     def _add_new_pond(self) -> None:
         pages = map(new_pond, range(1, len(self._receivers()) + 2))
         self._add_pond(next(page for page in pages if page.fields["name"] not in self._receivers()))
         self.tabs.setCurrentIndex(self.tabs.count() - 1)
-        self._edited()
+        self._on_edited()
 
     def _remove_pond(self) -> None:
         if self.tabs.count():
             self._close_tab(self.tabs.currentIndex())
-            self._edited()
+            self._on_edited()
 
     def _close_tab(self, index: int) -> None:
         editor = self.tabs.widget(index)
         self.tabs.removeTab(index)
         editor.deleteLater()
 
-    def _follow_name(self, old: str, new: str) -> None:
+    def _on_pond_renamed(self, old: str, new: str) -> None:
         for index, editor in enumerate(self.ponds):
             self.tabs.setTabText(index, editor.name.replace("&", "&&"))
         for grid in (self.areas, self.before, self.junctions, *(editor.fields for editor in self.ponds)):
@@ -243,18 +252,19 @@ class PondDialog(Question):
         for key in [key for key in self._declared if key[0] == old]:
             self._declared[new, *key[1:]] = self._declared.pop(key)
 
-    def _show_the_plans_figures(self) -> None:
+    def _show_plan_hints(self) -> None:
         for grid, phase in ((self.areas, Phase.AFTER), (self.before, Phase.BEFORE), (self.junctions, None)):
             for number, typed in enumerate(grid.rows()):
                 hints = dict(self._plan.of_area(typed["name"], phase)) if phase and typed["name"] else {}
-                hints["to"] = ("as after" if phase is Phase.BEFORE else "off the site") * bool(typed["name"])
+                if typed["name"]:
+                    hints["to"] = "as after" if phase is Phase.BEFORE else "off the site"
                 for key in grid.keys:
                     grid.dress(number, key, hints.get(key, ""))
             grid.fit()
 
-    def _show_leaving(self, check: PondCheck) -> None:
+    def _show_outfalls(self, check: PondCheck) -> None:
         rows = []
-        for outfall, storm in ((one, storm) for one in check.outfalls for storm in one.storms):
+        for outfall, storm in ((point, storm) for point in check.outfalls for storm in point.storms):
             peaks = {
                 "peaks_pre_cfs": storm.before,
                 "peaks_post_cfs": storm.after,

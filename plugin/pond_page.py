@@ -15,8 +15,8 @@ from .page import colours_for
 from .widgets import Label, column
 
 Declared = dict[tuple[str, str, str], str]
-_FIELDS = ("name", "to", *POND_NUMBERS, "wet", "easting", "northing")
-_FIELD_HINTS = {
+_POND_COLUMNS = ("name", "to", *POND_NUMBERS, "wet", "easting", "northing")
+_POND_HINTS = {
     "to": "off the site",
     "start_ft": "the bottom",
     "top_ft": "the highest row",
@@ -26,13 +26,13 @@ _FIELD_HINTS = {
     "easting": "optional",
     "northing": "optional",
 }
-_OUTLET = (
+_OUTLET_COLUMNS = (
     *("name", "type", "through", "invert_ft", "count", "diameter_in", "width_in", "height_in", "length_ft"),
     *("breadth_ft", "angle_deg", "outlet_invert_ft", "n", "ke", "c", "contractions", "frame_width_in"),
     *("frame_length_in", "flows"),
 )
-_USUAL_C = {"orifice": "0.6", "grate": "0.6", "sharp_weir": "3.27", "v_notch": "2.5"}
-_POND_RESULTS = {
+_DEFAULT_C = {"orifice": "0.6", "grate": "0.6", "sharp_weir": "3.27", "v_notch": "2.5"}
+_RESULT_COLUMNS = {
     "storm": "Storm",
     "inflow": "In, cfs",
     "outflow": "Out, cfs",
@@ -45,6 +45,7 @@ _POND_RESULTS = {
 
 
 def labelled(*keys: str) -> dict[str, str]:
+    """Those columns' headings, by key."""
     return {key: LABELS[key] for key in keys}
 
 
@@ -58,13 +59,16 @@ class Results(Grid):
     def __init__(self, name: str, columns: Mapping[str, str], declared: Declared) -> None:
         super().__init__(name, columns, is_fixed=True)
         self._declared = declared
-        self._of: list[tuple[str, str]] = []  # each row's node and storm
-        self._shown: list[Row] = []
-        self.edited.connect(self._take_in)
+        self._row_keys: list[tuple[str, str]] = []  # each row's node and storm
+        self._last_rows: list[Row] = []
+        self.edited.connect(self._store_declared)
 
     def show_rows(self, rows: Sequence[tuple[str, int, Row, Mapping[str, Peak]]]) -> None:
-        """Each is a node, a storm, our figures, and the peaks that go with the declared columns."""
-        self._of = [(node, str(years)) for node, years, _, _ in rows]
+        """Fill the table.
+
+        A row is a node, a storm's years, our values, and the peaks for the declared columns.
+        """
+        self._row_keys = [(node, str(years)) for node, years, _, _ in rows]
         self.fill(
             [
                 {
@@ -79,7 +83,7 @@ class Results(Grid):
                 for node, years, ours, _ in rows
             ]
         )
-        self._shown = self.rows()
+        self._last_rows = self.rows()
         alarm = QColor(colours_for(self).attention)
         with self.quietly():
             for number, (_, _, _, peaks) in enumerate(rows):
@@ -88,17 +92,21 @@ class Results(Grid):
                     self.dress(
                         number, key, "" if peak.declared is None else figure(peak.declared), key in LABELS
                     )
-                    is_odd = peak.differs or key == "remark"
-                    self.cell(number, key).setForeground(alarm if is_odd else self.palette().text())
+                    is_flagged = peak.differs or key == "remark"
+                    self.cell(number, key).setForeground(alarm if is_flagged else self.palette().text())
 
-    def _take_in(self) -> None:
-        """Only what changed, since a pond that leaves the site has its outflow in two tables."""
-        for (node, storm), shown, row in zip(self._of, self._shown, self.rows(), strict=True):
+    def _store_declared(self) -> None:
+        """Keep the declared peaks that were just edited.
+
+        Only those, since a pond that leaves the site has its outflow in two tables.
+        """
+        for (node, storm), shown, row in zip(self._row_keys, self._last_rows, self.rows(), strict=True):
             self._declared.update({(node, key, storm): row[key] for key in row if row[key] != shown[key]})
-        self._shown = self.rows()
+        self._last_rows = self.rows()
 
 
 def remark(flags: Mapping[str, object], peaks: Mapping[str, Peak]) -> str:
+    """The flags that hold, and whether any declared peak differs from ours, as a row's remark."""
     differs = any(peak.differs for peak in peaks.values())
     return ", ".join(word for word, holds in {**flags, "declared differs": differs}.items() if holds)
 
@@ -113,18 +121,18 @@ class PondEditor(QWidget):
         super().__init__()
         self.name = page.fields["name"]
         choices = {"to": receivers, "wet": lambda: {"yes": "Yes", "no": "No"}}
-        self.fields = Grid("Pond", labelled(*_FIELDS), choices, is_fixed=True)
-        self.results = Results("Routed peaks", _POND_RESULTS, declared)
+        self.fields = Grid("Pond", labelled(*_POND_COLUMNS), choices, is_fixed=True)
+        self.results = Results("Routed peaks", _RESULT_COLUMNS, declared)
         volumes = {"part": lambda: {OPEN: "In the open", BURIED: "Buried"}}
         self.storage = Grid(
             "Storage", labelled("elevation", "sqft", "part", "voids"), volumes, pasted_columns=2
         )
         devices = {"type": lambda: DEVICES, "through": self._outlet_names}
-        self.outlets = Grid("Outlets", labelled(*_OUTLET), devices)
+        self.outlets = Grid("Outlets", labelled(*_OUTLET_COLUMNS), devices)
         self.fields.fill([page.fields])
         self.storage.fill(page.storage)
         self.outlets.fill(page.outlets)
-        for key, hint in _FIELD_HINTS.items():
+        for key, hint in _POND_HINTS.items():
             self.fields.dress(0, key, hint)
         self.fields.fit()
         storage = column(Label("Storage. Paste elevations and areas from a spreadsheet."), self.storage, None)
@@ -134,13 +142,14 @@ class PondEditor(QWidget):
         beside.addLayout(results, 3)
         devices_heading = Label("Outlet devices. In a riser, route each opening to the pipe.")
         self.setLayout(column(self.fields, beside, devices_heading, self.outlets, None, margin=6))
-        self._dress_outlets()
-        self.outlets.edited.connect(self._dress_outlets)
-        self.fields.edited.connect(self._follow_name)
+        self._update_outlet_columns()
+        self.outlets.edited.connect(self._update_outlet_columns)
+        self.fields.edited.connect(self._check_for_rename)
         for grid in (self.fields, self.results, self.storage, self.outlets):
             grid.edited.connect(self.edited)
 
     def page(self) -> PondPage:
+        """The pond as it is typed."""
         return PondPage(self.fields.rows()[0], self.storage.rows(), self.outlets.rows())
 
     def show_results(self, pond: RoutedPond | None, design_years: Sequence[int]) -> None:
@@ -159,7 +168,7 @@ class PondEditor(QWidget):
             rows.append((self.name, years, ours, peaks))
         self.results.show_rows(rows)
 
-    def _follow_name(self) -> None:
+    def _check_for_rename(self) -> None:
         old, new = self.name, self.fields.rows()[0]["name"]
         if new and new != old:
             self.name = new
@@ -172,20 +181,20 @@ class PondEditor(QWidget):
     def _outlet_rows(self) -> list[Row]:
         return [row for row in self.outlets.rows() if any(row.values())]
 
-    def _dress_outlets(self) -> None:
+    def _update_outlet_columns(self) -> None:
         grid, names, used = self.outlets, iter(self._outlet_names()), set()
         for number, row in enumerate(grid.rows()):
-            own = outlet_columns(row["type"])
-            used |= own
+            applicable = outlet_columns(row["type"])
+            used |= applicable
             hints = {
                 "through": "primary",
                 "count": "1",
                 "contractions": "2",
-                "c": _USUAL_C.get(row["type"], ""),
+                "c": _DEFAULT_C.get(row["type"], ""),
             }
             hints = {**hints, "name": next(names, "")} if any(row.values()) else {"type": "add a device"}
             for key in grid.keys:
-                grid.dress(number, key, hints.get(key, "") if key in own else "", key in own)
+                grid.dress(number, key, hints.get(key, "") if key in applicable else "", key in applicable)
         for index, key in enumerate(grid.keys):
             grid.setColumnHidden(index, key not in used)
         grid.fit()

@@ -5,7 +5,7 @@ from pathlib import Path
 from qgis.core import QgsApplication, QgsSettings
 from qgis.PyQt.QtCore import QStandardPaths
 
-_MOST_RECENT = 6
+_MAX_RECENT_REVIEWS = 6
 
 
 def remembered(key: str) -> str:
@@ -22,7 +22,7 @@ def recent_reviews() -> list[Path]:
 
 def remember_review(folder: Path) -> None:
     folders = list(dict.fromkeys([folder, *recent_reviews()]))
-    remember("recent", "\n".join(map(str, folders[:_MOST_RECENT])))
+    remember("recent", "\n".join(map(str, folders[:_MAX_RECENT_REVIEWS])))
 
 
 def documents_folder() -> Path:

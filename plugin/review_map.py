@@ -1,4 +1,4 @@
-"""The review on the map: one group of layers, and the shape in hand."""
+"""The review on the map: one group of layers, and a highlight on the selected finding."""
 
 import sys
 from collections.abc import Iterator
@@ -31,25 +31,25 @@ from .turns import Turns
 from .widgets import single_shot_timer
 
 OPEN_FILES_ARE_LOCKED = sys.platform == "win32"
-_OURS = "planreview/dock"
-_SMALLEST_VIEW_FT = 120
-_MARGIN = 1.25
+_DOCK_PROPERTY = "planreview/dock"
+_MIN_VIEW_FT = 120
+_ZOOM_MARGIN = 1.25
 _HIGHLIGHT_COLOR = "#00c8ff"
 _SETTLING_MS = 30
 
 
 class ReviewMap(QObject):
-    def __init__(self, canvas: QgsMapCanvas, turns: Turns, parent: QObject) -> None:
+    def __init__(self, canvas: QgsMapCanvas, idle_queue: Turns, parent: QObject) -> None:
         super().__init__(parent)
-        self.canvas, self._turns = canvas, turns
-        self._is_loading = self._has_view_to_set = False
+        self.canvas, self._idle_queue = canvas, idle_queue
+        self._is_loading = self._has_pending_zoom = False
         self.is_behind = False  # the review in the dock
-        self._view: QgsReferencedRectangle | None = None  # while the layers are set aside
+        self._saved_view: QgsReferencedRectangle | None = None  # while the layers are set aside
         self.highlight = Outlines(canvas)
-        self._ticked: dict[str, bool] = {"changes": False}
-        self._first_view = QgsRectangle()
+        self._is_checked: dict[str, bool] = {"changes": False}
+        self._pending_box = QgsRectangle()
         # QGIS zooms to all of a project's first layers a moment after they load, so ours must come later.
-        self._settled = single_shot_timer(self, _SETTLING_MS, self._settle)
+        self._view_timer = single_shot_timer(self, _SETTLING_MS, self._apply_view)
         QgsProject.instance().cleared.connect(self.drop_outline)
         QgsProject.instance().cleared.connect(self._stop_loading)
 
@@ -58,18 +58,22 @@ class ReviewMap(QObject):
         return not (self._is_loading or self.layers())
 
     def layers(self) -> list[QgsMapLayer]:
-        return [layer for layer in QgsProject.instance().mapLayers().values() if layer.customProperty(_OURS)]
+        return [
+            layer
+            for layer in QgsProject.instance().mapLayers().values()
+            if layer.customProperty(_DOCK_PROPERTY)
+        ]
 
     def show(self, saved: Saved) -> None:
-        """Take the place of the last review's layers, keeping which of them were ticked."""
-        if self._view is None:
+        """Show a review in place of the last one's layers, keeping which of them were checked."""
+        if self._saved_view is None:
             self.start_in_county_grid()  # first, since a project with only our layers is not a new one
-        self._keep_view()
+        self._save_view()
         self.clear(saved.folder)
         self.is_behind, self._is_loading = False, True
-        self._turns.start(self, self._load(saved))
+        self._idle_queue.start(self, self._load_layers(saved))
 
-    def _load(self, saved: Saved) -> Iterator[None]:
+    def _load_layers(self, saved: Saved) -> Iterator[None]:
         changes = {"changes": "Changes"} if saved.comparison else {}
         layers = []
         for file, titles in ((COMPARISON_GPKG, changes), (REVIEW_GPKG, REVIEW_LAYERS)):
@@ -77,19 +81,19 @@ class ReviewMap(QObject):
                 layers.append(layer)
                 yield
         self._is_loading = False
-        if self._has_view_to_set or self._view is not None:
-            self._settled.start()
+        if self._has_pending_zoom or self._saved_view is not None:
+            self._view_timer.start()
         if not layers:
             return
         project = QgsProject.instance()
         group = self._group()
         group.setName(f"Review: {' '.join(saved.review.title.split())[:80]}")
         for layer in layers:
-            layer.setCustomProperty(_OURS, True)
+            layer.setCustomProperty(_DOCK_PROPERTY, True)
             project.addMapLayer(layer, False)
             node = group.addLayer(layer)
             node.setExpanded(False)
-            node.setItemVisibilityChecked(self._ticked.get(layer.customProperty(NAME_PROPERTY), True))
+            node.setItemVisibilityChecked(self._is_checked.get(layer.customProperty(NAME_PROPERTY), True))
 
     def clear(self, folder: Path | None = None) -> None:
         """Remove the dock's layers, and any others that were loaded from that review."""
@@ -99,7 +103,7 @@ class ReviewMap(QObject):
         for layer in self.layers():
             files.add(Path(layer.customProperty(SOURCE_PROPERTY)))
             if node := project.layerTreeRoot().findLayer(layer.id()):
-                self._ticked[layer.customProperty(NAME_PROPERTY)] = node.itemVisibilityChecked()
+                self._is_checked[layer.customProperty(NAME_PROPERTY)] = node.itemVisibilityChecked()
         self.canvas.stopRendering()
         for file in files:
             release(project, file)
@@ -109,26 +113,31 @@ class ReviewMap(QObject):
         self.canvas.refresh()  # or, with no layer left, it would go on showing the last plan
 
     def let_go(self, folder: Path | None) -> None:
-        """Call before anything that may rewrite a review's files."""
+        """Remove the layers where they would lock the review's files (Windows).
+
+        Call it before anything that may rewrite those.
+        """
         if OPEN_FILES_ARE_LOCKED:
             self.is_behind |= not self.is_empty
-            self._keep_view()
+            self._save_view()
             self.clear(folder)
 
-    def tick(self, name: str, is_ticked: bool) -> None:
-        self._ticked[name] = is_ticked
+    def tick(self, name: str, is_checked: bool) -> None:
+        """Show or hide one of the review's layers, now and whenever it is loaded again."""
+        self._is_checked[name] = is_checked
         for layer in self.layers():
             node = QgsProject.instance().layerTreeRoot().findLayer(layer.id())
             if node and layer.customProperty(NAME_PROPERTY) == name:
-                node.setItemVisibilityChecked(is_ticked)
+                node.setItemVisibilityChecked(is_checked)
 
     def start_in_county_grid(self) -> None:
+        """Give an empty project the county's coordinate system."""
         project = QgsProject.instance()
         if not project.mapLayers():
             project.setCrs(county_crs())
 
     def start_on_the_county(self) -> None:
-        """An empty project looks at its origin, where nothing can be traced."""
+        """Zoom an empty project to the county. It would look at its origin, where nothing can be traced."""
         if not QgsProject.instance().mapLayers():
             self.start_in_county_grid()
             self.zoom_when_loaded(QgsRectangle(*COUNTY_EXTENT_FT))
@@ -144,63 +153,72 @@ class ReviewMap(QObject):
         self.highlight.clear()
 
     def zoom_to_site(self, review: Review) -> None:
-        drawn = [one for name in ("site", "disturbed") for one in review.layers.get(name, ())]
-        self.zoom_when_loaded(bounding_box(one.shape for one in drawn))
+        features = [feature for name in ("site", "disturbed") for feature in review.layers.get(name, ())]
+        self.zoom_when_loaded(bounding_box(feature.shape for feature in features))
 
     def zoom_when_loaded(self, box_ft: QgsRectangle) -> None:
-        self._first_view, self._view, self._has_view_to_set = box_ft, None, True
-        self._settled.start()
+        """Zoom once the layers have loaded, after QGIS's own zoom to them."""
+        self._pending_box, self._saved_view, self._has_pending_zoom = box_ft, None, True
+        self._view_timer.start()
 
     def zoom(self, box_ft: QgsRectangle) -> None:
-        width, height = (max(side * _MARGIN, _SMALLEST_VIEW_FT) for side in (box_ft.width(), box_ft.height()))
+        width, height = (max(side * _ZOOM_MARGIN, _MIN_VIEW_FT) for side in (box_ft.width(), box_ft.height()))
         view = QgsRectangle.fromCenterAndSize(box_ft.center(), width, height)
-        shown = self.canvas.mapSettings().destinationCrs() if self._view is None else self._view.crs()
+        crs = (
+            self.canvas.mapSettings().destinationCrs() if self._saved_view is None else self._saved_view.crs()
+        )
         try:
-            view = transform_from_county(shown).transformBoundingBox(view)
+            view = transform_from_county(crs).transformBoundingBox(view)
         except QgsCsException:
             return  # this projection cannot show the site
-        self._first_view = box_ft  # a view that waits for the layers is now this one
-        if self._view is not None:
-            self._view = QgsReferencedRectangle(view, shown)
+        self._pending_box = box_ft  # a view that waits for the layers is now this one
+        if self._saved_view is not None:
+            self._saved_view = QgsReferencedRectangle(view, crs)
         self.canvas.setExtent(view)
         self.canvas.refresh()
 
     def shut_down(self) -> None:
-        """The layers stay, as part of the user's project."""
-        self._settled.stop()
+        """Stop drawing. The layers stay, as part of the user's project."""
+        self._view_timer.stop()
         self.drop_outline()
 
-    def _keep_view(self) -> None:
-        """QGIS takes its view and projection from a project's first layers, which ours may be again."""
-        if self.layers() and self._view is None and not self._has_view_to_set:
-            self._view = QgsReferencedRectangle(self.canvas.extent(), QgsProject.instance().crs())
+    def _save_view(self) -> None:
+        """Note the view and projection.
+
+        QGIS resets both from a project's first layers, which ours may be again.
+        """
+        if self.layers() and self._saved_view is None and not self._has_pending_zoom:
+            self._saved_view = QgsReferencedRectangle(self.canvas.extent(), QgsProject.instance().crs())
 
     def _stop_loading(self) -> None:
-        self._turns.drop(self)
+        self._idle_queue.drop(self)
         self._is_loading = False
 
-    def _settle(self) -> None:
+    def _apply_view(self) -> None:
         if self._is_loading:
             return
-        view, self._view, self._has_view_to_set = self._view, None, False
+        view, self._saved_view, self._has_pending_zoom = self._saved_view, None, False
         if view is None:
-            self.zoom(self._first_view)
+            self.zoom(self._pending_box)
         else:
             QgsProject.instance().setCrs(view.crs())
             self.canvas.setExtent(view)
             self.canvas.refresh()
 
     def _group(self) -> QgsLayerTreeGroup:
-        """A group outlives our layers where the user has put one of their own in it."""
+        """The review's layer group, made if need be.
+
+        It outlives our layers where the user has put one of theirs in it.
+        """
         if groups := _our_groups():
             return groups[0]
         root = QgsProject.instance().layerTreeRoot()
         below_tracing = int(any(node.customProperty(TRACING_PROPERTY) for node in root.children()[:1]))
         group = root.insertGroup(below_tracing, "")
-        group.setCustomProperty(_OURS, True)
+        group.setCustomProperty(_DOCK_PROPERTY, True)
         return group
 
 
 def _our_groups() -> list[QgsLayerTreeGroup]:
     groups = QgsProject.instance().layerTreeRoot().findGroups(True)
-    return [group for group in groups if group.customProperty(_OURS)]
+    return [group for group in groups if group.customProperty(_DOCK_PROPERTY)]

@@ -16,26 +16,26 @@ _NO_COMPARISON = (
 
 
 class RoundsTab(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Desk) -> None:
         super().__init__()
-        self._desk = desk
+        self._session = session
         self.page = Page("Comparison with the earlier round")
         sources = [("A zip or files\u2026", self._pick_files), ("A folder\u2026", self._pick_folder)]
         self.next = menu_button("Resubmittal", sources, "Open the next round of this plan")
         self.compare = button("Compare with earlier\u2026", self._compare, "Pick an earlier round's review")
         self.setLayout(column(row(self.next, self.compare, even=True), self.page, margin=2))
-        desk.redraw_when_loaded(self, self._show)
+        session.redraw_when_loaded(self, self._refresh)
 
-    def _show(self) -> None:
-        comparison = self._desk.saved.comparison if self._desk.saved else None
+    def _refresh(self) -> None:
+        comparison = self._session.saved.comparison if self._session.saved else None
         self.page.show_page(rounds_page(comparison) if comparison else _NO_COMPARISON)
 
     def _pick_files(self) -> None:
-        self._desk.open_resubmittal(pick_files(self, "The resubmittal"))
+        self._session.open_resubmittal(pick_files(self, "The resubmittal"))
 
     def _pick_folder(self) -> None:
         if folder := pick_folder(self, "The resubmittal's folder"):
-            self._desk.open_resubmittal([folder])
+            self._session.open_resubmittal([folder])
 
     def _compare(self) -> None:
-        self._desk.compare_with(pick_folder(self, "The folder of the earlier round's review"))
+        self._session.compare_with(pick_folder(self, "The folder of the earlier round's review"))

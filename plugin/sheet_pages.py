@@ -15,22 +15,22 @@ from .jobs import Jobs
 from .sheet_picture import image_of
 from .widgets import Combo, column
 
-_DRAW = "draw"
-_ICON = QSize(THUMBNAIL_PX, 2 * THUMBNAIL_PX // 3)
-_ROWS_TO_CHOOSE_FROM, _AHEAD = 3, 4
+_DRAW_JOB = "draw"
+_ICON_SIZE = QSize(THUMBNAIL_PX, 2 * THUMBNAIL_PX // 3)
+_MAX_ROWS, _PAGES_AHEAD = 3, 4
 
 
 class SheetPages(QWidget):
     chosen = pyqtSignal(str, int)  # a file, and a page from 1
     counted = pyqtSignal(str, int)  # a file, and how many pages it has
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Desk) -> None:
         super().__init__()
-        self._desk, self.jobs = desk, Jobs(self)
+        self._session, self.jobs = session, Jobs(self)
         self._files: tuple[str, ...] = ()
-        self._in_hand: tuple[str, int] | None = None
-        self._wanted: deque[int] = deque()  # the worker takes from this, and adds to the next
-        self._drawn: deque[Thumbnail] = deque()
+        self._current_page: tuple[str, int] | None = None
+        self._pages_to_draw: deque[int] = deque()  # the worker takes from this, and adds to the next
+        self._finished: deque[Thumbnail] = deque()
         self._has_picture: set[int] = set()
         self.file, self.pages = Combo("The PDF to measure"), QListWidget()
         self.file.activated.connect(self._open_file)
@@ -39,40 +39,41 @@ class SheetPages(QWidget):
         pages.setViewMode(QListView.ViewMode.IconMode)
         pages.setMovement(QListView.Movement.Static)
         pages.setResizeMode(QListView.ResizeMode.Adjust)
-        pages.setIconSize(_ICON)
-        pages.setGridSize(_ICON + QSize(10, 10 + pages.fontMetrics().height()))
-        pages.itemClicked.connect(self._choose)
-        pages.itemActivated.connect(self._choose)
-        pages.verticalScrollBar().valueChanged.connect(self._ask_for_those_in_view)
-        self.jobs.changed.connect(self._take_drawn)
+        pages.setIconSize(_ICON_SIZE)
+        pages.setGridSize(_ICON_SIZE + QSize(10, 10 + pages.fontMetrics().height()))
+        pages.itemClicked.connect(self._on_item_chosen)
+        pages.itemActivated.connect(self._on_item_chosen)
+        pages.verticalScrollBar().valueChanged.connect(self._queue_visible_pages)
+        self.jobs.changed.connect(self._show_finished)
         self.setLayout(column(self.file, pages))
 
     def show_files(
-        self, files: Sequence[str], in_hand: tuple[str, int] | None, is_another_plan: bool
+        self, files: Sequence[str], current: tuple[str, int] | None, is_another_plan: bool
     ) -> None:
-        is_turned, self._in_hand = in_hand != self._in_hand, in_hand
+        """List those PDFs, and select the current page, which is a file and a number from 1."""
+        is_another_page, self._current_page = current != self._current_page, current
         if tuple(files) != self._files or is_another_plan:
             self._files = tuple(files)
             self.file.clear()
             self.file.addItems(files)
             self.file.setVisible(len(files) > 1)
-            self.file.setCurrentIndex(self._files.index(in_hand[0]) if in_hand and in_hand[0] in files else 0)
+            self.file.setCurrentIndex(self._files.index(current[0]) if current and current[0] in files else 0)
             self._open_file()
-        elif in_hand and is_turned and in_hand[0] != self.file.currentText():
-            self.file.setCurrentText(in_hand[0])
+        elif current and is_another_page and current[0] != self.file.currentText():
+            self.file.setCurrentText(current[0])
             self._open_file()
-        self._mark()
+        self._select_current_page()
 
     def _open_file(self) -> None:
         self.jobs.cancel()
         self.pages.clear()
-        self._wanted, self._drawn, self._has_picture = deque(), deque(), set()
-        self._mark()
-        self._draw()
+        self._pages_to_draw, self._finished, self._has_picture = deque(), deque(), set()
+        self._select_current_page()
+        self._start_drawing()
 
-    def _draw(self) -> None:
-        if self._files and self._desk.draft:
-            wanted = self._wanted
+    def _start_drawing(self) -> None:
+        if self._files and self._session.draft:
+            wanted = self._pages_to_draw
 
             def next_page() -> int | None:
                 with suppress(IndexError):
@@ -80,54 +81,60 @@ class SheetPages(QWidget):
                 return None
 
             work = partial(
-                draw_thumbnails, self._desk.draft, self.file.currentText(), next_page, self._drawn.append
+                draw_thumbnails,
+                self._session.draft,
+                self.file.currentText(),
+                next_page,
+                self._finished.append,
             )
-            self.jobs.start(_DRAW, "", work, lambda _: self._drew(), self._desk.refuse)
+            self.jobs.start(_DRAW_JOB, "", work, lambda _: self._on_drawing_done(), self._session.refuse)
 
-    def _drew(self) -> None:
-        self._take_drawn()
-        self._ask_for_those_in_view()
+    def _on_drawing_done(self) -> None:
+        self._show_finished()
+        self._queue_visible_pages()
 
-    def _take_drawn(self) -> None:
-        while self._drawn:
-            drawn = self._drawn.popleft()
+    def _show_finished(self) -> None:
+        while self._finished:
+            thumbnail = self._finished.popleft()
             if not self.pages.count():
-                for number in range(1, drawn.pages + 1):
-                    QListWidgetItem(_framed(None), f"Page {number}", self.pages)
-                self._mark()
-                self.counted.emit(self.file.currentText(), drawn.pages)
-            if drawn.number:
-                self._has_picture.add(drawn.number)
-                self.pages.item(drawn.number - 1).setIcon(_framed(drawn))
+                for number in range(1, thumbnail.pages + 1):
+                    QListWidgetItem(_page_icon(None), f"Page {number}", self.pages)
+                self._select_current_page()
+                self.counted.emit(self.file.currentText(), thumbnail.pages)
+            if thumbnail.number:
+                self._has_picture.add(thumbnail.number)
+                self.pages.item(thumbnail.number - 1).setIcon(_page_icon(thumbnail))
 
-    def _ask_for_those_in_view(self) -> None:
+    def _queue_visible_pages(self) -> None:
         pages = self.pages
-        seen = [
+        visible = [
             row
             for row in range(pages.count())
             if pages.visualItemRect(pages.item(row)).intersects(pages.rect())
         ]
-        rows = range(min(seen, default=0), min(max(seen, default=0) + 1 + _AHEAD, pages.count()))
-        self._wanted.clear()
-        self._wanted.extend(row + 1 for row in rows if row + 1 not in self._has_picture and pages.count() > 1)
-        if self._wanted and not self.jobs.has(_DRAW):
-            self._draw()
+        rows = range(min(visible, default=0), min(max(visible, default=0) + 1 + _PAGES_AHEAD, pages.count()))
+        self._pages_to_draw.clear()
+        self._pages_to_draw.extend(
+            row + 1 for row in rows if row + 1 not in self._has_picture and pages.count() > 1
+        )
+        if self._pages_to_draw and not self.jobs.has(_DRAW_JOB):
+            self._start_drawing()
 
-    def _mark(self) -> None:
-        """Once a page is chosen, one row is enough."""
-        pages, in_hand = self.pages, self._in_hand
-        is_here = in_hand is not None and in_hand[0] == self.file.currentText()
-        rows = 1 if in_hand else min((pages.count() + 1) // 2, _ROWS_TO_CHOOSE_FROM)
+    def _select_current_page(self) -> None:
+        """Select the current page, and size the list. Once a page is chosen, one row is enough."""
+        pages, current = self.pages, self._current_page
+        is_here = current is not None and current[0] == self.file.currentText()
+        rows = 1 if current else min((pages.count() + 1) // 2, _MAX_ROWS)
         pages.setFixedHeight(max(rows, 1) * pages.gridSize().height() + 6)
         pages.setVisible(pages.count() > 1 or (pages.count() == 1 and not is_here))
-        pages.setCurrentRow(in_hand[1] - 1 if in_hand and is_here else -1)
+        pages.setCurrentRow(current[1] - 1 if current and is_here else -1)
 
-    def _choose(self, item: QListWidgetItem) -> None:
+    def _on_item_chosen(self, item: QListWidgetItem) -> None:
         self.chosen.emit(self.file.currentText(), self.pages.row(item) + 1)
 
 
-def _framed(thumbnail: Thumbnail | None) -> QIcon:
-    paper = QPixmap(2 * _ICON)
+def _page_icon(thumbnail: Thumbnail | None) -> QIcon:
+    paper = QPixmap(2 * _ICON_SIZE)
     paper.fill(Qt.GlobalColor.white)
     painter = QPainter(paper)
     if thumbnail and thumbnail.pixels is not None:

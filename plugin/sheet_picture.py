@@ -1,8 +1,8 @@
 """A PDF sheet on the map, drawn anew for each view so that it is sharp at any zoom."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import shapely
@@ -11,9 +11,11 @@ from qgis.core import (
     QgsPointXY,
 )
 from qgis.gui import QgsMapCanvas, QgsMapCanvasItem
-from qgis.PyQt.QtCore import QObject, QPointF, QRectF, Qt
+from qgis.PyQt.QtCore import QObject, QPointF, QRectF, Qt, pyqtBoundSignal
 from qgis.PyQt.QtGui import QImage, QPainter, QPainterPath, QTransform
 
+from ..core.base.errors import InputError
+from ..core.base.progress import Progress
 from ..core.intake.pdf.pixels import MOST_PIXELS_A_UNIT, Pixels, rendered
 from ..core.intake.pdf.view import SheetView
 from ..processing.geometry import (
@@ -23,9 +25,9 @@ from .backdrops import backdrop_layers
 from .jobs import Jobs
 from .widgets import single_shot_timer
 
-_WHOLE, _CLOSE = "whole", "close"
-_WHOLE_PX, _MOST_PX = 1600, 5000
-_OVERSAMPLED = 2  # so that it is smooth when turned, and fine lines keep their weight
+_WHOLE_PAGE, _CLOSE_UP = "whole", "close"
+_WHOLE_PX, _MAX_PX = 1600, 5000
+_OVERSAMPLING = 2  # so that it is smooth when turned, and fine lines keep their weight
 _SETTLING_MS = 80
 _BELOW_RUBBER_BANDS = -5
 
@@ -44,8 +46,11 @@ class _Tile:
     on_page: QRectF
 
 
-class _Item(QgsMapCanvasItem):
-    """Its paper is clear, so that parcels, photographs and the review show through."""
+class _SheetItem(QgsMapCanvasItem):
+    """Paints a sheet's tiles on the canvas.
+
+    Its paper is clear, so that parcels, photographs and the review show through.
+    """
 
     def __init__(self, canvas: QgsMapCanvas) -> None:
         super().__init__(canvas)
@@ -70,7 +75,7 @@ class _Item(QgsMapCanvasItem):
         self._bounds = QRectF(-size.width(), -size.height(), 3 * size.width(), 3 * size.height())
         self.update()
 
-    def paint(self, painter: QPainter, *_: Any) -> None:
+    def paint(self, painter: QPainter, *_: object) -> None:
         if not (self.corners and self.tiles):
             return
         painter.save()
@@ -79,28 +84,33 @@ class _Item(QgsMapCanvasItem):
         painter.setTransform(self.to_screen(), True)
         rest = QPainterPath()
         rest.addRect(self.page)
-        if close := self.tiles.get(_CLOSE):
+        if close := self.tiles.get(_CLOSE_UP):
             painter.drawImage(close.on_page, close.image)
             rest.addRect(close.on_page)
-        if whole := self.tiles.get(_WHOLE):
+        if whole := self.tiles.get(_WHOLE_PAGE):
             painter.setClipPath(rest, Qt.ClipOperation.IntersectClip)
             painter.drawImage(whole.on_page, whole.image)
         painter.restore()
 
 
 class SheetPicture(QObject):
-    """It shows while the sheet's layer, which is only its edge, is ticked."""
+    """Renders the current sheet for the map's view.
 
-    def __init__(self, canvas: QgsMapCanvas, refused: Any, parent: QObject) -> None:
+    It shows while the sheet's layer, which is only its edge, is checked.
+    """
+
+    def __init__(
+        self, canvas: QgsMapCanvas, on_error: Callable[[InputError], object], parent: QObject
+    ) -> None:
         super().__init__(parent)
-        self._canvas, self._refused = canvas, refused
+        self._canvas, self._on_error = canvas, on_error
         self._view: SheetView | None = None
-        self.item, self.jobs = _Item(canvas), Jobs(self)
-        self._settled = single_shot_timer(self, _SETTLING_MS, self._draw_close)
+        self.item, self.jobs = _SheetItem(canvas), Jobs(self)
+        self._close_up_timer = single_shot_timer(self, _SETTLING_MS, self._render_close_up)
         for signal in self._signals():
-            signal.connect(self._follow)
+            signal.connect(self._update_position)
 
-    def _signals(self) -> tuple[Any, ...]:
+    def _signals(self) -> tuple[pyqtBoundSignal, ...]:
         return self._canvas.extentsChanged, self._canvas.layersChanged, self._canvas.destinationCrsChanged
 
     def show(self, view: SheetView | None) -> None:
@@ -113,17 +123,17 @@ class SheetPicture(QObject):
             self.item.tiles = {}
             if view:
                 self.item.page = QRectF(0, 0, *view.sheet.page.leaf.size)
-                self._draw(_WHOLE, self.item.page, _WHOLE_PX / max(view.sheet.page.leaf.size))
-        self._follow()
+                self._render(_WHOLE_PAGE, self.item.page, _WHOLE_PX / max(view.sheet.page.leaf.size))
+        self._update_position()
 
     def shut_down(self) -> None:
         for signal in self._signals():
-            signal.disconnect(self._follow)
-        self._settled.stop()
+            signal.disconnect(self._update_position)
+        self._close_up_timer.stop()
         self.jobs.shut_down()
         self._canvas.scene().removeItem(self.item)
 
-    def _follow(self) -> None:
+    def _update_position(self) -> None:
         self.item.corners, view = [], self._view
         if view and any(layer in self._canvas.layers() for layer in backdrop_layers()):
             width, height = view.sheet.page.leaf.size
@@ -131,36 +141,38 @@ class SheetPicture(QObject):
             transform = transform_from_county(self._canvas.mapSettings().destinationCrs())
             with suppress(QgsCsException):  # this projection cannot show it
                 self.item.corners = [transform.transform(QgsPointXY(at.x, at.y)) for at in corners]
-            self._settled.start()
+            self._close_up_timer.start()
         self.item.updatePosition()
 
-    def _draw_close(self) -> None:
+    def _render_close_up(self) -> None:
         if not self.item.corners:
             return
         to_screen = self.item.to_screen()
         window = to_screen.inverted()[0].mapRect(QRectF(self._canvas.viewport().rect())) & self.item.page
-        per_pt = abs(to_screen.determinant()) ** 0.5 * self._canvas.devicePixelRatioF()
-        if min(window.width(), window.height()) * per_pt >= 1:
-            self.jobs.cancel(_CLOSE)
-            self._draw(
-                _CLOSE, window, min(_OVERSAMPLED * per_pt, _MOST_PX / max(window.width(), window.height()))
+        px_per_pt = abs(to_screen.determinant()) ** 0.5 * self._canvas.devicePixelRatioF()
+        if min(window.width(), window.height()) * px_per_pt >= 1:
+            self.jobs.cancel(_CLOSE_UP)
+            self._render(
+                _CLOSE_UP,
+                window,
+                min(_OVERSAMPLING * px_per_pt, _MAX_PX / max(window.width(), window.height())),
             )
 
-    def _draw(self, kind: str, window: QRectF, per_pt: float) -> None:
+    def _render(self, kind: str, window: QRectF, px_per_pt: float) -> None:
         if (view := self._view) is None:
             return
-        per_pt = min(per_pt, MOST_PIXELS_A_UNIT / view.sheet.page.leaf.unit_pt)
+        px_per_pt = min(px_per_pt, MOST_PIXELS_A_UNIT / view.sheet.page.leaf.unit_pt)
         box = (window.left(), window.top(), window.right(), window.bottom())
 
-        def work(progress: Any) -> Pixels:
+        def work(progress: Progress) -> Pixels:
             progress.step(0)
-            return rendered(view.sheet.page.leaf, box, per_pt)
+            return rendered(view.sheet.page.leaf, box, px_per_pt)
 
-        def done(pixels: Pixels) -> None:
+        def on_done(pixels: Pixels) -> None:
             if self._view and self._view.sheet is view.sheet:
                 image = image_of(pixels)
-                corner = window.topLeft() + QPointF(image.width(), image.height()) / per_pt
+                corner = window.topLeft() + QPointF(image.width(), image.height()) / px_per_pt
                 self.item.tiles[kind] = _Tile(image, QRectF(window.topLeft(), corner))
                 self.item.update()
 
-        self.jobs.start(kind, "", work, done, self._refused if kind == _WHOLE else lambda _: None)
+        self.jobs.start(kind, "", work, on_done, self._on_error if kind == _WHOLE_PAGE else lambda _: None)

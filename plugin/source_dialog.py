@@ -22,22 +22,25 @@ from .page import colours_for
 from .pickers import pick_file, pick_folder
 from .widgets import Combo, Label, Question, fill_menu, form, menu_button, row, single_shot_timer
 
-_FILES = "Map layers (*.shp *.gpkg *.zip *.geojson *.json *.kml);;All files (*)"
-_TYPING_MS = 500
-_MOST_COLUMNS = 4
-_ONE_FOR_ALL = ("name", "kind")
+_LAYER_FILTER = "Map layers (*.shp *.gpkg *.zip *.geojson *.json *.kml);;All files (*)"
+_PREVIEW_DELAY_MS = 500
+_MAX_SAMPLE_COLUMNS = 4
+_CONSTANT_FIELDS = ("name", "kind")
 
 
 class SourceDialog(Question):
     def __init__(self, parent: QWidget, name: str, source: Source | None) -> None:
         super().__init__(parent, PURPOSES[name].title, "Use it")
         self._name, self.source, purpose = name, source, PURPOSES[name]
-        self.jobs, self._typing = Jobs(self), single_shot_timer(self, _TYPING_MS, self._edited)
+        self.jobs, self._preview_timer = (
+            Jobs(self),
+            single_shot_timer(self, _PREVIEW_DELAY_MS, self._on_edited),
+        )
         self.file, self.layer, self.where = QLineEdit(), Combo(), QLineEdit(source.where if source else "")
         self.file.setReadOnly(True)
         self.where.setPlaceholderText("Optional, such as STATUS = 'current'")
-        self.fields = {ours: Combo(FIELD_LABELS[ours]) for ours in purpose.fields}
-        self.values = {ours: QLineEdit() for ours in purpose.fields if ours in _ONE_FOR_ALL}
+        self.fields = {field: Combo(FIELD_LABELS[field]) for field in purpose.fields}
+        self.values = {field: QLineEdit() for field in purpose.fields if field in _CONSTANT_FIELDS}
         self.partial = QCheckBox("It covers only part of the county, so it can rule nothing out")
         self.partial.setChecked(bool(source and source.partial))
         self.partial.setHidden(name in (PARCELS, "county", "coverage"))
@@ -47,120 +50,131 @@ class SourceDialog(Question):
         self.sample.setHeaderHidden(True)
         self.sample.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.pick = menu_button("Choose", ())
-        self._offer_places()
+        self._fill_source_menu()
         self._lay_out(f"From: {purpose.publisher}.")
         for line in (self.where, *self.values.values()):
             line.textEdited.connect(self._wait_for_typing)
         for combo in self.fields.values():
-            combo.activated.connect(self._edited)
-        self.layer.activated.connect(self._layer_changed)
-        self.partial.clicked.connect(self._edited)
+            combo.activated.connect(self._on_edited)
+        self.layer.activated.connect(self._on_layer_changed)
+        self.partial.clicked.connect(self._on_edited)
         self.finished.connect(self.jobs.shut_down)
-        for ours, line in self.values.items():
+        for field, line in self.values.items():
             line.setPlaceholderText("or one for every shape")
-            line.setText(source.values.get(ours, "") if source else "")
+            line.setText(source.values.get(field, "") if source else "")
         self.summary.setText("Choose the file, or a layer of the open project.")
         if source:
-            self._look(source)
+            self._start_preview(source)
 
     def use(self, source: Source) -> None:
+        """Start over with that file or layer."""
         self.where.setText(source.where)
         for line in self.values.values():
             line.clear()
-        self._look(replace(source, partial=self.partial.isChecked()))
+        self._start_preview(replace(source, partial=self.partial.isChecked()))
 
     def _lay_out(self, about: str) -> None:
         self.ok.setEnabled(False)
         fields = form()
         fields.addRow("File", row(self.file, self.pick))
         fields.addRow("&Layer", self.layer)
-        for ours, combo in self.fields.items():
+        for field, combo in self.fields.items():
             fields.addRow(
-                FIELD_LABELS[ours], row(combo, *([self.values[ours]] if ours in self.values else []))
+                FIELD_LABELS[field], row(combo, *([self.values[field]] if field in self.values else []))
             )
         fields.addRow("Only &where", self.where)
         self.lay_out(Label(about), fields, self.partial, self.summary, self.cautions, self.sample)
         self.resize(560, 480)
 
-    def _offer_places(self) -> None:
+    def _fill_source_menu(self) -> None:
         menu = self.pick.menu()
         files = [
-            ("A file\u2026", lambda: self._use_path(pick_file(self, self.windowTitle(), _FILES))),
+            ("A file\u2026", lambda: self._use_path(pick_file(self, self.windowTitle(), _LAYER_FILTER))),
             ("A File Geodatabase\u2026", lambda: self._use_path(pick_folder(self, "The .gdb folder"))),
         ]
         fill_menu(menu, files)
         layers = QgsProject.instance().mapLayers().values()
-        theirs = [one for one in layers if isinstance(one, QgsVectorLayer) and one.isSpatial()]
-        theirs = [one for one in theirs if not any("planreview" in key for key in one.customPropertyKeys())]
-        if theirs:
+        users_layers = [layer for layer in layers if isinstance(layer, QgsVectorLayer) and layer.isSpatial()]
+        users_layers = [
+            layer
+            for layer in users_layers
+            if not any("planreview" in key for key in layer.customPropertyKeys())
+        ]
+        if users_layers:
             menu.addSection("In the open project")
-            fill_menu(menu, [(one.name(), partial(self._use_layer, one)) for one in theirs])
+            fill_menu(menu, [(layer.name(), partial(self._use_layer, layer)) for layer in users_layers])
 
     def _use_path(self, path: Path | None) -> None:
         if path:
             self.use(Source(path))
 
     def _use_layer(self, layer: QgsVectorLayer) -> None:
-        """Its filter comes too."""
+        """Use the file behind a layer of the open project, with that layer's filter."""
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
         if layer.providerType() != "ogr" or not Path(parts.get("path") or "").is_absolute():
-            self._refuse(f"{layer.name()} is not a file. Export it as a GeoPackage, and choose that.")
+            self._show_error(f"{layer.name()} is not a file. Export it as a GeoPackage, and choose that.")
             return
         name = parts.get("layerName") or Path(parts.get("vsiSuffix") or "").stem
         self.use(Source(Path(parts["path"]), name, layer.subsetString()))
 
     def _wait_for_typing(self) -> None:
         self.ok.setEnabled(False)
-        self._typing.start()
+        self._preview_timer.start()
 
-    def _layer_changed(self) -> None:
+    def _on_layer_changed(self) -> None:
         if self.source:
             self.use(Source(self.source.path, self.layer.currentText()))
 
-    def _edited(self) -> None:
+    def _on_edited(self) -> None:
         if self.source:
-            values = {ours: line.text().strip() for ours, line in self.values.items() if line.text().strip()}
-            fields = {ours: combo.currentData() for ours, combo in self.fields.items() if combo.currentData()}
+            values = {
+                field: line.text().strip() for field, line in self.values.items() if line.text().strip()
+            }
+            fields = {
+                field: combo.currentData() for field, combo in self.fields.items() if combo.currentData()
+            }
             where, partial = self.where.text().strip(), self.partial.isChecked()
-            self._look(replace(self.source, where=where, fields=fields, values=values, partial=partial))
+            self._start_preview(
+                replace(self.source, where=where, fields=fields, values=values, partial=partial)
+            )
 
-    def _look(self, source: Source) -> None:
+    def _start_preview(self, source: Source) -> None:
         name = self._name
         self.ok.setEnabled(False)
         self.summary.setText("Reading\u2026")
-        self.jobs.start("look", "", lambda _: preview(name, source), self._show, self._refuse)
+        self.jobs.start("look", "", lambda _: preview(name, source), self._show_preview, self._show_error)
 
-    def _refuse(self, refusal: InputError | str) -> None:
-        self.cautions.say(str(refusal))
+    def _show_error(self, error: InputError | str) -> None:
+        self.cautions.say(str(error))
         self.cautions.set_color(colours_for(self).attention)
 
-    def _show(self, seen: Preview) -> None:
-        if self.jobs.current or self._typing.isActive():
+    def _show_preview(self, result: Preview) -> None:
+        if self.jobs.current or self._preview_timer.isActive():
             return  # a later look is on its way
-        self.source = seen.source
-        self.file.setText(str(seen.source.path))
+        self.source = result.source
+        self.file.setText(str(result.source.path))
         self.layer.clear()
-        self.layer.addItems(seen.layers)
-        self.layer.setCurrentText(seen.source.layer)
-        for ours, combo in self.fields.items():
-            combo.set_items({"": "(no field)"} | {column: column for column in seen.columns})
-            combo.choose(seen.source.fields.get(ours, ""))
-        self.summary.setText(seen.summary or "It cannot be used yet.")
-        self.cautions.say("\n\n".join(seen.cautions))
+        self.layer.addItems(result.layers)
+        self.layer.setCurrentText(result.source.layer)
+        for field, combo in self.fields.items():
+            combo.set_items({"": "(no field)"} | {column: column for column in result.columns})
+            combo.choose(result.source.fields.get(field, ""))
+        self.summary.setText(result.summary or "It cannot be used yet.")
+        self.cautions.say("\n\n".join(result.cautions))
         self.cautions.set_color(colours_for(self).unknown)
-        if seen.problem:
-            self._refuse(seen.problem)
-        self._show_sample(seen)
-        self.ok.setEnabled(not seen.problem)
+        if result.problem:
+            self._show_error(result.problem)
+        self._show_sample(result)
+        self.ok.setEnabled(not result.problem)
 
-    def _show_sample(self, seen: Preview) -> None:
-        shown = [*self.fields, *(key for fields in seen.sample for key in fields)]
-        keys = list(dict.fromkeys(shown))[:_MOST_COLUMNS]
+    def _show_sample(self, result: Preview) -> None:
+        shown = [*self.fields, *(key for fields in result.sample for key in fields)]
+        keys = list(dict.fromkeys(shown))[:_MAX_SAMPLE_COLUMNS]
         self.sample.clear()
         self.sample.setColumnCount(len(keys))
         self.sample.setHeaderLabels(
             [FIELD_LABELS[key] if key in self.fields else key.upper() for key in keys]
         )
-        self.sample.setHeaderHidden(not seen.sample)
-        for fields in seen.sample:
+        self.sample.setHeaderHidden(not result.sample)
+        for fields in result.sample:
             QTreeWidgetItem(self.sample, [fields.get(key, "")[:60] for key in keys])

@@ -20,54 +20,59 @@ _NO_OFFICE = (
 
 
 class StartPage(QScrollArea):
-    def __init__(self, desk: Desk, show_options: Callable[[str], None], inbox: Callable[[], None]) -> None:
+    def __init__(
+        self, session: Desk, show_options: Callable[[str], None], ask_for_inbox: Callable[[], None]
+    ) -> None:
         super().__init__()
-        self._desk = desk
+        self._session = session
         self.ways_in: Choices = [
-            ("A zip or files\u2026", lambda: desk.open_paths(pick_files(self, "The submission"))),
+            ("A zip or files\u2026", lambda: session.open_paths(pick_files(self, "The submission"))),
             ("A folder\u2026", self._pick_folder),
-            ("A saved review\u2026", lambda: desk.open_folder(pick_folder(self, "The review's folder"))),
-            ("A whole inbox\u2026", inbox),
-            ("Trace over the map\u2026", self._trace),
-            ("The example", desk.open_example),
-            ("The example PDF sheet", desk.open_example_sheets),
+            ("A saved review\u2026", lambda: session.open_folder(pick_folder(self, "The review's folder"))),
+            ("A whole inbox\u2026", ask_for_inbox),
+            ("Trace over the map\u2026", self._start_tracing),
+            ("The example", session.open_example),
+            ("The example PDF sheet", session.open_example_sheets),
         ]
-        target = Label(
+        drop_target = Label(
             "Drop a submission here\n\nA PDF, a zip, a folder, a GeoPackage, shapefiles, DXF, DWG or KML"
         )
-        target.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        target.setStyleSheet("QLabel { border: 2px dashed #8a939c; border-radius: 6px; padding: 28px 12px; }")
-        layout = column(target, Label("Or open"), *_buttons(self.ways_in), margin=8)
-        sections: list[tuple[str, Choices]] = [("Recent reviews", self._recent())]
+        drop_target.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        drop_target.setStyleSheet(
+            "QLabel { border: 2px dashed #8a939c; border-radius: 6px; padding: 28px 12px; }"
+        )
+        layout = column(drop_target, Label("Or open"), *_push_buttons(self.ways_in), margin=8)
+        sections: list[tuple[str, Choices]] = [("Recent reviews", self._recent_choices())]
         if office_file() is None:
             sections.append((_NO_OFFICE, [("Set up the office\u2026", partial(show_options, ""))]))
         for heading, choices in sections:
             if choices:
                 layout.addSpacing(14)
-                layout.addLayout(column(Label(heading), *_buttons(choices)))
+                layout.addLayout(column(Label(heading), *_push_buttons(choices)))
         layout.addStretch()
         scrolling(self, layout)
 
     def list_recent(self, menu: QMenu) -> None:
+        """Fill a menu with the ways to open something, and then the recent reviews."""
         menu.clear()
         fill_menu(menu, self.ways_in)
         menu.addSeparator()
-        fill_menu(menu, self._recent())
+        fill_menu(menu, self._recent_choices())
 
-    def _recent(self) -> Choices:
-        return [(folder.name[:40], partial(self._desk.open_folder, folder)) for folder in recent_reviews()]
+    def _recent_choices(self) -> Choices:
+        return [(folder.name[:40], partial(self._session.open_folder, folder)) for folder in recent_reviews()]
 
     def _pick_folder(self) -> None:
         if folder := pick_folder(self, "The submission's folder"):
-            self._desk.open_paths([folder])
+            self._session.open_paths([folder])
 
-    def _trace(self) -> None:
-        self._desk.start_tracing(pick_new_file(self, "Name a folder for the tracing", Path("Traced plan")))
+    def _start_tracing(self) -> None:
+        self._session.start_tracing(pick_new_file(self, "Name a folder for the tracing", Path("Traced plan")))
 
 
-def _buttons(choices: Choices) -> list[QPushButton]:
+def _push_buttons(choices: Choices) -> list[QPushButton]:
     buttons = []
-    for text, act in choices:
+    for text, callback in choices:
         buttons.append(QPushButton(text.replace("&", "&&")))
-        buttons[-1].clicked.connect(lambda _=False, act=act: act())
+        buttons[-1].clicked.connect(lambda _=False, callback=callback: callback())
     return buttons

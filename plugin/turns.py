@@ -6,21 +6,24 @@ from qgis.PyQt.QtCore import QObject, QTimer
 
 
 class Turns(QObject):
+    """Runs queued steps on the main thread, one for each turn of the event loop."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._waiting: dict[object, Iterator[object]] = {}
         self._timer = QTimer(self)
-        self._timer.timeout.connect(self._take_one)
+        self._timer.timeout.connect(self._run_next_step)
 
     @property
     def are_waiting(self) -> bool:
         return bool(self._waiting)
 
     def soon(self, step: Callable[[], object]) -> None:
+        """Queue one call."""
         self.start(step, (step() for _ in range(1)))
 
     def start(self, key: object, steps: Iterator[object]) -> None:
-        """They take the place of any that still wait under that key."""
+        """Queue a generator's steps, in place of any that still wait under that key."""
         self._waiting[key] = steps
         self._timer.start(1)
 
@@ -31,7 +34,7 @@ class Turns(QObject):
         self._timer.stop()
         self._waiting.clear()
 
-    def _take_one(self) -> None:
+    def _run_next_step(self) -> None:
         if not self._waiting:
             self._timer.stop()
             return

@@ -30,17 +30,17 @@ from .pickers import pick_new_file
 from .preferences import profile_folder
 from .widgets import Banner, Label, button, column, holder, open_outside, row, tip
 
-_ANCHOR = Qt.ItemDataRole.UserRole
+_ANCHOR_ROLE = Qt.ItemDataRole.UserRole
 _PAGE_NAME = "ordinance.html"
 
 
 @dataclass(frozen=True)
-class _Place:
+class _HistoryItem:
     """What the page showed: the results of a search, a clause, or with neither, the opening words."""
 
-    searched: str
+    query: str
     clause: Clause | None
-    scrolled: int
+    scroll: int
 
 
 class Viewer(QDialog):
@@ -51,22 +51,23 @@ class Viewer(QDialog):
         self.catalogue: Catalogue = load_catalogue()
         self.clause: Clause | None = None
         self.jobs = Jobs(self)
-        self._visited: list[_Place] = []
-        self._searched = ""
+        self._history: list[_HistoryItem] = []
+        self._query = ""
         self._items: dict[str, QTreeWidgetItem] = {}
         self._lay_out()
         self.search.textEdited.connect(self._search_as_typed)
-        self.search.returnPressed.connect(self._open_best)
-        self.contents.currentItemChanged.connect(self._picked)
-        self.page.followed.connect(self._follow)
-        self.page.highlighted.connect(self._preview)
-        QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self._start_search)
+        self.search.returnPressed.connect(self._open_best_match)
+        self.contents.currentItemChanged.connect(self._on_contents_selected)
+        self.page.followed.connect(self._on_link)
+        self.page.highlighted.connect(self._preview_link)
+        QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self._focus_search)
         QShortcut(QKeySequence.StandardKey.Back, self).activated.connect(self.back.click)
         for section in self.catalogue.sections:
-            self._add(self.contents.invisibleRootItem(), section)
-        self._show(None)
+            self._add_to_contents(self.contents.invisibleRootItem(), section)
+        self._display(None)
 
     def present(self, anchor: str = "") -> None:
+        """Bring the window to the front, at a clause or else ready to search."""
         if not self.isVisible():
             self.load_text()
         self.show()
@@ -75,18 +76,20 @@ class Viewer(QDialog):
         if anchor:
             self.open_clause(anchor)
         else:
-            self._start_search()
+            self._focus_search()
 
     def load_text(self) -> None:
-        def done(loaded: tuple[Catalogue, str]) -> None:
-            catalogue, problem = loaded
+        """Load the office's official text in the background, and show it in place of the summaries."""
+
+        def on_done(loaded: tuple[Catalogue, str]) -> None:
+            catalog, problem = loaded
             self.banner.show_error(problem)
-            if catalogue is not self.catalogue:
-                self.catalogue = catalogue
-                self._show(self.clause and catalogue[self.clause.id], self._searched)
+            if catalog is not self.catalogue:
+                self.catalogue = catalog
+                self._display(self.clause and catalog[self.clause.id], self._query)
 
         path = office_file()
-        self.jobs.start("text", "", lambda _: office_catalogue(path), done, self.banner.show_error)
+        self.jobs.start("text", "", lambda _: office_catalogue(path), on_done, self.banner.show_error)
 
     def open_clause(self, anchor: str) -> None:
         try:
@@ -95,11 +98,11 @@ class Viewer(QDialog):
             self.banner.show_error("That clause is not in this catalogue. Search for its number or words.")
             return
         if clause is not self.clause:
-            self._keep_place()
-        self._show(clause)
+            self._push_history()
+        self._display(clause)
 
     def copy_link(self, clause: Clause | None) -> None:
-        """The link opens the stand-alone page, which is written for it."""
+        """Copy a link to a clause in the stand-alone page, and write that page."""
         if clause is None:
             return
         page = profile_folder() / _PAGE_NAME
@@ -138,64 +141,65 @@ class Viewer(QDialog):
         self.setLayout(layout)
         self.setTabOrder(self.search, self.page)
 
-    def _add(self, parent: QTreeWidgetItem, clause: Clause) -> None:
+    def _add_to_contents(self, parent: QTreeWidgetItem, clause: Clause) -> None:
         item = QTreeWidgetItem(parent, [clause.heading if clause.terms or clause.doubtful else clause.title])
-        item.setData(0, _ANCHOR, clause.anchor)
+        item.setData(0, _ANCHOR_ROLE, clause.anchor)
         item.setToolTip(0, tip(clause.title))
         self._items[clause.anchor] = item
         for child in self.catalogue.children(clause):
-            self._add(item, child)
+            self._add_to_contents(item, child)
 
-    def _search_as_typed(self, typed: str) -> None:
-        """However often the words change, their results are one step for Back."""
-        if typed.strip():
-            if not self._searched:
-                self._keep_place()
-            self._show(None, typed)
-        elif self._searched:
+    def _search_as_typed(self, text: str) -> None:
+        """Show the results for the search box. However often the words change, they are one step for Back."""
+        if text.strip():
+            if not self._query:
+                self._push_history()
+            self._display(None, text)
+        elif self._query:
             self._go_back()
 
-    def _keep_place(self) -> None:
-        self._visited.append(_Place(self._searched, self.clause, self.page.verticalScrollBar().value()))
+    def _push_history(self) -> None:
+        self._history.append(_HistoryItem(self._query, self.clause, self.page.verticalScrollBar().value()))
 
-    def _show(self, clause: Clause | None, searched: str = "") -> None:
-        self.clause, self._searched = clause, searched
-        if self.search.text() != searched:
-            self.search.setText(searched)
+    def _display(self, clause: Clause | None, query: str = "") -> None:
+        self.clause, self._query = clause, query
+        if self.search.text() != query:
+            self.search.setText(query)
         self.page.show_page(
-            results_page(self.catalogue, searched) if searched else section_page(self.catalogue, clause)
+            results_page(self.catalogue, query) if query else section_page(self.catalogue, clause)
         )
         if clause and clause.parent_id:
             self.page.scrollToAnchor(clause.anchor)
             bar = self.page.verticalScrollBar()
-            bar.setValue(bar.value() - 40 * (bar.value() < bar.maximum()))  # a little of what leads up to it
+            if bar.value() < bar.maximum():
+                bar.setValue(bar.value() - 40)  # a little of what leads up to it
         self.contents.blockSignals(True)
         self.contents.setCurrentItem(self._items.get(clause.anchor) if clause else None)
         self.contents.blockSignals(False)
-        self.back.setEnabled(bool(self._visited))
+        self.back.setEnabled(bool(self._history))
         self.copy.setEnabled(clause is not None)
 
-    def _picked(self, item: QTreeWidgetItem | None) -> None:
+    def _on_contents_selected(self, item: QTreeWidgetItem | None) -> None:
         if item:
-            self.open_clause(item.data(0, _ANCHOR))
+            self.open_clause(item.data(0, _ANCHOR_ROLE))
 
-    def _open_best(self) -> None:
-        if found := self.catalogue.find(self._searched):
+    def _open_best_match(self) -> None:
+        if found := self.catalogue.find(self._query):
             self.open_clause(found[0].anchor)
             self.page.setFocus()
 
-    def _start_search(self) -> None:
+    def _focus_search(self) -> None:
         self.search.setFocus()
         self.search.selectAll()
 
     def _go_back(self) -> None:
-        place = self._visited.pop()
-        self._show(place.clause and self.catalogue[place.clause.id], place.searched)
-        self.page.verticalScrollBar().setValue(place.scrolled)
-        if place.searched:
+        previous = self._history.pop()
+        self._display(previous.clause and self.catalogue[previous.clause.id], previous.query)
+        self.page.verticalScrollBar().setValue(previous.scroll)
+        if previous.query:
             self.search.setFocus()
 
-    def _follow(self, scheme: str, key: str) -> None:
+    def _on_link(self, scheme: str, key: str) -> None:
         if scheme == "clause":
             self.open_clause(key)
         elif scheme == "copy":
@@ -203,7 +207,7 @@ class Viewer(QDialog):
         elif f"{scheme}:{key}" == OFFICIAL_URL:
             QDesktopServices.openUrl(QUrl(OFFICIAL_URL))
 
-    def _preview(self, url: QUrl) -> None:
+    def _preview_link(self, url: QUrl) -> None:
         clause = self.catalogue.by_anchor(url.path()) if url.scheme() == "clause" else None
         self.status.setText(f"{clause.title}: {clause.text}" if clause else "")
 
@@ -211,6 +215,6 @@ class Viewer(QDialog):
         if page := pick_new_file(self, "Save the ordinance as a page", Path(_PAGE_NAME), "Page (*.html)"):
             self._write_page(page, open_outside)
 
-    def _write_page(self, page: Path, done: Callable[[Path], object]) -> None:
+    def _write_page(self, page: Path, on_done: Callable[[Path], object]) -> None:
         write = partial(write_ordinance_page, page, self.catalogue)
-        self.jobs.start("page", "", lambda _: write(), done, self.banner.show_error)
+        self.jobs.start("page", "", lambda _: write(), on_done, self.banner.show_error)

@@ -32,9 +32,9 @@ from qgis.PyQt.QtWidgets import (
 
 Choices = Sequence[tuple[str, Callable[[], object]]]
 _LONG_WORD = re.compile(r"\S{28,}")
-_PIECE = re.compile(r"[^/\\_]{1,14}[/\\_]?|.")
-_LONGEST_BANNER = 420
-_NARROWEST_BUTTON_PX = 48
+_WORD_PIECE = re.compile(r"[^/\\_]{1,14}[/\\_]?|.")
+_MAX_BANNER_CHARS = 420
+_MIN_BUTTON_PX = 48
 
 
 class Label(QLabel):
@@ -55,7 +55,7 @@ class Label(QLabel):
         self.setStyleSheet(f"color: {color}" if color else "")
 
     def setText(self, text: str) -> None:
-        super().setText(_LONG_WORD.sub(lambda word: "\u200b".join(_PIECE.findall(word[0])), text))
+        super().setText(_LONG_WORD.sub(lambda word: "\u200b".join(_WORD_PIECE.findall(word[0])), text))
 
     def say(self, text: str) -> None:
         """Show the text, or take up no room if there is none."""
@@ -64,11 +64,11 @@ class Label(QLabel):
 
 
 class Check(QCheckBox):
-    """Its words wrap, which Qt's own do not."""
+    """A check box whose label wraps, which Qt's own does not."""
 
-    def __init__(self, words: str) -> None:
-        super().__init__(words)
-        self._words = words.split()
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._words = text.split()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -84,7 +84,7 @@ class Check(QCheckBox):
 
 
 class Combo(QComboBox):
-    """As narrow as it must be, and never changed by scrolling past it."""
+    """A combo box that is as narrow as it must be, and never changed by scrolling past it."""
 
     def __init__(self, name: str = "", labels: Mapping[Any, str] | None = None, min_chars: int = 10) -> None:
         """`name` is for screen readers. `labels` are the items' texts, by their data."""
@@ -101,6 +101,7 @@ class Combo(QComboBox):
             self.addItem(label, data)
 
     def choose(self, data: object) -> None:
+        """Select the item with that data, or else the first."""
         self.setCurrentIndex(max(self.findData(data), 0))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -127,9 +128,10 @@ class Banner(QFrame):
         self.hide()
 
     def say(self, message: str, is_problem: bool = False, offer: Choices = ()) -> None:
+        """Show a message with a button for each offer, or hide the banner if it is empty."""
         self.message = message
-        is_long = len(message) > _LONGEST_BANNER
-        self._label.setText(message[:_LONGEST_BANNER] + "\u2026" * is_long)
+        is_long = len(message) > _MAX_BANNER_CHARS
+        self._label.setText(f"{message[:_MAX_BANNER_CHARS]}\u2026" if is_long else message)
         self.setToolTip(tip(message) if is_long else "")
         tint = "214, 69, 56" if is_problem else "52, 130, 214"
         self.setStyleSheet(
@@ -137,9 +139,9 @@ class Banner(QFrame):
             "QLabel { background: transparent; }"
         )
         self._offers = offer
-        for index, shown in enumerate((self.offer, self.other_offer)):
-            shown.setText(offer[index][0] if index < len(offer) else "")
-            shown.setVisible(index < len(offer))
+        for index, offer_button in enumerate((self.offer, self.other_offer)):
+            offer_button.setText(offer[index][0] if index < len(offer) else "")
+            offer_button.setVisible(index < len(offer))
         self.setVisible(bool(message))
 
     def show_error(self, error: Exception | str) -> None:
@@ -153,7 +155,7 @@ class Banner(QFrame):
 class Question(QDialog):
     """A dialog with one button to go on, and Cancel."""
 
-    def __init__(self, parent: QWidget, title: str, go_on: str) -> None:
+    def __init__(self, parent: QWidget, title: str, ok_text: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -162,48 +164,53 @@ class Question(QDialog):
         self.button_box.accepted.connect(self.accept)
         self.button_box.rejected.connect(self.reject)
         self.ok = self.button_box.button(kinds.Ok)
-        self.ok.setText(go_on)
+        self.ok.setText(ok_text)
 
     def lay_out(self, *parts: QWidget | QLayout | None) -> None:
+        """Stack the parts above the buttons. None is a gap that stretches."""
         self.setLayout(column(*parts, self.button_box, margin=12))
         self.layout().setSpacing(8)
 
 
 def tip(text: str) -> str:
-    """A tooltip has no plain mode, so its text is escaped and marked as HTML."""
+    """Text as a tooltip. A tooltip has no plain mode, so it is escaped and marked as HTML."""
     return f"<p>{html.escape(textwrap.shorten(text, 2000))}</p>"
 
 
 def button(
-    text: str, act: Callable[[], object] | None, about: str = "", icon: str = "", bold: bool = False
+    text: str, callback: Callable[[], object] | None, tooltip: str = "", icon: str = "", bold: bool = False
 ) -> QToolButton:
-    made = QToolButton()
-    made.setText(text)
-    made.setToolTip(about)
-    made.setAccessibleName(about if len(text) < 2 else "")
-    made.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    """A tool button. `icon` names one of QGIS's theme."""
+    tool_button = QToolButton()
+    tool_button.setText(text)
+    tool_button.setToolTip(tooltip)
+    tool_button.setAccessibleName(tooltip if len(text) < 2 else "")
+    tool_button.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     if icon:
-        made.setIcon(QgsApplication.getThemeIcon(icon))
-        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        tool_button.setIcon(QgsApplication.getThemeIcon(icon))
+        tool_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     if bold:
-        made.setStyleSheet("QToolButton { font-weight: bold; }")
-    if act:
-        made.clicked.connect(lambda: act())
-    return made
+        tool_button.setStyleSheet("QToolButton { font-weight: bold; }")
+    if callback:
+        tool_button.clicked.connect(lambda: callback())
+    return tool_button
 
 
-def menu_button(text: str, choices: Choices, about: str = "", icon: str = "") -> QToolButton:
-    made = button(f"{text} \u25be", None, about, icon)
-    made.setStyleSheet("QToolButton::menu-indicator { image: none; width: 0; }")
-    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    made.setMenu(QMenu(made))
-    fill_menu(made.menu(), choices)
-    return made
+def menu_button(text: str, choices: Choices, tooltip: str = "", icon: str = "") -> QToolButton:
+    """A tool button that drops down a menu."""
+    tool_button = button(f"{text} \u25be", None, tooltip, icon)
+    tool_button.setStyleSheet("QToolButton::menu-indicator { image: none; width: 0; }")
+    tool_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    tool_button.setMenu(QMenu(tool_button))
+    fill_menu(tool_button.menu(), choices)
+    return tool_button
 
 
 def fill_menu(menu: QMenu, choices: Choices) -> None:
-    for text, act in choices:
-        menu.addAction(text.replace("&", "&&")).triggered.connect(lambda _=False, act=act: act())
+    for text, callback in choices:
+        menu.addAction(text.replace("&", "&&")).triggered.connect(
+            lambda _=False, callback=callback: callback()
+        )
 
 
 def row(*parts: QWidget | None, even: bool = False, stretch: QWidget | None = None) -> QHBoxLayout:
@@ -220,12 +227,13 @@ def row(*parts: QWidget | None, even: bool = False, stretch: QWidget | None = No
             continue
         if even:
             part.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-            part.setMinimumWidth(_NARROWEST_BUTTON_PX)
+            part.setMinimumWidth(_MIN_BUTTON_PX)
         layout.addWidget(part, int(part is stretch))
     return layout
 
 
 def column(*parts: QWidget | QLayout | None, margin: int = 0) -> QVBoxLayout:
+    """Stack widgets and layouts. None is a gap that stretches."""
     layout = QVBoxLayout()
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(4)
@@ -248,12 +256,14 @@ def form() -> QFormLayout:
 
 
 def holder(layout: QLayout) -> QWidget:
+    """A bare widget with that layout."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
 
 
 def scrolling(area: QScrollArea, layout: QLayout) -> None:
+    """Make the layout the frameless contents of a scroll area."""
     area.setWidgetResizable(True)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -53,7 +53,7 @@ def plugin_icon() -> QIcon:
 
 
 class FileOrFolder(QgsProcessingParameterFile):
-    """QGIS's own parameter takes a file or a folder, but never either."""
+    """A parameter that takes a file or a folder. QGIS's own takes one kind, but never either."""
 
     def checkValueIsAcceptable(self, value: object, context: QgsProcessingContext | None = None) -> bool:
         return (isinstance(value, str) and bool(value)) or super().checkValueIsAcceptable(value, context)
@@ -97,7 +97,7 @@ class Run:
         return bool(self.algorithm.parameterAsBoolean(self.parameters, name, self.context))
 
     def number(self, name: str) -> float | None:
-        """None where the field was left unset, which QGIS would read as zero."""
+        """A number parameter, or None where it was left unset, which QGIS would read as zero."""
         return (
             self.algorithm.parameterAsDouble(self.parameters, name, self.context)
             if self.is_set(name)
@@ -105,10 +105,10 @@ class Run:
         )
 
     def path(self, name: str) -> Path | None:
-        written = (
+        text = (
             self.algorithm.parameterAsFile(self.parameters, name, self.context) if self.is_set(name) else ""
         )
-        return Path(written) if written else None
+        return Path(text) if text else None
 
     def output_path(self, name: str) -> Path:
         return Path(self.algorithm.parameterAsFileOutput(self.parameters, name, self.context))
@@ -149,24 +149,28 @@ class Run:
         return str(destination)
 
     def tell(self, notes: Iterable[Note]) -> None:
+        """Log notes, the prominent ones as warnings."""
         for note in notes:
             (self.feedback.pushWarning if note.prominent else self.feedback.pushInfo)(note.text)
 
     def core(self, work: Callable[[Progress], T]) -> T:
-        """Call the core, with progress and cancel."""
-        said = [""]
+        """Run core code on a thread of its own, with progress and cancel."""
+        last_text = [""]
 
-        def report(share: float, words: str) -> None:
+        def report(share: float, text: str) -> None:
             self.feedback.setProgress(100 * share)
-            if words and words != said[0]:
-                said[0] = words
-                self.feedback.setProgressText(html.escape(words, quote=False))
+            if text and text != last_text[0]:
+                last_text[0] = text
+                self.feedback.setProgressText(html.escape(text, quote=False))
 
         return in_own_thread(lambda: work(Progress(report, self.feedback.isCanceled)))
 
 
 class Algorithm(QgsProcessingAlgorithm):
-    """Subclasses import the core inside `work`, so that they load where one of its packages is missing."""
+    """The base of our algorithms.
+
+    Each imports the core inside `work`, so that it loads where a package is missing.
+    """
 
     key: str
     title: str
@@ -184,9 +188,10 @@ class Algorithm(QgsProcessingAlgorithm):
         """Style and offer the results, on the main thread."""
 
     def add(
-        self, parameter: QgsProcessingParameterDefinition, about: str = "", advanced: bool = False
+        self, parameter: QgsProcessingParameterDefinition, help_text: str = "", advanced: bool = False
     ) -> None:
-        parameter.setHelp(about)
+        """Add a parameter with its help."""
+        parameter.setHelp(help_text)
         if advanced:
             parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
         self.addParameter(parameter)
@@ -198,9 +203,9 @@ class Algorithm(QgsProcessingAlgorithm):
             "DEM": ("Elevation model", "A GeoTIFF or VRT, or the typed path of a folder of tiles."),
         }
         for name in names:
-            label, about = fields[name]
-            about += " Leave empty to use the office's."
-            self.add(FileOrFolder(name, label, optional=True), about)
+            label, help_text = fields[name]
+            help_text += " Leave empty to use the office's."
+            self.add(FileOrFolder(name, label, optional=True), help_text)
         office = toml_parameter("OFFICE", "Office file")
         self.add(office, "Leave empty to use the one set in QGIS's options.", advanced=True)
 
@@ -240,7 +245,7 @@ class Algorithm(QgsProcessingAlgorithm):
     ) -> bool:
         if problem := unmet_requirement():  # qgis_process does not ask canExecute
             raise QgsProcessingException(problem)
-        self._finished = False
+        self._has_succeeded = False
         self.before_work(Run(self, parameters, context, feedback))
         return True
 
@@ -254,10 +259,10 @@ class Algorithm(QgsProcessingAlgorithm):
             raise QgsProcessingException(str(error)) from None
         except CancelledError:
             return {}
-        self._finished = True
+        self._has_succeeded = True
         return outputs
 
     def postProcessAlgorithm(self, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Outputs:
-        if self._finished:
+        if self._has_succeeded:
             self.present(context)
         return {}

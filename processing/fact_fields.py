@@ -18,20 +18,30 @@ from .base import Algorithm, Run, choice_parameter
 
 NOT_STATED = "not stated"
 _CHOICES = {Kind.USE: [NOT_STATED, *map(str, Use)], Kind.YES_NO: [NOT_STATED, "yes", "no"]}
-_FRONT = ("project_name", "existing_use", "proposed_use", "plat", "csm", "cut_cy", "fill_cy", "exemptions")
+_BASIC_FACTS = (
+    "project_name",
+    "existing_use",
+    "proposed_use",
+    "plat",
+    "csm",
+    "cut_cy",
+    "fill_cy",
+    "exemptions",
+)
 
 
 def add_fact_parameters(algorithm: Algorithm) -> None:
     for spec in FACT_SPECS.values():
-        algorithm.add(_parameter(spec), f"The fact {spec.key}.", advanced=spec.key not in _FRONT)
+        algorithm.add(_fact_parameter(spec), f"The fact {spec.key}.", advanced=spec.key not in _BASIC_FACTS)
 
 
 def stated_facts(run: Run) -> dict[str, Any]:
-    values = {key: _value(run, spec) for key, spec in FACT_SPECS.items() if run.is_set(key.upper())}
+    """The facts whose parameters were set in this run, by key."""
+    values = {key: _fact_value(run, spec) for key, spec in FACT_SPECS.items() if run.is_set(key.upper())}
     return {key: value for key, value in values.items() if value is not None}
 
 
-def _parameter(spec: FactSpec) -> QgsProcessingParameterDefinition:
+def _fact_parameter(spec: FactSpec) -> QgsProcessingParameterDefinition:
     name, label = spec.key.upper(), f"{spec.label} ({spec.unit})" if spec.unit else spec.label
     if spec.kind is Kind.TEXT:
         return QgsProcessingParameterString(name, label, optional=True)
@@ -50,9 +60,9 @@ def _parameter(spec: FactSpec) -> QgsProcessingParameterDefinition:
     return choice_parameter(name, label, _CHOICES[spec.kind])
 
 
-def _value(run: Run, spec: FactSpec) -> Any:
+def _fact_value(run: Run, spec: FactSpec) -> object:
     name, algorithm = spec.key.upper(), run.algorithm
-    asked = (run.parameters, name, run.context)
+    lookup = (run.parameters, name, run.context)
     if spec.kind is Kind.NUMBER:
         return run.number(name)
     if spec.kind is Kind.DATE:
@@ -61,7 +71,7 @@ def _value(run: Run, spec: FactSpec) -> Any:
         )
         return picked.toPyDate() if picked.isValid() else run.text(name)  # intake reads it, or says why not
     if spec.kind is Kind.CLAIM:
-        return algorithm.parameterAsBoolean(*asked) or None
+        return algorithm.parameterAsBoolean(*lookup) or None
     if spec.kind is Kind.EXEMPTIONS:
-        return [word for word in algorithm.parameterAsEnumStrings(*asked) if word] or None
+        return [word for word in algorithm.parameterAsEnumStrings(*lookup) if word] or None
     return None if (text := run.text(name)) == NOT_STATED else text

@@ -29,6 +29,6 @@ class Provider(QgsProcessingProvider):
             return
         from . import algorithms
 
-        for found in pkgutil.iter_modules(algorithms.__path__):
-            module = importlib.import_module(f"{algorithms.__name__}.{found.name}")
+        for module_info in pkgutil.iter_modules(algorithms.__path__):
+            module = importlib.import_module(f"{algorithms.__name__}.{module_info.name}")
             self.addAlgorithm(module.ALGORITHM())

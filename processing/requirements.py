@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 _PACKAGES = ("geopandas", "shapely", "pyproj", "scipy", "jinja2")
 # An older scipy joins the separate lines of a PDF sheet into one group.
-_OLDEST = {"shapely": "2", "scipy": "1.11.3"}
+_MIN_VERSIONS = {"shapely": "2", "scipy": "1.11.3"}
 
 
 def missing_packages() -> list[str]:
@@ -19,12 +19,14 @@ def missing_packages() -> list[str]:
 
 def _is_too_old(name: str) -> bool:
     try:
-        return name in _OLDEST and _numbers(metadata.version(name)) < _numbers(_OLDEST[name])
+        return name in _MIN_VERSIONS and _version_numbers(metadata.version(name)) < _version_numbers(
+            _MIN_VERSIONS[name]
+        )
     except metadata.PackageNotFoundError:
         return False
 
 
-def _numbers(version: str) -> list[int]:
+def _version_numbers(version: str) -> list[int]:
     return [int(digits) for digits in re.findall(r"\d+", version)]
 
 
@@ -35,11 +37,14 @@ def unmet_requirement() -> str:
     missing = missing_packages()
     if not missing:
         return ""
-    named = ", ".join(f"{name} {_OLDEST[name]} or later" if name in _OLDEST else name for name in missing)
+    named = ", ".join(
+        f"{name} {_MIN_VERSIONS[name]} or later" if name in _MIN_VERSIONS else name for name in missing
+    )
     return f"Stormwater Plan Review needs {named}. {remedy(missing, sys.platform)} Then restart QGIS."
 
 
 def remedy(missing: list[str], platform: str) -> str:
+    """How to install the missing packages on that `sys.platform`."""
     system_names = " ".join(f"python3-{name}" for name in missing)
     if platform == "win32":
         return f"Run OSGeo4W Setup, choose Advanced Install, and add or update {system_names}."

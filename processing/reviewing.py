@@ -39,12 +39,12 @@ def project_request(run: Run, facts: Mapping[str, Any]) -> Iterator["Request"]:
 
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
         layers = snapshot(run, Path(scratch))
-        stated = application_from(facts, "The form")
-        yield Request((Path(scratch),), stated, layers, office=run.office(), name="Project layers")
+        application = application_from(facts, "The form")
+        yield Request((Path(scratch),), application, layers, office=run.office(), name="Project layers")
 
 
 class FullReview(Algorithm):
-    """Writes a review's folder, and loads its layers."""
+    """An algorithm that writes a review's folder, and loads its layers."""
 
     def add_review_outputs(self) -> None:
         self.add(QgsProcessingParameterFolderDestination("OUTPUT_FOLDER", "Folder for the review"))
@@ -71,7 +71,7 @@ class FullReview(Algorithm):
         review = run.core(lambda progress: review_into(folder, request, progress=progress))
         for line in (*summary_lines(review), *replacement_lines(review)):
             run.feedback.pushInfo(line)
-        self._loaded = (folder / REVIEW_GPKG, REVIEW_LAYERS, f"Review: {review.title}")
+        self._layers_to_load = (folder / REVIEW_GPKG, REVIEW_LAYERS, f"Review: {review.title}")
         return {
             "OUTPUT_FOLDER": str(folder),
             "REPORT": str(folder / REPORT_HTML),
@@ -84,11 +84,11 @@ class FullReview(Algorithm):
         }
 
     def present(self, context: QgsProcessingContext) -> None:
-        load_on_completion(context, *self._loaded)
+        load_on_completion(context, *self._layers_to_load)
 
 
 class OneMeasure(Algorithm):
-    """Gives one layer of a review, and its figures, without writing the review."""
+    """An algorithm that gives one layer of a review and its measures, without writing the review."""
 
     section = "Measure"
     layer: str  # of the review, and its style
@@ -97,6 +97,7 @@ class OneMeasure(Algorithm):
     uses_reference = False
 
     def measured(self, run: Run) -> "Review":
+        """Review the run's layers in memory, with no terrain or register."""
         from ..core.jobs.review import review_in_memory
 
         with project_request(run, self.stated(run)) as request:
@@ -111,9 +112,11 @@ class OneMeasure(Algorithm):
         return review
 
     def stated(self, run: Run) -> dict[str, Any]:
+        """The facts that this run states, by key."""
         return {}
 
     def adapted(self, request: "Request") -> "Request":
+        """The request as this algorithm needs it."""
         return request
 
     def add_measure_outputs(self, keys: Sequence[str]) -> None:
@@ -121,12 +124,14 @@ class OneMeasure(Algorithm):
             self.addOutput(QgsProcessingOutputNumber(key.upper(), "{} ({})".format(*MEASURES[key])))
 
     def measures_of(self, run: Run, review: "Review", keys: Sequence[str]) -> Outputs:
+        """Log those measures, and return them as outputs."""
         for key in keys:
             label, unit = MEASURES[key]
             run.feedback.pushInfo(f"{label}: {amount(review.measures[key], unit)}")
         return {key.upper(): review.measures[key] for key in keys}
 
     def write_layer(self, run: Run, review: "Review") -> str:
+        """Write this algorithm's layer of the review to OUTPUT, and return where that is."""
         fields = {**self.fields, "clause": str, "anchor": str}
         features = review.layers.get(self.layer, ())
         rows = ((feature.shape, [feature.fields[name] for name in fields]) for feature in features)

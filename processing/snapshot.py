@@ -16,34 +16,38 @@ from qgis.core import (
 from ..core.base.errors import CancelledError, InputError
 from .base import Algorithm, Run
 
-_OUTLINES = (Qgis.ProcessingSourceType.VectorPolygon, Qgis.ProcessingSourceType.VectorLine)
-_LINES = (Qgis.ProcessingSourceType.VectorLine,)
+_OUTLINE_TYPES = (Qgis.ProcessingSourceType.VectorPolygon, Qgis.ProcessingSourceType.VectorLine)
+_LINE_TYPES = (Qgis.ProcessingSourceType.VectorLine,)
 ROLE_PARAMETERS = {
-    "SITE": ("Site", _OUTLINES, "The plan's site. It stands for the lots too, where none are given."),
+    "SITE": ("Site", _OUTLINE_TYPES, "The plan's site. It stands for the lots too, where none are given."),
     "PARCELS": (
         "Lots",
-        _OUTLINES,
+        _OUTLINE_TYPES,
         "Their edges are the property lines. They stand for the site, if it is not given.",
     ),
-    "DISTURBED": ("Limits of disturbance", _OUTLINES, "Work off the site counts too."),
+    "DISTURBED": ("Limits of disturbance", _OUTLINE_TYPES, "Work off the site counts too."),
     "IMPERVIOUS_PROPOSED": (
         "Proposed impervious",
-        _OUTLINES,
+        _OUTLINE_TYPES,
         "Fields: surface, connected. An empty layer means none.",
     ),
-    "IMPERVIOUS_EXISTING": ("Existing impervious", _OUTLINES, "Fields: surface, built, removed, connected."),
-    "DRIVES": ("New drives", _LINES, "Centre lines of new roads and access drives."),
-    "CHANNELS": ("Open channels", _LINES, "Ditches, waterways and other open channels."),
-    "DRAINAGE_AREAS": ("Drainage areas", _OUTLINES, "For the runoff check."),
-    "LAND_COVER": ("Land cover", _OUTLINES, "For the runoff check."),
+    "IMPERVIOUS_EXISTING": (
+        "Existing impervious",
+        _OUTLINE_TYPES,
+        "Fields: surface, built, removed, connected.",
+    ),
+    "DRIVES": ("New drives", _LINE_TYPES, "Centre lines of new roads and access drives."),
+    "CHANNELS": ("Open channels", _LINE_TYPES, "Ditches, waterways and other open channels."),
+    "DRAINAGE_AREAS": ("Drainage areas", _OUTLINE_TYPES, "For the runoff check."),
+    "LAND_COVER": ("Land cover", _OUTLINE_TYPES, "For the runoff check."),
 }
 
 
 def add_role_parameters(algorithm: Algorithm, names: Iterable[str], advanced: bool = False) -> None:
     for name in names:
-        label, types, about = ROLE_PARAMETERS[name]
+        label, types, help_text = ROLE_PARAMETERS[name]
         source = QgsProcessingParameterFeatureSource(name, label, list(types), optional=name != "DISTURBED")
-        algorithm.add(source, about, advanced)
+        algorithm.add(source, help_text, advanced)
 
 
 def snapshot(run: Run, folder: Path) -> dict[str, tuple[str, ...]]:
@@ -54,13 +58,13 @@ def snapshot(run: Run, folder: Path) -> dict[str, tuple[str, ...]]:
             sources[name.lower()] = run.algorithm.parameterAsSource(run.parameters, name, run.context)
             if sources[name.lower()] is None:
                 raise InputError(run.algorithm.invalidSourceError(run.parameters, name))
-    _write(sources, folder / "layers.gpkg", run)
+    _write_layers(sources, folder / "layers.gpkg", run)
     if run.algorithm.parameterDefinition("PROPOSED_SURFACE") and run.is_set("PROPOSED_SURFACE"):
         _copy_raster(run, folder / "proposed_surface.tif")
     return {role: (role,) for role in sources}
 
 
-def _write(sources: Mapping[str, QgsProcessingFeatureSource], path: Path, run: Run) -> None:
+def _write_layers(sources: Mapping[str, QgsProcessingFeatureSource], path: Path, run: Run) -> None:
     for role, source in sources.items():
         options = QgsVectorFileWriter.SaveVectorOptions()
         options.driverName, options.layerName = "GPKG", role
@@ -94,9 +98,9 @@ def _copy_raster(run: Run, copy: Path) -> None:
     if source.suffix.lower() not in (".tif", ".tiff") or not source.is_file():
         raise InputError("The finished grade is not a GeoTIFF file. Export it as one, and choose that.")
     shutil.copyfile(source, copy)
-    for sidecar, ending in (
+    for sidecar, suffix in (
         (source.with_suffix(".tfw"), ".tfw"),
         (Path(f"{source}.aux.xml"), ".tif.aux.xml"),
     ):
         if sidecar.is_file():
-            shutil.copyfile(sidecar, copy.with_name(copy.stem + ending))
+            shutil.copyfile(sidecar, copy.with_name(copy.stem + suffix))

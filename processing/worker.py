@@ -15,7 +15,7 @@ def in_own_thread(work: Callable[[], T]) -> T:
     threads outlive that record, so the next run on one would use the freed context and crash QGIS.
     """
 
-    def leaving_nothing_behind() -> T:
+    def run_and_clear_frames() -> T:
         try:
             return work()
         except Exception as error:
@@ -26,4 +26,4 @@ def in_own_thread(work: Callable[[], T]) -> T:
             raise
 
     with ThreadPoolExecutor(1, thread_name_prefix="planreview") as pool:
-        return pool.submit(leaving_nothing_behind).result()
+        return pool.submit(run_and_clear_frames).result()

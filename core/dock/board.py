@@ -1,4 +1,4 @@
-"""The shapes that a reviewer has picked, and those on offer, as the dock shows them."""
+"""The state of a takeoff in the dock: the shapes that a reviewer has picked, and the candidates."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
 from ..base.progress import Progress
@@ -18,9 +19,9 @@ from ..intake.takeoff.stated import nearest_total
 from ..model.plan import IMPERVIOUS_ROLES, Role
 from ..model.takeoff import NO_SHAPE, XY, Pick, Placement, Takeoff
 
-_MOST_LIT = {Kind.SITE: 3, Kind.DISTURBED: 3, Kind.IMPERVIOUS: 15}
-_LIT_SHARE_OF_BEST = {Kind.SITE: 0.6, Kind.DISTURBED: 0.6, Kind.IMPERVIOUS: 0.3}
-_SMOOTH_FT = 0.01
+_MAX_SUGGESTED = {Kind.SITE: 3, Kind.DISTURBED: 3, Kind.IMPERVIOUS: 15}
+_MIN_SHARE_OF_BEST_SCORE = {Kind.SITE: 0.6, Kind.DISTURBED: 0.6, Kind.IMPERVIOUS: 0.3}
+_SIMPLIFY_FT = 0.01
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,12 @@ class Option:
 
 @dataclass(frozen=True)
 class Board:
+    """A plan's drawings or sheets, and what is picked from them. Each change returns a new state."""
+
     sources: tuple[Pickable, ...] = ()  # as they came, unplaced
     in_hand: int = 0
     takeoff: Takeoff = field(default_factory=Takeoff)
-    offers: Mapping[Kind, Sequence[Candidate]] | None = None  # of the source in hand, once it is searched
+    offers: Mapping[Kind, Sequence[Candidate]] | None = None  # of the current source, once searched
     known: Mapping[str, tuple[Pickable, Candidate]] = field(default_factory=dict)  # by id
 
     @property
@@ -46,141 +49,166 @@ class Board:
 
     @property
     def source(self) -> Pickable:
+        """The current drawing or sheet, as it lies on the map."""
         return self.placed(self.unplaced_source)
 
     @property
     def is_scaled(self) -> bool:
-        """A sheet may have no scale yet."""
+        """Whether the current source has a scale. A sheet may have none yet."""
         return bool(getattr(self.unplaced_source, "is_scaled", True))
 
     def placed(self, source: Pickable) -> Pickable:
-        """Unplaced where the placement does not suit it, which intake will say."""
+        """A source as the takeoff places it; or as it came if the placement does not suit it, which intake
+        will say.
+        """
         with suppress(InputError):
             return source.placed(self.takeoff.placement)
         return source
 
     def searched(self, progress: Progress) -> "Board":
+        """With the current source's candidates found, and each pick's shape. It may take seconds."""
         offers, known = self.unplaced_source.candidates(progress), dict(self.known)
         for pick in self.takeoff.picks:
             if pick.id not in (NO_SHAPE, *known):
                 with suppress(InputError):
-                    one = picked(pick, self.sources)
-                    known[pick.id] = one.source, one.found
+                    resolved = picked(pick, self.sources)
+                    known[pick.id] = resolved.source, resolved.found
         return replace(self, offers=offers, known=known)
 
     def picks(self, role: Role) -> list[Pick]:
         return [pick for pick in self.takeoff.picks if pick.role is role and pick.id != NO_SHAPE]
 
     def has_none(self, role: Role) -> bool:
+        """Whether the reviewer has said that the plan has no shape of that role."""
         return Pick(role, NO_SHAPE) in self.takeoff.picks
 
-    def on_map(self, pick: Pick) -> Any:
-        source, found = self.known[pick.id]
-        return self.placed(source).to_map(found.shape)
+    def on_map(self, pick: Pick) -> BaseGeometry:
+        """A pick's shape on the map."""
+        source, candidate = self.known[pick.id]
+        return self.placed(source).to_map(candidate.shape)
 
-    def shapes(self, role: Role) -> list[Any]:
-        """On the map, less what is cut out."""
+    def shapes(self, role: Role) -> list[BaseGeometry]:
+        """A role's picked shapes on the map, less what is cut out."""
         shapes = []
         for source in self.sources:
-            if own := self._picked(role, source):
+            if own := self._resolved_picks(role, source):
                 shapes += [self.placed(source).to_map(shape) for _, shape in picked_shapes(own)]
         return shapes
 
-    def lot(self, by_name: Sequence[Any]) -> Any:
-        """In the coordinates of the source in hand. `by_name` is the site on the map, as a layer gave it."""
-        if picks := self._picked(Role.SITE, self.unplaced_source):
+    def lot(self, from_layers: Sequence[BaseGeometry]) -> BaseGeometry:
+        """The site in the current source's coordinates: as picked, or else `from_layers`, which is on the
+        map.
+        """
+        if picks := self._resolved_picks(Role.SITE, self.unplaced_source):
             return united(shape for _, shape in picked_shapes(picks))
         source = self.source
         return shapely.transform(
-            united(by_name), lambda points: np.array([source.from_map(*at) for at in points]).reshape(-1, 2)
+            united(from_layers),
+            lambda points: np.array([source.from_map(*at) for at in points]).reshape(-1, 2),
         )
 
     def placing(self, placement: Placement | None) -> "Board":
-        """Refuses points that cannot be right."""
+        """With that placement. Refuses points that cannot be right."""
         self.unplaced_source.placed(placement)
         return replace(self, takeoff=replace(self.takeoff, placement=placement))
 
     def amount(self, role: Role) -> str:
-        """With each overlap counted once, and beside what the sheet states."""
+        """A role's picked area or length as text, with each overlap counted once."""
         shapes = self.shapes(role)
         if role in LINE_ROLES:
             return f"{joined(shapes).length:,.1f} ft" if shapes else ""
         return self.beside_stated(role, sqft(united(shapes))) if shapes else ""
 
-    def beside_stated(self, role: Role, ours: int) -> str:
-        total = nearest_total((area for source in self.sources for area in source.stated), role, ours)
-        return f"{ours:,} sq ft" + (f"\nstated: {total.sqft:,.0f}" if total else "")
+    def beside_stated(self, role: Role, area_sqft: int) -> str:
+        """An area as text, above any total that the plan states for the role."""
+        total = nearest_total((area for source in self.sources for area in source.stated), role, area_sqft)
+        return f"{area_sqft:,} sq ft" + (f"\nstated: {total.sqft:,.0f}" if total else "")
 
     def offered(self, role: Role) -> list[Candidate]:
-        """Best first, less those that are picked."""
-        taken = {_likeness(one.found) for one in self._picked(role, self.unplaced_source)}
+        """A role's candidates, best first, less those that are picked."""
+        taken = {
+            _shape_key(candidate.found) for candidate in self._resolved_picks(role, self.unplaced_source)
+        }
         offers = (self.offers or {}).get(KIND_OF[role], ()) if role in KIND_OF else ()
-        return [one for one in offers if _likeness(one) not in taken]
+        return [candidate for candidate in offers if _shape_key(candidate) not in taken]
 
     def lit(self, role: Role) -> list[Candidate]:
-        """The few that are likely enough to be shown unasked."""
+        """The few candidates that are likely enough to be shown unasked."""
         if role not in KIND_OF or not (ranked := (self.offers or {}).get(kind := KIND_OF[role])):
             return []
-        least = min(ranked[0].score, _LIT_SHARE_OF_BEST[kind] * ranked[0].score)
-        likely = {one.id for one in ranked[: _MOST_LIT[kind]] if one.score >= least}
-        return [one for one in self.offered(role) if one.id in likely]
+        min_score = min(ranked[0].score, _MIN_SHARE_OF_BEST_SCORE[kind] * ranked[0].score)
+        likely = {
+            candidate.id for candidate in ranked[: _MAX_SUGGESTED[kind]] if candidate.score >= min_score
+        }
+        return [candidate for candidate in self.offered(role) if candidate.id in likely]
 
     def options(self, role: Role, at: XY, is_cut: bool) -> list[Option]:
-        """At a point on the map, what the reviewer most likely means first."""
+        """What a click at a point on the map could mean, the likeliest first."""
         source = self.source
         x, y = source.from_map(*at)
         options = [
-            Option(one.found, one.pick)
-            for one in reversed(self._picked(role, self.unplaced_source))
-            if one.pick.is_cut == is_cut
+            Option(resolved.found, resolved.pick)
+            for resolved in reversed(self._resolved_picks(role, self.unplaced_source))
+            if resolved.pick.is_cut == is_cut
         ]
         options += [] if is_cut else map(Option, self.lit(role))
-        options = [one for one in options if one.found.shape.intersects(shapely.Point(x, y))]
-        ranked = {_likeness(one): one for one in self.offered(role)}
-        options += [Option(ranked.get(_likeness(one), one)) for one in source.at(x, y)]
-        distinct: dict[Any, Option] = {}
+        options = [option for option in options if option.found.shape.intersects(shapely.Point(x, y))]
+        ranked = {_shape_key(candidate): candidate for candidate in self.offered(role)}
+        options += [Option(ranked.get(_shape_key(hit), hit)) for hit in source.at(x, y)]
+        distinct: dict[tuple[float, ...], Option] = {}
         for option in options:
-            distinct.setdefault(_likeness(option.found), option)
+            distinct.setdefault(_shape_key(option.found), option)
         return list(distinct.values())
 
     def taking(self, role: Role, found: Candidate, is_cut: bool = False) -> "Board":
-        picks = self._picked(role, self.unplaced_source)
+        """With a candidate picked for a role, or with `is_cut`, cut out of the role's picks."""
+        picks = self._resolved_picks(role, self.unplaced_source)
         if is_cut and not any(overlap(shape, found.shape).area for _, shape in picked_shapes(picks)):
             raise InputError("That shape covers none of this role's picks, so there is nothing to cut.")
         surface = found.surface if role in IMPERVIOUS_ROLES and not is_cut else ""
         pick = Pick(role, found.id, surface, is_cut=is_cut)
         if role is Role.SITE and self.takeoff.sheets and not is_cut:
-            pick = replace(pick, fields=self._lot_of(found))
-        kept = [other for other in self.takeoff.picks if other not in (pick, Pick(role, NO_SHAPE))]
-        return self._knowing(found)._with([*kept, pick])
+            pick = replace(pick, fields=self._lot_fields(found))
+        remaining = [other for other in self.takeoff.picks if other not in (pick, Pick(role, NO_SHAPE))]
+        return self._with_known(found)._with_picks([*remaining, pick])
 
-    def _lot_of(self, found: Candidate) -> tuple[tuple[str, str], ...]:
-        """A sheet's site shapes are united unless named apart. One that overlaps a lot is a patch."""
+    def _lot_fields(self, candidate: Candidate) -> tuple[tuple[str, str], ...]:
+        """The lot that a new site shape belongs to: one that it overlaps, or else a new one.
+
+        A sheet's site shapes are united unless they are named apart.
+        """
         lots = [
-            one for source in self.sources for one in self._picked(Role.SITE, source) if not one.pick.is_cut
+            lot
+            for source in self.sources
+            for lot in self._resolved_picks(Role.SITE, source)
+            if not lot.pick.is_cut
         ]
-        for one in lots:
-            if overlap(one.found.shape, found.shape).area > 0.01 * min(
-                one.found.shape.area, found.shape.area
+        for lot in lots:
+            if overlap(lot.found.shape, candidate.shape).area > 0.01 * min(
+                lot.found.shape.area, candidate.shape.area
             ):
-                return one.pick.fields
+                return lot.pick.fields
         names = ((("lot", str(number)),) for number in range(1, len(lots) + 2))
-        return next(name for name in names if all(name != one.pick.fields for one in lots))
+        return next(name for name in names if all(name != lot.pick.fields for lot in lots))
 
     def dropping(self, pick: Pick) -> "Board":
-        """A cut goes too, once nothing is left before it."""
-        kept: list[Pick] = []
+        """Without that pick. A cut goes too, once no pick is left before it."""
+        remaining: list[Pick] = []
         for other in self.takeoff.picks:
-            if other != pick and (not other.is_cut or any(one.role is other.role for one in kept)):
-                kept.append(other)
-        return self._with(kept)
+            if other != pick and (
+                not other.is_cut or any(earlier.role is other.role for earlier in remaining)
+            ):
+                remaining.append(other)
+        return self._with_picks(remaining)
 
     def saying_none(self, role: Role, has_none: bool) -> "Board":
-        kept = [pick for pick in self.takeoff.picks if pick.role is not role]
-        return self._with([*kept, *[Pick(role, NO_SHAPE)] * has_none])
+        """Without the role's picks, and with or without the statement that the plan has none."""
+        remaining = [pick for pick in self.takeoff.picks if pick.role is not role]
+        return self._with_picks([*remaining, Pick(role, NO_SHAPE)] if has_none else remaining)
 
     def changing(self, picks: Sequence[Pick], **changes: Any) -> "Board":
-        return self._with(
+        """With those fields changed in each of `picks`."""
+        return self._with_picks(
             [replace(pick, **changes) if pick in picks else pick for pick in self.takeoff.picks]
         )
 
@@ -188,8 +216,8 @@ class Board:
         """The corner of a picked shape near a point on the map, or a new one in the side that is."""
         source = self.source
         point, reach = shapely.Point(source.from_map(*at)), reach_ft / source.feet_per_unit
-        for one in reversed(self._picked(role, self.unplaced_source)):
-            shape = one.found.shape.simplify(_SMOOTH_FT / source.feet_per_unit)
+        for resolved in reversed(self._resolved_picks(role, self.unplaced_source)):
+            shape = resolved.found.shape.simplify(_SIMPLIFY_FT / source.feet_per_unit)
             edge = shape.boundary if shape.area else shape
             if edge.distance(point) > reach:
                 continue
@@ -199,41 +227,55 @@ class Board:
             corners = [(x, y) for x, y in points[: -1 if shape.area else None].tolist()]
             distances = shapely.distance(shapely.points(corners), point)
             if distances.min() <= reach:
-                return Grip(one.pick, tuple(corners), int(distances.argmin()))
+                return Grip(resolved.pick, tuple(corners), int(distances.argmin()))
             sides = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1))
             index = int(shapely.distance(sides, point).argmin()) + 1
-            return Grip(one.pick, (*corners[:index], (point.x, point.y), *corners[index:]), index)
+            return Grip(resolved.pick, (*corners[:index], (point.x, point.y), *corners[index:]), index)
         return None
 
-    def reshaping(self, grip: "Grip", to: XY) -> "Board":
-        found = self.source.traced(grip.moved(to), grip.pick.role in LINE_ROLES)
-        return self._knowing(found).changing([grip.pick], id=found.id)
+    def reshaping(self, handle: "Grip", to: XY) -> "Board":
+        """With a pick's corner moved to a point in the source's coordinates."""
+        candidate = self.source.traced(handle.moved(to), handle.pick.role in LINE_ROLES)
+        return self._with_known(candidate).changing([handle.pick], id=candidate.id)
 
-    def _picked(self, role: Role, source: Pickable) -> list[Picked]:
-        found = (Picked(pick, *self.known[pick.id]) for pick in self.picks(role) if pick.id in self.known)
-        return [one for one in found if one.source == source]
+    def _resolved_picks(self, role: Role, source: Pickable) -> list[Picked]:
+        all_resolved = (
+            Picked(pick, *self.known[pick.id]) for pick in self.picks(role) if pick.id in self.known
+        )
+        return [resolved for resolved in all_resolved if resolved.source == source]
 
-    def _knowing(self, found: Candidate) -> "Board":
-        return replace(self, known={**self.known, found.id: (self.unplaced_source, found)})
+    def _with_known(self, candidate: Candidate) -> "Board":
+        return replace(self, known={**self.known, candidate.id: (self.unplaced_source, candidate)})
 
-    def _with(self, picks: Sequence[Pick]) -> "Board":
+    def _with_picks(self, picks: Sequence[Pick]) -> "Board":
         return replace(self, takeoff=replace(self.takeoff, picks=tuple(dict.fromkeys(picks))))
 
 
 @dataclass(frozen=True)
 class Grip:
+    """One corner of a picked shape, being dragged."""
+
     pick: Pick
     corners: tuple[XY, ...]  # in the source's own coordinates
     index: int
 
     def moved(self, to: XY) -> list[XY]:
+        """The shape's corners, with this one moved."""
         return [*self.corners[: self.index], to, *self.corners[self.index + 1 :]]
 
 
-def size_of(found: Candidate, source: Pickable) -> str:
-    return f"{found.sqft:,} sq ft" if found.shape.area else f"{source.to_map(found.shape).length:,.1f} ft"
+def size_of(candidate: Candidate, source: Pickable) -> str:
+    """A candidate's area as text, or a line's length."""
+    return (
+        f"{candidate.sqft:,} sq ft"
+        if candidate.shape.area
+        else f"{source.to_map(candidate.shape).length:,.1f} ft"
+    )
 
 
-def _likeness(found: Candidate) -> tuple[float, ...]:
-    """One shape has many ids, since a click inside lines is named by its point."""
-    return (found.sqft, *np.round(found.shape.bounds, 1).tolist())
+def _shape_key(candidate: Candidate) -> tuple[float, ...]:
+    """What is the same for the same shape.
+
+    Its id is not, since a click inside lines is named by its point.
+    """
+    return (candidate.sqft, *np.round(candidate.shape.bounds, 1).tolist())

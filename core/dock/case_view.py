@@ -34,7 +34,7 @@ MENU = {
     ),
     "Close-out": (Step.SECURITY_RELEASED, Step.CLOSED, Step.NOT_BUILT),
 }
-_DOING = {
+_BUTTON_LABELS = {
     Step.FEE_PAID: "Record the fee",
     Step.SECURITY_RECEIVED: "Record the security",
     Step.AFFIDAVIT_RECORDED: "Record the affidavit",
@@ -52,7 +52,7 @@ _DOING = {
 
 @dataclass(frozen=True)
 class Move:
-    """A link, as a page would follow it."""
+    """The one thing to do next: a button's label, and the link that it follows."""
 
     words: str
     scheme: str
@@ -61,6 +61,8 @@ class Move:
 
 @dataclass(frozen=True)
 class CaseView:
+    """All that the Case tab shows of a case."""
+
     standing: Standing
     stage: Stage
     move: Move | None
@@ -75,15 +77,15 @@ class CaseView:
         return self.standing.case.life
 
     def amount_for(self, step: Step) -> Decimal | None:
-        """What a form suggests."""
-        asked = self.life.last(Step.SECURITY_REQUIRED)
-        whole = {
+        """The dollars still to be paid, received or released at that step, for its form to suggest."""
+        required = self.life.last(Step.SECURITY_REQUIRED)
+        total = {
             Step.FEE_PAID: self.fee,
-            Step.SECURITY_RECEIVED: asked.amount if asked else None,
+            Step.SECURITY_RECEIVED: required.amount if required else None,
             Step.SECURITY_RELEASED: self.life.total(Step.SECURITY_RECEIVED),
         }.get(step)
         so_far = self.life.total(step)
-        return whole - so_far if whole and so_far is not None and whole > so_far else None
+        return total - so_far if total and so_far is not None and total > so_far else None
 
 
 def record_in(
@@ -94,6 +96,10 @@ def record_in(
     office_file: Path | None,
     progress: Progress = SILENT,
 ) -> None:
+    """Record an event, in the office's register if it has one.
+
+    `despite` goes ahead although items are open.
+    """
     register = load_office(office_file).register
     record_event(folder, event, files, despite_open_items=despite, register=register, progress=progress)
 
@@ -101,59 +107,68 @@ def record_in(
 def withdraw_in(
     folder: Path, entry: str, name: str, reason: str, office_file: Path | None, progress: Progress = SILENT
 ) -> None:
+    """Withdraw an event, in every round that the office's register has of the case."""
     withdraw_event(
         folder, entry, name=name, reason=reason, register=load_office(office_file).register, progress=progress
     )
 
 
 def case_view(folder: Path, review: Review, office_file: Path | None) -> CaseView:
+    """Read the case that a review belongs to, and work out what is open and what comes next."""
     register = register_for(folder, load_office(office_file).register)
     try:
         case = case_file(folder, register)
     except InputError:  # the index is out of order, which the list of cases tells and mends
         case = case_file(folder, None)
-    stands = standing(folder, review, case)
-    stage, life = case.life.stage or case.own.stage, case.life
-    heading, matters = "", tuple[Matter, ...]()
-    if life.approval and not life.has_ended:
-        owed = tuple(matter for matter in stands.paperwork if not matter.is_done)
-        is_ending = life.last(Step.STABILIZED, Step.STABILIZED_NOTICE, Step.INSTALLED, Step.AS_BUILT_NOTICE)
-        heading, matters = (
-            ("Before it can close", (*owed, *stands.close_out)) if is_ending else ("Still owed", owed)
+    status = standing(folder, review, case)
+    stage, state = case.life.stage or case.own.stage, case.life
+    heading, items = "", tuple[Matter, ...]()
+    if state.approval and not state.has_ended:
+        owed = tuple(item for item in status.paperwork if not item.is_done)
+        is_ending = state.last(Step.STABILIZED, Step.STABILIZED_NOTICE, Step.INSTALLED, Step.AS_BUILT_NOTICE)
+        heading, items = (
+            ("Before it can close", (*owed, *status.close_out)) if is_ending else ("Still owed", owed)
         )
-    elif not (life.has_ended or stage is Stage.NO_PERMIT):
-        heading, matters = "Before the permit", (*stands.in_the_review, *stands.paperwork)
+    elif not (state.has_ended or stage is Stage.NO_PERMIT):
+        heading, items = "Before the permit", (*status.in_the_review, *status.paperwork)
     is_outside = register is not None and not folder.resolve().is_relative_to(register.resolve())
-    weighed = tuple(to_weigh(review)) if stage is Stage.IN_REVIEW else ()
+    to_consider = tuple(to_weigh(review)) if stage is Stage.IN_REVIEW else ()
     return CaseView(
-        stands, stage, _move(stage, life, matters), heading, matters, is_outside, review.fee.total, weighed
+        status,
+        stage,
+        _next_action(stage, state, items),
+        heading,
+        items,
+        is_outside,
+        review.fee.total,
+        to_consider,
     )
 
 
-def _move(stage: Stage, life: Life, matters: tuple[Matter, ...]) -> Move | None:
-    waiting = [matter for matter in matters if not matter.is_done]
-    if life.appeal:
+def _next_action(stage: Stage, state: Life, items: tuple[Matter, ...]) -> Move | None:
+    waiting = [item for item in items if not item.is_done]
+    if state.appeal:
         return Move("Save the record\u2026", "record")
-    if life.has_ended and not life.stop_orders:
+    if state.has_ended and not state.stop_orders:
         return None
     if stage is Stage.WAITING:
         return Move("Write the deficiency notice", "letter", "deficiency")
     if stage is Stage.IN_REVIEW or (
-        not life.approval and not life.stop_orders and waiting and not waiting[0].step
+        not state.approval and not state.stop_orders and waiting and not waiting[0].step
     ):
-        return Move("Decide what is open", "finding", next((one.rule for one in waiting if one.rule), ""))
-    step = _next_step(stage, life, waiting)
-    return Move(f"{_DOING.get(step, step.spec.label)}\u2026", "event", step)
+        return Move("Decide what is open", "finding", next((item.rule for item in waiting if item.rule), ""))
+    step = _next_step(stage, state, waiting)
+    return Move(f"{_BUTTON_LABELS.get(step, step.spec.label)}\u2026", "event", step)
 
 
-def _next_step(stage: Stage, life: Life, waiting: list[Matter]) -> Step:
-    if stage is Stage.CONSTRUCTION and life.approval:
-        stabilized = life.last(Step.STABILIZED)
+def _next_step(stage: Stage, state: Life, waiting: list[Matter]) -> Step:
+    if stage is Stage.CONSTRUCTION and state.approval:
+        stabilized = state.last(Step.STABILIZED)
         return (
             Step.STABILIZED_NOTICE
-            if stabilized and not life.since(stabilized, Step.STABILIZED_NOTICE)
+            if stabilized and not state.since(stabilized, Step.STABILIZED_NOTICE)
             else Step.INSPECTED
         )
     usual = {Stage.STOP_WORK: Step.CORRECTED, Stage.ISSUED: Step.STARTED}.get(stage)
-    last = Step.CLOSED if life.approval or stage is Stage.NO_PERMIT else Step.ISSUED
-    return usual or next((matter.step for matter in waiting if matter.step), last)
+    last = Step.CLOSED if state.approval or stage is Stage.NO_PERMIT else Step.ISSUED
+    return usual or next((item.step for item in waiting if item.step), last)

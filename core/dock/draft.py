@@ -6,7 +6,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any
+
+from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
@@ -26,6 +27,8 @@ from .tracing import Traced, said_to_be_none, write_traced
 
 
 class Source(Enum):
+    """Where a draft's submission is read from."""
+
     FILES = auto()
     KEPT = auto()  # the copy in the review's folder, where the files have moved or gone
     TRACED = auto()
@@ -33,6 +36,8 @@ class Source(Enum):
 
 @dataclass(frozen=True)
 class Draft:
+    """A submission with the reviewer's facts and choices, as the Plan tab holds them."""
+
     folder: Path  # of the review
     name: str
     submission: tuple[Path, ...] = ()
@@ -45,9 +50,10 @@ class Draft:
     uses_own_office: bool = False
     earlier: Path | None = None  # the round that a first review is to be compared with
     takeoff: Takeoff = field(default_factory=Takeoff)
-    earlier_shapes: Mapping[Role, Any] = field(default_factory=dict)  # to show over a revised sheet
+    earlier_shapes: Mapping[Role, BaseGeometry] = field(default_factory=dict)  # to show over a revised sheet
 
     def office(self, office_file: Path | None) -> Office:
+        """The office to review in: the draft's own if it uses that, or else today's."""
         if self.own_office and self.uses_own_office:
             return replace(self.own_office, dwg2dxf=todays_converter(office_file))
         return load_office(office_file)
@@ -64,7 +70,10 @@ class Draft:
         )
 
     def saved_in(self, folder: Path) -> "Draft":
-        """Refuses a folder where the review would take another's place, or be read as part of the plan."""
+        """The draft with another folder for its review.
+
+        Refuses one where the review would take another's place, or be read as part of the plan.
+        """
         if (folder / REVIEW_JSON).exists():
             raise InputError(f"{folder} holds another review. Choose a new or empty folder.")
         if any(folder.resolve().is_relative_to(path.resolve()) for path in self.submission):
@@ -73,17 +82,19 @@ class Draft:
 
 
 def inspect_draft(draft: Draft, office_file: Path | None, progress: Progress = SILENT) -> Inspection:
+    """What intake makes of the draft's submission. A refusal is returned in it, not raised."""
     try:
-        with _request(draft, office_file, {}) as request:
+        with _build_request(draft, office_file, {}) as request:
             return inspect(request, searches=False, progress=progress)
-    except InputError as refusal:
-        return Inspection().refused(refusal)
+    except InputError as error:
+        return Inspection().refused(error)
 
 
 def with_earlier_picks(
     draft: Draft, earlier: Path, office_file: Path | None, progress: Progress
 ) -> tuple[Draft, tuple[Note, ...]]:
-    with _request(draft, office_file, {}) as request:
+    """The draft with an earlier round's picks found again in its drawing, and notes on that."""
+    with _build_request(draft, office_file, {}) as request:
         carried, notes = carried_to(request, earlier, progress)
     return replace(draft, takeoff=carried.takeoff, units=carried.units), notes
 
@@ -91,14 +102,17 @@ def with_earlier_picks(
 def with_earlier_sheets(
     draft: Draft, earlier: Path, office_file: Path | None, progress: Progress
 ) -> tuple[Draft, tuple[Note, ...], object]:
-    """Hold the last while the draft is inspected, and its sheets will not be read twice."""
-    with _request(draft, office_file, {}) as request:
+    """The draft with an earlier round's takeoff found again on its sheets, notes on that, and the sheets.
+
+    Hold those while the draft is inspected, and they will not be read twice.
+    """
+    with _build_request(draft, office_file, {}) as request:
         carried = sheets_carried_to(request, earlier, progress)
     return replace(draft, takeoff=carried.takeoff, earlier_shapes=carried.earlier), carried.notes, carried
 
 
 def todays_converter(office_file: Path | None) -> Path | None:
-    """A review's own settings never name one."""
+    """The DWG converter that the office names, if any. A review's own settings never name one."""
     with suppress(InputError):
         return load_office(office_file).dwg2dxf
     return None
@@ -111,43 +125,45 @@ def review_draft(
     progress: Progress = SILENT,
     same_project: bool = False,
 ) -> Review:
-    with _request(draft, office_file, traced or {}) as request:
+    """Review the draft into its folder. `traced` are its shapes, if it is a tracing."""
+    with _build_request(draft, office_file, traced or {}) as request:
         return review_into(draft.folder, replace(request, same_project=same_project), progress=progress)
 
 
 def tried_without_terrain(
     draft: Draft, office_file: Path | None, traced: Traced | None, progress: Progress = SILENT
 ) -> Review:
-    """For the plan's own figures, quickly. Nothing is saved."""
-    with _request(draft, office_file, traced or {}) as request:
+    """Review the draft in memory and with no DEM, to get the plan's measures quickly."""
+    with _build_request(draft, office_file, traced or {}) as request:
         return review_in_memory(replace(request, office=replace(request.office, dem=None)), progress=progress)
 
 
-def same_figures(one: Office, other: Office) -> bool:
+def same_figures(first: Office, second: Office) -> bool:
     """Whether two offices would review alike. Their stationery may differ."""
-    plain = [
+    tables = [
         replace(
             office, letterhead=Letterhead(), letter_template=None, exhibit_template=None, comments=None
         ).as_table()
-        for office in (one, other)
+        for office in (first, second)
     ]
-    return plain[0] == plain[1]
+    return tables[0] == tables[1]
 
 
 @contextmanager
 def submitted(draft: Draft, traced: Traced | None = None) -> Iterator[tuple[Path, ...]]:
+    """The paths of the draft's submission, unpacked or written out if need be, within a `with` block."""
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
         if draft.source is Source.TRACED:
             yield (write_traced(Path(scratch), traced or {}, draft.none_of),)
         elif draft.source is Source.KEPT:
-            given = [str(path) for path in draft.submission]
-            yield unpack_inputs(draft.folder / INPUTS_ZIP, Path(scratch), given)[0]
+            original_paths = [str(path) for path in draft.submission]
+            yield unpack_inputs(draft.folder / INPUTS_ZIP, Path(scratch), original_paths)[0]
         else:
             yield draft.submission
 
 
 @contextmanager
-def _request(draft: Draft, office_file: Path | None, traced: Traced) -> Iterator[Request]:
+def _build_request(draft: Draft, office_file: Path | None, traced: Traced) -> Iterator[Request]:
     with submitted(draft, traced) as submission:
         name = None if draft.source is Source.FILES else draft.name
         facts = Application(draft.facts.reviewer)

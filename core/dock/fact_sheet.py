@@ -24,7 +24,7 @@ _SECTION_STARTS = {
     "exemptions": "Exemptions claimed",
     "simplified_plan": "Plan and fee",
 }
-_UNCLAIMED = {Kind.CLAIM: False, Kind.EXEMPTIONS: ()}
+_DEFAULTS = {Kind.CLAIM: False, Kind.EXEMPTIONS: ()}
 
 
 def exemption_clause(exemption: Exemption) -> str:
@@ -32,6 +32,7 @@ def exemption_clause(exemption: Exemption) -> str:
 
 
 def fact_sections() -> dict[str, list[str]]:
+    """The keys of the facts, by the title of the form's section."""
     sections: dict[str, list[str]] = {}
     title = ""
     for key in FACT_SPECS:
@@ -46,8 +47,8 @@ class FactSheet:
     reviewer: Mapping[str, Any] = field(default_factory=dict)
 
     def value(self, key: str) -> Any:
-        """What a review would use. None is "not stated"."""
-        return self.reviewer.get(key, self._as_applied(key))
+        """The value that a review would use. None is "not stated"."""
+        return self.reviewer.get(key, self._applicants_value(key))
 
     def text(self, key: str) -> str:
         """A typed fact as it stands in its box, which reads back as the same value."""
@@ -56,26 +57,29 @@ class FactSheet:
             return ""
         return number(value) if FACT_SPECS[key].kind is Kind.NUMBER else str(value)
 
-    def entered(self, key: str, typed: Any) -> "FactSheet":
-        """Nothing typed gives the applicant's value back. Raises ValueError for what cannot be read."""
+    def entered(self, key: str, typed: object) -> "FactSheet":
+        """With a fact as the reviewer typed it.
+
+        A blank gives the applicant's value back, and ValueError is raised for what cannot be read.
+        """
         value = parse_fact(key, typed)
         others = {other: stated for other, stated in self.reviewer.items() if other != key}
-        if value is None or _same(value, self._as_applied(key)):
+        if value is None or _is_same(value, self._applicants_value(key)):
             return replace(self, reviewer=others)
         return replace(self, reviewer={**others, key: value})
 
     def as_a_house(self, existing_use: str) -> "FactSheet":
-        """One or two dwellings on a lot that is already there. What has been stated stays."""
-        usual = {
+        """With the facts of one or two dwellings on an existing lot. What has been stated stays."""
+        defaults = {
             "existing_use": existing_use,
             "proposed_use": Use.ONE_TWO_FAMILY.value,
             "plat": False,
             "csm": False,
         }
-        sheet = self.entered("exemptions", [*self.value("exemptions"), Exemption.UDC_DWELLING])
-        for key, value in usual.items():
-            sheet = sheet.entered(key, value) if sheet.value(key) is None else sheet
-        return sheet
+        facts = self.entered("exemptions", [*self.value("exemptions"), Exemption.UDC_DWELLING])
+        for key, value in defaults.items():
+            facts = facts.entered(key, value) if facts.value(key) is None else facts
+        return facts
 
     def remark(self, key: str) -> str:
         """What to say under a fact of the reviewer's own."""
@@ -86,19 +90,22 @@ class FactSheet:
         return f"Changed by you. The applicant gave {shown(self.applicant[key]).replace('_', ' ')}."
 
     def for_resubmittal(self, applicant: Mapping[str, Any]) -> "FactSheet":
-        """The reviewer's facts carry forward, except where the applicant now says something new."""
-        kept = {
+        """The next round's facts.
+
+        The reviewer's carry forward, except where the applicant says something new.
+        """
+        carried = {
             key: value
             for key, value in self.reviewer.items()
-            if _same(applicant.get(key), self.applicant.get(key))
+            if _is_same(applicant.get(key), self.applicant.get(key))
         }
-        return FactSheet(applicant, kept)
+        return FactSheet(applicant, carried)
 
-    def _as_applied(self, key: str) -> Any:
-        return self.applicant.get(key, _UNCLAIMED.get(FACT_SPECS[key].kind))
+    def _applicants_value(self, key: str) -> Any:
+        return self.applicant.get(key, _DEFAULTS.get(FACT_SPECS[key].kind))
 
 
-def _same(one: Any, other: Any) -> bool:
-    if isinstance(one, tuple) and isinstance(other, tuple):
-        return set(one) == set(other)
-    return bool(one == other)
+def _is_same(first: object, second: object) -> bool:
+    if isinstance(first, tuple) and isinstance(second, tuple):
+        return set(first) == set(second)
+    return bool(first == second)

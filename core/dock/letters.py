@@ -11,7 +11,10 @@ from .saved import Saved
 
 
 def letter_for(saved: Saved, kind: LetterKind | PaperKind, office_file: Path | None, reviewer: str) -> Path:
-    """On today's letterhead. The reviewer signs, unless the office has named who does."""
+    """Write a letter on today's letterhead, and return its path.
+
+    The reviewer signs, unless the office has named who does.
+    """
     office = _letterhead_office(saved, office_file)
     signer = office.letterhead.signer or reviewer
     if isinstance(kind, PaperKind):
@@ -20,6 +23,7 @@ def letter_for(saved: Saved, kind: LetterKind | PaperKind, office_file: Path | N
 
 
 def library_for(saved: Saved, office_file: Path | None) -> tuple[StockComment, ...]:
+    """The office's stock comments."""
     return load_comments(_letterhead_office(saved, office_file).comments).library
 
 

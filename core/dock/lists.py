@@ -10,13 +10,15 @@ from ..model.batch import Batch, NextStep
 from ..model.cases import ListedCase, Stage
 from ..outputs.lists.cases import how_soon
 
-_QUIET = (Stage.NO_PERMIT, Stage.DENIED, Stage.CLOSED)
-_PRESSING = (Stage.DAMAGED, Stage.STOP_WORK, Stage.APPEALED)
+_COLLAPSED_STAGES = (Stage.NO_PERMIT, Stage.DENIED, Stage.CLOSED)
+_URGENT_STAGES = (Stage.DAMAGED, Stage.STOP_WORK, Stage.APPEALED)
 _WITHIN_DAYS = {"Overdue": -1, "Due within a week": 7, "Due within 30 days": 30, "Due later": 10**7}
 
 
 @dataclass(frozen=True)
 class Line:
+    """A case or a submission in a list."""
+
     folder: str
     title: str
     state: str
@@ -26,6 +28,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Heading:
+    """A section of a list."""
+
     title: str
     lines: tuple[Line, ...]
     is_urgent: bool = False
@@ -33,48 +37,57 @@ class Heading:
 
 
 def by_stage(cases: Sequence[ListedCase], today: date) -> list[Heading]:
-    """`cases` are in the order of their stages."""
+    """Group cases by stage. They must be in the order of their stages."""
     return [
-        Heading(stage.label, tuple(_line(c, today) for c in group), stage in _PRESSING, stage not in _QUIET)
+        Heading(
+            stage.label,
+            tuple(_case_row(case, today) for case in group),
+            stage in _URGENT_STAGES,
+            stage not in _COLLAPSED_STAGES,
+        )
         for stage, group in groupby(cases, lambda case: case.stage)
     ]
 
 
 def by_due(cases: Sequence[ListedCase], today: date) -> list[Heading]:
-    """What cannot be read may hide anything, so it comes first."""
+    """Group cases by how soon something is due.
+
+    Those that cannot be read may hide anything, so they come first.
+    """
 
     def period(case: ListedCase) -> str:
-        return next(title for title, most in _WITHIN_DAYS.items() if (case.due[0].date - today).days <= most)
+        return next(title for title, days in _WITHIN_DAYS.items() if (case.due[0].date - today).days <= days)
 
     timed = sorted((case for case in cases if case.due), key=lambda case: case.due[0].date)
-    idle = tuple(_line(case, today) for case in cases if not (case.due or case.problem))
+    idle = tuple(_case_row(case, today) for case in cases if not (case.due or case.problem))
     return [
         *by_stage([case for case in cases if case.problem], today),
         *(
-            Heading(title, tuple(_line(case, today) for case in group), title == "Overdue")
+            Heading(title, tuple(_case_row(case, today) for case in group), title == "Overdue")
             for title, group in groupby(timed, period)
         ),
         *([Heading("Nothing is due", idle, starts_open=False)] if idle else []),
     ]
 
 
-def _line(case: ListedCase, today: date) -> Line:
+def _case_row(case: ListedCase, today: date) -> Line:
     state = how_soon(case.due[0], today) if case.due else ""
     return Line(case.folder, case.title, state, case, case.is_overdue(today))
 
 
 def by_next_step(batch: Batch, out: Path) -> list[Heading]:
+    """Group a batch's submissions by what to do next. `out` holds their reviews."""
     return [
         Heading(
             step.label,
             tuple(
                 Line(
-                    str(out / one.submission),
-                    one.submission,
-                    one.headline.fee_text if one.headline else "",
-                    one,
+                    str(out / result.submission),
+                    result.submission,
+                    result.headline.fee_text if result.headline else "",
+                    result,
                 )
-                for one in results
+                for result in results
             ),
             step is NextStep.UNREADABLE,
         )

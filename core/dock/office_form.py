@@ -15,6 +15,8 @@ from ..ordinance.readings import READINGS
 
 
 class Entry(Enum):
+    """The kind of editor that a setting has."""
+
     TEXT = auto()
     LINES = auto()
     NAMES = auto()  # with commas between
@@ -33,13 +35,13 @@ class Setting:
     hint: str = ""  # shown while it is empty
     choices: Mapping[str, str] = field(default_factory=dict)  # the default first
 
-    def text(self, written: Any) -> str:
+    def text(self, stored: object) -> str:
         """What the form shows for a value in the file."""
         if self.entry is Entry.CHOICE:
-            return snake(str(written)) if written else next(iter(self.choices))
-        if isinstance(written, list):
-            return (", " if self.entry is Entry.NAMES else "\n").join(map(str, written))
-        return "" if written is None else str(written)
+            return snake(str(stored)) if stored else next(iter(self.choices))
+        if isinstance(stored, list):
+            return (", " if self.entry is Entry.NAMES else "\n").join(map(str, stored))
+        return "" if stored is None else str(stored)
 
     def value(self, text: str) -> Any:
         """What the file gets for the form's text. A number that is not one stays text, to be refused."""
@@ -50,10 +52,10 @@ class Setting:
             return [part.strip() for part in parts if part.strip()]
         if self.entry is Entry.NUMBER:
             try:
-                figure = parse_number(text)
+                number = parse_number(text)
             except ValueError:
                 return text
-            return int(figure) if figure == int(figure) else figure
+            return int(number) if number == int(number) else number
         return text.strip()
 
 
@@ -114,7 +116,7 @@ _LETTERS = (
 )
 
 
-def _screening(key: str, default: float) -> Setting:
+def _screening_setting(key: str, default: float) -> Setting:
     label, unit = _SCREENING.get(key, (key.replace("_", " ").capitalize(), ""))
     return Setting(f"screening.{key}", label, Entry.NUMBER, amount(default, unit))
 
@@ -129,14 +131,19 @@ SECTIONS = (
     Section(
         "Readings",
         tuple(
-            Setting(f"readings.{name}", f"{one.question}, {one.clause}", Entry.CHOICE, choices=one.choices)
-            for name, one in READINGS.items()
+            Setting(
+                f"readings.{name}",
+                f"{reading.question}, {reading.clause}",
+                Entry.CHOICE,
+                choices=reading.choices,
+            )
+            for name, reading in READINGS.items()
         ),
         "The text leaves these open. The defaults are model-derived, and the county has not confirmed them.",
     ),
     Section(
         "Screening distances and tolerances",
-        tuple(_screening(key, default) for key, default in vars(Screening()).items()),
+        tuple(_screening_setting(key, default) for key, default in vars(Screening()).items()),
         "These are the office's choice, not Chapter 14's.",
         starts_open=False,
     ),
@@ -144,9 +151,12 @@ SECTIONS = (
         "Thresholds and fees",
         tuple(
             Setting(
-                f"thresholds.{name}", f"{one.label}, {one.clause}", Entry.NUMBER, amount(one.value, one.unit)
+                f"thresholds.{name}",
+                f"{figure.label}, {figure.clause}",
+                Entry.NUMBER,
+                amount(figure.value, figure.unit),
             )
-            for name, one in COUNTY_FIGURES.items()
+            for name, figure in COUNTY_FIGURES.items()
         ),
         "Leave empty for the county's figure. Every report says which figures were changed.",
         starts_open=False,
@@ -161,12 +171,15 @@ SECTIONS = (
 SETTINGS = {setting.key: setting for section in SECTIONS for setting in section.settings}
 
 
-def changes(written: Mapping[str, Any], form: Mapping[str, str]) -> dict[str, Any]:
-    """Only the fields that were edited, so that the file's other lines stay as they are."""
+def changes(stored: Mapping[str, Any], form: Mapping[str, str]) -> dict[str, Any]:
+    """The new values of the fields that were edited.
+
+    Only those, so that the file's other lines stay as they are.
+    """
     return {
         key: SETTINGS[key].value(text)
         for key, text in form.items()
-        if text != SETTINGS[key].text(written.get(key))
+        if text != SETTINGS[key].text(stored.get(key))
     }
 
 
@@ -182,7 +195,9 @@ def missing_file(edited: Mapping[str, Any], office_file: Path) -> str:
     return ""
 
 
-def as_written(picked: Path, office_file: Path) -> str:
-    """Relative where the file lies with the office's, so that the folder can be moved or shared."""
-    inside = picked.is_relative_to(office_file.parent)
-    return (picked.relative_to(office_file.parent) if inside else picked).as_posix()
+def as_written(path: Path, office_file: Path) -> str:
+    """A path as the office file holds it: relative if it lies in that file's folder, which can then be moved
+    or shared.
+    """
+    inside = path.is_relative_to(office_file.parent)
+    return (path.relative_to(office_file.parent) if inside else path).as_posix()

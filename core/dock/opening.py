@@ -28,6 +28,8 @@ from .tracing import said_to_be_none, start_tracing, traced_file
 
 @dataclass(frozen=True)
 class Opened:
+    """What opening gives the dock: a draft, what intake makes of it, and any saved review."""
+
     draft: Draft
     inspection: Inspection = field(default_factory=Inspection)
     saved: Saved | None = None
@@ -35,30 +37,31 @@ class Opened:
 
 
 def open_paths(paths: Sequence[Path], office_file: Path | None, progress: Progress = SILENT) -> Opened:
-    """Files that were reviewed before open as that review."""
-    if folder := _review_among(paths):
+    """Open a submission. Files that were reviewed before open as that review."""
+    if folder := _find_review_folder(paths):
         return open_folder(folder, office_file, progress)
-    draft = _new_draft(paths, _register(office_file))
+    draft = _new_draft(paths, _office_register(office_file))
     if _holds_work(draft.folder):
         return open_folder(draft.folder, office_file, progress)
-    return _inspected(draft, office_file, progress)
+    return _open_draft(draft, office_file, progress)
 
 
 def open_into(
     paths: Sequence[Path], folder: Path, office_file: Path | None, progress: Progress = SILENT
 ) -> Opened:
-    """A submission that has its folder already, as in a batch."""
-    return _inspected(Draft(folder, folder.name, tuple(paths)), office_file, progress)
+    """Open a submission that has its review's folder already, as in a batch."""
+    return _open_draft(Draft(folder, folder.name, tuple(paths)), office_file, progress)
 
 
 def open_folder(folder: Path, office_file: Path | None, progress: Progress = SILENT) -> Opened:
+    """Open a saved review or a tracing, with the draft that it was made from."""
     is_traced = traced_file(folder).is_file()
     if is_traced and not (folder / REVIEW_JSON).exists():
         return Opened(Draft(folder, folder.name, source=Source.TRACED))
     saved = load_saved(folder, progress.part(0, 0.6))
     review, settings = saved.review, saved.review.settings
     office = saved_office(folder, review)
-    own_office = None if _is_todays(office, office_file) else office
+    own_office = None if _matches_current_office(office, office_file) else office
     draft = Draft(
         folder,
         review.name,
@@ -82,14 +85,14 @@ def open_folder(folder: Path, office_file: Path | None, progress: Progress = SIL
                 "To review the new ones, pick them as a resubmittal under Rounds."
             )
         draft = replace(draft, source=Source.KEPT)
-    return replace(_inspected(draft, office_file, progress.part(0.6, 1)), saved=saved, notice=notice)
+    return replace(_open_draft(draft, office_file, progress.part(0.6, 1)), saved=saved, notice=notice)
 
 
 def open_resubmittal(
     paths: Sequence[Path], earlier: Draft, office_file: Path | None, progress: Progress = SILENT
 ) -> Opened:
-    """The next round, with what still holds of the reviewer's facts and choices."""
-    register = _register(office_file)
+    """Open the next round, with what still holds of the reviewer's facts and choices."""
+    register = _office_register(office_file)
     if (
         earlier.own_office
         and earlier.uses_own_office
@@ -97,7 +100,7 @@ def open_resubmittal(
     ):
         register = earlier.own_office.register  # the example stays out of the office's register
     draft = _new_draft(paths, register)
-    folder = _review_among(paths) or draft.folder
+    folder = _find_review_folder(paths) or draft.folder
     if folder.resolve() == earlier.folder.resolve():
         raise InputError("Those are the files of this round. Pick the ones that were sent after them.")
     if (folder / REVIEW_JSON).is_file():
@@ -116,7 +119,7 @@ def open_resubmittal(
         draft, notes = with_earlier_picks(draft, earlier.folder, office_file, progress.part(0.5, 0.8))
     is_changed = draft.layers or draft.units or draft.takeoff != Takeoff()
     opened = (
-        _inspected(draft, office_file, progress.part(0.8, 1)) if is_changed else Opened(draft, inspection)
+        _open_draft(draft, office_file, progress.part(0.8, 1)) if is_changed else Opened(draft, inspection)
     )
     notice = "Press Review. The decisions and comment numbers of the earlier round carry forward."
     if draft.earlier_shapes:
@@ -131,7 +134,10 @@ def open_resubmittal(
 def open_tracing(
     folder: Path, facts: FactSheet, office_file: Path | None, progress: Progress = SILENT
 ) -> Opened:
-    """`facts` are any that the reviewer typed before turning to tracing."""
+    """Open the tracing in a folder, or start one.
+
+    `facts` are any that the reviewer typed before turning to tracing.
+    """
     start_tracing(folder)
     opened = open_folder(folder, office_file, progress)
     return opened if opened.saved else replace(opened, draft=replace(opened.draft, facts=facts))
@@ -140,7 +146,7 @@ def open_tracing(
 def open_example(
     folder: Path, office_file: Path | None, progress: Progress = SILENT, *, as_sheets: bool = False
 ) -> Opened:
-    """The example comes with an office of its own, and leaves the real one alone."""
+    """Write the example and open it. It comes with an office of its own, and leaves the real one alone."""
     example = write_example(folder, progress.part(0, 0.5))
     opened = open_paths([example.sheets if as_sheets else example.submission], None, progress.part(0.5, 1))
     draft = replace(opened.draft, own_office=load_office(example.office), uses_own_office=True)
@@ -151,17 +157,18 @@ def open_example(
 
 
 def with_inspection(draft: Draft, inspection: Inspection) -> Draft:
+    """The draft with the applicant's facts as the inspection read them."""
     if not (inspection.layers or inspection.pdfs):  # it was not read, so it says nothing of the application
         return draft
     return replace(draft, facts=replace(draft.facts, applicant=inspection.application.facts))
 
 
-def _inspected(draft: Draft, office_file: Path | None, progress: Progress) -> Opened:
+def _open_draft(draft: Draft, office_file: Path | None, progress: Progress) -> Opened:
     inspection = inspect_draft(draft, office_file, progress)
     return Opened(with_inspection(draft, inspection), inspection)
 
 
-def _review_among(paths: Sequence[Path]) -> Path | None:
+def _find_review_folder(paths: Sequence[Path]) -> Path | None:
     """The review or tracing whose folder, or one of whose own files, was picked."""
     path = paths[0].absolute()
     if path == traced_file(path.parent.parent) or path == traced_file(path.parent).parent:
@@ -175,20 +182,22 @@ def _holds_work(folder: Path) -> bool:
     return (folder / REVIEW_JSON).is_file() or traced_file(folder).is_file()
 
 
-def _register(office_file: Path | None) -> Path | None:
+def _office_register(office_file: Path | None) -> Path | None:
     with suppress(InputError):
         return load_office(office_file).register
     return None
 
 
 def _new_draft(paths: Sequence[Path], register: Path | None) -> Draft:
-    """Its folder lies in the register, or else beside the submission. It never holds other files' review."""
+    """A draft whose folder lies in the register, or else beside the submission, and holds no review of other
+    files.
+    """
     paths = tuple(path.absolute() for path in paths)
     first = paths[0]
     name = first.name if first.is_dir() else first.stem
 
     def free_in(parent: Path) -> Path:
-        folders = (parent / (f"{name}_review" + f"_{n}" * (n > 1)) for n in count(1))
+        folders = (parent / (f"{name}_review_{n}" if n > 1 else f"{name}_review") for n in count(1))
         return next(folder for folder in folders if _is_free_for(paths, folder))
 
     folder = free_in(first.parent)
@@ -206,6 +215,7 @@ def _is_free_for(paths: Sequence[Path], folder: Path) -> bool:
 
 
 def _were_reviewed(paths: Sequence[Path], review: Review) -> bool:
+    """Whether these are the very files that the review was made from."""
     try:
         files = {(name, hashed(name, path).sha256) for name, path in received_files(paths).items()}
     except (InputError, OSError):
@@ -215,7 +225,7 @@ def _were_reviewed(paths: Sequence[Path], review: Review) -> bool:
     return bool(files) and files <= inputs and not any(name in used for name, _ in inputs - files)
 
 
-def _is_todays(office: Office, office_file: Path | None) -> bool:
+def _matches_current_office(office: Office, office_file: Path | None) -> bool:
     with suppress(InputError):
         return same_figures(office, load_office(office_file))
     return False

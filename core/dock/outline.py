@@ -23,14 +23,16 @@ class Row:
 @dataclass(frozen=True)
 class Section:
     title: str
-    group: Group  # whose colour it takes
+    group: Group  # whose color it takes
     rows: tuple[Row, ...]
     starts_open: bool = True
 
 
 def outline(review: Review) -> list[Section]:
+    """The sections of the Findings tab, leaving out the empty ones."""
+
     def findings(group: Group) -> Section:
-        rows = tuple(map(_finding, review.group(group)))
+        rows = tuple(map(_finding_row, review.group(group)))
         return Section(group.label, group, rows, starts_open=group is not Group.CLEAR)
 
     def notes(prominent: bool) -> tuple[Row, ...]:
@@ -40,30 +42,45 @@ def outline(review: Review) -> list[Section]:
             if note.prominent == prominent
         )
 
-    changed = tuple(Row(f"figure {one.name}", one.label, "Changed", one) for one in review.changed_figures)
-    guidance = tuple(
-        Row(f"guidance {one.topic}", one.title, "" if one.status is Status.APPLIES else one.status.label, one)
-        for one in sorted(review.guidance, key=lambda one: one.status not in (Status.FLAG, Status.UNKNOWN))
+    changed = tuple(
+        Row(f"figure {item.name}", item.label, "Changed", item) for item in review.changed_figures
     )
-    readings = tuple(Row(f"reading {r.name}", r.question, "", r) for r in review.readings if r.differences)
+    guidance = tuple(
+        Row(
+            f"guidance {item.topic}",
+            item.title,
+            "" if item.status is Status.APPLIES else item.status.label,
+            item,
+        )
+        for item in sorted(review.guidance, key=lambda item: item.status not in (Status.FLAG, Status.UNKNOWN))
+    )
+    readings = tuple(
+        Row(f"reading {reading.name}", reading.question, "", reading)
+        for reading in review.readings
+        if reading.differences
+    )
     set_aside = tuple(
         Row(f"aside {n}", decision.rule.replace("_", " ").capitalize(), decision.action.done, decision)
         for n, decision in enumerate(review.set_aside)
     )
     request = request_of(review)
-    asked = (Row(REQUEST, _titled(request.number, "Information to ask for"), "", request),) if request else ()
-    own = tuple(
+    request_rows = (
+        (Row(REQUEST, _numbered_title(request.number, "Information to ask for"), "", request),)
+        if request
+        else ()
+    )
+    comment_rows = tuple(
         Row(
-            one.key,
-            _titled(review.numbers.get(one.key), own_comment(one, review).title),
-            one.state.capitalize(),
-            one,
+            item.key,
+            _numbered_title(review.numbers.get(item.key), own_comment(item, review).title),
+            item.state.capitalize(),
+            item,
         )
-        for one in review.comments
+        for item in review.comments
     )
     sections = [
         findings(Group.ATTENTION),
-        Section("Comments for the applicant", Group.ATTENTION, asked + own),
+        Section("Comments for the applicant", Group.ATTENTION, request_rows + comment_rows),
         Section("Could change an answer", Group.ATTENTION, notes(True) + changed),
         findings(Group.UNKNOWN),
         Section(HEADING, Group.UNKNOWN, guidance),
@@ -77,14 +94,14 @@ def outline(review: Review) -> list[Section]:
     return [section for section in sections if section.rows]
 
 
-def _finding(finding: Finding) -> Row:
+def _finding_row(finding: Finding) -> Row:
     state = "To decide" if finding.judgement and not finding.decided else finding.status.label
     if finding.variance and not finding.decision:
         state = f"{state}, varied"
     if finding.decision:
         state = "Stale decision" if finding.decision.stale else f"\u2713 {state}"
-    return Row(finding.rule, _titled(finding.number, finding.title), state, finding)
+    return Row(finding.rule, _numbered_title(finding.number, finding.title), state, finding)
 
 
-def _titled(number: int | None, title: str) -> str:
+def _numbered_title(number: int | None, title: str) -> str:
     return f"{number}. {title}" if number else title

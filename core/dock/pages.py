@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment
 from markupsafe import Markup
@@ -38,6 +37,8 @@ from .outline import Subject
 
 @dataclass(frozen=True)
 class Colours:
+    """The colors of the dock's pages, for a light or a dark theme."""
+
     link: str
     soft: str
     attention: str
@@ -62,7 +63,7 @@ def permits_page(review: Review, traced: bool = False) -> str:
 def subject_page(
     review: Review, subject: Subject, traced: bool = False, notes: Sequence[Decision] = ()
 ) -> str:
-    """A finding with its clause and decisions, or whatever else the outline lists."""
+    """The page of a finding, with its clause and decisions, or of anything else that the outline lists."""
     needs = subject.needs if isinstance(subject, Finding) else ()
     cited = {clause.anchor: clause for clause in review.clauses}
     return _render(
@@ -132,35 +133,39 @@ def listed_submission_page(result: Result) -> str:
     return _render("listed_submission.html", result=result, permit_titles=PERMIT_TITLES)
 
 
-def section_page(catalogue: Catalogue, clause: Clause | None) -> str:
-    """The whole section that holds a clause, with that clause marked. With none, what the catalogue is."""
+def section_page(catalog: Catalogue, clause: Clause | None) -> str:
+    """The whole section that holds a clause, with that clause marked.
+
+    With None, an introduction to the catalog.
+    """
     return _render(
         "ordinance.html",
-        catalogue=catalogue,
-        section=clause and [*catalogue.ancestors(clause), clause][0],
+        catalogue=catalog,
+        section=clause and [*catalog.ancestors(clause), clause][0],
         current=clause,
         official_url=OFFICIAL_URL,
     )
 
 
-def results_page(catalogue: Catalogue, query: str) -> str:
-    found, note = catalogue.find_with_note(query)
+def results_page(catalog: Catalogue, query: str) -> str:
+    found, note = catalog.find_with_note(query)
     return _render(
-        "ordinance_results.html", catalogue=catalogue, found=found, note=note, nothing_found=NOTHING_FOUND
+        "ordinance_results.html", catalogue=catalog, found=found, note=note, nothing_found=NOTHING_FOUND
     )
 
 
-def style_sheet(colours: Colours) -> str:
-    return _render("page.css", colours=colours)
+def style_sheet(colors: Colours) -> str:
+    return _render("page.css", colours=colors)
 
 
 def anchor_of(citation: str) -> str:
-    catalogue = load_catalogue()
-    return catalogue[citation].anchor if citation in catalogue else ""
+    """A clause's anchor, or nothing for a citation that is not in the catalog."""
+    catalog = load_catalogue()
+    return catalog[citation].anchor if citation in catalog else ""
 
 
 def prepare_pages() -> None:
-    """Compile every template now, so that none is compiled as it is first shown."""
+    """Compile every template, so that none is compiled as it is first shown."""
     for file in Path(__file__).with_name("templates").glob("*.html"):
         _environment().get_template(file.name)
     load_catalogue()
@@ -171,7 +176,7 @@ def _cite(citation: str) -> str:
     return Markup('<a href="clause:{}">{}</a>').format(anchor, citation) if anchor else citation
 
 
-def _render(template: str, **values: Any) -> str:
+def _render(template: str, **values: object) -> str:
     return _environment().get_template(template).render(**values)
 
 

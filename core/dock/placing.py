@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
 from ..gis.projection import moved, mover
@@ -20,28 +20,33 @@ _POINT = re.compile(rf"(?i)\s*E?\s*{_NUMBER}\s*(?:[,;]\s*|\s)N?\s*{_NUMBER}\s*")
 
 @dataclass(frozen=True)
 class Outline:
-    """Moved by our own transform, since QGIS's may add a datum shift."""
+    """A parcel from the map, in its layer's coordinate system."""
 
     wkb: bytes
     crs: str
 
-    def in_feet(self) -> Any:
+    def in_feet(self) -> BaseGeometry:
+        """Its shape in county feet, by our own transform, since QGIS's may add a datum shift."""
         return mended(moved(shapely.from_wkb(self.wkb), mover(self.crs)))
 
 
-def as_one(parcels: Sequence[Outline]) -> Any:
-    return united(one.in_feet() for one in parcels)
+def as_one(parcels: Sequence[Outline]) -> BaseGeometry:
+    """The union of the parcels, in county feet."""
+    return united(parcel.in_feet() for parcel in parcels)
 
 
-def fitted(source: Pickable, lot: Any, parcels: Sequence[Outline]) -> tuple[Any, tuple[Fit, ...]]:
-    """The parcels as one, and each way that the lot lies on them."""
+def fitted(
+    source: Pickable, lot: BaseGeometry, parcels: Sequence[Outline]
+) -> tuple[BaseGeometry, tuple[Fit, ...]]:
+    """The union of the parcels, and each way that the lot fits it."""
     parcel = as_one(parcels)
     return parcel, fits(source, lot, parcel)
 
 
-def known_point(words: str) -> XY:
-    if not (numbers := _POINT.fullmatch(words)):
+def known_point(text: str) -> XY:
+    """Read "east, north" in county feet."""
+    if not (numbers := _POINT.fullmatch(text)):
         raise InputError(
-            f"Cannot read '{words}' as a point. Give east and north in county feet: 780000, 490000."
+            f"Cannot read '{text}' as a point. Give east and north in county feet: 780000, 490000."
         )
     return float(numbers[1].replace(",", "")), float(numbers[2].replace(",", ""))

@@ -1,6 +1,6 @@
 """What the pond form offers from the plan, and what it makes of what is typed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -75,12 +75,14 @@ WEIGHTINGS = {
     "cn": "Weighted CN: one whole number for each subcatchment",
     "q": "Weighted Q: each part runs off apart",
 }
-_SECTIONS = {"subcatchments": "Subcatchment", "before": "Before development,", "junctions": "Junction"}
-_MOST_ROOFS = 30
+_NODE_LABELS = {"subcatchments": "Subcatchment", "before": "Before development,", "junctions": "Junction"}
+_MAX_ROOFS = 30
 
 
 @dataclass(frozen=True)
 class PlanFigures:
+    """What the plan and the office give the pond form: runoff, storm depths, a tolerance and the roofs."""
+
     runoff: RunoffCheck | None
     storms_in: Mapping[int, float]
     peak_tolerance_pct: float
@@ -93,7 +95,9 @@ class PlanFigures:
             *review.layers.get("impervious_existing", ()),
         )
         roofs = united(
-            f.shape for f in surfaces if f.fields["surface"] == "roof" and f.fields["removed"] == "no"
+            feature.shape
+            for feature in surfaces
+            if feature.fields["surface"] == "roof" and feature.fields["removed"] == "no"
         )
         rows = tuple(
             {
@@ -101,7 +105,7 @@ class PlanFigures:
                 "easting": f"{at.x:.0f}",
                 "northing": f"{at.y:.0f}",
             }
-            for roof in sorted(parts(roofs, 2), key=lambda roof: -roof.area)[:_MOST_ROOFS]
+            for roof in sorted(parts(roofs, 2), key=lambda roof: -roof.area)[:_MAX_ROOFS]
             for at in [roof.representative_point()]
         )
         names = [row["name"] for row in rows]
@@ -116,18 +120,20 @@ class PlanFigures:
         return cls(review.runoff, storms_in, screening.peak_tolerance_pct, rows)
 
     def of_area(self, name: str, phase: Phase) -> Row:
-        """What stands in a row's blanks."""
-        found = PlanAreas(self.runoff).condition(name, phase)
-        figures = {
-            "acres": found.area_sqft and acres(found.area_sqft),
-            "cn": found.curve_number,
-            "tc_min": found.tc_min,
+        """A drainage area's acres, curve number and Tc, as hints for its row's blank cells."""
+        condition = PlanAreas(self.runoff).condition(name, phase)
+        values = {
+            "acres": condition.area_sqft and acres(condition.area_sqft),
+            "cn": condition.curve_number,
+            "tc_min": condition.tc_min,
         }
-        return {key: number(value) for key, value in figures.items() if value}
+        return {key: number(value) for key, value in values.items() if value}
 
 
 @dataclass(frozen=True)
 class Trial:
+    """The result of routing the form: the model's table, its check, or what is wrong."""
+
     table: Table | None  # None where it cannot be saved
     check: PondCheck | None = None
     problem: str = ""
@@ -138,20 +144,25 @@ def new_pond(number: int) -> PondPage:
 
 
 def opening_sheet(table: Mapping[str, Any] | None, plan: PlanFigures) -> PondSheet:
+    """The rows that the form opens with: a model's, or else the plan's areas draining to one pond."""
     if table and UNREAD not in table:
-        sheet = sheet_of(table)
+        model_rows = sheet_of(table)
     else:
         drawn = PlanAreas(plan.runoff).drawn
         areas = [{"name": name, "to": new_pond(1).fields["name"]} for name in drawn(Phase.AFTER)]
-        sheet = PondSheet(
+        model_rows = PondSheet(
             areas=areas, before=[{"name": name} for name in drawn(Phase.BEFORE)], ponds=[new_pond(1)]
         )
-    return sheet if sheet.buildings else replace(sheet, buildings=plan.roofs)
+    return model_rows if model_rows.buildings else replace(model_rows, buildings=plan.roofs)
 
 
-def tried(sheet: PondSheet, plan: PlanFigures) -> Trial:
-    def completed(rows: Any, phase: Phase) -> list[Row]:
-        """An area and its curve number follow the plan together, so typing one fixes the other."""
+def tried(model_rows: PondSheet, plan: PlanFigures) -> Trial:
+    """Read the form's rows as a model, and route it."""
+
+    def complete_rows(rows: Sequence[Row], phase: Phase) -> list[Row]:
+        """Fill in the plan's area or curve number where the other is typed, since they follow the plan
+        together.
+        """
         return [
             {
                 **{
@@ -166,25 +177,27 @@ def tried(sheet: PondSheet, plan: PlanFigures) -> Trial:
             for row in rows
         ]
 
-    offered = [row["name"] for row in plan.roofs]
-    sheet = replace(
-        sheet,
-        areas=completed(sheet.areas, Phase.AFTER),
-        before=completed(sheet.before, Phase.BEFORE),
+    roof_names = [row["name"] for row in plan.roofs]
+    model_rows = replace(
+        model_rows,
+        areas=complete_rows(model_rows.areas, Phase.AFTER),
+        before=complete_rows(model_rows.before, Phase.BEFORE),
         buildings=[
-            row for row in sheet.buildings if row.get("lowest_opening_ft") or row.get("name") not in offered
+            row
+            for row in model_rows.buildings
+            if row.get("lowest_opening_ft") or row.get("name") not in roof_names
         ],
     )
     try:
         if empty := next(
-            (page for page in sheet.ponds if not any(any(row.values()) for row in page.storage)), None
+            (page for page in model_rows.ponds if not any(any(row.values()) for row in page.storage)), None
         ):
             raise InputError(f"Type or paste the elevations and surface areas of {empty.fields.get('name')}.")
-        table = table_of(sheet)
-        model = read_model(table, _in_the_form, with_plan=True)
+        table = table_of(model_rows)
+        model = read_model(table, _describe_key, with_plan=True)
         check = check_model(model, plan.runoff, plan.storms_in, plan.peak_tolerance_pct).check
-    except InputError as refusal:
-        return Trial(None, problem=str(refusal))
+    except InputError as error:
+        return Trial(None, problem=str(error))
     if check.unfilled:
         return Trial(
             table,
@@ -194,7 +207,10 @@ def tried(sheet: PondSheet, plan: PlanFigures) -> Trial:
 
 
 def with_model(facts: FactSheet, table: Table | None) -> FactSheet:
-    """None, or the applicant's own model unchanged, gives theirs back."""
+    """The facts with the reviewer's pond model.
+
+    None, or the applicant's own model unchanged, gives theirs back.
+    """
     others = {key: value for key, value in facts.reviewer.items() if key != POND_MODEL}
     theirs = facts.applicant.get(POND_MODEL, {})
     try:
@@ -204,7 +220,7 @@ def with_model(facts: FactSheet, table: Table | None) -> FactSheet:
     return replace(facts, reviewer=others if table is None or is_theirs else {**others, POND_MODEL: table})
 
 
-def _in_the_form(path: KeyPath) -> str:
+def _describe_key(path: KeyPath) -> str:
     """A key as the form heads it, such as: Pond 1, outlet low: Diam., in."""
     match path:
         case ("ponds", pond, "storage", volume, "areas", row):
@@ -215,8 +231,8 @@ def _in_the_form(path: KeyPath) -> str:
             where = f"{pond}, outlet {outlet}"
         case ("ponds" | "declared" | "buildings", name, *rest):
             where = str(name)
-        case (str(section), name, *rest) if section in _SECTIONS:
-            where = f"{_SECTIONS[section]} {name}"
+        case (str(section), name, *rest) if section in _NODE_LABELS:
+            where = f"{_NODE_LABELS[section]} {name}"
         case _:
             return ", ".join(map(str, path)) or "The model"
     labels = [

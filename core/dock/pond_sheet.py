@@ -15,12 +15,14 @@ Table = dict[str, Any]
 
 OPEN, BURIED = "open", "buried"
 POND_NUMBERS = ("start_ft", "top_ft", "exfiltration_in_hr", "tailwater_ft")
-_PLACE = ("easting", "northing")
-_FRAME = ("frame_width_in", "frame_length_in")
+_LOCATION_COLUMNS = ("easting", "northing")
+_FRAME_COLUMNS = ("frame_width_in", "frame_length_in")
 
 
 @dataclass(frozen=True)
 class PondPage:
+    """One pond, as the rows of its tab."""
+
     fields: Row  # name, to, wet, POND_NUMBERS and its place
     storage: Sequence[Row] = ()  # a row with a `part` begins a new one
     outlets: Sequence[Row] = ()
@@ -28,6 +30,8 @@ class PondPage:
 
 @dataclass(frozen=True)
 class PondSheet:
+    """A whole pond model, as the rows of the form."""
+
     weighting: str = "cn"
     areas: Sequence[Row] = ()  # a row with no name is a further part of the one above
     before: Sequence[Row] = ()
@@ -35,76 +39,93 @@ class PondSheet:
     ponds: Sequence[PondPage] = ()
     buildings: Sequence[Row] = ()
     declared: Mapping[tuple[str, str, str], str] = field(default_factory=dict)  # by node, figure and storm
-    storms: Any = None  # carried through as they came
+    storms: object = None  # carried through as they came
 
 
 def outlet_columns(kind: str) -> set[str]:
-    """Those that an outlet of that type can fill."""
+    """The columns that an outlet of that type can fill."""
     keys = {"name", "type", "through", *OUTLET_KEYS.get(kind, ())}
-    return keys | set(_FRAME) if "frame_in" in keys else keys
+    return keys | set(_FRAME_COLUMNS) if "frame_in" in keys else keys
 
 
 def sheet_of(table: Mapping[str, Any]) -> PondSheet:
-    """It takes in whatever it can of a faulty model, so that the form can be used to mend it."""
-    top = _keys(table)
+    """A model's table as the form's rows.
+
+    It takes whatever it can of a faulty model, so that the form can mend it.
+    """
+    top = _snake_keys(table)
     return PondSheet(
-        weighting=snake(_text(top.get("weighting"))) or "cn",
-        areas=list(_area_rows(top.get("subcatchments"))),
-        before=list(_area_rows(top.get("before"))),
+        weighting=snake(_cell_text(top.get("weighting"))) or "cn",
+        areas=list(_subcatchment_rows(top.get("subcatchments"))),
+        before=list(_subcatchment_rows(top.get("before"))),
         junctions=[
-            {"name": name, "to": _text(keys.get("to"))} for name, keys in _named(top.get("junctions"))
+            {"name": name, "to": _cell_text(keys.get("to"))}
+            for name, keys in _named_tables(top.get("junctions"))
         ],
-        ponds=[_page(name, keys) for name, keys in _named(top.get("ponds"))],
+        ponds=[_pond_rows(name, keys) for name, keys in _named_tables(top.get("ponds"))],
         buildings=[
-            {"name": name, **_texts(keys, "lowest_opening_ft"), **_spread(_PLACE, keys.get("at"))}
-            for name, keys in _named(top.get("buildings"))
+            {
+                "name": name,
+                **_cells(keys, "lowest_opening_ft"),
+                **_split_into_cells(_LOCATION_COLUMNS, keys.get("at")),
+            }
+            for name, keys in _named_tables(top.get("buildings"))
         ],
         declared={
-            (node, figure, str(years_of(storm) or storm)): _text(value)
-            for node, figures in _named(top.get("declared"))
+            (node, figure, str(years_of(storm) or storm)): _cell_text(value)
+            for node, figures in _named_tables(top.get("declared"))
             for figure, storms in figures.items()
-            for storm, value in _mapping(storms).items()
+            for storm, value in _as_mapping(storms).items()
         },
         storms=top.get("storms"),
     )
 
 
-def table_of(sheet: PondSheet) -> Table:
-    """Refuses only what a table could not hold. The model's reader judges the rest."""
-    ponds = [{**_pond(page), "name": page.fields.get("name", "")} for page in sheet.ponds]
+def table_of(rows: PondSheet) -> Table:
+    """The form's rows as a model's table.
+
+    It refuses only what a table could not hold; the model's reader judges the rest.
+    """
+    ponds = [{**_pond_table(page), "name": page.fields.get("name", "")} for page in rows.ponds]
     table = {
-        "weighting": sheet.weighting,
-        "storms": sheet.storms,
-        "subcatchments": _areas(sheet.areas, "subcatchment"),
-        "before": _areas(sheet.before, "area before development"),
+        "weighting": rows.weighting,
+        "storms": rows.storms,
+        "subcatchments": _subcatchment_tables(rows.areas, "subcatchment"),
+        "before": _subcatchment_tables(rows.before, "area before development"),
         "ponds": _by_name(ponds, "pond"),
-        "junctions": _by_name([_filled(row) for row in sheet.junctions], "junction"),
+        "junctions": _by_name([_without_blanks(row) for row in rows.junctions], "junction"),
         "buildings": _by_name(
             [
-                {**_values(row, "lowest_opening_ft"), **_words(row, "name"), **_gathered("at", _PLACE, row)}
-                for row in sheet.buildings
+                {
+                    **_number_cells(row, "lowest_opening_ft"),
+                    **_text_cells(row, "name"),
+                    **_join_cells("at", _LOCATION_COLUMNS, row),
+                }
+                for row in rows.buildings
             ],
             "building",
         ),
     }
     declared: Table = {}
-    for (node, figure, storm), typed in sheet.declared.items():
+    for (node, figure, storm), typed in rows.declared.items():
         if typed and any(node in table[kind] for kind in ("subcatchments", "ponds", "junctions")):
-            declared.setdefault(node, {}).setdefault(figure, {})[storm] = _value(typed)
-    return _filled({**table, "declared": declared})
+            declared.setdefault(node, {}).setdefault(figure, {})[storm] = _parse_cell(typed)
+    return _without_blanks({**table, "declared": declared})
 
 
 def not_shown(table: Mapping[str, Any]) -> list[str]:
     """The keys of a model that the form has no place for."""
 
-    def missing(given: Any, kept: Any, path: str) -> Iterator[str]:
-        if isinstance(given, list) and isinstance(kept, list):
-            for one, other in zip(given, kept, strict=False):
-                yield from missing(one, other, path)
-        for key, value in _mapping(given).items() if isinstance(kept, Mapping) else ():
-            same = next((one for one in (key.strip(), snake(key), str(years_of(key))) if one in kept), None)
+    def missing(given: object, shown: object, path: str) -> Iterator[str]:
+        if isinstance(given, list) and isinstance(shown, list):
+            for item, other in zip(given, shown, strict=False):
+                yield from missing(item, other, path)
+        for key, value in _as_mapping(given).items() if isinstance(shown, Mapping) else ():
+            same = next(
+                (item for item in (key.strip(), snake(key), str(years_of(key))) if item in shown), None
+            )
             if same is not None:
-                yield from missing(value, kept[same], f"{path}{key}.")
+                yield from missing(value, shown[same], f"{path}{key}.")
             elif value not in ("", {}, []) and snake(key) not in ("parts", "buried"):
                 yield path + key
 
@@ -114,16 +135,18 @@ def not_shown(table: Mapping[str, Any]) -> list[str]:
         return []
 
 
-def _area_rows(tables: Any) -> Iterator[Row]:
-    for name, keys in _named(tables):
-        first, *others = [_spread(("acres", "cn"), part) for part in _listed(keys.get("parts"))] or [{}]
-        yield {"name": name, **_texts(keys, "acres", "cn", "tc_min", "to"), **first}
+def _subcatchment_rows(tables: object) -> Iterator[Row]:
+    for name, keys in _named_tables(tables):
+        first, *others = [
+            _split_into_cells(("acres", "cn"), part) for part in _as_list(keys.get("parts"))
+        ] or [{}]
+        yield {"name": name, **_cells(keys, "acres", "cn", "tc_min", "to"), **first}
         yield from others
 
 
-def _areas(rows: Sequence[Row], what: str) -> Table:
+def _subcatchment_tables(rows: Sequence[Row], what: str) -> Table:
     groups: list[list[Row]] = []
-    for row in filter(_filled, rows):
+    for row in filter(_without_blanks, rows):
         is_a_part = groups and row.get("name", "") in ("", groups[-1][0].get("name"))
         if is_a_part and all(row.get(key, "") in ("", groups[-1][0].get(key)) for key in ("tc_min", "to")):
             groups[-1].append(row)
@@ -131,67 +154,83 @@ def _areas(rows: Sequence[Row], what: str) -> Table:
             groups.append([row])
     areas = []
     for first, *others in groups:
-        parts = {"parts": [[_value(row.get(key, "")) for key in ("acres", "cn")] for row in (first, *others)]}
-        figures = parts if others else _values(first, "acres", "cn")
-        areas.append({**figures, **_values(first, "tc_min"), **_words(first, "name", "to")})
+        parts = {
+            "parts": [[_parse_cell(row.get(key, "")) for key in ("acres", "cn")] for row in (first, *others)]
+        }
+        figures = parts if others else _number_cells(first, "acres", "cn")
+        areas.append({**figures, **_number_cells(first, "tc_min"), **_text_cells(first, "name", "to")})
     return _by_name(areas, what)
 
 
-def _page(name: str, keys: Table) -> PondPage:
+def _pond_rows(name: str, keys: Table) -> PondPage:
     storage = []
-    for part in map(_keys, _listed(keys.get("storage"))):
-        first, *others = [_spread(("elevation", "sqft"), row) for row in _listed(part.get("areas"))] or [{}]
+    for part in map(_snake_keys, _as_list(keys.get("storage"))):
+        first, *others = [
+            _split_into_cells(("elevation", "sqft"), row) for row in _as_list(part.get("areas"))
+        ] or [{}]
         is_buried = _yes_no(part["buried"]) == "yes" if "buried" in part else _has_voids(part.get("voids"))
-        storage += [{**first, **_texts(part, "voids"), "part": BURIED if is_buried else OPEN}, *others]
+        storage += [{**first, **_cells(part, "voids"), "part": BURIED if is_buried else OPEN}, *others]
     outlets = [
         {
-            **{key: _text(value) for key, value in outlet.items() if key in outlet_columns(kind)},
-            **(_spread(_FRAME, outlet.get("frame_in")) if kind == "grate" else {}),
+            **{key: _cell_text(value) for key, value in outlet.items() if key in outlet_columns(kind)},
+            **(_split_into_cells(_FRAME_COLUMNS, outlet.get("frame_in")) if kind == "grate" else {}),
             "name": title,
             "type": kind,
         }
-        for title, outlet in _named(keys.get("outlets"))
-        for kind in [snake(_text(outlet.get("type")))]
+        for title, outlet in _named_tables(keys.get("outlets"))
+        for kind in [snake(_cell_text(outlet.get("type")))]
     ]
-    fields = {"name": name, **_texts(keys, "to", *POND_NUMBERS), **_spread(_PLACE, keys.get("at"))}
+    fields = {
+        "name": name,
+        **_cells(keys, "to", *POND_NUMBERS),
+        **_split_into_cells(_LOCATION_COLUMNS, keys.get("at")),
+    }
     return PondPage({**fields, "wet": _yes_no(keys.get("wet"))}, storage, outlets)
 
 
-def _pond(page: PondPage) -> Table:
+def _pond_table(page: PondPage) -> Table:
     storage: list[Table] = []
-    for row in filter(_filled, page.storage):
+    for row in filter(_without_blanks, page.storage):
         if row.get("part") or row.get("voids") or not storage:
             is_buried = row["part"] == BURIED if row.get("part") else _has_voids(row.get("voids"))
             kind = {} if is_buried == _has_voids(row.get("voids")) else {"buried": is_buried}
-            storage.append({"areas": [], **_values(row, "voids"), **kind})
-        storage[-1]["areas"].append([_value(row.get(key, "")) for key in ("elevation", "sqft")])
-    outlets = [_outlet(row, number) for number, row in enumerate(filter(_filled, page.outlets), 1)]
+            storage.append({"areas": [], **_number_cells(row, "voids"), **kind})
+        storage[-1]["areas"].append([_parse_cell(row.get(key, "")) for key in ("elevation", "sqft")])
+    outlets = [
+        _outlet_table(row, number) for number, row in enumerate(filter(_without_blanks, page.outlets), 1)
+    ]
     fields = page.fields
     return {
-        **_words(fields, "to"),
-        **_values(fields, *POND_NUMBERS),
-        **_gathered("at", _PLACE, fields),
+        **_text_cells(fields, "to"),
+        **_number_cells(fields, *POND_NUMBERS),
+        **_join_cells("at", _LOCATION_COLUMNS, fields),
         **({"wet": fields["wet"] == "yes"} if fields.get("wet") else {}),
-        **_filled({"storage": storage, "outlets": _by_name(outlets, f"outlet of {fields.get('name')}")}),
+        **_without_blanks(
+            {"storage": storage, "outlets": _by_name(outlets, f"outlet of {fields.get('name')}")}
+        ),
     }
 
 
-def _has_voids(voids: Any) -> bool:
-    """Such a volume is buried, unless it says otherwise."""
-    share = _value(_text(voids))
+def _has_voids(voids: object) -> bool:
+    """Whether a volume is only partly open. Such a one is buried, unless it says otherwise."""
+    share = _parse_cell(_cell_text(voids))
     return isinstance(share, float) and share < 1
 
 
-def _outlet(row: Row, number: int) -> Table:
-    own = outlet_columns(row.get("type", ""))
+def _outlet_table(row: Row, number: int) -> Table:
+    applicable = outlet_columns(row.get("type", ""))
     outlet = {
         "name": row.get("name") or f"#{number}",
-        **_words(row, "type", "through"),
-        **_values(row, *sorted(own - {"name", "type", "through", "flows", "frame_in", *_FRAME})),
-        **(_gathered("frame_in", _FRAME, row) if "frame_in" in own else {}),
+        **_text_cells(row, "type", "through"),
+        **_number_cells(
+            row, *sorted(applicable - {"name", "type", "through", "flows", "frame_in", *_FRAME_COLUMNS})
+        ),
+        **(_join_cells("frame_in", _FRAME_COLUMNS, row) if "frame_in" in applicable else {}),
     }
-    if "flows" in own and row.get("flows"):
-        outlet["flows"] = [list(map(_value, cells)) for cells in table_rows(row["flows"].replace(";", "\n"))]
+    if "flows" in applicable and row.get("flows"):
+        outlet["flows"] = [
+            list(map(_parse_cell, cells)) for cells in table_rows(row["flows"].replace(";", "\n"))
+        ]
     return outlet
 
 
@@ -207,63 +246,63 @@ def _by_name(rows: Sequence[Table], what: str) -> Table:
     return named
 
 
-def _mapping(value: Any) -> Mapping[str, Any]:
+def _as_mapping(value: object) -> Mapping[str, Any]:
     return value if isinstance(value, Mapping) else {}
 
 
-def _keys(table: Any) -> Table:
-    return {snake(key): value for key, value in _mapping(table).items()}
+def _snake_keys(table: object) -> Table:
+    return {snake(key): value for key, value in _as_mapping(table).items()}
 
 
-def _named(tables: Any) -> Iterator[tuple[str, Table]]:
-    return ((name.strip(), _keys(table)) for name, table in _mapping(tables).items())
+def _named_tables(tables: object) -> Iterator[tuple[str, Table]]:
+    return ((name.strip(), _snake_keys(table)) for name, table in _as_mapping(tables).items())
 
 
-def _listed(value: Any) -> list[Any]:
+def _as_list(value: object) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
-def _text(value: Any) -> str:
+def _cell_text(value: object) -> str:
     if isinstance(value, list):
-        return "; ".join(" ".join(map(_text, _listed(row))) for row in value)
+        return "; ".join(" ".join(map(_cell_text, _as_list(row))) for row in value)
     return "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value).strip()
 
 
-def _texts(keys: Table, *names: str) -> Row:
-    return {name: _text(keys.get(name)) for name in names}
+def _cells(keys: Table, *names: str) -> Row:
+    return {name: _cell_text(keys.get(name)) for name in names}
 
 
-def _spread(columns: Sequence[str], values: Any) -> Row:
-    return dict(zip(columns, map(_text, _listed(values)), strict=False))
+def _split_into_cells(columns: Sequence[str], values: object) -> Row:
+    return dict(zip(columns, map(_cell_text, _as_list(values)), strict=False))
 
 
-def _yes_no(value: Any) -> str:
+def _yes_no(value: object) -> str:
     try:
         return "yes" if parse_yes_no(value) else "no"
     except ValueError:
         return ""
 
 
-def _value(typed: str) -> float | str:
-    """What is no number is kept as typed, for the reader to name."""
+def _parse_cell(typed: str) -> float | str:
+    """A cell as a number. What is no number is kept as typed, for the model's reader to name."""
     try:
         return parse_number(typed)
     except ValueError:
         return typed
 
 
-def _values(row: Row, *columns: str) -> Table:
-    return {column: _value(row[column]) for column in columns if row.get(column)}
+def _number_cells(row: Row, *columns: str) -> Table:
+    return {column: _parse_cell(row[column]) for column in columns if row.get(column)}
 
 
-def _words(row: Row, *columns: str) -> Table:
+def _text_cells(row: Row, *columns: str) -> Table:
     return {column: row[column] for column in columns if row.get(column)}
 
 
-def _gathered(key: str, columns: Sequence[str], row: Row) -> Table:
+def _join_cells(key: str, columns: Sequence[str], row: Row) -> Table:
     typed = [row.get(column, "") for column in columns]
-    return {key: list(map(_value, typed))} if any(typed) else {}
+    return {key: list(map(_parse_cell, typed))} if any(typed) else {}
 
 
-def _filled(row: Mapping[str, Any]) -> Table:
+def _without_blanks(row: Mapping[str, Any]) -> Table:
     return {key: value for key, value in row.items() if value}

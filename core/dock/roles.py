@@ -10,7 +10,7 @@ Choices = Mapping[str, tuple[str, ...]]
 
 
 def layers_for(role: Role, inspection: Inspection, chosen: Choices) -> tuple[str, ...]:
-    """The reviewer's choice, or else what intake made of the names."""
+    """The names of a role's layers: the reviewer's choice, or else what intake made of the names."""
     if role in chosen:
         return chosen[role]
     return tuple(layer.name for layer in inspection.layers if layer.role is role and not is_picks(layer.name))

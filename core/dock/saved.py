@@ -18,6 +18,8 @@ from ..store.journal import Journal, read_journal
 
 @dataclass(frozen=True)
 class Saved:
+    """A review as it was read from its folder, with its comparison and journal."""
+
     folder: Path
     review: Review
     comparison: Comparison | None = None
@@ -33,18 +35,19 @@ class Saved:
 
     def is_outdated(self) -> bool:
         """Whether someone has since made an entry, run the review again, or compared it."""
-        written_ns = _rounds_written_ns(self.folder)
+        written_ns = _rounds_modified_ns(self.folder)
         return bool(written_ns[0]) and (
             written_ns != self.written_ns or not is_current(self.folder, self.review)
         )
 
     def check_present(self) -> None:
-        if not _written_ns(self.folder):
+        """Refuse if the review has gone from its folder."""
+        if not _modified_ns(self.folder):
             raise InputError(self.missing())
 
     def missing(self) -> str:
         """What has gone from the folder since it was read, and what to do. Empty if nothing has."""
-        if not _written_ns(self.folder):
+        if not _modified_ns(self.folder):
             return (
                 f"The review is no longer in {self.folder}. If it was moved or renamed, open it from its new "
                 "place. Review would write it here again, without any decisions that went with it."
@@ -55,42 +58,43 @@ class Saved:
         return ""
 
     def likely_earlier(self, folders: Iterable[Path]) -> Path | None:
-        """The latest other review of this project."""
-        found = []
+        """The latest other review of this project among those folders."""
+        matches = []
         for folder in folders:
             with suppress(InputError):
                 other = load_review(folder)
                 if folder != self.folder and not why_another_project(self.review, other):
-                    found.append((other.reviewed_at, folder))
-        return max(found)[1] if found else None
+                    matches.append((other.reviewed_at, folder))
+        return max(matches)[1] if matches else None
 
 
 def load_saved(folder: Path, progress: Progress = SILENT) -> Saved:
+    """Read a review with every entry applied. Where that cannot be saved, its `caution` says so."""
     caution, must_review_again = "", False
     try:
         review = open_review(folder, progress=progress)
-    except InputError as refusal:
+    except InputError as error:
         # The folder may be read-only, or held open by a colleague's QGIS. Any other fault arises again here.
-        review, must_review_again = load_review(folder), isinstance(refusal, ReviewAgainError)
-        caution = f"The review is shown as it was saved. {refusal.in_dock}"
+        review, must_review_again = load_review(folder), isinstance(error, ReviewAgainError)
+        caution = f"The review is shown as it was saved. {error.in_dock}"
         if not must_review_again:
             review = with_entries(folder, review, read_journal(folder))
-            caution = f"The dock shows every entry, but the report and the map are behind. {refusal}"
+            caution = f"The dock shows every entry, but the report and the map are behind. {error}"
     try:
         comparison = load_comparison(folder)
-    except InputError as refusal:
-        comparison, caution = None, caution or f"The earlier round cannot be shown. {refusal}"
-    stamp = (_written_ns(folder, REVIEW_GPKG), _written_ns(folder, COMPARISON_GPKG) if comparison else 0)
-    journal, written_ns = read_journal(folder), _rounds_written_ns(folder)
+    except InputError as error:
+        comparison, caution = None, caution or f"The earlier round cannot be shown. {error}"
+    stamp = (_modified_ns(folder, REVIEW_GPKG), _modified_ns(folder, COMPARISON_GPKG) if comparison else 0)
+    journal, written_ns = read_journal(folder), _rounds_modified_ns(folder)
     return Saved(folder, review, comparison, written_ns, caution, must_review_again, journal, stamp)
 
 
-def _rounds_written_ns(folder: Path) -> tuple[int, int]:
-    return _written_ns(folder), _written_ns(folder / EARLIER_FOLDER)
+def _rounds_modified_ns(folder: Path) -> tuple[int, int]:
+    return _modified_ns(folder), _modified_ns(folder / EARLIER_FOLDER)
 
 
-def _written_ns(folder: Path, name: str = REVIEW_JSON) -> int:
-    """Zero while the folder is out of reach."""
+def _modified_ns(folder: Path, name: str = REVIEW_JSON) -> int:
+    """When a file was last written, or zero while the folder is out of reach."""
     try:
         return (folder / name).stat().st_mtime_ns
     except OSError:

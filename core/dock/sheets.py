@@ -1,4 +1,4 @@
-"""What the dock does with a submission's PDFs: their pages, the one in hand, and its scale."""
+"""What the dock does with a submission's PDFs: their thumbnails, the current page, and its scale."""
 
 import re
 import tempfile
@@ -28,13 +28,15 @@ THUMBNAIL_PX = 132
 
 @dataclass(frozen=True)
 class Thumbnail:
+    """A small picture of a page. Number 0 has none, and only tells how many pages there are."""
+
     number: int
     pages: int  # in its file
     pixels: Pixels | None  # None where it cannot be drawn
 
 
 @contextmanager
-def _pdfs(draft: Draft) -> Iterator[Mapping[str, Path]]:
+def _open_pdfs(draft: Draft) -> Iterator[Mapping[str, Path]]:
     with (
         submitted(draft) as paths,
         tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch,
@@ -42,7 +44,7 @@ def _pdfs(draft: Draft) -> Iterator[Mapping[str, Path]]:
         yield pdfs_in(paths, Path(scratch))
 
 
-def _path(pdfs: Mapping[str, Path], file: str) -> Path:
+def _pdf_path(pdfs: Mapping[str, Path], file: str) -> Path:
     if file not in pdfs:
         raise InputError(f"{file} is no longer in the submission. Open the submission again.")
     return pdfs[file]
@@ -51,18 +53,18 @@ def _path(pdfs: Mapping[str, Path], file: str) -> Path:
 def draw_thumbnails(
     draft: Draft,
     file: str,
-    wanted: Callable[[], int | None],
+    next_page: Callable[[], int | None],
     show: Callable[[Thumbnail], None],
     progress: Progress,
 ) -> None:
-    """`wanted` gives each page in turn, so that only those in view are drawn."""
-    with system_refusals(), _pdfs(draft) as pdfs, open_document(file, _path(pdfs, file)) as document:
+    """Render each page that `next_page` gives, until it gives None, and pass it to `show`."""
+    with system_refusals(), _open_pdfs(draft) as pdfs, open_document(file, _pdf_path(pdfs, file)) as document:
         show(Thumbnail(0, document.pages, None))
-        while (number := wanted()) is not None:
+        while (number := next_page()) is not None:
             progress.step(0)
             try:
-                leaf = document.leaf(number)
-                pixels = rendered(leaf, (0, 0, *leaf.size), 2 * THUMBNAIL_PX / max(leaf.size))
+                page = document.leaf(number)
+                pixels = rendered(page, (0, 0, *page.size), 2 * THUMBNAIL_PX / max(page.size))
             except InputError:  # choosing the page says why
                 pixels = None
             show(Thumbnail(number, document.pages, pixels))
@@ -71,47 +73,55 @@ def draw_thumbnails(
 def turned_to(
     draft: Draft, replay: Replay | None, file: str, number: int, progress: Progress
 ) -> tuple[Takeoff, Sheet]:
-    """Hold the sheet until the takeoff is read, and it will not be read twice."""
-    with system_refusals(), _pdfs(draft) as pdfs:
-        sheet = read_sheet(file, _path(pdfs, file), number, progress)
+    """The takeoff with that page added, and the page as read.
+
+    Hold that until the takeoff is read, and it will not be read twice.
+    """
+    with system_refusals(), _open_pdfs(draft) as pdfs:
+        sheet = read_sheet(file, _pdf_path(pdfs, file), number, progress)
     return with_page(replay, file, number, sheet.page), sheet
 
 
-def amount_typed(words: str, what: str, least: float, most: float) -> float:
+def amount_typed(text: str, what: str, minimum: float, maximum: float) -> float:
+    """Read a number within a range. `what` names it in the refusal."""
     try:
-        if least <= (found := parse_number(words.strip().rstrip("'"))) <= most:
-            return found
+        if minimum <= (value := parse_number(text.strip().rstrip("'"))) <= maximum:
+            return value
     except ValueError:
         pass
-    raise InputError(f"'{words}' is not {what}. Give a number from {least:g} to {most:,.0f}.")
+    raise InputError(f"'{text}' is not {what}. Give a number from {minimum:g} to {maximum:,.0f}.")
 
 
-def lot_typed(words: str) -> float | None:
-    """In square feet, or in acres where it says so."""
-    figure, in_acres = re.subn(r"(?i)\s*ac(res?)?\.?\s*$", "", words)
+def lot_typed(text: str) -> float | None:
+    """Read a lot's area into square feet. It is in acres where it says so, and None if blank."""
+    number, in_acres = re.subn(r"(?i)\s*ac(res?)?\.?\s*$", "", text)
     if in_acres:
-        return round(amount_typed(figure, "an area in acres", 0.001, 20_000) * SQFT_PER_ACRE)
-    figure = re.sub(r"(?i)\s*(s\.?f|sq\.? ?ft)\.?\s*$", "", words)
+        return round(amount_typed(number, "an area in acres", 0.001, 20_000) * SQFT_PER_ACRE)
+    number = re.sub(r"(?i)\s*(s\.?f|sq\.? ?ft)\.?\s*$", "", text)
     return (
-        amount_typed(figure, "an area in square feet (write acres as 1.5 ac)", 100, 1e9)
-        if words.strip()
+        amount_typed(number, "an area in square feet (write acres as 1.5 ac)", 100, 1e9)
+        if text.strip()
         else None
     )
 
 
 def changing_first(takeoff: Takeoff, **changes: Any) -> Takeoff:
+    """The takeoff with those fields of its first sheet changed."""
     first, *others = takeoff.sheets
     return replace(takeoff, sheets=(replace(first, **changes), *others))
 
 
 def scaled(takeoff: Takeoff, scale: Scale) -> Takeoff:
-    """A placement was made at the last scale, and would now lay the lot elsewhere."""
+    """The takeoff at another scale. Its placement is dropped, since that would lay the lot elsewhere."""
     is_same = scale == takeoff.sheets[0].scale
     return takeoff if is_same else replace(changing_first(takeoff, scale=scale), placement=None)
 
 
 def scale_between(first: SheetView, ends: Sequence[XY], feet: float) -> Scale:
-    """`ends` are in the sheet's own coordinates, and snapped already."""
+    """The scale at which two points are that many feet apart.
+
+    They are in the sheet's own coordinates, and snapped already.
+    """
     at = tuple((round(x, 3), round(y, 3)) for x, y in (first.on_page(*end) for end in ends))
     scale = Scale(at=at, feet=feet, snaps=False)
     scales.feet_per_inch(scale, first.sheet.page, 0)
@@ -119,7 +129,10 @@ def scale_between(first: SheetView, ends: Sequence[XY], feet: float) -> Scale:
 
 
 def lined_up(takeoff: Takeoff, view: SheetView, on_lot: Sequence[XY], on_page: Sequence[XY]) -> Takeoff:
-    """Both are in the sheet's own coordinates, as it lies now."""
+    """The takeoff with a further page laid so that `on_page` falls on `on_lot`.
+
+    Both are in the sheet's own coordinates, as it lies.
+    """
     match = (*(view.on_page(*at) for at in on_page), *((x, -y) for x, y in on_lot))
     setup = replace(view, setup=replace(view.setup, match=match)).setup
     return replace(takeoff, sheets=tuple(setup if page.key == setup.key else page for page in takeoff.sheets))

@@ -14,9 +14,9 @@ from ..intake.blank import write_blank_submission
 from ..model.plan import ROLE_LABELS, Role
 from ..model.review import REVIEW_JSON, TRACED_FILE, Review
 
-MUST_BE_TRACED = (Role.SITE, Role.DISTURBED)
+_REQUIRED_ROLES = (Role.SITE, Role.DISTURBED)
 MAY_BE_NONE = (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING, Role.DRIVES, Role.CHANNELS)
-TRACED_ROLES = (*MUST_BE_TRACED, *MAY_BE_NONE)
+TRACED_ROLES = (*_REQUIRED_ROLES, *MAY_BE_NONE)
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,11 @@ def start_tracing(folder: Path) -> None:
 
 
 def write_traced(folder: Path, traced: Traced, none_of: Collection[Role]) -> Path:
-    """The tracing as a submission. An empty layer would mean "none", so it goes in only if that was said."""
-    if blank := [ROLE_LABELS[role].lower() for role in MUST_BE_TRACED if not traced.get(role)]:
+    """Write the tracing as a submission.
+
+    An empty layer would mean "none", so it goes in only for the roles of `none_of`.
+    """
+    if blank := [ROLE_LABELS[role].lower() for role in _REQUIRED_ROLES if not traced.get(role)]:
         raise InputError(f"Nothing is traced yet for the {listed(blank, 'or the')}. Press Draw beside it.")
     path = folder / TRACED_FILE
     for role in TRACED_ROLES:
@@ -60,4 +63,5 @@ def write_traced(folder: Path, traced: Traced, none_of: Collection[Role]) -> Pat
 
 
 def said_to_be_none(review: Review) -> frozenset[Role]:
+    """The roles whose layers were empty in a review, which says that the plan has none."""
     return frozenset(layer.role for layer in review.layers_found if layer.role and not layer.features)

@@ -23,10 +23,10 @@ class Cases(Algorithm):
 
     def initAlgorithm(self, configuration: object = None) -> None:
         self.add_office_data()
-        for name, (label, kinds) in _EXPORTS.items():
+        for name, (label, file_filter) in _EXPORTS.items():
             self.add(
                 QgsProcessingParameterFileDestination(
-                    name, label, kinds, optional=True, createByDefault=False
+                    name, label, file_filter, optional=True, createByDefault=False
                 )
             )
         self.addOutput(QgsProcessingOutputFile("INDEX", "Cases as a GeoPackage"))

@@ -3,7 +3,7 @@ from qgis.core import QgsProcessingOutputNumber, QgsProcessingParameterFile, Qgs
 from ..base import Algorithm, Outputs, Run
 
 _FILTER = "LandXML (*.xml *.landxml);;All files (*)"
-_FIGURES = {
+_OUTPUTS = {
     "CUT_CY": "Cut (cu yd)",
     "FILL_CY": "Fill (cu yd)",
     "EARTHWORK_CY": "Cut plus fill (cu yd)",
@@ -28,7 +28,7 @@ class Earthwork(Algorithm):
         self.add(second, "Where the two surfaces came in separate files.")
         self.add(QgsProcessingParameterString("EXISTING", "Name of the existing ground", optional=True))
         self.add(QgsProcessingParameterString("PROPOSED", "Name of the finished grade", optional=True))
-        for name, label in _FIGURES.items():
+        for name, label in _OUTPUTS.items():
             self.addOutput(QgsProcessingOutputNumber(name, label))
 
     def work(self, run: Run) -> Outputs:
@@ -40,7 +40,7 @@ class Earthwork(Algorithm):
         for line in result.lines():
             run.feedback.pushConsoleInfo(line)
         run.tell(result.notes)
-        return {name: getattr(result, name.lower()) for name in _FIGURES}
+        return {name: getattr(result, name.lower()) for name in _OUTPUTS}
 
 
 ALGORITHM = Earthwork

@@ -21,9 +21,11 @@ class Packet(Algorithm):
         add_exhibit_parameters(self, "Packet", "PDF (*.pdf)")
 
     def work(self, run: Run) -> Outputs:
-        typed = [Path(name) for line in run.text("REVIEWS").splitlines() if (name := line.strip().strip('"'))]
+        folders = [
+            Path(name) for line in run.text("REVIEWS").splitlines() if (name := line.strip().strip('"'))
+        ]
         batch = run.path("BATCH")
-        return write_from(run, [batch, *typed] if batch else typed, packet=True)
+        return write_from(run, [batch, *folders] if batch else folders, packet=True)
 
 
 ALGORITHM = Packet

@@ -56,10 +56,11 @@ def add_submission_parameters(algorithm: Algorithm) -> None:
 
 
 def submission_request(run: Run) -> "Request":
+    """The request that the parameters of `add_submission_parameters` make."""
     from ...core.jobs.request import build_request
 
-    given: list[Path] = [path for name in ("SUBMISSION", "SUBMISSION_FOLDER") if (path := run.path(name))]
-    if len(given) != 1:
+    paths: list[Path] = [path for name in ("SUBMISSION", "SUBMISSION_FOLDER") if (path := run.path(name))]
+    if len(paths) != 1:
         raise InputError("Choose one submission: either a file or a folder.")
     choices: dict[str, list[str]] = {}
     for line in filter(str.strip, run.text("LAYERS").splitlines()):
@@ -70,7 +71,7 @@ def submission_request(run: Run) -> "Request":
     picks, place = (list(filter(str.strip, run.text(name).splitlines())) for name in ("PICKS", "PLACE"))
     units = run.text("UNITS")
     return build_request(
-        given,
+        paths,
         run.office(),
         facts=run.path("FACTS"),
         ponds=run.path("PONDS"),

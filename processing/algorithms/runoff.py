@@ -15,7 +15,7 @@ from ..base import Outputs, Run, toml_parameter
 from ..reviewing import OneMeasure
 from ..snapshot import add_role_parameters
 
-_TIMES = ("tc_pre_min", "tc_post_min")
+_TC_FACTS = ("tc_pre_min", "tc_post_min")
 _PHASES = ("before", "after")
 _ROLES = (
     "SITE",
@@ -49,7 +49,7 @@ class Runoff(OneMeasure):
 
     def initAlgorithm(self, configuration: object = None) -> None:
         add_role_parameters(self, _ROLES)
-        for key in _TIMES:
+        for key in _TC_FACTS:
             label, number = f"{FACT_SPECS[key].label} (min)", Qgis.ProcessingNumberParameterType.Double
             self.add(QgsProcessingParameterNumber(key.upper(), label, number, optional=True, minValue=0))
         facts = toml_parameter("FACTS", "Facts")
@@ -69,7 +69,7 @@ class Runoff(OneMeasure):
         from ...core.intake.application import read_application
 
         path = run.path("FACTS")
-        times = {key: minutes for key in _TIMES if (minutes := run.number(key.upper())) is not None}
+        times = {key: minutes for key in _TC_FACTS if (minutes := run.number(key.upper())) is not None}
         return {**(read_application(path).facts if path else {}), **times}
 
     def work(self, run: Run) -> Outputs:
@@ -81,8 +81,8 @@ class Runoff(OneMeasure):
             raise InputError(
                 "There is nothing to work from. Give a land cover layer, and reference layers with soils."
             )
-        for words in review.runoff.missing:
-            run.feedback.pushWarning(words)
+        for text in review.runoff.missing:
+            run.feedback.pushWarning(text)
         page = run.output_path("REPORT")
         write_atomically(page, RUNOFF_PAGE.sealed(runoff_html(review)), RUNOFF_PAGE.is_ours)
         numbers = {
