@@ -1,16 +1,14 @@
-"""What is picked from, as layers on the map."""
+"""The drawing or sheet that shapes are picked from, shown as temporary map layers."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import singledispatch
-from typing import Any
 
 import numpy as np
 import shapely
 from qgis.core import (
     Qgis,
     QgsFeature,
-    QgsGeometry,
     QgsMapLayer,
     QgsNullSymbolRenderer,
     QgsPalLayerSettings,
@@ -22,65 +20,71 @@ from qgis.core import (
     QgsVectorLayerSimpleLabeling,
 )
 from qgis.PyQt.QtGui import QColor
+from shapely import MultiLineString
+from shapely.geometry.base import BaseGeometry
 
+from ..core.base.arrays import GeometryArray
 from ..core.gis.grid import COUNTY_CRS
 from ..core.intake.pdf.view import SheetView
 from ..core.intake.repair import parts_of
 from ..core.intake.takeoff.pickable import Pickable
 from ..core.intake.takeoff.view import DrawingView
 from ..core.outputs.maps.styles import STYLES
+from ..processing.geometry import to_qgs_geometry
 from ..processing.symbols import build_symbol
 
-_OURS = "planreview/backdrop"
-_FIRST_VIEW = "planreview/first_view"
-_LINES_A_FEATURE = 200
-_TYPE_SIZE = 1.25  # in heights of a capital
-_LEGIBLE_PX = 5
+_BACKDROP_PROPERTY = "planreview/backdrop"
+_INITIAL_EXTENT_PROPERTY = "planreview/first_view"
+_LINES_PER_FEATURE = 200
+_FONT_SIZE_PER_CAP_HEIGHT = 1.25  # in heights of a capital
+_MIN_LEGIBLE_PX = 5
 
 
 @singledispatch
-def backdrop(source: object) -> list[QgsMapLayer]:
-    """From the top down. Each kind of source registers its own."""
+def _build_layers(source: object) -> list[QgsMapLayer]:
+    """The layers that show a source, from the top down. Each kind of source registers its own."""
     raise TypeError(f"no backdrop is registered for {type(source).__name__}")
 
 
-@backdrop.register
-def _drawing(source: DrawingView) -> list[QgsMapLayer]:
+@_build_layers.register
+def _drawing_layers(source: DrawingView) -> list[QgsMapLayer]:
     linework = source.linework
-    lines = _layer("MultiLineString", "Lines", "field=layer:string")
+    lines = _memory_layer("MultiLineString", "Lines", "field=layer:string")
     lines.renderer().setSymbol(build_symbol(STYLES["drawing_line"], 1))
     leaders = np.array([leader.line for leader in linework.lettering.leaders], object)
-    for name, drawn in (*linework.lines.items(), ("", leaders)):
-        _add(lines, ((bundle, [name]) for bundle in _bundles(source.to_map(drawn))))
-    fills = _layer("MultiPolygon", "Hatches", "field=layer:string")
+    for name, shapes in (*linework.lines.items(), ("", leaders)):
+        _add_features(lines, ((bundle, [name]) for bundle in _multilines(source.to_map(shapes))))
+    fills = _memory_layer("MultiPolygon", "Hatches", "field=layer:string")
     fills.renderer().setSymbol(build_symbol(STYLES["drawing_hatch"], 2))
-    for name, drawn in linework.fills.items():
-        _add(fills, ((shapely.multipolygons(parts_of(one, 2)), [name]) for one in source.to_map(drawn)))
+    for name, shapes in linework.fills.items():
+        _add_features(
+            fills, ((shapely.multipolygons(parts_of(fill, 2)), [name]) for fill in source.to_map(shapes))
+        )
     if len(source.frame):  # a title block may lie at the origin, far from the plan
         boxes = shapely.bounds(source.to_map(source.frame))
         distances = np.abs(boxes[:, :2] - np.median(boxes[:, :2], axis=0)).max(axis=1)
         near = boxes[distances <= max(4 * np.median(distances), distances.min())]
         lines.setCustomProperty(
-            _FIRST_VIEW, [*near[:, :2].min(axis=0).tolist(), *near[:, 2:].max(axis=0).tolist()]
+            _INITIAL_EXTENT_PROPERTY, [*near[:, :2].min(axis=0).tolist(), *near[:, 2:].max(axis=0).tolist()]
         )
-    return [_lettering(source), lines, fills]
+    return [_text_layer(source), lines, fills]
 
 
-@backdrop.register
-def _sheet(source: SheetView) -> list[QgsMapLayer]:
-    """Only its edge. SheetPicture draws the rest while this is ticked."""
-    edge = _layer("MultiPolygon", "Sheet", "field=layer:string")
+@_build_layers.register
+def _sheet_layers(source: SheetView) -> list[QgsMapLayer]:
+    """One layer with the sheet's edge. SheetPicture draws the page itself while that layer is checked."""
+    edge = _memory_layer("MultiPolygon", "Sheet", "field=layer:string")
     edge.renderer().setSymbol(build_symbol(STYLES["sheet_edge"], 2))
     page = shapely.multipolygons([shapely.box(0, 0, *source.sheet.page.leaf.size)])
-    _add(edge, [(source.to_map(source.from_page(page)), [source.file])])
+    _add_features(edge, [(source.to_map(source.from_page(page)), [source.file])])
     return [edge]
 
 
 def show_backdrop(source: Pickable | None, below: Sequence[QgsMapLayer]) -> None:
-    """In place of the last one, and under the group that holds `below`."""
+    """Show a source in place of the last one, under the group that holds `below`. None only removes."""
     project = QgsProject.instance()
-    root, layers = project.layerTreeRoot(), backdrop(source) if source else []
-    old = [layer.id() for layer in project.mapLayers().values() if layer.customProperty(_OURS)]
+    root, layers = project.layerTreeRoot(), _build_layers(source) if source else []
+    old = [layer.id() for layer in project.mapLayers().values() if layer.customProperty(_BACKDROP_PROPERTY)]
     if source:
         above = [
             index + 1
@@ -88,54 +92,64 @@ def show_backdrop(source: Pickable | None, below: Sequence[QgsMapLayer]) -> None
             if below and hasattr(node, "findLayer") and node.findLayer(below[0].id())
         ]
         group = root.insertGroup(max(above, default=0), f"Plan: {source.file[-80:]}")
-        group.setCustomProperty(_OURS, True)
+        group.setCustomProperty(_BACKDROP_PROPERTY, True)
         for layer in layers:
-            layer.setCustomProperty(_OURS, True)
+            layer.setCustomProperty(_BACKDROP_PROPERTY, True)
             layer.setCustomProperty("skipMemoryLayersCheck", 1)
             project.addMapLayer(layer, False)
             group.addLayer(layer)
     project.removeMapLayers(old)
     for group in root.findGroups(True):
-        if group.customProperty(_OURS) and not group.children():
+        if group.customProperty(_BACKDROP_PROPERTY) and not group.children():
             group.parent().removeChildNode(group)
 
 
 def backdrop_layers() -> list[QgsMapLayer]:
-    return [layer for layer in QgsProject.instance().mapLayers().values() if layer.customProperty(_OURS)]
+    return [
+        layer
+        for layer in QgsProject.instance().mapLayers().values()
+        if layer.customProperty(_BACKDROP_PROPERTY)
+    ]
 
 
 def backdrop_extent() -> QgsRectangle:
-    whole = QgsRectangle()
+    """The part of the backdrop that is worth showing first, in county feet."""
+    extent = QgsRectangle()
     for layer in backdrop_layers():
-        if first_view := layer.customProperty(_FIRST_VIEW):
-            return QgsRectangle(*map(float, first_view))
-        whole.combineExtentWith(layer.extent())
-    return whole
+        if initial := layer.customProperty(_INITIAL_EXTENT_PROPERTY):
+            return QgsRectangle(*map(float, initial))
+        extent.combineExtentWith(layer.extent())
+    return extent
 
 
-def _bundles(lines: Any) -> Iterator[Any]:
-    """QGIS takes a few large features far sooner than many small ones."""
-    for start in range(0, len(lines), _LINES_A_FEATURE):
-        yield shapely.multilinestrings(lines[start : start + _LINES_A_FEATURE])
+def _multilines(lines: GeometryArray) -> Iterator[MultiLineString]:
+    """Gather lines into multilines, since QGIS loads a few large features far sooner than many small ones."""
+    for start in range(0, len(lines), _LINES_PER_FEATURE):
+        yield shapely.multilinestrings(lines[start : start + _LINES_PER_FEATURE])
 
 
-def _lettering(source: DrawingView) -> QgsVectorLayer:
-    layer = _layer("Point", "Lettering", "field=words:string(0)&field=feet:double&field=clockwise:double")
+def _text_layer(source: DrawingView) -> QgsVectorLayer:
+    layer = _memory_layer(
+        "Point", "Lettering", "field=words:string(0)&field=feet:double&field=clockwise:double"
+    )
     texts, rows = source.linework.lettering.texts, []
     for text, box in zip(texts, source.to_map(np.array([text.box for text in texts], object)), strict=True):
         (x, y), (end_x, end_y), _, top_left = shapely.get_coordinates(box)[:4]
-        feet, clockwise = _TYPE_SIZE * text.height * source.feet_per_unit, -math.atan2(end_y - y, end_x - x)
+        feet, clockwise = (
+            _FONT_SIZE_PER_CAP_HEIGHT * text.height * source.feet_per_unit,
+            -math.atan2(end_y - y, end_x - x),
+        )
         rows.append((shapely.Point(top_left), [text.wrapped, feet, math.degrees(clockwise)]))
-    _add(layer, rows)
-    look, labels, key = QgsTextFormat(), QgsPalLayerSettings(), QgsPalLayerSettings.Property
-    look.setColor(QColor("#3c4650"))
-    look.setSizeUnit(Qgis.RenderUnit.MetersInMapUnits)
-    labels.setFormat(look)
+    _add_features(layer, rows)
+    text_format, labels, key = QgsTextFormat(), QgsPalLayerSettings(), QgsPalLayerSettings.Property
+    text_format.setColor(QColor("#3c4650"))
+    text_format.setSizeUnit(Qgis.RenderUnit.MetersInMapUnits)
+    labels.setFormat(text_format)
     labels.fieldName, labels.placement = "words", Qgis.LabelPlacement.OverPoint
     labels.pointSettings().setQuadrant(Qgis.LabelQuadrantPosition.BelowRight)
     labels.multilineAlign = Qgis.LabelMultiLineAlignment.Left
     labels.upsidedownLabels = Qgis.UpsideDownLabelHandling.AlwaysAllowUpsideDown
-    labels.fontLimitPixelSize, labels.fontMinPixelSize = True, _LEGIBLE_PX
+    labels.fontLimitPixelSize, labels.fontMinPixelSize = True, _MIN_LEGIBLE_PX
     labels.placementSettings().setOverlapHandling(Qgis.LabelOverlapHandling.AllowOverlapAtNoCost)
     labels.dataDefinedProperties().setProperty(key.Size, QgsProperty.fromExpression('"feet" * 0.3048'))
     labels.dataDefinedProperties().setProperty(key.LabelRotation, QgsProperty.fromField("clockwise"))
@@ -145,19 +159,18 @@ def _lettering(source: DrawingView) -> QgsVectorLayer:
     return layer
 
 
-def _layer(kind: str, title: str, fields: str) -> QgsVectorLayer:
+def _memory_layer(geometry_type: str, title: str, fields: str) -> QgsVectorLayer:
     options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
-    layer = QgsVectorLayer(f"{kind}?crs={COUNTY_CRS}&{fields}", title, "memory", options)
+    layer = QgsVectorLayer(f"{geometry_type}?crs={COUNTY_CRS}&{fields}", title, "memory", options)
     layer.setReadOnly(True)
     return layer
 
 
-def _add(layer: QgsVectorLayer, rows: Iterable[tuple[Any, list[Any]]]) -> None:
+def _add_features(layer: QgsVectorLayer, rows: Iterable[tuple[BaseGeometry, list[object]]]) -> None:
     features = []
     for shape, values in rows:
-        geometry, feature = QgsGeometry(), QgsFeature(layer.fields())
-        geometry.fromWkb(shape.wkb)
-        feature.setGeometry(geometry)
+        feature = QgsFeature(layer.fields())
+        feature.setGeometry(to_qgs_geometry(shape))
         feature.setAttributes(values)
         features.append(feature)
     layer.dataProvider().addFeatures(features)

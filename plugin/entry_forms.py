@@ -64,7 +64,9 @@ _MAX_OPEN_ITEMS_LISTED = 8
 def ask_decision(parent: QWidget, finding: Finding, action: Action, save: Save) -> None:
     """Ask for a decision on a finding. `save` gets the keywords of `decide`."""
     actions = {choice: _ACTION_MEANINGS[choice] for choice in possible_actions(finding)}
-    statuses = {None: "Choose\u2026", **{status: status.label for status in finding.kind.choices}}
+    statuses = {
+        status: status.label if status else "Choose\u2026" for status in (None, *finding.kind.choices)
+    }
     take_status = (Action.OVERRIDE, Action.ANSWER)
     reason = TextEditor("It goes on the record, with your name and today's date.", fills=True)
     fields = [

@@ -15,7 +15,7 @@ from .widgets import Combo, Label, Question, button, form, row
 _MAX_WORDS_ASKED = 15  # at one time
 _PATH_FIELDS: dict[str, tuple[str, Callable[[QWidget, str], Path | None]]] = {
     "inbox": ("Folder of submissions", pick_folder),
-    "table": ("Table of applications", partial(pick_file, kinds="Tables (*.csv *.xlsx)")),
+    "table": ("Table of applications", partial(pick_file, file_filter="Tables (*.csv *.xlsx)")),
     "reviews": ("Folder for the reviews", pick_folder),
 }
 

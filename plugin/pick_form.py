@@ -138,11 +138,11 @@ class PickForm(QWidget):
         return self.details
 
     def _set_mode(self, mode: Way) -> None:
-        self._picker.start(way=mode, is_cutting=self._picker.is_cutting and mode is not Way.EDIT)
+        self._picker.start(mode=mode, is_cutting=self._picker.is_cutting and mode is not Way.EDIT)
 
     def _toggle_cutting(self) -> None:
         mode = Way.CLICK if self._picker.way is Way.EDIT else self._picker.way
-        self._picker.start(way=mode, is_cutting=self.cut.isChecked())
+        self._picker.start(mode=mode, is_cutting=self.cut.isChecked())
 
     def _set_has_none(self, role: Role, has_none: bool) -> None:
         self._picker.do(lambda state: state.saying_none(role, has_none))
@@ -187,7 +187,9 @@ class PickForm(QWidget):
 
     def _list_shapes(self) -> None:
         state, role = self._picker.board, self._picker.role
-        rows = [*state.picks(role), *state.offered(role)] if state.offers is not None else []
+        rows: list[Pick | Candidate] = (
+            [*state.picks(role), *state.offered(role)] if state.offers is not None else []
+        )
         if rows != self._rows:
             selected, self._rows = [pick.id for pick in self._selected_picks()], rows
             self.shapes.blockSignals(True)

@@ -37,17 +37,20 @@ _ALIASES = {
 
 
 class TracedLayers(QObject):
-    """Layers are looked up each time, since the user may remove one or open another project."""
+    """The layers of a tracing.
+
+    They are looked up each time, since the user may remove one or open another project.
+    """
 
     edited = pyqtSignal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._folder: Path | None = None
-        self._watched: set[str] = set()
+        self._connected_ids: set[str] = set()
 
     def open(self, folder: Path | None) -> None:
-        """Put away any other tracing, unless it has unsaved edits."""
+        """Load the tracing in a review's folder, and remove any other that has no unsaved edits."""
         self._folder, project = folder, QgsProject.instance()
         others = [
             layer.id()
@@ -62,17 +65,19 @@ class TracedLayers(QObject):
             self.layer(role)
 
     def layer(self, role: Role) -> QgsVectorLayer:
-        layer = self._loaded(role)
+        """The role's layer, loaded if need be."""
+        layer = self._find_layer(role)
         if layer is None:
-            layer = self._load(role)
-        if layer.id() not in self._watched:
-            self._watched.add(layer.id())
+            layer = self._load_layer(role)
+        if layer.id() not in self._connected_ids:
+            self._connected_ids.add(layer.id())
             for signal in (layer.editCommandEnded, layer.layerModified, layer.afterRollBack):
                 signal.connect(self.edited)
         return layer
 
     def count(self, role: Role) -> int | None:
-        layer = self._loaded(role)
+        """How many shapes a role has, or None if its layer is not loaded."""
+        layer = self._find_layer(role)
         return None if layer is None else max(int(layer.featureCount()), 0)
 
     def shapes(self) -> Traced:
@@ -84,7 +89,7 @@ class TracedLayers(QObject):
                 raise InputError(f"The traced layer {layer.name()} cannot be read. Restore {layer.source()}.")
             if layer.subsetString():
                 raise InputError(f"A filter hides some shapes of {layer.name()}. Clear the layer's filter.")
-            traced[role] = [_plain(feature) for feature in layer.getFeatures()]
+            traced[role] = [_to_traced_shape(feature) for feature in layer.getFeatures()]
         return traced
 
     def save(self) -> None:
@@ -92,24 +97,29 @@ class TracedLayers(QObject):
             if layer.isEditable() and not layer.commitChanges():
                 raise InputError(f"{layer.name()} could not be saved. {' '.join(layer.commitErrors())}")
 
-    def _loaded(self, role: Role) -> QgsVectorLayer | None:
+    def _find_layer(self, role: Role) -> QgsVectorLayer | None:
         for layer in QgsProject.instance().mapLayers().values():
             found = (layer.customProperty(TRACING_PROPERTY), layer.customProperty(_ROLE_PROPERTY))
             if found == (str(self._folder), role.value):
                 return layer
         return None
 
-    def _load(self, role: Role) -> QgsVectorLayer:
+    def _load_layer(self, role: Role) -> QgsVectorLayer:
         folder, project = self._folder or Path(), QgsProject.instance()
         layer = QgsVectorLayer(f"{traced_file(folder)}|layername={role}", ROLE_LABELS[role], "ogr")
         layer.setCustomProperty(TRACING_PROPERTY, str(folder))
         layer.setCustomProperty(_ROLE_PROPERTY, role.value)
         if layer.isValid():
             layer.renderer().setSymbol(build_symbol(takeoff_style(role), dimension_of(layer)))
-            _lay_out_form(layer)
+            _set_up_attribute_form(layer)
         root = project.layerTreeRoot()
         group = next(
-            (g for g in root.findGroups() if g.customProperty(TRACING_PROPERTY) == str(folder)), None
+            (
+                candidate
+                for candidate in root.findGroups()
+                if candidate.customProperty(TRACING_PROPERTY) == str(folder)
+            ),
+            None,
         )
         if group is None:
             group = root.insertGroup(0, f"Tracing: {folder.name}")
@@ -119,7 +129,7 @@ class TracedLayers(QObject):
         return layer
 
 
-def _plain(feature: QgsFeature) -> TracedShape:
+def _to_traced_shape(feature: QgsFeature) -> TracedShape:
     geometry = feature.geometry()
     geometry.convertToStraightSegment()
     fields = {
@@ -130,14 +140,14 @@ def _plain(feature: QgsFeature) -> TracedShape:
     return TracedShape(None if geometry.isNull() else bytes(geometry.asWkb()), fields)
 
 
-def _lay_out_form(layer: QgsVectorLayer) -> None:
+def _set_up_attribute_form(layer: QgsVectorLayer) -> None:
     names = layer.fields().names()
     for index, name in enumerate(names):
         layer.setFieldAlias(index, _ALIASES.get(name, ""))
         if name in _CHOICES:
-            words = [{word.replace("_", " "): word} for word in _CHOICES[name]]
+            value_map = [{word.replace("_", " "): word} for word in _CHOICES[name]]
             setup = QgsEditorWidgetSetup(
-                "ValueMap", {"map": [{"not stated": QgsValueMapFieldFormatter.NULL_VALUE}, *words]}
+                "ValueMap", {"map": [{"not stated": QgsValueMapFieldFormatter.NULL_VALUE}, *value_map]}
             )
             layer.setEditorWidgetSetup(index, setup)
         elif name not in _ALIASES:

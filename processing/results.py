@@ -68,6 +68,7 @@ def styled_layers(geopackage: Path, titles: Mapping[str, str]) -> Iterator[QgsVe
 
 
 def layers_from(project: QgsProject, geopackage: Path) -> list[QgsMapLayer]:
+    """The layers that we loaded into the project from a file."""
     source = str(geopackage.resolve())
     return [
         layer for layer in project.mapLayers().values() if layer.customProperty(SOURCE_PROPERTY) == source
@@ -91,7 +92,10 @@ def release(project: QgsProject | None, geopackage: Path) -> None:
 
 
 def _zoom_once_loaded(extent: QgsReferencedRectangle) -> None:
-    """In an empty project QGIS zooms to all of the new layers, a moment after they are added."""
+    """Zoom after a delay.
+
+    In an empty project QGIS zooms to all of the new layers, a moment after they are added.
+    """
     if utils.iface is not None:
         QTimer.singleShot(_AFTER_LOADING_MS, lambda: utils.iface.mapCanvas().setReferencedExtent(extent))
         QTimer.singleShot(_AFTER_LOADING_MS, utils.iface.mapCanvas().refresh)
@@ -100,6 +104,7 @@ def _zoom_once_loaded(extent: QgsReferencedRectangle) -> None:
 def load_on_completion(
     context: QgsProcessingContext, geopackage: Path, titles: Mapping[str, str], group: str
 ) -> None:
+    """Have Processing load the file's styled layers into a group, in place of any loaded from it before."""
     release(context.project(), geopackage)
     layers = list(styled_layers(geopackage, titles))
     for lots in (layer for layer in layers if layer.customProperty(NAME_PROPERTY) == "lots"):

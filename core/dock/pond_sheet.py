@@ -39,7 +39,7 @@ class PondSheet:
     ponds: Sequence[PondPage] = ()
     buildings: Sequence[Row] = ()
     declared: Mapping[tuple[str, str, str], str] = field(default_factory=dict)  # by node, figure and storm
-    storms: object = None  # carried through as they came
+    storms: Any = None  # carried through as they came
 
 
 def outlet_columns(kind: str) -> set[str]:
@@ -116,7 +116,7 @@ def table_of(rows: PondSheet) -> Table:
 def not_shown(table: Mapping[str, Any]) -> list[str]:
     """The keys of a model that the form has no place for."""
 
-    def missing(given: object, shown: object, path: str) -> Iterator[str]:
+    def missing(given: Any, shown: Any, path: str) -> Iterator[str]:
         if isinstance(given, list) and isinstance(shown, list):
             for item, other in zip(given, shown, strict=False):
                 yield from missing(item, other, path)

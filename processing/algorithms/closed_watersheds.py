@@ -6,14 +6,13 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingOutputNumber,
     QgsProcessingOutputVectorLayer,
-    QgsProcessingParameterEnum,
     QgsProcessingParameterFileDestination,
     QgsProcessingParameterNumber,
 )
 
 from ...core.base.errors import InputError
 from ...core.outputs.maps.styles import layer_titles
-from ..base import Algorithm, FileOrFolder, Outputs, Run
+from ..base import Algorithm, FileOrFolder, Outputs, Run, choice_parameter
 from ..results import SOURCE_PROPERTY, load_on_completion, release
 
 _FROM_THE_FILE = "as the file says"
@@ -34,17 +33,12 @@ class ClosedWatersheds(Algorithm):
         "land is not closed, since staff may find it closed by its history."
     )
 
-    def initAlgorithm(self, configuration: Any = None) -> None:
+    def initAlgorithm(self, configuration: object = None) -> None:
         self.add(
             FileOrFolder("DEM", "Elevation model", optional=True),
             "A GeoTIFF or VRT, or the typed path of a folder of tiles. Leave empty to use the office's.",
         )
-        units = [_FROM_THE_FILE, "ft", "m"]
-        self.add(
-            QgsProcessingParameterEnum(
-                "Z_UNITS", "Heights in", units, False, units[0], usesStaticStrings=True
-            )
-        )
+        self.add(choice_parameter("Z_UNITS", "Heights in", [_FROM_THE_FILE, "ft", "m"]))
         self.add(FileOrFolder("CULVERTS", "Culverts", optional=True), "They let water through.")
         self.add(FileOrFolder("ROADS", "Roads", optional=True), "An outlet on one is marked.")
         number = Qgis.ProcessingNumberParameterType.Double
@@ -58,14 +52,10 @@ class ClosedWatersheds(Algorithm):
             self.addOutput(QgsProcessingOutputVectorLayer(name.upper(), f"{title} (layer)"))
         self.addOutput(QgsProcessingOutputNumber("COUNT", "Closed watersheds found"))
 
-    def prepareAlgorithm(
-        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: Any
-    ) -> bool:
-        ready = super().prepareAlgorithm(parameters, context, feedback)
-        self._out = Run(self, parameters, context, feedback).output_path("OUTPUT")
+    def before_work(self, run: Run) -> None:
+        self._out = run.output_path("OUTPUT")
         if sys.platform == "win32":
-            release(context.project(), self._out)
-        return ready
+            release(run.context.project(), self._out)
 
     def work(self, run: Run) -> Outputs:
         from ...core.rules.watershed_criteria import criteria_from
@@ -97,8 +87,8 @@ class ClosedWatersheds(Algorithm):
         titles = _LAYERS | {OVERVIEW: "Closed watersheds, from afar"}
         load_on_completion(context, self._out, titles, "Closed watersheds")
         source = str(self._out.resolve())
-        held = context.temporaryLayerStore().mapLayers().values()
-        layers = [layer for layer in held if layer.customProperty(SOURCE_PROPERTY) == source]
+        stored = context.temporaryLayerStore().mapLayers().values()
+        layers = [layer for layer in stored if layer.customProperty(SOURCE_PROPERTY) == source]
         if len(layers) == len(titles):  # a large map brings its own styles
             for layer in layers:
                 layer.loadDefaultStyle()

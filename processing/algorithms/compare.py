@@ -1,19 +1,17 @@
 import sys
 from pathlib import Path
-from typing import Any
 
 from qgis.core import (
-    Qgis,
     QgsProcessingContext,
     QgsProcessingOutputFile,
     QgsProcessingOutputHtml,
     QgsProcessingOutputNumber,
     QgsProcessingParameterBoolean,
-    QgsProcessingParameterFile,
 )
 
+from ...core.base.errors import InputError
 from ...core.outputs.maps.styles import layer_titles
-from ..base import Algorithm, Outputs, Run
+from ..base import Algorithm, Outputs, Run, folder_parameter
 from ..results import REVIEW_LAYERS, layers_from, load_on_completion, release
 
 _LAYERS = layer_titles("lots", "changes")
@@ -29,10 +27,9 @@ class Compare(Algorithm):
         "decision is marked stale if what it rested on has changed."
     )
 
-    def initAlgorithm(self, configuration: Any = None) -> None:
-        folder = Qgis.ProcessingFileParameterBehavior.Folder
-        self.add(QgsProcessingParameterFile("EARLIER", "Folder of the earlier review", folder))
-        self.add(QgsProcessingParameterFile("LATER", "Folder of the later review", folder))
+    def initAlgorithm(self, configuration: object = None) -> None:
+        self.add(folder_parameter("EARLIER", "Folder of the earlier review"))
+        self.add(folder_parameter("LATER", "Folder of the later review"))
         self.add(QgsProcessingParameterBoolean("CARRY", "Carry decisions and comment numbers forward", True))
         self.add_same_project()
         self.addOutput(QgsProcessingOutputHtml("COMPARISON", "Comparison"))
@@ -40,21 +37,15 @@ class Compare(Algorithm):
         for name, label in (("RESOLVED", "Resolved"), ("STILL_OPEN", "Still open"), ("NEW", "New")):
             self.addOutput(QgsProcessingOutputNumber(name, label))
 
-    def prepareAlgorithm(
-        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: Any
-    ) -> bool:
-        ready = super().prepareAlgorithm(parameters, context, feedback)
-        run = Run(self, parameters, context, feedback)
+    def before_work(self, run: Run) -> None:
         self._earlier, self._later = Path(run.text("EARLIER")), Path(run.text("LATER"))
-        project = context.project()
+        project = run.context.project()
         self._was_loaded = bool(project and layers_from(project, self._later / "review.gpkg"))
         if sys.platform == "win32":
             for name in ("review.gpkg", "comparison.gpkg"):
                 release(project, self._later / name)
-        return ready
 
     def work(self, run: Run) -> Outputs:
-        from ...core.base.errors import InputError
         from ...core.jobs.compare import compare
         from ...core.model.review import COMPARISON_GPKG, COMPARISON_HTML
         from ...core.outputs.reports.comparison import comparison_lines

@@ -277,7 +277,7 @@ def test_report_exhibit_and_record(user, plan, tmp_path, monkeypatch):
     dialog = open_dialog(user.dock)
     assert dialog.options().hearing_date is None
     dialog.hearing.setDate(date(2026, 5, 12))
-    user.press(dialog.export)
+    user.press(dialog.ok)
     assert user.opener.files == [str(folder / "report.html"), str(folder / "exhibits" / "exhibit.pdf")]
     assert "May 12, 2026" in (folder / "exhibits" / "exhibit.html").read_text("utf-8")
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "appeal"), ""))
