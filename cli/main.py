@@ -17,7 +17,7 @@ from collections.abc import Sequence
 from ..core.base.errors import CancelledError, InputError, system_refusals
 from ..core.base.version import VERSION
 from . import commands as command_package
-from .terminal import silence_library_logs
+from .terminal import ignore_closed_pipe, silence_library_logs
 
 INTERRUPTED = 130
 
@@ -35,6 +35,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    if words is None:
+        sys.stdout, sys.stderr = ignore_closed_pipe(sys.stdout), ignore_closed_pipe(sys.stderr)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows code page cannot show every applicant's name
     arguments = build_parser().parse_args(words)

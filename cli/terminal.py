@@ -1,15 +1,45 @@
-"""Progress on a terminal."""
+"""The standard streams: progress, safe text and closed pipes."""
 
+import errno
+import io
 import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any, TextIO
 
 from ..core.base.errors import InputError
 from ..core.base.progress import SILENT, Progress
 
 _WIDTH = 78
+_PIPE_CLOSED = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
+
+
+class _PipeWriter(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno not in _PIPE_CLOSED:
+                raise
+            return len(data)
+
+
+def ignore_closed_pipe(stream: TextIO) -> TextIO:
+    """The stream, made to drop what is written once its reader, such as `head`, has gone.
+
+    So the command still finishes its work, and its exit code is still that of the work.
+    """
+    if not isinstance(stream, io.TextIOWrapper) or stream.isatty():
+        return stream
+    stream.flush()
+    return io.TextIOWrapper(
+        io.BufferedWriter(_PipeWriter(stream.fileno(), "w", closefd=False)),
+        stream.encoding,
+        stream.errors,
+        line_buffering=stream.line_buffering or stream.write_through,
+    )
 
 
 @contextmanager

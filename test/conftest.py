@@ -1,6 +1,7 @@
 """Load the checkout as `planreview`, whatever its folder is called."""
 
 import importlib.util
+import os
 import sys
 from pathlib import Path
 
@@ -47,6 +48,20 @@ def example_review(example, tmp_path_factory):
     folder = tmp_path_factory.mktemp("example_review")
     review_into(folder, Request((example.submission,), office=load_office(example.office)))
     return folder
+
+
+@pytest.fixture
+def importable(tmp_path_factory, monkeypatch):
+    """Let the processes that a test starts import the checkout as `planreview`."""
+    folder = tmp_path_factory.mktemp("importable")
+    (folder / "planreview.py").write_text(
+        "import importlib.util, sys\n"
+        f"spec = importlib.util.spec_from_file_location(__name__, {str(ROOT / '__init__.py')!a})\n"
+        "sys.modules[__name__] = importlib.util.module_from_spec(spec)\n"
+        "spec.loader.exec_module(sys.modules[__name__])\n"
+    )
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep if "PYTHONPATH" in os.environ else None)
 
 
 @pytest.fixture(autouse=True)

@@ -7,18 +7,19 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from batch_inboxes import Fatal, box, column, run, summary, write_layer, write_plan
 
-import planreview
 from planreview.cli.main import main
 from planreview.cli.pool import Pool
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
 from planreview.core.office.settings import Office
 
-posix_only = pytest.mark.skipif(os.name != "posix", reason="uses links and signals")
+pytestmark = pytest.mark.windows
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="sends a signal to a group of processes")
+KILLED = -signal.SIGKILL if os.name == "posix" else 1
 
 
 @pytest.fixture
@@ -26,15 +27,6 @@ def inbox(tmp_path):
     for name, wide_ft in (("ash", 50), ("elm", 40), ("oak", 30)):
         write_plan(tmp_path / "inbox" / f"{name}.gpkg", wide_ft)
     return tmp_path / "inbox"
-
-
-@pytest.fixture
-def importable(tmp_path, monkeypatch):
-    """A folder from which a new process can import the checkout as `planreview`."""
-    (tmp_path / "path").mkdir()
-    (tmp_path / "path" / "planreview").symlink_to(Path(planreview.__file__).parent)
-    monkeypatch.syspath_prepend(tmp_path / "path")
-    return tmp_path / "path"
 
 
 def test_exit_codes_and_messages(inbox, tmp_path, capsys):
@@ -49,7 +41,6 @@ def test_exit_codes_and_messages(inbox, tmp_path, capsys):
         main([*words, "--jobs", "0"])
 
 
-@posix_only
 def test_spawned_workers_give_the_same_summary(inbox, tmp_path, importable):
     office = Office(reference=tmp_path / "county.gpkg")
     write_layer(office.reference, "closed_watersheds", box(0, 0, 40, 150))
@@ -62,7 +53,6 @@ def test_spawned_workers_give_the_same_summary(inbox, tmp_path, importable):
     assert spawned == here and spawned[0]["disturbed_in_closed_watershed_sqft"] == "2000"
 
 
-@posix_only
 @pytest.mark.parametrize("size", [1, 2])
 def test_a_dead_worker_costs_only_its_own_submission(inbox, tmp_path, importable, size):
     def runner(shared, jobs, progress):
@@ -74,8 +64,7 @@ def test_a_dead_worker_costs_only_its_own_submission(inbox, tmp_path, importable
     assert multiprocessing.active_children() == []
 
 
-@posix_only
-@pytest.mark.parametrize("how", ["Ctrl-C", "killed"])
+@pytest.mark.parametrize("how", [pytest.param("Ctrl-C", marks=posix_only), "killed"])
 def test_an_interrupted_command_leaves_no_worker_and_is_taken_up_again(inbox, tmp_path, importable, how):
     for number in range(12):
         (inbox / f"yew-{number}.gpkg").write_bytes((inbox / "oak.gpkg").read_bytes())
@@ -84,8 +73,7 @@ def test_an_interrupted_command_leaves_no_worker_and_is_taken_up_again(inbox, tm
     start += "signal.signal(signal.SIGINT, signal.default_int_handler); sys.exit(main())"
     with subprocess.Popen(
         [sys.executable, "-c", start, "batch", inbox, "--out", out, "--jobs", "2"],
-        cwd=importable,
-        env=os.environ | {"PYTHONPATH": str(importable)},
+        cwd=tmp_path,
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
@@ -94,7 +82,7 @@ def test_an_interrupted_command_leaves_no_worker_and_is_taken_up_again(inbox, tm
             time.sleep(0.01)
         os.killpg(command.pid, signal.SIGINT) if how == "Ctrl-C" else command.kill()
         said = command.communicate(timeout=60)[1]  # which returns only when every worker has gone
-    assert command.returncode == (130 if how == "Ctrl-C" else -signal.SIGKILL)
+    assert command.returncode == (130 if how == "Ctrl-C" else KILLED)
     assert "Traceback" not in said and not list(out.rglob(".writing-*"))
     batch, redone = run(inbox, out)
     assert "ash" not in redone and "yew-11" in redone and not batch.refused
