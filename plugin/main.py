@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
+from qgis import utils
 from qgis.core import Qgis, QgsApplication
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt, QTimer
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 NAME = "Stormwater Plan Review"
 MENU = "&Stormwater Plan Review"
+_PACKAGE = __name__.partition(".")[0]
 _POLL_MS, _STARTING_MS = 50, 2000
 
 
@@ -30,6 +33,13 @@ def _load_dock() -> None:
     from . import dock, viewer  # noqa: F401
 
     prepare_pages()
+
+
+def _forget_modules() -> None:
+    """QGIS forgets only the modules that an import statement named, so an upgrade would meet old ones."""
+    for name in list(sys.modules):
+        if name.partition(".")[0] == _PACKAGE:
+            del sys.modules[name]
 
 
 class Plugin:
@@ -80,6 +90,8 @@ class Plugin:
             QgsApplication.processingRegistry().removeProvider(self._provider)
         self.dock = self.viewer = self._options = self._provider = None
         self.actions = []
+        if utils.plugins.get(_PACKAGE) is self:
+            _forget_modules()
 
     def show_dock(self) -> None:
         if not self._is_ready():

@@ -1,6 +1,8 @@
 """The wheel and the plugin's zip hold the whole product, and nothing else."""
 
+import ast
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -8,11 +10,30 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from packaging.version import Version
 
 import planreview
-from planreview.core.base.libraries import OLDEST
 
 ROOT = Path(planreview.__file__).parent
+PINNED = dict(re.findall(r"(?m)^(\w+)==(\S+)", (ROOT / ".ci/bundled.txt").read_text("utf-8")))
+IMPORT_EVERY_COPY = """
+import codecs, contextlib, importlib, sys, typing
+from pathlib import Path
+sys.path.insert(0, sys.argv[1])
+before = dict(vars(typing))
+for path in sorted(Path(sys.argv[1], "renamed/libraries").rglob("*.py")):
+    parts = path.relative_to(sys.argv[1]).with_suffix("").parts
+    try:
+        importlib.import_module(".".join(parts).removesuffix(".__init__"))
+    except ModuleNotFoundError as error:
+        print(error.name)
+assert vars(typing) == before
+for look_up, name in ((codecs.lookup_error, "dxfreplace"), (codecs.lookup, "x_mac_japanese_ttx")):
+    look_up(f"planreview_{name}")
+    with contextlib.suppress(LookupError):
+        sys.exit(f"{look_up(name)} is registered for everyone")
+assert not {name.lower() for name in sys.modules} & {"typing_extensions", *sys.argv[2:]}
+"""
 
 
 def test_the_wheel_reviews_the_example_outside_the_checkout(tmp_path):
@@ -53,35 +74,51 @@ def test_the_zip_is_what_the_plugin_repository_asks_for(plugin_zip):
     assert plugin_zip.stat().st_size < 25e6
 
 
-@pytest.mark.parametrize("library", OLDEST)
-def test_the_zip_carries_a_release_that_will_do_with_its_licence(plugin_zip, library):
-    carried = zipfile.Path(plugin_zip, "planreview/libraries/")
-    assert (carried / library / "__init__.py").is_file() or (carried / f"{library}.py").is_file()
-    (about,) = (one for one in carried.iterdir() if one.name.startswith(f"{library.lower()}-"))
+@pytest.mark.parametrize("library", PINNED)
+def test_the_zip_carries_each_librarys_license(plugin_zip, library):
+    about = zipfile.Path(plugin_zip, f"planreview/libraries/{library}-{PINNED[library]}.dist-info/")
     assert (about / "licenses/LICENSE").read_bytes()
-    assert tuple(map(int, about.name.split("-")[1].split(".")[:2])) >= OLDEST[library]
 
 
-def test_pip_and_the_plugin_ask_for_the_same_releases():
+def test_the_zip_carries_releases_that_pip_would_accept():
     required = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
-    asked = dict(line.replace("-", "_").split(">=") for line in required)
-    both = asked.keys() & OLDEST.keys()
-    assert both >= {"charset_normalizer", "ezdxf", "pypdf", "tomlkit"}
-    assert all(tuple(map(int, asked[name].split("."))) == OLDEST[name] for name in both)
+    oldest = dict(line.replace("-", "_").split(">=") for line in required)
+    both = oldest.keys() & PINNED.keys()
+    assert both == {"charset_normalizer", "ezdxf", "pypdf", "tomlkit"}
+    assert all(Version(PINNED[name]) >= Version(oldest[name]) for name in both)
 
 
-@pytest.mark.parametrize(("release", "used"), [(None, "ours"), ("0.12.9", "ours"), ("0.13.0", "theirs")])
-def test_an_installed_library_wins_if_it_is_new_enough(plugin_zip, tmp_path, release, used):
+def test_nothing_in_the_zip_imports_a_library_by_its_public_name(plugin_zip):
+    statement = re.compile(rf"(?im)^\s*(?:from|import)\s+(?:{'|'.join(PINNED)}|typing_extensions)\b")
     with zipfile.ZipFile(plugin_zip) as archive:
-        archive.extractall(tmp_path / "ours", [name for name in archive.namelist() if "ezdxf/" not in name])
-    if release:
-        (about := tmp_path / f"theirs/tomlkit-{release}.dist-info").mkdir(parents=True)
-        (about / "METADATA").write_text(f"Name: tomlkit\nVersion: {release}\n")
-        (tmp_path / "theirs/tomlkit.py").touch()
-    script = "import sys; sys.path += sys.argv[1:]; import planreview.core, tomlkit; print(tomlkit.__file__)"
+        sources = {name: archive.read(name).decode() for name in archive.namelist() if name.endswith(".py")}
+    for name, source in sources.items():
+        if statement.search(source):  # which may be an example in a docstring
+            nodes = ast.walk(ast.parse(source))
+            imports = [ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+            assert not list(filter(statement.match, imports)), name
+    assert not [name for name in sources if "/addons/" in name or name.endswith("__main__.py")]
+
+
+def test_the_copies_import_each_other_under_any_folder_name(plugin_zip, tmp_path):
+    with zipfile.ZipFile(plugin_zip) as archive:
+        archive.extractall(tmp_path)
+    (tmp_path / "planreview").rename(tmp_path / "renamed")
     done = subprocess.run(
-        [sys.executable, "-IS", "-c", script, tmp_path / "ours", tmp_path / "theirs"],
+        [sys.executable, "-c", IMPORT_EVERY_COPY, tmp_path, *PINNED],
+        env=os.environ | {"XDG_CACHE_HOME": str(tmp_path)},  # so that ezdxf reads the system's fonts afresh
+        cwd=tmp_path,
         capture_output=True,
         text=True,
     )
-    assert done.stdout.startswith(str(tmp_path / used)), done.stderr
+    assert done.returncode == 0, done.stderr
+    assert "renamed" not in done.stdout  # only optional packages are missing
+
+
+def test_the_copy_of_fonttools_finds_a_table_by_its_name(plugin_zip):
+    script = (
+        "import sys; sys.path.insert(0, sys.argv[1]); from planreview.libraries.fontTools import ttLib;"
+        "print(ttLib.getTableClass('name').__module__)"
+    )
+    done = subprocess.run([sys.executable, "-Ic", script, plugin_zip], capture_output=True, text=True)
+    assert done.stdout.strip() == "planreview.libraries.fontTools.ttLib.tables._n_a_m_e", done.stderr

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -15,11 +16,18 @@ from plan_forms import dxf_polylines
 from plan_forms_gis import written
 
 import planreview
-from planreview.core.base.libraries import OLDEST
 
 ROOT = Path(planreview.__file__).parent
 OF_THE_RUN = ("reviewed_at", "versions")
 PLUGINS = "profiles/default/python/plugins"
+BUNDLED = ("charset_normalizer", "ezdxf", "fonttools", "pyparsing", "pypdf", "tomlkit", "typing_extensions")
+OLD_PYPDF = "4.0.2"
+NEIGHBOR = """
+import sys
+from pathlib import Path
+sys.path.append(str(Path(__file__).parent / "vendor"))
+import pypdf
+"""
 EDIT_THE_OFFICE_FILE = """
 import sys
 from importlib.util import find_spec
@@ -29,8 +37,6 @@ assert not any(map(find_spec, ("ezdxf", "pypdf", "tomlkit", "charset_normalizer"
 sys.path.insert(0, sys.argv[1])
 from planreview.core.office.editing import save_settings
 save_settings(Path("office.toml"), {"dem": "new.tif"})
-import charset_normalizer, ezdxf, tomlkit
-assert all(library.__file__.startswith(sys.argv[1]) for library in (charset_normalizer, ezdxf, tomlkit))
 """
 
 
@@ -40,7 +46,7 @@ def stock_python(tmp_path_factory):
     folder, installed = tmp_path_factory.mktemp("stock"), Path(sysconfig.get_path("purelib"))
     (packages := folder / "packages").mkdir()
     for entry in installed.iterdir():
-        if not entry.name.lower().startswith(tuple(name.lower() for name in OLDEST)):
+        if not entry.name.lower().startswith(BUNDLED):
             (packages / entry.name).symlink_to(entry)
     (folder / "sitecustomize.py").write_text(
         f"import sys\nsys.path[sys.path.index({str(installed)!r})] = {str(packages)!r}\n"
@@ -133,3 +139,39 @@ def test_the_office_file_is_edited_with_the_libraries_in_the_zip(home, stock_pyt
     done = subprocess.run(script, env=stock_python, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert (tmp_path / "office.toml").read_text("utf-8") == 'dem = "new.tif"  # Ren\u00e9e\'s\n'
+
+
+@pytest.fixture(scope="module")
+def neighbor(home):
+    """Another plugin, which carries an old pypdf."""
+    folder, wheels = home / PLUGINS / "neighbor", ROOT / ".dev/wheels"
+    wheel = wheels / f"pypdf-{OLD_PYPDF}-py3-none-any.whl"
+    if not wheel.exists():
+        download = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", wheels]
+        subprocess.run([*download, f"pypdf=={OLD_PYPDF}"], check=True)
+    shutil.unpack_archive(wheel, folder / "vendor", "zip")
+    (folder / "metadata.txt").write_text("[general]\nname=Neighbor\nversion=1\nqgisMinimumVersion=3.0\n")
+    (folder / "__init__.py").write_text(NEIGHBOR)
+
+
+@pytest.mark.parametrize("order", [("neighbor", "planreview"), ("planreview", "neighbor")], ids="-".join)
+def test_it_and_a_plugin_with_an_old_pypdf_each_keep_their_own(order, neighbor, home, stock_python, tmp_path):
+    made_sheets.submission(tmp_path / "sheet")
+    (tmp_path / "cad").mkdir()
+    drawing = written(dxf_polylines(), tmp_path / "cad")
+    script = [sys.executable, ROOT / "test/support/two_plugins.py", home / PLUGINS, drawing, *order]
+    done = subprocess.run(script, env=stock_python, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout) == {
+        "strip_sqft": 150,
+        "site_sqft": 120_000,
+        "their_pypdf": OLD_PYPDF,
+        "their_pages": 1,
+        "importable": ["pypdf"],
+        "our_top_level_modules": ["planreview"],
+        "our_finders": [],
+        "our_paths": [],
+        "shared_loggers": [],
+        "left_after_unloading": [],
+        "site_sqft_after_reloading": 120_000,
+    }
