@@ -13,7 +13,7 @@ SOURCE := __init__.py cli core plugin processing
 export PROJ_NETWORK := OFF
 export PATH := $(PATH):$(CURDIR)/.dev/libredwg/converters
 
-.PHONY: demo install test test-all test-core test-qgis test-oldest-qgis lint zip clean
+.PHONY: demo install test test-all test-core test-qgis test-oldest-qgis test-windows lint zip scan clean
 
 $(VENV)/ready: requirements-dev.txt
 	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or later is needed.')"
@@ -38,6 +38,18 @@ $(VENV)/ready: requirements-dev.txt
 	ln -sf ../bin/dwg2dxf ../bin/dxf2dwg $(@D)/converters
 	touch $@
 
+# pip reads markers as this system's, so colorama and tzdata are named. Wine 8 lacks WMI and CopyFile2.
+.dev/windows/ready: requirements-dev.txt | $(VENV)/ready
+	rm -rf $(@D)/python
+	"$(or $(CONDA),micromamba)" create --yes --quiet --prefix "$(CURDIR)/$(@D)/python" \
+		--override-channels --channel conda-forge --platform win-64 python=3.12
+	grep -Ev '^(bandit|detect-secrets|import-linter|mypy|ruff|selenium)' requirements-dev.txt > $(@D)/requirements.txt
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-compile --target $(@D)/python/Lib/site-packages \
+		--platform win_amd64 --python-version 3.12 --only-binary=:all: -r $(@D)/requirements.txt colorama tzdata
+	rm $(@D)/python/DLLs/_wmi.pyd
+	echo "import _winapi; del _winapi.CopyFile2" > $(@D)/python/Lib/site-packages/sitecustomize.py
+	touch $@
+
 # mypy and import-linter name a package after its folder, and a checkout may have any name.
 .dev/package/planreview:
 	mkdir -p $@
@@ -59,6 +71,7 @@ test: test-core test-qgis
 	@command -v chromium >/dev/null && command -v chromedriver >/dev/null \
 		|| echo "Left out: the tests of pages in a browser. Put chromium and chromedriver on PATH."
 	@echo "Left out: the tests on QGIS 3.40. 'make test-all' runs them too, and needs xvfb-run."
+	@echo "Left out: the tests on Windows' Python. 'make test-windows' runs them, and needs wine."
 
 test-all: test-core test-qgis test-oldest-qgis
 
@@ -77,6 +90,11 @@ endif
 test-oldest-qgis: .dev/qgis-3.40/ready
 	QGIS_ENVIRONMENT=qgis-3.40 xvfb-run -a -s "-screen 0 1400x900x24" $(IN_QGIS) python -m pytest -q -n 2 test/in_qgis
 
+# WINDOWS_TESTS= runs every test that needs no QGIS or browser, which takes far longer.
+WINDOWS_TESTS := -m windows
+test-windows: .dev/windows/ready
+	.ci/in-windows -m pytest -q -n 2 --ignore test/in_qgis --ignore test/pages $(WINDOWS_TESTS)
+
 lint: $(VENV)/ready .dev/package/planreview
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
@@ -86,6 +104,9 @@ lint: $(VENV)/ready .dev/package/planreview
 
 zip: $(VENV)/ready
 	$(VENV)/bin/python .ci/make_zip.py dist
+
+scan: $(VENV)/ready
+	$(VENV)/bin/python .ci/scan_zip.py "$$($(VENV)/bin/python .ci/make_zip.py dist | tail -n 1)"
 
 clean:
 	rm -rf .dev demo dist

@@ -15,6 +15,8 @@ from planreview.core.jobs.record import verify, write_record
 from planreview.core.jobs.saved import open_review
 from planreview.core.model.findings import Action
 
+pytestmark = pytest.mark.windows
+
 
 def members(record):
     with zipfile.ZipFile(record) as archive:

@@ -23,6 +23,8 @@ from planreview.core.jobs.decide import decide
 from planreview.core.jobs.saved import open_whole
 from planreview.core.model.findings import Action
 
+pytestmark = pytest.mark.windows
+
 NOTE = {"name": "A", "reason": "Seen."}
 
 

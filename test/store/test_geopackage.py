@@ -15,6 +15,8 @@ from planreview.core.gis.tables import table_names
 from planreview.core.model.review import MapFeature
 from planreview.core.store.geopackage import write_layers
 
+pytestmark = pytest.mark.windows
+
 SQUARE = shapely.MultiPolygon([shapely.box(0, 0, 10, 20)])
 SHAPES = [SQUARE, shapely.MultiLineString([[(0, 1), (5, 7)]]), shapely.MultiPoint([(3, 4)])]
 ROWS = st.lists(

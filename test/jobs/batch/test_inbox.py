@@ -8,6 +8,8 @@ from planreview.core.jobs.batch.folders import assign_folders
 from planreview.core.jobs.batch.inbox import Arrival, read_inbox
 from planreview.core.jobs.batch.loose import projects
 
+pytestmark = pytest.mark.windows
+
 # Each project's name, and its files.
 GROUPINGS = [
     {"smith": "smith_site smith_lod", "jones": "jones_site jones_lod jones_proposed_roofs"},

@@ -21,6 +21,8 @@ from planreview.core.office.settings import Office, Screening, load_office
 from planreview.core.store.batch_record import reviewed_folders
 from planreview.core.store.journal import append
 
+pytestmark = pytest.mark.windows
+
 BOTH = ["ash", "oak"]
 
 

@@ -17,6 +17,8 @@ from planreview.core.outputs.reports import batch_sites
 from planreview.core.outputs.reports.batch_summary import inert
 from planreview.core.store.batch_record import reviewed_folders
 
+pytestmark = pytest.mark.windows
+
 
 @pytest.fixture
 def inbox(tmp_path):
