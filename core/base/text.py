@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 MOST_TEXT_BYTES = 20_000_000
 MOST_TOML_BYTES = 1_000_000
-_MOST_MENDED_LINES = 200
+_MOST_REPAIRED_LINES = 200
 _CURLY_DOUBLES = str.maketrans("\u201c\u201d\u201e", '"""')
 _CURLY_QUOTES = _CURLY_DOUBLES | str.maketrans("\u2018\u2019", "''")
 _ODD_SPACES = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
@@ -91,7 +91,7 @@ def strict_lines(typed: list[str], name: str, free_text: Collection[str]) -> lis
         _with_numeral_as_typed(line) if free else _with_literal_path(line)
         for line, free in zip(typed, is_free, strict=True)
     ]
-    for _ in range(_MOST_MENDED_LINES):
+    for _ in range(_MOST_REPAIRED_LINES):
         try:
             tomllib.loads("\n".join(lines) + "\n")
         except tomllib.TOMLDecodeError as error:
@@ -99,10 +99,10 @@ def strict_lines(typed: list[str], name: str, free_text: Collection[str]) -> lis
             index = min(int(place[1]), len(lines)) - 1 if place else _first_open_line(lines)
             if is_free[index]:
                 _refuse_number_sign(lines[index], f"{name}, line {index + 1}")
-            mended = _mended(_with_literal_path(lines[index]))
-            if mended == lines[index]:
-                raise InputError(_explained(name, index, typed[index], str(error))) from error
-            lines[index] = mended
+            repaired = _repair_line(_with_literal_path(lines[index]))
+            if repaired == lines[index]:
+                raise InputError(_syntax_message(name, index, typed[index], str(error))) from error
+            lines[index] = repaired
         except (RecursionError, ValueError) as error:
             raise InputError(f"{name} nests too deeply or has too long a number. Simplify it.") from error
         else:
@@ -116,20 +116,24 @@ def _key_of(line: str) -> str:
 
 
 def _with_literal_path(line: str) -> str:
+    """The line with a double-quoted Windows path's backslashes kept as they were typed."""
     if "\\" not in line or not (match := _WINDOWS_PATH.fullmatch(line)):
         return line
     key, path, comment = match.groups()
     is_escaped = "\\" not in path.replace("\\\\", "") or re.search(r"\\u[0-9a-fA-F]{4}", path)
-    return line if is_escaped else key + _quoted(path) + comment
+    return line if is_escaped else key + _toml_string(path) + comment
 
 
 def _with_numeral_as_typed(line: str) -> str:
-    """As numbers, the permits 24.10 and 2024_017 would become 24.1 and 2024017."""
+    """The line with a bare numeral quoted.
+
+    As numbers, the permits 24.10 and 2024_017 would become 24.1 and 2024017.
+    """
     key, equals, value = line.partition("=")
     numeral = _NUMERAL.fullmatch(value.strip())
     if not numeral or numeral["typed"].isdigit() or not _is_toml(f"key = {value}"):
         return line
-    return f"{key}{equals} {_quoted(numeral['typed'])}{numeral['comment']}"
+    return f"{key}{equals} {_toml_string(numeral['typed'])}{numeral['comment']}"
 
 
 def _refuse_number_sign(line: str, where: str) -> None:
@@ -140,12 +144,12 @@ def _refuse_number_sign(line: str, where: str) -> None:
         key = setting["key"].strip()
         raise InputError(
             f"{where}: the # in {key} could be part of it or could start a comment. Put the value in "
-            f"quotes, as in {key} = {_quoted(value[:80])}."
+            f"quotes, as in {key} = {_toml_string(value[:80])}."
         )
 
 
 def _first_open_line(lines: list[str]) -> int:
-    """For a fault that shows only at the end of the file, the line that probably began it."""
+    """The index of the line that probably began a fault which shows only at the end of the file."""
     return next((index for index, line in enumerate(lines) if not _is_toml(line)), len(lines) - 1)
 
 
@@ -157,11 +161,11 @@ def _is_toml(text: str) -> bool:
     return True
 
 
-def _quoted(text: str) -> str:
+def _toml_string(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def _mended(line: str) -> str:
+def _repair_line(line: str) -> str:
     """The line as TOML, where it has one plain meaning; else as it is."""
     if _is_toml(line):
         return line
@@ -172,21 +176,21 @@ def _mended(line: str) -> str:
         return plain
     pair = re.fullmatch(r"([\w .()-]+)[=:](.*)", plain.replace("\t", " "))
     if not pair:
-        straight = _straightened(plain)
+        straight = _straighten_quotes(plain)
         return straight if straight != plain else line
-    key = pair[1].strip() if _is_toml(f"{pair[1]} = 0") else _quoted(pair[1].strip())
-    value = _mended_value(pair[2].strip())
+    key = pair[1].strip() if _is_toml(f"{pair[1]} = 0") else _toml_string(pair[1].strip())
+    value = _repair_value(pair[2].strip())
     return line if value is None else f"{key} = {value}"
 
 
-def _straightened(text: str) -> str:
-    """Between double quotes, a curly apostrophe is part of the words."""
+def _straighten_quotes(text: str) -> str:
+    """The text with straight quotes. Between double quotes, a curly apostrophe is part of the words."""
     doubles = text.translate(_CURLY_DOUBLES)
     return doubles if '"' in doubles else text.translate(_CURLY_QUOTES)
 
 
-def _mended_value(value: str) -> str | None:
-    """With its comment, if it has one."""
+def _repair_value(value: str) -> str | None:
+    """A typed value as TOML, with its comment if it has one, or None where its meaning is not plain."""
     if _is_toml(f"key = {value}"):
         return value
     for pattern in (
@@ -194,8 +198,8 @@ def _mended_value(value: str) -> str | None:
         r"['\u2018\u2019](.*?)['\u2018\u2019][,;]?(\s*(#.*)?)",
     ):
         if quoted := re.fullmatch(pattern, value):
-            return _quoted(quoted[1]) + quoted[2]
-    for straight in (_straightened(value), value.translate(_CURLY_QUOTES)):
+            return _toml_string(quoted[1]) + quoted[2]
+    for straight in (_straighten_quotes(value), value.translate(_CURLY_QUOTES)):
         if _is_toml(f"key = {straight}"):
             return straight
     comment = found[0] if (found := _COMMENT.search(value)) else ""
@@ -204,10 +208,10 @@ def _mended_value(value: str) -> str | None:
         return json.dumps([item.strip() for item in listed[1].split(",") if item.strip()]) + comment
     if straight.startswith(('"', "'", "[", "{")) or "=" in bare or '"' in straight:
         return None
-    return (bare.lower() if bare.lower() in ("true", "false") else _quoted(bare)) + comment
+    return (bare.lower() if bare.lower() in ("true", "false") else _toml_string(bare)) + comment
 
 
-def _explained(name: str, index: int, line: str, fault: str) -> str:
+def _syntax_message(name: str, index: int, line: str, fault: str) -> str:
     if "overwrite" in fault or "twice" in fault:
         remedy = "This key or section is given twice. Keep one."
     else:

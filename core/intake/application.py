@@ -54,6 +54,8 @@ _UNIT_SPELLINGS = {
 
 @dataclass(frozen=True)
 class Application:
+    """What an application states: its facts, and which layers play which roles."""
+
     facts: Mapping[str, Any] = field(default_factory=dict)  # only those stated
     layers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by role; () means none
 
@@ -62,7 +64,7 @@ def parse_fact(key: str, value: Any) -> Any:
     """A value as the type that Facts gives it, or None where it states nothing. Raises ValueError."""
     spec = FACT_SPECS[key]
     if spec.kind is Kind.EXEMPTIONS:
-        return None if is_not_stated(value) else _exemptions(value)
+        return None if is_not_stated(value) else _parse_exemptions(value)
     if isinstance(value, list | tuple | Mapping):
         raise ValueError("not a single value")
     if spec.kind is Kind.TEXT:
@@ -72,13 +74,13 @@ def parse_fact(key: str, value: Any) -> Any:
     if spec.kind is Kind.DATE:
         return parse_date(value)
     if spec.kind is Kind.USE:
-        return _use(value)
+        return _parse_use(value)
     if spec.kind is Kind.NUMBER:
-        return _amount(value, spec.unit)
+        return _parse_amount(value, spec.unit)
     return parse_yes_no(value)
 
 
-def _use(value: Any) -> Use:
+def _parse_use(value: Any) -> Use:
     word = _DWELLING_WORD.sub("", snake(str(value)))
     try:
         return _USE_SPELLINGS.get(word) or Use(word)
@@ -86,7 +88,7 @@ def _use(value: Any) -> Use:
         raise ValueError(f"not one of {', '.join(Use)}") from None
 
 
-def _exemptions(value: Any) -> tuple[Exemption, ...]:
+def _parse_exemptions(value: Any) -> tuple[Exemption, ...]:
     items = value if isinstance(value, list | tuple) else re.split(r"[,;|\n]| and ", str(value))
     words = [word for item in items if (word := snake(str(item))) not in ("", "none", "no", "false")]
     try:
@@ -95,7 +97,7 @@ def _exemptions(value: Any) -> tuple[Exemption, ...]:
         raise ValueError(f"not a list drawn from {', '.join(Exemption)}") from None
 
 
-def _amount(value: Any, unit: str) -> float:
+def _parse_amount(value: Any, unit: str) -> float:
     if isinstance(value, str):
         value = re.sub(rf"(?i)({_UNIT_SPELLINGS.get(unit, re.escape(unit))})$", "", value.strip())
     if unit == "sq ft" and isinstance(value, str) and _POINT_OR_THOUSANDS.fullmatch(value.strip()):
@@ -109,7 +111,7 @@ def _amount(value: Any, unit: str) -> float:
 
 
 def application_from(table: Mapping[str, Any], source: str) -> Application:
-    """`source` says where the table came from, for messages."""
+    """Read an application's table. `source` says where it came from, for messages."""
     keys = Keys(table, _KEYS, in_file(source), dialect=_FACTS_DIALECT)
     facts: dict[str, Any] = {}
     for key in keys:
@@ -147,7 +149,10 @@ def read_application(path: Path, name: str = "") -> Application:
 
 
 def with_pond_model(facts: Application, path: Path | None) -> Application:
-    """The reviewer's own model is theirs to mend, so a fault in it is refused at once."""
+    """The application with the pond model in a reviewer's file, if one is named.
+
+    It is theirs to correct, so a fault in it is refused at once.
+    """
     if path is None:
         return facts
     from ..hydrology.ponds.reading import read_model
@@ -158,9 +163,9 @@ def with_pond_model(facts: Application, path: Path | None) -> Application:
 
 
 def merge_facts(applicant: Application, reviewer: Application) -> tuple[Facts, tuple[Note, ...]]:
-    """The reviewer's facts win, with a note for each that differs."""
+    """Combine both parties' facts. The reviewer's win, with a note for each that differs."""
     notes = tuple(
-        _overruled(key, applicant.facts[key], value)
+        _overruling_note(key, applicant.facts[key], value)
         for key, value in reviewer.facts.items()
         if key in applicant.facts and _comparable(applicant.facts[key]) != _comparable(value)
     )
@@ -171,7 +176,7 @@ def _comparable(value: Any) -> Any:
     return set(value) if isinstance(value, tuple) else value
 
 
-def _overruled(key: str, applicants: Any, reviewers: Any) -> Note:
+def _overruling_note(key: str, applicants: Any, reviewers: Any) -> Note:
     if key == POND_MODEL:
         return Note("The reviewer's pond model was used in place of the applicant's.", prominent=True)
     if key == "runoff":

@@ -1,4 +1,4 @@
-"""Zips are unpacked under numbers, so no name inside one ever becomes a path."""
+"""Unpacking zips. Entries are written under numbers, so no name inside a zip ever becomes a path."""
 
 import lzma
 import struct
@@ -18,7 +18,7 @@ ZIPS = (".zip", ".kmz", ".shz")
 _DEFLATE64 = 9
 _ENCRYPTED = 0x1
 _CHUNK_BYTES = 1 << 20
-_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError, ValueError, OSError)
+_DAMAGE_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError, ValueError, OSError)
 
 
 @dataclass
@@ -31,65 +31,67 @@ class Unpacker:
     files: dict[str, Path] = field(default_factory=dict)
     passed_over: list[str] = field(default_factory=list)
     _entries: int = 0
-    _written: int = 0
+    _files_written: int = 0
     _bytes: int = 0
     _deflate64_bytes: int = 0
 
     def add(self, files: Mapping[str, Path], depth: int = 0) -> None:
+        """Collect the wanted files, unpacking any zips among them. `depth` counts the zips around them."""
         for name, path in files.items():
             if suffix_of(name) in ZIPS:
                 limits.check_limit(depth + 1, limits.MOST_NESTED_ZIPS, "zips within zips", name)
-                self.add(self._unpacked(name, path), depth + 1)
+                self.add(self._unpack(name, path), depth + 1)
             elif self.is_wanted(name):
                 self.files[name] = path
             else:
                 self.passed_over.append(name)
 
-    def _unpacked(self, name: str, path: Path) -> dict[str, Path]:
+    def _unpack(self, name: str, path: Path) -> dict[str, Path]:
         try:
             with zipfile.ZipFile(path) as archive:
                 self._entries += len(archive.infolist())
                 limits.check_limit(self._entries, limits.MOST_FILES, "files", name)
-                entries = self._chosen(name, archive)
-                return {
-                    inner: self._extracted(inner, archive, entry, path) for inner, entry in entries.items()
-                }
+                entries = self._wanted_entries(name, archive)
+                return {inner: self._extract(inner, archive, entry, path) for inner, entry in entries.items()}
         except NotImplementedError as error:
             raise InputError(
                 f"{name} is compressed in an unusual way. Zip it again as an ordinary zip."
             ) from error
-        except _DAMAGE as error:
+        except _DAMAGE_ERRORS as error:
             raise InputError(
                 f"{name} is incomplete or damaged, or is not a zip ({error}). Ask for it to be sent again."
             ) from error
 
-    def _chosen(self, name: str, archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    def _wanted_entries(self, name: str, archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
         entries: dict[str, zipfile.ZipInfo] = {}
         for entry in archive.infolist():
-            written = entry.filename.replace("\\", "/")
-            parts = [part for part in written.split("/") if part not in ("", ".")]
+            entry_path = entry.filename.replace("\\", "/")
+            parts = [part for part in entry_path.split("/") if part not in ("", ".")]
             if ".." in parts:
                 raise InputError(
-                    f"{name} holds a path that leads outside it: {written}. Zip the files again."
+                    f"{name} holds a path that leads outside it: {entry_path}. Zip the files again."
                 )
-            if written.endswith("/") or not parts or any(map(is_litter, parts)):
+            if entry_path.endswith("/") or not parts or any(map(is_litter, parts)):
                 continue
             inner = "/".join([name, *parts])
             if entries.setdefault(inner, entry).CRC != entry.CRC:
                 raise InputError(
-                    f"{name} holds two different files named {written}. Zip only the current one."
+                    f"{name} holds two different files named {entry_path}. Zip only the current one."
                 )
         chosen = {}
         for inner in without_reviews(sorted(entries)):
             if suffix_of(inner) in ZIPS or self.is_wanted(inner):
-                self._admit(name, entries[inner])
+                self._check_entry(name, entries[inner])
                 chosen[inner] = entries[inner]
             else:
                 self.passed_over.append(inner)
         return chosen
 
-    def _admit(self, name: str, entry: zipfile.ZipInfo) -> None:
-        """The stated size can be trusted, as no more than that is ever read."""
+    def _check_entry(self, name: str, entry: zipfile.ZipInfo) -> None:
+        """Refuse an entry that is encrypted or over a size limit.
+
+        Its stated size can be trusted, as no more than that is ever read.
+        """
         if entry.flag_bits & _ENCRYPTED:
             raise InputError(f"{name} is locked with a password. Zip it again without one.")
         self._bytes += entry.file_size
@@ -102,12 +104,12 @@ class Unpacker:
                     "compressed as Deflate64. Unzip it and review the folder."
                 )
 
-    def _extracted(self, name: str, archive: zipfile.ZipFile, entry: zipfile.ZipInfo, source: Path) -> Path:
+    def _extract(self, name: str, archive: zipfile.ZipFile, entry: zipfile.ZipInfo, source: Path) -> Path:
         def report() -> None:
             self.progress.step(0, f"Unpacking {name}")
 
-        self._written += 1
-        target = self.scratch / f"unpacked-{self._written}"
+        self._files_written += 1
+        target = self.scratch / f"unpacked-{self._files_written}"
         with target.open("xb") as out:
             if entry.compress_type == _DEFLATE64:
                 out.write(_deflate64_content(source, entry, report))

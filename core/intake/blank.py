@@ -63,11 +63,11 @@ def write_blank_submission(folder: Path) -> Path:
             write_raw(
                 scratch / "plan.gpkg", role.value, [], columns, geometry_type, COUNTY_CRS, will_grow=True
             )
-        facts = "".join(map(_commented, FACT_SPECS.values()))
+        facts = "".join(map(_commented_example, FACT_SPECS.values()))
         (scratch / "application.toml").write_text(_OPENING + facts + _CLOSING, encoding="utf-8")
     return folder
 
 
-def _commented(spec: FactSpec) -> str:
+def _commented_example(spec: FactSpec) -> str:
     detail = spec.unit or _CHOICES.get(spec.kind)
     return f"\n# {spec.label}{f' ({detail})' if detail else ''}\n# {spec.key} = {_EXAMPLES[spec.kind]}\n"

@@ -11,13 +11,14 @@ COUNTY_SITE = "The county's tax parcels"
 
 
 def county_site(number: str, parcels: Sequence[Feature]) -> SourceLayer:
+    """A site layer made of the tax parcels that a parcel number names."""
     text = (
         f"The plan draws no site, so the county's tax parcels gave it, by the number {number}. A tax map is "
         "no survey, and its lines may lie some feet from the true ones."
     )
     shapes, fields = (
-        shape_array([one.shape for one in parcels]),
-        [{"lot": one.fields["parcel_number"]} for one in parcels],
+        shape_array([parcel.shape for parcel in parcels]),
+        [{"lot": parcel.fields["parcel_number"]} for parcel in parcels],
     )
     records = Records(shapes, fields, COUNTY_CRS, notes=(Note(text),))
     return SourceLayer(COUNTY_SITE, "the office's layers", len(parcels), lambda: records, COUNTY_SITE)

@@ -22,7 +22,7 @@ _LENGTHS = [*_ranges(3, [max(0, index // 4 - 1) for index in range(28)]), (3, 16
 _DISTANCES = _ranges(1, [max(0, index // 2 - 1) for index in range(32)])
 
 
-class _Bits:
+class _BitReader:
     def __init__(self, data: bytes) -> None:
         self.data, self.position = data, 0
 
@@ -59,7 +59,8 @@ def _huffman(lengths: Sequence[int]) -> _Code:
     return table, longest
 
 
-def _block_codes(bits: _Bits) -> tuple[_Code, _Code]:
+def _block_codes(bits: _BitReader) -> tuple[_Code, _Code]:
+    """Read a dynamic block's Huffman codes for literals and for distances."""
     literals, distances, given = bits.take(5) + 257, bits.take(5) + 1, bits.take(4) + 4
     by_symbol = {symbol: bits.take(3) for symbol in _CODE_LENGTH_ORDER[:given]}
     code = _huffman([by_symbol.get(symbol, 0) for symbol in range(19)])
@@ -75,7 +76,7 @@ def _block_codes(bits: _Bits) -> tuple[_Code, _Code]:
     return _huffman(lengths[:literals]), _huffman(lengths[literals:])
 
 
-def _inflate_block(bits: _Bits, literals: _Code, distances: _Code, out: bytearray, size: int) -> None:
+def _inflate_block(bits: _BitReader, literals: _Code, distances: _Code, out: bytearray, size: int) -> None:
     while len(out) <= size and (symbol := bits.symbol(literals)) != _END_OF_BLOCK:
         if symbol < _END_OF_BLOCK:
             out.append(symbol)
@@ -92,7 +93,7 @@ def _inflate_block(bits: _Bits, literals: _Code, distances: _Code, out: bytearra
 
 def inflate(data: bytes, size: int, between_blocks: Callable[[], None] = lambda: None) -> bytes:
     """The `size` bytes that `data` holds. Raises ValueError where it holds anything else."""
-    bits, out, is_last = _Bits(data), bytearray(), 0
+    bits, out, is_last = _BitReader(data), bytearray(), 0
     try:
         while not is_last and len(out) <= size:
             between_blocks()

@@ -1,4 +1,4 @@
-"""Surfaces of triangles: what their names say, and where they lie."""
+"""LandXML's TIN surfaces: which grade a name means, and where the surface lies."""
 
 import re
 
@@ -21,7 +21,10 @@ _NEITHER = re.compile(
 
 
 def is_finished_grade(name: str) -> bool | None:
-    """False for the existing ground, and None where the name does not tell."""
+    """Whether a surface's name means the finished grade.
+
+    False for the existing ground, and None where the name does not tell.
+    """
     words = re.findall(r"[a-z]+", snake(name))
     existing, finished, neither = (
         any(map(kind.fullmatch, words)) for kind in (_EXISTING, _FINISHED, _NEITHER)
@@ -30,7 +33,10 @@ def is_finished_grade(name: str) -> bool | None:
 
 
 def placed_tin(name: str, mesh: Mesh, extent_ft: Bounds, placement: Placement | None) -> tuple[Tin, Placed]:
-    """A surface in local coordinates moves with the drawing that the reviewer placed."""
+    """A mesh as a TIN in county feet, and how it was placed.
+
+    One in local coordinates moves with the drawing that the reviewer placed.
+    """
     x, y, height = np.moveaxis(mesh.corners, 2, 0)
     extent = Records(
         shape_array([shapely.box(x.min(), y.min(), x.max(), y.max())]), [{}], mesh.crs, mesh.units

@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+from shapely.geometry.base import BaseGeometry
+
 from ..base.errors import InputError
 from ..base.plain import to_plain
 from ..base.progress import SILENT, Progress
@@ -23,7 +25,7 @@ from .takeoff.picking import Offers, PickNeededError, offered
 if TYPE_CHECKING:
     from .pdf.measuring import Replay
 
-_LISTED = {Role.SITE: 5, Role.DISTURBED: 5, Role.IMPERVIOUS_PROPOSED: 15}
+_MOST_LISTED = {Role.SITE: 5, Role.DISTURBED: 5, Role.IMPERVIOUS_PROPOSED: 15}
 _MOST_STATED = 40
 _HOW_TO_PICK = (
     "Check each against the plan, or see them in the dock. For a surface that is there already, write "
@@ -33,7 +35,7 @@ _HOW_TO_PICK = (
 
 @dataclass(frozen=True)
 class Inspection:
-    """Plain data, which may pass between threads and processes."""
+    """What reading a submission found. It is plain data, which may pass between threads and processes."""
 
     name: str = ""
     layers: tuple[LayerUse, ...] = ()
@@ -46,7 +48,9 @@ class Inspection:
     drawings: tuple[Pickable, ...] = field(default=(), compare=False)
     offers: Offers = field(default_factory=dict, compare=False)
     unsettled: tuple[Role, ...] = ()  # the roles that picks would settle
-    shapes: Mapping[Role, Sequence[Any]] = field(default_factory=dict, compare=False)  # as read, in feet
+    shapes: Mapping[Role, Sequence[BaseGeometry]] = field(
+        default_factory=dict, compare=False
+    )  # as read, in feet
     stated: tuple[str, ...] = ()  # the areas that the drawings state, in their own words
     pdfs: tuple[str, ...] = ()
     replay: "Replay | None" = field(default=None, compare=False)  # of a takeoff from them
@@ -57,15 +61,21 @@ class Inspection:
         return bool(self.replay or (self.pdfs and self.problem and not self.drawings))
 
     def refused(self, refusal: InputError) -> "Inspection":
+        """A copy that records the refusal."""
         roles = refusal.roles if isinstance(refusal, PickNeededError) else ()
         return replace(self, problem=str(refusal), problem_in_dock=refusal.in_dock, unsettled=roles)
 
     def as_json(self) -> dict[str, Any]:
         candidates = {
             kind.value: [
-                {"id": one.id, "sqft": one.sqft, "bounds": list(one.shape.bounds), "why": "; ".join(one.why)}
-                | {"surface": one.surface or None, "file": file}
-                for file, one in self.offers.get(kind, ())
+                {
+                    "id": candidate.id,
+                    "sqft": candidate.sqft,
+                    "bounds": list(candidate.shape.bounds),
+                    "why": "; ".join(candidate.why),
+                }
+                | {"surface": candidate.surface or None, "file": file}
+                for file, candidate in self.offers.get(kind, ())
             ]
             for kind in Kind
         }
@@ -80,22 +90,22 @@ class Inspection:
             "disturbed_sqft": self.disturbed_sqft,
         }
 
-    def _candidates(self) -> list[str]:
+    def _candidate_lines(self) -> list[str]:
         lines = []
-        for role, most in _LISTED.items() if any(self.offers.values()) else ():
+        for role, most in _MOST_LISTED.items() if any(self.offers.values()) else ():
             title = "impervious areas" if most > 5 else f"the {ROLE_LABELS[role].lower()}"
             lines += [
                 f"Likeliest shapes for {title}",
-                *(_wrapped(one, "  ") for one in offered(self.offers, role, most)),
+                *(_wrap(line, "  ") for line in offered(self.offers, role, most)),
             ]
-        return [*lines, _wrapped(_HOW_TO_PICK, "")] if lines else []
+        return [*lines, _wrap(_HOW_TO_PICK, "")] if lines else []
 
     def as_text(self) -> str:
         facts = [
             f"  {key} = {shown(value)}" for key, value in self.application.facts.items() if key in FACT_SPECS
         ]
         notes = [
-            _wrapped(note.text + _area_changed(note), "  ! " if note.prominent else "  - ")
+            _wrap(note.text + _area_changed(note), "  ! " if note.prominent else "  - ")
             for note in sorted(self.notes, key=lambda note: not note.prominent)
         ]
         if self.problem:
@@ -106,58 +116,64 @@ class Inspection:
                 f"and {self.disturbed_sqft:,} sq ft is disturbed."
             )
         sections = [
-            [f"Layers in {self.name}", *_table(self.layers)] if self.layers else [],
+            [f"Layers in {self.name}", *_layer_table(self.layers)] if self.layers else [],
             ["Facts", *(facts or ["  None stated."])] if self.layers else [],
             ["Notes (! could change an answer)", *notes] if notes else [],
             ["Areas that the drawing states", *(f"  {words}" for words in self.stated)]
             if self.stated
             else [],
-            self._candidates(),
+            self._candidate_lines(),
             [verdict],
         ]
         return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
 
 def inspect_submission(paths: Paths, settings: IntakeSettings, progress: Progress = SILENT) -> Inspection:
+    """Read a submission as a review would. A refusal is recorded in the result, not raised."""
     try:
         with open_submission(paths, progress.part(0, 0.4), settings.dwg2dxf) as submission:
             reader = PlanReader(submission, replace(settings, lists_candidates=False))
-            found = _inspected(submission, reader, progress.part(0.4, 0.6))
-            found = replace(found, pdfs=submission.pdf_names, replay=reader.replay)
+            inspection = _inspect(submission, reader, progress.part(0.4, 0.6))
+            inspection = replace(inspection, pdfs=submission.pdf_names, replay=reader.replay)
             if reader.replay:
-                return _with_sheets(found, reader.replay)
-            return _with_drawings(found, reader, settings.lists_candidates, progress.part(0.6, 1))
+                return _with_sheets(inspection, reader.replay)
+            return _with_drawings(inspection, reader, settings.lists_candidates, progress.part(0.6, 1))
     except InputError as refusal:
         return Inspection().refused(refusal)
 
 
-def _with_sheets(found: Inspection, replay: "Replay") -> Inspection:
+def _with_sheets(inspection: Inspection, replay: "Replay") -> Inspection:
     stated = dict.fromkeys(area.words for view in replay.sources for area in view.stated)
     _ = replay.verdict  # here, and not on the dock's own thread
-    return replace(found, drawings=replay.sources, stated=tuple(stated)[:_MOST_STATED])
+    return replace(inspection, drawings=replay.sources, stated=tuple(stated)[:_MOST_STATED])
 
 
-def _with_drawings(found: Inspection, reader: PlanReader, searches: bool, progress: Progress) -> Inspection:
+def _with_drawings(
+    inspection: Inspection, reader: PlanReader, searches: bool, progress: Progress
+) -> Inspection:
     try:
         views = reader.drawings.views(progress.part(0, 0.3))
         offers = reader.drawings.offers(progress.part(0.3, 1)) if searches and views else {}
     except InputError as refusal:
         return replace(
-            found, notes=(*found.notes, Note(f"No shapes can be offered. {refusal}", prominent=True))
+            inspection,
+            notes=(*inspection.notes, Note(f"No shapes can be offered. {refusal}", prominent=True)),
         )
-    notes = [note for view in views for note in view.notes if found.problem and not reader.drawings.placement]
+    notes = [
+        note for view in views for note in view.notes if inspection.problem and not reader.drawings.placement
+    ]
     notes += [Note(view.unsearched) for view in views if searches and view.unsearched]
     stated = dict.fromkeys(area.words for view in views for area in view.stated)
     return replace(
-        found,
+        inspection,
         drawings=views,
         offers=offers,
         stated=tuple(stated)[:_MOST_STATED],
-        notes=tuple(dict.fromkeys([*found.notes, *notes])),
+        notes=tuple(dict.fromkeys([*inspection.notes, *notes])),
     )
 
 
-def _inspected(submission: Submission, reader: PlanReader, progress: Progress) -> Inspection:
+def _inspect(submission: Submission, reader: PlanReader, progress: Progress) -> Inspection:
     try:
         application = submission.application
     except InputError as refusal:
@@ -172,8 +188,8 @@ def _inspected(submission: Submission, reader: PlanReader, progress: Progress) -
     shapes = {
         Role.SITE: plan.lots,
         Role.DISTURBED: [plan.disturbed],
-        Role.IMPERVIOUS_PROPOSED: [one.shape for one in plan.proposed or ()],
-        Role.IMPERVIOUS_EXISTING: [one.shape for one in plan.existing or ()],
+        Role.IMPERVIOUS_PROPOSED: [surface.shape for surface in plan.proposed or ()],
+        Role.IMPERVIOUS_EXISTING: [surface.shape for surface in plan.existing or ()],
         Role.DRIVES: plan.drives or (),
         Role.CHANNELS: plan.channels or (),
     }
@@ -184,13 +200,13 @@ def _area_changed(note: Note) -> str:
     return "" if note.area_changed_sqft is None else f" Area changed: {note.area_changed_sqft:,.2f} sq ft."
 
 
-def _wrapped(text: str, mark: str) -> str:
+def _wrap(text: str, bullet: str) -> str:
     return textwrap.fill(
-        text, 100, initial_indent=mark, subsequent_indent="    " * bool(mark), break_on_hyphens=False
+        text, 100, initial_indent=bullet, subsequent_indent="    " if bullet else "", break_on_hyphens=False
     )
 
 
-def _table(layers: tuple[LayerUse, ...]) -> list[str]:
+def _layer_table(layers: tuple[LayerUse, ...]) -> list[str]:
     rows = [("Layer", "Role", "Features", "File", "Read as")]
     rows += [
         (layer.name, layer.role or "(not used)", f"{layer.features:,}", layer.file, layer.crs)

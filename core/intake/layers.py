@@ -1,17 +1,18 @@
 """A layer that has a role: read, placed in county feet and cleaned."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 import shapely
 from shapely import GeometryType
+from shapely.geometry.base import BaseGeometry
 
+from ..base.arrays import BoolArray, GeometryArray
 from ..base.errors import Advice, ChoiceNeededError, InputError
 from ..base.wording import counted
 from ..gis.projection import moved
 from ..gis.shapes import outside, united
-from ..gis.vectors import Bounds, Shapes
+from ..gis.vectors import Bounds
 from ..model.plan import ROLE_LABELS, Feature, Role
 from ..model.takeoff import Placement
 from . import limits
@@ -29,19 +30,21 @@ _AREA_TYPES = (GeometryType.POLYGON, GeometryType.MULTIPOLYGON)
 
 @dataclass(frozen=True)
 class CleanLayer:
+    """A layer's valid features in county feet, with the notes on how they were made so."""
+
     source: SourceLayer
     placed: Placed
     features: list[Feature]
     log: Log
 
     @property
-    def shapes(self) -> Shapes:
+    def shapes(self) -> GeometryArray:
         return shape_array([feature.shape for feature in self.features])
 
 
 @dataclass
 class LayerReader:
-    """Reads each layer at most once."""
+    """Reads, places and cleans layers, each at most once."""
 
     units: str | None
     extent_ft: Bounds
@@ -50,6 +53,7 @@ class LayerReader:
     _cleaned: dict[tuple[SourceLayer, Role, bool], CleanLayer] = field(default_factory=dict)
 
     def records(self, source: SourceLayer) -> Records:
+        """The layer's rows as they were sent."""
         if source not in self._records:
             records = source.read()
             vertices = shapely.get_num_coordinates(records.shapes).sum()
@@ -66,11 +70,12 @@ class LayerReader:
         return source.title.lower() == Role.DRIVES or not shapely.is_closed(parts[dimensions == 1]).all()
 
     def has_dimensions(self, source: SourceLayer, *dimensions: int) -> bool:
-        """True too of a layer with no shapes."""
+        """Whether the layer is empty, or has a shape of these dimensions: 1 for lines, 2 for areas."""
         found = shapely.get_dimensions(simple_parts(self.records(source).shapes))
         return not len(found) or bool(np.isin(found, dimensions).any())
 
     def clean(self, source: SourceLayer, role: Role, clues: LotClues | None = None) -> CleanLayer:
+        """The layer as valid lines or areas in county feet, whichever the role needs."""
         key = (source, role, clues is None)
         if key not in self._cleaned:
             self._cleaned[key] = self._clean(source, role, clues)
@@ -93,25 +98,30 @@ class LayerReader:
         log = Log(label, placed.system.is_local, [*placed.notes, *records.notes])
         if is_blank.any():
             log.note(f"{counted(is_blank.sum(), 'row')} with no shape left out.", area_sqft=0)
-        is_kept = ~is_blank & ~self._strays(source, role, placed, is_blank, log)
+        is_kept = ~is_blank & ~self._find_strays(source, role, placed, is_blank, log)
         move = placed.system.mover()
         bands = {row: moved(band, move) for row, band in records.bands.items() if is_kept[row]}
         shapes = with_wide_lines_filled(placed.shapes, bands, role, log)[is_kept]
         fields = [row for row, kept in zip(records.fields, is_kept, strict=True) if kept]
         if role in LINE_ROLES:
-            return CleanLayer(source, placed, _lines(shapes, fields, role, log), log)
+            return CleanLayer(source, placed, _line_features(shapes, fields, role, log), log)
         lots = (clues or LotClues()) if role in LOT_ROLES else None
-        return CleanLayer(source, placed, _areas(shapes, fields, role, log, lots), log)
+        return CleanLayer(source, placed, _area_features(shapes, fields, role, log, lots), log)
 
-    def _strays(self, source: SourceLayer, role: Role, placed: Placed, is_blank: Any, log: Log) -> Any:
-        """Which shapes are not in the county. Only a drawing's, or a channel's, can be set aside safely."""
+    def _find_strays(
+        self, source: SourceLayer, role: Role, placed: Placed, is_blank: BoolArray, log: Log
+    ) -> BoolArray:
+        """Which shapes lie outside the county.
+
+        Only a drawing's, or a channel's, can be set aside safely; others are refused.
+        """
         if placed.system.is_local:
             return np.zeros(len(is_blank), bool)
         county = shapely.box(*self.extent_ft)
         reaches, stays_near = against_extent(shapely.bounds(placed.shapes), self.extent_ft)
         is_stray = ~is_blank & ~reaches
-        is_wild = ~is_blank & reaches & ~stays_near
-        is_refused = is_wild if source.is_drawing else is_wild | is_stray
+        is_far_reaching = ~is_blank & reaches & ~stays_near
+        is_refused = is_far_reaching if source.is_drawing else is_far_reaching | is_stray
         if is_refused.any() and role is not Role.CHANNELS:
             points = shapely.points(shapely.get_coordinates(placed.shapes[is_refused][0]))
             raise InputError(
@@ -125,10 +135,11 @@ class LayerReader:
 
 
 def label_of(source: SourceLayer) -> str:
+    """What notes and refusals call a layer."""
     return f"The {source.name}" if source.is_picked else f"Layer '{source.name}'"
 
 
-def _lines(shapes: Shapes, fields: list[Fields], role: Role, log: Log) -> list[Feature]:
+def _line_features(shapes: GeometryArray, fields: list[Fields], role: Role, log: Log) -> list[Feature]:
     features = []
     for shape, row in zip(shapes, fields, strict=True):
         if len(parts_of(shape, 2)):
@@ -149,13 +160,14 @@ def _lines(shapes: Shapes, fields: list[Fields], role: Role, log: Log) -> list[F
     return features
 
 
-def _areas(
-    shapes: Shapes, fields: list[Fields], role: Role, log: Log, lots: LotClues | None
+def _area_features(
+    shapes: GeometryArray, fields: list[Fields], role: Role, log: Log, lots: LotClues | None
 ) -> list[Feature]:
-    is_sound = np.isin(shapely.get_type_id(shapes), _AREA_TYPES) & shapely.is_valid(shapes)
+    """Valid polygons from a layer's shapes, whether they were drawn as polygons or as outlines."""
+    is_valid_area = np.isin(shapely.get_type_id(shapes), _AREA_TYPES) & shapely.is_valid(shapes)
     features, lines, line_fields, changes, points = [], [], [], [], 0
-    for shape, row, sound in zip(shapes, fields, is_sound, strict=True):
-        if sound:
+    for shape, row, is_valid in zip(shapes, fields, is_valid_area, strict=True):
+        if is_valid:
             features.append(Feature(shape, row))
             continue
         for part in (parts := simple_parts(shape))[shapely.get_dimensions(parts) == 1]:
@@ -163,19 +175,19 @@ def _areas(
             line_fields.append(row)
         points += int((shapely.get_dimensions(parts) == 0).sum())
         if len(polygons := parts[shapely.get_dimensions(parts) == 2]):
-            mended = repaired(shape, log)
-            change = mended.area - shape.area
+            valid = repaired(shape, log)
+            change = valid.area - shape.area
             if abs(change) > 1e-6 or not shapely.is_valid(polygons).all():
                 changes.append(change)
-            if not mended.is_empty:
-                features.append(Feature(mended, row))
+            if not valid.is_empty:
+                features.append(Feature(valid, row))
     if changes:
         text = f"{counted(len(changes), 'shape')} with a spike, a slit, a loop or overlapping parts repaired."
         log.note(text, area_sqft=sum(changes))
     if points:
         log.note(f"{counted(points, 'point')} left out.")
     if lines:
-        features += _outlined(shape_array(lines), line_fields, features, log, lots)
+        features += _features_from_outlines(shape_array(lines), line_fields, features, log, lots)
     if len(shapes) and not features:
         raise InputError(
             f"{log.label} encloses no area, but {role} must be polygons or closed lines. Check the layer."
@@ -183,14 +195,14 @@ def _areas(
     return without_setback_polygons(features, log) if lots else features
 
 
-def _outlined(
-    lines: Shapes, fields: list[Fields], polygons: list[Feature], log: Log, lots: LotClues | None
+def _features_from_outlines(
+    lines: GeometryArray, fields: list[Fields], polygons: list[Feature], log: Log, lots: LotClues | None
 ) -> list[Feature]:
-    """Each area takes the fields of the line that makes most of its outline."""
+    """The areas that lines enclose. Each takes the fields of the line that makes most of its outline."""
     filled = shape_array([feature.shape for feature in polygons])
     areas = areas_from_lines(lines, filled, log, lots)
     if len(filled) and areas:
-        areas = _unhatched(areas, filled, log)
+        areas = _without_hatch_outlines(areas, filled, log)
     if not any(fields):
         return [Feature(area) for area in areas]
     tree, features = shapely.STRtree(lines), []
@@ -202,28 +214,28 @@ def _outlined(
     return features
 
 
-def _unhatched(areas: list[Any], filled: Shapes, log: Log) -> list[Any]:
-    """Less the areas that only outline a hatch, whose islands are often drawn on another layer."""
-    tree, kept, islands = shapely.STRtree(filled), [], []
+def _without_hatch_outlines(areas: list[BaseGeometry], filled: GeometryArray, log: Log) -> list[BaseGeometry]:
+    """The areas, less those that only outline a hatch, whose islands are often drawn on another layer."""
+    tree, unhatched, islands = shapely.STRtree(filled), [], []
     for area in areas:
         near = filled[tree.query(area)]
         if any(is_same_area(area, hatch) for hatch in near):
             continue
-        if hatches := [hatch for hatch in near if is_same_area(_shell(area), _shell(hatch))]:
+        if hatches := [hatch for hatch in near if is_same_area(_without_holes(area), _without_holes(hatch))]:
             islands.append(outside(area, united(hatches)))
         else:
-            kept.append(area)
-    if islands and (bare := outside(united(islands), united([*kept, *filled]))).area > HARMLESS_SQFT:
+            unhatched.append(area)
+    if islands and (bare := outside(united(islands), united([*unhatched, *filled]))).area > HARMLESS_SQFT:
         text = f"{bare.area:,.0f} sq ft inside an outline is left out of its hatch, as at {log.at(bare)}."
         log.note(f"{text} It was read as holes.", prominent=True, area_sqft=-bare.area)
-    return kept
+    return unhatched
 
 
-def _shell(area: Any) -> Any:
+def _without_holes(area: BaseGeometry) -> BaseGeometry:
     return united(shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(area))))
 
 
-def is_same_area(one: Any, other: Any) -> bool:
+def is_same_area(one: BaseGeometry, other: BaseGeometry) -> bool:
     """Whether two areas differ by no more than copies in different formats do."""
     slack_sqft = 0.002 * min(one.length, other.length)
     return bool(
@@ -233,6 +245,7 @@ def is_same_area(one: Any, other: Any) -> bool:
 
 
 def is_same_layer(one: CleanLayer, other: CleanLayer, role: Role) -> bool:
+    """Whether two layers cover the same ground, or follow the same lines."""
     if not (one.features and other.features):
         return not (one.features or other.features)
     if role in LINE_ROLES:

@@ -20,6 +20,7 @@ WIDEST_VERTEX_BYTES = 32  # x, y, z and m
 
 
 def check_limit(amount: float, most: int, what: str, where: str) -> None:
+    """Refuse more than `most` of `what` (a plural) in the file or layer named by `where`."""
     if amount > most:
         raise InputError(
             f"{where} is over the limit of {most:,} {what}. Send only the layers that the review needs, "

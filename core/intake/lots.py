@@ -1,30 +1,29 @@
 """Lots made to share their edges, so that a hairline between two is not taken for the site's edge."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely import Polygon
+from shapely.geometry.base import BaseGeometry
 
+from ..base.arrays import FloatArray, GeometryArray, IntArray
 from ..gis.shapes import united
-from ..gis.vectors import Shapes
+from .outlines import each_once
 from .repair import HAIRLINE_FT, Log, parts_of
 from .source import shape_array
 
 
-def snapped_lots(shapes: Sequence[Any], log: Log, reach_ft: float = HAIRLINE_FT) -> list[Any]:
-    """Each separate polygon once, with vertices that lie within reach of a neighbour made common to both."""
-    polygons = parts_of(shape_array(shapes), 2)
-    lots = shape_array(
-        list(dict(zip(shapely.to_wkb(shapely.normalize(polygons)), polygons, strict=True)).values())
-    )
+def snapped_lots(shapes: Sequence[BaseGeometry], log: Log, reach_ft: float = HAIRLINE_FT) -> list[Polygon]:
+    """Each separate polygon once, with vertices that lie within reach of a neighbor made common to both."""
+    lots = each_once(parts_of(shape_array(shapes), 2))
     if len(lots) < 2:
         return list(lots)
     rings, lot_of_ring = shapely.get_rings(lots, return_index=True)
     drawn, ring_of_point = shapely.get_coordinates(rings, return_index=True)
     owners = lot_of_ring[ring_of_point]
-    points = _with_common_corners(drawn, owners, reach_ft)
-    places, additions = _on_neighbours_sides(points, ring_of_point, owners, reach_ft)
+    points = _snap_to_vertices(drawn, owners, reach_ft)
+    places, additions = _vertices_to_insert(points, ring_of_point, owners, reach_ft)
     if not len(places) and (points == drawn).all():
         return list(lots)
     rings = shapely.linearrings(
@@ -40,10 +39,10 @@ def snapped_lots(shapes: Sequence[Any], log: Log, reach_ft: float = HAIRLINE_FT)
     return list(parts_of(snapped, 2))
 
 
-def _with_common_corners(points: Any, owners: Any, reach_ft: float) -> Any:
+def _snap_to_vertices(points: FloatArray, owners: IntArray, reach_ft: float) -> FloatArray:
     """Move each vertex to the nearest one of an earlier lot."""
-    dots = shapely.points(points)
-    later, earlier = shapely.STRtree(dots).query(dots, "dwithin", reach_ft)
+    vertices = shapely.points(points)
+    later, earlier = shapely.STRtree(vertices).query(vertices, "dwithin", reach_ft)
     is_pair = owners[earlier] < owners[later]
     later, earlier = later[is_pair], earlier[is_pair]
     order = np.lexsort((earlier, np.hypot(*(points[later] - points[earlier]).T), later))
@@ -55,18 +54,20 @@ def _with_common_corners(points: Any, owners: Any, reach_ft: float) -> Any:
     return points[target]
 
 
-def _on_neighbours_sides(points: Any, ring_of_point: Any, owners: Any, reach_ft: float) -> tuple[Any, Any]:
+def _vertices_to_insert(
+    points: FloatArray, ring_of_point: IntArray, owners: IntArray, reach_ft: float
+) -> tuple[IntArray, FloatArray]:
     """Where to insert which vertices, so that a side passes through each corner that all but lies on it."""
     starts = np.flatnonzero(ring_of_point[:-1] == ring_of_point[1:])
-    sides: Shapes = shapely.linestrings(np.stack([points[starts], points[starts + 1]], axis=1))
-    dots = shapely.points(points)
-    corner, side = shapely.STRtree(sides).query(dots, "dwithin", reach_ft)
+    sides: GeometryArray = shapely.linestrings(np.stack([points[starts], points[starts + 1]], axis=1))
+    vertices = shapely.points(points)
+    corner, side = shapely.STRtree(sides).query(vertices, "dwithin", reach_ft)
     is_foreign = owners[corner] != owners[starts[side]]
     corner, side = corner[is_foreign], side[is_foreign]
-    # A corner joins only the nearest side of each neighbour, and none if it is already that lot's vertex.
+    # A corner joins only the nearest side of each neighbor, and none if it is already that lot's vertex.
     place_of_point = np.unique(points, axis=0, return_inverse=True)[1].ravel()
     pair = place_of_point[corner] * (owners.max() + 1) + owners[starts[side]]
-    order = np.lexsort((shapely.distance(dots[corner], sides[side]), pair))
+    order = np.lexsort((shapely.distance(vertices[corner], sides[side]), pair))
     chosen = order[np.unique(pair[order], return_index=True)[1]]
     chosen = chosen[~np.isin(pair[chosen], place_of_point * (owners.max() + 1) + owners)]
     corner, side = corner[chosen], side[chosen]

@@ -19,12 +19,12 @@ from .source import SourceLayer
 
 Names = Mapping[str, tuple[str, ...]]
 
-_LAYERS_LISTED = 60
+_MOST_LAYERS_LISTED = 60
 
 
 @dataclass
 class Matcher:
-    """`roles` holds what has been matched so far, even after a refusal."""
+    """Gives layers their roles. `roles` holds what has been matched so far, even after a refusal."""
 
     layers: Sequence[SourceLayer]
     reader: LayerReader
@@ -38,49 +38,59 @@ class Matcher:
         self._own_titles = _without_project_name(self.layers)
 
     def match(self, chosen: Names, office_names: Names, picked: Mapping[Role, list[SourceLayer]]) -> None:
-        """Every role is tried before the first refusal is raised. Picks add to a layer that is chosen too."""
+        """Fill `roles` from the layers chosen by name, the picks, and what the other layers' names say.
+
+        Every role is tried before the first refusal is raised. Picks add to a layer that is chosen too.
+        """
         chosen = dict.fromkeys(picked, ()) | dict(chosen)
         self.roles |= picked
-        self._readings = {layer: self._reading(layer, office_names) for layer in self.layers}
+        self._parsed_names = {layer: self._parse_name(layer, office_names) for layer in self.layers}
         refusals: dict[Role, InputError] = {}
         for role in sorted(Role, key=lambda role: role not in chosen):
             try:
-                found = self._named(role, chosen[role]) if role in chosen else self._guessed(role, chosen)
+                found = (
+                    self._chosen_layers(role, chosen[role])
+                    if role in chosen
+                    else self._guess_layers(role, chosen)
+                )
             except InputError as refusal:
                 refusals[role] = refusal
                 continue
             if found:
                 self.roles[role] = [*found, *picked.get(role, ())]
-        self._take_offers({*chosen, *refusals})
+        self._assign_default_roles({*chosen, *refusals})
         self._note_unused(chosen)
         if not {*self.roles, *refusals} & {Role.SITE, Role.PARCELS}:
             if site := self.county_site():
                 self.roles[Role.SITE] = [site]
             else:
-                refusals[Role.SITE] = self._missing(Role.SITE, "the site's boundary or its lots")
+                refusals[Role.SITE] = self._missing_layer_error(Role.SITE, "the site's boundary or its lots")
         if Role.DISTURBED not in self.roles:
-            refusals.setdefault(Role.DISTURBED, self._missing(Role.DISTURBED, "the limits of disturbance"))
+            refusals.setdefault(
+                Role.DISTURBED, self._missing_layer_error(Role.DISTURBED, "the limits of disturbance")
+            )
         self.unsettled = list(refusals)
         if refusals:
             raise refusals[self.unsettled[0]]
 
-    def _take_offers(self, settled: set[str]) -> None:
+    def _assign_default_roles(self, settled: set[str]) -> None:
+        """Give each role that is still open to the one layer, if any, whose default role it is."""
         taken = {
             layer for role, layers in self.roles.items() if role is not Role.DISTURBED for layer in layers
         }
         for role in (role for role in Role if role not in settled and role not in self.roles):
-            offers = [layer for layer in self.layers if layer.offers is role and layer not in taken]
+            defaults = [layer for layer in self.layers if layer.offers is role and layer not in taken]
             is_idle = (role is Role.SITE and Role.PARCELS in self.roles) or (
                 role is Role.EXISTING_SURFACE and Role.PROPOSED_SURFACE not in self.roles
             )
-            if len(offers) == 1 and not is_idle:
-                self.roles[role] = offers
+            if len(defaults) == 1 and not is_idle:
+                self.roles[role] = defaults
 
     def own_title(self, layer: SourceLayer) -> str:
         """A layer's title without the project's name."""
         return self._own_titles.get(layer, layer.title)
 
-    def _reading(self, layer: SourceLayer, office_names: Names) -> Reading:
+    def _parse_name(self, layer: SourceLayer, office_names: Names) -> Reading:
         if layer.offers or layer.mesh:
             return Reading()
         titles = (layer.title, self.own_title(layer))
@@ -93,11 +103,14 @@ class Matcher:
                     return Reading(Role(role), part=snake(layer.title) if role in IMPERVIOUS_ROLES else "")
         return read_name(titles[1], bool(layer.raster))
 
-    def _named(self, role: Role, names: Iterable[str]) -> list[SourceLayer]:
-        found = [layer for name in names for layer in self._one_of(role, self._called(role, name))]
+    def _chosen_layers(self, role: Role, names: Iterable[str]) -> list[SourceLayer]:
+        found = [
+            layer for name in names for layer in self._resolve_rivals(role, self._layers_called(role, name))
+        ]
         return list(dict.fromkeys(found))
 
-    def _called(self, role: Role, name: str) -> list[SourceLayer]:
+    def _layers_called(self, role: Role, name: str) -> list[SourceLayer]:
+        """The layers that a typed name means, by the strictest spelling that matches any."""
         for spelling in (str, str.casefold, snake):
             for aliases in (
                 lambda layer: [layer.name],
@@ -108,25 +121,27 @@ class Matcher:
                     layer for layer in self.layers if spelling(name) in map(spelling, aliases(layer))
                 ]:
                     return found
-        meant = nearest(name, [layer.name for layer in self.layers])
+        closest = nearest(name, [layer.name for layer in self.layers])
         raise ChoiceNeededError(
-            f"There is no layer named '{name}' for {role}. Did you mean '{meant}'?",
-            Advice(self._found(), "Choose it under Layers."),
+            f"There is no layer named '{name}' for {role}. Did you mean '{closest}'?",
+            Advice(self._layer_list(), "Choose it under Layers."),
         )
 
-    def _guessed(self, role: Role, chosen: Names) -> list[SourceLayer]:
+    def _guess_layers(self, role: Role, chosen: Names) -> list[SourceLayer]:
+        """The free layers whose own names suit a role."""
         # Where the whole site is disturbed, its layer is still the site's.
         shared = Role.DISTURBED if role in (Role.SITE, Role.PARCELS) else None
         taken = {layer for other, layers in self.roles.items() if other is not shared for layer in layers}
         free = [layer for layer in self.layers if layer not in taken and not layer.is_hidden]
         fitting = [layer for layer in free if self._fits(layer, role)]
-        exact = [layer for layer in fitting if not self._readings[layer].extra]
-        strong = [layer for layer in fitting if layer in exact or not self._readings[layer].is_weak]
+        exact = [layer for layer in fitting if not self._parsed_names[layer].extra]
+        strong = [layer for layer in fitting if layer in exact or not self._parsed_names[layer].is_weak]
         if role in (Role.SITE, Role.PARCELS):
             # Other layers' names often hold these words, so a plainer name wins.
             other = Role.PARCELS if role is Role.SITE else Role.SITE
             has_other = other in self.roles or any(
-                self._readings[layer].role is other and not self._readings[layer].extra for layer in free
+                self._parsed_names[layer].role is other and not self._parsed_names[layer].extra
+                for layer in free
             )
             if other in chosen and any(layer.is_drawing for layer in self.roles.get(other, ())):
                 return []
@@ -137,51 +152,58 @@ class Matcher:
         parts: dict[str, list[SourceLayer]] = defaultdict(list)
         for layer in candidates:
             # Ditches, swales and drives add up, and a line drawn twice is measured once.
-            parts[snake(layer.title) if role in LINE_ROLES else self._readings[layer].part].append(layer)
+            parts[snake(layer.title) if role in LINE_ROLES else self._parsed_names[layer].part].append(layer)
         if role not in IMPERVIOUS_ROLES and "" in parts:
             parts = {"": candidates}
-        found = [layer for rivals in parts.values() for layer in self._one_of(role, rivals)]
+        found = [layer for rivals in parts.values() for layer in self._resolve_rivals(role, rivals)]
         if len(found) > 1:
-            self.notes.append(Note(f"These layers were read together as {role}: {_names(found)}."))
+            self.notes.append(Note(f"These layers were read together as {role}: {_quoted_names(found)}."))
         return found
 
     def _is_last_resort(self, layer: SourceLayer) -> bool:
-        """As in `smith_site`, and unlike `site_lighting` or `wetland_boundary`."""
-        extra = self._readings[layer].extra
+        """Whether a weak name may still mean the site: `smith_site`, unlike `site_lighting` or
+        `wetland_boundary`.
+        """
+        extra = self._parsed_names[layer].extra
         words = [word for word in words_of(layer.title) if not word.isdigit()]
         return not is_about_something_else(extra) and words[-1] not in extra and words[-1] != "boundary"
 
     def _fits(self, layer: SourceLayer, role: Role) -> bool:
-        reading = self._readings[layer]
-        if reading.may_be_drive and role in (Role.DRIVES, Role.IMPERVIOUS_PROPOSED):
+        parsed = self._parsed_names[layer]
+        if parsed.may_be_drive and role in (Role.DRIVES, Role.IMPERVIOUS_PROPOSED):
             # In a drawing, open lines on a driveway's layer are its edges.
             is_plain = not layer.is_drawing or words_of(layer.title) == ("drive",)
             if is_plain and self.reader.is_centre_lines(layer):
                 return role is Role.DRIVES
-        if reading.role is not role or (reading.is_weak and reading.extra):
-            return reading.role is role
+        if parsed.role is not role or (parsed.is_weak and parsed.extra):
+            return parsed.role is role
         if layer.raster or snake(layer.title) == role:
             return True
         return self.reader.has_dimensions(layer, *((1,) if role in LINE_ROLES else (1, 2)))
 
-    def _one_of(self, role: Role, rivals: list[SourceLayer]) -> list[SourceLayer]:
-        """The one layer that rivals amount to, where they are copies of each other."""
+    def _resolve_rivals(self, role: Role, rivals: list[SourceLayer]) -> list[SourceLayer]:
+        """The one layer that rivals amount to, where they are copies of each other.
+
+        Rivals that differ are refused.
+        """
         if len(rivals) < 2:
             return rivals
         rivals = sorted(rivals, key=lambda layer: (layer.is_drawing, snake(layer.title) != role))
         if not any(layer.raster for layer in rivals) and self._are_copies(role, rivals):
             self._copies.update(rivals[1:])
             self.notes.append(
-                Note(f"{label_of(rivals[0])} was used for {role}; {_names(rivals[1:])} holds the same.")
+                Note(
+                    f"{label_of(rivals[0])} was used for {role}; {_quoted_names(rivals[1:])} holds the same."
+                )
             )
             return rivals[:1]
-        typed, picked = _either([(role, layer) for layer in rivals[:8]])
+        to_type, in_dock = _format_choices([(role, layer) for layer in rivals[:8]])
         if role not in GRADE_ROLES:
-            typed += ", or give several of those to add them together"
-            picked += ", or choose Several layers to add them together"
+            to_type += ", or give several of those to add them together"
+            in_dock += ", or choose Several layers to add them together"
         raise ChoiceNeededError(
-            f"There is more than one layer for {role}, and they differ: {_names(rivals)}.",
-            Advice(f"Choose with {typed}. {self._found()}", f"Choose {picked}."),
+            f"There is more than one layer for {role}, and they differ: {_quoted_names(rivals)}.",
+            Advice(f"Choose with {to_type}. {self._layer_list()}", f"Choose {in_dock}."),
         )
 
     def _are_copies(self, role: Role, rivals: list[SourceLayer]) -> bool:
@@ -199,65 +221,69 @@ class Matcher:
 
     def _note_unused(self, chosen: Names) -> None:
         used = {layer for layers in self.roles.values() for layer in layers} | self._copies
-        plain, picked_from = [], []
+        unremarkable, picked_from = [], []
         has_picks = any(layer.is_picked for role in IMPERVIOUS_ROLES for layer in self.roles.get(role, ()))
         for layer in self.layers:
             if layer in used:
                 continue
-            reading = self._readings[layer]
+            parsed = self._parsed_names[layer]
             state = "is frozen or switched off, so it was not used" if layer.is_hidden else "was not used"
-            if has_picks and layer.drawing and reading.looks_impervious and not reading.role:
+            if has_picks and layer.drawing and parsed.looks_impervious and not parsed.role:
                 picked_from.append(layer)
-            elif reading.looks_impervious or reading.role in IMPERVIOUS_ROLES:
-                roles = [reading.role] if reading.role else IMPERVIOUS_ROLES
+            elif parsed.looks_impervious or parsed.role in IMPERVIOUS_ROLES:
+                roles = [parsed.role] if parsed.role else IMPERVIOUS_ROLES
                 statement = f"{label_of(layer)} looks impervious but {state}."
-                self.notes.append(Note.advising(statement, _to_count(layer, roles), True))
-            elif reading.role and (reading.looks_disturbed or not (reading.extra or reading.role in chosen)):
-                advice = _to_count(layer, [reading.role])
+                self.notes.append(Note.advising(statement, _advice_to_count(layer, roles), True))
+            elif parsed.role and (parsed.looks_disturbed or not (parsed.extra or parsed.role in chosen)):
+                advice = _advice_to_count(layer, [parsed.role])
                 self.notes.append(
-                    Note.advising(f"{label_of(layer)} {state}.", advice, reading.role not in chosen)
+                    Note.advising(f"{label_of(layer)} {state}.", advice, parsed.role not in chosen)
                 )
-            elif vacant := self._vacant_for(layer, chosen):
+            elif vacant := self._vacant_roles(layer, chosen):
                 self.notes.append(
-                    Note.advising(f"{label_of(layer)} {state}.", _to_count(layer, vacant), True)
+                    Note.advising(f"{label_of(layer)} {state}.", _advice_to_count(layer, vacant), True)
                 )
             else:
-                plain.append(layer)
+                unremarkable.append(layer)
         if picked_from:
             text = (
                 "These layers look impervious, but only the shapes that were picked count: "
-                f"{_names(picked_from)}."
+                f"{_quoted_names(picked_from)}."
             )
             self.notes.append(Note(text, prominent=True))
-        if plain:
-            self.notes.append(Note(f"Layers not used: {_names(plain)}."))
+        if unremarkable:
+            self.notes.append(Note(f"Layers not used: {_quoted_names(unremarkable)}."))
 
-    def _vacant_for(self, layer: SourceLayer, chosen: Names) -> list[Role]:
+    def _vacant_roles(self, layer: SourceLayer, chosen: Names) -> list[Role]:
         """The roles that an unused part of a LandXML file could fill."""
         roles = [layer.offers] if layer.offers else GRADE_ROLES if layer.mesh else ()
         is_graded = Role.PROPOSED_SURFACE in self.roles or not layer.offers
         idle = (Role.SITE, *([] if is_graded else [Role.EXISTING_SURFACE]))
         return [role for role in roles if role not in (*chosen, *self.roles, *idle)]
 
-    def _missing(self, role: Role, meaning: str) -> InputError:
+    def _missing_layer_error(self, role: Role, meaning: str) -> InputError:
         return ChoiceNeededError(
             f"No layer was found for {role} ({meaning}).",
             Advice(
-                f"Add one named '{role}', or name the one to use with --layer {role}=NAME. {self._found()}",
+                f"Add one named '{role}', or name the one to use with --layer {role}=NAME. "
+                f"{self._layer_list()}",
                 "Choose one under Layers, or ask the applicant for it.",
             ),
         )
 
-    def _found(self) -> str:
-        names = (layer.name + " (frozen or off)" * layer.is_hidden for layer in self.layers)
-        return f"Layers found: {in_brief(names, _LAYERS_LISTED)}."
+    def _layer_list(self) -> str:
+        names = (f"{layer.name} (frozen or off)" if layer.is_hidden else layer.name for layer in self.layers)
+        return f"Layers found: {in_brief(names, _MOST_LAYERS_LISTED)}."
 
 
 def _without_project_name(layers: Sequence[SourceLayer]) -> dict[SourceLayer, str]:
-    """The project's name is whatever the disturbed area's title and another layer's both start with."""
+    """Layers' titles with the project's name cut from the front.
+
+    That name is whatever the disturbed area's title and another layer's both start with.
+    """
     words = {layer: snake(layer.title).split("_") for layer in layers if not layer.is_drawing}
     readings = {layer: read_name(layer.title) for layer in words}
-    limits_of_work = [layer for layer in words if readings[layer].looks_disturbed][:_LAYERS_LISTED]
+    limits_of_work = [layer for layer in words if readings[layer].looks_disturbed][:_MOST_LAYERS_LISTED]
     if not limits_of_work or any(not readings[layer].extra for layer in limits_of_work):
         return {}
     prefix = max(
@@ -290,11 +316,11 @@ def _shared_start(one: list[str], other: list[str]) -> list[str]:
     return shared
 
 
-def _names(layers: Iterable[SourceLayer]) -> str:
-    return in_brief((f"'{layer.name}'" for layer in layers), _LAYERS_LISTED)
+def _quoted_names(layers: Iterable[SourceLayer]) -> str:
+    return in_brief((f"'{layer.name}'" for layer in layers), _MOST_LAYERS_LISTED)
 
 
-def _either(choices: Sequence[tuple[Role, SourceLayer]]) -> tuple[str, str]:
+def _format_choices(choices: Sequence[tuple[Role, SourceLayer]]) -> tuple[str, str]:
     """The choices as options to type, and as the dock lists them."""
     return (
         " or ".join(layer_option(role, layer) for role, layer in choices),
@@ -302,13 +328,17 @@ def _either(choices: Sequence[tuple[Role, SourceLayer]]) -> tuple[str, str]:
     )
 
 
-def _to_count(layer: SourceLayer, roles: Sequence[Role]) -> Advice:
-    typed, picked = _either([(role, layer) for role in roles])
-    return Advice(f"To count it, give {typed}.", f"To count it, choose {picked}.")
+def _advice_to_count(layer: SourceLayer, roles: Sequence[Role]) -> Advice:
+    """Advice on how to give an unused layer one of the roles."""
+    to_type, in_dock = _format_choices([(role, layer) for role in roles])
+    return Advice(f"To count it, give {to_type}.", f"To count it, choose {in_dock}.")
 
 
 def layer_option(role: Role, layer: SourceLayer) -> str:
-    """The words to type. Quotes keep a shell from acting on an applicant's name for a layer."""
+    """The --layer option that gives a layer a role.
+
+    Quotes keep a shell from acting on an applicant's name for a layer.
+    """
     if re.fullmatch(r"[\w./:-]+", layer.name):
         return f"--layer {role}={layer.name}"
     if re.search(r'["$`\\!%]', layer.name):

@@ -35,7 +35,7 @@ _FILLER_WORDS = """
     of to be the and layer poly polygon polygons polyline polylines shp gis export final rev revised plan
     outline outlines otln footprint footprints hatch htch patt edge total all copy subject open access
 """
-_LETTERING_WORDS = """
+_ANNOTATION_WORDS = """
     text txt anno label labels lbl iden dim dims note notes symb symbol symbols point points pts pnts
     corner corners pin pins setback setbacks sbck marking markings mrkg striping strp sign signs legend
     title sheet tabl bearing bearings
@@ -47,10 +47,12 @@ _OTHER_WORDS = """
     flood soil soils tree trees zoning county municipal city contour contours topo fence silt row borrow
     utility sewer storm watershed flow
 """
-_WORDS = {word: group.split()[0] for group in re.split(r"[|\n]", _SPELLINGS) for word in group.split()}
+_STANDARD_SPELLING = {
+    word: group.split()[0] for group in re.split(r"[|\n]", _SPELLINGS) for word in group.split()
+}
 _FILLER = frozenset(_FILLER_WORDS.split())
-_LETTERING = frozenset(_LETTERING_WORDS.split())
-_OTHER = _LETTERING.union(_OTHER_WORDS.split())
+_ANNOTATION = frozenset(_ANNOTATION_WORDS.split())
+_OTHER = _ANNOTATION.union(_OTHER_WORDS.split())
 _NEGATIONS = {"non", "not", "no"}
 _SURFACE_KINDS = {
     "roof": {"roof", "building"},
@@ -123,7 +125,7 @@ def words_of(name: str) -> tuple[str, ...]:
         status = [(_NCS_STATUS | _PREFIX_STATUS)[letters[1]]]
     elif len(letters) > 1 and letters[0] in _PREFIX_STATUS:
         status = [_PREFIX_STATUS[letters[0]]]
-    words = [word for token in tokens if len(token) > 1 or token.isdigit() for word in _split(token)]
+    words = [word for token in tokens if len(token) > 1 or token.isdigit() for word in _split_token(token)]
     if status in (["proposed"], ["existing"]) and {"proposed", "existing"} & set(words):
         status = []  # a word outranks a letter, as in E_Main_proposed_roofs
     words = status + [word for word in words if word not in _FILLER]
@@ -133,21 +135,25 @@ def words_of(name: str) -> tuple[str, ...]:
     )
 
 
-def _split(token: str) -> list[str]:
-    """Known words, where the token is nothing but known words run together."""
-    if token in _WORDS or token in _FILLER or token in _OTHER or len(token) > 40:
-        return [_WORDS.get(token, token)]
+def _split_token(token: str) -> list[str]:
+    """A token's words in their standard spellings.
+
+    It is split only if it is nothing but known words run together.
+    """
+    if token in _STANDARD_SPELLING or token in _FILLER or token in _OTHER or len(token) > 40:
+        return [_STANDARD_SPELLING.get(token, token)]
     for cut in range(len(token) - 3, 1, -1):
         head = token[:cut]
-        if (head in _WORDS and (cut > 2 or head == "ex")) or head == "of":
-            rest = _split(token[cut:])
-            if all(word in _WORDS or word in _FILLER for word in rest):
-                return [_WORDS.get(head, head), *rest]
+        if (head in _STANDARD_SPELLING and (cut > 2 or head == "ex")) or head == "of":
+            rest = _split_token(token[cut:])
+            if all(word in _STANDARD_SPELLING or word in _FILLER for word in rest):
+                return [_STANDARD_SPELLING.get(head, head), *rest]
     return [next((word for word in ("impervious", "disturbed") if token.startswith(word[:6])), token)]
 
 
 @lru_cache(maxsize=4096)
 def read_name(name: str, is_raster: bool = False) -> Reading:
+    """The role, if any, that a layer's name suggests, and how strongly."""
     numbered = words_of(name)
     words = [word for word in numbered if not word.isdigit()]
     if is_raster:
@@ -159,10 +165,10 @@ def read_name(name: str, is_raster: bool = False) -> Reading:
         return Reading(Role.PARCELS)
     if re.fullmatch(r"(?i)[a-z]-site(-[a-z])?(-\d+)?", name):  # in the CAD standard, the site's improvements
         return Reading(Role.SITE, frozenset({name}), is_weak=True)
-    other = _other_reading(words, phase)
+    other = _parse_other_name(words, phase)
     if not other.role and not _SURFACES & set(words):
         is_paved = any(before in _STATUS and word in _OFTEN_PAVED for before, word in pairwise(words))
-        return Reading(looks_impervious=is_paved and _LETTERING.isdisjoint(words))
+        return Reading(looks_impervious=is_paved and _ANNOTATION.isdisjoint(words))
     if not _SURFACES & set(words) or (other.looks_disturbed and "impervious" not in words):
         return other
     # A surface may be only part of a project's name, as in mill_road_site.
@@ -170,43 +176,49 @@ def read_name(name: str, is_raster: bool = False) -> Reading:
     is_project = (
         other.role and {"site", "property", "parcel", "channel"} & set(after) and "impervious" not in words
     )
-    return other if is_project else _surface_reading(words, phase)
+    return other if is_project else _parse_surface_name(words, phase)
 
 
-def _surface_reading(words: list[str], phase: str) -> Reading:
-    found = set(words)
-    is_named_impervious = "impervious" in found
+def _parse_surface_name(words: list[str], phase: str) -> Reading:
+    """Parse a name that speaks of an impervious surface."""
+    present = set(words)
+    is_named_impervious = "impervious" in present
     subject = {"impervious"} if is_named_impervious else _SURFACES
     start = min(index for index, word in enumerate(words) if word in subject | _STATUS)
-    qualifiers = set(words[start:]) & (_PARTS | _DUTIES if "duty" in found else _PARTS)
+    qualifiers = set(words[start:]) & (_PARTS | _DUTIES if "duty" in present else _PARTS)
     known = _SURFACES | _NEUTRAL | qualifiers | {"lot", "pervious", "approved", "center", "cover"}
-    extra, trailing = frozenset(found - known), set(words[start:]) - known
+    extra, trailing = frozenset(present - known), set(words[start:]) - known
     # Words before the subject may be a project's name.
-    if _OTHER & trailing or found & (_NEGATIONS | {"old", "superseded", "void", "future"}):
-        return Reading(looks_impervious=is_named_impervious or not found & _LETTERING)
-    is_existing, is_proposed = bool({"existing", "removed"} & found), bool({"proposed", "prop"} & found)
-    is_drive = bool({"drive", "road"} & found) and not (is_existing or trailing or is_named_impervious)
-    part = " ".join([*sorted(found & (_SURFACES | qualifiers | {"removed", "approved", "pervious"})), phase])
+    if _OTHER & trailing or present & (_NEGATIONS | {"old", "superseded", "void", "future"}):
+        return Reading(looks_impervious=is_named_impervious or not present & _ANNOTATION)
+    is_existing, is_proposed = bool({"existing", "removed"} & present), bool({"proposed", "prop"} & present)
+    is_drive = bool({"drive", "road"} & present) and not (is_existing or trailing or is_named_impervious)
+    part = " ".join(
+        [*sorted(present & (_SURFACES | qualifiers | {"removed", "approved", "pervious"})), phase]
+    )
     if "center" in trailing | set(words[start:]):
         return Reading(Role.DRIVES if is_drive else None, extra, part=part)
     role = None
-    if is_existing != is_proposed and (is_named_impervious or not (trailing or _OTHER & found)):
+    if is_existing != is_proposed and (is_named_impervious or not (trailing or _OTHER & present)):
         role = Role.IMPERVIOUS_EXISTING if is_existing else Role.IMPERVIOUS_PROPOSED
-    is_only_a_way = not found & (_SURFACES - {"drive", "road"}) and ("drive" in found or is_proposed)
+    is_only_a_way = not present & (_SURFACES - {"drive", "road"}) and ("drive" in present or is_proposed)
     return Reading(
         role,
         extra,
         part=part,
         looks_impervious=True,
         may_be_drive=is_drive and is_only_a_way,
-        is_removed="removed" in found,
+        is_removed="removed" in present,
     )
 
 
-def _other_reading(words: list[str], phase: str) -> Reading:
-    found = set(words)
+def _parse_other_name(words: list[str], phase: str) -> Reading:
+    """Parse a name for any role but the impervious ones."""
+    present = set(words)
     for role, is_strong, phrases in _PHRASES:
-        phrase = next((wanted for text in phrases.split(",") if (wanted := set(text.split())) <= found), None)
+        phrase = next(
+            (wanted for text in phrases.split(",") if (wanted := set(text.split())) <= present), None
+        )
         if phrase is None:
             continue
         known = phrase | _NEUTRAL | _COMPANIONS.get(role, set())
@@ -215,26 +227,30 @@ def _other_reading(words: list[str], phase: str) -> Reading:
         if role in (Role.SITE, Role.PARCELS):
             part = ""
         elif role is Role.DISTURBED:
-            part = " ".join([phase, *sorted(found & {"onsite", "offsite"})]).strip()
+            part = " ".join([phase, *sorted(present & {"onsite", "offsite"})]).strip()
         else:
-            part = " ".join(sorted(found & {*_STATUS, "pre", "post"}))
-        is_weak = not is_strong or has_tail or is_about_something_else(found)
-        return Reading(role, frozenset(found - known), is_weak, part, looks_disturbed=role is Role.DISTURBED)
+            part = " ".join(sorted(present & {*_STATUS, "pre", "post"}))
+        is_weak = not is_strong or has_tail or is_about_something_else(present)
+        return Reading(
+            role, frozenset(present - known), is_weak, part, looks_disturbed=role is Role.DISTURBED
+        )
     return Reading()
 
 
 def is_about_something_else(words: Iterable[str]) -> bool:
+    """Whether any word points away from the plan's own shapes, as "easement", "old" and "label" do."""
     return not _OTHER.isdisjoint(words)
 
 
 def names_a_role(name: str, exactly: bool = False) -> bool:
-    reading = read_name(name)
-    is_doubtful = bool(reading.extra) and (exactly or reading.is_weak)
-    return (reading.role is not None or reading.may_be_drive) and not is_doubtful
+    """Whether a name suggests some role. With `exactly`, it may have no other words."""
+    parsed = read_name(name)
+    is_doubtful = bool(parsed.extra) and (exactly or parsed.is_weak)
+    return (parsed.role is not None or parsed.may_be_drive) and not is_doubtful
 
 
 def phase_named(name: str) -> str | None:
-    """Whether a layer's name puts it before or after development."""
+    """ "before" or "after" development, as a layer's name says, or None."""
     words = set(words_of(name))
     is_before, is_after = bool(words & {"pre", "existing"}), bool(words & {"post", "proposed", "prop"})
     return None if is_before == is_after else "before" if is_before else "after"
@@ -242,12 +258,12 @@ def phase_named(name: str) -> str | None:
 
 def surface_kind(text: str) -> str | None:
     """The standard kind of surface that a value or a layer's name speaks of, if any."""
-    found = {word for word in words_of(text) if not word.isdigit()}
-    is_permeable = "permeable" in found or ("pervious" in found and found & (_SURFACES | {"approved"}))
-    if is_permeable and "non" not in found:
+    present = {word for word in words_of(text) if not word.isdigit()}
+    is_permeable = "permeable" in present or ("pervious" in present and present & (_SURFACES | {"approved"}))
+    if is_permeable and "non" not in present:
         # Any further word, such as "not" or "pending", leaves the approval in doubt.
-        beside = found - _SURFACES - _STATUS - {"pervious", "area", "surface", "lot"}
+        beside = present - _SURFACES - _STATUS - {"pervious", "area", "surface", "lot"}
         return APPROVED_PERMEABLE if beside == {"approved"} and "?" not in text else "permeable"
-    if found & _NEGATIONS:
+    if present & _NEGATIONS:
         return None
-    return next((kind for kind, words in _SURFACE_KINDS.items() if found & words), None)
+    return next((kind for kind, words in _SURFACE_KINDS.items() if present & words), None)

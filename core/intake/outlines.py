@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely import LineString, Polygon
+from shapely.geometry.base import BaseGeometry
 
+from ..base.arrays import BoolArray, FloatArray, GeometryArray
 from ..base.errors import InputError
 from ..base.wording import counted
 from ..gis.shapes import NOTHING, outside, united
-from ..gis.vectors import Shapes
 from .nesting import nested
 from .repair import HAIRLINE_FT, Log, parts_of, repaired
 from .source import shape_array
@@ -18,8 +19,10 @@ from .source import shape_array
 _VISIBLE_GAP_FT = 5.0  # lines that would close across gaps like this were meant to close
 _SMALLEST_OUTLINE_SQFT = 25.0
 _LARGEST_ROUND_MARK_SQFT = 400.0
-_WIDEST_MOUTH = 0.7  # an open outline's gap as a share of its length: a square's three sides 0.33, an L 0.71
-_WIDEST_INNER_MOUTH = 0.25
+_WIDEST_GAP_SHARE = (
+    0.7  # an open outline's gap as a share of its length: a square's three sides 0.33, an L 0.71
+)
+_WIDEST_INNER_GAP_SHARE = 0.25
 NODING_GRID_FT = 1e-6
 
 
@@ -27,15 +30,17 @@ NODING_GRID_FT = 1e-6
 class LotClues:
     """What other layers tell of a site or lots that are drawn as lines."""
 
-    disturbed: Any = NOTHING
-    frame: Any = None  # the site, on whose edge lot lines may end
+    disturbed: BaseGeometry = NOTHING
+    frame: BaseGeometry | None = None  # the site, on whose edge lot lines may end
 
 
-def areas_from_lines(lines: Shapes, filled: Shapes, log: Log, lots: LotClues | None = None) -> list[Any]:
+def areas_from_lines(
+    lines: GeometryArray, filled: GeometryArray, log: Log, lots: LotClues | None = None
+) -> list[BaseGeometry]:
     """The areas that lines enclose. They may end on `filled`, the layer's own polygons."""
     lines = each_once(lines[shapely.length(lines) > 0])
     # Marks go first: one on a corner would cut its piece out of the lot.
-    is_mark = np.array([lots is not None and _is_mark(line) for line in lines], bool)
+    is_mark = np.array([lots is not None and _is_corner_mark(line) for line in lines], bool)
     lines, marks = lines[~is_mark], int(is_mark.sum())
     is_ring = _is_ring(lines)
     edges = shapely.boundary(np.append(filled, [lots.frame] if lots and lots.frame else []))
@@ -43,7 +48,7 @@ def areas_from_lines(lines: Shapes, filled: Shapes, log: Log, lots: LotClues | N
     chains = merged(loose)
     is_joined = _is_ring(chains)
     rings = each_once(np.append(lines[is_ring], chains[is_joined]))
-    gaps += int((_mouths(rings) > NODING_GRID_FT).sum())
+    gaps += int((_end_gaps(rings) > NODING_GRID_FT).sum())
     outlines = [repaired(shapely.Polygon(shapely.get_coordinates(ring)), log) for ring in rings]
     faces, leftovers = _faces(chains[~is_joined], np.append(rings, edges))
     outlines = [outline for outline in (*outlines, *faces) if outline.area > 0]
@@ -54,7 +59,7 @@ def areas_from_lines(lines: Shapes, filled: Shapes, log: Log, lots: LotClues | N
         log.note(f"{counted(marks, 'outline')} too small to be a lot, such as a corner mark, left out.")
     areas = nested(shape_array(outlines), filled, log, lots.disturbed if lots else None)
     if len(leftovers):
-        _judge_leftovers(leftovers, [*areas, *filled], log, is_lots=lots is not None)
+        _check_leftovers(leftovers, [*areas, *filled], log, is_lots=lots is not None)
     if areas:
         log.note(f"{counted(len(areas), 'area')} built from lines.")
     if gaps:
@@ -64,7 +69,7 @@ def areas_from_lines(lines: Shapes, filled: Shapes, log: Log, lots: LotClues | N
     return areas
 
 
-def _is_mark(line: Any) -> bool:
+def _is_corner_mark(line: LineString) -> bool:
     """Whether a line is a small ring, or a somewhat larger circle."""
     if not line.is_closed or len(line.coords) < 4:
         return False
@@ -73,32 +78,38 @@ def _is_mark(line: Any) -> bool:
     return bool(area < (_LARGEST_ROUND_MARK_SQFT if is_round else _SMALLEST_OUTLINE_SQFT))
 
 
-def _ends(lines: Shapes) -> tuple[Shapes, Shapes]:
+def _ends(lines: GeometryArray) -> tuple[GeometryArray, GeometryArray]:
     return shapely.get_point(lines, 0), shapely.get_point(lines, -1)
 
 
-def _mouths(lines: Shapes) -> Any:
+def _end_gaps(lines: GeometryArray) -> FloatArray:
     return shapely.distance(*_ends(lines))
 
 
-def _is_ring(lines: Shapes) -> Any:
+def _is_ring(lines: GeometryArray) -> BoolArray:
     return (
-        (_mouths(lines) <= HAIRLINE_FT)
+        (_end_gaps(lines) <= HAIRLINE_FT)
         & (shapely.length(lines) > 4 * HAIRLINE_FT)
         & (shapely.get_num_points(lines) > 3)
     )
 
 
-def each_once(lines: Shapes) -> Shapes:
-    return shape_array(list(dict(zip(shapely.to_wkb(shapely.normalize(lines)), lines, strict=True)).values()))
+def each_once(shapes: GeometryArray) -> GeometryArray:
+    """The shapes without duplicates, whichever way they run."""
+    by_wkb = dict(zip(shapely.to_wkb(shapely.normalize(shapes)), shapes, strict=True))
+    return shape_array(list(by_wkb.values()))
 
 
-def merged(lines: Shapes) -> Shapes:
+def merged(lines: GeometryArray) -> GeometryArray:
+    """The lines joined end to end, wherever just two meet."""
     return parts_of(shapely.line_merge(shapely.MultiLineString(list(lines))), 1)
 
 
-def bridged(lines: Shapes, fixed: Shapes, reach_ft: float) -> tuple[Shapes, int]:
-    """The lines, with a short line added across each gap at a loose end. No drawn point moves."""
+def bridged(lines: GeometryArray, fixed: GeometryArray, reach_ft: float) -> tuple[GeometryArray, int]:
+    """The lines with a short one added across each gap at a loose end, and how many gaps there were.
+
+    An end may also be joined to one of `fixed`. No drawn point moves.
+    """
     if not len(lines):
         return lines, 0
     ends = np.concatenate(_ends(lines))
@@ -126,7 +137,7 @@ def bridged(lines: Shapes, fixed: Shapes, reach_ft: float) -> tuple[Shapes, int]
     return np.append(lines, shape_array(bridges)[lengths > 0]), int((lengths > NODING_GRID_FT).sum())
 
 
-def _faces(loose: Shapes, closed: Shapes) -> tuple[list[Any], Shapes]:
+def _faces(loose: GeometryArray, closed: GeometryArray) -> tuple[list[Polygon], GeometryArray]:
     """The outlines that loose lines form with each other and with closed ones, and the lines left over."""
     if not len(loose):
         return [], loose
@@ -148,7 +159,9 @@ def _faces(loose: Shapes, closed: Shapes) -> tuple[list[Any], Shapes]:
     ]
 
 
-def _judge_leftovers(leftovers: Shapes, areas: Sequence[Any], log: Log, is_lots: bool) -> None:
+def _check_leftovers(
+    leftovers: GeometryArray, areas: Sequence[BaseGeometry], log: Log, is_lots: bool
+) -> None:
     """Refuse lines that look like an unfinished outline. Set the rest aside, and say so."""
     whole = united(areas)
     edge = whole.boundary
@@ -175,11 +188,11 @@ def _judge_leftovers(leftovers: Shapes, areas: Sequence[Any], log: Log, is_lots:
             continue
         adds_area = outside(inside, whole).area > _SMALLEST_OUTLINE_SQFT
         if np.hypot(*(points[0] - points[-1])) < chain.length * (
-            _WIDEST_MOUTH if adds_area else _WIDEST_INNER_MOUTH
+            _WIDEST_GAP_SHARE if adds_area else _WIDEST_INNER_GAP_SHARE
         ):
-            raise _not_closed(leftovers[shapely.intersects(leftovers, chain)], log)
+            raise _not_closed_error(leftovers[shapely.intersects(leftovers, chain)], log)
     if whole.is_empty:
-        raise _not_closed(leftovers, log)
+        raise _not_closed_error(leftovers, log)
     longest = max(leftovers, key=shapely.length)
     log.note(
         f"{counted(len(leftovers), 'line')} enclosing nothing set aside, "
@@ -188,7 +201,7 @@ def _judge_leftovers(leftovers: Shapes, areas: Sequence[Any], log: Log, is_lots:
     )
 
 
-def _not_closed(lines: Shapes, log: Log) -> InputError:
+def _not_closed_error(lines: GeometryArray, log: Log) -> InputError:
     longest = max(lines, key=shapely.length)
     start, end = shapely.get_point(longest, 0), shapely.get_point(longest, -1)
     tips = [tip for tip in np.concatenate(_ends(lines)) if not tip.equals(end)] or [start]

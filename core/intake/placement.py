@@ -8,14 +8,13 @@ from itertools import chain
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 from pyproj.exceptions import ProjError
 
-from ..base.arrays import FloatArray
+from ..base.arrays import BoolArray, FloatArray, GeometryArray
 from ..base.errors import Advice, InputError
 from ..gis.grid import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METRE
 from ..gis.projection import Mover, horizontal, moved, mover
-from ..gis.vectors import Bounds, Shapes
+from ..gis.vectors import Bounds
 from ..model.notes import Note
 from ..model.takeoff import Placement
 from .source import Records
@@ -28,7 +27,7 @@ UNIT_NAMES = {
     "cm": "centimetres",
     "yd": "yards",
 }
-_FEET_IN = {
+_FEET_PER_UNIT = {
     "ft": 1,
     "in": 1 / 12,
     "m": FEET_PER_METRE,
@@ -43,12 +42,14 @@ _LIKELY_SYSTEMS = (_DEGREES, "EPSG:2289", "EPSG:32154", "EPSG:3071", "EPSG:26916
 _FEET_IN_A_DEGREE = 364_500  # of latitude, here
 _MARGIN_FT = 26_400  # how far past the extent a shape on the county line may reach
 _WIDEST_LOCAL_FT = 1_000_000
-_LONGEST_WAY_ROUND_FT = 52_800
+_LONGEST_PERIMETER_FT = 52_800
 _LOCAL_UNIT = re.compile(r'(?is)(?:LOCAL_CS|ENGCRS)\["(?!undefined|unknown).*UNIT\["[^"]*",\s*(\d+\.?\d*)')
 
 
 @dataclass(frozen=True)
 class System:
+    """A layer's coordinate system: a CRS, or a plain unit with or without the reviewer's placement."""
+
     name: str
     definition: str | None = None  # None where the coordinates need only be scaled
     feet_per_unit: float = 1.0
@@ -58,30 +59,33 @@ class System:
     placement: Placement | None = None  # the reviewer's, of local coordinates
 
     def mover(self) -> Mover:
+        """The transform from these coordinates to county feet, or to plain feet where they are local."""
         if self.definition:
             return mover(self.definition)
         if self.placement:
-            return _turner(*self.placement.motion(self.feet_per_unit))
+            return _similarity_transform(*self.placement.motion(self.feet_per_unit))
         return lambda x, y: (x * self.feet_per_unit, y * self.feet_per_unit)
 
     def returner(self) -> Mover:
-        """From feet back to these coordinates."""
+        """The transform from feet back to these coordinates."""
         if self.definition:
             return mover(COUNTY_CRS, self.definition)
         factor, shift = (
             self.placement.motion(self.feet_per_unit) if self.placement else (self.feet_per_unit, 0)
         )
-        return _turner(1 / factor, -shift / factor)
+        return _similarity_transform(1 / factor, -shift / factor)
 
     def scale_at(self, x: float, y: float) -> float:
-        """Feet in a unit northward."""
+        """How many feet one unit northward is, at a point."""
         if not self.definition:
             return self.feet_per_unit
         east, north = self.mover()([x, x], [y, y + 0.001])
         return round(math.hypot(east[1] - east[0], north[1] - north[0]) * 1000, 3)
 
 
-def _turner(factor: complex, shift: complex) -> Mover:
+def _similarity_transform(factor: complex, shift: complex) -> Mover:
+    """The transform that rotates and scales by `factor`, then adds `shift`."""
+
     def turn(x: FloatArray, y: FloatArray) -> tuple[FloatArray, FloatArray]:
         points = factor * (x + 1j * y) + shift
         return points.real, points.imag
@@ -91,7 +95,12 @@ def _turner(factor: complex, shift: complex) -> Mover:
 
 @dataclass(frozen=True)
 class Placed:
-    shapes: Shapes
+    """Shapes in feet, and the system that they came in.
+
+    `step_ft` is how coarsely their degrees were rounded.
+    """
+
+    shapes: GeometryArray
     system: System
     step_ft: float = 0.0
     notes: tuple[Note, ...] = ()
@@ -105,7 +114,10 @@ def place(
     is_drawing: bool,
     placement: Placement | None = None,
 ) -> Placed:
-    """`label` names the layer, or the drawing, in notes and refusals."""
+    """Bring a layer's shapes into county feet, or plain feet if they are local.
+
+    `label` names the layer, or the drawing, in notes and refusals.
+    """
     if records.system:
         return Placed(moved(records.shapes, records.system.mover()), records.system)
     frame = records.shapes if records.frame is None else records.frame
@@ -117,19 +129,19 @@ def place(
             f"{label} has coordinates that are not numbers or are far too large. Export it again."
         )
     sample = points[:: len(points) // 500 + 1]
-    stated = _stated(records.crs) if records.crs else None
+    stated = _parse_crs(records.crs) if records.crs else None
     notes = []
-    if stated and _lands(stated, sample, extent_ft):
+    if stated and _falls_within(stated, sample, extent_ft):
         system = stated
     elif stated and not (stated.is_degrees and np.abs(sample).max() > 360):
-        raise _outside(label, stated, frame, extent_ft)
-    elif not placement and (inferred := _inferred(frame, extent_ft, units or records.units)):
+        raise _outside_error(label, stated, frame, extent_ft)
+    elif not placement and (inferred := _infer_system(frame, extent_ft, units or records.units)):
         system = inferred
         notes.append(_inference_note(records, label, system, units))
     elif stated or (not is_drawing and np.abs(sample).max() <= 180 and np.ptp(sample, axis=0).max() < 1):
-        raise _outside(label, stated or _known(_DEGREES), frame, extent_ft)
+        raise _outside_error(label, stated or _system_of_code(_DEGREES), frame, extent_ft)
     else:
-        system, note = _local(records, label, units, placement)
+        system, note = _local_system(records, label, units, placement)
         if placement:
             system = by_placement(system, placement, label, extent_ft)
         drawn = shapely.get_coordinates(records.shapes)
@@ -141,16 +153,19 @@ def place(
     shapes = moved(records.shapes, system.mover())
     if not np.isfinite(shapely.get_coordinates(shapes)).all():
         raise InputError(f"{label} has shapes far outside {county_name(extent_ft)}. Remove them.")
-    return Placed(shapes, system, _step_ft(points) if system.is_degrees else 0.0, tuple(notes))
+    return Placed(shapes, system, _rounding_step_ft(points) if system.is_degrees else 0.0, tuple(notes))
 
 
 def county_name(extent_ft: Bounds) -> str:
+    """What messages call the extent."""
     return "Dane County" if tuple(extent_ft) == COUNTY_EXTENT_FT else "the extent that the office has set"
 
 
 @lru_cache(maxsize=256)
-def _stated(definition: str) -> System | None:
-    """None for a system that says nothing of where on earth the coordinates are."""
+def _parse_crs(definition: str) -> System | None:
+    """The system that a CRS code or WKT defines, or None if it says nothing of where on earth the coordinates
+    are.
+    """
     # A PROJ string could name a file to open, and PROJ takes a bare word for a name to search for.
     if not re.match(r"(?i)(EPSG|ESRI):\d+$|[A-Z_]+ ?\[", definition) or re.search(
         "(?i)grids|init=|FILE", definition
@@ -167,18 +182,21 @@ def _stated(definition: str) -> System | None:
     return System(crs.name, definition, is_degrees=crs.is_geographic, is_wgs84=is_wgs84)
 
 
-def _known(code: str) -> System:
-    return _stated(code) or System(code, code)
+def _system_of_code(code: str) -> System:
+    return _parse_crs(code) or System(code, code)
 
 
-def _lands(system: System, sample: FloatArray, extent_ft: Bounds) -> bool:
-    """Whether any of it does. Strays are dealt with once the layer's role is known."""
+def _falls_within(system: System, sample: FloatArray, extent_ft: Bounds) -> bool:
+    """Whether any of the sample falls within the extent.
+
+    Strays are dealt with once the layer's role is known.
+    """
     west, south, east, north = extent_ft
     x, y = system.mover()(sample[:, 0], sample[:, 1])
     return bool(((west <= x) & (x <= east) & (south <= y) & (y <= north)).any())
 
 
-def against_extent(boxes: FloatArray, extent_ft: Bounds) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def against_extent(boxes: FloatArray, extent_ft: Bounds) -> tuple[BoolArray, BoolArray]:
     """Whether each box reaches the extent, and whether all of it stays near.
 
     By its numbers, since GEOS 3.11 finds that the flat box of a level line touches nothing.
@@ -190,19 +208,21 @@ def against_extent(boxes: FloatArray, extent_ft: Bounds) -> tuple[NDArray[np.boo
     return reaches[:, 0] & reaches[:, 1], stays_near[:, 0] & stays_near[:, 1]
 
 
-def _inferred(shapes: Shapes, extent_ft: Bounds, claimed: str | None = None) -> System | None:
+def _infer_system(shapes: GeometryArray, extent_ft: Bounds, claimed: str | None = None) -> System | None:
     """The system that puts a whole shape in the county: one corner of a local plan may land by chance."""
     boxes = shapely.bounds(shapes[~shapely.is_missing(shapes) & ~shapely.is_empty(shapes)])
     west, south, east, north = boxes[:: len(boxes) // 500 + 1].T
-    scaled = (System(f"the county grid in {UNIT_NAMES[unit]}", None, _FEET_IN[unit]) for unit in _GRID_UNITS)
-    for system in chain(scaled, map(_known, _LIKELY_SYSTEMS)):
+    scaled = (
+        System(f"the county grid in {UNIT_NAMES[unit]}", None, _FEET_PER_UNIT[unit]) for unit in _GRID_UNITS
+    )
+    for system in chain(scaled, map(_system_of_code, _LIKELY_SYSTEMS)):
         move = system.mover()
         placed = np.column_stack([*move(west, south), *move(east, north)])
         landed = placed[np.logical_and(*against_extent(placed, extent_ft))]
-        way_round_ft = 2 * np.abs(landed[:, 2:] - landed[:, :2]).sum(axis=1)
-        # Local millimetres run to the same numbers as the county grid, where the plan would be miles across.
-        is_swollen = claimed == "mm" and (way_round_ft > _LONGEST_WAY_ROUND_FT).any()
-        if len(landed) and (system.feet_per_unit == _FEET_IN["mm"] or not is_swollen):
+        perimeter_ft = 2 * np.abs(landed[:, 2:] - landed[:, :2]).sum(axis=1)
+        # Local millimeters run to the same numbers as the county grid, where the plan would be miles across.
+        is_oversized = claimed == "mm" and (perimeter_ft > _LONGEST_PERIMETER_FT).any()
+        if len(landed) and (system.feet_per_unit == _FEET_PER_UNIT["mm"] or not is_oversized):
             return system
     return None
 
@@ -215,15 +235,16 @@ def _inference_note(records: Records, label: str, system: System, units: str | N
     text = f"{label} {fault}. It was read as {system.name}, because that puts it in the county."
     is_prominent = bool(records.crs)
     for source, claimed in (("its header", records.units), ("the setting for units", units)):
-        if claimed and not system.definition and _FEET_IN[claimed] != system.feet_per_unit:
+        if claimed and not system.definition and _FEET_PER_UNIT[claimed] != system.feet_per_unit:
             text += f" So {source}, which says {UNIT_NAMES[claimed]}, was overruled."
             is_prominent = is_prominent or claimed == units
     return Note(text, prominent=is_prominent)
 
 
-def _local(
+def _local_system(
     records: Records, label: str, units: str | None, placement: Placement | None
 ) -> tuple[System, Note]:
+    """The system of local coordinates, and a note on how its unit was chosen."""
     in_system = _unit_of_local_system(records.crs or "")
     unit = units or records.units or in_system or "ft"
     if units:
@@ -235,17 +256,18 @@ def _local(
     else:
         reason = "since it states no units"
     where = (
-        f"and {placement.in_words(_FEET_IN[unit])}"
+        f"and {placement.in_words(_FEET_PER_UNIT[unit])}"
         if placement
         else "so whatever needs its location is unknown"
     )
     text = f"{label} is in local coordinates, {where}. It was measured in {UNIT_NAMES[unit]}, {reason}."
     advice = Advice("If that is wrong, give --units.", "If that is wrong, choose the units under Layers.")
     note = Note(text, prominent=True) if units else Note.advising(text, advice, prominent=True)
-    return System(f"local, in {UNIT_NAMES[unit]}", None, _FEET_IN[unit], is_local=True), note
+    return System(f"local, in {UNIT_NAMES[unit]}", None, _FEET_PER_UNIT[unit], is_local=True), note
 
 
 def by_placement(local: System, placement: Placement, label: str, extent_ft: Bounds) -> System:
+    """A local system, located by the reviewer's two points. Points that do not fit are refused."""
     placement.check(local.feet_per_unit, label)
     known = np.array(placement.known)
     if not against_extent(np.hstack([known, known]), extent_ft)[0].all():
@@ -257,19 +279,22 @@ def by_placement(local: System, placement: Placement, label: str, extent_ft: Bou
 
 
 def _unit_of_local_system(definition: str) -> str | None:
-    """A writer that knows no system calls it undefined and says metres, which tells nothing."""
-    if not (metres := _LOCAL_UNIT.match(definition)):
+    """The unit that a local CRS names, if any.
+
+    A writer that knows no system calls it undefined and says meters, which tells nothing.
+    """
+    if not (meters := _LOCAL_UNIT.match(definition)):
         return None
-    feet = float(metres[1]) * FEET_PER_METRE
-    return next((unit for unit, size in _FEET_IN.items() if np.isclose(feet, size, rtol=1e-4)), None)
+    feet = float(meters[1]) * FEET_PER_METRE
+    return next((unit for unit, size in _FEET_PER_UNIT.items() if np.isclose(feet, size, rtol=1e-4)), None)
 
 
-def _outside(label: str, system: System, shapes: Shapes, extent_ft: Bounds) -> InputError:
+def _outside_error(label: str, system: System, shapes: GeometryArray, extent_ft: Bounds) -> InputError:
     sample = shapely.get_coordinates(shapes)[:500]
     x, y = sample[0]
-    if likely := _inferred(shapes, extent_ft):
+    if likely := _infer_system(shapes, extent_ft):
         remedy = f"Its coordinates would fit {likely.name}: correct its stated system (a shapefile's .prj)."
-    elif system.is_degrees and _lands(system, sample[:, ::-1], extent_ft):
+    elif system.is_degrees and _falls_within(system, sample[:, ::-1], extent_ft):
         remedy = "Its latitude comes before its longitude: export it with longitude first."
     else:
         remedy = (
@@ -282,7 +307,8 @@ def _outside(label: str, system: System, shapes: Shapes, extent_ft: Bounds) -> I
     )
 
 
-def _step_ft(degrees: FloatArray) -> float:
+def _rounding_step_ft(degrees: FloatArray) -> float:
+    """The step to which coordinates in degrees were rounded, or 0."""
     for places in range(3, 9):
         if np.abs(degrees - degrees.round(places)).max() < 1e-12:
             return _FEET_IN_A_DEGREE / 10**places

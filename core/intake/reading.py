@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import Advice, ChoiceNeededError, InputError
 from ..base.progress import SILENT, Progress
@@ -36,11 +37,13 @@ from .takeoff.picking import Drawings, PickNeededError
 if TYPE_CHECKING:
     from .pdf.measuring import Replay
 
-_NEEDED = (*LOT_ROLES, Role.DISTURBED)
+_REQUIRED_ROLES = (*LOT_ROLES, Role.DISTURBED)
 
 
 @dataclass(frozen=True)
 class IntakeSettings:
+    """The reviewer's and the office's choices on how a submission is read."""
+
     layers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by role; () means none
     units: str | None = None  # of a plan in local coordinates
     extent_ft: tuple[float, float, float, float] = COUNTY_EXTENT_FT
@@ -54,6 +57,7 @@ class IntakeSettings:
 
 
 def read_plan(submission: Submission, settings: IntakeSettings, progress: Progress = SILENT) -> Plan:
+    """Read a submission's plan, with the pictures of any PDF sheets that it was taken off."""
     reader = PlanReader(submission, settings)
     plan = reader.read(progress)
     if reader.replay is None:
@@ -64,7 +68,10 @@ def read_plan(submission: Submission, settings: IntakeSettings, progress: Progre
 
 
 class PlanReader:
-    """Keeps what it has found, so that the layers and notes can be shown after a refusal too."""
+    """Reads one submission's plan.
+
+    It keeps what it has found, so that the layers and notes can be shown after a refusal too.
+    """
 
     def __init__(self, submission: Submission, settings: IntakeSettings) -> None:
         self._submission, self._settings = submission, settings
@@ -79,6 +86,7 @@ class PlanReader:
         self._notes: list[Note] = []
 
     def uses(self) -> tuple[LayerUse, ...]:
+        """Each layer with its role, if it has one so far."""
         systems = {layer.source: layer.placed.system.name for layer in self._layers.each()}
         return tuple(
             LayerUse(source.name, source.file, role, source.features, systems.get(source, ""))
@@ -96,6 +104,7 @@ class PlanReader:
         return tuple(dict.fromkeys([*self._submission.notes, *self._matcher.notes, *of_layers, *self._notes]))
 
     def match(self, applicants_choices: Mapping[str, tuple[str, ...]]) -> None:
+        """Give the layers their roles. The reviewer's choices win over the applicant's."""
         settings = self._settings
         for role in (*settings.layers, *settings.office_names):
             if role not in tuple(Role):
@@ -110,10 +119,14 @@ class PlanReader:
         self._matcher.match(chosen, settings.office_names, self._picked)
 
     def _county_site(self) -> SourceLayer | None:
-        """It would be of no use beside work that is drawn in local coordinates."""
+        """The site by its parcel number, if one is given.
+
+        It would be of no use beside work that is drawn in local coordinates.
+        """
         number = self._settings.parcel_number or self._submission.application.facts.get("parcel_number")
         work = (
-            self._reader.clean(one, Role.DISTURBED) for one in self._matcher.roles.get(Role.DISTURBED, ())
+            self._reader.clean(source, Role.DISTURBED)
+            for source in self._matcher.roles.get(Role.DISTURBED, ())
         )
         if not number or any(layer.features and layer.placed.system.is_local for layer in work):
             return None
@@ -121,7 +134,7 @@ class PlanReader:
         return county_site(number, parcels) if parcels else None
 
     def read(self, progress: Progress) -> Plan:
-        self._picked = self._picks(progress.part(0, 0.1))
+        self._picked = self._layers_from_picks(progress.part(0, 0.1))
         progress.step(0.1, "Matching layers")
         try:
             return self._read_without({}, progress)
@@ -131,20 +144,25 @@ class PlanReader:
             ) from error
 
     def _read_without(self, left_out: Mapping[str, tuple[str, ...]], progress: Progress) -> Plan:
-        """Once a reviewer is picking, a layer guessed for an optional role does not stop the review."""
+        """Read the plan with no layer for the roles in `left_out`.
+
+        Once a reviewer is picking, an optional role whose guessed layer is refused is left out too.
+        """
         chosen, notes = {**self._submission.application.layers, **left_out}, list(self._notes)
         try:
             self.match(chosen)
-            return self._plan(progress)
+            return self._build_plan(progress)
         except InputError as refusal:
             roles = self._matcher.unsettled
-            needed = {*_NEEDED, *chosen, *self._settings.layers, *self._picked}
+            needed = {*_REQUIRED_ROLES, *chosen, *self._settings.layers, *self._picked}
             if not (self._picked and self.drawings.files and roles and needed.isdisjoint(roles)):
                 by_name = [
-                    role for role in _NEEDED if any(one.drawing for one in self._matcher.roles.get(role, ()))
+                    role
+                    for role in _REQUIRED_ROLES
+                    if any(source.drawing for source in self._matcher.roles.get(role, ()))
                 ]
-                lists = self._settings.lists_candidates
-                raise self.drawings.offering(refusal, roles or by_name, lists, progress) from None
+                lists_candidates = self._settings.lists_candidates
+                raise self.drawings.offering(refusal, roles or by_name, lists_candidates, progress) from None
             for role in dict.fromkeys(roles):
                 cause = refusal.cause if isinstance(refusal, ChoiceNeededError) else refusal
                 advice = Advice(f"Or give --pick {role}=ID.", "Or pick its shapes on the drawing.")
@@ -154,17 +172,17 @@ class PlanReader:
         return self._read_without({**left_out, **dict.fromkeys(roles, ())}, progress)
 
     @contextmanager
-    def _settling(self, source: SourceLayer, role: Role) -> Iterator[None]:
-        """A refusal here is of a role that picks could settle."""
+    def _noting_unsettled(self, source: SourceLayer, role: Role) -> Iterator[None]:
+        """Record a drawing's role as one that picks could settle, if it is refused in this block."""
         try:
             yield
         except InputError:
             if source.drawing:  # lots are read with the help of the disturbed area, so either may be at fault
-                self._matcher.unsettled += [role, *[Role.DISTURBED] * (role in LOT_ROLES)]
+                self._matcher.unsettled += [role, Role.DISTURBED] if role in LOT_ROLES else [role]
             raise
 
-    def _picks(self, progress: Progress) -> dict[Role, list[SourceLayer]]:
-        """What the reviewer has picked wins over a takeoff that came with the submission."""
+    def _layers_from_picks(self, progress: Progress) -> dict[Role, list[SourceLayer]]:
+        """The layers that picks make. The reviewer's own win over a takeoff that came with the submission."""
         submission, takeoff, files = self._submission, self._settings.takeoff, self._submission.takeoff_files
         if files and (takeoff.picks or takeoff.sheets):
             self._notes.append(Note(f"Not read: {in_brief(files)}. The reviewer's own picks were used."))
@@ -196,14 +214,14 @@ class PlanReader:
         self._notes += self.replay.notes()
         return layers
 
-    def _plan(self, progress: Progress) -> Plan:
+    def _build_plan(self, progress: Progress) -> Plan:
         for done, role in enumerate(role for role in Role if role not in GRADE_ROLES):
             for source in self._matcher.roles.get(role, ()):
                 progress.step(0.1 + 0.7 * done / len(Role), f"Reading {source.name}")
-                if not self._take(source, role):
+                if not self._add_layer(source, role):
                     break
         progress.step(0.8, "Putting the plan together")
-        self._drop_unplaced_offers()
+        self._drop_unplaced_parcels()
         is_located = self._check_systems()
         self._layers.drop_legends()
         step_ft = max(layer.placed.step_ft for layer in self._layers.each())
@@ -214,7 +232,11 @@ class PlanReader:
         self._notes += self.drawings.beside_stated(
             {layer.source.file for layer in self._layers.each()},
             {Role.SITE: [site.shape], Role.DISTURBED: [disturbed]}
-            | {role: [one.shape for one in found] for role, found in surfaces.items() if found is not None},
+            | {
+                role: [surface.shape for surface in found]
+                for role, found in surfaces.items()
+                if found is not None
+            },
         )
         return Plan(
             site=site.shape,
@@ -236,14 +258,15 @@ class PlanReader:
             notes=self.notes(),
         )
 
-    def _take(self, source: SourceLayer, role: Role) -> bool:
+    def _add_layer(self, source: SourceLayer, role: Role) -> bool:
+        """Clean a layer and keep it. False if it was only a default, and was dropped as faulty."""
         try:
-            with self._settling(source, role):
+            with self._noting_unsettled(source, role):
                 layer = self._clean(source, role)
         except InputError as refusal:
-            if not (self._is_spare(source, role) and Role.SITE in self._layers):
+            if not (self._has_role_by_default(source, role) and Role.SITE in self._layers):
                 raise
-            self._do_without(role, str(refusal))
+            self._drop_role(role, str(refusal))
             return False
         self._layers.setdefault(role, []).append(layer)
         return True
@@ -251,31 +274,34 @@ class PlanReader:
     def _clean(self, source: SourceLayer, role: Role) -> CleanLayer:
         if role not in LOT_ROLES or not self._reader.has_dimensions(source, 1):
             return self._reader.clean(source, role)
-        work = [self._reader.clean(one, Role.DISTURBED) for one in self._matcher.roles[Role.DISTURBED]]
+        work = [
+            self._reader.clean(work_source, Role.DISTURBED)
+            for work_source in self._matcher.roles[Role.DISTURBED]
+        ]
         frame = self._layers.shapes(Role.SITE) if role is Role.PARCELS else None
         clues = LotClues(
             united(shape for layer in work for shape in layer.shapes), united(frame) if frame else None
         )
         return self._reader.clean(source, role, clues)
 
-    def _is_spare(self, source: SourceLayer, role: Role) -> bool:
+    def _has_role_by_default(self, source: SourceLayer, role: Role) -> bool:
         """Whether a layer has its role only because nothing else does."""
         return source.offers is role and role not in {
             *self._settings.layers,
             *self._submission.application.layers,
         }
 
-    def _do_without(self, role: Role, cause: str) -> None:
+    def _drop_role(self, role: Role, cause: str) -> None:
         self._layers.pop(role, None)
         (source,) = self._matcher.roles.pop(role)
         self._notes.append(Note(f"{label_of(source)} was not used. {cause}", prominent=True))
 
-    def _drop_unplaced_offers(self) -> None:
-        """LandXML's parcels are of no use in local coordinates beside a site that is in the county's."""
+    def _drop_unplaced_parcels(self) -> None:
+        """Drop LandXML's parcels if only one of them and the site is in local coordinates."""
         site, lots = (self._layers.get(role, [None])[0] for role in LOT_ROLES)
-        is_offered = lots and self._is_spare(lots.source, Role.PARCELS)
+        is_offered = lots and self._has_role_by_default(lots.source, Role.PARCELS)
         if site and lots and is_offered and site.placed.system.is_local != lots.placed.system.is_local:
-            self._do_without(Role.PARCELS, "It is not in the site's coordinates.")
+            self._drop_role(Role.PARCELS, "It is not in the site's coordinates.")
 
     def _check_systems(self) -> bool:
         """Whether the plan has a location. Its layers must agree on that."""
@@ -298,7 +324,7 @@ class PlanReader:
         self._notes += agreed_systems(drawn, is_placed=bool(self._settings.takeoff.placement))
         return not local
 
-    def _disturbed(self) -> Any:
+    def _disturbed(self) -> BaseGeometry:
         disturbed = united(self._layers.shapes(Role.DISTURBED) or ())
         declares_none = self._submission.application.facts.get("declared_disturbed_sqft") == 0
         if disturbed.is_empty and not (self._settings.allow_empty_disturbed or declares_none):
@@ -308,14 +334,14 @@ class PlanReader:
             )
         return disturbed
 
-    def _site(self, disturbed: Any, reach_ft: float) -> Site:
-        """With what is drawn far from it left out of the other layers."""
+    def _site(self, disturbed: BaseGeometry, reach_ft: float) -> Site:
+        """The site. What is drawn far from it is also left out of the other layers."""
         site = site_of(self._layers, disturbed, reach_ft, self._picked)
         self._notes += site.notes
         for role in (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING, Role.DRIVES):
             for index, layer in enumerate(self._layers.get(role, ())):
                 if layer.source.is_drawing and not layer.source.is_picked:
-                    with self._settling(layer.source, role):
+                    with self._noting_unsettled(layer.source, role):
                         self._layers[role][index] = without_detached(
                             layer, united([site.shape, disturbed]), site.other_sheets
                         )
@@ -340,9 +366,9 @@ class PlanReader:
                     f"'{source.name}' is not in the site's coordinates. Export both in one system."
                 )
         except InputError as refusal:
-            if not self._is_spare(source, role):
+            if not self._has_role_by_default(source, role):
                 raise
-            self._do_without(role, str(refusal))
+            self._drop_role(role, str(refusal))
             return None
         self._notes += [*mesh.notes, *(() if placed.system.is_local else placed.notes)]
         return tin

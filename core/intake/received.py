@@ -26,7 +26,7 @@ _SIDECARS = {
     ".gpkg": (".gpkg-wal",),
 }
 _SHEET = re.compile(r"""(?im)^\s*sheet\s*=\s*["'\u201c]?(.*?\.pdf)""")
-_STILL_SECONDS = 3
+_UNCHANGED_SECONDS = 3
 _SYSTEM_NAMES = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".git"}
 _OUTPUTS = re.compile(
     r"(review|comparison)\..*|report\.html|inputs\.zip|terrain\.tif.*|record\.zip|measured\.json"
@@ -39,6 +39,7 @@ def as_paths(paths: Paths) -> list[Path]:
 
 
 def suffix_of(name: str) -> str:
+    """A file name's suffix, in lower case."""
     return PurePosixPath(name).suffix.lower()
 
 
@@ -53,10 +54,10 @@ def sheets_and_clicks(path: Path) -> list[Path]:
     names = sorted(name for names in _names_in(path.parent).values() for name in names if not is_litter(name))
     pdfs, found = [name for name in names if suffix_of(name) == ".pdf"], []
     for takeoff in filter(is_takeoff, names):
-        said = ""
+        text = ""
         with suppress(InputError):  # it is refused when it is read for its clicks
-            said = read_text(path.with_name(takeoff), MOST_TOML_BYTES)
-        sheets = {name.casefold() for name in _SHEET.findall(said)}
+            text = read_text(path.with_name(takeoff), MOST_TOML_BYTES)
+        sheets = {name.casefold() for name in _SHEET.findall(text)}
         own = [takeoff, *(name for name in pdfs if name.casefold() in sheets)]
         found += own if path.name in own else []
     return [path.with_name(name) for name in dict.fromkeys(found) if name != path.name]
@@ -102,6 +103,7 @@ def received_files(paths: Paths) -> Mapping[str, Path]:
 
 
 def _files_of(path: Path, is_alone: bool) -> Iterable[tuple[str, Path]]:
+    """The files that one given path stands for, by name: a folder's contents, or a file and its sidecars."""
     if path.is_dir():
         keeps_name = not is_alone or path.suffix.lower() == ".gdb"
         return _walk(path, f"{printable_name(path.name)}/" if keeps_name else "", depth=0)
@@ -125,9 +127,9 @@ def _names_in(folder: Path) -> Mapping[str, list[str]]:
     folder has been still for a while, and only for a while.
     """
     changed, now = folder.stat().st_mtime, time.time()
-    is_still = abs(now - changed) > _STILL_SECONDS
+    is_still = abs(now - changed) > _UNCHANGED_SECONDS
     listing = _listing if is_still else _listing.__wrapped__
-    return listing(folder.absolute(), (changed, now // _STILL_SECONDS))
+    return listing(folder.absolute(), (changed, now // _UNCHANGED_SECONDS))
 
 
 @lru_cache(maxsize=4)

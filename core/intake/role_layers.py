@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+
+from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import Advice, ChoiceNeededError
 from ..base.wording import in_brief
@@ -22,7 +23,10 @@ _WGS84 = (
 
 
 class RoleLayers(dict[Role, list[CleanLayer]]):
-    """A role with no layer gives None, which is not the same as a layer with nothing on it."""
+    """Clean layers by role.
+
+    For a role with no layer its methods give None, which is not the same as a layer with nothing on it.
+    """
 
     def each(self) -> list[CleanLayer]:
         return [layer for layers in self.values() for layer in layers]
@@ -32,7 +36,7 @@ class RoleLayers(dict[Role, list[CleanLayer]]):
             return None
         return tuple(feature for layer in self[role] for feature in layer.features)
 
-    def shapes(self, role: Role) -> tuple[Any, ...] | None:
+    def shapes(self, role: Role) -> tuple[BaseGeometry, ...] | None:
         features = self.features(role)
         return None if features is None else tuple(feature.shape for feature in features)
 
@@ -45,7 +49,9 @@ class RoleLayers(dict[Role, list[CleanLayer]]):
             phase = phase_named(title(layer.source))
             if phase and not any("phase" in feature.fields for feature in layer.features):
                 layer.log.note(f"its name was taken to mean {phase} development.")
-                features += [replace(one, fields={"phase": phase, **one.fields}) for one in layer.features]
+                features += [
+                    replace(feature, fields={"phase": phase, **feature.fields}) for feature in layer.features
+                ]
             else:
                 features += layer.features
         return tuple(features)
@@ -60,6 +66,7 @@ class RoleLayers(dict[Role, list[CleanLayer]]):
         )
 
     def drop_legends(self) -> None:
+        """Remove a legend's swatches from each layer of a drawing."""
         if not any(layer.source.drawing for layer in self.each()):
             return
         lots = self.shapes(Role.SITE) or self.shapes(Role.PARCELS) or ()
@@ -71,7 +78,10 @@ class RoleLayers(dict[Role, list[CleanLayer]]):
 
 
 def agreed_systems(drawn: Sequence[CleanLayer], is_placed: bool) -> list[Note]:
-    """Notes on layers that are all located, or all local. Local ones must share their units."""
+    """Notes on the systems of layers that are all located, or all local.
+
+    Local ones are refused unless they share their units.
+    """
     systems, notes = [layer.placed.system for layer in drawn], []
     if len({system.feet_per_unit for system in systems}) > 1 and any(system.is_local for system in systems):
         raise ChoiceNeededError(

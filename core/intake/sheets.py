@@ -1,13 +1,13 @@
 """What a drawing holds beside the plan: legends, details, and copies of the site on other sheets."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
+from ..base.arrays import BoolArray, GeometryArray
 from ..base.errors import InputError
 from ..base.wording import counted
 from ..gis.projection import moved
@@ -20,7 +20,7 @@ DETACHED_FT = 200.0
 _ACROSS_A_STREET_FT = 100.0
 
 
-def without_other_sheets(site: CleanLayer, disturbed: Any) -> tuple[CleanLayer, Any]:
+def without_other_sheets(site: CleanLayer, disturbed: BaseGeometry) -> tuple[CleanLayer, BaseGeometry]:
     """The site without the pieces that stand apart from the work, and those pieces."""
     if not site.source.is_drawing or site.source.is_picked or not site.features or disturbed.is_empty:
         return site, shapely.Polygon()
@@ -28,7 +28,7 @@ def without_other_sheets(site: CleanLayer, disturbed: Any) -> tuple[CleanLayer, 
     is_worked = shapely.intersects(blocks, disturbed)
     if not is_worked.any():
         return site, shapely.Polygon()
-    _refuse_twins(blocks[is_worked], disturbed, site.log)
+    _refuse_copies(blocks[is_worked], disturbed, site.log)
     worked = united(blocks[is_worked])
     is_copy = np.array([any(_is_congruent(block, other) for other in blocks[is_worked]) for block in blocks])
     is_near = shapely.dwithin(blocks, worked, _ACROSS_A_STREET_FT)
@@ -42,7 +42,7 @@ def without_other_sheets(site: CleanLayer, disturbed: Any) -> tuple[CleanLayer, 
     ), elsewhere
 
 
-def without_detached(layer: CleanLayer, plan: Any, other_sheets: Any) -> CleanLayer:
+def without_detached(layer: CleanLayer, plan: BaseGeometry, other_sheets: BaseGeometry) -> CleanLayer:
     """A drawing's layer without the shapes that lie far from the site and the work, or on another sheet."""
     if not layer.features:
         return layer
@@ -57,8 +57,11 @@ def without_detached(layer: CleanLayer, plan: Any, other_sheets: Any) -> CleanLa
     return _set_aside(layer, is_far | is_elsewhere, "away from the site")
 
 
-def without_legend(layer: CleanLayer, site: Any) -> CleanLayer:
-    """Without the swatches off the site. On the site, a small shape with a caption may well be a stoop."""
+def without_legend(layer: CleanLayer, site: BaseGeometry) -> CleanLayer:
+    """A drawing's layer without the swatches off the site.
+
+    On the site, a small shape with a caption may well be a stoop.
+    """
     drawing = layer.source.drawing
     if drawing is None or layer.source.is_picked or not layer.features:
         return layer
@@ -70,7 +73,7 @@ def without_legend(layer: CleanLayer, site: Any) -> CleanLayer:
     return _set_aside(layer, is_swatch & ~is_on_site, "beside a caption, off the site,")
 
 
-def _set_aside(layer: CleanLayer, is_aside: Any, where: str) -> CleanLayer:
+def _set_aside(layer: CleanLayer, is_aside: BoolArray, where: str) -> CleanLayer:
     if not is_aside.any():
         return layer
     aside = layer.shapes[is_aside]
@@ -83,16 +86,16 @@ def _set_aside(layer: CleanLayer, is_aside: Any, where: str) -> CleanLayer:
         area_sqft=-area if area else None,
     )
     return replace(
-        layer, features=[kept for kept, goes in zip(layer.features, is_aside, strict=True) if not goes]
+        layer, features=[feature for feature, goes in zip(layer.features, is_aside, strict=True) if not goes]
     )
 
 
-def _is_congruent(one: Any, other: Any) -> bool:
+def _is_congruent(one: BaseGeometry, other: BaseGeometry) -> bool:
     return bool(np.allclose([one.area, one.length], [other.area, other.length], rtol=1e-4))
 
 
-def _refuse_twins(blocks: Sequence[Any], disturbed: Any, log: Log) -> None:
-    """Nothing tells which of two whole copies stands in the true place."""
+def _refuse_copies(blocks: GeometryArray, disturbed: BaseGeometry, log: Log) -> None:
+    """Refuse a site and its work that are drawn twice. Nothing tells which copy stands in the true place."""
     by_size = sorted(blocks, key=shapely.area)
     for one, other in pairwise(by_size):
         if not _is_congruent(one, other) or shapely.dwithin(one, other, _ACROSS_A_STREET_FT):

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
 import shapely
+from shapely import Polygon
+from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import Advice, ChoiceNeededError, InputError
 from ..base.wording import counted
@@ -21,14 +22,17 @@ from .source import shape_array
 
 @dataclass(frozen=True)
 class Site:
-    shape: Any
-    lots: tuple[Any, ...]
-    other_sheets: Any  # where a drawing shows the site again
+    shape: BaseGeometry
+    lots: tuple[Polygon, ...]
+    other_sheets: BaseGeometry  # where a drawing shows the site again
     notes: tuple[Note, ...]
 
 
-def site_of(layers: RoleLayers, disturbed: Any, reach_ft: float, picked: Collection[Role]) -> Site:
-    """What lies on a drawing's other sheets is dropped from the site's own layers."""
+def site_of(layers: RoleLayers, disturbed: BaseGeometry, reach_ft: float, picked: Collection[Role]) -> Site:
+    """The site and its lots, snapped together within `reach_ft`.
+
+    What lies on a drawing's other sheets is also dropped from the site's own layers.
+    """
     roles = [role for role in LOT_ROLES if layers.shapes(role)]
     if not roles:
         empty = (layers.get(Role.SITE) or layers[Role.PARCELS])[0]
@@ -41,7 +45,7 @@ def site_of(layers: RoleLayers, disturbed: Any, reach_ft: float, picked: Collect
     if len(roles) > 1:
         lots = _lots_on(layers, site, reach_ft)
     elif layers[roles[0]][0].source.is_drawing:
-        _note_idle_lots(lots, disturbed, log)
+        _note_undisturbed_lots(lots, disturbed, log)
         if len(lots) > 1 and picked and roles[0] not in picked:
             text = f"{log.label} divides the site. Its inner lines count as property lines."
             advice = Advice(
@@ -53,12 +57,12 @@ def site_of(layers: RoleLayers, disturbed: Any, reach_ft: float, picked: Collect
     return Site(site, tuple(lots), united([elsewhere for _, elsewhere in trimmed]), tuple(notes))
 
 
-def _lots_on(layers: RoleLayers, site: Any, reach_ft: float) -> list[Any]:
-    """The parcels that the site lies on. A parcel layer often has the neighbours' too."""
+def _lots_on(layers: RoleLayers, site: BaseGeometry, reach_ft: float) -> list[Polygon]:
+    """The parcels that the site lies on. A parcel layer often has the neighbors' too."""
     parcels, log = shape_array(layers.shapes(Role.PARCELS) or ()), layers[Role.PARCELS][0].log
-    inland = site.buffer(-0.5)
-    shapely.prepare(inland)
-    is_on_site = shapely.intersects(inland, parcels)
+    interior = site.buffer(-0.5)
+    shapely.prepare(interior)
+    is_on_site = shapely.intersects(interior, parcels)
     if not is_on_site.any():
         raise ChoiceNeededError(
             f"{log.label} has no parcel on the site.",
@@ -70,14 +74,17 @@ def _lots_on(layers: RoleLayers, site: Any, reach_ft: float) -> list[Any]:
     if not is_on_site.all():
         log.note(f"{counted((~is_on_site).sum(), 'parcel')} off the site left out.")
     lots = snapped_lots(list(parcels[is_on_site]), log, reach_ft)
-    if not (bare := outside(inland, united(lots)).buffer(-0.5)).is_empty:
-        text = f"its lots do not cover the site, as at {log.at(bare)}."
+    if not (uncovered := outside(interior, united(lots)).buffer(-0.5)).is_empty:
+        text = f"its lots do not cover the site, as at {log.at(uncovered)}."
         log.note(f"{text} Only their edges count as property lines.", prominent=True)
     return lots
 
 
-def _note_idle_lots(lots: list[Any], disturbed: Any, log: Log) -> None:
-    """A survey often draws the neighbours' lots on the same layer as the site's."""
+def _note_undisturbed_lots(lots: list[Polygon], disturbed: BaseGeometry, log: Log) -> None:
+    """Note the lots with no work on them.
+
+    A survey often draws the neighbors' lots on the same layer as the site's.
+    """
     shapely.prepare(disturbed)
     idle = shape_array(lots)[~shapely.intersects(disturbed, lots)]
     if 0 < len(idle) < len(lots):
@@ -89,7 +96,7 @@ def _note_idle_lots(lots: list[Any], disturbed: Any, log: Log) -> None:
         )
 
 
-def _note_distant_work(site: Any, disturbed: Any, log: Log) -> None:
+def _note_distant_work(site: BaseGeometry, disturbed: BaseGeometry, log: Log) -> None:
     if not site.intersects(disturbed):
         log.note(f"it lies wholly off the site, {site.distance(disturbed):,.0f} ft away.", prominent=True)
         return

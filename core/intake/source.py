@@ -4,14 +4,16 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
+from shapely.geometry.base import BaseGeometry
 
+from ..base.arrays import GeometryArray
 from ..base.errors import InputError
 from ..base.values import snake
 from ..gis.triangles import Triangles
-from ..gis.vectors import RawLayer, Shapes
+from ..gis.vectors import RawLayer
 from ..model.notes import Note
 from ..model.plan import Role
 from .takeoff.linework import Drawing
@@ -26,15 +28,16 @@ Fields = Mapping[str, str]
 class Records:
     """A layer's rows, in the coordinates in which they were sent."""
 
-    shapes: Shapes
+    shapes: GeometryArray
     fields: Sequence[Fields]
     crs: str | None = None
     units: str | None = None  # what a drawing's header claims
     notes: tuple[Note, ...] = ()
-    bands: Mapping[int, Any] = field(default_factory=dict)  # by row, the ground under a line with a width
-    frame: Shapes | None = (
-        None  # what tells the coordinate system, where the rows are a few of a drawing's shapes
-    )
+    bands: Mapping[int, BaseGeometry] = field(
+        default_factory=dict
+    )  # by row, the ground under a line with a width
+    # what tells the coordinate system, where the rows are a few of a drawing's shapes
+    frame: GeometryArray | None = None
     system: "System | None" = None  # where nothing is left to infer
 
 
@@ -51,7 +54,7 @@ class Mesh:
 
 @dataclass(frozen=True, eq=False)
 class SourceLayer:
-    """Listing a layer is cheap. Its rows are read, and its faults found, only if it is used."""
+    """A layer as its file lists it. Its rows are read, and its faults found, only if it is used."""
 
     title: str  # as the applicant named it
     file: str
@@ -67,16 +70,17 @@ class SourceLayer:
     offers: Role | None = None  # whatever its title says, and only if no other layer has that role
 
 
-def refusing(message: str) -> Callable[[], Any]:
+def refusing(message: str) -> Callable[[], NoReturn]:
     """A reader for a layer that can be listed but not used."""
 
-    def refuse() -> Any:
+    def refuse() -> NoReturn:
         raise InputError(message)
 
     return refuse
 
 
-def shape_array(shapes: Sequence[Any]) -> Shapes:
+def shape_array(shapes: Sequence[BaseGeometry | None] | GeometryArray) -> GeometryArray:
+    """Geometries as a one-dimensional array, as shapely's functions take them."""
     array = np.full(len(shapes), None)
     array[:] = shapes
     return array
@@ -89,16 +93,17 @@ def as_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     text = str(value).strip()
-    return (
-        text if text.isascii() else text.encode("utf-8", "replace").decode()
-    )  # JSON allows half a character
+    # JSON allows half a character.
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
 
 
 def filled_in(pairs: Iterable[tuple[str, Any]]) -> dict[str, str]:
+    """The fields that have a value, as text, by their names in snake_case."""
     return {snake(name): text for name, value in pairs if (text := as_text(value))}
 
 
 def rows_of(layer: RawLayer) -> list[Fields]:
+    """Each row's filled-in fields, as text, by their names in snake_case."""
     rows: list[dict[str, str]] = [{} for _ in layer.shapes]
     for name, column in layer.columns.items():
         key = snake(name)

@@ -15,12 +15,20 @@ _MOST_TRIED = 10
 
 
 def split_by_field(layers: Sequence[SourceLayer]) -> tuple[list[SourceLayer], list[Note]]:
-    """Tried only where no layer's own name says that it is the disturbed area."""
+    """Split each mixed layer by the field that names its shapes' roles.
+
+    It is tried only where no layer's own name says that it is the disturbed area.
+    """
     if len(layers) > _MOST_TRIED or any(read_name(layer.title).looks_disturbed for layer in layers):
         return list(layers), []
-    readable = {layer: records for layer in layers if (records := _records(layer))}
+    readable = {layer: records for layer in layers if (records := _read_if_possible(layer))}
     field = next(
-        (name for name in _LAYER_FIELDS if any(_names_work(one, name) for one in readable.values())), None
+        (
+            name
+            for name in _LAYER_FIELDS
+            if any(_names_disturbed_area(rows_read, name) for rows_read in readable.values())
+        ),
+        None,
     )
     split, notes = [], []
     for layer in layers:
@@ -32,28 +40,28 @@ def split_by_field(layers: Sequence[SourceLayer]) -> tuple[list[SourceLayer], li
         for index, fields in enumerate(records.fields):
             rows[fields.get(field, f"(no {field})")].append(index)
         split += [
-            replace(layer, title=title, features=len(chosen), read=partial(_only, records, chosen))
+            replace(layer, title=title, features=len(chosen), read=partial(_select_rows, records, chosen))
             for title, chosen in rows.items()
         ]
         notes.append(Note(f"Layer '{layer.title}' was split into layers by its field '{field}'."))
     return split, notes
 
 
-def _records(layer: SourceLayer) -> Records | None:
+def _read_if_possible(layer: SourceLayer) -> Records | None:
     try:
         return None if layer.is_drawing or layer.raster else layer.read()
     except InputError:
         return None  # it is refused later, if it is used
 
 
-def _names_work(records: Records, field: str) -> bool:
+def _names_disturbed_area(records: Records, field: str) -> bool:
     return any(read_name(value).looks_disturbed for value in {row.get(field, "") for row in records.fields})
 
 
 def _is_mixed(layer: SourceLayer, records: Records, field: str) -> bool:
     has_field = any(field in row for row in records.fields)
-    return _names_work(records, field) or (has_field and read_name(layer.title).role is None)
+    return _names_disturbed_area(records, field) or (has_field and read_name(layer.title).role is None)
 
 
-def _only(records: Records, rows: list[int]) -> Records:
+def _select_rows(records: Records, rows: list[int]) -> Records:
     return replace(records, shapes=records.shapes[rows], fields=[records.fields[row] for row in rows])

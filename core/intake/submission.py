@@ -33,32 +33,20 @@ from .received import RASTERS, SHAPEFILE_PARTS, Paths, as_paths, is_takeoff, rec
 from .source import SourceLayer, refusing
 from .splitting import split_by_field
 
-__all__ = ["Submission", "open_submission", "received_files"]
-
 _SIDECARS = (".tif.aux.xml", ".tiff.aux.xml", ".tfw", ".gpkg-wal", *SHAPEFILE_PARTS)
 _LANDXML = (".xml", ".landxml")
 _TOML = (".toml", ".toml.txt")
-_READ = (".gpkg", ".geojson", ".json", ".kml", ".dxf", *_LANDXML, *RASTERS, *_SIDECARS, *_TOML)
+_READABLE_ENDINGS = (".gpkg", ".geojson", ".json", ".kml", ".dxf", *_LANDXML, *RASTERS, *_SIDECARS, *_TOML)
 _FORMATS = "a GeoPackage, shapefiles, a File Geodatabase, GeoJSON, KML or DXF"
-_INSTEAD = {
+_OTHER_GIS_ENDINGS = (
+    *(".gml", ".geojsonl", ".geojsons", ".topojson", ".parquet", ".tab", ".mif", ".mdb", ".sqlite", ".fgb"),
+    *(".lpkx", ".ppkx", ".mpk"),  # ArcGIS packages
+)
+_ADVICE_BY_ENDING = {
     (".dwg",): WITHOUT_CONVERTER,
     (".dgn",): "DGN cannot be read. In the CAD program, save the drawing as DXF, or export shapefiles.",
     (".7z", ".rar", ".tar", ".gz", ".tgz"): "Only zip archives are opened. Unpack it, or send a zip.",
-    (
-        ".gml",
-        ".geojsonl",
-        ".geojsons",
-        ".topojson",
-        ".parquet",
-        ".tab",
-        ".mif",
-        ".mdb",
-        ".sqlite",
-        ".fgb",
-        ".lpkx",
-        ".ppkx",
-        ".mpk",
-    ): f"Export it as {_FORMATS}.",
+    _OTHER_GIS_ENDINGS: f"Export it as {_FORMATS}.",
     (".pdf",): (
         "A PDF is measured by a few clicks on its sheet: open it in the QGIS dock, or put saved clicks "
         f"beside it as takeoff.toml. Or ask for the site and its limits of disturbance as {_FORMATS}."
@@ -68,7 +56,10 @@ _INSTEAD = {
 
 @dataclass(frozen=True)
 class Submission:
-    """Its layers can be read only while it is open."""
+    """The files that an applicant sent, and the layers in them.
+
+    Its layers can be read only while it is open.
+    """
 
     name: str
     received: Mapping[str, Path]
@@ -84,7 +75,10 @@ class Submission:
 
     @cached_property
     def application(self) -> Application:
-        """Read when first asked for, so that a misspelt fact does not hide the list of layers."""
+        """The applicant's facts.
+
+        They are read when first asked for, so that a misspelled fact does not hide the list of layers.
+        """
         found = [read_application(path, name) for name, path in self.application_files.items()]
         if any(other != found[0] for other in found):
             raise InputError(
@@ -101,11 +95,12 @@ class Submission:
 def open_submission(
     paths: Paths, progress: Progress = SILENT, dwg2dxf: Path | None = None
 ) -> Iterator[Submission]:
+    """Unpack and list a submission, in a scratch folder that lasts as long as the block."""
     given = as_paths(paths)
     received = received_files(given)
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
         try:
-            submission = _opened(given, received, Path(scratch), dwg2dxf, progress)
+            submission = _open(given, received, Path(scratch), dwg2dxf, progress)
         except OSError as error:
             raise InputError(
                 f"Cannot read the submission: {error}. Check that you may open it and that the disk has room."
@@ -113,30 +108,30 @@ def open_submission(
         yield submission
 
 
-def _opened(
+def _open(
     given: Sequence[Path],
     received: Mapping[str, Path],
     scratch: Path,
     dwg2dxf: Path | None,
     progress: Progress,
 ) -> Submission:
-    name = _name(given)
+    name = _submission_name(given)
     program = cache(partial(converter, dwg2dxf))
     unpacker = Unpacker(
-        scratch, lambda file: _is_read(file) or (suffix_of(file) == ".dwg" and bool(program())), progress
+        scratch, lambda file: _is_readable(file) or (suffix_of(file) == ".dwg" and bool(program())), progress
     )
     unpacker.add(received)
-    layers, notes = _layers(unpacker.files, scratch, progress.part(0.2, 0.8))
+    layers, notes = _list_layers(unpacker.files, scratch, progress.part(0.2, 0.8))
     dwgs = {file: path for file, path in unpacker.files.items() if suffix_of(file) == ".dwg"}
     if wanted := dwgs and worth_converting(dwgs, [layer for layer in layers if not layer.mesh]):
-        converted, remarks = dwg_layers(wanted, str(program()), scratch, progress.part(0.8, 0.9))
-        layers, notes = layers + converted, notes + remarks
-    layers, remarks = split_by_field(layers)
-    notes += remarks
+        converted, more_notes = dwg_layers(wanted, str(program()), scratch, progress.part(0.8, 0.9))
+        layers, notes = layers + converted, notes + more_notes
+    layers, more_notes = split_by_field(layers)
+    notes += more_notes
     limits.check_limit(len(layers), limits.MOST_LAYERS, "layers", name)
     unread = {
         advice: names
-        for endings, advice in _INSTEAD.items()
+        for endings, advice in _ADVICE_BY_ENDING.items()
         if (names := [other for other in unpacker.passed_over if suffix_of(other) in endings])
     }
     if others := [file for file in dwgs if file not in wanted]:
@@ -146,7 +141,7 @@ def _opened(
     refusal = ""
     if all(layer.raster or layer.mesh for layer in layers):
         advice = " ".join(f"{in_brief(names)}: {advice}" for advice, names in unread.items())
-        remedy = " ".join([*(note.text for note in notes), advice or f"Send {_FORMATS}." * (not wanted)])
+        remedy = " ".join([*(note.text for note in notes), advice or ("" if wanted else f"Send {_FORMATS}.")])
         refusal = f"'{name}' holds no layer that can be measured. {remedy}"
         if not (pdf_names or takeoffs):
             raise InputError(refusal)
@@ -174,17 +169,27 @@ def _opened(
     for file, path in received.items():
         progress.step(0.9, f"Hashing {file}")
         files.append(hashed(file, path))
-    pdfs = cache(partial(_pdfs, received, scratch / "pdfs"))
-    found = (name, received, tuple(files), _named(layers), tuple(notes), applications, models)
-    return Submission(*found, takeoffs, pdf_names, pdfs, refusal)
+    return Submission(
+        name=name,
+        received=received,
+        files=tuple(files),
+        layers=_with_unique_names(layers),
+        notes=tuple(notes),
+        application_files=applications,
+        model_files=models,
+        takeoff_files=takeoffs,
+        pdf_names=pdf_names,
+        pdfs=cache(partial(_unpack_pdfs, received, scratch / "pdfs")),
+        without_takeoff=refusal,
+    )
 
 
 def pdfs_in(paths: Paths, scratch: Path) -> Mapping[str, Path]:
     """A submission's PDFs, without reading anything else of it."""
-    return _pdfs(received_files(paths), scratch)
+    return _unpack_pdfs(received_files(paths), scratch)
 
 
-def _pdfs(received: Mapping[str, Path], scratch: Path) -> Mapping[str, Path]:
+def _unpack_pdfs(received: Mapping[str, Path], scratch: Path) -> Mapping[str, Path]:
     scratch.mkdir(exist_ok=True)
     unpacker = Unpacker(scratch, lambda file: suffix_of(file) == ".pdf", SILENT)
     unpacker.add(received)
@@ -201,7 +206,7 @@ def _may_be_missed(unread: Sequence[str], layers: Sequence[SourceLayer]) -> bool
     )
 
 
-def _name(given: Sequence[Path]) -> str:
+def _submission_name(given: Sequence[Path]) -> str:
     if not given:
         raise InputError("No submission was given. Name a folder, a zip or a file.")
     stems = [
@@ -211,11 +216,14 @@ def _name(given: Sequence[Path]) -> str:
     return printable_name(os.path.commonprefix(stems).rstrip(" _-.") or stems[0])  # noqa: RUF071
 
 
-def _is_read(name: str) -> bool:
-    return name.lower().endswith(_READ) or GEODATABASE_FILE.fullmatch(PurePosixPath(name).name) is not None
+def _is_readable(name: str) -> bool:
+    return (
+        name.lower().endswith(_READABLE_ENDINGS)
+        or GEODATABASE_FILE.fullmatch(PurePosixPath(name).name) is not None
+    )
 
 
-def _layers(
+def _list_layers(
     files: Mapping[str, Path], scratch: Path, progress: Progress
 ) -> tuple[list[SourceLayer], list[Note]]:
     sets = _sidecar_sets(files)
@@ -242,15 +250,17 @@ def _layers(
         elif suffix in RASTERS:
             layers.append(raster_layer(name, path, sidecars, scratch))
         elif suffix in (".kml", ".dxf"):
-            found, remarks = kml_layers(name, path) if suffix == ".kml" else dxf_layers(name, path, progress)
+            found, more_notes = (
+                kml_layers(name, path) if suffix == ".kml" else dxf_layers(name, path, progress)
+            )
             layers += found
-            notes += remarks
+            notes += more_notes
         elif suffix in _LANDXML and is_landxml(path):
-            found, remarks = landxml_layers(
+            found, more_notes = landxml_layers(
                 name, path, progress.part(done / len(files), (done + 1) / len(files))
             )
             layers += found
-            notes += remarks
+            notes += more_notes
     for name, tables in geodatabases.items():
         layers += geodatabase_layers(name, tables, scratch)
     return layers, notes
@@ -270,7 +280,7 @@ def _sidecar_sets(files: Mapping[str, Path]) -> dict[str, dict[str, Path]]:
     return sets
 
 
-def _named(layers: Sequence[SourceLayer]) -> tuple[SourceLayer, ...]:
+def _with_unique_names(layers: Sequence[SourceLayer]) -> tuple[SourceLayer, ...]:
     """Give each layer a name that no other has."""
     titles = Counter(layer.title.casefold() for layer in layers)
     seen: Counter[str] = Counter()

@@ -31,13 +31,16 @@ _STAYS = {"keep", "retain", "retained", "stay", "stays", "remain", "remains", "t
 
 
 def surfaces_of(features: Sequence[Feature], role: Role, title: str, log: Log) -> list[Surface]:
-    """`title` is the layer's name, which stands in for a field that says nothing."""
+    """An impervious layer's features as surfaces.
+
+    `title` is the layer's name, which stands in for a field that says nothing.
+    """
     columns = list(dict.fromkeys(name for feature in features for name in feature.fields))
     meanings = ["surface", "connected", *(["built", "removed"] if role is Role.IMPERVIOUS_EXISTING else [])]
     sources = {meaning: _columns_for(meaning, columns, log) for meaning in meanings}
     unread: dict[str, Counter[str]] = defaultdict(Counter)
 
-    def stated(feature: Feature, meaning: str, parse: Callable[[str], Any]) -> Any:
+    def field_value(feature: Feature, meaning: str, parse: Callable[[str], Any]) -> Any:
         for column in sources.get(meaning, ()):
             if not is_not_stated(text := feature.fields.get(column)):
                 try:
@@ -51,17 +54,21 @@ def surfaces_of(features: Sequence[Feature], role: Role, title: str, log: Log) -
     is_demolition = role is Role.IMPERVIOUS_EXISTING and read_name(title).is_removed
     surfaces = []
     for feature in features:
-        removed = stated(feature, "removed", _is_removed)
+        removed = field_value(feature, "removed", _is_removed)
         if removed is None and role is Role.IMPERVIOUS_EXISTING:
-            removed = is_demolition or _status(feature) == ["removed"]
-        kind = stated(feature, "surface", _kind)
+            removed = is_demolition or _status_words(feature) == ["removed"]
+        kind = field_value(feature, "surface", _parse_kind)
         # On a layer of roofs, a `type` such as "garage" or "metal" does not make it something else.
         if usual_kind and (kind is None or ("surface" not in feature.fields and usual_kind == "roof")):
             kind = usual_kind
-        built, connected = stated(feature, "built", parse_period), stated(feature, "connected", _is_connected)
+        built, connected = (
+            field_value(feature, "built", parse_period),
+            field_value(feature, "connected", _is_connected),
+        )
         surfaces.append(Surface(feature.shape, kind or "unspecified", built, bool(removed), connected))
     for column, values in unread.items():
-        blank = " Such a date is a database's placeholder for a blank." * any(map(is_blank_date, values))
+        has_placeholder = any(map(is_blank_date, values))
+        blank = " Such a date is a database's placeholder for a blank." if has_placeholder else ""
         log.note(
             f"field '{column}' could not be read in {counted(values.total(), 'row')} "
             f"({in_brief(map(repr, values), 5)}), where it counts as not stated.{blank}",
@@ -76,6 +83,7 @@ def surfaces_of(features: Sequence[Feature], role: Role, title: str, log: Log) -
 
 
 def _columns_for(meaning: str, columns: Sequence[str], log: Log) -> list[str]:
+    """The columns that give one of our fields, best first."""
     spellings = [cut.replace("_", "") for name in _FIELD_NAMES[meaning].split() for cut in (name, name[:10])]
     spellings += [spelling[:10] for spelling in spellings]
     found = sorted(
@@ -91,7 +99,7 @@ def _columns_for(meaning: str, columns: Sequence[str], log: Log) -> list[str]:
     return found
 
 
-def _kind(text: str) -> str:
+def _parse_kind(text: str) -> str:
     if text.isdigit():
         raise ValueError("a code, such as a geodatabase's domain holds")
     return surface_kind(text) or snake(text)[:60]
@@ -109,13 +117,13 @@ def _is_connected(text: str) -> bool:
     return snake(text) not in ("disconnected", "unconnected", "not_connected") and parse_yes_no(text)
 
 
-def _status(feature: Feature) -> list[str]:
+def _status_words(feature: Feature) -> list[str]:
     words = words_of(feature.fields.get("status", ""))
     return ["removed"] if set(words) - {"existing"} == {"removed"} else list(words)
 
 
 def _note_misfits(features: Sequence[Feature], surfaces: Sequence[Surface], role: Role, log: Log) -> None:
-    """Rows whose own words say that they may be on the wrong layer."""
+    """Note the rows whose own words say that they may be on the wrong layer."""
     if odd := [surface for surface in surfaces if surface.kind in _NOT_IMPERVIOUS]:
         kinds = in_brief(sorted({surface.kind for surface in odd}))
         area = sum(surface.shape.area for surface in odd)
@@ -124,7 +132,7 @@ def _note_misfits(features: Sequence[Feature], surfaces: Sequence[Surface], role
             prominent=True,
         )
     contrary = {"proposed", "prop"} if role is Role.IMPERVIOUS_EXISTING else {"existing", "removed"}
-    if rows := sum(bool(contrary.intersection(_status(feature))) for feature in features):
+    if rows := sum(bool(contrary.intersection(_status_words(feature))) for feature in features):
         log.note(
             f"its 'status' field says otherwise in {counted(rows, 'row')}, but all count as {role}.",
             prominent=True,

@@ -27,7 +27,7 @@ _KEY_SPELLINGS = (_KEY, "submissions", "submission_name", "submission_id")
 # Taken only where no heading is one of those.
 _CLERKS_KEYS = ("file", "file_name", "filename", "folder", "folder_name", "zip_file", "submittal", "plan")
 _TITLE_ROWS = 50
-_MISSPELT_LIKENESS = 0.75
+_MISSPELLED_LIKENESS = 0.75
 _MOST_WORKBOOK_BYTES = 10 * MOST_TEXT_BYTES
 _FACT_COLUMNS = {
     heading.replace("_", ""): key
@@ -61,6 +61,8 @@ _Lines = list[tuple[int, list[str]]]  # each row's number and cells
 
 @dataclass(frozen=True)
 class Row:
+    """One application in the table."""
+
     submission: str
     line: int
     application: Application | None = None  # None where there is a problem
@@ -81,11 +83,12 @@ class ApplicationTable:
 
 
 def read_applications(path: Path, uses: Mapping[str, Use] | None = None) -> ApplicationTable:
-    """A row that cannot be read carries its problem, and the rest are still read.
+    """Read a CSV file or workbook of applications.
 
-    `uses` says what the clerk's own words for a use mean.
+    A row that cannot be read carries its problem, and the rest are still read. `uses` says what the clerk's
+    own words for a use mean.
     """
-    sheets = _workbook(path) if _is_workbook(path) else _delimited(path)
+    sheets = _read_workbook(path) if _is_workbook(path) else _read_delimited(path)
     tables = [lines[start:] for lines in sheets if (start := _heading_row(lines, _KEY_SPELLINGS)) is not None]
     tables = tables or [
         lines[start:] for lines in sheets if (start := _heading_row(lines, _CLERKS_KEYS)) is not None
@@ -95,13 +98,13 @@ def read_applications(path: Path, uses: Mapping[str, Use] | None = None) -> Appl
     rows: list[Row] = []
     notes: list[Note] = []
     for (_, headings), *lines in tables:
-        keys = _keys(headings, path.name, notes)
+        keys = _column_keys(headings, path.name, notes)
         lines = [(number, cells) for number, cells in lines if any(cells) and cells != headings]
         keys, lines = _with_clerks_facts(keys, lines, path.name, notes)
-        doubts = _doubts(keys, lines)
+        ambiguous = _ambiguous_patterns(keys, lines)
         for number, cells in lines:
             cells, unknown = _with_uses(keys, cells, uses or {})
-            row = _row(keys, cells, doubts, f"{path.name}, line {number}", number)
+            row = _read_row(keys, cells, ambiguous, f"{path.name}, line {number}", number)
             rows.append(replace(row, unknown_uses=unknown))
         if rows and snake(rows[-1].submission) in ("total", "totals", "grand_total", "sum"):
             notes.append(
@@ -121,25 +124,25 @@ def _is_workbook(path: Path) -> bool:
     return path.is_file() and (path.suffix.lower() in (".xlsx", ".xlsm") or zipfile.is_zipfile(path))
 
 
-def _delimited(path: Path) -> list[_Lines]:
+def _read_delimited(path: Path) -> list[_Lines]:
     """The rows under whichever separator gives the most columns beside the key."""
     text = read_text(path)
-    readings = []
+    attempts = []
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         lines, start = [], 1
         try:
             for cells in reader:
-                lines.append((start, [_cell(cell) for cell in cells]))
+                lines.append((start, [_clean_cell(cell) for cell in cells]))
                 start = reader.line_num + 1
         except csv.Error as error:
             raise InputError(f"{path.name}, line {start}: {error}. Check the quotes on that line.") from error
         for spellings in (_KEY_SPELLINGS, _CLERKS_KEYS):
             if (heading := _heading_row(lines, spellings)) is not None:
-                readings.append(((spellings is _KEY_SPELLINGS, len(lines[heading][1])), separator, lines))
-    if not readings:
+                attempts.append(((spellings is _KEY_SPELLINGS, len(lines[heading][1])), separator, lines))
+    if not attempts:
         return []
-    _, separator, lines = max(readings, key=lambda reading: reading[0])
+    _, separator, lines = max(attempts, key=lambda attempt: attempt[0])
     try:
         list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error as error:
@@ -148,12 +151,12 @@ def _delimited(path: Path) -> list[_Lines]:
     return [lines]
 
 
-def _cell(text: str) -> str:
-    """Without the marks by which a spreadsheet is told to keep leading zeros."""
+def _clean_cell(text: str) -> str:
+    """A cell's text, without the marks by which a spreadsheet is told to keep leading zeros."""
     return re.sub(r"""^="(.*)"$|^'(\d[\d-]*)$""", r"\1\2", text.strip())
 
 
-def _workbook(path: Path) -> list[_Lines]:
+def _read_workbook(path: Path) -> list[_Lines]:
     unreadable: tuple[type[Exception], ...] = (zipfile.BadZipFile, *vectors.read_errors())
     try:
         with zipfile.ZipFile(path) as archive:
@@ -173,10 +176,12 @@ def _workbook(path: Path) -> list[_Lines]:
 
 
 def _from_1904(cell: str) -> str:
-    """GDAL counts every workbook's days from 1900, and writes a date cell in this one form."""
-    written = re.fullmatch(r"(\d{4})/(\d\d)/(\d\d)( [\d:.]+)?", cell)
+    """Correct a date cell of a workbook that counts from 1904. GDAL counts every workbook's days from 1900,
+    and writes a date cell in this one form.
+    """
+    match = re.fullmatch(r"(\d{4})/(\d\d)/(\d\d)( [\d:.]+)?", cell)
     try:
-        day = date(*map(int, written.groups()[:3])) + _DAYS_1900_TO_1904 if written else None
+        day = date(*map(int, match.groups()[:3])) + _DAYS_1900_TO_1904 if match else None
     except (ValueError, OverflowError):
         return cell
     return f"{day:%Y/%m/%d}{cell[10:]}" if day else cell
@@ -194,7 +199,7 @@ def _heading_row(lines: _Lines, spellings: Sequence[str]) -> int | None:
     return max(found, key=lambda index: sum(map(bool, lines[index][1])), default=None)
 
 
-def _keys(headings: Sequence[str], source: str, notes: list[Note]) -> list[str]:
+def _column_keys(headings: Sequence[str], source: str, notes: list[Note]) -> list[str]:
     """For each column: the key, a fact's name, its own heading, or "" where it has none."""
     words = [snake(heading) for heading in headings]
     spellings = (*_KEY_SPELLINGS, *_CLERKS_KEYS)
@@ -209,11 +214,11 @@ def _keys(headings: Sequence[str], source: str, notes: list[Note]) -> list[str]:
         if key in keys and (key in FACT_SPECS or key == _KEY):
             raise InputError(f"{source} has two columns for {key}. Remove one.")
         if key and key != _KEY and key not in FACT_SPECS and word not in _CLERKS_COLUMNS:
-            meant = nearest(word, FACT_SPECS)
-            if likeness(word, meant) >= _MISSPELT_LIKENESS or (
-                len(word) > 2 and word in meant and "_" in word
+            closest = nearest(word, FACT_SPECS)
+            if likeness(word, closest) >= _MISSPELLED_LIKENESS or (
+                len(word) > 2 and word in closest and "_" in word
             ):
-                text = f"{source}: column '{key}' is no fact and was not used. Did you mean '{meant}'?"
+                text = f"{source}: column '{key}' is no fact and was not used. Did you mean '{closest}'?"
                 notes.append(Note(text, prominent=True))
         keys.append(f"{key} ({index + 1})" if key and key in keys else key)
     return keys
@@ -222,7 +227,10 @@ def _keys(headings: Sequence[str], source: str, notes: list[Note]) -> list[str]:
 def _with_clerks_facts(
     keys: list[str], lines: _Lines, source: str, notes: list[Note]
 ) -> tuple[list[str], _Lines]:
-    """A column such as "Permit No." stays in the summary, and gives its fact if it all reads as one."""
+    """Copy each column such as "Permit No." under its fact's key, if it all reads as that fact.
+
+    The column itself stays, for the summary.
+    """
     copied: dict[str, int] = {}
     for index, heading in enumerate(keys):
         fact = _CLERKS_COLUMNS.get(snake(heading))
@@ -259,7 +267,7 @@ def _with_uses(
     return read, tuple(dict.fromkeys(unknown))
 
 
-def _doubts(keys: Sequence[str], lines: _Lines) -> dict[Kind, re.Pattern[str]]:
+def _ambiguous_patterns(keys: Sequence[str], lines: _Lines) -> dict[Kind, re.Pattern[str]]:
     """The ways of writing a value that cannot be trusted, given how other rows write theirs."""
     return {
         kind: doubtful
@@ -270,8 +278,12 @@ def _doubts(keys: Sequence[str], lines: _Lines) -> dict[Kind, re.Pattern[str]]:
     }
 
 
-def _row(
-    keys: Sequence[str], cells: Sequence[str], doubts: Mapping[Kind, re.Pattern[str]], where: str, line: int
+def _read_row(
+    keys: Sequence[str],
+    cells: Sequence[str],
+    ambiguous: Mapping[Kind, re.Pattern[str]],
+    where: str,
+    line: int,
 ) -> Row:
     named = {key: cell for key, cell in zip(keys, [*cells, *[""] * len(keys)], strict=False) if key}
     facts = {key: cell for key, cell in named.items() if key in FACT_SPECS}
@@ -285,7 +297,7 @@ def _row(
         if FACT_SPECS[key].unit == "%" and re.fullmatch(r"0?\.\d*[1-9]\d*|1", cell):
             choice = f"{float(cell):g}% or {100 * float(cell):g}%"
             return replace(row, problem=f"{where}: {key} could mean {choice}. Type it as a plain number.")
-        if (doubtful := doubts.get(FACT_SPECS[key].kind)) and doubtful.fullmatch(cell):
+        if (doubtful := ambiguous.get(FACT_SPECS[key].kind)) and doubtful.fullmatch(cell):
             problem = (
                 f"{where}: {key} is '{cell}', which is ambiguous, as other rows put the day first or use a "
                 "decimal comma. Write dates as 2025-03-31 and numbers as 1234.5."
@@ -298,10 +310,11 @@ def _row(
 
 
 def _without_repeats(rows: Sequence[Row], source: str, notes: list[Note]) -> list[Row]:
+    """The first row for each submission. Repeats with different facts become its problem."""
     by_name: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         by_name[row.submission].append(row)
-    kept = []
+    unique = []
     for first, *repeats in by_name.values():
         if repeats:
             numbers = in_brief(str(row.line) for row in (first, *repeats))
@@ -309,5 +322,5 @@ def _without_repeats(rows: Sequence[Row], source: str, notes: list[Note]) -> lis
             if any(row.application != first.application for row in repeats):
                 first = replace(first, application=None, problem=f"{text}, with different facts. Keep one.")
             notes.append(Note(f"{text}.", prominent=first.application is None))
-        kept.append(first)
-    return kept
+        unique.append(first)
+    return unique

@@ -1,15 +1,15 @@
 """A polyline with a width: a drive or a walk drawn in one stroke, or only a heavy pen."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
+from ..base.arrays import GeometryArray
 from ..base.errors import InputError
 from ..base.wording import counted
 from ..gis.shapes import united
-from ..gis.vectors import Shapes
 from ..model.plan import Role
 from .repair import HAIRLINE_FT, Log, parts_of
 
@@ -17,16 +17,21 @@ from .repair import HAIRLINE_FT, Log, parts_of
 _NARROWEST_AREA_FT = {Role.IMPERVIOUS_PROPOSED: 3.0, Role.IMPERVIOUS_EXISTING: 3.0, Role.DISTURBED: 8.0}
 
 
-def with_wide_lines_filled(shapes: Shapes, bands: Mapping[int, Any], role: Role, log: Log) -> Shapes:
-    """`bands` holds, by row, the ground under each line that has a width."""
+def with_wide_lines_filled(
+    shapes: GeometryArray, bands: Mapping[int, BaseGeometry], role: Role, log: Log
+) -> GeometryArray:
+    """The shapes, with each line wide enough to be an area replaced by the ground under it.
+
+    `bands` holds that ground, by row, for each line that has a width.
+    """
     widths_ft = {row: round(band.area / shapes[row].length, 2) for row, band in bands.items() if band.area}
     wide = [row for row, width in widths_ft.items() if width >= _NARROWEST_AREA_FT.get(role, np.inf)]
     if not wide:
         return shapes
     chains = parts_of(shapely.line_merge(shapely.multilinestrings(shapes[wide])), 1)
-    mouths_ft = shapely.distance(shapely.get_point(chains, 0), shapely.get_point(chains, -1))
+    end_gaps_ft = shapely.distance(shapely.get_point(chains, 0), shapely.get_point(chains, -1))
     # Limits that all but close were meant to, and a drive may well curve back to the street.
-    rings = chains[mouths_ft <= (shapely.length(chains) / 4 if role is Role.DISTURBED else HAIRLINE_FT)]
+    rings = chains[end_gaps_ft <= (shapely.length(chains) / 4 if role is Role.DISTURBED else HAIRLINE_FT)]
     in_ring = {wide[index] for index in shapely.STRtree(shapes[wide]).query(rings, "covers")[1]}
     if in_ring and role is not Role.DISTURBED:
         row = min(in_ring)

@@ -38,7 +38,8 @@ from planreview.core.base.progress import Progress
 from planreview.core.intake import limits, received
 from planreview.core.intake.deflate64 import inflate
 from planreview.core.intake.reading import IntakeSettings, read_plan
-from planreview.core.intake.submission import open_submission, received_files
+from planreview.core.intake.received import received_files
+from planreview.core.intake.submission import open_submission
 
 SHAPEFILES, GEOPACKAGE = shapefiles(site()), gpkg(site())
 GEODATABASE = collect(lambda folder: write_layers(site(), folder / "plan.gdb", "OpenFileGDB"))

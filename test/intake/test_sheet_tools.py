@@ -18,7 +18,7 @@ from planreview.core.intake.pdf.measuring import read_sheet
 
 @pytest.fixture
 def sheet(tmp_path, monkeypatch):
-    monkeypatch.setattr(measuring, "_IN_USE", {})  # a dock's test may have searched the same sheet closely
+    monkeypatch.setattr(measuring, "_OPEN_SHEETS", {})  # a dock's test may have searched the same sheet
 
     def read(content, number=1):
         (tmp_path / "plan.pdf").write_bytes(made.pdf(content) if isinstance(content, str) else content)
@@ -217,7 +217,7 @@ def test_reading_in_pieces_gives_what_reading_whole_does():
     content += made.LIMITS.encode() * 30
     pieces = list(operators.operations(content, None, lambda done: None))
     assert len(pieces) > 10
-    assert [one for piece in pieces for one in piece] == operators._parsed(content, None)
+    assert [one for piece in pieces for one in piece] == operators._parse_with_pypdf(content, None)
 
 
 def test_a_face_among_thousands_of_joined_lines_is_found(sheet):

@@ -1,1 +1,4 @@
-"""One module a file format. GDAL sees only checked copies, under names of our own, in a scratch folder."""
+"""One module for each file format.
+
+GDAL sees only checked copies, under our own names, in a scratch folder.
+"""

@@ -27,11 +27,11 @@ T = TypeVar("T")
 GEODATABASE_FILE = re.compile(r"(?i)a[0-9a-f]{8}\.gdbtabl[ex]")
 _INNER_TABLE = re.compile(r"(?i)(GDB|fras|VAT)_")
 _UNKNOWN_KIND = "Geometry type is not supported"
-_SQLITE = b"SQLite format 3\0"
+_SQLITE_SIGNATURE = b"SQLite format 3\0"
 _MOST_SQL_STEPS = 50_000_000
 _FEW_ARCS_BYTES = 100_000
 _PLAIN_VIRTUAL_TABLE = re.compile(r'(?i)CREATE VIRTUAL TABLE ("[^"]*"|\w+) USING (rtree|fts\d)\s*\(')
-_LAYERS = """
+_LAYERS_QUERY = """
     SELECT c.table_name, c.data_type, g.column_name,
         s.srs_id, s.organization, s.organization_coordsys_id, s.{}
     FROM gpkg_contents c
@@ -42,9 +42,10 @@ _LAYERS = """
 
 
 def geopackage_layers(name: str, path: Path, journal: Path | None, scratch: Path) -> list[SourceLayer]:
+    """List a GeoPackage's layers, from a copy. `journal` is its -wal file, if one was sent."""
     limits.check_limit(path.stat().st_size, limits.MOST_UNPACKED_BYTES, "bytes", name)
     with path.open("rb") as file:
-        if file.read(len(_SQLITE)) != _SQLITE:
+        if file.read(len(_SQLITE_SIGNATURE)) != _SQLITE_SIGNATURE:
             raise InputError(f"{name} is not a GeoPackage, whatever its name says. Export it again.")
     copy = Path(tempfile.mkdtemp(dir=scratch)) / "plan.gpkg"
     shutil.copyfile(path, copy)
@@ -55,7 +56,7 @@ def geopackage_layers(name: str, path: Path, journal: Path | None, scratch: Path
             database.text_factory = partial(str, encoding="utf-8", errors="replace")
             thousands = count()
             database.set_progress_handler(lambda: next(thousands) > _MOST_SQL_STEPS / 1000, 1000)
-            layers = _listed(name, copy, database)
+            layers = _list_tables(name, copy, database)
     except sqlite3.Error as error:
         raise InputError(
             f"{name} is incomplete or damaged, or is not a GeoPackage ({error}). Export it again."
@@ -63,7 +64,7 @@ def geopackage_layers(name: str, path: Path, journal: Path | None, scratch: Path
     return with_drawings_own_layers(layers)
 
 
-def _listed(name: str, copy: Path, database: sqlite3.Connection) -> list[SourceLayer]:
+def _list_tables(name: str, copy: Path, database: sqlite3.Connection) -> list[SourceLayer]:
     schema = {
         str(table).lower(): (kind, str(sql), page)
         for table, kind, sql, page in database.execute(
@@ -79,7 +80,7 @@ def _listed(name: str, copy: Path, database: sqlite3.Connection) -> list[SourceL
     if "gpkg_geometry_columns" not in schema and "gpkg_contents" in schema:
         database.execute("CREATE TEMP TABLE gpkg_geometry_columns (table_name, column_name, srs_id)")
     has_wkt2 = "definition_12_063" in schema.get("gpkg_spatial_ref_sys", ("", "", 0))[1]
-    query = _LAYERS.format("definition, " + ("s.definition_12_063" if has_wkt2 else "NULL"))
+    query = _LAYERS_QUERY.format("definition, " + ("s.definition_12_063" if has_wkt2 else "NULL"))
     rows = database.execute(query).fetchmany(limits.MOST_LAYERS + 1)
     limits.check_limit(len(rows), limits.MOST_LAYERS, "layers", name)
     layers = []
@@ -94,12 +95,12 @@ def _listed(name: str, copy: Path, database: sqlite3.Connection) -> list[SourceL
         crs = next((str(text) for text in definitions if text and text != "undefined"), None)
         is_view = schema.get(title.lower(), ("table",))[0] == "view"
         layers.append(
-            _table(name, copy, database, title, column, None if srs_id in (0, -1) else crs, is_view)
+            _table_layer(name, copy, database, title, column, None if srs_id in (0, -1) else crs, is_view)
         )
     return layers
 
 
-def _table(
+def _table_layer(
     name: str,
     copy: Path,
     database: sqlite3.Connection,
@@ -109,13 +110,13 @@ def _table(
     is_view: bool,
 ) -> SourceLayer:
     where = f"'{title}' in {name}"
-    shape = _quoted(column) if column else "NULL"
+    shape = _quote_identifier(column) if column else "NULL"
     # A flag in the fourth byte marks an empty shape, which an engine may hand over as none.
     drawn = f"CASE WHEN hex(substr({shape}, 4, 1)) NOT LIKE '1_' THEN {shape} END"
-    query = f"SELECT count(*), count({drawn}), total(length({shape})) FROM {_quoted(title)}"  # nosec B608
+    query = f"SELECT count(*), count({drawn}), total(length({shape})) FROM {_quote_identifier(title)}"  # nosec B608
     try:
         if is_view:  # run every column once here, where the work is bounded
-            deque(database.execute(f"SELECT * FROM {_quoted(title)}"), maxlen=0)  # nosec B608
+            deque(database.execute(f"SELECT * FROM {_quote_identifier(title)}"), maxlen=0)  # nosec B608
         rows, shapes, size = database.execute(query).fetchone()
     except sqlite3.OperationalError as error:
         if not is_view:
@@ -128,7 +129,7 @@ def _table(
     def read() -> Records:
         limits.check_limit(rows, limits.MOST_FEATURES, "features", where)
         limits.check_limit(size / limits.WIDEST_VERTEX_BYTES, limits.MOST_VERTICES, "vertices", where)
-        layer = _read(where, copy, title, may_swell=size > _FEW_ARCS_BYTES)
+        layer = _read_layer(where, copy, title, may_have_many_arcs=size > _FEW_ARCS_BYTES)
         if len(layer.shapes) != rows or (~shapely.is_missing(layer.shapes)).sum() < shapes:
             raise InputError(f"{where} is damaged: some of its shapes cannot be read. Export it again.")
         return decoded(Records(layer.shapes, rows_of(layer), crs), domains, where)
@@ -138,11 +139,11 @@ def _table(
     return SourceLayer(title, name, rows, read)
 
 
-def _quoted(identifier: str) -> str:
+def _quote_identifier(identifier: str) -> str:
     return '"' + str(identifier).replace('"', '""') + '"'
 
 
-def _untyped(path: Path, title: str) -> Path:
+def _untyped_view(path: Path, title: str) -> Path:
     """A view that declares no kind of shape, since pyogrio will not open a layer of multipatches."""
     view, name = Path(tempfile.mkdtemp(dir=path.parent)) / "layer.vrt", html.escape(title)
     view.write_text(
@@ -154,26 +155,27 @@ def _untyped(path: Path, title: str) -> Path:
     return view
 
 
-def _opening(path: Path, title: str, work: Callable[[Path, str], T]) -> T:
+def _with_layer(path: Path, title: str, work: Callable[[Path, str], T]) -> T:
+    """Run `work` on a layer, and again through an untyped view if its geometry type is not supported."""
     try:
         return work(path, title)
     except vectors.read_errors() as error:
         if _UNKNOWN_KIND not in str(error):
             raise
-    return work(_untyped(path, title), title)
+    return work(_untyped_view(path, title), title)
 
 
-def _read(where: str, path: Path, title: str, may_swell: bool) -> vectors.RawLayer:
-    def divided(step: float) -> vectors.RawLayer:
-        return _opening(path, title, partial(vectors.read_raw, arc_step=step))
+def _read_layer(where: str, path: Path, title: str, may_have_many_arcs: bool) -> vectors.RawLayer:
+    def read_at_step(step: float) -> vectors.RawLayer:
+        return _with_layer(path, title, partial(vectors.read_raw, arc_step=step))
 
     try:
-        if may_swell:
+        if may_have_many_arcs:
             # Finely divided arcs could fill the memory, so their size is judged from two coarse readings.
-            at_8, at_4 = (shapely.get_num_coordinates(divided(step).shapes).sum() for step in (8, 4))
+            at_8, at_4 = (shapely.get_num_coordinates(read_at_step(step).shapes).sum() for step in (8, 4))
             expected = at_4 + (at_4 - at_8) * 8 / vectors.ARC_STEP_DEGREES
             limits.check_limit(expected, limits.MOST_VERTICES, "vertices", where)
-        layer = divided(vectors.ARC_STEP_DEGREES)
+        layer = read_at_step(vectors.ARC_STEP_DEGREES)
     except vectors.read_errors() as error:
         raise InputError(f"{where} cannot be read. Export it again as plain polygons or lines.") from error
     if layer.unreadable:
@@ -182,7 +184,10 @@ def _read(where: str, path: Path, title: str, may_swell: bool) -> vectors.RawLay
 
 
 def geodatabase_layers(name: str, tables: Mapping[str, Path], scratch: Path) -> list[SourceLayer]:
-    """`tables` holds the folder's table files by their lower-case names."""
+    """List a File Geodatabase's layers, from a copy.
+
+    `tables` holds the folder's table files by their lower-case names.
+    """
     size = sum(path.stat().st_size for path in tables.values())
     limits.check_limit(size, limits.MOST_UNPACKED_BYTES, "bytes", name)
     damaged = f"The geodatabase {name} is incomplete or damaged. Zip the whole .gdb folder again."
@@ -192,22 +197,22 @@ def geodatabase_layers(name: str, tables: Mapping[str, Path], scratch: Path) -> 
     for file_name, path in tables.items():
         shutil.copyfile(path, copy / file_name)
     try:
-        catalogue = vectors.read_raw(copy, "GDB_SystemCatalog").columns.get("Name", [])
-        items = vectors.read_raw(copy, "GDB_Items").columns if "GDB_Items" in catalogue else {}
+        catalog = vectors.read_raw(copy, "GDB_SystemCatalog").columns.get("Name", [])
+        items = vectors.read_raw(copy, "GDB_Items").columns if "GDB_Items" in catalog else {}
     except vectors.read_errors() as error:
         raise InputError(damaged) from error
-    titles = [str(title) for title in catalogue if not _INNER_TABLE.match(str(title))]
-    if not catalogue:
+    titles = [str(title) for title in catalog if not _INNER_TABLE.match(str(title))]
+    if not catalog:
         raise InputError(damaged)
     counts = {}
     for title in titles:
         with suppress(*vectors.read_errors()), ignore_warnings():  # of M values
-            counts[title] = _opening(copy, title, vectors.count_features)
+            counts[title] = _with_layer(copy, title, vectors.count_features)
 
     def read(title: str) -> Records:
         where = f"'{title}' in {name}"
         limits.check_limit(counts[title], limits.MOST_FEATURES, "features", where)
-        layer = _read(where, copy, title, may_swell=size > _FEW_ARCS_BYTES)
+        layer = _read_layer(where, copy, title, may_have_many_arcs=size > _FEW_ARCS_BYTES)
         if len(layer.shapes) != counts[title]:
             raise InputError(damaged)
         records = Records(layer.shapes, rows_of(layer), layer.crs)

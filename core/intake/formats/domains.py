@@ -27,9 +27,13 @@ _ENUMERATIONS = """
 
 
 def decoded(records: Records, domains: Domains, where: str) -> Records:
-    """With words in place of each code that does not speak for itself."""
+    """The records with words in place of each code that does not speak for itself."""
     words = {
-        snake(field): {code: said for code, said in domain.items() if said and not surface_kind(code)}
+        snake(field): {
+            code: description
+            for code, description in domain.items()
+            if description and not surface_kind(code)
+        }
         for field, domain in domains.items()
         if not _MEASURED.search(snake(field)) and not {code.lower() for code in domain} <= _ANSWERS
     }
@@ -49,13 +53,15 @@ def decoded(records: Records, domains: Domains, where: str) -> Records:
 def geopackage_domains(database: sqlite3.Connection, table: str) -> Domains:
     found = database.execute("SELECT 1 FROM sqlite_master WHERE name = 'gpkg_data_column_constraints'")
     domains: dict[str, dict[str, str]] = defaultdict(dict)
-    for column, code, said in database.execute(_ENUMERATIONS, [table]) if found.fetchone() else ():
-        domains[str(column)][as_text(code)] = as_text(said)
+    for column, code, description in database.execute(_ENUMERATIONS, [table]) if found.fetchone() else ():
+        domains[str(column)][as_text(code)] = as_text(description)
     return domains
 
 
 def shapefile_domains(records: Records) -> Domains:
-    """ArcGIS can export the words beside each code, in a field such as d_surface, cut to ten letters."""
+    """The domains that ArcGIS exports as words beside each code, in a field such as d_surface, cut to ten
+    letters.
+    """
     fields = {field for row in records.fields for field in row}
     return {
         field: {row[field]: row[beside] for row in records.fields if field in row and beside in row}
@@ -65,7 +71,10 @@ def shapefile_domains(records: Records) -> Domains:
 
 
 def with_geodatabase_domains(records: Records, table: str, definitions: Iterable[str], where: str) -> Records:
-    """`definitions` is the XML in GDB_Items. A subtype has a name for its code, and domains of its own."""
+    """The records with words in place of a geodatabase's codes.
+
+    `definitions` is the XML in GDB_Items. A subtype has a name for its code, and domains of its own.
+    """
     items = [parse_xml(where, text) for text in definitions if "CodedValue" in text or table in text]
     coded = {
         item.findtext("DomainName"): {
@@ -76,16 +85,20 @@ def with_geodatabase_domains(records: Records, table: str, definitions: Iterable
     own = next((item for item in items if item.findtext("Name") == table), None)
     if own is None:
         return records
-    usual = {one.findtext("Name", ""): one.findtext("DomainName") for one in own.iter("GPFieldInfoEx")}
+    usual = {
+        element.findtext("Name", ""): element.findtext("DomainName") for element in own.iter("GPFieldInfoEx")
+    }
     subtype_field = snake(own.findtext("SubtypeFieldName", ""))
-    subtypes = {one.findtext("SubtypeCode", ""): one for one in own.iter("Subtype")}
+    subtypes = {element.findtext("SubtypeCode", ""): element for element in own.iter("Subtype")}
     groups: dict[str, list[int]] = defaultdict(list)
     for index, row in enumerate(records.fields):
         groups[code if (code := row.get(subtype_field, "")) in subtypes else ""].append(index)
     rows, notes = list(records.fields), list(records.notes)
     for code, members in groups.items():
         infos = subtypes[code].iter("SubtypeFieldInfo") if code in subtypes else ()
-        names = usual | {one.findtext("FieldName", ""): one.findtext("DomainName") for one in infos}
+        names = usual | {
+            element.findtext("FieldName", ""): element.findtext("DomainName") for element in infos
+        }
         domains = {field: coded[name] for field, name in names.items() if name and name in coded}
         if code in subtypes:
             domains[subtype_field] = {code: subtypes[code].findtext("SubtypeName", "")}

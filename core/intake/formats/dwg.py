@@ -27,13 +27,13 @@ WITHOUT_CONVERTER = (
 )
 PASSED_OVER = "The plan came in another format too, which was read instead. To read a DWG, open it alone."
 _ASK_FOR_DXF = "Ask the engineer to save the drawing as DXF."
-_MARK = re.compile(rb"AC[12][\d.]{3}")
+_SIGNATURE = re.compile(rb"AC[12][\d.]{3}")
 _LOST = re.compile(r"(?:Unknown|Unhandled) Class entity \d+ (\w+)|Unhandled Entity,? (?:class )?(\w+)")
 _MOST_LOG_BYTES = 20_000_000
 
 
 def converter(named: Path | None = None) -> str | None:
-    """`named` is the office's own setting, which wins over PATH."""
+    """The path of dwg2dxf, or None. `named` is the office's own setting, which wins over PATH."""
     if named and not shutil.which(named):
         raise InputError(
             f"The office file gives {named} as dwg2dxf, but that is no program. Correct or remove it."
@@ -42,7 +42,10 @@ def converter(named: Path | None = None) -> str | None:
 
 
 def worth_converting(files: Mapping[str, Path], others: Sequence[SourceLayer]) -> dict[str, Path]:
-    """`others` are the layers sent in other formats, which lose nothing by conversion and so come first."""
+    """The DWG files that no other file stands in for.
+
+    `others` are the layers sent in other formats, which lose nothing by conversion and so come first.
+    """
     if any(read_name(layer.title).role is Role.DISTURBED for layer in others):
         return {}
     read = {PurePosixPath(layer.file).stem.lower() for layer in others if layer.drawing}
@@ -52,26 +55,29 @@ def worth_converting(files: Mapping[str, Path], others: Sequence[SourceLayer]) -
 def dwg_layers(
     files: Mapping[str, Path], program: str, scratch: Path, progress: Progress
 ) -> tuple[list[SourceLayer], list[Note]]:
-    """One that cannot be converted leaves a note, since it may be only a title block."""
+    """Convert each DWG and list its layers.
+
+    One that cannot be converted leaves a note, since it may be only a title block.
+    """
     layers: list[SourceLayer] = []
     notes: list[Note] = []
     for done, (name, path) in enumerate(files.items()):
         part = progress.part(done / len(files), (done + 1) / len(files))
         try:
-            found, remarks = _converted(name, path, program, scratch, part)
+            found, more_notes = _convert_and_list(name, path, program, scratch, part)
         except InputError as refusal:
-            found, remarks = [], [Note(str(refusal), prominent=True)]
+            found, more_notes = [], [Note(str(refusal), prominent=True)]
         layers += found
-        notes += remarks
+        notes += more_notes
     return layers, notes
 
 
 def _is_dwg(path: Path) -> bool:
     with path.open("rb") as file:
-        return _MARK.match(file.read(6)) is not None
+        return _SIGNATURE.match(file.read(6)) is not None
 
 
-def _converted(
+def _convert_and_list(
     name: str, path: Path, program: str, scratch: Path, progress: Progress
 ) -> tuple[list[SourceLayer], list[Note]]:
     limits.check_limit(path.stat().st_size, limits.MOST_DWG_BYTES, "bytes", name)
@@ -81,22 +87,22 @@ def _converted(
     folder.mkdir()
     # The converter is given short plain names, since on Windows it cannot open every path.
     shutil.copyfile(path, folder / "in.dwg")
-    _convert(name, program, folder, progress.part(0, 0.3))
+    _run_converter(name, program, folder, progress.part(0, 0.3))
     try:
         layers, notes = dxf_layers(name, folder / "out.dxf", progress.part(0.3, 1))
     except InputError as refusal:
         raise InputError(f"dwg2dxf made nothing usable of {name}. {refusal} {_ASK_FOR_DXF}") from refusal
     log = (folder / "log.txt").read_text("latin-1")
-    return layers, [*_losses(name, log), *notes]
+    return layers, [*_conversion_notes(name, log), *notes]
 
 
-def _convert(name: str, program: str, folder: Path, progress: Progress) -> None:
-    made, log = folder / "out.dxf", folder / "log.txt"
+def _run_converter(name: str, program: str, folder: Path, progress: Progress) -> None:
+    dxf, log = folder / "out.dxf", folder / "log.txt"
     deadline = time.monotonic() + limits.MOST_DWG_SECONDS
     try:
         with log.open("wb") as output:
             process = subprocess.Popen(  # nosec B603
-                [str(Path(program).absolute()), "-y", "-o", made.name, "in.dwg"],
+                [str(Path(program).absolute()), "-y", "-o", dxf.name, "in.dwg"],
                 cwd=folder,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
@@ -113,12 +119,12 @@ def _convert(name: str, program: str, folder: Path, progress: Progress) -> None:
                     f"dwg2dxf did not finish {name} within the limit of {limits.MOST_DWG_SECONDS:g} seconds. "
                     f"It may be damaged. {_ASK_FOR_DXF}"
                 )
-            if made.exists():
-                limits.check_limit(made.stat().st_size, limits.MOST_TEXT_LAYER_BYTES, "bytes as DXF", name)
+            if dxf.exists():
+                limits.check_limit(dxf.stat().st_size, limits.MOST_TEXT_LAYER_BYTES, "bytes as DXF", name)
     finally:
         process.kill()
         process.wait()
-    if process.returncode or not made.exists():
+    if process.returncode or not dxf.exists():
         raise InputError(
             f"dwg2dxf could not convert {name}. It is incomplete or damaged, or too new for this LibreDWG. "
             f"{_ASK_FOR_DXF}"
@@ -133,8 +139,11 @@ def _has_ended(process: subprocess.Popen[bytes]) -> bool:
     return True
 
 
-def _losses(name: str, log: str) -> list[Note]:
-    """A good run prints many errors too, so only what it says that it dropped is passed on."""
+def _conversion_notes(name: str, log: str) -> list[Note]:
+    """Notes on the conversion.
+
+    A good run prints many errors too, so only what it says that it dropped is passed on.
+    """
     notes = [Note(f"{name} was converted by LibreDWG's dwg2dxf. Compare the shapes with the printed plan.")]
     if lost := Counter(first or second for first, second in _LOST.findall(log)):
         text = (

@@ -3,35 +3,38 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ...model.notes import Note
 from ..source import Fields, Records, SourceLayer, shape_array
 
-_MEASURED = ("polylines", "lines", "hatches")
-_ALWAYS_THERE = {*_MEASURED, "drawing", "layers"}
-_LETTERING = {"texts", "points", "inserts", "blocks"}
-_SETTINGS = {"headers", "linetypes", "dimstyles", "textstyles", "appids", "appdata"}
+_SHAPE_TABLES = ("polylines", "lines", "hatches")
+_REQUIRED_TABLES = {*_SHAPE_TABLES, "drawing", "layers"}
+_ANNOTATION_TABLES = {"texts", "points", "inserts", "blocks"}
+_SETTINGS_TABLES = {"headers", "linetypes", "dimstyles", "textstyles", "appids", "appdata"}
 _UNITS = {"1": "in", "2": "ft", "4": "mm", "5": "cm", "6": "m", "21": "ft"}  # by $INSUNITS
 _FROZEN = 1
 
 
 def with_drawings_own_layers(layers: Sequence[SourceLayer]) -> list[SourceLayer]:
-    """The tables of any other GeoPackage come back as they are."""
+    """Regroup an imported drawing's entities by their CAD layers.
+
+    The tables of any other GeoPackage come back as they are.
+    """
     tables = {layer.title: layer for layer in layers}
-    if not tables.keys() >= _ALWAYS_THERE:
+    if not tables.keys() >= _REQUIRED_TABLES:
         return list(layers)
     file, crs = layers[0].file, None
-    drawn: dict[str, list[tuple[Any, Fields]]] = defaultdict(list)
-    for table in _MEASURED:
+    drawn: dict[str, list[tuple[BaseGeometry, Fields]]] = defaultdict(list)
+    for table in _SHAPE_TABLES:
         records = tables[table].read()
         crs = crs or records.crs
         for shape, row in zip(records.shapes, records.fields, strict=True):
             if _is_in_model_space(row):
                 drawn[row.get("layer", "0")].append((shape, row))
-    hidden = _hidden(tables["layers"].read().fields)
+    hidden = _hidden_layers(tables["layers"].read().fields)
     headers = tables["headers"].read().fields if "headers" in tables else ()
     units = next((_UNITS.get(row.get("v", "")) for row in headers if row.get("k") == "$INSUNITS"), None)
     own = [
@@ -45,10 +48,14 @@ def with_drawings_own_layers(layers: Sequence[SourceLayer]) -> list[SourceLayer]
         )
         for title, rows in drawn.items()
     ]
-    return own + [layer for layer in layers if layer.title not in _ALWAYS_THERE | _LETTERING | _SETTINGS]
+    return own + [
+        layer
+        for layer in layers
+        if layer.title not in _REQUIRED_TABLES | _ANNOTATION_TABLES | _SETTINGS_TABLES
+    ]
 
 
-def _read(file: str, rows: list[tuple[Any, Fields]], crs: str | None, units: str | None) -> Records:
+def _read(file: str, rows: list[tuple[BaseGeometry, Fields]], crs: str | None, units: str | None) -> Records:
     bands = {
         index: shapely.buffer(shape, float(row["width"]) / 2, cap_style="flat", join_style="mitre")
         for index, (shape, row) in enumerate(rows)
@@ -65,12 +72,15 @@ def _read(file: str, rows: list[tuple[Any, Fields]], crs: str | None, units: str
 
 
 def _is_in_model_space(row: Fields) -> bool:
-    """The tables also hold the paper layouts, and each block's definition at its own origin."""
+    """Whether a row is part of the plan.
+
+    The tables also hold the paper layouts, and each block's definition at its own origin.
+    """
     return (row.get("space", "0"), row.get("block", "-1")) == ("0", "-1")
 
 
-def _hidden(layers: Sequence[Fields]) -> set[str]:
-    """A layer that is switched off has a colour below zero."""
+def _hidden_layers(layers: Sequence[Fields]) -> set[str]:
+    """The names of the layers that are frozen or off. One that is switched off has a color below zero."""
     return {
         row.get("name", "")
         for row in layers

@@ -41,8 +41,8 @@ def dxf_layers(name: str, path: Path, progress: Progress) -> tuple[list[SourceLa
             f"{name} is incomplete or damaged, or is not a DXF ({cause}). Save it again."
         ) from error
     hidden = file.frozen | file.switched_off
-    lettering = cache(partial(lettering_of, blocks))
-    drawing = Drawing(hashlib.sha256(content).hexdigest(), partial(linework_of, blocks, lettering), lettering)
+    read_text = cache(partial(lettering_of, blocks))
+    drawing = Drawing(hashlib.sha256(content).hexdigest(), partial(linework_of, blocks, read_text), read_text)
     layers = [
         SourceLayer(
             file.titles[key],

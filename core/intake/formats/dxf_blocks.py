@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Any
 
 import numpy as np
 import shapely
+from ezdxf.entities import Insert
+from shapely.geometry.base import BaseGeometry
 
 from .. import limits
 from .dxf_curves import Points, plane_of, transformed_shape
@@ -24,7 +25,7 @@ class Copy:
     block: Block
     layer: str = BY_BLOCK
     matrix: Points | None = None
-    clip: Any = None  # the area that XCLIP leaves showing, in the drawing's coordinates
+    clip: BaseGeometry | None = None  # the area that XCLIP leaves showing, in the drawing's coordinates
     is_clip_inverted: bool = False
 
     def layer_of(self, item: Item) -> str:
@@ -32,12 +33,16 @@ class Copy:
 
     @property
     def scale(self) -> float:
+        """The largest factor by which this copy stretches its block."""
         return 1.0 if self.matrix is None else float(np.abs(self.matrix[:2, :2]).max())
 
 
 @dataclass
 class Blocks:
-    """Counts without expanding, so that blocks which multiply each other are refused at no cost."""
+    """Counts and expands a file's blocks.
+
+    It counts without expanding, so that blocks which multiply each other are refused at no cost.
+    """
 
     file: DxfFile
     not_included: set[str] = field(default_factory=set)
@@ -45,14 +50,14 @@ class Blocks:
     _sizes: dict[int, int] = field(default_factory=dict)
 
     def counts(self, block: Block | None = None, depth: int = 0) -> Counter[str]:
-        """Shapes by layer, with those of inner blocks."""
+        """How many shapes each layer has, with those of inner blocks."""
         block = block or self.file.model
         limits.check_limit(depth, limits.MOST_NESTED_BLOCKS, "blocks within blocks", self.file.name)
         if id(block) not in self._counts:
             counts = Counter(item.layer for item in block.shapes)
             size = 1 + len(block.shapes) + len(block.lettering)
             for insert in block.inserts:
-                inner = self._inner(insert)
+                inner = self._inserted_block(insert)
                 if inner is None:
                     self.not_included.add(insert.entity.dxf.get("name", ""))
                     continue
@@ -64,16 +69,19 @@ class Blocks:
         return self._counts[id(block)]
 
     def size(self) -> int:
-        """Every shape, text and copy of a block that the drawing would expand to."""
+        """How many shapes, texts and copies of blocks the drawing would expand to."""
         self.counts()
         return self._sizes[id(self.file.model)]
 
     def copies(self, wanted: str | None, frozen: set[str], outer: Copy | None = None) -> Iterator[Copy]:
-        """Those that have shapes on a layer, or all. `frozen` gains the blocks that a frozen layer hides."""
+        """The copies of blocks that have shapes on the layer `wanted`, or all for None.
+
+        `frozen` gains the blocks that a frozen layer hides.
+        """
         outer = outer or Copy(self.file.model)
         yield outer
         for insert in outer.block.inserts:
-            inner, layer = self._inner(insert), outer.layer_of(insert)
+            inner, layer = self._inserted_block(insert), outer.layer_of(insert)
             if inner is None:
                 continue
             counts = self.counts(inner)
@@ -82,16 +90,17 @@ class Blocks:
             if layer != wanted and layer in self.file.frozen:
                 frozen.add(insert.entity.dxf.name)
                 continue
-            for placement in _placements(insert.entity, inner.origin):
+            for placement in _insert_matrices(insert.entity, inner.origin):
                 matrix = placement if outer.matrix is None else outer.matrix @ placement
                 copy = Copy(inner, layer, matrix, *self._clip(insert.entity, matrix, outer))
                 yield from self.copies(wanted, frozen, copy)
 
-    def _inner(self, insert: Item) -> Block | None:
+    def _inserted_block(self, insert: Item) -> Block | None:
         inner = self.file.blocks.get(insert.entity.dxf.get("name", "").strip().lower())
         return None if inner is None or inner.is_external else inner
 
-    def _clip(self, insert: Any, matrix: Points, outer: Copy) -> tuple[Any, bool]:
+    def _clip(self, insert: Insert, matrix: Points, outer: Copy) -> tuple[BaseGeometry | None, bool]:
+        """The area that shows of an insert, and whether its clip is inverted."""
         if insert.dxf.handle not in self.file.clips:
             return outer.clip, outer.is_clip_inverted
         if (clip := self.file.clips[insert.dxf.handle]) is None:
@@ -103,11 +112,11 @@ class Blocks:
         return area if outer.clip is None else shapely.intersection(area, outer.clip), outer.is_clip_inverted
 
 
-def _grid(insert: Any) -> tuple[range, range]:
+def _grid(insert: Insert) -> tuple[range, range]:
     return range(max(1, insert.dxf.column_count)), range(max(1, insert.dxf.row_count))
 
 
-def _placements(insert: Any, origin: tuple[float, float]) -> Iterator[Points]:
+def _insert_matrices(insert: Insert, origin: tuple[float, float]) -> Iterator[Points]:
     """The matrix of each copy that an insert makes."""
     turn, at = math.radians(insert.dxf.rotation), insert.dxf.insert
     cos, sin = math.cos(turn), math.sin(turn)

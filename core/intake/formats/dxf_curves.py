@@ -5,20 +5,25 @@ its `flattening` works a point at a time.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import shapely
-from ezdxf.entities.boundary_paths import ArcEdge, LineEdge, PolylinePath, SplineEdge
-from ezdxf.math import OCS, Z_AXIS
+from ezdxf.entities import Circle, DXFGraphic, Ellipse, Face3d, LWPolyline, Polyline, Solid, Spline
+from ezdxf.entities.boundary_paths import ArcEdge, EllipseEdge, LineEdge, PolylinePath, SplineEdge
+from ezdxf.entities.dxfns import DXFNamespace
+from ezdxf.entities.polygon import DXFPolygon
+from ezdxf.math import OCS, Z_AXIS, ConstructionEllipse, UVec
 from ezdxf.render.trace import TraceBuilder
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from shapely.geometry.base import BaseGeometry
 
 from ...gis.shapes import united
 from ...gis.vectors import ARC_STEP_DEGREES
 from .. import limits
+from .dxf_file import Segment
 
 Points = NDArray[np.float64]
 
@@ -29,6 +34,8 @@ _DEEPEST_RING = {1: 1, 2: 0}  # by a hatch's style: "outer" stops at the first i
 
 @dataclass(frozen=True)
 class Fineness:
+    """How finely curves are divided."""
+
     pitch: float  # drawing units between an arc's points, within the bounds on the angle
     widest_step_degrees: float
     spline_steps_a_span: int
@@ -45,11 +52,11 @@ class Traced:
     runs: Sequence[Points]
     is_filled: bool = False
     deepest_ring: int | None = None  # rings inside more than this many others are ignored
-    band: Any = None  # the ground that a polyline with a width covers
+    band: BaseGeometry | None = None  # the ground that a polyline with a width covers
 
 
 class Tracer:
-    """Traces entities, keeping count of the vertices made."""
+    """Flattens entities into runs of points, keeping count of the vertices made."""
 
     def __init__(
         self, where: str, fineness: Fineness = FOR_A_LAYER, most_vertices: int | None = None
@@ -59,54 +66,66 @@ class Tracer:
         self._vertices = 0
         self.scale = 1.0  # of the block being traced
 
-    def trace(self, entity: Any) -> Traced:
-        """Raises ValueError or LookupError for an entity that is malformed."""
-        traced = _TRACERS[entity.dxftype()](self, entity)
-        self.count(traced)
-        return traced
+    def trace(self, entity: DXFGraphic) -> Traced:
+        """Flatten one entity. Raises ValueError or LookupError for one that is malformed."""
+        flattened = _FLATTENERS[entity.dxftype()](self, entity)
+        self.count(flattened)
+        return flattened
 
-    def count(self, traced: Traced) -> None:
-        self._vertices += sum(map(len, traced.runs))
+    def count(self, flattened: Traced) -> None:
+        """Count an entity's vertices toward the limit."""
+        self._vertices += sum(map(len, flattened.runs))
         self._reserve(0)
 
     def _reserve(self, vertices: int) -> None:
         limits.check_limit(self._vertices + vertices, self._most_vertices, "vertices", self._where)
 
-    def _ellipse(self, centre: Any, major: Points, minor: Points, start: float, sweep: float) -> Points:
+    def _ellipse(
+        self, center: UVec | Points, major: Points, minor: Points, start: float, sweep: float
+    ) -> Points:
         radius = max(math.hypot(*major), math.hypot(*minor)) * self.scale
         step = max(self._fineness.pitch / max(radius, 1e-9), math.radians(ARC_STEP_DEGREES))
         step = min(step, math.radians(self._fineness.widest_step_degrees))
         steps = max(8, math.ceil(abs(sweep) / step))
         angles = start + np.arange(steps + 1)[:, None] * (sweep / steps)
-        points: Points = _xy(centre) + np.cos(angles) * major + np.sin(angles) * minor
+        points: Points = _xy(center) + np.cos(angles) * major + np.sin(angles) * minor
         if math.isclose(abs(sweep), math.tau):
             points[-1] = points[0]
         return points
 
-    def _circular(self, centre: Any, radius: float, start_degrees: float, end_degrees: float) -> Points:
+    def _circular(self, center: UVec, radius: float, start_degrees: float, end_degrees: float) -> Points:
         major, start = np.array([radius, 0]), math.radians(start_degrees)
-        return self._ellipse(centre, major, _left_of(major), start, _sweep(start, math.radians(end_degrees)))
+        return self._ellipse(center, major, _left_of(major), start, _sweep(start, math.radians(end_degrees)))
 
-    def _elliptical(self, ellipse: Any) -> Points:
+    def _elliptical(self, ellipse: ConstructionEllipse) -> Points:
         start, sweep = ellipse.start_param, _sweep(ellipse.start_param, ellipse.end_param)
         return self._ellipse(ellipse.center, _xy(ellipse.major_axis), _xy(ellipse.minor_axis), start, sweep)
 
-    def _bulged(self, corners: Any, is_closed: bool) -> Points:
-        """Corners are x, y and the bulge of the side that follows."""
+    def _bulged_points(self, corners: ArrayLike, is_closed: bool) -> Points:
+        """The points of a polyline, whose corners are x, y and the bulge of the side that follows."""
         table = np.array(corners, float).reshape(-1, 3)
         table = np.concatenate([table, table[:1]]) if is_closed else table
         points, pieces, done, made = table[:, :2], [], 0, 0
         for index in np.flatnonzero(np.abs(table[:-1, 2]) > 1e-8):
             start, end, bulge = points[index], points[index + 1], table[index, 2]
-            centre = (start + end) / 2 + _left_of(end - start) * (1 - bulge**2) / (4 * bulge)
-            arc = self._ellipse(centre, start - centre, _left_of(start - centre), 0, 4 * math.atan(bulge))
+            center = (start + end) / 2 + _left_of(end - start) * (1 - bulge**2) / (4 * bulge)
+            arc = self._ellipse(center, start - center, _left_of(start - center), 0, 4 * math.atan(bulge))
             pieces += [points[done : index + 1], arc[1:-1]]
             done, made = int(index) + 1, made + len(arc)
             self._reserve(made)
         return np.vstack([*pieces, points[done:]]) if pieces else points
 
-    def _spline(self, spline: Any, knots: Any, shape: Any, is_closed: bool = False) -> Points:
-        """`shape` has the degree and the tangents, which an entity and a hatch's edge keep differently."""
+    def _spline(
+        self,
+        spline: Spline | SplineEdge,
+        knot_values: Sequence[float],
+        shape: DXFNamespace | SplineEdge,
+        is_closed: bool = False,
+    ) -> Points:
+        """The points of a spline.
+
+        `shape` has the degree and the tangents, which an entity and a hatch's edge keep differently.
+        """
         from scipy.interpolate import BSpline, CubicSpline
 
         controls, fitted = _all_xy(spline.control_points), _all_xy(spline.fit_points)
@@ -119,76 +138,81 @@ class Tracer:
             tangents = shape.start_tangent, shape.end_tangent
             ends = [(1, _xy(given.normalize())) if given else "natural" for given in tangents]
             curve = CubicSpline(chords, fitted, bc_type="periodic" if is_closed else ends)
-            return np.asarray(curve(_divided(chords, steps)))
-        knots, degree = np.array(knots), shape.degree
+            return np.asarray(curve(_subdivide(chords, steps)))
+        knots, degree = np.array(knot_values), shape.degree
         weights = np.array(list(spline.weights) or [1.0] * len(controls))[:, None]
         if len(knots) != len(controls) + degree + 1 or not 0 < degree < 26 or weights.min() <= 0:
             raise ValueError("a spline whose knots do not suit its points")
         curve = BSpline(knots, np.hstack([(controls - controls[0]) * weights, weights]), degree)
-        weighted = curve(_divided(np.unique(knots[degree:-degree]), steps))
+        weighted = curve(_subdivide(np.unique(knots[degree:-degree]), steps))
         return np.asarray(controls[0] + weighted[:, :2] / weighted[:, 2:])
 
-    def _line(self, line: Any) -> Traced:
+    def _line(self, line: Segment) -> Traced:
         return Traced([np.array([line.start, line.end])])
 
-    def _light_polyline(self, polyline: Any) -> Traced:
+    def _lwpolyline(self, polyline: LWPolyline) -> Traced:
         table = np.array(polyline.lwpoints.values, float).reshape(-1, 5)  # x, y, two widths, bulge
-        run = self._bulged(table[:, (0, 1, 4)], polyline.closed)
+        run = self._bulged_points(table[:, (0, 1, 4)], polyline.closed)
         widths = table[: None if polyline.closed else -1, 2:4]
         band = _band(polyline, run, widths if widths.any() else np.array([polyline.dxf.const_width]))
-        return _off_its_plane(Traced([run], band=band), polyline, polyline.dxf.elevation)
+        return _to_world(Traced([run], band=band), polyline, polyline.dxf.elevation)
 
-    def _polyline(self, polyline: Any) -> Traced:
+    def _polyline(self, polyline: Polyline) -> Traced:
         if polyline.is_polygon_mesh or polyline.is_poly_face_mesh:
             raise ValueError("a 3D mesh")
         vertices = [vertex.dxf for vertex in polyline.vertices if not vertex.dxf.flags & _SPLINE_FRAME_VERTEX]
-        run = self._bulged(
-            [(one.location.x, one.location.y, one.bulge) for one in vertices], polyline.is_closed
+        run = self._bulged_points(
+            [(attributes.location.x, attributes.location.y, attributes.bulge) for attributes in vertices],
+            polyline.is_closed,
         )
         if polyline.is_3d_polyline:
             return Traced([run])
         usual = polyline.dxf.default_start_width, polyline.dxf.default_end_width
         widths = np.array(
-            [(one.get("start_width", usual[0]), one.get("end_width", usual[1])) for one in vertices]
+            [
+                (attributes.get("start_width", usual[0]), attributes.get("end_width", usual[1]))
+                for attributes in vertices
+            ]
         )
         band = _band(polyline, run, widths[: None if polyline.is_closed else -1])
-        return _off_its_plane(Traced([run], band=band), polyline, polyline.dxf.elevation.z)
+        return _to_world(Traced([run], band=band), polyline, polyline.dxf.elevation.z)
 
-    def _arc(self, arc: Any) -> Traced:
+    def _arc(self, arc: Circle) -> Traced:
         angles = (arc.dxf.start_angle, arc.dxf.end_angle) if arc.dxftype() == "ARC" else (0, 360)
         run = self._circular(arc.dxf.center, arc.dxf.radius, *angles)
-        return _off_its_plane(Traced([run]), arc, arc.dxf.center.z)
+        return _to_world(Traced([run]), arc, arc.dxf.center.z)
 
-    def _whole_ellipse(self, ellipse: Any) -> Traced:
+    def _ellipse_entity(self, ellipse: Ellipse) -> Traced:
         return Traced([self._elliptical(ellipse.construction_tool())])
 
-    def _whole_spline(self, spline: Any) -> Traced:
+    def _spline_entity(self, spline: Spline) -> Traced:
         return Traced([self._spline(spline, spline.knots, spline.dxf, spline.closed)])
 
-    def _face(self, face: Any) -> Traced:
+    def _face(self, face: Solid | Face3d) -> Traced:
         if not face.dxf.hasattr("vtx3"):
             face.dxf.vtx3 = face.dxf.vtx2
         return Traced([_all_xy(face.wcs_vertices())], is_filled=True)
 
-    def _hatch(self, hatch: Any) -> Traced:
+    def _hatch(self, hatch: DXFPolygon) -> Traced:
         is_hatch = hatch.dxftype() == "HATCH"
         offset = np.zeros(2) if is_hatch else _xy(hatch.dxf.offset_vector)
         rings, made = [], 0
         for path in hatch.paths:
             if isinstance(path, PolylinePath):
-                edges = [self._bulged(path.vertices, True)]
+                edges = [self._bulged_points(path.vertices, True)]
             else:
                 edges = []
                 for edge in path.edges:
                     edges.append(self._edge(edge))
                     self._reserve(made := made + len(edges[-1]))
             if edges and not path.path_type_flags & _TEXT_BOX_PATH:
-                rings.append(_chained(edges) + offset)
-                self._reserve(made := made + len(rings[-1]) * isinstance(path, PolylinePath))
+                rings.append(_chain_edges(edges) + offset)
+                made += len(rings[-1]) if isinstance(path, PolylinePath) else 0
+                self._reserve(made)
         deepest = _DEEPEST_RING.get(hatch.dxf.get("hatch_style", 0)) if is_hatch else None
-        return _off_its_plane(Traced(rings, True, deepest), hatch, hatch.dxf.elevation.z)
+        return _to_world(Traced(rings, True, deepest), hatch, hatch.dxf.elevation.z)
 
-    def _edge(self, edge: Any) -> Points:
+    def _edge(self, edge: LineEdge | ArcEdge | EllipseEdge | SplineEdge) -> Points:
         if isinstance(edge, LineEdge):
             return _all_xy([edge.start, edge.end])
         if isinstance(edge, SplineEdge):
@@ -200,25 +224,25 @@ class Tracer:
         return run if edge.ccw else run[::-1]
 
 
-_TRACERS: dict[str, Callable[[Tracer, Any], Traced]] = {
+_FLATTENERS: dict[str, Callable[[Tracer, Any], Traced]] = {
     "LINE": Tracer._line,
-    "LWPOLYLINE": Tracer._light_polyline,
+    "LWPOLYLINE": Tracer._lwpolyline,
     "POLYLINE": Tracer._polyline,
     "ARC": Tracer._arc,
     "CIRCLE": Tracer._arc,
-    "ELLIPSE": Tracer._whole_ellipse,
-    "SPLINE": Tracer._whole_spline,
+    "ELLIPSE": Tracer._ellipse_entity,
+    "SPLINE": Tracer._spline_entity,
     "SOLID": Tracer._face,
     "TRACE": Tracer._face,
     "3DFACE": Tracer._face,
     "HATCH": Tracer._hatch,
     "MPOLYGON": Tracer._hatch,
 }
-TRACEABLE = frozenset(_TRACERS)
+TRACEABLE = frozenset(_FLATTENERS)
 
 
-def plane_of(entity: Any, elevation: float) -> Points:
-    """From an entity's own plane to the drawing's, as a 3 by 3 matrix."""
+def plane_of(entity: DXFGraphic, elevation: float) -> Points:
+    """The 3 by 3 matrix from an entity's own plane (its OCS) to the drawing's."""
     axes = OCS(entity.dxf.extrusion)
     matrix = np.eye(3)
     matrix[:2] = _all_xy([axes.ux, axes.uy, axes.uz * elevation]).T
@@ -229,19 +253,20 @@ def transformed(points: Points, matrix: Points) -> Points:
     return points[:, :1] * matrix[:2, 0] + points[:, 1:] * matrix[:2, 1] + matrix[:2, 2]
 
 
-def transformed_shape(shape: Any, matrix: Points) -> Any:
+def transformed_shape(shape: BaseGeometry, matrix: Points) -> BaseGeometry:
     return shapely.transform(shape, lambda points: transformed(points, matrix))
 
 
-def _off_its_plane(traced: Traced, entity: Any, elevation: float) -> Traced:
+def _to_world(flattened: Traced, entity: DXFGraphic, elevation: float) -> Traced:
     if entity.dxf.extrusion == Z_AXIS:
-        return traced
+        return flattened
     plane = plane_of(entity, elevation)
-    runs = [transformed(run, plane) for run in traced.runs]
-    return replace(traced, runs=runs, band=transformed_shape(traced.band, plane))
+    runs = [transformed(run, plane) for run in flattened.runs]
+    return replace(flattened, runs=runs, band=transformed_shape(flattened.band, plane))
 
 
-def _band(polyline: Any, run: Points, widths: Points) -> Any:
+def _band(polyline: LWPolyline | Polyline, run: Points, widths: Points) -> BaseGeometry | None:
+    """The ground that a polyline covers, or None if it has no width."""
     if len(run) < 2 or not widths.any() or not np.isfinite(run).all():
         return None
     if widths.min() == widths.max():
@@ -251,11 +276,11 @@ def _band(polyline: Any, run: Points, widths: Points) -> Any:
     return united(shapely.make_valid(faces))
 
 
-def _xy(vector: Any) -> Points:
+def _xy(vector: UVec | Points) -> Points:
     return np.array([vector[0], vector[1]], float)
 
 
-def _all_xy(vectors: Any) -> Points:
+def _all_xy(vectors: Iterable[UVec]) -> Points:
     return np.array([(vector[0], vector[1]) for vector in vectors], float).reshape(-1, 2)
 
 
@@ -268,13 +293,14 @@ def _sweep(start: float, end: float) -> float:
     return sweep if sweep > 1e-9 else math.tau
 
 
-def _divided(breaks: Points, steps: int) -> Points:
+def _subdivide(breaks: Points, steps: int) -> Points:
+    """The parameters that cut each span between breaks into equal steps."""
     spans = len(breaks) - 1
     return np.interp(np.linspace(0, spans, spans * steps + 1), np.arange(spans + 1), breaks)
 
 
-def _chained(edges: list[Points]) -> Points:
-    """A hatch's edges come in order, but each may run either way."""
+def _chain_edges(edges: list[Points]) -> Points:
+    """Join a hatch's edges into a ring. They come in order, but each may run either way."""
 
     def distance(end: Points, edge: Points) -> float:
         return min(math.dist(end, edge[0]), math.dist(end, edge[-1]))

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from ezdxf.entities import factory
+from ezdxf.entities import SpatialFilter, factory
 from ezdxf.lldxf.const import DXFError
 from ezdxf.lldxf.encoding import decode_dxf_unicode
 from ezdxf.lldxf.extendedtags import ExtendedTags
@@ -25,10 +25,10 @@ from ...base.text import decode
 
 MALFORMED = (DXFError, ValueError, TypeError, LookupError, ArithmeticError, struct.error)
 UNITS = {1: "in", 2: "ft", 4: "mm", 5: "cm", 6: "m", 10: "yd", 21: "ft"}  # by $INSUNITS
-_BINARY_MARK = b"AutoCAD Binary DXF\r\n\x1a\0"
+_BINARY_SIGNATURE = b"AutoCAD Binary DXF\r\n\x1a\0"
 _FROZEN, _OFF_IN_LIBREDWG, _EXTERNAL = 1, 2, 4
 _FIRST_CLASS = 500
-_LETTERING = {"TEXT", "MTEXT", "ATTRIB", "LEADER", "MULTILEADER", "MLEADER"}
+_TEXT_TYPES = {"TEXT", "MTEXT", "ATTRIB", "LEADER", "MULTILEADER", "MLEADER"}
 _ANNOTATION = re.compile(
     "RTEXT|ARCALIGNEDTEXT|ATTDEF|SEQEND|POINT|.*DIMENSION|.*LEADER|TOLERANCE|VIEWPORT|IMAGE|WIPEOUT"
     "|.*UNDERLAY|OLE2?FRAME|RAY|XLINE|SHAPE|LIGHT|.*TABLE|.*LABEL.*|.*_POINT|.*MARKER"
@@ -38,9 +38,11 @@ _END = DXFTag(0, "EOF")
 
 @dataclass(eq=False, slots=True)
 class Item:
+    """An entity, with its type and layer."""
+
     kind: str
     layer: str  # in lower case, since CAD ignores case
-    entity: Any  # None where it could not be loaded
+    entity: Any  # a Segment or ezdxf's class for `kind`; None where it could not be loaded
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,12 +76,14 @@ class DxfFile:
     frozen: set[str] = field(default_factory=set)
     switched_off: set[str] = field(default_factory=set)
     unseen: Counter[str] = field(default_factory=Counter)  # in paper space or invisible, by layer
-    clips: dict[str, Any] = field(default_factory=dict)  # by the insert's handle; None for an inverted one
+    clips: dict[str, SpatialFilter | None] = field(
+        default_factory=dict
+    )  # by the insert's handle; None for an inverted one
 
 
 def load(name: str, content: bytes, progress: Progress) -> DxfFile:
-    """Raises one of MALFORMED for what is not a whole DXF."""
-    if content.startswith(_BINARY_MARK):
+    """Parse a DXF, text or binary. Raises one of MALFORMED for what is not a whole DXF."""
+    if content.startswith(_BINARY_SIGNATURE):
         _check_whole(content[-200:].decode("latin-1"))
         tags, stream, size = binary_tags_loader(content, "replace"), io.StringIO(), 1
     else:
@@ -91,8 +95,8 @@ def load(name: str, content: bytes, progress: Progress) -> DxfFile:
     for done, record in enumerate(group_tags(tags)):
         if not done % 5_000:
             progress.step(min(stream.tell() / size, 1), f"Opening {name}")
-        loader.take(record)
-    return loader.finished()
+        loader.add_record(record)
+    return loader.finish()
 
 
 def _check_whole(tail: str) -> None:
@@ -101,6 +105,8 @@ def _check_whole(tail: str) -> None:
 
 
 class _Loader:
+    """Builds a DxfFile from its records, given one at a time."""
+
     def __init__(self, file: DxfFile, is_libredwg: bool) -> None:
         self._file, self._is_libredwg = file, is_libredwg
         self._block: Block | None = None
@@ -109,13 +115,13 @@ class _Loader:
         self._last: Item | None = None
         self._classes: list[str] = []
         self._owners: dict[str, str] = {}
-        self._filters: list[Any] = []
+        self._filters: list[SpatialFilter] = []
         self._inversions: list[str] = []
 
-    def take(self, tags: Tags) -> None:
+    def add_record(self, tags: Tags) -> None:
         kind = tags[0].value.strip().upper()
         if kind == "SECTION":
-            self._open(tags)
+            self._open_section(tags)
         elif kind in ("ENDSEC", "ENDBLK"):
             self._block, self._section = None, self._section if kind == "ENDBLK" else ""
         elif kind == "CLASS":
@@ -131,9 +137,9 @@ class _Loader:
         elif kind == "VERTEX":
             self._add_vertex(tags)
         elif self._block is not None and kind != "EOF":
-            self._add(kind, tags, self._block)
+            self._add_entity(kind, tags, self._block)
 
-    def finished(self) -> DxfFile:
+    def finish(self) -> DxfFile:
         if self._section or not self._has_entities:
             raise ValueError("it stops before the end of its entities")
         inverted = {self._owners.get(dictionary) for dictionary in self._inversions}
@@ -142,7 +148,7 @@ class _Loader:
             self._file.clips[insert] = None if clip.dxf.handle in inverted else clip
         return self._file
 
-    def _open(self, tags: Tags) -> None:
+    def _open_section(self, tags: Tags) -> None:
         self._section = _value(tags, 2).upper()
         self._block = self._file.model if self._section == "ENTITIES" else None
         self._has_entities = self._has_entities or self._block is not None
@@ -151,7 +157,7 @@ class _Loader:
                 self._file.units = UNITS.get(int(following.value))
 
     def _define_layer(self, tags: Tags) -> None:
-        title, flags = _title(_value(tags, 2)), int(_value(tags, 70, "0"))
+        title, flags = _layer_title(_value(tags, 2)), int(_value(tags, 70, "0"))
         self._file.titles[title.lower()] = title
         if flags & _FROZEN:
             self._file.frozen.add(title.lower())
@@ -159,7 +165,10 @@ class _Loader:
             self._file.switched_off.add(title.lower())
 
     def _note_object(self, kind: str, tags: Tags) -> None:
-        """XCLIP keeps its boundary in a filter, two dictionaries below the insert."""
+        """Keep the objects that XCLIP needs.
+
+        Its boundary is in a filter, two dictionaries below the insert.
+        """
         owner = next((tag.value.strip() for tag in reversed(tags[:12]) if tag.code == 330), "")
         if kind == "DICTIONARY":
             self._owners[_value(tags, 5)] = owner
@@ -170,32 +179,32 @@ class _Loader:
 
     def _add_vertex(self, tags: Tags) -> None:
         if self._last and self._last.kind == "POLYLINE" and self._last.entity is not None:
-            if (vertex := _loaded("VERTEX", tags)) is None:
+            if (vertex := _entity_or_none("VERTEX", tags)) is None:
                 self._last.entity = None
             else:
                 self._last.entity.vertices.append(vertex)
 
-    def _add(self, kind: str, tags: Tags, block: Block) -> None:
+    def _add_entity(self, kind: str, tags: Tags, block: Block) -> None:
         self._last = None
         if kind == "ACAD_PROXY_ENTITY":
             index = int(_value(tags, 91, "0")) - _FIRST_CLASS
             kind = f"proxy {self._classes[index]}" if 0 <= index < len(self._classes) else kind
-        if kind not in _LETTERING and _ANNOTATION.fullmatch(kind):
+        if kind not in _TEXT_TYPES and _ANNOTATION.fullmatch(kind):
             return
         first = {tag.code: tag.value for tag in reversed(tags) if tag.code in (8, 60, 67)}
-        title = _title(first.get(8, "0"))
+        title = _layer_title(first.get(8, "0"))
         self._file.titles.setdefault(title.lower(), title)
         is_invisible, is_on_paper = (str(first.get(code)).strip() == "1" for code in (60, 67))
-        if kind in _LETTERING:
-            if not is_invisible and (entity := _loaded(kind, tags)) is not None:
-                lettering = (self._file.paper if is_on_paper else block).lettering
-                lettering.append(Item(kind, title.lower(), entity))
+        if kind in _TEXT_TYPES:
+            if not is_invisible and (entity := _entity_or_none(kind, tags)) is not None:
+                texts = (self._file.paper if is_on_paper else block).lettering
+                texts.append(Item(kind, title.lower(), entity))
         elif is_invisible or is_on_paper:
             self._file.unseen[title.lower()] += block is self._file.model
         elif kind == "INSERT":
             block.inserts.append(Item(kind, title.lower(), _entity(kind, tags)))
         else:
-            self._last = Item(kind, title.lower(), _loaded(kind, tags))
+            self._last = Item(kind, title.lower(), _entity_or_none(kind, tags))
             block.shapes.append(self._last)
 
 
@@ -203,12 +212,12 @@ def _value(tags: Tags, code: int, default: str = "") -> str:
     return str(tags.get_first_value(code, default)).strip()
 
 
-def _title(written: str) -> str:
-    title = written.strip()
+def _layer_title(raw: str) -> str:
+    title = raw.strip()
     return decode_dxf_unicode(title).encode("utf-8", "replace").decode() if "\\U+" in title else title
 
 
-def _loaded(kind: str, tags: Tags) -> Any:
+def _entity_or_none(kind: str, tags: Tags) -> Any:
     try:
         return _entity(kind, tags)
     except MALFORMED:

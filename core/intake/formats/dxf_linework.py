@@ -3,13 +3,16 @@
 import cmath
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 import shapely
+from ezdxf.entities.mleader import MLeaderContext
+from ezdxf.math import UVec
+from shapely.geometry.base import BaseGeometry
 
+from ...base.arrays import GeometryArray
 from ...base.progress import Progress
 from ...base.wording import in_brief
 from ...gis.shapes import united
@@ -27,46 +30,48 @@ _ACROSS = {1: 0.5, 2: 1.0, 4: 0.5}  # by a TEXT's horizontal alignment
 _UP = {2: 0.5, 3: 1.0}
 
 
-def linework_of(blocks: Blocks, lettering: Callable[[], Lettering], progress: Progress) -> Linework:
+def linework_of(blocks: Blocks, read_text: Callable[[], Lettering], progress: Progress) -> Linework:
+    """Flatten every visible line and fill of the drawing, by layer."""
     file = blocks.file
-    tracer = Tracer(file.name, FOR_A_WHOLE_DRAWING, limits.MOST_DRAWN_VERTICES)
+    flattener = Tracer(file.name, FOR_A_WHOLE_DRAWING, limits.MOST_DRAWN_VERTICES)
     runs: dict[str, list[Points]] = defaultdict(list)
-    fills: dict[str, list[Any]] = defaultdict(list)
+    fills: dict[str, list[BaseGeometry]] = defaultdict(list)
     in_blocks: dict[tuple[Item, float], Traced] = {}
     unread: Counter[str] = Counter()
     done, size = 0, blocks.size()
     for copy in _copies(blocks):
-        tracer.scale = scale = copy.scale
-        for item, layer in _shown(blocks, copy, copy.block.shapes):
+        flattener.scale = scale = copy.scale
+        for item, layer in _visible_items(blocks, copy, copy.block.shapes):
             if not (done := done + 1) % 2_000:
                 progress.step(done / size, f"Drawing {file.name}")
             try:
-                if (traced := in_blocks.get((item, scale))) is None or copy.is_clip_inverted:
-                    traced = trace(tracer, item, copy)
+                if (flattened := in_blocks.get((item, scale))) is None or copy.is_clip_inverted:
+                    flattened = trace(flattener, item, copy)
                     if copy.matrix is not None:
-                        in_blocks[item, scale] = traced
+                        in_blocks[item, scale] = flattened
                 else:
-                    tracer.count(traced)
-                _add(traced, copy, runs[layer], fills[layer])
+                    flattener.count(flattened)
+                _add_shapes(flattened, copy, runs[layer], fills[layer])
             except UNREADABLE:
                 unread[f"{item.kind} on '{layer}'"] += 1
     kinds = in_brief(f"{count:,} {kind}" for kind, count in unread.most_common())
     return Linework(
         {layer: lines for layer in sorted(runs) if len(lines := _lines(runs[layer]))},
         {layer: areas for layer in sorted(fills) if len(areas := _in_range(shape_array(fills[layer])))},
-        lettering(),
+        read_text(),
         file.units,
         (f"These objects in {file.name} cannot be read, so they are not shown: {kinds}.",) if unread else (),
     )
 
 
 def lettering_of(blocks: Blocks) -> Lettering:
-    found = [mark for copy in _copies(blocks) for mark in _marks(blocks, copy)]
-    on_paper = _marks(blocks, Copy(blocks.file.paper))
+    """Every visible text and leader, and the texts in paper space."""
+    found = [annotation for copy in _copies(blocks) for annotation in _annotations(blocks, copy)]
+    on_paper = _annotations(blocks, Copy(blocks.file.paper))
     return Lettering(
-        tuple(mark for mark in found if isinstance(mark, Text)),
-        tuple(mark for mark in found if isinstance(mark, Leader)),
-        tuple(mark for mark in on_paper if isinstance(mark, Text)),
+        tuple(annotation for annotation in found if isinstance(annotation, Text)),
+        tuple(annotation for annotation in found if isinstance(annotation, Leader)),
+        tuple(annotation for annotation in on_paper if isinstance(annotation, Text)),
     )
 
 
@@ -76,28 +81,36 @@ def _copies(blocks: Blocks) -> Iterator[Copy]:
     return blocks.copies(None, set())
 
 
-def _shown(blocks: Blocks, copy: Copy, items: list[Item]) -> Iterator[tuple[Item, str]]:
+def _visible_items(blocks: Blocks, copy: Copy, items: list[Item]) -> Iterator[tuple[Item, str]]:
     file = blocks.file
     for item in items:
         if (key := copy.layer_of(item)) not in file.frozen and key not in file.switched_off:
             yield item, file.titles.get(key, key)
 
 
-def _add(traced: Traced, copy: Copy, runs: list[Points], fills: list[Any]) -> None:
-    if traced.is_filled:
-        areas = showing(shapes_of(traced, copy.matrix), copy.clip)
+def _add_shapes(flattened: Traced, copy: Copy, runs: list[Points], fills: list[BaseGeometry]) -> None:
+    if flattened.is_filled:
+        areas = showing(shapes_of(flattened, copy.matrix), copy.clip)
         is_plain = len(areas) == 1 and areas[0].is_valid
         fills += areas if is_plain else [united(shapely.make_valid(areas))] if areas else []
         return
     if copy.clip is not None:
-        runs += map(shapely.get_coordinates, showing(shapes_of(traced, copy.matrix), copy.clip))
+        runs += map(shapely.get_coordinates, showing(shapes_of(flattened, copy.matrix), copy.clip))
     else:
-        runs += traced.runs if copy.matrix is None else (transformed(run, copy.matrix) for run in traced.runs)
-    if traced.band is not None and traced.band.is_valid and (traced.runs[0][0] != traced.runs[0][-1]).any():
-        fills += showing([placed_shape(traced.band, copy)], copy.clip)
+        runs += (
+            flattened.runs
+            if copy.matrix is None
+            else (transformed(run, copy.matrix) for run in flattened.runs)
+        )
+    if (
+        flattened.band is not None
+        and flattened.band.is_valid
+        and (flattened.runs[0][0] != flattened.runs[0][-1]).any()
+    ):
+        fills += showing([placed_shape(flattened.band, copy)], copy.clip)
 
 
-def _lines(runs: list[Points]) -> Any:
+def _lines(runs: list[Points]) -> GeometryArray:
     runs = [run for run in runs if len(run) > 1]
     if not runs:
         return shape_array([])
@@ -106,20 +119,20 @@ def _lines(runs: list[Points]) -> Any:
     return lines[shapely.length(lines) > 0]
 
 
-def _in_range(shapes: Any) -> Any:
+def _in_range(shapes: GeometryArray) -> GeometryArray:
     return shapes[(np.abs(shapely.bounds(shapes)) < _FARTHEST).all(axis=1)]
 
 
-def _marks(blocks: Blocks, copy: Copy) -> Iterator[Text | Leader]:
-    for item, layer in _shown(blocks, copy, copy.block.lettering):
+def _annotations(blocks: Blocks, copy: Copy) -> Iterator[Text | Leader]:
+    for item, layer in _visible_items(blocks, copy, copy.block.lettering):
         with suppress(*UNREADABLE):  # lettering only ranks shapes, and measures nothing
-            for mark in _read(item, layer, copy):
-                place = mark.box if isinstance(mark, Text) else mark.line
+            for annotation in _read_annotation(item, layer, copy):
+                place = annotation.box if isinstance(annotation, Text) else annotation.line
                 if copy.clip is None or copy.clip.intersects(place):
-                    yield mark
+                    yield annotation
 
 
-def _read(item: Item, layer: str, copy: Copy) -> Iterator[Text | Leader]:
+def _read_annotation(item: Item, layer: str, copy: Copy) -> Iterator[Text | Leader]:
     entity = item.entity
     if item.kind == "LEADER":
         yield _leader(entity.vertices, "", copy)
@@ -137,11 +150,11 @@ def _read(item: Item, layer: str, copy: Copy) -> Iterator[Text | Leader]:
         yield from _multileader(entity.context, layer, copy)
 
 
-def _multileader(context: Any, layer: str, copy: Copy) -> Iterator[Text | Leader]:
+def _multileader(context: MLeaderContext, layer: str, copy: Copy) -> Iterator[Text | Leader]:
     from ezdxf.tools.text import fast_plain_mtext
 
     words = str(fast_plain_mtext(context.mtext.default_content)) if context.mtext else ""
-    if words:
+    if context.mtext and words:
         place = context.mtext.insert, context.char_height, context.mtext.text_direction.angle_deg
         yield from _text(words, *place, ((context.mtext.alignment - 1) / 2, 1), layer, copy)
     for leader in context.leaders:
@@ -149,7 +162,7 @@ def _multileader(context: Any, layer: str, copy: Copy) -> Iterator[Text | Leader
             yield _leader([*line.vertices, leader.last_leader_point], words[:_LONGEST_TEXT], copy)
 
 
-def _leader(vertices: Any, words: str, copy: Copy) -> Leader:
+def _leader(vertices: Iterable[UVec], words: str, copy: Copy) -> Leader:
     points = np.array([(vertex[0], vertex[1]) for vertex in vertices])
     if not (np.abs(points) < _FARTHEST).all():
         raise ValueError("a coordinate that is not a number")
@@ -158,7 +171,7 @@ def _leader(vertices: Any, words: str, copy: Copy) -> Leader:
 
 def _text(
     words: str,
-    anchor: Any,
+    anchor: UVec,
     height: float,
     degrees: float,
     shares: tuple[float, float],
@@ -166,7 +179,10 @@ def _text(
     copy: Copy,
     column_width: float = 0,
 ) -> Iterator[Text]:
-    """`shares` say how far across and up its box the anchor lies."""
+    """A text with its box, unless it is blank or out of range.
+
+    `shares` say how far across and up its box the anchor lies.
+    """
     words = words.strip()[:_LONGEST_TEXT].encode("utf-8", "replace").decode()
     wide, tall = written_size(words, height)
     if 0 < column_width < 1.5 * wide:

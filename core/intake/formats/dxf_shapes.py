@@ -1,10 +1,11 @@
 """The shapes on one layer of a DXF."""
 
 from collections import defaultdict
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely import LinearRing, Polygon
+from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import InputError
 from ...base.wording import counted, in_brief
@@ -20,24 +21,25 @@ UNREADABLE = (*MALFORMED, shapely.errors.ShapelyError)
 
 
 def read_layer(blocks: Blocks, key: str) -> Records:
+    """The shapes on the layer whose lower-case name is `key`, with its blocks expanded."""
     file = blocks.file
     where = f"Layer '{file.titles[key]}' of {file.name}"
     limits.check_limit(blocks.counts()[key], limits.MOST_FEATURES, "features", where)
-    tracer, bands, clipped = Tracer(where), {}, 0
-    shapes: list[Any] = []
+    flattener, bands, clipped = Tracer(where), {}, 0
+    shapes: list[BaseGeometry] = []
     frozen: set[str] = set()
     try:
         for copy in blocks.copies(key, frozen):
-            tracer.scale = copy.scale
+            flattener.scale = copy.scale
             for item in copy.block.shapes:
                 if copy.layer_of(item) != key:
                     continue
-                traced = trace(tracer, item, copy)
-                whole = shapes_of(traced, copy.matrix)
+                flattened = trace(flattener, item, copy)
+                whole = shapes_of(flattened, copy.matrix)
                 shown = showing(whole, copy.clip)
                 clipped += shown is not whole
-                if traced.band is not None and shown is whole and whole:
-                    bands[len(shapes)] = placed_shape(traced.band, copy)
+                if flattened.band is not None and shown is whole and whole:
+                    bands[len(shapes)] = placed_shape(flattened.band, copy)
                 shapes += shown
     except UNREADABLE as error:
         raise InputError(
@@ -58,34 +60,39 @@ def read_layer(blocks: Blocks, key: str) -> Records:
     return Records(shape_array(shapes), [{}] * len(shapes), units=file.units, notes=tuple(notes), bands=bands)
 
 
-def trace(tracer: Tracer, item: Item, copy: Copy) -> Traced:
+def trace(flattener: Tracer, item: Item, copy: Copy) -> Traced:
+    """Flatten an item. Raises ValueError, with words for a refusal, if it cannot be measured."""
     if copy.is_clip_inverted:
         raise ValueError("a block with an inverted clip")
     if item.kind not in TRACEABLE:
         raise ValueError(f"{item.kind} objects")
     if item.entity is None:
         raise ValueError(f"a damaged {item.kind}")
-    return tracer.trace(item.entity)
+    return flattener.trace(item.entity)
 
 
-def placed_shape(shape: Any, copy: Copy) -> Any:
+def placed_shape(shape: BaseGeometry, copy: Copy) -> BaseGeometry:
+    """A block's shape in the drawing's coordinates."""
     return shape if copy.matrix is None else transformed_shape(shape, copy.matrix)
 
 
-def shapes_of(traced: Traced, matrix: Points | None) -> list[Any]:
-    runs = [run for run in traced.runs if len(run) > (2 if traced.is_filled else 1)]
+def shapes_of(flattened: Traced, matrix: Points | None) -> list[BaseGeometry]:
+    """A flattened entity's lines or polygons, transformed by `matrix`."""
+    runs = [run for run in flattened.runs if len(run) > (2 if flattened.is_filled else 1)]
     runs = runs if matrix is None else [transformed(run, matrix) for run in runs]
     if not all(np.isfinite(run).all() for run in runs):
         raise ValueError("a coordinate that is not a number")
-    if not traced.is_filled:
+    if not flattened.is_filled:
         return [shapely.linestrings(run) for run in runs]
     rings = [shapely.linearrings(run) for run in runs if len(set(map(tuple, run[:50].tolist()))) > 2]
     return (
-        _filled(rings, traced.deepest_ring) if len(rings) > 1 else [shapely.polygons(ring) for ring in rings]
+        _hatch_polygons(rings, flattened.deepest_ring)
+        if len(rings) > 1
+        else [shapely.polygons(ring) for ring in rings]
     )
 
 
-def showing(shapes: list[Any], clip: Any) -> list[Any]:
+def showing(shapes: list[BaseGeometry], clip: BaseGeometry | None) -> list[BaseGeometry]:
     """What a clip leaves of the shapes: the same list, if it leaves all. A cut outline follows the clip."""
     if clip is None or shapely.covers(clip, shapes).all():
         return shapes
@@ -101,7 +108,7 @@ def showing(shapes: list[Any], clip: Any) -> list[Any]:
     return shown
 
 
-def _filled(rings: list[Any], deepest: int | None) -> list[Any]:
+def _hatch_polygons(rings: list[LinearRing], deepest: int | None) -> list[Polygon]:
     """A hatch's rings as polygons: one inside an odd number of others is a hole."""
     areas = shapely.make_valid(shapely.polygons(rings))
     sizes = shapely.area(areas)
@@ -110,7 +117,7 @@ def _filled(rings: list[Any], deepest: int | None) -> list[Any]:
         if sizes[outer] > sizes[inner] * (1 + 1e-9):
             around[inner].append(outer)
     kept = [index for index in range(len(rings)) if deepest is None or len(around[index]) <= deepest]
-    holes: dict[int, list[Any]] = {index: [] for index in kept if len(around[index]) % 2 == 0}
+    holes: dict[int, list[LinearRing]] = {index: [] for index in kept if len(around[index]) % 2 == 0}
     for index in kept:
         if index not in holes:
             closest = min((outer for outer in around[index] if outer in holes), key=sizes.__getitem__)

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import shapely
+from shapely import LinearRing, MultiPolygon, Polygon
+from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import InputError
 from .. import limits
@@ -41,7 +43,7 @@ def esri_records(name: str, document: Mapping[str, Any]) -> Records:
         for field in document.get("fields") or ()
         if (values := (field.get("domain") or {}).get("codedValues"))
     }
-    systems = (one["spatialReference"] for one in (document, *geometries) if one.get("spatialReference"))
+    systems = (part["spatialReference"] for part in (document, *geometries) if part.get("spatialReference"))
     return decoded(Records(shape_array(shapes), rows, _crs(next(systems, {}))), domains, name)
 
 
@@ -55,6 +57,7 @@ def _crs(system: Mapping[str, Any]) -> str | None:
 
 
 def _runs(name: str, geometry: Mapping[str, Any]) -> Iterator[list[Point]]:
+    """The points of each ring or path, with its arcs divided."""
     keys = ("curveRings", "rings", "curvePaths", "paths")
     for steps in next((geometry[key] for key in keys if geometry.get(key)), ()):
         run: list[Point] = []
@@ -72,11 +75,11 @@ def _curve(name: str, start: Point, curve: Mapping[str, Any]) -> list[Point]:
     arc = curve.get("a")  # an ellipse adds its rotation, its axis and the ratio of its axes
     if not arc or (len(arc) > 4 and arc[-1] != 1):
         raise InputError(f"{name} has Bezier or elliptical curves. Export it as a shapefile or as GeoJSON.")
-    end, centre, _, is_clockwise = arc[:4]
-    return arc_points(start, centre[:2], end[:2], bool(is_clockwise))
+    end, center, _, is_clockwise = arc[:4]
+    return arc_points(start, center[:2], end[:2], bool(is_clockwise))
 
 
-def _shape(geometry: Mapping[str, Any], runs: list[list[Point]]) -> Any:
+def _shape(geometry: Mapping[str, Any], runs: list[list[Point]]) -> BaseGeometry | None:
     if geometry.get("rings") or geometry.get("curveRings"):
         return nested_rings([shapely.Polygon(run) for run in runs])
     if runs:
@@ -86,14 +89,17 @@ def _shape(geometry: Mapping[str, Any], runs: list[list[Point]]) -> Any:
     return shapely.Point(geometry["x"], geometry["y"]) if isinstance(geometry.get("x"), int | float) else None
 
 
-def nested_rings(rings: list[Any]) -> Any:
-    """As in a shapefile, a ring inside another is a hole, whichever way it runs."""
+def nested_rings(rings: list[Polygon]) -> Polygon | MultiPolygon:
+    """One shape from filled rings.
+
+    As in a shapefile, a ring inside another is a hole, whichever way it runs.
+    """
     if len(rings) == 1:
         return rings[0]
     rings = sorted(rings, key=lambda ring: -ring.area)
     filled = shapely.make_valid(rings)
     tree = shapely.STRtree(filled)
-    holes: dict[int, list[Any]] = {}
+    holes: dict[int, list[LinearRing]] = {}
     for index, ring in enumerate(rings):
         around = [outer for outer in tree.query(filled[index], "covered_by") if rings[outer].area > ring.area]
         if around and max(around) in holes:

@@ -65,6 +65,6 @@ def _read(name: str, features: list[Any], document: Mapping[str, Any], is_esri: 
 
 
 def _named_crs(member: Any) -> str | None:
-    """Only a code is taken from the member. With none, the coordinates decide."""
+    """The EPSG or ESRI code in a `crs` member. With none, the coordinates decide."""
     code = re.search(r"(?i)(EPSG|ESRI)\W+(?:[\d.]+[:/]|properties\W+code\W+)?(\d{4,6})\b", json.dumps(member))
     return f"{code[1].upper()}:{code[2]}" if code else None

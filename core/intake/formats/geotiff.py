@@ -14,7 +14,7 @@ _MOST_SIDECAR_BYTES = 1_000_000
 
 
 def raster_layer(name: str, path: Path, sidecars: Mapping[str, Path], scratch: Path) -> SourceLayer:
-    """`sidecars` holds the files of the same stem by their lower-case endings."""
+    """List a raster as a layer. `sidecars` holds the files of the same stem by their lower-case endings."""
 
     def safe_copy() -> Path:
         with path.open("rb") as file:
@@ -26,9 +26,8 @@ def raster_layer(name: str, path: Path, sidecars: Mapping[str, Path], scratch: P
         for ending, sidecar in sidecars.items():
             if ending.endswith((".tfw", ".aux.xml")) and sidecar.stat().st_size < _MOST_SIDECAR_BYTES:
                 content = sidecar.read_bytes()
-                if (
-                    b"overview" not in content.lower() and b"&#" not in content
-                ):  # which could name another file
+                # Either could name another file.
+                if b"overview" not in content.lower() and b"&#" not in content:
                     copy.with_suffix(ending.replace(".tiff", ".tif")).write_bytes(content)
         return copy
 

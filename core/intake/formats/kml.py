@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any
 from xml.etree.ElementTree import Element  # nosec B405: only the type
 
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import InputError
 from ...base.text import read_text
@@ -42,7 +42,7 @@ def kml_layers(name: str, path: Path) -> tuple[list[SourceLayer], list[Note]]:
     stem = file.parent.stem if file.parent.suffix.lower() == ".kmz" and file.stem == "doc" else file.stem
     groups: dict[tuple[int, str], _Group] = defaultdict(_Group)
     (whole := Element("file")).append(root)
-    _gather(whole, [stem], groups, is_shown=True)
+    _group_placemarks(whole, [stem], groups, is_shown=True)
     shows_any = any(group.shown for group in groups.values())
     layers = [_layer(name, title, group, shows_any) for (_, title), group in groups.items()]
     notes = []
@@ -59,10 +59,15 @@ def kml_layers(name: str, path: Path) -> tuple[list[SourceLayer], list[Note]]:
 
 
 def _layer(name: str, title: str, group: _Group, file_shows_any: bool) -> SourceLayer:
-    """A layer that is hidden whole is like a drawing's frozen one: it is used only if it is named."""
-    marks, set_aside = (group.shown, group.hidden) if group.shown else (group.hidden, [])
+    """A group as a layer.
+
+    One that is hidden whole is like a drawing's frozen one: it is used only if it is named.
+    """
+    placemarks, set_aside = (group.shown, group.hidden) if group.shown else (group.hidden, [])
     is_hidden = file_shows_any and not group.shown and bool(group.hidden)
-    return SourceLayer(title, name, len(marks), partial(_read, name, marks, set_aside), is_hidden=is_hidden)
+    return SourceLayer(
+        title, name, len(placemarks), partial(_read, name, placemarks, set_aside), is_hidden=is_hidden
+    )
 
 
 def _outermost(element: Element, *tags: str) -> Iterator[Element]:
@@ -77,10 +82,13 @@ def _text(element: Element, path: str = ".") -> str:
     return element.findtext(path, "").strip()
 
 
-def _gather(
+def _group_placemarks(
     parent: Element, folders: list[str], groups: dict[tuple[int, str], _Group], is_shown: bool
 ) -> None:
-    """A layer is a folder, or a placemark whose own name says what it is where its folders' do not."""
+    """Sort the placemarks under `parent` into `groups`.
+
+    A layer is a folder, or a placemark whose own name says what it is where its folders' do not.
+    """
     for child in _outermost(parent, "Document", "Folder", "Placemark"):
         title = re.sub(r"(?i)\.km[lz]$", "", _text(child, "name"))
         shows = is_shown and _text(child, "visibility").lower() not in ("0", "false")
@@ -91,7 +99,7 @@ def _gather(
         contents = _outermost(child, "Folder", "Placemark", "NetworkLink", "GroundOverlay")
         if child.tag == "Folder" and next(contents, None) is None:
             groups[id(child), title] = _Group()
-        _gather(child, [*folders, title] if title else folders, groups, shows)
+        _group_placemarks(child, [*folders, title] if title else folders, groups, shows)
 
 
 def _layer_title(folders: list[str], placemark: str, is_in_folder: bool) -> str:
@@ -113,10 +121,12 @@ def _read(name: str, placemarks: list[Element], set_aside: list[Element]) -> Rec
     names = in_brief(f"'{_text(placemark, 'name') or 'no name'}'" for placemark in set_aside)
     text = f"{name}: {counted(len(set_aside), 'hidden (unticked) placemark')} set aside: {names}."
     notes = (Note(text, prominent=True),) if set_aside else ()
-    return Records(shape_array(shapes), [_fields(mark) for mark in placemarks], "EPSG:4326", notes=notes)
+    return Records(
+        shape_array(shapes), [_fields(feature) for feature in placemarks], "EPSG:4326", notes=notes
+    )
 
 
-def _shape(placemark: Element) -> Any:
+def _shape(placemark: Element) -> BaseGeometry | None:
     parts = []
     for element in _outermost(placemark, "Polygon", "LineString", "LinearRing", "Point"):
         if element.tag == "Polygon":
@@ -139,7 +149,7 @@ def _runs(element: Element) -> Iterator[list[tuple[float, float]]]:
 
 
 def _fields(placemark: Element) -> dict[str, str]:
-    """ArcGIS puts a feature's fields in a table in its description."""
+    """A placemark's name and data, and the table of fields that ArcGIS puts in its description."""
     rows = _TABLE_ROW.findall(_text(placemark, "description"))
     pairs = [("name", _text(placemark, "name")), *((key, html.unescape(value)) for key, value in rows)]
     for data in _outermost(placemark, "Data", "SimpleData"):

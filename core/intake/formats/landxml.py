@@ -14,7 +14,7 @@ from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
 from ...base.text import read_text
 from ...base.wording import counted
-from ...gis.grid import FEET_PER_METRE
+from ...gis.grid import FEET_PER_METRE, SQFT_PER_ACRE
 from ...gis.triangles import areas
 from ...model.notes import Note
 from ..source import Mesh
@@ -38,7 +38,7 @@ _FARTHEST = 1e10
 
 
 @dataclass
-class _Gathered:
+class _MeshData:
     """A surface's points and faces, gathered as they are parsed."""
 
     numbers: dict[str, int] = field(default_factory=lambda: defaultdict(count().__next__))  # by a point's id
@@ -66,9 +66,11 @@ class _Gathered:
 
 @dataclass(frozen=True, eq=False)
 class LandSurface:
+    """One TIN surface of a LandXML file."""
+
     name: str
     file: "LandXml"
-    mesh: _Gathered
+    mesh: _MeshData
     stated_area: str
 
     @property
@@ -76,6 +78,7 @@ class LandSurface:
         return len(self.mesh.corners) // 3
 
     def read(self) -> Mesh:
+        """Its triangles, each once. A damaged surface is refused."""
         where, mesh = f"The surface '{self.name}' in {self.file.name}", self.mesh
         rows = np.full(len(mesh.numbers), -1)
         rows[np.array(mesh.ids, int)] = range(len(mesh.ids))
@@ -104,11 +107,13 @@ class LandSurface:
 
 
 class LandXml:
+    """A parsed LandXML file, with its units and coordinate system."""
+
     def __init__(self, name: str, path: Path, progress: Progress = SILENT) -> None:
         self.name = name
-        self._meshes: dict[Element, _Gathered] = defaultdict(_Gathered)
+        self._meshes: dict[Element, _MeshData] = defaultdict(_MeshData)
         self._faces = 0
-        self.root = parse_xml(name, read_text(path, MOST_BYTES, name), progress, self._take)
+        self.root = parse_xml(name, read_text(path, MOST_BYTES, name), progress, self._consume)
         if self.root.tag != "LandXML":
             raise InputError(f"{name} is not LandXML. In the CAD program, export the surfaces to LandXML.")
         self._units = next((units.attrib for units in self.root.iterfind("Units/*")), {})
@@ -131,28 +136,35 @@ class LandXml:
         ]
 
     def area(self, stated: str) -> str:
+        """An area that the file states, as a message shows it."""
         return f"{float(stated):,.0f}" if float(stated) > 100 else f"{float(stated):g}"
 
     def area_agrees(self, stated: str, sqft: float, slack_sqft: float) -> bool:
-        """True too where none is stated. Programs write it in the area unit, or in the length's square."""
+        """Whether a stated area, if there is one, matches `sqft`.
+
+        Programs write it in the area unit, or in the length's square.
+        """
         try:
-            figure = float(stated)
+            stated_area = float(stated)
         except ValueError:
             return True
         rounding = 0.5 * 10.0 ** -len(stated.partition(".")[2])
-        named = {"acre": 43_560, "hectare": 10_000 * FEET_PER_METRE**2}.get(
+        named = {"acre": SQFT_PER_ACRE, "hectare": 10_000 * FEET_PER_METRE**2}.get(
             self._units.get("areaUnit", ""), 0
         )
         sizes = (self.feet_per_unit**2, named)
-        return not figure or any(abs(figure * size - sqft) <= slack_sqft + rounding * size for size in sizes)
+        return not stated_area or any(
+            abs(stated_area * size - sqft) <= slack_sqft + rounding * size for size in sizes
+        )
 
-    def _unit(self, written: str) -> tuple[str, float]:
-        if (unit := _UNITS.get(re.sub("[^a-z]", "", written.lower()))) is None:
-            fault = f"has lengths in '{written[:30]}'" if written else "states no unit of length"
+    def _unit(self, unit_name: str) -> tuple[str, float]:
+        if (unit := _UNITS.get(re.sub("[^a-z]", "", unit_name.lower()))) is None:
+            fault = f"has lengths in '{unit_name[:30]}'" if unit_name else "states no unit of length"
             raise InputError(f"{self.name} {fault}. Export it again in feet or metres.")
         return unit
 
-    def _take(self, element: Element, around: list[Element]) -> bool:
+    def _consume(self, element: Element, around: list[Element]) -> bool:
+        """Collect a point or a face as it is parsed. True for an element that the tree need not keep."""
         if element.tag in ("P", "F") and len(around) > 3 and around[-3].tag == "Surface":
             self._meshes[around[-3]].add(element)
             self._faces += element.tag == "F"
@@ -166,6 +178,6 @@ class LandXml:
 
 
 def is_landxml(path: Path) -> bool:
-    """Most XML in a submission is a layer's metadata."""
+    """Whether an XML file's root is LandXML. Most XML in a submission is a layer's metadata."""
     with path.open("rb") as file:
         return _ROOT.search(file.read(_HEAD_BYTES).replace(b"\0", b"")) is not None

@@ -16,7 +16,10 @@ _TITLES = {Role.SITE: "LandXML site", Role.PARCELS: "LandXML parcels"}
 
 
 def landxml_layers(name: str, path: Path, progress: Progress) -> tuple[list[SourceLayer], list[Note]]:
-    """It comes beside the plan's other files, so a fault in it stops no review that can do without it."""
+    """List a file's parcels and surfaces.
+
+    It comes beside the plan's other files, so a fault in it stops no review that can do without it.
+    """
     try:
         file = LandXml(name, path, progress)
     except InputError as refusal:

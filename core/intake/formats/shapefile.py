@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 import shapely
 
+from ...base.arrays import GeometryArray
 from ...base.errors import InputError
 from ...base.text import encoding_of, read_text
 from ...base.wording import counted
@@ -21,17 +22,17 @@ from .domains import decoded, shapefile_domains
 _SIGNATURE = b"\0\0\x27\x0a"
 _HEADER_BYTES = 100
 _POLYGON_TYPES = (5, 15, 25)
-_AGAIN = "Export the layer again and send all of its files."
+_EXPORT_AGAIN = "Export the layer again and send all of its files."
 _Index = list[tuple[int, int]]  # each record's offset and length, in bytes
 
 
 def shapefile_layer(name: str, parts: Mapping[str, Path], scratch: Path) -> SourceLayer:
-    """`parts` holds the set's files by their lower-case endings."""
+    """List a shapefile as a layer. `parts` holds the set's files by their lower-case endings."""
     if ".shx" in parts:
         features = max(0, parts[".shx"].stat().st_size - _HEADER_BYTES) // 8
     else:
         with parts[".shp"].open("rb") as file:
-            features = len(_walked(file.read(limits.MOST_VERTICES * limits.WIDEST_VERTEX_BYTES)))
+            features = len(_build_index(file.read(limits.MOST_VERTICES * limits.WIDEST_VERTEX_BYTES)))
     return SourceLayer(PurePosixPath(name).stem, name, features, partial(_read, name, parts, scratch))
 
 
@@ -49,11 +50,11 @@ def _read(name: str, parts: Mapping[str, Path], scratch: Path) -> Records:
     if ".dbf" in parts:
         limits.check_limit(parts[".dbf"].stat().st_size, limits.MOST_UNPACKED_BYTES, "bytes", name)
         table = parts[".dbf"].read_bytes()
-        kept = _kept_rows(name, table, len(index))
-        if len(kept) < len(index):
-            deleted = counted(len(index) - len(kept), "row")
+        live_rows = _undeleted_rows(name, table, len(index))
+        if len(live_rows) < len(index):
+            deleted = counted(len(index) - len(live_rows), "row")
             notes.append(Note(f"{name}: {deleted} marked as deleted in the .dbf left out.", prominent=True))
-        index = [index[row] for row in kept]
+        index = [index[row] for row in live_rows]
         copy.with_suffix(".dbf").write_bytes(table)
         encoding = encoding_of(table[int.from_bytes(table[8:10], "little") :], f"The .dbf of {name}")
         copy.with_suffix(".cpg").write_text(encoding.upper().replace("_", "-"))  # as GDAL spells it
@@ -62,19 +63,20 @@ def _read(name: str, parts: Mapping[str, Path], scratch: Path) -> Records:
     try:
         layer = vectors.read_raw(copy)
     except vectors.read_errors() as error:
-        raise InputError(f"{name} is damaged and cannot be read. {_AGAIN}") from error
+        raise InputError(f"{name} is damaged and cannot be read. {_EXPORT_AGAIN}") from error
     if len(layer.shapes) != len(index) or any(
         shape is None and _has_shape(content, *record)
         for shape, record in zip(layer.shapes, index, strict=True)
     ):
-        raise InputError(f"{name} is damaged: some of its shapes cannot be read. {_AGAIN}")
+        raise InputError(f"{name} is damaged: some of its shapes cannot be read. {_EXPORT_AGAIN}")
     notes += _winding_notes(name, content, index, layer.shapes)
     crs = read_text(parts[".prj"]).strip() if ".prj" in parts else None
     records = Records(layer.shapes, rows_of(layer), crs or None, notes=tuple(notes))
     return decoded(records, shapefile_domains(records), name)
 
 
-def _walked(content: bytes) -> _Index:
+def _build_index(content: bytes) -> _Index:
+    """An index built from the .shp alone, record by record."""
     index: _Index = []
     offset = _HEADER_BYTES
     while offset + 12 <= len(content) and len(index) <= limits.MOST_FEATURES:
@@ -87,14 +89,16 @@ def _walked(content: bytes) -> _Index:
 
 
 def _checked_index(name: str, content: bytes, shx: Path | None) -> tuple[_Index, list[Note]]:
+    """The index in the .shx, or a rebuilt one with a note if that is missing or does not match."""
     if content[:4] != _SIGNATURE[: len(content)]:
-        raise InputError(f"{name} is not a shapefile, whatever its name says. {_AGAIN}")
+        raise InputError(f"{name} is not a shapefile, whatever its name says. {_EXPORT_AGAIN}")
     stated = 2 * int.from_bytes(content[24:28], "big")
     if len(content) < max(stated, _HEADER_BYTES):
         raise InputError(
-            f"{name} is truncated: it has {len(content):,} of {max(stated, _HEADER_BYTES):,} bytes. {_AGAIN}"
+            f"{name} is truncated: it has {len(content):,} of {max(stated, _HEADER_BYTES):,} bytes. "
+            f"{_EXPORT_AGAIN}"
         )
-    walked = _walked(content)
+    rebuilt = _build_index(content)
     if shx is not None:
         # An editor may leave dead records behind, which only the .shx tells from live ones.
         with shx.open("rb") as file:
@@ -102,17 +106,17 @@ def _checked_index(name: str, content: bytes, shx: Path | None) -> tuple[_Index,
         index = [
             (2 * at, 2 * size) for at, size in struct.iter_unpack(">II", entries[: len(entries) // 8 * 8])
         ]
-        if index == walked or (index and _fits(index, content, stated)):
+        if index == rebuilt or (index and _index_matches(index, content, stated)):
             return index, []
-    limits.check_limit(len(walked), limits.MOST_FEATURES, "features", name)
-    end = sum(walked[-1]) + 8 if walked else _HEADER_BYTES
+    limits.check_limit(len(rebuilt), limits.MOST_FEATURES, "features", name)
+    end = sum(rebuilt[-1]) + 8 if rebuilt else _HEADER_BYTES
     if not stated <= end <= len(content):
-        raise InputError(f"{name} is truncated or damaged: its records do not fill the file. {_AGAIN}")
+        raise InputError(f"{name} is truncated or damaged: its records do not fill the file. {_EXPORT_AGAIN}")
     fault = "was missing" if shx is None else "did not match"
-    return walked, [Note(f"The .shx of {name} {fault}, so it was rebuilt in a copy.")]
+    return rebuilt, [Note(f"The .shx of {name} {fault}, so it was rebuilt in a copy.")]
 
 
-def _fits(index: _Index, content: bytes, stated: int) -> bool:
+def _index_matches(index: _Index, content: bytes, stated: int) -> bool:
     return max(offset + 8 + length for offset, length in index) == stated and all(
         2 * int.from_bytes(content[offset + 4 : offset + 8], "big") == length for offset, length in index
     )
@@ -123,19 +127,20 @@ def _has_shape(content: bytes, offset: int, length: int) -> bool:
     return has_type and (length < 44 or any(content[offset + 48 : offset + 52]))
 
 
-def _kept_rows(name: str, table: bytes, shapes: int) -> list[int]:
+def _undeleted_rows(name: str, table: bytes, shapes: int) -> list[int]:
+    """The .dbf's rows that are not marked as deleted. A .dbf that does not match the shapes is refused."""
     rows, start, width = struct.unpack_from("<IHH", table.ljust(12, b"\0"), 4)
     if len(table) < max(32, start + rows * width) or not width:
-        raise InputError(f"The .dbf of {name} is truncated. {_AGAIN}")
+        raise InputError(f"The .dbf of {name} is truncated. {_EXPORT_AGAIN}")
     if rows != shapes:
         raise InputError(
             f"{name} has {counted(shapes, 'shape')} but its .dbf has {counted(rows, 'row')}, so they "
-            f"come from different exports. {_AGAIN}"
+            f"come from different exports. {_EXPORT_AGAIN}"
         )
     return [row for row in range(rows) if table[start + row * width] != ord("*")]
 
 
-def _winding_notes(name: str, content: bytes, index: _Index, shapes: vectors.Shapes) -> list[Note]:
+def _winding_notes(name: str, content: bytes, index: _Index, shapes: GeometryArray) -> list[Note]:
     """Say where the rings' directions would give another area than their nesting did."""
     rewound = 0
     for (offset, length), shape in zip(index, shapes, strict=True):

@@ -1,7 +1,6 @@
 """An XML file as an element tree, with no namespaces and no DOCTYPE."""
 
 from collections.abc import Callable
-from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder  # nosec B405: a DOCTYPE is refused
 from xml.parsers import expat
 
@@ -19,20 +18,23 @@ def parse_xml(
     progress: Progress = SILENT,
     take: Callable[[Element, list[Element]], bool] = lambda element, around: False,
 ) -> Element:
-    """`take` sees each finished element with those around it, and returns True to keep it out of the tree."""
+    """Parse XML text to its root element.
+
+    `take` sees each finished element with its ancestors, and returns True to keep it out of the tree.
+    """
     builder = TreeBuilder()
-    around: list[Element] = []
+    ancestors: list[Element] = []
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        around.append(builder.start(tag.rpartition(":")[2], attributes))
-        if len(around) > _DEEPEST:
-            limits.check_limit(len(around), _DEEPEST, "levels of nesting", name)
+        ancestors.append(builder.start(tag.rpartition(":")[2], attributes))
+        if len(ancestors) > _DEEPEST:
+            limits.check_limit(len(ancestors), _DEEPEST, "levels of nesting", name)
 
-    def end(_: str) -> None:
-        if take(builder.end(around.pop().tag), around):
-            del around[-1][-1]
+    def end(_: object) -> None:
+        if take(builder.end(ancestors.pop().tag), ancestors):
+            del ancestors[-1][-1]
 
-    def refuse_doctype(*_: Any) -> None:
+    def refuse_doctype(*_: object) -> None:
         raise InputError(f"{name} has a DOCTYPE, which could declare XML entities. Export it again.")
 
     # ElementTree's own parser rejects a prefix that is not declared, and ArcGIS writes such KML.

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
+from ...base.arrays import ComplexArray
 from ...base.errors import InputError
 from ...model.takeoff import XY
 from .page import Page
@@ -21,7 +22,7 @@ USUAL_SIZES = (1, 0.5, 2)
 _TURNS = (1, 1j, -1, -1j)
 
 
-def share_on_lines(shape: Any, page: Page) -> float:
+def share_on_lines(shape: BaseGeometry, page: Page) -> float:
     """How much of a shape's edge follows the page's lines, or the dark of a scan."""
     edge = shape.boundary if shape.area else shape
     probes = shapely.line_interpolate_point(edge, np.arange(_PROBES) / _PROBES, normalized=True)
@@ -33,10 +34,11 @@ def share_on_lines(shape: Any, page: Page) -> float:
     return float(is_on.mean())
 
 
-def matched(site: Any, page: Page, sizes: Iterable[float] = USUAL_SIZES) -> tuple[XY, ...] | None:
-    """Two points of the page, then the two of the outline that lie there. Empty if it lies as it is.
+def matched(site: BaseGeometry, page: Page, sizes: Iterable[float] = USUAL_SIZES) -> tuple[XY, ...] | None:
+    """Find the site's outline on a page: two points of the page, then the two of the outline that lie there.
 
-    None unless it is found in one way only, moved, turned by quarters and in one of those sizes.
+    Empty if it lies as it is. None unless it is found in one way only, moved, turned by quarters and in one
+    of those sizes.
     """
     if site.is_empty:
         return None
@@ -49,7 +51,7 @@ def matched(site: Any, page: Page, sizes: Iterable[float] = USUAL_SIZES) -> tupl
     for factor in (
         (size * turn for size in sizes for turn in _TURNS) if len(corners) > 2 and len(drawn) else ()
     ):
-        for shift in _shifts(factor * corners, drawn, page):
+        for shift in _likely_shifts(factor * corners, drawn, page):
             moved = shapely.transform(outline, lambda at: pairs(factor * (at @ (1, 1j)) + shift))  # noqa: B023
             is_new = all(abs(factor - other) > 0.01 or abs(shift - moved_by) > 2 for other, moved_by in found)
             if is_new and share_on_lines(moved, page) >= _LEAST_SHARE:
@@ -62,8 +64,8 @@ def matched(site: Any, page: Page, sizes: Iterable[float] = USUAL_SIZES) -> tupl
     )
 
 
-def _shifts(corners: Any, drawn: Any, page: Page) -> Any:
-    """Those that put most of the corners on the page's own."""
+def _likely_shifts(corners: ComplexArray, drawn: ComplexArray, page: Page) -> ComplexArray:
+    """The shifts that put most of the corners on the page's own."""
     shifts = np.append(drawn - corners[0], drawn - corners[len(corners) // 2])
     misses, allowed = np.zeros(len(shifts), int), len(corners) // 3
     for corner in corners:

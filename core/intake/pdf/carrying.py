@@ -1,12 +1,12 @@
-"""What still holds of a takeoff on a revised set of sheets."""
+"""Carrying the last round's takeoff over to a revised set of sheets."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import InputError
 from ...base.progress import Progress
@@ -29,32 +29,35 @@ _SAME_WITHIN = 0.002
 
 @dataclass(frozen=True)
 class Carried:
+    """What still holds of a takeoff on the revised sheets."""
+
     takeoff: Takeoff = field(default_factory=Takeoff)
     notes: tuple[Note, ...] = ()
-    earlier: Mapping[Role, Any] = field(
-        default_factory=dict
-    )  # the last round's shapes, in the takeoff's frame
+    earlier: Mapping[Role, BaseGeometry] = field(default_factory=dict)  # last round's shapes, in this frame
     is_whole: bool = True  # every shape carried
     views: tuple[SheetView, ...] = ()  # while these are held, their pages are not read again
 
 
 def carried(earlier: Replay, pdfs: Mapping[str, Path], progress: Progress) -> Carried:
-    """The new pages are laid over the old, so both rounds share a frame wherever the plan has moved."""
+    """Replay a takeoff on revised PDFs, and keep what still holds.
+
+    The new pages are laid over the old, so both rounds share a frame wherever the plan has moved.
+    """
     views, is_found = [], []
     for done, old in enumerate(earlier.sources):
         part = progress.part(done / len(earlier.sources), (done + 1) / len(earlier.sources))
-        view, found = _counterpart(old, earlier.site, pdfs, part)
+        view, found = _find_revised_page(old, earlier.site, pdfs, part)
         views.append(view)
         is_found.append(found)
     pairs = list(zip(earlier.sources, views, strict=True))
-    again = {pick: _again(pick, pairs) for pick in earlier.takeoff.picks}
+    new_ids = {pick: _id_on_new_page(pick, pairs) for pick in earlier.takeoff.picks}
     kept, notes = still_picked(
-        earlier.takeoff.picks, {pick: bool(name) for pick, name in again.items()}, "sheet"
+        earlier.takeoff.picks, {pick: bool(name) for pick, name in new_ids.items()}, "sheet"
     )
     if kept:
         notes += (Note("Shapes picked in the last round are picked here. Look for any that are new."),)
     old, first = pairs[0]
-    scale = _scale(old, first, earlier.site) if is_found[0] else scales.printed_scale(first.sheet.page)
+    scale = _carry_scale(old, first, earlier.site) if is_found[0] else scales.printed_scale(first.sheet.page)
     if not is_found[0]:
         kept = []
         notes = (
@@ -62,20 +65,23 @@ def carried(earlier: Replay, pdfs: Mapping[str, Path], progress: Progress) -> Ca
         )
     setups = (replace(first.setup, scale=scale), *(view.setup for view in views[1:] if is_found[0]))
     placement = earlier.takeoff.placement if is_found[0] else None
-    takeoff = Takeoff(tuple(replace(pick, id=again[pick]) for pick in kept), placement, setups)
+    takeoff = Takeoff(tuple(replace(pick, id=new_ids[pick]) for pick in kept), placement, setups)
     shapes = {role: shapely.GeometryCollection(own) for role in Role if (own := earlier.shapes(role))}
-    is_whole = all(pick in kept for pick in again if pick.id != NO_SHAPE)
+    is_whole = all(pick in kept for pick in new_ids if pick.id != NO_SHAPE)
     return Carried(takeoff, notes, shapes, is_whole, tuple(views))
 
 
-def _counterpart(
-    old: SheetView, site: Any, pdfs: Mapping[str, Path], progress: Progress
+def _find_revised_page(
+    old: SheetView, site: BaseGeometry, pdfs: Mapping[str, Path], progress: Progress
 ) -> tuple[SheetView, bool]:
-    """And whether the lot was found on it. If on none, the page with the same number."""
+    """The revised page that stands for an old one, and whether the lot was found on it.
+
+    If it is on none, the page with the same number.
+    """
     names = {PurePosixPath(name).name: name for name in pdfs}
     file = names[nearest(PurePosixPath(old.setup.file).name, names)]
     fallback = None
-    for number in _near(old.setup.number, file, pdfs[file]):
+    for number in _nearby_page_numbers(old.setup.number, file, pdfs[file]):
         sheet = read_sheet(file, pdfs[file], number, progress)
         view = replace(old, setup=replace(old.setup, file=file, number=number), sheet=sheet)
         fallback = fallback or view
@@ -88,48 +94,59 @@ def _counterpart(
     return fallback or old, False
 
 
-def _near(number: int, file: str, path: Path) -> Iterator[int]:
+def _nearby_page_numbers(number: int, file: str, path: Path) -> Iterator[int]:
     with open_document(file, path) as document:
         number, pages = min(number, document.pages), document.pages
     steps = sorted(range(-_PAGES_EITHER_WAY, _PAGES_EITHER_WAY + 1), key=lambda step: (abs(step), -step))
     return (number + step for step in steps if 1 <= number + step <= pages)
 
 
-def _moved(at: XY, old: SheetView, new: SheetView) -> XY:
+def _point_on_new_page(at: XY, old: SheetView, new: SheetView) -> XY:
     point = old.from_page(shapely.Point(at))
     x, y = new.on_page(point.x, point.y)
     return round(x, 3), round(y, 3)
 
 
-def _scale(old: SheetView, new: SheetView, site: Any) -> Scale | None:
-    """The lot is the same size as it was, so it gives the scale of a print that is not."""
+def _carry_scale(old: SheetView, new: SheetView, site: BaseGeometry) -> Scale | None:
+    """The new page's scale.
+
+    The lot is the same size as it was, so it gives the scale of a print that is not.
+    """
     if not (old.setup.scale and old.own_feet_per_inch):
         return None
-    scale = replace(old.setup.scale, at=tuple(_moved(at, old, new) for at in old.setup.scale.at))
+    scale = replace(old.setup.scale, at=tuple(_point_on_new_page(at, old, new) for at in old.setup.scale.at))
     is_on_the_bar = all(new.sheet.page.corner_near(at, 0.5) for at in scales.ends_of(scale, new.sheet.page))
-    for one in filter(None, (scale if is_on_the_bar else None, scales.printed_scale(new.sheet.page))):
+    for option in filter(None, (scale if is_on_the_bar else None, scales.printed_scale(new.sheet.page))):
         with suppress(InputError):
-            found = scales.feet_per_inch(one, new.sheet.page, new.to_page(site).area)
+            found = scales.feet_per_inch(option, new.sheet.page, new.to_page(site).area)
             if found and abs(found / new.feet_per_inch - 1) < _SAME_WITHIN / 2:
-                return one
+                return option
     return Scale(lot_sqft=round(site.area * old.feet_per_unit**2, 1))
 
 
-def _again(pick: Pick, pairs: list[tuple[SheetView, SheetView]]) -> str:
+def _id_on_new_page(pick: Pick, pairs: list[tuple[SheetView, SheetView]]) -> str:
     """The same shape's id on the new page, or nothing. A tracing holds while it follows lines as well."""
-    mark = Mark.named(pick.id)
-    if mark is None:
+    selection = Mark.named(pick.id)
+    if selection is None:
         return ""
-    old, new = next(pair for pair in pairs if pair[0].setup.key == mark.page)
-    size_pt = round(mark.size_pt * abs(old.motion[0] / new.motion[0]), 2)
-    moved = replace(mark, at=tuple(_moved(at, old, new) for at in mark.at), size_pt=size_pt)
+    old, new = next(pair for pair in pairs if pair[0].setup.key == selection.page)
+    size_pt = round(selection.size_pt * abs(old.motion[0] / new.motion[0]), 2)
+    moved = replace(
+        selection, at=tuple(_point_on_new_page(at, old, new) for at in selection.at), size_pt=size_pt
+    )
     try:
-        was, now = old.sheet.shape(mark), new.sheet.shape(moved)
+        old_shape, new_shape = old.sheet.shape(selection), new.sheet.shape(moved)
     except InputError:
         return ""
-    if mark.tool in (Tool.TRACE, Tool.LINE):
-        followed = share_on_lines(was, old.sheet.page)
-        return moved.id if followed > 0.5 and share_on_lines(now, new.sheet.page) >= followed - 0.03 else ""
-    was, now = old.from_page(was), new.from_page(now)
-    slack = 0.15 * was.length if mark.tool is Tool.FLOOD else _SAME_WITHIN * was.area
-    return moved.id if outside(was, now).area + outside(now, was).area <= slack else ""
+    if selection.tool in (Tool.TRACE, Tool.LINE):
+        followed = share_on_lines(old_shape, old.sheet.page)
+        return (
+            moved.id
+            if followed > 0.5 and share_on_lines(new_shape, new.sheet.page) >= followed - 0.03
+            else ""
+        )
+    old_shape, new_shape = old.from_page(old_shape), new.from_page(new_shape)
+    slack = 0.15 * old_shape.length if selection.tool is Tool.FLOOD else _SAME_WITHIN * old_shape.area
+    return (
+        moved.id if outside(old_shape, new_shape).area + outside(new_shape, old_shape).area <= slack else ""
+    )

@@ -25,7 +25,7 @@ _FARTHEST_PT = 100_000
 _ROLES = [role for role in Role if role not in GRADE_ROLES]
 _TOOLS = {"outline": Tool.OUTLINE, "shade": Tool.SHADE, "trace": Tool.TRACE, "flood": Tool.FLOOD}
 _SETTINGS = {"outline": ("gap", "all"), "shade": ("all",), "trace": ("snap",), "flood": ("grow",)}
-_OF_ANY_SHAPE = ("role", "tool", "at", "sheet", "page", "cut")
+_COMMON_SHAPE_KEYS = ("role", "tool", "at", "sheet", "page", "cut")
 _FIELDS = {
     **dict.fromkeys(LOT_ROLES, ("lot", "name")),
     Role.IMPERVIOUS_PROPOSED: ("surface", "connected"),
@@ -79,6 +79,7 @@ def _is_point(given: Any, farthest: float) -> bool:
 
 
 def read_clicks(path: Path, name: str) -> Takeoff:
+    """Read a takeoff.toml, which refusals call `name`."""
     table = read_toml(path, name, ("sheet", "lot", "name", "surface"))
     top = Keys(table, _KEYS, in_file(name), dialect=_DIALECT)
     for key, most in (("other_page", MOST_PAGES_USED), ("shape", MOST_SHAPES)):
@@ -88,13 +89,15 @@ def read_clicks(path: Path, name: str) -> Takeoff:
     lot_sqft = top.optional_number("lot_sqft", _LOT_SQFT)
     pages = {first: SheetPage(1, *first, _scale(top), lot_sqft, _moved_by(top))}
     for other in top.sections("other_page", ("sheet", "page", "at", "same_as")):
-        if (which := _file_and_page(other, first)) in pages:
-            raise InputError(f"{other.where()}: page {which[1]} is set out already. Keep one.")
-        pages[which] = SheetPage(len(pages) + 1, *which, match=_matching_points(other))
+        if (file_and_page := _file_and_page(other, first)) in pages:
+            raise InputError(f"{other.where()}: page {file_and_page[1]} is set out already. Keep one.")
+        pages[file_and_page] = SheetPage(len(pages) + 1, *file_and_page, match=_matching_points(other))
     picks = []
     for shape in top.sections("shape", None):
-        which = _file_and_page(shape, first)
-        picks.append(_pick(shape, pages.setdefault(which, SheetPage(len(pages) + 1, *which)).key))
+        file_and_page = _file_and_page(shape, first)
+        picks.append(
+            _pick(shape, pages.setdefault(file_and_page, SheetPage(len(pages) + 1, *file_and_page)).key)
+        )
     if not picks:
         raise InputError(f"{name} has no [[shape]]. Add one for the site and one for the disturbed area.")
     if len(pages) > MOST_PAGES_USED:
@@ -133,10 +136,10 @@ def _placement(top: Keys) -> Placement | None:
         return None
     place = top.section("place", ("at", "county", "parcel_misfit_ft"))
     misfit_ft = place.optional_number("parcel_misfit_ft", _MISFIT_FT)
-    return Placement(_flipped(_two_points(place, "at")), _two_points(place, "county", 1e8), misfit_ft)
+    return Placement(_flip_y(_two_points(place, "at")), _two_points(place, "county", 1e8), misfit_ft)
 
 
-def _flipped(pair: tuple[XY, XY]) -> tuple[XY, XY]:
+def _flip_y(pair: tuple[XY, XY]) -> tuple[XY, XY]:
     (x, y), (other_x, other_y) = pair
     return (x, -y), (other_x, -other_y)
 
@@ -145,12 +148,12 @@ def _pick(shape: Keys, page: int) -> Pick:
     role, word = Role(shape.choice("role", _ROLES)), shape.choice("tool", _TOOLS)
     if role in LINE_ROLES and word != "trace":
         raise shape.wrong_value("tool", f"Give trace, since {role} are lines.")
-    settings = (*_OF_ANY_SHAPE, *_SETTINGS[word])
+    settings = (*_COMMON_SHAPE_KEYS, *_SETTINGS[word])
     if role not in _TAKE_ANY_FIELD:
         shape.only((*settings, *_FIELDS.get(role, ())))
     tool = Tool.LINE if role in LINE_ROLES else _TOOLS[word]
     size = {Tool.OUTLINE: "gap", Tool.FLOOD: "grow"}.get(tool)
-    mark = Mark(
+    selection = Mark(
         page,
         tool,
         _points(shape, "at", {Tool.OUTLINE: 2, Tool.LINE: 2, Tool.TRACE: 3}.get(tool, 1)),
@@ -162,11 +165,13 @@ def _pick(shape: Keys, page: int) -> Pick:
     surface, built = fields.pop("surface", ""), fields.pop("built", "")
     removed = bool(fields.pop("removed", "")) and shape.yes_no("removed")
     connected = shape.yes_no("connected") if fields.pop("connected", "") else None
-    return Pick(role, mark.id, surface, built, removed, connected, shape.yes_no("cut"), tuple(fields.items()))
+    return Pick(
+        role, selection.id, surface, built, removed, connected, shape.yes_no("cut"), tuple(fields.items())
+    )
 
 
 def clicks_text(takeoff: Takeoff) -> str:
-    """What `read_clicks` reads back as the same takeoff."""
+    """The TOML that `read_clicks` reads back as the same takeoff."""
     import tomlkit
 
     first, *others = takeoff.sheets
@@ -177,46 +182,52 @@ def clicks_text(takeoff: Takeoff) -> str:
         "none": [pick.role.value for pick in takeoff.picks if pick.id == NO_SHAPE],
     }
     if scale.at:
-        top["scale"] = {"at": _listed(scale.at), "feet": scale.feet, "snap": scale.snaps}
+        top["scale"] = {"at": _as_lists(scale.at), "feet": scale.feet, "snap": scale.snaps}
     elif scale.lot_sqft:
         top["scale"] = {"lot_sqft": scale.lot_sqft}
     if placement:
-        top["place"] = {"at": _listed(_flipped(placement.drawn)), "county": _listed(placement.known)}
-        top["place"] |= _given({"parcel_misfit_ft": placement.parcel_misfit_ft})
+        top["place"] = {"at": _as_lists(_flip_y(placement.drawn)), "county": _as_lists(placement.known)}
+        top["place"] |= _without_blanks({"parcel_misfit_ft": placement.parcel_misfit_ft})
     if first.match:
-        top["earlier_sheet"] = {"at": _listed(first.match[:2]), "same_as": _listed(first.match[2:])}
+        top["earlier_sheet"] = {"at": _as_lists(first.match[:2]), "same_as": _as_lists(first.match[2:])}
     top["other_page"] = [
         {
             "sheet": page.file,
             "page": page.number,
-            "at": _listed(page.match[:2]),
-            "same_as": _listed(page.match[2:]),
+            "at": _as_lists(page.match[:2]),
+            "same_as": _as_lists(page.match[2:]),
         }
         for page in others
         if page.match
     ]
     pages = {page.key: {"sheet": page.file, "page": page.number} for page in others}
-    marks = [(pick, Mark.named(pick.id)) for pick in takeoff.picks]
-    top["shape"] = [_section(pick, mark) | pages.get(mark.page, {}) for pick, mark in marks if mark]
-    return tomlkit.dumps(_given(top))
+    selections = [(pick, Mark.named(pick.id)) for pick in takeoff.picks]
+    top["shape"] = [
+        _shape_section(pick, selection) | pages.get(selection.page, {})
+        for pick, selection in selections
+        if selection
+    ]
+    return tomlkit.dumps(_without_blanks(top))
 
 
-def _section(pick: Pick, mark: Mark) -> dict[str, Any]:
-    size = {Tool.OUTLINE: "gap", Tool.FLOOD: "grow"}.get(mark.tool)
-    word = next((word for word, tool in _TOOLS.items() if tool is mark.tool), "trace")
+def _shape_section(pick: Pick, selection: Mark) -> dict[str, Any]:
+    size = {Tool.OUTLINE: "gap", Tool.FLOOD: "grow"}.get(selection.tool)
+    word = next((word for word, tool in _TOOLS.items() if tool is selection.tool), "trace")
     section: dict[str, Any] = {
         "role": pick.role.value,
         **pick.columns,
         "cut": pick.is_cut or None,
         "tool": word,
     }
-    section |= {"all": mark.takes_all or None, "snap": None if mark.snaps else False}
-    return _given(section | ({size: mark.size_pt} if size else {}) | {"at": _listed(mark.at)})
+    section |= {"all": selection.takes_all or None, "snap": None if selection.snaps else False}
+    return _without_blanks(
+        section | ({size: selection.size_pt} if size else {}) | {"at": _as_lists(selection.at)}
+    )
 
 
-def _listed(points: Sequence[XY]) -> list[list[float]]:
+def _as_lists(points: Sequence[XY]) -> list[list[float]]:
     return [list(point) for point in points]
 
 
-def _given(table: Mapping[str, Any]) -> dict[str, Any]:
+def _without_blanks(table: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in table.items() if value is not None and value != []}

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from pypdf import PdfReader, PdfWriter
+from pypdf import PageObject, PdfReader, PdfWriter
 from pypdf.errors import DependencyError, LimitReachedError, PyPdfError
 from pypdf.generic import ArrayObject, DictionaryObject, NameObject, NumberObject, RectangleObject
 
@@ -24,26 +24,27 @@ MOST_PAGES = 2_000
 LONGEST_SIDE_IN = 200
 ASK_AGAIN = "Ask for the sheet again, or print it to a new PDF."
 # What pypdf lets through from a file whose parts are of the wrong kind.
-_DAMAGE = (
+_DAMAGE_ERRORS = (
     *(PyPdfError, ArithmeticError, AssertionError, AttributeError, LookupError),
     *(NotImplementedError, RecursionError, TypeError, ValueError, zlib.error),
 )
-_UNSEEN = 2 | 32  # an annotation's flags Hidden and NoView
+_HIDDEN_FLAGS = 2 | 32  # an annotation's flags Hidden and NoView
 
 
 @contextmanager
 def refusing_damage(label: str) -> Iterator[None]:
+    """Turn what pypdf raises on a faulty file into a refusal that names `label`."""
     try:
         yield
     except DependencyError as error:
-        raise _encrypted(label) from error
+        raise _encrypted_error(label) from error
     except LimitReachedError as error:
         raise InputError(f"{label} is too large or too intricate to read ({error}). {ASK_AGAIN}") from error
-    except _DAMAGE as error:
+    except _DAMAGE_ERRORS as error:
         raise InputError(f"{label} is damaged or incomplete ({str(error)[:120]}). {ASK_AGAIN}") from error
 
 
-def _encrypted(label: str) -> InputError:
+def _encrypted_error(label: str) -> InputError:
     return InputError(f"{label} is encrypted. Ask for a copy with no password, or print it to a new PDF.")
 
 
@@ -59,12 +60,13 @@ class Leaf:
 
     @property
     def size(self) -> tuple[float, float]:
+        """Its width and height in points, as displayed."""
         across, up = ((self.box[end + 2] - self.box[end]) * self.unit_pt for end in (0, 1))
         return (up, across) if self.turn_degrees % 180 else (across, up)
 
     @property
     def matrix(self) -> Matrix:
-        """From its own coordinates to the page as displayed."""
+        """The transform from its own coordinates to the page as displayed."""
         left, bottom, right, top = self.box
         matrix = {
             0: (1, 0, 0, -1, -left, top),
@@ -74,7 +76,8 @@ class Leaf:
         }[self.turn_degrees]
         return tuple(value * self.unit_pt for value in matrix)
 
-    def page(self) -> Any:
+    def page(self) -> PageObject:
+        """The page as pypdf reads it."""
         return PdfReader(io.BytesIO(self.content)).pages[0]
 
     def framed(self, window: Box) -> bytes:
@@ -83,17 +86,18 @@ class Leaf:
         corners = [(x - e, y - f) for x, y in (window[:2], window[2:])]
         xs = sorted((a * x + b * y) / self.unit_pt**2 for x, y in corners)
         ys = sorted((c * x + d * y) / self.unit_pt**2 for x, y in corners)
-        return _alone(self.page(), (xs[0], ys[0], xs[1], ys[1]), self.turn_degrees)
+        return _single_page_pdf(self.page(), (xs[0], ys[0], xs[1], ys[1]), self.turn_degrees)
 
 
 class Document:
-    """Only the pages that are asked for are read."""
+    """An open PDF. Only the pages that are asked for are read."""
 
-    def __init__(self, name: str, reader: Any) -> None:
+    def __init__(self, name: str, reader: PdfReader) -> None:
         self.name, self._reader = name, reader
         self.pages = len(reader.pages)
 
     def leaf(self, number: int) -> Leaf:
+        """Lift out a page, counting from 1."""
         if not 1 <= number <= self.pages:
             raise InputError(
                 f"{self.name} has {counted(self.pages, 'page')}, so no page {number}. Count from 1."
@@ -112,11 +116,12 @@ class Document:
                 )
             turn = round(float(entry(page, "/Rotate", 0)) / 90) % 4 * 90
             frame = (box[0], box[1], box[2], box[3])
-            return Leaf(label, _alone(page, frame, turn), frame, turn, unit_pt)
+            return Leaf(label, _single_page_pdf(page, frame, turn), frame, turn, unit_pt)
 
 
 @contextmanager
 def open_document(name: str, path: Path) -> Iterator[Document]:
+    """Open a PDF for the length of the block. One that is damaged, encrypted or too large is refused."""
     if path.stat().st_size > MOST_BYTES:
         raise InputError(
             f"{name} is over the limit of {MOST_BYTES / 1e9:g} GB. Ask for the site plan's sheets alone."
@@ -131,7 +136,7 @@ def open_document(name: str, path: Path) -> Iterator[Document]:
             reader = PdfReader(file)
             # A sheet that is locked only against editing has an empty password, and opens in any viewer.
             if reader.is_encrypted and not reader.decrypt(""):
-                raise _encrypted(name)
+                raise _encrypted_error(name)
             if entry(entry(reader.root_object, "/Pages"), "/Count", 0) > MOST_PAGES:
                 raise InputError(
                     f"{name} is over the limit of {MOST_PAGES:,} pages. Ask for the site plan's alone."
@@ -142,47 +147,56 @@ def open_document(name: str, path: Path) -> Iterator[Document]:
         yield document
 
 
-def entry(table: Any, key: str, default: Any = None) -> Any:
-    """A dictionary's value, wherever in the file it is kept."""
+def entry(table: object, key: str, default: Any = None) -> Any:
+    """A PDF dictionary's value, with any reference resolved. Anything but a dictionary gives the default."""
     found = table.get(key) if isinstance(table, dict) else None
     found = None if found is None else found.get_object()
     return default if found is None or type(found).__name__ == "NullObject" else found
 
 
-def numbers(array: Any) -> tuple[float, ...]:
+def numbers(array: ArrayObject) -> tuple[float, ...]:
+    """A PDF array as finite numbers."""
     found = tuple(float(item.get_object()) for item in array)
     if not all(map(math.isfinite, found)):
         raise ValueError("a number is out of range")
     return found
 
 
-def corners_of(rectangle: Any) -> Box:
+def corners_of(rectangle: ArrayObject) -> Box:
+    """A PDF rectangle as left, bottom, right and top, whichever corners it names."""
     x, y, other_x, other_y = numbers(rectangle)[:4]
     return min(x, other_x), min(y, other_y), max(x, other_x), max(y, other_y)
 
 
-def _alone(page: Any, box: Box, turn_degrees: int) -> bytes:
-    """Without its links, which would bring the other pages, or its georeferencing, which would turn it."""
+def _single_page_pdf(page: PageObject, box: Box, turn_degrees: int) -> bytes:
+    """One page as a PDF of its own.
+
+    It leaves out links, which would bring the other pages, and georeferencing, which would turn it.
+    """
     writer = PdfWriter()
     copy = writer.add_blank_page(1, 1)
     copy[NameObject("/MediaBox")] = RectangleObject(box)
     copy[NameObject("/Rotate")] = NumberObject(turn_degrees)
     if "/Contents" in page and entry(page, "/Contents") is None:
         raise ValueError("the page's drawing is missing")
-    copy.update(_cloned(page, ("/Contents", "/Resources", "/Group"), writer))
-    marks = [mark.get_object() for mark in entry(page, "/Annots", ())]
+    copy.update(_clone_entries(page, ("/Contents", "/Resources", "/Group"), writer))
+    annotations = [annotation.get_object() for annotation in entry(page, "/Annots", ())]
     copy[NameObject("/Annots")] = ArrayObject(
-        _cloned(mark, ("/Subtype", "/Rect", "/AP", "/AS", "/F", "/OC", "/Contents", "/Border"), writer)
-        for mark in marks
-        if not entry(mark, "/F", 0) & _UNSEEN and (entry(mark, "/AP") or entry(mark, "/Subtype") == "/Square")
+        _clone_entries(
+            annotation, ("/Subtype", "/Rect", "/AP", "/AS", "/F", "/OC", "/Contents", "/Border"), writer
+        )
+        for annotation in annotations
+        if not entry(annotation, "/F", 0) & _HIDDEN_FLAGS
+        and (entry(annotation, "/AP") or entry(annotation, "/Subtype") == "/Square")
     )
-    writer.root_object.update(_cloned(page.pdf.root_object, ("/OCProperties",), writer))
-    written = io.BytesIO()
-    writer.write(written)
-    return written.getvalue()
+    catalog = cast(PdfReader, page.pdf).root_object
+    writer.root_object.update(_clone_entries(catalog, ("/OCProperties",), writer))
+    output = io.BytesIO()
+    writer.write(output)
+    return output.getvalue()
 
 
-def _cloned(table: Any, keys: tuple[str, ...], writer: Any) -> Any:
+def _clone_entries(table: DictionaryObject, keys: tuple[str, ...], writer: PdfWriter) -> DictionaryObject:
     return DictionaryObject(
         {NameObject(key): table.raw_get(key).clone(writer) for key in keys if entry(table, key) is not None}
     )

@@ -1,13 +1,13 @@
 """The faces that one pen's lines enclose, once their ends are joined across gaps."""
 
-from typing import Any
-
 import numpy as np
 import shapely
+from shapely import Point, Polygon
+from shapely.geometry.base import BaseGeometry
 
+from ...base.arrays import BoolArray, GeometryArray
 from ...base.graphs import connected_components
 from ...gis.shapes import united
-from ...gis.vectors import Shapes
 from ...model.takeoff import XY
 from ..takeoff.enclosing import TangledError, filled
 
@@ -19,12 +19,12 @@ _SAMPLE = 200
 
 
 class Network:
-    """Only the connected groups that reach round a click are worked out, which leaves out most lettering.
+    """One pen's lines, in connected groups, with their ends joined across gaps. Raises TangledError.
 
-    Raises TangledError.
+    Only the groups that reach around a click are worked out, which leaves out most stroked text.
     """
 
-    def __init__(self, lines: Shapes, gap_pt: float) -> None:
+    def __init__(self, lines: GeometryArray, gap_pt: float) -> None:
         tree, self._lines, self._gap_pt = shapely.STRtree(lines), lines, gap_pt
         step = len(lines) // _SAMPLE + 1
         if tree.query(lines[::step], "dwithin", gap_pt).shape[1] * step > _MOST_PAIRS:
@@ -42,64 +42,69 @@ class Network:
         np.maximum.at(self.boxes[:, 2:], self._group_of, boxes[:, 2:])
         self.line_counts = np.bincount(self._group_of, minlength=len(self.boxes))
         self.join_counts = np.bincount(self._group_of[self._joins[1]], minlength=len(self.boxes))
-        self._faces: dict[int, Shapes] = {}
-        self._outlines: dict[int, Shapes] = {}
+        self._faces: dict[int, GeometryArray] = {}
+        self._outlines: dict[int, GeometryArray] = {}
 
-    def face_at(self, at: XY) -> Any:
-        """With its holes filled, or None."""
-        return self._smallest(at)[0]
+    def face_at(self, at: XY) -> Polygon | None:
+        """The smallest face around a point, with its holes filled, or None."""
+        return self._smallest_face(at)[0]
 
-    def outline_at(self, at: XY) -> Any:
-        """Round all the faces that adjoin the one at a point, or None."""
-        face, group = self._smallest(at)
-        return face and _holding(self.outlines(group), face.point_on_surface())
+    def outline_at(self, at: XY) -> Polygon | None:
+        """The outline of all the faces that adjoin the one at a point, or None."""
+        face, group = self._smallest_face(at)
+        return face and _smallest_containing(self.outlines(group), face.point_on_surface())
 
-    def _smallest(self, at: XY) -> tuple[Any, int]:
+    def _smallest_face(self, at: XY) -> tuple[Polygon | None, int]:
         around = np.flatnonzero(((self.boxes[:, :2] <= at) & (self.boxes[:, 2:] >= at)).all(axis=1))
         best, point = (None, -1), shapely.Point(at)
         for group in sorted(around.tolist(), key=lambda group: self.join_counts[group]):
             if group in self._faces or self.join_counts[group] <= _FEW_JOINS:
-                face = _holding(self.faces(group), point)
+                face = _smallest_containing(self.faces(group), point)
             else:
                 face = self._face_nearby(group, point, best[0])
             if face and (best[0] is None or face.area < best[0].area):
                 best = face, group
         return best
 
-    def _face_nearby(self, group: int, point: Any, within: Any) -> Any:
-        """From a large group's lines near the point. One that misses `within` makes no smaller face."""
+    def _face_nearby(self, group: int, point: Point, within: Polygon | None) -> Polygon | None:
+        """The face around a point, from only the nearby lines of a large group.
+
+        A line that misses `within` makes no smaller face.
+        """
         is_own = self._group_of == group
         windows = (point.buffer(_FIRST_REACH_PT * 2**step, cap_style="square") for step in range(12))
         for window in [within] if within else windows:
             is_near = np.zeros(len(is_own), bool)
             is_near[self._tree.query(window, "dwithin", 2 * self._gap_pt)] = True
-            face = _holding(self._faces_of(is_near & is_own), point)
+            face = _smallest_containing(self._faces_of(is_near & is_own), point)
             if is_near[is_own].all() or (face and window.covers(face)):
                 return face
         return None
 
-    def outlines(self, group: int) -> Shapes:
+    def outlines(self, group: int) -> GeometryArray:
+        """The outer edges of a group's faces."""
         if group not in self._outlines:
-            self._outlines[group] = filled(shapely.get_parts(_merged(self.faces(group))))
+            self._outlines[group] = filled(shapely.get_parts(_dissolve(self.faces(group))))
         return self._outlines[group]
 
     def is_as_in(self, narrower: "Network", group: int) -> bool:
         """Whether the wider gap has added nothing to a group."""
         other = narrower._group_of[np.argmax(self._group_of == group)]
         counts = [
-            (one.line_counts[at], one.join_counts[at]) for one, at in ((self, group), (narrower, other))
+            (network.line_counts[at], network.join_counts[at])
+            for network, at in ((self, group), (narrower, other))
         ]
         return counts[0] == counts[1] and counts[0][0] > 1
 
-    def lines_in(self, group: int) -> Shapes:
+    def lines_in(self, group: int) -> GeometryArray:
         return self._lines[self._group_of == group]
 
-    def faces(self, group: int) -> Shapes:
+    def faces(self, group: int) -> GeometryArray:
         if group not in self._faces:
             self._faces[group] = self._faces_of(self._group_of == group)
         return self._faces[group]
 
-    def _faces_of(self, is_used: Any) -> Shapes:
+    def _faces_of(self, is_used: BoolArray) -> GeometryArray:
         lines = self._lines[is_used]
         ends, others = self._joins[:, is_used[self._joins % len(is_used)].all(axis=0)]
         if len(ends) > _MOST_JOINS:
@@ -115,11 +120,11 @@ class Network:
         return _faces(np.append(lines, joins[shapely.length(joins) > 0]))
 
 
-def _holding(faces: Shapes, point: Any) -> Any:
+def _smallest_containing(faces: GeometryArray, point: Point) -> Polygon | None:
     return min(faces[shapely.intersects(faces, point)], key=shapely.area, default=None)
 
 
-def _merged(faces: Shapes) -> Any:
+def _dissolve(faces: GeometryArray) -> BaseGeometry:
     try:
         if (whole := shapely.coverage_union_all(faces)).is_valid:
             return whole
@@ -128,7 +133,10 @@ def _merged(faces: Shapes) -> Any:
     return united(faces)
 
 
-def _faces(lines: Shapes) -> Shapes:
-    """On a grid, or a join could miss by a rounding the line that it ends on."""
+def _faces(lines: GeometryArray) -> GeometryArray:
+    """The faces that lines enclose.
+
+    They are noded on a grid, or a join could miss by a rounding the line that it ends on.
+    """
     noded = shapely.union_all(shapely.multilinestrings(lines), grid_size=_GRID_PT)
     return filled(shapely.get_parts(shapely.polygonize(shapely.get_parts(noded))))

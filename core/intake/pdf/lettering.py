@@ -1,4 +1,4 @@
-"""A page's words, where they are text. Much CAD lettering is only strokes."""
+"""A page's text, where it is stored as text. Much CAD lettering is only strokes."""
 
 import cmath
 import math
@@ -8,12 +8,12 @@ from typing import Any
 
 import shapely
 from pypdf import PageObject
-from pypdf.generic import ArrayObject, ContentStream, NameObject
+from pypdf.generic import ArrayObject, ContentStream, DictionaryObject, NameObject
 
 from ...base.errors import InputError
 from ..takeoff.linework import Text, written_size
-from .document import Leaf, corners_of, entry, refusing_damage
-from .operators import Operation
+from .document import Leaf, Matrix, corners_of, entry, refusing_damage
+from .operators import Operands, Operation
 from .paint import Painted
 from .paths import box_path, multiplied
 
@@ -22,11 +22,13 @@ _LETTER_EMS, _WIDE_SPACE_EMS = 0.55, 2
 _MOST_OPERATORS = 200_000
 
 
-def texts_of(leaf: Leaf, page: Any, painted: Painted) -> tuple[Text, ...]:
-    """Upright as in a drawing: y runs up from the page's top edge, so it is negative."""
+def texts_of(pdf_page: Leaf, page: PageObject, painted: Painted) -> tuple[Text, ...]:
+    """The page's texts and comments. As in a drawing, y runs up, so below the top edge it is negative."""
     found: list[Text] = []
 
-    def visit(words: str, matrix: Any, text_matrix: Any, font: Any, size: float) -> None:
+    def visit(
+        words: str, matrix: Matrix, text_matrix: Matrix, font: DictionaryObject | None, size: float
+    ) -> None:
         a, b, c, d, e, f = multiplied(text_matrix, matrix)
         height = _CAPITAL_HEIGHT * size * math.hypot(c, d)
         if words.strip() and 0 < height < math.inf:
@@ -34,26 +36,33 @@ def texts_of(leaf: Leaf, page: Any, painted: Painted) -> tuple[Text, ...]:
 
     for resources, operations in painted.text:
         # pypdf decodes the fonts. Given the lettering alone, it does not read the whole drawing again.
-        alone, stream = PageObject(page.pdf), ContentStream(None, page.pdf)
-        alone.update({NameObject("/Resources"): resources, NameObject("/Contents"): stream})
-        with suppress(InputError), refusing_damage(leaf.label):  # no measure rests on a font
-            stream.operations = list(_parted(operations[:_MOST_OPERATORS]))
-            alone.extract_text(visitor_text=visit)
+        text_page, stream = PageObject(page.pdf), ContentStream(None, page.pdf)
+        text_page.update({NameObject("/Resources"): resources, NameObject("/Contents"): stream})
+        with suppress(InputError), refusing_damage(pdf_page.label):  # no measure rests on a font
+            stream.operations = list(_split_at_wide_steps(operations[:_MOST_OPERATORS]))
+            text_page.extract_text(visitor_text=visit)
     # AutoCAD repeats each piece of stroked lettering as a comment over it.
-    for mark in (mark.get_object() for mark in entry(page, "/Annots", ())):
-        if isinstance(words := entry(mark, "/Contents"), str) and words.strip() and entry(mark, "/Rect"):
-            corners = box_path(*corners_of(entry(mark, "/Rect")), leaf.matrix)
+    for annotation in (annotation.get_object() for annotation in entry(page, "/Annots", ())):
+        if (
+            isinstance(words := entry(annotation, "/Contents"), str)
+            and words.strip()
+            and entry(annotation, "/Rect")
+        ):
+            corners = box_path(*corners_of(entry(annotation, "/Rect")), pdf_page.matrix)
             left, low, right, high = shapely.LineString([(x, -y) for x, y in corners]).bounds
             box = shapely.Polygon([(left, low), (right, low), (right, high), (left, high)])
             found.append(Text(words.strip().replace("\r", "\n"), box, min(high - low, right - left)))
     return tuple(found)
 
 
-def _parted(operations: list[Operation]) -> Iterator[Operation]:
-    """pypdf runs together all that is on one level, such as a scale bar's numbers, unless the font is set."""
+def _split_at_wide_steps(operations: list[Operation]) -> Iterator[Operation]:
+    """Set the font again at each wide step.
+
+    Otherwise pypdf runs together all that is on one level, such as a scale bar's numbers.
+    """
     font, letters, start = None, 0, 0j
     for operands, name in operations:
-        yield from _spaced(operands[0], font) if name == b"TJ" and font else [(operands, name)]
+        yield from _split_at_wide_spaces(operands[0], font) if name == b"TJ" and font else [(operands, name)]
         if name == b"Tf":
             font = operands
         elif name in (b"Tj", b"TJ"):
@@ -68,8 +77,8 @@ def _parted(operations: list[Operation]) -> Iterator[Operation]:
             letters = 0
 
 
-def _spaced(runs: list[Any], font: Any) -> Iterator[Operation]:
-    """Lettering that is shown at one go, parted at its wide spaces."""
+def _split_at_wide_spaces(runs: list[Any], font: Operands) -> Iterator[Operation]:
+    """Split the operands of one TJ at their wide spaces."""
     start, ems, moved = 0, 0.0, 0.0
     for index, run in enumerate(runs):
         ems += _LETTER_EMS * len(run) if isinstance(run, bytes | str) else -run / 1000

@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
 import shapely
+from shapely import LineString, Polygon
+from shapely.geometry.base import BaseGeometry
 
+from ...base.arrays import GeometryArray
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
 from ...gis.shapes import united
@@ -20,7 +22,7 @@ _NUMBER = r"-?\d{1,6}(?:\.\d{1,6})?"
 
 
 class Tool(StrEnum):
-    """Each is the first word of a pick's id."""
+    """How clicks become a shape. Each value is the first word of a pick's id."""
 
     OUTLINE = "outline"
     SHADE = "shade"
@@ -34,6 +36,8 @@ _ID = re.compile(rf"({'|'.join(Tool)})_p(\d{{1,4}})_(\w)({_NUMBER})((?:_{_NUMBER
 
 @dataclass(frozen=True)
 class Mark:
+    """What is picked on a sheet: a tool, its settings and its clicks, in points of the page."""
+
     page: int  # the key of a SheetPage
     tool: Tool
     at: tuple[XY, ...]
@@ -43,12 +47,14 @@ class Mark:
 
     @property
     def id(self) -> str:
+        """The pick's id, which holds the whole selection."""
         way = "a" if self.takes_all else "s" if self.snaps else "x"
-        clicks = "_".join(_written(value) for click in self.at for value in click)
-        return f"{self.tool}_p{self.page}_{way}{_written(self.size_pt)}_{clicks}"
+        clicks = "_".join(_format_number(value) for click in self.at for value in click)
+        return f"{self.tool}_p{self.page}_{way}{_format_number(self.size_pt)}_{clicks}"
 
     @classmethod
     def named(cls, name: str) -> "Mark | None":
+        """The selection that an id holds, or None for any other id."""
         if not (found := _ID.fullmatch(name)):
             return None
         values = [float(word) for word in found[5].split("_")[1:]]
@@ -57,7 +63,8 @@ class Mark:
 
     @property
     def how(self) -> str:
-        gaps = f", across gaps of up to {self.size_pt:g} pt" * (self.size_pt > DEFAULT_PT)
+        """How its shape was found, in words for the reviewer."""
+        gaps = f", across gaps of up to {self.size_pt:g} pt" if self.size_pt > DEFAULT_PT else ""
         extent = "the outline round" if self.takes_all else "an area inside"
         return {
             Tool.OUTLINE: f"{extent} one pen's lines{gaps}",
@@ -68,83 +75,86 @@ class Mark:
         }[self.tool]
 
 
-def _written(value: float) -> str:
+def _format_number(value: float) -> str:
     return f"{value + 0:.6f}".rstrip("0").rstrip(".")
 
 
-def shape_of(mark: Mark, page: Page, progress: Progress = SILENT) -> Any:
-    """In the page's points. A click that finds nothing is refused."""
+def shape_of(selection: Mark, page: Page, progress: Progress = SILENT) -> BaseGeometry:
+    """The shape that a selection makes, in the page's points. A click that finds nothing is refused."""
     width, height = page.leaf.size
-    for x, y in mark.at:
+    for x, y in selection.at:
         if not (0 <= x <= width and 0 <= y <= height):
-            raise _missed(
+            raise _click_error(
                 page, (x, y), f"is off the page, which is {width:g} by {height:g} pt. Count from its top left"
             )
-    if mark.tool is Tool.OUTLINE:
-        return _outlined(mark, page)
-    if mark.tool is Tool.SHADE:
-        return united(piece for at in mark.at for piece in _shaded(at, mark.takes_all, page))
-    if mark.tool is Tool.FLOOD:
-        return united(grown(_flooded(at, page, progress), mark.size_pt) for at in mark.at)
-    return _traced(mark, page)
+    if selection.tool is Tool.OUTLINE:
+        return _outline_shape(selection, page)
+    if selection.tool is Tool.SHADE:
+        return united(piece for at in selection.at for piece in _shade_pieces(at, selection.takes_all, page))
+    if selection.tool is Tool.FLOOD:
+        return united(grown(_flood_shape(at, page, progress), selection.size_pt) for at in selection.at)
+    return _traced_shape(selection, page)
 
 
-def _missed(page: Page, at: XY, fault: str) -> InputError:
+def _click_error(page: Page, at: XY, fault: str) -> InputError:
     return InputError(f"On {page.leaf.label}, the click at {at[0]:g}, {at[1]:g} {fault}.")
 
 
-def _on_a_scan(page: Page) -> str:
-    return ". Much of this page is a picture: use flood or trace there" * page.is_scan
+def _scan_hint(page: Page) -> str:
+    return ". Much of this page is a picture: use flood or trace there" if page.is_scan else ""
 
 
-def _outlined(mark: Mark, page: Page) -> Any:
-    if (pen := page.pen_near(mark.at[0])) is None:
-        raise _missed(
-            page, mark.at[0], f"finds no line within {REACH_PT:g} pt. Click the line{_on_a_scan(page)}"
+def _outline_shape(selection: Mark, page: Page) -> BaseGeometry:
+    if (pen := page.pen_near(selection.at[0])) is None:
+        raise _click_error(
+            page, selection.at[0], f"finds no line within {REACH_PT:g} pt. Click the line{_scan_hint(page)}"
         )
     faces = []
-    for at in mark.at[1:]:
+    for at in selection.at[1:]:
         try:
-            network = page.network(pen, mark.size_pt)
-            faces.append(network.outline_at(at) if mark.takes_all else network.face_at(at))
+            network = page.network(pen, selection.size_pt)
+            faces.append(network.outline_at(at) if selection.takes_all else network.face_at(at))
         except TangledError:
-            raise _missed(
+            raise _click_error(
                 page, at, "is among too many lines to join. Narrow the gap, or trace the shape"
             ) from None
         if faces[-1] is None:
-            fault = f"finds no face: that pen's lines do not close round it with a gap of {mark.size_pt:g} pt"
-            raise _missed(page, at, f"{fault}. Widen the gap, or trace the shape")
+            gap_pt = selection.size_pt
+            fault = f"finds no face: that pen's lines do not close round it with a gap of {gap_pt:g} pt"
+            raise _click_error(page, at, f"{fault}. Widen the gap, or trace the shape")
     return united(faces)
 
 
-def _shaded(at: XY, takes_all: bool, page: Page) -> Any:
-    if not (colours := page.colours_at(at)):
-        raise _missed(page, at, f"finds no fill. Click inside the shading{_on_a_scan(page)}")
-    pieces = page.shade(colours[0])
+def _shade_pieces(at: XY, takes_all: bool, page: Page) -> GeometryArray:
+    if not (colors := page.colours_at(at)):
+        raise _click_error(page, at, f"finds no fill. Click inside the shading{_scan_hint(page)}")
+    pieces = page.shade(colors[0])
     if not len(under := pieces[shapely.dwithin(pieces, shapely.Point(at), 0.01)]):
-        raise _missed(page, at, "finds no fill with any width. Click inside the shading")
+        raise _click_error(page, at, "finds no fill with any width. Click inside the shading")
     return pieces if takes_all else under
 
 
-def _flooded(at: XY, page: Page, progress: Progress) -> Any:
+def _flood_shape(at: XY, page: Page, progress: Progress) -> Polygon:
     try:
         flood = page.bitmap(progress).flooded(at)
     except OpenFloodError:
-        raise _missed(
+        raise _click_error(
             page, at, "floods to the page's edge, since no line closes round it. Trace the shape"
         ) from None
     if flood is None or not flood.area:
-        raise _missed(page, at, "is on a line or a dark patch. Click on the light ground inside the shape")
+        raise _click_error(
+            page, at, "is on a line or a dark patch. Click on the light ground inside the shape"
+        )
     return flood
 
 
-def _traced(mark: Mark, page: Page) -> Any:
-    corners = [page.snapped(at) if mark.snaps else at for at in mark.at]
-    if mark.tool is Tool.LINE:
+def _traced_shape(selection: Mark, page: Page) -> Polygon | LineString:
+    corners = [page.snapped(at) if selection.snaps else at for at in selection.at]
+    if selection.tool is Tool.LINE:
         if len(set(corners)) < 2:
-            raise _missed(page, mark.at[0], "starts a line with no length. Give two points or more")
+            raise _click_error(page, selection.at[0], "starts a line with no length. Give two points or more")
         return shapely.LineString(corners)
     if len(set(corners)) < 3 or not (shape := shapely.Polygon(corners)).is_valid:
         fault = "starts an outline that crosses itself or has no area. Give three corners or more, in order"
-        raise _missed(page, mark.at[0], fault)
+        raise _click_error(page, selection.at[0], fault)
     return shape

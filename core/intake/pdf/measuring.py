@@ -9,11 +9,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
-from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
@@ -43,7 +43,7 @@ _LOT_AREA_SHARE = 0.01  # allowed for the figure that a scale is taken from
 _LEAST_SHARE_LINED_UP = 0.5
 _PICTURE_PIXELS = 2800
 # While the dock shows a sheet, each reading of its submission finds the work on it already done.
-_IN_USE: WeakValueDictionary[tuple[str, float, bytes], Sheet] = WeakValueDictionary()
+_OPEN_SHEETS: WeakValueDictionary[tuple[str, float, bytes], Sheet] = WeakValueDictionary()
 
 
 def pdf_named(name: str, pdfs: Sequence[str]) -> str:
@@ -56,27 +56,29 @@ def pdf_named(name: str, pdfs: Sequence[str]) -> str:
         return found[0]
     if found:
         raise InputError(f'The takeoff could be of {in_brief(found)}. Name one, as in sheet = "{found[0]}".')
-    held = (
+    remedy = (
         f"Its PDFs are {in_brief(pdfs)}."
         if pdfs
         else "Put the PDF and the takeoff in one folder, and review that."
     )
     raise InputError(
-        f"The takeoff's sheet, {PurePosixPath(wanted).name or 'a PDF'}, is not in the submission. {held}"
+        f"The takeoff's sheet, {PurePosixPath(wanted).name or 'a PDF'}, is not in the submission. {remedy}"
     )
 
 
 def read_sheet(name: str, path: Path, number: int, progress: Progress = SILENT) -> Sheet:
+    """Read one page of a PDF, counting from 1. A sheet that is already in use is shared."""
     progress.step(0, f"Opening {name}")
     with open_document(name, path) as document:
-        leaf = document.leaf(number)
-    key = (leaf.label, leaf.unit_pt, hashlib.sha256(leaf.content).digest())
-    if (sheet := _IN_USE.get(key)) is None:
-        sheet = _IN_USE[key] = Sheet(read_page(leaf, progress))
+        pdf_page = document.leaf(number)
+    key = (pdf_page.label, pdf_page.unit_pt, hashlib.sha256(pdf_page.content).digest())
+    if (sheet := _OPEN_SHEETS.get(key)) is None:
+        sheet = _OPEN_SHEETS[key] = Sheet(read_page(pdf_page, progress))
     return sheet
 
 
 def replayed(takeoff: Takeoff, pdfs: Mapping[str, Path], extent_ft: Bounds, progress: Progress) -> "Replay":
+    """Read the sheets that a takeoff names, ready to measure its picks."""
     pages = tuple(replace(page, file=pdf_named(page.file, list(pdfs))) for page in takeoff.sheets)
     sheets = {}
     for done, page in enumerate(pages):
@@ -87,6 +89,8 @@ def replayed(takeoff: Takeoff, pdfs: Mapping[str, Path], extent_ft: Bounds, prog
 
 @dataclass(frozen=True, eq=False)
 class Replay:
+    """A takeoff together with its sheets, from which its shapes, scale and notes are worked out."""
+
     takeoff: Takeoff
     sheets: Mapping[int, Sheet]  # by the key of each page
     extent_ft: Bounds
@@ -94,10 +98,10 @@ class Replay:
     def check(self, progress: Progress) -> None:
         """Work out every shape, and refuse the first that cannot be."""
         for place, pick in enumerate(picks := self.takeoff.picks):
-            if (mark := Mark.named(pick.id)) and (sheet := self.sheets.get(mark.page)):
+            if (selection := Mark.named(pick.id)) and (sheet := self.sheets.get(selection.page)):
                 progress.step(share := place / len(picks), f"Measuring {sheet.page.leaf.label}")
                 try:
-                    sheet.shape(mark, progress.part(share, share))
+                    sheet.shape(selection, progress.part(share, share))
                 except InputError as refusal:
                     raise InputError(
                         f"Shape {place + 1} ({pick.role}) cannot be measured. {refusal}"
@@ -106,58 +110,62 @@ class Replay:
             raise InputError(self.verdict.sentence)
 
     @cached_property
-    def _unscaled(self) -> list[SheetView]:
+    def _unscaled_views(self) -> list[SheetView]:
         return [SheetView(page, self.sheets[page.key], None, self.extent_ft) for page in self.takeoff.sheets]
 
     def _own_feet_per_inch(self) -> float | None:
-        first = self._unscaled[0]
+        first = self._unscaled_views[0]
         scale = scales.feet_per_inch(self._scale, first.sheet.page, first.to_page(self.site).area)
         return scale and scale / abs(first.motion[0])
 
     @cached_property
     def sources(self) -> tuple[SheetView, ...]:
-        """Unplaced, and with no scale if it is faulty, so that the dock can show them to be mended."""
+        """A view of each page, unplaced, and with no scale if that is faulty, so that the dock can show them
+        to be corrected.
+        """
         scale = None
         with suppress(InputError):
             scale = self._own_feet_per_inch()
-        return tuple(replace(view, own_feet_per_inch=scale) for view in self._unscaled)
+        return tuple(replace(view, own_feet_per_inch=scale) for view in self._unscaled_views)
 
     @cached_property
     def views(self) -> tuple[SheetView, ...]:
+        """A view of each page, under the takeoff's placement."""
         return tuple(view.placed(self.takeoff.placement) for view in self.sources)
 
     @property
     def _scale(self) -> Scale:
         return self.takeoff.sheets[0].scale or Scale()
 
-    def _picked(self, role: Role) -> list[Picked]:
-        """Less any that `check` refuses."""
+    def _resolved_picks(self, role: Role) -> list[Picked]:
+        """A role's picks with their shapes, less any that `check` refuses."""
         found = []
         for pick in self.takeoff.picks:
             if pick.role is role and pick.id != NO_SHAPE:
                 with suppress(InputError):
-                    found.append(picked(pick, self._unscaled))
+                    found.append(picked(pick, self._unscaled_views))
         return found
 
-    def _rows(self, role: Role) -> list[tuple[Pick, Any]]:
-        """A cut takes from the shapes of its own page."""
-        chosen = self._picked(role)
+    def _rows(self, role: Role) -> list[tuple[Pick, BaseGeometry]]:
+        """A role's shapes, less its cuts. A cut takes from the shapes of its own page."""
+        chosen = self._resolved_picks(role)
         return [
             row
-            for view in self._unscaled
-            for row in picked_shapes([one for one in chosen if one.source is view])
+            for view in self._unscaled_views
+            for row in picked_shapes([resolved for resolved in chosen if resolved.source is view])
         ]
 
-    def shapes(self, role: Role) -> list[Any]:
-        """In the takeoff's own coordinates."""
+    def shapes(self, role: Role) -> list[BaseGeometry]:
+        """A role's shapes, in the takeoff's own coordinates."""
         return [shape for _, shape in self._rows(role)]
 
     @cached_property
-    def site(self) -> Any:
+    def site(self) -> BaseGeometry:
         return united(self.shapes(Role.SITE) or self.shapes(Role.PARCELS))
 
     @cached_property
     def verdict(self) -> scales.Verdict:
+        """Whether anything confirms the scale, or puts it in doubt."""
         first = self.sources[0]
         if not first.is_scaled:
             remedy = (
@@ -173,6 +181,7 @@ class Replay:
         )
 
     def layers(self) -> dict[Role, list[SourceLayer]]:
+        """A layer for each role that has picks."""
         layers = {}
         for role in dict.fromkeys(pick.role for pick in self.takeoff.picks):
             picks = [pick for pick in self.takeoff.picks if pick.role is role]
@@ -181,13 +190,16 @@ class Replay:
                 raise InputError(
                     f"The takeoff has a shape for {role}, and also says that there is none. Keep one."
                 )
-            own = {view: [one for one in chosen if one.source is view] for view in self.views}
-            if any(ones and ones[0].pick.is_cut for ones in own.values()):
+            own = {view: [resolved for resolved in chosen if resolved.source is view] for view in self.views}
+            if any(on_page and on_page[0].pick.is_cut for on_page in own.values()):
                 raise InputError(
                     f"A shape is cut out of {role} before any is taken on its page. Put the cut after it."
                 )
-            view = next((view for view, ones in own.items() if ones), self.views[0])
-            read, count = partial(self._records, role, chosen), sum(not one.pick.is_cut for one in chosen)
+            view = next((view for view, on_page in own.items() if on_page), self.views[0])
+            read, count = (
+                partial(self._records, role, chosen),
+                sum(not resolved.pick.is_cut for resolved in chosen),
+            )
             name = picks_layer_name(role)
             layers[role] = [SourceLayer(name, view.setup.file, count, read, name, is_picked=True)]
         return layers
@@ -199,7 +211,7 @@ class Replay:
             for columns, shape in rows:
                 lots[tuple(columns.items())].append(shape)
             rows = [(dict(columns), united(shapes)) for columns, shapes in lots.items()]
-        notes = [one.note for one in chosen] or [none_found(role)]
+        notes = [resolved.note for resolved in chosen] or [none_found(role)]
         shapes = shape_array([shape for _, shape in rows])
         return Records(
             shapes, [columns for columns, _ in rows], notes=tuple(notes), system=self.views[0].system
@@ -226,28 +238,36 @@ class Replay:
                     prominent=True,
                 )
         for role in (Role.DISTURBED, Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING):
-            yield from self._beside_stated(role)
+            yield from self._stated_area_notes(role)
 
     def lines_up(self, view: SheetView) -> bool:
+        """Whether the site's outline follows a page's lines."""
         return (
             not self.site.is_empty
             and share_on_lines(view.to_page(self.site), view.sheet.page) >= _LEAST_SHARE_LINED_UP
         )
 
-    def _beside_stated(self, role: Role) -> Iterator[Note]:
+    def _stated_area_notes(self, role: Role) -> Iterator[Note]:
         shape = united(self.shapes(role))
-        ours = sqft(self.views[0].to_map(shape))
-        if ours and (totals := [area for view in self.views for area in view.stated if area.role is role]):
-            area = min(totals, key=lambda area: abs(area.sqft - ours))
-            text = f'The sheet states "{area.words}". {ROLE_LABELS[role]} measures {ours:,} sq ft.'
-            yield Note(text, prominent=not area.agrees_with(ours))
+        measured_sqft = sqft(self.views[0].to_map(shape))
+        if measured_sqft and (
+            totals := [area for view in self.views for area in view.stated if area.role is role]
+        ):
+            area = min(totals, key=lambda area: abs(area.sqft - measured_sqft))
+            text = f'The sheet states "{area.words}". {ROLE_LABELS[role]} measures {measured_sqft:,} sq ft.'
+            yield Note(text, prominent=not area.agrees_with(measured_sqft))
 
-    def _marks(self, view: SheetView) -> list[tuple[Role, Mark]]:
-        marks = ((pick.role, Mark.named(pick.id)) for pick in self.takeoff.picks)
-        return [(role, mark) for role, mark in marks if mark and mark.page == view.setup.key]
+    def _selections(self, view: SheetView) -> list[tuple[Role, Mark]]:
+        selections = ((pick.role, Mark.named(pick.id)) for pick in self.takeoff.picks)
+        return [
+            (role, selection)
+            for role, selection in selections
+            if selection and selection.page == view.setup.key
+        ]
 
     def used(self) -> list[SheetView]:
-        return [view for view in self.sources if view is self.sources[0] or self._marks(view)]
+        """The first page, and each other that something is picked on."""
+        return [view for view in self.sources if view is self.sources[0] or self._selections(view)]
 
     def _uses(self) -> list[SheetUse]:
         return [
@@ -258,47 +278,65 @@ class Replay:
                 scales.source_of(self._scale)
                 if view is self.sources[0]
                 else f"to match {self.views[0].file}",
-                tuple(dict.fromkeys(role.value for role, _ in self._marks(view))),
+                tuple(dict.fromkeys(role.value for role, _ in self._selections(view))),
                 view.sheet.page.is_scan,
-                RENDERER * any(mark.tool is Tool.FLOOD for _, mark in self._marks(view)),
+                RENDERER
+                if any(selection.tool is Tool.FLOOD for _, selection in self._selections(view))
+                else "",
             )
             for view in self.used()
         ]
 
     def pictures(self, progress: Progress = SILENT) -> tuple[SheetPicture, ...]:
-        drawn, pictures = gathered(one.found.shape for role in Role for one in self._picked(role)), []
+        """A picture of each page in use, cropped to the picks."""
+        drawn, pictures = (
+            gathered(resolved.found.shape for role in Role for resolved in self._resolved_picks(role)),
+            [],
+        )
         for view in self.used():
             progress.step(0, f"Drawing {view.file}")
             pictures.append(_picture(view.placed(self.takeoff.placement), drawn))
         return tuple(filter(None, pictures))
 
     def taken_off(self) -> TakenOff:
-        roles, uses = [role for role in Role if self._picked(role)], self._uses()
+        """The review's record of the takeoff: its sheets, its scale and its likely error."""
+        roles, uses = [role for role in Role if self._resolved_picks(role)], self._uses()
         edges = {
-            role: max(self._edge_error(one) for one in self._picked(role)) * self.views[0].feet_per_unit
+            role: max(self._edge_error(resolved) for resolved in self._resolved_picks(role))
+            * self.views[0].feet_per_unit
             for role in roles
         }
         edge_ft = edges.get(Role.DISTURBED, 0) + max(edges.get(role, 0) for role in LOT_ROLES)
         shares = {role.value: round(self._error_share(role), 4) for role in roles}
         return TakenOff(tuple(uses), shares, round(edge_ft, 2), self.verdict.sentence, self.verdict.in_doubt)
 
-    def _view_of(self, one: Picked) -> tuple[SheetView, Mark]:
-        view = next(view for view in self._unscaled if view is one.source)
-        return view, next(mark for _, mark in self._marks(view) if mark.id == one.pick.id)
+    def _view_of(self, resolved: Picked) -> tuple[SheetView, Mark]:
+        view = next(view for view in self._unscaled_views if view is resolved.source)
+        return view, next(
+            selection for _, selection in self._selections(view) if selection.id == resolved.pick.id
+        )
 
-    def _edge_error(self, one: Picked) -> float:
-        view, mark = self._view_of(one)
-        is_traced = mark.tool in (Tool.TRACE, Tool.LINE)
-        corners = shapely.get_coordinates(view.sheet.shape(mark)) if is_traced else ()
+    def _edge_error(self, resolved: Picked) -> float:
+        """How far a pick's edge may be off, in points of the first page."""
+        view, selection = self._view_of(resolved)
+        is_traced = selection.tool in (Tool.TRACE, Tool.LINE)
+        corners = shapely.get_coordinates(view.sheet.shape(selection)) if is_traced else ()
         is_by_eye = any(view.sheet.page.corner_near(corner, 0.01) is None for corner in corners)
-        found_pt = _EDGE_FROM_PIXELS_PT if mark.tool is Tool.FLOOD else _EDGE_FROM_LINES_PT
+        found_pt = _EDGE_FROM_PIXELS_PT if selection.tool is Tool.FLOOD else _EDGE_FROM_LINES_PT
         return (_EDGE_BY_EYE_PT if is_by_eye else found_pt) * abs(view.motion[0])
 
     def _error_share(self, role: Role) -> float:
-        chosen, error = self._picked(role), 0.0
-        for one in chosen:
-            (view, mark), shape, edge = self._view_of(one), one.found.shape, self._edge_error(one)
-            is_from_pixels = mark.tool is Tool.FLOOD or (view.sheet.page.is_scan and one.pick.is_traced)
+        """The likely error of a role's area or length, as a share of it."""
+        chosen, error = self._resolved_picks(role), 0.0
+        for resolved in chosen:
+            (view, selection), shape, edge = (
+                self._view_of(resolved),
+                resolved.found.shape,
+                self._edge_error(resolved),
+            )
+            is_from_pixels = selection.tool is Tool.FLOOD or (
+                view.sheet.page.is_scan and resolved.pick.is_traced
+            )
             share = _SHARE_FROM_PIXELS if is_from_pixels else _SHARE_FROM_LINES
             if role in LINE_ROLES:
                 error += max(share / 2 * shape.length, 2 * edge)
@@ -309,7 +347,7 @@ class Replay:
         return (error / size if size else 0) + self._scale_error() * (1 if role in LINE_ROLES else 2)
 
     def _scale_error(self) -> float:
-        """As a share of any length."""
+        """The likely error of the scale, as a share of any length."""
         page = self.views[0].sheet.page
         if ends := scales.ends_of(self._scale, page):
             slips = [_EDGE_FROM_LINES_PT if page.corner_near(end, 0.01) else _EDGE_BY_EYE_PT for end in ends]
@@ -317,7 +355,7 @@ class Replay:
         return _LOT_AREA_SHARE / 2 if self._scale.lot_sqft else 0.0
 
 
-def _picture(view: SheetView, drawn: Any) -> SheetPicture | None:
+def _picture(view: SheetView, drawn: BaseGeometry) -> SheetPicture | None:
     if drawn.is_empty:
         return None
     left, top, right, bottom = view.to_page(drawn).bounds

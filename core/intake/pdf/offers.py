@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely import Polygon
+from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
@@ -42,22 +43,24 @@ _MOST_AT_A_POINT = 10
 
 @dataclass(frozen=True, eq=False)
 class Offer:
-    shape: Any
+    """A shape found on a page, in its points, with the tool and settings that give it."""
+
+    shape: BaseGeometry
     tool: Tool
-    source: int = 0  # its pen or colour
+    source: int = 0  # its pen or color
     size_pt: float = 0.0
     takes_all: bool = False
     doubt: float = 0.0  # from 0 for a shape that is plainly drawn
 
 
 class Sheet:
-    """A page, with all that has been worked out on it. Its marks are for page 0 until given a key."""
+    """A page, with all that has been worked out on it. Its selections are for page 0 until given a key."""
 
     def __init__(self, page: Page) -> None:
         self.page = page
         self._found: tuple[list[Offer], shapely.STRtree] | None = None
-        self._shapes: dict[Mark, Any] = {}
-        self._marks: dict[Offer, Mark | None] = {}
+        self._shapes: dict[Mark, BaseGeometry] = {}
+        self._selections: dict[Offer, Mark | None] = {}
         self._floods: dict[int, list[Offer]] = {}  # by the id of a shape that the bitmap keeps
         self._can_flood = self.is_searched_closely = False
 
@@ -65,61 +68,73 @@ class Sheet:
     def stated(self) -> tuple[StatedArea, ...]:
         return stated_areas(Lettering(self.page.texts))
 
-    def shape(self, mark: Mark, progress: Progress = SILENT) -> Any:
-        if (key := replace(mark, page=0)) not in self._shapes:
-            self._shapes[key] = shape_of(mark, self.page, progress)
+    def shape(self, selection: Mark, progress: Progress = SILENT) -> BaseGeometry:
+        """The shape that a selection makes, worked out once."""
+        if (key := replace(selection, page=0)) not in self._shapes:
+            self._shapes[key] = shape_of(selection, self.page, progress)
         return self._shapes[key]
 
     def offers(self, progress: Progress = SILENT) -> Sequence[Offer]:
-        return self._searched(progress)[0]
+        """The shapes found so far. The first call does the quick search."""
+        return self._search(progress)[0]
 
-    def _searched(self, progress: Progress = SILENT) -> tuple[list[Offer], shapely.STRtree]:
+    def _search(self, progress: Progress = SILENT) -> tuple[list[Offer], shapely.STRtree]:
         if self._found is None:
             if self.page.is_scan:
-                self._draw(progress)
-            shades = list(_shades(self.page, False, progress.part(0, 0.3)))
-            self._found = _distinct([*shades, *_outlines(self.page, False, progress.part(0.3, 1))], self.page)
+                self._prepare_flood(progress)
+            shades = list(_shade_candidates(self.page, False, progress.part(0, 0.3)))
+            self._found = _deduplicate(
+                [*shades, *_outline_candidates(self.page, False, progress.part(0.3, 1))], self.page
+            )
         return self._found
 
     def look_closer(self, progress: Progress = SILENT) -> None:
-        """Add the offers that take longer to find. Another thread may go on asking meanwhile."""
+        """Add the shapes that take longer to find. Another thread may go on asking meanwhile."""
         if not self.is_searched_closely:
             quick = self.offers(progress.part(0, 0.1))
-            self._draw(progress.part(0.1, 0.3))
-            self._found = _distinct(
+            self._prepare_flood(progress.part(0.1, 0.3))
+            self._found = _deduplicate(
                 [
                     *quick,
-                    *_shades(self.page, True, progress.part(0.3, 0.3)),
-                    *_outlines(self.page, True, progress.part(0.3, 1)),
+                    *_shade_candidates(self.page, True, progress.part(0.3, 0.3)),
+                    *_outline_candidates(self.page, True, progress.part(0.3, 1)),
                 ],
                 self.page,
             )
             self.is_searched_closely = True
 
-    def _draw(self, progress: Progress) -> None:
+    def _prepare_flood(self, progress: Progress) -> None:
         with suppress(InputError):  # too large to flood, or not to be drawn: the other tools still serve
             self.page.bitmap(progress)
             self._can_flood = True
 
-    def at(self, at: XY) -> list[tuple[Mark, Any]]:
-        """The likeliest first: what a line under the pointer bounds, a shade, then the smallest round it."""
-        (offers, tree), point = self._searched(), shapely.Point(at)
-        near = [offers[index] for index in tree.query(point, "dwithin", _ON_THE_EDGE_PT)]
-        seen = next((one for one in self.page.colours_at(at) if not self.page.colours[one].is_white), None)
+    def at(self, at: XY) -> list[tuple[Mark, BaseGeometry]]:
+        """What a click may mean, the likeliest first: what a line under it bounds, a shade, then the smallest
+        shape around it.
+        """
+        (candidates, tree), point = self._search(), shapely.Point(at)
+        near = [candidates[index] for index in tree.query(point, "dwithin", _ON_THE_EDGE_PT)]
+        seen = next(
+            (color for color in self.page.colours_at(at) if not self.page.colours[color].is_white), None
+        )
 
-        def order(offer: Offer) -> tuple[int, float]:
-            is_on_edge = offer.tool is Tool.OUTLINE and offer.shape.boundary.dwithin(point, _ON_THE_EDGE_PT)
-            is_seen = offer.tool is Tool.SHADE and offer.source == seen
-            rank = 2 if offer.doubt >= 1 else 0 if is_on_edge else 1 if is_seen else 2
-            return rank, offer.shape.area * (1 + offer.doubt) ** 2
+        def order(candidate: Offer) -> tuple[int, float]:
+            is_on_edge = candidate.tool is Tool.OUTLINE and candidate.shape.boundary.dwithin(
+                point, _ON_THE_EDGE_PT
+            )
+            is_seen = candidate.tool is Tool.SHADE and candidate.source == seen
+            rank = 2 if candidate.doubt >= 1 else 0 if is_on_edge else 1 if is_seen else 2
+            return rank, candidate.shape.area * (1 + candidate.doubt) ** 2
 
-        ordered = sorted([*near, *self._flood(at)], key=order)
-        marked = ((mark, offer.shape) for offer in ordered if (mark := self.mark_of(offer)))
-        return list(islice(marked, _MOST_AT_A_POINT))
+        ordered = sorted([*near, *self._flood_candidates(at)], key=order)
+        selected = (
+            (selection, candidate.shape) for candidate in ordered if (selection := self.mark_of(candidate))
+        )
+        return list(islice(selected, _MOST_AT_A_POINT))
 
-    def _flood(self, at: XY) -> list[Offer]:
+    def _flood_candidates(self, at: XY) -> list[Offer]:
         try:
-            flood = self.page.bitmap().flooded(at := _click(at)) if self._can_flood else None
+            flood = self.page.bitmap().flooded(at := _round_click(at)) if self._can_flood else None
         except OpenFloodError:
             return []
         if flood is None or flood.area < _SMALLEST_SQ_PT or _is_border(flood, self.page):
@@ -127,93 +142,103 @@ class Sheet:
         if _raggedness(flood) > _MOST_RAGGED or shapely.get_num_coordinates(flood) > _MOST_FLOOD_CORNERS:
             return []
         if id(flood) not in self._floods:
-            width_pt, offers = self.page.bitmap().line_width_pt(flood), []
+            width_pt, candidates = self.page.bitmap().line_width_pt(flood), []
             # A wall drawn solid is measured to its outer face.
             for share in (0.5, 1) if width_pt >= _HEAVY_LINE_PT else (0.5,):
-                mark = Mark(0, Tool.FLOOD, (at,), round(share * width_pt, 2))
+                selection = Mark(0, Tool.FLOOD, (at,), round(share * width_pt, 2))
                 # Lines are truer, where there are any. Lettering that touches an edge notches a flood.
-                doubt = _raggedness(shape := self.shape(mark)) + (0 if self.page.is_scan else 1)
-                offers.append(Offer(shape, Tool.FLOOD, size_pt=mark.size_pt, doubt=doubt))
-                self._marks[offers[-1]] = mark
-            self._floods[id(flood)] = offers
+                penalty = _raggedness(shape := self.shape(selection)) + (0 if self.page.is_scan else 1)
+                candidates.append(Offer(shape, Tool.FLOOD, size_pt=selection.size_pt, doubt=penalty))
+                self._selections[candidates[-1]] = selection
+            self._floods[id(flood)] = candidates
         return self._floods[id(flood)]
 
-    def mark_of(self, offer: Offer) -> Mark | None:
-        """Clicks that give the shape again, the same wherever it is pointed at. None if it is all covered."""
-        if offer not in self._marks:
-            self._marks[offer] = mark = self._clicks_for(offer)
-            if mark:
-                self._shapes[mark] = offer.shape
-        return self._marks[offer]
+    def mark_of(self, candidate: Offer) -> Mark | None:
+        """The selection that gives a shape again, the same wherever it is pointed at.
 
-    def _clicks_for(self, offer: Offer) -> Mark | None:
+        None if it is all covered.
+        """
+        if candidate not in self._selections:
+            self._selections[candidate] = selection = self._find_selection(candidate)
+            if selection:
+                self._shapes[selection] = candidate.shape
+        return self._selections[candidate]
+
+    def _find_selection(self, candidate: Offer) -> Mark | None:
         page = self.page
-        if offer.tool is Tool.SHADE:
-            at = next((at for at in _inside(offer.shape) if page.colours_at(at)[:1] == [offer.source]), None)
-            return at and Mark(0, Tool.SHADE, (at,), takes_all=offer.takes_all)
-        network = page.network(offer.source, offer.size_pt)
-        take = network.outline_at if offer.takes_all else network.face_at
+        if candidate.tool is Tool.SHADE:
+            at = next(
+                (
+                    at
+                    for at in _points_inside(candidate.shape)
+                    if page.colours_at(at)[:1] == [candidate.source]
+                ),
+                None,
+            )
+            return at and Mark(0, Tool.SHADE, (at,), takes_all=candidate.takes_all)
+        network = page.network(candidate.source, candidate.size_pt)
+        take = network.outline_at if candidate.takes_all else network.face_at
         try:
-            inside = next((at for at in _inside(offer.shape) if take(at) is offer.shape), None)
+            inside = next((at for at in _points_inside(candidate.shape) if take(at) is candidate.shape), None)
         except TangledError:
             return None
         on_line = inside and next(
-            (at for at in _on_lines(page, offer) if page.pen_near(at) == offer.source), None
+            (at for at in _points_on_lines(page, candidate) if page.pen_near(at) == candidate.source), None
         )
         if not (inside and on_line):
             return None
-        return Mark(0, Tool.OUTLINE, (on_line, inside), offer.size_pt, offer.takes_all)
+        return Mark(0, Tool.OUTLINE, (on_line, inside), candidate.size_pt, candidate.takes_all)
 
 
-def _click(at: Sequence[float]) -> XY:
+def _round_click(at: Sequence[float]) -> XY:
     return round(float(at[0]), 2), round(float(at[1]), 2)
 
 
-def _inside(shape: Any) -> Iterator[XY]:
-    yield _click(shape.point_on_surface().coords[0])
+def _points_inside(shape: BaseGeometry) -> Iterator[XY]:
+    yield _round_click(shape.point_on_surface().coords[0])
     left, top, right, bottom = shape.bounds
     xs, ys = (
         grid.ravel() for grid in np.meshgrid(np.linspace(left, right, 23), np.linspace(top, bottom, 19))
     )
     points = shapely.points(xs, ys)
     points = points[shapely.STRtree(points).query(shape, "contains")]
-    yield from map(_click, shapely.get_coordinates(points[:: len(points) // 40 + 1]))
+    yield from map(_round_click, shapely.get_coordinates(points[:: len(points) // 40 + 1]))
 
 
-def _on_lines(page: Page, offer: Offer) -> Iterator[XY]:
-    """On the shape's own edge if another pen does not cover all of it."""
-    near = np.sort(page.line_tree.query(offer.shape.boundary, "intersects"))
-    own = np.flatnonzero(page.pen_of == offer.source)
+def _points_on_lines(page: Page, candidate: Offer) -> Iterator[XY]:
+    """Points on the lines of a shape's pen, first those on its own edge, which another pen may cover."""
+    near = np.sort(page.line_tree.query(candidate.shape.boundary, "intersects"))
+    own = np.flatnonzero(page.pen_of == candidate.source)
     for line in page.lines[
-        np.append(near[page.pen_of[near] == offer.source][:20], own[:: len(own) // 40 + 1])
+        np.append(near[page.pen_of[near] == candidate.source][:20], own[:: len(own) // 40 + 1])
     ]:
-        yield _click(line.interpolate(0.37, normalized=True).coords[0])
+        yield _round_click(line.interpolate(0.37, normalized=True).coords[0])
 
 
-def _raggedness(shape: Any) -> float:
-    """0 for the plain outline of a lot or a building."""
+def _raggedness(shape: BaseGeometry) -> float:
+    """A penalty for a winding edge, which is 0 for the plain outline of a lot or a building."""
     return max(0.0, 4 * (shape.length / shape.convex_hull.length - 1.35))
 
 
-def _shades(page: Page, is_closer_look: bool, progress: Progress) -> Iterator[Offer]:
+def _shade_candidates(page: Page, is_closer_look: bool, progress: Progress) -> Iterator[Offer]:
     areas = shapely.area(page.fills)
-    for colour, tint in enumerate(page.colours):
-        progress.step(colour / len(page.colours), f"Finding the shapes on {page.leaf.label}")
-        own = page.colour_of == colour
+    for color, tint in enumerate(page.colours):
+        progress.step(color / len(page.colours), f"Finding the shapes on {page.leaf.label}")
+        own = page.colour_of == color
         if tint.is_white or areas[own].sum() < _SMALLEST_SQ_PT:
             continue
         # Lettering and wide lines are thousands of small fills, and slow to unite.
         if is_closer_look != (own.sum() > _QUICK_FILLS and areas[own].mean() < _SMALL_FILL_SQ_PT):
             continue
-        pieces = page.shade(colour)
+        pieces = page.shade(color)
         is_wide = shapely.area(pieces) > 1.0 * shapely.length(pieces)  # unlike a letter or a heavy line
         kept = pieces[is_wide & (shapely.area(pieces) >= _SMALLEST_SQ_PT / 3)]
-        yield from (Offer(piece, Tool.SHADE, colour) for piece in kept)
+        yield from (Offer(piece, Tool.SHADE, color) for piece in kept)
         if len(kept) and len(pieces) > 1 and shapely.area(kept).sum() > 0.8 * shapely.area(pieces).sum():
-            yield Offer(united(pieces), Tool.SHADE, colour, takes_all=True)
+            yield Offer(united(pieces), Tool.SHADE, color, takes_all=True)
 
 
-def _outlines(page: Page, is_closer_look: bool, progress: Progress) -> Iterator[Offer]:
+def _outline_candidates(page: Page, is_closer_look: bool, progress: Progress) -> Iterator[Offer]:
     counts = np.bincount(page.pen_of, minlength=len(page.pens))
     searched, tangled = 0, set()
     for step, gap_pt in enumerate(GAPS_PT):
@@ -230,14 +255,16 @@ def _outlines(page: Page, is_closer_look: bool, progress: Progress) -> Iterator[
             here.step(0, f"Finding the shapes on {page.leaf.label}")
             try:
                 narrower = page.network(pen, GAPS_PT[step - 1]) if step else None
-                yield from _of_network(network := page.network(pen, gap_pt), narrower, pen, gap_pt, here)
+                yield from _network_candidates(
+                    network := page.network(pen, gap_pt), narrower, pen, gap_pt, here
+                )
                 if network.join_counts.sum() > _MOST_JOINS_SEARCHED:
                     tangled.add(pen)
             except TangledError:
                 tangled.add(pen)
 
 
-def _of_network(
+def _network_candidates(
     network: Network, narrower: Network | None, pen: int, gap_pt: float, progress: Progress
 ) -> Iterator[Offer]:
     sizes, counts = network.boxes[:, 2:] - network.boxes[:, :2], network.line_counts
@@ -262,29 +289,35 @@ def _of_network(
             (True, outlines[shapely.area(outlines) >= _SMALLEST_SQ_PT]),
         ):
             for shape in shapes:
-                doubt = _raggedness(shape) + (_undrawn(shape, drawn) if narrower else 0)
-                yield Offer(shape, Tool.OUTLINE, pen, gap_pt, takes_all, doubt)
+                penalty = _raggedness(shape) + (_gap_penalty(shape, drawn) if narrower else 0)
+                yield Offer(shape, Tool.OUTLINE, pen, gap_pt, takes_all, penalty)
 
 
-def _undrawn(shape: Any, drawn: Any) -> float:
-    """Small for a dashed line, which is mostly dashes."""
+def _gap_penalty(shape: Polygon, drawn: shapely.STRtree) -> float:
+    """A penalty for an edge that is mostly bridged gaps.
+
+    It is small for a dashed line, which is mostly dashes.
+    """
     probes = shapely.line_interpolate_point(shape.exterior, np.arange(40) / 40, normalized=True)
     share = 1 - len(np.unique(drawn.query(probes, "dwithin", 0.01)[0])) / len(probes)
     return 0.05 + 10 * max(0.0, share - 0.5)
 
 
-def _is_border(shape: Any, page: Page) -> bool:
+def _is_border(shape: BaseGeometry, page: Page) -> bool:
     width, height = page.leaf.size
     return bool(shape.envelope.area > _LARGEST_PAGE_SHARE * width * height)
 
 
-def _distinct(offers: list[Offer], page: Page) -> tuple[list[Offer], shapely.STRtree]:
-    """Of shapes that are all but the same, the first: a shade, then the narrowest gap."""
-    offers = [offer for offer in offers if not _is_border(offer.shape, page)]
-    shapes = shape_array([offer.shape for offer in offers])
+def _deduplicate(candidates: list[Offer], page: Page) -> tuple[list[Offer], shapely.STRtree]:
+    """Of shapes that are all but the same, keep the first: a shade, then the narrowest gap.
+
+    They come with their index.
+    """
+    candidates = [candidate for candidate in candidates if not _is_border(candidate.shape, page)]
+    shapes = shape_array([candidate.shape for candidate in candidates])
     areas, boxes = shapely.area(shapes), shapely.bounds(shapes)
     for first, later in shapely.STRtree(shapes).query(shapes).T:
-        one, other = offers[first], offers[later]
+        one, other = candidates[first], candidates[later]
         if (
             first >= later
             or math.inf in (one.doubt, other.doubt)
@@ -302,6 +335,6 @@ def _distinct(offers: list[Offer], page: Page) -> tuple[list[Offer], shapely.STR
             [first, later]
         ].min():
             is_same = is_alike or 0.85 < areas[later] / areas[first] < 1.15
-            offers[later] = replace(other, doubt=math.inf if is_same else other.doubt + 1)
-    kept = [offer for offer in offers if offer.doubt < math.inf]
-    return kept, shapely.STRtree([offer.shape for offer in kept])
+            candidates[later] = replace(other, doubt=math.inf if is_same else other.doubt + 1)
+    kept = [candidate for candidate in candidates if candidate.doubt < math.inf]
+    return kept, shapely.STRtree([candidate.shape for candidate in kept])

@@ -1,12 +1,14 @@
-"""A content stream's operators, a piece at a time, so that reading can be followed and cancelled."""
+"""A content stream's operators, a piece at a time, so that reading can be followed and canceled."""
 
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from pypdf import PdfReader
 from pypdf.generic import ContentStream, DecodedStreamObject
 
-Operation = tuple[Any, bytes]  # its operands, then its name
+Operands = Any  # numbers, names, strings or arrays, as each operator takes
+Operation = tuple[Operands, bytes]  # its operands, then its name
 
 _PIECE_BYTES = 4096
 # Between two steps of a path, which no lettering or picture looks like.
@@ -16,25 +18,28 @@ _BETWEEN_STEPS = re.compile(
 _ONLY_PATHS = re.compile(rb"(?:[-.\d]++\s++|[a-zA-Z]{1,3}+\*?+\s++|\s++)*+")
 
 
-def operations(content: bytes, pdf: Any, reached: Callable[[int], None]) -> Iterator[list[Operation]]:
-    """`reached` is told how many bytes are done."""
+def operations(content: bytes, pdf: PdfReader, reached: Callable[[int], None]) -> Iterator[list[Operation]]:
+    """Parse a content stream, a piece at a time. `reached` is told how many bytes are done."""
     start = 0
     while start < len(content):
         reached(start)
         cut = _BETWEEN_STEPS.search(content, start + _PIECE_BYTES)
         piece = content[start : cut.end() if cut else None]
         start += len(piece)
-        yield _split(piece) or _parsed(piece, pdf)
+        yield _parse_paths(piece) or _parse_with_pypdf(piece, pdf)
 
 
-def _parsed(piece: bytes, pdf: Any) -> list[Operation]:
+def _parse_with_pypdf(piece: bytes, pdf: PdfReader) -> list[Operation]:
     stream = DecodedStreamObject()
     stream.set_data(piece + b"\n")
     return ContentStream(stream, pdf, "bytes").operations
 
 
-def _split(piece: bytes) -> list[Operation]:
-    """Most of a CAD sheet is bare numbers and operators, which this reads ten times as fast as pypdf."""
+def _parse_paths(piece: bytes) -> list[Operation]:
+    """Parse a piece that is only numbers and operators, or return nothing.
+
+    Most of a CAD sheet is such, and this is ten times as fast as pypdf.
+    """
     if not _ONLY_PATHS.fullmatch(piece):
         return []
     found: list[Operation] = []

@@ -3,18 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
-from ...base.arrays import IntArray
+from ...base.arrays import FloatArray, GeometryArray, IntArray
 from ...base.errors import InputError
 from ...base.graphs import connected_components
 from ...base.progress import SILENT, Progress
 from ...gis.shapes import areal, overlap, united
-from ...gis.vectors import Shapes
 from ...model.takeoff import XY
 from ..source import shape_array
 from ..takeoff.linework import Text
@@ -26,28 +24,33 @@ from .paint import Colour, Fill, Painted, Pen
 from .painting import painted
 from .paths import Clip, Subpath, covered
 
+if TYPE_CHECKING:
+    from scipy.spatial import KDTree
+
 REACH_PT = 5.0  # of a click, to a line or a corner
 _THICKEST_TRIANGLE_PT = 1.0
 _HAIR_PT = 0.01  # shapes nearer than this touch
 _SCAN_SHARE = 0.25
 
-Indices = NDArray[np.intp]
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True, eq=False)
 class Page:
+    """All that is drawn on a PDF page, in points from its top left."""
+
     leaf: Leaf
-    lines: Shapes
-    pen_of: Indices  # for each line
+    lines: GeometryArray
+    pen_of: IntArray  # for each line
     pens: Sequence[Pen]
-    fills: Shapes  # the topmost last
-    colour_of: Indices  # for each fill
+    fills: GeometryArray  # the topmost last
+    colour_of: IntArray  # for each fill
     colours: Sequence[Colour]
-    corners: Any  # as a tree of points
+    corners: "KDTree"  # as a tree of points
     texts: tuple[Text, ...]
     is_scan: bool  # pictures cover much of it
     _networks: dict[tuple[int, float], Network] = field(default_factory=dict)
-    _shades: dict[int, Shapes] = field(default_factory=dict)
+    _shades: dict[int, GeometryArray] = field(default_factory=dict)
     _bitmaps: list[Bitmap] = field(default_factory=list)
 
     @cached_property
@@ -64,15 +67,16 @@ class Page:
         return None if x is None or y is None else (float(x), float(y))
 
     def snapped(self, at: XY) -> XY:
+        """The nearest corner within reach, or else the same point."""
         return self.corner_near(at) or at
 
     def pen_near(self, at: XY, reach_pt: float = REACH_PT) -> int | None:
-        """Of the nearest line, and of the topmost among equals."""
+        """The pen of the nearest line, and of the topmost among equals."""
         nearest = self.line_tree.query_nearest(shapely.Point(at), reach_pt)
         return int(self.pen_of[nearest.max()]) if len(nearest) else None
 
     def colours_at(self, at: XY) -> list[int]:
-        """The topmost first."""
+        """The colors of the fills under a point, the topmost first."""
         under = np.sort(self._fill_tree.query(shapely.Point(at), "intersects"))
         return list(dict.fromkeys(self.colour_of[under[::-1]].tolist()))
 
@@ -81,72 +85,75 @@ class Page:
             self._networks[pen, gap_pt] = Network(self.lines[self.pen_of == pen], gap_pt)
         return self._networks[pen, gap_pt]
 
-    def shade(self, colour: int) -> Shapes:
-        """The pieces of all that is filled in one colour."""
-        if colour not in self._shades:
+    def shade(self, color: int) -> GeometryArray:
+        """The pieces of all that is filled in one color."""
+        if color not in self._shades:
             # A solid hatch is triangles, whose rounded corners leave cracks between them.
-            whole = united(self.fills[self.colour_of == colour]).buffer(_HAIR_PT, join_style="mitre")
-            self._shades[colour] = shapely.get_parts(areal(whole.buffer(-_HAIR_PT, join_style="mitre")))
-        return self._shades[colour]
+            whole = united(self.fills[self.colour_of == color]).buffer(_HAIR_PT, join_style="mitre")
+            self._shades[color] = shapely.get_parts(areal(whole.buffer(-_HAIR_PT, join_style="mitre")))
+        return self._shades[color]
 
     def bitmap(self, progress: Progress = SILENT) -> Bitmap:
+        """The page in black and white, rendered when first needed."""
         if not self._bitmaps:
             self._bitmaps.append(Bitmap.of(self.leaf, progress))
         return self._bitmaps[0]
 
 
-def read_page(leaf: Leaf, progress: Progress = SILENT) -> Page:
+def read_page(pdf_page: Leaf, progress: Progress = SILENT) -> Page:
     try:
-        with refusing_damage(leaf.label):
-            return _read(leaf, progress)
+        with refusing_damage(pdf_page.label):
+            return _read(pdf_page, progress)
     except shapely.errors.GEOSException as error:
-        raise InputError(f"{leaf.label} has shapes that cannot be read ({error}). {ASK_AGAIN}") from error
+        raise InputError(f"{pdf_page.label} has shapes that cannot be read ({error}). {ASK_AGAIN}") from error
 
 
-def _read(leaf: Leaf, progress: Progress) -> Page:
+def _read(pdf_page: Leaf, progress: Progress) -> Page:
     from scipy.spatial import KDTree
 
-    source = leaf.page()
-    found = painted(leaf, source, progress.part(0, 0.7))
-    progress.step(0.7, f"Sorting the lines of {leaf.label}")
+    source = pdf_page.page()
+    found = painted(pdf_page, source, progress.part(0, 0.7))
+    progress.step(0.7, f"Sorting the lines of {pdf_page.label}")
     lines, pens = _lines(found)
     fills = _fills(found.fills, progress.part(0.8, 0.95))
     is_seen = ~shapely.is_empty(fills)
-    colours = [fill.colour for fill, seen in zip(found.fills, is_seen, strict=True) if seen]
+    colors = [fill.colour for fill, seen in zip(found.fills, is_seen, strict=True) if seen]
     vertices = np.unique(shapely.get_coordinates(lines) @ (1, 1j))
     corners = vertices[~np.isin(vertices, np.reshape(found.on_curves, (-1, 2)) @ (1, 1j))]
-    width, height = leaf.size
+    width, height = pdf_page.size
     pictured = shapely.area(_polygons(found.pictures)).sum()
     return Page(
-        leaf,
+        pdf_page,
         lines,
-        *_numbered(pens),
+        *_factorize(pens),
         fills[is_seen],
-        *_numbered(colours),
+        *_factorize(colors),
         KDTree(np.column_stack([corners.real, corners.imag])),
-        texts_of(leaf, source, found),
+        texts_of(pdf_page, source, found),
         bool(pictured > _SCAN_SHARE * width * height),
     )
 
 
-def _numbered(kinds: Sequence[Any]) -> tuple[Indices, list[Any]]:
-    seen: dict[Any, int] = {}
+def _factorize(kinds: Sequence[_T]) -> tuple[IntArray, list[_T]]:
+    """Each value's index among the distinct values, and those values."""
+    seen: dict[_T, int] = {}
     return np.array([seen.setdefault(kind, len(seen)) for kind in kinds], np.intp), list(seen)
 
 
-def _flat(paths: Sequence[Subpath]) -> dict[str, Any]:
+def _coords_and_indices(paths: Sequence[Subpath]) -> dict[str, FloatArray | IntArray]:
+    """Paths as the `coords` and `indices` that shapely's constructors take."""
     points = np.array([point for path in paths for point in path], float)
     if not np.isfinite(points).all():
         raise ValueError("a number is out of range")
     return {"coords": points, "indices": np.repeat(np.arange(len(paths)), [len(path) for path in paths])}
 
 
-def _polygons(rings: Sequence[Subpath]) -> Shapes:
-    return shapely.polygons(shapely.linearrings(**_flat(rings))) if rings else shape_array([])
+def _polygons(rings: Sequence[Subpath]) -> GeometryArray:
+    return shapely.polygons(shapely.linearrings(**_coords_and_indices(rings))) if rings else shape_array([])
 
 
-def _cut(shapes: Shapes, clips: Sequence[Clip]) -> Shapes:
-    numbers, distinct = _numbered(clips)
+def _apply_clips(shapes: GeometryArray, clips: Sequence[Clip]) -> GeometryArray:
+    numbers, distinct = _factorize(clips)
     areas = shape_array([clip.shape for clip in distinct])
     shapely.prepare(areas)
     cut = shapes.copy()
@@ -155,11 +162,11 @@ def _cut(shapes: Shapes, clips: Sequence[Clip]) -> Shapes:
     return cut
 
 
-def _lines(found: Painted) -> tuple[Shapes, list[Pen]]:
+def _lines(found: Painted) -> tuple[GeometryArray, list[Pen]]:
     lines, pens = _triangle_lines(found.fills)
     if found.strokes:
-        whole = shapely.linestrings(**_flat([stroke.points for stroke in found.strokes]))
-        cut = _cut(whole, [stroke.clip for stroke in found.strokes])
+        whole = shapely.linestrings(**_coords_and_indices([stroke.points for stroke in found.strokes]))
+        cut = _apply_clips(whole, [stroke.clip for stroke in found.strokes])
         is_split = shapely.get_num_geometries(cut) > 1
         cut[is_split] = shapely.line_merge(cut[is_split])
         pieces, owners = shapely.get_parts(cut, return_index=True)
@@ -169,26 +176,26 @@ def _lines(found: Painted) -> tuple[Shapes, list[Pen]]:
     return lines, pens
 
 
-def _triangle_lines(fills: Sequence[Fill]) -> tuple[Shapes, list[Pen]]:
-    """Some plotters draw each dash of a wide line as two thin triangles."""
+def _triangle_lines(fills: Sequence[Fill]) -> tuple[GeometryArray, list[Pen]]:
+    """The lines that some plotters draw as two thin triangles for each dash, with their pens."""
     rings = [(ring, fill) for fill in fills for ring in fill.path if len(ring) < 6 and len(set(ring)) == 3]
     triangles = _polygons([list(dict.fromkeys(ring)) for ring, _ in rings])
     corners = shapely.get_coordinates(triangles).reshape(-1, 4, 2)
     longest, areas = np.linalg.norm(np.diff(corners, axis=1), axis=2).max(axis=1), shapely.area(triangles)
     thin = np.flatnonzero((areas > 0) & (2 * areas <= _THICKEST_TRIANGLE_PT * longest + 1e-9))
-    triangles = _cut(triangles[thin], [rings[index][1].clip for index in thin])
-    numbers, colours = _numbered([rings[index][1].colour for index in thin])
+    triangles = _apply_clips(triangles[thin], [rings[index][1].clip for index in thin])
+    numbers, colors = _factorize([rings[index][1].colour for index in thin])
     axes, pens = [shape_array([])], []
-    for number, colour in enumerate(colours):
+    for number, color in enumerate(colors):
         own = triangles[(numbers == number) & ~shapely.is_empty(triangles)]
         if len(own):
             touching = shapely.STRtree(own).query(own, "dwithin", _HAIR_PT)
             axes.append(_long_axes(own, connected_components(len(own), touching)))
-            pens += [Pen(colour, None)] * len(axes[-1])
+            pens += [Pen(color, None)] * len(axes[-1])
     return np.concatenate(axes), pens
 
 
-def _long_axes(shapes: Shapes, group_of: IntArray) -> Shapes:
+def _long_axes(shapes: GeometryArray, group_of: IntArray) -> GeometryArray:
     order = np.argsort(group_of, kind="stable")
     boxes = shapely.oriented_envelope(shapely.geometrycollections(shapes[order], indices=group_of[order]))
     corners = shapely.get_coordinates(boxes[shapely.get_num_coordinates(boxes) == 5]).reshape(-1, 5, 2)
@@ -199,11 +206,11 @@ def _long_axes(shapes: Shapes, group_of: IntArray) -> Shapes:
     )
 
 
-def _fills(fills: Sequence[Fill], progress: Progress) -> Shapes:
+def _fills(fills: Sequence[Fill], progress: Progress) -> GeometryArray:
     shapes = shape_array([None] * len(fills))
     plain = [index for index, fill in enumerate(fills) if len(fill.path) == 1 and len(fill.path[0]) > 2]
     shapes[plain] = _polygons([fills[index].path[0] for index in plain])
     for index in np.flatnonzero(~shapely.is_valid(shapes)).tolist():
         progress.step(index / len(fills))
         shapes[index] = covered(fills[index].path, fills[index].is_even_odd)
-    return _cut(shapes, [fill.clip for fill in fills])
+    return _apply_clips(shapes, [fill.clip for fill in fills])

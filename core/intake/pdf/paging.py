@@ -12,7 +12,10 @@ from .page import Page
 
 
 def with_page(replay: Replay | None, file: str, number: int, page: Page) -> Takeoff:
-    """It is laid over the first by the site's outline. A page that nothing was picked from is let go."""
+    """The takeoff with a page added, laid over the first by the site's outline.
+
+    A page that nothing was picked from is dropped.
+    """
     before = replay.takeoff if replay else Takeoff()
     if replay is None or not any(Mark.named(pick.id) for pick in before.picks):
         lot_sqft = before.sheets[0].lot_sqft if before.sheets else None
@@ -20,7 +23,7 @@ def with_page(replay: Replay | None, file: str, number: int, page: Page) -> Take
             before.picks, None, (SheetPage(1, file, number, scales.printed_scale(page), lot_sqft),)
         )
     first = replay.sources[0].feet_per_unit * POINTS_PER_INCH
-    sizes = (*USUAL_SIZES, *(first / one.feet_per_inch for one in scales.printed_scales(page)[:2]))
+    sizes = (*USUAL_SIZES, *(first / other.feet_per_inch for other in scales.printed_scales(page)[:2]))
     match = matched(replay.site, page, dict.fromkeys(sizes)) or ()
-    added = SheetPage(max(one.key for one in before.sheets) + 1, file, number, match=match)
+    added = SheetPage(max(other.key for other in before.sheets) + 1, file, number, match=match)
     return replace(before, sheets=(*(view.setup for view in replay.used()), added))

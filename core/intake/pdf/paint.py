@@ -1,7 +1,9 @@
 """What a page's operators paint, before any of it is cut to its clip."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from pypdf.generic import DictionaryObject
 
 from ...model.takeoff import XY
 from .operators import Operation
@@ -9,7 +11,9 @@ from .paths import Clip, Subpath
 
 
 class Colour(NamedTuple):
-    parts: tuple[Any, ...]  # red, green and blue; or the name of a pattern or an ink, and its strength
+    parts: tuple[
+        float | str, ...
+    ]  # red, green and blue; or the name of a pattern or an ink, and its strength
     opacity: float = 1.0
 
     @property
@@ -37,10 +41,11 @@ class Fill(NamedTuple):
 
 @dataclass
 class Painted:
+    """All that a page's operators paint."""
+
     strokes: list[Stroke] = field(default_factory=list)
     fills: list[Fill] = field(default_factory=list)  # the topmost last
     on_curves: list[XY] = field(default_factory=list)  # vertices that are no corners
     pictures: list[Subpath] = field(default_factory=list)
-    text: list[tuple[Any, list[Operation]]] = field(
-        default_factory=list
-    )  # with the resources that each needs
+    # Text operations, by the resources that they need.
+    text: list[tuple[DictionaryObject | None, list[Operation]]] = field(default_factory=list)

@@ -3,11 +3,12 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
+from ...base.arrays import ComplexArray, FloatArray, GeometryArray
 from ...gis.shapes import NOTHING, overlap, united
 from ...model.takeoff import XY
 from .document import Matrix
@@ -19,17 +20,19 @@ _MOST_CHORDS = 200
 
 
 def multiplied(first: Matrix, then: Matrix) -> Matrix:
+    """The matrix that applies `first`, then `then`."""
     a, b, c, d, e, f = first
     g, h, i, j, k, m = then
     return a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + m
 
 
-def pairs(points: Any) -> Any:
+def pairs(points: ComplexArray) -> FloatArray:
     """Complex numbers as rows of x and y."""
     return np.column_stack([points.real, points.imag])
 
 
 def box_path(left: float, bottom: float, right: float, top: float, matrix: Matrix) -> Subpath:
+    """A rectangle as a closed path, transformed by `matrix`."""
     a, b, c, d, e, f = matrix
     corners = (left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)
     return [(a * x + c * y + e, b * x + d * y + f) for x, y in corners]
@@ -47,7 +50,8 @@ def along_curve(start: XY, first: XY, second: XY, end: XY) -> list[XY]:
     return [(point.real, point.imag) for point in points]
 
 
-def covered(path: list[Subpath], is_even_odd: bool) -> Any:
+def covered(path: list[Subpath], is_even_odd: bool) -> BaseGeometry:
+    """The area that a path fills, by the even-odd rule or the nonzero winding rule."""
     rings = [ring if ring[0] == ring[-1] else [*ring, ring[0]] for ring in path]
     rings = [ring for ring in rings if len(ring) > 3]
     if not rings:
@@ -65,8 +69,8 @@ def covered(path: list[Subpath], is_even_odd: bool) -> Any:
     return united(faces[turns % 2 == 1 if is_even_odd else turns != 0])
 
 
-def _windings(probes: Any, starts: Any, ends: Any) -> Any:
-    """How many times the sides go round each point, by those that cross the ray to its right."""
+def _windings(probes: GeometryArray, starts: FloatArray, ends: FloatArray) -> FloatArray:
+    """How many times the sides go around each point, by those that cross the ray to its right."""
     turns = []
     for x, y in shapely.get_coordinates(probes):
         crosses = (starts[:, 1] <= y) != (ends[:, 1] <= y)
@@ -78,11 +82,13 @@ def _windings(probes: Any, starts: Any, ends: Any) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Clip:
-    within: Any  # the ground left by the clips before it, or None for the page's own edge
+    """A clip path, within those set before it."""
+
+    within: BaseGeometry | None  # the ground left by the clips before it, or None for the page's own edge
     path: list[Subpath]
     is_even_odd: bool = False
 
     @cached_property
-    def shape(self) -> Any:
+    def shape(self) -> BaseGeometry:
         own = covered(self.path, self.is_even_odd)
         return own if self.within is None else overlap(own, self.within)

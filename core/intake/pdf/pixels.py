@@ -17,25 +17,25 @@ Pixels = NDArray[np.uint8]  # rows, columns, and red, green and blue
 
 RENDERER = "PDFium" if find_spec("pypdfium2") else "GDAL"
 MOST_PIXELS_A_UNIT = 96  # above 7,200 dpi, GDAL draws at 72 without a word
-_ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe on two threads
+_RENDER_LOCK = threading.Lock()  # PDFium is not safe on two threads
 
 
-def rendered(leaf: Leaf, window: Box, pixels_per_pt: float) -> Pixels:
-    """From the window's top left corner, to the nearest whole pixel of its other edges."""
+def rendered(pdf_page: Leaf, window: Box, pixels_per_pt: float) -> Pixels:
+    """Render a window of the page, from its top left corner to the nearest whole pixel of its other edges."""
     left, top, right, bottom = window
     columns, rows = (max(1, round(side * pixels_per_pt)) for side in (right - left, bottom - top))
-    with refusing_damage(leaf.label):
-        content = leaf.framed((left, top, left + columns / pixels_per_pt, top + rows / pixels_per_pt))
+    with refusing_damage(pdf_page.label):
+        content = pdf_page.framed((left, top, left + columns / pixels_per_pt, top + rows / pixels_per_pt))
     try:
-        with _ONE_AT_A_TIME:
+        with _RENDER_LOCK:
             if RENDERER == "PDFium":
-                return _by_pdfium(content, columns, rows)
-            return _by_gdal(content, columns, rows, pixels_per_pt * leaf.unit_pt)
+                return _render_with_pdfium(content, columns, rows)
+            return _render_with_gdal(content, columns, rows, pixels_per_pt * pdf_page.unit_pt)
     except RuntimeError as error:
-        raise InputError(f"{leaf.label} cannot be drawn ({error}). {ASK_AGAIN}") from error
+        raise InputError(f"{pdf_page.label} cannot be drawn ({error}). {ASK_AGAIN}") from error
 
 
-def _by_pdfium(content: bytes, columns: int, rows: int) -> Pixels:
+def _render_with_pdfium(content: bytes, columns: int, rows: int) -> Pixels:
     import pypdfium2
     from pypdfium2 import raw
 
@@ -52,7 +52,7 @@ def _by_pdfium(content: bytes, columns: int, rows: int) -> Pixels:
         document.close()
 
 
-def _by_gdal(content: bytes, columns: int, rows: int, pixels_per_unit: float) -> Pixels:
+def _render_with_gdal(content: bytes, columns: int, rows: int, pixels_per_unit: float) -> Pixels:
     from osgeo import gdal
 
     name = f"/vsimem/planreview-{uuid.uuid4().hex}.pdf"

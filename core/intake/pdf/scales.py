@@ -38,19 +38,23 @@ _SMALLEST_USUAL_LETTER_PT = 4.0  # drafters letter at 0.08 in or more
 
 @dataclass(frozen=True)
 class Printed:
+    """A scale that a sheet prints, such as 1" = 30'."""
+
     words: str
     feet_per_inch: float
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """What a check of the scale found, as a sentence for the reviewer."""
+
     sentence: str
     is_borne_out: bool = False
     in_doubt: bool = False
 
 
 def printed_scales(page: Page) -> tuple[Printed, ...]:
-    """Those that could be a site plan's, since details have their own."""
+    """The printed scales that could be a site plan's, coarsest first. Details have their own."""
     found = {}
     for match in (match for text in page.texts for match in _EQUATION.finditer(text.words)):
         parts = re.split("[ -]", match[1] or "1")
@@ -62,36 +66,37 @@ def printed_scales(page: Page) -> tuple[Printed, ...]:
 
 
 def printed_scale(page: Page) -> Scale | None:
-    """Where it prints just one."""
+    """The page's printed scale, where it prints just one."""
     printed = printed_scales(page)
     return Scale(feet_per_inch=printed[0].feet_per_inch) if len(printed) == 1 else None
 
 
 def bar_labels(page: Page) -> float | None:
-    """About the feet per inch of a row of numbers that start at 0 and stand in proportion."""
+    """About the feet per inch of a scale bar: a row of numbers that start at 0 and stand in proportion."""
     ticks = [(int(match[1]), text) for text in page.texts if (match := _TICK.fullmatch(text.words))]
     found = []
     for zero in [text for feet, text in ticks if feet == 0][:50]:
-        row = sorted((feet, along) for feet, text in ticks if feet and (along := _along(zero, text)))
+        row = sorted((feet, along) for feet, text in ticks if feet and (along := _distance_along(zero, text)))
         paces = [feet / along for feet, along in row]
         if 2 <= len(row) <= 8 and row[-1][0] >= 10 and max(paces) <= 1.25 * min(paces):
             found.append(paces[-1] * POINTS_PER_INCH)
     return found[0] if found and max(found) <= 1.1 * min(found) else None
 
 
-def _along(zero: Text, other: Text) -> float:
-    """How far after it in its row, or 0."""
+def _distance_along(zero: Text, other: Text) -> float:
+    """How far after `zero` another text stands in its row, in points, or 0."""
     step = complex(*other.box.centroid.coords[0]) - complex(*zero.box.centroid.coords[0])
     step *= cmath.rect(1, -math.radians(zero.angle_degrees))
     return step.real if 0 < step.real < 8 * POINTS_PER_INCH and abs(step.imag) < zero.height else 0
 
 
 def ends_of(scale: Scale, page: Page) -> Sequence[XY]:
+    """The two clicks of a measured scale, snapped to corners if it asks for that."""
     return [page.snapped(at) if scale.snaps else at for at in scale.at]
 
 
 def feet_per_inch(scale: Scale, page: Page, site_sq_pt: float) -> float | None:
-    """None while it rests on a lot that is not picked yet."""
+    """The scale in feet to an inch of the page. None while it rests on a lot that is not picked yet."""
     if scale.at and scale.feet:
         if (length_pt := math.dist(*ends_of(scale, page))) < SHORTEST_BAR_PT:
             raise InputError(
@@ -105,7 +110,7 @@ def feet_per_inch(scale: Scale, page: Page, site_sq_pt: float) -> float | None:
 
 
 def source_of(scale: Scale) -> str:
-    """Follows "scaled"."""
+    """Where the scale came from, in words that follow "scaled"."""
     if scale.feet:
         return f"by a length of {number(scale.feet)} ft on the sheet"
     return f"to a lot of {scale.lot_sqft:,.0f} sq ft" if scale.lot_sqft else "as stated"
@@ -119,14 +124,17 @@ def verdict_on(
     site_sqft: int,
     placement: Placement | None,
 ) -> Verdict:
-    """The lot's area speaks first, since it tests the scale and the lot's outline together."""
+    """Check a scale against the lot's area, the placement, the scale bar and the printed scale.
+
+    The lot's area speaks first, since it tests the scale and the lot's outline together.
+    """
     is_from_lot = bool(setup.scale and setup.scale.lot_sqft)
     is_stated = bool(setup.scale and setup.scale.feet_per_inch)
     lots = [(setup.lot_sqft, "its known")] if setup.lot_sqft else []
     lots = lots or [(area.sqft, "the sheet's own") for area in stated if area.role is Role.SITE and area.sqft]
     if lots and site_sqft and not is_from_lot:
         known, whose = min(lots, key=lambda lot: abs(math.log(site_sqft / lot[0])))
-        return _by_lot(site_sqft, known, whose, scale)
+        return _check_by_lot(site_sqft, known, whose, scale)
     if placement and not is_from_lot:
         base_ft = math.dist(*placement.known)
         if (misfit_ft := placement.misfit_ft(scale / POINTS_PER_INCH)) <= _LOT_AGREES_WITHIN / 4 * base_ft:
@@ -139,7 +147,7 @@ def verdict_on(
     if (by_bar := bar_labels(page)) and abs(scale / by_bar - 1) > _LABELS_AGREE_WITHIN:
         return Verdict(
             f"The numbers along the scale bar give about {scale_text(round(by_bar))}, not "
-            f"{scale_text(scale)}.{_resized((scale / by_bar) ** 2)} Take the scale from the bar.",
+            f"{scale_text(scale)}.{_resizing_hint((scale / by_bar) ** 2)} Take the scale from the bar.",
             in_doubt=True,
         )
     if by_bar and abs(scale / by_bar - 1) <= _LABELS_AGREE_WITHIN / 2:
@@ -151,34 +159,37 @@ def verdict_on(
             in_doubt=True,
         )
     printed = [
-        one for one in printed_scales(page) if abs(scale / one.feet_per_inch - 1) <= _LOT_AGREES_WITHIN / 2
+        option
+        for option in printed_scales(page)
+        if abs(scale / option.feet_per_inch - 1) <= _LOT_AGREES_WITHIN / 2
     ]
     if printed and not is_stated:
         return Verdict(f"The scale agrees with the printed {printed[0].words}.", True)
-    risk = "A half-size print, read at its stated scale, gives a quarter of each area. " * is_stated
+    risk = "A half-size print, read at its stated scale, gives a quarter of each area. " if is_stated else ""
     remedy = "Compare it with the scale bar." if is_from_lot else "Give the lot's known area to check it."
     return Verdict(f"Nothing has checked the scale. {risk}{remedy}")
 
 
-def _by_lot(site_sqft: int, known: float, whose: str, scale: float) -> Verdict:
+def _check_by_lot(site_sqft: int, known: float, whose: str, scale: float) -> Verdict:
     ratio = site_sqft / known
     measured = f"The lot measures {site_sqft:,} sq ft against {whose} {known:,.0f}"
     if abs(ratio - 1) <= _LOT_AGREES_WITHIN:
         return Verdict(f"{measured}, which bears the scale out.", True)
     return Verdict(
-        f"{measured}, or {abs(ratio - 1):.0%} {'more' if ratio > 1 else 'less'}.{_resized(ratio)} "
+        f"{measured}, or {abs(ratio - 1):.0%} {'more' if ratio > 1 else 'less'}.{_resizing_hint(ratio)} "
         f"{scale_text(scale / math.sqrt(ratio))} would fit. Check the scale and the lot's outline.",
         in_doubt=True,
     )
 
 
-def _resized(area_ratio: float) -> str:
+def _resizing_hint(area_ratio: float) -> str:
     if 0.19 <= area_ratio <= 0.28:  # 24 x 36 in fitted to 11 x 17 is a little under half
         return " That is what a half-size print gives."
     return " That is what a full-size print gives at its half-size scale." if 3.6 <= area_ratio <= 4.4 else ""
 
 
 def _sign_of_reduction(page: Page) -> str:
+    """Why the page seems to be a half-size print, or nothing."""
     if max(page.leaf.size) / POINTS_PER_INCH > _LARGEST_REDUCED_IN:
         return ""
     if len(printed_scales(page)) < 2:  # a sheet that gives a scale for each size names both
@@ -187,4 +198,4 @@ def _sign_of_reduction(page: Page) -> str:
                 return f"it speaks of a sheet of {' x '.join(filter(None, size.groups()))} in"
     heights = [text.height for text in page.texts if len(text.words) > 3]
     is_small = len(heights) >= 10 and median(heights) < _SMALLEST_USUAL_LETTER_PT
-    return "its lettering is half the usual size" * is_small
+    return "its lettering is half the usual size" if is_small else ""

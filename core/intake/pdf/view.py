@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
+from ...base.arrays import Geometries
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
 from ...gis.grid import whole_sqft
@@ -35,6 +36,8 @@ _SHORTEST_MATCH_PT = 36
 
 @dataclass(frozen=True)
 class SheetView:
+    """One page of a takeoff, with its scale and placement."""
+
     setup: SheetPage
     sheet: Sheet
     own_feet_per_inch: float | None  # None until it has a scale
@@ -79,7 +82,9 @@ class SheetView:
 
     @property
     def motion(self) -> tuple[complex, complex]:
-        """The point x - iy of this page lies at the first times it, plus the second."""
+        """The factor and shift that lay this page over the first: its point x - iy lies at factor * point +
+        shift.
+        """
         if not self.setup.match:
             return 1, 0
         start, end, true_start, true_end = (complex(x, -y) for x, y in self.setup.match)
@@ -88,19 +93,22 @@ class SheetView:
         factor = (true_end - true_start) / (end - start)
         return factor, true_start - factor * start
 
-    def from_page(self, shapes: Any) -> Any:
+    def from_page(self, shapes: Geometries) -> Geometries:
+        """Shapes in this page's points, moved into the takeoff's coordinates."""
         factor, shift = self.motion
         return shapely.transform(shapes, lambda points: pairs(factor * (points @ (1, -1j)) + shift))
 
-    def to_page(self, shapes: Any) -> Any:
+    def to_page(self, shapes: Geometries) -> Geometries:
+        """Shapes in the takeoff's coordinates, moved into this page's points."""
         factor, shift = self.motion
         return shapely.transform(shapes, lambda points: pairs(np.conj((points @ (1, 1j) - shift) / factor)))
 
     def on_page(self, x: float, y: float) -> XY:
+        """A point of the takeoff, in this page's points."""
         point = self.to_page(shapely.Point(x, y))
         return round(point.x, 6) + 0.0, round(point.y, 6) + 0.0
 
-    def to_map(self, shapes: Any) -> Any:
+    def to_map(self, shapes: Geometries) -> Geometries:
         return moved(shapes, self.system.mover())
 
     def from_map(self, east: float, north: float) -> XY:
@@ -111,26 +119,44 @@ class SheetView:
         return replace(self, placement=placement)
 
     def candidates(self, progress: Progress = SILENT) -> Mapping[Kind, Sequence[Candidate]]:
-        """A sheet has no layer names, so only the shapes whose areas it prints are put forward."""
+        """The shapes whose areas the sheet prints. It has no layer names to rank the others by."""
         found: dict[Kind, list[Candidate]] = {kind: [] for kind in Kind}
-        offers = sorted(self.sheet.offers(progress), key=lambda offer: offer.doubt)
-        sizes = [offer.shape.area * (self.feet_per_inch / POINTS_PER_INCH) ** 2 for offer in offers]
+        on_page = sorted(self.sheet.offers(progress), key=lambda item: item.doubt)
+        sizes = [item.shape.area * (self.feet_per_inch / POINTS_PER_INCH) ** 2 for item in on_page]
         for area in self.stated if self.own_feet_per_inch else ():
             if kind := _KIND_OF_TOPIC.get(area.topic):
-                agreeing = (one for one, sqft in zip(offers, sizes, strict=True) if area.agrees_with(sqft))
-                marks = [mark for one in agreeing if one.doubt < 1 and (mark := self.sheet.mark_of(one))]
-                found[kind] += [self._candidate(mark) for mark in marks[:2]]
-        return {kind: list({one.id: one for one in ones}.values()) for kind, ones in found.items()}
+                agreeing = (
+                    candidate
+                    for candidate, sqft in zip(on_page, sizes, strict=True)
+                    if area.agrees_with(sqft)
+                )
+                selections = [
+                    selection
+                    for candidate in agreeing
+                    if candidate.doubt < 1 and (selection := self.sheet.mark_of(candidate))
+                ]
+                found[kind] += [self._candidate(selection) for selection in selections[:2]]
+        return {
+            kind: list({candidate.id: candidate for candidate in of_kind}.values())
+            for kind, of_kind in found.items()
+        }
 
     def at(self, x: float, y: float) -> Sequence[Candidate]:
-        """A shape whose area is printed on it comes first, and a shrub or a symbol last."""
-        found = [self._candidate(mark, shape) for mark, shape in self.sheet.at(self.on_page(x, y))]
-        return sorted(found, key=lambda one: (not self._is_labelled(one), 0 < one.sqft < SMALLEST_SQFT))
+        """All that a click may mean.
 
-    def _is_labelled(self, one: Candidate) -> bool:
+        A shape whose area is printed on it comes first, and a shrub or a symbol last.
+        """
+        found = [self._candidate(selection, shape) for selection, shape in self.sheet.at(self.on_page(x, y))]
+        return sorted(
+            found, key=lambda candidate: (not self._is_labeled(candidate), 0 < candidate.sqft < SMALLEST_SQFT)
+        )
+
+    def _is_labeled(self, candidate: Candidate) -> bool:
         # A sheet's lettering has y up, where its shapes have it down.
-        labels = [area.text.box.centroid for area in self.stated if area.text and area.agrees_with(one.sqft)]
-        return any(one.shape.contains(self.from_page(shapely.Point(at.x, -at.y))) for at in labels)
+        labels = [
+            area.text.box.centroid for area in self.stated if area.text and area.agrees_with(candidate.sqft)
+        ]
+        return any(candidate.shape.contains(self.from_page(shapely.Point(at.x, -at.y))) for at in labels)
 
     def snapped(self, x: float, y: float, reach: float) -> XY:
         corner = self.sheet.page.corner_near(self.on_page(x, y), reach / abs(self.motion[0]))
@@ -144,13 +170,15 @@ class SheetView:
         return self._candidate(Mark(0, Tool.LINE if is_line else Tool.TRACE, at, snaps=False))
 
     def find(self, name: str) -> Candidate | None:
-        mark = Mark.named(name)
-        return self._candidate(mark) if mark and mark.page == self.setup.key else None
+        selection = Mark.named(name)
+        return self._candidate(selection) if selection and selection.page == self.setup.key else None
 
-    def _candidate(self, mark: Mark, on_page: Any = None) -> Candidate:
-        shape = self.from_page(self.sheet.shape(mark) if on_page is None else on_page)
+    def _candidate(self, selection: Mark, on_page: BaseGeometry | None = None) -> Candidate:
+        shape = self.from_page(self.sheet.shape(selection) if on_page is None else on_page)
         sqft = whole_sqft(shape.area * self.feet_per_unit**2) if self.own_feet_per_inch else 0
         agreeing = [area for area in self.stated if sqft and area.agrees_with(sqft)]
-        why = (mark.how, *(f'the sheet says "{area.words}"' for area in agreeing[:1]))
+        why = (selection.how, *(f'the sheet says "{area.words}"' for area in agreeing[:1]))
         is_roof = any(area.topic is Topic.BUILDING and area.role is not Role.SITE for area in agreeing)
-        return Candidate(replace(mark, page=self.setup.key).id, shape, sqft, why, "roof" * is_roof)
+        return Candidate(
+            replace(selection, page=self.setup.key).id, shape, sqft, why, "roof" if is_roof else ""
+        )

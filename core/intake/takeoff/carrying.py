@@ -1,11 +1,11 @@
-"""What still holds, in a resubmittal, of what the reviewer said of the last round's drawing."""
+"""Carrying the last round's picks and placement over to a resubmitted drawing."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import InputError
 from ...base.wording import counted
@@ -19,8 +19,13 @@ _ON_A_LINE_FT = 0.5
 _PROBES, _LEAST_SHARE_ON_LINES = 100, 0.9
 
 
-def carried(earlier: Takeoff, views: Sequence[Pickable], site: Any) -> tuple[Takeoff, tuple[Note, ...]]:
-    """With a note on what does not. `site` is the last round's, in county feet."""
+def carried(
+    earlier: Takeoff, views: Sequence[Pickable], site: BaseGeometry
+) -> tuple[Takeoff, tuple[Note, ...]]:
+    """The part of a takeoff that still holds on the new drawings, with notes on what does not.
+
+    `site` is the last round's, in county feet.
+    """
     is_kept = {pick: any(_is_still_there(pick, view) for view in views) for pick in earlier.picks}
     kept, notes = still_picked(earlier.picks, is_kept, "drawing")
     placement = earlier.placement
@@ -34,35 +39,39 @@ def carried(earlier: Takeoff, views: Sequence[Pickable], site: Any) -> tuple[Tak
 def still_picked(
     picks: Sequence[Pick], is_kept: Mapping[Pick, bool], what: str
 ) -> tuple[list[Pick], tuple[Note, ...]]:
+    """The picks that carry over, with a note on the rest. `what` is "drawing" or "sheet"."""
     # Without the shape that was cut out of it, an area would be too large and look right.
-    spoilt = {pick.role for pick in picks if pick.is_cut and not is_kept[pick]}
+    spoiled = {pick.role for pick in picks if pick.is_cut and not is_kept[pick]}
     kept: list[Pick] = []
     for pick in picks:
         is_idle_cut = pick.is_cut and not any(other.role is pick.role for other in kept)
-        if is_kept[pick] and pick.role not in spoilt and not is_idle_cut:
+        if is_kept[pick] and pick.role not in spoiled and not is_idle_cut:
             kept.append(pick)
-    if not (gone := [pick for pick in picks if pick not in kept]):
+    if not (dropped := [pick for pick in picks if pick not in kept]):
         return kept, ()
-    roles = ", ".join(dict.fromkeys(ROLE_LABELS[pick.role].lower() for pick in gone))
-    text = f"{counted(len(gone), 'pick')} of the last round ({roles}) did not carry to this {what}."
+    roles = ", ".join(dict.fromkeys(ROLE_LABELS[pick.role].lower() for pick in dropped))
+    text = f"{counted(len(dropped), 'pick')} of the last round ({roles}) did not carry to this {what}."
     return kept, (Note(f"{text} Pick again what is on the plan now.", prominent=True),)
 
 
 def _is_still_there(pick: Pick, view: Pickable) -> bool:
-    """What the last plan had none of may be just what is new. A tracing holds while it follows lines."""
+    """Whether a pick holds on the new drawing. "None" never does, since that may be just what is new.
+
+    A tracing holds while it follows lines.
+    """
     if pick.id == NO_SHAPE or (found := view.find(pick.id)) is None:
         return False
     return not pick.is_traced or _follows_lines(view, view.to_map(found.shape))
 
 
-def _lies_on(view: Pickable, placement: Placement, site: Any) -> bool:
+def _lies_on(view: Pickable, placement: Placement, site: BaseGeometry) -> bool:
     try:
         return not view.located and _follows_lines(view.placed(placement), site)
     except InputError:
         return False
 
 
-def _follows_lines(view: Pickable, shape_ft: Any) -> bool:
+def _follows_lines(view: Pickable, shape_ft: BaseGeometry) -> bool:
     if not isinstance(view, DrawingView):
         return False
     drawn = view.linework.shapes

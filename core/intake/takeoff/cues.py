@@ -1,13 +1,14 @@
-"""What a drawing's lettering says of its shapes. Lengths are in feet."""
+"""What a drawing's text says of its shapes. Lengths are in feet."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely import Point
 
+from ...base.arrays import BoolArray, FloatArray, GeometryArray, IntArray
 from ..outlines import merged
 from .linework import Linework, Text
 from .stated import StatedArea
@@ -24,14 +25,19 @@ _LEAST_SHARE_NAMED = 0.35
 
 @dataclass(frozen=True)
 class Arrow:
-    tip: Any
+    """Where a leader points, and what its text says."""
+
+    tip: Point
     words: str
 
 
 class Cues:
-    """Each method gives shapes by their index, with the words that speak of them."""
+    """Matches a drawing's text to its shapes.
 
-    def __init__(self, linework: Linework, shapes: Any, stated: Sequence[StatedArea]) -> None:
+    Each method gives shapes by their index, with the words that speak of them.
+    """
+
+    def __init__(self, linework: Linework, shapes: GeometryArray, stated: Sequence[StatedArea]) -> None:
         self._shapes, self._stated = shapes, stated
         self._areas = shapely.area(shapes)
         self._tree, self._edges = shapely.STRtree(shapes), shapely.boundary(shapes)
@@ -42,46 +48,55 @@ class Cues:
         self._arrows = [*_leaders(linework), *_loose_leaders(linework, self._labels)]
 
     def stated(self, topics: Collection[Topic]) -> dict[int, StatedArea]:
-        """Where two statements give one figure, their arrows or their places tell which shape each means."""
+        """The shapes whose areas the drawing states.
+
+        Where two statements give one figure, their arrows or their places tell which shape each means.
+        """
         stated = [area for area in self._stated if area.topic in topics]
         order = np.argsort(self._areas)
-        sizes, meant = self._areas[order], np.full(len(order), -1)
+        sizes, statement_of = self._areas[order], np.full(len(order), -1)
         for number in {(area.sqft, area.slack_sqft): number for number, area in enumerate(stated)}.values():
             area = stated[number]
             least, most = np.searchsorted(sizes, [area.sqft - area.slack_sqft, area.sqft + area.slack_sqft])
-            meant[order[least:most]] = number
-        found = {index: stated[meant[index]] for index in np.flatnonzero(meant >= 0).tolist()}
+            statement_of[order[least:most]] = number
+        found = {index: stated[statement_of[index]] for index in np.flatnonzero(statement_of >= 0).tolist()}
         tips = defaultdict(list)
         for arrow in self._arrows:
             tips[arrow.words].append(arrow.tip)
-        written = {area.text.words: (area.text.box.centroid, area) for area in stated if area.text}
-        pointing = [(tip, area) for words, (_, area) in written.items() for tip in tips[words]]
-        if anchors := [*written.values(), *pointing]:
+        by_words = {area.text.words: (area.text.box.centroid, area) for area in stated if area.text}
+        pointing = [(tip, area) for words, (_, area) in by_words.items() for tip in tips[words]]
+        if anchors := [*by_words.values(), *pointing]:
             for anchor, index in sorted(self._tree.query([at for at, _ in anchors], "intersects").T.tolist()):
                 if anchors[anchor][1].agrees_with(self._areas[index]):
                     found[index] = anchors[anchor][1]
         return found
 
-    def labelled(self, topics: Collection[Topic], is_whole: Any = None) -> dict[int, list[str]]:
-        """A label names the smallest whole shape round it, and not everything that holds that."""
+    def labelled(self, topics: Collection[Topic], is_whole: BoolArray | None = None) -> dict[int, list[str]]:
+        """The labels on these topics that are written in each shape.
+
+        A label names the smallest whole shape around it, and not everything that holds that.
+        """
         labels = [text for text in self._labels if len(text.words) < 50 and label_topic(text.words) in topics]
         if not labels:
             return {}
-        pairs = self._tree.query(shapely.centroid([one.box for one in labels]), "within")
+        pairs = self._tree.query(shapely.centroid([text.box for text in labels]), "within")
         named_sqft = np.full(len(labels), np.inf)
         if is_whole is not None:
             np.minimum.at(named_sqft, pairs[0, is_whole[pairs[1]]], self._areas[pairs[1, is_whole[pairs[1]]]])
-        held = defaultdict(list)
+        labels_in = defaultdict(list)
         for label, index in pairs.T.tolist():
-            held[index].append(label)
+            labels_in[index].append(label)
         return {
             index: [labels[label].words for label in inside]
-            for index, inside in held.items()
+            for index, inside in labels_in.items()
             if named_sqft[inside].sum() >= _LEAST_SHARE_NAMED * self._areas[index]
         }
 
     def edges_pointed_at(self, topic: Topic) -> dict[int, str]:
-        """An arrow means the nearest edge, though others run close by."""
+        """The shapes whose edges an arrow on this topic points at.
+
+        It means the nearest edge, though others run close by.
+        """
         found: dict[int, str] = {}
         for arrow in self._arrows:
             if label_topic(arrow.words) is topic:
@@ -92,6 +107,7 @@ class Cues:
         return found
 
     def areas_pointed_at(self, topics: Collection[Topic]) -> dict[int, str]:
+        """The shapes in which an arrow on one of these topics ends."""
         return {
             index: arrow.words
             for arrow in self._arrows
@@ -99,7 +115,7 @@ class Cues:
             for index in self._tree.query(arrow.tip, "dwithin", 0.2).tolist()
         }
 
-    def bearings(self) -> Any:
+    def bearings(self) -> IntArray:
         """How many surveyed bearings are written along each shape's edge."""
         counts = np.zeros(len(self._shapes), int)
         if texts := [text for text in self._labels if BEARING.search(text.words)]:
@@ -108,11 +124,13 @@ class Cues:
             np.add.at(counts, shapely.STRtree(self._edges).query(middles, "dwithin", reach)[1], 1)
         return counts
 
-    def share_of_lines(self, indexes: Sequence[int]) -> Any:
+    def share_of_lines(self, indexes: Sequence[int]) -> FloatArray:
+        """The share of the drawing's lines that lies in each of these shapes."""
         inside = shapely.STRtree(self._shapes[list(indexes)]).query(self._line_middles, "within")[1]
         return np.bincount(inside, minlength=len(indexes)) / max(len(self._line_middles), 1)
 
-    def share_of_lettering(self) -> Any:
+    def share_of_lettering(self) -> FloatArray:
+        """The share of the drawing's texts that lies in each shape."""
         texts = self._texts[:: len(self._texts) // 300 + 1]
         if len(texts) < 5:
             return np.zeros(len(self._shapes))
@@ -121,6 +139,7 @@ class Cues:
 
 
 def quoted(words: str) -> str:
+    """The words on one line and in quotes, shortened if they are long."""
     plain = " ".join(words.split())
     return (
         f'"{plain}"' if len(plain) <= _LONGEST_QUOTE else f'"{plain[:_LONGEST_QUOTE].rpartition(" ")[0]}..."'
@@ -141,7 +160,7 @@ def _leaders(linework: Linework) -> Iterator[Arrow]:
 
 
 def _loose_leaders(linework: Linework, labels: Sequence[Text]) -> Iterator[Arrow]:
-    """Lines and arcs that start beside a label, on a layer that is for annotation."""
+    """Arrows drawn as plain lines and arcs that start beside a label, on a layer that is for annotation."""
     by_layer = defaultdict(list)
     for text in labels:
         if layer_topic(text.layer) is Topic.CLUTTER and label_topic(text.words) is not Topic.OTHER:

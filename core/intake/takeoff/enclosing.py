@@ -1,13 +1,13 @@
 """The areas that loose lines enclose. Lengths are in feet."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely import Point, Polygon
 
+from ...base.arrays import GeometryArray
 from ...gis.shapes import united
-from ...gis.vectors import Shapes
 from ..outlines import NODING_GRID_FT, bridged
 from ..repair import parts_of
 from ..source import shape_array
@@ -15,7 +15,7 @@ from ..source import shape_array
 GAP_FT = 1.0
 SMALLEST_SQFT = 25.0
 _FIRST_REACH_FT, _LAST_REACH_FT = 40.0, 20_000.0
-_NEIGHBOURS_A_LINE, _FEW_PAIRS = 60, 200_000
+_MOST_NEIGHBORS_A_LINE, _FEW_PAIRS = 60, 200_000
 _SAMPLE = 200
 
 
@@ -25,11 +25,11 @@ class TangledError(Exception):
 
 @dataclass(frozen=True)
 class Enclosed:
-    faces: Shapes  # with their islands as holes
-    bridges: Shapes  # the lines added across gaps
+    faces: GeometryArray  # with their islands as holes
+    bridges: GeometryArray  # the lines added across gaps
 
-    def envelopes(self) -> Shapes:
-        """The outline round each group of faces that touch, islands in other faces included."""
+    def envelopes(self) -> GeometryArray:
+        """The outline around each group of faces that touch, islands in other faces included."""
         if not len(self.faces):
             return self.faces
         try:
@@ -42,8 +42,8 @@ class Enclosed:
         return outlines[shapely.is_valid(outlines)]
 
 
-def enclosed(lines: Shapes, gap_ft: float = GAP_FT) -> Enclosed:
-    """Raises TangledError."""
+def enclosed(lines: GeometryArray, gap_ft: float = GAP_FT) -> Enclosed:
+    """The faces that lines form, once gaps of up to `gap_ft` are bridged. Raises TangledError."""
     _check_tangle(lines, gap_ft)
     is_ring = shapely.is_closed(lines)
     loose = lines[~is_ring]
@@ -52,17 +52,17 @@ def enclosed(lines: Shapes, gap_ft: float = GAP_FT) -> Enclosed:
     return Enclosed(shapely.get_parts(shapely.polygonize(shapely.get_parts(noded))), bridges)
 
 
-def _check_tangle(lines: Shapes, gap_ft: float) -> None:
+def _check_tangle(lines: GeometryArray, gap_ft: float) -> None:
     if len(lines) ** 2 < _FEW_PAIRS:
         return
     sample = lines[:: len(lines) // _SAMPLE + 1]
     each = shapely.STRtree(lines).query(sample, "dwithin", gap_ft).shape[1] / len(sample)
-    if each > _NEIGHBOURS_A_LINE and each * len(lines) > _FEW_PAIRS:
+    if each > _MOST_NEIGHBORS_A_LINE and each * len(lines) > _FEW_PAIRS:
         raise TangledError
 
 
-def face_at(lines: shapely.STRtree, point: Any, most_lines: int) -> Any:
-    """The face round a point, or None. Only the lines near it are joined up. Raises TangledError."""
+def face_at(lines: shapely.STRtree, point: Point, most_lines: int) -> Polygon | None:
+    """The face around a point, or None. Only the lines near it are joined up. Raises TangledError."""
     if _is_in_no_face(lines, point):
         return None
     reach_ft = _FIRST_REACH_FT
@@ -82,8 +82,11 @@ def face_at(lines: shapely.STRtree, point: Any, most_lines: int) -> Any:
     return None
 
 
-def _is_in_no_face(lines: shapely.STRtree, point: Any) -> bool:
-    """On a line, or with a clear way out. Joining up the whole drawing to learn that is slow."""
+def _is_in_no_face(lines: shapely.STRtree, point: Point) -> bool:
+    """Whether a point is on a line, or has a clear way out.
+
+    Joining up the whole drawing to learn that is slow.
+    """
     if len(lines.query(point, "dwithin", NODING_GRID_FT)):
         return True
     ends = _LAST_REACH_FT * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
@@ -91,11 +94,12 @@ def _is_in_no_face(lines: shapely.STRtree, point: Any) -> bool:
     return any(not len(lines.query(ray, "dwithin", GAP_FT)) for ray in rays)
 
 
-def filled(polygons: Shapes) -> Shapes:
+def filled(polygons: GeometryArray) -> GeometryArray:
+    """The polygons without their holes."""
     return shapely.polygons(shapely.get_exterior_ring(polygons)) if len(polygons) else polygons
 
 
-def without_small_islands(polygon: Any) -> Any:
-    """Symbols and lettering stand on a surface; they are not holes in it."""
+def without_small_islands(polygon: Polygon) -> Polygon:
+    """The polygon without its small holes. Symbols and text stand on a surface; they are not holes in it."""
     holes = [ring for ring in polygon.interiors if shapely.Polygon(ring).area >= 4 * SMALLEST_SQFT]
     return shapely.Polygon(polygon.exterior, holes)

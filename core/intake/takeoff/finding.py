@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely import Point, Polygon
+from shapely.geometry.base import BaseGeometry
 
+from ...base.arrays import GeometryArray
 from ...base.progress import Progress
 from ...gis.shapes import united
-from ...gis.vectors import Shapes
 from ..outlines import each_once, merged
 from ..repair import HAIRLINE_FT, parts_of
 from ..source import shape_array
@@ -38,7 +39,9 @@ class Way(StrEnum):
 
 @dataclass(frozen=True)
 class Found:
-    shape: Any
+    """A shape, with how and on which layers it was found."""
+
+    shape: BaseGeometry
     way: Way
     layers: tuple[str, ...]
     gap_ft: float = 0.0  # the widest that was closed
@@ -50,7 +53,7 @@ _ROUNDING_FT = 0.001
 _WIDEST_OPENING = 0.35  # as a share of the line's length: three sides of a square are 0.33
 _SMALLEST_OPEN_SQFT = 200.0
 _NARROWEST_BAND_FT = 1.25  # area over perimeter, below which a fill is a wall or a bold line
-_MOST_OPEN_LINES, _MOST_CLOSERS, _MOST_LABELS, _MOST_LINES_ROUND_A_LABEL = 150, 5, 30, 1_500
+_MOST_OPEN_LINES, _MOST_CLOSERS, _MOST_LABELS, _MOST_LINES_AROUND_A_LABEL = 150, 5, 30, 1_500
 # Layers that often close each other's shapes, if one of the first kind is there.
 _FAMILIES = (
     (Topic.LOT, Topic.BORDER),
@@ -63,6 +66,8 @@ _FAMILIES = (
 
 @dataclass
 class Finder:
+    """Searches one drawing's linework for closed shapes."""
+
     linework: Linework
     tangled: list[str] = field(default_factory=list)  # layers whose loose lines were not joined up
 
@@ -76,34 +81,37 @@ class Finder:
         self._tree = shapely.STRtree(np.concatenate([shape_array([]), *self._lines.values()]))
 
     def everything(self, progress: Progress) -> Iterator[Found]:
+        """Every shape that any way of searching finds, duplicates included."""
         for done, (layer, lines) in enumerate(self.linework.lines.items()):
             progress.step(0.6 * done / len(self.linework.lines), f"Looking for shapes on {layer}")
-            yield from _outlines(lines, layer)
+            yield from _from_closed_lines(lines, layer)
             if layer in self._lines:
-                yield from self._joined([layer])
+                yield from self._from_joined_lines([layer])
         progress.step(0.6, "Looking at hatches")
         labels = shapely.STRtree(shapely.centroid([text.box for text in self.linework.lettering.texts]))
         for layer, fills in self.linework.fills.items():
-            yield from self._hatched(fills, layer, labels)
+            yield from self._from_hatches(fills, layer, labels)
         for family in _FAMILIES:
             progress.step(0.7, "Looking across layers")
             layers = [
                 layer for layer in self._lines if layer_topic(layer) in family and layer not in self.tangled
             ]
             if len(layers) > 1 and family[0] in map(layer_topic, layers):
-                yield from self._joined(layers)
+                yield from self._from_joined_lines(layers)
         progress.step(0.9, "Closing open lines")
-        yield from self._closed_up()
-        yield from self._round_labels()
+        yield from self._from_open_lines()
+        yield from self._from_labels()
 
-    def face_at(self, point: Any, most_lines: int) -> Found | None:
-        """The area round a point, between lines of any layer that may bound one. Raises TangledError."""
+    def face_at(self, point: Point, most_lines: int) -> Found | None:
+        """The area around a point, between lines of any layer that may bound one. Raises TangledError."""
         if (face := face_at(self._tree, point, most_lines)) is None:
             return None
         face = without_small_islands(face)
-        return Found(face, Way.HOLED if face.interiors else Way.FACE, self._bounding([face])[0])
+        return Found(face, Way.HOLED if face.interiors else Way.FACE, self._bounding_layers([face])[0])
 
-    def _bounding(self, shapes: Any, among: Sequence[str] | None = None) -> list[tuple[str, ...]]:
+    def _bounding_layers(
+        self, shapes: GeometryArray | list[Polygon], among: Sequence[str] | None = None
+    ) -> list[tuple[str, ...]]:
         """For each shape, the layers along its edge, the one that makes most of it first."""
         shares = (np.arange(12) + 0.37) / 12
         edges = shapely.get_exterior_ring(shape_array(shapes))
@@ -115,7 +123,8 @@ class Finder:
                 votes[probe // len(shares)][layer].add(probe)
         return [tuple(sorted(vote, key=lambda layer: (-len(vote[layer]), layer))) for vote in votes]
 
-    def _joined(self, layers: list[str], gap_ft: float = GAP_FT) -> Iterator[Found]:
+    def _from_joined_lines(self, layers: list[str], gap_ft: float = GAP_FT) -> Iterator[Found]:
+        """The faces and outer edges that these layers' lines form together."""
         lines = np.concatenate([self._lines[layer] for layer in layers])
         try:
             found = enclosed(lines, gap_ft)
@@ -135,17 +144,22 @@ class Finder:
             gaps = np.zeros(len(shapes))
             shape_of, bridge = middles.query(shapely.boundary(shapes), "dwithin", 0.001)
             np.maximum.at(gaps, shape_of, shapely.length(bridges[bridge]))
-            owners = self._bounding(shapes, layers) if len(layers) > 1 else [tuple(layers)] * len(shapes)
+            owners = (
+                self._bounding_layers(shapes, layers) if len(layers) > 1 else [tuple(layers)] * len(shapes)
+            )
             for shape, owner, gap in zip(shapes, owners, gaps.tolist(), strict=True):
                 if len(layers) == 1 or len(owner) > 1:
                     yield Found(shape, way, owner, gap)
         is_named = layer_topic(layers[0]) in (Topic.LOT, Topic.LIMITS, Topic.EROSION, Topic.BUILDING)
         if is_named and len(layers) == 1 and gap_ft == GAP_FT and len(lines) < 5_000:
-            wider = (one for one in self._joined(layers, _DASH_GAP_FT) if one.gap_ft > GAP_FT)
+            wider = (
+                result for result in self._from_joined_lines(layers, _DASH_GAP_FT) if result.gap_ft > GAP_FT
+            )
             is_building = layer_topic(layers[0]) is Topic.BUILDING
-            yield from (one for one in wider if one.way is Way.ENVELOPE or not is_building)
+            yield from (result for result in wider if result.way is Way.ENVELOPE or not is_building)
 
-    def _hatched(self, fills: Shapes, layer: str, labels: shapely.STRtree) -> Iterator[Found]:
+    def _from_hatches(self, fills: GeometryArray, layer: str, labels: shapely.STRtree) -> Iterator[Found]:
+        """One layer's hatches: each whole, in its parts, and united with those that it touches."""
         fills = shape_array([self._without_label_islands(fill, labels) for fill in fills])
         broad = fills[
             shapely.area(fills) >= np.maximum(SMALLEST_SQFT, _NARROWEST_BAND_FT * shapely.length(fills))
@@ -167,17 +181,17 @@ class Finder:
             )
             yield from (Found(shape, way, (layer,)) for shape in shapes[is_broad])
 
-    def _without_label_islands(self, fill: Any, labels: shapely.STRtree) -> Any:
-        """A hatch keeps clear of a label by a rectangle that is not drawn. A courtyard's edge is drawn."""
+    def _without_label_islands(self, fill: BaseGeometry, labels: shapely.STRtree) -> BaseGeometry:
+        """Fill the undrawn rectangles by which a hatch keeps clear of labels. A courtyard's edge is drawn."""
         if fill.geom_type == "Polygon" and not fill.interiors:
             return fill
         holes = shape_array([shapely.Polygon(ring) for part in parts_of(fill, 2) for ring in part.interiors])
         holes = holes[np.unique(labels.query(holes, "contains")[0])]
         holes = holes[shapely.area(holes) > 0.97 * shapely.area(shapely.oriented_envelope(holes))]
-        blank = [hole for hole, layers in zip(holes, self._bounding(holes), strict=True) if not layers]
+        blank = [hole for hole, layers in zip(holes, self._bounding_layers(holes), strict=True) if not layers]
         return united([fill, *blank]) if blank else fill
 
-    def _closed_up(self) -> Iterator[Found]:
+    def _from_open_lines(self) -> Iterator[Found]:
         """Long open lines, closed by a line that meets both ends, or else straight across."""
         chains, owners = [], []
         for layer, lines in self._lines.items():
@@ -195,9 +209,9 @@ class Finder:
         for index in [*named, *order[is_open[order] & ~is_named[order]][:_MOST_OPEN_LINES]]:
             chain, layer = chains[index], owners[index]
             points = shapely.get_coordinates(chain)
-            mouth_ft, across = float(np.hypot(*(points[0] - points[-1]))), shapely.Polygon(points)
-            if mouth_ft <= _WIDEST_OPENING * chain.length and across.is_valid:
-                yield Found(across, Way.OPENING, (layer,), mouth_ft)
+            opening_ft, across = float(np.hypot(*(points[0] - points[-1]))), shapely.Polygon(points)
+            if opening_ft <= _WIDEST_OPENING * chain.length and across.is_valid:
+                yield Found(across, Way.OPENING, (layer,), opening_ft)
             ends = shapely.linestrings([points[:2], points[-2:]])
             closers = np.intersect1d(*(tree.query(end, "dwithin", _CLOSER_REACH_FT) for end in ends))
             closers = closers[closers != index]
@@ -210,9 +224,10 @@ class Finder:
                     shapely.boundary(outlines), chain.interpolate(0.5, normalized=True), GAP_FT
                 )
                 for outline in outlines[is_on_edge & (shapely.area(outlines) >= _SMALLEST_OPEN_SQFT)]:
-                    yield Found(outline, Way.CLOSED_BY, layers, gap_ft * (gap_ft > HAIRLINE_FT))
+                    yield Found(outline, Way.CLOSED_BY, layers, gap_ft if gap_ft > HAIRLINE_FT else 0.0)
 
-    def _round_labels(self) -> Iterator[Found]:
+    def _from_labels(self) -> Iterator[Found]:
+        """The face around each label that names a building or paving."""
         texts = self.linework.lettering.texts
         labels = [
             text
@@ -221,14 +236,14 @@ class Finder:
         ]
         for text in labels[:_MOST_LABELS]:
             try:
-                found = self.face_at(text.box.centroid, _MOST_LINES_ROUND_A_LABEL)
+                found = self.face_at(text.box.centroid, _MOST_LINES_AROUND_A_LABEL)
             except TangledError:
                 continue
             if found and found.shape.area >= SMALLEST_SQFT:
                 yield found
 
 
-def _outlines(lines: Shapes, layer: str) -> Iterator[Found]:
+def _from_closed_lines(lines: GeometryArray, layer: str) -> Iterator[Found]:
     rings = lines[shapely.is_closed(lines) & (shapely.get_num_points(lines) > 3)]
     rings = rings[shapely.length(rings) ** 2 >= 4 * np.pi * SMALLEST_SQFT]
     if len(rings):

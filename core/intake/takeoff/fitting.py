@@ -4,17 +4,18 @@ import cmath
 import math
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
+from ...base.arrays import ComplexArray, FloatArray, GeometryArray
 from ...base.errors import InputError
 from ...gis.grid import tenth_ft
 from ...model.takeoff import XY, Placement
 from .pickable import Pickable
 
-_SIDES_TRIED, _POINTS, _ROUNDS, _MOST_FITS = 5, 160, 25, 8
+_SIDES_TRIED, _POINTS, _MOST_ITERATIONS, _MOST_FITS = 5, 160, 25, 8
 _CLOSE_FT = 0.25  # nearer than this, a point's pull on the fit stops growing
 _SAME_TURN_DEGREES = 5.0
 _MOST_TIMES_THE_AREA = 2.0
@@ -22,8 +23,10 @@ _MOST_TIMES_THE_AREA = 2.0
 
 @dataclass(frozen=True)
 class Fit:
+    """One way to lay the lot on the parcel, and how far their edges then lie apart."""
+
     placement: Placement
-    lot: Any  # where it would lie, in county feet
+    lot: BaseGeometry  # where it would lie, in county feet
     worst_ft: float  # between the lot's edge and the parcel's
     mean_ft: float
 
@@ -32,7 +35,7 @@ class Fit:
         return f"{self.placement.turn_in_words.capitalize()}; misfit {self.worst_ft:,.1f} ft"
 
 
-def fits(view: Pickable, lot: Any, parcel: Any) -> tuple[Fit, ...]:
+def fits(view: Pickable, lot: BaseGeometry, parcel: BaseGeometry) -> tuple[Fit, ...]:
     """Every way in which a lot lies on a parcel about as well as the best, which comes first.
 
     The lot is in the drawing's coordinates and the parcel in county feet. A rectangle fits two ways.
@@ -47,40 +50,47 @@ def fits(view: Pickable, lot: Any, parcel: Any) -> tuple[Fit, ...]:
             "not the same "
             "land. Check the parcel, and the drawing's units."
         )
-    edge, points = parcel.boundary, _along(in_feet.boundary)
-    motions = [_refined(points, edge, *start) for start in _starts(in_feet, parcel)]
-    found = sorted((_fit(unplaced, lot, parcel, *motion) for motion in motions), key=lambda fit: fit.mean_ft)
-    kept: list[Fit] = []
+    edge, points = parcel.boundary, _points_along(in_feet.boundary)
+    motions = [_refine(points, edge, *start) for start in _initial_guesses(in_feet, parcel)]
+    found = sorted(
+        (_measure_fit(unplaced, lot, parcel, *motion) for motion in motions), key=lambda fit: fit.mean_ft
+    )
+    distinct: list[Fit] = []
     for fit in found:
-        turns = (math.remainder(fit.placement.turn_degrees - one.placement.turn_degrees, 360) for one in kept)
+        turns = (
+            math.remainder(fit.placement.turn_degrees - other.placement.turn_degrees, 360)
+            for other in distinct
+        )
         if fit.mean_ft <= 1.5 * found[0].mean_ft + 1 and all(
             abs(turn) > _SAME_TURN_DEGREES for turn in turns
         ):
-            kept.append(fit)
+            distinct.append(fit)
     # Among equals, the one that leaves the drawing's north nearest to true north comes first.
-    kept.sort(key=lambda fit: (round(fit.mean_ft, 1), abs(fit.placement.turn_degrees)))
-    return tuple(kept[:_MOST_FITS])
+    distinct.sort(key=lambda fit: (round(fit.mean_ft, 1), abs(fit.placement.turn_degrees)))
+    return tuple(distinct[:_MOST_FITS])
 
 
-def _complex(shapes: Any) -> Any:
+def _as_complex(shapes: BaseGeometry | GeometryArray) -> ComplexArray:
     return shapely.get_coordinates(shapes) @ (1, 1j)
 
 
-def _along(edge: Any) -> Any:
-    return _complex(shapely.line_interpolate_point(edge, np.arange(_POINTS) / _POINTS, normalized=True))
+def _points_along(edge: BaseGeometry) -> ComplexArray:
+    return _as_complex(shapely.line_interpolate_point(edge, np.arange(_POINTS) / _POINTS, normalized=True))
 
 
-def _longest_sides(area: Any) -> list[tuple[complex, complex]]:
-    """Of its hull, anticlockwise."""
+def _longest_sides(area: BaseGeometry) -> list[tuple[complex, complex]]:
+    """The longest sides of an area's convex hull, running counterclockwise."""
     hull = area.convex_hull
     ring = hull.simplify(0.002 * hull.length).exterior
-    corners = _complex(ring if ring.is_ccw else ring.reverse())
+    corners = _as_complex(ring if ring.is_ccw else ring.reverse())
     sides = sorted(pairwise(corners), key=lambda side: -abs(side[1] - side[0]))
     return sides[:_SIDES_TRIED]
 
 
-def _starts(lot: Any, parcel: Any) -> list[tuple[complex, complex]]:
-    """Each long side of the lot laid along each of the parcel's, from either end."""
+def _initial_guesses(lot: BaseGeometry, parcel: BaseGeometry) -> list[tuple[complex, complex]]:
+    """First guesses at the turn and shift: each long side of the lot laid along each of the parcel's, from
+    either end.
+    """
     starts = []
     for side in _longest_sides(lot):
         for other in _longest_sides(parcel):
@@ -89,33 +99,40 @@ def _starts(lot: Any, parcel: Any) -> list[tuple[complex, complex]]:
     return starts
 
 
-def _refined(points: Any, edge: Any, turn: complex, shift: complex) -> tuple[complex, complex]:
-    """Iterated closest points. Far ones weigh less, so a shore drawn differently pulls no side off."""
-    for _ in range(_ROUNDS):
+def _refine(
+    points: ComplexArray, edge: BaseGeometry, turn: complex, shift: complex
+) -> tuple[complex, complex]:
+    """Improve a turn and shift by iterated closest points.
+
+    Far ones weigh less, so a shore drawn differently pulls no side off.
+    """
+    for _ in range(_MOST_ITERATIONS):
         moved = turn * points + shift
-        targets = _complex(shapely.shortest_line(shapely.points(moved.real, moved.imag), edge))[1::2]
+        targets = _as_complex(shapely.shortest_line(shapely.points(moved.real, moved.imag), edge))[1::2]
         weights = 1 / np.maximum(np.abs(targets - moved), _CLOSE_FT)
         middle, true_middle = np.average(points, weights=weights), np.average(targets, weights=weights)
         turn = cmath.rect(
             1, cmath.phase(np.sum(weights * (targets - true_middle) * np.conj(points - middle)))
         )
-        shift = true_middle - turn * middle
+        shift = complex(true_middle - turn * middle)
         if np.abs(turn * points + shift - moved).max() < 0.001:
             break
     return turn, shift
 
 
-def _fit(view: Pickable, lot: Any, parcel: Any, turn: complex, shift: complex) -> Fit:
-    def on_map(points: Any) -> Any:
+def _measure_fit(
+    view: Pickable, lot: BaseGeometry, parcel: BaseGeometry, turn: complex, shift: complex
+) -> Fit:
+    def on_map(points: FloatArray) -> FloatArray:
         moved = turn * view.feet_per_unit * (points @ (1, 1j)) + shift
         return np.column_stack([moved.real, moved.imag])
 
-    def rounded(points: Any) -> tuple[XY, XY]:
+    def rounded(points: FloatArray) -> tuple[XY, XY]:
         (x, y), (other_x, other_y) = points.round(4).tolist()
         return (x, y), (other_x, other_y)
 
     laid = shapely.transform(lot, on_map)
-    along = _along(laid.boundary)
+    along = _points_along(laid.boundary)
     mean_ft = shapely.distance(shapely.points(along.real, along.imag), parcel.boundary).mean()
     worst_ft = tenth_ft(shapely.hausdorff_distance(laid.boundary, parcel.boundary))
     drawn = np.array(lot.bounds).reshape(2, 2).round(4)

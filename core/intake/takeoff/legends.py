@@ -7,9 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
-from ...gis.vectors import Shapes
+from ...base.arrays import BoolArray, GeometryArray
 from .linework import Text
 
 _HEADING = re.compile(r"(?i)\W*(?:\w+ ){0,3}(?:legend|key|symbols)\W*")
@@ -17,7 +16,7 @@ _HEADING = re.compile(r"(?i)\W*(?:\w+ ){0,3}(?:legend|key|symbols)\W*")
 _WIDEST, _TALLEST, _CAPTION_REACH, _LEGEND_REACH, _ROW_REACH = 25, 8, 8, 100, 12
 
 
-def swatches(shapes: Shapes, texts: Sequence[Text]) -> NDArray[np.bool_]:
+def swatches(shapes: GeometryArray, texts: Sequence[Text]) -> BoolArray:
     """Which shapes are small and captioned on their right, under a legend's heading or beside their like."""
     is_swatch = np.zeros(len(shapes), bool)
     captions = [text for text in texts if re.search(r"[^\W\d]{3}", text.words)]
@@ -44,12 +43,12 @@ def swatches(shapes: Shapes, texts: Sequence[Text]) -> NDArray[np.bool_]:
             is_swatch[index] = True
         elif shapely.area(shapes[index]) > 0.98 * wide * tall * height**2 > 0:
             rows.append((index, height, caption))
-    for one, other in _stacked(rows, boxes):
+    for one, other in _stacked_pairs(rows, boxes):
         is_swatch[[one, other]] = True
     return is_swatch
 
 
-def _stacked(rows: list[tuple[int, float, int]], boxes: Shapes) -> list[tuple[int, int]]:
+def _stacked_pairs(rows: list[tuple[int, float, int]], boxes: GeometryArray) -> list[tuple[int, int]]:
     """Pairs of captioned rectangles of one size, one close above the other."""
     if len(rows) < 2:
         return []

@@ -1,16 +1,16 @@
-"""What a person sees in a drawing, whatever its format: lines, filled areas, lettering and leaders."""
+"""What a person sees in a drawing, whatever its format: lines, filled areas, text and leaders."""
 
 import math
 import textwrap
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely import LineString, Polygon
 
+from ...base.arrays import Geometries, GeometryArray
 from ...base.progress import Progress
-from ...gis.vectors import Shapes
 
 _LETTER_WIDTH = 0.85  # of its height, with the space beside it
 _LINE_PITCH = 5 / 3
@@ -18,8 +18,10 @@ _LINE_PITCH = 5 / 3
 
 @dataclass(frozen=True)
 class Text:
+    """A piece of text on a drawing."""
+
     words: str  # its lines are parted by newlines
-    box: Any  # about where it is written: the corners run anticlockwise from the lower left
+    box: Polygon  # about where it is written: the corners run counterclockwise from the lower left
     height: float  # of a letter
     angle_degrees: float = 0.0
     layer: str = ""
@@ -36,12 +38,14 @@ class Text:
 
 @dataclass(frozen=True)
 class Leader:
-    line: Any  # from the arrow's tip
+    line: LineString  # from the arrow's tip
     words: str = ""  # where the leader holds its own
 
 
 @dataclass(frozen=True)
 class Lettering:
+    """All of a drawing's texts and leaders."""
+
     texts: tuple[Text, ...] = ()
     leaders: tuple[Leader, ...] = ()
     on_paper: tuple[Text, ...] = ()  # in the title blocks, whose coordinates are not the plan's
@@ -49,16 +53,16 @@ class Lettering:
 
 @dataclass(frozen=True)
 class Linework:
-    """In the drawing's own coordinates. A format with no layers may group by pen."""
+    """All that shows in a drawing, in its own coordinates. A format with no layers may group by pen."""
 
-    lines: Mapping[str, Shapes]  # by layer
-    fills: Mapping[str, Shapes]  # by layer; each is one hatch, in all its parts
+    lines: Mapping[str, GeometryArray]  # by layer
+    fills: Mapping[str, GeometryArray]  # by layer; each is one hatch, in all its parts
     lettering: Lettering = Lettering()
     units: str | None = None  # what its header claims
     left_out: tuple[str, ...] = ()  # sentences on what could not be shown
 
     @property
-    def shapes(self) -> Shapes:
+    def shapes(self) -> GeometryArray:
         return np.concatenate([np.empty(0, object), *self.lines.values(), *self.fills.values()])
 
     def scaled(self, factor: float) -> "Linework":
@@ -79,14 +83,15 @@ class Linework:
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
-    """Read only when asked for, and only while its submission is open."""
+    """A whole CAD drawing. It is read only when asked for, and only while its submission is open."""
 
     sha256: str
     linework: Callable[[Progress], Linework]
     lettering: Callable[[], Lettering]
 
 
-def scaled(shapes: Any, factor: float) -> Any:
+def scaled(shapes: Geometries, factor: float) -> Geometries:
+    """The shapes scaled about the origin."""
     return shapes if factor == 1 else shapely.transform(shapes, lambda points: points * factor)
 
 

@@ -3,8 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, Protocol
+from typing import Protocol
 
+from shapely.geometry.base import BaseGeometry
+
+from ...base.arrays import Geometries
 from ...base.progress import SILENT, Progress
 from ...model.plan import Role
 from ...model.takeoff import XY, Placement
@@ -12,6 +15,8 @@ from .stated import StatedArea
 
 
 class Kind(StrEnum):
+    """The lists in which candidates are offered."""
+
     SITE = "site"
     DISTURBED = "disturbed"
     IMPERVIOUS = "impervious"
@@ -28,8 +33,10 @@ KIND_OF = {
 
 @dataclass(frozen=True)
 class Candidate:
+    """A shape that is offered for picking."""
+
     id: str  # in lower case, with no colon or space
-    shape: Any  # in its source's own coordinates
+    shape: BaseGeometry  # in its source's own coordinates
     sqft: int
     why: tuple[str, ...]  # how it was found, then what speaks for or against it
     surface: str = ""  # what its layer or label suggests
@@ -37,7 +44,7 @@ class Candidate:
 
 
 class Pickable(Protocol):
-    """Shapes and points are in the source's own coordinates, whose y runs up."""
+    """A drawing or a sheet to pick from. Shapes and points are in its own coordinates, whose y runs up."""
 
     @property
     def file(self) -> str: ...
@@ -52,7 +59,7 @@ class Pickable(Protocol):
     def stated(self) -> Sequence[StatedArea]: ...
 
     def candidates(self, progress: Progress = SILENT) -> Mapping[Kind, Sequence[Candidate]]:
-        """Best first. The first call may take seconds."""
+        """The likeliest shapes of each kind, best first. The first call may take seconds."""
 
     def at(self, x: float, y: float) -> Sequence[Candidate]:
         """All that a click may mean, the likeliest first."""
@@ -60,14 +67,16 @@ class Pickable(Protocol):
     def snapped(self, x: float, y: float, reach: float) -> XY:
         """The nearest end or corner of a line within reach, or else the same point."""
 
-    def traced(self, corners: Sequence[XY], is_line: bool = False) -> Candidate: ...
+    def traced(self, corners: Sequence[XY], is_line: bool = False) -> Candidate:
+        """The outline, or the line, through corners that the reviewer clicked."""
 
     def find(self, name: str) -> Candidate | None:
         """The shape with an id, if the source has it."""
 
-    def to_map(self, shapes: Any) -> Any:
-        """In county feet, or in plain feet where it is not located."""
+    def to_map(self, shapes: Geometries) -> Geometries:
+        """The shapes in county feet, or in plain feet where the source is not located."""
 
     def from_map(self, east: float, north: float) -> XY: ...
 
-    def placed(self, placement: Placement | None) -> "Pickable": ...
+    def placed(self, placement: Placement | None) -> "Pickable":
+        """This source under another placement, or under none."""

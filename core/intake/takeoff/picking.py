@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 from weakref import WeakValueDictionary
+
+from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import Advice, ChoiceNeededError, InputError
 from ...base.progress import SILENT, Progress
@@ -30,11 +31,11 @@ _UNIT_RATIOS = [ratio**power for ratio in (12, FEET_PER_METRE, 12 * FEET_PER_MET
 _OFFERED_IN_A_REFUSAL = 3
 _LONGEST_ID_SHOWN = 60
 # While the dock shows a drawing, each reading of its submission finds the search already done.
-_SHOWN: WeakValueDictionary[tuple[Any, ...], DrawingView] = WeakValueDictionary()
+_OPEN_VIEWS: WeakValueDictionary[tuple[object, ...], DrawingView] = WeakValueDictionary()
 
 
 class PickNeededError(InputError):
-    """Picking from a drawing would settle it."""
+    """A refusal that picking from a drawing would settle."""
 
     def __init__(self, to_type: str, in_dock: str, roles: tuple[Role, ...]) -> None:
         super().__init__(to_type, in_dock, roles)
@@ -50,6 +51,8 @@ class PickNeededError(InputError):
 
 @dataclass(frozen=True)
 class Picked:
+    """A pick, with the shape that it names and the source that has it."""
+
     pick: Pick
     source: Pickable
     found: Candidate
@@ -63,38 +66,45 @@ class Picked:
 
 
 class Drawings:
-    """Each is viewed only when first needed, and unplaced: layers of picks are placed like any others."""
+    """A submission's CAD drawings.
+
+    Each is viewed only when first needed, and unplaced: layers of picks are placed like any others.
+    """
 
     def __init__(
         self, layers: Sequence[SourceLayer], units: str | None, extent_ft: Bounds, placement: Placement | None
     ) -> None:
         self.files = {layer.file: layer.drawing for layer in layers if layer.drawing}
-        self._reading, self.placement = (units, extent_ft), placement
+        self._units_and_extent, self.placement = (units, extent_ft), placement
         self._views: tuple[DrawingView, ...] | None = None
 
     def views(self, progress: Progress = SILENT) -> tuple[DrawingView, ...]:
         if self._views is None:
             views = []
             for file, drawing in self.files.items():
-                key = (file, drawing.sha256, *self._reading)
-                if (view := _SHOWN.get(key)) is None:
-                    view = _SHOWN[key] = view_of(file, drawing.linework(progress), *self._reading)
+                key = (file, drawing.sha256, *self._units_and_extent)
+                if (view := _OPEN_VIEWS.get(key)) is None:
+                    view = _OPEN_VIEWS[key] = view_of(
+                        file, drawing.linework(progress), *self._units_and_extent
+                    )
                 views.append(view)
             self._views = tuple(views)
         return self._views
 
     def offers(self, progress: Progress = SILENT) -> Offers:
+        """The candidates of all the drawings, best first."""
         views = self.views(progress.part(0, 0.3))
         found = [(view.file, view.candidates(progress.part(0.3, 1))) for view in views]
         return {
             kind: sorted(
-                ((file, one) for file, lists in found for one in lists[kind]), key=lambda pair: -pair[1].score
+                ((file, candidate) for file, lists in found for candidate in lists[kind]),
+                key=lambda pair: -pair[1].score,
             )
             for kind in Kind
         }
 
     def offering(
-        self, refusal: InputError, roles: Iterable[Role], lists: bool, progress: Progress
+        self, refusal: InputError, roles: Iterable[Role], lists_candidates: bool, progress: Progress
     ) -> InputError:
         """The refusal, with the best candidates for the roles that names did not settle."""
         roles = list(
@@ -104,14 +114,14 @@ class Drawings:
             return refusal
         lines = [str(refusal)]
         with suppress(InputError):  # a drawing that is too large to search may still be read by layer
-            offers = self.offers(progress) if lists else {}
-            for role in roles if lists else ():
+            offers = self.offers(progress) if lists_candidates else {}
+            for role in roles if lists_candidates else ():
                 if best := offered(offers, role, _OFFERED_IN_A_REFUSAL):
                     lines += [
                         f"Or pick the {ROLE_LABELS[role].lower()} from the drawing. The likeliest shapes:"
                     ]
                     lines += [f"  {line}" for line in best]
-            if lists:
+            if lists_candidates:
                 lines.append(
                     "Check a shape against the plan before you --pick it. `planreview inspect` lists more."
                 )
@@ -139,29 +149,39 @@ class Drawings:
                 empty = partial(Records, shape_array([]), [], notes=(none_found(role),))
                 layers[role].append(SourceLayer(name, "", 0, empty, name, is_picked=True))
             for view in self.views() if chosen else ():
-                if own := [one for one in chosen if one.source is view]:
-                    read, count = partial(_records, view, own), sum(not one.pick.is_cut for one in own)
+                if own := [resolved for resolved in chosen if resolved.source is view]:
+                    read, count = (
+                        partial(_records, view, own),
+                        sum(not resolved.pick.is_cut for resolved in own),
+                    )
                     layers[role].append(SourceLayer(name, view.file, count, read, name, True, is_picked=True))
         return dict(layers)
 
-    def beside_stated(self, files: Collection[str], shapes: Mapping[Role, Sequence[Any]]) -> Iterator[Note]:
-        """Each total that the drawings in use state for a role, beside the one that was measured."""
+    def beside_stated(
+        self, files: Collection[str], shapes: Mapping[Role, Sequence[BaseGeometry]]
+    ) -> Iterator[Note]:
+        """Notes that set each total which the drawings in use state for a role beside the one that was
+        measured.
+        """
         stated: list[StatedArea] = []
         for drawing in (drawing for file, drawing in self.files.items() if file in files):
             with suppress(InputError):
                 stated += stated_areas(drawing.lettering())
         for role in (role for role in shapes if any(area.role is role for area in stated)):
-            ours = sqft(united(shapes[role]))
-            if area := nearest_total(stated, role, ours):
-                text = f'The drawing states "{area.words}". {ROLE_LABELS[role]} measures {ours:,} sq ft'
-                if area.agrees_with(ours):
+            measured_sqft = sqft(united(shapes[role]))
+            if area := nearest_total(stated, role, measured_sqft):
+                text = (
+                    f'The drawing states "{area.words}". {ROLE_LABELS[role]} measures {measured_sqft:,} sq ft'
+                )
+                if area.agrees_with(measured_sqft):
                     yield Note(f"{text}.")
                 else:
-                    way = "more" if ours > area.sqft else "less"
-                    doubt = " Check the drawing's units." * any(
-                        area.agrees_with(ours * ratio) for ratio in _UNIT_RATIOS
+                    way = "more" if measured_sqft > area.sqft else "less"
+                    is_unit_error = any(area.agrees_with(measured_sqft * ratio) for ratio in _UNIT_RATIOS)
+                    hint = " Check the drawing's units." if is_unit_error else ""
+                    yield Note(
+                        f"{text}, which is {abs(measured_sqft - area.sqft):,.0f} {way}.{hint}", prominent=True
                     )
-                    yield Note(f"{text}, which is {abs(ours - area.sqft):,.0f} {way}.{doubt}", prominent=True)
 
 
 def picks_layer_name(role: Role) -> str:
@@ -169,6 +189,7 @@ def picks_layer_name(role: Role) -> str:
 
 
 def is_picks(layer_name: str) -> bool:
+    """Whether a layer's name is one that `picks_layer_name` gives."""
     return layer_name.startswith(_PICKS_FOR) and layer_name.removeprefix(_PICKS_FOR) in tuple(Role)
 
 
@@ -177,6 +198,10 @@ def none_found(role: Role) -> Note:
 
 
 def picked(pick: Pick, sources: Sequence[Pickable]) -> Picked:
+    """Find a pick's shape in the first source that has it.
+
+    One that is gone, or of the wrong kind, is refused.
+    """
     for source in sources:
         if found := source.find(pick.id):
             if (found.shape.area == 0) != (pick.role in LINE_ROLES):
@@ -190,14 +215,14 @@ def picked(pick: Pick, sources: Sequence[Pickable]) -> Picked:
     )
 
 
-def picked_shapes(picks: Sequence[Picked]) -> list[tuple[Pick, Any]]:
+def picked_shapes(picks: Sequence[Picked]) -> list[tuple[Pick, BaseGeometry]]:
     """One role's shapes on one source, each less what was cut out after it."""
-    shapes: list[tuple[Pick, Any]] = []
-    for one in picks:
-        if one.pick.is_cut:
-            shapes = [(pick, outside(shape, one.found.shape)) for pick, shape in shapes]
+    shapes: list[tuple[Pick, BaseGeometry]] = []
+    for resolved in picks:
+        if resolved.pick.is_cut:
+            shapes = [(pick, outside(shape, resolved.found.shape)) for pick, shape in shapes]
         else:
-            shapes.append((one.pick, one.found.shape))
+            shapes.append((resolved.pick, resolved.found.shape))
     return [(pick, shape) for pick, shape in shapes if not shape.is_empty]
 
 
@@ -206,7 +231,9 @@ def _records(view: DrawingView, chosen: Sequence[Picked]) -> Records:
         raise InputError(
             f"A shape is cut out of {chosen[0].pick.role} before any is picked. Put the cut after it."
         )
-    notes = [one.note for one in chosen] + [Note(text, prominent=True) for text in view.linework.left_out]
+    notes = [resolved.note for resolved in chosen] + [
+        Note(text, prominent=True) for text in view.linework.left_out
+    ]
     rows = picked_shapes(chosen)
     shapes, fields = shape_array([shape for _, shape in rows]), [pick.columns for pick, _ in rows]
     return Records(shapes, fields, units=view.linework.units, notes=tuple(notes), frame=view.frame)
@@ -217,7 +244,7 @@ def offered(offers: Offers, role: Role, most: int) -> list[str]:
     pairs = offers[KIND_OF[role]]
     has_several = len({file for file, _ in pairs}) > 1
     return [
-        f"--pick {Pick(role, one.id, one.surface).word}  {one.sqft:,} sq ft"
-        f"{f' in {file}' * has_several}: {'; '.join(one.why)}"
-        for file, one in pairs[:most]
+        f"--pick {Pick(role, candidate.id, candidate.surface).word}  {candidate.sqft:,} sq ft"
+        f"{f' in {file}' if has_several else ''}: {'; '.join(candidate.why)}"
+        for file, candidate in pairs[:most]
     ]

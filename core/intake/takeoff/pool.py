@@ -1,20 +1,20 @@
-"""A drawing's shapes, each once and under a lasting name."""
+"""A drawing's shapes, each once and under a lasting id."""
 
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
+from ...base.arrays import GeometryArray
 from ...base.wording import in_brief
-from ...gis.vectors import Shapes
 from ..source import shape_array
 from .finding import Found, Way
 
 _SAME_WITHIN_FT = 0.03
-_AT_A_TIME = 200  # so that a pile of copies does not fill memory with pairs
+_BATCH_SIZE = 200  # so that a pile of copies does not fill memory with pairs
 # Drafters type round numbers, so the cut between one hundredth and the next is kept away from them.
 _OFF_ROUND = 0.381966
 
@@ -29,50 +29,57 @@ class Distinct:
 
     @property
     def how(self) -> str:
+        """How it was found, in words for the reviewer."""
         found = self.found
         names = in_brief((f"'{layer}'" for layer in found.layers), 3)
-        where = f" on layer{'s' * (len(found.layers) > 1)} {names}" if names else ""
+        where = f" on layer{'s' if len(found.layers) > 1 else ''} {names}" if names else ""
         gap = f", with a gap of {found.gap_ft:,.1f} ft closed straight" if found.gap_ft else ""
         return f"{found.way}{where}{gap}"
 
 
 def distinct(everything: Iterable[Found]) -> list[Distinct]:
+    """Merge the shapes that are all but the same, keeping the most plainly drawn of each."""
     order = {way: rank for rank, way in enumerate(Way)}
-    found = sorted(everything, key=lambda one: (one.gap_ft > 0, len(one.layers) > 1, order[one.way]))
+    found = sorted(everything, key=lambda item: (item.gap_ft > 0, len(item.layers) > 1, order[item.way]))
     if not found:
         return []
     from scipy.spatial import KDTree
 
-    shapes = shape_array([one.shape for one in found])
+    shapes = shape_array([item.shape for item in found])
     middles = shapely.get_coordinates(shapely.centroid(shapes))
-    figures = np.column_stack([shapely.bounds(shapes), middles, np.sqrt(shapely.area(shapes)) * 3])
-    tree, is_taken, kept = KDTree(figures), np.zeros(len(found), bool), []
-    for start in range(0, len(found), _AT_A_TIME):
-        indexes = start + np.flatnonzero(~is_taken[start : start + _AT_A_TIME])
-        groups = tree.query_ball_point(figures[indexes], _SAME_WITHIN_FT, p=np.inf, return_sorted=True)
+    signatures = np.column_stack([shapely.bounds(shapes), middles, np.sqrt(shapely.area(shapes)) * 3])
+    tree, is_taken, merged = KDTree(signatures), np.zeros(len(found), bool), []
+    for start in range(0, len(found), _BATCH_SIZE):
+        indexes = start + np.flatnonzero(~is_taken[start : start + _BATCH_SIZE])
+        groups = tree.query_ball_point(signatures[indexes], _SAME_WITHIN_FT, p=np.inf, return_sorted=True)
         for index, alike in zip(indexes.tolist(), groups, strict=True):
             if not is_taken[index]:
                 is_taken[alike] = True
                 layers = dict.fromkeys(layer for other in alike for layer in found[other].layers[:1])
-                kept.append(
+                merged.append(
                     Distinct(found[index], frozenset(found[other].way for other in alike), tuple(layers))
                 )
-    return kept
+    return merged
 
 
 def alone(found: Found) -> Distinct:
+    """A shape that was found in one way only."""
     return Distinct(found, frozenset({found.way}), found.layers[:1])
 
 
-def cut_to(whole: Distinct, part: Any) -> Distinct:
+def cut_to(whole: Distinct, part: BaseGeometry) -> Distinct:
+    """A shape cut down to `part`, which is the part of it on the lot."""
     return replace(whole, found=replace(whole.found, shape=part, way=Way.CLIPPED))
 
 
-def ids_of(shapes: Shapes) -> list[str]:
-    """From where each shape lies and its size, so an id outlasts edits elsewhere in the drawing."""
+def ids_of(shapes: GeometryArray) -> list[str]:
+    """Each shape's id.
+
+    It comes from where the shape lies and its size, so it outlasts edits elsewhere in the drawing.
+    """
     if not len(shapes):
         return []
     middles = shapely.get_coordinates(shapely.centroid(shapes))
-    figures = np.column_stack([shapely.bounds(shapes), middles, shapely.area(shapes) / 10])
-    rounded = np.floor(figures * 100 + _OFF_ROUND).astype("<f8")
+    signatures = np.column_stack([shapely.bounds(shapes), middles, shapely.area(shapes) / 10])
+    rounded = np.floor(signatures * 100 + _OFF_ROUND).astype("<f8")
     return [hashlib.sha256((row + 0.0).tobytes()).hexdigest()[:8] for row in rounded]

@@ -6,10 +6,11 @@ Each cue adds to a shape's score. The scores only order what is offered: none is
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import SupportsInt
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ...gis.shapes import NOTHING, overlap, united
 from ..names import surface_kind
@@ -27,6 +28,8 @@ from .vocabulary import Topic, layer_topic
 
 @dataclass(frozen=True)
 class Ranked:
+    """A shape, by its index in the pool, with its score and the reasons for it."""
+
     index: int
     score: float
     reasons: tuple[str, ...]
@@ -38,15 +41,15 @@ _SHORTLIST = 150  # shapes whose overlaps are worked out
 _SURFACES = (Topic.BUILDING, Topic.PAVING)
 _HATCHED = {Way.HATCH, Way.PART, Way.HATCHES, Way.WALLS}
 _SMALLEST_LOT_SQFT, _SMALLEST_LIMITS_SQFT = 2_000, 400
-_SMALLEST_NAMED_SQFT = 150  # less may be the box round the label
+_SMALLEST_NAMED_SQFT = 150  # less may be the box around the label
 _ANOTHER_SHEET_FT = 100.0
-_SURE = 4.0  # a score that takes a name and more, or a stated area
+_SURE_SCORE = 4.0  # a score that takes a name and more, or a stated area
 _NAME_SCORES: dict[Kind, dict[Topic, float]] = {
     Kind.SITE: {Topic.LOT: 3.5, Topic.OTHER: 0, Topic.BORDER: 0},
     Kind.DISTURBED: {Topic.LIMITS: 5, Topic.EROSION: 2, Topic.OTHER: 0, Topic.LOT: 0},
     Kind.IMPERVIOUS: {Topic.BUILDING: 2.5, Topic.PAVING: 2, Topic.OTHER: 0},
 }
-_OTHER_NAME = -2.5
+_OTHER_NAME_SCORE = -2.5
 _NAME_MEANINGS = {
     Topic.LOT: "property lines",
     Topic.LIMITS: "limits of disturbance",
@@ -56,13 +59,15 @@ _NAME_MEANINGS = {
 }
 
 
-class _Tally:
+class _Scoreboard:
+    """Each shape's score for one kind, and the reasons so far."""
+
     def __init__(self, count: int) -> None:
         self.scores = np.zeros(count)
         self.reasons: dict[int, list[str]] = defaultdict(list)
         self.stated: dict[int, StatedArea] = {}
 
-    def add(self, indexes: Iterable[Any], score: float, reason: str = "") -> None:
+    def add(self, indexes: Iterable[SupportsInt], score: float, reason: str = "") -> None:
         for index in map(int, indexes):
             self.scores[index] += score
             if reason:
@@ -75,25 +80,31 @@ class _Tally:
 def ranked(
     pool: list[Distinct], linework: Linework, stated: Sequence[StatedArea]
 ) -> Mapping[Kind, list[Ranked]]:
-    """`pool` gains the parts on the likeliest lot of the surfaces that run off it."""
+    """The best shapes of each kind, in order.
+
+    `pool` gains the parts on the likeliest lot of the surfaces that run off it.
+    """
     if not pool:
         return {kind: [] for kind in Kind}
     ranker = _Ranker(pool, linework, stated)
     limits = ranker.limits()
     sites = ranker.sites(limits)
-    lot = pool[sites.best(1)[0]].found.shape if sites.scores.max() >= _SURE / 2 else None
+    lot = pool[sites.best(1)[0]].found.shape if sites.scores.max() >= _SURE_SCORE / 2 else None
     lists = {
-        Kind.SITE: ranker.offered(Kind.SITE, sites),
-        Kind.DISTURBED: ranker.limits_on(limits, sites, lot),
+        Kind.SITE: ranker.rank(Kind.SITE, sites),
+        Kind.DISTURBED: ranker.rank_limits(limits, sites, lot),
     }
     if lot is not None and (parts := ranker.parts_on(lot)):
         pool += parts
         ranker = _Ranker(pool, linework, stated)
-    return lists | {Kind.IMPERVIOUS: ranker.offered(Kind.IMPERVIOUS, ranker.surfaces(lot))}
+    return lists | {Kind.IMPERVIOUS: ranker.rank(Kind.IMPERVIOUS, ranker.surfaces(lot))}
 
 
-def _doubt(found: Found) -> float:
-    """Lines of several layers often enclose an area by chance, but seldom meet both ends of an open one."""
+def _penalty(found: Found) -> float:
+    """The penalty for gaps and for mixed layers.
+
+    Lines of several layers often enclose an area by chance, but seldom meet both ends of an open one.
+    """
     by_chance = 0 if found.way is Way.CLOSED_BY else min(max(len(found.layers) - 1, 0), 3)
     return by_chance + 0.1 * min(found.gap_ft, 6) + 0.9 * (found.gap_ft > 6)
 
@@ -101,11 +112,11 @@ def _doubt(found: Found) -> float:
 class _Ranker:
     def __init__(self, pool: Sequence[Distinct], linework: Linework, stated: Sequence[StatedArea]) -> None:
         self._pool = list(pool)
-        self._shapes = shape_array([one.found.shape for one in pool])
+        self._shapes = shape_array([item.found.shape for item in pool])
         self._areas = shapely.area(self._shapes)
         self._cues = Cues(linework, self._shapes, stated)
         self._is_swatch = swatches(self._shapes, linework.lettering.texts)
-        is_whole = np.array([bool(one.ways & {Way.OUTLINE, Way.HATCH, Way.ENVELOPE}) for one in pool])
+        is_whole = np.array([bool(item.ways & {Way.OUTLINE, Way.HATCH, Way.ENVELOPE}) for item in pool])
         self._surface_labels = self._cues.labelled(
             _SURFACES, is_whole & (self._areas >= _SMALLEST_NAMED_SQFT)
         )
@@ -115,74 +126,82 @@ class _Ranker:
         )
         self._is_frame = is_rectangle & (self._cues.share_of_lettering() > 0.3)
 
-    def _started(self, kind: Kind, topics: Sequence[Topic]) -> _Tally:
-        """With what layer names, stated areas and the way of finding say."""
-        tally, names = _Tally(len(self._pool)), _NAME_SCORES[kind]
-        for index, one in enumerate(self._pool):
-            named = {names.get(layer_topic(layer), _OTHER_NAME): layer for layer in reversed(one.layers)}
+    def _base_scores(self, kind: Kind, topics: Sequence[Topic]) -> _Scoreboard:
+        """First scores, from layer names, stated areas and the way of finding."""
+        scoreboard, names = _Scoreboard(len(self._pool)), _NAME_SCORES[kind]
+        for index, item in enumerate(self._pool):
+            named = {
+                names.get(layer_topic(layer), _OTHER_NAME_SCORE): layer for layer in reversed(item.layers)
+            }
             score = max(named, default=0)
-            tally.scores[index] = score - _doubt(one.found)
+            scoreboard.scores[index] = score - _penalty(item.found)
             if score > 0:
-                tally.reasons[index].append(
+                scoreboard.reasons[index].append(
                     f"'{named[score]}' is a name for {_NAME_MEANINGS[layer_topic(named[score])]}"
                 )
             elif self._is_frame[index]:
-                tally.add([index], -4, "it may be the sheet's border")
-        tally.stated = self._cues.stated([Topic.OTHER]) | self._cues.stated(topics)
-        for index, area in tally.stated.items():
+                scoreboard.add([index], -4, "it may be the sheet's border")
+        scoreboard.stated = self._cues.stated([Topic.OTHER]) | self._cues.stated(topics)
+        for index, area in scoreboard.stated.items():
             miss = abs(self._areas[index] - area.sqft) / area.slack_sqft
             score = 4.5 if area.topic in topics else 3 if area.is_acres and kind is Kind.SITE else 1.5
-            tally.add([index], score - miss, f'the sheet states "{area.words}"')
-        return tally
+            scoreboard.add([index], score - miss, f'the sheet states "{area.words}"')
+        return scoreboard
 
-    def _bounded(self, kind: Kind, topic: Topic, smallest_sqft: float) -> _Tally:
-        tally = self._started(kind, [topic])
+    def _boundary_scores(self, kind: Kind, topic: Topic, smallest_sqft: float) -> _Scoreboard:
+        """Scores for a kind that is one boundary: a lot, or limits of disturbance."""
+        scoreboard = self._base_scores(kind, [topic])
         for index, words in self._cues.edges_pointed_at(topic).items():
-            tally.add([index], 3, f"an arrow from {quoted(words)} points at its edge")
-        is_whole = [bool(one.ways & {Way.OUTLINE, Way.ENVELOPE, Way.CLOSED_BY}) for one in self._pool]
-        is_holed = np.array([one.found.way is Way.HOLED for one in self._pool])
-        tally.scores += 0.7 * np.array(is_whole) - 3 * (self._areas < smallest_sqft) - 2 * is_holed
-        tally.scores += 0.3 * np.log10(np.minimum(self._areas, 1e6) / smallest_sqft)
-        tally.add(np.flatnonzero(self._is_swatch), -6, "it may be a legend's swatch")
-        return tally
+            scoreboard.add([index], 3, f"an arrow from {quoted(words)} points at its edge")
+        is_whole = [bool(item.ways & {Way.OUTLINE, Way.ENVELOPE, Way.CLOSED_BY}) for item in self._pool]
+        is_holed = np.array([item.found.way is Way.HOLED for item in self._pool])
+        scoreboard.scores += 0.7 * np.array(is_whole) - 3 * (self._areas < smallest_sqft) - 2 * is_holed
+        scoreboard.scores += 0.3 * np.log10(np.minimum(self._areas, 1e6) / smallest_sqft)
+        scoreboard.add(np.flatnonzero(self._is_swatch), -6, "it may be a legend's swatch")
+        return scoreboard
 
-    def limits(self) -> _Tally:
-        return self._bounded(Kind.DISTURBED, Topic.LIMITS, _SMALLEST_LIMITS_SQFT)
+    def limits(self) -> _Scoreboard:
+        return self._boundary_scores(Kind.DISTURBED, Topic.LIMITS, _SMALLEST_LIMITS_SQFT)
 
-    def sites(self, limits: _Tally) -> _Tally:
-        tally = self._bounded(Kind.SITE, Topic.LOT, _SMALLEST_LOT_SQFT)
+    def sites(self, limits: _Scoreboard) -> _Scoreboard:
+        scoreboard = self._boundary_scores(Kind.SITE, Topic.LOT, _SMALLEST_LOT_SQFT)
         for index, labels in self._cues.labelled([Topic.LOT]).items():
             if not self._is_frame[index]:
-                tally.add([index], 1 if len(labels) < 3 else 0.3, f"{quoted(labels[0])} is written in it")
+                scoreboard.add(
+                    [index], 1 if len(labels) < 3 else 0.3, f"{quoted(labels[0])} is written in it"
+                )
         bearings = self._cues.bearings()
         for index in np.flatnonzero(bearings > 1).tolist():
-            tally.add([index], 0.5 * min(bearings[index], 4), "surveyed bearings run along it")
-        work = self._shapes[limits.best(1)[0]] if limits.scores.max() >= _SURE else NOTHING
-        built = self._built()
-        shortlist = tally.best(_SHORTLIST)
+            scoreboard.add([index], 0.5 * min(bearings[index], 4), "surveyed bearings run along it")
+        work = self._shapes[limits.best(1)[0]] if limits.scores.max() >= _SURE_SCORE else NOTHING
+        built = self._built_points()
+        shortlist = scoreboard.best(_SHORTLIST)
         for index, share in zip(shortlist, self._cues.share_of_lines(shortlist), strict=True):
             shape = self._shapes[index]
-            if self._is_frame[index] and tally.scores[index] < 0:
+            if self._is_frame[index] and scoreboard.scores[index] < 0:
                 continue
             # Neighbours' lots are drawn nearly bare.
-            tally.add([index], 2 * min(share, 0.4), "most of what is drawn lies in it" * bool(share > 0.5))
+            scoreboard.add(
+                [index], 2 * min(share, 0.4), "most of what is drawn lies in it" if share > 0.5 else ""
+            )
             if not work.is_empty and shape is not work and overlap(shape, work).area > 0.7 * work.area:
-                tally.add([index], 2, "it holds the likeliest limits of disturbance")
+                scoreboard.add([index], 2, "it holds the likeliest limits of disturbance")
             if held := len(built.query(shape, "contains")):
-                tally.add([index], 1 + 0.1 * np.log10(held), "it holds buildings or paving")
-        self._set_copies_aside(tally)
-        return tally
+                scoreboard.add([index], 1 + 0.1 * np.log10(held), "it holds buildings or paving")
+        self._penalize_copies(scoreboard)
+        return scoreboard
 
-    def _built(self) -> shapely.STRtree:
+    def _built_points(self) -> shapely.STRtree:
         is_built = [
-            any(layer_topic(layer) in _SURFACES for layer in one.layers)
-            or (index in self._surface_labels and bool(one.ways & _HATCHED))
-            for index, one in enumerate(self._pool)
+            any(layer_topic(layer) in _SURFACES for layer in item.layers)
+            or (index in self._surface_labels and bool(item.ways & _HATCHED))
+            for index, item in enumerate(self._pool)
         ]
         return shapely.STRtree(shapely.point_on_surface(self._shapes[is_built]))
 
-    def _set_copies_aside(self, tally: _Tally) -> None:
-        first, *rest = tally.best(_SHORTLIST)
+    def _penalize_copies(self, scoreboard: _Scoreboard) -> None:
+        """Lower the scores of shapes on another sheet's copy of the likeliest lot."""
+        first, *rest = scoreboard.best(_SHORTLIST)
         best = self._shapes[first]
         copies = [
             self._shapes[index]
@@ -196,92 +215,107 @@ class _Ranker:
             is_on_copy = shapely.intersects(united(copies), self._shapes) & ~shapely.intersects(
                 best, self._shapes
             )
-            tally.add(np.flatnonzero(is_on_copy), -5, "it seems to be on another sheet's copy of the lot")
+            scoreboard.add(
+                np.flatnonzero(is_on_copy), -5, "it seems to be on another sheet's copy of the lot"
+            )
 
-    def limits_on(self, limits: _Tally, sites: _Tally, lot: Any) -> list[Ranked]:
+    def rank_limits(self, limits: _Scoreboard, sites: _Scoreboard, lot: BaseGeometry | None) -> list[Ranked]:
+        """Rank the limits of disturbance, favoring those on the likeliest lot."""
         if lot is not None:
             for index in limits.best(_SHORTLIST):
                 if self._shapes[index] is not lot:
-                    self._add_place(limits, index, lot, 0.5)
+                    self._score_position(limits, index, lot, 0.5)
             limits.add(sites.best(1), 0, "it is the likeliest lot, all of which may be disturbed")
         is_cued = np.array([bool(limits.reasons.get(index)) for index in range(len(self._pool))])
         for index in sites.best(1) if lot is not None else ():
-            limits.scores[index] = max(limits.scores[index], _SURE - 0.5)
+            limits.scores[index] = max(limits.scores[index], _SURE_SCORE - 0.5)
         limits.scores[~is_cued] -= 3
-        return self.offered(Kind.DISTURBED, limits)
+        return self.rank(Kind.DISTURBED, limits)
 
-    def _add_place(self, tally: _Tally, index: int, lot: Any, least_share: float) -> None:
+    def _score_position(
+        self, scoreboard: _Scoreboard, index: int, lot: BaseGeometry, least_share: float
+    ) -> None:
         share = overlap(self._shapes[index], lot).area / self._areas[index]
         if share >= least_share:
-            tally.add([index], 1.5, "it lies on the likeliest lot")
+            scoreboard.add([index], 1.5, "it lies on the likeliest lot")
         elif share < 0.05:
-            tally.add([index], -3, "it lies off the likeliest lot")
+            scoreboard.add([index], -3, "it lies off the likeliest lot")
 
-    def parts_on(self, lot: Any) -> list[Distinct]:
+    def parts_on(self, lot: BaseGeometry) -> list[Distinct]:
+        """The parts on the lot of the hatches and paving that run off it."""
         shapely.prepare(lot)
         parts = []
         for index in np.flatnonzero(shapely.overlaps(lot, self._shapes)).tolist():
-            one = self._pool[index]
-            if one.ways & _HATCHED or any(layer_topic(layer) is Topic.PAVING for layer in one.layers):
+            item = self._pool[index]
+            if item.ways & _HATCHED or any(layer_topic(layer) is Topic.PAVING for layer in item.layers):
                 part = overlap(self._shapes[index], lot)
                 if (
                     max(SMALLEST_SQFT, 0.1 * self._areas[index])
                     < part.area
                     < 0.97 * min(self._areas[index], lot.area)
                 ):
-                    parts.append(cut_to(one, part))
+                    parts.append(cut_to(item, part))
         return parts
 
-    def surfaces(self, lot: Any) -> _Tally:
-        tally = self._started(Kind.IMPERVIOUS, _SURFACES)
+    def surfaces(self, lot: BaseGeometry | None) -> _Scoreboard:
+        scoreboard = self._base_scores(Kind.IMPERVIOUS, _SURFACES)
         for index, labels in self._surface_labels.items():
             is_one_thing = len({surface_kind(label) for label in labels} - {None}) < 2
-            tally.add([index], 2 if is_one_thing else 0.7, f"{quoted(labels[0])} is written in it")
+            scoreboard.add([index], 2 if is_one_thing else 0.7, f"{quoted(labels[0])} is written in it")
         for index, words in self._cues.areas_pointed_at(_SURFACES).items():
-            tally.add([index], 1, f"an arrow from {quoted(words)} points at it")
-        tally.scores += [
-            1.5 if Way.HATCH in one.ways else 0.7 * bool(one.ways & _HATCHED) for one in self._pool
+            scoreboard.add([index], 1, f"an arrow from {quoted(words)} points at it")
+        scoreboard.scores += [
+            1.5 if Way.HATCH in item.ways else 0.7 * bool(item.ways & _HATCHED) for item in self._pool
         ]
-        tally.scores += [0.7 * bool(one.ways & {Way.OUTLINE, Way.ENVELOPE, Way.WALLS}) for one in self._pool]
-        tally.scores += np.log10(np.minimum(self._areas, 50_000) / 100)
-        tally.add(np.flatnonzero(self._is_swatch), -4, "it may be a legend's swatch")
+        scoreboard.scores += [
+            0.7 * bool(item.ways & {Way.OUTLINE, Way.ENVELOPE, Way.WALLS}) for item in self._pool
+        ]
+        scoreboard.scores += np.log10(np.minimum(self._areas, 50_000) / 100)
+        scoreboard.add(np.flatnonzero(self._is_swatch), -4, "it may be a legend's swatch")
         if lot is not None:
-            tally.scores -= 3 * ~shapely.intersects(lot, self._shapes) + 5 * (self._areas > 0.8 * lot.area)
-            for index in tally.best(2 * _SHORTLIST):
-                self._add_place(tally, index, lot, 0.9)
-        self._discount_chance(tally)
-        return tally
+            scoreboard.scores -= 3 * ~shapely.intersects(lot, self._shapes) + 5 * (
+                self._areas > 0.8 * lot.area
+            )
+            for index in scoreboard.best(2 * _SHORTLIST):
+                self._score_position(scoreboard, index, lot, 0.9)
+        self._penalize_chance_matches(scoreboard)
+        return scoreboard
 
-    def _discount_chance(self, tally: _Tally) -> None:
-        """A stated area speaks of one shape. Another elsewhere has its size by chance."""
-        meant: dict[StatedArea, int] = {}
-        for index in tally.best(_SHORTLIST):
-            if (area := tally.stated.get(index)) is None:
+    def _penalize_chance_matches(self, scoreboard: _Scoreboard) -> None:
+        """Lower the scores of shapes that match a stated area only by chance.
+
+        A stated area speaks of one shape.
+        """
+        best_match: dict[StatedArea, int] = {}
+        for index in scoreboard.best(_SHORTLIST):
+            if (area := scoreboard.stated.get(index)) is None:
                 continue
-            likeliest = self._shapes[meant.setdefault(area, index)]
+            likeliest = self._shapes[best_match.setdefault(area, index)]
             if overlap(self._shapes[index], likeliest).area < 0.5 * area.sqft:
                 score = -3 if area.topic in _SURFACES else -1
-                tally.add([index], score, "another shape suits that figure better")
+                scoreboard.add([index], score, "another shape suits that figure better")
 
-    def offered(self, kind: Kind, tally: _Tally) -> list[Ranked]:
-        """The best, with a near twin of one already offered moved down."""
-        waiting = tally.best(_SHORTLIST)
+    def rank(self, kind: Kind, scoreboard: _Scoreboard) -> list[Ranked]:
+        """The best shapes in order, with a near twin of one already offered moved down."""
+        waiting = scoreboard.best(_SHORTLIST)
         chosen: list[Ranked] = []
         while waiting and len(chosen) < MOST_OFFERED[kind]:
-            best = max(waiting, key=lambda index: round(float(tally.scores[index]), 6))
+            best = max(waiting, key=lambda index: round(float(scoreboard.scores[index]), 6))
             waiting.remove(best)
-            if chosen and tally.scores[best] < -1:
+            if chosen and scoreboard.scores[best] < -1:
                 break
             surface = self._surface(best) if kind is Kind.IMPERVIOUS else ""
-            chosen.append(Ranked(best, float(tally.scores[best]), tuple(tally.reasons[best]), surface))
+            chosen.append(
+                Ranked(best, float(scoreboard.scores[best]), tuple(scoreboard.reasons[best]), surface)
+            )
             for index in waiting:
                 least, most = sorted(self._areas[[best, index]])
                 if least > 0.9 * most and overlap(self._shapes[best], self._shapes[index]).area > 0.9 * most:
-                    tally.scores[index] -= 2.5
+                    scoreboard.scores[index] -= 2.5
         return chosen
 
     def _surface(self, index: int) -> str:
-        """What the layer or the labels call it, where they agree."""
+        """The kind of surface that a shape's layers and labels call it, where they agree."""
         layers = self._pool[index].layers
         kinds = {surface_kind(words) for words in (*layers, *self._surface_labels.get(index, ()))}
         kinds |= {"roof" for layer in layers if layer_topic(layer) is Topic.BUILDING}

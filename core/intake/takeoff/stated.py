@@ -27,6 +27,8 @@ _LONGEST_QUOTE = 70
 
 @dataclass(frozen=True)
 class StatedArea:
+    """An area that a drawing or a sheet states, such as "Lot 2: 43,560 sq ft"."""
+
     words: str  # as the sheet has them, shortened
     sqft: float
     topic: Topic
@@ -40,12 +42,16 @@ class StatedArea:
 
 
 def stated_areas(lettering: Lettering) -> tuple[StatedArea, ...]:
+    """Every area that the texts state, less rates and limits."""
     found = [*_statements(lettering.texts, is_placed=True), *_statements(lettering.on_paper, is_placed=False)]
     return tuple(found)
 
 
 def nearest_total(stated: Iterable[StatedArea], role: Role, sqft: float) -> StatedArea | None:
-    """New surface is only part of what is proposed, so its figure serves where the sheet gives no other."""
+    """The stated total for a role that is nearest to `sqft`.
+
+    New surface is only part of what is proposed, so its figure serves only where the sheet gives no other.
+    """
     totals = [area for area in stated if area.role is role]
     return min(
         totals, key=lambda area: ("new" in area.words.lower().split(), abs(area.sqft - sqft)), default=None
@@ -105,6 +111,7 @@ def _statement(line: str, match: re.Match[str], text: Text | None) -> StatedArea
 
 
 def _total_for(line: str, topic: Topic) -> Role | None:
+    """The role whose total a line states, if any."""
     words = set(words_of(line))
     if topic is Topic.PAVING and "impervious" in words and "removed" not in words:
         is_existing, is_proposed = "existing" in words, "proposed" in words

@@ -17,7 +17,7 @@ _POINT_PAIR = re.compile(f"{_NUMBER},{_NUMBER}={_NUMBER},{_NUMBER}")
 def takeoff_from(
     picks: Iterable[str] | Mapping[str, str | Sequence[str]], place: Sequence[str] = ()
 ) -> Takeoff:
-    """Picks are each ROLE=ID, or ids by role."""
+    """A takeoff from typed picks (each ROLE=ID, or ids by role) and a typed placement."""
     if isinstance(picks, Mapping):
         by_role = {role: [ids] if isinstance(ids, str) else ids for role, ids in picks.items()}
         picks = [f"{role}={name}" for role, ids in by_role.items() for name in ids]
@@ -26,19 +26,21 @@ def takeoff_from(
 
 
 def parse_pick(word: str) -> Pick:
-    """ROLE=ID, then :cut, or for a surface :SURFACE, :built=DATE, :removed, :connected or :disconnected."""
-    written, _, rest = word.partition("=")
+    """Parse ROLE=ID, then :cut, or for a surface :SURFACE, :built=DATE, :removed, :connected or
+    :disconnected.
+    """
+    role_name, _, rest = word.partition("=")
     name, *details = (part.strip() for part in rest.split(":"))
-    if not name or snake(written) not in PICKED_ROLES:
+    if not name or snake(role_name) not in PICKED_ROLES:
         raise InputError(
             f"Cannot read the pick '{word}'. Write ROLE=ID, where ROLE is one of {', '.join(PICKED_ROLES)}."
         )
-    pick = Pick(Role(snake(written)), name.lower())
+    pick = Pick(Role(snake(role_name)), name.lower())
     for detail in filter(None, details):
         if detail.lower() == "cut" and pick.role not in (Role.DRIVES, Role.CHANNELS):
             pick = replace(pick, is_cut=True)
         elif pick.role in IMPERVIOUS_ROLES:
-            pick = _detailed(pick, detail, word)
+            pick = _with_detail(pick, detail, word)
         else:
             raise InputError(f"The pick '{word}' has '{detail}', which {pick.role} does not take. Remove it.")
     if (pick.built or pick.removed) and pick.role is not Role.IMPERVIOUS_EXISTING:
@@ -48,7 +50,7 @@ def parse_pick(word: str) -> Pick:
     return pick
 
 
-def _detailed(pick: Pick, detail: str, word: str) -> Pick:
+def _with_detail(pick: Pick, detail: str, word: str) -> Pick:
     key, equals, value = (part.strip() for part in detail.partition("="))
     key = snake(key)
     if key == "built" and value:
@@ -72,6 +74,7 @@ def _detailed(pick: Pick, detail: str, word: str) -> Pick:
 
 
 def parse_placement(words: Sequence[str]) -> Placement:
+    """Parse two points, each written EAST,NORTH=X,Y."""
     pairs = [pair for word in words if (pair := _POINT_PAIR.fullmatch(word))]
     if len(pairs) != 2 or len(words) != 2:
         raise InputError(

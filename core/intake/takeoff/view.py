@@ -4,17 +4,19 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
+from ...base.arrays import Geometries, GeometryArray
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
 from ...base.wording import in_brief
 from ...gis.grid import whole_sqft
 from ...gis.projection import moved
-from ...gis.vectors import Bounds, Shapes
+from ...gis.vectors import Bounds
 from ...model.notes import Note
 from ...model.takeoff import XY, Placement
 from ..placement import System, place
@@ -27,17 +29,23 @@ from .pool import Distinct, alone, distinct, ids_of
 from .ranking import Ranked, ranked
 from .stated import StatedArea, stated_areas
 
-_MOST_LINES_ROUND_A_CLICK = 60_000
+if TYPE_CHECKING:
+    from scipy.spatial import KDTree
+
+_MOST_LINES_AROUND_A_CLICK = 60_000
 _MOST_AT_A_POINT = 12
 _SHORTEST_TELLING_LINE = 2.0  # a shorter one may pass for degrees by chance
 _NUMBER = r"-?\d{1,12}(?:\.\d{1,9})?"
-_CLICKED = re.compile(rf"at_({_NUMBER})_({_NUMBER})(?:_(\w+))?")
-_TRACED = re.compile(rf"(by|along)(?:_{_NUMBER}_{_NUMBER}){{2,}}")
+_CLICKED_ID = re.compile(rf"at_({_NUMBER})_({_NUMBER})(?:_(\w+))?")
+_TRACED_ID = re.compile(rf"(by|along)(?:_{_NUMBER}_{_NUMBER}){{2,}}")
 
 
 @dataclass(eq=False)
 class _Search:
-    """The slow part, in feet. It is done once, when first needed, however the drawing is then placed."""
+    """The slow search for shapes, in feet.
+
+    It is done once, when first needed, however the drawing is then placed.
+    """
 
     linework: Linework
     feet_per_unit: float
@@ -50,18 +58,19 @@ class _Search:
         return Finder(self.linework.scaled(self.feet_per_unit))
 
     @cached_property
-    def corners(self) -> Any:
-        """In the drawing's own coordinates."""
+    def corners(self) -> "KDTree":
+        """Every vertex, in the drawing's own coordinates."""
         from scipy.spatial import KDTree
 
         return KDTree(shapely.get_coordinates(self.linework.shapes), balanced_tree=False)
 
     @cached_property
     def tree(self) -> shapely.STRtree:
-        """Of the pool, once the search is done."""
-        return shapely.STRtree([one.found.shape for one in self.pool])
+        """An index of the pool's shapes, once the search is done."""
+        return shapely.STRtree([item.found.shape for item in self.pool])
 
-    def done(self, progress: Progress = SILENT) -> Mapping[Kind, list[Ranked]]:
+    def run(self, progress: Progress = SILENT) -> Mapping[Kind, list[Ranked]]:
+        """The ranked shapes. The first call does the search."""
         if self.ranks is None:
             try:
                 pool = distinct(self.finder.everything(progress.part(0, 0.8)))
@@ -71,7 +80,7 @@ class _Search:
                 raise InputError(
                     f"The drawing's lines cannot be combined ({error}). Choose its layers instead."
                 ) from error
-            shapes = scaled(shape_array([one.found.shape for one in pool]), 1 / self.feet_per_unit)
+            shapes = scaled(shape_array([item.found.shape for item in pool]), 1 / self.feet_per_unit)
             self.by_id = {name: index for index, name in reversed(list(enumerate(ids_of(shapes))))}
             self.pool, self.ranks = pool, ranks
         return self.ranks
@@ -79,13 +88,16 @@ class _Search:
 
 @dataclass(frozen=True, eq=False)
 class DrawingView:
-    """Shapes and points are in the drawing's own coordinates. `to_map` and `from_map` go to and from feet."""
+    """A CAD drawing to pick from.
+
+    Shapes and points are in its own coordinates; `to_map` and `from_map` go to and from feet.
+    """
 
     file: str
     linework: Linework
     system: System
     notes: tuple[Note, ...]  # how its coordinates were read, and what is not shown
-    frame: Shapes  # the lines that told its coordinate system
+    frame: GeometryArray  # the lines that told its coordinate system
     _search: _Search
     _units: str | None
     _extent_ft: Bounds
@@ -109,8 +121,8 @@ class DrawingView:
         layers = in_brief(f"'{layer}'" for layer in self._search.finder.tangled)
         return layers and f"So many lines cross on {layers} that only closed outlines were taken from there."
 
-    def to_map(self, shapes: Any) -> Any:
-        """In county feet, or in plain feet where it is not located."""
+    def to_map(self, shapes: Geometries) -> Geometries:
+        """The shapes in county feet, or in plain feet where the drawing is not located."""
         return moved(shapes, self.system.mover())
 
     def from_map(self, east: float, north: float) -> XY:
@@ -118,48 +130,57 @@ class DrawingView:
         return float(x[0]), float(y[0])
 
     def placed(self, placement: Placement | None) -> "DrawingView":
+        """This drawing under another placement, or under none."""
         unplaced = self._unplaced or self
         if placement is None:
             return unplaced
-        system, notes = _system(self.file, self.linework, self.frame, self._units, self._extent_ft, placement)
+        system, notes = _infer_system(
+            self.file, self.linework, self.frame, self._units, self._extent_ft, placement
+        )
         return replace(self, system=system, notes=notes, _unplaced=unplaced)
 
     def candidates(self, progress: Progress = SILENT) -> Mapping[Kind, tuple[Candidate, ...]]:
-        """Best first. The first call, of this or of what needs it, may take seconds."""
+        """The likeliest shapes of each kind, best first.
+
+        The first call, of this or of what needs it, may take seconds.
+        """
         return {
             kind: tuple(
                 replace(
-                    self._candidate(self._search.pool[one.index], one.reasons),
-                    surface=one.surface,
-                    score=one.score,
+                    self._candidate(self._search.pool[rank.index], rank.reasons),
+                    surface=rank.surface,
+                    score=rank.score,
                 )
-                for one in ranks
+                for rank in ranks
             )
-            for kind, ranks in self._search.done(progress).items()
+            for kind, ranks in self._search.run(progress).items()
         }
 
     def around(self, x: float, y: float) -> tuple[Candidate, ...]:
-        """The area between the lines round a point; then the same with its islands filled, if it has any."""
-        x, y = (float(self._written(value)) for value in (x, y))
+        """The area between the lines around a point; then the same with its islands filled, if it has any."""
+        x, y = (float(self._format_coordinate(value)) for value in (x, y))
         point = scaled(shapely.Point(x, y), self._search.feet_per_unit)
         try:
-            found = self._search.finder.face_at(point, _MOST_LINES_ROUND_A_CLICK)
+            found = self._search.finder.face_at(point, _MOST_LINES_AROUND_A_CLICK)
         except TangledError:
             raise InputError("Too many lines cross there to find an area. Trace its corners.") from None
         faces = [found] if found else []
         if found and found.shape.interiors:
             faces.append(Found(shapely.Polygon(found.shape.exterior), Way.FACE, found.layers))
-        prefix = f"at_{self._written(x)}_{self._written(y)}_"
-        return tuple(replace(one, id=prefix + one.id) for one in map(self._candidate, map(alone, faces)))
+        prefix = f"at_{self._format_coordinate(x)}_{self._format_coordinate(y)}_"
+        return tuple(
+            replace(candidate, id=prefix + candidate.id)
+            for candidate in map(self._candidate, map(alone, faces))
+        )
 
     def at(self, x: float, y: float) -> tuple[Candidate, ...]:
-        """All that a click may mean: the area round it, then each shape that holds it, smallest first."""
-        self._search.done()
+        """All that a click may mean: the area around it, then each shape that holds it, smallest first."""
+        self._search.run()
         pool, scale = self._search.pool, self._search.feet_per_unit
         shapes = self._search.tree.geometries
         holding = np.sort(self._search.tree.query(shapely.Point(x * scale, y * scale), "within"))
         holding = holding[np.argsort(shapely.area(shapes[holding]), kind="stable")][:_MOST_AT_A_POINT]
-        found = {one.id: one for one in (self._candidate(pool[index]) for index in holding)}
+        found = {candidate.id: candidate for candidate in (self._candidate(pool[index]) for index in holding)}
         try:
             faces = [found.pop(face.id.rpartition("_")[2], face) for face in self.around(x, y)]
         except InputError:
@@ -169,13 +190,14 @@ class DrawingView:
         return (*faces, *found.values())
 
     def snapped(self, x: float, y: float, reach: float) -> XY:
+        """The nearest vertex within reach, or else the same point."""
         distance, index = self._search.corners.query((x, y))
         near_x, near_y = self._search.corners.data[index] if distance <= reach else (x, y)
         return float(near_x), float(near_y)
 
     def traced(self, corners: Sequence[XY], is_line: bool = False) -> Candidate:
-        """For a centre line, or an area that the lines do not close."""
-        words = [self._written(value) for corner in corners for value in corner]
+        """The center line, or the outline, through corners that the reviewer clicked."""
+        words = [self._format_coordinate(value) for corner in corners for value in corner]
         points = np.array(words, float).reshape(-1, 2)
         if is_line:
             if len(points) < 2 or not (line := shapely.LineString(points)).length:
@@ -189,43 +211,44 @@ class DrawingView:
 
     def find(self, name: str) -> Candidate | None:
         """The shape with an id, if the drawing has it."""
-        if traced := _TRACED.fullmatch(name):
+        if traced := _TRACED_ID.fullmatch(name):
             numbers = list(map(float, name.split("_")[1:]))
             return self.traced(list(zip(numbers[::2], numbers[1::2], strict=True)), traced[1] == "along")
-        if clicked := _CLICKED.fullmatch(name):
+        if clicked := _CLICKED_ID.fullmatch(name):
             faces = self.around(float(clicked[1]), float(clicked[2]))
             return next(
                 (face for face in faces if not clicked[3] or face.id.endswith(f"_{clicked[3]}")), None
             )
-        self._search.done()
+        self._search.run()
         index = self._search.by_id.get(name)
         return None if index is None else self._candidate(self._search.pool[index])
 
-    def _candidate(self, one: Distinct, reasons: Sequence[str] = ()) -> Candidate:
-        shape = scaled(one.found.shape, 1 / self._search.feet_per_unit)
-        return Candidate(ids_of(shape_array([shape]))[0], shape, self._sqft(shape), (one.how, *reasons))
+    def _candidate(self, item: Distinct, reasons: Sequence[str] = ()) -> Candidate:
+        shape = scaled(item.found.shape, 1 / self._search.feet_per_unit)
+        return Candidate(ids_of(shape_array([shape]))[0], shape, self._sqft(shape), (item.how, *reasons))
 
-    def _sqft(self, shape: Any) -> int:
+    def _sqft(self, shape: BaseGeometry) -> int:
         return whole_sqft(self.to_map(shape).area)
 
-    def _written(self, coordinate: float) -> str:
+    def _format_coordinate(self, coordinate: float) -> str:
         return f"{coordinate:.{9 if self.system.is_degrees else 3}f}".rstrip("0").rstrip(".")
 
 
 def view_of(file: str, linework: Linework, units: str | None, extent_ft: Bounds) -> DrawingView:
+    """An unplaced view of a drawing, with its coordinate system inferred from its lines."""
     shapes = linework.shapes
     long = shapes[shapely.length(shapes) > _SHORTEST_TELLING_LINE]
     frame = long if len(long) else shapes
     frame = frame[:: len(frame) // 500 + 1]
-    system, notes = _system(file, linework, frame, units, extent_ft, None)
+    system, notes = _infer_system(file, linework, frame, units, extent_ft, None)
     search = _Search(linework, system.scale_at(*shapely.get_coordinates(frame)[0]) if len(frame) else 1.0)
     return DrawingView(file, linework, system, notes, frame, search, units, extent_ft)
 
 
-def _system(
+def _infer_system(
     file: str,
     linework: Linework,
-    frame: Shapes,
+    frame: GeometryArray,
     units: str | None,
     extent_ft: Bounds,
     placement: Placement | None,

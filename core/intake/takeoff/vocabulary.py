@@ -8,46 +8,48 @@ from ..names import read_name, words_of
 
 
 class Topic(Enum):
+    """What a layer or a label is about."""
+
     LOT = auto()
     LIMITS = auto()
     EROSION = auto()  # erosion control and grading, among which the limits are often drawn
     BUILDING = auto()
     PAVING = auto()
     BORDER = auto()  # a right-of-way or a shore, on which a lot may end
-    BESIDE = auto()  # setbacks, easements and neighbours, which look like lots
+    BESIDE = auto()  # setbacks, easements and neighbors, which look like lots
     CLUTTER = auto()  # contours, pipes, planting and annotation, which bound nothing that is measured
     OTHER = auto()
 
 
-def _set(words: str) -> frozenset[str]:
+def _word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
 # In the standard spellings of `words_of`.
-_LOT = _set("property parcel lot boundary pl tract deed")
-_EROSION = _set("erosion eros esc sesc ec silt sock grading limit")
-_BUILDING = _set(
+_LOT = _word_set("property parcel lot boundary pl tract deed")
+_EROSION = _word_set("erosion eros esc sesc ec silt sock grading limit")
+_BUILDING = _word_set(
     "building roof wall walls flor floor fndn foundation shed barn residence dwelling addition porch deck "
     "boathouse canopy store shop retail office warehouse ffe ff"
 )
-_PAVING = _set(
+_PAVING = _word_set(
     "impervious pavement asphalt concrete parking road gravel drive patio paver walk permeable "
     "curb curbs slab "
     "apron stoop pool stairs steps bit"
 )
-_BORDER = _set("row rw rway shore shoreline ohw ohwm meander lake river")
-_BESIDE = _set(
+_BORDER = _word_set("row rw rway shore shoreline ohw ohwm meander lake river")
+_BESIDE = _word_set(
     "setback setbacks sbck bsl easement easements esmt buffer adjacent adjoining adjoiner "
     "adjoiners adj neighbor "
     "neighbors neighbour neighboring wetland wetlands floodplain flood soil soils zoning "
     "undisturbed stockpile"
 )
-_LETTERING = _set(
+_ANNOTATION = _word_set(
     "text txt anno label labels lbl labl iden dim dims dimension dimensions note notes legend "
     "title titles ttlb "
     "sheet logo border frame defpoints viewport vport symb symbol symbols mrkg striping strp marking markings"
 )
-_CLUTTER = _set(
+_CLUTTER = _word_set(
     "topo contour contours cont majr minr tin spot grid util utility utilities sewer sswr san sanitary storm "
     "strm watr pipe gas ngas elec electric powr comm tree trees plnt plant planting shrub door glaz furn"
 )
@@ -64,7 +66,7 @@ BEARING = re.compile(r"(?i)\b[NS] ?\d{1,2} ?(?:°|º|d|%%d|-) ?\d{1,2}[^A-Z]{0,1
 @lru_cache(maxsize=4096)
 def layer_topic(name: str) -> Topic:
     words = set(words_of(name))
-    if words & _LETTERING:
+    if words & _ANNOTATION:
         return Topic.CLUTTER
     if words & _BESIDE:
         return Topic.BESIDE
