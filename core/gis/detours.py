@@ -1,4 +1,6 @@
-"""pyogrio takes `!` and `;` in a path for the syntax of a URI, so such a file is reached through a copy."""
+"""A workaround for paths with `!` or `;`, which pyogrio takes for a URI. Such a file is reached through a
+copy.
+"""
 
 import shutil
 import tempfile
@@ -6,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 _Signature = tuple[tuple[Path, int, int, int], ...]
 
@@ -18,17 +19,22 @@ def _is_misread(path: Path) -> bool:
 
 
 def to_read(path: Path) -> Path:
+    """The path itself, or that of a temporary copy (with its sidecar files) if pyogrio would misread it."""
     if not _is_misread(path) or not path.exists():
         return path
-    kin = path.iterdir() if path.is_dir() else (p for p in path.parent.iterdir() if p.stem == path.stem)
-    stats = ((file, file.stat()) for file in sorted(kin) if file.is_file())
+    siblings = (
+        path.iterdir()
+        if path.is_dir()
+        else (file for file in path.parent.iterdir() if file.stem == path.stem)
+    )
+    stats = ((file, file.stat()) for file in sorted(siblings) if file.is_file())
     signature = tuple((file, stat.st_ino, stat.st_size, stat.st_mtime_ns) for file, stat in stats)
-    return Path(_copied(path, signature).name, f"layers{path.suffix}")
+    return Path(_cached_copy(path, signature).name, f"layers{path.suffix}")
 
 
 @lru_cache(maxsize=8)
-def _copied(path: Path, signature: _Signature) -> Any:
-    """Kept for a while, since a file is read a layer or a window at a time."""
+def _cached_copy(path: Path, signature: _Signature) -> tempfile.TemporaryDirectory[str]:
+    """A folder with a copy of the files. It is cached, since a file is read a layer or a window at a time."""
     scratch = tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True)
     if path.is_dir():
         shutil.copytree(path, Path(scratch.name, f"layers{path.suffix}"), copy_function=shutil.copyfile)
@@ -40,7 +46,7 @@ def _copied(path: Path, signature: _Signature) -> Any:
 
 @contextmanager
 def to_write(path: Path) -> Iterator[Path]:
-    """For a draft GeoPackage, which may already hold other layers."""
+    """Yield a path at which pyogrio can write a draft GeoPackage, which may already hold other layers."""
     if not _is_misread(path):
         yield path
         return

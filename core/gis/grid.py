@@ -1,4 +1,4 @@
-"""The county grid, on whose plane everything is measured, and the one rounding of each figure."""
+"""The county's coordinate system, in which everything is measured, with units and rounding."""
 
 from decimal import ROUND_HALF_UP, Decimal
 
@@ -16,8 +16,10 @@ def round_half_up(value: float, places: int = 0) -> float:
 
 
 def whole_sqft(area: float) -> int:
+    """Round an area to whole square feet."""
     return int(round_half_up(area))
 
 
 def tenth_ft(length: float) -> float:
+    """Round a length to a tenth of a foot."""
     return round_half_up(length, 1)

@@ -1,29 +1,34 @@
 """Esri's multipatch, which GDAL hands over as triangles or faces in a form that GEOS does not read."""
 
 import struct
-from typing import Any
 
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from .shapes import united
 
-_FACES = {3, 17}  # a polygon and a triangle, by their codes in well-known binary
-_COLLECTIONS = {6, 7, 15, 16}
+_FACE_TYPES = {3, 17}  # a polygon and a triangle, by their codes in well-known binary
+_COLLECTION_TYPES = {6, 7, 15, 16}
 
 
-def footprint(wkb: bytes) -> Any:
-    """The ground under a shape of faces in two dimensions, or None for any other shape. Walls cover none."""
-    faces, at = [], 0
+def footprint(wkb: bytes) -> BaseGeometry | None:
+    """The ground under a two-dimensional WKB shape of faces, or None for any other shape.
+
+    Walls cover none.
+    """
+    faces, offset = [], 0
     try:
-        while at < len(wkb):
-            order = "<" if wkb[at] else ">"
-            kind, count = struct.unpack_from(f"{order}II", wkb, at + 1)
-            start, at = at + 5, at + 9
-            if kind in _FACES:
+        while offset < len(wkb):
+            byte_order = "<" if wkb[offset] else ">"
+            kind, count = struct.unpack_from(f"{byte_order}II", wkb, offset + 1)
+            start, offset = offset + 5, offset + 9
+            if kind in _FACE_TYPES:
                 for _ in range(count):
-                    at += 4 + 16 * struct.unpack_from(f"{order}I", wkb, at)[0]
-                faces.append(wkb[start - 5 : start - 4] + struct.pack(f"{order}I", 3) + wkb[start:at])
-            elif kind not in _COLLECTIONS:
+                    offset += 4 + 16 * struct.unpack_from(f"{byte_order}I", wkb, offset)[0]
+                faces.append(
+                    wkb[start - 5 : start - 4] + struct.pack(f"{byte_order}I", 3) + wkb[start:offset]
+                )
+            elif kind not in _COLLECTION_TYPES:
                 return None
         return united(shapely.make_valid(shapely.from_wkb(faces))) if faces else None
     except (struct.error, shapely.errors.ShapelyError):

@@ -1,4 +1,4 @@
-"""Naming a place on a site as a person would."""
+"""Describing a place on a site in words, such as "along the east line"."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,23 +7,27 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from ..base.arrays import FloatArray
 from ..base.wording import amount, listed
 from .shapes import outside, overlap, parts
 
 _COMPASS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
 _CORNER_DEGREES = 30  # a gentler turn is a bend in one line
 _DIAGONAL_DEGREES = 10
-_NEAR_AN_END_FT = 2
+_END_TOLERANCE_FT = 2
 
 
 @dataclass(frozen=True)
 class Side:
+    """One side of a site, with its compass name and that of the corner at which it starts."""
+
     line: BaseGeometry  # from its north end or, if it runs east and west, its west end
     name: str
     corner: str
 
 
 def sides_of(site: BaseGeometry) -> list[Side]:
+    """Split a site's outline into sides at its corners."""
     sides = []
     for polygon in parts(site, 2):
         ring = shapely.get_coordinates(shapely.geometry.polygon.orient(polygon.simplify(0.5)).exterior)[:-1]
@@ -39,23 +43,26 @@ def sides_of(site: BaseGeometry) -> list[Side]:
     return sides
 
 
-def _side(points: np.ndarray) -> Side:
-    """The ring runs counterclockwise, so the outside is on its right."""
+def _side(points: FloatArray) -> Side:
+    """The side along some points of a counterclockwise ring, whose outside is on its right."""
     east, north = points[-1] - points[0]
     runs_north = abs(north) > abs(east)
     is_reversed = north > 0 if runs_north else east < 0
     line = shapely.LineString(points[::-1] if is_reversed else points)
-    return Side(line, _direction(north, -east, _DIAGONAL_DEGREES), "north" if runs_north else "west")
+    return Side(line, _compass_direction(north, -east, _DIAGONAL_DEGREES), "north" if runs_north else "west")
 
 
-def _direction(east: float, north: float, diagonal_degrees: float = 22.5) -> str:
+def _compass_direction(east: float, north: float, diagonal_degrees: float = 22.5) -> str:
     bearing = np.degrees(np.arctan2(east, north)) % 360
     is_diagonal = abs(bearing % 90 - 45) <= diagonal_degrees
     return _COMPASS[2 * int(bearing // 90) + 1 if is_diagonal else 2 * round(bearing / 90) % 8]
 
 
 def along_the_edge(shape: BaseGeometry, sides: Sequence[Side], width_ft: float) -> tuple[str, str]:
-    """Such as "the east line" and "60 to 140 ft from the north corner". Either may be empty."""
+    """Describe where a shape lies along the sides. Either text may be empty.
+
+    For example, "the east line" and "60 to 140 ft from the north corner".
+    """
     near = [
         (side, overlap(shape, side.line.buffer(width_ft + 0.1)))
         for side in sides
@@ -68,26 +75,26 @@ def along_the_edge(shape: BaseGeometry, sides: Sequence[Side], width_ft: float) 
         return "", ""
     line = f"the {listed(names)} line{'s' if len(names) > 1 else ''}"
     side, part = along[0]
-    if len(along) > 1 or sum(one.name == side.name for one in sides) > 1:
+    if len(along) > 1 or sum(other.name == side.name for other in sides) > 1:
         return line, ""
-    reached = shapely.line_locate_point(side.line, shapely.points(shapely.get_coordinates(part)))
-    first, last = round(reached.min()), round(reached.max())
-    if first <= _NEAR_AN_END_FT and last >= side.line.length - _NEAR_AN_END_FT:
+    stations_ft = shapely.line_locate_point(side.line, shapely.points(shapely.get_coordinates(part)))
+    first, last = round(stations_ft.min()), round(stations_ft.max())
+    if first <= _END_TOLERANCE_FT and last >= side.line.length - _END_TOLERANCE_FT:
         return line, "for its whole length"
     stretch = f"{first:,} to {amount(last, 'ft')}" if last > first else amount(last, "ft")
     return line, f"{stretch} from the {side.corner} corner"
 
 
 def part_of_the_site(shape: BaseGeometry, site: BaseGeometry) -> str:
-    """Such as "in the northeast part of the site"."""
+    """Describe roughly where a shape lies, such as "in the northeast part of the site"."""
     (west, south, east, north), (left, bottom, right, top) = site.bounds, shape.bounds
     across = ((left + right - west - east) / (east - west), (bottom + top - south - north) / (north - south))
     if outside(shape, site.buffer(1)).equals(shape):
-        return f"off the site, to the {_direction(*across)}"
+        return f"off the site, to the {_compass_direction(*across)}"
     if right - left > 0.6 * (east - west) and top - bottom > 0.6 * (north - south):
         return "across the site"
     return (
         "in the middle of the site"
         if np.hypot(*across) < 0.3
-        else f"in the {_direction(*across)} part of the site"
+        else f"in the {_compass_direction(*across)} part of the site"
     )

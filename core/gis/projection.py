@@ -1,51 +1,54 @@
-"""Moving shapes between coordinate systems, with no false datum shift and no network."""
+"""Transforming shapes between coordinate systems, with no false datum shift and no network."""
 
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 import shapely
+from numpy.typing import ArrayLike
 from pyproj import CRS, Transformer
+from shapely.geometry.base import BaseGeometry
 
-from ..base.arrays import FloatArray
+from ..base.arrays import FloatArray, GeometryArray
 from ..base.errors import InputError
 from .grid import COUNTY_CRS, COUNTY_EXTENT_FT
 
-Mover = Callable[[Any, Any], tuple[FloatArray, FloatArray]]
+Geometries = TypeVar("Geometries", bound=BaseGeometry | GeometryArray)  # one geometry, or an array of them
+Mover = Callable[..., tuple[FloatArray, FloatArray]]  # from x and y, as numbers or arrays, to x and y
 
 # GRS 80 and WGS 84. PROJ would put 3 ft between NAD83's versions, which local surveys treat as one.
 _SEMI_MAJOR_M = 6_378_137.0
 COUNTY_METRES_CRS = "EPSG:8191"
 # The county's first grid: its meridian, origin and one parallel. Today's grid was fitted to reproduce it.
-_FIRST_GRID_FIGURES = ("89.4222", "41.75", "42.9083")
-_SAME_PLACE = 1e-4  # in the target's units
+_OLD_COUNTY_GRID_PARAMETERS = ("89.4222", "41.75", "42.9083")
+_SAME_GRID_TOLERANCE = 1e-4  # in the target's units
 
 
-def horizontal(crs: Any) -> CRS:
+def horizontal(crs: CRS | str) -> CRS:
     """The plane part of a system, without its heights or a TOWGS84 clause."""
     text = _definition(crs)
-    if all(figure in text for figure in _FIRST_GRID_FIGURES):
+    if all(parameter in text for parameter in _OLD_COUNTY_GRID_PARAMETERS):
         in_feet = re.search(
             r'(?i)UNIT\["[^"]*(foot|feet)|units=(us-)?ft|to_meter=0.3048', text.split("VERT")[0]
         )
         return CRS(COUNTY_CRS if in_feet else COUNTY_METRES_CRS)
-    found = CRS.from_user_input(crs)
-    while found.is_compound or found.is_bound:
-        found = found.sub_crs_list[0] if found.is_compound else CRS(found.source_crs)
-    return found
+    plane = CRS.from_user_input(crs)
+    while plane.is_compound or plane.is_bound:
+        plane = plane.sub_crs_list[0] if plane.is_compound else CRS(plane.source_crs)
+    return plane
 
 
-def _definition(crs: Any) -> str:
+def _definition(crs: CRS | str) -> str:
     return crs if isinstance(crs, str) else str(CRS.from_user_input(crs).to_wkt())
 
 
-def mover(source: Any, target: Any = COUNTY_CRS) -> Mover:
+def mover(source: CRS | str, target: CRS | str = COUNTY_CRS) -> Mover:
     """A function from x and y arrays in `source` to the same in `target`, keeping latitude and longitude."""
     steps = [Transformer.from_pipeline(text) for text in _pipelines(_definition(source), _definition(target))]
 
-    def move(x: Any, y: Any) -> tuple[FloatArray, FloatArray]:
+    def transform(x: ArrayLike, y: ArrayLike) -> tuple[FloatArray, FloatArray]:
         x, y = np.asarray(x, float), np.asarray(y, float)
         for step in steps:
             # pyproj takes an array of one for a scalar, which numpy warns of.
@@ -53,17 +56,20 @@ def mover(source: Any, target: Any = COUNTY_CRS) -> Mover:
             x, y = np.asarray(x, float), np.asarray(y, float)
         return x, y
 
-    return move
+    return transform
 
 
 @lru_cache(maxsize=256)
 def _pipelines(source: str, target: str) -> tuple[str, ...]:
-    """Kept as text: a pyproj object must not outlive the thread that made it."""
+    """PROJ's pipelines from one system to another.
+
+    They are cached as text, since a pyproj object must not outlive its thread.
+    """
     start, end = horizontal(source), horizontal(target)
     if start.equals(end, ignore_axis_order=True):
         return ()
     for crs in (start, end):
-        if not _is_modern(crs):
+        if not _is_nad83_or_wgs84(crs):
             raise InputError(
                 f"The coordinate system '{crs.name}' is on neither NAD83 nor WGS 84, and shifting its datum "
                 f"could move it by several feet. Reproject the data to {COUNTY_CRS} and try again."
@@ -75,12 +81,14 @@ def _pipelines(source: str, target: str) -> tuple[str, ...]:
     if start.is_projected and end.is_projected:
         west, south, east, north = COUNTY_EXTENT_FT
         corners = ([west, east, east], [south, south, north])
-        if np.allclose(steps[1].transform(*steps[0].transform(*corners)), corners, rtol=0, atol=_SAME_PLACE):
+        if np.allclose(
+            steps[1].transform(*steps[0].transform(*corners)), corners, rtol=0, atol=_SAME_GRID_TOLERANCE
+        ):
             return ()  # one grid under two names
     return tuple(step.definition for step in steps if not step.definition.startswith("proj=noop"))
 
 
-def _is_modern(crs: CRS) -> bool:
+def _is_nad83_or_wgs84(crs: CRS) -> bool:
     if crs.ellipsoid is None:
         return False
     # Wisconsin's first county grids put NAD83's latitudes and longitudes on an enlarged ellipsoid.
@@ -88,6 +96,6 @@ def _is_modern(crs: CRS) -> bool:
     return is_enlarged or abs(crs.ellipsoid.semi_major_metre - _SEMI_MAJOR_M) <= 0.5
 
 
-def moved(shapes: Any, move: Mover) -> Any:
-    """One shape or an array of them, moved and flattened to two dimensions."""
-    return shapely.transform(shapes, lambda points: np.column_stack(move(points[:, 0], points[:, 1])))
+def moved(shapes: Geometries, transform: Mover) -> Geometries:
+    """One geometry or an array of them, transformed and flattened to two dimensions."""
+    return shapely.transform(shapes, lambda points: np.column_stack(transform(points[:, 0], points[:, 1])))

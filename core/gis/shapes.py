@@ -10,13 +10,14 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from ..base.arrays import BoolArray, GeometryArray
 from .grid import whole_sqft
 
 NOTHING = shapely.Polygon()
-_RUN_VERTICES = 64
-_MANY = 50
+_CHUNK_VERTICES = 64
+_MANY_PIECES = 50
 _SNAPPING_GRID = 1e-6
-_MULTI = (shapely.MultiPoint, shapely.MultiLineString, shapely.MultiPolygon)
+_MULTI_TYPES = (shapely.MultiPoint, shapely.MultiLineString, shapely.MultiPolygon)
 
 
 def parts(shape: BaseGeometry, dimension: int) -> list[BaseGeometry]:
@@ -28,25 +29,27 @@ def parts(shape: BaseGeometry, dimension: int) -> list[BaseGeometry]:
 
 
 def multi(shape: BaseGeometry, dimension: int) -> BaseGeometry:
-    return _MULTI[dimension](parts(shape, dimension))
+    """The polygons (2), lines (1) or points (0) of any shape, as one multi-geometry."""
+    return _MULTI_TYPES[dimension](parts(shape, dimension))
 
 
-def _only(shape: BaseGeometry, dimension: int) -> BaseGeometry:
+def _keep_dimension(shape: BaseGeometry, dimension: int) -> BaseGeometry:
     is_pure = shape.geom_type != "GeometryCollection" and shapely.get_dimensions(shape) == dimension
     return shape if is_pure else multi(shape, dimension)
 
 
 def _dimension(shape: BaseGeometry) -> int:
-    """An empty collection has none, and stands for no ground."""
+    """2 for areas, 1 for lines, 0 for points. An empty collection, which has none, counts as an area."""
     return int(shapely.get_dimensions(shape)) % 3
 
 
 def areal(shape: BaseGeometry) -> BaseGeometry:
-    return _only(shape, 2)
+    """The polygons of a shape, without any lines or points."""
+    return _keep_dimension(shape, 2)
 
 
 def mended(shape: BaseGeometry) -> BaseGeometry:
-    """A shape that overlays can take. Its parts may have overlapped, or its rings crossed."""
+    """The shape made valid, where its polygons overlap or their rings cross."""
     if shapely.get_dimensions(shape) != 2 or shape.is_valid:
         return shape
     return united(shapely.make_valid(part) for part in parts(shape, 2))
@@ -58,7 +61,7 @@ def overlap(shape: BaseGeometry, area: BaseGeometry) -> BaseGeometry:
 
 
 def outside(shape: BaseGeometry, area: BaseGeometry) -> BaseGeometry:
-    """The part of an area, of lines or of points that does not."""
+    """The part of an area, of lines or of points that lies outside `area`."""
     return _overlay(shapely.difference, shape, area)
 
 
@@ -67,56 +70,63 @@ def _overlay(operation: Callable[..., BaseGeometry], shape: BaseGeometry, area: 
         results = (_overlay(operation, part, area) for part in shape.geoms)
         return gathered(result for result in results if not result.is_empty)
     dimension = _dimension(shape)
-    shape, area = _only(shape, dimension), areal(area)
+    shape, area = _keep_dimension(shape, dimension), areal(area)
     # In floating point, edges that all but coincide can give the wrong side with no error. On a grid they
     # cannot.
     on_a_grid = dimension == 2 and not (shape.is_empty or area.is_empty)
     try:
-        return _only(operation(shape, area, grid_size=_SNAPPING_GRID if on_a_grid else None), dimension)
+        return _keep_dimension(
+            operation(shape, area, grid_size=_SNAPPING_GRID if on_a_grid else None), dimension
+        )
     except shapely.errors.GEOSException:
-        return _only(operation(mended(shape), mended(area), grid_size=_SNAPPING_GRID), dimension)
+        return _keep_dimension(operation(mended(shape), mended(area), grid_size=_SNAPPING_GRID), dimension)
 
 
 def united(shapes: Iterable[BaseGeometry | None]) -> BaseGeometry:
-    """All the ground that the shapes cover."""
+    """The union of the shapes' polygons. Lines, points and None are ignored."""
     pieces = np.array([part for shape in shapes if shape is not None for part in parts(shape, 2)], object)
-    if len(pieces) < _MANY:
-        return _union(pieces, 2)
+    if len(pieces) < _MANY_PIECES:
+        return _union_all(pieces, 2)
     # Uniting is slow, and most of a plat's roofs touch nothing.
     alone = _touches_no_other(pieces)
-    return shapely.multipolygons([*pieces[alone], *parts(_union(pieces[~alone], 2), 2)])
+    return shapely.multipolygons([*pieces[alone], *parts(_union_all(pieces[~alone], 2), 2)])
 
 
 def joined(lines: Iterable[BaseGeometry]) -> BaseGeometry:
-    """The lines, with each stretch once."""
-    return _union(np.array([part for line in lines for part in parts(line, 1)], object), 1)
+    """The union of the shapes' lines, with each stretch once."""
+    return _union_all(np.array([part for line in lines for part in parts(line, 1)], object), 1)
 
 
-def _union(pieces: np.ndarray, dimension: int) -> BaseGeometry:
+def _union_all(pieces: GeometryArray, dimension: int) -> BaseGeometry:
     try:
-        return _only(shapely.union_all(pieces), dimension)
+        return _keep_dimension(shapely.union_all(pieces), dimension)
     except shapely.errors.GEOSException:
         valid = [part for piece in shapely.make_valid(pieces) for part in parts(piece, dimension)]
-        return _only(shapely.union_all(valid, grid_size=_SNAPPING_GRID), dimension)
+        return _keep_dimension(shapely.union_all(valid, grid_size=_SNAPPING_GRID), dimension)
 
 
 def gathered(shapes: Iterable[BaseGeometry]) -> BaseGeometry:
-    """Shapes of any kinds as one, for their extent."""
+    """Shapes of any kinds as one geometry collection, with no overlay."""
     return shapely.GeometryCollection(list(shapes))
 
 
-def _touches_no_other(pieces: np.ndarray) -> np.ndarray:
-    """By their boxes. One query at a time, so that a pile of copies does not fill memory with pairs."""
+def _touches_no_other(pieces: GeometryArray) -> BoolArray:
+    """Whether each piece's box meets no other's.
+
+    One query at a time, so that a pile of copies does not fill memory with pairs.
+    """
     boxes = shapely.envelope(pieces)
     tree = shapely.STRtree(boxes)
     return np.array([len(tree.query(box)) == 1 for box in boxes])
 
 
 def sqft(shape: BaseGeometry) -> int:
+    """A shape's area in whole square feet."""
     return whole_sqft(shape.area)
 
 
 def window(shape: BaseGeometry, margin_ft: float) -> tuple[float, float, float, float]:
+    """A shape's bounds, widened by a margin."""
     west, south, east, north = shape.bounds
     return west - margin_ft, south - margin_ft, east + margin_ft, north + margin_ft
 
@@ -126,15 +136,15 @@ def within_distance(lines: BaseGeometry, distance_ft: float, near: BaseGeometry)
 
     Buffering a long jagged line whole takes time and memory that grow faster than its length.
     """
-    runs = []
+    chunks = []
     for line in parts(lines, 1):
         points = shapely.get_coordinates(line)
-        starts = range(0, len(points) - 1, _RUN_VERTICES)
-        runs += [shapely.LineString(points[start : start + _RUN_VERTICES + 1]) for start in starts]
-    if not runs or near.is_empty:
+        starts = range(0, len(points) - 1, _CHUNK_VERTICES)
+        chunks += [shapely.LineString(points[start : start + _CHUNK_VERTICES + 1]) for start in starts]
+    if not chunks or near.is_empty:
         return NOTHING
-    close = shapely.STRtree(runs).query(near, predicate="dwithin", distance=distance_ft)
-    return united(shapely.buffer([runs[index] for index in sorted(close)], distance_ft, quad_segs=32))
+    close = shapely.STRtree(chunks).query(near, predicate="dwithin", distance=distance_ft)
+    return united(shapely.buffer([chunks[index] for index in sorted(close)], distance_ft, quad_segs=32))
 
 
 def digest(shapes: Iterable[BaseGeometry]) -> str:

@@ -1,30 +1,30 @@
-"""A surface made of triangles, and the exact overlay of two."""
+"""A triangulated irregular network (TIN), and the exact overlay of two."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
+from shapely import STRtree
+from shapely.geometry.base import BaseGeometry
 
-from ..base.arrays import FloatArray
+from ..base.arrays import FloatArray, GeometryArray
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from .triangles import LEAST_SQFT, Triangles, areas, extended, in_common, within
 
 MOST_CROSSINGS = 100_000_000
-_FACES_AT_A_TIME = 500
-_PAIRS_AT_A_TIME = 50_000
-_ON_THE_EDGE_FT = 0.01
+_FACES_PER_CHUNK = 500
+_PAIRS_PER_CHUNK = 50_000
+_EDGE_TOLERANCE_FT = 0.01
 CHANGE, HEIGHT = 2, 3  # an overlay's columns after x and y
 
 
 @dataclass(frozen=True, eq=False)
 class Tin:
     name: str
-    faces: Triangles  # x, y and height in feet, anticlockwise
+    faces: Triangles  # x, y and height in feet, counterclockwise
 
     @cached_property
     def sqft(self) -> float:
@@ -36,45 +36,52 @@ class Tin:
         return float(west), float(south), float(east), float(north)
 
     @cached_property
-    def _index(self) -> Any:
+    def _index(self) -> STRtree:
         return shapely.STRtree(_diagonals(self.faces))
 
-    def faces_near(self, shape: Any) -> Triangles:
-        """Those whose boxes meet the shape's."""
+    def faces_near(self, shape: BaseGeometry) -> Triangles:
+        """The faces whose bounding boxes meet the shape's."""
         return self.faces[np.sort(self._index.query(shape))]
 
     def heights_at(self, x: FloatArray, y: FloatArray) -> FloatArray:
-        """NaN off the surface."""
-        reach = _ON_THE_EDGE_FT
+        """The height at each point, or NaN off the surface."""
+        reach = _EDGE_TOLERANCE_FT
         point, face = self._index.query(shapely.box(x - reach, y - reach, x + reach, y + reach))
-        apart_ft = shapely.distance(
+        distance_ft = shapely.distance(
             shapely.polygons(self.faces[face, :, :2]), shapely.points(x[point], y[point])
         )
-        order = np.argsort(apart_ft, kind="stable")[: np.count_nonzero(apart_ft <= reach)]
+        order = np.argsort(distance_ft, kind="stable")[: np.count_nonzero(distance_ft <= reach)]
         nearest = order[np.unique(point[order], return_index=True)[1]]
         point, faces = point[nearest], self.faces[face[nearest]]
         heights = np.full(len(x), np.nan)
         heights[point] = extended(faces, faces[:, :, 2], np.column_stack([x, y])[point, None])[:, 0]
         return heights
 
-    def under(self, shape: Any) -> Iterator[Triangles]:
-        for faces in _neighbourhoods(self.faces_near(shape)):
+    def under(self, shape: BaseGeometry) -> Iterator[Triangles]:
+        """Yield the surface's triangles clipped to a shape, a chunk at a time."""
+        for faces in _spatial_chunks(self.faces_near(shape)):
             yield within(faces, shape)
 
-    def over(self, ground: "Tin", shape: Any = None, progress: Progress = SILENT) -> Iterator[Triangles]:
-        """Where both have faces, cut along the edges of both. The values are CHANGE and this HEIGHT."""
+    def over(
+        self, ground: "Tin", shape: BaseGeometry | None = None, progress: Progress = SILENT
+    ) -> Iterator[Triangles]:
+        """Yield, a chunk at a time, the triangles where this surface lies over `ground` and within `shape`.
+
+        They are cut along the edges of both. Their columns are x, y, CHANGE from the ground and this
+        surface's HEIGHT.
+        """
         own = self.faces_near(shapely.box(*ground.bounds) if shape is None else shape)
         done = crossings = 0
-        for faces in _neighbourhoods(own):
+        for faces in _spatial_chunks(own):
             pairs = ground._index.query(_diagonals(faces))
             if (crossings := crossings + pairs.shape[1]) > MOST_CROSSINGS:
                 raise InputError(
                     f"'{self.name}' and '{ground.name}' are over the limit of {MOST_CROSSINGS:,} crossing "
                     "triangles. Cut both surfaces to the site, and export them again."
                 )
-            for start in range(0, pairs.shape[1], _PAIRS_AT_A_TIME):
+            for start in range(0, pairs.shape[1], _PAIRS_PER_CHUNK):
                 progress.step(done / len(own), "Measuring cut and fill")
-                above, below = pairs[:, start : start + _PAIRS_AT_A_TIME]
+                above, below = pairs[:, start : start + _PAIRS_PER_CHUNK]
                 x, y, height, before = np.moveaxis(in_common(faces[above], ground.faces[below]), 2, 0)
                 pieces = np.dstack([x, y, height - before, height])
                 yield pieces if shape is None else within(pieces, shape)
@@ -82,7 +89,7 @@ class Tin:
 
 
 def tin_of(name: str, corners: Triangles) -> Tin:
-    """From faces that run either way round. One with no area, such as a wall's, covers no ground."""
+    """Build a TIN from faces of either winding. One with no area, such as a wall's, is dropped."""
     signed = areas(corners)
     faces = np.where((signed < 0)[:, None, None], corners[:, ::-1], corners)[np.abs(signed) > LEAST_SQFT]
     if not len(faces):
@@ -90,15 +97,16 @@ def tin_of(name: str, corners: Triangles) -> Tin:
     return Tin(name, faces)
 
 
-def _diagonals(faces: Triangles) -> NDArray[np.object_]:
+def _diagonals(faces: Triangles) -> GeometryArray:
     """The smallest shapes with the faces' boxes."""
     return np.asarray(shapely.linestrings(np.stack([faces.min(axis=1), faces.max(axis=1)], axis=1)[:, :, :2]))
 
 
-def _neighbourhoods(faces: Triangles) -> Iterator[Triangles]:
-    if len(faces) > _FACES_AT_A_TIME:
+def _spatial_chunks(faces: Triangles) -> Iterator[Triangles]:
+    """Split faces into small groups that lie close together."""
+    if len(faces) > _FACES_PER_CHUNK:
         places = faces[:, 0, :2]
         for half in np.array_split(np.argsort(places[:, np.ptp(places, axis=0).argmax()], kind="stable"), 2):
-            yield from _neighbourhoods(faces[half])
+            yield from _spatial_chunks(faces[half])
     elif len(faces):
         yield faces

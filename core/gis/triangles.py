@@ -3,11 +3,10 @@
 An array of triangles is indexed by triangle, corner and column. The columns are x, y and any values.
 """
 
-from typing import Any
-
 import numpy as np
 import shapely
 from numpy.typing import NDArray
+from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import FloatArray
 from .shapes import overlap
@@ -17,12 +16,13 @@ LEAST_SQFT = 1e-6  # a smaller triangle is the noise where two edges run togethe
 
 
 def areas(triangles: Triangles) -> FloatArray:
-    """Below zero for one that runs clockwise."""
+    """Each triangle's signed area, which is below zero for one that runs clockwise."""
     sides = triangles[:, 1:, :2] - triangles[:, :1, :2]
     return (sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0]) / 2
 
 
 def integral(triangles: Triangles, column: int) -> float:
+    """The integral of a column over all the triangles, such as the volume under heights."""
     return float(areas(triangles) @ triangles[:, :, column].mean(axis=1))
 
 
@@ -61,18 +61,21 @@ def where_above(triangles: Triangles, column: int, level: float = 0.0) -> Triang
     return np.concatenate([triangles[count == 3], tips, *bases])
 
 
-def in_common(ones: Triangles, others: Triangles) -> Triangles:
-    """The ground that each pair shares. The columns are x, y, the one's height and the other's."""
-    corner_weights = (np.broadcast_to(unit, (len(others), 3)) for unit in np.eye(3))
-    planes = (extended(others, values, ones) for values in (others[:, :, 2], *corner_weights))
-    pieces = np.dstack([ones, *planes])
+def in_common(first: Triangles, second: Triangles) -> Triangles:
+    """The intersection of each pair of triangles.
+
+    Its columns are x, y, the first's height and the second's.
+    """
+    corner_weights = (np.broadcast_to(unit, (len(second), 3)) for unit in np.eye(3))
+    planes = (extended(second, values, first) for values in (second[:, :, 2], *corner_weights))
+    pieces = np.dstack([first, *planes])
     pieces = pieces[pieces[:, :, 4:].max(axis=1).min(axis=1) > 0]
     for side in (6, 5, 4):
         pieces = where_above(pieces, side)[:, :, :side]
     return pieces[areas(pieces) > LEAST_SQFT]
 
 
-def within(triangles: Triangles, shape: Any) -> Triangles:
+def within(triangles: Triangles, shape: BaseGeometry) -> Triangles:
     """The parts inside a shape. One that its edge crosses becomes a fan, whose signed areas add up."""
     if not len(triangles):
         return triangles

@@ -6,19 +6,24 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
+from shapely.geometry.base import BaseGeometry
 
 from . import detours
 from .patches import footprint
 from .tables import Columns, last_row
 from .thread_scope import ignore_warnings, pyogrio_options
 
+if TYPE_CHECKING:
+    from geopandas import GeoDataFrame
+
 Bounds = tuple[float, float, float, float]
 Shapes = NDArray[np.object_]
+_ShapesToWrite = Sequence[BaseGeometry | bytes | None]
 
 ARC_STEP_DEGREES = 0.05  # GDAL's own 4 degrees reads a 20,005 sq ft circle as 19,989
 FEATURES_WORTH_AN_INDEX = 100
@@ -35,7 +40,9 @@ class RawLayer:
 
 
 def engine() -> str:
-    """pyogrio where it is installed, unless PLANREVIEW_ENGINE names one."""
+    """The name of the vector library in use: pyogrio where it is installed, unless PLANREVIEW_ENGINE names
+    one.
+    """
     return os.environ.get("PLANREVIEW_ENGINE") or ("pyogrio" if find_spec("pyogrio") else "fiona")
 
 
@@ -48,7 +55,7 @@ def read_errors() -> tuple[type[Exception], ...]:
     return (OSError, RuntimeError, ValueError, FionaError)
 
 
-def _reachable(path: Path) -> Path:
+def _readable_path(path: Path) -> Path:
     return detours.to_read(path) if engine() == "pyogrio" else path
 
 
@@ -56,18 +63,20 @@ def layer_names(path: Path) -> list[str]:
     if engine() == "pyogrio":
         import pyogrio
 
-        return [str(name) for name, _ in pyogrio.list_layers(_reachable(path))]
+        return [str(name) for name, _ in pyogrio.list_layers(_readable_path(path))]
     import fiona
 
     return list(fiona.listlayers(path))
 
 
-def read_layer(path: Path, layer: str | None = None, window: Bounds | None = None, **options: Any) -> Any:
-    """A GeoDataFrame, or a DataFrame for a table. `window` is in the layer's own coordinates."""
+def read_layer(
+    path: Path, layer: str | None = None, window: Bounds | None = None, **options: Any
+) -> "GeoDataFrame":
+    """Read a GeoDataFrame, or a DataFrame for a table. `window` is in the layer's own coordinates."""
     import geopandas
 
     with gdal_options(OGR_ARC_STEPSIZE=str(ARC_STEP_DEGREES)):
-        return geopandas.read_file(_reachable(path), layer=layer, bbox=window, engine=engine(), **options)
+        return geopandas.read_file(_readable_path(path), layer=layer, bbox=window, engine=engine(), **options)
 
 
 def gdal_options(**options: str) -> AbstractContextManager[object]:
@@ -83,7 +92,7 @@ def count_features(path: Path, layer: str) -> int:
     if engine() == "pyogrio":
         import pyogrio
 
-        return int(pyogrio.read_info(_reachable(path), layer=layer, force_feature_count=True)["features"])
+        return int(pyogrio.read_info(_readable_path(path), layer=layer, force_feature_count=True)["features"])
     import fiona
 
     with fiona.open(path, layer=layer) as source:
@@ -91,12 +100,12 @@ def count_features(path: Path, layer: str) -> int:
 
 
 def layer_bounds(path: Path, layer: str) -> Bounds:
-    """In the layer's own coordinates."""
+    """A layer's bounds, in its own coordinates."""
     if engine() == "pyogrio":
         import pyogrio
 
         return tuple(
-            pyogrio.read_info(_reachable(path), layer=layer, force_total_bounds=True)["total_bounds"]
+            pyogrio.read_info(_readable_path(path), layer=layer, force_total_bounds=True)["total_bounds"]
         )
     import fiona
 
@@ -105,12 +114,16 @@ def layer_bounds(path: Path, layer: str) -> Bounds:
 
 
 def read_raw(path: Path, layer: str | None = None, arc_step: float = ARC_STEP_DEGREES) -> RawLayer:
-    """A layer with its arcs finely divided, and its rings nested by where they lie, not by their winding."""
+    """Read a layer without pandas.
+
+    Its arcs are divided every `arc_step` degrees, and its rings nested by where they lie, not by their
+    winding.
+    """
     with (
         gdal_options(OGR_ARC_STEPSIZE=str(arc_step), OGR_ORGANIZE_POLYGONS="DEFAULT"),
         ignore_warnings(),
     ):
-        return _raw_by_pyogrio(path, layer) if engine() == "pyogrio" else _raw_by_fiona(path, layer)
+        return _read_with_pyogrio(path, layer) if engine() == "pyogrio" else _read_with_fiona(path, layer)
 
 
 def read_sheet(path: Path, sheet: str) -> list[tuple[int, list[str]]]:
@@ -119,7 +132,7 @@ def read_sheet(path: Path, sheet: str) -> list[tuple[int, list[str]]]:
         if engine() == "pyogrio":
             import pyogrio.raw
 
-            _, numbers, _, columns = pyogrio.raw.read(_reachable(path), layer=sheet, return_fids=True)
+            _, numbers, _, columns = pyogrio.raw.read(_readable_path(path), layer=sheet, return_fids=True)
             rows = list(zip(numbers, zip(*columns, strict=True), strict=False))
         else:
             import fiona
@@ -129,13 +142,13 @@ def read_sheet(path: Path, sheet: str) -> list[tuple[int, list[str]]]:
     return [(int(number), [str(cell or "").strip() for cell in cells]) for number, cells in rows]
 
 
-def _raw_by_pyogrio(path: Path, layer: str | None) -> RawLayer:
+def _read_with_pyogrio(path: Path, layer: str | None) -> RawLayer:
     import pyogrio.raw
 
-    about, _, blobs, values = pyogrio.raw.read(
-        _reachable(path), layer=layer, force_2d=True, datetime_as_string=True
+    metadata, _, blobs, values = pyogrio.raw.read(
+        _readable_path(path), layer=layer, force_2d=True, datetime_as_string=True
     )
-    columns = {str(name): column.tolist() for name, column in zip(about["fields"], values, strict=True)}
+    columns = {str(name): column.tolist() for name, column in zip(metadata["fields"], values, strict=True)}
     if blobs is None:
         return RawLayer(np.full(len(values[0]) if len(values) else 0, None), columns, None)
     closes_rings = not shapely.__version__.startswith("2.0.")
@@ -143,10 +156,10 @@ def _raw_by_pyogrio(path: Path, layer: str | None) -> RawLayer:
     for row in np.flatnonzero(shapely.is_missing(shapes)):
         shapes[row] = blobs[row] and footprint(blobs[row])
     unreadable = int(shapely.is_missing(shapes).sum()) - sum(blob is None for blob in blobs)
-    return RawLayer(shapes, columns, about["crs"], unreadable)
+    return RawLayer(shapes, columns, metadata["crs"], unreadable)
 
 
-def _raw_by_fiona(path: Path, layer: str | None) -> RawLayer:
+def _read_with_fiona(path: Path, layer: str | None) -> RawLayer:
     import fiona
 
     with fiona.open(path, layer=layer) as source:
@@ -165,7 +178,7 @@ def _raw_by_fiona(path: Path, layer: str | None) -> RawLayer:
 def write_raw(
     path: Path,
     layer: str,
-    shapes: Sequence[Any],
+    shapes: _ShapesToWrite,
     columns: Columns,
     geometry_type: str,
     crs: str,
@@ -180,8 +193,8 @@ def write_raw(
     indexed = "YES" if will_grow or len(shapes) >= FEATURES_WORTH_AN_INDEX else "NO"
     rows_before = (last_row(path, layer) or 0) if append else 0
     try:
-        with detours.to_write(path) if engine() == "pyogrio" else nullcontext(path) as reached:
-            _write(reached, layer, shapes, columns, geometry_type, crs, append, indexed)
+        with detours.to_write(path) if engine() == "pyogrio" else nullcontext(path) as writable:
+            _write(writable, layer, shapes, columns, geometry_type, crs, append, indexed)
     except read_errors() as error:
         raise OSError(f"the layer '{layer}' could not be written ({error})") from error
     # GDAL writes some of a layer as it closes the file, and says nothing if the disk is full by then.
@@ -192,7 +205,7 @@ def write_raw(
 def _write(
     path: Path,
     layer: str,
-    shapes: Sequence[Any],
+    shapes: _ShapesToWrite,
     columns: Columns,
     geometry_type: str,
     crs: str,

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import shapely
@@ -27,9 +26,11 @@ from ..terrain.units import cell_size_ft
 from ..terrain.vicinity import Trace, Vicinity
 from ..terrain.watersheds import Roads
 
-Lookup = Callable[[str, Bounds], Sequence[Feature]]
+_FeatureLookup = Callable[[str, Bounds], Sequence[Feature]]
+# An ending, with its stream's name and class, or its watershed's id.
+_EndingKey = tuple[Ending, str | None, str | None, int | None]
 WINDOW_LIMIT_FT = 26_400.0
-_ENDINGS = {
+_ENDING_PHRASES = {
     Ending.CLOSED_WATERSHED: "ends in a closed watershed",
     Ending.LEAVES_DEM: "leaves the DEM",
     Ending.BEYOND_LIMIT: "runs beyond the ground that was read",
@@ -43,47 +44,49 @@ def measure_drainage(
     impervious_proposed: BaseGeometry | None,
     criteria: Criteria,
     *,
-    lookup: Lookup,
+    lookup: _FeatureLookup,
     z_units: str | None = None,
     window_limit_ft: float = WINDOW_LIMIT_FT,
     progress: Progress = SILENT,
 ) -> Drainage:
-    """`window_limit_ft` is the furthest from the site that ground is read.
+    """Find the closed watersheds that a site lies in, and where its runoff goes.
 
-    A watershed that is listed was found, sure or not. Where none is and runoff leaves the DEM, the
-    result is unsure, since a closed watershed may lie beyond.
+    `window_limit_ft` is the farthest from the site that ground is read. A watershed that is listed was found,
+    sure or not. Where none is and runoff leaves the DEM, the result is unsure, since a closed watershed may
+    lie beyond.
     """
     source, ground = open_dem(dem, z_units), united([site, disturbed])
     features: dict[str, Sequence[Feature]] = {}
 
-    def shapes_in(name: str, window: Window) -> list[Any]:
-        features[name] = [one for one in lookup(name, _bounds(source, window)) if not one.shape.is_empty]
-        return list(source.from_county(np.array([one.shape for one in features[name]], object)))
+    def shapes_in(name: str, window: Window) -> list[BaseGeometry]:
+        found = lookup(name, _bounds(source, window))
+        features[name] = [feature for feature in found if not feature.shape.is_empty]
+        return list(source.from_county(np.array([feature.shape for feature in features[name]], object)))
 
     search = Search(Window(0, 0, 0, 0), None)
     if source.window_under(ground).overlap(source.grid.whole).cells:
         placed = source.from_county(ground), source.from_county(disturbed)
         search = search_around(source, *placed, shapes_in, criteria, window_limit_ft, progress)
-    found, notes = search.vicinity, source.notes()
+    drainage, notes = search.vicinity, source.notes()
     watersheds: list[SiteWatershed] = []
     paths: list[RunoffPath] = []
-    if found is not None:
+    if drainage is not None:
         roads = shapes_in("roads", search.window)
-        watersheds, ids = _watersheds(source, found, roads, site, disturbed, impervious_proposed)
-        paths = _by_area(_paths(source, search, found, ids, features["trout_streams"]), watersheds, site)
-        notes += [*found.notes, storm_note(criteria), *_remarks(found, watersheds, paths)]
+        watersheds, ids = _site_watersheds(source, drainage, roads, site, disturbed, impervious_proposed)
+        paths = _runoff_paths(source, search, drainage, ids, features["trout_streams"])
+        paths = _with_exact_shares(paths, watersheds, site)
+        notes += [*drainage.notes, storm_note(criteria), *_notes(drainage, watersheds, paths)]
     doubts = _doubts(source, search, ground, watersheds, paths, window_limit_ft)
     progress.step(1)
-    inside = united(one.shape for one in watersheds if one.parent is None)
+    inside = united(watershed.shape for watershed in watersheds if watershed.parent is None)
+    bounds = _bounds(source, search.window) if search.window.cells else ground.buffer(FIRST_MARGIN_FT).bounds
     return Drainage(
         watersheds=tuple(watersheds),
         paths=tuple(paths),
         sure=not doubts,
         why_unsure=" ".join(doubts.values()),
         doubts=tuple(doubts),
-        window=_bounds(source, search.window)
-        if search.window.cells
-        else ground.buffer(FIRST_MARGIN_FT).bounds,
+        window=bounds,
         disturbed_in_closed_watershed_sqft=_sqft_in(disturbed, inside) if paths else None,
         curve_number=criteria.curve_number,
         notes=tuple(notes),
@@ -91,7 +94,7 @@ def measure_drainage(
 
 
 def _bounds(dem: Dem, window: Window) -> Bounds:
-    """Two cells wider than the window, so that a copy of this ground still shows where the DEM goes on."""
+    """A window's bounds in county feet, two cells wider so that a copy still shows where the DEM goes on."""
     west, south, east, north = dem.to_county(dem.grid.part(window.grown(2)).outline()).bounds
     return round(west, 2), round(south, 2), round(east, 2), round(north, 2)
 
@@ -100,18 +103,27 @@ def _sqft_in(shape: BaseGeometry, other: BaseGeometry) -> int:
     return sqft(overlap(shape, other))
 
 
-def _watersheds(
-    dem: Dem, found: Vicinity, roads: list[Any], site: Any, disturbed: Any, impervious: Any
+def _site_watersheds(
+    dem: Dem,
+    drainage: Vicinity,
+    roads: list[BaseGeometry],
+    site: BaseGeometry,
+    disturbed: BaseGeometry,
+    impervious: BaseGeometry | None,
 ) -> tuple[list[SiteWatershed], dict[int, int]]:
     """The watersheds, and their new ids by their old."""
     ground = united([site, disturbed])
-    holding = [one for one in found.holding if _sqft_in(ground, dem.to_county(one.shape))]
-    listed = holding + found.receiving if holding else []
-    ids = {one.depression.id: number for number, one in enumerate(listed, 1)}
-    marks = Roads(roads, found.grid, cell_size_ft(found.grid)).under([one.outlet for one in listed])
+    holding = [
+        watershed for watershed in drainage.holding if _sqft_in(ground, dem.to_county(watershed.shape))
+    ]
+    listed = holding + drainage.receiving if holding else []
+    ids = {watershed.depression.id: number for number, watershed in enumerate(listed, 1)}
+    road_index = Roads(roads, drainage.grid, cell_size_ft(drainage.grid))
+    outlets_on_road = road_index.under([watershed.outlet for watershed in listed])
     watersheds = []
-    for one, on_road in zip(listed, marks, strict=True):
-        depression, shape, pond = one.depression, dem.to_county(one.shape), dem.to_county(one.inundation)
+    for watershed, on_road in zip(listed, outlets_on_road, strict=True):
+        depression = watershed.depression
+        shape, pond = dem.to_county(watershed.shape), dem.to_county(watershed.inundation)
         watersheds.append(
             SiteWatershed(
                 id=ids[depression.id],
@@ -123,10 +135,10 @@ def _watersheds(
                 watershed_sqft=depression.watershed_sqft,
                 pond_sqft=depression.pond_sqft,
                 storage_cuft=depression.storage_cuft,
-                at_edge=one.at_edge,
+                at_edge=watershed.at_edge,
                 shape=shape,
                 inundation=pond,
-                outlet=dem.to_county(one.outlet),
+                outlet=dem.to_county(watershed.outlet),
                 outlet_on_road=on_road,
                 site_lies_in=ids[depression.id] <= len(holding),
                 site_sqft=_sqft_in(site, shape),
@@ -140,53 +152,55 @@ def _watersheds(
     return watersheds, ids
 
 
-def _paths(
-    dem: Dem, search: Search, found: Vicinity, ids: dict[int, int], streams: Sequence[Feature]
+def _runoff_paths(
+    dem: Dem, search: Search, drainage: Vicinity, ids: dict[int, int], streams: Sequence[Feature]
 ) -> list[RunoffPath]:
-    cell = max(found.grid.cell_x, found.grid.cell_y)
-    by_ending: dict[tuple[Any, ...], list[Trace]] = defaultdict(list)
-    for trace in found.runoff:
-        if trace.ending == Ending.TROUT_STREAM:
-            fields = streams[trace.target].fields
-            by_ending[trace.ending, fields.get("name"), fields.get("trout_class"), None].append(trace)
-        elif trace.ending == Ending.LEAVES_DEM:
-            cut_short = shapely.dwithin(search.open_edge, shapely.Point(trace.points[-1]), cell)
-            by_ending[Ending.BEYOND_LIMIT if cut_short else trace.ending, None, None, None].append(trace)
-        elif trace.target in ids:
-            by_ending[trace.ending, None, None, ids[trace.target]].append(trace)
+    """The shortest flow path to each ending, with the share of all paths that end there."""
+    cell = max(drainage.grid.cell_x, drainage.grid.cell_y)
+    by_ending: dict[_EndingKey, list[Trace]] = defaultdict(list)
+    for flow_path in drainage.runoff:
+        if flow_path.ending == Ending.TROUT_STREAM:
+            fields = streams[flow_path.target].fields
+            by_ending[flow_path.ending, fields.get("name"), fields.get("trout_class"), None].append(flow_path)
+        elif flow_path.ending == Ending.LEAVES_DEM:
+            cut_short = shapely.dwithin(search.open_edge, shapely.Point(flow_path.points[-1]), cell)
+            ending = Ending.BEYOND_LIMIT if cut_short else flow_path.ending
+            by_ending[ending, None, None, None].append(flow_path)
+        elif flow_path.target in ids:
+            by_ending[flow_path.ending, None, None, ids[flow_path.target]].append(flow_path)
 
-    def off_site(trace: Trace) -> tuple[float, int]:
-        length = np.hypot(*np.diff(trace.points[trace.on_site :], axis=0).T).sum()
-        return round(float(length), 3), -len(trace.points)
+    def off_site(flow_path: Trace) -> tuple[float, int]:
+        length = np.hypot(*np.diff(flow_path.points[flow_path.on_site :], axis=0).T).sum()
+        return round(float(length), 3), -len(flow_path.points)
 
     paths = []
-    for (ending, name, trout_class, watershed), traces in by_ending.items():
-        shortest = min(traces, key=off_site)
+    for (ending, name, trout_class, watershed), flow_paths in by_ending.items():
+        shortest = min(flow_paths, key=off_site)
         points = shortest.points[shortest.on_site :] if off_site(shortest)[0] else shortest.points
         # Steps from cell to cell zigzag, which would add up to 8% to the length.
-        line = shapely.LineString(np.repeat(points, 1 + (len(points) == 1), axis=0).round(4)).simplify(
-            1.49 * cell
-        )
-        line = dem.to_county(line)
-        share, disturbed = len(traces) / len(found.runoff), any(t.disturbed for t in traces)
+        line = shapely.LineString(np.repeat(points, 2 if len(points) == 1 else 1, axis=0).round(4))
+        line = dem.to_county(line.simplify(1.49 * cell))
+        share = len(flow_paths) / len(drainage.runoff)
+        disturbed = any(flow_path.disturbed for flow_path in flow_paths)
         feet = tenth_ft(line.length)
-        end = _ENDINGS.get(ending) or f"reaches {stream_words(name, trout_class)}"
-        words = f"{end} after {amount(feet, 'ft')}{' beyond the site' if off_site(shortest)[0] else ''}"
-        paths.append(RunoffPath(feet, ending, share, disturbed, name, trout_class, watershed, words, line))
+        end = _ENDING_PHRASES.get(ending) or f"reaches {stream_words(name, trout_class)}"
+        description = f"{end} after {amount(feet, 'ft')}{' beyond the site' if off_site(shortest)[0] else ''}"
+        paths.append(
+            RunoffPath(feet, ending, share, disturbed, name, trout_class, watershed, description, line)
+        )
     return paths
 
 
-def _by_area(
+def _with_exact_shares(
     paths: list[RunoffPath], watersheds: list[SiteWatershed], site: BaseGeometry
 ) -> list[RunoffPath]:
-    """A closed watershed's share of the site is known exactly. The places traced divide only the rest."""
+    """Give each closed watershed its exact share of the site, and scale the other paths to the rest."""
     ends = {path.watershed_id for path in paths}
-    exact: dict[int | None, float] = {
-        one.id: (one.site_sqft - sum(w.site_sqft for w in watersheds if w.parent == one.id and w.id in ends))
-        / site.area
-        for one in watersheds
-        if one.id in ends
-    }
+    reached = [watershed for watershed in watersheds if watershed.id in ends]
+    exact: dict[int | None, float] = {}
+    for watershed in reached:
+        nested_sqft = sum(nested.site_sqft for nested in reached if nested.parent == watershed.id)
+        exact[watershed.id] = (watershed.site_sqft - nested_sqft) / site.area
     traced = sum(path.share for path in paths if path.watershed_id is None)
     scale = max(0.0, 1 - sum(exact.values())) / traced if traced else 0
     shared = (
@@ -199,41 +213,42 @@ def _by_area(
 def _doubts(
     dem: Dem,
     search: Search,
-    ground: Any,
+    ground: BaseGeometry,
     watersheds: list[SiteWatershed],
     paths: list[RunoffPath],
     limit_ft: float,
 ) -> dict[Doubt, str]:
-    found, doubts = search.vicinity, {}
+    """Each reason that the result is unsure, with a sentence that explains it."""
+    drainage, doubts = search.vicinity, {}
     if search.at_limit:
         doubts[Doubt.LIMIT] = (
             f"The answer depends on ground beyond the most that is read for one site ({limit_ft:,.0f} ft "
             f"from it, and {MOST_CELLS:,} cells). Map the whole DEM's closed watersheds instead."
         )
-    if found is None:
+    if drainage is None:
         return doubts or {Doubt.PARTIAL_COVER: "The DEM does not cover the site."}
-    voids = united(dem.to_county(found.survey.void_shapes))
-    if missing := sqft(outside(ground, united([dem.to_county(found.survey.coverage), voids]))):
+    voids = united(dem.to_county(drainage.survey.void_shapes))
+    if missing := sqft(outside(ground, united([dem.to_county(drainage.survey.coverage), voids]))):
         whole = missing >= whole_sqft(ground.area)
         doubts[Doubt.PARTIAL_COVER] = (
             f"The DEM does not cover {'' if whole else f'{missing:,} sq ft of '}the site."
         )
-    telling = [ground, *(path.line for path in paths)]
-    telling += [
-        shape for one in watersheds if one.site_lies_in for shape in (one.inundation, one.shape.boundary)
-    ]
-    if shapely.intersects(voids, telling).any():
+    relevant = [ground, *(path.line for path in paths)]
+    for watershed in watersheds:
+        if watershed.site_lies_in:
+            relevant += [watershed.inundation, watershed.shape.boundary]
+    if shapely.intersects(voids, relevant).any():
         doubts[Doubt.VOIDS] = (
             "The DEM has voids on the site or where its water goes, so heights there are estimates."
         )
 
-    reach = found.grid.cell_x + found.grid.cell_y
-    at_dem_edge = [one for one in found.holding if one.at_edge and not search.at_limit]
-    if any(shapely.dwithin(found.survey.edge, one.outlet, reach) for one in at_dem_edge):
+    reach = drainage.grid.cell_x + drainage.grid.cell_y
+    at_dem_edge = [watershed for watershed in drainage.holding if watershed.at_edge and not search.at_limit]
+    if any(shapely.dwithin(drainage.survey.edge, watershed.outlet, reach) for watershed in at_dem_edge):
         doubts[Doubt.DEM_EDGE] = (
             "A closed watershed spills at the DEM's edge, so its true outlet may be higher."
         )
-    elif any(one.depression.test == ClosedBy.STORM for one in at_dem_edge):
+    elif any(watershed.depression.test == ClosedBy.STORM for watershed in at_dem_edge):
         doubts[Doubt.DEM_EDGE] = (
             "A closed watershed runs off the DEM, so it may take more runoff than was counted."
         )
@@ -242,19 +257,20 @@ def _doubts(
     return doubts
 
 
-def _remarks(found: Vicinity, watersheds: list[SiteWatershed], paths: list[RunoffPath]) -> list[Note]:
+def _notes(drainage: Vicinity, watersheds: list[SiteWatershed], paths: list[RunoffPath]) -> list[Note]:
     notes = []
-    if any(one.at_edge for one in watersheds):
+    if any(watershed.at_edge for watershed in watersheds):
         notes.append(Note("A closed watershed reaches the edge of the ground read, and may be larger.", True))
-    if any(one.outlet_on_road for one in watersheds):
+    if any(watershed.outlet_on_road for watershed in watersheds):
         notes.append(
             Note("A closed watershed's outlet is on a road. An unmapped culvert may drain it.", True)
         )
     if watersheds and any(path.ending == Ending.LEAVES_DEM for path in paths):
         notes.append(Note("Part of the site's runoff leaves the DEM, and was followed no further."))
     if any(
-        trace.ending == Ending.LEAVES_DEM and trace.last_ft > one.depression.outlet_ft - OVERFLOW_FALL_FT
-        for one, trace in found.overflow
+        flow_path.ending == Ending.LEAVES_DEM
+        and flow_path.last_ft > watershed.depression.outlet_ft - OVERFLOW_FALL_FT
+        for watershed, flow_path in drainage.overflow
     ):
         notes.append(Note("A larger closed watershed that reaches beyond the ground read was not ruled out."))
     return notes

@@ -1,6 +1,6 @@
 """Cut, fill and change of grade, from a proposed surface over a DEM. Shapes are in county feet.
 
-The proposed surface is taken cell by cell, and the DEM is interpolated to the centres of those cells.
+The proposed surface is taken cell by cell, and the DEM is interpolated to the centers of those cells.
 """
 
 import math
@@ -29,7 +29,7 @@ from .volumes import MOST_MEAN_CHANGE_FT, cubic_yards
 
 LEAST_COVER = 0.75  # even where only the fringe is missing
 NEARBY_FT = 400.0  # beyond the disturbed area, in which a change of grade is noted
-_COARSE_FOR_STRIP_FT = 5.0
+_MAX_STRIP_CELL_FT = 5.0
 
 
 def measure_grading(
@@ -44,7 +44,10 @@ def measure_grading(
     z_units: str | None = None,
     progress: Progress = SILENT,
 ) -> Grading:
-    """`z_units` is the DEM's. The proposed surface's unit is found from its own file."""
+    """Measure slopes and, given a proposed surface, earthwork and the change of grade in the strip.
+
+    `z_units` is the DEM's. The proposed surface's unit is found from its own file.
+    """
     progress.step(0, "Measuring slopes")
     existing = opened_surface(dem, disturbed, z_units)
     proposed = None if proposed_surface is None else opened_surface(proposed_surface, disturbed)
@@ -56,11 +59,11 @@ def measure_grading(
     )
     notes = []
     if proposed is not None:
-        ground = existing.name if isinstance(dem, Tin) else "the DEM"
+        existing_name = existing.name if isinstance(dem, Tin) else "the DEM"
         cut_cuft, fill_cuft, covered_sqft = _volumes(existing, proposed, disturbed, progress.part(0.2, 0.6))
         if abs(fill_cuft - cut_cuft) > MOST_MEAN_CHANGE_FT * covered_sqft:
             grading = replace(grading, covered_share=0.0)
-            notes.append(_apart_note(ground, proposed, (fill_cuft - cut_cuft) / covered_sqft))
+            notes.append(_datum_mismatch_note(existing_name, proposed, (fill_cuft - cut_cuft) / covered_sqft))
         else:
             slope = house_slope_in_per_ft / 12
             strip = tuple(
@@ -70,11 +73,17 @@ def measure_grading(
             share = share_of(covered_sqft, disturbed)
             is_covered = _is_covered(existing, proposed, disturbed, share)
             outside_cy, outside_notes = beyond_the_limits(
-                ground, proposed.name, *_outside(existing, proposed, disturbed, tolerance_ft), tolerance_ft
+                existing_name,
+                proposed.name,
+                *_change_outside(existing, proposed, disturbed, tolerance_ft),
+                tolerance_ft,
             )
             grading = with_earthwork(grading, cut_cuft, fill_cuft, share, is_covered)
             grading = replace(grading, strip=strip, outside_earthwork_cy=outside_cy)
-            notes += [*_cover_notes(ground, proposed, share, is_covered, bool(strip_pieces)), *outside_notes]
+            notes += [
+                *_cover_notes(existing_name, proposed, share, is_covered, bool(strip_pieces)),
+                *outside_notes,
+            ]
         notes += proposed.notes()
     progress.step(1)
     return replace(grading, notes=(*existing.notes(), *notes))
@@ -121,6 +130,7 @@ def pieces_with_progress(strip_pieces: Sequence[BaseGeometry], progress: Progres
 
 
 def opened_surface(surface: Path | Tin, disturbed: BaseGeometry, z_units: str | None = None) -> Dem:
+    """Open a raster, or rasterize a TIN, as a DEM."""
     return GriddedTin(surface, disturbed.area) if isinstance(surface, Tin) else open_dem(surface, z_units)
 
 
@@ -146,11 +156,15 @@ def _volumes(
 
 
 def share_of(covered_sqft: float, shape: BaseGeometry) -> float:
+    """The share of a shape's area that is covered, from 0 to 1, to four places."""
     return min(round_half_up(covered_sqft / shape.area, 4), 1.0) if shape.area else 1.0
 
 
 def _is_covered(existing: Dem, proposed: Dem, shape: BaseGeometry, share: float) -> bool:
-    """A surface clipped to an outline lacks the cells whose centres fall just outside it, and no more."""
+    """Whether both surfaces cover the shape, but for a fringe.
+
+    A surface clipped to an outline lacks the cells whose centers fall just outside it, and no more.
+    """
     if share == 1 or share < LEAST_COVER:
         return share == 1
     core = shape.buffer(-math.hypot(*cell_size_ft(proposed.grid)) / 2)
@@ -161,7 +175,8 @@ def _strip_grade(
     existing: Dem, proposed: Dem, piece: BaseGeometry, lines: BaseGeometry, tolerance_ft: float, slope: float
 ) -> StripGrade:
     parts = [
-        (c.x, c.y, c.height, c.share, c.sqft, change) for c, change in _changes(existing, proposed, piece)
+        (cells.x, cells.y, cells.height, cells.share, cells.sqft, change)
+        for cells, change in _changes(existing, proposed, piece)
     ]
     if not sum(len(part[0]) for part in parts):
         return StripGrade(False, 0.0)
@@ -195,33 +210,39 @@ def is_within_house_slope(
     tolerance_ft: float,
     slope: float,
 ) -> bool | None:
-    """`points` are x, y and the finished height. None where the ground at the property line is not known."""
-    ways = shapely.shortest_line(shapely.points(points[:, :2]), lines)
-    above_line = points[:, 2] - ground_at(*shapely.get_coordinates(ways)[1::2].T)
-    excess = np.round(np.maximum(-above_line, above_line - slope * shapely.length(ways)), 2)
+    """Whether each point is between level and `slope` (ft per ft), going up from the property line.
+
+    `points` are x, y and the finished height. None where the ground at the property line is not known.
+    """
+    to_line = shapely.shortest_line(shapely.points(points[:, :2]), lines)
+    above_line = points[:, 2] - ground_at(*shapely.get_coordinates(to_line)[1::2].T)
+    excess = np.round(np.maximum(-above_line, above_line - slope * shapely.length(to_line)), 2)
     if (excess > tolerance_ft).any():
         return False
     return None if np.isnan(excess).any() else True
 
 
-def _apart_note(ground: str, proposed: Dem, mean_ft: float) -> Note:
+def _datum_mismatch_note(existing_name: str, proposed: Dem, mean_ft: float) -> Note:
+    side = "above" if mean_ft > 0 else "below"
     return Note(
-        f"{proposed.name} lies about {abs(mean_ft):,.0f} ft {'above' if mean_ft > 0 else 'below'} {ground}, "
+        f"{proposed.name} lies about {abs(mean_ft):,.0f} ft {side} {existing_name}, "
         "so the two differ in unit or datum and were not compared. Ask for it on the same datum, "
         "with its unit set.",
         prominent=True,
     )
 
 
-def _cover_notes(ground: str, proposed: Dem, share: float, enough: bool, has_strip: bool) -> list[Note]:
+def _cover_notes(
+    existing_name: str, proposed: Dem, share: float, is_covered: bool, has_strip: bool
+) -> list[Note]:
     notes = []
     if share < 1:
         in_part = (
-            f"{ground[0].upper()}{ground[1:]} and {proposed.name} together cover {share:.2%} of the "
-            "disturbed area. Cut and fill were measured on that part alone."
+            f"{existing_name[0].upper()}{existing_name[1:]} and {proposed.name} together cover "
+            f"{share:.2%} of the disturbed area. Cut and fill were measured on that part alone."
         )
-        notes.append(Note(in_part, prominent=not enough))
-    if has_strip and (cell_ft := max(cell_size_ft(proposed.grid))) > _COARSE_FOR_STRIP_FT:
+        notes.append(Note(in_part, prominent=not is_covered))
+    if has_strip and (cell_ft := max(cell_size_ft(proposed.grid))) > _MAX_STRIP_CELL_FT:
         coarse = (
             f"The cells of {proposed.name} are {cell_ft:.1f} ft wide, too coarse to show the strip apart."
         )
@@ -229,7 +250,7 @@ def _cover_notes(ground: str, proposed: Dem, share: float, enough: bool, has_str
     return notes
 
 
-def _outside(
+def _change_outside(
     existing: Dem, proposed: Dem, disturbed: BaseGeometry, tolerance_ft: float
 ) -> tuple[float, float]:
     """The square feet and cubic feet that change around the disturbed area."""
@@ -242,15 +263,15 @@ def _outside(
 
 
 def beyond_the_limits(
-    ground: str, proposed: str, sqft: float, cuft: float, tolerance_ft: float
+    existing_name: str, proposed_name: str, sqft: float, cuft: float, tolerance_ft: float
 ) -> tuple[float, list[Note]]:
-    """Grading that runs past the limits of disturbance is in no volume, so it is pointed out."""
+    """The cubic yards that change outside the limits of disturbance, with a note if there are any."""
     if not whole_sqft(sqft):
         return 0.0, []
     volume_cy = cubic_yards(cuft)
     beyond = (
-        f"Outside the disturbed area, within {NEARBY_FT:.0f} ft of it, {proposed} differs from {ground} "
-        f"by more than {tolerance_ft:g} ft over {whole_sqft(sqft):,} sq ft "
+        f"Outside the disturbed area, within {NEARBY_FT:.0f} ft of it, {proposed_name} differs from "
+        f"{existing_name} by more than {tolerance_ft:g} ft over {whole_sqft(sqft):,} sq ft "
         f"({volume_cy:,} cu yd). That is not in the cut and fill: "
         "either grading runs past the limits, or the two surveys disagree."
     )

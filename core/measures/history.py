@@ -14,40 +14,41 @@ from ..model.measured import Ledger
 from ..model.plan import APPROVED_PERMEABLE, Plan, Surface
 from .impervious import measure_impervious
 
-_DRAFTING_FT = 2  # two drawings of one edge differ by less
+_DRAFTING_TOLERANCE_FT = 2  # two drawings of one edge differ by less
 
 
 def ledger_with_history(plan: Plan, cutoff: date) -> tuple[Ledger, History | None]:
+    """The impervious ledger with earlier permits' surfaces counted, and any parcel history."""
     if not plan.other_cases:
         return measure_impervious(plan, cutoff), None
-    whole, history = _with_permitted(plan, plan.other_cases, cutoff)
+    whole, history = _add_permitted_surfaces(plan, plan.other_cases, cutoff)
     ledger = measure_impervious(whole, cutoff)
     return replace(ledger, older_removed_sqft=ledger.older_removed_sqft + history.older_removed_sqft), history
 
 
-def _with_permitted(plan: Plan, others: Sequence[OtherCase], cutoff: date) -> tuple[Plan, History]:
+def _add_permitted_surfaces(plan: Plan, others: Sequence[OtherCase], cutoff: date) -> tuple[Plan, History]:
     """The plan with each permit's surface among what exists, once, and dated by that permit."""
-    shown, planned = plan.existing or (), united(one.shape for one in plan.proposed or ())
-    drawn = united(one.shape for one in shown)
-    older = united(one.shape for one in shown if one.built and one.built.last < cutoff)
+    shown, planned = plan.existing or (), united(surface.shape for surface in plan.proposed or ())
+    drawn = united(surface.shape for surface in shown)
+    older = united(surface.shape for surface in shown if surface.built and surface.built.last < cutoff)
     permits, surfaces, omissions = [], [], []
-    for case, ground in _standing(others, plan.site, cutoff):
+    for case, ground in _standing_by_permit(others, plan.site, cutoff):
         omitted = (
             NOTHING if ground is None else _without_slivers(outside(ground, united([drawn, planned])), drawn)
         )
         permits.append(EarlierPermit(case.words, None if ground is None else sqft(ground), sqft(omitted)))
         if ground is not None and case.issued_on:
             built = Period(case.issued_on, date.max)
-            shown = tuple(piece for one in shown for piece in _dated(one, ground, built))
+            shown = tuple(piece for surface in shown for piece in _date_within(surface, ground, built))
             surfaces.append(ground)
             omissions += [] if omitted.is_empty else [Surface(omitted, built=built)]
     permitted = united(surfaces)
-    gone = united(_shape(case.older_removed) for case in others if case.issued_on and case.is_on_the_site)
+    gone = united(_from_wkb(case.older_removed) for case in others if case.issued_on and case.is_on_the_site)
     related = [case for case in others if case.is_readable and not (case.issued_on and case.is_on_the_site)]
     history = History(
         tuple(permit for permit in permits if permit.sqft != 0),
         permitted,
-        united(one.shape for one in omissions),
+        united(surface.shape for surface in omissions),
         sqft(_without_slivers(overlap(permitted, older), older)),
         sqft(outside(overlap(gone, plan.site), outside(older, permitted))),
         tuple(
@@ -55,43 +56,44 @@ def _with_permitted(plan: Plan, others: Sequence[OtherCase], cutoff: date) -> tu
             f"{'on the same ground' if case.is_on_the_site else 'next door by the same applicant'}"
             for case in related
         ),
-        united(_shape(case.site) for case in related),
+        united(_from_wkb(case.site) for case in related),
         tuple(case.words for case in others if not case.is_readable),
     )
     return replace(plan, existing=(*shown, *omissions)), history
 
 
-def _shape(wkb: str) -> BaseGeometry:
+def _from_wkb(wkb: str) -> BaseGeometry:
     return shapely.from_wkb(wkb) if wkb else NOTHING
 
 
-def _standing(
+def _standing_by_permit(
     others: Sequence[OtherCase], site: BaseGeometry, cutoff: date
 ) -> Iterator[tuple[OtherCase, BaseGeometry | None]]:
     """Each permit's own ground on the site: not an earlier one's, and not what a later one removed."""
     issued = [case for case in others if case.is_on_the_site and case.issued_on and case.issued_on >= cutoff]
     issued.sort(key=lambda case: case.issued_on or date.min)
     taken = NOTHING
-    for place, case in enumerate(issued, 1):
+    for position, case in enumerate(issued, 1):
         if case.added is None:
             yield case, None
             continue
-        removed = united(_shape(later.removed) for later in issued[place:])
-        ground = outside(overlap(_shape(case.added), site), united([taken, removed]))
+        removed = united(_from_wkb(later.removed) for later in issued[position:])
+        ground = outside(overlap(_from_wkb(case.added), site), united([taken, removed]))
         taken = united([taken, ground])
         yield case, ground
 
 
 def _without_slivers(ground: BaseGeometry, beside: BaseGeometry) -> BaseGeometry:
-    """A surface that was surveyed as built lies a little off the one that was designed."""
+    """Drop the thin parts that adjoin `beside`: a surface as built lies a little off its design."""
     return united(
         part
         for part in parts(ground, 2)
-        if not (part.buffer(-_DRAFTING_FT / 2).is_empty and part.dwithin(beside, 0.01))
+        if not (part.buffer(-_DRAFTING_TOLERANCE_FT / 2).is_empty and part.dwithin(beside, 0.01))
     )
 
 
-def _dated(surface: Surface, ground: BaseGeometry, built: Period) -> list[Surface]:
+def _date_within(surface: Surface, ground: BaseGeometry, built: Period) -> list[Surface]:
+    """Give a date to the part of a surface that lies on a permit's ground, splitting it if need be."""
     inside = overlap(surface.shape, ground)
     if inside.is_empty or surface.kind == APPROVED_PERMEABLE:
         return [surface]

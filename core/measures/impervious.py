@@ -16,27 +16,32 @@ _TOPMOST_FIRST = (APPROVED_PERMEABLE, "roof", "walk", "pavement", "gravel", "per
 
 
 def measure_impervious(plan: Plan, cutoff: date) -> Ledger:
+    """Overlay existing and proposed impervious surface. What was built before `cutoff` is not cumulative."""
     planned = plan.proposed or ()
-    approved = _where(planned, lambda s: s.kind == APPROVED_PERMEABLE)
-    drawn = _where(planned, lambda s: s.kind != APPROVED_PERMEABLE)
+    approved = _union_where(planned, lambda surface: surface.kind == APPROVED_PERMEABLE)
+    drawn = _union_where(planned, lambda surface: surface.kind != APPROVED_PERMEABLE)
     proposed = outside(drawn, approved)
 
-    # A neighbour's roof is no part of this site, though an apron that is rebuilt in the road is.
+    # A neighbor's roof is no part of this site, though an apron that is rebuilt in the road is.
     ground = united([plan.site, proposed])
     today = plan.existing or ()
-    existing_drawn = _where(today, lambda s: s.kind != APPROVED_PERMEABLE)
-    existing_permeable = overlap(_where(today, lambda s: s.kind == APPROVED_PERMEABLE), ground)
+    existing_drawn = _union_where(today, lambda surface: surface.kind != APPROVED_PERMEABLE)
+    permeable_drawn = _union_where(today, lambda surface: surface.kind == APPROVED_PERMEABLE)
+    existing_permeable = overlap(permeable_drawn, ground)
     existing = outside(overlap(existing_drawn, ground), existing_permeable)
 
-    older = _where(today, lambda s: bool(s.built and s.built.last < cutoff))
+    older = _union_where(today, lambda surface: bool(surface.built and surface.built.last < cutoff))
     before = overlap(existing, older)
     later = outside(existing, older)
-    newer = _where(today, lambda s: bool(s.built and s.built.first >= cutoff))
+    newer = _union_where(today, lambda surface: bool(surface.built and surface.built.first >= cutoff))
     since, undated = overlap(later, newer), outside(later, newer)
-    kept = outside(existing, united([_where(today, lambda s: s.removed), approved, proposed]))
-    standing = united([kept, proposed])
+    marked_removed = _union_where(today, lambda surface: surface.removed)
+    retained = outside(existing, united([marked_removed, approved, proposed]))
+    standing = united([retained, proposed])
     removed = outside(existing, standing)
-    disconnected = united([overlap(proposed, _disconnected(planned)), overlap(kept, _disconnected(today))])
+    disconnected = united(
+        [overlap(proposed, _disconnected(planned)), overlap(retained, _disconnected(today))]
+    )
 
     remarks = (
         (
@@ -84,19 +89,21 @@ def measure_impervious(plan: Plan, cutoff: date) -> Ledger:
     )
 
 
-def _where(surfaces: Sequence[Surface], holds: Callable[[Surface], bool]) -> BaseGeometry:
-    shapes = [surface.shape for surface in surfaces if holds(surface)]
+def _union_where(surfaces: Sequence[Surface], predicate: Callable[[Surface], bool]) -> BaseGeometry:
+    shapes = [surface.shape for surface in surfaces if predicate(surface)]
     return united(shapes) if shapes else NOTHING
 
 
 def _disconnected(surfaces: Sequence[Surface]) -> BaseGeometry:
-    marked = _where(surfaces, lambda s: s.connected is False)
-    return (
-        marked if marked.is_empty else outside(marked, _where(surfaces, lambda s: s.connected is not False))
-    )
+    """The ground that is marked as disconnected, and not also drawn without that mark."""
+    marked = _union_where(surfaces, lambda surface: surface.connected is False)
+    if marked.is_empty:
+        return marked
+    return outside(marked, _union_where(surfaces, lambda surface: surface.connected is not False))
 
 
 def _by_kind(surfaces: Sequence[Surface], within: BaseGeometry) -> dict[str, BaseGeometry]:
+    """Divide `within` among the kinds of surface, counting each place once."""
     drawn: dict[str, list[BaseGeometry]] = {}
     for surface in surfaces:
         drawn.setdefault(surface.kind, []).append(surface.shape)

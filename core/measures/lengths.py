@@ -8,6 +8,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 from shapely.ops import substring
 
+from ..base.arrays import GeometryArray
 from ..base.graphs import connected_components
 from ..gis.grid import tenth_ft
 from ..gis.shapes import gathered, multi, outside, overlap, parts, united, within_distance
@@ -15,35 +16,35 @@ from ..model.measured import Length
 
 JOIN_FT = 1.0  # an end this close to another line continues it
 SAME_LINE_FT = 0.25  # a line that runs this close along another is a copy of it
-_LONGEST_MEETING_FT = 2
-ON_THE_EDGE_FT = 0.02  # coordinates are often rounded to a hundredth
-_LONGEST_CROSSING_FT = 0.05
-_CRUMB_FT = 0.001
-_SEARCH_STEPS = 200_000
+_MAX_MEETING_FT = 2
+_EDGE_TOLERANCE_FT = 0.02  # coordinates are often rounded to a hundredth
+_MAX_CROSSING_FT = 0.05
+_MIN_LENGTH_FT = 0.001
+_MAX_SEARCH_STEPS = 200_000
 
 
 def channel_disturbed(channels: Sequence[BaseGeometry], disturbed: BaseGeometry) -> Length:
-    """All channel inside the disturbed area or on its edge."""
-    lines = shapely.MultiLineString(_drawn_once(channels))
+    """The length of all channel inside the disturbed area or on its edge."""
+    lines = shapely.MultiLineString(_without_duplicates(channels))
     reaches = multi(overlap(lines, disturbed), 1)
     if not lines.is_empty:
         # Rounding puts a line that was drawn along the edge now just inside it, now just outside.
-        fringe = united([disturbed, within_distance(disturbed.boundary, ON_THE_EDGE_FT, lines)])
-        near = [_trimmed(reach, disturbed) for reach in parts(overlap(lines, fringe), 1)]
-        if sum(reach.length for reach in near) > reaches.length + _LONGEST_CROSSING_FT:
+        fringe = united([disturbed, within_distance(disturbed.boundary, _EDGE_TOLERANCE_FT, lines)])
+        near = [_trim_fringe(reach, disturbed) for reach in parts(overlap(lines, fringe), 1)]
+        if sum(reach.length for reach in near) > reaches.length + _MAX_CROSSING_FT:
             reaches = shapely.MultiLineString(parts(gathered(near), 1))
     return Length(tenth_ft(reaches.length), reaches)
 
 
-def _trimmed(reach: BaseGeometry, disturbed: BaseGeometry) -> BaseGeometry:
-    """Less what the fringe added at each end."""
-    start, end = shapely.distance(disturbed, _ends([reach]))
+def _trim_fringe(reach: BaseGeometry, disturbed: BaseGeometry) -> BaseGeometry:
+    """A reach, less what the fringe added at each end."""
+    start, end = shapely.distance(disturbed, _end_points([reach]))
     return substring(reach, start, max(start, reach.length - end))
 
 
 def longest_drive(drives: Sequence[BaseGeometry]) -> Length:
-    """The longest route along joined centre lines that uses no stretch twice."""
-    lines = parts(shapely.line_merge(shapely.MultiLineString(_drawn_once(drives))), 1)
+    """The longest route along joined centerlines that uses no stretch twice."""
+    lines = parts(shapely.line_merge(shapely.MultiLineString(_without_duplicates(drives))), 1)
     if not lines:
         return Length(0.0, shapely.MultiLineString())
     stretches = _cut_at_branches(lines)
@@ -52,14 +53,14 @@ def longest_drive(drives: Sequence[BaseGeometry]) -> Length:
     return Length(tenth_ft(shape.length), shape, exact)
 
 
-def _ends(lines: Sequence[BaseGeometry]) -> np.ndarray:
+def _end_points(lines: Sequence[BaseGeometry]) -> GeometryArray:
     return np.column_stack([shapely.get_point(lines, 0), shapely.get_point(lines, -1)]).ravel()
 
 
-def _drawn_once(shapes: Sequence[BaseGeometry]) -> list[BaseGeometry]:
+def _without_duplicates(shapes: Sequence[BaseGeometry]) -> list[BaseGeometry]:
     """The lines, less each stretch that runs along a longer one."""
     lines = sorted((line for shape in shapes for line in parts(shape, 1)), key=lambda line: -line.length)
-    tree, kept = shapely.STRtree(lines), []
+    tree, distinct = shapely.STRtree(lines), []
     for index, line in enumerate(lines):
         longer = [
             lines[other] for other in tree.query(line, "dwithin", distance=SAME_LINE_FT) if other < index
@@ -67,14 +68,14 @@ def _drawn_once(shapes: Sequence[BaseGeometry]) -> list[BaseGeometry]:
         beside = united(shapely.buffer(longer, SAME_LINE_FT, cap_style="flat"))
         # A line that only meets or crosses another is beside it for a few inches, and stays whole.
         along = sum(piece.length for piece in parts(overlap(line, beside), 1))
-        is_copy = along > min(_LONGEST_MEETING_FT * len(longer), line.length / 2)
-        kept += parts(outside(line, beside), 1) if is_copy else [line]
-    return [line for line in kept if line.length > _CRUMB_FT]
+        is_copy = along > min(_MAX_MEETING_FT * len(longer), line.length / 2)
+        distinct += parts(outside(line, beside), 1) if is_copy else [line]
+    return [line for line in distinct if line.length > _MIN_LENGTH_FT]
 
 
 def _cut_at_branches(lines: list[BaseGeometry]) -> list[BaseGeometry]:
     """The lines, each cut wherever another one ends on it. Drives that merely cross stay apart."""
-    ends = _ends(lines)
+    ends = _end_points(lines)
     cuts: dict[int, set[float]] = {index: {0.0, line.length} for index, line in enumerate(lines)}
     for end, index in shapely.STRtree(lines).query(ends, "dwithin", distance=JOIN_FT).T:
         along_ft = lines[index].project(ends[end])
@@ -89,13 +90,14 @@ def _cut_at_branches(lines: list[BaseGeometry]) -> list[BaseGeometry]:
 
 def _junctions(stretches: Sequence[BaseGeometry]) -> list[tuple[int, int]]:
     """For each stretch, the numbers of the junctions at its two ends."""
-    ends = _ends(stretches)
+    ends = _end_points(stretches)
     meeting = shapely.STRtree(ends).query(ends, "dwithin", distance=JOIN_FT)
     junctions = connected_components(len(ends), meeting).tolist()
     return list(zip(junctions[::2], junctions[1::2], strict=True))
 
 
 def _longest_route(junctions: list[tuple[int, int]], lengths: list[float]) -> tuple[list[int], bool]:
+    """The stretches of the longest route, by depth-first search, and whether the search was completed."""
     leaving: dict[int, list[tuple[int, int]]] = {}
     for stretch, (start, end) in enumerate(junctions):
         leaving.setdefault(start, []).append((stretch, end))
@@ -119,6 +121,6 @@ def _longest_route(junctions: list[tuple[int, int]], lengths: list[float]) -> tu
             if route:
                 route.popitem()
             steps += 1
-            if steps > _SEARCH_STEPS:
+            if steps > _MAX_SEARCH_STEPS:
                 return best, False
     return best, True

@@ -1,4 +1,4 @@
-"""A plan's figures, lot by lot."""
+"""A plan's measures, lot by lot."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -16,19 +16,8 @@ from ..model.plan import Plan
 
 SURVEYS_DIFFER_FT = 2
 _NAME_FIELDS = (
-    *(
-        "lot",
-        "lot_no",
-        "lotno",
-        "lot_num",
-        "lotnum",
-        "lot_number",
-        "lotnumber",
-        "lot_name",
-        "lotname",
-        "lot_id",
-    ),
-    *("lotid", "name", "label", "parcel_number", "parcelno", "parcel_no"),
+    *("lot", "lot_no", "lotno", "lot_num", "lotnum", "lot_number", "lotnumber", "lot_name", "lotname"),
+    *("lot_id", "lotid", "name", "label", "parcel_number", "parcelno", "parcel_no"),
 )
 _ALLOWANCE_FIELDS = ("allowance", "allowance_sqft", "lot_allowance_sqft")
 _NOT_FOR_BUILDING = re.compile(r"(?i)out ?lot|\bo\.?l\b|right.of.way|\br\.?o\.?w\b|\broad\b|\bstreet\b")
@@ -36,6 +25,8 @@ _NOT_FOR_BUILDING = re.compile(r"(?i)out ?lot|\bo\.?l\b|right.of.way|\br\.?o\.?w
 
 @dataclass(frozen=True)
 class OwnLot:
+    """A lot that lies on the site, with the fields of the feature that it was drawn as."""
+
     name: str
     shape: BaseGeometry
     fields: Mapping[str, str]
@@ -46,44 +37,54 @@ class OwnLot:
 
 
 def own_lots(plan: Plan) -> list[OwnLot]:
-    """A neighbour's lot often overlaps the site by a sliver, where the two come from different surveys."""
+    """The lots on the site, named and in order.
+
+    A neighbor's lot often overlaps the site by a sliver, where the two come from different surveys, and is
+    left out.
+    """
     shapely.prepare(plan.site)
     drawn = shapely.STRtree([feature.shape for feature in plan.drawn_lots])
     lots: dict[str, OwnLot] = {}
     for shape in plan.lots:
         if plan.site.contains(shape) or not overlap(shape, plan.site).buffer(-SURVEYS_DIFFER_FT / 2).is_empty:
-            holding = [plan.drawn_lots[at] for at in drawn.query(shape.representative_point(), "within")]
+            holding = [
+                plan.drawn_lots[index] for index in drawn.query(shape.representative_point(), "within")
+            ]
             fields = min(holding, key=lambda feature: feature.shape.area).fields if holding else {}
             name = next((" ".join(fields[key].split()) for key in _NAME_FIELDS if key in fields), "")
             name = name.removesuffix(".0") or f"{UNNAMED}{len(lots) + 1}"
-            twin = next((lot for lot in lots.values() if lot.name == name and lot.fields is fields), None)
-            key = name if twin or name not in lots else f"{name} {len(lots)}"
-            lots[key] = OwnLot(name, united([twin.shape, shape]) if twin else shape, fields)
-    return sorted(lots.values(), key=lambda lot: _in_counting_order(lot.name))
+            same_lot = next((lot for lot in lots.values() if lot.name == name and lot.fields is fields), None)
+            key = name if same_lot or name not in lots else f"{name} {len(lots)}"
+            lots[key] = OwnLot(name, united([same_lot.shape, shape]) if same_lot else shape, fields)
+    return sorted(lots.values(), key=lambda lot: _natural_sort_key(lot.name))
 
 
-def _in_counting_order(name: str) -> list[str]:
+def _natural_sort_key(name: str) -> list[str]:
     return [part.zfill(12) if part.isdigit() else part.lower() for part in re.split(r"(\d+)", name)]
 
 
 def measure_lots(
     plan: Plan, lots: Sequence[OwnLot], ledger: Ledger, strip: Strip, allowance_sqft: float | None
 ) -> tuple[Lot, ...]:
+    """Each lot's areas.
+
+    `allowance_sqft` is the impervious area allowed to a lot that states none of its own.
+    """
     shapes = [lot.shape if plan.site.contains(lot.shape) else overlap(lot.shape, plan.site) for lot in lots]
     on_site = united(piece.shape for piece in strip.pieces if piece.side is not Side.OFF_SITE)
     layers = (plan.disturbed, on_site, ledger.proposed, ledger.standing)
     disturbed, near_lines, proposed, standing = (_areas_within(layer, shapes) for layer in layers)
     rows = []
-    for at, lot in enumerate(lots):
-        allowed, area = _allowance(lot, allowance_sqft), sqft(shapes[at])
-        to_come = None if allowed is None else max(0, min(whole_sqft(allowed), area) - standing[at])
+    for index, lot in enumerate(lots):
+        allowed, area = _allowance(lot, allowance_sqft), sqft(shapes[index])
+        to_come = None if allowed is None else max(0, min(whole_sqft(allowed), area) - standing[index])
         rows.append(
             Lot(
                 lot.name,
                 area,
-                disturbed[at],
-                near_lines[at],
-                None if plan.proposed is None else proposed[at],
+                disturbed[index],
+                near_lines[index],
+                None if plan.proposed is None else proposed[index],
                 to_come,
             )
         )
@@ -93,7 +94,9 @@ def measure_lots(
 def _areas_within(layer: BaseGeometry, lots: Sequence[BaseGeometry]) -> list[int]:
     pieces = parts(layer, 2)
     tree = shapely.STRtree(pieces)
-    return [whole_sqft(sum(overlap(pieces[at], lot).area for at in sorted(tree.query(lot)))) for lot in lots]
+    return [
+        whole_sqft(sum(overlap(pieces[index], lot).area for index in sorted(tree.query(lot)))) for lot in lots
+    ]
 
 
 def _allowance(lot: OwnLot, for_each_sqft: float | None) -> float | None:

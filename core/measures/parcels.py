@@ -1,4 +1,4 @@
-"""A site among the county's tax parcels: those that it lies on, and its neighbours."""
+"""A site among the county's tax parcels: those that it lies on, and its neighbors."""
 
 from collections.abc import Sequence
 
@@ -8,31 +8,36 @@ from ..gis.shapes import overlap, united
 from ..model.measured import Parcel, Side, Strip
 from ..model.plan import Feature
 
-_MAPS_DIFFER_FT = 10  # a tax map is no survey: its lines may lie this far from the plan's
-_MOST = 0.5
+_TAX_MAP_TOLERANCE_FT = 10  # a tax map is no survey: its lines may lie this far from the plan's
+_MAJORITY = 0.5
 
 
 def parcels_under(site: BaseGeometry, parcels: Sequence[Feature]) -> tuple[Parcel, ...]:
-    """The largest share first."""
+    """The parcels that a site lies on, the largest share first."""
     own = [parcel for parcel in parcels if _is_under(site, parcel.shape)]
-    return _named(sorted(own, key=lambda parcel: -round(overlap(parcel.shape, site).area)))
+    return _numbered_parcels(sorted(own, key=lambda parcel: -round(overlap(parcel.shape, site).area)))
 
 
 def neighbours(
     site: BaseGeometry, strip: Strip, width_ft: float, parcels: Sequence[Feature]
 ) -> tuple[Parcel, ...]:
-    """Those that the work comes near, or reaches into."""
+    """The other parcels that the work comes within `width_ft` of, or reaches into."""
     work = united(piece.shape for piece in strip.pieces if piece.side is not Side.INTERIOR)
     near = [parcel for parcel in parcels if not work.is_empty and parcel.shape.dwithin(work, width_ft)]
-    return _named([parcel for parcel in near if not _is_under(site, parcel.shape)])
+    return _numbered_parcels([parcel for parcel in near if not _is_under(site, parcel.shape)])
 
 
 def _is_under(site: BaseGeometry, parcel: BaseGeometry) -> bool:
     shared = overlap(parcel, site)
-    return bool(shared.area > _MOST * min(parcel.area, site.area) or shared.buffer(-_MAPS_DIFFER_FT / 2).area)
+    return bool(
+        shared.area > _MAJORITY * min(parcel.area, site.area)
+        or shared.buffer(-_TAX_MAP_TOLERANCE_FT / 2).area
+    )
 
 
-def _named(parcels: Sequence[Feature]) -> tuple[Parcel, ...]:
-    """A right of way is often drawn with no number."""
+def _numbered_parcels(parcels: Sequence[Feature]) -> tuple[Parcel, ...]:
+    """Each parcel that has a number, once. A right of way is often drawn with none."""
     numbered = (parcel.fields for parcel in parcels if "parcel_number" in parcel.fields)
-    return tuple(dict.fromkeys(Parcel(one["parcel_number"], one.get("site_address", "")) for one in numbered))
+    return tuple(
+        dict.fromkeys(Parcel(fields["parcel_number"], fields.get("site_address", "")) for fields in numbered)
+    )

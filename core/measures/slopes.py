@@ -8,9 +8,9 @@ import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import FloatArray
-from ..gis import triangles
 from ..gis.grid import round_half_up, whole_sqft
 from ..gis.tin import Tin
+from ..gis.triangles import LEAST_SQFT, Triangles, areas, gradients
 from ..model.terrain import SlopeClass, Slopes
 from ..terrain.dem import Dem
 from ..terrain.sampling import samples_under
@@ -19,38 +19,38 @@ CLASS_LIMITS_PCT = (2, 6, 12, 20)
 
 
 def measure_slopes(surface: Dem, shape: BaseGeometry) -> Slopes | None:
-    """None where the surface has no data under the shape."""
-    return _summed((cells.slope_pct, cells.sqft) for cells in samples_under(surface, shape))
+    """The slopes of a DEM's cells under a shape. None where it has no data there."""
+    return _summarize((cells.slope_pct, cells.sqft) for cells in samples_under(surface, shape))
 
 
 def measure_tin_slopes(surface: Tin, shape: BaseGeometry) -> Slopes | None:
-    def slopes(faces: triangles.Triangles) -> tuple[FloatArray, FloatArray]:
-        faces = faces[np.abs(triangles.areas(faces)) > triangles.LEAST_SQFT]
-        return np.round(100 * np.hypot(*triangles.gradients(faces, faces[:, :, 2])), 2), triangles.areas(
-            faces
-        )
+    """The slopes of a TIN's faces under a shape. None where it has none there."""
 
-    return _summed(map(slopes, surface.under(shape)))
+    def slopes(faces: Triangles) -> tuple[FloatArray, FloatArray]:
+        faces = faces[np.abs(areas(faces)) > LEAST_SQFT]
+        return np.round(100 * np.hypot(*gradients(faces, faces[:, :, 2])), 2), areas(faces)
+
+    return _summarize(map(slopes, surface.under(shape)))
 
 
-def _summed(pieces: Iterable[tuple[FloatArray, FloatArray]]) -> Slopes | None:
-    """From slopes in percent, each with its square feet."""
-    areas, weighted, steepest = np.zeros(len(CLASS_LIMITS_PCT) + 1), 0.0, 0.0
+def _summarize(pieces: Iterable[tuple[FloatArray, FloatArray]]) -> Slopes | None:
+    """Sort slopes in percent, each with its square feet, into classes."""
+    class_sqft, weighted, steepest = np.zeros(len(CLASS_LIMITS_PCT) + 1), 0.0, 0.0
     for slope, sqft in pieces:
         slope, sqft = slope[~np.isnan(slope)], sqft[~np.isnan(slope)]
-        areas += np.bincount(np.searchsorted(CLASS_LIMITS_PCT, slope), sqft, len(areas))
+        class_sqft += np.bincount(np.searchsorted(CLASS_LIMITS_PCT, slope), sqft, len(class_sqft))
         weighted += float((slope * sqft).sum())
         steepest = max(steepest, float(slope.max(initial=0)))
-    if not (covered := math.fsum(areas)):
+    if not (covered := math.fsum(class_sqft)):
         return None
     # Rounding the running total makes the classes add up to the area covered.
-    totals = [0, *map(whole_sqft, np.cumsum(areas))]
+    totals = [0, *map(whole_sqft, np.cumsum(class_sqft))]
     limits = zip((0, *CLASS_LIMITS_PCT), (*CLASS_LIMITS_PCT, None), pairwise(totals), strict=True)
     classes = tuple(SlopeClass(over, up_to, after - before) for over, up_to, (before, after) in limits)
     return Slopes(
         mean_pct=round_half_up(weighted / covered, 1),
         max_pct=round_half_up(steepest, 1),
         classes=classes,
-        over_12_pct_sqft=sum(one.sqft for one in classes if one.over_pct >= 12),
+        over_12_pct_sqft=sum(slope_class.sqft for slope_class in classes if slope_class.over_pct >= 12),
         covered_sqft=totals[-1],
     )

@@ -8,24 +8,17 @@ from shapely.geometry.base import BaseGeometry
 from ..base.wording import listed
 from ..gis.grid import tenth_ft
 from ..gis.places import along_the_edge, part_of_the_site, sides_of
-from ..gis.shapes import (
-    joined,
-    outside,
-    overlap,
-    parts,
-    sqft,
-    united,
-    within_distance,
-)
+from ..gis.shapes import joined, outside, overlap, parts, sqft, united, within_distance
 from ..model.measured import Side, Strip, StripPiece, lot_label
 from ..model.plan import Plan
 from .lots import SURVEYS_DIFFER_FT, OwnLot, own_lots
 
 _SLIVER_SQFT = 0.01  # what floating point leaves where an edge lies exactly at the strip's width
-_MOST_LOTS_NAMED = 4
+_MAX_LOTS_NAMED = 4
 
 
 def measure_strip(plan: Plan, width_ft: float, lots: Sequence[OwnLot] | None = None) -> Strip:
+    """Find the disturbed ground within `width_ft` of a property line, and say where each piece is."""
     lots = own_lots(plan) if lots is None else lots
     lotted = united(plan.lots)
     unlotted = _edge_with_no_lot(plan.site, lotted)
@@ -40,7 +33,7 @@ def measure_strip(plan: Plan, width_ft: float, lots: Sequence[OwnLot] | None = N
 
     sides = {Side.PERIMETER: perimeter, Side.INTERIOR: interior, Side.OFF_SITE: off_site}
     counted = {Side.PERIMETER: on_site, Side.INTERIOR: on_site, Side.OFF_SITE: off_site}
-    found = [
+    side_parts = [
         (side, part)
         for side, shape in sides.items()
         if sqft(counted[side]) > 0
@@ -48,15 +41,17 @@ def measure_strip(plan: Plan, width_ft: float, lots: Sequence[OwnLot] | None = N
         if part.area > _SLIVER_SQFT
     ]
     shapely.prepare(lines)
-    places = _Places(united([*(lot.shape for lot in lots), plan.site]), lots, width_ft)
-    pieces = tuple(_piece(number, side, part, lines, places) for number, (side, part) in enumerate(found, 1))
+    places = _PlaceNamer(united([*(lot.shape for lot in lots), plan.site]), lots, width_ft)
+    pieces = tuple(
+        _piece(number, side, part, lines, places) for number, (side, part) in enumerate(side_parts, 1)
+    )
     return Strip(
-        sqft(on_site), sqft(off_site), sqft(interior), pieces, united(p.shape for p in pieces), lines
+        sqft(on_site), sqft(off_site), sqft(interior), pieces, united(piece.shape for piece in pieces), lines
     )
 
 
 def _edge_with_no_lot(site: BaseGeometry, lots: BaseGeometry) -> list[BaseGeometry]:
-    """Where the lots cover only part of the site, its own edge stands for the property line."""
+    """The site's own edge where no lot covers it, which stands for the property line there."""
     uncovered = outside(site, lots)
     if uncovered.buffer(-SURVEYS_DIFFER_FT / 2).is_empty:
         return []
@@ -68,13 +63,13 @@ def _north_to_south(shape: BaseGeometry) -> tuple[float, float]:
     return -round(north, 1), round(west, 1)
 
 
-class _Places:
+class _PlaceNamer:
     def __init__(self, ground: BaseGeometry, lots: Sequence[OwnLot], width_ft: float) -> None:
         self._ground, self._lots, self._width_ft = ground, lots, width_ft
         self._sides, self._tree = sides_of(ground), shapely.STRtree([lot.shape for lot in lots])
 
-    def of(self, side: Side, shape: BaseGeometry) -> tuple[str, str]:
-        """In brief, and in full."""
+    def describe(self, side: Side, shape: BaseGeometry) -> tuple[str, str]:
+        """Where a piece lies, in brief and in full."""
         if side is Side.INTERIOR:
             return "along lines between the site's own lots", self._between_lots(shape)
         line, stretch = along_the_edge(shape, self._sides, self._width_ft)
@@ -88,19 +83,22 @@ class _Places:
         return brief, ", ".join(filter(None, (brief, stretch)))
 
     def _between_lots(self, shape: BaseGeometry) -> str:
-        near = [self._lots[at] for at in sorted(self._tree.query(shape, "dwithin", self._width_ft - 0.01))]
-        if 1 < len(near) <= _MOST_LOTS_NAMED and all(lot.is_named for lot in near):
-            return (
-                f"along the line{'s' * (len(near) > 2)} between {listed(lot_label(lot.name) for lot in near)}"
-            )
+        near = [
+            self._lots[index] for index in sorted(self._tree.query(shape, "dwithin", self._width_ft - 0.01))
+        ]
+        if 1 < len(near) <= _MAX_LOTS_NAMED and all(lot.is_named for lot in near):
+            names = listed(lot_label(lot.name) for lot in near)
+            return f"along the {'lines' if len(near) > 2 else 'line'} between {names}"
         lines = "a line" if len(near) <= 2 else "lines"
         return f"along {lines} between the site's own lots, {part_of_the_site(shape, self._ground)}"
 
 
-def _piece(number: int, side: Side, shape: BaseGeometry, lines: BaseGeometry, places: _Places) -> StripPiece:
+def _piece(
+    number: int, side: Side, shape: BaseGeometry, lines: BaseGeometry, places: _PlaceNamer
+) -> StripPiece:
     inside = shape.representative_point()
     closest_ft = tenth_ft(shapely.shortest_line(lines, shape).length)
-    line, where = places.of(side, shape)
+    line, where = places.describe(side, shape)
     return StripPiece(
         number, side, where, sqft(shape), closest_ft, tenth_ft(inside.x), tenth_ft(inside.y), shape, line
     )

@@ -17,7 +17,7 @@ from ..model.plan import Feature, Plan
 from ..office.reference import COVERAGE, LAYERS, Reference
 from ..office.sources import PARCELS
 
-_CLIPPED = (
+_CLIPPED_LAYERS = (
     "closed_watersheds",
     "thermal_watersheds",
     "wetlands",
@@ -28,7 +28,7 @@ _CLIPPED = (
 )
 _MARGIN_FT = 200
 _PARCEL_MARGIN_FT = 50
-_KINDS = {"c": "City", "v": "Village", "t": "Town"}
+_MUNICIPALITY_KINDS = {"c": "City", "v": "Village", "t": "Town"}
 
 
 class Surroundings:
@@ -41,7 +41,7 @@ class Surroundings:
         self.work = plan.site if plan.disturbed.is_empty else plan.disturbed
         self.names = reference.names if plan.located else frozenset()
         self._window = window(self.ground, reach_ft + _MARGIN_FT)
-        self._kept = {name: self._near(name) for name in LAYERS if name in self.names}
+        self._features = {name: self._read_near_site(name) for name in LAYERS if name in self.names}
         county = self.features("county")
         if county and not any(feature.shape.intersects(self.ground) for feature in county):
             raise InputError(
@@ -51,33 +51,37 @@ class Surroundings:
 
     @property
     def kept(self) -> Mapping[str, Sequence[Feature]]:
-        return self._kept
+        """Every feature that has been read, by layer."""
+        return self._features
 
     def features(self, name: str) -> Sequence[Feature]:
-        return self._kept.get(name, ())
+        return self._features.get(name, ())
 
     def lookup(self, name: str, bounds: Bounds) -> Sequence[Feature]:
-        """Features from farther out, as following the water needs."""
+        """Read a layer's features within any bounds, as following the water needs, and keep them."""
         if name not in self.names:
             return ()
         found = self._reference.features(name, bounds)
-        have = {feature.shape.wkb for feature in self._kept[name]}
-        self._kept[name] += [feature for feature in found if feature.shape.wkb not in have]
+        known = {feature.shape.wkb for feature in self._features[name]}
+        self._features[name] += [feature for feature in found if feature.shape.wkb not in known]
         return found
 
     def overlap_with(self, name: str) -> Overlap:
-        shared = [(f, overlap(f.shape, self.ground)) for f in self.features(name)]
+        """Where a layer's areas cover the site or the work."""
+        shared = [(feature, overlap(feature.shape, self.ground)) for feature in self.features(name)]
         shared = [(feature, shape) for feature, shape in shared if not shape.is_empty]
         shape = united(shape for _, shape in shared) if shared else NOTHING
+        names = {row.fields["name"] for row, part in shared if "name" in row.fields and sqft(part)}
         return Overlap(
             shape,
             sqft(overlap(shape, self._plan.site)),
             sqft(overlap(shape, self._plan.disturbed)),
-            tuple(sorted({f.fields["name"] for f, part in shared if "name" in f.fields and sqft(part)})),
+            tuple(sorted(names)),
             self._is_mapped(name, self.ground, 0),
         )
 
     def nearest(self, name: str, within_ft: float) -> Nearest:
+        """A layer's feature nearest the work, and whether the layer is mapped within that distance."""
         mapped = self._is_mapped(name, self.work, within_ft)
         feature = self._closest(self.features(name))
         if feature is None:
@@ -93,20 +97,23 @@ class Surroundings:
         )
 
     def municipalities(self) -> tuple[Municipality, ...]:
-        shares = [(sqft(overlap(f.shape, self._plan.site)), f) for f in self.features("municipalities")]
+        """Those that the site lies in, the largest share first."""
+        features = self.features("municipalities")
+        shares = [(sqft(overlap(feature.shape, self._plan.site)), feature) for feature in features]
         ordered = sorted(shares, key=lambda share: -share[0])
         return tuple(dict.fromkeys(_municipality(feature) for area, feature in ordered if area))
 
     def _closest(self, features: Sequence[Feature]) -> Feature | None:
         if not features:
             return None
-        return features[min(shapely.STRtree([f.shape for f in features]).query_nearest(self.work))]
+        tree = shapely.STRtree([feature.shape for feature in features])
+        return features[min(tree.query_nearest(self.work))]
 
-    def _near(self, name: str) -> list[Feature]:
+    def _read_near_site(self, name: str) -> list[Feature]:
         if name == "county":
             return list(self._reference.features(name))
         if name == COVERAGE:  # a row that lies elsewhere still says that its layer is partial
-            return [self._clipped(row, keep=True) for row in self._reference.features(name)]
+            return [self._clip_to_window(row, keep=True) for row in self._reference.features(name)]
         if name == PARCELS:
             near = self._reference.features(name, window(self.ground, _PARCEL_MARGIN_FT))
             return [parcel for parcel in near if parcel.shape.dwithin(self.ground, _PARCEL_MARGIN_FT)]
@@ -114,9 +121,9 @@ class Surroundings:
         if name == "trout_streams":  # the nearest counts however far it is
             closest = self._closest(self._reference.features(name))
             found += [closest] if closest and closest not in found else []
-        return [self._clipped(feature) for feature in found] if name in _CLIPPED else found
+        return [self._clip_to_window(feature) for feature in found] if name in _CLIPPED_LAYERS else found
 
-    def _clipped(self, feature: Feature, keep: bool = False) -> Feature:
+    def _clip_to_window(self, feature: Feature, keep: bool = False) -> Feature:
         if shapely.get_dimensions(feature.shape) != 2:
             return feature
         inside = overlap(feature.shape, shapely.box(*self._window))
@@ -152,7 +159,8 @@ def _municipality(feature: Feature) -> Municipality:
     name = feature.fields.get("name", "an unnamed municipality")
     name = name.title() if name.isupper() else name
     lead, of, rest = name.partition(" of " if " of " in name else " Of ")
-    if of and lead in _KINDS.values():
+    if of and lead in _MUNICIPALITY_KINDS.values():
         return Municipality(rest, lead)
     written = feature.fields.get("kind", "").lower()
-    return Municipality(name, next((k for code, k in _KINDS.items() if written in (code, k.lower())), None))
+    kinds = (kind for code, kind in _MUNICIPALITY_KINDS.items() if written in (code, kind.lower()))
+    return Municipality(name, next(kinds, None))

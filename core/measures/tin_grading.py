@@ -1,4 +1,4 @@
-"""Cut, fill and change of grade where both surfaces are triangles, from their exact overlay."""
+"""Cut, fill and change of grade where both surfaces are TINs, from their exact overlay."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -46,6 +46,7 @@ def measure_tin_grading(
     house_slope_in_per_ft: float,
     progress: Progress = SILENT,
 ) -> Grading:
+    """Measure slopes, earthwork and the change of grade in the strip, between two TINs."""
     progress.step(0, "Measuring slopes")
     slopes = measure_tin_slopes(existing, disturbed), measure_tin_slopes(proposed, disturbed)
     grading = grading_with_slopes(*slopes, tolerance_ft, len(strip_pieces))
@@ -72,7 +73,7 @@ def measure_tin_grading(
     sqft = cuft = 0.0
     nearby = outside(disturbed.buffer(NEARBY_FT), disturbed)
     for pieces in proposed.over(existing, nearby, progress.part(0.7, 1)):
-        changed = _changed(pieces, tolerance_ft)
+        changed = _changed_parts(pieces, tolerance_ft)
         sqft, cuft = sqft + areas(changed).sum(), cuft + integral(changed, CHANGE)
     outside_cy, outside_notes = beyond_the_limits(
         f"'{existing.name}'", f"'{proposed.name}'", sqft, cuft, tolerance_ft
@@ -81,15 +82,20 @@ def measure_tin_grading(
 
 
 def against_the_dem(survey: Tin, dem: Dem, disturbed: BaseGeometry) -> list[Note]:
-    """The applicant's existing ground decides the volumes, so it is set beside the office's."""
+    """Warn where the applicant's existing ground, which decides the volumes, is far from the office's DEM."""
     if disturbed.is_empty:
         return []
     west, south, east, north = disturbed.bounds
     x, y = np.meshgrid(np.linspace(west, east, _PROBES_ACROSS), np.linspace(south, north, _PROBES_ACROSS))
     is_inside = shapely.contains_xy(disturbed, x, y)
-    apart_ft = survey.heights_at(x[is_inside], y[is_inside]) - heights_at(dem, x[is_inside], y[is_inside])
-    apart_ft = apart_ft[~np.isnan(apart_ft)]
-    if not len(apart_ft) or (typical_ft := round(float(np.median(np.abs(apart_ft))), 1)) <= MEETS_WITHIN_FT:
+    difference_ft = survey.heights_at(x[is_inside], y[is_inside]) - heights_at(
+        dem, x[is_inside], y[is_inside]
+    )
+    difference_ft = difference_ft[~np.isnan(difference_ft)]
+    if (
+        not len(difference_ft)
+        or (typical_ft := round(float(np.median(np.abs(difference_ft))), 1)) <= MEETS_WITHIN_FT
+    ):
         return []
     text = (
         f"The plan's existing ground, '{survey.name}', is typically {typical_ft:,} ft from the office's DEM "
@@ -105,11 +111,11 @@ def _is_covered(existing: Tin, proposed: Tin, shape: BaseGeometry, share: float)
     return share_of(volumes_between(existing, proposed, core).sqft, core) == 1
 
 
-def _changed(pieces: Triangles, tolerance_ft: float) -> Triangles:
+def _changed_parts(pieces: Triangles, tolerance_ft: float) -> Triangles:
     """The parts that rise or fall by more than the tolerance, with the size of the change."""
-    turned = pieces.copy()
-    turned[:, :, CHANGE] *= -1
-    return where_above(np.concatenate([pieces, turned]), CHANGE, tolerance_ft + _ROUNDING_FT)
+    negated = pieces.copy()
+    negated[:, :, CHANGE] *= -1
+    return where_above(np.concatenate([pieces, negated]), CHANGE, tolerance_ft + _ROUNDING_FT)
 
 
 def _strip_grade(
@@ -118,11 +124,10 @@ def _strip_grade(
     pieces = np.concatenate([np.empty((0, 3, 4)), *proposed.over(existing, piece)])
     if not len(pieces):
         return StripGrade(False, 0.0)
-    share, changed = share_of(float(areas(pieces).sum()), piece), _changed(pieces, tolerance_ft)
+    share, changed = share_of(float(areas(pieces).sum()), piece), _changed_parts(pieces, tolerance_ft)
     corners = np.unique(changed.reshape(-1, 4), axis=0)
-    is_inside = shapely.dwithin(
-        piece, shapely.points(corners[:, :2]), _ROUNDING_FT
-    )  # a fan may reach past it
+    # A fan of triangles may reach past the piece.
+    is_inside = shapely.dwithin(piece, shapely.points(corners[:, :2]), _ROUNDING_FT)
     points = corners[is_inside][:, [0, 1, HEIGHT]]
     return StripGrade(
         covered=_is_covered(existing, proposed, piece, share),

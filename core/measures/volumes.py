@@ -1,9 +1,9 @@
-"""Cut and fill between two surfaces of triangles, by their exact overlay."""
+"""Cut and fill between two TINs, by their exact overlay."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from shapely.geometry.base import BaseGeometry
 
 from ..base.progress import SILENT, Progress
 from ..gis.grid import CUFT_PER_CY, FEET_PER_METRE, round_half_up
@@ -32,10 +32,14 @@ class Volumes:
 
 
 def cubic_yards(cuft: float) -> float:
+    """Convert cubic feet to cubic yards, rounded to a tenth."""
     return round_half_up(cuft / CUFT_PER_CY, 1)
 
 
-def volumes_between(existing: Tin, proposed: Tin, shape: Any = None, progress: Progress = SILENT) -> Volumes:
+def volumes_between(
+    existing: Tin, proposed: Tin, shape: BaseGeometry | None = None, progress: Progress = SILENT
+) -> Volumes:
+    """Cut and fill where both surfaces have faces, within `shape` if one is given."""
     net = fill = sqft = heights = 0.0
     lowest, highest = np.inf, -np.inf
     for pieces in proposed.over(existing, shape, progress):

@@ -1,4 +1,4 @@
-"""Heights in; depressions, watersheds and volumes out. Knows no law."""
+"""Elevation models in; depressions, watersheds and flow paths out. Nothing here knows the law."""
 
 from .criteria import Criteria
 from .dem import write_heights, write_window

@@ -21,64 +21,65 @@ SAVED_EVERY_S = 10
 
 
 class ArrayCache(ExitStack):
-    """Arrays kept by key: in memory up to a budget, then in a scratch database that goes when this closes.
+    """Arrays stored by key: in memory up to a budget, then in a scratch database that is deleted on closing.
 
-    Given a `database`, all go there and stay. Whatever stops the work, it holds all that was put up to
-    some moment, and nothing later.
+    Given a `database`, all go there and stay. Whatever stops the work, it holds all that was put up to some
+    moment, and nothing later.
     """
 
     def __init__(self, tiling: Tiling, database: sqlite3.Connection | None = None) -> None:
         super().__init__()
-        self._room = -1 if database else tiling.memory_bytes
-        self._held: dict[Hashable, Arrays] = {}
+        self._free_bytes = -1 if database else tiling.memory_bytes
+        self._in_memory: dict[Hashable, Arrays] = {}
         self._lock = threading.Lock()
         self._failure: OSError | None = None
         self._database = database or sqlite3.connect("", check_same_thread=False)
         self.callback(self._close)
-        self._run("CREATE TABLE IF NOT EXISTS shelf (key TEXT PRIMARY KEY, kinds TEXT, data BLOB)")
+        self._execute("CREATE TABLE IF NOT EXISTS shelf (key TEXT PRIMARY KEY, kinds TEXT, data BLOB)")
         self._saved_at = time.monotonic()
 
     def put(self, key: Hashable, *arrays: NDArray[Any]) -> None:
         size = sum(array.nbytes for array in arrays)
         with self._lock:
-            if size <= self._room:
-                self._room -= size
-                self._held[key] = arrays
+            if size <= self._free_bytes:
+                self._free_bytes -= size
+                self._in_memory[key] = arrays
                 return
-        kinds = json.dumps([(array.dtype.str, array.shape) for array in arrays])
+        layouts = json.dumps([(array.dtype.str, array.shape) for array in arrays])
         data = b"".join(np.ascontiguousarray(array).data for array in arrays)
-        self._run("REPLACE INTO shelf VALUES (?, ?, ?)", repr(key), kinds, data)
+        self._execute("REPLACE INTO shelf VALUES (?, ?, ?)", repr(key), layouts, data)
 
     def get(self, key: Hashable) -> Arrays:
-        """Nothing, where nothing was put. What it gives is not to be changed."""
-        if key in self._held:
-            return self._held[key]
+        """The arrays stored under a key, or an empty tuple. They must not be changed."""
+        if key in self._in_memory:
+            return self._in_memory[key]
         arrays, start = [], 0
-        for kinds, data in self._run("SELECT kinds, data FROM shelf WHERE key = ?", repr(key)):
-            for kind, shape in json.loads(kinds):
-                array = np.frombuffer(data, kind, math.prod(shape), start).reshape(shape)
+        for layouts, data in self._execute("SELECT kinds, data FROM shelf WHERE key = ?", repr(key)):
+            for dtype, shape in json.loads(layouts):
+                array = np.frombuffer(data, dtype, math.prod(shape), start).reshape(shape)
                 arrays.append(np.require(array, requirements="A"))
                 start += array.nbytes
         return tuple(arrays)
 
     def once(self, name: str, work: Callable[[Window], Arrays]) -> Callable[[Window], Arrays]:
-        """`work`, but passing over each window that an earlier run finished."""
+        """Wrap `work` so that each window's result is stored, and an earlier run's is reused."""
 
-        def recalled(window: Window) -> Arrays:
+        def cached_work(window: Window) -> Arrays:
             if not (arrays := self.get((name, window))):
                 self.put((name, window), *(arrays := work(window)))
                 if time.monotonic() - self._saved_at > SAVED_EVERY_S:
                     self.save()
             return arrays
 
-        return recalled
+        return cached_work
 
     def clear(self) -> None:
-        self._held.clear()
-        self._run("DELETE FROM shelf")
+        self._in_memory.clear()
+        self._execute("DELETE FROM shelf")
 
     def save(self) -> None:
-        with self._lock, self._guarded():
+        """Commit the database, so that a later run can resume from here."""
+        with self._lock, self._stop_after_failure():
             self._database.commit()
             self._saved_at = time.monotonic()
 
@@ -87,13 +88,16 @@ class ArrayCache(ExitStack):
             self._failure = OSError("the shelf is closed")
             self._database.close()
 
-    def _run(self, sql: str, *values: object) -> list[Any]:
-        with self._lock, self._guarded():
+    def _execute(self, sql: str, *values: object) -> list[Any]:
+        with self._lock, self._stop_after_failure():
             return self._database.execute(sql, values).fetchall()
 
     @contextmanager
-    def _guarded(self) -> Iterator[None]:
-        """A failure can undo what was put since the last save, so nothing that rests on it may follow."""
+    def _stop_after_failure(self) -> Iterator[None]:
+        """Raise a database error as an OSError, and again on every later call.
+
+        A failure can undo what was put since the last save, so nothing that rests on it may follow.
+        """
         if self._failure:
             raise self._failure
         try:

@@ -3,17 +3,20 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple, overload
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from shapely import Polygon
+from shapely.geometry.base import BaseGeometry
 
-from ..base.arrays import BoolArray, IntArray
+from ..base.arrays import BoolArray, FloatArray, IntArray
 
-Heights = NDArray[np.float32]  # feet, NaN where there is no data
+Heights = NDArray[np.float32]  # feet, with NaN for nodata
+_Numbers = IntArray | FloatArray
 
-# Rows and columns to a cell's eight neighbours, clockwise from north.
+# Rows and columns to a cell's eight neighbors, clockwise from north.
 NEIGHBOURS = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))
 
 
@@ -40,6 +43,7 @@ class Window(NamedTuple):
         return math.prod(self.shape)
 
     def grown(self, cells: int) -> "Window":
+        """The window with a margin of so many cells on every side. A negative margin shrinks it."""
         return Window(self.top - cells, self.left - cells, self.bottom + cells, self.right + cells)
 
     def overlap(self, other: "Window") -> "Window":
@@ -59,10 +63,12 @@ class Window(NamedTuple):
         top, left, bottom, right = self.within(outer)
         return slice(top, bottom), slice(left, right)
 
-    def holds(self, row: IntArray, column: IntArray) -> BoolArray:
+    def holds(self, row: _Numbers, column: _Numbers) -> BoolArray:
+        """Whether each cell is in the window."""
         return (row >= self.top) & (row < self.bottom) & (column >= self.left) & (column < self.right)
 
     def split(self, rows: int, columns: int) -> list["Window"]:
+        """Cut it into windows of at most that size, row by row."""
         return [
             Window(top, left, min(top + rows, self.bottom), min(left + columns, self.right))
             for top in range(self.top, self.bottom, rows)
@@ -74,23 +80,23 @@ Reader = Callable[[Window], Heights]  # what it gives may be shared, so it is no
 
 
 def reader_of(heights: Heights) -> Reader:
-    """Reads an array as a DEM is read: with no data beyond its edge."""
+    """A function that reads windows of an array as a DEM is read, with nodata beyond its edge."""
     whole = Window(0, 0, *heights.shape)
 
     def read(window: Window) -> Heights:
         shared = window.overlap(whole)
         if shared == window:
             return heights[window.slices(whole)]
-        found = np.full(window.shape, np.nan, np.float32)
-        found[shared.slices(window)] = heights[shared.slices(whole)]
-        return found
+        padded = np.full(window.shape, np.nan, np.float32)
+        padded[shared.slices(window)] = heights[shared.slices(whole)]
+        return padded
 
     return read
 
 
 @dataclass(frozen=True)
 class Grid:
-    """Where the cells lie, in the units of `crs`."""
+    """Where a raster's cells lie, in the units of `crs`."""
 
     west: float
     north: float
@@ -104,24 +110,39 @@ class Grid:
     def whole(self) -> Window:
         return Window(0, 0, self.rows, self.columns)
 
-    def to_map(self, column: Any, row: Any) -> tuple[Any, Any]:
+    @overload
+    def to_map(self, column: float, row: float) -> tuple[float, float]: ...
+    @overload
+    def to_map(self, column: _Numbers, row: _Numbers) -> tuple[FloatArray, FloatArray]: ...
+    def to_map(self, column: float | _Numbers, row: float | _Numbers) -> tuple[ArrayLike, ArrayLike]:
+        """The x and y of a column and row, counted from the northwest corner."""
         return self.west + column * self.cell_x, self.north - row * self.cell_y
 
-    def to_cells(self, x: Any, y: Any) -> tuple[Any, Any]:
-        """Rounded, so that a point on a cell's edge falls on the same side in a copy of part of the grid."""
+    @overload
+    def to_cells(self, x: float, y: float) -> tuple[float, float]: ...
+    @overload
+    def to_cells(self, x: FloatArray, y: FloatArray) -> tuple[FloatArray, FloatArray]: ...
+    def to_cells(self, x: float | FloatArray, y: float | FloatArray) -> tuple[ArrayLike, ArrayLike]:
+        """The fractional column and row of an x and y.
+
+        They are rounded, so that a point on a cell's edge falls on the same side in a copy of part of the
+        grid.
+        """
         return np.round((x - self.west) / self.cell_x, 6), np.round((self.north - y) / self.cell_y, 6)
 
     def part(self, window: Window) -> "Grid":
+        """The grid of just a window's cells."""
         west, north = self.to_map(window.left, window.top)
         return replace(self, west=west, north=north, rows=window.shape[0], columns=window.shape[1])
 
-    def outline(self) -> Any:
+    def outline(self) -> Polygon:
         """The grid's box, with enough points to bend with a change of coordinate system."""
         east, south = self.to_map(self.columns, self.rows)
         box = shapely.box(self.west, south, east, self.north)
         return shapely.segmentize(box, max(box.length / 64, self.cell_x))
 
-    def window_over(self, shape: Any) -> Window:
+    def window_over(self, shape: BaseGeometry) -> Window:
+        """The smallest window that covers a shape in the grid's coordinates."""
         west, south, east, north = shape.bounds
         (left, top), (right, bottom) = self.to_cells(west, north), self.to_cells(east, south)
         return Window(math.floor(top), math.floor(left), math.ceil(bottom), math.ceil(right))

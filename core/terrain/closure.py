@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import IntArray
+from ..base.arrays import BoolArray, IntArray
 from ..base.graphs import find_roots
 from ..gis.grid import round_half_up, whole_sqft
 from ..model.terrain import ClosedBy
@@ -21,12 +21,12 @@ from .graph import OUTSIDE
 from .nesting import Nesting
 from .ponds import Ponds
 
-OPEN = 0  # in place of an id, for land in no closed watershed
+OPEN = 0  # in place of an id, for ground in no closed watershed
 
 
 @dataclass(frozen=True)
 class Depression:
-    """A closed one."""
+    """A closed depression, with its figures rounded as they are reported."""
 
     id: int
     parent: int | None
@@ -42,6 +42,8 @@ class Depression:
 
 @dataclass(frozen=True)
 class Closure:
+    """The closed depressions of a DEM, and how its basins drain to them."""
+
     closed: list[Depression]  # in order of id, from 1; a parent comes before those nested in it
     drains_to: IntArray  # by basin: the id of the innermost closed watershed that it is in
     pond_in: IntArray  # by depression: the id of the innermost closed one around it
@@ -51,94 +53,93 @@ class Closure:
 
     @cached_property
     def parents(self) -> IntArray:
-        return np.array([OPEN] + [found.parent or OPEN for found in self.closed])
+        """By id: the id of the closed depression that it is nested in, or OPEN."""
+        return np.array([OPEN] + [depression.parent or OPEN for depression in self.closed])
 
     @cached_property
     def outermost(self) -> IntArray:
-        """By id."""
+        """By id: the id of the outermost closed depression around it, which may be its own."""
         return find_roots(np.where(self.parents == OPEN, np.arange(len(self.parents)), self.parents))
 
 
 def find_closed(
-    nesting: Nesting, land: IntArray, ponds: Ponds, cell_sqft: float, criteria: Criteria
+    tree: Nesting, catchment_cells: IntArray, storage: Ponds, cell_sqft: float, criteria: Criteria
 ) -> Closure:
-    """`land` is the number of cells that drain to each basin."""
-    tests = _Tests(nesting, land, ponds, cell_sqft, criteria)
+    """Test every depression against the criteria. `catchment_cells` is how many cells drain to each basin."""
+    tests = _ClosureTests(tree, catchment_cells, storage, cell_sqft, criteria)
     passed = tests.passed
-    is_closed = np.zeros(nesting.size, bool)
+    is_closed = np.zeros(tree.size, bool)
     is_closed[list(passed)] = is_closed[OUTSIDE] = True
     is_listed = is_closed.copy()
-    is_listed[_lower_stages(nesting, is_closed, list(passed))] = False
+    is_listed[_lower_stages(tree, is_closed, list(passed))] = False
 
-    node = np.arange(nesting.size)
-    listed = [found for found in passed if is_listed[found]]
-    ids = np.zeros(nesting.size, np.int32)
+    node = np.arange(tree.size)
+    listed = [index for index in passed if is_listed[index]]
+    ids = np.zeros(tree.size, np.int32)
     ids[listed] = np.arange(1, len(listed) + 1)
-    pond_in = ids[find_roots(np.where(is_listed, node, nesting.parent))]
+    pond_in = ids[find_roots(np.where(is_listed, node, tree.parent))]
 
     # The lower part of a union has nowhere to go but into the union.
-    onward = np.where(tests.lower_part[nesting.parent] == node, nesting.parent, nesting.overflow)
-    onward[is_closed] = node[is_closed]
-    full_at = np.where(is_closed, -np.inf, nesting.outlet).astype(np.float32)
-    while not is_closed[onward].all():
-        full_at, onward = np.maximum(full_at, full_at[onward]), onward[onward]
-    drains_to = pond_in[onward]
+    downstream = np.where(tests.lower_part[tree.parent] == node, tree.parent, tree.overflow)
+    downstream[is_closed] = node[is_closed]
+    full_at = np.where(is_closed, -np.inf, tree.outlet).astype(np.float32)
+    while not is_closed[downstream].all():
+        full_at, downstream = np.maximum(full_at, full_at[downstream]), downstream[downstream]
+    drains_to = pond_in[downstream]
 
     closed = [
         Depression(
-            id=int(ids[found]),
-            parent=int(pond_in[nesting.parent[found]]) or None,
-            test=passed[found][0],
-            invert_ft=round_half_up(nesting.invert[found], 2),
-            outlet_ft=round_half_up(nesting.outlet[found], 2),
-            depth_ft=round_half_up(nesting.outlet[found] - nesting.invert[found], 2),
-            watershed_sqft=whole_sqft(passed[found][1]),
-            pond_sqft=whole_sqft(ponds.cells[found] * cell_sqft),
-            storage_cuft=int(round_half_up(ponds.volume[found] * cell_sqft)),
-            outlet_cell=int(nesting.outlet_cell[found]),
+            id=int(ids[index]),
+            parent=int(pond_in[tree.parent[index]]) or None,
+            test=passed[index][0],
+            invert_ft=round_half_up(tree.invert[index], 2),
+            outlet_ft=round_half_up(tree.outlet[index], 2),
+            depth_ft=round_half_up(tree.outlet[index] - tree.invert[index], 2),
+            watershed_sqft=whole_sqft(passed[index][1]),
+            pond_sqft=whole_sqft(storage.cells[index] * cell_sqft),
+            storage_cuft=int(round_half_up(storage.volume[index] * cell_sqft)),
+            outlet_cell=int(tree.outlet_cell[index]),
         )
-        for found in listed
+        for index in listed
     ]
     by_id = [OUTSIDE, *listed]
     return Closure(
         closed=closed,
-        drains_to=drains_to[: nesting.basins],
+        drains_to=drains_to[: tree.basins],
         pond_in=pond_in,
-        full_at=full_at[: nesting.basins],
-        overflows_to=drains_to[nesting.overflow[by_id]],
-        outlet=nesting.outlet[by_id],
+        full_at=full_at[: tree.basins],
+        overflows_to=drains_to[tree.overflow[by_id]],
+        outlet=tree.outlet[by_id],
     )
 
 
-class _Tests:
+class _ClosureTests:
     """Tests every depression, on its own land and on what overflows into it."""
 
     def __init__(
-        self, nesting: Nesting, land: IntArray, ponds: Ponds, cell_sqft: float, criteria: Criteria
+        self, tree: Nesting, catchment_cells: IntArray, storage: Ponds, cell_sqft: float, criteria: Criteria
     ) -> None:
-        self._nesting, self._ponds, self._cell_sqft, self._criteria = nesting, ponds, cell_sqft, criteria
-        self._first, self._count = _basin_ranges(nesting)
-        self._inflow = np.zeros(nesting.basins, np.int64)
-        self._inflow[self._first[1 : nesting.basins]] = land[1:]
+        self._tree, self._storage, self._cell_sqft, self._criteria = tree, storage, cell_sqft, criteria
+        self._first, self._count = _basin_ranges(tree)
+        self._inflow = np.zeros(tree.basins, np.int64)
+        self._inflow[self._first[1 : tree.basins]] = catchment_cells[1:]
         self.passed: dict[int, tuple[ClosedBy, float]] = {}  # with the watershed's sq ft; parents come first
-        self.lower_part = np.zeros(
-            nesting.size, np.int64
-        )  # of a union: the one that the other overflows into
+        self.lower_part = np.zeros(tree.size, np.int64)  # of a union: the one that the other overflows into
 
-        to_do = [(node, tested) for node in nesting.outermost for tested in (True, False)]
-        while to_do:
-            node, tested = to_do.pop()
+        stack = [(node, tested) for node in tree.outermost for tested in (True, False)]
+        while stack:
+            node, tested = stack.pop()
             if tested:
                 self._overflow(node)
                 continue
-            if nesting.is_one_pond(node) and (test := self._test(node)):
+            if tree.is_one_pond(node) and (test := self._test(node)):
                 self.passed[node] = (test, self._watershed_sqft(node))
-            if node >= nesting.basins:
-                upper, lower = int(nesting.shallower[node]), int(nesting.deeper[node])
+            if node >= tree.basins:
+                upper, lower = int(tree.shallower[node]), int(tree.deeper[node])
                 if self._test(upper) and not self._test(lower):
                     upper, lower = lower, upper
                 self.lower_part[node] = lower
-                to_do += [(lower, False), (upper, True), (upper, False)]
+                stack += [(lower, False), (upper, True), (upper, False)]
 
     def _watershed_sqft(self, node: int) -> float:
         first = self._first[node]
@@ -146,42 +147,42 @@ class _Tests:
 
     def _test(self, node: int) -> ClosedBy | None:
         return self._criteria.closed_by(
-            depth_ft=float(self._nesting.outlet[node] - self._nesting.invert[node]),
+            depth_ft=float(self._tree.outlet[node] - self._tree.invert[node]),
             watershed_sqft=self._watershed_sqft(node),
-            pond_sqft=self._ponds.cells[node] * self._cell_sqft,
-            storage_cuft=self._ponds.volume[node] * self._cell_sqft,
+            pond_sqft=self._storage.cells[node] * self._cell_sqft,
+            storage_cuft=self._storage.volume[node] * self._cell_sqft,
         )
 
     def _overflow(self, node: int) -> None:
-        """Pass on what nothing in a depression holds, which has by now gathered in one of its basins."""
-        beyond = self._nesting.overflow[node]
-        while node >= self._nesting.basins and node not in self.passed:
+        """Add the catchment of a depression that is not closed to the basin beyond its outlet."""
+        beyond = self._tree.overflow[node]
+        while node >= self._tree.basins and node not in self.passed:
             node = int(self.lower_part[node])
         if node not in self.passed and beyond != OUTSIDE:
             self._inflow[self._first[beyond]] += self._inflow[self._first[node]]
 
 
-def _basin_ranges(nesting: Nesting) -> tuple[IntArray, IntArray]:
+def _basin_ranges(tree: Nesting) -> tuple[IntArray, IntArray]:
     """An order of the basins in which each depression's lie together: its first place, and how many."""
-    count = nesting.totals((np.arange(nesting.size) < nesting.basins).astype(np.int64))
-    first = np.zeros(nesting.size, np.int64)
-    first[nesting.outermost] = np.cumsum(count[nesting.outermost]) - count[nesting.outermost]
-    for node in reversed(range(nesting.basins, nesting.size)):
-        first[nesting.deeper[node]] = first[node]
-        first[nesting.shallower[node]] = first[node] + count[nesting.deeper[node]]
+    count = tree.totals((np.arange(tree.size) < tree.basins).astype(np.int64))
+    first = np.zeros(tree.size, np.int64)
+    first[tree.outermost] = np.cumsum(count[tree.outermost]) - count[tree.outermost]
+    for node in reversed(range(tree.basins, tree.size)):
+        first[tree.deeper[node]] = first[node]
+        first[tree.shallower[node]] = first[node] + count[tree.deeper[node]]
     return first, count
 
 
-def _lower_stages(nesting: Nesting, is_closed: np.ndarray, closed: list[int]) -> list[int]:
+def _lower_stages(tree: Nesting, is_closed: BoolArray, closed: list[int]) -> list[int]:
     """Closed depressions that are only their closed parent, part full.
 
     Each small pit on a pond's side would otherwise list the pond once more, at the level that reaches it.
     """
-    closed_around = find_roots(np.where(is_closed, np.arange(nesting.size), nesting.parent))
-    parents = closed_around[nesting.parent[closed]].tolist()
+    closed_around = find_roots(np.where(is_closed, np.arange(tree.size), tree.parent))
+    parents = closed_around[tree.parent[closed]].tolist()
     children = Counter(parents)
     return [
         node
         for node, parent in zip(closed, parents, strict=True)
-        if children[parent] == 1 and nesting.pit[node] == nesting.pit[parent]
+        if children[parent] == 1 and tree.pit[node] == tree.pit[parent]
     ]

@@ -13,6 +13,8 @@ _HALF_STEP_FT = 0.005  # depths are compared to the hundredth of a foot
 
 @dataclass(frozen=True)
 class Criteria:
+    """The thresholds of the size test (watershed area and depth) and of the storm test."""
+
     watershed_sqft: float
     depth_ft: float
     storm_in: float
@@ -28,14 +30,16 @@ class Criteria:
 
     @cached_property
     def runoff_ft(self) -> float:
+        """The depth of runoff in the storm."""
         return float(runoff_in(self.storm_in, self.curve_number)) / 12
 
     @property
     def least_depth_ft(self) -> float:
-        """No shallower depression can pass either test."""
+        """The depth below which no depression can pass either test."""
         return max(min(self.depth_ft, self.noise_depth_ft) - 1.1 * _HALF_STEP_FT, _HALF_STEP_FT)
 
     def holds_storm(self, watershed_sqft: float, storage_cuft: float) -> bool:
+        """Whether the storage holds all the storm's runoff from the watershed."""
         return storage_cuft >= watershed_sqft * self.runoff_ft
 
     def closed_by(

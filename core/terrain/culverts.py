@@ -2,19 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ..model.notes import Note
 from .cells import Grid, Heights, Reader, Window
 from .stitching import Culverts
 from .workers import Tiling
 
-END_REACH_FT = 10.0  # a mapped end is often part way up the bank, so the lowest cell this near is taken
-POINT_REACH_FT = 50.0  # from a culvert mapped as a point to each toe of the fill
+_END_REACH_FT = 10.0  # a mapped end is often part way up the bank, so the lowest cell this near is taken
+_POINT_REACH_FT = 50.0  # from a culvert mapped as a point to each toe of the fill
 _POINT_DIRECTIONS = 16
+_XY = tuple[float, ...]
 
 
 class _End(NamedTuple):
@@ -23,36 +25,41 @@ class _End(NamedTuple):
 
 
 def place_culverts(
-    shapes: Sequence[Any], read: Reader, grid: Grid, cell_ft: tuple[float, float], tiling: Tiling
+    shapes: Sequence[BaseGeometry], read: Reader, grid: Grid, cell_ft: tuple[float, float], tiling: Tiling
 ) -> tuple[Culverts, list[Note]]:
-    """`shapes` are lines or points in the grid's coordinates. Those off the grid are passed over."""
-    parts = shapely.get_parts(shapely.get_parts([_merged(shape) for shape in shapes] or [None]))
+    """Snap mapped culverts to the DEM's cells, with notes on any that were guessed at or left out.
+
+    `shapes` are lines or points in the grid's coordinates. Those off the grid are passed over.
+    """
+    parts = shapely.get_parts(shapely.get_parts([_merge_lines(shape) for shape in shapes] or [None]))
     parts = parts[shapely.intersects(parts, grid.outline())]
-    kinds = shapely.get_dimensions(parts)
-    reach = POINT_REACH_FT * grid.cell_x / cell_ft[0]
-    choices = [_possible_ends(part, reach) for part in parts[kinds < 2]]
+    dimensions = shapely.get_dimensions(parts)
+    reach = _POINT_REACH_FT * grid.cell_x / cell_ft[0]
+    choices = [_possible_ends(part, reach) for part in parts[dimensions < 2]]
     ends = _lowest_near(
         {end for pairs in choices for pair in pairs for end in pair}, read, grid, cell_ft, tiling
     )
 
-    placed, off_data = set(), 0
+    placed, ends_on_nodata = set(), 0
     for pairs in choices:
-        found = [(max(ends[a], ends[b]), min(ends[a], ends[b])) for a, b in pairs if a in ends and b in ends]
-        if found:
-            placed.add(min(found))
+        candidates = [
+            (max(ends[a], ends[b]), min(ends[a], ends[b])) for a, b in pairs if a in ends and b in ends
+        ]
+        if candidates:
+            placed.add(min(candidates))
         else:
-            off_data += 1
+            ends_on_nodata += 1
     notes = []
-    if points := int((kinds == 0).sum()):
+    if points := int((dimensions == 0).sum()):
         guessed = (
             f"Culverts mapped as points ({points:,}) were taken to join the lowest ground "
-            f"{POINT_REACH_FT:.0f} ft to either side. Map them as lines to be exact."
+            f"{_POINT_REACH_FT:.0f} ft to either side. Map them as lines to be exact."
         )
         notes.append(Note(guessed, prominent=True))
-    if areas := int((kinds == 2).sum()):
+    if areas := int((dimensions == 2).sum()):
         notes.append(Note(f"Culverts mapped as areas ({areas:,}) were left out. Map them as lines.", True))
-    if off_data:
-        notes.append(Note(f"Culverts with an end beyond the ground read ({off_data:,}) were left out."))
+    if ends_on_nodata:
+        notes.append(Note(f"Culverts with an end beyond the ground read ({ends_on_nodata:,}) were left out."))
     ordered = sorted(placed)
     return Culverts(
         np.array([upper.cell for upper, _ in ordered], np.int64),
@@ -61,11 +68,12 @@ def place_culverts(
     ), notes
 
 
-def _merged(shape: Any) -> Any:
+def _merge_lines(shape: BaseGeometry) -> BaseGeometry:
     return shapely.line_merge(shape) if shape.geom_type == "MultiLineString" else shape
 
 
-def _possible_ends(part: Any, reach: float) -> list[tuple[Any, Any]]:
+def _possible_ends(part: BaseGeometry, reach: float) -> list[tuple[_XY, _XY]]:
+    """A line's two ends or, for a point, a pair of ends in each of several directions."""
     points = shapely.get_coordinates(part)
     if len(points) > 1:
         return [(tuple(points[0]), tuple(points[-1]))]
@@ -75,12 +83,12 @@ def _possible_ends(part: Any, reach: float) -> list[tuple[Any, Any]]:
 
 
 def _lowest_near(
-    points: set[Any], read: Reader, grid: Grid, cell_ft: tuple[float, float], tiling: Tiling
-) -> dict[Any, _End]:
+    points: set[_XY], read: Reader, grid: Grid, cell_ft: tuple[float, float], tiling: Tiling
+) -> dict[_XY, _End]:
     """The lowest cell near each point that has one. Points are grouped so that the DEM is read seldom."""
-    reach = int(END_REACH_FT // min(cell_ft))
+    reach = int(_END_REACH_FT // min(cell_ft))
     rows, columns = np.ogrid[-reach : reach + 1, -reach : reach + 1]
-    too_far = np.hypot(rows * cell_ft[1], columns * cell_ft[0]) > END_REACH_FT
+    too_far = np.hypot(rows * cell_ft[1], columns * cell_ft[0]) > _END_REACH_FT
     by_band = defaultdict(list)
     for point in points:
         column, row = (int(np.floor(place)) for place in grid.to_cells(*point))

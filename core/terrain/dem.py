@@ -3,142 +3,152 @@
 import threading
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import shapely
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import BoolArray, FloatArray
 from ..base.atomic import replacing
 from ..base.errors import InputError
 from ..gis.grid import COUNTY_CRS, FEET_PER_METRE
-from ..gis.projection import moved, mover
+from ..gis.projection import Geometries, moved, mover
+from ..gis.vectors import Bounds
 from ..model.notes import Note
 from .array_cache import ArrayCache
 from .cells import Grid, Heights, Reader, Window, reader_of
 from .files import dem_files, notes_on_files, tiles_of
 from .mosaic import Piece, lay_out
-from .raster import Raster, describe, read_cells, write_feet
+from .raster import Raster, StoredValues, describe, read_cells, write_feet
 from .units import COUNTY_GROUND_FT, FEET_PER, height_unit, in_county, unit_named, vertical_unit
 
-_GROUND_ON_EARTH_FT = (-1_450.0, 29_100.0)
-# Values that writers put in gaps without declaring them.
-_GAP_MARKERS = (-32768, -32767, -9999, -999, 9999, 32767, 65535, 99999)
-_GROUND_IN_COUNTY_FT = (100.0, 5_000.0)  # with room for any quarry or made-up example
-_MARKER_DISTANCE_FT = 500.0  # from the typical height; nearer than this, a marker may be a true height
+_EARTH_HEIGHTS_FT = (-1_450.0, 29_100.0)
+# Values that writers use for nodata without declaring them.
+_COMMON_NODATA_VALUES = (-32768, -32767, -9999, -999, 9999, 32767, 65535, 99999)
+_PLAUSIBLE_COUNTY_HEIGHTS_FT = (100.0, 5_000.0)  # with room for any quarry or made-up example
+_NODATA_DISTANCE_FT = 500.0  # from the typical height; nearer than this, such a value may be a true height
 _SAMPLE_CELLS = 64
-_TILES_AGREE_FT = 1.0
+_TILE_TOLERANCE_FT = 1.0
 
 
 @dataclass
 class Dem:
+    """One or more raster tiles, read together as heights in feet."""
+
     name: str
     grid: Grid
     pieces: list[Piece]
-    feet_per_unit: list[float]  # for each piece
+    feet_per_unit: list[float]  # for each tile
     typical_ft: float
     is_county_ground: bool
     opening_notes: list[Note]
-    _undeclared: set[float] = field(default_factory=set)
-    _overruled: set[str] = field(default_factory=set)
+    _undeclared_nodata: set[float] = field(default_factory=set)
+    _conflicting_tiles: set[str] = field(default_factory=set)
 
     def read(self, window: Window) -> Heights:
-        """Where tiles overlap, the first by name that has data is used."""
+        """A window's heights, NaN for nodata.
+
+        Where tiles overlap, the first by name that has data is used.
+        """
         heights = None
-        for piece, feet in zip(self.pieces, self.feet_per_unit, strict=True):
-            shared = window.overlap(piece.window)
+        for tile, feet in zip(self.pieces, self.feet_per_unit, strict=True):
+            shared = window.overlap(tile.window)
             if not shared.cells:
                 continue
-            part = self._in_feet(piece.raster, feet, *_north_up(piece, shared))
+            part = self._to_feet(tile.raster, feet, *_read_north_up(tile, shared))
             if heights is None:
                 heights = reader_of(part)(window.within(shared))
             else:
                 target = heights[shared.slices(window)]
                 if not np.isnan(target).all():
-                    self._check_agreement(piece, shared, np.abs(target - part))
+                    self._check_agreement(tile, shared, np.abs(target - part))
                 np.copyto(target, part, where=np.isnan(target))
         return np.full(window.shape, np.nan, np.float32) if heights is None else heights
 
     def notes(self) -> list[Note]:
         """What was assumed in opening the DEM, and in the reading done so far."""
         notes = list(self.opening_notes)
-        if self._undeclared:
-            values = ", ".join(f"{value:g}" for value in sorted(filter(np.isfinite, self._undeclared))[:4])
-            gaps = f"{self.name} has values that cannot be its ground ({values}). They were read as no data."
-            notes.append(Note(gaps, prominent=True))
-        if self._overruled:
-            differ = (
-                f"Tiles of {self.name} overlap and differ by over {_TILES_AGREE_FT:g} ft, as under "
-                f"{min(self._overruled)}. The first by name was used."
+        if self._undeclared_nodata:
+            values = ", ".join(
+                f"{value:g}" for value in sorted(filter(np.isfinite, self._undeclared_nodata))[:4]
             )
-            notes.append(Note(differ, prominent=True))
+            text = f"{self.name} has values that cannot be its ground ({values}). They were read as no data."
+            notes.append(Note(text, prominent=True))
+        if self._conflicting_tiles:
+            text = (
+                f"Tiles of {self.name} overlap and differ by over {_TILE_TOLERANCE_FT:g} ft, as under "
+                f"{min(self._conflicting_tiles)}. The first by name was used."
+            )
+            notes.append(Note(text, prominent=True))
         return notes
 
-    def remembering(self, shelf: ArrayCache) -> Reader:
-        """Reads as `read` does, and shelves what the notes rest on for a run that goes on from this."""
-        if noticed := shelf.get("noticed"):
-            self._undeclared.update(noticed[0].tolist())
-            self._overruled.update(noticed[1].tolist())
+    def remembering(self, cache: ArrayCache) -> Reader:
+        """A reader that also caches what the notes rest on, so that a resumed run gives the same notes."""
+        if saved := cache.get("noticed"):
+            self._undeclared_nodata.update(saved[0].tolist())
+            self._conflicting_tiles.update(saved[1].tolist())
         lock = threading.Lock()
 
         def read(window: Window) -> Heights:
             heights = self.read(window)
             with lock:
-                if self._undeclared or self._overruled:
-                    shelf.put(
-                        "noticed", np.array(list(self._undeclared)), np.array(list(self._overruled), str)
-                    )
+                if self._undeclared_nodata or self._conflicting_tiles:
+                    values, tiles = list(self._undeclared_nodata), list(self._conflicting_tiles)
+                    cache.put("noticed", np.array(values), np.array(tiles, str))
             return heights
 
         return read
 
-    def _check_agreement(self, piece: Piece, shared: Window, apart_ft: Heights) -> None:
-        """Two files of one tile that differ are two models of it, and their order cannot choose."""
-        if not (apart_ft > _TILES_AGREE_FT).any():
+    def _check_agreement(self, tile: Piece, shared: Window, difference_ft: Heights) -> None:
+        """Note overlapping tiles that differ. Two that cover the same ground are refused."""
+        if not (difference_ft > _TILE_TOLERANCE_FT).any():
             return
-        for other in self.pieces[: self.pieces.index(piece)]:
-            common = other.window.overlap(piece.window)
-            if common.overlap(shared).cells and common.cells > 0.9 * max(
-                other.window.cells, piece.window.cells
-            ):
+        for other in self.pieces[: self.pieces.index(tile)]:
+            common = other.window.overlap(tile.window)
+            is_same_ground = common.cells > 0.9 * max(other.window.cells, tile.window.cells)
+            if is_same_ground and common.overlap(shared).cells:
                 raise InputError(
-                    f"The tiles {other.raster.path.name} and {piece.raster.path.name} cover the same ground "
-                    f"and differ by up to {np.nanmax(apart_ft):,.1f} ft, as a surface model (DSM) and the "
-                    "bare earth do. Keep only the bare earth, of one survey, in the folder."
+                    f"The tiles {other.raster.path.name} and {tile.raster.path.name} cover the same ground "
+                    f"and differ by up to {np.nanmax(difference_ft):,.1f} ft, as a surface model (DSM) and "
+                    "the bare earth do. Keep only the bare earth, of one survey, in the folder."
                 )
-        self._overruled.add(piece.raster.path.name)
+        self._conflicting_tiles.add(tile.raster.path.name)
 
-    def from_county(self, shapes: Any) -> Any:
+    def from_county(self, shapes: Geometries) -> Geometries:
+        """Transform a shape, or an array of them, from county feet to the DEM's coordinates."""
         return moved(shapes, mover(COUNTY_CRS, self.grid.crs))
 
-    def to_county(self, shapes: Any) -> Any:
+    def to_county(self, shapes: Geometries) -> Geometries:
+        """Transform a shape, or an array of them, from the DEM's coordinates to county feet."""
         return moved(shapes, mover(self.grid.crs, COUNTY_CRS))
 
-    def window_under(self, shape: Any) -> Window:
-        """The cells around a shape in county feet, on the grid or not."""
+    def window_under(self, shape: BaseGeometry) -> Window:
+        """The window around a shape in county feet. It may lie off the grid."""
         placed = self.from_county(shape)
         return self.grid.window_over(placed) if np.isfinite(placed.bounds).all() else Window(0, 0, 0, 0)
 
-    def _in_feet(self, raster: Raster, feet: float, stored: NDArray[Any], gaps: BoolArray) -> Heights:
-        def convert(values: Any) -> Any:
+    def _to_feet(self, raster: Raster, feet: float, stored: StoredValues, is_nodata: BoolArray) -> Heights:
+        """Convert stored values to feet, with NaN for nodata, whether the file declares it or not."""
+
+        def convert(values: StoredValues | int) -> StoredValues | float:
             if (raster.scale, raster.offset, feet) == (1, 0, 1):
                 return values
             return (np.asarray(values, np.float64) * raster.scale + raster.offset) * feet
 
         with np.errstate(over="ignore", invalid="ignore"):
             heights = np.ascontiguousarray(convert(stored), np.float32)
-        if gaps.any():
-            heights[gaps] = np.nan
+        if is_nodata.any():
+            heights[is_nodata] = np.nan
         low, high = np.fmin.reduce(heights, axis=None), np.fmax.reduce(heights, axis=None)
-        lowest, highest = _GROUND_IN_COUNTY_FT if self.is_county_ground else _GROUND_ON_EARTH_FT
+        lowest, highest = _PLAUSIBLE_COUNTY_HEIGHTS_FT if self.is_county_ground else _EARTH_HEIGHTS_FT
         tests = [(heights < lowest) | (heights > highest)] if low < lowest or high > highest else []
-        for marker in (0, *_GAP_MARKERS):
+        for marker in (0, *_COMMON_NODATA_VALUES):
             height = np.float32(convert(marker))
-            if low <= height <= high and abs(height - self.typical_ft) > _MARKER_DISTANCE_FT:
+            if low <= height <= high and abs(height - self.typical_ft) > _NODATA_DISTANCE_FT:
                 tests.append(heights == height)
         for undeclared in tests:
-            self._undeclared.update(stored[undeclared][:1].tolist())
+            self._undeclared_nodata.update(stored[undeclared][:1].tolist())
             heights[undeclared] = np.nan
         if self.is_county_ground and len(self.pieces) > 1:
             _check_same_unit(raster, heights)
@@ -155,75 +165,78 @@ def _check_same_unit(tile: Raster, heights: Heights) -> None:
 
 
 def open_dem(path: Path, z_units: str | None = None) -> Dem:
-    """`z_units`, "ft" or "m", overrides what the files say."""
+    """Open a raster file, a VRT or a folder of tiles.
+
+    `z_units`, "ft" or "m", overrides what the files say.
+    """
     if z_units is not None and z_units not in FEET_PER:
         raise InputError(f"'{z_units}' is not a unit of height. Give ft or m.")
     rasters = {file: describe(file) for file in reversed(dem_files(path))}  # a VRT's sources come first
-    grid, pieces, notes = lay_out([rasters[tile] for tile in tiles_of(path)], path.name)
+    grid, tiles, notes = lay_out([rasters[file] for file in tiles_of(path)], path.name)
     notes += notes_on_files(path)
     vertical = {crs: vertical_unit(crs) for crs in {raster.crs for raster in rasters.values()}}
-    said = {file: unit_named(raster.unit) or vertical[raster.crs] for file, raster in rasters.items()}
+    file_units = {file: unit_named(raster.unit) or vertical[raster.crs] for file, raster in rasters.items()}
     # A VRT drops the unit that its sources state.
-    agreed = next(iter(units)) if len(units := set(said.values()) - {None}) == 1 else None
-    stated = [z_units or said[piece.raster.path] or agreed for piece in pieces]
+    agreed = next(iter(units)) if len(units := set(file_units.values()) - {None}) == 1 else None
+    stated = [z_units or file_units[tile.raster.path] or agreed for tile in tiles]
     feet, typical_ft = {}, 0.0
     for unit in dict.fromkeys(stated):
-        typical = _typical_height([p for p, its in zip(pieces, stated, strict=True) if its == unit])
+        typical = _typical_height(
+            [tile for tile, tile_unit in zip(tiles, stated, strict=True) if tile_unit == unit]
+        )
         chosen, unit_notes = height_unit(path.name, grid, typical or 0.0, unit)
         feet[unit] = FEET_PER[chosen]
         notes += unit_notes
         if typical is not None:
             typical_ft = typical * feet[unit]
-    if not _GROUND_ON_EARTH_FT[0] <= typical_ft <= _GROUND_ON_EARTH_FT[1]:
+    if not _EARTH_HEIGHTS_FT[0] <= typical_ft <= _EARTH_HEIGHTS_FT[1]:
         raise InputError(
             f"Heights in {path.name} come to about {typical_ft:,.0f} ft, which no ground has. "
             "Set the band's scale and unit, or export it again in feet or metres."
         )
-    if (bands := max(piece.raster.bands for piece in pieces)) > 1:
+    if (bands := max(tile.raster.bands for tile in tiles)) > 1:
         notes.append(Note(f"{path.name} has {bands} bands. The first was read as heights."))
     is_county_ground = COUNTY_GROUND_FT[0] <= typical_ft <= COUNTY_GROUND_FT[1] and in_county(grid)
-    return Dem(path.name, grid, pieces, [feet[unit] for unit in stated], typical_ft, is_county_ground, notes)
+    return Dem(path.name, grid, tiles, [feet[unit] for unit in stated], typical_ft, is_county_ground, notes)
 
 
-def _north_up(piece: Piece, window: Window) -> tuple[NDArray[Any], BoolArray]:
-    """A piece's stored values, and the gaps that it declares."""
-    raster = piece.raster
-    top, left, bottom, right = window.within(piece.window)
+def _read_north_up(tile: Piece, window: Window) -> tuple[StoredValues, BoolArray]:
+    """A tile's stored values, and which of them it declares to be nodata."""
+    raster = tile.raster
+    top, left, bottom, right = window.within(tile.window)
     down, across = (-1 if raster.transform[5] > 0 else 1), (-1 if raster.transform[1] < 0 else 1)
     if down < 0:
         top, bottom = raster.rows - bottom, raster.rows - top
     if across < 0:
         left, right = raster.columns - right, raster.columns - left
     stored, hidden = read_cells(raster, Window(top, left, bottom, right))
-    gaps = np.zeros(stored.shape, bool) if hidden is None else hidden
+    is_nodata = np.zeros(stored.shape, bool) if hidden is None else hidden
     if raster.nodata is not None:
         with np.errstate(over="ignore"):
-            gaps |= stored == raster.nodata
-    return stored[::down, ::across], gaps[::down, ::across]
+            is_nodata |= stored == raster.nodata
+    return stored[::down, ::across], is_nodata[::down, ::across]
 
 
-def _typical_height(pieces: list[Piece]) -> float | None:
+def _typical_height(tiles: list[Piece]) -> float | None:
     """The median of the first ground found, in the file's own unit. None if there is none."""
     level = None
-    for piece in pieces:
-        rows, columns = piece.window.shape
-        top, left = piece.window.top + rows // 2, piece.window.left + columns // 2
-        middle = Window(top, left, top, left).grown(_SAMPLE_CELLS // 2).overlap(piece.window)
-        for window in (middle, *piece.window.split(512, 8192)):
-            stored, gaps = _north_up(piece, window)
-            values: FloatArray = stored[~gaps].astype(np.float64)
-            values = values[(np.abs(values) < 1e8) & ~np.isin(values, _GAP_MARKERS)]
-            heights = values[values != 0] * piece.raster.scale + piece.raster.offset
-            if len(heights := heights[heights > _GROUND_ON_EARTH_FT[0]]):
+    for tile in tiles:
+        rows, columns = tile.window.shape
+        top, left = tile.window.top + rows // 2, tile.window.left + columns // 2
+        middle = Window(top, left, top, left).grown(_SAMPLE_CELLS // 2).overlap(tile.window)
+        for window in (middle, *tile.window.split(512, 8192)):
+            stored, is_nodata = _read_north_up(tile, window)
+            values: FloatArray = stored[~is_nodata].astype(np.float64)
+            values = values[(np.abs(values) < 1e8) & ~np.isin(values, _COMMON_NODATA_VALUES)]
+            heights = values[values != 0] * tile.raster.scale + tile.raster.offset
+            if len(heights := heights[heights > _EARTH_HEIGHTS_FT[0]]):
                 return float(np.median(heights[heights > 0] if (heights > 0).any() else heights))
             if values.size:
-                level = piece.raster.offset
+                level = tile.raster.offset
     return level
 
 
-def write_window(
-    dem: Path, bounds: tuple[float, float, float, float], out: Path, z_units: str | None = None
-) -> None:
+def write_window(dem: Path, bounds: Bounds, out: Path, z_units: str | None = None) -> None:
     """Copy the ground in `bounds` (county feet) to a GeoTIFF in feet, on the DEM's own grid."""
     source = open_dem(dem, z_units)
     box = shapely.box(*bounds)
@@ -235,7 +248,7 @@ def write_window(
 
 
 def write_heights(path: Path, heights_ft: ArrayLike, west_ft: float, north_ft: float, cell_ft: float) -> None:
-    """Write a DEM in county feet. The first row is the northernmost; NaN is no data."""
+    """Write a DEM in county feet. The first row is the northernmost; NaN is nodata."""
     heights = np.asarray(heights_ft, np.float32)
     rows, columns = heights.shape
     with replacing(path) as draft:

@@ -26,14 +26,14 @@ def dem_files(dem: Path) -> tuple[Path, ...]:
 def tiles_of(dem: Path) -> list[Path]:
     """The rasters to lay side by side: the bare earth, where a delivery's other products lie beside it."""
     rasters = _rasters_in(dem)
-    ground = [file for file in rasters if not _SURFACE_MODEL.search(_words(file, dem))]
-    return [file for file in ground if not _DERIVED.search(_words(file, dem))] or ground or rasters
+    ground = [file for file in rasters if not _SURFACE_MODEL.search(_name_words(file, dem))]
+    return [file for file in ground if not _DERIVED.search(_name_words(file, dem))] or ground or rasters
 
 
 def notes_on_files(dem: Path) -> list[Note]:
-    """A surface model shows roofs and treetops, which hide hollows and dam valleys."""
+    """Warn of files that are not bare earth. Roofs and treetops hide depressions and dam valleys."""
     tiles = tiles_of(dem)
-    if _SURFACE_MODEL.search(_words(tiles[0], dem)):
+    if _SURFACE_MODEL.search(_name_words(tiles[0], dem)):
         text = f"{tiles[0].name} is named as a surface model (DSM), with roofs and trees. Use the bare earth."
         return [Note(text, prominent=True)]
     if others := sorted(set(_rasters_in(dem)) - set(tiles)):
@@ -42,12 +42,12 @@ def notes_on_files(dem: Path) -> list[Note]:
     return []
 
 
-def _words(file: Path, dem: Path) -> str:
+def _name_words(file: Path, dem: Path) -> str:
     return snake(file.name if file == dem else file.relative_to(dem).as_posix())
 
 
 def _rasters_in(dem: Path) -> list[Path]:
-    """In a folder, a VRT is used only where there are no tiles."""
+    """The file itself, or a folder's rasters. In a folder, a VRT is used only where there are no tiles."""
     if dem.is_file():
         return [dem]
     if not dem.is_dir():
@@ -66,7 +66,10 @@ def _rasters_in(dem: Path) -> list[Path]:
 
 
 def _with_sources(file: Path, depth: int) -> list[Path]:
-    """GDAL reads a VRT's missing tile as a gap and fetches a remote one, so both are refused first."""
+    """A file and, if it is a VRT, every file that it reads.
+
+    GDAL reads a VRT's missing tile as nodata and fetches a remote one, so both are refused first.
+    """
     try:
         with file.open("rb") as stream:
             start = stream.read(1024)
@@ -85,12 +88,12 @@ def _with_sources(file: Path, depth: int) -> list[Path]:
     )
     if len({bool(_SURFACE_MODEL.search(snake(source.name))) for source in sources}) > 1:
         raise InputError(f"{file.name} mixes a surface model (DSM) with the bare earth. Rebuild it without.")
-    found = [file]
+    files = [file]
     for source in sources:
         if not source.is_file():
             raise InputError(
                 f"{file.name} refers to {source}, which is not a file on this computer. "
                 "Copy the tiles here and rebuild the VRT, or give their folder."
             )
-        found += _with_sources(source, depth + 1)
-    return found
+        files += _with_sources(source, depth + 1)
+    return files

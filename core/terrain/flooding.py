@@ -1,4 +1,4 @@
-"""The first pass over a DEM, which reduces it to its deep basins and remembers how each cell reaches one."""
+"""The first pass over a DEM, which reduces it to its deep basins and records how each cell drains to one."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Ground:
-    """Heights to flood. Water leaves wherever it meets no data."""
+    """The heights that water flows over, with any culverts. Water leaves wherever it meets nodata."""
 
     read: Reader
     whole: Window
@@ -33,6 +33,8 @@ class Ground:
 
 @dataclass(frozen=True)
 class FloodedTile:
+    """One tile's heights, with the basin of each cell."""
+
     window: Window
     heights: Heights
     basin: IntArray  # of each cell
@@ -40,30 +42,33 @@ class FloodedTile:
 
 
 class Flood:
-    """`graph` holds the basins at least `depth_ft` deep; every shallower one has spilled into them."""
+    """The basin of every cell of a DEM, found a tile at a time and kept in the cache.
+
+    `graph` holds the basins at least `depth_ft` deep; every shallower one has spilled into them.
+    """
 
     def __init__(
-        self, ground: Ground, depth_ft: float, tiling: Tiling, shelf: ArrayCache, progress: Progress = SILENT
+        self, ground: Ground, depth_ft: float, tiling: Tiling, cache: ArrayCache, progress: Progress = SILENT
     ) -> None:
-        self.ground, self.tiling, self.shelf = ground, tiling, shelf
+        self.ground, self.tiling, self.shelf = ground, tiling, cache
         self._stitcher = Stitcher(ground.whole.right, ground.cell_ft, depth_ft, ground.culverts)
         # A row of blocks at a time joins all that lies north of it, so only one row's rims are ever held.
         rows = ground.whole.split(tiling.block_cells, ground.whole.right)
         north: list[Patch] = []
         for row in rows:
-            patches = [self._block(block, progress) for block in self._blocks(row)]
+            patches = [self._cached_block(block, progress) for block in self._blocks(row)]
             spills, patch = self._stitcher.block([*patches, *north], row._replace(top=0))
-            for piece, its in zip([*self._blocks(row), "north"], spills, strict=False):
-                shelf.put(("in row", row, piece), *its)
+            for piece, piece_spills in zip([*self._blocks(row), "north"], spills, strict=False):
+                cache.put(("in row", row, piece), *piece_spills)
             north = [patch]
-        (onward,), graph = self._stitcher.whole(north)
+        (to_whole,), graph = self._stitcher.whole(north)
         self.graph: Graph = graph
         for row in reversed(rows):
             for block in self._blocks(row):
-                in_row = Spills(*shelf.get(("in row", row, block)))
-                shelf.put(("in whole", block.top, block.left), *in_row.then(onward))
+                in_row = Spills(*cache.get(("in row", row, block)))
+                cache.put(("in whole", block.top, block.left), *in_row.then(to_whole))
             if row.top:
-                onward = Spills(*shelf.get(("in row", row, "north"))).then(onward)
+                to_whole = Spills(*cache.get(("in row", row, "north"))).then(to_whole)
 
     def each_band(self, work: Callable[[Iterator[FloodedTile]], Result]) -> Iterator[tuple[Window, Result]]:
         """Go over the DEM again from north to south, giving `work` a row of tiles at a time."""
@@ -74,25 +79,25 @@ class Flood:
     def _blocks(self, row: Window) -> list[Window]:
         return row.split(self.tiling.block_cells, self.tiling.block_cells)
 
-    def _block(self, block: Window, progress: Progress) -> Patch:
+    def _cached_block(self, block: Window, progress: Progress) -> Patch:
         whole = self.ground.whole
         before = block.top * whole.right + block.left * block.shape[0]
         progress = progress.part(before / whole.cells, (before + block.cells) / whole.cells)
         return Patch.of(
-            self.shelf.once("patch", lambda block: self._flood_block(block, progress).arrays)(block)
+            self.shelf.once("patch", lambda block: self._build_block(block, progress).arrays)(block)
         )
 
-    def _flood_block(self, block: Window, progress: Progress) -> Patch:
+    def _build_block(self, block: Window, progress: Progress) -> Patch:
         bands = self.tiling.map_bands(
-            self._flood_band, self.tiling.bands(block), progress, "Finding depressions"
+            self._build_band, self.tiling.bands(block), progress, "Finding depressions"
         )
         patches = [patch for band in bands for patch in band]
         spills, patch = self._stitcher.block(patches, block)
-        for tile, its in zip(self.tiling.tiles(block), spills, strict=True):
-            self.shelf.put(("in block", tile), its.into.astype(np.int32), its.level)
+        for tile, tile_spills in zip(self.tiling.tiles(block), spills, strict=True):
+            self.shelf.put(("in block", tile), tile_spills.into.astype(np.int32), tile_spills.level)
         return patch
 
-    def _flood_band(self, band: Window) -> list[Patch]:
+    def _build_band(self, band: Window) -> list[Patch]:
         around = band.grown(1)
         heights, patches = self.ground.read(around), []
         for tile in self.tiling.tiles(band):
@@ -102,6 +107,7 @@ class Flood:
         return patches
 
     def flooded(self, band: Window) -> Iterator[FloodedTile]:
+        """Read a band again, giving each of its tiles with its basins."""
         heights = self.ground.read(band)
         in_whole = Spills(
             *self.shelf.get(("in whole", band.top - band.top % self.tiling.block_cells, band.left))
@@ -114,7 +120,7 @@ class Flood:
 
 
 def fill_depressions(heights: Heights, tiling: Tiling | None = None) -> Heights:
-    """The lowest level at which water on each cell can leave."""
+    """The heights with every depression filled to its spill level."""
     tiling = tiling or Tiling()
     ground = Ground(reader_of(heights), Window(0, 0, *heights.shape), (1.0, 1.0))
     filled = np.empty(heights.shape, np.float32)
@@ -124,7 +130,7 @@ def fill_depressions(heights: Heights, tiling: Tiling | None = None) -> Heights:
             level = tile.spills.level.take(tile.basin)
             np.maximum(tile.heights, level, out=filled[tile.window.slices(ground.whole)])
 
-    with ArrayCache(tiling) as shelf:
-        for _ in Flood(ground, np.inf, tiling, shelf).each_band(paint):
+    with ArrayCache(tiling) as cache:
+        for _ in Flood(ground, np.inf, tiling, cache).each_band(paint):
             pass
     return filled

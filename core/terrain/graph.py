@@ -1,4 +1,4 @@
-"""Basins and the passes between them, and how shallow basins spill into their neighbours."""
+"""Basins and the passes between them, and how shallow basins spill into their neighbors."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,7 +16,10 @@ _NO_PASS = np.iinfo(np.int64).max
 
 
 class Passes(NamedTuple):
-    """Ordered by height and then by place, so that no two are equal and no tiling changes their order."""
+    """The saddles between basins, one array a field.
+
+    They rank by height and then by place, so that no two are equal and no tiling changes their order.
+    """
 
     near: IntArray  # the basin that the pass's own cell drains to
     far: IntArray
@@ -32,6 +35,8 @@ PLACES_PER_CELL = 8
 
 @dataclass(frozen=True)
 class Graph:
+    """Basins as nodes, and passes as edges."""
+
     invert: Heights  # of each basin
     cells: IntArray  # that drain to each basin
     passes: Passes  # in order of place
@@ -56,6 +61,7 @@ class Spills(NamedTuple):
     level: Heights
 
     def then(self, later: "Spills") -> "Spills":
+        """These spills followed by `later`, as one step."""
         return Spills(later.into[self.into], np.maximum(self.level, later.level[self.into]))
 
 
@@ -79,26 +85,26 @@ def contract(graph: Graph, frozen: BoolArray, depth_ft: float) -> tuple[Graph, S
         np.minimum.at(lowest, near, rank)
         np.minimum.at(lowest, far, rank)
         free = np.flatnonzero((lowest != _NO_PASS) & ~frozen)
-        over = lowest[free] & _INDEX_MASK
-        height = passes.height[over]
+        spill_pass = lowest[free] & _INDEX_MASK
+        height = passes.height[spill_pass]
         shallow = np.flatnonzero(height - invert[free] < depth_ft)
         if not len(shallow):
             break
-        spilling, over = free[shallow], over[shallow]
+        spilling, spill_pass = free[shallow], spill_pass[shallow]
         level = np.full(len(invert), -np.inf, np.float32)
         level[spilling] = height[shallow]
 
         target = np.arange(len(invert))
-        other = near[over] + far[over] - spilling
+        other = near[spill_pass] + far[spill_pass] - spilling
         target[spilling] = other
-        each_into_other = spilling[(target[other] == spilling) & (spilling < other)]
-        target[each_into_other] = each_into_other
+        mutual = spilling[(target[other] == spilling) & (spilling < other)]
+        target[mutual] = mutual
         roots, into = label_trees(target)
         rounds.append(Spills(into, level))
 
-        lowered = invert[roots]
-        np.minimum.at(lowered, into, invert)
-        invert, frozen = lowered, frozen[roots]
+        merged_invert = invert[roots]
+        np.minimum.at(merged_invert, into, invert)
+        invert, frozen = merged_invert, frozen[roots]
         near, far = into[near], into[far]
         between = np.flatnonzero(near != far)
         passes = Passes(near, far, passes.height, passes.place).only(between)
@@ -108,10 +114,10 @@ def contract(graph: Graph, frozen: BoolArray, depth_ft: float) -> tuple[Graph, S
     for earlier in reversed(rounds):
         spills = earlier.then(spills)
     cells = np.bincount(spills.into, graph.cells, len(invert)).astype(np.int64)
-    return Graph(invert, cells, _lowest_of_each_pair(passes, rank, len(invert))), spills
+    return Graph(invert, cells, _lowest_pass_per_pair(passes, rank, len(invert))), spills
 
 
-def _lowest_of_each_pair(passes: Passes, rank: IntArray, size: int) -> Passes:
+def _lowest_pass_per_pair(passes: Passes, rank: IntArray, size: int) -> Passes:
     if not len(rank):
         return passes
     pair = np.minimum(passes.near, passes.far) * size + np.maximum(passes.near, passes.far)

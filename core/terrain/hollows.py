@@ -1,4 +1,7 @@
-"""The hollows of a finished grade, and the water that each holds at a level. Shapes are in county feet."""
+"""The depressions of a finished grade, and the water that each holds at a level.
+
+Shapes are in county feet.
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -9,7 +12,7 @@ import shapely
 from scipy import ndimage
 from shapely.geometry.base import BaseGeometry
 
-from ..base.arrays import BoolArray, FloatArray
+from ..base.arrays import BoolArray, FloatArray, IntArray
 from ..base.graphs import find_roots
 from ..base.progress import SILENT, Progress
 from .cells import NEIGHBOURS, Grid, Heights, Window
@@ -17,19 +20,19 @@ from .dem import Dem
 from .flooding import fill_depressions
 from .units import cell_size_ft
 
-_MOST_CELLS = 2_000_000
+_MAX_CELLS = 2_000_000
 _BAND_ROWS = 256
-_LEAST_DEPTH_FT = 0.25
-_AT_THE_LEVEL_FT = 0.002  # a floor drawn at the water's level is under it
-_ALL_ROUND = np.ones((3, 3), bool)
+_MIN_DEPTH_FT = 0.25
+_LEVEL_TOLERANCE_FT = 0.002  # a floor drawn at the water's level is under it
+_EIGHT_CONNECTED = np.ones((3, 3), bool)
 
 
 class FinishedGrade:
-    """Read once, on every few cells where there are too many."""
+    """The proposed surface under `extent`, held in memory. Where there are too many cells, it is thinned."""
 
-    def __init__(self, surface: Dem, ground: BaseGeometry, progress: Progress = SILENT) -> None:
-        window = surface.window_under(ground).overlap(surface.grid.whole)
-        step = max(math.ceil(math.sqrt(window.cells / _MOST_CELLS)), 1)
+    def __init__(self, surface: Dem, extent: BaseGeometry, progress: Progress = SILENT) -> None:
+        window = surface.window_under(extent).overlap(surface.grid.whole)
+        step = max(math.ceil(math.sqrt(window.cells / _MAX_CELLS)), 1)
         bands = [np.full((0, -(-window.shape[1] // step)), np.nan, np.float32)]
         for band in window.split(_BAND_ROWS * step, window.shape[1]) if window.cells else ():
             progress.step((band.top - window.top) / window.shape[0], "Reading the finished grade")
@@ -49,37 +52,39 @@ class FinishedGrade:
         if np.isnan(self.heights).all():
             return []
         filled = fill_depressions(self.heights)
-        labels, _ = ndimage.label(filled > self.heights, _ALL_ROUND)
-        found = []
+        labels, _ = ndimage.label(filled > self.heights, _EIGHT_CONNECTED)
+        depressions = []
         for number, (rows, columns) in enumerate(ndimage.find_objects(labels), 1):
             cells = labels[rows, columns] == number
             spill_ft = float(filled[rows, columns][cells].max())
-            if spill_ft - self.heights[rows, columns][cells].min() >= _LEAST_DEPTH_FT:
+            if spill_ft - self.heights[rows, columns][cells].min() >= _MIN_DEPTH_FT:
                 row, column = np.nonzero(cells)
-                found.append(
+                depressions.append(
                     Hollow(self, (row + rows.start) * self.grid.columns + column + columns.start, spill_ft)
                 )
-        return found
+        return depressions
 
     @cached_property
-    def pits(self) -> np.ndarray:
+    def pits(self) -> IntArray:
         """For each cell, the one where water that runs down from it first comes to rest."""
         rows, columns = self.heights.shape
         padded, own = np.pad(self.heights, 1, constant_values=np.nan), np.arange(rows * columns)
-        steepest, onward = np.zeros(rows * columns, np.float32), own.copy()
+        steepest, receiver = np.zeros(rows * columns, np.float32), own.copy()
         for down, across in NEIGHBOURS:
             beside = padded[1 + down : rows + 1 + down, 1 + across : columns + 1 + across]
             fall = ((self.heights - beside) / math.hypot(down, across)).ravel()
             steeper = fall > steepest
-            steepest[steeper], onward[steeper] = fall[steeper], own[steeper] + down * columns + across
-        return find_roots(onward)
+            steepest[steeper], receiver[steeper] = fall[steeper], own[steeper] + down * columns + across
+        return find_roots(receiver)
 
-    def mask(self, cells: np.ndarray) -> BoolArray:
+    def mask(self, cells: IntArray) -> BoolArray:
+        """A grid that is true at the given cells, which are flat indices."""
         marked = np.zeros(self.heights.size, bool)
         marked[cells] = True
         return marked.reshape(self.heights.shape)
 
-    def shape_of(self, cells: np.ndarray) -> BaseGeometry:
+    def shape_of(self, cells: IntArray) -> BaseGeometry:
+        """The polygon, in county feet, of the given cells."""
         row, column = np.divmod(np.sort(cells), self.grid.columns)
         if not len(row):
             return shapely.Polygon()
@@ -90,7 +95,7 @@ class FinishedGrade:
         return self.surface.to_county(placed)
 
     def lowest_beside(self, shape: BaseGeometry) -> float | None:
-        """Along its outline. None unless the surface covers all of that."""
+        """The lowest height along a shape's outline. None unless the surface covers all of that outline."""
         outline = shapely.segmentize(shape.boundary, math.sqrt(self.cell_sqft) if self.heights.size else 10)
         column, row = np.floor(
             self.grid.to_cells(*shapely.get_coordinates(self.surface.from_county(outline)).T)
@@ -103,8 +108,10 @@ class FinishedGrade:
 
 @dataclass(frozen=True, eq=False)
 class Hollow:
+    """One depression of a finished grade."""
+
     grade: FinishedGrade
-    cells: np.ndarray  # below the spill level, by their place in the flattened grid
+    cells: IntArray  # below the spill level, by their place in the flattened grid
     spill_ft: float
 
     @cached_property
@@ -123,8 +130,8 @@ class Hollow:
     def spills_at_the_edge(self) -> bool:
         """Whether the surface ends before its rim is seen, so that the real one may be higher."""
         heights = self.grade.heights
-        edge = ndimage.binary_dilation(np.isnan(heights), _ALL_ROUND, border_value=1)
-        rim = ndimage.binary_dilation(self.grade.mask(self.cells), _ALL_ROUND)
+        edge = ndimage.binary_dilation(np.isnan(heights), _EIGHT_CONNECTED, border_value=1)
+        rim = ndimage.binary_dilation(self.grade.mask(self.cells), _EIGHT_CONNECTED)
         return bool((rim & edge & (heights <= self.spill_ft)).any())
 
     def parted_at(self, level_ft: float) -> list["Hollow"]:
@@ -132,21 +139,24 @@ class Hollow:
         if level_ft >= self.spill_ft:
             return [self]
         below = self.cells[self.heights < level_ft]
-        labels = ndimage.label(self.grade.mask(below), _ALL_ROUND)[0].ravel()[below]
+        labels = ndimage.label(self.grade.mask(below), _EIGHT_CONNECTED)[0].ravel()[below]
         return [replace(self, cells=below[labels == number]) for number in np.unique(labels)]
 
     @cached_property
-    def _with_banks(self) -> np.ndarray:
+    def _with_banks(self) -> IntArray:
         """Its own cells and all that drain to them, which bound the water above a spillway's crest."""
         return np.flatnonzero(self.grade.mask(self.cells).ravel()[self.grade.pits])
 
-    def under(self, level_ft: float) -> np.ndarray:
+    def under(self, level_ft: float) -> IntArray:
+        """The cells that are under water at a level."""
         cells = self._with_banks if level_ft > self.heights.max() else self.cells
-        return np.asarray(cells[self.grade.heights.ravel()[cells] <= level_ft + _AT_THE_LEVEL_FT])
+        return np.asarray(cells[self.grade.heights.ravel()[cells] <= level_ft + _LEVEL_TOLERANCE_FT])
 
     def sqft(self, level_ft: float) -> float:
+        """The area of the water's surface at a level."""
         return len(self.under(level_ft)) * self.grade.cell_sqft
 
     def cuft(self, level_ft: float) -> float:
+        """The volume of water at a level."""
         depths: FloatArray = level_ft - self.grade.heights.ravel()[self.under(level_ft)].astype(float)
         return float(depths.clip(0).sum()) * self.grade.cell_sqft

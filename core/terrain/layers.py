@@ -1,12 +1,12 @@
-"""The vector files that mapping reads and writes."""
+"""The GeoPackage of closed watersheds, and the layers of culverts and roads that go into making it."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
 from ..gis.projection import moved, mover
@@ -18,7 +18,7 @@ from .viewing import OVERVIEW, STYLES, has_only_our_styles, prepare_for_viewing
 from .watersheds import Watershed
 
 WATERSHEDS, INUNDATION, COVERAGE = "closed_watersheds", "inundation", "coverage"
-_MOST_BYTES_WAITING = 32 * 2**20
+_MAX_PENDING_BYTES = 32 * 2**20
 _FIELDS: dict[str, type] = {
     "id": int,
     "parent": int,
@@ -38,7 +38,7 @@ _FIELDS: dict[str, type] = {
 }
 
 
-def read_shapes(path: Path | None, name: str, grid: Grid) -> tuple[list[Any], list[Note]]:
+def read_shapes(path: Path | None, name: str, grid: Grid) -> tuple[list[BaseGeometry], list[Note]]:
     """The shapes on the grid, from a file's only layer or its layer called `name`."""
     if path is None:
         return [], []
@@ -68,7 +68,7 @@ def read_shapes(path: Path | None, name: str, grid: Grid) -> tuple[list[Any], li
 
 
 def is_watershed_file(path: Path) -> bool:
-    """One that we mapped, whatever layers have been added. An office's own map has the same layer names."""
+    """Whether we made this map, whatever layers have been added. An office's own has the same layer names."""
     has_our_fields = all(
         field_names(path, layer) - {"fid", "geom"} == set(_FIELDS) for layer in (WATERSHEDS, INUNDATION)
     )
@@ -76,34 +76,39 @@ def is_watershed_file(path: Path) -> bool:
 
 
 def own_tables(path: Path) -> list[str]:
-    """Those of an earlier map that a new one replaces."""
+    """The tables of an earlier map that a new one replaces."""
     return [WATERSHEDS, INUNDATION, COVERAGE, OVERVIEW, *([STYLES] if has_only_our_styles(path) else [])]
 
 
 class WatershedFile(ThreadPoolExecutor):
     """A GeoPackage that grows a few watersheds at a time, while the next are being outlined."""
 
-    def __init__(self, path: Path, crs: str, curve_number: float, coverage: Any, is_large: bool) -> None:
+    def __init__(
+        self, path: Path, crs: str, curve_number: float, coverage: BaseGeometry, is_large: bool
+    ) -> None:
         super().__init__(1)
         self._path, self._crs, self._curve_number = path, crs, curve_number
         self._is_large = is_large
-        self._waiting: list[tuple[Watershed, bool | None]] = []
-        self._bytes = 0
+        self._pending: list[tuple[Watershed, bool | None]] = []
+        self._pending_bytes = 0
         self._writes: list[Future[None]] = []
-        self._begun: set[str] = set()
+        self._created_layers: set[str] = set()
         self._flush()
-        self._write(COVERAGE, _multiple([coverage]), {"layer": (str, [WATERSHEDS])})
+        self._write(COVERAGE, _multipolygon_wkb([coverage]), {"layer": (str, [WATERSHEDS])})
 
     def add(self, watersheds: list[Watershed], on_road: list[bool] | None) -> None:
-        self._waiting += zip_longest(watersheds, on_road or ())
-        self._bytes += sum(len(one.shape_wkb) + len(one.inundation_wkb) for one in watersheds)
-        if self._bytes > _MOST_BYTES_WAITING or not (
-            self._is_large or any(map(Future.running, self._writes))
-        ):
+        """Queue watersheds for writing. `on_road` is None where no roads were given."""
+        self._pending += zip_longest(watersheds, on_road or ())
+        self._pending_bytes += sum(
+            len(watershed.shape_wkb) + len(watershed.inundation_wkb) for watershed in watersheds
+        )
+        is_writing = any(map(Future.running, self._writes))
+        if self._pending_bytes > _MAX_PENDING_BYTES or not (self._is_large or is_writing):
             self._flush()
 
     def finish(self, cell_ft: float) -> None:
-        if self._waiting:
+        """Write what is still queued, and give a large map its styles."""
+        if self._pending:
             self._flush()
         self._wait()
         if self._is_large:
@@ -114,38 +119,50 @@ class WatershedFile(ThreadPoolExecutor):
             self._writes.pop(0).result()
 
     def _flush(self) -> None:
-        waiting = sorted(self._waiting, key=lambda pair: pair[0].depression.id)
-        self._waiting, self._bytes = [], 0
-        watersheds = [one for one, _ in waiting]
-        x, y = shapely.get_coordinates([one.outlet for one in watersheds]).T.tolist()
+        pending = sorted(self._pending, key=lambda pair: pair[0].depression.id)
+        self._pending, self._pending_bytes = [], 0
+        watersheds = [watershed for watershed, _ in pending]
+        x, y = shapely.get_coordinates([watershed.outlet for watershed in watersheds]).T.tolist()
         rows = [
-            vars(one.depression)
+            vars(watershed.depression)
             | {
-                "test": one.depression.test.value,
-                "at_edge": one.at_edge,
-                "has_void": one.has_void,
+                "test": watershed.depression.test.value,
+                "at_edge": watershed.at_edge,
+                "has_void": watershed.has_void,
                 "outlet_on_road": on_road,
                 "outlet_x": x[index],
                 "outlet_y": y[index],
                 "curve_number": self._curve_number,
             }
-            for index, (one, on_road) in enumerate(waiting)
+            for index, (watershed, on_road) in enumerate(pending)
         ]
         columns: Columns = {name: (kind, [row[name] for row in rows]) for name, kind in _FIELDS.items()}
         self._wait()
-        self._write(WATERSHEDS, [one.shape_wkb for one in watersheds], columns)
-        self._write(INUNDATION, [one.inundation_wkb for one in watersheds], columns)
+        self._write(WATERSHEDS, [watershed.shape_wkb for watershed in watersheds], columns)
+        self._write(INUNDATION, [watershed.inundation_wkb for watershed in watersheds], columns)
         if self._is_large:
-            drawn = [(one, kind) for kind in (0, 1) for one in watersheds if one.sketches[kind]]
-            shows = ["pond" if kind else one.depression.test.value for one, kind in drawn]
-            columns = {"id": (int, [one.depression.id for one, _ in drawn]), "shows": (str, shows)}
-            self._write(OVERVIEW, _multiple([one.sketches[kind] for one, kind in drawn]), columns)
+            self._write_overview(watersheds)
+
+    def _write_overview(self, watersheds: list[Watershed]) -> None:
+        """Write the rough outlines of catchments, and then those of ponds."""
+        ids, shows, shapes = [], [], []
+        for is_pond in (False, True):
+            for watershed in watersheds:
+                if shape := watershed.sketches[is_pond]:
+                    ids.append(watershed.depression.id)
+                    shows.append("pond" if is_pond else watershed.depression.test.value)
+                    shapes.append(shape)
+        self._write(OVERVIEW, _multipolygon_wkb(shapes), {"id": (int, ids), "shows": (str, shows)})
 
     def _write(self, layer: str, shapes: list[bytes], columns: Columns) -> None:
         arguments = (self._path, layer, shapes, columns, "MultiPolygon", self._crs)
-        self._writes.append(self.submit(write_raw, *arguments, append=layer in self._begun, will_grow=True))
-        self._begun.add(layer)
+        self._writes.append(
+            self.submit(write_raw, *arguments, append=layer in self._created_layers, will_grow=True)
+        )
+        self._created_layers.add(layer)
 
 
-def _multiple(shapes: list[Any]) -> list[bytes]:
-    return [(shapely.MultiPolygon([one]) if one.geom_type == "Polygon" else one).wkb for one in shapes]
+def _multipolygon_wkb(shapes: list[BaseGeometry]) -> list[bytes]:
+    return [
+        (shapely.MultiPolygon([shape]) if shape.geom_type == "Polygon" else shape).wkb for shape in shapes
+    ]

@@ -5,7 +5,8 @@ from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+
+from shapely.geometry.base import BaseGeometry
 
 from ..base.atomic import replacing
 from ..base.errors import InputError
@@ -31,6 +32,8 @@ from .workers import Tiling, read_all
 
 @dataclass(frozen=True)
 class MappingSummary:
+    """How many closed watersheds of each kind were mapped."""
+
     watersheds: int
     outermost: int
     by_size: int
@@ -68,44 +71,44 @@ def map_closed_watersheds(
     run_notes = []
     with ExitStack() as stack:
         if is_large:  # each pass reads the files again
-            basis = _basis(dem, source, criteria, culvert_shapes)
-            unfinished = stack.enter_context(unfinished_work(out, basis, tiling))
-            shelf, draft, run_notes = unfinished.shelf, unfinished.draft, unfinished.notes
-            read = source.remembering(shelf)
+            resume_key = _resume_key(dem, source, criteria, culvert_shapes)
+            checkpoint = stack.enter_context(unfinished_work(out, resume_key, tiling))
+            cache, draft, run_notes = checkpoint.shelf, checkpoint.draft, checkpoint.notes
+            read = source.remembering(cache)
         else:
             draft = stack.enter_context(replacing(out, is_watershed_file))
-            shelf = stack.enter_context(ArrayCache(tiling))
+            cache = stack.enter_context(ArrayCache(tiling))
             read = reader_of(read_all(source.read, grid.whole, tiling, progress.part(0, 0.05)))
-        surveyed = survey(read, grid, cell_ft, tiling, progress.part(0.05, 0.1), shelf)
-        if surveyed is None:
+        coverage = survey(read, grid, cell_ft, tiling, progress.part(0.05, 0.1), cache)
+        if coverage is None:
             raise InputError(f"{dem.name} holds no heights: every cell is empty. Export it again.")
-        passes, pass_notes = place_culverts(culvert_shapes, surveyed.voids.read, grid, cell_ft, tiling)
-        ground = Ground(surveyed.voids.read, grid.whole, cell_ft, passes)
-        found = Watersheds(ground, criteria, tiling, shelf, progress.part(0.1, 0.75))
-        shelf.save()
+        passes, pass_notes = place_culverts(culvert_shapes, coverage.voids.read, grid, cell_ft, tiling)
+        ground = Ground(coverage.voids.read, grid.whole, cell_ft, passes)
+        watersheds = Watersheds(ground, criteria, tiling, cache, progress.part(0.1, 0.75))
+        cache.save()
 
         carry_over(out, draft, but_for=own_tables(out))
         file = stack.enter_context(
-            WatershedFile(draft, grid.crs, criteria.curve_number, surveyed.coverage, is_large)
+            WatershedFile(draft, grid.crs, criteria.curve_number, coverage.coverage, is_large)
         )
         at_edge = on_road = 0
         road_index = Roads(road_shapes, grid, cell_ft)
-        for batch in found.outlined(grid, surveyed, progress.part(0.75, 1), sketched=is_large):
-            marks = road_index.under([one.outlet for one in batch])
-            file.add(batch, marks if roads else None)
-            at_edge += sum(one.at_edge for one in batch)
-            on_road += sum(marks)
+        for batch in watersheds.outlined(grid, coverage, progress.part(0.75, 1), sketched=is_large):
+            outlets_on_road = road_index.under([watershed.outlet for watershed in batch])
+            file.add(batch, outlets_on_road if roads else None)
+            at_edge += sum(watershed.at_edge for watershed in batch)
+            on_road += sum(outlets_on_road)
         file.finish(cell_ft[0])
         progress.step(1)
         if is_large:
             with replacing(out, is_watershed_file) as beside:
                 shutil.move(draft, beside, shutil.copyfile)
 
-    closed = found.closure.closed
-    tests = Counter(one.test for one in closed)
+    closed = watersheds.closure.closed
+    tests = Counter(depression.test for depression in closed)
     notes = [
         *source.notes(),
-        *surveyed.notes,
+        *coverage.notes,
         *culvert_notes,
         *pass_notes,
         *road_notes,
@@ -115,7 +118,7 @@ def map_closed_watersheds(
         notes.append(Note("No culverts were given, so a road fill over one shows as a dam."))
     return MappingSummary(
         watersheds=len(closed),
-        outermost=sum(one.parent is None for one in closed),
+        outermost=sum(depression.parent is None for depression in closed),
         by_size=tests[ClosedBy.SIZE],
         by_storm=tests[ClosedBy.STORM],
         at_edge=at_edge,
@@ -126,21 +129,25 @@ def map_closed_watersheds(
     )
 
 
-def _basis(dem: Path, source: Dem, criteria: Criteria, culverts: list[Any]) -> object:
-    """The curve number, the roads and most thresholds are applied only after the passes over the DEM."""
+def _resume_key(dem: Path, source: Dem, criteria: Criteria, culverts: list[BaseGeometry]) -> object:
+    """All that the cached passes depend on.
+
+    The curve number, the roads and most thresholds are applied only after the passes over the DEM.
+    """
     stats = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in dem_files(dem)]
-    pieces = [(replace(piece.raster, path=Path()), piece.window) for piece in source.pieces]
+    tiles = [(replace(tile.raster, path=Path()), tile.window) for tile in source.pieces]
     return (
         stats,
-        pieces,
+        tiles,
         source.grid,
         source.feet_per_unit,
         criteria.least_depth_ft,
-        [one.wkb for one in culverts],
+        [culvert.wkb for culvert in culverts],
     )
 
 
 def storm_note(criteria: Criteria) -> Note:
+    """The note that states the storm test's assumptions."""
     return Note(
         f"The storm test used {criteria.storm_in:g} in of rain and curve number {criteria.curve_number:g}, "
         f"and passed over ponds under {criteria.noise_pond_sqft:,.0f} sq ft or "

@@ -14,8 +14,8 @@ from .cells import Grid, Window
 from .raster import Raster
 from .units import in_county
 
-_MOST_MISALIGNED_CELLS = 0.01
-MOST_CELLS = 100_000_000_000
+_MAX_MISALIGNMENT_CELLS = 0.01
+_MAX_CELLS = 100_000_000_000
 
 
 @dataclass(frozen=True)
@@ -25,31 +25,38 @@ class Piece:
 
 
 def lay_out(rasters: list[Raster], name: str) -> tuple[Grid, list[Piece], list[Note]]:
+    """The grid that holds all the rasters, and each one's place on it.
+
+    Tiles that do not match are refused.
+    """
     grids = [_own_grid(raster) for raster in rasters]
     first = grids[0]
     systems = {grid.crs: raster for grid, raster in zip(grids, rasters, strict=True)}
-    plane = _plane(first.crs, rasters[0])
+    plane = _projected_wkt(first.crs, rasters[0])
     for crs, raster in systems.items():
-        if crs != first.crs and not _is_same_grid(_plane(crs, raster), plane, first):
-            raise _unlike(raster, rasters[0], "coordinate system")
-    windows = [_place(grid, first, raster, rasters[0]) for grid, raster in zip(grids, rasters, strict=True)]
+        if crs != first.crs and not _is_same_grid(_projected_wkt(crs, raster), plane, first):
+            raise _mismatch_error(raster, rasters[0], "coordinate system")
+    windows = [
+        _window_in_mosaic(grid, first, raster, rasters[0])
+        for grid, raster in zip(grids, rasters, strict=True)
+    ]
     whole = Window.enclosing(windows)
-    if whole.cells > MOST_CELLS:
-        raise InputError(f"{name} spans more than {MOST_CELLS:,} cells. Split it, or leave out stray tiles.")
-    pieces = [Piece(raster, window.within(whole)) for raster, window in zip(rasters, windows, strict=True)]
+    if whole.cells > _MAX_CELLS:
+        raise InputError(f"{name} spans more than {_MAX_CELLS:,} cells. Split it, or leave out stray tiles.")
+    tiles = [Piece(raster, window.within(whole)) for raster, window in zip(rasters, windows, strict=True)]
     notes = []
     if not all(raster.crs for raster in rasters):
         assumed = f"{name} names no coordinate system. Its coordinates fit {COUNTY_CRS}, which was assumed."
         notes.append(Note(assumed, prominent=True))
-    return replace(first.part(whole), crs=plane), pieces, notes
+    return replace(first.part(whole), crs=plane), tiles, notes
 
 
 def _is_same_grid(crs: str, other: str, grid: Grid) -> bool:
-    """One grid may be labelled with any of NAD83's versions, which are one datum here as in a plan."""
+    """Whether two coordinate systems put a grid in the same place, as NAD83's versions do here."""
     corners = shapely.get_coordinates(grid.outline()).T
     try:
         return bool(
-            np.abs(mover(crs, other)(*corners) - corners).max() < _MOST_MISALIGNED_CELLS * grid.cell_x
+            np.abs(mover(crs, other)(*corners) - corners).max() < _MAX_MISALIGNMENT_CELLS * grid.cell_x
         )
     except InputError:
         return False
@@ -71,7 +78,7 @@ def _own_grid(raster: Raster) -> Grid:
     return grid
 
 
-def _plane(crs: str, raster: Raster) -> str:
+def _projected_wkt(crs: str, raster: Raster) -> str:
     try:
         plane = horizontal(crs)
     except CRSError as error:
@@ -84,19 +91,19 @@ def _plane(crs: str, raster: Raster) -> str:
     return str(plane.to_wkt())
 
 
-def _place(grid: Grid, first: Grid, raster: Raster, first_raster: Raster) -> Window:
+def _window_in_mosaic(grid: Grid, first: Grid, raster: Raster, first_raster: Raster) -> Window:
     left, top = first.to_cells(grid.west, grid.north)
     right, bottom = first.to_cells(*grid.to_map(grid.columns, grid.rows))
     edges = (top, left, bottom, right)
     window = Window(*(round(edge) for edge in edges))
     if window.shape != (grid.rows, grid.columns):
-        raise _unlike(raster, first_raster, "cell size")
-    if any(abs(edge - round(edge)) > _MOST_MISALIGNED_CELLS for edge in edges):
-        raise _unlike(raster, first_raster, "alignment of cells")
+        raise _mismatch_error(raster, first_raster, "cell size")
+    if any(abs(edge - round(edge)) > _MAX_MISALIGNMENT_CELLS for edge in edges):
+        raise _mismatch_error(raster, first_raster, "alignment of cells")
     return window
 
 
-def _unlike(raster: Raster, first: Raster, what: str) -> InputError:
+def _mismatch_error(raster: Raster, first: Raster, what: str) -> InputError:
     return InputError(
         f"The tiles {first.path.name} and {raster.path.name} differ in {what}. "
         "Take the odd ones out of the folder, or warp them all to one grid (gdalwarp)."

@@ -1,13 +1,17 @@
-"""How the deep basins nest: two that fill to the same pass become one larger depression."""
+"""The depression hierarchy: two basins that fill to the same pass become one larger depression."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..base.arrays import IntArray
 from .cells import Heights
 from .graph import OUTSIDE, PLACES_PER_CELL, Graph, ranks
+
+_Number = TypeVar("_Number", bound=np.number)
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,12 @@ class Nesting:
         return len(self.parent)
 
     def is_one_pond(self, node: int) -> bool:
-        """False for two ponds that overflow at the very level at which they meet."""
+        """Whether a depression holds one pond when full, and not two that overflow at the level where they
+        meet.
+        """
         return node < self.basins or bool(self.outlet[node] > self.outlet[self.deeper[node]])
 
-    def totals(self, own: np.ndarray) -> np.ndarray:
+    def totals(self, own: NDArray[_Number]) -> NDArray[_Number]:
         """Each depression's own amount with those of all nested in it."""
         total = own.tolist()
         for node, parent in enumerate(self.parent.tolist()):
@@ -60,10 +66,10 @@ class Nesting:
     def smallest_holding(self, basin: IntArray, level: Heights) -> IntArray:
         """The innermost depression around each `basin` whose outlet is above `level`. There must be one."""
         node, full = basin.copy(), np.flatnonzero(level >= self.outlet.take(basin))
-        node[full] = self.parent.take(self._last_full(basin.take(full), level.take(full), 0))
+        node[full] = self.parent.take(self._last_full_ancestor(basin.take(full), level.take(full), 0))
         return node
 
-    def _last_full(self, node: IntArray, level: Heights, power: int) -> IntArray:
+    def _last_full_ancestor(self, node: IntArray, level: Heights, power: int) -> IntArray:
         """Go outward through full depressions, by steps of 2 ** `power` and more. Few have far to go."""
         if power == len(self._ancestors) or not len(node):
             return node
@@ -71,22 +77,22 @@ class Nesting:
         further = jump.take(node)
         going = np.flatnonzero(level >= self.outlet.take(further))
         level = level.take(going)
-        reached = self._last_full(further.take(going), level, power + 1)
+        reached = self._last_full_ancestor(further.take(going), level, power + 1)
         further = jump.take(reached)
         node[going] = np.where(level >= self.outlet.take(further), further, reached)
         return node
 
 
 def nest(graph: Graph) -> Nesting:
-    """Kruskal's method: raise the water through the passes, lowest first."""
-    most = 2 * graph.size
-    parent, deeper, shallower, overflow, outlet_cell = np.zeros((5, most), np.int64)
-    pit, leader = np.arange(most), list(range(most))
-    outlet = np.full(most, -np.inf, np.float32)
+    """Build the tree by Kruskal's method: raise the water through the passes, lowest first."""
+    capacity = 2 * graph.size
+    parent, deeper, shallower, overflow, outlet_cell = np.zeros((5, capacity), np.int64)
+    pit, leader = np.arange(capacity), list(range(capacity))
+    outlet = np.full(capacity, -np.inf, np.float32)
     outermost: list[int] = []
     size = graph.size
 
-    def around(node: int) -> int:
+    def find_root(node: int) -> int:
         while leader[node] != node:
             leader[node] = leader[leader[node]]
             node = leader[node]
@@ -94,21 +100,21 @@ def nest(graph: Graph) -> Nesting:
 
     passes = graph.passes.only(np.argsort(ranks(graph.passes.height)))
     for index, (near, far) in enumerate(zip(passes.near.tolist(), passes.far.tolist(), strict=True)):
-        one, other = around(near), around(far)
-        if one == other:
+        first, second = find_root(near), find_root(far)
+        if first == second:
             continue
-        for node, beyond in ((one, far), (other, near)):
+        for node, beyond in ((first, far), (second, near)):
             if node != OUTSIDE:
                 outlet[node], overflow[node] = passes.height[index], beyond
                 outlet_cell[node] = passes.place[index] // PLACES_PER_CELL
-        if graph.invert[pit[other]] < graph.invert[pit[one]]:
-            one, other = other, one
-        if one == OUTSIDE:
-            leader[other] = OUTSIDE
-            outermost.append(other)
+        if graph.invert[pit[second]] < graph.invert[pit[first]]:
+            first, second = second, first
+        if first == OUTSIDE:
+            leader[second] = OUTSIDE
+            outermost.append(second)
         else:
-            deeper[size], shallower[size], pit[size] = one, other, pit[one]
-            parent[one] = parent[other] = leader[one] = leader[other] = size
+            deeper[size], shallower[size], pit[size] = first, second, pit[first]
+            parent[first] = parent[second] = leader[first] = leader[second] = size
             size += 1
     return Nesting(
         basins=graph.size,

@@ -1,17 +1,19 @@
 """Valid polygons from the corners of regions of cells."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
+from shapely import MultiPolygon
 
-from ..base.arrays import BoolArray, IntArray
+from ..base.arrays import BoolArray, FloatArray, GeometryArray, IntArray
 from .cells import Grid
 from .runs import Corners, expand_ranges
 
-_IN_CELLS = Grid(0, 0, 1, 1, 0, 0, "")
-_COUNT, _HEADER, _POINT = 4, 9, 16  # sizes in well-known binary
+_UNIT_GRID = Grid(0, 0, 1, 1, 0, 0, "")
+_COUNT_BYTES, _HEADER_BYTES, _POINT_BYTES = 4, 9, 16  # sizes in well-known binary
 _LITTLE_ENDIAN, _POLYGON, _MULTIPOLYGON = 1, 3, 6  # and its codes
 
 
@@ -44,22 +46,23 @@ class Rings:
         places = (self.corners.row, self.corners.column)
         return tuple(end.reduceat(at, self.starts[:-1]) for end in (np.minimum, np.maximum) for at in places)
 
-    def lines(self, grid: Grid) -> Any:
+    def lines(self, grid: Grid) -> GeometryArray:
         ring = np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
         points = np.column_stack(grid.to_map(self.corners.column, self.corners.row))
         return shapely.linearrings(points, indices=ring)
 
-    def points_inside(self, grid: Grid) -> tuple[Any, Any]:
-        """For each ring, the centre of one of its owner's cells beside it."""
+    def points_inside(self, grid: Grid) -> tuple[FloatArray, FloatArray]:
+        """For each ring, the x and y of the center of one of its region's cells beside it."""
         row, column = self.corners.row[self.starts[:-1]], self.corners.column[self.starts[:-1]]
         half = 0.5 * np.sign(self.corners.column[self.starts[:-1] + 1] - column)
         return grid.to_map(column + half, row + half)
 
 
 def trace(corners: Corners, *, simple: bool = True) -> Rings:
-    """Rings with their region on the right. Cells that touch only at a corner are kept apart.
+    """Link corners into rings that have their region on the right.
 
-    A ring that then touches itself is cut in two there, unless `simple` is false.
+    Cells that touch only at a corner are kept apart. A ring that then touches itself is cut in two there,
+    unless `simple` is false.
     """
     pinch = np.abs(corners.weight) == 2
     corners = corners.only(np.repeat(np.arange(len(pinch)), 1 + pinch))
@@ -115,77 +118,77 @@ class Outline(NamedTuple):
     bounds: tuple[float, ...]
 
 
-def polygons(corners: Corners, grid: Grid) -> dict[int, Any]:
-    """Each owner's multipolygon, in the grid's coordinates."""
-    return {owner: shapely.from_wkb(one.wkb) for owner, one in outlines(corners, grid).items()}
+def polygons(corners: Corners, grid: Grid) -> dict[int, MultiPolygon]:
+    """Each region's multipolygon, in the grid's coordinates."""
+    return {region: shapely.from_wkb(outline.wkb) for region, outline in outlines(corners, grid).items()}
 
 
 def outlines(corners: Corners, grid: Grid) -> dict[int, Outline]:
-    """The same as bytes for a file. A county has millions of rings, too many to make an object of each."""
+    """Each region's multipolygon as WKB. A county has too many rings to make an object of each."""
     if not len(corners.owner):
         return {}
     rings = trace(corners)
     cells, boxes = rings.cells(), rings.boxes()
     shell = _shells_around(rings, cells, boxes)
     order = np.lexsort((cells < 0, shell))
-    owners, first = np.unique(rings.owner, return_index=True)
+    regions, first = np.unique(rings.owner, return_index=True)
     top, left = (np.minimum.reduceat(side, first) for side in boxes[:2])
     bottom, right = (np.maximum.reduceat(side, first) for side in boxes[2:])
     bounds = np.column_stack([*grid.to_map(left, bottom), *grid.to_map(right, top)]).tolist()
-    shapes = _well_known_binary(rings, order, cells[order] > 0, first, grid)
-    return dict(zip(owners.tolist(), map(Outline, shapes, map(tuple, bounds)), strict=True))
+    shapes = _to_wkb(rings, order, cells[order] > 0, first, grid)
+    return dict(zip(regions.tolist(), map(Outline, shapes, map(tuple, bounds)), strict=True))
 
 
-def _well_known_binary(
-    rings: Rings, order: IntArray, is_shell: BoolArray, first: IntArray, grid: Grid
-) -> list[bytes]:
-    """`order` puts each shell before its holes, and `first` is where in it each multipolygon starts."""
+def _to_wkb(rings: Rings, order: IntArray, is_shell: BoolArray, first: IntArray, grid: Grid) -> list[bytes]:
+    """Encode rings as multipolygons.
+
+    `order` puts each shell before its holes, and `first` is where in it each multipolygon starts.
+    """
     starts, lengths, shells = rings.starts[:-1], np.diff(rings.starts), np.flatnonzero(is_shell)
-    sizes = _COUNT + _POINT * (lengths[order] + 1) + _HEADER * is_shell
-    sizes[first] += _HEADER
+    sizes = _COUNT_BYTES + _POINT_BYTES * (lengths[order] + 1) + _HEADER_BYTES * is_shell
+    sizes[first] += _HEADER_BYTES
     ends = np.cumsum(sizes)
     data = np.empty(ends[-1], np.uint8)
 
-    def at_any_byte(kind: str) -> Any:
+    def unaligned_view(kind: str) -> NDArray[np.number]:
         return np.ndarray(len(data) - np.dtype(kind).itemsize + 1, kind, data, strides=1)
 
-    counts, points = at_any_byte("<u4"), at_any_byte("<c16")
+    counts, points = unaligned_view("<u4"), unaligned_view("<c16")
     ring_at = np.empty_like(ends)
-    ring_at[order] = ends - _POINT * (lengths[order] + 1)
-    counts[ring_at - _COUNT] = lengths + 1
+    ring_at[order] = ends - _POINT_BYTES * (lengths[order] + 1)
+    counts[ring_at - _COUNT_BYTES] = lengths + 1
     shape_at = (ends - sizes)[first]
     for at, kind, members in (
-        (ring_at[order[shells]] - _COUNT - _HEADER, _POLYGON, np.diff(shells, append=len(order))),
+        (ring_at[order[shells]] - _COUNT_BYTES - _HEADER_BYTES, _POLYGON, np.diff(shells, append=len(order))),
         (shape_at, _MULTIPOLYGON, np.add.reduceat(is_shell, first, dtype=np.intp)),
     ):
-        data[at], counts[at + 1], counts[at + 1 + _COUNT] = _LITTLE_ENDIAN, kind, members
+        data[at], counts[at + 1], counts[at + 1 + _COUNT_BYTES] = _LITTLE_ENDIAN, kind, members
     places = np.empty(rings.starts[-1], complex)
     places.real, places.imag = grid.to_map(rings.corners.column, rings.corners.row)
-    points[np.repeat(ring_at - _POINT * starts, lengths) + np.arange(0, _POINT * len(places), _POINT)] = (
-        places
-    )
-    points[ring_at + _POINT * lengths] = places[starts]
+    ring_offsets = np.repeat(ring_at - _POINT_BYTES * starts, lengths)
+    points[ring_offsets + np.arange(0, _POINT_BYTES * len(places), _POINT_BYTES)] = places
+    points[ring_at + _POINT_BYTES * lengths] = places[starts]
     return [shape.tobytes() for shape in np.split(data, shape_at[1:])]
 
 
 def _shells_around(rings: Rings, cells: IntArray, boxes: tuple[IntArray, ...]) -> IntArray:
     """For a shell, itself. For a hole, the smallest of its owner's shells that lies around it."""
-    around, owner = np.arange(len(cells)), rings.owner.astype(np.int64)
+    around, region = np.arange(len(cells)), rings.owner.astype(np.int64)
     holes = np.flatnonzero(cells < 0)
     if not len(holes):
         return around
     shells = np.flatnonzero(cells >= 8)  # no smaller one has room for a hole
-    shells = shells[np.lexsort((-cells[shells], owner[shells]))]
+    shells = shells[np.lexsort((-cells[shells], region[shells]))]
 
     # An owner's largest shell needs no test: it is the answer where no smaller one is.
-    is_largest = np.diff(owner[shells], prepend=-1) != 0
+    is_largest = np.diff(region[shells], prepend=-1) != 0
     largest, shells = shells[is_largest], shells[~is_largest]
-    around[holes] = largest[np.searchsorted(owner[largest], owner[holes])]
+    around[holes] = largest[np.searchsorted(region[largest], region[holes])]
 
     # Rings come in order of owner and top row, so the holes within a shell's rows lie together.
     top, left, bottom, right = boxes
     start, stop = (
-        np.searchsorted(owner[holes] << 32 | top[holes], owner[shells] << 32 | row[shells])
+        np.searchsorted(region[holes] << 32 | top[holes], region[shells] << 32 | row[shells])
         for row in (top + 1, bottom)
     )
     shell, hole = np.repeat(shells, stop - start), holes[expand_ranges(start, stop - start)]
@@ -193,11 +196,11 @@ def _shells_around(rings: Rings, cells: IntArray, boxes: tuple[IntArray, ...]) -
     hole, shell = hole[possible], shell[possible]
     if not len(hole):
         return around
-    doubtful, which = np.unique(shell, return_inverse=True)
-    areas = shapely.polygons(rings.only(doubtful).lines(_IN_CELLS))
+    candidates, which = np.unique(shell, return_inverse=True)
+    areas = shapely.polygons(rings.only(candidates).lines(_UNIT_GRID))
     shapely.prepare(areas)
-    x, y = rings.points_inside(_IN_CELLS)
+    x, y = rings.points_inside(_UNIT_GRID)
     fits = shapely.contains_xy(areas[which], x[hole], y[hole])
-    found, smallest = np.unique(hole[fits][::-1], return_index=True)
-    around[found] = shell[fits][::-1][smallest]
+    enclosed, smallest = np.unique(hole[fits][::-1], return_index=True)
+    around[enclosed] = shell[fits][::-1][smallest]
     return around

@@ -1,23 +1,22 @@
 """Rough outlines of the outermost watersheds, which QGIS draws in place of a large map's from afar."""
 
-from typing import Any
-
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from .cells import Grid
 from .outlines import polygons
 from .runs import Corners, summed
 
-STEP_CELLS = 8
+_OVERVIEW_STEP_CELLS = 8
 
 
-def sketches(corners: Corners, grid: Grid) -> dict[int, Any]:
-    """Each owner's shape from every eighth row and column. One that falls between them has none."""
+def sketches(corners: Corners, grid: Grid) -> dict[int, BaseGeometry]:
+    """Each region's rough outline, from every eighth row and column. One that falls between them has none."""
     row, column = (
-        np.minimum((at + STEP_CELLS // 2) // STEP_CELLS * STEP_CELLS, most)
-        for at, most in ((corners.row, grid.rows), (corners.column, grid.columns))
+        np.minimum((at + _OVERVIEW_STEP_CELLS // 2) // _OVERVIEW_STEP_CELLS * _OVERVIEW_STEP_CELLS, limit)
+        for at, limit in ((corners.row, grid.rows), (corners.column, grid.columns))
     )
     shapes = polygons(summed([corners._replace(row=row, column=column)]), grid)
-    smooth = shapely.simplify(list(shapes.values()), STEP_CELLS * min(grid.cell_x, grid.cell_y))
+    smooth = shapely.simplify(list(shapes.values()), _OVERVIEW_STEP_CELLS * min(grid.cell_x, grid.cell_y))
     return dict(zip(shapes, smooth, strict=True))

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +19,15 @@ from ..base.errors import InputError
 from ..gis.thread_scope import ignore_warnings
 from .cells import Grid, Heights, Window
 
+if TYPE_CHECKING:
+    from osgeo.gdal import Dataset
+    from rasterio import DatasetReader
+
+StoredValues = NDArray[np.number]  # as a file has them, before its scale, offset and unit
+
 # Formats that hold their cells in local files. Others, such as a web service's description, are not opened.
 _DRIVERS = ["GTiff", "VRT", "HFA", "AAIGrid", "AIG", "EHdr", "USGSDEM", "GPKG"]
-_WRITING = {"COMPRESS": "DEFLATE", "PREDICTOR": "3", "TILED": "YES", "BIGTIFF": "IF_SAFER"}
+_CREATION_OPTIONS = {"COMPRESS": "DEFLATE", "PREDICTOR": "3", "TILED": "YES", "BIGTIFF": "IF_SAFER"}
 _NODATA = -9999.0
 _HAS_RASTERIO = find_spec("rasterio") is not None
 
@@ -45,24 +51,27 @@ class Raster:
 
 
 def describe(path: Path) -> Raster:
-    with ignore_warnings(), _opened(path) as file:  # a file with no location is refused later, with a remedy
+    with (
+        ignore_warnings(),
+        _open_dataset(path) as file,
+    ):  # a file with no location is refused later, with a remedy
         return _describe_rasterio(path, file) if _HAS_RASTERIO else _describe_gdal(path, file)
 
 
-def read_cells(raster: Raster, window: Window) -> tuple[NDArray[Any], BoolArray | None]:
+def read_cells(raster: Raster, window: Window) -> tuple[StoredValues, BoolArray | None]:
     """The stored values, and which of them a mask band hides."""
-    with _opened(raster.path) as file:
+    with _open_dataset(raster.path) as file:
         if _HAS_RASTERIO:
             ranges = ((window.top, window.bottom), (window.left, window.right))
             hidden = file.read_masks(1, window=ranges) == 0 if raster.masked else None
             return file.read(1, window=ranges), hidden
         band, box = file.GetRasterBand(1), (window.left, window.top, *window.shape[::-1])
-        hidden = _succeeded(band.GetMaskBand().ReadAsArray(*box)) == 0 if raster.masked else None
-        return _succeeded(band.ReadAsArray(*box)), hidden
+        hidden = _require_values(band.GetMaskBand().ReadAsArray(*box)) == 0 if raster.masked else None
+        return _require_values(band.ReadAsArray(*box)), hidden
 
 
 def write_feet(path: Path, heights: Heights, grid: Grid) -> None:
-    """A compressed GeoTIFF that records its heights as feet."""
+    """Write a compressed GeoTIFF that records its heights as feet."""
     _write_feet(path, heights, grid)
     try:  # GDAL writes the end of the file as it closes it, and says nothing if the disk is full by then
         read_cells(describe(path), Window(grid.rows - 1, 0, grid.rows, grid.columns))
@@ -78,7 +87,9 @@ def _write_feet(path: Path, heights: Heights, grid: Grid) -> None:
 
         size = {"height": grid.rows, "width": grid.columns, "count": 1, "dtype": "float32"}
         place = {"crs": grid.crs, "transform": rasterio.Affine.from_gdal(*transform)}
-        with rasterio.open(path, "w", driver="GTiff", nodata=_NODATA, **size, **place, **_WRITING) as file:
+        with rasterio.open(
+            path, "w", driver="GTiff", nodata=_NODATA, **size, **place, **_CREATION_OPTIONS
+        ) as file:
             file.units = ("ft",)
             file.write(cells, 1)
         return
@@ -87,7 +98,9 @@ def _write_feet(path: Path, heights: Heights, grid: Grid) -> None:
     with gdal.ExceptionMgr(useExceptions=True), osr.ExceptionMgr(useExceptions=True):
         try:
             driver = gdal.GetDriverByName("GTiff")
-            with driver.Create(str(path), grid.columns, grid.rows, 1, gdal.GDT_Float32, _WRITING) as file:
+            with driver.Create(
+                str(path), grid.columns, grid.rows, 1, gdal.GDT_Float32, _CREATION_OPTIONS
+            ) as file:
                 file.SetGeoTransform(transform)
                 file.SetProjection(osr.GetUserInputAsWKT(grid.crs))
                 band = file.GetRasterBand(1)
@@ -99,7 +112,7 @@ def _write_feet(path: Path, heights: Heights, grid: Grid) -> None:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Any]:
+def _open_dataset(path: Path) -> Iterator["DatasetReader | Dataset"]:
     try:
         if _HAS_RASTERIO:
             import rasterio
@@ -121,14 +134,14 @@ def _opened(path: Path) -> Iterator[Any]:
         ) from error
 
 
-def _succeeded(values: Any) -> Any:
-    """GDAL's array module keeps its own setting for exceptions, and without them returns None."""
+def _require_values(values: StoredValues | None) -> StoredValues:
+    """Raise where a read gave None, as GDAL's array module does when its own exceptions are off."""
     if values is None:
         raise OSError("some of its cells cannot be decoded")
     return values
 
 
-def _describe_rasterio(path: Path, file: Any) -> Raster:
+def _describe_rasterio(path: Path, file: "DatasetReader") -> Raster:
     return Raster(
         path=path,
         rows=file.height,
@@ -145,7 +158,7 @@ def _describe_rasterio(path: Path, file: Any) -> Raster:
     )
 
 
-def _describe_gdal(path: Path, file: Any) -> Raster:
+def _describe_gdal(path: Path, file: "Dataset") -> Raster:
     from osgeo import gdal
 
     band, crs = file.GetRasterBand(1), file.GetSpatialRef()

@@ -1,4 +1,4 @@
-"""Regions of cells kept as runs along rows, or as corners. Both are far smaller than the cells."""
+"""Regions of cells, run-length encoded along rows or kept as corners. Both are far smaller than the cells."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ _WEIGHT_BITS = 3
 
 
 class Runs(NamedTuple):
-    """Columns `start` to `end` of a row belong to `owner`."""
+    """Runs of cells: columns `start` to `end` (excluded) of a row belong to one region."""
 
     owner: IntArray
     row: IntArray
@@ -24,14 +24,17 @@ class Runs(NamedTuple):
     def only(self, which: IntArray) -> "Runs":
         return Runs(*(array[which] for array in self))
 
-    def renamed(self, names: IntArray) -> "Runs":
-        """Under new owners, with runs that now continue each other joined. Owner 0 is nobody."""
-        runs = self._replace(owner=names[self.owner])
-        owner, row, start, end = runs.only(np.flatnonzero(runs.owner))
-        breaks = np.ones(len(owner) + 1, bool)
-        breaks[1:-1] = (owner[1:] != owner[:-1]) | (row[1:] != row[:-1]) | (start[1:] != end[:-1])
+    def renamed(self, labels: IntArray) -> "Runs":
+        """The runs with each region replaced by its entry in `labels`.
+
+        Region 0 is dropped, and runs that meet are joined.
+        """
+        runs = self._replace(owner=labels[self.owner])
+        region, row, start, end = runs.only(np.flatnonzero(runs.owner))
+        breaks = np.ones(len(region) + 1, bool)
+        breaks[1:-1] = (region[1:] != region[:-1]) | (row[1:] != row[:-1]) | (start[1:] != end[:-1])
         at = np.flatnonzero(breaks)
-        return Runs(owner[at[:-1]], row[at[:-1]], start[at[:-1]], end[at[1:] - 1])
+        return Runs(region[at[:-1]], row[at[:-1]], start[at[:-1]], end[at[1:] - 1])
 
 
 def concatenate_fields(parts: Sequence[ArrayTuple]) -> ArrayTuple:
@@ -44,33 +47,34 @@ def expand_ranges(starts: IntArray, lengths: IntArray) -> IntArray:
     return np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
 
 
-def run_starts(values: np.ndarray) -> IntArray:
+def _run_starts(values: IntArray | BoolArray) -> IntArray:
     """The flat index of each cell that starts a row or differs from the one before."""
     starts = np.ones(values.shape, bool)
     np.not_equal(values[:, 1:], values[:, :-1], out=starts[:, 1:])
     return np.flatnonzero(starts)
 
 
-def runs_at(owner: IntArray, first: IntArray, length: IntArray, window: Window) -> Runs:
+def runs_at(region: IntArray | BoolArray, first: IntArray, length: IntArray, window: Window) -> Runs:
     """Runs that start at the flat indices `first` of a window."""
     row = first // window.shape[1]
     start = first - row * window.shape[1] + window.left
-    return Runs(*(array.astype(np.int32) for array in (owner, row + window.top, start, start + length)))
+    return Runs(*(array.astype(np.int32) for array in (region, row + window.top, start, start + length)))
 
 
-def runs_in(owners: np.ndarray, window: Window) -> Runs:
-    first = run_starts(owners)
-    owner, length = owners.ravel()[first], np.diff(first, append=owners.size)
-    owned = np.flatnonzero(owner)
-    return runs_at(owner[owned], first[owned], length[owned], window)
+def runs_in(labels: IntArray | BoolArray, window: Window) -> Runs:
+    """Run-length encode a window's array of region labels. Label 0 is left out."""
+    first = _run_starts(labels)
+    region, length = labels.ravel()[first], np.diff(first, append=labels.size)
+    labeled = np.flatnonzero(region)
+    return runs_at(region[labeled], first[labeled], length[labeled], window)
 
 
 class Corners(NamedTuple):
-    """Where regions' outlines turn, in order of owner, row and column.
+    """Where regions' outlines turn, in order of region, row and column.
 
-    The weights above and to the left of a cell sum to 1 if it is the owner's, else to 0. So adding
-    regions is adding weights: seams between tiles cancel, and nested regions sum to their parent.
-    A weight of 2 or -2 marks two cells that touch only at that corner.
+    The weights above and to the left of a cell sum to 1 if it is the region's, else to 0. So adding regions
+    is adding weights: seams between tiles cancel, and nested regions sum to their parent. A weight of 2 or -2
+    marks two cells that touch only at that corner.
     """
 
     owner: IntArray
@@ -82,7 +86,7 @@ class Corners(NamedTuple):
         return Corners(*(array[which] for array in self))
 
     def cells_in(self, window: Window) -> BoolArray:
-        """The cells of a window that belong to any owner."""
+        """A mask of the window's cells that belong to any region."""
         rows, columns = window.shape
         row, column = (self.row - window.top).clip(0, rows), (self.column - window.left).clip(0, columns)
         weights = np.zeros((rows + 1, columns + 1), np.int32)
@@ -92,7 +96,7 @@ class Corners(NamedTuple):
 
 @dataclass(frozen=True)
 class Packing:
-    """Corners as one number each, which sort several times as fast as by their keys."""
+    """Packs each corner into one integer, since those sort several times as fast as four keys."""
 
     rows: int
     columns: int
@@ -106,19 +110,21 @@ class Packing:
         return self._row_shift + self.rows.bit_length()
 
     def packed(self, corners: Corners) -> IntArray:
-        owner, row, column, weight = corners
-        return self._row_start(owner, row) | column.astype(np.int64) << _WEIGHT_BITS | (weight + 2)
+        region, row, column, weight = corners
+        return self._row_start(region, row) | column.astype(np.int64) << _WEIGHT_BITS | (weight + 2)
 
     def corners_of(self, runs: Runs) -> IntArray:
+        """The packed corners of runs, in order."""
         row_start, down = self._row_start(runs.owner, runs.row), 1 << self._row_shift
         start, end = (
             row_start | column.astype(np.int64) << _WEIGHT_BITS for column in (runs.start, runs.end)
         )
         return packed_sum([start + 3, end + 1, start + (down + 1), end + (down + 3)])
 
-    def renamed(self, packed: IntArray, names: IntArray) -> IntArray:
-        owner = names.take(packed >> self.owner_shift).astype(np.int64)
-        return owner << self.owner_shift | packed & (2**self.owner_shift - 1)
+    def renamed(self, packed: IntArray, labels: IntArray) -> IntArray:
+        """Packed corners with each region replaced by its entry in `labels`."""
+        region = labels.take(packed >> self.owner_shift).astype(np.int64)
+        return region << self.owner_shift | packed & (2**self.owner_shift - 1)
 
     def unpacked(self, packed: IntArray) -> Corners:
         return Corners(
@@ -128,8 +134,8 @@ class Packing:
             (packed.astype(np.int8) & 7) - 2,
         )
 
-    def _row_start(self, owner: IntArray, row: IntArray) -> IntArray:
-        return owner.astype(np.int64) << self.owner_shift | row.astype(np.int64) << self._row_shift
+    def _row_start(self, region: IntArray, row: IntArray) -> IntArray:
+        return region.astype(np.int64) << self.owner_shift | row.astype(np.int64) << self._row_shift
 
 
 def packed_sum(parts: Sequence[IntArray]) -> IntArray:
@@ -151,7 +157,7 @@ def corners_of(runs: Runs) -> Corners:
 
 
 def summed(parts: Sequence[Corners]) -> Corners:
-    """Add up corners that coincide."""
-    every = concatenate_fields(parts)
-    packing = Packing(int(every.row.max(initial=0)), int(every.column.max(initial=0)))
-    return packing.unpacked(packed_sum([packing.packed(every)]))
+    """Add regions together, by adding up the corners that coincide."""
+    corners = concatenate_fields(parts)
+    packing = Packing(int(corners.row.max(initial=0)), int(corners.column.max(initial=0)))
+    return packing.unpacked(packed_sum([packing.packed(corners)]))

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import BoolArray, FloatArray
 from ..gis.grid import COUNTY_CRS
@@ -15,7 +15,7 @@ from .dem import Dem
 from .shares import cell_shares
 from .units import cell_size_ft
 
-_PIECE_CELLS = 1024  # along a side, read at a time
+_CHUNK_CELLS = 1024  # along a side, read at a time
 
 
 @dataclass(frozen=True)
@@ -25,23 +25,24 @@ class Samples:
     x: FloatArray
     y: FloatArray
     height: Heights
-    slope_pct: FloatArray  # NaN for a cell with no neighbour to measure it by
+    slope_pct: FloatArray  # NaN for a cell with no neighbor to measure it by
     share: FloatArray  # of the cell that the shape covers
     sqft: FloatArray  # of the shape in the cell
 
 
-def samples_under(dem: Dem, shape: Any) -> Iterator[Samples]:
+def samples_under(dem: Dem, shape: BaseGeometry) -> Iterator[Samples]:
+    """Yield the cells under a shape, a chunk at a time."""
     if not shape.area or not (window := dem.window_under(shape).overlap(dem.grid.whole)).cells:
         return
     placed, to_county = dem.from_county(shape), mover(dem.grid.crs, COUNTY_CRS)
     cell_sqft = dem.grid.cell_x * dem.grid.cell_y * shape.area / placed.area
     cell_ft = cell_size_ft(dem.grid.part(window))
     shapely.prepare(placed)
-    for piece in window.split(_PIECE_CELLS, _PIECE_CELLS):
-        grid = dem.grid.part(piece)
+    for chunk in window.split(_CHUNK_CELLS, _CHUNK_CELLS):
+        grid = dem.grid.part(chunk)
         if not placed.intersects(grid.outline()):
             continue
-        shares, around = cell_shares(placed, grid), dem.read(piece.grown(1))
+        shares, around = cell_shares(placed, grid), dem.read(chunk.grown(1))
         used = (shares > 0) & ~np.isnan(around[1:-1, 1:-1])
         row, column = np.nonzero(used)
         x, y = to_county(*grid.to_map(column + 0.5, row + 0.5))
@@ -50,7 +51,7 @@ def samples_under(dem: Dem, shape: Any) -> Iterator[Samples]:
 
 
 def _slopes_pct(around: Heights, used: BoolArray, cell_ft: tuple[float, float]) -> FloatArray:
-    """From the neighbours on both sides of each cell, or on one side where the other has no data."""
+    """Each used cell's slope, from its neighbors on both sides, or on one where the other is nodata."""
     here = around[1:-1, 1:-1][used].astype(float)
 
     def rise(before: Heights, after: Heights) -> FloatArray:
@@ -62,13 +63,13 @@ def _slopes_pct(around: Heights, used: BoolArray, cell_ft: tuple[float, float]) 
 
 
 def heights_at(dem: Dem, x: FloatArray, y: FloatArray) -> FloatArray:
-    """Bilinear between cell centres, and NaN where the point's own cell has no data."""
+    """The height at each point: bilinear between cell centers, and NaN where its own cell is nodata."""
     column, row = dem.grid.to_cells(*mover(COUNTY_CRS, dem.grid.crs)(x, y))
     heights = np.full(len(x), np.nan)
     on_grid = np.flatnonzero(dem.grid.whole.holds(row, column))
-    piece = row[on_grid] // _PIECE_CELLS * dem.grid.columns + column[on_grid] // _PIECE_CELLS
-    for number in np.unique(piece):
-        points = on_grid[piece == number]
+    chunk = row[on_grid] // _CHUNK_CELLS * dem.grid.columns + column[on_grid] // _CHUNK_CELLS
+    for number in np.unique(chunk):
+        points = on_grid[chunk == number]
         heights[points] = _bilinear(dem, row[points], column[points])
     return heights
 

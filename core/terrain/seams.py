@@ -1,4 +1,4 @@
-"""Mending the seams between a DEM's tiles, which reach its edge and so would drain any pond they cross."""
+"""Bridging the seams between a DEM's tiles, which reach its edge and so would drain any pond they cross."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from .runs import expand_ranges
 
 WIDEST_CELLS = 32
 # A gap must run straight for this far, or across the whole of a small DEM. A ragged shore does not.
-_SHORTEST_CELLS = 48
+_MIN_SEAM_LENGTH_CELLS = 48
 _SMALLEST_DEM_CELLS = 16
 
 
@@ -27,25 +27,27 @@ class Seams:
 
     def find(self, window: Window) -> tuple[BoolArray, Heights]:
         """Which cells are in a seam, and their heights."""
-        around = window.grown(WIDEST_CELLS + _SHORTEST_CELLS)
+        around = window.grown(WIDEST_CELLS + _MIN_SEAM_LENGTH_CELLS)
         before, own = self._without_voids(around), window.slices(around)
         if not np.isnan(before[window.overlap(self._whole).slices(around)]).any():
             return np.zeros(window.shape, bool), before[own]
-        down, across = (min(max(size, _SMALLEST_DEM_CELLS), _SHORTEST_CELLS) for size in self._whole.shape)
+        down, across = (
+            min(max(size, _SMALLEST_DEM_CELLS), _MIN_SEAM_LENGTH_CELLS) for size in self._whole.shape
+        )
         after = before.copy()
         _bridge_rows(after, down)
         _bridge_rows(after.T, across)
         return np.isnan(before[own]) & ~np.isnan(after[own]), after[own]
 
 
-def _bridge_rows(heights: Heights, least_rows: int) -> None:
-    """Run a straight slope across each narrow gap that stays narrow down `least_rows` rows."""
+def _bridge_rows(heights: Heights, min_rows: int) -> None:
+    """Run a straight slope across each narrow gap that stays narrow down `min_rows` rows."""
     is_gap = np.isnan(heights)
     row, left = np.nonzero(is_gap[:, 1:] != is_gap[:, :-1])  # the cell before each change
     widths = np.diff(left)
     is_narrow = (row[1:] == row[:-1]) & ~is_gap[row, left][:-1] & (widths <= WIDEST_CELLS)
     row, left, widths = row[:-1][is_narrow], left[:-1][is_narrow], widths[is_narrow]
-    if len(row) < least_rows:
+    if len(row) < min_rows:
         return
     gap = np.repeat(np.arange(len(row)), widths)
     column = expand_ranges(left + 1, widths)
@@ -53,7 +55,7 @@ def _bridge_rows(heights: Heights, least_rows: int) -> None:
     continues = (np.diff(column[order]) == 0) & (np.diff(row[gap][order]) == 1)
     run = np.cumsum(np.append(0, ~continues))
     is_seam = np.zeros(len(row), bool)
-    is_seam[gap[order][np.bincount(run)[run] >= least_rows]] = True
+    is_seam[gap[order][np.bincount(run)[run] >= min_rows]] = True
     gap, column = gap[is_seam[gap]], column[is_seam[gap]]
     west, east = heights[row, left], heights[row, left + widths + 1]
     heights[row[gap], column] = west[gap] + (east - west)[gap] * (column - left[gap]) / (widths[gap] + 1)

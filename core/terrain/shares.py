@@ -1,21 +1,20 @@
-"""Laying shapes over cells."""
-
-from typing import Any
+"""Rasterizing shapes: the share of each cell that a polygon covers, and the cells under a line."""
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
-from ..base.arrays import FloatArray, IntArray
-from ..gis.projection import moved
+from ..base.arrays import FloatArray, GeometryArray, IntArray
+from ..gis.projection import Geometries, moved
 from .cells import Grid
 
 
-def cell_shares(shape: Any, grid: Grid) -> FloatArray:
+def cell_shares(shape: BaseGeometry, grid: Grid) -> FloatArray:
     """The exact share of each cell that a polygon, in the grid's coordinates, covers.
 
     Each piece of outline adds its height to every cell to its right, and its part of that to its own.
     """
-    parts = shapely.get_parts(shapely.get_parts(_on_cells(shape, grid)))
+    parts = shapely.get_parts(shapely.get_parts(_to_cell_coordinates(shape, grid)))
     rings = shapely.get_rings(shapely.segmentize(shapely.normalize(parts), 1))
     points, ring = shapely.get_coordinates(rings, return_index=True)
     same_ring = ring[1:] == ring[:-1]
@@ -35,12 +34,14 @@ def cell_shares(shape: Any, grid: Grid) -> FloatArray:
     return np.abs(steps.cumsum(axis=1)[:, :-1]).round(9)
 
 
-def cells_along(lines: Any, grid: Grid) -> tuple[IntArray, IntArray]:
+def cells_along(lines: GeometryArray, grid: Grid) -> tuple[IntArray, IntArray]:
     """The rows and columns of an unbroken chain of cells under lines in the grid's coordinates."""
-    column, row = shapely.get_coordinates(shapely.segmentize(_on_cells(lines, grid), 0.5)).astype(int).T
+    column, row = (
+        shapely.get_coordinates(shapely.segmentize(_to_cell_coordinates(lines, grid), 0.5)).astype(int).T
+    )
     return row.clip(0, grid.rows - 1), column.clip(0, grid.columns - 1)
 
 
-def _on_cells(shape: Any, grid: Grid) -> Any:
+def _to_cell_coordinates(shape: Geometries, grid: Grid) -> Geometries:
     in_cells = shapely.make_valid(moved(shape, grid.to_cells))
     return shapely.intersection(in_cells, shapely.box(0, 0, grid.columns, grid.rows))

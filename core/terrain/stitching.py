@@ -1,12 +1,13 @@
-"""Joining the graphs of neighbouring pieces of ground."""
+"""Joining the basin graphs of neighboring tiles into blocks, and of blocks into the whole DEM."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import IntArray
+from ..base.arrays import BoolArray, IntArray
 from ..base.graphs import label_trees
+from .array_cache import Arrays
 from .basins import find_basins
 from .cells import Heights, Window
 from .graph import OUTSIDE, PLACES_PER_CELL, Graph, Passes, Spills, contract
@@ -16,7 +17,7 @@ _CULVERT_PLACE = PLACES_PER_CELL - 1
 
 
 class Culverts(NamedTuple):
-    """Passes between cells that are not neighbours, each at the height of its upper end."""
+    """Passes between cells that are not neighbors, each at the height of its upper end."""
 
     upper: IntArray
     lower: IntArray
@@ -31,29 +32,30 @@ NO_CULVERTS = Culverts(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0,
 
 
 class Ports(NamedTuple):
-    """Cells, by their number in the whole DEM, with their basins."""
+    """Cells where water crosses between patches, by their number in the whole DEM, with their basins."""
 
     cell: IntArray
     basin: IntArray
 
-    def only(self, which: np.ndarray) -> "Ports":
+    def only(self, which: IntArray | BoolArray) -> "Ports":
         return Ports(self.cell[which], self.basin[which])
 
 
 @dataclass(frozen=True)
 class Patch:
-    """What the rest of the DEM needs to know about a piece of it."""
+    """The basin graph of a piece of the DEM, with the cells by which it connects to the rest."""
 
     graph: Graph
     rim: Ports  # its own cells that other pieces or culverts may lead to
     halo: Ports  # other pieces' cells that it leads to
 
     @property
-    def arrays(self) -> tuple[np.ndarray, ...]:
+    def arrays(self) -> Arrays:
+        """The patch as flat arrays, for the cache."""
         return (self.graph.invert, self.graph.cells, *self.graph.passes, *self.rim, *self.halo)
 
     @staticmethod
-    def of(arrays: tuple[np.ndarray, ...]) -> "Patch":
+    def of(arrays: Arrays) -> "Patch":
         return Patch(
             Graph(arrays[0], arrays[1], Passes(*arrays[2:6])), Ports(*arrays[6:8]), Ports(*arrays[8:])
         )
@@ -61,6 +63,8 @@ class Patch:
 
 @dataclass(frozen=True)
 class Stitcher:
+    """Builds and joins patches, letting each basin shallower than `depth_ft` spill as soon as it can."""
+
     columns: int
     cell_ft: tuple[float, float]
     depth_ft: float
@@ -71,15 +75,15 @@ class Stitcher:
         labels, graph = find_basins(heights, tile, self.columns, self.cell_ft)
         around = tile.grown(1)
 
-        def ports(row: IntArray, column: IntArray) -> Ports:
+        def border_cells(row: IntArray, column: IntArray) -> Ports:
             return Ports(row * self.columns + column, labels[row - around.top, column - around.left])
 
         end_row, end_column = np.divmod(self.culverts.ends, self.columns)
         here = tile.holds(end_row, end_column)
         row, column = _border(tile)
-        rim = ports(np.append(row, end_row[here]), np.append(column, end_column[here]))
-        halo = ports(*_border(around))
-        spills, patch = self._contracted(graph, rim, halo.only(halo.basin != OUTSIDE))
+        rim = border_cells(np.append(row, end_row[here]), np.append(column, end_column[here]))
+        halo = border_cells(*_border(around))
+        spills, patch = self._contract_interior(graph, rim, halo.only(halo.basin != OUTSIDE))
         return labels[1:-1, 1:-1].astype(np.min_scalar_type(graph.size)), spills, patch
 
     def block(self, patches: list[Patch], block: Window) -> tuple[list[Spills], Patch]:
@@ -87,7 +91,7 @@ class Stitcher:
         joined, into = _join(patches)
         row, column = np.divmod(joined.rim.cell, self.columns)
         needed = ~block.grown(-1).holds(row, column) | np.isin(joined.rim.cell, self.culverts.ends)
-        spills, patch = self._contracted(joined.graph, joined.rim.only(needed), joined.halo)
+        spills, patch = self._contract_interior(joined.graph, joined.rim.only(needed), joined.halo)
         return [Spills(spills.into[own], spills.level[own]) for own in into], patch
 
     def whole(self, patches: list[Patch]) -> tuple[list[Spills], Graph]:
@@ -98,16 +102,20 @@ class Stitcher:
             for ends in (self.culverts.upper, self.culverts.lower)
         )
         place = self.culverts.upper * PLACES_PER_CELL + _CULVERT_PLACE
-        piped = Passes(upper, lower, self.culverts.height, place).only(np.flatnonzero(upper != lower))
-        graph = Graph(joined.graph.invert, joined.graph.cells, _in_order([joined.graph.passes, piped]))
+        culvert_passes = Passes(upper, lower, self.culverts.height, place).only(
+            np.flatnonzero(upper != lower)
+        )
+        graph = Graph(
+            joined.graph.invert, joined.graph.cells, _sort_by_place([joined.graph.passes, culvert_passes])
+        )
         graph, spills = contract(graph, np.arange(graph.size) == OUTSIDE, self.depth_ft)
         return [Spills(spills.into[own], spills.level[own]) for own in into], graph
 
-    def _contracted(self, graph: Graph, rim: Ports, halo: Ports) -> tuple[Spills, Patch]:
+    def _contract_interior(self, graph: Graph, rim: Ports, halo: Ports) -> tuple[Spills, Patch]:
         frozen = np.zeros(graph.size, bool)
         frozen[OUTSIDE] = frozen[rim.basin] = frozen[halo.basin] = True
         graph, spills = contract(graph, frozen, self.depth_ft)
-        rim, halo = (Ports(ports.cell, spills.into[ports.basin]) for ports in (rim, halo))
+        rim, halo = (Ports(cells.cell, spills.into[cells.basin]) for cells in (rim, halo))
         return spills, Patch(graph, rim, halo)
 
 
@@ -141,12 +149,12 @@ def _join(patches: list[Patch]) -> tuple[Patch, list[IntArray]]:
     ]
     invert = np.concatenate([patch.graph.invert for patch in patches])
     cells = np.concatenate([patch.graph.cells for patch in patches])
-    graph = Graph(invert, cells, _in_order(passes)).merged(into, len(roots))
+    graph = Graph(invert, cells, _sort_by_place(passes)).merged(into, len(roots))
     halo = halo.only(~met)
     joined = Patch(graph, Ports(rim.cell, into[rim.basin]), Ports(halo.cell, into[halo.basin]))
     return joined, np.split(into, starts[1:-1])
 
 
-def _in_order(parts: list[Passes]) -> Passes:
+def _sort_by_place(parts: list[Passes]) -> Passes:
     passes = concatenate_fields(parts)
     return passes.only(np.argsort(passes.place, kind="stable"))

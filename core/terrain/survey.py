@@ -1,14 +1,15 @@
-"""A first look at a DEM: where it has data, where it has voids, and how fine it is."""
+"""A first scan of a DEM: where it has data, where it has voids and seams, and how fine it is."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely import MultiLineString, MultiPolygon
 
+from ..base.arrays import GeometryArray
 from ..base.progress import SILENT, Progress
 from ..gis.grid import FEET_PER_METRE, whole_sqft
 from ..model.notes import Note
@@ -20,21 +21,21 @@ from .seams import WIDEST_CELLS, Seams
 from .voids import INTERPOLATED_UP_TO_FT, Voids
 from .workers import Tiling
 
-COARSE_CELL_FT = 15.0  # a 2,000 sq ft pond is then under nine cells
-_LEAST_PIECE_CELLS = 1000
-_STEP_SAMPLE = 4096
-_LEAST_LEVELS = 3  # fewer could be whole numbers by design
-_Look = Callable[[Window], Arrays]
+_COARSE_CELL_FT = 15.0  # a 2,000 sq ft pond is then under nine cells
+_MIN_PIECE_CELLS = 1000
+_HEIGHT_SAMPLE_SIZE = 4096
+_MIN_DISTINCT_HEIGHTS = 3  # fewer could be whole numbers by design
+_BandScan = Callable[[Window], Arrays]
 
 
 @dataclass(frozen=True)
 class Survey:
-    """Shapes are in the grid's coordinates."""
+    """Where a DEM has data, edges and voids. Shapes are in the grid's coordinates."""
 
-    coverage: Any  # the cells with data
-    edge: Any  # lines along which water leaves
+    coverage: MultiPolygon  # the cells with data
+    edge: MultiLineString  # lines along which water leaves
     voids: Voids
-    void_shapes: Any
+    void_shapes: GeometryArray
     notes: tuple[Note, ...]
 
 
@@ -44,18 +45,25 @@ def survey(
     cell_ft: tuple[float, float],
     tiling: Tiling,
     progress: Progress = SILENT,
-    shelf: ArrayCache | None = None,
+    cache: ArrayCache | None = None,
 ) -> Survey | None:
-    """None where there is no data at all. A seam between tiles is mended, and counts as a void."""
+    """Scan a DEM for nodata. None where it has no data at all.
 
-    def each(name: str, look: _Look, bands: list[Window], words: str, part: Progress) -> Iterator[Arrays]:
-        return tiling.map_bands(shelf.once(name, look) if shelf else look, bands, part, words)
+    A seam between tiles is bridged, and counts as a void.
+    """
 
-    def surveyed(name: str, read: Reader, part: Progress) -> Survey | None:
-        looks = each(name, partial(_look, read), tiling.bands(grid.whole), "Looking for voids", part)
-        return _survey(looks, read, grid, cell_ft, tiling)
+    def scan_bands(
+        name: str, scan: _BandScan, bands: list[Window], message: str, part: Progress
+    ) -> Iterator[Arrays]:
+        return tiling.map_bands(cache.once(name, scan) if cache else scan, bands, part, message)
 
-    first = surveyed("survey", read, progress.part(0, 0.5))
+    def scan_data(name: str, read: Reader, part: Progress) -> Survey | None:
+        scans = scan_bands(
+            name, partial(_scan_band, read), tiling.bands(grid.whole), "Looking for voids", part
+        )
+        return _combine_scans(scans, read, grid, cell_ft, tiling)
+
+    first = scan_data("survey", read, progress.part(0, 0.5))
     if first is None:
         return None
     cell_area = grid.cell_x * grid.cell_y
@@ -63,55 +71,56 @@ def survey(
         return first
     seams = Seams(read, first.voids.read, grid.whole)
 
-    def look(band: Window) -> Corners:
+    def scan(band: Window) -> Corners:
         return corners_of(runs_in(seams.find(band)[0], band))
 
-    bands = _beside_the_edge(tiling.bands(grid.whole), first, grid)
+    bands = _bands_near_edge(tiling.bands(grid.whole), first, grid)
     parts = [
-        Corners(*its) for its in each("seams", look, bands, "Looking for seams", progress.part(0.5, 0.7))
+        Corners(*arrays)
+        for arrays in scan_bands("seams", scan, bands, "Looking for seams", progress.part(0.5, 0.7))
     ]
-    if not parts or not len((found := summed(parts)).owner):
+    if not parts or not len((seam_corners := summed(parts)).owner):
         return first
-    mended = surveyed("mended", seams.read, progress.part(0.7, 1)) or first
-    shape = polygons(found, grid)[1]
+    bridged = scan_data("mended", seams.read, progress.part(0.7, 1)) or first
+    shape = polygons(seam_corners, grid)[1]
     text = (
         f"The DEM has seams between its tiles, up to {WIDEST_CELLS} cells wide, of "
         f"{whole_sqft(shape.area / cell_area * cell_ft[0] * cell_ft[1]):,} sq ft in all. Each was bridged "
         "with a straight slope."
     )
-    voids = np.append(mended.void_shapes, shapely.get_parts(shape))
-    return replace(mended, void_shapes=voids, notes=(*mended.notes, Note(text, prominent=True)))
+    voids = np.append(bridged.void_shapes, shapely.get_parts(shape))
+    return replace(bridged, void_shapes=voids, notes=(*bridged.notes, Note(text, prominent=True)))
 
 
-def _beside_the_edge(bands: list[Window], surveyed: Survey, grid: Grid) -> list[Window]:
-    """Those that may hold a seam: they lack data, other than in voids, near where there is some."""
+def _bands_near_edge(bands: list[Window], coverage: Survey, grid: Grid) -> list[Window]:
+    """The bands that may hold a seam, being near the edge of the data."""
     top, left, bottom, right = np.array([band.grown(2 * WIDEST_CELLS) for band in bands]).T
     near = shapely.box(*grid.to_map(left, bottom), *grid.to_map(right, top))
-    shapely.prepare(surveyed.edge)
-    return list(compress(bands, shapely.intersects(surveyed.edge, near)))
+    shapely.prepare(coverage.edge)
+    return list(compress(bands, shapely.intersects(coverage.edge, near)))
 
 
-def _look(read: Reader, band: Window) -> Arrays:
+def _scan_band(read: Reader, band: Window) -> Arrays:
     """The corners of the cells with data, and a sample of their heights."""
     heights = read(band)
-    sample = heights.flat[:: max(heights.size // _STEP_SAMPLE, 1) | 1]
+    sample = heights.flat[:: max(heights.size // _HEIGHT_SAMPLE_SIZE, 1) | 1]
     return *corners_of(runs_in(~np.isnan(heights), band)), sample[~np.isnan(sample)]
 
 
-def _survey(
-    looks: Iterator[Arrays], read: Reader, grid: Grid, cell_ft: tuple[float, float], tiling: Tiling
+def _combine_scans(
+    scans: Iterator[Arrays], read: Reader, grid: Grid, cell_ft: tuple[float, float], tiling: Tiling
 ) -> Survey | None:
     parts, levels = [], np.empty(0, np.float32)
-    for *corners, sample in looks:
+    for *corners, sample in scans:
         parts.append(Corners(*corners))
-        if len(levels) < _STEP_SAMPLE:
+        if len(levels) < _HEIGHT_SAMPLE_SIZE:
             levels = np.union1d(levels, sample)
-    known = summed(parts)
-    if not len(known.owner):
+    data_corners = summed(parts)
+    if not len(data_corners.owner):
         return None
 
-    # Uncut, a hole is a patch of no data that does not reach the edge even corner to corner.
-    rings = trace(known, simple=False)
+    # Uncut, a hole is a patch of nodata that does not reach the edge even corner to corner.
+    rings = trace(data_corners, simple=False)
     is_hole = rings.cells() < 0
     holes = [rings.ring(index) for index in np.flatnonzero(is_hole).tolist()]
     outlines = [
@@ -124,7 +133,7 @@ def _survey(
     is_edge = ~is_hole
     is_edge[on_island] = False
 
-    notes = _coarseness(levels, cell_ft)
+    notes = _resolution_notes(levels, cell_ft)
     if holes:
         void_sqft = whole_sqft(-rings.cells()[is_hole].sum() * cell_ft[0] * cell_ft[1])
         filled = (
@@ -132,23 +141,24 @@ def _survey(
             f"around if up to {INTERPOLATED_UP_TO_FT:.0f} ft across, else level with their lowest shore."
         )
         notes.append(Note(filled, prominent=True))
-    if (pieces := int((rings.cells()[is_edge] >= _LEAST_PIECE_CELLS).sum())) > 1:
+    if (pieces := int((rings.cells()[is_edge] >= _MIN_PIECE_CELLS).sum())) > 1:
         apart = (
             f"The DEM is in {pieces} pieces. Water leaves at each gap between them, which may hide a pond."
         )
         notes.append(Note(apart, prominent=True))
     edge = shapely.multilinestrings(rings.lines(grid)[is_edge])
-    return Survey(polygons(known, grid)[1], edge, voids, void_shapes, tuple(notes))
+    return Survey(polygons(data_corners, grid)[1], edge, voids, void_shapes, tuple(notes))
 
 
-def _coarseness(levels: Heights, cell_ft: tuple[float, float]) -> list[Note]:
+def _resolution_notes(levels: Heights, cell_ft: tuple[float, float]) -> list[Note]:
+    """Warn of wide cells, and of heights that are rounded to whole feet or meters."""
     notes = []
-    if max(cell_ft) > COARSE_CELL_FT:
+    if max(cell_ft) > _COARSE_CELL_FT:
         wide = f"The DEM's cells are {max(cell_ft):.0f} ft wide, and may hide small ponds and outlets."
         notes.append(Note(wide, prominent=True))
     for step_ft, unit in ((FEET_PER_METRE, "metres"), (1.0, "feet")):
         steps = levels / step_ft
-        if len(levels) >= _LEAST_LEVELS and np.allclose(steps, steps.round(), rtol=0, atol=1e-3):
+        if len(levels) >= _MIN_DISTINCT_HEIGHTS and np.allclose(steps, steps.round(), rtol=0, atol=1e-3):
             whole = f"The DEM's heights are whole {unit}, so a depth may be out by {step_ft:.1f} ft."
             return [*notes, Note(whole, prominent=True)]
     return notes

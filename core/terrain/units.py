@@ -13,7 +13,7 @@ from .cells import Grid
 
 COUNTY_GROUND_FT = (700.0, 1750.0)
 FEET_PER = {"ft": 1.0, "m": FEET_PER_METRE, "cm": FEET_PER_METRE / 100, "mm": FEET_PER_METRE / 1000}
-_WORDS = {"ft": "feet", "m": "metres", "cm": "centimetres", "mm": "millimetres"}
+_UNIT_NAMES = {"ft": "feet", "m": "metres", "cm": "centimetres", "mm": "millimetres"}
 _SPELLINGS = {
     "ft": r".*(foot|feet).*|(us.?)?ft(.?us)?",
     "m": r"m|met(er|re)s?",
@@ -21,15 +21,17 @@ _SPELLINGS = {
     "mm": r"mm|millimet(er|re)s?",
 }
 # Survey grids are true to a part in a thousand. Web Mercator stretches the county by over a third.
-_MOST_STRETCH = 0.005
+_MAX_SCALE_ERROR = 0.005
 
 
 def unit_named(name: str) -> str | None:
+    """The unit ("ft", "m", "cm" or "mm") that a name spells, or None."""
     word = name.strip().lower()
     return next((unit for unit, spelling in _SPELLINGS.items() if re.fullmatch(spelling, word)), None)
 
 
 def vertical_unit(crs: str) -> str | None:
+    """The unit of a coordinate system's vertical axis, if it has one."""
     axes = CRS.from_user_input(crs).axis_info if crs else []
     return next((unit_named(axis.unit_name) for axis in axes if axis.direction == "up"), None)
 
@@ -39,15 +41,16 @@ def cell_size_ft(grid: Grid) -> tuple[float, float]:
     crs = horizontal(grid.crs)
     feet = round(crs.axis_info[0].unit_conversion_factor * FEET_PER_METRE, 12)
     projection = Proj(crs)
-    centre = projection(*grid.to_map(grid.columns / 2, grid.rows / 2), inverse=True)
-    factors = projection.get_factors(*centre)
-    if np.isfinite(factors.areal_scale) and abs(factors.areal_scale**0.5 - 1) > _MOST_STRETCH:
+    center = projection(*grid.to_map(grid.columns / 2, grid.rows / 2), inverse=True)
+    factors = projection.get_factors(*center)
+    if np.isfinite(factors.areal_scale) and abs(factors.areal_scale**0.5 - 1) > _MAX_SCALE_ERROR:
         across, along = round(factors.parallel_scale, 6), round(factors.meridional_scale, 6)
         return grid.cell_x * feet / across, grid.cell_y * feet / along
     return grid.cell_x * feet, grid.cell_y * feet
 
 
 def in_county(grid: Grid) -> bool:
+    """Whether the grid's center is within the county's extent."""
     try:
         x, y = mover(grid.crs, COUNTY_CRS)(*grid.to_map(grid.columns / 2, grid.rows / 2))
     except InputError:
@@ -57,21 +60,24 @@ def in_county(grid: Grid) -> bool:
 
 
 def height_unit(name: str, grid: Grid, typical: float, stated: str | None) -> tuple[str, list[Note]]:
-    """The stated unit, else the one that fits the county's ground, else the grid's own."""
+    """The unit of a DEM's heights: as stated, else as fits the county's ground, else the grid's own."""
     lowest, highest = COUNTY_GROUND_FT
-    local = in_county(grid)
-    fitting = next((u for u in FEET_PER if local and lowest <= typical * FEET_PER[u] <= highest), None)
+    is_in_county = in_county(grid)
+    fitting = next(
+        (unit for unit in FEET_PER if is_in_county and lowest <= typical * FEET_PER[unit] <= highest), None
+    )
     if stated and fitting and fitting != stated:
         doubt = (
-            f"Heights in {name} are stated to be in {_WORDS[stated]} and were read so, but a height of "
-            f"{typical:,.0f} fits the county's ground only in {_WORDS[fitting]}. Check the unit."
+            f"Heights in {name} are stated to be in {_UNIT_NAMES[stated]} and were read so, but a height of "
+            f"{typical:,.0f} fits the county's ground only in {_UNIT_NAMES[fitting]}. Check the unit."
         )
         return stated, [Note(doubt, prominent=True)]
     if stated:
         return stated, []
     if fitting:
         reason = f"in which a height of {typical:,.0f} fits the county's ground"
-        return fitting, [Note(f"{name} states no height unit. It was read in {_WORDS[fitting]}, {reason}.")]
+        text = f"{name} states no height unit. It was read in {_UNIT_NAMES[fitting]}, {reason}."
+        return fitting, [Note(text)]
     own = unit_named(horizontal(grid.crs).axis_info[0].unit_name) or "m"
-    guess = f"{name} states no height unit. It was read in {_WORDS[own]}, the unit of its grid."
+    guess = f"{name} states no height unit. It was read in {_UNIT_NAMES[own]}, the unit of its grid."
     return own, [Note(guess, prominent=True)]

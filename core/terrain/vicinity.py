@@ -1,13 +1,13 @@
-"""What one window of a DEM says about a site. Shapes are in the DEM's coordinates."""
+"""A site's closed watersheds and flow paths within one window of a DEM, in the DEM's coordinates."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
-from ..base.arrays import BoolArray, IntArray
+from ..base.arrays import BoolArray, FloatArray, IntArray
 from ..base.progress import Progress
 from ..model.notes import Note
 from ..model.terrain import Ending
@@ -24,13 +24,15 @@ from .units import cell_size_ft
 from .watersheds import Watershed, Watersheds
 from .workers import Tiling
 
-STREAM_REACH_FT = 30.0  # a mapped stream can lie this far from the DEM's channel
-_STARTS = 120  # about this many places on the site, and as many on its disturbed area, are traced
+_STREAM_REACH_FT = 30.0  # a mapped stream can lie this far from the DEM's channel
+_START_POINTS = 120  # about this many places on the site, and as many on its disturbed area, are traced
 
 
 @dataclass(frozen=True)
 class Trace:
-    points: Any  # x and y, from the start
+    """The way that water takes from one start, and how it ends."""
+
+    points: FloatArray  # x and y, from the start
     on_site: int  # the index of the last point that is on the site
     ending: Ending  # LEAVES_DEM stands for any edge of the window's data
     target: int  # the closed watershed's id, or the stream's index
@@ -40,6 +42,8 @@ class Trace:
 
 @dataclass(frozen=True)
 class Vicinity:
+    """What one window shows of a site's drainage."""
+
     grid: Grid
     survey: Survey
     holding: list[Watershed]  # those that some of the site is in, outermost first
@@ -52,140 +56,146 @@ class Vicinity:
 def study(
     heights: Heights,
     grid: Grid,
-    site: Any,
-    disturbed: Any,
-    culverts: Sequence[Any],
-    streams: Sequence[Any],
+    site: BaseGeometry,
+    disturbed: BaseGeometry,
+    culverts: Sequence[BaseGeometry],
+    streams: Sequence[BaseGeometry],
     criteria: Criteria,
     progress: Progress,
 ) -> Vicinity | None:
-    """None where the window has no data. `site` includes `disturbed`; `heights` is changed.
+    """Find the site's closed watersheds and flow paths. None where the window has no data.
 
-    Water that reaches one of the `streams` has left, so a bridge downstream does not make a pond.
+    `site` includes `disturbed`, and `heights` is changed. Water that reaches one of the `streams` has left,
+    so a bridge downstream does not make a pond.
     """
     tiling, cell_ft, read = Tiling(), cell_size_ft(grid), reader_of(heights)
-    surveyed = survey(read, grid, cell_ft, tiling, progress.part(0, 0.05))
-    if surveyed is None:
+    coverage = survey(read, grid, cell_ft, tiling, progress.part(0, 0.05))
+    if coverage is None:
         return None
-    if len(surveyed.void_shapes):
-        heights[:] = surveyed.voids.read(grid.whole)
+    if len(coverage.void_shapes):
+        heights[:] = coverage.voids.read(grid.whole)
     passes, notes = place_culverts(culverts, read, grid, cell_ft, tiling)
     if streams:
         heights[cells_along(np.array(streams, object), grid)] = np.nan
 
-    with ArrayCache(tiling) as shelf:
-        found = Watersheds(
-            Ground(read, grid.whole, cell_ft, passes), criteria, tiling, shelf, progress.part(0.05, 0.8)
+    with ArrayCache(tiling) as cache:
+        watersheds = Watersheds(
+            Ground(read, grid.whole, cell_ft, passes), criteria, tiling, cache, progress.part(0.05, 0.8)
         )
-        closure, runoff = found.closure, Runoff(found)
-        on_site, on_disturbed = _cells_under(site, grid, runoff), _cells_under(disturbed, grid, runoff)
-        holding = _with_parents(np.unique(runoff.drains_to[on_site]).tolist(), closure)
-        receiving = _receiving(holding, closure, criteria)
-        batches = found.outlined(grid, surveyed, progress.part(0.8, 0.9), holding + receiving)
-        outlined = {one.depression.id: one for batch in batches for one in batch}
+        closure, router = watersheds.closure, Runoff(watersheds)
+        on_site, on_disturbed = _cells_under(site, grid, router), _cells_under(disturbed, grid, router)
+        holding = _with_parents(np.unique(router.drains_to[on_site]).tolist(), closure)
+        receiving = _receiving_ids(holding, closure, criteria)
+        batches = watersheds.outlined(grid, coverage, progress.part(0.8, 0.9), holding + receiving)
+        outlined = {watershed.depression.id: watershed for batch in batches for watershed in batch}
 
     progress.step(0.9, "Following the runoff")
-    tracer = _Tracer(runoff, grid, streams, STREAM_REACH_FT * grid.cell_x / cell_ft[0], on_site, on_disturbed)
-    starts = np.union1d(_spread(on_site, runoff), _spread(on_disturbed, runoff))
+    follower = _PathFollower(
+        router, grid, streams, _STREAM_REACH_FT * grid.cell_x / cell_ft[0], on_site, on_disturbed
+    )
+    starts = np.union1d(_start_cells(on_site, router), _start_cells(on_disturbed, router))
     overflow = [
-        (outlined[number], trace)
+        (outlined[number], path)
         for number in holding
         if closure.outermost[number] == number
-        for trace in tracer.traces(_last_overflow(number, closure, runoff, grid))
+        for path in follower.follow(_last_overflow(number, closure, router, grid))
     ]
     return Vicinity(
         grid=grid,
-        survey=surveyed,
+        survey=coverage,
         holding=[outlined[number] for number in holding],
         receiving=[outlined[number] for number in receiving],
-        runoff=tracer.traces(starts),
+        runoff=follower.follow(starts),
         overflow=overflow,
-        notes=[*surveyed.notes, *notes],
+        notes=[*coverage.notes, *notes],
     )
 
 
-def _cells_under(shape: Any, grid: Grid, runoff: Runoff) -> IntArray:
+def _cells_under(shape: BaseGeometry, grid: Grid, router: Runoff) -> IntArray:
     """The cells with data that a shape touches, in order."""
     window = None if shape.is_empty else grid.window_over(shape).overlap(grid.whole)
     if window is None or not window.cells:
         return np.empty(0, np.int64)
     row, column = np.nonzero(cell_shares(shape, grid.part(window)) > 1e-4)
-    cells = runoff.cell_at(row + window.top, column + window.left)
-    return cells[~np.isnan(runoff.level[cells])]
+    cells = router.cell_at(row + window.top, column + window.left)
+    return cells[~np.isnan(router.level[cells])]
 
 
-def _spread(cells: IntArray, runoff: Runoff) -> IntArray:
+def _start_cells(cells: IntArray, router: Runoff) -> IntArray:
     """A lattice of cells, with the highest in each watershed so that none is missed."""
-    row, column = runoff.row_and_column(cells)
-    spacing = max(int((len(cells) / _STARTS) ** 0.5), 1)
+    row, column = router.row_and_column(cells)
+    spacing = max(int((len(cells) / _START_POINTS) ** 0.5), 1)
     on_lattice = (row % spacing == spacing // 2) & (column % spacing == spacing // 2)
-    downward = cells[np.argsort(-runoff.level[cells], kind="stable")]
-    return np.append(cells[on_lattice], downward[np.unique(runoff.drains_to[downward], return_index=True)[1]])
+    downward = cells[np.argsort(-router.level[cells], kind="stable")]
+    return np.append(cells[on_lattice], downward[np.unique(router.drains_to[downward], return_index=True)[1]])
 
 
 def _with_parents(ids: list[int], closure: Closure) -> list[int]:
-    found: set[int] = set()
+    lineage: set[int] = set()
     for number in ids:
-        while number != OPEN and number not in found:
-            found.add(number)
+        while number != OPEN and number not in lineage:
+            lineage.add(number)
             number = int(closure.parents[number])
-    return sorted(found)
+    return sorted(lineage)
 
 
-def _receiving(holding: list[int], closure: Closure, criteria: Criteria) -> list[int]:
+def _receiving_ids(holding: list[int], closure: Closure, criteria: Criteria) -> list[int]:
+    """The other outermost watersheds that take the overflow of the site's in the storm."""
     overflowing = [
-        one.id
-        for one in (closure.closed[number - 1] for number in holding)
-        if one.parent is None and not criteria.holds_storm(one.watershed_sqft, one.storage_cuft)
+        depression.id
+        for depression in (closure.closed[number - 1] for number in holding)
+        if depression.parent is None
+        and not criteria.holds_storm(depression.watershed_sqft, depression.storage_cuft)
     ]
     return sorted(set(closure.outermost[closure.overflows_to[overflowing]].tolist()) - {OPEN, *holding})
 
 
-def _last_overflow(number: int, closure: Closure, runoff: Runoff, grid: Grid) -> IntArray:
+def _last_overflow(number: int, closure: Closure, router: Runoff, grid: Grid) -> IntArray:
     """Where water that overflows a closed watershed, and each one below it, comes onto open ground."""
     passed = {OPEN, number}
-    while (onward := int(closure.outermost[closure.overflows_to[number]])) not in passed:
-        passed.add(number := onward)
-    outlet = int(runoff.cell_at(*divmod(closure.closed[number - 1].outlet_cell, grid.columns)))
-    start = runoff.beyond(outlet, OPEN)
+    while (downstream := int(closure.outermost[closure.overflows_to[number]])) not in passed:
+        passed.add(number := downstream)
+    outlet = int(router.cell_at(*divmod(closure.closed[number - 1].outlet_cell, grid.columns)))
+    start = router.beyond(outlet, OPEN)
     return np.array([] if start is None else [start], np.int64)
 
 
-class _Tracer:
+class _PathFollower:
+    """Turns paths of cells into flow paths with an ending. Each stops at the first stream that it meets."""
+
     def __init__(
         self,
-        runoff: Runoff,
+        router: Runoff,
         grid: Grid,
-        streams: Sequence[Any],
+        streams: Sequence[BaseGeometry],
         reach: float,
         site: IntArray,
         disturbed: IntArray,
     ) -> None:
-        self._runoff, self._grid, self._site, self._disturbed = runoff, grid, site, disturbed
+        self._router, self._grid, self._site, self._disturbed = router, grid, site, disturbed
         self._streams = shapely.STRtree(streams)
-        self._touching = 2.2 * max(
-            grid.cell_x, grid.cell_y
-        )  # a path ends beside a cell that a stream crosses
+        # A path ends beside a cell that a stream crosses.
+        self._touching = 2.2 * max(grid.cell_x, grid.cell_y)
         self._reach = max(reach, self._touching)
 
-    def traces(self, starts: IntArray) -> list[Trace]:
-        return [self._trace(path) for path in self._runoff.paths(starts)]
+    def follow(self, starts: IntArray) -> list[Trace]:
+        return [self._describe(path) for path in self._router.paths(starts)]
 
-    def _trace(self, path: IntArray) -> Trace:
-        row, column = self._runoff.row_and_column(path)
+    def _describe(self, path: IntArray) -> Trace:
+        row, column = self._router.row_and_column(path)
         points = np.column_stack(self._grid.to_map(column + 0.5, row + 0.5))
-        target = int(self._runoff.drains_to[path[-1]])
+        target = int(self._router.drains_to[path[-1]])
         ending = Ending.LEAVES_DEM if target == OPEN else Ending.CLOSED_WATERSHED
         if target == OPEN and (met := self._meets_stream(points)) is not None:
             path, last = path[: met + 1], shapely.Point(points[met])
             ending, target = Ending.TROUT_STREAM, int(self._streams.query_nearest(last).min())
             bank = shapely.shortest_line(last, self._streams.geometries[target]).coords[-1]
             points = np.vstack([points[: met + 1], bank])
-        on_site = int(np.flatnonzero(_among(path, self._site)).max(initial=0))
-        disturbed = bool(_among(path[:1], self._disturbed)[0])
-        return Trace(points, on_site, ending, target, float(self._runoff.level[path[-1]]), disturbed)
+        on_site = int(np.flatnonzero(_is_in_sorted(path, self._site)).max(initial=0))
+        disturbed = bool(_is_in_sorted(path[:1], self._disturbed)[0])
+        return Trace(points, on_site, ending, target, float(self._router.level[path[-1]]), disturbed)
 
-    def _meets_stream(self, points: Any) -> int | None:
+    def _meets_stream(self, points: FloatArray) -> int | None:
         """The index of the point at which a path runs into a stream, or else first comes near one."""
         if len(self._streams.query(shapely.Point(points[-1]), "dwithin", self._touching)):
             return len(points) - 1
@@ -197,5 +207,5 @@ class _Tracer:
         return int(near.min()) if len(near) else None
 
 
-def _among(cells: IntArray, ordered: IntArray) -> BoolArray:
+def _is_in_sorted(cells: IntArray, ordered: IntArray) -> BoolArray:
     return np.searchsorted(ordered, cells, "right") > np.searchsorted(ordered, cells, "left")

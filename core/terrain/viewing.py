@@ -30,22 +30,22 @@ _ADD_STYLE = """
     SELECT '', '', :layer, 'geom', :name, :style, 1
     WHERE NOT EXISTS (SELECT 1 FROM layer_styles WHERE f_table_name = :layer AND useAsDefault)
 """
-_OURS = "styleName IS ? AND styleSLD IS NULL"  # QGIS adds the SLD to any style that a person saves
+_IS_OUR_STYLE = "styleName IS ? AND styleSLD IS NULL"  # QGIS adds the SLD to any style that a person saves
 
 
 def has_only_our_styles(path: Path) -> bool:
-    return query(path, f"SELECT min({_OURS}) FROM layer_styles", _STYLE_NAME) == [(1,)]  # nosec B608
+    return query(path, f"SELECT min({_IS_OUR_STYLE}) FROM layer_styles", _STYLE_NAME) == [(1,)]  # nosec B608
 
 
 def prepare_for_viewing(path: Path, cell_ft: float) -> None:
-    """A style that someone has saved as a layer's default stays so."""
+    """Store default styles and indexes in a large map. A style that someone saved as a default stays so."""
     scale = f'"{round(_SCALE_IN_STYLES * cell_ft / _CELL_FT_IN_STYLES)}"'
     has_styles = bool(field_names(path, STYLES))
     try:
         with editing(path) as database:
             if not has_styles:
                 database.executescript(_STYLES_TABLE)
-            database.execute(f"DELETE FROM layer_styles WHERE {_OURS}", (_STYLE_NAME,))  # nosec B608
+            database.execute(f"DELETE FROM layer_styles WHERE {_IS_OUR_STYLE}", (_STYLE_NAME,))  # nosec B608
             for layer, name in _STYLE_FILES.items():
                 style = (PACKAGE / "styles" / name).read_text("utf-8").replace(f'"{_SCALE_IN_STYLES}"', scale)
                 database.execute(_ADD_STYLE, {"layer": layer, "name": _STYLE_NAME, "style": style})

@@ -1,4 +1,4 @@
-"""Filling the gaps inside a DEM, which would otherwise drain real ponds."""
+"""Filling the voids (nodata inside a DEM), which would otherwise drain real ponds."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ class Voids:
         self, read: Reader, outlines: list[Corners], cell_ft: tuple[float, float], tiling: Tiling
     ) -> None:
         self._read, self._outlines = read, outlines
-        boxes = [(o.row.min(), o.column.min(), o.row.max(), o.column.max()) for o in outlines]
+        boxes = [(void.row.min(), void.column.min(), void.row.max(), void.column.max()) for void in outlines]
         self._boxes = np.array(boxes, np.int64).reshape(-1, 4)
         top, left, bottom, right = self._boxes.T
         across_ft = np.maximum((right - left) * cell_ft[0], (bottom - top) * cell_ft[1])
@@ -29,19 +29,19 @@ class Voids:
     def read(self, window: Window) -> Heights:
         top, left, bottom, right = self._boxes.T
         meets = (top < window.bottom) & (bottom > window.top) & (left < window.right) & (right > window.left)
-        met = np.flatnonzero(meets).tolist()
-        if not met:
+        overlapping = np.flatnonzero(meets).tolist()
+        if not overlapping:
             return self._read(window)
-        small = [index for index in met if index not in self._water_ft]
+        small = [index for index in overlapping if index not in self._water_ft]
         wider = Window.enclosing([window, *(self._box(index).grown(1) for index in small)])
-        surveyed = self._read(wider)
-        heights = surveyed.copy()
+        original = self._read(wider)
+        heights = original.copy()
         # The largest go first, since a lake's outline takes in any void on its islands.
-        for index in sorted(met, key=lambda index: -self._box(index).cells):
+        for index in sorted(overlapping, key=lambda index: -self._box(index).cells):
             box = self._box(index).grown(1).overlap(wider)
-            before = surveyed[box.slices(wider)]
+            before = original[box.slices(wider)]
             void = self._outlines[index].cells_in(box) & np.isnan(before)
-            level = self._water_ft[index] if index in self._water_ft else _interpolated(before)[void]
+            level = self._water_ft[index] if index in self._water_ft else _interpolate(before)[void]
             heights[box.slices(wider)][void] = level
         return heights[window.slices(wider)]
 
@@ -60,7 +60,7 @@ class Voids:
         return float(lowest)
 
 
-def _interpolated(heights: Heights) -> Heights:
+def _interpolate(heights: Heights) -> Heights:
     """Each cell from the nearest data to its north, south, east and west, by inverse distance.
 
     This is exact on a plane, and never goes beyond the heights around the void.

@@ -1,4 +1,4 @@
-"""Threads, and room for what waits between passes."""
+"""Cutting a DEM into tiles, bands and blocks, and working on them in threads."""
 
 import os
 from collections import deque
@@ -15,7 +15,7 @@ from .cells import Heights, Reader, Window
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_MOST_THREADS = 4  # numpy holds the interpreter's lock for too much of the work for more to help
+_MAX_THREADS = 4  # numpy holds the interpreter's lock for too much of the work for more to help
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Tiling:
 
     tile_cells: int = 500  # along a side; its arrays stay in cache, and its basins are numbered in 16 bits
     block_tiles: int = 12  # along a side; a block's tiles are stitched before the blocks are
-    threads: int = field(default_factory=lambda: min(os.cpu_count() or 1, _MOST_THREADS))
+    threads: int = field(default_factory=lambda: min(os.cpu_count() or 1, _MAX_THREADS))
     memory_bytes: int = 128 * 2**20  # held between passes; the rest goes to a scratch file
     outline_runs: int = 100_000  # runs of cells, or corners, that are turned into polygons at a time
     scratch_folder: Path | None = None  # for a large map's unfinished work; else beside the map
@@ -50,7 +50,10 @@ class Tiling:
 
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
-    """Results in order. Only a few items are started ahead, so memory is bounded and stopping is quick."""
+    """Map `work` over items in threads, yielding the results in order.
+
+    Only a few items are started ahead, so memory is bounded and stopping is quick.
+    """
     if threads == 1:
         yield from map(work, items)
         return
@@ -65,6 +68,7 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: i
 
 
 def read_all(read: Reader, window: Window, tiling: Tiling, progress: Progress) -> Heights:
+    """Read a window into one array, a band at a time."""
     heights = np.empty(window.shape, np.float32)
 
     def copy(band: Window) -> None:
