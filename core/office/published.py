@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import shapely
@@ -191,7 +191,7 @@ def rows_in(source: Source) -> int:
 def bounds_of(source: Source) -> Bounds:
     """In county feet."""
     with reading(source.path):
-        crs = outline_of(source.path, source.layer).crs
+        crs = cast(str, outline_of(source.path, source.layer).crs)  # reading it refuses a layer with none
         outline = shapely.box(*vectors.layer_bounds(source.path, source.layer))
     west, south, east, north = moved(outline, mover(crs)).bounds
     return west, south, east, north
