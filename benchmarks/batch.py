@@ -23,24 +23,7 @@ ROOT = Path(__file__).resolve().parents[1]
 FEW, MANY = 50, 500
 TABLE = "applications.csv"
 _START = "import sys; from planreview.cli.main import main; sys.exit(main())"
-_MEASURE_ALONE = """
-import sys, time
-from pathlib import Path
-from planreview.core.model.facts import Facts
-from planreview.core.intake.reading import IntakeSettings, read_plan
-from planreview.core.intake.submission import open_submission
-from planreview.core.reviewing.measuring import measure
-from planreview.core.office.settings import Office
-from planreview.core.base.progress import SILENT
-from planreview.core.office.reference import open_reference
-plans, reference = sorted(Path(sys.argv[1]).glob("*.gpkg")), open_reference(Path(sys.argv[2]), whole=True)
-start = time.perf_counter()
-for plan in plans:
-    with open_submission(plan) as submission:
-        read = read_plan(submission, IntakeSettings(), SILENT)
-        measure(read, Facts(), Office(), reference, SILENT).case.measures
-print((time.perf_counter() - start) / len(plans))
-"""
+_MEASURE_ALONE = (ROOT / "benchmarks/batch_measuring.py").read_text("utf-8")
 
 
 @dataclass(frozen=True)
@@ -51,7 +34,7 @@ class Cost:
     printed: str
 
 
-def python(scratch: Path, code: str, *words: object) -> Cost:
+def run_python(scratch: Path, code: str, *words: object) -> Cost:
     """Run the checkout in a new process, as a user would."""
     start = time.perf_counter()
     with tempfile.TemporaryFile("w+") as log:
@@ -85,7 +68,7 @@ def qgis_rows(scratch: Path, reference: Path, summary: Path) -> list[tuple[str, 
         return [("QGIS's own algorithms", "not run: `make test-qgis` installs QGIS", "")]
     words = [ROOT / ".ci/in-qgis", "python", ROOT / "benchmarks/batch_qgis.py", scratch / str(FEW), reference]
     theirs = json.loads(subprocess.run(words, stdout=subprocess.PIPE, check=True).stdout)
-    ours = float(python(scratch, _MEASURE_ALONE, FEW, reference).printed)
+    ours = float(run_python(scratch, _MEASURE_ALONE, FEW, reference).printed)
     with summary.open(encoding="utf-8-sig", newline="") as file:
         gaps = [
             abs(float(row[key]) - value)
@@ -108,20 +91,20 @@ def table_rows(scratch: Path, reference: Path) -> list[tuple[str, str, str]]:
     def batch(count: int, jobs: int) -> Cost:
         print(f"{count} submissions, --jobs {jobs}", file=sys.stderr)
         options = ("--reference", reference, "--applications", f"{count}/{TABLE}", "--jobs", jobs)
-        return python(scratch, _START, "batch", count, "--out", f"out-{count}-{jobs}", *options)
+        return run_python(scratch, _START, "batch", count, "--out", f"out-{count}-{jobs}", *options)
 
     plans = sorted((scratch / str(FEW)).glob("*.gpkg"))[:5]
     lone = statistics.median(
-        python(scratch, _START, "review", plan, "--reference", reference, "--out", plan.stem).seconds
+        run_python(scratch, _START, "review", plan, "--reference", reference, "--out", plan.stem).seconds
         for plan in plans
     )
 
-    def afresh(jobs: int) -> Cost:
+    def run_afresh(jobs: int) -> Cost:
         shutil.rmtree(scratch / f"out-{FEW}-{jobs}", ignore_errors=True)
         return batch(FEW, jobs)
 
     # A run of a few seconds is at the mercy of the machine, so these alternate and the median counts.
-    turns = [(afresh(1), afresh(2)) for _ in range(5)]
+    turns = [(run_afresh(1), run_afresh(2)) for _ in range(5)]
     few, few_by_two = (sorted(costs, key=lambda cost: cost.seconds)[2] for costs in zip(*turns, strict=True))
     many, many_by_two, again = batch(MANY, 1), batch(MANY, 2), batch(MANY, 2)
     runs = {

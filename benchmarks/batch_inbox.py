@@ -1,4 +1,4 @@
-"""Cut an inbox of submissions from a neighbourhood's parcels and buildings."""
+"""Cut an inbox of submissions from a neighborhood's parcels and buildings."""
 
 import csv
 import os

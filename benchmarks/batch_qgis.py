@@ -22,7 +22,7 @@ def run(name: str, **parameters: object) -> QgsVectorLayer:
     return context.takeResultLayer(results["OUTPUT"])
 
 
-def opened(path: Path, name: str) -> QgsVectorLayer:
+def open_layer(path: Path, name: str) -> QgsVectorLayer:
     return QgsVectorLayer(f"{path}|layername={name}", name, "ogr")
 
 
@@ -32,7 +32,7 @@ def area(layer: QgsVectorLayer) -> float:
 
 def measure(plan: Path, reference: dict[str, QgsVectorLayer]) -> dict[str, float]:
     site, disturbed, proposed, existing = (
-        run("dissolve", INPUT=opened(plan, name))
+        run("dissolve", INPUT=open_layer(plan, name))
         for name in ("site", "disturbed", "impervious_proposed", "impervious_existing")
     )
     near_line = run("buffer", INPUT=run("polygonstolines", INPUT=site), DISTANCE=5, SEGMENTS=32)
@@ -55,7 +55,7 @@ def measure(plan: Path, reference: dict[str, QgsVectorLayer]) -> dict[str, float
 
 def main(inbox: Path, county: Path) -> None:
     reference = {
-        name: run("fixgeometries", INPUT=opened(county, name))
+        name: run("fixgeometries", INPUT=open_layer(county, name))
         for name in ("closed_watersheds", "trout_streams")
     }
     for layer in reference.values():

@@ -28,8 +28,8 @@ def tiles(folder: Path, across: int, side: int = TILE_SIDE) -> Path:
     return dem
 
 
-def mapped(dem: Path) -> tuple[Cost, int]:
-    """With the most bytes that the unfinished work took."""
+def time_mapping(dem: Path) -> tuple[Cost, int]:
+    """Map a DEM, and return the cost and the most bytes that the unfinished work took."""
     out, most, done = dem.with_suffix(".gpkg"), [0], threading.Event()
 
     def watch() -> None:
@@ -50,9 +50,9 @@ def print_sizes(folder: Path, sizes: list[int]) -> None:
     small = (tiles(folder, 2, 5000), make(folder, "plain", 10_000))
     for across in sizes:
         dem, millions = tiles(folder, across), TILE_MILLIONS * across**2
-        beside = [[mapped(one)[0].cpu for one in small] for _ in range(2)]
-        cost, scratch = mapped(dem)
-        beside += [[mapped(one)[0].cpu for one in small] for _ in range(2)]
+        beside = [[time_mapping(one)[0].cpu for one in small] for _ in range(2)]
+        cost, scratch = time_mapping(dem)
+        beside += [[time_mapping(one)[0].cpu for one in small] for _ in range(2)]
         same, plain = (cost.cpu / millions / (fmean(cpu) / 100) for cpu in zip(*beside, strict=True))
         print(
             f"| {millions:,} M | {cost.wall:.0f} | {cost.cpu:.0f} | {cost.megabytes:.0f} MB "

@@ -78,7 +78,7 @@ def measure(path: Path) -> None:
     print(json.dumps([seconds, peak_mb, (time.process_time() - seconds) / 10]))
 
 
-def measured(megabytes: float, case: str) -> list[float]:
+def measure_in_new_process(megabytes: float, case: str) -> list[float]:
     with tempfile.TemporaryDirectory() as scratch:
         files = drawing(megabytes, case)
         command = [sys.executable, __file__, "--measure", str(written(files, Path(scratch)))]
@@ -93,7 +93,9 @@ def main(megabytes: float) -> None:
         + "|"
     )
     for name in CASES:
-        size, seconds, memory, preview = zip(*(measured(n * megabytes, name) for n in (1, 10)), strict=True)
+        size, seconds, memory, preview = zip(
+            *(measure_in_new_process(n * megabytes, name) for n in (1, 10)), strict=True
+        )
         print(
             f"| {name} | {size[0]:.0f} to {size[1]:.0f} | {seconds[0]:.1f} to {seconds[1]:.1f} "
             f"| {seconds[1] / seconds[0]:.1f} | {memory[0]:,.0f} to {memory[1]:,.0f} "

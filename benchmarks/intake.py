@@ -27,7 +27,7 @@ import planreview
 
 
 def squares(count: int, side_ft: float) -> list[list[gis.XY]]:
-    """On a 20 ft grid."""
+    """Squares on a 20 ft grid."""
     corners = (divmod(index, math.isqrt(count)) for index in range(count))
     return [gis.rect(20 * x, 20 * y, 20 * x + side_ft, 20 * y + side_ft) for x, y in corners]
 
@@ -107,18 +107,20 @@ def measure(path: Path, work: Callable[[Path], object]) -> None:
     print(json.dumps([min(seconds), megabytes[0]]))
 
 
-def measured(content: gis.Files | bytes, work: str = "read") -> list[float]:
+def measure_in_new_process(content: gis.Files | bytes, work: str = "read") -> list[float]:
     with tempfile.TemporaryDirectory() as scratch:
         command = [sys.executable, __file__, str(gis.written(content, Path(scratch))), work]
         return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
 def main() -> None:
-    print(f"One small GeoPackage: {1000 * measured(gis.gpkg(gis.site()))[0]:.0f} ms\n")
+    print(f"One small GeoPackage: {1000 * measure_in_new_process(gis.gpkg(gis.site()))[0]:.0f} ms\n")
     print("| Case | Sizes | Seconds | Ratio | Memory, MB | Ratio |\n|---|---|---|---|---|---|")
     for name, (size, build) in (CASES | WHOLE_REVIEWS).items():
         work = "review" if name in WHOLE_REVIEWS else "read"
-        (small_s, small_mb), (large_s, large_mb) = (measured(build(n), work) for n in (size, 10 * size))
+        (small_s, small_mb), (large_s, large_mb) = (
+            measure_in_new_process(build(n), work) for n in (size, 10 * size)
+        )
         print(
             f"| {name} | {size:,} to {10 * size:,} | {small_s:.2f} to {large_s:.2f} "
             f"| {large_s / small_s:.1f} | {small_mb:.0f} to {large_mb:.0f} "

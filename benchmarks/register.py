@@ -65,7 +65,7 @@ def median(runs: list[tuple[float, float]]) -> tuple[float, float]:
 
 
 def seconds(work: Callable[[], object], runs: int = 5) -> tuple[float, float]:
-    """On the clock, and of CPU."""
+    """The median seconds that the work takes, on the clock and of CPU."""
     times = []
     for _ in range(runs):
         start, cpu = time.perf_counter(), cpu_seconds()
@@ -74,7 +74,7 @@ def seconds(work: Callable[[], object], runs: int = 5) -> tuple[float, float]:
     return median(times)
 
 
-def in_the_dock(office: Path) -> tuple[float, float]:
+def time_dock(office: Path) -> tuple[float, float]:
     root = Path(__file__).resolve().parents[1]
     paths = [str(Path(planreview.__file__).parents[1]), str(root / "test/support")]
     command = [root / ".ci/in-qgis", "python", root / "benchmarks/register_dock.py", office]
@@ -113,7 +113,7 @@ def main() -> None:
             ),
         }
         if arguments.dock:
-            rows["The dock, from opening to the list"] = in_the_dock(scratch / "office.toml")
+            rows["The dock, from opening to the list"] = time_dock(scratch / "office.toml")
     print(f"| {count:,} cases | Time | CPU |\n|---|---|---|")
     print("\n".join(f"| {label} | {wall:.2f} s | {cpu:.2f} s |" for label, (wall, cpu) in rows.items()))
     print(

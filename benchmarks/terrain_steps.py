@@ -48,7 +48,7 @@ def make(out: str, side: str, lidar: str = "") -> None:
 
 
 def tiles(out: str, across: str, side: str) -> None:
-    """Each is its neighbours' mirror image, so four make a bowl with a hundred ponds one in another."""
+    """Write a DEM in mirrored tiles, so that four make a bowl with a hundred ponds one in another."""
     import numpy as np
     import rasterio
 

@@ -1,1 +1,1 @@
-"""Arguments in, exit code out."""
+"""The command line: arguments in, one job called, and an exit code out."""

@@ -14,12 +14,12 @@ VARIABLE = "PLANREVIEW_QGIS"
 # OSGeo4W's program runs only through the batch file named for its package, so those come first.
 _BATCH_FILE = "qgis_process-{}.bat"
 _PACKAGES = ("qgis-ltr", "qgis", "qgis-ltr-qt6", "qgis-qt6")
-_NAMES = (*map(_BATCH_FILE.format, _PACKAGES), "qgis_process.exe", "qgis_process")
-_FOLDERS = ("bin", "Library/bin", "Contents/MacOS/bin", "Contents/MacOS", ".")
+_PROGRAM_NAMES = (*map(_BATCH_FILE.format, _PACKAGES), "qgis_process.exe", "qgis_process")
+_PROGRAM_FOLDERS = ("bin", "Library/bin", "Contents/MacOS/bin", "Contents/MacOS", ".")
 # These describe the Python that is running us, and would lead QGIS's own astray.
-_OURS = ("PYTHONHOME", "PYTHONPATH", "VIRTUAL_ENV", "__PYVENV_LAUNCHER__")
-_MAP_DATA = ("GDAL_DATA", "GDAL_DRIVER_PATH", "PROJ_DATA", "PROJ_LIB")
-_HOW_TO_GET = (
+_PYTHON_VARIABLES = ("PYTHONHOME", "PYTHONPATH", "VIRTUAL_ENV", "__PYVENV_LAUNCHER__")
+_GDAL_VARIABLES = ("GDAL_DATA", "GDAL_DRIVER_PATH", "PROJ_DATA", "PROJ_LIB")
+_HOW_TO_INSTALL = (
     "Install QGIS 3.40 or later from https://qgis.org/download/ or conda-forge. If you have it, set "
     f"{VARIABLE} to the folder that it is installed in, or to its qgis_process program (on Windows, "
     "bin\\qgis_process-qgis-ltr.bat or bin\\qgis_process-qgis.bat)."
@@ -28,27 +28,35 @@ _HOW_TO_GET = (
 
 @dataclass(frozen=True)
 class Qgis:
+    """The qgis_process program, and the environment variables to run it with."""
+
     program: Path
     environment: Mapping[str, str]
 
 
 def find_qgis(environment: Mapping[str, str] = os.environ, platform: str = sys.platform) -> Qgis:
+    """Find qgis_process where PLANREVIEW_QGIS says, or else on PATH or in the usual install folders."""
     if named := environment.get(VARIABLE, "").strip('" '):
-        program = _program_in(Path(named).expanduser().absolute())
+        program = _find_program(Path(named).expanduser().absolute())
         if program is None:
-            raise InputError(f"{VARIABLE} is '{named}', where there is no qgis_process. {_HOW_TO_GET}")
+            raise InputError(f"{VARIABLE} is '{named}', where there is no qgis_process. {_HOW_TO_INSTALL}")
     else:
-        on_path = (shutil.which(name, path=environment.get("PATH", "")) for name in _NAMES)
-        found = [Path(one).absolute() for one in on_path if one]
-        program = next(filter(None, map(_program_in, [*found, *_usual_places(environment, platform)])), None)
+        on_path = (shutil.which(name, path=environment.get("PATH", "")) for name in _PROGRAM_NAMES)
+        found = [Path(path).absolute() for path in on_path if path]
+        program = next(
+            filter(None, map(_find_program, [*found, *_install_folders(environment, platform)])), None
+        )
         if program is None:
-            raise InputError(f"An exhibit is drawn by QGIS, which was not found. {_HOW_TO_GET}")
-    program = _launcher_of(program)
+            raise InputError(f"An exhibit is drawn by QGIS, which was not found. {_HOW_TO_INSTALL}")
+    program = _find_launcher(program)
     return Qgis(program, _environment_for(program, environment, platform))
 
 
-def _launcher_of(program: Path) -> Path:
-    """OSGeo4W keeps the bare program in apps/PACKAGE/bin, and its batch file in bin."""
+def _find_launcher(program: Path) -> Path:
+    """The batch file through which an OSGeo4W program must be run, or else the program itself.
+
+    OSGeo4W keeps the bare program in apps/PACKAGE/bin, and its batch file in bin.
+    """
     package = program.parent.parent
     scripts = package.parent.parent / "bin"
     if program.suffix.lower() != ".exe" or not (scripts / "o4w_env.bat").is_file():
@@ -61,15 +69,15 @@ def _launcher_of(program: Path) -> Path:
     return launcher
 
 
-def _program_in(place: Path) -> Path | None:
+def _find_program(place: Path) -> Path | None:
     if place.is_file():
         return place
-    programs = (place / folder / name for name in _NAMES for folder in _FOLDERS)
+    programs = (place / folder / name for name in _PROGRAM_NAMES for folder in _PROGRAM_FOLDERS)
     return next((program for program in programs if program.is_file()), None)
 
 
-def _usual_places(environment: Mapping[str, str], platform: str) -> Iterator[Path]:
-    """The newest version first."""
+def _install_folders(environment: Mapping[str, str], platform: str) -> Iterator[Path]:
+    """The folders where QGIS's installers put it, the newest version first."""
     searches: list[tuple[str | None, str]] = []
     if platform == "win32":
         local = environment.get("LOCALAPPDATA")
@@ -83,32 +91,35 @@ def _usual_places(environment: Mapping[str, str], platform: str) -> Iterator[Pat
         searches = [("/Applications", "QGIS*.app"), (home and f"{home}/Applications", "QGIS*.app")]
     for folder, pattern in searches:
         if folder:
-            yield from sorted(Path(folder).glob(pattern), key=_version, reverse=True)
+            yield from sorted(Path(folder).glob(pattern), key=_version_numbers, reverse=True)
 
 
-def _version(folder: Path) -> list[int]:
+def _version_numbers(folder: Path) -> list[int]:
     return [int(digits) for digits in re.findall(r"\d+", folder.name)]
 
 
 def _environment_for(program: Path, inherited: Mapping[str, str], platform: str) -> dict[str, str]:
-    environment = {key: value for key, value in inherited.items() if key not in _OURS}
-    search = environment.get("PATH", "").split(os.pathsep)
+    """Our environment without what describes our own Python, and with what that QGIS needs."""
+    environment = {key: value for key, value in inherited.items() if key not in _PYTHON_VARIABLES}
+    search_path = environment.get("PATH", "").split(os.pathsep)
     if venv := inherited.get("VIRTUAL_ENV"):
-        search = [entry for entry in search if Path(entry).parent != Path(venv)]
-    prefix = next((up for up in program.resolve().parents[:3] if (up / "conda-meta").is_dir()), None)
+        search_path = [entry for entry in search_path if Path(entry).parent != Path(venv)]
+    prefix = next(
+        (parent for parent in program.resolve().parents[:3] if (parent / "conda-meta").is_dir()), None
+    )
     if prefix:
-        environment = {key: value for key, value in environment.items() if key not in _MAP_DATA}
-        environment |= _activated(prefix, platform)
-        own = (
+        environment = {key: value for key, value in environment.items() if key not in _GDAL_VARIABLES}
+        environment |= _conda_variables(prefix, platform)
+        conda_folders = (
             (prefix, prefix / "Library/bin", prefix / "Scripts") if platform == "win32" else (prefix / "bin",)
         )
-        search = [*map(str, own), *search]
+        search_path = [*map(str, conda_folders), *search_path]
     if platform not in ("win32", "darwin"):  # elsewhere, Qt finds no fonts without its screen
         environment["QT_QPA_PLATFORM"] = "offscreen"
-    return environment | {"PATH": os.pathsep.join(search), "PROJ_NETWORK": "OFF", "PYTHONSAFEPATH": "1"}
+    return environment | {"PATH": os.pathsep.join(search_path), "PROJ_NETWORK": "OFF", "PYTHONSAFEPATH": "1"}
 
 
-def _activated(prefix: Path, platform: str) -> dict[str, str]:
+def _conda_variables(prefix: Path, platform: str) -> dict[str, str]:
     """What conda would set on activating an environment that holds QGIS."""
     root = prefix / "Library" if platform == "win32" else prefix
     python = root / "python" if platform == "win32" else root / "share/qgis/python"

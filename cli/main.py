@@ -34,13 +34,17 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def main(words: Sequence[str] | None = None) -> int:
-    if words is None:
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit code: 0 when done, 1 for refused input, 130 when canceled.
+
+    With no `argv` it is the whole process, so it also sets up the streams and the garbage collector.
+    """
+    if argv is None:
         sys.stdout, sys.stderr = ignore_closed_pipe(sys.stdout), ignore_closed_pipe(sys.stderr)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows code page cannot show every applicant's name
-    arguments = build_parser().parse_args(words)
-    if words is None:
+    arguments = build_parser().parse_args(argv)
+    if argv is None:
         silence_library_logs()
         # Else a tenth of a short run goes to walking the libraries' objects, as they load and again at exit.
         gc.set_threshold(50_000)

@@ -1,23 +1,28 @@
 """Options that several commands share."""
 
 import argparse
+from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..core.base.errors import InputError
+from ..core.base.values import nearest, parse_date
+
 if TYPE_CHECKING:
     from ..core.jobs.review import Request
+    from ..core.model.findings import Finding
     from ..core.office.settings import Office
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
-    """--facts, --layer and --units."""
+    """Add --facts, --layer and --units."""
     parser.add_argument("--facts", type=Path, metavar="FILE", help="TOML facts that win over the applicant's")
     parser.add_argument(
         "--layer",
         action="append",
         default=[],
-        type=_layer_choice,
+        type=_parse_layer_choice,
         metavar="ROLE=NAME",
         help="the layer that plays a role; repeat to add more, or leave NAME empty for none",
     )
@@ -29,7 +34,7 @@ def add_office_option(parser: argparse.ArgumentParser) -> None:
 
 
 def add_office_data_options(parser: argparse.ArgumentParser) -> None:
-    """--reference, --dem and --office."""
+    """Add --reference, --dem and --office."""
     parser.add_argument(
         "--reference", type=Path, metavar="PATH", help="GeoPackage or folder of county layers"
     )
@@ -38,11 +43,12 @@ def add_office_data_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_same_project_option(parser: argparse.ArgumentParser) -> None:
-    about = "go on although its name, permit number or ground suggests another project"
-    parser.add_argument("--same-project", action="store_true", help=about)
+    help_text = "go on although its name, permit number or ground suggests another project"
+    parser.add_argument("--same-project", action="store_true", help=help_text)
 
 
 def office_with_data(arguments: argparse.Namespace) -> "Office":
+    """Load --office, with --reference and --dem in place of its own where they are given."""
     from ..core.office.settings import load_office
 
     return load_office(arguments.office).with_data(arguments.reference, arguments.dem)
@@ -70,20 +76,26 @@ def request_from(
     )
 
 
-def _layer_choice(word: str) -> tuple[str, str]:
+def look_up_finding(findings: Mapping[str, "Finding"], rule: str) -> "Finding":
+    """The finding whose id was typed, or a refusal that names the nearest."""
+    if rule not in findings:
+        raise InputError(f"This review has no finding '{rule}'. Try {nearest(rule, findings)}.")
+    return findings[rule]
+
+
+def _parse_layer_choice(text: str) -> tuple[str, str]:
     from ..core.model.plan import Role
 
-    role, equals, name = word.partition("=")
+    role, equals, name = text.partition("=")
     role = role.strip().lower()
     if not equals or role not in list(Role):
         raise argparse.ArgumentTypeError(f"write ROLE=NAME, where ROLE is one of {', '.join(Role)}")
     return role, name
 
 
-def typed_date(word: str) -> date:
-    from ..core.base.values import parse_date
-
+def typed_date(text: str) -> date:
+    """Parse an option's date, in any usual spelling."""
     try:
-        return parse_date(word)
+        return parse_date(text)
     except ValueError as error:
-        raise argparse.ArgumentTypeError(f"'{word}' is {error}") from None
+        raise argparse.ArgumentTypeError(f"'{text}' is {error}") from None

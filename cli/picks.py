@@ -5,6 +5,7 @@ from pathlib import Path
 
 
 def add_picking_options(parser: argparse.ArgumentParser) -> None:
+    """Add --pick and --place."""
     parser.add_argument(
         "--pick",
         action="append",
@@ -23,12 +24,14 @@ def add_picking_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_converter_option(parser: argparse.ArgumentParser) -> None:
+    """Add --office, for a command that needs only the path of the DWG converter."""
     parser.add_argument(
         "--office", type=Path, metavar="FILE", help="read only for its dwg2dxf, where the plan is a DWG"
     )
 
 
 def converter_of(arguments: argparse.Namespace) -> Path | None:
+    """The path of dwg2dxf, if the file given as --office names one."""
     from ..core.office.settings import load_office
 
     return load_office(arguments.office).dwg2dxf

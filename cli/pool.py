@@ -13,8 +13,9 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing.connection import wait
-from typing import Any
+from multiprocessing.connection import Connection, wait
+from multiprocessing.context import SpawnContext
+from typing import Any, cast
 
 from ..core.base.errors import CancelledError
 from ..core.base.progress import Progress
@@ -22,55 +23,58 @@ from ..core.jobs.batch.jobs import Done, Job, Shared, do_job, refused
 from .processes import START_METHOD
 from .terminal import silence_library_logs
 
-_MOST_WORKERS_ON_WINDOWS = 60  # it waits on no more than 63 pipes at once
+_MAX_WORKERS_ON_WINDOWS = 60  # it waits on no more than 63 pipes at once
 _SECONDS_TO_STOP = 5
 _SECONDS_BETWEEN_REPORTS = 0.5
 
 
 @dataclass(frozen=True)
 class Pool:
+    """A batch's runner: call it to do the jobs in `size` processes, and get each result as it ends."""
+
     size: int
     start_method: str = START_METHOD
 
     def __call__(self, shared: Shared, jobs: Sequence[Job], progress: Progress) -> Iterator[Done]:
-        size = min(self.size, _MOST_WORKERS_ON_WINDOWS) if sys.platform == "win32" else self.size
-        context = multiprocessing.get_context(self.start_method)
+        size = min(self.size, _MAX_WORKERS_ON_WINDOWS) if sys.platform == "win32" else self.size
+        context = cast(SpawnContext, multiprocessing.get_context(self.start_method))
         waiting, workers, finished = deque(jobs), list[_Worker](), 0
         try:
             while finished < len(jobs):
                 progress.step(finished / len(jobs), f"{finished:,} of {len(jobs):,} done")
                 while waiting and len(workers) < size:
                     workers.append(_Worker(context, shared))
-                    workers[-1].give(waiting.popleft())
-                busy = {worker.pipe: worker for worker in workers if worker.job}
+                    workers[-1].send_job(waiting.popleft())
+                busy: dict[Any, _Worker] = {worker.pipe: worker for worker in workers if worker.job}
                 for pipe in wait(list(busy), _SECONDS_BETWEEN_REPORTS):
                     worker = busy[pipe]
-                    done = worker.answer()
+                    done = worker.receive_result()
                     if not worker.process.is_alive():
                         workers.remove(worker)
                     elif waiting:
-                        worker.give(waiting.popleft())
+                        worker.send_job(waiting.popleft())
                     finished += 1
                     yield done
         finally:
-            _stop(workers)
+            _stop_workers(workers)
 
 
 class _Worker:
-    def __init__(self, context: Any, shared: Shared) -> None:
-        self.pipe, far_end = context.Pipe()
-        self.process = context.Process(target=_serve, args=(far_end, shared), daemon=True)
+    def __init__(self, context: SpawnContext, shared: Shared) -> None:
+        self.pipe, child_end = context.Pipe()
+        self.process = context.Process(target=_serve, args=(child_end, shared), daemon=True)
         self.process.start()
-        far_end.close()
+        child_end.close()
         self.job: Job | None = None
 
-    def give(self, job: Job | None) -> None:
-        """None tells it to stop, even in the middle of a job."""
+    def send_job(self, job: Job | None) -> None:
+        """Send the worker a job. None tells it to stop, even in the middle of one."""
         self.job = job
         with suppress(OSError):  # a worker that has died is found when its answer is read
             self.pipe.send(job)
 
-    def answer(self) -> Done:
+    def receive_result(self) -> Done:
+        """Receive the result of its job, or a refusal of that submission if the worker has died."""
         job, self.job = self.job, None
         if job is None:
             raise RuntimeError("This worker was given no job.")
@@ -87,10 +91,10 @@ class _Worker:
         return done
 
 
-def _stop(workers: Sequence[_Worker]) -> None:
-    """Each gets a moment to clear away its scratch files."""
+def _stop_workers(workers: Sequence[_Worker]) -> None:
+    """Stop the workers, giving them a moment to clear away their scratch files."""
     for worker in workers:
-        worker.give(None)
+        worker.send_job(None)
     deadline = time.monotonic() + _SECONDS_TO_STOP
     for worker in workers:
         worker.process.join(max(0, deadline - time.monotonic()))
@@ -99,12 +103,13 @@ def _stop(workers: Sequence[_Worker]) -> None:
         worker.pipe.close()
 
 
-def _serve(pipe: Any, shared: Shared) -> None:
+def _serve(pipe: Connection, shared: Shared) -> None:
+    """A worker's main loop: do each job that comes down the pipe, until told to stop or orphaned."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process; the parent acts on it
     gc.freeze()  # the libraries and the reference stay, so the collector need not walk them
     silence_library_logs()
     parent = multiprocessing.parent_process()
-    watched = [pipe, parent.sentinel] if parent else [pipe]
+    watched: list[Connection | int] = [pipe, parent.sentinel] if parent else [pipe]
     progress = Progress(cancelled=lambda: bool(wait(watched, 0)))
     with suppress(CancelledError, EOFError, OSError):
         while wait(watched) == [pipe] and (job := pipe.recv()):

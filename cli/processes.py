@@ -8,4 +8,5 @@ START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
 
 def usable_cores() -> int:
+    """How many processor cores this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

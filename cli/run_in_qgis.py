@@ -31,11 +31,12 @@ _LINES_QUOTED = 8
 
 
 def run_job(qgis: Qgis, job: Mapping[str, Any], progress: Progress) -> dict[str, Any]:
+    """Run an exhibit job in a new qgis_process, and return the files that it wrote and its warnings."""
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as name:
         scratch = Path(name)
         _write_profile(scratch / "profiles" / "default")
         (scratch / "job.json").write_text(json.dumps(job), "utf-8")
-        own = {
+        job_variables = {
             "QGIS_CUSTOM_CONFIG_PATH": name,
             "PLANREVIEW_JOB": name,
             "TMPDIR": name,
@@ -47,7 +48,7 @@ def run_job(qgis: Qgis, job: Mapping[str, Any], progress: Progress) -> dict[str,
             try:
                 process = subprocess.Popen(  # nosec B603
                     [str(qgis.program), "run", f"{_PLUGIN}:run"],
-                    env=inherited | own,
+                    env=inherited | job_variables,
                     cwd=scratch,
                     stdin=subprocess.DEVNULL,
                     stdout=log,
@@ -57,22 +58,24 @@ def run_job(qgis: Qgis, job: Mapping[str, Any], progress: Progress) -> dict[str,
                 raise InputError(
                     f"Cannot start {qgis.program}: {error.strerror}. Check {VARIABLE}."
                 ) from error
-            _follow(process, scratch / "progress", progress)
-        return _result(scratch, qgis)
+            _wait_for(process, scratch / "progress", progress)
+        return _read_result(scratch, qgis)
 
 
 def _write_profile(profile: Path) -> None:
+    """Write a QGIS profile whose only plugin loads this package."""
     plugin = profile / "python" / "plugins" / _PLUGIN
     plugin.mkdir(parents=True)
     (plugin / "metadata.txt").write_text(f"{_METADATA}supportsQt6=True\nhasProcessingProvider=yes\n", "utf-8")
     (plugin / "__init__.py").write_text(_LOADER, "utf-8")
-    for maker in ("QGIS", "qgis.org"):  # the second on macOS
-        (profile / maker).mkdir()
+    for organization in ("QGIS", "qgis.org"):  # the second on macOS
+        (profile / organization).mkdir()
         for settings in ("QGIS3.ini", "QGIS4.ini"):
-            (profile / maker / settings).write_text(f"[PythonPlugins]\n{_PLUGIN}=true\n", "utf-8")
+            (profile / organization / settings).write_text(f"[PythonPlugins]\n{_PLUGIN}=true\n", "utf-8")
 
 
-def _follow(process: "subprocess.Popen[bytes]", reports: Path, progress: Progress) -> None:
+def _wait_for(process: "subprocess.Popen[bytes]", reports: Path, progress: Progress) -> None:
+    """Wait for the process to end, passing on its progress. Canceling kills it."""
     try:
         progress.step(0, "Starting QGIS")
         while True:
@@ -88,14 +91,14 @@ def _follow(process: "subprocess.Popen[bytes]", reports: Path, progress: Progres
         process.wait()
 
 
-def _result(scratch: Path, qgis: Qgis) -> dict[str, Any]:
+def _read_result(scratch: Path, qgis: Qgis) -> dict[str, Any]:
     try:
         result: dict[str, Any] = json.loads((scratch / "result.json").read_text("utf-8"))
     except (OSError, ValueError):
-        said = (scratch / "log").read_text("utf-8", "replace").strip().splitlines()[-_LINES_QUOTED:]
+        last_lines = (scratch / "log").read_text("utf-8", "replace").strip().splitlines()[-_LINES_QUOTED:]
         raise InputError(
             f"{qgis.program} did not make the exhibit. It must be QGIS 3.40 or later, with Python; "
-            f"{VARIABLE} can name another. It said:\n" + ("\n".join(said) or "nothing")
+            f"{VARIABLE} can name another. It said:\n" + ("\n".join(last_lines) or "nothing")
         ) from None
     if "refused" in result:
         raise InputError(result["refused"])

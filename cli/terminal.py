@@ -44,7 +44,7 @@ def ignore_closed_pipe(stream: TextIO) -> TextIO:
 
 @contextmanager
 def terminal_progress() -> Iterator[Progress]:
-    """One line on standard error that rewrites itself; nothing where that is not a terminal."""
+    """Show progress as one line on standard error that rewrites itself, if that is a terminal."""
     if not sys.stderr.isatty():
         yield SILENT
         return
@@ -53,25 +53,30 @@ def terminal_progress() -> Iterator[Progress]:
         print(f"\r{printable(line)[:_WIDTH]:{_WIDTH}}\r", end="", file=sys.stderr, flush=True)
 
     try:
-        yield Progress(lambda share, words: show(f"{share:4.0%} {words}"))
+        yield Progress(lambda share, message: show(f"{share:4.0%} {message}"))
     finally:
         show("")
 
 
 def printable(text: str) -> str:
-    """Text with no control characters, so that an applicant's words cannot steer the terminal."""
-    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)
+    """The text without control characters, so that an applicant's words cannot steer the terminal."""
+    return "".join(character if character.isprintable() or character == "\n" else " " for character in text)
+
+
+def warn(message: str) -> None:
+    """Print a message on standard error, after the command's name."""
+    print(printable(f"planreview: {message}"), file=sys.stderr)
 
 
 def tell_of_drift(*folders: Path) -> None:
-    """Say where this version would answer differently from a saved review. That stops nothing."""
+    """Warn where this version would answer differently from a saved review. That stops nothing."""
     from ..core.jobs.drift import drift
 
     for folder in folders:
         with suppress(InputError):
-            if words := drift(folder):
+            if message := drift(folder):
                 offer = f'To review it again, keeping this one: planreview again "{folder}"'
-                print(printable(f"planreview: {words} {offer}"), file=sys.stderr)
+                warn(f"{message} {offer}")
 
 
 def silence_library_logs() -> None:

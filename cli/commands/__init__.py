@@ -1,4 +1,4 @@
-"""One module a command."""
+"""One module for each command. Each has `add_to(commands)`, which adds its parser, and `run(arguments)`."""
 
 import argparse
 from typing import TypeAlias

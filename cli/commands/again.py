@@ -1,4 +1,4 @@
-"""planreview again"""
+"""`planreview again`: review a saved review again with this version's rules."""
 
 import argparse
 from pathlib import Path

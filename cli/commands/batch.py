@@ -1,4 +1,4 @@
-"""planreview batch"""
+"""`planreview batch`: review every submission in a folder."""
 
 import argparse
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...core.base.progress import Progress
 from ..options import add_office_data_options, office_with_data
-from ..terminal import printable, terminal_progress
+from ..terminal import printable, terminal_progress, warn
 from . import Commands
 
 
@@ -21,12 +21,14 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("inbox", type=Path, metavar="FOLDER", help="zips, folders and plan files")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for the reviews")
     parser.add_argument("--applications", type=Path, metavar="TABLE", help="facts, in CSV or XLSX")
-    parser.add_argument("--jobs", type=_count, metavar="N", help="reviews at a time (default: one a core)")
+    parser.add_argument(
+        "--jobs", type=_parse_count, metavar="N", help="reviews at a time (default: one a core)"
+    )
     add_office_data_options(parser)
     parser.set_defaults(run=run)
 
 
-def _count(word: str) -> int:
+def _parse_count(word: str) -> int:
     if not word.isdecimal() or int(word) < 1:
         raise argparse.ArgumentTypeError("give a whole number, 1 or more")
     return int(word)
@@ -45,7 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
     with terminal_progress() if sys.stderr.isatty() else _logged_progress() as progress:
         batch = run_batch(request, runner=Pool(arguments.jobs or usable_cores()), progress=progress)
     for line in batch.warnings:
-        print(printable(f"planreview: {line}"), file=sys.stderr)
+        warn(line)
     lines = [batch.tally]
     lines += [f"  {len(found):5,}  {step.label}" for step, found in batch.by_next_step.items()]
     lines += [note.text for note in batch.notes if not note.prominent]
@@ -54,6 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _ask_about_uses(table: Path, office_file: Path) -> None:
+    """Ask what each unknown land use in the table means, and save the answers in the office file."""
     from ...core.jobs.batch.uses import remember_uses, unknown_uses
     from ...core.model.facts import Use
 
@@ -69,12 +72,13 @@ def _ask_about_uses(table: Path, office_file: Path) -> None:
 
 @contextmanager
 def _logged_progress() -> Iterator[Progress]:
-    """For a log file: a line at each tenth of the way."""
-    tenths = [0]
+    """Show progress for a log file, as a line at each tenth of the way."""
+    tenths = 0
 
-    def report(share: float, words: str) -> None:
-        if int(10 * share) > tenths[0]:
-            tenths[0] = int(10 * share)
-            print(printable(f"{share:4.0%} {words}"), file=sys.stderr, flush=True)
+    def report(share: float, message: str) -> None:
+        nonlocal tenths
+        if int(10 * share) > tenths:
+            tenths = int(10 * share)
+            print(printable(f"{share:4.0%} {message}"), file=sys.stderr, flush=True)
 
     yield Progress(report)

@@ -1,4 +1,4 @@
-"""planreview cases"""
+"""`planreview cases`: list the register's cases and what is due."""
 
 import argparse
 import json
@@ -38,5 +38,5 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.json:
         print(json.dumps([as_json(case) for case in cases]))
     else:
-        none = "No case has those words." if words else f"There is no review in {register} yet."
-        print(printable("\n".join(as_lines(cases, arguments.today)) or none))
+        if_empty = "No case has those words." if words else f"There is no review in {register} yet."
+        print(printable("\n".join(as_lines(cases, arguments.today)) or if_empty))

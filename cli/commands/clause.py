@@ -43,11 +43,11 @@ def run(arguments: argparse.Namespace) -> None:
     best, *others = found
     if note:
         print(f"{note}\n")
-    _show(catalogue, best, 0)
+    _print_clause(catalogue, best, 0)
     if others:
         print("Also found:")
         for clause in others[:_OTHERS_SHOWN]:
-            print(f"  {clause.title}{_under(catalogue, clause)}")
+            print(f"  {clause.title}{_parent_heading(catalogue, clause)}")
         if len(others) > _OTHERS_SHOWN:
             print(f"  and {len(others) - _OTHERS_SHOWN} more")
         print()
@@ -56,22 +56,23 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"Official text: {OFFICIAL_URL}")
 
 
-def _under(catalogue: "Catalogue", clause: "Clause") -> str:
+def _parent_heading(catalogue: "Catalogue", clause: "Clause") -> str:
     return f"  ({catalogue.ancestors(clause)[-1].heading})" if clause.parent_id and not clause.terms else ""
 
 
-def _show(catalogue: "Catalogue", clause: "Clause", depth: int) -> None:
+def _print_clause(catalogue: "Catalogue", clause: "Clause", depth: int) -> None:
+    """Print a clause and, indented, every clause beneath it."""
     width = max(40, min(shutil.get_terminal_size().columns, 100))
     marks = "; ".join(["quoted" if clause.is_quoted else "summary", *clause.marks])
     body = [*clause.text.splitlines(), f"Note: {clause.caveat}" if clause.caveat else ""]
     if depth == 0 and clause.parent_id:
         body.append(f"Under: {catalogue.trail(clause)}")
-    for steps, line in [
+    for indent, line in [
         (depth, f"{clause.title}  [{marks}]"),
         *((depth + 1, line) for line in body if line),
     ]:
-        margin = "  " * steps
+        margin = "  " * indent
         print(textwrap.fill(printable(line), width, initial_indent=margin, subsequent_indent=margin))
     print()
     for child in catalogue.children(clause):
-        _show(catalogue, child, depth + 1)
+        _print_clause(catalogue, child, depth + 1)

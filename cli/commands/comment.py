@@ -1,4 +1,4 @@
-"""planreview comment"""
+"""`planreview comment`: add, edit, resolve, withdraw or list a review's comments."""
 
 import argparse
 from functools import partial
@@ -24,17 +24,19 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("text", nargs="?", metavar="TEXT", help="what the applicant must do")
     parser.add_argument("--clause", metavar="ID", help="such as 14.11(1)(o)")
     parser.add_argument("--title", help="the clause's heading unless given")
-    parser.add_argument("--at", type=_pin, metavar="EAST,NORTH", help="pin it to the map, in county feet")
+    parser.add_argument(
+        "--at", type=_parse_pin, metavar="EAST,NORTH", help="pin it to the map, in county feet"
+    )
     parser.add_argument(
         "--from-library", metavar="TITLE", help="start from a comment in the office's library"
     )
     parser.add_argument("--name", default="", help="who comments")
     parser.add_argument("--reason", default="", help="why it is resolved or withdrawn")
-    other = parser.add_mutually_exclusive_group()
+    actions = parser.add_mutually_exclusive_group()
     for verb in ("edit", *_STATES):
-        other.add_argument(f"--{verb}", type=int, metavar="N", help=f"{verb} your comment of that number")
-    other.add_argument("--library", action="store_true", help="list the library")
-    other.add_argument(
+        actions.add_argument(f"--{verb}", type=int, metavar="N", help=f"{verb} your comment of that number")
+    actions.add_argument("--library", action="store_true", help="list the library")
+    actions.add_argument(
         "--template", type=Path, metavar="FILE.toml", help="write a file of comments, for the office to edit"
     )
     add_office_option(parser)
@@ -60,8 +62,8 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
         saved_office(folder, review) if review and not arguments.office else load_office(arguments.office)
     )
     if arguments.library or review is None:
-        for one in load_comments(office.comments).library:
-            print(printable(f"{one.title} ({one.clause or 'no clause'}): {one.text}"))
+        for stock in load_comments(office.comments).library:
+            print(printable(f"{stock.title} ({stock.clause or 'no clause'}): {stock.text}"))
         return
     for verb, state in _STATES.items():
         if (number := getattr(arguments, verb)) is not None:
@@ -70,11 +72,11 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
                 folder, comment, CommentState(state), name=arguments.name, reason=arguments.reason
             )
     if arguments.text is not None or arguments.from_library or arguments.edit is not None:
-        given: dict[str, Any] = {"text": "", "title": "", "clause": "", "pin": None, "key": ""}
+        values: dict[str, Any] = {"text": "", "title": "", "clause": "", "pin": None, "key": ""}
         if arguments.edit is not None:
-            given = {key: getattr(own_numbered(review, arguments.edit), key) for key in given}
+            values = {key: getattr(own_numbered(review, arguments.edit), key) for key in values}
         if arguments.from_library:
-            given |= vars(load_comments(office.comments).stock(arguments.from_library))
+            values |= vars(load_comments(office.comments).stock(arguments.from_library))
         typed = {
             "text": arguments.text,
             "title": arguments.title,
@@ -82,31 +84,37 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
             "pin": arguments.at,
         }
         review = save_comment(
-            folder, **given | {key: one for key, one in typed.items() if one is not None}, name=arguments.name
+            folder,
+            **values | {key: value for key, value in typed.items() if value is not None},
+            name=arguments.name,
         )
     tell_of_drift(folder)
-    print(printable(_listing(folder, review)))
+    print(printable(_format_comments(folder, review)))
 
 
-def _listing(folder: Path, review: "Review") -> str:
+def _format_comments(folder: Path, review: "Review") -> str:
     from ...core.model.comments import CommentState
     from ...core.outputs.reports.comparison import comment_line
     from ...core.reviewing.comments import open_comments, own_comment
     from ...core.store.journal import read_journal
 
-    lines = [comment_line(one) for one in open_comments(review, read_journal(folder)) if one.remedy]
+    lines = [
+        comment_line(comment) for comment in open_comments(review, read_journal(folder)) if comment.remedy
+    ]
     lines = ["Open comments:", *lines] if lines else ["No comment is open."]
     for state in (CommentState.RESOLVED, CommentState.WITHDRAWN):
         if closed := [
-            comment_line(own_comment(one, review)) for one in review.comments if one.state is state
+            comment_line(own_comment(comment, review))
+            for comment in review.comments
+            if comment.state is state
         ]:
             lines += [f"{state.capitalize()}:", *closed]
     return "\n".join(lines)
 
 
-def _pin(written: str) -> tuple[float, ...]:
+def _parse_pin(text: str) -> tuple[float, ...]:
     try:
-        east, north = map(float, written.split(","))
+        east, north = map(float, text.split(","))
     except ValueError:
         raise argparse.ArgumentTypeError("write two numbers, such as 772500,512400") from None
     return east, north

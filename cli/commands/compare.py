@@ -1,4 +1,4 @@
-"""planreview compare"""
+"""`planreview compare`: compare two rounds of one project."""
 
 import argparse
 from pathlib import Path

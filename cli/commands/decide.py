@@ -1,8 +1,9 @@
-"""planreview decide"""
+"""`planreview decide`: confirm, override, answer or annotate a finding."""
 
 import argparse
 from pathlib import Path
 
+from ..options import look_up_finding
 from ..terminal import printable, tell_of_drift, terminal_progress
 from . import Commands
 
@@ -27,7 +28,6 @@ def add_to(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from ...core.base.errors import InputError
-    from ...core.base.values import nearest
     from ...core.jobs.decide import decide, possible_actions, withdraw_entry
     from ...core.jobs.saved import open_review
     from ...core.model.findings import Action, Status
@@ -40,14 +40,11 @@ def run(arguments: argparse.Namespace) -> None:
         for rule, finding in findings.items():
             print(f"{rule:36}{finding.status_text:18} {', '.join(possible_actions(finding))}")
         return
-    if arguments.rule not in findings:
-        raise InputError(
-            f"This review has no finding '{arguments.rule}'. Try {nearest(arguments.rule, findings)}."
-        )
-    finding = findings[arguments.rule]
+    finding = look_up_finding(findings, arguments.rule)
     notes = read_journal(arguments.review).notes(finding.rule)
     listing = "".join(
-        f"\n  Note {n}{' (private)' * note.private}. {note.text}" for n, note in enumerate(notes, 1)
+        f"\n  Note {number}{' (private)' if note.private else ''}. {note.text}"
+        for number, note in enumerate(notes, 1)
     )
     if arguments.action is None:
         raise InputError(
@@ -74,7 +71,6 @@ def run(arguments: argparse.Namespace) -> None:
             private=arguments.private,
             progress=progress,
         )
-    private = [
-        "The note reaches no letter, report or exhibit. The appeal record still holds it."
-    ] * arguments.private
-    print(printable("\n".join([*summary_lines(review), *private])))
+    print(printable("\n".join(summary_lines(review))))
+    if arguments.private:
+        print("The note reaches no letter, report or exhibit. The appeal record still holds it.")

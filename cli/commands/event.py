@@ -1,14 +1,14 @@
-"""planreview event"""
+"""`planreview event`: record or withdraw a step in a case."""
 
 import argparse
-import sys
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
+from ...core.base.values import parse_number
 from ...core.model.events import ENTERED_STEPS, Event, Means, Step, parse_time
 from ..options import add_office_option, typed_date
-from ..terminal import printable, terminal_progress
+from ..terminal import printable, terminal_progress, warn
 from . import Commands
 
 
@@ -32,7 +32,7 @@ def add_to(commands: Commands) -> None:
         "--condition", action="append", default=[], metavar="TEXT", help="of the permit; repeat"
     )
     parser.add_argument("--inspect-every", type=int, metavar="DAYS", help="how often staff inspect")
-    parser.add_argument("--amount", type=_dollars, metavar="DOLLARS", help="of a fee, security or cost")
+    parser.add_argument("--amount", type=_parse_dollars, metavar="DOLLARS", help="of a fee, security or cost")
     parser.add_argument("--party", default="", metavar="NAME", help="the new permittee, or the appellant")
     parser.add_argument(
         "--means",
@@ -42,7 +42,7 @@ def add_to(commands: Commands) -> None:
         help="how notice to stop work was given; repeat (default: posted)",
     )
     parser.add_argument(
-        "--time", type=_time, default="", help="of that notice or an appeal, as 14:30 or 2:30pm"
+        "--time", type=_parse_time, default="", help="of that notice or an appeal, as 14:30 or 2:30pm"
     )
     parser.add_argument("--problems", action="store_true", help="the inspection found some")
     parser.add_argument(
@@ -53,16 +53,14 @@ def add_to(commands: Commands) -> None:
     parser.set_defaults(run=run)
 
 
-def _dollars(word: str) -> Decimal:
-    from ...core.base.values import parse_number
-
+def _parse_dollars(word: str) -> Decimal:
     try:
         return round(Decimal(str(parse_number(word))), 2)
     except (ValueError, ArithmeticError):
         raise argparse.ArgumentTypeError("write it as 1250.00") from None
 
 
-def _time(word: str) -> str:
+def _parse_time(word: str) -> str:
     try:
         return parse_time(word)
     except ValueError as error:
@@ -113,9 +111,6 @@ def run(arguments: argparse.Namespace) -> None:
                 progress=progress,
             )
         if event.when > today:
-            print(
-                "planreview: that date has not come yet. If it is a slip, withdraw the entry.",
-                file=sys.stderr,
-            )
+            warn("that date has not come yet. If it is a slip, withdraw the entry.")
     case = case_file(folder, register, afresh=not arguments.step)
     print(printable("\n".join([*event_lines(case.events), *as_lines([case.listed.as_of(today)], today)])))

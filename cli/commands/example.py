@@ -1,4 +1,4 @@
-"""planreview example"""
+"""`planreview example`: write the bundled example."""
 
 import argparse
 from pathlib import Path

@@ -1,14 +1,13 @@
-"""planreview exhibit"""
+"""`planreview exhibit`: have QGIS draw a hearing exhibit or a packet."""
 
 import argparse
-import sys
 from functools import partial
 from pathlib import Path
 
 from ...core.base.errors import InputError
 from ...core.outputs.exhibit.paper import Paper
 from ..options import add_office_option, typed_date
-from ..terminal import printable, tell_of_drift, terminal_progress
+from ..terminal import printable, tell_of_drift, terminal_progress, warn
 from . import Commands
 
 
@@ -18,9 +17,9 @@ def add_to(commands: Commands) -> None:
     parser.add_argument(
         "reviews", nargs="*", type=Path, metavar="REVIEW", help="a review's or a batch's folder"
     )
-    wanted = parser.add_mutually_exclusive_group(required=True)
-    wanted.add_argument("--out", type=Path, metavar="FILE", help="a .pdf, or a .png for each sheet")
-    wanted.add_argument("--save-template", type=Path, metavar="FILE", help="write the standard .qpt, to edit")
+    output = parser.add_mutually_exclusive_group(required=True)
+    output.add_argument("--out", type=Path, metavar="FILE", help="a .pdf, or a .png for each sheet")
+    output.add_argument("--save-template", type=Path, metavar="FILE", help="write the standard .qpt, to edit")
     papers = [paper.value for paper in Paper]
     parser.add_argument("--paper", choices=papers, default=papers[0], help="letter unless given")
     parser.add_argument("--hearing-date", type=typed_date, metavar="YYYY-MM-DD")
@@ -54,6 +53,6 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
         result = run_job(find_qgis(), job, progress)
     tell_of_drift(*arguments.reviews)
     for warning in result["warnings"]:
-        print(printable(f"planreview: {warning}"), file=sys.stderr)
+        warn(warning)
     for path in result["written"]:
         print(printable(f"Wrote {path}"))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..options import add_office_option, add_reading_options, request_from
 from ..picks import add_picking_options
-from ..terminal import printable, terminal_progress
+from ..terminal import printable, terminal_progress, warn
 from . import Commands
 
 
@@ -29,14 +29,14 @@ def run(arguments: argparse.Namespace) -> int:
 
     request = request_from(arguments, load_office(arguments.office))
     with terminal_progress() as progress:
-        found = inspect(request, progress=progress)
-    _, overruled = merge_facts(found.application, request.facts)
-    merged = replace(found.application, facts={**found.application.facts, **request.facts.facts})
-    found = replace(found, application=merged, notes=found.notes + overruled)
-    print(json.dumps(found.as_json(), indent=1) if arguments.json else printable(found.as_text()))
+        inspection = inspect(request, progress=progress)
+    _, overruled = merge_facts(inspection.application, request.facts)
+    merged = replace(inspection.application, facts={**inspection.application.facts, **request.facts.facts})
+    inspection = replace(inspection, application=merged, notes=inspection.notes + overruled)
+    print(json.dumps(inspection.as_json(), indent=1) if arguments.json else printable(inspection.as_text()))
     # Listing a drawing's candidates is the whole job, and not a refusal.
-    if not found.problem or (arguments.json and any(found.offers.values())):
+    if not inspection.problem or (arguments.json and any(inspection.offers.values())):
         return 0
     if arguments.json or not sys.stdout.isatty():
-        print(f"planreview: {printable(found.problem)}", file=sys.stderr)
+        warn(inspection.problem)
     return 1

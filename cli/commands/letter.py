@@ -1,4 +1,4 @@
-"""planreview letter"""
+"""`planreview letter`: write a letter, a permit or a stop-work order."""
 
 import argparse
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`planreview ordinance`: write the catalogue as a page, or a template for the official text."""
+"""`planreview ordinance`: write the catalog as a page, or a template for the official text."""
 
 import argparse
 from pathlib import Path
@@ -26,19 +26,19 @@ def run(arguments: argparse.Namespace) -> None:
     from ...core.outputs.reports.ordinance_page import write_ordinance_page
 
     if arguments.template:
-        _require_ending(arguments.template, ".csv")
+        _require_suffix(arguments.template, ".csv")
         write_official_template(arguments.template)
         print(
             f"Wrote {arguments.template}. Fill in its text column, and name it as the office's official_text."
         )
         return
-    _require_ending(arguments.out, ".html", ".htm")
+    _require_suffix(arguments.out, ".html", ".htm")
     catalogue = load_catalogue(load_office(arguments.office).official_text)
     write_ordinance_page(arguments.out, catalogue)
     quoted = sum(clause.is_quoted for clause in catalogue)
     print(f"Wrote {arguments.out}: {quoted} clauses quoted and {len(catalogue) - quoted} summarized.")
 
 
-def _require_ending(path: Path, *endings: str) -> None:
-    if path.suffix.lower() not in endings:
-        raise InputError(f"Cannot write {path}. Give a file name that ends in {endings[0]}.")
+def _require_suffix(path: Path, *suffixes: str) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"Cannot write {path}. Give a file name that ends in {suffixes[0]}.")

@@ -1,4 +1,4 @@
-"""planreview record"""
+"""`planreview record`: gather a case into one zip, for an appeal."""
 
 import argparse
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""planreview review"""
+"""`planreview review`: review one submission."""
 
 import argparse
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""planreview sources"""
+"""`planreview sources`: check the office's county layers."""
 
 import argparse
 
@@ -21,9 +21,9 @@ def run(arguments: argparse.Namespace) -> int:
     from ...core.office.settings import load_office
 
     office = load_office(arguments.office)
-    held = holdings(office.reference, office.sources)
-    for one in held:
-        print(printable(f"{one.purpose.title} [sources.{one.name}]\n    {one.text}"))
-        if not one.has:
-            print(f"    From: {one.purpose.publisher}")
-    return int(any(one.problem for one in held))
+    layers = holdings(office.reference, office.sources)
+    for layer in layers:
+        print(printable(f"{layer.purpose.title} [sources.{layer.name}]\n    {layer.text}"))
+        if not layer.has:
+            print(f"    From: {layer.purpose.publisher}")
+    return int(any(layer.problem for layer in layers))

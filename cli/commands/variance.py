@@ -1,13 +1,13 @@
-"""planreview variance"""
+"""`planreview variance`: relax one standard for one project."""
 
 import argparse
 from pathlib import Path
 
-from ..options import typed_date
+from ..options import look_up_finding, typed_date
 from ..terminal import printable, tell_of_drift, terminal_progress
 from . import Commands
 
-_FINDINGS = {
+_REQUIRED_FINDINGS = {
     "--hardship": "why the standard would be an unnecessary hardship",
     "--unique": "the physical conditions, unique to the property, that cause it",
     "--no-harm": "why it harms neither the public nor the chapter's purpose",
@@ -19,7 +19,7 @@ def add_to(commands: Commands) -> None:
     parser = commands.add_parser("variance", help="relax one standard for one project", description=about)
     parser.add_argument("review", type=Path, metavar="REVIEW_DIR")
     parser.add_argument("rule", metavar="FINDING", help="its id, such as stay_on")
-    for option, words in {**_FINDINGS, "--extent": "the standard as it is relaxed"}.items():
+    for option, words in {**_REQUIRED_FINDINGS, "--extent": "the standard as it is relaxed"}.items():
         parser.add_argument(option, default="", metavar="TEXT", help=words)
     parser.add_argument("--limit", type=float, metavar="N", help="the new figure, if the extent has several")
     parser.add_argument("--date", type=typed_date, help="when it was granted (default: today)")
@@ -28,25 +28,20 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.base.errors import InputError
-    from ...core.base.values import nearest
     from ...core.jobs.saved import open_review
     from ...core.jobs.variance import grant_variance
     from ...core.model.findings import VarianceTerms
 
     folder, findings = arguments.review, open_review(arguments.review).found
     tell_of_drift(folder)
-    if arguments.rule not in findings:
-        raise InputError(
-            f"This review has no finding '{arguments.rule}'. Try {nearest(arguments.rule, findings)}."
-        )
+    finding = look_up_finding(findings, arguments.rule)
     terms = VarianceTerms(
         arguments.hardship, arguments.unique, arguments.no_harm, arguments.extent, arguments.limit
     )
     with terminal_progress() as progress:
         review = grant_variance(
             folder,
-            findings[arguments.rule],
+            finding,
             terms,
             name=arguments.name,
             granted_on=arguments.date,

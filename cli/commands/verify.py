@@ -1,11 +1,10 @@
-"""planreview verify"""
+"""`planreview verify`: check a record's hashes, and review again from it."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from ..picks import add_converter_option, converter_of
-from ..terminal import printable, terminal_progress
+from ..terminal import printable, terminal_progress, warn
 from . import Commands
 
 
@@ -35,13 +34,12 @@ def run(arguments: argparse.Namespace) -> int:
         lines.append(
             "Figures: the record is as it was made, but this version reads the plan or the law differently."
         )
-        lines += [f"  - {change.text}" for change in result.changes] + ["In full:"] * bool(result.changes)
+        if result.changes:
+            lines += [*(f"  - {change.text}" for change in result.changes), "In full:"]
     else:
         lines.append("Figures: reviewing again does not give these.")
     lines += [f"  - {fault}" for fault in result.differences]
     print(printable("\n".join(lines)))
     if not result.passed:
-        print(
-            "planreview: the record does not verify. Ask the office that made it to explain.", file=sys.stderr
-        )
+        warn("the record does not verify. Ask the office that made it to explain.")
     return int(not result.passed)

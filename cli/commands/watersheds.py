@@ -2,12 +2,11 @@
 
 import argparse
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..terminal import printable, terminal_progress
+from ..terminal import printable, terminal_progress, warn
 from . import Commands
 
 
@@ -47,7 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
     is_office_dem = office.dem is None or office.dem.resolve() == arguments.dem.resolve()
     tiling = Tiling(scratch_folder=arguments.scratch)
     with (
-        _offer_to_go_on(unfinished_folder(arguments.out, arguments.scratch)),
+        _offer_to_resume(unfinished_folder(arguments.out, arguments.scratch)),
         terminal_progress() as progress,
     ):
         summary = map_closed_watersheds(
@@ -78,11 +77,11 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 @contextmanager
-def _offer_to_go_on(folder: Path) -> Iterator[None]:
+def _offer_to_resume(folder: Path) -> Iterator[None]:
+    """If the block stops early and has left unfinished work in `folder`, say how to resume it."""
     try:
         yield
     except BaseException:
         if os.path.isdir(folder):  # noqa: PTH112, as Path.is_dir can itself fail
-            offer = f"The work so far is in {folder}. Run the same command to go on from there, or delete it."
-            print(printable(f"planreview: {offer}"), file=sys.stderr)
+            warn(f"The work so far is in {folder}. Run the same command to go on from there, or delete it.")
         raise

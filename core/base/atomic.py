@@ -16,7 +16,10 @@ from .swapping import HELD_SCRATCH, SCRATCH, link_or_copy, swap
 
 
 class Drafts:
-    """`drafts / name` is where to write the file that is to have that name. The name may hold folders."""
+    """The files that one save will write. `drafts / name` is where to write the file of that name.
+
+    The name may hold folders.
+    """
 
     def __init__(self, scratch: Path) -> None:
         self.scratch = scratch
@@ -28,20 +31,24 @@ class Drafts:
         return self.paths.setdefault(name, self.scratch / f"{len(self.paths)}{Path(name).suffix}")
 
     def keep(self, source: Path, name: str) -> None:
-        """A file that is about to be replaced goes on under another name."""
+        """Keep a file that is about to be replaced, under another name."""
         link_or_copy(source, self / name)
 
     def remove(self, name: str) -> None:
+        """Have the save delete the folder's file of that name."""
         self.removed.append(name)
 
 
 @contextmanager
 def staging(folder: Path, ours: Ours = never) -> Iterator[Drafts]:
-    """Drafts that move into `folder`, in the order named, only if the block ends well.
+    """Give drafts that move into `folder`, in the order named, only if the block ends well.
 
-    `ours` says which files there may be replaced. Within `locks.writing`, even a kill leaves all or none.
+    `ours` says which files there may be replaced. Under the folder's write lock, even a kill leaves all or
+    none.
     """
-    if any("\udc80" <= letter <= "\udcff" for letter in str(folder.absolute())):  # GDAL could not open it
+    if any(
+        "\udc80" <= character <= "\udcff" for character in str(folder.absolute())
+    ):  # GDAL could not open it
         raise InputError(f"The name of the folder {str(folder)!r} is not valid Unicode. Choose another.")
     scratch = folder / f"{HELD_SCRATCH if is_held(folder) else SCRATCH}{secrets.token_hex(3)}"
     try:
@@ -49,7 +56,7 @@ def staging(folder: Path, ours: Ours = never) -> Iterator[Drafts]:
         scratch.mkdir(parents=True)
         try:
             yield (drafts := Drafts(scratch))
-            moves = _moves(drafts, folder, ours)
+            moves = _plan_moves(drafts, folder, ours)
         except BaseException:
             shutil.rmtree(scratch, ignore_errors=True)
             raise
@@ -58,38 +65,43 @@ def staging(folder: Path, ours: Ours = never) -> Iterator[Drafts]:
         raise refusal_of(error, f"write to {folder}") from error
 
 
-def _moves(drafts: Drafts, folder: Path, ours: Ours) -> list[tuple[str, Path | None]]:
+def _plan_moves(drafts: Drafts, folder: Path, ours: Ours) -> list[tuple[str, Path | None]]:
+    """Each name that changes, with its draft or None to delete it. Refuses to touch another's file."""
     moves: list[tuple[str, Path | None]] = [
         (name, None) for name in drafts.removed if (folder / name).exists()
     ]
     for name, draft in drafts.paths.items():
-        if not draft.exists() or ((folder / name).is_file() and _is_same(draft, folder / name)):
+        if not draft.exists() or ((folder / name).is_file() and _has_same_bytes(draft, folder / name)):
             continue
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
         moves.append((name, draft))
     for name, _ in moves:
         check_free(folder / name, ours)
     # SQLite would replay a replaced GeoPackage's journal into the new one.
     journals = [
-        name + end for name, _ in moves if name.endswith(".gpkg") for end in ("-wal", "-shm", "-journal")
+        name + suffix
+        for name, _ in moves
+        if name.endswith(".gpkg")
+        for suffix in ("-wal", "-shm", "-journal")
     ]
     return [*((name, None) for name in journals if (folder / name).exists()), *moves]
 
 
-def _is_same(draft: Path, there: Path) -> bool:
+def _has_same_bytes(draft: Path, existing: Path) -> bool:
     filecmp.clear_cache()
-    return filecmp.cmp(draft, there, shallow=False)
+    return filecmp.cmp(draft, existing, shallow=False)
 
 
 @contextmanager
 def replacing(path: Path, ours: Ours = never) -> Iterator[Path]:
-    """A path to write to, which takes the place of `path` only if the block ends well."""
+    """Give a path to write to, which takes the place of `path` only if the block ends well."""
     with staging(path.parent, ours) as drafts:
         yield drafts / path.name
 
 
 def write_atomically(path: Path, content: str | bytes, ours: Ours = never) -> None:
+    """Write one file whole or not at all. Text is written as UTF-8."""
     with replacing(path, ours) as draft:
         draft.write_bytes(content.encode("utf-8") if isinstance(content, str) else content)
 

@@ -8,6 +8,6 @@ _NUMBER = re.compile(r"-\$?[\d,]*\.?\d+")
 
 
 def inert(value: Any) -> Any:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    """The value, with an apostrophe in front if it is text that a spreadsheet would run as a formula."""
     is_formula = isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
     return f"'{value}" if is_formula else value

@@ -12,12 +12,12 @@ _REMEDIES = {
     **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS, errno.EBUSY), _NOT_ALLOWED),
     errno.ENAMETOOLONG: "Choose a shorter name, or a folder nearer the top of the drive.",
 }
-_LONGEST_PATH_SHOWN = 200
+_MAX_PATH_SHOWN = 200
 
 
 @dataclass(frozen=True)
 class Advice:
-    """What the reviewer can choose, as an option to type and as a control in the dock."""
+    """A remedy in two wordings: as an option to type, and as a control in the dock."""
 
     to_type: str
     in_dock: str
@@ -34,11 +34,12 @@ class InputError(Exception):
 
     @property
     def in_dock(self) -> str:
+        """The message as the dock words it."""
         return str(self)
 
 
 class ChoiceNeededError(InputError):
-    """The reviewer can settle it with an option or a control."""
+    """A refusal that the reviewer can settle with an option or a control."""
 
     def __init__(self, cause: str, advice: Advice) -> None:
         super().__init__(cause, advice)
@@ -75,20 +76,20 @@ class EntryNotTakenInError(InputError):
 
 
 class CancelledError(Exception):
-    """The user cancelled the work."""
+    """The user canceled the work."""
 
 
 def refusal_of(error: OSError, doing: str = "") -> InputError:
-    """What the system refused, with the remedy. `doing` follows "Cannot"."""
+    """Turn an OSError into an InputError that names the remedy. `doing` follows the word "Cannot"."""
     path = str(error.filename or "a file")
-    shown = path if len(path) <= _LONGEST_PATH_SHOWN else f"{path[:_LONGEST_PATH_SHOWN]}..."
+    shown = path if len(path) <= _MAX_PATH_SHOWN else f"{path[:_MAX_PATH_SHOWN]}..."
     remedy = _REMEDIES.get(error.errno or 0, "Check the path, and that its disk is connected and has room.")
     return InputError(f"Cannot {doing or f'use {shown}'}: {error.strerror or error}. {remedy}")
 
 
 @contextmanager
 def system_refusals() -> Iterator[None]:
-    """For each way in to the core, since any look at a path can fail."""
+    """Turn any OSError in the block into an InputError. Each way in to the core uses it."""
     try:
         yield
     except OSError as error:

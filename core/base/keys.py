@@ -12,10 +12,10 @@ KeyPath = tuple[str | int, ...]
 Naming = Callable[[KeyPath], str]  # how a refusal says where a key is
 _T = TypeVar("_T")
 
-_MOST_ROWS = 20_000
-_MOST_NAMES = 200
-_LONGEST_NAME = 80
-_LONGEST_QUOTE = 80
+_MAX_ROWS = 20_000
+_MAX_NAMES = 200
+_MAX_NAME_LENGTH = 80
+_MAX_QUOTE_LENGTH = 80
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Range:
 
 
 def in_file(source: str) -> Naming:
-    """Names keys as a TOML file has them: `model.toml: ponds.east.storage[1].areas`."""
+    """Name keys as a TOML file has them: `model.toml: ponds.east.storage[1].areas`."""
 
     def naming(path: KeyPath) -> str:
         dotted = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path)
@@ -46,6 +46,7 @@ def in_file(source: str) -> Naming:
 
 
 def never_blank(_value: Any) -> bool:
+    """The `is_blank` of a dialect in which every value counts as given."""
     return False
 
 
@@ -58,7 +59,7 @@ class Dialect:
     last_wins: bool = False  # of two spellings of one key; otherwise they are refused
 
 
-_USUAL = Dialect()
+_DEFAULT_DIALECT = Dialect()
 
 
 class Keys:
@@ -70,7 +71,7 @@ class Keys:
         known: Collection[str] | None,
         naming: Naming,
         path: KeyPath = (),
-        dialect: Dialect = _USUAL,
+        dialect: Dialect = _DEFAULT_DIALECT,
     ) -> None:
         self._naming, self._path, self._dialect = naming, path, dialect
         if not isinstance(table, Mapping):
@@ -102,6 +103,7 @@ class Keys:
         return self._naming((*self._path, *keys))
 
     def refusal(self, key: str, fault: str) -> InputError:
+        """The error to raise for a key. `fault` follows the key's name."""
         return InputError(f"{self.where(key)} {fault}")
 
     def wrong_value(self, key: str, remedy: str) -> InputError:
@@ -132,7 +134,7 @@ class Keys:
         return _parse(self.values[key], parser, self.where(key), remedy)
 
     def number(self, key: str, allowed: Range, default: float | None = None) -> float:
-        """With no default, the key is required."""
+        """The key's value as a number within `allowed`. With no default, the key is required."""
         if key in self:
             return allowed.read(self.values[key], self.where(key))
         if default is None:
@@ -163,7 +165,12 @@ class Keys:
         return known_name(self.values[key], names, self.where(key), what) if key in self else None
 
     def pair(self, key: str, allowed: Range, example: str) -> tuple[float, float] | None:
-        return _pair(self.values[key], (allowed, allowed), self.where(key), example) if key in self else None
+        """The key's two numbers, or None where it is left out. A refusal shows `example`."""
+        return (
+            _parse_pair(self.values[key], (allowed, allowed), self.where(key), example)
+            if key in self
+            else None
+        )
 
     def rows(
         self, key: str, columns: tuple[Range, Range], example: str, rising: bool = True
@@ -178,12 +185,13 @@ class Keys:
     ) -> tuple[tuple[float, float], ...]:
         """As `rows`, for a value found deeper in this table, at `path`."""
         least = 2 if rising else 1
-        if not isinstance(given, list | tuple) or not least <= len(given) <= _MOST_ROWS:
+        if not isinstance(given, list | tuple) or not least <= len(given) <= _MAX_ROWS:
             raise InputError(
-                f"{self.where(*path)} needs from {least} to {_MOST_ROWS:,} rows. Give each as {example}."
+                f"{self.where(*path)} needs from {least} to {_MAX_ROWS:,} rows. Give each as {example}."
             )
         rows = tuple(
-            _pair(row, columns, self.where(*path, number), example) for number, row in enumerate(given, 1)
+            _parse_pair(row, columns, self.where(*path, number), example)
+            for number, row in enumerate(given, 1)
         )
         for number, (above, row) in enumerate(pairwise(rows), 2):
             if rising and row[0] <= above[0]:
@@ -214,13 +222,15 @@ class Keys:
         table = self.values.get(key, {})
         if not isinstance(table, Mapping):
             raise self.refusal(key, f"must give each a name. Write [{key}.NAME], with its keys below.")
-        if len(table) > _MOST_NAMES:
+        if len(table) > _MAX_NAMES:
             raise self.refusal(
-                key, f"lists more than the limit of {_MOST_NAMES}. Join some, or split the model."
+                key, f"lists more than the limit of {_MAX_NAMES}. Join some, or split the model."
             )
         for name, value in table.items():
-            if not 0 < len(str(name).strip()) <= _LONGEST_NAME:
-                raise self.refusal(key, f"has a blank or long name. Give each 1 to {_LONGEST_NAME} letters.")
+            if not 0 < len(str(name).strip()) <= _MAX_NAME_LENGTH:
+                raise self.refusal(
+                    key, f"has a blank or long name. Give each 1 to {_MAX_NAME_LENGTH} letters."
+                )
             yield str(name).strip(), value
 
     def as_list(self, key: str) -> list[Any]:
@@ -245,11 +255,11 @@ def _parse(value: Any, parser: Callable[[Any], _T], where: str, remedy: str) -> 
         raise InputError(f"{where} is {_quote(value)}, which is {error}. {remedy}") from error
 
 
-def _pair(row: Any, columns: tuple[Range, Range], where: str, example: str) -> tuple[float, float]:
+def _parse_pair(row: Any, columns: tuple[Range, Range], where: str, example: str) -> tuple[float, float]:
     if not isinstance(row, list | tuple) or len(row) != 2 or any(map(is_not_stated, row)):
         raise InputError(f"{where} is not two numbers. Give it as {example}.")
     return columns[0].read(row[0], where), columns[1].read(row[1], where)
 
 
 def _quote(value: Any) -> str:
-    return f"'{str(value)[:_LONGEST_QUOTE]}'"
+    return f"'{str(value)[:_MAX_QUOTE_LENGTH]}'"

@@ -16,25 +16,26 @@ from .swapping import is_cut_short, recover
 LOCK_FILE = ".lock"
 MOST_WAIT_S = 60
 LONGEST_OWN_NAME = 60  # within a folder, with its separators
-_WINDOWS_PATH = 259
-_held: set[tuple[int, Path]] = set()
+_WINDOWS_MAX_PATH = 259
+_held_locks: set[tuple[int, Path]] = set()
 
 
 def is_held(folder: Path) -> bool:
-    return _key(folder) in _held
+    """Whether this thread holds the folder's lock."""
+    return _holder_key(folder) in _held_locks
 
 
 @contextmanager
 def writing(folder: Path) -> Iterator[None]:
-    """Hold the folder, with any save that was cut short undone."""
+    """Lock the folder for writing, creating it if need be and undoing any save that was cut short."""
     if is_held(folder):
         yield
         return
     with ExitStack() as stack:
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            _check_depth(folder)
-            stack.enter_context(_locked(folder))
+            _check_path_length(folder)
+            stack.enter_context(_take_lock(folder))
         except OSError as error:
             raise refusal_of(error, f"write to {folder}") from error
         yield
@@ -42,28 +43,31 @@ def writing(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def reading(folder: Path, last_written: str) -> Iterator[None]:
-    """Keep the folder whole while it is read. This adds no file to it, and needs no right to write."""
+    """Keep the folder from changing while it is read. This adds no file, and needs no right to write.
+
+    Where it cannot be locked, a change to the file `last_written` during the block is refused.
+    """
     with ExitStack() as stack:
         is_locked = is_held(folder)
         if not is_locked and ((folder / LOCK_FILE).exists() or is_cut_short(folder)):
             try:
-                stack.enter_context(_locked(folder))
+                stack.enter_context(_take_lock(folder))
                 is_locked = True
             except OSError:
                 pass  # it may be read-only, so it is watched instead
-        before = _written(folder / last_written)
+        before = _modified_ns(folder / last_written)
         if not is_locked and is_cut_short(folder):
             raise InputError(
                 f"A save to {folder} is under way or was cut short. Try again, or have someone who may write "
                 "there open it, which puts it right."
             )
         yield
-        if not is_locked and (is_cut_short(folder) or _written(folder / last_written) != before):
+        if not is_locked and (is_cut_short(folder) or _modified_ns(folder / last_written) != before):
             raise InputError(f"{folder} was saved while it was being read. Try again.")
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def _take_lock(folder: Path) -> Iterator[None]:
     with ExitStack() as stack:
         try:
             lock = sqlite3.connect(folder.absolute() / LOCK_FILE, MOST_WAIT_S, isolation_level=None)
@@ -74,22 +78,22 @@ def _locked(folder: Path) -> Iterator[None]:
                 raise InputError(f"Another program is still saving in {folder}. Try again later.") from error
             raise OSError(errno.EACCES, f"its {LOCK_FILE} cannot be taken ({error})") from error
         recover(folder)
-        _held.add(key := _key(folder))
-        stack.callback(_held.discard, key)
+        _held_locks.add(key := _holder_key(folder))
+        stack.callback(_held_locks.discard, key)
         yield
 
 
-def _key(folder: Path) -> tuple[int, Path]:
+def _holder_key(folder: Path) -> tuple[int, Path]:
     return threading.get_ident(), folder.resolve()
 
 
-def _written(path: Path) -> int | None:
+def _modified_ns(path: Path) -> int | None:
     return path.stat().st_mtime_ns if path.exists() else None
 
 
-def _check_depth(folder: Path) -> None:
-    """By trying, since some Windows machines allow longer paths."""
-    if len(str(folder.absolute())) + LONGEST_OWN_NAME <= _WINDOWS_PATH:
+def _check_path_length(folder: Path) -> None:
+    """Refuse a folder too deep for our files. It tries one, since Windows may allow long paths."""
+    if len(str(folder.absolute())) + LONGEST_OWN_NAME <= _WINDOWS_MAX_PATH:
         return
     probe = folder / ".writing-".ljust(LONGEST_OWN_NAME - 1, "x")
     try:
@@ -99,7 +103,7 @@ def _check_depth(folder: Path) -> None:
     except OSError as error:
         raise InputError(
             f"The path {folder} is too long: a review's own names need {LONGEST_OWN_NAME} characters more, "
-            f"and Windows stops at {_WINDOWS_PATH}. Choose a shorter name, or a folder nearer the top of the "
+            f"and Windows stops at {_WINDOWS_MAX_PATH}. Choose a shorter name, or a folder nearer the top of the "
             "drive."
         ) from error
     probe.unlink(missing_ok=True)

@@ -11,23 +11,26 @@ from .errors import InputError, refusal_of
 Ours = Callable[[Path], bool]
 
 _SEAL = re.compile(rb"<!-- planreview [\w ]+ [0-9a-f]{16} -->")
-_LARGEST_PAGE_BYTES = 200_000_000
+_MAX_PAGE_BYTES = 200_000_000
 
 
 def never(path: Path) -> bool:
+    """The ownership test by which no file is ours to replace."""
     return False
 
 
 def always(path: Path) -> bool:
-    """For a file that the user asked us to edit, or one of which a copy is kept."""
+    """The ownership test for a file that the user asked us to edit, or of which a copy is kept."""
     return True
 
 
 def by_name(tests: Mapping[str, Ours]) -> Ours:
+    """An ownership test that picks one of `tests` by the file's name."""
     return lambda path: tests.get(path.name, never)(path)
 
 
 def is_free(path: Path, ours: Ours) -> bool:
+    """Whether `path` may be written: nothing is there, or an empty file, or one of ours."""
     try:
         return not path.exists() or (path.is_file() and (not path.stat().st_size or ours(path)))
     except OSError as error:
@@ -35,7 +38,7 @@ def is_free(path: Path, ours: Ours) -> bool:
 
 
 def check_free(path: Path, ours: Ours = never) -> None:
-    """Every write asks this. Long work asks it first too."""
+    """Refuse unless `path` may be written. Every write asks this, and long work asks it first too."""
     if not is_free(path, ours):
         raise InputError(
             f"{path} already exists, and is not as this program left it, so it is not replaced. "
@@ -45,17 +48,19 @@ def check_free(path: Path, ours: Ours = never) -> None:
 
 @dataclass(frozen=True)
 class Page:
-    """A kind of web page. Each ends with its own hash, so one that a person has edited is theirs."""
+    """A kind of web page that we write. Each ends with its own hash, so an edited one is not ours."""
 
     kind: str
     unsealed_mark: str  # by which to know one from the first release, which has no hash
 
     def sealed(self, html: str) -> bytes:
+        """The page's bytes, with their hash in a closing comment."""
         body = html.rstrip().encode("utf-8") + b"\n"
         return body + self._seal(body)
 
     def is_ours(self, path: Path) -> bool:
-        if path.stat().st_size > _LARGEST_PAGE_BYTES:
+        """Whether the file is a page of this kind, as we left it."""
+        if path.stat().st_size > _MAX_PAGE_BYTES:
             return False
         content = path.read_bytes()
         if seal := _SEAL.search(content):

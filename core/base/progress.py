@@ -8,7 +8,7 @@ from .errors import CancelledError
 
 @dataclass(frozen=True)
 class Progress:
-    """Passes a share done (0 to 1) and a few words to `report`, and stops the work once `cancelled`."""
+    """Passes a share done (0 to 1) and a message to `report`, and stops the work once it is canceled."""
 
     report: Callable[[float, str], None] = lambda share, words: None
     cancelled: Callable[[], bool] = lambda: False
@@ -16,6 +16,7 @@ class Progress:
     end: float = 1.0
 
     def step(self, share: float, words: str = "") -> None:
+        """Report the share of this work that is done, or raise if the user has canceled."""
         if self.cancelled():
             raise CancelledError
         self.report(self._overall(share), words)

@@ -15,8 +15,8 @@ from .errors import InputError, refusal_of
 
 SCRATCH = ".writing-"
 HELD_SCRATCH = ".writing-run-"  # of a writer that holds the folder's lock
-_STEPS = "steps.json"
-_PAUSES_S = (0.05, 0.15, 0.3, 0.5, 1.0)  # a virus scanner or an indexer lets go within this
+_STEPS_FILE = "steps.json"
+_RETRY_PAUSES_S = (0.05, 0.15, 0.3, 0.5, 1.0)  # a virus scanner or an indexer lets go within this
 
 
 class _Step(NamedTuple):
@@ -26,6 +26,7 @@ class _Step(NamedTuple):
 
 
 def link_or_copy(source: Path, copy: Path) -> None:
+    """Make a hard link to `source`, or a copy where there can be none."""
     try:
         os.link(source, copy)
     except OSError:  # many shares have no links
@@ -33,62 +34,62 @@ def link_or_copy(source: Path, copy: Path) -> None:
 
 
 def swap(scratch: Path, moves: Sequence[tuple[str, Path | None]]) -> None:
-    """Move each draft into the scratch folder's parent, or none of them. No draft removes that file."""
+    """Move every draft into the scratch folder's parent, or none. A name with no draft is deleted."""
     folder, steps = scratch.parent, []
     try:
         for number, (name, draft) in enumerate(moves):
             backup = f"was{number}" if len(moves) > 1 and (folder / name).exists() else ""
             if backup:
-                _patiently(partial(link_or_copy, folder / name, scratch / backup), folder / name)
+                _retry(partial(link_or_copy, folder / name, scratch / backup), folder / name)
             steps.append(_Step(name, draft.name if draft else "", backup))
         if len(steps) > 1:
             with (scratch / "steps").open("w", encoding="utf-8") as file:
                 json.dump(steps, file)
                 file.flush()
                 os.fsync(file.fileno())
-            (scratch / "steps").replace(scratch / _STEPS)
+            (scratch / "steps").replace(scratch / _STEPS_FILE)
         for step in steps:
             target = folder / step.name
             target.parent.mkdir(parents=True, exist_ok=True)
-            _patiently(
-                partial((scratch / step.draft).replace, target) if step.draft else target.unlink, target
-            )
-        _patiently(partial((scratch / _STEPS).unlink, missing_ok=True), scratch)
+            _retry(partial((scratch / step.draft).replace, target) if step.draft else target.unlink, target)
+        _retry(partial((scratch / _STEPS_FILE).unlink, missing_ok=True), scratch)
     finally:
         _undo(scratch)
 
 
 def is_cut_short(folder: Path) -> bool:
-    return any(folder.glob(f"{HELD_SCRATCH}*/{_STEPS}"))
+    """Whether a swap into the folder is under way, or was interrupted."""
+    return any(folder.glob(f"{HELD_SCRATCH}*/{_STEPS_FILE}"))
 
 
 def recover(folder: Path) -> None:
-    """Only for the holder of the folder's lock, since then no other such writer is alive."""
+    """Undo every interrupted swap. Only the lock's holder may, since no other such writer is then alive."""
     for scratch in folder.glob(f"{HELD_SCRATCH}*"):
         _undo(scratch)
 
 
 def _undo(scratch: Path) -> None:
     """Put back whatever an unfinished swap has moved. This can itself be cut short, and done again."""
-    if (scratch / _STEPS).exists():
-        for step in reversed(_steps_in(scratch)):
+    if (scratch / _STEPS_FILE).exists():
+        for step in reversed(_read_steps(scratch)):
             target, backup = scratch.parent / step.name, scratch / step.backup
             if (scratch / step.draft if step.draft else target).exists():
                 continue  # this step was never taken
             if not step.backup:
-                _patiently(partial(target.unlink, missing_ok=True), target)
+                _retry(partial(target.unlink, missing_ok=True), target)
                 for parent in Path(step.name).parents[:-1]:
                     with suppress(OSError):
                         (scratch.parent / parent).rmdir()
             elif backup.exists():
-                _patiently(partial(backup.replace, target), target)
-        (scratch / _STEPS).unlink()
+                _retry(partial(backup.replace, target), target)
+        (scratch / _STEPS_FILE).unlink()
     shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _steps_in(scratch: Path) -> list[_Step]:
+def _read_steps(scratch: Path) -> list[_Step]:
+    """Read a swap's list of steps, refusing one that is damaged or that leads out of the folder."""
     with suppress(ValueError, TypeError):
-        steps = [_Step(*step) for step in json.loads((scratch / _STEPS).read_text("utf-8"))]
+        steps = [_Step(*step) for step in json.loads((scratch / _STEPS_FILE).read_text("utf-8"))]
         paths = [Path(name) for step in steps for name in step]
         if not any(path.anchor or ".." in path.parts for path in paths):
             return steps
@@ -97,10 +98,11 @@ def _steps_in(scratch: Path) -> list[_Step]:
     )
 
 
-def _patiently(act: Callable[[], object], path: Path) -> None:
-    for pause in (*_PAUSES_S, None):
+def _retry(action: Callable[[], object], path: Path) -> None:
+    """Do `action`, and try again for two seconds while another program holds the file."""
+    for pause in (*_RETRY_PAUSES_S, None):
         try:
-            act()
+            action()
             return
         except OSError as error:
             if pause is None or error.errno not in (errno.EACCES, errno.EPERM, errno.EBUSY):

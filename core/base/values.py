@@ -57,7 +57,8 @@ class Period:
     last: date
 
 
-def _tidy(value: Any) -> str:
+def _normalize(value: Any) -> str:
+    """The value as lower-case text, with plain dashes and single spaces."""
     text = unicodedata.normalize("NFKC", str(value)).lower()
     text = re.sub("[\u2010-\u2015\u2212]", "-", re.sub("[\u200b\ufeff]", "", text))
     return " ".join(text.split())
@@ -65,11 +66,11 @@ def _tidy(value: Any) -> str:
 
 def is_not_stated(value: Any) -> bool:
     """Whether a value is missing, blank or a placeholder such as N/A."""
-    return value is None or _tidy(value) in _NOT_STATED
+    return value is None or _normalize(value) in _NOT_STATED
 
 
 def parse_yes_no(value: Any) -> bool:
-    text = _tidy(value).rstrip(".")
+    text = _normalize(value).rstrip(".")
     if text in _YES:
         return True
     if text in _NO:
@@ -78,10 +79,11 @@ def parse_yes_no(value: Any) -> bool:
 
 
 def parse_number(value: Any) -> float:
+    """Read a number, which may have a dollar sign and thousands separators."""
     if isinstance(value, Real | Decimal) and not isinstance(value, bool):
         text = str(value).lower()
     else:
-        text = re.sub(r"^([-+]?)\$ ?", r"\1", _tidy(value)).replace("\u2019", "'")
+        text = re.sub(r"^([-+]?)\$ ?", r"\1", _normalize(value)).replace("\u2019", "'")
     if not _NUMBER.fullmatch(text):
         if re.fullmatch(r"[-+]?[\d., ]*\d,\d[\d.,]*", text):
             raise ValueError("ambiguous: write a point before decimals, as in 1,234.5")
@@ -93,8 +95,11 @@ def parse_number(value: Any) -> float:
 
 
 def parse_date(value: Any) -> date:
-    """Month comes before day, as in the United States, unless the figures allow only the reverse."""
-    found = _date_in(value)
+    """Read a date in any usual spelling, or a spreadsheet's or ArcGIS's number for one.
+
+    Month comes before day, as in the United States, unless the digits allow only the reverse.
+    """
+    found = _to_date(value)
     if found in _BLANK_DATES:
         raise ValueError("a database's placeholder for a blank date")
     if found is None or found.year not in _YEARS:
@@ -103,26 +108,25 @@ def parse_date(value: Any) -> date:
 
 
 def is_blank_date(value: Any) -> bool:
-    return _date_in(value) in _BLANK_DATES
+    """Whether the value is what a database stores for a date left blank, such as 1899-12-30."""
+    return _to_date(value) in _BLANK_DATES
 
 
-def _date_in(value: Any) -> date | None:
+def _to_date(value: Any) -> date | None:
     if isinstance(value, date):
         return value.date() if isinstance(value, datetime) else value
     try:
-        return _written_date(_tidy(value))
+        return _parse_date_text(_normalize(value))
     except (ValueError, OverflowError):
         return None
 
 
-def _written_date(text: str) -> date | None:
+def _parse_date_text(text: str) -> date | None:
     text = _WEEKDAY.sub("", _TIME_OF_DAY.sub("", text))
     if re.fullmatch(r"\d{5}(\.\d+)?", text):
         days = int(text[:5])
         return _SPREADSHEET_EPOCH + timedelta(days) if days in _SPREADSHEET_DAYS else None
-    if re.fullmatch(
-        r"(-\d{5,10}|\d{8,10})000", text
-    ):  # milliseconds from 1970, as ArcGIS Online exports dates
+    if re.fullmatch(r"(-\d{5,10}|\d{8,10})000", text):  # milliseconds from 1970, as from ArcGIS Online
         return date(1970, 1, 1) + timedelta(milliseconds=int(text))
     if packed := re.fullmatch(r"(\d{4})(\d\d)(\d\d)(\.0)?", text):
         return date(int(packed[1]), int(packed[2]), int(packed[3]))
@@ -152,25 +156,25 @@ def _full_year(digits: str) -> int:
 
 
 def parse_period(value: Any) -> Period:
-    """A day, a month, a year, a decade, a run of years, or "before" or "after" one of those."""
-    text = _tidy(value)
+    """Read a day, a month, a year, a decade, a run of years, or "before" or "after" one of those."""
+    text = _normalize(value)
     if bound := re.fullmatch(r"(pre|before|prior to|<|post|after|>|since)[-_ ]*(.+)", text):
-        inner = _closed_period(bound[2])
+        inner = _parse_closed_period(bound[2])
         if bound[1] == "since":
             return Period(inner.first, date.max)
         if bound[1] in ("post", "after", ">"):
             return Period(inner.last + timedelta(1), date.max)
         return Period(date.min, inner.first - timedelta(1))
-    return _closed_period(text)
+    return _parse_closed_period(text)
 
 
-def _closed_period(text: str) -> Period:
+def _parse_closed_period(text: str) -> Period:
     if year := re.fullmatch(r"(\d,?\d{3})(\.0*)?", text):
-        return _years(int(year[1].replace(",", "")), int(year[1].replace(",", "")))
+        return _year_span(int(year[1].replace(",", "")), int(year[1].replace(",", "")))
     if decade := re.fullmatch(r"(\d{3}0)['\u2019]?s", text):
-        return _years(int(decade[1]), int(decade[1]) + 9)
+        return _year_span(int(decade[1]), int(decade[1]) + 9)
     if run := re.fullmatch(r"(\d{4}) ?(?:-|/|to) ?(\d{4})", text):
-        return _years(int(run[1]), int(run[2]))
+        return _year_span(int(run[1]), int(run[2]))
     # A spreadsheet shows a month as Jan-80. Up to 31, the figure could as well be a day.
     text = re.sub(r"^([a-z]+)-(3[2-9]|[4-9]\d)$", lambda short: f"{short[1]} {_full_year(short[2])}", text)
     parts = sorted(re.findall(r"\d+|[a-z]+", text), key=lambda part: part.isdigit() and len(part) == 4)
@@ -184,14 +188,14 @@ def _closed_period(text: str) -> Period:
     return Period(day, day)
 
 
-def _years(first: int, last: int) -> Period:
+def _year_span(first: int, last: int) -> Period:
     if first not in _YEARS or last not in _YEARS or first > last:
         raise ValueError("not a date or a year")
     return Period(date(first, 1, 1), date(last, 12, 31))
 
 
 def snake(text: str) -> str:
-    """`Year Built`, `yearBuilt` and `YEAR-BUILT` all give `year_built`."""
+    """The text in snake_case: `Year Built`, `yearBuilt` and `YEAR-BUILT` all give `year_built`."""
     spaced = re.sub(
         r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", unicodedata.normalize("NFKC", text)
     )
@@ -204,5 +208,5 @@ def nearest(word: str, known: Iterable[str]) -> str:
 
 
 def likeness(word: str, key: str) -> float:
-    """From 0 for nothing in common to 1 for the same words."""
+    """How alike two names are, from 0 for nothing in common to 1 for the same words."""
     return difflib.SequenceMatcher(None, snake(word)[:100], snake(key)).ratio()

@@ -1,4 +1,4 @@
-"""How figures and lists are written, so that every output writes them alike."""
+"""How numbers, dates and lists are written, so that every output writes them alike."""
 
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -10,11 +10,12 @@ DETERMINATION = f"This review {IS_AN_AID}"
 
 
 def number(value: float | Decimal) -> str:
-    """A figure that has already been rounded, with thousands separators and no trailing zeros."""
+    """A number that has already been rounded, with thousands separators and no trailing zeros."""
     return f"{Decimal(str(value)).normalize() + 0:,f}"
 
 
 def amount(value: float | Decimal | None, unit: str = "") -> str:
+    """A number with its unit, as in "4,000 sq ft", "12%" or "$50.00". None is "not known"."""
     if value is None:
         return "not known"
     if unit == "$":
@@ -23,7 +24,7 @@ def amount(value: float | Decimal | None, unit: str = "") -> str:
 
 
 def hundredths(value: float | None) -> str:
-    """For a column of depths or flows, where trailing zeros keep the points in line."""
+    """A number to two decimal places, so that the points of a column stay in line."""
     return amount(None) if value is None else f"{value:,.2f}"
 
 
@@ -35,28 +36,33 @@ def money(dollars: float | Decimal) -> str:
 
 
 def day(when: date) -> str:
+    """A date as in "March 5, 2026"."""
     return f"{when:%B} {when.day}, {when.year}"
 
 
 def listed(words: Iterable[str], joined_by: str = "and") -> str:
+    """The words as in "a, b and c"."""
     *first, last = list(words) or [""]
     return f"{', '.join(first)} {joined_by} {last}" if first else last
 
 
 def in_brief(words: Iterable[str], most: int = 8) -> str:
-    """The first few with commas alone, and how many more there are."""
+    """The words as in "a, b, c" or, past `most` of them, "a, b and 7 more"."""
     items = list(words)
-    return ", ".join(items[:most]) + f" and {len(items) - most:,} more" * (len(items) > most)
+    shown = ", ".join(items[:most])
+    return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown
 
 
 def some_of(names: Sequence[str], most: int) -> str:
+    """The names as in "a, b and c" or, past `most` of them, "a, b and 7 more"."""
     return in_brief(names, most) if len(names) > most else listed(names)
 
 
 def counted(count: int, noun: str) -> str:
+    """A count with its noun, as in "1 pond" or "2 ponds"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def sentence(words: str) -> str:
-    """The words with a capital at the start and a full stop at the end."""
+    """The words with a capital at the start and a period at the end."""
     return words[:1].upper() + words[1:] + ("" if words.endswith((".", "?", "!", ":")) else ".")

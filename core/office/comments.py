@@ -18,11 +18,13 @@ MISSING_ITEM = "missing_item"
 _SHIPPED = Path(__file__).with_suffix(".toml")
 _PARTS = {"title": "title", "found": "text", "to_resolve": "remedy"}
 _DIALECT = Dialect(never_blank, last_wins=True)
-_BLANK = re.compile(r"\{(\w+)\}")
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 @dataclass(frozen=True)
 class StockComment:
+    """A ready-made comment in the library."""
+
     title: str
     text: str
     clause: str = ""
@@ -30,65 +32,70 @@ class StockComment:
 
 @dataclass(frozen=True)
 class OfficeComments:
+    """A library of comments, and the office's wording of the standard ones by key and part."""
+
     library: tuple[StockComment, ...]
     wording: Mapping[str, Mapping[str, str]]
     source: str = ""
 
     def stock(self, title: str) -> StockComment:
-        by_title = {snake(one.title): one for one in self.library}
+        """The library's comment of that title, or a refusal that names the nearest."""
+        by_title = {snake(comment.title): comment for comment in self.library}
         if snake(title) not in by_title:
             closest = by_title[nearest(snake(title), by_title)].title
             raise InputError(f"The library has no comment '{title}'. The nearest is '{closest}'.")
         return by_title[snake(title)]
 
     def check_keys(self, known: Collection[str]) -> None:
+        """Refuse a wording whose key is none of the `known` comments'."""
         for key in self.wording.keys() - {*known, MISSING_ITEM}:
             raise InputError(
                 f"{self.source}: [wording.{key}] is no comment. The nearest is '{nearest(key, known)}'."
             )
 
     def reworded(self, comment: Comment) -> Comment:
+        """The comment in the office's own wording, where it has one."""
         wording = self.wording.get(MISSING_ITEM if comment.key.startswith(ITEM) else comment.key, {})
-        ours = {part: getattr(comment, attribute) for part, attribute in _PARTS.items()}
-        theirs: dict[str, Any] = {
-            _PARTS[part]: _BLANK.sub(lambda blank: ours[blank[1]], words) for part, words in wording.items()
+        standard = {part: getattr(comment, attribute) for part, attribute in _PARTS.items()}
+        changes: dict[str, Any] = {
+            _PARTS[part]: _PLACEHOLDER.sub(lambda placeholder: standard[placeholder[1]], words)
+            for part, words in wording.items()
         }
-        return replace(comment, **theirs)
+        return replace(comment, **changes)
 
 
 def load_comments(path: Path | None) -> OfficeComments:
-    """The office's library comes first, and one of its comments replaces ours of the same title."""
-    shipped = _read(_SHIPPED)
+    """Read the office's comments, then add ours, less any whose title the office has used."""
+    shipped = _read_file(_SHIPPED)
     if path is None:
         return shipped
-    own = _read(path)
-    titles = {snake(one.title) for one in own.library}
-    return replace(
-        own, library=(*own.library, *(one for one in shipped.library if snake(one.title) not in titles))
-    )
+    own = _read_file(path)
+    titles = {snake(comment.title) for comment in own.library}
+    others = [comment for comment in shipped.library if snake(comment.title) not in titles]
+    return replace(own, library=(*own.library, *others))
 
 
 def write_comments_template(path: Path) -> None:
     write_atomically(path, _SHIPPED.read_bytes())
 
 
-def _read(path: Path) -> OfficeComments:
+def _read_file(path: Path) -> OfficeComments:
     table = read_toml(path, free_text=frozenset([*_PARTS, "text", "clause"]))
     top = Keys(table, ("library", "wording"), in_file(path.name), dialect=_DIALECT)
     wording = top.section("wording", None)
     return OfficeComments(
-        tuple(map(_stock, top.sections("library", ("title", "text", "clause")))),
-        {key: _wording(wording.section(key, _PARTS)) for key in wording},
+        tuple(map(_read_library_comment, top.sections("library", ("title", "text", "clause")))),
+        {key: _read_wording(wording.section(key, _PARTS)) for key in wording},
         path.name,
     )
 
 
-def _texts(keys: Keys) -> dict[str, str]:
+def _text_values(keys: Keys) -> dict[str, str]:
     return {key: str(value).strip() for key, value in keys.values.items()}
 
 
-def _stock(keys: Keys) -> StockComment:
-    row = _texts(keys)
+def _read_library_comment(keys: Keys) -> StockComment:
+    row = _text_values(keys)
     if not (row.get("title") and row.get("text")):
         raise InputError(f"{keys.where()} needs a title and a text. Add them.")
     if row.get("clause") and row["clause"] not in load_catalogue():
@@ -98,10 +105,10 @@ def _stock(keys: Keys) -> StockComment:
     return StockComment(**row)
 
 
-def _wording(keys: Keys) -> dict[str, str]:
-    wording = _texts(keys)
+def _read_wording(keys: Keys) -> dict[str, str]:
+    wording = _text_values(keys)
     for part, words in wording.items():
-        if unknown := [blank for blank in _BLANK.findall(words) if blank not in _PARTS]:
+        if unknown := [name for name in _PLACEHOLDER.findall(words) if name not in _PARTS]:
             fault = f"has {{{unknown[0]}}}, which cannot be filled in."
             raise keys.refusal(part, f"{fault} Use {{title}}, {{found}} or {{to_resolve}}.")
     return wording

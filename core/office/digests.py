@@ -15,21 +15,21 @@ REMEMBERED_FROM_BYTES = 100_000_000
 
 
 def hashed_once(name: str, path: Path) -> InputFile:
-    """A large file is read again whenever its size, its times or its first bytes have changed."""
+    """Hash a file. A large one is read again only when its size, times or first bytes have changed."""
     if path.stat().st_size < REMEMBERED_FROM_BYTES:
         return hashed(name, path)
-    stamp = _stamp(path)
-    note = cache_folder() / f"hash-{hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]}.txt"
+    stamp = _change_stamp(path)
+    cache_file = cache_folder() / f"hash-{hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]}.txt"
     with suppress(OSError, ValueError):
-        if known := re.fullmatch(f"{stamp} ([0-9a-f]{{64}})", note.read_text("ascii")):
+        if known := re.fullmatch(f"{stamp} ([0-9a-f]{{64}})", cache_file.read_text("ascii")):
             return InputFile(name, known[1], path.stat().st_size)
     file = hashed(name, path)
     with suppress(InputError):
-        write_atomically(note, f"{stamp} {file.sha256}", always)
+        write_atomically(cache_file, f"{stamp} {file.sha256}", always)
     return file
 
 
-def _stamp(path: Path) -> str:
+def _change_stamp(path: Path) -> str:
     stat = path.stat()
     with path.open("rb") as file:  # a GeoPackage counts its edits there
         start = hashlib.sha256(file.read(4096)).hexdigest()

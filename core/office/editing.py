@@ -18,11 +18,11 @@ from .settings import FREE_TEXT, office_from
 
 Settings = dict[str, Any]  # by "key" or "section.key", as written: a relative path stays relative
 
-_OPENING = "# Office settings for Stormwater Plan Review. Paths start from this file's folder."
+_FIRST_LINE = "# Office settings for Stormwater Plan Review. Paths start from this file's folder."
 
 
 def read_settings(path: Path) -> Settings:
-    """What the file states. A file that is not there yet states nothing."""
+    """The settings that the file states. A file that is not there yet states none."""
     settings: Settings = {}
     for written, value in (read_toml(path, free_text=FREE_TEXT) if path.exists() else {}).items():
         if isinstance(value, Mapping):
@@ -38,23 +38,23 @@ def save_settings(path: Path, changes: Mapping[str, Any]) -> None:
     The file is read afresh, so what a colleague has changed in the meantime stays.
     """
     wanted = {key: value for key, value in {**read_settings(path), **changes}.items() if value is not None}
-    office_from(_nested(wanted), path.parent, path.name)
+    office_from(_nest_by_section(wanted), path.parent, path.name)
     exists = path.exists()
-    typed = (read_text(path).rstrip("\n") if exists else _OPENING).split("\n")
+    typed = (read_text(path).rstrip("\n") if exists else _FIRST_LINE).split("\n")
     try:
-        text = _edited(typed, changes, path.name)
+        text = _apply_changes(typed, changes, path.name)
     except TOMLKitError as error:
-        raise _unsafe(path) from error
+        raise _cannot_edit_error(path) from error
     with replacing(path.resolve(), always) as draft:
         ending = "\r\n" if exists and b"\r\n" in path.read_bytes() else "\n"
         draft.write_text(text, "utf-8", newline=ending)
         if not _reads_as(draft, wanted):
-            raise _unsafe(path)
+            raise _cannot_edit_error(path)
         if exists:
             shutil.copymode(path, draft)
 
 
-def _unsafe(path: Path) -> InputError:
+def _cannot_edit_error(path: Path) -> InputError:
     return InputError(f"{path.name} cannot be changed safely from here. Edit it in a text editor.")
 
 
@@ -65,7 +65,7 @@ def _reads_as(path: Path, wanted: Settings) -> bool:
         return False
 
 
-def _nested(settings: Settings) -> dict[str, Any]:
+def _nest_by_section(settings: Settings) -> dict[str, Any]:
     table: dict[str, Any] = {}
     for name, value in settings.items():
         section, _, key = name.rpartition(".")
@@ -76,8 +76,11 @@ def _nested(settings: Settings) -> dict[str, Any]:
     return table
 
 
-def _edited(typed: list[str], changes: Mapping[str, Any], name: str) -> str:
-    """A line that is not strict TOML is mended for tomlkit, and put back as typed if it did not change."""
+def _apply_changes(typed: list[str], changes: Mapping[str, Any], name: str) -> str:
+    """The file's text with the changes made.
+
+    A line that is not strict TOML is corrected for tomlkit, and put back as typed if it did not change.
+    """
     strict = strict_lines(typed, name, FREE_TEXT)
     document = tomlkit.parse("\n".join(strict) + "\n")
     _tie_comments_to_headings(document)
@@ -90,29 +93,35 @@ def _edited(typed: list[str], changes: Mapping[str, Any], name: str) -> str:
             new = tomlkit.table(is_super_table=isinstance(value, Mapping))
             table = document.setdefault(_spelling(document, section), new)
         key = _spelling(table, key)
-        (_set_section if isinstance(value or table.get(key), Mapping) else _set)(table, key, value)
-    as_typed = {mended: line for mended, line in zip(strict, typed, strict=True) if mended.strip()}
+        (_set_section if isinstance(value or table.get(key), Mapping) else _set_value)(table, key, value)
+    as_typed = {
+        strict_line: line for strict_line, line in zip(strict, typed, strict=True) if strict_line.strip()
+    }
     return "\n".join(as_typed.get(line, line) for line in tomlkit.dumps(document).split("\n"))
 
 
 def _tie_comments_to_headings(document: tomlkit.TOMLDocument) -> None:
-    """tomlkit counts them to the section before, and puts new settings after all but white space."""
+    """Keep the comments above a heading with it when a setting is added before them.
+
+    tomlkit counts them to the section before, and puts new settings after all but white space.
+    """
     body, end = document.body, None
     for place, (_, table) in enumerate(document.body):
         if isinstance(table, Table) and not table.is_super_table():
-            for at in reversed(range(place if end is None else end)):
-                if not isinstance(item := body[at][1], Comment | Whitespace):
+            for index in reversed(range(place if end is None else end)):
+                if not isinstance(item := body[index][1], Comment | Whitespace):
                     break
-                body[at] = (None, Whitespace(item.as_string()))
+                body[index] = (None, Whitespace(item.as_string()))
             body, end = table.value.body, len(table.value.body)
 
 
 def _spelling(table: Mapping[str, Any], key: str) -> str:
+    """The key as the table spells it."""
     return next((written for written in table if snake(written) == key), key)
 
 
 def _set_section(parent: Any, key: str, values: Mapping[str, Any] | None) -> None:
-    """One within another, such as [sources.parcels]. Its lines that do not change stay as they are."""
+    """Set or remove a nested section, such as [sources.parcels], keeping its unchanged lines."""
     if values is None or not isinstance(parent.get(key), Mapping):
         parent.pop(key, None)
     if values is None:
@@ -120,40 +129,40 @@ def _set_section(parent: Any, key: str, values: Mapping[str, Any] | None) -> Non
     if key not in parent:
         parent[key] = tomlkit.table()
     section = parent[key]
-    for gone in [inner for inner in section if inner not in values]:
-        del section[gone]
+    for removed in [inner for inner in section if inner not in values]:
+        del section[removed]
     for inner, value in values.items():
         if section.get(inner) != value:
-            section[inner] = _item(value)
+            section[inner] = _to_toml_item(value)
 
 
-def _set(table: Any, key: str, value: Any) -> None:
-    """What is cleared, or has comments among its lines, stays in the file as a comment."""
-    old = _items(table).get(key)
+def _set_value(table: Any, key: str, value: Any) -> None:
+    """Set one key. What is cleared, or has comments among its lines, stays in the file as a comment."""
+    old = _laid_out_items(table).get(key)
     if old is None:
         if value is None:
             table.pop(key, None)
         else:
-            table[key] = _item(value)
+            table[key] = _to_toml_item(value)
         return
     written = old.as_string()
     if value is None and "\n" not in written:
         old.trivia.indent = "# "
         return
-    table[key] = _item("" if value is None else value)
+    table[key] = _to_toml_item("" if value is None else value)
     if "\n" in written and (value is None or "#" in written):
-        kept = "".join(f"# {line}\n" for line in f"{key} = {written}".split("\n"))
-        _items(table)[key].trivia.indent = kept + "# " * (value is None)
+        as_comment = "".join(f"# {line}\n" for line in f"{key} = {written}".split("\n"))
+        _laid_out_items(table)[key].trivia.indent = f"{as_comment}# " if value is None else as_comment
 
 
-def _items(table: Any) -> dict[str, Any]:
-    """With their layout. A section in braces, or whose keys are scattered, shows none."""
+def _laid_out_items(table: Any) -> dict[str, Any]:
+    """A table's items with their layout. A section in braces, or whose keys are scattered, shows none."""
     container = table.value if isinstance(table, Table) else table
     return {key.key: item for key, item in getattr(container, "body", ()) if key}
 
 
-def _item(value: Any) -> Any:
-    """Between double quotes, a backslash might be read back as part of a Windows path."""
+def _to_toml_item(value: Any) -> Any:
+    """A value for tomlkit. A backslash goes in single quotes, so that it is read back as written."""
     if isinstance(value, str) and "\\" in value and "'" not in value and value.isprintable():
         return tomlkit.string(value, literal=True)
     if isinstance(value, Mapping):

@@ -11,20 +11,20 @@ from .sources import parcel_key
 _BETWEEN_NUMBERS = re.compile(r"[,;&\n]|\band\b")
 
 
-def numbers_in(written: str) -> list[str]:
-    """A word such as "none" or "TBD" is no number."""
-    return [number.strip() for number in _BETWEEN_NUMBERS.split(written) if re.search("[1-9]", number)]
+def numbers_in(text: str) -> list[str]:
+    """The parcel numbers in a list as someone typed it. A word such as "none" or "TBD" is no number."""
+    return [number.strip() for number in _BETWEEN_NUMBERS.split(text) if re.search("[1-9]", number)]
 
 
 def keys_of(number: str) -> list[str]:
-    """As written, and without the municipality's code that may stand before it: 008/0708-123-4567-8."""
+    """A number's lookup keys: as written, and without a leading municipality code such as 008/."""
     return [parcel_key(number), parcel_key(re.sub(r"^\D*(\d{3}\s*/)?", "", number))]
 
 
-def parcels_called(reference: Reference, written: str) -> Sequence[Feature]:
-    """Every number must be found, or part of the site would be left out."""
+def parcels_called(reference: Reference, text: str) -> Sequence[Feature]:
+    """The tax parcels with those numbers. Each must be found, or part of the site would be lost."""
     parcels: list[Feature] = []
-    for number in numbers_in(written):
+    for number in numbers_in(text):
         found = next(filter(None, map(reference.parcels, keys_of(number))), None)
         if not found:
             raise InputError(

@@ -26,40 +26,41 @@ _BLANKS = ("", "nan", "NaT", "<NA>", "<Null>")
 _ZONE_FIELDS = ("fldzone", "floodzone", "zone", "femazone")
 _NHD_FIELDS = ("ftype", "fcode")  # a code's first three digits are its type
 UNSTUDIED_ZONES = ("D", "AREA NOT INCLUDED", "ANI")
-_CUT_SHORT = re.compile(rb'"exceededTransferLimit"\s*:\s*true')
+_TRUNCATION_MARK = re.compile(rb'"exceededTransferLimit"\s*:\s*true')
 
 
 @dataclass(frozen=True)
-class _Strangers:
+class _Exclusion:
     """Rows that a publisher keeps in a layer, and that are not what we mean by its name."""
 
     fields: tuple[str, ...]  # without underscores
     values: str  # a pattern, matched whole against the value in lower case
-    words: str
+    label: str
 
 
-_STRANGERS = {
+_EXCLUSIONS = {
     "floodplain": (
-        _Strangers(
+        _Exclusion(
             _ZONE_FIELDS,
             r"(zone )?(x\b.*|x500|b|c|d|0\.2 pct.*|area not included|ani|open water)",
             "FEMA's zones outside the 100-year floodplain, such as Zone X,",
         ),
-        _Strangers(("sfhatf",), "f|false", "FEMA's zones outside the 100-year floodplain, such as Zone X,"),
+        _Exclusion(("sfhatf",), "f|false", "FEMA's zones outside the 100-year floodplain, such as Zone X,"),
     ),
     "lakes": (
-        _Strangers(_NHD_FIELDS, r"(466|361|378)(\d\d)?(\.0)?|swamp.?marsh|playa|ice.?mass", "marshes"),
+        _Exclusion(_NHD_FIELDS, r"(466|361|378)(\d\d)?(\.0)?|swamp.?marsh|playa|ice.?mass", "marshes"),
     ),
     "streams": (
-        _Strangers(
+        _Exclusion(
             _NHD_FIELDS, r"(428|420|566)(\d\d)?(\.0)?|pipeline|underground.?conduit|coastline", "pipelines"
         ),
     ),
-    "wetlands": (_Strangers(("wetcode", "wetlandclass", "wetlandcl"), "u|upland", "upland islands"),),
+    "wetlands": (_Exclusion(("wetcode", "wetlandclass", "wetlandcl"), "u|upland", "upland islands"),),
 }
 
 
 def our_fields(row: Mapping[str, Any]) -> dict[str, str]:
+    """A row's filled-in values as text, by snake_case name, and under our own names too where known."""
     texts = {snake(key): str(value).strip() for key, value in row.items() if value is not None}
     filled = {key: text for key, text in texts.items() if text not in _BLANKS}
     for name, spellings in _SPELLINGS.items():
@@ -69,27 +70,30 @@ def our_fields(row: Mapping[str, Any]) -> dict[str, str]:
 
 
 def belongs(layer: str, fields: Mapping[str, str]) -> bool:
+    """Whether a row is what we mean by that layer. Zone X, for one, is not floodplain."""
     return not any(
-        _bare(field) in strangers.fields and re.fullmatch(strangers.values, value.lower())
-        for strangers in _STRANGERS.get(layer, ())
+        _bare_name(field) in exclusion.fields and re.fullmatch(exclusion.values, value.lower())
+        for exclusion in _EXCLUSIONS.get(layer, ())
         for field, value in fields.items()
     )
 
 
 def may_hold_strangers(layer: str) -> bool:
-    return layer in _STRANGERS
+    """Whether some publisher keeps rows in that layer that we leave out."""
+    return layer in _EXCLUSIONS
 
 
 def what_is_left_out(layer: str, columns: Iterable[str]) -> str:
-    """A sentence, or nothing where the layer has none of the fields that tell."""
-    for strangers in _STRANGERS.get(layer, ()):
-        if field := next((column for column in columns if _bare(column) in strangers.fields), None):
-            return f"In the reference layer '{layer}', {strangers.words} are left out, by its field {field}."
+    """A sentence on which rows are left out, or "" where no field of the layer tells them."""
+    for exclusion in _EXCLUSIONS.get(layer, ()):
+        if field := next((column for column in columns if _bare_name(column) in exclusion.fields), None):
+            return f"In the reference layer '{layer}', {exclusion.label} are left out, by its field {field}."
     return ""
 
 
 def zone_field(columns: Iterable[str]) -> str | None:
-    return next((column for column in columns if _bare(column) in _ZONE_FIELDS), None)
+    """The column that holds FEMA's flood zone, if there is one."""
+    return next((column for column in columns if _bare_name(column) in _ZONE_FIELDS), None)
 
 
 def is_cut_short(path: Path) -> bool:
@@ -97,8 +101,8 @@ def is_cut_short(path: Path) -> bool:
     if path.suffix.lower() not in (".json", ".geojson") or not path.stat().st_size:
         return False
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return _CUT_SHORT.search(content) is not None
+        return _TRUNCATION_MARK.search(content) is not None
 
 
-def _bare(field: str) -> str:
+def _bare_name(field: str) -> str:
     return field.lower().replace("_", "")

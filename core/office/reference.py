@@ -30,10 +30,12 @@ FOUND_BY_NAME = (*AREA_LAYERS, "trout_streams", "streams", "lakes", "culverts", 
 LAYERS = (*FOUND_BY_NAME, PARCELS)
 _FILE_TYPES = (".gpkg", ".shp", ".geojson", ".gdb")
 
-_OTHER_NAMES = {"wetland_points": "wetlands"}  # the state maps its smallest wetlands as points
+_ALIASES = {"wetland_points": "wetlands"}  # the state maps its smallest wetlands as points
 
 
 class Reference(Protocol):
+    """The county's layers, read from files or held in memory."""
+
     @property
     def names(self) -> frozenset[str]: ...
 
@@ -51,7 +53,7 @@ class Reference(Protocol):
 
 
 class HeldReference:
-    """Layers that are all in memory."""
+    """Reference layers that are all in memory."""
 
     def __init__(
         self,
@@ -63,27 +65,32 @@ class HeldReference:
         self.files = files
         self.notes = notes
         self._layers = layers
-        self._trees = {name: shapely.STRtree([f.shape for f in held]) for name, held in layers.items()}
+        self._trees = {
+            name: shapely.STRtree([feature.shape for feature in features])
+            for name, features in layers.items()
+        }
 
     def features(self, name: str, window: Bounds | None = None) -> Sequence[Feature]:
-        held = self._layers.get(name, ())
-        if window is None or not held:
-            return held
-        return [held[i] for i in sorted(self._trees[name].query(shapely.box(*window), "intersects"))]
+        features = self._layers.get(name, ())
+        if window is None or not features:
+            return features
+        return [features[i] for i in sorted(self._trees[name].query(shapely.box(*window), "intersects"))]
 
     def parcels(self, key: str) -> Sequence[Feature]:
         return [
-            one for one in self.features(PARCELS) if parcel_key(one.fields.get("parcel_number", "")) == key
+            parcel
+            for parcel in self.features(PARCELS)
+            if parcel_key(parcel.fields.get("parcel_number", "")) == key
         ]
 
 
-class _AllButTheLargest(HeldReference):
-    """A county has too many tax parcels to hold, and too large a map of closed watersheds."""
+class _MostlyInMemoryReference(HeldReference):
+    """Layers in memory, but for the tax parcels and a large map of closed watersheds."""
 
     def __init__(self, files: "ReferenceFiles") -> None:
         self._by_window = {PARCELS, *files.outermost}
-        held = {name: files.features(name) for name in files.names - self._by_window}
-        super().__init__(held, files.files, files.notes)
+        features = {name: files.features(name) for name in files.names - self._by_window}
+        super().__init__(features, files.files, files.notes)
         self.names, self._files = files.names, files
 
     def features(self, name: str, window: Bounds | None = None) -> Sequence[Feature]:
@@ -112,11 +119,13 @@ class ReferenceFiles:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        return frozenset([*self.sources, *([COVERAGE] if self._partial or self._unstudied else [])])
+        return frozenset(
+            [*self.sources, *([COVERAGE] if self._partial_layers or self._unstudied_areas else [])]
+        )
 
     @cached_property
     def outermost(self) -> dict[str, list[Source]]:
-        """Of a large map as `watersheds` wrote it, the outermost shapes alone give the same figures."""
+        """Filters for the outermost shapes of a nested watershed map, which measure the same."""
         return {
             name: [replace(source, where="parent IS NULL")]
             for name, (source, *_) in self.sources.items()
@@ -126,22 +135,26 @@ class ReferenceFiles:
         }
 
     @cached_property
-    def _partial(self) -> list[str]:
+    def _partial_layers(self) -> list[str]:
+        """The layers that do not cover the whole county."""
         marked = [name for name, (source, *_) in self.sources.items() if source.partial]
-        return [name for name in (*self._cut_short, *marked) if name not in (PARCELS, "county", COVERAGE)]
+        return [name for name in (*self._truncated, *marked) if name not in (PARCELS, "county", COVERAGE)]
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
         notes = [Note(f"Reference layers left unused: {', '.join(self._unused)}.")] if self._unused else []
         notes += [
-            Note(f"{_incomplete(path)} It can show that something is there, but not that nothing is.", True)
-            for path in self._cut_short.values()
+            Note(
+                f"{_truncation_message(path)} It can show that something is there, but not that nothing is.",
+                True,
+            )
+            for path in self._truncated.values()
         ]
         left_out = (publishers.what_is_left_out(name, columns) for name, columns in self._columns.items())
         return (*notes, *map(Note, filter(None, left_out)))
 
     @cached_property
-    def _cut_short(self) -> dict[str, Path]:
+    def _truncated(self) -> dict[str, Path]:
         found = {
             name: source.path
             for name, sources in self.sources.items()
@@ -149,7 +162,7 @@ class ReferenceFiles:
             if publishers.is_cut_short(source.path)
         }
         for name in found.keys() & {"county", COVERAGE}:
-            raise InputError(f"{_incomplete(found[name])} Download it again, whole.")
+            raise InputError(f"{_truncation_message(found[name])} Download it again, whole.")
         return found
 
     @cached_property
@@ -162,7 +175,7 @@ class ReferenceFiles:
         return columns
 
     @cached_property
-    def _unstudied(self) -> list[BaseGeometry]:
+    def _unstudied_areas(self) -> list[BaseGeometry]:
         """The ground that FEMA's layer holds only to say that it was not mapped."""
         field = publishers.zone_field(self._columns.get("floodplain", ()))
         if field is None:
@@ -176,20 +189,19 @@ class ReferenceFiles:
 
     @cached_property
     def files(self) -> tuple[InputFile, ...]:
-        paths = sorted(
-            {part for found in self.sources.values() for one in found for part in _files_of(one.path)}
-        )
+        sources = [source for sources in self.sources.values() for source in sources]
+        paths = sorted({part for source in sources for part in _component_files(source.path)})
         return tuple(dated(hashed_once(f"reference/{path.name}", path), path) for path in paths)
 
     def features(self, name: str, window: Bounds | None = None) -> Sequence[Feature]:
         found = [
-            one
+            feature
             for source in (self.sources | self.outermost).get(name, ())
-            for one in read_source(name, source, window)
-            if publishers.belongs(name, one.fields)
+            for feature in read_source(name, source, window)
+            if publishers.belongs(name, feature.fields)
         ]
         if name == COVERAGE:
-            found = self._less_what_is_not_known(found)
+            found = self._subtract_unmapped(found)
         return HeldReference({name: found}).features(name, window)
 
     def parcels(self, key: str) -> Sequence[Feature]:
@@ -197,7 +209,8 @@ class ReferenceFiles:
             return ()
         (source,) = self.sources[PARCELS]
         literals = (
-            str(one) if not isinstance(one, str) else "'" + one.replace("'", "''") + "'" for one in spellings
+            str(number) if not isinstance(number, str) else "'" + number.replace("'", "''") + "'"
+            for number in spellings
         )
         wanted = f"{quoted(source.fields['parcel_number'])} IN ({', '.join(literals)})"
         where = f"({source.where}) AND {wanted}" if source.where else wanted
@@ -211,16 +224,19 @@ class ReferenceFiles:
                 numbers[parcel_key(number)].add(number)
         return numbers
 
-    def _less_what_is_not_known(self, coverage: list[Feature]) -> list[Feature]:
-        """A layer with no row would be taken as complete, so one that covers nothing keeps a speck."""
+    def _subtract_unmapped(self, coverage: list[Feature]) -> list[Feature]:
+        """The coverage rows, less the ground that was not mapped.
+
+        A layer with no row would be taken as complete, so one that covers nothing keeps a speck.
+        """
         county = shapely.box(*COUNTY_EXTENT_FT)
         everywhere = county.buffer(county.length, join_style="mitre")
         speck = shapely.Point(everywhere.bounds[:2]).buffer(1, quad_segs=1)
         # What was mapped for the layer in `reference` says nothing of one that is named in its place.
         replaced = self._named if COVERAGE not in self._named else ()
         coverage = [row for row in coverage if snake(row.fields.get("layer", "")) not in replaced]
-        unknown = {"floodplain": united(self._unstudied)} if self._unstudied else {}
-        for name, ground in (unknown | dict.fromkeys(self._partial, everywhere)).items():
+        unknown = {"floodplain": united(self._unstudied_areas)} if self._unstudied_areas else {}
+        for name, ground in (unknown | dict.fromkeys(self._partial_layers, everywhere)).items():
             own = [row for row in coverage if snake(row.fields.get("layer", "")) == name]
             known = areal((united(row.shape for row in own) if own else everywhere).difference(ground))
             coverage = [row for row in coverage if row not in own]
@@ -228,18 +244,20 @@ class ReferenceFiles:
         return coverage
 
     def loaded(self) -> HeldReference:
-        """Every layer, read once, for many reviews."""
-        return _AllButTheLargest(self)
+        """Read the layers into memory once, for many reviews."""
+        return _MostlyInMemoryReference(self)
 
 
 def open_reference(
     path: Path | None, named: Mapping[str, Source] | None = None, *, whole: bool = False
 ) -> Reference:
+    """Open the county's layers. With `whole` they are read into memory, for many reviews."""
     files = ReferenceFiles(path, named)
     return files.loaded() if whole else files
 
 
-def _files_of(path: Path) -> list[Path]:
+def _component_files(path: Path) -> list[Path]:
+    """Every file that makes up a layer's source, such as a shapefile's parts."""
     if path.is_dir():
         return [part for part in path.iterdir() if part.is_file() and part.suffix != ".lock"]
     sidecars = (".shx", ".dbf", ".prj", ".cpg") if path.suffix.lower() == ".shp" else ()
@@ -247,6 +265,7 @@ def _files_of(path: Path) -> list[Path]:
 
 
 def _find_layers(path: Path) -> tuple[dict[str, list[Source]], list[str]]:
+    """The sources in a file or folder by reference layer, and the names of the layers left over."""
     if not path.exists():
         raise InputError(f"The reference layers {path} do not exist. Check the path, or leave it out.")
     files = [path]
@@ -279,11 +298,12 @@ def _may_hold_layers(file: Path) -> bool:
 
 
 def _known_name(written: str) -> str | None:
+    """The reference layer that a name stands for, in the singular or the plural."""
     word = snake(written)
-    return _OTHER_NAMES.get(word) or next(
+    return _ALIASES.get(word) or next(
         (name for name in FOUND_BY_NAME if name in (word, f"{word}s", word[:-1])), None
     )
 
 
-def _incomplete(path: Path) -> str:
+def _truncation_message(path: Path) -> str:
     return f"{path.name} is incomplete: the server stopped at its limit (exceededTransferLimit)."

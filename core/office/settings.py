@@ -40,6 +40,8 @@ _DIALECT = Dialect(lambda value: value == "", top_keys=_KEYS)
 
 @dataclass(frozen=True)
 class Letterhead:
+    """What the office's letters say of it and of their signer."""
+
     name: str = ""
     address: str = ""
     contact: str = ""
@@ -68,11 +70,14 @@ class Screening:
 
     @property
     def reach_ft(self) -> float:
+        """How far from the site the widest screen looks."""
         return max(self.cold_water_ft, self.stream_ft, self.wetland_ft, self.lake_ft)
 
 
 @dataclass(frozen=True)
 class Office:
+    """An office's settings. The defaults are the county's."""
+
     reference: Path | None = None
     dem: Path | None = None
     official_text: Path | None = None
@@ -94,6 +99,7 @@ class Office:
 
     @property
     def changed_figures(self) -> Figures:
+        """The ordinance's figures to which this office gives another value."""
         return {name: figure for name, figure in self.figures.items() if figure != COUNTY_FIGURES[name]}
 
     def with_data(self, reference: Path | None, dem: Path | None) -> "Office":
@@ -134,40 +140,44 @@ def office_from(table: Mapping[str, Any], folder: Path, source: str) -> Office:
     screening = top.section("screening", [item.name for item in fields(Screening)])
     thresholds = top.section("thresholds", COUNTY_FIGURES)
     changed = {
-        name: replace(COUNTY_FIGURES[name], value=Decimal(f"{_number(thresholds, name):.12g}"))
+        name: replace(COUNTY_FIGURES[name], value=Decimal(f"{_read_number(thresholds, name):.12g}"))
         for name in thresholds
     }
     readings = top.section("readings", READINGS)
     choices = {name: readings.choice(name, READINGS[name].choices) for name in readings}
     layer_names = top.section("layer_names", tuple(Role))
     sources, uses = top.section("sources", PURPOSES), top.section("uses", None)
-    paths: dict[str, Any] = {key: _path(top, key, folder) for key in PATH_KEYS}
+    paths: dict[str, Any] = {key: _read_path(top, key, folder) for key in PATH_KEYS}
     return Office(
         **paths,
         dem_units=top.choice("dem_units", ("ft", "m")) if "dem_units" in top else None,
-        jurisdiction=_jurisdiction(top.values.get("jurisdiction")),
-        extent_ft=_extent(top),
-        letterhead=_letterhead(top.section("letterhead", [item.name for item in fields(Letterhead)]), folder),
-        screening=Screening(**{key: _number(screening, key) for key in screening}),
+        jurisdiction=_read_jurisdiction(top.values.get("jurisdiction")),
+        extent_ft=_read_extent(top),
+        letterhead=_read_letterhead(
+            top.section("letterhead", [item.name for item in fields(Letterhead)]), folder
+        ),
+        screening=Screening(**{key: _read_number(screening, key) for key in screening}),
         figures={**COUNTY_FIGURES, **changed},
         readings=DEFAULT_READINGS | choices,
-        layer_names={role: tuple(_lines(names).splitlines()) for role, names in layer_names.values.items()},
-        sources={name: _source(sources, name, folder) for name in sources},
+        layer_names={
+            role: tuple(_join_lines(names).splitlines()) for role, names in layer_names.values.items()
+        },
+        sources={name: _read_source(sources, name, folder) for name in sources},
         uses={word: Use(uses.choice(word, tuple(Use))) for word in uses},
     )
 
 
-def _letterhead(keys: Keys, folder: Path) -> Letterhead:
+def _read_letterhead(keys: Keys, folder: Path) -> Letterhead:
     if not re.fullmatch(r"[1-9]\d{0,2}", str(keys.values.get("reply_days", 1)).strip()):
         raise keys.wrong_value("reply_days", "Give a number of days, from 1 to 999.")
-    texts = {key: _lines(value) for key, value in keys.values.items() if key != "logo"}
-    return Letterhead(**texts, logo=_path(keys, "logo", folder))
+    texts = {key: _join_lines(value) for key, value in keys.values.items() if key != "logo"}
+    return Letterhead(**texts, logo=_read_path(keys, "logo", folder))
 
 
-def _source(sources: Keys, name: str, folder: Path) -> Source:
+def _read_source(sources: Keys, name: str, folder: Path) -> Source:
     given = sources.values[name]
     keys = sources.child({"path": given} if isinstance(given, str) else given, SOURCE_KEYS, name)
-    if (path := _path(keys, "path", folder)) is None:
+    if (path := _read_path(keys, "path", folder)) is None:
         raise keys.wrong_value("path", "Name the layer's file.")
     fields, values = (
         {ours: str(value) for ours, value in keys.section(key, FIELD_LABELS).values.items()}
@@ -177,7 +187,7 @@ def _source(sources: Keys, name: str, folder: Path) -> Source:
     return Source(path, layer, where, fields, values, keys.yes_no("partial"))
 
 
-def _path(keys: Keys, key: str, folder: Path) -> Path | None:
+def _read_path(keys: Keys, key: str, folder: Path) -> Path | None:
     if (value := keys.values.get(key)) is None:
         return None
     if not isinstance(value, str) or not value.isprintable():
@@ -187,24 +197,24 @@ def _path(keys: Keys, key: str, folder: Path) -> Path | None:
     return folder / Path(value.replace("\\", "/")).expanduser()
 
 
-def _number(keys: Keys, key: str) -> float:
+def _read_number(keys: Keys, key: str) -> float:
     number = keys.parse(key, parse_number, "Write digits alone.")
     if number < 0:
         raise keys.refusal(key, f"is {number:,.10g}, which is below zero. Give zero or more.")
     return number
 
 
-def _lines(value: Any) -> str:
+def _join_lines(value: Any) -> str:
     return "\n".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def _jurisdiction(value: Any) -> str | None:
+def _read_jurisdiction(value: Any) -> str | None:
     if value is None:
         return None
     return COUNTY if snake(str(value)) in ("county", "dane_county") else str(value).strip()
 
 
-def _extent(keys: Keys) -> tuple[float, float, float, float]:
+def _read_extent(keys: Keys) -> tuple[float, float, float, float]:
     try:
         west, south, east, north = map(parse_number, keys.values.get("extent_ft", COUNTY_EXTENT_FT))
         if west < east and south < north:

@@ -11,6 +11,8 @@ SOURCE_KEYS = ("path", "layer", "where", "fields", "values", "partial")
 
 @dataclass(frozen=True)
 class Source:
+    """Where one of the county's layers is, and how its publisher's fields map to ours."""
+
     path: Path
     layer: str = ""  # empty where the file has only one
     where: str = ""  # an OGR attribute filter
@@ -19,6 +21,7 @@ class Source:
     partial: bool = False  # it covers only part of the county, so it supports no "no"
 
     def as_table(self, path: str = "") -> dict[str, Any]:
+        """The source as the office file has it, with `path` in place of its own if given."""
         table = vars(self) | {"path": path or str(self.path.absolute())}
         return {
             key: dict(value) if isinstance(value, Mapping) else value for key, value in table.items() if value
@@ -27,6 +30,8 @@ class Source:
 
 @dataclass(frozen=True)
 class Purpose:
+    """What a reference layer is for: its title, what is unknown without it, and who publishes it."""
+
     title: str
     without_it: str
     publisher: str
@@ -113,20 +118,23 @@ _LIKELY_FIELDS = {
 
 
 def guessed_fields(name: str, columns: Iterable[str]) -> dict[str, str]:
-    """Ours to theirs, for each that one of the columns seems to hold."""
-    spelt = {column.lower().replace("_", ""): column for column in columns}
-    cut = {bare: column for bare, column in spelt.items() if len(column) == 10}
+    """For each of our fields that a column seems to hold, the name of that column."""
+    by_bare_name = {column.lower().replace("_", ""): column for column in columns}
+    truncated = {bare: column for bare, column in by_bare_name.items() if len(column) == 10}
     guesses = {}
     for ours in PURPOSES[name].fields:
         likely = _LIKELY_FIELDS[ours].split()
-        found = [spelt[word] for word in likely if word in spelt]
-        found += [column for word in likely for bare, column in cut.items() if word.startswith(bare)]
+        found = [by_bare_name[word] for word in likely if word in by_bare_name]
+        found += [column for word in likely for bare, column in truncated.items() if word.startswith(bare)]
         if found:
             guesses[ours] = found[0]
     return guesses
 
 
 def parcel_key(number: object) -> str:
-    """A field of numbers has lost its leading zeros, and may have gained a decimal point."""
+    """A parcel number without its punctuation, for matching.
+
+    A field of numbers has lost its leading zeros, and may have gained a decimal point.
+    """
     whole = int(number) if isinstance(number, float) and number.is_integer() else number
     return "".join(filter(str.isalnum, str(whole))).upper().lstrip("0")

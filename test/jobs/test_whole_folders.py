@@ -30,7 +30,7 @@ NOTE = {"name": "A", "reason": "Seen."}
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr(swapping, "_PAUSES_S", (0, 0))
+    monkeypatch.setattr(swapping, "_RETRY_PAUSES_S", (0, 0))
 
 
 @pytest.fixture

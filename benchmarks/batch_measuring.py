@@ -1,0 +1,22 @@
+"""Print the seconds that reading and measuring take for each submission. batch.py runs it: INBOX REFERENCE"""
+
+import sys
+import time
+from pathlib import Path
+
+from planreview.core.base.progress import SILENT
+from planreview.core.intake.reading import IntakeSettings, read_plan
+from planreview.core.intake.submission import open_submission
+from planreview.core.model.facts import Facts
+from planreview.core.office.reference import open_reference
+from planreview.core.office.settings import Office
+from planreview.core.reviewing.measuring import measure
+
+paths = sorted(Path(sys.argv[1]).glob("*.gpkg"))
+reference = open_reference(Path(sys.argv[2]), whole=True)
+start = time.perf_counter()
+for path in paths:
+    with open_submission(path) as submission:
+        plan = read_plan(submission, IntakeSettings(), SILENT)
+        _ = measure(plan, Facts(), Office(), reference, SILENT).case.measures
+print((time.perf_counter() - start) / len(paths))
