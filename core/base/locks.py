@@ -103,7 +103,7 @@ def _check_path_length(folder: Path) -> None:
     except OSError as error:
         raise InputError(
             f"The path {folder} is too long: a review's own names need {LONGEST_OWN_NAME} characters more, "
-            f"and Windows stops at {_WINDOWS_MAX_PATH}. Choose a shorter name, or a folder nearer the top of the "
-            "drive."
+            f"and Windows stops at {_WINDOWS_MAX_PATH}. Choose a shorter name, or a folder nearer the "
+            "top of the drive."
         ) from error
     probe.unlink(missing_ok=True)
