@@ -26,11 +26,12 @@ AREA_LAYERS = (
     *("closed_watersheds", "thermal_watersheds", "wetlands", "floodplain", "municipalities", "soils"),
     *("county", "coverage"),
 )
-_MOST_NAMED = 12
+_MAX_NAMES_SHOWN = 12
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
+    """Turn a failure to read `path` within the block into an InputError."""
     try:
         yield
     except vectors.read_errors() as error:
@@ -41,7 +42,7 @@ def reading(path: Path) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Outline:
-    """Plain data, since a pyproj object must not outlive the thread that made it."""
+    """A layer's fields and coordinate system, as plain data: a pyproj object must not outlive its thread."""
 
     fields: Mapping[str, bool]  # and whether each holds text
     is_empty: bool
@@ -50,18 +51,20 @@ class Outline:
 
 
 def outline_of(path: Path, layer: str) -> Outline:
-    """It is asked for at every window, so it is kept for as long as the file stays the same."""
-    kin = (
+    """A layer's schema, cached for as long as its file stays the same."""
+    related_files = (
         path.iterdir()
         if path.is_dir()
         else (path, Path(f"{path}-wal"), path.with_suffix(".prj"), path.with_suffix(".dbf"))
     )
-    stats = (file.stat() for file in kin if file.exists())
-    return _outline(path, layer, vectors.engine(), tuple((one.st_size, one.st_mtime_ns) for one in stats))
+    stats = (file.stat() for file in related_files if file.exists())
+    return _read_schema_cached(
+        path, layer, vectors.engine(), tuple((stat.st_size, stat.st_mtime_ns) for stat in stats)
+    )
 
 
 @lru_cache(maxsize=64)
-def _outline(path: Path, layer: str, _engine: str, _version: object) -> Outline:
+def _read_schema_cached(path: Path, layer: str, _engine: str, _version: object) -> Outline:
     first = vectors.read_layer(path, layer, rows=1)
     geometry, crs = getattr(first, "active_geometry_name", None), getattr(first, "crs", None)
     fields = {str(name): first[name].dtype.kind == "O" for name in first.columns if name != geometry}
@@ -69,6 +72,7 @@ def _outline(path: Path, layer: str, _engine: str, _version: object) -> Outline:
 
 
 def layers_in(path: Path) -> list[str]:
+    """The names of the map layers in a file."""
     if not path.exists():
         raise InputError(f"There is nothing at {path}. Connect its drive, or choose the layer again.")
     with reading(path):
@@ -76,29 +80,35 @@ def layers_in(path: Path) -> list[str]:
 
 
 def columns_in(source: Source) -> list[str]:
+    """The names of a source's attribute columns. A table with no geometry is refused."""
     with reading(source.path):
-        first = outline_of(source.path, source.layer)
-    if not first.has_shapes:
+        schema = outline_of(source.path, source.layer)
+    if not schema.has_shapes:
         raise InputError(
             f"'{source.layer}' in {source.path.name} is a table with no shapes. Choose a map layer."
         )
-    return list(first.fields)
+    return list(schema.fields)
 
 
 def settled(name: str, source: Source) -> Source:
-    """With its layer and its fields as the file spells them. What would read as "nothing here" is refused."""
+    """The source with its layer and fields spelled as in the file, and likely fields filled in.
+
+    A source that would read as "nothing here" is refused.
+    """
     title, layers = PURPOSES[name].title, layers_in(source.path)
     matching = [layer for layer in layers if source.layer.casefold() in ("", layer.casefold())]
     if len(matching) != 1:
         fault = f"has no layer '{source.layer}'" if source.layer else f"has {len(layers)} layers"
-        choices = some_of(layers, _MOST_NAMED)
+        choices = some_of(layers, _MAX_NAMES_SHOWN)
         raise InputError(f"{title}: {source.path.name} {fault}. Choose the layer from among {choices}.")
     source = replace(source, layer=matching[0])
     columns = {column.casefold(): column for column in columns_in(source)}
     for theirs in source.fields.values():
         if theirs.casefold() not in columns:
-            meant = nearest(theirs, columns.values())
-            raise InputError(f"{title}: {source.path.name} has no field '{theirs}'. Did you mean '{meant}'?")
+            closest = nearest(theirs, columns.values())
+            raise InputError(
+                f"{title}: {source.path.name} has no field '{theirs}'. Did you mean '{closest}'?"
+            )
     fields = guessed_fields(name, columns.values())
     fields |= {ours: columns[theirs.casefold()] for ours, theirs in source.fields.items()}
     if name == PARCELS and "parcel_number" not in fields:
@@ -115,7 +125,7 @@ def _check_filter(title: str, source: Source, columns: list[str]) -> None:
     except vectors.read_errors() as error:
         raise InputError(
             f"{title}: the filter {source.where} cannot be read. Write it like STATUS = 'current', with one "
-            f"of the fields {some_of(columns, _MOST_NAMED)}."
+            f"of the fields {some_of(columns, _MAX_NAMES_SHOWN)}."
         ) from error
     if is_empty:
         raise InputError(
@@ -125,34 +135,39 @@ def _check_filter(title: str, source: Source, columns: list[str]) -> None:
 
 
 def column_of(source: Source, column: str) -> list[Any]:
-    """Its filled-in values, in every row."""
+    """The values of one column in every row, less the nulls."""
     with reading(source.path):
         table = vectors.read_layer(source.path, source.layer, columns=[column], ignore_geometry=True)
     return list(table[column].dropna().tolist())
 
 
 def read_source(name: str, source: Source, window: Bounds | None = None, **options: Any) -> list[Feature]:
+    """The features of the reference layer `name` in or near `window`, in county feet."""
     with reading(source.path):
-        return _read(name, source, window, options | ({"where": source.where} if source.where else {}))
+        return _read_features(
+            name, source, window, options | ({"where": source.where} if source.where else {})
+        )
 
 
-def _read(name: str, source: Source, window: Bounds | None, options: Mapping[str, Any]) -> list[Feature]:
+def _read_features(
+    name: str, source: Source, window: Bounds | None, options: Mapping[str, Any]
+) -> list[Feature]:
     path, layer = source.path, source.layer
-    first = outline_of(path, layer)
-    if first.is_empty:
+    schema = outline_of(path, layer)
+    if schema.is_empty:
         return []
-    if first.crs is None:
+    if schema.crs is None:
         raise InputError(
             f"The reference layer '{layer}' in {path.name} has no coordinate system. "
             f"Assign its own, or export it in {COUNTY_CRS}."
         )
     if window:
         outline = shapely.box(*window).buffer(10).segmentize(500)
-        window = moved(outline, mover(COUNTY_CRS, first.crs)).bounds
+        window = moved(outline, mover(COUNTY_CRS, schema.crs)).bounds
     frame = vectors.read_layer(path, layer, window, **options)
-    drawn = np.asarray(frame.geometry.values)
-    kept = np.flatnonzero(~(shapely.is_missing(drawn) | shapely.is_empty(drawn)))
-    shapes = moved(drawn[kept], mover(first.crs))
+    geometries = np.asarray(frame.geometry.values)
+    present = np.flatnonzero(~(shapely.is_missing(geometries) | shapely.is_empty(geometries)))
+    shapes = moved(geometries[present], mover(schema.crs))
     if not np.isfinite(shapely.bounds(shapes)).all():
         raise InputError(
             f"The coordinates of the reference layer '{layer}' do not fit its coordinate system. "
@@ -162,26 +177,29 @@ def _read(name: str, source: Source, window: Bounds | None, options: Mapping[str
     if name in (*AREA_LAYERS, PARCELS) and not np.isin(shapely.get_dimensions(shapes), allowed).all():
         raise InputError(f"The reference layer '{layer}' must hold polygons. Convert its outlines to areas.")
     columns = {key: frame[key].tolist() for key in frame.columns if key != frame.active_geometry_name}
-    rows = [{key: cells[row] for key, cells in columns.items()} for row in kept]
+    rows = [{key: cells[row] for key, cells in columns.items()} for row in present]
     return [
-        Feature(mended(shape), _fields(name, source, row)) for shape, row in zip(shapes, rows, strict=True)
+        Feature(mended(shape), _feature_fields(name, source, row))
+        for shape, row in zip(shapes, rows, strict=True)
     ]
 
 
-def _fields(name: str, source: Source, row: Mapping[str, Any]) -> dict[str, str]:
-    """A review is a public record, so it keeps no parcel's owner or value."""
-    chosen = {ours: _whole(row[theirs]) for ours, theirs in source.fields.items()} | dict(source.values)
+def _feature_fields(name: str, source: Source, row: Mapping[str, Any]) -> dict[str, str]:
+    """A row's values under our field names. A review is public, so it keeps no parcel's owner or value."""
+    chosen = {ours: _int_if_whole(row[theirs]) for ours, theirs in source.fields.items()} | dict(
+        source.values
+    )
     others = {key: value for key, value in row.items() if name != PARCELS and snake(key) not in chosen}
     return publishers.our_fields(chosen | others)
 
 
-def _whole(value: Any) -> Any:
-    """Whole numbers arrive as floats from a column with nulls."""
+def _int_if_whole(value: Any) -> Any:
+    """A whole number as an int. A column with nulls gives them as floats."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def rows_in(source: Source) -> int:
-    """Those that pass its filter."""
+    """How many of a source's rows pass its filter."""
     with reading(source.path):
         if not source.where:
             return vectors.count_features(source.path, source.layer)
@@ -189,7 +207,7 @@ def rows_in(source: Source) -> int:
 
 
 def bounds_of(source: Source) -> Bounds:
-    """In county feet."""
+    """A source's extent, in county feet."""
     with reading(source.path):
         crs = cast(str, outline_of(source.path, source.layer).crs)  # reading it refuses a layer with none
         outline = shapely.box(*vectors.layer_bounds(source.path, source.layer))
