@@ -89,7 +89,7 @@ class CaseTab(QWidget):
             self.page.setPlainText(error.in_dock)
 
         if saved:
-            self.jobs.start("look", "", lambda _: case_view(saved.folder, saved.review, file), show, on_error)
+            self.jobs.start("load", "", lambda _: case_view(saved.folder, saved.review, file), show, on_error)
 
     def _offer_document(self, before: CaseView | None, after: CaseView) -> None:
         """Offer to write the permit or notice that an event just recorded calls for."""
@@ -110,7 +110,7 @@ class CaseTab(QWidget):
             self.withdraw(key)
         elif scheme == "round" and case:
             self._session.open_folder(Path(case.rounds[-1].folder))
-        elif scheme == "kept" and case:
+        elif scheme == "attachment" and case:
             self._open_attachment(case.file(key))
         else:
             self.followed.emit(scheme, key)

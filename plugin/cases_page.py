@@ -36,7 +36,7 @@ from .widgets import (
 
 _REFRESH_INTERVAL_MS = 60_000
 _SEARCH_DELAY_MS = 150
-_REFRESH_JOB = "look"
+_REFRESH_JOB = "refresh"
 
 
 class CasesPage(ListPage):
@@ -79,7 +79,7 @@ class CasesPage(ListPage):
             register = load_office(file).register
             try:
                 return register, indexed_cases(register, date.today()) if register else []
-            except InputError:  # the look that follows mends the index, or tells why it cannot
+            except InputError:  # the refresh that follows repairs the index, or says why it cannot
                 return register, []
 
         def on_done(loaded: tuple[Path | None, list[ListedCase]]) -> None:

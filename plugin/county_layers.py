@@ -74,7 +74,7 @@ class CountyLayers(QWidget):
             return
         self.tally.setText("Looking at the layers\u2026")
         self.jobs.start(
-            "look",
+            "check",
             "",
             lambda _: holdings(office.reference, office.sources),
             self._show_holdings,

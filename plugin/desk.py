@@ -32,17 +32,17 @@ from .turns import Turns
 from .widgets import Banner
 
 T = TypeVar("T")
-OPEN, INSPECT, REVIEW, ENTRY, OUTPUT = "open", "inspect", "review", "entry", "output"
+OPEN, INSPECT, REVIEW, ENTRY, OUTPUT = "open", "inspect", "review", "entry", "output"  # kinds of job
 
 
 class Desk(QObject):
     """Holds the draft, what intake makes of it and the saved review, and runs the jobs that change them."""
 
-    opened = pyqtSignal()  # another plan
-    drafted = pyqtSignal()  # its facts, layers or office, or what intake makes of them
-    loaded = pyqtSignal()  # its review, or the lack of one
+    opened = pyqtSignal()  # another plan was opened
+    drafted = pyqtSignal()  # its facts, layers or office changed, or what intake makes of them
+    loaded = pyqtSignal()  # its saved review was read, or found to be absent
     reviewed = pyqtSignal()
-    reviewed_afresh = pyqtSignal()  # for the first time, and not as a resubmittal
+    reviewed_afresh = pyqtSignal()  # it was reviewed for the first time, and not as a resubmittal
     compared = pyqtSignal()
     entries_left_waiting = pyqtSignal()
 

@@ -162,8 +162,12 @@ class Dock(QgsDockWidget):
         self.tabs = QTabWidget()
         self.tabs.setDocumentMode(True)
         self.tabs.tabBar().setStyleSheet("QTabBar::tab { padding: 4px 6px; min-width: 0; }")
-        for title in ("Plan", "Findings", "Checklist", "Case", "Figures", "Rounds"):
-            self.tabs.addTab(getattr(self, title.lower()), title)
+        self.tabs.addTab(self.plan, "Plan")
+        self.tabs.addTab(self.findings, "Findings")
+        self.tabs.addTab(self.checklist, "Checklist")
+        self.tabs.addTab(self.case, "Case")
+        self.tabs.addTab(self.figures, "Figures")
+        self.tabs.addTab(self.rounds, "Rounds")
         self.review_button = button(
             "Review", self._review, "Review the plan (Ctrl+Enter)", "mActionStart.svg", bold=True
         )

@@ -27,7 +27,7 @@ from .preferences import remember, remembered
 from .widgets import Combo, Label, Question, form
 
 _REVIEW_PROPERTY = "planreview/review"
-SAVE_EXHIBIT = "Save the exhibit"
+_SAVE_LABEL = "Save the exhibit"
 
 
 class ExhibitDialog(Question):
@@ -120,7 +120,7 @@ class Exhibits(QObject):
             self._session.refuse(str(error))
             return
         layout.setCustomProperty(_REVIEW_PROPERTY, str(folder))
-        self._session.banner.say(f"Adjust the layout, then press {SAVE_EXHIBIT} in the designer's toolbar.")
+        self._session.banner.say(f"Adjust the layout, then press {_SAVE_LABEL} in the designer's toolbar.")
         self._iface.openLayoutDesigner(layout).window().showMaximized()
 
     def _add_save_action(self, designer: QgsLayoutDesignerInterface) -> None:
@@ -130,7 +130,7 @@ class Exhibits(QObject):
         """
         layout = designer.layout()
         if layout is not None and layout.customProperty(_REVIEW_PROPERTY):
-            action = QAction(SAVE_EXHIBIT, self)
+            action = QAction(_SAVE_LABEL, self)
             action.triggered.connect(lambda: self._save_adjusted(layout, designer))
             designer.layoutToolbar().addAction(action)
 

@@ -42,7 +42,7 @@ class Lookout(QObject):
                     self._reload()
 
         self._jobs.start(
-            "look", "", lambda _: (saved.missing(), saved.is_outdated()), on_checked, lambda _: None
+            "check", "", lambda _: (saved.missing(), saved.is_outdated()), on_checked, lambda _: None
         )
 
     def shut_down(self) -> None:
@@ -81,7 +81,7 @@ class Lookout(QObject):
                 self._banner.say(f"{message} {shown}".strip(), offer=[("Review again", session.review_again)])
 
         if saved and not saved.caution:
-            self._jobs.start("look", "", lambda _: drift(saved.folder), offer, lambda _: None)
+            self._jobs.start("check", "", lambda _: drift(saved.folder), offer, lambda _: None)
 
     def _offer_reload(self) -> None:
         self._already_reloaded = self._session.saved
@@ -101,7 +101,7 @@ class Lookout(QObject):
                 )
 
         if saved:
-            self._jobs.start("look", "", lambda _: saved.likely_earlier(recent), offer, session.refuse)
+            self._jobs.start("check", "", lambda _: saved.likely_earlier(recent), offer, session.refuse)
 
     def _reload(self) -> None:
         session, previous, had_changes = (

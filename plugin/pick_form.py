@@ -212,7 +212,7 @@ class PickForm(QWidget):
         if pick in self._rows:
             self.shapes.clearSelection()
             self.shapes.setCurrentRow(self._rows.index(pick))
-            self._picker.outlines.clear("in hand")
+            self._picker.outlines.clear("hover")
 
     def _on_selection_changed(self) -> None:
         self._show_details()
@@ -238,9 +238,9 @@ class PickForm(QWidget):
     def _highlight(self, item: QListWidgetItem) -> None:
         state, subject = self._picker.board, self._rows[self.shapes.row(item)]
         if not isinstance(subject, Pick):
-            self._picker.outlines.draw("in hand", [state.source.to_map(subject.shape)], IN_HAND, 3, 60)
+            self._picker.outlines.draw("hover", [state.source.to_map(subject.shape)], IN_HAND, 3, 60)
         elif subject.id in state.known:
-            self._picker.outlines.draw("in hand", [state.on_map(subject)], IN_HAND, 3, 60)
+            self._picker.outlines.draw("hover", [state.on_map(subject)], IN_HAND, 3, 60)
 
     def _on_item_checked(self, item: QListWidgetItem) -> None:
         subject, role = self._rows[self.shapes.row(item)], self._picker.role

@@ -54,7 +54,7 @@ class Picker(QObject):
         self.board = Board()
         self.role, self.way, self.is_cutting = Role.SITE, Way.CLICK, False
         self.pointer, self.outlines = Pointer(canvas), Outlines(canvas)
-        self.probes = Jobs(self)  # apart from the desk's, so that the preview never waits on a review
+        self.probes = Jobs(self)  # apart from the session's, so that the preview never waits on a review
         self.history: list[Takeoff] = []
         self._is_visible = self.is_shut = False
         self._backdrop_key: tuple[object, ...] = ()
@@ -229,7 +229,7 @@ class Picker(QObject):
                 state.lit(self.role) if self.is_on and self.way is Way.CLICK and not self.is_cutting else ()
             )
             self.outlines.draw(
-                "lit",
+                "suggested",
                 [state.source.to_map(candidate.shape) for candidate in suggested],
                 _SUGGESTED_COLOR,
                 dashed=True,
@@ -242,7 +242,7 @@ class Picker(QObject):
 
     def _on_deactivated(self) -> None:
         self._cancel_gesture()
-        self.outlines.clear("lit")
+        self.outlines.clear("suggested")
         self.changed.emit()
 
     def _cancel_gesture(self) -> None:
@@ -361,5 +361,5 @@ class Picker(QObject):
             text = f"{size}Click to {verb}.{others}"
         elif self._probed_at:
             text = "No lines close round this point. Use Trace."
-        self.outlines.draw("in hand", shapes, IN_HAND, 3, 60)
+        self.outlines.draw("hover", shapes, IN_HAND, 3, 60)
         self.pointer.say(text.strip())

@@ -185,8 +185,10 @@ class PondDialog(Question):
             self._close_tab(0)
         for page in rows.ponds:
             self._add_pond(page)
-        for name in ("areas", "before", "junctions", "buildings"):
-            getattr(self, name).fill(getattr(rows, name))
+        self.areas.fill(rows.areas)
+        self.before.fill(rows.before)
+        self.junctions.fill(rows.junctions)
+        self.buildings.fill(rows.buildings)
         self.route()
 
     def _pick_file(self) -> None:
@@ -270,7 +272,8 @@ class PondDialog(Question):
                 "peaks_post_cfs": storm.after,
                 "peaks_released_cfs": storm.routed,
             }
-            ours = {key: figure(getattr(storm, key).ours) for key in ("before", "after", "routed")}
+            columns = {"before": storm.before, "after": storm.after, "routed": storm.routed}
+            ours = {key: figure(peak.ours) for key, peak in columns.items()}
             ours |= {"point": outfall.name, "remark": remark({"above before": storm.rises}, peaks)}
             rows.append((outfall.name, storm.years, ours, peaks))
         self.leaving.show_rows(rows)

@@ -43,7 +43,7 @@ class ReviewMap(QObject):
         super().__init__(parent)
         self.canvas, self._idle_queue = canvas, idle_queue
         self._is_loading = self._has_pending_zoom = False
-        self.is_behind = False  # the review in the dock
+        self.is_behind = False  # the layers are older than the review in the dock
         self._saved_view: QgsReferencedRectangle | None = None  # while the layers are set aside
         self.highlight = Outlines(canvas)
         self._is_checked: dict[str, bool] = {"changes": False}

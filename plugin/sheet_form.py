@@ -29,7 +29,7 @@ from .sheet_picture import SheetPicture
 from .traced_layers import ROLE_COLOURS
 from .widgets import Label, button, column, holder, row
 
-_SEARCH_JOB = "look"
+_SEARCH_JOB = "search"
 _MIN_EDITOR_PX = 40
 _MEASURE_PROMPTS = (
     "Type the scale, or click one end of the scale bar or of a length that you know.",

@@ -142,7 +142,7 @@ class SourceDialog(Question):
         name = self._name
         self.ok.setEnabled(False)
         self.summary.setText("Reading\u2026")
-        self.jobs.start("look", "", lambda _: preview(name, source), self._show_preview, self._show_error)
+        self.jobs.start("preview", "", lambda _: preview(name, source), self._show_preview, self._show_error)
 
     def _show_error(self, error: InputError | str) -> None:
         self.cautions.say(str(error))
@@ -150,7 +150,7 @@ class SourceDialog(Question):
 
     def _show_preview(self, result: Preview) -> None:
         if self.jobs.current or self._preview_timer.isActive():
-            return  # a later look is on its way
+            return  # a later preview is on its way
         self.source = result.source
         self.file.setText(str(result.source.path))
         self.layer.clear()

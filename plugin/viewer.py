@@ -31,7 +31,7 @@ from .preferences import profile_folder
 from .widgets import Banner, Label, button, column, holder, open_outside, row, tip
 
 _ANCHOR_ROLE = Qt.ItemDataRole.UserRole
-_PAGE_NAME = "ordinance.html"
+_PAGE_FILE = "ordinance.html"
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Viewer(QDialog):
         """Copy a link to a clause in the stand-alone page, and write that page."""
         if clause is None:
             return
-        page = profile_folder() / _PAGE_NAME
+        page = profile_folder() / _PAGE_FILE
         link, data = link_to_page(page, clause), QMimeData()
         data.setText(link)
         data.setHtml(f'<a href="{html.escape(link)}">{html.escape(clause.citation)}</a>')
@@ -212,7 +212,7 @@ class Viewer(QDialog):
         self.status.setText(f"{clause.title}: {clause.text}" if clause else "")
 
     def _save_page(self) -> None:
-        if page := pick_new_file(self, "Save the ordinance as a page", Path(_PAGE_NAME), "Page (*.html)"):
+        if page := pick_new_file(self, "Save the ordinance as a page", Path(_PAGE_FILE), "Page (*.html)"):
             self._write_page(page, open_outside)
 
     def _write_page(self, page: Path, on_done: Callable[[Path], object]) -> None:

@@ -47,7 +47,7 @@ def test_a_drawing_is_shown_picked_reviewed_and_opened_again(user, drop):
         "Lines",
         "Hatches",
     }
-    assert user.desk.picker.outlines.bands["lit"]
+    assert user.desk.picker.outlines.bands["suggested"]
     assert form.roles[Role.SITE].isChecked()
     assert form.minimumSizeHint().width() < WIDTH_PX - 30
 
