@@ -135,10 +135,8 @@ def _text_layer(source: DrawingView) -> QgsVectorLayer:
     texts, rows = source.linework.lettering.texts, []
     for text, box in zip(texts, source.to_map(np.array([text.box for text in texts], object)), strict=True):
         (x, y), (end_x, end_y), _, top_left = shapely.get_coordinates(box)[:4]
-        feet, clockwise = (
-            _FONT_SIZE_PER_CAP_HEIGHT * text.height * source.feet_per_unit,
-            -math.atan2(end_y - y, end_x - x),
-        )
+        feet = _FONT_SIZE_PER_CAP_HEIGHT * text.height * source.feet_per_unit
+        clockwise = -math.atan2(end_y - y, end_x - x)
         rows.append((shapely.Point(top_left), [text.wrapped, feet, math.degrees(clockwise)]))
     _add_features(layer, rows)
     text_format, labels, key = QgsTextFormat(), QgsPalLayerSettings(), QgsPalLayerSettings.Property

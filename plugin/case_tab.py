@@ -38,11 +38,11 @@ class CaseTab(QWidget):
         self.view: CaseView | None = None
         self.page = Page("The case")
         self.next = button("", self._take_next_action, bold=True)
-        self.record = menu_button("Record", (), "Record anything else that has happened")
+        self.record_button = menu_button("Record", (), "Record anything else that has happened")
         for title, steps in MENU.items():
             choices = [(f"{step.spec.label}\u2026", partial(self.ask, step)) for step in steps]
-            fill_menu(self.record.menu().addMenu(title), choices)
-        top = row(self.next, self.record, even=True)
+            fill_menu(self.record_button.menu().addMenu(title), choices)
+        top = row(self.next, self.record_button, even=True)
         top.setStretch(0, 2)
         top.setStretch(1, 1)
         self.setLayout(column(top, self.page, margin=2))
@@ -59,7 +59,7 @@ class CaseTab(QWidget):
         save = partial(session.enter, record_in, office_file=office_file())
         ask_event(self, step, view.standing.open_for(step), view.amount_for(step), days, save)
 
-    def withdraw(self, entry: str) -> None:
+    def ask_to_withdraw(self, entry: str) -> None:
         """Open the dialog that withdraws the event with that entry name."""
         events = self.view.standing.case.events if self.view else []
         for event in (event for name, event, _ in events if name == entry):
@@ -71,7 +71,7 @@ class CaseTab(QWidget):
         """Read the case in the background and show it. Its other rounds may lie on a slow share."""
         saved, file = self._session.saved, office_file()
         self.next.setEnabled(False)
-        self.record.setEnabled(False)
+        self.record_button.setEnabled(False)
         if saved is None or (self.view and Path(self.view.standing.case.own.folder) != saved.folder):
             self.view = None
             self.page.show_page("")
@@ -83,7 +83,7 @@ class CaseTab(QWidget):
                 self.page.show_page(case_page(view, saved.review, date.today()))
                 self.next.setText(view.move.words if view.move else "Nothing more to do")
                 self.next.setEnabled(view.move is not None)
-                self.record.setEnabled(True)
+                self.record_button.setEnabled(True)
 
         def on_error(error: InputError) -> None:
             self.page.setPlainText(error.in_dock)
@@ -107,7 +107,7 @@ class CaseTab(QWidget):
         if scheme == "event":
             self.ask(Step(key))
         elif scheme == "withdraw":
-            self.withdraw(key)
+            self.ask_to_withdraw(key)
         elif scheme == "round" and case:
             self._session.open_folder(Path(case.rounds[-1].folder))
         elif scheme == "attachment" and case:

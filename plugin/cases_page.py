@@ -48,22 +48,20 @@ class CasesPage(ListPage):
         self.jobs = Jobs(self)  # its own, so that a slow share holds up no review
         self._cases: list[ListedCase] = []
         self._error, self._shown_on = "", date.min
-        self.search, self.order, self.doing = QgsFilterLineEdit(), Combo("Order"), Label()
+        self.search, self.order, self.status_label = QgsFilterLineEdit(), Combo("Order"), Label()
         self.search.setPlaceholderText("Name, number, parcel or address")
         self.search.setAccessibleName("Search the cases")
         self.order.addItems(["By stage", "By what is due"])
-        self.map = button("Map", self._show_on_map, "Show every case as a map layer")
+        self.map_button = button("Map", self._show_on_map, "Show every case as a map layer")
         exports = [
             ("A spreadsheet\u2026", partial(self._export, ".csv", "Spreadsheet (*.csv)")),
             ("A calendar file\u2026", partial(self._export, ".ics", "Calendar (*.ics)")),
         ]
-        self.export = menu_button("Export", exports, "Save the cases that are listed")
+        self.export_button = menu_button("Export", exports, "Save the cases that are listed")
         top = row(self.search, self.order, stretch=self.search)
-        self.lay_out(column(top, self.doing), self.map, self.export)
-        self._search_timer, self._refresh_timer = (
-            single_shot_timer(self, _SEARCH_DELAY_MS, self._fill_list),
-            QTimer(self),
-        )
+        self.lay_out(column(top, self.status_label), self.map_button, self.export_button)
+        self._search_timer = single_shot_timer(self, _SEARCH_DELAY_MS, self._fill_list)
+        self._refresh_timer = QTimer(self)
         self.search.textChanged.connect(lambda: self._search_timer.start())
         self.order.currentIndexChanged.connect(self._fill_list)
         self._refresh_timer.timeout.connect(lambda: self.look() if self.isVisible() else None)
@@ -126,7 +124,7 @@ class CasesPage(ListPage):
 
     def _show_progress(self) -> None:
         job = self.jobs.current
-        self.doing.say(f"{job.words}\u2026" if job and job.share else self._error)
+        self.status_label.say(f"{job.words}\u2026" if job and job.share else self._error)
 
     def _fill_list(self) -> None:
         arrange = by_due if self.order.currentIndex() else by_stage

@@ -30,14 +30,21 @@ class CountyLayers(QWidget):
         self._file, self._reference = Path(), ""
         self.states = {name: Label() for name in PURPOSES}
         self.choose = {name: button("Choose\u2026", partial(self._ask_for_source, name)) for name in PURPOSES}
-        self.remove = {name: button("Remove", partial(self._set_source, name, None)) for name in PURPOSES}
+        self.remove_buttons = {
+            name: button("Remove", partial(self._set_source, name, None)) for name in PURPOSES
+        }
         grid = QGridLayout()
         grid.setVerticalSpacing(8)
         grid.setColumnStretch(1, 1)
         for row_index, (name, purpose) in enumerate(PURPOSES.items()):
             self.choose[name].setAccessibleName(f"Choose {purpose.title.lower()}")
-            self.remove[name].hide()
-            parts = (Label(purpose.title, bold=True), self.states[name], self.choose[name], self.remove[name])
+            self.remove_buttons[name].hide()
+            parts = (
+                Label(purpose.title, bold=True),
+                self.states[name],
+                self.choose[name],
+                self.remove_buttons[name],
+            )
             parts[0].setFixedWidth(20 * self.fontMetrics().averageCharWidth())
             for column_index, part in enumerate(parts):
                 grid.addWidget(part, row_index, column_index, Qt.AlignmentFlag.AlignTop)
@@ -94,7 +101,7 @@ class CountyLayers(QWidget):
             self.states[holding.name].setText(f"{mark}{holding.text}{publisher}")
             color = colors.attention if holding.problem else colors.clear if holding.has else colors.soft
             self.states[holding.name].set_color(color)
-            self.remove[holding.name].setVisible(holding.is_chosen)
+            self.remove_buttons[holding.name].setVisible(holding.is_chosen)
 
     def _ask_for_source(self, name: str) -> None:
         try:

@@ -56,15 +56,11 @@ class Dock(QgsDockWidget):
         self.cases = CasesPage(session)
         self.inbox = InboxPage(session, lambda: self.cases.register)
         self._list_page: QWidget | None = None  # shown in place of what is open
-        self.start, self.outputs = (
-            StartPage(session, show_options, self.inbox.ask),
-            OutputsBar(session, iface),
-        )
-        self.plan, self.findings, self.checklist = (
-            PlanTab(session, iface),
-            FindingsTab(session),
-            ChecklistTab(session),
-        )
+        self.start = StartPage(session, show_options, self.inbox.ask)
+        self.outputs = OutputsBar(session, iface)
+        self.plan = PlanTab(session, iface)
+        self.findings = FindingsTab(session)
+        self.checklist = ChecklistTab(session)
         self.case, self.figures, self.rounds = CaseTab(session), FiguresTab(session), RoundsTab(session)
         self._lay_out()
         for page in (self.findings.page, self.checklist.page, self.case, self.figures, self.rounds.page):
@@ -158,7 +154,7 @@ class Dock(QgsDockWidget):
         for list_button in self.list_buttons.values():
             list_button.setCheckable(True)
         self._help_buttons = (ordinance, office)
-        self.title, self.pending, self.doing = Label(bold=True), Label(), Label()
+        self.title, self.unreviewed_label, self.status_label = Label(bold=True), Label(), Label()
         self.tabs = QTabWidget()
         self.tabs.setDocumentMode(True)
         self.tabs.tabBar().setStyleSheet("QTabBar::tab { padding: 4px 6px; min-width: 0; }")
@@ -171,20 +167,24 @@ class Dock(QgsDockWidget):
         self.review_button = button(
             "Review", self._review, "Review the plan (Ctrl+Enter)", "mActionStart.svg", bold=True
         )
-        self._review_page = holder(column(self.tabs, self.pending, row(self.review_button, self.outputs)))
+        self._review_page = holder(
+            column(self.tabs, self.unreviewed_label, row(self.review_button, self.outputs))
+        )
         self._pages = QStackedWidget()
         for page in (self.start, self._review_page, self.cases, self.inbox):
             self._pages.addWidget(page)
-        self.bar, self.cancel = QProgressBar(), button("Cancel", self.desk.cancel)
-        self.bar.setTextVisible(False)
-        self.bar.setFixedWidth(90)
-        for label in (self.title, self.doing):
+        self.progress_bar, self.cancel = QProgressBar(), button("Cancel", self.desk.cancel)
+        self.progress_bar.setTextVisible(False)
+        self.progress_bar.setFixedWidth(90)
+        for label in (self.title, self.status_label):
             label.setWordWrap(False)
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         # Progress takes the title's place, so that nothing jumps from under the pointer.
         self._heading = QStackedWidget()
         self._heading.addWidget(self.title)
-        self._heading.addWidget(holder(row(self.bar, self.doing, self.cancel, stretch=self.doing)))
+        self._heading.addWidget(
+            holder(row(self.progress_bar, self.status_label, self.cancel, stretch=self.status_label))
+        )
         top = row(self.open_button, *self.list_buttons.values(), None, ordinance, office)
         layout = column(top, self._heading, self.banner, self._pages, margin=4)
         layout.setStretchFactor(self._pages, 1)
@@ -204,7 +204,9 @@ class Dock(QgsDockWidget):
         for index in range(1, self.tabs.count()):
             self.tabs.setTabEnabled(index, session.saved is not None)
         is_behind = session.has_unreviewed_changes and not session.jobs.has(REVIEW)
-        self.pending.say("Changed since the review. Press Review to take it in." if is_behind else "")
+        self.unreviewed_label.say(
+            "Changed since the review. Press Review to take it in." if is_behind else ""
+        )
 
     def _switch_page(self) -> QWidget:
         """Bring the right page to the front, and return it.
@@ -246,9 +248,9 @@ class Dock(QgsDockWidget):
         self.review_button.setEnabled(not jobs.has(REVIEW))
         self.outputs.setEnabled(self.desk.saved is not None and not jobs.has(REVIEW))
         if job:
-            self.bar.setRange(0, 100 if job.share else 0)
-            self.bar.setValue(round(100 * job.share))
-            self.doing.setText(f"{job.words}\u2026")
+            self.progress_bar.setRange(0, 100 if job.share else 0)
+            self.progress_bar.setValue(round(100 * job.share))
+            self.status_label.setText(f"{job.words}\u2026")
 
     def _on_opened(self) -> None:
         self._list_page = None

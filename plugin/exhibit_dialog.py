@@ -34,24 +34,24 @@ class ExhibitDialog(Question):
     def __init__(self, parent: QWidget, folder: Path) -> None:
         super().__init__(parent, "Hearing exhibit", "Export")
         self.folder, self.is_for_designer = folder, False
-        self.paper = Combo(labels={paper.value: paper.label for paper in Paper})
-        self.paper.choose(remembered("paper"))
+        self.paper_combo = Combo(labels={paper.value: paper.label for paper in Paper})
+        self.paper_combo.choose(remembered("paper"))
         self.kind = Combo(labels={".pdf": "PDF", ".png": "PNG, one for each sheet"})
-        self.number, self.preparer = QLineEdit("1"), QLineEdit(remembered("name"))
-        self.hearing, self.aerial = QgsDateEdit(), QgsMapLayerComboBox()
+        self.number_edit, self.preparer_edit = QLineEdit("1"), QLineEdit(remembered("name"))
+        self.hearing, self.aerial_combo = QgsDateEdit(), QgsMapLayerComboBox()
         self.hearing.setCalendarPopup(True)
         self.hearing.setNullRepresentation("Not set")
         self.hearing.clear()
-        self.aerial.setFilters(Qgis.LayerFilter.RasterLayer)
-        self.aerial.setAllowEmptyLayer(True, "None")
-        self.aerial.setLayer(None)
+        self.aerial_combo.setFilters(Qgis.LayerFilter.RasterLayer)
+        self.aerial_combo.setAllowEmptyLayer(True, "None")
+        self.aerial_combo.setLayer(None)
         fields = form()
         for label, field in (
-            ("Exhibit &number", self.number),
-            ("&Paper", self.paper),
+            ("Exhibit &number", self.number_edit),
+            ("&Paper", self.paper_combo),
             ("&Hearing date", self.hearing),
-            ("Prepared &by", self.preparer),
-            ("&Aerial photo", self.aerial),
+            ("Prepared &by", self.preparer_edit),
+            ("&Aerial photo", self.aerial_combo),
             ("&File", self.kind),
         ):
             fields.addRow(label, field)
@@ -65,11 +65,11 @@ class ExhibitDialog(Question):
     def options(self) -> ExhibitOptions:
         hearing = None if self.hearing.isNull() else self.hearing.date().toPyDate()
         return ExhibitOptions(
-            paper=Paper(self.paper.currentData()),
+            paper=Paper(self.paper_combo.currentData()),
             hearing_date=hearing,
-            preparer=self.preparer.text().strip(),
-            number=self.number.text().strip() or "1",
-            imagery=self.aerial.currentLayer(),
+            preparer=self.preparer_edit.text().strip(),
+            number=self.number_edit.text().strip() or "1",
+            imagery=self.aerial_combo.currentLayer(),
         )
 
     def _accept_for_designer(self) -> None:

@@ -21,7 +21,7 @@ class FactsForm(QWidget):
         super().__init__()
         self._session = session
         self.editors: dict[str, QWidget] = {}
-        self.exemptions: dict[str, Check] = {}
+        self.exemption_boxes: dict[str, Check] = {}
         self.remarks: dict[str, Label] = {}
         self._errors: dict[str, str] = {}
         layout = form()
@@ -46,10 +46,10 @@ class FactsForm(QWidget):
         key = spec.key
         if spec.kind is Kind.EXEMPTIONS:
             for exemption, text in EXEMPTION_LABELS.items():
-                self.exemptions[exemption.value] = box = Check(f"{text}, {exemption_clause(exemption)}")
+                self.exemption_boxes[exemption.value] = box = Check(f"{text}, {exemption_clause(exemption)}")
                 box.clicked.connect(self._on_exemption_clicked)
                 layout.addRow(box)
-            editor = next(iter(self.exemptions.values()))
+            editor = next(iter(self.exemption_boxes.values()))
         elif spec.kind is Kind.CLAIM:
             editor = Check(spec.label)
             editor.clicked.connect(partial(self._set_fact, key))
@@ -82,7 +82,7 @@ class FactsForm(QWidget):
             self._set_fact(key, line.text())
 
     def _on_exemption_clicked(self) -> None:
-        self._set_fact("exemptions", [name for name, box in self.exemptions.items() if box.isChecked()])
+        self._set_fact("exemptions", [name for name, box in self.exemption_boxes.items() if box.isChecked()])
 
     def _set_fact(self, key: str, value: object) -> None:
         if self._session.draft is None:
@@ -106,7 +106,7 @@ class FactsForm(QWidget):
         for key, editor in self.editors.items():
             kind, value = FACT_SPECS[key].kind, facts.value(key)
             if kind is Kind.EXEMPTIONS:
-                for name, box in self.exemptions.items():
+                for name, box in self.exemption_boxes.items():
                     box.setChecked(name in value)
             elif kind is Kind.CLAIM:
                 editor.setChecked(value)

@@ -19,7 +19,7 @@ _RESIZE_DELAY_MS = 100
 class FiguresTab(Page):
     def __init__(self, session: Desk) -> None:
         super().__init__("Figures")
-        self._session, self.years = session, PLOTTED_STORM_YEARS
+        self._session, self.storm_years = session, PLOTTED_STORM_YEARS
         self._resize_timer = single_shot_timer(self, _RESIZE_DELAY_MS, self._refresh)
         self.followed.connect(self._on_link)
         session.redraw_when_loaded(self, self._refresh)
@@ -31,7 +31,7 @@ class FiguresTab(Page):
 
     def _render_hydrograph(self, width_px: int) -> QImage | None:
         runoff = self._session.saved.review.runoff if self._session.saved else None
-        svg = hydrograph_svg(runoff, self.years) if runoff else ""
+        svg = hydrograph_svg(runoff, self.storm_years) if runoff else ""
         if not svg:
             return None
         renderer, ratio = QSvgRenderer(QByteArray(svg.encode())), self.devicePixelRatioF()
@@ -52,12 +52,12 @@ class FiguresTab(Page):
             )
         saved = self._session.saved
         self.show_page(
-            figures_page(saved.review, self.years, plot is not None) if saved else "", keep_place=True
+            figures_page(saved.review, self.storm_years, plot is not None) if saved else "", keep_place=True
         )
 
     def _on_link(self, scheme: str, key: str) -> None:
         if scheme == "storm":
-            self.years = int(key)
+            self.storm_years = int(key)
             self._refresh()
         elif scheme == "plot" and (plot := self._render_hydrograph(_ENLARGED_PX)) is not None:
             dialog, picture = QDialog(self), QLabel()

@@ -65,7 +65,7 @@ class FindingsTab(QWidget):
         self._show_details()
 
     @property
-    def finding(self) -> Finding | None:
+    def selected_finding(self) -> Finding | None:
         """The selected row, if it is a finding."""
         subject = self._subjects.get(self.tree.current_key())
         return subject if isinstance(subject, Finding) else None
@@ -106,14 +106,12 @@ class FindingsTab(QWidget):
             if self._selected_comment and self._selected_comment.pin
             else None
         )
-        self._session.map.point_at(self.finding.shape if self.finding else pin)
+        self._session.map.point_at(self.selected_finding.shape if self.selected_finding else pin)
 
     def _show_details(self) -> None:
-        saved, subject, finding = (
-            self._session.saved,
-            self._subjects.get(self.tree.current_key()),
-            self.finding,
-        )
+        saved = self._session.saved
+        subject = self._subjects.get(self.tree.current_key())
+        finding = self.selected_finding
         if saved is None:
             self.page.show_page("")
         elif subject is None:
@@ -147,7 +145,7 @@ class FindingsTab(QWidget):
             session.enter(withdraw_entry, key, name=name)
 
     def _ask_variance(self) -> None:
-        if finding := self.finding:
+        if finding := self.selected_finding:
             ask_variance(self, finding, partial(self._session.enter, grant_variance, finding))
 
     def _write_comment(self, edited: OwnComment | None = None) -> None:
@@ -177,9 +175,9 @@ class FindingsTab(QWidget):
     def _on_activated(self) -> None:
         if self._selected_comment:
             self._edit_comment()
-        elif self.finding:
-            self._decide(possible_actions(self.finding)[0])
+        elif self.selected_finding:
+            self._decide(possible_actions(self.selected_finding)[0])
 
     def _decide(self, action: Action) -> None:
-        if finding := self.finding:
+        if finding := self.selected_finding:
             ask_decision(self, finding, action, partial(self._session.enter, decide, finding))

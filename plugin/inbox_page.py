@@ -36,11 +36,11 @@ class InboxPage(ListPage):
         self.batch: Batch | None = None
         self._paths: tuple[Path, Path, Path | None] = (Path(), Path(), None)  # inbox, reviews and table
         self.tally = Label()
-        self.index = button(
+        self.index_button = button(
             "Index", lambda: open_outside(self._paths[1] / INDEX_HTML), "Open it in a browser"
         )
         self.again = button("Run again", lambda: self.run(*self._paths), "Redo only what has changed")
-        self.lay_out(self.tally, self.index, self.again)
+        self.lay_out(self.tally, self.index_button, self.again)
 
     def ask(self) -> None:
         """Ask for an inbox, and review it."""
@@ -84,10 +84,8 @@ class InboxPage(ListPage):
             super().open_current()
 
     def _run_batch(self, inbox: Path, out: Path, table: Path | None, answers: dict[str, Use]) -> None:
-        session, file = (
-            self._session,
-            office_file() or (profile_folder() / "office.toml" if answers else None),
-        )
+        session = self._session
+        file = office_file() or (profile_folder() / "office.toml" if answers else None)
 
         def work(progress: Progress) -> Batch:
             if file:

@@ -104,11 +104,9 @@ class Lookout(QObject):
             self._jobs.start("check", "", lambda _: saved.likely_earlier(recent), offer, session.refuse)
 
     def _reload(self) -> None:
-        session, previous, had_changes = (
-            self._session,
-            self._session.saved,
-            self._session.has_unreviewed_changes,
-        )
+        session = self._session
+        previous = self._session.saved
+        had_changes = self._session.has_unreviewed_changes
         self._already_reloaded = previous
 
         def announce() -> None:

@@ -89,10 +89,8 @@ class Pointer(QgsMapTool):
         self.tag.say(text if self.isActive() else "")
         width = min(max(map(self.tag.fontMetrics().horizontalAdvance, text.split("\n"))) + 16, _TAG_WIDTH_PX)
         self.tag.resize(width, self.tag.heightForWidth(width))
-        room, corner = (
-            self.canvas().size() - self.tag.size(),
-            self._pixel + QPoint(_TAG_OFFSET_PX, _TAG_OFFSET_PX),
-        )
+        room = self.canvas().size() - self.tag.size()
+        corner = self._pixel + QPoint(_TAG_OFFSET_PX, _TAG_OFFSET_PX)
         self.tag.move(min(corner.x(), room.width()), min(corner.y(), room.height()))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -48,7 +48,7 @@ class OptionsPage(QgsOptionsPageWidget):
 
     def __init__(self, parent: QWidget | None, focus_key: str = "") -> None:
         super().__init__(parent)
-        self.jobs, self.banner, self.area = Jobs(self), Banner(), QScrollArea()
+        self.jobs, self.banner, self.scroll_area = Jobs(self), Banner(), QScrollArea()
         self.fields: dict[str, QWidget] = {}
         self.layers, self.file = CountyLayers(), QLineEdit()
         self.file.setReadOnly(True)
@@ -71,8 +71,8 @@ class OptionsPage(QgsOptionsPageWidget):
             )
             layout.addWidget(box)
         layout.addStretch()
-        scrolling(self.area, layout)
-        self.setLayout(column(Label(_ABOUT), chooser, self.banner, self.area))
+        scrolling(self.scroll_area, layout)
+        self.setLayout(column(Label(_ABOUT), chooser, self.banner, self.scroll_area))
         reference = self.fields["reference"]
         reference.editingFinished.connect(lambda: self.layers.use_reference(reference.text()))
         self.use_file(office_file())
@@ -81,7 +81,7 @@ class OptionsPage(QgsOptionsPageWidget):
         """Show the settings of that office file, or with None of the one in the profile."""
         self._path, self._saved_settings = path, None
         self.file.setText(str(path or ""))
-        self.area.setEnabled(False)
+        self.scroll_area.setEnabled(False)
         target = self._file_to_save()
         self.jobs.start(
             "read",
@@ -114,10 +114,8 @@ class OptionsPage(QgsOptionsPageWidget):
     def _save(self) -> None:
         if self._saved_settings is None:
             return
-        edited, target = (
-            changes(self._saved_settings, {key: self._field_text(key) for key in self.fields}),
-            self._file_to_save(),
-        )
+        edited = changes(self._saved_settings, {key: self._field_text(key) for key in self.fields})
+        target = self._file_to_save()
         layers = self.layers.changes
 
         def write() -> Settings:
@@ -139,14 +137,14 @@ class OptionsPage(QgsOptionsPageWidget):
         for key in self.fields:
             self._set_field_text(key, SETTINGS[key].text(settings.get(key)))
         self.layers.show_settings(settings, self._file_to_save())
-        self.area.setEnabled(True)
+        self.scroll_area.setEnabled(True)
         self.banner.say("")
         if self._focus_key in self.fields | self.layers.choose:
             QTimer.singleShot(0, self._focus_requested_setting)
 
     def _focus_requested_setting(self) -> None:
         field, self._focus_key = (self.fields | self.layers.choose)[self._focus_key], ""
-        self.area.ensureWidgetVisible(field)
+        self.scroll_area.ensureWidgetVisible(field)
         field.setFocus()
 
     def _add_setting(self, fields: QFormLayout, setting: Setting) -> None:

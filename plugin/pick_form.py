@@ -46,30 +46,32 @@ class PickForm(QWidget):
         super().__init__()
         self._session, self._picker = session, session.picker
         picker = session.picker
-        self.source, self.how, self.why = Combo("The drawing to pick from"), Label(), Label()
-        self.source.activated.connect(lambda index: picker.show(picker.board.sources[index]))
+        self.source_combo = Combo("The drawing to pick from")
+        self.instructions_label = Label()
+        self.reasons_label = Label()
+        self.source_combo.activated.connect(lambda index: picker.show(picker.board.sources[index]))
         self.roles: dict[Role, QToolButton] = {}
         self.amounts: dict[Role, Label] = {}
         self.none: dict[Role, QCheckBox] = {}
         self.ways = {mode: button(mode.value, partial(self._set_mode, mode)) for mode in Way}
         self.cut = button("Cut", self._toggle_cutting, "Take shapes out of what is picked")
-        self.undo = button("Undo", picker.undo, "Ctrl+Z or Backspace on the map")
+        self.undo_button = button("Undo", picker.undo, "Ctrl+Z or Backspace on the map")
         for toggle in (*self.ways.values(), self.cut):
             toggle.setCheckable(True)
         self.shapes = QListWidget()
         self._rows: list[Pick | Candidate] = []
         self._set_up_shape_list()
         self.placing = PlaceForm(session)
-        tools = row(*self.ways.values(), self.cut, self.undo, even=True)
+        tools = row(*self.ways.values(), self.cut, self.undo_button, even=True)
         self.setLayout(
             column(
-                self.source,
+                self.source_combo,
                 self._build_role_grid(),
                 tools,
-                self.how,
+                self.instructions_label,
                 self._build_details(),
                 self.shapes,
-                self.why,
+                self.reasons_label,
                 self.placing,
             )
         )
@@ -121,21 +123,23 @@ class PickForm(QWidget):
     def _build_details(self) -> QWidget:
         surfaces = {surface: surface.replace("_", " ").capitalize() for surface in SURFACE_CHOICES}
         self.surface = Combo("Surface", {"": "Surface not stated", **surfaces})
-        self.connected = Combo(
+        self.connected_combo = Combo(
             "Directly connected", {None: "Connected?", True: "Connected", False: "Disconnected"}
         )
         self.built, self.removed = QLineEdit(), QCheckBox("To be removed")
         self.built.setPlaceholderText("Year built")
         self.built.setAccessibleName("Year or date built")
         self.surface.activated.connect(lambda: self._update_selected(surface=self.surface.currentData()))
-        self.connected.activated.connect(
-            lambda: self._update_selected(connected=self.connected.currentData())
+        self.connected_combo.activated.connect(
+            lambda: self._update_selected(connected=self.connected_combo.currentData())
         )
         self.removed.clicked.connect(lambda: self._update_selected(removed=self.removed.isChecked()))
         self.built.editingFinished.connect(self._commit_built_date)
         self._existing_details = holder(row(self.built, self.removed, even=True))
-        self.details = holder(column(row(self.surface, self.connected, even=True), self._existing_details))
-        return self.details
+        self.details_panel = holder(
+            column(row(self.surface, self.connected_combo, even=True), self._existing_details)
+        )
+        return self.details_panel
 
     def _set_mode(self, mode: Way) -> None:
         self._picker.start(mode=mode, is_cutting=self._picker.is_cutting and mode is not Way.EDIT)
@@ -151,10 +155,10 @@ class PickForm(QWidget):
         picker, state = self._picker, self._picker.board
         if not state.sources:
             return
-        self.source.clear()
-        self.source.addItems([source.file for source in state.sources])
-        self.source.setCurrentIndex(state.in_hand)
-        self.source.setVisible(len(state.sources) > 1)
+        self.source_combo.clear()
+        self.source_combo.addItems([source.file for source in state.sources])
+        self.source_combo.setCurrentIndex(state.in_hand)
+        self.source_combo.setVisible(len(state.sources) > 1)
         for role, toggle in self.roles.items():
             toggle.setChecked(picker.is_on and role is picker.role)
             self.amounts[role].say(amount := self._format_amount(role))
@@ -166,9 +170,11 @@ class PickForm(QWidget):
         self.ways[Way.CLICK].setEnabled(picker.role not in LINE_ROLES)
         self.cut.setChecked(picker.is_on and picker.is_cutting)
         self.cut.setEnabled(picker.role not in LINE_ROLES and bool(state.picks(picker.role)))
-        self.undo.setEnabled(bool(picker.history))
+        self.undo_button.setEnabled(bool(picker.history))
         instructions = _INSTRUCTIONS[Way.TRACE if picker.is_tracing else picker.way]
-        self.how.setText(instructions if picker.is_on else "Press a role to pick its shapes on the map.")
+        self.instructions_label.setText(
+            instructions if picker.is_on else "Press a role to pick its shapes on the map."
+        )
         self._list_shapes()
 
     def _format_amount(self, role: Role) -> str:
@@ -221,19 +227,19 @@ class PickForm(QWidget):
 
     def _show_details(self) -> None:
         picks, role = self._selected_picks(), self._picker.role
-        self.details.setVisible(role in IMPERVIOUS_ROLES)
+        self.details_panel.setVisible(role in IMPERVIOUS_ROLES)
         self._existing_details.setVisible(role is Role.IMPERVIOUS_EXISTING)
-        self.details.setEnabled(bool(picks))
+        self.details_panel.setEnabled(bool(picks))
         shown = picks[0] if picks else Pick(role, "")
         if self.surface.findData(shown.surface) < 0:
             self.surface.addItem(shown.surface.capitalize(), shown.surface)
         self.surface.choose(shown.surface)
-        self.connected.setCurrentIndex((None, True, False).index(shown.connected))
+        self.connected_combo.setCurrentIndex((None, True, False).index(shown.connected))
         self.removed.setChecked(shown.removed)
         if not (self.built.hasFocus() and self.built.isModified()):
             self.built.setText(shown.built)
         rows = [self._rows[index.row()] for index in self.shapes.selectedIndexes()]
-        self.why.say(_row_reasons(self._picker.board, rows[0]) if len(rows) == 1 else "")
+        self.reasons_label.say(_row_reasons(self._picker.board, rows[0]) if len(rows) == 1 else "")
 
     def _highlight(self, item: QListWidgetItem) -> None:
         state, subject = self._picker.board, self._rows[self.shapes.row(item)]

@@ -276,10 +276,8 @@ class Picker(QObject):
                 return
             if [option.found.sqft for option in options] != [option.found.sqft for option in self._options]:
                 self._option_index = 0
-            self._options, self._probed_at = (
-                list(options),
-                cursor if state.takeoff == self.board.takeoff else None,
-            )
+            self._options = list(options)
+            self._probed_at = cursor if state.takeoff == self.board.takeoff else None
             self._preview()
             on_found()
 

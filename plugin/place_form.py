@@ -56,7 +56,7 @@ class PlaceForm(QWidget):
         self.fit = button("Fit to a parcel", self._start_fit, "Lay the lot on a parcel that is on the map")
         self.two_points = button("Two points", self._start_points, "Place it by two points that you know")
         self.unplace = button("Unplace", lambda: self._set_placement(None))
-        self.stop = button("Cancel", self._cancel_and_zoom)
+        self.cancel_button = button("Cancel", self._cancel_and_zoom)
         self.ways, self.keep = Combo("The ways in which the lot fits"), button("Keep this", self._keep_fit)
         self.ways.activated.connect(self._preview_fit)
         self.known = (QLineEdit(), QLineEdit())
@@ -65,7 +65,7 @@ class PlaceForm(QWidget):
             line.setAccessibleName(f"{which} point, east and north in county feet")
             line.returnPressed.connect(self._place_by_points)
         self._fit_chooser, self._point_editors = holder(row(self.ways, self.keep)), holder(row(*self.known))
-        buttons = row(self.fit, self.two_points, self.unplace, self.stop, None)
+        buttons = row(self.fit, self.two_points, self.unplace, self.cancel_button, None)
         self.setLayout(
             column(Label("Location", bold=True), self.status, self._fit_chooser, self._point_editors, buttons)
         )
@@ -98,7 +98,7 @@ class PlaceForm(QWidget):
         for start_button in (self.fit, self.two_points):
             start_button.setVisible(not self._is_placing)
         self.unplace.setVisible(placement is not None and not self._is_placing)
-        self.stop.setVisible(self._is_placing)
+        self.cancel_button.setVisible(self._is_placing)
         self._fit_chooser.setVisible(bool(self._fits))
         self._point_editors.setVisible(len(self._plan_points or ()) == 2)
 

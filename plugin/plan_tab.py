@@ -27,26 +27,38 @@ class PlanTab(QScrollArea):
     def __init__(self, session: Desk, iface: QgisInterface) -> None:
         super().__init__()
         self._session = session
-        self.verdict, self.cautions, self.place = Label(), Label(), Label()
+        self.verdict, self.cautions_label, self.folder_label = Label(), Label(), Label()
         self.trace = button("Trace the plan instead", self._start_tracing, icon="mActionCapturePolygon.svg")
         self._layers_heading = Label("Layers", bold=True)
-        self.roles, self.tracing, self.facts = (
-            RolesForm(session),
-            TracingForm(session, iface),
-            FactsForm(session),
-        )
+        self.roles = RolesForm(session)
+        self.tracing = TracingForm(session, iface)
+        self.facts = FactsForm(session)
         self.picks = PickForm(session)
         self.sheet = SheetForm(session, self.picks.placing)
         self.ponds = PondBar(session)
-        self.office = Combo("Office settings")
-        self.office.addItems(["Use the office settings that came with it", "Use today's office settings"])
-        self.office.activated.connect(lambda index: session.amend(uses_own_office=index == 0))
-        self.move = button("Change\u2026", self._change_folder, "Save the review in another folder")
-        where = row(self.place, self.move, stretch=self.place)
-        top = (self.verdict, self.sheet, self.trace, self.picks, where, self.office, self._layers_heading)
+        self.office_combo = Combo("Office settings")
+        self.office_combo.addItems(
+            ["Use the office settings that came with it", "Use today's office settings"]
+        )
+        self.office_combo.activated.connect(lambda index: session.amend(uses_own_office=index == 0))
+        self.change_folder_button = button(
+            "Change\u2026", self._change_folder, "Save the review in another folder"
+        )
+        where = row(self.folder_label, self.change_folder_button, stretch=self.folder_label)
+        top = (
+            self.verdict,
+            self.sheet,
+            self.trace,
+            self.picks,
+            where,
+            self.office_combo,
+            self._layers_heading,
+        )
         scrolling(
             self,
-            column(*top, self.roles, self.tracing, self.cautions, self.ponds, self.facts, None, margin=6),
+            column(
+                *top, self.roles, self.tracing, self.cautions_label, self.ponds, self.facts, None, margin=6
+            ),
         )
         session.drafted.connect(self._refresh)
         session.opened.connect(self.sheet.opened)
@@ -86,8 +98,8 @@ class PlanTab(QScrollArea):
                 f"disturbed. Check {to_check} and the facts, then press Review."
             )
         self.verdict.set_color(colors.attention if inspection.problem else "")
-        self.cautions.say("\n\n".join(cautions))
-        self.cautions.set_color(colors.unknown)
+        self.cautions_label.say("\n\n".join(cautions))
+        self.cautions_label.set_color(colors.unknown)
         self.trace.setVisible(
             bool(inspection.problem) and not (inspection.layers or inspection.replay or session.saved)
         )
@@ -98,12 +110,12 @@ class PlanTab(QScrollArea):
         self.tracing.setVisible(session.is_traced)
         lacks_scale = any(not first.scale for first in session.takeoff.sheets[:1])
         self.picks.setVisible(bool(inspection.drawings) and not lacks_scale)
-        self.office.setVisible(draft.own_office is not None)
-        self.office.setCurrentIndex(0 if draft.uses_own_office else 1)
+        self.office_combo.setVisible(draft.own_office is not None)
+        self.office_combo.setCurrentIndex(0 if draft.uses_own_office else 1)
         copy_note = " The submission is read from the copy there." if draft.source is Source.KEPT else ""
         where = Path(draft.folder.parent.name, draft.folder.name)
-        self.place.setText(f"{'Saved' if session.saved else 'To be saved'} in {where}.{copy_note}")
-        self.move.setVisible(not (session.saved or session.is_traced))
+        self.folder_label.setText(f"{'Saved' if session.saved else 'To be saved'} in {where}.{copy_note}")
+        self.change_folder_button.setVisible(not (session.saved or session.is_traced))
 
     def _start_tracing(self) -> None:
         if self._session.draft:

@@ -21,10 +21,10 @@ class PondBar(QWidget):
     def __init__(self, session: Desk) -> None:
         super().__init__()
         self._session = session
-        self.words = Label()
+        self.status_label = Label()
         self.open = button("Pond model\u2026", self._open_form, "Enter or change the ponds, and route them")
         self.drop = button("", partial(self._set_model, None))
-        self.setLayout(column(Label("Ponds", bold=True), self.words, row(self.open, self.drop, None)))
+        self.setLayout(column(Label("Ponds", bold=True), self.status_label, row(self.open, self.drop, None)))
         self.layout().setContentsMargins(0, 10, 0, 0)
         session.drafted.connect(self._refresh)
 
@@ -35,10 +35,10 @@ class PondBar(QWidget):
             )
             if is_own:
                 instead = ", in place of the applicant's" if was_sent else ""
-                self.words.setText(f"Your model is used{instead}.")
+                self.status_label.setText(f"Your model is used{instead}.")
             else:
                 no_model = "No model was sent. Enter one from the applicant's report to check its ponds."
-                self.words.setText("The applicant's model is used." if was_sent else no_model)
+                self.status_label.setText("The applicant's model is used." if was_sent else no_model)
             self.drop.setText("Use the applicant's" if was_sent else "Remove it")
             self.drop.setVisible(is_own)
 

@@ -58,26 +58,32 @@ class PondDialog(Question):
         self._declared: Declared = {}
         self._is_edited = False
         self._route_timer = single_shot_timer(self, _ROUTE_DELAY_MS, self._route_unless_editing)
-        self.weighting, self.tabs = Combo("Weighting of curve numbers", WEIGHTINGS), QTabWidget()
-        self.weighting.activated.connect(self._on_edited)
+        self.weighting_combo, self.tabs = Combo("Weighting of curve numbers", WEIGHTINGS), QTabWidget()
+        self.weighting_combo.activated.connect(self._on_edited)
         self.areas = Grid("Subcatchments", labelled(*_SUBCATCHMENT_COLUMNS), {"to": self._receivers})
-        self.before = Grid(
+        self.before_table = Grid(
             "Before development",
             {**labelled(*_SUBCATCHMENT_COLUMNS), "to": "Left at"},
             {"to": self._outfalls},
         )
-        self.junctions = Grid("Junctions", labelled("name", "to"), {"to": self._receivers})
-        self.buildings = Grid("Buildings", labelled("name", "lowest_opening_ft", "easting", "northing"))
-        self.leaving = Results("Peaks that leave the site", _OUTFALL_COLUMNS, self._declared)
-        for grid in (self.areas, self.before, self.junctions, self.buildings, self.leaving):
+        self.junctions_table = Grid("Junctions", labelled("name", "to"), {"to": self._receivers})
+        self.buildings_table = Grid("Buildings", labelled("name", "lowest_opening_ft", "easting", "northing"))
+        self.outfalls_table = Results("Peaks that leave the site", _OUTFALL_COLUMNS, self._declared)
+        for grid in (
+            self.areas,
+            self.before_table,
+            self.junctions_table,
+            self.buildings_table,
+            self.outfalls_table,
+        ):
             grid.edited.connect(self._on_edited)
         colors, self.cautions = colours_for(self), Label()
-        self.notice, self.problem = Label(color=colors.unknown), Label(color=colors.attention)
-        self.add_pond = button("Add a pond", self._add_new_pond, icon="symbologyAdd.svg")
-        self.remove_pond = button("Remove this pond", self._remove_pond, icon="symbologyRemove.svg")
+        self.notice_label, self.problem = Label(color=colors.unknown), Label(color=colors.attention)
+        self.add_pond_button = button("Add a pond", self._add_new_pond, icon="symbologyAdd.svg")
+        self.remove_pond_button = button("Remove this pond", self._remove_pond, icon="symbologyRemove.svg")
         opener = button("Open a model file\u2026", self._pick_file, icon="mActionFileOpen.svg")
         buttons = row(opener, None, self.button_box)
-        self.setLayout(column(self.notice, self._build_body(), self.problem, buttons, margin=10))
+        self.setLayout(column(self.notice_label, self._build_body(), self.problem, buttons, margin=10))
         self.resize(1160, min(860, parent.screen().availableGeometry().height() - 80))
         self._load(table)
 
@@ -90,20 +96,20 @@ class PondDialog(Question):
             "Grey figures are the plan's, and follow it. Type over them with the report's. A row with no "
             "name is another cover of the one above.",
             self.areas,
-            self.weighting,
+            self.weighting_combo,
         )
         before = section(
             "Before development",
             "With no rows, the plan's drainage areas are used where they are plainly the same ground.",
-            self.before,
+            self.before_table,
         )
-        junctions = section("Junctions", "Points where flows join, such as a ditch.", self.junctions)
-        buildings = section("Buildings", "Each is set against the 200-year level.", self.buildings)
+        junctions = section("Junctions", "Points where flows join, such as a ditch.", self.junctions_table)
+        buildings = section("Buildings", "Each is set against the 200-year level.", self.buildings_table)
         leaving = section(
-            "Leaving the site", "Type the report's peaks beside ours.", self.leaving, self.cautions
+            "Leaving the site", "Type the report's peaks beside ours.", self.outfalls_table, self.cautions
         )
         area = QScrollArea()
-        ponds = row(Label("Ponds", bold=True), None, self.add_pond, self.remove_pond)
+        ponds = row(Label("Ponds", bold=True), None, self.add_pond_button, self.remove_pond_button)
         layout = column(
             row(after, before, even=True),
             ponds,
@@ -123,12 +129,12 @@ class PondDialog(Question):
     def sheet(self) -> PondSheet:
         """Everything in the form, as it is typed."""
         return PondSheet(
-            self.weighting.currentData(),
+            self.weighting_combo.currentData(),
             self.areas.rows(),
-            self.before.rows(),
-            self.junctions.rows(),
+            self.before_table.rows(),
+            self.junctions_table.rows(),
             [editor.page() for editor in self.ponds],
-            self.buildings.rows(),
+            self.buildings_table.rows(),
             self._declared,
             self._storms,
         )
@@ -176,19 +182,19 @@ class PondDialog(Question):
         notice = table.get(UNREAD, "")
         if dropped:
             notice = f"The form has no place for {some_of(dropped, 6)}. Saving leaves that out of your model."
-        self.notice.say(notice)
+        self.notice_label.say(notice)
         self._storms = rows.storms
         self._declared.clear()
         self._declared.update(rows.declared)
-        self.weighting.choose(rows.weighting)
+        self.weighting_combo.choose(rows.weighting)
         while self.tabs.count():
             self._close_tab(0)
         for page in rows.ponds:
             self._add_pond(page)
         self.areas.fill(rows.areas)
-        self.before.fill(rows.before)
-        self.junctions.fill(rows.junctions)
-        self.buildings.fill(rows.buildings)
+        self.before_table.fill(rows.before)
+        self.junctions_table.fill(rows.junctions)
+        self.buildings_table.fill(rows.buildings)
         self.route()
 
     def _pick_file(self) -> None:
@@ -201,7 +207,7 @@ class PondDialog(Question):
 
     def _route_unless_editing(self) -> None:
         """Route, or wait while a cell of the results is open, since it would be redrawn."""
-        grids = (self.leaving, *(editor.results for editor in self.ponds))
+        grids = (self.outfalls_table, *(editor.results for editor in self.ponds))
         if any(grid.state() == QAbstractItemView.State.EditingState for grid in grids):
             self._route_timer.start()
         else:
@@ -211,7 +217,7 @@ class PondDialog(Question):
         """The ponds and junctions that something can drain to."""
         names = [
             *(editor.name for editor in self.ponds),
-            *(junction["name"] for junction in self.junctions.rows()),
+            *(junction["name"] for junction in self.junctions_table.rows()),
         ]
         return {name: name for name in names if name}
 
@@ -219,7 +225,7 @@ class PondDialog(Question):
         """The nodes that drain off the site."""
         nodes = [
             *(editor.fields.rows()[0] for editor in self.ponds),
-            *self.junctions.rows(),
+            *self.junctions_table.rows(),
             *self.areas.rows(),
         ]
         return {node["name"]: node["name"] for node in nodes if node["name"] and not node["to"]}
@@ -249,13 +255,22 @@ class PondDialog(Question):
     def _on_pond_renamed(self, old: str, new: str) -> None:
         for index, editor in enumerate(self.ponds):
             self.tabs.setTabText(index, editor.name.replace("&", "&&"))
-        for grid in (self.areas, self.before, self.junctions, *(editor.fields for editor in self.ponds)):
+        for grid in (
+            self.areas,
+            self.before_table,
+            self.junctions_table,
+            *(editor.fields for editor in self.ponds),
+        ):
             grid.rename("to", old, new)
         for key in [key for key in self._declared if key[0] == old]:
             self._declared[new, *key[1:]] = self._declared.pop(key)
 
     def _show_plan_hints(self) -> None:
-        for grid, phase in ((self.areas, Phase.AFTER), (self.before, Phase.BEFORE), (self.junctions, None)):
+        for grid, phase in (
+            (self.areas, Phase.AFTER),
+            (self.before_table, Phase.BEFORE),
+            (self.junctions_table, None),
+        ):
             for number, typed in enumerate(grid.rows()):
                 hints = dict(self._plan.of_area(typed["name"], phase)) if phase and typed["name"] else {}
                 if typed["name"]:
@@ -276,4 +291,4 @@ class PondDialog(Question):
             ours = {key: figure(peak.ours) for key, peak in columns.items()}
             ours |= {"point": outfall.name, "remark": remark({"above before": storm.rises}, peaks)}
             rows.append((outfall.name, storm.years, ours, peaks))
-        self.leaving.show_rows(rows)
+        self.outfalls_table.show_rows(rows)

@@ -31,12 +31,12 @@ class RolesForm(QWidget):
             self.combos[role] = combo = Combo(label, min_chars=8)
             combo.activated.connect(partial(self._on_activated, role))
             layout.addRow(label, combo)
-        self.units = Combo(labels=_UNITS, min_chars=8)
-        self.units.setToolTip("Only for a drawing in local coordinates")
-        self.units.activated.connect(lambda: session.amend(units=self.units.currentData()))
-        layout.addRow("Units", self.units)
-        self.reset = button("Undo my choices", lambda: session.amend(layers={}, units=None))
-        self.setLayout(column(layout, row(None, self.reset)))
+        self.units_combo = Combo(labels=_UNITS, min_chars=8)
+        self.units_combo.setToolTip("Only for a drawing in local coordinates")
+        self.units_combo.activated.connect(lambda: session.amend(units=self.units_combo.currentData()))
+        layout.addRow("Units", self.units_combo)
+        self.reset_button = button("Undo my choices", lambda: session.amend(layers={}, units=None))
+        self.setLayout(column(layout, row(None, self.reset_button)))
         session.drafted.connect(self._refresh)
 
     def _layer_names(self) -> list[str]:
@@ -65,8 +65,8 @@ class RolesForm(QWidget):
             )
             combo.setCurrentIndex(choices.index(used))
             combo.setToolTip(tip(combo.currentText()))
-        self.units.choose(draft.units)
-        self.reset.setVisible(bool(draft.layers or draft.units))
+        self.units_combo.choose(draft.units)
+        self.reset_button.setVisible(bool(draft.layers or draft.units))
 
     def _on_activated(self, role: Role, index: int) -> None:
         if index < len(self._choices[role]):

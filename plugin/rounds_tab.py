@@ -21,9 +21,13 @@ class RoundsTab(QWidget):
         self._session = session
         self.page = Page("Comparison with the earlier round")
         sources = [("A zip or files\u2026", self._pick_files), ("A folder\u2026", self._pick_folder)]
-        self.next = menu_button("Resubmittal", sources, "Open the next round of this plan")
-        self.compare = button("Compare with earlier\u2026", self._compare, "Pick an earlier round's review")
-        self.setLayout(column(row(self.next, self.compare, even=True), self.page, margin=2))
+        self.resubmittal_button = menu_button("Resubmittal", sources, "Open the next round of this plan")
+        self.compare_button = button(
+            "Compare with earlier\u2026", self._compare, "Pick an earlier round's review"
+        )
+        self.setLayout(
+            column(row(self.resubmittal_button, self.compare_button, even=True), self.page, margin=2)
+        )
         session.redraw_when_loaded(self, self._refresh)
 
     def _refresh(self) -> None:

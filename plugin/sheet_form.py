@@ -51,7 +51,7 @@ class SheetForm(QWidget):
         canvas = session.picker.pointer.canvas()
         self.pages, self.picture = SheetPages(session), SheetPicture(canvas, session.refuse, self)
         self.pointer, self._marks, self.earlier = Pointer(canvas), Outlines(canvas), Outlines(canvas)
-        self.looking = Jobs(self)
+        self.search_jobs = Jobs(self)
         self._prompts: tuple[str, ...] = ()  # of what the pointer is being used for
         self._clicks: list[XY] = []
         self._pending_page: tuple[str, int, object] | None = None  # to a page, with its sheet
@@ -80,7 +80,7 @@ class SheetForm(QWidget):
             line.setPlaceholderText(hint)
             line.setMinimumWidth(_MIN_EDITOR_PX)
             line.editingFinished.connect(partial(self._commit_typing, line, callback))
-        self.measure = button(
+        self.measure_button = button(
             "Measure\u2026",
             partial(self._start_prompts, _MEASURE_PROMPTS),
             "From a scale bar or a known length",
@@ -90,22 +90,27 @@ class SheetForm(QWidget):
         self.line_up = button(
             "Line up\u2026", partial(self._start_prompts, _LINE_UP_PROMPTS), "By two corners of the site"
         )
-        self.stop = button("Cancel", self._stop_prompts)
-        self.verdict, self.step, self.overlay = Label(), Label(bold=True), Label()
+        self.cancel_button = button("Cancel", self._stop_prompts)
+        self.verdict, self.prompt_label, self.overlay = Label(), Label(bold=True), Label()
         self._scale_controls = holder(
             column(
-                row(_unwrapped_label("Scale: 1 in ="), self.stated, _unwrapped_label("ft"), self.measure),
+                row(
+                    _unwrapped_label("Scale: 1 in ="),
+                    self.stated,
+                    _unwrapped_label("ft"),
+                    self.measure_button,
+                ),
                 row(_unwrapped_label("Lot"), self.lot, self.parcel, self.to_lot),
             )
         )
         self._overlay_controls = holder(row(self.overlay, self.line_up, stretch=self.overlay))
-        self._prompt_controls = holder(row(self.feet, self.stop, None))
+        self._prompt_controls = holder(row(self.feet, self.cancel_button, None))
         self.setLayout(
             column(
                 self.pages,
                 self._scale_controls,
                 self._overlay_controls,
-                self.step,
+                self.prompt_label,
                 self._prompt_controls,
                 self.verdict,
             )
@@ -136,7 +141,7 @@ class SheetForm(QWidget):
     def _shut_down(self) -> None:
         if self._picker.is_shut:
             return
-        for part in (self.pages.jobs, self.looking, self.picture, self.pointer):
+        for part in (self.pages.jobs, self.search_jobs, self.picture, self.pointer):
             part.shut_down()
         self._marks.clear()
         self.earlier.clear()
@@ -153,7 +158,7 @@ class SheetForm(QWidget):
         is_first = view is not None and self._picker.board.in_hand == 0
         self._scale_controls.setVisible(is_first)
         self._overlay_controls.setVisible(view is not None and not is_first)
-        self.step.say(self._prompts[len(self._clicks)] if self._prompts else "")
+        self.prompt_label.say(self._prompts[len(self._clicks)] if self._prompts else "")
         self._prompt_controls.setVisible(bool(self._prompts))
         self.feet.setVisible(self._prompts == _MEASURE_PROMPTS and len(self._clicks) == 2)
         self.verdict.say("")
@@ -200,7 +205,7 @@ class SheetForm(QWidget):
 
     def _search_in_detail(self, view: SheetView | None) -> None:
         if view is None or view.sheet is not self._searched_sheet:
-            self.looking.cancel()
+            self.search_jobs.cancel()
             self._searched_sheet = None
         if (
             view
@@ -209,7 +214,9 @@ class SheetForm(QWidget):
             and self._picker.is_on
         ):
             self._searched_sheet = view.sheet
-            self.looking.start(_SEARCH_JOB, "", view.sheet.look_closer, lambda _: None, self._session.refuse)
+            self.search_jobs.start(
+                _SEARCH_JOB, "", view.sheet.look_closer, lambda _: None, self._session.refuse
+            )
 
     def _on_pages_counted(self, file: str, pages: int) -> None:
         inspection = self._session.inspection

@@ -32,8 +32,8 @@ class SheetPages(QWidget):
         self._pages_to_draw: deque[int] = deque()  # the worker takes from this, and adds to the next
         self._finished: deque[Thumbnail] = deque()
         self._has_picture: set[int] = set()
-        self.file, self.pages = Combo("The PDF to measure"), QListWidget()
-        self.file.activated.connect(self._open_file)
+        self.file_combo, self.pages = Combo("The PDF to measure"), QListWidget()
+        self.file_combo.activated.connect(self._open_file)
         pages = self.pages
         pages.setAccessibleName("The pages of the PDF")
         pages.setViewMode(QListView.ViewMode.IconMode)
@@ -45,7 +45,7 @@ class SheetPages(QWidget):
         pages.itemActivated.connect(self._on_item_chosen)
         pages.verticalScrollBar().valueChanged.connect(self._queue_visible_pages)
         self.jobs.changed.connect(self._show_finished)
-        self.setLayout(column(self.file, pages))
+        self.setLayout(column(self.file_combo, pages))
 
     def show_files(
         self, files: Sequence[str], current: tuple[str, int] | None, is_another_plan: bool
@@ -54,13 +54,15 @@ class SheetPages(QWidget):
         is_another_page, self._current_page = current != self._current_page, current
         if tuple(files) != self._files or is_another_plan:
             self._files = tuple(files)
-            self.file.clear()
-            self.file.addItems(files)
-            self.file.setVisible(len(files) > 1)
-            self.file.setCurrentIndex(self._files.index(current[0]) if current and current[0] in files else 0)
+            self.file_combo.clear()
+            self.file_combo.addItems(files)
+            self.file_combo.setVisible(len(files) > 1)
+            self.file_combo.setCurrentIndex(
+                self._files.index(current[0]) if current and current[0] in files else 0
+            )
             self._open_file()
-        elif current and is_another_page and current[0] != self.file.currentText():
-            self.file.setCurrentText(current[0])
+        elif current and is_another_page and current[0] != self.file_combo.currentText():
+            self.file_combo.setCurrentText(current[0])
             self._open_file()
         self._select_current_page()
 
@@ -83,7 +85,7 @@ class SheetPages(QWidget):
             work = partial(
                 draw_thumbnails,
                 self._session.draft,
-                self.file.currentText(),
+                self.file_combo.currentText(),
                 next_page,
                 self._finished.append,
             )
@@ -100,7 +102,7 @@ class SheetPages(QWidget):
                 for number in range(1, thumbnail.pages + 1):
                     QListWidgetItem(_page_icon(None), f"Page {number}", self.pages)
                 self._select_current_page()
-                self.counted.emit(self.file.currentText(), thumbnail.pages)
+                self.counted.emit(self.file_combo.currentText(), thumbnail.pages)
             if thumbnail.number:
                 self._has_picture.add(thumbnail.number)
                 self.pages.item(thumbnail.number - 1).setIcon(_page_icon(thumbnail))
@@ -123,14 +125,14 @@ class SheetPages(QWidget):
     def _select_current_page(self) -> None:
         """Select the current page, and size the list. Once a page is chosen, one row is enough."""
         pages, current = self.pages, self._current_page
-        is_here = current is not None and current[0] == self.file.currentText()
+        is_here = current is not None and current[0] == self.file_combo.currentText()
         rows = 1 if current else min((pages.count() + 1) // 2, _MAX_ROWS)
         pages.setFixedHeight(max(rows, 1) * pages.gridSize().height() + 6)
         pages.setVisible(pages.count() > 1 or (pages.count() == 1 and not is_here))
         pages.setCurrentRow(current[1] - 1 if current and is_here else -1)
 
     def _on_item_chosen(self, item: QListWidgetItem) -> None:
-        self.chosen.emit(self.file.currentText(), self.pages.row(item) + 1)
+        self.chosen.emit(self.file_combo.currentText(), self.pages.row(item) + 1)
 
 
 def _page_icon(thumbnail: Thumbnail | None) -> QIcon:

@@ -32,18 +32,18 @@ class SourceDialog(Question):
     def __init__(self, parent: QWidget, name: str, source: Source | None) -> None:
         super().__init__(parent, PURPOSES[name].title, "Use it")
         self._name, self.source, purpose = name, source, PURPOSES[name]
-        self.jobs, self._preview_timer = (
-            Jobs(self),
-            single_shot_timer(self, _PREVIEW_DELAY_MS, self._on_edited),
-        )
-        self.file, self.layer, self.where = QLineEdit(), Combo(), QLineEdit(source.where if source else "")
+        self.jobs = Jobs(self)
+        self._preview_timer = single_shot_timer(self, _PREVIEW_DELAY_MS, self._on_edited)
+        self.file = QLineEdit()
+        self.layer_combo = Combo()
+        self.where = QLineEdit(source.where if source else "")
         self.file.setReadOnly(True)
         self.where.setPlaceholderText("Optional, such as STATUS = 'current'")
-        self.fields = {field: Combo(FIELD_LABELS[field]) for field in purpose.fields}
-        self.values = {field: QLineEdit() for field in purpose.fields if field in _CONSTANT_FIELDS}
-        self.partial = QCheckBox("It covers only part of the county, so it can rule nothing out")
-        self.partial.setChecked(bool(source and source.partial))
-        self.partial.setHidden(name in (PARCELS, "county", "coverage"))
+        self.field_combos = {field: Combo(FIELD_LABELS[field]) for field in purpose.fields}
+        self.constant_edits = {field: QLineEdit() for field in purpose.fields if field in _CONSTANT_FIELDS}
+        self.partial_box = QCheckBox("It covers only part of the county, so it can rule nothing out")
+        self.partial_box.setChecked(bool(source and source.partial))
+        self.partial_box.setHidden(name in (PARCELS, "county", "coverage"))
         self.summary, self.cautions, self.sample = Label(bold=True), Label(), QTreeWidget()
         self.sample.setAccessibleName("A sample")
         self.sample.setRootIsDecorated(False)
@@ -52,38 +52,39 @@ class SourceDialog(Question):
         self.pick = menu_button("Choose", ())
         self._fill_source_menu()
         self._lay_out(f"From: {purpose.publisher}.")
-        for line in (self.where, *self.values.values()):
+        for line in (self.where, *self.constant_edits.values()):
             line.textEdited.connect(self._wait_for_typing)
-        for combo in self.fields.values():
+        for combo in self.field_combos.values():
             combo.activated.connect(self._on_edited)
-        self.layer.activated.connect(self._on_layer_changed)
-        self.partial.clicked.connect(self._on_edited)
+        self.layer_combo.activated.connect(self._on_layer_changed)
+        self.partial_box.clicked.connect(self._on_edited)
         self.finished.connect(self.jobs.shut_down)
-        for field, line in self.values.items():
+        for field, line in self.constant_edits.items():
             line.setPlaceholderText("or one for every shape")
             line.setText(source.values.get(field, "") if source else "")
         self.summary.setText("Choose the file, or a layer of the open project.")
         if source:
             self._start_preview(source)
 
-    def use(self, source: Source) -> None:
+    def use_source(self, source: Source) -> None:
         """Start over with that file or layer."""
         self.where.setText(source.where)
-        for line in self.values.values():
+        for line in self.constant_edits.values():
             line.clear()
-        self._start_preview(replace(source, partial=self.partial.isChecked()))
+        self._start_preview(replace(source, partial=self.partial_box.isChecked()))
 
     def _lay_out(self, about: str) -> None:
         self.ok.setEnabled(False)
         fields = form()
         fields.addRow("File", row(self.file, self.pick))
-        fields.addRow("&Layer", self.layer)
-        for field, combo in self.fields.items():
+        fields.addRow("&Layer", self.layer_combo)
+        for field, combo in self.field_combos.items():
             fields.addRow(
-                FIELD_LABELS[field], row(combo, *([self.values[field]] if field in self.values else []))
+                FIELD_LABELS[field],
+                row(combo, *([self.constant_edits[field]] if field in self.constant_edits else [])),
             )
         fields.addRow("Only &where", self.where)
-        self.lay_out(Label(about), fields, self.partial, self.summary, self.cautions, self.sample)
+        self.lay_out(Label(about), fields, self.partial_box, self.summary, self.cautions, self.sample)
         self.resize(560, 480)
 
     def _fill_source_menu(self) -> None:
@@ -106,7 +107,7 @@ class SourceDialog(Question):
 
     def _use_path(self, path: Path | None) -> None:
         if path:
-            self.use(Source(path))
+            self.use_source(Source(path))
 
     def _use_layer(self, layer: QgsVectorLayer) -> None:
         """Use the file behind a layer of the open project, with that layer's filter."""
@@ -115,7 +116,7 @@ class SourceDialog(Question):
             self._show_error(f"{layer.name()} is not a file. Export it as a GeoPackage, and choose that.")
             return
         name = parts.get("layerName") or Path(parts.get("vsiSuffix") or "").stem
-        self.use(Source(Path(parts["path"]), name, layer.subsetString()))
+        self.use_source(Source(Path(parts["path"]), name, layer.subsetString()))
 
     def _wait_for_typing(self) -> None:
         self.ok.setEnabled(False)
@@ -123,17 +124,21 @@ class SourceDialog(Question):
 
     def _on_layer_changed(self) -> None:
         if self.source:
-            self.use(Source(self.source.path, self.layer.currentText()))
+            self.use_source(Source(self.source.path, self.layer_combo.currentText()))
 
     def _on_edited(self) -> None:
         if self.source:
             values = {
-                field: line.text().strip() for field, line in self.values.items() if line.text().strip()
+                field: line.text().strip()
+                for field, line in self.constant_edits.items()
+                if line.text().strip()
             }
             fields = {
-                field: combo.currentData() for field, combo in self.fields.items() if combo.currentData()
+                field: combo.currentData()
+                for field, combo in self.field_combos.items()
+                if combo.currentData()
             }
-            where, partial = self.where.text().strip(), self.partial.isChecked()
+            where, partial = self.where.text().strip(), self.partial_box.isChecked()
             self._start_preview(
                 replace(self.source, where=where, fields=fields, values=values, partial=partial)
             )
@@ -153,10 +158,10 @@ class SourceDialog(Question):
             return  # a later preview is on its way
         self.source = result.source
         self.file.setText(str(result.source.path))
-        self.layer.clear()
-        self.layer.addItems(result.layers)
-        self.layer.setCurrentText(result.source.layer)
-        for field, combo in self.fields.items():
+        self.layer_combo.clear()
+        self.layer_combo.addItems(result.layers)
+        self.layer_combo.setCurrentText(result.source.layer)
+        for field, combo in self.field_combos.items():
             combo.set_items({"": "(no field)"} | {column: column for column in result.columns})
             combo.choose(result.source.fields.get(field, ""))
         self.summary.setText(result.summary or "It cannot be used yet.")
@@ -168,12 +173,12 @@ class SourceDialog(Question):
         self.ok.setEnabled(not result.problem)
 
     def _show_sample(self, result: Preview) -> None:
-        shown = [*self.fields, *(key for fields in result.sample for key in fields)]
+        shown = [*self.field_combos, *(key for fields in result.sample for key in fields)]
         keys = list(dict.fromkeys(shown))[:_MAX_SAMPLE_COLUMNS]
         self.sample.clear()
         self.sample.setColumnCount(len(keys))
         self.sample.setHeaderLabels(
-            [FIELD_LABELS[key] if key in self.fields else key.upper() for key in keys]
+            [FIELD_LABELS[key] if key in self.field_combos else key.upper() for key in keys]
         )
         self.sample.setHeaderHidden(not result.sample)
         for fields in result.sample:

@@ -57,13 +57,13 @@ class Viewer(QDialog):
         self._lay_out()
         self.search.textEdited.connect(self._search_as_typed)
         self.search.returnPressed.connect(self._open_best_match)
-        self.contents.currentItemChanged.connect(self._on_contents_selected)
+        self.contents_tree.currentItemChanged.connect(self._on_contents_selected)
         self.page.followed.connect(self._on_link)
         self.page.highlighted.connect(self._preview_link)
         QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self._focus_search)
         QShortcut(QKeySequence.StandardKey.Back, self).activated.connect(self.back.click)
         for section in self.catalogue.sections:
-            self._add_to_contents(self.contents.invisibleRootItem(), section)
+            self._add_to_contents(self.contents_tree.invisibleRootItem(), section)
         self._display(None)
 
     def present(self, anchor: str = "") -> None:
@@ -110,33 +110,35 @@ class Viewer(QDialog):
         data.setText(link)
         data.setHtml(f'<a href="{html.escape(link)}">{html.escape(clause.citation)}</a>')
         QApplication.clipboard().setMimeData(data)
-        self._write_page(page, lambda _: self.status.setText(f"Copied a link to {clause.citation}."))
+        self._write_page(page, lambda _: self.status_label.setText(f"Copied a link to {clause.citation}."))
 
     def shut_down(self) -> None:
         self.jobs.shut_down()
         self.close()
 
     def _lay_out(self) -> None:
-        self.search, self.contents, self.page = QLineEdit(), QTreeWidget(), Page("The clause")
-        self.banner, self.status = Banner(), Label()
+        self.search, self.contents_tree, self.page = QLineEdit(), QTreeWidget(), Page("The clause")
+        self.banner, self.status_label = Banner(), Label()
         self.search.setPlaceholderText("Number, words or a question")
         self.search.setAccessibleName("Search by clause number, words or a question")
         self.search.setClearButtonEnabled(True)
-        self.contents.setHeaderHidden(True)
-        self.contents.setIndentation(14)
-        self.contents.setAccessibleName("Contents")
-        self.status.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.status.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        self.contents_tree.setHeaderHidden(True)
+        self.contents_tree.setIndentation(14)
+        self.contents_tree.setAccessibleName("Contents")
+        self.status_label.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.status_label.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
         self.back = button("Back", self._go_back, icon="mActionArrowLeft.svg")
         self.copy = button("Copy link", lambda: self.copy_link(self.clause), icon="mActionEditCopy.svg")
-        self.save = button(
+        self.save_button = button(
             "Save as a page\u2026", self._save_page, "One file that works offline and on a phone"
         )
         splitter = QSplitter()
-        splitter.addWidget(self.contents)
+        splitter.addWidget(self.contents_tree)
         splitter.addWidget(holder(column(self.banner, self.page)))
         splitter.setSizes([320, 580])
-        layout = column(row(self.back, self.search, self.copy, self.save), splitter, self.status, margin=8)
+        layout = column(
+            row(self.back, self.search, self.copy, self.save_button), splitter, self.status_label, margin=8
+        )
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.setTabOrder(self.search, self.page)
@@ -173,9 +175,9 @@ class Viewer(QDialog):
             bar = self.page.verticalScrollBar()
             if bar.value() < bar.maximum():
                 bar.setValue(bar.value() - 40)  # a little of what leads up to it
-        self.contents.blockSignals(True)
-        self.contents.setCurrentItem(self._items.get(clause.anchor) if clause else None)
-        self.contents.blockSignals(False)
+        self.contents_tree.blockSignals(True)
+        self.contents_tree.setCurrentItem(self._items.get(clause.anchor) if clause else None)
+        self.contents_tree.blockSignals(False)
         self.back.setEnabled(bool(self._history))
         self.copy.setEnabled(clause is not None)
 
@@ -209,7 +211,7 @@ class Viewer(QDialog):
 
     def _preview_link(self, url: QUrl) -> None:
         clause = self.catalogue.by_anchor(url.path()) if url.scheme() == "clause" else None
-        self.status.setText(f"{clause.title}: {clause.text}" if clause else "")
+        self.status_label.setText(f"{clause.title}: {clause.text}" if clause else "")
 
     def _save_page(self) -> None:
         if page := pick_new_file(self, "Save the ordinance as a page", Path(_PAGE_FILE), "Page (*.html)"):
