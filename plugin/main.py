@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from qgis import utils
 from qgis.core import Qgis, QgsApplication
@@ -18,6 +18,8 @@ from ..processing.provider import Provider
 from ..processing.requirements import unmet_requirement
 
 if TYPE_CHECKING:
+    from qgis.gui import QgisInterface
+
     from .dock import Dock
     from .options import OptionsFactory
     from .viewer import Viewer
@@ -25,10 +27,10 @@ if TYPE_CHECKING:
 NAME = "Stormwater Plan Review"
 MENU = "&Stormwater Plan Review"
 _PACKAGE = __name__.partition(".")[0]
-_POLL_MS, _STARTING_MS = 50, 2000
+_POLL_MS, _STATUS_MESSAGE_MS = 50, 2000
 
 
-def _load_dock() -> None:
+def _import_dock() -> None:
     from ..core.dock.pages import prepare_pages
     from . import dock, viewer  # noqa: F401
 
@@ -43,15 +45,15 @@ def _forget_modules() -> None:
 
 
 class Plugin:
-    def __init__(self, iface: Any) -> None:
+    def __init__(self, iface: QgisInterface) -> None:
         self.iface = iface  # None under qgis_process
         self.dock: Dock | None = None
         self.viewer: Viewer | None = None
         self.actions: list[QAction] = []
         self._provider: Provider | None = None
         self._options: OptionsFactory | None = None
-        self._undo: list[Callable[[], object]] = []
-        self._loading: Future[None] | None = None
+        self._cleanups: list[Callable[[], object]] = []
+        self._importing: Future[None] | None = None
 
     def initProcessing(self) -> None:
         if self._provider is None:
@@ -65,12 +67,12 @@ class Plugin:
         icon = self._provider.icon()
         review = self._add_action("&Review a plan", self.show_dock, icon)
         self.iface.addToolBarIcon(review)
-        self._undo.append(lambda: self.iface.removeToolBarIcon(review))
+        self._cleanups.append(lambda: self.iface.removeToolBarIcon(review))
         self._add_action("Review an &inbox\u2026", self.review_inbox)
         self._add_action("List the &cases", self.list_cases)
         self._add_action("Read the &ordinance", self.show_clause)
         self._add_action("Open the &example", self.open_example)
-        if self._is_ready():
+        if self._check_requirements():
             self._add_options_and_locator()
 
     def unload(self) -> None:
@@ -81,8 +83,8 @@ class Plugin:
         if self.viewer:
             self.viewer.shut_down()
             self.viewer.deleteLater()
-        while self._undo:
-            self._undo.pop()()
+        while self._cleanups:
+            self._cleanups.pop()()
         for action in self.actions:
             self.iface.removePluginMenu(MENU, action)
             action.deleteLater()
@@ -94,7 +96,7 @@ class Plugin:
             _forget_modules()
 
     def show_dock(self) -> None:
-        if not self._is_ready():
+        if not self._check_requirements():
             return
         if self.dock is None:
             from .dock import WIDTH_PX, Dock
@@ -127,7 +129,7 @@ class Plugin:
 
     def show_clause(self, anchor: str = "") -> None:
         """Open the ordinance viewer, at a clause if one is named. Result layers' actions call this."""
-        if not self._is_ready():
+        if not self._check_requirements():
             return
         if self.viewer is None:
             from .viewer import Viewer
@@ -139,43 +141,47 @@ class Plugin:
         from .locator import ClauseFilter
         from .options import OptionsFactory
 
-        options, clauses = OptionsFactory(self._office_saved), ClauseFilter(self.show_clause)
+        options, clauses = OptionsFactory(self._on_office_saved), ClauseFilter(self.show_clause)
         self.iface.registerOptionsWidgetFactory(options)
-        self._undo.append(lambda: self.iface.unregisterOptionsWidgetFactory(options))
+        self._cleanups.append(lambda: self.iface.unregisterOptionsWidgetFactory(options))
         self.iface.registerLocatorFilter(clauses)
-        self._undo.append(lambda: self.iface.deregisterLocatorFilter(clauses))
+        self._cleanups.append(lambda: self.iface.deregisterLocatorFilter(clauses))
         self._options = options
         self._add_action("Office &settings\u2026", self.show_options)
 
-    def _office_saved(self) -> None:
+    def _on_office_saved(self) -> None:
         if self.dock:
             self.dock.desk.office_changed()
             self.dock.cases.read_office()
         if self.viewer:
             self.viewer.load_text()
 
-    def _add_action(self, text: str, act: Callable[[], None], icon: QIcon | None = None) -> QAction:
+    def _add_action(self, text: str, callback: Callable[[], None], icon: QIcon | None = None) -> QAction:
         action = QAction(icon or QIcon(), text, self.iface.mainWindow())
-        action.triggered.connect(lambda: self._once_loaded(act))
+        action.triggered.connect(lambda: self._call_when_imported(callback))
         self.iface.addPluginToMenu(MENU, action)
         self.actions.append(action)
         return action
 
-    def _once_loaded(self, act: Callable[[], None]) -> None:
-        """The core takes a second or more to import, for which QGIS would otherwise freeze."""
-        if not self.actions or not (self._loading or self._is_ready()):
-            return
-        if not (self._loading or self.dock):
-            pool = ThreadPoolExecutor(1, thread_name_prefix="planreview")
-            self._loading = pool.submit(_load_dock)
-            pool.shutdown(wait=False)
-            self.iface.statusBarIface().showMessage(f"Starting {NAME}\u2026", _STARTING_MS)
-        if self._loading is None or self._loading.done():
-            act()  # which meets again any fault in the loading
-        else:
-            QTimer.singleShot(_POLL_MS, lambda: self._once_loaded(act))
+    def _call_when_imported(self, callback: Callable[[], None]) -> None:
+        """Import the core in the background, then call back.
 
-    def _is_ready(self) -> bool:
+        It takes a second or more, for which QGIS would otherwise freeze.
+        """
+        if not self.actions or not (self._importing or self._check_requirements()):
+            return
+        if not (self._importing or self.dock):
+            pool = ThreadPoolExecutor(1, thread_name_prefix="planreview")
+            self._importing = pool.submit(_import_dock)
+            pool.shutdown(wait=False)
+            self.iface.statusBarIface().showMessage(f"Starting {NAME}\u2026", _STATUS_MESSAGE_MS)
+        if self._importing is None or self._importing.done():
+            callback()  # which meets again any fault in the loading
+        else:
+            QTimer.singleShot(_POLL_MS, lambda: self._call_when_imported(callback))
+
+    def _check_requirements(self) -> bool:
+        """Whether this QGIS has what the core needs. If not, the message bar says what it lacks."""
         if problem := unmet_requirement():
             self.iface.messageBar().pushMessage(NAME, problem, Qgis.MessageLevel.Warning, 0)
         return not problem

@@ -52,9 +52,11 @@ class SheetForm(QWidget):
         self.pages, self.picture = SheetPages(session), SheetPicture(canvas, session.refuse, self)
         self.pointer, self._marks, self.earlier = Pointer(canvas), Outlines(canvas), Outlines(canvas)
         self.search_jobs = Jobs(self)
-        self._prompts: tuple[str, ...] = ()  # of what the pointer is being used for
+        self._prompts: tuple[str, ...] = ()  # one for each click that is asked for
         self._clicks: list[XY] = []
-        self._pending_page: tuple[str, int, object] | None = None  # to a page, with its sheet
+        self._pending_page: tuple[str, int, object] | None = (
+            None  # its file and number, and once read its sheet
+        )
         self._searched_sheet: object = None
         self._was_scaled = True
         self.stated, self.feet, self.lot = QLineEdit(), QLineEdit(), QLineEdit()
