@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
-from ..base.plain import to_plain
 from ..base.progress import SILENT, Progress
 from ..gis.grid import whole_sqft
 from ..model.facts import FACT_SPECS
@@ -83,7 +82,16 @@ class Inspection:
             "name": self.name,
             "candidates": candidates,
             "stated": list(self.stated),
-            "layers": to_plain(self.layers),
+            "layers": [
+                {
+                    "name": layer.name,
+                    "file": layer.file,
+                    "role": layer.role,
+                    "features": layer.features,
+                    "crs": layer.crs,
+                }
+                for layer in self.layers
+            ],
             "notes": [note.text for note in self.notes],
             "problem": self.problem,
             "site_sqft": self.site_sqft,

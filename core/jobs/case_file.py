@@ -11,8 +11,9 @@ from ..base.progress import SILENT, Progress
 from ..model.cases import ListedCase
 from ..model.events import Event
 from ..model.review import REVIEW_JSON
+from ..model.rounds import Round, Ties, number_key
 from ..reviewing.life import Life
-from ..reviewing.rounds import Round, Ties, grouped, in_order, life_of, listed_case, number_key
+from ..reviewing.rounds import grouped, in_order, life_of, listed_case
 from ..store.register import index_file, open_index
 from .cases import refresh
 from .indexing import indexed_round, read_round

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
-from ..base.version import build
+from ..base.version import ENGINE_VERSION
 from ..model.cases import ListedCase, Stage
 from ..store.register import DamagedIndexError, index_file, open_index
 from ..store.scanning import scan
@@ -30,7 +30,7 @@ def refresh(register: Path, progress: Progress = SILENT) -> None:
 
 
 def _refresh(register: Path, progress: Progress) -> None:
-    found = {folder: f"{build()} {stamp}" for folder, stamp in scan(register, progress).items()}
+    found = {folder: f"{ENGINE_VERSION} {stamp}" for folder, stamp in scan(register, progress).items()}
     with open_index(register) as index:
         if index.stamps() != found or index.is_behind:
             from .indexing import bring_up_to_date

@@ -11,9 +11,9 @@ from ..model.events import APPROVED_FOLDER, ATTACHMENTS_FOLDER
 from ..model.review import EARLIER_FOLDER, REVIEW_GPKG, REVIEW_JSON
 from ..reviewing.changes import Comparison, comparison_of
 from ..reviewing.projects import check_same_project
-from ..reviewing.upgrades import restated
 from ..store.folder import check_is_review, load_review
 from ..store.journal import Journal, draft_entries, read_journal
+from ..store.migrations import migrate_decisions
 from .saved import open_review, with_entries
 from .saving import saving
 
@@ -41,7 +41,7 @@ def compare(
         if carried.entries and not same_project:
             check_same_project(first, second, _SAME_PROJECT)
         journal = read_journal(later).joined(carried)
-        review, journal = restated(first, journal, partial(with_entries, later, second))
+        review, journal = migrate_decisions(first, journal, partial(with_entries, later, second))
         with saving(later, review, journal, saved=second, earlier=first) as drafts:
             draft_entries(drafts, later, journal, carried_from=earlier)
             for name, path in _kept_by_events(earlier) if carry else ():

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
+from ..model.entries import ChecklistMark, Withdrawal
 from ..model.findings import Action, Decision, Finding, Status
 from ..model.review import Mark, Review
-from ..store.journal import ChecklistMark, Withdrawal, read_journal
+from ..store.journal import read_journal
 from .saved import enter
 
 

@@ -13,6 +13,7 @@ from ..base.locks import reading, writing
 from ..base.progress import SILENT, Progress
 from ..base.wording import day, listed
 from ..gis.tables import copy_database
+from ..model.entries import Withdrawal
 from ..model.events import APPROVED_FOLDER, ATTACHMENTS_FOLDER, Approved, Event, Means, Step
 from ..model.files import hashed
 from ..model.review import EARLIER_FOLDER, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
@@ -21,7 +22,7 @@ from ..reviewing.deadlines import INSPECT
 from ..reviewing.issuing import Matter, close_out, open_in_the_review, paperwork
 from ..reviewing.rounds import plan_of
 from ..store.folder import load_review
-from ..store.journal import Journal, Withdrawal, draft_entries, read_journal
+from ..store.journal import Journal, draft_entries, read_journal
 from .case_file import CaseFile, approved_folder, case_file
 from .decide import signed
 from .parcel_history import Subject, other_cases

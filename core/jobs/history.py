@@ -9,7 +9,6 @@ from pathlib import Path
 from ..base.atomic import Drafts, free_name
 from ..base.errors import InputError, LaterVersionError
 from ..base.ownership import is_free
-from ..base.plain import to_plain
 from ..base.wording import listed
 from ..model.notes import Note
 from ..model.review import (
@@ -24,6 +23,7 @@ from ..model.review import (
 )
 from ..reviewing.changes import what_changed
 from ..store.folder import load_review
+from ..store.serialization import serialize
 from .saving import own_files
 
 
@@ -41,7 +41,7 @@ def place_in_history(folder: Path, earlier: Review | None, review: Review) -> st
     """Empty where there is nothing to keep: no review, or one that says all the same."""
     if not any((folder / name).exists() for name in (REVIEW_JSON, REVIEW_GPKG)):
         return ""
-    if earlier and to_plain(replace(earlier, reviewed_at="", replaces=None)) == to_plain(
+    if earlier and serialize(replace(earlier, reviewed_at="", replaces=None)) == serialize(
         replace(review, reviewed_at="")
     ):
         return ""
@@ -56,7 +56,7 @@ def following(earlier: Review | None, review: Review, kept_in: str) -> Review:
     replaces = (
         Replaced(kept_in, earlier.reviewed_at, what_changed(earlier, review)) if kept_in else earlier.replaces
     )
-    facts = to_plain(review.facts)
+    facts = serialize(review.facts)
     lapsed = [
         key
         for key, stated in earlier.settings.facts.items()

@@ -10,16 +10,17 @@ from typing import Any
 
 from ..base.errors import InputError, system_refusals
 from ..base.locks import reading
-from ..base.plain import from_plain, to_plain
 from ..base.progress import Progress
 from ..gis import vectors
 from ..gis.shapes import multi
 from ..model.files import printable_name
 from ..model.review import EARLIER_FOLDER, REVIEW_GPKG, REVIEW_JSON, Review
-from ..reviewing.rounds import Round, Ties, grouped, in_order, listed_case, round_of
+from ..model.rounds import Round, Ties
+from ..reviewing.rounds import grouped, in_order, listed_case, round_of
 from ..store.folder import load_review
 from ..store.journal import read_journal
 from ..store.register import Index
+from ..store.serialization import deserialize, serialize
 
 _AT_A_TIME = 50
 
@@ -36,7 +37,9 @@ def bring_up_to_date(index: Index, found: Mapping[str, str], progress: Progress)
             read.append(_read(Path(folder), index))
         with index.changing():
             for one, site, may_pass in read:
-                index.put_round("" if may_pass else found[one.folder], astuple(one.ties), to_plain(one), site)
+                index.put_round(
+                    "" if may_pass else found[one.folder], astuple(one.ties), serialize(one), site
+                )
     with index.changing():
         for folder in known.keys() - found.keys():
             index.drop_round(folder)
@@ -52,7 +55,7 @@ def read_round(folder: Path) -> Round:
 
 def indexed_round(index: Index, folder: str) -> tuple[Round, bytes | None] | None:
     row = index.round(folder)
-    return (from_plain(Round, row[0]), row[1]) if row else None
+    return (deserialize(Round, row[0]), row[1]) if row else None
 
 
 def _earlier(folder: Path) -> Review | None:

@@ -16,11 +16,12 @@ from ..model.events import Event, Step
 from ..model.facts import Facts
 from ..model.history import OtherCase
 from ..model.review import Review
+from ..model.rounds import Round, number_key
 from ..office.parcels import keys_of, numbers_in
 from ..ordinance.figures import CUMULATIVE_SINCE
 from ..reviewing.projects import names_agree
 from ..reviewing.redrawn import saved_plan
-from ..reviewing.rounds import Round, applied_on, life_of, number_key, plan_of
+from ..reviewing.rounds import applied_on, life_of, plan_of
 from ..store.folder import load_review
 from ..store.register import open_index
 from .case_file import approved_folder

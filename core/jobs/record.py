@@ -39,7 +39,7 @@ _DRAFTS = "layouts/"  # the working layers of an exhibit in QGIS's designer
 _REMEDY = "Ask the office for the record again."
 _RECORDED = (
     *("measures", "permits", "fee", "findings", "guidance", "ledger", "surfaces", "strip", "cold_water"),
-    *("terrain", "runoff", "ponds", "checklist", "deadlines"),
+    *("terrain", "grading", "runoff", "ponds", "checklist", "deadlines"),
 )
 # Sentences may be reworded by a later version without any figure changing.
 _WORDING = {

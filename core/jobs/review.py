@@ -11,7 +11,6 @@ from pathlib import Path
 from ..base.errors import Advice, InputError
 from ..base.locks import reading, writing
 from ..base.ownership import check_free, is_free
-from ..base.plain import to_plain
 from ..base.progress import SILENT, Progress
 from ..intake.application import Application, application_from, merge_facts
 from ..intake.inspection import Inspection, inspect_submission
@@ -44,12 +43,13 @@ from ..reviewing.parcel_facts import with_parcel_facts
 from ..reviewing.projects import check_same_project
 from ..reviewing.redrawn import stored_reference
 from ..reviewing.rounds import plan_digest
-from ..reviewing.upgrades import restated
 from ..rules.case import Case
 from ..store.folder import check_is_review, load_review
 from ..store.inputs import unpack_inputs, write_inputs
 from ..store.journal import Journal, draft_entries, read_journal
 from ..store.measured import write_measured
+from ..store.migrations import migrate_decisions
+from ..store.serialization import serialize
 from .cases import refresh
 from .history import following, keep_in_history, place_in_history, standing_review
 from .saved import saved_office
@@ -145,7 +145,9 @@ def review_again(folder: Path, *, dwg2dxf: Path | None = None, progress: Progres
 def try_again(folder: Path, *, dwg2dxf: Path | None = None, progress: Progress = SILENT) -> Review:
     """What reviewing again would give. Nothing is written."""
     with reading(folder, REVIEW_JSON), _kept(folder, saved := load_review(folder), dwg2dxf, progress) as run:
-        return replace(restated(saved, read_journal(folder), run.reviewed)[0], reviewed_at=saved.reviewed_at)
+        return replace(
+            migrate_decisions(saved, read_journal(folder), run.reviewed)[0], reviewed_at=saved.reviewed_at
+        )
 
 
 def review_in_memory(request: Request, *, progress: Progress = SILENT) -> Review:
@@ -184,7 +186,7 @@ def _save(
 ) -> Review:
     """`inputs` are the copies that the folder is to keep. With None, it keeps those that it has."""
     earlier = standing_review(folder)
-    review, journal = restated(earlier, read_journal(folder), run.reviewed)
+    review, journal = migrate_decisions(earlier, read_journal(folder), run.reviewed)
     if earlier and not same_project:
         check_same_project(earlier, review, _SAME_PROJECT)
     kept_in = place_in_history(folder, earlier, review)
@@ -265,7 +267,7 @@ def _measured(
         progress.step(0.9, "Applying the ordinance")
         settings = Settings(
             submission=tuple(printable_name(str(path.absolute())) for path in request.submission),
-            facts=to_plain(request.facts.facts),
+            facts=serialize(request.facts.facts),
             layers=request.chosen_layers,
             units=request.units,
             office=office.as_table(),

@@ -8,7 +8,6 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from ..base.plain import named
 from .findings import Group, Permit, Status
 from .notes import Note
 from .review import Review
@@ -162,6 +161,29 @@ class Batch:
         return f"{statuses['reviewed']:,} reviewed{since}, {statuses['refused']:,} refused."
 
 
+@dataclass(frozen=True)
+class BatchRecord:
+    """batch.json: which folder each submission was given, and how the last run ended."""
+
+    folders: Mapping[str, str] = field(default_factory=dict)  # by what arrived
+    finished: bool = False
+    reviewed: tuple[str, ...] = ()  # folders, in the summary's order
+    refused: tuple[str, ...] = ()
+    rows_without_submission: tuple[str, ...] = ()
+    summary_sha256: str = ""
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """What one review of a batch was made from, so that a later run can tell whether it still stands."""
+
+    made_from: str  # a digest of the submission, its row and the office's data
+    review: str  # a digest of the review that came of them
+    outputs: tuple[str, ...]
+    own_facts: Mapping[str, Any] = field(default_factory=dict)  # the reviewer's, which are in no table
+    lapsed: str = ""  # the reviewer's choices that were made for earlier files
+
+
 def headline_of(review: Review, next_step: NextStep, about: tuple[str, ...]) -> Headline:
     concerns = [
         Concern(f"{finding.title} ({finding.clause})", finding.rule, finding.status is Status.NOT_MET)
@@ -178,7 +200,7 @@ def headline_of(review: Review, next_step: NextStep, about: tuple[str, ...]) -> 
     ]
     unknown = review.group(Group.UNKNOWN)
     return Headline(
-        facts=named(review.facts, *IDENTIFYING_FACTS),
+        facts={key: (fact := getattr(review.facts, key)) and str(fact) for key in IDENTIFYING_FACTS},
         municipality=review.municipality,
         located=review.located,
         permits=review.permits,

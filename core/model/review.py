@@ -25,7 +25,7 @@ from .ponds import PondCheck
 from .runoff import RunoffCheck
 from .sheets import SHEETS_LAYER, TakenOff
 from .takeoff import Takeoff
-from .terrain import Grading, Terrain
+from .terrain import Drainage, Grading
 
 FORMAT = 1
 REVIEW_JSON = "review.json"
@@ -265,10 +265,10 @@ class Review:
     figures: Mapping[str, Decimal]  # every threshold and rate, as it stood
     rules: tuple[str, ...]  # all that were tried, whether or not they made a finding
     lots: tuple[Lot, ...] = ()
-    terrain: Terrain | None = None
+    terrain: Drainage | None = None
     runoff: RunoffCheck | None = None
     taken_off: TakenOff | None = None
-    grading: Grading | None = None  # from the plan's own two surfaces, where there is no `terrain` to hold it
+    grading: Grading | None = None
     ponds: PondCheck | None = None
     set_aside: tuple[Decision, ...] = ()  # about findings that this review no longer makes
     journal: tuple[str, ...] = ()  # the reviewer's entries that were taken into account

@@ -1,7 +1,7 @@
 """What a review keeps of the PDF sheets that its areas were taken off."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from shapely import box
@@ -30,7 +30,13 @@ class SheetPicture:
 
     @property
     def fields(self) -> dict[str, Any]:
-        return asdict(self) | {"matrix": " ".join(map(repr, self.matrix))}
+        return {
+            "title": self.title,
+            "png": self.png,
+            "columns": self.columns,
+            "rows": self.rows,
+            "matrix": " ".join(map(repr, self.matrix)),
+        }
 
     @classmethod
     def of(cls, feature: Any) -> "SheetPicture":

@@ -132,8 +132,3 @@ class Grading:
 
 def stream_words(name: str | None, trout_class: str | None) -> str:
     return (name or "an unnamed trout stream") + (f" ({trout_class})" if trout_class else "")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Terrain(Drainage):
-    grading: Grading

@@ -8,11 +8,10 @@ from importlib import import_module
 import pyproj
 import shapely
 
-from ..base.plain import from_plain, to_plain
-from ..base.version import BUILD, VERSION, build
+from ..base.version import ENGINE_VERSION, VERSION
 from ..base.wording import amount, listed
 from ..gis import vectors
-from ..model.facts import Facts
+from ..model.entries import ChecklistMark
 from ..model.files import InputFile
 from ..model.notes import Note
 from ..model.review import ChangedFigure, Review, Settings
@@ -26,7 +25,9 @@ from ..rules.jurisdiction import county_administers
 from ..rules.permits import permit_rulings
 from ..rules.readings import readings_used
 from ..rules.scope import claims_simplified_plan
-from ..store.journal import ChecklistMark, Journal, bearing_on_the_review
+from ..store.journal import Journal, bearing_on_the_review
+from ..store.keys import ENGINE_KEY
+from ..store.serialization import as_stored
 from .cautions import cautions
 from .checklist import checklist
 from .citations import with_clauses
@@ -68,7 +69,7 @@ def assemble(origin: Origin, measuring: Measuring, journal: Journal, catalogue: 
         located=case.located,
         municipality=listed(map(str, case.municipalities)) or None,
         county_jurisdiction=county,
-        facts=from_plain(Facts, to_plain(case.facts)),
+        facts=as_stored(case.facts),
         permits=permits,
         permit_reasons={key: ruling.reason for key, ruling in rulings.items()},
         fee=permit_fee(case, found),
@@ -94,7 +95,7 @@ def assemble(origin: Origin, measuring: Measuring, journal: Journal, catalogue: 
         figures={name: figure.value for name, figure in case.figures.items()},
         rules=tuple(rule.name for rule in RULES),
         taken_off=case.taken_off,
-        grading=replace(case.grading, notes=()) if case.grading and not case.drainage else None,
+        grading=replace(case.grading, notes=()) if case.grading else None,
         **impervious_figures(case),
         set_aside=tuple(decision for decision in decisions if decision.rule not in found),
         journal=bearing_on_the_review(journal.entries),
@@ -121,7 +122,7 @@ def versions() -> dict[str, str]:
     engine = import_module(vectors.engine())
     return {
         "planreview": VERSION,
-        BUILD: build(),
+        ENGINE_KEY: ENGINE_VERSION,
         "Python": platform.python_version(),
         "shapely": shapely.__version__,
         "GEOS": shapely.geos_version_string,

@@ -13,6 +13,7 @@ from ..model.findings import PERMIT_TITLES, Group, Permit, RuleTopic, Status
 from ..model.measure_names import MEASURES
 from ..model.review import MapFeature, Mark, Moved, Review
 from ..store.journal import Journal
+from ..store.migrations import NEED_COMMENT
 from .comments import in_order, numbers_given, open_comments, renumbered, wanted_inputs
 from .lookup import findings_by_rule, rule_named
 from .projects import why_another_project
@@ -24,7 +25,6 @@ _LAYER_LABELS = {
     "impervious_proposed": "Proposed impervious",
     "impervious_existing": "Existing impervious",
 }
-_ONE_NEED = "need:"  # the first release asked for each missing input in a comment of its own
 _HAIRLINE_FT = 0.05  # a change thinner than this is the noise of exporting again
 _LEFT_OUT = "It could not be checked again, since this round leaves out what it was about."
 _UNSETTLED = (Status.FLAG, Status.NOT_MET, Status.UNKNOWN)
@@ -76,7 +76,7 @@ def earlier_comments(review: Review, journal: Journal) -> tuple[list[Comment], l
     resolved: list[Comment] = []
     unchecked: list[Comment] = []
     for entry in numbers_given(journal):
-        if entry.key not in raised and entry.key.removeprefix(_ONE_NEED) not in wanted_inputs(review):
+        if entry.key not in raised and entry.key.removeprefix(NEED_COMMENT) not in wanted_inputs(review):
             comment = Comment(
                 entry.key, entry.title, entry.clause, "", declared=entry.declared, number=entry.number
             )
@@ -88,7 +88,7 @@ def earlier_comments(review: Review, journal: Journal) -> tuple[list[Comment], l
 def outcome(comment: Comment, review: Review) -> tuple[bool, str]:
     """Whether a comment that a review no longer raises is settled. Leaving an input out settles nothing."""
     key, found = comment.key, review.found
-    if key == REQUEST or key.startswith(_ONE_NEED):
+    if key == REQUEST or key.startswith(NEED_COMMENT):
         return True, "We have it, or no longer need it."
     if key.startswith(OWN):
         own = next((one for one in review.comments if one.key == key), None)

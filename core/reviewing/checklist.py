@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from ..base.wording import day, listed
+from ..model.entries import ChecklistMark
 from ..model.findings import Permit
 from ..model.plan import Role
 from ..model.review import ChecklistItem, Mark
 from ..ordinance.catalogue import load_catalogue
 from ..rules.rule import link_to
-from ..store.journal import ChecklistMark
 
 # The items that layers can show. A missing layer marks nothing missing: the plan sheets may show it.
 _SHOWN_BY = {

@@ -7,14 +7,15 @@ from dataclasses import replace
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..base.version import BUILD
 from ..gis.places import part_of_the_site
 from ..model.comments import ITEM, REQUEST, Comment, CommentState, OwnComment
+from ..model.entries import CommentNumber, CommentNumbers
 from ..model.findings import TRIGGER_KINDS, Finding, Group, Permit, Status
 from ..model.needs import is_the_offices, need_called
 from ..model.review import Mark, Review
 from ..ordinance.catalogue import load_catalogue
-from ..store.journal import CommentNumber, CommentNumbers, Journal
+from ..store.journal import Journal
+from ..store.migrations import is_first_release
 from .telling import told
 
 _MAPPED_GROUPS = (Group.ATTENTION, Group.UNKNOWN, Group.APPLIES)
@@ -42,7 +43,7 @@ def numbered(review: Review, journal: Journal, is_printed: bool = False) -> Revi
     """
     lettered, numbers = {entry.key: entry.number for entry in numbers_given(journal)}, _held(review)
     comments = _raised(review)
-    if is_current := BUILD in review.versions:  # else it keeps the first release's numbers and order
+    if is_current := not is_first_release(review):  # which keeps its own numbers and order
         taken = {number: key for key, number in lettered.items()}
         clashes = any(lettered.get(key, n) != n or taken.get(n, key) != key for key, n in numbers.items())
         numbers = lettered if clashes else numbers | lettered

@@ -11,12 +11,12 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from ..base.errors import ReviewAgainError
-from ..base.version import BUILD, LATER_BUILD, build
 from ..gis.shapes import sqft
+from ..model.basis import RESULT_KEY
+from ..model.entries import ChecklistMark
 from ..model.findings import PERMIT_TITLES, Action, Decision
 from ..model.review import Review
 from ..ordinance.figures import figures_as_saved
-from ..rules.basis import RESULT_KEY
 from ..rules.case import Case
 from ..rules.docket import RULES, apply_rules, counting_permeable, decided, finding_of, permeable_counts
 from ..rules.fee import permit_fee
@@ -26,7 +26,8 @@ from ..rules.permits import permit_rulings
 from ..rules.readings import readings_used
 from ..rules.rule import Found
 from ..rules.scope import claims_simplified_plan
-from ..store.journal import JOURNAL_FOLDER, ChecklistMark, Journal, bearing_on_the_review
+from ..store.journal import JOURNAL_FOLDER, Journal, bearing_on_the_review
+from ..store.migrations import versions_after_entry
 from .checklist import checklist
 from .comments import numbered
 from .deadlines import deadlines
@@ -50,7 +51,6 @@ def taken_in(saved: Review, journal: Journal, saved_case: Callable[[], Case], is
         rule: decided(review.found[rule], journal.decisions) for rule in saved.rules if rule in review.found
     }
     lists = [_lists(one, entries) for one, entries in ((saved, earlier), (review, journal))]
-    by_another = {} if saved.versions.get(BUILD) == build() else {LATER_BUILD: build()}
     review = replace(
         review,
         findings=tuple(found.values()),
@@ -59,7 +59,7 @@ def taken_in(saved: Review, journal: Journal, saved_case: Callable[[], Case], is
         deadlines=_merged_rows(saved.deadlines, lists[0][1], lists[1][1], "key", "due", "the dates"),
         set_aside=tuple(decision for decision in journal.decisions if decision.rule not in found),
         journal=bearing_on_the_review(journal.entries),
-        versions={**saved.versions, **by_another},
+        versions=versions_after_entry(saved),
     )
     return with_marks(numbered(review, journal, is_printed))
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..base.plain import to_plain
 from ..base.values import Period
 from ..gis.shapes import outside, overlap, sqft
 from ..measures.lots import own_lots
@@ -21,6 +20,7 @@ from ..model.runoff import AreaRunoff
 from ..model.sheets import SHEETS_LAYER
 from ..ordinance.catalogue import load_catalogue
 from ..rules.case import Case
+from ..store.serialization import serialize
 from .comments import own_comment
 from .ponds import pond_layers
 from .tables import LEDGER_LABELS, cold_water_row
@@ -42,13 +42,13 @@ def map_layers(measuring: "Measuring", strip: Sequence[StripRow]) -> dict[str, t
         "land_cover": map(_with_fields, plan.land_cover or ()),
         SHEETS_LAYER: [MapFeature(picture.outline, picture.fields) for picture in plan.pictures],
         "strip": [
-            MapFeature(piece.shape, to_plain(row) | cite("14.11(5)"))
+            MapFeature(piece.shape, serialize(row) | cite("14.11(5)"))
             for piece, row in zip(case.strip.pieces, strip, strict=True)
         ],
     }
     layers |= impervious_layers(case)
     if case.trout.line and case.measures["cold_water_distance_ft"] is not None:
-        fields = to_plain(cold_water_row(case)) | cite("14.12(2)(f)")
+        fields = serialize(cold_water_row(case)) | cite("14.12(2)(f)")
         layers["cold_water_line"] = [MapFeature(case.trout.line, fields)]
     for dimension, name in enumerate(REFERENCE_LAYERS):
         layers[name] = [
@@ -69,12 +69,12 @@ def impervious_layers(case: Case) -> dict[str, tuple[MapFeature, ...]]:
         **pond_layers(case.ponds, cite("14.12(1)(k)")),
     }
     if case.drainage:
-        watersheds = [(one, to_plain(one) | cite("14.12(2)(g)")) for one in case.drainage.watersheds]
+        watersheds = [(one, serialize(one) | cite("14.12(2)(g)")) for one in case.drainage.watersheds]
         layers["closed_watersheds"] = [MapFeature(one.shape, fields) for one, fields in watersheds]
         layers["inundation"] = [MapFeature(one.inundation, fields) for one, fields in watersheds]
         layers["outlets"] = [MapFeature(one.outlet, fields) for one, fields in watersheds]
         layers["flow_paths"] = [
-            MapFeature(p.line, to_plain(p) | cite("14.12(2)(f)")) for p in case.drainage.paths
+            MapFeature(p.line, serialize(p) | cite("14.12(2)(f)")) for p in case.drainage.paths
         ]
     drawn = {name: tuple(f for f in features if not f.shape.is_empty) for name, features in layers.items()}
     return {name: features for name, features in drawn.items() if features}

@@ -6,14 +6,13 @@ from decimal import Decimal
 
 from ..base.wording import sentence
 from ..model.cases import Stage
+from ..model.entries import Withdrawal
 from ..model.events import Event, Step
 from ..model.findings import Decision
-from ..store.journal import EventDate, Journal, Withdrawal
+from ..store.journal import Journal
+from ..store.migrations import migrate_typed_dates
 from .lookup import rule_named
 
-# Dates that were typed before there were events.
-_TYPED = {"decision": Step.DECIDED, "inspection": Step.STARTED}
-_TYPED_REMARKS = {"inspection": "Entered as the start of work or the last inspection."}
 WORK_SEEN = (Step.STARTED, Step.STABILIZED, Step.STABILIZED_NOTICE, Step.INSTALLED, Step.AS_BUILT_NOTICE)
 ENDINGS = (Step.CLOSED, Step.NOT_BUILT)
 CORRECTIONS = (Step.CORRECTED, Step.CORRECTED_BY_OFFICE)
@@ -22,9 +21,7 @@ DECISIONS = (Step.ISSUED, Step.DENIED, Step.DECIDED, Step.VARIED, Step.AMENDED, 
 
 def events_in(journal: Journal) -> tuple[dict[str, Event], tuple[str, ...]]:
     """Every event by its entry's name, and the names of those that no longer stand."""
-    events: dict[str, Event] = {}
-    typed: dict[str, str] = {}
-    gone = []
+    events, gone = migrate_typed_dates(journal)
     for name, entry in journal.entries.items():
         if isinstance(entry, Event):
             events[name] = entry
@@ -35,12 +32,6 @@ def events_in(journal: Journal) -> tuple[dict[str, Event], tuple[str, ...]]:
             events[name] = Event(
                 Step.VARIED, entry.made_on, entry.name, reason=sentence(title + entry.reason)
             )
-        elif isinstance(entry, EventDate):
-            gone += [typed[entry.event]] if entry.event in typed else []
-            typed[entry.event] = name
-            if entry.when:
-                step = _TYPED.get(entry.event) or Step(entry.event)
-                events[name] = Event(step, entry.when, entry.name, reason=_TYPED_REMARKS.get(entry.event, ""))
     return events, tuple(gone)
 
 

@@ -22,10 +22,10 @@ from ..office.reference import Reference
 from ..office.settings import Office
 from ..office.sources import PARCELS
 from ..ordinance.figures import CUMULATIVE_SINCE, storm_depths_in, table_1
-from ..rules.basis import fingerprints
 from ..rules.case import Case
 from ..rules.runoff import is_off
 from ..rules.stormwater import cumulative_reaches
+from ..store.fingerprints import fingerprints
 from .ponds import pond_checker
 
 
@@ -122,7 +122,7 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, around: Surrounding
 
 def fingerprinted(plan: Plan, case: Case, around: Surroundings) -> Case:
     names = around.overlap_with("municipalities").names
-    return replace(case, prints=fingerprints(plan, case, names))
+    return replace(case, prints=fingerprints(plan, case, case.facts, names))
 
 
 def with_drainage(case: Case, drainage: Drainage, grading: Grading) -> Case:

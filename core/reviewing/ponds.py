@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from ..base.errors import InputError
 from ..base.keys import in_file
-from ..base.plain import to_plain
 from ..base.progress import Progress
 from ..gis.shapes import NOTHING, united
 from ..gis.tin import Tin
@@ -16,6 +15,7 @@ from ..model.ponds import UNREAD, PondCheck
 from ..model.review import MapFeature, Review
 from ..ordinance.figures import storm_depths_in
 from ..rules.case import Case
+from ..store.serialization import serialize
 
 if TYPE_CHECKING:
     from ..terrain.hollows import FinishedGrade
@@ -66,7 +66,7 @@ def pond_layers(check: PondCheck | None, cited: dict[str, str]) -> dict[str, lis
         layers["ponds"].append(MapFeature(drawn.shape, {"name": pond.name, **figures, **cited}))
         layers["pond_flood"].append(MapFeature(drawn.flood, {"name": pond.name, **flood, **cited}))
     layers["buildings"] = [
-        MapFeature(one.shape, to_plain(one) | cited) for one in (check.buildings if check else ())
+        MapFeature(one.shape, serialize(one) | cited) for one in (check.buildings if check else ())
     ]
     return layers
 

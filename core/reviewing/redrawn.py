@@ -1,7 +1,6 @@
 """A saved review's case, from its map layers: where it kept no measures, and to try today's rules."""
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
@@ -12,18 +11,17 @@ from shapely.geometry.base import BaseGeometry
 from ..base.values import Period
 from ..gis.shapes import NOTHING, parts
 from ..measures.surroundings import Surroundings
+from ..model.basis import RESULT_KEY
 from ..model.measured import Side, StripPiece
 from ..model.plan import Feature, Plan, Role, Surface
 from ..model.review import REFERENCE_LAYERS, MapFeature, Review
 from ..model.runoff import RunoffCheck
-from ..model.terrain import Drainage, Grading, StripGrade, Terrain
+from ..model.terrain import Drainage, Grading
 from ..office.reference import HeldReference
 from ..office.settings import Office
-from ..rules.basis import RESULT_KEY
+from ..store.migrations import parse_strip_grade
 from .measuring import Measuring, fingerprinted, measure_shapes, with_drainage, with_permeable_counted
 from .ponds import with_pond_shapes
-
-_MOVE = re.compile(r"(up|down) ([\d,.]+) ft|over ([\d,]+) sq ft", re.IGNORECASE)
 
 
 def redrawn(review: Review, office: Office) -> Measuring:
@@ -55,10 +53,8 @@ def redrawn(review: Review, office: Office) -> Measuring:
         case = replace(case, runoff=_runoff(review, review.runoff))
     if review.ponds:
         case = replace(case, ponds=with_pond_shapes(review, review.ponds))
-    if review.terrain:
-        case = with_drainage(
-            case, _drainage(review, review.terrain), _grading(review, review.terrain.grading)
-        )
+    if review.terrain and review.grading:
+        case = with_drainage(case, _drainage(review, review.terrain), _grading(review, review.grading))
     saved = {key: print_ for f in review.findings for key, print_ in f.basis.items() if key != RESULT_KEY}
     return Measuring(
         plan, replace(case, prints={**fingerprinted(plan, case, around).prints, **saved}), around
@@ -105,7 +101,7 @@ def _runoff(review: Review, runoff: RunoffCheck) -> RunoffCheck:
     )
 
 
-def _drainage(review: Review, terrain: Terrain) -> Drainage:
+def _drainage(review: Review, terrain: Drainage) -> Drainage:
     areas, lines = _shapes(review, "closed_watersheds", "id"), _shapes(review, "flow_paths", "words")
     return replace(
         terrain,
@@ -115,15 +111,9 @@ def _drainage(review: Review, terrain: Terrain) -> Drainage:
 
 
 def _grading(review: Review, grading: Grading) -> Grading:
-    return replace(grading, strip=grading.strip or tuple(_grade(row.grade) for row in review.strip))
-
-
-def _grade(words: str) -> StripGrade:
-    """The first release kept a piece's grade only in words."""
-    found = {way.lower(): float((feet or area).replace(",", "")) for way, feet, area in _MOVE.findall(words)}
-    covered = not words.startswith("Not covered")
-    rise, fall, changed = found.get("up"), found.get("down"), int(found.get("", 0))
-    return StripGrade(covered, float(covered), rise, fall, changed, words.endswith("house's slope"))
+    return replace(
+        grading, strip=grading.strip or tuple(parse_strip_grade(row.grade) for row in review.strip)
+    )
 
 
 def stored_reference(review: Review) -> HeldReference:

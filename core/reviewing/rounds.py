@@ -1,66 +1,22 @@
-"""What the register keeps of each review, and which reviews are rounds of one case."""
+"""Summarizing a review as a round, and telling which rounds are one case."""
 
 import hashlib
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
-from decimal import Decimal
 
-from ..base.values import snake
 from ..model.batch import NextStep
 from ..model.cases import ListedCase, Stage
 from ..model.events import Event, Step
 from ..model.review import Review
+from ..model.rounds import Round, Ties
 from ..ordinance.figures import COUNTY_FIGURES, figures_as_saved
 from ..store.journal import Journal
 from .deadlines import CLOCK_FIGURES, running
 from .life import Life, events_in
 from .next_step import may_need_a_permit, next_step
 
-_REVISION = re.compile(r"(?<=\w)_(rev|resub|amend|round|final).*")
 _STAGES = {NextStep.APPLICANT: Stage.WAITING, NextStep.REVIEWER: Stage.IN_REVIEW, NextStep.READY: Stage.READY}
-
-
-@dataclass(frozen=True)
-class Round:
-    folder: str
-    title: str
-    problem: str = ""  # why it cannot be read
-    permit_number: str = ""
-    applicant: str = ""
-    parcel_number: str = ""
-    site_address: str = ""
-    plan: str = ""  # a digest of the submitted files
-    follows: str = ""  # the same, of the round that it was compared with
-    reviewed_at: str = ""
-    applied_on: date | None = None
-    stage: Stage = Stage.DAMAGED  # as far as the review alone tells
-    needs_permit: bool = True  # or may
-    county: bool | None = None
-    periods: Mapping[str, Decimal] = field(default_factory=dict)  # those that differ from the county's
-    events: Mapping[str, Event] = field(default_factory=dict)
-    withdrawn: tuple[str, ...] = ()
-
-    @property
-    def ties(self) -> "Ties":
-        return Ties(
-            self.folder, "" if self.problem else number_key(self.permit_number), self.plan, self.follows
-        )
-
-
-@dataclass(frozen=True)
-class Ties:
-    folder: str
-    number: str
-    plan: str
-    follows: str
-
-
-def number_key(permit_number: str | None) -> str:
-    """The same whatever its punctuation, and with or without an ending such as "rev 2"."""
-    return _REVISION.sub("", snake(permit_number or "")).replace("_", "")
 
 
 def plan_digest(hashes: Iterable[str]) -> str:

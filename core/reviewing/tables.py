@@ -6,17 +6,14 @@ from typing import Any
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.plain import from_plain, to_plain
 from ..base.wording import day
 from ..gis.shapes import sqft
 from ..model.plan import Role
-from ..model.ponds import PondCheck
 from ..model.review import ColdWater, LedgerRow, StripRow, SurfaceRow
-from ..model.runoff import RunoffCheck
-from ..model.terrain import Terrain
 from ..ordinance.figures import CUMULATIVE_SINCE
 from ..rules.case import Case
 from ..rules.property_line import grade_words, needs_authorization
+from ..store.serialization import as_stored
 
 LEDGER_LABELS = {
     "before_2001": f"Existing, built before {day(CUMULATIVE_SINCE)}",
@@ -103,23 +100,11 @@ def impervious_figures(case: Case) -> dict[str, Any]:
         "ledger": ledger_rows(case),
         "surfaces": surface_rows(case),
         "lots": case.lots,
-        "terrain": terrain_table(case),
-        "runoff": runoff_table(case),
-        "ponds": from_plain(PondCheck, to_plain(case.ponds)),
+        # Their shapes are in the map layers, and their notes stand with the review's.
+        "terrain": case.drainage and as_stored(replace(case.drainage, notes=())),
+        "runoff": case.runoff and as_stored(replace(case.runoff, notes=())),
+        "ponds": as_stored(case.ponds),
     }
-
-
-def terrain_table(case: Case) -> Terrain | None:
-    """The figures alone. Their shapes are in the map layers, and their notes stand with the review's."""
-    if case.drainage is None:
-        return None
-    grading = to_plain(case.grading) | {"notes": []}
-    table: Terrain = from_plain(Terrain, to_plain(case.drainage) | {"grading": grading, "notes": []})
-    return table
-
-
-def runoff_table(case: Case) -> RunoffCheck | None:
-    return from_plain(RunoffCheck, to_plain(case.runoff) | {"notes": []}) if case.runoff else None
 
 
 def cold_water_row(case: Case) -> ColdWater:

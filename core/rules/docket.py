@@ -5,6 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from ..base.errors import ReviewAgainError
+from ..model.basis import RESULT_KEY, VERSION_KEY, changed_since
 from ..model.findings import Action, Decision, Finding, Status
 from . import (
     closed_watershed,
@@ -27,7 +28,6 @@ from . import (
     stormwater,
     takeoff,
 )
-from .basis import RESULT_KEY, VERSION_KEY, changed_since
 from .case import Case
 from .rule import DECLARED, Result, Rule, link_to
 from .variance import status_under

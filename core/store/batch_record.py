@@ -1,13 +1,12 @@
 """batch.json: which folder each submission was given, and how the last run ended."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..base.atomic import Drafts
 from ..base.errors import InputError
-from ..base.plain import from_plain, to_plain
+from ..model.batch import BatchRecord
+from .serialization import deserialize, serialize
 
 BATCH_JSON = "batch.json"
 SUMMARY_CSV = "summary.csv"
@@ -17,21 +16,11 @@ SITES_LAYER = "sites"
 FORMAT = 1
 
 
-@dataclass(frozen=True)
-class Record:
-    folders: Mapping[str, str] = field(default_factory=dict)  # by what arrived
-    finished: bool = False
-    reviewed: tuple[str, ...] = ()  # folders, in the summary's order
-    refused: tuple[str, ...] = ()
-    rows_without_submission: tuple[str, ...] = ()
-    summary_sha256: str = ""
-
-
-def read_record(batch_folder: Path) -> Record | None:
+def read_record(batch_folder: Path) -> BatchRecord | None:
     """None where the folder holds no batch, or its record is damaged."""
     try:
         stored = json.loads((batch_folder / BATCH_JSON).read_text("utf-8-sig"))
-        record: Record = from_plain(Record, stored)
+        record = deserialize(BatchRecord, stored)
         is_ours = "folders" in stored and stored["format"] >= FORMAT
         names = (*record.folders.values(), *record.reviewed)
         return record if is_ours and all(name == Path(name).name != ".." for name in names) else None
@@ -39,9 +28,9 @@ def read_record(batch_folder: Path) -> Record | None:
         return None
 
 
-def draft_record(drafts: Drafts, record: Record) -> None:
+def draft_record(drafts: Drafts, record: BatchRecord) -> None:
     (drafts / BATCH_JSON).write_text(
-        json.dumps({"format": FORMAT, **to_plain(record)}, indent=1) + "\n", "utf-8"
+        json.dumps({"format": FORMAT, **serialize(record)}, indent=1) + "\n", "utf-8"
     )
 
 

@@ -9,7 +9,6 @@ import shapely
 
 from ..base.errors import InputError, LaterVersionError
 from ..base.locks import reading
-from ..base.plain import from_plain, to_plain
 from ..model.findings import Finding
 from ..model.review import (
     FINDING_LAYERS,
@@ -20,12 +19,13 @@ from ..model.review import (
     Review,
 )
 from ..ordinance.catalogue import OFFICIAL_URL
-from .first_release import completed
 from .geopackage import read_layers
+from .migrations import migrate_review
+from .serialization import deserialize, serialize
 
 
 def as_json(review: Review) -> dict[str, Any]:
-    document = {"format": FORMAT, **to_plain(review), "official_url": OFFICIAL_URL}
+    document = {"format": FORMAT, **serialize(review), "official_url": OFFICIAL_URL}
     for stored, finding in zip(document["findings"], review.findings, strict=True):
         stored |= {"group": finding.group.value, "shape": _shape_reference(finding)}
     return document
@@ -79,7 +79,7 @@ def _loaded(folder: Path, shapes: bool) -> Review:
         document = json.loads(path.read_text("utf-8-sig"))
         if document["format"] > FORMAT:
             raise LaterVersionError(path)
-        review: Review = from_plain(Review, completed(document))
+        review = deserialize(Review, migrate_review(document))
     except (OSError, ValueError, KeyError, TypeError, AttributeError, ArithmeticError) as error:
         raise InputError(f"{path} cannot be read ({error}). {remedy}") from error
     if not shapes:

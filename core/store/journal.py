@@ -6,98 +6,28 @@ forward is copying files.
 
 import json
 import uuid
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ..base.atomic import Drafts, staging
 from ..base.errors import InputError, LaterVersionError
-from ..base.plain import from_plain, to_plain
 from ..model.comments import OwnComment
+from ..model.entries import ChecklistMark, CommentNumbers, EventDate, Restatement, Withdrawal
 from ..model.events import Event
-from ..model.findings import Action, Decision, Status
-from ..model.review import Mark
+from ..model.findings import Action, Decision
+from .keys import ENTRY_KINDS
+from .serialization import deserialize, serialize
 
 JOURNAL_FOLDER = "decisions"
-FORMAT = 2  # so that the first release, which would review the plan again to take one in, refuses it
+FORMAT = 2
 _STAMP = "%Y%m%dT%H%M%S%f"
 
 
-@dataclass(frozen=True)
-class ChecklistMark:
-    key: str
-    mark: Mark
-    name: str
-    made_on: date
-    reason: str
-    shown_by: str  # the layers that showed the item when it was marked
-
-
-@dataclass(frozen=True)
-class EventDate:
-    """A date that was typed before there were events."""
-
-    event: str
-    when: date | None
-    name: str
-
-
-@dataclass(frozen=True)
-class CommentNumber:
-    key: str
-    number: int
-    title: str
-    clause: str
-    declared: tuple[str, ...] = ()  # the applicant's figures that it was about
-
-
-@dataclass(frozen=True)
-class CommentNumbers:
-    numbers: tuple[CommentNumber, ...]
-
-
-@dataclass(frozen=True)
-class Restatement:
-    """Another version has reviewed the same plan, so decisions that rested on `was` now rest on `now`."""
-
-    rule: str
-    was: Mapping[str, str]
-    now: Mapping[str, str]
-    confirmed: Status | None  # the earlier computed result, where the later differs
-
-    def applied_to(self, decision: Decision) -> Decision:
-        if decision.rule != self.rule or any(
-            self.was.get(key, was) != was for key, was in decision.basis.items()
-        ):
-            return decision
-        status = decision.status or (self.confirmed if decision.action is Action.CONFIRM else None)
-        return replace(decision, basis=self.now, status=status)
-
-
-@dataclass(frozen=True)
-class Withdrawal:
-    """Takes back an earlier entry, which stays on the record."""
-
-    entry: str  # its name
-    name: str
-    made_on: date
-    reason: str
-
-
 Entry = OwnComment | Withdrawal | Decision | ChecklistMark | EventDate | Event | CommentNumbers | Restatement
-_KINDS: dict[str, type] = {
-    "decision": Decision,
-    "checklist": ChecklistMark,
-    "date": EventDate,
-    "event": Event,
-    "comments": CommentNumbers,
-    "restated": Restatement,
-    "own": OwnComment,
-    "withdrawn": Withdrawal,
-}
 
 
 @dataclass(frozen=True)
@@ -172,14 +102,14 @@ def draft_entries(
     carried = {path.stem: path for path in entry_paths(carried_from)} if carried_from else {}
     for name, entry in journal.entries.items():
         if name not in have:
-            stored = {"format": FORMAT, "kind": _kind_of(entry), **to_plain(entry)}
+            stored = {"format": FORMAT, "kind": _kind_of(entry), **serialize(entry)}
             text = json.dumps(stored, indent=1, ensure_ascii=False) + "\n"
             content = carried[name].read_bytes() if name in carried else text.encode("utf-8")
             (drafts / f"{JOURNAL_FOLDER}/{name}.json").write_bytes(content)
 
 
 def _kind_of(entry: Entry) -> str:
-    return next(name for name, kind in _KINDS.items() if isinstance(entry, kind))
+    return next(name for name, kind in ENTRY_KINDS.items() if isinstance(entry, kind))
 
 
 def _next_moment(names: Iterable[str]) -> datetime:
@@ -199,7 +129,7 @@ def _read_entry(path: Path) -> Entry:
         stored = json.loads(path.read_text("utf-8-sig"))
         if stored["format"] > FORMAT:
             raise LaterVersionError(path)
-        entry: Entry = from_plain(_KINDS[stored["kind"]], stored)
+        entry: Entry = deserialize(ENTRY_KINDS[stored["kind"]], stored)
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f"The reviewer's entry {path} cannot be read ({error}). Restore it from a backup, or move it out "

@@ -2,17 +2,16 @@
 
 import base64
 import json
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..base.plain import from_plain, to_plain
-from ..base.version import BUILD
 from ..model.measured import Measured
 from ..model.review import MEASURED_JSON, Review
+from .migrations import engine_of
+from .serialization import deserialize, serialize_as
 
 FORMAT = 1
 _OPENING = '{"planreview_measured":'
@@ -24,7 +23,7 @@ def write_measured(path: Path, measured: Measured, review: Review) -> None:
     def number_of(shape: BaseGeometry) -> int:
         return shapes.setdefault(shape.wkb, len(shapes))
 
-    values = {item.name: to_plain(getattr(measured, item.name), number_of) for item in fields(Measured)}
+    values = serialize_as(Measured, measured, number_of)
     encoded = [base64.b64encode(wkb).decode() for wkb in shapes]
     document = {"planreview_measured": FORMAT, "of": _tie(review), "measured": values, "shapes": encoded}
     path.write_text(json.dumps(document, allow_nan=False), "utf-8")
@@ -37,10 +36,9 @@ def read_measured(folder: Path, review: Review) -> Measured | None:
         if document["planreview_measured"] != FORMAT or document["of"] != _tie(review):
             return None
         shapes = shapely.from_wkb([base64.b64decode(text) for text in document["shapes"]])
-        measured: Measured = from_plain(Measured, document["measured"], shapes)
+        return deserialize(Measured, document["measured"], shapes)
     except (OSError, ValueError, LookupError, TypeError, AttributeError, shapely.errors.ShapelyError):
         return None
-    return measured
 
 
 def is_measured_file(path: Path) -> bool:
@@ -49,4 +47,4 @@ def is_measured_file(path: Path) -> bool:
 
 
 def _tie(review: Review) -> list[Any]:
-    return [review.reviewed_at, review.versions.get(BUILD), [file.sha256 for file in review.inputs]]
+    return [review.reviewed_at, engine_of(review), [file.sha256 for file in review.inputs]]

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ..base.errors import InputError, refusal_of
-from ..base.version import build
+from ..base.version import ENGINE_VERSION
 from ..model.notes import Note
 from .array_cache import ArrayCache
 from .workers import Tiling
@@ -36,7 +36,9 @@ def unfinished_folder(out: Path, scratch_folder: Path | None = None) -> Path:
 def unfinished_work(out: Path, basis: object, tiling: Tiling) -> Iterator[Unfinished]:
     """The folder goes only if the block ends well. `basis` is all that the shelf's contents depend on."""
     folder = unfinished_folder(out, tiling.scratch_folder)
-    digest = hashlib.sha256(repr((build(), tiling.tile_cells, tiling.block_tiles, basis)).encode()).digest()
+    digest = hashlib.sha256(
+        repr((ENGINE_VERSION, tiling.tile_cells, tiling.block_tiles, basis)).encode()
+    ).digest()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with ArrayCache(tiling, _held(folder)) as shelf:

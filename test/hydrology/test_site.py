@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from shapely import Polygon, box
 
 from planreview.core.base.errors import CancelledError, InputError
-from planreview.core.base.plain import from_plain, to_plain
 from planreview.core.base.progress import Progress
 from planreview.core.hydrology.calculator import calculate
 from planreview.core.hydrology.declared import read_declared
@@ -18,6 +17,7 @@ from planreview.core.hydrology.site import Ground, check_runoff
 from planreview.core.model.plan import Feature
 from planreview.core.ordinance.figures import COUNTY_FIGURES, storm_depths_in, table_1
 from planreview.core.outputs.reports.hydrograph_plot import hydrograph_svg
+from planreview.core.store.serialization import deserialize, serialize
 
 NONE = Polygon()
 SITE, WEST, EAST, PAVED = box(0, 0, 660, 660), box(0, 0, 330, 660), box(330, 0, 660, 660), box(0, 0, 660, 66)
@@ -340,10 +340,10 @@ def test_the_check_can_be_cancelled():
 
 def test_the_plot_is_drawn_from_plain_json():
     result = check()
-    plain = json.loads(json.dumps(to_plain(result), allow_nan=False))
-    assert plain == to_plain(result) and "shape" not in json.dumps(plain)
+    plain = json.loads(json.dumps(serialize(result), allow_nan=False))
+    assert plain == serialize(result) and "shape" not in json.dumps(plain)
     plain["total"]["name"] = '<b> & "x"'
-    plot = ElementTree.fromstring(hydrograph_svg(from_plain(type(result), plain), 100))
+    plot = ElementTree.fromstring(hydrograph_svg(deserialize(type(result), plain), 100))
     after, before = plot.findall("{*}polyline")
     assert before.get("stroke-dasharray") and not after.get("stroke-dasharray")
     words = "".join(plot.itertext())

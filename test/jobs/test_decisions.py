@@ -11,10 +11,11 @@ from planreview.core.base.errors import InputError
 from planreview.core.jobs.decide import decide, mark_items
 from planreview.core.jobs.review import review_again
 from planreview.core.jobs.saved import open_review
+from planreview.core.model.entries import EventDate
 from planreview.core.model.findings import Action, Status
 from planreview.core.model.review import Mark
 from planreview.core.store.folder import load_review
-from planreview.core.store.journal import EventDate, append
+from planreview.core.store.journal import append
 
 SIGNED = {"name": "A Reviewer", "reason": "Seen on site."}
 

@@ -12,12 +12,13 @@ from planreview.core.jobs.decide import decide
 from planreview.core.jobs.events import record_event
 from planreview.core.jobs.saved import open_review
 from planreview.core.jobs.saving import load_comparison
+from planreview.core.model.entries import EventDate
 from planreview.core.model.events import Event, Means, Step, parse_time
 from planreview.core.model.findings import Action, Kind, Status
 from planreview.core.ordinance.figures import COUNTY_FIGURES
 from planreview.core.reviewing.deadlines import enforcement_cautions, running
 from planreview.core.reviewing.life import Life, life_in
-from planreview.core.store.journal import EventDate, Journal
+from planreview.core.store.journal import Journal
 
 
 def life(*steps):

@@ -15,8 +15,9 @@ from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.jobs import indexing
 from planreview.core.jobs.compare import compare
+from planreview.core.model.rounds import Ties
 from planreview.core.outputs.lists.cases import export
-from planreview.core.reviewing.rounds import Ties, grouped
+from planreview.core.reviewing.rounds import grouped
 from planreview.core.store.register import index_file
 
 

@@ -122,6 +122,34 @@ def test_the_same_plan_under_other_rules_makes_no_decision_stale(into, review_ro
     assert not any(decision.stale for decision in finding.history)
 
 
+def test_nor_after_the_later_version_has_added_a_note(review_round, monkeypatch):
+    folder, _ = review_round()
+    decided(folder, "oil_grease")
+    upgrade(monkeypatch, oil_grease=exempt)
+    decided(folder, "common_plan", Action.ANNOTATE)
+    assert review_again(folder).finding("oil_grease").decided
+
+
+def test_nor_where_the_review_had_yet_to_take_the_decision_in(review_round, monkeypatch):
+    folder, _ = review_round()
+    before = (folder / "review.json").read_bytes()
+    decided(folder, "oil_grease")
+    (folder / "review.json").write_bytes(before)
+    upgrade(monkeypatch, oil_grease=exempt)
+    assert review_again(folder).finding("oil_grease").decided
+
+
+def test_nor_where_two_versions_take_turns(review_round):
+    folder, _ = review_round()
+    decided(folder, "oil_grease")
+    for is_upgraded in (True, False, True):
+        with pytest.MonkeyPatch.context() as monkeypatch:
+            if is_upgraded:
+                upgrade(monkeypatch, oil_grease=exempt)
+            finding = review_again(folder).finding("oil_grease")
+        assert (finding.decided, finding.status) == (True, "applies")
+
+
 def test_a_changed_plan_still_makes_it_stale(review_round, monkeypatch):
     folder, _ = review_round()
     decided(folder, "oil_grease")

@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from sites import contents, lost
+from sites import contents, lost, migrated
 
 import planreview
 from planreview.cli.main import main
@@ -39,14 +39,14 @@ def stale(review):
 @pytest.mark.parametrize("name", REVIEWS)
 def test_a_review_opens_whole_and_opening_writes_nothing(name, office):
     before = contents(office / name)
-    assert lost(json.loads(before[Path("review.json")]), planreview.load(office / name)) == []
+    assert lost(migrated(json.loads(before[Path("review.json")])), planreview.load(office / name)) == []
     assert open_whole(office / name).figures["fee_erosion"] == 250
     assert contents(office / name) == before
 
 
 @pytest.mark.parametrize("name", REVIEWS)
 def test_a_note_changes_no_result(name, office):
-    stored = json.loads((office / name / "review.json").read_text("utf-8"))
+    stored = migrated(json.loads((office / name / "review.json").read_text("utf-8")))
     decide(office / name, open_review(office / name).finding("common_plan"), Action.ANNOTATE, **SIGNED)
     assert set(lost(stored, planreview.load(office / name))) == {".findings.history", ".journal"}
 
@@ -72,6 +72,17 @@ def test_reviewing_again_makes_no_decision_stale(name, office):
         review.found[rule].status is status for rule, status in decided.items() if rule in review.found
     )
     assert (office / name / review.replaces.kept_in / "report.html").is_file()
+
+
+@pytest.mark.parametrize("name", REVIEWS[1:])
+def test_nor_does_reviewing_again_after_this_version_has_added_a_note(name, office):
+    saved = open_review(office / name)
+    decide(office / name, saved.finding("common_plan"), Action.ANNOTATE, **SIGNED)
+    review = review_again(office / name)
+    assert not stale(review)
+    assert {f.rule for f in review.findings if f.decided} >= {
+        f.rule for f in saved.findings if f.decided and f.rule in review.found
+    }
 
 
 @pytest.mark.parametrize("into", ["creekside_decided", "afresh"])

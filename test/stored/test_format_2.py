@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from sites import contents, lost
+from sites import contents, lost, migrated
 
 import planreview
 from planreview.cli.main import main
@@ -84,7 +84,7 @@ def field_names(review):
 @pytest.mark.parametrize("name", REVIEWS)
 def test_a_review_opens_whole_and_opening_writes_nothing(name, folder):
     before = contents(folder)
-    assert lost(read_json(folder / "review.json"), planreview.load(folder)) == []
+    assert lost(migrated(read_json(folder / "review.json")), planreview.load(folder)) == []
     assert open_whole(folder).layers["site"]
     assert {path: data for path, data in contents(folder).items() if path.name != ".lock"} == before
 
@@ -114,7 +114,7 @@ def test_every_entry_survives_loading_and_saving(stored, tmp_path):
 
 @pytest.mark.parametrize("name", REVIEWS)
 def test_a_note_changes_no_result(name, folder):
-    before, layers = read_json(folder / "review.json"), load_review(folder).layers
+    before, layers = migrated(read_json(folder / "review.json")), load_review(folder).layers
     decide(folder, open_review(folder).finding("erosion_plat"), Action.ANNOTATE, **SIGNED)
     changed = {path for path in lost(before, read_json(folder / "review.json")) if ".versions" not in path}
     assert changed == {".findings.history", ".journal"}

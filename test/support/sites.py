@@ -116,6 +116,13 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+def migrated(document):
+    """A stored review.json, with the one key that has moved since it was released."""
+    if document.get("terrain"):
+        document["grading"] = document["terrain"].pop("grading")
+    return document
+
+
 def lost(stored, opened, path=""):
     """Each stored value that did not come back. Values may be added."""
     if isinstance(stored, dict):

@@ -13,13 +13,12 @@ from ...base.errors import (
     ReviewAgainError,
     system_refusals,
 )
-from ...base.plain import to_plain
 from ...base.progress import Progress
 from ...base.wording import listed
 from ...gis import vectors
 from ...intake.application import Application, application_from
 from ...intake.takeoff.picking import PickNeededError
-from ...model.batch import Result, headline_of
+from ...model.batch import Result, Stamp, headline_of
 from ...model.files import InputFile, printable_name
 from ...model.notes import Note
 from ...model.review import (
@@ -35,16 +34,16 @@ from ...model.takeoff import Takeoff
 from ...office.reference import Reference
 from ...office.settings import Office
 from ...reviewing.next_step import next_step
-from ...reviewing.upgrades import is_by_this_build
 from ...store.folder import load_review
 from ...store.journal import read_journal
+from ...store.migrations import is_by_this_engine
+from ...store.serialization import serialize
 from ..drift import drift
 from ..parcel_history import has_moved_on
 from ..review import Request, review_into
 from ..saved import is_current, open_review
 from .stamps import (
     OfficeData,
-    Stamp,
     has_settings_of,
     identity,
     made_from,
@@ -210,7 +209,7 @@ def _choices_in(saved: Review, stamp: Stamp | None, job: Job) -> _Choices:
     settings = saved.settings
     if stamp and stamp.review == identity(saved):
         return _Choices(stamp.own_facts, settings.layers, settings.units, stamp.lapsed, settings.takeoff)
-    in_row = to_plain(job.row.facts)
+    in_row = serialize(job.row.facts)
     facts = {key: value for key, value in settings.facts.items() if in_row.get(key) != value}
     return _Choices(facts, settings.layers, settings.units, takeoff=settings.takeoff)
 
@@ -237,7 +236,7 @@ def _done(job: Job, review: Review, site: bytes, choices: _Choices) -> Done:
     if review.replaces and review.replaces.changes:
         moved = changes_in_brief(review.replaces.changes)
         remarks += (Note(f"Changed since the review that is kept in {review.replaces.kept_in}. {moved}"),)
-    if not is_by_this_build(review) and (words := drift(job.folder)):
+    if not is_by_this_engine(review) and (words := drift(job.folder)):
         remarks += (Note(f"{words} To take that in, run 'planreview again' on its folder.", True),)
     if not review.located:
         remarks += (Note("Drawn in local coordinates, so it is not on the map of sites."),)

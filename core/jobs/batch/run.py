@@ -14,7 +14,7 @@ from ...base.wording import some_of
 from ...gis.tables import field_names, table_names
 from ...intake.application import Application
 from ...intake.table import ApplicationTable, Row, read_applications
-from ...model.batch import Batch, Result
+from ...model.batch import Batch, BatchRecord, Result
 from ...model.files import hashed, printable_name
 from ...model.notes import Note
 from ...model.review import REVIEW_JSON
@@ -30,7 +30,6 @@ from ...store.batch_record import (
     SITES_GPKG,
     SITES_LAYER,
     SUMMARY_CSV,
-    Record,
     draft_record,
     read_record,
 )
@@ -79,7 +78,7 @@ def run_batch(request: BatchRequest, *, runner: Runner = one_by_one, progress: P
     load_catalogue(office.official_text)
     files = ReferenceFiles(office.reference, office.sources)
     data = office_data(office, files.files)
-    earlier = read_record(out) or Record()
+    earlier = read_record(out) or BatchRecord()
     for name in (BATCH_JSON, INDEX_HTML, SUMMARY_CSV, SITES_GPKG):
         check_free(out / name, _own_files(out))
     folders = assign_folders(arrivals, out, earlier.folders, [request.inbox, *request.own_files])
@@ -191,7 +190,7 @@ def _mark_unfinished(request: BatchRequest, folders: Mapping[str, str], shapes: 
         else:
             write_sites(drafts / SITES_GPKG, empty, shapes, beside=out / SITES_GPKG)
         (drafts / INDEX_HTML).write_bytes(INDEX_PAGE.sealed(index_html(empty)))
-        draft_record(drafts, Record(folders))
+        draft_record(drafts, BatchRecord(folders))
 
 
 def _write(
@@ -201,7 +200,7 @@ def _write(
         write_sites(drafts / SITES_GPKG, batch, shapes, beside=out / SITES_GPKG)
         write_summary(drafts / SUMMARY_CSV, batch)
         (drafts / INDEX_HTML).write_bytes(INDEX_PAGE.sealed(index_html(batch)))
-        record = Record(
+        record = BatchRecord(
             folders,
             finished=True,
             reviewed=tuple(result.submission for result in batch.results if result.headline),

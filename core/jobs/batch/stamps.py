@@ -2,46 +2,41 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ...base.atomic import write_atomically
 from ...base.errors import InputError
 from ...base.ownership import always
-from ...base.plain import from_plain, named, to_plain
 from ...intake.application import Application
 from ...intake.received import received_files
+from ...model.batch import Stamp
 from ...model.files import InputFile, hashed
 from ...model.review import Review
 from ...office.settings import Office
 from ...ordinance.readings import DEFAULT_READINGS
-from ...reviewing.upgrades import is_by_this_build
+from ...store.migrations import is_by_this_engine
+from ...store.serialization import deserialize, serialize, serialize_keys
 from ..saved import saved_office
 
 STAMP_FILE = ".batch-stamp.json"
 OfficeData = tuple[Any, ...]  # what tells whether the office's maps, DEM or official text have changed
 
 
-@dataclass(frozen=True)
-class Stamp:
-    made_from: str  # a digest of the submission, its row and the office's data
-    review: str  # a digest of the review that came of them
-    outputs: tuple[str, ...]
-    own_facts: Mapping[str, Any] = field(default_factory=dict)  # the reviewer's, which are in no table
-    lapsed: str = ""  # the reviewer's choices that were made for earlier files
-
-
 def _digest(*values: Any) -> str:
-    return hashlib.sha256(json.dumps(to_plain(values), sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(serialize(values), sort_keys=True).encode()).hexdigest()
 
 
 def identity(review: Review) -> str:
     """The same after a reviewer's decisions are taken in, and different after any other review."""
-    settings = named(review.settings, "submission", "facts", "layers", "units", "office", "reference_layers")
+    settings = serialize_keys(
+        review.settings, "submission", "facts", "layers", "units", "office", "reference_layers"
+    )
     notes = [
-        named(note, "text", "prominent", "area_changed_sqft") for note in review.settings.reference_notes
+        serialize_keys(note, "text", "prominent", "area_changed_sqft")
+        for note in review.settings.reference_notes
     ]
     return _digest(review.reviewed_at, _listed(review.inputs), settings | {"reference_notes": notes})
 
@@ -49,13 +44,13 @@ def identity(review: Review) -> str:
 def made_from(files: Iterable[InputFile], row: Application, data: OfficeData, review: Review) -> str:
     """With the review's own version and settings, so that an upgrade alone has nothing reviewed again."""
     office = _digest(review.versions["planreview"], review.settings.office, *data)
-    return _digest(_listed(files), named(row, "facts", "layers"), office)
+    return _digest(_listed(files), {"facts": row.facts, "layers": row.layers}, office)
 
 
 def has_settings_of(office: Office, review: Review, folder: Path) -> bool:
     """A default that another version has changed is no change by the office."""
     then = saved_office(folder, review)
-    if not is_by_this_build(review):
+    if not is_by_this_engine(review):
         defaults = {
             name: choice for name, choice in office.readings.items() if choice == DEFAULT_READINGS[name]
         }
@@ -64,7 +59,7 @@ def has_settings_of(office: Office, review: Review, folder: Path) -> bool:
 
 
 def _listed(files: Iterable[InputFile]) -> list[dict[str, Any]]:
-    return [named(file, "name", "sha256", "size", "modified") for file in files]
+    return [serialize_keys(file, "name", "sha256", "size", "modified") for file in files]
 
 
 def submission_files(paths: Iterable[Path]) -> tuple[InputFile, ...]:
@@ -102,11 +97,10 @@ def _sidecars(tile: Path) -> list[Path]:
 
 def read_stamp(folder: Path) -> Stamp | None:
     try:
-        stamp: Stamp = from_plain(Stamp, json.loads((folder / STAMP_FILE).read_text("utf-8")))
+        return deserialize(Stamp, json.loads((folder / STAMP_FILE).read_text("utf-8")))
     except (OSError, ValueError, TypeError, AttributeError):
         return None
-    return stamp
 
 
 def write_stamp(folder: Path, stamp: Stamp) -> None:
-    write_atomically(folder / STAMP_FILE, json.dumps(to_plain(stamp)), always)
+    write_atomically(folder / STAMP_FILE, json.dumps(serialize(stamp)), always)

@@ -9,12 +9,13 @@ from urllib.parse import quote
 from ...base.wording import day, sentence
 from ...model.cases import ListedCase
 from ...model.comments import CommentState, OwnComment
+from ...model.entries import ChecklistMark, Withdrawal
 from ...model.events import Event, Step
 from ...model.findings import PERMIT_TITLES, Action, Decision
 from ...model.review import COMPARISON_HTML, HISTORY_FOLDER, INPUTS_ZIP, REPORT_HTML, Review
 from ...ordinance.catalogue import load_catalogue
 from ...reviewing.life import events_in, life_in
-from ...store.journal import JOURNAL_FOLDER, ChecklistMark, Journal, Withdrawal
+from ...store.journal import JOURNAL_FOLDER, Journal
 from ..letters.letter import LetterKind
 from ..letters.papers import PaperKind
 from .pages import render

@@ -1,0 +1,16 @@
+"""A finding's basis: a fingerprint of each input that it rests on, which tells a stale decision."""
+
+from collections.abc import Mapping
+
+VERSION_KEY = "way_of_fingerprinting"
+RESULT_KEY = "computed_result"
+_FIRST_VERSION = "1"
+
+
+def changed_since(then: Mapping[str, str], now: Mapping[str, str]) -> tuple[str, ...]:
+    """The keys whose fingerprints differ. One that only one basis has does not count."""
+    if then.get(VERSION_KEY, _FIRST_VERSION) != now.get(VERSION_KEY, _FIRST_VERSION):
+        return (VERSION_KEY,)
+    if RESULT_KEY in then and " " not in now.get(RESULT_KEY, " "):  # it no longer rests on its value
+        then = {**then, RESULT_KEY: then[RESULT_KEY].partition(" ")[0]}
+    return tuple(key for key, was in then.items() if now.get(key, was) != was)

@@ -1,0 +1,73 @@
+"""The kinds of entry in a journal, beside decisions, events and the reviewer's own comments."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+
+from .findings import Action, Decision, Status
+from .review import Mark
+
+
+@dataclass(frozen=True)
+class ChecklistMark:
+    key: str
+    mark: Mark
+    name: str
+    made_on: date
+    reason: str
+    shown_by: str  # the layers that showed the item when it was marked
+
+
+@dataclass(frozen=True)
+class EventDate:
+    """A date that was typed in the first release, which had no events."""
+
+    event: str
+    when: date | None
+    name: str
+
+
+@dataclass(frozen=True)
+class CommentNumber:
+    key: str
+    number: int
+    title: str
+    clause: str
+    declared: tuple[str, ...] = ()  # the applicant's figures that it was about
+
+
+@dataclass(frozen=True)
+class CommentNumbers:
+    numbers: tuple[CommentNumber, ...]
+
+
+@dataclass(frozen=True)
+class Restatement:
+    """Another version has reviewed the same plan, so decisions that rested on `was` now rest on `now`."""
+
+    rule: str
+    was: Mapping[str, str]
+    now: Mapping[str, str]
+    confirmed: Status | None  # the earlier computed result, where the later differs
+
+    def covers(self, decision: Decision) -> bool:
+        """Whether the decision is on this finding and rested on `was`."""
+        return decision.rule == self.rule and all(
+            self.was.get(key, fingerprint) == fingerprint for key, fingerprint in decision.basis.items()
+        )
+
+    def applied_to(self, decision: Decision) -> Decision:
+        if not self.covers(decision):
+            return decision
+        status = decision.status or (self.confirmed if decision.action is Action.CONFIRM else None)
+        return replace(decision, basis=self.now, status=status)
+
+
+@dataclass(frozen=True)
+class Withdrawal:
+    """Takes back an earlier entry, which stays on the record."""
+
+    entry: str  # its name
+    name: str
+    made_on: date
+    reason: str
