@@ -129,7 +129,7 @@ def review_into(
         progress.step(0.85, "Writing the review")
         files = {INPUTS_ZIP: run.scratch / INPUTS_ZIP}
         write_inputs(files[INPUTS_ZIP], run.received, request.office.official_text)
-        if cut := _cut_terrain(run.measuring.case, run.scratch / TERRAIN_TIF):
+        if cut := _cut_terrain(run.measuring.context, run.scratch / TERRAIN_TIF):
             files[TERRAIN_TIF] = run.scratch / TERRAIN_TIF
             run = replace(run, origin=replace(run.origin, inputs=(*run.origin.inputs, cut)))
         return _save(folder, run, files, request.same_project, progress)
@@ -199,7 +199,7 @@ def _save(
             shutil.copyfile(path, drafts / name)
         if inputs and TERRAIN_TIF not in inputs and is_free(folder / TERRAIN_TIF, own_files(folder)):
             drafts.remove(TERRAIN_TIF)
-        write_measured(drafts / MEASURED_JSON, run.measuring.case, review)
+        write_measured(drafts / MEASURED_JSON, run.measuring.context, review)
         progress.step(1, "Done")
     return review
 

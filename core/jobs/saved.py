@@ -87,7 +87,9 @@ def saved_office(folder: Path, review: Review) -> Office:
 def _saved_case(folder: Path, saved: Review) -> Case:
     office, figures = saved_office(folder, saved), figures_as_saved(saved.figures)
     if measured := read_measured(folder, saved):
-        return Case(**vars(measured), facts=saved.facts, office=office, figures=figures)
+        return Case(
+            **vars(measured), facts=saved.facts, office=office, figures=figures, plan_measures=saved.measures
+        )
     from ..reviewing.redrawn import redrawn
 
-    return replace(redrawn(saved, replace(office, figures=figures)).case, office=office)
+    return replace(redrawn(saved, replace(office, figures=figures)).context, office=office)

@@ -297,12 +297,6 @@ class Review:
         ]
 
     @property
-    def counts_permeable(self) -> bool:
-        """Whether surface that the plan marks as approved is in the impervious figures, by a decision."""
-        left_out = any(row.sqft for row in self.ledger if row.key == "approved_permeable")
-        return "permeable_approval" in self.found and not left_out
-
-    @property
     def is_traced(self) -> bool:
         return any(layer.file == TRACED_FILE and layer.role for layer in self.layers_found)
 

@@ -18,12 +18,7 @@ from ..model.review import ChangedFigure, Review, Settings
 from ..ordinance.catalogue import Catalogue
 from ..ordinance.figures import COUNTY_FIGURES
 from ..rules.case import Case
-from ..rules.docket import RULES, apply_rules, counting_permeable, permeable_counts
-from ..rules.fee import permit_fee
-from ..rules.guidance import county_guidance
-from ..rules.jurisdiction import county_administers
-from ..rules.permits import permit_rulings
-from ..rules.readings import readings_used
+from ..rules.docket import RULES, counting_permeable, permeable_counts
 from ..rules.scope import claims_simplified_plan
 from ..store.journal import Journal, bearing_on_the_review
 from ..store.keys import ENGINE_KEY
@@ -33,14 +28,11 @@ from .checklist import checklist
 from .citations import with_clauses
 from .comments import numbered
 from .deadlines import deadlines
+from .evaluation import evaluate
 from .layers import map_layers, with_marks
 from .life import life_in
 from .measuring import Measuring
-from .tables import (
-    cold_water_row,
-    impervious_figures,
-    strip_rows,
-)
+from .tables import cold_water_row, impervious_figures, strip_rows
 
 
 @dataclass(frozen=True)
@@ -54,58 +46,66 @@ class Origin:
 
 
 def assemble(origin: Origin, measuring: Measuring, journal: Journal, catalogue: Catalogue) -> Review:
-    plan, decisions = measuring.plan, journal.decisions
-    case = (
-        counting_permeable(measuring.case) if permeable_counts(measuring.case, decisions) else measuring.case
-    )
-    found = apply_rules(case, decisions)
-    findings, strip = tuple(found.values()), strip_rows(case)
-    rulings = permit_rulings(found)
-    permits = {key: ruling.permit for key, ruling in rulings.items()}
-    county = county_administers(found)
+    """Make a new review of a measured plan, under the entries in its journal."""
+    plan, context = measuring.plan, measuring.context
+    if permeable_counts(context, journal.decisions):
+        context = counting_permeable(context)
+    evaluation = evaluate(context, journal.decisions)
+    findings, permits, county = evaluation.findings, evaluation.permits, evaluation.county_jurisdiction
+    strip = strip_rows(context)
     review = Review(
         name=origin.name,
         reviewed_at=datetime.now().astimezone().isoformat(timespec="seconds"),
-        located=case.located,
-        municipality=listed(map(str, case.municipalities)) or None,
+        located=context.located,
+        municipality=listed(map(str, context.municipalities)) or None,
         county_jurisdiction=county,
-        facts=as_stored(case.facts),
+        facts=as_stored(context.facts),
         permits=permits,
-        permit_reasons={key: ruling.reason for key, ruling in rulings.items()},
-        fee=permit_fee(case, found),
-        findings=findings,
-        guidance=county_guidance(case, found),
+        permit_reasons={key: ruling.reason for key, ruling in evaluation.rulings.items()},
+        fee=evaluation.fee,
+        findings=tuple(findings.values()),
+        guidance=evaluation.guidance,
         notes=(
             *plan.notes,
             *origin.notes,
-            *cautions(case, found, plan.coordinate_step_ft),
+            *cautions(context, findings, plan.coordinate_step_ft),
             *origin.settings.reference_notes,
         ),
         strip=strip,
-        cold_water=cold_water_row(case),
-        readings=readings_used(case, found, decisions),
-        changed_figures=_changed_figures(case),
-        checklist=checklist(case.sent, permits, claims_simplified_plan(found), journal.of(ChecklistMark)),
-        deadlines=deadlines(case.figures, case.facts.application_date, life_in(journal), county),
+        cold_water=cold_water_row(context),
+        readings=evaluation.readings,
+        changed_figures=_changed_figures(context),
+        checklist=checklist(
+            context.sent, permits, claims_simplified_plan(findings), journal.of(ChecklistMark)
+        ),
+        deadlines=deadlines(context.figures, context.facts.application_date, life_in(journal), county),
         clauses=(),
         inputs=origin.inputs,
         layers_found=plan.layers,
         versions=versions(),
         settings=origin.settings,
-        figures={name: figure.value for name, figure in case.figures.items()},
+        figures={name: figure.value for name, figure in context.figures.items()},
         rules=tuple(rule.name for rule in RULES),
-        taken_off=case.taken_off,
-        grading=replace(case.grading, notes=()) if case.grading else None,
-        **impervious_figures(case),
-        set_aside=tuple(decision for decision in decisions if decision.rule not in found),
-        journal=bearing_on_the_review(journal.entries),
-        layers=map_layers(replace(measuring, case=case), strip),
-        comments=journal.own_comments,
+        taken_off=context.taken_off,
+        grading=replace(context.grading, notes=()) if context.grading else None,
+        **impervious_figures(context),
+        layers=map_layers(replace(measuring, context=context), strip),
     )
-    return with_clauses(with_marks(numbered(review, journal)), catalogue)
+    return with_clauses(with_journal(review, journal), catalogue)
 
 
-def _changed_figures(case: Case) -> tuple[ChangedFigure, ...]:
+def with_journal(review: Review, journal: Journal, is_printed: bool = False) -> Review:
+    """The review with the journal's comments, its numbers and map marks, and the entries that it took in."""
+    review = replace(
+        review,
+        comments=journal.own_comments,
+        set_aside=tuple(decision for decision in journal.decisions if decision.rule not in review.found),
+        journal=bearing_on_the_review(journal.entries),
+    )
+    return with_marks(numbered(review, journal, is_printed))
+
+
+def _changed_figures(context: Case) -> tuple[ChangedFigure, ...]:
     return tuple(
         ChangedFigure(
             name,
@@ -114,7 +114,7 @@ def _changed_figures(case: Case) -> tuple[ChangedFigure, ...]:
             amount(COUNTY_FIGURES[name].value, figure.unit),
             amount(figure.value, figure.unit),
         )
-        for name, figure in case.office.changed_figures.items()
+        for name, figure in context.office.changed_figures.items()
     )
 
 

@@ -30,11 +30,13 @@ if TYPE_CHECKING:
 
 
 def map_layers(measuring: "Measuring", strip: Sequence[StripRow]) -> dict[str, tuple[MapFeature, ...]]:
-    plan, case = measuring.plan, measuring.case
+    plan, context = measuring.plan, measuring.context
     layers: dict[str, Iterable[MapFeature]] = {
-        "site": [MapFeature(plan.site, {"area_sqft": case.measures["site_sqft"], **cite('14.04, "Site"')})],
+        "site": [
+            MapFeature(plan.site, {"area_sqft": context.measures["site_sqft"], **cite('14.04, "Site"')})
+        ],
         "lots": _lots(plan),
-        "disturbed": [MapFeature(plan.disturbed, {"area_sqft": case.disturbed_sqft, **cite("14.06(1)")})],
+        "disturbed": [MapFeature(plan.disturbed, {"area_sqft": context.disturbed_sqft, **cite("14.06(1)")})],
         "impervious_proposed": map(_surface, plan.proposed or ()),
         "impervious_existing": map(_surface, plan.existing or ()),
         "drives": [MapFeature(line, cite("14.06(4)")) for line in plan.drives or ()],
@@ -43,13 +45,13 @@ def map_layers(measuring: "Measuring", strip: Sequence[StripRow]) -> dict[str, t
         SHEETS_LAYER: [MapFeature(picture.outline, picture.fields) for picture in plan.pictures],
         "strip": [
             MapFeature(piece.shape, serialize(row) | cite("14.11(5)"))
-            for piece, row in zip(case.strip.pieces, strip, strict=True)
+            for piece, row in zip(context.strip.pieces, strip, strict=True)
         ],
     }
-    layers |= impervious_layers(case)
-    if case.trout.line and case.measures["cold_water_distance_ft"] is not None:
-        fields = serialize(cold_water_row(case)) | cite("14.12(2)(f)")
-        layers["cold_water_line"] = [MapFeature(case.trout.line, fields)]
+    layers |= impervious_layers(context)
+    if context.trout.line and context.measures["cold_water_distance_ft"] is not None:
+        fields = serialize(cold_water_row(context)) | cite("14.12(2)(f)")
+        layers["cold_water_line"] = [MapFeature(context.trout.line, fields)]
     for dimension, name in enumerate(REFERENCE_LAYERS):
         layers[name] = [
             _with_fields(feature, layer=layer, position=position)
@@ -61,20 +63,20 @@ def map_layers(measuring: "Measuring", strip: Sequence[StripRow]) -> dict[str, t
     return {name: features for name, features in drawn.items() if features}
 
 
-def impervious_layers(case: Case) -> dict[str, tuple[MapFeature, ...]]:
+def impervious_layers(context: Case) -> dict[str, tuple[MapFeature, ...]]:
     """Those that change with what counts as impervious."""
     layers = {
-        "impervious": _ledger(case),
-        "drainage_areas": [_drainage_area(area) for area in (case.runoff.areas if case.runoff else ())],
-        **pond_layers(case.ponds, cite("14.12(1)(k)")),
+        "impervious": _ledger(context),
+        "drainage_areas": [_drainage_area(area) for area in (context.runoff.areas if context.runoff else ())],
+        **pond_layers(context.ponds, cite("14.12(1)(k)")),
     }
-    if case.drainage:
-        watersheds = [(one, serialize(one) | cite("14.12(2)(g)")) for one in case.drainage.watersheds]
+    if context.drainage:
+        watersheds = [(one, serialize(one) | cite("14.12(2)(g)")) for one in context.drainage.watersheds]
         layers["closed_watersheds"] = [MapFeature(one.shape, fields) for one, fields in watersheds]
         layers["inundation"] = [MapFeature(one.inundation, fields) for one, fields in watersheds]
         layers["outlets"] = [MapFeature(one.outlet, fields) for one, fields in watersheds]
         layers["flow_paths"] = [
-            MapFeature(p.line, serialize(p) | cite("14.12(2)(f)")) for p in case.drainage.paths
+            MapFeature(p.line, serialize(p) | cite("14.12(2)(f)")) for p in context.drainage.paths
         ]
     drawn = {name: tuple(f for f in features if not f.shape.is_empty) for name, features in layers.items()}
     return {name: features for name, features in drawn.items() if features}
@@ -124,9 +126,9 @@ def cite(citation: str) -> dict[str, str]:
     return {"clause": citation, "anchor": load_catalogue()[citation].anchor}
 
 
-def _ledger(case: Case) -> list[MapFeature]:
+def _ledger(context: Case) -> list[MapFeature]:
     """Each part of the ledger once. What is existing here is what the project leaves standing."""
-    ledger = case.ledger
+    ledger = context.ledger
     kept = outside(ledger.standing, ledger.proposed)
     parts: dict[str, BaseGeometry] = {
         "before_2001": overlap(ledger.before_cutoff, kept),

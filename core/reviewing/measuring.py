@@ -11,6 +11,7 @@ from ..measures.history import ledger_with_history
 from ..measures.lengths import channel_disturbed, longest_drive
 from ..measures.lots import measure_lots, own_lots
 from ..measures.parcels import neighbours
+from ..measures.plan_measures import take_plan_measures
 from ..measures.strip import measure_strip
 from ..measures.surroundings import Surroundings
 from ..model.facts import Facts
@@ -32,7 +33,7 @@ from .ponds import pond_checker
 @dataclass(frozen=True)
 class Measuring:
     plan: Plan
-    case: Case
+    context: Case
     around: Surroundings
 
 
@@ -40,45 +41,49 @@ def measure(plan: Plan, facts: Facts, office: Office, reference: Reference, prog
     progress.step(0, "Reading the reference layers")
     around = Surroundings(plan, reference, office.screening.reach_ft)
     progress.step(0.05, "Measuring the plan")
-    case = measure_shapes(plan, facts, office, around)
+    context = measure_shapes(plan, facts, office, around)
     sent = (plan.land_cover, plan.drainage_areas, facts.runoff, facts.tc_pre_min, facts.tc_post_min)
     if any(sent) or around.features("soils"):
-        case = replace(case, runoff=_runoff(plan, case, around, progress.part(0.2, 0.3)))
+        context = replace(context, runoff=_runoff(plan, context, around, progress.part(0.2, 0.3)))
     check_ponds = pond_checker(plan, progress.part(0.3, 0.3))
-    case = replace(case, ponds=check_ponds(case))
+    context = replace(context, ponds=check_ponds(context))
     if office.dem and plan.located:
-        case = _with_terrain(plan, case, around, office.dem, progress.part(0.3, 1))
+        context = _with_terrain(plan, context, around, office.dem, progress.part(0.3, 1))
     elif plan.existing_surface and (plan.located or isinstance(plan.proposed_surface, Tin)):
-        case = replace(case, grading=_grading(plan, case, plan.existing_surface, progress.part(0.3, 1)))
-    case = with_permeable_counted(plan, case, around)
-    if case.ponds and (counted := case.if_permeable_counts):
-        counted = replace(counted, ponds=check_ponds(replace(case, runoff=counted.runoff)))
-        case = replace(case, if_permeable_counts=counted)
-    return Measuring(plan, fingerprinted(plan, case, around), around)
+        context = replace(
+            context, grading=_grading(plan, context, plan.existing_surface, progress.part(0.3, 1))
+        )
+    context = with_permeable_counted(plan, context, around)
+    if context.ponds and (counted := context.if_permeable_counts):
+        counted = replace(counted, ponds=check_ponds(replace(context, runoff=counted.runoff)))
+        context = replace(context, if_permeable_counts=counted)
+    return Measuring(plan, fingerprinted(plan, context, around), around)
 
 
-def with_permeable_counted(plan: Plan, case: Case, around: Surroundings) -> Case:
+def with_permeable_counted(plan: Plan, context: Case, around: Surroundings) -> Case:
     """Measured now, so that the reviewer's decision on it need measure nothing."""
-    if not sqft(case.marked_permeable):
-        return case
+    if not sqft(context.marked_permeable):
+        return context
     surfaces = (
         replace(s, kind="permeable") if s.kind == APPROVED_PERMEABLE else s for s in plan.proposed or ()
     )
     ledger, _ = ledger_with_history(replace(plan, proposed=tuple(surfaces)), CUMULATIVE_SINCE)
-    lots = measure_lots(plan, own_lots(plan), ledger, case.strip, case.facts.lot_allowance_sqft)
-    runoff = case.runoff and _runoff(plan, replace(case, ledger=ledger, lots=lots), around, SILENT)
-    drainage = case.drainage and replace(
-        case.drainage,
+    lots = measure_lots(plan, own_lots(plan), ledger, context.strip, context.facts.lot_allowance_sqft)
+    runoff = context.runoff and _runoff(plan, replace(context, ledger=ledger, lots=lots), around, SILENT)
+    drainage = context.drainage and replace(
+        context.drainage,
         watersheds=tuple(
             replace(
                 one,
                 impervious_sqft=sqft(overlap(ledger.proposed, one.shape)),
                 impervious_below_outlet_sqft=sqft(overlap(ledger.proposed, one.inundation)),
             )
-            for one in case.drainage.watersheds
+            for one in context.drainage.watersheds
         ),
     )
-    return replace(case, if_permeable_counts=IfPermeableCounts(ledger, lots, runoff, drainage, case.ponds))
+    return replace(
+        context, if_permeable_counts=IfPermeableCounts(ledger, lots, runoff, drainage, context.ponds)
+    )
 
 
 def measure_shapes(plan: Plan, facts: Facts, office: Office, around: Surroundings) -> Case:
@@ -96,6 +101,7 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, around: Surrounding
         facts=facts,
         office=office,
         figures=office.figures,
+        plan_measures=take_plan_measures(plan, around),
         located=plan.located,
         sent=plan.sent,
         taken_off=plan.taken_off,
@@ -120,29 +126,29 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, around: Surrounding
     )
 
 
-def fingerprinted(plan: Plan, case: Case, around: Surroundings) -> Case:
+def fingerprinted(plan: Plan, context: Case, around: Surroundings) -> Case:
     names = around.overlap_with("municipalities").names
-    return replace(case, prints=fingerprints(plan, case, case.facts, names))
+    return replace(context, prints=fingerprints(plan, context, context.facts, names))
 
 
-def with_drainage(case: Case, drainage: Drainage, grading: Grading) -> Case:
+def with_drainage(context: Case, drainage: Drainage, grading: Grading) -> Case:
     watersheds = united(one.shape for one in drainage.watersheds if one.site_lies_in)
-    inside = overlap(watersheds, united([case.site, case.disturbed]))
-    return replace(case, drainage=drainage, grading=grading, in_dem_watersheds=inside)
+    inside = overlap(watersheds, united([context.site, context.disturbed]))
+    return replace(context, drainage=drainage, grading=grading, in_dem_watersheds=inside)
 
 
-def _runoff(plan: Plan, case: Case, around: Surroundings, progress: Progress) -> RunoffCheck:
+def _runoff(plan: Plan, context: Case, around: Surroundings, progress: Progress) -> RunoffCheck:
     from ..hydrology.declared import read_declared
     from ..hydrology.site import Ground, check_runoff
 
-    facts, ledger, known = case.facts, case.ledger, case.existing_is_known
+    facts, ledger, known = context.facts, context.ledger, context.existing_is_known
     ground = Ground(
         site=plan.site,
         disturbed=plan.disturbed,
         impervious_today=ledger.existing if known else None,
         impervious_before_2001=ledger.before_cutoff if known else None,
         impervious_undated=ledger.undated if known else None,
-        impervious_after=None if case.impervious_needs else ledger.standing,
+        impervious_after=None if context.impervious_needs else ledger.standing,
         soils=around.features("soils") if "soils" in around.names else None,
         land_cover=plan.land_cover,
         drainage_areas=plan.drainage_areas,
@@ -150,52 +156,52 @@ def _runoff(plan: Plan, case: Case, around: Surroundings, progress: Progress) ->
     check = check_runoff(
         ground,
         read_declared(facts.runoff, facts.tc_pre_min, facts.tc_post_min),
-        storm_depths_in(case.figures),
-        table_1(case.figures),
-        first_flush_in=float(case.figures["oil_grease_in"]),
-        back_to_2001=cumulative_reaches(case, case.figures["baseline_impervious_sqft"]),
+        storm_depths_in(context.figures),
+        table_1(context.figures),
+        first_flush_in=float(context.figures["oil_grease_in"]),
+        back_to_2001=cumulative_reaches(context, context.figures["baseline_impervious_sqft"]),
         progress=progress,
     )
-    compared = (replace(one, differs=is_off(one, case.office.screening)) for one in check.comparisons)
+    compared = (replace(one, differs=is_off(one, context.office.screening)) for one in check.comparisons)
     return replace(check, comparisons=tuple(compared))
 
 
-def _with_terrain(plan: Plan, case: Case, around: Surroundings, dem: Path, progress: Progress) -> Case:
+def _with_terrain(plan: Plan, context: Case, around: Surroundings, dem: Path, progress: Progress) -> Case:
     from ..measures.drainage import measure_drainage
     from ..measures.tin_grading import against_the_dem
     from ..rules.watershed_criteria import criteria_from
     from ..terrain.dem import open_dem
 
-    office = case.office
-    curve_number = case.runoff.site_curve_number_before if case.runoff else None
+    office = context.office
+    curve_number = context.runoff.site_curve_number_before if context.runoff else None
     drainage = measure_drainage(
         dem,
         plan.site,
         plan.disturbed,
-        None if plan.proposed is None else case.ledger.proposed,
+        None if plan.proposed is None else context.ledger.proposed,
         criteria_from(office, curve_number),
         lookup=around.lookup,
         z_units=office.dem_units,
         progress=progress.part(0, 0.8),
     )
-    grading = _grading(plan, case, plan.existing_surface or dem, progress.part(0.8, 1))
+    grading = _grading(plan, context, plan.existing_surface or dem, progress.part(0.8, 1))
     if plan.existing_surface:
         doubts = against_the_dem(plan.existing_surface, open_dem(dem, office.dem_units), plan.disturbed)
         grading = replace(grading, notes=(*grading.notes, *doubts))
-    return with_drainage(case, drainage, grading)
+    return with_drainage(context, drainage, grading)
 
 
-def _grading(plan: Plan, case: Case, ground: Path | Tin, progress: Progress) -> Grading:
+def _grading(plan: Plan, context: Case, ground: Path | Tin, progress: Progress) -> Grading:
     from ..measures.grading import measure_grading
     from ..measures.tin_grading import measure_tin_grading
 
     finished = plan.proposed_surface
-    shapes = plan.disturbed, [piece.shape for piece in case.strip.pieces], case.strip.property_lines
+    shapes = plan.disturbed, [piece.shape for piece in context.strip.pieces], context.strip.property_lines
     settings: dict[str, Any] = {
-        "tolerance_ft": case.office.screening.survey_tolerance_ft,
-        "house_slope_in_per_ft": float(case.figures["house_slope_in_per_ft"]),
+        "tolerance_ft": context.office.screening.survey_tolerance_ft,
+        "house_slope_in_per_ft": float(context.figures["house_slope_in_per_ft"]),
         "progress": progress,
     }
     if isinstance(ground, Tin) and isinstance(finished, Tin):
         return measure_tin_grading(ground, finished, *shapes, **settings)
-    return measure_grading(ground, finished, *shapes, z_units=case.office.dem_units, **settings)
+    return measure_grading(ground, finished, *shapes, z_units=context.office.dem_units, **settings)

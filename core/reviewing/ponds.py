@@ -36,8 +36,8 @@ def pond_checker(plan: Plan, progress: Progress) -> Callable[[Case], PondCheck |
         ground = united([plan.site, plan.disturbed]).envelope.buffer(_AROUND_FT, join_style="mitre")
         return FinishedGrade(opened_surface(plan.proposed_surface, plan.disturbed), ground, progress)
 
-    def check(case: Case) -> PondCheck | None:
-        table = case.facts.pond_model
+    def check(context: Case) -> PondCheck | None:
+        table = context.facts.pond_model
         if not table:
             return None
         if UNREAD in table:
@@ -46,12 +46,14 @@ def pond_checker(plan: Plan, progress: Progress) -> Callable[[Case], PondCheck |
         from ..hydrology.ponds.reading import read_model
         from ..measures.ponds import against_the_ground
 
-        tolerance_pct = case.office.screening.peak_tolerance_pct
+        tolerance_pct = context.office.screening.peak_tolerance_pct
         try:
             model = read_model(table, in_file("In the model"), with_plan=True)
-            checked = check_model(model, case.runoff, storm_depths_in(case.figures), tolerance_pct, progress)
+            checked = check_model(
+                model, context.runoff, storm_depths_in(context.figures), tolerance_pct, progress
+            )
             grade = finished_grade() if checked.check.ponds else None
-            return against_the_ground(checked, plan, case.strip.property_lines, grade)
+            return against_the_ground(checked, plan, context.strip.property_lines, grade)
         except InputError as refusal:
             return PondCheck(fault=str(refusal))
 

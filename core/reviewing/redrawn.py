@@ -28,8 +28,11 @@ def redrawn(review: Review, office: Office) -> Measuring:
     """It reads no submitted file and no DEM. What those gave is taken as saved."""
     plan = saved_plan(review)
     around = Surroundings(plan, stored_reference(review), office.screening.reach_ft)
-    case = replace(
-        measure_shapes(plan, review.facts, office, around), sent=review.sent, grading=review.grading
+    context = replace(
+        measure_shapes(plan, review.facts, office, around),
+        sent=review.sent,
+        grading=review.grading,
+        plan_measures=review.measures,
     )
     drawn = _shapes(review, "strip", "piece")
     pieces = (
@@ -46,18 +49,20 @@ def redrawn(review: Review, office: Office) -> Measuring:
         )
         for row in review.strip
     )
-    case = replace(case, strip=replace(case.strip, pieces=tuple(pieces)), lots=review.lots or case.lots)
+    context = replace(
+        context, strip=replace(context.strip, pieces=tuple(pieces)), lots=review.lots or context.lots
+    )
     if not (review.runoff or review.terrain):
-        case = with_permeable_counted(plan, case, around)
+        context = with_permeable_counted(plan, context, around)
     if review.runoff:
-        case = replace(case, runoff=_runoff(review, review.runoff))
+        context = replace(context, runoff=_runoff(review, review.runoff))
     if review.ponds:
-        case = replace(case, ponds=with_pond_shapes(review, review.ponds))
+        context = replace(context, ponds=with_pond_shapes(review, review.ponds))
     if review.terrain and review.grading:
-        case = with_drainage(case, _drainage(review, review.terrain), _grading(review, review.grading))
+        context = with_drainage(context, _drainage(review, review.terrain), _grading(review, review.grading))
     saved = {key: print_ for f in review.findings for key, print_ in f.basis.items() if key != RESULT_KEY}
     return Measuring(
-        plan, replace(case, prints={**fingerprinted(plan, case, around).prints, **saved}), around
+        plan, replace(context, prints={**fingerprinted(plan, context, around).prints, **saved}), around
     )
 
 

@@ -30,9 +30,9 @@ LEDGER_LABELS = {
 }
 
 
-def ledger_rows(case: Case) -> tuple[LedgerRow, ...]:
-    ledger = case.ledger
-    has_existing, has_proposed = case.existing_is_known, case.proposed_is_known
+def ledger_rows(context: Case) -> tuple[LedgerRow, ...]:
+    ledger = context.ledger
+    has_existing, has_proposed = context.existing_is_known, context.proposed_is_known
 
     def area(shape: BaseGeometry, known: bool) -> int | None:
         return sqft(shape) if known else None
@@ -48,23 +48,23 @@ def ledger_rows(case: Case) -> tuple[LedgerRow, ...]:
         "removed": area(ledger.removed, has_existing),
         "approved_permeable": area(ledger.approved_permeable, has_proposed),
         "standing": area(ledger.standing, has_existing and has_proposed),
-        "cumulative": case.cumulative_sqft if has_proposed else None,
+        "cumulative": context.cumulative_sqft if has_proposed else None,
     }
     rows = [LedgerRow(key, label, areas[key]) for key, label in LEDGER_LABELS.items()]
-    if case.allowance_sqft is not None:
+    if context.allowance_sqft is not None:
         rows += [
-            LedgerRow("allowance", "Allowed on the lots, and not yet drawn", case.allowance_sqft),
+            LedgerRow("allowance", "Allowed on the lots, and not yet drawn", context.allowance_sqft),
             LedgerRow(
                 "built_out",
                 "Cumulative once the lots are built",
-                case.built_out_sqft if has_proposed else None,
+                context.built_out_sqft if has_proposed else None,
             ),
         ]
     return tuple(rows)
 
 
-def surface_rows(case: Case) -> tuple[SurfaceRow, ...]:
-    existing, proposed = case.ledger.existing_by_kind, case.ledger.proposed_by_kind
+def surface_rows(context: Case) -> tuple[SurfaceRow, ...]:
+    existing, proposed = context.ledger.existing_by_kind, context.ledger.proposed_by_kind
 
     def area(by_kind: Mapping[str, BaseGeometry], kind: str, known: bool) -> int | None:
         return (sqft(by_kind[kind]) if kind in by_kind else 0) if known else None
@@ -72,47 +72,49 @@ def surface_rows(case: Case) -> tuple[SurfaceRow, ...]:
     return tuple(
         SurfaceRow(
             kind,
-            area(existing, kind, case.existing_is_known),
-            area(proposed, kind, case.proposed_is_known),
+            area(existing, kind, context.existing_is_known),
+            area(proposed, kind, context.proposed_is_known),
         )
         for kind in {**proposed, **existing}
     )
 
 
-def strip_rows(case: Case) -> tuple[StripRow, ...]:
-    pieces = case.strip.pieces
+def strip_rows(context: Case) -> tuple[StripRow, ...]:
+    pieces = context.strip.pieces
     rows = [
         StripRow(p.number, p.side.value, p.where, p.area_sqft, p.closest_ft, p.x, p.y, line=p.line)
         for p in pieces
     ]
-    if not (case.grading and Role.PROPOSED_SURFACE in case.sent):
+    if not (context.grading and Role.PROPOSED_SURFACE in context.sent):
         return tuple(rows)
     return tuple(
-        replace(row, grade=grade_words(case, grade), needs_authorization=needs_authorization(case, grade))
-        for row, grade in zip(rows, case.grading.strip, strict=True)
+        replace(
+            row, grade=grade_words(context, grade), needs_authorization=needs_authorization(context, grade)
+        )
+        for row, grade in zip(rows, context.grading.strip, strict=True)
     )
 
 
-def impervious_figures(case: Case) -> dict[str, Any]:
+def impervious_figures(context: Case) -> dict[str, Any]:
     """The fields of a review that change with what counts as impervious."""
     return {
-        "measures": case.measures,
-        "ledger": ledger_rows(case),
-        "surfaces": surface_rows(case),
-        "lots": case.lots,
+        "measures": context.measures,
+        "ledger": ledger_rows(context),
+        "surfaces": surface_rows(context),
+        "lots": context.lots,
         # Their shapes are in the map layers, and their notes stand with the review's.
-        "terrain": case.drainage and as_stored(replace(case.drainage, notes=())),
-        "runoff": case.runoff and as_stored(replace(case.runoff, notes=())),
-        "ponds": as_stored(case.ponds),
+        "terrain": context.drainage and as_stored(replace(context.drainage, notes=())),
+        "runoff": context.runoff and as_stored(replace(context.runoff, notes=())),
+        "ponds": as_stored(context.ponds),
     }
 
 
-def cold_water_row(case: Case) -> ColdWater:
-    known = case.thermal.found or case.thermal.mapped
+def cold_water_row(context: Case) -> ColdWater:
+    known = context.thermal.found or context.thermal.mapped
     return ColdWater(
-        case.trout.name,
-        case.trout.trout_class,
-        case.measures["cold_water_distance_ft"],
-        case.thermal.found if known else None,
-        case.thermal.site_sqft if known else None,
+        context.trout.name,
+        context.trout.trout_class,
+        context.measures["cold_water_distance_ft"],
+        context.thermal.found if known else None,
+        context.thermal.site_sqft if known else None,
     )

@@ -1,11 +1,13 @@
 """All that the rules may look at: one plan's facts and measures, and the office's settings."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from ..gis.grid import round_half_up, tenth_ft
 from ..gis.shapes import sqft
 from ..model.facts import Facts, Use
+from ..model.measure_names import MEASURES
 from ..model.measured import Length, Measured
 from ..model.needs import LOCATION
 from ..model.plan import Role
@@ -32,6 +34,14 @@ class Case(Measured):
     facts: Facts
     office: Office
     figures: Figures  # today's for a new review; for a saved one, those that it was made with
+    plan_measures: Mapping[str, float | None]  # as just taken, or as review.json has them
+    newer_rules: frozenset[str] = frozenset()  # the ids of those that a saved review was made without
+
+    def fingerprint(self, key: str) -> str | None:
+        """What tells whether an input has changed. A measure's is its value. None where there is none."""
+        if key in self.prints or key not in MEASURES:
+            return self.prints.get(key)
+        return str(None if (value := self.measures[key]) is None else float(value))
 
     def reads(self, reading: str, choice: str) -> bool:
         """Whether the office takes that choice for an unsettled passage of the ordinance."""
@@ -128,6 +138,12 @@ class Case(Measured):
 
     @cached_property
     def measures(self) -> dict[str, float | None]:
+        """Every declared measure by its key. None where the inputs, or a saved review, do not give it."""
+        values = {**self.plan_measures, **self._derived_measures()}
+        return {key: values.get(key) for key in MEASURES}
+
+    def _derived_measures(self) -> dict[str, float | None]:
+        """Those that follow from the shapes that are kept, and so move with a reading or a decision."""
         ledger, cut, fill = self.ledger, *self.cut_and_fill_cy
         impervious = {
             "impervious_proposed_sqft": sqft(ledger.proposed),
@@ -137,7 +153,6 @@ class Case(Measured):
         }
         no_impervious_layer = not self.proposed_is_known and Role.IMPERVIOUS_EXISTING not in self.sent
         return {
-            "site_sqft": sqft(self.site),
             "disturbed_sqft": self.disturbed_sqft,
             "disturbed_off_site_sqft": self.disturbed_off_site_sqft,
             "strip_sqft": self.strip.on_site_sqft,

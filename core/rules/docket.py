@@ -1,6 +1,6 @@
 """Every rule in order, each seeing the findings before it as the reviewer has decided them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
@@ -29,7 +29,7 @@ from . import (
     takeoff,
 )
 from .case import Case
-from .rule import DECLARED, Result, Rule, link_to
+from .rule import DECLARED, Found, Rule, link_to
 from .variance import status_under
 
 # Rules are applied file by file in this order, and within a file from the top down.
@@ -61,31 +61,52 @@ _STRICT = (Status.APPLIES, Status.NOT_MET, Status.FLAG)
 _LENIENT = (Status.DOES_NOT_APPLY, Status.EXEMPT, Status.MET)
 
 
-def apply_rules(case: Case, decisions: Sequence[Decision]) -> dict[str, Finding]:
-    found: dict[str, Finding] = {}
+# From a rule and what it computes, the finding that stands: decided, and perhaps as it was saved.
+Resolve = Callable[[Rule, Finding | None], Finding | None]
+
+
+class _Findings(dict[str, Finding]):
+    """The findings so far. One that is `set_apart` can be asked for by its id, but counts toward nothing."""
+
+    def __init__(self) -> None:
+        self.set_apart: dict[str, Finding] = {}
+
+    def __missing__(self, name: str) -> Finding:
+        return self.set_apart[name]
+
+
+def apply_rules(context: Case, resolve: Resolve) -> Found:
+    """Each rule's finding, in order. A rule that is newer than a saved review moves none of its permits."""
+    findings = _Findings()
     for rule in RULES:
-        if result := rule.test(case, found):
-            found[rule.name] = decided(finding_of(rule, result, case), decisions)
-    return found
+        if finding := resolve(rule, _compute(rule, context, findings)):
+            is_set_apart = rule.name in context.newer_rules and rule.bears_on_a_permit
+            (findings.set_apart if is_set_apart else findings)[rule.name] = finding
+    return findings
 
 
-def permeable_counts(case: Case, decisions: Sequence[Decision]) -> bool:
+def permeable_counts(context: Case, decisions: Sequence[Decision]) -> bool:
     """Whether the reviewer has found that surface marked as approved permeable is impervious after all."""
-    result = consistency.permeable_approval.test(case, {})
-    finding = result and decided(finding_of(consistency.permeable_approval, result, case), decisions)
+    computed = _compute(consistency.permeable_approval, context, {})
+    finding = computed and decided(computed, decisions)
     return finding is not None and finding.status in (Status.NOT_MET, Status.DOES_NOT_APPLY)
 
 
-def counting_permeable(case: Case) -> Case:
-    if case.if_permeable_counts is None:
+def counting_permeable(context: Case) -> Case:
+    if context.if_permeable_counts is None:
         raise ReviewAgainError("This review was saved without the figures that count its permeable surface.")
-    return replace(case, **vars(case.if_permeable_counts))
+    return replace(context, **vars(context.if_permeable_counts))
 
 
-def finding_of(rule: Rule, result: Result, case: Case) -> Finding:
-    result = takeoff.within_error(rule, result, case)
+def _compute(rule: Rule, context: Case, findings: Found) -> Finding | None:
+    """A rule's finding before any decision, with the fingerprints of what it rests on."""
+    result = rule.test(context, findings)
+    if result is None:
+        return None
+    result = takeoff.within_error(rule, result, context)
     figure, value = result.figure, result.value
-    basis = {key: case.prints[key] for key in (VERSION_KEY, *rule.rests_on) if key in case.prints}
+    fingerprints = {key: context.fingerprint(key) for key in (VERSION_KEY, *rule.rests_on)}
+    basis = {key: fingerprint for key, fingerprint in fingerprints.items() if fingerprint is not None}
     by_value = f" {None if value is None else float(value)}" if rule.rests_on_value else ""
     basis[RESULT_KEY] = f"{result.status}{by_value}"
     return Finding(
@@ -110,7 +131,7 @@ def finding_of(rule: Rule, result: Result, case: Case) -> Finding:
         judgement=rule.judgement if result.judgement is None else result.judgement,
         kind=rule.kind,
         subject=rule.subject,
-        declared=tuple(key for key in rule.declares if getattr(case.facts, key) is not None),
+        declared=tuple(key for key in rule.declares if getattr(context.facts, key) is not None),
         basis=basis,
         shape=None if result.shape is None or result.shape.is_empty else result.shape,
     )

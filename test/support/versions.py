@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from planreview.core.base import version
 from planreview.core.ordinance.figures import COUNTY_FIGURES
-from planreview.core.reviewing import assembly, entries
+from planreview.core.reviewing import assembly
 from planreview.core.rules import docket
 from planreview.core.store import migrations
 
@@ -17,5 +17,5 @@ def upgrade(monkeypatch, figures=None, **tests):
     for name, value in (figures or {}).items():
         monkeypatch.setitem(COUNTY_FIGURES, name, replace(COUNTY_FIGURES[name], value=Decimal(value)))
     rules = tuple(replace(rule, test=tests.get(rule.name, rule.test)) for rule in docket.RULES)
-    for module in (docket, entries, assembly):
+    for module in (docket, assembly):
         monkeypatch.setattr(module, "RULES", rules)

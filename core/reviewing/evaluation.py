@@ -1,0 +1,97 @@
+"""The law applied to one plan under a reviewer's decisions. A new review and an entry both come here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ..model.findings import PERMIT_TITLES, STANDARD_KINDS, Decision, Permit
+from ..model.review import Fee, Guidance, ReadingUsed
+from ..ordinance.readings import READINGS, Reading
+from ..rules.case import Case
+from ..rules.docket import Resolve, apply_rules, decided
+from ..rules.fee import CLAUSE as FEE_CLAUSE
+from ..rules.fee import permit_fee
+from ..rules.guidance import county_guidance
+from ..rules.jurisdiction import county_administers
+from ..rules.permits import Ruling, permit_rulings
+from ..rules.rule import Found
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """The findings, and all that follows from them, each worked out when it is first asked for."""
+
+    context: Case
+    decisions: Sequence[Decision]
+    findings: Found
+
+    @cached_property
+    def rulings(self) -> dict[str, Ruling]:
+        return permit_rulings(self.findings)
+
+    @property
+    def permits(self) -> dict[str, Permit]:
+        return {key: ruling.permit for key, ruling in self.rulings.items()}
+
+    @property
+    def county_jurisdiction(self) -> bool | None:
+        return county_administers(self.findings)
+
+    @cached_property
+    def fee(self) -> Fee:
+        return permit_fee(self.context, self.findings)
+
+    @cached_property
+    def guidance(self) -> tuple[Guidance, ...]:
+        return county_guidance(self.context, self.findings)
+
+    @cached_property
+    def readings(self) -> tuple[ReadingUsed, ...]:
+        """The office's reading of each unsettled passage, and what the other reading would change."""
+        return tuple(map(self._reading_used, READINGS.values()))
+
+    def _reading_used(self, reading: Reading) -> ReadingUsed:
+        office = self.context.office
+        choice = office.readings[reading.name]
+        other = reading.other_than(choice)
+        context = replace(
+            self.context, office=replace(office, readings={**office.readings, reading.name: other})
+        )
+        moves_only_the_fee = reading.clause == FEE_CLAUSE
+        otherwise = (
+            replace(self, context=context) if moves_only_the_fee else evaluate(context, self.decisions)
+        )
+        differences = tuple(
+            f"{subject}: {otherwise._outcomes[subject]} instead of {outcome}"
+            for subject, outcome in self._outcomes.items()
+            if otherwise._outcomes.get(subject, outcome) != outcome
+        )
+        return ReadingUsed(
+            reading.name,
+            reading.question,
+            reading.clause,
+            choice,
+            reading.choices[choice],
+            other,
+            reading.choices[other],
+            differences,
+        )
+
+    @cached_property
+    def _outcomes(self) -> dict[str, str]:
+        """The permits, the standards and the fee in words, by their titles."""
+        standards = (finding for finding in self.findings.values() if finding.kind in STANDARD_KINDS.values())
+        return {
+            **{PERMIT_TITLES[key]: permit.label.lower() for key, permit in self.permits.items()},
+            **{finding.title: finding.status.label.lower() for finding in standards},
+            "Fee": self.fee.text.lower(),
+        }
+
+
+def evaluate(context: Case, decisions: Sequence[Decision], resolve: Resolve | None = None) -> Evaluation:
+    """Apply every rule, and the decisions on it.
+
+    An entry gives `resolve`, to set each computed finding against the saved one and decide it itself.
+    """
+    findings = apply_rules(context, resolve or (lambda _, finding: finding and decided(finding, decisions)))
+    return Evaluation(context, decisions, findings)
