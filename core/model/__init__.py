@@ -1,1 +1,1 @@
-"""The frozen types that the other folders pass round."""
+"""The frozen types that the other folders pass around."""

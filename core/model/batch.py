@@ -55,6 +55,8 @@ class NextStep(StrEnum):
 
 @dataclass(frozen=True)
 class Concern:
+    """Something in a review that needs attention."""
+
     title: str
     anchor: str = ""  # in the review's report
     not_met: bool = False
@@ -67,6 +69,8 @@ class Concern:
 
 @dataclass(frozen=True)
 class Headline:
+    """The results of one review that a batch's summary shows."""
+
     facts: Mapping[str, Any]
     municipality: str | None
     located: bool
@@ -85,6 +89,8 @@ class Headline:
 
 @dataclass(frozen=True)
 class Result:
+    """What became of one submission of a batch."""
+
     submission: str  # its folder's name
     source: str  # its files in the inbox
     headline: Headline | None = None  # None where it was refused
@@ -100,7 +106,10 @@ class Result:
 
     @property
     def _doubts(self) -> tuple[str, ...]:
-        """About its files or its row. The reviewer settles these before anything goes to the applicant."""
+        """Warnings about its files or its row.
+
+        The reviewer settles these before anything goes to the applicant.
+        """
         return tuple(remark.text for remark in self.remarks if remark.prominent)
 
     @property
@@ -111,6 +120,7 @@ class Result:
 
     @property
     def next_step_about(self) -> tuple[str, ...]:
+        """The items that make that the next step."""
         return (self._doubts or self.headline.next_step_about) if self.headline else ()
 
     @property
@@ -155,6 +165,7 @@ class Batch:
 
     @property
     def tally(self) -> str:
+        """How many were reviewed and refused, in a sentence."""
         statuses = Counter(result.status for result in self.results)
         unchanged = sum(result.unchanged for result in self.results)
         since = f" ({unchanged:,} unchanged since the last run)" if unchanged else ""

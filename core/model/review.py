@@ -61,6 +61,8 @@ class FeeLine:
 
 @dataclass(frozen=True)
 class Fee:
+    """The permit fee, line by line. Unless it is `complete`, it may rise."""
+
     total: Decimal
     complete: bool
     lines: tuple[FeeLine, ...]
@@ -75,6 +77,8 @@ class Fee:
 
 @dataclass(frozen=True)
 class Guidance:
+    """What the county's manual says of this plan, which is not in the ordinance."""
+
     topic: str
     title: str
     status: Status
@@ -121,6 +125,8 @@ class ColdWater:
 
 @dataclass(frozen=True)
 class ReadingUsed:
+    """The office's reading of an unsettled passage, and what the other would change."""
+
     name: str
     question: str
     clause: str
@@ -133,6 +139,8 @@ class ReadingUsed:
 
 @dataclass(frozen=True)
 class ChangedFigure:
+    """A threshold or rate that the office sets otherwise than the county."""
+
     name: str
     label: str
     clause: str
@@ -141,6 +149,8 @@ class ChangedFigure:
 
 
 class Mark(StrEnum):
+    """Whether an item of the checklist is in the application."""
+
     PRESENT = "present"
     MISSING = "missing"
     NOT_CHECKED = "not_checked"
@@ -176,6 +186,8 @@ class Deadline:
 
 @dataclass(frozen=True)
 class CitedClause:
+    """A clause's text as the review keeps it, so that it can be read alone."""
+
     citation: str
     anchor: str
     heading: str
@@ -209,6 +221,8 @@ class MapFeature:
 
 @dataclass(frozen=True)
 class Moved:
+    """One result, in an earlier review and a later."""
+
     label: str
     earlier: str
     later: str
@@ -221,6 +235,7 @@ class Moved:
 
 
 def changes_in_brief(changes: Sequence[Moved], most: int = 4) -> str:
+    """The first few changes, in one sentence."""
     more = [f"and {len(changes) - most} more"] if len(changes) > most else []
     return "; ".join([*(change.text for change in changes[:most]), *more]) + "."
 
@@ -236,6 +251,8 @@ class Replaced:
 
 @dataclass(frozen=True)
 class Review:
+    """All that was found of one submission, with the reviewer's decisions applied."""
+
     name: str  # of the submission
     reviewed_at: str
     located: bool
@@ -285,7 +302,7 @@ class Review:
     def sent(self) -> dict[str, int]:
         """How many features each role had. A role that was not sent is absent."""
         roles = {layer.role for layer in self.layers_found if layer.role}
-        return {role: sum(one.features for one in self.layers_found if one.role is role) for role in roles}
+        return {role: sum(use.features for use in self.layers_found if use.role is role) for role in roles}
 
     @property
     def measure_rows(self) -> list[tuple[str, str]]:
@@ -298,24 +315,28 @@ class Review:
 
     @property
     def is_traced(self) -> bool:
+        """Whether the reviewer traced any of the plan over the map."""
         return any(layer.file == TRACED_FILE and layer.role for layer in self.layers_found)
 
     @property
     def submitted(self) -> tuple[InputFile, ...]:
+        """The inputs that the applicant sent."""
         return tuple(file for file in self.inputs if not file.is_the_offices)
 
     @cached_property
     def found(self) -> dict[str, Finding]:
+        """The findings by their rules' ids."""
         return {finding.rule: finding for finding in self.findings}
 
     def finding(self, rule: str) -> Finding:
         return self.found[rule]
 
     def of_kind(self, kind: Kind) -> tuple[Finding, ...]:
-        """In the order of the rules."""
+        """The findings of a kind, in the order of the rules."""
         return tuple(f for rule in self.rules if (f := self.found.get(rule)) and f.kind is kind)
 
     def ground(self, layer: str) -> BaseGeometry:
+        """All the shapes of a map layer, as one."""
         return united(feature.shape for feature in self.layers.get(layer, ()))
 
     def group(self, group: Group) -> tuple[Finding, ...]:

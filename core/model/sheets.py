@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from shapely import box
 from shapely.affinity import affine_transform
 from shapely.geometry.base import BaseGeometry
+
+if TYPE_CHECKING:
+    from .review import MapFeature
 
 Box = tuple[float, float, float, float]
 POINTS_PER_INCH = 72
@@ -15,7 +18,7 @@ SHEETS_LAYER = "sheets"
 
 @dataclass(frozen=True)
 class SheetPicture:
-    """The part of a sheet round the site. It is kept as a feature of a map layer."""
+    """The part of a sheet around the site. It is kept as a feature of a map layer."""
 
     title: str  # its SheetUse's
     png: str  # in base 64
@@ -25,6 +28,7 @@ class SheetPicture:
 
     @property
     def outline(self) -> BaseGeometry:
+        """The ground that the picture covers."""
         a, b, c, d, e, f = self.matrix
         return affine_transform(box(0, 0, self.columns, self.rows), (a, c, b, d, e, f))
 
@@ -39,19 +43,22 @@ class SheetPicture:
         }
 
     @classmethod
-    def of(cls, feature: Any) -> "SheetPicture":
-        kept = feature.fields
+    def of(cls, feature: "MapFeature") -> "SheetPicture":
+        """Read a picture back from the fields of its map feature."""
+        fields = feature.fields
         return cls(
-            kept["title"],
-            kept["png"],
-            int(kept["columns"]),
-            int(kept["rows"]),
-            tuple(map(float, kept["matrix"].split())),
+            fields["title"],
+            fields["png"],
+            int(fields["columns"]),
+            int(fields["rows"]),
+            tuple(map(float, fields["matrix"].split())),
         )
 
 
 @dataclass(frozen=True)
 class SheetUse:
+    """A PDF page that shapes were taken off, and its scale."""
+
     file: str
     page: int
     feet_per_inch: float
@@ -71,6 +78,8 @@ class SheetUse:
 
 @dataclass(frozen=True)
 class TakenOff:
+    """The sheets that a plan was taken off, and how far its figures may be out."""
+
     sheets: tuple[SheetUse, ...]
     error_shares: Mapping[str, float] = field(default_factory=dict)  # of each role's area or length
     edge_error_ft: float = 0.0  # how far off a line may be

@@ -11,11 +11,15 @@ from .notes import Note
 
 
 class ClosedBy(StrEnum):
+    """Which test of the definition makes a watershed closed."""
+
     SIZE = "size"
     STORM = "storm"
 
 
 class Ending(StrEnum):
+    """Where a flow path ends."""
+
     TROUT_STREAM = "trout_stream"
     CLOSED_WATERSHED = "closed_watershed"
     LEAVES_DEM = "leaves_dem"
@@ -23,6 +27,8 @@ class Ending(StrEnum):
 
 
 class Doubt(StrEnum):
+    """Why the DEM's answer may not be sure."""
+
     PARTIAL_COVER = "partial_cover"  # the DEM lacks some or all of the site
     VOIDS = "voids"  # on the site, in a pond, on a rim or on a path
     LIMIT = "limit"  # the window could grow no further
@@ -31,6 +37,8 @@ class Doubt(StrEnum):
 
 @dataclass(frozen=True)
 class SiteWatershed:
+    """A closed watershed from the DEM, and how much of the site lies in it."""
+
     id: int  # from 1, within this result
     parent: int | None
     test: ClosedBy
@@ -56,7 +64,10 @@ class SiteWatershed:
 
 @dataclass(frozen=True)
 class RunoffPath:
-    """The shortest way to one ending, from where it leaves the site. One that never leaves starts on it."""
+    """The shortest flow path to one ending, from where it leaves the site.
+
+    One that never leaves starts on it.
+    """
 
     length_ft: float
     ending: Ending
@@ -71,6 +82,8 @@ class RunoffPath:
 
 @dataclass(frozen=True)
 class Drainage:
+    """Where the site's water goes, by the DEM."""
+
     watersheds: tuple[SiteWatershed, ...]  # a parent comes before those nested in it
     paths: tuple[RunoffPath, ...]  # one for each ending, the largest share first
     sure: bool
@@ -100,7 +113,10 @@ class Slopes:
 
 @dataclass(frozen=True)
 class StripGrade:
-    """One piece of the strip. The figures are for its covered part, and None where there is none."""
+    """The change of grade in one piece of the strip.
+
+    The figures are for its covered part, and None where there is none.
+    """
 
     covered: bool  # all but a fringe; if not, a change found is real but "no change" is not known
     covered_share: float
@@ -113,7 +129,10 @@ class StripGrade:
 
 @dataclass(frozen=True)
 class Grading:
-    """Volumes are within the disturbed area, to 0.1 cu yd. A total is the sum of its rounded parts."""
+    """Earthwork and slopes.
+
+    Volumes are within the disturbed area, to 0.1 cu yd, and a total is the sum of its rounded parts.
+    """
 
     cut_cy: float | None  # None without a proposed surface, or where too little is covered
     fill_cy: float | None
@@ -131,4 +150,5 @@ class Grading:
 
 
 def stream_words(name: str | None, trout_class: str | None) -> str:
+    """A stream's name with its trout class, for a sentence."""
     return (name or "an unnamed trout stream") + (f" ({trout_class})" if trout_class else "")

@@ -1,4 +1,4 @@
-"""Apply the rules and the reviewer's entries to a measured case."""
+"""Making a new Review from a measured plan and the reviewer's entries."""
 
 import platform
 from dataclasses import dataclass, replace
@@ -119,6 +119,7 @@ def _changed_figures(context: Case) -> tuple[ChangedFigure, ...]:
 
 
 def versions() -> dict[str, str]:
+    """The versions of the product and of the libraries that its numbers depend on."""
     engine = import_module(vectors.engine())
     return {
         "planreview": VERSION,

@@ -32,6 +32,8 @@ _UNSETTLED = (Status.FLAG, Status.NOT_MET, Status.UNKNOWN)
 
 @dataclass(frozen=True)
 class Comparison:
+    """Two rounds side by side: their comments, results and shapes."""
+
     earlier: Review
     later: Review
     resolved: tuple[Comment, ...]
@@ -43,13 +45,17 @@ class Comparison:
 
     @property
     def headline(self) -> tuple[Moved, ...]:
-        """The permits and the fee."""
+        """The rows for the permits and the fee."""
         return self.moved[: len(PERMIT_TITLES) + 1]
 
 
 def comparison_of(earlier: Review, later: Review, journal: Journal) -> Comparison:
-    lettered = {entry.key: entry.number for entry in numbers_given(journal)}
-    before = {one.key: replace(one, number=lettered.get(one.key)) for one in open_comments(earlier, journal)}
+    """Compare a resubmittal with the round before it."""
+    letter_numbers = {entry.key: entry.number for entry in numbers_given(journal)}
+    before = {
+        comment.key: replace(comment, number=letter_numbers.get(comment.key))
+        for comment in open_comments(earlier, journal)
+    }
     now = {comment.key: comment for comment in open_comments(later, journal)}
     resolved: list[Comment] = []
     still_open = [comment for key, comment in now.items() if key in before]
@@ -64,9 +70,9 @@ def comparison_of(earlier: Review, later: Review, journal: Journal) -> Compariso
         tuple(in_order(sorted(resolved, key=lambda comment: order.index(comment.key)))),
         tuple(in_order(sorted(still_open, key=lambda comment: order.index(comment.key)))),
         tuple(comment for key, comment in now.items() if key not in before),
-        tuple(_moved(earlier, later)),
+        tuple(_result_rows(earlier, later)),
         tuple(_changed_shapes(earlier, later)) if same_grid else (),
-        " ".join(filter(None, (_remark(earlier, later), renumbering_remark(journal)))),
+        " ".join(filter(None, (_comparability_remark(earlier, later), renumbering_remark(journal)))),
     )
 
 
@@ -86,12 +92,15 @@ def earlier_comments(review: Review, journal: Journal) -> tuple[list[Comment], l
 
 
 def outcome(comment: Comment, review: Review) -> tuple[bool, str]:
-    """Whether a comment that a review no longer raises is settled. Leaving an input out settles nothing."""
+    """Whether a comment that a review no longer raises is settled, and what to say of it.
+
+    Leaving an input out settles nothing.
+    """
     key, found = comment.key, review.found
     if key == REQUEST or key.startswith(NEED_COMMENT):
         return True, "We have it, or no longer need it."
     if key.startswith(OWN):
-        own = next((one for one in review.comments if one.key == key), None)
+        own = next((written for written in review.comments if written.key == key), None)
         if own is None:
             return False, "It was not carried into this round."
         return (
@@ -133,6 +142,7 @@ def outcome(comment: Comment, review: Review) -> tuple[bool, str]:
 
 
 def renumbering_remark(journal: Journal) -> str:
+    """A sentence on any comment whose number changed when an earlier round was carried in."""
     changes = [f"{was} is now {now}" for was, now in renumbered(journal).items()]
     if not changes:
         return ""
@@ -141,23 +151,25 @@ def renumbering_remark(journal: Journal) -> str:
     )
 
 
-def _moved(earlier: Review, later: Review) -> Iterator[Moved]:
+def _result_rows(earlier: Review, later: Review) -> Iterator[Moved]:
     for key, title in PERMIT_TITLES.items():
         was, now = earlier.permits[key].label, later.permits[key].label
         yield Moved(title, was, now, "" if was == now else "changed")
-    difference = _difference(earlier.fee.total, later.fee.total, "$")
+    difference = _format_difference(earlier.fee.total, later.fee.total, "$")
     completed = "changed" if earlier.fee.complete != later.fee.complete else ""
     yield Moved("Fee", earlier.fee.text, later.fee.text, difference or completed)
     for key, (label, unit) in MEASURES.items():
         if key in earlier.measures or key in later.measures:
             first, second = earlier.measures.get(key), later.measures.get(key)
-            yield Moved(label, amount(first, unit), amount(second, unit), _difference(first, second, unit))
-    advised = {item.topic: item.status for item in earlier.guidance}
+            yield Moved(
+                label, amount(first, unit), amount(second, unit), _format_difference(first, second, unit)
+            )
+    earlier_guidance = {item.topic: item.status for item in earlier.guidance}
     for item in later.guidance:
-        if advised.get(item.topic, item.status) is not item.status:
+        if earlier_guidance.get(item.topic, item.status) is not item.status:
             yield Moved(
                 f"{item.title}, from the county's manual",
-                advised[item.topic].label,
+                earlier_guidance[item.topic].label,
                 item.status.label,
                 "changed",
             )
@@ -171,18 +183,18 @@ def _moved(earlier: Review, later: Review) -> Iterator[Moved]:
 
 
 def what_changed(earlier: Review, later: Review) -> tuple[Moved, ...]:
-    """Between two reviews of one folder: each result that moved, and each finding that came or went."""
-    rows = [row for row in _moved(earlier, later) if row.change]
+    """Each result that differs between two reviews of one folder, and each finding that came or went."""
+    rows = [row for row in _result_rows(earlier, later) if row.change]
     for rule, finding in (earlier.found | later.found).items():
         if (rule in earlier.found) != (rule in later.found):
             was, now = (
-                finding.status_text if rule in one.found else "Not listed" for one in (earlier, later)
+                finding.status_text if rule in review.found else "Not listed" for review in (earlier, later)
             )
             rows.append(Moved(f"{finding.title}, {finding.clause}", was, now, "changed"))
     return tuple(rows)
 
 
-def _difference(first: float | Decimal | None, second: float | Decimal | None, unit: str) -> str:
+def _format_difference(first: float | Decimal | None, second: float | Decimal | None, unit: str) -> str:
     if first == second:
         return ""
     if first is None or second is None:
@@ -195,8 +207,8 @@ def _changed_shapes(earlier: Review, later: Review) -> Iterator[MapFeature]:
     for layer, label in _LAYER_LABELS.items():
         was, now = earlier.ground(layer), later.ground(layer)
         for change, shape in (("added", outside(now, was)), ("removed", outside(was, now))):
-            real = [part for part in parts(shape, 2) if not part.buffer(-_HAIRLINE_FT / 2).is_empty]
-            if sqft(drawn := shapely.MultiPolygon(real)):
+            wide_parts = [part for part in parts(shape, 2) if not part.buffer(-_HAIRLINE_FT / 2).is_empty]
+            if sqft(drawn := shapely.MultiPolygon(wide_parts)):
                 fields = {
                     "layer": layer,
                     "change": change,
@@ -206,7 +218,7 @@ def _changed_shapes(earlier: Review, later: Review) -> Iterator[MapFeature]:
                 yield MapFeature(drawn, fields)
 
 
-def _remark(earlier: Review, later: Review) -> str:
+def _comparability_remark(earlier: Review, later: Review) -> str:
     if earlier.located != later.located:
         return "One round is in local coordinates, so the shapes could not be compared."
     if why := why_another_project(earlier, later):

@@ -24,7 +24,10 @@ _STORMWATER_PLAN = "14.10(2)(e)"
 def checklist(
     sent: Mapping[str, int], permits: Mapping[str, Permit], simplified: bool, marks: Sequence[ChecklistMark]
 ) -> tuple[ChecklistItem, ...]:
-    """A list is included unless its permit is known not to be required."""
+    """The items that the application must contain, with their marks.
+
+    A list is included unless its permit is known not to be required.
+    """
     erosion, stormwater = (
         permits[key] in (Permit.REQUIRED, Permit.UNKNOWN) for key in ("erosion", "stormwater")
     )
@@ -36,14 +39,15 @@ def checklist(
     }
     catalogue, latest = load_catalogue(), {mark.key: mark for mark in marks}
     items = []
-    for lead, required in lists.items():
-        for clause in catalogue.children(catalogue[lead]):
+    for list_clause, required in lists.items():
+        for clause in catalogue.children(catalogue[list_clause]):
             if required and (stormwater or clause.id != _STORMWATER_PLAN):
-                items.append(_item(clause.id, _shown_by(sent, clause.id), latest.get(clause.id)))
+                items.append(_checklist_item(clause.id, _shown_by(sent, clause.id), latest.get(clause.id)))
     return tuple(items)
 
 
 def _shown_by(sent: Mapping[str, int], clause_id: str) -> str:
+    """The layers that show an item, in words; empty unless all of them were sent."""
     present = {
         Role.SITE,
         Role.DISTURBED,
@@ -53,7 +57,7 @@ def _shown_by(sent: Mapping[str, int], clause_id: str) -> str:
     return listed(roles) if present.issuperset(roles) else ""
 
 
-def _item(clause_id: str, shown_by: str, mark: ChecklistMark | None) -> ChecklistItem:
+def _checklist_item(clause_id: str, shown_by: str, mark: ChecklistMark | None) -> ChecklistItem:
     clause = load_catalogue()[clause_id]
     state, remark, reason = Mark.PRESENT if shown_by else Mark.NOT_CHECKED, "", ""
     if mark:

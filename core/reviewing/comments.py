@@ -22,44 +22,63 @@ _MAPPED_GROUPS = (Group.ATTENTION, Group.UNKNOWN, Group.APPLIES)
 
 
 def open_comments(review: Review, journal: Journal) -> list[Comment]:
-    """A number that a letter has used wins. The first release gave others to the marks on its maps."""
-    lettered = {entry.key: entry.number for entry in numbers_given(journal)}
-    held = {key: number for key, number in _held(review).items() if number not in lettered.values()}
+    """The review's open comments, in order of their numbers.
+
+    A number that a letter has used wins, since the first release gave others to the marks on its maps.
+    """
+    letter_numbers = {entry.key: entry.number for entry in numbers_given(journal)}
+    review_numbers = {
+        key: number
+        for key, number in _numbers_in_review(review).items()
+        if number not in letter_numbers.values()
+    }
     return in_order(
-        [replace(comment, number=(held | lettered).get(comment.key)) for comment in _raised(review)]
+        [
+            replace(comment, number=(review_numbers | letter_numbers).get(comment.key))
+            for comment in _raised_comments(review)
+        ]
     )
 
 
 def in_order(comments: Sequence[Comment]) -> list[Comment]:
+    """The comments by number, those without one last."""
     return sorted(comments, key=lambda comment: (comment.number is None, comment.number))
 
 
 def numbered(review: Review, journal: Journal, is_printed: bool = False) -> Review:
-    """The most urgent findings first, and a number on each that a letter or a map can point to.
+    """The review with the most urgent findings first, and a number on each that a letter or a map can point
+    to.
 
     A number that was given stays, unless the letters of an earlier round have used it otherwise. But so that
     a letter need skip none, findings that ask nothing make way for a new comment, until an exhibit
     `is_printed`.
     """
-    lettered, numbers = {entry.key: entry.number for entry in numbers_given(journal)}, _held(review)
-    comments = _raised(review)
+    letter_numbers, numbers = (
+        {entry.key: entry.number for entry in numbers_given(journal)},
+        _numbers_in_review(review),
+    )
+    comments = _raised_comments(review)
     if is_current := not is_first_release(review):  # which keeps its own numbers and order
-        taken = {number: key for key, number in lettered.items()}
-        clashes = any(lettered.get(key, n) != n or taken.get(n, key) != key for key, n in numbers.items())
-        numbers = lettered if clashes else numbers | lettered
+        taken = {number: key for key, number in letter_numbers.items()}
+        clashes = any(
+            letter_numbers.get(key, n) != n or taken.get(n, key) != key for key, n in numbers.items()
+        )
+        numbers = letter_numbers if clashes else numbers | letter_numbers
         keys = [comment.key for comment in sorted(comments, key=lambda comment: not comment.remedy)]
         asked = [comment.key for comment in comments if comment.remedy]
         if not is_printed and any(key not in numbers for key in asked):
-            last = max([0, *lettered.values(), *(numbers.get(key, 0) for key in (*asked, *review.numbers))])
+            last = max(
+                [0, *letter_numbers.values(), *(numbers.get(key, 0) for key in (*asked, *review.numbers))]
+            )
             moved = sorted((key for key in numbers if numbers[key] > last), key=numbers.__getitem__)
             keys, numbers = [*asked, *moved, *keys], {key: n for key, n in numbers.items() if n <= last}
     else:
         keys = [comment.key for comment in review.comments]
     drawn = sorted((f for f in review.findings if f.shape is not None), key=lambda f: f.computed_group.rank)
     keys += [f.rule for f in drawn if f.computed_group in _MAPPED_GROUPS or f.group in _MAPPED_GROUPS]
-    fresh = [key for key in dict.fromkeys(keys) if key not in numbers]
-    last = max([0, *numbers.values(), *lettered.values()])
-    numbers |= {key: number for number, key in enumerate(fresh, last + 1)}
+    unnumbered = [key for key in dict.fromkeys(keys) if key not in numbers]
+    last = max([0, *numbers.values(), *letter_numbers.values()])
+    numbers |= {key: number for number, key in enumerate(unnumbered, last + 1)}
     findings = (replace(finding, number=numbers.get(finding.rule)) for finding in review.findings)
     return replace(
         review,
@@ -71,14 +90,17 @@ def numbered(review: Review, journal: Journal, is_printed: bool = False) -> Revi
 def numbered_for_letter(
     review: Review, journal: Journal, comments: Sequence[Comment]
 ) -> tuple[list[Comment], Journal]:
-    """From its first letter on, a comment keeps its number in every round."""
-    lettered = {entry.key: entry.number for entry in numbers_given(journal)}
-    free = iter(range(max([0, *lettered.values(), *_held(review).values()]) + 1, 10**6))
+    """The comments with their numbers, and the journal with any new ones recorded.
+
+    From its first letter on, a comment keeps its number in every round.
+    """
+    letter_numbers = {entry.key: entry.number for entry in numbers_given(journal)}
+    free = iter(range(max([0, *letter_numbers.values(), *_numbers_in_review(review).values()]) + 1, 10**6))
     comments = in_order([replace(comment, number=comment.number or next(free)) for comment in comments])
     fresh = tuple(
         CommentNumber(c.key, c.number or 0, c.title, c.clause, c.declared)
         for c in comments
-        if c.key not in lettered
+        if c.key not in letter_numbers
     )
     return comments, journal.adding(CommentNumbers(fresh)) if fresh else journal
 
@@ -87,7 +109,9 @@ def renumbered(journal: Journal) -> dict[int, int]:
     """Numbers that a letter used before an earlier round was carried in, and what they have become."""
     final = {entry.key: entry.number for entry in numbers_given(journal)}
     used = (entry for letter in journal.of(CommentNumbers) for entry in letter.numbers)
-    return {one.number: final[one.key] for one in used if one.number != final.get(one.key, one.number)}
+    return {
+        given.number: final[given.key] for given in used if given.number != final.get(given.key, given.number)
+    }
 
 
 def numbers_given(journal: Journal) -> list[CommentNumber]:
@@ -103,20 +127,20 @@ def numbers_given(journal: Journal) -> list[CommentNumber]:
     return list(given.values())
 
 
-def _held(review: Review) -> dict[str, int]:
+def _numbers_in_review(review: Review) -> dict[str, int]:
     return {
         **review.numbers,
         **{finding.rule: finding.number for finding in review.findings if finding.number},
     }
 
 
-def _raised(review: Review) -> list[Comment]:
-    findings = (_from_finding(finding, review) for finding in review.group(Group.ATTENTION))
-    own = (own_comment(one, review) for one in review.comments if one.state is CommentState.OPEN)
-    return [*findings, *own, *_missing_items(review), *filter(None, [request_of(review)])]
+def _raised_comments(review: Review) -> list[Comment]:
+    findings = (_finding_comment(finding, review) for finding in review.group(Group.ATTENTION))
+    own = (own_comment(comment, review) for comment in review.comments if comment.state is CommentState.OPEN)
+    return [*findings, *own, *_missing_item_comments(review), *filter(None, [request_of(review)])]
 
 
-def _from_finding(finding: Finding, review: Review) -> Comment:
+def _finding_comment(finding: Finding, review: Review) -> Comment:
     decision, text = finding.decision, told(finding)
     remedy = finding.remedy if finding.status in (Status.FLAG, Status.NOT_MET, Status.UNKNOWN) else ""
     found_wanting = decision is not None and decision.status is Status.NOT_MET
@@ -126,9 +150,9 @@ def _from_finding(finding: Finding, review: Review) -> Comment:
         remedy = remedy or f"Revise the plan so that it meets {finding.clause}."
     if finding.variance and finding.status is not Status.UNKNOWN:
         is_short = found_wanting or finding.status is Status.NOT_MET
-        remedy = "Revise the plan so that it meets the standard as the variance sets it." * is_short
+        remedy = "Revise the plan so that it meets the standard as the variance sets it." if is_short else ""
     stale = decision is not None and decision.stale
-    location = finding.location or _place(finding.shape, review)
+    location = finding.location or _describe_location(finding.shape, review)
     return Comment(
         finding.rule,
         finding.title,
@@ -143,23 +167,31 @@ def _from_finding(finding: Finding, review: Review) -> Comment:
 
 
 def own_comment(comment: OwnComment, review: Review) -> Comment:
+    """The reviewer's own comment, in the form that letters and maps show."""
     title = comment.title or (
         load_catalogue()[comment.clause].heading if comment.clause else "Reviewer's comment"
     )
     pin = shapely.Point(comment.pin) if comment.pin else None
     number = review.numbers.get(comment.key)
     return Comment(
-        comment.key, title, comment.clause, "", _place(pin, review), comment.text, number=number, shape=pin
+        comment.key,
+        title,
+        comment.clause,
+        "",
+        _describe_location(pin, review),
+        comment.text,
+        number=number,
+        shape=pin,
     )
 
 
-def _place(shape: BaseGeometry | None, review: Review) -> str:
+def _describe_location(shape: BaseGeometry | None, review: Review) -> str:
     site = review.ground("site")
     return "" if shape is None or site.is_empty else part_of_the_site(shape, site)
 
 
 def wanted_inputs(review: Review) -> list[str]:
-    """Each that the applicant can supply, and that could still change something."""
+    """The keys of the missing inputs that the applicant can supply, and that could still change something."""
     if {Permit.REQUIRED, Permit.UNKNOWN}.isdisjoint(review.permits.values()):
         return []
     moot = {kind for key, kind in TRIGGER_KINDS.items() if review.permits[key] is not Permit.UNKNOWN}
@@ -184,7 +216,7 @@ def request_of(review: Review) -> Comment | None:
     )
 
 
-def _missing_items(review: Review) -> Iterator[Comment]:
+def _missing_item_comments(review: Review) -> Iterator[Comment]:
     for item in review.checklist:
         if item.mark is Mark.MISSING:
             text = item.reason or "The application does not include this."

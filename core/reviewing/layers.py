@@ -1,7 +1,7 @@
 """The review's map layers, each feature carrying the review's own figures."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -30,18 +30,19 @@ if TYPE_CHECKING:
 
 
 def map_layers(measuring: "Measuring", strip: Sequence[StripRow]) -> dict[str, tuple[MapFeature, ...]]:
+    """The layers of a new review by name, but for its findings' marks. Empty ones are left out."""
     plan, context = measuring.plan, measuring.context
     layers: dict[str, Iterable[MapFeature]] = {
         "site": [
             MapFeature(plan.site, {"area_sqft": context.measures["site_sqft"], **cite('14.04, "Site"')})
         ],
-        "lots": _lots(plan),
+        "lots": _lot_features(plan),
         "disturbed": [MapFeature(plan.disturbed, {"area_sqft": context.disturbed_sqft, **cite("14.06(1)")})],
-        "impervious_proposed": map(_surface, plan.proposed or ()),
-        "impervious_existing": map(_surface, plan.existing or ()),
+        "impervious_proposed": map(_surface_feature, plan.proposed or ()),
+        "impervious_existing": map(_surface_feature, plan.existing or ()),
         "drives": [MapFeature(line, cite("14.06(4)")) for line in plan.drives or ()],
         "channels": [MapFeature(line, cite("14.06(3)")) for line in plan.channels or ()],
-        "land_cover": map(_with_fields, plan.land_cover or ()),
+        "land_cover": map(_foreign_feature, plan.land_cover or ()),
         SHEETS_LAYER: [MapFeature(picture.outline, picture.fields) for picture in plan.pictures],
         "strip": [
             MapFeature(piece.shape, serialize(row) | cite("14.11(5)"))
@@ -54,39 +55,49 @@ def map_layers(measuring: "Measuring", strip: Sequence[StripRow]) -> dict[str, t
         layers["cold_water_line"] = [MapFeature(context.trout.line, fields)]
     for dimension, name in enumerate(REFERENCE_LAYERS):
         layers[name] = [
-            _with_fields(feature, layer=layer, position=position)
+            _foreign_feature(feature, layer=layer, position=position)
             for layer, features in measuring.around.kept.items()
             for position, feature in enumerate(features)
             if shapely.get_dimensions(feature.shape) == dimension
         ]
-    drawn = {name: tuple(f for f in features if not f.shape.is_empty) for name, features in layers.items()}
-    return {name: features for name, features in drawn.items() if features}
+    return _without_empty(layers)
 
 
 def impervious_layers(context: Case) -> dict[str, tuple[MapFeature, ...]]:
-    """Those that change with what counts as impervious."""
+    """The layers that change with what counts as impervious."""
     layers = {
-        "impervious": _ledger(context),
-        "drainage_areas": [_drainage_area(area) for area in (context.runoff.areas if context.runoff else ())],
+        "impervious": _ledger_features(context),
+        "drainage_areas": [
+            _drainage_area_feature(area) for area in (context.runoff.areas if context.runoff else ())
+        ],
         **pond_layers(context.ponds, cite("14.12(1)(k)")),
     }
     if context.drainage:
-        watersheds = [(one, serialize(one) | cite("14.12(2)(g)")) for one in context.drainage.watersheds]
-        layers["closed_watersheds"] = [MapFeature(one.shape, fields) for one, fields in watersheds]
-        layers["inundation"] = [MapFeature(one.inundation, fields) for one, fields in watersheds]
-        layers["outlets"] = [MapFeature(one.outlet, fields) for one, fields in watersheds]
-        layers["flow_paths"] = [
-            MapFeature(p.line, serialize(p) | cite("14.12(2)(f)")) for p in context.drainage.paths
+        watersheds = [
+            (watershed, serialize(watershed) | cite("14.12(2)(g)"))
+            for watershed in context.drainage.watersheds
         ]
+        layers["closed_watersheds"] = [
+            MapFeature(watershed.shape, fields) for watershed, fields in watersheds
+        ]
+        layers["inundation"] = [MapFeature(watershed.inundation, fields) for watershed, fields in watersheds]
+        layers["outlets"] = [MapFeature(watershed.outlet, fields) for watershed, fields in watersheds]
+        layers["flow_paths"] = [
+            MapFeature(path.line, serialize(path) | cite("14.12(2)(f)")) for path in context.drainage.paths
+        ]
+    return _without_empty(layers)
+
+
+def _without_empty(layers: Mapping[str, Iterable[MapFeature]]) -> dict[str, tuple[MapFeature, ...]]:
     drawn = {name: tuple(f for f in features if not f.shape.is_empty) for name, features in layers.items()}
     return {name: features for name, features in drawn.items() if features}
 
 
-def _lots(plan: Plan) -> list[MapFeature]:
+def _lot_features(plan: Plan) -> list[MapFeature]:
     named = own_lots(plan)
     tree = shapely.STRtree([lot.shape for lot in named])
     names = (
-        [lot_label(named[at].name) for at in tree.query(lot.representative_point(), "within")]
+        [lot_label(named[index].name) for index in tree.query(lot.representative_point(), "within")]
         for lot in plan.lots
     )
     return [
@@ -98,24 +109,28 @@ def _lots(plan: Plan) -> list[MapFeature]:
 def with_marks(review: Review) -> Review:
     """The review with the layers that show its findings and the reviewer's own comments."""
     marks = {
-        name: tuple(_finding(f) for f in review.findings if shapely.get_dimensions(f.shape) == dimension)
+        name: tuple(
+            _finding_feature(f) for f in review.findings if shapely.get_dimensions(f.shape) == dimension
+        )
         for dimension, name in FINDING_LAYERS.items()
     }
     pinned = (
-        own_comment(one, review) for one in review.comments if one.pin and one.state is CommentState.OPEN
+        own_comment(comment, review)
+        for comment in review.comments
+        if comment.pin and comment.state is CommentState.OPEN
     )
     marks[PINS_LAYER] = tuple(
         MapFeature(
-            one.shape,
+            comment.shape,
             {
-                "number": one.number,
-                "key": one.key,
-                "title": one.title,
-                "text": one.remedy,
-                **cite(one.clause or "14.10(3)(c)"),
+                "number": comment.number,
+                "key": comment.key,
+                "title": comment.title,
+                "text": comment.remedy,
+                **cite(comment.clause or "14.10(3)(c)"),
             },
         )
-        for one in pinned
+        for comment in pinned
     )
     return replace(
         review, layers={name: drawn for name, drawn in {**review.layers, **marks}.items() if drawn}
@@ -123,17 +138,18 @@ def with_marks(review: Review) -> Review:
 
 
 def cite(citation: str) -> dict[str, str]:
+    """The fields by which a map feature cites a clause."""
     return {"clause": citation, "anchor": load_catalogue()[citation].anchor}
 
 
-def _ledger(context: Case) -> list[MapFeature]:
-    """Each part of the ledger once. What is existing here is what the project leaves standing."""
+def _ledger_features(context: Case) -> list[MapFeature]:
+    """A feature for each part of the ledger. What is existing here is what the project leaves standing."""
     ledger = context.ledger
-    kept = outside(ledger.standing, ledger.proposed)
+    left_standing = outside(ledger.standing, ledger.proposed)
     parts: dict[str, BaseGeometry] = {
-        "before_2001": overlap(ledger.before_cutoff, kept),
-        "since_2001": overlap(ledger.since_cutoff, kept),
-        "undated": overlap(ledger.undated, kept),
+        "before_2001": overlap(ledger.before_cutoff, left_standing),
+        "since_2001": overlap(ledger.since_cutoff, left_standing),
+        "undated": overlap(ledger.undated, left_standing),
         "new": ledger.new,
         "replaced": ledger.replaced,
         "removed": ledger.removed,
@@ -151,25 +167,30 @@ def _ledger(context: Case) -> list[MapFeature]:
     ]
 
 
-def _surface(surface: Surface) -> MapFeature:
+def _surface_feature(surface: Surface) -> MapFeature:
     answers = {True: "yes", False: "no", None: None}
     fields = {"removed": answers[surface.removed], "connected": answers[surface.connected]}
-    return MapFeature(surface.shape, {"surface": surface.kind, "built": _built(surface.built), **fields})
+    return MapFeature(
+        surface.shape, {"surface": surface.kind, "built": _format_period(surface.built), **fields}
+    )
 
 
-def _built(period: Period | None) -> str | None:
+def _format_period(period: Period | None) -> str | None:
     if period is None:
         return None
     return str(period.first) if period.first == period.last else f"{period.first} to {period.last}"
 
 
-def _with_fields(feature: Feature, **known: Any) -> MapFeature:
-    """Others' field names could clash with ours or with SQL's, so their fields go in one column, as JSON."""
+def _foreign_feature(feature: Feature, **known: str | int) -> MapFeature:
+    """A feature from someone else's layer.
+
+    Their field names could clash with ours or SQL's, so they go in one column, as JSON.
+    """
     fields = json.dumps(dict(feature.fields), ensure_ascii=False)
     return MapFeature(feature.shape, {**known, "name": feature.fields.get("name"), "fields": fields})
 
 
-def _drainage_area(area: AreaRunoff) -> MapFeature:
+def _drainage_area_feature(area: AreaRunoff) -> MapFeature:
     fields: dict[str, Any] = {"name": area.name, "area_sqft": area.area_sqft}
     for phase in ("before", "after"):
         fields[f"cn_{phase}"] = getattr(area, phase).curve_number
@@ -179,7 +200,7 @@ def _drainage_area(area: AreaRunoff) -> MapFeature:
     return MapFeature(area.shape, fields | cite("14.12(1)(c)"))
 
 
-def _finding(finding: Finding) -> MapFeature:
+def _finding_feature(finding: Finding) -> MapFeature:
     fields = {
         "number": finding.number,
         "rule": finding.rule,

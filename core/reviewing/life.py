@@ -21,51 +21,56 @@ DECISIONS = (Step.ISSUED, Step.DENIED, Step.DECIDED, Step.VARIED, Step.AMENDED, 
 
 def events_in(journal: Journal) -> tuple[dict[str, Event], tuple[str, ...]]:
     """Every event by its entry's name, and the names of those that no longer stand."""
-    events, gone = migrate_typed_dates(journal)
+    events, withdrawn = migrate_typed_dates(journal)
     for name, entry in journal.entries.items():
         if isinstance(entry, Event):
             events[name] = entry
         elif isinstance(entry, Withdrawal):
-            gone.append(entry.entry)
+            withdrawn.append(entry.entry)
         elif isinstance(entry, Decision) and entry.terms:
             title = f"{rule.title}, {rule.clause}: " if (rule := rule_named(entry.rule)) else ""
             events[name] = Event(
                 Step.VARIED, entry.made_on, entry.name, reason=sentence(title + entry.reason)
             )
-    return events, tuple(gone)
+    return events, tuple(withdrawn)
 
 
 @dataclass(frozen=True)
 class Life:
+    """A case's events, and the state that follows from them."""
+
     events: tuple[Event, ...] = ()  # those that stand: by date, and within a day as they were entered
 
     @classmethod
     def of(cls, events: Mapping[str, Event], withdrawn: Collection[str]) -> "Life":
+        """The state from events by their entries' names, less those that were withdrawn."""
         standing = sorted((event.when, name) for name, event in events.items() if name not in withdrawn)
         return cls(tuple(events[name] for _, name in standing))
 
     def all(self, *steps: Step) -> list[Event]:
+        """The events of those kinds."""
         return [event for event in self.events if event.step in steps]
 
     def last(self, *steps: Step) -> Event | None:
         return next(reversed(self.all(*steps)), None)
 
     def after_last(self, *steps: Step) -> "Life":
-        """All of it, where there is no such event."""
+        """The events after the last of those kinds; all of them, where there is none."""
         places = [place for place, event in enumerate(self.events, 1) if event.step in steps]
         return Life(self.events[max(places, default=0) :])
 
     def since(self, start: Event | None, step: Step) -> list[Event]:
-        """On that day or later, in whatever order they were entered."""
+        """The events of a kind on the day of `start` or later, in whatever order they were entered."""
         return [event for event in self.all(step) if start and event.when >= start.when]
 
     def total(self, step: Step) -> Decimal | None:
-        """None where one of them gives no amount."""
+        """The sum of the amounts of the events of a kind. None where one of them gives no amount."""
         amounts = [event.amount for event in self.all(step)]
         return None if None in amounts else sum(filter(None, amounts), Decimal(0))
 
     @property
     def approval(self) -> Event | None:
+        """The event that last issued or amended the permit."""
         return self.last(Step.ISSUED, Step.AMENDED)
 
     @property
@@ -75,23 +80,25 @@ class Life:
 
     @property
     def appeal(self) -> Event | None:
+        """The appeal that is not yet decided, if any."""
         return self.after_last(Step.APPEAL_DECIDED).last(Step.APPEALED)
 
     @property
     def has_ended(self) -> bool:
+        """Whether the case was closed, dropped or denied, and not taken up again."""
         last = self.last(*ENDINGS, Step.DENIED, Step.ISSUED, Step.STARTED)
         return last is not None and last.step in (*ENDINGS, Step.DENIED)
 
     @property
     def is_stable(self) -> bool:
-        """Staff have seen the stabilized site and found nothing wrong, and work has not begun again."""
-        lately = self.after_last(Step.STARTED)
-        seen = self.since(lately.last(Step.STABILIZED_NOTICE), Step.INSPECTED)
-        return bool(seen) and not seen[-1].found_problems
+        """Whether staff have found nothing wrong with the stabilized site, and work has not begun again."""
+        since_start = self.after_last(Step.STARTED)
+        inspections = self.since(since_start.last(Step.STABILIZED_NOTICE), Step.INSPECTED)
+        return bool(inspections) and not inspections[-1].found_problems
 
     @property
     def stage(self) -> Stage | None:
-        """None while it is still the review that tells."""
+        """The stage that the events put the case in. None while it is still the review that tells."""
         if self.stop_orders:
             return Stage.STOP_WORK
         if self.appeal:

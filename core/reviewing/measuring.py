@@ -32,53 +32,63 @@ from .ponds import pond_checker
 
 @dataclass(frozen=True)
 class Measuring:
+    """A plan, what was measured of it, and the office's layers around it."""
+
     plan: Plan
     context: Case
     around: Surroundings
 
 
 def measure(plan: Plan, facts: Facts, office: Office, reference: Reference, progress: Progress) -> Measuring:
+    """Measure a plan: its shapes, runoff, ponds and terrain, as far as the inputs allow."""
     progress.step(0, "Reading the reference layers")
-    around = Surroundings(plan, reference, office.screening.reach_ft)
+    surroundings = Surroundings(plan, reference, office.screening.reach_ft)
     progress.step(0.05, "Measuring the plan")
-    context = measure_shapes(plan, facts, office, around)
-    sent = (plan.land_cover, plan.drainage_areas, facts.runoff, facts.tc_pre_min, facts.tc_post_min)
-    if any(sent) or around.features("soils"):
-        context = replace(context, runoff=_runoff(plan, context, around, progress.part(0.2, 0.3)))
+    context = measure_shapes(plan, facts, office, surroundings)
+    runoff_inputs = (plan.land_cover, plan.drainage_areas, facts.runoff, facts.tc_pre_min, facts.tc_post_min)
+    if any(runoff_inputs) or surroundings.features("soils"):
+        context = replace(
+            context, runoff=_measure_runoff(plan, context, surroundings, progress.part(0.2, 0.3))
+        )
     check_ponds = pond_checker(plan, progress.part(0.3, 0.3))
     context = replace(context, ponds=check_ponds(context))
     if office.dem and plan.located:
-        context = _with_terrain(plan, context, around, office.dem, progress.part(0.3, 1))
+        context = _with_terrain(plan, context, surroundings, office.dem, progress.part(0.3, 1))
     elif plan.existing_surface and (plan.located or isinstance(plan.proposed_surface, Tin)):
         context = replace(
-            context, grading=_grading(plan, context, plan.existing_surface, progress.part(0.3, 1))
+            context, grading=_measure_grading(plan, context, plan.existing_surface, progress.part(0.3, 1))
         )
-    context = with_permeable_counted(plan, context, around)
+    context = with_permeable_counted(plan, context, surroundings)
     if context.ponds and (counted := context.if_permeable_counts):
         counted = replace(counted, ponds=check_ponds(replace(context, runoff=counted.runoff)))
         context = replace(context, if_permeable_counts=counted)
-    return Measuring(plan, fingerprinted(plan, context, around), around)
+    return Measuring(plan, fingerprinted(plan, context, surroundings), surroundings)
 
 
-def with_permeable_counted(plan: Plan, context: Case, around: Surroundings) -> Case:
-    """Measured now, so that the reviewer's decision on it need measure nothing."""
+def with_permeable_counted(plan: Plan, context: Case, surroundings: Surroundings) -> Case:
+    """Add the figures that would hold if approved permeable surface counted, so that a decision on it need
+    measure nothing.
+    """
     if not sqft(context.marked_permeable):
         return context
     surfaces = (
-        replace(s, kind="permeable") if s.kind == APPROVED_PERMEABLE else s for s in plan.proposed or ()
+        replace(surface, kind="permeable") if surface.kind == APPROVED_PERMEABLE else surface
+        for surface in plan.proposed or ()
     )
     ledger, _ = ledger_with_history(replace(plan, proposed=tuple(surfaces)), CUMULATIVE_SINCE)
     lots = measure_lots(plan, own_lots(plan), ledger, context.strip, context.facts.lot_allowance_sqft)
-    runoff = context.runoff and _runoff(plan, replace(context, ledger=ledger, lots=lots), around, SILENT)
+    runoff = context.runoff and _measure_runoff(
+        plan, replace(context, ledger=ledger, lots=lots), surroundings, SILENT
+    )
     drainage = context.drainage and replace(
         context.drainage,
         watersheds=tuple(
             replace(
-                one,
-                impervious_sqft=sqft(overlap(ledger.proposed, one.shape)),
-                impervious_below_outlet_sqft=sqft(overlap(ledger.proposed, one.inundation)),
+                watershed,
+                impervious_sqft=sqft(overlap(ledger.proposed, watershed.shape)),
+                impervious_below_outlet_sqft=sqft(overlap(ledger.proposed, watershed.inundation)),
             )
-            for one in context.drainage.watersheds
+            for watershed in context.drainage.watersheds
         ),
     )
     return replace(
@@ -86,8 +96,8 @@ def with_permeable_counted(plan: Plan, context: Case, around: Surroundings) -> C
     )
 
 
-def measure_shapes(plan: Plan, facts: Facts, office: Office, around: Surroundings) -> Case:
-    """All that needs neither a DEM nor a runoff model."""
+def measure_shapes(plan: Plan, facts: Facts, office: Office, surroundings: Surroundings) -> Case:
+    """Measure all that needs neither a DEM nor a runoff model."""
     screens = office.screening
     shores = {
         **dict.fromkeys(("streams", "trout_streams"), screens.stream_ft),
@@ -101,7 +111,7 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, around: Surrounding
         facts=facts,
         office=office,
         figures=office.figures,
-        plan_measures=take_plan_measures(plan, around),
+        plan_measures=take_plan_measures(plan, surroundings),
         located=plan.located,
         sent=plan.sent,
         taken_off=plan.taken_off,
@@ -113,31 +123,34 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, around: Surrounding
         lots=measure_lots(plan, lots, ledger, strip, facts.lot_allowance_sqft),
         strip=strip,
         history=history,
-        neighbours=neighbours(plan.site, strip, float(office.figures["strip_ft"]), around.features(PARCELS)),
+        neighbours=neighbours(
+            plan.site, strip, float(office.figures["strip_ft"]), surroundings.features(PARCELS)
+        ),
         drive=None if plan.drives is None else longest_drive(plan.drives),
         channel=None if plan.channels is None else channel_disturbed(plan.channels, plan.disturbed),
-        mapped_layers={name: len(around.features(name)) for name in sorted(around.names)},
-        municipalities=around.municipalities(),
-        closed=around.overlap_with("closed_watersheds"),
-        thermal=around.overlap_with("thermal_watersheds"),
-        floodplain=around.overlap_with("floodplain"),
-        trout=around.nearest("trout_streams", screens.cold_water_ft),
-        shores={layer: around.nearest(layer, within_ft) for layer, within_ft in shores.items()},
+        mapped_layers={name: len(surroundings.features(name)) for name in sorted(surroundings.names)},
+        municipalities=surroundings.municipalities(),
+        closed=surroundings.overlap_with("closed_watersheds"),
+        thermal=surroundings.overlap_with("thermal_watersheds"),
+        floodplain=surroundings.overlap_with("floodplain"),
+        trout=surroundings.nearest("trout_streams", screens.cold_water_ft),
+        shores={layer: surroundings.nearest(layer, within_ft) for layer, within_ft in shores.items()},
     )
 
 
-def fingerprinted(plan: Plan, context: Case, around: Surroundings) -> Case:
-    names = around.overlap_with("municipalities").names
+def fingerprinted(plan: Plan, context: Case, surroundings: Surroundings) -> Case:
+    """The context with a fingerprint of each input that a finding can rest on."""
+    names = surroundings.overlap_with("municipalities").names
     return replace(context, prints=fingerprints(plan, context, context.facts, names))
 
 
 def with_drainage(context: Case, drainage: Drainage, grading: Grading) -> Case:
-    watersheds = united(one.shape for one in drainage.watersheds if one.site_lies_in)
+    watersheds = united(watershed.shape for watershed in drainage.watersheds if watershed.site_lies_in)
     inside = overlap(watersheds, united([context.site, context.disturbed]))
     return replace(context, drainage=drainage, grading=grading, in_dem_watersheds=inside)
 
 
-def _runoff(plan: Plan, context: Case, around: Surroundings, progress: Progress) -> RunoffCheck:
+def _measure_runoff(plan: Plan, context: Case, surroundings: Surroundings, progress: Progress) -> RunoffCheck:
     from ..hydrology.declared import read_declared
     from ..hydrology.site import Ground, check_runoff
 
@@ -149,7 +162,7 @@ def _runoff(plan: Plan, context: Case, around: Surroundings, progress: Progress)
         impervious_before_2001=ledger.before_cutoff if known else None,
         impervious_undated=ledger.undated if known else None,
         impervious_after=None if context.impervious_needs else ledger.standing,
-        soils=around.features("soils") if "soils" in around.names else None,
+        soils=surroundings.features("soils") if "soils" in surroundings.names else None,
         land_cover=plan.land_cover,
         drainage_areas=plan.drainage_areas,
     )
@@ -162,11 +175,16 @@ def _runoff(plan: Plan, context: Case, around: Surroundings, progress: Progress)
         back_to_2001=cumulative_reaches(context, context.figures["baseline_impervious_sqft"]),
         progress=progress,
     )
-    compared = (replace(one, differs=is_off(one, context.office.screening)) for one in check.comparisons)
+    compared = (
+        replace(comparison, differs=is_off(comparison, context.office.screening))
+        for comparison in check.comparisons
+    )
     return replace(check, comparisons=tuple(compared))
 
 
-def _with_terrain(plan: Plan, context: Case, around: Surroundings, dem: Path, progress: Progress) -> Case:
+def _with_terrain(
+    plan: Plan, context: Case, surroundings: Surroundings, dem: Path, progress: Progress
+) -> Case:
     from ..measures.drainage import measure_drainage
     from ..measures.tin_grading import against_the_dem
     from ..rules.watershed_criteria import criteria_from
@@ -180,18 +198,18 @@ def _with_terrain(plan: Plan, context: Case, around: Surroundings, dem: Path, pr
         plan.disturbed,
         None if plan.proposed is None else context.ledger.proposed,
         criteria_from(office, curve_number),
-        lookup=around.lookup,
+        lookup=surroundings.lookup,
         z_units=office.dem_units,
         progress=progress.part(0, 0.8),
     )
-    grading = _grading(plan, context, plan.existing_surface or dem, progress.part(0.8, 1))
+    grading = _measure_grading(plan, context, plan.existing_surface or dem, progress.part(0.8, 1))
     if plan.existing_surface:
         doubts = against_the_dem(plan.existing_surface, open_dem(dem, office.dem_units), plan.disturbed)
         grading = replace(grading, notes=(*grading.notes, *doubts))
     return with_drainage(context, drainage, grading)
 
 
-def _grading(plan: Plan, context: Case, ground: Path | Tin, progress: Progress) -> Grading:
+def _measure_grading(plan: Plan, context: Case, ground: Path | Tin, progress: Progress) -> Grading:
     from ..measures.grading import measure_grading
     from ..measures.tin_grading import measure_tin_grading
 

@@ -24,7 +24,10 @@ _AROUND_FT = 200  # of the site and the work, in which a pond is looked for
 
 
 def pond_checker(plan: Plan, progress: Progress) -> Callable[[Case], PondCheck | None]:
-    """It reads the finished grade once, however many ways the plan is measured."""
+    """A function that checks the plan's pond model.
+
+    It reads the finished grade once, however many ways the plan is measured.
+    """
 
     @cache
     def finished_grade() -> "FinishedGrade | None":
@@ -60,21 +63,26 @@ def pond_checker(plan: Plan, progress: Progress) -> Callable[[Case], PondCheck |
     return check
 
 
-def pond_layers(check: PondCheck | None, cited: dict[str, str]) -> dict[str, list[MapFeature]]:
+def pond_layers(check: PondCheck | None, citation: dict[str, str]) -> dict[str, list[MapFeature]]:
+    """The layers of ponds, their flood water and the buildings.
+
+    `citation` is added to each feature's fields.
+    """
     layers: dict[str, list[MapFeature]] = {"ponds": [], "pond_flood": [], "buildings": []}
     for pond, drawn in ((pond, pond.drawn) for pond in (check.ponds if check else ()) if pond.drawn):
         figures = {"bottom_ft": drawn.bottom_ft, "spill_ft": drawn.spill_ft, "top_ft": pond.top_ft}
         flood = {"level_ft": pond.flood_ft, "area_sqft": drawn.flood_sqft}
-        layers["ponds"].append(MapFeature(drawn.shape, {"name": pond.name, **figures, **cited}))
-        layers["pond_flood"].append(MapFeature(drawn.flood, {"name": pond.name, **flood, **cited}))
+        layers["ponds"].append(MapFeature(drawn.shape, {"name": pond.name, **figures, **citation}))
+        layers["pond_flood"].append(MapFeature(drawn.flood, {"name": pond.name, **flood, **citation}))
     layers["buildings"] = [
-        MapFeature(one.shape, serialize(one) | cited) for one in (check.buildings if check else ())
+        MapFeature(building.shape, serialize(building) | citation)
+        for building in (check.buildings if check else ())
     ]
     return layers
 
 
 def with_pond_shapes(review: Review, check: PondCheck) -> PondCheck:
-    """A saved review's table, with the shapes that its findings point to."""
+    """A saved review's pond check, with the shapes from its map layer put back."""
     shapes = {feature.fields["name"]: feature.shape for feature in review.layers.get("ponds", ())}
     ponds = (
         replace(pond, drawn=pond.drawn and replace(pond.drawn, shape=shapes.get(pond.name, NOTHING)))

@@ -20,14 +20,17 @@ _STAGES = {NextStep.APPLICANT: Stage.WAITING, NextStep.REVIEWER: Stage.IN_REVIEW
 
 
 def plan_digest(hashes: Iterable[str]) -> str:
+    """A digest of a submission's file hashes, by which its plan is known."""
     return hashlib.sha256("".join(sorted(hashes)).encode()).hexdigest()[:16]
 
 
 def plan_of(review: Review) -> str:
+    """The digest of a review's submitted files."""
     return plan_digest(file.sha256 for file in review.submitted)
 
 
 def round_of(folder: str, review: Review, journal: Journal, earlier: Review | None) -> Round:
+    """Summarize a review for the register. `earlier` is the round that it was compared with."""
     facts, (events, withdrawn) = review.facts, events_in(journal)
     stage = _STAGES[next_step(review, journal)[0]]
     periods = {key: review.figures.get(key) for key in CLOCK_FIGURES}
@@ -45,7 +48,9 @@ def round_of(folder: str, review: Review, journal: Journal, earlier: Review | No
         stage=Stage.NO_PERMIT if stage is Stage.READY and not may_need_a_permit(review) else stage,
         needs_permit=may_need_a_permit(review),
         county=review.county_jurisdiction,
-        periods={key: one for key, one in periods.items() if one and one != COUNTY_FIGURES[key].value},
+        periods={
+            key: period for key, period in periods.items() if period and period != COUNTY_FIGURES[key].value
+        },
         events=events,
         withdrawn=withdrawn,
     )
@@ -55,77 +60,79 @@ def grouped(rounds: Iterable[Ties]) -> list[list[str]]:
     """The folders of each case. A round with no number goes with the same files, or with its comparison."""
     by_plan: dict[str, list[Ties]] = defaultdict(list)
     cases: dict[str, list[Ties]] = defaultdict(list)
-    for one in rounds:
-        cases[f"number {one.number}" if one.number else f"folder {one.folder}"].append(one)
-        for plan in filter(None, {one.plan, one.follows}):
-            by_plan[plan].append(one)
-    case_of = {one.folder: key for key, members in cases.items() for one in members}
+    for ties in rounds:
+        cases[f"number {ties.number}" if ties.number else f"folder {ties.folder}"].append(ties)
+        for plan in filter(None, {ties.plan, ties.follows}):
+            by_plan[plan].append(ties)
+    case_of = {ties.folder: key for key, members in cases.items() for ties in members}
     for linked in by_plan.values():
-        keys = sorted({case_of[one.folder] for one in linked}, reverse=True)  # a number comes first
+        keys = sorted({case_of[ties.folder] for ties in linked}, reverse=True)  # a number comes first
         for key in (key for key in keys[1:] if key.startswith("folder")):
-            case_of |= {one.folder: keys[0] for one in cases[key]}
+            case_of |= {ties.folder: keys[0] for ties in cases[key]}
             cases[keys[0]] += cases.pop(key)
-    return [[one.folder for one in members] for members in cases.values()]
+    return [[ties.folder for ties in members] for members in cases.values()]
 
 
 def in_order(rounds: Sequence[Round]) -> list[Round]:
-    """Oldest first: by their comparisons, then by their applications' dates, then as they were reviewed."""
-    before = {one.plan: one.follows for one in rounds if one.follows not in ("", one.plan)}
-    are_dated = all(one.applied_on for one in rounds)
+    """The rounds, oldest first: by their comparisons, then by their applications' dates, then as they were
+    reviewed.
+    """
+    before = {round_.plan: round_.follows for round_ in rounds if round_.follows not in ("", round_.plan)}
+    are_dated = all(round_.applied_on for round_ in rounds)
 
-    def moment(one: Round) -> tuple[str, float]:
-        reviewed = datetime.fromisoformat(one.reviewed_at).timestamp() if one.reviewed_at else 0
-        return str(one.applied_on) * are_dated, reviewed
+    def moment(round_: Round) -> tuple[str, float]:
+        reviewed = datetime.fromisoformat(round_.reviewed_at).timestamp() if round_.reviewed_at else 0
+        return str(round_.applied_on) if are_dated else "", reviewed
 
-    def place(one: Round) -> tuple[object, ...]:
-        chain = [one.plan]
+    def sort_key(round_: Round) -> tuple[object, ...]:
+        chain = [round_.plan]
         while (earlier := before.get(chain[-1])) and earlier not in chain:
             chain.append(earlier)
         return (
             max(moment(other) for other in rounds if other.plan in chain),
             len(chain),
-            moment(one),
-            one.folder,
+            moment(round_),
+            round_.folder,
         )
 
-    return sorted(rounds, key=place)
+    return sorted(rounds, key=sort_key)
 
 
 def life_of(rounds: Iterable[Round]) -> Life:
-    """An event belongs to the case, in whichever round's folder it was entered."""
+    """The state of a case. An event belongs to the case, in whichever round's folder it was entered."""
     events: dict[str, Event] = {}
     withdrawn: set[str] = set()
-    for one in rounds:
-        events |= one.events
-        withdrawn.update(one.withdrawn)
+    for round_ in rounds:
+        events |= round_.events
+        withdrawn.update(round_.withdrawn)
     return Life.of(events, withdrawn)
 
 
 def applied_on(rounds: Sequence[Round]) -> date | None:
-    """A resubmittal that bears a later date does not start the year again."""
-    return min((one.applied_on for one in rounds if one.applied_on), default=None)
+    """The earliest application date. A resubmittal that bears a later one does not start the year again."""
+    return min((round_.applied_on for round_ in rounds if round_.applied_on), default=None)
 
 
 def listed_case(rounds: Sequence[Round]) -> ListedCase:
-    """`rounds` are in order."""
+    """A case as the register lists it, from its rounds in order."""
     latest, life = rounds[-1], life_of(rounds)
     stage = latest.stage if latest.problem else life.stage or latest.stage
     figures = figures_as_saved(latest.periods) if latest.periods else COUNTY_FIGURES
     start = applied_on(rounds) if latest.needs_permit or life.approval else None
     holders = [event.party for event in life.all(Step.TRANSFERRED) if event.party]
 
-    def stated(key: str) -> str:
-        return next((str(value) for one in reversed(rounds) if (value := getattr(one, key))), "")
+    def latest_stated(key: str) -> str:
+        return next((str(value) for round_ in reversed(rounds) if (value := getattr(round_, key))), "")
 
     return ListedCase(
-        stated("permit_number"),
+        latest_stated("permit_number"),
         latest.title,
-        holders[-1] if holders else stated("applicant"),
-        stated("parcel_number"),
-        stated("site_address"),
+        holders[-1] if holders else latest_stated("applicant"),
+        latest_stated("parcel_number"),
+        latest_stated("site_address"),
         stage,
         latest.folder,
-        tuple(one.folder for one in rounds),
+        tuple(round_.folder for round_ in rounds),
         running(figures, start, life, latest.county),
         latest.problem,
     )

@@ -31,6 +31,7 @@ LEDGER_LABELS = {
 
 
 def ledger_rows(context: Case) -> tuple[LedgerRow, ...]:
+    """The impervious ledger. An area is None where the layer that it needs was not sent."""
     ledger = context.ledger
     has_existing, has_proposed = context.existing_is_known, context.proposed_is_known
 
@@ -64,6 +65,7 @@ def ledger_rows(context: Case) -> tuple[LedgerRow, ...]:
 
 
 def surface_rows(context: Case) -> tuple[SurfaceRow, ...]:
+    """The existing and proposed area of each kind of surface."""
     existing, proposed = context.ledger.existing_by_kind, context.ledger.proposed_by_kind
 
     def area(by_kind: Mapping[str, BaseGeometry], kind: str, known: bool) -> int | None:
@@ -80,10 +82,20 @@ def surface_rows(context: Case) -> tuple[SurfaceRow, ...]:
 
 
 def strip_rows(context: Case) -> tuple[StripRow, ...]:
+    """A row for each piece of the strip, with its change of grade where that was measured."""
     pieces = context.strip.pieces
     rows = [
-        StripRow(p.number, p.side.value, p.where, p.area_sqft, p.closest_ft, p.x, p.y, line=p.line)
-        for p in pieces
+        StripRow(
+            piece.number,
+            piece.side.value,
+            piece.where,
+            piece.area_sqft,
+            piece.closest_ft,
+            piece.x,
+            piece.y,
+            line=piece.line,
+        )
+        for piece in pieces
     ]
     if not (context.grading and Role.PROPOSED_SURFACE in context.sent):
         return tuple(rows)

@@ -1,4 +1,4 @@
-"""Every rule in order, each seeing the findings before it as the reviewer has decided them."""
+"""The rules in order, each applied to the findings before it as the reviewer has decided them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -93,6 +93,7 @@ def permeable_counts(context: Case, decisions: Sequence[Decision]) -> bool:
 
 
 def counting_permeable(context: Case) -> Case:
+    """The context with the plan's approved permeable surface counted as impervious."""
     if context.if_permeable_counts is None:
         raise ReviewAgainError("This review was saved without the figures that count its permeable surface.")
     return replace(context, **vars(context.if_permeable_counts))
@@ -138,16 +139,21 @@ def _compute(rule: Rule, context: Case, findings: Found) -> Finding | None:
 
 
 def decided(finding: Finding, decisions: Sequence[Decision]) -> Finding:
-    """The last decision on it holds, unless what that rested on has changed."""
+    """The finding with the decisions on it applied.
+
+    The last one holds, unless what that rested on has changed.
+    """
     if not (finding.history or any(decision.rule == finding.rule for decision in decisions)):
         return finding
     finding = replace(finding, status=finding.computed_status, decision=None, variance=None)
     history = tuple(
-        replace(d, changed=changed_since(d.basis, finding.basis)) for d in decisions if d.rule == finding.rule
+        replace(made, changed=changed_since(made.basis, finding.basis))
+        for made in decisions
+        if made.rule == finding.rule
     )
-    if variance := next((d for d in reversed(history) if d.action is Action.VARY), None):
+    if variance := next((made for made in reversed(history) if made.action is Action.VARY), None):
         finding = replace(finding, status=status_under(variance, finding), variance=variance)
-    last = next((d for d in reversed(history) if d.action is not Action.ANNOTATE), None)
+    last = next((made for made in reversed(history) if made.action is not Action.ANNOTATE), None)
     if last is None or last.action in (Action.WITHDRAW, Action.VARY):
         return replace(finding, history=history)
     status = last.status or finding.status
