@@ -101,7 +101,8 @@ class LandSurface:
             notes.append(Note(f"{where} repeats {counted(repeats, 'face')}. Each was counted once."))
         sqft = np.abs(areas(corners)).sum() * self.file.feet_per_unit**2
         if not self.file.area_agrees(self.stated_area, sqft, _AREA_AGREES * sqft):
-            text = f"{where} has faces over {sqft:,.0f} sq ft, but states {self.file.area(self.stated_area)}."
+            stated = self.file.format_area(self.stated_area)
+            text = f"{where} has faces over {sqft:,.0f} sq ft, but states {stated}."
             notes.append(Note(f"{text} Faces may be missing, or a boundary left out.", prominent=True))
         return Mesh(corners, self.file.crs, self.file.units, self.file.feet_per_unit, tuple(notes))
 
@@ -135,7 +136,7 @@ class LandXml:
             for surface in self.root.iter("Surface")
         ]
 
-    def area(self, stated: str) -> str:
+    def format_area(self, stated: str) -> str:
         """An area that the file states, as a message shows it."""
         return f"{float(stated):,.0f}" if float(stated) > 100 else f"{float(stated):g}"
 

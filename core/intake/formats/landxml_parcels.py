@@ -40,7 +40,7 @@ def site_and_lots(file: LandXml) -> tuple[Records | None, Records]:
         limits.check_limit(vertices, limits.MOST_VERTICES, "vertices", file.name)
     sqft = [shape.area * file.feet_per_unit**2 for shape in shapes]
     if differing := [
-        f"'{parcel.get('name', '')}' ({area:,.0f} sq ft for {file.area(parcel.get('area', ''))})"
+        f"'{parcel.get('name', '')}' ({area:,.0f} sq ft for {file.format_area(parcel.get('area', ''))})"
         for parcel, area in zip(parcels, sqft, strict=True)
         if not file.area_agrees(parcel.get("area", ""), area, max(1, area / 10_000))
     ]:

@@ -47,7 +47,7 @@ class Offer:
 
     shape: BaseGeometry
     tool: Tool
-    source: int = 0  # its pen or color
+    pen_or_color: int = 0  # its index on the page
     size_pt: float = 0.0
     takes_all: bool = False
     doubt: float = 0.0  # from 0 for a shape that is plainly drawn
@@ -122,7 +122,7 @@ class Sheet:
             is_on_edge = candidate.tool is Tool.OUTLINE and candidate.shape.boundary.dwithin(
                 point, _ON_THE_EDGE_PT
             )
-            is_seen = candidate.tool is Tool.SHADE and candidate.source == seen
+            is_seen = candidate.tool is Tool.SHADE and candidate.pen_or_color == seen
             rank = 2 if candidate.doubt >= 1 else 0 if is_on_edge else 1 if is_seen else 2
             return rank, candidate.shape.area * (1 + candidate.doubt) ** 2
 
@@ -171,19 +171,20 @@ class Sheet:
                 (
                     at
                     for at in _points_inside(candidate.shape)
-                    if page.colours_at(at)[:1] == [candidate.source]
+                    if page.colours_at(at)[:1] == [candidate.pen_or_color]
                 ),
                 None,
             )
             return at and Mark(0, Tool.SHADE, (at,), takes_all=candidate.takes_all)
-        network = page.network(candidate.source, candidate.size_pt)
+        network = page.network(candidate.pen_or_color, candidate.size_pt)
         take = network.outline_at if candidate.takes_all else network.face_at
         try:
             inside = next((at for at in _points_inside(candidate.shape) if take(at) is candidate.shape), None)
         except TangledError:
             return None
         on_line = inside and next(
-            (at for at in _points_on_lines(page, candidate) if page.pen_near(at) == candidate.source), None
+            (at for at in _points_on_lines(page, candidate) if page.pen_near(at) == candidate.pen_or_color),
+            None,
         )
         if not (inside and on_line):
             return None
@@ -208,9 +209,9 @@ def _points_inside(shape: BaseGeometry) -> Iterator[XY]:
 def _points_on_lines(page: Page, candidate: Offer) -> Iterator[XY]:
     """Points on the lines of a shape's pen, first those on its own edge, which another pen may cover."""
     near = np.sort(page.line_tree.query(candidate.shape.boundary, "intersects"))
-    own = np.flatnonzero(page.pen_of == candidate.source)
+    own = np.flatnonzero(page.pen_of == candidate.pen_or_color)
     for line in page.lines[
-        np.append(near[page.pen_of[near] == candidate.source][:20], own[:: len(own) // 40 + 1])
+        np.append(near[page.pen_of[near] == candidate.pen_or_color][:20], own[:: len(own) // 40 + 1])
     ]:
         yield _round_click(line.interpolate(0.37, normalized=True).coords[0])
 
@@ -328,7 +329,7 @@ def _deduplicate(candidates: list[Offer], page: Page) -> tuple[list[Offer], shap
             abs(areas[first] / areas[later] - 1) < 0.004 and np.abs(boxes[first] - boxes[later]).max() < 3
         )
         # What a narrow gap closes is whole. A wider one only chops it up, or webs its corners.
-        is_rival = one.tool is other.tool is Tool.OUTLINE and one.source == other.source
+        is_rival = one.tool is other.tool is Tool.OUTLINE and one.pen_or_color == other.pen_or_color
         is_rival = is_rival and (one.takes_all or not other.takes_all or areas[later] < 1.05 * areas[first])
         is_rival = is_rival and one.size_pt < other.size_pt and max(one.doubt, other.doubt) < 1
         if (is_alike or is_rival) and overlap(other.shape, one.shape).area > 0.99 * areas[

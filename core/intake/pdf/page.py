@@ -117,7 +117,7 @@ def _read(pdf_page: Leaf, progress: Progress) -> Page:
     lines, pens = _lines(found)
     fills = _fills(found.fills, progress.part(0.8, 0.95))
     is_seen = ~shapely.is_empty(fills)
-    colors = [fill.colour for fill, seen in zip(found.fills, is_seen, strict=True) if seen]
+    colors = [fill.color for fill, seen in zip(found.fills, is_seen, strict=True) if seen]
     vertices = np.unique(shapely.get_coordinates(lines) @ (1, 1j))
     corners = vertices[~np.isin(vertices, np.reshape(found.on_curves, (-1, 2)) @ (1, 1j))]
     width, height = pdf_page.size
@@ -184,7 +184,7 @@ def _triangle_lines(fills: Sequence[Fill]) -> tuple[GeometryArray, list[Pen]]:
     longest, areas = np.linalg.norm(np.diff(corners, axis=1), axis=2).max(axis=1), shapely.area(triangles)
     thin = np.flatnonzero((areas > 0) & (2 * areas <= _THICKEST_TRIANGLE_PT * longest + 1e-9))
     triangles = _apply_clips(triangles[thin], [rings[index][1].clip for index in thin])
-    numbers, colors = _factorize([rings[index][1].colour for index in thin])
+    numbers, colors = _factorize([rings[index][1].color for index in thin])
     axes, pens = [shape_array([])], []
     for number, color in enumerate(colors):
         own = triangles[(numbers == number) & ~shapely.is_empty(triangles)]

@@ -22,7 +22,7 @@ class Colour(NamedTuple):
 
 
 class Pen(NamedTuple):
-    colour: Colour
+    color: Colour
     width_pt: float | None  # None for a line made of filled triangles
 
 
@@ -35,7 +35,7 @@ class Stroke(NamedTuple):
 class Fill(NamedTuple):
     path: list[Subpath]
     is_even_odd: bool
-    colour: Colour
+    color: Colour
     clip: Clip
 
 

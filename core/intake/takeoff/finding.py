@@ -42,7 +42,7 @@ class Found:
     """A shape, with how and on which layers it was found."""
 
     shape: BaseGeometry
-    way: Way
+    method: Way
     layers: tuple[str, ...]
     gap_ft: float = 0.0  # the widest that was closed
 
@@ -136,7 +136,7 @@ class Finder:
         envelopes = found.envelopes()
         bridges = found.bridges[shapely.length(found.bridges) > HAIRLINE_FT]
         middles = shapely.STRtree(shapely.centroid(bridges))
-        for way, shapes in (
+        for method, shapes in (
             (Way.ENVELOPE, envelopes[shapely.area(envelopes) >= SMALLEST_SQFT]),
             (Way.FACE, filled(faces)),
             (Way.HOLED, shape_array([face for face in holed if face.interiors])),
@@ -149,14 +149,14 @@ class Finder:
             )
             for shape, owner, gap in zip(shapes, owners, gaps.tolist(), strict=True):
                 if len(layers) == 1 or len(owner) > 1:
-                    yield Found(shape, way, owner, gap)
+                    yield Found(shape, method, owner, gap)
         is_named = layer_topic(layers[0]) in (Topic.LOT, Topic.LIMITS, Topic.EROSION, Topic.BUILDING)
         if is_named and len(layers) == 1 and gap_ft == GAP_FT and len(lines) < 5_000:
             wider = (
                 result for result in self._from_joined_lines(layers, _DASH_GAP_FT) if result.gap_ft > GAP_FT
             )
             is_building = layer_topic(layers[0]) is Topic.BUILDING
-            yield from (result for result in wider if result.way is Way.ENVELOPE or not is_building)
+            yield from (result for result in wider if result.method is Way.ENVELOPE or not is_building)
 
     def _from_hatches(self, fills: GeometryArray, layer: str, labels: shapely.STRtree) -> Iterator[Found]:
         """One layer's hatches: each whole, in its parts, and united with those that it touches."""
@@ -174,12 +174,15 @@ class Finder:
         # Rounding drops a corner's near double, which would be cut off as it grew.
         rounded = shapely.set_precision(shapely.set_precision(fills, _ROUNDING_FT), 0)
         grown = parts_of(united(shapely.buffer(rounded, grow_ft, join_style="mitre")), 2)
-        for way, shapes in ((Way.HATCHES, grown if grow_ft < 1 else grown[:0]), (Way.WALLS, filled(grown))):
+        for method, shapes in (
+            (Way.HATCHES, grown if grow_ft < 1 else grown[:0]),
+            (Way.WALLS, filled(grown)),
+        ):
             shapes = shapely.buffer(shapes, -grow_ft, join_style="mitre")
             is_broad = shapely.area(shapes) >= np.maximum(
                 SMALLEST_SQFT, _NARROWEST_BAND_FT * shapely.length(shapes)
             )
-            yield from (Found(shape, way, (layer,)) for shape in shapes[is_broad])
+            yield from (Found(shape, method, (layer,)) for shape in shapes[is_broad])
 
     def _without_label_islands(self, fill: BaseGeometry, labels: shapely.STRtree) -> BaseGeometry:
         """Fill the undrawn rectangles by which a hatch keeps clear of labels. A courtyard's edge is drawn."""

@@ -34,13 +34,13 @@ class Distinct:
         names = in_brief((f"'{layer}'" for layer in found.layers), 3)
         where = f" on layer{'s' if len(found.layers) > 1 else ''} {names}" if names else ""
         gap = f", with a gap of {found.gap_ft:,.1f} ft closed straight" if found.gap_ft else ""
-        return f"{found.way}{where}{gap}"
+        return f"{found.method}{where}{gap}"
 
 
 def distinct(everything: Iterable[Found]) -> list[Distinct]:
     """Merge the shapes that are all but the same, keeping the most plainly drawn of each."""
-    order = {way: rank for rank, way in enumerate(Way)}
-    found = sorted(everything, key=lambda item: (item.gap_ft > 0, len(item.layers) > 1, order[item.way]))
+    order = {method: rank for rank, method in enumerate(Way)}
+    found = sorted(everything, key=lambda item: (item.gap_ft > 0, len(item.layers) > 1, order[item.method]))
     if not found:
         return []
     from scipy.spatial import KDTree
@@ -57,19 +57,19 @@ def distinct(everything: Iterable[Found]) -> list[Distinct]:
                 is_taken[alike] = True
                 layers = dict.fromkeys(layer for other in alike for layer in found[other].layers[:1])
                 merged.append(
-                    Distinct(found[index], frozenset(found[other].way for other in alike), tuple(layers))
+                    Distinct(found[index], frozenset(found[other].method for other in alike), tuple(layers))
                 )
     return merged
 
 
 def alone(found: Found) -> Distinct:
     """A shape that was found in one way only."""
-    return Distinct(found, frozenset({found.way}), found.layers[:1])
+    return Distinct(found, frozenset({found.method}), found.layers[:1])
 
 
 def cut_to(whole: Distinct, part: BaseGeometry) -> Distinct:
     """A shape cut down to `part`, which is the part of it on the lot."""
-    return replace(whole, found=replace(whole.found, shape=part, way=Way.CLIPPED))
+    return replace(whole, found=replace(whole.found, shape=part, method=Way.CLIPPED))
 
 
 def ids_of(shapes: GeometryArray) -> list[str]:

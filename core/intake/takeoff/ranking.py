@@ -105,7 +105,7 @@ def _penalty(found: Found) -> float:
 
     Lines of several layers often enclose an area by chance, but seldom meet both ends of an open one.
     """
-    by_chance = 0 if found.way is Way.CLOSED_BY else min(max(len(found.layers) - 1, 0), 3)
+    by_chance = 0 if found.method is Way.CLOSED_BY else min(max(len(found.layers) - 1, 0), 3)
     return by_chance + 0.1 * min(found.gap_ft, 6) + 0.9 * (found.gap_ft > 6)
 
 
@@ -154,7 +154,7 @@ class _Ranker:
         for index, words in self._cues.edges_pointed_at(topic).items():
             scoreboard.add([index], 3, f"an arrow from {quoted(words)} points at its edge")
         is_whole = [bool(item.ways & {Way.OUTLINE, Way.ENVELOPE, Way.CLOSED_BY}) for item in self._pool]
-        is_holed = np.array([item.found.way is Way.HOLED for item in self._pool])
+        is_holed = np.array([item.found.method is Way.HOLED for item in self._pool])
         scoreboard.scores += 0.7 * np.array(is_whole) - 3 * (self._areas < smallest_sqft) - 2 * is_holed
         scoreboard.scores += 0.3 * np.log10(np.minimum(self._areas, 1e6) / smallest_sqft)
         scoreboard.add(np.flatnonzero(self._is_swatch), -6, "it may be a legend's swatch")
