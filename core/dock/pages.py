@@ -22,7 +22,6 @@ from ..ordinance.catalogue import OFFICIAL_URL, Catalogue, Clause, load_catalogu
 from ..ordinance.figures import figures_as_saved
 from ..ordinance.search import NOTHING_FOUND
 from ..outputs.lists.cases import how_soon
-from ..outputs.lot_table import lot_table
 from ..outputs.reports.pages import environment_for, linked
 from ..reviewing.changes import Comparison
 from ..reviewing.comments import own_comment
@@ -90,7 +89,6 @@ def figures_page(review: Review, storm_years: int, has_plot: bool = False) -> st
     return _render(
         "figures.html",
         review=review,
-        lots=lot_table(review),
         years=storm_years,
         has_plot=has_plot,
     )

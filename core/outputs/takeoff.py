@@ -27,6 +27,8 @@ _ROLES = (
 
 @dataclass(frozen=True)
 class Overlay:
+    """The picture of a plan sheet, with the shapes that were taken off it."""
+
     use: SheetUse
     picture: SheetPicture
     shapes: dict[Role, BaseGeometry]  # on the plan, from the bottom up. The site is its property lines
@@ -41,16 +43,22 @@ class Overlay:
         return picture_map(self.picture.png, self.picture.columns, self.picture.rows, layers)
 
     def on_picture(self, shape: BaseGeometry) -> BaseGeometry:
+        """A shape on the plan, in the picture's pixels."""
         a, b, c, d, e, f = self.picture.matrix
         inverse = np.linalg.inv([[a, b], [c, d]])
         return shapely.transform(shape, lambda points: (points - (e, f)) @ inverse)
 
 
 def overlays(review: Review) -> list[Overlay]:
-    pictures = {one.title: one for one in map(SheetPicture.of, review.layers.get(SHEETS_LAYER, ()))}
+    """An overlay for each sheet that the review kept a picture of."""
+    pictures = {
+        picture.title: picture for picture in map(SheetPicture.of, review.layers.get(SHEETS_LAYER, ()))
+    }
     found = []
     for use in review.taken_off.sheets if review.taken_off else ():
-        shapes = {role: _shape(review, role) for role in _ROLES if role is Role.SITE or role in use.roles}
+        shapes = {
+            role: _role_shape(review, role) for role in _ROLES if role is Role.SITE or role in use.roles
+        }
         if use.title in pictures:
             found.append(
                 Overlay(use, pictures[use.title], {r: s for r, s in shapes.items() if not s.is_empty})
@@ -58,7 +66,7 @@ def overlays(review: Review) -> list[Overlay]:
     return found
 
 
-def _shape(review: Review, role: Role) -> BaseGeometry:
+def _role_shape(review: Review, role: Role) -> BaseGeometry:
     if role is Role.SITE:
         return joined(lot.shape.boundary for lot in review.layers.get("lots", ()))
     shapes = [feature.shape for feature in review.layers.get(role, ())]
@@ -66,11 +74,13 @@ def _shape(review: Review, role: Role) -> BaseGeometry:
 
 
 def statement(taken_off: TakenOff) -> str:
+    """The sentences that say which sheets the areas were taken off."""
     sheets = listed(f"{use.title} ({use.scale})" for use in taken_off.sheets)
     return f"The areas were taken off {sheets}. They are not a survey, nor the designer's own figures."
 
 
 def error_statement(taken_off: TakenOff) -> str:
+    """The sentence that gives the method's error for each role."""
     shares = (
         f"{number(round(100 * share, 1))}% for {ROLE_LABELS[Role(role)].lower()}"
         for role, share in taken_off.error_shares.items()

@@ -51,6 +51,8 @@ _ACCESSIBLE = f"exhibit{HTML}"
 
 @dataclass(frozen=True)
 class Prepared:
+    """An exhibit that is laid out, and ready to be added to a project."""
+
     drafted: Drafted
     options: ExhibitOptions
     folder: Path  # of the layout's own files
@@ -69,7 +71,7 @@ def add_editable_layout(
 
 def prepare_layout(review_folder: Path, options: ExhibitOptions, progress: Progress = SILENT) -> Prepared:
     """The first half of `add_editable_layout`, which a dialog can do in the background."""
-    folder = _new_folder(review_folder.absolute())
+    folder = _make_layout_folder(review_folder.absolute())
     try:
         drafted = draft_exhibit(review_folder, options, folder, progress.cancelled)
         (folder / _ACCESSIBLE).write_bytes(exhibit_html([drafted.in_full]).encode())
@@ -81,16 +83,17 @@ def prepare_layout(review_folder: Path, options: ExhibitOptions, progress: Progr
 
 
 def add_prepared_layout(prepared: Prepared, project: QgsProject | None = None) -> QgsPrintLayout:
+    """The second half of `add_editable_layout`, which must run on the main thread."""
     drafted, folder, project = prepared.drafted, prepared.folder, project or QgsProject.instance()
     try:
         layout, layers = build_layout(drafted.draft, project, prepared.options.imagery)
-        _store(layers, folder / "layers.gpkg", project)
+        _save_layers(layers, folder / "layers.gpkg", project)
     except Exception:
         shutil.rmtree(folder, ignore_errors=True)
         raise
     manager = project.layoutManager()
     title = f"Exhibit {drafted.heading.number}: {drafted.in_full.words['project'][:60]}"
-    names = (f"{title} ({turn})" if turn > 1 else title for turn in count(1))
+    names = (f"{title} ({number})" if number > 1 else title for number in count(1))
     layout.setName(next(name for name in names if manager.layoutByName(name) is None))
     layout.setCustomProperty(_DATA_PROPERTY, next(iter(layers.made.values())).id())
     project.addMapLayers(list(layers.made.values()), False)
@@ -104,6 +107,7 @@ def add_prepared_layout(prepared: Prepared, project: QgsProject | None = None) -
 
 
 def is_exhibit(layout: QgsPrintLayout) -> bool:
+    """Whether the layout is one that `add_editable_layout` made."""
     return bool(layout.customProperty(_DATA_PROPERTY))
 
 
@@ -125,12 +129,12 @@ def export_layout(layout: QgsPrintLayout, output: Path) -> Published:
         return hand_over({**printer.files, HTML: folder / _ACCESSIBLE}, output, folder.parents[1])
 
 
-def _new_folder(review_folder: Path) -> Path:
+def _make_layout_folder(review_folder: Path) -> Path:
     if not (review_folder / REVIEW_JSON).is_file():
         raise InputError(
             f"{review_folder} holds no {REVIEW_JSON}. Name the folder that a review was written to."
         )
-    folders = (review_folder / LAYOUTS / str(turn) for turn in count(1))
+    folders = (review_folder / LAYOUTS / str(number) for number in count(1))
     folder = next(folder for folder in folders if not folder.exists())
     try:
         folder.mkdir(parents=True)
@@ -142,7 +146,7 @@ def _new_folder(review_folder: Path) -> Path:
     return folder
 
 
-def _store(layers: Layers, geopackage: Path, project: QgsProject) -> None:
+def _save_layers(layers: Layers, geopackage: Path, project: QgsProject) -> None:
     """Move the layers out of memory, which a saved project would not keep."""
     vectors = [layer for layer in layers.made.values() if isinstance(layer, QgsVectorLayer)]
     for number, layer in enumerate(vectors):

@@ -16,8 +16,9 @@ from ...core.outputs.exhibit.content import Exhibit, Heading
 from ...core.outputs.exhibit.exhibit import Subject, exhibit_of
 from ...core.outputs.exhibit.frames import default_frames
 from ...core.outputs.exhibit.items import Page
-from ...core.outputs.exhibit.pages import paginate
+from ...core.outputs.exhibit.pages import Relief, paginate
 from ...core.outputs.exhibit.paper import Paper, Sizes
+from ...core.outputs.exhibit.scales import View
 from ..settings import office_file
 from ..worker import in_own_thread
 from .fonts import typesetter, usual_family
@@ -42,6 +43,8 @@ class Draft:
 
 @dataclass(frozen=True)
 class Drafted:
+    """One review's pages, with what a packet's contents and the HTML page need of it."""
+
     draft: Draft
     review: Review
     heading: Heading
@@ -51,7 +54,10 @@ class Drafted:
 def draft_exhibit(
     folder: Path, options: ExhibitOptions, scratch: Path, cancelled: Callable[[], bool] = lambda: False
 ) -> Drafted:
-    """Shaded relief is written to `scratch`, which must last as long as any layout of these pages."""
+    """Read a review and lay out its exhibit.
+
+    Shaded relief is written to `scratch`, which must last as long as any layout of these pages.
+    """
     paper = Paper(options.paper)
     subject = in_own_thread(lambda: read_subject(folder))
     office = _office_table(subject, options)
@@ -72,7 +78,7 @@ def draft_exhibit(
     exhibit = exhibit_of(subject, heading, brief=True) if paper is Paper.SLIDE else in_full
     frames = template.frames if template else default_frames(paper)
 
-    def relief(terrain: Path, views: Any) -> Any:
+    def relief(terrain: Path, views: Sequence[View]) -> Relief | None:
         return in_own_thread(partial(make_relief, terrain, views, scratch))
 
     pages = paginate(with_backdrops(exhibit, scratch), frames, typesetter(family, paper.sizes), relief)
@@ -95,7 +101,7 @@ def _office_table(subject: Subject, options: ExhibitOptions) -> Mapping[str, Any
 
 
 def _office_template(office: Mapping[str, Any], paper: Paper) -> Path | None:
-    """A slide needs larger type than a printed frame has room for, so it keeps the standard one."""
+    """The office's template, if any. A slide needs larger type than it has room for, so gets none."""
     named = office.get("exhibit_template")
     return Path(named) if named and paper is not Paper.SLIDE else None
 
@@ -103,7 +109,7 @@ def _office_template(office: Mapping[str, Any], paper: Paper) -> Path | None:
 def build_layout(
     draft: Draft, project: QgsProject, imagery: QgsMapLayer | None
 ) -> tuple[QgsPrintLayout, Layers]:
-    """Main thread only. The layers must outlive the layout."""
+    """Build the pages as a QGIS layout, on the main thread. Its layers must outlive it."""
     layers = Layers(draft.family, draft.sizes, imagery)
     builder = Builder(new_layout(project), draft.family, layers)
     builder.layout.undoStack().blockCommands(True)

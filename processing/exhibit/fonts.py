@@ -16,12 +16,14 @@ _MEASURED_PIXELS = 1000
 
 
 def usual_family() -> str:
-    """One that is really installed: a reopened project does not follow a font's aliases."""
+    """The first of our fonts that is really installed. A reopened project does not follow aliases."""
     installed = (name for name in _FAMILIES if QFontInfo(QFont(name)).family() == name)
     return str(next(installed, QFontInfo(QFont()).family()))
 
 
 def typesetter(family: str, sizes: Sizes) -> Typesetter:
+    """A typesetter that measures words as Qt draws them in that font."""
+
     @lru_cache(maxsize=50_000)
     def ems(word: str, bold: bool) -> float:
         font = QFont(family)
@@ -54,5 +56,5 @@ def text_format(
 
 
 def literal(text: str) -> str:
-    """Text for a layout's label, which would otherwise evaluate [% … %] and replace $CURRENT_DATE."""
+    """Escape text for a layout's label, which would evaluate [% … %] and replace $CURRENT_DATE."""
     return re.sub(r"\[(?=%)|\$(?=CURRENT_DATE)", lambda found: f"[% '{found[0]}' %]", text)

@@ -7,7 +7,14 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsApplication, QgsProcessingAlgorithm, QgsProcessingProvider, QgsRasterLayer
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingProvider,
+    QgsRasterLayer,
+)
 
 from ...core.base.errors import InputError
 from ...core.base.progress import Progress
@@ -15,6 +22,7 @@ from ..requirements import unmet_requirement
 
 
 def do_job(job: Mapping[str, Any], progress: Progress) -> dict[str, Any]:
+    """Make the exhibit or template that the command asked for, and return what was written."""
     if problem := unmet_requirement():
         raise InputError(problem)
     from ...core.outputs.exhibit.paper import Paper
@@ -34,8 +42,11 @@ def do_job(job: Mapping[str, Any], progress: Progress) -> dict[str, Any]:
     options = ExhibitOptions(
         paper, hearing, job["preparer"], job["number"], imagery, path("template"), path("office")
     )
-    made = publish([Path(folder) for folder in job["reviews"]], output, options, progress=progress)
-    return {"written": [str(file) for file in (*made.files, made.html)], "warnings": made.warnings}
+    published = publish([Path(folder) for folder in job["reviews"]], output, options, progress=progress)
+    return {
+        "written": [str(file) for file in (*published.files, published.html)],
+        "warnings": published.warnings,
+    }
 
 
 class _Job(QgsProcessingAlgorithm):
@@ -48,10 +59,12 @@ class _Job(QgsProcessingAlgorithm):
     def createInstance(self) -> "_Job":
         return _Job()
 
-    def initAlgorithm(self, configuration: Any = None) -> None:
+    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
         pass
 
-    def processAlgorithm(self, parameters: Any, context: Any, feedback: Any) -> dict[str, Any]:
+    def processAlgorithm(
+        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> dict[str, Any]:
         folder = Path(os.environ["PLANREVIEW_JOB"])
         with (folder / "progress").open("w", encoding="utf-8") as reports:
             progress = Progress(
@@ -77,6 +90,8 @@ class _Provider(QgsProcessingProvider):
 
 
 class Plugin:
+    """A plugin that only gives qgis_process the algorithm that runs the job."""
+
     def initProcessing(self) -> None:
         self._provider = _Provider()
         QgsApplication.processingRegistry().addProvider(self._provider)

@@ -38,7 +38,7 @@ from .fonts import text_format
 
 _GEOMETRIES = ("Point", "LineString", "Polygon")  # by dimension
 _OWN_MAP = '"map" = @map_id'
-_COLOURS = {
+_TEXT_COLORS = {
     Lettering.FINDING: "#ffffff",
     Lettering.WATER: "#0a4a8c",
     Lettering.ROAD: SOFT_INK,
@@ -48,7 +48,10 @@ _FIELDS = "field=map:string&field=text:string&field=clockwise:double"
 
 
 class Layers:
-    """Maps share a layer for each thing drawn. Lettering and leaders carry the id of their own map."""
+    """The QGIS layers of a layout.
+
+    Maps share each layer of the scene; text and leaders carry their map's id.
+    """
 
     def __init__(self, family: str, sizes: Sizes, imagery: QgsMapLayer | None) -> None:
         self._family, self._sizes, self._imagery = family, sizes, imagery
@@ -60,34 +63,35 @@ class Layers:
         if self._imagery is not None and item.takes_imagery:
             layers += [
                 self._imagery,
-                self._guide(map_layer("imagery_veil", [item.view.ground.buffer(1e4)]), map_id),
+                self._guide_layer(map_layer("imagery_veil", [item.view.ground.buffer(1e4)]), map_id),
             ]
         if item.shade:
-            layers.append(self._shade(item.shade))
+            layers.append(self._raster_layer(item.shade))
         layers += map(self.drawn, item.drawn)
-        layers += [self._guide(guide, map_id) for guide in item.guides if guide.shapes]
+        layers += [self._guide_layer(guide, map_id) for guide in item.guides if guide.shapes]
         for label in item.labels:
-            layer = self._lettering(label.kind)
-            _add(layer, [shapely.Point(label.at)], [map_id, label.text, -label.angle])
+            layer = self._text_layer(label.kind)
+            _add_features(layer, [shapely.Point(label.at)], [map_id, label.text, -label.angle])
             layers += [] if layer in layers else [layer]
         return layers[::-1]
 
     def drawn(self, drawn: MapLayer) -> QgsMapLayer:
+        """The QGIS layer for a layer of the scene, made when it is first asked for."""
         if drawn not in self.made:
-            self.made[drawn] = layer = self._vector(drawn.style, drawn.dimension, shared=True)
-            _add(layer, drawn.shapes, ["", "", 0.0])
+            self.made[drawn] = layer = self._memory_layer(drawn.style, drawn.dimension, shared=True)
+            _add_features(layer, drawn.shapes, ["", "", 0.0])
         return self.made[drawn]
 
-    def _guide(self, guide: MapLayer, map_id: str) -> QgsMapLayer:
+    def _guide_layer(self, guide: MapLayer, map_id: str) -> QgsMapLayer:
         if guide.style not in self.made:
-            self.made[guide.style] = self._vector(guide.style, guide.dimension, shared=False)
-        _add(self.made[guide.style], guide.shapes, [map_id, "", 0.0])
+            self.made[guide.style] = self._memory_layer(guide.style, guide.dimension, shared=False)
+        _add_features(self.made[guide.style], guide.shapes, [map_id, "", 0.0])
         return self.made[guide.style]
 
-    def _lettering(self, kind: Lettering) -> QgsMapLayer:
+    def _text_layer(self, kind: Lettering) -> QgsMapLayer:
         if kind not in self.made:
             style = STYLES[f"{kind}_number" if kind in NUMBERS else "text_anchor"]
-            self.made[kind] = layer = self._vector(style, 0, shared=False)
+            self.made[kind] = layer = self._memory_layer(style, 0, shared=False)
             layer.setName(f"Lettering: {kind}")
             if kind in NUMBERS:
                 size = disc_mm(self._sizes) * (1 if kind is Lettering.FINDING else 0.9)
@@ -100,22 +104,22 @@ class Layers:
             layer.setLabelsEnabled(True)
         return self.made[kind]
 
-    def _vector(self, style: Style, dimension: int, shared: bool) -> QgsVectorLayer:
-        look = build_symbol(style, dimension, self._sizes.weight)
+    def _memory_layer(self, style: Style, dimension: int, shared: bool) -> QgsVectorLayer:
+        symbol = build_symbol(style, dimension, self._sizes.weight)
         source = f"{_GEOMETRIES[dimension]}?crs={COUNTY_CRS}&{_FIELDS}"
         options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
         layer = QgsVectorLayer(
             source, style.label or style.key.replace("_", " ").capitalize(), "memory", options
         )
         if shared:
-            layer.setRenderer(QgsSingleSymbolRenderer(look))
+            layer.setRenderer(QgsSingleSymbolRenderer(symbol))
         else:
             root = QgsRuleBasedRenderer.Rule(None)
-            root.appendChild(QgsRuleBasedRenderer.Rule(look, filterExp=_OWN_MAP))
+            root.appendChild(QgsRuleBasedRenderer.Rule(symbol, filterExp=_OWN_MAP))
             layer.setRenderer(QgsRuleBasedRenderer(root))
         return layer
 
-    def _shade(self, path: Path) -> QgsMapLayer:
+    def _raster_layer(self, path: Path) -> QgsMapLayer:
         if path not in self.made:
             options = QgsRasterLayer.LayerOptions(loadDefaultStyle=False)
             options.skipCrsValidation = True
@@ -128,7 +132,7 @@ class Layers:
         return self.made[path]
 
 
-def _add(layer: QgsVectorLayer, shapes: Sequence[BaseGeometry], values: list[object]) -> None:
+def _add_features(layer: QgsVectorLayer, shapes: Sequence[BaseGeometry], values: list[object]) -> None:
     features = []
     for part in (part for shape in shapes for part in parts(shape, dimension_of(layer))):
         geometry, feature = QgsGeometry(), QgsFeature(layer.fields())
@@ -147,7 +151,7 @@ def _labeling(kind: Lettering, family: str, sizes: Sizes) -> QgsVectorLayerSimpl
         letter_pt(kind, sizes),
         bold=is_bold(kind),
         italic=kind is Lettering.WATER,
-        colour=_COLOURS.get(kind, INK),
+        colour=_TEXT_COLORS.get(kind, INK),
     )
     if kind in (Lettering.FIGURE, Lettering.MATCH):
         ground = form.background()

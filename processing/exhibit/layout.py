@@ -1,9 +1,8 @@
 """Pages as a QGIS print layout. Main thread only."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
-from typing import Any
 
 from qgis.core import (
     Qgis,
@@ -76,7 +75,7 @@ class Builder:
 
     def __init__(self, layout: QgsPrintLayout, family: str, layers: Layers, numbered: bool = True) -> None:
         self.layout, self._family, self._layers, self._numbered = layout, family, layers, numbered
-        self._heights = count(1)
+        self._z_values = count(1)
 
     @property
     def page_index(self) -> int:
@@ -88,14 +87,14 @@ class Builder:
         self.layout.pageCollection().addPage(paper)
 
     def add_items(self, items: Sequence[Item]) -> None:
-        makers: dict[type, Any] = {
-            Text: self._text,
-            Rule: self._rule,
-            Grid: self._grid,
-            Map: self._map,
-            Legend: self._legend,
-            ScaleBar: self._scale_bar,
-            NorthArrow: self._north_arrow,
+        makers: dict[type, Callable[..., None]] = {
+            Text: self._add_text,
+            Rule: self._add_rule,
+            Grid: self._add_grid,
+            Map: self._add_map,
+            Legend: self._add_legend,
+            ScaleBar: self._add_scale_bar,
+            NorthArrow: self._add_north_arrow,
         }
         for item in items:
             makers[type(item)](item)
@@ -103,20 +102,21 @@ class Builder:
     def id_of(self, name: str) -> str:
         return f"{self.page_index + 1}: {name}" if self._numbered else name
 
-    def adopt(self, made: QgsLayoutItem, name: str) -> None:
-        """Each item lies above those before it, so a template's backdrop hides nothing."""
-        made.setId(self.id_of(name))
-        made.setZValue(next(self._heights))
-        if made.scene() is None:
-            self.layout.addLayoutItem(made)
+    def adopt(self, layout_item: QgsLayoutItem, name: str) -> None:
+        """Add an item to the layout above those before it, so that a template's backdrop hides nothing."""
+        layout_item.setId(self.id_of(name))
+        layout_item.setZValue(next(self._z_values))
+        if layout_item.scene() is None:
+            self.layout.addLayoutItem(layout_item)
 
-    def place(self, made: QgsLayoutItem, name: str, box: Box) -> None:
-        self.adopt(made, name)
-        made.setBackgroundEnabled(False)
-        made.attemptResize(QgsLayoutSize(box.width, box.height))
-        made.attemptMove(QgsLayoutPoint(box.x, box.y), page=self.page_index)
+    def place(self, layout_item: QgsLayoutItem, name: str, box: Box) -> None:
+        """Add an item, and fit it to a box on the last page."""
+        self.adopt(layout_item, name)
+        layout_item.setBackgroundEnabled(False)
+        layout_item.attemptResize(QgsLayoutSize(box.width, box.height))
+        layout_item.attemptMove(QgsLayoutPoint(box.x, box.y), page=self.page_index)
 
-    def _text(self, text: Text) -> None:
+    def _add_text(self, text: Text) -> None:
         label = QgsLayoutItemLabel(self.layout)
         label.setText(literal("\n".join(text.lines)))
         label.setTextFormat(text_format(self._family, text.pt, bold=text.bold, colour=text.colour))
@@ -128,14 +128,14 @@ class Builder:
             label.setBackgroundEnabled(True)
             label.setBackgroundColor(QColor(SHADE))
 
-    def _rule(self, rule: Rule) -> None:
+    def _add_rule(self, rule: Rule) -> None:
         box, top = rule.box, self.layout.pageCollection().page(self.page_index).pos().y()
         ends = QPolygonF([QPointF(box.x, top + box.y), QPointF(box.right, top + box.bottom)])
         line = QgsLayoutItemPolyline(ends, self.layout)
         line.setSymbol(QgsLineSymbol.createSimple({"color": INK, "width": str(rule.width)}))
         self.adopt(line, rule.name)
 
-    def _grid(self, grid: Grid) -> None:
+    def _add_grid(self, grid: Grid) -> None:
         forms = {bold: text_format(self._family, grid.pt, bold=bold) for bold in (False, True)}
         contents = []
         for row in grid.rows:
@@ -166,64 +166,66 @@ class Builder:
         table.addFrame(frame)
         self.place(frame, grid.name, grid.box)
 
-    def _map(self, item: Map) -> None:
-        made = QgsLayoutItemMap(self.layout)
-        made.setCrs(QgsCoordinateReferenceSystem(COUNTY_CRS))
-        self.place(made, item.name, item.box)
-        made.setLayers(self._layers.of(item, made.id()))
-        made.setKeepLayerSet(True)
-        made.zoomToExtent(QgsRectangle(*item.view.ground.bounds))
-        made.setDrawAnnotations(False)
-        made.setFrameEnabled(True)
-        made.setFrameStrokeColor(QColor(INK))
-        made.setFrameStrokeWidth(QgsLayoutMeasurement(0.12 if item.name == "locator" else 0.25))
+    def _add_map(self, item: Map) -> None:
+        layout_item = QgsLayoutItemMap(self.layout)
+        layout_item.setCrs(QgsCoordinateReferenceSystem(COUNTY_CRS))
+        self.place(layout_item, item.name, item.box)
+        layout_item.setLayers(self._layers.of(item, layout_item.id()))
+        layout_item.setKeepLayerSet(True)
+        layout_item.zoomToExtent(QgsRectangle(*item.view.ground.bounds))
+        layout_item.setDrawAnnotations(False)
+        layout_item.setFrameEnabled(True)
+        layout_item.setFrameStrokeColor(QColor(INK))
+        layout_item.setFrameStrokeWidth(QgsLayoutMeasurement(0.12 if item.name == "locator" else 0.25))
 
-    def _legend(self, legend: Legend) -> None:
-        made = QgsLayoutItemLegend(self.layout)
-        made.setAutoUpdateModel(False)
-        root = made.model().rootGroup()
+    def _add_legend(self, legend: Legend) -> None:
+        layout_item = QgsLayoutItemLegend(self.layout)
+        layout_item.setAutoUpdateModel(False)
+        root = layout_item.model().rootGroup()
         root.clear()
         for entry in legend.entries:
             root.addLayer(self._layers.drawn(entry))
-        made.setTitle("")
-        made.setBoxSpace(LEGEND_PADDING_MM)
-        made.setSymbolWidth(legend.swatch[0])
-        made.setSymbolHeight(legend.swatch[1])
-        made.setResizeToContents(False)
+        layout_item.setTitle("")
+        layout_item.setBoxSpace(LEGEND_PADDING_MM)
+        layout_item.setSymbolWidth(legend.swatch[0])
+        layout_item.setSymbolHeight(legend.swatch[1])
+        layout_item.setResizeToContents(False)
         for part in (QgsLegendStyle.Style.Title, QgsLegendStyle.Style.Subgroup, QgsLegendStyle.Style.Symbol):
-            made.setStyleMargin(part, 0)
+            layout_item.setStyleMargin(part, 0)
         words = QgsLegendStyle()
         words.setTextFormat(text_format(self._family, legend.pt))
         words.setMargin(QgsLegendStyle.Side.Left, 1.8)
-        made.setStyle(QgsLegendStyle.Style.SymbolLabel, words)
-        made.setStyleMargin(QgsLegendStyle.Style.Symbol, QgsLegendStyle.Side.Top, legend.gap)
-        self.place(made, legend.name, legend.box)
+        layout_item.setStyle(QgsLegendStyle.Style.SymbolLabel, words)
+        layout_item.setStyleMargin(QgsLegendStyle.Style.Symbol, QgsLegendStyle.Side.Top, legend.gap)
+        self.place(layout_item, legend.name, legend.box)
 
-    def _scale_bar(self, bar: ScaleBar) -> None:
-        made = QgsLayoutItemScaleBar(self.layout)
-        made.setStyle("Single Box")
-        made.setLinkedMap(self.layout.itemById(self.id_of(bar.map_name)))
-        made.setUnits(Qgis.DistanceUnit.Unknown)  # the grid's own feet, whatever ellipsoid the project has
-        made.setUnitLabel("ft")
-        made.setUnitsPerSegment(bar.segment_ft)
-        made.setNumberOfSegmentsLeft(0)
-        made.setNumberOfSegments(bar.segments)
+    def _add_scale_bar(self, bar: ScaleBar) -> None:
+        layout_item = QgsLayoutItemScaleBar(self.layout)
+        layout_item.setStyle("Single Box")
+        layout_item.setLinkedMap(self.layout.itemById(self.id_of(bar.map_name)))
+        layout_item.setUnits(
+            Qgis.DistanceUnit.Unknown
+        )  # the grid's own feet, whatever ellipsoid the project has
+        layout_item.setUnitLabel("ft")
+        layout_item.setUnitsPerSegment(bar.segment_ft)
+        layout_item.setNumberOfSegmentsLeft(0)
+        layout_item.setNumberOfSegments(bar.segments)
         figures = QgsBasicNumericFormat()
         figures.setThousandsSeparator(",")
         figures.setDecimalSeparator(".")
-        made.setNumericFormat(figures)
-        made.setHeight(bar.bar_height)
-        made.setLabelBarSpace(0.5 + 0.06 * bar.pt)
-        made.setBoxContentSpace(0)
-        made.setTextFormat(text_format(self._family, bar.pt))
-        made.setFillSymbol(QgsFillSymbol.createSimple({"color": INK, "outline_style": "no"}))
-        made.setLineSymbol(QgsLineSymbol.createSimple({"color": INK, "width": "0.2"}))
-        self.place(made, bar.name, bar.box)
+        layout_item.setNumericFormat(figures)
+        layout_item.setHeight(bar.bar_height)
+        layout_item.setLabelBarSpace(0.5 + 0.06 * bar.pt)
+        layout_item.setBoxContentSpace(0)
+        layout_item.setTextFormat(text_format(self._family, bar.pt))
+        layout_item.setFillSymbol(QgsFillSymbol.createSimple({"color": INK, "outline_style": "no"}))
+        layout_item.setLineSymbol(QgsLineSymbol.createSimple({"color": INK, "width": "0.2"}))
+        self.place(layout_item, bar.name, bar.box)
 
-    def _north_arrow(self, arrow: NorthArrow) -> None:
-        made = QgsLayoutItemPicture(self.layout)
+    def _add_north_arrow(self, arrow: NorthArrow) -> None:
+        layout_item = QgsLayoutItemPicture(self.layout)
         embedded = b64encode((STYLES / "north.svg").read_bytes()).decode()
-        made.setPicturePath(f"base64:{embedded}", Qgis.PictureFormat.SVG)
-        made.setPictureAnchor(QgsLayoutItem.ReferencePoint.Middle)
-        made.setLinkedMap(self.layout.itemById(self.id_of(arrow.map_name)))
-        self.place(made, arrow.name, arrow.box)
+        layout_item.setPicturePath(f"base64:{embedded}", Qgis.PictureFormat.SVG)
+        layout_item.setPictureAnchor(QgsLayoutItem.ReferencePoint.Middle)
+        layout_item.setLinkedMap(self.layout.itemById(self.id_of(arrow.map_name)))
+        self.place(layout_item, arrow.name, arrow.box)

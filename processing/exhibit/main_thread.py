@@ -1,4 +1,4 @@
-"""A layout is a Qt scene, which only the main thread may touch."""
+"""Running work on the main thread, which alone may touch a layout."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -12,7 +12,7 @@ T = TypeVar("T")
 _POLL_SECONDS = 0.1
 
 
-class _Errand(QObject):
+class _QueuedCall(QObject):
     def __init__(self, work: Callable[[], None]) -> None:
         super().__init__()
         self._work = work
@@ -26,7 +26,7 @@ class _Errand(QObject):
 
 
 # Holding an errand here until it has run means that the main thread is the one to delete it.
-_waiting: set[_Errand] = set()
+_waiting: set[_QueuedCall] = set()
 
 
 def on_main_thread(work: Callable[[], T], cancelled: Callable[[], bool] = lambda: False) -> T:
@@ -43,7 +43,7 @@ def on_main_thread(work: Callable[[], T], cancelled: Callable[[], bool] = lambda
             except Exception as error:  # noqa: BLE001
                 result.set_exception(error)
 
-    _send(attempt, main)
+    _queue(attempt, main)
     while not wait([result], _POLL_SECONDS).done:
         if cancelled() and result.cancel():
             raise CancelledError
@@ -56,11 +56,11 @@ def soon_on_main_thread(work: Callable[[], None]) -> None:
     if QThread.currentThread() == main:
         work()
     else:
-        _send(work, main)
+        _queue(work, main)
 
 
-def _send(work: Callable[[], None], main: QThread) -> None:
-    errand = _Errand(work)
-    _waiting.add(errand)
-    errand.moveToThread(main)
-    QMetaObject.invokeMethod(errand, "run", Qt.ConnectionType.QueuedConnection)
+def _queue(work: Callable[[], None], main: QThread) -> None:
+    call = _QueuedCall(work)
+    _waiting.add(call)
+    call.moveToThread(main)
+    QMetaObject.invokeMethod(call, "run", Qt.ConnectionType.QueuedConnection)

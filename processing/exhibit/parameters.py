@@ -61,6 +61,7 @@ def add_exhibit_parameters(algorithm: Algorithm, label: str, file_filter: str) -
 
 
 def write_from(run: Run, folders: Sequence[Path], *, packet: bool) -> Outputs:
+    """Make the exhibit or packet of those reviews with an algorithm's parameters, and return its outputs."""
     from .publishing import publish
 
     def report(share: float, words: str) -> None:
@@ -69,12 +70,12 @@ def write_from(run: Run, folders: Sequence[Path], *, packet: bool) -> Outputs:
             run.feedback.setProgressText(html.escape(words, quote=False))
 
     progress = Progress(report, run.feedback.isCanceled)
-    made = publish(folders, run.output_path("OUTPUT"), _options(run), packet=packet, progress=progress)
-    for warning in made.warnings:
+    published = publish(folders, run.output_path("OUTPUT"), _options(run), packet=packet, progress=progress)
+    for warning in published.warnings:
         run.feedback.pushWarning(warning)
-    for path in (*made.files, made.html):
+    for path in (*published.files, published.html):
         run.feedback.pushInfo(f"Wrote {path}")
-    return {"OUTPUT": str(made.files[0]), "HTML": str(made.html)}
+    return {"OUTPUT": str(published.files[0]), "HTML": str(published.html)}
 
 
 def _options(run: Run) -> ExhibitOptions:

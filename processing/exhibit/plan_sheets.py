@@ -12,25 +12,27 @@ from ...core.outputs.exhibit.content import Exhibit
 
 
 def with_backdrops(exhibit: Exhibit, folder: Path) -> Exhibit:
+    """The exhibit with each plan sheet's picture written to `folder` as a raster."""
     sheets = (
-        replace(one, backdrop=_written(one.picture, folder)) if one.picture else one for one in exhibit.sheets
+        replace(sheet, backdrop=_write_backdrop(sheet.picture, folder)) if sheet.picture else sheet
+        for sheet in exhibit.sheets
     )
     return replace(exhibit, sheets=tuple(sheets))
 
 
-def _written(picture: SheetPicture, folder: Path) -> Path:
-    """In grey, so that all colour is the reviewer's, and with north up."""
+def _write_backdrop(picture: SheetPicture, folder: Path) -> Path:
+    """Write the picture as a GeoTIFF with north up. It is gray, so that all color is the reviewer's."""
     path, name = folder / f"sheet-{uuid4().hex}.tif", f"/vsimem/{uuid4().hex}.png"
     with gdal.ExceptionMgr(useExceptions=True):
         gdal.FileFromMemBuffer(name, base64.b64decode(picture.png))
         try:
             with gdal.OpenEx(name, gdal.OF_RASTER, ["PNG"]) as file:
-                grey = file.ReadAsArray().reshape(-1, picture.rows, picture.columns).min(axis=0)
+                gray = file.ReadAsArray().reshape(-1, picture.rows, picture.columns).min(axis=0)
         finally:
             gdal.Unlink(name)
         a, b, c, d, e, f = picture.matrix
         source = gdal.GetDriverByName("MEM").Create("", picture.columns, picture.rows)
         source.SetGeoTransform((e, a, c, f, b, d))
-        source.WriteRaster(0, 0, picture.columns, picture.rows, grey.tobytes())
+        source.WriteRaster(0, 0, picture.columns, picture.rows, gray.tobytes())
         gdal.Warp(str(path), source, resampleAlg="bilinear", warpOptions=["INIT_DEST=255"]).Close()
     return path

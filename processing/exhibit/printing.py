@@ -16,7 +16,7 @@ _PNG_DPI = 200
 
 
 class Printer:
-    """Takes a page at a time, so that a packet never holds more than one review's layout."""
+    """Writes pages to files one at a time, so that a packet never holds more than one review's layout."""
 
     def __init__(self, folder: Path, suffix: str, title: str) -> None:
         self.files: dict[str, Path] = {}  # by what follows the stem in each name

@@ -38,7 +38,10 @@ def publish(
     packet: bool = False,
     progress: Progress = SILENT,
 ) -> Published:
-    """Several reviews, or a batch's folder, make a packet whatever `packet` says."""
+    """Draw the reviews' exhibits and write them to `output`, with their HTML page.
+
+    Several reviews, or a batch's folder, make a packet whatever `packet` says.
+    """
     folders = review_folders(given)
     packet = packet or len(folders) > 1 or folders[0] not in (given[0], given[0].parent)
     check_output(output, packet=packet)
@@ -50,22 +53,23 @@ def publish(
             drafted.append(
                 draft_exhibit(folder, replace(options, number=number), scratch, progress.cancelled)
             )
-        drafts = _packet(drafted, Paper(options.paper)) if packet else [drafted[0].draft]
+        drafts = _packet_drafts(drafted, Paper(options.paper)) if packet else [drafted[0].draft]
         title = "Hearing packet" if packet else f"Exhibit {numbers[0]}: {drafted[0].review.title}"
         printer = Printer(scratch, output.suffix, title)
-        _print(drafts, printer, options.imagery, progress.part(0.3, 1))
+        _print_pages(drafts, printer, options.imagery, progress.part(0.3, 1))
         files = {**printer.files, HTML: scratch / f"exhibit{HTML}"}
-        files[HTML].write_bytes(exhibit_html([one.in_full for one in drafted]).encode())
+        files[HTML].write_bytes(exhibit_html([exhibit.in_full for exhibit in drafted]).encode())
         progress.step(1)
-        made = hand_over(files, output, None if packet else folders[0])
-    return replace(made, warnings=(*made.warnings, *left_out(given)))
+        published = hand_over(files, output, None if packet else folders[0])
+    return replace(published, warnings=(*published.warnings, *left_out(given)))
 
 
-def _packet(drafted: Sequence[Drafted], paper: Paper) -> list[Draft]:
+def _packet_drafts(drafted: Sequence[Drafted], paper: Paper) -> list[Draft]:
+    """The drafts after a contents page, with every page numbered."""
     first = drafted[0]
-    entries = [(one.heading.number, one.review, len(one.draft.pages)) for one in drafted]
+    entries = [(exhibit.heading.number, exhibit.review, len(exhibit.draft.pages)) for exhibit in drafted]
     contents = contents_pages(entries, first.heading, paper, typesetter(first.draft.family, paper.sizes))
-    drafts = [replace(first.draft, pages=contents), *(one.draft for one in drafted)]
+    drafts = [replace(first.draft, pages=contents), *(exhibit.draft for exhibit in drafted)]
     total = sum(len(draft.pages) for draft in drafts)
     numbers = iter(range(1, total + 1))
     return [
@@ -74,7 +78,7 @@ def _packet(drafted: Sequence[Drafted], paper: Paper) -> list[Draft]:
     ]
 
 
-def _print(
+def _print_pages(
     drafts: Sequence[Draft], printer: Printer, imagery: QgsMapLayer | None, progress: Progress
 ) -> None:
     sheets = [replace(draft, pages=[page]) for draft in drafts for page in draft.pages]
@@ -88,7 +92,7 @@ def _print(
 
 
 def _print_page(sheet: Draft, printer: Printer, imagery: QgsMapLayer | None) -> None:
-    """In a project of its own, so that the user's is neither read nor changed."""
+    """Draw one page in a project of its own, so that the user's is neither read nor changed."""
     project = QgsProject()
     layout, layers = build_layout(sheet, project, imagery)
     try:
@@ -100,6 +104,7 @@ def _print_page(sheet: Draft, printer: Printer, imagery: QgsMapLayer | None) -> 
 
 
 def hand_over(files: Drafts, output: Path, review_folder: Path | None) -> Published:
+    """Move finished files to `output`, and keep a copy in the review's folder if one is named."""
     warnings = []
     if review_folder and output.parent.resolve() == (review_folder / EXHIBITS).resolve():
         written = keep(files, review_folder, output.stem)

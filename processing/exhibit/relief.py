@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 from uuid import uuid4
 
 import numpy as np
@@ -12,6 +11,7 @@ from osgeo import gdal, ogr
 from scipy import ndimage
 from shapely.geometry.base import BaseGeometry
 
+from ...core.base.arrays import FloatArray, IntArray
 from ...core.base.wording import amount, number
 from ...core.gis.grid import COUNTY_CRS
 from ...core.gis.projection import mover
@@ -26,35 +26,38 @@ _INTERVALS_FT = {0.5: 4, 1: 5, 2: 5, 5: 5, 10: 5, 20: 5, 50: 4, 100: 5}  # and h
 _LEAST_SPACING_MM = 1.6  # between contours, on the steeper ground
 _MOST_CONTOURS = 32
 _LEAST_LENGTH_MM = 7
-_FLAT_GREY, _CONTRAST = 238, 20
+_FLAT_GRAY, _CONTRAST = 238, 20
 _NO_DATA = -9999.0
 
 
 def make_relief(terrain: Path, views: Sequence[View], folder: Path) -> Relief | None:
-    """It uses pyproj, so call it through `in_own_thread`."""
+    """Write shaded relief for the views to `folder`, and trace contours. None if the DEM misses them.
+
+    It uses pyproj, so call it through `in_own_thread`.
+    """
     ft_per_mm = views[0].ft_per_mm
     west, south, east, north = shapely.total_bounds([view.ground for view in views])
     cell = max(_CELL_MM * ft_per_mm, (east - west) / 2000, (north - south) / 2000)
     x, y = np.meshgrid(
         np.arange(west - cell, east + 2 * cell, cell), np.arange(north + cell, south - 2 * cell, -cell)
     )
-    heights = _heights(terrain, x, y)
+    heights = _sample_heights(terrain, x, y)
     if np.isnan(heights).all():
         return None
     transform = (x[0, 0] - cell / 2, cell, 0, y[0, 0] + cell / 2, 0, -cell)
     southward, eastward = np.gradient(heights, cell)
     steep = float(np.nanpercentile(np.nan_to_num(np.hypot(southward, eastward)), 90))
     lit = (southward + eastward) / max(steep, 0.01)  # from the northwest
-    grey = np.where(np.isnan(lit), 255, np.clip(_FLAT_GREY + _CONTRAST * lit, 180, 254)).astype(np.uint8)
+    gray = np.where(np.isnan(lit), 255, np.clip(_FLAT_GRAY + _CONTRAST * lit, 180, 254)).astype(np.uint8)
     least = max(
-        steep * ft_per_mm * _LEAST_SPACING_MM, (np.nanmax(heights) - np.nanmin(heights)) / _MOST_CONTOURS
+        steep * ft_per_mm * _LEAST_SPACING_MM, float(np.nanmax(heights) - np.nanmin(heights)) / _MOST_CONTOURS
     )
     interval = next((step for step in _INTERVALS_FT if step >= least), max(_INTERVALS_FT))
     index = interval * _INTERVALS_FT[interval]
     shade = folder / f"relief-{uuid4().hex}.tif"
     with gdal.ExceptionMgr(useExceptions=True), ogr.ExceptionMgr(useExceptions=True):
-        _raster("GTiff", str(shade), grey, gdal.GDT_Byte, transform).FlushCache()
-        found = _contours(heights, transform, interval)
+        _create_raster("GTiff", str(shade), gray, gdal.GDT_Byte, transform).FlushCache()
+        found = _trace_contours(heights, transform, interval)
     lines = [(z, line.simplify(cell / 6)) for z, line in found if line.length > _LEAST_LENGTH_MM * ft_per_mm]
     heavy = [(z, line) for z, line in lines if math.isclose(z / index, round(z / index))]
     light = [(z, line) for z, line in lines if not math.isclose(z / index, round(z / index))]
@@ -67,7 +70,7 @@ def make_relief(terrain: Path, views: Sequence[View], folder: Path) -> Relief | 
     return Relief(shade, contours, tuple(Callout(Lettering.CONTOUR, number(z), line) for z, line in named))
 
 
-def _heights(terrain: Path, x: Any, y: Any) -> Any:
+def _sample_heights(terrain: Path, x: FloatArray, y: FloatArray) -> FloatArray:
     """The ground at points in county feet, smoothed just enough that its cells do not show."""
     dem = open_dem(terrain)
     grid, stored = dem.grid, dem.read(dem.grid.whole).astype(float)
@@ -86,15 +89,19 @@ def _heights(terrain: Path, x: Any, y: Any) -> Any:
     return heights.reshape(x.shape)
 
 
-def _raster(driver: str, name: str, cells: Any, kind: int, transform: Sequence[float]) -> Any:
+def _create_raster(
+    driver: str, name: str, cells: FloatArray | IntArray, kind: int, transform: Sequence[float]
+) -> gdal.Dataset:
     raster = gdal.GetDriverByName(driver).Create(name, cells.shape[1], cells.shape[0], 1, kind)
     raster.SetGeoTransform(transform)
     raster.WriteRaster(0, 0, cells.shape[1], cells.shape[0], cells.tobytes())
     return raster
 
 
-def _contours(heights: Any, transform: Sequence[float], interval: float) -> list[tuple[float, BaseGeometry]]:
-    ground = _raster("MEM", "", np.nan_to_num(heights, nan=_NO_DATA), gdal.GDT_Float64, transform)
+def _trace_contours(
+    heights: FloatArray, transform: Sequence[float], interval: float
+) -> list[tuple[float, BaseGeometry]]:
+    ground = _create_raster("MEM", "", np.nan_to_num(heights, nan=_NO_DATA), gdal.GDT_Float64, transform)
     store = gdal.GetDriverByName("GPKG").Create(
         name := f"/vsimem/{uuid4().hex}.gpkg", 0, 0, 0, gdal.GDT_Unknown
     )

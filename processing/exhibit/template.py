@@ -52,6 +52,7 @@ class Template:
 
 
 def read_template(path: Path, paper: Paper) -> Template:
+    """Read an office's .qpt, refusing one that lacks a slot or has too little room for the paper's type."""
     try:
         if path.stat().st_size > _MOST_BYTES:
             raise InputError(f"The template {path} is over {_MOST_BYTES >> 20} MB. {_REMEDY}")
@@ -59,7 +60,7 @@ def read_template(path: Path, paper: Paper) -> Template:
     except OSError as error:
         raise InputError(f"Cannot read the template {path}: {error.strerror}. Check the path.") from error
     project = QgsProject()
-    layout = _loaded(path, xml, project)
+    layout = _load_layout(path, xml, project)
     frames, family = [], ""
     for index, page in enumerate(layout.pageCollection().pages()):
         items = {item.id(): item for item in _items_on(layout, index) if item.id() in _SLOTS}
@@ -67,7 +68,7 @@ def read_template(path: Path, paper: Paper) -> Template:
         missing += [name for name in TEXT_SLOTS if not isinstance(items.get(name), QgsLayoutItemLabel)]
         if missing:
             raise InputError(f"Page {index + 1} of {path.name} lacks the items {listed(missing)}. {_REMEDY}")
-        slots = {name: _slot(item) for name, item in items.items()}
+        slots = {name: _read_slot(item) for name, item in items.items()}
         _check_room(slots, paper, f"page {index + 1} of {path.name}")
         frames.append(Frame(page.rect().width(), page.rect().height(), slots, template_page=index))
         family = family or items["project"].textFormat().font().family()
@@ -88,8 +89,8 @@ def _check_room(slots: dict[str, Slot], paper: Paper, where: str) -> None:
 
 def add_own_items(template: Template, index: int, builder: Builder) -> None:
     """Copy all but the slots from a page of the template to the page being built."""
-    source = _loaded(template.path, template.xml, builder.layout.project())
-    document, context = QDomDocument(), _context(template.path)
+    source = _load_layout(template.path, template.xml, builder.layout.project())
+    document, context = QDomDocument(), _read_write_context(template.path)
     holder = document.createElement("Items")
     for item in _items_on(source, index):
         if item.id() not in _SLOTS:
@@ -105,7 +106,7 @@ def add_own_items(template: Template, index: int, builder: Builder) -> None:
 
 
 def write_default_template(path: Path, paper: Paper = Paper.LETTER) -> None:
-    """The standard frame, a page for each way that the paper turns, for an office to edit."""
+    """Save the standard frame as a .qpt to edit, with a page for each way that the paper turns."""
     if path.suffix.lower() != ".qpt":
         raise InputError(f"A template cannot be written as '{path.name}'. End the name in .qpt.")
     project, family = QgsProject(), usual_family()
@@ -128,18 +129,18 @@ def write_default_template(path: Path, paper: Paper = Paper.LETTER) -> None:
             raise OSError("QGIS could not save the template")
 
 
-def _context(path: Path) -> QgsReadWriteContext:
+def _read_write_context(path: Path) -> QgsReadWriteContext:
     context = QgsReadWriteContext()
     context.setPathResolver(QgsPathResolver(str(path.absolute())))
     return context
 
 
-def _loaded(path: Path, xml: bytes, project: QgsProject) -> QgsPrintLayout:
+def _load_layout(path: Path, xml: bytes, project: QgsProject) -> QgsPrintLayout:
     document, layout = QDomDocument(), QgsPrintLayout(project)
     document.setContent(xml)
     if (
         document.documentElement().tagName() != "Layout"
-        or not layout.loadFromTemplate(document, _context(path))[1]
+        or not layout.loadFromTemplate(document, _read_write_context(path))[1]
     ):
         raise InputError(f"{path} is not a QGIS layout template. {_REMEDY}")
     if not layout.pageCollection().pageCount():
@@ -152,7 +153,7 @@ def _items_on(layout: QgsPrintLayout, index: int) -> list[QgsLayoutItem]:
     return sorted((i for i in items if not isinstance(i, QgsLayoutItemPage)), key=lambda item: item.zValue())
 
 
-def _slot(item: QgsLayoutItem) -> Slot:
+def _read_slot(item: QgsLayoutItem) -> Slot:
     slot = Slot(Box(item.pagePos().x(), item.pagePos().y(), item.rect().width(), item.rect().height()))
     if not isinstance(item, QgsLayoutItemLabel):
         return slot

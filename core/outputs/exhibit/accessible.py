@@ -7,7 +7,8 @@ import shapely
 from ...base.ownership import Page
 from ...base.wording import listed
 from ..reports.pages import render
-from .content import Callout, Exhibit, Insets, Lettering, Sheet, Table
+from ..tables.table import Table
+from .content import Callout, Exhibit, Insets, Lettering, Sheet
 from .labels import NUMBERS
 from .scales import extent_ft, middle
 
@@ -16,15 +17,18 @@ EXHIBIT_PAGE = Page("exhibit", f'content="{_GENERATOR}"')
 
 
 def exhibit_html(exhibits: Sequence[Exhibit]) -> str:
-    page = render("exhibit.html", exhibits=exhibits, generator=_GENERATOR, describe=_described, kind=_kind)
+    """One page with all the words of the exhibits, and each map described."""
+    page = render(
+        "exhibit.html", exhibits=exhibits, generator=_GENERATOR, describe=_describe_map, kind=_block_kind
+    )
     return EXHIBIT_PAGE.sealed(page).decode()
 
 
-def _kind(block: object) -> str:
+def _block_kind(block: object) -> str:
     return "table" if isinstance(block, Table) else "insets" if isinstance(block, Insets) else "paragraph"
 
 
-def _described(exhibit: Exhibit, sheet: Sheet) -> tuple[str, list[str]]:
+def _describe_map(exhibit: Exhibit, sheet: Sheet) -> tuple[str, list[str]]:
     """What the map draws, and where each of its callouts points."""
     near = sheet.focus.envelope
     shown = [layer for layer in reversed(sheet.drawn) if shapely.intersects(near, list(layer.shapes)).any()]
@@ -37,10 +41,12 @@ def _described(exhibit: Exhibit, sheet: Sheet) -> tuple[str, list[str]]:
     ]
     summary = f"The map shows: {'; '.join(things)}." + (f" It names {listed(names)}." if names else "")
     pointers = [callout for callout in sheet.callouts if callout.kind in (*NUMBERS, Lettering.NOTE)]
-    return summary, [f"{_named(callout)}: marked {_whereabouts(callout, exhibit)}." for callout in pointers]
+    return summary, [
+        f"{_callout_name(callout)}: marked {_describe_position(callout, exhibit)}." for callout in pointers
+    ]
 
 
-def _named(callout: Callout) -> str:
+def _callout_name(callout: Callout) -> str:
     return (
         f"{callout.kind.capitalize()} {callout.text}"
         if callout.kind in NUMBERS
@@ -48,7 +54,8 @@ def _named(callout: Callout) -> str:
     )
 
 
-def _whereabouts(callout: Callout, exhibit: Exhibit) -> str:
+def _describe_position(callout: Callout, exhibit: Exhibit) -> str:
+    """Where on the site a callout points, by the compass."""
     if callout.shape.area > exhibit.ground.area / 3:
         return "on ground that covers much of the site"
     pieces = shapely.get_parts(callout.shape)

@@ -19,6 +19,8 @@ _ABRIDGED_COST = 1.15
 
 @dataclass(frozen=True)
 class Arrangement:
+    """A sheet's map, legend and pages of text, placed. The lowest `cost` is the best."""
+
     panels: Panels
     legend_room: Box
     pages: list[Poured]
@@ -27,18 +29,24 @@ class Arrangement:
 
 @dataclass(frozen=True)
 class _Division:
+    """One way to divide a page's body between the map, the columns of text and the legend."""
+
     map: Box
     columns: Sequence[Box]
     legend: Box  # it stands on the bottom edge of this, and shortens what is there
     cost: float
 
     def clear_of_legend(self, box: Box, height: float) -> Box:
+        """The box, shortened by a legend of that height if the legend stands in it."""
         is_over = overlap(box.shape, self.legend.shape).area > 1
         return box._replace(height=box.height - height) if is_over else box
 
 
 def arrange(sheet: Sheet, extra: Sequence[MapLayer], body: Box, setter: Typesetter) -> Arrangement:
-    """The way that gives the largest scale on the fewest pages. `extra` will join the legend."""
+    """Choose the arrangement that gives the largest scale on the fewest pages.
+
+    `extra` layers will join the legend.
+    """
     insets = [inset for block in sheet.blocks if isinstance(block, Insets) for inset in block.members]
     always = [*extra, *(layer for inset in insets[:1] for layer in inset.drawn if layer not in sheet.drawn)]
     options = []
@@ -64,7 +72,7 @@ def arrange(sheet: Sheet, extra: Sequence[MapLayer], body: Box, setter: Typesett
 
 
 def _divisions(body: Box, setter: Typesetter) -> Iterator[_Division]:
-    """The most usual first, since the first of equals is taken."""
+    """The ways to divide a page. The most usual comes first, since the first of equals is taken."""
     gap, usual = 5.0, setter.sizes.column_mm
     is_wide = body.width > 1.1 * body.height
     beside, beneath = (1, _TURN_COST) if is_wide else (_TURN_COST, 1)
@@ -91,7 +99,10 @@ def _divisions(body: Box, setter: Typesetter) -> Iterator[_Division]:
 def _map_and_legend(
     sheet: Sheet, always: Sequence[MapLayer], division: _Division, setter: Typesetter
 ) -> tuple[Panels, float] | None:
-    """The map's size decides what it draws, and so how much room its legend takes from it."""
+    """The map's panels and the legend's height in mm, or None if the map would be too small.
+
+    Each depends on the other: the map's size decides what it draws, and so how tall its legend is.
+    """
     height = 0.0
     while True:
         box = division.clear_of_legend(division.map, height)

@@ -10,6 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ...model.sheets import SheetPicture
 from ..maps.scene import MapLayer
+from ..tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Heading:
 
 
 class Lettering(StrEnum):
+    """The kinds of text on a map."""
+
     FINDING = "finding"  # a number in a disc
     SQUARE = "square"  # a letter or a lot's name in one
     NOTE = "note"  # words at the end of a leader
@@ -36,6 +39,8 @@ class Lettering(StrEnum):
 
 @dataclass(frozen=True)
 class Callout:
+    """Text to put on a map, and the shape that it names."""
+
     kind: Lettering
     text: str
     shape: BaseGeometry
@@ -44,6 +49,8 @@ class Callout:
 
 
 class Tone(StrEnum):
+    """The styles of a paragraph."""
+
     BODY = "body"
     HEADING = "heading"
     ASIDE = "aside"
@@ -57,29 +64,9 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Column:
-    heading: str
-    figures: bool = False
-
-
-@dataclass(frozen=True)
-class Row:
-    cells: tuple[str, ...]
-    mark: str = ""  # the text of its callout
-    strong: bool = False
-    decisions: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    columns: tuple[Column, ...]
-    rows: tuple[Row, ...]
-    stacked: tuple[tuple[int, ...], ...] = ()  # the columns that share a cell where room is short
-
-
-@dataclass(frozen=True)
 class Inset:
+    """An enlarged detail of a map, with its caption."""
+
     mark: str
     title: str
     words: str
@@ -99,6 +86,8 @@ Block = Paragraph | Table | Insets
 
 @dataclass(frozen=True)
 class Sheet:
+    """One subject of an exhibit: a map and its text. It may take several pages."""
+
     key: str
     title: str
     focus: BaseGeometry  # the ground that the map must show
@@ -113,6 +102,8 @@ class Sheet:
 
 @dataclass(frozen=True)
 class Locator:
+    """The small map that shows where the site is."""
+
     caption: str
     focus: BaseGeometry
     drawn: tuple[MapLayer, ...]

@@ -35,6 +35,7 @@ class Subject:
 
 
 def exhibit_of(subject: Subject, heading: Heading, *, brief: bool = False) -> Exhibit:
+    """Build every sheet that the review has something for. `brief` gives the fewer words of slides."""
     review, scene = subject.review, ExhibitScene(subject.review, brief)
     sheets = (
         site_sheet(scene, brief),
@@ -61,19 +62,23 @@ def exhibit_of(subject: Subject, heading: Heading, *, brief: bool = False) -> Ex
 
 
 def _notes(review: Review, heading: Heading) -> str:
-    def on(when: str) -> str:
+    """The title block's statement, coordinate system and sources."""
+
+    def format_day(when: str) -> str:
         return day(date.fromisoformat(when[:10]))
 
-    def dated(name: str, when: str) -> str:
-        return f"{name}, files of {on(when)}" if when else f"{name}, undated"
+    def with_date(name: str, when: str) -> str:
+        return f"{name}, files of {format_day(when)}" if when else f"{name}, undated"
 
     plan, maps = _file_dates(review)
-    sources = [dated("takeoff from the applicant's PDF" if review.taken_off else "applicant's plan", plan)]
+    sources = [
+        with_date("takeoff from the applicant's PDF" if review.taken_off else "applicant's plan", plan)
+    ]
     if applied := review.facts.application_date:
         sources.append(f"application of {day(applied)}")
-    sources += [] if maps is None else [dated("office's maps", maps)]
+    sources += [] if maps is None else [with_date("office's maps", maps)]
     dem_dates = [file.modified for file in review.inputs if file.name.startswith(TERRAIN_FILE)]
-    sources += [dated("DEM", modified) for modified in dem_dates]
+    sources += [with_date("DEM", modified) for modified in dem_dates]
     sources += [f"imagery, {shorten(heading.imagery, 40)}"] if heading.imagery else []
     crs = (
         f"{COUNTY_CRS_NAME}, {COUNTY_CRS}"
@@ -82,7 +87,7 @@ def _notes(review: Review, heading: Heading) -> str:
     )
     return (
         f"This is not a survey. {DETERMINATION} Coordinates: {crs}.\n"
-        f"Sources: {'; '.join(sources)}. Figures are from the review of {on(review.reviewed_at)}."
+        f"Sources: {'; '.join(sources)}. Figures are from the review of {format_day(review.reviewed_at)}."
     )
 
 

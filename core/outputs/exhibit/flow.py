@@ -1,9 +1,10 @@
-"""Pouring a sheet's words, tables and insets into columns, over as many pages as they take."""
+"""Flowing a sheet's words, tables and insets into columns, over as many pages as they take."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from .content import Block, Inset, Insets, Paragraph, Table, Tone
+from ..tables.table import Table
+from .content import Block, Inset, Insets, Paragraph, Tone
 from .items import INK, SOFT_INK, Grid, GridRow, Text
 from .paper import MM_PER_INCH, line_mm
 from .scales import Box, View, engineers_scale
@@ -15,7 +16,7 @@ _SLACK_MM = 0.3  # QGIS drops a row that only just fits its frame
 
 @dataclass
 class Poured:
-    """One page's share."""
+    """The text, tables and insets that fall on one page, and the marks of the callouts keyed to them."""
 
     items: list[Text | Grid] = field(default_factory=list)
     insets: list[tuple[Inset, View]] = field(default_factory=list)
@@ -23,6 +24,7 @@ class Poured:
 
 
 def pour(blocks: Sequence[Block], columns: Sequence[Box], setter: Typesetter) -> list[Poured]:
+    """Lay the blocks down the columns, starting a page whenever those are full."""
     flow = _Flow(columns, setter)
     for block in blocks:
         if isinstance(block, Paragraph):
@@ -38,34 +40,35 @@ class _Flow:
     def __init__(self, columns: Sequence[Box], setter: Typesetter) -> None:
         self.pages = [Poured()]
         self._columns, self._setter, self._sizes = columns, setter, setter.sizes
-        self._turns, self._y = 0, columns[0].y
+        self._column_index, self._y = 0, columns[0].y
         self._gap = 2.2 * setter.sizes.weight**0.5
         self._under_heading = False
 
     @property
     def _column(self) -> Box:
-        return self._columns[self._turns % len(self._columns)]
+        return self._columns[self._column_index % len(self._columns)]
 
     @property
     def _room(self) -> float:
         return self._column.bottom - self._y
 
     def _make_room(self, height: float) -> None:
+        """Go on to the next column, unless this one has that many mm left or is empty."""
         if height > self._room and self._y > self._column.y:
-            self._turns += 1
+            self._column_index += 1
             self._y = self._column.y
-            if self._turns % len(self._columns) == 0:
+            if self._column_index % len(self._columns) == 0:
                 self.pages.append(Poured())
 
-    def _take(self, height: float) -> Box:
+    def _take_box(self, height: float) -> Box:
         self._y += height
         return Box(self._column.x, self._y - height, self._column.width, height)
 
-    def _space(self, share: float = 1) -> None:
+    def _add_gap(self, share: float = 1) -> None:
         self._y += share * self._gap if self._y > self._column.y else 0
         self._under_heading = False
 
-    def _name(self, kind: str) -> str:
+    def _item_name(self, kind: str) -> str:
         return f"{kind} {len(self.pages[-1].items) + 1}"
 
     def paragraph(self, paragraph: Paragraph) -> None:
@@ -74,51 +77,60 @@ class _Flow:
         pt = max(sizes.table_pt - 0.5, sizes.least_pt) if tone is Tone.ASIDE else sizes.body_pt
         padding = sizes.weight if tone is Tone.DECISION else 0
         lines = self._setter.wrap(paragraph.text, self._column.width - 2 * padding, pt, bold)
-        self._space(0.25 if self._under_heading else 0.6 if tone in (Tone.ASIDE, Tone.DECISION) else 1)
+        self._add_gap(0.25 if self._under_heading else 0.6 if tone in (Tone.ASIDE, Tone.DECISION) else 1)
         while lines:
             kept_together = len(lines) + 3 if bold else len(lines) if len(lines) <= 5 else 3
             self._make_room(kept_together * line_mm(pt) + 2 * padding)
             most = max(1, int((self._room - 2 * padding) / line_mm(pt) + 1e-6))
-            box = self._take(len(lines[:most]) * line_mm(pt) + 2 * padding)
-            text = Text(self._name("text"), box, lines[:most], pt, bold, colour=colour, padding=padding)
+            box = self._take_box(len(lines[:most]) * line_mm(pt) + 2 * padding)
+            text = Text(self._item_name("text"), box, lines[:most], pt, bold, colour=colour, padding=padding)
             self.pages[-1].items.append(text)
             lines = lines[most:]
         self._under_heading = bold
 
     def table(self, table: Table) -> None:
-        laid = set_table(table, self._column.width, self._setter)
-        self._space()
-        whole = laid.height([*laid.head, *(row for _, rows in laid.groups for row in rows)])
+        typeset = set_table(table, self._column.width, self._setter)
+        self._add_gap()
+        whole = typeset.height([*typeset.head, *(row for _, rows in typeset.groups for row in rows)])
         if whole < (0.45 if len(self._columns) == 1 else 0.98) * self._column.height:
             self._make_room(whole + _SLACK_MM)
-        held: list[GridRow] = []
-        for mark, rows in laid.groups:
-            fits_a_column = laid.height([*laid.head, *rows]) + _SLACK_MM <= self._column.height
+        pending: list[GridRow] = []
+        for mark, rows in typeset.groups:
+            fits_a_column = typeset.height([*typeset.head, *rows]) + _SLACK_MM <= self._column.height
             for index, run in enumerate([rows] if fits_a_column else [(row,) for row in rows]):
-                if laid.height([*laid.head, *held, *run]) + _SLACK_MM > self._room:
-                    self._grid(laid, held)
-                    held = []
+                if typeset.height([*typeset.head, *pending, *run]) + _SLACK_MM > self._room:
+                    self._add_grid(typeset, pending)
+                    pending = []
                     self._make_room(self._column.height)
-                held += run
+                pending += run
                 if index == 0:
                     self.pages[-1].marks.add(mark)
-        self._grid(laid, held)
+        self._add_grid(typeset, pending)
 
-    def _grid(self, laid: SetTable, rows: Sequence[GridRow]) -> None:
+    def _add_grid(self, typeset: SetTable, rows: Sequence[GridRow]) -> None:
         if rows:
-            rows = (*laid.head, *rows)
-            box, pt = self._take(laid.height(rows) + _SLACK_MM), self._sizes.table_pt
-            grid = Grid(self._name("table"), box, laid.widths, laid.aligns, rows, pt, laid.padding, RULE_MM)
+            rows = (*typeset.head, *rows)
+            box, pt = self._take_box(typeset.height(rows) + _SLACK_MM), self._sizes.table_pt
+            grid = Grid(
+                self._item_name("table"),
+                box,
+                typeset.widths,
+                typeset.aligns,
+                rows,
+                pt,
+                typeset.padding,
+                RULE_MM,
+            )
             self.pages[-1].items.append(grid)
 
     def insets(self, insets: Insets) -> None:
-        """Each enlargement has its words under it, or beside it where only one goes in a row."""
+        """Lay out enlargements, each with its words under it, or beside it where only one goes in a row."""
         pt, height = self._sizes.table_pt, self._sizes.inset_mm
         across, share = max(1, int(self._column.width / (5.1 * pt))), 0.44
         if len(insets.members) <= 2 and across == 2 and self._room > 3 * height + 10:  # room for larger ones
             across, share, height = 1, 0.62, 1.47 * height
         for start in range(0, len(insets.members), across):
-            self._space(1.2)
+            self._add_gap(1.2)
             row = insets.members[start : start + across]
             cell = self._column.columns(across, self._gap)[0]
             map_width = cell.width if across > 1 else share * cell.width
@@ -135,7 +147,7 @@ class _Flow:
             depth = line_mm(pt) * max(len(title) + len(words) for title, words in captions)
             needed = height + 0.8 + depth if across > 1 else max(height, depth)
             self._make_room(needed)
-            cells = self._take(needed).columns(across, self._gap)
+            cells = self._take_box(needed).columns(across, self._gap)
             for inset, cell, (title, words) in zip(row, cells, captions, strict=False):
                 page = self.pages[-1]
                 page.marks.add(inset.mark)
@@ -143,5 +155,5 @@ class _Flow:
                 y = cell.y + (height + 0.8 if across > 1 else 0)
                 for lines, bold in ((title, True), (words, False)):
                     box = Box(cell.right - text_width, y, text_width, len(lines) * line_mm(pt))
-                    page.items.append(Text(self._name("caption"), box, lines, pt, bold))
+                    page.items.append(Text(self._item_name("caption"), box, lines, pt, bold))
                     y = box.bottom

@@ -16,6 +16,8 @@ _MARGIN_MM = 10.0
 
 @dataclass(frozen=True)
 class Slot:
+    """A place in a frame for one part of a sheet, and the look of any text in it."""
+
     box: Box
     pt: float = 0
     bold: bool = False
@@ -38,29 +40,30 @@ class Frame:
 
 
 def default_frames(paper: Paper) -> tuple[Frame, ...]:
+    """The standard frame for each way that the paper turns."""
     long, short = paper.landscape_mm
     if paper is Paper.SLIDE:
-        return (_slide(long, short),)
-    return _printed(paper, long, short), _printed(paper, short, long)
+        return (_slide_frame(long, short),)
+    return _print_frame(paper, long, short), _print_frame(paper, short, long)
 
 
-def _printed(paper: Paper, width: float, height: float) -> Frame:
-    sizes, k = paper.sizes, paper.sizes.weight
+def _print_frame(paper: Paper, width: float, height: float) -> Frame:
+    sizes, weight = paper.sizes, paper.sizes.weight
     page = Box(0, 0, width, height).inset(_MARGIN_MM, _MARGIN_MM)
-    pad, tall = 1.6 * k, 29.8 * k
-    notes_apart = page.width < 240 * k
+    pad, tall = 1.6 * weight, 29.8 * weight
+    notes_apart = page.width < 240 * weight
     notes_height = 3 * line_mm(sizes.least_pt) + pad if notes_apart else 0
     block = Box(page.x, page.bottom - tall - notes_height, page.width, tall)
 
-    locator = Box(block.x, block.y, 35 * k, tall)
-    scale = Box(locator.right, block.y, 49 * k**2.5, tall)
-    numbers = Box(block.right - 21 * k, block.y, 21 * k, tall)
+    locator = Box(block.x, block.y, 35 * weight, tall)
+    scale = Box(locator.right, block.y, 49 * weight**2.5, tall)
+    numbers = Box(block.right - 21 * weight, block.y, 21 * weight, tall)
     fields_width = numbers.x - scale.right if notes_apart else 0.52 * (numbers.x - scale.right)
     fields = Box(numbers.x - fields_width, block.y, fields_width, tall)
     notes = Box(scale.right, block.y, fields.x - scale.right, tall).inset(pad, pad)
     if notes_apart:
         notes = Box(page.x, block.bottom + pad, page.width, notes_height - pad)
-    project = Box(fields.x, fields.y, fields.width, 13.4 * k)
+    project = Box(fields.x, fields.y, fields.width, 13.4 * weight)
     upper, lower = Box(fields.x, project.bottom, fields.width, tall - project.height).rows(2, 0)
     permit, hearing = upper.columns(2, 0)
     exhibit, sheet = (
@@ -70,16 +73,16 @@ def _printed(paper: Paper, width: float, height: float) -> Frame:
     sheet = sheet._replace(width=numbers.width)
 
     title = Box(page.x, page.y, 0.56 * page.width, line_mm(sizes.title_pt))
-    office = Box(title.right, title.y + 0.4 * k, page.right - title.right, title.height - 0.4 * k)
-    top = title.bottom + 4.5 * k
+    office = Box(title.right, title.y + 0.4 * weight, page.right - title.right, title.height - 0.4 * weight)
+    top = title.bottom + 4.5 * weight
     slots = {
         "title": Slot(title, sizes.title_pt, True),
         "office": Slot(office, sizes.least_pt + 0.5, align=Align.RIGHT, colour=SOFT_INK),
-        "body": Slot(Box(page.x, top, page.width, block.y - 3 * k - top)),
+        "body": Slot(Box(page.x, top, page.width, block.y - 3 * weight - top)),
         "locator": Slot(locator.inset(pad, pad)),
         "scale": Slot(scale.inset(pad, pad)),
         "notes": Slot(notes, sizes.least_pt),
-        "project": Slot(project.inset(pad, 0.7 * k), sizes.body_pt + 4, True),
+        "project": Slot(project.inset(pad, 0.7 * weight), sizes.body_pt + 4, True),
     }
     furniture: list[Item] = []
     cells = {
@@ -90,7 +93,7 @@ def _printed(paper: Paper, width: float, height: float) -> Frame:
         "sheet": ("Sheet", sheet, sizes.body_pt),
     }
     for name, (caption, cell, pt) in cells.items():
-        inner, is_number = cell.inset(pad, 0.6 * k), name in ("exhibit", "sheet")
+        inner, is_number = cell.inset(pad, 0.6 * weight), name in ("exhibit", "sheet")
         align = Align.CENTRE if is_number else Align.LEFT
         above = inner._replace(height=line_mm(sizes.least_pt))
         furniture.append(Text(f"{name} caption", above, (caption,), sizes.least_pt, False, align, SOFT_INK))
@@ -103,14 +106,14 @@ def _printed(paper: Paper, width: float, height: float) -> Frame:
         Box(lower.x, lower.y, block.right - lower.x, 0),
         hearing._replace(width=0),
     ]
-    heavy = [Box(page.x, y, page.width, 0) for y in (title.bottom + 1.2 * k, block.y, block.bottom)]
+    heavy = [Box(page.x, y, page.width, 0) for y in (title.bottom + 1.2 * weight, block.y, block.bottom)]
     heavy += [Box(x, block.y, 0, tall) for x in (block.x, block.right)]
-    rules = [(box, 0.15 * k) for box in thin] + [(box, 0.4 * k) for box in heavy]
+    rules = [(box, 0.15 * weight) for box in thin] + [(box, 0.4 * weight) for box in heavy]
     furniture += [Rule(f"rule {number}", *rule) for number, rule in enumerate(rules, 1)]
     return Frame(width, height, slots, tuple(furniture))
 
 
-def _slide(width: float, height: float) -> Frame:
+def _slide_frame(width: float, height: float) -> Frame:
     sizes = Paper.SLIDE.sizes
     page, pt = Box(0, 0, width, height).inset(8, 5), sizes.body_pt
     line = line_mm(pt)

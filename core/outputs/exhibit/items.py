@@ -1,4 +1,4 @@
-"""The things on a page. Places and sizes are millimetres from its top left corner."""
+"""The things on a page. Places and sizes are millimeters from its top left corner."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -35,6 +35,8 @@ class Text:
 
 @dataclass(frozen=True)
 class Rule:
+    """A straight line."""
+
     name: str
     box: Box  # of no width or no height
     width: float
@@ -50,6 +52,8 @@ class GridRow:
 
 @dataclass(frozen=True)
 class Grid:
+    """The part of a table that is on one page."""
+
     name: str
     box: Box
     widths: tuple[float, ...]  # of the text
@@ -62,10 +66,12 @@ class Grid:
 
 @dataclass(frozen=True)
 class Label:
+    """A callout's text, placed on a map."""
+
     kind: Lettering
     text: str
-    at: tuple[float, float]  # its centre, in county feet
-    angle: float  # degrees anticlockwise
+    at: tuple[float, float]  # its center, in county feet
+    angle: float  # degrees counterclockwise
     outline: BaseGeometry  # the room that it takes on the page
 
 

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import shapely
 from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
+from ...base.arrays import BoolArray, GeometryArray
 from ...gis.shapes import overlap, parts
 from .content import Callout, Lettering
 from .items import Label
@@ -19,13 +19,14 @@ from .typesetting import Typesetter
 NUMBERS = (Lettering.FINDING, Lettering.SQUARE)
 DISC_A_DIGIT = 0.45  # a number of three digits or more needs a larger disc
 _ALONG_LINES = (Lettering.WATER, Lettering.ROAD, Lettering.CONTOUR)
-_TURNS = np.radians(np.arange(15, 375, 15))
+_ANGLES = np.radians(np.arange(15, 375, 15))
 _REACHES = (1.0, 1.6, 2.3, 3.2, 4.4, 6.0, 8.0, 11.0, 15.0, 21.0)  # in the widths of a number's disc
-_TIPS = 10
+_TIP_COUNT = 10
 _PLACES_ALONG = sorted(np.linspace(0.06, 0.94, 23), key=lambda share: abs(share - 0.5))
 
 
 def letter_pt(kind: Lettering, sizes: Sizes) -> float:
+    """The size of that kind of text on a map."""
     return (
         sizes.least_pt if kind is Lettering.CONTOUR else sizes.body_pt if kind in NUMBERS else sizes.table_pt
     )
@@ -36,11 +37,12 @@ def is_bold(kind: Lettering) -> bool:
 
 
 def disc_mm(sizes: Sizes) -> float:
+    """The diameter of the disc behind a number."""
     return sizes.body_pt * MM_PER_PT * 1.35 + 1.3
 
 
 class Labeller:
-    """Works in millimetres on the page. What is placed first has the best place."""
+    """Places a map's labels, in millimeters on the page. What is placed first has the best place."""
 
     def __init__(
         self, view: View, busy: Sequence[BaseGeometry], lines: Sequence[BaseGeometry], setter: Typesetter
@@ -58,23 +60,30 @@ class Labeller:
         shapely.prepare(self._frame)
 
     def place(self, callouts: Sequence[Callout]) -> None:
-        seen = [(one, shape) for one in callouts if not (shape := self._visible(one.shape)).is_empty]
-        for callout, shape in seen:
-            if callout.kind is Lettering.FIGURE:
-                self._dimension(callout)
-            elif callout.kind is Lettering.MATCH:
-                self._match(callout, shape)
-        pointed = [
-            (one, self._target(shape), shape) for one, shape in seen if one.kind in (*NUMBERS, Lettering.NOTE)
+        """Add a label, and a leader if it needs one, for each callout that there is room for."""
+        visible = [
+            (callout, shape) for callout in callouts if not (shape := self._visible(callout.shape)).is_empty
         ]
-        self._taken += [target.buffer(2.2 if one.shape.length == 0 else 0.9) for one, target, _ in pointed]
+        for callout, shape in visible:
+            if callout.kind is Lettering.FIGURE:
+                self._place_dimension(callout)
+            elif callout.kind is Lettering.MATCH:
+                self._place_match_label(callout, shape)
+        pointed = [
+            (callout, self._choose_target(shape), shape)
+            for callout, shape in visible
+            if callout.kind in (*NUMBERS, Lettering.NOTE)
+        ]
+        self._taken += [
+            target.buffer(2.2 if callout.shape.length == 0 else 0.9) for callout, target, _ in pointed
+        ]
         for callout, target, shape in pointed:
-            self._point_at(callout, target, shape)
-        for callout, shape in seen:
-            if callout.kind in _ALONG_LINES and not self._lay_along(callout, shape) and callout.needed:
-                self._point_at(callout, self._target(shape), shape)
+            self._place_with_leader(callout, target, shape)
+        for callout, shape in visible:
+            if callout.kind in _ALONG_LINES and not self._place_along_line(callout, shape) and callout.needed:
+                self._place_with_leader(callout, self._choose_target(shape), shape)
 
-    def _match(self, callout: Callout, line: BaseGeometry) -> None:
+    def _place_match_label(self, callout: Callout, line: BaseGeometry) -> None:
         width, height = self._size(callout)
         room = self._view.box.inset(width / 2 + 1.3, height / 2 + 1.3)
         x, y = np.clip(line.bounds[:2], (room.x, room.y), (room.right, room.bottom))
@@ -91,7 +100,7 @@ class Labeller:
         width = self._setter.width(callout.text, pt, is_bold(callout.kind))
         return width + 1.2, line_mm(pt) * (callout.text.count("\n") + 1) + 0.4
 
-    def _target(self, shape: BaseGeometry) -> BaseGeometry:
+    def _choose_target(self, shape: BaseGeometry) -> BaseGeometry:
         """A point well inside the shape, and clear of the points that other callouts have."""
         if self._targets:
             free = shape - shapely.MultiPoint(self._targets).buffer(self._disc)
@@ -106,12 +115,15 @@ class Labeller:
         self._targets.append(target)
         return target
 
-    def _point_at(self, callout: Callout, target: BaseGeometry, shape: BaseGeometry) -> None:
-        """Words may point nearer an area's edge than `target`, where that shortens their leader."""
+    def _place_with_leader(self, callout: Callout, target: BaseGeometry, shape: BaseGeometry) -> None:
+        """Label a shape at the end of a leader.
+
+        Words may point nearer an area's edge than `target`, if shorter.
+        """
         tips = [target]
         if callout.kind is Lettering.NOTE and (cores := parts(shape.buffer(-2) or shape.buffer(-0.6), 2)):
             edge = max(cores, key=lambda core: core.area).exterior
-            tips += [edge.interpolate(share, normalized=True) for share in np.arange(0, 1, 1 / _TIPS)]
+            tips += [edge.interpolate(share, normalized=True) for share in np.arange(0, 1, 1 / _TIP_COUNT)]
         options = [self._best_place(callout, tip, target) for tip in tips]
         cost, outline, leader = min(options, key=lambda option: option[0])
         if np.isfinite(cost):
@@ -121,8 +133,9 @@ class Labeller:
     def _best_place(
         self, callout: Callout, tip: BaseGeometry, target: BaseGeometry
     ) -> tuple[float, BaseGeometry, BaseGeometry]:
+        """The cost, outline and leader of the best place for a label that points at `tip`."""
         width, height = self._size(callout)
-        reach, turn = (grid.ravel() for grid in np.meshgrid(np.array(_REACHES) * self._disc, _TURNS))
+        reach, turn = (grid.ravel() for grid in np.meshgrid(np.array(_REACHES) * self._disc, _ANGLES))
         x = tip.x + (reach + width / 2) * np.cos(turn)
         y = tip.y + (reach + height / 2) * np.sin(turn)
         boxes = shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
@@ -131,19 +144,19 @@ class Labeller:
         outlines = [label.outline for label in self.labels]
         clutter = 3.0 if is_number else 9.0  # a number has a ground of its own
         cost = reach / self._disc + (0 if tip is target else 0.5)
-        cost += clutter * _hits(self._busy, boxes)
-        cost += 1.3 * clutter * _hits(self._lines, shapely.buffer(boxes, 0.8, quad_segs=1))
-        cost += 1.0 * _hits(self._lines, leaders)
+        cost += clutter * _intersects_any(self._busy, boxes)
+        cost += 1.3 * clutter * _intersects_any(self._lines, shapely.buffer(boxes, 0.8, quad_segs=1))
+        cost += 1.0 * _intersects_any(self._lines, leaders)
         cost += 0.9 * np.abs(np.cos(2 * turn))  # a slanting leader is not mistaken for a line of the plan
-        cost += 12 * _meets(leaders, self.leaders) + 60 * _meets(leaders, outlines, 0.3)
-        cost += 8 * _meets(leaders, [other for other in self._targets if other is not target], 1)
-        cost += 200 * _meets(boxes, self.leaders, 0.3) + 100 * _meets(boxes, self._taken)
-        cost[_meets(boxes, outlines, 0.6) | ~shapely.contains(self._frame, boxes)] = np.inf
+        cost += 12 * _is_near_any(leaders, self.leaders) + 60 * _is_near_any(leaders, outlines, 0.3)
+        cost += 8 * _is_near_any(leaders, [other for other in self._targets if other is not target], 1)
+        cost += 200 * _is_near_any(boxes, self.leaders, 0.3) + 100 * _is_near_any(boxes, self._taken)
+        cost[_is_near_any(boxes, outlines, 0.6) | ~shapely.contains(self._frame, boxes)] = np.inf
         best = int(np.argmin(cost))
         return cost[best], boxes[best], leaders[best]
 
-    def _dimension(self, callout: Callout) -> None:
-        """The figure stands in its dimension line, or beyond an end where that is too short."""
+    def _place_dimension(self, callout: Callout) -> None:
+        """Put a figure in its dimension line, or beyond an end where that is too short."""
         width, height = self._size(callout)
         start, end = shapely.get_coordinates(self._view.on_page(callout.shape))
         length = math.dist(start, end)
@@ -155,17 +168,28 @@ class Labeller:
         spots += [(start + end) / 2 + aside, (start + end) / 2 - aside]
         for x, y in spots:
             box = shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
-            if self._frame.contains(box) and not _meets([box], [label.outline for label in self.labels])[0]:
+            if (
+                self._frame.contains(box)
+                and not _is_near_any([box], [label.outline for label in self.labels])[0]
+            ):
                 self._add(callout, box, 0)
                 return
 
-    def _lay_along(self, callout: Callout, shape: BaseGeometry) -> bool:
+    def _place_along_line(self, callout: Callout, shape: BaseGeometry) -> bool:
+        """Write a name along its line. False if there is no clear place."""
         width, height = self._size(callout)
         obstacles = [*self._taken, *self.leaders, *(label.outline for label in self.labels)]
         options = [
-            (2 * _hits(self._lines, [outline])[0] + _hits(self._busy, [outline])[0], order, outline, angle)
-            for order, (outline, angle) in enumerate(_beside(callout.kind, shape, width, height, self._disc))
-            if self._frame.contains(outline) and not _meets([outline], obstacles, 0.8)[0]
+            (
+                2 * _intersects_any(self._lines, [outline])[0] + _intersects_any(self._busy, [outline])[0],
+                order,
+                outline,
+                angle,
+            )
+            for order, (outline, angle) in enumerate(
+                _places_along(callout.kind, shape, width, height, self._disc)
+            )
+            if self._frame.contains(outline) and not _is_near_any([outline], obstacles, 0.8)[0]
         ]
         if not options:
             return False
@@ -180,18 +204,20 @@ class Labeller:
         self.labels.append(Label(callout.kind, callout.text, (centre.x, centre.y), angle, outline))
 
 
-def _hits(tree: shapely.STRtree, shapes: Any) -> Any:
+def _intersects_any(tree: shapely.STRtree, shapes: Sequence[BaseGeometry] | GeometryArray) -> BoolArray:
     return np.isin(np.arange(len(shapes)), tree.query(shapes, "intersects")[0])
 
 
-def _meets(shapes: Any, others: Sequence[BaseGeometry], within: float = 0) -> Any:
+def _is_near_any(
+    shapes: Sequence[BaseGeometry] | GeometryArray, others: Sequence[BaseGeometry], within: float = 0
+) -> BoolArray:
     met = np.zeros(len(shapes), bool)
     if others:
         met[shapely.STRtree(others).query(shapes, "dwithin", within)[0]] = True
     return met
 
 
-def _beside(
+def _places_along(
     kind: Lettering, shape: BaseGeometry, width: float, height: float, disc: float
 ) -> Iterator[tuple[BaseGeometry, float]]:
     """Upright places along the straighter stretches of a line: on a contour, and beside anything else."""

@@ -21,38 +21,43 @@ LEGEND_PADDING_MM = 0.7
 
 
 def in_view(layers: Iterable[MapLayer], views: Sequence[View]) -> list[MapLayer]:
+    """The layers that put ink in any of the views, each in its close-up style at a large scale."""
     ground = united([view.on_ground(view.box.inset(1, 1).shape) for view in views])
     shapely.prepare(ground)
-    shown = [layer for layer in layers if shapely.intersects(ground, _inked(layer)).any()]
+    shown = [layer for layer in layers if shapely.intersects(ground, _inked_shapes(layer)).any()]
     return (
         [layer.close_up or layer for layer in shown] if views[0].ft_per_inch <= _CLOSE_FT_PER_INCH else shown
     )
 
 
-def _inked(layer: MapLayer) -> list[BaseGeometry]:
+def _inked_shapes(layer: MapLayer) -> list[BaseGeometry]:
     return [shape.boundary if shape.area and not layer.style.is_filled else shape for shape in layer.shapes]
 
 
 def legend_entries(layers: Iterable[MapLayer]) -> list[MapLayer]:
-    """From the top of the map down, each symbol once."""
+    """The layers that a legend lists: from the top of the map down, each style once."""
     return list({layer.style.key: layer for layer in reversed(list(layers)) if layer.style.label}.values())
 
 
 def legend_columns(entries: Sequence[MapLayer], room: Box, setter: Typesetter) -> list[Legend]:
-    """As few rows as go across `room`. Where the map's order takes too many, long entries share a column."""
-    columns = _packed(entries, room, setter)
+    """Lay a legend across `room` in as few rows as fit.
+
+    Where the map's order takes too many, long entries share a column.
+    """
+    columns = _pack_columns(entries, room, setter)
     if columns and columns[0].box.bottom > room.bottom + 0.01:
         by_length = sorted(entries, key=lambda entry: -setter.width(entry.style.label, setter.sizes.table_pt))
-        return _packed(by_length, room, setter)
+        return _pack_columns(by_length, room, setter)
     return columns
 
 
 def legend_height(entries: Sequence[MapLayer], width: float, setter: Typesetter) -> float:
-    columns = _packed(entries, Box(0, 0, width, 0), setter)
+    """The height in mm of a legend that is `width` mm wide."""
+    columns = _pack_columns(entries, Box(0, 0, width, 0), setter)
     return columns[0].box.bottom if columns else 0
 
 
-def _packed(entries: Sequence[MapLayer], room: Box, setter: Typesetter) -> list[Legend]:
+def _pack_columns(entries: Sequence[MapLayer], room: Box, setter: Typesetter) -> list[Legend]:
     if not entries:
         return []
     pt = setter.sizes.table_pt

@@ -16,6 +16,7 @@ _BARS = ((1, 4), (1, 3), (1, 2), (0.5, 3), (0.5, 2), (0.5, 1))  # inches in a se
 
 
 def locator_items(locator: Locator, views: Sequence[View], box: Box, setter: Typesetter) -> list[Item]:
+    """The locator map with the outline of the sheet's views, and its caption if there is room."""
     pt = setter.sizes.least_pt
     caption = Box(box.x, box.bottom - line_mm(pt), box.width, line_mm(pt))
     has_caption = caption.height < box.height / 4

@@ -7,7 +7,8 @@ from dataclasses import replace
 from ...base.wording import IS_AN_AID, counted, day
 from ...model.findings import Group
 from ...model.review import Review
-from .content import Column, Heading, Row, Table
+from ..tables.table import Column, Row, Table
+from .content import Heading
 from .flow import pour
 from .items import SOFT_INK, Align, Item, Page, Rule, Text
 from .paper import Paper, line_mm
@@ -28,7 +29,7 @@ def exhibit_numbers(first: str, count: int) -> list[str]:
 
 
 def contents_table(entries: Sequence[tuple[str, Review, int]], first_page: int) -> Table:
-    """Each entry is an exhibit's number, its review and how many pages it takes."""
+    """The table of contents. Each entry is an exhibit's number, its review and how many pages it takes."""
     rows, page = [], first_page
     for number, review, pages in entries:
         name = shorten(review.title, _MOST_NAME_LETTERS)
@@ -74,7 +75,7 @@ def contents_pages(
 
 
 def with_page_number(page: Page, number: int, total: int, paper: Paper) -> Page:
-    """In the bottom margin. A slide has none, and its viewer counts the pages."""
+    """The page with its number in the bottom margin. A slide gets none: its viewer counts the pages."""
     if paper is Paper.SLIDE:
         return page
     pt = paper.sizes.least_pt

@@ -31,6 +31,8 @@ _TALL = 1.05
 
 @dataclass(frozen=True)
 class Relief:
+    """A raster of shaded relief, with contours and their labels."""
+
     shade: Path
     contours: tuple[MapLayer, ...]
     heights: tuple[Callout, ...]
@@ -41,7 +43,7 @@ _CONTOURS_TO_COME = (map_layer("contour", (), "100 ft"), map_layer("index_contou
 
 
 def frame_for(exhibit: Exhibit, frames: Sequence[Frame]) -> Frame:
-    """The page is turned to suit the site, and stays so for the whole exhibit."""
+    """The frame that is turned to suit the site. The whole exhibit uses it."""
     across, up = extent_ft(exhibit.ground)
     return next((frame for frame in frames if frame.is_upright == (up > _TALL * across)), frames[0])
 
@@ -49,19 +51,22 @@ def frame_for(exhibit: Exhibit, frames: Sequence[Frame]) -> Frame:
 def paginate(
     exhibit: Exhibit, frames: Sequence[Frame], setter: Typesetter, make_relief: ReliefMaker | None = None
 ) -> list[Page]:
+    """Lay out every sheet of the exhibit, on as many pages as each takes."""
     frame = frame_for(exhibit, frames)
     bodies: list[tuple[str, list[Item]]] = []
     for sheet in exhibit.sheets:
         extra = _CONTOURS_TO_COME if sheet.terrain else ()
-        laid = arrange(sheet, extra, frame.slots["body"].box, setter)
-        relief = make_relief(sheet.terrain, laid.panels.views) if sheet.terrain and make_relief else None
-        for turn, poured in enumerate(laid.pages):
+        arrangement = arrange(sheet, extra, frame.slots["body"].box, setter)
+        relief = (
+            make_relief(sheet.terrain, arrangement.panels.views) if sheet.terrain and make_relief else None
+        )
+        for page_index, poured in enumerate(arrangement.pages):
             items = [
-                *_body(exhibit, sheet, laid, poured, relief, setter),
-                *locator_items(exhibit.locator, laid.panels.views, frame.slots["locator"].box, setter),
-                *scale_items(MAIN_MAP, laid.panels.ft_per_inch, frame.slots["scale"].box, setter),
+                *_body_items(exhibit, sheet, arrangement, poured, relief, setter),
+                *locator_items(exhibit.locator, arrangement.panels.views, frame.slots["locator"].box, setter),
+                *scale_items(MAIN_MAP, arrangement.panels.ft_per_inch, frame.slots["scale"].box, setter),
             ]
-            bodies.append((f"{sheet.title}, continued" if turn else sheet.title, items))
+            bodies.append((f"{sheet.title}, continued" if page_index else sheet.title, items))
     pages = []
     for number, (title, items) in enumerate(bodies, 1):
         office = "\n".join(
@@ -76,6 +81,7 @@ def paginate(
 
 
 def filled(slots: Mapping[str, Slot], words: Mapping[str, str], setter: Typesetter) -> list[Text]:
+    """The title block's text: the words for each slot, fitted to it."""
     texts = []
     for name, slot in slots.items():
         if name in words:
@@ -87,10 +93,10 @@ def filled(slots: Mapping[str, Slot], words: Mapping[str, str], setter: Typesett
     return texts
 
 
-def _body(
+def _body_items(
     exhibit: Exhibit,
     sheet: Sheet,
-    laid: Arrangement,
+    arrangement: Arrangement,
     poured: Poured,
     relief: Relief | None,
     setter: Typesetter,
@@ -99,34 +105,39 @@ def _body(
     # A piece that is enlarged is pointed at where its inset lies.
     windows = {inset.mark: view.ground for inset, view in poured.insets}
     callouts = [
-        replace(one, shape=overlap(one.shape, windows[one.text])) if one.text in windows else one
-        for one in callouts
+        replace(callout, shape=overlap(callout.shape, windows[callout.text]))
+        if callout.text in windows
+        else callout
+        for callout in callouts
     ]
     layers = (*relief.contours, *sheet.drawn) if relief else sheet.drawn
-    views, cuts = laid.panels.views, laid.panels.match_lines
-    homes = [_home(callout, views) for callout in callouts]
+    views, cuts = arrangement.panels.views, arrangement.panels.match_lines
+    homes = [_panel_index(callout, views) for callout in callouts]
     maps = []
     for index, view in enumerate(views):
-        own = [one for one, home in zip(callouts, homes, strict=True) if home in (index, None)]
+        own = [callout for callout, home in zip(callouts, homes, strict=True) if home in (index, None)]
         matched = [(n, cut) for n, cut in enumerate(cuts) if n in (index - 1, index)]
         own += [Callout(Lettering.MATCH, f"Match {chr(ord('A') + n)}", cut) for n, cut in matched]
         own += relief.heights if relief else ()
         name = f"{MAIN_MAP} {index + 1}" if index else MAIN_MAP
-        one = _lettered(name, view, layers, own, setter)
-        guides = (*one.guides, map_layer("match_line", [cut for _, cut in matched]))
+        panel = _labeled_map(name, view, layers, own, setter)
+        guides = (*panel.guides, map_layer("match_line", [cut for _, cut in matched]))
         shade = relief.shade if relief else sheet.backdrop
-        maps.append(replace(one, guides=guides, shade=shade, takes_imagery=exhibit.located and not shade))
-    maps += [_inset(inset, view, setter) for inset, view in poured.insets]
+        maps.append(replace(panel, guides=guides, shade=shade, takes_imagery=exhibit.located and not shade))
+    maps += [_inset_map(inset, view, setter) for inset, view in poured.insets]
     yield from maps
     yield from poured.items
     shown = [
-        layer for one in reversed(maps) for layer in one.drawn if one is maps[0] or layer not in maps[0].drawn
+        layer
+        for panel in reversed(maps)
+        for layer in panel.drawn
+        if panel is maps[0] or layer not in maps[0].drawn
     ]
-    yield from legend_columns(legend_entries(shown), laid.legend_room, setter)
+    yield from legend_columns(legend_entries(shown), arrangement.legend_room, setter)
 
 
-def _home(callout: Callout, views: Sequence[View]) -> int | None:
-    """The one panel that carries a callout. A name goes on every panel."""
+def _panel_index(callout: Callout, views: Sequence[View]) -> int | None:
+    """Which panel carries a callout, or None for a name, which goes on every panel."""
     if callout.kind in (Lettering.ROAD, Lettering.WATER) or len(views) == 1:
         return None
     seen = [overlap(callout.shape, view.on_ground(view.box.inset(4, 4).shape)) for view in views]
@@ -135,13 +146,13 @@ def _home(callout: Callout, views: Sequence[View]) -> int | None:
     )
 
 
-def _inset(inset: Inset, view: View, setter: Typesetter) -> Map:
-    one = _lettered(f"inset {inset.mark}", view, inset.drawn, inset.dimensions, setter)
+def _inset_map(inset: Inset, view: View, setter: Typesetter) -> Map:
+    labeled = _labeled_map(f"inset {inset.mark}", view, inset.drawn, inset.dimensions, setter)
     spans = [callout.shape for callout in inset.dimensions if callout.kind is Lettering.FIGURE]
-    return replace(one, guides=(*one.guides, map_layer("dimension", spans)))
+    return replace(labeled, guides=(*labeled.guides, map_layer("dimension", spans)))
 
 
-def _lettered(
+def _labeled_map(
     name: str, view: View, layers: Sequence[MapLayer], callouts: Sequence[Callout], setter: Typesetter
 ) -> Map:
     shown, window = in_view(layers, [view]), view.ground.envelope

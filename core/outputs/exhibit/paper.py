@@ -9,11 +9,14 @@ _LEADING = 1.2
 
 
 def line_mm(pt: float) -> float:
+    """The height of a line of type of that size."""
     return pt * _LEADING * MM_PER_PT
 
 
 @dataclass(frozen=True)
 class Sizes:
+    """The sizes of type and of the parts of a page, on one paper."""
+
     title_pt: float
     body_pt: float
     table_pt: float

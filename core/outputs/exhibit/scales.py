@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from ...base.arrays import FloatArray
 from ...gis.shapes import gathered, overlap
 from .paper import MM_PER_INCH
 
@@ -20,6 +21,8 @@ _LONG = 6  # ground this many times longer than it is wide is cut at match lines
 
 
 class Box(NamedTuple):
+    """A rectangle on a page, in millimeters from its top left corner."""
+
     x: float
     y: float
     width: float
@@ -38,6 +41,7 @@ class Box(NamedTuple):
         return shapely.box(self.x, self.y, self.right, self.bottom)
 
     def inset(self, across: float, down: float) -> "Box":
+        """The box less a margin at each side, and one at the top and bottom."""
         return Box(self.x + across, self.y + down, self.width - 2 * across, self.height - 2 * down)
 
     def columns(self, number: int, gap: float) -> list["Box"]:
@@ -51,6 +55,8 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True)
 class View:
+    """The ground that a map shows in a box."""
+
     box: Box
     centre: tuple[float, float]
     ft_per_inch: float
@@ -64,17 +70,17 @@ class View:
         return self.on_ground(self.box.shape)
 
     def on_page(self, shape: BaseGeometry) -> BaseGeometry:
-        return shapely.transform(shape, lambda xy: (xy - self.centre) / self._steps + self._middle)
+        return shapely.transform(shape, lambda xy: (xy - self.centre) / self._ft_per_mm_xy + self._box_center)
 
     def on_ground(self, shape: BaseGeometry) -> BaseGeometry:
-        return shapely.transform(shape, lambda xy: (xy - self._middle) * self._steps + self.centre)
+        return shapely.transform(shape, lambda xy: (xy - self._box_center) * self._ft_per_mm_xy + self.centre)
 
     @property
-    def _steps(self) -> np.ndarray[tuple[int], np.dtype[np.float64]]:
+    def _ft_per_mm_xy(self) -> FloatArray:
         return np.array([self.ft_per_mm, -self.ft_per_mm])
 
     @property
-    def _middle(self) -> tuple[float, float]:
+    def _box_center(self) -> tuple[float, float]:
         return self.box.x + self.box.width / 2, self.box.y + self.box.height / 2
 
 
@@ -85,16 +91,19 @@ def engineers_scale(least_ft_per_inch: float) -> int:
 
 
 def extent_ft(shape: BaseGeometry) -> tuple[float, float]:
+    """The width and height of a shape's bounds."""
     west, south, east, north = shape.bounds
     return east - west, north - south
 
 
 def middle(shape: BaseGeometry) -> tuple[float, float]:
+    """The center of a shape's bounds."""
     west, south, east, north = shape.bounds
     return (west + east) / 2, (south + north) / 2
 
 
 def tightest_ft_per_inch(shape: BaseGeometry, box: Box, clearance: float = _CLEARANCE_MM) -> float:
+    """The scale at which the shape just fits the box, less `clearance` mm all round."""
     across, up = extent_ft(shape)
     room = box.inset(clearance, clearance)
     return MM_PER_INCH * max(across / room.width, up / room.height)
@@ -102,6 +111,8 @@ def tightest_ft_per_inch(shape: BaseGeometry, box: Box, clearance: float = _CLEA
 
 @dataclass(frozen=True)
 class Panels:
+    """A map as one view, or as several that are cut at match lines."""
+
     views: tuple[View, ...]
     match_lines: tuple[BaseGeometry, ...] = ()
 
@@ -117,12 +128,12 @@ def panels(focus: BaseGeometry, box: Box) -> Panels:
     across, up = extent_ft(focus)
     if max(across, up) < _LONG * min(across, up):
         return whole
-    cut = filter(None, (_lengths(focus, box, number) for number in (2, 3, 4)))
+    cut = filter(None, (_cut_into_panels(focus, box, number) for number in (2, 3, 4)))
     best = min(cut, key=lambda option: option.ft_per_inch, default=whole)
     return best if 2 * best.ft_per_inch <= scale else whole
 
 
-def _lengths(focus: BaseGeometry, box: Box, number: int) -> Panels | None:
+def _cut_into_panels(focus: BaseGeometry, box: Box, number: int) -> Panels | None:
     west, south, east, north = focus.bounds
     reach = max(extent_ft(focus))
     if east - west > north - south:

@@ -18,7 +18,7 @@ from ..maps.styles import STYLES
 from .content import Callout, Lettering, Locator
 from .typesetting import shorten
 
-_KEPT_MARGIN_FT = 200  # a review keeps the county's maps this far beyond the office's widest screen
+_SAVED_MARGIN_FT = 200  # a review keeps the county's maps this far beyond the office's widest screen
 _FEWEST_CELLS_SMOOTHED = 24
 _MOST_NAME_LETTERS = 40
 _BACKGROUND = ("wetland", "lake", "road", "stream", "trout_stream")
@@ -79,31 +79,34 @@ class ExhibitScene(MapScene):
             case _ if self._brief and key in _NOT_ON_SLIDES:
                 return map_layer(key, [])
             case "road" | "trout_stream":
-                return map_layer(key, _lines(shapes))
+                return map_layer(key, _as_lines(shapes))
             case "stream":
-                return map_layer(key, [apart_from(_lines(shapes), self.layer("trout_stream").shapes, 5)])
+                return map_layer(key, [apart_from(_as_lines(shapes), self.layer("trout_stream").shapes, 5)])
             case "kept" | "proposed":
                 return map_layer(key, [united(shapes)])
             case "strip":
                 close_up = map_layer("strip_close_up", [united(shapes)])
                 return MapLayer(STYLES["strip_widened"], close_up.shapes, close_up)
             case "watershed" | "inundation":
-                return map_layer(key, (smoothed(one.shape) for one in self.outermost(*STYLES[key].source)))
+                return map_layer(
+                    key, (smoothed(feature.shape) for feature in self.outermost(*STYLES[key].source))
+                )
             case "outlet":
-                return map_layer(key, (one.shape for one in self.outermost("outlets")))
+                return map_layer(key, (feature.shape for feature in self.outermost("outlets")))
             case "pond" | "pond_flood" | "pond_rim":
                 return map_layer(key, map(smoothed, shapes))
             case "drainage_area":
-                return map_layer(key, [apart_from([joined(_lines(shapes))], [self.property_lines], 1)])
+                return map_layer(key, [apart_from([joined(_as_lines(shapes))], [self.property_lines], 1)])
         return map_layer(key, shapes)
 
     def outermost(self, layer: str) -> list[MapFeature]:
-        """Of the DEM's closed watersheds, their ponds or their outlets, those nested in no other."""
+        """The features of a layer of the DEM's watersheds, ponds or outlets that are nested in no other."""
         ids = {feature.fields["id"] for feature in self.features("closed_watersheds")}
         return [feature for feature in self.features(layer) if feature.fields["parent"] not in ids]
 
     @cached_property
     def names(self) -> tuple[Callout, ...]:
+        """The names of streams and roads, to write along them."""
         kinds = {"trout_streams": Lettering.WATER, "streams": Lettering.WATER, "roads": Lettering.ROAD}
         named: dict[tuple[Lettering, str], list[BaseGeometry]] = {}
         for layer, kind in kinds.items():
@@ -120,7 +123,7 @@ class ExhibitScene(MapScene):
         area = united(self.layer(key).shapes)
         if area.is_empty:
             return []
-        cut = self._kept_window.boundary.buffer(1)
+        cut = self._saved_window.boundary.buffer(1)
         return [
             map_layer(f"{key}_inside", [area]),
             map_layer(f"{key}_edge", [outside(area.boundary, cut)]),
@@ -129,6 +132,7 @@ class ExhibitScene(MapScene):
 
     @cached_property
     def locator(self) -> Locator:
+        """The county, or else the roads nearby, or else the county's extent, with the site on it."""
         if not self.review.located:
             return Locator("Not located", self.ground.buffer(self.ground.length / 8), self._site_key, True)
         place = self.review.municipality or "Dane County"
@@ -148,11 +152,11 @@ class ExhibitScene(MapScene):
         return (map_layer("locator_site", [self.site]),)
 
     @cached_property
-    def _kept_window(self) -> BaseGeometry:
+    def _saved_window(self) -> BaseGeometry:
         screening = Screening(**self.review.settings.office.get("screening", {}))
-        return shapely.box(*window(self.ground, screening.reach_ft + _KEPT_MARGIN_FT))
+        return shapely.box(*window(self.ground, screening.reach_ft + _SAVED_MARGIN_FT))
 
 
-def _lines(shapes: Iterable[BaseGeometry]) -> list[BaseGeometry]:
-    """Some offices map a road or a river as an area."""
+def _as_lines(shapes: Iterable[BaseGeometry]) -> list[BaseGeometry]:
+    """The shapes with each area as its boundary, since some offices map a road or a river as an area."""
     return [shape.boundary if parts(shape, 2) else shape for shape in shapes]

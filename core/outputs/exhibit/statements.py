@@ -12,13 +12,14 @@ _NOTE_LETTERS = 12
 
 
 def area_note(name: str, feature: MapFeature) -> Callout:
-    """A narrow label finds room close to what it names."""
+    """A label with a feature's name and area. It is narrow, so that it finds room close by."""
     narrow = textwrap.fill(name, max(_NOTE_LETTERS, 2 * len(name) // 3))
     words = f"{narrow}\n{amount(feature.fields['area_sqft'], 'sq ft')}"
     return Callout(Lettering.NOTE, words, feature.shape)
 
 
 def decisions(finding: Finding) -> tuple[str, ...]:
+    """The text of each of the reviewer's decisions and notes on a finding."""
     return tuple(
         f"Reviewer's {'note' if remark.action is Action.ANNOTATE else 'decision'}. {remark.text}"
         for remark in finding.remarks

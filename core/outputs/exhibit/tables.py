@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from .content import Column, Row, Table
+from ..tables.table import Column, Row, Table
 from .items import Align, GridRow
 from .paper import line_mm
 from .typesetting import Typesetter
@@ -14,6 +14,8 @@ _MOST_LINES = 6  # a longer row is cut into several, so that it can run over a p
 
 @dataclass(frozen=True)
 class SetTable:
+    """A table with its columns sized in mm and its cells broken into lines."""
+
     widths: tuple[float, ...]
     aligns: tuple[Align, ...]
     padding: float
@@ -25,11 +27,14 @@ class SetTable:
 
 
 def set_table(table: Table, width: float, setter: Typesetter) -> SetTable:
+    """Fit a table to `width` mm, stacking the columns that allow it if room is short."""
     pt, padding = setter.sizes.table_pt, 0.62 * setter.sizes.weight
     gutter = 0.16 * pt  # kept clear in each column, beyond the padding
-    if table.stacked and sum(_widths(table, setter)[1]) > width - len(table.columns) * (2 * padding + gutter):
-        table = _stacked(table)
-    widths = _shared(*_widths(table, setter), width - len(table.columns) * (2 * padding + gutter))
+    if table.stacked and sum(_column_widths(table, setter)[1]) > width - len(table.columns) * (
+        2 * padding + gutter
+    ):
+        table = _stack_columns(table)
+    widths = _share_width(*_column_widths(table, setter), width - len(table.columns) * (2 * padding + gutter))
 
     def rows(
         cells: Sequence[str], bold: Sequence[bool], rooms: Sequence[float], shaded: bool
@@ -51,23 +56,23 @@ def set_table(table: Table, width: float, setter: Typesetter) -> SetTable:
     def group(row: Row) -> tuple[GridRow, ...]:
         whole = [width - 2 * padding - gutter]
         decisions = [part for words in row.decisions for part in rows([words], [False], whole, True)]
-        return (*rows(row.cells, _bold(row), widths, False), *decisions)
+        return (*rows(row.cells, _bold_cells(row), widths, False), *decisions)
 
     headings = [column.heading for column in table.columns]
     return SetTable(
         tuple(room + gutter for room in widths),
-        tuple(Align.RIGHT if column.figures else Align.LEFT for column in table.columns),
+        tuple(Align.RIGHT if column.is_numeric else Align.LEFT for column in table.columns),
         padding,
         tuple(rows(headings, [True] * len(headings), widths, True)),
         tuple((row.mark, group(row)) for row in table.rows),
     )
 
 
-def _bold(row: Row) -> list[bool]:
-    return [row.strong or (index == 0 and bool(row.mark)) for index in range(len(row.cells))]
+def _bold_cells(row: Row) -> list[bool]:
+    return [row.is_total or (index == 0 and bool(row.mark)) for index in range(len(row.cells))]
 
 
-def _stacked(table: Table) -> Table:
+def _stack_columns(table: Table) -> Table:
     def joined(words: Sequence[str]) -> tuple[str, ...]:
         return tuple("\n".join(filter(None, (words[index] for index in shared))) for shared in table.stacked)
 
@@ -75,24 +80,24 @@ def _stacked(table: Table) -> Table:
         " and ".join(both.split("\n")).capitalize() for both in joined([c.heading for c in table.columns])
     ]
     columns = tuple(
-        Column(heading, table.columns[shared[0]].figures)
+        Column(heading, table.columns[shared[0]].is_numeric)
         for heading, shared in zip(headings, table.stacked, strict=True)
     )
     return Table(table.title, columns, tuple(replace(row, cells=joined(row.cells)) for row in table.rows))
 
 
-def _widths(table: Table, setter: Typesetter) -> tuple[list[float], list[float]]:
+def _column_widths(table: Table, setter: Typesetter) -> tuple[list[float], list[float]]:
     """For each column, the width of its longest word and of its longest line."""
     pt, least, natural = setter.sizes.table_pt, [], []
     for index, column in enumerate(table.columns):
-        cells = [(column.heading, True), *((row.cells[index], _bold(row)[index]) for row in table.rows)]
+        cells = [(column.heading, True), *((row.cells[index], _bold_cells(row)[index]) for row in table.rows)]
         least.append(max(setter.widest_word(words, pt, bold) for words, bold in cells))
         natural.append(max(setter.width(words, pt, bold) for words, bold in cells))
     return least, natural
 
 
-def _shared(least: Sequence[float], natural: Sequence[float], room: float) -> list[float]:
-    """Spare room goes to the columns of words. Where there is none, the widest columns wrap."""
+def _share_width(least: Sequence[float], natural: Sequence[float], room: float) -> list[float]:
+    """Share `room` among the columns. Where there is too little, the widest ones wrap."""
     if sum(natural) <= room:
         return [width * room / sum(natural) for width in natural]
 

@@ -12,12 +12,15 @@ _SAFETY = 1.015  # for kerning across spaces, and a printer's rounding
 
 
 def shorten(text: str, most_letters: int) -> str:
+    """The text on one line, cut with an ellipsis if it is longer than that."""
     text = " ".join(text.split())
     return text if len(text) <= most_letters else f"{text[: most_letters - 1].rstrip()}…"
 
 
 @dataclass(frozen=True)
 class Typesetter:
+    """Measures and wraps text. Widths and heights are in millimeters."""
+
     sizes: Sizes
     ems: Callable[[str, bool], float]  # the width of a word, plain or bold, at a size of one
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from ...base.wording import amount, hundredths, money, sentence
+from ...base.wording import money, sentence
 from ...model.comments import Comment
 from ...model.review import Review
+from ..tables.runoff import storms_table
+from ..tables.table import Table
 from .docx import paragraph, run
 
 _TIGHT = '<w:spacing w:after="40"/>'
@@ -16,26 +18,31 @@ _BREAK = "<w:r><w:br/></w:r>"
 
 
 def comments(items: Sequence[Comment]) -> str:
-    """What to do comes first, and why after it."""
+    """The numbered comments as paragraphs. In each, what to do comes first, and why after it."""
     lines = []
     for comment in items:
         parts = [run(sentence(comment.remedy))]
         parts += [run(f"\u2022 {item[:1].upper()}{item[1:]}") for item in comment.items]
-        parts += [run("Why: ", italic=True) + run(comment.text)] * bool(comment.text)
-        parts += [run("Where: ", italic=True) + run(sentence(comment.location))] * bool(comment.location)
+        if comment.text:
+            parts.append(run("Why: ", italic=True) + run(comment.text))
+        if comment.location:
+            parts.append(run("Where: ", italic=True) + run(sentence(comment.location)))
         looks = [f"<w:keepNext/><w:keepLines/>{_INDENTED}"] * (len(parts) - 1) + [_INDENTED]
         lines += [
-            _numbered(comment),
+            _comment_heading(comment),
             *(paragraph(part, look=look) for part, look in zip(parts, looks, strict=True)),
         ]
     return "".join(lines)
 
 
 def resolved(items: Sequence[Comment]) -> str:
-    return "".join(_numbered(comment) + paragraph(run(comment.text), look=_INDENTED) for comment in items)
+    """The numbered comments that are resolved, as paragraphs."""
+    return "".join(
+        _comment_heading(comment) + paragraph(run(comment.text), look=_INDENTED) for comment in items
+    )
 
 
-def _numbered(comment: Comment) -> str:
+def _comment_heading(comment: Comment) -> str:
     cited = run(f" ({comment.clause})") if comment.clause else ""
     return paragraph(
         run(f"{comment.number}.", bold=True), _TAB, run(comment.title, bold=True), cited, look=_NUMBERED
@@ -46,11 +53,13 @@ def caption(words: str) -> str:
     return paragraph(run(words, italic=True, size_pt=8.5))
 
 
-def statements(said: Iterable[tuple[str, str]]) -> str:
-    return "".join(_item(lead, words) for lead, words in said)
+def statements(pairs: Iterable[tuple[str, str]]) -> str:
+    """A paragraph for each pair of a lead in bold and its text."""
+    return "".join(_statement(lead, words) for lead, words in pairs)
 
 
 def fee(review: Review) -> str:
+    """The fee's lines, total and remarks, as paragraphs."""
     lines = [
         paragraph(run(line.label), _TAB, run(money(line.amount)), look=_FEE_LINE) for line in review.fee.lines
     ]
@@ -59,27 +68,29 @@ def fee(review: Review) -> str:
         run("Total, under 14.15", bold=True), _TAB, run(review.fee.text, bold=True), look=total_look
     )
     changed = [
-        f"{one.label} is {one.office} here, not {one.county}."
-        for one in review.changed_figures
-        if one.clause == "14.15"
+        f"{figure.label} is {figure.office} here, not {figure.county}."
+        for figure in review.changed_figures
+        if figure.clause == "14.15"
     ]
     return "".join([*lines, total, *(paragraph(run(words)) for words in (*review.fee.remarks, *changed))])
 
 
 def runoff(review: Review) -> str:
     """Our own peaks and volumes, for the applicant's engineer to set beside the model's."""
-    storms = review.runoff.total.storms if review.runoff else ()
-    if not any(storm.increase.volume_cuft is not None for storm in storms):
+    total = review.runoff.total if review.runoff else None
+    if total is None or all(storm.increase.volume_cuft is None for storm in total.storms):
         return ""
-    stops = "".join(f'<w:tab w:val="right" w:pos="{at}"/>' for at in (2200, 4300, 6400, 9360))
-    look = f"<w:keepLines/><w:tabs>{stops}</w:tabs>"
-    rows = [["Storm", "Rain, in", "Peak before, cfs", "Peak after, cfs", "Added volume, cu ft"]]
-    for storm in storms:
-        figures = (storm.rain_in, storm.before.peak_cfs, storm.after.peak_cfs)
-        rows.append([f"{storm.years}-year", *map(hundredths, figures), amount(storm.increase.volume_cuft)])
-    lines = (_TAB.join(run(cell, bold=row is rows[0]) for cell in row) for row in rows)
-    return paragraph(_BREAK.join(lines), look=look)
+    headings = ("Rain, in", "Peak before, cfs", "Peak after, cfs", "Volume added, cu ft")
+    return _table(storms_table(total).select(*headings), (2200, 4300, 6400, 9360))
 
 
-def _item(lead: str, words: str) -> str:
+def _table(table: Table, right_edges: Sequence[int]) -> str:
+    """A table set with tabs. `right_edges` are those of its columns after the first, in twips."""
+    stops = "".join(f'<w:tab w:val="right" w:pos="{edge}"/>' for edge in right_edges)
+    lines = [_TAB.join(run(heading, bold=True) for heading in table.headings)]
+    lines += [_TAB.join(map(run, row.cells)) for row in table.rows]
+    return paragraph(_BREAK.join(lines), look=f"<w:keepLines/><w:tabs>{stops}</w:tabs>")
+
+
+def _statement(lead: str, words: str) -> str:
     return paragraph(run(f"{lead} ", bold=True), run(words), look='<w:spacing w:after="80"/>')

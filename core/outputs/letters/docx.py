@@ -28,15 +28,20 @@ Parts = dict[str, bytes]
 
 
 def run(words: str, bold: bool = False, italic: bool = False, size_pt: float | None = None) -> str:
-    look = "<w:b/>" * bold + "<w:i/>" * italic + (f'<w:sz w:val="{round(2 * size_pt)}"/>' if size_pt else "")
-    return f"<w:r><w:rPr>{look}</w:rPr>{_OPEN_TEXT}{_as_text(words)}</w:t></w:r>"
+    """The XML of a run of text, which is escaped."""
+    look = ("<w:b/>" if bold else "") + ("<w:i/>" if italic else "")
+    if size_pt:
+        look += f'<w:sz w:val="{round(2 * size_pt)}"/>'
+    return f"<w:r><w:rPr>{look}</w:rPr>{_OPEN_TEXT}{_escape_text(words)}</w:t></w:r>"
 
 
 def paragraph(*runs: str, look: str = "") -> str:
+    """The XML of a paragraph. `look` is the XML of its properties."""
     return f"<w:p><w:pPr>{look}</w:pPr>{''.join(runs)}</w:p>"
 
 
 def read_parts(content: bytes, name: str) -> Parts:
+    """The files in a .docx, by name. `name` is for the message if it is refused."""
     remedy = "Save it from Word or LibreOffice as a .docx file."
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -55,6 +60,7 @@ def read_parts(content: bytes, name: str) -> Parts:
 
 
 def zipped(parts: Parts) -> bytes:
+    """The parts as a .docx file."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, part in parts.items():
@@ -63,8 +69,10 @@ def zipped(parts: Parts) -> bytes:
 
 
 class Filling:
-    """`{{field}}` takes text. Alone in a paragraph, `{{block}}` takes paragraphs, and `{{#section}}` keeps
-    what stands before `{{/section}}` only if that section is wanted.
+    """Fills in a template's placeholders.
+
+    `{{field}}` takes text. Alone in a paragraph, `{{block}}` takes paragraphs, and `{{#section}}` keeps what
+    stands before `{{/section}}` only if that section is wanted.
     """
 
     def __init__(
@@ -74,54 +82,58 @@ class Filling:
         self.used: set[str] = set()
 
     def of(self, parts: Parts) -> Parts:
+        """The template's parts, with the body, headers and footers filled in."""
         return {
-            name: self._part(part.decode("utf-8")).encode("utf-8") if _FILLED_PARTS.fullmatch(name) else part
+            name: self._fill_part(part.decode("utf-8")).encode("utf-8")
+            if _FILLED_PARTS.fullmatch(name)
+            else part
             for name, part in parts.items()
         }
 
-    def _part(self, xml: str) -> str:
-        kept, end = [], 0
+    def _fill_part(self, xml: str) -> str:
+        pieces, end = [], 0
         inside: list[str] = []
         for match in _PARAGRAPH.finditer(xml):
             wanted = all(self._sections[section] for section in inside)
-            kept += [xml[end : match.start()]] * wanted
+            if wanted:
+                pieces.append(xml[end : match.start()])
             end = match.end()
             alone = _PLACEHOLDER.fullmatch(unescape("".join(_TEXT.findall(match[0]))).strip())
             name = alone[1] if alone else ""
             if name.startswith("#"):
-                inside.append(_known(name[1:], self._sections))
+                inside.append(_check_known(name[1:], self._sections))
             elif name.startswith("/"):
                 if not inside or inside.pop() != name[1:]:
                     raise InputError(
                         f"The letter template ends the section '{name[1:]}' out of turn. Mend it."
                     )
             elif wanted:
-                kept.append(self._paragraph(match[0], name))
+                pieces.append(self._fill_paragraph(match[0], name))
         if inside:
             raise InputError(f"End the letter template's section '{inside[-1]}', which is left open.")
-        return _EMPTY_CONTAINER.sub(r"\1<w:p/>\2", "".join(kept) + xml[end:])
+        return _EMPTY_CONTAINER.sub(r"\1<w:p/>\2", "".join(pieces) + xml[end:])
 
-    def _paragraph(self, xml: str, alone: str) -> str:
+    def _fill_paragraph(self, xml: str, alone: str) -> str:
         if alone in self._blocks:
             self.used.add(alone)
             return self._blocks[alone]
-        if alone and not self._fields[_known(alone, {**self._fields, **self._blocks})]:
+        if alone and not self._fields[_check_known(alone, {**self._fields, **self._blocks})]:
             return ""
         # Word splits a placeholder across runs as it is edited, so each is sought in the whole paragraph.
         texts = [unescape(text) for text in _TEXT.findall(xml)]
         letters = list("".join(texts))
         for match in _PLACEHOLDER.finditer("".join(texts)):
-            value = self._fields[_known(match[1], self._fields)]
+            value = self._fields[_check_known(match[1], self._fields)]
             letters[match.start() : match.end()] = [value, *[""] * (len(match[0]) - 1)]
         remaining, lengths = iter(letters), iter(map(len, texts))
 
-        def refilled(_: re.Match[str]) -> str:
-            return f"{_OPEN_TEXT}{_as_text(''.join(next(remaining) for _ in range(next(lengths))))}</w:t>"
+        def refill(_: re.Match[str]) -> str:
+            return f"{_OPEN_TEXT}{_escape_text(''.join(next(remaining) for _ in range(next(lengths))))}</w:t>"
 
-        return _TEXT.sub(refilled, xml)
+        return _TEXT.sub(refill, xml)
 
 
-def _known(name: str, known: Collection[str]) -> str:
+def _check_known(name: str, known: Collection[str]) -> str:
     if name not in known:
         raise InputError(
             f"The letter template has {{{{{name}}}}}, which cannot be filled in there. The nearest is "
@@ -130,5 +142,5 @@ def _known(name: str, known: Collection[str]) -> str:
     return name
 
 
-def _as_text(words: str) -> str:
+def _escape_text(words: str) -> str:
     return escape(_NOT_XML.sub("", words), quote=False).replace("\n", f"</w:t><w:br/>{_OPEN_TEXT}")

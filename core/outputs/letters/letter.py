@@ -47,44 +47,45 @@ class Letter:
 
 
 def letter_docx(letter: Letter, office: Office) -> bytes:
+    """Fill in the office's template, or ours, and return the Word file."""
     review, comments = letter.review, letter.comments
-    parts, logo, drawn = _template(office), "", ""
+    parts, logo, map_xml = _read_template(office), "", ""
     if office.letterhead.logo:
         parts, logo = with_logo(parts, office.letterhead.logo)
     if comments:
-        parts, drawn = with_picture(
+        parts, map_xml = with_picture(
             parts,
-            _png(letter_map(review, comments)),
+            _draw_png(letter_map(review, comments)),
             "map",
             "A map of the site, with the numbers of the comments",
         )
-        drawn += blocks.caption(_numbering(comments))
+        map_xml += blocks.caption(_numbering_note(comments))
     parts, sheets = _with_sheets(parts, review)
     elsewhere = [comment.key for comment in comments]
-    is_resolved = letter.kind is LetterKind.DEFICIENCY
+    resolved = [comment.key for comment in letter.resolved] if letter.kind is LetterKind.DEFICIENCY else []
     about_runoff = any(finding.rule in elsewhere for finding in review.of_kind(Kind.RUNOFF))
     lists = {
         "logo": logo,
-        "map": drawn,
+        "map": map_xml,
         "sheet": sheets,
         "comments": blocks.comments(comments),
         "resolved": blocks.resolved(letter.resolved),
         "permits": blocks.statements(statements.permits(review, comments)),
         "standards": blocks.statements(statements.standards(review, comments)),
         "findings": blocks.statements(statements.decisions(review, elsewhere)),
-        "notes": blocks.statements(
-            statements.notes(review, elsewhere + [one.key for one in letter.resolved] * is_resolved)
-        ),
+        "notes": blocks.statements(statements.notes(review, elsewhere + resolved)),
         "fee": blocks.fee(review) if review.fee.lines or review.fee.remarks else "",
         "runoff": blocks.runoff(review) if about_runoff else "",
         "guidance": blocks.statements(statements.guidance(review)),
         "dates": blocks.statements(statements.dates(review)),
     }
     sections = {name: bool(xml) for name, xml in lists.items()} | {
-        one.value: one is letter.kind for one in LetterKind
+        kind.value: kind is letter.kind for kind in LetterKind
     }
     filling = Filling(
-        letter_fields(review, office, letter.kind.label, letter.signer) | _own_fields(letter), lists, sections
+        letter_fields(review, office, letter.kind.label, letter.signer) | _letter_only_fields(letter),
+        lists,
+        sections,
     )
     filled = filling.of(parts)
     if comments and "comments" not in filling.used:
@@ -96,7 +97,7 @@ def letter_docx(letter: Letter, office: Office) -> bytes:
 
 
 def letter_fields(review: Review, office: Office, kind: str, signer: str) -> dict[str, str]:
-    """Those that any document to the applicant has."""
+    """The text for the placeholders that any document to the applicant has."""
     head, facts = office.letterhead, review.facts
     permit = f"permit {facts.permit_number}" if facts.permit_number else ""
     about = {
@@ -140,7 +141,7 @@ def letter_fields(review: Review, office: Office, kind: str, signer: str) -> dic
     }
 
 
-def _own_fields(letter: Letter) -> dict[str, str]:
+def _letter_only_fields(letter: Letter) -> dict[str, str]:
     count, figures = len(letter.comments), letter.review.figures
     return {
         "reply_by": day(letter.reply_by),
@@ -150,25 +151,27 @@ def _own_fields(letter: Letter) -> dict[str, str]:
     }
 
 
-def _numbering(comments: Sequence[Comment]) -> str:
+def _numbering_note(comments: Sequence[Comment]) -> str:
     is_unbroken = [comment.number for comment in comments] == list(range(1, len(comments) + 1))
-    on_the_map = "The numbers on the map are those of the comments. " * any(one.shape for one in comments)
-    return (
-        f"{on_the_map}A comment keeps its number until the review "
-        f"ends{'' if is_unbroken else ', so some numbers are skipped'}."
-    )
+    skipped = "" if is_unbroken else ", so some numbers are skipped"
+    note = f"A comment keeps its number until the review ends{skipped}."
+    is_mapped = any(comment.shape for comment in comments)
+    return f"The numbers on the map are those of the comments. {note}" if is_mapped else note
 
 
 def _with_sheets(parts: Parts, review: Review) -> tuple[Parts, str]:
+    """The parts with a picture of each takeoff sheet added, and the paragraphs that show them."""
     shown = ""
     for place, overlay in enumerate(overlays(review), 1):
         about = f"The shapes that we measured, over {overlay.use.title}"
-        parts, picture = with_picture(parts, _png(overlay.figure), f"sheet{place}", about, _SHEET_HEIGHT_EMU)
+        parts, picture = with_picture(
+            parts, _draw_png(overlay.figure), f"sheet{place}", about, _SHEET_HEIGHT_EMU
+        )
         shown += picture + blocks.caption(f"{about}. Tell us if any is wrong.")
     return parts, shown
 
 
-def _png(figure: MapFigure) -> bytes:
+def _draw_png(figure: MapFigure) -> bytes:
     try:
         from ..maps.picture import map_png
     except ImportError as error:
@@ -178,7 +181,7 @@ def _png(figure: MapFigure) -> bytes:
     return map_png(figure)
 
 
-def _template(office: Office) -> Parts:
+def _read_template(office: Office) -> Parts:
     if (path := office.letter_template) is None:
         return default_template()
     try:

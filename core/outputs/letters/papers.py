@@ -41,6 +41,8 @@ class PaperKind(StrEnum):
 
 @dataclass(frozen=True)
 class Paper:
+    """All that a permit or a stop work order is written from."""
+
     review: Review  # the approved one, if there is one
     life: Life
     applied_on: date | None
@@ -56,27 +58,27 @@ class Paper:
 def permit_docx(paper: Paper, approval: Event) -> bytes:
     review, life = paper.review, paper.life
     kinds = listed(words for key, words in _PERMIT_WORDS.items() if review.permits[key] is Permit.REQUIRED)
-    kind = f"{'amended ' * (approval.step is Step.AMENDED)}{kinds or 'Chapter 14'} permit"
+    kind = f"{'amended ' if approval.step is Step.AMENDED else ''}{kinds or 'Chapter 14'} permit"
     approvals = [life.last(Step.ISSUED), *life.after_last(Step.ISSUED).all(Step.AMENDED)]
     own = dict.fromkeys(condition for event in approvals if event for condition in event.conditions)
     lists = {
-        "plan": blocks.statements(_plan(review, life, approval)),
+        "plan": blocks.statements(_plan_statements(review, life, approval)),
         "own_conditions": blocks.statements((f"{n}.", sentence(words)) for n, words in enumerate(own, 1)),
         "comments": blocks.comments(paper.comments),
-        "conditions": blocks.statements(_conditions(paper)),
+        "conditions": blocks.statements(_standard_conditions(paper)),
         "standards": blocks.statements(statements.standards(review, paper.comments)),
         "variances": blocks.statements(
             (f"Granted {day(event.when)} (14.17).", event.reason) for event in life.all(Step.VARIED)
         ),
         "paperwork": "".join(paragraph(run(sentence(matter.words))) for matter in paperwork(review, life)),
-        "dates": blocks.statements(_dates(paper, approval)),
+        "dates": blocks.statements(_date_statements(paper, approval)),
     }
-    return _filled(PaperKind.PERMIT, kind[0].upper() + kind[1:], paper, approval, lists)
+    return _fill_document(PaperKind.PERMIT, kind[0].upper() + kind[1:], paper, approval, lists)
 
 
-def _plan(review: Review, life: Life, approval: Event) -> Iterator[Said]:
+def _plan_statements(review: Review, life: Life, approval: Event) -> Iterator[Said]:
     reviewed = date.fromisoformat(review.reviewed_at[:10])
-    when = f", which we reviewed on {day(reviewed)}" * (reviewed <= approval.when)
+    when = f", which we reviewed on {day(reviewed)}" if reviewed <= approval.when else ""
     yield "Plan.", f"The submission named \u201c{review.name}\u201d{when}."
     for key, label in _AREAS.items():
         if (area := review.measures.get(key)) is not None:
@@ -89,7 +91,7 @@ def _plan(review: Review, life: Life, approval: Event) -> Iterator[Said]:
         )
 
 
-def _conditions(paper: Paper) -> Iterator[Said]:
+def _standard_conditions(paper: Paper) -> Iterator[Said]:
     figures, has_stormwater = paper.figures, paper.review.permits["stormwater"] is Permit.REQUIRED
     report, certify = (
         counted(int(figures[key].value), "day") for key in ("stabilized_notice_days", "as_built_notice_days")
@@ -138,26 +140,26 @@ def _conditions(paper: Paper) -> Iterator[Said]:
     )
 
 
-def _dates(paper: Paper, approval: Event) -> Iterator[Said]:
+def _date_statements(paper: Paper, approval: Event) -> Iterator[Said]:
     start = paper.figures[START]
     by = f", by {day(due_after(paper.applied_on, start))}" if paper.applied_on else ""
     yield (
         "Starting work.",
         f"Start within {counted(int(start.value), 'year')} of the application{by} ({start.clause}).",
     )
-    yield "Appeal.", _appeal(paper, approval)
+    yield "Appeal.", _appeal_text(paper, approval)
 
 
-def _appeal(paper: Paper, event: Event) -> str:
+def _appeal_text(paper: Paper, event: Event) -> str:
     return statements.appeal(paper.review, f", by {day(due_after(event.when, paper.figures[APPEAL]))}")
 
 
 def stop_work_docx(paper: Paper) -> bytes:
     orders = paper.life.stop_orders
     notices = [
-        f"Notice was given on {day(one.when)}{one.at and f' at {clock_time(one.at)}'}, by "
-        f"{listed(means.words for means in one.means)}."
-        for one in orders
+        f"Notice was given on {day(order.when)}{order.at and f' at {clock_time(order.at)}'}, by "
+        f"{listed(means.words for means in order.means)}."
+        for order in orders
     ]
     if due := time_to_correct(paper.figures, orders):
         time = paragraph(run(sentence(f"Correct it by {due.when}"), bold=True))
@@ -167,12 +169,15 @@ def stop_work_docx(paper: Paper) -> bytes:
     else:
         time = paragraph(run("Correct it at once.", bold=True))
         after = "After further notice, we may do the work that is needed and charge you for it"
-    problems = dict.fromkeys(one.reason for one in orders if one.reason)
+    problems = dict.fromkeys(order.reason for order in orders if order.reason)
     limited = (
         "If you appeal before the time to correct runs out, we may act only against an imminent hazard, or "
         "to prevent injury or damage off the site "
         "(14.18(4))."
     )
+    appeal = _appeal_text(paper, orders[0])
+    if paper.review.county_jurisdiction is not False:
+        appeal += f" {limited}"
     lists = {
         "problems": "".join(paragraph(run(words)) for words in problems),
         "time": time + paragraph(run(" ".join(notices))),
@@ -182,16 +187,16 @@ def stop_work_docx(paper: Paper) -> bytes:
                 "(14.18(3))."
             )
         ),
-        "appeal": paragraph(
-            run(f"{_appeal(paper, orders[0])} {limited * (paper.review.county_jurisdiction is not False)}")
-        ),
+        "appeal": paragraph(run(appeal)),
     }
-    return _filled(PaperKind.STOP_WORK, PaperKind.STOP_WORK.label, paper, orders[0], lists)
+    return _fill_document(PaperKind.STOP_WORK, PaperKind.STOP_WORK.label, paper, orders[0], lists)
 
 
-def _filled(kind: PaperKind, title: str, paper: Paper, event: Event, lists: Mapping[str, str]) -> bytes:
+def _fill_document(
+    kind: PaperKind, title: str, paper: Paper, event: Event, lists: Mapping[str, str]
+) -> bytes:
     review, office = paper.review, paper.office
-    if holders := [one.party for one in paper.life.all(Step.TRANSFERRED) if one.party]:
+    if holders := [transfer.party for transfer in paper.life.all(Step.TRANSFERRED) if transfer.party]:
         facts = replace(review.facts, applicant=holders[-1], applicant_contact=None, applicant_address=None)
         review = replace(review, facts=facts)
     parts, logo = default_template(f"{kind}.txt"), ""

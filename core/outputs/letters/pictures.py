@@ -16,6 +16,7 @@ _JPEG_FRAMES = (0xC0, 0xC1, 0xC2)
 
 
 def with_logo(parts: Parts, path: Path) -> tuple[Parts, str]:
+    """The file's parts with the logo added, and the paragraph that shows it."""
     try:
         return with_picture(parts, path.read_bytes(), "logo", "The office's logo", _LOGO_HEIGHT_EMU)
     except (OSError, IndexError, ZeroDivisionError, struct.error, ValueError) as error:
@@ -26,7 +27,7 @@ def with_picture(
     parts: Parts, image: bytes, name: str, about: str, tallest_emu: int = _MAP_HEIGHT_EMU
 ) -> tuple[Parts, str]:
     """The file's parts with the image added, and the paragraph that shows it."""
-    kind, width, height = _described(image)
+    kind, width, height = _format_and_size(image)
     scale = min(tallest_emu / height, _WIDEST_EMU / width)
     media = f"media/planreview-{name}.{kind}"
     relationship = (
@@ -35,22 +36,22 @@ def with_picture(
     content_type = f'<Override PartName="/word/{media}" ContentType="image/{kind}"/>'
     added = {
         f"word/{media}": image,
-        _RELATIONSHIPS: _before_end(parts[_RELATIONSHIPS], f'{relationship}Target="{media}"/>'),
-        "[Content_Types].xml": _before_end(parts["[Content_Types].xml"], content_type),
+        _RELATIONSHIPS: _append_element(parts[_RELATIONSHIPS], f'{relationship}Target="{media}"/>'),
+        "[Content_Types].xml": _append_element(parts["[Content_Types].xml"], content_type),
     }
     size = f'cx="{round(width * scale)}" cy="{round(height * scale)}"'
     return parts | added, paragraph(
-        _drawing(size, 9000 + len(parts), name, about),
+        _drawing_xml(size, 9000 + len(parts), name, about),
         look='<w:keepNext/><w:spacing w:before="120" w:after="60"/>',
     )
 
 
-def _before_end(xml: bytes, element: str) -> bytes:
+def _append_element(xml: bytes, element: str) -> bytes:
     body, _, closing = xml.rpartition(b"</")
     return body + element.encode() + b"</" + closing
 
 
-def _described(image: bytes) -> tuple[str, int, int]:
+def _format_and_size(image: bytes) -> tuple[str, int, int]:
     if image.startswith(b"\x89PNG"):
         width, height = struct.unpack(">II", image[16:24])
         return "png", width, height
@@ -63,7 +64,7 @@ def _described(image: bytes) -> tuple[str, int, int]:
     return "jpeg", width, height
 
 
-def _drawing(size: str, number: int, name: str, about: str) -> str:
+def _drawing_xml(size: str, number: int, name: str, about: str) -> str:
     drawing = f"{_SCHEMAS}/drawingml/2006"
     return (
         f'<w:r><w:drawing><wp:inline xmlns:wp="{drawing}/wordprocessingDrawing"><wp:extent {size}/>'

@@ -38,6 +38,8 @@ _WHERE_IT_LIES = (Kind.WATERSHED, Kind.PLACE, Kind.STRIP)
 
 
 def summary(review: Review) -> str:
+    """A few sentences on which permits are needed, and the fee."""
+
     def having(*permits: Permit) -> list[str]:
         return [words for key, words in _A_PERMIT.items() if review.permits[key] in permits]
 
@@ -46,22 +48,27 @@ def summary(review: Review) -> str:
         having(Permit.EXEMPT, Permit.NOT_TRIGGERED),
         having(Permit.UNKNOWN),
     )
-    said = [f"The project needs {listed(needed)}."] * bool(needed)
-    said += [f"{'It' if said else 'The project'} does not need {listed(spared, 'or')}."] * bool(spared)
-    said += [
-        f"We cannot yet tell whether {'it' if said else 'the project'} needs {listed(unsure, 'or')}."
-    ] * bool(unsure)
+    sentences = [f"The project needs {listed(needed)}."] if needed else []
+    if spared:
+        sentences.append(f"{'It' if sentences else 'The project'} does not need {listed(spared, 'or')}.")
+    if unsure:
+        sentences.append(
+            f"We cannot yet tell whether {'it' if sentences else 'the project'} needs {listed(unsure, 'or')}."
+        )
     if review.fee.total:
-        said.append(f"The fee is {review.fee.text}{'' if review.fee.complete else ', and may rise'}.")
+        sentences.append(f"The fee is {review.fee.text}{'' if review.fee.complete else ', and may rise'}.")
     else:
-        said.append("There is no fee." if review.fee.complete else "The fee is not yet known.")
+        sentences.append("There is no fee." if review.fee.complete else "The fee is not yet known.")
     for key, permit in review.permits.items():
         if permit is not Permit.NOT_TRIGGERED:
-            said += [f"{advice} ({offer.clause})." for offer, advice in unclaimed_exemptions(review, key)]
-    return " ".join(said)
+            sentences += [
+                f"{advice} ({offer.clause})." for offer, advice in unclaimed_exemptions(review, key)
+            ]
+    return " ".join(sentences)
 
 
 def basis(review: Review) -> str:
+    """How the areas were measured, and that they are not a survey."""
     if review.taken_off:
         return statement(review.taken_off)
     if review.is_traced:
@@ -73,17 +80,20 @@ def basis(review: Review) -> str:
 
 
 def permits(review: Review, comments: Sequence[Comment]) -> Iterator[Said]:
+    """Whether each permit is required, and why."""
     for key, title in PERMIT_TITLES.items():
-        yield f"{title}: {_PERMIT_VERDICTS[review.permits[key]]}.", _why(review, key, comments)
+        yield f"{title}: {_PERMIT_VERDICTS[review.permits[key]]}.", _permit_reason(review, key, comments)
 
 
-def _why(review: Review, key: str, comments: Sequence[Comment]) -> str:
+def _permit_reason(review: Review, key: str, comments: Sequence[Comment]) -> str:
     permit, triggers = review.permits[key], permit_triggers(review, key)
     if permit is Permit.REQUIRED:
-        return " ".join(_cited(finding) for finding in triggers if finding.status is Status.APPLIES)
+        return " ".join(
+            _text_with_clause(finding) for finding in triggers if finding.status is Status.APPLIES
+        )
     if permit is Permit.EXEMPT:
         lifting = [f for f in (*permit_exemptions(review, key), *triggers) if f.status is Status.EXEMPT]
-        return " ".join(map(_cited, lifting))
+        return " ".join(map(_text_with_clause, lifting))
     if permit is Permit.NOT_TRIGGERED:
         return f"None of the conditions in {_TRIGGERS_IN[key]} is met by the plan as it stands."
     open_ones = {
@@ -93,22 +103,23 @@ def _why(review: Review, key: str, comments: Sequence[Comment]) -> str:
     numbers = [str(comment.number) for comment in comments if comment.key in open_ones]
     if not numbers:
         return "It turns on a question that we have still to decide."
-    return f"It turns on your answer to comment{'s' * (len(numbers) > 1)} {listed(numbers)}."
+    return f"It turns on your answer to comment{'s' if len(numbers) > 1 else ''} {listed(numbers)}."
 
 
-def _cited(finding: Finding) -> str:
+def _text_with_clause(finding: Finding) -> str:
     lead = f"{finding.subject.capitalize()}: " if finding.decided else ""
     return f"{lead}{told(finding)} See {finding.clause}."
 
 
 def standards(review: Review, comments: Sequence[Comment]) -> Iterator[Said]:
+    """Each performance standard with its result. Those that come only with a permit are grouped."""
     numbers = {comment.key: comment.number for comment in comments}
     for key, kind in STANDARD_KINDS.items():
-        stated = _standards(review, key)
+        stated = _stated_standards(review, key)
         for finding in stated:
             verdict = _VERDICTS.get(finding.status, "not yet determined")
             verdict = "a goal" if finding.judgement and not finding.decided else verdict
-            verdict += ", under a variance" * bool(finding.variance)
+            verdict += ", under a variance" if finding.variance else ""
             words = (
                 f"See comment {numbers[finding.rule]}."
                 if finding.rule in numbers
@@ -123,8 +134,8 @@ def standards(review: Review, comments: Sequence[Comment]) -> Iterator[Said]:
             yield f"{lead}: {verdict}.", f"These come with {_A_PERMIT[key]}."
 
 
-def _standards(review: Review, key: str) -> list[Finding]:
-    """Those that have more to say than that there is no permit."""
+def _stated_standards(review: Review, key: str) -> list[Finding]:
+    """A permit's standards that have more to say than that there is no permit."""
     return [
         f
         for f in permit_standards(review, key)
@@ -134,7 +145,10 @@ def _standards(review: Review, key: str) -> list[Finding]:
 
 def decisions(review: Review, elsewhere: Collection[str]) -> Iterator[Said]:
     """Where the site lies, and each decision or note that the letter does not give under another heading."""
-    stated = {*elsewhere, *(finding.rule for key in PERMIT_TITLES for finding in _standards(review, key))}
+    stated = {
+        *elsewhere,
+        *(finding.rule for key in PERMIT_TITLES for finding in _stated_standards(review, key)),
+    }
     for key, permit in review.permits.items():
         deciding = {Permit.REQUIRED: Status.APPLIES, Permit.EXEMPT: Status.EXEMPT}.get(permit)
         stated |= {
@@ -146,37 +160,41 @@ def decisions(review: Review, elsewhere: Collection[str]) -> Iterator[Said]:
         tells_where = finding.kind in _WHERE_IT_LIES and finding.status in (Status.FLAG, Status.APPLIES)
         if finding.rule not in stated and (finding.decided or notes_on(finding) or tells_where):
             yield f"{finding.title} ({finding.clause}).", told(finding)
-    for one in review.changed_figures:
-        if one.clause != "14.15":
+    for figure in review.changed_figures:
+        if figure.clause != "14.15":
             yield (
-                f"{one.label} ({one.clause}).",
-                f"It is {one.office} here, where the county has {one.county}.",
+                f"{figure.label} ({figure.clause}).",
+                f"It is {figure.office} here, where the county has {figure.county}.",
             )
 
 
 def notes(review: Review, elsewhere: Collection[str]) -> Iterator[Said]:
+    """The reviewer's notes on the findings that are not among those keys."""
     for finding in review.findings:
-        if finding.rule not in elsewhere and (said := notes_on(finding)):
-            yield f"{finding.title} ({finding.clause}).", " ".join(said)
+        if finding.rule not in elsewhere and (remarks := notes_on(finding)):
+            yield f"{finding.title} ({finding.clause}).", " ".join(remarks)
 
 
 def guidance(review: Review) -> Iterator[Said]:
+    """What is flagged from the county's manual."""
     for item in review.guidance:
         if item.status is Status.FLAG and item.topic != "depression":
             yield f"{item.title}.", f"{item.message} ({item.source})"
 
 
 def dates(review: Review) -> Iterator[Said]:
+    """The deadlines to start work and to appeal."""
     for deadline in review.deadlines:
         due = f", by {day(deadline.due)}" if deadline.due else ""
         if deadline.key == "start_within_years" and Permit.REQUIRED in review.permits.values():
             yield "Starting work.", f"{deadline.label} {deadline.rule}{due} ({deadline.clause})."
         elif deadline.key == "appeal_days":
             is_this_decision = deadline.start is not None and deadline.start >= date.today()
-            yield "Appeal.", appeal(review, due * is_this_decision)
+            yield "Appeal.", appeal(review, due if is_this_decision else "")
 
 
 def appeal(review: Review, due: str) -> str:
+    """How to appeal. `due` is a phrase with the last day, or ""."""
     municipal = "follows the municipality's own process (14.16(2))"
     if review.county_jurisdiction is False:
         return f"An appeal {municipal}."

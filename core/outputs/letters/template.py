@@ -39,8 +39,9 @@ _PAGE = (
 
 
 def default_template(name: str = "letter.txt") -> Parts:
+    """The parts of a Word file, built from one of the text files beside this one."""
     lines = Path(__file__).with_name(name).read_text("utf-8").splitlines()
-    body = "".join(map(_paragraph, lines)) + _PAGE
+    body = "".join(map(_template_paragraph, lines)) + _PAGE
     page_number = f'<w:fldSimple w:instr="PAGE">{run("1", size_pt=8.5)}</w:fldSimple>'
     footer = paragraph(
         run("{{kind}}, {{date}}, page ", size_pt=8.5), page_number, look='<w:jc w:val="right"/>'
@@ -65,10 +66,11 @@ def default_template(name: str = "letter.txt") -> Parts:
 
 
 def write_template(path: Path) -> None:
+    """Save the standard letter template, for an office to edit."""
     write_atomically(path, zipped(default_template()))
 
 
-def _paragraph(line: str) -> str:
+def _template_paragraph(line: str) -> str:
     style, _, words = line.partition(": ")
     if style in _STYLES:
         return paragraph(run(words), look=f'<w:pStyle w:val="{style}"/>')

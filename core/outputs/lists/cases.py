@@ -26,6 +26,7 @@ _LINE_OCTETS = 75
 
 
 def how_soon(due: Due, today: date) -> str:
+    """When something is due, in words: today, in 3 days, or 2 days overdue."""
     days = (due.date - today).days
     if days == 0:
         return "today"
@@ -48,6 +49,7 @@ def as_json(case: ListedCase) -> dict[str, Any]:
 
 
 def as_lines(cases: Sequence[ListedCase], today: date) -> Iterator[str]:
+    """The cases by stage with what is due, for a terminal. They must be in order of stage."""
     for stage, group in groupby(cases, lambda case: case.stage):
         members = list(group)
         yield f"{stage.label} ({len(members):,})"
@@ -59,17 +61,20 @@ def as_lines(cases: Sequence[ListedCase], today: date) -> Iterator[str]:
 
 
 def event_lines(events: Sequence[tuple[str, Event, bool]]) -> Iterator[str]:
-    """Each with the name by which it can be withdrawn."""
-    for name, event, stands in events:
+    """A case's events for a terminal, each with the name by which it can be withdrawn."""
+    for name, event, is_standing in events:
         yield (
-            f"{event.when}  {event.step.spec.label}{'' if stands else ' (withdrawn)'}, by {event.name}  "
+            f"{event.when}  {event.step.spec.label}{'' if is_standing else ' (withdrawn)'}, by {event.name}  "
             f"[{name}]"
         )
-        yield from (f"{'':12}{words}" for words in (*event.details, *event.files) if stands)
+        yield from (f"{'':12}{words}" for words in (*event.details, *event.files) if is_standing)
 
 
 def export(path: Path, cases: Sequence[ListedCase], today: date) -> Path:
-    """A calendar of ours is replaced. A spreadsheet is not, since someone may have typed in it."""
+    """Write the cases as a .csv or an .ics file.
+
+    A calendar of ours is replaced. A spreadsheet is not, since someone may have typed in it.
+    """
     if path.suffix.lower() == ".ics":
         write_atomically(
             path, _calendar(cases), lambda old: old.read_bytes().startswith(_CALENDAR_START.encode())
@@ -97,7 +102,10 @@ def _spreadsheet(cases: Sequence[ListedCase], today: date) -> str:
 
 
 def _calendar(cases: Sequence[ListedCase]) -> str:
-    """RFC 5545. A clock keeps its UID when its date moves, so importing again moves it."""
+    """The due dates as iCalendar (RFC 5545).
+
+    Each keeps its UID when its date moves, so an import moves it.
+    """
     lines = []
     for case in cases:
         for due in case.due:
@@ -108,20 +116,20 @@ def _calendar(cases: Sequence[ListedCase]) -> str:
                 f"DTSTAMP:{datetime.now(UTC):%Y%m%dT%H%M%SZ}",
                 f"DTSTART;VALUE=DATE:{due.date:%Y%m%d}",
                 f"DTEND;VALUE=DATE:{due.date + timedelta(1):%Y%m%d}",
-                f"SUMMARY:{_escaped(f'{case.title}: {due.what}')}",
-                f"DESCRIPTION:{_escaped(f'By {due.when}, under {due.clause}. {case.folder}')}",
-                *([f"LOCATION:{_escaped(case.site_address)}"] if case.site_address else []),
+                f"SUMMARY:{_escape_ical(f'{case.title}: {due.what}')}",
+                f"DESCRIPTION:{_escape_ical(f'By {due.when}, under {due.clause}. {case.folder}')}",
+                *([f"LOCATION:{_escape_ical(case.site_address)}"] if case.site_address else []),
                 "TRANSP:TRANSPARENT",
                 "END:VEVENT",
             ]
-    return _CALENDAR_START + "".join(f"{_folded(line)}\r\n" for line in [*lines, "END:VCALENDAR"])
+    return _CALENDAR_START + "".join(f"{_fold_line(line)}\r\n" for line in [*lines, "END:VCALENDAR"])
 
 
-def _escaped(text: str) -> str:
+def _escape_ical(text: str) -> str:
     return re.sub(r"[\\;,]", r"\\\g<0>", " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split()))
 
 
-def _folded(line: str) -> str:
+def _fold_line(line: str) -> str:
     pieces = [""]
     for letter in line:
         if len((pieces[-1] + letter).encode()) > _LINE_OCTETS:

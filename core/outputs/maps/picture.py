@@ -74,7 +74,7 @@ class _Canvas:
         mask = Image.new("L", self.image.size)
         draw, width = ImageDraw.Draw(mask), max(1, round(stroke.width * units_per_mm * self.scale))
         for line in lines:
-            for run in _dashes(shapely.get_coordinates(line), [units_per_mm * one for one in stroke.dashes]):
+            for run in _dashes(shapely.get_coordinates(line), [units_per_mm * mm for mm in stroke.dashes]):
                 draw.line(self.pixels(run), rgba(stroke.color)[3], width, joint="curve")
         self.image.paste(stroke.color[:7], mask=mask)
 

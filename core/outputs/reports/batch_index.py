@@ -13,7 +13,7 @@ INDEX_PAGE = Page("batch", "<title>Plan reviews: ")
 
 
 def index_html(batch: Batch) -> str:
-    """With no results, the page says that the batch has not finished."""
+    """The batch's page. With no results, it says that the batch has not finished."""
     return render(
         "batch_index.html",
         batch=batch,

@@ -20,7 +20,7 @@ _ROWS_AT_A_TIME = 200
 
 
 class SiteShapes(ExitStack):
-    """Shapes wait in a scratch file, so that memory does not grow with the inbox."""
+    """Each submission's site, held in a scratch file so that memory does not grow with the inbox."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -39,7 +39,7 @@ class SiteShapes(ExitStack):
 
 
 def write_sites(path: Path, batch: Batch, shapes: SiteShapes, beside: Path) -> None:
-    """Any other layers in the file `beside` are carried over."""
+    """Write the layer of sites. Any other layers in the file `beside` are carried over."""
     carry_over(beside, path, but_for=[SITES_LAYER])
     for start in range(0, max(len(batch.results), 1), _ROWS_AT_A_TIME):
         results = batch.results[start : start + _ROWS_AT_A_TIME]

@@ -38,7 +38,7 @@ SUMMARY_START = "submission,status,outcome,".encode("utf-8-sig")
 
 
 def summary_row(result: Result) -> dict[str, Any]:
-    """A refused submission has no figures, and neither has a fee that is not yet known."""
+    """A submission's value for each column. A refused one has no figures, nor has a fee not yet known."""
     row: dict[str, Any] = dict.fromkeys(COLUMNS) | {
         "submission": result.submission,
         "status": result.status,
@@ -68,8 +68,8 @@ def summary_row(result: Result) -> dict[str, Any]:
 
 
 def write_summary(path: Path, batch: Batch) -> None:
-    """Excel takes a file for UTF-8 only if it starts with a byte order mark."""
-    extras = _headings(dict.fromkeys(key for result in batch.results for key in result.extras))
+    """Write summary.csv, with the byte order mark that Excel needs to take it for UTF-8."""
+    extras = _extra_headings(dict.fromkeys(key for result in batch.results for key in result.extras))
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         table = csv.writer(file)
         table.writerow(map(inert, [*COLUMNS, *extras.values()]))
@@ -79,8 +79,8 @@ def write_summary(path: Path, batch: Batch) -> None:
             table.writerow(map(inert, [*row.values(), *(result.extras.get(key) for key in extras)]))
 
 
-def _headings(extras: Iterable[str]) -> dict[str, str]:
-    """The clerk's own `status` or `fee` must not pass for the review's."""
+def _extra_headings(extras: Iterable[str]) -> dict[str, str]:
+    """A heading for each of the clerk's own columns, whose `status` or `fee` must not pass for ours."""
     taken, headings = set(COLUMNS), {}
     for extra in extras:
         heading = extra

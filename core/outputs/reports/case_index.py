@@ -21,9 +21,9 @@ from ..letters.papers import PaperKind
 from .pages import render
 
 CASE_HTML = "case.html"
-_WRITTEN = {kind.value: kind.label for kind in (*LetterKind, *PaperKind)}
-_KEPT_FOLDERS = (JOURNAL_FOLDER, HISTORY_FOLDER, "earlier", "approved", "attachments")
-_KEPT_ENDINGS = (".json", ".gpkg", ".tif")
+_DOCUMENT_LABELS = {kind.value: kind.label for kind in (*LetterKind, *PaperKind)}
+_INTERNAL_FOLDERS = (JOURNAL_FOLDER, HISTORY_FOLDER, "earlier", "approved", "attachments")
+_INTERNAL_SUFFIXES = (".json", ".gpkg", ".tif")
 _COMMENT_VERBS = {
     CommentState.OPEN: "written",
     CommentState.RESOLVED: "resolved",
@@ -33,6 +33,8 @@ _COMMENT_VERBS = {
 
 @dataclass(frozen=True)
 class PackedRound:
+    """One round of a case, as it is packed into the record."""
+
     prefix: str  # of its files in the record
     name: str
     review: Review | None  # None where it cannot be read
@@ -42,6 +44,8 @@ class PackedRound:
 
 @dataclass(frozen=True)
 class Item:
+    """One dated line of the index."""
+
     when: date
     title: str
     said: tuple[str, ...] = ()
@@ -53,13 +57,14 @@ class Item:
 
 
 def case_html(case: ListedCase, rounds: Sequence[PackedRound], applied_on: date | None, made_on: date) -> str:
+    """The index's page: every review, document and entry of the case, by date."""
     items = [Item(applied_on, "Application filed", rank=0)] if applied_on else []
-    for number, one in enumerate(rounds, 1):
-        items += [*_reviews(number, one, made_on), *_documents(one)]
+    for number, packed in enumerate(rounds, 1):
+        items += [*_review_items(number, packed, made_on), *_document_items(packed)]
     journal = Journal()
-    for one in rounds:  # later rounds carry copies of the entries
-        journal = journal.joined(one.journal)
-    items += _entries(journal, rounds)
+    for packed in rounds:  # later rounds carry copies of the entries
+        journal = journal.joined(packed.journal)
+    items += _journal_items(journal, rounds)
     items.sort(key=lambda item: (item.when, item.rank))
     return render(
         "case_index.html",
@@ -71,115 +76,124 @@ def case_html(case: ListedCase, rounds: Sequence[PackedRound], applied_on: date 
     )
 
 
-def _links(one: PackedRound, names: Mapping[str, str]) -> dict[str, str]:
-    return {words: quote(one.prefix + name) for words, name in names.items() if name in one.files}
+def _links(packed: PackedRound, names: Mapping[str, str]) -> dict[str, str]:
+    """Links by their words, for those of the named files that the round has."""
+    return {words: quote(packed.prefix + name) for words, name in names.items() if name in packed.files}
 
 
-def _reviews(number: int, one: PackedRound, made_on: date) -> Iterator[Item]:
+def _review_items(number: int, packed: PackedRound, made_on: date) -> Iterator[Item]:
     names = {"The review": REPORT_HTML, "The files as sent": INPUTS_ZIP, "What changed": COMPARISON_HTML}
-    if (review := one.review) is None:
-        said = (
-            f"The office's copy of \u201c{one.name}\u201d is damaged. Its files are included as they were "
+    if (review := packed.review) is None:
+        details = (
+            f"The office's copy of \u201c{packed.name}\u201d is damaged. Its files are included as they were "
             "found.",
         )
         yield Item(
-            max(one.files.values(), default=made_on),
+            max(packed.files.values(), default=made_on),
             f"Round {number} cannot be read",
-            said,
-            _links(one, names),
+            details,
+            _links(packed, names),
         )
         return
-    for name in sorted(one.files):
+    for name in sorted(packed.files):
         if name.startswith(f"{HISTORY_FOLDER}/") and name.endswith(f"/{REPORT_HTML}"):
             title, links = (
                 f"An earlier review of round {number}, since replaced",
-                _links(one, {"That review": name}),
+                _links(packed, {"That review": name}),
             )
             yield Item(
-                _day_in(name.split("/")[1]) or one.files[name], title, links=links, is_main=False, rank=0
+                _date_in_name(name.split("/")[1]) or packed.files[name],
+                title,
+                links=links,
+                is_main=False,
+                rank=0,
             )
     results = [f"{title}: {review.permits[key].label.lower()}." for key, title in PERMIT_TITLES.items()]
-    said = (
+    details = (
         f"The submission is named \u201c{review.name}\u201d. {' '.join(results)} Fee: {review.fee.text}.",
     )
     yield Item(
         date.fromisoformat(review.reviewed_at[:10]),
         f"Round {number} reviewed",
-        said,
-        _links(one, names),
+        details,
+        _links(packed, names),
         rank=0,
     )
 
 
-def _documents(one: PackedRound) -> Iterator[Item]:
+def _document_items(packed: PackedRound) -> Iterator[Item]:
     """Letters, exhibits, and whatever staff have put in the folder."""
-    for name, changed in one.files.items():
+    for name, changed in packed.files.items():
         path = PurePosixPath(name)
-        is_ours = name in (REPORT_HTML, INPUTS_ZIP, COMPARISON_HTML) or path.suffix in _KEPT_ENDINGS
-        if is_ours or path.parts[0] in _KEPT_FOLDERS:
+        is_ours = name in (REPORT_HTML, INPUTS_ZIP, COMPARISON_HTML) or path.suffix in _INTERNAL_SUFFIXES
+        if is_ours or path.parts[0] in _INTERNAL_FOLDERS:
             continue
-        written = _WRITTEN.get(path.stem[11:].partition("-")[0]) if path.parts[0] == "letters" else None
+        written = (
+            _DOCUMENT_LABELS.get(path.stem[11:].partition("-")[0]) if path.parts[0] == "letters" else None
+        )
         other = "Exhibit" if path.parts[0] == "exhibits" else "Other document"
         title = f"{written} written" if written else f"{other}: {path.name}"
-        yield Item(_day_in(path.name) or changed, title, links=_links(one, {"Open it": name}), rank=2)
+        yield Item(
+            _date_in_name(path.name) or changed, title, links=_links(packed, {"Open it": name}), rank=2
+        )
 
 
-def _day_in(name: str) -> date | None:
+def _date_in_name(name: str) -> date | None:
     try:
         return date.fromisoformat(name[:10])
     except ValueError:
         return None
 
 
-def _entries(journal: Journal, rounds: Sequence[PackedRound]) -> Iterator[Item]:
+def _journal_items(journal: Journal, rounds: Sequence[PackedRound]) -> Iterator[Item]:
     titles = {f.rule: f"{f.title} ({f.clause})" for one in rounds if one.review for f in one.review.findings}
-    events, gone = events_in(journal)
-    taken_back = {
+    events, withdrawn_names = events_in(journal)
+    withdrawal_notes = {
         one.entry: f"Withdrawn by {one.name} on {day(one.made_on)}. {one.reason}"
         for one in journal.of(Withdrawal)
     }
     for name, entry in journal.entries.items():
-        withdrawn = taken_back.get(name, "Later changed." * (name in gone))
+        withdrawn = withdrawal_notes.get(name, "Later changed." if name in withdrawn_names else "")
         if isinstance(entry, Decision) and entry.action is not Action.VARY:
-            yield _decision(
+            yield _decision_item(
                 entry, titles.get(entry.rule, "A finding that the review no longer makes"), withdrawn
             )
         elif event := events.get(name):
-            yield _event(
+            yield _event_item(
                 event,
                 entry.terms.findings if isinstance(entry, Decision) and entry.terms else (),
                 rounds,
                 withdrawn,
             )
         elif isinstance(entry, OwnComment):
-            said = tuple(filter(None, (entry.text, entry.reason)))
+            details = tuple(filter(None, (entry.text, entry.reason)))
             title = f"Comment to the applicant {_COMMENT_VERBS[entry.state]}"
-            yield Item(entry.made_on, title, said, by=entry.name, withdrawn=withdrawn, is_main=False)
+            yield Item(entry.made_on, title, details, by=entry.name, withdrawn=withdrawn, is_main=False)
         elif isinstance(entry, ChecklistMark):
             clause = load_catalogue()[entry.key]
             title = f"Checklist: {clause.heading} ({clause.citation}), {entry.mark.label.lower()}"
-            said = (entry.reason,) * bool(entry.reason)
-            yield Item(entry.made_on, title, said, by=entry.name, withdrawn=withdrawn, is_main=False)
+            details = (entry.reason,) if entry.reason else ()
+            yield Item(entry.made_on, title, details, by=entry.name, withdrawn=withdrawn, is_main=False)
 
 
-def _decision(decision: Decision, finding: str, withdrawn: str) -> Item:
+def _decision_item(decision: Decision, finding: str, withdrawn: str) -> Item:
     verdict = f" as {decision.status.label.lower()}" if decision.status else ""
     done = "Earlier decision withdrawn" if decision.action is Action.WITHDRAW else decision.action.done
-    said = (
+    details = (
         "A private note. Its text is among the record's files."
         if decision.private
         else f"{done}{verdict}: {decision.reason}"
     )
     return Item(
-        decision.made_on, finding, (sentence(said),), by=decision.name, withdrawn=withdrawn, is_main=False
+        decision.made_on, finding, (sentence(details),), by=decision.name, withdrawn=withdrawn, is_main=False
     )
 
 
-def _event(event: Event, findings: Sequence[str], rounds: Sequence[PackedRound], withdrawn: str) -> Item:
+def _event_item(event: Event, findings: Sequence[str], rounds: Sequence[PackedRound], withdrawn: str) -> Item:
     names = {f"Photo or file {n}": name for n, name in enumerate(event.files, 1)}
     names |= {"The review as approved": f"{event.approved.kept_in}/{REPORT_HTML}"} if event.approved else {}
-    links = {words: link for one in reversed(rounds) for words, link in _links(one, names).items()}
-    lost = ("A file that was kept with this entry is missing.",) * (len(links) < len(names))
+    links = {words: link for packed in reversed(rounds) for words, link in _links(packed, names).items()}
+    lost = ("A file that was kept with this entry is missing.",) if len(links) < len(names) else ()
     spec = event.step.spec
     entered = f", entered {day(event.made_on)}" if event.made_on and event.made_on != event.when else ""
     title = f"{spec.label} ({spec.clause})" if spec.clause else spec.label

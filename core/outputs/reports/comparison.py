@@ -17,9 +17,10 @@ COMPARISON_PAGE = Page("comparison", "<title>Resubmittal: ")
 
 
 def comparison_html(comparison: Comparison, related: Mapping[str, str] | None = None) -> str:
+    """The page of what changed between two rounds. `related` are the pages beside it, by their titles."""
     review, catalogue = comparison.later, load_catalogue()
     shown = {name: review.layers[name] for name in ("site", "lots", "disturbed") if name in review.layers}
-    drawn = replace(review, findings=(), layers=shown | {"changes": comparison.changes})
+    changes_only = replace(review, findings=(), layers=shown | {"changes": comparison.changes})
     anchors = {clause.anchor for clause in review.clauses}
 
     related = {
@@ -35,7 +36,7 @@ def comparison_html(comparison: Comparison, related: Mapping[str, str] | None = 
         "comparison.html",
         comparison=comparison,
         review=review,
-        map=report_map(drawn),
+        map=report_map(changes_only),
         link=link,
         related=related,
         heading=HEADING,
@@ -43,12 +44,15 @@ def comparison_html(comparison: Comparison, related: Mapping[str, str] | None = 
 
 
 def comment_line(comment: Comment) -> str:
+    """A comment on one line, for a terminal."""
     stale = " The decision on it is stale." if comment.stale else ""
     bullet = f"{comment.number}." if comment.number else "-"
-    return f"  {bullet} {comment.title}{f' ({comment.clause})' * bool(comment.clause)}: {comment.gist}{stale}"
+    clause = f" ({comment.clause})" if comment.clause else ""
+    return f"  {bullet} {comment.title}{clause}: {comment.gist}{stale}"
 
 
 def comparison_lines(comparison: Comparison) -> list[str]:
+    """What changed between two rounds, for a terminal."""
     lines = [
         row.text if row.change else f"{row.label}: {row.later}, as before" for row in comparison.headline
     ]

@@ -25,10 +25,12 @@ def hydrograph_svg(runoff: RunoffCheck, years: int) -> str:
 
 
 def flow_line(name: str, stroke: str, points: Points, peak_cfs: float | None) -> Line:
+    """A hydrograph as a line whose legend gives its peak."""
     return Line(f"{name}: {'not known' if peak_cfs is None else f'peak {peak_cfs:,.2f} cfs'}", stroke, points)
 
 
 def flows_svg(title: str, lines: Sequence[Line]) -> str:
+    """Plot hydrographs together, or return "" if none has points."""
     points = [point for line in lines for point in line.points]
     if not points:
         return ""
@@ -36,12 +38,12 @@ def flows_svg(title: str, lines: Sequence[Line]) -> str:
     busy = [hour for hour, cfs in points if cfs > _SHOWN_ABOVE * peak] or [12]
     last = min(max(peak_hour + 2, *busy), peak_hour + _LATEST_HOUR)
     hours = ticks(max(0, min(peak_hour - 1, *busy) - 0.5), last + 0.5, most=9)
-    cropped = [replace(line, points=_cropped(line.points, hours[0], hours[-1])) for line in lines]
+    cropped = [replace(line, points=_crop(line.points, hours[0], hours[-1])) for line in lines]
     flows = Axis("Flow (cfs)", ticks(0, max(peak, 0.05), most=5))
     return line_svg(title, Axis("Hour of the storm", hours), flows, cropped)
 
 
-def _cropped(curve: Points, first: float, last: float) -> Points:
+def _crop(curve: Points, first: float, last: float) -> Points:
     if not curve:
         return curve
     hours, flows = zip(*curve, strict=True)

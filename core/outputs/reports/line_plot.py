@@ -1,4 +1,4 @@
-"""Lines on two axes, as an inline SVG that reads in greyscale."""
+"""Lines on two axes, as an inline SVG that reads in grayscale."""
 
 import math
 from collections.abc import Sequence
@@ -31,15 +31,16 @@ class Axis:
     ticks: Sequence[float]
 
     def placed(self, value: float, start: int, end: int) -> str:
+        """Where a value falls between the axis's two ends on the page, as an SVG number."""
         return f"{np.interp(value, [self.ticks[0], self.ticks[-1]], [start, end]):.1f}"
 
 
-def line_svg(title: str, across: Axis, upright: Axis, lines: Sequence[Line]) -> str:
+def line_svg(title: str, x_axis: Axis, y_axis: Axis, lines: Sequence[Line]) -> str:
     def x(value: float) -> str:
-        return across.placed(value, _LEFT, _RIGHT)
+        return x_axis.placed(value, _LEFT, _RIGHT)
 
     def y(value: float) -> str:
-        return upright.placed(value, _BOTTOM, _TOP)
+        return y_axis.placed(value, _BOTTOM, _TOP)
 
     in_words = escape(". ".join([title, *(line.legend for line in lines)]))
     parts = [
@@ -48,11 +49,11 @@ def line_svg(title: str, across: Axis, upright: Axis, lines: Sequence[Line]) -> 
         f'<rect width="{_WIDTH}" height="{_HEIGHT}" fill="#fff"/>',
         f'<text x="{_LEFT}" y="20" font-size="14" font-weight="bold">{escape(title)}</text>',
     ]
-    for value in upright.ticks:
-        colour = "#59636e" if value == upright.ticks[0] else "#d5dbe1"
-        parts.append(f'<path d="M{_LEFT} {y(value)}H{_RIGHT}" stroke="{colour}"/>')
+    for value in y_axis.ticks:
+        color = "#59636e" if value == y_axis.ticks[0] else "#d5dbe1"
+        parts.append(f'<path d="M{_LEFT} {y(value)}H{_RIGHT}" stroke="{color}"/>')
         parts.append(f'<text x="{_LEFT - 6}" y="{y(value)}" dy="4" text-anchor="end">{value:,g}</text>')
-    for value in across.ticks:
+    for value in x_axis.ticks:
         parts.append(f'<path d="M{x(value)} {_BOTTOM}v5" stroke="#59636e"/>')
         parts.append(f'<text x="{x(value)}" y="{_BOTTOM + 19}" text-anchor="middle">{value:g}</text>')
     left = _LEFT
@@ -66,9 +67,9 @@ def line_svg(title: str, across: Axis, upright: Axis, lines: Sequence[Line]) -> 
         points = " ".join(f"{x(along)},{y(up)}" for along, up in line.points)
         parts.append(f'<polyline points="{points}" fill="none" stroke-linejoin="round" {line.stroke}/>')
     parts += [
-        f'<text x="{(_LEFT + _RIGHT) // 2}" y="{_HEIGHT - 8}" text-anchor="middle">{across.label}</text>',
+        f'<text x="{(_LEFT + _RIGHT) // 2}" y="{_HEIGHT - 8}" text-anchor="middle">{x_axis.label}</text>',
         f'<text transform="translate(12 {(_TOP + _BOTTOM) // 2}) rotate(-90)" text-anchor="middle">'
-        f"{upright.label}</text></svg>",
+        f"{y_axis.label}</text></svg>",
     ]
     return "\n".join(parts)
 

@@ -13,9 +13,11 @@ from ...base import wording
 from ...ordinance.links import CITATION
 from ..maps.figure import legend_swatches
 from ..maps.svg import layers_svg, patterns_svg
+from ..tables import ponds, runoff, site
 
 
 def environment_for(templates: Path) -> Environment:
+    """A Jinja environment over that folder, with the filters and tables that every page may use."""
     environment = Environment(
         loader=FileSystemLoader(templates),
         autoescape=True,
@@ -35,7 +37,12 @@ def environment_for(templates: Path) -> Environment:
         "counted": wording.counted,
         "day": lambda when: wording.day(date.fromisoformat(str(when)[:10])),
     }
-    environment.globals["determination"] = wording.DETERMINATION
+    environment.globals |= {
+        "determination": wording.DETERMINATION,
+        "site_tables": site,
+        "runoff_tables": runoff,
+        "pond_tables": ponds,
+    }
     return environment
 
 
@@ -51,6 +58,7 @@ def _environment() -> Environment:
 
 
 def render(template: str, **values: Any) -> str:
+    """Fill in one of the templates beside this file."""
     return _environment().get_template(template).render(**values)
 
 

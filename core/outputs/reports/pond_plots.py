@@ -10,6 +10,7 @@ _STORM = f"{PLOTTED_YEARS}-year, 24-hour storm"
 
 
 def outfall_svg(outfall: Outfall) -> str:
+    """The flow at an outfall before development, without ponds and routed."""
     storm = next((storm for storm in outfall.storms if storm.years == PLOTTED_YEARS), None)
     if storm is None:
         return ""
@@ -22,6 +23,7 @@ def outfall_svg(outfall: Outfall) -> str:
 
 
 def pond_svg(pond: RoutedPond) -> str:
+    """A pond's inflow and outflow in the plotted storm."""
     storm = next((storm for storm in pond.storms if storm.years == PLOTTED_YEARS), None)
     if storm is None:
         return ""
@@ -33,6 +35,7 @@ def pond_svg(pond: RoutedPond) -> str:
 
 
 def rating_svg(pond: RoutedPond) -> str:
+    """A pond's outflow against its level, or "" if nothing flows out."""
     most_cfs = max(cfs for cfs, _ in pond.rating)
     if not most_cfs:
         return ""
@@ -51,5 +54,5 @@ def rating_svg(pond: RoutedPond) -> str:
         for name, (level, stroke) in levels.items()
         if level is not None
     ]
-    upright = Axis("Elevation (ft)", ticks(min(lowest_ft, pond.top_ft - 1), pond.top_ft, most=6))
-    return line_svg(f"{pond.name}: rating of its outlets", Axis("Outflow (cfs)", flows), upright, lines)
+    y_axis = Axis("Elevation (ft)", ticks(min(lowest_ft, pond.top_ft - 1), pond.top_ft, most=6))
+    return line_svg(f"{pond.name}: rating of its outlets", Axis("Outflow (cfs)", flows), y_axis, lines)

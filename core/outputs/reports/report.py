@@ -6,7 +6,7 @@ from functools import partial
 from markupsafe import Markup
 
 from ...base.ownership import Page
-from ...base.wording import amount, sentence
+from ...base.wording import amount
 from ...gis.grid import COUNTY_CRS, COUNTY_CRS_NAME
 from ...model.comments import CommentState
 from ...model.facts import FACT_SPECS
@@ -17,9 +17,7 @@ from ...ordinance.catalogue import OFFICIAL_URL, load_catalogue
 from ...ordinance.guidance import HEADING
 from ...reviewing.comments import own_comment, request_of
 from .. import takeoff
-from ..lot_table import lot_table
 from ..maps.figure import report_map
-from ..strip_lines import MOST_LISTED_SINGLY, StripLine, by_line
 from .hydrograph_plot import hydrograph_svg
 from .pages import linked, render
 from .pond_plots import outfall_svg, pond_svg, rating_svg
@@ -35,7 +33,7 @@ _POND_PLOTS = {
 
 
 def report_html(review: Review, related: Mapping[str, str] | None = None) -> str:
-    """`related` are the pages beside it, by their titles."""
+    """The report's page. `related` are the pages beside it, by their titles."""
     anchors = {clause.anchor for clause in review.clauses}
     catalogue = load_catalogue()
 
@@ -55,19 +53,17 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
         takeoff=takeoff,
         cite=cite,
         linked=partial(linked, cite=cite),
-        needs=_needs(review),
+        needs=_missing_inputs(review),
         related=related,
         manual=HEADING,
         request=request_of(review),
         comments=[
-            (own_comment(one, review), one)
-            for one in review.comments
-            if one.state is not CommentState.WITHDRAWN
+            (own_comment(entry, review), entry)
+            for entry in review.comments
+            if entry.state is not CommentState.WITHDRAWN
         ],
-        citing=_citing(review),
-        lots=lot_table(review),
-        strip=_strip(review),
-        facts=_facts(review),
+        citing=_citing_by_anchor(review),
+        facts=_stated_facts(review),
         hydrograph=_hydrograph(review),
         pond_plots=_POND_PLOTS,
         official_url=OFFICIAL_URL,
@@ -81,15 +77,17 @@ def runoff_html(review: Review) -> str:
 
 
 def _hydrograph(review: Review) -> Markup:
-    """The plot escapes the little text that it takes."""
+    """The site's hydrograph as markup. The plot escapes the little text that it takes."""
     return Markup(hydrograph_svg(review.runoff, PLOTTED_STORM_YEARS) if review.runoff else "")  # nosec B704
 
 
-def _citing(review: Review) -> dict[str, list[tuple[str, str]]]:
+def _citing_by_anchor(review: Review) -> dict[str, list[tuple[str, str]]]:
     """Under each clause's anchor, the id and title of whatever rests on it."""
     catalogue = load_catalogue()
     citing: dict[str, list[tuple[str, str]]] = {}
-    own = (own_comment(one, review) for one in review.comments if one.state is not CommentState.WITHDRAWN)
+    own = (
+        own_comment(entry, review) for entry in review.comments if entry.state is not CommentState.WITHDRAWN
+    )
     for key, title, clause in (
         *((f.rule, f.title, f.clause) for f in review.findings),
         *((c.key, c.title, c.clause) for c in own),
@@ -99,27 +97,7 @@ def _citing(review: Review) -> dict[str, list[tuple[str, str]]]:
     return citing
 
 
-def _strip(review: Review) -> tuple[list[str], list[list[str]]]:
-    is_graded, is_gathered = any(row.grade for row in review.strip), len(review.strip) > MOST_LISTED_SINGLY
-    lines = (
-        by_line(review.strip)
-        if is_gathered
-        else [StripLine(r.where, 1, r.area_sqft, r.closest_ft, r.grade) for r in review.strip]
-    )
-    heads = ["Where", *["Grade"] * is_graded, *["Places"] * is_gathered, "Area, sq ft", "From the line, ft"]
-    return heads, [
-        [
-            sentence(line.where).removesuffix("."),
-            *[line.grade] * is_graded,
-            *[amount(line.places)] * is_gathered,
-            amount(line.area_sqft) if line.area_sqft else "under 1",
-            amount(line.closest_ft),
-        ]
-        for line in lines
-    ]
-
-
-def _needs(review: Review) -> list[tuple[str, str, list[str]]]:
+def _missing_inputs(review: Review) -> list[tuple[str, str, list[str]]]:
     """Each missing input, who would supply it, and the findings that wait for it."""
     waiting: dict[str, list[str]] = {}
     for finding in review.group(Group.UNKNOWN):
@@ -131,8 +109,8 @@ def _needs(review: Review) -> list[tuple[str, str, list[str]]]:
     ]
 
 
-def _facts(review: Review) -> list[tuple[str, str]]:
-    def shown(value: object, unit: str) -> str:
+def _stated_facts(review: Review) -> list[tuple[str, str]]:
+    def format_fact(value: object, unit: str) -> str:
         if isinstance(value, bool):
             return "yes" if value else "no"
         if isinstance(value, int | float):
@@ -140,7 +118,7 @@ def _facts(review: Review) -> list[tuple[str, str]]:
         return ", ".join(value) if isinstance(value, tuple) else str(value)
 
     return [
-        (spec.label, shown(value, spec.unit))
+        (spec.label, format_fact(value, spec.unit))
         for key, spec in FACT_SPECS.items()
         if (value := getattr(review.facts, key)) not in (None, ())
         and (value is not False or spec.kind == "yes_no")

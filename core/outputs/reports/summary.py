@@ -8,6 +8,7 @@ from ...model.review import Review
 
 
 def summary_lines(review: Review) -> list[str]:
+    """The permits, the fee and whatever needs attention."""
     measures = review.measures
     headline = {title: review.permits[key].label for key, title in PERMIT_TITLES.items()} | {
         "Fee": review.fee.text,
@@ -43,7 +44,7 @@ def summary_lines(review: Review) -> list[str]:
 
 
 def replacement_lines(review: Review) -> list[str]:
-    """For a review that has just been made."""
+    """What changed since the review that this one replaced, if it replaced one."""
     if review.replaces is None:
         return []
     changes = [f"  - {change.text}" for change in review.replaces.changes]

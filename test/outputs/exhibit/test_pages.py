@@ -10,7 +10,7 @@ from exhibit_checks import clashes, off_the_page, squeezed
 from hypothesis import given
 from hypothesis import strategies as st
 
-from planreview.core.outputs.exhibit.content import Column, Heading, Lettering, Paragraph, Row, Table
+from planreview.core.outputs.exhibit.content import Heading, Lettering, Paragraph
 from planreview.core.outputs.exhibit.exhibit import exhibit_of
 from planreview.core.outputs.exhibit.flow import pour
 from planreview.core.outputs.exhibit.frames import default_frames
@@ -23,6 +23,7 @@ from planreview.core.outputs.exhibit.scales import Box, engineers_scale, panels
 from planreview.core.outputs.exhibit.typesetting import Typesetter
 from planreview.core.outputs.maps.scene import MapLayer
 from planreview.core.outputs.maps.styles import Style
+from planreview.core.outputs.tables.table import Column, Row, Table
 
 
 def setter(paper=Paper.LETTER):

@@ -7,7 +7,8 @@ from ....gis.shapes import united
 from ....reviewing.changes import Comparison
 from ...maps.scene import bottom_up, map_layer
 from ...maps.styles import styles_of
-from ..content import Block, Column, Paragraph, Row, Sheet, Table, Tone
+from ...tables.table import Column, Row, Table, numeric_table
+from ..content import Block, Paragraph, Sheet, Tone
 from ..scene import ExhibitScene
 from ..statements import area_note
 
@@ -27,19 +28,24 @@ def changes_sheet(scene: ExhibitScene, brief: bool, comparison: Comparison | Non
     if comparison.remark:
         blocks.append(Paragraph(comparison.remark))
     if moved:
-        headings = ("Earlier", "Now") if brief else ("Earlier", "Now", "Change")
-        columns = (Column("What moved"), *(Column(heading, True) for heading in headings))
-        rows = tuple(Row((m.label, m.earlier, m.later, m.change)[: len(columns)]) for m in moved)
+        rows = [(row.label, row.earlier, row.later, row.change) for row in moved]
         most = _MOST_ROWS_ON_SLIDES if brief else len(rows)
-        blocks.append(Table("Figures that moved", columns, rows[:most]))
+        table = numeric_table("Figures that moved", ("What moved", "Earlier", "Now", "Change"), rows[:most])
+        blocks.append(table.select("Earlier", "Now") if brief else table)
         if rows[most:]:
             blocks.append(Paragraph(f"The comparison lists {len(rows[most:])} more.", Tone.ASIDE))
     else:
         blocks.append(Paragraph("No figure has changed."))
     comments = tuple(
-        Row((f"{one.number}. {one.title}" if one.number else one.title, one.clause, standing))
+        Row(
+            (
+                f"{comment.number}. {comment.title}" if comment.number else comment.title,
+                comment.clause,
+                standing,
+            )
+        )
         for standing, group in standings.items()
-        for one in group
+        for comment in group
     )
     if comments and not brief:
         columns = (Column("Comment"), Column("Clause"), Column("Standing"))

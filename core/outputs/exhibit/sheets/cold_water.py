@@ -10,7 +10,8 @@ from ....model.findings import RuleTopic
 from ....model.terrain import stream_words
 from ....reviewing.lookup import findings_about
 from ...maps.scene import bottom_up
-from ..content import Block, Callout, Column, Lettering, Paragraph, Row, Sheet, Table, Tone
+from ...tables.table import Column, Row, Table
+from ..content import Block, Callout, Lettering, Paragraph, Sheet, Tone
 from ..scene import ExhibitScene
 from ..statements import stated
 

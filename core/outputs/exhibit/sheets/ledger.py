@@ -1,15 +1,18 @@
 """The impervious ledger."""
 
-from ....base.wording import amount
+from dataclasses import replace
+
 from ....model.findings import RuleTopic
+from ....model.review import Review
 from ...maps.scene import bottom_up
 from ...maps.styles import styles_of
-from ..content import Block, Column, Paragraph, Row, Sheet, Table, Tone
+from ...tables.site import ROUNDING_NOTE, ledger_table, surfaces_table
+from ...tables.table import Table
+from ..content import Block, Paragraph, Sheet, Tone
 from ..scene import ExhibitScene
 from ..statements import area_note, stated
 
 _ON_SLIDES = ("existing", "new", "replaced", "removed", "cumulative")
-_TOTALS = ("existing", "proposed", "cumulative")
 
 
 def ledger_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
@@ -17,29 +20,13 @@ def ledger_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
     features = scene.features("impervious")
     if not features:
         return None
-    rows = tuple(
-        Row((row.label, amount(row.sqft, "sq ft")), strong=row.key in (_TOTALS[-1:] if brief else _TOTALS))
-        for row in review.ledger
-        if not brief or row.key in _ON_SLIDES or (row.key == "undated" and row.sqft)
-    )
+    ledger = ledger_table(review)
     blocks: list[Block] = [
         *stated(review, RuleTopic.IMPERVIOUS, brief),
-        Table("Impervious ledger", (Column("Part"), Column("Area", True)), rows),
+        _for_slides(ledger, review) if brief else ledger,
     ]
     if review.surfaces and not brief:
-        kinds = tuple(
-            Row(
-                (
-                    row.surface.replace("_", " ").capitalize(),
-                    amount(row.existing_sqft, "sq ft"),
-                    amount(row.proposed_sqft, "sq ft"),
-                )
-            )
-            for row in review.surfaces
-        )
-        columns = (Column("Surface"), Column("Existing", True), Column("Proposed", True))
-        rounding = "Each area is rounded once, so parts can differ from their total by a square foot."
-        blocks += [Table("Surfaces", columns, kinds), Paragraph(rounding, Tone.ASIDE)]
+        blocks += [surfaces_table(review), Paragraph(ROUNDING_NOTE, Tone.ASIDE)]
     labels = {style.key: style.label for style in styles_of("impervious")}
     notes = [] if brief else [area_note(labels[feature.fields["part"]], feature) for feature in features]
     return Sheet(
@@ -50,3 +37,12 @@ def ledger_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
         (*notes, *scene.names),
         tuple(blocks),
     )
+
+
+def _for_slides(ledger: Table, review: Review) -> Table:
+    rows = tuple(
+        replace(row, is_total=part.key == "cumulative")
+        for part, row in zip(review.ledger, ledger.rows, strict=True)
+        if part.key in _ON_SLIDES or (part.key == "undated" and part.sqft)
+    )
+    return replace(ledger, rows=rows)

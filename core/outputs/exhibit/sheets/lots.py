@@ -1,8 +1,10 @@
 """A plat, lot by lot."""
 
-from ...lot_table import lot_table
+from dataclasses import replace
+
 from ...maps.scene import bottom_up
-from ..content import Block, Callout, Column, Lettering, Paragraph, Row, Sheet, Table, Tone
+from ...tables.site import lots_table
+from ..content import Block, Callout, Lettering, Paragraph, Sheet, Tone
 from ..scene import ExhibitScene
 
 _MOST_ROWS_ON_SLIDES = 10
@@ -10,16 +12,16 @@ _MOST_NAMED = 60
 
 
 def lots_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
-    """Two or three lots that are no plat are plain enough on the other sheets."""
+    """The sheet of areas by lot. Two or three lots that are no plat are plain enough without one."""
     review = scene.review
-    heads, rows = lot_table(review)
+    table = lots_table(review)
+    rows = table.rows
     if len(rows) < (2 if review.facts.plat else 4):
         return None
     shown = rows[:_MOST_ROWS_ON_SLIDES] if brief else rows
-    columns = (Column(heads[0]), *(Column(head, True) for head in heads[1:]))
     blocks: list[Block] = [
         Paragraph("Areas in square feet", Tone.HEADING),
-        Table("Lots", columns, tuple(Row(tuple(row)) for row in shown)),
+        replace(table, rows=shown),
     ]
     if len(shown) < len(rows):
         blocks.append(Paragraph(f"The report lists {len(rows) - len(shown)} more.", Tone.ASIDE))

@@ -1,6 +1,7 @@
 """Each pond's 200-year water, beside its bank, the buildings and the property lines."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from shapely.geometry.base import BaseGeometry
 
@@ -9,7 +10,9 @@ from ....gis.shapes import gathered
 from ....model.findings import RuleTopic
 from ....model.ponds import FLOOD_YEARS, Outfall, RoutedPond
 from ...maps.scene import bottom_up
-from ..content import Block, Callout, Column, Lettering, Paragraph, Row, Sheet, Table, Tone
+from ...tables.ponds import format_routed, outfall_table
+from ...tables.table import Column, Row, Table
+from ..content import Block, Callout, Lettering, Paragraph, Sheet, Tone
 from ..scene import ExhibitScene
 from ..statements import stated
 from ..typesetting import shorten
@@ -31,17 +34,19 @@ def ponds_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
         if any(pond.shape.distance(building.shape) <= _NEAR_FT for pond in ponds)
     ][:_MOST_NAMED]
     notes = [
-        _note(one.fields["name"], f"{FLOOD_YEARS}-year level", one.fields["level_ft"], one.shape)
-        for one in floods[:_MOST_NAMED]
+        _level_note(
+            feature.fields["name"], f"{FLOOD_YEARS}-year level", feature.fields["level_ft"], feature.shape
+        )
+        for feature in floods[:_MOST_NAMED]
     ]
     notes += [
-        _note(one.fields["name"], "Lowest opening", opening_ft, one.shape)
-        for one in near
-        if (opening_ft := one.fields["lowest_opening_ft"]) is not None
+        _level_note(feature.fields["name"], "Lowest opening", opening_ft, feature.shape)
+        for feature in near
+        if (opening_ft := feature.fields["lowest_opening_ft"]) is not None
     ]
     blocks: list[Block] = [*stated(review, RuleTopic.PONDS, brief)]
     if not brief:
-        blocks += [_levels(check.ponds), *map(_peaks, check.outfalls)]
+        blocks += [_levels_table(check.ponds), *map(_peaks_table, check.outfalls)]
     if not floods:
         blocks.append(
             Paragraph("No water is mapped: that needs a routed level and a finished grade.", Tone.ASIDE)
@@ -49,7 +54,9 @@ def ponds_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
     layers = bottom_up(
         scene.base_map("disturbed_outline", "kept", "proposed", "building", "pond_flood", "pond_rim")
     )
-    shown = [one.shape.envelope.buffer(_AROUND_FT) for one in ponds] + [one.shape for one in near]
+    shown = [feature.shape.envelope.buffer(_AROUND_FT) for feature in ponds] + [
+        feature.shape for feature in near
+    ]
     focus = gathered(shown) if ponds else scene.ground
     return Sheet(
         "ponds",
@@ -61,23 +68,19 @@ def ponds_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
     )
 
 
-def _note(name: str, what: str, level_ft: float, shape: BaseGeometry) -> Callout:
+def _level_note(name: str, what: str, level_ft: float, shape: BaseGeometry) -> Callout:
     return Callout(
         Lettering.NOTE, f"{shorten(name, _NAME_LETTERS)}\n{what}\n{hundredths(level_ft)} ft", shape
     )
 
 
-def _figure(value: float | None) -> str:
-    return "no answer" if value is None else hundredths(value)
-
-
-def _levels(ponds: Sequence[RoutedPond]) -> Table:
+def _levels_table(ponds: Sequence[RoutedPond]) -> Table:
     headings = (f"{FLOOD_YEARS}-year, ft", "Top of bank", "Spills, as drawn", "To a lot line")
     rows = tuple(
         Row(
             (
                 pond.name,
-                _figure(pond.flood_ft),
+                format_routed(pond.flood_ft),
                 hundredths(pond.top_ft),
                 hundredths(pond.drawn.spill_ft if pond.drawn else None),
                 amount(pond.drawn.flood_to_line_ft if pond.drawn else None, "ft"),
@@ -89,18 +92,7 @@ def _levels(ponds: Sequence[RoutedPond]) -> Table:
     return Table("Pond levels", columns, rows, ((0,), (1, 2), (3, 4)))
 
 
-def _peaks(outfall: Outfall) -> Table:
-    columns = (
-        Column(f"Peak at {outfall.name}, cfs"),
-        *(Column(one, True) for one in ("Before", "No ponds", "Routed")),
-    )
-    rows = tuple(
-        Row(
-            (
-                f"{storm.years}-year",
-                *(_figure(peak.ours) for peak in (storm.before, storm.after, storm.routed)),
-            )
-        )
-        for storm in outfall.storms
-    )
-    return Table(f"Peak flows at {outfall.name}", columns, rows)
+def _peaks_table(outfall: Outfall) -> Table:
+    """An outfall's peak flows. A sheet shows no table's title, so the first heading names the outfall."""
+    table = outfall_table(outfall, with_declared=False)
+    return replace(table, columns=(Column(f"Peak at {outfall.name}"), *table.columns[1:]))

@@ -12,7 +12,8 @@ from ....model.review import Review
 from ....reviewing.comments import own_comment
 from ....reviewing.lookup import findings_about, rule_named
 from ...maps.scene import MapLayer, bottom_up, map_layer
-from ..content import Block, Callout, Column, Lettering, Paragraph, Row, Sheet, Table, Tone
+from ...tables.table import Column, Row, Table
+from ..content import Block, Callout, Lettering, Paragraph, Sheet, Tone
 from ..scene import ExhibitScene
 from ..statements import decisions
 
@@ -32,30 +33,43 @@ def site_sheet(scene: ExhibitScene, brief: bool) -> Sheet:
     ordered = sorted(
         review.findings, key=lambda finding: (finding.number or math.inf, finding.computed_group.rank)
     )
-    every = [finding for finding in ordered if _is_called_out(finding) or _has_figures(finding)]
-    weighty = [finding for finding in every if _is_called_out(finding) or finding.group is Group.APPLIES]
-    weighty = weighty if len(weighty) >= _FEW_ROWS else every
-    listed = weighty if brief else every
+    with_figures = [finding for finding in ordered if _is_called_out(finding) or _has_figures(finding)]
+    important = [
+        finding for finding in with_figures if _is_called_out(finding) or finding.group is Group.APPLIES
+    ]
+    important = important if len(important) >= _FEW_ROWS else with_figures
+    listed = important if brief else with_figures
     marked = {finding.rule: finding.shape for finding in listed if finding.number and finding.shape}
     callouts = [
-        Callout(Lettering.FINDING, str(finding.number), _own_ground(marked[finding.rule], scene), True)
+        Callout(Lettering.FINDING, str(finding.number), _leader_target(marked[finding.rule], scene), True)
         for finding in listed
         if finding.rule in marked
     ]
-    own = [own_comment(one, review) for one in review.comments if one.state is CommentState.OPEN]
-    callouts += [Callout(Lettering.FINDING, str(one.number), one.shape, True) for one in own if one.shape]
+    own = [own_comment(comment, review) for comment in review.comments if comment.state is CommentState.OPEN]
+    callouts += [
+        Callout(Lettering.FINDING, str(comment.number), comment.shape, True)
+        for comment in own
+        if comment.shape
+    ]
     permits = [f"{title}: {review.permits[key].label.lower()}." for key, title in PERMIT_TITLES.items()]
     lead = Paragraph(("\n" if brief else " ").join(permits), Tone.HEADING)
     blocks: tuple[Block, ...] = (
         lead,
-        _table(listed, brief),
-        *_comments(own),
-        *_the_rest(review, listed, brief),
+        _findings_table(listed, brief),
+        *_comments_table(own),
+        *_unlisted_notes(review, listed, brief),
     )
     abridged: tuple[Block, ...] = (
-        () if brief else (lead, _table(weighty, False), *_comments(own), *_the_rest(review, weighty, True))
+        ()
+        if brief
+        else (
+            lead,
+            _findings_table(important, False),
+            *_comments_table(own),
+            *_unlisted_notes(review, important, True),
+        )
     )
-    layers = bottom_up(_layers(scene, marked, brief))
+    layers = bottom_up(_site_layers(scene, marked, brief))
     return Sheet(
         "site",
         "Site and findings",
@@ -67,15 +81,12 @@ def site_sheet(scene: ExhibitScene, brief: bool) -> Sheet:
     )
 
 
-def _comments(own: Sequence[Comment]) -> list[Table]:
-    rows = tuple(
-        Row(
-            (str(one.number), f"{one.title}{f', {one.clause}' * bool(one.clause)}\n{one.remedy}"),
-            str(one.number),
-        )
-        for one in own
-    )
-    return [Table("Comments", (Column("No."), Column("Reviewer's comment")), rows)] if own else []
+def _comments_table(own: Sequence[Comment]) -> list[Table]:
+    rows = []
+    for comment in own:
+        title = f"{comment.title}, {comment.clause}" if comment.clause else comment.title
+        rows.append(Row((str(comment.number), f"{title}\n{comment.remedy}"), str(comment.number)))
+    return [Table("Comments", (Column("No."), Column("Reviewer's comment")), tuple(rows))] if own else []
 
 
 def _is_called_out(finding: Finding) -> bool:
@@ -86,7 +97,7 @@ def _has_figures(finding: Finding) -> bool:
     return finding.value is not None and finding.threshold is not None
 
 
-def _own_ground(shape: BaseGeometry, scene: ExhibitScene) -> BaseGeometry:
+def _leader_target(shape: BaseGeometry, scene: ExhibitScene) -> BaseGeometry:
     """The part of a wide area where a leader cannot be taken to point at something smaller."""
     if not shape.area:
         return shape
@@ -101,7 +112,7 @@ def _own_ground(shape: BaseGeometry, scene: ExhibitScene) -> BaseGeometry:
     return shape
 
 
-def _layers(scene: ExhibitScene, marked: Mapping[str, BaseGeometry], brief: bool) -> Iterator[MapLayer]:
+def _site_layers(scene: ExhibitScene, marked: Mapping[str, BaseGeometry], brief: bool) -> Iterator[MapLayer]:
     """The layers that this sheet always has, and those that a numbered finding points at."""
     topics = {rule.topic for rule in map(rule_named, marked) if rule}
     yield from scene.layers_on("exhibit")
@@ -121,7 +132,7 @@ def _layers(scene: ExhibitScene, marked: Mapping[str, BaseGeometry], brief: bool
         yield distance if any(map(line.equals, distance.shapes)) else map_layer("flow_path", [line])
 
 
-def _table(findings: Sequence[Finding], brief: bool) -> Table:
+def _findings_table(findings: Sequence[Finding], brief: bool) -> Table:
     def row(finding: Finding) -> Row:
         mark, value, threshold = str(finding.number or ""), finding.value_text, finding.threshold_text
         is_screened = threshold and finding.is_offices_threshold
@@ -141,7 +152,7 @@ def _table(findings: Sequence[Finding], brief: bool) -> Table:
     return Table("Findings", columns, rows, ((0,), (1, 2), (3,), (4, 5)))
 
 
-def _the_rest(review: Review, listed: Sequence[Finding], by_count: bool) -> Iterator[Paragraph]:
+def _unlisted_notes(review: Review, listed: Sequence[Finding], by_count: bool) -> Iterator[Paragraph]:
     """What the table leaves out, and anything that could change an answer."""
     rest = {group: [f for f in review.group(group) if f not in listed] for group in _UNLISTED}
     rest = {group: found for group, found in rest.items() if found}
@@ -156,7 +167,8 @@ def _the_rest(review: Review, listed: Sequence[Finding], by_count: bool) -> Iter
         lines = [f"Other findings are in the report: {counts}."]
     lines += [f"Note: {note.in_public}" for note in review.notes if note.prominent]
     lines += [
-        f"Note: {one.label} ({one.clause}) is {one.office} here, where the county has {one.county}."
-        for one in review.changed_figures
+        f"Note: {figure.label} ({figure.clause}) is {figure.office} here, "
+        f"where the county has {figure.county}."
+        for figure in review.changed_figures
     ]
     return (Paragraph(line, Tone.ASIDE) for line in lines)

@@ -1,6 +1,5 @@
 """Work near a property line, with enlarged, dimensioned insets."""
 
-from collections.abc import Sequence
 from string import ascii_uppercase
 
 import numpy as np
@@ -12,8 +11,8 @@ from ....gis.shapes import overlap, parts
 from ....model.findings import RuleTopic
 from ....model.review import Review, StripRow
 from ...maps.scene import bottom_up, map_layer
-from ...strip_lines import by_line
-from ..content import Block, Callout, Column, Inset, Insets, Lettering, Paragraph, Row, Sheet, Table, Tone
+from ...tables.site import strip_table
+from ..content import Block, Callout, Inset, Insets, Lettering, Paragraph, Sheet, Tone
 from ..scales import middle
 from ..scene import ExhibitScene
 from ..statements import stated
@@ -30,8 +29,8 @@ def strip_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
     if not review.strip:
         return None
     shapes = {feature.fields["piece"]: feature.shape for feature in scene.features("strip")}
-    width_ft = _width_ft(review)
-    ranked = sorted(review.strip, key=_weight, reverse=True)
+    width_ft = _strip_width_ft(review)
+    ranked = sorted(review.strip, key=_importance, reverse=True)
     enlarged = sorted(
         ranked[: _INSETS_OF_MANY if brief or len(ranked) > MOST_INSETS else MOST_INSETS],
         key=lambda row: row.piece,
@@ -48,7 +47,7 @@ def strip_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
             blocks.insert(-1, Paragraph(f"{chosen}. The report has the rest.", Tone.ASIDE))
         else:
             order = "first any whose grade needs authorization, then any off the site, then the largest"
-            blocks += [Paragraph(f"{chosen}; {order}.", Tone.ASIDE), _table(review.strip)]
+            blocks += [Paragraph(f"{chosen}; {order}.", Tone.ASIDE), strip_table(review.strip)]
     keyed = bool(others)
     callouts = [
         Callout(Lettering.SQUARE, letters[piece], shape, keyed)
@@ -65,39 +64,17 @@ def strip_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
     )
 
 
-def _width_ft(review: Review) -> float:
+def _strip_width_ft(review: Review) -> float:
     return float(review.figures["strip_ft"])
 
 
-def _weight(row: StripRow) -> tuple[bool, bool, int]:
+def _importance(row: StripRow) -> tuple[bool, bool, int]:
     return row.needs_authorization, row.side == "off_site", row.area_sqft
 
 
-def _words(row: StripRow) -> str:
+def _inset_caption(row: StripRow) -> str:
     grade = f"\nGrade: {row.grade[:1].lower()}{row.grade[1:]}." if row.grade else ""
     return f"{sentence(row.where)}\nClosest to the line: {amount(row.closest_ft, 'ft')}.{grade}"
-
-
-def _table(rows: Sequence[StripRow]) -> Table:
-    graded = any(row.grade for row in rows)
-    columns = (
-        Column("Where"),
-        *[Column("Grade")] * graded,
-        *(Column(head, True) for head in ("Places", "Area", "Closest")),
-    )
-    cells = (
-        (
-            sentence(line.where).removesuffix("."),
-            *[line.grade] * graded,
-            str(line.places),
-            amount(line.area_sqft, "sq ft"),
-            amount(line.closest_ft, "ft"),
-        )
-        for line in by_line(rows)
-    )
-    return Table(
-        "All the places, by line", columns, tuple(map(Row, cells)), ((0, 1), (2,), (3, 4)) if graded else ()
-    )
 
 
 def _inset(row: StripRow, letter: str, piece: BaseGeometry, scene: ExhibitScene, width_ft: float) -> Inset:
@@ -117,11 +94,11 @@ def _inset(row: StripRow, letter: str, piece: BaseGeometry, scene: ExhibitScene,
         ]
     )
     title = f"Detail {letter}: {amount(row.area_sqft, 'sq ft')}"
-    return Inset(letter, title, _words(row), centre, _SPAN_WIDTHS * width_ft, layers, dimensions)
+    return Inset(letter, title, _inset_caption(row), centre, _SPAN_WIDTHS * width_ft, layers, dimensions)
 
 
 def _closest_approach(row: StripRow, piece: BaseGeometry, lines: BaseGeometry) -> BaseGeometry:
-    """From the line to the piece. Where they run side by side, it is taken near the piece's middle."""
+    """The shortest line from a property line to the piece, taken near its middle where they are parallel."""
     nearest = overlap(piece, lines.buffer(piece.distance(lines) + 0.02))
     spot = shapely.shortest_line(shapely.Point(row.x, row.y), piece if nearest.is_empty else nearest)
     return shapely.shortest_line(lines, shapely.get_point(spot, 1))

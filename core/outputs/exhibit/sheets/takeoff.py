@@ -6,8 +6,9 @@ from ....base.wording import amount
 from ....gis.shapes import united
 from ....model.findings import RuleTopic
 from ....model.plan import ROLE_LABELS, Role
+from ...tables.table import numeric_table
 from ...takeoff import error_statement, overlays, statement
-from ..content import Block, Column, Paragraph, Row, Sheet, Table, Tone
+from ..content import Block, Paragraph, Sheet, Tone
 from ..scene import ExhibitScene
 from ..statements import stated
 
@@ -30,10 +31,10 @@ def takeoff_sheets(scene: ExhibitScene, brief: bool) -> Iterator[Sheet]:
         next(r.sqft for r in review.ledger if r.key == "existing"), "sq ft"
     )
     for place, overlay in enumerate(overlays(review), 1):
-        rows = tuple(Row((_LABELS[role], figures[role])) for role in reversed(overlay.shapes))
+        rows = [(_LABELS[role], figures[role]) for role in reversed(overlay.shapes)]
         blocks: list[Block] = [
             Paragraph(statement(taken_off)),
-            Table("Taken off the sheet", (Column("Shape"), Column("Size", True)), rows),
+            numeric_table("Taken off the sheet", ("Shape", "Size"), rows),
             *stated(review, RuleTopic.TAKEOFF, brief),
         ]
         if not brief:

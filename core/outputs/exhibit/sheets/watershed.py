@@ -13,7 +13,8 @@ from ....model.findings import RuleTopic
 from ....model.review import MapFeature
 from ....reviewing.lookup import findings_about
 from ...maps.scene import MapLayer, bottom_up
-from ..content import Block, Callout, Column, Lettering, Paragraph, Row, Sheet, Table, Tone
+from ...tables.table import Column, Row, Table
+from ..content import Block, Callout, Lettering, Paragraph, Sheet, Tone
 from ..scene import ExhibitScene
 from ..statements import stated
 
@@ -45,7 +46,7 @@ def watershed_sheet(scene: ExhibitScene, brief: bool, terrain: Path | None) -> S
         return None
     blocks: list[Block] = [*stated(review, RuleTopic.WATERSHED, brief)]
     if found:
-        blocks.append(_table(found, brief))
+        blocks.append(_watershed_table(found, brief))
     if nested := len(scene.features("closed_watersheds")) - len(found):
         blocks.append(Paragraph(f"Nested inside, and listed in the report: {nested} more.", Tone.ASIDE))
     if review.terrain and not review.terrain.sure:
@@ -72,7 +73,9 @@ def _focus(scene: ExhibitScene, county_map: Sequence[MapLayer]) -> BaseGeometry:
         return united(
             [ground, overlap(united(areas), ground.envelope.buffer(_MOST_TIMES_THE_SITE * size_ft / 2))]
         )
-    edges = [line for one in county_map if one.style.key == "mapped_watershed_edge" for line in one.shapes]
+    edges = [
+        line for layer in county_map if layer.style.key == "mapped_watershed_edge" for line in layer.shapes
+    ]
     nearest = [shapely.shortest_line(ground.envelope, edge) for edge in edges]
     return united(shape.buffer(size_ft / 2) for shape in (ground.envelope, *nearest))
 
@@ -82,7 +85,7 @@ def _outlet_note(outlet: MapFeature, numbered: bool) -> Callout:
     return Callout(Lettering.NOTE, f"{name}\n{amount(outlet.fields['outlet_ft'], 'ft')}", outlet.shape)
 
 
-def _table(found: Sequence[Mapping[str, Any]], brief: bool) -> Table:
+def _watershed_table(found: Sequence[Mapping[str, Any]], brief: bool) -> Table:
     def figure(fields: Mapping[str, Any], key: str) -> str:
         return amount(fields[key], _FIGURES[key][1])
 

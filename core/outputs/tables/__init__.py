@@ -1,0 +1,1 @@
+"""The tables that the report, the dock, letters and exhibits share. Each draws a Table in one way."""

@@ -1,0 +1,159 @@
+"""The tables of what was measured on the site and its ground."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...base.wording import amount, sentence
+from ...model.facts import Facts
+from ...model.measured import UNNAMED
+from ...model.review import Review, StripRow
+from ...model.terrain import Grading, RunoffPath, SiteWatershed
+from .table import Row, Table, numeric_table
+
+MOST_STRIP_PIECES_LISTED = 8
+ROUNDING_NOTE = "Each area is rounded once, so parts can differ from their total by a square foot."
+_LEDGER_TOTALS = ("existing", "proposed", "cumulative", "built_out")
+_LOT_HEADINGS = {
+    "site_sqft": "Area",
+    "disturbed_sqft": "Disturbed",
+    "strip_sqft": "Near a lot line",
+    "impervious_proposed_sqft": "Impervious proposed",
+    "allowance_sqft": "Allowed, not yet drawn",
+}
+
+
+def measures_table(review: Review) -> Table:
+    return numeric_table("Measures", ("", ""), review.measure_rows)
+
+
+def ledger_table(review: Review) -> Table:
+    rows = (
+        Row((part.label, amount(part.sqft, "sq ft")), is_total=part.key in _LEDGER_TOTALS)
+        for part in review.ledger
+    )
+    return numeric_table("Impervious ledger", ("Part", "Area"), rows)
+
+
+def surfaces_table(review: Review) -> Table:
+    rows = (
+        (
+            row.surface.replace("_", " ").capitalize(),
+            amount(row.existing_sqft, "sq ft"),
+            amount(row.proposed_sqft, "sq ft"),
+        )
+        for row in review.surfaces
+    )
+    return numeric_table("Surfaces", ("Surface", "Existing", "Proposed"), rows)
+
+
+def lots_table(review: Review) -> Table:
+    """Each lot's areas in square feet. A site of one lot has no rows."""
+    keys = [key for key in _LOT_HEADINGS if any(getattr(lot, key) is not None for lot in review.lots)]
+    rows = [[lot.label, *(amount(getattr(lot, key)) for key in keys)] for lot in review.lots]
+    has_unnamed = any(lot.name.startswith(UNNAMED) for lot in review.lots)
+    headings = [f"Lot ({UNNAMED} is our number)" if has_unnamed else "Lot", *(_LOT_HEADINGS[k] for k in keys)]
+    return numeric_table("Lot by lot, in square feet", headings, rows if len(rows) > 1 else [])
+
+
+def strip_table(pieces: Sequence[StripRow]) -> Table:
+    """A row for each piece of work near a property line or, where there are many, for each line."""
+    is_graded, is_by_line = any(piece.grade for piece in pieces), len(pieces) > MOST_STRIP_PIECES_LISTED
+    groups = _group_by_line(pieces) if is_by_line else [(piece.where, [piece]) for piece in pieces]
+    rows = (
+        (
+            sentence(where).removesuffix("."),
+            _common_grade(group),
+            amount(len(group)),
+            amount(sqft, "sq ft") if (sqft := sum(piece.area_sqft for piece in group)) else "under 1 sq ft",
+            amount(min(piece.closest_ft for piece in group), "ft"),
+        )
+        for where, group in groups
+    )
+    headings = {"Grade": is_graded, "Places": is_by_line, "Area": True, "From the line": True}
+    table = numeric_table("Work near a property line", ("Where", *headings), rows, text_columns=2)
+    table = table.select(*(heading for heading, is_shown in headings.items() if is_shown))
+    return replace(table, stacked=((0, 1), (2,), (3, 4))) if is_graded and is_by_line else table
+
+
+def _group_by_line(pieces: Sequence[StripRow]) -> list[tuple[str, list[StripRow]]]:
+    """A piece whose grade needs authorization is never grouped with one whose grade does not."""
+    groups: dict[tuple[str, bool], list[StripRow]] = {}
+    for piece in pieces:
+        groups.setdefault((piece.line or piece.where, piece.needs_authorization), []).append(piece)
+    return [(where, group) for (where, _), group in groups.items()]
+
+
+def _common_grade(pieces: Sequence[StripRow]) -> str:
+    if len({piece.grade for piece in pieces}) == 1:
+        return pieces[0].grade
+    if pieces[0].needs_authorization:
+        return "Changed: needs authorization"
+    return "No change found that needs authorization"
+
+
+def watersheds_table(watersheds: Sequence[SiteWatershed]) -> Table:
+    headings = (
+        *("Closed watershed, from the DEM", "Outlet", "Depth", "Watershed", "Pond"),
+        *("Site below the outlet", "Proposed impervious below it"),
+    )
+    rows = (
+        (
+            _describe_watershed(watershed),
+            amount(watershed.outlet_ft, "ft"),
+            amount(watershed.depth_ft, "ft"),
+            amount(watershed.watershed_sqft, "sq ft"),
+            amount(watershed.pond_sqft, "sq ft"),
+            amount(watershed.site_below_outlet_sqft, "sq ft"),
+            amount(watershed.impervious_below_outlet_sqft, "sq ft"),
+        )
+        for watershed in watersheds
+    )
+    return numeric_table("Closed watersheds", headings, rows)
+
+
+def _describe_watershed(watershed: SiteWatershed) -> str:
+    holds = f"holds {amount(watershed.site_sqft, 'sq ft')} of the site"
+    phrases = (
+        f"{watershed.id}: {holds if watershed.site_lies_in else 'takes the overflow of the site'}",
+        f"closed by the {watershed.test} test",
+        f"inside {watershed.parent}" if watershed.parent else "",
+        "outlet on a road" if watershed.outlet_on_road else "",
+    )
+    return "; ".join(filter(None, phrases))
+
+
+def describe_flow_path(path: RunoffPath) -> str:
+    percent = max(1, round(100 * path.share))
+    return f"About {percent}% of the site drains one way; the shortest path {path.words}."
+
+
+def grading_tables(review: Review) -> list[Table]:
+    """Earthwork and slopes, each if it was measured."""
+    grading, tables = review.grading, []
+    if grading and grading.covered_share is not None:
+        tables.append(_earthwork_table(grading, review.facts))
+    if grading and (grading.existing_slopes or grading.proposed_slopes):
+        tables.append(_slopes_table(grading))
+    return tables
+
+
+def _earthwork_table(grading: Grading, facts: Facts) -> Table:
+    rows: list[Sequence[str] | Row] = [
+        ("Cut", amount(grading.cut_cy), amount(facts.cut_cy)),
+        ("Fill", amount(grading.fill_cy), amount(facts.fill_cy)),
+        Row(("Cut plus fill", amount(grading.earthwork_cy), ""), is_total=True),
+    ]
+    return numeric_table("Earthwork, cu yd", ("", "Measured", "Declared"), rows)
+
+
+def _slopes_table(grading: Grading) -> Table:
+    named = (("Existing", grading.existing_slopes), ("Finished", grading.proposed_slopes))
+    surfaces = {name: slopes for name, slopes in named if slopes}
+    rows = []
+    for bands in zip(*(slopes.classes for slopes in surfaces.values()), strict=True):
+        over, up_to = bands[0].over_pct, bands[0].up_to_pct
+        label = f"{over} to {up_to}%" if up_to else f"Over {over}%"
+        rows.append((label, *(amount(band.sqft, "sq ft") for band in bands)))
+    rows.append(("Mean", *(amount(slopes.mean_pct, "%") for slopes in surfaces.values())))
+    rows.append(("Steepest", *(amount(slopes.max_pct, "%") for slopes in surfaces.values())))
+    return numeric_table("Slopes of the disturbed area", ("", *surfaces), rows)
