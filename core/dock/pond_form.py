@@ -7,9 +7,10 @@ from typing import Any
 from ..base.errors import InputError
 from ..base.keys import KeyPath
 from ..base.wording import number
+from ..gis.grid import round_acres
 from ..gis.shapes import parts, sqft, united
 from ..hydrology.ponds.check import check_model
-from ..hydrology.ponds.from_plan import PlanAreas, acres
+from ..hydrology.ponds.from_plan import PlanAreas
 from ..hydrology.ponds.reading import read_model
 from ..model.ponds import POND_MODEL, UNREAD, PondCheck
 from ..model.review import Review
@@ -123,7 +124,7 @@ class PlanFigures:
         """A drainage area's acres, curve number and Tc, as hints for its row's blank cells."""
         condition = PlanAreas(self.runoff).condition(name, phase)
         values = {
-            "acres": condition.area_sqft and acres(condition.area_sqft),
+            "acres": condition.area_sqft and round_acres(condition.area_sqft),
             "cn": condition.curve_number,
             "tc_min": condition.tc_min,
         }

@@ -20,6 +20,11 @@ def whole_sqft(area: float) -> int:
     return int(round_half_up(area))
 
 
+def round_acres(area_sqft: float) -> float:
+    """Convert square feet to acres, rounded to a thousandth."""
+    return round_half_up(area_sqft / SQFT_PER_ACRE, 3)
+
+
 def tenth_ft(length: float) -> float:
     """Round a length to a tenth of a foot."""
     return round_half_up(length, 1)

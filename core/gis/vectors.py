@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
+from ..base.arrays import GeometryArray
 from . import detours
 from .patches import footprint
 from .tables import Columns, last_row
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from geopandas import GeoDataFrame
 
 Bounds = tuple[float, float, float, float]
-Shapes = NDArray[np.object_]
 _ShapesToWrite = Sequence[BaseGeometry | bytes | None]
 
 ARC_STEP_DEGREES = 0.05  # GDAL's own 4 degrees reads a 20,005 sq ft circle as 19,989
@@ -33,7 +32,7 @@ FEATURES_WORTH_AN_INDEX = 100
 class RawLayer:
     """A layer as plain data. A shape is None where a row has none, or none that can be read."""
 
-    shapes: Shapes
+    shapes: GeometryArray
     columns: Mapping[str, list[Any]]
     crs: str | None
     unreadable: int = 0

@@ -1,4 +1,4 @@
-"""The runoff from one area in one storm, from figures typed in."""
+"""The runoff calculator: one area in one storm, from numbers typed in."""
 
 from dataclasses import dataclass, replace
 
@@ -10,6 +10,8 @@ from .rainfall import STEP_HOURS, Distribution
 
 @dataclass(frozen=True)
 class Calculation:
+    """The calculator's inputs and results."""
+
     acres: float
     impervious_acres: float
     curve_number: float
@@ -31,7 +33,10 @@ def calculate(
     distribution: str = Distribution.MSE4,
     impervious_acres: float | str = 0,
 ) -> Calculation:
-    """`impervious_acres` of the area run off apart, and `curve_number` is for the rest."""
+    """Runoff depth, volume and peak from one area.
+
+    `impervious_acres` of the area run off separately, and `curve_number` is for the rest.
+    """
     whole = limits.ACRES.read(acres, "The area")
     paved = replace(limits.ACRES, lowest=0, highest=whole).read(impervious_acres, "The impervious part")
     number = limits.CURVE_NUMBER.read(curve_number, "The curve number")

@@ -1,9 +1,9 @@
-"""The applicant's figures beside ours. Whether a difference matters is for the rules to say."""
+"""The applicant's numbers beside ours. Whether a difference matters is for the rules to say."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from ..gis.grid import SQFT_PER_ACRE, round_half_up
+from ..gis.grid import round_acres, round_half_up
 from ..model.runoff import AreaRunoff, CapCheck, Compared, Comparison, Condition, DeclaredPeaks
 from .declared import DeclaredArea
 
@@ -17,6 +17,7 @@ class Claim:
     found: AreaRunoff | None
 
     def comparisons(self) -> Iterator[Comparison]:
+        """Each declared area, curve number, time and peak, beside ours."""
         declared, found = self.declared, self.found
         before, after = (found.before, found.after) if found else (Condition(), Condition())
         rows = [
@@ -52,12 +53,14 @@ class Claim:
                 yield Comparison(self.name, kind, label, theirs, ours, unit)
 
     def cap_checks(self) -> Iterator[CapCheck]:
+        """The declared curve number before development, against the highest allowed."""
         if (declared := self.declared.cn_pre) is not None:
             cap = self.found.before.max_curve_number if self.found else None
             exceeds = None if cap is None else declared > cap and declared != round_half_up(cap)
             yield CapCheck(self.name, declared, cap, exceeds)
 
     def peaks(self) -> Iterator[DeclaredPeaks]:
+        """The declared peak before development beside the one that leaves after it, storm by storm."""
         declared = self.declared
         leaving = {**declared.peaks_post_cfs, **declared.peaks_released_cfs}
         for years in sorted(declared.peaks_pre_cfs.keys() & leaving.keys()):
@@ -72,10 +75,11 @@ class Claim:
 def rain_comparisons(
     declared_in: Mapping[int, float], storms_in: Mapping[int, float]
 ) -> Iterator[Comparison]:
+    """Each declared rainfall depth beside the design storm's."""
     for years, inches in sorted(declared_in.items()):
         if years in storms_in:
             yield Comparison("", Compared.RAIN, f"{years}-year rainfall", inches, storms_in[years], "in")
 
 
 def _acres(area_sqft: int | None) -> float | None:
-    return None if area_sqft is None else round_half_up(area_sqft / SQFT_PER_ACRE, 3)
+    return None if area_sqft is None else round_acres(area_sqft)

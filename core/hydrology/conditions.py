@@ -18,7 +18,7 @@ from .zones import Unknown, Zones
 
 @dataclass(frozen=True)
 class Tally:
-    """How much of an area has each rating."""
+    """The square feet of an area under each rating, and the ground that has none."""
 
     area_sqft: float
     rated_sqft: Mapping[Rating, float]
@@ -27,17 +27,21 @@ class Tally:
 
     @property
     def parts(self) -> list[Part]:
-        """Pervious ground under its rounded curve number, apart from the rest. Slivers count as pervious."""
+        """The impervious part and the pervious part, each with its curve number.
+
+        Slivers count as pervious.
+        """
         pervious = {rating: sqft for rating, sqft in self.rated_sqft.items() if rating.is_pervious}
         whole = whole_sqft(self.area_sqft)
         hard = whole_sqft(sum(self.rated_sqft.values()) - sum(pervious.values()))
         if not pervious or hard >= whole:
             return [(whole, IMPERVIOUS_CURVE_NUMBER)]
-        number = _mean([(sqft, rating.curve_number) for rating, sqft in pervious.items()])
+        number = _weighted_curve_number([(sqft, rating.curve_number) for rating, sqft in pervious.items()])
         return [(hard, IMPERVIOUS_CURVE_NUMBER), (whole - hard, number)]
 
 
 def tally(zones: Zones[Rating], shape: BaseGeometry, phase: Phase) -> Tally:
+    """Overlay the rated zones on a shape, and add up its area by rating."""
     rated: dict[Rating, float] = defaultdict(float)
     pieces: dict[Unknown, list[BaseGeometry]] = defaultdict(list)
     for zone, rating in zones:
@@ -47,56 +51,63 @@ def tally(zones: Zones[Rating], shape: BaseGeometry, phase: Phase) -> Tally:
         else:
             rated[rating if phase == Phase.BEFORE else replace(rating, cap=None)] += piece.area
     rated = {rating: sqft for rating, sqft in rated.items() if whole_sqft(sqft)}
-    unknown = {why: united(parts) for why, parts in pieces.items()}
+    unknown = {cause: united(parts) for cause, parts in pieces.items()}
     unrated = united(unknown.values())
     if only_slivers(unrated, shape.area):
         return Tally(shape.area, rated, {}, unrated.area)
-    return Tally(shape.area, rated, {why: part for why, part in unknown.items() if whole_sqft(part.area)})
+    return Tally(shape.area, rated, {cause: part for cause, part in unknown.items() if whole_sqft(part.area)})
 
 
 def added(tallies: Sequence[Tally]) -> Tally:
+    """The sum of several tallies."""
     rated: dict[Rating, float] = defaultdict(float)
     unknown: dict[Unknown, BaseGeometry] = {}
-    for one in tallies:
-        for rating, sqft in one.rated_sqft.items():
+    for area in tallies:
+        for rating, sqft in area.rated_sqft.items():
             rated[rating] += sqft
-        for why, part in one.unknown.items():
-            unknown[why] = united([unknown.get(why), part])
-    return Tally(sum(one.area_sqft for one in tallies), rated, unknown)
+        for cause, part in area.unknown.items():
+            unknown[cause] = united([unknown.get(cause), part])
+    return Tally(sum(area.area_sqft for area in tallies), rated, unknown)
 
 
-def condition(counted: Tally, phase: Phase) -> Condition:
-    ratings = sorted(counted.rated_sqft.items(), key=lambda pair: (pair[0].cover, pair[0].soil_group or ""))
+def condition(area: Tally, phase: Phase) -> Condition:
+    """An area's composite curve numbers, or the reason that it has none."""
+    ratings = sorted(area.rated_sqft.items(), key=lambda pair: (pair[0].cover, pair[0].soil_group or ""))
     patches = tuple(
         Patch(rating.cover, rating.soil_group, whole_sqft(sqft), float(rating.curve_number), rating.cap)
         for rating, sqft in ratings
     )
-    known = Condition(whole_sqft(counted.area_sqft), patches)
-    if counted.unknown or not patches:
-        reasons = [f"{whole_sqft(part.area):,} sq ft {why.reason}." for why, part in counted.unknown.items()]
+    known = Condition(whole_sqft(area.area_sqft), patches)
+    if area.unknown or not patches:
+        reasons = [f"{whole_sqft(part.area):,} sq ft {cause.reason}." for cause, part in area.unknown.items()]
         return replace(known, reason=" ".join(reasons) or "The area is too small to rate.")
     caps = [(sqft, rating.cap or rating.curve_number) for rating, sqft in ratings]
     # A cover rated by the applicant's own number has no row in Table 1.
     is_capped = phase == Phase.BEFORE and all(rating.cap for rating, _ in ratings if rating.is_pervious)
-    _, *pervious = counted.parts
+    _, *pervious = area.parts
     return replace(
         known,
-        curve_number=_mean([(sqft, rating.curve_number) for rating, sqft in ratings]),
+        curve_number=_weighted_curve_number([(sqft, rating.curve_number) for rating, sqft in ratings]),
         pervious_curve_number=pervious[0][1] if pervious else None,
         impervious_sqft=sum(patch.area_sqft for patch in patches if patch.cover == IMPERVIOUS.name),
-        max_curve_number=_mean(caps) if is_capped else None,
+        max_curve_number=_weighted_curve_number(caps) if is_capped else None,
     )
 
 
 def flow(areas: Sequence[Tally], rain_in: float, series: Series | None) -> Flow:
-    """From one or more areas together. Volumes are rounded area by area, so that a table adds up."""
+    """One storm's runoff from one or more areas.
+
+    Volumes are rounded area by area, so that a table adds up.
+    """
     volumes = [volume_cuft(area.parts, rain_in) for area in areas]
     depth_in = 12 * sum(volumes) / sum(whole_sqft(area.area_sqft) for area in areas)
-    found = Flow(round_half_up(depth_in, 2), sum(int(round_half_up(volume)) for volume in volumes))
-    return found if series is None else replace(found, peak_cfs=round_half_up(series.max(), 2))
+    result = Flow(round_half_up(depth_in, 2), sum(int(round_half_up(volume)) for volume in volumes))
+    return result if series is None else replace(result, peak_cfs=round_half_up(series.max(), 2))
 
 
 def increase(before: Flow, after: Flow) -> Flow:
+    """The flow after development less that before."""
+
     def rise(earlier: float | None, later: float | None) -> float | None:
         return None if earlier is None or later is None else round_half_up(later - earlier, 2)
 
@@ -108,5 +119,5 @@ def increase(before: Flow, after: Flow) -> Flow:
     )
 
 
-def _mean(parts: Sequence[Part]) -> float:
+def _weighted_curve_number(parts: Sequence[Part]) -> float:
     return round_half_up(sum(sqft * number for sqft, number in parts) / sum(sqft for sqft, _ in parts), 1)

@@ -14,35 +14,38 @@ Caps = Mapping[tuple[str, str], float]  # the highest curve number before develo
 
 _TABLE = tomllib.loads((Path(__file__).with_name("tables") / "covers.toml").read_text("utf-8"))
 COVER_NAMES = (*_TABLE, "water")
-_HARD_WORDS = {
+_NON_PERVIOUS_WORDS = {
     "impervious": "impervious pavement paved asphalt concrete gravel roof building "
     "parking drive driveway road walk sidewalk patio",
     "water": "water pond lake",
 }
 _NAME_BY_WORD = {word: name for name, row in _TABLE.items() for word in row["words"]} | {
-    word: name for name, words in _HARD_WORDS.items() for word in words.split()
+    word: name for name, words in _NON_PERVIOUS_WORDS.items() for word in words.split()
 }
 _WORD = re.compile(rf"\b({'|'.join(sorted(_NAME_BY_WORD, key=len, reverse=True))})s?\b")
 # Words that make the rest mean something else, as in "permeable pavement", "dry pond" or "former pasture".
-_QUALIFIED = re.compile(
+_QUALIFIER = re.compile(
     r"\b(permeable|porous|green roof|artificial|synthetic|dry|wet meadow|wetland|former|no|non|not)\b"
 )
 
 
 @dataclass(frozen=True)
 class Cover:
+    """A land cover of TR-55, in good, fair or poor hydrologic condition."""
+
     name: str
     condition: str = "good"
     fixed_curve_number: float | None = None  # the same on every soil
 
     def rated(self, soil_group: str) -> tuple[str, float]:
-        """Its label and TR-55 curve number. Where TR-55 has no row for the condition, the good one stands."""
+        """Its label and TR-55 curve number on a soil group. A condition with no row is rated as good."""
         row, column = _TABLE[self.name], SOIL_GROUPS.index(soil_group)
         if self.condition != "good" and self.condition in row:
             return f"{self.name}, {self.condition}", float(row[self.condition][column])
         return self.name, float(row["good"][column])
 
     def cap(self, soil_group: str, caps: Caps) -> float:
+        """The highest curve number that it may have before development."""
         return caps[_TABLE[self.name]["table_1"], soil_group]
 
 
@@ -50,24 +53,24 @@ IMPERVIOUS = Cover("impervious", fixed_curve_number=IMPERVIOUS_CURVE_NUMBER)
 WATER = Cover("water", fixed_curve_number=IMPERVIOUS_CURVE_NUMBER)
 
 
-def read_cover(words: str) -> Cover | None:
-    """None unless the words name exactly one cover."""
-    plain = snake(words).replace("_", " ")
-    names = {_NAME_BY_WORD[word] for word in _WORD.findall(plain)}
-    if re.search(r"\bgrass(es|ed|y)?\b", plain):
+def read_cover(text: str) -> Cover | None:
+    """The cover that a text names, or None unless it names exactly one."""
+    normalized = snake(text).replace("_", " ")
+    names = {_NAME_BY_WORD[word] for word in _WORD.findall(normalized)}
+    if re.search(r"\bgrass(es|ed|y)?\b", normalized):
         names = {"woods and grass"} if names == {"woods"} else names or {"lawn"}
-        if names & _HARD_WORDS.keys():
+        if names & _NON_PERVIOUS_WORDS.keys():
             return None
-    if len(names) != 1 or _QUALIFIED.search(plain):
+    if len(names) != 1 or _QUALIFIER.search(normalized):
         return None
     (name,) = names
-    if name in _HARD_WORDS:
+    if name in _NON_PERVIOUS_WORDS:
         return IMPERVIOUS if name == IMPERVIOUS.name else WATER
-    condition = re.search(r"\b(poor|fair)\b", plain)
+    condition = re.search(r"\b(poor|fair)\b", normalized)
     return Cover(name, condition[1] if condition else "good")
 
 
-def read_soil_group(words: str) -> str | None:
-    """A dual group such as B/D gives its first letter, which is the drained condition."""
-    group = re.fullmatch(r"(?:(?:GROUP|HSG|TYPE)\s*)?([ABCD])(?:\s*[/-]?\s*D)?", words.strip().upper())
+def read_soil_group(text: str) -> str | None:
+    """The hydrologic soil group that a text names, or None. B/D gives B, the drained condition."""
+    group = re.fullmatch(r"(?:(?:GROUP|HSG|TYPE)\s*)?([ABCD])(?:\s*[/-]?\s*D)?", text.strip().upper())
     return group[1] if group else None

@@ -23,15 +23,15 @@ NUMBERS = {
     "tc_pre_min": limits.TC_MIN,
     "tc_post_min": limits.TC_MIN,
 }
-_PEAKS = ("peaks_pre_cfs", "peaks_post_cfs", "peaks_released_cfs")
-_PATHS = ("flow_pre", "flow_post")
-_AREA_KEYS = (*NUMBERS, *_PEAKS, *_PATHS)
+_PEAK_KEYS = ("peaks_pre_cfs", "peaks_post_cfs", "peaks_released_cfs")
+_FLOW_PATH_KEYS = ("flow_pre", "flow_post")
+_AREA_KEYS = (*NUMBERS, *_PEAK_KEYS, *_FLOW_PATH_KEYS)
 _COVER_KEYS = ("cover_before", "cover_2001", "cover_after")
 
 
 @dataclass(frozen=True)
 class DeclaredArea:
-    """The figures for one drainage area or the whole site, named as in application.toml."""
+    """The numbers declared for one drainage area or the whole site, named as in application.toml."""
 
     acres: float | None = None
     acres_pre: float | None = None
@@ -47,12 +47,12 @@ class DeclaredArea:
     flow_post: tuple[Segment, ...] = ()
 
     def over(self, other: "DeclaredArea") -> tuple["DeclaredArea", list[str]]:
-        """These figures, filled out with another's; and the keys on which the two disagree."""
+        """These values, filled out with another's; and the keys on which the two disagree."""
         merged: dict[str, Any] = {}
         disputed = []
         for key in (item.name for item in fields(self)):
             own, theirs = getattr(self, key), getattr(other, key)
-            if key in _PEAKS:
+            if key in _PEAK_KEYS:
                 merged[key] = {**theirs, **own}
                 agree = merged[key] == {**own, **theirs}
             else:
@@ -65,6 +65,8 @@ class DeclaredArea:
 
 @dataclass(frozen=True)
 class DeclaredRunoff:
+    """All of application.toml's [runoff] table."""
+
     site: DeclaredArea = field(default_factory=DeclaredArea)
     areas: Mapping[str, DeclaredArea] = field(default_factory=dict)
     rain_in: Mapping[int, float] = field(default_factory=dict)
@@ -79,18 +81,18 @@ class DeclaredRunoff:
 def read_declared(
     table: Mapping[str, Any], tc_pre_min: float | None = None, tc_post_min: float | None = None
 ) -> DeclaredRunoff:
-    """From the [runoff] table and the two site-wide facts."""
+    """Read the [runoff] table. The two times are site-wide facts, which override the table's."""
     keys = Keys(table, (*_AREA_KEYS, *_COVER_KEYS, "soil_group", "rain_in", "areas"), in_file("[runoff]"))
     facts = Keys({"tc_pre_min": tc_pre_min, "tc_post_min": tc_post_min}, None, in_file("The facts"))
-    site, disputed = _area(facts).over(_area(keys))
+    site, disputed = _read_area(facts).over(_read_area(keys))
     return DeclaredRunoff(
         site=site,
-        areas=_areas(keys),
+        areas=_read_areas(keys),
         rain_in=by_storm(keys, "rain_in", limits.RAIN_IN),
-        soil_group=_soil_group(keys),
-        cover_before=_cover(keys, "cover_before"),
-        cover_2001=_cover(keys, "cover_2001"),
-        cover_after=_cover(keys, "cover_after"),
+        soil_group=_read_soil_group(keys),
+        cover_before=_read_cover(keys, "cover_before"),
+        cover_2001=_read_cover(keys, "cover_2001"),
+        cover_after=_read_cover(keys, "cover_after"),
         notes=tuple(
             Note(f"The fact {key} was used in place of the different one in [runoff].", prominent=True)
             for key in disputed
@@ -99,27 +101,28 @@ def read_declared(
 
 
 def name_key(name: str) -> str:
-    """`DA-1`, `da 1` and `DA1` name one area; `1.1` and `11` do not."""
+    """A key for matching names: `DA-1`, `da 1` and `DA1` name one area, but `1.1` and `11` do not."""
     words = snake(name).split("_")
     gaps = [
-        "_" if one[-1:].isdigit() and other[:1].isdigit() else "" for one, other in pairwise([*words, ""])
+        "_" if word_before[-1:].isdigit() and word_after[:1].isdigit() else ""
+        for word_before, word_after in pairwise([*words, ""])
     ]
     return "".join(word + gap for word, gap in zip(words, gaps, strict=True)) or name
 
 
-def _area(keys: Keys) -> DeclaredArea:
-    figures: dict[str, Any] = {}
+def _read_area(keys: Keys) -> DeclaredArea:
+    values: dict[str, Any] = {}
     for key in keys:
         if key in NUMBERS:
-            figures[key] = keys.number(key, NUMBERS[key])
-        elif key in _PEAKS:
-            figures[key] = by_storm(keys, key, limits.PEAK_CFS)
-        elif key in _PATHS:
-            figures[key] = flow_path(keys, key)
-    return DeclaredArea(**figures)
+            values[key] = keys.number(key, NUMBERS[key])
+        elif key in _PEAK_KEYS:
+            values[key] = by_storm(keys, key, limits.PEAK_CFS)
+        elif key in _FLOW_PATH_KEYS:
+            values[key] = flow_path(keys, key)
+    return DeclaredArea(**values)
 
 
-def _areas(runoff: Keys) -> dict[str, DeclaredArea]:
+def _read_areas(runoff: Keys) -> dict[str, DeclaredArea]:
     """From a list of [[runoff.areas]] with names, or from [runoff.areas.NAME] tables."""
     given, tables = runoff.values.get("areas"), runoff.as_list("areas")
     if isinstance(given, Mapping) and all(isinstance(table, Mapping) for table in given.values()):
@@ -132,11 +135,11 @@ def _areas(runoff: Keys) -> dict[str, DeclaredArea]:
         name = str(keys.values["name"]).strip()
         if name_key(name) in map(name_key, areas):
             raise runoff.refusal("areas", f"names '{name}' twice. Join the two, or rename one.")
-        areas[name] = _area(runoff.child(table, None, "areas", name))
+        areas[name] = _read_area(runoff.child(table, None, "areas", name))
     return areas
 
 
-def _soil_group(keys: Keys) -> str | None:
+def _read_soil_group(keys: Keys) -> str | None:
     if "soil_group" not in keys:
         return None
     if group := read_soil_group(str(keys.values["soil_group"])):
@@ -144,7 +147,7 @@ def _soil_group(keys: Keys) -> str | None:
     raise keys.wrong_value("soil_group", "Give A, B, C, D or a dual group like B/D.")
 
 
-def _cover(keys: Keys, key: str) -> Cover | None:
+def _read_cover(keys: Keys, key: str) -> Cover | None:
     if key not in keys:
         return None
     cover = read_cover(str(keys.values[key]))

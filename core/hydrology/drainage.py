@@ -1,4 +1,4 @@
-"""The drainage_areas layer: each area's shape before and after, and the figures declared for it."""
+"""The drainage_areas layer: each area's shape before and after, and the numbers declared for it."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ from . import limits
 from .declared import NUMBERS, DeclaredArea, name_key
 from .ground import PHASE_FIELDS, field_named, field_text, read_phase
 
-MOST_AREAS = 500
+_MAX_AREAS = 500
 _NAME_FIELDS = ("name", "area_name", "basin", "subcatchment", "watershed", "da", "da_id", "label", "id")
 _OTHER_SPELLINGS = {
     "acres": ("area_ac", "area_acres"),
@@ -26,7 +26,7 @@ _OTHER_SPELLINGS = {
     "tc_pre_min": ("tc_pre", "pre_tc", "tc_before"),
     "tc_post_min": ("tc_post", "post_tc", "tc_after"),
 }
-_WITH_A_PHASE = {
+_PHASED_SPELLINGS = {
     Phase.BEFORE: {
         "acres_pre": ("acres", "area_ac", "area_acres"),
         "cn_pre": ("cn",),
@@ -41,38 +41,44 @@ _LOOKS_DECLARED = re.compile(r"(^|_)(cn|rcn|curve|tc|peaks?|q\d*|acres?|ac)(_|$)
 
 @dataclass(frozen=True)
 class Basin:
+    """A drainage area, which may have one shape before development and another after."""
+
     name: str
     shapes: Mapping[Phase, BaseGeometry]
     declared: DeclaredArea
 
     @property
     def shape(self) -> BaseGeometry:
+        """Its shape after development, or else that before."""
         return self.shapes[Phase.AFTER if Phase.AFTER in self.shapes else Phase.BEFORE]
 
 
 def read_basins(
     features: Sequence[Feature], declared: Mapping[str, DeclaredArea], notes: list[Note]
 ) -> list[Basin]:
-    """One basin for each name, with the figures from its fields and from [[runoff.areas]]."""
-    if len(features) > MOST_AREAS:
+    """One drainage area for each name, with the values from its fields and from [[runoff.areas]].
+
+    What was assumed or left out is added to `notes`.
+    """
+    if len(features) > _MAX_AREAS:
         raise InputError(
-            f"The drainage_areas layer has {len(features):,} shapes, over the limit of {MOST_AREAS}. "
+            f"The drainage_areas layer has {len(features):,} shapes, over the limit of {_MAX_AREAS}. "
             "Check that it is the right layer, or merge the small areas."
         )
-    basins: dict[str, Basin] = {}
+    areas: dict[str, Basin] = {}
     for number, feature in enumerate(features, 1):
-        basin = _basin(feature, f"Unnamed area {number}", notes)
-        key = name_key(basin.name)
-        if basin.shape.area < 1:
+        area = _read_area(feature, f"Unnamed area {number}", notes)
+        key = name_key(area.name)
+        if area.shape.area < 1:
             notes.append(
-                Note(f"Drainage area '{basin.name}' encloses no ground, and was left out.", prominent=True)
+                Note(f"Drainage area '{area.name}' encloses no ground, and was left out.", prominent=True)
             )
         else:
-            basins[key] = _joined(basins[key], basin, notes) if key in basins else basin
-    for name, figures in declared.items():
-        if drawn := basins.get(name_key(name)):
-            merged, disputed = figures.over(drawn.declared)
-            basins[name_key(name)] = replace(drawn, declared=merged)
+            areas[key] = _merge_namesakes(areas[key], area, notes) if key in areas else area
+    for name, values in declared.items():
+        if drawn := areas.get(name_key(name)):
+            merged, disputed = values.over(drawn.declared)
+            areas[name_key(name)] = replace(drawn, declared=merged)
             notes += [
                 Note(
                     f"For '{name}', [runoff] and the layer differ on {key}. [runoff] was used.",
@@ -80,11 +86,11 @@ def read_basins(
                 )
                 for key in disputed
             ]
-    return list(basins.values())
+    return list(areas.values())
 
 
-def _joined(first: Basin, second: Basin, notes: list[Note]) -> Basin:
-    figures, disputed = first.declared.over(second.declared)
+def _merge_namesakes(first: Basin, second: Basin, notes: list[Note]) -> Basin:
+    values, disputed = first.declared.over(second.declared)
     if disputed:
         raise InputError(
             f"Two drainage areas are named '{first.name}' but differ on {disputed[0]}. Rename one, or "
@@ -94,10 +100,10 @@ def _joined(first: Basin, second: Basin, notes: list[Note]) -> Basin:
         notes.append(Note(f"The shapes named '{first.name}' were joined as one drainage area."))
     phases = [phase for phase in Phase if phase in first.shapes or phase in second.shapes]
     shapes = {phase: united([first.shapes.get(phase), second.shapes.get(phase)]) for phase in phases}
-    return Basin(first.name, shapes, figures)
+    return Basin(first.name, shapes, values)
 
 
-def _basin(feature: Feature, unnamed: str, notes: list[Note]) -> Basin:
+def _read_area(feature: Feature, unnamed: str, notes: list[Note]) -> Basin:
     name = field_text(feature.fields, *_NAME_FIELDS) or unnamed
     when = field_text(feature.fields, *PHASE_FIELDS)
     phase = read_phase(when)
@@ -108,18 +114,20 @@ def _basin(feature: Feature, unnamed: str, notes: list[Note]) -> Basin:
             )
         )
     shapes = dict.fromkeys([phase] if phase else Phase, united([mended(feature.shape)]))
-    return Basin(name, shapes, _figures(feature.fields, phase, name, notes))
+    return Basin(name, shapes, _read_declared_fields(feature.fields, phase, name, notes))
 
 
-def _figures(fields: Mapping[str, str], phase: Phase | None, name: str, notes: list[Note]) -> DeclaredArea:
+def _read_declared_fields(
+    fields: Mapping[str, str], phase: Phase | None, name: str, notes: list[Note]
+) -> DeclaredArea:
     unread = {field: text for field, text in fields.items() if not is_not_stated(text)}
-    figures: dict[str, Any] = {}
-    phased = _WITH_A_PHASE[phase] if phase else {}
+    values: dict[str, Any] = {}
+    phased = _PHASED_SPELLINGS[phase] if phase else {}
     for key in sorted(NUMBERS, key=lambda key: key not in phased):
         if field := field_named(unread, key, *_OTHER_SPELLINGS.get(key, ()), *phased.get(key, ())):
             text = unread.pop(field)
             if text.strip("0. "):
-                figures[key] = NUMBERS[key].read(text, f"In drainage area '{name}', {field}")
+                values[key] = NUMBERS[key].read(text, f"In drainage area '{name}', {field}")
             else:
                 notes.append(Note(f"A 0 in the drainage areas' field {field} was read as not stated."))
     for field in list(unread):
@@ -127,7 +135,7 @@ def _figures(fields: Mapping[str, str], phase: Phase | None, name: str, notes: l
         if peak and (peak[2] or phase):
             key = _PEAK_KEYS[peak[2] or ("pre" if phase == Phase.BEFORE else "post")]
             cfs = limits.PEAK_CFS.read(unread.pop(field), f"In drainage area '{name}', {field}")
-            figures.setdefault(key, {})[int(peak[1])] = cfs
+            values.setdefault(key, {})[int(peak[1])] = cfs
     notes += [
         Note(
             f"The drainage areas' field {field} was not read. Name such fields like acres, cn_pre, "
@@ -137,4 +145,4 @@ def _figures(fields: Mapping[str, str], phase: Phase | None, name: str, notes: l
         for field in unread
         if _LOOKS_DECLARED.search(field)
     ]
-    return DeclaredArea(**figures)
+    return DeclaredArea(**values)

@@ -19,7 +19,7 @@ _OTHER_NAMES = {"shallow_concentrated": "shallow", "pipe": "channel"}
 
 
 def years_of(storm: str) -> int | None:
-    """100 from `100`, `100-yr` or `100 year`."""
+    """A storm's return period in years, from a name such as `100`, `100-yr` or `100 year`."""
     found = re.fullmatch(r"([1-9]\d{0,3})_?(?:y|yrs?|years?)?", snake(storm))
     return int(found[1]) if found else None
 
@@ -30,19 +30,20 @@ def by_storm(keys: Keys, key: str, allowed: Range) -> dict[int, float]:
     example = "Give a figure for each storm's years, as in { 2 = 2.84, 100 = 6.66 }."
     if not isinstance(table, Mapping):
         raise InputError(f"{where} does not say which storm it is for. {example}")
-    figures = {}
+    by_years = {}
     for storm, value in table.items():
         years = years_of(str(storm))
         if not years:
             raise InputError(f"{where} has an unknown storm, '{storm}'. {example}")
-        if years in figures:
+        if years in by_years:
             raise InputError(f"{where} gives the {years}-year storm twice. Keep one.")
         if not is_not_stated(value):
-            figures[years] = allowed.read(value, f"{where}, for the {years}-year storm,")
-    return figures
+            by_years[years] = allowed.read(value, f"{where}, for the {years}-year storm,")
+    return by_years
 
 
 def flow_path(keys: Keys, key: str) -> tuple[Segment, ...]:
+    """Read the segments of a time-of-concentration flow path."""
     known = {*_COMMON_KEYS, *(name for names in _SEGMENT_KEYS.values() for name in names)}
     path = tuple(map(_segment, keys.sections(key, known)))
     if sheet_ft := sum(segment.length_ft for segment in path if isinstance(segment, SheetFlow)):

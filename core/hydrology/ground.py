@@ -1,4 +1,4 @@
-"""The shapes that the runoff check starts from, in county feet. None means "not known"."""
+"""The shapes that the runoff check starts from, and helpers for their fields and slivers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,15 +11,17 @@ from ..gis.shapes import overlap, united
 from ..model.plan import Feature
 from ..model.runoff import Phase
 
-SLIVER_SQFT = 25
-SLIVER_WIDTH_FT = 1
-MOST_SLIVER_SHARE = 0.01
+_SLIVER_SQFT = 25
+_SLIVER_WIDTH_FT = 1
+_MAX_SLIVER_SHARE = 0.01
 PHASE_FIELDS = ("phase", "stage", "scenario")
-_SHAPEFILE_LETTERS = 10
+_SHAPEFILE_NAME_LENGTH = 10
 
 
 @dataclass(frozen=True)
 class Ground:
+    """The layers of the runoff check, in county feet. None means "not known"."""
+
     site: BaseGeometry
     disturbed: BaseGeometry
     impervious_today: BaseGeometry | None = None
@@ -31,8 +33,9 @@ class Ground:
     drainage_areas: Sequence[Feature] | None = None
 
 
-def read_phase(words: str) -> Phase | None:
-    first = snake(words).partition("_")[0]
+def read_phase(text: str) -> Phase | None:
+    """The phase that a text such as "existing" or "post" names, or None."""
+    first = snake(text).partition("_")[0]
     if first in ("before", "pre", "predevelopment", "existing", "exist", "ex"):
         return Phase.BEFORE
     if first in ("after", "post", "postdevelopment", "proposed", "prop", "pr"):
@@ -42,11 +45,12 @@ def read_phase(words: str) -> Phase | None:
 
 def field_named(fields: Mapping[str, str], *names: str) -> str | None:
     """The first filled-in field with one of these names, whole or as a shapefile cuts it."""
-    spellings = (spelling for name in names for spelling in (name, name[:_SHAPEFILE_LETTERS].rstrip("_")))
+    spellings = (spelling for name in names for spelling in (name, name[:_SHAPEFILE_NAME_LENGTH].rstrip("_")))
     return next((spelling for spelling in spellings if not is_not_stated(fields.get(spelling))), None)
 
 
 def field_text(fields: Mapping[str, str], *names: str) -> str:
+    """The text of the first filled-in field with one of these names, or ""."""
     name = field_named(fields, *names)
     return fields[name].strip() if name else ""
 
@@ -56,12 +60,12 @@ def shared_ground(zones: Sequence[BaseGeometry]) -> BaseGeometry:
     if len(zones) < 2:
         return united([])
     pairs = shapely.STRtree(zones).query(zones, predicate="intersects").T
-    return united(overlap(zones[one], zones[other]) for one, other in pairs if one < other)
+    return united(overlap(zones[first], zones[second]) for first, second in pairs if first < second)
 
 
-def only_slivers(shape: BaseGeometry, whole_sqft: float) -> bool:
+def only_slivers(shape: BaseGeometry, total_sqft: float) -> bool:
     """Whether each piece is tiny or thin, and all of them together are a trifle of the whole."""
-    return shape.area < MOST_SLIVER_SHARE * whole_sqft and all(
-        piece.area < SLIVER_SQFT or piece.buffer(-SLIVER_WIDTH_FT / 2).is_empty
+    return shape.area < _MAX_SLIVER_SHARE * total_sqft and all(
+        piece.area < _SLIVER_SQFT or piece.buffer(-_SLIVER_WIDTH_FT / 2).is_empty
         for piece in shapely.get_parts(shape)
     )

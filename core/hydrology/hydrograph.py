@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
+from ..base.arrays import FloatArray
 from ..gis.grid import round_half_up
 from .rainfall import STEP_HOURS, Distribution, RainCurve, share_fallen, table
 from .runoff import runoff_in
 
-Series = NDArray[np.float64]  # cubic feet a second, at every STEP_HOURS from the storm's start
+Series = FloatArray  # cubic feet a second, at every STEP_HOURS from the storm's start
 Part = tuple[float, float]  # square feet, and their curve number
 
 IMPERVIOUS_CURVE_NUMBER = 98
@@ -21,6 +21,7 @@ _PLOT_TOLERANCE = 0.002  # of the peak
 
 
 def volume_cuft(parts: Sequence[Part], rain_in: float) -> float:
+    """The volume of runoff from all the parts in one storm."""
     return sum(area_sqft * runoff_in(rain_in, curve_number) / 12 for area_sqft, curve_number in parts)
 
 
@@ -39,7 +40,7 @@ def hydrograph(
     return np.convolve(excess_cfs, unit_response(tc_min))
 
 
-def unit_response(tc_min: float) -> NDArray[np.float64]:
+def unit_response(tc_min: float) -> FloatArray:
     """The share of one step's runoff that arrives in each later step."""
     times, flows = table("unit_hydrograph.csv").T
     peak_hours = _PEAK_TIME_OVER_TC * tc_min / 60
@@ -49,6 +50,7 @@ def unit_response(tc_min: float) -> NDArray[np.float64]:
 
 
 def summed(hydrographs: Sequence[Series]) -> Series:
+    """The sum of hydrographs, which may differ in length."""
     total = np.zeros(max(map(len, hydrographs)))
     for series in hydrographs:
         total[: len(series)] += series

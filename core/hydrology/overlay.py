@@ -48,6 +48,8 @@ _NOT_IN_LEDGER = Unknown(
 
 @dataclass(frozen=True)
 class Rating:
+    """The curve number of a cover on a soil group, and any cap on it."""
+
     cover: str
     soil_group: str | None
     curve_number: float
@@ -76,6 +78,10 @@ class Overlay:
             self.notes.append(Note(text, prominent=True))
 
     def before(self, back_to_2001: bool | None) -> Zones[Rating]:
+        """The rated zones before development.
+
+        `back_to_2001` says whether that means the ground of 2001 and not today's. None is for not known.
+        """
         ground, declared, covers = self._ground, self._declared, self._covers
         baseline = ground.impervious_today if back_to_2001 is False else ground.impervious_before_2001
         if baseline is None:
@@ -87,51 +93,60 @@ class Overlay:
             layers += [(united([baseline, self._today, *changed]), _NO_BASELINE)]
         else:
             layers += [(united([baseline]), IMPERVIOUS)]
-        earlier = self._checked(covers.before)
+        earlier = self._reconciled(covers.before)
         if back_to_2001:
             layers += [(united([ground.impervious_undated]), _UNDATED), *self._stated_for_2001()]
             # What a land cover layer shows as paved today says nothing of that ground in 2001.
-            earlier = [(outside(s, self._today) if c == _NOT_IN_LEDGER else s, c) for s, c in earlier]
+            earlier = [
+                (outside(shape, self._today) if cover == _NOT_IN_LEDGER else shape, cover)
+                for shape, cover in earlier
+            ]
             if not self._stated_for_2001():
                 self._note("The ground is taken back to 2001, with the cover stated for before development.")
         layers += [*earlier, (self._extent, declared.cover_before or _NO_COVER[Phase.BEFORE])]
-        return self._rated(_topmost(layers, self._extent), good_and_capped=True)
+        return self._rate_zones(_flatten(layers, self._extent), good_and_capped=True)
 
     def after(self) -> Zones[Rating]:
+        """The rated zones after development."""
         if self._ground.impervious_after is None:
             return [(self._extent, _NO_AFTER)]
         declared = self._declared
-        stated = [(united([self._ground.impervious_after]), IMPERVIOUS), *self._checked(self._covers.after)]
+        stated = [
+            (united([self._ground.impervious_after]), IMPERVIOUS),
+            *self._reconciled(self._covers.after),
+        ]
         changed = overlap(united([self._ground.disturbed, self._today]), self._extent)
         new = [*stated, (changed, declared.cover_after or _NO_COVER[Phase.AFTER])]
-        kept = [
+        unchanged = [
             *stated,
-            *self._checked(self._covers.before),
+            *self._reconciled(self._covers.before),
             (self._extent, declared.cover_before or _NO_COVER[Phase.BEFORE]),
         ]
         # Untouched ground is rated as it was before, or the cap alone would show an increase there.
-        untouched = self._rated(_topmost(kept, outside(self._extent, changed)), good_and_capped=True)
-        return self._rated(_topmost(new, changed), good_and_capped=False) + untouched
+        untouched = self._rate_zones(
+            _flatten(unchanged, outside(self._extent, changed)), good_and_capped=True
+        )
+        return self._rate_zones(_flatten(new, changed), good_and_capped=False) + untouched
 
     def _stated_for_2001(self) -> Zones[Cover]:
         fallback = self._declared.cover_2001
-        return [*self._checked(self._covers.in_2001), *([(self._extent, fallback)] if fallback else [])]
+        return [*self._reconciled(self._covers.in_2001), *([(self._extent, fallback)] if fallback else [])]
 
-    def _checked(self, covers: Zones[Cover]) -> Zones[Cover]:
-        """On the site, only the impervious layers say what is impervious."""
+    def _reconciled(self, covers: Zones[Cover]) -> Zones[Cover]:
+        """Mark as unknown any impervious cover on the site, where only the impervious layers count."""
         site = self._ground.site
         return [(overlap(shape, site), _NOT_IN_LEDGER) for shape, cover in covers if cover == IMPERVIOUS] + [
             (outside(shape, site) if cover == IMPERVIOUS else shape, cover) for shape, cover in covers
         ]
 
-    def _rated(self, covers: Zones[Cover], *, good_and_capped: bool) -> Zones[Rating]:
+    def _rate_zones(self, covers: Zones[Cover], *, good_and_capped: bool) -> Zones[Rating]:
         soils = [*self._mapped_soils, (self._unmapped_soil, self._declared.soil_group or _NO_SOIL)]
         rated: Zones[Rating] = []
         for shape, cover in covers:
             if isinstance(cover, Unknown):
                 rated.append((shape, cover))
                 if cover in _NO_COVER.values():
-                    # Listed now as well, so that one round of mending settles both.
+                    # Listed now as well, so that one round of corrections settles both.
                     rated += [
                         (overlap(shape, part), soil) for part, soil in soils if isinstance(soil, Unknown)
                     ]
@@ -139,11 +154,11 @@ class Overlay:
                 rated.append((shape, Rating(cover.name, None, cover.fixed_curve_number)))
             else:
                 rated += [
-                    (overlap(shape, part), self._rating(cover, soil, good_and_capped)) for part, soil in soils
+                    (overlap(shape, part), self._rate(cover, soil, good_and_capped)) for part, soil in soils
                 ]
         return [(shape, rating) for shape, rating in rated if not shape.is_empty]
 
-    def _rating(self, cover: Cover, soil: str | Unknown, good_and_capped: bool) -> Rating | Unknown:
+    def _rate(self, cover: Cover, soil: str | Unknown, good_and_capped: bool) -> Rating | Unknown:
         if isinstance(soil, Unknown):
             return soil
         if not good_and_capped:
@@ -162,7 +177,7 @@ class Overlay:
         self.notes.append(Note(text))
 
 
-def _topmost(layers: Zones[Cover], extent: BaseGeometry) -> Zones[Cover]:
+def _flatten(layers: Zones[Cover], extent: BaseGeometry) -> Zones[Cover]:
     """Each part of `extent` with the first layer that covers it."""
     zones: Zones[Cover] = []
     for shape, cover in layers:

@@ -1,4 +1,4 @@
-"""Every drainage area and their total, worked through for one phase."""
+"""Every drainage area and their total, worked out for one phase: before development, or after."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -24,6 +24,8 @@ _NO_TC = "No time of concentration is given, so the peaks are not known."
 
 @dataclass(frozen=True)
 class Outcome:
+    """One area's curve numbers, flows and hydrographs in one phase."""
+
     condition: Condition
     flows: Mapping[int, Flow] = field(default_factory=dict)  # by storm
     series: Mapping[int, Series] = field(default_factory=dict)
@@ -31,7 +33,7 @@ class Outcome:
 
 @dataclass
 class PhaseRun:
-    """Gathers the gaps, missing inputs and notes on its way."""
+    """Works out the runoff of one phase, and collects the gaps, missing inputs and notes that it meets."""
 
     phase: Phase
     zones: Zones[Rating]
@@ -41,62 +43,62 @@ class PhaseRun:
     notes: list[Note] = field(default_factory=list)
 
     def outcomes(
-        self, basins: Sequence[Basin], site: DeclaredArea, progress: Progress
+        self, areas: Sequence[Basin], site: DeclaredArea, progress: Progress
     ) -> tuple[list[Outcome], Outcome]:
-        """One for each basin, and their total."""
-        drawn = [basin for basin in basins if self.phase in basin.shapes]
+        """The runoff of each drainage area, and their total."""
+        drawn = [area for area in areas if self.phase in area.shapes]
         absent = Outcome(Condition(reason=f"Not drawn for {self.phase} development."))
         if not drawn:
             self.missing.append(f"Draw the drainage areas for {self.phase} development, to give its runoff.")
-            return [absent] * len(basins), absent
-        site_tc = self._tc(site, "the site")
+            return [absent] * len(areas), absent
+        site_tc = self._tc_min(site, "the site")
         tallies, by_name = [], {}
-        for number, basin in enumerate(drawn):
+        for number, area in enumerate(drawn):
             progress.step(number / len(drawn), f"Runoff {self.phase} development")
-            tallies.append(self._tally(basin))
-            tc = self._tc(basin.declared, f"'{basin.name}'") or (site_tc if len(drawn) == 1 else None)
-            by_name[basin.name] = self._outcome(tallies[-1:], tc)
+            tallies.append(self._tally(area))
+            tc = self._tc_min(area.declared, f"'{area.name}'") or (site_tc if len(drawn) == 1 else None)
+            by_name[area.name] = self._outcome(tallies[-1:], tc)
             if tc is None:
-                self._ask_for_tc(None if len(drawn) == 1 else basin.name)
+                self._ask_for_tc(None if len(drawn) == 1 else area.name)
         total = self._total(tallies, list(by_name.values()), site_tc)
         plotted = {
             years: replace(total.flows[years], hydrograph=thinned(series))
             for years, series in total.series.items()
         }
         total = replace(total, flows={**total.flows, **plotted})
-        return [total] if len(basins) == 1 else [by_name.get(basin.name, absent) for basin in basins], total
+        return [total] if len(areas) == 1 else [by_name.get(area.name, absent) for area in areas], total
 
     def site_curve_number(self, site: BaseGeometry) -> float | None:
-        counted = tally(self.zones, site, self.phase)
-        self.missing += map(_ask_for_rating, counted.unknown)
-        return condition(counted, self.phase).curve_number
+        area_tally = tally(self.zones, site, self.phase)
+        self.missing += map(_ask_for_rating, area_tally.unknown)
+        return condition(area_tally, self.phase).curve_number
 
-    def _tally(self, basin: Basin) -> Tally:
-        counted = tally(self.zones, basin.shapes[self.phase], self.phase)
-        for why, shape in counted.unknown.items():
+    def _tally(self, area: Basin) -> Tally:
+        area_tally = tally(self.zones, area.shapes[self.phase], self.phase)
+        for unknown, shape in area_tally.unknown.items():
             sqft = whole_sqft(shape.area)
-            self.gaps.append(Gap(basin.name, self.phase, f"{sqft:,} sq ft {why.reason}.", sqft, shape))
-            self.missing.append(_ask_for_rating(why))
-        if sqft := whole_sqft(counted.sliver_sqft):
+            self.gaps.append(Gap(area.name, self.phase, f"{sqft:,} sq ft {unknown.reason}.", sqft, shape))
+            self.missing.append(_ask_for_rating(unknown))
+        if sqft := whole_sqft(area_tally.sliver_sqft):
             self.notes.append(
                 Note(
-                    f"In '{basin.name}' {self.phase} development, {sqft:,} sq ft of slivers had no "
+                    f"In '{area.name}' {self.phase} development, {sqft:,} sq ft of slivers had no "
                     "curve number and took that of the ground around them."
                 )
             )
-        return counted
+        return area_tally
 
     def _outcome(self, tallies: Sequence[Tally], tc: tuple[float, str] | None) -> Outcome:
-        found = condition(added(tallies), self.phase)
+        result = condition(added(tallies), self.phase)
         if tc:
-            found = replace(found, tc_min=tc[0], tc_source=tc[1])
-        if found.curve_number is None:
-            return Outcome(found)
-        parts = [part for counted in tallies for part in counted.parts]
+            result = replace(result, tc_min=tc[0], tc_source=tc[1])
+        if result.curve_number is None:
+            return Outcome(result)
+        parts = [part for area_tally in tallies for part in area_tally.parts]
         series = (
             {years: hydrograph(parts, rain, tc[0]) for years, rain in self.storms_in.items()} if tc else {}
         )
-        return Outcome(replace(found, reason="" if tc else _NO_TC), self._flows(tallies, series), series)
+        return Outcome(replace(result, reason="" if tc else _NO_TC), self._flows(tallies, series), series)
 
     def _total(
         self, tallies: Sequence[Tally], outcomes: Sequence[Outcome], site_tc: tuple[float, str] | None
@@ -104,7 +106,10 @@ class PhaseRun:
         if len(outcomes) == 1:
             return outcomes[0]
         if all(outcome.series for outcome in outcomes):
-            series = {years: summed([each.series[years] for each in outcomes]) for years in self.storms_in}
+            series = {
+                years: summed([area_outcome.series[years] for area_outcome in outcomes])
+                for years in self.storms_in
+            }
             return Outcome(condition(added(tallies), self.phase), self._flows(tallies, series), series)
         total = self._outcome(tallies, site_tc)
         if total.series:
@@ -116,7 +121,7 @@ class PhaseRun:
     def _flows(self, tallies: Sequence[Tally], series: Mapping[int, Series]) -> dict[int, Flow]:
         return {years: flow(tallies, rain, series.get(years)) for years, rain in self.storms_in.items()}
 
-    def _tc(self, declared: DeclaredArea, name: str) -> tuple[float, str] | None:
+    def _tc_min(self, declared: DeclaredArea, name: str) -> tuple[float, str] | None:
         """Minutes, and their source. A flow path comes before a stated time, which it then checks."""
         is_before = self.phase == Phase.BEFORE
         path = declared.flow_pre if is_before else declared.flow_post
@@ -144,5 +149,5 @@ class PhaseRun:
         )
 
 
-def _ask_for_rating(why: Unknown) -> str:
-    return f"For curve numbers and runoff: {why.remedy}"
+def _ask_for_rating(unknown: Unknown) -> str:
+    return f"For curve numbers and runoff: {unknown.remedy}"

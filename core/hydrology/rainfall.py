@@ -1,13 +1,13 @@
-"""How much of a storm has fallen by each step."""
+"""Rainfall distributions: how much of a storm has fallen by each time step."""
 
 from enum import StrEnum
 from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from ..base.arrays import FloatArray
+
 RainCurve = tuple[tuple[float, float], ...]  # (hour, share fallen), from (0, 0)
 
 STEP_HOURS = 0.005
@@ -22,8 +22,12 @@ class Distribution(StrEnum):
 
 
 @lru_cache(maxsize=16)
-def share_fallen(distribution: Distribution | RainCurve) -> Floats:
-    """Straight lines between a table's 6-minute points would flatten the burst that makes the peak."""
+def share_fallen(distribution: Distribution | RainCurve) -> FloatArray:
+    """The cumulative share of the rain at each time step.
+
+    The curve is a monotone cubic. Straight lines between a table's 6-minute points would flatten the burst
+    that makes the peak.
+    """
     if isinstance(distribution, tuple):
         hours, shares = np.array(distribution).T
     else:
@@ -33,15 +37,15 @@ def share_fallen(distribution: Distribution | RainCurve) -> Floats:
     if distribution == Distribution.TYPE2_SHARP:
         for hour, slope in _SHARP_SLOPES.items():
             slopes[np.isclose(hours, hour)] = slope
-    at = np.linspace(0, hours[-1], round(hours[-1] / STEP_HOURS) + 1)
-    row = np.clip(np.searchsorted(hours, at, side="right") - 1, 0, len(hours) - 2)
+    step_hours = np.linspace(0, hours[-1], round(hours[-1] / STEP_HOURS) + 1)
+    row = np.clip(np.searchsorted(hours, step_hours, side="right") - 1, 0, len(hours) - 2)
     width, rise = np.diff(hours)[row], np.diff(shares)[row]
-    t = (at - hours[row]) / width
+    t = (step_hours - hours[row]) / width
     bend = (1 - t) * (slopes[row] * width - rise) - t * (slopes[row + 1] * width - rise)
     return np.maximum.accumulate(shares[row] + t * rise + t * (1 - t) * bend)
 
 
-def _monotone_slopes(x: Floats, y: Floats) -> Floats:
+def _monotone_slopes(x: FloatArray, y: FloatArray) -> FloatArray:
     """PCHIP's slopes for a rising curve. Importing SciPy's takes longer than routing ten ponds."""
     widths = np.diff(x)
     chords = np.diff(y) / widths
@@ -59,6 +63,6 @@ def _monotone_slopes(x: Floats, y: Floats) -> Floats:
 
 
 @cache
-def table(name: str) -> Floats:
+def table(name: str) -> FloatArray:
     """One of the tables that ship with the product. Its first two lines credit and describe it."""
     return np.loadtxt(Path(__file__).with_name("tables") / name, delimiter=",", skiprows=2)

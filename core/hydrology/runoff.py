@@ -1,10 +1,11 @@
 """The NRCS runoff equation (TR-55, equations 2-1 to 2-4)."""
 
-from typing import Any, overload
+from typing import overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from ..base.arrays import FloatArray
 from ..base.errors import InputError
 
 INITIAL_ABSTRACTION_RATIO = 0.2
@@ -13,10 +14,10 @@ INITIAL_ABSTRACTION_RATIO = 0.2
 @overload
 def runoff_in(rain_in: float, curve_number: float) -> float: ...
 @overload
-def runoff_in(rain_in: NDArray[Any], curve_number: ArrayLike) -> NDArray[np.float64]: ...
+def runoff_in(rain_in: FloatArray, curve_number: ArrayLike) -> FloatArray: ...
 @overload
-def runoff_in(rain_in: ArrayLike, curve_number: NDArray[Any]) -> NDArray[np.float64]: ...
-def runoff_in(rain_in: ArrayLike, curve_number: ArrayLike) -> float | NDArray[np.float64]:
+def runoff_in(rain_in: ArrayLike, curve_number: FloatArray) -> FloatArray: ...
+def runoff_in(rain_in: ArrayLike, curve_number: ArrayLike) -> float | FloatArray:
     """Inches of runoff from inches of rain: a float for two numbers, an array if either is one."""
     rain, number = np.asarray(rain_in, float), np.asarray(curve_number, float)
     if not np.all(np.isfinite(rain) & (rain >= 0)):

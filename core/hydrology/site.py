@@ -7,8 +7,8 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.progress import SILENT, Progress
 from ..base.wording import listed
-from ..gis.grid import round_half_up, whole_sqft
-from ..gis.shapes import outside, overlap, united
+from ..gis.grid import round_half_up
+from ..gis.shapes import outside, overlap, sqft, united
 from ..model.notes import Note
 from ..model.runoff import AreaRunoff, Flow, Phase, RunoffCheck, Storm
 from . import limits
@@ -35,24 +35,30 @@ def check_runoff(
     back_to_2001: bool | None,
     progress: Progress = SILENT,
 ) -> RunoffCheck:
-    """`storms_in` is by return period in years, and must hold the 2-year storm, which times sheet flow."""
+    """Work out a site's runoff before and after development, and set the applicant's numbers beside it.
+
+    `storms_in` is inches of rain by return period in years. It must hold the 2-year storm, which times sheet
+    flow.
+    """
     progress.step(0, "Overlaying soils and land cover")
     for years, inches in storms_in.items():
         replace(limits.RAIN_IN, lowest=0.1).read(inches, f"The {years}-year design storm")
     notes = list(declared.notes)
     drawn = read_basins(ground.drainage_areas or (), declared.areas, notes)
-    basins = drawn or [Basin(SITE, dict.fromkeys(Phase, ground.site), DeclaredArea())]
-    extent = united([ground.site, *(shape for basin in basins for shape in basin.shapes.values())])
+    catchments = drawn or [Basin(SITE, dict.fromkeys(Phase, ground.site), DeclaredArea())]
+    extent = united(
+        [ground.site, *(shape for catchment in catchments for shape in catchment.shapes.values())]
+    )
     overlay = Overlay(ground, declared, max_curve_numbers, extent)
     before = PhaseRun(Phase.BEFORE, overlay.before(back_to_2001), storms_in)
     progress.step(0.15, "Overlaying soils and land cover")
     after = PhaseRun(Phase.AFTER, overlay.after(), storms_in)
-    each_before, all_before = before.outcomes(basins, declared.site, progress.part(0.3, 0.6))
-    each_after, all_after = after.outcomes(basins, declared.site, progress.part(0.6, 0.9))
+    each_before, all_before = before.outcomes(catchments, declared.site, progress.part(0.3, 0.6))
+    each_after, all_after = after.outcomes(catchments, declared.site, progress.part(0.6, 0.9))
 
     def impervious_sqft(shape: BaseGeometry) -> int | None:
         paved = ground.impervious_after
-        return None if paved is None else whole_sqft(overlap(paved, shape).area)
+        return None if paved is None else sqft(overlap(paved, shape))
 
     def area(name: str, shape: BaseGeometry, earlier: Outcome, later: Outcome) -> AreaRunoff:
         paved_sqft = later.condition.impervious_sqft
@@ -65,18 +71,18 @@ def check_runoff(
             before=earlier.condition,
             after=replace(later.condition, impervious_sqft=paved_sqft),
             storms=tuple(_storm(years, storms_in[years], earlier, later) for years in sorted(storms_in)),
-            first_flush_cuft=_depth_over(paved_sqft, first_flush_in),
+            first_flush_cuft=_volume_cuft(paved_sqft, first_flush_in),
         )
 
     areas = [
-        area(basin.name, basin.shape, earlier, later)
-        for basin, earlier, later in zip(basins, each_before, each_after, strict=True)
+        area(catchment.name, catchment.shape, earlier, later)
+        for catchment, earlier, later in zip(catchments, each_before, each_after, strict=True)
     ]
-    everything = united(_shapes(basins, Phase.AFTER) or _shapes(basins, Phase.BEFORE))
+    everything = united(_shapes(catchments, Phase.AFTER) or _shapes(catchments, Phase.BEFORE))
     total = area(TOTAL if drawn else SITE, everything, all_before, all_after)
     claims = _claims(drawn, areas, total, declared)
-    overlapping, left_out = _misfits(drawn, ground.site, notes) if drawn else (None, None)
-    notes += [*overlay.notes, *before.notes, *after.notes, *_other_storms(declared, claims, storms_in)]
+    overlapping, left_out = _overlaps_and_gaps(drawn, ground.site, notes) if drawn else (None, None)
+    notes += [*overlay.notes, *before.notes, *after.notes, *_other_storm_notes(declared, claims, storms_in)]
     site_before = before.site_curve_number(ground.site)
     progress.step(1)
     return RunoffCheck(
@@ -87,11 +93,11 @@ def check_runoff(
         site_curve_number_before=site_before,
         first_flush_in=first_flush_in,
         first_flush_sqft=impervious_sqft(ground.site),
-        first_flush_cuft=_depth_over(impervious_sqft(ground.site), first_flush_in),
+        first_flush_cuft=_volume_cuft(impervious_sqft(ground.site), first_flush_in),
         gaps=(*before.gaps, *after.gaps),
-        overlap_sqft=None if overlapping is None else whole_sqft(overlapping.area),
+        overlap_sqft=None if overlapping is None else sqft(overlapping),
         overlap_shape=overlapping,
-        left_out_sqft=None if left_out is None else whole_sqft(left_out.area),
+        left_out_sqft=None if left_out is None else sqft(left_out),
         left_out_shape=left_out,
         comparisons=(
             *rain_comparisons(declared.rain_in, storms_in),
@@ -99,7 +105,7 @@ def check_runoff(
         ),
         cap_checks=tuple(check for claim in claims for check in claim.cap_checks()),
         declared_peaks=tuple(peaks for claim in claims for peaks in claim.peaks()),
-        missing=tuple(dict.fromkeys([*before.missing, *after.missing, *_unchecked(claims)])),
+        missing=tuple(dict.fromkeys([*before.missing, *after.missing, *_missing_for_claims(claims)])),
         notes=tuple(dict.fromkeys(notes)),
     )
 
@@ -109,30 +115,33 @@ def _storm(years: int, rain_in: float, before: Outcome, after: Outcome) -> Storm
     return Storm(years, rain_in, earlier, later, increase(earlier, later))
 
 
-def _depth_over(area_sqft: int | None, depth_in: float) -> int | None:
+def _volume_cuft(area_sqft: int | None, depth_in: float) -> int | None:
     return None if area_sqft is None else int(round_half_up(area_sqft * depth_in / 12))
 
 
-def _shapes(basins: Sequence[Basin], phase: Phase) -> list[BaseGeometry]:
-    return [basin.shapes[phase] for basin in basins if phase in basin.shapes]
+def _shapes(catchments: Sequence[Basin], phase: Phase) -> list[BaseGeometry]:
+    return [catchment.shapes[phase] for catchment in catchments if phase in catchment.shapes]
 
 
 def _claims(
     drawn: Sequence[Basin], areas: Sequence[AreaRunoff], total: AreaRunoff, declared: DeclaredRunoff
 ) -> list[Claim]:
-    names = {name_key(basin.name) for basin in drawn}
+    names = {name_key(catchment.name) for catchment in drawn}
     return [
-        *(Claim(basin.name, basin.declared, area) for basin, area in zip(drawn, areas, strict=False)),
         *(
-            Claim(name, figures, None)
-            for name, figures in declared.areas.items()
+            Claim(catchment.name, catchment.declared, area)
+            for catchment, area in zip(drawn, areas, strict=False)
+        ),
+        *(
+            Claim(name, values, None)
+            for name, values in declared.areas.items()
             if name_key(name) not in names
         ),
         Claim(total.name, declared.site, total),
     ]
 
 
-def _misfits(
+def _overlaps_and_gaps(
     drawn: Sequence[Basin], site: BaseGeometry, notes: list[Note]
 ) -> tuple[BaseGeometry, BaseGeometry]:
     """Where the drainage areas of one phase overlap, and where they leave the site out."""
@@ -140,12 +149,12 @@ def _misfits(
 
     def beyond_slivers(shapes: Iterable[BaseGeometry], what: str, effect: str) -> BaseGeometry:
         shape = united(shapes)
-        words = f"The drainage areas {what.format(f'{whole_sqft(shape.area):,} sq ft')}"
+        text = f"The drainage areas {what.format(f'{sqft(shape):,} sq ft')}"
         if not only_slivers(shape, site.area):
-            notes.append(Note(f"{words}, {effect}.", prominent=True))
+            notes.append(Note(f"{text}, {effect}.", prominent=True))
             return shape
-        if whole_sqft(shape.area):
-            notes.append(Note(f"{words}, in slivers that were ignored."))
+        if sqft(shape):
+            notes.append(Note(f"{text}, in slivers that were ignored."))
         return united([])
 
     beyond_slivers(
@@ -163,7 +172,7 @@ def _misfits(
     )
 
 
-def _other_storms(
+def _other_storm_notes(
     declared: DeclaredRunoff, claims: Sequence[Claim], storms_in: Mapping[int, float]
 ) -> list[Note]:
     peaks = (
@@ -175,7 +184,7 @@ def _other_storms(
     ]
 
 
-def _unchecked(claims: Sequence[Claim]) -> Iterable[str]:
+def _missing_for_claims(claims: Sequence[Claim]) -> Iterable[str]:
     for claim in claims:
         if claim.found is None:
             yield f"To check the figures declared for '{claim.name}': draw a drainage area with that name."

@@ -60,4 +60,5 @@ Segment = SheetFlow | ShallowFlow | ChannelFlow
 
 
 def travel_min(path: Sequence[Segment], two_year_rain_in: float) -> float:
+    """The travel time along a whole flow path."""
     return sum(segment.minutes(two_year_rain_in) for segment in path)

@@ -19,12 +19,21 @@ from .ground import PHASE_FIELDS, field_text, read_phase, shared_ground
 _GROUP_FIELD = re.compile(
     r"(.*_)?(hyd_?grp(_?dcd)?|hsg|hydr?o?l?_?(grp|group)|hydrologic(_soil)?(_group)?|soil_?gr(ou)?p)"
 )
-_EITHER_FIELDS = ("cover", "land_cover", "landcover", "cover_type", "land_use", "landuse", "type", "class")
+_UNPHASED_COVER_FIELDS = (
+    "cover",
+    "land_cover",
+    "landcover",
+    "cover_type",
+    "land_use",
+    "landuse",
+    "type",
+    "class",
+)
 _COVER_FIELDS = {
     Phase.BEFORE: ("before", "cover_before", "cover_pre", "pre_cover", "existing", "pre"),
     Phase.AFTER: ("after", "cover_after", "cover_post", "post_cover", "proposed", "post"),
 }
-_NUMBER_FIELDS = {Phase.BEFORE: ("cn_before", "cn_pre"), Phase.AFTER: ("cn_after", "cn_post")}
+_CURVE_NUMBER_FIELDS = {Phase.BEFORE: ("cn_before", "cn_pre"), Phase.AFTER: ("cn_after", "cn_post")}
 
 
 @dataclass(frozen=True)
@@ -48,15 +57,17 @@ class CoverZones:
 
 
 def soil_zones(soils: Sequence[Feature], extent: BaseGeometry) -> Zones[str]:
+    """The ground in `extent` by hydrologic soil group."""
     clash = Unknown("has two soil groups", "remove the overlap from the soils layer.")
     return _zones(soils, extent, _soil_group, clash)
 
 
 def cover_zones(land_cover: Sequence[Feature], extent: BaseGeometry) -> CoverZones:
+    """The ground in `extent` by land cover: before development, in 2001 and after."""
     clash = Unknown("has two covers", "remove the overlap from the land_cover layer.")
-    before = _zones(land_cover, extent, lambda fields: _cover(fields, Phase.BEFORE), clash)
-    after = _zones(land_cover, extent, lambda fields: _cover(fields, Phase.AFTER), clash)
-    in_2001 = _zones(land_cover, extent, lambda fields: _named(field_text(fields, "cover_2001")), clash)
+    before = _zones(land_cover, extent, lambda fields: _cover_in_phase(fields, Phase.BEFORE), clash)
+    after = _zones(land_cover, extent, lambda fields: _cover_in_phase(fields, Phase.AFTER), clash)
+    in_2001 = _zones(land_cover, extent, lambda fields: _cover_named(field_text(fields, "cover_2001")), clash)
     notes = []
     if any(_is_undated_cover(feature.fields) for feature in land_cover):
         notes.append(
@@ -90,6 +101,7 @@ def _zones(
     read: Callable[[Mapping[str, str]], Value | Unknown | None],
     clash: Unknown,
 ) -> Zones[Value]:
+    """Dissolve features by the value that `read` gives. Where two values overlap, the zone is `clash`."""
     grouped: dict[Value | Unknown, list[BaseGeometry]] = defaultdict(list)
     for feature in features:
         if feature.shape.envelope.intersects(extent) and (value := read(feature.fields)) is not None:
@@ -111,30 +123,30 @@ def _soil_group(fields: Mapping[str, str]) -> str | None:
 def _is_undated_cover(fields: Mapping[str, str]) -> bool:
     """Whether the only cover given is in a field that does not say when."""
     others = (*PHASE_FIELDS, *_COVER_FIELDS[Phase.BEFORE])
-    return bool(field_text(fields, *_EITHER_FIELDS)) and not field_text(fields, *others)
+    return bool(field_text(fields, *_UNPHASED_COVER_FIELDS)) and not field_text(fields, *others)
 
 
-def _cover(fields: Mapping[str, str], phase: Phase) -> Cover | Unknown | None:
+def _cover_in_phase(fields: Mapping[str, str], phase: Phase) -> Cover | Unknown | None:
     when = field_text(fields, *PHASE_FIELDS)
-    words, number = field_text(fields, *_COVER_FIELDS[phase]), field_text(fields, *_NUMBER_FIELDS[phase])
-    if not words and (read_phase(when) if when else Phase.BEFORE) == phase:
-        words, number = field_text(fields, *_EITHER_FIELDS), number or field_text(fields, "cn")
-    if not words and when and not read_phase(when) and field_text(fields, *_EITHER_FIELDS):
+    text, number = field_text(fields, *_COVER_FIELDS[phase]), field_text(fields, *_CURVE_NUMBER_FIELDS[phase])
+    if not text and (read_phase(when) if when else Phase.BEFORE) == phase:
+        text, number = field_text(fields, *_UNPHASED_COVER_FIELDS), number or field_text(fields, "cn")
+    if not text and when and not read_phase(when) and field_text(fields, *_UNPHASED_COVER_FIELDS):
         return Unknown(
             f"has a cover for the phase '{when[:40]}'", "give each land_cover phase as before or after."
         )
-    cover = _named(words)
+    cover = _cover_named(text)
     if isinstance(cover, Unknown) and number.strip("0."):
-        stated = limits.CURVE_NUMBER.read(number, f"The land_cover layer's curve number for '{words[:40]}'")
-        return Cover(f"{words[:40]} (stated)", fixed_curve_number=stated)
+        stated = limits.CURVE_NUMBER.read(number, f"The land_cover layer's curve number for '{text[:40]}'")
+        return Cover(f"{text[:40]} (stated)", fixed_curve_number=stated)
     return cover
 
 
-def _named(words: str) -> Cover | Unknown | None:
-    if not words:
+def _cover_named(text: str) -> Cover | Unknown | None:
+    if not text:
         return None
-    return read_cover(words) or Unknown(
-        f"has the cover '{words[:40]}', for which we have no curve number",
-        f"in land_cover, give '{words[:40]}' a cn_before or cn_after, "
+    return read_cover(text) or Unknown(
+        f"has the cover '{text[:40]}', for which we have no curve number",
+        f"in land_cover, give '{text[:40]}' a cn_before or cn_after, "
         f"or call it one of: {', '.join(COVER_NAMES)}.",
     )

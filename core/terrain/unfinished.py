@@ -15,14 +15,16 @@ from ..model.notes import Note
 from .array_cache import ArrayCache
 from .workers import Tiling
 
-_SHELF, _DRAFT = "work.sqlite", "map.draft.gpkg"
-_BASIS = "basis"
+_CACHE_FILE, _DRAFT_FILE = "work.sqlite", "map.draft.gpkg"
+_DIGEST_KEY = "basis"
 _RESUMED = "This run went on from where an earlier one was stopped."
 _OUTDATED = "An earlier run was stopped, but had other inputs or another version, so this one started afresh."
 
 
 @dataclass(frozen=True)
 class Unfinished:
+    """The cache and the draft map of a run that can be resumed, with a note if an earlier run was found."""
+
     shelf: ArrayCache
     draft: Path
     notes: list[Note]
@@ -33,40 +35,43 @@ def unfinished_folder(out: Path, scratch_folder: Path | None = None) -> Path:
 
 
 @contextmanager
-def unfinished_work(out: Path, basis: object, tiling: Tiling) -> Iterator[Unfinished]:
-    """The folder goes only if the block ends well. `basis` is all that the shelf's contents depend on."""
+def unfinished_work(out: Path, resume_key: object, tiling: Tiling) -> Iterator[Unfinished]:
+    """Open the folder of a run, keeping an earlier run's cache if it had the same `resume_key`.
+
+    The key is all that the cache's contents depend on. The folder is deleted only if the block ends well.
+    """
     folder = unfinished_folder(out, tiling.scratch_folder)
     digest = hashlib.sha256(
-        repr((ENGINE_VERSION, tiling.tile_cells, tiling.block_tiles, basis)).encode()
+        repr((ENGINE_VERSION, tiling.tile_cells, tiling.block_tiles, resume_key)).encode()
     ).digest()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with ArrayCache(tiling, _held(folder)) as shelf:
-            earlier = b"".join(array.tobytes() for array in shelf.get(_BASIS))
+        with ArrayCache(tiling, _open_locked(folder)) as cache:
+            earlier = b"".join(array.tobytes() for array in cache.get(_DIGEST_KEY))
             if earlier != digest:
-                shelf.clear()
-                shelf.put(_BASIS, np.frombuffer(digest, np.uint8))
+                cache.clear()
+                cache.put(_DIGEST_KEY, np.frombuffer(digest, np.uint8))
             notes = [Note(_RESUMED if earlier == digest else _OUTDATED)] if earlier else []
-            _remove(folder, _DRAFT)
+            _remove(folder, _DRAFT_FILE)
             try:
-                yield Unfinished(shelf, folder / _DRAFT, notes)
+                yield Unfinished(cache, folder / _DRAFT_FILE, notes)
             except BaseException:
                 with suppress(OSError):
-                    _remove(folder, _DRAFT)
-                    shelf.save()
+                    _remove(folder, _DRAFT_FILE)
+                    cache.save()
                 raise
     except OSError as error:
         raise refusal_of(error, f"write to {folder}") from error
     with suppress(OSError):
-        _remove(folder, _SHELF)
+        _remove(folder, _CACHE_FILE)
         folder.rmdir()
 
 
-def _held(folder: Path) -> sqlite3.Connection:
-    """SQLite's lock keeps a second run out, and goes with the process that holds it."""
+def _open_locked(folder: Path) -> sqlite3.Connection:
+    """Open the cache's database. SQLite's lock keeps a second run out, and ends with the process."""
     database = None
     try:
-        database = sqlite3.connect((folder / _SHELF).absolute(), timeout=0, check_same_thread=False)
+        database = sqlite3.connect((folder / _CACHE_FILE).absolute(), timeout=0, check_same_thread=False)
         database.executescript(
             "PRAGMA page_size = 65536; PRAGMA locking_mode = EXCLUSIVE; PRAGMA secure_delete = OFF;"
             "BEGIN EXCLUSIVE; COMMIT;"
@@ -85,5 +90,6 @@ def _held(folder: Path) -> sqlite3.Connection:
 
 
 def _remove(folder: Path, name: str) -> None:
-    for ending in ("", "-journal", "-wal", "-shm"):
-        (folder / f"{name}{ending}").unlink(missing_ok=True)
+    """Delete a database with its journals."""
+    for suffix in ("", "-journal", "-wal", "-shm"):
+        (folder / f"{name}{suffix}").unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""A model through the design storms, beside what the applicant declared."""
+"""A pond model routed through the design storms, beside what the applicant declared."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from ...base.progress import SILENT, Progress
-from ...gis.grid import round_half_up, whole_sqft
+from ...gis.grid import round_acres, round_half_up, whole_sqft
 from ...model.ponds import (
     PLOTTED_YEARS,
     Curve,
@@ -25,14 +25,14 @@ from ...model.runoff import Phase, RunoffCheck
 from ..declared import name_key
 from ..entries import years_of
 from ..hydrograph import Series, summed, thinned
-from .from_plan import PlanAreas, acres, for_review, is_filled, model_areas, other_storms
+from .from_plan import PlanAreas, for_review, is_filled, model_areas, other_storms
 from .level_pool import stages_of
 from .network import Declared, Model, Pond, Storm
 from .outlets import Culvert
 from .routing import Routing, cautions, entering, peak_cfs, route
 
 LEVEL_TOLERANCE_FT = 0.1
-_LEAST_GAP_CFS = 0.05
+_MIN_TOLERANCE_CFS = 0.05
 # Stokes' velocity in ft/s by microns, at a specific gravity of 2.65 and 68 degrees F.
 SETTLING_FT_PER_S = {5: 7.3e-5, 20: 1.2e-3, 40: 4.7e-3}
 _SETTLING_FACTOR = 1.2
@@ -41,6 +41,8 @@ _SETTLING_YEARS = 1
 
 @dataclass(frozen=True)
 class Checked:
+    """A pond check, with the model that it was routed from."""
+
     check: PondCheck
     model: Model  # as it was routed
 
@@ -52,37 +54,38 @@ def check_model(
     peak_tolerance_pct: float,
     progress: Progress = SILENT,
 ) -> Checked:
+    """Fill in a model from the plan, route the design storms through it, and compare the declared peaks."""
     plan = PlanAreas(runoff)
     model = for_review(given, plan, storms_in)
     if unfilled := tuple(name for name, area in model.subcatchments.items() if not is_filled(area)):
         return Checked(PondCheck(unfilled=unfilled), model)
-    model = replace(model, declared=_with_the_runoff_tables(model, runoff))
+    model = replace(model, declared=_merge_declared_peaks(model, runoff))
     routing = route(model, progress)
     results = _Results(model, routing, peak_tolerance_pct)
-    modelled = {name_key(name) for name in model.subcatchments}
-    words = cautions(model, routing)
+    modeled = {name_key(name) for name in model.subcatchments}
+    warnings = cautions(model, routing)
     if others := [name for name in given.storms if years_of(name) not in storms_in]:
-        words.append(f"Not routed, since they are no design storms: {', '.join(others)}.")
+        warnings.append(f"Not routed, since they are no design storms: {', '.join(others)}.")
     if fed := {name: None for storm in model.storms.values() for name in storm.inflows}:
-        words.append(
+        warnings.append(
             f"The hydrographs that enter {', '.join(fed)} are the applicant's, and were not checked."
         )
     check = PondCheck(
         weighting=model.weighting.value,
         areas=tuple(model_areas(given, model, plan)),
-        left_out=tuple(name for name in plan.drawn(Phase.AFTER) if name_key(name) not in modelled),
-        plan_acres=acres(plan.sqft(Phase.AFTER)) or None,
+        left_out=tuple(name for name in plan.drawn(Phase.AFTER) if name_key(name) not in modeled),
+        plan_acres=round_acres(plan.sqft(Phase.AFTER)) or None,
         other_storms=tuple(other_storms(given, storms_in)),
         unrouted_years=tuple(years for years in sorted(storms_in) if str(years) not in model.storms),
         outfalls=tuple(map(results.outfall, model.outfalls)),
         ponds=tuple(map(results.pond, model.ponds)),
-        cautions=tuple(words),
+        cautions=tuple(warnings),
     )
     return Checked(check, model)
 
 
 def rerouted(check: PondCheck, model: Model, as_drawn: Mapping[str, Pond]) -> PondCheck:
-    """With the peaks that those ponds would give in place of their namesakes."""
+    """Route again with the ponds `as_drawn` in place of their namesakes, and add those peaks to the check."""
     changed = replace(model, nodes={**model.nodes, **as_drawn}, declared={})
     results = _Results(changed, route(changed), 0)
     ponds = (
@@ -105,7 +108,10 @@ def rerouted(check: PondCheck, model: Model, as_drawn: Mapping[str, Pond]) -> Po
 def settling(
     pool_ft: float, pool_sqft: int, outflow_cfs: float | None, is_as_drawn: bool = False
 ) -> Settling:
-    """A pool traps a particle that falls at v if its area is 1.2 Q / v or more."""
+    """The finest particle that a permanent pool settles, and the area that each size needs.
+
+    A pool traps a particle that falls at v if its area is 1.2 Q / v or more.
+    """
     if outflow_cfs is None or not pool_sqft:
         return Settling(pool_ft, pool_sqft, is_as_drawn, outflow_cfs, None, ())
     needed = {size: _SETTLING_FACTOR * outflow_cfs / fall for size, fall in SETTLING_FT_PER_S.items()}
@@ -115,29 +121,30 @@ def settling(
     return Settling(pool_ft, pool_sqft, is_as_drawn, outflow_cfs, microns, areas)
 
 
-def _with_the_runoff_tables(model: Model, runoff: RunoffCheck | None) -> dict[str, Declared]:
-    """Peaks that the application already declares, for the whole site or for an area that leaves alone."""
+def _merge_declared_peaks(model: Model, runoff: RunoffCheck | None) -> dict[str, Declared]:
+    """Add to each outfall the peaks that [runoff] declares for the site, or for its only area."""
     declared = dict(model.declared)
     for outfall in model.outfalls if runoff else ():
         areas = [name_key(name) for name in model.draining_to(outfall)]
         names = areas if len(areas) == 1 else []
         names += [name_key(runoff.total.name)] if runoff and len(model.outfalls) == 1 else []
         rows = [row for row in runoff.declared_peaks if name_key(row.area) in names] if runoff else []
+        unrouted = {row.years: row.post_cfs for row in rows if not row.released}
+        released = {row.years: row.post_cfs for row in rows if row.released}
         own = declared.get(outfall, Declared())
         declared[outfall] = replace(
             own,
             peaks_pre_cfs={**{row.years: row.pre_cfs for row in rows}, **own.peaks_pre_cfs},
-            peaks_post_cfs={**{r.years: r.post_cfs for r in rows if not r.released}, **own.peaks_post_cfs},
-            peaks_released_cfs={
-                **{r.years: r.post_cfs for r in rows if r.released},
-                **own.peaks_released_cfs,
-            },
+            peaks_post_cfs={**unrouted, **own.peaks_post_cfs},
+            peaks_released_cfs={**released, **own.peaks_released_cfs},
         )
     return declared
 
 
 @dataclass(frozen=True)
 class _Results:
+    """Turns a routing into the review's records of outfalls and ponds."""
+
     model: Model
     routing: Routing
     tolerance_pct: float
@@ -146,18 +153,18 @@ class _Results:
         declared, rows, plotted = self.model.declared.get(name, Declared()), [], []
         for key, storm in self.model.storms.items():
             years = int(key)
-            before, after = self._before(name, storm), self._without_ponds(name, storm)
+            before, after = self._predevelopment_flow(name, storm), self._undetained_flow(name, storm)
             routed = self.routing[key][name].outflow
             rows.append(
                 OutfallStorm(
                     years,
-                    self._flow(peak_cfs(before), declared.peaks_pre_cfs.get(years)),
-                    self._flow(peak_cfs(after), declared.peaks_post_cfs.get(years)),
-                    self._flow(peak_cfs(routed), declared.peaks_released_cfs.get(years)),
+                    self._compare_flow(peak_cfs(before), declared.peaks_pre_cfs.get(years)),
+                    self._compare_flow(peak_cfs(after), declared.peaks_post_cfs.get(years)),
+                    self._compare_flow(peak_cfs(routed), declared.peaks_released_cfs.get(years)),
                 )
             )
             if years == PLOTTED_YEARS:
-                plotted = [_plotted(series) for series in (before, after, routed)]
+                plotted = [_plot_points(series) for series in (before, after, routed)]
         return Outfall(name, tuple(rows), *plotted)
 
     def pond(self, name: str) -> RoutedPond:
@@ -176,9 +183,9 @@ class _Results:
             is_buried=pond.in_the_open is None,
             storms=storms,
             devices=tuple(self._devices(name)),
-            rating=_simplified(stages.outflow_cfs, stages.level_ft),
-            inflow=_plotted(plotted.inflow if plotted else None),
-            outflow=_plotted(plotted.outflow if plotted else None),
+            rating=_rating_curve(stages.outflow_cfs, stages.level_ft),
+            inflow=_plot_points(plotted.inflow if plotted else None),
+            outflow=_plot_points(plotted.outflow if plotted else None),
             settling=self._settling(pond, min(pond.start_ft, drains_ft), storms),
         )
 
@@ -191,8 +198,8 @@ class _Results:
                 PondStorm(
                     years,
                     routed.peak_in_cfs,
-                    self._flow(routed.peak_out_cfs, declared.peaks_released_cfs.get(years)),
-                    _peak(level_ft, declared.peak_elevations_ft.get(years), LEVEL_TOLERANCE_FT),
+                    self._compare_flow(routed.peak_out_cfs, declared.peaks_released_cfs.get(years)),
+                    _compare_peak(level_ft, declared.peak_elevations_ft.get(years), LEVEL_TOLERANCE_FT),
                     routed.peak_storage_cuft,
                     None if level_ft is None else round_half_up(top_ft - level_ft, 2),
                     routed.overtopped,
@@ -201,16 +208,16 @@ class _Results:
             )
         return tuple(storms)
 
-    def _flow(self, ours: float | None, declared: float | None) -> Peak:
-        return _peak(ours, declared, max(_LEAST_GAP_CFS, (ours or 0) * self.tolerance_pct / 100))
+    def _compare_flow(self, ours: float | None, declared: float | None) -> Peak:
+        return _compare_peak(ours, declared, max(_MIN_TOLERANCE_CFS, (ours or 0) * self.tolerance_pct / 100))
 
-    def _before(self, outfall: str, storm: Storm) -> Series | None:
+    def _predevelopment_flow(self, outfall: str, storm: Storm) -> Series | None:
         areas = [area for area in self.model.before.values() if area.to == outfall]
         if not areas or storm.rain_in is None or not all(map(is_filled, areas)):
             return None
         return summed([area.runoff(storm, self.model.weighting) for area in areas])
 
-    def _without_ponds(self, outfall: str, storm: Storm) -> Series:
+    def _undetained_flow(self, outfall: str, storm: Storm) -> Series:
         above = {
             name: node
             for name, node in self.model.nodes.items()
@@ -221,8 +228,8 @@ class _Results:
     def _devices(self, name: str) -> Iterator[Device]:
         pond = self.model.ponds[name]
         for key, outlet in pond.outlets.items():
-            words = outlet.words if outlet.count == 1 else f"{outlet.count} of {outlet.words}"
-            device = Device(key, words, outlet.invert_ft, outlet.through)
+            description = outlet.words if outlet.count == 1 else f"{outlet.count} of {outlet.words}"
+            device = Device(key, description, outlet.invert_ft, outlet.through)
             if isinstance(outlet, Culvert):
                 device = replace(
                     device, is_culvert=True, discharges=tuple(self._discharges(name, key, outlet))
@@ -235,33 +242,33 @@ class _Results:
             chain.append(through)
         for years, nodes in self.routing.items():
             if (level_ft := nodes[name].unrounded_ft) is not None:
-                cfs = min(float(pond.outlet_cfs(one, np.array([level_ft]))[0]) for one in chain)
+                cfs = min(float(pond.outlet_cfs(link, np.array([level_ft]))[0]) for link in chain)
                 yield Discharge(
                     int(years), round_half_up(cfs, 2), round_half_up(culvert.outlet_ft_per_s(cfs), 1)
                 )
 
     @staticmethod
     def _settling(pond: Pond, pool_ft: float, storms: tuple[PondStorm, ...]) -> Settling | None:
-        basin = pond.in_the_open
-        if basin is None or not (pool_ft > basin.bottom_ft if pond.wet is None else pond.wet):
+        open_pond = pond.in_the_open
+        if open_pond is None or not (pool_ft > open_pond.bottom_ft if pond.wet is None else pond.wet):
             return None
-        pool_ft = max(pool_ft, basin.bottom_ft)
+        pool_ft = max(pool_ft, open_pond.bottom_ft)
         # Just above it, so that a forebay's last row and the main pool's first are not both counted.
-        pool_sqft = whole_sqft(float(basin.sqft(np.array([pool_ft + 1e-6]))[0]))
+        pool_sqft = whole_sqft(float(open_pond.sqft(np.array([pool_ft + 1e-6]))[0]))
         outflow = next((storm.outflow.ours for storm in storms if storm.years == _SETTLING_YEARS), None)
         return settling(round_half_up(pool_ft, 2), pool_sqft, outflow)
 
 
-def _peak(ours: float | None, declared: float | None, tolerance: float) -> Peak:
+def _compare_peak(ours: float | None, declared: float | None, tolerance: float) -> Peak:
     differs = ours is not None and declared is not None and abs(ours - declared) > tolerance + 1e-9
     return Peak(ours, declared, differs)
 
 
-def _plotted(series: Series | None) -> Curve:
+def _plot_points(series: Series | None) -> Curve:
     return () if series is None or len(series) < 2 else thinned(series)
 
 
-def _simplified(cfs: Series, level_ft: Series) -> Curve:
+def _rating_curve(cfs: Series, level_ft: Series) -> Curve:
     scale = np.array([cfs.max() or 1, np.ptp(level_ft)])
     line = shapely.LineString(np.column_stack([cfs, level_ft]) / scale).simplify(0.0005)
     return tuple((round(x, 3), round(y, 3)) for x, y in (shapely.get_coordinates(line) * scale).tolist())

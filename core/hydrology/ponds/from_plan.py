@@ -1,9 +1,9 @@
-"""A model made ready for a review: the ordinance's storms, and the plan's figures where it gives none."""
+"""A model made ready for a review: the ordinance's storms, and the plan's numbers where it gives none."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from ...gis.grid import SQFT_PER_ACRE, round_half_up
+from ...gis.grid import round_acres, round_half_up
 from ...model.ponds import ModelArea, OtherStorm
 from ...model.runoff import AreaRunoff, Condition, Phase, RunoffCheck
 from ..declared import name_key
@@ -12,7 +12,7 @@ from ..hydrograph import IMPERVIOUS_CURVE_NUMBER, Part
 from ..rainfall import Distribution
 from .network import Model, Storm, Subcatchment
 
-_SAME_GROUND = 0.05  # the share by which two areas may differ, and still be set against each other
+_AREA_TOLERANCE = 0.05  # the share by which two areas may differ, and still be set against each other
 
 
 class PlanAreas:
@@ -30,6 +30,7 @@ class PlanAreas:
         return Condition() if area is None else area.before if phase is Phase.BEFORE else area.after
 
     def drawn(self, phase: Phase) -> dict[str, Condition]:
+        """The areas that are drawn for a phase, with their conditions."""
         conditions = {area.name: self.condition(area.name, phase) for area in self.all}
         return {name: condition for name, condition in conditions.items() if condition.area_sqft}
 
@@ -37,6 +38,7 @@ class PlanAreas:
         return sum(condition.area_sqft or 0 for condition in self.drawn(phase).values())
 
     def filled(self, name: str, phase: Phase, given: Subcatchment) -> Subcatchment:
+        """A subcatchment with the plan's parts and time of concentration where it lacks its own."""
         condition = self.condition(name, phase)
         return replace(given, parts=given.parts or _parts(condition), tc_min=given.tc_min or condition.tc_min)
 
@@ -56,18 +58,21 @@ def _parts(condition: Condition) -> tuple[Part, ...]:
 
 
 def is_filled(area: Subcatchment) -> bool:
+    """Whether a subcatchment has all that routing needs."""
     return bool(area.parts and area.tc_min)
 
 
 def for_review(model: Model, plan: PlanAreas, storms_in: Mapping[int, float]) -> Model:
+    """The model with the design storms in place of its own, and its blanks filled from the plan."""
     after = {name: plan.filled(name, Phase.AFTER, area) for name, area in model.subcatchments.items()}
     model = replace(model, nodes={**model.nodes, **after}, storms=_design_storms(model, storms_in))
-    before = model.before or _before_by_the_plan(model, plan)
-    return replace(model, before={name: plan.filled(name, Phase.BEFORE, one) for name, one in before.items()})
+    before = model.before or _predevelopment_from_plan(model, plan)
+    before = {name: plan.filled(name, Phase.BEFORE, area) for name, area in before.items()}
+    return replace(model, before=before)
 
 
 def _design_storms(model: Model, storms_in: Mapping[int, float]) -> dict[str, Storm]:
-    """A model that brings hydrographs of its own can be routed only in the storms that it has them for."""
+    """The storms to route. A model that brings its own hydrographs has only the storms that they are for."""
     given = {years_of(name): storm for name, storm in model.storms.items()}
     if not any(storm.inflows for storm in model.storms.values()):
         return {str(years): Storm(inches) for years, inches in sorted(storms_in.items())}
@@ -78,13 +83,13 @@ def _design_storms(model: Model, storms_in: Mapping[int, float]) -> dict[str, St
     }
 
 
-def _before_by_the_plan(model: Model, plan: PlanAreas) -> dict[str, Subcatchment]:
-    """Only where the plan's areas are plainly the model's own ground."""
+def _predevelopment_from_plan(model: Model, plan: PlanAreas) -> dict[str, Subcatchment]:
+    """The plan's areas before development, but only where they are plainly the model's own ground."""
     drawn, areas = plan.drawn(Phase.BEFORE), model.subcatchments
     if not areas or any(storm.inflows for storm in model.storms.values()):
         return {}
-    apart_sqft = abs(sum(one.sqft for one in areas.values()) - plan.sqft(Phase.AFTER))
-    if len(model.outfalls) == 1 and apart_sqft <= _SAME_GROUND * plan.sqft(Phase.AFTER):
+    difference_sqft = abs(sum(area.sqft for area in areas.values()) - plan.sqft(Phase.AFTER))
+    if len(model.outfalls) == 1 and difference_sqft <= _AREA_TOLERANCE * plan.sqft(Phase.AFTER):
         return {name: Subcatchment((), None, model.outfalls[0]) for name in drawn}
     if any(name not in plan.drawn(Phase.AFTER) for name in drawn):
         return {}
@@ -97,6 +102,7 @@ def _before_by_the_plan(model: Model, plan: PlanAreas) -> dict[str, Subcatchment
 
 
 def other_storms(given: Model, storms_in: Mapping[int, float]) -> Iterator[OtherStorm]:
+    """The model's own storms that differ from the design storms in depth or distribution."""
     for name, storm in given.storms.items():
         years, is_mse4 = years_of(name), storm.distribution == Distribution.MSE4
         if years is None or years not in storms_in or storm.rain_in is None:
@@ -106,6 +112,7 @@ def other_storms(given: Model, storms_in: Mapping[int, float]) -> Iterator[Other
 
 
 def model_areas(given: Model, model: Model, plan: PlanAreas) -> Iterator[ModelArea]:
+    """Each subcatchment as it was routed, beside the plan's area of the same name."""
     phases = (
         (Phase.AFTER, given.subcatchments, model.subcatchments),
         (Phase.BEFORE, given.before, model.before),
@@ -118,14 +125,10 @@ def model_areas(given: Model, model: Model, plan: PlanAreas) -> Iterator[ModelAr
                 name,
                 phase,
                 area.to,
-                acres(area.sqft),
+                round_acres(area.sqft),
                 (from_plan and drawn.curve_number) or round_half_up(area.curve_number, 1),
                 area.tc_min or 0,
                 from_plan,
-                acres(drawn.area_sqft) if drawn.area_sqft else None,
+                round_acres(drawn.area_sqft) if drawn.area_sqft else None,
                 drawn.curve_number,
             )
-
-
-def acres(sqft: float) -> float:
-    return round_half_up(sqft / SQFT_PER_ACRE, 3)

@@ -5,37 +5,40 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...base.arrays import FloatArray
 from ..hydrograph import Series
-from ..rainfall import STEP_HOURS, Floats
+from ..rainfall import STEP_HOURS
 from .network import Pond
 from .outlets import Rating
 
 STEP_SECONDS = STEP_HOURS * 3600
-_ROW_FT = 0.01
-_MOST_ROWS = 4000
-_LEAST_SQFT = 0.01  # so that the level still rises where no storage is listed
+_STAGE_STEP_FT = 0.01
+_MAX_STAGES = 4000
+_MIN_SQFT = 0.01  # so that the level still rises where no storage is listed
 
 
 @dataclass(frozen=True)
 class Stages:
-    """A pond at each of many levels. The indication is 2 S / dt plus all that leaves."""
+    """A pond's stage-storage-discharge table. The storage indication is 2 S / dt plus all that leaves."""
 
-    level_ft: Floats
-    storage_cuft: Floats
-    outflow_cfs: Floats
-    exfiltration_cfs: Floats
-    indication_cfs: Floats
+    level_ft: FloatArray
+    storage_cuft: FloatArray
+    outflow_cfs: FloatArray
+    exfiltration_cfs: FloatArray
+    indication_cfs: FloatArray
 
-    def at(self, indication_cfs: float | Floats, column: Floats) -> Floats:
+    def at(self, indication_cfs: float | FloatArray, column: FloatArray) -> FloatArray:
+        """Interpolate one of the columns at a storage indication."""
         return np.asarray(np.interp(indication_cfs, self.indication_cfs, column))
 
 
 def stages_of(pond: Pond) -> Stages:
+    """Tabulate a pond from its bottom to its ceiling."""
     bottom, ceiling = pond.bottom_ft, pond.ceiling_ft
     corners = [pond.start_ft, *(level for part in pond.storage for level, _ in part.areas)]
     for outlet in pond.outlets.values():
         corners += [level for level, _ in outlet.flows] if isinstance(outlet, Rating) else [outlet.invert_ft]
-    even = np.linspace(bottom, ceiling, min(round((ceiling - bottom) / _ROW_FT), _MOST_ROWS) + 2)
+    even = np.linspace(bottom, ceiling, min(round((ceiling - bottom) / _STAGE_STEP_FT), _MAX_STAGES) + 2)
     level = np.unique(np.clip([*even, *corners], bottom, ceiling).round(5))
     storage, wet = pond.cuft(level), pond.sqft(level)
     # Water that stands above a full chamber still soaks away through its floor.
@@ -44,7 +47,7 @@ def stages_of(pond: Pond) -> Stages:
     outflow[0] = exfiltration[0] = 0  # an empty pond, though an outlet lie lower
     held = 2 * storage / STEP_SECONDS
     indication = np.maximum.accumulate(held + outflow + exfiltration)
-    indication += 2 * _LEAST_SQFT * (level - level[0]) / STEP_SECONDS
+    indication += 2 * _MIN_SQFT * (level - level[0]) / STEP_SECONDS
     return Stages(level, storage, outflow, exfiltration, indication)
 
 
@@ -61,24 +64,24 @@ class LevelPool:
         bounds = np.concatenate([[-np.inf], indication, [np.inf]])
         self._bounds = indication.tolist()
         self._lines = np.column_stack([bounds[:-1], bounds[1:], 1 - 2 * slopes, -2 * offsets]).tolist()
-        self._stretches = [np.interp([pond.start_ft], stages.level_ft, indication)]
+        self._indications = [np.interp([pond.start_ft], stages.level_ft, indication)]
         self._last_inflow_cfs: float | None = None
 
     def feed(self, inflow: Series) -> Series:
-        """The outflow over the same steps."""
+        """Route the next stretch of inflow, and return the outflow over the same steps."""
         is_first = self._last_inflow_cfs is None
         flows = inflow if is_first else np.concatenate([[self._last_inflow_cfs], inflow])
         self._last_inflow_cfs = float(inflow[-1])
-        bounds, lines, now = self._bounds, self._lines, float(self._stretches[-1][-1])
-        low, high, kept, offset = lines[bisect_right(bounds, now)]
+        bounds, lines, now = self._bounds, self._lines, float(self._indications[-1][-1])
+        low, high, carryover, offset = lines[bisect_right(bounds, now)]
         steps = []
         for entering in (flows[:-1] + flows[1:]).tolist():
-            now = now * kept + offset + entering
+            now = now * carryover + offset + entering
             if not low <= now < high:
-                low, high, kept, offset = lines[bisect_right(bounds, now)]
+                low, high, carryover, offset = lines[bisect_right(bounds, now)]
             steps.append(now)
-        self._stretches.append(np.array(steps))
-        indication = np.concatenate(self._stretches) if is_first else self._stretches[-1]
+        self._indications.append(np.array(steps))
+        indication = np.concatenate(self._indications) if is_first else self._indications[-1]
         spilled = np.maximum(indication - bounds[-1], 0)
         # A pond that empties within a step lets out only what it held, and carries no debt forward.
         overdrawn = np.append(np.maximum(-indication[1:], 0) / 2, 0)
@@ -87,9 +90,11 @@ class LevelPool:
 
     @property
     def gaining_cfs(self) -> float:
-        before, now = self.stages.at(self._stretches[-1][-2:], self.stages.storage_cuft)
+        """How fast its storage grew over the last step."""
+        before, now = self.stages.at(self._indications[-1][-2:], self.stages.storage_cuft)
         return float(now - before) / STEP_SECONDS
 
     @property
-    def indication_cfs(self) -> Floats:
-        return np.concatenate(self._stretches)
+    def indication_cfs(self) -> FloatArray:
+        """The storage indication at every step so far."""
+        return np.concatenate(self._indications)

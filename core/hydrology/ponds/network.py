@@ -1,4 +1,4 @@
-"""A model: where runoff comes from, what holds it, and where it goes."""
+"""A pond model: where runoff comes from, what holds it, and where it goes."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -6,9 +6,10 @@ from enum import StrEnum
 
 import numpy as np
 
+from ...base.arrays import FloatArray
 from ...gis.grid import SQFT_PER_ACRE, round_half_up
 from ..hydrograph import Part, Series, hydrograph
-from ..rainfall import Distribution, Floats, RainCurve
+from ..rainfall import Distribution, RainCurve
 from .outlets import Outlet, Rating
 
 Rows = tuple[tuple[float, float], ...]
@@ -30,7 +31,7 @@ class Storm:
 
 @dataclass(frozen=True)
 class Subcatchment:
-    """In a review, what it leaves out comes from the plan."""
+    """Ground that runs off to one node. In a review, what it leaves out comes from the plan."""
 
     parts: tuple[Part, ...]
     tc_min: float | None
@@ -49,6 +50,7 @@ class Subcatchment:
         return sum(area * number for area, number in self.parts) / self.sqft
 
     def runoff(self, storm: Storm, weighting: Weighting) -> Series:
+        """Its hydrograph in a storm."""
         if not (storm.rain_in and self.tc_min):
             return np.zeros(1)
         as_one = ((self.sqft, round_half_up(self.curve_number)),)
@@ -58,15 +60,18 @@ class Subcatchment:
 
 @dataclass(frozen=True)
 class Storage:
+    """One part of a pond's storage, as a stage-area table."""
+
     areas: Rows  # (elevation, sq ft)
     voids: float = 1
     buried: bool = False  # so that no finished grade shows it
 
-    def sqft(self, level_ft: Floats) -> Floats:
+    def sqft(self, level_ft: FloatArray) -> FloatArray:
         levels, areas = np.array(self.areas).T
         return np.asarray(np.interp(level_ft, levels, areas, left=0, right=0))
 
-    def cuft(self, level_ft: Floats) -> Floats:
+    def cuft(self, level_ft: FloatArray) -> FloatArray:
+        """The volume below each level, by average end areas."""
         levels, areas = np.array(self.areas).T
         below = np.concatenate([[0], np.cumsum(np.diff(levels) * (areas[1:] + areas[:-1]) / 2)])
         level_ft = np.clip(level_ft, levels[0], levels[-1])
@@ -93,31 +98,34 @@ class Pond:
 
     @property
     def ceiling_ft(self) -> float:
-        """The model says nothing of water any higher."""
+        """The highest level that the model describes: its top, or where a rating ends."""
         ends = [outlet.flows[-1][0] for outlet in self.outlets.values() if isinstance(outlet, Rating)]
         return min([self.top_ft, *ends])
 
     @property
     def in_the_open(self) -> "Pond | None":
+        """The pond without its buried storage, or None if all is buried."""
         parts = tuple(part for part in self.storage if not part.buried)
         return replace(self, storage=parts) if parts else None
 
-    def cuft(self, level_ft: Floats) -> Floats:
+    def cuft(self, level_ft: FloatArray) -> FloatArray:
         return np.asarray(np.sum([part.cuft(level_ft) for part in self.storage], axis=0))
 
-    def sqft(self, level_ft: Floats) -> Floats:
+    def sqft(self, level_ft: FloatArray) -> FloatArray:
         return np.asarray(np.sum([part.sqft(level_ft) for part in self.storage], axis=0))
 
-    def outflow_cfs(self, level_ft: Floats) -> Floats:
-        return np.asarray(sum(self._passed(None, level_ft), np.zeros_like(level_ft)))
+    def outflow_cfs(self, level_ft: FloatArray) -> FloatArray:
+        return np.asarray(sum(self._flows_into(None, level_ft), np.zeros_like(level_ft)))
 
-    def outlet_cfs(self, name: str, level_ft: Floats) -> Floats:
-        """The lesser of its own flow and that of the outlets which feed it."""
-        own, fed = self.outlets[name].cfs(level_ft), list(self._passed(name, level_ft))
+    def outlet_cfs(self, name: str, level_ft: FloatArray) -> FloatArray:
+        """One outlet's flow: the lesser of its own capacity and that of the outlets which feed it."""
+        own, fed = self.outlets[name].cfs(level_ft), list(self._flows_into(name, level_ft))
         return np.minimum(own, sum(fed)) if fed else own
 
-    def _passed(self, into: str | None, level_ft: Floats) -> Iterator[Floats]:
-        return (self.outlet_cfs(name, level_ft) for name, one in self.outlets.items() if one.through == into)
+    def _flows_into(self, into: str | None, level_ft: FloatArray) -> Iterator[FloatArray]:
+        return (
+            self.outlet_cfs(name, level_ft) for name, outlet in self.outlets.items() if outlet.through == into
+        )
 
 
 @dataclass(frozen=True)
@@ -163,15 +171,16 @@ class Model:
 
     @property
     def outfalls(self) -> list[str]:
-        """Where water leaves the model."""
+        """The nodes where water leaves the model."""
         return [name for name, node in self.nodes.items() if node.to is None]
 
     def below(self, name: str) -> list[str]:
-        """The nodes that its water passes through, in order."""
+        """The nodes that a node's water passes through, in order."""
         path = []
         while (to := self.nodes[name].to) is not None:
             path.append(name := to)
         return path
 
     def draining_to(self, name: str) -> dict[str, Subcatchment]:
-        return {key: one for key, one in self.subcatchments.items() if name in (key, *self.below(key))}
+        """The subcatchments whose water reaches a node."""
+        return {key: area for key, area in self.subcatchments.items() if name in (key, *self.below(key))}

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..rainfall import Floats, table
+from ...base.arrays import FloatArray
+from ..rainfall import table
 
 G_FT_S2 = 32.2
 SHARP_WEIR_C = 3.27
 _BARREL_DEPTH_OVER_HEAD = 0.75
-_LEAST_WEIR_SHARE = 0.5  # of its length, that end contractions leave; past it the formula soon gives no flow
+_MIN_WEIR_SHARE = 0.5  # of its length, that end contractions leave; past it the formula soon gives no flow
 
 
 @dataclass(frozen=True)
 class Opening:
-    """Round where it has no width."""
+    """A rectangular opening, or a round one where it has no width."""
 
     height_ft: float
     width_ft: float | None = None
@@ -33,16 +34,17 @@ class Opening:
         height = f"{12 * self.height_ft:.4g} in"
         return f"{12 * self.width_ft:.4g} by {height}" if self.width_ft else f"{height} round"
 
-    def wet_angle(self, depth_ft: Floats) -> Floats:
+    def wet_angle(self, depth_ft: FloatArray) -> FloatArray:
+        """The angle in radians, at the center of a round opening, of its wetted arc."""
         return np.asarray(2 * np.arccos(1 - 2 * np.clip(depth_ft / self.height_ft, 0, 1)))
 
-    def wet_sqft(self, depth_ft: Floats) -> Floats:
+    def wet_sqft(self, depth_ft: FloatArray) -> FloatArray:
         if self.width_ft:
             return np.minimum(depth_ft, self.height_ft) * self.width_ft
         angle = self.wet_angle(depth_ft)
         return np.asarray((angle - np.sin(angle)) * self.height_ft**2 / 8)
 
-    def orifice_cfs(self, depth_ft: Floats, c: float) -> Floats:
+    def orifice_cfs(self, depth_ft: FloatArray, c: float) -> FloatArray:
         head_ft = depth_ft - np.minimum(depth_ft, self.height_ft) / 2
         return np.asarray(c * self.wet_sqft(depth_ft) * np.sqrt(2 * G_FT_S2 * head_ft))
 
@@ -53,19 +55,22 @@ class Outlet:
     count: int = 1
     through: str | None = None  # the outlet that it feeds
 
-    def cfs(self, level_ft: Floats) -> Floats:
+    def cfs(self, level_ft: FloatArray) -> FloatArray:
+        """The flow of all `count` outlets at each level of the pond."""
         return self.count * self.each_cfs(np.maximum(level_ft - self.invert_ft, 0))
 
-    def each_cfs(self, depth_ft: Floats) -> Floats:
+    def each_cfs(self, depth_ft: FloatArray) -> FloatArray:
+        """The flow of one outlet at each depth above its invert."""
         raise NotImplementedError
 
     @property
     def words(self) -> str:
+        """A description for the report."""
         raise NotImplementedError
 
     @property
     def drowned_above_ft(self) -> float:
-        """Water any higher on its far side would hold the flow back."""
+        """The tailwater level above which the flow would be held back."""
         return self.invert_ft
 
 
@@ -74,7 +79,7 @@ class Orifice(Outlet):
     opening: Opening
     c: float
 
-    def each_cfs(self, depth_ft: Floats) -> Floats:
+    def each_cfs(self, depth_ft: FloatArray) -> FloatArray:
         return self.opening.orifice_cfs(depth_ft, self.c)
 
     @property
@@ -88,7 +93,7 @@ class Grate(Outlet):
     c: float
     frame_perimeter_ft: float | None = None
 
-    def each_cfs(self, depth_ft: Floats) -> Floats:
+    def each_cfs(self, depth_ft: FloatArray) -> FloatArray:
         rim_ft = (
             self.frame_perimeter_ft / self.count if self.frame_perimeter_ft else self.opening.perimeter_ft
         )
@@ -106,9 +111,9 @@ class SharpWeir(Outlet):
     contractions: int
     c: float
 
-    def each_cfs(self, depth_ft: Floats) -> Floats:
+    def each_cfs(self, depth_ft: FloatArray) -> FloatArray:
         length_ft = self.length_ft - 0.1 * self.contractions * depth_ft
-        return self.c * np.maximum(length_ft, _LEAST_WEIR_SHARE * self.length_ft) * depth_ft**1.5
+        return self.c * np.maximum(length_ft, _MIN_WEIR_SHARE * self.length_ft) * depth_ft**1.5
 
     @property
     def words(self) -> str:
@@ -117,8 +122,9 @@ class SharpWeir(Outlet):
         )
 
     def is_too_narrow_at(self, level_ft: float) -> bool:
+        """Whether its end contractions would take more of its length than the formula allows."""
         lost_ft = 0.1 * self.contractions * (level_ft - self.invert_ft)
-        return self.length_ft - lost_ft < _LEAST_WEIR_SHARE * self.length_ft
+        return self.length_ft - lost_ft < _MIN_WEIR_SHARE * self.length_ft
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,8 +133,8 @@ class BroadWeir(Outlet):
     breadth_ft: float | None = None
     c: float | None = None  # wins over the breadth
 
-    def each_cfs(self, depth_ft: Floats) -> Floats:
-        c: float | Floats | None = self.c
+    def each_cfs(self, depth_ft: FloatArray) -> FloatArray:
+        c: float | FloatArray | None = self.c
         if c is None:
             (_, *breadths), *rows = table("broad_weir_c.csv")
             by_head = [np.interp(self.breadth_ft or 0, breadths, row[1:]) for row in rows]
@@ -147,7 +153,7 @@ class VNotch(Outlet):
     angle_deg: float
     c: float
 
-    def each_cfs(self, depth_ft: Floats) -> Floats:
+    def each_cfs(self, depth_ft: FloatArray) -> FloatArray:
         return self.c * math.tan(math.radians(self.angle_deg / 2)) * depth_ft**2.5
 
     @property
@@ -163,7 +169,8 @@ class Culvert(Outlet):
     n: float
     ke: float
 
-    def each_cfs(self, depth_ft: Floats) -> Floats:
+    def each_cfs(self, depth_ft: FloatArray) -> FloatArray:
+        """The lesser of the flows under inlet control and under outlet control."""
         inlet = self.opening.orifice_cfs(depth_ft, 0.9 / (1 + self.ke))
         running_ft = np.clip(_BARREL_DEPTH_OVER_HEAD * depth_ft, 1e-6, self.opening.height_ft)
         area, radius = self._section(running_ft)
@@ -183,7 +190,7 @@ class Culvert(Outlet):
         return min(self.invert_ft, self.outlet_invert_ft + self.opening.height_ft)
 
     def outlet_ft_per_s(self, cfs: float) -> float:
-        """At a free outfall the water leaves at normal depth or critical depth, whichever is less."""
+        """The velocity at a free outfall, where the depth is the lesser of normal and critical."""
         diameter_ft, slope = self.opening.height_ft, (self.invert_ft - self.outlet_invert_ft) / self.length_ft
         depth_ft = np.linspace(0.001, 0.9999, 1000) * diameter_ft
         area, radius = self._section(depth_ft)
@@ -193,7 +200,7 @@ class Culvert(Outlet):
         carried = np.maximum.accumulate(np.maximum(critical, normal))
         return float(cfs / self.count / np.interp(cfs / self.count, carried, area))
 
-    def _section(self, depth_ft: Floats) -> tuple[Floats, Floats]:
+    def _section(self, depth_ft: FloatArray) -> tuple[FloatArray, FloatArray]:
         """The flow's area and hydraulic radius."""
         area = self.opening.wet_sqft(depth_ft)
         return area, area / (self.opening.wet_angle(depth_ft) * self.opening.height_ft / 2)
@@ -201,11 +208,11 @@ class Culvert(Outlet):
 
 @dataclass(frozen=True, kw_only=True)
 class Rating(Outlet):
-    """Its invert is where its flow begins."""
+    """A stage-discharge table. Its invert is where its flow begins."""
 
     flows: tuple[tuple[float, float], ...]  # (elevation, cfs)
 
-    def cfs(self, level_ft: Floats) -> Floats:
+    def cfs(self, level_ft: FloatArray) -> FloatArray:
         levels, flows = zip(*self.flows, strict=True)
         return np.asarray(np.interp(level_ft, levels, flows, left=0))
 

@@ -1,4 +1,4 @@
-"""Reading a model from its table. A fault is refused with its key and the remedy."""
+"""Reading a pond model from its TOML table. A fault is refused with its key and the remedy."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import fields
@@ -16,26 +16,39 @@ from ..rainfall import Distribution, RainCurve
 from .devices import read_outlets
 from .network import Building, Declared, Junction, Model, Node, Pond, Storage, Storm, Subcatchment, Weighting
 
-_SUBCATCHMENT = ("acres", "cn", "parts", "tc_min", "to")
-_POND = ("storage", "outlets", "to", "start_ft", "top_ft", "exfiltration_in_hr", "tailwater_ft", "wet", "at")
-_NODES = {"subcatchments": _SUBCATCHMENT, "ponds": _POND, "junctions": ("to",)}
-_TOP = ("weighting", "storms", *_NODES, "before", "declared", "buildings")
+_SUBCATCHMENT_KEYS = ("acres", "cn", "parts", "tc_min", "to")
+_POND_KEYS = (
+    "storage",
+    "outlets",
+    "to",
+    "start_ft",
+    "top_ft",
+    "exfiltration_in_hr",
+    "tailwater_ft",
+    "wet",
+    "at",
+)
+_NODE_KEYS = {"subcatchments": _SUBCATCHMENT_KEYS, "ponds": _POND_KEYS, "junctions": ("to",)}
+_TOP_LEVEL_KEYS = ("weighting", "storms", *_NODE_KEYS, "before", "declared", "buildings")
 _NOT_ROUTED = {
     **dict.fromkeys(
         ("reach", "reaches", "links"), "Join its two ends with a junction, which delays nothing."
     ),
     **dict.fromkeys(("pump", "pumps"), "Give its flows as an outlet of type rating."),
 }
-_PLACE = "[easting, northing]"
+_POINT_FORM = "[easting, northing]"
 
 
 def read_model(table: Mapping[str, Any], naming: Naming, with_plan: bool = False) -> Model:
-    """`with_plan` is for a review, which has storms of its own and can fill in a subcatchment's figures."""
+    """Read and check a whole model.
+
+    `with_plan` is for a review, which has storms of its own and can fill in a subcatchment's numbers.
+    """
     for key in table:
         if remedy := _NOT_ROUTED.get(snake(key)):
             raise InputError(f"{naming((key,))} cannot be routed. {remedy}")
-    top = Keys(table, _TOP, naming)
-    kinds = {kind: top.named_sections(kind, known) for kind, known in _NODES.items()}
+    top = Keys(table, _TOP_LEVEL_KEYS, naming)
+    kinds = {kind: top.named_sections(kind, known) for kind, known in _NODE_KEYS.items()}
     tables: dict[str, Keys] = {}
     for name, keys in (pair for kind in kinds.values() for pair in kind.items()):
         if tables.setdefault(name, keys) is not keys:
@@ -59,7 +72,7 @@ def read_model(table: Mapping[str, Any], naming: Naming, with_plan: bool = False
         weighting=Weighting(top.choice("weighting", tuple(Weighting), Weighting.CN)),
         before={
             name: _subcatchment(keys, _outfall(name, keys, network), with_plan)
-            for name, keys in top.named_sections("before", _SUBCATCHMENT).items()
+            for name, keys in top.named_sections("before", _SUBCATCHMENT_KEYS).items()
         },
         declared={
             known_name(name, nodes, top.where("declared"), "node of the model"): _declared(
@@ -70,7 +83,7 @@ def read_model(table: Mapping[str, Any], naming: Naming, with_plan: bool = False
         buildings={
             name: Building(
                 keys.optional_number("lowest_opening_ft", limits.ELEVATION_FT),
-                keys.pair("at", limits.COORDINATE_FT, _PLACE),
+                keys.pair("at", limits.COORDINATE_FT, _POINT_FORM),
             )
             for name, keys in top.named_sections("buildings", ("lowest_opening_ft", "at")).items()
         },
@@ -88,7 +101,7 @@ def _downstream_order(to: Mapping[str, str | None], tables: Mapping[str, Keys]) 
 
 
 def _outfall(name: str, keys: Keys, network: Model) -> str:
-    """Unless it says otherwise, an area left the site where its namesake now does."""
+    """Where an area left the site before development: as it states, or else where its namesake leaves."""
     outfalls = network.outfalls
     named = keys.reference("to", outfalls, "point where water leaves the model")
     if named is None and name in network.subcatchments:
@@ -114,7 +127,8 @@ def _pond(keys: Keys, to: str | None) -> Pond:
     if not keys.values.get("storage"):
         raise keys.refusal("storage", "is missing. Give it as [{ areas = [[elevation, sqft], ...] }].")
     storage = tuple(map(_storage, keys.sections("storage", ("areas", "voids", "buried"))))
-    bottom_ft, highest_ft = min(one.areas[0][0] for one in storage), max(one.areas[-1][0] for one in storage)
+    bottom_ft = min(part.areas[0][0] for part in storage)
+    highest_ft = max(part.areas[-1][0] for part in storage)
     pond = Pond(
         storage=storage,
         outlets=read_outlets(keys),
@@ -124,7 +138,7 @@ def _pond(keys: Keys, to: str | None) -> Pond:
         exfiltration_in_hr=keys.number("exfiltration_in_hr", limits.EXFILTRATION_IN_HR, 0),
         tailwater_ft=keys.optional_number("tailwater_ft", limits.ELEVATION_FT),
         wet=keys.yes_no("wet") if "wet" in keys else None,
-        at=keys.pair("at", limits.COORDINATE_FT, _PLACE),
+        at=keys.pair("at", limits.COORDINATE_FT, _POINT_FORM),
     )
     if pond.ceiling_ft < bottom_ft + 0.01:
         key = "top_ft" if pond.top_ft == pond.ceiling_ft else "outlets"

@@ -1,4 +1,7 @@
-"""Storms through a whole model. Where a pond overtops or its outlet is drowned, there is no answer."""
+"""Routing storms through a whole model.
+
+Where a pond overtops or its outlet is drowned, there is no answer.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,7 +19,7 @@ from .network import Model, Pond, Storm, Subcatchment
 from .outlets import SharpWeir
 
 _STRETCH_STEPS = round(6 / STEP_HOURS)
-_MOST_DAYS = 60
+_MAX_DAYS = 60
 _STILL_CFS = 1e-4  # a pond that gains less has peaked
 
 
@@ -31,7 +34,7 @@ class Flows:
 
 @dataclass(frozen=True)
 class Routed:
-    """One node in one storm. None is for what a flag, here or upstream, leaves unanswered."""
+    """One node's result in one storm. None is for what overtopping or tailwater leaves unanswered."""
 
     inflow: Series | None
     outflow: Series | None
@@ -59,11 +62,12 @@ def peak_cfs(series: Series | None) -> float | None:
 
 
 def route(model: Model, progress: Progress = SILENT) -> Routing:
+    """Route every storm of a model. The results are by storm, and then by node."""
     stages = {name: stages_of(pond) for name, pond in model.ponds.items()}
     routing = {}
     for done, (name, storm) in enumerate(model.storms.items()):
         part = progress.part(done / len(model.storms), (done + 1) / len(model.storms))
-        routing[name] = _answers(model, free_flows(model, storm, stages, part))
+        routing[name] = _node_results(model, free_flows(model, storm, stages, part))
     return routing
 
 
@@ -83,13 +87,13 @@ def entering(model: Model, storm: Storm) -> dict[str, Series]:
 def free_flows(
     model: Model, storm: Storm, stages: Mapping[str, Stages], progress: Progress = SILENT
 ) -> dict[str, Flows]:
-    """Through the storm, and then on for as long as any pond is still filling."""
+    """Route one storm with free outlets, going on after it for as long as any pond is still filling."""
     pools = {name: LevelPool(pond, stages[name]) for name, pond in model.ponds.items()}
     inflows: dict[str, list[Series]] = {name: [] for name in model.nodes}
     outflows: dict[str, list[Series]] = {name: [] for name in model.nodes}
     sources = entering(model, storm)
     steps = max(map(len, sources.values())) + 2
-    for _ in range(round(_MOST_DAYS * 24 / STEP_HOURS / _STRETCH_STEPS)):
+    for _ in range(round(_MAX_DAYS * 24 / STEP_HOURS / _STRETCH_STEPS)):
         arriving = {name: summed([np.zeros(steps), sources.pop(name, np.zeros(1))]) for name in model.nodes}
         for name, node in model.nodes.items():
             progress.step(0, "Routing the ponds")
@@ -105,13 +109,14 @@ def free_flows(
             }
         steps = _STRETCH_STEPS
     raise InputError(
-        f"The pond '{filling[0]}' is still filling {_MOST_DAYS} days after the storm. Check the sizes of its "
+        f"The pond '{filling[0]}' is still filling {_MAX_DAYS} days after the storm. Check the sizes of its "
         "outlets and of those upstream, which are in inches."
     )
 
 
-def _answers(model: Model, flows: Mapping[str, Flows]) -> dict[str, Routed]:
-    pools = {name: one.pool for name, one in flows.items() if one.pool}
+def _node_results(model: Model, flows: Mapping[str, Flows]) -> dict[str, Routed]:
+    """Each node's peaks, withheld at and below a pond that overtops or is drowned."""
+    pools = {name: flow.pool for name, flow in flows.items() if flow.pool}
     highest = {name: float(pool.indication_cfs.max()) for name, pool in pools.items()}
     peaks_ft = {
         name: float(pool.stages.at(highest[name], pool.stages.level_ft)) for name, pool in pools.items()
@@ -127,7 +132,7 @@ def _answers(model: Model, flows: Mapping[str, Flows]) -> dict[str, Routed]:
         stages, tailwater_ft = pools[name].stages, _tailwater_ft(model, name, peaks_ft)
         overtopped = bool(highest[name] > stages.indication_cfs[-1] + 1e-9)
         drowned = tuple(
-            key for key, one in node.outlets.items() if tailwater_ft > one.drowned_above_ft + 1e-4
+            key for key, outlet in node.outlets.items() if tailwater_ft > outlet.drowned_above_ft + 1e-4
         )
         if overtopped or drowned or not is_fed:
             unanswered.update(model.below(name))
@@ -144,7 +149,7 @@ def _answers(model: Model, flows: Mapping[str, Flows]) -> dict[str, Routed]:
 
 
 def _tailwater_ft(model: Model, name: str, peaks_ft: Mapping[str, float]) -> float:
-    """A junction has no level of its own, so water backs up through it from the pond below."""
+    """The highest water on a pond's outlets. It backs up through junctions from the pond below."""
     levels = [model.ponds[name].tailwater_ft]
     if receiving := next((below for below in model.below(name) if below in peaks_ft), None):
         levels += [peaks_ft[receiving], _tailwater_ft(model, receiving, peaks_ft)]
@@ -152,32 +157,32 @@ def _tailwater_ft(model: Model, name: str, peaks_ft: Mapping[str, float]) -> flo
 
 
 def cautions(model: Model, routing: Routing) -> list[str]:
-    """What a reader of the results should know."""
-    words = []
+    """Sentences on the model's unchecked claims, and on where the method is weak."""
+    warnings = []
     for name, pond in model.ponds.items():
         claims = {
             f"starts with water at {pond.start_ft:,.2f} ft": pond.start_ft > pond.bottom_ft,
             f"loses {pond.exfiltration_in_hr:g} in an hour to the ground": pond.exfiltration_in_hr > 0,
         }
         if claimed := " and ".join(claim for claim, is_made in claims.items() if is_made):
-            words.append(f"That {name} {claimed} is the applicant's claim, and was not checked.")
+            warnings.append(f"That {name} {claimed} is the applicant's claim, and was not checked.")
         peak_ft = max(
             (nodes[name].peak_elevation_ft or -np.inf for nodes in routing.values()), default=-np.inf
         )
-        words += [
+        warnings += [
             f"In {name}, the weir '{key}' runs so deep that its end contractions would take over half its "
             "length. They were held at half; a rating would describe it better."
             for key, outlet in pond.outlets.items()
             if isinstance(outlet, SharpWeir) and outlet.is_too_narrow_at(peak_ft)
         ]
-    if quick := _quick_subcatchments(model):
-        words.append(
+    if quick := _short_tc_subcatchments(model):
+        warnings.append(
             f"The time of concentration is under {SHORT_TC_MIN} minutes in {', '.join(quick)}. There, a gap "
             "of up to 12% from another program's inflow may be only how each fills in the rain table."
         )
-    return words
+    return warnings
 
 
-def _quick_subcatchments(model: Model) -> list[str]:
+def _short_tc_subcatchments(model: Model) -> list[str]:
     areas = [*model.subcatchments.items(), *model.before.items()]
-    return list(dict.fromkeys(name for name, one in areas if one.tc_min and one.tc_min < SHORT_TC_MIN))
+    return list(dict.fromkeys(name for name, area in areas if area.tc_min and area.tc_min < SHORT_TC_MIN))
