@@ -42,12 +42,11 @@ class Pool:
         try:
             while finished < len(jobs):
                 progress.step(finished / len(jobs), f"{finished:,} of {len(jobs):,} done")
-                while waiting and len(workers) < size:
-                    workers.append(_Worker(context, shared))
-                    workers[-1].send_job(waiting.popleft())
-                busy: dict[Any, _Worker] = {worker.pipe: worker for worker in workers if worker.job}
-                for pipe in wait(list(busy), _SECONDS_BETWEEN_REPORTS):
-                    worker = busy[pipe]
+                started = [_Worker(context, shared) for _ in range(min(len(waiting), size - len(workers)))]
+                workers += started
+                for worker in started:
+                    worker.send_job(waiting.popleft())
+                for worker in _wait_for_results(workers):
                     done = worker.receive_result()
                     if not worker.process.is_alive():
                         workers.remove(worker)
@@ -61,8 +60,10 @@ class Pool:
 
 class _Worker:
     def __init__(self, context: SpawnContext, shared: Shared) -> None:
+        # Spawning hangs if the process dies before it has read large arguments, so those follow by the pipe.
+        inherited, self._unsent = (shared, None) if context.get_start_method() == "fork" else (None, shared)
         self.pipe, child_end = context.Pipe()
-        self.process = context.Process(target=_serve, args=(child_end, shared), daemon=True)
+        self.process = context.Process(target=_serve, args=(child_end, inherited), daemon=True)
         self.process.start()
         child_end.close()
         self.job: Job | None = None
@@ -70,7 +71,11 @@ class _Worker:
     def send_job(self, job: Job | None) -> None:
         """Send the worker a job. None tells it to stop, even in the middle of one."""
         self.job = job
-        with suppress(OSError):  # a worker that has died is found when its answer is read
+        with suppress(EOFError, OSError):  # a worker that has died is found when its result is read
+            if job and self._unsent:
+                self._receive()  # word that it has started
+                self.pipe.send(self._unsent)
+                self._unsent = None
             self.pipe.send(job)
 
     def receive_result(self) -> Done:
@@ -79,7 +84,7 @@ class _Worker:
         if job is None:
             raise RuntimeError("This worker was given no job.")
         try:
-            done: Done = self.pipe.recv()
+            done: Done = self._receive()
         except (EOFError, OSError):
             self.process.join()
             return refused(
@@ -89,6 +94,19 @@ class _Worker:
                 "jobs, or ask for a new copy.",
             )
         return done
+
+    def _receive(self) -> Any:
+        """The worker's next message. On Windows, the pipe of one that dies as it starts is never closed."""
+        if self.pipe not in wait([self.pipe, self.process.sentinel]):
+            raise EOFError
+        return self.pipe.recv()
+
+
+def _wait_for_results(workers: Sequence[_Worker]) -> list[_Worker]:
+    """The busy workers that have finished or died, after a short wait for any."""
+    busy = [worker for worker in workers if worker.job]
+    ready = wait([worker.pipe for worker in busy], _SECONDS_BETWEEN_REPORTS)
+    return [worker for worker in busy if worker.pipe in ready or not worker.process.is_alive()]
 
 
 def _stop_workers(workers: Sequence[_Worker]) -> None:
@@ -103,14 +121,17 @@ def _stop_workers(workers: Sequence[_Worker]) -> None:
         worker.pipe.close()
 
 
-def _serve(pipe: Connection, shared: Shared) -> None:
+def _serve(pipe: Connection, shared: Shared | None) -> None:
     """A worker's main loop: do each job that comes down the pipe, until told to stop or orphaned."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process; the parent acts on it
-    gc.freeze()  # the libraries and the reference stay, so the collector need not walk them
     silence_library_logs()
     parent = multiprocessing.parent_process()
     watched: list[Connection | int] = [pipe, parent.sentinel] if parent else [pipe]
     progress = Progress(cancelled=lambda: bool(wait(watched, 0)))
     with suppress(CancelledError, EOFError, OSError):
-        while wait(watched) == [pipe] and (job := pipe.recv()):
+        if shared is None:
+            pipe.send("started")
+            shared = pipe.recv()  # or None, to stop
+        gc.freeze()  # the libraries and the reference stay, so the collector need not walk them
+        while shared and wait(watched) == [pipe] and (job := pipe.recv()):
             pipe.send(do_job(shared, job, progress))

@@ -50,18 +50,26 @@ def example_review(example, tmp_path_factory):
     return folder
 
 
-@pytest.fixture
-def importable(tmp_path_factory, monkeypatch):
-    """Let the processes that a test starts import the checkout as `planreview`."""
-    folder = tmp_path_factory.mktemp("importable")
+@pytest.fixture(scope="session", autouse=True)
+def loader_folder(tmp_path_factory):
+    """A folder on sys.path, from which a spawned worker imports the checkout as `planreview`."""
+    folder = tmp_path_factory.mktemp("loader")
     (folder / "planreview.py").write_text(
         "import importlib.util, sys\n"
         f"spec = importlib.util.spec_from_file_location(__name__, {str(ROOT / '__init__.py')!a})\n"
         "sys.modules[__name__] = importlib.util.module_from_spec(spec)\n"
         "spec.loader.exec_module(sys.modules[__name__])\n"
     )
-    monkeypatch.syspath_prepend(folder)
-    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep if "PYTHONPATH" in os.environ else None)
+    sys.path.insert(0, str(folder))
+    return folder
+
+
+@pytest.fixture
+def importable(loader_folder, monkeypatch):
+    """Let a Python that the test starts import the checkout as `planreview`."""
+    monkeypatch.setenv(
+        "PYTHONPATH", str(loader_folder), prepend=os.pathsep if os.getenv("PYTHONPATH") else None
+    )
 
 
 @pytest.fixture(autouse=True)

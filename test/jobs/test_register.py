@@ -20,6 +20,8 @@ from planreview.core.outputs.lists.cases import export
 from planreview.core.reviewing.rounds import grouped
 from planreview.core.store.register import index_file
 
+pytestmark = pytest.mark.windows
+
 
 def test_rounds_with_one_number_are_one_case_whichever_holds_its_events(register_office):
     office = register_office

@@ -41,7 +41,7 @@ def test_exit_codes_and_messages(inbox, tmp_path, capsys):
         main([*words, "--jobs", "0"])
 
 
-def test_spawned_workers_give_the_same_summary(inbox, tmp_path, importable):
+def test_spawned_workers_give_the_same_summary(inbox, tmp_path):
     office = Office(reference=tmp_path / "county.gpkg")
     write_layer(office.reference, "closed_watersheds", box(0, 0, 40, 150))
     run_batch(BatchRequest(inbox, tmp_path / "spawned", office=office), runner=Pool(2, "spawn"))
@@ -54,7 +54,7 @@ def test_spawned_workers_give_the_same_summary(inbox, tmp_path, importable):
 
 
 @pytest.mark.parametrize("size", [1, 2])
-def test_a_dead_worker_costs_only_its_own_submission(inbox, tmp_path, importable, size):
+def test_a_dead_worker_costs_only_its_own_submission(inbox, tmp_path, size):
     def runner(shared, jobs, progress):
         return Pool(size)(shared, [replace(jobs[0], row=Fatal()), *jobs[1:]], progress)
 
@@ -62,6 +62,17 @@ def test_a_dead_worker_costs_only_its_own_submission(inbox, tmp_path, importable
     assert column(tmp_path / "out", "status") == {"ash": "refused", "elm": "reviewed", "oak": "reviewed"}
     assert "stopped" in summary(tmp_path / "out")["ash"]["problem"]
     assert multiprocessing.active_children() == []
+
+
+@pytest.mark.parametrize("corners", [4, 40_000], ids=["small reference", "more than a pipe holds"])
+def test_a_worker_that_dies_as_it_starts_does_not_hang_the_batch(inbox, tmp_path, monkeypatch, corners):
+    office = Office(reference=tmp_path / "county.gpkg")
+    write_layer(office.reference, "wetlands", box(0, 0, 100, 100).segmentize(400 / corners))
+    (tmp_path / "planreview.py").write_text("import os; os._exit(3)")
+    monkeypatch.syspath_prepend(tmp_path)
+    run_batch(BatchRequest(inbox, tmp_path / "out", office=office), runner=Pool(2, "spawn"))
+    problems = column(tmp_path / "out", "problem")
+    assert len(problems) == 3 and all("exit code 3" in problem for problem in problems.values())
 
 
 @pytest.mark.parametrize("how", [pytest.param("Ctrl-C", marks=posix_only), "killed"])
