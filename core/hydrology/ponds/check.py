@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
+from ...base.arrays import FloatArray
 from ...base.progress import SILENT, Progress
 from ...gis.grid import round_acres, round_half_up, whole_sqft
 from ...model.ponds import (
@@ -268,7 +269,7 @@ def _plot_points(series: Series | None) -> Curve:
     return () if series is None or len(series) < 2 else thinned(series)
 
 
-def _rating_curve(cfs: Series, level_ft: Series) -> Curve:
+def _rating_curve(cfs: FloatArray, level_ft: FloatArray) -> Curve:
     scale = np.array([cfs.max() or 1, np.ptp(level_ft)])
     line = shapely.LineString(np.column_stack([cfs, level_ft]) / scale).simplify(0.0005)
     return tuple((round(x, 3), round(y, 3)) for x, y in (shapely.get_coordinates(line) * scale).tolist())
