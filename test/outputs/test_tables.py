@@ -18,7 +18,7 @@ TABLE = numeric_table("Storms", ("Storm", "Rain", "Peak"), [("1-year", "2.5", "4
 def rows_of(page):
     """The words in the cells of each row."""
     return [
-        tuple(" ".join(unescape(re.sub("<.*?>", " ", cell)).split()) for cell in re.split("<t[dh]", row)[1:])
+        tuple(" ".join(unescape(re.sub("<.*?>", "", cell)).split()) for cell in re.split("<t[dh]", row)[1:])
         for row in re.sub(r"(<t[dh])\b[^>]*>", r"\1", page.replace("\n", "")).split("<tr")
         for row in [row.partition("</tr>")[0]]
     ]
@@ -50,7 +50,7 @@ def test_a_flag_and_an_applicants_text_reach_both_as_text(review):
     runoff = replace(review.runoff, comparisons=(replace(comparison, declared=6, ours=12),))
     review = replace(review, runoff=runoff)
     assert ("<b>East, Tc", "Differs 6 min", "12 min") in rows_of(report_html(review))
-    assert ("<b>East, Tc", "6 min differs", "12 min") in rows_of(figures_page(review, 100))
+    assert ("<b>East, Tc, differs", "6 min", "12 min") in rows_of(figures_page(review, 100))
 
 
 def test_many_strip_pieces_are_summed_by_line_but_never_across_a_need_for_authorization(review):

@@ -1,12 +1,12 @@
 """A map's layers as SVG. The template map.html adds its numbers, scale bar and legend."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 
 import shapely
 from markupsafe import Markup
-from shapely.geometry.base import BaseGeometry
 
-from ...gis.shapes import parts
+from ...base.arrays import GeometryArray
 from .figure import MapFigure
 from .markers import marker_grid, marker_layer
 from .scene import MapLayer
@@ -30,9 +30,10 @@ def patterns_svg(figure: MapFigure) -> Markup:
 
 def _elements(layer: MapLayer, units_per_mm: float) -> Iterator[str]:
     style, marker = layer.style, layer.style.marker
-    rings = shapely.get_rings([area for shape in layer.shapes for area in parts(shape, 2)] or [None])
-    areas = "".join(f"{run}Z" for run in _runs(rings))
-    lines = areas + "".join(_runs([line for shape in layer.shapes for line in parts(shape, 1)]))
+    pieces = shapely.get_parts(layer.shapes)
+    is_area = shapely.get_dimensions(pieces) == 2
+    areas = "".join(f"{run}Z" for run in _runs(shapely.get_rings(pieces[is_area])))
+    lines = areas + "".join(_runs(pieces[~is_area]))
     patterns = [f"url(#{style.key}-pattern-{index})" for index in range(len(_tiles(style, units_per_mm)))]
     if style.casing:
         yield _stroke(lines, style.casing, units_per_mm)
@@ -44,6 +45,7 @@ def _elements(layer: MapLayer, units_per_mm: float) -> Iterator[str]:
         yield from _elements(marker_layer(marker, layer.shapes, units_per_mm), units_per_mm)
 
 
+@lru_cache
 def _tiles(style: Style, units_per_mm: float) -> list[str]:
     """For each pattern that fills the style's areas, the rest of its opening tag, and its content."""
     tiles = []
@@ -71,7 +73,7 @@ def _stroke(path: str, stroke: Stroke, units_per_mm: float) -> str:
     )
 
 
-def _runs(lines: Sequence[BaseGeometry]) -> Iterator[str]:
+def _runs(lines: GeometryArray) -> Iterator[str]:
     """Each line as path data."""
     for line in shapely.simplify(lines, 0.1):
         yield "M" + " ".join(f"{x:g},{y:g}" for x, y in shapely.get_coordinates(line).round(1).tolist())

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
-import numpy as np
-
 Points = Sequence[Sequence[float]]
 
 DASHED = 'stroke="#1c2126" stroke-width="1.6" stroke-dasharray="6 4"'
@@ -32,7 +30,8 @@ class Axis:
 
     def placed(self, value: float, start: int, end: int) -> str:
         """Where a value falls between the axis's two ends on the page, as an SVG number."""
-        return f"{np.interp(value, [self.ticks[0], self.ticks[-1]], [start, end]):.1f}"
+        share = (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+        return f"{start + min(max(share, 0), 1) * (end - start):.1f}"
 
 
 def line_svg(title: str, x_axis: Axis, y_axis: Axis, lines: Sequence[Line]) -> str:

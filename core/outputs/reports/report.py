@@ -1,7 +1,7 @@
 """report.html: one self-contained, printable page."""
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cache, partial
 
 from markupsafe import Markup
 
@@ -37,6 +37,7 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
     anchors = {clause.anchor for clause in review.clauses}
     catalogue = load_catalogue()
 
+    @cache
     def cite(citation: str) -> str:
         if citation not in catalogue or catalogue[citation].anchor not in anchors:
             return citation

@@ -30,6 +30,10 @@ class Row:
     is_total: bool = False
     decisions: tuple[str, ...] = ()  # a reviewer's, each shown under it
 
+    @property
+    def flags(self) -> list[str]:
+        return [flag for cell in self.cells if isinstance(cell, FlaggedText) for flag in cell.flags]
+
 
 @dataclass(frozen=True)
 class Table:
