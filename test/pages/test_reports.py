@@ -92,7 +92,7 @@ def test_twenty_lots_make_twenty_rows_and_no_wall_of_strip_pieces(batch, browser
     browser.open(batch / "plat/report.html")
     assert len(browser.find_all("#lots + table tbody tr")) == len(load_review(batch / "plat").strip) == 20
     assert [row.text for row in browser.find_all("#strip + table tbody tr")] == [
-        "Along the north line 20 4,000 0"
+        "Along the north line 20 4,000 sq ft 0 ft"
     ]
 
 
