@@ -87,7 +87,7 @@ def site(watersheds: str, out: str) -> None:
     import geopandas
     import shapely
 
-    from planreview.core.gis.tables import query
+    from planreview.core.gis.geopackage import query
 
     depth, deepest = {None: 0}, (0, 0, 0)
     for number, parent, x, y in query(

@@ -14,8 +14,8 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import GeometryArray
 from . import detours
+from .geopackage import Columns, last_row_id
 from .patches import footprint
-from .tables import Columns, last_row
 from .thread_scope import ignore_warnings, pyogrio_options
 
 if TYPE_CHECKING:
@@ -190,14 +190,14 @@ def write_raw(
     The shapes may all be given as well-known binary.
     """
     indexed = "YES" if will_grow or len(shapes) >= FEATURES_WORTH_AN_INDEX else "NO"
-    rows_before = (last_row(path, layer) or 0) if append else 0
+    rows_before = (last_row_id(path, layer) or 0) if append else 0
     try:
         with detours.to_write(path) if engine() == "pyogrio" else nullcontext(path) as writable:
             _write(writable, layer, shapes, columns, geometry_type, crs, append, indexed)
     except read_errors() as error:
         raise OSError(f"the layer '{layer}' could not be written ({error})") from error
     # GDAL writes some of a layer as it closes the file, and says nothing if the disk is full by then.
-    if last_row(path, layer) != rows_before + len(shapes):
+    if last_row_id(path, layer) != rows_before + len(shapes):
         raise OSError(f"the layer '{layer}' was not written whole")
 
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ..base.atomic import staging
+from ..gis.geopackage import Columns
 from ..gis.grid import COUNTY_CRS
-from ..gis.tables import Columns
 from ..gis.vectors import write_raw
 from ..model.facts import FACT_SPECS, Exemption, FactSpec, Kind, Use
 from ..model.plan import Role

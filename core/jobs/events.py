@@ -12,7 +12,7 @@ from ..base.errors import Advice, ChoiceNeededError, InputError
 from ..base.locks import reading, writing
 from ..base.progress import SILENT, Progress
 from ..base.wording import day, listed
-from ..gis.tables import copy_database
+from ..gis.geopackage import copy_database
 from ..model.entries import Withdrawal
 from ..model.events import APPROVED_FOLDER, ATTACHMENTS_FOLDER, Approved, Event, Means, Step
 from ..model.files import hashed

@@ -8,7 +8,7 @@ from ..base.atomic import Drafts, staging
 from ..base.errors import InputError
 from ..base.locks import reading
 from ..base.ownership import Ours, always, by_name, is_free, never
-from ..gis.tables import carry_over, field_names
+from ..gis.geopackage import copy_other_layers, field_names
 from ..model.files import TERRAIN_FILE, hashed
 from ..model.review import (
     COMPARISON_GPKG,
@@ -97,7 +97,7 @@ def saving(
         if saved:
             redraw(folder / REVIEW_GPKG, drafts / REVIEW_GPKG, saved.layers, review.layers)
         else:
-            carry_over(folder / REVIEW_GPKG, drafts / REVIEW_GPKG, but_for=MAP_LAYERS)
+            copy_other_layers(folder / REVIEW_GPKG, drafts / REVIEW_GPKG, but_for=MAP_LAYERS)
             write_layers(drafts / REVIEW_GPKG, review.layers)
         (drafts / REPORT_HTML).write_bytes(REPORT_PAGE.sealed(report_html(review, _related(folder, earlier))))
         draft_comparison(drafts, folder, review, journal, earlier, is_new=bool(earlier or not saved))
@@ -133,7 +133,7 @@ def draft_comparison(
     comparison = comparison_of(earlier, review, journal)
     if is_new or not (folder / COMPARISON_GPKG).is_file():
         layers = {"lots": review.layers["lots"], "changes": comparison.changes}
-        carry_over(folder / COMPARISON_GPKG, drafts / COMPARISON_GPKG, but_for=layers)
+        copy_other_layers(folder / COMPARISON_GPKG, drafts / COMPARISON_GPKG, but_for=layers)
         write_layers(drafts / COMPARISON_GPKG, {name: drawn for name, drawn in layers.items() if drawn})
     (drafts / COMPARISON_HTML).write_bytes(
         COMPARISON_PAGE.sealed(comparison_html(comparison, _related(folder, earlier)))

@@ -13,9 +13,9 @@ from shapely.geometry.base import BaseGeometry
 from ..base.errors import InputError
 from ..base.values import snake
 from ..gis import vectors
+from ..gis.geopackage import is_nested, quote_identifier
 from ..gis.grid import COUNTY_EXTENT_FT
 from ..gis.shapes import areal, united
-from ..gis.tables import is_nested, quoted
 from ..gis.vectors import Bounds
 from ..model.files import InputFile, dated
 from ..model.notes import Note
@@ -212,7 +212,7 @@ class ReferenceFiles:
             str(number) if not isinstance(number, str) else "'" + number.replace("'", "''") + "'"
             for number in spellings
         )
-        wanted = f"{quoted(source.fields['parcel_number'])} IN ({', '.join(literals)})"
+        wanted = f"{quote_identifier(source.fields['parcel_number'])} IN ({', '.join(literals)})"
         where = f"({source.where}) AND {wanted}" if source.where else wanted
         return read_source(PARCELS, replace(source, where=where))
 

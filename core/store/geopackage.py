@@ -10,10 +10,16 @@ import numpy as np
 import shapely
 
 from ..gis import vectors
+from ..gis.geopackage import (
+    LayerData,
+    add_small_layers,
+    copy_database,
+    copy_other_layers,
+    read_features,
+    update_fields,
+)
 from ..gis.grid import COUNTY_CRS
-from ..gis.rows import Table, add_small_layers, read_features, update_fields
 from ..gis.shapes import multi
-from ..gis.tables import carry_over, copy_database
 from ..model.review import FINDING_LAYERS, MAP_LAYERS, MapFeature
 
 Layers = Mapping[str, tuple[MapFeature, ...]]
@@ -32,7 +38,7 @@ def write_layers(path: Path, layers: Mapping[str, Sequence[MapFeature]]) -> None
         add_small_layers(path, small, like=next(iter(tables)))
 
 
-def _table(features: Sequence[MapFeature]) -> Table:
+def _table(features: Sequence[MapFeature]) -> LayerData:
     dimension = int(shapely.get_dimensions(features[0].shape))
     columns = {key: _column([feature.fields.get(key) for feature in features]) for key in features[0].fields}
     return [multi(feature.shape, dimension) for feature in features], columns
@@ -73,7 +79,7 @@ def redraw(existing: Path, draft: Path, was: Layers, now: Layers) -> None:
             return
         draft.unlink()
     if changed:
-        carry_over(existing, draft, but_for=changed)
+        copy_other_layers(existing, draft, but_for=changed)
         write_layers(draft, {name: now[name] for name in changed if name in now})
 
 

@@ -7,7 +7,6 @@ import hashlib
 import json
 import os
 import sqlite3
-import struct
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import date
@@ -17,14 +16,18 @@ from typing import Any
 from ..base.cache import CACHE_VARIABLE, cache_folder
 from ..base.errors import InputError
 from ..base.locks import MOST_WAIT_S, writing
+from ..gis.geopackage import clear_extents, to_blob, to_wkb
 from ..gis.grid import COUNTY_CRS
 from ..model.cases import Due, ListedCase, Stage
 
 CASES_LAYER = "cases"
 _FORMAT = 1
-_LISTED = ("permit_number", "project_name", "applicant", "parcel_number", "site_address", "stage", "folder")
-_FIELDS = (*_LISTED, "rounds", "due", "problem", "stage_label", "next_due", "next_what", "signature")
-_HEADER = b"GP\x00\x01" + struct.pack("<i", int(COUNTY_CRS.partition(":")[2]))  # before a shape's WKB
+_CASE_FIELDS = (
+    *("permit_number", "project_name", "applicant", "parcel_number", "site_address"),
+    *("stage", "folder", "rounds", "due", "problem"),
+)
+_FIELDS = (*_CASE_FIELDS, "stage_label", "next_due", "next_what", "signature")
+_SRS_ID = int(COUNTY_CRS.partition(":")[2])
 _ROUNDS = """CREATE TABLE IF NOT EXISTS rounds (
     folder TEXT PRIMARY KEY, stamp TEXT, number TEXT, plan TEXT, follows TEXT, summary TEXT, site BLOB)"""
 _DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
@@ -90,7 +93,9 @@ class Index:
     def put_case(self, signature: str, case: ListedCase, site: bytes | None) -> None:
         owed = next((due for due in case.due if not due.lapses), None)
         values = (
-            *(str(getattr(case, name)) for name in _LISTED),
+            *(case.permit_number, case.project_name, case.applicant, case.parcel_number, case.site_address),
+            case.stage.value,
+            case.folder,
             json.dumps(case.rounds),
             json.dumps(
                 [(due.date.isoformat(), due.clause, due.what, due.at, due.lapses) for due in case.due]
@@ -99,13 +104,13 @@ class Index:
             case.stage.label,
             *((owed.date.isoformat(), owed.what) if owed else (None, None)),
             signature,
-            site and _HEADER + site,
+            site and to_blob(site, _SRS_ID),
         )
         marks = ", ".join("?" * len(values))
         self._database.execute(f"INSERT INTO cases ({', '.join(_FIELDS)}, geom) VALUES ({marks})", values)  # nosec B608
 
     def cases(self) -> list[ListedCase]:
-        rows = self._database.execute(f"SELECT {', '.join(_FIELDS[:10])} FROM cases")  # nosec B608
+        rows = self._database.execute(f"SELECT {', '.join(_CASE_FIELDS)} FROM cases")  # nosec B608
         return [_case(*row) for row in rows]
 
     def rounds_of(self, row: int) -> list[str]:
@@ -122,7 +127,7 @@ class Index:
 
     def sites(self) -> Mapping[int, bytes]:
         rows = self._database.execute("SELECT fid, geom FROM cases WHERE geom IS NOT NULL")
-        return {row: blob[len(_HEADER) :] for row, blob in rows}
+        return {row: to_wkb(blob) for row, blob in rows}
 
     @contextmanager
     def unchanging(self) -> Iterator[None]:
@@ -174,7 +179,4 @@ def _create(path: Path) -> None:
             with closing(sqlite3.connect(draft)) as database, database:
                 database.execute(_ROUNDS)
                 database.execute("CREATE TABLE behind (is_so INTEGER PRIMARY KEY)")
-                # With no stored extent, GDAL works it out from the rows.
-                database.execute(
-                    "UPDATE gpkg_contents SET min_x = NULL, min_y = NULL, max_x = NULL, max_y = NULL"
-                )
+                clear_extents(database)

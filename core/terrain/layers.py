@@ -9,12 +9,12 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
+from ..gis.geopackage import STYLES_TABLE, Columns, field_names, last_row_id
 from ..gis.projection import moved, mover
-from ..gis.tables import Columns, field_names, last_row
 from ..gis.vectors import layer_names, read_errors, read_raw, write_raw
 from ..model.notes import Note
 from .cells import Grid
-from .viewing import OVERVIEW, STYLES, has_only_our_styles, prepare_for_viewing
+from .viewing import OVERVIEW, has_only_our_styles, prepare_for_viewing
 from .watersheds import Watershed
 
 WATERSHEDS, INUNDATION, COVERAGE = "closed_watersheds", "inundation", "coverage"
@@ -72,12 +72,13 @@ def is_watershed_file(path: Path) -> bool:
     has_our_fields = all(
         field_names(path, layer) - {"fid", "geom"} == set(_FIELDS) for layer in (WATERSHEDS, INUNDATION)
     )
-    return has_our_fields and last_row(path, COVERAGE) == 1
+    return has_our_fields and last_row_id(path, COVERAGE) == 1
 
 
 def own_tables(path: Path) -> list[str]:
     """The tables of an earlier map that a new one replaces."""
-    return [WATERSHEDS, INUNDATION, COVERAGE, OVERVIEW, *([STYLES] if has_only_our_styles(path) else [])]
+    styles = [STYLES_TABLE] if has_only_our_styles(path) else []
+    return [WATERSHEDS, INUNDATION, COVERAGE, OVERVIEW, *styles]
 
 
 class WatershedFile(ThreadPoolExecutor):

@@ -12,7 +12,7 @@ from ..base.atomic import replacing
 from ..base.errors import InputError
 from ..base.ownership import check_free
 from ..base.progress import SILENT, Progress
-from ..gis.tables import carry_over
+from ..gis.geopackage import copy_other_layers
 from ..model.notes import Note
 from ..model.terrain import ClosedBy
 from .array_cache import ArrayCache
@@ -87,7 +87,7 @@ def map_closed_watersheds(
         watersheds = Watersheds(ground, criteria, tiling, cache, progress.part(0.1, 0.75))
         cache.save()
 
-        carry_over(out, draft, but_for=own_tables(out))
+        copy_other_layers(out, draft, but_for=own_tables(out))
         file = stack.enter_context(
             WatershedFile(draft, grid.crs, criteria.curve_number, coverage.coverage, is_large)
         )

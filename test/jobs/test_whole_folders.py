@@ -17,7 +17,7 @@ from planreview.cli.main import main
 from planreview.core.base import locks, swapping
 from planreview.core.base.atomic import staging
 from planreview.core.base.errors import EntryNotTakenInError
-from planreview.core.gis.tables import table_names
+from planreview.core.gis.geopackage import table_names
 from planreview.core.intake.blank import write_blank_submission
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.saved import open_whole

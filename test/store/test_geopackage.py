@@ -9,9 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from planreview.core.gis import vectors
+from planreview.core.gis.geopackage import add_small_layers, read_features, table_names
 from planreview.core.gis.grid import COUNTY_CRS
-from planreview.core.gis.rows import add_small_layers, read_features
-from planreview.core.gis.tables import table_names
 from planreview.core.model.review import MapFeature
 from planreview.core.store.geopackage import write_layers
 

@@ -17,7 +17,7 @@ from dem_shapes import CRITERIA, at, box, county_dem, terraces
 from planreview.cli.main import main
 from planreview.core.base.errors import CancelledError, InputError
 from planreview.core.base.progress import SILENT, Progress
-from planreview.core.gis.tables import query, table_names
+from planreview.core.gis.geopackage import query, table_names
 from planreview.core.gis.vectors import read_layer
 from planreview.core.office import digests
 from planreview.core.office.reference import open_reference

@@ -5,7 +5,6 @@ import re
 import shutil
 import sqlite3
 import tempfile
-from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from functools import partial
@@ -17,6 +16,7 @@ import shapely
 
 from ...base.errors import InputError
 from ...gis import vectors
+from ...gis.geopackage import Content, count_rows, list_contents, list_tables
 from ...gis.thread_scope import ignore_warnings
 from .. import limits
 from ..source import Records, SourceLayer, refusing, rows_of, shape_array
@@ -31,14 +31,6 @@ _SQLITE_SIGNATURE = b"SQLite format 3\0"
 _MOST_SQL_STEPS = 50_000_000
 _FEW_ARCS_BYTES = 100_000
 _PLAIN_VIRTUAL_TABLE = re.compile(r'(?i)CREATE VIRTUAL TABLE ("[^"]*"|\w+) USING (rtree|fts\d)\s*\(')
-_LAYERS_QUERY = """
-    SELECT c.table_name, c.data_type, g.column_name,
-        s.srs_id, s.organization, s.organization_coordsys_id, s.{}
-    FROM gpkg_contents c
-    LEFT JOIN gpkg_geometry_columns g ON lower(g.table_name) = lower(c.table_name)
-    LEFT JOIN gpkg_spatial_ref_sys s ON s.srs_id = g.srs_id
-    WHERE c.table_name != 'layer_styles'
-"""
 
 
 def geopackage_layers(name: str, path: Path, journal: Path | None, scratch: Path) -> list[SourceLayer]:
@@ -65,59 +57,28 @@ def geopackage_layers(name: str, path: Path, journal: Path | None, scratch: Path
 
 
 def _list_tables(name: str, copy: Path, database: sqlite3.Connection) -> list[SourceLayer]:
-    schema = {
-        str(table).lower(): (kind, str(sql), page)
-        for table, kind, sql, page in database.execute(
-            "SELECT name, type, sql, rootpage FROM sqlite_master WHERE type IN ('table', 'view')"
-        )
-    }
+    schema = list_tables(database)
     for table, (kind, sql, page) in schema.items():
         is_virtual = kind == "table" and not page and not _PLAIN_VIRTUAL_TABLE.match(sql)
         if is_virtual or (kind == "view" and table.startswith(("gpkg", "rtree_"))):
             raise InputError(
                 f"In {name}, '{table}' draws its rows from elsewhere. Export the layers to a new GeoPackage."
             )
-    if "gpkg_geometry_columns" not in schema and "gpkg_contents" in schema:
-        database.execute("CREATE TEMP TABLE gpkg_geometry_columns (table_name, column_name, srs_id)")
-    has_wkt2 = "definition_12_063" in schema.get("gpkg_spatial_ref_sys", ("", "", 0))[1]
-    query = _LAYERS_QUERY.format("definition, " + ("s.definition_12_063" if has_wkt2 else "NULL"))
-    rows = database.execute(query).fetchmany(limits.MOST_LAYERS + 1)
-    limits.check_limit(len(rows), limits.MOST_LAYERS, "layers", name)
-    layers = []
-    for table, kind, column, srs_id, authority, code, *definitions in rows:
-        title = str(table)
-        if kind not in ("features", "attributes"):
-            refuse = refusing(f"'{title}' in {name} is a raster. Send a raster as a GeoTIFF of its own.")
-            layers.append(SourceLayer(title, name, 1, refuse, raster=refuse))
-            continue
-        if str(authority).upper() == "EPSG":
-            definitions.insert(0, f"EPSG:{code}")
-        crs = next((str(text) for text in definitions if text and text != "undefined"), None)
-        is_view = schema.get(title.lower(), ("table",))[0] == "view"
-        layers.append(
-            _table_layer(name, copy, database, title, column, None if srs_id in (0, -1) else crs, is_view)
-        )
-    return layers
+    contents = list_contents(database, limits.MOST_LAYERS + 1)
+    limits.check_limit(len(contents), limits.MOST_LAYERS, "layers", name)
+    views = {table for table, (kind, _, _) in schema.items() if kind == "view"}
+    return [_table_layer(name, copy, database, table, table.name.lower() in views) for table in contents]
 
 
 def _table_layer(
-    name: str,
-    copy: Path,
-    database: sqlite3.Connection,
-    title: str,
-    column: str | None,
-    crs: str | None,
-    is_view: bool,
+    name: str, copy: Path, database: sqlite3.Connection, table: Content, is_view: bool
 ) -> SourceLayer:
-    where = f"'{title}' in {name}"
-    shape = _quote_identifier(column) if column else "NULL"
-    # A flag in the fourth byte marks an empty shape, which an engine may hand over as none.
-    drawn = f"CASE WHEN hex(substr({shape}, 4, 1)) NOT LIKE '1_' THEN {shape} END"
-    query = f"SELECT count(*), count({drawn}), total(length({shape})) FROM {_quote_identifier(title)}"  # nosec B608
+    title, crs, where = table.name, table.crs, f"'{table.name}' in {name}"
+    if table.is_raster:
+        refuse = refusing(f"{where} is a raster. Send a raster as a GeoTIFF of its own.")
+        return SourceLayer(title, name, 1, refuse, raster=refuse)
     try:
-        if is_view:  # run every column once here, where the work is bounded
-            deque(database.execute(f"SELECT * FROM {_quote_identifier(title)}"), maxlen=0)  # nosec B608
-        rows, shapes, size = database.execute(query).fetchone()
+        rows, shapes, size = count_rows(database, table, is_view)
     except sqlite3.OperationalError as error:
         if not is_view:
             raise
@@ -137,10 +98,6 @@ def _table_layer(
     if not rows:
         return SourceLayer(title, name, 0, lambda: Records(shape_array([]), [], crs))
     return SourceLayer(title, name, rows, read)
-
-
-def _quote_identifier(identifier: str) -> str:
-    return '"' + str(identifier).replace('"', '""') + '"'
 
 
 def _untyped_view(path: Path, title: str) -> Path:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from ...base.values import snake
 from ...base.wording import in_brief
+from ...gis.geopackage import coded_values
 from ...model.notes import Note
 from ..names import surface_kind
 from ..source import Records, as_text
@@ -19,11 +20,6 @@ Domains = Mapping[str, Domain]  # by field
 # In these fields the code is itself the value: 98, or soil group B.
 _MEASURED = re.compile(r"(^|_)(cn|curve|hsg|soil|hydgrp)")
 _ANSWERS = {"y", "n", "yes", "no", "t", "f", "true", "false"}
-_ENUMERATIONS = """
-    SELECT c.column_name, v.value, v.description
-    FROM gpkg_data_columns c JOIN gpkg_data_column_constraints v USING (constraint_name)
-    WHERE lower(c.table_name) = lower(?) AND v.constraint_type = 'enum'
-"""
 
 
 def decoded(records: Records, domains: Domains, where: str) -> Records:
@@ -51,9 +47,8 @@ def decoded(records: Records, domains: Domains, where: str) -> Records:
 
 
 def geopackage_domains(database: sqlite3.Connection, table: str) -> Domains:
-    found = database.execute("SELECT 1 FROM sqlite_master WHERE name = 'gpkg_data_column_constraints'")
     domains: dict[str, dict[str, str]] = defaultdict(dict)
-    for column, code, description in database.execute(_ENUMERATIONS, [table]) if found.fetchone() else ():
+    for column, code, description in coded_values(database, table):
         domains[str(column)][as_text(code)] = as_text(description)
     return domains
 

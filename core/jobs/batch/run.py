@@ -11,7 +11,7 @@ from ...base.locks import writing
 from ...base.ownership import Ours, by_name, check_free
 from ...base.progress import SILENT, Progress
 from ...base.wording import some_of
-from ...gis.tables import field_names, table_names
+from ...gis.geopackage import field_names, table_names
 from ...intake.application import Application
 from ...intake.table import ApplicationTable, Row, read_applications
 from ...model.batch import Batch, BatchRecord, Result

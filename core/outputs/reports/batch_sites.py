@@ -9,9 +9,9 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...gis import vectors
+from ...gis.geopackage import copy_other_layers
 from ...gis.grid import COUNTY_CRS
 from ...gis.shapes import parts
-from ...gis.tables import carry_over
 from ...model.batch import Batch
 from ...store.batch_record import SITES_LAYER
 from .batch_summary import COLUMNS, summary_row
@@ -40,7 +40,7 @@ class SiteShapes(ExitStack):
 
 def write_sites(path: Path, batch: Batch, shapes: SiteShapes, beside: Path) -> None:
     """Write the layer of sites. Any other layers in the file `beside` are carried over."""
-    carry_over(beside, path, but_for=[SITES_LAYER])
+    copy_other_layers(beside, path, but_for=[SITES_LAYER])
     for start in range(0, max(len(batch.results), 1), _ROWS_AT_A_TIME):
         results = batch.results[start : start + _ROWS_AT_A_TIME]
         rows = [summary_row(result) for result in results]
