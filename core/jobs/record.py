@@ -168,7 +168,7 @@ def verify(record: Path, *, dwg2dxf: Path | None = None, progress: Progress = SI
             again = try_again(folder, dwg2dxf=dwg2dxf, progress=progress.part(0.2, 1))
         except InputError as error:
             return replace(result, differences=(f"It could not be reviewed again: {error}",))
-    recorded, now = dict(_figures(saved)), dict(_figures(again))
+    recorded, now = dict(recorded_results(saved)), dict(recorded_results(again))
     keys = recorded | now if result.by_this_version else recorded
     differences = tuple(
         f"{key}: recorded {recorded.get(key, 'absent')}, now {now.get(key, 'absent')}"
@@ -232,7 +232,8 @@ def _damage(listed: dict[str, str], found: dict[str, str]) -> Iterator[str]:
             yield f"{name} {'has changed' if name in found else 'is missing'}"
 
 
-def _figures(review: Review) -> Iterator[tuple[str, Any]]:
+def recorded_results(review: Review) -> Iterator[tuple[str, Any]]:
+    """Each value that reviewing again must reproduce, by its path in review.json."""
     document = as_json(review)
     document["findings"] = {finding["rule"]: finding for finding in document["findings"]}
     for key in _RECORDED:

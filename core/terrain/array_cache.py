@@ -47,14 +47,14 @@ class ArrayCache(ExitStack):
                 return
         layouts = json.dumps([(array.dtype.str, array.shape) for array in arrays])
         data = b"".join(np.ascontiguousarray(array).data for array in arrays)
-        self._execute("REPLACE INTO shelf VALUES (?, ?, ?)", repr(key), layouts, data)
+        self._execute("REPLACE INTO shelf VALUES (?, ?, ?)", _key_text(key), layouts, data)
 
     def get(self, key: Hashable) -> Arrays:
         """The arrays stored under a key, or an empty tuple. They must not be changed."""
         if key in self._in_memory:
             return self._in_memory[key]
         arrays, start = [], 0
-        for layouts, data in self._execute("SELECT kinds, data FROM shelf WHERE key = ?", repr(key)):
+        for layouts, data in self._execute("SELECT kinds, data FROM shelf WHERE key = ?", _key_text(key)):
             for dtype, shape in json.loads(layouts):
                 array = np.frombuffer(data, dtype, math.prod(shape), start).reshape(shape)
                 arrays.append(np.require(array, requirements="A"))
@@ -108,3 +108,8 @@ class ArrayCache(ExitStack):
                 errno.ENOSPC if is_full else errno.EIO, f"its scratch file failed ({error})"
             )
             raise self._failure from error
+
+
+def _key_text(key: Hashable) -> str:
+    """A key by its values alone, so that a stopped run outlasts the renaming of a class or a field."""
+    return repr(json.loads(json.dumps(key, default=int)))

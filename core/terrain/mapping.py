@@ -3,7 +3,7 @@
 import shutil
 from collections import Counter
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 from shapely.geometry.base import BaseGeometry
@@ -130,16 +130,16 @@ def map_closed_watersheds(
 
 
 def _resume_key(dem: Path, source: Dem, criteria: Criteria, culverts: list[BaseGeometry]) -> object:
-    """All that the cached passes depend on.
+    """All that the cached passes depend on, as plain values.
 
     The curve number, the roads and most thresholds are applied only after the passes over the DEM.
     """
     stats = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in dem_files(dem)]
-    tiles = [(replace(tile.raster, path=Path()), tile.window) for tile in source.pieces]
+    tiles = [(astuple(replace(tile.raster, path=Path())), tile.window) for tile in source.pieces]
     return (
         stats,
         tiles,
-        source.grid,
+        astuple(source.grid),
         source.feet_per_unit,
         criteria.least_depth_ft,
         [culvert.wkb for culvert in culverts],

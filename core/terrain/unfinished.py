@@ -1,6 +1,7 @@
 """The folder in which a large map is made, so that a run that was stopped can go on."""
 
 import hashlib
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -41,9 +42,8 @@ def unfinished_work(out: Path, resume_key: object, tiling: Tiling) -> Iterator[U
     The key is all that the cache's contents depend on. The folder is deleted only if the block ends well.
     """
     folder = unfinished_folder(out, tiling.scratch_folder)
-    digest = hashlib.sha256(
-        repr((ENGINE_VERSION, tiling.tile_cells, tiling.block_tiles, resume_key)).encode()
-    ).digest()
+    values = json.dumps([ENGINE_VERSION, tiling.tile_cells, tiling.block_tiles, resume_key], default=str)
+    digest = hashlib.sha256(values.encode()).digest()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with ArrayCache(tiling, _open_locked(folder)) as cache:

@@ -12,6 +12,7 @@ from versions import upgrade
 import planreview
 from planreview.cli.main import main
 from planreview.core.base.errors import ReviewAgainError
+from planreview.core.jobs import cases, indexing
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
 from planreview.core.jobs.compare import compare
 from planreview.core.jobs.decide import decide, mark_items
@@ -25,6 +26,7 @@ from planreview.core.model.findings import Action, Status
 from planreview.core.model.review import Mark
 from planreview.core.reviewing import measuring
 from planreview.core.rules.rule import Result
+from planreview.core.store.folder import load_review
 from planreview.core.store.journal import entry_paths
 
 SIGNED = {"name": "A. Reviewer", "reason": "Seen on site."}
@@ -190,3 +192,13 @@ def test_an_upgrade_alone_has_nothing_in_a_batch_reviewed_again(tmp_path, monkey
     (result,) = run_batch(request).results
     assert (result.unchanged, result.headline.fee) == (True, 250 + 35)
     assert "$285.00 to $385.00" in result.remarks[0].text
+
+
+def test_the_registers_index_is_read_again_only_by_another_engine(register_office, monkeypatch):
+    register_office.review("oak")
+    register_office.cases()
+    read = []
+    monkeypatch.setattr(indexing, "load_review", lambda *a, **k: read.append(a[0]) or load_review(*a, **k))
+    assert (len(register_office.cases()), read) == (1, [])
+    monkeypatch.setattr(cases, "ENGINE_VERSION", "later")
+    assert (len(register_office.cases()), read[:1]) == (1, [register_office.register / "oak"])

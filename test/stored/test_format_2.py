@@ -3,7 +3,6 @@
 import csv
 import json
 import shutil
-import tarfile
 import zipfile
 from pathlib import Path
 
@@ -41,23 +40,6 @@ UPGRADED = ["first_noted", "first_again", "first_restated"]
 REVIEWS = [*CASES, *UPGRADED, "batch/ash", "batch/elm"]
 MEASURED = [name for name in REVIEWS if name != "first_noted"]
 SIGNED = {"name": "A. Reviewer", "reason": "Seen on site."}
-
-
-@pytest.fixture(scope="module")
-def stored(tmp_path_factory):
-    """Shared, so never written to."""
-    folder = tmp_path_factory.mktemp("format_2")
-    with tarfile.open(Path(__file__).with_name("format_2") / "office_folder.tar.xz") as archive:
-        for member in archive:
-            if member.isfile():
-                (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
-                (folder / member.name).write_bytes(archive.extractfile(member).read())
-    return folder
-
-
-@pytest.fixture
-def office(stored, tmp_path):
-    return shutil.copytree(stored, tmp_path / "office")
 
 
 @pytest.fixture
