@@ -15,26 +15,6 @@ from .review import Review
 IDENTIFYING_FACTS = ("project_name", "permit_number", "applicant", "application_date")
 
 
-class Outcome(StrEnum):
-    """The most urgent first."""
-
-    REFUSED = "refused"
-    ATTENTION = "attention"
-    UNKNOWN = "unknown"
-    PERMIT = "permit"
-    NO_PERMIT = "no_permit"
-
-    @property
-    def label(self) -> str:
-        return {
-            Outcome.REFUSED: "Refused",
-            Outcome.ATTENTION: Group.ATTENTION.label,
-            Outcome.UNKNOWN: "Not fully checked",
-            Outcome.PERMIT: "Permit required, nothing flagged",
-            Outcome.NO_PERMIT: "Exempt or not triggered",
-        }[self]
-
-
 class NextStep(StrEnum):
     """What to do with a submission next."""
 
@@ -123,26 +103,12 @@ class Result:
         """The items that make that the next step."""
         return (self._doubts or self.headline.next_step_about) if self.headline else ()
 
-    @property
-    def outcome(self) -> Outcome:
-        if self.headline is None:
-            return Outcome.REFUSED
-        permits = self.headline.permits.values()
-        if self.headline.concerns or any(remark.prominent for remark in self.remarks):
-            return Outcome.ATTENTION
-        if self.headline.unknown or Permit.UNKNOWN in permits:
-            return Outcome.UNKNOWN
-        return Outcome.PERMIT if Permit.REQUIRED in permits else Outcome.NO_PERMIT
-
 
 @dataclass(frozen=True)
 class Batch:
     name: str  # of the inbox
     results: tuple[Result, ...]
     notes: tuple[Note, ...]
-
-    def having(self, outcome: Outcome) -> list[Result]:
-        return [result for result in self.results if result.outcome is outcome]
 
     @property
     def by_next_step(self) -> dict[NextStep, list[Result]]:
@@ -151,7 +117,7 @@ class Batch:
 
     @property
     def refused(self) -> list[Result]:
-        return self.having(Outcome.REFUSED)
+        return [result for result in self.results if result.headline is None]
 
     @property
     def warnings(self) -> list[str]:

@@ -21,6 +21,8 @@ from .keys import ENGINE_KEY, ENTRY_ENGINE_KEY
 
 # The first release asked for each missing input in a comment of its own, whose key began so.
 NEED_COMMENT = "need:"
+# How summary.csv began in the first two releases.
+EARLIER_SUMMARY_START = "submission,status,outcome,".encode("utf-8-sig")
 
 _BUILD_KEY = "build"  # the second release's engine, as a hash of its source
 _SENTENCE_WITH_AN_OPTION = re.compile(r"(?<=\.) (?:(?!\. ).)* --(?:layer|units).*")

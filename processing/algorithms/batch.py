@@ -17,7 +17,7 @@ class ReviewBatch(Algorithm):
     key = "batch"
     title = "Review a folder of submissions"
     about = (
-        "Reviews each zip, folder or plan file in a folder, and maps the sites by outcome.\n"
+        "Reviews each zip, folder or plan file in a folder, and maps the sites by their permits.\n"
         "It writes a review for each, summary.csv, and an index.html that sorts them by what to do next. "
         "A submission that is refused does not stop the rest.\n"
         "Running it again into the same folder redoes only what has changed."

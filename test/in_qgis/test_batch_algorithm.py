@@ -49,7 +49,7 @@ def legends(layer, feature):
     return [item.label() for item in renderer.legendSymbolItems() if item.ruleKey() in keys]
 
 
-def test_sites_are_loaded_and_styled_by_outcome(parameters, project):
+def test_sites_are_loaded_and_styled_by_their_permits(parameters, project):
     feedback = QgsProcessingFeedback()
     outputs = run_as_the_toolbox_does(parameters, project, feedback)
     assert (outputs["REVIEWED"], outputs["REFUSED"]) == (2, 1)
@@ -59,7 +59,9 @@ def test_sites_are_loaded_and_styled_by_outcome(parameters, project):
     ash, oak, scan = layer.getFeatures()
     assert legends(layer, ash) == ["Erosion permit required, stormwater unknown", "Needs attention"]
     assert (legends(layer, oak)[0], legends(layer, scan)) == ("Permits unknown", [])
-    oak["outcome"] = "permit"
+    oak["attention"], oak["next_step"] = None, "reviewer"
+    assert legends(layer, oak)[1:] == ["Needs attention"]
+    oak["next_step"] = "ready"
     for erosion, stormwater in product(Permit, Permit):
         oak["erosion"], oak["stormwater"] = erosion.value, stormwater.value
         assert len(legends(layer, oak)) == 1

@@ -11,6 +11,7 @@ from sites import contents, lost, migrated
 
 import planreview
 from planreview.cli.main import main
+from planreview.core.gis import geopackage
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.record import verify, write_record
@@ -183,6 +184,7 @@ def test_the_batch_goes_on_with_nothing_reviewed_again(office):
     }
     assert {name: (office / "batch" / name / "review.json").read_bytes() for name in reviews} == reviews
     assert set(lost(record, read_json(office / "batch/batch.json"))) <= {".summary_sha256"}
+    assert "outcome" not in geopackage.field_names(office / "batch/sites.gpkg", "sites")
     rows = csv.DictReader((office / "batch/summary.csv").read_text("utf-8-sig").splitlines())
     assert "cut_cy = 500" in next(row["remarks"] for row in rows if row["submission"] == "elm")
 

@@ -34,6 +34,7 @@ from ...store.batch_record import (
     read_record,
 )
 from ...store.folder import load_review
+from ...store.migrations import EARLIER_SUMMARY_START
 from ..cases import refresh
 from ..parcel_history import has_moved_on
 from .folders import assign_folders
@@ -168,14 +169,14 @@ def _own_files(out: Path) -> Ours:
         """One that a clerk has typed in is theirs. The first release kept no hash by which to tell."""
         if record and record.summary_sha256:
             return hashed("", path).sha256 == record.summary_sha256
-        return path.read_bytes().startswith(SUMMARY_START)
+        return path.read_bytes().startswith((SUMMARY_START, EARLIER_SUMMARY_START))
 
     return by_name(
         {
             BATCH_JSON: lambda path: bool(record) or has_our_index,
             INDEX_HTML: INDEX_PAGE.is_ours,
             SUMMARY_CSV: is_our_summary,
-            SITES_GPKG: lambda path: {"submission", "outcome"} <= field_names(path, SITES_LAYER),
+            SITES_GPKG: lambda path: {"submission", "fee_complete"} <= field_names(path, SITES_LAYER),
         }
     )
 

@@ -14,7 +14,6 @@ from ...model.review import REPORT_HTML
 COLUMNS: dict[str, type] = {
     "submission": str,
     "status": str,
-    "outcome": str,
     "next_step": str,
     "next_step_about": str,
     **dict.fromkeys(IDENTIFYING_FACTS, str),
@@ -34,7 +33,7 @@ COLUMNS: dict[str, type] = {
     "report": str,
     "reviewed_at": str,
 }
-SUMMARY_START = "submission,status,outcome,".encode("utf-8-sig")
+SUMMARY_START = "submission,status,next_step,".encode("utf-8-sig")
 
 
 def summary_row(result: Result) -> dict[str, Any]:
@@ -42,7 +41,6 @@ def summary_row(result: Result) -> dict[str, Any]:
     row: dict[str, Any] = dict.fromkeys(COLUMNS) | {
         "submission": result.submission,
         "status": result.status,
-        "outcome": result.outcome.value,
         "next_step": result.next_step.value,
         "next_step_about": "; ".join(result.next_step_about) or None,
         "problem": result.problem or None,

@@ -18,7 +18,7 @@ def steps(office, table=None):
     out = office.register / "march"
     batch = run_batch(BatchRequest(office.top / "inbox", out, table, load_office(office.file), office.file))
     rows = csv.DictReader((out / "summary.csv").read_text("utf-8-sig").splitlines())
-    assert rows.fieldnames[2:4] == ["outcome", "next_step"]
+    assert rows.fieldnames[:3] == ["submission", "status", "next_step"]
     return {row["submission"]: row["next_step"] for row in rows}, batch
 
 

@@ -163,7 +163,7 @@ def test_the_table_joins_both_ways(inbox, out):
     assert [rows["ash"][key].removesuffix(".0") for key in keys] == ["007", "1205", "reviewed", "open", "Zoë"]
     assert rows["Mill Road"]["permit_number"] == "009"
     assert rows["oak"]["status"] == "refused" and "line 3" in rows["oak"]["problem"]
-    assert (rows["0042"]["outcome"], rows["0042"]["remarks"]) == ("attention", "It has no row in list.csv.")
+    assert (rows["0042"]["next_step"], rows["0042"]["remarks"]) == ("reviewer", "It has no row in list.csv.")
     assert "'42' has no submission in the inbox. Did you mean '0042'?" in batch.notes[0].text
     assert "has no submission" in (out / "index.html").read_text("utf-8")
 
