@@ -164,7 +164,7 @@ def run_an_office(user, window, example):
     dock.banner.say("")
     dock.show_cases()
     user.wait()
-    user.press(dock.cases.map)
+    user.press(dock.cases.map_button)
     dock.cases.tree.select(case)
     shoot("cases", window)
     pick_from_a_drawing(user, window)

@@ -96,7 +96,7 @@ def test_cases_are_listed_searched_mapped_and_opened(user, register, project, tm
     assert sections(cases) == ["Cannot be read (1)", "Waiting on the applicant (1)", "Under construction (1)"]
     pick(cases.order, "By what is due")
     assert sections(cases)[1] == "Overdue (1)"
-    user.press(cases.map)
+    user.press(cases.map_button)
     (layer,) = project.mapLayersByName("Cases")
     assert (layer.featureCount(), layer.extent().xMinimum(), layer.extent().yMaximum()) == (3, X, Y + 1300)
     cases.search.setText("a1 bold")
