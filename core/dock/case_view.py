@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
-from ..jobs.case_file import case_file
-from ..jobs.events import Standing, record_event, register_for, standing, withdraw_event
+from ..jobs.case_file import Standing, case_file, standing
+from ..jobs.events import record_event, register_for, withdraw_event
 from ..model.cases import Stage
 from ..model.events import Event, Step
 from ..model.review import Review

@@ -37,9 +37,9 @@ def review(
     """Do what `planreview review` does, and return the contents of review.json."""
     request = build_request(
         [Path(submission)],
-        load_office(_path(office)).with_data(_path(reference), _path(dem)),
-        facts=application_from(facts, "facts") if isinstance(facts, Mapping) else _path(facts),
-        ponds=_path(ponds),
+        load_office(_optional_path(office)).with_data(_optional_path(reference), _optional_path(dem)),
+        facts=application_from(facts, "facts") if isinstance(facts, Mapping) else _optional_path(facts),
+        ponds=_optional_path(ponds),
         layers=layers,
         units=units,
         picks=picks,
@@ -55,5 +55,5 @@ def load(folder: AnyPath) -> dict[str, Any]:
     return as_json(open_review(Path(folder)))
 
 
-def _path(given: AnyPath | None) -> Path | None:
+def _optional_path(given: AnyPath | None) -> Path | None:
     return Path(given) if given else None

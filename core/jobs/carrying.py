@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 def carried_to(
     request: Request, earlier_folder: Path, progress: Progress = SILENT
 ) -> tuple[Request, tuple[Note, ...]]:
-    """The request with what still holds of that review's takeoff, and notes on what does not."""
+    """The request with what still holds of an earlier review's takeoff, and notes on what does not."""
     earlier = load_review(earlier_folder)
     takeoff = earlier.settings.takeoff
     if takeoff == Takeoff():
@@ -42,14 +42,17 @@ def carried_to(
     ).drawings
     for view in views:
         view.candidates(progress.part(0.5, 1))
-    kept, notes = carried(takeoff, views, earlier.layers["site"][0].shape)
-    if kept.picks:
+    carried_takeoff, notes = carried(takeoff, views, earlier.layers["site"][0].shape)
+    if carried_takeoff.picks:
         notes += (Note("Shapes picked in the last round are picked here. Look for any that are new."),)
-    return replace(request, takeoff=kept), notes
+    return replace(request, takeoff=carried_takeoff), notes
 
 
 def sheets_carried_to(request: Request, earlier_folder: Path, progress: Progress = SILENT) -> "Carried":
-    """That review's takeoff is replayed on its own copy of the sheets, then looked for on the new ones."""
+    """Carry an earlier review's PDF takeoff to the request's sheets.
+
+    It is replayed on that review's own copy of the sheets, then looked for on the new ones.
+    """
     from ..intake.pdf.carrying import Carried, carried
 
     earlier = load_review(earlier_folder, shapes=False)
@@ -57,9 +60,9 @@ def sheets_carried_to(request: Request, earlier_folder: Path, progress: Progress
         return Carried()
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as name:
         scratch, settings = Path(name), earlier.settings
-        kept, _ = unpack_inputs(earlier_folder / INPUTS_ZIP, scratch, settings.submission)
-        as_it_was = Request(kept, office=request.office, takeoff=settings.takeoff)
-        replay = inspect(as_it_was, searches=False, progress=progress.part(0, 0.4)).replay
+        earlier_files, _ = unpack_inputs(earlier_folder / INPUTS_ZIP, scratch, settings.submission)
+        earlier_request = Request(earlier_files, office=request.office, takeoff=settings.takeoff)
+        replay = inspect(earlier_request, searches=False, progress=progress.part(0, 0.4)).replay
         pdfs = pdfs_in(request.submission, scratch / "revised")
         return carried(replay, pdfs, progress.part(0.4, 1)) if replay and pdfs else Carried()
 
@@ -67,29 +70,32 @@ def sheets_carried_to(request: Request, earlier_folder: Path, progress: Progress
 def with_picks_from(
     earlier_folder: Path, request: Request, progress: Progress = SILENT
 ) -> tuple[Request, tuple[Note, ...]]:
-    """With nobody looking at the map, a role that has lost a shape must be picked anew. Its own picks win."""
+    """Add an earlier review's picks to the request, whose own picks win.
+
+    Nobody is looking at the map, so a role that has lost a shape is refused until it is picked anew.
+    """
     if load_review(earlier_folder, shapes=False).taken_off:
         revised = sheets_carried_to(request, earlier_folder, progress)
         if not (revised.is_whole and revised.takeoff.sheets):
-            said = (
+            cause = (
                 revised.notes[0].text
                 if revised.notes
                 else "The submission has no PDF to carry the takeoff to."
             )
-            raise InputError(f"{said} Open it under Rounds in the QGIS dock, or give it a takeoff.toml.")
+            raise InputError(f"{cause} Open it under Rounds in the QGIS dock, or give it a takeoff.toml.")
         return replace(request, takeoff=revised.takeoff), revised.notes
     own, (found, notes) = request.takeoff, carried_to(request, earlier_folder, progress)
     given = {pick.role for pick in own.picks} | set(request.chosen_layers)
-    kept = [pick for pick in found.takeoff.picks if pick.role not in given]
+    carried_picks = [pick for pick in found.takeoff.picks if pick.role not in given]
     for pick in load_review(earlier_folder, shapes=False).settings.takeoff.picks:
-        if pick.id != NO_SHAPE and pick.role not in given and pick not in kept:
-            still = " ".join(f"--pick {one.word}" for one in kept if one.role is pick.role)
+        if pick.id != NO_SHAPE and pick.role not in given and pick not in carried_picks:
+            remaining = " ".join(f"--pick {other.word}" for other in carried_picks if other.role is pick.role)
+            hint = f" Still there: {remaining}" if remaining else ""
             raise InputError(
-                f"A shape that was picked for {pick.role} has changed or gone. Give all of that "
-                "role's shapes "
-                f"with --pick; `planreview inspect` lists them.{f' Still there: {still}' * bool(still)}"
+                f"A shape that was picked for {pick.role} has changed or gone. Give all of that role's "
+                f"shapes with --pick; `planreview inspect` lists them.{hint}"
             )
     takeoff = replace(
-        found.takeoff, picks=(*kept, *own.picks), placement=own.placement or found.takeoff.placement
+        found.takeoff, picks=(*carried_picks, *own.picks), placement=own.placement or found.takeoff.placement
     )
     return replace(found, takeoff=takeoff), notes

@@ -1,4 +1,4 @@
-"""The whole case that one review belongs to: its rounds, and the events of them all."""
+"""The whole case that one review belongs to: its rounds, the events of them all, and what is open."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,11 +9,14 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from ..model.cases import ListedCase
-from ..model.events import Event
-from ..model.review import REVIEW_JSON
+from ..model.events import Event, Step
+from ..model.review import REVIEW_JSON, Review
 from ..model.rounds import Round, Ties, number_key
+from ..reviewing.issuing import Matter, close_out, open_in_the_review, paperwork
 from ..reviewing.life import Life
 from ..reviewing.rounds import grouped, in_order, life_of, listed_case
+from ..store.folder import load_review
+from ..store.journal import read_journal
 from ..store.register import index_file, open_index
 from .cases import refresh
 from .indexing import indexed_round, read_round
@@ -21,6 +24,8 @@ from .indexing import indexed_round, read_round
 
 @dataclass(frozen=True)
 class CaseFile:
+    """A case as seen from one of its rounds, which is `own`."""
+
     own: Round
     rounds: tuple[Round, ...]  # oldest first, with its own among them
     unreadable: tuple[Round, ...] = ()  # folders that seem to hold rounds of it
@@ -36,20 +41,23 @@ class CaseFile:
     @property
     def events(self) -> list[tuple[str, Event, bool]]:
         """Each entry's name, its event, and whether it stands, by date."""
-        events = {name: event for one in self.rounds for name, event in one.events.items()}
-        withdrawn = {name for one in self.rounds for name in one.withdrawn}
+        events = {name: event for round_ in self.rounds for name, event in round_.events.items()}
+        withdrawn = {name for round_ in self.rounds for name in round_.withdrawn}
         ordered = sorted(events, key=lambda name: (events[name].when, name))
         return [(name, events[name], name not in withdrawn) for name in ordered]
 
     def file(self, name: str) -> Path | None:
-        """One that an event keeps."""
-        return _kept((self.own, *self.rounds), name)
+        """Find a file that an event keeps, in whichever round's folder has it."""
+        return _find_file((self.own, *self.rounds), name)
 
 
 def case_file(
     folder: Path, register: Path | None, *, afresh: bool = False, progress: Progress = SILENT
 ) -> CaseFile:
-    """`afresh` looks through the whole register for rounds that its index has not seen."""
+    """Gather the case of the review in `folder`, by the register's index.
+
+    `afresh` first looks through the whole register for rounds that its index has not seen.
+    """
     if register and afresh:
         refresh(register, progress)
     own = read_round(folder.absolute())
@@ -59,44 +67,84 @@ def case_file(
         ties = [Ties(*row) for row in index.ties()]
         seen = [found[0] for name in index.damaged() if (found := indexed_round(index, name))]
     number = number_key(own.permit_number)
-    return _of(own, ties, [one for one in seen if number and number_key(one.permit_number) == number])
+    return _read_case(
+        own, ties, [round_ for round_ in seen if number and number_key(round_.permit_number) == number]
+    )
 
 
 def with_neighbouring_rounds(case: CaseFile, progress: Progress = SILENT) -> CaseFile:
-    """With no register, the rounds of a case mostly lie side by side."""
+    """Add the rounds in the folders beside this one, where they mostly lie with no register."""
     others = sorted(Path(case.own.folder).parent.glob(f"*/{REVIEW_JSON}"))
-    ties = [one.ties for one in case.rounds]
-    known = {Path(one.folder).resolve() for one in case.rounds}
+    ties = [round_.ties for round_ in case.rounds]
+    known = {Path(round_.folder).resolve() for round_ in case.rounds}
     for done, path in enumerate(others):
         progress.step(done / len(others), "Looking for the case's other rounds")
         with suppress(InputError):
             ties += [] if path.parent.resolve() in known else [read_round(path.parent).ties]
-    return _of(case.own, ties, case.unreadable)
+    return _read_case(case.own, ties, case.unreadable)
 
 
-def _of(own: Round, ties: Sequence[Ties], unreadable: Sequence[Round]) -> CaseFile:
+def _read_case(own: Round, ties: Sequence[Ties], unreadable: Sequence[Round]) -> CaseFile:
     folders = next(
         group
-        for group in grouped([own.ties, *(one for one in ties if one.folder != own.folder)])
+        for group in grouped([own.ties, *(round_ for round_ in ties if round_.folder != own.folder)])
         if own.folder in group
     )
-    rounds, faults = [own], list(unreadable)
+    rounds, unreadable_rounds = [own], list(unreadable)
     for other in (Path(name) for name in folders if Path(name).resolve() != Path(own.folder).resolve()):
         try:
             rounds += [read_round(other)] if other.is_dir() else []
         except InputError as refusal:
-            faults.append(Round(str(other), other.name, str(refusal)))
-    return CaseFile(own, tuple(in_order(rounds)), tuple(faults))
+            unreadable_rounds.append(Round(str(other), other.name, str(refusal)))
+    return CaseFile(own, tuple(in_order(rounds)), tuple(unreadable_rounds))
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where a case stands, seen from one of its rounds."""
+
+    case: CaseFile
+    in_the_review: tuple[Matter, ...]
+    paperwork: tuple[Matter, ...]
+    close_out: tuple[Matter, ...]
+
+    def open_for(self, step: Step) -> list[str]:
+        """What is still open that bears on taking that step, in words."""
+        matters = {
+            Step.ISSUED: (*self.in_the_review, *self.paperwork),
+            Step.AMENDED: self.in_the_review,
+            Step.CLOSED: self.close_out,
+        }
+        return [matter.words for matter in matters.get(step, ()) if not matter.is_done]
+
+
+def standing(folder: Path, review: Review, case: CaseFile) -> Standing:
+    """Work out what is open in the review, before issue and before closing."""
+    approved = approved_review(case) or review
+    return Standing(
+        case,
+        tuple(open_in_the_review(review, read_journal(folder))),
+        tuple(paperwork(approved, case.life)),
+        tuple(close_out(approved, case.life)) if case.life.approval else (),
+    )
+
+
+def approved_review(case: CaseFile, *, shapes: bool = False) -> Review | None:
+    """The review as it stood when the permit or its last amendment was approved, if its copy is there."""
+    approval = case.life.approval
+    folder = approved_folder(case.rounds, approval) if approval else None
+    return load_review(folder, shapes=shapes) if folder else None
 
 
 def approved_folder(rounds: Sequence[Round], approval: Event) -> Path | None:
-    """The copy of the review as it stood when it was approved."""
-    found = _kept(rounds, f"{approval.approved.kept_in}/{REVIEW_JSON}") if approval.approved else None
+    """The folder that holds a copy of the review as it stood when it was approved."""
+    found = _find_file(rounds, f"{approval.approved.kept_in}/{REVIEW_JSON}") if approval.approved else None
     return found.parent if found else None
 
 
-def _kept(rounds: Sequence[Round], name: str) -> Path | None:
-    paths = ((Path(one.folder), Path(one.folder, name)) for one in rounds)
+def _find_file(rounds: Sequence[Round], name: str) -> Path | None:
+    """The first file of that name in the rounds' folders. A name that leads out of its folder finds none."""
+    paths = ((Path(round_.folder), Path(round_.folder, name)) for round_ in rounds)
     return next(
         (path for top, path in paths if path.is_file() and path.resolve().is_relative_to(top.resolve())), None
     )

@@ -14,6 +14,7 @@ _STAGE_ORDER = {stage: place for place, stage in enumerate(Stage)}
 
 
 def register_of(register: Path | None) -> Path:
+    """The office's register. An office that has none is refused."""
     if register is None:
         raise InputError(
             "The office has no register. In its settings, set register to the folder that holds its reviews."
@@ -22,7 +23,7 @@ def register_of(register: Path | None) -> Path:
 
 
 def refresh(register: Path, progress: Progress = SILENT) -> None:
-    """Hold no review's lock, since this may wait for another's."""
+    """Bring the register's index up to date. Hold no review's lock, since this may wait for another's."""
     try:
         _refresh(register, progress)
     except DamagedIndexError:
@@ -39,12 +40,13 @@ def _refresh(register: Path, progress: Progress) -> None:
 
 
 def list_cases(register: Path, today: date, progress: Progress = SILENT) -> list[ListedCase]:
+    """Refresh the index and list its cases, the most urgent first."""
     refresh(register, progress)
     return indexed_cases(register, today)
 
 
 def indexed_cases(register: Path, today: date) -> list[ListedCase]:
-    """As they were last seen, with no look at the share: by stage, and then by what is due."""
+    """List the cases as they were last seen, with no look at the share: by stage, then by what is due."""
     if not index_file(register).is_file():
         return []
     with open_index(register) as index:

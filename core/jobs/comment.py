@@ -33,7 +33,10 @@ def save_comment(
     key: str = "",
     progress: Progress = SILENT,
 ) -> Review:
-    """With the `key` of an earlier comment, this takes its place and its number."""
+    """Save a comment of the reviewer's own.
+
+    With the `key` of an earlier one, it takes its place and number.
+    """
     if not text.strip():
         raise InputError("A comment must say something. Give its text.")
     if len(text) > LONGEST_COMMENT:
@@ -67,12 +70,13 @@ def set_comment_state(
     reason: str = "",
     progress: Progress = SILENT,
 ) -> Review:
+    """Resolve, withdraw or reopen one of the reviewer's own comments."""
     changed = replace(comment, state=state, name=signed(name), made_on=date.today(), reason=reason.strip())
     return enter(folder, changed, progress=progress)
 
 
 def citation_of(typed: str) -> str:
-    """As the chapter numbers it. A clause that does not exist is never cited."""
+    """A typed clause as the chapter numbers it. One that does not exist is refused."""
     catalogue = load_catalogue()
     if typed.strip() and typed.strip() not in catalogue:
         raise InputError(
@@ -82,6 +86,7 @@ def citation_of(typed: str) -> str:
 
 
 def own_numbered(review: Review, number: int) -> OwnComment:
+    """The reviewer's own comment with that number. Any other number is refused."""
     own = {review.numbers.get(comment.key): comment for comment in review.comments}
     if number not in own:
         raise InputError(

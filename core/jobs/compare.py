@@ -44,7 +44,7 @@ def compare(
         review, journal = migrate_decisions(first, journal, partial(with_entries, later, second))
         with saving(later, review, journal, saved=second, earlier=first) as drafts:
             draft_entries(drafts, later, journal, carried_from=earlier)
-            for name, path in _kept_by_events(earlier) if carry else ():
+            for name, path in _event_files(earlier) if carry else ():
                 if not (later / name).exists():
                     drafts.keep(path, name)
             for name, content in copies.items():
@@ -53,7 +53,8 @@ def compare(
     return comparison_of(first, review, journal)
 
 
-def _kept_by_events(folder: Path) -> Iterator[tuple[str, Path]]:
+def _event_files(folder: Path) -> Iterator[tuple[str, Path]]:
+    """The approved copies and the attachments in a folder, by their names within it."""
     for pattern in (f"{APPROVED_FOLDER}/*/[!.]*", f"{ATTACHMENTS_FOLDER}/[!.]*"):
         yield from (
             (path.relative_to(folder).as_posix(), path) for path in folder.glob(pattern) if path.is_file()

@@ -21,6 +21,8 @@ _WHOLE_COUNTY = ("municipalities", "closed_watersheds", "streams", "lakes", "wet
 
 @dataclass(frozen=True)
 class Holding:
+    """What the office has of one reference layer."""
+
     name: str
     purpose: Purpose
     has: str = ""  # in words; empty where it is missing
@@ -34,7 +36,7 @@ class Holding:
 
 @dataclass(frozen=True)
 class Preview:
-    """As much as could be told. With a problem, the layer cannot be used as it is."""
+    """As much as could be told of a source. With a problem, the layer cannot be used as it is."""
 
     source: Source
     layers: tuple[str, ...] = ()
@@ -46,47 +48,48 @@ class Preview:
 
 
 def holdings(reference: Path | None, sources: Mapping[str, Source]) -> list[Holding]:
-    """One layer's fault hides no other."""
+    """What the office has of each reference layer. One layer's fault hides no other."""
     try:
         found, fault = ReferenceFiles(reference).sources, ""
     except InputError as refusal:
         found, fault = {}, "" if sources and reference and reference.exists() else str(refusal)
-    held: list[Holding] = []
+    layers: list[Holding] = []
     for name, purpose in PURPOSES.items():
-        holding = Holding(name, purpose, problem="" if held else fault, is_chosen=name in sources)
+        holding = Holding(name, purpose, problem="" if layers else fault, is_chosen=name in sources)
         try:
             own = [settled(name, sources[name])] if name in sources else found.get(name, [])
-            held.append(replace(holding, has=" ".join(map(_described, own))))
+            layers.append(replace(holding, has=" ".join(map(_describe_source, own))))
         except InputError as refusal:
-            held.append(replace(holding, problem=str(refusal)))
-    return held
+            layers.append(replace(holding, problem=str(refusal)))
+    return layers
 
 
-def _described(source: Source) -> str:
+def _describe_source(source: Source) -> str:
     passing = f" where {source.where}" if source.where else ""
     partial = " It covers only part of the county." if source.partial else ""
     return f"{counted(rows_in(source), 'shape')} in {source.path.name}{passing}.{partial}"
 
 
 def preview(name: str, source: Source) -> Preview:
-    seen = Preview(source)
+    """Read a little of a source, as the reference layer of that name, and say what it would give."""
+    result = Preview(source)
     try:
         layers = tuple(layers_in(source.path))
         source = source if source.layer in layers or not layers else replace(source, layer=layers[0])
-        seen = Preview(source, layers)
+        result = Preview(source, layers)
         with reading(source.path):
-            seen = replace(seen, columns=tuple(columns_in(source)))
-        seen = replace(seen, source=(source := settled(name, source)))
+            result = replace(result, columns=tuple(columns_in(source)))
+        result = replace(result, source=(source := settled(name, source)))
         count, total = rows_in(source), rows_in(replace(source, where=""))
         sample = tuple(one.fields for one in read_source(name, source, rows=_SAMPLE_ROWS))
         summary = counted(total, "shape") if count == total else f"{count:,} of {counted(total, 'shape')}"
-        return replace(seen, summary=f"{summary}.", sample=sample, cautions=_cautions(name, seen, total))
+        return replace(result, summary=f"{summary}.", sample=sample, cautions=_cautions(name, result, total))
     except InputError as refusal:
-        return replace(seen, problem=str(refusal))
+        return replace(result, problem=str(refusal))
 
 
-def _cautions(name: str, seen: Preview, total: int) -> tuple[str, ...]:
-    source, county = seen.source, shapely.box(*COUNTY_EXTENT_FT)
+def _cautions(name: str, result: Preview, total: int) -> tuple[str, ...]:
+    source, county = result.source, shapely.box(*COUNTY_EXTENT_FT)
     if not total:
         raise InputError(f"{source.path.name} has no shapes, so every site would seem clear of it.")
     spanned = shapely.box(*bounds_of(source)).buffer(1).intersection(county)
@@ -101,6 +104,6 @@ def _cautions(name: str, seen: Preview, total: int) -> tuple[str, ...]:
         "it covers only part, or sites elsewhere will seem clear of it.",
         lacks_name and "No field names the municipality. Choose one, or type the name, as City of Madison.",
         publishers.is_cut_short(source.path) and "The download was cut short, so it can rule nothing out.",
-        publishers.what_is_left_out(name, seen.columns),
+        publishers.what_is_left_out(name, result.columns),
     )
     return tuple(caution for caution in cautions if caution)

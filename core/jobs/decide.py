@@ -1,4 +1,4 @@
-"""What a reviewer can enter. Each action saves its entry first, and only then redraws the review."""
+"""What a reviewer can enter. Each action saves its entry first, and only then updates the review."""
 
 from collections.abc import Mapping
 from datetime import date
@@ -35,7 +35,10 @@ def decide(
     private: bool = False,
     progress: Progress = SILENT,
 ) -> Review:
-    """`finding` is the one that the reviewer saw: if it has changed since, the decision is stale."""
+    """Save a decision or a note on a finding, and return the review with it.
+
+    `finding` is the one that the reviewer saw: if it has changed since, the decision is stale.
+    """
     if action not in (actions := possible_actions(finding)):
         raise InputError(
             f"'{finding.title}' cannot be {action.done.lower()}. Choose from: {', '.join(actions)}."
@@ -85,19 +88,20 @@ def mark_items(
     progress: Progress = SILENT,
 ) -> Review:
     """Mark items of the checklist, by their keys."""
-    items, who = {item.key: item for item in review.checklist}, signed(name)
-    if strays := marks.keys() - items.keys():
+    items, reviewer = {item.key: item for item in review.checklist}, signed(name)
+    if unknown_keys := marks.keys() - items.keys():
         raise InputError(
-            f"{min(strays)} is not on this checklist. Choose from: {', '.join(items) or 'none'}."
+            f"{min(unknown_keys)} is not on this checklist. Choose from: {', '.join(items) or 'none'}."
         )
     entries = (
-        ChecklistMark(key, mark, who, date.today(), reason.strip(), items[key].shown_by)
+        ChecklistMark(key, mark, reviewer, date.today(), reason.strip(), items[key].shown_by)
         for key, mark in marks.items()
     )
     return enter(folder, *entries, progress=progress)
 
 
 def signed(name: str) -> str:
+    """The reviewer's name without spaces round it. A blank one is refused."""
     if not name.strip():
         raise InputError("An entry must say who made it. Give your name.")
     return name.strip()

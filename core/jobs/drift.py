@@ -12,7 +12,10 @@ from .saved import saved_office
 
 
 def drift(folder: Path) -> str:
-    """Where this version would answer differently, in words. It goes by the saved shapes, not the files."""
+    """Say where this version would answer differently, or nothing.
+
+    It goes by the saved shapes, not the files.
+    """
     if is_by_this_engine(load_review(folder, shapes=False)):
         return ""
     from ..reviewing.assembly import Origin, assemble

@@ -21,6 +21,8 @@ _SURFACES_LISTED = 40
 
 @dataclass(frozen=True)
 class Earthwork:
+    """Cut and fill between two surfaces. Its fields are the keys that `earthwork --json` prints."""
+
     existing: str
     proposed: str
     cut_cy: float
@@ -32,6 +34,7 @@ class Earthwork:
     notes: tuple[Note, ...]
 
     def lines(self) -> list[str]:
+        """The table that the command prints."""
         return [
             f"Existing ground  {self.existing}",
             f"Finished grade   {self.proposed}",
@@ -45,18 +48,24 @@ class Earthwork:
 def measure_earthwork(
     paths: Sequence[Path], existing: str | None, proposed: str | None, progress: Progress = SILENT
 ) -> Earthwork:
-    """A surface that is not named is taken only where one surface's own name says what it is."""
-    surfaces = _surfaces(list(dict.fromkeys(paths)), progress.part(0, 0.5))
-    names = _chosen(surfaces, existing, is_finished=False), _chosen(surfaces, proposed, is_finished=True)
+    """Measure cut and fill between two named surfaces of the files.
+
+    A surface that is not named is taken only where one surface's own name says what it is.
+    """
+    surfaces = _read_surfaces(list(dict.fromkeys(paths)), progress.part(0, 0.5))
+    names = (
+        _choose_surface(surfaces, existing, is_finished=False),
+        _choose_surface(surfaces, proposed, is_finished=True),
+    )
     if names[0] == names[1]:
-        raise InputError(f"'{names[0]}' was given as both surfaces. {_found(surfaces)}")
+        raise InputError(f"'{names[0]}' was given as both surfaces. {_list_surfaces(surfaces)}")
     notes: list[Note] = []
-    before, after = (_in_feet(name, surfaces[name], notes) for name in names)
+    before, after = (_tin_in_feet(name, surfaces[name], notes) for name in names)
     volumes = volumes_between(before, after, None, progress.part(0.5, 1))
     if not whole_sqft(volumes.sqft):
         raise InputError(
-            f"The surfaces do not overlap, so they cannot be the same ground: {_place(before)}, and "
-            f"{_place(after)}. Export both in one coordinate system."
+            f"The surfaces do not overlap, so they cannot be the same ground: {_describe_location(before)}, "
+            f"and {_describe_location(after)}. Export both in one coordinate system."
         )
     notes += doubts_about(volumes, *names)
     if len(systems := {surfaces[name].file.crs for name in names} - {None}) > 1:
@@ -82,8 +91,8 @@ def measure_earthwork(
     )
 
 
-def _surfaces(paths: Sequence[Path], progress: Progress) -> dict[str, LandSurface]:
-    """By name, after its file's where two share it."""
+def _read_surfaces(paths: Sequence[Path], progress: Progress) -> dict[str, LandSurface]:
+    """The files' surfaces by name, with the file's name in front where two share one."""
     found = []
     for done, path in enumerate(paths):
         name = path.name if sum(other.name == path.name for other in paths) == 1 else str(path)
@@ -97,7 +106,7 @@ def _surfaces(paths: Sequence[Path], progress: Progress) -> dict[str, LandSurfac
     return named
 
 
-def _chosen(surfaces: Mapping[str, LandSurface], wanted: str | None, is_finished: bool) -> str:
+def _choose_surface(surfaces: Mapping[str, LandSurface], wanted: str | None, is_finished: bool) -> str:
     role = "finished grade" if is_finished else "existing ground"
     if wanted and wanted in surfaces:
         return wanted
@@ -112,7 +121,7 @@ def _chosen(surfaces: Mapping[str, LandSurface], wanted: str | None, is_finished
         ]
         fault = f"The surfaces' names do not tell which is the {role}."
     if len(fitting) != 1:
-        raise InputError(f"{fault} Name one for the {role}. {_found(surfaces)}")
+        raise InputError(f"{fault} Name one for the {role}. {_list_surfaces(surfaces)}")
     return fitting[0]
 
 
@@ -123,17 +132,17 @@ def _aliases(name: str, surface: LandSurface) -> set[str]:
     }
 
 
-def _found(surfaces: Mapping[str, LandSurface]) -> str:
+def _list_surfaces(surfaces: Mapping[str, LandSurface]) -> str:
     names = (f"'{name}' ({surface.face_count:,} faces)" for name, surface in surfaces.items())
     return f"Surfaces found: {in_brief(names, _SURFACES_LISTED) or 'none'}."
 
 
-def _in_feet(name: str, surface: LandSurface, notes: list[Note]) -> Tin:
+def _tin_in_feet(name: str, surface: LandSurface, notes: list[Note]) -> Tin:
     mesh = surface.read()
     notes += mesh.notes
     return tin_of(name, mesh.corners * mesh.feet_per_unit)
 
 
-def _place(tin: Tin) -> str:
+def _describe_location(tin: Tin) -> str:
     west, south, east, north = tin.bounds
     return f"'{tin.name}' lies around x {(west + east) / 2:,.0f}, y {(south + north) / 2:,.0f} ft"

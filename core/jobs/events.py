@@ -3,7 +3,7 @@
 import re
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from datetime import date
 from pathlib import Path
 
@@ -19,11 +19,10 @@ from ..model.files import hashed
 from ..model.review import EARLIER_FOLDER, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
 from ..ordinance.figures import figures_as_saved
 from ..reviewing.deadlines import INSPECT
-from ..reviewing.issuing import Matter, close_out, open_in_the_review, paperwork
 from ..reviewing.rounds import plan_of
 from ..store.folder import load_review
 from ..store.journal import Journal, draft_entries, read_journal
-from .case_file import CaseFile, approved_folder, case_file
+from .case_file import CaseFile, approved_folder, case_file, standing
 from .decide import signed
 from .parcel_history import Subject, other_cases
 from .saved import enter, open_review, open_whole, saved_office
@@ -31,50 +30,16 @@ from .saving import saving
 
 APPROVALS = (Step.ISSUED, Step.AMENDED)
 MOST_ATTACHED_BYTES = 200_000_000
-_ALWAYS = ("step", "when", "name", "made_on", "reason")
+_COMMON_FIELDS = ("step", "when", "name", "made_on", "reason")
 _LONGEST_FILE_STEM = 20
-_DESPITE = Advice(
+_OPEN_ITEMS_ADVICE = Advice(
     "Settle those first, or give --despite-open-items with a --reason.",
     "Settle those first, or tick that it goes ahead anyway and say why.",
 )
 
 
-@dataclass(frozen=True)
-class Standing:
-    """Where a case stands, seen from one of its rounds."""
-
-    case: CaseFile
-    in_the_review: tuple[Matter, ...]
-    paperwork: tuple[Matter, ...]
-    close_out: tuple[Matter, ...]
-
-    def open_for(self, step: Step) -> list[str]:
-        matters = {
-            Step.ISSUED: (*self.in_the_review, *self.paperwork),
-            Step.AMENDED: self.in_the_review,
-            Step.CLOSED: self.close_out,
-        }
-        return [matter.words for matter in matters.get(step, ()) if not matter.is_done]
-
-
-def standing(folder: Path, review: Review, case: CaseFile) -> Standing:
-    approved = approved_review(case) or review
-    return Standing(
-        case,
-        tuple(open_in_the_review(review, read_journal(folder))),
-        tuple(paperwork(approved, case.life)),
-        tuple(close_out(approved, case.life)) if case.life.approval else (),
-    )
-
-
-def approved_review(case: CaseFile, *, shapes: bool = False) -> Review | None:
-    approval = case.life.approval
-    folder = approved_folder(case.rounds, approval) if approval else None
-    return load_review(folder, shapes=shapes) if folder else None
-
-
 def register_for(folder: Path, todays: Path | None = None) -> Path | None:
-    """Today's, or else the one that the review was made with, if that is in reach."""
+    """The register to use: today's, or else the one that the review was made with, if that is in reach."""
     register = todays or saved_office(folder, load_review(folder, shapes=False)).register
     return register if register and (todays or register.is_dir()) else None
 
@@ -88,17 +53,20 @@ def record_event(
     register: Path | None = None,
     progress: Progress = SILENT,
 ) -> Review:
-    """`files`, such as photos, are copied into the review's folder."""
-    event, register = _checked(event, files), register_for(folder, register)
+    """Check an event and save it in the review's journal.
+
+    `files`, such as photos, are copied into its folder.
+    """
+    event, register = _validate_event(event, files), register_for(folder, register)
     case = case_file(folder, register, afresh=True)
-    missed = _permits_since(folder, register) if event.step is Step.ISSUED and register else []
+    missed = _uncounted_permits(folder, register) if event.step is Step.ISSUED and register else []
     with writing(folder):
         review = open_whole(folder) if event.step in APPROVALS else open_review(folder)
         left_open = (*standing(folder, review, case).open_for(event.step), *missed)
         if event.step in APPROVALS:
             _check_approval(event, review, case, left_open, despite_open_items)
         with staging(folder) as drafts:
-            approved = _keep_approved(drafts, folder, review, event.when) if event.step in APPROVALS else None
+            approved = _copy_approved(drafts, folder, review, event.when) if event.step in APPROVALS else None
             attached = tuple(dict.fromkeys(_attach(drafts, path, event.when) for path in files))
         review = enter(
             folder, replace(event, left_open=left_open, approved=approved, files=attached), progress=progress
@@ -117,14 +85,14 @@ def withdraw_event(
     register: Path | None = None,
     progress: Progress = SILENT,
 ) -> None:
-    """In every round that holds it, so that none goes on showing it."""
+    """Withdraw an event in every round that holds it, so that none goes on showing it."""
     case = case_file(folder, register_for(folder, register), afresh=True)
     if entry not in (known for known, _, stands in case.events if stands):
         raise InputError(f"This case has no standing event '{entry}'. It may have been withdrawn already.")
     if not reason.strip():
         raise InputError("A withdrawal must give its reason. Add one.")
     withdrawn = Journal().adding(Withdrawal(entry, signed(name), date.today(), reason.strip()))
-    holders = [Path(one.folder) for one in case.rounds if entry in one.events]
+    holders = [Path(round_.folder) for round_ in case.rounds if entry in round_.events]
     for holder in holders:
         with writing(holder), staging(holder) as drafts:
             draft_entries(drafts, holder, withdrawn)
@@ -132,12 +100,13 @@ def withdraw_event(
         open_review(holder, progress=progress)
 
 
-def _checked(event: Event, files: Sequence[Path]) -> Event:
-    spec, plain = event.step.spec, Event(event.step, event.when, "")
+def _validate_event(event: Event, files: Sequence[Path]) -> Event:
+    """The event, tidied and dated. One with a field that its step does not take is refused."""
+    spec, blank = event.step.spec, Event(event.step, event.when, "")
     if spec.needs_reason and not event.reason.strip():
         raise InputError(f"'{spec.label}' must give its reason. Add one.")
-    for key in (item.name for item in fields(Event) if item.name not in (*_ALWAYS, *spec.takes)):
-        if getattr(event, key) != getattr(plain, key):
+    for key in (item.name for item in fields(Event) if item.name not in (*_COMMON_FIELDS, *spec.takes)):
+        if getattr(event, key) != getattr(blank, key):
             words = {"at": "time"}.get(key, key.replace("_", " "))
             raise InputError(f"'{spec.label}' takes no {words}. Leave that out, or put it in the reason.")
     if event.amount is not None and event.amount < 0:
@@ -159,13 +128,14 @@ def _checked(event: Event, files: Sequence[Path]) -> Event:
     )
 
 
-def _permits_since(folder: Path, register: Path) -> list[str]:
+def _uncounted_permits(folder: Path, register: Path) -> list[str]:
+    """An open item, if permits have been issued on the site since it was reviewed."""
     review = load_review(folder)
     now = other_cases(register, Subject.of(folder, review))
     missed = [
-        one.words
-        for one in now
-        if one.is_on_the_site and one.issued_on and one not in review.settings.other_cases
+        other.words
+        for other in now
+        if other.is_on_the_site and other.issued_on and other not in review.settings.other_cases
     ]
     return (
         [f"The plan must be reviewed again, with today's office settings, to count {listed(missed)}"]
@@ -177,31 +147,31 @@ def _permits_since(folder: Path, register: Path) -> list[str]:
 def _check_approval(
     event: Event, review: Review, case: CaseFile, left_open: Sequence[str], despite: bool
 ) -> None:
-    before, most = case.life.approval, figures_as_saved(review.figures)[INSPECT]
+    before, interval = case.life.approval, figures_as_saved(review.figures)[INSPECT]
     if event.step is Step.AMENDED and before is None:
         raise InputError("No permit has been issued, so there is none to amend. Record its issue first.")
-    is_again = (
+    is_same_plan = (
         before and before.approved and before.approved.plan == plan_of(review) and not case.life.has_ended
     )
-    if event.step is Step.ISSUED and before and is_again:
+    if event.step is Step.ISSUED and before and is_same_plan:
         raise InputError(
             f"This plan was approved on {day(before.when)}. Record an amendment, or withdraw that entry "
             "first."
         )
-    if event.inspect_every_days is not None and not 1 <= event.inspect_every_days <= most.value:
+    if event.inspect_every_days is not None and not 1 <= event.inspect_every_days <= interval.value:
         raise InputError(
-            f"Staff must inspect at least every {int(most.value)} days ({most.clause}). Give 1 to "
-            f"{int(most.value)}."
+            f"Staff must inspect at least every {int(interval.value)} days ({interval.clause}). Give 1 to "
+            f"{int(interval.value)}."
         )
     if left_open and not (despite and event.reason):
         what = (
             "The permit cannot be issued" if event.step is Step.ISSUED else "The amendment cannot be approved"
         )
-        raise ChoiceNeededError(f"{what} while anything is open: {'; '.join(left_open)}.", _DESPITE)
+        raise ChoiceNeededError(f"{what} while anything is open: {'; '.join(left_open)}.", _OPEN_ITEMS_ADVICE)
 
 
-def _keep_approved(drafts: Drafts, folder: Path, review: Review, when: date) -> Approved:
-    """A copy, since the folder may be reviewed into again."""
+def _copy_approved(drafts: Drafts, folder: Path, review: Review, when: date) -> Approved:
+    """Draft a copy of the approved review, since the folder may be reviewed into again."""
     kept_in = f"{APPROVED_FOLDER}/{when}_{hashed('', folder / REVIEW_JSON).sha256[:6]}"
     if not (folder / kept_in / REVIEW_JSON).is_file():
         copy_database(folder / REVIEW_GPKG, drafts / f"{kept_in}/{REVIEW_GPKG}")
@@ -211,16 +181,16 @@ def _keep_approved(drafts: Drafts, folder: Path, review: Review, when: date) -> 
 
 
 def _attach(drafts: Drafts, path: Path, when: date) -> str:
-    """Cameras use a name again, so part of the file's hash goes into it."""
+    """Draft a copy of a file, and return its name. Cameras use a name again, so it has part of the hash."""
     stem, ending = (re.sub(r"[^A-Za-z0-9_-]+", "-", part) for part in (path.stem, path.suffix[1:].lower()))
-    mark = hashed("", path).sha256[:6]
-    name = f"{ATTACHMENTS_FOLDER}/{when}_{stem[:_LONGEST_FILE_STEM]}_{mark}.{ending[:5] or 'bin'}"
+    digest = hashed("", path).sha256[:6]
+    name = f"{ATTACHMENTS_FOLDER}/{when}_{stem[:_LONGEST_FILE_STEM]}_{digest}.{ending[:5] or 'bin'}"
     shutil.copyfile(path, drafts / name)
     return name
 
 
 def _compare_with_approved(folder: Path, case: CaseFile) -> None:
-    """As-built plans are set against the approved plan, whatever rounds came between."""
+    """Compare as-built plans with the approved plan, whatever rounds came between."""
     approval = case.life.approval
     source = approved_folder(case.rounds, approval) if approval else None
     if source is None or (approval and approval.approved and approval.approved.plan == case.own.plan):

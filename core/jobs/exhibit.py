@@ -14,6 +14,7 @@ from .saving import load_comparison
 
 
 def read_subject(folder: Path) -> Subject:
+    """Read all that an exhibit shows of one review."""
     with reading(folder, REVIEW_JSON):
         review = open_whole(folder)
         has_terrain = review.terrain is not None and (folder / TERRAIN_TIF).is_file()

@@ -16,7 +16,7 @@ MAKER = "planreview"
 HTML = ".html"
 FORMATS = (".pdf", ".png")
 # All that differs between two PDFs of the same pages.
-_STAMPS = re.compile(
+_PDF_TIMESTAMPS = re.compile(
     rb"/(?:Creation|Mod)Date ?\([^)]*\)|/ID ?\[[^\]]*\]|xmp:\w+Date=\"[^\"]*\"|uuid:[0-9a-f-]{36}"
 )
 
@@ -24,6 +24,7 @@ Drafts = Mapping[str, Path]  # by what follows the stem in a file's name: ".pdf"
 
 
 def check_output(output: Path, *, packet: bool) -> None:
+    """Refuse a path that an exhibit, or a packet of them, cannot be written to."""
     if output.suffix.lower() not in FORMATS:
         raise InputError(f"An exhibit cannot be written as '{output.name}'. End the name in .pdf or .png.")
     if packet and output.suffix.lower() != ".pdf":
@@ -39,24 +40,24 @@ def deliver(drafts: Drafts, output: Path) -> dict[str, Path]:
     names = {ending: output.stem + ending for ending in drafts}
     while not is_free(output.with_name(names[HTML]), _is_an_exhibit):
         names[HTML] = f"{names[HTML].removesuffix(HTML)}-exhibit{HTML}"
-    _copy(drafts, output.parent, names)
+    _copy_drafts(drafts, output.parent, names)
     return {ending: output.with_name(name) for ending, name in names.items()}
 
 
 def keep(drafts: Drafts, review_folder: Path, stem: str) -> dict[str, Path]:
     """Copy the files into the review's exhibits, under the first name that is free or holds the same."""
     folder = review_folder / EXHIBITS
-    for turn in count(1):
-        names = {ending: f"{stem}{f'-{turn}' if turn > 1 else ''}{ending}" for ending in drafts}
-        there = [ending for ending, name in names.items() if (folder / name).exists()]
-        if all(_is_same(drafts[ending], folder / names[ending]) for ending in there):
+    for number in count(1):
+        names = {ending: f"{stem}{f'-{number}' if number > 1 else ''}{ending}" for ending in drafts}
+        existing = [ending for ending, name in names.items() if (folder / name).exists()]
+        if all(_is_same(drafts[ending], folder / names[ending]) for ending in existing):
             break
-    if new := {ending: draft for ending, draft in drafts.items() if ending not in there}:
-        _copy(new, folder, names)
+    if new := {ending: draft for ending, draft in drafts.items() if ending not in existing}:
+        _copy_drafts(new, folder, names)
     return {ending: folder / name for ending, name in names.items()}
 
 
-def _copy(drafts: Drafts, folder: Path, names: Mapping[str, str]) -> None:
+def _copy_drafts(drafts: Drafts, folder: Path, names: Mapping[str, str]) -> None:
     with staging(folder, _is_an_exhibit) as scratch:
         for ending, draft in drafts.items():
             shutil.copyfile(draft, scratch / names[ending])
@@ -64,13 +65,13 @@ def _copy(drafts: Drafts, folder: Path, names: Mapping[str, str]) -> None:
 
 def _is_same(draft: Path, kept: Path) -> bool:
     try:
-        return _STAMPS.sub(b"", draft.read_bytes()) == _STAMPS.sub(b"", kept.read_bytes())
+        return _PDF_TIMESTAMPS.sub(b"", draft.read_bytes()) == _PDF_TIMESTAMPS.sub(b"", kept.read_bytes())
     except OSError:
         return False
 
 
 def _is_an_exhibit(path: Path) -> bool:
-    """As we printed it.
+    """Whether the file is an exhibit as we printed it.
 
     A program that adds to a PDF either ends it a second time or signs as its producer.
     """
@@ -78,6 +79,6 @@ def _is_an_exhibit(path: Path) -> bool:
         return EXHIBIT_PAGE.is_ours(path)
     content = path.read_bytes()
     if content.startswith(b"%PDF"):
-        marks = (MAKER.encode("utf-16-be"), "Qt ".encode("utf-16-be"))
-        return all(mark in content for mark in marks) and content.count(b"%%EOF") == 1
+        signatures = (MAKER.encode("utf-16-be"), "Qt ".encode("utf-16-be"))
+        return all(mark in content for mark in signatures) and content.count(b"%%EOF") == 1
     return f"Software\0{MAKER}".encode() in content[:1000]

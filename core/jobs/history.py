@@ -1,4 +1,4 @@
-"""What becomes of the review in a folder when another is made there."""
+"""What becomes of the previous review in a folder when another is made there."""
 
 import filecmp
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ from .saving import own_files
 
 
 def standing_review(folder: Path) -> Review | None:
-    """None where there is none, or it is damaged."""
+    """The review that the folder holds. None where there is none, or it is damaged."""
     try:
         return load_review(folder)
     except LaterVersionError:
@@ -38,19 +38,19 @@ def standing_review(folder: Path) -> Review | None:
 
 
 def place_in_history(folder: Path, earlier: Review | None, review: Review) -> str:
-    """Empty where there is nothing to keep: no review, or one that says all the same."""
+    """Name the subfolder for the previous review; empty where there is none, or it says all the same."""
     if not any((folder / name).exists() for name in (REVIEW_JSON, REVIEW_GPKG)):
         return ""
     if earlier and serialize(replace(earlier, reviewed_at="", replaces=None)) == serialize(
         replace(review, reviewed_at="")
     ):
         return ""
-    made = datetime.fromisoformat((earlier or review).reviewed_at)
-    return f"{HISTORY_FOLDER}/{free_name(folder / HISTORY_FOLDER / f'{made:%Y-%m-%d_%H%M%S}').name}"
+    reviewed_at = datetime.fromisoformat((earlier or review).reviewed_at)
+    return f"{HISTORY_FOLDER}/{free_name(folder / HISTORY_FOLDER / f'{reviewed_at:%Y-%m-%d_%H%M%S}').name}"
 
 
 def following(earlier: Review | None, review: Review, kept_in: str) -> Review:
-    """The review, with what it changes."""
+    """The review, with what it changes of the previous one and a warning of any choice that has lapsed."""
     if earlier is None:
         return review
     replaces = (
@@ -62,7 +62,7 @@ def following(earlier: Review | None, review: Review, kept_in: str) -> Review:
         for key, stated in earlier.settings.facts.items()
         if key not in review.settings.facts and facts.get(key) != stated
     ]
-    was, now = ({pick.role for pick in one.settings.takeoff.picks} for one in (earlier, review))
+    was, now = ({pick.role for pick in each.settings.takeoff.picks} for each in (earlier, review))
     lapsed += [f"picks for {role}" for role in sorted(was - now)]
     lapsed += ["placement"] if earlier.settings.takeoff.placement and not review.located else []
     text = f"The last review here used the reviewer's own {listed(lapsed)}, which this one was not given."
@@ -74,14 +74,14 @@ def following(earlier: Review | None, review: Review, kept_in: str) -> Review:
 def keep_in_history(
     drafts: Drafts, folder: Path, kept_in: str, new_inputs: Mapping[str, Path] | None
 ) -> None:
-    """Copies of the inputs go too only where they are about to change."""
+    """Draft copies of the previous review's files. Its inputs go too only where they are about to change."""
     names = [REVIEW_JSON, REVIEW_GPKG, f"{REVIEW_GPKG}-wal", REPORT_HTML]
     for name in (INPUTS_ZIP, TERRAIN_TIF) if new_inputs else ():
-        new, there = (new_inputs or {}).get(name), folder / name
+        new, existing = (new_inputs or {}).get(name), folder / name
         if (
-            there.is_file()
-            and is_free(there, own_files(folder))
-            and not (new and filecmp.cmp(new, there, shallow=False))
+            existing.is_file()
+            and is_free(existing, own_files(folder))
+            and not (new and filecmp.cmp(new, existing, shallow=False))
         ):
             names.append(name)
     for name in names:

@@ -22,65 +22,70 @@ from ..store.journal import read_journal
 from ..store.register import Index
 from ..store.serialization import deserialize, serialize
 
-_AT_A_TIME = 50
+_FOLDERS_PER_TRANSACTION = 50
 
 
 def bring_up_to_date(index: Index, found: Mapping[str, str], progress: Progress) -> None:
-    """What was read before a cancel is kept."""
+    """Read into the index each folder whose stamp has changed. What was read before a cancel is kept."""
     found = {printable_name(folder): stamp for folder, stamp in found.items()}
     known = index.stamps()
     changed = sorted(folder for folder, stamp in found.items() if known.get(folder) != stamp)
-    for start in range(0, len(changed), _AT_A_TIME):
+    for start in range(0, len(changed), _FOLDERS_PER_TRANSACTION):
         read = []
-        for done, folder in enumerate(changed[start : start + _AT_A_TIME], start):
+        for done, folder in enumerate(changed[start : start + _FOLDERS_PER_TRANSACTION], start):
             progress.step(done / len(changed), f"Reading case {done + 1:,} of {len(changed):,}")
-            read.append(_read(Path(folder), index))
+            read.append(_read_folder(Path(folder), index))
         with index.changing():
-            for one, site, may_pass in read:
+            for round_, site, is_transient in read:
                 index.put_round(
-                    "" if may_pass else found[one.folder], astuple(one.ties), serialize(one), site
+                    "" if is_transient else found[round_.folder],
+                    astuple(round_.ties),
+                    serialize(round_),
+                    site,
                 )
     with index.changing():
         for folder in known.keys() - found.keys():
             index.drop_round(folder)
-        _follow_rounds(index)
+        _update_cases(index)
 
 
 def read_round(folder: Path) -> Round:
+    """Summarize the review in a folder as a round."""
     with reading(folder, REVIEW_JSON):
         return round_of(
-            str(folder), load_review(folder, shapes=False), read_journal(folder), _earlier(folder)
+            str(folder), load_review(folder, shapes=False), read_journal(folder), _compared_review(folder)
         )
 
 
 def indexed_round(index: Index, folder: str) -> tuple[Round, bytes | None] | None:
+    """A folder's round as the index has it, and its site as WKB."""
     row = index.round(folder)
     return (deserialize(Round, row[0]), row[1]) if row else None
 
 
-def _earlier(folder: Path) -> Review | None:
+def _compared_review(folder: Path) -> Review | None:
     with suppress(InputError):
         return load_review(folder / EARLIER_FOLDER, shapes=False)
     return None
 
 
-def _read(folder: Path, index: Index) -> tuple[Round, bytes | None, bool]:
-    """With its site, and whether it has a fault that may pass with no file changing, as a held file does."""
+def _read_folder(folder: Path, index: Index) -> tuple[Round, bytes | None, bool]:
+    """A folder's round, its site, and whether it has a fault that may pass by itself, as a held file does."""
     try:
         with system_refusals(), reading(folder, REVIEW_JSON):
             review = load_review(folder, shapes=False)
-            one = round_of(str(folder), review, read_journal(folder), _earlier(folder))
-            site = _site(folder)
-            return one, site if review.located else None, False
+            round_ = round_of(str(folder), review, read_journal(folder), _compared_review(folder))
+            site = _read_site(folder)
+            return round_, site if review.located else None, False
     except InputError as refusal:
         is_lasting = isinstance(refusal.__cause__, ValueError | LookupError | TypeError)
-        return *_damaged(folder, str(refusal), index), not is_lasting
+        return *_damaged_round(folder, str(refusal), index), not is_lasting
     except Exception as error:  # noqa: BLE001 - one folder's fault must not hide the other cases
         problem = f"{folder} cannot be read ({error}). Review the submission again into it."
-        return *_damaged(folder, problem, index), True
+        return *_damaged_round(folder, problem, index), True
 
 
-def _site(folder: Path) -> bytes:
+def _read_site(folder: Path) -> bytes:
     try:
         return bytes(multi(vectors.read_raw(folder / REVIEW_GPKG, "site").shapes[0], 2).wkb)
     except vectors.read_errors() as error:
@@ -90,32 +95,35 @@ def _site(folder: Path) -> bytes:
         ) from error
 
 
-def _damaged(folder: Path, problem: str, index: Index) -> tuple[Round, bytes | None]:
-    """Named and placed as far as its files, or the last look at them, can tell."""
-    was, site = indexed_round(index, str(folder)) or (Round(str(folder), folder.name), None)
+def _damaged_round(folder: Path, problem: str, index: Index) -> tuple[Round, bytes | None]:
+    """The round of a folder that cannot be read, named and placed as far as its files or the index tell."""
+    last_seen, site = indexed_round(index, str(folder)) or (Round(str(folder), folder.name), None)
     facts: dict[str, Any] = {}
     with suppress(OSError, ValueError, LookupError, TypeError):
         facts = dict(json.loads((folder / REVIEW_JSON).read_text("utf-8-sig"))["facts"])
     with suppress(InputError, IndexError, AttributeError):
-        site = site or _site(folder)
-    named = Round(str(folder), str(facts.get("project_name") or was.title), printable_name(problem))
+        site = site or _read_site(folder)
+    named = Round(str(folder), str(facts.get("project_name") or last_seen.title), printable_name(problem))
     keys = ("permit_number", "applicant", "parcel_number", "site_address")
-    known: dict[str, Any] = {key: str(facts.get(key) or getattr(was, key)) for key in keys}
+    known: dict[str, Any] = {key: str(facts.get(key) or getattr(last_seen, key)) for key in keys}
     return replace(named, **known), site
 
 
-def _follow_rounds(index: Index) -> None:
-    """Only a case whose rounds have changed is worked out again."""
-    stamps, there = index.stamps(), index.signatures()
+def _update_cases(index: Index) -> None:
+    """Bring the cases into line with the rounds. Only one whose rounds have changed is worked out again."""
+    stamps, indexed = index.stamps(), index.signatures()
     wanted = {}
     for folders in grouped(Ties(*row) for row in index.ties()):
-        marks = [(folder, stamps[folder] or index.round(folder)) for folder in sorted(folders)]
-        wanted[hashlib.sha256(repr(marks).encode()).hexdigest()[:24]] = folders
-    for signature in there.keys() - wanted.keys():
-        index.drop_case(there[signature])
-    for signature in (signature for signature in wanted if signature not in there):
+        round_stamps = [(folder, stamps[folder] or index.round(folder)) for folder in sorted(folders)]
+        wanted[hashlib.sha256(repr(round_stamps).encode()).hexdigest()[:24]] = folders
+    for signature in indexed.keys() - wanted.keys():
+        index.drop_case(indexed[signature])
+    for signature in (signature for signature in wanted if signature not in indexed):
         read = [found for folder in wanted[signature] if (found := indexed_round(index, folder))]
-        rounds, sites = in_order([one for one, _ in read]), {one.folder: site for one, site in read}
-        site = next(filter(None, (sites[one.folder] for one in reversed(rounds))), None)
+        rounds, sites = (
+            in_order([round_ for round_, _ in read]),
+            {round_.folder: site for round_, site in read},
+        )
+        site = next(filter(None, (sites[round_.folder] for round_ in reversed(rounds))), None)
         index.put_case(signature, listed_case(rounds), site)
     index.is_behind = False

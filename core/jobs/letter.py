@@ -47,12 +47,13 @@ def write_letter(
     with writing(folder):
         review = open_whole(folder)
         office = office or saved_office(folder, review)
-        letter, journal = _letter(review, read_journal(folder), kind, office, signer)
+        letter, journal = _compose_letter(review, read_journal(folder), kind, office, signer)
         content = letter_docx(replace(letter, reply_by=reply_by or letter.reply_by), office)
         return keep_letter(folder, kind, content, review, journal, out)
 
 
 def check_out(out: Path | None) -> None:
+    """Refuse a path for a letter's copy that exists or is not a .docx."""
     if out and (out.exists() or out.suffix.lower() != ".docx"):
         raise InputError(f"The letter cannot go to {out}. Give a new name that ends in .docx.")
 
@@ -60,22 +61,23 @@ def check_out(out: Path | None) -> None:
 def keep_letter(
     folder: Path, kind: str, content: bytes, review: Review, journal: Journal, out: Path | None
 ) -> Path:
-    """Hold the folder's lock."""
-    kept = free_name(folder / LETTERS_FOLDER / f"{date.today()}-{kind}.docx")
+    """Save a letter in the review's folder, and at `out` if that is given. Hold the folder's lock."""
+    path = free_name(folder / LETTERS_FOLDER / f"{date.today()}-{kind}.docx")
     with staging(folder, own_files(folder)) as drafts:
         draft_entries(drafts, folder, journal)
-        (drafts / f"{LETTERS_FOLDER}/{kept.name}").write_bytes(content)
+        (drafts / f"{LETTERS_FOLDER}/{path.name}").write_bytes(content)
         # The folder's review can change later, so the figures behind this letter are kept beside it.
-        drafts.keep(folder / REVIEW_JSON, f"{LETTERS_FOLDER}/{kept.stem}.json")
+        drafts.keep(folder / REVIEW_JSON, f"{LETTERS_FOLDER}/{path.stem}.json")
         draft_comparison(drafts, folder, review, journal)  # it shows the comments' numbers
     if out:
         write_atomically(out, content)
-    return out or kept
+    return out or path
 
 
-def _letter(
+def _compose_letter(
     review: Review, journal: Journal, kind: LetterKind, office: Office, signer: str
 ) -> tuple[Letter, Journal]:
+    """The letter's content, and the journal with the numbers that it gives its comments."""
     stale = [finding.title for finding in review.findings if finding.decision and finding.decision.stale]
     if stale and kind is LetterKind.DETERMINATION:
         raise InputError(
@@ -88,9 +90,9 @@ def _letter(
     # The office's own wording would demand the full standard.
     varied = {finding.rule for finding in review.findings if finding.variance}
     asked = [
-        one if one.key in varied else wording.reworded(one)
-        for one in open_comments(review, journal)
-        if one.remedy
+        comment if comment.key in varied else wording.reworded(comment)
+        for comment in open_comments(review, journal)
+        if comment.remedy
     ]
     asked += [replace(comment, remedy="Send what is needed to check it again.") for comment in unchecked]
     if kind is LetterKind.DEFICIENCY and not asked:

@@ -21,6 +21,7 @@ _LONGEST_NAME = 24
 
 
 def whole_case(folder: Path, register: Path | None, progress: Progress) -> CaseFile:
+    """The case with all its rounds: from the register, or else from the folders beside this one."""
     register = register_for(folder, register)
     case = case_file(folder, register, afresh=True, progress=progress)
     is_inside = register is not None and folder.resolve().is_relative_to(register.resolve())
@@ -30,9 +31,9 @@ def whole_case(folder: Path, register: Path | None, progress: Progress) -> CaseF
 def prefixes(case: CaseFile) -> dict[Path, str]:
     """Each round's folder, and where its files go. The one that was asked for stays at the top."""
     found = {}
-    for number, one in enumerate((*case.rounds, *case.unreadable), 1):
-        name = re.sub(r"[^A-Za-z0-9]+", "-", Path(one.folder).name)[:_LONGEST_NAME]
-        found[Path(one.folder)] = "" if one is case.own else f"{ROUNDS_FOLDER}/{number}-{name}/"
+    for number, round_ in enumerate((*case.rounds, *case.unreadable), 1):
+        name = re.sub(r"[^A-Za-z0-9]+", "-", Path(round_.folder).name)[:_LONGEST_NAME]
+        found[Path(round_.folder)] = "" if round_ is case.own else f"{ROUNDS_FOLDER}/{number}-{name}/"
     return found
 
 
@@ -40,7 +41,10 @@ def prefixes(case: CaseFile) -> dict[Path, str]:
 def packed(
     folder: Path, prefix: str, files_in: Callable[[Path], Iterable[tuple[str, Path]]]
 ) -> Iterator[tuple[PackedRound, dict[str, Path]]]:
-    """The folder is held while its files are copied."""
+    """A round's line in the record's index, and its files by name.
+
+    The folder is held while they are copied.
+    """
     with reading(folder, REVIEW_JSON):
         review, journal, files = None, Journal(), dict(files_in(folder))
         with suppress(InputError):

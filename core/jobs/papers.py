@@ -10,8 +10,8 @@ from ..outputs.letters.papers import Paper, PaperKind, permit_docx, stop_work_do
 from ..reviewing.comments import open_comments
 from ..reviewing.rounds import applied_on
 from ..store.journal import read_journal
-from .case_file import case_file
-from .events import approved_review, register_for
+from .case_file import approved_review, case_file
+from .events import register_for
 from .letter import check_out, keep_letter
 from .saved import open_whole, saved_office
 
@@ -21,7 +21,7 @@ __all__ = ["PaperKind", "write_paper"]
 def write_paper(
     folder: Path, kind: PaperKind, *, office: Office | None = None, signer: str = "", out: Path | None = None
 ) -> Path:
-    """As a letter is written: to the review's letters folder, and to `out` as well."""
+    """Write the permit or a stop work order to the review's letters folder, and to `out` as well."""
     check_out(out)
     case = case_file(folder, register_for(folder, office.register if office else None), afresh=True)
     with writing(folder):
@@ -47,8 +47,7 @@ def write_paper(
         elif approved is None:
             raise InputError(
                 "The copy of the approved review is gone from the case's folders. Restore it from a "
-                "backup, or "
-                "withdraw the issue and record it again."
+                "backup, or withdraw the issue and record it again."
             )
         else:
             asked = [

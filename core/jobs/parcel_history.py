@@ -23,7 +23,7 @@ from ..reviewing.projects import names_agree
 from ..reviewing.redrawn import saved_plan
 from ..reviewing.rounds import applied_on, life_of, plan_of
 from ..store.folder import load_review
-from ..store.register import open_index
+from ..store.register import Index, open_index
 from .case_file import approved_folder
 from .indexing import indexed_round
 
@@ -44,17 +44,18 @@ class Subject:
 
     @classmethod
     def of(cls, folder: Path, review: Review) -> "Subject":
+        """The subject of a saved review."""
         return cls(
             review.facts, review.ground("site") if review.located else None, plan_of(review), (folder,)
         )
 
 
 def other_cases(register: Path, subject: Subject) -> tuple[OtherCase, ...]:
-    """As the index has them, so refresh it first."""
+    """The other cases on and beside the site, as the index has them. Refresh it first."""
     near = _cases_near(register, subject)
-    own = [one for rounds, _ in near if _is_own(rounds, subject) for one in rounds]
+    own = [round_ for rounds, _ in near if _is_own_case(rounds, subject) for round_ in rounds]
     permit = None if subject.facts.permit_revision else next(iter(life_of(own).all(Step.ISSUED)), None)
-    found = (_other(rounds, site, subject) for rounds, site in near if rounds[0] not in own)
+    found = (_other_case(rounds, site, subject) for rounds, site in near if rounds[0] not in own)
     others = [case for case in found if case and not (permit and _came_after(case, permit))]
     return tuple(sorted(others, key=lambda case: (case.permit_number, case.title, case.site)))
 
@@ -65,54 +66,63 @@ def has_moved_on(register: Path, folder: Path, review: Review) -> bool:
 
 
 def _came_after(case: OtherCase, permit: Event) -> bool:
-    """A plan that has its permit is judged by what stood before it."""
+    """Whether a case came after the permit. A plan that has its permit is judged by what stood before it."""
     return case.is_readable and (case.issued_on is None or case.issued_on > permit.when)
 
 
 def _cases_near(register: Path, subject: Subject) -> list[tuple[list[Round], BaseGeometry | None]]:
-    """With its site, unless either is in local coordinates: then a parcel number is all there is to go by."""
+    """The rounds and the site of each case that touches this one.
+
+    Where either is in local coordinates there is no site, and a parcel number is all there is to go by.
+    """
     with open_index(register) as index, index.unchanging():
         sites = index.sites() if subject.site else {}
         rows, shapes = list(sites), shapely.from_wkb(list(sites.values()))
         near = shapely.STRtree(shapes).query(subject.site, "dwithin", _ADJOINING_FT)
         found: dict[int, BaseGeometry | None] = {rows[place]: shapes[place] for place in near}
         if keys := _parcel_keys(subject.facts.parcel_number or ""):
-            unplaced = (one for one in index.parcel_numbers() if one[0] not in sites)
-            found |= {row: None for row, numbers in unplaced if keys & _parcel_keys(numbers)}
-        return [
-            ([one[0] for folder in index.rounds_of(row) if (one := indexed_round(index, folder))], site)
-            for row, site in found.items()
-        ]
+            found |= {
+                row: None
+                for row, numbers in index.parcel_numbers()
+                if row not in sites and keys & _parcel_keys(numbers)
+            }
+        return [(_indexed_rounds(index, row), site) for row, site in found.items()]
+
+
+def _indexed_rounds(index: Index, row: int) -> list[Round]:
+    return [found[0] for folder in index.rounds_of(row) if (found := indexed_round(index, folder))]
 
 
 def _parcel_keys(written: str) -> set[str]:
     return {key for number in numbers_in(written) for key in keys_of(number)} - {""}
 
 
-def _is_own(rounds: Sequence[Round], subject: Subject) -> bool:
+def _is_own_case(rounds: Sequence[Round], subject: Subject) -> bool:
+    """Whether those rounds are of the subject's own case."""
     facts, folders = subject.facts, {folder.resolve() for folder in subject.folders}
     number, numbers = (
         number_key(facts.permit_number),
-        {number_key(one.permit_number) for one in rounds} - {""},
+        {number_key(round_.permit_number) for round_ in rounds} - {""},
     )
-    if any(Path(one.folder).resolve() in folders for one in rounds):
+    if any(Path(round_.folder).resolve() in folders for round_ in rounds):
         return True
     if number and numbers:
         return number in numbers
-    if any(one.plan == subject.plan for one in rounds):
+    if any(round_.plan == subject.plan for round_ in rounds):
         return True
     # With no number to tell by: a name may be used again years later, but not with the same date.
     same_date = facts.application_date is not None and any(
-        one.applied_on == facts.application_date for one in rounds
+        round_.applied_on == facts.application_date for round_ in rounds
     )
     same_name = names_agree(facts.project_name, rounds[-1].title)
     return bool(same_name) and (same_date or life_of(rounds).approval is None)
 
 
-def _other(rounds: Sequence[Round], site: BaseGeometry | None, subject: Subject) -> OtherCase | None:
+def _other_case(rounds: Sequence[Round], site: BaseGeometry | None, subject: Subject) -> OtherCase | None:
+    """What a review keeps of a nearby case. None where it has no bearing on this one."""
     latest, life = rounds[-1], life_of(rounds)
     is_on_the_site = site is None or not overlap(site, subject.site).buffer(-_ADJOINING_FT / 2).is_empty
-    number = next((one.permit_number for one in reversed(rounds) if one.permit_number), "")
+    number = next((round_.permit_number for round_ in reversed(rounds) if round_.permit_number), "")
     case = OtherCase(
         number, latest.title, site.wkb_hex if site else "", applied_on(rounds), is_on_the_site=is_on_the_site
     )
@@ -123,10 +133,8 @@ def _other(rounds: Sequence[Round], site: BaseGeometry | None, subject: Subject)
         return None
     case = replace(case, issued_on=issued[0].when if issued else None)
     if not is_on_the_site:
-        same_applicant = _party(subject.facts.applicant or "") in {
-            _party(one.applicant) for one in rounds
-        } - {""}
-        return case if same_applicant else None
+        applicants = {_applicant_key(round_.applicant) for round_ in rounds} - {""}
+        return case if _applicant_key(subject.facts.applicant or "") in applicants else None
     if site and approval and (folder := approved_folder(rounds, approval)):
         with suppress(InputError):
             return _with_surfaces(case, load_review(folder))
@@ -134,6 +142,7 @@ def _other(rounds: Sequence[Round], site: BaseGeometry | None, subject: Subject)
 
 
 def _with_surfaces(case: OtherCase, approved: Review) -> OtherCase:
+    """Add the impervious surface that the approved plan adds and removes."""
     plan = saved_plan(approved)
     if plan.proposed is None:
         return case
@@ -147,6 +156,6 @@ def _with_surfaces(case: OtherCase, approved: Review) -> OtherCase:
     return replace(case, added=added, removed=removed, older_removed=older)
 
 
-def _party(name: str) -> str:
-    """The same with or without "LLC", and with the surname first or last."""
+def _applicant_key(name: str) -> str:
+    """A key for a name, the same with or without "LLC", and with the surname first or last."""
     return " ".join(sorted(set(snake(name.lower()).split("_")) - _COMPANY_ENDINGS))

@@ -32,50 +32,27 @@ from .saved import is_current, open_whole
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-_SUMS = "SHA256SUMS"
-_CONTENTS = "README.txt"
-_CLICKS = "takeoff.toml"
-_DRAFTS = "layouts/"  # the working layers of an exhibit in QGIS's designer
+_SUMS_FILE = "SHA256SUMS"
+_README_FILE = "README.txt"
+_TAKEOFF_FILE = "takeoff.toml"
+_LAYOUTS_FOLDER = "layouts/"  # the working layers of an exhibit in QGIS's designer
 _REMEDY = "Ask the office for the record again."
-_RECORDED = (
+_RESULT_KEYS = (
     *("measures", "permits", "fee", "findings", "guidance", "ledger", "surfaces", "strip", "cold_water"),
     *("terrain", "grading", "runoff", "ponds", "checklist", "deadlines"),
 )
 # Sentences may be reworded by a later version without any figure changing.
-_WORDING = {
-    "message",
-    "title",
-    "label",
-    "remedy",
-    "words",
-    "reason",
-    "remark",
-    "remarks",
-    "heading",
-    "source",
-}
-_WORDING |= {
-    "why_unsure",
-    "why_not_drawn",
-    "fault",
-    "cautions",
-    "missing",
-    "link",
-    "basis",
-    "where",
-    "grade",
-    "location",
-    "window",
-    "subject",
-    "number",
-    "quantity",
-    "to_applicant",
-    "line",
+_WORDING_KEYS = {
+    *("message", "title", "label", "remedy", "words", "reason", "remark", "remarks", "heading", "source"),
+    *("why_unsure", "why_not_drawn", "fault", "cautions", "missing", "link", "basis", "where", "grade"),
+    *("location", "window", "subject", "number", "quantity", "to_applicant", "line"),
 }
 
 
 @dataclass(frozen=True)
 class Verification:
+    """What checking a record found."""
+
     title: str
     files: int
     damaged: tuple[str, ...]  # each file that is changed, missing or added
@@ -87,38 +64,38 @@ class Verification:
 
     @property
     def passed(self) -> bool:
-        """Nothing was altered. Another version may still read the law differently."""
+        """Whether nothing was altered. Another version may still read the law differently."""
         return not (self.damaged or (self.differences and self.by_this_version))
 
 
 def write_record(
     folder: Path, out: Path, *, register: Path | None = None, progress: Progress = SILENT
 ) -> Path:
-    """All of each round's folder goes in, so a signed letter or a plan sheet put there does too."""
+    """Zip the record of a case. All of each round's folder goes in, even a signed letter put there."""
     if out.suffix.lower() != ".zip" or out.resolve() == (folder / INPUTS_ZIP).resolve():
         raise InputError(f"The record cannot go to {out}. Give a name of its own that ends in .zip.")
     review = open_whole(folder, progress=progress.part(0, 0.1))
     if not (folder / INPUTS_ZIP).is_file():
         raise InputError(f"{folder} has lost its {INPUTS_ZIP}. Review the submission again into that folder.")
-    _write(whole_case(folder, register, progress.part(0.1, 0.3)), review, out, progress.part(0.3, 1))
+    _write_zip(whole_case(folder, register, progress.part(0.1, 0.3)), review, out, progress.part(0.3, 1))
     return out
 
 
-def _worth_keeping(folder: Path) -> Iterator[tuple[str, Path]]:
+def _record_files(folder: Path) -> Iterator[tuple[str, Path]]:
     for name, path in _files_in(folder):
-        if not (_is_record(path) or name.startswith(_DRAFTS) or name == CASE_HTML):
+        if not (_is_record(path) or name.startswith(_LAYOUTS_FOLDER) or name == CASE_HTML):
             yield name, path
 
 
-def _write(case: CaseFile, review: Review, out: Path, progress: Progress) -> None:
+def _write_zip(case: CaseFile, review: Review, out: Path, progress: Progress) -> None:
     hashes, rounds, places = {}, [], prefixes(case)
     with (
         replacing(out, partial(_is_record_of, review)) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
     ):
         for done, (folder, prefix) in enumerate(places.items()):
-            with packed(folder, prefix, _worth_keeping) as (one, files):
-                rounds.append(one)
+            with packed(folder, prefix, _record_files) as (packed_round, files):
+                rounds.append(packed_round)
                 for count, (name, path) in enumerate(files.items()):
                     progress.step((done + count / len(files)) / len(places), f"Adding {name}")
                     hashes[prefix + name] = hashed(name, path).sha256
@@ -126,32 +103,33 @@ def _write(case: CaseFile, review: Review, out: Path, progress: Progress) -> Non
         index = case_html(case.listed, rounds, applied_on(case.rounds), date.today()).encode()
         archive.writestr(CASE_HTML, index)
         hashes[CASE_HTML] = hashlib.sha256(index).hexdigest()
-        if review.settings.takeoff.sheets and _CLICKS not in hashes:
+        if review.settings.takeoff.sheets and _TAKEOFF_FILE not in hashes:
             from ..intake.pdf.clicks import clicks_text
 
-            archive.writestr(_CLICKS, clicks := clicks_text(review.settings.takeoff).encode())
-            hashes[_CLICKS] = hashlib.sha256(clicks).hexdigest()
+            archive.writestr(_TAKEOFF_FILE, clicks := clicks_text(review.settings.takeoff).encode())
+            hashes[_TAKEOFF_FILE] = hashlib.sha256(clicks).hexdigest()
         made = datetime.now().astimezone().isoformat(timespec="seconds")
         manifest = {"format": FORMAT, "made": made, "planreview": VERSION, "sha256": hashes}
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1, ensure_ascii=False))
-        archive.writestr(_SUMS, _sums(hashes))
+        archive.writestr(_SUMS_FILE, _format_sums(hashes))
         contents = Path(__file__).with_name("record.txt").read_text("utf-8")
-        archive.writestr(_CONTENTS, contents.format(title=review.title, made=made[:10], version=VERSION))
+        archive.writestr(_README_FILE, contents.format(title=review.title, made=made[:10], version=VERSION))
 
 
 def verify(record: Path, *, dwg2dxf: Path | None = None, progress: Progress = SILENT) -> Verification:
+    """Check a record's hashes, review it again, and compare the results with those recorded."""
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch, "record")
         unpack(record, folder, _REMEDY)
-        manifest = _manifest(folder, record)
+        manifest = _read_manifest(folder, record)
         progress.step(0.1, "Checking hashes")
         found = {name: hashed(name, path).sha256 for name, path in _files_in(folder)}
-        damaged = tuple(_damage(manifest["sha256"], found))
+        damaged = tuple(_hash_mismatches(manifest["sha256"], found))
         if (
-            not (folder / _SUMS).is_file()
-            or (folder / _SUMS).read_bytes() != _sums(manifest["sha256"]).encode()
+            not (folder / _SUMS_FILE).is_file()
+            or (folder / _SUMS_FILE).read_bytes() != _format_sums(manifest["sha256"]).encode()
         ):
-            damaged += (f"{_SUMS} does not agree with {MANIFEST}",)
+            damaged += (f"{_SUMS_FILE} does not agree with {MANIFEST}",)
         result = Verification(record.name, len(found), damaged, 0, (), manifest["planreview"])
         try:
             saved = load_review(folder)
@@ -178,12 +156,12 @@ def verify(record: Path, *, dwg2dxf: Path | None = None, progress: Progress = SI
     return replace(result, figures=len(recorded), differences=differences, changes=what_changed(saved, again))
 
 
-def _sums(hashes: Mapping[str, str]) -> str:
+def _format_sums(hashes: Mapping[str, str]) -> str:
     return "".join(f"{digest}  {name}\n" for name, digest in hashes.items())
 
 
 def _is_record_of(review: Review, path: Path) -> bool:
-    """A later record of a project may take an earlier one's place."""
+    """Whether the file is a record of the same project, which a later one may replace."""
     if not _is_record(path):
         return False
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
@@ -201,7 +179,7 @@ def _files_in(folder: Path) -> Iterator[tuple[str, Path]]:
         is_litter = any(part.startswith((".", "~$")) for part in name.split("/")) or name.endswith(
             ("-wal", "-shm")
         )
-        if path.is_file() and not is_litter and name not in (MANIFEST, _SUMS, _CONTENTS):
+        if path.is_file() and not is_litter and name not in (MANIFEST, _SUMS_FILE, _README_FILE):
             yield name, path
 
 
@@ -212,7 +190,7 @@ def _is_record(path: Path) -> bool:
         return {MANIFEST, REVIEW_JSON} <= set(archive.namelist())
 
 
-def _manifest(folder: Path, record: Path) -> dict[str, Any]:
+def _read_manifest(folder: Path, record: Path) -> dict[str, Any]:
     try:
         manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
         if manifest["format"] > FORMAT:
@@ -224,7 +202,7 @@ def _manifest(folder: Path, record: Path) -> dict[str, Any]:
         ) from error
 
 
-def _damage(listed: dict[str, str], found: dict[str, str]) -> Iterator[str]:
+def _hash_mismatches(listed: dict[str, str], found: dict[str, str]) -> Iterator[str]:
     for name in sorted(listed.keys() | found.keys()):
         if name not in listed:
             yield f"{name} is not in the manifest"
@@ -236,14 +214,14 @@ def recorded_results(review: Review) -> Iterator[tuple[str, Any]]:
     """Each value that reviewing again must reproduce, by its path in review.json."""
     document = as_json(review)
     document["findings"] = {finding["rule"]: finding for finding in document["findings"]}
-    for key in _RECORDED:
+    for key in _RESULT_KEYS:
         yield from _leaves(key, document[key])
 
 
 def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(value, dict | list):
         for key, member in value.items() if isinstance(value, dict) else enumerate(value, 1):
-            if key not in _WORDING and not (key == "rule" and path.startswith("deadlines")):
+            if key not in _WORDING_KEYS and not (key == "rule" and path.startswith("deadlines")):
                 yield from _leaves(f"{path}.{key}", member)
     else:
         yield path, value

@@ -55,18 +55,20 @@ from .history import following, keep_in_history, place_in_history, standing_revi
 from .saved import saved_office
 from .saving import own_files, saving
 
-_SAME_PROJECT = Advice(
+_SAME_PROJECT_ADVICE = Advice(
     "Choose another folder for this review or, if it is the same project, give --same-project.",
     "Choose another folder for this review, unless it is the same project.",
 )
-_NOT_LOOKED_UP = Note(
+_UNLOCATED_NOTE = Note(
     "The plan is in local coordinates, so only its parcel number could find earlier permits."
 )
-_OtherCases = Callable[[Plan, Facts], tuple[OtherCase, ...]]
+_FindOtherCases = Callable[[Plan, Facts], tuple[OtherCase, ...]]
 
 
 @dataclass(frozen=True)
 class Request:
+    """What one review is asked for: the submission, the reviewer's choices and the office's settings."""
+
     submission: tuple[Path, ...]  # a folder, a zip, one file, or a group of loose files
     facts: Application = field(default_factory=Application)  # the reviewer's, which win
     layers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -79,6 +81,7 @@ class Request:
 
     @property
     def chosen_layers(self) -> dict[str, tuple[str, ...]]:
+        """The layers that the reviewer has given to roles, in the facts or directly."""
         return {**self.facts.layers, **self.layers}
 
     def intake_settings(
@@ -102,7 +105,7 @@ class Request:
 
 
 def inspect(request: Request, *, searches: bool = True, progress: Progress = SILENT) -> Inspection:
-    """`searches` is for a drawing's candidates, which may take seconds."""
+    """Read a submission without reviewing it. `searches` also lists a drawing's candidates, which is slow."""
     no_grading = request.facts.facts.get("declared_disturbed_sqft") == 0
     settings = replace(request.intake_settings(no_grading), lists_candidates=searches)
     return inspect_submission(request.submission, settings, progress)
@@ -120,39 +123,39 @@ def review_into(
 
     `is_indexed` says that the register was looked through a moment ago.
     """
-    _check_room(folder, request)
+    _check_folder(folder, request)
     read_journal(folder)
     if request.office.register and not is_indexed:
         refresh(request.office.register, progress.part(0, 0.05))
-    others = partial(_other_cases, folder, request)
-    with _measured(request, reference, others, progress.part(0.05, 0.85)) as run, writing(folder):
+    find_other_cases = partial(_other_cases, folder, request)
+    with _run(request, reference, find_other_cases, progress.part(0.05, 0.85)) as run, writing(folder):
         progress.step(0.85, "Writing the review")
         files = {INPUTS_ZIP: run.scratch / INPUTS_ZIP}
         write_inputs(files[INPUTS_ZIP], run.received, request.office.official_text)
-        if cut := _cut_terrain(run.measuring.context, run.scratch / TERRAIN_TIF):
+        if terrain_file := _cut_terrain(run.measuring.context, run.scratch / TERRAIN_TIF):
             files[TERRAIN_TIF] = run.scratch / TERRAIN_TIF
-            run = replace(run, origin=replace(run.origin, inputs=(*run.origin.inputs, cut)))
+            run = replace(run, origin=replace(run.origin, inputs=(*run.origin.inputs, terrain_file)))
         return _save(folder, run, files, request.same_project, progress)
 
 
 def review_again(folder: Path, *, dwg2dxf: Path | None = None, progress: Progress = SILENT) -> Review:
     """Review from the inputs and settings that the folder keeps, with today's rules, and save that."""
     check_is_review(folder)
-    with writing(folder), _kept(folder, load_review(folder), dwg2dxf, progress.part(0, 0.85)) as run:
+    with writing(folder), _rerun(folder, load_review(folder), dwg2dxf, progress.part(0, 0.85)) as run:
         return _save(folder, run, None, True, progress)
 
 
 def try_again(folder: Path, *, dwg2dxf: Path | None = None, progress: Progress = SILENT) -> Review:
     """What reviewing again would give. Nothing is written."""
-    with reading(folder, REVIEW_JSON), _kept(folder, saved := load_review(folder), dwg2dxf, progress) as run:
-        return replace(
-            migrate_decisions(saved, read_journal(folder), run.reviewed)[0], reviewed_at=saved.reviewed_at
-        )
+    with reading(folder, REVIEW_JSON), _rerun(folder, saved := load_review(folder), dwg2dxf, progress) as run:
+        review, _ = migrate_decisions(saved, read_journal(folder), run.evaluate)
+        return replace(review, reviewed_at=saved.reviewed_at)
 
 
 def review_in_memory(request: Request, *, progress: Progress = SILENT) -> Review:
-    with _measured(request, None, lambda *_: (), progress) as run:
-        return run.reviewed(Journal())
+    """Review a submission with no journal and no register, and write nothing."""
+    with _run(request, None, lambda *_: (), progress) as run:
+        return run.evaluate(Journal())
 
 
 def _other_cases(folder: Path, request: Request, plan: Plan, facts: Facts) -> tuple[OtherCase, ...]:
@@ -166,8 +169,8 @@ def _other_cases(folder: Path, request: Request, plan: Plan, facts: Facts) -> tu
     )
 
 
-def _check_room(folder: Path, request: Request) -> None:
-    """Before the long work. A review replaces its own files, but never its inputs or someone else's."""
+def _check_folder(folder: Path, request: Request) -> None:
+    """Refuse a folder where the review would replace its inputs or someone else's files."""
     names = (REVIEW_JSON, REVIEW_GPKG, REPORT_HTML, INPUTS_ZIP, MEASURED_JSON)
     written = {(folder / name).resolve() for name in ("", TERRAIN_TIF, *names)}
     for path in (*request.submission, request.office.dem, request.office.reference):
@@ -184,11 +187,14 @@ def _check_room(folder: Path, request: Request) -> None:
 def _save(
     folder: Path, run: "_Run", inputs: Mapping[str, Path] | None, same_project: bool, progress: Progress
 ) -> Review:
-    """`inputs` are the copies that the folder is to keep. With None, it keeps those that it has."""
+    """Evaluate the run with the folder's journal, and write it there.
+
+    `inputs` are the copies that the folder is to keep. With None, it keeps those that it has.
+    """
     earlier = standing_review(folder)
-    review, journal = migrate_decisions(earlier, read_journal(folder), run.reviewed)
+    review, journal = migrate_decisions(earlier, read_journal(folder), run.evaluate)
     if earlier and not same_project:
-        check_same_project(earlier, review, _SAME_PROJECT)
+        check_same_project(earlier, review, _SAME_PROJECT_ADVICE)
     kept_in = place_in_history(folder, earlier, review)
     review = following(earlier, review, kept_in)
     with saving(folder, review, journal) as drafts:
@@ -217,19 +223,21 @@ def _cut_terrain(case: Case, path: Path) -> InputFile | None:
 
 @dataclass(frozen=True)
 class _Run:
+    """A submission that has been read and measured, and is still open."""
+
     origin: Origin
     measuring: Measuring
     catalogue: Catalogue
     received: Mapping[str, Path]
     scratch: Path
 
-    def reviewed(self, journal: Journal) -> Review:
+    def evaluate(self, journal: Journal) -> Review:
         return assemble(self.origin, self.measuring, journal, self.catalogue)
 
 
 @contextmanager
-def _kept(folder: Path, saved: Review, dwg2dxf: Path | None, progress: Progress) -> Iterator[_Run]:
-    """No later change to the submission, the reference layers or the DEM can move a figure."""
+def _rerun(folder: Path, saved: Review, dwg2dxf: Path | None, progress: Progress) -> Iterator[_Run]:
+    """Measure from the folder's own copies, so that no later change to the originals can move a figure."""
     settings = saved.settings
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
         submission, official_text = unpack_inputs(folder / INPUTS_ZIP, Path(scratch), settings.submission)
@@ -241,15 +249,16 @@ def _kept(folder: Path, saved: Review, dwg2dxf: Path | None, progress: Progress)
         request = Request(
             submission, facts, settings.layers, settings.units, office, saved.name, takeoff=settings.takeoff
         )
-        with _measured(request, stored_reference(saved), lambda *_: settings.other_cases, progress) as run:
+        with _run(request, stored_reference(saved), lambda *_: settings.other_cases, progress) as run:
             # These tell where the originals came from, which their copies cannot.
             yield replace(run, origin=replace(run.origin, settings=settings, inputs=saved.inputs))
 
 
 @contextmanager
-def _measured(
-    request: Request, reference: Reference | None, others: _OtherCases, progress: Progress
+def _run(
+    request: Request, reference: Reference | None, find_other_cases: _FindOtherCases, progress: Progress
 ) -> Iterator[_Run]:
+    """Open, read and measure a submission."""
     office = request.office
     catalogue = load_catalogue(office.official_text)
     reference = reference or open_reference(office.reference, office.sources)
@@ -261,8 +270,10 @@ def _measured(
         intake = request.intake_settings(facts.declared_disturbed_sqft == 0, reference)
         plan = read_plan(submission, intake, progress.part(0.1, 0.3))
         facts, from_parcels = with_parcel_facts(facts, plan, reference)
-        plan = replace(plan, other_cases=others(plan, facts))
-        notes += from_parcels + (_NOT_LOOKED_UP,) * bool(office.register and not plan.located)
+        plan = replace(plan, other_cases=find_other_cases(plan, facts))
+        notes += from_parcels
+        if office.register and not plan.located:
+            notes += (_UNLOCATED_NOTE,)
         measuring = measure(plan, facts, office, reference, progress.part(0.3, 0.9))
         progress.step(0.9, "Applying the ordinance")
         settings = Settings(

@@ -27,17 +27,19 @@ class RoutedModel:
     notes: tuple[str, ...]
 
     def lines(self) -> Iterator[str]:
+        """The table that the command prints, one for each storm."""
         for storm, nodes in self.storms.items():
             width = max(map(len, [f"Storm {storm}", *nodes])) + 2
             yield f"{f'Storm {storm}':{width}}" + "".join(f"{label:>16}" for label, _ in FIGURES.values())
             for name, figures in nodes.items():
-                cells = "".join(f"{_shown(figures, key):>16}" for key in FIGURES)
+                cells = "".join(f"{_format_cell(figures, key):>16}" for key in FIGURES)
                 flags = ", ".join(flag for flag in FLAGS if figures.get(flag))
                 yield f"{name:{width}}{cells}  {flags}".rstrip()
             yield ""
 
 
 def route_file(path: Path, progress: Progress = SILENT) -> RoutedModel:
+    """Route the pond model in a TOML file through each of its storms."""
     model = read_model(read_model_file(path), in_file(path.name))
     routing = route(model, progress)
     keys = {
@@ -60,7 +62,7 @@ def route_file(path: Path, progress: Progress = SILENT) -> RoutedModel:
     return RoutedModel(storms, tuple(notes))
 
 
-def _shown(figures: Mapping[str, Any], key: str) -> str:
+def _format_cell(figures: Mapping[str, Any], key: str) -> str:
     if key not in figures:
         return ""
     return "no answer" if figures[key] is None else format(figures[key], FIGURES[key][1])

@@ -40,7 +40,7 @@ def open_review(folder: Path, *, progress: Progress = SILENT) -> Review:
 
 
 def open_whole(folder: Path, *, progress: Progress = SILENT) -> Review:
-    """For what leaves the office. The first release could leave a mix of two runs in a folder."""
+    """Open a review for what leaves the office, refusing a folder whose files are of different runs."""
     with reading(folder, REVIEW_JSON):
         review = open_review(folder, progress=progress)
         if faults := disagreements(folder, review):
@@ -52,7 +52,10 @@ def open_whole(folder: Path, *, progress: Progress = SILENT) -> Review:
 
 
 def enter(folder: Path, *entries: Entry, progress: Progress = SILENT) -> Review:
-    """Entries are saved before the review is redrawn, so that none is lost to a fault or a cancel."""
+    """Save the entries, and update the review's files with all that it has not taken in.
+
+    Entries are saved first, so that none is lost to a fault or a cancel.
+    """
     check_is_review(folder)
     with writing(folder):
         journal = read_journal(folder).adding(*entries)
@@ -72,7 +75,8 @@ def enter(folder: Path, *entries: Entry, progress: Progress = SILENT) -> Review:
 
 
 def with_entries(folder: Path, saved: Review, journal: Journal) -> Review:
-    review = taken_in(saved, journal, partial(_saved_case, folder, saved), (folder / EXHIBITS).is_dir())
+    """The saved review with the journal applied, and any clause that it newly cites. Nothing is written."""
+    review = taken_in(saved, journal, partial(_saved_context, folder, saved), (folder / EXHIBITS).is_dir())
     if not lacks_clauses(review):
         return review
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
@@ -84,7 +88,8 @@ def saved_office(folder: Path, review: Review) -> Office:
     return replace(office_from(review.settings.office, folder, REVIEW_JSON), dwg2dxf=None)
 
 
-def _saved_case(folder: Path, saved: Review) -> Case:
+def _saved_context(folder: Path, saved: Review) -> Case:
+    """What the rules look at, from measured.json or, failing that, from the review's map layers."""
     office, figures = saved_office(folder, saved), figures_as_saved(saved.figures)
     if measured := read_measured(folder, saved):
         return Case(

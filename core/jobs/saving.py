@@ -34,19 +34,19 @@ from ..store.measured import is_measured_file
 
 
 def own_files(folder: Path) -> Ours:
-    """Where a review stands, one of its files may be damaged.
+    """A test of whether a file in a review's folder is ours to replace.
 
-    Whatever is then replaced is kept in its history.
+    Where a review stands, one of its files may be damaged. Whatever is then replaced is kept in its history.
     """
     has_review = any(
         (folder / name).is_file() and is_ours(folder / name)
-        for name, is_ours in ((REVIEW_JSON, _is_review_json), (REVIEW_GPKG, _is_map))
+        for name, is_ours in ((REVIEW_JSON, _is_review_json), (REVIEW_GPKG, _is_review_gpkg))
     )
     beside_a_review = always if has_review else never
     tests = by_name(
         {
             **dict.fromkeys((REVIEW_JSON, REVIEW_GPKG, INPUTS_ZIP), beside_a_review),
-            TERRAIN_TIF: _is_terrain if has_review else never,
+            TERRAIN_TIF: _is_our_terrain if has_review else never,
             MEASURED_JSON: is_measured_file,
             REPORT_HTML: REPORT_PAGE.is_ours,
             COMPARISON_HTML: COMPARISON_PAGE.is_ours,
@@ -66,11 +66,11 @@ def _is_review_json(path: Path) -> bool:
     return b'"format"' in start and b'"reviewed_at"' in start
 
 
-def _is_map(path: Path) -> bool:
+def _is_review_gpkg(path: Path) -> bool:
     return {"area_sqft", "clause", "anchor"} <= field_names(path, "site")
 
 
-def _is_terrain(path: Path) -> bool:
+def _is_our_terrain(path: Path) -> bool:
     try:
         inputs = load_review(path.parent, shapes=False).inputs
     except InputError:
@@ -87,7 +87,7 @@ def saving(
     saved: Review | None = None,
     earlier: Review | None = None,
 ) -> Iterator[Drafts]:
-    """The review's files follow whatever the block drafts, with review.json last. Hold the folder's lock.
+    """Save the review's files with whatever the block drafts, review.json last. Hold the folder's lock.
 
     `saved` is the same review before its latest entries, and `earlier` a round that it is newly compared
     with.
@@ -99,12 +99,14 @@ def saving(
         else:
             copy_other_layers(folder / REVIEW_GPKG, drafts / REVIEW_GPKG, but_for=MAP_LAYERS)
             write_layers(drafts / REVIEW_GPKG, review.layers)
-        (drafts / REPORT_HTML).write_bytes(REPORT_PAGE.sealed(report_html(review, _related(folder, earlier))))
+        (drafts / REPORT_HTML).write_bytes(
+            REPORT_PAGE.sealed(report_html(review, _related_pages(folder, earlier)))
+        )
         draft_comparison(drafts, folder, review, journal, earlier, is_new=bool(earlier or not saved))
         (drafts / REVIEW_JSON).write_text(as_text(review), "utf-8")
 
 
-def _related(folder: Path, earlier: Review | None) -> dict[str, str]:
+def _related_pages(folder: Path, earlier: Review | None) -> dict[str, str]:
     """The other pages that a review's own link to, by their titles."""
     pages = {
         COMPARISON_TITLE: (COMPARISON_HTML, earlier or (folder / EARLIER_FOLDER / REVIEW_JSON).is_file()),
@@ -121,7 +123,10 @@ def draft_comparison(
     earlier: Review | None = None,
     is_new: bool = False,
 ) -> None:
-    """Its shapes are written only where either round `is_new`."""
+    """Draft the comparison with the round before, if any.
+
+    Its shapes are written where either round `is_new`.
+    """
     if earlier is None and not (folder / EARLIER_FOLDER / REVIEW_JSON).is_file():
         return
     with suppress(InputError):
@@ -136,7 +141,7 @@ def draft_comparison(
         copy_other_layers(folder / COMPARISON_GPKG, drafts / COMPARISON_GPKG, but_for=layers)
         write_layers(drafts / COMPARISON_GPKG, {name: drawn for name, drawn in layers.items() if drawn})
     (drafts / COMPARISON_HTML).write_bytes(
-        COMPARISON_PAGE.sealed(comparison_html(comparison, _related(folder, earlier)))
+        COMPARISON_PAGE.sealed(comparison_html(comparison, _related_pages(folder, earlier)))
     )
 
 

@@ -14,7 +14,7 @@ from ..rules.variance import can_be_varied, has_a_limit, holds
 from .decide import signed
 from .saved import enter
 
-_FIGURE = re.compile(r"(?<![\w.(])(\d+(?:\.\d+)?)(?![\d(]|\.\d)")
+_NUMBER = re.compile(r"(?<![\w.(])(\d+(?:\.\d+)?)(?![\d(]|\.\d)")
 _CLAUSE = re.compile(r"\b14\.\d\d(\(\w+\))*")
 
 
@@ -27,19 +27,20 @@ def grant_variance(
     granted_on: date | None = None,
     progress: Progress = SILENT,
 ) -> Review:
+    """Check a variance against 14.17 and save it as a decision on the finding."""
     if not can_be_varied(finding):
         raise InputError(
             f"'{finding.title}' ({finding.clause}) cannot be varied. A variance relaxes only a standard of "
             "14.11 or 14.12 that reaches this project."
         )
-    said = {key: " ".join(getattr(terms, key).split()) for key in (*VARIANCE_FINDINGS, "extent")}
-    if lacking := [label.lower() for key, label in VARIANCE_FINDINGS.items() if not said[key]]:
+    texts = {key: " ".join(getattr(terms, key).split()) for key in (*VARIANCE_FINDINGS, "extent")}
+    if lacking := [label.lower() for key, label in VARIANCE_FINDINGS.items() if not texts[key]]:
         raise InputError(
             f"A variance needs all three findings of 14.17(1). Add the one on {listed(lacking)}."
         )
-    if not said["extent"]:
+    if not texts["extent"]:
         raise InputError("A variance must say how far it relaxes the standard (14.17(2)). Give its extent.")
-    terms = replace(terms, **said, limit=_limit(finding, terms))
+    terms = replace(terms, **texts, limit=_relaxed_limit(finding, terms))
     decision = Decision(
         finding.rule,
         Action.VARY,
@@ -54,26 +55,27 @@ def grant_variance(
 
 
 def figures_in(extent: str, finding: Finding) -> list[float]:
-    """Those that could be the relaxed limit: "82% in place of 90%" has one."""
-    figures = dict.fromkeys(map(float, _FIGURE.findall(_CLAUSE.sub("", extent))))
-    return [figure for figure in figures if figure != finding.threshold] if has_a_limit(finding) else []
+    """The numbers in a variance's extent that could be the relaxed limit: "82% in place of 90%" has one."""
+    numbers = dict.fromkeys(map(float, _NUMBER.findall(_CLAUSE.sub("", extent))))
+    return [number for number in numbers if number != finding.threshold] if has_a_limit(finding) else []
 
 
-def _limit(finding: Finding, terms: VarianceTerms) -> float | None:
+def _relaxed_limit(finding: Finding, terms: VarianceTerms) -> float | None:
+    """The variance's new limit, as given or as its extent states it. It must relax the standard."""
     if not has_a_limit(finding) or finding.threshold is None:
         if terms.limit is not None:
             raise InputError(f"'{finding.title}' has no figure to relax. Give its extent in words alone.")
         return None
-    figures = figures_in(terms.extent, finding) if terms.limit is None else [terms.limit]
-    if len(figures) > 1:
-        choices = listed((amount(figure, finding.unit) for figure in figures), "or")
+    numbers = figures_in(terms.extent, finding) if terms.limit is None else [terms.limit]
+    if len(numbers) > 1:
+        choices = listed((amount(number, finding.unit) for number in numbers), "or")
         raise ChoiceNeededError(
             f"The new limit could be {choices}.", Advice("Give --limit.", "Type the new limit.")
         )
-    if figures and not (0 <= figures[0] < float("inf") and not holds(finding, figures[0], finding.threshold)):
+    if numbers and not (0 <= numbers[0] < float("inf") and not holds(finding, numbers[0], finding.threshold)):
         raise ChoiceNeededError(
-            f"{amount(figures[0], finding.unit)} would not relax the standard, which "
+            f"{amount(numbers[0], finding.unit)} would not relax the standard, which "
             f"{finding.threshold_text}.",
             Advice("Give the new limit with --limit.", "Type the new limit."),
         )
-    return figures[0] if figures else None
+    return numbers[0] if numbers else None

@@ -17,7 +17,7 @@ FORMAT = 1
 
 
 def read_record(batch_folder: Path) -> BatchRecord | None:
-    """None where the folder holds no batch, or its record is damaged."""
+    """Read a folder's batch.json. None where the folder holds no batch, or its record is damaged."""
     try:
         stored = json.loads((batch_folder / BATCH_JSON).read_text("utf-8-sig"))
         record = deserialize(BatchRecord, stored)
@@ -29,6 +29,7 @@ def read_record(batch_folder: Path) -> BatchRecord | None:
 
 
 def draft_record(drafts: Drafts, record: BatchRecord) -> None:
+    """Write batch.json among the drafts."""
     (drafts / BATCH_JSON).write_text(
         json.dumps({"format": FORMAT, **serialize(record)}, indent=1) + "\n", "utf-8"
     )

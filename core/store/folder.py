@@ -1,4 +1,4 @@
-"""A review's folder, read back as a Review."""
+"""Writing a Review as review.json, and reading a review's folder back as a Review."""
 
 import json
 from dataclasses import replace
@@ -25,6 +25,7 @@ from .serialization import deserialize, serialize
 
 
 def as_json(review: Review) -> dict[str, Any]:
+    """The contents of review.json."""
     document = {"format": FORMAT, **serialize(review), "official_url": OFFICIAL_URL}
     for stored, finding in zip(document["findings"], review.findings, strict=True):
         stored |= {"group": finding.group.value, "shape": _shape_reference(finding)}
@@ -32,13 +33,13 @@ def as_json(review: Review) -> dict[str, Any]:
 
 
 def as_text(review: Review) -> str:
-    """A line for each key, and for each row of a table.
+    """The text of review.json, with a line for each key and for each row of a table.
 
     Indenting all the way down takes Python far longer.
     """
     dumps = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
-    def rows(value: Any) -> str:
+    def format_value(value: Any) -> str:
         return (
             "[\n  " + ",\n  ".join(map(dumps, value)) + "\n ]"
             if value and isinstance(value, list)
@@ -47,12 +48,13 @@ def as_text(review: Review) -> str:
 
     return (
         "{\n "
-        + ",\n ".join(f"{dumps(key)}: {rows(value)}" for key, value in as_json(review).items())
+        + ",\n ".join(f"{dumps(key)}: {format_value(value)}" for key, value in as_json(review).items())
         + "\n}\n"
     )
 
 
 def _shape_reference(finding: Finding) -> dict[str, Any] | None:
+    """Where to find the finding's shape in review.gpkg."""
     if finding.shape is None:
         return None
     layer = FINDING_LAYERS[int(shapely.get_dimensions(finding.shape))]
@@ -60,7 +62,7 @@ def _shape_reference(finding: Finding) -> dict[str, Any] | None:
 
 
 def check_is_review(folder: Path) -> None:
-    """Before taking its lock, which would leave a file there."""
+    """Refuse a folder that holds no review. Do so before taking its lock, which would leave a file there."""
     if not (folder / REVIEW_JSON).is_file():
         raise InputError(f"{folder} holds no {REVIEW_JSON}. Name the folder that a review was written to.")
 
@@ -68,10 +70,10 @@ def check_is_review(folder: Path) -> None:
 def load_review(folder: Path, *, shapes: bool = True) -> Review:
     """Open a saved review. Without `shapes`, its GeoPackage is left unread."""
     with reading(folder, REVIEW_JSON):
-        return _loaded(folder, shapes)
+        return _read_review(folder, shapes)
 
 
-def _loaded(folder: Path, shapes: bool) -> Review:
+def _read_review(folder: Path, shapes: bool) -> Review:
     path = folder / REVIEW_JSON
     check_is_review(folder)
     remedy = "Review the submission again into this folder; its decisions are kept."
@@ -93,6 +95,8 @@ def _loaded(folder: Path, shapes: bool) -> Review:
             raise ValueError("it has no site")
     except (OSError, ValueError) as error:
         raise InputError(f"{folder / REVIEW_GPKG} cannot be read ({error}). {remedy}") from error
-    drawn = {f.fields["rule"]: f.shape for name in FINDING_LAYERS.values() for f in layers.get(name, ())}
-    findings = tuple(replace(finding, shape=drawn.get(finding.rule)) for finding in review.findings)
+    shapes_by_rule = {
+        f.fields["rule"]: f.shape for name in FINDING_LAYERS.values() for f in layers.get(name, ())
+    }
+    findings = tuple(replace(finding, shape=shapes_by_rule.get(finding.rule)) for finding in review.findings)
     return replace(review, findings=findings, layers=layers)

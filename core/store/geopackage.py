@@ -1,4 +1,4 @@
-"""Map layers to and from a GeoPackage."""
+"""A review's map layers, to and from a GeoPackage."""
 
 import sqlite3
 from collections.abc import Collection, Mapping, Sequence
@@ -26,8 +26,11 @@ Layers = Mapping[str, tuple[MapFeature, ...]]
 
 
 def write_layers(path: Path, layers: Mapping[str, Sequence[MapFeature]]) -> None:
-    """GDAL writes the first, and with it the coordinate system, and those that need an index."""
-    tables = {name: _table(features) for name, features in layers.items()}
+    """Write the layers to a GeoPackage.
+
+    GDAL writes the first, and with it the coordinate system, and those that need an index.
+    """
+    tables = {name: _layer_data(features) for name, features in layers.items()}
     small = {
         name: tables[name] for name in list(tables)[1:] if len(layers[name]) < vectors.FEATURES_WORTH_AN_INDEX
     }
@@ -38,14 +41,14 @@ def write_layers(path: Path, layers: Mapping[str, Sequence[MapFeature]]) -> None
         add_small_layers(path, small, like=next(iter(tables)))
 
 
-def _table(features: Sequence[MapFeature]) -> LayerData:
+def _layer_data(features: Sequence[MapFeature]) -> LayerData:
     dimension = int(shapely.get_dimensions(features[0].shape))
     columns = {key: _column([feature.fields.get(key) for feature in features]) for key in features[0].fields}
     return [multi(feature.shape, dimension) for feature in features], columns
 
 
 def _column(values: list[Any]) -> tuple[type, list[Any]]:
-    """The narrowest type that holds the values. Whole numbers stay whole where some rows have none."""
+    """The narrowest type that holds the values, and the values. Whole numbers stay whole among nulls."""
     filled = [value for value in values if value is not None]
     for kind, family in ((bool, bool | np.bool_), (int, Integral), (float, Real)):
         if filled and all(isinstance(value, family) for value in filled):
@@ -54,11 +57,12 @@ def _column(values: list[Any]) -> tuple[type, list[Any]]:
 
 
 def read_layers(path: Path, wanted: Collection[str]) -> Layers:
+    """Read those of the wanted layers that the file has. A damaged file raises ValueError."""
     try:
-        read = read_features(path, wanted)
+        rows_by_layer = read_features(path, wanted)
     except (sqlite3.Error, IndexError, shapely.errors.ShapelyError) as error:
         raise ValueError(error) from error
-    return {name: tuple(MapFeature(*row) for row in rows) for name, rows in read.items()}
+    return {name: tuple(MapFeature(*row) for row in rows) for name, rows in rows_by_layer.items()}
 
 
 def redraw(existing: Path, draft: Path, was: Layers, now: Layers) -> None:
@@ -69,13 +73,16 @@ def redraw(existing: Path, draft: Path, was: Layers, now: Layers) -> None:
     changed = [
         name
         for name in MAP_LAYERS
-        if was.get(name) is not now.get(name) and _rows(was, name) != _rows(now, name)
+        if was.get(name) is not now.get(name) and _comparable_rows(was, name) != _comparable_rows(now, name)
     ]
     if changed and all(
-        name in FINDING_LAYERS.values() and _shapes(was, name) == _shapes(now, name) for name in changed
+        name in FINDING_LAYERS.values() and _finding_shapes(was, name) == _finding_shapes(now, name)
+        for name in changed
     ):
         copy_database(existing, draft)
-        if all(update_fields(draft, name, "rule", [one.fields for one in now[name]]) for name in changed):
+        if all(
+            update_fields(draft, name, "rule", [feature.fields for feature in now[name]]) for name in changed
+        ):
             return
         draft.unlink()
     if changed:
@@ -83,10 +90,13 @@ def redraw(existing: Path, draft: Path, was: Layers, now: Layers) -> None:
         write_layers(draft, {name: now[name] for name in changed if name in now})
 
 
-def _rows(layers: Layers, name: str) -> list[tuple[bytes, dict[str, Any]]]:
-    return [(one.shape.wkb, dict(one.fields)) for one in layers.get(name, ())]
+def _comparable_rows(layers: Layers, name: str) -> list[tuple[bytes, dict[str, Any]]]:
+    return [(feature.shape.wkb, dict(feature.fields)) for feature in layers.get(name, ())]
 
 
-def _shapes(layers: Layers, name: str) -> dict[str, tuple[bytes, bool]]:
-    """With whether each has a number, since a column that was written with none holds text."""
-    return {one.fields["rule"]: (one.shape.wkb, one.fields["number"] is None) for one in layers.get(name, ())}
+def _finding_shapes(layers: Layers, name: str) -> dict[str, tuple[bytes, bool]]:
+    """Each finding's shape and whether it lacks a number, since a column written with none holds text."""
+    return {
+        feature.fields["rule"]: (feature.shape.wkb, feature.fields["number"] is None)
+        for feature in layers.get(name, ())
+    }

@@ -14,6 +14,7 @@ MOST_UNPACKED_BYTES = 8 * 2**30
 
 
 def write_inputs(path: Path, received: Mapping[str, Path], official_text: Path | None) -> None:
+    """Zip the submission's files, by their names, and the official text if there is one."""
     with zipfile.ZipFile(
         path, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
     ) as archive:
@@ -35,7 +36,7 @@ def unpack(path: Path, scratch: Path, remedy: str) -> None:
 
 
 def unpack_inputs(path: Path, scratch: Path, given: Sequence[str]) -> tuple[tuple[Path, ...], Path | None]:
-    """The submission, named as it was first given, and the official text if there was one."""
+    """Unpack inputs.zip. Returns the submission, named as it was first given, and any official text."""
     unpack(path, scratch, "Review the submission again into this folder; its decisions are kept.")
     files = tuple(scratch / SUBMISSION / PureWindowsPath(name).name for name in given)
     submission = files if all(file.is_file() for file in files) else (scratch / SUBMISSION,)
@@ -43,7 +44,7 @@ def unpack_inputs(path: Path, scratch: Path, given: Sequence[str]) -> tuple[tupl
 
 
 def unpack_official_text(path: Path, scratch: Path) -> Path | None:
-    """Without the submission, which may be large."""
+    """Unpack only the official text, if there is one, since the submission may be large."""
     with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
         for name in archive.namelist():
             if name.startswith(f"{_OFFICIAL_TEXT}/"):

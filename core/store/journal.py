@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from ..base.atomic import Drafts, staging
 from ..base.errors import InputError, LaterVersionError
@@ -22,9 +22,11 @@ from ..model.findings import Action, Decision
 from .keys import ENTRY_KINDS
 from .serialization import deserialize, serialize
 
+T = TypeVar("T")
+
 JOURNAL_FOLDER = "decisions"
 FORMAT = 2
-_STAMP = "%Y%m%dT%H%M%S%f"
+_TIME_FORMAT = "%Y%m%dT%H%M%S%f"
 
 
 Entry = OwnComment | Withdrawal | Decision | ChecklistMark | EventDate | Event | CommentNumbers | Restatement
@@ -32,56 +34,70 @@ Entry = OwnComment | Withdrawal | Decision | ChecklistMark | EventDate | Event |
 
 @dataclass(frozen=True)
 class Journal:
+    """All the entries of one review."""
+
     entries: dict[str, Entry] = field(default_factory=dict)  # by name, oldest first
 
-    def of(self, kind: type) -> list[Any]:
+    def of(self, kind: type[T]) -> list[T]:
+        """The entries of that class that have not been withdrawn, oldest first."""
         return [entry for entry in self.standing.values() if isinstance(entry, kind)]
 
     @cached_property
     def standing(self) -> dict[str, Entry]:
-        """Those that have not been withdrawn."""
+        """The entries that have not been withdrawn, by name."""
         withdrawn = {entry.entry for entry in self.entries.values() if isinstance(entry, Withdrawal)}
         return {name: entry for name, entry in self.entries.items() if name not in withdrawn}
 
     @property
     def own_comments(self) -> tuple[OwnComment, ...]:
+        """The reviewer's own comments, each as it last stood."""
         return tuple({comment.key: comment for comment in self.of(OwnComment)}.values())
 
     def notes(self, rule: str) -> list[Decision]:
-        """On one finding, the private ones included."""
-        made = (replace(one, entry=name) for name, one in self.standing.items() if isinstance(one, Decision))
-        return [one for one in made if one.rule == rule and one.action is Action.ANNOTATE]
+        """The notes on one finding, private ones included, each with its entry's name."""
+        return [
+            replace(entry, entry=name)
+            for name, entry in self.standing.items()
+            if isinstance(entry, Decision) and entry.rule == rule and entry.action is Action.ANNOTATE
+        ]
 
     @cached_property
     def decisions(self) -> list[Decision]:
-        made: list[Decision] = []
+        """The decisions and public notes, oldest first, with every restatement applied."""
+        decisions: list[Decision] = []
         for entry in self.standing.values():
             if isinstance(entry, Decision) and not entry.private:
-                made.append(entry)
+                decisions.append(entry)
             elif isinstance(entry, Restatement):
-                made = [entry.applied_to(decision) for decision in made]
-        return made
+                decisions = [entry.applied_to(decision) for decision in decisions]
+        return decisions
 
     def only(self, names: Collection[str]) -> "Journal":
+        """A journal of just the entries with those names."""
         return Journal({name: entry for name, entry in self.entries.items() if name in names})
 
     def joined(self, other: "Journal") -> "Journal":
+        """A journal of the entries of both, in order of time."""
         entries = other.entries | self.entries
         return Journal({name: entries[name] for name in sorted(entries)})
 
     def adding(self, *entries: Entry) -> "Journal":
+        """A journal with these entries at its end, each under a new name."""
         added = dict(self.entries)
         for entry in entries:
-            added[f"{_next_moment(added):{_STAMP}}-{uuid.uuid4().hex[:8]}-{_kind_of(entry)}"] = entry
+            added[f"{_next_timestamp(added):{_TIME_FORMAT}}-{uuid.uuid4().hex[:8]}-{_kind_name(entry)}"] = (
+                entry
+            )
         return Journal(added)
 
 
 def entry_paths(review_folder: Path) -> list[Path]:
+    """The files of a review's entries, oldest first."""
     return sorted((review_folder / JOURNAL_FOLDER).glob("[!.]*.json"))
 
 
 def bearing_on_the_review(names: Iterable[str]) -> tuple[str, ...]:
-    """Numbering comments changes nothing that a review says."""
+    """The names of the entries that a review takes in. Numbering comments changes nothing that it says."""
     return tuple(name for name in names if not name.endswith("-comments"))
 
 
@@ -90,6 +106,7 @@ def read_journal(review_folder: Path) -> Journal:
 
 
 def append(review_folder: Path, entry: Entry) -> None:
+    """Save an entry without taking it into the review."""
     with staging(review_folder) as drafts:
         draft_entries(drafts, review_folder, read_journal(review_folder).adding(entry))
 
@@ -97,31 +114,31 @@ def append(review_folder: Path, entry: Entry) -> None:
 def draft_entries(
     drafts: Drafts, review_folder: Path, journal: Journal, carried_from: Path | None = None
 ) -> None:
-    """Each entry that the folder lacks. One from an earlier round is copied as it was written."""
-    have = {path.stem for path in entry_paths(review_folder)}
+    """Draft each entry that the folder lacks. One from an earlier round is copied as it was written."""
+    saved = {path.stem for path in entry_paths(review_folder)}
     carried = {path.stem: path for path in entry_paths(carried_from)} if carried_from else {}
     for name, entry in journal.entries.items():
-        if name not in have:
-            stored = {"format": FORMAT, "kind": _kind_of(entry), **serialize(entry)}
+        if name not in saved:
+            stored = {"format": FORMAT, "kind": _kind_name(entry), **serialize(entry)}
             text = json.dumps(stored, indent=1, ensure_ascii=False) + "\n"
             content = carried[name].read_bytes() if name in carried else text.encode("utf-8")
             (drafts / f"{JOURNAL_FOLDER}/{name}.json").write_bytes(content)
 
 
-def _kind_of(entry: Entry) -> str:
+def _kind_name(entry: Entry) -> str:
     return next(name for name, kind in ENTRY_KINDS.items() if isinstance(entry, kind))
 
 
-def _next_moment(names: Iterable[str]) -> datetime:
+def _next_timestamp(names: Iterable[str]) -> datetime:
     """Now, or just after the newest entry where another computer's clock runs ahead of this one."""
-    moments = [datetime.now(UTC)]
+    times = [datetime.now(UTC)]
     for name in names:
         try:
-            written = datetime.strptime(name.partition("-")[0], _STAMP)
+            written = datetime.strptime(name.partition("-")[0], _TIME_FORMAT)
         except ValueError:
             continue
-        moments.append(written.replace(tzinfo=UTC) + timedelta(microseconds=1))
-    return max(moments)
+        times.append(written.replace(tzinfo=UTC) + timedelta(microseconds=1))
+    return max(times)
 
 
 def _read_entry(path: Path) -> Entry:

@@ -14,26 +14,32 @@ from .migrations import engine_of
 from .serialization import deserialize, serialize_as
 
 FORMAT = 1
-_OPENING = '{"planreview_measured":'
+_FILE_START = '{"planreview_measured":'
 
 
 def write_measured(path: Path, measured: Measured, review: Review) -> None:
+    """Write measured.json, with each distinct shape once, tied to the review that it was measured for."""
     shapes: dict[bytes, int] = {}
 
-    def number_of(shape: BaseGeometry) -> int:
+    def shape_number(shape: BaseGeometry) -> int:
         return shapes.setdefault(shape.wkb, len(shapes))
 
-    values = serialize_as(Measured, measured, number_of)
+    values = serialize_as(Measured, measured, shape_number)
     encoded = [base64.b64encode(wkb).decode() for wkb in shapes]
-    document = {"planreview_measured": FORMAT, "of": _tie(review), "measured": values, "shapes": encoded}
+    document = {
+        "planreview_measured": FORMAT,
+        "of": _run_identity(review),
+        "measured": values,
+        "shapes": encoded,
+    }
     path.write_text(json.dumps(document, allow_nan=False), "utf-8")
 
 
 def read_measured(folder: Path, review: Review) -> Measured | None:
-    """None where the file is missing, damaged or of another run."""
+    """Read measured.json. None where the file is missing, damaged or of another run."""
     try:
         document = json.loads((folder / MEASURED_JSON).read_text("utf-8"))
-        if document["planreview_measured"] != FORMAT or document["of"] != _tie(review):
+        if document["planreview_measured"] != FORMAT or document["of"] != _run_identity(review):
             return None
         shapes = shapely.from_wkb([base64.b64decode(text) for text in document["shapes"]])
         return deserialize(Measured, document["measured"], shapes)
@@ -43,8 +49,9 @@ def read_measured(folder: Path, review: Review) -> Measured | None:
 
 def is_measured_file(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(len(_OPENING)) == _OPENING.encode()
+        return file.read(len(_FILE_START)) == _FILE_START.encode()
 
 
-def _tie(review: Review) -> list[Any]:
+def _run_identity(review: Review) -> list[Any]:
+    """What tells the run that made this review from any other."""
     return [review.reviewed_at, engine_of(review), [file.sha256 for file in review.inputs]]

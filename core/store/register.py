@@ -28,38 +28,44 @@ _CASE_FIELDS = (
 )
 _FIELDS = (*_CASE_FIELDS, "stage_label", "next_due", "next_what", "signature")
 _SRS_ID = int(COUNTY_CRS.partition(":")[2])
-_ROUNDS = """CREATE TABLE IF NOT EXISTS rounds (
+_CREATE_ROUNDS = """CREATE TABLE IF NOT EXISTS rounds (
     folder TEXT PRIMARY KEY, stamp TEXT, number TEXT, plan TEXT, follows TEXT, summary TEXT, site BLOB)"""
-_DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+_DAMAGE_CODES = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
 def index_file(register: Path) -> Path:
+    """Where this user keeps the index of that register."""
     name = hashlib.sha256(os.fsencode(os.path.normcase(os.path.abspath(register)))).hexdigest()[:12]  # noqa: PTH100
     return cache_folder() / f"register-{_FORMAT}-{name}.gpkg"
 
 
 class DamagedIndexError(InputError):
-    """It has been removed, so trying again builds a new one."""
+    """The index was damaged. It has been removed, so trying again builds a new one."""
 
 
 class Index:
+    """An open index. It has a row for each review's folder (a round), and a map layer of cases."""
+
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
     @contextmanager
     def changing(self) -> Iterator[None]:
+        """A transaction that writes."""
         self._database.execute("BEGIN IMMEDIATE")
         with self._database:
             yield
 
     def stamps(self) -> dict[str, str]:
+        """Each indexed folder's stamp, as `scan` gave it when the folder was read."""
         return dict(self._database.execute("SELECT folder, stamp FROM rounds"))
 
     def ties(self) -> list[tuple[str, str, str, str]]:
+        """Each round's folder, permit number, plan digest and the digest of the plan that it follows."""
         return self._database.execute("SELECT folder, number, plan, follows FROM rounds").fetchall()
 
     def round(self, folder: str) -> tuple[Any, bytes | None] | None:
-        """Its summary, and its site as WKB."""
+        """A folder's serialized round, and its site as WKB. None where it is not indexed."""
         row = self._database.execute(
             "SELECT summary, site FROM rounds WHERE folder = ?", (folder,)
         ).fetchone()
@@ -85,13 +91,14 @@ class Index:
         self._database.execute("INSERT OR IGNORE INTO behind VALUES (1)" if is_so else "DELETE FROM behind")
 
     def signatures(self) -> dict[str, int]:
+        """Each case's row id, by the digest of its rounds' stamps."""
         return dict(self._database.execute("SELECT signature, fid FROM cases"))
 
     def drop_case(self, row: int) -> None:
         self._database.execute("DELETE FROM cases WHERE fid = ?", (row,))
 
     def put_case(self, signature: str, case: ListedCase, site: bytes | None) -> None:
-        owed = next((due for due in case.due if not due.lapses), None)
+        next_due = next((due for due in case.due if not due.lapses), None)
         values = (
             *(case.permit_number, case.project_name, case.applicant, case.parcel_number, case.site_address),
             case.stage.value,
@@ -102,41 +109,48 @@ class Index:
             ),
             case.problem,
             case.stage.label,
-            *((owed.date.isoformat(), owed.what) if owed else (None, None)),
+            *((next_due.date.isoformat(), next_due.what) if next_due else (None, None)),
             signature,
             site and to_blob(site, _SRS_ID),
         )
-        marks = ", ".join("?" * len(values))
-        self._database.execute(f"INSERT INTO cases ({', '.join(_FIELDS)}, geom) VALUES ({marks})", values)  # nosec B608
+        placeholders = ", ".join("?" * len(values))
+        self._database.execute(
+            f"INSERT INTO cases ({', '.join(_FIELDS)}, geom) VALUES ({placeholders})", values
+        )  # nosec B608
 
     def cases(self) -> list[ListedCase]:
         rows = self._database.execute(f"SELECT {', '.join(_CASE_FIELDS)} FROM cases")  # nosec B608
-        return [_case(*row) for row in rows]
+        return [_case_from_row(*row) for row in rows]
 
     def rounds_of(self, row: int) -> list[str]:
+        """The folders of the case in that row, oldest first."""
         (rounds,) = self._database.execute("SELECT rounds FROM cases WHERE fid = ?", (row,)).fetchone()
         return list(json.loads(rounds))
 
     def parcel_numbers(self) -> list[tuple[int, str]]:
+        """The row id and the parcel number of each case that has one."""
         return self._database.execute(
             "SELECT fid, parcel_number FROM cases WHERE parcel_number != ''"
         ).fetchall()
 
     def damaged(self) -> list[str]:
+        """The folders that could not be read."""
         return [folder for (folder,) in self._database.execute("SELECT folder FROM rounds WHERE plan = ''")]
 
     def sites(self) -> Mapping[int, bytes]:
+        """Each case's site as WKB, by row id."""
         rows = self._database.execute("SELECT fid, geom FROM cases WHERE geom IS NOT NULL")
         return {row: to_wkb(blob) for row, blob in rows}
 
     @contextmanager
     def unchanging(self) -> Iterator[None]:
+        """A transaction that only reads, and sees no other program's changes part way."""
         self._database.execute("BEGIN")
         with self._database:
             yield
 
 
-def _case(*row: str) -> ListedCase:
+def _case_from_row(*row: str) -> ListedCase:
     number, name, applicant, parcel, address, stage, folder, rounds, due, problem = row
     dues = tuple(Due(date.fromisoformat(when), *rest) for when, *rest in json.loads(due))
     folders = tuple(json.loads(rounds))
@@ -145,10 +159,11 @@ def _case(*row: str) -> ListedCase:
 
 @contextmanager
 def open_index(register: Path) -> Iterator[Index]:
+    """Open the register's index, creating it if there is none."""
     path = index_file(register)
     if not path.is_file():
         try:
-            _create(path)
+            _create_index(path)
         except InputError as refusal:
             remedy = f"To keep the register's index elsewhere, set {CACHE_VARIABLE} to a folder of your own."
             raise InputError(f"{refusal} {remedy}") from refusal
@@ -156,17 +171,17 @@ def open_index(register: Path) -> Iterator[Index]:
         with closing(sqlite3.connect(path, MOST_WAIT_S, isolation_level=None)) as database:
             yield Index(database)
     except sqlite3.Error as error:
-        words = f"The register's index {path} cannot be used ({error})."
-        if error.sqlite_errorname not in _DAMAGED:
+        message = f"The register's index {path} cannot be used ({error})."
+        if error.sqlite_errorname not in _DAMAGE_CODES:
             raise InputError(
-                f"{words} Try again, or set {CACHE_VARIABLE} to a folder of your own."
+                f"{message} Try again, or set {CACHE_VARIABLE} to a folder of your own."
             ) from error
         with suppress(OSError):
             path.unlink()
-        raise DamagedIndexError(f"{words} Close QGIS and delete that file. It is rebuilt.") from error
+        raise DamagedIndexError(f"{message} Close QGIS and delete that file. It is rebuilt.") from error
 
 
-def _create(path: Path) -> None:
+def _create_index(path: Path) -> None:
     from ..base.atomic import replacing
     from ..gis import vectors
 
@@ -177,6 +192,6 @@ def _create(path: Path) -> None:
             columns = dict.fromkeys(_FIELDS, (str, ()))
             vectors.write_raw(draft, CASES_LAYER, [], columns, "MultiPolygon", COUNTY_CRS)
             with closing(sqlite3.connect(draft)) as database, database:
-                database.execute(_ROUNDS)
+                database.execute(_CREATE_ROUNDS)
                 database.execute("CREATE TABLE behind (is_so INTEGER PRIMARY KEY)")
                 clear_extents(database)

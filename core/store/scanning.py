@@ -8,7 +8,7 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..base.progress import Progress
 
-# Spelt out, since the modules that name them take longer to load than a list of cases may.
+# Spelled out, since the modules that name them take longer to load than a list of cases may.
 _REVIEW_FILES = frozenset(["review.json", "review.gpkg", "measured.json"])
 _JOURNAL, _EARLIER = "decisions", "earlier"
 _OWN_FOLDERS = frozenset(
@@ -19,6 +19,7 @@ _STEP_EVERY = 100
 
 
 def check_register(register: Path) -> None:
+    """Refuse a register that cannot be reached."""
     if not register.is_dir():
         raise InputError(
             f"The register {register} cannot be reached, so earlier permits and open cases are not known. "
@@ -27,38 +28,42 @@ def check_register(register: Path) -> None:
 
 
 def scan(register: Path, progress: Progress) -> dict[str, str]:
-    """Each review's folder, even a damaged one, with a stamp that changes when its files do."""
+    """Find each review's folder, even a damaged one, with a stamp that changes when its files do."""
     check_register(register)
     top = os.path.abspath(register)  # noqa: PTH100
     found: dict[str, str] = {}
-    waiting, linked = [top], {os.path.realpath(top)}
-    while waiting:
+    pending, visited_links = [top], {os.path.realpath(top)}
+    while pending:
         if not len(found) % _STEP_EVERY:
             progress.step(0, "Looking through the register")
-        folder = waiting.pop()
+        folder = pending.pop()
         try:
             entries = list(os.scandir(folder))
-            marks = sorted(_marks(entries))
+            stats = sorted(_file_stats(entries))
         except FileNotFoundError:
             continue  # moved this moment
         except OSError:
             found[folder] = UNREADABLE
             continue
-        if marks:
-            found[folder] = str(zlib.crc32(repr(marks).encode()))
+        if stats:
+            found[folder] = str(zlib.crc32(repr(stats).encode()))
         for entry in entries:
-            if entry.name[0] == "." or (marks and entry.name in _OWN_FOLDERS) or not entry.is_dir():
+            if entry.name[0] == "." or (stats and entry.name in _OWN_FOLDERS) or not entry.is_dir():
                 continue
             if entry.is_symlink():
                 real = os.path.realpath(entry)
-                if any(Path(real).is_relative_to(seen) or Path(seen).is_relative_to(real) for seen in linked):
+                if any(
+                    Path(real).is_relative_to(seen) or Path(seen).is_relative_to(real)
+                    for seen in visited_links
+                ):
                     continue
-                linked.add(real)
-            waiting.append(entry.path)
+                visited_links.add(real)
+            pending.append(entry.path)
     return found
 
 
-def _marks(entries: list[os.DirEntry[str]]) -> Iterator[tuple[str, int, int]]:
+def _file_stats(entries: list[os.DirEntry[str]]) -> Iterator[tuple[str, int, int]]:
+    """The name, size and time of each file of a review or its journal."""
     files = [entry for entry in entries if entry.name in _REVIEW_FILES]
     within = (_JOURNAL, _EARLIER) if files else (_JOURNAL,)
     for folder in (entry for entry in entries if entry.name in within and entry.is_dir()):

@@ -55,7 +55,8 @@ def serialize_keys(value: object, *keys: str) -> dict[str, Any]:
 
 def deserialize(kind: type[T], stored: Any, shapes: Sequence[BaseGeometry] = ()) -> T:
     """Read what `serialize` made. Unknown keys are passed over, and absent ones take their defaults."""
-    value: T = _reader(kind)(stored, shapes)
+    hint: Any = kind  # mypy does not know that a class is hashable
+    value: T = _reader(hint)(stored, shapes)
     return value
 
 

@@ -21,7 +21,7 @@ from .inputs import SUBMISSION
 
 
 def disagreements(folder: Path, review: Review) -> list[str]:
-    """A file that is missing disagrees with nothing."""
+    """Each way in which a folder's files differ from its review.json. A missing file differs in none."""
     checks = {REVIEW_GPKG: _map_agrees, REPORT_HTML: _report_agrees, TERRAIN_TIF: _terrain_agrees}
     faults = [
         f"{name} does not agree with {REVIEW_JSON}"
@@ -29,29 +29,31 @@ def disagreements(folder: Path, review: Review) -> list[str]:
         if (folder / name).is_file() and not agrees(folder / name, review)
     ]
     return faults + (
-        list(_other_inputs(folder / INPUTS_ZIP, review)) if (folder / INPUTS_ZIP).is_file() else []
+        list(_changed_inputs(folder / INPUTS_ZIP, review)) if (folder / INPUTS_ZIP).is_file() else []
     )
 
 
 def _map_agrees(path: Path, review: Review) -> bool:
     areas = (
-        sum(one.fields["area_sqft"] or 0 for one in review.layers.get(name, ()))
+        sum(feature.fields["area_sqft"] or 0 for feature in review.layers.get(name, ()))
         == review.measures[f"{name}_sqft"]
         for name in ("site", "disturbed")
     )
-    marks = (one.fields for name in FINDING_LAYERS.values() for one in review.layers.get(name, ()))
+    mapped_findings = (
+        feature.fields for name in FINDING_LAYERS.values() for feature in review.layers.get(name, ())
+    )
     results = {finding.rule: (finding.status, finding.message) for finding in review.findings}
     return all(areas) and all(
-        results.get(mark["rule"]) == (mark["status"], mark["message"]) for mark in marks
+        results.get(mark["rule"]) == (mark["status"], mark["message"]) for mark in mapped_findings
     )
 
 
 def _report_agrees(path: Path, review: Review) -> bool:
     page = path.read_text("utf-8", errors="replace")
-    figures = (amount(value) for value in review.measures.values() if value)
+    measures = (amount(value) for value in review.measures.values() if value)
     permits = (f"<b>{permit.label}</b>" for permit in review.permits.values())
     return all(
-        words in page for words in (review.fee.text, *permits, *figures, *(f.sha256 for f in review.inputs))
+        words in page for words in (review.fee.text, *permits, *measures, *(f.sha256 for f in review.inputs))
     )
 
 
@@ -59,8 +61,8 @@ def _terrain_agrees(path: Path, review: Review) -> bool:
     return all(hashed("", path).sha256 == f.sha256 for f in review.inputs if f.name.startswith(TERRAIN_FILE))
 
 
-def _other_inputs(path: Path, review: Review) -> Iterator[str]:
-    """The submitted files against the hashes that the report printed for them."""
+def _changed_inputs(path: Path, review: Review) -> Iterator[str]:
+    """A sentence for each submitted file whose hash is not the one that the report printed."""
     printed = {(f"{SUBMISSION}/{file.name}", file.sha256) for file in review.inputs}
     try:
         with zipfile.ZipFile(path) as archive:

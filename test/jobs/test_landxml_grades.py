@@ -58,7 +58,7 @@ def test_two_surfaces_need_no_dem_and_are_kept(review, tmp_path):
     assert f">{PAD_CY}<" in (folder / "report.html").read_text("utf-8")
     assert f">{PAD_CY}<" in figures_page(open_review(folder), 2)
     saved = load_review(folder)
-    assert redrawn(saved, saved_office(folder, saved)).case.measures["earthwork_cy"] == PAD_CY
+    assert redrawn(saved, saved_office(folder, saved)).context.measures["earthwork_cy"] == PAD_CY
     assert verify(write_record(folder, tmp_path / "record.zip")).passed
 
 

@@ -13,51 +13,56 @@ from ...store.batch_record import BATCH_JSON, INDEX_HTML, SITES_GPKG, SUMMARY_CS
 from ...store.folder import load_review
 from .inbox import Arrival
 
-_OURS = (BATCH_JSON, INDEX_HTML, SUMMARY_CSV, *(SITES_GPKG + end for end in ("", "-wal", "-shm", "-journal")))
-_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
+_BATCH_FILES = (
+    BATCH_JSON,
+    INDEX_HTML,
+    SUMMARY_CSV,
+    *(SITES_GPKG + end for end in ("", "-wal", "-shm", "-journal")),
+)
+_WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 _LONGEST_NAME_BYTES = 200
 
 
 def assign_folders(
     arrivals: Sequence[Arrival], out: Path, earlier: Mapping[str, str], own_files: Collection[Path]
 ) -> dict[str, str]:
-    """Folder names by arrival. One that has left the inbox keeps its folder for as long as that exists."""
+    """Give each arrival a folder's name. One that has left the inbox keeps its folder while that exists."""
     present = {arrival.key for arrival in arrivals}
-    on_disk = {_folded(path.name): path for path in out.iterdir()} if out.is_dir() else {}
-    given = {key: name for key, name in earlier.items() if key in present or _folded(name) in on_disk}
+    on_disk = {_name_key(path.name): path for path in out.iterdir()} if out.is_dir() else {}
+    given = {key: name for key, name in earlier.items() if key in present or _name_key(name) in on_disk}
     inside = [path.resolve() for path in own_files if path.resolve().is_relative_to(out.resolve())]
     in_use = [name for path in inside for name in path.relative_to(out.resolve()).parts[:1]]
-    taken = {_folded(name) for name in (*_OURS, *in_use, *given.values())}
+    taken = {_name_key(name) for name in (*_BATCH_FILES, *in_use, *given.values())}
 
     def claim(arrival: Arrival, name: str) -> bool:
-        existing = on_disk.get(_folded(name))
-        if _folded(name) in taken or (existing and not _is_free_for(arrival, existing)):
+        existing = on_disk.get(_name_key(name))
+        if _name_key(name) in taken or (existing and not _is_free_for(arrival, existing)):
             return False
         given[arrival.key] = existing.name if existing else name
-        taken.add(_folded(name))
+        taken.add(_name_key(name))
         return True
 
     # Plain names go first, so that a second "oak" never takes the name of a real "oak (2)".
     for arrival in arrivals:
         if arrival.key not in given:
-            claim(arrival, _safe(arrival.name))
+            claim(arrival, _safe_name(arrival.name))
     for arrival in arrivals:
         numbers = count(2)
         while arrival.key not in given:
-            claim(arrival, f"{_safe(arrival.name)} ({next(numbers)})")
+            claim(arrival, f"{_safe_name(arrival.name)} ({next(numbers)})")
     return given
 
 
-def _folded(name: str) -> str:
-    """Names that Windows or macOS would take for one."""
+def _name_key(name: str) -> str:
+    """A key under which names that Windows or macOS would take for one are equal."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _safe(name: str) -> str:
+def _safe_name(name: str) -> str:
     """A name that every system can give a folder."""
     plain = re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name).encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
     plain = plain.strip(" .") or "submission"
-    return f"_{plain}" if _DEVICE.match(plain) else plain
+    return f"_{plain}" if _WINDOWS_DEVICE.match(plain) else plain
 
 
 def _is_free_for(arrival: Arrival, folder: Path) -> bool:

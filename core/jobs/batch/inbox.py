@@ -16,8 +16,8 @@ from ...model.notes import Note
 from ...store.batch_record import read_record
 from .loose import Key, Project, key_of, projects
 
-_MAY_HOLD_MANY = (".gpkg", ".geojson", ".json", ".kml", ".kmz", ".dxf")
-_LOOSE = "loose/"  # starts the key of a group of files, as no file's name can
+_MULTILAYER_SUFFIXES = (".gpkg", ".geojson", ".json", ".kml", ".kmz", ".dxf")
+_LOOSE_PREFIX = "loose/"  # starts the key of a group of files, as no file's name can
 _ARCHIVES = (".zip", ".shz")
 _SIDECAR = re.compile(r"(?i)\.(sbn|sbx|qix|qpj|qmd|qml|tfw|ovr|gpkg-wal|(shp|aux)\.xml)$")
 _FACTS = re.compile(r"(?i)[ _.-]*(application)?\.toml(\.txt)?$")
@@ -35,6 +35,7 @@ class Arrival:
     remarks: tuple[Note, ...] = ()
 
     def remarked(self, text: str, prominent: bool = True) -> "Arrival":
+        """A copy with one more remark."""
         return replace(self, remarks=(*self.remarks, Note(text, prominent)))
 
 
@@ -43,7 +44,7 @@ def read_inbox(
 ) -> tuple[list[Arrival], list[Note]]:
     """The submissions in order of name, and notes on what else lies there. `own_files` are the office's."""
     try:
-        entries, notes = _entries(inbox.resolve(), out.resolve(), {path.resolve() for path in own_files})
+        entries, notes = _list_inbox(inbox.resolve(), out.resolve(), {path.resolve() for path in own_files})
     except OSError as error:
         raise InputError(
             f"Cannot read the folder {inbox}: {error.strerror}. Name a folder of submissions."
@@ -55,20 +56,24 @@ def read_inbox(
     whole += dict.fromkeys(sheets[0] for sheets in taken_off.values() if sheets)
     with_them = {path for takeoff, sheets in taken_off.items() if sheets for path in (takeoff, *sheets)}
     files = sorted(set(entries) - set(whole) - with_them)
-    layers = [path for path in files if path.suffix.lower() in (*SHAPEFILE_PARTS, *RASTERS, *_MAY_HOLD_MANY)]
+    layers = [
+        path for path in files if path.suffix.lower() in (*SHAPEFILE_PARTS, *RASTERS, *_MULTILAYER_SUFFIXES)
+    ]
     stems = {path.stem.lower() for path in (*whole, *layers)}
     layers += [path for path in files if path.stem.lower() not in stems and _is_landxml(path)]
-    names = {key_of(_alone(path).name) for path in whole}
-    grouped, lacking = _grouped(_without_sidecars(layers), names, office_names, inbox.resolve().name)
-    arrivals = _warned([*map(_alone, whole), *grouped], lacking)
+    names = {key_of(_single_arrival(path).name) for path in whole}
+    grouped, incomplete_projects = _group_files(
+        _without_sidecars(layers), names, office_names, inbox.resolve().name
+    )
+    arrivals = _warn_of_strays([*map(_single_arrival, whole), *grouped], incomplete_projects)
     others = [path for path in sorted(set(files) - set(layers)) if not _SIDECAR.search(path.name)]
-    arrivals, paperwork = _with_others(arrivals, others)
+    arrivals, paperwork = _attach_other_files(arrivals, others)
     if paperwork:
         text = (
             f"Not read, as part of no submission: {listed(printable_name(path.name) for path in paperwork)}."
         )
         notes.append(Note(text, prominent=True))
-    return sorted(arrivals, key=_order), notes
+    return sorted(arrivals, key=_sort_key), notes
 
 
 def _is_landxml(path: Path) -> bool:
@@ -78,13 +83,14 @@ def _is_landxml(path: Path) -> bool:
         return False
 
 
-def _order(arrival: Arrival) -> tuple[list[str], bool, str]:
-    """lot-9 comes before lot-10, and a zip before loose files of the same name."""
+def _sort_key(arrival: Arrival) -> tuple[list[str], bool, str]:
+    """A sort key: lot-9 comes before lot-10, and a zip before loose files of the same name."""
     words = [word.zfill(12) if word.isdigit() else word for word in key_of(arrival.name)]
-    return words, arrival.key.startswith(_LOOSE), arrival.key
+    return words, arrival.key.startswith(_LOOSE_PREFIX), arrival.key
 
 
-def _entries(inbox: Path, out: Path, own_files: Collection[Path]) -> tuple[list[Path], list[Note]]:
+def _list_inbox(inbox: Path, out: Path, own_files: Collection[Path]) -> tuple[list[Path], list[Note]]:
+    """What lies in the inbox, less the office's own files and any batch's output, and a note of those."""
     if out == inbox:
         raise InputError(f"{out} is the inbox itself, which is never changed. Choose another output folder.")
     own_shapefiles = {path.with_suffix("") for path in own_files if path.suffix.lower() == ".shp"}
@@ -115,58 +121,61 @@ def _holds_only_batches(folder: Path) -> bool:
     )
 
 
-def _alone(path: Path) -> Arrival:
+def _single_arrival(path: Path) -> Arrival:
     name = path.name if path.is_dir() and path.suffix.lower() != ".gdb" else path.stem
     return Arrival(printable_name(path.name), printable_name(name), (path,))
 
 
 def _without_sidecars(files: Iterable[Path]) -> list[Path]:
     """One file for each shapefile. Where the .shp is missing another stands in, so that the loss is seen."""
-    kept: dict[str, Path] = {}
+    stand_ins: dict[str, Path] = {}
     others = []
     for path in files:
         if path.suffix.lower() in SHAPEFILE_PARTS[1:]:
-            kept.setdefault(path.stem.lower(), path)
+            stand_ins.setdefault(path.stem.lower(), path)
         else:
             others.append(path)
     shown = {path.stem.lower() for path in others if path.suffix.lower() in (".shp", *RASTERS)}
-    return others + [path for stem, path in kept.items() if stem not in shown]
+    return others + [path for stem, path in stand_ins.items() if stem not in shown]
 
 
-def _grouped(
+def _group_files(
     files: Sequence[Path], others: Collection[Key], office_names: Mapping[str, Sequence[str]], inbox_name: str
 ) -> tuple[list[Arrival], dict[Key, Arrival]]:
     """The submissions that files make up, and those of them that are loose layers short of a whole plan."""
 
-    def sorted_out(paths: Iterable[Path]) -> list[tuple[Project, list[Path]]]:
+    def by_project(paths: Iterable[Path]) -> list[tuple[Project, list[Path]]]:
         by_stem: dict[str, list[Path]] = defaultdict(list)
         for path in paths:
             by_stem[path.stem].append(path)
         found = projects(by_stem, office_names)
         return [(project, [path for stem in project.stems for path in by_stem[stem]]) for project in found]
 
-    def has_company(project: Project, paths: Sequence[Path]) -> bool:
+    def has_other_layers(project: Project, paths: Sequence[Path]) -> bool:
         return len(paths) > 1 or (project.key in others and project.key != key_of(paths[0].stem))
 
     # Only a file that may be a layer of something else needs opening.
     whole = {
         path
-        for project, paths in sorted_out(files)
+        for project, paths in by_project(files)
         for path in paths
-        if path.suffix.lower() in _MAY_HOLD_MANY
-        and (not has_company(project, paths) or _holds_many_layers(path))
+        if path.suffix.lower() in _MULTILAYER_SUFFIXES
+        and (not has_other_layers(project, paths) or _holds_many_layers(path))
     }
-    arrivals, lacking = [_alone(path) for path in sorted(whole)], {}
-    for project, paths in sorted_out(path for path in files if path not in whole):
+    arrivals, incomplete_projects = [_single_arrival(path) for path in sorted(whole)], {}
+    for project, paths in by_project(path for path in files if path not in whole):
         name = printable_name(project.name or inbox_name)
-        arrivals.append(Arrival(_LOOSE + "_".join(project.key), name, tuple(paths)))
+        arrivals.append(Arrival(_LOOSE_PREFIX + "_".join(project.key), name, tuple(paths)))
         if not project.is_complete:
-            lacking[project.key] = arrivals[-1]
-    return arrivals, lacking
+            incomplete_projects[project.key] = arrivals[-1]
+    return arrivals, incomplete_projects
 
 
 def _holds_many_layers(path: Path) -> bool:
-    """A file that cannot be read stays with its project, which is then refused, not reviewed without it."""
+    """Whether a file has several layers.
+
+    One that cannot be read stays with its project, which is then refused, not reviewed without it.
+    """
     try:
         with open_submission(path) as submission:
             return len(submission.layers) > 1
@@ -174,12 +183,12 @@ def _holds_many_layers(path: Path) -> bool:
         return False
 
 
-def _warned(arrivals: Sequence[Arrival], lacking: Mapping[Key, Arrival]) -> list[Arrival]:
-    """A layer named after a submission, but not read with it, may be one that it should have had."""
+def _warn_of_strays(arrivals: Sequence[Arrival], incomplete_projects: Mapping[Key, Arrival]) -> list[Arrival]:
+    """Warn each submission of any layer that is named after it but was not read with it."""
     strays: dict[Key, list[Path]] = defaultdict(list)
     names = {key_of(arrival.name) for arrival in arrivals}
-    incomplete = {arrival.key for arrival in lacking.values()}
-    for key, stray in lacking.items():
+    incomplete = {arrival.key for arrival in incomplete_projects.values()}
+    for key, stray in incomplete_projects.items():
         for length in range(1, len(key) + 1):
             if key[:length] in names:
                 strays[key[:length]] += stray.paths
@@ -194,12 +203,17 @@ def _warned(arrivals: Sequence[Arrival], lacking: Mapping[Key, Arrival]) -> list
     ]
 
 
-def _with_others(arrivals: Sequence[Arrival], others: Iterable[Path]) -> tuple[list[Arrival], list[Path]]:
-    """Facts and drawings go with the submission that they are named after. A lone drawing is one itself."""
+def _attach_other_files(
+    arrivals: Sequence[Arrival], others: Iterable[Path]
+) -> tuple[list[Arrival], list[Path]]:
+    """Give facts and drawings to the submission that they are named after, and return the files left over.
+
+    A lone drawing is a submission itself.
+    """
     by_key = {arrival.key: arrival for arrival in arrivals}
     named: dict[Key, list[str]] = defaultdict(list)
     for arrival in arrivals:
-        named[() if arrival.key == _LOOSE else key_of(arrival.name)].append(arrival.key)
+        named[() if arrival.key == _LOOSE_PREFIX else key_of(arrival.name)].append(arrival.key)
     paperwork = []
     for path in others:
         if _FACTS.search(path.name):
@@ -216,5 +230,5 @@ def _with_others(arrivals: Sequence[Arrival], others: Iterable[Path]) -> tuple[l
         elif path.suffix.lower() in _PAPERWORK or path.name.startswith("."):
             paperwork.append(path)
         else:
-            by_key[printable_name(path.name)] = _alone(path)
+            by_key[printable_name(path.name)] = _single_arrival(path)
     return list(by_key.values()), paperwork

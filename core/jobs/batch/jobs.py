@@ -66,6 +66,8 @@ class Shared:
 
 @dataclass(frozen=True)
 class Job:
+    """One submission to review: its files, its folder, and its row of the table."""
+
     paths: tuple[Path, ...]
     folder: Path
     row: Application = field(default_factory=Application)
@@ -75,6 +77,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Done:
+    """A job's answer."""
+
     result: Result
     site: bytes | None = None  # as WKB, where it has a place on the map
 
@@ -105,7 +109,7 @@ def one_by_one(shared: Shared, jobs: Sequence[Job], progress: Progress) -> Itera
 
 
 def do_job(shared: Shared, job: Job, progress: Progress) -> Done:
-    """Whatever goes wrong, short of being cancelled, is this submission's refusal and no more."""
+    """Review one submission. Whatever goes wrong, short of a cancel, is its refusal and no more."""
     try:
         with system_refusals():
             return _review(shared, job, progress)
@@ -126,6 +130,7 @@ def do_job(shared: Shared, job: Job, progress: Progress) -> Done:
 
 
 def refused(job: Job, problem: str, needs_a_choice: bool = False) -> Done:
+    """The answer for a submission that could not be reviewed."""
     remarks = job.remarks
     if needs_a_choice:
         remarks += (
@@ -133,38 +138,41 @@ def refused(job: Job, problem: str, needs_a_choice: bool = False) -> Done:
         )
     if (job.folder / REVIEW_JSON).is_file():
         remarks += (Note("Its folder still holds an earlier review, which this run did not confirm.", True),)
-    said = printable_name(problem)
-    return Done(Result(job.folder.name, _source(job), None, said, remarks, job.extras, paths=job.paths))
+    message = printable_name(problem)
+    return Done(
+        Result(job.folder.name, _file_names(job), None, message, remarks, job.extras, paths=job.paths)
+    )
 
 
 def already_done(job: Job, office: Office, data: OfficeData) -> Done | None:
     """The answer from an earlier run, where nothing that it rests on has changed."""
     try:
-        saved = _standing(job, office, data)
+        saved = _unchanged_review(job, office, data)
         if saved is None or not is_current(job.folder, saved[0]):
             return None
         site = vectors.read_raw(job.folder / REVIEW_GPKG, "site").shapes[0]
-        done = _done(job, saved[0], site.wkb, _choices_in(saved[0], saved[1], job))
+        done = _job_result(job, saved[0], site.wkb, _reviewer_choices(saved[0], saved[1], job))
     except Exception:  # noqa: BLE001 - reviewing it again mends the fault or reports it
         return None
     return replace(done, result=replace(done.result, unchanged=True))
 
 
-def _standing(job: Job, office: Office, data: OfficeData) -> tuple[Review, Stamp] | None:
+def _unchanged_review(job: Job, office: Office, data: OfficeData) -> tuple[Review, Stamp] | None:
+    """The folder's review and its stamp, if nothing that it was made from has changed."""
     stamp = read_stamp(job.folder)
-    if not (stamp and (saved := _saved(job.folder)) and identity(saved) == stamp.review):
+    if not (stamp and (saved := _try_load(job.folder)) and identity(saved) == stamp.review):
         return None
     is_whole = set(stamp.outputs) <= set(_outputs_in(job.folder))
     is_same = stamp.made_from == made_from(submission_files(job.paths), job.row, data, saved)
     if not (is_whole and is_same and has_settings_of(office, saved, job.folder)):
         return None
-    is_behind = office.register and has_moved_on(office.register, job.folder, load_review(job.folder))
-    return None if is_behind else (saved, stamp)
+    has_new_history = office.register and has_moved_on(office.register, job.folder, load_review(job.folder))
+    return None if has_new_history else (saved, stamp)
 
 
 def _review(shared: Shared, job: Job, progress: Progress) -> Done:
-    standing = _standing(job, shared.office, shared.data)
-    if standing and not is_current(job.folder, standing[0]):
+    unchanged = _unchanged_review(job, shared.office, shared.data)
+    if unchanged and not is_current(job.folder, unchanged[0]):
         try:
             review = open_review(job.folder, progress=progress)
         except ReviewAgainError:
@@ -172,10 +180,10 @@ def _review(shared: Shared, job: Job, progress: Progress) -> Done:
         except InputError:
             pass  # its files are damaged, so it is reviewed from the inbox
         else:
-            return _done(job, review, _site(review), _choices_in(review, standing[1], job))
+            return _job_result(job, review, _site_wkb(review), _reviewer_choices(review, unchanged[1], job))
     files = submission_files(job.paths)  # first, so that a file which changes meanwhile is done again
-    saved = _saved(job.folder)
-    choices = _choices_in(saved, read_stamp(job.folder), job) if saved else _Choices()
+    saved = _try_load(job.folder)
+    choices = _reviewer_choices(saved, read_stamp(job.folder), job) if saved else _Choices()
     if saved and not _is_review_of(saved, files):
         choices = _Choices(lapsed=choices.text)
     facts = Application({**job.row.facts, **application_from(choices.facts, REVIEW_JSON).facts})
@@ -191,10 +199,10 @@ def _review(shared: Shared, job: Job, progress: Progress) -> Done:
     review = review_into(job.folder, request, reference=shared.reference, is_indexed=True, progress=progress)
     source, outputs = made_from(files, job.row, shared.data, review), _outputs_in(job.folder)
     write_stamp(job.folder, Stamp(source, identity(review), outputs, choices.facts, choices.lapsed))
-    return _done(job, review, _site(review), choices)
+    return _job_result(job, review, _site_wkb(review), choices)
 
 
-def _saved(folder: Path) -> Review | None:
+def _try_load(folder: Path) -> Review | None:
     try:
         return load_review(folder, shapes=False)
     except InputError:
@@ -205,7 +213,8 @@ def _is_review_of(review: Review, files: Sequence[InputFile]) -> bool:
     return {file.sha256 for file in files} <= {file.sha256 for file in review.inputs}
 
 
-def _choices_in(saved: Review, stamp: Stamp | None, job: Job) -> _Choices:
+def _reviewer_choices(saved: Review, stamp: Stamp | None, job: Job) -> _Choices:
+    """The reviewer's own choices in a saved review: by its stamp, or else as they differ from its row."""
     settings = saved.settings
     if stamp and stamp.review == identity(saved):
         return _Choices(stamp.own_facts, settings.layers, settings.units, stamp.lapsed, settings.takeoff)
@@ -218,15 +227,15 @@ def _outputs_in(folder: Path) -> tuple[str, ...]:
     return tuple(name for name in _OUTPUTS if (folder / name).is_file() and (folder / name).stat().st_size)
 
 
-def _site(review: Review) -> bytes:
+def _site_wkb(review: Review) -> bytes:
     return bytes(review.layers["site"][0].shape.wkb)
 
 
-def _source(job: Job) -> str:
+def _file_names(job: Job) -> str:
     return ", ".join(printable_name(path.name) for path in job.paths)
 
 
-def _done(job: Job, review: Review, site: bytes, choices: _Choices) -> Done:
+def _job_result(job: Job, review: Review, site: bytes, choices: _Choices) -> Done:
     remarks = job.remarks
     if choices.text:
         remarks += (Note(f"The reviewer's own choices were kept: {choices.text}."),)
@@ -241,5 +250,5 @@ def _done(job: Job, review: Review, site: bytes, choices: _Choices) -> Done:
     if not review.located:
         remarks += (Note("Drawn in local coordinates, so it is not on the map of sites."),)
     headline = headline_of(review, *next_step(review, read_journal(job.folder)))
-    result = Result(job.folder.name, _source(job), headline, "", remarks, job.extras)
+    result = Result(job.folder.name, _file_names(job), headline, "", remarks, job.extras)
     return Done(result, site if review.located else None)

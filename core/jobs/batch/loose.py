@@ -22,6 +22,8 @@ _MOST_ROLE_WORDS = 7
 
 @dataclass(frozen=True)
 class Project:
+    """The loose files, by their stems, that make up one submission."""
+
     key: Key
     name: str  # as one of its files spells it; empty where they are named for their roles alone
     stems: tuple[str, ...]
@@ -37,30 +39,34 @@ class _Split:
 
 
 def key_of(name: str) -> Key:
+    """A name's words in lower case, whatever separates them."""
     return tuple(word.casefold() for word in _WORD.findall(unicodedata.normalize("NFC", name)))
 
 
 def projects(stems: Iterable[str], office_names: Mapping[str, Sequence[str]]) -> list[Project]:
-    """`oak_drive_site` may be Oak Drive's site or a layer of Oak's, so the other names decide."""
+    """Sort files' stems into projects.
+
+    `oak_drive_site` may be Oak Drive's site or a layer of Oak's, so the other names decide.
+    """
     splits = {stem: _splits(stem, office_names) for stem in sorted(stems)}
-    offered: dict[Key, list[Role | None]] = defaultdict(list)
+    roles_by_key: dict[Key, list[Role | None]] = defaultdict(list)
     for readings in splits.values():
         for key, split in readings.items():
-            offered[key].append(split.role)
+            roles_by_key[key].append(split.role)
 
-    def merit(key: Key) -> tuple[bool, int, int]:
-        if _is_complete(offered[key]):
+    def score(key: Key) -> tuple[bool, int, int]:
+        if _is_complete(roles_by_key[key]):
             return True, len(key), 0
-        return False, len(offered[key]), -len(key)
+        return False, len(roles_by_key[key]), -len(key)
 
-    complete = {key for key, roles in offered.items() if _is_complete(roles)}
+    complete = {key for key, roles in roles_by_key.items() if _is_complete(roles)}
     for stem in splits:
         if complete.isdisjoint(splits[stem]) and _is_spare_layer(stem, complete, office_names):
             splits[stem] = {}
     members: dict[Key, list[str]] = defaultdict(list)
     for stem, readings in splits.items():
         if readings:
-            members[max(readings, key=merit)].append(stem)
+            members[max(readings, key=score)].append(stem)
     _rejoin(members, splits)
     for stem in (stem for stem, readings in splits.items() if not readings):
         words = key_of(stem)
@@ -70,11 +76,11 @@ def projects(stems: Iterable[str], office_names: Mapping[str, Sequence[str]]) ->
     return [
         Project(
             key,
-            splits[held[0]][key].name if splits[held[0]] else held[0],
-            tuple(sorted(held)),
-            _is_complete([splits[stem][key].role for stem in held if splits[stem]]),
+            splits[member_stems[0]][key].name if splits[member_stems[0]] else member_stems[0],
+            tuple(sorted(member_stems)),
+            _is_complete([splits[stem][key].role for stem in member_stems if splits[stem]]),
         )
-        for key, held in members.items()
+        for key, member_stems in members.items()
     ]
 
 
@@ -90,10 +96,13 @@ def _is_spare_layer(stem: str, complete: Collection[Key], office_names: Mapping[
 
 
 def _rejoin(members: dict[Key, list[str]], splits: Mapping[str, Mapping[Key, _Split]]) -> None:
-    """`oak_proposed_site` and `oak_proposed_lod` pass for a project, leaving out Oak's other layers."""
+    """Merge a project into a shorter-named one that lacks its layers.
+
+    `oak_proposed_site` and `oak_proposed_lod` pass for a project, leaving out Oak's other layers.
+    """
     could_be: dict[Key, list[Key]] = defaultdict(list)
-    for key, held in members.items():
-        for shorter in set.intersection(*(set(splits[stem]) for stem in held)) - {key}:
+    for key, member_stems in members.items():
+        for shorter in set.intersection(*(set(splits[stem]) for stem in member_stems)) - {key}:
             could_be[shorter].append(key)
     for key in sorted(members, key=len, reverse=True):
         if key in members and len(could_be[key]) == 1 and could_be[key][0] in members:
@@ -141,5 +150,5 @@ def _role_of(
 
 
 def _fits_pattern(text: str, pattern: str) -> bool:
-    """A star at either end would take in the project's name too."""
+    """Whether the text fits an office's pattern, less its outer stars, which would take in the project."""
     return fnmatchcase(text.lower(), pattern.lower().strip("*").strip(" _-"))

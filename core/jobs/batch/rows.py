@@ -13,13 +13,15 @@ from .loose import key_of
 
 @dataclass
 class Join:
+    """The table's rows, matched to the submissions."""
+
     rows: dict[str, Row] = field(default_factory=dict)  # by arrival
     left_over: list[Row] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
 
 
 def join(arrivals: Sequence[Arrival], folders: Mapping[str, str], rows: Sequence[Row], source: str) -> Join:
-    """The most exact spelling decides. A row that could mean two submissions is given to neither."""
+    """Match rows to submissions by the most exact spelling. A row that could mean two is given to neither."""
 
     def file_names(arrival: Arrival) -> Iterable[str]:
         names = {path.name for path in arrival.paths} | {folders[arrival.key]}
@@ -34,35 +36,35 @@ def join(arrivals: Sequence[Arrival], folders: Mapping[str, str], rows: Sequence
         (all_names, str),
         (all_names, key_of),
     )
-    rivals: dict[str, list[Arrival]] = {}
+    ambiguous: dict[str, list[Arrival]] = {}
     for names_of, spelling in passes:
-        index = _index(arrivals, names_of, spelling)
+        index = _index_by_name(arrivals, names_of, spelling)
         unmatched = []
         for row in waiting:
             found = index.get(spelling(row.submission), [])
             found = [arrival for arrival in found if arrival.key not in joined.rows] or found
             if len(found) == 1:
-                joined.rows[found[0].key] = _settled(joined.rows.get(found[0].key), row, source)
+                joined.rows[found[0].key] = _merge_rows(joined.rows.get(found[0].key), row, source)
             else:
                 unmatched.append(row)
-                rivals[row.submission] = found
+                ambiguous[row.submission] = found
         waiting = unmatched
     without_row = [arrival for arrival in arrivals if arrival.key not in joined.rows]
-    alike = _index(without_row, all_names, _loosely)
+    alike = _index_by_name(without_row, all_names, _loose_key)
     for row in waiting:
         where = f"{source}, line {row.line}: '{row.submission}'"
-        if found := rivals[row.submission]:
+        if found := ambiguous[row.submission]:
             choices = listed((arrival.paths[0].name for arrival in found), "or")
             text = f"{where} could be {choices}, so its facts were not used. Write the file's whole name."
         else:
-            meant = listed((f"'{a.name}'" for a in alike.get(_loosely(row.submission), [])), "or")
+            meant = listed((f"'{a.name}'" for a in alike.get(_loose_key(row.submission), [])), "or")
             text = f"{where} has no submission in the inbox." + (f" Did you mean {meant}?" if meant else "")
         joined.left_over.append(row)
         joined.notes.append(Note(text, prominent=True))
     return joined
 
 
-def _index(
+def _index_by_name(
     arrivals: Iterable[Arrival],
     names_of: Callable[[Arrival], Iterable[str]],
     spelling: Callable[[str], object],
@@ -74,12 +76,13 @@ def _index(
     return index
 
 
-def _loosely(name: str) -> str:
-    """A spreadsheet drops the zeros from 0042."""
+def _loose_key(name: str) -> str:
+    """A name without punctuation or leading zeros, which a spreadsheet drops from 0042."""
     return "".join(word.lstrip("0") for word in key_of(name))
 
 
-def _settled(first: Row | None, row: Row, source: str) -> Row:
+def _merge_rows(first: Row | None, row: Row, source: str) -> Row:
+    """The row for a submission that may have had one already. Two that differ are a problem."""
     if first is None or (first.application, first.problem) == (row.application, row.problem):
         return first or row
     problem = f"{source}: lines {first.line} and {row.line} give it different facts. Keep one."

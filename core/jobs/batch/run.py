@@ -60,14 +60,17 @@ class BatchRequest:
 
     @property
     def own_files(self) -> list[Path]:
-        """The office's, which are no submission even if they lie in the inbox."""
+        """The office's own files, which are no submission even if they lie in the inbox."""
         paths = [self.applications, self.office_file, self.office.letterhead.logo]
         paths += [source.path for source in self.office.sources.values()]
         return [path for path in (*paths, *(getattr(self.office, key) for key in PATH_KEYS)) if path]
 
 
 def run_batch(request: BatchRequest, *, runner: Runner = one_by_one, progress: Progress = SILENT) -> Batch:
-    """A fault in the table or the office's data is refused before anything is written."""
+    """Review each submission that has changed, and write the batch's summary, index and map.
+
+    A fault in the table or the office's data is refused before anything is written.
+    """
     out, office = request.out, request.office
     progress.step(0, "Reading the inbox")
     arrivals, notes = read_inbox(request.inbox, out, request.own_files, office.layer_names)
@@ -75,7 +78,7 @@ def run_batch(request: BatchRequest, *, runner: Runner = one_by_one, progress: P
         raise InputError(
             f"{request.inbox} holds no submission. Name a folder of zips, folders or plan files."
         )
-    table = _table(request)
+    table = _read_table(request)
     load_catalogue(office.official_text)
     files = ReferenceFiles(office.reference, office.sources)
     data = office_data(office, files.files)
@@ -85,7 +88,7 @@ def run_batch(request: BatchRequest, *, runner: Runner = one_by_one, progress: P
     folders = assign_folders(arrivals, out, earlier.folders, [request.inbox, *request.own_files])
     source = request.applications.name if request.applications else ""
     joined = join(arrivals, folders, table.rows, source)
-    jobs = _jobs(arrivals, folders, joined.rows, out, source)
+    jobs = _plan_jobs(arrivals, folders, joined.rows, out, source)
     results: dict[str, Result] = {}
     if office.register:
         refresh(office.register, progress.part(0, 0))
@@ -107,19 +110,24 @@ def run_batch(request: BatchRequest, *, runner: Runner = one_by_one, progress: P
             _mark_unfinished(request, folders, shapes)
             for done in runner(shared, waiting, progress.part(0.05, 0.97)):
                 keep(done)
-            if again := _with_new_neighbours(office, jobs, results):
+            if again := _jobs_with_new_history(office, jobs, results):
                 for done in runner(shared, again, progress.part(0.97, 0.97)):
                     keep(done)
         progress.step(0.97, "Writing the summary")
         ordered = tuple(results[job.folder.name] for job in jobs)
-        notes += [*table.notes, *joined.notes, *_unplaced(ordered), *_departed(folders, arrivals, out)]
+        notes += [
+            *table.notes,
+            *joined.notes,
+            *_unplaced_notes(ordered),
+            *_departed_notes(folders, arrivals, out),
+        ]
         batch = Batch(printable_name(request.inbox.resolve().name), ordered, _printable(notes))
-        _write(out, batch, shapes, folders, joined.left_over)
+        _write_batch(out, batch, shapes, folders, joined.left_over)
     return batch
 
 
-def _with_new_neighbours(office: Office, jobs: Sequence[Job], results: Mapping[str, Result]) -> list[Job]:
-    """Submissions that came in together reach the register only once all are reviewed."""
+def _jobs_with_new_history(office: Office, jobs: Sequence[Job], results: Mapping[str, Result]) -> list[Job]:
+    """The jobs to do again, since submissions that came in together reach the register only afterwards."""
     if (register := office.register) is None:
         return []
     refresh(register)
@@ -127,7 +135,7 @@ def _with_new_neighbours(office: Office, jobs: Sequence[Job], results: Mapping[s
     return [job for job in reviewed if has_moved_on(register, job.folder, load_review(job.folder))]
 
 
-def _table(request: BatchRequest) -> ApplicationTable:
+def _read_table(request: BatchRequest) -> ApplicationTable:
     table = request.applications
     if table is None:
         return ApplicationTable()
@@ -136,7 +144,7 @@ def _table(request: BatchRequest) -> ApplicationTable:
     return read_applications(table, request.office.uses)
 
 
-def _jobs(
+def _plan_jobs(
     arrivals: Sequence[Arrival], folders: Mapping[str, str], rows: Mapping[str, Row], out: Path, table: str
 ) -> list[Job]:
     namesakes = Counter(key_of(arrival.name) for arrival in arrivals)
@@ -153,8 +161,7 @@ def _jobs(
         for word in row.unknown_uses if row else ():
             arrival = arrival.remarked(
                 f"The table gives a use as '{word}', which could mean more than one, so it was left "
-                "unstated. "
-                "Say once what it means, under [uses] in the office file or when the dock asks."
+                "unstated. Say once what it means, under [uses] in the office file or when the dock asks."
             )
         facts = row.application if row and row.application else Application()
         jobs.append(Job(arrival.paths, out / name, facts, row.extras if row else {}, arrival.remarks))
@@ -162,11 +169,12 @@ def _jobs(
 
 
 def _own_files(out: Path) -> Ours:
+    """A test of whether a file in the batch's folder is ours to replace."""
     record = read_record(out)
     has_our_index = (out / INDEX_HTML).is_file() and INDEX_PAGE.is_ours(out / INDEX_HTML)
 
     def is_our_summary(path: Path) -> bool:
-        """One that a clerk has typed in is theirs. The first release kept no hash by which to tell."""
+        """Whether no clerk has typed in it. The first release kept no hash by which to tell."""
         if record and record.summary_sha256:
             return hashed("", path).sha256 == record.summary_sha256
         return path.read_bytes().startswith((SUMMARY_START, EARLIER_SUMMARY_START))
@@ -182,7 +190,7 @@ def _own_files(out: Path) -> Ours:
 
 
 def _mark_unfinished(request: BatchRequest, folders: Mapping[str, str], shapes: SiteShapes) -> None:
-    """However the run ends, no summary is left that disagrees with the reviews beside it."""
+    """Clear the summary, so that however the run ends none is left that disagrees with the reviews."""
     out, empty = request.out, Batch(printable_name(request.inbox.name), (), ())
     with staging(out, _own_files(out)) as drafts:
         drafts.remove(SUMMARY_CSV)
@@ -194,7 +202,7 @@ def _mark_unfinished(request: BatchRequest, folders: Mapping[str, str], shapes: 
         draft_record(drafts, BatchRecord(folders))
 
 
-def _write(
+def _write_batch(
     out: Path, batch: Batch, shapes: SiteShapes, folders: Mapping[str, str], left_over: Sequence[Row]
 ) -> None:
     with staging(out, _own_files(out)) as drafts:
@@ -212,7 +220,7 @@ def _write(
         draft_record(drafts, record)
 
 
-def _unplaced(results: Iterable[Result]) -> list[Note]:
+def _unplaced_notes(results: Iterable[Result]) -> list[Note]:
     names = [result.submission for result in results if result.headline and not result.headline.located]
     text = (
         f"Drawn in local coordinates, so {SITES_GPKG} lists but cannot place: {some_of(names, _MOST_NAMED)}."
@@ -220,7 +228,7 @@ def _unplaced(results: Iterable[Result]) -> list[Note]:
     return [Note(text)] if names else []
 
 
-def _departed(folders: Mapping[str, str], arrivals: Iterable[Arrival], out: Path) -> list[Note]:
+def _departed_notes(folders: Mapping[str, str], arrivals: Iterable[Arrival], out: Path) -> list[Note]:
     present = {arrival.key for arrival in arrivals}
     names = [n for key, n in folders.items() if key not in present and (out / n / REVIEW_JSON).is_file()]
     text = (

@@ -30,7 +30,7 @@ def _digest(*values: Any) -> str:
 
 
 def identity(review: Review) -> str:
-    """The same after a reviewer's decisions are taken in, and different after any other review."""
+    """A digest of the review that stays the same as decisions are taken in, and differs for any other run."""
     settings = serialize_keys(
         review.settings, "submission", "facts", "layers", "units", "office", "reference_layers"
     )
@@ -38,31 +38,35 @@ def identity(review: Review) -> str:
         serialize_keys(note, "text", "prominent", "area_changed_sqft")
         for note in review.settings.reference_notes
     ]
-    return _digest(review.reviewed_at, _listed(review.inputs), settings | {"reference_notes": notes})
+    return _digest(review.reviewed_at, _file_records(review.inputs), settings | {"reference_notes": notes})
 
 
 def made_from(files: Iterable[InputFile], row: Application, data: OfficeData, review: Review) -> str:
-    """With the review's own version and settings, so that an upgrade alone has nothing reviewed again."""
+    """A digest of a submission, its row and the office's data.
+
+    It has the review's own version and settings, so that an upgrade alone has nothing reviewed again.
+    """
     office = _digest(review.versions["planreview"], review.settings.office, *data)
-    return _digest(_listed(files), {"facts": row.facts, "layers": row.layers}, office)
+    return _digest(_file_records(files), {"facts": row.facts, "layers": row.layers}, office)
 
 
 def has_settings_of(office: Office, review: Review, folder: Path) -> bool:
-    """A default that another version has changed is no change by the office."""
-    then = saved_office(folder, review)
+    """Whether the review was made with these settings. A default that a version has changed is no change."""
+    saved = saved_office(folder, review)
     if not is_by_this_engine(review):
         defaults = {
             name: choice for name, choice in office.readings.items() if choice == DEFAULT_READINGS[name]
         }
-        then = replace(then, readings={**then.readings, **defaults})
-    return then.as_table() == office.as_table()
+        saved = replace(saved, readings={**saved.readings, **defaults})
+    return saved.as_table() == office.as_table()
 
 
-def _listed(files: Iterable[InputFile]) -> list[dict[str, Any]]:
+def _file_records(files: Iterable[InputFile]) -> list[dict[str, Any]]:
     return [serialize_keys(file, "name", "sha256", "size", "modified") for file in files]
 
 
 def submission_files(paths: Iterable[Path]) -> tuple[InputFile, ...]:
+    """The name, hash and size of each of a submission's files."""
     try:
         return tuple(hashed(name, path) for name, path in received_files(list(paths)).items())
     except OSError as error:
@@ -72,7 +76,10 @@ def submission_files(paths: Iterable[Path]) -> tuple[InputFile, ...]:
 
 
 def office_data(office: Office, reference_files: Iterable[InputFile]) -> OfficeData:
-    """A DEM is too large to read through at each run, so its files' sizes and times stand for it."""
+    """What tells whether the office's data has changed.
+
+    Sizes and times stand for a DEM, which is too large.
+    """
     watched = [office.letterhead.logo] if office.letterhead.logo else []
     if office.dem:
         from ...terrain.files import dem_files
@@ -85,8 +92,8 @@ def office_data(office: Office, reference_files: Iterable[InputFile]) -> OfficeD
     watched += [Path(f"{source.path}-wal") for source in office.sources.values()]
     stats = [(file, file.stat()) for file in watched if file.is_file()]
     return (
-        _listed(reference_files),
-        _listed([hashed("", office.official_text)])[0] if office.official_text else None,
+        _file_records(reference_files),
+        _file_records([hashed("", office.official_text)])[0] if office.official_text else None,
         [(file, stat.st_size, stat.st_mtime_ns) for file, stat in stats if stat.st_size],
     )
 
@@ -96,6 +103,7 @@ def _sidecars(tile: Path) -> list[Path]:
 
 
 def read_stamp(folder: Path) -> Stamp | None:
+    """The stamp in a review's folder. None where it is missing or damaged."""
     try:
         return deserialize(Stamp, json.loads((folder / STAMP_FILE).read_text("utf-8")))
     except (OSError, ValueError, TypeError, AttributeError):

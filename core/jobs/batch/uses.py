@@ -11,9 +11,11 @@ from ...office.settings import load_office
 
 
 def unknown_uses(table: Path, office_file: Path | None) -> list[str]:
+    """The words for a use in a table of applications that the office has not explained."""
     return read_applications(table, load_office(office_file).uses).unknown_uses
 
 
 def remember_uses(office_file: Path, answers: Mapping[str, Use]) -> None:
+    """Save in the office file what those words mean."""
     if answers:
         save_settings(office_file, {f"uses.{snake(word)}": use.value for word, use in answers.items()})

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from shapely.affinity import translate
 
+from ...base.arrays import FloatArray
 from ...base.atomic import staging
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
@@ -23,6 +24,8 @@ _TEXTS = PACKAGE / "examples"
 
 @dataclass(frozen=True)
 class Example:
+    """The paths of the example's submissions and its office file."""
+
     submission: Path
     resubmittal: Path
     office: Path
@@ -61,10 +64,10 @@ def write_example(folder: Path, progress: Progress = SILENT) -> Example:
 
 def _write_submission(folder: Path, revised: bool) -> None:
     layers = plan_layers(revised)
-    centres = ground.cell_centres(ground.SURFACE_BOUNDS, ground.SURFACE_CELL_FT)
-    finished = ground.finished_ft(*centres, layers["disturbed"][0][0], revised)
+    centers = ground.cell_centres(ground.SURFACE_BOUNDS, ground.SURFACE_CELL_FT)
+    finished = ground.finished_ft(*centers, layers["disturbed"][0][0], revised)
     with staging(folder) as draft:
-        _write_placed(draft / "plan.gpkg", layers)
+        _write_layers(draft / "plan.gpkg", layers)
         _write_grid(draft / "proposed_surface.tif", finished, ground.SURFACE_BOUNDS, ground.SURFACE_CELL_FT)
         (draft / "application.toml").write_bytes((_TEXTS / f"{folder.name}.toml").read_bytes())
         (draft / "ponds.toml").write_bytes((_TEXTS / f"{folder.name}_ponds.toml").read_bytes())
@@ -79,12 +82,13 @@ def _write_sheets(folder: Path, revised: bool) -> None:
 def _write_office(path: Path) -> None:
     heights = ground.existing_ft(*ground.cell_centres(ground.DEM_BOUNDS, ground.DEM_CELL_FT))
     with staging(path.parent) as draft:
-        _write_placed(draft / "reference.gpkg", ground.reference_layers())
+        _write_layers(draft / "reference.gpkg", ground.reference_layers())
         _write_grid(draft / "dem.tif", heights, ground.DEM_BOUNDS, ground.DEM_CELL_FT)
         (draft / path.name).write_bytes((_TEXTS / path.name).read_bytes())
 
 
-def _write_placed(path: Path, layers: Mapping[str, Rows]) -> None:
+def _write_layers(path: Path, layers: Mapping[str, Rows]) -> None:
+    """Write layers, moved from the site's own feet to the county's."""
     placed = {
         name: [MapFeature(translate(shape, *CORNER_FT), fields) for shape, fields in rows]
         for name, rows in layers.items()
@@ -92,5 +96,5 @@ def _write_placed(path: Path, layers: Mapping[str, Rows]) -> None:
     write_layers(path, placed)
 
 
-def _write_grid(path: Path, heights: ground.Heights, bounds: tuple[int, ...], cell_ft: int) -> None:
+def _write_grid(path: Path, heights: FloatArray, bounds: tuple[int, ...], cell_ft: int) -> None:
     write_heights(path, heights, CORNER_FT[0] + bounds[0], CORNER_FT[1] + bounds[3], cell_ft)

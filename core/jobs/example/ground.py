@@ -2,13 +2,11 @@
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 from shapely import LineString, box
 from shapely.geometry.base import BaseGeometry
 
+from ...base.arrays import FloatArray
 from .site import BASIN, STORE, Rows, curve
-
-Heights = NDArray[np.float64]
 
 DEM_BOUNDS = (-700, -500, 1300, 1100)
 DEM_CELL_FT = 4
@@ -42,14 +40,15 @@ def reference_layers() -> dict[str, Rows]:
     }
 
 
-def cell_centres(bounds: tuple[int, int, int, int], cell_ft: int) -> tuple[Heights, Heights]:
+def cell_centres(bounds: tuple[int, int, int, int], cell_ft: int) -> tuple[FloatArray, FloatArray]:
+    """The x and y of each cell's center, in rows from the north."""
     west, south, east, north = bounds
     x, y = np.meshgrid(np.arange(west, east, cell_ft), np.arange(north, south, -cell_ft))
     return np.asarray(x + cell_ft / 2, float), np.asarray(y - cell_ft / 2, float)
 
 
-def existing_ft(x: Heights, y: Heights) -> Heights:
-    """A valley side that falls to the creek, with a kettle at the site's north-west corner."""
+def existing_ft(x: FloatArray, y: FloatArray) -> FloatArray:
+    """The existing heights: a valley side that falls to the creek, with a kettle at the site's northwest."""
     from_creek = _distance(CREEK.simplify(1), x, y)
     valley = 905 - 0.004 * (x - y) + 24 * (1 - np.exp(-from_creek / 520))
     swells = 0.5 * np.sin(x / 130 + 1) * np.cos(y / 110) * np.minimum(from_creek / 250, 1)
@@ -58,8 +57,8 @@ def existing_ft(x: Heights, y: Heights) -> Heights:
     return np.asarray(valley + swells + ridge - kettle)
 
 
-def finished_ft(x: Heights, y: Heights, disturbed: BaseGeometry, revised: bool) -> Heights:
-    """A level pad, a pond and, before the revision, a berm that runs up to the east line."""
+def finished_ft(x: FloatArray, y: FloatArray, disturbed: BaseGeometry, revised: bool) -> FloatArray:
+    """The finished heights: a level pad, a pond and, before the revision, a berm up to the east line."""
     existing = existing_ft(x, y)
     pad_ft = float(existing_ft(*np.array(STORE.centroid.coords).T)[0]) + 0.8
     change = (pad_ft - existing) * np.clip(1 - _distance(STORE, x, y) / 22, 0, 1)
@@ -69,8 +68,8 @@ def finished_ft(x: Heights, y: Heights, disturbed: BaseGeometry, revised: bool) 
     return np.asarray(existing + change * shapely.contains_xy(disturbed, x, y))
 
 
-def _with_pond(ground_ft: Heights, x: Heights, y: Heights) -> Heights:
-    """Its bank is built up on the low side, and notched there for a spillway."""
+def _with_pond(ground_ft: FloatArray, x: FloatArray, y: FloatArray) -> FloatArray:
+    """The heights with the pond dug. Its bank is built up on the low side, and notched for a spillway."""
     inward_ft = _distance(BASIN.exterior, x, y) * np.where(shapely.contains_xy(BASIN, x, y), 1, -1)
     crest_ft = np.where(_distance(_SPILLWAY, x, y) <= 7, _SPILLWAY_FT, _BANK_FT)
     bowl = np.maximum(_BANK_FT - inward_ft / 2.5, _POND_FLOOR_FT)
@@ -79,5 +78,5 @@ def _with_pond(ground_ft: Heights, x: Heights, y: Heights) -> Heights:
     return np.asarray(np.where(inward_ft > 0, np.minimum(bowl, crest_ft), outside))
 
 
-def _distance(shape: BaseGeometry, x: Heights, y: Heights) -> Heights:
+def _distance(shape: BaseGeometry, x: FloatArray, y: FloatArray) -> FloatArray:
     return np.asarray(shapely.distance(shape, shapely.points(x, y)))

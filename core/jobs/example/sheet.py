@@ -13,12 +13,12 @@ HOUSE = united([box(78, 46, 134, 80), box(134, 40, 160, 68)])
 DRIVE = Polygon([(140, 0), (154, 0), (154, 20), (159, 40), (135, 40), (140, 20)])
 WALK = united([box(102, 34, 136, 38), box(102, 34, 106, 46)]) - DRIVE
 SHED = box(20, 84, 44, 104)
-LOT_CORNER_FT = (772_100, 511_900)  # the lot's south-west corner, in county feet
-_PT_A_FOOT, _ORIGIN_PT = 3.6, (110, 215)
+LOT_CORNER_FT = (772_100, 511_900)  # the lot's southwest corner, in county feet
+_POINTS_PER_FOOT, _ORIGIN_PT = 3.6, (110, 215)
 
 
 def limits(revised: bool) -> Polygon:
-    """The revised plan pulls back from the east line."""
+    """The limits of disturbance. The revised plan pulls back from the east line."""
     east = 182 if revised else 198
     return Polygon([(128, 0), (166, 0), (166, 22), (east, 30), (east, 96), (62, 96), (62, 26), (128, 22)])
 
@@ -46,49 +46,56 @@ def sheets_pdf(revised: bool) -> bytes:
 
 def _site_plan(revised: bool) -> list[str]:
     return [
-        *(_shaded(shape, 0.8) for shape in (DRIVE, WALK)),
-        *_common("C-1  SITE AND GRADING PLAN" + ", REVISED" * revised),
-        _stroked(HOUSE.exterior, "0 G 1.2 w"),
-        _stroked(SHED.exterior, "0.45 G 0.6 w"),
-        _stroked(limits(revised).exterior, "0.75 0.2 0.1 RG 1 w [9 5] 0 d"),
+        *(_fill(shape, 0.8) for shape in (DRIVE, WALK)),
+        *_border_and_title("C-1  SITE AND GRADING PLAN" + (", REVISED" if revised else "")),
+        _stroke(HOUSE.exterior, "0 G 1.2 w"),
+        _stroke(SHED.exterior, "0.45 G 0.6 w"),
+        _stroke(limits(revised).exterior, "0.75 0.2 0.1 RG 1 w [9 5] 0 d"),
         _label("PROPOSED HOUSE", 92, 64),
         _label(f"{sqft(HOUSE):,} S.F.", 99, 59),
         _label("DRIVE", 143, 26),
         _label("SHED TO REMAIN", 21.5, 93),
         _label("LIMITS OF DISTURBANCE", 66, 98),
-        _words(f"DISTURBED AREA: {sqft(limits(revised)):,} S.F.", 930, 622),
+        _text(f"DISTURBED AREA: {sqft(limits(revised)):,} S.F.", 930, 622),
     ]
 
 
 def _existing_conditions() -> list[str]:
-    return [_shaded(SHED, 0.65), *_common("C-2  EXISTING CONDITIONS"), _label("SHED, BUILT 1985", 20, 79)]
+    return [
+        _fill(SHED, 0.65),
+        *_border_and_title("C-2  EXISTING CONDITIONS"),
+        _label("SHED, BUILT 1985", 20, 79),
+    ]
 
 
-def _common(title: str) -> list[str]:
+def _border_and_title(title: str) -> list[str]:
     east, north = LOT_CORNER_FT
     contours = (LineString([(x, -12), (x + 14, 40), (x + 6, 90), (x + 18, 140)]) for x in range(8, 200, 42))
     return [
         "0 G 2 w 24 24 1176 744 re S 1 w 910 24 m 910 768 l S",
-        *(_stroked(line, "0.7 0.6 0.45 RG 0.4 w") for line in contours),
-        _stroked(LOT.exterior, "0 G 1.8 w [26 4 4 4] 0 d"),
-        *(_stroked(LineString([(-18, y), (215, y)]), "0.45 G 0.8 w") for y in (-18, -38)),
+        *(_stroke(line, "0.7 0.6 0.45 RG 0.4 w") for line in contours),
+        _stroke(LOT.exterior, "0 G 1.8 w [26 4 4 4] 0 d"),
+        *(_stroke(LineString([(-18, y), (215, y)]), "0.45 G 0.8 w") for y in (-18, -38)),
         _label("MAPLE LANE", 88, -29),
         _label(f"E {east:,}  N {north:,}", -10, -6),
         _label(f"E {east + 200:,}  N {north:,}", 186, -6),
-        _words("MAPLE LANE HOUSE", 930, 730, 18),
-        _words("A made-up plan. The lot and the lane do not exist.", 930, 710),
-        _words(f"LOT AREA: {sqft(LOT):,} S.F.", 930, 640),
-        _words("SCALE: 1\" = 20'", 930, 190, 11),
+        _text("MAPLE LANE HOUSE", 930, 730, 18),
+        _text("A made-up plan. The lot and the lane do not exist.", 930, 710),
+        _text(f"LOT AREA: {sqft(LOT):,} S.F.", 930, 640),
+        _text("SCALE: 1\" = 20'", 930, 190, 11),
         "0 G 0 g 0.5 w 940 160 216 6 re S 940 160 72 6 re f 1084 160 72 6 re f",
-        *(_words(str(feet), 940 + _PT_A_FOOT * feet - 2.5 * len(str(feet)), 147) for feet in (0, 20, 40, 60)),
+        *(
+            _text(str(feet), 940 + _POINTS_PER_FOOT * feet - 2.5 * len(str(feet)), 147)
+            for feet in (0, 20, 40, 60)
+        ),
         "1050 300 m 1042 270 l 1050 277 l 1058 270 l f",
-        _words("N", 1046, 305, 11),
-        _words(title, 930, 50, 11),
+        _text("N", 1046, 305, 11),
+        _text(title, 930, 50, 11),
     ]
 
 
 def _on_sheet(x: float, y: float) -> tuple[float, float]:
-    return _ORIGIN_PT[0] + _PT_A_FOOT * x, _ORIGIN_PT[1] + _PT_A_FOOT * y
+    return _ORIGIN_PT[0] + _POINTS_PER_FOOT * x, _ORIGIN_PT[1] + _POINTS_PER_FOOT * y
 
 
 def _path(line: BaseGeometry) -> str:
@@ -96,17 +103,17 @@ def _path(line: BaseGeometry) -> str:
     return f"{next(points)} m " + " ".join(f"{point} l" for point in points)
 
 
-def _stroked(line: BaseGeometry, pen: str) -> str:
+def _stroke(line: BaseGeometry, pen: str) -> str:
     return f"q {pen} {_path(line)} S Q"
 
 
-def _shaded(area: Polygon, grey: float) -> str:
-    return f"q {grey} g {_path(area.exterior)} f Q"
+def _fill(area: Polygon, gray: float) -> str:
+    return f"q {gray} g {_path(area.exterior)} f Q"
 
 
-def _words(words: str, x: float, y: float, size: float = 9) -> str:
-    return f"0 g BT /F {size} Tf {x:.2f} {y:.2f} Td ({words}) Tj ET"
+def _text(text: str, x: float, y: float, size: float = 9) -> str:
+    return f"0 g BT /F {size} Tf {x:.2f} {y:.2f} Td ({text}) Tj ET"
 
 
-def _label(words: str, x_ft: float, y_ft: float) -> str:
-    return _words(words, *_on_sheet(x_ft, y_ft))
+def _label(text: str, x_ft: float, y_ft: float) -> str:
+    return _text(text, *_on_sheet(x_ft, y_ft))

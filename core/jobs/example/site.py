@@ -1,4 +1,4 @@
-"""The made-up plan, drawn in feet from the site's south-west corner, with Quarry Road along its south."""
+"""The made-up plan, drawn in feet from the site's southwest corner, with Quarry Road along its south."""
 
 from typing import Any
 
@@ -28,14 +28,14 @@ def curve(*points: tuple[float, float]) -> LineString:
     return LineString(line.round(2))
 
 
-def _rounded(shape: BaseGeometry, radius_ft: float) -> BaseGeometry:
+def _round_corners(shape: BaseGeometry, radius_ft: float) -> BaseGeometry:
     return shape.buffer(-radius_ft, quad_segs=6).buffer(radius_ft, quad_segs=6)
 
 
 def plan_layers(revised: bool) -> dict[str, Rows]:
-    """The revised plan pulls back from the east line and gives up a row of parking."""
+    """The plan's layers. The revised plan pulls back from the east line and gives up a row of parking."""
     drive = curve((452, -14), (452, 30), (478, 80), (470, 140), (424, 146))
-    parking = _rounded(box(250, 92 if revised else 74, 428, 192), 8)
+    parking = _round_corners(box(250, 92 if revised else 74, 428, 192), 8)
     permeable = box(250, 100, 268, 184)
     link = box(168, 134, 251, 158)
     old_front = box(62, 46, 182, 160)
@@ -52,10 +52,10 @@ def plan_layers(revised: bool) -> dict[str, Rows]:
         "parcels": [(WEST_LOT, {"lot": "1"}), (EAST_LOT, {"lot": "2"})],
         "disturbed": [(limits, {"name": "Limits of disturbance"})],
         "impervious_existing": [
-            (box(70, 180, 160, 246), _existing("roof", "1988")),
-            (united([old_front, box(104, 0, 128, 46)]), _existing("pavement", "1988")),
-            (box(70, 246, 128, 286), _existing("roof", "2009-06-15")),
-            (_rounded(box(276, 30, 372, 126), 10), _existing("gravel", "1994", removed=True)),
+            (box(70, 180, 160, 246), _existing_fields("roof", "1988")),
+            (united([old_front, box(104, 0, 128, 46)]), _existing_fields("pavement", "1988")),
+            (box(70, 246, 128, 286), _existing_fields("roof", "2009-06-15")),
+            (_round_corners(box(276, 30, 372, 126), 10), _existing_fields("gravel", "1994", removed=True)),
         ],
         "impervious_proposed": [
             (STORE, {"surface": "roof"}),
@@ -73,5 +73,5 @@ def plan_layers(revised: bool) -> dict[str, Rows]:
     }
 
 
-def _existing(surface: str, built: str, removed: bool = False) -> dict[str, str]:
+def _existing_fields(surface: str, built: str, removed: bool = False) -> dict[str, str]:
     return {"surface": surface, "built": built, "removed": "yes" if removed else "no"}
