@@ -76,7 +76,7 @@ def killed(dem: str, out: str, share: str) -> None:
     from planreview.core.base.progress import Progress
     from planreview.core.office.settings import Office
     from planreview.core.rules.watershed_criteria import criteria_from
-    from planreview.core.terrain import map_closed_watersheds
+    from planreview.core.terrain.mapping import map_closed_watersheds
 
     progress = Progress(lambda done, _: done > float(share) and os._exit(1))
     map_closed_watersheds(Path(dem), Path(out), criteria_from(Office()), progress=progress)

@@ -37,7 +37,7 @@ def add_to(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from ...core.office.settings import load_office
     from ...core.rules.watershed_criteria import criteria_from
-    from ...core.terrain import map_closed_watersheds
+    from ...core.terrain.mapping import map_closed_watersheds
     from ...core.terrain.unfinished import unfinished_folder
     from ...core.terrain.workers import Tiling
 

@@ -214,7 +214,8 @@ def _cut_terrain(case: Case, path: Path) -> InputFile | None:
     """Copy the ground that was read. A county's whole DEM is too large to keep or to hash."""
     if case.drainage is None or case.office.dem is None:
         return None
-    from ..terrain import dem_files, write_window
+    from ..terrain.dem import write_window
+    from ..terrain.files import dem_files
 
     write_window(case.office.dem, case.drainage.window, path, case.office.dem_units)
     newest = max(dem_files(case.office.dem), key=lambda file: file.stat().st_mtime)

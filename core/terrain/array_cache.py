@@ -85,7 +85,7 @@ class ArrayCache(ExitStack):
 
     def _close(self) -> None:
         with self._lock:  # after a stop, a thread may still be at work
-            self._failure = OSError("the shelf is closed")
+            self._failure = OSError("the cache is closed")
             self._database.close()
 
     def _execute(self, sql: str, *values: object) -> list[Any]:

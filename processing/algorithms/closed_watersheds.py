@@ -59,7 +59,7 @@ class ClosedWatersheds(Algorithm):
 
     def work(self, run: Run) -> Outputs:
         from ...core.rules.watershed_criteria import criteria_from
-        from ...core.terrain import map_closed_watersheds
+        from ...core.terrain.mapping import map_closed_watersheds
 
         office, out, units = run.office(), self._out, run.text("Z_UNITS")
         if (dem := office.dem) is None:

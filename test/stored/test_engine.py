@@ -22,7 +22,7 @@ from planreview.core.jobs.record import recorded_results
 from planreview.core.jobs.review import try_again
 from planreview.core.ordinance.figures import COUNTY_FIGURES
 from planreview.core.ordinance.readings import DEFAULT_READINGS
-from planreview.core.terrain import map_closed_watersheds
+from planreview.core.terrain.mapping import map_closed_watersheds
 from planreview.core.terrain.workers import Tiling
 
 RECORD = Path(__file__).with_name(f"engine_{ENGINE_VERSION}.json")

@@ -6,7 +6,8 @@ import numpy as np
 import shapely
 from pyproj import CRS
 
-from planreview.core.terrain import Criteria, write_heights
+from planreview.core.terrain.criteria import Criteria
+from planreview.core.terrain.dem import write_heights
 
 WEST, NORTH, CELL = 820_000.0, 484_000.0, 2.0
 CRITERIA = Criteria(20_000, 1.0, 2.84, 68, 2_000, 0.5)

@@ -6,9 +6,9 @@ from dem_shapes import CELL, NORTH, WEST, any_dem, at, centres, county_dem, crat
 
 from planreview.core.base.errors import InputError
 from planreview.core.gis.projection import mover
-from planreview.core.terrain import dem_files, write_window
 from planreview.core.terrain.cells import Window, reader_of
-from planreview.core.terrain.dem import open_dem
+from planreview.core.terrain.dem import open_dem, write_window
+from planreview.core.terrain.files import dem_files
 from planreview.core.terrain.survey import survey
 from planreview.core.terrain.units import cell_size_ft
 from planreview.core.terrain.workers import Tiling

@@ -16,7 +16,8 @@ from planreview.core.gis.vectors import read_layer
 from planreview.core.measures.drainage import measure_drainage
 from planreview.core.model.plan import Feature
 from planreview.core.model.terrain import Doubt, Ending
-from planreview.core.terrain import map_closed_watersheds, write_window
+from planreview.core.terrain.dem import write_window
+from planreview.core.terrain.mapping import map_closed_watersheds
 
 IN_CRATER = box(161, 161, 80, 80)
 

@@ -11,9 +11,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from planreview.core.base.progress import SILENT
-from planreview.core.terrain import Criteria
 from planreview.core.terrain.array_cache import ArrayCache
 from planreview.core.terrain.cells import Grid, reader_of
+from planreview.core.terrain.criteria import Criteria
 from planreview.core.terrain.flooding import Ground, fill_depressions
 from planreview.core.terrain.outlines import polygons
 from planreview.core.terrain.runs import corners_of, runs_in

@@ -21,12 +21,13 @@ from planreview.core.gis.geopackage import query, table_names
 from planreview.core.gis.vectors import read_layer
 from planreview.core.office import digests
 from planreview.core.office.reference import open_reference
-from planreview.core.terrain import array_cache, map_closed_watersheds, workers
+from planreview.core.terrain import array_cache, workers
 from planreview.core.terrain.array_cache import ArrayCache
 from planreview.core.terrain.cells import Window, reader_of
 from planreview.core.terrain.dem import Dem
 from planreview.core.terrain.families import Families
 from planreview.core.terrain.flooding import Ground
+from planreview.core.terrain.mapping import map_closed_watersheds
 from planreview.core.terrain.ponds import measure_ponds
 from planreview.core.terrain.watersheds import Watersheds
 from planreview.core.terrain.workers import Tiling

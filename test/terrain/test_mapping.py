@@ -16,8 +16,8 @@ from planreview.core.base.progress import Progress
 from planreview.core.gis.vectors import read_layer
 from planreview.core.office.settings import Office
 from planreview.core.rules.watershed_criteria import criteria_from
-from planreview.core.terrain import map_closed_watersheds
 from planreview.core.terrain.dem import open_dem
+from planreview.core.terrain.mapping import map_closed_watersheds
 from planreview.core.terrain.workers import Tiling
 
 
