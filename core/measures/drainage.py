@@ -164,7 +164,7 @@ def _runoff_paths(
             by_ending[flow_path.ending, fields.get("name"), fields.get("trout_class"), None].append(flow_path)
         elif flow_path.ending == Ending.LEAVES_DEM:
             cut_short = shapely.dwithin(search.open_edge, shapely.Point(flow_path.points[-1]), cell)
-            ending = Ending.BEYOND_LIMIT if cut_short else flow_path.ending
+            ending: Ending = Ending.BEYOND_LIMIT if cut_short else flow_path.ending
             by_ending[ending, None, None, None].append(flow_path)
         elif flow_path.target in ids:
             by_ending[flow_path.ending, None, None, ids[flow_path.target]].append(flow_path)

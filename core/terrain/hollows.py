@@ -135,7 +135,7 @@ class Hollow:
         return bool((rim & edge & (heights <= self.spill_ft)).any())
 
     def parted_at(self, level_ft: float) -> list["Hollow"]:
-        """The separate pools that it holds at a lower level, as when a pond lies within a wider depression."""
+        """The separate pools that it holds at a lower level, as when a pond lies in a wider depression."""
         if level_ft >= self.spill_ft:
             return [self]
         below = self.cells[self.heights < level_ft]
