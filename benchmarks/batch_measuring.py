@@ -10,13 +10,13 @@ from planreview.core.intake.submission import open_submission
 from planreview.core.model.facts import Facts
 from planreview.core.office.reference import open_reference
 from planreview.core.office.settings import Office
-from planreview.core.reviewing.measuring import measure
+from planreview.core.reviewing.measuring import measure_plan
 
 paths = sorted(Path(sys.argv[1]).glob("*.gpkg"))
-reference = open_reference(Path(sys.argv[2]), whole=True)
+reference = open_reference(Path(sys.argv[2]), in_memory=True)
 start = time.perf_counter()
 for path in paths:
     with open_submission(path) as submission:
         plan = read_plan(submission, IntakeSettings(), SILENT)
-        _ = measure(plan, Facts(), Office(), reference, SILENT).case.measures
+        _ = measure_plan(plan, Facts(), Office(), reference, SILENT).case.measures
 print((time.perf_counter() - start) / len(paths))

@@ -41,9 +41,9 @@ def measure() -> str:
     from planreview.core.jobs.example import write_example
     from planreview.core.model.findings import Action
     from planreview.processing.settings import set_office_file
-    from planreview.processing.worker import in_own_thread
+    from planreview.processing.worker import run_in_own_thread
 
-    example = in_own_thread(lambda: write_example(Path("example").absolute()))
+    example = run_in_own_thread(lambda: write_example(Path("example").absolute()))
     set_office_file(example.office)
     plugin, rows, opener = utils.plugins["planreview"], [], Opener()
 
@@ -53,45 +53,48 @@ def measure() -> str:
             QTest.qWait(500)
             pauses, shown, start = Pauses(), [], time.perf_counter()
             if plugin.dock:
-                plugin.dock.desk.loaded.connect(note := lambda found=shown: found.append(time.perf_counter()))
+                plugin.dock.session.review_loaded.connect(
+                    note := lambda found=shown: found.append(time.perf_counter())
+                )
             act()
-            wait_until(lambda: plugin.dock and plugin.dock.desk.jobs.current is None)
+            wait_until(lambda: plugin.dock and plugin.dock.session.jobs.current is None)
             seconds.append((shown[0] if shown else time.perf_counter()) - start)
             QTest.qWait(700)
             held.append(pauses.longest)
             if shown:
-                plugin.dock.desk.loaded.disconnect(note)
+                plugin.dock.session.review_loaded.disconnect(note)
         rows.append(f"| {name} | {median(seconds):.2f} | {median(held):.2f} |")
 
     timed("Open the dock", plugin.actions[0].trigger)
     user = Reviewer(plugin.dock)
     timed(
-        "Drop the example", lambda: user.desk.open_paths([Path(shutil.copytree(example.submission, "plan"))])
+        "Drop the example",
+        lambda: user.session.open_paths([Path(shutil.copytree(example.submission, "plan"))]),
     )
-    timed("First review", user.desk.review)
-    timed("Review again", user.desk.review, 3)
+    timed("First review", user.session.review)
+    timed("Review again", user.session.review, 3)
     for name, action in (("A note", Action.ANNOTATE), ("A decision", Action.CONFIRM)):
         reasons = iter(range(TURNS))
 
         def enter(action=action, reasons=reasons):
             finding = user.review.finding("closed_watershed")
-            user.desk.enter(decide, finding, action, name="A", reason=str(next(reasons)))
+            user.session.save_entry(decide, finding, action, name="A", reason=str(next(reasons)))
 
         timed(name, enter, TURNS)
     tabs = user.dock.tabs
     for index in range(tabs.count()):
         timed(f"Turn to {tabs.tabText(index)}", lambda index=index: tabs.setCurrentIndex(index))
-    timed("Write a letter", lambda: user.choose(user.dock.outputs.letter, "Deficiency notice"))
-    timed("Open the pond form", user.dock.plan.ponds.open.click)
+    timed("Write a letter", lambda: user.choose(user.dock.outputs_bar.letter_button, "Deficiency notice"))
+    timed("Open the pond form", user.dock.plan_tab.pond_bar.open_form_button.click)
     open_dialog(user.dock).reject()
-    timed("Open the exhibit's form", user.dock.outputs.exhibit.click)
+    timed("Open the exhibit's form", user.dock.outputs_bar.exhibit_button.click)
     open_dialog(user.dock).reject()
     timed("Open the ordinance", plugin.show_clause)
-    timed("Search it", lambda: QTest.keyClicks(plugin.viewer.search, "grading near a lot line", delay=50))
+    timed("Search it", lambda: QTest.keyClicks(plugin.viewer.search_box, "grading near a lot line", delay=50))
     plugin.viewer.close()
-    user.desk.open_resubmittal([example.resubmittal])
+    user.session.open_resubmittal([example.resubmittal])
     user.wait()
-    timed("Review the resubmittal", user.desk.review)
+    timed("Review the resubmittal", user.session.review)
     for plan in (example.sheets, *map(Path, os.environ[PLANS].splitlines())):
         timed(f"Drop {plan.name}", lambda plan=plan: user.drop(plan))
     opener.close()

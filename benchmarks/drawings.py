@@ -71,9 +71,9 @@ def measure(path: Path) -> None:
     from planreview.core.intake.reading import IntakeSettings
 
     found = inspect_submission(path, IntakeSettings())
-    seconds, (view,) = time.process_time(), found.drawings
+    seconds, (view,) = time.process_time(), found.pick_sources
     for step in range(10):
-        view.at(*on_grid(LOT_FT * step + 33, 51))
+        view.candidates_at(*on_grid(LOT_FT * step + 33, 51))
     peak_mb = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
     print(json.dumps([seconds, peak_mb, (time.process_time() - seconds) / 10]))
 

@@ -27,7 +27,7 @@ from planreview.core.gis.grid import COUNTY_CRS
 from planreview.core.gis.vectors import write_raw
 from planreview.core.jobs.cases import indexed_cases, list_cases
 from planreview.core.model.events import Event, Step
-from planreview.core.store.journal import append
+from planreview.core.store.journal import append_entry
 
 SITE = shapely.box(780_000, 450_000, 780_300, 450_300)
 STEPS = (Step.FEE_PAID, Step.ISSUED, Step.STARTED, Step.INSPECTED, Step.STABILIZED_NOTICE, Step.CLOSED)
@@ -51,7 +51,9 @@ def write_register(scratch: Path, count: int) -> Path:
             database.execute("PRAGMA synchronous = OFF")
             database.execute("UPDATE site SET geom = ?", (GPKG_HEADER + site.wkb,))
         for later, step in enumerate(STEPS[: number % 7]):
-            append(folder, Event(step, date(2026, 4, 1) + timedelta(number % 200 + later), "A Reviewer"))
+            append_entry(
+                folder, Event(step, date(2026, 4, 1) + timedelta(number % 200 + later), "A Reviewer")
+            )
     (scratch / "office.toml").write_text("register = 'cases'\n")
     return register
 
@@ -97,7 +99,7 @@ def main() -> None:
         command += ["--office", str(scratch / "office.toml")]
 
         def after_an_event() -> None:
-            append(register / "2020/case 0", Event(Step.INSPECTED, today, "A Reviewer"))
+            append_entry(register / "2020/case 0", Event(Step.INSPECTED, today, "A Reviewer"))
             list_cases(register, today)
 
         cold = seconds(lambda: list_cases(register, today), 1)

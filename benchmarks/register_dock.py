@@ -15,8 +15,8 @@ from planreview.plugin import cases_page, dock  # noqa: E402
 
 cases_page.office_file = lambda: Path(sys.argv[1])
 frame, start = Frame(), (time.perf_counter(), time.process_time())
-opened = dock.Dock(frame, print, print)
+opened = dock.ReviewDock(frame, print, print)
 opened.show()
-wait_until(lambda: opened.cases.tree.topLevelItemCount())
+wait_until(lambda: opened.cases_page.tree.topLevelItemCount())
 print(time.perf_counter() - start[0], time.process_time() - start[1], flush=True)
 os._exit(0)  # without waiting for the check of the folders, which goes on in the background

@@ -59,10 +59,10 @@ def report(title: str, path: Path, number: int = 1) -> None:
     start = time.process_time()
     sheet = read_sheet(title, path, number)
     read = time.process_time() - start
-    ready = read + seconds(sheet.offers)
-    closer = seconds(sheet.look_closer)
-    points = np.random.default_rng(2).uniform(0, sheet.page.leaf.size, (200, 2)).tolist()
-    previews = [seconds(lambda: sheet.at((x, y))) for x, y in points]  # noqa: B023
+    ready = read + seconds(sheet.candidates)
+    closer = seconds(sheet.search_closely)
+    points = np.random.default_rng(2).uniform(0, sheet.page.pdf_page.size, (200, 2)).tolist()
+    previews = [seconds(lambda: sheet.selections_at((x, y))) for x, y in points]  # noqa: B023
     print(
         f"{title:28}{len(sheet.page.lines):9,}{read:7.1f}{ready:7.1f}{ready / READY_S:7.2f}{closer:8.1f}"
         f"{np.median(previews):9.3f}{max(previews):7.2f}{max(previews) / PREVIEW_S:7.2f}"
@@ -80,7 +80,7 @@ def main() -> None:
     print(f"{'lines':>37}   read  ready  / 3 s  closer  preview  worst  / 0.2")
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "plan.pdf")).write_bytes(made.pdf(made.PLAN))
-        read_sheet("loading", path, 1).look_closer()
+        read_sheet("loading", path, 1).search_closely()
         for title, (content, number) in cases.items():
             path.write_bytes(content)
             report(title, path, number)

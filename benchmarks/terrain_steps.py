@@ -31,7 +31,7 @@ def make(out: str, side: str, lidar: str = "") -> None:
     cells = int(side)
     if lidar:
         with rasterio.open(lidar) as source:
-            sample = source.read(1, masked=True).astype("f4").filled(-9999)[:SIDE, :SIDE]
+            sample = source.read(1, masked=True).astype("f4").fill_in(-9999)[:SIDE, :SIDE]
         piece = np.pad(sample, [(0, SIDE - length) for length in sample.shape], mode="symmetric")
     else:
         piece = landscape(SIDE if cells > 100 else 100)
@@ -75,11 +75,11 @@ def killed(dem: str, out: str, share: str) -> None:
     """Map until that share is done, then die with no chance to save."""
     from planreview.core.base.progress import Progress
     from planreview.core.office.settings import Office
-    from planreview.core.rules.watershed_criteria import criteria_from
+    from planreview.core.rules.watershed_criteria import watershed_criteria
     from planreview.core.terrain.mapping import map_closed_watersheds
 
     progress = Progress(lambda done, _: done > float(share) and os._exit(1))
-    map_closed_watersheds(Path(dem), Path(out), criteria_from(Office()), progress=progress)
+    map_closed_watersheds(Path(dem), Path(out), watershed_criteria(Office()), progress=progress)
 
 
 def site(watersheds: str, out: str) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..core.base.errors import InputError
 
-VARIABLE = "PLANREVIEW_QGIS"
+QGIS_VARIABLE = "PLANREVIEW_QGIS"
 # OSGeo4W's program runs only through the batch file named for its package, so those come first.
 _BATCH_FILE = "qgis_process-{}.bat"
 _PACKAGES = ("qgis-ltr", "qgis", "qgis-ltr-qt6", "qgis-qt6")
@@ -21,25 +21,27 @@ _PYTHON_VARIABLES = ("PYTHONHOME", "PYTHONPATH", "VIRTUAL_ENV", "__PYVENV_LAUNCH
 _GDAL_VARIABLES = ("GDAL_DATA", "GDAL_DRIVER_PATH", "PROJ_DATA", "PROJ_LIB")
 _HOW_TO_INSTALL = (
     "Install QGIS 3.40 or later from https://qgis.org/download/ or conda-forge. If you have it, set "
-    f"{VARIABLE} to the folder that it is installed in, or to its qgis_process program (on Windows, "
+    f"{QGIS_VARIABLE} to the folder that it is installed in, or to its qgis_process program (on Windows, "
     "bin\\qgis_process-qgis-ltr.bat or bin\\qgis_process-qgis.bat)."
 )
 
 
 @dataclass(frozen=True)
-class Qgis:
+class QgisInstall:
     """The qgis_process program, and the environment variables to run it with."""
 
     program: Path
     environment: Mapping[str, str]
 
 
-def find_qgis(environment: Mapping[str, str] = os.environ, platform: str = sys.platform) -> Qgis:
+def find_qgis(environment: Mapping[str, str] = os.environ, platform: str = sys.platform) -> QgisInstall:
     """Find qgis_process where PLANREVIEW_QGIS says, or else on PATH or in the usual install folders."""
-    if named := environment.get(VARIABLE, "").strip('" '):
+    if named := environment.get(QGIS_VARIABLE, "").strip('" '):
         program = _find_program(Path(named).expanduser().absolute())
         if program is None:
-            raise InputError(f"{VARIABLE} is '{named}', where there is no qgis_process. {_HOW_TO_INSTALL}")
+            raise InputError(
+                f"{QGIS_VARIABLE} is '{named}', where there is no qgis_process. {_HOW_TO_INSTALL}"
+            )
     else:
         on_path = (shutil.which(name, path=environment.get("PATH", "")) for name in _PROGRAM_NAMES)
         found = [Path(path).absolute() for path in on_path if path]
@@ -49,7 +51,7 @@ def find_qgis(environment: Mapping[str, str] = os.environ, platform: str = sys.p
         if program is None:
             raise InputError(f"An exhibit is drawn by QGIS, which was not found. {_HOW_TO_INSTALL}")
     program = _find_launcher(program)
-    return Qgis(program, _environment_for(program, environment, platform))
+    return QgisInstall(program, _environment_for(program, environment, platform))
 
 
 def _find_launcher(program: Path) -> Path:

@@ -14,7 +14,7 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 
-from ..core.base.errors import CancelledError, InputError, system_refusals
+from ..core.base.errors import CanceledError, InputError, translate_os_errors
 from ..core.base.version import VERSION
 from . import commands as command_package
 from .terminal import ignore_closed_pipe, silence_library_logs
@@ -52,11 +52,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         # numpy's threads would only spin on the cores that we need.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        with system_refusals():
+        with translate_os_errors():
             return int(arguments.run(arguments) or 0)
     except InputError as error:
         print(f"planreview: {error}", file=sys.stderr)
         return 1
-    except (CancelledError, KeyboardInterrupt):
+    except (CanceledError, KeyboardInterrupt):
         print("planreview: cancelled.", file=sys.stderr)
         return INTERRUPTED

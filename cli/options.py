@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.base.errors import InputError
-from ..core.base.values import nearest, parse_date
+from ..core.base.values import closest_match, parse_date
 
 if TYPE_CHECKING:
-    from ..core.jobs.review import Request
+    from ..core.jobs.review import ReviewRequest
     from ..core.model.findings import Finding
     from ..core.office.settings import Office
 
@@ -47,16 +47,16 @@ def add_same_project_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--same-project", action="store_true", help=help_text)
 
 
-def office_with_data(arguments: argparse.Namespace) -> "Office":
+def load_office_with_data(arguments: argparse.Namespace) -> "Office":
     """Load --office, with --reference and --dem in place of its own where they are given."""
     from ..core.office.settings import load_office
 
     return load_office(arguments.office).with_data(arguments.reference, arguments.dem)
 
 
-def request_from(
+def request_from_arguments(
     arguments: argparse.Namespace, office: "Office", ponds: Path | None = None, same_project: bool = False
-) -> "Request":
+) -> "ReviewRequest":
     """The request that a command's submission, reading options and picking options make."""
     from ..core.jobs.request import build_request
 
@@ -79,7 +79,7 @@ def request_from(
 def look_up_finding(findings: Mapping[str, "Finding"], rule: str) -> "Finding":
     """The finding whose id was typed, or a refusal that names the nearest."""
     if rule not in findings:
-        raise InputError(f"This review has no finding '{rule}'. Try {nearest(rule, findings)}.")
+        raise InputError(f"This review has no finding '{rule}'. Try {closest_match(rule, findings)}.")
     return findings[rule]
 
 
@@ -93,7 +93,7 @@ def _parse_layer_choice(text: str) -> tuple[str, str]:
     return role, name
 
 
-def typed_date(text: str) -> date:
+def date_argument(text: str) -> date:
     """Parse an option's date, in any usual spelling."""
     try:
         return parse_date(text)

@@ -30,7 +30,7 @@ def add_converter_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def converter_of(arguments: argparse.Namespace) -> Path | None:
+def dwg_converter_path(arguments: argparse.Namespace) -> Path | None:
     """The path of dwg2dxf, if the file given as --office names one."""
     from ..core.office.settings import load_office
 

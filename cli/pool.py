@@ -17,9 +17,9 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.context import SpawnContext
 from typing import Any, cast
 
-from ..core.base.errors import CancelledError
+from ..core.base.errors import CanceledError
 from ..core.base.progress import Progress
-from ..core.jobs.batch.jobs import Done, Job, Shared, do_job, refused
+from ..core.jobs.batch.jobs import BatchContext, BatchJob, JobResult, refusal_result, run_job
 from .processes import START_METHOD
 from .terminal import silence_library_logs
 
@@ -29,13 +29,15 @@ _SECONDS_BETWEEN_REPORTS = 0.5
 
 
 @dataclass(frozen=True)
-class Pool:
+class WorkerPool:
     """A batch's runner: call it to do the jobs in `size` processes, and get each result as it ends."""
 
     size: int
     start_method: str = START_METHOD
 
-    def __call__(self, shared: Shared, jobs: Sequence[Job], progress: Progress) -> Iterator[Done]:
+    def __call__(
+        self, shared: BatchContext, jobs: Sequence[BatchJob], progress: Progress
+    ) -> Iterator[JobResult]:
         size = min(self.size, _MAX_WORKERS_ON_WINDOWS) if sys.platform == "win32" else self.size
         context = cast(SpawnContext, multiprocessing.get_context(self.start_method))
         waiting, workers, finished = deque(jobs), list[_Worker](), 0
@@ -59,16 +61,18 @@ class Pool:
 
 
 class _Worker:
-    def __init__(self, context: SpawnContext, shared: Shared) -> None:
+    def __init__(self, context: SpawnContext, shared: BatchContext) -> None:
         # Spawning hangs if the process dies before it has read large arguments, so those follow by the pipe.
-        inherited, self._unsent = (shared, None) if context.get_start_method() == "fork" else (None, shared)
+        is_forked = context.get_start_method() == "fork"
+        inherited = shared if is_forked else None
+        self._unsent: BatchContext | None = None if is_forked else shared
         self.pipe, child_end = context.Pipe()
         self.process = context.Process(target=_serve, args=(child_end, inherited), daemon=True)
         self.process.start()
         child_end.close()
-        self.job: Job | None = None
+        self.job: BatchJob | None = None
 
-    def send_job(self, job: Job | None) -> None:
+    def send_job(self, job: BatchJob | None) -> None:
         """Send the worker a job. None tells it to stop, even in the middle of one."""
         self.job = job
         with suppress(EOFError, OSError):  # a worker that has died is found when its result is read
@@ -78,16 +82,16 @@ class _Worker:
                 self._unsent = None
             self.pipe.send(job)
 
-    def receive_result(self) -> Done:
+    def receive_result(self) -> JobResult:
         """Receive the result of its job, or a refusal of that submission if the worker has died."""
         job, self.job = self.job, None
         if job is None:
             raise RuntimeError("This worker was given no job.")
         try:
-            done: Done = self._receive()
+            done: JobResult = self._receive()
         except (EOFError, OSError):
             self.process.join()
-            return refused(
+            return refusal_result(
                 job,
                 f"The process that was reviewing it stopped (exit code {self.process.exitcode}), as happens "
                 "when memory runs out or a damaged file crashes a library. Run the batch again with fewer "
@@ -121,17 +125,17 @@ def _stop_workers(workers: Sequence[_Worker]) -> None:
         worker.pipe.close()
 
 
-def _serve(pipe: Connection, shared: Shared | None) -> None:
+def _serve(pipe: Connection, shared: BatchContext | None) -> None:
     """A worker's main loop: do each job that comes down the pipe, until told to stop or orphaned."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process; the parent acts on it
     silence_library_logs()
     parent = multiprocessing.parent_process()
     watched: list[Connection | int] = [pipe, parent.sentinel] if parent else [pipe]
-    progress = Progress(cancelled=lambda: bool(wait(watched, 0)))
-    with suppress(CancelledError, EOFError, OSError):
+    progress = Progress(is_canceled=lambda: bool(wait(watched, 0)))
+    with suppress(CanceledError, EOFError, OSError):
         if shared is None:
             pipe.send("started")
             shared = pipe.recv()  # or None, to stop
         gc.freeze()  # the libraries and the reference stay, so the collector need not walk them
         while shared and wait(watched) == [pipe] and (job := pipe.recv()):
-            pipe.send(do_job(shared, job, progress))
+            pipe.send(run_job(shared, job, progress))

@@ -10,7 +10,7 @@ from typing import Any
 from ..core.base.errors import InputError
 from ..core.base.progress import Progress
 from ..core.base.version import PACKAGE
-from .find_qgis import VARIABLE, Qgis
+from .find_qgis import QGIS_VARIABLE, QgisInstall
 
 _PLUGIN = "planreview_job"
 _METADATA = f"[general]\nname={_PLUGIN}\nversion=1\nqgisMinimumVersion=3.40\nqgisMaximumVersion=4.99\n"
@@ -30,7 +30,7 @@ _POLL_SECONDS = 0.2
 _LINES_QUOTED = 8
 
 
-def run_job(qgis: Qgis, job: Mapping[str, Any], progress: Progress) -> dict[str, Any]:
+def run_exhibit_job(qgis: QgisInstall, job: Mapping[str, Any], progress: Progress) -> dict[str, Any]:
     """Run an exhibit job in a new qgis_process, and return the files that it wrote and its warnings."""
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as name:
         scratch = Path(name)
@@ -56,7 +56,7 @@ def run_job(qgis: Qgis, job: Mapping[str, Any], progress: Progress) -> dict[str,
                 )
             except OSError as error:
                 raise InputError(
-                    f"Cannot start {qgis.program}: {error.strerror}. Check {VARIABLE}."
+                    f"Cannot start {qgis.program}: {error.strerror}. Check {QGIS_VARIABLE}."
                 ) from error
             _wait_for(process, scratch / "progress", progress)
         return _read_result(scratch, qgis)
@@ -91,14 +91,14 @@ def _wait_for(process: "subprocess.Popen[bytes]", reports: Path, progress: Progr
         process.wait()
 
 
-def _read_result(scratch: Path, qgis: Qgis) -> dict[str, Any]:
+def _read_result(scratch: Path, qgis: QgisInstall) -> dict[str, Any]:
     try:
         result: dict[str, Any] = json.loads((scratch / "result.json").read_text("utf-8"))
     except (OSError, ValueError):
         last_lines = (scratch / "log").read_text("utf-8", "replace").strip().splitlines()[-_LINES_QUOTED:]
         raise InputError(
             f"{qgis.program} did not make the exhibit. It must be QGIS 3.40 or later, with Python; "
-            f"{VARIABLE} can name another. It said:\n" + ("\n".join(last_lines) or "nothing")
+            f"{QGIS_VARIABLE} can name another. It said:\n" + ("\n".join(last_lines) or "nothing")
         ) from None
     if "refused" in result:
         raise InputError(result["refused"])

@@ -68,13 +68,13 @@ def warn(message: str) -> None:
     print(printable(f"planreview: {message}"), file=sys.stderr)
 
 
-def tell_of_drift(*folders: Path) -> None:
+def warn_of_drift(*folders: Path) -> None:
     """Warn where this version would answer differently from a saved review. That stops nothing."""
-    from ..core.jobs.drift import drift
+    from ..core.jobs.drift import describe_drift
 
     for folder in folders:
         with suppress(InputError):
-            if message := drift(folder):
+            if message := describe_drift(folder):
                 offer = f'To review it again, keeping this one: planreview again "{folder}"'
                 warn(f"{message} {offer}")
 

@@ -40,12 +40,12 @@ def walk_through():
 
     from planreview.core.jobs.example import write_example
     from planreview.core.model.findings import Action
-    from planreview.core.model.review import Mark
+    from planreview.core.model.review import CheckMark
     from planreview.plugin.options_page import OptionsPage
     from planreview.processing.settings import set_office_file
-    from planreview.processing.worker import in_own_thread
+    from planreview.processing.worker import run_in_own_thread
 
-    example = in_own_thread(lambda: write_example(Path("Submittals").absolute()))
+    example = run_in_own_thread(lambda: write_example(Path("Submittals").absolute()))
     first, second = (
         shutil.make_archive(str(one), "zip", one) for one in (example.submission, example.resubmittal)
     )
@@ -56,51 +56,51 @@ def walk_through():
     user = Reviewer(dock)
     user.drop(first)
     shoot("plan", dock)
-    user.press(dock.plan.ponds.open)
+    user.press(dock.plan_tab.pond_bar.open_form_button)
     shoot("ponds", open_dialog(dock))
     open_dialog(dock).reject()
 
     user.run()
     user.read("strip_grade")
-    user.desk.map.zoom_to_site(user.review)
+    user.session.map.zoom_to_site(user.review)
     shoot("findings", window)
 
     user.read("closed_watershed")
-    dock.findings.buttons[Action.CONFIRM].click()
+    dock.findings_tab.action_buttons[Action.CONFIRM].click()
     dialog = open_dialog(dock)
     dialog.editors["reason"].setPlainText("The hollow has no outlet. Seen on the site visit.")
     dialog.editors["name"].setText("Plan reviewer")
     shoot("decision", dialog)
-    user.press(dialog.ok)
+    user.press(dialog.ok_button)
 
-    user.press(dock.findings.comment)
+    user.press(dock.findings_tab.comment_button)
     dialog = open_dialog(dock)
     pick(dialog.editors["library"], "Tracking pad")
     shoot("comment", dialog)
     dialog.reject()
 
-    dock.tabs.setCurrentWidget(dock.checklist)
-    dock.checklist.tree.select("14.10(2)(a)")
-    user.press(dock.checklist.buttons[Mark.PRESENT])
-    dock.checklist.tree.select("14.11(1)(f)")
-    dock.checklist.reason.setText("None is given for the new drive.")
-    user.press(dock.checklist.buttons[Mark.MISSING])
-    dock.checklist.tree.select("14.11(1)(f)")
+    dock.tabs.setCurrentWidget(dock.checklist_tab)
+    dock.checklist_tab.tree.select("14.10(2)(a)")
+    user.press(dock.checklist_tab.mark_buttons[CheckMark.PRESENT])
+    dock.checklist_tab.tree.select("14.11(1)(f)")
+    dock.checklist_tab.remark_edit.setText("None is given for the new drive.")
+    user.press(dock.checklist_tab.mark_buttons[CheckMark.MISSING])
+    dock.checklist_tab.tree.select("14.11(1)(f)")
     shoot("checklist", dock)
 
-    user.choose(dock.outputs.letter, "Deficiency notice")
-    user.press(dock.outputs.exhibit)
+    user.choose(dock.outputs_bar.letter_button, "Deficiency notice")
+    user.press(dock.outputs_bar.exhibit_button)
     dialog = open_dialog(dock)
-    pick(dialog.kind, "PNG, one for each sheet")
-    user.press(dialog.ok)
-    sheet = QImage(str(user.desk.saved.folder / "exhibits" / "exhibit.png"))
+    pick(dialog.format_combo, "PNG, one for each sheet")
+    user.press(dialog.ok_button)
+    sheet = QImage(str(user.session.saved.folder / "exhibits" / "exhibit.png"))
     sheet.scaledToWidth(1400, Qt.TransformationMode.SmoothTransformation).save(str(SHOTS / "exhibit.png"))
-    dock.tabs.setCurrentWidget(dock.rounds)
+    dock.tabs.setCurrentWidget(dock.rounds_tab)
     user.run(second)
     shoot("rounds", window)
 
     plugin.show_clause("s14-11-5")
-    QTest.keyClicks(plugin.viewer.search, "grading near a lot line")
+    QTest.keyClicks(plugin.viewer.search_box, "grading near a lot line")
     plugin.viewer.resize(860, 480)
     shoot("ordinance", plugin.viewer)
     plugin.viewer.close()
@@ -109,7 +109,7 @@ def walk_through():
     page.resize(720, 560)
     page.show()
     page.activateWindow()
-    page.file.setText(example.office.name)
+    page.office_file_edit.setText(example.office.name)
     shoot("options", page)
     page.close()
     run_an_office(user, window, example)
@@ -123,7 +123,7 @@ def run_an_office(user, window, example):
 
     from planreview.core.gis.vectors import write_raw
     from planreview.core.model.events import Step
-    from planreview.core.office.sources import Source
+    from planreview.core.office.sources import LayerSource
     from planreview.plugin.source_dialog import SourceDialog
 
     dock, parcels = user.dock, Path("TaxParcels.gpkg").absolute()
@@ -132,40 +132,40 @@ def run_an_office(user, window, example):
         "PropertyAddress": (str, ["12 Mill Road", "14 Mill Road"]),
     }
     write_raw(parcels, "TaxParcels", [square(300), square(300, 300)], columns, "Polygon", "EPSG:8193")
-    dialog = SourceDialog(window, "parcels", Source(parcels))
+    dialog = SourceDialog(window, "parcels", LayerSource(parcels))
     dialog.resize(520, 340)
     dialog.show()
-    wait_until(dialog.ok.isEnabled)
-    dialog.file.setText(parcels.name)
+    wait_until(dialog.ok_button.isEnabled)
+    dialog.file_edit.setText(parcels.name)
     shoot("source", dialog)
     dialog.reject()
 
     example.office.write_text(f"register = '{Path('Submittals').absolute()}'\n{example.office.read_text()}")
-    dock.cases.read_office()
-    dock.tabs.setCurrentWidget(dock.case)
+    dock.cases_page.read_office()
+    dock.tabs.setCurrentWidget(dock.case_tab)
     user.wait()
     ago = [str(date.today() - timedelta(days)) for days in (70, 60, 45, 20)]
     user.record(Step.FEE_PAID, ago[0])
-    dock.case.ask(Step.ISSUED)
+    dock.case_tab.ask_for_event(Step.ISSUED)
     dialog = open_dialog(dock)
     dialog.editors["when"].setText(ago[1])
     dialog.editors["despite"].click()
     dialog.editors["reason"].setPlainText("Entered from the paper file.")
-    user.press(dialog.ok)
+    user.press(dialog.ok_button)
     user.record(Step.STARTED, ago[2])
     user.record(Step.INSPECTED, ago[3], "Silt fence sound. Some mud on Quarry Road, since swept.")
-    dock.banner.say("")
+    dock.banner.show_message("")
     shoot("case", dock)
-    case = str(user.desk.saved.folder)
+    case = str(user.session.saved.folder)
     for name, inset in (("Mill Road shop", -900), ("Hilltop barn", 1000)):
         drawn = {"site": square(300, inset), "disturbed": square(100, inset + 100)}
         user.run(write_plan(Path("Submittals", name).absolute(), **drawn))
     QgsProject.instance().clear()
-    dock.banner.say("")
+    dock.banner.show_message("")
     dock.show_cases()
     user.wait()
-    user.press(dock.cases.map_button)
-    dock.cases.tree.select(case)
+    user.press(dock.cases_page.map_button)
+    dock.cases_page.tree.select(case)
     shoot("cases", window)
     pick_from_a_drawing(user, window)
     measure_a_sheet(user, window, example)
@@ -180,9 +180,9 @@ def pick_from_a_drawing(user, window):
     path, mouse = Path("Submittals", "house.dxf").absolute(), Mouse(user, utils.iface.mapCanvas())
     path.write_bytes(house_plan(height=3)["plan.dxf"])
     user.drop(path)
-    user.press(user.dock.plan.picks.roles[Role.DISTURBED])
+    user.press(user.dock.plan_tab.pick_form.role_buttons[Role.DISTURBED])
     mouse.click(*on_grid(130, 90))
-    user.press(user.dock.plan.picks.roles[Role.IMPERVIOUS_PROPOSED])
+    user.press(user.dock.plan_tab.pick_form.role_buttons[Role.IMPERVIOUS_PROPOSED])
     mouse.click(*on_grid(106, 30))
     mouse.move(*on_grid(80, 55))
     shoot("drawing", window)
@@ -194,14 +194,14 @@ def measure_a_sheet(user, window, example):
 
     from planreview.core.model.plan import Role
 
-    plan, mouse = user.dock.plan, Mouse(user, utils.iface.mapCanvas())
+    plan, mouse = user.dock.plan_tab, Mouse(user, utils.iface.mapCanvas())
     user.drop(example.sheets)
-    wait_until(plan.sheet.pages.pages.count)
-    plan.sheet.pages.chosen.emit("maple_lane.pdf", 1)
+    wait_until(plan.sheet_form.page_chooser.page_list.count)
+    plan.sheet_form.page_chooser.page_chosen.emit("maple_lane.pdf", 1)
     user.wait()
     QTest.qWait(400)
     mouse.click(50, -125)
-    user.press(plan.picks.roles[Role.DISTURBED])
+    user.press(plan.pick_form.role_buttons[Role.DISTURBED])
     mouse.move(100, -111)
     shoot("sheet", window)
 

@@ -26,8 +26,8 @@ from shapely.geometry.base import BaseGeometry
 from ..core.base.arrays import GeometryArray
 from ..core.gis.grid import COUNTY_CRS
 from ..core.intake.pdf.view import SheetView
-from ..core.intake.repair import parts_of
-from ..core.intake.takeoff.pickable import Pickable
+from ..core.intake.repair import parts_of_dimension
+from ..core.intake.takeoff.pickable import PickSource
 from ..core.intake.takeoff.view import DrawingView
 from ..core.outputs.maps.styles import STYLES
 from ..processing.geometry import to_qgs_geometry
@@ -51,17 +51,18 @@ def _drawing_layers(source: DrawingView) -> list[QgsMapLayer]:
     linework = source.linework
     lines = _memory_layer("MultiLineString", "Lines", "field=layer:string")
     lines.renderer().setSymbol(build_symbol(STYLES["drawing_line"], 1))
-    leaders = np.array([leader.line for leader in linework.lettering.leaders], object)
+    leaders = np.array([leader.line for leader in linework.text.leaders], object)
     for name, shapes in (*linework.lines.items(), ("", leaders)):
         _add_features(lines, ((bundle, [name]) for bundle in _multilines(source.to_map(shapes))))
     fills = _memory_layer("MultiPolygon", "Hatches", "field=layer:string")
     fills.renderer().setSymbol(build_symbol(STYLES["drawing_hatch"], 2))
     for name, shapes in linework.fills.items():
         _add_features(
-            fills, ((shapely.multipolygons(parts_of(fill, 2)), [name]) for fill in source.to_map(shapes))
+            fills,
+            ((shapely.multipolygons(parts_of_dimension(fill, 2)), [name]) for fill in source.to_map(shapes)),
         )
-    if len(source.frame):  # a title block may lie at the origin, far from the plan
-        boxes = shapely.bounds(source.to_map(source.frame))
+    if len(source.crs_sample):  # a title block may lie at the origin, far from the plan
+        boxes = shapely.bounds(source.to_map(source.crs_sample))
         distances = np.abs(boxes[:, :2] - np.median(boxes[:, :2], axis=0)).max(axis=1)
         near = boxes[distances <= max(4 * np.median(distances), distances.min())]
         lines.setCustomProperty(
@@ -75,12 +76,12 @@ def _sheet_layers(source: SheetView) -> list[QgsMapLayer]:
     """One layer with the sheet's edge. SheetPicture draws the page itself while that layer is checked."""
     edge = _memory_layer("MultiPolygon", "Sheet", "field=layer:string")
     edge.renderer().setSymbol(build_symbol(STYLES["sheet_edge"], 2))
-    page = shapely.multipolygons([shapely.box(0, 0, *source.sheet.page.leaf.size)])
+    page = shapely.multipolygons([shapely.box(0, 0, *source.sheet.page.pdf_page.size)])
     _add_features(edge, [(source.to_map(source.from_page(page)), [source.file])])
     return [edge]
 
 
-def show_backdrop(source: Pickable | None, below: Sequence[QgsMapLayer]) -> None:
+def show_backdrop(source: PickSource | None, below: Sequence[QgsMapLayer]) -> None:
     """Show a source in place of the last one, under the group that holds `below`. None only removes."""
     project = QgsProject.instance()
     root, layers = project.layerTreeRoot(), _build_layers(source) if source else []
@@ -132,7 +133,7 @@ def _text_layer(source: DrawingView) -> QgsVectorLayer:
     layer = _memory_layer(
         "Point", "Lettering", "field=words:string(0)&field=feet:double&field=clockwise:double"
     )
-    texts, rows = source.linework.lettering.texts, []
+    texts, rows = source.linework.text.texts, []
     for text, box in zip(texts, source.to_map(np.array([text.box for text in texts], object)), strict=True):
         (x, y), (end_x, end_y), _, top_left = shapely.get_coordinates(box)[:4]
         feet = _FONT_SIZE_PER_CAP_HEIGHT * text.height * source.feet_per_unit

@@ -7,15 +7,17 @@ from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import QAbstractItemView, QLineEdit, QWidget
 
 from ..core.dock.pages import checklist_page
-from ..core.jobs.decide import mark_items
-from ..core.model.review import Mark
-from .desk import Desk
+from ..core.jobs.decide import mark_checklist
+from ..core.model.review import CheckMark
+from .desk import ReviewSession
 from .entry_forms import ask_reviewer_name
-from .listing import Listing
-from .page import Page, colours_for
+from .listing import SectionList
+from .page import HtmlView, theme_colors
 from .widgets import button, column, row
 
-_MARK_LABELS = {mark: mark.label for mark in Mark} | {Mark.NOT_CHECKED: "To check"}  # short, to leave room
+_MARK_LABELS = {mark: mark.label for mark in CheckMark} | {
+    CheckMark.NOT_CHECKED: "To check"
+}  # short, to leave room
 _SECTION_TITLES = {
     "14.10(2)": "Every application",
     "14.11(1)": "Erosion control plan",
@@ -25,26 +27,38 @@ _SECTION_TITLES = {
 
 
 class ChecklistTab(QWidget):
-    def __init__(self, session: Desk) -> None:
+    def __init__(self, session: ReviewSession) -> None:
         super().__init__()
         self._session = session
-        self.tree, self.page, self.reason = Listing("Checklist"), Page("The item's clause"), QLineEdit()
+        self.tree, self.page, self.remark_edit = (
+            SectionList("Checklist"),
+            HtmlView("The item's clause"),
+            QLineEdit(),
+        )
         self.tree.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
-        self.reason.setPlaceholderText("A remark, such as what is lacking (optional)")
-        self.reason.setAccessibleName("Remark")
-        self.buttons = {mark: button(mark.label, partial(self._mark_selected, mark)) for mark in Mark}
-        layout = column(self.tree, self.page, self.reason, row(*self.buttons.values(), even=True), margin=2)
+        self.remark_edit.setPlaceholderText("A remark, such as what is lacking (optional)")
+        self.remark_edit.setAccessibleName("Remark")
+        self.mark_buttons = {
+            mark: button(mark.label, partial(self._mark_selected, mark)) for mark in CheckMark
+        }
+        layout = column(
+            self.tree, self.page, self.remark_edit, row(*self.mark_buttons.values(), even=True), margin=2
+        )
         layout.setStretch(0, 3)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.tree.itemSelectionChanged.connect(self._show_details)
         session.redraw_when_loaded(self, self._refresh)
-        session.opened.connect(self.reason.clear)
+        session.plan_opened.connect(self.remark_edit.clear)
 
     def _refresh(self) -> None:
         items = self._session.saved.review.checklist if self._session.saved else ()
-        colors = colours_for(self.tree)
-        tints = {Mark.PRESENT: colors.clear, Mark.MISSING: colors.attention, Mark.NOT_CHECKED: colors.soft}
+        colors = theme_colors(self.tree)
+        tints = {
+            CheckMark.PRESENT: colors.clear,
+            CheckMark.MISSING: colors.attention,
+            CheckMark.NOT_CHECKED: colors.soft,
+        }
         with self.tree.refilling():
             for clause, grouped in groupby(items, lambda item: item.key.rpartition("(")[0]):
                 section_items = list(grouped)
@@ -61,18 +75,18 @@ class ChecklistTab(QWidget):
 
     def _show_details(self) -> None:
         saved, keys = self._session.saved, self._selected_keys()
-        self.page.show_page(checklist_page(saved.review, keys) if saved else "")
-        for mark_button in self.buttons.values():
+        self.page.show_html(checklist_page(saved.review, keys) if saved else "")
+        for mark_button in self.mark_buttons.values():
             mark_button.setEnabled(bool(keys))
 
-    def _mark_selected(self, mark: Mark) -> None:
+    def _mark_selected(self, mark: CheckMark) -> None:
         saved, keys = self._session.saved, self._selected_keys()
         if not (saved and keys and (name := ask_reviewer_name(self))):
             return
-        self._session.enter(
-            mark_items, saved.review, dict.fromkeys(keys, mark), name=name, reason=self.reason.text()
+        self._session.save_entry(
+            mark_checklist, saved.review, dict.fromkeys(keys, mark), name=name, reason=self.remark_edit.text()
         )
-        self.reason.clear()
+        self.remark_edit.clear()
         for key in keys:
             self.tree.items_by_key[key].setText(1, "Saving\u2026")
         below = self.tree.itemBelow(self.tree.items_by_key[keys[-1]])

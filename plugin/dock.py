@@ -17,7 +17,7 @@ from qgis.PyQt.QtWidgets import (
 )
 
 from ..core.jobs.letter import LetterKind
-from ..core.jobs.papers import PaperKind
+from ..core.jobs.papers import PermitDocumentKind
 from ..core.model.facts import FACT_SPECS
 from ..core.model.plan import Role
 from ..core.model.review import COMPARISON_HTML
@@ -27,22 +27,22 @@ from ..processing.geometry import (
 from .case_tab import CaseTab
 from .cases_page import CasesPage
 from .checklist_tab import ChecklistTab
-from .desk import OPEN, REVIEW, Desk
+from .desk import OPEN_JOB, REVIEW_JOB, ReviewSession
 from .figures_tab import FiguresTab
 from .findings_tab import FindingsTab
 from .inbox_page import InboxPage
-from .lookout import Lookout
+from .lookout import FolderWatcher
 from .outputs_bar import OutputsBar
 from .plan_tab import PlanTab
 from .rounds_tab import RoundsTab
 from .start_page import StartPage
-from .widgets import Banner, Label, button, column, holder, menu_button, row
+from .widgets import Banner, Label, button, column, menu_button, row, widget_with
 
 WIDTH_PX = 380
 _MAX_TITLE_CHARS = 80
 
 
-class Dock(QgsDockWidget):
+class ReviewDock(QgsDockWidget):
     def __init__(
         self, iface: QgisInterface, show_clause: Callable[[str], None], show_options: Callable[[str], None]
     ) -> None:
@@ -51,31 +51,41 @@ class Dock(QgsDockWidget):
         self.setAcceptDrops(True)
         self._show_clause, self._show_options = show_clause, show_options
         self.banner = Banner()
-        self.desk = session = Desk(iface.mapCanvas(), self.banner, self)
-        self.lookout = Lookout(session)
-        self.cases = CasesPage(session)
-        self.inbox = InboxPage(session, lambda: self.cases.register)
+        self.session = session = ReviewSession(iface.mapCanvas(), self.banner, self)
+        self.folder_watcher = FolderWatcher(session)
+        self.cases_page = CasesPage(session)
+        self.inbox_page = InboxPage(session, lambda: self.cases_page.register)
         self._list_page: QWidget | None = None  # shown in place of what is open
-        self.start = StartPage(session, show_options, self.inbox.ask)
-        self.outputs = OutputsBar(session, iface)
-        self.plan = PlanTab(session, iface)
-        self.findings = FindingsTab(session)
-        self.checklist = ChecklistTab(session)
-        self.case, self.figures, self.rounds = CaseTab(session), FiguresTab(session), RoundsTab(session)
+        self.start_page = StartPage(session, show_options, self.inbox_page.ask_for_inbox)
+        self.outputs_bar = OutputsBar(session, iface)
+        self.plan_tab = PlanTab(session, iface)
+        self.findings_tab = FindingsTab(session)
+        self.checklist_tab = ChecklistTab(session)
+        self.case_tab, self.figures_tab, self.rounds_tab = (
+            CaseTab(session),
+            FiguresTab(session),
+            RoundsTab(session),
+        )
         self._lay_out()
-        for page in (self.findings.page, self.checklist.page, self.case, self.figures, self.rounds.page):
-            page.followed.connect(self.follow)
-        for list_page in (self.cases, self.inbox):
-            list_page.page.followed.connect(self.follow)
-        self.cases.register_changed.connect(self._refresh)
-        self.inbox.finished.connect(partial(self._show_list, self.inbox))
-        session.opened.connect(self._on_opened)
-        session.reviewed.connect(self._show_findings)
-        session.compared.connect(lambda: self.tabs.setCurrentWidget(self.rounds))
-        for signal in (session.drafted, session.loaded, session.jobs.idle):
+        for page in (
+            self.findings_tab.page,
+            self.checklist_tab.page,
+            self.case_tab,
+            self.figures_tab,
+            self.rounds_tab.page,
+        ):
+            page.link_clicked.connect(self.follow_link)
+        for list_page in (self.cases_page, self.inbox_page):
+            list_page.page.link_clicked.connect(self.follow_link)
+        self.cases_page.register_changed.connect(self._refresh)
+        self.inbox_page.finished.connect(partial(self._show_list, self.inbox_page))
+        session.plan_opened.connect(self._on_opened)
+        session.review_finished.connect(self._show_findings)
+        session.comparison_finished.connect(lambda: self.tabs.setCurrentWidget(self.rounds_tab))
+        for signal in (session.draft_changed, session.review_loaded, session.jobs.idle):
             signal.connect(self._refresh)
         session.jobs.changed.connect(self._show_progress)
-        self.closed.connect(session.map.drop_outline)
+        self.closed.connect(session.map.clear_highlight)
         self.tabs.currentChanged.connect(self._on_tab_changed)
         shortcut = QShortcut(QKeySequence("Ctrl+Return"), self)
         shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
@@ -83,61 +93,65 @@ class Dock(QgsDockWidget):
         self._refresh()
         self._show_progress()
 
-    def follow(self, scheme: str, key: str) -> None:
+    def follow_link(self, scheme: str, key: str) -> None:
         """Act on a link in one of the pages."""
         if scheme == "clause":
             self._show_clause(key)
         elif scheme == "fact":
-            self.tabs.setCurrentWidget(self.plan)
-            self.plan.lead_to_fact(key)
+            self.tabs.setCurrentWidget(self.plan_tab)
+            self.plan_tab.focus_fact(key)
         elif scheme == "role":
-            self.tabs.setCurrentWidget(self.plan)
-            self.plan.lead_to_role(Role(key))
+            self.tabs.setCurrentWidget(self.plan_tab)
+            self.plan_tab.focus_role(Role(key))
         elif scheme == "office":
             self._show_options(key)
         elif scheme == "finding":
             self._show_findings()
-            self.findings.tree.select(key)
+            self.findings_tab.tree.select(key)
         elif scheme == "letter":
-            self.outputs.write_letter(LetterKind(key))
+            self.outputs_bar.write_letter(LetterKind(key))
         elif scheme == "paper":
-            self.outputs.write_letter(PaperKind(key))
+            self.outputs_bar.write_letter(PermitDocumentKind(key))
         elif scheme == "record":
-            self.outputs.save_record()
+            self.outputs_bar.save_record()
         elif scheme == "open":
-            self.outputs.open_file(COMPARISON_HTML)
-        elif scheme == "map" and self.desk.saved and self.desk.saved.comparison:
-            self.desk.map.tick("changes", True)
-            self.desk.map.zoom(bounding_box(change.shape for change in self.desk.saved.comparison.changes))
+            self.outputs_bar.open_file(COMPARISON_HTML)
+        elif scheme == "map" and self.session.saved and self.session.saved.comparison:
+            self.session.map.set_layer_visible("changes", True)
+            self.session.map.zoom(
+                bounding_box(change.shape for change in self.session.saved.comparison.changes)
+            )
 
     def show_cases(self) -> None:
-        if self.cases.register or self.cases.jobs.current:
-            self._show_list(self.cases)
+        if self.cases_page.register or self.cases_page.jobs.current:
+            self._show_list(self.cases_page)
         else:
             offer = [("Set one up\u2026", partial(self._show_options, "register"))]
-            self.banner.say(
-                "The office has no register: a folder that holds all of its reviews.", offer=offer
+            self.banner.show_message(
+                "The office has no register: a folder that holds all of its reviews.", commands=offer
             )
 
     def shut_down(self) -> None:
-        self.cases.shut_down()
-        self.case.jobs.shut_down()
-        self.outputs.exhibits.shut_down()
-        self.lookout.shut_down()
-        self.desk.shut_down()
+        self.cases_page.shut_down()
+        self.case_tab.jobs.shut_down()
+        self.outputs_bar.exhibit_controller.shut_down()
+        self.folder_watcher.shut_down()
+        self.session.shut_down()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(_dropped_paths(event)))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        is_next_round = self.desk.saved and self.rounds.isVisibleTo(self)
-        (self.desk.open_resubmittal if is_next_round else self.desk.open_paths)(_dropped_paths(event))
+        is_next_round = self.session.saved and self.rounds_tab.isVisibleTo(self)
+        (self.session.open_resubmittal if is_next_round else self.session.open_paths)(_dropped_paths(event))
         event.setDropAction(Qt.DropAction.CopyAction)  # a move would let the sender delete the file
         event.accept()
 
     def _lay_out(self) -> None:
-        self.open_button = menu_button("Open", self.start.ways_in, icon="mActionFileOpen.svg")
-        self.open_button.menu().aboutToShow.connect(partial(self.start.list_recent, self.open_button.menu()))
+        self.open_button = menu_button("Open", self.start_page.open_commands, icon="mActionFileOpen.svg")
+        self.open_button.menu().aboutToShow.connect(
+            partial(self.start_page.fill_open_menu, self.open_button.menu())
+        )
         ordinance = button(
             "Ordinance", partial(self._show_clause, ""), "Read Chapter 14", "mActionHelpContents.svg"
         )
@@ -147,64 +161,66 @@ class Dock(QgsDockWidget):
         self.list_buttons = {
             page: button(text, partial(self._toggle_list, page), tooltip)
             for page, text, tooltip in (
-                (self.cases, "Cases", "The office's cases, and what is due"),
-                (self.inbox, "Inbox", "The inbox that was last reviewed"),
+                (self.cases_page, "Cases", "The office's cases, and what is due"),
+                (self.inbox_page, "Inbox", "The inbox that was last reviewed"),
             )
         }
         for list_button in self.list_buttons.values():
             list_button.setCheckable(True)
         self._help_buttons = (ordinance, office)
-        self.title, self.unreviewed_label, self.status_label = Label(bold=True), Label(), Label()
+        self.title_label, self.unreviewed_label, self.status_label = Label(bold=True), Label(), Label()
         self.tabs = QTabWidget()
         self.tabs.setDocumentMode(True)
         self.tabs.tabBar().setStyleSheet("QTabBar::tab { padding: 4px 6px; min-width: 0; }")
-        self.tabs.addTab(self.plan, "Plan")
-        self.tabs.addTab(self.findings, "Findings")
-        self.tabs.addTab(self.checklist, "Checklist")
-        self.tabs.addTab(self.case, "Case")
-        self.tabs.addTab(self.figures, "Figures")
-        self.tabs.addTab(self.rounds, "Rounds")
+        self.tabs.addTab(self.plan_tab, "Plan")
+        self.tabs.addTab(self.findings_tab, "Findings")
+        self.tabs.addTab(self.checklist_tab, "Checklist")
+        self.tabs.addTab(self.case_tab, "Case")
+        self.tabs.addTab(self.figures_tab, "Figures")
+        self.tabs.addTab(self.rounds_tab, "Rounds")
         self.review_button = button(
             "Review", self._review, "Review the plan (Ctrl+Enter)", "mActionStart.svg", bold=True
         )
-        self._review_page = holder(
-            column(self.tabs, self.unreviewed_label, row(self.review_button, self.outputs))
+        self._review_page = widget_with(
+            column(self.tabs, self.unreviewed_label, row(self.review_button, self.outputs_bar))
         )
         self._pages = QStackedWidget()
-        for page in (self.start, self._review_page, self.cases, self.inbox):
+        for page in (self.start_page, self._review_page, self.cases_page, self.inbox_page):
             self._pages.addWidget(page)
-        self.progress_bar, self.cancel = QProgressBar(), button("Cancel", self.desk.cancel)
+        self.progress_bar, self.cancel_button = QProgressBar(), button("Cancel", self.session.cancel)
         self.progress_bar.setTextVisible(False)
         self.progress_bar.setFixedWidth(90)
-        for label in (self.title, self.status_label):
+        for label in (self.title_label, self.status_label):
             label.setWordWrap(False)
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         # Progress takes the title's place, so that nothing jumps from under the pointer.
         self._heading = QStackedWidget()
-        self._heading.addWidget(self.title)
+        self._heading.addWidget(self.title_label)
         self._heading.addWidget(
-            holder(row(self.progress_bar, self.status_label, self.cancel, stretch=self.status_label))
+            widget_with(
+                row(self.progress_bar, self.status_label, self.cancel_button, stretch=self.status_label)
+            )
         )
         top = row(self.open_button, *self.list_buttons.values(), None, ordinance, office)
         layout = column(top, self._heading, self.banner, self._pages, margin=4)
         layout.setStretchFactor(self._pages, 1)
-        self.setWidget(holder(layout))
+        self.setWidget(widget_with(layout))
         self.setFocusProxy(self.open_button)
 
     def _refresh(self) -> None:
-        session, draft = self.desk, self.desk.draft
+        session, draft = self.session, self.session.draft
         page = self._switch_page()
-        self.title.setText("")
+        self.title_label.setText("")
         if draft and page is self._review_page:
             project = draft.facts.value("project_name")
             names = dict.fromkeys(
                 " ".join(name.split())[:_MAX_TITLE_CHARS] for name in (project or "", draft.name)
             )
-            self.title.setText(" \u00b7 ".join(filter(None, names)))
+            self.title_label.setText(" \u00b7 ".join(filter(None, names)))
         for index in range(1, self.tabs.count()):
             self.tabs.setTabEnabled(index, session.saved is not None)
-        is_behind = session.has_unreviewed_changes and not session.jobs.has(REVIEW)
-        self.unreviewed_label.say(
+        is_behind = session.has_unreviewed_changes and not session.jobs.has(REVIEW_JOB)
+        self.unreviewed_label.show_text(
             "Changed since the review. Press Review to take it in." if is_behind else ""
         )
 
@@ -214,11 +230,15 @@ class Dock(QgsDockWidget):
         With a register and nothing open, that is the cases.
         """
         is_available: dict[QWidget, bool] = {
-            self.cases: self.cases.register is not None,
-            self.inbox: self.inbox.batch is not None,
+            self.cases_page: self.cases_page.register is not None,
+            self.inbox_page: self.inbox_page.batch is not None,
         }
         home = (
-            self._review_page if self.desk.draft else self.cases if is_available[self.cases] else self.start
+            self._review_page
+            if self.session.draft
+            else self.cases_page
+            if is_available[self.cases_page]
+            else self.start_page
         )
         page = self._list_page if self._list_page and is_available[self._list_page] else home
         self._pages.setCurrentWidget(page)
@@ -238,47 +258,47 @@ class Dock(QgsDockWidget):
     def _show_list(self, page: QWidget | None) -> None:
         self._list_page = page
         self._refresh()
-        if page is self.cases:
-            self.cases.look()
+        if page is self.cases_page:
+            self.cases_page.refresh_cases()
 
     def _show_progress(self) -> None:
-        jobs, job = self.desk.jobs, self.desk.jobs.current
+        jobs, job = self.session.jobs, self.session.jobs.current
         self._heading.setCurrentIndex(int(job is not None))
-        self._pages.setEnabled(not jobs.has(OPEN))
-        self.review_button.setEnabled(not jobs.has(REVIEW))
-        self.outputs.setEnabled(self.desk.saved is not None and not jobs.has(REVIEW))
+        self._pages.setEnabled(not jobs.has(OPEN_JOB))
+        self.review_button.setEnabled(not jobs.has(REVIEW_JOB))
+        self.outputs_bar.setEnabled(self.session.saved is not None and not jobs.has(REVIEW_JOB))
         if job:
-            self.progress_bar.setRange(0, 100 if job.share else 0)
-            self.progress_bar.setValue(round(100 * job.share))
-            self.status_label.setText(f"{job.words}\u2026")
+            self.progress_bar.setRange(0, 100 if job.fraction_done else 0)
+            self.progress_bar.setValue(round(100 * job.fraction_done))
+            self.status_label.setText(f"{job.status_text}\u2026")
 
     def _on_opened(self) -> None:
         self._list_page = None
         self._refresh()
         self._show_progress()
-        if self.desk.saved and self.desk.saved.has_events:
-            self.tabs.setCurrentWidget(self.case)
-        elif self.desk.saved:
+        if self.session.saved and self.session.saved.has_events:
+            self.tabs.setCurrentWidget(self.case_tab)
+        elif self.session.saved:
             self._show_findings()
         else:
-            self.tabs.setCurrentWidget(self.plan)
+            self.tabs.setCurrentWidget(self.plan_tab)
             self.review_button.setFocus()
 
     def _show_findings(self) -> None:
-        self.tabs.setCurrentWidget(self.findings)
-        self.findings.tree.setFocus()
+        self.tabs.setCurrentWidget(self.findings_tab)
+        self.findings_tab.tree.setFocus()
 
     def _on_tab_changed(self) -> None:
-        self.desk.map.tick("changes", self.tabs.currentWidget() is self.rounds)
-        if self.tabs.currentWidget() is not self.findings:
-            self.desk.map.drop_outline()
+        self.session.map.set_layer_visible("changes", self.tabs.currentWidget() is self.rounds_tab)
+        if self.tabs.currentWidget() is not self.findings_tab:
+            self.session.map.clear_highlight()
 
     def _review(self) -> None:
-        if key := self.plan.facts.unreadable():
-            self.desk.refuse(f"{FACT_SPECS[key].label} cannot be read. Correct it, or clear it.")
-            self.follow("fact", key)
+        if key := self.plan_tab.facts_form.first_unreadable_fact():
+            self.session.show_refusal(f"{FACT_SPECS[key].label} cannot be read. Correct it, or clear it.")
+            self.follow_link("fact", key)
         else:
-            self.desk.review()
+            self.session.review()
 
 
 def _dropped_paths(event: QDropEvent) -> list[Path]:

@@ -9,11 +9,11 @@ from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
-from ..core.base.wording import some_of
-from .map_pointer import Pointer, Spot
-from .page import colours_for
+from ..core.base.wording import format_limited_list
+from .map_pointer import CursorPosition, PointerTool
+from .page import theme_colors
 from .pickers import pick_files
-from .widgets import Combo, Label, Question, button, column, form, row
+from .widgets import ComboBox, Label, OkCancelDialog, button, column, form_layout, row
 
 Values = dict[str, Any]  # by the fields' keys
 _ATTACHMENT_FILTER = "Photos and documents (*.jpg *.jpeg *.png *.heic *.pdf *.docx);;All files (*)"
@@ -47,7 +47,7 @@ class TextEditor(QPlainTextEdit):
         return self._parse(self.toPlainText())
 
 
-class ChoiceEditor(Combo):
+class ChoiceEditor(ComboBox):
     """One of the keys of `labels`."""
 
     def __init__(self, labels: Mapping[Any, str], chosen: object = None) -> None:
@@ -110,7 +110,7 @@ class FilesEditor(QWidget):
     def _attach(self) -> None:
         picked = pick_files(self, "Files to keep", _ATTACHMENT_FILTER)
         self._paths += [path for path in picked if path not in self._paths]
-        self._names.setText(some_of([path.name for path in self._paths], 3))
+        self._names.setText(format_limited_list([path.name for path in self._paths], 3))
         self.changed.emit()
 
 
@@ -121,28 +121,28 @@ class PinEditor(QWidget):
 
     def __init__(self, canvas: QgsMapCanvas, pin: tuple[float, ...] | None) -> None:
         super().__init__()
-        self._pin, self._status, self.pointer = pin, Label(), Pointer(canvas)
+        self._pin, self._status, self.pointer = pin, Label(), PointerTool(canvas)
         self.pin_button = button("Pin on the map", self._start_pinning)
         self._remove_button = button("Remove", self._set_pin)
         self.setLayout(row(self.pin_button, self._remove_button, self._status, stretch=self._status))
         self.pointer.clicked.connect(self._set_pin)
-        self.pointer.escaped.connect(self._stop_pinning)
+        self.pointer.escape_pressed.connect(self._stop_pinning)
         self._refresh()
 
     def value(self) -> tuple[float, ...] | None:
         return self._pin
 
     def _start_pinning(self) -> None:
-        self.pointer.take_up()
+        self.pointer.make_current()
         self._status.setText("Click the place on the map.")
 
-    def _set_pin(self, spot: Spot | None = None) -> None:
-        self._pin = tuple(round(feet, 1) for feet in spot.at) if spot else None
+    def _set_pin(self, spot: CursorPosition | None = None) -> None:
+        self._pin = tuple(round(feet, 1) for feet in spot.xy_ft) if spot else None
         self._stop_pinning()
         self.changed.emit()
 
     def _stop_pinning(self) -> None:
-        self.pointer.put_down()
+        self.pointer.restore_previous_tool()
         self._refresh()
         self.window().raise_()
 
@@ -167,7 +167,7 @@ class Field:
     note: Callable[[Any], str] | None = None  # what is said below it, of its value
 
 
-class EntryDialog(Question):
+class EntryDialog(OkCancelDialog):
     """Calls `save` with the values of the fields that are shown, once each is readable and complete."""
 
     def __init__(
@@ -190,13 +190,13 @@ class EntryDialog(Question):
         self._fields, self._caution = fields, caution
         self.editors = {field.key: field.editor for field in fields}
         self._notes = {field.key: Label() for field in fields if field.note}
-        self._form, self._message = form(), Label(color=colours_for(self).attention)
+        self._form, self._message = form_layout(), Label(color=theme_colors(self).attention)
         for field in fields:
             self._add_row(field.label, field.editor)
             if field.note:
                 self._add_row(None if field.label is None else "", self._notes[field.key])
             field.editor.changed.connect(self._validate)
-        above = (Label(heading, bold=True), Label(about), Label(warning, color=colours_for(self).attention))
+        above = (Label(heading, bold=True), Label(about), Label(warning, color=theme_colors(self).attention))
         slack = [] if height else [None]
         self.lay_out(*(label for label in above if label.text()), self._form, *slack, self._message)
         self._validate()
@@ -238,5 +238,5 @@ class EntryDialog(Question):
         if self._caution:  # its line is kept free, so that the buttons stay where they are
             self._message.setText(errors[0] if errors else self._caution(self._values))
         else:
-            self._message.say(errors[0] if errors else "")
-        self.ok.setEnabled(is_complete and not errors)
+            self._message.show_text(errors[0] if errors else "")
+        self.ok_button.setEnabled(is_complete and not errors)

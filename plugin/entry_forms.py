@@ -10,16 +10,16 @@ from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtWidgets import QInputDialog, QWidget
 
 from ..core.base.values import parse_date, parse_number
-from ..core.base.wording import amount, day, sentence
+from ..core.base.wording import format_amount, format_date, format_sentence
 from ..core.jobs.decide import possible_actions
-from ..core.jobs.events import APPROVALS
-from ..core.jobs.variance import figures_in
-from ..core.model.comments import OwnComment
-from ..core.model.events import Event, Means, Step, parse_time
+from ..core.jobs.events import APPROVAL_STEPS
+from ..core.jobs.variance import candidate_limits
+from ..core.model.comments import ReviewerComment
+from ..core.model.events import Event, NoticeMethod, Step, parse_time
 from ..core.model.findings import VARIANCE_FINDINGS, Action, Finding, VarianceTerms
-from ..core.office.comments import StockComment
-from ..core.ordinance.catalogue import load_catalogue
-from ..core.rules.variance import has_a_limit
+from ..core.office.comments import LibraryComment
+from ..core.ordinance.catalogue import load_catalog
+from ..core.rules.variance import has_limit
 from .entry_dialog import (
     ChoiceEditor,
     DaysEditor,
@@ -33,7 +33,7 @@ from .entry_dialog import (
     TextEditor,
     Values,
 )
-from .preferences import remember, remembered
+from .preferences import get_preference, set_preference
 
 T = TypeVar("T")
 Save = Callable[..., object]  # takes keywords, as the job that makes the entry does
@@ -52,11 +52,11 @@ _VARIANCE_HINTS = {
     "extent": "The standard as it is relaxed, no further than needed. Letters quote this.",
 }
 _MEANS_LABELS = {
-    Means.POSTED: "Posted on the site",
-    Means.PERSONAL: "Told personally",
-    Means.CERTIFIED_MAIL: "Sent by certified mail",
-    Means.FAX: "Faxed",
-    Means.EMAIL: "E-mailed, which starts no clock",
+    NoticeMethod.POSTED: "Posted on the site",
+    NoticeMethod.PERSONAL: "Told personally",
+    NoticeMethod.CERTIFIED_MAIL: "Sent by certified mail",
+    NoticeMethod.FAX: "Faxed",
+    NoticeMethod.EMAIL: "E-mailed, which starts no clock",
 }
 _MAX_OPEN_ITEMS_LISTED = 8
 
@@ -106,12 +106,12 @@ def ask_decision(parent: QWidget, finding: Finding, action: Action, save: Save) 
 def ask_comment(
     parent: QWidget,
     canvas: QgsMapCanvas,
-    library: Sequence[StockComment],
-    edited: OwnComment | None,
+    library: Sequence[LibraryComment],
+    edited: ReviewerComment | None,
     save: Save,
 ) -> EntryDialog:
     """Ask for a comment, leaving the map usable to pin it. `save` gets the keywords of `save_comment`."""
-    catalog = load_catalogue()
+    catalog = load_catalog()
     stock = ChoiceEditor(
         dict(enumerate(["Choose, or write your own\u2026", *(entry.title for entry in library)]))
     )
@@ -120,7 +120,7 @@ def ask_comment(
     clause = LineEditor(hint="Optional, such as 14.11(1)(o)", parse=str.strip)
     pin = PinEditor(canvas, edited.pin if edited else None)
 
-    def fill(comment: StockComment | OwnComment | None) -> None:
+    def fill(comment: LibraryComment | ReviewerComment | None) -> None:
         if comment:
             title.setText(comment.title)
             text.setPlainText(comment.text)
@@ -161,7 +161,7 @@ def ask_variance(parent: QWidget, finding: Finding, save: Save) -> None:
     labels = VARIANCE_FINDINGS | {"extent": "Extent"}
     fields = [
         *(Field(key, label, texts[key], required=True) for key, label in labels.items()),
-        *([Field("limit", f"New &limit, {finding.unit}", limit)] if has_a_limit(finding) else []),
+        *([Field("limit", f"New &limit, {finding.unit}", limit)] if has_limit(finding) else []),
         Field(
             "granted_on", "Granted &on", LineEditor(_today(), parse=partial(_parse, "The date", parse_date))
         ),
@@ -170,11 +170,11 @@ def ask_variance(parent: QWidget, finding: Finding, save: Save) -> None:
 
     def suggest_limit() -> None:
         if not limit.isModified():
-            figures = figures_in(texts["extent"].toPlainText(), finding)
-            limit.setText(amount(figures[0]) if len(figures) == 1 else "")
+            figures = candidate_limits(texts["extent"].toPlainText(), finding)
+            limit.setText(format_amount(figures[0]) if len(figures) == 1 else "")
 
     def save_values(values: Values) -> None:
-        if not remembered("name"):  # the director's is not the reviewer's
+        if not get_preference("name"):  # the director's is not the reviewer's
             _remember_name(values)
         name, granted_on = values.pop("name"), values.pop("granted_on")
         save(terms=VarianceTerms(**values), name=name, granted_on=granted_on)
@@ -197,7 +197,7 @@ def ask_event(
 
     `inspection_days` are the interval between inspections as it stands, and the longest allowed.
     """
-    spec, is_blocked = step.spec, bool(open_items) and step in APPROVALS
+    spec, is_blocked = step.spec, bool(open_items) and step in APPROVAL_STEPS
     time = LineEditor(hint="Such as 2:30 pm", parse=lambda text: _parse("The time", parse_time, text) or "")
     dollars = LineEditor(f"{usual_amount:.2f}" if usual_amount else "", parse=_parse_dollars)
     conditions = TextEditor(
@@ -207,7 +207,7 @@ def ask_event(
         Field("at", "&Time", time),
         Field("amount", "&Amount, $", dollars),
         Field("party", spec.party, LineEditor()),
-        Field("means", "Notice", FlagsEditor(_MEANS_LABELS, Means.POSTED), required=True),
+        Field("means", "Notice", FlagsEditor(_MEANS_LABELS, NoticeMethod.POSTED), required=True),
         Field("found_problems", "", FlagEditor("Problems were found")),
         Field("inspect_every_days", "&Inspect every", DaysEditor(*inspection_days)),
         Field("conditions", "&Conditions", conditions),
@@ -248,7 +248,7 @@ def ask_withdrawal(parent: QWidget, event: Event, save: Save) -> None:
         "Withdraw an event",
         [Field("reason", "&Reason", reason, required=True), _name_field()],
         lambda values: save(**values),
-        heading=f"{event.step.spec.label}, {day(event.when)}",
+        heading=f"{event.step.spec.label}, {format_date(event.when)}",
         ok_text="Withdraw",
         width=440,
     ).open()
@@ -256,20 +256,20 @@ def ask_withdrawal(parent: QWidget, event: Event, save: Save) -> None:
 
 def ask_reviewer_name(parent: QWidget, ask_again: bool = False) -> str:
     """The reviewer's name, which is asked for only the first time. Empty if they decline to give it."""
-    if ask_again or not remembered("name"):
+    if ask_again or not get_preference("name"):
         question = "Your name goes on the record with each entry."
-        name, is_given = QInputDialog.getText(parent, "Your name", question, text=remembered("name"))
+        name, is_given = QInputDialog.getText(parent, "Your name", question, text=get_preference("name"))
         if is_given:
-            remember("name", name.strip())
-    return remembered("name")
+            set_preference("name", name.strip())
+    return get_preference("name")
 
 
 def _name_field(label: str = "Your &name") -> Field:
-    return Field("name", label, LineEditor(remembered("name")), required=True)
+    return Field("name", label, LineEditor(get_preference("name")), required=True)
 
 
 def _remember_name(values: Values) -> Values:
-    remember("name", values["name"].strip())
+    set_preference("name", values["name"].strip())
     return values
 
 
@@ -285,7 +285,7 @@ def _parse(subject: str, parse: Callable[[str], T], text: str) -> T | None:
     except ArithmeticError:
         raise ValueError(f"{subject} is too large.") from None
     except ValueError as error:
-        raise ValueError(sentence(f"{subject} is {error}")) from None
+        raise ValueError(format_sentence(f"{subject} is {error}")) from None
 
 
 def _parse_dollars(text: str) -> Decimal | None:
@@ -300,7 +300,7 @@ def _parse_event_date(text: str) -> date:
 
 def _future_date_caution(values: Values) -> str:
     when = values["when"]
-    return f"{day(when)} has not come yet. Check the date." if when > date.today() else ""
+    return f"{format_date(when)} has not come yet. Check the date." if when > date.today() else ""
 
 
 def _format_open_items(items: Sequence[str]) -> str:

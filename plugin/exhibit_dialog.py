@@ -15,57 +15,57 @@ from ..core.base.errors import InputError
 from ..core.jobs.exhibit_files import EXHIBITS
 from ..processing.exhibit.dialog_support import (
     ExhibitOptions,
-    Paper,
-    Prepared,
+    PaperSize,
+    PreparedLayout,
     add_prepared_layout,
     export_layout,
     prepare_layout,
 )
-from ..processing.exhibit.publishing import publish
-from .desk import Desk
-from .preferences import remember, remembered
-from .widgets import Combo, Label, Question, form
+from ..processing.exhibit.publishing import write_exhibit
+from .desk import ReviewSession
+from .preferences import get_preference, set_preference
+from .widgets import ComboBox, Label, OkCancelDialog, form_layout
 
 _REVIEW_PROPERTY = "planreview/review"
 _SAVE_LABEL = "Save the exhibit"
 
 
-class ExhibitDialog(Question):
+class ExhibitDialog(OkCancelDialog):
     def __init__(self, parent: QWidget, folder: Path) -> None:
         super().__init__(parent, "Hearing exhibit", "Export")
         self.folder, self.is_for_designer = folder, False
-        self.paper_combo = Combo(labels={paper.value: paper.label for paper in Paper})
-        self.paper_combo.choose(remembered("paper"))
-        self.kind = Combo(labels={".pdf": "PDF", ".png": "PNG, one for each sheet"})
-        self.number_edit, self.preparer_edit = QLineEdit("1"), QLineEdit(remembered("name"))
-        self.hearing, self.aerial_combo = QgsDateEdit(), QgsMapLayerComboBox()
-        self.hearing.setCalendarPopup(True)
-        self.hearing.setNullRepresentation("Not set")
-        self.hearing.clear()
+        self.paper_combo = ComboBox(labels={paper.value: paper.label for paper in PaperSize})
+        self.paper_combo.select_data(get_preference("paper"))
+        self.format_combo = ComboBox(labels={".pdf": "PDF", ".png": "PNG, one for each sheet"})
+        self.number_edit, self.preparer_edit = QLineEdit("1"), QLineEdit(get_preference("name"))
+        self.hearing_date_edit, self.aerial_combo = QgsDateEdit(), QgsMapLayerComboBox()
+        self.hearing_date_edit.setCalendarPopup(True)
+        self.hearing_date_edit.setNullRepresentation("Not set")
+        self.hearing_date_edit.clear()
         self.aerial_combo.setFilters(Qgis.LayerFilter.RasterLayer)
         self.aerial_combo.setAllowEmptyLayer(True, "None")
         self.aerial_combo.setLayer(None)
-        fields = form()
+        fields = form_layout()
         for label, field in (
             ("Exhibit &number", self.number_edit),
             ("&Paper", self.paper_combo),
-            ("&Hearing date", self.hearing),
+            ("&Hearing date", self.hearing_date_edit),
             ("Prepared &by", self.preparer_edit),
             ("&Aerial photo", self.aerial_combo),
-            ("&File", self.kind),
+            ("&File", self.format_combo),
         ):
             fields.addRow(label, field)
-        self.adjust = self.button_box.addButton(
+        self.designer_button = self.button_box.addButton(
             "Adjust in the designer", QDialogButtonBox.ButtonRole.ActionRole
         )
-        self.adjust.clicked.connect(self._accept_for_designer)
+        self.designer_button.clicked.connect(self._accept_for_designer)
         about = Label(f"It is saved in the review's {EXHIBITS} folder, and so goes in the appeal record.")
         self.lay_out(fields, about)
 
     def options(self) -> ExhibitOptions:
-        hearing = None if self.hearing.isNull() else self.hearing.date().toPyDate()
+        hearing = None if self.hearing_date_edit.isNull() else self.hearing_date_edit.date().toPyDate()
         return ExhibitOptions(
-            paper=Paper(self.paper_combo.currentData()),
+            paper=PaperSize(self.paper_combo.currentData()),
             hearing_date=hearing,
             preparer=self.preparer_edit.text().strip(),
             number=self.number_edit.text().strip() or "1",
@@ -77,17 +77,21 @@ class ExhibitDialog(Question):
         self.accept()
 
 
-class Exhibits(QObject):
+class ExhibitController(QObject):
     """Asks for an exhibit's options, and makes it or opens it in the layout designer."""
 
     def __init__(
-        self, parent: QWidget, iface: QgisInterface, session: Desk, on_written: Callable[[Path], None]
+        self,
+        parent: QWidget,
+        iface: QgisInterface,
+        session: ReviewSession,
+        on_written: Callable[[Path], None],
     ) -> None:
         super().__init__(parent)
         self._iface, self._session, self._on_written = iface, session, on_written
         iface.layoutDesignerOpened.connect(self._add_save_action)
 
-    def ask(self, folder: Path) -> None:
+    def ask_for_exhibit(self, folder: Path) -> None:
         dialog = ExhibitDialog(self.parent(), folder)
         dialog.accepted.connect(partial(self._make_exhibit, dialog))
         dialog.open()
@@ -97,30 +101,32 @@ class Exhibits(QObject):
 
     def _make_exhibit(self, dialog: ExhibitDialog) -> None:
         folder, options = dialog.folder, dialog.options()
-        remember("paper", options.paper.value)
+        set_preference("paper", options.paper.value)
         if dialog.is_for_designer:
             work = partial(prepare_layout, folder, options)
-            self._session.produce("Laying out the exhibit", work, partial(self._open_designer, folder))
+            self._session.write_output("Laying out the exhibit", work, partial(self._open_designer, folder))
         else:
-            output = folder / EXHIBITS / f"exhibit{dialog.kind.currentData()}"
-            self._session.produce(
+            output = folder / EXHIBITS / f"exhibit{dialog.format_combo.currentData()}"
+            self._session.write_output(
                 "Making the exhibit",
-                lambda progress: publish([folder], output, options, progress=progress),
+                lambda progress: write_exhibit([folder], output, options, progress=progress),
                 lambda published: self._on_written(published.files[0]),
             )
 
-    def _open_designer(self, folder: Path, prepared: Prepared) -> None:
+    def _open_designer(self, folder: Path, prepared: PreparedLayout) -> None:
         if prepared.options.imagery is not None and sip.isdeleted(prepared.options.imagery):
-            self._session.refuse("The aerial photo has left the project. Press Exhibit again.")
+            self._session.show_refusal("The aerial photo has left the project. Press Exhibit again.")
             return
         try:
             with OverrideCursor(Qt.CursorShape.WaitCursor):  # a layout can be built only on the main thread
                 layout = add_prepared_layout(prepared)
         except InputError as error:
-            self._session.refuse(str(error))
+            self._session.show_refusal(str(error))
             return
         layout.setCustomProperty(_REVIEW_PROPERTY, str(folder))
-        self._session.banner.say(f"Adjust the layout, then press {_SAVE_LABEL} in the designer's toolbar.")
+        self._session.banner.show_message(
+            f"Adjust the layout, then press {_SAVE_LABEL} in the designer's toolbar."
+        )
         self._iface.openLayoutDesigner(layout).window().showMaximized()
 
     def _add_save_action(self, designer: QgsLayoutDesignerInterface) -> None:
@@ -140,7 +146,7 @@ class Exhibits(QObject):
             with OverrideCursor(Qt.CursorShape.WaitCursor):
                 published = export_layout(layout, output)
         except InputError as error:
-            self._session.refuse(str(error))
+            self._session.show_refusal(str(error))
             designer.messageBar().pushWarning("Not saved", "The Plan review panel says why.")
             return
         self._on_written(published.files[0])

@@ -5,26 +5,29 @@ from typing import Any
 
 from qgis.PyQt.QtWidgets import QFormLayout, QLineEdit, QWidget
 
-from ..core.dock.fact_sheet import EXEMPTION_LABELS, USE_LABELS, FactSheet, exemption_clause, fact_sections
-from ..core.model.facts import FACT_SPECS, FactSpec, Kind
-from .desk import Desk
-from .page import colours_for
-from .widgets import Check, Combo, Label, form
+from ..core.dock.fact_sheet import EXEMPTION_LABELS, USE_LABELS, DraftFacts, exemption_clause, fact_sections
+from ..core.model.facts import FACT_SPECS, FactKind, FactSpec
+from .desk import ReviewSession
+from .page import theme_colors
+from .widgets import ComboBox, Label, WrappingCheckBox, form_layout
 
 NOT_STATED = "Not stated"
 _LABEL_WIDTH_CHARS = 20
-_CHOICES: dict[Kind, dict[Any, str]] = {Kind.USE: dict(USE_LABELS), Kind.YES_NO: {True: "Yes", False: "No"}}
+_CHOICES: dict[FactKind, dict[Any, str]] = {
+    FactKind.USE: dict(USE_LABELS),
+    FactKind.YES_NO: {True: "Yes", False: "No"},
+}
 
 
 class FactsForm(QWidget):
-    def __init__(self, session: Desk) -> None:
+    def __init__(self, session: ReviewSession) -> None:
         super().__init__()
         self._session = session
         self.editors: dict[str, QWidget] = {}
-        self.exemption_boxes: dict[str, Check] = {}
-        self.remarks: dict[str, Label] = {}
+        self.exemption_boxes: dict[str, WrappingCheckBox] = {}
+        self.remark_labels: dict[str, Label] = {}
         self._errors: dict[str, str] = {}
-        layout = form()
+        layout = form_layout()
         for title, keys in fact_sections().items():
             heading = Label(title, bold=True)
             heading.setContentsMargins(0, 10, 0, 0)
@@ -32,10 +35,10 @@ class FactsForm(QWidget):
             for key in keys:
                 self._add_fact(layout, FACT_SPECS[key])
         self.setLayout(layout)
-        session.opened.connect(self._reset)
-        session.drafted.connect(self._refresh)
+        session.plan_opened.connect(self._reset)
+        session.draft_changed.connect(self._refresh)
 
-    def unreadable(self) -> str | None:
+    def first_unreadable_fact(self) -> str | None:
         """Commit what is still being typed, and return the key of the first fact that cannot be read."""
         for key, editor in self.editors.items():
             if isinstance(editor, QLineEdit):
@@ -44,14 +47,16 @@ class FactsForm(QWidget):
 
     def _add_fact(self, layout: QFormLayout, spec: FactSpec) -> None:
         key = spec.key
-        if spec.kind is Kind.EXEMPTIONS:
+        if spec.kind is FactKind.EXEMPTIONS:
             for exemption, text in EXEMPTION_LABELS.items():
-                self.exemption_boxes[exemption.value] = box = Check(f"{text}, {exemption_clause(exemption)}")
+                self.exemption_boxes[exemption.value] = box = WrappingCheckBox(
+                    f"{text}, {exemption_clause(exemption)}"
+                )
                 box.clicked.connect(self._on_exemption_clicked)
                 layout.addRow(box)
             editor = next(iter(self.exemption_boxes.values()))
-        elif spec.kind is Kind.CLAIM:
-            editor = Check(spec.label)
+        elif spec.kind is FactKind.CLAIM:
+            editor = WrappingCheckBox(spec.label)
             editor.clicked.connect(partial(self._set_fact, key))
             layout.addRow(editor)
         else:
@@ -60,11 +65,11 @@ class FactsForm(QWidget):
             label.setMinimumWidth(_LABEL_WIDTH_CHARS * label.fontMetrics().averageCharWidth())
             editor.setAccessibleName(label.text())
             layout.addRow(label, editor)
-        self.editors[key], self.remarks[key] = editor, Label()
-        layout.addRow(self.remarks[key])
+        self.editors[key], self.remark_labels[key] = editor, Label()
+        layout.addRow(self.remark_labels[key])
 
-    def _make_combo(self, key: str) -> Combo:
-        combo = Combo(min_chars=8)
+    def _make_combo(self, key: str) -> ComboBox:
+        combo = ComboBox(min_chars=8)
         combo.activated.connect(lambda: self._set_fact(key, combo.currentData()))
         return combo
 
@@ -89,7 +94,7 @@ class FactsForm(QWidget):
             return
         self._errors.pop(key, None)
         try:
-            self._session.amend(facts=self._session.draft.facts.entered(key, value))
+            self._session.update_draft(facts=self._session.draft.facts.with_typed_fact(key, value))
         except ValueError as error:
             self._errors[key] = f"That is {error}. Correct it, or clear it."
             self._refresh()
@@ -101,14 +106,14 @@ class FactsForm(QWidget):
                 editor.setModified(False)
 
     def _refresh(self) -> None:
-        facts = self._session.draft.facts if self._session.draft else FactSheet()
-        colors = colours_for(self)
+        facts = self._session.draft.facts if self._session.draft else DraftFacts()
+        colors = theme_colors(self)
         for key, editor in self.editors.items():
             kind, value = FACT_SPECS[key].kind, facts.value(key)
-            if kind is Kind.EXEMPTIONS:
+            if kind is FactKind.EXEMPTIONS:
                 for name, box in self.exemption_boxes.items():
                     box.setChecked(name in value)
-            elif kind is Kind.CLAIM:
+            elif kind is FactKind.CLAIM:
                 editor.setChecked(value)
             elif kind in _CHOICES:
                 # What the applicant has stated can be changed, but not unsaid.
@@ -120,7 +125,7 @@ class FactsForm(QWidget):
             elif key not in self._errors and not editor.isModified() and editor.text() != facts.text(key):
                 editor.setText(facts.text(key))
                 editor.setCursorPosition(0)
-            remark = self.remarks[key]
-            remark.say(self._errors.get(key) or facts.remark(key))
+            remark = self.remark_labels[key]
+            remark.show_text(self._errors.get(key) or facts.remark(key))
             if remark.text():
                 remark.set_color(colors.attention if key in self._errors else colors.link)

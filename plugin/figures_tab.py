@@ -8,20 +8,20 @@ from qgis.PyQt.QtWidgets import QDialog, QLabel
 from ..core.dock.pages import figures_page
 from ..core.outputs.reports.hydrograph_plot import hydrograph_svg
 from ..core.outputs.reports.report import PLOTTED_STORM_YEARS
-from .desk import Desk
-from .page import Page
+from .desk import ReviewSession
+from .page import HtmlView
 from .widgets import column, single_shot_timer
 
 _ENLARGED_PX = 860
 _RESIZE_DELAY_MS = 100
 
 
-class FiguresTab(Page):
-    def __init__(self, session: Desk) -> None:
+class FiguresTab(HtmlView):
+    def __init__(self, session: ReviewSession) -> None:
         super().__init__("Figures")
         self._session, self.storm_years = session, PLOTTED_STORM_YEARS
         self._resize_timer = single_shot_timer(self, _RESIZE_DELAY_MS, self._refresh)
-        self.followed.connect(self._on_link)
+        self.link_clicked.connect(self._on_link)
         session.redraw_when_loaded(self, self._refresh)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -51,8 +51,8 @@ class FiguresTab(Page):
                 QTextDocument.ResourceType.ImageResource, QUrl("plot:hydrograph"), plot
             )
         saved = self._session.saved
-        self.show_page(
-            figures_page(saved.review, self.storm_years, plot is not None) if saved else "", keep_place=True
+        self.show_html(
+            figures_page(saved.review, self.storm_years, plot is not None) if saved else "", keep_scroll=True
         )
 
     def _on_link(self, scheme: str, key: str) -> None:

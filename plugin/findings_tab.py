@@ -6,19 +6,19 @@ from qgis.PyQt.QtWidgets import QTreeWidgetItem, QWidget
 from shapely import Point
 
 from ..core.base.errors import InputError
-from ..core.dock.letters import library_for
-from ..core.dock.outline import Subject, outline
+from ..core.dock.letters import load_comment_library
+from ..core.dock.outline import OutlineSubject, build_outline
 from ..core.dock.pages import permits_page, subject_page
 from ..core.jobs.comment import save_comment, set_comment_state
 from ..core.jobs.decide import decide, possible_actions, withdraw_entry
 from ..core.jobs.variance import grant_variance
-from ..core.model.comments import CommentState, OwnComment
+from ..core.model.comments import CommentState, ReviewerComment
 from ..core.model.findings import PERMIT_TITLES, Action, Finding
 from ..processing.settings import office_file
-from .desk import Desk
+from .desk import ReviewSession
 from .entry_forms import ask_comment, ask_decision, ask_reviewer_name, ask_variance
-from .listing import Listing
-from .page import Page, colours_for
+from .listing import SectionList
+from .page import HtmlView, theme_colors
 from .widgets import button, column, row, split_panes
 
 _HEADLINE_KEY = "permits"
@@ -38,30 +38,36 @@ _COMMENT_STATE_LABELS = {
 
 
 class FindingsTab(QWidget):
-    def __init__(self, session: Desk) -> None:
+    def __init__(self, session: ReviewSession) -> None:
         super().__init__()
         self._session = session
-        self._subjects: dict[str, Subject] = {}
-        self.tree, self.page = Listing("Findings"), Page("The finding and its clause")
-        self.buttons = {
+        self._subjects: dict[str, OutlineSubject] = {}
+        self.tree, self.page = SectionList("Findings"), HtmlView("The finding and its clause")
+        self.action_buttons = {
             action: button(label, partial(self._decide, action)) for action, label in _ACTION_LABELS.items()
         }
-        self.comment = button(
+        self.comment_button = button(
             "Comment\u2026", self._write_comment, "Add a comment of your own for the applicant"
         )
-        self.edit = button("Edit\u2026", self._edit_comment)
-        self.states = {
+        self.edit_button = button("Edit\u2026", self._edit_comment)
+        self.state_buttons = {
             state: button(label, partial(self._set_comment_state, state))
             for state, label in _COMMENT_STATE_LABELS.items()
         }
-        buttons = row(*self.buttons.values(), self.edit, *self.states.values(), self.comment, even=True)
+        buttons = row(
+            *self.action_buttons.values(),
+            self.edit_button,
+            *self.state_buttons.values(),
+            self.comment_button,
+            even=True,
+        )
         self.setLayout(column(split_panes(self.tree, self.page, 55), buttons, margin=2))
         self.tree.currentItemChanged.connect(self._on_selected)
         self.tree.itemClicked.connect(self._on_selected)
         self.tree.itemActivated.connect(self._on_activated)
-        self.page.followed.connect(self._on_link)
-        session.loaded.connect(self._refresh)
-        session.opened.connect(self._reset)
+        self.page.link_clicked.connect(self._on_link)
+        session.review_loaded.connect(self._refresh)
+        session.plan_opened.connect(self._reset)
         self._show_details()
 
     @property
@@ -71,23 +77,23 @@ class FindingsTab(QWidget):
         return subject if isinstance(subject, Finding) else None
 
     @property
-    def _selected_comment(self) -> OwnComment | None:
+    def _selected_comment(self) -> ReviewerComment | None:
         subject = self._subjects.get(self.tree.current_key())
-        return subject if isinstance(subject, OwnComment) else None
+        return subject if isinstance(subject, ReviewerComment) else None
 
     def _reset(self) -> None:
-        self.tree.forget()
+        self.tree.clear_rows()
         self._refresh()
 
     def _refresh(self) -> None:
         self._subjects = {}
         with self.tree.refilling():
             if self._session.saved:
-                review, colors = self._session.saved.review, colours_for(self.tree)
+                review, colors = self._session.saved.review, theme_colors(self.tree)
                 headline = {title: review.permits[key].label for key, title in PERMIT_TITLES.items()}
                 for title, state in (headline | {"Fee": review.fee.text}).items():
                     self.tree.add_headline(f"{_HEADLINE_KEY} {title}", title, state)
-                for section in outline(review):
+                for section in build_outline(review):
                     color = getattr(colors, section.group.value)
                     parent = self.tree.add_section(
                         section.title, len(section.rows), color, section.starts_open
@@ -106,71 +112,76 @@ class FindingsTab(QWidget):
             if self._selected_comment and self._selected_comment.pin
             else None
         )
-        self._session.map.point_at(self.selected_finding.shape if self.selected_finding else pin)
+        self._session.map.highlight_shape(self.selected_finding.shape if self.selected_finding else pin)
 
     def _show_details(self) -> None:
         saved = self._session.saved
         subject = self._subjects.get(self.tree.current_key())
         finding = self.selected_finding
         if saved is None:
-            self.page.show_page("")
+            self.page.show_html("")
         elif subject is None:
-            self.page.show_page(permits_page(saved.review, self._session.is_traced))
+            self.page.show_html(permits_page(saved.review, self._session.is_traced))
         else:
-            notes = saved.journal.notes(finding.rule) if finding else ()
-            self.page.show_page(subject_page(saved.review, subject, self._session.is_traced, notes))
+            notes = saved.journal.notes_on(finding.rule) if finding else ()
+            self.page.show_html(subject_page(saved.review, subject, self._session.is_traced, notes))
         shown = [
-            self.comment,
-            *(self.buttons[action] for action in (possible_actions(finding) if finding else ())),
+            self.comment_button,
+            *(self.action_buttons[action] for action in (possible_actions(finding) if finding else ())),
         ]
         if comment := self._selected_comment:
             if comment.state is CommentState.OPEN:
-                shown += [self.edit, self.states[CommentState.RESOLVED], self.states[CommentState.WITHDRAWN]]
+                shown += [
+                    self.edit_button,
+                    self.state_buttons[CommentState.RESOLVED],
+                    self.state_buttons[CommentState.WITHDRAWN],
+                ]
             else:
-                shown.append(self.states[CommentState.OPEN])
+                shown.append(self.state_buttons[CommentState.OPEN])
         # Hiding comes first, or the dock would widen to hold them all.
         for tool_button in sorted(
-            (*self.buttons.values(), self.edit, *self.states.values()), key=shown.__contains__
+            (*self.action_buttons.values(), self.edit_button, *self.state_buttons.values()),
+            key=shown.__contains__,
         ):
             tool_button.setVisible(tool_button in shown)
 
     def _on_link(self, scheme: str, key: str) -> None:
         session = self._session
         if scheme == "house" and session.draft:
-            session.amend(facts=session.draft.facts.as_a_house(key))
+            session.update_draft(facts=session.draft.facts.with_house_facts(key))
             session.review()
         elif scheme == "vary":
             self._ask_variance()
         elif scheme == "note" and (name := ask_reviewer_name(self)):
-            session.enter(withdraw_entry, key, name=name)
+            session.save_entry(withdraw_entry, key, name=name)
 
     def _ask_variance(self) -> None:
         if finding := self.selected_finding:
-            ask_variance(self, finding, partial(self._session.enter, grant_variance, finding))
+            ask_variance(self, finding, partial(self._session.save_entry, grant_variance, finding))
 
-    def _write_comment(self, edited: OwnComment | None = None) -> None:
+    def _write_comment(self, edited: ReviewerComment | None = None) -> None:
         session, saved = self._session, self._session.saved
         if saved is None:
             return
         try:
-            library = library_for(saved, office_file())
+            library = load_comment_library(saved, office_file())
         except InputError as error:
-            session.refuse(error)
+            session.show_refusal(error)
             return
 
         def save(**values: object) -> None:
             if session.saved and session.saved.folder == saved.folder:
-                session.enter(save_comment, **values)
+                session.save_entry(save_comment, **values)
 
         dialog = ask_comment(self, session.map.canvas, library, edited, save)
-        session.opened.connect(dialog.reject)
+        session.plan_opened.connect(dialog.reject)
 
     def _edit_comment(self) -> None:
         self._write_comment(self._selected_comment)
 
     def _set_comment_state(self, state: CommentState) -> None:
         if self._selected_comment and (name := ask_reviewer_name(self)):
-            self._session.enter(set_comment_state, self._selected_comment, state, name=name)
+            self._session.save_entry(set_comment_state, self._selected_comment, state, name=name)
 
     def _on_activated(self) -> None:
         if self._selected_comment:
@@ -180,4 +191,4 @@ class FindingsTab(QWidget):
 
     def _decide(self, action: Action) -> None:
         if finding := self.selected_finding:
-            ask_decision(self, finding, action, partial(self._session.enter, decide, finding))
+            ask_decision(self, finding, action, partial(self._session.save_entry, decide, finding))

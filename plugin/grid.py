@@ -17,8 +17,8 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ..core.base.values import snake
-from ..core.intake.pond_model import table_rows
+from ..core.base.values import snake_case
+from ..core.intake.pond_model import parse_table_text
 
 Row = Mapping[str, str]
 ChoiceSource = Callable[[], Mapping[str, str]]  # each value, and how it is shown
@@ -28,7 +28,7 @@ _MAX_PASTED_ROWS = 2000
 _READ_ONLY_COLOR = QColor(128, 128, 128, 36)
 
 
-class Grid(QTableWidget):
+class EditableTable(QTableWidget):
     """A table of text cells by column key. Unless its rows are fixed, it always ends in a blank one."""
 
     edited = pyqtSignal()
@@ -46,7 +46,7 @@ class Grid(QTableWidget):
         Any pasted columns beyond `pasted_columns` are ignored.
         """
         super().__init__(0, len(columns))
-        self.keys, self.choices = list(columns), choices or {}
+        self.column_keys, self.choices = list(columns), choices or {}
         self._is_fixed, self._pasted_columns = is_fixed, pasted_columns
         self.setAccessibleName(name)
         self.setHorizontalHeaderLabels(list(columns.values()))
@@ -72,30 +72,31 @@ class Grid(QTableWidget):
 
     def rows(self) -> list[Row]:
         return [
-            {key: self.cell(row, key).text().strip() for key in self.keys} for row in range(self.rowCount())
+            {key: self.cell(row, key).text().strip() for key in self.column_keys}
+            for row in range(self.rowCount())
         ]
 
     def cell(self, row: int, key: str) -> QTableWidgetItem:
-        return self.item(row, self.keys.index(key))
+        return self.item(row, self.column_keys.index(key))
 
     def fill(self, rows: Sequence[Row]) -> None:
-        with self.quietly():
+        with self.signals_blocked():
             while self.rowCount() != len(rows):
                 self._add_row(self.rowCount()) if self.rowCount() < len(rows) else self.removeRow(len(rows))
             for number, row in enumerate(rows):
-                for key in self.keys:
+                for key in self.column_keys:
                     self.cell(number, key).setText(row.get(key, ""))
-        self.fit()
+        self.fit_to_contents()
 
-    def dress(self, row: int, key: str, hint: str = "", is_open: bool = True) -> None:
+    def style_cell(self, row: int, key: str, hint: str = "", is_open: bool = True) -> None:
         """Give a cell a hint, shown gray while it is empty, and make it editable or else shaded."""
         item, editable = self.cell(row, key), Qt.ItemFlag.ItemIsEditable
-        with self.quietly():
+        with self.signals_blocked():
             item.setData(_HINT_ROLE, hint)
             item.setFlags(item.flags() | editable if is_open else item.flags() & ~editable)
             item.setBackground(QBrush() if is_open else QBrush(_READ_ONLY_COLOR))
 
-    def rename(self, key: str, old: str, new: str) -> None:
+    def replace_in_column(self, key: str, old: str, new: str) -> None:
         """Replace `old` by `new` in each cell of a column."""
         for row in range(self.rowCount()):
             if old and self.cell(row, key).text() == old:
@@ -110,14 +111,14 @@ class Grid(QTableWidget):
     def paste(self) -> None:
         top, left = max(self.currentRow(), 0), max(self.currentColumn(), 0)
         text = QApplication.clipboard().text()
-        if self.keys[left] == "flows":
-            rows = [["; ".join(" ".join(cells[:2]) for cells in table_rows(text))]]
+        if self.column_keys[left] == "flows":
+            rows = [["; ".join(" ".join(cells[:2]) for cells in parse_table_text(text))]]
         elif self._pasted_columns and left < self._pasted_columns:
-            rows = [cells[: self._pasted_columns - left] for cells in table_rows(text)]
+            rows = [cells[: self._pasted_columns - left] for cells in parse_table_text(text)]
         else:
             rows = [line.split("\t") for line in text.splitlines()]
         columns = [column for column in range(left, self.columnCount()) if not self.isColumnHidden(column)]
-        with self.quietly():
+        with self.signals_blocked():
             for row, cells in enumerate(
                 rows[: self.rowCount() - top if self._is_fixed else _MAX_PASTED_ROWS], top
             ):
@@ -125,7 +126,8 @@ class Grid(QTableWidget):
                     self._add_row(row)
                 for column, cell_text in zip(columns, cells, strict=False):
                     self._set_if_editable(
-                        self.item(row, column), self._choice_for_label(self.keys[column], cell_text.strip())
+                        self.item(row, column),
+                        self._choice_for_label(self.column_keys[column], cell_text.strip()),
                     )
         self._on_changed()
 
@@ -135,7 +137,7 @@ class Grid(QTableWidget):
         elif event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            with self.quietly():
+            with self.signals_blocked():
                 for item in self.selectedItems():
                     self._set_if_editable(item, "")
             self._on_changed()
@@ -145,7 +147,7 @@ class Grid(QTableWidget):
             super().keyPressEvent(event)
 
     @contextmanager
-    def quietly(self) -> Iterator[None]:
+    def signals_blocked(self) -> Iterator[None]:
         """Block the table's signals within a `with` block."""
         was_blocked = self.blockSignals(True)
         try:
@@ -153,11 +155,11 @@ class Grid(QTableWidget):
         finally:
             self.blockSignals(was_blocked)
 
-    def fit(self) -> None:
+    def fit_to_contents(self) -> None:
         """Keep a blank row at the end, and size the table to its contents."""
         last = self.rowCount() - 1
-        if not self._is_fixed and (last < 0 or any(self.cell(last, key).text() for key in self.keys)):
-            with self.quietly():
+        if not self._is_fixed and (last < 0 or any(self.cell(last, key).text() for key in self.column_keys)):
+            with self.signals_blocked():
                 self._add_row(last + 1)
         self.resizeColumnsToContents()
         for column in range(self.columnCount()):
@@ -175,7 +177,8 @@ class Grid(QTableWidget):
     def _choice_for_label(self, key: str, cell_text: str) -> str:
         choices = self.choices[key]() if key in self.choices else {}
         return next(
-            (value for value, label in choices.items() if snake(label) == snake(cell_text)), cell_text
+            (value for value, label in choices.items() if snake_case(label) == snake_case(cell_text)),
+            cell_text,
         )
 
     def _add_row(self, row: int) -> None:
@@ -184,7 +187,7 @@ class Grid(QTableWidget):
             self.setItem(row, column, QTableWidgetItem())
 
     def _insert_row(self) -> None:
-        with self.quietly():
+        with self.signals_blocked():
             self._add_row(max(self.currentRow(), 0))
         self._on_changed()
 
@@ -194,19 +197,19 @@ class Grid(QTableWidget):
         self._on_changed()
 
     def _on_changed(self) -> None:
-        self.fit()
+        self.fit_to_contents()
         self.edited.emit()
 
 
 class _CellDelegate(QStyledItemDelegate):
     """Shows hints and choices' labels, and edits a choice in a drop-down."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: EditableTable) -> None:
         super().__init__(grid)
         self._grid = grid
 
     def _choices(self, index: QModelIndex) -> Mapping[str, str] | None:
-        source = self._grid.choices.get(self._grid.keys[index.column()])
+        source = self._grid.choices.get(self._grid.column_keys[index.column()])
         return source() if source else None
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex) -> None:

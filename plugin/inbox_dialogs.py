@@ -7,10 +7,10 @@ from pathlib import Path
 from qgis.PyQt.QtWidgets import QLineEdit, QWidget
 
 from ..core.dock.fact_sheet import USE_LABELS
-from ..core.model.facts import Use
+from ..core.model.facts import LandUse
 from .pickers import pick_file, pick_folder
-from .preferences import remember, remembered
-from .widgets import Combo, Label, Question, button, form, row
+from .preferences import get_preference, set_preference
+from .widgets import ComboBox, Label, OkCancelDialog, button, form_layout, row
 
 _MAX_WORDS_ASKED = 15  # at one time
 _PATH_FIELDS: dict[str, tuple[str, Callable[[QWidget, str], Path | None]]] = {
@@ -20,51 +20,55 @@ _PATH_FIELDS: dict[str, tuple[str, Callable[[QWidget, str], Path | None]]] = {
 }
 
 
-class InboxDialog(Question):
+class InboxDialog(OkCancelDialog):
     def __init__(self, parent: QWidget, register: Path | None) -> None:
         super().__init__(parent, "Review an inbox", "Review")
         self._register = register
-        self.lines = {key: QLineEdit(remembered(f"batch/{key}")) for key in _PATH_FIELDS}
-        self.lines["table"].setPlaceholderText("Optional: a row of facts for each, in CSV or XLSX")
-        fields = form()
+        self.path_edits = {key: QLineEdit(get_preference(f"batch/{key}")) for key in _PATH_FIELDS}
+        self.path_edits["table"].setPlaceholderText("Optional: a row of facts for each, in CSV or XLSX")
+        fields = form_layout()
         for key, (label, _) in _PATH_FIELDS.items():
-            self.lines[key].setAccessibleName(label)
-            fields.addRow(label, row(self.lines[key], button("Choose\u2026", partial(self._browse, key))))
+            self.path_edits[key].setAccessibleName(label)
+            fields.addRow(
+                label, row(self.path_edits[key], button("Choose\u2026", partial(self._browse, key)))
+            )
         about = (
             "Each zip, folder or plan file in it is one submission. Running it again redoes only what "
             "changed."
         )
         self.lay_out(Label(about), fields)
         self.resize(600, self.sizeHint().height())
-        self.lines["inbox"].textChanged.connect(self._validate)
+        self.path_edits["inbox"].textChanged.connect(self._validate)
         self._validate()
 
-    def places(self) -> tuple[Path, Path, Path | None]:
+    def chosen_paths(self) -> tuple[Path, Path, Path | None]:
         """The inbox, the folder for its reviews, and the table of applications if there is one."""
-        inbox, table, reviews = (line.text().strip().strip('"') for line in self.lines.values())
+        inbox, table, reviews = (line.text().strip().strip('"') for line in self.path_edits.values())
         return Path(inbox), Path(reviews or self._default_reviews_folder()), Path(table) if table else None
 
     def accept(self) -> None:
-        for key, line in self.lines.items():
-            remember(f"batch/{key}", line.text())
+        for key, line in self.path_edits.items():
+            set_preference(f"batch/{key}", line.text())
         super().accept()
 
     def _default_reviews_folder(self) -> Path:
-        inbox = Path(self.lines["inbox"].text().strip().strip('"')).absolute()
+        inbox = Path(self.path_edits["inbox"].text().strip().strip('"')).absolute()
         return (self._register or inbox.parent) / f"{inbox.name}_reviews"
 
     def _validate(self) -> None:
-        has_inbox = bool(self.lines["inbox"].text().strip())
-        self.ok.setEnabled(has_inbox)
-        self.lines["reviews"].setPlaceholderText(str(self._default_reviews_folder()) if has_inbox else "")
+        has_inbox = bool(self.path_edits["inbox"].text().strip())
+        self.ok_button.setEnabled(has_inbox)
+        self.path_edits["reviews"].setPlaceholderText(
+            str(self._default_reviews_folder()) if has_inbox else ""
+        )
 
     def _browse(self, key: str) -> None:
         label, pick = _PATH_FIELDS[key]
         if path := pick(self, label):
-            self.lines[key].setText(str(path))
+            self.path_edits[key].setText(str(path))
 
 
-class UsesDialog(Question):
+class UsesDialog(OkCancelDialog):
     """Asks which land use each of a table's unknown words means."""
 
     def __init__(self, parent: QWidget, text: Sequence[str]) -> None:
@@ -72,13 +76,15 @@ class UsesDialog(Question):
         uses = {"": "It varies: leave the use unstated"} | {
             use.value: label for use, label in USE_LABELS.items()
         }
-        self.combos = {word: Combo(word, uses) for word in text[:_MAX_WORDS_ASKED]}
-        fields = form()
+        self.combos = {word: ComboBox(word, uses) for word in text[:_MAX_WORDS_ASKED]}
+        fields = form_layout()
         for word, combo in self.combos.items():
             fields.addRow(Label(word), combo)
         about = "Which use does the table mean by each of these? The office's settings keep your answer."
         self.lay_out(Label(about), fields)
         self.resize(440, self.sizeHint().height())
 
-    def answers(self) -> dict[str, Use]:
-        return {word: Use(combo.currentData()) for word, combo in self.combos.items() if combo.currentData()}
+    def answers(self) -> dict[str, LandUse]:
+        return {
+            word: LandUse(combo.currentData()) for word, combo in self.combos.items() if combo.currentData()
+        }

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 from qgis.core import Qgis, QgsMessageLog
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
-from ..core.base.errors import CancelledError, InputError, system_refusals
+from ..core.base.errors import CanceledError, InputError, translate_os_errors
 from ..core.base.progress import Progress
-from ..processing.worker import in_own_thread
+from ..processing.worker import run_in_own_thread
 
 T = TypeVar("T")
 _POLL_MS = 10
@@ -22,14 +22,14 @@ _WAIT_ON_UNLOAD_S = 3
 @dataclass(eq=False)
 class Job:
     kind: str
-    words: str
+    status_text: str
     on_done: Callable[[Any], object]
     on_error: Callable[[InputError], object]
-    share: float = 0.0
-    is_cancelled: bool = False
+    fraction_done: float = 0.0
+    is_canceled: bool = False
 
 
-class Jobs(QObject):
+class JobQueue(QObject):
     """A queue of background jobs.
 
     Workers never touch Qt: a timer collects their progress and results, so unloading is safe.
@@ -72,17 +72,19 @@ class Jobs(QObject):
         job = Job(kind, status, on_done, on_error)
 
         def report(share: float, message: str) -> None:
-            job.share, job.words = share, message or job.words
+            job.fraction_done, job.status_text = share, message or job.status_text
 
-        progress = Progress(report, lambda: job.is_cancelled)
-        self._queue.append((job, self._pool.submit(in_own_thread, system_refusals()(lambda: work(progress)))))
+        progress = Progress(report, lambda: job.is_canceled)
+        self._queue.append(
+            (job, self._pool.submit(run_in_own_thread, translate_os_errors()(lambda: work(progress))))
+        )
         self._timer.start()
         self.changed.emit()
 
     def cancel(self, *kinds: str) -> None:
         """Cancel the jobs of those kinds, or all of them."""
         for job, _ in self._queue:
-            job.is_cancelled |= job.kind in kinds or not kinds
+            job.is_canceled |= job.kind in kinds or not kinds
 
     def shut_down(self) -> None:
         self._is_shut_down = True
@@ -110,7 +112,7 @@ def _deliver(job: Job, future: Future[Any]) -> None:
         job.on_done(future.result())
     elif isinstance(error, InputError):
         job.on_error(error)
-    elif not isinstance(error, CancelledError):
+    elif not isinstance(error, CanceledError):
         details = "".join(traceback.format_exception(error))
         QgsMessageLog.logMessage(details.replace("<", "\u2039"), "Plan review", Qgis.MessageLevel.Critical)
         job.on_error(

@@ -6,57 +6,57 @@ from pathlib import Path
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import QLayout, QWidget
 
-from ..core.dock.lists import Heading, Line
-from .desk import Desk
-from .listing import Listing
-from .page import Page, colours_for
+from ..core.dock.lists import ListRow, ListSection
+from .desk import ReviewSession
+from .listing import SectionList
+from .page import HtmlView, theme_colors
 from .widgets import button, column, row, split_panes
 
 
 class ListPage(QWidget):
-    def __init__(self, session: Desk, name: str) -> None:
+    def __init__(self, session: ReviewSession, name: str) -> None:
         super().__init__()
         self._session = session
-        self._lines: dict[str, Line] = {}
-        self.tree, self.page = Listing(name), Page(f"{name}: the one in hand")
-        self.open = button("Open it", self.open_current, bold=True)
+        self._lines: dict[str, ListRow] = {}
+        self.tree, self.page = SectionList(name), HtmlView(f"{name}: the one in hand")
+        self.open_row_button = button("Open it", self.open_current, bold=True)
         self.tree.currentItemChanged.connect(self._on_selected)
         self.tree.itemActivated.connect(self.open_current)
 
     @property
-    def line(self) -> Line | None:
+    def selected_row(self) -> ListRow | None:
         """The selected row."""
         return self._lines.get(self.tree.current_key())
 
     def lay_out(self, top: QWidget | QLayout, *buttons: QWidget) -> None:
         """Put `top` above the list, and `buttons` beside Open."""
         splitter = split_panes(self.tree, self.page, 70)
-        self.setLayout(column(top, splitter, row(self.open, *buttons, even=True)))
+        self.setLayout(column(top, splitter, row(self.open_row_button, *buttons, even=True)))
         self.layout().setStretchFactor(splitter, 1)
 
-    def fill(self, headings: Sequence[Heading], opens_all: bool = False) -> None:
-        self._lines = {line.folder: line for heading in headings for line in heading.lines}
-        red = colours_for(self.tree).attention
+    def fill(self, headings: Sequence[ListSection], expand_all: bool = False) -> None:
+        self._lines = {line.folder: line for heading in headings for line in heading.rows}
+        red = theme_colors(self.tree).attention
         with self.tree.refilling():
             for heading in headings:
                 color = red if heading.is_urgent else ""
-                section = self.tree.add_section(heading.title, len(heading.lines), color, heading.starts_open)
-                rows = [self.tree.new_row(line.folder, line.title, line.state) for line in heading.lines]
-                for line, item in zip(heading.lines, rows, strict=True):
+                section = self.tree.add_section(heading.title, len(heading.rows), color, heading.starts_open)
+                rows = [self.tree.new_row(line.folder, line.title, line.state) for line in heading.rows]
+                for line, item in zip(heading.rows, rows, strict=True):
                     if line.is_urgent:
                         item.setForeground(1, QColor(red))
                 section.addChildren(rows)
-                section.setExpanded(opens_all or section.isExpanded())
+                section.setExpanded(expand_all or section.isExpanded())
         self._on_selected()
 
-    def described(self, line: Line | None) -> str:
+    def details_html(self, line: ListRow | None) -> str:
         """The HTML for a row, or with None for the whole list."""
         raise NotImplementedError
 
     def open_current(self) -> None:
-        if self.line:
-            self._session.open_folder(Path(self.line.folder))
+        if self.selected_row:
+            self._session.open_folder(Path(self.selected_row.folder))
 
     def _on_selected(self) -> None:
-        self.open.setEnabled(self.line is not None)
-        self.page.show_page(self.described(self.line))
+        self.open_row_button.setEnabled(self.selected_row is not None)
+        self.page.show_html(self.details_html(self.selected_row))

@@ -7,12 +7,12 @@ from qgis.PyQt.QtCore import QSize, Qt
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from .widgets import tip
+from .widgets import plain_tooltip
 
 _KEY_ROLE = Qt.ItemDataRole.UserRole
 
 
-class Listing(QTreeWidget):
+class SectionList(QTreeWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.items_by_key: dict[str, QTreeWidgetItem] = {}
@@ -38,7 +38,7 @@ class Listing(QTreeWidget):
             self.setCurrentItem(self.items_by_key[key])
             self.scrollToItem(self.items_by_key[key])
 
-    def forget(self) -> None:
+    def clear_rows(self) -> None:
         """Empty the list, and keep no place in it."""
         self.blockSignals(True)
         self.items_by_key = {}
@@ -51,7 +51,7 @@ class Listing(QTreeWidget):
         """Empty the list for a `with` block to fill, then restore the selection and the scroll position."""
         current, selected, scroll = self.current_key(), self.selected_keys(), self.verticalScrollBar().value()
         self._was_expanded = {key: item.isExpanded() for key, item in self.items_by_key.items()}
-        self.forget()
+        self.clear_rows()
         self.blockSignals(True)
         try:
             yield
@@ -96,7 +96,7 @@ class Listing(QTreeWidget):
         item = QTreeWidgetItem([" ".join(title.split()), state])
         item.setData(0, _KEY_ROLE, key)
         item.setSizeHint(0, QSize(0, self.fontMetrics().height() + 4))
-        item.setToolTip(0, tip(title))
+        item.setToolTip(0, plain_tooltip(title))
         item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.items_by_key[key] = item
         return item

@@ -11,13 +11,13 @@ _MAX_RESULTS_WITHOUT_PREFIX = 5
 _MIN_QUERY_CHARS = 3
 
 
-class ClauseFilter(QgsLocatorFilter):
+class ClauseLocatorFilter(QgsLocatorFilter):
     def __init__(self, show_clause: Callable[[str], None]) -> None:
         super().__init__()
         self._show_clause = show_clause
 
-    def clone(self) -> "ClauseFilter":
-        return ClauseFilter(self._show_clause)
+    def clone(self) -> "ClauseLocatorFilter":
+        return ClauseLocatorFilter(self._show_clause)
 
     def name(self) -> str:
         return "planreview_clauses"
@@ -30,11 +30,11 @@ class ClauseFilter(QgsLocatorFilter):
 
     def fetchResults(self, query: str, context: QgsLocatorContext, feedback: QgsFeedback) -> None:
         """Search the clauses. QGIS calls this off the main thread, so nothing here may touch pyproj."""
-        from ..core.dock.clauses import office_catalogue
+        from ..core.dock.clauses import load_office_catalog
 
         if len(query.strip()) < _MIN_QUERY_CHARS:
             return
-        catalog, _ = office_catalogue(office_file())
+        catalog, _ = load_office_catalog(office_file())
         limit = _MAX_RESULTS if context.usingPrefix else _MAX_RESULTS_WITHOUT_PREFIX
         for rank, clause in enumerate(catalog.find(query)[:limit]):
             if feedback.isCanceled():

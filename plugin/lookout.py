@@ -5,30 +5,32 @@ from pathlib import Path
 
 from qgis.PyQt.QtCore import QObject, QTimer
 
-from ..core.dock.saved import Saved
-from ..core.jobs.drift import drift
-from .desk import Desk
-from .jobs import Jobs
+from ..core.dock.saved import SavedReview
+from ..core.jobs.drift import describe_drift
+from .desk import ReviewSession
+from .jobs import JobQueue
 from .preferences import recent_reviews
 
 _POLL_MS = 3000
 
 
-class Lookout(QObject):
-    def __init__(self, session: Desk) -> None:
+class FolderWatcher(QObject):
+    def __init__(self, session: ReviewSession) -> None:
         super().__init__(session)
-        self._session, self._banner, self._jobs = session, session.banner, Jobs(self)
-        self._already_reloaded: Saved | None = None  # not to be brought up to date unasked a second time
+        self._session, self._banner, self._jobs = session, session.banner, JobQueue(self)
+        self._already_reloaded: SavedReview | None = (
+            None  # not to be brought up to date unasked a second time
+        )
         self._missing = ""  # what was last said to be missing, which is said once
         self._timer = QTimer(self)
-        self._timer.timeout.connect(self.look)
+        self._timer.timeout.connect(self.check_folder)
         self._timer.start(_POLL_MS)
-        session.loaded.connect(self._show_caution)
-        session.opened.connect(self._check_for_drift)
-        session.entries_left_waiting.connect(self._offer_reload)
-        session.reviewed_afresh.connect(self._offer_earlier_round)
+        session.review_loaded.connect(self._show_caution)
+        session.plan_opened.connect(self._check_for_drift)
+        session.entries_left_unapplied.connect(self._offer_reload)
+        session.first_review_finished.connect(self._offer_earlier_round)
 
-    def look(self) -> None:
+    def check_folder(self) -> None:
         """Check in the background whether the folder has changed or lost a file, and reload or say so."""
         session, saved = self._session, self._session.saved
         if saved is None or session.jobs.current or self._jobs.current:
@@ -42,7 +44,11 @@ class Lookout(QObject):
                     self._reload()
 
         self._jobs.start(
-            "check", "", lambda _: (saved.missing(), saved.is_outdated()), on_checked, lambda _: None
+            "check",
+            "",
+            lambda _: (saved.missing_files_message(), saved.is_outdated()),
+            on_checked,
+            lambda _: None,
         )
 
     def shut_down(self) -> None:
@@ -54,7 +60,7 @@ class Lookout(QObject):
         if missing and missing != self._missing and not is_shown:
             self._banner.show_error(missing)
         elif self._missing and not missing and self._banner.message == self._missing:
-            self._banner.say("")
+            self._banner.show_message("")
         self._missing = missing
 
     def _show_caution(self) -> None:
@@ -62,7 +68,7 @@ class Lookout(QObject):
         if saved and saved.caution and saved is not self._already_reloaded:
             self._already_reloaded = saved
             again = ("Review again", self._session.review_again)
-            self._banner.say(
+            self._banner.show_message(
                 saved.caution, True, [again if saved.must_review_again else ("Try again", self._reload)]
             )
 
@@ -78,15 +84,17 @@ class Lookout(QObject):
                 and session.saved.review.reviewed_at == saved.review.reviewed_at
             ):
                 shown = self._banner.message if self._banner.isVisible() else ""
-                self._banner.say(f"{message} {shown}".strip(), offer=[("Review again", session.review_again)])
+                self._banner.show_message(
+                    f"{message} {shown}".strip(), commands=[("Review again", session.review_again)]
+                )
 
         if saved and not saved.caution:
-            self._jobs.start("check", "", lambda _: drift(saved.folder), offer, lambda _: None)
+            self._jobs.start("check", "", lambda _: describe_drift(saved.folder), offer, lambda _: None)
 
     def _offer_reload(self) -> None:
         self._already_reloaded = self._session.saved
         message = "Entries are saved, but the review has not taken them in."
-        self._banner.say(message, offer=[("Bring it up to date", self._session.reload)])
+        self._banner.show_message(message, commands=[("Bring it up to date", self._session.reload)])
 
     def _offer_earlier_round(self) -> None:
         session, saved, recent = self._session, self._session.saved, recent_reviews()
@@ -96,12 +104,14 @@ class Lookout(QObject):
                 message = (
                     f"{earlier.name} is a review of the same project. If it is the round before, compare now."
                 )
-                self._banner.say(
-                    message, offer=[("Compare, and carry forward", partial(session.compare_with, earlier))]
+                self._banner.show_message(
+                    message, commands=[("Compare, and carry forward", partial(session.compare_with, earlier))]
                 )
 
         if saved:
-            self._jobs.start("check", "", lambda _: saved.likely_earlier(recent), offer, session.refuse)
+            self._jobs.start(
+                "check", "", lambda _: saved.find_earlier_round(recent), offer, session.show_refusal
+            )
 
     def _reload(self) -> None:
         session = self._session
@@ -117,6 +127,6 @@ class Lookout(QObject):
             if after.settings != before.settings and not had_changes:
                 session.open_folder(previous.folder, f"{message} Check its facts and layers on the Plan tab.")
             elif (after.journal, after.reviewed_at) != (before.journal, before.reviewed_at):
-                self._banner.say(message)
+                self._banner.show_message(message)
 
         session.reload(announce)

@@ -20,9 +20,9 @@ from ..processing.requirements import unmet_requirement
 if TYPE_CHECKING:
     from qgis.gui import QgisInterface
 
-    from .dock import Dock
+    from .dock import ReviewDock
     from .options import OptionsFactory
-    from .viewer import Viewer
+    from .viewer import OrdinanceViewer
 
 NAME = "Stormwater Plan Review"
 MENU = "&Stormwater Plan Review"
@@ -31,10 +31,10 @@ _POLL_MS, _STATUS_MESSAGE_MS = 50, 2000
 
 
 def _import_dock() -> None:
-    from ..core.dock.pages import prepare_pages
+    from ..core.dock.pages import precompile_templates
     from . import dock, viewer  # noqa: F401
 
-    prepare_pages()
+    precompile_templates()
 
 
 def _forget_modules() -> None:
@@ -47,8 +47,8 @@ def _forget_modules() -> None:
 class Plugin:
     def __init__(self, iface: QgisInterface) -> None:
         self.iface = iface  # None under qgis_process
-        self.dock: Dock | None = None
-        self.viewer: Viewer | None = None
+        self.dock: ReviewDock | None = None
+        self.viewer: OrdinanceViewer | None = None
         self.actions: list[QAction] = []
         self._provider: Provider | None = None
         self._options: OptionsFactory | None = None
@@ -99,9 +99,9 @@ class Plugin:
         if not self._check_requirements():
             return
         if self.dock is None:
-            from .dock import WIDTH_PX, Dock
+            from .dock import WIDTH_PX, ReviewDock
 
-            self.dock = Dock(self.iface, self.show_clause, self.show_options)
+            self.dock = ReviewDock(self.iface, self.show_clause, self.show_options)
             self.iface.addTabifiedDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock, [], True)
             self.iface.mainWindow().resizeDocks([self.dock], [WIDTH_PX], Qt.Orientation.Horizontal)
         self.dock.setUserVisible(True)
@@ -110,7 +110,7 @@ class Plugin:
     def review_inbox(self) -> None:
         self.show_dock()
         if self.dock:
-            self.dock.inbox.ask()
+            self.dock.inbox_page.ask_for_inbox()
 
     def list_cases(self) -> None:
         self.show_dock()
@@ -120,7 +120,7 @@ class Plugin:
     def open_example(self) -> None:
         self.show_dock()
         if self.dock:
-            self.dock.desk.open_example()
+            self.dock.session.open_example()
 
     def show_options(self, key: str = "") -> None:
         """Open QGIS's options at the office's page, and at one setting if it is named."""
@@ -132,16 +132,16 @@ class Plugin:
         if not self._check_requirements():
             return
         if self.viewer is None:
-            from .viewer import Viewer
+            from .viewer import OrdinanceViewer
 
-            self.viewer = Viewer(self.iface.mainWindow())
-        self.viewer.present(anchor)
+            self.viewer = OrdinanceViewer(self.iface.mainWindow())
+        self.viewer.show_at(anchor)
 
     def _add_options_and_locator(self) -> None:
-        from .locator import ClauseFilter
+        from .locator import ClauseLocatorFilter
         from .options import OptionsFactory
 
-        options, clauses = OptionsFactory(self._on_office_saved), ClauseFilter(self.show_clause)
+        options, clauses = OptionsFactory(self._on_office_saved), ClauseLocatorFilter(self.show_clause)
         self.iface.registerOptionsWidgetFactory(options)
         self._cleanups.append(lambda: self.iface.unregisterOptionsWidgetFactory(options))
         self.iface.registerLocatorFilter(clauses)
@@ -151,8 +151,8 @@ class Plugin:
 
     def _on_office_saved(self) -> None:
         if self.dock:
-            self.dock.desk.office_changed()
-            self.dock.cases.read_office()
+            self.dock.session.on_office_saved()
+            self.dock.cases_page.read_office()
         if self.viewer:
             self.viewer.load_text()
 

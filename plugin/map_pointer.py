@@ -13,7 +13,7 @@ from qgis.PyQt.QtCore import QEvent, QObject, QPoint, Qt, pyqtBoundSignal, pyqtS
 from qgis.PyQt.QtGui import QColor, QKeyEvent, QKeySequence
 from shapely.geometry.base import BaseGeometry
 
-from ..core.intake.takeoff.pickable import Pickable
+from ..core.intake.takeoff.pickable import PickSource
 from ..core.model.takeoff import XY
 from ..processing.geometry import (
     county_crs,
@@ -27,50 +27,52 @@ _TAG_WIDTH_PX, _TAG_OFFSET_PX = 270, 18
 
 
 @dataclass(frozen=True)
-class Spot:
+class CursorPosition:
     """Where the mouse is on the map, in county feet."""
 
-    at: XY
+    xy_ft: XY
     reach_ft: float  # what looks near, at this zoom
 
-    def snap_to(self, source: Pickable) -> XY:
+    def snap_to(self, source: PickSource) -> XY:
         """The nearest corner of a drawing or sheet that is within reach, in its own coordinates."""
-        return source.snapped(*source.from_map(*self.at), self.reach_ft / source.feet_per_unit)
+        return source.snap(*source.from_map(*self.xy_ft), self.reach_ft / source.feet_per_unit)
 
 
-class Pointer(QgsMapTool):
+class PointerTool(QgsMapTool):
     """A map tool that turns the mouse and keys into signals, with a label beside the cursor."""
 
     moved = pyqtSignal(object)  # each with a Spot
     pressed = pyqtSignal(object)
     clicked = pyqtSignal(object)
     right_clicked = pyqtSignal()
-    left_the_map = pyqtSignal()
-    escaped = pyqtSignal()
-    undone = pyqtSignal()
+    left_map = pyqtSignal()
+    escape_pressed = pyqtSignal()
+    undo_pressed = pyqtSignal()
 
     def __init__(self, canvas: QgsMapCanvas) -> None:
         super().__init__(canvas)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self._previous_tool: QgsMapTool | None = None
         self._pixel = QPoint()
-        self.tag = Label()
-        self.tag.setParent(canvas)
-        self.tag.setMaximumWidth(_TAG_WIDTH_PX)
-        self.tag.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.tag.setStyleSheet("background: #fffef2; color: #111; border: 1px solid #777; padding: 3px;")
-        self.tag.hide()
-        self.deactivated.connect(self.tag.hide)
+        self.hint_label = Label()
+        self.hint_label.setParent(canvas)
+        self.hint_label.setMaximumWidth(_TAG_WIDTH_PX)
+        self.hint_label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.hint_label.setStyleSheet(
+            "background: #fffef2; color: #111; border: 1px solid #777; padding: 3px;"
+        )
+        self.hint_label.hide()
+        self.deactivated.connect(self.hint_label.hide)
         canvas.installEventFilter(self)
 
-    def take_up(self) -> None:
+    def make_current(self) -> None:
         """Make this the map's tool, remembering the one that was."""
         if not self.isActive():
             current = self.canvas().mapTool()
-            self._previous_tool = current._previous_tool if isinstance(current, Pointer) else current
+            self._previous_tool = current._previous_tool if isinstance(current, PointerTool) else current
             self.canvas().setMapTool(self)
 
-    def put_down(self) -> None:
+    def restore_previous_tool(self) -> None:
         """Give the map its previous tool back."""
         if self.isActive():
             self.canvas().unsetMapTool(self)
@@ -79,24 +81,26 @@ class Pointer(QgsMapTool):
                     self.canvas().setMapTool(self._previous_tool)
 
     def shut_down(self) -> None:
-        self.put_down()
+        self.restore_previous_tool()
         self.canvas().removeEventFilter(self)
-        self.tag.deleteLater()
+        self.hint_label.deleteLater()
         self.deleteLater()
 
-    def say(self, text: str) -> None:
+    def show_hint(self, text: str) -> None:
         """Show text beside the cursor, and within the map."""
-        self.tag.say(text if self.isActive() else "")
-        width = min(max(map(self.tag.fontMetrics().horizontalAdvance, text.split("\n"))) + 16, _TAG_WIDTH_PX)
-        self.tag.resize(width, self.tag.heightForWidth(width))
-        room = self.canvas().size() - self.tag.size()
+        self.hint_label.show_text(text if self.isActive() else "")
+        width = min(
+            max(map(self.hint_label.fontMetrics().horizontalAdvance, text.split("\n"))) + 16, _TAG_WIDTH_PX
+        )
+        self.hint_label.resize(width, self.hint_label.heightForWidth(width))
+        room = self.canvas().size() - self.hint_label.size()
         corner = self._pixel + QPoint(_TAG_OFFSET_PX, _TAG_OFFSET_PX)
-        self.tag.move(min(corner.x(), room.width()), min(corner.y(), room.height()))
+        self.hint_label.move(min(corner.x(), room.width()), min(corner.y(), room.height()))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave and self.isActive():
-            self.tag.hide()
-            self.left_the_map.emit()
+            self.hint_label.hide()
+            self.left_map.emit()
         return False
 
     def canvasMoveEvent(self, event: QgsMapMouseEvent) -> None:
@@ -115,10 +119,10 @@ class Pointer(QgsMapTool):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Signal Escape and undo. To the canvas, an ignored key is one that the tool has used."""
         if event.key() == Qt.Key.Key_Escape:
-            self.escaped.emit()
+            self.escape_pressed.emit()
             event.ignore()
         elif event.key() == Qt.Key.Key_Backspace or event.matches(QKeySequence.StandardKey.Undo):
-            self.undone.emit()
+            self.undo_pressed.emit()
             event.ignore()
 
     def _emit_position(self, signal: pyqtBoundSignal, event: QgsMapMouseEvent) -> None:
@@ -129,10 +133,10 @@ class Pointer(QgsMapTool):
             at, near = transform.transform(point), transform.transform(beside)
         except QgsCsException:
             return  # that is nowhere in the county's grid
-        signal.emit(Spot((at.x(), at.y()), at.distance(near)))
+        signal.emit(CursorPosition((at.x(), at.y()), at.distance(near)))
 
 
-class Outlines:
+class RubberBands:
     """Named sets of rubber bands on the map."""
 
     def __init__(self, canvas: QgsMapCanvas) -> None:

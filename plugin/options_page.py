@@ -13,23 +13,34 @@ from ..core.dock.office_form import (
     COUNTY_LAYERS,
     SECTIONS,
     SETTINGS,
-    Entry,
+    EditorKind,
     Setting,
-    as_written,
-    changes,
-    missing_file,
+    changed_settings,
+    missing_file_error,
+    path_for_office_file,
 )
 from ..core.office.comments import write_comments_template
 from ..core.office.editing import Settings, read_settings, save_settings
 from ..core.ordinance.catalogue import write_official_template
-from ..core.outputs.letters.template import write_template
+from ..core.outputs.letters.template import write_letter_template
 from ..processing.settings import office_file, set_office_file
-from ..processing.worker import in_own_thread
-from .county_layers import CountyLayers
-from .jobs import Jobs
+from ..processing.worker import run_in_own_thread
+from .county_layers import CountyLayersPanel
+from .jobs import JobQueue
 from .pickers import pick_file, pick_folder, pick_new_file
 from .preferences import profile_folder
-from .widgets import Banner, Combo, Label, button, column, form, menu_button, open_outside, row, scrolling
+from .widgets import (
+    Banner,
+    ComboBox,
+    Label,
+    button,
+    column,
+    form_layout,
+    menu_button,
+    open_externally,
+    row,
+    set_scroll_contents,
+)
 
 _ABOUT = (
     "These settings are kept in the office file. Colleagues can share one on a network drive, and the "
@@ -39,7 +50,7 @@ _OFFICE_FILTER = "Office file (*.toml)"
 _TEMPLATES: dict[str, tuple[str, Callable[[Path], None]]] = {
     "official_text": ("official_text.csv", write_official_template),
     "comments": ("comments.toml", write_comments_template),
-    "letter_template": ("letter_template.docx", write_template),
+    "letter_template": ("letter_template.docx", write_letter_template),
 }
 
 
@@ -48,39 +59,41 @@ class OptionsPage(QgsOptionsPageWidget):
 
     def __init__(self, parent: QWidget | None, focus_key: str = "") -> None:
         super().__init__(parent)
-        self.jobs, self.banner, self.scroll_area = Jobs(self), Banner(), QScrollArea()
+        self.jobs, self.banner, self.scroll_area = JobQueue(self), Banner(), QScrollArea()
         self.fields: dict[str, QWidget] = {}
-        self.layers, self.file = CountyLayers(), QLineEdit()
-        self.file.setReadOnly(True)
-        self.file.setPlaceholderText("None yet: one is made in your QGIS profile when you save a setting")
+        self.county_layers_panel, self.office_file_edit = CountyLayersPanel(), QLineEdit()
+        self.office_file_edit.setReadOnly(True)
+        self.office_file_edit.setPlaceholderText(
+            "None yet: one is made in your QGIS profile when you save a setting"
+        )
         self._path: Path | None = None
         self._saved_settings: Settings | None = None  # None until the file has been read
         self._focus_key, self._has_saved = focus_key, False
         files = [("An existing one\u2026", self._pick_existing), ("A new one\u2026", self._pick_new)]
-        chooser = row(Label("Office file"), self.file, menu_button("Choose", files))
+        chooser = row(Label("Office file"), self.office_file_edit, menu_button("Choose", files))
         layout = column(margin=2)
         for section in SECTIONS:
-            box, fields = QgsCollapsibleGroupBoxBasic(section.title), form()
+            box, fields = QgsCollapsibleGroupBoxBasic(section.title), form_layout()
             for setting in section.settings:
                 self._add_setting(fields, setting)
             about = [Label(section.about)] if section.about else []
-            layers = [self.layers] if section.title == COUNTY_LAYERS else []
+            layers = [self.county_layers_panel] if section.title == COUNTY_LAYERS else []
             box.setLayout(column(*about, *layers, fields, margin=8))
             box.setCollapsed(
                 not section.starts_open and focus_key not in [setting.key for setting in section.settings]
             )
             layout.addWidget(box)
         layout.addStretch()
-        scrolling(self.scroll_area, layout)
+        set_scroll_contents(self.scroll_area, layout)
         self.setLayout(column(Label(_ABOUT), chooser, self.banner, self.scroll_area))
         reference = self.fields["reference"]
-        reference.editingFinished.connect(lambda: self.layers.use_reference(reference.text()))
+        reference.editingFinished.connect(lambda: self.county_layers_panel.use_reference(reference.text()))
         self.use_file(office_file())
 
     def use_file(self, path: Path | None) -> None:
         """Show the settings of that office file, or with None of the one in the profile."""
         self._path, self._saved_settings = path, None
-        self.file.setText(str(path or ""))
+        self.office_file_edit.setText(str(path or ""))
         self.scroll_area.setEnabled(False)
         target = self._file_to_save()
         self.jobs.start(
@@ -114,19 +127,19 @@ class OptionsPage(QgsOptionsPageWidget):
     def _save(self) -> None:
         if self._saved_settings is None:
             return
-        edited = changes(self._saved_settings, {key: self._field_text(key) for key in self.fields})
+        edited = changed_settings(self._saved_settings, {key: self._field_text(key) for key in self.fields})
         target = self._file_to_save()
-        layers = self.layers.changes
+        layers = self.county_layers_panel.changes
 
         def write() -> Settings:
-            if problem := missing_file(edited, target):
+            if problem := missing_file_error(edited, target):
                 raise InputError(problem)
             save_settings(target, edited | layers)
             return read_settings(target)
 
         if edited or layers or (self._path != office_file() and not self._saved_settings):
             self._has_saved = True
-            self._show_settings(target, in_own_thread(write), is_new_target=True)
+            self._show_settings(target, run_in_own_thread(write), is_new_target=True)
 
     def _show_settings(self, path: Path | None, settings: Settings, is_new_target: bool = False) -> None:
         if is_new_target:
@@ -136,21 +149,23 @@ class OptionsPage(QgsOptionsPageWidget):
         self._saved_settings = settings
         for key in self.fields:
             self._set_field_text(key, SETTINGS[key].text(settings.get(key)))
-        self.layers.show_settings(settings, self._file_to_save())
+        self.county_layers_panel.show_settings(settings, self._file_to_save())
         self.scroll_area.setEnabled(True)
-        self.banner.say("")
-        if self._focus_key in self.fields | self.layers.choose:
+        self.banner.show_message("")
+        if self._focus_key in self.fields | self.county_layers_panel.choose_buttons:
             QTimer.singleShot(0, self._focus_requested_setting)
 
     def _focus_requested_setting(self) -> None:
-        field, self._focus_key = (self.fields | self.layers.choose)[self._focus_key], ""
+        field, self._focus_key = (self.fields | self.county_layers_panel.choose_buttons)[self._focus_key], ""
         self.scroll_area.ensureWidgetVisible(field)
         field.setFocus()
 
     def _add_setting(self, fields: QFormLayout, setting: Setting) -> None:
-        if setting.entry is Entry.CHOICE:
-            field = Combo(labels={key: text[:1].upper() + text[1:] for key, text in setting.choices.items()})
-        elif setting.entry is Entry.LINES:
+        if setting.editor_kind is EditorKind.CHOICE:
+            field = ComboBox(
+                labels={key: text[:1].upper() + text[1:] for key, text in setting.choices.items()}
+            )
+        elif setting.editor_kind is EditorKind.LINES:
             field = QPlainTextEdit()
             field.setTabChangesFocus(True)
             field.setFixedHeight(3 * field.fontMetrics().lineSpacing() + 12)
@@ -160,13 +175,13 @@ class OptionsPage(QgsOptionsPageWidget):
         field.setAccessibleName(setting.label)
         self.fields[setting.key], parts = field, [field]
         browse = [("A file\u2026", partial(self._browse, setting, pick_file))]
-        if setting.entry is Entry.FILE_OR_FOLDER:
+        if setting.editor_kind is EditorKind.FILE_OR_FOLDER:
             browse.append(("A folder\u2026", partial(self._browse, setting, pick_folder)))
-        if setting.entry is Entry.FOLDER:
+        if setting.editor_kind is EditorKind.FOLDER:
             browse = [("", partial(self._browse, setting, pick_folder))]
         if setting.key in _TEMPLATES:
             browse.append(("Save a template to fill in\u2026", partial(self._write_template, setting.key)))
-        if setting.entry in (Entry.FILE, Entry.FILE_OR_FOLDER, Entry.FOLDER):
+        if setting.editor_kind in (EditorKind.FILE, EditorKind.FILE_OR_FOLDER, EditorKind.FOLDER):
             parts.append(
                 menu_button("Choose", browse) if browse[1:] else button("Choose\u2026", browse[0][1])
             )
@@ -176,16 +191,16 @@ class OptionsPage(QgsOptionsPageWidget):
 
     def _field_text(self, key: str) -> str:
         field = self.fields[key]
-        if isinstance(field, Combo):
+        if isinstance(field, ComboBox):
             return str(field.currentData())
         return str(field.toPlainText() if isinstance(field, QPlainTextEdit) else field.text())
 
     def _set_field_text(self, key: str, text: str) -> None:
         field = self.fields[key]
-        if isinstance(field, Combo):
+        if isinstance(field, ComboBox):
             if field.findData(text) < 0:  # a fault in the file is shown, not silently replaced
                 field.addItem(f"{text} (not a choice)", text)
-            field.choose(text)
+            field.select_data(text)
         elif isinstance(field, QPlainTextEdit):
             field.setPlainText(text)
         else:
@@ -193,9 +208,9 @@ class OptionsPage(QgsOptionsPageWidget):
 
     def _browse(self, setting: Setting, pick: Callable[[QWidget, str], Path | None]) -> None:
         if picked := pick(self, setting.label):
-            self._set_field_text(setting.key, as_written(picked, self._file_to_save()))
+            self._set_field_text(setting.key, path_for_office_file(picked, self._file_to_save()))
             if setting.key == "reference":
-                self.layers.use_reference(self._field_text("reference"))
+                self.county_layers_panel.use_reference(self._field_text("reference"))
 
     def _write_template(self, key: str) -> None:
         name, write = _TEMPLATES[key]
@@ -203,10 +218,10 @@ class OptionsPage(QgsOptionsPageWidget):
             return
 
         def on_done(_: None) -> None:
-            self.banner.say(
+            self.banner.show_message(
                 f"Saved {path.name}. Edit it, then choose it as the {SETTINGS[key].label.lower()}."
             )
-            open_outside(path)
+            open_externally(path)
 
         self.jobs.start("template", "", lambda _: write(path), on_done, self.banner.show_error)
 

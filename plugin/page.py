@@ -3,17 +3,17 @@
 from qgis.PyQt.QtCore import QEvent, QUrl, pyqtSignal
 from qgis.PyQt.QtWidgets import QTextBrowser, QWidget
 
-from ..core.dock.pages import ON_DARK, ON_LIGHT, Colours, style_sheet
+from ..core.dock.pages import DARK_THEME, LIGHT_THEME, ThemeColors, style_sheet
 from .widgets import is_dark
 
 
-def colours_for(widget: QWidget) -> Colours:
+def theme_colors(widget: QWidget) -> ThemeColors:
     """The colors that suit the widget's light or dark theme."""
-    return ON_DARK if is_dark(widget) else ON_LIGHT
+    return DARK_THEME if is_dark(widget) else LIGHT_THEME
 
 
-class Page(QTextBrowser):
-    followed = pyqtSignal(str, str)  # a link's scheme and key
+class HtmlView(QTextBrowser):
+    link_clicked = pyqtSignal(str, str)  # a link's scheme and key
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -24,17 +24,17 @@ class Page(QTextBrowser):
         self.document().setDocumentMargin(6)
         self.anchorClicked.connect(self._on_anchor_clicked)
 
-    def show_page(self, html: str, keep_place: bool = False) -> None:
+    def show_html(self, html: str, keep_scroll: bool = False) -> None:
         scroll, self._html = self.verticalScrollBar().value(), html
-        self.document().setDefaultStyleSheet(style_sheet(colours_for(self)))
+        self.document().setDefaultStyleSheet(style_sheet(theme_colors(self)))
         self.setHtml(html)
-        self.verticalScrollBar().setValue(scroll if keep_place else 0)
+        self.verticalScrollBar().setValue(scroll if keep_scroll else 0)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and self._html:
-            self.show_page(self._html, keep_place=True)
+            self.show_html(self._html, keep_scroll=True)
 
     def _on_anchor_clicked(self, url: QUrl) -> None:
         scheme, _, key = url.toString().partition(":")
-        self.followed.emit(scheme, key)
+        self.link_clicked.emit(scheme, key)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from qgis.PyQt.QtWidgets import QFileDialog, QWidget
 
-from .preferences import documents_folder, remember, remembered
+from .preferences import documents_folder, get_preference, set_preference
 
 _SUBMISSION_FILTER = (
     "Submissions (*.zip *.gpkg *.dxf *.dwg *.kml *.kmz *.shp *.geojson *.json *.tif *.toml "
@@ -37,12 +37,12 @@ def pick_new_file(parent: QWidget, title: str, suggested: Path, file_filter: str
 
 
 def _last_folder() -> Path:
-    return Path(remembered("browsed") or documents_folder())
+    return Path(get_preference("browsed") or documents_folder())
 
 
 def _remember_folder(name: str) -> Path | None:
     """Remember the folder of a file that was picked, and return its path; None if none was."""
     if not name:
         return None
-    remember("browsed", Path(name).parent)
+    set_preference("browsed", Path(name).parent)
     return Path(name)

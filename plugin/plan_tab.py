@@ -6,76 +6,89 @@ from qgis.gui import QgisInterface
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QScrollArea, QWidget
 
-from ..core.base.wording import counted
-from ..core.dock.draft import Draft, Source
-from ..core.intake.takeoff.picking import is_picks
+from ..core.base.wording import format_count
+from ..core.dock.draft import Draft, DraftSource
+from ..core.intake.takeoff.picking import is_picks_layer
 from ..core.model.plan import Role
 from ..core.model.ponds import POND_MODEL
-from .desk import OPEN, REVIEW, Desk
+from .desk import OPEN_JOB, REVIEW_JOB, ReviewSession
 from .facts_form import FactsForm
-from .page import colours_for
+from .page import theme_colors
 from .pick_form import PickForm
 from .pickers import pick_folder
 from .pond_bar import PondBar
 from .roles_form import RolesForm
 from .sheet_form import SheetForm
 from .tracing_form import TracingForm
-from .widgets import Combo, Label, button, column, row, scrolling
+from .widgets import ComboBox, Label, button, column, row, set_scroll_contents
 
 
 class PlanTab(QScrollArea):
-    def __init__(self, session: Desk, iface: QgisInterface) -> None:
+    def __init__(self, session: ReviewSession, iface: QgisInterface) -> None:
         super().__init__()
         self._session = session
-        self.verdict, self.cautions_label, self.folder_label = Label(), Label(), Label()
-        self.trace = button("Trace the plan instead", self._start_tracing, icon="mActionCapturePolygon.svg")
+        self.summary_label, self.cautions_label, self.folder_label = Label(), Label(), Label()
+        self.trace_button = button(
+            "Trace the plan instead", self._start_tracing, icon="mActionCapturePolygon.svg"
+        )
         self._layers_heading = Label("Layers", bold=True)
-        self.roles = RolesForm(session)
-        self.tracing = TracingForm(session, iface)
-        self.facts = FactsForm(session)
-        self.picks = PickForm(session)
-        self.sheet = SheetForm(session, self.picks.placing)
-        self.ponds = PondBar(session)
-        self.office_combo = Combo("Office settings")
+        self.roles_form = RolesForm(session)
+        self.tracing_form = TracingForm(session, iface)
+        self.facts_form = FactsForm(session)
+        self.pick_form = PickForm(session)
+        self.sheet_form = SheetForm(session, self.pick_form.place_form)
+        self.pond_bar = PondBar(session)
+        self.office_combo = ComboBox("Office settings")
         self.office_combo.addItems(
             ["Use the office settings that came with it", "Use today's office settings"]
         )
-        self.office_combo.activated.connect(lambda index: session.amend(uses_own_office=index == 0))
+        self.office_combo.activated.connect(lambda index: session.update_draft(uses_own_office=index == 0))
         self.change_folder_button = button(
             "Change\u2026", self._change_folder, "Save the review in another folder"
         )
         where = row(self.folder_label, self.change_folder_button, stretch=self.folder_label)
         top = (
-            self.verdict,
-            self.sheet,
-            self.trace,
-            self.picks,
+            self.summary_label,
+            self.sheet_form,
+            self.trace_button,
+            self.pick_form,
             where,
             self.office_combo,
             self._layers_heading,
         )
-        scrolling(
+        set_scroll_contents(
             self,
             column(
-                *top, self.roles, self.tracing, self.cautions_label, self.ponds, self.facts, None, margin=6
+                *top,
+                self.roles_form,
+                self.tracing_form,
+                self.cautions_label,
+                self.pond_bar,
+                self.facts_form,
+                None,
+                margin=6,
             ),
         )
-        session.drafted.connect(self._refresh)
-        session.opened.connect(self.sheet.opened)
-        session.opened.connect(lambda: self.verticalScrollBar().setValue(0))
+        session.draft_changed.connect(self._refresh)
+        session.plan_opened.connect(self.sheet_form.on_plan_opened)
+        session.plan_opened.connect(lambda: self.verticalScrollBar().setValue(0))
 
-    def lead_to_fact(self, key: str) -> None:
+    def focus_fact(self, key: str) -> None:
         """Scroll to a fact's editor, and give it the focus."""
-        self._scroll_and_focus(self.ponds.open if key == POND_MODEL else self.facts.editors[key])
+        self._scroll_and_focus(
+            self.pond_bar.open_form_button if key == POND_MODEL else self.facts_form.editors[key]
+        )
 
-    def lead_to_role(self, role: Role) -> None:
+    def focus_role(self, role: Role) -> None:
         """Scroll to where a role's layer is chosen, picked or traced, and give that the focus."""
-        if self._session.inspection.drawings and role in self.picks.roles:
-            self._scroll_and_focus(self.picks.roles[role])
+        if self._session.inspection.pick_sources and role in self.pick_form.role_buttons:
+            self._scroll_and_focus(self.pick_form.role_buttons[role])
             self._session.picker.start(role)
         else:
             self._scroll_and_focus(
-                self.tracing.draw[role] if self._session.is_traced else self.roles.combos[role]
+                self.tracing_form.draw_buttons[role]
+                if self._session.is_traced
+                else self.roles_form.combos[role]
             )
 
     def _scroll_and_focus(self, widget: QWidget) -> None:
@@ -86,33 +99,35 @@ class PlanTab(QScrollArea):
         session, draft, inspection = self._session, self._session.draft, self._session.inspection
         if draft is None:
             return
-        colors = colours_for(self)
-        cautions = [note.in_dock for note in inspection.notes if note.prominent]
+        colors = theme_colors(self)
+        cautions = [note.dock_text for note in inspection.notes if note.prominent]
         if inspection.problem or session.is_traced:
-            self.verdict.say(inspection.problem_in_dock)
+            self.summary_label.show_text(inspection.problem_in_dock)
         else:
-            notes_phrase = f", the {counted(len(cautions), 'note')} below them" if cautions else ""
+            notes_phrase = f", the {format_count(len(cautions), 'note')} below them" if cautions else ""
             to_check = "the shapes" if inspection.replay else f"the layers{notes_phrase}"
-            self.verdict.say(
+            self.summary_label.show_text(
                 f"The site is {inspection.site_sqft:,} sq ft, and {inspection.disturbed_sqft:,} sq ft is "
                 f"disturbed. Check {to_check} and the facts, then press Review."
             )
-        self.verdict.set_color(colors.attention if inspection.problem else "")
-        self.cautions_label.say("\n\n".join(cautions))
+        self.summary_label.set_color(colors.attention if inspection.problem else "")
+        self.cautions_label.show_text("\n\n".join(cautions))
         self.cautions_label.set_color(colors.unknown)
-        self.trace.setVisible(
+        self.trace_button.setVisible(
             bool(inspection.problem) and not (inspection.layers or inspection.replay or session.saved)
         )
-        self.sheet.setVisible(inspection.offers_sheets)
-        has_layers = any(not is_picks(layer.name) for layer in inspection.layers)
+        self.sheet_form.setVisible(inspection.uses_pdf_sheets)
+        has_layers = any(not is_picks_layer(layer.name) for layer in inspection.layers)
         self._layers_heading.setVisible(has_layers or session.is_traced)
-        self.roles.setVisible(has_layers)
-        self.tracing.setVisible(session.is_traced)
+        self.roles_form.setVisible(has_layers)
+        self.tracing_form.setVisible(session.is_traced)
         lacks_scale = any(not first.scale for first in session.takeoff.sheets[:1])
-        self.picks.setVisible(bool(inspection.drawings) and not lacks_scale)
+        self.pick_form.setVisible(bool(inspection.pick_sources) and not lacks_scale)
         self.office_combo.setVisible(draft.own_office is not None)
         self.office_combo.setCurrentIndex(0 if draft.uses_own_office else 1)
-        copy_note = " The submission is read from the copy there." if draft.source is Source.KEPT else ""
+        copy_note = (
+            " The submission is read from the copy there." if draft.source is DraftSource.SAVED_COPY else ""
+        )
         where = Path(draft.folder.parent.name, draft.folder.name)
         self.folder_label.setText(f"{'Saved' if session.saved else 'To be saved'} in {where}.{copy_note}")
         self.change_folder_button.setVisible(not (session.saved or session.is_traced))
@@ -125,13 +140,17 @@ class PlanTab(QScrollArea):
         session, draft = self._session, self._session.draft
         if (
             draft
-            and not session.jobs.has(OPEN, REVIEW)
+            and not session.jobs.has(OPEN_JOB, REVIEW_JOB)
             and (folder := pick_folder(self, "Folder for the review"))
         ):
 
             def on_done(moved: Draft) -> None:
-                session.amend(folder=moved.folder)
+                session.update_draft(folder=moved.folder)
 
             session.jobs.start(
-                OPEN, "Checking the folder", lambda _: draft.saved_in(folder), on_done, session.refuse
+                OPEN_JOB,
+                "Checking the folder",
+                lambda _: draft.with_folder(folder),
+                on_done,
+                session.show_refusal,
             )

@@ -6,27 +6,35 @@ from typing import TYPE_CHECKING
 from qgis.PyQt.QtWidgets import QWidget
 
 from ..core.base.errors import InputError
-from ..core.dock.draft import tried_without_terrain
+from ..core.dock.draft import review_without_terrain
 from ..core.model.ponds import POND_MODEL
 from ..core.model.review import Review
 from ..processing.settings import office_file
-from .desk import INSPECT, Desk
+from .desk import INSPECT_JOB, ReviewSession
 from .widgets import Label, button, column, row
 
 if TYPE_CHECKING:
-    from ..core.dock.pond_sheet import Table
+    from ..core.dock.pond_sheet import TomlTable
 
 
 class PondBar(QWidget):
-    def __init__(self, session: Desk) -> None:
+    def __init__(self, session: ReviewSession) -> None:
         super().__init__()
         self._session = session
         self.status_label = Label()
-        self.open = button("Pond model\u2026", self._open_form, "Enter or change the ponds, and route them")
-        self.drop = button("", partial(self._set_model, None))
-        self.setLayout(column(Label("Ponds", bold=True), self.status_label, row(self.open, self.drop, None)))
+        self.open_form_button = button(
+            "Pond model\u2026", self._open_form, "Enter or change the ponds, and route them"
+        )
+        self.remove_model_button = button("", partial(self._set_model, None))
+        self.setLayout(
+            column(
+                Label("Ponds", bold=True),
+                self.status_label,
+                row(self.open_form_button, self.remove_model_button, None),
+            )
+        )
         self.layout().setContentsMargins(0, 10, 0, 0)
-        session.drafted.connect(self._refresh)
+        session.draft_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
         if draft := self._session.draft:
@@ -39,8 +47,8 @@ class PondBar(QWidget):
             else:
                 no_model = "No model was sent. Enter one from the applicant's report to check its ponds."
                 self.status_label.setText("The applicant's model is used." if was_sent else no_model)
-            self.drop.setText("Use the applicant's" if was_sent else "Remove it")
-            self.drop.setVisible(is_own)
+            self.remove_model_button.setText("Use the applicant's" if was_sent else "Remove it")
+            self.remove_model_button.setVisible(is_own)
 
     def _open_form(self) -> None:
         session, draft = self._session, self._session.draft
@@ -50,27 +58,29 @@ class PondBar(QWidget):
             self._show_form(session.saved.review)
             return
         try:
-            traced = session.tracing.shapes() if session.is_traced else None
+            traced = session.traced_layers.shapes() if session.is_traced else None
         except InputError as error:
-            session.refuse(error)
+            session.show_refusal(error)
             return
-        work = partial(tried_without_terrain, draft, office_file(), traced)
-        session.jobs.start(INSPECT, "Measuring the drainage areas", work, self._show_form, session.refuse)
+        work = partial(review_without_terrain, draft, office_file(), traced)
+        session.jobs.start(
+            INSPECT_JOB, "Measuring the drainage areas", work, self._show_form, session.show_refusal
+        )
 
     def _show_form(self, review: Review) -> None:
-        from ..core.dock.pond_form import PlanFigures
+        from ..core.dock.pond_form import PlanInputs
         from .pond_dialog import PondDialog
 
         def on_accepted() -> None:
-            self._set_model(dialog.trial.table)
+            self._set_model(dialog.routing_result.table)
             self._session.review()
 
-        dialog = PondDialog(self, review.facts.pond_model, PlanFigures.of(review))
+        dialog = PondDialog(self, review.facts.pond_model, PlanInputs.from_review(review))
         dialog.accepted.connect(on_accepted)
         dialog.open()
 
-    def _set_model(self, table: "Table | None") -> None:
-        from ..core.dock.pond_form import with_model
+    def _set_model(self, table: "TomlTable | None") -> None:
+        from ..core.dock.pond_form import with_reviewer_model
 
         if self._session.draft:
-            self._session.amend(facts=with_model(self._session.draft.facts, table))
+            self._session.update_draft(facts=with_reviewer_model(self._session.draft.facts, table))

@@ -15,25 +15,33 @@ from qgis.PyQt.QtWidgets import (
 
 from ..core.base.errors import InputError
 from ..core.base.text import read_toml
-from ..core.base.wording import some_of
-from ..core.dock.pond_form import LABELS, WEIGHTINGS, PlanFigures, Trial, new_pond, opening_sheet, tried
-from ..core.dock.pond_sheet import PondPage, PondSheet, not_shown
-from ..core.intake.pond_model import plain_table
-from ..core.model.ponds import UNREAD, PondCheck
+from ..core.base.wording import format_limited_list
+from ..core.dock.pond_form import (
+    COLUMN_LABELS,
+    WEIGHTING_LABELS,
+    PlanInputs,
+    RoutingResult,
+    initial_rows,
+    new_pond,
+    route_rows,
+)
+from ..core.dock.pond_sheet import ModelRows, PondRows, keys_not_shown
+from ..core.intake.pond_model import json_safe_table
+from ..core.model.ponds import UNREADABLE_KEY, PondCheck
 from ..core.model.runoff import Phase
-from .grid import Grid
-from .page import colours_for
-from .pond_page import Declared, PondEditor, Results, figure, labelled, remark
+from .grid import EditableTable
+from .page import theme_colors
+from .pond_page import DeclaredPeaks, PeaksTable, PondEditor, column_labels, format_peak, format_remark
 from .widgets import (
-    Combo,
+    ComboBox,
     Label,
-    Question,
+    OkCancelDialog,
     button,
     column,
-    holder,
     row,
-    scrolling,
+    set_scroll_contents,
     single_shot_timer,
+    widget_with,
 )
 
 _ROUTE_DELAY_MS = 250
@@ -42,60 +50,69 @@ _OUTFALL_COLUMNS = {
     "point": "Leaves at",
     "storm": "Storm",
     "before": "Before, cfs",
-    "peaks_pre_cfs": LABELS["peaks_pre_cfs"],
+    "peaks_pre_cfs": COLUMN_LABELS["peaks_pre_cfs"],
     "after": "Without ponds",
-    "peaks_post_cfs": LABELS["peaks_post_cfs"],
+    "peaks_post_cfs": COLUMN_LABELS["peaks_post_cfs"],
     "routed": "Routed",
     "peaks_released_cfs": "Declared routed",
     "remark": "",
 }
 
 
-class PondDialog(Question):
-    def __init__(self, parent: QWidget, table: Mapping[str, Any] | None, plan: PlanFigures) -> None:
+class PondDialog(OkCancelDialog):
+    def __init__(self, parent: QWidget, table: Mapping[str, Any] | None, plan: PlanInputs) -> None:
         super().__init__(parent, "Pond model", "Save and review")
-        self._plan, self._storms, self.trial = plan, None, Trial(None)
-        self._declared: Declared = {}
+        self._plan, self._storms, self.routing_result = plan, None, RoutingResult(None)
+        self._declared: DeclaredPeaks = {}
         self._is_edited = False
         self._route_timer = single_shot_timer(self, _ROUTE_DELAY_MS, self._route_unless_editing)
-        self.weighting_combo, self.tabs = Combo("Weighting of curve numbers", WEIGHTINGS), QTabWidget()
+        self.weighting_combo, self.tabs = (
+            ComboBox("Weighting of curve numbers", WEIGHTING_LABELS),
+            QTabWidget(),
+        )
         self.weighting_combo.activated.connect(self._on_edited)
-        self.areas = Grid("Subcatchments", labelled(*_SUBCATCHMENT_COLUMNS), {"to": self._receivers})
-        self.before_table = Grid(
+        self.subcatchments_table = EditableTable(
+            "Subcatchments", column_labels(*_SUBCATCHMENT_COLUMNS), {"to": self._receivers}
+        )
+        self.before_table = EditableTable(
             "Before development",
-            {**labelled(*_SUBCATCHMENT_COLUMNS), "to": "Left at"},
+            {**column_labels(*_SUBCATCHMENT_COLUMNS), "to": "Left at"},
             {"to": self._outfalls},
         )
-        self.junctions_table = Grid("Junctions", labelled("name", "to"), {"to": self._receivers})
-        self.buildings_table = Grid("Buildings", labelled("name", "lowest_opening_ft", "easting", "northing"))
-        self.outfalls_table = Results("Peaks that leave the site", _OUTFALL_COLUMNS, self._declared)
+        self.junctions_table = EditableTable(
+            "Junctions", column_labels("name", "to"), {"to": self._receivers}
+        )
+        self.buildings_table = EditableTable(
+            "Buildings", column_labels("name", "lowest_opening_ft", "easting", "northing")
+        )
+        self.outfalls_table = PeaksTable("Peaks that leave the site", _OUTFALL_COLUMNS, self._declared)
         for grid in (
-            self.areas,
+            self.subcatchments_table,
             self.before_table,
             self.junctions_table,
             self.buildings_table,
             self.outfalls_table,
         ):
             grid.edited.connect(self._on_edited)
-        colors, self.cautions = colours_for(self), Label()
-        self.notice_label, self.problem = Label(color=colors.unknown), Label(color=colors.attention)
+        colors, self.cautions_label = theme_colors(self), Label()
+        self.notice_label, self.problem_label = Label(color=colors.unknown), Label(color=colors.attention)
         self.add_pond_button = button("Add a pond", self._add_new_pond, icon="symbologyAdd.svg")
         self.remove_pond_button = button("Remove this pond", self._remove_pond, icon="symbologyRemove.svg")
         opener = button("Open a model file\u2026", self._pick_file, icon="mActionFileOpen.svg")
         buttons = row(opener, None, self.button_box)
-        self.setLayout(column(self.notice_label, self._build_body(), self.problem, buttons, margin=10))
+        self.setLayout(column(self.notice_label, self._build_body(), self.problem_label, buttons, margin=10))
         self.resize(1160, min(860, parent.screen().availableGeometry().height() - 80))
         self._load(table)
 
     def _build_body(self) -> QScrollArea:
         def section(title: str, about: str, *widgets: QWidget) -> QWidget:
-            return holder(column(Label(title, bold=True), Label(about), *widgets, None))
+            return widget_with(column(Label(title, bold=True), Label(about), *widgets, None))
 
         after = section(
             "Subcatchments",
             "Grey figures are the plan's, and follow it. Type over them with the report's. A row with no "
             "name is another cover of the one above.",
-            self.areas,
+            self.subcatchments_table,
             self.weighting_combo,
         )
         before = section(
@@ -106,7 +123,10 @@ class PondDialog(Question):
         junctions = section("Junctions", "Points where flows join, such as a ditch.", self.junctions_table)
         buildings = section("Buildings", "Each is set against the 200-year level.", self.buildings_table)
         leaving = section(
-            "Leaving the site", "Type the report's peaks beside ours.", self.outfalls_table, self.cautions
+            "Leaving the site",
+            "Type the report's peaks beside ours.",
+            self.outfalls_table,
+            self.cautions_label,
         )
         area = QScrollArea()
         ponds = row(Label("Ponds", bold=True), None, self.add_pond_button, self.remove_pond_button)
@@ -119,21 +139,21 @@ class PondDialog(Question):
             None,
         )
         layout.setSpacing(10)
-        scrolling(area, layout)
+        set_scroll_contents(area, layout)
         return area
 
     @property
-    def ponds(self) -> list[PondEditor]:
+    def pond_editors(self) -> list[PondEditor]:
         return [self.tabs.widget(index) for index in range(self.tabs.count())]
 
-    def sheet(self) -> PondSheet:
+    def model_rows(self) -> ModelRows:
         """Everything in the form, as it is typed."""
-        return PondSheet(
+        return ModelRows(
             self.weighting_combo.currentData(),
-            self.areas.rows(),
+            self.subcatchments_table.rows(),
             self.before_table.rows(),
             self.junctions_table.rows(),
-            [editor.page() for editor in self.ponds],
+            [editor.pond_rows() for editor in self.pond_editors],
             self.buildings_table.rows(),
             self._declared,
             self._storms,
@@ -142,15 +162,15 @@ class PondDialog(Question):
     def open_file(self, path: Path) -> None:
         """Fill the form from a TOML model."""
         try:
-            self._load(plain_table(read_toml(path)))
+            self._load(json_safe_table(read_toml(path)))
             self._is_edited = True
         except InputError as error:
-            self.problem.say(str(error))
+            self.problem_label.show_text(str(error))
 
     def accept(self) -> None:
-        self.ok.setFocus()  # which ends any typing in a cell
+        self.ok_button.setFocus()  # which ends any typing in a cell
         self.route()
-        if self.trial.table is not None:
+        if self.routing_result.table is not None:
             super().accept()
 
     def reject(self) -> None:
@@ -168,30 +188,30 @@ class PondDialog(Question):
         """Route the model as it is typed, and show the peaks or what is wrong."""
         self._route_timer.stop()
         self._show_plan_hints()
-        self.trial = trial = tried(self.sheet(), self._plan)
-        self.problem.say(trial.problem)
-        self.cautions.say("\n".join(trial.check.cautions) if trial.check else "")
+        self.routing_result = trial = route_rows(self.model_rows(), self._plan)
+        self.problem_label.show_text(trial.problem)
+        self.cautions_label.show_text("\n".join(trial.check.cautions) if trial.check else "")
         routed = {pond.name: pond for pond in trial.check.ponds} if trial.check else {}
-        for editor in self.ponds:
+        for editor in self.pond_editors:
             editor.show_results(routed.get(editor.name), sorted(self._plan.storms_in))
         self._show_outfalls(trial.check or PondCheck())
 
     def _load(self, table: Mapping[str, Any] | None) -> None:
-        rows, table = opening_sheet(table, self._plan), table or {}
-        dropped = [] if UNREAD in table else not_shown(table)
-        notice = table.get(UNREAD, "")
+        rows, table = initial_rows(table, self._plan), table or {}
+        dropped = [] if UNREADABLE_KEY in table else keys_not_shown(table)
+        notice = table.get(UNREADABLE_KEY, "")
         if dropped:
-            notice = f"The form has no place for {some_of(dropped, 6)}. Saving leaves that out of your model."
-        self.notice_label.say(notice)
+            notice = f"The form has no place for {format_limited_list(dropped, 6)}. Saving leaves that out of your model."
+        self.notice_label.show_text(notice)
         self._storms = rows.storms
         self._declared.clear()
         self._declared.update(rows.declared)
-        self.weighting_combo.choose(rows.weighting)
+        self.weighting_combo.select_data(rows.weighting)
         while self.tabs.count():
             self._close_tab(0)
         for page in rows.ponds:
             self._add_pond(page)
-        self.areas.fill(rows.areas)
+        self.subcatchments_table.fill(rows.areas)
         self.before_table.fill(rows.before)
         self.junctions_table.fill(rows.junctions)
         self.buildings_table.fill(rows.buildings)
@@ -207,7 +227,7 @@ class PondDialog(Question):
 
     def _route_unless_editing(self) -> None:
         """Route, or wait while a cell of the results is open, since it would be redrawn."""
-        grids = (self.outfalls_table, *(editor.results for editor in self.ponds))
+        grids = (self.outfalls_table, *(editor.peaks_table for editor in self.pond_editors))
         if any(grid.state() == QAbstractItemView.State.EditingState for grid in grids):
             self._route_timer.start()
         else:
@@ -216,7 +236,7 @@ class PondDialog(Question):
     def _receivers(self) -> dict[str, str]:
         """The ponds and junctions that something can drain to."""
         names = [
-            *(editor.name for editor in self.ponds),
+            *(editor.name for editor in self.pond_editors),
             *(junction["name"] for junction in self.junctions_table.rows()),
         ]
         return {name: name for name in names if name}
@@ -224,13 +244,13 @@ class PondDialog(Question):
     def _outfalls(self) -> dict[str, str]:
         """The nodes that drain off the site."""
         nodes = [
-            *(editor.fields.rows()[0] for editor in self.ponds),
+            *(editor.pond_table.rows()[0] for editor in self.pond_editors),
             *self.junctions_table.rows(),
-            *self.areas.rows(),
+            *self.subcatchments_table.rows(),
         ]
         return {node["name"]: node["name"] for node in nodes if node["name"] and not node["to"]}
 
-    def _add_pond(self, page: PondPage) -> None:
+    def _add_pond(self, page: PondRows) -> None:
         editor = PondEditor(page, self._receivers, self._declared)
         editor.edited.connect(self._on_edited)
         editor.renamed.connect(self._on_pond_renamed)
@@ -253,31 +273,31 @@ class PondDialog(Question):
         editor.deleteLater()
 
     def _on_pond_renamed(self, old: str, new: str) -> None:
-        for index, editor in enumerate(self.ponds):
+        for index, editor in enumerate(self.pond_editors):
             self.tabs.setTabText(index, editor.name.replace("&", "&&"))
         for grid in (
-            self.areas,
+            self.subcatchments_table,
             self.before_table,
             self.junctions_table,
-            *(editor.fields for editor in self.ponds),
+            *(editor.pond_table for editor in self.pond_editors),
         ):
-            grid.rename("to", old, new)
+            grid.replace_in_column("to", old, new)
         for key in [key for key in self._declared if key[0] == old]:
             self._declared[new, *key[1:]] = self._declared.pop(key)
 
     def _show_plan_hints(self) -> None:
         for grid, phase in (
-            (self.areas, Phase.AFTER),
+            (self.subcatchments_table, Phase.AFTER),
             (self.before_table, Phase.BEFORE),
             (self.junctions_table, None),
         ):
             for number, typed in enumerate(grid.rows()):
-                hints = dict(self._plan.of_area(typed["name"], phase)) if phase and typed["name"] else {}
+                hints = dict(self._plan.area_hints(typed["name"], phase)) if phase and typed["name"] else {}
                 if typed["name"]:
                     hints["to"] = "as after" if phase is Phase.BEFORE else "off the site"
-                for key in grid.keys:
-                    grid.dress(number, key, hints.get(key, ""))
-            grid.fit()
+                for key in grid.column_keys:
+                    grid.style_cell(number, key, hints.get(key, ""))
+            grid.fit_to_contents()
 
     def _show_outfalls(self, check: PondCheck) -> None:
         rows = []
@@ -288,7 +308,7 @@ class PondDialog(Question):
                 "peaks_released_cfs": storm.routed,
             }
             columns = {"before": storm.before, "after": storm.after, "routed": storm.routed}
-            ours = {key: figure(peak.ours) for key, peak in columns.items()}
-            ours |= {"point": outfall.name, "remark": remark({"above before": storm.rises}, peaks)}
+            ours = {key: format_peak(peak.ours) for key, peak in columns.items()}
+            ours |= {"point": outfall.name, "remark": format_remark({"above before": storm.rises}, peaks)}
             rows.append((outfall.name, storm.years, ours, peaks))
         self.outfalls_table.show_rows(rows)

@@ -6,15 +6,15 @@ from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import QHBoxLayout, QWidget
 
-from ..core.base.wording import hundredths
-from ..core.dock.pond_form import DEVICES, LABELS
-from ..core.dock.pond_sheet import BURIED, OPEN, POND_NUMBERS, PondPage, Row, outlet_columns
+from ..core.base.wording import format_hundredths
+from ..core.dock.pond_form import COLUMN_LABELS, DEVICE_LABELS
+from ..core.dock.pond_sheet import BURIED, OPEN, POND_NUMBERS, PondRows, Row, outlet_columns
 from ..core.model.ponds import Peak, RoutedPond
-from .grid import Grid
-from .page import colours_for
+from .grid import EditableTable
+from .page import theme_colors
 from .widgets import Label, column
 
-Declared = dict[tuple[str, str, str], str]
+DeclaredPeaks = dict[tuple[str, str, str], str]
 _POND_COLUMNS = ("name", "to", *POND_NUMBERS, "wet", "easting", "northing")
 _POND_HINTS = {
     "to": "off the site",
@@ -44,19 +44,19 @@ _RESULT_COLUMNS = {
 }
 
 
-def labelled(*keys: str) -> dict[str, str]:
+def column_labels(*keys: str) -> dict[str, str]:
     """Those columns' headings, by key."""
-    return {key: LABELS[key] for key in keys}
+    return {key: COLUMN_LABELS[key] for key in keys}
 
 
-def figure(value: float | None) -> str:
-    return "no answer" if value is None else hundredths(value)
+def format_peak(value: float | None) -> str:
+    return "no answer" if value is None else format_hundredths(value)
 
 
-class Results(Grid):
+class PeaksTable(EditableTable):
     """Our peaks, storm by storm, with room to type the declared ones beside them."""
 
-    def __init__(self, name: str, columns: Mapping[str, str], declared: Declared) -> None:
+    def __init__(self, name: str, columns: Mapping[str, str], declared: DeclaredPeaks) -> None:
         super().__init__(name, columns, is_fixed=True)
         self._declared = declared
         self._row_keys: list[tuple[str, str]] = []  # each row's node and storm
@@ -76,21 +76,24 @@ class Results(Grid):
                     **ours,
                     **{
                         key: self._declared.get((node, key, str(years)), "")
-                        for key in self.keys
-                        if key in LABELS
+                        for key in self.column_keys
+                        if key in COLUMN_LABELS
                     },
                 }
                 for node, years, ours, _ in rows
             ]
         )
         self._last_rows = self.rows()
-        alarm = QColor(colours_for(self).attention)
-        with self.quietly():
+        alarm = QColor(theme_colors(self).attention)
+        with self.signals_blocked():
             for number, (_, _, _, peaks) in enumerate(rows):
-                for key in self.keys:
+                for key in self.column_keys:
                     peak = peaks.get(key, Peak())
-                    self.dress(
-                        number, key, "" if peak.declared is None else figure(peak.declared), key in LABELS
+                    self.style_cell(
+                        number,
+                        key,
+                        "" if peak.declared is None else format_peak(peak.declared),
+                        key in COLUMN_LABELS,
                     )
                     is_flagged = peak.differs or key == "remark"
                     self.cell(number, key).setForeground(alarm if is_flagged else self.palette().text())
@@ -105,7 +108,7 @@ class Results(Grid):
         self._last_rows = self.rows()
 
 
-def remark(flags: Mapping[str, object], peaks: Mapping[str, Peak]) -> str:
+def format_remark(flags: Mapping[str, object], peaks: Mapping[str, Peak]) -> str:
     """The flags that hold, and whether any declared peak differs from ours, as a row's remark."""
     differs = any(peak.differs for peak in peaks.values())
     return ", ".join(word for word, holds in {**flags, "declared differs": differs}.items() if holds)
@@ -116,41 +119,43 @@ class PondEditor(QWidget):
     renamed = pyqtSignal(str, str)
 
     def __init__(
-        self, page: PondPage, receivers: Callable[[], Mapping[str, str]], declared: Declared
+        self, page: PondRows, receivers: Callable[[], Mapping[str, str]], declared: DeclaredPeaks
     ) -> None:
         super().__init__()
         self.name = page.fields["name"]
         choices = {"to": receivers, "wet": lambda: {"yes": "Yes", "no": "No"}}
-        self.fields = Grid("Pond", labelled(*_POND_COLUMNS), choices, is_fixed=True)
-        self.results = Results("Routed peaks", _RESULT_COLUMNS, declared)
+        self.pond_table = EditableTable("Pond", column_labels(*_POND_COLUMNS), choices, is_fixed=True)
+        self.peaks_table = PeaksTable("Routed peaks", _RESULT_COLUMNS, declared)
         volumes = {"part": lambda: {OPEN: "In the open", BURIED: "Buried"}}
-        self.storage = Grid(
-            "Storage", labelled("elevation", "sqft", "part", "voids"), volumes, pasted_columns=2
+        self.storage_table = EditableTable(
+            "Storage", column_labels("elevation", "sqft", "part", "voids"), volumes, pasted_columns=2
         )
-        devices = {"type": lambda: DEVICES, "through": self._outlet_names}
-        self.outlets = Grid("Outlets", labelled(*_OUTLET_COLUMNS), devices)
-        self.fields.fill([page.fields])
-        self.storage.fill(page.storage)
-        self.outlets.fill(page.outlets)
+        devices = {"type": lambda: DEVICE_LABELS, "through": self._outlet_names}
+        self.outlets_table = EditableTable("Outlets", column_labels(*_OUTLET_COLUMNS), devices)
+        self.pond_table.fill([page.fields])
+        self.storage_table.fill(page.storage)
+        self.outlets_table.fill(page.outlets)
         for key, hint in _POND_HINTS.items():
-            self.fields.dress(0, key, hint)
-        self.fields.fit()
-        storage = column(Label("Storage. Paste elevations and areas from a spreadsheet."), self.storage, None)
-        results = column(Label("Routed here. Type the report's peaks beside ours."), self.results, None)
+            self.pond_table.style_cell(0, key, hint)
+        self.pond_table.fit_to_contents()
+        storage = column(
+            Label("Storage. Paste elevations and areas from a spreadsheet."), self.storage_table, None
+        )
+        results = column(Label("Routed here. Type the report's peaks beside ours."), self.peaks_table, None)
         beside = QHBoxLayout()
         beside.addLayout(storage, 2)
         beside.addLayout(results, 3)
         devices_heading = Label("Outlet devices. In a riser, route each opening to the pipe.")
-        self.setLayout(column(self.fields, beside, devices_heading, self.outlets, None, margin=6))
+        self.setLayout(column(self.pond_table, beside, devices_heading, self.outlets_table, None, margin=6))
         self._update_outlet_columns()
-        self.outlets.edited.connect(self._update_outlet_columns)
-        self.fields.edited.connect(self._check_for_rename)
-        for grid in (self.fields, self.results, self.storage, self.outlets):
+        self.outlets_table.edited.connect(self._update_outlet_columns)
+        self.pond_table.edited.connect(self._check_for_rename)
+        for grid in (self.pond_table, self.peaks_table, self.storage_table, self.outlets_table):
             grid.edited.connect(self.edited)
 
-    def page(self) -> PondPage:
+    def pond_rows(self) -> PondRows:
         """The pond as it is typed."""
-        return PondPage(self.fields.rows()[0], self.storage.rows(), self.outlets.rows())
+        return PondRows(self.pond_table.rows()[0], self.storage_table.rows(), self.outlets_table.rows())
 
     def show_results(self, pond: RoutedPond | None, design_years: Sequence[int]) -> None:
         storms, rows = {storm.years: storm for storm in pond.storms} if pond else {}, []
@@ -159,17 +164,19 @@ class PondEditor(QWidget):
             if storm := storms.get(years):
                 peaks = {"peaks_released_cfs": storm.outflow, "peak_elevations_ft": storm.level}
                 ours = {
-                    "inflow": figure(storm.inflow_cfs),
-                    "outflow": figure(storm.outflow.ours),
-                    "level": figure(storm.level.ours),
+                    "inflow": format_peak(storm.inflow_cfs),
+                    "outflow": format_peak(storm.outflow.ours),
+                    "level": format_peak(storm.level.ours),
                     "storage": "no answer" if storm.storage_cuft is None else f"{storm.storage_cuft:,}",
-                    "remark": remark({"overtopped": storm.overtopped, "tailwater": storm.drowned}, peaks),
+                    "remark": format_remark(
+                        {"overtopped": storm.overtopped, "tailwater": storm.drowned}, peaks
+                    ),
                 }
             rows.append((self.name, years, ours, peaks))
-        self.results.show_rows(rows)
+        self.peaks_table.show_rows(rows)
 
     def _check_for_rename(self) -> None:
-        old, new = self.name, self.fields.rows()[0]["name"]
+        old, new = self.name, self.pond_table.rows()[0]["name"]
         if new and new != old:
             self.name = new
             self.renamed.emit(old, new)
@@ -179,10 +186,10 @@ class PondEditor(QWidget):
         return dict(zip(names, names, strict=True))
 
     def _outlet_rows(self) -> list[Row]:
-        return [row for row in self.outlets.rows() if any(row.values())]
+        return [row for row in self.outlets_table.rows() if any(row.values())]
 
     def _update_outlet_columns(self) -> None:
-        grid, names, used = self.outlets, iter(self._outlet_names()), set()
+        grid, names, used = self.outlets_table, iter(self._outlet_names()), set()
         for number, row in enumerate(grid.rows()):
             applicable = outlet_columns(row["type"])
             used |= applicable
@@ -193,8 +200,10 @@ class PondEditor(QWidget):
                 "c": _DEFAULT_C.get(row["type"], ""),
             }
             hints = {**hints, "name": next(names, "")} if any(row.values()) else {"type": "add a device"}
-            for key in grid.keys:
-                grid.dress(number, key, hints.get(key, "") if key in applicable else "", key in applicable)
-        for index, key in enumerate(grid.keys):
+            for key in grid.column_keys:
+                grid.style_cell(
+                    number, key, hints.get(key, "") if key in applicable else "", key in applicable
+                )
+        for index, key in enumerate(grid.column_keys):
             grid.setColumnHidden(index, key not in used)
-        grid.fit()
+        grid.fit_to_contents()

@@ -8,21 +8,21 @@ from qgis.PyQt.QtCore import QStandardPaths
 _MAX_RECENT_REVIEWS = 6
 
 
-def remembered(key: str) -> str:
+def get_preference(key: str) -> str:
     return str(QgsSettings().value(f"planreview/{key}", "", type=str))
 
 
-def remember(key: str, value: object) -> None:
+def set_preference(key: str, value: object) -> None:
     QgsSettings().setValue(f"planreview/{key}", str(value))
 
 
 def recent_reviews() -> list[Path]:
-    return [Path(line) for line in remembered("recent").split("\n") if line]
+    return [Path(line) for line in get_preference("recent").split("\n") if line]
 
 
-def remember_review(folder: Path) -> None:
+def add_recent_review(folder: Path) -> None:
     folders = list(dict.fromkeys([folder, *recent_reviews()]))
-    remember("recent", "\n".join(map(str, folders[:_MAX_RECENT_REVIEWS])))
+    set_preference("recent", "\n".join(map(str, folders[:_MAX_RECENT_REVIEWS])))
 
 
 def documents_folder() -> Path:
@@ -30,7 +30,7 @@ def documents_folder() -> Path:
 
 
 def example_folder() -> Path:
-    return Path(remembered("example") or documents_folder() / "Plan review example")
+    return Path(get_preference("example") or documents_folder() / "Plan review example")
 
 
 def profile_folder() -> Path:

@@ -16,7 +16,7 @@ from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject
 from shapely.geometry.base import BaseGeometry
 
-from ..core.dock.saved import Saved
+from ..core.dock.saved import SavedReview
 from ..core.gis.grid import COUNTY_EXTENT_FT
 from ..core.model.review import COMPARISON_GPKG, REVIEW_GPKG, Review
 from ..processing.geometry import (
@@ -24,10 +24,16 @@ from ..processing.geometry import (
     county_crs,
     transform_from_county,
 )
-from ..processing.results import NAME_PROPERTY, REVIEW_LAYERS, SOURCE_PROPERTY, release, styled_layers
-from .map_pointer import Outlines
+from ..processing.results import (
+    NAME_PROPERTY,
+    REVIEW_LAYERS,
+    SOURCE_PROPERTY,
+    load_styled_layers,
+    remove_layers_from,
+)
+from .map_pointer import RubberBands
 from .traced_layers import TRACING_PROPERTY
-from .turns import Turns
+from .turns import IdleQueue
 from .widgets import single_shot_timer
 
 OPEN_FILES_ARE_LOCKED = sys.platform == "win32"
@@ -39,18 +45,18 @@ _SETTLING_MS = 30
 
 
 class ReviewMap(QObject):
-    def __init__(self, canvas: QgsMapCanvas, idle_queue: Turns, parent: QObject) -> None:
+    def __init__(self, canvas: QgsMapCanvas, idle_queue: IdleQueue, parent: QObject) -> None:
         super().__init__(parent)
         self.canvas, self._idle_queue = canvas, idle_queue
         self._is_loading = self._has_pending_zoom = False
-        self.is_behind = False  # the layers are older than the review in the dock
+        self.needs_redraw = False  # the layers are older than the review in the dock
         self._saved_view: QgsReferencedRectangle | None = None  # while the layers are set aside
-        self.highlight = Outlines(canvas)
+        self.highlight = RubberBands(canvas)
         self._is_checked: dict[str, bool] = {"changes": False}
         self._pending_box = QgsRectangle()
         # QGIS zooms to all of a project's first layers a moment after they load, so ours must come later.
         self._view_timer = single_shot_timer(self, _SETTLING_MS, self._apply_view)
-        QgsProject.instance().cleared.connect(self.drop_outline)
+        QgsProject.instance().cleared.connect(self.clear_highlight)
         QgsProject.instance().cleared.connect(self._stop_loading)
 
     @property
@@ -64,20 +70,20 @@ class ReviewMap(QObject):
             if layer.customProperty(_DOCK_PROPERTY)
         ]
 
-    def show(self, saved: Saved) -> None:
+    def show(self, saved: SavedReview) -> None:
         """Show a review in place of the last one's layers, keeping which of them were checked."""
         if self._saved_view is None:
-            self.start_in_county_grid()  # first, since a project with only our layers is not a new one
+            self.set_county_crs_if_empty()  # first, since a project with only our layers is not a new one
         self._save_view()
         self.clear(saved.folder)
-        self.is_behind, self._is_loading = False, True
+        self.needs_redraw, self._is_loading = False, True
         self._idle_queue.start(self, self._load_layers(saved))
 
-    def _load_layers(self, saved: Saved) -> Iterator[None]:
+    def _load_layers(self, saved: SavedReview) -> Iterator[None]:
         changes = {"changes": "Changes"} if saved.comparison else {}
         layers = []
         for file, titles in ((COMPARISON_GPKG, changes), (REVIEW_GPKG, REVIEW_LAYERS)):
-            for layer in styled_layers(saved.folder / file, titles) if titles else ():
+            for layer in load_styled_layers(saved.folder / file, titles) if titles else ():
                 layers.append(layer)
                 yield
         self._is_loading = False
@@ -106,23 +112,23 @@ class ReviewMap(QObject):
                 self._is_checked[layer.customProperty(NAME_PROPERTY)] = node.itemVisibilityChecked()
         self.canvas.stopRendering()
         for file in files:
-            release(project, file)
+            remove_layers_from(project, file)
         for group in _our_groups():
             if not group.children():
                 group.parent().removeChildNode(group)
         self.canvas.refresh()  # or, with no layer left, it would go on showing the last plan
 
-    def let_go(self, folder: Path | None) -> None:
+    def release_files(self, folder: Path | None) -> None:
         """Remove the layers where they would lock the review's files (Windows).
 
         Call it before anything that may rewrite those.
         """
         if OPEN_FILES_ARE_LOCKED:
-            self.is_behind |= not self.is_empty
+            self.needs_redraw |= not self.is_empty
             self._save_view()
             self.clear(folder)
 
-    def tick(self, name: str, is_checked: bool) -> None:
+    def set_layer_visible(self, name: str, is_checked: bool) -> None:
         """Show or hide one of the review's layers, now and whenever it is loaded again."""
         self._is_checked[name] = is_checked
         for layer in self.layers():
@@ -130,26 +136,26 @@ class ReviewMap(QObject):
             if node and layer.customProperty(NAME_PROPERTY) == name:
                 node.setItemVisibilityChecked(is_checked)
 
-    def start_in_county_grid(self) -> None:
+    def set_county_crs_if_empty(self) -> None:
         """Give an empty project the county's coordinate system."""
         project = QgsProject.instance()
         if not project.mapLayers():
             project.setCrs(county_crs())
 
-    def start_on_the_county(self) -> None:
+    def zoom_to_county_if_empty(self) -> None:
         """Zoom an empty project to the county. It would look at its origin, where nothing can be traced."""
         if not QgsProject.instance().mapLayers():
-            self.start_in_county_grid()
+            self.set_county_crs_if_empty()
             self.zoom_when_loaded(QgsRectangle(*COUNTY_EXTENT_FT))
 
-    def point_at(self, shape: BaseGeometry | None) -> None:
+    def highlight_shape(self, shape: BaseGeometry | None) -> None:
         """Outline a shape and zoom to it. With none, the view stays."""
-        self.drop_outline()
+        self.clear_highlight()
         if shape is not None:
             self.highlight.draw("highlight", [shape], _HIGHLIGHT_COLOR, 3, 40)
             self.zoom(bounding_box([shape]))
 
-    def drop_outline(self) -> None:
+    def clear_highlight(self) -> None:
         self.highlight.clear()
 
     def zoom_to_site(self, review: Review) -> None:
@@ -180,7 +186,7 @@ class ReviewMap(QObject):
     def shut_down(self) -> None:
         """Stop drawing. The layers stay, as part of the user's project."""
         self._view_timer.stop()
-        self.drop_outline()
+        self.clear_highlight()
 
     def _save_view(self) -> None:
         """Note the view and projection.
@@ -191,7 +197,7 @@ class ReviewMap(QObject):
             self._saved_view = QgsReferencedRectangle(self.canvas.extent(), QgsProject.instance().crs())
 
     def _stop_loading(self) -> None:
-        self._idle_queue.drop(self)
+        self._idle_queue.discard_steps(self)
         self._is_loading = False
 
     def _apply_view(self) -> None:

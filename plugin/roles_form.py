@@ -5,11 +5,11 @@ from functools import partial
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from ..core.dock.roles import layers_for, with_choice
-from ..core.intake.takeoff.picking import is_picks
+from ..core.dock.roles import layers_for_role, with_choice
+from ..core.intake.takeoff.picking import is_picks_layer
 from ..core.model.plan import GRADE_ROLES, ROLE_LABELS, Role
-from .desk import Desk
-from .widgets import Combo, Label, Question, button, column, form, row, tip
+from .desk import ReviewSession
+from .widgets import ComboBox, Label, OkCancelDialog, button, column, form_layout, plain_tooltip, row
 
 _UNITS = {None: "As the drawing says", "ft": "Feet", "in": "Inches", "m": "Metres"}
 _NO_LAYER_LABELS = {
@@ -21,27 +21,29 @@ _SEVERAL = "Several layers\u2026"
 
 
 class RolesForm(QWidget):
-    def __init__(self, session: Desk) -> None:
+    def __init__(self, session: ReviewSession) -> None:
         super().__init__()
         self._session = session
-        self.combos: dict[Role, Combo] = {}
+        self.combos: dict[Role, ComboBox] = {}
         self._choices: dict[Role, list[tuple[str, ...]]] = {}
-        layout = form()
+        layout = form_layout()
         for role, label in ROLE_LABELS.items():
-            self.combos[role] = combo = Combo(label, min_chars=8)
+            self.combos[role] = combo = ComboBox(label, min_chars=8)
             combo.activated.connect(partial(self._on_activated, role))
             layout.addRow(label, combo)
-        self.units_combo = Combo(labels=_UNITS, min_chars=8)
+        self.units_combo = ComboBox(labels=_UNITS, min_chars=8)
         self.units_combo.setToolTip("Only for a drawing in local coordinates")
-        self.units_combo.activated.connect(lambda: session.amend(units=self.units_combo.currentData()))
+        self.units_combo.activated.connect(lambda: session.update_draft(units=self.units_combo.currentData()))
         layout.addRow("Units", self.units_combo)
-        self.reset_button = button("Undo my choices", lambda: session.amend(layers={}, units=None))
+        self.reset_button = button("Undo my choices", lambda: session.update_draft(layers={}, units=None))
         self.setLayout(column(layout, row(None, self.reset_button)))
-        session.drafted.connect(self._refresh)
+        session.draft_changed.connect(self._refresh)
 
     def _layer_names(self) -> list[str]:
         return list(
-            dict.fromkeys(layer.name for layer in self._session.inspection.layers if not is_picks(layer.name))
+            dict.fromkeys(
+                layer.name for layer in self._session.inspection.layers if not is_picks_layer(layer.name)
+            )
         )
 
     def _refresh(self) -> None:
@@ -50,7 +52,7 @@ class RolesForm(QWidget):
             return
         singles: list[tuple[str, ...]] = [(name,) for name in self._layer_names()]
         for role, combo in self.combos.items():
-            used = layers_for(role, self._session.inspection, draft.layers)
+            used = layers_for_role(role, self._session.inspection, draft.layers)
             choices = list(dict.fromkeys([(), *singles, used]))
             if choices != self._choices.get(role):
                 self._choices[role] = choices
@@ -64,8 +66,8 @@ class RolesForm(QWidget):
                 "(picked on the plan)" if is_picked else _NO_LAYER_LABELS.get(role, "(no layer: not known)"),
             )
             combo.setCurrentIndex(choices.index(used))
-            combo.setToolTip(tip(combo.currentText()))
-        self.units_combo.choose(draft.units)
+            combo.setToolTip(plain_tooltip(combo.currentText()))
+        self.units_combo.select_data(draft.units)
         self.reset_button.setVisible(bool(draft.layers or draft.units))
 
     def _on_activated(self, role: Role, index: int) -> None:
@@ -73,27 +75,27 @@ class RolesForm(QWidget):
             self._set_layers(role, self._choices[role][index])
         elif self._session.draft:
             self._refresh()
-            used = layers_for(role, self._session.inspection, self._session.draft.layers)
+            used = layers_for_role(role, self._session.inspection, self._session.draft.layers)
             dialog = LayersDialog(self, ROLE_LABELS[role], self._layer_names(), used)
-            dialog.accepted.connect(lambda: self._set_layers(role, dialog.ticked()))
+            dialog.accepted.connect(lambda: self._set_layers(role, dialog.checked_names()))
             dialog.open()
 
     def _set_layers(self, role: Role, names: tuple[str, ...]) -> None:
         if self._session.draft:
-            self._session.amend(layers=with_choice(self._session.draft.layers, role, names))
+            self._session.update_draft(layers=with_choice(self._session.draft.layers, role, names))
 
 
-class LayersDialog(Question):
+class LayersDialog(OkCancelDialog):
     """Asks for several layers that play one role."""
 
     def __init__(self, parent: QWidget, role: str, names: list[str], checked: tuple[str, ...]) -> None:
         super().__init__(parent, role, "OK")
-        self.names = QListWidget()
+        self.name_list = QListWidget()
         for name in names:
             state = Qt.CheckState.Checked if name in checked else Qt.CheckState.Unchecked
-            QListWidgetItem(name, self.names).setCheckState(state)
-        self.lay_out(Label("Tick the layers to read together."), self.names)
+            QListWidgetItem(name, self.name_list).setCheckState(state)
+        self.lay_out(Label("Tick the layers to read together."), self.name_list)
 
-    def ticked(self) -> tuple[str, ...]:
-        items = map(self.names.item, range(self.names.count()))
+    def checked_names(self) -> tuple[str, ...]:
+        items = map(self.name_list.item, range(self.name_list.count()))
         return tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)

@@ -3,8 +3,8 @@
 from qgis.PyQt.QtWidgets import QWidget
 
 from ..core.dock.pages import rounds_page
-from .desk import Desk
-from .page import Page
+from .desk import ReviewSession
+from .page import HtmlView
 from .pickers import pick_files, pick_folder
 from .widgets import button, column, menu_button, row
 
@@ -16,10 +16,10 @@ _NO_COMPARISON = (
 
 
 class RoundsTab(QWidget):
-    def __init__(self, session: Desk) -> None:
+    def __init__(self, session: ReviewSession) -> None:
         super().__init__()
         self._session = session
-        self.page = Page("Comparison with the earlier round")
+        self.page = HtmlView("Comparison with the earlier round")
         sources = [("A zip or files\u2026", self._pick_files), ("A folder\u2026", self._pick_folder)]
         self.resubmittal_button = menu_button("Resubmittal", sources, "Open the next round of this plan")
         self.compare_button = button(
@@ -32,7 +32,7 @@ class RoundsTab(QWidget):
 
     def _refresh(self) -> None:
         comparison = self._session.saved.comparison if self._session.saved else None
-        self.page.show_page(rounds_page(comparison) if comparison else _NO_COMPARISON)
+        self.page.show_html(rounds_page(comparison) if comparison else _NO_COMPARISON)
 
     def _pick_files(self) -> None:
         self._session.open_resubmittal(pick_files(self, "The resubmittal"))

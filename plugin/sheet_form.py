@@ -10,24 +10,24 @@ from qgis.PyQt.QtGui import QHideEvent, QShowEvent
 from qgis.PyQt.QtWidgets import QLineEdit, QWidget
 
 from ..core.base.errors import InputError
-from ..core.base.wording import number
+from ..core.base.wording import format_number
 from ..core.dock import sheets
 from ..core.intake.pdf import scales
-from ..core.intake.pdf.measuring import Replay
+from ..core.intake.pdf.measuring import TakeoffReplay
 from ..core.intake.pdf.view import SheetView
 from ..core.model.plan import Role
-from ..core.model.sheets import POINTS_PER_INCH, scale_text
+from ..core.model.sheets import POINTS_PER_INCH, format_scale
 from ..core.model.takeoff import XY, Scale, Takeoff
-from .desk import Desk
-from .jobs import Jobs
-from .map_pointer import Outlines, Pointer, Spot
-from .page import colours_for
-from .picker import IN_HAND, PAGE
+from .desk import ReviewSession
+from .jobs import JobQueue
+from .map_pointer import CursorPosition, PointerTool, RubberBands
+from .page import theme_colors
+from .picker import HOVER_COLOR, PAGE_JOB
 from .place_form import PlaceForm
-from .sheet_pages import SheetPages
+from .sheet_pages import PageChooser
 from .sheet_picture import SheetPicture
-from .traced_layers import ROLE_COLOURS
-from .widgets import Label, button, column, holder, row
+from .traced_layers import ROLE_COLORS
+from .widgets import Label, button, column, row, widget_with
 
 _SEARCH_JOB = "search"
 _MIN_EDITOR_PX = 40
@@ -45,13 +45,20 @@ _LINE_UP_PROMPTS = (
 
 
 class SheetForm(QWidget):
-    def __init__(self, session: Desk, placing: PlaceForm) -> None:
+    def __init__(self, session: ReviewSession, placing: PlaceForm) -> None:
         super().__init__()
         self._session, self._picker, self._placing = session, session.picker, placing
         canvas = session.picker.pointer.canvas()
-        self.pages, self.picture = SheetPages(session), SheetPicture(canvas, session.refuse, self)
-        self.pointer, self._marks, self.earlier = Pointer(canvas), Outlines(canvas), Outlines(canvas)
-        self.search_jobs = Jobs(self)
+        self.page_chooser, self.sheet_picture = (
+            PageChooser(session),
+            SheetPicture(canvas, session.show_refusal, self),
+        )
+        self.pointer, self._marks, self.earlier_bands = (
+            PointerTool(canvas),
+            RubberBands(canvas),
+            RubberBands(canvas),
+        )
+        self.search_jobs = JobQueue(self)
         self._prompts: tuple[str, ...] = ()  # one for each click that is asked for
         self._clicks: list[XY] = []
         self._pending_page: tuple[str, int, object] | None = (
@@ -59,23 +66,23 @@ class SheetForm(QWidget):
         )
         self._searched_sheet: object = None
         self._was_scaled = True
-        self.stated, self.feet, self.lot = QLineEdit(), QLineEdit(), QLineEdit()
+        self.scale_edit, self.feet_edit, self.lot_area_edit = QLineEdit(), QLineEdit(), QLineEdit()
         self._lay_out()
-        self.pages.chosen.connect(self._open_page)
-        self.pages.counted.connect(self._on_pages_counted)
+        self.page_chooser.page_chosen.connect(self._open_page)
+        self.page_chooser.pages_counted.connect(self._on_pages_counted)
         self.pointer.moved.connect(self._on_moved)
         self.pointer.clicked.connect(self._on_clicked)
-        self.pointer.escaped.connect(self._stop_prompts)
-        self.pointer.undone.connect(self._undo_click)
+        self.pointer.escape_pressed.connect(self._stop_prompts)
+        self.pointer.undo_pressed.connect(self._undo_click)
         self._picker.pointer.activated.connect(self._stop_prompts)
         self._picker.changed.connect(self.refresh)
         self._picker.shutting_down.connect(self._shut_down)
 
     def _lay_out(self) -> None:
         lines = (
-            (self.stated, "Feet to the inch", "?", self._set_typed_scale),
-            (self.feet, "Feet between the two points", "Feet", self._set_measured_scale),
-            (self.lot, "The lot's known area, in square feet", "sq ft", self._set_lot_area),
+            (self.scale_edit, "Feet to the inch", "?", self._set_typed_scale),
+            (self.feet_edit, "Feet between the two points", "Feet", self._set_measured_scale),
+            (self.lot_area_edit, "The lot's known area, in square feet", "sq ft", self._set_lot_area),
         )
         for line, name, hint, callback in lines:
             line.setAccessibleName(name)
@@ -87,52 +94,60 @@ class SheetForm(QWidget):
             partial(self._start_prompts, _MEASURE_PROMPTS),
             "From a scale bar or a known length",
         )
-        self.parcel = button("Parcel\u2026", self._ask_parcel, "Take the lot's area from a parcel on the map")
-        self.to_lot = button("Scale by it", self._scale_to_lot, "Take the scale from the lot's area")
-        self.line_up = button(
+        self.parcel_button = button(
+            "Parcel\u2026", self._ask_parcel, "Take the lot's area from a parcel on the map"
+        )
+        self.scale_by_lot_button = button(
+            "Scale by it", self._scale_to_lot, "Take the scale from the lot's area"
+        )
+        self.line_up_button = button(
             "Line up\u2026", partial(self._start_prompts, _LINE_UP_PROMPTS), "By two corners of the site"
         )
         self.cancel_button = button("Cancel", self._stop_prompts)
-        self.verdict, self.prompt_label, self.overlay = Label(), Label(bold=True), Label()
-        self._scale_controls = holder(
+        self.scale_status_label, self.prompt_label, self.overlay_label = Label(), Label(bold=True), Label()
+        self._scale_controls = widget_with(
             column(
                 row(
                     _unwrapped_label("Scale: 1 in ="),
-                    self.stated,
+                    self.scale_edit,
                     _unwrapped_label("ft"),
                     self.measure_button,
                 ),
-                row(_unwrapped_label("Lot"), self.lot, self.parcel, self.to_lot),
+                row(
+                    _unwrapped_label("Lot"), self.lot_area_edit, self.parcel_button, self.scale_by_lot_button
+                ),
             )
         )
-        self._overlay_controls = holder(row(self.overlay, self.line_up, stretch=self.overlay))
-        self._prompt_controls = holder(row(self.feet, self.cancel_button, None))
+        self._overlay_controls = widget_with(
+            row(self.overlay_label, self.line_up_button, stretch=self.overlay_label)
+        )
+        self._prompt_controls = widget_with(row(self.feet_edit, self.cancel_button, None))
         self.setLayout(
             column(
-                self.pages,
+                self.page_chooser,
                 self._scale_controls,
                 self._overlay_controls,
                 self.prompt_label,
                 self._prompt_controls,
-                self.verdict,
+                self.scale_status_label,
             )
         )
 
     @property
     def view(self) -> SheetView | None:
         """The current sheet, as it lies on the map. None for a drawing."""
-        state = self._picker.board
+        state = self._picker.pick_state
         return state.source if state.sources and isinstance(state.source, SheetView) else None
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if not (event.spontaneous() or self._picker.is_shut):
+        if not (event.spontaneous() or self._picker.is_shut_down):
             self._stop_prompts()
-            self.earlier.clear()
+            self.earlier_bands.clear()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
-    def opened(self) -> None:
+    def on_plan_opened(self) -> None:
         """Start afresh for another plan, and ask for the scale if its sheet has none."""
         self._pending_page, self._was_scaled = None, True
         self._stop_prompts()
@@ -141,69 +156,73 @@ class SheetForm(QWidget):
             self._start_prompts(_MEASURE_PROMPTS)
 
     def _shut_down(self) -> None:
-        if self._picker.is_shut:
+        if self._picker.is_shut_down:
             return
-        for part in (self.pages.jobs, self.search_jobs, self.picture, self.pointer):
+        for part in (self.page_chooser.jobs, self.search_jobs, self.sheet_picture, self.pointer):
             part.shut_down()
         self._marks.clear()
-        self.earlier.clear()
+        self.earlier_bands.clear()
 
     def refresh(self, is_another_plan: bool = False) -> None:
-        if self._picker.is_shut or self._show_pending_page():
+        if self._picker.is_shut_down or self._show_pending_page():
             return
         view, inspection = self.view, self._session.inspection
-        files = inspection.pdfs if inspection.offers_sheets else ()
-        self.pages.show_files(files, (view.setup.file, view.setup.number) if view else None, is_another_plan)
-        self.picture.show(view)
+        files = inspection.pdfs if inspection.uses_pdf_sheets else ()
+        self.page_chooser.show_files(
+            files, (view.sheet_page.file, view.sheet_page.number) if view else None, is_another_plan
+        )
+        self.sheet_picture.show(view)
         self._search_in_detail(view)
         self._draw_earlier_shapes(view)
-        is_first = view is not None and self._picker.board.in_hand == 0
+        is_first = view is not None and self._picker.pick_state.source_index == 0
         self._scale_controls.setVisible(is_first)
         self._overlay_controls.setVisible(view is not None and not is_first)
-        self.prompt_label.say(self._prompts[len(self._clicks)] if self._prompts else "")
+        self.prompt_label.show_text(self._prompts[len(self._clicks)] if self._prompts else "")
         self._prompt_controls.setVisible(bool(self._prompts))
-        self.feet.setVisible(self._prompts == _MEASURE_PROMPTS and len(self._clicks) == 2)
-        self.verdict.say("")
+        self.feet_edit.setVisible(self._prompts == _MEASURE_PROMPTS and len(self._clicks) == 2)
+        self.scale_status_label.show_text("")
         if view and (replay := inspection.replay):
             self._show_scale(view, replay) if is_first else self._show_overlay(view, replay)
 
-    def _show_scale(self, view: SheetView, replay: Replay) -> None:
-        setup, verdict = view.setup, replay.verdict
+    def _show_scale(self, view: SheetView, replay: TakeoffReplay) -> None:
+        setup, verdict = view.sheet_page, replay.scale_check
         feet_per_inch = round(view.feet_per_inch, 2) if view.is_scaled else None
-        shown = {self.stated: feet_per_inch, self.lot: setup.lot_sqft}
+        shown = {self.scale_edit: feet_per_inch, self.lot_area_edit: setup.lot_sqft}
         for line, value in shown.items():
             if not line.isModified():
-                line.setText(number(value) if value else "")
-        self.to_lot.setEnabled(bool(setup.lot_sqft))
+                line.setText(format_number(value) if value else "")
+        self.scale_by_lot_button.setEnabled(bool(setup.lot_sqft))
         printed = scales.printed_scales(view.sheet.page)
         text = f"The sheet says {', '.join(scale.words for scale in printed[:4])}. " if printed else ""
         if setup.scale and view.is_scaled and not setup.scale.feet_per_inch:
-            text += f"Scaled {scales.source_of(setup.scale)}. "
+            text += f"Scaled {scales.describe_scale_source(setup.scale)}. "
         if view.is_scaled or setup.scale:
             text += verdict.sentence
         elif not self._prompts:
             text += "Type the scale, measure the bar, or give the lot's area."
-        colors = colours_for(self)
-        self.verdict.say(text)
-        color = colors.attention if verdict.in_doubt else "" if verdict.is_borne_out else colors.unknown
-        self.verdict.set_color(color)
+        colors = theme_colors(self)
+        self.scale_status_label.show_text(text)
+        color = colors.attention if verdict.in_doubt else "" if verdict.is_confirmed else colors.unknown
+        self.scale_status_label.set_color(color)
 
-    def _show_overlay(self, view: SheetView, replay: Replay) -> None:
-        first, fits = replay.sources[0].setup, replay.lines_up(view)
+    def _show_overlay(self, view: SheetView, replay: TakeoffReplay) -> None:
+        first, fits = replay.unplaced_views[0].sheet_page, replay.is_aligned(view)
         state = (
             "The site's outline follows its lines."
             if fits
             else "The site's outline does not follow its lines."
         )
-        self.overlay.setText(f"Laid over page {first.number}, at {scale_text(view.feet_per_inch)}. {state}")
-        self.overlay.set_color("" if fits else colours_for(self).attention)
+        self.overlay_label.setText(
+            f"Laid over page {first.number}, at {format_scale(view.feet_per_inch)}. {state}"
+        )
+        self.overlay_label.set_color("" if fits else theme_colors(self).attention)
 
     def _draw_earlier_shapes(self, view: SheetView | None) -> None:
-        self.earlier.clear()
+        self.earlier_bands.clear()
         if view and self._session.draft and self.isVisible():
             for role, shapes in self._session.draft.earlier_shapes.items():
                 drawn = view.to_map(shapely.get_parts(shapes))
-                self.earlier.draw(role, drawn, ROLE_COLOURS.get(role, IN_HAND), dashed=True)
+                self.earlier_bands.draw(role, drawn, ROLE_COLORS.get(role, HOVER_COLOR), dashed=True)
 
     def _search_in_detail(self, view: SheetView | None) -> None:
         if view is None or view.sheet is not self._searched_sheet:
@@ -212,12 +231,12 @@ class SheetForm(QWidget):
         if (
             view
             and self._searched_sheet is None
-            and self._picker.board.offers is not None
-            and self._picker.is_on
+            and self._picker.pick_state.candidates_by_kind is not None
+            and self._picker.is_picking
         ):
             self._searched_sheet = view.sheet
             self.search_jobs.start(
-                _SEARCH_JOB, "", view.sheet.look_closer, lambda _: None, self._session.refuse
+                _SEARCH_JOB, "", view.sheet.search_closely, lambda _: None, self._session.show_refusal
             )
 
     def _on_pages_counted(self, file: str, pages: int) -> None:
@@ -238,25 +257,25 @@ class SheetForm(QWidget):
                 self._pending_page = (file, page, loaded[1])
                 self._change_takeoff(lambda _: loaded[0])
 
-        session.jobs.cancel(PAGE)
+        session.jobs.cancel(PAGE_JOB)
         session.jobs.start(
-            PAGE,
+            PAGE_JOB,
             "Reading the sheet",
-            partial(sheets.turned_to, draft, replay, file, page),
+            partial(sheets.turn_to_page, draft, replay, file, page),
             on_done,
-            session.refuse,
+            session.show_refusal,
         )
 
     def _show_pending_page(self) -> bool:
         """Show the page that was asked for, once it is among the sources, and say whether that happened."""
-        for source in self._picker.board.sources if self._pending_page else ():
+        for source in self._picker.pick_state.sources if self._pending_page else ():
             if (
                 isinstance(source, SheetView)
                 and self._pending_page
-                and (source.setup.file, source.setup.number) == self._pending_page[:2]
+                and (source.sheet_page.file, source.sheet_page.number) == self._pending_page[:2]
             ):
                 self._pending_page = None
-                self._picker.show(source)
+                self._picker.show_source(source)
                 self._start_next_step()
                 return True
         if (view := self.view) and view.is_scaled and not self._was_scaled:
@@ -265,7 +284,7 @@ class SheetForm(QWidget):
 
     def _start_next_step(self) -> None:
         """Ask for the scale if there is none, or else for the first shape that is needed."""
-        view, state = self.view, self._picker.board
+        view, state = self.view, self._picker.pick_state
         self._was_scaled = bool(view and view.is_scaled)
         if self._was_scaled:
             needed = (role for role in (Role.SITE, Role.DISTURBED) if not state.picks(role))
@@ -274,7 +293,7 @@ class SheetForm(QWidget):
             self._start_prompts(_MEASURE_PROMPTS)
 
     def _change_takeoff(self, change: Callable[[Takeoff], Takeoff]) -> None:
-        self._picker.do(lambda state: replace(state, takeoff=change(state.takeoff)))
+        self._picker.apply_change(lambda state: replace(state, takeoff=change(state.takeoff)))
 
     def _commit_typing(self, line: QLineEdit, callback: Callable[[str], None]) -> None:
         if line.isModified() and self.view:
@@ -282,52 +301,54 @@ class SheetForm(QWidget):
             try:
                 callback(line.text())
             except InputError as error:
-                self._session.refuse(error)
+                self._session.show_refusal(error)
             self.refresh()
 
     def _set_scale(self, scale: Scale) -> None:
-        was_placed, self._was_scaled = self._picker.board.takeoff.placement, False
+        was_placed, self._was_scaled = self._picker.pick_state.takeoff.placement, False
         self._stop_prompts()
-        self._change_takeoff(partial(sheets.scaled, scale=scale))
-        if was_placed and not self._picker.board.takeoff.placement:
-            self._session.banner.say("The scale has changed, so place the sheet again.")
+        self._change_takeoff(partial(sheets.with_scale, scale=scale))
+        if was_placed and not self._picker.pick_state.takeoff.placement:
+            self._session.banner.show_message("The scale has changed, so place the sheet again.")
 
     def _set_typed_scale(self, text: str) -> None:
-        self._set_scale(Scale(feet_per_inch=sheets.amount_typed(text, "a scale", 0.1, 10_000)))
+        self._set_scale(Scale(feet_per_inch=sheets.parse_in_range(text, "a scale", 0.1, 10_000)))
 
     def _set_measured_scale(self, text: str) -> None:
         if self.view and len(self._clicks) == 2:
-            feet = sheets.amount_typed(text, "a length in feet", 0.1, 100_000)
+            feet = sheets.parse_in_range(text, "a length in feet", 0.1, 100_000)
             self._set_scale(sheets.scale_between(self.view, self._clicks, feet))
 
     def _set_lot_area(self, text: str) -> None:
-        self._change_takeoff(partial(sheets.changing_first, lot_sqft=sheets.lot_typed(text)))
+        self._change_takeoff(partial(sheets.replace_first_sheet, lot_sqft=sheets.parse_lot_area(text)))
 
     def _ask_parcel(self) -> None:
         self._stop_prompts()
         self._placing.ask_for_parcel(lambda sqft: self._set_lot_area(str(round(sqft))))
         if not self._session.banner.message:
-            self._session.banner.say("Find the parcel on the map, and click it.")
+            self._session.banner.show_message("Find the parcel on the map, and click it.")
 
     def _scale_to_lot(self) -> None:
-        self._set_scale(Scale(lot_sqft=self._picker.board.takeoff.sheets[0].lot_sqft))
-        if not self._picker.board.picks(Role.SITE):
+        self._set_scale(Scale(lot_sqft=self._picker.pick_state.takeoff.sheets[0].lot_sqft))
+        if not self._picker.pick_state.picks(Role.SITE):
             self._picker.start(Role.SITE)
 
     def _start_prompts(self, prompts: tuple[str, ...]) -> None:
-        if prompts == _LINE_UP_PROMPTS and not self._picker.board.shapes(Role.SITE):
-            self._session.refuse("Pick the site on the first page. Its corners are what line the pages up.")
+        if prompts == _LINE_UP_PROMPTS and not self._picker.pick_state.shapes(Role.SITE):
+            self._session.show_refusal(
+                "Pick the site on the first page. Its corners are what line the pages up."
+            )
             return
         self._prompts, self._clicks = prompts, []
         self._marks.clear()
-        self.feet.clear()
-        self.pointer.take_up()
+        self.feet_edit.clear()
+        self.pointer.make_current()
         self.refresh()
 
     def _stop_prompts(self) -> None:
         was_asking, self._prompts, self._clicks = bool(self._prompts), (), []
         self._marks.clear()
-        self.pointer.put_down()
+        self.pointer.restore_previous_tool()
         if was_asking:
             self.refresh()
 
@@ -336,40 +357,42 @@ class SheetForm(QWidget):
         self._marks.clear()
         self.refresh()
 
-    def _snap(self, view: SheetView, cursor: Spot) -> XY:
+    def _snap(self, view: SheetView, cursor: CursorPosition) -> XY:
         if self._prompts == _LINE_UP_PROMPTS and len(self._clicks) % 2 == 0:
-            corners = shapely.get_coordinates(self._picker.board.shapes(Role.SITE)).tolist()
-            return view.from_map(*min(corners, key=partial(math.dist, cursor.at), default=cursor.at))
+            corners = shapely.get_coordinates(self._picker.pick_state.shapes(Role.SITE)).tolist()
+            return view.from_map(*min(corners, key=partial(math.dist, cursor.xy_ft), default=cursor.xy_ft))
         return cursor.snap_to(view)
 
-    def _on_moved(self, cursor: Spot) -> None:
-        if (view := self.view) and self._prompts and not self.feet.isVisible():
+    def _on_moved(self, cursor: CursorPosition) -> None:
+        if (view := self.view) and self._prompts and not self.feet_edit.isVisible():
             self._draw_marks(view, [*self._clicks, self._snap(view, cursor)])
 
     def _draw_marks(self, view: SheetView, points: list[XY]) -> None:
         lines = [shapely.LineString(points[at : at + 2]) for at in range(0, len(points) - 1, 2)]
         self._marks.draw(
-            "clicks", [view.to_map(shape) for shape in (*lines, *shapely.points(points))], IN_HAND, 2, 90
+            "clicks", [view.to_map(shape) for shape in (*lines, *shapely.points(points))], HOVER_COLOR, 2, 90
         )
         inches = sum(view.to_page(line).length for line in lines) / POINTS_PER_INCH
-        self.pointer.say(
+        self.pointer.show_hint(
             f"{inches:.3f} in on the sheet" if lines and self._prompts == _MEASURE_PROMPTS else ""
         )
 
-    def _on_clicked(self, cursor: Spot) -> None:
+    def _on_clicked(self, cursor: CursorPosition) -> None:
         if not ((view := self.view) and self._prompts):
             return
-        self._clicks = [] if self.feet.isVisible() else self._clicks
+        self._clicks = [] if self.feet_edit.isVisible() else self._clicks
         self._clicks.append(self._snap(view, cursor))
         self._draw_marks(view, clicks := self._clicks)
         if len(clicks) == len(_LINE_UP_PROMPTS):
             self._stop_prompts()
-            self._change_takeoff(lambda takeoff: sheets.lined_up(takeoff, view, clicks[::2], clicks[1::2]))
+            self._change_takeoff(
+                lambda takeoff: sheets.line_up_page(takeoff, view, clicks[::2], clicks[1::2])
+            )
             self._picker.start()
         else:
             self.refresh()
-            if self.feet.isVisible():
-                self.feet.setFocus()
+            if self.feet_edit.isVisible():
+                self.feet_edit.setFocus()
 
 
 def _unwrapped_label(text: str) -> Label:

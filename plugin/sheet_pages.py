@@ -10,31 +10,31 @@ from qgis.PyQt.QtGui import QIcon, QPainter, QPixmap
 from qgis.PyQt.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 
 from ..core.dock.sheets import THUMBNAIL_PX, Thumbnail, draw_thumbnails
-from .desk import Desk
-from .jobs import Jobs
-from .sheet_picture import image_of
-from .widgets import Combo, column
+from .desk import ReviewSession
+from .jobs import JobQueue
+from .sheet_picture import to_qimage
+from .widgets import ComboBox, column
 
 _DRAW_JOB = "draw"
 _ICON_SIZE = QSize(THUMBNAIL_PX, 2 * THUMBNAIL_PX // 3)
 _MAX_ROWS, _PAGES_AHEAD = 3, 4
 
 
-class SheetPages(QWidget):
-    chosen = pyqtSignal(str, int)  # a file, and a page from 1
-    counted = pyqtSignal(str, int)  # a file, and how many pages it has
+class PageChooser(QWidget):
+    page_chosen = pyqtSignal(str, int)  # a file, and a page from 1
+    pages_counted = pyqtSignal(str, int)  # a file, and how many pages it has
 
-    def __init__(self, session: Desk) -> None:
+    def __init__(self, session: ReviewSession) -> None:
         super().__init__()
-        self._session, self.jobs = session, Jobs(self)
+        self._session, self.jobs = session, JobQueue(self)
         self._files: tuple[str, ...] = ()
         self._current_page: tuple[str, int] | None = None
         self._pages_to_draw: deque[int] = deque()  # the worker takes from this, and adds to the next
         self._finished: deque[Thumbnail] = deque()
         self._has_picture: set[int] = set()
-        self.file_combo, self.pages = Combo("The PDF to measure"), QListWidget()
+        self.file_combo, self.page_list = ComboBox("The PDF to measure"), QListWidget()
         self.file_combo.activated.connect(self._open_file)
-        pages = self.pages
+        pages = self.page_list
         pages.setAccessibleName("The pages of the PDF")
         pages.setViewMode(QListView.ViewMode.IconMode)
         pages.setMovement(QListView.Movement.Static)
@@ -68,7 +68,7 @@ class SheetPages(QWidget):
 
     def _open_file(self) -> None:
         self.jobs.cancel()
-        self.pages.clear()
+        self.page_list.clear()
         self._pages_to_draw, self._finished, self._has_picture = deque(), deque(), set()
         self._select_current_page()
         self._start_drawing()
@@ -89,7 +89,9 @@ class SheetPages(QWidget):
                 next_page,
                 self._finished.append,
             )
-            self.jobs.start(_DRAW_JOB, "", work, lambda _: self._on_drawing_done(), self._session.refuse)
+            self.jobs.start(
+                _DRAW_JOB, "", work, lambda _: self._on_drawing_done(), self._session.show_refusal
+            )
 
     def _on_drawing_done(self) -> None:
         self._show_finished()
@@ -98,17 +100,17 @@ class SheetPages(QWidget):
     def _show_finished(self) -> None:
         while self._finished:
             thumbnail = self._finished.popleft()
-            if not self.pages.count():
+            if not self.page_list.count():
                 for number in range(1, thumbnail.pages + 1):
-                    QListWidgetItem(_page_icon(None), f"Page {number}", self.pages)
+                    QListWidgetItem(_page_icon(None), f"Page {number}", self.page_list)
                 self._select_current_page()
-                self.counted.emit(self.file_combo.currentText(), thumbnail.pages)
+                self.pages_counted.emit(self.file_combo.currentText(), thumbnail.pages)
             if thumbnail.number:
                 self._has_picture.add(thumbnail.number)
-                self.pages.item(thumbnail.number - 1).setIcon(_page_icon(thumbnail))
+                self.page_list.item(thumbnail.number - 1).setIcon(_page_icon(thumbnail))
 
     def _queue_visible_pages(self) -> None:
-        pages = self.pages
+        pages = self.page_list
         visible = [
             row
             for row in range(pages.count())
@@ -124,7 +126,7 @@ class SheetPages(QWidget):
 
     def _select_current_page(self) -> None:
         """Select the current page, and size the list. Once a page is chosen, one row is enough."""
-        pages, current = self.pages, self._current_page
+        pages, current = self.page_list, self._current_page
         is_here = current is not None and current[0] == self.file_combo.currentText()
         rows = 1 if current else min((pages.count() + 1) // 2, _MAX_ROWS)
         pages.setFixedHeight(max(rows, 1) * pages.gridSize().height() + 6)
@@ -132,7 +134,7 @@ class SheetPages(QWidget):
         pages.setCurrentRow(current[1] - 1 if current and is_here else -1)
 
     def _on_item_chosen(self, item: QListWidgetItem) -> None:
-        self.chosen.emit(self.file_combo.currentText(), self.pages.row(item) + 1)
+        self.page_chosen.emit(self.file_combo.currentText(), self.page_list.row(item) + 1)
 
 
 def _page_icon(thumbnail: Thumbnail | None) -> QIcon:
@@ -141,7 +143,7 @@ def _page_icon(thumbnail: Thumbnail | None) -> QIcon:
     painter = QPainter(paper)
     if thumbnail and thumbnail.pixels is not None:
         how = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-        image = image_of(thumbnail.pixels).scaled(paper.size(), *how)
+        image = to_qimage(thumbnail.pixels).scaled(paper.size(), *how)
         painter.drawImage((paper.width() - image.width()) // 2, (paper.height() - image.height()) // 2, image)
     painter.setPen(Qt.GlobalColor.darkGray)
     painter.drawRect(paper.rect().adjusted(1, 1, -2, -2))

@@ -16,13 +16,13 @@ from qgis.PyQt.QtGui import QImage, QPainter, QPainterPath, QTransform
 
 from ..core.base.errors import InputError
 from ..core.base.progress import Progress
-from ..core.intake.pdf.pixels import MOST_PIXELS_A_UNIT, Pixels, rendered
+from ..core.intake.pdf.pixels import MOST_PIXELS_A_UNIT, Pixels, render_window
 from ..core.intake.pdf.view import SheetView
 from ..processing.geometry import (
     transform_from_county,
 )
 from .backdrops import backdrop_layers
-from .jobs import Jobs
+from .jobs import JobQueue
 from .widgets import single_shot_timer
 
 _WHOLE_PAGE, _CLOSE_UP = "whole", "close"
@@ -32,7 +32,7 @@ _SETTLING_MS = 80
 _BELOW_RUBBER_BANDS = -5
 
 
-def image_of(pixels: Pixels) -> QImage:
+def to_qimage(pixels: Pixels) -> QImage:
     rows, columns, _ = pixels.shape
     image = QImage(
         np.ascontiguousarray(pixels).tobytes(), columns, rows, 3 * columns, QImage.Format.Format_RGB888
@@ -105,7 +105,7 @@ class SheetPicture(QObject):
         super().__init__(parent)
         self._canvas, self._on_error = canvas, on_error
         self._view: SheetView | None = None
-        self.item, self.jobs = _SheetItem(canvas), Jobs(self)
+        self.item, self.jobs = _SheetItem(canvas), JobQueue(self)
         self._close_up_timer = single_shot_timer(self, _SETTLING_MS, self._render_close_up)
         for signal in self._signals():
             signal.connect(self._update_position)
@@ -122,8 +122,8 @@ class SheetPicture(QObject):
             self.jobs.cancel()
             self.item.tiles = {}
             if view:
-                self.item.page = QRectF(0, 0, *view.sheet.page.leaf.size)
-                self._render(_WHOLE_PAGE, self.item.page, _WHOLE_PX / max(view.sheet.page.leaf.size))
+                self.item.page = QRectF(0, 0, *view.sheet.page.pdf_page.size)
+                self._render(_WHOLE_PAGE, self.item.page, _WHOLE_PX / max(view.sheet.page.pdf_page.size))
         self._update_position()
 
     def shut_down(self) -> None:
@@ -136,7 +136,7 @@ class SheetPicture(QObject):
     def _update_position(self) -> None:
         self.item.corners, view = [], self._view
         if view and any(layer in self._canvas.layers() for layer in backdrop_layers()):
-            width, height = view.sheet.page.leaf.size
+            width, height = view.sheet.page.pdf_page.size
             corners = view.to_map(view.from_page(shapely.points([(0, 0), (width, 0), (0, height)])))
             transform = transform_from_county(self._canvas.mapSettings().destinationCrs())
             with suppress(QgsCsException):  # this projection cannot show it
@@ -161,16 +161,16 @@ class SheetPicture(QObject):
     def _render(self, kind: str, window: QRectF, px_per_pt: float) -> None:
         if (view := self._view) is None:
             return
-        px_per_pt = min(px_per_pt, MOST_PIXELS_A_UNIT / view.sheet.page.leaf.unit_pt)
+        px_per_pt = min(px_per_pt, MOST_PIXELS_A_UNIT / view.sheet.page.pdf_page.unit_pt)
         box = (window.left(), window.top(), window.right(), window.bottom())
 
         def work(progress: Progress) -> Pixels:
             progress.step(0)
-            return rendered(view.sheet.page.leaf, box, px_per_pt)
+            return render_window(view.sheet.page.pdf_page, box, px_per_pt)
 
         def on_done(pixels: Pixels) -> None:
             if self._view and self._view.sheet is view.sheet:
-                image = image_of(pixels)
+                image = to_qimage(pixels)
                 corner = window.topLeft() + QPointF(image.width(), image.height()) / px_per_pt
                 self.item.tiles[kind] = _Tile(image, QRectF(window.topLeft(), corner))
                 self.item.update()

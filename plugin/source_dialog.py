@@ -15,12 +15,21 @@ from qgis.PyQt.QtWidgets import (
 )
 
 from ..core.base.errors import InputError
-from ..core.jobs.county_layers import Preview, preview
-from ..core.office.sources import FIELD_LABELS, PARCELS, PURPOSES, Source
-from .jobs import Jobs
-from .page import colours_for
+from ..core.jobs.county_layers import SourcePreview, preview_source
+from ..core.office.sources import FIELD_LABELS, LAYER_PURPOSES, PARCELS, LayerSource
+from .jobs import JobQueue
+from .page import theme_colors
 from .pickers import pick_file, pick_folder
-from .widgets import Combo, Label, Question, fill_menu, form, menu_button, row, single_shot_timer
+from .widgets import (
+    ComboBox,
+    Label,
+    OkCancelDialog,
+    fill_menu,
+    form_layout,
+    menu_button,
+    row,
+    single_shot_timer,
+)
 
 _LAYER_FILTER = "Map layers (*.shp *.gpkg *.zip *.geojson *.json *.kml);;All files (*)"
 _PREVIEW_DELAY_MS = 500
@@ -28,31 +37,31 @@ _MAX_SAMPLE_COLUMNS = 4
 _CONSTANT_FIELDS = ("name", "kind")
 
 
-class SourceDialog(Question):
-    def __init__(self, parent: QWidget, name: str, source: Source | None) -> None:
-        super().__init__(parent, PURPOSES[name].title, "Use it")
-        self._name, self.source, purpose = name, source, PURPOSES[name]
-        self.jobs = Jobs(self)
+class SourceDialog(OkCancelDialog):
+    def __init__(self, parent: QWidget, name: str, source: LayerSource | None) -> None:
+        super().__init__(parent, LAYER_PURPOSES[name].title, "Use it")
+        self._name, self.source, purpose = name, source, LAYER_PURPOSES[name]
+        self.jobs = JobQueue(self)
         self._preview_timer = single_shot_timer(self, _PREVIEW_DELAY_MS, self._on_edited)
-        self.file = QLineEdit()
-        self.layer_combo = Combo()
-        self.where = QLineEdit(source.where if source else "")
-        self.file.setReadOnly(True)
-        self.where.setPlaceholderText("Optional, such as STATUS = 'current'")
-        self.field_combos = {field: Combo(FIELD_LABELS[field]) for field in purpose.fields}
+        self.file_edit = QLineEdit()
+        self.layer_combo = ComboBox()
+        self.filter_edit = QLineEdit(source.where if source else "")
+        self.file_edit.setReadOnly(True)
+        self.filter_edit.setPlaceholderText("Optional, such as STATUS = 'current'")
+        self.field_combos = {field: ComboBox(FIELD_LABELS[field]) for field in purpose.fields}
         self.constant_edits = {field: QLineEdit() for field in purpose.fields if field in _CONSTANT_FIELDS}
         self.partial_box = QCheckBox("It covers only part of the county, so it can rule nothing out")
         self.partial_box.setChecked(bool(source and source.partial))
         self.partial_box.setHidden(name in (PARCELS, "county", "coverage"))
-        self.summary, self.cautions, self.sample = Label(bold=True), Label(), QTreeWidget()
-        self.sample.setAccessibleName("A sample")
-        self.sample.setRootIsDecorated(False)
-        self.sample.setHeaderHidden(True)
-        self.sample.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.pick = menu_button("Choose", ())
+        self.summary_label, self.cautions_label, self.sample_table = Label(bold=True), Label(), QTreeWidget()
+        self.sample_table.setAccessibleName("A sample")
+        self.sample_table.setRootIsDecorated(False)
+        self.sample_table.setHeaderHidden(True)
+        self.sample_table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.choose_button = menu_button("Choose", ())
         self._fill_source_menu()
         self._lay_out(f"From: {purpose.publisher}.")
-        for line in (self.where, *self.constant_edits.values()):
+        for line in (self.filter_edit, *self.constant_edits.values()):
             line.textEdited.connect(self._wait_for_typing)
         for combo in self.field_combos.values():
             combo.activated.connect(self._on_edited)
@@ -62,33 +71,35 @@ class SourceDialog(Question):
         for field, line in self.constant_edits.items():
             line.setPlaceholderText("or one for every shape")
             line.setText(source.values.get(field, "") if source else "")
-        self.summary.setText("Choose the file, or a layer of the open project.")
+        self.summary_label.setText("Choose the file, or a layer of the open project.")
         if source:
             self._start_preview(source)
 
-    def use_source(self, source: Source) -> None:
+    def use_source(self, source: LayerSource) -> None:
         """Start over with that file or layer."""
-        self.where.setText(source.where)
+        self.filter_edit.setText(source.where)
         for line in self.constant_edits.values():
             line.clear()
         self._start_preview(replace(source, partial=self.partial_box.isChecked()))
 
     def _lay_out(self, about: str) -> None:
-        self.ok.setEnabled(False)
-        fields = form()
-        fields.addRow("File", row(self.file, self.pick))
+        self.ok_button.setEnabled(False)
+        fields = form_layout()
+        fields.addRow("File", row(self.file_edit, self.choose_button))
         fields.addRow("&Layer", self.layer_combo)
         for field, combo in self.field_combos.items():
             fields.addRow(
                 FIELD_LABELS[field],
                 row(combo, *([self.constant_edits[field]] if field in self.constant_edits else [])),
             )
-        fields.addRow("Only &where", self.where)
-        self.lay_out(Label(about), fields, self.partial_box, self.summary, self.cautions, self.sample)
+        fields.addRow("Only &where", self.filter_edit)
+        self.lay_out(
+            Label(about), fields, self.partial_box, self.summary_label, self.cautions_label, self.sample_table
+        )
         self.resize(560, 480)
 
     def _fill_source_menu(self) -> None:
-        menu = self.pick.menu()
+        menu = self.choose_button.menu()
         files = [
             ("A file\u2026", lambda: self._use_path(pick_file(self, self.windowTitle(), _LAYER_FILTER))),
             ("A File Geodatabase\u2026", lambda: self._use_path(pick_folder(self, "The .gdb folder"))),
@@ -107,7 +118,7 @@ class SourceDialog(Question):
 
     def _use_path(self, path: Path | None) -> None:
         if path:
-            self.use_source(Source(path))
+            self.use_source(LayerSource(path))
 
     def _use_layer(self, layer: QgsVectorLayer) -> None:
         """Use the file behind a layer of the open project, with that layer's filter."""
@@ -116,15 +127,15 @@ class SourceDialog(Question):
             self._show_error(f"{layer.name()} is not a file. Export it as a GeoPackage, and choose that.")
             return
         name = parts.get("layerName") or Path(parts.get("vsiSuffix") or "").stem
-        self.use_source(Source(Path(parts["path"]), name, layer.subsetString()))
+        self.use_source(LayerSource(Path(parts["path"]), name, layer.subsetString()))
 
     def _wait_for_typing(self) -> None:
-        self.ok.setEnabled(False)
+        self.ok_button.setEnabled(False)
         self._preview_timer.start()
 
     def _on_layer_changed(self) -> None:
         if self.source:
-            self.use_source(Source(self.source.path, self.layer_combo.currentText()))
+            self.use_source(LayerSource(self.source.path, self.layer_combo.currentText()))
 
     def _on_edited(self) -> None:
         if self.source:
@@ -138,48 +149,50 @@ class SourceDialog(Question):
                 for field, combo in self.field_combos.items()
                 if combo.currentData()
             }
-            where, partial = self.where.text().strip(), self.partial_box.isChecked()
+            where, partial = self.filter_edit.text().strip(), self.partial_box.isChecked()
             self._start_preview(
                 replace(self.source, where=where, fields=fields, values=values, partial=partial)
             )
 
-    def _start_preview(self, source: Source) -> None:
+    def _start_preview(self, source: LayerSource) -> None:
         name = self._name
-        self.ok.setEnabled(False)
-        self.summary.setText("Reading\u2026")
-        self.jobs.start("preview", "", lambda _: preview(name, source), self._show_preview, self._show_error)
+        self.ok_button.setEnabled(False)
+        self.summary_label.setText("Reading\u2026")
+        self.jobs.start(
+            "preview", "", lambda _: preview_source(name, source), self._show_preview, self._show_error
+        )
 
     def _show_error(self, error: InputError | str) -> None:
-        self.cautions.say(str(error))
-        self.cautions.set_color(colours_for(self).attention)
+        self.cautions_label.show_text(str(error))
+        self.cautions_label.set_color(theme_colors(self).attention)
 
-    def _show_preview(self, result: Preview) -> None:
+    def _show_preview(self, result: SourcePreview) -> None:
         if self.jobs.current or self._preview_timer.isActive():
             return  # a later preview is on its way
         self.source = result.source
-        self.file.setText(str(result.source.path))
+        self.file_edit.setText(str(result.source.path))
         self.layer_combo.clear()
         self.layer_combo.addItems(result.layers)
         self.layer_combo.setCurrentText(result.source.layer)
         for field, combo in self.field_combos.items():
             combo.set_items({"": "(no field)"} | {column: column for column in result.columns})
-            combo.choose(result.source.fields.get(field, ""))
-        self.summary.setText(result.summary or "It cannot be used yet.")
-        self.cautions.say("\n\n".join(result.cautions))
-        self.cautions.set_color(colours_for(self).unknown)
+            combo.select_data(result.source.fields.get(field, ""))
+        self.summary_label.setText(result.summary or "It cannot be used yet.")
+        self.cautions_label.show_text("\n\n".join(result.cautions))
+        self.cautions_label.set_color(theme_colors(self).unknown)
         if result.problem:
             self._show_error(result.problem)
         self._show_sample(result)
-        self.ok.setEnabled(not result.problem)
+        self.ok_button.setEnabled(not result.problem)
 
-    def _show_sample(self, result: Preview) -> None:
+    def _show_sample(self, result: SourcePreview) -> None:
         shown = [*self.field_combos, *(key for fields in result.sample for key in fields)]
         keys = list(dict.fromkeys(shown))[:_MAX_SAMPLE_COLUMNS]
-        self.sample.clear()
-        self.sample.setColumnCount(len(keys))
-        self.sample.setHeaderLabels(
+        self.sample_table.clear()
+        self.sample_table.setColumnCount(len(keys))
+        self.sample_table.setHeaderLabels(
             [FIELD_LABELS[key] if key in self.field_combos else key.upper() for key in keys]
         )
-        self.sample.setHeaderHidden(not result.sample)
+        self.sample_table.setHeaderHidden(not result.sample)
         for fields in result.sample:
-            QTreeWidgetItem(self.sample, [fields.get(key, "")[:60] for key in keys])
+            QTreeWidgetItem(self.sample_table, [fields.get(key, "")[:60] for key in keys])

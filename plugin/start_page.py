@@ -8,10 +8,10 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QMenu, QPushButton, QScrollArea
 
 from ..processing.settings import office_file
-from .desk import Desk
+from .desk import ReviewSession
 from .pickers import pick_files, pick_folder, pick_new_file
 from .preferences import recent_reviews
-from .widgets import Choices, Label, column, fill_menu, scrolling
+from .widgets import Commands, Label, column, fill_menu, set_scroll_contents
 
 _NO_OFFICE = (
     "Your office's maps and letterhead are not set up yet. Reviews work without them, but cannot tell about "
@@ -21,11 +21,11 @@ _NO_OFFICE = (
 
 class StartPage(QScrollArea):
     def __init__(
-        self, session: Desk, show_options: Callable[[str], None], ask_for_inbox: Callable[[], None]
+        self, session: ReviewSession, show_options: Callable[[str], None], ask_for_inbox: Callable[[], None]
     ) -> None:
         super().__init__()
         self._session = session
-        self.ways_in: Choices = [
+        self.open_commands: Commands = [
             ("A zip or files\u2026", lambda: session.open_paths(pick_files(self, "The submission"))),
             ("A folder\u2026", self._pick_folder),
             ("A saved review\u2026", lambda: session.open_folder(pick_folder(self, "The review's folder"))),
@@ -41,8 +41,8 @@ class StartPage(QScrollArea):
         drop_target.setStyleSheet(
             "QLabel { border: 2px dashed #8a939c; border-radius: 6px; padding: 28px 12px; }"
         )
-        layout = column(drop_target, Label("Or open"), *_push_buttons(self.ways_in), margin=8)
-        sections: list[tuple[str, Choices]] = [("Recent reviews", self._recent_choices())]
+        layout = column(drop_target, Label("Or open"), *_push_buttons(self.open_commands), margin=8)
+        sections: list[tuple[str, Commands]] = [("Recent reviews", self._recent_choices())]
         if office_file() is None:
             sections.append((_NO_OFFICE, [("Set up the office\u2026", partial(show_options, ""))]))
         for heading, choices in sections:
@@ -50,16 +50,16 @@ class StartPage(QScrollArea):
                 layout.addSpacing(14)
                 layout.addLayout(column(Label(heading), *_push_buttons(choices)))
         layout.addStretch()
-        scrolling(self, layout)
+        set_scroll_contents(self, layout)
 
-    def list_recent(self, menu: QMenu) -> None:
+    def fill_open_menu(self, menu: QMenu) -> None:
         """Fill a menu with the ways to open something, and then the recent reviews."""
         menu.clear()
-        fill_menu(menu, self.ways_in)
+        fill_menu(menu, self.open_commands)
         menu.addSeparator()
         fill_menu(menu, self._recent_choices())
 
-    def _recent_choices(self) -> Choices:
+    def _recent_choices(self) -> Commands:
         return [(folder.name[:40], partial(self._session.open_folder, folder)) for folder in recent_reviews()]
 
     def _pick_folder(self) -> None:
@@ -70,7 +70,7 @@ class StartPage(QScrollArea):
         self._session.start_tracing(pick_new_file(self, "Name a folder for the tracing", Path("Traced plan")))
 
 
-def _push_buttons(choices: Choices) -> list[QPushButton]:
+def _push_buttons(choices: Commands) -> list[QPushButton]:
     buttons = []
     for text, callback in choices:
         buttons.append(QPushButton(text.replace("&", "&&")))

@@ -14,14 +14,14 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ..core.base.errors import InputError
-from ..core.dock.tracing import TRACED_ROLES, Traced, TracedShape, traced_file
+from ..core.dock.tracing import TRACED_ROLES, TracedShape, TracedShapes, tracing_path
 from ..core.model.plan import APPROVED_PERMEABLE, ROLE_LABELS, Role
 from ..core.outputs.maps.styles import takeoff_style
 from ..processing.symbols import build_symbol, dimension_of
 
 TRACING_PROPERTY = "planreview/tracing"
 _ROLE_PROPERTY = "planreview/role"
-ROLE_COLOURS = {role: line.color for role in TRACED_ROLES if (line := takeoff_style(role).line)}
+ROLE_COLORS = {role: line.color for role in TRACED_ROLES if (line := takeoff_style(role).line)}
 SURFACE_CHOICES = ("roof", "pavement", "gravel", "walk", "permeable", APPROVED_PERMEABLE)
 _CHOICES = {
     "surface": SURFACE_CHOICES,
@@ -80,7 +80,7 @@ class TracedLayers(QObject):
         layer = self._find_layer(role)
         return None if layer is None else max(int(layer.featureCount()), 0)
 
-    def shapes(self) -> Traced:
+    def shapes(self) -> TracedShapes:
         """Every shape as it stands, saved or not, as plain data for another thread."""
         traced = {}
         for role in TRACED_ROLES:
@@ -106,7 +106,7 @@ class TracedLayers(QObject):
 
     def _load_layer(self, role: Role) -> QgsVectorLayer:
         folder, project = self._folder or Path(), QgsProject.instance()
-        layer = QgsVectorLayer(f"{traced_file(folder)}|layername={role}", ROLE_LABELS[role], "ogr")
+        layer = QgsVectorLayer(f"{tracing_path(folder)}|layername={role}", ROLE_LABELS[role], "ogr")
         layer.setCustomProperty(TRACING_PROPERTY, str(folder))
         layer.setCustomProperty(_ROLE_PROPERTY, role.value)
         if layer.isValid():

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from qgis.PyQt.QtCore import QObject, QTimer
 
 
-class Turns(QObject):
+class IdleQueue(QObject):
     """Runs queued steps on the main thread, one for each turn of the event loop."""
 
     def __init__(self, parent: QObject) -> None:
@@ -15,10 +15,10 @@ class Turns(QObject):
         self._timer.timeout.connect(self._run_next_step)
 
     @property
-    def are_waiting(self) -> bool:
+    def has_steps(self) -> bool:
         return bool(self._waiting)
 
-    def soon(self, step: Callable[[], object]) -> None:
+    def call_soon(self, step: Callable[[], object]) -> None:
         """Queue one call."""
         self.start(step, (step() for _ in range(1)))
 
@@ -27,7 +27,7 @@ class Turns(QObject):
         self._waiting[key] = steps
         self._timer.start(1)
 
-    def drop(self, key: object) -> None:
+    def discard_steps(self, key: object) -> None:
         self._waiting.pop(key, None)
 
     def shut_down(self) -> None:
@@ -43,4 +43,4 @@ class Turns(QObject):
             next(steps)
         except StopIteration:
             if self._waiting.get(key) is steps:
-                self.drop(key)
+                self.discard_steps(key)

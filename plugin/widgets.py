@@ -30,7 +30,7 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-Choices = Sequence[tuple[str, Callable[[], object]]]
+Commands = Sequence[tuple[str, Callable[[], object]]]
 _LONG_WORD = re.compile(r"\S{28,}")
 _WORD_PIECE = re.compile(r"[^/\\_]{1,14}[/\\_]?|.")
 _MAX_BANNER_CHARS = 420
@@ -57,13 +57,13 @@ class Label(QLabel):
     def setText(self, text: str) -> None:
         super().setText(_LONG_WORD.sub(lambda word: "\u200b".join(_WORD_PIECE.findall(word[0])), text))
 
-    def say(self, text: str) -> None:
+    def show_text(self, text: str) -> None:
         """Show the text, or take up no room if there is none."""
         self.setText(text)
         self.setVisible(bool(text))
 
 
-class Check(QCheckBox):
+class WrappingCheckBox(QCheckBox):
     """A check box whose label wraps, which Qt's own does not."""
 
     def __init__(self, text: str) -> None:
@@ -83,7 +83,7 @@ class Check(QCheckBox):
         self.setText("\n".join(lines))
 
 
-class Combo(QComboBox):
+class ComboBox(QComboBox):
     """A combo box that is as narrow as it must be, and never changed by scrolling past it."""
 
     def __init__(self, name: str = "", labels: Mapping[Any, str] | None = None, min_chars: int = 10) -> None:
@@ -100,7 +100,7 @@ class Combo(QComboBox):
         for data, label in labels.items():
             self.addItem(label, data)
 
-    def choose(self, data: object) -> None:
+    def select_data(self, data: object) -> None:
         """Select the item with that data, or else the first."""
         self.setCurrentIndex(max(self.findData(data), 0))
 
@@ -117,42 +117,44 @@ class Banner(QFrame):
         self.message = ""
         self._label = Label()
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._offers: Choices = ()
-        self.offer, self.other_offer = (button("", partial(self._take_offer, index)) for index in (0, 1))
+        self._offers: Commands = ()
+        self.first_button, self.second_button = (
+            button("", partial(self._take_offer, index)) for index in (0, 1)
+        )
         close = button("\u00d7", self.hide, "Dismiss")
         close.setAutoRaise(True)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(8, 4, 2, 4)
-        layout.addLayout(column(self._label, row(self.offer, self.other_offer, None)), 1)
+        layout.addLayout(column(self._label, row(self.first_button, self.second_button, None)), 1)
         layout.addWidget(close, 0, Qt.AlignmentFlag.AlignTop)
         self.hide()
 
-    def say(self, message: str, is_problem: bool = False, offer: Choices = ()) -> None:
+    def show_message(self, message: str, is_problem: bool = False, commands: Commands = ()) -> None:
         """Show a message with a button for each offer, or hide the banner if it is empty."""
         self.message = message
         is_long = len(message) > _MAX_BANNER_CHARS
         self._label.setText(f"{message[:_MAX_BANNER_CHARS]}\u2026" if is_long else message)
-        self.setToolTip(tip(message) if is_long else "")
+        self.setToolTip(plain_tooltip(message) if is_long else "")
         tint = "214, 69, 56" if is_problem else "52, 130, 214"
         self.setStyleSheet(
             f"#banner {{ background: rgba({tint}, 45); border-left: 3px solid rgb({tint}); }}"
             "QLabel { background: transparent; }"
         )
-        self._offers = offer
-        for index, offer_button in enumerate((self.offer, self.other_offer)):
-            offer_button.setText(offer[index][0] if index < len(offer) else "")
-            offer_button.setVisible(index < len(offer))
+        self._offers = commands
+        for index, offer_button in enumerate((self.first_button, self.second_button)):
+            offer_button.setText(commands[index][0] if index < len(commands) else "")
+            offer_button.setVisible(index < len(commands))
         self.setVisible(bool(message))
 
     def show_error(self, error: Exception | str) -> None:
-        self.say(str(error), is_problem=True)
+        self.show_message(str(error), is_problem=True)
 
     def _take_offer(self, index: int) -> None:
         self.hide()
         self._offers[index][1]()
 
 
-class Question(QDialog):
+class OkCancelDialog(QDialog):
     """A dialog with one button to go on, and Cancel."""
 
     def __init__(self, parent: QWidget, title: str, ok_text: str) -> None:
@@ -163,8 +165,8 @@ class Question(QDialog):
         self.button_box = QDialogButtonBox(kinds.Ok | kinds.Cancel)
         self.button_box.accepted.connect(self.accept)
         self.button_box.rejected.connect(self.reject)
-        self.ok = self.button_box.button(kinds.Ok)
-        self.ok.setText(ok_text)
+        self.ok_button = self.button_box.button(kinds.Ok)
+        self.ok_button.setText(ok_text)
 
     def lay_out(self, *parts: QWidget | QLayout | None) -> None:
         """Stack the parts above the buttons. None is a gap that stretches."""
@@ -172,7 +174,7 @@ class Question(QDialog):
         self.layout().setSpacing(8)
 
 
-def tip(text: str) -> str:
+def plain_tooltip(text: str) -> str:
     """Text as a tooltip. A tooltip has no plain mode, so it is escaped and marked as HTML."""
     return f"<p>{html.escape(textwrap.shorten(text, 2000))}</p>"
 
@@ -196,7 +198,7 @@ def button(
     return tool_button
 
 
-def menu_button(text: str, choices: Choices, tooltip: str = "", icon: str = "") -> QToolButton:
+def menu_button(text: str, choices: Commands, tooltip: str = "", icon: str = "") -> QToolButton:
     """A tool button that drops down a menu."""
     tool_button = button(f"{text} \u25be", None, tooltip, icon)
     tool_button.setStyleSheet("QToolButton::menu-indicator { image: none; width: 0; }")
@@ -206,7 +208,7 @@ def menu_button(text: str, choices: Choices, tooltip: str = "", icon: str = "") 
     return tool_button
 
 
-def fill_menu(menu: QMenu, choices: Choices) -> None:
+def fill_menu(menu: QMenu, choices: Commands) -> None:
     for text, callback in choices:
         menu.addAction(text.replace("&", "&&")).triggered.connect(
             lambda _=False, callback=callback: callback()
@@ -247,7 +249,7 @@ def column(*parts: QWidget | QLayout | None, margin: int = 0) -> QVBoxLayout:
     return layout
 
 
-def form() -> QFormLayout:
+def form_layout() -> QFormLayout:
     layout = QFormLayout()
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setVerticalSpacing(4)
@@ -255,19 +257,19 @@ def form() -> QFormLayout:
     return layout
 
 
-def holder(layout: QLayout) -> QWidget:
+def widget_with(layout: QLayout) -> QWidget:
     """A bare widget with that layout."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
 
 
-def scrolling(area: QScrollArea, layout: QLayout) -> None:
+def set_scroll_contents(area: QScrollArea, layout: QLayout) -> None:
     """Make the layout the frameless contents of a scroll area."""
     area.setWidgetResizable(True)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setWidget(holder(layout))
+    area.setWidget(widget_with(layout))
 
 
 def split_panes(top: QWidget, bottom: QWidget, top_percent: int) -> QSplitter:
@@ -293,6 +295,6 @@ def is_dark(widget: QWidget) -> bool:
     return bool(widget.palette().color(QPalette.ColorGroup.Active, QPalette.ColorRole.Text).lightness() > 128)
 
 
-def open_outside(path: Path) -> bool:
+def open_externally(path: Path) -> bool:
     """Open a file or folder in the program that the system has for it."""
     return bool(QDesktopServices.openUrl(QUrl.fromLocalFile(str(path))))

@@ -24,13 +24,13 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QMetaType
 from qgis.PyQt.QtGui import QIcon
 
-from ..core.base.errors import CancelledError, InputError, system_refusals
+from ..core.base.errors import CanceledError, InputError, translate_os_errors
 from ..core.base.progress import Progress
 from ..core.model.notes import Note
 from .geometry import county_crs, to_qgs_geometry
 from .requirements import unmet_requirement
 from .settings import office_file
-from .worker import in_own_thread
+from .worker import run_in_own_thread
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
@@ -78,7 +78,7 @@ def choice_parameter(name: str, label: str, choices: Sequence[str]) -> QgsProces
 
 
 @dataclass(frozen=True)
-class Run:
+class AlgorithmRun:
     """One run of an algorithm: its parameters, and the means to report on it."""
 
     algorithm: QgsProcessingAlgorithm
@@ -93,7 +93,7 @@ class Run:
     def text(self, name: str) -> str:
         return str(self.algorithm.parameterAsString(self.parameters, name, self.context))
 
-    def is_ticked(self, name: str) -> bool:
+    def is_checked(self, name: str) -> bool:
         return bool(self.algorithm.parameterAsBoolean(self.parameters, name, self.context))
 
     def number(self, name: str) -> float | None:
@@ -148,12 +148,12 @@ class Run:
                 raise InputError(self.algorithm.writeFeatureError(sink, self.parameters, "OUTPUT"))
         return str(destination)
 
-    def tell(self, notes: Iterable[Note]) -> None:
+    def log_notes(self, notes: Iterable[Note]) -> None:
         """Log notes, the prominent ones as warnings."""
         for note in notes:
             (self.feedback.pushWarning if note.prominent else self.feedback.pushInfo)(note.text)
 
-    def core(self, work: Callable[[Progress], T]) -> T:
+    def call_core(self, work: Callable[[Progress], T]) -> T:
         """Run core code on a thread of its own, with progress and cancel."""
         last_text = [""]
 
@@ -163,7 +163,7 @@ class Run:
                 last_text[0] = text
                 self.feedback.setProgressText(html.escape(text, quote=False))
 
-        return in_own_thread(lambda: work(Progress(report, self.feedback.isCanceled)))
+        return run_in_own_thread(lambda: work(Progress(report, self.feedback.isCanceled)))
 
 
 class Algorithm(QgsProcessingAlgorithm):
@@ -174,20 +174,20 @@ class Algorithm(QgsProcessingAlgorithm):
 
     key: str
     title: str
-    about: str
-    section = "Review"
+    help_text: str
+    group_name = "Review"
 
-    def before_work(self, run: Run) -> None:
+    def before_work(self, run: AlgorithmRun) -> None:
         """Do what must come first on the main thread, such as releasing the files to be replaced."""
 
-    def work(self, run: Run) -> Outputs:
+    def work(self, run: AlgorithmRun) -> Outputs:
         """Do the work, off the main thread."""
         return {}
 
-    def present(self, context: QgsProcessingContext) -> None:
+    def load_results(self, context: QgsProcessingContext) -> None:
         """Style and offer the results, on the main thread."""
 
-    def add(
+    def add_parameter(
         self, parameter: QgsProcessingParameterDefinition, help_text: str = "", advanced: bool = False
     ) -> None:
         """Add a parameter with its help."""
@@ -196,7 +196,7 @@ class Algorithm(QgsProcessingAlgorithm):
             parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
         self.addParameter(parameter)
 
-    def add_office_data(self, *names: str) -> None:
+    def add_office_parameters(self, *names: str) -> None:
         """Add OFFICE, and any of REFERENCE and DEM."""
         fields = {
             "REFERENCE": ("Reference layers", "A GeoPackage, or the typed path of a folder."),
@@ -205,13 +205,13 @@ class Algorithm(QgsProcessingAlgorithm):
         for name in names:
             label, help_text = fields[name]
             help_text += " Leave empty to use the office's."
-            self.add(FileOrFolder(name, label, optional=True), help_text)
+            self.add_parameter(FileOrFolder(name, label, optional=True), help_text)
         office = toml_parameter("OFFICE", "Office file")
-        self.add(office, "Leave empty to use the one set in QGIS's options.", advanced=True)
+        self.add_parameter(office, "Leave empty to use the one set in QGIS's options.", advanced=True)
 
-    def add_same_project(self) -> None:
+    def add_same_project_parameter(self) -> None:
         same = QgsProcessingParameterBoolean("SAME_PROJECT", "It is the same project", False)
-        self.add(
+        self.add_parameter(
             same, "Tick this where a changed name or site has it taken for another project.", advanced=True
         )
 
@@ -222,13 +222,13 @@ class Algorithm(QgsProcessingAlgorithm):
         return self.title
 
     def group(self) -> str:
-        return self.section
+        return self.group_name
 
     def groupId(self) -> str:
-        return self.section.lower()
+        return self.group_name.lower()
 
     def shortHelpString(self) -> str:
-        return self.about
+        return self.help_text
 
     def icon(self) -> QIcon:
         return plugin_icon()
@@ -246,23 +246,25 @@ class Algorithm(QgsProcessingAlgorithm):
         if problem := unmet_requirement():  # qgis_process does not ask canExecute
             raise QgsProcessingException(problem)
         self._has_succeeded = False
-        self.before_work(Run(self, parameters, context, feedback))
+        self.before_work(AlgorithmRun(self, parameters, context, feedback))
         return True
 
     def processAlgorithm(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Outputs:
         try:
-            with system_refusals():
-                outputs = self.work(Run(self, parameters, context, feedback or QgsProcessingFeedback()))
+            with translate_os_errors():
+                outputs = self.work(
+                    AlgorithmRun(self, parameters, context, feedback or QgsProcessingFeedback())
+                )
         except InputError as error:
             raise QgsProcessingException(str(error)) from None
-        except CancelledError:
+        except CanceledError:
             return {}
         self._has_succeeded = True
         return outputs
 
     def postProcessAlgorithm(self, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Outputs:
         if self._has_succeeded:
-            self.present(context)
+            self.load_results(context)
         return {}

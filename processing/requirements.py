@@ -40,10 +40,10 @@ def unmet_requirement() -> str:
     named = ", ".join(
         f"{name} {_MIN_VERSIONS[name]} or later" if name in _MIN_VERSIONS else name for name in missing
     )
-    return f"Stormwater Plan Review needs {named}. {remedy(missing, sys.platform)} Then restart QGIS."
+    return f"Stormwater Plan Review needs {named}. {install_advice(missing, sys.platform)} Then restart QGIS."
 
 
-def remedy(missing: list[str], platform: str) -> str:
+def install_advice(missing: list[str], platform: str) -> str:
     """How to install the missing packages on that `sys.platform`."""
     system_names = " ".join(f"python3-{name}" for name in missing)
     if platform == "win32":

@@ -36,7 +36,7 @@ _OPEN_CLAUSE = (
 )
 
 
-def dress(layer: QgsVectorLayer, source: str) -> None:
+def style_result_layer(layer: QgsVectorLayer, source: str) -> None:
     apply_style(layer, source)
     if layer.fields().lookupField("anchor") >= 0:
         scopes = {"Feature", "Canvas", "Field"}
@@ -48,7 +48,7 @@ def dress(layer: QgsVectorLayer, source: str) -> None:
         layer.actions().setDefaultAction("Canvas", action.id())
 
 
-def styled_layers(geopackage: Path, titles: Mapping[str, str]) -> Iterator[QgsVectorLayer]:
+def load_styled_layers(geopackage: Path, titles: Mapping[str, str]) -> Iterator[QgsVectorLayer]:
     """Those of the named layers that the file holds, in order, styled and read-only."""
     sublayers = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(str(geopackage))
     uris = {sublayer.name(): sublayer.uri() for sublayer in sublayers}
@@ -58,7 +58,7 @@ def styled_layers(geopackage: Path, titles: Mapping[str, str]) -> Iterator[QgsVe
             options.forceReadOnly = True
             layer = QgsVectorLayer(uris[name], title, "ogr", options)
             if styles_of(name):  # a large map's overview has its style in the file
-                dress(layer, name)
+                style_result_layer(layer, name)
             if name == "reference_areas":  # it also keeps the county's outline and more, which are not drawn
                 layer.setSubsetString(" OR ".join(map(filter_expression, styles_of(name))))
             layer.setReadOnly(True)
@@ -67,7 +67,7 @@ def styled_layers(geopackage: Path, titles: Mapping[str, str]) -> Iterator[QgsVe
             yield layer
 
 
-def layers_from(project: QgsProject, geopackage: Path) -> list[QgsMapLayer]:
+def layers_loaded_from(project: QgsProject, geopackage: Path) -> list[QgsMapLayer]:
     """The layers that we loaded into the project from a file."""
     source = str(geopackage.resolve())
     return [
@@ -75,14 +75,14 @@ def layers_from(project: QgsProject, geopackage: Path) -> list[QgsMapLayer]:
     ]
 
 
-def release(project: QgsProject | None, geopackage: Path) -> None:
+def remove_layers_from(project: QgsProject | None, geopackage: Path) -> None:
     """Remove the layers that we loaded from a file.
 
     While one is open, Windows will not replace the file, and QGIS serves new layers from the old one.
     """
     if project is None:
         return
-    old = [layer.id() for layer in layers_from(project, geopackage)]
+    old = [layer.id() for layer in layers_loaded_from(project, geopackage)]
     root = project.layerTreeRoot()
     groups = {node.parent() for layer_id in old if (node := root.findLayer(layer_id))}
     project.removeMapLayers(old)
@@ -105,8 +105,8 @@ def load_on_completion(
     context: QgsProcessingContext, geopackage: Path, titles: Mapping[str, str], group: str
 ) -> None:
     """Have Processing load the file's styled layers into a group, in place of any loaded from it before."""
-    release(context.project(), geopackage)
-    layers = list(styled_layers(geopackage, titles))
+    remove_layers_from(context.project(), geopackage)
+    layers = list(load_styled_layers(geopackage, titles))
     for lots in (layer for layer in layers if layer.customProperty(NAME_PROPERTY) == "lots"):
         _zoom_once_loaded(QgsReferencedRectangle(lots.extent().scaled(1.3), lots.crs()))
     for position, layer in enumerate(reversed(layers)):

@@ -20,35 +20,35 @@ from qgis.core import (
     QgsProcessingUtils,
 )
 
-from ..core.base.wording import amount
+from ..core.base.wording import format_amount
 from ..core.model.measure_names import MEASURES
-from .base import Algorithm, Outputs, Run
-from .results import REVIEW_LAYERS, dress, load_on_completion, release
-from .snapshot import snapshot
+from .base import Algorithm, AlgorithmRun, Outputs
+from .results import REVIEW_LAYERS, load_on_completion, remove_layers_from, style_result_layer
+from .snapshot import write_snapshot
 
 if TYPE_CHECKING:
-    from ..core.jobs.review import Request
+    from ..core.jobs.review import ReviewRequest
     from ..core.model.review import Review
 
 
 @contextmanager
-def project_request(run: Run, facts: Mapping[str, Any]) -> Iterator["Request"]:
+def project_request(run: AlgorithmRun, facts: Mapping[str, Any]) -> Iterator["ReviewRequest"]:
     """A request to review the run's layers as they stand in the project."""
-    from ..core.intake.application import application_from
-    from ..core.jobs.review import Request
+    from ..core.intake.application import parse_application
+    from ..core.jobs.review import ReviewRequest
 
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
-        layers = snapshot(run, Path(scratch))
-        application = application_from(facts, "The form")
-        yield Request((Path(scratch),), application, layers, office=run.office(), name="Project layers")
+        layers = write_snapshot(run, Path(scratch))
+        application = parse_application(facts, "The form")
+        yield ReviewRequest((Path(scratch),), application, layers, office=run.office(), name="Project layers")
 
 
-class FullReview(Algorithm):
+class ReviewAlgorithm(Algorithm):
     """An algorithm that writes a review's folder, and loads its layers."""
 
     def add_review_outputs(self) -> None:
-        self.add(QgsProcessingParameterFolderDestination("OUTPUT_FOLDER", "Folder for the review"))
-        self.add_same_project()
+        self.add_parameter(QgsProcessingParameterFolderDestination("OUTPUT_FOLDER", "Folder for the review"))
+        self.add_same_project_parameter()
         self.addOutput(QgsProcessingOutputHtml("REPORT", "Report"))
         self.addOutput(QgsProcessingOutputFile("REVIEW_JSON", "Review as JSON"))
         self.addOutput(QgsProcessingOutputFile("REVIEW_GPKG", "Review as a GeoPackage"))
@@ -57,18 +57,18 @@ class FullReview(Algorithm):
         self.addOutput(QgsProcessingOutputNumber("FEE", "Fee"))
         self.addOutput(QgsProcessingOutputBoolean("FEE_COMPLETE", "The fee is complete"))
 
-    def before_work(self, run: Run) -> None:
+    def before_work(self, run: AlgorithmRun) -> None:
         self._folder = run.output_path("OUTPUT_FOLDER")
         if sys.platform == "win32":
-            release(run.context.project(), self._folder / "review.gpkg")
+            remove_layers_from(run.context.project(), self._folder / "review.gpkg")
 
-    def write_review(self, run: Run, request: "Request") -> Outputs:
+    def write_review(self, run: AlgorithmRun, request: "ReviewRequest") -> Outputs:
         from ..core.jobs.review import review_into
         from ..core.model.review import REPORT_HTML, REVIEW_GPKG, REVIEW_JSON
         from ..core.outputs.reports.summary import replacement_lines, summary_lines
 
-        folder, request = self._folder, replace(request, same_project=run.is_ticked("SAME_PROJECT"))
-        review = run.core(lambda progress: review_into(folder, request, progress=progress))
+        folder, request = self._folder, replace(request, same_project=run.is_checked("SAME_PROJECT"))
+        review = run.call_core(lambda progress: review_into(folder, request, progress=progress))
         for line in (*summary_lines(review), *replacement_lines(review)):
             run.feedback.pushInfo(line)
         self._layers_to_load = (folder / REVIEW_GPKG, REVIEW_LAYERS, f"Review: {review.title}")
@@ -83,39 +83,39 @@ class FullReview(Algorithm):
             "FEE_COMPLETE": review.fee.complete,
         }
 
-    def present(self, context: QgsProcessingContext) -> None:
+    def load_results(self, context: QgsProcessingContext) -> None:
         load_on_completion(context, *self._layers_to_load)
 
 
-class OneMeasure(Algorithm):
+class MeasureAlgorithm(Algorithm):
     """An algorithm that gives one layer of a review and its measures, without writing the review."""
 
-    section = "Measure"
-    layer: str  # of the review, and its style
-    shape_type = Qgis.WkbType.MultiPolygon
-    fields: Mapping[str, type]
+    group_name = "Measure"
+    layer_name: str  # of the review, and its style
+    wkb_type = Qgis.WkbType.MultiPolygon
+    field_types: Mapping[str, type]
     uses_reference = False
 
-    def measured(self, run: Run) -> "Review":
+    def review_in_memory(self, run: AlgorithmRun) -> "Review":
         """Review the run's layers in memory, with no terrain or register."""
         from ..core.jobs.review import review_in_memory
 
-        with project_request(run, self.stated(run)) as request:
+        with project_request(run, self.facts_from(run)) as request:
             office = replace(request.office, dem=None, register=None)
             office = office if self.uses_reference else replace(office, reference=None, sources={})
-            review = run.core(
+            review = run.call_core(
                 lambda progress: review_in_memory(
-                    self.adapted(replace(request, office=office)), progress=progress
+                    self.adapt_request(replace(request, office=office)), progress=progress
                 )
             )
-        run.tell(review.notes)
+        run.log_notes(review.notes)
         return review
 
-    def stated(self, run: Run) -> dict[str, Any]:
+    def facts_from(self, run: AlgorithmRun) -> dict[str, Any]:
         """The facts that this run states, by key."""
         return {}
 
-    def adapted(self, request: "Request") -> "Request":
+    def adapt_request(self, request: "ReviewRequest") -> "ReviewRequest":
         """The request as this algorithm needs it."""
         return request
 
@@ -123,21 +123,23 @@ class OneMeasure(Algorithm):
         for key in keys:
             self.addOutput(QgsProcessingOutputNumber(key.upper(), "{} ({})".format(*MEASURES[key])))
 
-    def measures_of(self, run: Run, review: "Review", keys: Sequence[str]) -> Outputs:
+    def log_measures(self, run: AlgorithmRun, review: "Review", keys: Sequence[str]) -> Outputs:
         """Log those measures, and return them as outputs."""
         for key in keys:
             label, unit = MEASURES[key]
-            run.feedback.pushInfo(f"{label}: {amount(review.measures[key], unit)}")
+            run.feedback.pushInfo(f"{label}: {format_amount(review.measures[key], unit)}")
         return {key.upper(): review.measures[key] for key in keys}
 
-    def write_layer(self, run: Run, review: "Review") -> str:
+    def write_layer(self, run: AlgorithmRun, review: "Review") -> str:
         """Write this algorithm's layer of the review to OUTPUT, and return where that is."""
-        fields = {**self.fields, "clause": str, "anchor": str}
-        features = review.layers.get(self.layer, ())
+        fields = {**self.field_types, "clause": str, "anchor": str}
+        features = review.layers.get(self.layer_name, ())
         rows = ((feature.shape, [feature.fields[name] for name in fields]) for feature in features)
-        self._destination = run.write_features(fields, self.shape_type, rows)
+        self._destination = run.write_features(fields, self.wkb_type, rows)
         return self._destination
 
-    def present(self, context: QgsProcessingContext) -> None:
+    def load_results(self, context: QgsProcessingContext) -> None:
         if context.willLoadLayerOnCompletion(self._destination):
-            dress(QgsProcessingUtils.mapLayerFromString(self._destination, context), self.layer)
+            style_result_layer(
+                QgsProcessingUtils.mapLayerFromString(self._destination, context), self.layer_name
+            )

@@ -13,8 +13,8 @@ from qgis.core import (
     QgsVectorFileWriter,
 )
 
-from ..core.base.errors import CancelledError, InputError
-from .base import Algorithm, Run
+from ..core.base.errors import CanceledError, InputError
+from .base import Algorithm, AlgorithmRun
 
 _OUTLINE_TYPES = (Qgis.ProcessingSourceType.VectorPolygon, Qgis.ProcessingSourceType.VectorLine)
 _LINE_TYPES = (Qgis.ProcessingSourceType.VectorLine,)
@@ -47,10 +47,10 @@ def add_role_parameters(algorithm: Algorithm, names: Iterable[str], advanced: bo
     for name in names:
         label, types, help_text = ROLE_PARAMETERS[name]
         source = QgsProcessingParameterFeatureSource(name, label, list(types), optional=name != "DISTURBED")
-        algorithm.add(source, help_text, advanced)
+        algorithm.add_parameter(source, help_text, advanced)
 
 
-def snapshot(run: Run, folder: Path) -> dict[str, tuple[str, ...]]:
+def write_snapshot(run: AlgorithmRun, folder: Path) -> dict[str, tuple[str, ...]]:
     """Write the run's layers, with their selections and unsaved edits, and say which plays each role."""
     sources = {}
     for name in ROLE_PARAMETERS:
@@ -64,7 +64,7 @@ def snapshot(run: Run, folder: Path) -> dict[str, tuple[str, ...]]:
     return {role: (role,) for role in sources}
 
 
-def _write_layers(sources: Mapping[str, QgsProcessingFeatureSource], path: Path, run: Run) -> None:
+def _write_layers(sources: Mapping[str, QgsProcessingFeatureSource], path: Path, run: AlgorithmRun) -> None:
     for role, source in sources.items():
         options = QgsVectorFileWriter.SaveVectorOptions()
         options.driverName, options.layerName = "GPKG", role
@@ -84,7 +84,7 @@ def _write_layers(sources: Mapping[str, QgsProcessingFeatureSource], path: Path,
         unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
         for feature in source.getFeatures(QgsFeatureRequest(), unchecked):
             if run.feedback.isCanceled():
-                raise CancelledError
+                raise CanceledError
             if not writer.addFeature(feature):
                 raise InputError(
                     f"Cannot copy the {role} layer ({writer.errorMessage()}). Save it as a GeoPackage."
@@ -92,7 +92,7 @@ def _write_layers(sources: Mapping[str, QgsProcessingFeatureSource], path: Path,
         del writer
 
 
-def _copy_raster(run: Run, copy: Path) -> None:
+def _copy_raster(run: AlgorithmRun, copy: Path) -> None:
     layer = run.algorithm.parameterAsRasterLayer(run.parameters, "PROPOSED_SURFACE", run.context)
     source = Path(layer.source()) if layer else Path()
     if source.suffix.lower() not in (".tif", ".tiff") or not source.is_file():

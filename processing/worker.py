@@ -8,7 +8,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def in_own_thread(work: Callable[[], T]) -> T:
+def run_in_own_thread(work: Callable[[], T]) -> T:
     """Run `work` on a new Python thread. It must return plain data: no GeoDataFrame and no pyproj object.
 
     pyproj keeps a context for each thread, and frees it when Python's record of the thread goes. Qt's pooled

@@ -42,11 +42,11 @@ def example(tmp_path_factory):
 @pytest.fixture(scope="session")
 def example_review(example, tmp_path_factory):
     """The folder of the example's review. Tests share it, so copy before changing it."""
-    from planreview.core.jobs.review import Request, review_into
+    from planreview.core.jobs.review import ReviewRequest, review_into
     from planreview.core.office.settings import load_office
 
     folder = tmp_path_factory.mktemp("example_review")
-    review_into(folder, Request((example.submission,), office=load_office(example.office)))
+    review_into(folder, ReviewRequest((example.submission,), office=load_office(example.office)))
     return folder
 
 

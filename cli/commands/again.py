@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..picks import add_converter_option, converter_of
+from ..picks import add_converter_option, dwg_converter_path
 from ..terminal import printable, terminal_progress
 from . import Commands
 
@@ -24,17 +24,17 @@ def add_to(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from ...core.jobs.exhibit import review_folders
-    from ...core.jobs.review import review_again, try_again
-    from ...core.reviewing.changes import what_changed
+    from ...core.jobs.review import preview_review_again, review_again
+    from ...core.reviewing.changes import changed_results
     from ...core.store.folder import load_review
 
     for folder in review_folders(arguments.reviews):
-        saved = load_review(folder, shapes=False)
+        saved = load_review(folder, with_shapes=False)
         with terminal_progress() as progress:
-            review = (try_again if arguments.check else review_again)(
-                folder, dwg2dxf=converter_of(arguments), progress=progress
+            review = (preview_review_again if arguments.check else review_again)(
+                folder, dwg2dxf=dwg_converter_path(arguments), progress=progress
             )
-        changes = what_changed(saved, review)
+        changes = changed_results(saved, review)
         verb = "would change" if arguments.check else "changed"
         lines = [f"{folder}: {'these' if changes else 'no permit, fee, measure or finding'} {verb}."]
         lines += [f"  - {change.text}" for change in changes]

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...core.base.progress import Progress
-from ..options import add_office_data_options, office_with_data
+from ..options import add_office_data_options, load_office_with_data
 from ..terminal import printable, terminal_progress, warn
 from . import Commands
 
@@ -37,15 +37,15 @@ def _parse_count(word: str) -> int:
 def run(arguments: argparse.Namespace) -> int:
     from ...core.jobs.batch.run import BatchRequest, run_batch
     from ...core.store.batch_record import INDEX_HTML
-    from ..pool import Pool
+    from ..pool import WorkerPool
     from ..processes import usable_cores
 
     if arguments.applications and arguments.office and sys.stdin.isatty() and sys.stderr.isatty():
         _ask_about_uses(arguments.applications, arguments.office)
-    office = office_with_data(arguments)
+    office = load_office_with_data(arguments)
     request = BatchRequest(arguments.inbox, arguments.out, arguments.applications, office, arguments.office)
     with terminal_progress() if sys.stderr.isatty() else _logged_progress() as progress:
-        batch = run_batch(request, runner=Pool(arguments.jobs or usable_cores()), progress=progress)
+        batch = run_batch(request, runner=WorkerPool(arguments.jobs or usable_cores()), progress=progress)
     for line in batch.warnings:
         warn(line)
     lines = [batch.tally]
@@ -57,17 +57,17 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _ask_about_uses(table: Path, office_file: Path) -> None:
     """Ask what each unknown land use in the table means, and save the answers in the office file."""
-    from ...core.jobs.batch.uses import remember_uses, unknown_uses
-    from ...core.model.facts import Use
+    from ...core.jobs.batch.uses import save_uses, unknown_uses
+    from ...core.model.facts import LandUse
 
-    choices, answers = dict(zip("123456789", Use, strict=False)), {}
+    choices, answers = dict(zip("123456789", LandUse, strict=False)), {}
     for word in unknown_uses(table, office_file):
         offered = ", ".join(f"{key} {use.replace('_', ' ')}" for key, use in choices.items())
         print(printable(f"What does the table mean by '{word}'? {offered}."), file=sys.stderr)
         print("Type its number, or nothing if it varies: ", end="", file=sys.stderr, flush=True)
         if use := choices.get(sys.stdin.readline().strip()):
             answers[word] = use
-    remember_uses(office_file, answers)
+    save_uses(office_file, answers)
 
 
 @contextmanager

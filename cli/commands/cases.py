@@ -5,7 +5,7 @@ import json
 from datetime import date
 from pathlib import Path
 
-from ..options import typed_date
+from ..options import date_argument
 from ..terminal import printable, terminal_progress
 from . import Commands
 
@@ -16,7 +16,7 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("words", nargs="*", metavar="WORD", help="only cases that have all of these")
     parser.add_argument("--office", type=Path, required=True, metavar="FILE", help="names the register")
     parser.add_argument(
-        "--today", type=typed_date, default=date.today(), metavar="DATE", help="count from it"
+        "--today", type=date_argument, default=date.today(), metavar="DATE", help="count from it"
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument(
@@ -26,17 +26,17 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.jobs.cases import list_cases, register_of
+    from ...core.jobs.cases import list_cases, require_register
     from ...core.office.settings import load_office
-    from ...core.outputs.lists.cases import as_json, as_lines, export
+    from ...core.outputs.lists.cases import case_json, case_lines, export_cases
 
-    register, words = register_of(load_office(arguments.office).register), " ".join(arguments.words)
+    register, words = require_register(load_office(arguments.office).register), " ".join(arguments.words)
     with terminal_progress() as progress:
         cases = [case for case in list_cases(register, arguments.today, progress) if case.matches(words)]
     for path in arguments.out:
-        export(path, cases, arguments.today)
+        export_cases(path, cases, arguments.today)
     if arguments.json:
-        print(json.dumps([as_json(case) for case in cases]))
+        print(json.dumps([case_json(case) for case in cases]))
     else:
         if_empty = "No case has those words." if words else f"There is no review in {register} yet."
-        print(printable("\n".join(as_lines(cases, arguments.today)) or if_empty))
+        print(printable("\n".join(case_lines(cases, arguments.today)) or if_empty))

@@ -11,7 +11,7 @@ from ..terminal import printable
 from . import Commands
 
 if TYPE_CHECKING:
-    from ...core.ordinance.catalogue import Catalogue, Clause
+    from ...core.ordinance.catalogue import Catalog, Clause
 
 _OTHERS_SHOWN = 10
 
@@ -32,10 +32,10 @@ def add_to(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from ...core.office.settings import load_office
-    from ...core.ordinance.catalogue import OFFICIAL_URL, load_catalogue
+    from ...core.ordinance.catalogue import OFFICIAL_URL, load_catalog
     from ...core.ordinance.search import NOTHING_FOUND
 
-    catalogue = load_catalogue(load_office(arguments.office).official_text)
+    catalogue = load_catalog(load_office(arguments.office).official_text)
     words = " ".join(arguments.words)
     found, note = catalogue.find_with_note(words)
     if not found:
@@ -56,17 +56,17 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"Official text: {OFFICIAL_URL}")
 
 
-def _parent_heading(catalogue: "Catalogue", clause: "Clause") -> str:
+def _parent_heading(catalogue: "Catalog", clause: "Clause") -> str:
     return f"  ({catalogue.ancestors(clause)[-1].heading})" if clause.parent_id and not clause.terms else ""
 
 
-def _print_clause(catalogue: "Catalogue", clause: "Clause", depth: int) -> None:
+def _print_clause(catalogue: "Catalog", clause: "Clause", depth: int) -> None:
     """Print a clause and, indented, every clause beneath it."""
     width = max(40, min(shutil.get_terminal_size().columns, 100))
     marks = "; ".join(["quoted" if clause.is_quoted else "summary", *clause.marks])
     body = [*clause.text.splitlines(), f"Note: {clause.caveat}" if clause.caveat else ""]
     if depth == 0 and clause.parent_id:
-        body.append(f"Under: {catalogue.trail(clause)}")
+        body.append(f"Under: {catalogue.breadcrumb(clause)}")
     for indent, line in [
         (depth, f"{clause.title}  [{marks}]"),
         *((depth + 1, line) for line in body if line),

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..options import add_office_option
-from ..terminal import printable, tell_of_drift
+from ..terminal import printable, warn_of_drift
 from . import Commands
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def add_to(commands: Commands) -> None:
 
 
 def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
-    from ...core.jobs.comment import own_numbered, save_comment, set_comment_state
+    from ...core.jobs.comment import find_reviewer_comment, save_comment, set_comment_state
     from ...core.jobs.saved import open_review, saved_office
     from ...core.model.comments import CommentState
     from ...core.office.comments import load_comments, write_comments_template
@@ -67,16 +67,16 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
         return
     for verb, state in _STATES.items():
         if (number := getattr(arguments, verb)) is not None:
-            comment = own_numbered(review, number)
+            comment = find_reviewer_comment(review, number)
             review = set_comment_state(
                 folder, comment, CommentState(state), name=arguments.name, reason=arguments.reason
             )
     if arguments.text is not None or arguments.from_library or arguments.edit is not None:
         values: dict[str, Any] = {"text": "", "title": "", "clause": "", "pin": None, "key": ""}
         if arguments.edit is not None:
-            values = {key: getattr(own_numbered(review, arguments.edit), key) for key in values}
+            values = {key: getattr(find_reviewer_comment(review, arguments.edit), key) for key in values}
         if arguments.from_library:
-            values |= vars(load_comments(office.comments).stock(arguments.from_library))
+            values |= vars(load_comments(office.comments).library_comment(arguments.from_library))
         typed = {
             "text": arguments.text,
             "title": arguments.title,
@@ -88,14 +88,14 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
             **values | {key: value for key, value in typed.items() if value is not None},
             name=arguments.name,
         )
-    tell_of_drift(folder)
+    warn_of_drift(folder)
     print(printable(_format_comments(folder, review)))
 
 
 def _format_comments(folder: Path, review: "Review") -> str:
     from ...core.model.comments import CommentState
     from ...core.outputs.reports.comparison import comment_line
-    from ...core.reviewing.comments import open_comments, own_comment
+    from ...core.reviewing.comments import open_comments, reviewer_comment
     from ...core.store.journal import read_journal
 
     lines = [
@@ -104,7 +104,7 @@ def _format_comments(folder: Path, review: "Review") -> str:
     lines = ["Open comments:", *lines] if lines else ["No comment is open."]
     for state in (CommentState.RESOLVED, CommentState.WITHDRAWN):
         if closed := [
-            comment_line(own_comment(comment, review))
+            comment_line(reviewer_comment(comment, review))
             for comment in review.comments
             if comment.state is state
         ]:

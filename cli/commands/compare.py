@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..options import add_same_project_option
-from ..terminal import printable, tell_of_drift, terminal_progress
+from ..terminal import printable, terminal_progress, warn_of_drift
 from . import Commands
 
 
@@ -19,19 +19,19 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.jobs.compare import compare
+    from ...core.jobs.compare import compare_reviews
     from ...core.model.review import COMPARISON_HTML
     from ...core.outputs.reports.comparison import comparison_lines
 
     with terminal_progress() as progress:
-        comparison = compare(
+        comparison = compare_reviews(
             arguments.earlier,
             arguments.later,
             carry=not arguments.no_carry,
             same_project=arguments.same_project,
             progress=progress,
         )
-    tell_of_drift(arguments.later)
+    warn_of_drift(arguments.later)
     print(printable("\n".join(comparison_lines(comparison))))
     if (page := arguments.later / COMPARISON_HTML).exists():
         print(printable(f"Comparison: {page}"))

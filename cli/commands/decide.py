@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..options import look_up_finding
-from ..terminal import printable, tell_of_drift, terminal_progress
+from ..terminal import printable, terminal_progress, warn_of_drift
 from . import Commands
 
 
@@ -34,14 +34,14 @@ def run(arguments: argparse.Namespace) -> None:
     from ...core.outputs.reports.summary import summary_lines
     from ...core.store.journal import read_journal
 
-    findings = open_review(arguments.review).found
-    tell_of_drift(arguments.review)
+    findings = open_review(arguments.review).findings_by_id
+    warn_of_drift(arguments.review)
     if arguments.rule is None:
         for rule, finding in findings.items():
             print(f"{rule:36}{finding.status_text:18} {', '.join(possible_actions(finding))}")
         return
     finding = look_up_finding(findings, arguments.rule)
-    notes = read_journal(arguments.review).notes(finding.rule)
+    notes = read_journal(arguments.review).notes_on(finding.rule)
     listing = "".join(
         f"\n  Note {number}{' (private)' if note.private else ''}. {note.text}"
         for number, note in enumerate(notes, 1)

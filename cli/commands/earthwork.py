@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
         notes = [{"text": note.text, "prominent": note.prominent} for note in result.notes]
         print(json.dumps(asdict(result) | {"notes": notes}, indent=2))
     else:
-        print(printable("\n".join(result.lines())))
+        print(printable("\n".join(result.format_lines())))
     for note in result.notes:
         words = printable(f"{'Warning' if note.prominent else 'Note'}: {note.text}")
         print(words, file=sys.stderr if arguments.json else sys.stdout)

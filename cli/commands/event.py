@@ -6,8 +6,8 @@ from decimal import Decimal
 from pathlib import Path
 
 from ...core.base.values import parse_number
-from ...core.model.events import ENTERED_STEPS, Event, Means, Step, parse_time
-from ..options import add_office_option, typed_date
+from ...core.model.events import ENTERED_STEPS, Event, NoticeMethod, Step, parse_time
+from ..options import add_office_option, date_argument
 from ..terminal import printable, terminal_progress, warn
 from . import Commands
 
@@ -22,7 +22,7 @@ def add_to(commands: Commands) -> None:
     )
     parser.add_argument("review", type=Path, metavar="REVIEW_DIR")
     parser.add_argument("step", nargs="?", choices=list(map(str, ENTERED_STEPS)), metavar="KIND")
-    parser.add_argument("--date", type=typed_date, help="when it happened")
+    parser.add_argument("--date", type=date_argument, help="when it happened")
     parser.add_argument("--name", default="", help="who records it")
     parser.add_argument("--reason", default="", help="its notes, grounds or reason")
     parser.add_argument(
@@ -38,7 +38,7 @@ def add_to(commands: Commands) -> None:
         "--means",
         action="append",
         default=[],
-        choices=list(map(str, Means)),
+        choices=list(map(str, NoticeMethod)),
         help="how notice to stop work was given; repeat (default: posted)",
     )
     parser.add_argument(
@@ -69,13 +69,13 @@ def _parse_time(word: str) -> str:
 
 def run(arguments: argparse.Namespace) -> None:
     from ...core.base.errors import InputError
-    from ...core.jobs.case_file import case_file
-    from ...core.jobs.events import record_event, register_for, withdraw_event
+    from ...core.jobs.case_file import load_case_file
+    from ...core.jobs.events import find_register, record_event, withdraw_event
     from ...core.office.settings import load_office
-    from ...core.outputs.lists.cases import as_lines, event_lines
+    from ...core.outputs.lists.cases import case_lines, event_lines
 
     folder, today = arguments.review, date.today()
-    register = register_for(folder, load_office(arguments.office).register)
+    register = find_register(folder, load_office(arguments.office).register)
     if arguments.withdraw:
         if arguments.step:
             raise InputError(
@@ -94,7 +94,7 @@ def run(arguments: argparse.Namespace) -> None:
             reason=arguments.reason,
             amount=arguments.amount,
             party=arguments.party,
-            means=tuple(map(Means, arguments.means)),
+            means=tuple(map(NoticeMethod, arguments.means)),
             at=arguments.time,
             found_problems=arguments.problems,
             conditions=tuple(arguments.condition),
@@ -112,5 +112,5 @@ def run(arguments: argparse.Namespace) -> None:
             )
         if event.when > today:
             warn("that date has not come yet. If it is a slip, withdraw the entry.")
-    case = case_file(folder, register, afresh=not arguments.step)
-    print(printable("\n".join([*event_lines(case.events), *as_lines([case.listed.as_of(today)], today)])))
+    case = load_case_file(folder, register, rescan=not arguments.step)
+    print(printable("\n".join([*event_lines(case.events), *case_lines([case.listing.as_of(today)], today)])))

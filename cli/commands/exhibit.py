@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 
 from ...core.base.errors import InputError
-from ...core.outputs.exhibit.paper import Paper
-from ..options import add_office_option, typed_date
-from ..terminal import printable, tell_of_drift, terminal_progress, warn
+from ...core.outputs.exhibit.paper import PaperSize
+from ..options import add_office_option, date_argument
+from ..terminal import printable, terminal_progress, warn, warn_of_drift
 from . import Commands
 
 
@@ -20,9 +20,9 @@ def add_to(commands: Commands) -> None:
     output = parser.add_mutually_exclusive_group(required=True)
     output.add_argument("--out", type=Path, metavar="FILE", help="a .pdf, or a .png for each sheet")
     output.add_argument("--save-template", type=Path, metavar="FILE", help="write the standard .qpt, to edit")
-    papers = [paper.value for paper in Paper]
+    papers = [paper.value for paper in PaperSize]
     parser.add_argument("--paper", choices=papers, default=papers[0], help="letter unless given")
-    parser.add_argument("--hearing-date", type=typed_date, metavar="YYYY-MM-DD")
+    parser.add_argument("--hearing-date", type=date_argument, metavar="YYYY-MM-DD")
     parser.add_argument("--preparer", default="", metavar="NAME", help="the office's name unless given")
     parser.add_argument("--number", default="1", help="the exhibit's number, or a packet's first")
     parser.add_argument(
@@ -35,7 +35,7 @@ def add_to(commands: Commands) -> None:
 
 def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
     from ..find_qgis import find_qgis
-    from ..run_in_qgis import run_job
+    from ..run_in_qgis import run_exhibit_job
 
     if bool(arguments.reviews) != bool(arguments.out):
         parser.error("name a review with --out, or none with --save-template")
@@ -50,8 +50,8 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
         "output": str((arguments.out or arguments.save_template).absolute()),
     }
     with terminal_progress() as progress:
-        result = run_job(find_qgis(), job, progress)
-    tell_of_drift(*arguments.reviews)
+        result = run_exhibit_job(find_qgis(), job, progress)
+    warn_of_drift(*arguments.reviews)
     for warning in result["warnings"]:
         warn(warning)
     for path in result["written"]:

@@ -6,7 +6,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from ..options import add_office_option, add_reading_options, request_from
+from ..options import add_office_option, add_reading_options, request_from_arguments
 from ..picks import add_picking_options
 from ..terminal import printable, terminal_progress, warn
 from . import Commands
@@ -24,18 +24,18 @@ def add_to(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from ...core.intake.application import merge_facts
-    from ...core.jobs.review import inspect
+    from ...core.jobs.review import inspect_request
     from ...core.office.settings import load_office
 
-    request = request_from(arguments, load_office(arguments.office))
+    request = request_from_arguments(arguments, load_office(arguments.office))
     with terminal_progress() as progress:
-        inspection = inspect(request, progress=progress)
+        inspection = inspect_request(request, progress=progress)
     _, overruled = merge_facts(inspection.application, request.facts)
     merged = replace(inspection.application, facts={**inspection.application.facts, **request.facts.facts})
     inspection = replace(inspection, application=merged, notes=inspection.notes + overruled)
     print(json.dumps(inspection.as_json(), indent=1) if arguments.json else printable(inspection.as_text()))
     # Listing a drawing's candidates is the whole job, and not a refusal.
-    if not inspection.problem or (arguments.json and any(inspection.offers.values())):
+    if not inspection.problem or (arguments.json and any(inspection.candidates.values())):
         return 0
     if arguments.json or not sys.stdout.isatty():
         warn(inspection.problem)

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from ..options import add_office_option, typed_date
-from ..terminal import printable, tell_of_drift
+from ..options import add_office_option, date_argument
+from ..terminal import printable, warn_of_drift
 from . import Commands
 
 
@@ -22,7 +22,7 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("--signer", default="", metavar="NAME", help="in place of the letterhead's signer")
     parser.add_argument(
         "--reply-by",
-        type=typed_date,
+        type=date_argument,
         metavar="YYYY-MM-DD",
         help="30 days from today unless the office says otherwise",
     )
@@ -32,12 +32,12 @@ def add_to(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from ...core.jobs.letter import LetterKind, write_letter
-    from ...core.jobs.papers import PaperKind, write_paper
+    from ...core.jobs.papers import PermitDocumentKind, write_permit_document
     from ...core.office.settings import load_office
-    from ...core.outputs.letters.template import write_template
+    from ...core.outputs.letters.template import write_letter_template
 
     if arguments.template:
-        write_template(arguments.template)
+        write_letter_template(arguments.template)
         print(
             printable(
                 f"Wrote {arguments.template}. Edit it, and name it as letter_template in the office file."
@@ -45,9 +45,11 @@ def run(arguments: argparse.Namespace) -> None:
         )
         return
     office = load_office(arguments.office) if arguments.office else None
-    if arguments.kind in tuple(PaperKind):
-        paper = PaperKind(arguments.kind)
-        path = write_paper(arguments.review, paper, office=office, signer=arguments.signer, out=arguments.out)
+    if arguments.kind in tuple(PermitDocumentKind):
+        paper = PermitDocumentKind(arguments.kind)
+        path = write_permit_document(
+            arguments.review, paper, office=office, signer=arguments.signer, out=arguments.out
+        )
         print(printable(f"{paper.label}: {path}"))
         return
     kind = LetterKind(arguments.kind)
@@ -59,5 +61,5 @@ def run(arguments: argparse.Namespace) -> None:
         out=arguments.out,
         reply_by=arguments.reply_by,
     )
-    tell_of_drift(arguments.review)
+    warn_of_drift(arguments.review)
     print(printable(f"{kind.label}: {path}"))

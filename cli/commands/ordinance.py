@@ -22,7 +22,7 @@ def add_to(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from ...core.office.settings import load_office
-    from ...core.ordinance.catalogue import load_catalogue, write_official_template
+    from ...core.ordinance.catalogue import load_catalog, write_official_template
     from ...core.outputs.reports.ordinance_page import write_ordinance_page
 
     if arguments.template:
@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
         )
         return
     _require_suffix(arguments.out, ".html", ".htm")
-    catalogue = load_catalogue(load_office(arguments.office).official_text)
+    catalogue = load_catalog(load_office(arguments.office).official_text)
     write_ordinance_page(arguments.out, catalogue)
     quoted = sum(clause.is_quoted for clause in catalogue)
     print(f"Wrote {arguments.out}: {quoted} clauses quoted and {len(catalogue) - quoted} summarized.")

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..options import add_office_option
-from ..terminal import printable, tell_of_drift, terminal_progress
+from ..terminal import printable, terminal_progress, warn_of_drift
 from . import Commands
 
 
@@ -19,7 +19,7 @@ def add_to(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from ...core.jobs.record import write_record
-    from ...core.model.files import hashed
+    from ...core.model.files import hash_file
     from ...core.office.settings import load_office
 
     with terminal_progress() as progress:
@@ -29,5 +29,5 @@ def run(arguments: argparse.Namespace) -> None:
             register=load_office(arguments.office).register,
             progress=progress,
         )
-    tell_of_drift(arguments.review)
-    print(printable(f"Record: {record}\nSHA-256: {hashed(record.name, record).sha256}"))
+    warn_of_drift(arguments.review)
+    print(printable(f"Record: {record}\nSHA-256: {hash_file(record.name, record).sha256}"))

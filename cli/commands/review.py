@@ -7,8 +7,8 @@ from ..options import (
     add_office_data_options,
     add_reading_options,
     add_same_project_option,
-    office_with_data,
-    request_from,
+    load_office_with_data,
+    request_from_arguments,
 )
 from ..picks import add_picking_options
 from ..terminal import printable, terminal_progress
@@ -41,7 +41,9 @@ def run(arguments: argparse.Namespace) -> None:
     from ...core.model.review import REPORT_HTML
     from ...core.outputs.reports.summary import replacement_lines, summary_lines
 
-    request = request_from(arguments, office_with_data(arguments), arguments.ponds, arguments.same_project)
+    request = request_from_arguments(
+        arguments, load_office_with_data(arguments), arguments.ponds, arguments.same_project
+    )
     with terminal_progress() as progress:
         request, notes = (
             with_picks_from(arguments.picks_from, request, progress.part(0, 0))

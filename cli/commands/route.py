@@ -27,4 +27,4 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.json:
         print(json.dumps({"storms": routed.storms, "notes": routed.notes}, indent=2))
     else:
-        print(printable("\n".join([*routed.lines(), *routed.notes]).rstrip()))
+        print(printable("\n".join([*routed.format_lines(), *routed.notes]).rstrip()))

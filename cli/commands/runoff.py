@@ -32,9 +32,9 @@ def add_to(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from dataclasses import asdict
 
-    from ...core.hydrology.calculator import calculate
+    from ...core.hydrology.calculator import calculate_runoff
 
-    result = calculate(
+    result = calculate_runoff(
         arguments.acres,
         arguments.cn,
         arguments.tc,

@@ -17,13 +17,13 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ...core.jobs.county_layers import holdings
+    from ...core.jobs.county_layers import layer_statuses
     from ...core.office.settings import load_office
 
     office = load_office(arguments.office)
-    layers = holdings(office.reference, office.sources)
+    layers = layer_statuses(office.reference, office.sources)
     for layer in layers:
         print(printable(f"{layer.purpose.title} [sources.{layer.name}]\n    {layer.text}"))
-        if not layer.has:
+        if not layer.description:
             print(f"    From: {layer.purpose.publisher}")
     return int(any(layer.problem for layer in layers))

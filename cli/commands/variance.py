@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from ..options import look_up_finding, typed_date
-from ..terminal import printable, tell_of_drift, terminal_progress
+from ..options import date_argument, look_up_finding
+from ..terminal import printable, terminal_progress, warn_of_drift
 from . import Commands
 
 _REQUIRED_FINDINGS = {
@@ -22,7 +22,7 @@ def add_to(commands: Commands) -> None:
     for option, words in {**_REQUIRED_FINDINGS, "--extent": "the standard as it is relaxed"}.items():
         parser.add_argument(option, default="", metavar="TEXT", help=words)
     parser.add_argument("--limit", type=float, metavar="N", help="the new figure, if the extent has several")
-    parser.add_argument("--date", type=typed_date, help="when it was granted (default: today)")
+    parser.add_argument("--date", type=date_argument, help="when it was granted (default: today)")
     parser.add_argument("--name", default="", help="who grants it")
     parser.set_defaults(run=run)
 
@@ -32,8 +32,8 @@ def run(arguments: argparse.Namespace) -> None:
     from ...core.jobs.variance import grant_variance
     from ...core.model.findings import VarianceTerms
 
-    folder, findings = arguments.review, open_review(arguments.review).found
-    tell_of_drift(folder)
+    folder, findings = arguments.review, open_review(arguments.review).findings_by_id
+    warn_of_drift(folder)
     finding = look_up_finding(findings, arguments.rule)
     terms = VarianceTerms(
         arguments.hardship, arguments.unique, arguments.no_harm, arguments.extent, arguments.limit

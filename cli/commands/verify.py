@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..picks import add_converter_option, converter_of
+from ..picks import add_converter_option, dwg_converter_path
 from ..terminal import printable, terminal_progress, warn
 from . import Commands
 
@@ -17,19 +17,21 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ...core.jobs.record import verify
-    from ...core.model.files import hashed
+    from ...core.jobs.record import verify_record
+    from ...core.model.files import hash_file
 
     with terminal_progress() as progress:
-        result = verify(arguments.record, dwg2dxf=converter_of(arguments), progress=progress)
+        result = verify_record(arguments.record, dwg2dxf=dwg_converter_path(arguments), progress=progress)
     lines = [
         f"{result.title}, recorded with planreview {result.made_with}",
-        f"SHA-256 of the record: {hashed('', arguments.record).sha256}",
-        "Files: these were altered." if result.damaged else f"Files: all {result.files} match their hashes.",
+        f"SHA-256 of the record: {hash_file('', arguments.record).sha256}",
+        "Files: these were altered."
+        if result.damaged
+        else f"Files: all {result.file_count} match their hashes.",
         *(f"  - {fault}" for fault in result.damaged),
     ]
     if not result.differences:
-        lines.append(f"Figures: reviewing again gives the same {result.figures:,}.")
+        lines.append(f"Figures: reviewing again gives the same {result.value_count:,}.")
     elif result.passed:
         lines.append(
             "Figures: the record is as it was made, but this version reads the plan or the law differently."

@@ -36,17 +36,17 @@ def add_to(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from ...core.office.settings import load_office
-    from ...core.rules.watershed_criteria import criteria_from
+    from ...core.rules.watershed_criteria import watershed_criteria
     from ...core.terrain.mapping import map_closed_watersheds
-    from ...core.terrain.unfinished import unfinished_folder
+    from ...core.terrain.unfinished import checkpoint_folder
     from ...core.terrain.workers import Tiling
 
     office = load_office(arguments.office)
-    criteria = criteria_from(office, arguments.curve_number)
+    criteria = watershed_criteria(office, arguments.curve_number)
     is_office_dem = office.dem is None or office.dem.resolve() == arguments.dem.resolve()
     tiling = Tiling(scratch_folder=arguments.scratch)
     with (
-        _offer_to_resume(unfinished_folder(arguments.out, arguments.scratch)),
+        _offer_to_resume(checkpoint_folder(arguments.out, arguments.scratch)),
         terminal_progress() as progress,
     ):
         summary = map_closed_watersheds(

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from .errors import InputError, refusal_of
-from .locks import is_held
-from .ownership import Ours, check_free, never
-from .swapping import HELD_SCRATCH, SCRATCH, link_or_copy, swap
+from .errors import InputError, input_error_from
+from .locks import holds_lock
+from .ownership import OwnershipTest, check_replaceable, never_ours
+from .swapping import LOCKED_SCRATCH_PREFIX, SCRATCH_PREFIX, link_or_copy, swap_in
 
 
 class Drafts:
@@ -30,7 +30,7 @@ class Drafts:
         # Numbered, since Windows' paths stop at 260 characters.
         return self.paths.setdefault(name, self.scratch / f"{len(self.paths)}{Path(name).suffix}")
 
-    def keep(self, source: Path, name: str) -> None:
+    def keep_as(self, source: Path, name: str) -> None:
         """Keep a file that is about to be replaced, under another name."""
         link_or_copy(source, self / name)
 
@@ -40,7 +40,7 @@ class Drafts:
 
 
 @contextmanager
-def staging(folder: Path, ours: Ours = never) -> Iterator[Drafts]:
+def stage_files(folder: Path, ours: OwnershipTest = never_ours) -> Iterator[Drafts]:
     """Give drafts that move into `folder`, in the order named, only if the block ends well.
 
     `ours` says which files there may be replaced. Under the folder's write lock, even a kill leaves all or
@@ -50,7 +50,9 @@ def staging(folder: Path, ours: Ours = never) -> Iterator[Drafts]:
         "\udc80" <= character <= "\udcff" for character in str(folder.absolute())
     ):  # GDAL could not open it
         raise InputError(f"The name of the folder {str(folder)!r} is not valid Unicode. Choose another.")
-    scratch = folder / f"{HELD_SCRATCH if is_held(folder) else SCRATCH}{secrets.token_hex(3)}"
+    scratch = (
+        folder / f"{LOCKED_SCRATCH_PREFIX if holds_lock(folder) else SCRATCH_PREFIX}{secrets.token_hex(3)}"
+    )
     try:
         # On Windows, a file made in one of tempfile's folders would admit only its owner, wherever it went.
         scratch.mkdir(parents=True)
@@ -60,12 +62,12 @@ def staging(folder: Path, ours: Ours = never) -> Iterator[Drafts]:
         except BaseException:
             shutil.rmtree(scratch, ignore_errors=True)
             raise
-        swap(scratch, moves)
+        swap_in(scratch, moves)
     except OSError as error:
-        raise refusal_of(error, f"write to {folder}") from error
+        raise input_error_from(error, f"write to {folder}") from error
 
 
-def _plan_moves(drafts: Drafts, folder: Path, ours: Ours) -> list[tuple[str, Path | None]]:
+def _plan_moves(drafts: Drafts, folder: Path, ours: OwnershipTest) -> list[tuple[str, Path | None]]:
     """Each name that changes, with its draft or None to delete it. Refuses to touch another's file."""
     moves: list[tuple[str, Path | None]] = [
         (name, None) for name in drafts.removed if (folder / name).exists()
@@ -77,7 +79,7 @@ def _plan_moves(drafts: Drafts, folder: Path, ours: Ours) -> list[tuple[str, Pat
             os.fsync(file.fileno())
         moves.append((name, draft))
     for name, _ in moves:
-        check_free(folder / name, ours)
+        check_replaceable(folder / name, ours)
     # SQLite would replay a replaced GeoPackage's journal into the new one.
     journals = [
         name + suffix
@@ -94,19 +96,19 @@ def _has_same_bytes(draft: Path, existing: Path) -> bool:
 
 
 @contextmanager
-def replacing(path: Path, ours: Ours = never) -> Iterator[Path]:
+def stage_file(path: Path, ours: OwnershipTest = never_ours) -> Iterator[Path]:
     """Give a path to write to, which takes the place of `path` only if the block ends well."""
-    with staging(path.parent, ours) as drafts:
+    with stage_files(path.parent, ours) as drafts:
         yield drafts / path.name
 
 
-def write_atomically(path: Path, content: str | bytes, ours: Ours = never) -> None:
+def write_atomically(path: Path, content: str | bytes, ours: OwnershipTest = never_ours) -> None:
     """Write one file whole or not at all. Text is written as UTF-8."""
-    with replacing(path, ours) as draft:
+    with stage_file(path, ours) as draft:
         draft.write_bytes(content.encode("utf-8") if isinstance(content, str) else content)
 
 
-def free_name(path: Path) -> Path:
+def unused_path(path: Path) -> Path:
     """This name or, where it is taken, the next free one: name-2, name-3 and so on."""
     names = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in count(1))
     return next(name for name in names if not name.exists())

@@ -6,10 +6,10 @@ from itertools import pairwise
 from typing import Any, Self, TypeVar
 
 from .errors import InputError
-from .values import is_not_stated, nearest, parse_number, parse_yes_no, snake
+from .values import closest_match, is_not_stated, parse_number, parse_yes_no, snake_case
 
 KeyPath = tuple[str | int, ...]
-Naming = Callable[[KeyPath], str]  # how a refusal says where a key is
+KeyNamer = Callable[[KeyPath], str]  # how a refusal says where a key is
 _T = TypeVar("_T")
 
 _MAX_ROWS = 20_000
@@ -22,20 +22,20 @@ _MAX_QUOTE_LENGTH = 80
 class Range:
     """The numbers that an input may take. `wanted` says what it is, as in "an area in acres"."""
 
-    wanted: str
+    description: str
     lowest: float
     highest: float
 
     def read(self, value: Any, where: str) -> float:
         """`value` as a number, or a refusal that names `where` it was given."""
-        remedy = f"Give {self.wanted}, from {self.lowest:,.10g} to {self.highest:,.10g}."
+        remedy = f"Give {self.description}, from {self.lowest:,.10g} to {self.highest:,.10g}."
         number = _parse(value, parse_number, where, remedy)
         if not self.lowest <= number <= self.highest:
             raise InputError(f"{where} is {number:,.10g}, which is out of range. {remedy}")
         return number
 
 
-def in_file(source: str) -> Naming:
+def toml_key_namer(source: str) -> KeyNamer:
     """Name keys as a TOML file has them: `model.toml: ponds.east.storage[1].areas`."""
 
     def naming(path: KeyPath) -> str:
@@ -69,28 +69,28 @@ class Keys:
         self,
         table: Any,
         known: Collection[str] | None,
-        naming: Naming,
+        naming: KeyNamer,
         path: KeyPath = (),
         dialect: Dialect = _DEFAULT_DIALECT,
     ) -> None:
         self._naming, self._path, self._dialect = naming, path, dialect
         if not isinstance(table, Mapping):
             raise InputError(
-                f"{self.where()} is not a table. Write it as a heading in square brackets with its keys "
+                f"{self.location()} is not a table. Write it as a heading in square brackets with its keys "
                 "below, or as { key = value, ... }."
             )
         self._spellings: dict[str, str] = {}
         self.values: dict[str, Any] = {}
         for spelling, value in table.items():
-            key = snake(str(spelling))
+            key = snake_case(str(spelling))
             self._spellings[key] = spelling
             if dialect.is_blank(value):
                 continue
             if key in self.values and not dialect.last_wins:
-                raise InputError(f"{self.where()} gives '{key}' twice. Keep one.")
+                raise InputError(f"{self.location()} gives '{key}' twice. Keep one.")
             self.values[key] = value
         if known is not None:
-            self.only(known)
+            self.allow_only(known)
 
     def __contains__(self, key: str) -> bool:
         return key in self.values
@@ -98,47 +98,47 @@ class Keys:
     def __iter__(self) -> Iterator[str]:
         return iter(self.values)
 
-    def where(self, *keys: str | int) -> str:
+    def location(self, *keys: str | int) -> str:
         """The name of this table in a message, or of something within it."""
         return self._naming((*self._path, *keys))
 
-    def refusal(self, key: str, fault: str) -> InputError:
+    def error(self, key: str, fault: str) -> InputError:
         """The error to raise for a key. `fault` follows the key's name."""
-        return InputError(f"{self.where(key)} {fault}")
+        return InputError(f"{self.location(key)} {fault}")
 
-    def wrong_value(self, key: str, remedy: str) -> InputError:
+    def value_error(self, key: str, remedy: str) -> InputError:
         """A refusal that quotes the key's value, or says that it is missing."""
         fault = f"is {_quote(self.values[key])}" if key in self else "is missing"
-        return self.refusal(key, f"{fault}. {remedy}")
+        return self.error(key, f"{fault}. {remedy}")
 
-    def only(self, known: Collection[str]) -> Self:
+    def allow_only(self, known: Collection[str]) -> Self:
         """Refuse any other key, naming the nearest known one."""
         for key, spelling in self._spellings.items():
             if key not in known:
                 remedy = (
                     "Move it above the first heading in square brackets."
                     if key in self._dialect.top_keys
-                    else f"Did you mean '{nearest(key, known)}'?"
+                    else f"Did you mean '{closest_match(key, known)}'?"
                 )
-                raise InputError(f"{self.where()} has an unknown key, '{spelling}'. {remedy}")
+                raise InputError(f"{self.location()} has an unknown key, '{spelling}'. {remedy}")
         return self
 
     def refuse_together(self, key: str, *others: str) -> None:
         """Refuse `key` where any of `others` is given too."""
         for other in others:
             if key in self and other in self:
-                raise self.refusal(key, f"is given together with {other}. Keep one.")
+                raise self.error(key, f"is given together with {other}. Keep one.")
 
     def parse(self, key: str, parser: Callable[[Any], _T], remedy: str) -> _T:
         """The value of a key that is given. `parser` raises ValueError with words to follow "which is"."""
-        return _parse(self.values[key], parser, self.where(key), remedy)
+        return _parse(self.values[key], parser, self.location(key), remedy)
 
     def number(self, key: str, allowed: Range, default: float | None = None) -> float:
         """The key's value as a number within `allowed`. With no default, the key is required."""
         if key in self:
-            return allowed.read(self.values[key], self.where(key))
+            return allowed.read(self.values[key], self.location(key))
         if default is None:
-            raise self.wrong_value(key, f"Give {allowed.wanted}.")
+            raise self.value_error(key, f"Give {allowed.description}.")
         return default
 
     def optional_number(self, key: str, allowed: Range) -> float | None:
@@ -147,7 +147,7 @@ class Keys:
     def integer(self, key: str, allowed: Range, default: int) -> int:
         number = self.number(key, allowed, default)
         if number != int(number):
-            raise self.refusal(key, f"is {number:g}. Give a whole number.")
+            raise self.error(key, f"is {number:g}. Give a whole number.")
         return int(number)
 
     def yes_no(self, key: str, default: bool = False) -> bool:
@@ -155,19 +155,19 @@ class Keys:
 
     def choice(self, key: str, choices: Collection[str], default: str = "", remedy: str = "") -> str:
         """One of `choices`, however it was capitalized or spaced. `remedy` is added to a refusal."""
-        word = snake(str(self.values.get(key, default)))
+        word = snake_case(str(self.values.get(key, default)))
         if word not in choices:
-            raise self.wrong_value(key, f"Give one of {', '.join(choices)}.{remedy}")
+            raise self.value_error(key, f"Give one of {', '.join(choices)}.{remedy}")
         return word
 
     def reference(self, key: str, names: Collection[str], what: str) -> str | None:
         """The name of something else in the file, which must be one of `names`."""
-        return known_name(self.values[key], names, self.where(key), what) if key in self else None
+        return require_known_name(self.values[key], names, self.location(key), what) if key in self else None
 
     def pair(self, key: str, allowed: Range, example: str) -> tuple[float, float] | None:
         """The key's two numbers, or None where it is left out. A refusal shows `example`."""
         return (
-            _parse_pair(self.values[key], (allowed, allowed), self.where(key), example)
+            _parse_pair(self.values[key], (allowed, allowed), self.location(key), example)
             if key in self
             else None
         )
@@ -177,7 +177,7 @@ class Keys:
     ) -> tuple[tuple[float, float], ...]:
         """Rows of two numbers. With `rising` they are a curve: at least two, whose first column goes up."""
         if key not in self:
-            raise self.wrong_value(key, f"Give rows of {example}.")
+            raise self.value_error(key, f"Give rows of {example}.")
         return self.rows_at((key,), self.values[key], columns, example, rising)
 
     def rows_at(
@@ -187,16 +187,16 @@ class Keys:
         least = 2 if rising else 1
         if not isinstance(given, list | tuple) or not least <= len(given) <= _MAX_ROWS:
             raise InputError(
-                f"{self.where(*path)} needs from {least} to {_MAX_ROWS:,} rows. Give each as {example}."
+                f"{self.location(*path)} needs from {least} to {_MAX_ROWS:,} rows. Give each as {example}."
             )
         rows = tuple(
-            _parse_pair(row, columns, self.where(*path, number), example)
+            _parse_pair(row, columns, self.location(*path, number), example)
             for number, row in enumerate(given, 1)
         )
         for number, (above, row) in enumerate(pairwise(rows), 2):
             if rising and row[0] <= above[0]:
                 raise InputError(
-                    f"{self.where(*path, number)} has {row[0]:,g} after {above[0]:,g}. List the rows from "
+                    f"{self.location(*path, number)} has {row[0]:,g} after {above[0]:,g}. List the rows from "
                     "the lowest up, each once."
                 )
         return rows
@@ -221,16 +221,14 @@ class Keys:
         """What stands under [key] by names of the user's own, which keep their spelling."""
         table = self.values.get(key, {})
         if not isinstance(table, Mapping):
-            raise self.refusal(key, f"must give each a name. Write [{key}.NAME], with its keys below.")
+            raise self.error(key, f"must give each a name. Write [{key}.NAME], with its keys below.")
         if len(table) > _MAX_NAMES:
-            raise self.refusal(
+            raise self.error(
                 key, f"lists more than the limit of {_MAX_NAMES}. Join some, or split the model."
             )
         for name, value in table.items():
             if not 0 < len(str(name).strip()) <= _MAX_NAME_LENGTH:
-                raise self.refusal(
-                    key, f"has a blank or long name. Give each 1 to {_MAX_NAME_LENGTH} letters."
-                )
+                raise self.error(key, f"has a blank or long name. Give each 1 to {_MAX_NAME_LENGTH} letters.")
             yield str(name).strip(), value
 
     def as_list(self, key: str) -> list[Any]:
@@ -239,11 +237,11 @@ class Keys:
         return list(given) if isinstance(given, list | tuple) else [given]
 
 
-def known_name(value: Any, names: Collection[str], where: str, what: str) -> str:
+def require_known_name(value: Any, names: Collection[str], where: str, what: str) -> str:
     """`value` as one of `names`, or a refusal that says it is no `what`."""
     name = str(value).strip()
     if name not in names:
-        remedy = f"Did you mean '{nearest(name, names)}'?" if names else "Add it, or leave this out."
+        remedy = f"Did you mean '{closest_match(name, names)}'?" if names else "Add it, or leave this out."
         raise InputError(f"{where} names {_quote(name)}, which is no {what}. {remedy}")
     return name
 

@@ -10,25 +10,25 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from .errors import InputError, refusal_of
-from .swapping import is_cut_short, recover
+from .errors import InputError, input_error_from
+from .swapping import has_unfinished_swap, undo_unfinished_swaps
 
 LOCK_FILE = ".lock"
-MOST_WAIT_S = 60
-LONGEST_OWN_NAME = 60  # within a folder, with its separators
+LOCK_TIMEOUT_S = 60
+MAX_OWN_NAME_LENGTH = 60  # within a folder, with its separators
 _WINDOWS_MAX_PATH = 259
 _held_locks: set[tuple[int, Path]] = set()
 
 
-def is_held(folder: Path) -> bool:
+def holds_lock(folder: Path) -> bool:
     """Whether this thread holds the folder's lock."""
     return _holder_key(folder) in _held_locks
 
 
 @contextmanager
-def writing(folder: Path) -> Iterator[None]:
+def write_lock(folder: Path) -> Iterator[None]:
     """Lock the folder for writing, creating it if need be and undoing any save that was cut short."""
-    if is_held(folder):
+    if holds_lock(folder):
         yield
         return
     with ExitStack() as stack:
@@ -37,32 +37,32 @@ def writing(folder: Path) -> Iterator[None]:
             _check_path_length(folder)
             stack.enter_context(_take_lock(folder))
         except OSError as error:
-            raise refusal_of(error, f"write to {folder}") from error
+            raise input_error_from(error, f"write to {folder}") from error
         yield
 
 
 @contextmanager
-def reading(folder: Path, last_written: str) -> Iterator[None]:
+def read_lock(folder: Path, last_written: str) -> Iterator[None]:
     """Keep the folder from changing while it is read. This adds no file, and needs no right to write.
 
     Where it cannot be locked, a change to the file `last_written` during the block is refused.
     """
     with ExitStack() as stack:
-        is_locked = is_held(folder)
-        if not is_locked and ((folder / LOCK_FILE).exists() or is_cut_short(folder)):
+        is_locked = holds_lock(folder)
+        if not is_locked and ((folder / LOCK_FILE).exists() or has_unfinished_swap(folder)):
             try:
                 stack.enter_context(_take_lock(folder))
                 is_locked = True
             except OSError:
                 pass  # it may be read-only, so it is watched instead
         before = _modified_ns(folder / last_written)
-        if not is_locked and is_cut_short(folder):
+        if not is_locked and has_unfinished_swap(folder):
             raise InputError(
                 f"A save to {folder} is under way or was cut short. Try again, or have someone who may write "
                 "there open it, which puts it right."
             )
         yield
-        if not is_locked and (is_cut_short(folder) or _modified_ns(folder / last_written) != before):
+        if not is_locked and (has_unfinished_swap(folder) or _modified_ns(folder / last_written) != before):
             raise InputError(f"{folder} was saved while it was being read. Try again.")
 
 
@@ -70,14 +70,14 @@ def reading(folder: Path, last_written: str) -> Iterator[None]:
 def _take_lock(folder: Path) -> Iterator[None]:
     with ExitStack() as stack:
         try:
-            lock = sqlite3.connect(folder.absolute() / LOCK_FILE, MOST_WAIT_S, isolation_level=None)
+            lock = sqlite3.connect(folder.absolute() / LOCK_FILE, LOCK_TIMEOUT_S, isolation_level=None)
             stack.enter_context(closing(lock))
             lock.executescript("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE; PRAGMA user_version = 1;")
         except sqlite3.Error as error:
             if error.sqlite_errorname == "SQLITE_BUSY":
                 raise InputError(f"Another program is still saving in {folder}. Try again later.") from error
             raise OSError(errno.EACCES, f"its {LOCK_FILE} cannot be taken ({error})") from error
-        recover(folder)
+        undo_unfinished_swaps(folder)
         _held_locks.add(key := _holder_key(folder))
         stack.callback(_held_locks.discard, key)
         yield
@@ -93,16 +93,16 @@ def _modified_ns(path: Path) -> int | None:
 
 def _check_path_length(folder: Path) -> None:
     """Refuse a folder too deep for our files. It tries one, since Windows may allow long paths."""
-    if len(str(folder.absolute())) + LONGEST_OWN_NAME <= _WINDOWS_MAX_PATH:
+    if len(str(folder.absolute())) + MAX_OWN_NAME_LENGTH <= _WINDOWS_MAX_PATH:
         return
-    probe = folder / ".writing-".ljust(LONGEST_OWN_NAME - 1, "x")
+    probe = folder / ".writing-".ljust(MAX_OWN_NAME_LENGTH - 1, "x")
     try:
         probe.touch()
     except PermissionError:
         raise
     except OSError as error:
         raise InputError(
-            f"The path {folder} is too long: a review's own names need {LONGEST_OWN_NAME} characters more, "
+            f"The path {folder} is too long: a review's own names need {MAX_OWN_NAME_LENGTH} characters more, "
             f"and Windows stops at {_WINDOWS_MAX_PATH}. Choose a shorter name, or a folder nearer the "
             "top of the drive."
         ) from error

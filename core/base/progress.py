@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from .errors import CancelledError
+from .errors import CanceledError
 
 
 @dataclass(frozen=True)
@@ -11,15 +11,15 @@ class Progress:
     """Passes a share done (0 to 1) and a message to `report`, and stops the work once it is canceled."""
 
     report: Callable[[float, str], None] = lambda share, words: None
-    cancelled: Callable[[], bool] = lambda: False
+    is_canceled: Callable[[], bool] = lambda: False
     start: float = 0.0
     end: float = 1.0
 
-    def step(self, share: float, words: str = "") -> None:
+    def step(self, fraction: float, message: str = "") -> None:
         """Report the share of this work that is done, or raise if the user has canceled."""
-        if self.cancelled():
-            raise CancelledError
-        self.report(self._overall(share), words)
+        if self.is_canceled():
+            raise CanceledError
+        self.report(self._overall(fraction), message)
 
     def part(self, start: float, end: float) -> "Progress":
         """The progress of one stage, which covers `start` to `end` of this work."""

@@ -11,10 +11,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from .errors import InputError, refusal_of
+from .errors import InputError, input_error_from
 
-SCRATCH = ".writing-"
-HELD_SCRATCH = ".writing-run-"  # of a writer that holds the folder's lock
+SCRATCH_PREFIX = ".writing-"
+LOCKED_SCRATCH_PREFIX = ".writing-run-"  # of a writer that holds the folder's lock
 _STEPS_FILE = "steps.json"
 _RETRY_PAUSES_S = (0.05, 0.15, 0.3, 0.5, 1.0)  # a virus scanner or an indexer lets go within this
 
@@ -33,7 +33,7 @@ def link_or_copy(source: Path, copy: Path) -> None:
         shutil.copy2(source, copy)
 
 
-def swap(scratch: Path, moves: Sequence[tuple[str, Path | None]]) -> None:
+def swap_in(scratch: Path, moves: Sequence[tuple[str, Path | None]]) -> None:
     """Move every draft into the scratch folder's parent, or none. A name with no draft is deleted."""
     folder, steps = scratch.parent, []
     try:
@@ -57,14 +57,14 @@ def swap(scratch: Path, moves: Sequence[tuple[str, Path | None]]) -> None:
         _undo(scratch)
 
 
-def is_cut_short(folder: Path) -> bool:
+def has_unfinished_swap(folder: Path) -> bool:
     """Whether a swap into the folder is under way, or was interrupted."""
-    return any(folder.glob(f"{HELD_SCRATCH}*/{_STEPS_FILE}"))
+    return any(folder.glob(f"{LOCKED_SCRATCH_PREFIX}*/{_STEPS_FILE}"))
 
 
-def recover(folder: Path) -> None:
+def undo_unfinished_swaps(folder: Path) -> None:
     """Undo every interrupted swap. Only the lock's holder may, since no other such writer is then alive."""
-    for scratch in folder.glob(f"{HELD_SCRATCH}*"):
+    for scratch in folder.glob(f"{LOCKED_SCRATCH_PREFIX}*"):
         _undo(scratch)
 
 
@@ -106,5 +106,5 @@ def _retry(action: Callable[[], object], path: Path) -> None:
             return
         except OSError as error:
             if pause is None or error.errno not in (errno.EACCES, errno.EPERM, errno.EBUSY):
-                raise refusal_of(error, f"replace {path}") from error
+                raise input_error_from(error, f"replace {path}") from error
             time.sleep(pause)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
-from .values import snake
+from .values import snake_case
 
 if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
@@ -81,10 +81,10 @@ def read_toml(path: Path, name: str = "", free_text: Collection[str] = ()) -> di
     """
     name = name or path.name
     typed = read_text(path, MOST_TOML_BYTES, name).split("\n")
-    return tomllib.loads("\n".join(strict_lines(typed, name, free_text)) + "\n")
+    return tomllib.loads("\n".join(to_strict_toml(typed, name, free_text)) + "\n")
 
 
-def strict_lines(typed: list[str], name: str, free_text: Collection[str]) -> list[str]:
+def to_strict_toml(typed: list[str], name: str, free_text: Collection[str]) -> list[str]:
     """Line for line, the valid TOML that says what was typed."""
     is_free = [_key_of(line) in free_text for line in typed]
     lines = [
@@ -112,7 +112,7 @@ def strict_lines(typed: list[str], name: str, free_text: Collection[str]) -> lis
 
 def _key_of(line: str) -> str:
     setting = _SETTING.match(line.translate(_ODD_SPACES).replace("\t", " "))
-    return snake(setting["key"].rpartition(".")[2]) if setting else ""
+    return snake_case(setting["key"].rpartition(".")[2]) if setting else ""
 
 
 def _with_literal_path(line: str) -> str:

@@ -194,7 +194,7 @@ def _year_span(first: int, last: int) -> Period:
     return Period(date(first, 1, 1), date(last, 12, 31))
 
 
-def snake(text: str) -> str:
+def snake_case(text: str) -> str:
     """The text in snake_case: `Year Built`, `yearBuilt` and `YEAR-BUILT` all give `year_built`."""
     spaced = re.sub(
         r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", unicodedata.normalize("NFKC", text)
@@ -202,11 +202,11 @@ def snake(text: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
-def nearest(word: str, known: Iterable[str]) -> str:
+def closest_match(word: str, known: Iterable[str]) -> str:
     """The known key most like `word`, however unlike it that is; "" where none is known."""
-    return max(known, key=lambda key: likeness(word, key), default="")
+    return max(known, key=lambda key: similarity(word, key), default="")
 
 
-def likeness(word: str, key: str) -> float:
+def similarity(word: str, key: str) -> float:
     """How alike two names are, from 0 for nothing in common to 1 for the same words."""
-    return difflib.SequenceMatcher(None, snake(word)[:100], snake(key)).ratio()
+    return difflib.SequenceMatcher(None, snake_case(word)[:100], snake_case(key)).ratio()

@@ -11,69 +11,75 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
 from ..base.progress import Progress
-from ..gis.shapes import joined, overlap, sqft, united
+from ..gis.shapes import intersection, sqft, union, union_lines
 from ..intake.layers import LINE_ROLES
-from ..intake.takeoff.pickable import KIND_OF, Candidate, Kind, Pickable
-from ..intake.takeoff.picking import Picked, picked, picked_shapes
+from ..intake.takeoff.pickable import KIND_OF_ROLE, Candidate, CandidateKind, PickSource
+from ..intake.takeoff.picking import ResolvedPick, apply_cuts, resolve_pick
 from ..intake.takeoff.stated import nearest_total
 from ..model.plan import IMPERVIOUS_ROLES, Role
 from ..model.takeoff import NO_SHAPE, XY, Pick, Placement, Takeoff
 
-_MAX_SUGGESTED = {Kind.SITE: 3, Kind.DISTURBED: 3, Kind.IMPERVIOUS: 15}
-_MIN_SHARE_OF_BEST_SCORE = {Kind.SITE: 0.6, Kind.DISTURBED: 0.6, Kind.IMPERVIOUS: 0.3}
+_MAX_SUGGESTED = {CandidateKind.SITE: 3, CandidateKind.DISTURBED: 3, CandidateKind.IMPERVIOUS: 15}
+_MIN_SHARE_OF_BEST_SCORE = {
+    CandidateKind.SITE: 0.6,
+    CandidateKind.DISTURBED: 0.6,
+    CandidateKind.IMPERVIOUS: 0.3,
+}
 _SIMPLIFY_FT = 0.01
 
 
 @dataclass(frozen=True)
-class Option:
+class ClickOption:
     """What a click would do: take a shape, or drop one that is picked."""
 
-    found: Candidate
-    taken: Pick | None = None
+    candidate: Candidate
+    existing_pick: Pick | None = None
 
 
 @dataclass(frozen=True)
-class Board:
+class PickState:
     """A plan's drawings or sheets, and what is picked from them. Each change returns a new state."""
 
-    sources: tuple[Pickable, ...] = ()  # as they came, unplaced
-    in_hand: int = 0
+    sources: tuple[PickSource, ...] = ()  # as they came, unplaced
+    source_index: int = 0
     takeoff: Takeoff = field(default_factory=Takeoff)
-    offers: Mapping[Kind, Sequence[Candidate]] | None = None  # of the current source, once searched
-    known: Mapping[str, tuple[Pickable, Candidate]] = field(default_factory=dict)  # by id
+    candidates_by_kind: Mapping[CandidateKind, Sequence[Candidate]] | None = (
+        None  # of the current source, once searched
+    )
+    shapes_by_id: Mapping[str, tuple[PickSource, Candidate]] = field(default_factory=dict)  # by id
 
     @property
-    def unplaced_source(self) -> Pickable:
+    def unplaced_source(self) -> PickSource:
         """The current drawing or sheet, as it came."""
-        return self.sources[self.in_hand]
+        return self.sources[self.source_index]
 
     @property
-    def source(self) -> Pickable:
+    def source(self) -> PickSource:
         """The current drawing or sheet, as it lies on the map."""
-        return self.placed(self.unplaced_source)
+        return self.apply_placement(self.unplaced_source)
 
     @property
     def is_scaled(self) -> bool:
         """Whether the current source has a scale. A sheet may have none yet."""
         return bool(getattr(self.unplaced_source, "is_scaled", True))
 
-    def placed(self, source: Pickable) -> Pickable:
+    def apply_placement(self, source: PickSource) -> PickSource:
         """A source as the takeoff places it; or as it came if the placement does not suit it, which intake
         will say.
         """
         with suppress(InputError):
-            return source.placed(self.takeoff.placement)
+            return source.with_placement(self.takeoff.placement)
         return source
 
-    def searched(self, progress: Progress) -> "Board":
+    def with_candidates(self, progress: Progress) -> "PickState":
         """With the current source's candidates found, and each pick's shape. It may take seconds."""
-        offers, known = self.unplaced_source.candidates(progress), dict(self.known)
+        offers, known = self.unplaced_source.candidates(progress), dict(self.shapes_by_id)
         for pick in self.takeoff.picks:
             if pick.id not in (NO_SHAPE, *known):
                 with suppress(InputError):
-                    resolved = picked(pick, self.sources)
-                    known[pick.id] = resolved.source, resolved.found
-        return replace(self, offers=offers, known=known)
+                    resolved = resolve_pick(pick, self.sources)
+                    known[pick.id] = resolved.source, resolved.candidate
+        return replace(self, candidates_by_kind=offers, shapes_by_id=known)
 
     def picks(self, role: Role) -> list[Pick]:
         return [pick for pick in self.takeoff.picks if pick.role is role and pick.id != NO_SHAPE]
@@ -82,95 +88,99 @@ class Board:
         """Whether the reviewer has said that the plan has no shape of that role."""
         return Pick(role, NO_SHAPE) in self.takeoff.picks
 
-    def on_map(self, pick: Pick) -> BaseGeometry:
+    def map_shape_of(self, pick: Pick) -> BaseGeometry:
         """A pick's shape on the map."""
-        source, candidate = self.known[pick.id]
-        return self.placed(source).to_map(candidate.shape)
+        source, candidate = self.shapes_by_id[pick.id]
+        return self.apply_placement(source).to_map(candidate.shape)
 
     def shapes(self, role: Role) -> list[BaseGeometry]:
         """A role's picked shapes on the map, less what is cut out."""
         shapes = []
         for source in self.sources:
             if own := self._resolved_picks(role, source):
-                shapes += [self.placed(source).to_map(shape) for _, shape in picked_shapes(own)]
+                shapes += [self.apply_placement(source).to_map(shape) for _, shape in apply_cuts(own)]
         return shapes
 
-    def lot(self, from_layers: Sequence[BaseGeometry]) -> BaseGeometry:
+    def site_shape(self, from_layers: Sequence[BaseGeometry]) -> BaseGeometry:
         """The site in the current source's coordinates: as picked, or else `from_layers`, which is on the
         map.
         """
         if picks := self._resolved_picks(Role.SITE, self.unplaced_source):
-            return united(shape for _, shape in picked_shapes(picks))
+            return union(shape for _, shape in apply_cuts(picks))
         source = self.source
         return shapely.transform(
-            united(from_layers),
+            union(from_layers),
             lambda points: np.array([source.from_map(*at) for at in points]).reshape(-1, 2),
         )
 
-    def placing(self, placement: Placement | None) -> "Board":
+    def with_placement(self, placement: Placement | None) -> "PickState":
         """With that placement. Refuses points that cannot be right."""
-        self.unplaced_source.placed(placement)
+        self.unplaced_source.with_placement(placement)
         return replace(self, takeoff=replace(self.takeoff, placement=placement))
 
-    def amount(self, role: Role) -> str:
+    def format_amount(self, role: Role) -> str:
         """A role's picked area or length as text, with each overlap counted once."""
         shapes = self.shapes(role)
         if role in LINE_ROLES:
-            return f"{joined(shapes).length:,.1f} ft" if shapes else ""
-        return self.beside_stated(role, sqft(united(shapes))) if shapes else ""
+            return f"{union_lines(shapes).length:,.1f} ft" if shapes else ""
+        return self.format_with_stated(role, sqft(union(shapes))) if shapes else ""
 
-    def beside_stated(self, role: Role, area_sqft: int) -> str:
+    def format_with_stated(self, role: Role, area_sqft: int) -> str:
         """An area as text, above any total that the plan states for the role."""
-        total = nearest_total((area for source in self.sources for area in source.stated), role, area_sqft)
+        total = nearest_total(
+            (area for source in self.sources for area in source.stated_areas), role, area_sqft
+        )
         return f"{area_sqft:,} sq ft" + (f"\nstated: {total.sqft:,.0f}" if total else "")
 
-    def offered(self, role: Role) -> list[Candidate]:
+    def unpicked_candidates(self, role: Role) -> list[Candidate]:
         """A role's candidates, best first, less those that are picked."""
         taken = {
-            _shape_key(candidate.found) for candidate in self._resolved_picks(role, self.unplaced_source)
+            _shape_key(candidate.candidate) for candidate in self._resolved_picks(role, self.unplaced_source)
         }
-        offers = (self.offers or {}).get(KIND_OF[role], ()) if role in KIND_OF else ()
+        offers = (self.candidates_by_kind or {}).get(KIND_OF_ROLE[role], ()) if role in KIND_OF_ROLE else ()
         return [candidate for candidate in offers if _shape_key(candidate) not in taken]
 
-    def lit(self, role: Role) -> list[Candidate]:
+    def suggested_candidates(self, role: Role) -> list[Candidate]:
         """The few candidates that are likely enough to be shown unasked."""
-        if role not in KIND_OF or not (ranked := (self.offers or {}).get(kind := KIND_OF[role])):
+        if role not in KIND_OF_ROLE or not (
+            ranked := (self.candidates_by_kind or {}).get(kind := KIND_OF_ROLE[role])
+        ):
             return []
         min_score = min(ranked[0].score, _MIN_SHARE_OF_BEST_SCORE[kind] * ranked[0].score)
         likely = {
             candidate.id for candidate in ranked[: _MAX_SUGGESTED[kind]] if candidate.score >= min_score
         }
-        return [candidate for candidate in self.offered(role) if candidate.id in likely]
+        return [candidate for candidate in self.unpicked_candidates(role) if candidate.id in likely]
 
-    def options(self, role: Role, at: XY, is_cut: bool) -> list[Option]:
+    def options_at(self, role: Role, at: XY, is_cut: bool) -> list[ClickOption]:
         """What a click at a point on the map could mean, the likeliest first."""
         source = self.source
         x, y = source.from_map(*at)
         options = [
-            Option(resolved.found, resolved.pick)
+            ClickOption(resolved.candidate, resolved.pick)
             for resolved in reversed(self._resolved_picks(role, self.unplaced_source))
             if resolved.pick.is_cut == is_cut
         ]
-        options += [] if is_cut else map(Option, self.lit(role))
-        options = [option for option in options if option.found.shape.intersects(shapely.Point(x, y))]
-        ranked = {_shape_key(candidate): candidate for candidate in self.offered(role)}
-        options += [Option(ranked.get(_shape_key(hit), hit)) for hit in source.at(x, y)]
-        distinct: dict[tuple[float, ...], Option] = {}
+        options += [] if is_cut else map(ClickOption, self.suggested_candidates(role))
+        options = [option for option in options if option.candidate.shape.intersects(shapely.Point(x, y))]
+        ranked = {_shape_key(candidate): candidate for candidate in self.unpicked_candidates(role)}
+        options += [ClickOption(ranked.get(_shape_key(hit), hit)) for hit in source.candidates_at(x, y)]
+        distinct: dict[tuple[float, ...], ClickOption] = {}
         for option in options:
-            distinct.setdefault(_shape_key(option.found), option)
+            distinct.setdefault(_shape_key(option.candidate), option)
         return list(distinct.values())
 
-    def taking(self, role: Role, found: Candidate, is_cut: bool = False) -> "Board":
+    def with_pick(self, role: Role, candidate: Candidate, is_cut: bool = False) -> "PickState":
         """With a candidate picked for a role, or with `is_cut`, cut out of the role's picks."""
         picks = self._resolved_picks(role, self.unplaced_source)
-        if is_cut and not any(overlap(shape, found.shape).area for _, shape in picked_shapes(picks)):
+        if is_cut and not any(intersection(shape, candidate.shape).area for _, shape in apply_cuts(picks)):
             raise InputError("That shape covers none of this role's picks, so there is nothing to cut.")
-        surface = found.surface if role in IMPERVIOUS_ROLES and not is_cut else ""
-        pick = Pick(role, found.id, surface, is_cut=is_cut)
+        surface = candidate.surface if role in IMPERVIOUS_ROLES and not is_cut else ""
+        pick = Pick(role, candidate.id, surface, is_cut=is_cut)
         if role is Role.SITE and self.takeoff.sheets and not is_cut:
-            pick = replace(pick, fields=self._lot_fields(found))
+            pick = replace(pick, fields=self._lot_fields(candidate))
         remaining = [other for other in self.takeoff.picks if other not in (pick, Pick(role, NO_SHAPE))]
-        return self._with_known(found)._with_picks([*remaining, pick])
+        return self._with_known(candidate)._with_picks([*remaining, pick])
 
     def _lot_fields(self, candidate: Candidate) -> tuple[tuple[str, str], ...]:
         """The lot that a new site shape belongs to: one that it overlaps, or else a new one.
@@ -184,14 +194,14 @@ class Board:
             if not lot.pick.is_cut
         ]
         for lot in lots:
-            if overlap(lot.found.shape, candidate.shape).area > 0.01 * min(
-                lot.found.shape.area, candidate.shape.area
+            if intersection(lot.candidate.shape, candidate.shape).area > 0.01 * min(
+                lot.candidate.shape.area, candidate.shape.area
             ):
                 return lot.pick.fields
         names = ((("lot", str(number)),) for number in range(1, len(lots) + 2))
         return next(name for name in names if all(name != lot.pick.fields for lot in lots))
 
-    def dropping(self, pick: Pick) -> "Board":
+    def without_pick(self, pick: Pick) -> "PickState":
         """Without that pick. A cut goes too, once no pick is left before it."""
         remaining: list[Pick] = []
         for other in self.takeoff.picks:
@@ -201,23 +211,23 @@ class Board:
                 remaining.append(other)
         return self._with_picks(remaining)
 
-    def saying_none(self, role: Role, has_none: bool) -> "Board":
+    def with_none_stated(self, role: Role, has_none: bool) -> "PickState":
         """Without the role's picks, and with or without the statement that the plan has none."""
         remaining = [pick for pick in self.takeoff.picks if pick.role is not role]
         return self._with_picks([*remaining, Pick(role, NO_SHAPE)] if has_none else remaining)
 
-    def changing(self, picks: Sequence[Pick], **changes: Any) -> "Board":
+    def with_details(self, picks: Sequence[Pick], **changes: Any) -> "PickState":
         """With those fields changed in each of `picks`."""
         return self._with_picks(
             [replace(pick, **changes) if pick in picks else pick for pick in self.takeoff.picks]
         )
 
-    def grip(self, role: Role, at: XY, reach_ft: float) -> "Grip | None":
+    def handle_at(self, role: Role, at: XY, reach_ft: float) -> "VertexHandle | None":
         """The corner of a picked shape near a point on the map, or a new one in the side that is."""
         source = self.source
         point, reach = shapely.Point(source.from_map(*at)), reach_ft / source.feet_per_unit
         for resolved in reversed(self._resolved_picks(role, self.unplaced_source)):
-            shape = resolved.found.shape.simplify(_SIMPLIFY_FT / source.feet_per_unit)
+            shape = resolved.candidate.shape.simplify(_SIMPLIFY_FT / source.feet_per_unit)
             edge = shape.boundary if shape.area else shape
             if edge.distance(point) > reach:
                 continue
@@ -227,44 +237,50 @@ class Board:
             corners = [(x, y) for x, y in points[: -1 if shape.area else None].tolist()]
             distances = shapely.distance(shapely.points(corners), point)
             if distances.min() <= reach:
-                return Grip(resolved.pick, tuple(corners), int(distances.argmin()))
+                return VertexHandle(resolved.pick, tuple(corners), int(distances.argmin()))
             sides = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1))
             index = int(shapely.distance(sides, point).argmin()) + 1
-            return Grip(resolved.pick, (*corners[:index], (point.x, point.y), *corners[index:]), index)
+            return VertexHandle(
+                resolved.pick, (*corners[:index], (point.x, point.y), *corners[index:]), index
+            )
         return None
 
-    def reshaping(self, handle: "Grip", to: XY) -> "Board":
+    def with_corner_moved(self, handle: "VertexHandle", to: XY) -> "PickState":
         """With a pick's corner moved to a point in the source's coordinates."""
-        candidate = self.source.traced(handle.moved(to), handle.pick.role in LINE_ROLES)
-        return self._with_known(candidate).changing([handle.pick], id=candidate.id)
+        candidate = self.source.trace(handle.corners_after_move(to), handle.pick.role in LINE_ROLES)
+        return self._with_known(candidate).with_details([handle.pick], id=candidate.id)
 
-    def _resolved_picks(self, role: Role, source: Pickable) -> list[Picked]:
+    def _resolved_picks(self, role: Role, source: PickSource) -> list[ResolvedPick]:
         all_resolved = (
-            Picked(pick, *self.known[pick.id]) for pick in self.picks(role) if pick.id in self.known
+            ResolvedPick(pick, *self.shapes_by_id[pick.id])
+            for pick in self.picks(role)
+            if pick.id in self.shapes_by_id
         )
         return [resolved for resolved in all_resolved if resolved.source == source]
 
-    def _with_known(self, candidate: Candidate) -> "Board":
-        return replace(self, known={**self.known, candidate.id: (self.unplaced_source, candidate)})
+    def _with_known(self, candidate: Candidate) -> "PickState":
+        return replace(
+            self, shapes_by_id={**self.shapes_by_id, candidate.id: (self.unplaced_source, candidate)}
+        )
 
-    def _with_picks(self, picks: Sequence[Pick]) -> "Board":
+    def _with_picks(self, picks: Sequence[Pick]) -> "PickState":
         return replace(self, takeoff=replace(self.takeoff, picks=tuple(dict.fromkeys(picks))))
 
 
 @dataclass(frozen=True)
-class Grip:
+class VertexHandle:
     """One corner of a picked shape, being dragged."""
 
     pick: Pick
     corners: tuple[XY, ...]  # in the source's own coordinates
     index: int
 
-    def moved(self, to: XY) -> list[XY]:
+    def corners_after_move(self, to: XY) -> list[XY]:
         """The shape's corners, with this one moved."""
         return [*self.corners[: self.index], to, *self.corners[self.index + 1 :]]
 
 
-def size_of(candidate: Candidate, source: Pickable) -> str:
+def format_size(candidate: Candidate, source: PickSource) -> str:
     """A candidate's area as text, or a line's length."""
     return (
         f"{candidate.sqft:,} sq ft"

@@ -7,18 +7,18 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
-from ..jobs.case_file import Standing, case_file, standing
-from ..jobs.events import record_event, register_for, withdraw_event
-from ..model.cases import Stage
+from ..jobs.case_file import OpenItems, find_open_items, load_case_file
+from ..jobs.events import find_register, record_event, withdraw_event
+from ..model.cases import CaseStage
 from ..model.events import Event, Step
 from ..model.review import Review
 from ..office.settings import load_office
-from ..reviewing.issuing import Matter
-from ..reviewing.life import Life
-from ..reviewing.next_step import to_weigh
+from ..reviewing.issuing import OpenItem
+from ..reviewing.life import CaseState
+from ..reviewing.next_step import assumptions_to_weigh
 
 # The menu of steps, in groups.
-MENU = {
+STEP_MENU = {
     "Before the permit": (
         *(Step.FEE_PAID, Step.SECURITY_REQUIRED, Step.SECURITY_RECEIVED, Step.AFFIDAVIT_RECORDED),
         Step.AGREEMENT_RECEIVED,
@@ -51,10 +51,10 @@ _BUTTON_LABELS = {
 
 
 @dataclass(frozen=True)
-class Move:
+class NextAction:
     """The one thing to do next: a button's label, and the link that it follows."""
 
-    words: str
+    label: str
     scheme: str
     key: str = ""
 
@@ -63,32 +63,32 @@ class Move:
 class CaseView:
     """All that the Case tab shows of a case."""
 
-    standing: Standing
-    stage: Stage
-    move: Move | None
-    heading: str  # over the matters
-    matters: tuple[Matter, ...]
+    standing: OpenItems
+    stage: CaseStage
+    next_action: NextAction | None
+    open_items_heading: str  # over the matters
+    open_items: tuple[OpenItem, ...]
     is_outside_register: bool
     fee: Decimal
-    to_weigh: tuple[str, ...]
+    to_consider: tuple[str, ...]
 
     @property
-    def life(self) -> Life:
-        return self.standing.case.life
+    def case_state(self) -> CaseState:
+        return self.standing.case.state
 
-    def amount_for(self, step: Step) -> Decimal | None:
+    def suggested_amount(self, step: Step) -> Decimal | None:
         """The dollars still to be paid, received or released at that step, for its form to suggest."""
-        required = self.life.last(Step.SECURITY_REQUIRED)
+        required = self.case_state.last(Step.SECURITY_REQUIRED)
         total = {
             Step.FEE_PAID: self.fee,
             Step.SECURITY_RECEIVED: required.amount if required else None,
-            Step.SECURITY_RELEASED: self.life.total(Step.SECURITY_RECEIVED),
+            Step.SECURITY_RELEASED: self.case_state.total(Step.SECURITY_RECEIVED),
         }.get(step)
-        so_far = self.life.total(step)
+        so_far = self.case_state.total(step)
         return total - so_far if total and so_far is not None and total > so_far else None
 
 
-def record_in(
+def record_office_event(
     folder: Path,
     event: Event,
     files: Sequence[Path],
@@ -104,7 +104,7 @@ def record_in(
     record_event(folder, event, files, despite_open_items=despite, register=register, progress=progress)
 
 
-def withdraw_in(
+def withdraw_office_event(
     folder: Path, entry: str, name: str, reason: str, office_file: Path | None, progress: Progress = SILENT
 ) -> None:
     """Withdraw an event, in every round that the office's register has of the case."""
@@ -113,26 +113,26 @@ def withdraw_in(
     )
 
 
-def case_view(folder: Path, review: Review, office_file: Path | None) -> CaseView:
+def load_case_view(folder: Path, review: Review, office_file: Path | None) -> CaseView:
     """Read the case that a review belongs to, and work out what is open and what comes next."""
-    register = register_for(folder, load_office(office_file).register)
+    register = find_register(folder, load_office(office_file).register)
     try:
-        case = case_file(folder, register)
+        case = load_case_file(folder, register)
     except InputError:  # the index is out of order, which the list of cases tells and mends
-        case = case_file(folder, None)
-    status = standing(folder, review, case)
-    stage, state = case.life.stage or case.own.stage, case.life
-    heading, items = "", tuple[Matter, ...]()
+        case = load_case_file(folder, None)
+    status = find_open_items(folder, review, case)
+    stage, state = case.state.stage or case.own_round.stage, case.state
+    heading, items = "", tuple[OpenItem, ...]()
     if state.approval and not state.has_ended:
-        owed = tuple(item for item in status.paperwork if not item.is_done)
+        owed = tuple(item for item in status.issuance_items if not item.is_done)
         is_ending = state.last(Step.STABILIZED, Step.STABILIZED_NOTICE, Step.INSTALLED, Step.AS_BUILT_NOTICE)
         heading, items = (
-            ("Before it can close", (*owed, *status.close_out)) if is_ending else ("Still owed", owed)
+            ("Before it can close", (*owed, *status.closeout_items)) if is_ending else ("Still owed", owed)
         )
-    elif not (state.has_ended or stage is Stage.NO_PERMIT):
-        heading, items = "Before the permit", (*status.in_the_review, *status.paperwork)
+    elif not (state.has_ended or stage is CaseStage.NO_PERMIT):
+        heading, items = "Before the permit", (*status.review_items, *status.issuance_items)
     is_outside = register is not None and not folder.resolve().is_relative_to(register.resolve())
-    to_consider = tuple(to_weigh(review)) if stage is Stage.IN_REVIEW else ()
+    to_consider = tuple(assumptions_to_weigh(review)) if stage is CaseStage.IN_REVIEW else ()
     return CaseView(
         status,
         stage,
@@ -145,30 +145,32 @@ def case_view(folder: Path, review: Review, office_file: Path | None) -> CaseVie
     )
 
 
-def _next_action(stage: Stage, state: Life, items: tuple[Matter, ...]) -> Move | None:
+def _next_action(stage: CaseStage, state: CaseState, items: tuple[OpenItem, ...]) -> NextAction | None:
     waiting = [item for item in items if not item.is_done]
     if state.appeal:
-        return Move("Save the record\u2026", "record")
+        return NextAction("Save the record\u2026", "record")
     if state.has_ended and not state.stop_orders:
         return None
-    if stage is Stage.WAITING:
-        return Move("Write the deficiency notice", "letter", "deficiency")
-    if stage is Stage.IN_REVIEW or (
+    if stage is CaseStage.WAITING:
+        return NextAction("Write the deficiency notice", "letter", "deficiency")
+    if stage is CaseStage.IN_REVIEW or (
         not state.approval and not state.stop_orders and waiting and not waiting[0].step
     ):
-        return Move("Decide what is open", "finding", next((item.rule for item in waiting if item.rule), ""))
+        return NextAction(
+            "Decide what is open", "finding", next((item.rule for item in waiting if item.rule), "")
+        )
     step = _next_step(stage, state, waiting)
-    return Move(f"{_BUTTON_LABELS.get(step, step.spec.label)}\u2026", "event", step)
+    return NextAction(f"{_BUTTON_LABELS.get(step, step.spec.label)}\u2026", "event", step)
 
 
-def _next_step(stage: Stage, state: Life, waiting: list[Matter]) -> Step:
-    if stage is Stage.CONSTRUCTION and state.approval:
+def _next_step(stage: CaseStage, state: CaseState, waiting: list[OpenItem]) -> Step:
+    if stage is CaseStage.CONSTRUCTION and state.approval:
         stabilized = state.last(Step.STABILIZED)
         return (
             Step.STABILIZED_NOTICE
             if stabilized and not state.since(stabilized, Step.STABILIZED_NOTICE)
             else Step.INSPECTED
         )
-    usual = {Stage.STOP_WORK: Step.CORRECTED, Stage.ISSUED: Step.STARTED}.get(stage)
-    last = Step.CLOSED if state.approval or stage is Stage.NO_PERMIT else Step.ISSUED
+    usual = {CaseStage.STOP_WORK: Step.CORRECTED, CaseStage.ISSUED: Step.STARTED}.get(stage)
+    last = Step.CLOSED if state.approval or stage is CaseStage.NO_PERMIT else Step.ISSUED
     return usual or next((item.step for item in waiting if item.step), last)

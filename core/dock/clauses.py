@@ -4,16 +4,16 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..office.settings import load_office
-from ..ordinance.catalogue import Catalogue, Clause, load_catalogue
+from ..ordinance.catalogue import Catalog, Clause, load_catalog
 
 
-def office_catalogue(office_file: Path | None) -> tuple[Catalogue, str]:
+def load_office_catalog(office_file: Path | None) -> tuple[Catalog, str]:
     """The catalog with the office's official text; or with summaries, and why that text could not be read."""
     try:
-        return load_catalogue(load_office(office_file).official_text), ""
+        return load_catalog(load_office(office_file).official_text), ""
     except InputError as error:
-        return load_catalogue(), f"Summaries are shown in place of any official text. {error}"
+        return load_catalog(), f"Summaries are shown in place of any official text. {error}"
 
 
-def link_to_page(page: Path, clause: Clause) -> str:
+def clause_url(page: Path, clause: Clause) -> str:
     return f"{page.absolute().as_uri()}#{clause.anchor}"

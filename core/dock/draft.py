@@ -11,26 +11,26 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
-from ..intake.application import Application, application_from
+from ..intake.application import Application, parse_application
 from ..intake.inspection import Inspection
-from ..jobs.carrying import carried_to, sheets_carried_to
-from ..jobs.review import Request, inspect, review_in_memory, review_into
+from ..jobs.carrying import carry_drawing_takeoff, carry_sheet_takeoff
+from ..jobs.review import ReviewRequest, inspect_request, review_in_memory, review_into
 from ..model.notes import Note
 from ..model.plan import Role
 from ..model.review import INPUTS_ZIP, REVIEW_JSON, Review
 from ..model.takeoff import Takeoff
 from ..office.settings import Letterhead, Office, load_office
 from ..store.inputs import unpack_inputs
-from .fact_sheet import FactSheet
-from .roles import Choices
-from .tracing import Traced, said_to_be_none, write_traced
+from .fact_sheet import DraftFacts
+from .roles import LayerChoices
+from .tracing import TracedShapes, empty_roles, write_tracing
 
 
-class Source(Enum):
+class DraftSource(Enum):
     """Where a draft's submission is read from."""
 
     FILES = auto()
-    KEPT = auto()  # the copy in the review's folder, where the files have moved or gone
+    SAVED_COPY = auto()  # the copy in the review's folder, where the files have moved or gone
     TRACED = auto()
 
 
@@ -41,9 +41,9 @@ class Draft:
     folder: Path  # of the review
     name: str
     submission: tuple[Path, ...] = ()
-    source: Source = Source.FILES
-    facts: FactSheet = field(default_factory=FactSheet)
-    layers: Choices = field(default_factory=dict)
+    source: DraftSource = DraftSource.FILES
+    facts: DraftFacts = field(default_factory=DraftFacts)
+    layers: LayerChoices = field(default_factory=dict)
     units: str | None = None
     none_of: frozenset[Role] = frozenset()  # of traced layers: those said to be empty on purpose
     own_office: Office | None = None  # the example's, or a saved review's where today's differs
@@ -55,21 +55,21 @@ class Draft:
     def office(self, office_file: Path | None) -> Office:
         """The office to review in: the draft's own if it uses that, or else today's."""
         if self.own_office and self.uses_own_office:
-            return replace(self.own_office, dwg2dxf=todays_converter(office_file))
+            return replace(self.own_office, dwg2dxf=current_dwg_converter(office_file))
         return load_office(office_file)
 
     def differs_from(self, review: Review) -> bool:
         """Whether something was changed after that review was run."""
         settings = review.settings
         return (
-            dict(self.facts.reviewer) != application_from(settings.facts, REVIEW_JSON).facts
+            dict(self.facts.reviewer) != parse_application(settings.facts, REVIEW_JSON).facts
             or (self.units, self.takeoff) != (settings.units, settings.takeoff)
             or dict(self.layers) != {role: tuple(names) for role, names in settings.layers.items()}
-            or (self.source is Source.TRACED and not self.none_of >= said_to_be_none(review))
+            or (self.source is DraftSource.TRACED and not self.none_of >= empty_roles(review))
             or not self.none_of <= {layer.role for layer in review.layers_found}
         )
 
-    def saved_in(self, folder: Path) -> "Draft":
+    def with_folder(self, folder: Path) -> "Draft":
         """The draft with another folder for its review.
 
         Refuses one where the review would take another's place, or be read as part of the plan.
@@ -85,9 +85,9 @@ def inspect_draft(draft: Draft, office_file: Path | None, progress: Progress = S
     """What intake makes of the draft's submission. A refusal is returned in it, not raised."""
     try:
         with _build_request(draft, office_file, {}) as request:
-            return inspect(request, searches=False, progress=progress)
+            return inspect_request(request, list_candidates=False, progress=progress)
     except InputError as error:
-        return Inspection().refused(error)
+        return Inspection().with_refusal(error)
 
 
 def with_earlier_picks(
@@ -95,7 +95,7 @@ def with_earlier_picks(
 ) -> tuple[Draft, tuple[Note, ...]]:
     """The draft with an earlier round's picks found again in its drawing, and notes on that."""
     with _build_request(draft, office_file, {}) as request:
-        carried, notes = carried_to(request, earlier, progress)
+        carried, notes = carry_drawing_takeoff(request, earlier, progress)
     return replace(draft, takeoff=carried.takeoff, units=carried.units), notes
 
 
@@ -107,11 +107,15 @@ def with_earlier_sheets(
     Hold those while the draft is inspected, and they will not be read twice.
     """
     with _build_request(draft, office_file, {}) as request:
-        carried = sheets_carried_to(request, earlier, progress)
-    return replace(draft, takeoff=carried.takeoff, earlier_shapes=carried.earlier), carried.notes, carried
+        carried = carry_sheet_takeoff(request, earlier, progress)
+    return (
+        replace(draft, takeoff=carried.takeoff, earlier_shapes=carried.earlier_shapes),
+        carried.notes,
+        carried,
+    )
 
 
-def todays_converter(office_file: Path | None) -> Path | None:
+def current_dwg_converter(office_file: Path | None) -> Path | None:
     """The DWG converter that the office names, if any. A review's own settings never name one."""
     with suppress(InputError):
         return load_office(office_file).dwg2dxf
@@ -121,7 +125,7 @@ def todays_converter(office_file: Path | None) -> Path | None:
 def review_draft(
     draft: Draft,
     office_file: Path | None,
-    traced: Traced | None = None,
+    traced: TracedShapes | None = None,
     progress: Progress = SILENT,
     same_project: bool = False,
 ) -> Review:
@@ -130,15 +134,15 @@ def review_draft(
         return review_into(draft.folder, replace(request, same_project=same_project), progress=progress)
 
 
-def tried_without_terrain(
-    draft: Draft, office_file: Path | None, traced: Traced | None, progress: Progress = SILENT
+def review_without_terrain(
+    draft: Draft, office_file: Path | None, traced: TracedShapes | None, progress: Progress = SILENT
 ) -> Review:
     """Review the draft in memory and with no DEM, to get the plan's measures quickly."""
     with _build_request(draft, office_file, traced or {}) as request:
         return review_in_memory(replace(request, office=replace(request.office, dem=None)), progress=progress)
 
 
-def same_figures(first: Office, second: Office) -> bool:
+def offices_review_alike(first: Office, second: Office) -> bool:
     """Whether two offices would review alike. Their stationery may differ."""
     tables = [
         replace(
@@ -150,12 +154,12 @@ def same_figures(first: Office, second: Office) -> bool:
 
 
 @contextmanager
-def submitted(draft: Draft, traced: Traced | None = None) -> Iterator[tuple[Path, ...]]:
+def submission_paths(draft: Draft, traced: TracedShapes | None = None) -> Iterator[tuple[Path, ...]]:
     """The paths of the draft's submission, unpacked or written out if need be, within a `with` block."""
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
-        if draft.source is Source.TRACED:
-            yield (write_traced(Path(scratch), traced or {}, draft.none_of),)
-        elif draft.source is Source.KEPT:
+        if draft.source is DraftSource.TRACED:
+            yield (write_tracing(Path(scratch), traced or {}, draft.none_of),)
+        elif draft.source is DraftSource.SAVED_COPY:
             original_paths = [str(path) for path in draft.submission]
             yield unpack_inputs(draft.folder / INPUTS_ZIP, Path(scratch), original_paths)[0]
         else:
@@ -163,11 +167,11 @@ def submitted(draft: Draft, traced: Traced | None = None) -> Iterator[tuple[Path
 
 
 @contextmanager
-def _build_request(draft: Draft, office_file: Path | None, traced: Traced) -> Iterator[Request]:
-    with submitted(draft, traced) as submission:
-        name = None if draft.source is Source.FILES else draft.name
+def _build_request(draft: Draft, office_file: Path | None, traced: TracedShapes) -> Iterator[ReviewRequest]:
+    with submission_paths(draft, traced) as submission:
+        name = None if draft.source is DraftSource.FILES else draft.name
         facts = Application(draft.facts.reviewer)
-        yield Request(
+        yield ReviewRequest(
             submission,
             facts,
             draft.layers,
@@ -175,5 +179,5 @@ def _build_request(draft: Draft, office_file: Path | None, traced: Traced) -> It
             draft.office(office_file),
             name,
             takeoff=draft.takeoff,
-            earlier=draft.earlier,
+            earlier_round=draft.earlier,
         )

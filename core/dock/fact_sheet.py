@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..base.wording import number
-from ..intake.application import parse_fact, shown
-from ..model.facts import FACT_SPECS, Exemption, Kind, Use
+from ..base.wording import format_number
+from ..intake.application import format_fact, parse_fact
+from ..model.facts import FACT_SPECS, Exemption, FactKind, LandUse
 from ..rules import exemptions
 
-USE_LABELS = {use: use.capitalize() for use in Use} | {Use.ONE_TWO_FAMILY: "One or two family"}
+USE_LABELS = {use: use.capitalize() for use in LandUse} | {LandUse.ONE_TWO_FAMILY: "One or two family"}
 EXEMPTION_LABELS = {exemption: exemption.replace("_", " ").capitalize() for exemption in Exemption} | {
     Exemption.CROPS: "Growing crops",
     Exemption.STATUTE: "Exempt by statute",
@@ -24,7 +24,7 @@ _SECTION_STARTS = {
     "exemptions": "Exemptions claimed",
     "simplified_plan": "Plan and fee",
 }
-_DEFAULTS = {Kind.CLAIM: False, Kind.EXEMPTIONS: ()}
+_DEFAULTS = {FactKind.CLAIM: False, FactKind.EXEMPTIONS: ()}
 
 
 def exemption_clause(exemption: Exemption) -> str:
@@ -42,7 +42,7 @@ def fact_sections() -> dict[str, list[str]]:
 
 
 @dataclass(frozen=True)
-class FactSheet:
+class DraftFacts:
     applicant: Mapping[str, Any] = field(default_factory=dict)
     reviewer: Mapping[str, Any] = field(default_factory=dict)
 
@@ -55,9 +55,9 @@ class FactSheet:
         value = self.value(key)
         if value is None:
             return ""
-        return number(value) if FACT_SPECS[key].kind is Kind.NUMBER else str(value)
+        return format_number(value) if FACT_SPECS[key].kind is FactKind.NUMBER else str(value)
 
-    def entered(self, key: str, typed: object) -> "FactSheet":
+    def with_typed_fact(self, key: str, typed: object) -> "DraftFacts":
         """With a fact as the reviewer typed it.
 
         A blank gives the applicant's value back, and ValueError is raised for what cannot be read.
@@ -68,17 +68,17 @@ class FactSheet:
             return replace(self, reviewer=others)
         return replace(self, reviewer={**others, key: value})
 
-    def as_a_house(self, existing_use: str) -> "FactSheet":
+    def with_house_facts(self, existing_use: str) -> "DraftFacts":
         """With the facts of one or two dwellings on an existing lot. What has been stated stays."""
         defaults = {
             "existing_use": existing_use,
-            "proposed_use": Use.ONE_TWO_FAMILY.value,
+            "proposed_use": LandUse.ONE_TWO_FAMILY.value,
             "plat": False,
             "csm": False,
         }
-        facts = self.entered("exemptions", [*self.value("exemptions"), Exemption.UDC_DWELLING])
+        facts = self.with_typed_fact("exemptions", [*self.value("exemptions"), Exemption.UDC_DWELLING])
         for key, value in defaults.items():
-            facts = facts.entered(key, value) if facts.value(key) is None else facts
+            facts = facts.with_typed_fact(key, value) if facts.value(key) is None else facts
         return facts
 
     def remark(self, key: str) -> str:
@@ -87,9 +87,9 @@ class FactSheet:
             return ""
         if key not in self.applicant:
             return "Stated by you."
-        return f"Changed by you. The applicant gave {shown(self.applicant[key]).replace('_', ' ')}."
+        return f"Changed by you. The applicant gave {format_fact(self.applicant[key]).replace('_', ' ')}."
 
-    def for_resubmittal(self, applicant: Mapping[str, Any]) -> "FactSheet":
+    def for_resubmittal(self, applicant: Mapping[str, Any]) -> "DraftFacts":
         """The next round's facts.
 
         The reviewer's carry forward, except where the applicant says something new.
@@ -99,7 +99,7 @@ class FactSheet:
             for key, value in self.reviewer.items()
             if _is_same(applicant.get(key), self.applicant.get(key))
         }
-        return FactSheet(applicant, carried)
+        return DraftFacts(applicant, carried)
 
     def _applicants_value(self, key: str) -> Any:
         return self.applicant.get(key, _DEFAULTS.get(FACT_SPECS[key].kind))

@@ -7,16 +7,16 @@ from itertools import groupby
 from pathlib import Path
 
 from ..model.batch import Batch, NextStep
-from ..model.cases import ListedCase, Stage
-from ..outputs.lists.cases import how_soon
+from ..model.cases import CaseStage, ListedCase
+from ..outputs.lists.cases import format_days_left
 
-_COLLAPSED_STAGES = (Stage.NO_PERMIT, Stage.DENIED, Stage.CLOSED)
-_URGENT_STAGES = (Stage.DAMAGED, Stage.STOP_WORK, Stage.APPEALED)
+_COLLAPSED_STAGES = (CaseStage.NO_PERMIT, CaseStage.DENIED, CaseStage.CLOSED)
+_URGENT_STAGES = (CaseStage.DAMAGED, CaseStage.STOP_WORK, CaseStage.APPEALED)
 _WITHIN_DAYS = {"Overdue": -1, "Due within a week": 7, "Due within 30 days": 30, "Due later": 10**7}
 
 
 @dataclass(frozen=True)
-class Line:
+class ListRow:
     """A case or a submission in a list."""
 
     folder: str
@@ -27,19 +27,19 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Heading:
+class ListSection:
     """A section of a list."""
 
     title: str
-    lines: tuple[Line, ...]
+    rows: tuple[ListRow, ...]
     is_urgent: bool = False
     starts_open: bool = True
 
 
-def by_stage(cases: Sequence[ListedCase], today: date) -> list[Heading]:
+def group_by_stage(cases: Sequence[ListedCase], today: date) -> list[ListSection]:
     """Group cases by stage. They must be in the order of their stages."""
     return [
-        Heading(
+        ListSection(
             stage.label,
             tuple(_case_row(case, today) for case in group),
             stage in _URGENT_STAGES,
@@ -49,7 +49,7 @@ def by_stage(cases: Sequence[ListedCase], today: date) -> list[Heading]:
     ]
 
 
-def by_due(cases: Sequence[ListedCase], today: date) -> list[Heading]:
+def group_by_due_date(cases: Sequence[ListedCase], today: date) -> list[ListSection]:
     """Group cases by how soon something is due.
 
     Those that cannot be read may hide anything, so they come first.
@@ -61,27 +61,27 @@ def by_due(cases: Sequence[ListedCase], today: date) -> list[Heading]:
     timed = sorted((case for case in cases if case.due), key=lambda case: case.due[0].date)
     idle = tuple(_case_row(case, today) for case in cases if not (case.due or case.problem))
     return [
-        *by_stage([case for case in cases if case.problem], today),
+        *group_by_stage([case for case in cases if case.problem], today),
         *(
-            Heading(title, tuple(_case_row(case, today) for case in group), title == "Overdue")
+            ListSection(title, tuple(_case_row(case, today) for case in group), title == "Overdue")
             for title, group in groupby(timed, period)
         ),
-        *([Heading("Nothing is due", idle, starts_open=False)] if idle else []),
+        *([ListSection("Nothing is due", idle, starts_open=False)] if idle else []),
     ]
 
 
-def _case_row(case: ListedCase, today: date) -> Line:
-    state = how_soon(case.due[0], today) if case.due else ""
-    return Line(case.folder, case.title, state, case, case.is_overdue(today))
+def _case_row(case: ListedCase, today: date) -> ListRow:
+    state = format_days_left(case.due[0], today) if case.due else ""
+    return ListRow(case.folder, case.title, state, case, case.is_overdue(today))
 
 
-def by_next_step(batch: Batch, out: Path) -> list[Heading]:
+def group_by_next_step(batch: Batch, out: Path) -> list[ListSection]:
     """Group a batch's submissions by what to do next. `out` holds their reviews."""
     return [
-        Heading(
+        ListSection(
             step.label,
             tuple(
-                Line(
+                ListRow(
                     str(out / result.submission),
                     result.submission,
                     result.headline.fee_text if result.headline else "",

@@ -6,15 +6,15 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
-from ..base.values import parse_number, snake
-from ..base.wording import amount
+from ..base.values import parse_number, snake_case
+from ..base.wording import format_amount
 from ..model.plan import ROLE_LABELS
 from ..office.settings import Screening
 from ..ordinance.figures import COUNTY_FIGURES
 from ..ordinance.readings import READINGS
 
 
-class Entry(Enum):
+class EditorKind(Enum):
     """The kind of editor that a setting has."""
 
     TEXT = auto()
@@ -31,26 +31,26 @@ class Entry(Enum):
 class Setting:
     key: str
     label: str
-    entry: Entry = Entry.TEXT
+    editor_kind: EditorKind = EditorKind.TEXT
     hint: str = ""  # shown while it is empty
     choices: Mapping[str, str] = field(default_factory=dict)  # the default first
 
     def text(self, stored: object) -> str:
         """What the form shows for a value in the file."""
-        if self.entry is Entry.CHOICE:
-            return snake(str(stored)) if stored else next(iter(self.choices))
+        if self.editor_kind is EditorKind.CHOICE:
+            return snake_case(str(stored)) if stored else next(iter(self.choices))
         if isinstance(stored, list):
-            return (", " if self.entry is Entry.NAMES else "\n").join(map(str, stored))
+            return (", " if self.editor_kind is EditorKind.NAMES else "\n").join(map(str, stored))
         return "" if stored is None else str(stored)
 
     def value(self, text: str) -> Any:
         """What the file gets for the form's text. A number that is not one stays text, to be refused."""
         if not text.strip():
             return None
-        if self.entry in (Entry.LINES, Entry.NAMES):
-            parts = text.split("," if self.entry is Entry.NAMES else "\n")
+        if self.editor_kind in (EditorKind.LINES, EditorKind.NAMES):
+            parts = text.split("," if self.editor_kind is EditorKind.NAMES else "\n")
             return [part.strip() for part in parts if part.strip()]
-        if self.entry is Entry.NUMBER:
+        if self.editor_kind is EditorKind.NUMBER:
             try:
                 number = parse_number(text)
             except ValueError:
@@ -60,7 +60,7 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Section:
+class SettingsSection:
     title: str
     settings: tuple[Setting, ...]
     about: str = ""
@@ -82,88 +82,94 @@ _SCREENING = {
 }
 COUNTY_LAYERS = "County layers"
 _OFFICE = (
-    Setting("register", "Register", Entry.FOLDER, "The folder that holds the office's reviews"),
+    Setting("register", "Register", EditorKind.FOLDER, "The folder that holds the office's reviews"),
     Setting("jurisdiction", "Jurisdiction", hint="county, or a city or village; if empty, as mapped"),
 )
 _REFERENCE = (
     Setting(
         "reference",
         "Or many at once",
-        Entry.FILE_OR_FOLDER,
+        EditorKind.FILE_OR_FOLDER,
         "A GeoPackage or folder of layers under our names",
     ),
 )
 _DATA = (
-    Setting("dem", "Elevation model", Entry.FILE_OR_FOLDER, "A GeoTIFF or VRT, or a folder of tiles"),
+    Setting("dem", "Elevation model", EditorKind.FILE_OR_FOLDER, "A GeoTIFF or VRT, or a folder of tiles"),
     Setting(
-        "dem_units", "Its heights", Entry.CHOICE, choices={"": "As it says", "ft": "Feet", "m": "Metres"}
+        "dem_units", "Its heights", EditorKind.CHOICE, choices={"": "As it says", "ft": "Feet", "m": "Metres"}
     ),
-    Setting("official_text", "Official text", Entry.FILE, "A CSV or JSON file; without it, summaries"),
-    Setting("dwg2dxf", "DWG converter", Entry.FILE, "LibreDWG's dwg2dxf, if it is not on PATH"),
+    Setting("official_text", "Official text", EditorKind.FILE, "A CSV or JSON file; without it, summaries"),
+    Setting("dwg2dxf", "DWG converter", EditorKind.FILE, "LibreDWG's dwg2dxf, if it is not on PATH"),
 )
 _LETTERS = (
     Setting("letterhead.name", "Office name"),
-    Setting("letterhead.address", "Address", Entry.LINES),
-    Setting("letterhead.contact", "Phone and e-mail", Entry.LINES),
+    Setting("letterhead.address", "Address", EditorKind.LINES),
+    Setting("letterhead.contact", "Phone and e-mail", EditorKind.LINES),
     Setting("letterhead.signer", "Who signs"),
     Setting("letterhead.signer_title", "Their title"),
-    Setting("letterhead.copies", "Copies of every letter to", Entry.LINES),
-    Setting("letterhead.reply_days", "Days to reply", Entry.NUMBER, "30"),
-    Setting("letterhead.logo", "Logo", Entry.FILE, "A PNG or JPEG"),
-    Setting("letter_template", "Letter template", Entry.FILE, "A Word file; without it, the built-in one"),
-    Setting("comments", "Comments", Entry.FILE, "The office's library, and its wording of standard comments"),
-    Setting("exhibit_template", "Exhibit template", Entry.FILE, "A QGIS layout template (.qpt)"),
+    Setting("letterhead.copies", "Copies of every letter to", EditorKind.LINES),
+    Setting("letterhead.reply_days", "Days to reply", EditorKind.NUMBER, "30"),
+    Setting("letterhead.logo", "Logo", EditorKind.FILE, "A PNG or JPEG"),
+    Setting(
+        "letter_template", "Letter template", EditorKind.FILE, "A Word file; without it, the built-in one"
+    ),
+    Setting(
+        "comments", "Comments", EditorKind.FILE, "The office's library, and its wording of standard comments"
+    ),
+    Setting("exhibit_template", "Exhibit template", EditorKind.FILE, "A QGIS layout template (.qpt)"),
 )
 
 
 def _screening_setting(key: str, default: float) -> Setting:
     label, unit = _SCREENING.get(key, (key.replace("_", " ").capitalize(), ""))
-    return Setting(f"screening.{key}", label, Entry.NUMBER, amount(default, unit))
+    return Setting(f"screening.{key}", label, EditorKind.NUMBER, format_amount(default, unit))
 
 
 SECTIONS = (
-    Section("The office", _OFFICE, "With a register, the dock lists every case and counts earlier permits."),
-    Section(
+    SettingsSection(
+        "The office", _OFFICE, "With a register, the dock lists every case and counts earlier permits."
+    ),
+    SettingsSection(
         COUNTY_LAYERS, _REFERENCE, "Choose each as it was published. A review works without any of them."
     ),
-    Section("Elevations and text", _DATA),
-    Section("Letterhead", _LETTERS),
-    Section(
+    SettingsSection("Elevations and text", _DATA),
+    SettingsSection("Letterhead", _LETTERS),
+    SettingsSection(
         "Readings",
         tuple(
             Setting(
                 f"readings.{name}",
                 f"{reading.question}, {reading.clause}",
-                Entry.CHOICE,
+                EditorKind.CHOICE,
                 choices=reading.choices,
             )
             for name, reading in READINGS.items()
         ),
         "The text leaves these open. The defaults are model-derived, and the county has not confirmed them.",
     ),
-    Section(
+    SettingsSection(
         "Screening distances and tolerances",
         tuple(_screening_setting(key, default) for key, default in vars(Screening()).items()),
         "These are the office's choice, not Chapter 14's.",
         starts_open=False,
     ),
-    Section(
+    SettingsSection(
         "Thresholds and fees",
         tuple(
             Setting(
                 f"thresholds.{name}",
                 f"{figure.label}, {figure.clause}",
-                Entry.NUMBER,
-                amount(figure.value, figure.unit),
+                EditorKind.NUMBER,
+                format_amount(figure.value, figure.unit),
             )
             for name, figure in COUNTY_FIGURES.items()
         ),
         "Leave empty for the county's figure. Every report says which figures were changed.",
         starts_open=False,
     ),
-    Section(
+    SettingsSection(
         "Layer names",
-        tuple(Setting(f"layer_names.{role}", label, Entry.NAMES) for role, label in ROLE_LABELS.items()),
+        tuple(Setting(f"layer_names.{role}", label, EditorKind.NAMES) for role, label in ROLE_LABELS.items()),
         "More names by which to know each layer, with commas between. A * stands for any letters.",
         starts_open=False,
     ),
@@ -171,7 +177,7 @@ SECTIONS = (
 SETTINGS = {setting.key: setting for section in SECTIONS for setting in section.settings}
 
 
-def changes(stored: Mapping[str, Any], form: Mapping[str, str]) -> dict[str, Any]:
+def changed_settings(stored: Mapping[str, Any], form: Mapping[str, str]) -> dict[str, Any]:
     """The new values of the fields that were edited.
 
     Only those, so that the file's other lines stay as they are.
@@ -183,10 +189,14 @@ def changes(stored: Mapping[str, Any], form: Mapping[str, str]) -> dict[str, Any
     }
 
 
-def missing_file(edited: Mapping[str, Any], office_file: Path) -> str:
+def missing_file_error(edited: Mapping[str, Any], office_file: Path) -> str:
     """A refusal for the first newly named file that is not there."""
     for key, value in edited.items():
-        is_path = value and SETTINGS[key].entry in (Entry.FILE, Entry.FILE_OR_FOLDER, Entry.FOLDER)
+        is_path = value and SETTINGS[key].editor_kind in (
+            EditorKind.FILE,
+            EditorKind.FILE_OR_FOLDER,
+            EditorKind.FOLDER,
+        )
         if is_path and not (office_file.parent / Path(value.replace("\\", "/")).expanduser()).exists():
             return (
                 f"{COUNTY_LAYERS if key == 'reference' else SETTINGS[key].label}: there is nothing at "
@@ -195,7 +205,7 @@ def missing_file(edited: Mapping[str, Any], office_file: Path) -> str:
     return ""
 
 
-def as_written(path: Path, office_file: Path) -> str:
+def path_for_office_file(path: Path, office_file: Path) -> str:
     """A path as the office file holds it: relative if it lies in that file's folder, which can then be moved
     or shared.
     """

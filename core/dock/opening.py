@@ -8,35 +8,42 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
-from ..intake.application import application_from
+from ..intake.application import parse_application
 from ..intake.inspection import Inspection
 from ..intake.received import received_files
 from ..jobs.example import write_example
 from ..jobs.saved import saved_office
-from ..model.files import hashed
+from ..model.files import hash_file
 from ..model.notes import Note
 from ..model.review import INPUTS_ZIP, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
 from ..model.takeoff import Takeoff
 from ..office.settings import Office, load_office
 from ..store.folder import load_review
-from .draft import Draft, Source, inspect_draft, same_figures, with_earlier_picks, with_earlier_sheets
-from .fact_sheet import FactSheet
-from .roles import choices_that_fit
-from .saved import Saved, load_saved
-from .tracing import said_to_be_none, start_tracing, traced_file
+from .draft import (
+    Draft,
+    DraftSource,
+    inspect_draft,
+    offices_review_alike,
+    with_earlier_picks,
+    with_earlier_sheets,
+)
+from .fact_sheet import DraftFacts
+from .roles import carry_layer_choices
+from .saved import SavedReview, load_saved_review
+from .tracing import empty_roles, start_tracing, tracing_path
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenResult:
     """What opening gives the dock: a draft, what intake makes of it, and any saved review."""
 
     draft: Draft
     inspection: Inspection = field(default_factory=Inspection)
-    saved: Saved | None = None
+    saved: SavedReview | None = None
     notice: str = ""
 
 
-def open_paths(paths: Sequence[Path], office_file: Path | None, progress: Progress = SILENT) -> Opened:
+def open_paths(paths: Sequence[Path], office_file: Path | None, progress: Progress = SILENT) -> OpenResult:
     """Open a submission. Files that were reviewed before open as that review."""
     if folder := _find_review_folder(paths):
         return open_folder(folder, office_file, progress)
@@ -48,17 +55,17 @@ def open_paths(paths: Sequence[Path], office_file: Path | None, progress: Progre
 
 def open_into(
     paths: Sequence[Path], folder: Path, office_file: Path | None, progress: Progress = SILENT
-) -> Opened:
+) -> OpenResult:
     """Open a submission that has its review's folder already, as in a batch."""
     return _open_draft(Draft(folder, folder.name, tuple(paths)), office_file, progress)
 
 
-def open_folder(folder: Path, office_file: Path | None, progress: Progress = SILENT) -> Opened:
+def open_folder(folder: Path, office_file: Path | None, progress: Progress = SILENT) -> OpenResult:
     """Open a saved review or a tracing, with the draft that it was made from."""
-    is_traced = traced_file(folder).is_file()
+    is_traced = tracing_path(folder).is_file()
     if is_traced and not (folder / REVIEW_JSON).exists():
-        return Opened(Draft(folder, folder.name, source=Source.TRACED))
-    saved = load_saved(folder, progress.part(0, 0.6))
+        return OpenResult(Draft(folder, folder.name, source=DraftSource.TRACED))
+    saved = load_saved_review(folder, progress.part(0, 0.6))
     review, settings = saved.review, saved.review.settings
     office = saved_office(folder, review)
     own_office = None if _matches_current_office(office, office_file) else office
@@ -66,7 +73,7 @@ def open_folder(folder: Path, office_file: Path | None, progress: Progress = SIL
         folder,
         review.name,
         tuple(map(Path, settings.submission)),
-        facts=FactSheet(reviewer=application_from(settings.facts, REVIEW_JSON).facts),
+        facts=DraftFacts(reviewer=parse_application(settings.facts, REVIEW_JSON).facts),
         layers={role: tuple(names) for role, names in settings.layers.items()},
         units=settings.units,
         takeoff=settings.takeoff,
@@ -74,8 +81,8 @@ def open_folder(folder: Path, office_file: Path | None, progress: Progress = SIL
         uses_own_office=own_office is not None,
     )
     if is_traced:
-        traced = replace(draft, submission=(), source=Source.TRACED, none_of=said_to_be_none(review))
-        return Opened(traced, saved=saved)
+        traced = replace(draft, submission=(), source=DraftSource.TRACED, none_of=empty_roles(review))
+        return OpenResult(traced, saved=saved)
     notice = ""
     if not _were_reviewed(draft.submission, review):
         # Reviewing other files into this folder would overwrite the round that it records.
@@ -84,13 +91,13 @@ def open_folder(folder: Path, office_file: Path | None, progress: Progress = SIL
                 "The submitted files have changed since this review, which keeps its own copy of them. "
                 "To review the new ones, pick them as a resubmittal under Rounds."
             )
-        draft = replace(draft, source=Source.KEPT)
+        draft = replace(draft, source=DraftSource.SAVED_COPY)
     return replace(_open_draft(draft, office_file, progress.part(0.6, 1)), saved=saved, notice=notice)
 
 
 def open_resubmittal(
     paths: Sequence[Path], earlier: Draft, office_file: Path | None, progress: Progress = SILENT
-) -> Opened:
+) -> OpenResult:
     """Open the next round, with what still holds of the reviewer's facts and choices."""
     register = _office_register(office_file)
     if (
@@ -111,15 +118,17 @@ def open_resubmittal(
     )
     inspection = inspect_draft(draft, office_file, progress.part(0, 0.5))
     facts = earlier.facts.for_resubmittal(inspection.application.facts)
-    draft = replace(draft, facts=facts, layers=choices_that_fit(earlier.layers, inspection))
+    draft = replace(draft, facts=facts, layers=carry_layer_choices(earlier.layers, inspection))
     notes: tuple[Note, ...] = ()
-    if inspection.offers_sheets and not inspection.replay:
+    if inspection.uses_pdf_sheets and not inspection.replay:
         draft, notes, _held = with_earlier_sheets(draft, earlier.folder, office_file, progress.part(0.5, 0.8))
-    elif inspection.drawings and not inspection.replay:
+    elif inspection.pick_sources and not inspection.replay:
         draft, notes = with_earlier_picks(draft, earlier.folder, office_file, progress.part(0.5, 0.8))
     is_changed = draft.layers or draft.units or draft.takeoff != Takeoff()
     opened = (
-        _open_draft(draft, office_file, progress.part(0.8, 1)) if is_changed else Opened(draft, inspection)
+        _open_draft(draft, office_file, progress.part(0.8, 1))
+        if is_changed
+        else OpenResult(draft, inspection)
     )
     notice = "Press Review. The decisions and comment numbers of the earlier round carry forward."
     if draft.earlier_shapes:
@@ -132,8 +141,8 @@ def open_resubmittal(
 
 
 def open_tracing(
-    folder: Path, facts: FactSheet, office_file: Path | None, progress: Progress = SILENT
-) -> Opened:
+    folder: Path, facts: DraftFacts, office_file: Path | None, progress: Progress = SILENT
+) -> OpenResult:
     """Open the tracing in a folder, or start one.
 
     `facts` are any that the reviewer typed before turning to tracing.
@@ -145,7 +154,7 @@ def open_tracing(
 
 def open_example(
     folder: Path, office_file: Path | None, progress: Progress = SILENT, *, as_sheets: bool = False
-) -> Opened:
+) -> OpenResult:
     """Write the example and open it. It comes with an office of its own, and leaves the real one alone."""
     example = write_example(folder, progress.part(0, 0.5))
     opened = open_paths([example.sheets if as_sheets else example.submission], None, progress.part(0.5, 1))
@@ -163,23 +172,23 @@ def with_inspection(draft: Draft, inspection: Inspection) -> Draft:
     return replace(draft, facts=replace(draft.facts, applicant=inspection.application.facts))
 
 
-def _open_draft(draft: Draft, office_file: Path | None, progress: Progress) -> Opened:
+def _open_draft(draft: Draft, office_file: Path | None, progress: Progress) -> OpenResult:
     inspection = inspect_draft(draft, office_file, progress)
-    return Opened(with_inspection(draft, inspection), inspection)
+    return OpenResult(with_inspection(draft, inspection), inspection)
 
 
 def _find_review_folder(paths: Sequence[Path]) -> Path | None:
     """The review or tracing whose folder, or one of whose own files, was picked."""
     path = paths[0].absolute()
-    if path == traced_file(path.parent.parent) or path == traced_file(path.parent).parent:
-        return next(folder for folder in path.parents if path.is_relative_to(traced_file(folder).parent))
+    if path == tracing_path(path.parent.parent) or path == tracing_path(path.parent).parent:
+        return next(folder for folder in path.parents if path.is_relative_to(tracing_path(folder).parent))
     folder = path.parent if path.name in (REVIEW_JSON, REVIEW_GPKG, REPORT_HTML, INPUTS_ZIP) else path
     return folder if _holds_work(folder) else None
 
 
 def _holds_work(folder: Path) -> bool:
     """Whether it holds a review or a tracing."""
-    return (folder / REVIEW_JSON).is_file() or traced_file(folder).is_file()
+    return (folder / REVIEW_JSON).is_file() or tracing_path(folder).is_file()
 
 
 def _office_register(office_file: Path | None) -> Path | None:
@@ -207,17 +216,17 @@ def _new_draft(paths: Sequence[Path], register: Path | None) -> Draft:
 
 
 def _is_free_for(paths: Sequence[Path], folder: Path) -> bool:
-    if traced_file(folder).is_file():
+    if tracing_path(folder).is_file():
         return paths[0].suffix.lower() == ".pdf"
     with suppress(InputError):
-        return _were_reviewed(paths, load_review(folder, shapes=False))
+        return _were_reviewed(paths, load_review(folder, with_shapes=False))
     return not folder.is_file() and not any(folder.glob("[!.]*"))
 
 
 def _were_reviewed(paths: Sequence[Path], review: Review) -> bool:
     """Whether these are the very files that the review was made from."""
     try:
-        files = {(name, hashed(name, path).sha256) for name, path in received_files(paths).items()}
+        files = {(name, hash_file(name, path).sha256) for name, path in received_files(paths).items()}
     except (InputError, OSError):
         return False
     used = {layer.file for layer in review.layers_found} | {"application.toml"}
@@ -227,5 +236,5 @@ def _were_reviewed(paths: Sequence[Path], review: Review) -> bool:
 
 def _matches_current_office(office: Office, office_file: Path | None) -> bool:
     with suppress(InputError):
-        return same_figures(office, load_office(office_file))
+        return offices_review_alike(office, load_office(office_file))
     return False

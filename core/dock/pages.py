@@ -12,30 +12,30 @@ from pathlib import Path
 from jinja2 import Environment
 from markupsafe import Markup
 
-from ..model.batch import Batch, Result
+from ..model.batch import Batch, BatchResult
 from ..model.cases import ListedCase
-from ..model.comments import OwnComment
+from ..model.comments import ReviewerComment
 from ..model.findings import PERMIT_TITLES, Decision, Finding
 from ..model.needs import describe_need
 from ..model.review import Review
-from ..ordinance.catalogue import OFFICIAL_URL, Catalogue, Clause, load_catalogue
+from ..ordinance.catalogue import OFFICIAL_URL, Catalog, Clause, load_catalog
 from ..ordinance.figures import figures_as_saved
 from ..ordinance.search import NOTHING_FOUND
-from ..outputs.lists.cases import how_soon
-from ..outputs.reports.pages import environment_for, linked
-from ..reviewing.changes import Comparison
-from ..reviewing.comments import own_comment
+from ..outputs.lists.cases import format_days_left
+from ..outputs.reports.pages import create_environment, link_citations
+from ..reviewing.changes import RoundComparison
+from ..reviewing.comments import reviewer_comment
 from ..reviewing.deadlines import enforcement_cautions
-from ..reviewing.life import WORK_SEEN
-from ..reviewing.rounds import applied_on
+from ..reviewing.life import WORK_STEPS
+from ..reviewing.rounds import first_application_date
 from ..rules.variance import can_be_varied
 from .case_view import CaseView
-from .leads import DWELLING, house_leads, leads_for, leads_to_settle
-from .outline import Subject
+from .leads import DWELLING, house_links, links_for_need, links_to_settle_permit
+from .outline import OutlineSubject
 
 
 @dataclass(frozen=True)
-class Colours:
+class ThemeColors:
     """The colors of the dock's pages, for a light or a dark theme."""
 
     link: str
@@ -48,19 +48,23 @@ class Colours:
     marked: str  # a background
 
 
-ON_LIGHT = Colours("#0b5cad", "#59636e", "#b3261e", "#8a4b00", "#0b5cad", "#6b3fa0", "#2e6b34", "#fff6d6")
-ON_DARK = Colours("#9ccbff", "#98a2ac", "#ffb0a8", "#f5c784", "#9ccbff", "#d9bfff", "#a5dba9", "#38331a")
+LIGHT_THEME = ThemeColors(
+    "#0b5cad", "#59636e", "#b3261e", "#8a4b00", "#0b5cad", "#6b3fa0", "#2e6b34", "#fff6d6"
+)
+DARK_THEME = ThemeColors(
+    "#9ccbff", "#98a2ac", "#ffb0a8", "#f5c784", "#9ccbff", "#d9bfff", "#a5dba9", "#38331a"
+)
 
 
 def permits_page(review: Review, traced: bool = False) -> str:
-    leads = {permit: leads_to_settle(review, permit, traced) for permit in PERMIT_TITLES}
+    leads = {permit: links_to_settle_permit(review, permit, traced) for permit in PERMIT_TITLES}
     return _render(
-        "permits.html", review=review, permit_titles=PERMIT_TITLES, leads=leads, house=house_leads(review)
+        "permits.html", review=review, permit_titles=PERMIT_TITLES, leads=leads, house=house_links(review)
     )
 
 
 def subject_page(
-    review: Review, subject: Subject, traced: bool = False, notes: Sequence[Decision] = ()
+    review: Review, subject: OutlineSubject, traced: bool = False, notes: Sequence[Decision] = ()
 ) -> str:
     """The page of a finding, with its clause and decisions, or of anything else that the outline lists."""
     needs = subject.needs if isinstance(subject, Finding) else ()
@@ -71,10 +75,10 @@ def subject_page(
         can_be_varied=can_be_varied,
         subject=subject,
         notes=notes,
-        shown=own_comment(subject, review) if isinstance(subject, OwnComment) else subject,
-        house=house_leads(review) if getattr(subject, "rule", "") == DWELLING else (),
+        shown=reviewer_comment(subject, review) if isinstance(subject, ReviewerComment) else subject,
+        house=house_links(review) if getattr(subject, "rule", "") == DWELLING else (),
         clause=cited.get(anchor_of(getattr(subject, "clause", ""))),
-        needs=[(describe_need(need), leads_for(need, traced)) for need in needs],
+        needs=[(describe_need(need), links_for_need(need, traced)) for need in needs],
     )
 
 
@@ -94,7 +98,7 @@ def figures_page(review: Review, storm_years: int, has_plot: bool = False) -> st
     )
 
 
-def rounds_page(comparison: Comparison) -> str:
+def rounds_page(comparison: RoundComparison) -> str:
     rules = {finding.rule for finding in comparison.later.findings}
     return _render("rounds.html", comparison=comparison, rules=rules)
 
@@ -109,17 +113,17 @@ def listed_case_page(case: ListedCase, today: date) -> str:
 
 
 def case_page(view: CaseView, review: Review, today: date) -> str:
-    case, life = view.standing.case, view.life
-    has_begun = life.has_ended or life.last(*WORK_SEEN) or not case.own.needs_permit
+    case, life = view.standing.case, view.case_state
+    has_begun = life.has_ended or life.last(*WORK_STEPS) or not case.own_round.needs_permit
     return _render(
         "case.html",
         view=view,
         case=case,
         today=today,
-        dues=case.listed.as_of(today).due,
-        how_soon=how_soon,
+        dues=case.listing.as_of(today).due,
+        how_soon=format_days_left,
         cautions=list(enforcement_cautions(figures_as_saved(review.figures), life)),
-        asks_for_date=not (applied_on(case.rounds) or has_begun),
+        asks_for_date=not (first_application_date(case.rounds) or has_begun),
     )
 
 
@@ -127,11 +131,11 @@ def inbox_page(batch: Batch) -> str:
     return _render("inbox.html", batch=batch)
 
 
-def listed_submission_page(result: Result) -> str:
+def listed_submission_page(result: BatchResult) -> str:
     return _render("listed_submission.html", result=result, permit_titles=PERMIT_TITLES)
 
 
-def section_page(catalog: Catalogue, clause: Clause | None) -> str:
+def section_page(catalog: Catalog, clause: Clause | None) -> str:
     """The whole section that holds a clause, with that clause marked.
 
     With None, an introduction to the catalog.
@@ -145,28 +149,28 @@ def section_page(catalog: Catalogue, clause: Clause | None) -> str:
     )
 
 
-def results_page(catalog: Catalogue, query: str) -> str:
+def search_results_page(catalog: Catalog, query: str) -> str:
     found, note = catalog.find_with_note(query)
     return _render(
         "ordinance_results.html", catalogue=catalog, found=found, note=note, nothing_found=NOTHING_FOUND
     )
 
 
-def style_sheet(colors: Colours) -> str:
+def style_sheet(colors: ThemeColors) -> str:
     return _render("page.css", colours=colors)
 
 
 def anchor_of(citation: str) -> str:
     """A clause's anchor, or nothing for a citation that is not in the catalog."""
-    catalog = load_catalogue()
+    catalog = load_catalog()
     return catalog[citation].anchor if citation in catalog else ""
 
 
-def prepare_pages() -> None:
+def precompile_templates() -> None:
     """Compile every template, so that none is compiled as it is first shown."""
     for file in Path(__file__).with_name("templates").glob("*.html"):
         _environment().get_template(file.name)
-    load_catalogue()
+    load_catalog()
 
 
 def _cite(citation: str) -> str:
@@ -180,9 +184,9 @@ def _render(template: str, **values: object) -> str:
 
 @cache
 def _environment() -> Environment:
-    environment = environment_for(Path(__file__).with_name("templates"))
+    environment = create_environment(Path(__file__).with_name("templates"))
     environment.filters |= {
         "cite": _cite,
-        "linked": partial(linked, cite=_cite),
+        "linked": partial(link_citations, cite=_cite),
     }
     return environment

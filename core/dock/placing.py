@@ -8,10 +8,10 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
-from ..gis.projection import moved, mover
-from ..gis.shapes import mended, united
-from ..intake.takeoff.fitting import Fit, fits
-from ..intake.takeoff.pickable import Pickable
+from ..gis.projection import crs_transform, transform_shapes
+from ..gis.shapes import make_valid, union
+from ..intake.takeoff.fitting import ParcelFit, fit_to_parcel
+from ..intake.takeoff.pickable import PickSource
 from ..model.takeoff import XY
 
 _NUMBER = r"(\d{1,3}(?:,\d{3})+(?:\.\d*)?|\d+(?:\.\d*)?)"
@@ -19,31 +19,31 @@ _POINT = re.compile(rf"(?i)\s*E?\s*{_NUMBER}\s*(?:[,;]\s*|\s)N?\s*{_NUMBER}\s*")
 
 
 @dataclass(frozen=True)
-class Outline:
+class MapParcel:
     """A parcel from the map, in its layer's coordinate system."""
 
     wkb: bytes
     crs: str
 
-    def in_feet(self) -> BaseGeometry:
+    def to_county_feet(self) -> BaseGeometry:
         """Its shape in county feet, by our own transform, since QGIS's may add a datum shift."""
-        return mended(moved(shapely.from_wkb(self.wkb), mover(self.crs)))
+        return make_valid(transform_shapes(shapely.from_wkb(self.wkb), crs_transform(self.crs)))
 
 
-def as_one(parcels: Sequence[Outline]) -> BaseGeometry:
+def union_parcels(parcels: Sequence[MapParcel]) -> BaseGeometry:
     """The union of the parcels, in county feet."""
-    return united(parcel.in_feet() for parcel in parcels)
+    return union(parcel.to_county_feet() for parcel in parcels)
 
 
-def fitted(
-    source: Pickable, lot: BaseGeometry, parcels: Sequence[Outline]
-) -> tuple[BaseGeometry, tuple[Fit, ...]]:
+def fit_lot_to_parcels(
+    source: PickSource, lot: BaseGeometry, parcels: Sequence[MapParcel]
+) -> tuple[BaseGeometry, tuple[ParcelFit, ...]]:
     """The union of the parcels, and each way that the lot fits it."""
-    parcel = as_one(parcels)
-    return parcel, fits(source, lot, parcel)
+    parcel = union_parcels(parcels)
+    return parcel, fit_to_parcel(source, lot, parcel)
 
 
-def known_point(text: str) -> XY:
+def parse_county_point(text: str) -> XY:
     """Read "east, north" in county feet."""
     if not (numbers := _POINT.fullmatch(text)):
         raise InputError(

@@ -6,21 +6,21 @@ from typing import Any
 
 from ..base.errors import InputError
 from ..base.keys import KeyPath
-from ..base.wording import number
+from ..base.wording import format_number
 from ..gis.grid import round_acres
-from ..gis.shapes import parts, sqft, united
+from ..gis.shapes import single_parts, sqft, union
 from ..hydrology.ponds.check import check_model
 from ..hydrology.ponds.from_plan import PlanAreas
-from ..hydrology.ponds.reading import read_model
-from ..model.ponds import POND_MODEL, UNREAD, PondCheck
+from ..hydrology.ponds.reading import read_pond_model
+from ..model.ponds import POND_MODEL, UNREADABLE_KEY, PondCheck
 from ..model.review import Review
 from ..model.runoff import Phase, RunoffCheck
 from ..office.settings import Screening
 from ..ordinance.figures import figures_as_saved, storm_depths_in
-from .fact_sheet import FactSheet
-from .pond_sheet import PondPage, PondSheet, Row, Table, not_shown, sheet_of, table_of
+from .fact_sheet import DraftFacts
+from .pond_sheet import ModelRows, PondRows, Row, TomlTable, keys_not_shown, model_to_rows, rows_to_model
 
-LABELS = {
+COLUMN_LABELS = {
     "name": "Name",
     "acres": "Area, acres",
     "cn": "CN",
@@ -63,7 +63,7 @@ LABELS = {
     "peaks_released_cfs": "Declared outflow",
     "peak_elevations_ft": "Declared level",
 }
-DEVICES = {
+DEVICE_LABELS = {
     "culvert": "Culvert",
     "orifice": "Vertical orifice",
     "grate": "Horizontal grate",
@@ -72,7 +72,7 @@ DEVICES = {
     "v_notch": "V-notch weir",
     "rating": "Rating table",
 }
-WEIGHTINGS = {
+WEIGHTING_LABELS = {
     "cn": "Weighted CN: one whole number for each subcatchment",
     "q": "Weighted Q: each part runs off apart",
 }
@@ -81,7 +81,7 @@ _MAX_ROOFS = 30
 
 
 @dataclass(frozen=True)
-class PlanFigures:
+class PlanInputs:
     """What the plan and the office give the pond form: runoff, storm depths, a tolerance and the roofs."""
 
     runoff: RunoffCheck | None
@@ -90,12 +90,12 @@ class PlanFigures:
     roofs: tuple[Row, ...]
 
     @classmethod
-    def of(cls, review: Review) -> "PlanFigures":
+    def from_review(cls, review: Review) -> "PlanInputs":
         surfaces = (
             *review.layers.get("impervious_proposed", ()),
             *review.layers.get("impervious_existing", ()),
         )
-        roofs = united(
+        roofs = union(
             feature.shape
             for feature in surfaces
             if feature.fields["surface"] == "roof" and feature.fields["removed"] == "no"
@@ -106,7 +106,7 @@ class PlanFigures:
                 "easting": f"{at.x:.0f}",
                 "northing": f"{at.y:.0f}",
             }
-            for roof in sorted(parts(roofs, 2), key=lambda roof: -roof.area)[:_MAX_ROOFS]
+            for roof in sorted(single_parts(roofs, 2), key=lambda roof: -roof.area)[:_MAX_ROOFS]
             for at in [roof.representative_point()]
         )
         names = [row["name"] for row in rows]
@@ -120,7 +120,7 @@ class PlanFigures:
         storms_in = storm_depths_in(figures_as_saved(review.figures))
         return cls(review.runoff, storms_in, screening.peak_tolerance_pct, rows)
 
-    def of_area(self, name: str, phase: Phase) -> Row:
+    def area_hints(self, name: str, phase: Phase) -> Row:
         """A drainage area's acres, curve number and Tc, as hints for its row's blank cells."""
         condition = PlanAreas(self.runoff).condition(name, phase)
         values = {
@@ -128,36 +128,36 @@ class PlanFigures:
             "cn": condition.curve_number,
             "tc_min": condition.tc_min,
         }
-        return {key: number(value) for key, value in values.items() if value}
+        return {key: format_number(value) for key, value in values.items() if value}
 
 
 @dataclass(frozen=True)
-class Trial:
+class RoutingResult:
     """The result of routing the form: the model's table, its check, or what is wrong."""
 
-    table: Table | None  # None where it cannot be saved
+    table: TomlTable | None  # None where it cannot be saved
     check: PondCheck | None = None
     problem: str = ""
 
 
-def new_pond(number: int) -> PondPage:
-    return PondPage({"name": f"Pond {number}"})
+def new_pond(number: int) -> PondRows:
+    return PondRows({"name": f"Pond {number}"})
 
 
-def opening_sheet(table: Mapping[str, Any] | None, plan: PlanFigures) -> PondSheet:
+def initial_rows(table: Mapping[str, Any] | None, plan: PlanInputs) -> ModelRows:
     """The rows that the form opens with: a model's, or else the plan's areas draining to one pond."""
-    if table and UNREAD not in table:
-        model_rows = sheet_of(table)
+    if table and UNREADABLE_KEY not in table:
+        model_rows = model_to_rows(table)
     else:
         drawn = PlanAreas(plan.runoff).drawn
         areas = [{"name": name, "to": new_pond(1).fields["name"]} for name in drawn(Phase.AFTER)]
-        model_rows = PondSheet(
+        model_rows = ModelRows(
             areas=areas, before=[{"name": name} for name in drawn(Phase.BEFORE)], ponds=[new_pond(1)]
         )
     return model_rows if model_rows.buildings else replace(model_rows, buildings=plan.roofs)
 
 
-def tried(model_rows: PondSheet, plan: PlanFigures) -> Trial:
+def route_rows(model_rows: ModelRows, plan: PlanInputs) -> RoutingResult:
     """Read the form's rows as a model, and route it."""
 
     def complete_rows(rows: Sequence[Row], phase: Phase) -> list[Row]:
@@ -168,7 +168,7 @@ def tried(model_rows: PondSheet, plan: PlanFigures) -> Trial:
             {
                 **{
                     key: text
-                    for key, text in plan.of_area(row.get("name", ""), phase).items()
+                    for key, text in plan.area_hints(row.get("name", ""), phase).items()
                     if key != "tc_min"
                 },
                 **{key: text for key, text in row.items() if text},
@@ -194,20 +194,20 @@ def tried(model_rows: PondSheet, plan: PlanFigures) -> Trial:
             (page for page in model_rows.ponds if not any(any(row.values()) for row in page.storage)), None
         ):
             raise InputError(f"Type or paste the elevations and surface areas of {empty.fields.get('name')}.")
-        table = table_of(model_rows)
-        model = read_model(table, _describe_key, with_plan=True)
+        table = rows_to_model(model_rows)
+        model = read_pond_model(table, _describe_key, with_plan=True)
         check = check_model(model, plan.runoff, plan.storms_in, plan.peak_tolerance_pct).check
     except InputError as error:
-        return Trial(None, problem=str(error))
+        return RoutingResult(None, problem=str(error))
     if check.unfilled:
-        return Trial(
+        return RoutingResult(
             table,
             problem=f"Type the area, CN and Tc that the plan does not give for {', '.join(check.unfilled)}.",
         )
-    return Trial(table, check)
+    return RoutingResult(table, check)
 
 
-def with_model(facts: FactSheet, table: Table | None) -> FactSheet:
+def with_reviewer_model(facts: DraftFacts, table: TomlTable | None) -> DraftFacts:
     """The facts with the reviewer's pond model.
 
     None, or the applicant's own model unchanged, gives theirs back.
@@ -215,7 +215,7 @@ def with_model(facts: FactSheet, table: Table | None) -> FactSheet:
     others = {key: value for key, value in facts.reviewer.items() if key != POND_MODEL}
     theirs = facts.applicant.get(POND_MODEL, {})
     try:
-        is_theirs = table == table_of(sheet_of(theirs)) and not not_shown(theirs)
+        is_theirs = table == rows_to_model(model_to_rows(theirs)) and not keys_not_shown(theirs)
     except InputError:
         is_theirs = False
     return replace(facts, reviewer=others if table is None or is_theirs else {**others, POND_MODEL: table})
@@ -237,8 +237,8 @@ def _describe_key(path: KeyPath) -> str:
         case _:
             return ", ".join(map(str, path)) or "The model"
     labels = [
-        f"row {key}" if isinstance(key, int) else f'"{LABELS[key]}"'
+        f"row {key}" if isinstance(key, int) else f'"{COLUMN_LABELS[key]}"'
         for key in rest
-        if key in LABELS or isinstance(key, int)
+        if key in COLUMN_LABELS or isinstance(key, int)
     ]
     return f"{where}: {', '.join(labels)}" if labels else where

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..base.errors import InputError
-from ..base.values import parse_number, parse_yes_no, snake
-from ..hydrology.entries import years_of
+from ..base.values import parse_number, parse_yes_no, snake_case
+from ..hydrology.entries import parse_return_period
 from ..hydrology.ponds.devices import OUTLET_KEYS
-from ..intake.pond_model import table_rows
+from ..intake.pond_model import parse_table_text
 
 Row = Mapping[str, str]  # what is typed in each column
-Table = dict[str, Any]
+TomlTable = dict[str, Any]
 
 OPEN, BURIED = "open", "buried"
 POND_NUMBERS = ("start_ft", "top_ft", "exfiltration_in_hr", "tailwater_ft")
@@ -20,7 +20,7 @@ _FRAME_COLUMNS = ("frame_width_in", "frame_length_in")
 
 
 @dataclass(frozen=True)
-class PondPage:
+class PondRows:
     """One pond, as the rows of its tab."""
 
     fields: Row  # name, to, wet, POND_NUMBERS and its place
@@ -29,14 +29,14 @@ class PondPage:
 
 
 @dataclass(frozen=True)
-class PondSheet:
+class ModelRows:
     """A whole pond model, as the rows of the form."""
 
     weighting: str = "cn"
     areas: Sequence[Row] = ()  # a row with no name is a further part of the one above
     before: Sequence[Row] = ()
     junctions: Sequence[Row] = ()
-    ponds: Sequence[PondPage] = ()
+    ponds: Sequence[PondRows] = ()
     buildings: Sequence[Row] = ()
     declared: Mapping[tuple[str, str, str], str] = field(default_factory=dict)  # by node, figure and storm
     storms: Any = None  # carried through as they came
@@ -48,14 +48,14 @@ def outlet_columns(kind: str) -> set[str]:
     return keys | set(_FRAME_COLUMNS) if "frame_in" in keys else keys
 
 
-def sheet_of(table: Mapping[str, Any]) -> PondSheet:
+def model_to_rows(table: Mapping[str, Any]) -> ModelRows:
     """A model's table as the form's rows.
 
     It takes whatever it can of a faulty model, so that the form can mend it.
     """
     top = _snake_keys(table)
-    return PondSheet(
-        weighting=snake(_cell_text(top.get("weighting"))) or "cn",
+    return ModelRows(
+        weighting=snake_case(_cell_text(top.get("weighting"))) or "cn",
         areas=list(_subcatchment_rows(top.get("subcatchments"))),
         before=list(_subcatchment_rows(top.get("before"))),
         junctions=[
@@ -72,7 +72,7 @@ def sheet_of(table: Mapping[str, Any]) -> PondSheet:
             for name, keys in _named_tables(top.get("buildings"))
         ],
         declared={
-            (node, figure, str(years_of(storm) or storm)): _cell_text(value)
+            (node, figure, str(parse_return_period(storm) or storm)): _cell_text(value)
             for node, figures in _named_tables(top.get("declared"))
             for figure, storms in figures.items()
             for storm, value in _as_mapping(storms).items()
@@ -81,7 +81,7 @@ def sheet_of(table: Mapping[str, Any]) -> PondSheet:
     )
 
 
-def table_of(rows: PondSheet) -> Table:
+def rows_to_model(rows: ModelRows) -> TomlTable:
     """The form's rows as a model's table.
 
     It refuses only what a table could not hold; the model's reader judges the rest.
@@ -106,14 +106,14 @@ def table_of(rows: PondSheet) -> Table:
             "building",
         ),
     }
-    declared: Table = {}
+    declared: TomlTable = {}
     for (node, figure, storm), typed in rows.declared.items():
         if typed and any(node in table[kind] for kind in ("subcatchments", "ponds", "junctions")):
             declared.setdefault(node, {}).setdefault(figure, {})[storm] = _parse_cell(typed)
     return _without_blanks({**table, "declared": declared})
 
 
-def not_shown(table: Mapping[str, Any]) -> list[str]:
+def keys_not_shown(table: Mapping[str, Any]) -> list[str]:
     """The keys of a model that the form has no place for."""
 
     def missing(given: Any, shown: Any, path: str) -> Iterator[str]:
@@ -122,15 +122,20 @@ def not_shown(table: Mapping[str, Any]) -> list[str]:
                 yield from missing(item, other, path)
         for key, value in _as_mapping(given).items() if isinstance(shown, Mapping) else ():
             same = next(
-                (item for item in (key.strip(), snake(key), str(years_of(key))) if item in shown), None
+                (
+                    item
+                    for item in (key.strip(), snake_case(key), str(parse_return_period(key)))
+                    if item in shown
+                ),
+                None,
             )
             if same is not None:
                 yield from missing(value, shown[same], f"{path}{key}.")
-            elif value not in ("", {}, []) and snake(key) not in ("parts", "buried"):
+            elif value not in ("", {}, []) and snake_case(key) not in ("parts", "buried"):
                 yield path + key
 
     try:
-        return list(missing(table, table_of(sheet_of(table)), ""))
+        return list(missing(table, rows_to_model(model_to_rows(table)), ""))
     except InputError:
         return []
 
@@ -144,7 +149,7 @@ def _subcatchment_rows(tables: object) -> Iterator[Row]:
         yield from others
 
 
-def _subcatchment_tables(rows: Sequence[Row], what: str) -> Table:
+def _subcatchment_tables(rows: Sequence[Row], what: str) -> TomlTable:
     groups: list[list[Row]] = []
     for row in filter(_without_blanks, rows):
         is_a_part = groups and row.get("name", "") in ("", groups[-1][0].get("name"))
@@ -162,7 +167,7 @@ def _subcatchment_tables(rows: Sequence[Row], what: str) -> Table:
     return _by_name(areas, what)
 
 
-def _pond_rows(name: str, keys: Table) -> PondPage:
+def _pond_rows(name: str, keys: TomlTable) -> PondRows:
     storage = []
     for part in map(_snake_keys, _as_list(keys.get("storage"))):
         first, *others = [
@@ -178,18 +183,18 @@ def _pond_rows(name: str, keys: Table) -> PondPage:
             "type": kind,
         }
         for title, outlet in _named_tables(keys.get("outlets"))
-        for kind in [snake(_cell_text(outlet.get("type")))]
+        for kind in [snake_case(_cell_text(outlet.get("type")))]
     ]
     fields = {
         "name": name,
         **_cells(keys, "to", *POND_NUMBERS),
         **_split_into_cells(_LOCATION_COLUMNS, keys.get("at")),
     }
-    return PondPage({**fields, "wet": _yes_no(keys.get("wet"))}, storage, outlets)
+    return PondRows({**fields, "wet": _yes_no(keys.get("wet"))}, storage, outlets)
 
 
-def _pond_table(page: PondPage) -> Table:
-    storage: list[Table] = []
+def _pond_table(page: PondRows) -> TomlTable:
+    storage: list[TomlTable] = []
     for row in filter(_without_blanks, page.storage):
         if row.get("part") or row.get("voids") or not storage:
             is_buried = row["part"] == BURIED if row.get("part") else _has_voids(row.get("voids"))
@@ -217,7 +222,7 @@ def _has_voids(voids: object) -> bool:
     return isinstance(share, float) and share < 1
 
 
-def _outlet_table(row: Row, number: int) -> Table:
+def _outlet_table(row: Row, number: int) -> TomlTable:
     applicable = outlet_columns(row.get("type", ""))
     outlet = {
         "name": row.get("name") or f"#{number}",
@@ -229,13 +234,13 @@ def _outlet_table(row: Row, number: int) -> Table:
     }
     if "flows" in applicable and row.get("flows"):
         outlet["flows"] = [
-            list(map(_parse_cell, cells)) for cells in table_rows(row["flows"].replace(";", "\n"))
+            list(map(_parse_cell, cells)) for cells in parse_table_text(row["flows"].replace(";", "\n"))
         ]
     return outlet
 
 
-def _by_name(rows: Sequence[Table], what: str) -> Table:
-    named: Table = {}
+def _by_name(rows: Sequence[TomlTable], what: str) -> TomlTable:
+    named: TomlTable = {}
     for row in filter(None, rows):
         name = row.get("name", "")
         if not name:
@@ -250,11 +255,11 @@ def _as_mapping(value: object) -> Mapping[str, Any]:
     return value if isinstance(value, Mapping) else {}
 
 
-def _snake_keys(table: object) -> Table:
-    return {snake(key): value for key, value in _as_mapping(table).items()}
+def _snake_keys(table: object) -> TomlTable:
+    return {snake_case(key): value for key, value in _as_mapping(table).items()}
 
 
-def _named_tables(tables: object) -> Iterator[tuple[str, Table]]:
+def _named_tables(tables: object) -> Iterator[tuple[str, TomlTable]]:
     return ((name.strip(), _snake_keys(table)) for name, table in _as_mapping(tables).items())
 
 
@@ -268,7 +273,7 @@ def _cell_text(value: object) -> str:
     return "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value).strip()
 
 
-def _cells(keys: Table, *names: str) -> Row:
+def _cells(keys: TomlTable, *names: str) -> Row:
     return {name: _cell_text(keys.get(name)) for name in names}
 
 
@@ -291,18 +296,18 @@ def _parse_cell(typed: str) -> float | str:
         return typed
 
 
-def _number_cells(row: Row, *columns: str) -> Table:
+def _number_cells(row: Row, *columns: str) -> TomlTable:
     return {column: _parse_cell(row[column]) for column in columns if row.get(column)}
 
 
-def _text_cells(row: Row, *columns: str) -> Table:
+def _text_cells(row: Row, *columns: str) -> TomlTable:
     return {column: row[column] for column in columns if row.get(column)}
 
 
-def _join_cells(key: str, columns: Sequence[str], row: Row) -> Table:
+def _join_cells(key: str, columns: Sequence[str], row: Row) -> TomlTable:
     typed = [row.get(column, "") for column in columns]
     return {key: list(map(_parse_cell, typed))} if any(typed) else {}
 
 
-def _without_blanks(row: Mapping[str, Any]) -> Table:
+def _without_blanks(row: Mapping[str, Any]) -> TomlTable:
     return {key: value for key, value in row.items() if value}

@@ -3,24 +3,26 @@
 from collections.abc import Mapping, Sequence
 
 from ..intake.inspection import Inspection
-from ..intake.takeoff.picking import is_picks
+from ..intake.takeoff.picking import is_picks_layer
 from ..model.plan import Role
 
-Choices = Mapping[str, tuple[str, ...]]
+LayerChoices = Mapping[str, tuple[str, ...]]
 
 
-def layers_for(role: Role, inspection: Inspection, chosen: Choices) -> tuple[str, ...]:
+def layers_for_role(role: Role, inspection: Inspection, chosen: LayerChoices) -> tuple[str, ...]:
     """The names of a role's layers: the reviewer's choice, or else what intake made of the names."""
     if role in chosen:
         return chosen[role]
-    return tuple(layer.name for layer in inspection.layers if layer.role is role and not is_picks(layer.name))
+    return tuple(
+        layer.name for layer in inspection.layers if layer.role is role and not is_picks_layer(layer.name)
+    )
 
 
-def with_choice(chosen: Choices, role: Role, names: Sequence[str]) -> dict[str, tuple[str, ...]]:
+def with_choice(chosen: LayerChoices, role: Role, names: Sequence[str]) -> dict[str, tuple[str, ...]]:
     return {**chosen, role.value: tuple(names)}
 
 
-def choices_that_fit(chosen: Choices, inspection: Inspection) -> dict[str, tuple[str, ...]]:
+def carry_layer_choices(chosen: LayerChoices, inspection: Inspection) -> dict[str, tuple[str, ...]]:
     """Of an earlier round's choices, those whose layers were sent again.
 
     A choice of no layer is not carried: the resubmittal may bring the very layer that was asked for.

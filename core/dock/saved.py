@@ -7,23 +7,23 @@ from pathlib import Path
 
 from ..base.errors import InputError, ReviewAgainError
 from ..base.progress import SILENT, Progress
-from ..jobs.saved import is_current, open_review, with_entries
+from ..jobs.saved import apply_entries, has_applied_journal, open_review
 from ..jobs.saving import load_comparison
 from ..model.review import COMPARISON_GPKG, EARLIER_FOLDER, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
-from ..reviewing.changes import Comparison
+from ..reviewing.changes import RoundComparison
 from ..reviewing.projects import why_another_project
 from ..store.folder import load_review
 from ..store.journal import Journal, read_journal
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedReview:
     """A review as it was read from its folder, with its comparison and journal."""
 
     folder: Path
     review: Review
-    comparison: Comparison | None = None
-    written_ns: tuple[int, ...] = ()
+    comparison: RoundComparison | None = None
+    modified_ns: tuple[int, ...] = ()
     caution: str = ""
     must_review_again: bool = False
     journal: Journal = field(default_factory=Journal)  # which alone holds the private notes
@@ -37,15 +37,15 @@ class Saved:
         """Whether someone has since made an entry, run the review again, or compared it."""
         written_ns = _rounds_modified_ns(self.folder)
         return bool(written_ns[0]) and (
-            written_ns != self.written_ns or not is_current(self.folder, self.review)
+            written_ns != self.modified_ns or not has_applied_journal(self.folder, self.review)
         )
 
     def check_present(self) -> None:
         """Refuse if the review has gone from its folder."""
         if not _modified_ns(self.folder):
-            raise InputError(self.missing())
+            raise InputError(self.missing_files_message())
 
-    def missing(self) -> str:
+    def missing_files_message(self) -> str:
         """What has gone from the folder since it was read, and what to do. Empty if nothing has."""
         if not _modified_ns(self.folder):
             return (
@@ -57,7 +57,7 @@ class Saved:
                 return f"{name} is missing. Press Review to write it again; the decisions are kept."
         return ""
 
-    def likely_earlier(self, folders: Iterable[Path]) -> Path | None:
+    def find_earlier_round(self, folders: Iterable[Path]) -> Path | None:
         """The latest other review of this project among those folders."""
         matches = []
         for folder in folders:
@@ -68,7 +68,7 @@ class Saved:
         return max(matches)[1] if matches else None
 
 
-def load_saved(folder: Path, progress: Progress = SILENT) -> Saved:
+def load_saved_review(folder: Path, progress: Progress = SILENT) -> SavedReview:
     """Read a review with every entry applied. Where that cannot be saved, its `caution` says so."""
     caution, must_review_again = "", False
     try:
@@ -78,7 +78,7 @@ def load_saved(folder: Path, progress: Progress = SILENT) -> Saved:
         review, must_review_again = load_review(folder), isinstance(error, ReviewAgainError)
         caution = f"The review is shown as it was saved. {error.in_dock}"
         if not must_review_again:
-            review = with_entries(folder, review, read_journal(folder))
+            review = apply_entries(folder, review, read_journal(folder))
             caution = f"The dock shows every entry, but the report and the map are behind. {error}"
     try:
         comparison = load_comparison(folder)
@@ -86,7 +86,7 @@ def load_saved(folder: Path, progress: Progress = SILENT) -> Saved:
         comparison, caution = None, caution or f"The earlier round cannot be shown. {error}"
     stamp = (_modified_ns(folder, REVIEW_GPKG), _modified_ns(folder, COMPARISON_GPKG) if comparison else 0)
     journal, written_ns = read_journal(folder), _rounds_modified_ns(folder)
-    return Saved(folder, review, comparison, written_ns, caution, must_review_again, journal, stamp)
+    return SavedReview(folder, review, comparison, written_ns, caution, must_review_again, journal, stamp)
 
 
 def _rounds_modified_ns(folder: Path) -> tuple[int, int]:

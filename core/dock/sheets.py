@@ -8,20 +8,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..base.errors import InputError, system_refusals
+from ..base.errors import InputError, translate_os_errors
 from ..base.progress import Progress
 from ..base.values import parse_number
 from ..gis.grid import SQFT_PER_ACRE
 from ..intake.pdf import scales
 from ..intake.pdf.document import open_document
-from ..intake.pdf.measuring import Replay, read_sheet
+from ..intake.pdf.measuring import TakeoffReplay, read_sheet
 from ..intake.pdf.offers import Sheet
-from ..intake.pdf.paging import with_page
-from ..intake.pdf.pixels import Pixels, rendered
+from ..intake.pdf.paging import add_page
+from ..intake.pdf.pixels import Pixels, render_window
 from ..intake.pdf.view import SheetView
-from ..intake.submission import pdfs_in
+from ..intake.submission import unpack_pdfs
 from ..model.takeoff import XY, Scale, Takeoff
-from .draft import Draft, submitted
+from .draft import Draft, submission_paths
 
 THUMBNAIL_PX = 132
 
@@ -38,10 +38,10 @@ class Thumbnail:
 @contextmanager
 def _open_pdfs(draft: Draft) -> Iterator[Mapping[str, Path]]:
     with (
-        submitted(draft) as paths,
+        submission_paths(draft) as paths,
         tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch,
     ):
-        yield pdfs_in(paths, Path(scratch))
+        yield unpack_pdfs(paths, Path(scratch))
 
 
 def _pdf_path(pdfs: Mapping[str, Path], file: str) -> Path:
@@ -58,31 +58,35 @@ def draw_thumbnails(
     progress: Progress,
 ) -> None:
     """Render each page that `next_page` gives, until it gives None, and pass it to `show`."""
-    with system_refusals(), _open_pdfs(draft) as pdfs, open_document(file, _pdf_path(pdfs, file)) as document:
-        show(Thumbnail(0, document.pages, None))
+    with (
+        translate_os_errors(),
+        _open_pdfs(draft) as pdfs,
+        open_document(file, _pdf_path(pdfs, file)) as document,
+    ):
+        show(Thumbnail(0, document.page_count, None))
         while (number := next_page()) is not None:
             progress.step(0)
             try:
-                page = document.leaf(number)
-                pixels = rendered(page, (0, 0, *page.size), 2 * THUMBNAIL_PX / max(page.size))
+                page = document.extract_page(number)
+                pixels = render_window(page, (0, 0, *page.size), 2 * THUMBNAIL_PX / max(page.size))
             except InputError:  # choosing the page says why
                 pixels = None
-            show(Thumbnail(number, document.pages, pixels))
+            show(Thumbnail(number, document.page_count, pixels))
 
 
-def turned_to(
-    draft: Draft, replay: Replay | None, file: str, number: int, progress: Progress
+def turn_to_page(
+    draft: Draft, replay: TakeoffReplay | None, file: str, number: int, progress: Progress
 ) -> tuple[Takeoff, Sheet]:
     """The takeoff with that page added, and the page as read.
 
     Hold that until the takeoff is read, and it will not be read twice.
     """
-    with system_refusals(), _open_pdfs(draft) as pdfs:
+    with translate_os_errors(), _open_pdfs(draft) as pdfs:
         sheet = read_sheet(file, _pdf_path(pdfs, file), number, progress)
-    return with_page(replay, file, number, sheet.page), sheet
+    return add_page(replay, file, number, sheet.page), sheet
 
 
-def amount_typed(text: str, what: str, minimum: float, maximum: float) -> float:
+def parse_in_range(text: str, what: str, minimum: float, maximum: float) -> float:
     """Read a number within a range. `what` names it in the refusal."""
     try:
         if minimum <= (value := parse_number(text.strip().rstrip("'"))) <= maximum:
@@ -92,29 +96,29 @@ def amount_typed(text: str, what: str, minimum: float, maximum: float) -> float:
     raise InputError(f"'{text}' is not {what}. Give a number from {minimum:g} to {maximum:,.0f}.")
 
 
-def lot_typed(text: str) -> float | None:
+def parse_lot_area(text: str) -> float | None:
     """Read a lot's area into square feet. It is in acres where it says so, and None if blank."""
     number, in_acres = re.subn(r"(?i)\s*ac(res?)?\.?\s*$", "", text)
     if in_acres:
-        return round(amount_typed(number, "an area in acres", 0.001, 20_000) * SQFT_PER_ACRE)
+        return round(parse_in_range(number, "an area in acres", 0.001, 20_000) * SQFT_PER_ACRE)
     number = re.sub(r"(?i)\s*(s\.?f|sq\.? ?ft)\.?\s*$", "", text)
     return (
-        amount_typed(number, "an area in square feet (write acres as 1.5 ac)", 100, 1e9)
+        parse_in_range(number, "an area in square feet (write acres as 1.5 ac)", 100, 1e9)
         if text.strip()
         else None
     )
 
 
-def changing_first(takeoff: Takeoff, **changes: Any) -> Takeoff:
+def replace_first_sheet(takeoff: Takeoff, **changes: Any) -> Takeoff:
     """The takeoff with those fields of its first sheet changed."""
     first, *others = takeoff.sheets
     return replace(takeoff, sheets=(replace(first, **changes), *others))
 
 
-def scaled(takeoff: Takeoff, scale: Scale) -> Takeoff:
+def with_scale(takeoff: Takeoff, scale: Scale) -> Takeoff:
     """The takeoff at another scale. Its placement is dropped, since that would lay the lot elsewhere."""
     is_same = scale == takeoff.sheets[0].scale
-    return takeoff if is_same else replace(changing_first(takeoff, scale=scale), placement=None)
+    return takeoff if is_same else replace(replace_first_sheet(takeoff, scale=scale), placement=None)
 
 
 def scale_between(first: SheetView, ends: Sequence[XY], feet: float) -> Scale:
@@ -122,17 +126,17 @@ def scale_between(first: SheetView, ends: Sequence[XY], feet: float) -> Scale:
 
     They are in the sheet's own coordinates, and snapped already.
     """
-    at = tuple((round(x, 3), round(y, 3)) for x, y in (first.on_page(*end) for end in ends))
+    at = tuple((round(x, 3), round(y, 3)) for x, y in (first.point_to_page(*end) for end in ends))
     scale = Scale(at=at, feet=feet, snaps=False)
     scales.feet_per_inch(scale, first.sheet.page, 0)
     return scale
 
 
-def lined_up(takeoff: Takeoff, view: SheetView, on_lot: Sequence[XY], on_page: Sequence[XY]) -> Takeoff:
+def line_up_page(takeoff: Takeoff, view: SheetView, on_lot: Sequence[XY], on_page: Sequence[XY]) -> Takeoff:
     """The takeoff with a further page laid so that `on_page` falls on `on_lot`.
 
     Both are in the sheet's own coordinates, as it lies.
     """
-    match = (*(view.on_page(*at) for at in on_page), *((x, -y) for x, y in on_lot))
-    setup = replace(view, setup=replace(view.setup, match=match)).setup
+    match = (*(view.point_to_page(*at) for at in on_page), *((x, -y) for x, y in on_lot))
+    setup = replace(view, sheet_page=replace(view.sheet_page, match=match)).sheet_page
     return replace(takeoff, sheets=tuple(setup if page.key == setup.key else page for page in takeoff.sheets))

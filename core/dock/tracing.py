@@ -7,7 +7,7 @@ from pathlib import Path
 import shapely
 
 from ..base.errors import InputError
-from ..base.wording import listed
+from ..base.wording import format_list
 from ..gis.grid import COUNTY_CRS
 from ..gis.vectors import write_raw
 from ..intake.blank import write_blank_submission
@@ -15,8 +15,8 @@ from ..model.plan import ROLE_LABELS, Role
 from ..model.review import REVIEW_JSON, TRACED_FILE, Review
 
 _REQUIRED_ROLES = (Role.SITE, Role.DISTURBED)
-MAY_BE_NONE = (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING, Role.DRIVES, Role.CHANNELS)
-TRACED_ROLES = (*_REQUIRED_ROLES, *MAY_BE_NONE)
+OPTIONAL_ROLES = (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING, Role.DRIVES, Role.CHANNELS)
+TRACED_ROLES = (*_REQUIRED_ROLES, *OPTIONAL_ROLES)
 
 
 @dataclass(frozen=True)
@@ -25,32 +25,34 @@ class TracedShape:
     fields: Mapping[str, str | None]
 
 
-Traced = Mapping[Role, Sequence[TracedShape]]
+TracedShapes = Mapping[Role, Sequence[TracedShape]]
 
 
-def traced_file(folder: Path) -> Path:
+def tracing_path(folder: Path) -> Path:
     """Where a review's folder keeps the layers being traced."""
     return folder / "traced" / "plan.gpkg"
 
 
 def start_tracing(folder: Path) -> None:
     """Write the blank layers, unless tracing has begun here already."""
-    if traced_file(folder).is_file():
+    if tracing_path(folder).is_file():
         return
     if (folder / REVIEW_JSON).exists():
         raise InputError(f"{folder} holds the review of a submission. Choose a new folder for the tracing.")
-    write_blank_submission(traced_file(folder).parent)
+    write_blank_submission(tracing_path(folder).parent)
     # The facts are entered in the dock, so this form would never be read.
-    traced_file(folder).with_name("application.toml").unlink()
+    tracing_path(folder).with_name("application.toml").unlink()
 
 
-def write_traced(folder: Path, traced: Traced, none_of: Collection[Role]) -> Path:
+def write_tracing(folder: Path, traced: TracedShapes, none_of: Collection[Role]) -> Path:
     """Write the tracing as a submission.
 
     An empty layer would mean "none", so it goes in only for the roles of `none_of`.
     """
     if blank := [ROLE_LABELS[role].lower() for role in _REQUIRED_ROLES if not traced.get(role)]:
-        raise InputError(f"Nothing is traced yet for the {listed(blank, 'or the')}. Press Draw beside it.")
+        raise InputError(
+            f"Nothing is traced yet for the {format_list(blank, 'or the')}. Press Draw beside it."
+        )
     path = folder / TRACED_FILE
     for role in TRACED_ROLES:
         rows = traced.get(role, ())
@@ -62,6 +64,6 @@ def write_traced(folder: Path, traced: Traced, none_of: Collection[Role]) -> Pat
     return path
 
 
-def said_to_be_none(review: Review) -> frozenset[Role]:
+def empty_roles(review: Review) -> frozenset[Role]:
     """The roles whose layers were empty in a review, which says that the plan has none."""
     return frozenset(layer.role for layer in review.layers_found if layer.role and not layer.features)

@@ -18,7 +18,7 @@ def _is_misread(path: Path) -> bool:
     return path.suffix.lower() != ".zip" and vsi_path(str(path)) != str(path)
 
 
-def to_read(path: Path) -> Path:
+def readable_path(path: Path) -> Path:
     """The path itself, or that of a temporary copy (with its sidecar files) if pyogrio would misread it."""
     if not _is_misread(path) or not path.exists():
         return path
@@ -45,7 +45,7 @@ def _cached_copy(path: Path, signature: _Signature) -> tempfile.TemporaryDirecto
 
 
 @contextmanager
-def to_write(path: Path) -> Iterator[Path]:
+def writable_path(path: Path) -> Iterator[Path]:
     """Yield a path at which pyogrio can write a draft GeoPackage, which may already hold other layers."""
     if not _is_misread(path):
         yield path

@@ -5,13 +5,13 @@ import struct
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from .shapes import united
+from .shapes import union
 
 _FACE_TYPES = {3, 17}  # a polygon and a triangle, by their codes in well-known binary
 _COLLECTION_TYPES = {6, 7, 15, 16}
 
 
-def footprint(wkb: bytes) -> BaseGeometry | None:
+def multipatch_footprint(wkb: bytes) -> BaseGeometry | None:
     """The ground under a two-dimensional WKB shape of faces, or None for any other shape.
 
     Walls cover none.
@@ -30,6 +30,6 @@ def footprint(wkb: bytes) -> BaseGeometry | None:
                 )
             elif kind not in _COLLECTION_TYPES:
                 return None
-        return united(shapely.make_valid(shapely.from_wkb(faces))) if faces else None
+        return union(shapely.make_valid(shapely.from_wkb(faces))) if faces else None
     except (struct.error, shapely.errors.ShapelyError):
         return None

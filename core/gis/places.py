@@ -8,8 +8,8 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import FloatArray
-from ..base.wording import amount, listed
-from .shapes import outside, overlap, parts
+from ..base.wording import format_amount, format_list
+from .shapes import difference, intersection, single_parts
 
 _COMPASS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
 _CORNER_DEGREES = 30  # a gentler turn is a bend in one line
@@ -18,7 +18,7 @@ _END_TOLERANCE_FT = 2
 
 
 @dataclass(frozen=True)
-class Side:
+class SiteSide:
     """One side of a site, with its compass name and that of the corner at which it starts."""
 
     line: BaseGeometry  # from its north end or, if it runs east and west, its west end
@@ -26,10 +26,10 @@ class Side:
     corner: str
 
 
-def sides_of(site: BaseGeometry) -> list[Side]:
+def site_sides(site: BaseGeometry) -> list[SiteSide]:
     """Split a site's outline into sides at its corners."""
     sides = []
-    for polygon in parts(site, 2):
+    for polygon in single_parts(site, 2):
         ring = shapely.get_coordinates(shapely.geometry.polygon.orient(polygon.simplify(0.5)).exterior)[:-1]
         steps = np.roll(ring, -1, axis=0) - ring
         bearings = np.degrees(np.arctan2(*steps.T))
@@ -43,13 +43,15 @@ def sides_of(site: BaseGeometry) -> list[Side]:
     return sides
 
 
-def _side(points: FloatArray) -> Side:
+def _side(points: FloatArray) -> SiteSide:
     """The side along some points of a counterclockwise ring, whose outside is on its right."""
     east, north = points[-1] - points[0]
     runs_north = abs(north) > abs(east)
     is_reversed = north > 0 if runs_north else east < 0
     line = shapely.LineString(points[::-1] if is_reversed else points)
-    return Side(line, _compass_direction(north, -east, _DIAGONAL_DEGREES), "north" if runs_north else "west")
+    return SiteSide(
+        line, _compass_direction(north, -east, _DIAGONAL_DEGREES), "north" if runs_north else "west"
+    )
 
 
 def _compass_direction(east: float, north: float, diagonal_degrees: float = 22.5) -> str:
@@ -58,13 +60,13 @@ def _compass_direction(east: float, north: float, diagonal_degrees: float = 22.5
     return _COMPASS[2 * int(bearing // 90) + 1 if is_diagonal else 2 * round(bearing / 90) % 8]
 
 
-def along_the_edge(shape: BaseGeometry, sides: Sequence[Side], width_ft: float) -> tuple[str, str]:
+def describe_along_sides(shape: BaseGeometry, sides: Sequence[SiteSide], width_ft: float) -> tuple[str, str]:
     """Describe where a shape lies along the sides. Either text may be empty.
 
     For example, "the east line" and "60 to 140 ft from the north corner".
     """
     near = [
-        (side, overlap(shape, side.line.buffer(width_ft + 0.1)))
+        (side, intersection(shape, side.line.buffer(width_ft + 0.1)))
         for side in sides
         if shapely.dwithin(side.line, shape, width_ft)
     ]
@@ -73,7 +75,7 @@ def along_the_edge(shape: BaseGeometry, sides: Sequence[Side], width_ft: float) 
     names = sorted({side.name for side, _ in along}, key=_COMPASS.index)
     if sum(part.area for _, part in along) < 0.5 * shape.area:
         return "", ""
-    line = f"the {listed(names)} line{'s' if len(names) > 1 else ''}"
+    line = f"the {format_list(names)} line{'s' if len(names) > 1 else ''}"
     side, part = along[0]
     if len(along) > 1 or sum(other.name == side.name for other in sides) > 1:
         return line, ""
@@ -81,15 +83,15 @@ def along_the_edge(shape: BaseGeometry, sides: Sequence[Side], width_ft: float) 
     first, last = round(stations_ft.min()), round(stations_ft.max())
     if first <= _END_TOLERANCE_FT and last >= side.line.length - _END_TOLERANCE_FT:
         return line, "for its whole length"
-    stretch = f"{first:,} to {amount(last, 'ft')}" if last > first else amount(last, "ft")
+    stretch = f"{first:,} to {format_amount(last, 'ft')}" if last > first else format_amount(last, "ft")
     return line, f"{stretch} from the {side.corner} corner"
 
 
-def part_of_the_site(shape: BaseGeometry, site: BaseGeometry) -> str:
+def describe_part_of_site(shape: BaseGeometry, site: BaseGeometry) -> str:
     """Describe roughly where a shape lies, such as "in the northeast part of the site"."""
     (west, south, east, north), (left, bottom, right, top) = site.bounds, shape.bounds
     across = ((left + right - west - east) / (east - west), (bottom + top - south - north) / (north - south))
-    if outside(shape, site.buffer(1)).equals(shape):
+    if difference(shape, site.buffer(1)).equals(shape):
         return f"off the site, to the {_compass_direction(*across)}"
     if right - left > 0.6 * (east - west) and top - bottom > 0.6 * (north - south):
         return "across the site"

@@ -16,24 +16,24 @@ from ..base.errors import InputError
 from .grid import COUNTY_CRS, COUNTY_EXTENT_FT
 
 Geometries = TypeVar("Geometries", bound=BaseGeometry | GeometryArray)  # one geometry, or an array of them
-Mover = Callable[..., tuple[FloatArray, FloatArray]]  # from x and y, as numbers or arrays, to x and y
+Transform = Callable[..., tuple[FloatArray, FloatArray]]  # from x and y, as numbers or arrays, to x and y
 
 # GRS 80 and WGS 84. PROJ would put 3 ft between NAD83's versions, which local surveys treat as one.
 _SEMI_MAJOR_M = 6_378_137.0
-COUNTY_METRES_CRS = "EPSG:8191"
+COUNTY_METERS_CRS = "EPSG:8191"
 # The county's first grid: its meridian, origin and one parallel. Today's grid was fitted to reproduce it.
 _OLD_COUNTY_GRID_PARAMETERS = ("89.4222", "41.75", "42.9083")
 _SAME_GRID_TOLERANCE = 1e-4  # in the target's units
 
 
-def horizontal(crs: CRS | str) -> CRS:
+def horizontal_crs(crs: CRS | str) -> CRS:
     """The plane part of a system, without its heights or a TOWGS84 clause."""
     text = _definition(crs)
     if all(parameter in text for parameter in _OLD_COUNTY_GRID_PARAMETERS):
         in_feet = re.search(
             r'(?i)UNIT\["[^"]*(foot|feet)|units=(us-)?ft|to_meter=0.3048', text.split("VERT")[0]
         )
-        return CRS(COUNTY_CRS if in_feet else COUNTY_METRES_CRS)
+        return CRS(COUNTY_CRS if in_feet else COUNTY_METERS_CRS)
     plane = CRS.from_user_input(crs)
     while plane.is_compound or plane.is_bound:
         plane = plane.sub_crs_list[0] if plane.is_compound else CRS(plane.source_crs)
@@ -44,7 +44,7 @@ def _definition(crs: CRS | str) -> str:
     return crs if isinstance(crs, str) else str(CRS.from_user_input(crs).to_wkt())
 
 
-def mover(source: CRS | str, target: CRS | str = COUNTY_CRS) -> Mover:
+def crs_transform(source: CRS | str, target: CRS | str = COUNTY_CRS) -> Transform:
     """A function from x and y arrays in `source` to the same in `target`, keeping latitude and longitude."""
     steps = [Transformer.from_pipeline(text) for text in _pipelines(_definition(source), _definition(target))]
 
@@ -65,7 +65,7 @@ def _pipelines(source: str, target: str) -> tuple[str, ...]:
 
     They are cached as text, since a pyproj object must not outlive its thread.
     """
-    start, end = horizontal(source), horizontal(target)
+    start, end = horizontal_crs(source), horizontal_crs(target)
     if start.equals(end, ignore_axis_order=True):
         return ()
     for crs in (start, end):
@@ -96,6 +96,6 @@ def _is_nad83_or_wgs84(crs: CRS) -> bool:
     return is_enlarged or abs(crs.ellipsoid.semi_major_metre - _SEMI_MAJOR_M) <= 0.5
 
 
-def moved(shapes: Geometries, transform: Mover) -> Geometries:
+def transform_shapes(shapes: Geometries, transform: Transform) -> Geometries:
     """One geometry or an array of them, transformed and flattened to two dimensions."""
     return shapely.transform(shapes, lambda points: np.column_stack(transform(points[:, 0], points[:, 1])))

@@ -13,29 +13,29 @@ from shapely.geometry.base import BaseGeometry
 from ..base.arrays import BoolArray, GeometryArray
 from .grid import whole_sqft
 
-NOTHING = shapely.Polygon()
+EMPTY = shapely.Polygon()
 _CHUNK_VERTICES = 64
 _MANY_PIECES = 50
 _SNAPPING_GRID = 1e-6
 _MULTI_TYPES = (shapely.MultiPoint, shapely.MultiLineString, shapely.MultiPolygon)
 
 
-def parts(shape: BaseGeometry, dimension: int) -> list[BaseGeometry]:
+def single_parts(shape: BaseGeometry, dimension: int) -> list[BaseGeometry]:
     """The single polygons (2), lines (1) or points (0) in any shape."""
     members = shapely.get_parts(shape)
     if shape.geom_type == "GeometryCollection":
-        return [part for member in members for part in parts(member, dimension)]
+        return [part for member in members for part in single_parts(member, dimension)]
     return list(members[~shapely.is_empty(members)]) if shapely.get_dimensions(shape) == dimension else []
 
 
-def multi(shape: BaseGeometry, dimension: int) -> BaseGeometry:
+def as_multi(shape: BaseGeometry, dimension: int) -> BaseGeometry:
     """The polygons (2), lines (1) or points (0) of any shape, as one multi-geometry."""
-    return _MULTI_TYPES[dimension](parts(shape, dimension))
+    return _MULTI_TYPES[dimension](single_parts(shape, dimension))
 
 
 def _keep_dimension(shape: BaseGeometry, dimension: int) -> BaseGeometry:
     is_pure = shape.geom_type != "GeometryCollection" and shapely.get_dimensions(shape) == dimension
-    return shape if is_pure else multi(shape, dimension)
+    return shape if is_pure else as_multi(shape, dimension)
 
 
 def _dimension(shape: BaseGeometry) -> int:
@@ -43,24 +43,24 @@ def _dimension(shape: BaseGeometry) -> int:
     return int(shapely.get_dimensions(shape)) % 3
 
 
-def areal(shape: BaseGeometry) -> BaseGeometry:
+def polygons_only(shape: BaseGeometry) -> BaseGeometry:
     """The polygons of a shape, without any lines or points."""
     return _keep_dimension(shape, 2)
 
 
-def mended(shape: BaseGeometry) -> BaseGeometry:
+def make_valid(shape: BaseGeometry) -> BaseGeometry:
     """The shape made valid, where its polygons overlap or their rings cross."""
     if shapely.get_dimensions(shape) != 2 or shape.is_valid:
         return shape
-    return united(shapely.make_valid(part) for part in parts(shape, 2))
+    return union(shapely.make_valid(part) for part in single_parts(shape, 2))
 
 
-def overlap(shape: BaseGeometry, area: BaseGeometry) -> BaseGeometry:
+def intersection(shape: BaseGeometry, area: BaseGeometry) -> BaseGeometry:
     """The part of an area, of lines or of points that lies in `area`."""
     return _overlay(shapely.intersection, shape, area)
 
 
-def outside(shape: BaseGeometry, area: BaseGeometry) -> BaseGeometry:
+def difference(shape: BaseGeometry, area: BaseGeometry) -> BaseGeometry:
     """The part of an area, of lines or of points that lies outside `area`."""
     return _overlay(shapely.difference, shape, area)
 
@@ -68,9 +68,9 @@ def outside(shape: BaseGeometry, area: BaseGeometry) -> BaseGeometry:
 def _overlay(operation: Callable[..., BaseGeometry], shape: BaseGeometry, area: BaseGeometry) -> BaseGeometry:
     if shape.geom_type == "GeometryCollection" and not shape.is_empty:
         results = (_overlay(operation, part, area) for part in shape.geoms)
-        return gathered(result for result in results if not result.is_empty)
+        return collect(result for result in results if not result.is_empty)
     dimension = _dimension(shape)
-    shape, area = _keep_dimension(shape, dimension), areal(area)
+    shape, area = _keep_dimension(shape, dimension), polygons_only(area)
     # In floating point, edges that all but coincide can give the wrong side with no error. On a grid they
     # cannot.
     on_a_grid = dimension == 2 and not (shape.is_empty or area.is_empty)
@@ -79,33 +79,37 @@ def _overlay(operation: Callable[..., BaseGeometry], shape: BaseGeometry, area: 
             operation(shape, area, grid_size=_SNAPPING_GRID if on_a_grid else None), dimension
         )
     except shapely.errors.GEOSException:
-        return _keep_dimension(operation(mended(shape), mended(area), grid_size=_SNAPPING_GRID), dimension)
+        return _keep_dimension(
+            operation(make_valid(shape), make_valid(area), grid_size=_SNAPPING_GRID), dimension
+        )
 
 
-def united(shapes: Iterable[BaseGeometry | None]) -> BaseGeometry:
+def union(shapes: Iterable[BaseGeometry | None]) -> BaseGeometry:
     """The union of the shapes' polygons. Lines, points and None are ignored."""
-    pieces = np.array([part for shape in shapes if shape is not None for part in parts(shape, 2)], object)
+    pieces = np.array(
+        [part for shape in shapes if shape is not None for part in single_parts(shape, 2)], object
+    )
     if len(pieces) < _MANY_PIECES:
         return _union_all(pieces, 2)
     # Uniting is slow, and most of a plat's roofs touch nothing.
     alone = _touches_no_other(pieces)
-    return shapely.multipolygons([*pieces[alone], *parts(_union_all(pieces[~alone], 2), 2)])
+    return shapely.multipolygons([*pieces[alone], *single_parts(_union_all(pieces[~alone], 2), 2)])
 
 
-def joined(lines: Iterable[BaseGeometry]) -> BaseGeometry:
+def union_lines(lines: Iterable[BaseGeometry]) -> BaseGeometry:
     """The union of the shapes' lines, with each stretch once."""
-    return _union_all(np.array([part for line in lines for part in parts(line, 1)], object), 1)
+    return _union_all(np.array([part for line in lines for part in single_parts(line, 1)], object), 1)
 
 
 def _union_all(pieces: GeometryArray, dimension: int) -> BaseGeometry:
     try:
         return _keep_dimension(shapely.union_all(pieces), dimension)
     except shapely.errors.GEOSException:
-        valid = [part for piece in shapely.make_valid(pieces) for part in parts(piece, dimension)]
+        valid = [part for piece in shapely.make_valid(pieces) for part in single_parts(piece, dimension)]
         return _keep_dimension(shapely.union_all(valid, grid_size=_SNAPPING_GRID), dimension)
 
 
-def gathered(shapes: Iterable[BaseGeometry]) -> BaseGeometry:
+def collect(shapes: Iterable[BaseGeometry]) -> BaseGeometry:
     """Shapes of any kinds as one geometry collection, with no overlay."""
     return shapely.GeometryCollection(list(shapes))
 
@@ -125,29 +129,29 @@ def sqft(shape: BaseGeometry) -> int:
     return whole_sqft(shape.area)
 
 
-def window(shape: BaseGeometry, margin_ft: float) -> tuple[float, float, float, float]:
+def padded_bounds(shape: BaseGeometry, margin_ft: float) -> tuple[float, float, float, float]:
     """A shape's bounds, widened by a margin."""
     west, south, east, north = shape.bounds
     return west - margin_ft, south - margin_ft, east + margin_ft, north + margin_ft
 
 
-def within_distance(lines: BaseGeometry, distance_ft: float, near: BaseGeometry) -> BaseGeometry:
+def buffer_lines(lines: BaseGeometry, distance_ft: float, near: BaseGeometry) -> BaseGeometry:
     """The ground within a distance of the lines, as far as it can touch `near`.
 
     Buffering a long jagged line whole takes time and memory that grow faster than its length.
     """
     chunks = []
-    for line in parts(lines, 1):
+    for line in single_parts(lines, 1):
         points = shapely.get_coordinates(line)
         starts = range(0, len(points) - 1, _CHUNK_VERTICES)
         chunks += [shapely.LineString(points[start : start + _CHUNK_VERTICES + 1]) for start in starts]
     if not chunks or near.is_empty:
-        return NOTHING
+        return EMPTY
     close = shapely.STRtree(chunks).query(near, predicate="dwithin", distance=distance_ft)
-    return united(shapely.buffer([chunks[index] for index in sorted(close)], distance_ft, quad_segs=32))
+    return union(shapely.buffer([chunks[index] for index in sorted(close)], distance_ft, quad_segs=32))
 
 
-def digest(shapes: Iterable[BaseGeometry]) -> str:
+def vertex_digest(shapes: Iterable[BaseGeometry]) -> str:
     """A short fingerprint of where the vertices lie, to 0.01 ft, whatever their order."""
     points = np.round(shapely.get_coordinates(list(shapes)) * 100).astype("<i8")
     return hashlib.sha256(np.unique(points, axis=0).tobytes()).hexdigest()[:16]

@@ -12,9 +12,16 @@ from shapely.geometry.base import BaseGeometry
 from ..base.arrays import FloatArray, GeometryArray
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
-from .triangles import LEAST_SQFT, Triangles, areas, extended, in_common, within
+from .triangles import (
+    MIN_TRIANGLE_SQFT,
+    Triangles,
+    clip_to_shape,
+    intersect_pairs,
+    plane_values,
+    signed_areas,
+)
 
-MOST_CROSSINGS = 100_000_000
+MAX_CROSSINGS = 100_000_000
 _FACES_PER_CHUNK = 500
 _PAIRS_PER_CHUNK = 50_000
 _EDGE_TOLERANCE_FT = 0.01
@@ -28,7 +35,7 @@ class Tin:
 
     @cached_property
     def sqft(self) -> float:
-        return float(areas(self.faces).sum())
+        return float(signed_areas(self.faces).sum())
 
     @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
@@ -54,15 +61,15 @@ class Tin:
         nearest = order[np.unique(point[order], return_index=True)[1]]
         point, faces = point[nearest], self.faces[face[nearest]]
         heights = np.full(len(x), np.nan)
-        heights[point] = extended(faces, faces[:, :, 2], np.column_stack([x, y])[point, None])[:, 0]
+        heights[point] = plane_values(faces, faces[:, :, 2], np.column_stack([x, y])[point, None])[:, 0]
         return heights
 
-    def under(self, shape: BaseGeometry) -> Iterator[Triangles]:
+    def clip(self, shape: BaseGeometry) -> Iterator[Triangles]:
         """Yield the surface's triangles clipped to a shape, a chunk at a time."""
         for faces in _spatial_chunks(self.faces_near(shape)):
-            yield within(faces, shape)
+            yield clip_to_shape(faces, shape)
 
-    def over(
+    def overlay(
         self, ground: "Tin", shape: BaseGeometry | None = None, progress: Progress = SILENT
     ) -> Iterator[Triangles]:
         """Yield, a chunk at a time, the triangles where this surface lies over `ground` and within `shape`.
@@ -74,24 +81,26 @@ class Tin:
         done = crossings = 0
         for faces in _spatial_chunks(own):
             pairs = ground._index.query(_diagonals(faces))
-            if (crossings := crossings + pairs.shape[1]) > MOST_CROSSINGS:
+            if (crossings := crossings + pairs.shape[1]) > MAX_CROSSINGS:
                 raise InputError(
-                    f"'{self.name}' and '{ground.name}' are over the limit of {MOST_CROSSINGS:,} crossing "
+                    f"'{self.name}' and '{ground.name}' are over the limit of {MAX_CROSSINGS:,} crossing "
                     "triangles. Cut both surfaces to the site, and export them again."
                 )
             for start in range(0, pairs.shape[1], _PAIRS_PER_CHUNK):
                 progress.step(done / len(own), "Measuring cut and fill")
                 above, below = pairs[:, start : start + _PAIRS_PER_CHUNK]
-                x, y, height, before = np.moveaxis(in_common(faces[above], ground.faces[below]), 2, 0)
+                x, y, height, before = np.moveaxis(intersect_pairs(faces[above], ground.faces[below]), 2, 0)
                 pieces = np.dstack([x, y, height - before, height])
-                yield pieces if shape is None else within(pieces, shape)
+                yield pieces if shape is None else clip_to_shape(pieces, shape)
             done += len(faces)
 
 
-def tin_of(name: str, corners: Triangles) -> Tin:
+def build_tin(name: str, corners: Triangles) -> Tin:
     """Build a TIN from faces of either winding. One with no area, such as a wall's, is dropped."""
-    signed = areas(corners)
-    faces = np.where((signed < 0)[:, None, None], corners[:, ::-1], corners)[np.abs(signed) > LEAST_SQFT]
+    signed = signed_areas(corners)
+    faces = np.where((signed < 0)[:, None, None], corners[:, ::-1], corners)[
+        np.abs(signed) > MIN_TRIANGLE_SQFT
+    ]
     if not len(faces):
         raise InputError(f"The surface '{name}' covers no ground. Rebuild it and export it again.")
     return Tin(name, faces)

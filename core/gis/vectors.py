@@ -15,7 +15,7 @@ from shapely.geometry.base import BaseGeometry
 from ..base.arrays import GeometryArray
 from . import detours
 from .geopackage import Columns, last_row_id
-from .patches import footprint
+from .patches import multipatch_footprint
 from .thread_scope import ignore_warnings, pyogrio_options
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ Bounds = tuple[float, float, float, float]
 _ShapesToWrite = Sequence[BaseGeometry | bytes | None]
 
 ARC_STEP_DEGREES = 0.05  # GDAL's own 4 degrees reads a 20,005 sq ft circle as 19,989
-FEATURES_WORTH_AN_INDEX = 100
+MIN_INDEXED_FEATURES = 100
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class RawLayer:
     unreadable: int = 0
 
 
-def engine() -> str:
+def vector_engine() -> str:
     """The name of the vector library in use: pyogrio where it is installed, unless PLANREVIEW_ENGINE names
     one.
     """
@@ -47,7 +47,7 @@ def engine() -> str:
 
 def read_errors() -> tuple[type[Exception], ...]:
     """What either engine raises for a file that it cannot read."""
-    if engine() == "pyogrio":
+    if vector_engine() == "pyogrio":
         return (OSError, RuntimeError, ValueError)
     from fiona.errors import FionaError
 
@@ -55,11 +55,11 @@ def read_errors() -> tuple[type[Exception], ...]:
 
 
 def _readable_path(path: Path) -> Path:
-    return detours.to_read(path) if engine() == "pyogrio" else path
+    return detours.readable_path(path) if vector_engine() == "pyogrio" else path
 
 
 def layer_names(path: Path) -> list[str]:
-    if engine() == "pyogrio":
+    if vector_engine() == "pyogrio":
         import pyogrio
 
         return [str(name) for name, _ in pyogrio.list_layers(_readable_path(path))]
@@ -75,12 +75,14 @@ def read_layer(
     import geopandas
 
     with gdal_options(OGR_ARC_STEPSIZE=str(ARC_STEP_DEGREES)):
-        return geopandas.read_file(_readable_path(path), layer=layer, bbox=window, engine=engine(), **options)
+        return geopandas.read_file(
+            _readable_path(path), layer=layer, bbox=window, engine=vector_engine(), **options
+        )
 
 
 def gdal_options(**options: str) -> AbstractContextManager[object]:
     """Set GDAL's options within a `with` block."""
-    if engine() == "pyogrio":
+    if vector_engine() == "pyogrio":
         return pyogrio_options(options)
     import fiona
 
@@ -88,7 +90,7 @@ def gdal_options(**options: str) -> AbstractContextManager[object]:
 
 
 def count_features(path: Path, layer: str) -> int:
-    if engine() == "pyogrio":
+    if vector_engine() == "pyogrio":
         import pyogrio
 
         return int(pyogrio.read_info(_readable_path(path), layer=layer, force_feature_count=True)["features"])
@@ -100,7 +102,7 @@ def count_features(path: Path, layer: str) -> int:
 
 def layer_bounds(path: Path, layer: str) -> Bounds:
     """A layer's bounds, in its own coordinates."""
-    if engine() == "pyogrio":
+    if vector_engine() == "pyogrio":
         import pyogrio
 
         return tuple(
@@ -122,13 +124,15 @@ def read_raw(path: Path, layer: str | None = None, arc_step: float = ARC_STEP_DE
         gdal_options(OGR_ARC_STEPSIZE=str(arc_step), OGR_ORGANIZE_POLYGONS="DEFAULT"),
         ignore_warnings(),
     ):
-        return _read_with_pyogrio(path, layer) if engine() == "pyogrio" else _read_with_fiona(path, layer)
+        return (
+            _read_with_pyogrio(path, layer) if vector_engine() == "pyogrio" else _read_with_fiona(path, layer)
+        )
 
 
-def read_sheet(path: Path, sheet: str) -> list[tuple[int, list[str]]]:
+def read_worksheet(path: Path, sheet: str) -> list[tuple[int, list[str]]]:
     """The rows of a workbook's sheet, each with its number and its cells as text."""
     with gdal_options(OGR_XLSX_HEADERS="DISABLE", OGR_XLSX_FIELD_TYPES="STRING"):
-        if engine() == "pyogrio":
+        if vector_engine() == "pyogrio":
             import pyogrio.raw
 
             _, numbers, _, columns = pyogrio.raw.read(_readable_path(path), layer=sheet, return_fids=True)
@@ -153,7 +157,7 @@ def _read_with_pyogrio(path: Path, layer: str | None) -> RawLayer:
     closes_rings = not shapely.__version__.startswith("2.0.")
     shapes = shapely.from_wkb(blobs, on_invalid="fix" if closes_rings else "ignore")
     for row in np.flatnonzero(shapely.is_missing(shapes)):
-        shapes[row] = blobs[row] and footprint(blobs[row])
+        shapes[row] = blobs[row] and multipatch_footprint(blobs[row])
     unreadable = int(shapely.is_missing(shapes).sum()) - sum(blob is None for blob in blobs)
     return RawLayer(shapes, columns, metadata["crs"], unreadable)
 
@@ -189,10 +193,10 @@ def write_raw(
     Each column is its type (str, int, float or bool) and its values. None is a missing value or shape.
     The shapes may all be given as well-known binary.
     """
-    indexed = "YES" if will_grow or len(shapes) >= FEATURES_WORTH_AN_INDEX else "NO"
+    indexed = "YES" if will_grow or len(shapes) >= MIN_INDEXED_FEATURES else "NO"
     rows_before = (last_row_id(path, layer) or 0) if append else 0
     try:
-        with detours.to_write(path) if engine() == "pyogrio" else nullcontext(path) as writable:
+        with detours.writable_path(path) if vector_engine() == "pyogrio" else nullcontext(path) as writable:
             _write(writable, layer, shapes, columns, geometry_type, crs, append, indexed)
     except read_errors() as error:
         raise OSError(f"the layer '{layer}' could not be written ({error})") from error
@@ -214,7 +218,7 @@ def _write(
     is_binary = bool(len(shapes)) and isinstance(shapes[0], bytes)
     # The draft is flushed once, when it is moved into place.
     with gdal_options(OGR_SQLITE_SYNCHRONOUS="OFF"):
-        if engine() == "pyogrio":
+        if vector_engine() == "pyogrio":
             import pyogrio.raw
 
             filled = [

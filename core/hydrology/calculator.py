@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 from ..gis.grid import SQFT_PER_ACRE, round_half_up
 from . import limits
-from .hydrograph import IMPERVIOUS_CURVE_NUMBER, hydrograph, volume_cuft
+from .hydrograph import IMPERVIOUS_CURVE_NUMBER, runoff_hydrograph, volume_cuft
 from .rainfall import STEP_HOURS, Distribution
 
 
 @dataclass(frozen=True)
-class Calculation:
+class RunoffCalculation:
     """The calculator's inputs and results."""
 
     acres: float
@@ -25,14 +25,14 @@ class Calculation:
     peak_hour: float | None  # None where nothing runs off
 
 
-def calculate(
+def calculate_runoff(
     acres: float | str,
     curve_number: float | str,
     tc_min: float | str,
     rain_in: float | str,
     distribution: str = Distribution.MSE4,
     impervious_acres: float | str = 0,
-) -> Calculation:
+) -> RunoffCalculation:
     """Runoff depth, volume and peak from one area.
 
     `impervious_acres` of the area run off separately, and `curve_number` is for the rest.
@@ -44,8 +44,8 @@ def calculate(
     inches = limits.RAIN_IN.read(rain_in, "The rain")
     parts = [(paved * SQFT_PER_ACRE, IMPERVIOUS_CURVE_NUMBER), ((whole - paved) * SQFT_PER_ACRE, number)]
     volume = volume_cuft(parts, inches)
-    series = hydrograph(parts, inches, minutes, Distribution(distribution))
-    return Calculation(
+    series = runoff_hydrograph(parts, inches, minutes, Distribution(distribution))
+    return RunoffCalculation(
         acres=whole,
         impervious_acres=paved,
         curve_number=number,

@@ -4,29 +4,36 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ..gis.grid import round_acres, round_half_up
-from ..model.runoff import AreaRunoff, CapCheck, Compared, Comparison, Condition, DeclaredPeaks
+from ..model.runoff import (
+    AreaRunoff,
+    ComparedValue,
+    Condition,
+    CurveNumberCheck,
+    DeclaredPeaks,
+    ModelComparison,
+)
 from .declared import DeclaredArea
 
 
 @dataclass(frozen=True)
-class Claim:
+class DeclaredComparison:
     """What was declared for an area, and what we found for it if it is drawn."""
 
     name: str
     declared: DeclaredArea
-    found: AreaRunoff | None
+    computed: AreaRunoff | None
 
-    def comparisons(self) -> Iterator[Comparison]:
+    def comparisons(self) -> Iterator[ModelComparison]:
         """Each declared area, curve number, time and peak, beside ours."""
-        declared, found = self.declared, self.found
+        declared, found = self.declared, self.computed
         before, after = (found.before, found.after) if found else (Condition(), Condition())
         rows = [
-            (Compared.AREA, "Area", declared.acres, _acres(found.area_sqft if found else None), "acres"),
-            (Compared.AREA, "Area before", declared.acres_pre, _acres(before.area_sqft), "acres"),
-            (Compared.CURVE_NUMBER, "Curve number before", declared.cn_pre, before.curve_number, ""),
-            (Compared.CURVE_NUMBER, "Curve number after", declared.cn_post, after.curve_number, ""),
+            (ComparedValue.AREA, "Area", declared.acres, _acres(found.area_sqft if found else None), "acres"),
+            (ComparedValue.AREA, "Area before", declared.acres_pre, _acres(before.area_sqft), "acres"),
+            (ComparedValue.CURVE_NUMBER, "Curve number before", declared.cn_pre, before.curve_number, ""),
+            (ComparedValue.CURVE_NUMBER, "Curve number after", declared.cn_post, after.curve_number, ""),
             (
-                Compared.CURVE_NUMBER,
+                ComparedValue.CURVE_NUMBER,
                 "Pervious curve number after",
                 declared.cn_pervious_post,
                 after.pervious_curve_number,
@@ -35,29 +42,29 @@ class Claim:
         ]
         if declared.flow_pre:
             rows.append(
-                (Compared.TC, "Time of concentration before", declared.tc_pre_min, before.tc_min, "min")
+                (ComparedValue.TC, "Time of concentration before", declared.tc_pre_min, before.tc_min, "min")
             )
         if declared.flow_post:
             rows.append(
-                (Compared.TC, "Time of concentration after", declared.tc_post_min, after.tc_min, "min")
+                (ComparedValue.TC, "Time of concentration after", declared.tc_post_min, after.tc_min, "min")
             )
         storms = {storm.years: storm for storm in found.storms} if found else {}
         for years, cfs in sorted(declared.peaks_pre_cfs.items()):
             ours = storms[years].before.peak_cfs if years in storms else None
-            rows.append((Compared.PEAK, f"{years}-year peak before", cfs, ours, "cfs"))
+            rows.append((ComparedValue.PEAK, f"{years}-year peak before", cfs, ours, "cfs"))
         for years, cfs in sorted(declared.peaks_post_cfs.items()):
             ours = storms[years].after.peak_cfs if years in storms else None
-            rows.append((Compared.PEAK, f"{years}-year peak after, without controls", cfs, ours, "cfs"))
+            rows.append((ComparedValue.PEAK, f"{years}-year peak after, without controls", cfs, ours, "cfs"))
         for kind, label, theirs, ours, unit in rows:
             if theirs is not None:
-                yield Comparison(self.name, kind, label, theirs, ours, unit)
+                yield ModelComparison(self.name, kind, label, theirs, ours, unit)
 
-    def cap_checks(self) -> Iterator[CapCheck]:
+    def cap_checks(self) -> Iterator[CurveNumberCheck]:
         """The declared curve number before development, against the highest allowed."""
         if (declared := self.declared.cn_pre) is not None:
-            cap = self.found.before.max_curve_number if self.found else None
+            cap = self.computed.before.max_curve_number if self.computed else None
             exceeds = None if cap is None else declared > cap and declared != round_half_up(cap)
-            yield CapCheck(self.name, declared, cap, exceeds)
+            yield CurveNumberCheck(self.name, declared, cap, exceeds)
 
     def peaks(self) -> Iterator[DeclaredPeaks]:
         """The declared peak before development beside the one that leaves after it, storm by storm."""
@@ -74,11 +81,13 @@ class Claim:
 
 def rain_comparisons(
     declared_in: Mapping[int, float], storms_in: Mapping[int, float]
-) -> Iterator[Comparison]:
+) -> Iterator[ModelComparison]:
     """Each declared rainfall depth beside the design storm's."""
     for years, inches in sorted(declared_in.items()):
         if years in storms_in:
-            yield Comparison("", Compared.RAIN, f"{years}-year rainfall", inches, storms_in[years], "in")
+            yield ModelComparison(
+                "", ComparedValue.RAIN, f"{years}-year rainfall", inches, storms_in[years], "in"
+            )
 
 
 def _acres(area_sqft: int | None) -> float | None:

@@ -7,26 +7,26 @@ from dataclasses import dataclass, replace
 from shapely.geometry.base import BaseGeometry
 
 from ..gis.grid import round_half_up, whole_sqft
-from ..gis.shapes import overlap, united
-from ..model.runoff import Condition, Flow, Patch, Phase
+from ..gis.shapes import intersection, union
+from ..model.runoff import Condition, CoverPatch, Flow, Phase
 from .covers import IMPERVIOUS
-from .ground import only_slivers
-from .hydrograph import IMPERVIOUS_CURVE_NUMBER, Part, Series, volume_cuft
-from .overlay import Rating
-from .zones import Unknown, Zones
+from .ground import is_only_slivers
+from .hydrograph import IMPERVIOUS_CURVE_NUMBER, Hydrograph, Subarea, volume_cuft
+from .overlay import CoverRating
+from .zones import Unrated, Zones
 
 
 @dataclass(frozen=True)
-class Tally:
+class AreaTally:
     """The square feet of an area under each rating, and the ground that has none."""
 
     area_sqft: float
-    rated_sqft: Mapping[Rating, float]
-    unknown: Mapping[Unknown, BaseGeometry]
+    rated_sqft: Mapping[CoverRating, float]
+    unknown: Mapping[Unrated, BaseGeometry]
     sliver_sqft: float = 0.0
 
     @property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[Subarea]:
         """The impervious part and the pervious part, each with its curve number.
 
         Slivers count as pervious.
@@ -40,41 +40,43 @@ class Tally:
         return [(hard, IMPERVIOUS_CURVE_NUMBER), (whole - hard, number)]
 
 
-def tally(zones: Zones[Rating], shape: BaseGeometry, phase: Phase) -> Tally:
+def tally_area(zones: Zones[CoverRating], shape: BaseGeometry, phase: Phase) -> AreaTally:
     """Overlay the rated zones on a shape, and add up its area by rating."""
-    rated: dict[Rating, float] = defaultdict(float)
-    pieces: dict[Unknown, list[BaseGeometry]] = defaultdict(list)
+    rated: dict[CoverRating, float] = defaultdict(float)
+    pieces: dict[Unrated, list[BaseGeometry]] = defaultdict(list)
     for zone, rating in zones:
-        piece = overlap(zone, shape)
-        if isinstance(rating, Unknown):
+        piece = intersection(zone, shape)
+        if isinstance(rating, Unrated):
             pieces[rating].append(piece)
         else:
             rated[rating if phase == Phase.BEFORE else replace(rating, cap=None)] += piece.area
     rated = {rating: sqft for rating, sqft in rated.items() if whole_sqft(sqft)}
-    unknown = {cause: united(parts) for cause, parts in pieces.items()}
-    unrated = united(unknown.values())
-    if only_slivers(unrated, shape.area):
-        return Tally(shape.area, rated, {}, unrated.area)
-    return Tally(shape.area, rated, {cause: part for cause, part in unknown.items() if whole_sqft(part.area)})
+    unknown = {cause: union(parts) for cause, parts in pieces.items()}
+    unrated = union(unknown.values())
+    if is_only_slivers(unrated, shape.area):
+        return AreaTally(shape.area, rated, {}, unrated.area)
+    return AreaTally(
+        shape.area, rated, {cause: part for cause, part in unknown.items() if whole_sqft(part.area)}
+    )
 
 
-def added(tallies: Sequence[Tally]) -> Tally:
+def sum_tallies(tallies: Sequence[AreaTally]) -> AreaTally:
     """The sum of several tallies."""
-    rated: dict[Rating, float] = defaultdict(float)
-    unknown: dict[Unknown, BaseGeometry] = {}
+    rated: dict[CoverRating, float] = defaultdict(float)
+    unknown: dict[Unrated, BaseGeometry] = {}
     for area in tallies:
         for rating, sqft in area.rated_sqft.items():
             rated[rating] += sqft
         for cause, part in area.unknown.items():
-            unknown[cause] = united([unknown.get(cause), part])
-    return Tally(sum(area.area_sqft for area in tallies), rated, unknown)
+            unknown[cause] = union([unknown.get(cause), part])
+    return AreaTally(sum(area.area_sqft for area in tallies), rated, unknown)
 
 
-def condition(area: Tally, phase: Phase) -> Condition:
+def area_condition(area: AreaTally, phase: Phase) -> Condition:
     """An area's composite curve numbers, or the reason that it has none."""
     ratings = sorted(area.rated_sqft.items(), key=lambda pair: (pair[0].cover, pair[0].soil_group or ""))
     patches = tuple(
-        Patch(rating.cover, rating.soil_group, whole_sqft(sqft), float(rating.curve_number), rating.cap)
+        CoverPatch(rating.cover, rating.soil_group, whole_sqft(sqft), float(rating.curve_number), rating.cap)
         for rating, sqft in ratings
     )
     known = Condition(whole_sqft(area.area_sqft), patches)
@@ -94,7 +96,7 @@ def condition(area: Tally, phase: Phase) -> Condition:
     )
 
 
-def flow(areas: Sequence[Tally], rain_in: float, series: Series | None) -> Flow:
+def storm_flow(areas: Sequence[AreaTally], rain_in: float, series: Hydrograph | None) -> Flow:
     """One storm's runoff from one or more areas.
 
     Volumes are rounded area by area, so that a table adds up.
@@ -105,7 +107,7 @@ def flow(areas: Sequence[Tally], rain_in: float, series: Series | None) -> Flow:
     return result if series is None else replace(result, peak_cfs=round_half_up(series.max(), 2))
 
 
-def increase(before: Flow, after: Flow) -> Flow:
+def flow_increase(before: Flow, after: Flow) -> Flow:
     """The flow after development less that before."""
 
     def rise(earlier: float | None, later: float | None) -> float | None:
@@ -119,5 +121,5 @@ def increase(before: Flow, after: Flow) -> Flow:
     )
 
 
-def _weighted_curve_number(parts: Sequence[Part]) -> float:
+def _weighted_curve_number(parts: Sequence[Subarea]) -> float:
     return round_half_up(sum(sqft * number for sqft, number in parts) / sum(sqft for sqft, _ in parts), 1)

@@ -6,11 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..base.values import snake
+from ..base.values import snake_case
 from .hydrograph import IMPERVIOUS_CURVE_NUMBER
 
 SOIL_GROUPS = "ABCD"
-Caps = Mapping[tuple[str, str], float]  # the highest curve number before development, by (row, soil group)
+CurveNumberCaps = Mapping[
+    tuple[str, str], float
+]  # the highest curve number before development, by (row, soil group)
 
 _TABLE = tomllib.loads((Path(__file__).with_name("tables") / "covers.toml").read_text("utf-8"))
 COVER_NAMES = (*_TABLE, "water")
@@ -37,14 +39,14 @@ class Cover:
     condition: str = "good"
     fixed_curve_number: float | None = None  # the same on every soil
 
-    def rated(self, soil_group: str) -> tuple[str, float]:
+    def label_and_curve_number(self, soil_group: str) -> tuple[str, float]:
         """Its label and TR-55 curve number on a soil group. A condition with no row is rated as good."""
         row, column = _TABLE[self.name], SOIL_GROUPS.index(soil_group)
         if self.condition != "good" and self.condition in row:
             return f"{self.name}, {self.condition}", float(row[self.condition][column])
         return self.name, float(row["good"][column])
 
-    def cap(self, soil_group: str, caps: Caps) -> float:
+    def cap(self, soil_group: str, caps: CurveNumberCaps) -> float:
         """The highest curve number that it may have before development."""
         return caps[_TABLE[self.name]["table_1"], soil_group]
 
@@ -53,9 +55,9 @@ IMPERVIOUS = Cover("impervious", fixed_curve_number=IMPERVIOUS_CURVE_NUMBER)
 WATER = Cover("water", fixed_curve_number=IMPERVIOUS_CURVE_NUMBER)
 
 
-def read_cover(text: str) -> Cover | None:
+def parse_cover(text: str) -> Cover | None:
     """The cover that a text names, or None unless it names exactly one."""
-    normalized = snake(text).replace("_", " ")
+    normalized = snake_case(text).replace("_", " ")
     names = {_NAME_BY_WORD[word] for word in _WORD.findall(normalized)}
     if re.search(r"\bgrass(es|ed|y)?\b", normalized):
         names = {"woods and grass"} if names == {"woods"} else names or {"lawn"}
@@ -70,7 +72,7 @@ def read_cover(text: str) -> Cover | None:
     return Cover(name, condition[1] if condition else "good")
 
 
-def read_soil_group(text: str) -> str | None:
+def parse_soil_group(text: str) -> str | None:
     """The hydrologic soil group that a text names, or None. B/D gives B, the drained condition."""
     group = re.fullmatch(r"(?:(?:GROUP|HSG|TYPE)\s*)?([ABCD])(?:\s*[/-]?\s*D)?", text.strip().upper())
     return group[1] if group else None

@@ -6,15 +6,15 @@ from itertools import pairwise
 from typing import Any
 
 from ..base.errors import InputError
-from ..base.keys import Keys, in_file
-from ..base.values import snake
+from ..base.keys import Keys, toml_key_namer
+from ..base.values import snake_case
 from ..model.notes import Note
 from . import limits
-from .covers import COVER_NAMES, IMPERVIOUS, Cover, read_cover, read_soil_group
-from .entries import by_storm, flow_path
-from .travel_time import Segment
+from .covers import COVER_NAMES, IMPERVIOUS, Cover, parse_cover, parse_soil_group
+from .entries import read_by_storm, read_flow_path
+from .travel_time import FlowSegment
 
-NUMBERS = {
+NUMBER_RANGES = {
     "acres": limits.ACRES,
     "acres_pre": limits.ACRES,
     "cn_pre": limits.CURVE_NUMBER,
@@ -25,7 +25,7 @@ NUMBERS = {
 }
 _PEAK_KEYS = ("peaks_pre_cfs", "peaks_post_cfs", "peaks_released_cfs")
 _FLOW_PATH_KEYS = ("flow_pre", "flow_post")
-_AREA_KEYS = (*NUMBERS, *_PEAK_KEYS, *_FLOW_PATH_KEYS)
+_AREA_KEYS = (*NUMBER_RANGES, *_PEAK_KEYS, *_FLOW_PATH_KEYS)
 _COVER_KEYS = ("cover_before", "cover_2001", "cover_after")
 
 
@@ -43,10 +43,10 @@ class DeclaredArea:
     peaks_pre_cfs: Mapping[int, float] = field(default_factory=dict)
     peaks_post_cfs: Mapping[int, float] = field(default_factory=dict)  # before any pond
     peaks_released_cfs: Mapping[int, float] = field(default_factory=dict)  # after the ponds
-    flow_pre: tuple[Segment, ...] = ()
-    flow_post: tuple[Segment, ...] = ()
+    flow_pre: tuple[FlowSegment, ...] = ()
+    flow_post: tuple[FlowSegment, ...] = ()
 
-    def over(self, other: "DeclaredArea") -> tuple["DeclaredArea", list[str]]:
+    def merge(self, other: "DeclaredArea") -> tuple["DeclaredArea", list[str]]:
         """These values, filled out with another's; and the keys on which the two disagree."""
         merged: dict[str, Any] = {}
         disputed = []
@@ -78,17 +78,19 @@ class DeclaredRunoff:
     notes: tuple[Note, ...] = ()
 
 
-def read_declared(
+def read_declared_runoff(
     table: Mapping[str, Any], tc_pre_min: float | None = None, tc_post_min: float | None = None
 ) -> DeclaredRunoff:
     """Read the [runoff] table. The two times are site-wide facts, which override the table's."""
-    keys = Keys(table, (*_AREA_KEYS, *_COVER_KEYS, "soil_group", "rain_in", "areas"), in_file("[runoff]"))
-    facts = Keys({"tc_pre_min": tc_pre_min, "tc_post_min": tc_post_min}, None, in_file("The facts"))
-    site, disputed = _read_area(facts).over(_read_area(keys))
+    keys = Keys(
+        table, (*_AREA_KEYS, *_COVER_KEYS, "soil_group", "rain_in", "areas"), toml_key_namer("[runoff]")
+    )
+    facts = Keys({"tc_pre_min": tc_pre_min, "tc_post_min": tc_post_min}, None, toml_key_namer("The facts"))
+    site, disputed = _read_area(facts).merge(_read_area(keys))
     return DeclaredRunoff(
         site=site,
         areas=_read_areas(keys),
-        rain_in=by_storm(keys, "rain_in", limits.RAIN_IN),
+        rain_in=read_by_storm(keys, "rain_in", limits.RAIN_IN),
         soil_group=_read_soil_group(keys),
         cover_before=_read_cover(keys, "cover_before"),
         cover_2001=_read_cover(keys, "cover_2001"),
@@ -102,7 +104,7 @@ def read_declared(
 
 def name_key(name: str) -> str:
     """A key for matching names: `DA-1`, `da 1` and `DA1` name one area, but `1.1` and `11` do not."""
-    words = snake(name).split("_")
+    words = snake_case(name).split("_")
     gaps = [
         "_" if word_before[-1:].isdigit() and word_after[:1].isdigit() else ""
         for word_before, word_after in pairwise([*words, ""])
@@ -113,12 +115,12 @@ def name_key(name: str) -> str:
 def _read_area(keys: Keys) -> DeclaredArea:
     values: dict[str, Any] = {}
     for key in keys:
-        if key in NUMBERS:
-            values[key] = keys.number(key, NUMBERS[key])
+        if key in NUMBER_RANGES:
+            values[key] = keys.number(key, NUMBER_RANGES[key])
         elif key in _PEAK_KEYS:
-            values[key] = by_storm(keys, key, limits.PEAK_CFS)
+            values[key] = read_by_storm(keys, key, limits.PEAK_CFS)
         elif key in _FLOW_PATH_KEYS:
-            values[key] = flow_path(keys, key)
+            values[key] = read_flow_path(keys, key)
     return DeclaredArea(**values)
 
 
@@ -131,10 +133,10 @@ def _read_areas(runoff: Keys) -> dict[str, DeclaredArea]:
     for number, table in enumerate(tables, 1):
         keys = runoff.child(table, ("name", *_AREA_KEYS), "areas", number)
         if "name" not in keys:
-            raise InputError(f"{keys.where()} has no name. Give it its drainage area's name.")
+            raise InputError(f"{keys.location()} has no name. Give it its drainage area's name.")
         name = str(keys.values["name"]).strip()
         if name_key(name) in map(name_key, areas):
-            raise runoff.refusal("areas", f"names '{name}' twice. Join the two, or rename one.")
+            raise runoff.error("areas", f"names '{name}' twice. Join the two, or rename one.")
         areas[name] = _read_area(runoff.child(table, None, "areas", name))
     return areas
 
@@ -142,17 +144,17 @@ def _read_areas(runoff: Keys) -> dict[str, DeclaredArea]:
 def _read_soil_group(keys: Keys) -> str | None:
     if "soil_group" not in keys:
         return None
-    if group := read_soil_group(str(keys.values["soil_group"])):
+    if group := parse_soil_group(str(keys.values["soil_group"])):
         return group
-    raise keys.wrong_value("soil_group", "Give A, B, C, D or a dual group like B/D.")
+    raise keys.value_error("soil_group", "Give A, B, C, D or a dual group like B/D.")
 
 
 def _read_cover(keys: Keys, key: str) -> Cover | None:
     if key not in keys:
         return None
-    cover = read_cover(str(keys.values[key]))
+    cover = parse_cover(str(keys.values[key]))
     if cover in (None, IMPERVIOUS):
-        raise keys.wrong_value(
+        raise keys.value_error(
             key, f"Give the cover of the ground that is not impervious, one of: {', '.join(COVER_NAMES)}."
         )
     return cover

@@ -9,13 +9,13 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
 from ..base.values import is_not_stated
-from ..gis.shapes import mended, united
+from ..gis.shapes import make_valid, union
 from ..model.notes import Note
 from ..model.plan import Feature
 from ..model.runoff import Phase
 from . import limits
-from .declared import NUMBERS, DeclaredArea, name_key
-from .ground import PHASE_FIELDS, field_named, field_text, read_phase
+from .declared import NUMBER_RANGES, DeclaredArea, name_key
+from .ground import PHASE_FIELDS, field_text, find_field, parse_phase
 
 _MAX_AREAS = 500
 _NAME_FIELDS = ("name", "area_name", "basin", "subcatchment", "watershed", "da", "da_id", "label", "id")
@@ -40,7 +40,7 @@ _LOOKS_DECLARED = re.compile(r"(^|_)(cn|rcn|curve|tc|peaks?|q\d*|acres?|ac)(_|$)
 
 
 @dataclass(frozen=True)
-class Basin:
+class DrainageArea:
     """A drainage area, which may have one shape before development and another after."""
 
     name: str
@@ -53,9 +53,9 @@ class Basin:
         return self.shapes[Phase.AFTER if Phase.AFTER in self.shapes else Phase.BEFORE]
 
 
-def read_basins(
+def read_drainage_areas(
     features: Sequence[Feature], declared: Mapping[str, DeclaredArea], notes: list[Note]
-) -> list[Basin]:
+) -> list[DrainageArea]:
     """One drainage area for each name, with the values from its fields and from [[runoff.areas]].
 
     What was assumed or left out is added to `notes`.
@@ -65,7 +65,7 @@ def read_basins(
             f"The drainage_areas layer has {len(features):,} shapes, over the limit of {_MAX_AREAS}. "
             "Check that it is the right layer, or merge the small areas."
         )
-    areas: dict[str, Basin] = {}
+    areas: dict[str, DrainageArea] = {}
     for number, feature in enumerate(features, 1):
         area = _read_area(feature, f"Unnamed area {number}", notes)
         key = name_key(area.name)
@@ -77,7 +77,7 @@ def read_basins(
             areas[key] = _merge_namesakes(areas[key], area, notes) if key in areas else area
     for name, values in declared.items():
         if drawn := areas.get(name_key(name)):
-            merged, disputed = values.over(drawn.declared)
+            merged, disputed = values.merge(drawn.declared)
             areas[name_key(name)] = replace(drawn, declared=merged)
             notes += [
                 Note(
@@ -89,8 +89,8 @@ def read_basins(
     return list(areas.values())
 
 
-def _merge_namesakes(first: Basin, second: Basin, notes: list[Note]) -> Basin:
-    values, disputed = first.declared.over(second.declared)
+def _merge_namesakes(first: DrainageArea, second: DrainageArea, notes: list[Note]) -> DrainageArea:
+    values, disputed = first.declared.merge(second.declared)
     if disputed:
         raise InputError(
             f"Two drainage areas are named '{first.name}' but differ on {disputed[0]}. Rename one, or "
@@ -99,22 +99,22 @@ def _merge_namesakes(first: Basin, second: Basin, notes: list[Note]) -> Basin:
     if first.shapes.keys() & second.shapes.keys():
         notes.append(Note(f"The shapes named '{first.name}' were joined as one drainage area."))
     phases = [phase for phase in Phase if phase in first.shapes or phase in second.shapes]
-    shapes = {phase: united([first.shapes.get(phase), second.shapes.get(phase)]) for phase in phases}
-    return Basin(first.name, shapes, values)
+    shapes = {phase: union([first.shapes.get(phase), second.shapes.get(phase)]) for phase in phases}
+    return DrainageArea(first.name, shapes, values)
 
 
-def _read_area(feature: Feature, unnamed: str, notes: list[Note]) -> Basin:
+def _read_area(feature: Feature, unnamed: str, notes: list[Note]) -> DrainageArea:
     name = field_text(feature.fields, *_NAME_FIELDS) or unnamed
     when = field_text(feature.fields, *PHASE_FIELDS)
-    phase = read_phase(when)
+    phase = parse_phase(when)
     if when and not phase and when.lower() != "both":
         notes.append(
             Note(
                 f"The drainage areas' phase '{when}' is neither before nor after, so it counts as both.", True
             )
         )
-    shapes = dict.fromkeys([phase] if phase else Phase, united([mended(feature.shape)]))
-    return Basin(name, shapes, _read_declared_fields(feature.fields, phase, name, notes))
+    shapes = dict.fromkeys([phase] if phase else Phase, union([make_valid(feature.shape)]))
+    return DrainageArea(name, shapes, _read_declared_fields(feature.fields, phase, name, notes))
 
 
 def _read_declared_fields(
@@ -123,11 +123,11 @@ def _read_declared_fields(
     unread = {field: text for field, text in fields.items() if not is_not_stated(text)}
     values: dict[str, Any] = {}
     phased = _PHASED_SPELLINGS[phase] if phase else {}
-    for key in sorted(NUMBERS, key=lambda key: key not in phased):
-        if field := field_named(unread, key, *_OTHER_SPELLINGS.get(key, ()), *phased.get(key, ())):
+    for key in sorted(NUMBER_RANGES, key=lambda key: key not in phased):
+        if field := find_field(unread, key, *_OTHER_SPELLINGS.get(key, ()), *phased.get(key, ())):
             text = unread.pop(field)
             if text.strip("0. "):
-                values[key] = NUMBERS[key].read(text, f"In drainage area '{name}', {field}")
+                values[key] = NUMBER_RANGES[key].read(text, f"In drainage area '{name}', {field}")
             else:
                 notes.append(Note(f"A 0 in the drainage areas' field {field} was read as not stated."))
     for field in list(unread):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..base.values import is_not_stated, snake
-from ..gis.shapes import overlap, united
+from ..base.values import is_not_stated, snake_case
+from ..gis.shapes import intersection, union
 from ..model.plan import Feature
 from ..model.runoff import Phase
 
@@ -19,7 +19,7 @@ _SHAPEFILE_NAME_LENGTH = 10
 
 
 @dataclass(frozen=True)
-class Ground:
+class RunoffLayers:
     """The layers of the runoff check, in county feet. None means "not known"."""
 
     site: BaseGeometry
@@ -33,9 +33,9 @@ class Ground:
     drainage_areas: Sequence[Feature] | None = None
 
 
-def read_phase(text: str) -> Phase | None:
+def parse_phase(text: str) -> Phase | None:
     """The phase that a text such as "existing" or "post" names, or None."""
-    first = snake(text).partition("_")[0]
+    first = snake_case(text).partition("_")[0]
     if first in ("before", "pre", "predevelopment", "existing", "exist", "ex"):
         return Phase.BEFORE
     if first in ("after", "post", "postdevelopment", "proposed", "prop", "pr"):
@@ -43,7 +43,7 @@ def read_phase(text: str) -> Phase | None:
     return None
 
 
-def field_named(fields: Mapping[str, str], *names: str) -> str | None:
+def find_field(fields: Mapping[str, str], *names: str) -> str | None:
     """The first filled-in field with one of these names, whole or as a shapefile cuts it."""
     spellings = (spelling for name in names for spelling in (name, name[:_SHAPEFILE_NAME_LENGTH].rstrip("_")))
     return next((spelling for spelling in spellings if not is_not_stated(fields.get(spelling))), None)
@@ -51,19 +51,19 @@ def field_named(fields: Mapping[str, str], *names: str) -> str | None:
 
 def field_text(fields: Mapping[str, str], *names: str) -> str:
     """The text of the first filled-in field with one of these names, or ""."""
-    name = field_named(fields, *names)
+    name = find_field(fields, *names)
     return fields[name].strip() if name else ""
 
 
-def shared_ground(zones: Sequence[BaseGeometry]) -> BaseGeometry:
+def mutual_overlap(zones: Sequence[BaseGeometry]) -> BaseGeometry:
     """Where any two of the zones overlap."""
     if len(zones) < 2:
-        return united([])
+        return union([])
     pairs = shapely.STRtree(zones).query(zones, predicate="intersects").T
-    return united(overlap(zones[first], zones[second]) for first, second in pairs if first < second)
+    return union(intersection(zones[first], zones[second]) for first, second in pairs if first < second)
 
 
-def only_slivers(shape: BaseGeometry, total_sqft: float) -> bool:
+def is_only_slivers(shape: BaseGeometry, total_sqft: float) -> bool:
     """Whether each piece is tiny or thin, and all of them together are a trifle of the whole."""
     return shape.area < _MAX_SLIVER_SHARE * total_sqft and all(
         piece.area < _SLIVER_SQFT or piece.buffer(-_SLIVER_WIDTH_FT / 2).is_empty

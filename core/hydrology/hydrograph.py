@@ -7,11 +7,11 @@ import shapely
 
 from ..base.arrays import FloatArray
 from ..gis.grid import round_half_up
-from .rainfall import STEP_HOURS, Distribution, RainCurve, share_fallen, table
+from .rainfall import STEP_HOURS, Distribution, RainCurve, cumulative_rainfall, load_table
 from .runoff import runoff_in
 
-Series = FloatArray  # cubic feet a second, at every STEP_HOURS from the storm's start
-Part = tuple[float, float]  # square feet, and their curve number
+Hydrograph = FloatArray  # cubic feet a second, at every STEP_HOURS from the storm's start
+Subarea = tuple[float, float]  # square feet, and their curve number
 
 IMPERVIOUS_CURVE_NUMBER = 98
 # The lag is 0.6 Tc and the unit rain lasts 0.133 Tc, half of which adds to the time to peak.
@@ -20,36 +20,36 @@ _PLOT_HOURS = 2  # as wide on a plot as the peak is high
 _PLOT_TOLERANCE = 0.002  # of the peak
 
 
-def volume_cuft(parts: Sequence[Part], rain_in: float) -> float:
+def volume_cuft(parts: Sequence[Subarea], rain_in: float) -> float:
     """The volume of runoff from all the parts in one storm."""
     return sum(area_sqft * runoff_in(rain_in, curve_number) / 12 for area_sqft, curve_number in parts)
 
 
-def hydrograph(
-    parts: Sequence[Part],
+def runoff_hydrograph(
+    parts: Sequence[Subarea],
     rain_in: float,
     tc_min: float,
     distribution: Distribution | RainCurve = Distribution.MSE4,
-) -> Series:
+) -> Hydrograph:
     """The flow from ground whose parts each shed rain by their own curve number."""
-    fallen_in = rain_in * share_fallen(distribution)
+    fallen_in = rain_in * cumulative_rainfall(distribution)
     shed_cuft = np.zeros_like(fallen_in)
     for area_sqft, curve_number in parts:
         shed_cuft += area_sqft * runoff_in(fallen_in, curve_number) / 12
     excess_cfs = np.diff(shed_cuft) / (STEP_HOURS * 3600)
-    return np.convolve(excess_cfs, unit_response(tc_min))
+    return np.convolve(excess_cfs, unit_hydrograph(tc_min))
 
 
-def unit_response(tc_min: float) -> FloatArray:
+def unit_hydrograph(tc_min: float) -> FloatArray:
     """The share of one step's runoff that arrives in each later step."""
-    times, flows = table("unit_hydrograph.csv").T
+    times, flows = load_table("unit_hydrograph.csv").T
     peak_hours = _PEAK_TIME_OVER_TC * tc_min / 60
     hours = np.arange(0, times[-1] * peak_hours + STEP_HOURS, STEP_HOURS)
     response = np.interp(hours / peak_hours, times, flows)
     return np.asarray(response / response.sum())
 
 
-def summed(hydrographs: Sequence[Series]) -> Series:
+def sum_hydrographs(hydrographs: Sequence[Hydrograph]) -> Hydrograph:
     """The sum of hydrographs, which may differ in length."""
     total = np.zeros(max(map(len, hydrographs)))
     for series in hydrographs:
@@ -57,7 +57,7 @@ def summed(hydrographs: Sequence[Series]) -> Series:
     return total
 
 
-def thinned(series: Series) -> tuple[tuple[float, float], ...]:
+def plot_points(series: Hydrograph) -> tuple[tuple[float, float], ...]:
     """A few (hour, cfs) points that plot like the whole series, its peak among them."""
     peak, step_width = int(series.argmax()), STEP_HOURS / _PLOT_HOURS
     curve = np.column_stack([np.arange(len(series)) * step_width, series / (series[peak] or 1)])

@@ -22,7 +22,7 @@ class Distribution(StrEnum):
 
 
 @lru_cache(maxsize=16)
-def share_fallen(distribution: Distribution | RainCurve) -> FloatArray:
+def cumulative_rainfall(distribution: Distribution | RainCurve) -> FloatArray:
     """The cumulative share of the rain at each time step.
 
     The curve is a monotone cubic. Straight lines between a table's 6-minute points would flatten the burst
@@ -31,7 +31,7 @@ def share_fallen(distribution: Distribution | RainCurve) -> FloatArray:
     if isinstance(distribution, tuple):
         hours, shares = np.array(distribution).T
     else:
-        hours, mse4, type2 = table("rainfall.csv").T
+        hours, mse4, type2 = load_table("rainfall.csv").T
         shares = mse4 if distribution == Distribution.MSE4 else type2
     slopes = _monotone_slopes(hours, shares)
     if distribution == Distribution.TYPE2_SHARP:
@@ -63,6 +63,6 @@ def _monotone_slopes(x: FloatArray, y: FloatArray) -> FloatArray:
 
 
 @cache
-def table(name: str) -> FloatArray:
+def load_table(name: str) -> FloatArray:
     """One of the tables that ship with the product. Its first two lines credit and describe it."""
     return np.loadtxt(Path(__file__).with_name("tables") / name, delimiter=",", skiprows=2)

@@ -6,30 +6,30 @@ from dataclasses import replace
 from shapely.geometry.base import BaseGeometry
 
 from ..base.progress import SILENT, Progress
-from ..base.wording import listed
+from ..base.wording import format_list
 from ..gis.grid import round_half_up
-from ..gis.shapes import outside, overlap, sqft, united
+from ..gis.shapes import difference, intersection, sqft, union
 from ..model.notes import Note
 from ..model.runoff import AreaRunoff, Flow, Phase, RunoffCheck, Storm
 from . import limits
-from .comparisons import Claim, rain_comparisons
-from .conditions import increase
-from .covers import Caps
+from .comparisons import DeclaredComparison, rain_comparisons
+from .conditions import flow_increase
+from .covers import CurveNumberCaps
 from .declared import DeclaredArea, DeclaredRunoff, name_key
-from .drainage import Basin, read_basins
-from .ground import Ground, only_slivers, shared_ground
-from .overlay import Overlay
-from .phases import Outcome, PhaseRun
+from .drainage import DrainageArea, read_drainage_areas
+from .ground import RunoffLayers, is_only_slivers, mutual_overlap
+from .overlay import CurveNumberOverlay
+from .phases import PhaseCalculator, PhaseRunoff
 
 SITE = "Site"
 TOTAL = "All drainage areas"
 
 
 def check_runoff(
-    ground: Ground,
+    ground: RunoffLayers,
     declared: DeclaredRunoff,
     storms_in: Mapping[int, float],
-    max_curve_numbers: Caps,
+    max_curve_numbers: CurveNumberCaps,
     *,
     first_flush_in: float,
     back_to_2001: bool | None,
@@ -44,23 +44,21 @@ def check_runoff(
     for years, inches in storms_in.items():
         replace(limits.RAIN_IN, lowest=0.1).read(inches, f"The {years}-year design storm")
     notes = list(declared.notes)
-    drawn = read_basins(ground.drainage_areas or (), declared.areas, notes)
-    catchments = drawn or [Basin(SITE, dict.fromkeys(Phase, ground.site), DeclaredArea())]
-    extent = united(
-        [ground.site, *(shape for catchment in catchments for shape in catchment.shapes.values())]
-    )
-    overlay = Overlay(ground, declared, max_curve_numbers, extent)
-    before = PhaseRun(Phase.BEFORE, overlay.before(back_to_2001), storms_in)
+    drawn = read_drainage_areas(ground.drainage_areas or (), declared.areas, notes)
+    catchments = drawn or [DrainageArea(SITE, dict.fromkeys(Phase, ground.site), DeclaredArea())]
+    extent = union([ground.site, *(shape for catchment in catchments for shape in catchment.shapes.values())])
+    overlay = CurveNumberOverlay(ground, declared, max_curve_numbers, extent)
+    before = PhaseCalculator(Phase.BEFORE, overlay.before(back_to_2001), storms_in)
     progress.step(0.15, "Overlaying soils and land cover")
-    after = PhaseRun(Phase.AFTER, overlay.after(), storms_in)
-    each_before, all_before = before.outcomes(catchments, declared.site, progress.part(0.3, 0.6))
-    each_after, all_after = after.outcomes(catchments, declared.site, progress.part(0.6, 0.9))
+    after = PhaseCalculator(Phase.AFTER, overlay.after(), storms_in)
+    each_before, all_before = before.calculate(catchments, declared.site, progress.part(0.3, 0.6))
+    each_after, all_after = after.calculate(catchments, declared.site, progress.part(0.6, 0.9))
 
     def impervious_sqft(shape: BaseGeometry) -> int | None:
         paved = ground.impervious_after
-        return None if paved is None else sqft(overlap(paved, shape))
+        return None if paved is None else sqft(intersection(paved, shape))
 
-    def area(name: str, shape: BaseGeometry, earlier: Outcome, later: Outcome) -> AreaRunoff:
+    def area(name: str, shape: BaseGeometry, earlier: PhaseRunoff, later: PhaseRunoff) -> AreaRunoff:
         paved_sqft = later.condition.impervious_sqft
         if paved_sqft is None and later.condition.area_sqft:
             paved_sqft = impervious_sqft(shape)
@@ -78,7 +76,7 @@ def check_runoff(
         area(catchment.name, catchment.shape, earlier, later)
         for catchment, earlier, later in zip(catchments, each_before, each_after, strict=True)
     ]
-    everything = united(_shapes(catchments, Phase.AFTER) or _shapes(catchments, Phase.BEFORE))
+    everything = union(_shapes(catchments, Phase.AFTER) or _shapes(catchments, Phase.BEFORE))
     total = area(TOTAL if drawn else SITE, everything, all_before, all_after)
     claims = _claims(drawn, areas, total, declared)
     overlapping, left_out = _overlaps_and_gaps(drawn, ground.site, notes) if drawn else (None, None)
@@ -110,62 +108,62 @@ def check_runoff(
     )
 
 
-def _storm(years: int, rain_in: float, before: Outcome, after: Outcome) -> Storm:
+def _storm(years: int, rain_in: float, before: PhaseRunoff, after: PhaseRunoff) -> Storm:
     earlier, later = before.flows.get(years, Flow()), after.flows.get(years, Flow())
-    return Storm(years, rain_in, earlier, later, increase(earlier, later))
+    return Storm(years, rain_in, earlier, later, flow_increase(earlier, later))
 
 
 def _volume_cuft(area_sqft: int | None, depth_in: float) -> int | None:
     return None if area_sqft is None else int(round_half_up(area_sqft * depth_in / 12))
 
 
-def _shapes(catchments: Sequence[Basin], phase: Phase) -> list[BaseGeometry]:
+def _shapes(catchments: Sequence[DrainageArea], phase: Phase) -> list[BaseGeometry]:
     return [catchment.shapes[phase] for catchment in catchments if phase in catchment.shapes]
 
 
 def _claims(
-    drawn: Sequence[Basin], areas: Sequence[AreaRunoff], total: AreaRunoff, declared: DeclaredRunoff
-) -> list[Claim]:
+    drawn: Sequence[DrainageArea], areas: Sequence[AreaRunoff], total: AreaRunoff, declared: DeclaredRunoff
+) -> list[DeclaredComparison]:
     names = {name_key(catchment.name) for catchment in drawn}
     return [
         *(
-            Claim(catchment.name, catchment.declared, area)
+            DeclaredComparison(catchment.name, catchment.declared, area)
             for catchment, area in zip(drawn, areas, strict=False)
         ),
         *(
-            Claim(name, values, None)
+            DeclaredComparison(name, values, None)
             for name, values in declared.areas.items()
             if name_key(name) not in names
         ),
-        Claim(total.name, declared.site, total),
+        DeclaredComparison(total.name, declared.site, total),
     ]
 
 
 def _overlaps_and_gaps(
-    drawn: Sequence[Basin], site: BaseGeometry, notes: list[Note]
+    drawn: Sequence[DrainageArea], site: BaseGeometry, notes: list[Note]
 ) -> tuple[BaseGeometry, BaseGeometry]:
     """Where the drainage areas of one phase overlap, and where they leave the site out."""
     sets = [shapes for phase in Phase if (shapes := _shapes(drawn, phase))]
 
     def beyond_slivers(shapes: Iterable[BaseGeometry], what: str, effect: str) -> BaseGeometry:
-        shape = united(shapes)
+        shape = union(shapes)
         text = f"The drainage areas {what.format(f'{sqft(shape):,} sq ft')}"
-        if not only_slivers(shape, site.area):
+        if not is_only_slivers(shape, site.area):
             notes.append(Note(f"{text}, {effect}.", prominent=True))
             return shape
         if sqft(shape):
             notes.append(Note(f"{text}, in slivers that were ignored."))
-        return united([])
+        return union([])
 
     beyond_slivers(
-        (outside(united(shapes), site) for shapes in sets),
+        (difference(union(shapes), site) for shapes in sets),
         "take in {} off the site",
         "which counts as impervious only where a layer shows it so",
     )
     return (
-        beyond_slivers(map(shared_ground, sets), "overlap by {}", "which their total counts twice"),
+        beyond_slivers(map(mutual_overlap, sets), "overlap by {}", "which their total counts twice"),
         beyond_slivers(
-            (outside(site, united(shapes)) for shapes in sets),
+            (difference(site, union(shapes)) for shapes in sets),
             "leave out {} of the site",
             "which their total omits",
         ),
@@ -173,7 +171,7 @@ def _overlaps_and_gaps(
 
 
 def _other_storm_notes(
-    declared: DeclaredRunoff, claims: Sequence[Claim], storms_in: Mapping[int, float]
+    declared: DeclaredRunoff, claims: Sequence[DeclaredComparison], storms_in: Mapping[int, float]
 ) -> list[Note]:
     peaks = (
         years for claim in claims for years in (*claim.declared.peaks_pre_cfs, *claim.declared.peaks_post_cfs)
@@ -184,10 +182,10 @@ def _other_storm_notes(
     ]
 
 
-def _missing_for_claims(claims: Sequence[Claim]) -> Iterable[str]:
+def _missing_for_claims(claims: Sequence[DeclaredComparison]) -> Iterable[str]:
     for claim in claims:
-        if claim.found is None:
+        if claim.computed is None:
             yield f"To check the figures declared for '{claim.name}': draw a drainage area with that name."
         if claim.unpaired_years():
-            years = listed(f"the {years}-year storm" for years in claim.unpaired_years())
+            years = format_list(f"the {years}-year storm" for years in claim.unpaired_years())
             yield f"To compare the peaks released from '{claim.name}': state peaks_pre_cfs for {years}."

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-LEAST_COMPUTED_TC_MIN = 6.0
+MIN_COMPUTED_TC_MIN = 6.0
 SHEET_ROUGHNESS = {  # TR-55, Table 3-1
     "smooth": 0.011,
     "paved": 0.011,
@@ -56,9 +56,9 @@ class ChannelFlow:
         return self.length_ft / ft_per_s / 60
 
 
-Segment = SheetFlow | ShallowFlow | ChannelFlow
+FlowSegment = SheetFlow | ShallowFlow | ChannelFlow
 
 
-def travel_min(path: Sequence[Segment], two_year_rain_in: float) -> float:
+def travel_time_min(path: Sequence[FlowSegment], two_year_rain_in: float) -> float:
     """The travel time along a whole flow path."""
     return sum(segment.minutes(two_year_rain_in) for segment in path)

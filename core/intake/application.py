@@ -7,41 +7,43 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..base.keys import Dialect, Keys, in_file, never_blank
+from ..base.keys import Dialect, Keys, never_blank, toml_key_namer
 from ..base.text import read_toml
-from ..base.values import is_not_stated, parse_date, parse_number, parse_yes_no, snake
-from ..model.facts import FACT_SPECS, Exemption, Facts, Kind, Use
+from ..base.values import is_not_stated, parse_date, parse_number, parse_yes_no, snake_case
+from ..model.facts import FACT_SPECS, Exemption, FactKind, Facts, LandUse
 from ..model.notes import Note
 from ..model.plan import Role
 from ..model.ponds import POND_MODEL
-from .pond_model import plain_table
+from .pond_model import json_safe_table
 
 LARGEST_NUMBER = 1e12
-_FREE_TEXT = frozenset([*(key for key, spec in FACT_SPECS.items() if spec.kind is Kind.TEXT), *Role, "name"])
+_FREE_TEXT = frozenset(
+    [*(key for key, spec in FACT_SPECS.items() if spec.kind is FactKind.TEXT), *Role, "name"]
+)
 _KEYS = dict.fromkeys([*FACT_SPECS, "layers", "runoff", POND_MODEL])
 _FACTS_DIALECT = Dialect(never_blank)  # as a project's name, "N/A" is kept
 _LAYERS_DIALECT = Dialect(lambda value: value is None, top_keys=FACT_SPECS, last_wins=True)
 _POINT_OR_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _USE_SPELLINGS = {
-    "vacant": Use.UNDEVELOPED,
-    "ag": Use.AGRICULTURAL,
-    "agriculture": Use.AGRICULTURAL,
-    "single_family": Use.ONE_TWO_FAMILY,
-    "one_family": Use.ONE_TWO_FAMILY,
-    "two_family": Use.ONE_TWO_FAMILY,
-    "duplex": Use.ONE_TWO_FAMILY,
-    "one_or_two_family": Use.ONE_TWO_FAMILY,
-    "one_and_two_family": Use.ONE_TWO_FAMILY,
-    "1_2_family": Use.ONE_TWO_FAMILY,
-    "multi_family": Use.MULTIFAMILY,
-    **dict.fromkeys(("vacant_land", "vacant_lot", "woods", "woodland"), Use.UNDEVELOPED),
-    **dict.fromkeys(("farm", "farmland", "cropland", "pasture"), Use.AGRICULTURAL),
-    **dict.fromkeys(("house", "sfr", "sfd", "1_family", "2_family"), Use.ONE_TWO_FAMILY),
-    **dict.fromkeys(("apartment", "apartments", "mfr"), Use.MULTIFAMILY),
-    **dict.fromkeys(("retail", "office", "offices", "restaurant", "hotel"), Use.COMMERCIAL),
-    **dict.fromkeys(("manufacturing", "factory", "light_industrial"), Use.INDUSTRIAL),
-    **dict.fromkeys(("school", "church", "hospital"), Use.INSTITUTIONAL),
-    **dict.fromkeys(("street", "highway", "roadway"), Use.ROAD),
+    "vacant": LandUse.UNDEVELOPED,
+    "ag": LandUse.AGRICULTURAL,
+    "agriculture": LandUse.AGRICULTURAL,
+    "single_family": LandUse.ONE_TWO_FAMILY,
+    "one_family": LandUse.ONE_TWO_FAMILY,
+    "two_family": LandUse.ONE_TWO_FAMILY,
+    "duplex": LandUse.ONE_TWO_FAMILY,
+    "one_or_two_family": LandUse.ONE_TWO_FAMILY,
+    "one_and_two_family": LandUse.ONE_TWO_FAMILY,
+    "1_2_family": LandUse.ONE_TWO_FAMILY,
+    "multi_family": LandUse.MULTIFAMILY,
+    **dict.fromkeys(("vacant_land", "vacant_lot", "woods", "woodland"), LandUse.UNDEVELOPED),
+    **dict.fromkeys(("farm", "farmland", "cropland", "pasture"), LandUse.AGRICULTURAL),
+    **dict.fromkeys(("house", "sfr", "sfd", "1_family", "2_family"), LandUse.ONE_TWO_FAMILY),
+    **dict.fromkeys(("apartment", "apartments", "mfr"), LandUse.MULTIFAMILY),
+    **dict.fromkeys(("retail", "office", "offices", "restaurant", "hotel"), LandUse.COMMERCIAL),
+    **dict.fromkeys(("manufacturing", "factory", "light_industrial"), LandUse.INDUSTRIAL),
+    **dict.fromkeys(("school", "church", "hospital"), LandUse.INSTITUTIONAL),
+    **dict.fromkeys(("street", "highway", "roadway"), LandUse.ROAD),
 }
 _DWELLING_WORD = re.compile(r"(?<=family)_(residential|residence|home|house|dwelling)s?$|^residential_(?=.)")
 _UNIT_SPELLINGS = {
@@ -63,34 +65,34 @@ class Application:
 def parse_fact(key: str, value: Any) -> Any:
     """A value as the type that Facts gives it, or None where it states nothing. Raises ValueError."""
     spec = FACT_SPECS[key]
-    if spec.kind is Kind.EXEMPTIONS:
+    if spec.kind is FactKind.EXEMPTIONS:
         return None if is_not_stated(value) else _parse_exemptions(value)
     if isinstance(value, list | tuple | Mapping):
         raise ValueError("not a single value")
-    if spec.kind is Kind.TEXT:
+    if spec.kind is FactKind.TEXT:
         return None if value is None else str(value).replace("\u00a0", " ").strip() or None
     if is_not_stated(value):
         return None
-    if spec.kind is Kind.DATE:
+    if spec.kind is FactKind.DATE:
         return parse_date(value)
-    if spec.kind is Kind.USE:
+    if spec.kind is FactKind.USE:
         return _parse_use(value)
-    if spec.kind is Kind.NUMBER:
+    if spec.kind is FactKind.NUMBER:
         return _parse_amount(value, spec.unit)
     return parse_yes_no(value)
 
 
-def _parse_use(value: Any) -> Use:
-    word = _DWELLING_WORD.sub("", snake(str(value)))
+def _parse_use(value: Any) -> LandUse:
+    word = _DWELLING_WORD.sub("", snake_case(str(value)))
     try:
-        return _USE_SPELLINGS.get(word) or Use(word)
+        return _USE_SPELLINGS.get(word) or LandUse(word)
     except ValueError:
-        raise ValueError(f"not one of {', '.join(Use)}") from None
+        raise ValueError(f"not one of {', '.join(LandUse)}") from None
 
 
 def _parse_exemptions(value: Any) -> tuple[Exemption, ...]:
     items = value if isinstance(value, list | tuple) else re.split(r"[,;|\n]| and ", str(value))
-    words = [word for item in items if (word := snake(str(item))) not in ("", "none", "no", "false")]
+    words = [word for item in items if (word := snake_case(str(item))) not in ("", "none", "no", "false")]
     try:
         return tuple(dict.fromkeys(Exemption(word) for word in words))
     except ValueError:
@@ -110,17 +112,17 @@ def _parse_amount(value: Any, unit: str) -> float:
     return number
 
 
-def application_from(table: Mapping[str, Any], source: str) -> Application:
+def parse_application(table: Mapping[str, Any], source: str) -> Application:
     """Read an application's table. `source` says where it came from, for messages."""
-    keys = Keys(table, _KEYS, in_file(source), dialect=_FACTS_DIALECT)
+    keys = Keys(table, _KEYS, toml_key_namer(source), dialect=_FACTS_DIALECT)
     facts: dict[str, Any] = {}
     for key in keys:
         if key in ("runoff", POND_MODEL):
             if section := _section(keys, key):
-                facts[key] = plain_table(section) if key == POND_MODEL else section
+                facts[key] = json_safe_table(section) if key == POND_MODEL else section
         elif key != "layers":
             facts[key] = keys.parse(key, partial(parse_fact, key), "Correct it, or leave it out.")
-    layers = Keys(_section(keys, "layers"), tuple(Role), in_file(source), ("layers",), _LAYERS_DIALECT)
+    layers = Keys(_section(keys, "layers"), tuple(Role), toml_key_namer(source), ("layers",), _LAYERS_DIALECT)
     return Application(
         {key: fact for key, fact in facts.items() if fact is not None},
         {role: _layer_names(layers, role) for role in layers},
@@ -134,18 +136,18 @@ def _section(keys: Keys, key: str) -> Mapping[str, Any]:
         return value
     if is_not_stated(value):
         return {}
-    raise keys.refusal(key, f"must be a section. Write [{key}] on a line, with its keys below.")
+    raise keys.error(key, f"must be a section. Write [{key}] on a line, with its keys below.")
 
 
 def _layer_names(layers: Keys, role: str) -> tuple[str, ...]:
     names = layers.as_list(role)
     if not all(isinstance(name, str | int) and not isinstance(name, bool) for name in names):
-        raise layers.wrong_value(role, 'Give a layer\'s name, a list of them, or "".')
+        raise layers.value_error(role, 'Give a layer\'s name, a list of them, or "".')
     return tuple(str(name).strip() for name in names if str(name).strip())
 
 
 def read_application(path: Path, name: str = "") -> Application:
-    return application_from(read_toml(path, name, _FREE_TEXT), name or path.name)
+    return parse_application(read_toml(path, name, _FREE_TEXT), name or path.name)
 
 
 def with_pond_model(facts: Application, path: Path | None) -> Application:
@@ -155,10 +157,10 @@ def with_pond_model(facts: Application, path: Path | None) -> Application:
     """
     if path is None:
         return facts
-    from ..hydrology.ponds.reading import read_model
+    from ..hydrology.ponds.reading import read_pond_model
 
-    table = plain_table(read_toml(path))
-    read_model(table, in_file(path.name), with_plan=True)
+    table = json_safe_table(read_toml(path))
+    read_pond_model(table, toml_key_namer(path.name), with_plan=True)
     return replace(facts, facts={**facts.facts, POND_MODEL: table})
 
 
@@ -182,12 +184,12 @@ def _overruling_note(key: str, applicants: Any, reviewers: Any) -> Note:
     if key == "runoff":
         return Note("The reviewer's [runoff] table was used in place of the applicant's.", prominent=True)
     return Note(
-        f"The applicant gave {key} as {shown(applicants)}; the reviewer's {shown(reviewers)} was used.",
-        prominent=FACT_SPECS[key].kind not in (Kind.TEXT, Kind.DATE),
+        f"The applicant gave {key} as {format_fact(applicants)}; the reviewer's {format_fact(reviewers)} was used.",
+        prominent=FACT_SPECS[key].kind not in (FactKind.TEXT, FactKind.DATE),
     )
 
 
-def shown(fact: Any) -> str:
+def format_fact(fact: Any) -> str:
     """A fact's value in plain words."""
     if isinstance(fact, bool):
         return "yes" if fact else "no"

@@ -12,9 +12,9 @@ from ..base.errors import InputError
 from ..base.progress import Progress
 from . import limits
 from .deflate64 import inflate
-from .received import is_litter, suffix_of, without_reviews
+from .received import is_system_file, suffix_of, without_review_outputs
 
-ZIPS = (".zip", ".kmz", ".shz")
+ZIP_SUFFIXES = (".zip", ".kmz", ".shz")
 _DEFLATE64 = 9
 _ENCRYPTED = 0x1
 _CHUNK_BYTES = 1 << 20
@@ -29,7 +29,7 @@ class Unpacker:
     is_wanted: Callable[[str], bool]
     progress: Progress
     files: dict[str, Path] = field(default_factory=dict)
-    passed_over: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
     _entries: int = 0
     _files_written: int = 0
     _bytes: int = 0
@@ -38,13 +38,13 @@ class Unpacker:
     def add(self, files: Mapping[str, Path], depth: int = 0) -> None:
         """Collect the wanted files, unpacking any zips among them. `depth` counts the zips around them."""
         for name, path in files.items():
-            if suffix_of(name) in ZIPS:
+            if suffix_of(name) in ZIP_SUFFIXES:
                 limits.check_limit(depth + 1, limits.MOST_NESTED_ZIPS, "zips within zips", name)
                 self.add(self._unpack(name, path), depth + 1)
             elif self.is_wanted(name):
                 self.files[name] = path
             else:
-                self.passed_over.append(name)
+                self.skipped.append(name)
 
     def _unpack(self, name: str, path: Path) -> dict[str, Path]:
         try:
@@ -71,7 +71,7 @@ class Unpacker:
                 raise InputError(
                     f"{name} holds a path that leads outside it: {entry_path}. Zip the files again."
                 )
-            if entry_path.endswith("/") or not parts or any(map(is_litter, parts)):
+            if entry_path.endswith("/") or not parts or any(map(is_system_file, parts)):
                 continue
             inner = "/".join([name, *parts])
             if entries.setdefault(inner, entry).CRC != entry.CRC:
@@ -79,12 +79,12 @@ class Unpacker:
                     f"{name} holds two different files named {entry_path}. Zip only the current one."
                 )
         chosen = {}
-        for inner in without_reviews(sorted(entries)):
-            if suffix_of(inner) in ZIPS or self.is_wanted(inner):
+        for inner in without_review_outputs(sorted(entries)):
+            if suffix_of(inner) in ZIP_SUFFIXES or self.is_wanted(inner):
                 self._check_entry(name, entries[inner])
                 chosen[inner] = entries[inner]
             else:
-                self.passed_over.append(inner)
+                self.skipped.append(inner)
         return chosen
 
     def _check_entry(self, name: str, entry: zipfile.ZipInfo) -> None:

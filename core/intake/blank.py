@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from ..base.atomic import staging
+from ..base.atomic import stage_files
 from ..gis.geopackage import Columns
 from ..gis.grid import COUNTY_CRS
 from ..gis.vectors import write_raw
-from ..model.facts import FACT_SPECS, Exemption, FactSpec, Kind, Use
+from ..model.facts import FACT_SPECS, Exemption, FactKind, FactSpec, LandUse
 from ..model.plan import Role
 
 _LAYERS = {
@@ -18,19 +18,19 @@ _LAYERS = {
     Role.CHANNELS: ("MultiLineString", ()),
 }
 _EXAMPLES = {
-    Kind.TEXT: '""',
-    Kind.DATE: "2025-03-31",
-    Kind.USE: '"commercial"',
-    Kind.YES_NO: "false",
-    Kind.NUMBER: "0",
-    Kind.EXEMPTIONS: "[]",
-    Kind.CLAIM: "true",
+    FactKind.TEXT: '""',
+    FactKind.DATE: "2025-03-31",
+    FactKind.USE: '"commercial"',
+    FactKind.YES_NO: "false",
+    FactKind.NUMBER: "0",
+    FactKind.EXEMPTIONS: "[]",
+    FactKind.CLAIM: "true",
 }
 _CHOICES = {
-    Kind.USE: f"one of {', '.join(Use)}",
-    Kind.YES_NO: "true or false",
-    Kind.CLAIM: "true or false; not claimed unless stated",
-    Kind.EXEMPTIONS: "any of " + ", ".join(f'"{exemption}"' for exemption in Exemption),
+    FactKind.USE: f"one of {', '.join(LandUse)}",
+    FactKind.YES_NO: "true or false",
+    FactKind.CLAIM: "true or false; not claimed unless stated",
+    FactKind.EXEMPTIONS: "any of " + ", ".join(f'"{exemption}"' for exemption in Exemption),
 }
 _OPENING = """\
 # The facts of your application. To state one, remove the # before it and put in your value.
@@ -57,7 +57,7 @@ _CLOSING = """
 
 def write_blank_submission(folder: Path) -> Path:
     """Write plan.gpkg and application.toml into `folder`, which is returned. Nothing is overwritten."""
-    with staging(folder) as scratch:
+    with stage_files(folder) as scratch:
         for role, (geometry_type, fields) in _LAYERS.items():
             columns: Columns = dict.fromkeys(fields, (str, ()))
             write_raw(

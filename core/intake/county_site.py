@@ -5,20 +5,22 @@ from collections.abc import Sequence
 from ..gis.grid import COUNTY_CRS
 from ..model.notes import Note
 from ..model.plan import Feature
-from .source import Records, SourceLayer, shape_array
+from .source import Records, SourceLayer, geometry_array
 
-COUNTY_SITE = "The county's tax parcels"
+COUNTY_SITE_NAME = "The county's tax parcels"
 
 
-def county_site(number: str, parcels: Sequence[Feature]) -> SourceLayer:
+def county_site_layer(number: str, parcels: Sequence[Feature]) -> SourceLayer:
     """A site layer made of the tax parcels that a parcel number names."""
     text = (
         f"The plan draws no site, so the county's tax parcels gave it, by the number {number}. A tax map is "
         "no survey, and its lines may lie some feet from the true ones."
     )
     shapes, fields = (
-        shape_array([parcel.shape for parcel in parcels]),
+        geometry_array([parcel.shape for parcel in parcels]),
         [{"lot": parcel.fields["parcel_number"]} for parcel in parcels],
     )
     records = Records(shapes, fields, COUNTY_CRS, notes=(Note(text),))
-    return SourceLayer(COUNTY_SITE, "the office's layers", len(parcels), lambda: records, COUNTY_SITE)
+    return SourceLayer(
+        COUNTY_SITE_NAME, "the office's layers", len(parcels), lambda: records, COUNTY_SITE_NAME
+    )

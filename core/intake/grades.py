@@ -5,12 +5,12 @@ import re
 import numpy as np
 import shapely
 
-from ..base.values import snake
-from ..gis.tin import Tin, tin_of
+from ..base.values import snake_case
+from ..gis.tin import Tin, build_tin
 from ..gis.vectors import Bounds
 from ..model.takeoff import Placement
-from .placement import Placed, place
-from .source import Mesh, Records, shape_array
+from .placement import PlacedShapes, place_records
+from .source import Mesh, Records, geometry_array
 
 _EXISTING = re.compile(r"eg|og|ex|exg|ext?g|exst|exist\w*|orig\w*|pre|topo\w*|survey\w*")
 _FINISHED = re.compile(r"fg|pg|pr|prop|proposed\w*|finish\w*|final|design|post")
@@ -25,27 +25,29 @@ def is_finished_grade(name: str) -> bool | None:
 
     False for the existing ground, and None where the name does not tell.
     """
-    words = re.findall(r"[a-z]+", snake(name))
+    words = re.findall(r"[a-z]+", snake_case(name))
     existing, finished, neither = (
         any(map(kind.fullmatch, words)) for kind in (_EXISTING, _FINISHED, _NEITHER)
     )
     return None if neither or existing == finished else finished
 
 
-def placed_tin(name: str, mesh: Mesh, extent_ft: Bounds, placement: Placement | None) -> tuple[Tin, Placed]:
+def place_tin(
+    name: str, mesh: Mesh, extent_ft: Bounds, placement: Placement | None
+) -> tuple[Tin, PlacedShapes]:
     """A mesh as a TIN in county feet, and how it was placed.
 
     One in local coordinates moves with the drawing that the reviewer placed.
     """
     x, y, height = np.moveaxis(mesh.corners, 2, 0)
     extent = Records(
-        shape_array([shapely.box(x.min(), y.min(), x.max(), y.max())]), [{}], mesh.crs, mesh.units
+        geometry_array([shapely.box(x.min(), y.min(), x.max(), y.max())]), [{}], mesh.crs, mesh.units
     )
     label = f"The surface '{name}'"
-    placed = place(extent, label, None, extent_ft, is_drawing=True)
+    placed = place_records(extent, label, None, extent_ft, is_drawing=True)
     if placement and placed.system.is_local:
-        placed = place(extent, label, None, extent_ft, True, placement)
+        placed = place_records(extent, label, None, extent_ft, True, placement)
     # Where the coordinates overrule the file's unit, its heights are in theirs too.
     feet = mesh.feet_per_unit if placed.system.definition else placed.system.feet_per_unit
-    corners = np.column_stack([*placed.system.mover()(x.ravel(), y.ravel()), height.ravel() * feet])
-    return tin_of(name, corners.reshape(-1, 3, 3)), placed
+    corners = np.column_stack([*placed.system.to_feet()(x.ravel(), y.ravel()), height.ravel() * feet])
+    return build_tin(name, corners.reshape(-1, 3, 3)), placed

@@ -14,15 +14,15 @@ from ..gis.grid import whole_sqft
 from ..model.facts import FACT_SPECS
 from ..model.notes import Note
 from ..model.plan import ROLE_LABELS, LayerUse, Role
-from .application import Application, shown
+from .application import Application, format_fact
 from .reading import IntakeSettings, PlanReader
 from .received import Paths
 from .submission import Submission, open_submission
-from .takeoff.pickable import Kind, Pickable
-from .takeoff.picking import Offers, PickNeededError, offered
+from .takeoff.pickable import CandidateKind, PickSource
+from .takeoff.picking import CandidatesByKind, PickNeededError, format_candidates
 
 if TYPE_CHECKING:
-    from .pdf.measuring import Replay
+    from .pdf.measuring import TakeoffReplay
 
 _MOST_LISTED = {Role.SITE: 5, Role.DISTURBED: 5, Role.IMPERVIOUS_PROPOSED: 15}
 _MOST_STATED = 40
@@ -44,25 +44,25 @@ class Inspection:
     site_sqft: int | None = None
     disturbed_sqft: int | None = None
     problem_in_dock: str = ""
-    drawings: tuple[Pickable, ...] = field(default=(), compare=False)
-    offers: Offers = field(default_factory=dict, compare=False)
-    unsettled: tuple[Role, ...] = ()  # the roles that picks would settle
+    pick_sources: tuple[PickSource, ...] = field(default=(), compare=False)
+    candidates: CandidatesByKind = field(default_factory=dict, compare=False)
+    unsettled_roles: tuple[Role, ...] = ()  # the roles that picks would settle
     shapes: Mapping[Role, Sequence[BaseGeometry]] = field(
         default_factory=dict, compare=False
     )  # as read, in feet
-    stated: tuple[str, ...] = ()  # the areas that the drawings state, in their own words
+    stated_areas: tuple[str, ...] = ()  # the areas that the drawings state, in their own words
     pdfs: tuple[str, ...] = ()
-    replay: "Replay | None" = field(default=None, compare=False)  # of a takeoff from them
+    replay: "TakeoffReplay | None" = field(default=None, compare=False)  # of a takeoff from them
 
     @property
-    def offers_sheets(self) -> bool:
+    def uses_pdf_sheets(self) -> bool:
         """Whether its PDFs are being measured, or are the only way forward."""
-        return bool(self.replay or (self.pdfs and self.problem and not self.drawings))
+        return bool(self.replay or (self.pdfs and self.problem and not self.pick_sources))
 
-    def refused(self, refusal: InputError) -> "Inspection":
+    def with_refusal(self, refusal: InputError) -> "Inspection":
         """A copy that records the refusal."""
         roles = refusal.roles if isinstance(refusal, PickNeededError) else ()
-        return replace(self, problem=str(refusal), problem_in_dock=refusal.in_dock, unsettled=roles)
+        return replace(self, problem=str(refusal), problem_in_dock=refusal.in_dock, unsettled_roles=roles)
 
     def as_json(self) -> dict[str, Any]:
         candidates = {
@@ -71,17 +71,17 @@ class Inspection:
                     "id": candidate.id,
                     "sqft": candidate.sqft,
                     "bounds": list(candidate.shape.bounds),
-                    "why": "; ".join(candidate.why),
+                    "why": "; ".join(candidate.reasons),
                 }
                 | {"surface": candidate.surface or None, "file": file}
-                for file, candidate in self.offers.get(kind, ())
+                for file, candidate in self.candidates.get(kind, ())
             ]
-            for kind in Kind
+            for kind in CandidateKind
         }
         return {
             "name": self.name,
             "candidates": candidates,
-            "stated": list(self.stated),
+            "stated": list(self.stated_areas),
             "layers": [
                 {
                     "name": layer.name,
@@ -100,17 +100,19 @@ class Inspection:
 
     def _candidate_lines(self) -> list[str]:
         lines = []
-        for role, most in _MOST_LISTED.items() if any(self.offers.values()) else ():
+        for role, most in _MOST_LISTED.items() if any(self.candidates.values()) else ():
             title = "impervious areas" if most > 5 else f"the {ROLE_LABELS[role].lower()}"
             lines += [
                 f"Likeliest shapes for {title}",
-                *(_wrap(line, "  ") for line in offered(self.offers, role, most)),
+                *(_wrap(line, "  ") for line in format_candidates(self.candidates, role, most)),
             ]
         return [*lines, _wrap(_HOW_TO_PICK, "")] if lines else []
 
     def as_text(self) -> str:
         facts = [
-            f"  {key} = {shown(value)}" for key, value in self.application.facts.items() if key in FACT_SPECS
+            f"  {key} = {format_fact(value)}"
+            for key, value in self.application.facts.items()
+            if key in FACT_SPECS
         ]
         notes = [
             _wrap(note.text + _area_changed(note), "  ! " if note.prominent else "  - ")
@@ -127,8 +129,8 @@ class Inspection:
             [f"Layers in {self.name}", *_layer_table(self.layers)] if self.layers else [],
             ["Facts", *(facts or ["  None stated."])] if self.layers else [],
             ["Notes (! could change an answer)", *notes] if notes else [],
-            ["Areas that the drawing states", *(f"  {words}" for words in self.stated)]
-            if self.stated
+            ["Areas that the drawing states", *(f"  {words}" for words in self.stated_areas)]
+            if self.stated_areas
             else [],
             self._candidate_lines(),
             [verdict],
@@ -147,13 +149,13 @@ def inspect_submission(paths: Paths, settings: IntakeSettings, progress: Progres
                 return _with_sheets(inspection, reader.replay)
             return _with_drawings(inspection, reader, settings.lists_candidates, progress.part(0.6, 1))
     except InputError as refusal:
-        return Inspection().refused(refusal)
+        return Inspection().with_refusal(refusal)
 
 
-def _with_sheets(inspection: Inspection, replay: "Replay") -> Inspection:
-    stated = dict.fromkeys(area.words for view in replay.sources for area in view.stated)
-    _ = replay.verdict  # here, and not on the dock's own thread
-    return replace(inspection, drawings=replay.sources, stated=tuple(stated)[:_MOST_STATED])
+def _with_sheets(inspection: Inspection, replay: "TakeoffReplay") -> Inspection:
+    stated = dict.fromkeys(area.quote for view in replay.unplaced_views for area in view.stated_areas)
+    _ = replay.scale_check  # here, and not on the dock's own thread
+    return replace(inspection, pick_sources=replay.unplaced_views, stated_areas=tuple(stated)[:_MOST_STATED])
 
 
 def _with_drawings(
@@ -161,7 +163,7 @@ def _with_drawings(
 ) -> Inspection:
     try:
         views = reader.drawings.views(progress.part(0, 0.3))
-        offers = reader.drawings.offers(progress.part(0.3, 1)) if searches and views else {}
+        offers = reader.drawings.candidates(progress.part(0.3, 1)) if searches and views else {}
     except InputError as refusal:
         return replace(
             inspection,
@@ -170,13 +172,13 @@ def _with_drawings(
     notes = [
         note for view in views for note in view.notes if inspection.problem and not reader.drawings.placement
     ]
-    notes += [Note(view.unsearched) for view in views if searches and view.unsearched]
-    stated = dict.fromkeys(area.words for view in views for area in view.stated)
+    notes += [Note(view.skipped_layers_message) for view in views if searches and view.skipped_layers_message]
+    stated = dict.fromkeys(area.quote for view in views for area in view.stated_areas)
     return replace(
         inspection,
-        drawings=views,
-        offers=offers,
-        stated=tuple(stated)[:_MOST_STATED],
+        pick_sources=views,
+        candidates=offers,
+        stated_areas=tuple(stated)[:_MOST_STATED],
         notes=tuple(dict.fromkeys([*inspection.notes, *notes])),
     )
 
@@ -186,12 +188,14 @@ def _inspect(submission: Submission, reader: PlanReader, progress: Progress) -> 
         application = submission.application
     except InputError as refusal:
         with suppress(InputError):
-            reader.match({})
-        return Inspection(submission.name, reader.uses(), notes=reader.notes()).refused(refusal)
+            reader.match_layers({})
+        return Inspection(submission.name, reader.layer_uses(), notes=reader.notes()).with_refusal(refusal)
     try:
         plan = reader.read(progress)
     except InputError as refusal:
-        return Inspection(submission.name, reader.uses(), application, reader.notes()).refused(refusal)
+        return Inspection(submission.name, reader.layer_uses(), application, reader.notes()).with_refusal(
+            refusal
+        )
     areas = whole_sqft(plan.site.area), whole_sqft(plan.disturbed.area)
     shapes = {
         Role.SITE: plan.lots,

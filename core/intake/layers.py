@@ -8,20 +8,20 @@ from shapely import GeometryType
 from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import BoolArray, GeometryArray
-from ..base.errors import Advice, ChoiceNeededError, InputError
-from ..base.wording import counted
-from ..gis.projection import moved
-from ..gis.shapes import outside, united
+from ..base.errors import ChoiceNeededError, InputError, Remedy
+from ..base.wording import format_count
+from ..gis.projection import transform_shapes
+from ..gis.shapes import difference, union
 from ..gis.vectors import Bounds
 from ..model.plan import ROLE_LABELS, Feature, Role
 from ..model.takeoff import Placement
 from . import limits
 from .nesting import without_setback_polygons
-from .outlines import LotClues, areas_from_lines
-from .placement import Placed, against_extent, county_name, place
-from .repair import HAIRLINE_FT, HARMLESS_SQFT, Log, parts_of, repaired, simple_parts
-from .source import Fields, Records, SourceLayer, shape_array
-from .widths import with_wide_lines_filled
+from .outlines import LotContext, areas_from_lines
+from .placement import PlacedShapes, compare_to_extent, extent_name, place_records
+from .repair import HAIRLINE_FT, NEGLIGIBLE_SQFT, LayerLog, parts_of_dimension, repair_polygons, simple_parts
+from .source import Fields, Records, SourceLayer, geometry_array
+from .widths import fill_wide_lines
 
 LINE_ROLES = (Role.DRIVES, Role.CHANNELS)
 LOT_ROLES = (Role.SITE, Role.PARCELS)
@@ -33,13 +33,13 @@ class CleanLayer:
     """A layer's valid features in county feet, with the notes on how they were made so."""
 
     source: SourceLayer
-    placed: Placed
+    placed: PlacedShapes
     features: list[Feature]
-    log: Log
+    log: LayerLog
 
     @property
     def shapes(self) -> GeometryArray:
-        return shape_array([feature.shape for feature in self.features])
+        return geometry_array([feature.shape for feature in self.features])
 
 
 @dataclass
@@ -57,11 +57,11 @@ class LayerReader:
         if source not in self._records:
             records = source.read()
             vertices = shapely.get_num_coordinates(records.shapes).sum()
-            limits.check_limit(vertices, limits.MOST_VERTICES, "vertices", label_of(source))
+            limits.check_limit(vertices, limits.MOST_VERTICES, "vertices", layer_label(source))
             self._records[source] = records
         return self._records[source]
 
-    def is_centre_lines(self, source: SourceLayer) -> bool:
+    def is_center_lines(self, source: SourceLayer) -> bool:
         """Whether a layer named after drives holds lines along them, rather than their pavement."""
         parts = simple_parts(self.records(source).shapes)
         dimensions = shapely.get_dimensions(parts)
@@ -74,20 +74,20 @@ class LayerReader:
         found = shapely.get_dimensions(simple_parts(self.records(source).shapes))
         return not len(found) or bool(np.isin(found, dimensions).any())
 
-    def clean(self, source: SourceLayer, role: Role, clues: LotClues | None = None) -> CleanLayer:
+    def clean(self, source: SourceLayer, role: Role, clues: LotContext | None = None) -> CleanLayer:
         """The layer as valid lines or areas in county feet, whichever the role needs."""
         key = (source, role, clues is None)
         if key not in self._cleaned:
             self._cleaned[key] = self._clean(source, role, clues)
         return self._cleaned[key]
 
-    def _clean(self, source: SourceLayer, role: Role, clues: LotClues | None) -> CleanLayer:
-        records, label = self.records(source), label_of(source)
+    def _clean(self, source: SourceLayer, role: Role, clues: LotContext | None) -> CleanLayer:
+        records, label = self.records(source), layer_label(source)
         is_blank = shapely.is_missing(records.shapes) | shapely.is_empty(records.shapes)
         if len(is_blank) and is_blank.all():
             raise InputError(f"{label} has rows but no shapes. Export it again with its geometry.")
         flat = replace(records, shapes=shapely.force_2d(records.shapes))
-        placed = place(
+        placed = place_records(
             flat,
             source.file if source.is_drawing else label,
             self.units,
@@ -95,21 +95,23 @@ class LayerReader:
             source.is_drawing,
             self.placement,
         )
-        log = Log(label, placed.system.is_local, [*placed.notes, *records.notes])
+        log = LayerLog(label, placed.system.is_local, [*placed.notes, *records.notes])
         if is_blank.any():
-            log.note(f"{counted(is_blank.sum(), 'row')} with no shape left out.", area_sqft=0)
+            log.note(f"{format_count(is_blank.sum(), 'row')} with no shape left out.", area_sqft=0)
         is_kept = ~is_blank & ~self._find_strays(source, role, placed, is_blank, log)
-        move = placed.system.mover()
-        bands = {row: moved(band, move) for row, band in records.bands.items() if is_kept[row]}
-        shapes = with_wide_lines_filled(placed.shapes, bands, role, log)[is_kept]
+        move = placed.system.to_feet()
+        bands = {
+            row: transform_shapes(band, move) for row, band in records.width_buffers.items() if is_kept[row]
+        }
+        shapes = fill_wide_lines(placed.shapes, bands, role, log)[is_kept]
         fields = [row for row, kept in zip(records.fields, is_kept, strict=True) if kept]
         if role in LINE_ROLES:
             return CleanLayer(source, placed, _line_features(shapes, fields, role, log), log)
-        lots = (clues or LotClues()) if role in LOT_ROLES else None
+        lots = (clues or LotContext()) if role in LOT_ROLES else None
         return CleanLayer(source, placed, _area_features(shapes, fields, role, log, lots), log)
 
     def _find_strays(
-        self, source: SourceLayer, role: Role, placed: Placed, is_blank: BoolArray, log: Log
+        self, source: SourceLayer, role: Role, placed: PlacedShapes, is_blank: BoolArray, log: LayerLog
     ) -> BoolArray:
         """Which shapes lie outside the county.
 
@@ -118,50 +120,50 @@ class LayerReader:
         if placed.system.is_local:
             return np.zeros(len(is_blank), bool)
         county = shapely.box(*self.extent_ft)
-        reaches, stays_near = against_extent(shapely.bounds(placed.shapes), self.extent_ft)
+        reaches, stays_near = compare_to_extent(shapely.bounds(placed.shapes), self.extent_ft)
         is_stray = ~is_blank & ~reaches
         is_far_reaching = ~is_blank & reaches & ~stays_near
         is_refused = is_far_reaching if source.is_drawing else is_far_reaching | is_stray
         if is_refused.any() and role is not Role.CHANNELS:
             points = shapely.points(shapely.get_coordinates(placed.shapes[is_refused][0]))
             raise InputError(
-                f"{log.label} reaches outside {county_name(self.extent_ft)}, to "
-                f"{log.at(points[shapely.distance(county, points).argmax()])}. Remove or correct that shape."
+                f"{log.label} reaches outside {extent_name(self.extent_ft)}, to "
+                f"{log.format_place(points[shapely.distance(county, points).argmax()])}. Remove or correct that shape."
             )
         if is_stray.any():
-            text = f"{counted(is_stray.sum(), 'shape')} outside {county_name(self.extent_ft)} set aside"
-            log.note(f"{text}, as at {log.at(placed.shapes[is_stray][0])}.", prominent=True)
+            text = f"{format_count(is_stray.sum(), 'shape')} outside {extent_name(self.extent_ft)} set aside"
+            log.note(f"{text}, as at {log.format_place(placed.shapes[is_stray][0])}.", prominent=True)
         return is_stray
 
 
-def label_of(source: SourceLayer) -> str:
+def layer_label(source: SourceLayer) -> str:
     """What notes and refusals call a layer."""
     return f"The {source.name}" if source.is_picked else f"Layer '{source.name}'"
 
 
-def _line_features(shapes: GeometryArray, fields: list[Fields], role: Role, log: Log) -> list[Feature]:
+def _line_features(shapes: GeometryArray, fields: list[Fields], role: Role, log: LayerLog) -> list[Feature]:
     features = []
     for shape, row in zip(shapes, fields, strict=True):
-        if len(parts_of(shape, 2)):
+        if len(parts_of_dimension(shape, 2)):
             raise ChoiceNeededError(
                 f"{log.label} holds areas, but {role} must be centre lines.",
-                Advice(
+                Remedy(
                     f"Send those, or leave it out with --layer {role}= and state the length as a fact.",
                     f"Ask for those, or choose no layer as {ROLE_LABELS[role]} and enter the length.",
                 ),
             )
-        lines = [line for line in parts_of(shape, 1) if line.length]
+        lines = [line for line in parts_of_dimension(shape, 1) if line.length]
         if lines:
             features.append(Feature(lines[0] if len(lines) == 1 else shapely.MultiLineString(lines), row))
     if len(shapes) and not features:
         raise InputError(f"{log.label} holds only points, but {role} must be lines. Choose another layer.")
     if len(features) < len(shapes):
-        log.note(f"{counted(len(shapes) - len(features), 'shape')} with no length left out.")
+        log.note(f"{format_count(len(shapes) - len(features), 'shape')} with no length left out.")
     return features
 
 
 def _area_features(
-    shapes: GeometryArray, fields: list[Fields], role: Role, log: Log, lots: LotClues | None
+    shapes: GeometryArray, fields: list[Fields], role: Role, log: LayerLog, lots: LotContext | None
 ) -> list[Feature]:
     """Valid polygons from a layer's shapes, whether they were drawn as polygons or as outlines."""
     is_valid_area = np.isin(shapely.get_type_id(shapes), _AREA_TYPES) & shapely.is_valid(shapes)
@@ -175,19 +177,19 @@ def _area_features(
             line_fields.append(row)
         points += int((shapely.get_dimensions(parts) == 0).sum())
         if len(polygons := parts[shapely.get_dimensions(parts) == 2]):
-            valid = repaired(shape, log)
+            valid = repair_polygons(shape, log)
             change = valid.area - shape.area
             if abs(change) > 1e-6 or not shapely.is_valid(polygons).all():
                 changes.append(change)
             if not valid.is_empty:
                 features.append(Feature(valid, row))
     if changes:
-        text = f"{counted(len(changes), 'shape')} with a spike, a slit, a loop or overlapping parts repaired."
+        text = f"{format_count(len(changes), 'shape')} with a spike, a slit, a loop or overlapping parts repaired."
         log.note(text, area_sqft=sum(changes))
     if points:
-        log.note(f"{counted(points, 'point')} left out.")
+        log.note(f"{format_count(points, 'point')} left out.")
     if lines:
-        features += _features_from_outlines(shape_array(lines), line_fields, features, log, lots)
+        features += _features_from_outlines(geometry_array(lines), line_fields, features, log, lots)
     if len(shapes) and not features:
         raise InputError(
             f"{log.label} encloses no area, but {role} must be polygons or closed lines. Check the layer."
@@ -196,10 +198,14 @@ def _area_features(
 
 
 def _features_from_outlines(
-    lines: GeometryArray, fields: list[Fields], polygons: list[Feature], log: Log, lots: LotClues | None
+    lines: GeometryArray,
+    fields: list[Fields],
+    polygons: list[Feature],
+    log: LayerLog,
+    lots: LotContext | None,
 ) -> list[Feature]:
     """The areas that lines enclose. Each takes the fields of the line that makes most of its outline."""
-    filled = shape_array([feature.shape for feature in polygons])
+    filled = geometry_array([feature.shape for feature in polygons])
     areas = areas_from_lines(lines, filled, log, lots)
     if len(filled) and areas:
         areas = _without_hatch_outlines(areas, filled, log)
@@ -207,14 +213,16 @@ def _features_from_outlines(
         return [Feature(area) for area in areas]
     tree, features = shapely.STRtree(lines), []
     for area in areas:
-        shell = shapely.get_exterior_ring(parts_of(area, 2)[0])
+        shell = shapely.get_exterior_ring(parts_of_dimension(area, 2)[0])
         probes = shapely.line_interpolate_point(shell, (np.arange(15) + 0.5) / 15, normalized=True)
         votes = tree.query(probes, "dwithin", HAIRLINE_FT)[1]
         features.append(Feature(area, fields[np.bincount(votes).argmax()] if len(votes) else {}))
     return features
 
 
-def _without_hatch_outlines(areas: list[BaseGeometry], filled: GeometryArray, log: Log) -> list[BaseGeometry]:
+def _without_hatch_outlines(
+    areas: list[BaseGeometry], filled: GeometryArray, log: LayerLog
+) -> list[BaseGeometry]:
     """The areas, less those that only outline a hatch, whose islands are often drawn on another layer."""
     tree, unhatched, islands = shapely.STRtree(filled), [], []
     for area in areas:
@@ -222,17 +230,17 @@ def _without_hatch_outlines(areas: list[BaseGeometry], filled: GeometryArray, lo
         if any(is_same_area(area, hatch) for hatch in near):
             continue
         if hatches := [hatch for hatch in near if is_same_area(_without_holes(area), _without_holes(hatch))]:
-            islands.append(outside(area, united(hatches)))
+            islands.append(difference(area, union(hatches)))
         else:
             unhatched.append(area)
-    if islands and (bare := outside(united(islands), united([*unhatched, *filled]))).area > HARMLESS_SQFT:
-        text = f"{bare.area:,.0f} sq ft inside an outline is left out of its hatch, as at {log.at(bare)}."
+    if islands and (bare := difference(union(islands), union([*unhatched, *filled]))).area > NEGLIGIBLE_SQFT:
+        text = f"{bare.area:,.0f} sq ft inside an outline is left out of its hatch, as at {log.format_place(bare)}."
         log.note(f"{text} It was read as holes.", prominent=True, area_sqft=-bare.area)
     return unhatched
 
 
 def _without_holes(area: BaseGeometry) -> BaseGeometry:
-    return united(shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(area))))
+    return union(shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(area))))
 
 
 def is_same_area(one: BaseGeometry, other: BaseGeometry) -> bool:
@@ -240,7 +248,7 @@ def is_same_area(one: BaseGeometry, other: BaseGeometry) -> bool:
     slack_sqft = 0.002 * min(one.length, other.length)
     return bool(
         abs(one.area - other.area) <= slack_sqft
-        and outside(one, other).area + outside(other, one).area <= slack_sqft
+        and difference(one, other).area + difference(other, one).area <= slack_sqft
     )
 
 
@@ -251,4 +259,4 @@ def is_same_layer(one: CleanLayer, other: CleanLayer, role: Role) -> bool:
     if role in LINE_ROLES:
         lines = [shapely.union_all(layer.shapes) for layer in (one, other)]
         return bool(shapely.hausdorff_distance(*lines) <= HAIRLINE_FT)
-    return is_same_area(united(one.shapes), united(other.shapes))
+    return is_same_area(union(one.shapes), union(other.shapes))

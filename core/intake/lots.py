@@ -8,15 +8,15 @@ from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import FloatArray, GeometryArray, IntArray
-from ..gis.shapes import united
-from .outlines import each_once
-from .repair import HAIRLINE_FT, Log, parts_of
-from .source import shape_array
+from ..gis.shapes import union
+from .outlines import drop_duplicates
+from .repair import HAIRLINE_FT, LayerLog, parts_of_dimension
+from .source import geometry_array
 
 
-def snapped_lots(shapes: Sequence[BaseGeometry], log: Log, reach_ft: float = HAIRLINE_FT) -> list[Polygon]:
+def snap_lots(shapes: Sequence[BaseGeometry], log: LayerLog, reach_ft: float = HAIRLINE_FT) -> list[Polygon]:
     """Each separate polygon once, with vertices that lie within reach of a neighbor made common to both."""
-    lots = each_once(parts_of(shape_array(shapes), 2))
+    lots = drop_duplicates(parts_of_dimension(geometry_array(shapes), 2))
     if len(lots) < 2:
         return list(lots)
     rings, lot_of_ring = shapely.get_rings(lots, return_index=True)
@@ -32,11 +32,11 @@ def snapped_lots(shapes: Sequence[BaseGeometry], log: Log, reach_ft: float = HAI
     )
     snapped = shapely.polygons(rings, indices=lot_of_ring)
     is_invalid = ~shapely.is_valid(snapped)
-    snapped[is_invalid] = [united([shapely.make_valid(lot)]) for lot in snapped[is_invalid]]
+    snapped[is_invalid] = [union([shapely.make_valid(lot)]) for lot in snapped[is_invalid]]
     if np.abs(shapely.area(snapped) - shapely.area(lots)).max() > 0.005:
-        change = united(snapped).area - united(lots).area
+        change = union(snapped).area - union(lots).area
         log.note(f"lots within {reach_ft:.2g} ft of each other were snapped together.", area_sqft=change)
-    return list(parts_of(snapped, 2))
+    return list(parts_of_dimension(snapped, 2))
 
 
 def _snap_to_vertices(points: FloatArray, owners: IntArray, reach_ft: float) -> FloatArray:

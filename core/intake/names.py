@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from ..base.values import snake
+from ..base.values import snake_case
 from ..model.plan import APPROVED_PERMEABLE, Role
 
 # Each word, then its other spellings.
@@ -95,11 +95,11 @@ _COMPANIONS = {
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedName:
     """What a name says. `extra` holds the words that were not understood, such as a project's name."""
 
     role: Role | None = None
-    extra: frozenset[str] = frozenset()
+    unknown_words: frozenset[str] = frozenset()
     is_weak: bool = False  # so with `extra` words it is probably about something else
     part: str = ""  # layers of one role add up where their parts differ, and are rivals where they do not
     looks_impervious: bool = False
@@ -109,12 +109,12 @@ class Reading:
 
 
 @lru_cache(maxsize=4096)
-def words_of(name: str) -> tuple[str, ...]:
+def standard_words(name: str) -> tuple[str, ...]:
     """A name's words in their standard spellings, with a CAD layer's status letter spelled out."""
     name = re.split(r"\||\$\d+\$", name[:200])[-1]  # after the drawing that a CAD layer was bound in from
     name = re.sub(r"(?i)(?<![a-z])(l\.o\.d|p/l)(?![a-z])", lambda initials: initials[0][::2], name)
     name = re.sub(r"(?i)(?<![a-z])(on|off)[ _-]?site", lambda side: f"{side[1].lower()}site", name)
-    tokens = re.findall(r"\d+|[^\W\d_]+", snake(name))
+    tokens = re.findall(r"\d+|[^\W\d_]+", snake_case(name))
     letters = [token for token in tokens if not token.isdigit()]
     while len(letters) > 3 and letters[-1] in _FILLER and letters[-2] in _NCS_STATUS:
         letters.pop()  # as in C-PVMT-N-HATCH
@@ -152,23 +152,23 @@ def _split_token(token: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def read_name(name: str, is_raster: bool = False) -> Reading:
+def parse_layer_name(name: str, is_raster: bool = False) -> ParsedName:
     """The role, if any, that a layer's name suggests, and how strongly."""
-    numbered = words_of(name)
+    numbered = standard_words(name)
     words = [word for word in numbered if not word.isdigit()]
     if is_raster:
         is_finished = {"proposed", "prop", "finished"} & set(words) and "existing" not in words
         is_ground = {"surface", "grading", "dem", "finished"} & set(words)
-        return Reading(Role.PROPOSED_SURFACE if is_finished and is_ground else None)
-    phase = "".join(re.findall(r"(?:^|_)ph(?:ase)?_?(\d+|[a-z]|[iv]+)(?=_|$)", snake(name)))
+        return ParsedName(Role.PROPOSED_SURFACE if is_finished and is_ground else None)
+    phase = "".join(re.findall(r"(?:^|_)ph(?:ase)?_?(\d+|[a-z]|[iv]+)(?=_|$)", snake_case(name)))
     if words in (["prop"], ["existing", "prop"], ["pl"], ["existing", "pl"]):
-        return Reading(Role.PARCELS)
+        return ParsedName(Role.PARCELS)
     if re.fullmatch(r"(?i)[a-z]-site(-[a-z])?(-\d+)?", name):  # in the CAD standard, the site's improvements
-        return Reading(Role.SITE, frozenset({name}), is_weak=True)
+        return ParsedName(Role.SITE, frozenset({name}), is_weak=True)
     other = _parse_other_name(words, phase)
     if not other.role and not _SURFACES & set(words):
         is_paved = any(before in _STATUS and word in _OFTEN_PAVED for before, word in pairwise(words))
-        return Reading(looks_impervious=is_paved and _ANNOTATION.isdisjoint(words))
+        return ParsedName(looks_impervious=is_paved and _ANNOTATION.isdisjoint(words))
     if not _SURFACES & set(words) or (other.looks_disturbed and "impervious" not in words):
         return other
     # A surface may be only part of a project's name, as in mill_road_site.
@@ -179,7 +179,7 @@ def read_name(name: str, is_raster: bool = False) -> Reading:
     return other if is_project else _parse_surface_name(words, phase)
 
 
-def _parse_surface_name(words: list[str], phase: str) -> Reading:
+def _parse_surface_name(words: list[str], phase: str) -> ParsedName:
     """Parse a name that speaks of an impervious surface."""
     present = set(words)
     is_named_impervious = "impervious" in present
@@ -190,19 +190,19 @@ def _parse_surface_name(words: list[str], phase: str) -> Reading:
     extra, trailing = frozenset(present - known), set(words[start:]) - known
     # Words before the subject may be a project's name.
     if _OTHER & trailing or present & (_NEGATIONS | {"old", "superseded", "void", "future"}):
-        return Reading(looks_impervious=is_named_impervious or not present & _ANNOTATION)
+        return ParsedName(looks_impervious=is_named_impervious or not present & _ANNOTATION)
     is_existing, is_proposed = bool({"existing", "removed"} & present), bool({"proposed", "prop"} & present)
     is_drive = bool({"drive", "road"} & present) and not (is_existing or trailing or is_named_impervious)
     part = " ".join(
         [*sorted(present & (_SURFACES | qualifiers | {"removed", "approved", "pervious"})), phase]
     )
     if "center" in trailing | set(words[start:]):
-        return Reading(Role.DRIVES if is_drive else None, extra, part=part)
+        return ParsedName(Role.DRIVES if is_drive else None, extra, part=part)
     role = None
     if is_existing != is_proposed and (is_named_impervious or not (trailing or _OTHER & present)):
         role = Role.IMPERVIOUS_EXISTING if is_existing else Role.IMPERVIOUS_PROPOSED
     is_only_a_way = not present & (_SURFACES - {"drive", "road"}) and ("drive" in present or is_proposed)
-    return Reading(
+    return ParsedName(
         role,
         extra,
         part=part,
@@ -212,7 +212,7 @@ def _parse_surface_name(words: list[str], phase: str) -> Reading:
     )
 
 
-def _parse_other_name(words: list[str], phase: str) -> Reading:
+def _parse_other_name(words: list[str], phase: str) -> ParsedName:
     """Parse a name for any role but the impervious ones."""
     present = set(words)
     for role, is_strong, phrases in _PHRASES:
@@ -231,10 +231,10 @@ def _parse_other_name(words: list[str], phase: str) -> Reading:
         else:
             part = " ".join(sorted(present & {*_STATUS, "pre", "post"}))
         is_weak = not is_strong or has_tail or is_about_something_else(present)
-        return Reading(
+        return ParsedName(
             role, frozenset(present - known), is_weak, part, looks_disturbed=role is Role.DISTURBED
         )
-    return Reading()
+    return ParsedName()
 
 
 def is_about_something_else(words: Iterable[str]) -> bool:
@@ -242,23 +242,23 @@ def is_about_something_else(words: Iterable[str]) -> bool:
     return not _OTHER.isdisjoint(words)
 
 
-def names_a_role(name: str, exactly: bool = False) -> bool:
+def suggests_role(name: str, exactly: bool = False) -> bool:
     """Whether a name suggests some role. With `exactly`, it may have no other words."""
-    parsed = read_name(name)
-    is_doubtful = bool(parsed.extra) and (exactly or parsed.is_weak)
+    parsed = parse_layer_name(name)
+    is_doubtful = bool(parsed.unknown_words) and (exactly or parsed.is_weak)
     return (parsed.role is not None or parsed.may_be_drive) and not is_doubtful
 
 
-def phase_named(name: str) -> str | None:
+def phase_in_name(name: str) -> str | None:
     """ "before" or "after" development, as a layer's name says, or None."""
-    words = set(words_of(name))
+    words = set(standard_words(name))
     is_before, is_after = bool(words & {"pre", "existing"}), bool(words & {"post", "proposed", "prop"})
     return None if is_before == is_after else "before" if is_before else "after"
 
 
 def surface_kind(text: str) -> str | None:
     """The standard kind of surface that a value or a layer's name speaks of, if any."""
-    present = {word for word in words_of(text) if not word.isdigit()}
+    present = {word for word in standard_words(text) if not word.isdigit()}
     is_permeable = "permeable" in present or ("pervious" in present and present & (_SURFACES | {"approved"}))
     if is_permeable and "non" not in present:
         # Any further word, such as "not" or "pending", leaves the approval in doubt.

@@ -11,11 +11,11 @@ from shapely.geometry.base import BaseGeometry
 from ..base.arrays import GeometryArray, IntArray
 from ..base.errors import InputError
 from ..base.graphs import connected_components
-from ..base.wording import counted
-from ..gis.shapes import outside, overlap, united
+from ..base.wording import format_count
+from ..gis.shapes import difference, intersection, union
 from ..model.plan import Feature
-from .repair import HAIRLINE_FT, HARMLESS_SQFT, Log
-from .source import shape_array
+from .repair import HAIRLINE_FT, NEGLIGIBLE_SQFT, LayerLog
+from .source import geometry_array
 
 _WORKED_SHARE = 0.1  # of the outline or of the disturbed area; less is work that strays over a line
 _WIDEST_DOUBLE_LINE_FT = 2.5  # a wall, an eave or a curb
@@ -27,8 +27,8 @@ _SET_ASIDE = "set aside as a setback line or an easement"
 _Containers = Mapping[int, list[int]]  # for an outline, those that it stands free inside
 
 
-def nested(
-    outlines: GeometryArray, filled: GeometryArray, log: Log, disturbed: BaseGeometry | None = None
+def resolve_nesting(
+    outlines: GeometryArray, filled: GeometryArray, log: LayerLog, disturbed: BaseGeometry | None = None
 ) -> list[BaseGeometry]:
     """The areas that outlines bound. `disturbed` is given where they are a site's or its lots'."""
     containers = _containers_of(outlines)
@@ -41,11 +41,11 @@ def nested(
     return _with_holes(outlines, containers, filled, log)
 
 
-def without_setback_polygons(features: list[Feature], log: Log) -> list[Feature]:
+def without_setback_polygons(features: list[Feature], log: LayerLog) -> list[Feature]:
     """The features, less each polygon in a lot that is called a setback, or is alone there and not called a
     lot.
     """
-    shapes = shape_array([feature.shape for feature in features])
+    shapes = geometry_array([feature.shape for feature in features])
     if len(shapes) < 2:
         return features
     words = [[f"{name}={value}" for name, value in feature.fields.items()] for feature in features]
@@ -57,8 +57,8 @@ def without_setback_polygons(features: list[Feature], log: Log) -> list[Feature]
         if len(inside) == 1 and not any(map(_A_LOT.search, words[rest[inside[0]]])):
             aside.add(rest[inside[0]])
     if aside:
-        text = f"{counted(len(aside), 'polygon')} inside another {_SET_ASIDE}"
-        log.note(f"{text}, as at {log.at(shapes[min(aside)])}.", prominent=True, area_sqft=0)
+        text = f"{format_count(len(aside), 'polygon')} inside another {_SET_ASIDE}"
+        log.note(f"{text}, as at {log.format_place(shapes[min(aside)])}.", prominent=True, area_sqft=0)
     return [feature for row, feature in enumerate(features) if row not in aside]
 
 
@@ -90,11 +90,11 @@ def _is_site(inner: BaseGeometry, outer: BaseGeometry, disturbed: BaseGeometry) 
 
     A true hole is someone else's land, so it is the lesser part and the work keeps off it.
     """
-    worked_sqft = overlap(inner, disturbed).area
+    worked_sqft = intersection(inner, disturbed).area
     return bool(inner.area > outer.area / 2 or worked_sqft > _WORKED_SHARE * min(inner.area, disturbed.area))
 
 
-def _without_setbacks(outlines: GeometryArray, containers: _Containers, log: Log) -> list[BaseGeometry]:
+def _without_setbacks(outlines: GeometryArray, containers: _Containers, log: LayerLog) -> list[BaseGeometry]:
     """The outlines, less each that is alone in a lot, as its setback line is.
 
     Several may be lots, so their edges are kept.
@@ -107,13 +107,13 @@ def _without_setbacks(outlines: GeometryArray, containers: _Containers, log: Log
         (lots, "read as lots, whose edges are property lines"),
     ):
         if found:
-            text = f"{counted(len(found), 'outline')} inside another {meaning}"
-            log.note(f"{text}, as at {log.at(outlines[found[0]])}.", prominent=True, area_sqft=0)
+            text = f"{format_count(len(found), 'outline')} inside another {meaning}"
+            log.note(f"{text}, as at {log.format_place(outlines[found[0]])}.", prominent=True, area_sqft=0)
     return list(np.delete(outlines, setbacks))
 
 
 def _with_holes(
-    outlines: GeometryArray, containers: _Containers, filled: GeometryArray, log: Log
+    outlines: GeometryArray, containers: _Containers, filled: GeometryArray, log: LayerLog
 ) -> list[BaseGeometry]:
     """Polygons in which an outline inside another is a hole, and one inside that is an island."""
     depth = [0] * len(outlines)
@@ -125,19 +125,23 @@ def _with_holes(
                 holes[outer].append(outlines[index])
     _refuse_double_lines(outlines, containers, filled, log)
     areas = [
-        outside(outline, united(holes[index])) if index in holes else outline
+        difference(outline, union(holes[index])) if index in holes else outline
         for index, outline in enumerate(outlines)
         if depth[index] % 2 == 0
     ]
-    cut = outside(united(hole for contents in holes.values() for hole in contents), united([*areas, *filled]))
-    if cut.area > HARMLESS_SQFT:
-        text = f"{cut.area:,.0f} sq ft inside other outlines was read as holes, as at {log.at(cut)}."
+    cut = difference(
+        union(hole for contents in holes.values() for hole in contents), union([*areas, *filled])
+    )
+    if cut.area > NEGLIGIBLE_SQFT:
+        text = (
+            f"{cut.area:,.0f} sq ft inside other outlines was read as holes, as at {log.format_place(cut)}."
+        )
         log.note(text, prominent=True, area_sqft=-cut.area)
     return areas
 
 
 def _refuse_double_lines(
-    outlines: GeometryArray, containers: _Containers, filled: GeometryArray, log: Log
+    outlines: GeometryArray, containers: _Containers, filled: GeometryArray, log: LayerLog
 ) -> None:
     """Refuse two outlines that run close together all the way around, unless a hatch says what counts.
 
@@ -152,7 +156,7 @@ def _refuse_double_lines(
         if not len(hatches.query(inner, "dwithin", HAIRLINE_FT)):
             raise InputError(
                 f"{log.label} has two outlines {apart_ft:.1f} ft apart, as a wall, an eave or a curb is "
-                f"drawn, at {log.at(inner)}. The {inner.area:,.0f} sq ft inside may or may not count. "
+                f"drawn, at {log.format_place(inner)}. The {inner.area:,.0f} sq ft inside may or may not count. "
                 "Keep one outline, or hatch the area that counts."
             )
 

@@ -11,9 +11,9 @@ import shapely
 from pyproj.exceptions import ProjError
 
 from ..base.arrays import BoolArray, FloatArray, GeometryArray
-from ..base.errors import Advice, InputError
-from ..gis.grid import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METRE
-from ..gis.projection import Mover, horizontal, moved, mover
+from ..base.errors import InputError, Remedy
+from ..gis.grid import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METER
+from ..gis.projection import Transform, crs_transform, horizontal_crs, transform_shapes
 from ..gis.vectors import Bounds
 from ..model.notes import Note
 from ..model.takeoff import Placement
@@ -30,9 +30,9 @@ UNIT_NAMES = {
 _FEET_PER_UNIT = {
     "ft": 1,
     "in": 1 / 12,
-    "m": FEET_PER_METRE,
-    "mm": FEET_PER_METRE / 1000,
-    "cm": FEET_PER_METRE / 100,
+    "m": FEET_PER_METER,
+    "mm": FEET_PER_METER / 1000,
+    "cm": FEET_PER_METER / 100,
     "yd": 3,
 }
 _GRID_UNITS = ("ft", "m", "in", "mm")
@@ -47,7 +47,7 @@ _LOCAL_UNIT = re.compile(r'(?is)(?:LOCAL_CS|ENGCRS)\["(?!undefined|unknown).*UNI
 
 
 @dataclass(frozen=True)
-class System:
+class CoordinateSystem:
     """A layer's coordinate system: a CRS, or a plain unit with or without the reviewer's placement."""
 
     name: str
@@ -58,32 +58,32 @@ class System:
     is_local: bool = False
     placement: Placement | None = None  # the reviewer's, of local coordinates
 
-    def mover(self) -> Mover:
+    def to_feet(self) -> Transform:
         """The transform from these coordinates to county feet, or to plain feet where they are local."""
         if self.definition:
-            return mover(self.definition)
+            return crs_transform(self.definition)
         if self.placement:
-            return _similarity_transform(*self.placement.motion(self.feet_per_unit))
+            return _similarity_transform(*self.placement.transform(self.feet_per_unit))
         return lambda x, y: (x * self.feet_per_unit, y * self.feet_per_unit)
 
-    def returner(self) -> Mover:
+    def from_feet(self) -> Transform:
         """The transform from feet back to these coordinates."""
         if self.definition:
-            return mover(COUNTY_CRS, self.definition)
+            return crs_transform(COUNTY_CRS, self.definition)
         factor, shift = (
-            self.placement.motion(self.feet_per_unit) if self.placement else (self.feet_per_unit, 0)
+            self.placement.transform(self.feet_per_unit) if self.placement else (self.feet_per_unit, 0)
         )
         return _similarity_transform(1 / factor, -shift / factor)
 
-    def scale_at(self, x: float, y: float) -> float:
+    def feet_per_unit_at(self, x: float, y: float) -> float:
         """How many feet one unit northward is, at a point."""
         if not self.definition:
             return self.feet_per_unit
-        east, north = self.mover()([x, x], [y, y + 0.001])
+        east, north = self.to_feet()([x, x], [y, y + 0.001])
         return round(math.hypot(east[1] - east[0], north[1] - north[0]) * 1000, 3)
 
 
-def _similarity_transform(factor: complex, shift: complex) -> Mover:
+def _similarity_transform(factor: complex, shift: complex) -> Transform:
     """The transform that rotates and scales by `factor`, then adds `shift`."""
 
     def turn(x: FloatArray, y: FloatArray) -> tuple[FloatArray, FloatArray]:
@@ -94,36 +94,36 @@ def _similarity_transform(factor: complex, shift: complex) -> Mover:
 
 
 @dataclass(frozen=True)
-class Placed:
+class PlacedShapes:
     """Shapes in feet, and the system that they came in.
 
     `step_ft` is how coarsely their degrees were rounded.
     """
 
     shapes: GeometryArray
-    system: System
-    step_ft: float = 0.0
+    system: CoordinateSystem
+    rounding_step_ft: float = 0.0
     notes: tuple[Note, ...] = ()
 
 
-def place(
+def place_records(
     records: Records,
     label: str,
     units: str | None,
     extent_ft: Bounds,
     is_drawing: bool,
     placement: Placement | None = None,
-) -> Placed:
+) -> PlacedShapes:
     """Bring a layer's shapes into county feet, or plain feet if they are local.
 
     `label` names the layer, or the drawing, in notes and refusals.
     """
     if records.system:
-        return Placed(moved(records.shapes, records.system.mover()), records.system)
-    frame = records.shapes if records.frame is None else records.frame
+        return PlacedShapes(transform_shapes(records.shapes, records.system.to_feet()), records.system)
+    frame = records.shapes if records.crs_sample is None else records.crs_sample
     points = shapely.get_coordinates(frame)
     if not len(points):
-        return Placed(records.shapes, System(""))
+        return PlacedShapes(records.shapes, CoordinateSystem(""))
     if not (np.abs(points) < 1e12).all():
         raise InputError(
             f"{label} has coordinates that are not numbers or are far too large. Export it again."
@@ -143,26 +143,26 @@ def place(
     else:
         system, note = _local_system(records, label, units, placement)
         if placement:
-            system = by_placement(system, placement, label, extent_ft)
+            system = apply_placement(system, placement, label, extent_ft)
         drawn = shapely.get_coordinates(records.shapes)
         if len(drawn) and np.ptp(drawn, axis=0).max() * system.feet_per_unit > _WIDEST_LOCAL_FT:
             raise InputError(
                 f"{label} spreads over hundreds of miles. Remove its stray shapes, or check its units."
             )
         notes.append(note)
-    shapes = moved(records.shapes, system.mover())
+    shapes = transform_shapes(records.shapes, system.to_feet())
     if not np.isfinite(shapely.get_coordinates(shapes)).all():
-        raise InputError(f"{label} has shapes far outside {county_name(extent_ft)}. Remove them.")
-    return Placed(shapes, system, _rounding_step_ft(points) if system.is_degrees else 0.0, tuple(notes))
+        raise InputError(f"{label} has shapes far outside {extent_name(extent_ft)}. Remove them.")
+    return PlacedShapes(shapes, system, _rounding_step_ft(points) if system.is_degrees else 0.0, tuple(notes))
 
 
-def county_name(extent_ft: Bounds) -> str:
+def extent_name(extent_ft: Bounds) -> str:
     """What messages call the extent."""
     return "Dane County" if tuple(extent_ft) == COUNTY_EXTENT_FT else "the extent that the office has set"
 
 
 @lru_cache(maxsize=256)
-def _parse_crs(definition: str) -> System | None:
+def _parse_crs(definition: str) -> CoordinateSystem | None:
     """The system that a CRS code or WKT defines, or None if it says nothing of where on earth the coordinates
     are.
     """
@@ -172,31 +172,31 @@ def _parse_crs(definition: str) -> System | None:
     ):
         return None
     try:
-        crs = horizontal(definition)
+        crs = horizontal_crs(definition)
         if not (crs.is_projected or crs.is_geographic) or crs.name.lower().startswith("undefined"):
             return None
-        mover(definition)
+        crs_transform(definition)
     except ProjError:
         return None
     is_wgs84 = re.search("WGS.?(19)?84|World Geodetic", crs.datum.name if crs.datum else "") is not None
-    return System(crs.name, definition, is_degrees=crs.is_geographic, is_wgs84=is_wgs84)
+    return CoordinateSystem(crs.name, definition, is_degrees=crs.is_geographic, is_wgs84=is_wgs84)
 
 
-def _system_of_code(code: str) -> System:
-    return _parse_crs(code) or System(code, code)
+def _system_of_code(code: str) -> CoordinateSystem:
+    return _parse_crs(code) or CoordinateSystem(code, code)
 
 
-def _falls_within(system: System, sample: FloatArray, extent_ft: Bounds) -> bool:
+def _falls_within(system: CoordinateSystem, sample: FloatArray, extent_ft: Bounds) -> bool:
     """Whether any of the sample falls within the extent.
 
     Strays are dealt with once the layer's role is known.
     """
     west, south, east, north = extent_ft
-    x, y = system.mover()(sample[:, 0], sample[:, 1])
+    x, y = system.to_feet()(sample[:, 0], sample[:, 1])
     return bool(((west <= x) & (x <= east) & (south <= y) & (y <= north)).any())
 
 
-def against_extent(boxes: FloatArray, extent_ft: Bounds) -> tuple[BoolArray, BoolArray]:
+def compare_to_extent(boxes: FloatArray, extent_ft: Bounds) -> tuple[BoolArray, BoolArray]:
     """Whether each box reaches the extent, and whether all of it stays near.
 
     By its numbers, since GEOS 3.11 finds that the flat box of a level line touches nothing.
@@ -208,17 +208,20 @@ def against_extent(boxes: FloatArray, extent_ft: Bounds) -> tuple[BoolArray, Boo
     return reaches[:, 0] & reaches[:, 1], stays_near[:, 0] & stays_near[:, 1]
 
 
-def _infer_system(shapes: GeometryArray, extent_ft: Bounds, claimed: str | None = None) -> System | None:
+def _infer_system(
+    shapes: GeometryArray, extent_ft: Bounds, claimed: str | None = None
+) -> CoordinateSystem | None:
     """The system that puts a whole shape in the county: one corner of a local plan may land by chance."""
     boxes = shapely.bounds(shapes[~shapely.is_missing(shapes) & ~shapely.is_empty(shapes)])
     west, south, east, north = boxes[:: len(boxes) // 500 + 1].T
     scaled = (
-        System(f"the county grid in {UNIT_NAMES[unit]}", None, _FEET_PER_UNIT[unit]) for unit in _GRID_UNITS
+        CoordinateSystem(f"the county grid in {UNIT_NAMES[unit]}", None, _FEET_PER_UNIT[unit])
+        for unit in _GRID_UNITS
     )
     for system in chain(scaled, map(_system_of_code, _LIKELY_SYSTEMS)):
-        move = system.mover()
+        move = system.to_feet()
         placed = np.column_stack([*move(west, south), *move(east, north)])
-        landed = placed[np.logical_and(*against_extent(placed, extent_ft))]
+        landed = placed[np.logical_and(*compare_to_extent(placed, extent_ft))]
         perimeter_ft = 2 * np.abs(landed[:, 2:] - landed[:, :2]).sum(axis=1)
         # Local millimeters run to the same numbers as the county grid, where the plan would be miles across.
         is_oversized = claimed == "mm" and (perimeter_ft > _LONGEST_PERIMETER_FT).any()
@@ -227,7 +230,7 @@ def _infer_system(shapes: GeometryArray, extent_ft: Bounds, claimed: str | None 
     return None
 
 
-def _inference_note(records: Records, label: str, system: System, units: str | None) -> Note:
+def _inference_note(records: Records, label: str, system: CoordinateSystem, units: str | None) -> Note:
     if records.crs:
         fault = "states a coordinate system that is not recognised or does not suit its coordinates"
     else:
@@ -243,7 +246,7 @@ def _inference_note(records: Records, label: str, system: System, units: str | N
 
 def _local_system(
     records: Records, label: str, units: str | None, placement: Placement | None
-) -> tuple[System, Note]:
+) -> tuple[CoordinateSystem, Note]:
     """The system of local coordinates, and a note on how its unit was chosen."""
     in_system = _unit_of_local_system(records.crs or "")
     unit = units or records.units or in_system or "ft"
@@ -256,23 +259,25 @@ def _local_system(
     else:
         reason = "since it states no units"
     where = (
-        f"and {placement.in_words(_FEET_PER_UNIT[unit])}"
+        f"and {placement.describe(_FEET_PER_UNIT[unit])}"
         if placement
         else "so whatever needs its location is unknown"
     )
     text = f"{label} is in local coordinates, {where}. It was measured in {UNIT_NAMES[unit]}, {reason}."
-    advice = Advice("If that is wrong, give --units.", "If that is wrong, choose the units under Layers.")
-    note = Note(text, prominent=True) if units else Note.advising(text, advice, prominent=True)
-    return System(f"local, in {UNIT_NAMES[unit]}", None, _FEET_PER_UNIT[unit], is_local=True), note
+    advice = Remedy("If that is wrong, give --units.", "If that is wrong, choose the units under Layers.")
+    note = Note(text, prominent=True) if units else Note.with_advice(text, advice, prominent=True)
+    return CoordinateSystem(f"local, in {UNIT_NAMES[unit]}", None, _FEET_PER_UNIT[unit], is_local=True), note
 
 
-def by_placement(local: System, placement: Placement, label: str, extent_ft: Bounds) -> System:
+def apply_placement(
+    local: CoordinateSystem, placement: Placement, label: str, extent_ft: Bounds
+) -> CoordinateSystem:
     """A local system, located by the reviewer's two points. Points that do not fit are refused."""
     placement.check(local.feet_per_unit, label)
     known = np.array(placement.known)
-    if not against_extent(np.hstack([known, known]), extent_ft)[0].all():
+    if not compare_to_extent(np.hstack([known, known]), extent_ft)[0].all():
         raise InputError(
-            f"The points that place {label} lie outside {county_name(extent_ft)}. Give them in county feet, "
+            f"The points that place {label} lie outside {extent_name(extent_ft)}. Give them in county feet, "
             f"{COUNTY_CRS}, east before north."
         )
     return replace(local, name=f"{local.name}, placed by the reviewer", is_local=False, placement=placement)
@@ -285,11 +290,13 @@ def _unit_of_local_system(definition: str) -> str | None:
     """
     if not (meters := _LOCAL_UNIT.match(definition)):
         return None
-    feet = float(meters[1]) * FEET_PER_METRE
+    feet = float(meters[1]) * FEET_PER_METER
     return next((unit for unit, size in _FEET_PER_UNIT.items() if np.isclose(feet, size, rtol=1e-4)), None)
 
 
-def _outside_error(label: str, system: System, shapes: GeometryArray, extent_ft: Bounds) -> InputError:
+def _outside_error(
+    label: str, system: CoordinateSystem, shapes: GeometryArray, extent_ft: Bounds
+) -> InputError:
     sample = shapely.get_coordinates(shapes)[:500]
     x, y = sample[0]
     if likely := _infer_system(shapes, extent_ft):
@@ -302,7 +309,7 @@ def _outside_error(label: str, system: System, shapes: GeometryArray, extent_ft:
             "if it is drawn from a local origin."
         )
     return InputError(
-        f"{label} lies outside {county_name(extent_ft)}: it starts at {x:,.4f}, {y:,.4f} "
+        f"{label} lies outside {extent_name(extent_ft)}: it starts at {x:,.4f}, {y:,.4f} "
         f"in {system.name}. {remedy}"
     )
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from ..base.errors import InputError
 from ..base.text import MOST_TOML_BYTES, read_text, read_toml
-from ..base.values import snake
-from ..base.wording import listed
-from ..model.ponds import POND_MODEL, UNREAD
+from ..base.values import snake_case
+from ..base.wording import format_list
+from ..model.ponds import POND_MODEL, UNREADABLE_KEY
 
 _MODEL_TABLE = re.compile(rb"(?im)^(\xef\xbb\xbf)?[ \t]*\[[ \t]*(ponds|subcatchments)\b")
 
@@ -20,25 +20,27 @@ def is_pond_model(name: str, path: Path) -> bool:
     """Whether a TOML file is a pond model: by its tables, or else by a name such as ponds.toml."""
     with path.open("rb") as file:
         has_tables = _MODEL_TABLE.search(file.read(MOST_TOML_BYTES).replace(b"\0", b"").lstrip(b"\xff\xfe"))
-    return bool(has_tables) or snake(PurePosixPath(name).name.partition(".")[0]) in ("ponds", POND_MODEL)
+    return bool(has_tables) or snake_case(PurePosixPath(name).name.partition(".")[0]) in ("ponds", POND_MODEL)
 
 
-def submitted_model(files: Mapping[str, Path], in_application: Mapping[str, Any] | None) -> dict[str, Any]:
+def read_submitted_model(
+    files: Mapping[str, Path], in_application: Mapping[str, Any] | None
+) -> dict[str, Any]:
     """The table of the model that the applicant sent.
 
     A fault is kept under UNREAD: it becomes a finding, and stops none of the rest of the review.
     """
     try:
-        first, *others = (plain_table(read_toml(path, name)) for name, path in files.items())
+        first, *others = (json_safe_table(read_toml(path, name)) for name, path in files.items())
     except InputError as refusal:
-        return {UNREAD: str(refusal)}
+        return {UNREADABLE_KEY: str(refusal)}
     if any(other != first for other in (*others, in_application or first)):
-        sent = listed([*files, "the application"] if in_application else files)
-        return {UNREAD: f"More than one model was sent, and they differ: {sent}. Keep one."}
-    return first or {UNREAD: f"{listed(files)} is empty. Add the subcatchments and ponds."}
+        sent = format_list([*files, "the application"] if in_application else files)
+        return {UNREADABLE_KEY: f"More than one model was sent, and they differ: {sent}. Keep one."}
+    return first or {UNREADABLE_KEY: f"{format_list(files)} is empty. Add the subcatchments and ponds."}
 
 
-def plain_table(table: Mapping[str, Any]) -> dict[str, Any]:
+def json_safe_table(table: Mapping[str, Any]) -> dict[str, Any]:
     """The table as it will come back from a saved review, which can hold no date or infinity."""
     plain: dict[str, Any] = json.loads(json.dumps(table, default=str), parse_constant=str)
     return plain
@@ -47,10 +49,14 @@ def plain_table(table: Mapping[str, Any]) -> dict[str, Any]:
 def read_model_file(path: Path) -> dict[str, Any]:
     """A model file's table, with any rainfall CSV that it names copied in."""
     table = read_toml(path)
-    for storms in (value for key, value in table.items() if snake(key) == "storms"):
+    for storms in (value for key, value in table.items() if snake_case(key) == "storms"):
         for title, storm in storms.items() if isinstance(storms, Mapping) else ():
             for key, value in storm.items() if isinstance(storm, dict) else ():
-                if snake(key) == "distribution" and isinstance(value, str) and value.lower().endswith(".csv"):
+                if (
+                    snake_case(key) == "distribution"
+                    and isinstance(value, str)
+                    and value.lower().endswith(".csv")
+                ):
                     storm[key] = _read_rainfall_csv(path, title, PureWindowsPath(value).name)
     return table
 
@@ -58,14 +64,14 @@ def read_model_file(path: Path) -> dict[str, Any]:
 def _read_rainfall_csv(model: Path, storm: str, name: str) -> list[list[str]]:
     for file in model.parent.iterdir():
         if file.name.casefold() == name.casefold():
-            return table_rows(read_text(file, MOST_TOML_BYTES))
+            return parse_table_text(read_text(file, MOST_TOML_BYTES))
     raise InputError(
         f"{model.name}: storms.{storm}.distribution names '{name[:80]}', which is not beside the model. "
         "Put the two files in one folder."
     )
 
 
-def table_rows(text: str) -> list[list[str]]:
+def parse_table_text(text: str) -> list[list[str]]:
     """The cells of a CSV file or of a spreadsheet's clipboard, less comments, blank lines and headings."""
     lines = [line.strip() for line in text.splitlines() if line.strip() and not line.lstrip().startswith("#")]
     delimiter = next((separator for separator in "\t;" if any(separator in line for line in lines)), ",")

@@ -10,32 +10,32 @@ from typing import TYPE_CHECKING
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..base.errors import Advice, ChoiceNeededError, InputError
+from ..base.errors import ChoiceNeededError, InputError, Remedy
 from ..base.progress import SILENT, Progress
-from ..base.values import nearest
-from ..base.wording import in_brief
+from ..base.values import closest_match
+from ..base.wording import format_brief_list
 from ..gis.grid import COUNTY_EXTENT_FT
-from ..gis.shapes import united
+from ..gis.shapes import union
 from ..gis.tin import Tin
 from ..model.notes import Note
 from ..model.plan import GRADE_ROLES, IMPERVIOUS_ROLES, ROLE_LABELS, Feature, LayerUse, Plan, Role
 from ..model.takeoff import Takeoff
-from .county_site import COUNTY_SITE, county_site
-from .grades import placed_tin
-from .layers import LOT_ROLES, CleanLayer, LayerReader, label_of
-from .matching import Matcher
-from .outlines import LotClues
+from .county_site import COUNTY_SITE_NAME, county_site_layer
+from .grades import place_tin
+from .layers import LOT_ROLES, CleanLayer, LayerReader, layer_label
+from .matching import RoleMatcher
+from .outlines import LotContext
 from .placement import UNIT_NAMES
 from .repair import HAIRLINE_FT
-from .role_layers import RoleLayers, agreed_systems
-from .sheets import without_detached
-from .site import Site, site_of
+from .role_layers import RoleLayers, check_coordinate_systems
+from .sheets import drop_detached
+from .site import Site, build_site
 from .source import SourceLayer
 from .submission import Submission
 from .takeoff.picking import Drawings, PickNeededError
 
 if TYPE_CHECKING:
-    from .pdf.measuring import Replay
+    from .pdf.measuring import TakeoffReplay
 
 _REQUIRED_ROLES = (*LOT_ROLES, Role.DISTURBED)
 
@@ -63,7 +63,7 @@ def read_plan(submission: Submission, settings: IntakeSettings, progress: Progre
     if reader.replay is None:
         return plan
     return replace(
-        plan, taken_off=reader.replay.taken_off(), pictures=reader.replay.pictures(progress.part(1, 1))
+        plan, taken_off=reader.replay.summary(), pictures=reader.replay.pictures(progress.part(1, 1))
     )
 
 
@@ -79,17 +79,17 @@ class PlanReader:
         self.drawings = Drawings(
             submission.layers, settings.units, settings.extent_ft, settings.takeoff.placement
         )
-        self.replay: Replay | None = None  # of a takeoff from PDF sheets
+        self.replay: TakeoffReplay | None = None  # of a takeoff from PDF sheets
         self._picked: dict[Role, list[SourceLayer]] = {}
-        self._matcher = Matcher(submission.layers, self._reader, self._county_site)
+        self._matcher = RoleMatcher(submission.layers, self._reader, self._county_site)
         self._layers = RoleLayers()
         self._notes: list[Note] = []
 
-    def uses(self) -> tuple[LayerUse, ...]:
+    def layer_uses(self) -> tuple[LayerUse, ...]:
         """Each layer with its role, if it has one so far."""
-        systems = {layer.source: layer.placed.system.name for layer in self._layers.each()}
+        systems = {layer.source: layer.placed.system.name for layer in self._layers.all_layers()}
         return tuple(
-            LayerUse(source.name, source.file, role, source.features, systems.get(source, ""))
+            LayerUse(source.name, source.file, role, source.feature_count, systems.get(source, ""))
             for source in dict.fromkeys(
                 chain(self._submission.layers, *self._picked.values(), self._matcher.roles.get(Role.SITE, ()))
             )
@@ -100,21 +100,21 @@ class PlanReader:
         return [role for role, sources in self._matcher.roles.items() if source in sources]
 
     def notes(self) -> tuple[Note, ...]:
-        of_layers = [note for layer in self._layers.each() for note in layer.log.notes]
+        of_layers = [note for layer in self._layers.all_layers() for note in layer.log.notes]
         return tuple(dict.fromkeys([*self._submission.notes, *self._matcher.notes, *of_layers, *self._notes]))
 
-    def match(self, applicants_choices: Mapping[str, tuple[str, ...]]) -> None:
+    def match_layers(self, applicants_choices: Mapping[str, tuple[str, ...]]) -> None:
         """Give the layers their roles. The reviewer's choices win over the applicant's."""
         settings = self._settings
         for role in (*settings.layers, *settings.office_names):
             if role not in tuple(Role):
-                raise InputError(f"'{role}' is not a role. Did you mean '{nearest(role, Role)}'?")
+                raise InputError(f"'{role}' is not a role. Did you mean '{closest_match(role, Role)}'?")
         if settings.units and settings.units not in UNIT_NAMES:
             raise InputError(f"'{settings.units}' is not a unit. Choose ft, in or m.")
         if self.drawings.files and Role.SITE in self._picked:  # each of its shapes is a lot
             applicants_choices = {Role.PARCELS: (), **applicants_choices}
         chosen = {**applicants_choices, **settings.layers}
-        if chosen.get(Role.SITE) == (COUNTY_SITE,):
+        if chosen.get(Role.SITE) == (COUNTY_SITE_NAME,):
             chosen |= dict.fromkeys(LOT_ROLES, ())
         self._matcher.match(chosen, settings.office_names, self._picked)
 
@@ -131,7 +131,7 @@ class PlanReader:
         if not number or any(layer.features and layer.placed.system.is_local for layer in work):
             return None
         parcels = self._settings.county_parcels(number)
-        return county_site(number, parcels) if parcels else None
+        return county_site_layer(number, parcels) if parcels else None
 
     def read(self, progress: Progress) -> Plan:
         self._picked = self._layers_from_picks(progress.part(0, 0.1))
@@ -150,10 +150,10 @@ class PlanReader:
         """
         chosen, notes = {**self._submission.application.layers, **left_out}, list(self._notes)
         try:
-            self.match(chosen)
+            self.match_layers(chosen)
             return self._build_plan(progress)
         except InputError as refusal:
-            roles = self._matcher.unsettled
+            roles = self._matcher.unsettled_roles
             needed = {*_REQUIRED_ROLES, *chosen, *self._settings.layers, *self._picked}
             if not (self._picked and self.drawings.files and roles and needed.isdisjoint(roles)):
                 by_name = [
@@ -162,12 +162,14 @@ class PlanReader:
                     if any(source.drawing for source in self._matcher.roles.get(role, ()))
                 ]
                 lists_candidates = self._settings.lists_candidates
-                raise self.drawings.offering(refusal, roles or by_name, lists_candidates, progress) from None
+                raise self.drawings.add_candidates_to_refusal(
+                    refusal, roles or by_name, lists_candidates, progress
+                ) from None
             for role in dict.fromkeys(roles):
                 cause = refusal.cause if isinstance(refusal, ChoiceNeededError) else refusal
-                advice = Advice(f"Or give --pick {role}=ID.", "Or pick its shapes on the drawing.")
-                notes.append(Note.advising(f"So far, {role} is not known. {cause}", advice, True))
-        self._matcher = Matcher(self._submission.layers, self._reader, self._county_site)
+                advice = Remedy(f"Or give --pick {role}=ID.", "Or pick its shapes on the drawing.")
+                notes.append(Note.with_advice(f"So far, {role} is not known. {cause}", advice, True))
+        self._matcher = RoleMatcher(self._submission.layers, self._reader, self._county_site)
         self._layers, self._notes = RoleLayers(), notes
         return self._read_without({**left_out, **dict.fromkeys(roles, ())}, progress)
 
@@ -178,36 +180,40 @@ class PlanReader:
             yield
         except InputError:
             if source.drawing:  # lots are read with the help of the disturbed area, so either may be at fault
-                self._matcher.unsettled += [role, Role.DISTURBED] if role in LOT_ROLES else [role]
+                self._matcher.unsettled_roles += [role, Role.DISTURBED] if role in LOT_ROLES else [role]
             raise
 
     def _layers_from_picks(self, progress: Progress) -> dict[Role, list[SourceLayer]]:
         """The layers that picks make. The reviewer's own win over a takeoff that came with the submission."""
         submission, takeoff, files = self._submission, self._settings.takeoff, self._submission.takeoff_files
         if files and (takeoff.picks or takeoff.sheets):
-            self._notes.append(Note(f"Not read: {in_brief(files)}. The reviewer's own picks were used."))
+            self._notes.append(
+                Note(f"Not read: {format_brief_list(files)}. The reviewer's own picks were used.")
+            )
         elif len(files) > 1:
-            raise InputError(f"There is more than one takeoff: {in_brief(files)}. Keep one.")
+            raise InputError(f"There is more than one takeoff: {format_brief_list(files)}. Keep one.")
         elif files:
-            from .pdf.clicks import read_clicks
+            from .pdf.clicks import read_takeoff_file
 
             [(name, path)] = files.items()
-            sent = read_clicks(path, name)
+            sent = read_takeoff_file(path, name)
             takeoff = replace(sent, placement=takeoff.placement or sent.placement)
         if not takeoff.sheets:
-            if submission.without_takeoff:
+            if submission.no_takeoff_message:
                 in_dock = "Choose the page that shows the site plan."
-                raise PickNeededError(submission.without_takeoff, in_dock, ())
-            return self.drawings.layers(takeoff.picks, progress)
-        from .pdf.measuring import replayed
+                raise PickNeededError(submission.no_takeoff_message, in_dock, ())
+            return self.drawings.layers_from_picks(takeoff.picks, progress)
+        from .pdf.measuring import replay_takeoff
 
-        self.replay = replayed(takeoff, submission.pdfs(), self._settings.extent_ft, progress.part(0, 0.7))
+        self.replay = replay_takeoff(
+            takeoff, submission.pdfs(), self._settings.extent_ft, progress.part(0, 0.7)
+        )
         self.replay.check(progress.part(0.7, 1))
         layers = self.replay.layers()
         if not submission.layers:
             for roles in (LOT_ROLES, [Role.DISTURBED]):
                 if layers.keys().isdisjoint(roles):
-                    advice = Advice(f'Add a [[shape]] with role = "{roles[0]}".', "Pick it on the sheet.")
+                    advice = Remedy(f'Add a [[shape]] with role = "{roles[0]}".', "Pick it on the sheet.")
                     raise ChoiceNeededError(
                         f"The takeoff has no {ROLE_LABELS[roles[0]].lower()} yet.", advice
                     )
@@ -224,13 +230,13 @@ class PlanReader:
         self._drop_unplaced_parcels()
         is_located = self._check_systems()
         self._layers.drop_legends()
-        step_ft = max(layer.placed.step_ft for layer in self._layers.each())
+        step_ft = max(layer.placed.rounding_step_ft for layer in self._layers.all_layers())
         disturbed = self._disturbed()
         site = self._site(disturbed, reach_ft=min(max(HAIRLINE_FT, 1.5 * step_ft), 1.0))
         title = self._matcher.own_title
         surfaces = {role: self._layers.surfaces(role, title) for role in IMPERVIOUS_ROLES}
-        self._notes += self.drawings.beside_stated(
-            {layer.source.file for layer in self._layers.each()},
+        self._notes += self.drawings.stated_area_notes(
+            {layer.source.file for layer in self._layers.all_layers()},
             {Role.SITE: [site.shape], Role.DISTURBED: [disturbed]}
             | {
                 role: [surface.shape for surface in found]
@@ -247,13 +253,13 @@ class PlanReader:
             existing=surfaces[Role.IMPERVIOUS_EXISTING],
             drives=self._layers.shapes(Role.DRIVES),
             channels=self._layers.shapes(Role.CHANNELS),
-            drainage_areas=self._layers.phased(Role.DRAINAGE_AREAS, title),
-            land_cover=self._layers.phased(Role.LAND_COVER, title),
+            drainage_areas=self._layers.features_with_phase(Role.DRAINAGE_AREAS, title),
+            land_cover=self._layers.features_with_phase(Role.LAND_COVER, title),
             proposed_surface=self._raster() or self._tin(Role.PROPOSED_SURFACE, is_located),
             existing_surface=self._tin(Role.EXISTING_SURFACE, is_located),
             located=is_located,
             coordinate_step_ft=step_ft,
-            layers=self.uses(),
+            layers=self.layer_uses(),
             files=self._submission.files,
             notes=self.notes(),
         )
@@ -279,14 +285,14 @@ class PlanReader:
             for work_source in self._matcher.roles[Role.DISTURBED]
         ]
         frame = self._layers.shapes(Role.SITE) if role is Role.PARCELS else None
-        clues = LotClues(
-            united(shape for layer in work for shape in layer.shapes), united(frame) if frame else None
+        clues = LotContext(
+            union(shape for layer in work for shape in layer.shapes), union(frame) if frame else None
         )
         return self._reader.clean(source, role, clues)
 
     def _has_role_by_default(self, source: SourceLayer, role: Role) -> bool:
         """Whether a layer has its role only because nothing else does."""
-        return source.offers is role and role not in {
+        return source.default_role is role and role not in {
             *self._settings.layers,
             *self._submission.application.layers,
         }
@@ -294,7 +300,7 @@ class PlanReader:
     def _drop_role(self, role: Role, cause: str) -> None:
         self._layers.pop(role, None)
         (source,) = self._matcher.roles.pop(role)
-        self._notes.append(Note(f"{label_of(source)} was not used. {cause}", prominent=True))
+        self._notes.append(Note(f"{layer_label(source)} was not used. {cause}", prominent=True))
 
     def _drop_unplaced_parcels(self) -> None:
         """Drop LandXML's parcels if only one of them and the site is in local coordinates."""
@@ -305,10 +311,10 @@ class PlanReader:
 
     def _check_systems(self) -> bool:
         """Whether the plan has a location. Its layers must agree on that."""
-        drawn = [layer for layer in self._layers.each() if layer.features]
+        drawn = [layer for layer in self._layers.all_layers() if layer.features]
         local = [layer.source.name for layer in drawn if layer.placed.system.is_local]
         if local and len(local) < len(drawn) and self.replay and not self.replay.takeoff.placement:
-            advice = Advice("Add a [place] section to the takeoff.", "Place it under Location.")
+            advice = Remedy("Add a [place] section to the takeoff.", "Place it under Location.")
             raise ChoiceNeededError(
                 "The sheet is not placed, so it cannot be used with the other layers.", advice
             )
@@ -316,16 +322,18 @@ class PlanReader:
             strays = [
                 layer.source for layer in drawn if layer.placed.system.is_local and layer.source.drawing
             ]
-            self._matcher.unsettled += [role for source in strays for role in self._roles_of(source) if role]
+            self._matcher.unsettled_roles += [
+                role for source in strays for role in self._roles_of(source) if role
+            ]
             raise InputError(
                 f"These layers state no coordinate system and fall outside the county, unlike the rest: "
-                f"{in_brief(local)}. Export every layer in the same system."
+                f"{format_brief_list(local)}. Export every layer in the same system."
             )
-        self._notes += agreed_systems(drawn, is_placed=bool(self._settings.takeoff.placement))
+        self._notes += check_coordinate_systems(drawn, is_placed=bool(self._settings.takeoff.placement))
         return not local
 
     def _disturbed(self) -> BaseGeometry:
-        disturbed = united(self._layers.shapes(Role.DISTURBED) or ())
+        disturbed = union(self._layers.shapes(Role.DISTURBED) or ())
         declares_none = self._submission.application.facts.get("declared_disturbed_sqft") == 0
         if disturbed.is_empty and not (self._settings.allow_empty_disturbed or declares_none):
             raise InputError(
@@ -336,14 +344,14 @@ class PlanReader:
 
     def _site(self, disturbed: BaseGeometry, reach_ft: float) -> Site:
         """The site. What is drawn far from it is also left out of the other layers."""
-        site = site_of(self._layers, disturbed, reach_ft, self._picked)
+        site = build_site(self._layers, disturbed, reach_ft, self._picked)
         self._notes += site.notes
         for role in (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING, Role.DRIVES):
             for index, layer in enumerate(self._layers.get(role, ())):
                 if layer.source.is_drawing and not layer.source.is_picked:
                     with self._noting_unsettled(layer.source, role):
-                        self._layers[role][index] = without_detached(
-                            layer, united([site.shape, disturbed]), site.other_sheets
+                        self._layers[role][index] = drop_detached(
+                            layer, union([site.shape, disturbed]), site.copies
                         )
         return site
 
@@ -357,10 +365,12 @@ class PlanReader:
         source, settings = sources[-1], self._settings
         if len(sources) > 1 or source.mesh is None:
             other = "or one GeoTIFF" if role is Role.PROPOSED_SURFACE else "or none, to use the office's DEM"
-            raise InputError(f"{label_of(source)} cannot be the {role}. Choose one LandXML surface, {other}.")
+            raise InputError(
+                f"{layer_label(source)} cannot be the {role}. Choose one LandXML surface, {other}."
+            )
         try:
             mesh = source.mesh()
-            tin, placed = placed_tin(source.name, mesh, settings.extent_ft, settings.takeoff.placement)
+            tin, placed = place_tin(source.name, mesh, settings.extent_ft, settings.takeoff.placement)
             if placed.system.is_local == is_located:
                 raise InputError(
                     f"'{source.name}' is not in the site's coordinates. Export both in one system."

@@ -16,11 +16,11 @@ from . import limits
 
 Paths = Path | Sequence[Path]
 
-RASTERS = (".tif", ".tiff", ".vrt", ".asc", ".img", ".dem")
-SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
+RASTER_SUFFIXES = (".tif", ".tiff", ".vrt", ".asc", ".img", ".dem")
+SHAPEFILE_SUFFIXES = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 _RASTER_SIDECARS = (".tfw", ".tif.aux.xml", ".tiff.aux.xml")
 _SIDECARS = {
-    ".shp": SHAPEFILE_PARTS,
+    ".shp": SHAPEFILE_SUFFIXES,
     ".tif": _RASTER_SIDECARS,
     ".tiff": _RASTER_SIDECARS,
     ".gpkg": (".gpkg-wal",),
@@ -47,11 +47,13 @@ def is_takeoff(name: str) -> bool:
     return name.lower().removesuffix(".txt").endswith("takeoff.toml")
 
 
-def sheets_and_clicks(path: Path) -> list[Path]:
+def takeoff_companions(path: Path) -> list[Path]:
     """For a PDF or a takeoff, the takeoffs and the PDFs in its folder that go with it."""
     if not (is_takeoff(path.name) or suffix_of(path.name) == ".pdf"):
         return []
-    names = sorted(name for names in _names_in(path.parent).values() for name in names if not is_litter(name))
+    names = sorted(
+        name for names in _names_in(path.parent).values() for name in names if not is_system_file(name)
+    )
     pdfs, found = [name for name in names if suffix_of(name) == ".pdf"], []
     for takeoff in filter(is_takeoff, names):
         text = ""
@@ -63,7 +65,7 @@ def sheets_and_clicks(path: Path) -> list[Path]:
     return [path.with_name(name) for name in dict.fromkeys(found) if name != path.name]
 
 
-def is_litter(part: str) -> bool:
+def is_system_file(part: str) -> bool:
     """Whether a file or folder was left by an operating system, an open program or an unfinished write."""
     lower = part.lower()
     return (
@@ -73,7 +75,7 @@ def is_litter(part: str) -> bool:
     )
 
 
-def without_reviews(names: Collection[str]) -> list[str]:
+def without_review_outputs(names: Collection[str]) -> list[str]:
     """The names, less the outputs of any review that was written among them."""
     folders = [
         name.removesuffix("review.json") for name in names if PurePosixPath(name).name == "review.json"
@@ -99,7 +101,7 @@ def received_files(paths: Paths) -> Mapping[str, Path]:
         raise InputError(
             f"Cannot read {error.filename}: {error.strerror}. Check that you may open it."
         ) from error
-    return {name: found[name] for name in without_reviews(sorted(found))}
+    return {name: found[name] for name in without_review_outputs(sorted(found))}
 
 
 def _files_of(path: Path, is_alone: bool) -> Iterable[tuple[str, Path]]:
@@ -109,11 +111,11 @@ def _files_of(path: Path, is_alone: bool) -> Iterable[tuple[str, Path]]:
         return _walk(path, f"{printable_name(path.name)}/" if keeps_name else "", depth=0)
     if not path.is_file():
         raise InputError(f"There is no file or folder at {path}. Check the path.")
-    suffix = ".shp" if path.suffix.lower() in SHAPEFILE_PARTS else path.suffix.lower()
+    suffix = ".shp" if path.suffix.lower() in SHAPEFILE_SUFFIXES else path.suffix.lower()
     wanted = {(path.stem + ending).lower() for ending in _SIDECARS.get(suffix, ())} - {path.name.lower()}
     names = _names_in(path.parent) if wanted else {}
     beside = [path.with_name(name) for lower in wanted for name in names.get(lower, ())]
-    beside += sheets_and_clicks(path)
+    beside += takeoff_companions(path)
     for sidecar in beside:
         if not path.is_symlink():
             _refuse_link(sidecar)
@@ -143,7 +145,7 @@ def _listing(folder: Path, _version: tuple[float, float]) -> Mapping[str, list[s
 def _walk(folder: Path, prefix: str, depth: int) -> Iterator[tuple[str, Path]]:
     limits.check_limit(depth, limits.MOST_NESTED_FOLDERS, "folders within folders", prefix[:60])
     for path in folder.iterdir():
-        if is_litter(path.name):
+        if is_system_file(path.name):
             continue
         _refuse_link(path)
         if path.is_dir():

@@ -11,7 +11,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import GeometryArray
 from ..base.errors import InputError
-from ..base.values import snake
+from ..base.values import snake_case
 from ..gis.triangles import Triangles
 from ..gis.vectors import RawLayer
 from ..model.notes import Note
@@ -19,7 +19,7 @@ from ..model.plan import Role
 from .takeoff.linework import Drawing
 
 if TYPE_CHECKING:
-    from .placement import System
+    from .placement import CoordinateSystem
 
 Fields = Mapping[str, str]
 
@@ -33,12 +33,12 @@ class Records:
     crs: str | None = None
     units: str | None = None  # what a drawing's header claims
     notes: tuple[Note, ...] = ()
-    bands: Mapping[int, BaseGeometry] = field(
+    width_buffers: Mapping[int, BaseGeometry] = field(
         default_factory=dict
     )  # by row, the ground under a line with a width
     # what tells the coordinate system, where the rows are a few of a drawing's shapes
-    frame: GeometryArray | None = None
-    system: "System | None" = None  # where nothing is left to infer
+    crs_sample: GeometryArray | None = None
+    system: "CoordinateSystem | None" = None  # where nothing is left to infer
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class SourceLayer:
 
     title: str  # as the applicant named it
     file: str
-    features: int
+    feature_count: int
     read: Callable[[], Records]
     name: str = ""  # the title, after its file's name where two layers share it
     is_drawing: bool = False
@@ -67,10 +67,10 @@ class SourceLayer:
     drawing: Drawing | None = None  # the whole of the one that it is a layer of
     is_picked: bool = False  # its shapes are those that the reviewer chose
     mesh: Callable[[], Mesh] | None = None
-    offers: Role | None = None  # whatever its title says, and only if no other layer has that role
+    default_role: Role | None = None  # whatever its title says, and only if no other layer has that role
 
 
-def refusing(message: str) -> Callable[[], NoReturn]:
+def refusing_reader(message: str) -> Callable[[], NoReturn]:
     """A reader for a layer that can be listed but not used."""
 
     def refuse() -> NoReturn:
@@ -79,14 +79,14 @@ def refusing(message: str) -> Callable[[], NoReturn]:
     return refuse
 
 
-def shape_array(shapes: Sequence[BaseGeometry | None] | GeometryArray) -> GeometryArray:
+def geometry_array(shapes: Sequence[BaseGeometry | None] | GeometryArray) -> GeometryArray:
     """Geometries as a one-dimensional array, as shapely's functions take them."""
     array = np.full(len(shapes), None)
     array[:] = shapes
     return array
 
 
-def as_text(value: Any) -> str:
+def cell_text(value: Any) -> str:
     """A cell as text, empty where it is null. Whole numbers arrive as floats from a column with nulls."""
     if value is None or isinstance(value, bytes) or (isinstance(value, float) and math.isnan(value)):
         return ""
@@ -97,17 +97,17 @@ def as_text(value: Any) -> str:
     return text if text.isascii() else text.encode("utf-8", "replace").decode()
 
 
-def filled_in(pairs: Iterable[tuple[str, Any]]) -> dict[str, str]:
+def nonblank_fields(pairs: Iterable[tuple[str, Any]]) -> dict[str, str]:
     """The fields that have a value, as text, by their names in snake_case."""
-    return {snake(name): text for name, value in pairs if (text := as_text(value))}
+    return {snake_case(name): text for name, value in pairs if (text := cell_text(value))}
 
 
-def rows_of(layer: RawLayer) -> list[Fields]:
+def field_rows(layer: RawLayer) -> list[Fields]:
     """Each row's filled-in fields, as text, by their names in snake_case."""
     rows: list[dict[str, str]] = [{} for _ in layer.shapes]
     for name, column in layer.columns.items():
-        key = snake(name)
+        key = snake_case(name)
         for row, value in zip(rows, column, strict=True):
-            if text := as_text(value):
+            if text := cell_text(value):
                 row[key] = text
     return list(rows)

@@ -7,7 +7,7 @@ from functools import partial
 
 from ..base.errors import InputError
 from ..model.notes import Note
-from .names import read_name
+from .names import parse_layer_name
 from .source import Records, SourceLayer
 
 _LAYER_FIELDS = ("role", "layer", "layer_name", "name", "type")
@@ -19,7 +19,7 @@ def split_by_field(layers: Sequence[SourceLayer]) -> tuple[list[SourceLayer], li
 
     It is tried only where no layer's own name says that it is the disturbed area.
     """
-    if len(layers) > _MOST_TRIED or any(read_name(layer.title).looks_disturbed for layer in layers):
+    if len(layers) > _MOST_TRIED or any(parse_layer_name(layer.title).looks_disturbed for layer in layers):
         return list(layers), []
     readable = {layer: records for layer in layers if (records := _read_if_possible(layer))}
     field = next(
@@ -40,7 +40,9 @@ def split_by_field(layers: Sequence[SourceLayer]) -> tuple[list[SourceLayer], li
         for index, fields in enumerate(records.fields):
             rows[fields.get(field, f"(no {field})")].append(index)
         split += [
-            replace(layer, title=title, features=len(chosen), read=partial(_select_rows, records, chosen))
+            replace(
+                layer, title=title, feature_count=len(chosen), read=partial(_select_rows, records, chosen)
+            )
             for title, chosen in rows.items()
         ]
         notes.append(Note(f"Layer '{layer.title}' was split into layers by its field '{field}'."))
@@ -55,12 +57,14 @@ def _read_if_possible(layer: SourceLayer) -> Records | None:
 
 
 def _names_disturbed_area(records: Records, field: str) -> bool:
-    return any(read_name(value).looks_disturbed for value in {row.get(field, "") for row in records.fields})
+    return any(
+        parse_layer_name(value).looks_disturbed for value in {row.get(field, "") for row in records.fields}
+    )
 
 
 def _is_mixed(layer: SourceLayer, records: Records, field: str) -> bool:
     has_field = any(field in row for row in records.fields)
-    return _names_disturbed_area(records, field) or (has_field and read_name(layer.title).role is None)
+    return _names_disturbed_area(records, field) or (has_field and parse_layer_name(layer.title).role is None)
 
 
 def _select_rows(records: Records, rows: list[int]) -> Records:

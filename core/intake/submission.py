@@ -11,15 +11,15 @@ from pathlib import Path, PurePosixPath
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
-from ..base.wording import in_brief
-from ..model.files import InputFile, hashed, printable_name
+from ..base.wording import format_brief_list
+from ..model.files import InputFile, hash_file, printable_name
 from ..model.notes import Note
 from ..model.ponds import POND_MODEL
 from . import limits
 from .application import Application, read_application
 from .archives import Unpacker
 from .formats.databases import GEODATABASE_FILE, geodatabase_layers, geopackage_layers
-from .formats.dwg import PASSED_OVER, WITHOUT_CONVERTER, converter, dwg_layers, worth_converting
+from .formats.dwg import NO_CONVERTER_ADVICE, SKIPPED_DWG_ADVICE, dwg_layers, dwgs_to_convert, find_converter
 from .formats.dxf import dxf_layers
 from .formats.geojson import geojson_layers
 from .formats.geotiff import raster_layer
@@ -27,23 +27,41 @@ from .formats.kml import kml_layers
 from .formats.landxml import is_landxml
 from .formats.landxml_layers import landxml_layers
 from .formats.shapefile import shapefile_layer
-from .names import names_a_role, read_name
-from .pond_model import is_pond_model, submitted_model
-from .received import RASTERS, SHAPEFILE_PARTS, Paths, as_paths, is_takeoff, received_files, suffix_of
-from .source import SourceLayer, refusing
+from .names import parse_layer_name, suggests_role
+from .pond_model import is_pond_model, read_submitted_model
+from .received import (
+    RASTER_SUFFIXES,
+    SHAPEFILE_SUFFIXES,
+    Paths,
+    as_paths,
+    is_takeoff,
+    received_files,
+    suffix_of,
+)
+from .source import SourceLayer, refusing_reader
 from .splitting import split_by_field
 
-_SIDECARS = (".tif.aux.xml", ".tiff.aux.xml", ".tfw", ".gpkg-wal", *SHAPEFILE_PARTS)
+_SIDECARS = (".tif.aux.xml", ".tiff.aux.xml", ".tfw", ".gpkg-wal", *SHAPEFILE_SUFFIXES)
 _LANDXML = (".xml", ".landxml")
 _TOML = (".toml", ".toml.txt")
-_READABLE_ENDINGS = (".gpkg", ".geojson", ".json", ".kml", ".dxf", *_LANDXML, *RASTERS, *_SIDECARS, *_TOML)
+_READABLE_ENDINGS = (
+    ".gpkg",
+    ".geojson",
+    ".json",
+    ".kml",
+    ".dxf",
+    *_LANDXML,
+    *RASTER_SUFFIXES,
+    *_SIDECARS,
+    *_TOML,
+)
 _FORMATS = "a GeoPackage, shapefiles, a File Geodatabase, GeoJSON, KML or DXF"
 _OTHER_GIS_ENDINGS = (
     *(".gml", ".geojsonl", ".geojsons", ".topojson", ".parquet", ".tab", ".mif", ".mdb", ".sqlite", ".fgb"),
     *(".lpkx", ".ppkx", ".mpk"),  # ArcGIS packages
 )
 _ADVICE_BY_ENDING = {
-    (".dwg",): WITHOUT_CONVERTER,
+    (".dwg",): NO_CONVERTER_ADVICE,
     (".dgn",): "DGN cannot be read. In the CAD program, save the drawing as DXF, or export shapefiles.",
     (".7z", ".rar", ".tar", ".gz", ".tgz"): "Only zip archives are opened. Unpack it, or send a zip.",
     _OTHER_GIS_ENDINGS: f"Export it as {_FORMATS}.",
@@ -71,7 +89,7 @@ class Submission:
     takeoff_files: Mapping[str, Path]
     pdf_names: tuple[str, ...]
     pdfs: Callable[[], Mapping[str, Path]]  # unpacked only when asked for
-    without_takeoff: str  # the refusal, where a PDF is all that there is to measure
+    no_takeoff_message: str  # the refusal, where a PDF is all that there is to measure
 
     @cached_property
     def application(self) -> Application:
@@ -82,12 +100,12 @@ class Submission:
         found = [read_application(path, name) for name, path in self.application_files.items()]
         if any(other != found[0] for other in found):
             raise InputError(
-                f"More than one application, and they differ: {in_brief(self.application_files)}. Keep one."
+                f"More than one application, and they differ: {format_brief_list(self.application_files)}. Keep one."
             )
         application = found[0] if found else Application()
         if not self.model_files:
             return application
-        model = submitted_model(self.model_files, application.facts.get(POND_MODEL))
+        model = read_submitted_model(self.model_files, application.facts.get(POND_MODEL))
         return replace(application, facts={**application.facts, POND_MODEL: model})
 
 
@@ -116,14 +134,14 @@ def _open(
     progress: Progress,
 ) -> Submission:
     name = _submission_name(given)
-    program = cache(partial(converter, dwg2dxf))
+    program = cache(partial(find_converter, dwg2dxf))
     unpacker = Unpacker(
         scratch, lambda file: _is_readable(file) or (suffix_of(file) == ".dwg" and bool(program())), progress
     )
     unpacker.add(received)
     layers, notes = _list_layers(unpacker.files, scratch, progress.part(0.2, 0.8))
     dwgs = {file: path for file, path in unpacker.files.items() if suffix_of(file) == ".dwg"}
-    if wanted := dwgs and worth_converting(dwgs, [layer for layer in layers if not layer.mesh]):
+    if wanted := dwgs and dwgs_to_convert(dwgs, [layer for layer in layers if not layer.mesh]):
         converted, more_notes = dwg_layers(wanted, str(program()), scratch, progress.part(0.8, 0.9))
         layers, notes = layers + converted, notes + more_notes
     layers, more_notes = split_by_field(layers)
@@ -132,21 +150,21 @@ def _open(
     unread = {
         advice: names
         for endings, advice in _ADVICE_BY_ENDING.items()
-        if (names := [other for other in unpacker.passed_over if suffix_of(other) in endings])
+        if (names := [other for other in unpacker.skipped if suffix_of(other) in endings])
     }
     if others := [file for file in dwgs if file not in wanted]:
-        unread[PASSED_OVER] = others
-    pdf_names = tuple(file for file in unpacker.passed_over if suffix_of(file) == ".pdf")
+        unread[SKIPPED_DWG_ADVICE] = others
+    pdf_names = tuple(file for file in unpacker.skipped if suffix_of(file) == ".pdf")
     takeoffs = {file: path for file, path in unpacker.files.items() if is_takeoff(file)}
     refusal = ""
     if all(layer.raster or layer.mesh for layer in layers):
-        advice = " ".join(f"{in_brief(names)}: {advice}" for advice, names in unread.items())
+        advice = " ".join(f"{format_brief_list(names)}: {advice}" for advice, names in unread.items())
         remedy = " ".join([*(note.text for note in notes), advice or ("" if wanted else f"Send {_FORMATS}.")])
         refusal = f"'{name}' holds no layer that can be measured. {remedy}"
         if not (pdf_names or takeoffs):
             raise InputError(refusal)
     notes += [
-        Note(f"Not read: {in_brief(names)}. {advice}", prominent=_may_be_missed(names, layers))
+        Note(f"Not read: {format_brief_list(names)}. {advice}", prominent=_may_be_missed(names, layers))
         for advice, names in unread.items()
         if suffix_of(names[0]) != ".pdf"
     ]
@@ -163,12 +181,15 @@ def _open(
     }
     if others := [file for file in tomls if file not in applications]:
         notes.append(
-            Note(f"Not read: {in_brief(others)}. Facts go in application.toml.", prominent=not applications)
+            Note(
+                f"Not read: {format_brief_list(others)}. Facts go in application.toml.",
+                prominent=not applications,
+            )
         )
     files = []
     for file, path in received.items():
         progress.step(0.9, f"Hashing {file}")
-        files.append(hashed(file, path))
+        files.append(hash_file(file, path))
     return Submission(
         name=name,
         received=received,
@@ -180,11 +201,11 @@ def _open(
         takeoff_files=takeoffs,
         pdf_names=pdf_names,
         pdfs=cache(partial(_unpack_pdfs, received, scratch / "pdfs")),
-        without_takeoff=refusal,
+        no_takeoff_message=refusal,
     )
 
 
-def pdfs_in(paths: Paths, scratch: Path) -> Mapping[str, Path]:
+def unpack_pdfs(paths: Paths, scratch: Path) -> Mapping[str, Path]:
     """A submission's PDFs, without reading anything else of it."""
     return _unpack_pdfs(received_files(paths), scratch)
 
@@ -201,7 +222,7 @@ def _may_be_missed(unread: Sequence[str], layers: Sequence[SourceLayer]) -> bool
     read = {PurePosixPath(name).stem.lower() for layer in layers for name in (layer.file, layer.title)}
     stems = [PurePosixPath(name).stem for name in unread]
     return any(
-        stem.lower() not in read and (names_a_role(stem) or read_name(stem).looks_impervious)
+        stem.lower() not in read and (suggests_role(stem) or parse_layer_name(stem).looks_impervious)
         for stem in stems
     )
 
@@ -239,7 +260,7 @@ def _list_layers(
         elif suffix == ".shp":
             layers.append(shapefile_layer(name, sidecars, scratch))
         elif ".shp" not in sidecars and suffix == (".dbf" if ".dbf" in sidecars else ".shx"):
-            missing = refusing(
+            missing = refusing_reader(
                 f"{name} came without its .shp, which holds the shapes. Send all of its files."
             )
             layers.append(SourceLayer(file.stem, name, 0, missing))
@@ -247,7 +268,7 @@ def _list_layers(
             layers += geopackage_layers(name, path, sidecars.get(".gpkg-wal"), scratch)
         elif suffix in (".geojson", ".json"):
             layers += geojson_layers(name, path)
-        elif suffix in RASTERS:
+        elif suffix in RASTER_SUFFIXES:
             layers.append(raster_layer(name, path, sidecars, scratch))
         elif suffix in (".kml", ".dxf"):
             found, more_notes = (
@@ -273,7 +294,7 @@ def _sidecar_sets(files: Mapping[str, Path]) -> dict[str, dict[str, Path]]:
         for ending in _SIDECARS:
             if name.lower().endswith(ending):
                 other = sets[name.lower().removesuffix(ending)].setdefault(ending, path)
-                if other != path and hashed(name, other) != hashed(name, path):
+                if other != path and hash_file(name, other) != hash_file(name, path):
                     raise InputError(
                         f"There is more than one {name}, in different capitals. Keep the current one."
                     )

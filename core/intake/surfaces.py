@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..base.values import is_blank_date, is_not_stated, parse_period, parse_yes_no, snake
-from ..base.wording import counted, in_brief
+from ..base.values import is_blank_date, is_not_stated, parse_period, parse_yes_no, snake_case
+from ..base.wording import format_brief_list, format_count
 from ..model.plan import Feature, Role, Surface
-from .names import read_name, surface_kind, words_of
-from .repair import Log
+from .names import parse_layer_name, standard_words, surface_kind
+from .repair import LayerLog
 
 # Best first. Underscores are ignored, and each is known too as a shapefile cuts it, at ten letters.
 _FIELD_NAMES = {
@@ -30,7 +30,7 @@ _NOT_IMPERVIOUS = {"pervious", "lawn", "grass", "turf", "landscape", "landscapin
 _STAYS = {"keep", "retain", "retained", "stay", "stays", "remain", "remains", "to_remain", "existing"}
 
 
-def surfaces_of(features: Sequence[Feature], role: Role, title: str, log: Log) -> list[Surface]:
+def read_surfaces(features: Sequence[Feature], role: Role, title: str, log: LayerLog) -> list[Surface]:
     """An impervious layer's features as surfaces.
 
     `title` is the layer's name, which stands in for a field that says nothing.
@@ -51,7 +51,7 @@ def surfaces_of(features: Sequence[Feature], role: Role, title: str, log: Log) -
         return None
 
     usual_kind = surface_kind(title)
-    is_demolition = role is Role.IMPERVIOUS_EXISTING and read_name(title).is_removed
+    is_demolition = role is Role.IMPERVIOUS_EXISTING and parse_layer_name(title).is_removed
     surfaces = []
     for feature in features:
         removed = field_value(feature, "removed", _is_removed)
@@ -70,8 +70,8 @@ def surfaces_of(features: Sequence[Feature], role: Role, title: str, log: Log) -
         has_placeholder = any(map(is_blank_date, values))
         blank = " Such a date is a database's placeholder for a blank." if has_placeholder else ""
         log.note(
-            f"field '{column}' could not be read in {counted(values.total(), 'row')} "
-            f"({in_brief(map(repr, values), 5)}), where it counts as not stated.{blank}",
+            f"field '{column}' could not be read in {format_count(values.total(), 'row')} "
+            f"({format_brief_list(map(repr, values), 5)}), where it counts as not stated.{blank}",
             prominent=True,
         )
     if usual_kind and features and not sources["surface"]:
@@ -82,7 +82,7 @@ def surfaces_of(features: Sequence[Feature], role: Role, title: str, log: Log) -
     return surfaces
 
 
-def _columns_for(meaning: str, columns: Sequence[str], log: Log) -> list[str]:
+def _columns_for(meaning: str, columns: Sequence[str], log: LayerLog) -> list[str]:
     """The columns that give one of our fields, best first."""
     spellings = [cut.replace("_", "") for name in _FIELD_NAMES[meaning].split() for cut in (name, name[:10])]
     spellings += [spelling[:10] for spelling in spellings]
@@ -93,39 +93,43 @@ def _columns_for(meaning: str, columns: Sequence[str], log: Log) -> list[str]:
     if meaning in found:
         return [meaning]
     if found:
-        log.note(f"{meaning} was read from field {in_brief(map(repr, found))}.")
+        log.note(f"{meaning} was read from field {format_brief_list(map(repr, found))}.")
     elif similar := [column for column in columns if any(hint in column for hint in _HINTS[meaning])]:
-        log.note(f"field {in_brief(map(repr, similar))} was not read. If it gives '{meaning}', name it that.")
+        log.note(
+            f"field {format_brief_list(map(repr, similar))} was not read. If it gives '{meaning}', name it that."
+        )
     return found
 
 
 def _parse_kind(text: str) -> str:
     if text.isdigit():
         raise ValueError("a code, such as a geodatabase's domain holds")
-    return surface_kind(text) or snake(text)[:60]
+    return surface_kind(text) or snake_case(text)[:60]
 
 
 def _is_removed(text: str) -> bool:
-    if words_of(text) == ("removed",):
+    if standard_words(text) == ("removed",):
         return True
-    return snake(text) not in _STAYS and parse_yes_no(text)
+    return snake_case(text) not in _STAYS and parse_yes_no(text)
 
 
 def _is_connected(text: str) -> bool:
-    if snake(text) in ("connected", "directly_connected"):
+    if snake_case(text) in ("connected", "directly_connected"):
         return True
-    return snake(text) not in ("disconnected", "unconnected", "not_connected") and parse_yes_no(text)
+    return snake_case(text) not in ("disconnected", "unconnected", "not_connected") and parse_yes_no(text)
 
 
 def _status_words(feature: Feature) -> list[str]:
-    words = words_of(feature.fields.get("status", ""))
+    words = standard_words(feature.fields.get("status", ""))
     return ["removed"] if set(words) - {"existing"} == {"removed"} else list(words)
 
 
-def _note_misfits(features: Sequence[Feature], surfaces: Sequence[Surface], role: Role, log: Log) -> None:
+def _note_misfits(
+    features: Sequence[Feature], surfaces: Sequence[Surface], role: Role, log: LayerLog
+) -> None:
     """Note the rows whose own words say that they may be on the wrong layer."""
     if odd := [surface for surface in surfaces if surface.kind in _NOT_IMPERVIOUS]:
-        kinds = in_brief(sorted({surface.kind for surface in odd}))
+        kinds = format_brief_list(sorted({surface.kind for surface in odd}))
         area = sum(surface.shape.area for surface in odd)
         log.note(
             f"{area:,.0f} sq ft marked {kinds} counts as impervious, since it is on this layer.",
@@ -134,6 +138,6 @@ def _note_misfits(features: Sequence[Feature], surfaces: Sequence[Surface], role
     contrary = {"proposed", "prop"} if role is Role.IMPERVIOUS_EXISTING else {"existing", "removed"}
     if rows := sum(bool(contrary.intersection(_status_words(feature))) for feature in features):
         log.note(
-            f"its 'status' field says otherwise in {counted(rows, 'row')}, but all count as {role}.",
+            f"its 'status' field says otherwise in {format_count(rows, 'row')}, but all count as {role}.",
             prominent=True,
         )

@@ -14,13 +14,13 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..base.text import MOST_TEXT_BYTES, read_text
-from ..base.values import likeness, nearest, snake
-from ..base.wording import in_brief
+from ..base.values import closest_match, similarity, snake_case
+from ..base.wording import format_brief_list
 from ..gis import vectors
-from ..model.facts import FACT_SPECS, Kind, Use
+from ..model.facts import FACT_SPECS, FactKind, LandUse
 from ..model.notes import Note
 from . import limits
-from .application import Application, application_from, parse_fact
+from .application import Application, parse_application, parse_fact
 
 _KEY = "submission"
 _KEY_SPELLINGS = (_KEY, "submissions", "submission_name", "submission_id")
@@ -32,7 +32,7 @@ _MOST_WORKBOOK_BYTES = 10 * MOST_TEXT_BYTES
 _FACT_COLUMNS = {
     heading.replace("_", ""): key
     for key, spec in FACT_SPECS.items()
-    for heading in (snake(spec.label), snake(f"{spec.label} {spec.unit}"), key)
+    for heading in (snake_case(spec.label), snake_case(f"{spec.label} {spec.unit}"), key)
 }
 _CLERKS_HEADINGS = {
     "permit_number": "permit permit_no permit_num permit_nbr permit_id",
@@ -50,39 +50,39 @@ _CLERKS_COLUMNS = {heading: key for key, headings in _CLERKS_HEADINGS.items() fo
 _DAYS_1900_TO_1904 = timedelta(1462)
 # A habit that shows in one cell, and the cells that could then be read two ways.
 _FOREIGN_HABITS = {
-    Kind.DATE: (
+    FactKind.DATE: (
         re.compile(r"(1[3-9]|[23]\d)[/-]\d\d?[/-]\d{4}\b.*"),
         re.compile(r"0?([1-9]|1[0-2])[/-](?!0?\1[/-])0?([1-9]|1[0-2])[/-]\d+\b.*"),
     ),
-    Kind.NUMBER: (re.compile(r"[\d. ]+,\d\d?"), re.compile(r"[1-9]\d{0,2}[.,]\d{3}")),
+    FactKind.NUMBER: (re.compile(r"[\d. ]+,\d\d?"), re.compile(r"[1-9]\d{0,2}[.,]\d{3}")),
 }
 _Lines = list[tuple[int, list[str]]]  # each row's number and cells
 
 
 @dataclass(frozen=True)
-class Row:
+class ApplicationRow:
     """One application in the table."""
 
     submission: str
     line: int
     application: Application | None = None  # None where there is a problem
     problem: str | None = None
-    extras: Mapping[str, str] = field(default_factory=dict)  # the columns that are no fact
+    extra_columns: Mapping[str, str] = field(default_factory=dict)  # the columns that are no fact
     unknown_uses: tuple[str, ...] = ()  # the clerk's words that the office has yet to explain
 
 
 @dataclass(frozen=True)
 class ApplicationTable:
-    rows: tuple[Row, ...] = ()
+    rows: tuple[ApplicationRow, ...] = ()
     notes: tuple[Note, ...] = ()
 
     @property
     def unknown_uses(self) -> list[str]:
         """Each once, however it is capitalized."""
-        return list({snake(word): word for row in self.rows for word in row.unknown_uses}.values())
+        return list({snake_case(word): word for row in self.rows for word in row.unknown_uses}.values())
 
 
-def read_applications(path: Path, uses: Mapping[str, Use] | None = None) -> ApplicationTable:
+def read_applications(path: Path, uses: Mapping[str, LandUse] | None = None) -> ApplicationTable:
     """Read a CSV file or workbook of applications.
 
     A row that cannot be read carries its problem, and the rest are still read. `uses` says what the clerk's
@@ -95,7 +95,7 @@ def read_applications(path: Path, uses: Mapping[str, Use] | None = None) -> Appl
     ]
     if not tables:
         raise InputError(f"{path.name} has no column headed '{_KEY}'. Add one with each submission's name.")
-    rows: list[Row] = []
+    rows: list[ApplicationRow] = []
     notes: list[Note] = []
     for (_, headings), *lines in tables:
         keys = _column_keys(headings, path.name, notes)
@@ -106,13 +106,15 @@ def read_applications(path: Path, uses: Mapping[str, Use] | None = None) -> Appl
             cells, unknown = _with_uses(keys, cells, uses or {})
             row = _read_row(keys, cells, ambiguous, f"{path.name}, line {number}", number)
             rows.append(replace(row, unknown_uses=unknown))
-        if rows and snake(rows[-1].submission) in ("total", "totals", "grand_total", "sum"):
+        if rows and snake_case(rows[-1].submission) in ("total", "totals", "grand_total", "sum"):
             notes.append(
                 Note(f"{path.name}: line {rows.pop().line} was taken for a row of totals and left out.")
             )
     if nameless := [str(row.line) for row in rows if not row.submission]:
         notes.append(
-            Note(f"{path.name}: no submission is named on line {in_brief(nameless)}.", prominent=True)
+            Note(
+                f"{path.name}: no submission is named on line {format_brief_list(nameless)}.", prominent=True
+            )
         )
     rows = _without_repeats([row for row in rows if row.submission], path.name, notes)
     return ApplicationTable(tuple(rows), tuple(dict.fromkeys(notes)))
@@ -165,7 +167,7 @@ def _read_workbook(path: Path) -> list[_Lines]:
             book = archive.read("xl/workbook.xml") if "xl/workbook.xml" in archive.namelist() else b""
         with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
             copy = Path(shutil.copyfile(path, Path(scratch) / "table.xlsx"))
-            sheets = [vectors.read_sheet(copy, sheet) for sheet in vectors.layer_names(copy)]
+            sheets = [vectors.read_worksheet(copy, sheet) for sheet in vectors.layer_names(copy)]
     except unreadable as error:
         raise InputError(
             f"{path.name} cannot be read as a workbook. Save it again as XLSX or CSV."
@@ -193,7 +195,8 @@ def _heading_row(lines: _Lines, spellings: Sequence[str]) -> int | None:
         index
         for index, (_, cells) in enumerate(lines[:_TITLE_ROWS])
         if any(
-            snake(cell) in spellings and len(cell.strip("\"' #*:")) <= len(snake(cell)) + 2 for cell in cells
+            snake_case(cell) in spellings and len(cell.strip("\"' #*:")) <= len(snake_case(cell)) + 2
+            for cell in cells
         )
     ]
     return max(found, key=lambda index: sum(map(bool, lines[index][1])), default=None)
@@ -201,7 +204,7 @@ def _heading_row(lines: _Lines, spellings: Sequence[str]) -> int | None:
 
 def _column_keys(headings: Sequence[str], source: str, notes: list[Note]) -> list[str]:
     """For each column: the key, a fact's name, its own heading, or "" where it has none."""
-    words = [snake(heading) for heading in headings]
+    words = [snake_case(heading) for heading in headings]
     spellings = (*_KEY_SPELLINGS, *_CLERKS_KEYS)
     key_column = words.index(next(spelling for spelling in spellings if spelling in words))
     keys: list[str] = []
@@ -214,8 +217,8 @@ def _column_keys(headings: Sequence[str], source: str, notes: list[Note]) -> lis
         if key in keys and (key in FACT_SPECS or key == _KEY):
             raise InputError(f"{source} has two columns for {key}. Remove one.")
         if key and key != _KEY and key not in FACT_SPECS and word not in _CLERKS_COLUMNS:
-            closest = nearest(word, FACT_SPECS)
-            if likeness(word, closest) >= _MISSPELLED_LIKENESS or (
+            closest = closest_match(word, FACT_SPECS)
+            if similarity(word, closest) >= _MISSPELLED_LIKENESS or (
                 len(word) > 2 and word in closest and "_" in word
             ):
                 text = f"{source}: column '{key}' is no fact and was not used. Did you mean '{closest}'?"
@@ -233,11 +236,11 @@ def _with_clerks_facts(
     """
     copied: dict[str, int] = {}
     for index, heading in enumerate(keys):
-        fact = _CLERKS_COLUMNS.get(snake(heading))
+        fact = _CLERKS_COLUMNS.get(snake_case(heading))
         if fact is None or fact in keys or fact in copied:
             continue
         try:
-            for _, cells in lines if FACT_SPECS[fact].kind is not Kind.USE else ():
+            for _, cells in lines if FACT_SPECS[fact].kind is not FactKind.USE else ():
                 parse_fact(fact, "".join(cells[index : index + 1]))
         except ValueError:
             notes.append(
@@ -253,21 +256,21 @@ def _with_clerks_facts(
 
 
 def _with_uses(
-    keys: Sequence[str], cells: Sequence[str], uses: Mapping[str, Use]
+    keys: Sequence[str], cells: Sequence[str], uses: Mapping[str, LandUse]
 ) -> tuple[list[str], tuple[str, ...]]:
     """The cells with the clerk's words made ours, and those words that could not be, which are left blank."""
     read, unknown = list(cells), []
     for index, (key, cell) in enumerate(zip(keys, cells, strict=False)):
-        if key in FACT_SPECS and FACT_SPECS[key].kind is Kind.USE:
+        if key in FACT_SPECS and FACT_SPECS[key].kind is FactKind.USE:
             try:
-                read[index] = uses.get(snake(cell)) or parse_fact(key, cell) or ""
+                read[index] = uses.get(snake_case(cell)) or parse_fact(key, cell) or ""
             except ValueError:
                 read[index] = ""
-                unknown += [cell[:80]] if snake(cell) else []
+                unknown += [cell[:80]] if snake_case(cell) else []
     return read, tuple(dict.fromkeys(unknown))
 
 
-def _ambiguous_patterns(keys: Sequence[str], lines: _Lines) -> dict[Kind, re.Pattern[str]]:
+def _ambiguous_patterns(keys: Sequence[str], lines: _Lines) -> dict[FactKind, re.Pattern[str]]:
     """The ways of writing a value that cannot be trusted, given how other rows write theirs."""
     return {
         kind: doubtful
@@ -281,14 +284,16 @@ def _ambiguous_patterns(keys: Sequence[str], lines: _Lines) -> dict[Kind, re.Pat
 def _read_row(
     keys: Sequence[str],
     cells: Sequence[str],
-    ambiguous: Mapping[Kind, re.Pattern[str]],
+    ambiguous: Mapping[FactKind, re.Pattern[str]],
     where: str,
     line: int,
-) -> Row:
+) -> ApplicationRow:
     named = {key: cell for key, cell in zip(keys, [*cells, *[""] * len(keys)], strict=False) if key}
     facts = {key: cell for key, cell in named.items() if key in FACT_SPECS}
-    row = Row(
-        named[_KEY], line, extras={key: cell for key, cell in named.items() if key not in (_KEY, *facts)}
+    row = ApplicationRow(
+        named[_KEY],
+        line,
+        extra_columns={key: cell for key, cell in named.items() if key not in (_KEY, *facts)},
     )
     if any(cells[len(keys) :]):
         return replace(row, problem=f"{where} has more cells than headings. Quote any cell that has a comma.")
@@ -304,20 +309,20 @@ def _read_row(
             )
             return replace(row, problem=problem)
     try:
-        return replace(row, application=application_from(facts, where))
+        return replace(row, application=parse_application(facts, where))
     except InputError as error:
         return replace(row, problem=str(error))
 
 
-def _without_repeats(rows: Sequence[Row], source: str, notes: list[Note]) -> list[Row]:
+def _without_repeats(rows: Sequence[ApplicationRow], source: str, notes: list[Note]) -> list[ApplicationRow]:
     """The first row for each submission. Repeats with different facts become its problem."""
-    by_name: dict[str, list[Row]] = defaultdict(list)
+    by_name: dict[str, list[ApplicationRow]] = defaultdict(list)
     for row in rows:
         by_name[row.submission].append(row)
     unique = []
     for first, *repeats in by_name.values():
         if repeats:
-            numbers = in_brief(str(row.line) for row in (first, *repeats))
+            numbers = format_brief_list(str(row.line) for row in (first, *repeats))
             text = f"{source}: '{first.submission}' is on lines {numbers}"
             if any(row.application != first.application for row in repeats):
                 first = replace(first, application=None, problem=f"{text}, with different facts. Keep one.")

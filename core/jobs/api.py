@@ -5,10 +5,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..base.errors import InputError, system_refusals
-from ..intake.application import application_from
+from ..base.errors import InputError, translate_os_errors
+from ..intake.application import parse_application
 from ..office.settings import load_office
-from ..store.folder import as_json
+from ..store.folder import review_to_json
 from .request import NamesByRole, build_request
 from .review import review_into
 from .saved import open_review
@@ -18,7 +18,7 @@ __all__ = ["InputError", "load", "review"]
 AnyPath = str | PathLike[str]
 
 
-@system_refusals()
+@translate_os_errors()
 def review(
     submission: AnyPath,
     out: AnyPath,
@@ -38,7 +38,7 @@ def review(
     request = build_request(
         [Path(submission)],
         load_office(_optional_path(office)).with_data(_optional_path(reference), _optional_path(dem)),
-        facts=application_from(facts, "facts") if isinstance(facts, Mapping) else _optional_path(facts),
+        facts=parse_application(facts, "facts") if isinstance(facts, Mapping) else _optional_path(facts),
         ponds=_optional_path(ponds),
         layers=layers,
         units=units,
@@ -46,13 +46,13 @@ def review(
         place=place,
         same_project=same_project,
     )
-    return as_json(review_into(Path(out), request))
+    return review_to_json(review_into(Path(out), request))
 
 
-@system_refusals()
+@translate_os_errors()
 def load(folder: AnyPath) -> dict[str, Any]:
     """The contents of a saved review's review.json, with every decision taken in."""
-    return as_json(open_review(Path(folder)))
+    return review_to_json(open_review(Path(folder)))
 
 
 def _optional_path(given: AnyPath | None) -> Path | None:

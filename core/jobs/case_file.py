@@ -11,14 +11,14 @@ from ..base.progress import SILENT, Progress
 from ..model.cases import ListedCase
 from ..model.events import Event, Step
 from ..model.review import REVIEW_JSON, Review
-from ..model.rounds import Round, Ties, number_key
-from ..reviewing.issuing import Matter, close_out, open_in_the_review, paperwork
-from ..reviewing.life import Life
-from ..reviewing.rounds import grouped, in_order, life_of, listed_case
+from ..model.rounds import Round, RoundLinks, permit_number_key
+from ..reviewing.issuing import OpenItem, closeout_items, issuance_items, review_items
+from ..reviewing.life import CaseState
+from ..reviewing.rounds import group_into_cases, listed_case, sort_rounds, state_of_rounds
 from ..store.folder import load_review
 from ..store.journal import read_journal
-from ..store.register import index_file, open_index
-from .cases import refresh
+from ..store.register import index_path, open_index
+from .cases import refresh_index
 from .indexing import indexed_round, read_round
 
 
@@ -26,16 +26,16 @@ from .indexing import indexed_round, read_round
 class CaseFile:
     """A case as seen from one of its rounds, which is `own`."""
 
-    own: Round
+    own_round: Round
     rounds: tuple[Round, ...]  # oldest first, with its own among them
-    unreadable: tuple[Round, ...] = ()  # folders that seem to hold rounds of it
+    unreadable_rounds: tuple[Round, ...] = ()  # folders that seem to hold rounds of it
 
     @cached_property
-    def life(self) -> Life:
-        return life_of(self.rounds)
+    def state(self) -> CaseState:
+        return state_of_rounds(self.rounds)
 
     @cached_property
-    def listed(self) -> ListedCase:
+    def listing(self) -> ListedCase:
         return listed_case(self.rounds)
 
     @property
@@ -46,48 +46,50 @@ class CaseFile:
         ordered = sorted(events, key=lambda name: (events[name].when, name))
         return [(name, events[name], name not in withdrawn) for name in ordered]
 
-    def file(self, name: str) -> Path | None:
+    def find_file(self, name: str) -> Path | None:
         """Find a file that an event keeps, in whichever round's folder has it."""
-        return _find_file((self.own, *self.rounds), name)
+        return _find_file((self.own_round, *self.rounds), name)
 
 
-def case_file(
-    folder: Path, register: Path | None, *, afresh: bool = False, progress: Progress = SILENT
+def load_case_file(
+    folder: Path, register: Path | None, *, rescan: bool = False, progress: Progress = SILENT
 ) -> CaseFile:
     """Gather the case of the review in `folder`, by the register's index.
 
-    `afresh` first looks through the whole register for rounds that its index has not seen.
+    `rescan` first looks through the whole register for rounds that its index has not seen.
     """
-    if register and afresh:
-        refresh(register, progress)
+    if register and rescan:
+        refresh_index(register, progress)
     own = read_round(folder.absolute())
-    if register is None or not index_file(register).is_file():
+    if register is None or not index_path(register).is_file():
         return CaseFile(own, (own,))
-    with open_index(register) as index, index.unchanging():
-        ties = [Ties(*row) for row in index.ties()]
-        seen = [found[0] for name in index.damaged() if (found := indexed_round(index, name))]
-    number = number_key(own.permit_number)
+    with open_index(register) as index, index.read_transaction():
+        ties = [RoundLinks(*row) for row in index.round_links()]
+        seen = [found[0] for name in index.damaged_folders() if (found := indexed_round(index, name))]
+    number = permit_number_key(own.permit_number)
     return _read_case(
-        own, ties, [round_ for round_ in seen if number and number_key(round_.permit_number) == number]
+        own, ties, [round_ for round_ in seen if number and permit_number_key(round_.permit_number) == number]
     )
 
 
-def with_neighbouring_rounds(case: CaseFile, progress: Progress = SILENT) -> CaseFile:
+def with_sibling_rounds(case: CaseFile, progress: Progress = SILENT) -> CaseFile:
     """Add the rounds in the folders beside this one, where they mostly lie with no register."""
-    others = sorted(Path(case.own.folder).parent.glob(f"*/{REVIEW_JSON}"))
-    ties = [round_.ties for round_ in case.rounds]
+    others = sorted(Path(case.own_round.folder).parent.glob(f"*/{REVIEW_JSON}"))
+    ties = [round_.links for round_ in case.rounds]
     known = {Path(round_.folder).resolve() for round_ in case.rounds}
     for done, path in enumerate(others):
         progress.step(done / len(others), "Looking for the case's other rounds")
         with suppress(InputError):
-            ties += [] if path.parent.resolve() in known else [read_round(path.parent).ties]
-    return _read_case(case.own, ties, case.unreadable)
+            ties += [] if path.parent.resolve() in known else [read_round(path.parent).links]
+    return _read_case(case.own_round, ties, case.unreadable_rounds)
 
 
-def _read_case(own: Round, ties: Sequence[Ties], unreadable: Sequence[Round]) -> CaseFile:
+def _read_case(own: Round, ties: Sequence[RoundLinks], unreadable: Sequence[Round]) -> CaseFile:
     folders = next(
         group
-        for group in grouped([own.ties, *(round_ for round_ in ties if round_.folder != own.folder)])
+        for group in group_into_cases(
+            [own.links, *(round_ for round_ in ties if round_.folder != own.folder)]
+        )
         if own.folder in group
     )
     rounds, unreadable_rounds = [own], list(unreadable)
@@ -96,44 +98,44 @@ def _read_case(own: Round, ties: Sequence[Ties], unreadable: Sequence[Round]) ->
             rounds += [read_round(other)] if other.is_dir() else []
         except InputError as refusal:
             unreadable_rounds.append(Round(str(other), other.name, str(refusal)))
-    return CaseFile(own, tuple(in_order(rounds)), tuple(unreadable_rounds))
+    return CaseFile(own, tuple(sort_rounds(rounds)), tuple(unreadable_rounds))
 
 
 @dataclass(frozen=True)
-class Standing:
+class OpenItems:
     """Where a case stands, seen from one of its rounds."""
 
     case: CaseFile
-    in_the_review: tuple[Matter, ...]
-    paperwork: tuple[Matter, ...]
-    close_out: tuple[Matter, ...]
+    review_items: tuple[OpenItem, ...]
+    issuance_items: tuple[OpenItem, ...]
+    closeout_items: tuple[OpenItem, ...]
 
-    def open_for(self, step: Step) -> list[str]:
+    def blocking(self, step: Step) -> list[str]:
         """What is still open that bears on taking that step, in words."""
         matters = {
-            Step.ISSUED: (*self.in_the_review, *self.paperwork),
-            Step.AMENDED: self.in_the_review,
-            Step.CLOSED: self.close_out,
+            Step.ISSUED: (*self.review_items, *self.issuance_items),
+            Step.AMENDED: self.review_items,
+            Step.CLOSED: self.closeout_items,
         }
-        return [matter.words for matter in matters.get(step, ()) if not matter.is_done]
+        return [matter.text for matter in matters.get(step, ()) if not matter.is_done]
 
 
-def standing(folder: Path, review: Review, case: CaseFile) -> Standing:
+def find_open_items(folder: Path, review: Review, case: CaseFile) -> OpenItems:
     """Work out what is open in the review, before issue and before closing."""
     approved = approved_review(case) or review
-    return Standing(
+    return OpenItems(
         case,
-        tuple(open_in_the_review(review, read_journal(folder))),
-        tuple(paperwork(approved, case.life)),
-        tuple(close_out(approved, case.life)) if case.life.approval else (),
+        tuple(review_items(review, read_journal(folder))),
+        tuple(issuance_items(approved, case.state)),
+        tuple(closeout_items(approved, case.state)) if case.state.approval else (),
     )
 
 
 def approved_review(case: CaseFile, *, shapes: bool = False) -> Review | None:
     """The review as it stood when the permit or its last amendment was approved, if its copy is there."""
-    approval = case.life.approval
+    approval = case.state.approval
     folder = approved_folder(case.rounds, approval) if approval else None
-    return load_review(folder, shapes=shapes) if folder else None
+    return load_review(folder, with_shapes=shapes) if folder else None
 
 
 def approved_folder(rounds: Sequence[Round], approval: Event) -> Path | None:

@@ -6,14 +6,14 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from ..base.version import ENGINE_VERSION
-from ..model.cases import ListedCase, Stage
-from ..store.register import DamagedIndexError, index_file, open_index
-from ..store.scanning import scan
+from ..model.cases import CaseStage, ListedCase
+from ..store.register import DamagedIndexError, index_path, open_index
+from ..store.scanning import scan_register
 
-_STAGE_ORDER = {stage: place for place, stage in enumerate(Stage)}
+_STAGE_ORDER = {stage: place for place, stage in enumerate(CaseStage)}
 
 
-def register_of(register: Path | None) -> Path:
+def require_register(register: Path | None) -> Path:
     """The office's register. An office that has none is refused."""
     if register is None:
         raise InputError(
@@ -22,7 +22,7 @@ def register_of(register: Path | None) -> Path:
     return register
 
 
-def refresh(register: Path, progress: Progress = SILENT) -> None:
+def refresh_index(register: Path, progress: Progress = SILENT) -> None:
     """Bring the register's index up to date. Hold no review's lock, since this may wait for another's."""
     try:
         _refresh(register, progress)
@@ -31,23 +31,25 @@ def refresh(register: Path, progress: Progress = SILENT) -> None:
 
 
 def _refresh(register: Path, progress: Progress) -> None:
-    found = {folder: f"{ENGINE_VERSION} {stamp}" for folder, stamp in scan(register, progress).items()}
+    found = {
+        folder: f"{ENGINE_VERSION} {stamp}" for folder, stamp in scan_register(register, progress).items()
+    }
     with open_index(register) as index:
-        if index.stamps() != found or index.is_behind:
-            from .indexing import bring_up_to_date
+        if index.stamps() != found or index.cases_are_stale:
+            from .indexing import update_index
 
-            bring_up_to_date(index, found, progress)
+            update_index(index, found, progress)
 
 
 def list_cases(register: Path, today: date, progress: Progress = SILENT) -> list[ListedCase]:
     """Refresh the index and list its cases, the most urgent first."""
-    refresh(register, progress)
+    refresh_index(register, progress)
     return indexed_cases(register, today)
 
 
 def indexed_cases(register: Path, today: date) -> list[ListedCase]:
     """List the cases as they were last seen, with no look at the share: by stage, then by what is due."""
-    if not index_file(register).is_file():
+    if not index_path(register).is_file():
         return []
     with open_index(register) as index:
         return sorted((case.as_of(today) for case in index.cases()), key=_urgency)

@@ -10,16 +10,16 @@ import shapely
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
-from ..base.wording import amount
-from ..model.comments import OWN, CommentState, OwnComment
+from ..base.wording import format_amount
+from ..model.comments import REVIEWER_PREFIX, CommentState, ReviewerComment
 from ..model.review import Review
-from ..ordinance.catalogue import load_catalogue
+from ..ordinance.catalogue import load_catalog
 from ..store.folder import load_review
-from .decide import signed
-from .saved import enter
+from .decide import require_name
+from .saved import save_entries
 
-FARTHEST_PIN_FT = 2000
-LONGEST_COMMENT = 5000
+MAX_PIN_DISTANCE_FT = 2000
+MAX_COMMENT_LENGTH = 5000
 
 
 def save_comment(
@@ -39,31 +39,31 @@ def save_comment(
     """
     if not text.strip():
         raise InputError("A comment must say something. Give its text.")
-    if len(text) > LONGEST_COMMENT:
-        raise InputError(f"A comment may have {LONGEST_COMMENT:,} characters. Shorten it, or make it two.")
+    if len(text) > MAX_COMMENT_LENGTH:
+        raise InputError(f"A comment may have {MAX_COMMENT_LENGTH:,} characters. Shorten it, or make it two.")
     if pin and not (
         all(map(math.isfinite, pin))
-        and shapely.dwithin(load_review(folder).ground("site"), shapely.Point(pin), FARTHEST_PIN_FT)
+        and shapely.dwithin(load_review(folder).layer_union("site"), shapely.Point(pin), MAX_PIN_DISTANCE_FT)
     ):
         raise InputError(
-            f"The pin is more than {amount(FARTHEST_PIN_FT, 'ft')} from the site. Give its place in county "
+            f"The pin is more than {format_amount(MAX_PIN_DISTANCE_FT, 'ft')} from the site. Give its place in county "
             "feet, east and then north."
         )
-    comment = OwnComment(
-        key or OWN + secrets.token_hex(4),
+    comment = ReviewerComment(
+        key or REVIEWER_PREFIX + secrets.token_hex(4),
         text.strip(),
-        signed(name),
+        require_name(name),
         date.today(),
         " ".join(title.split()),
-        citation_of(clause),
+        parse_citation(clause),
         pin,
     )
-    return enter(folder, comment, progress=progress)
+    return save_entries(folder, comment, progress=progress)
 
 
 def set_comment_state(
     folder: Path,
-    comment: OwnComment,
+    comment: ReviewerComment,
     state: CommentState,
     *,
     name: str,
@@ -71,13 +71,15 @@ def set_comment_state(
     progress: Progress = SILENT,
 ) -> Review:
     """Resolve, withdraw or reopen one of the reviewer's own comments."""
-    changed = replace(comment, state=state, name=signed(name), made_on=date.today(), reason=reason.strip())
-    return enter(folder, changed, progress=progress)
+    changed = replace(
+        comment, state=state, name=require_name(name), made_on=date.today(), reason=reason.strip()
+    )
+    return save_entries(folder, changed, progress=progress)
 
 
-def citation_of(typed: str) -> str:
+def parse_citation(typed: str) -> str:
     """A typed clause as the chapter numbers it. One that does not exist is refused."""
-    catalogue = load_catalogue()
+    catalogue = load_catalog()
     if typed.strip() and typed.strip() not in catalogue:
         raise InputError(
             f"Chapter 14 has no clause '{typed}'. Look it up with 'planreview clause' or under Ordinance."
@@ -85,7 +87,7 @@ def citation_of(typed: str) -> str:
     return catalogue[typed.strip()].citation if typed.strip() else ""
 
 
-def own_numbered(review: Review, number: int) -> OwnComment:
+def find_reviewer_comment(review: Review, number: int) -> ReviewerComment:
     """The reviewer's own comment with that number. Any other number is refused."""
     own = {review.numbers.get(comment.key): comment for comment in review.comments}
     if number not in own:

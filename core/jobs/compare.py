@@ -4,53 +4,53 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from ..base.errors import Advice
-from ..base.locks import reading, writing
+from ..base.errors import Remedy
+from ..base.locks import read_lock, write_lock
 from ..base.progress import SILENT, Progress
 from ..model.events import APPROVED_FOLDER, ATTACHMENTS_FOLDER
 from ..model.review import EARLIER_FOLDER, REVIEW_GPKG, REVIEW_JSON
-from ..reviewing.changes import Comparison, comparison_of
+from ..reviewing.changes import RoundComparison, compare_rounds
 from ..reviewing.projects import check_same_project
 from ..store.folder import check_is_review, load_review
 from ..store.journal import Journal, draft_entries, read_journal
 from ..store.migrations import migrate_decisions
-from .saved import open_review, with_entries
-from .saving import saving
+from .saved import apply_entries, open_review
+from .saving import save_review
 
-_SAME_PROJECT = Advice(
+_SAME_PROJECT = Remedy(
     "Check the two folders. Compare them without carrying (--no-carry) or, if they are of one project, give "
     "--same-project.",
     "Check the two folders.",
 )
 
 
-def compare(
+def compare_reviews(
     earlier: Path, later: Path, *, carry: bool = True, same_project: bool = False, progress: Progress = SILENT
-) -> Comparison:
+) -> RoundComparison:
     """Write the comparison into the later folder. With `carry`, the reviewer's entries go there too."""
     check_is_review(later)
-    with reading(earlier, REVIEW_JSON):
+    with read_lock(earlier, REVIEW_JSON):
         first = open_review(earlier, progress=progress.part(0, 0.3))
         if earlier.resolve() == later.resolve():
-            return comparison_of(first, first, read_journal(later))
+            return compare_rounds(first, first, read_journal(later))
         carried = read_journal(earlier) if carry else Journal()
         # With its own copy of the round before, a review can be compared again after any decision.
         copies = {name: (earlier / name).read_bytes() for name in (REVIEW_JSON, REVIEW_GPKG)}
-    with writing(later):
+    with write_lock(later):
         second = load_review(later)
         if carried.entries and not same_project:
             check_same_project(first, second, _SAME_PROJECT)
-        journal = read_journal(later).joined(carried)
-        review, journal = migrate_decisions(first, journal, partial(with_entries, later, second))
-        with saving(later, review, journal, saved=second, earlier=first) as drafts:
+        journal = read_journal(later).merge(carried)
+        review, journal = migrate_decisions(first, journal, partial(apply_entries, later, second))
+        with save_review(later, review, journal, saved=second, earlier=first) as drafts:
             draft_entries(drafts, later, journal, carried_from=earlier)
             for name, path in _event_files(earlier) if carry else ():
                 if not (later / name).exists():
-                    drafts.keep(path, name)
+                    drafts.keep_as(path, name)
             for name, content in copies.items():
                 (drafts / f"{EARLIER_FOLDER}/{name}").write_bytes(content)
             progress.step(1)
-    return comparison_of(first, review, journal)
+    return compare_rounds(first, review, journal)
 
 
 def _event_files(folder: Path) -> Iterator[tuple[str, Path]]:

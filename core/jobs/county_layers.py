@@ -7,12 +7,20 @@ from pathlib import Path
 import shapely
 
 from ..base.errors import InputError
-from ..base.wording import counted
+from ..base.wording import format_count
 from ..gis.grid import COUNTY_EXTENT_FT
 from ..office import publishers
-from ..office.published import bounds_of, columns_in, layers_in, read_source, reading, rows_in, settled
-from ..office.reference import ReferenceFiles
-from ..office.sources import PURPOSES, Purpose, Source
+from ..office.published import (
+    count_rows,
+    list_columns,
+    list_layers,
+    read_source,
+    resolve_source,
+    source_bounds,
+    translate_read_errors,
+)
+from ..office.reference import FileReference
+from ..office.sources import LAYER_PURPOSES, LayerPurpose, LayerSource
 
 _SAMPLE_ROWS = 5
 _SMALL_SHARE = 0.7  # of the county's box
@@ -20,25 +28,25 @@ _WHOLE_COUNTY = ("municipalities", "closed_watersheds", "streams", "lakes", "wet
 
 
 @dataclass(frozen=True)
-class Holding:
+class LayerStatus:
     """What the office has of one reference layer."""
 
     name: str
-    purpose: Purpose
-    has: str = ""  # in words; empty where it is missing
+    purpose: LayerPurpose
+    description: str = ""  # in words; empty where it is missing
     problem: str = ""
     is_chosen: bool = False  # named under [sources]
 
     @property
     def text(self) -> str:
-        return self.problem or self.has or f"Missing. {self.purpose.without_it}"
+        return self.problem or self.description or f"Missing. {self.purpose.if_missing}"
 
 
 @dataclass(frozen=True)
-class Preview:
+class SourcePreview:
     """As much as could be told of a source. With a problem, the layer cannot be used as it is."""
 
-    source: Source
+    source: LayerSource
     layers: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     summary: str = ""
@@ -47,52 +55,54 @@ class Preview:
     problem: str = ""
 
 
-def holdings(reference: Path | None, sources: Mapping[str, Source]) -> list[Holding]:
+def layer_statuses(reference: Path | None, sources: Mapping[str, LayerSource]) -> list[LayerStatus]:
     """What the office has of each reference layer. One layer's fault hides no other."""
     try:
-        found, fault = ReferenceFiles(reference).sources, ""
+        found, fault = FileReference(reference).sources, ""
     except InputError as refusal:
         found, fault = {}, "" if sources and reference and reference.exists() else str(refusal)
-    layers: list[Holding] = []
-    for name, purpose in PURPOSES.items():
-        holding = Holding(name, purpose, problem="" if layers else fault, is_chosen=name in sources)
+    layers: list[LayerStatus] = []
+    for name, purpose in LAYER_PURPOSES.items():
+        holding = LayerStatus(name, purpose, problem="" if layers else fault, is_chosen=name in sources)
         try:
-            own = [settled(name, sources[name])] if name in sources else found.get(name, [])
-            layers.append(replace(holding, has=" ".join(map(_describe_source, own))))
+            own = [resolve_source(name, sources[name])] if name in sources else found.get(name, [])
+            layers.append(replace(holding, description=" ".join(map(_describe_source, own))))
         except InputError as refusal:
             layers.append(replace(holding, problem=str(refusal)))
     return layers
 
 
-def _describe_source(source: Source) -> str:
+def _describe_source(source: LayerSource) -> str:
     passing = f" where {source.where}" if source.where else ""
     partial = " It covers only part of the county." if source.partial else ""
-    return f"{counted(rows_in(source), 'shape')} in {source.path.name}{passing}.{partial}"
+    return f"{format_count(count_rows(source), 'shape')} in {source.path.name}{passing}.{partial}"
 
 
-def preview(name: str, source: Source) -> Preview:
+def preview_source(name: str, source: LayerSource) -> SourcePreview:
     """Read a little of a source, as the reference layer of that name, and say what it would give."""
-    result = Preview(source)
+    result = SourcePreview(source)
     try:
-        layers = tuple(layers_in(source.path))
+        layers = tuple(list_layers(source.path))
         source = source if source.layer in layers or not layers else replace(source, layer=layers[0])
-        result = Preview(source, layers)
-        with reading(source.path):
-            result = replace(result, columns=tuple(columns_in(source)))
-        result = replace(result, source=(source := settled(name, source)))
-        count, total = rows_in(source), rows_in(replace(source, where=""))
+        result = SourcePreview(source, layers)
+        with translate_read_errors(source.path):
+            result = replace(result, columns=tuple(list_columns(source)))
+        result = replace(result, source=(source := resolve_source(name, source)))
+        count, total = count_rows(source), count_rows(replace(source, where=""))
         sample = tuple(one.fields for one in read_source(name, source, rows=_SAMPLE_ROWS))
-        summary = counted(total, "shape") if count == total else f"{count:,} of {counted(total, 'shape')}"
+        summary = (
+            format_count(total, "shape") if count == total else f"{count:,} of {format_count(total, 'shape')}"
+        )
         return replace(result, summary=f"{summary}.", sample=sample, cautions=_cautions(name, result, total))
     except InputError as refusal:
         return replace(result, problem=str(refusal))
 
 
-def _cautions(name: str, result: Preview, total: int) -> tuple[str, ...]:
+def _cautions(name: str, result: SourcePreview, total: int) -> tuple[str, ...]:
     source, county = result.source, shapely.box(*COUNTY_EXTENT_FT)
     if not total:
         raise InputError(f"{source.path.name} has no shapes, so every site would seem clear of it.")
-    spanned = shapely.box(*bounds_of(source)).buffer(1).intersection(county)
+    spanned = shapely.box(*source_bounds(source)).buffer(1).intersection(county)
     if spanned.is_empty:
         raise InputError(f"{source.path.name} lies outside Dane County. Check its coordinate system.")
     share = spanned.area / county.area
@@ -103,7 +113,8 @@ def _cautions(name: str, result: Preview, total: int) -> tuple[str, ...]:
         and f"Its shapes span about {share:.0%} of the county. Unless it was drawn for all of it, tick that "
         "it covers only part, or sites elsewhere will seem clear of it.",
         lacks_name and "No field names the municipality. Choose one, or type the name, as City of Madison.",
-        publishers.is_cut_short(source.path) and "The download was cut short, so it can rule nothing out.",
-        publishers.what_is_left_out(name, result.columns),
+        publishers.is_truncated_download(source.path)
+        and "The download was cut short, so it can rule nothing out.",
+        publishers.describe_exclusions(name, result.columns),
     )
     return tuple(caution for caution in cautions if caution)

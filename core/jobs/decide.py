@@ -8,9 +8,9 @@ from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from ..model.entries import ChecklistMark, Withdrawal
 from ..model.findings import Action, Decision, Finding, Status
-from ..model.review import Mark, Review
+from ..model.review import CheckMark, Review
 from ..store.journal import read_journal
-from .saved import enter
+from .saved import save_entries
 
 
 def possible_actions(finding: Finding) -> tuple[Action, ...]:
@@ -41,7 +41,7 @@ def decide(
     """
     if action not in (actions := possible_actions(finding)):
         raise InputError(
-            f"'{finding.title}' cannot be {action.done.lower()}. Choose from: {', '.join(actions)}."
+            f"'{finding.title}' cannot be {action.past_tense.lower()}. Choose from: {', '.join(actions)}."
         )
     if action in (Action.OVERRIDE, Action.ANSWER):
         if status not in (statuses := finding.kind.choices):
@@ -60,35 +60,37 @@ def decide(
         finding.rule,
         action,
         status,
-        signed(name),
+        require_name(name),
         made_on or date.today(),
         reason.strip(),
         finding.basis,
         private=private,
     )
-    return enter(folder, decision, progress=progress)
+    return save_entries(folder, decision, progress=progress)
 
 
 def withdraw_entry(
     folder: Path, entry: str, *, name: str, reason: str = "", progress: Progress = SILENT
 ) -> Review:
     """Take back a note, or any other entry, by its name. Both stay on the record."""
-    if entry not in read_journal(folder).standing:
+    if entry not in read_journal(folder).active_entries:
         raise InputError(f"{folder} has no standing entry '{entry}'. It may have been withdrawn already.")
-    return enter(folder, Withdrawal(entry, signed(name), date.today(), reason.strip()), progress=progress)
+    return save_entries(
+        folder, Withdrawal(entry, require_name(name), date.today(), reason.strip()), progress=progress
+    )
 
 
-def mark_items(
+def mark_checklist(
     folder: Path,
     review: Review,
-    marks: Mapping[str, Mark],
+    marks: Mapping[str, CheckMark],
     *,
     name: str,
     reason: str = "",
     progress: Progress = SILENT,
 ) -> Review:
     """Mark items of the checklist, by their keys."""
-    items, reviewer = {item.key: item for item in review.checklist}, signed(name)
+    items, reviewer = {item.key: item for item in review.checklist}, require_name(name)
     if unknown_keys := marks.keys() - items.keys():
         raise InputError(
             f"{min(unknown_keys)} is not on this checklist. Choose from: {', '.join(items) or 'none'}."
@@ -97,10 +99,10 @@ def mark_items(
         ChecklistMark(key, mark, reviewer, date.today(), reason.strip(), items[key].shown_by)
         for key, mark in marks.items()
     )
-    return enter(folder, *entries, progress=progress)
+    return save_entries(folder, *entries, progress=progress)
 
 
-def signed(name: str) -> str:
+def require_name(name: str) -> str:
     """The reviewer's name without spaces round it. A blank one is refused."""
     if not name.strip():
         raise InputError("An entry must say who made it. Give your name.")

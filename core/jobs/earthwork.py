@@ -7,12 +7,12 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
-from ..base.wording import amount, in_brief
+from ..base.wording import format_amount, format_brief_list
 from ..gis.grid import round_half_up, whole_sqft
-from ..gis.tin import Tin, tin_of
-from ..intake.formats.landxml import LandSurface, LandXml
+from ..gis.tin import Tin, build_tin
+from ..intake.formats.landxml import LandXml, LandXmlSurface
 from ..intake.grades import is_finished_grade
-from ..measures.volumes import cubic_yards, doubts_about, volumes_between
+from ..measures.volumes import cubic_yards, surface_warnings, volumes_between
 from ..model.notes import Note
 
 _WHOLLY_COVERED = 0.999
@@ -33,15 +33,15 @@ class Earthwork:
     highest_fill_ft: float
     notes: tuple[Note, ...]
 
-    def lines(self) -> list[str]:
+    def format_lines(self) -> list[str]:
         """The table that the command prints."""
         return [
             f"Existing ground  {self.existing}",
             f"Finished grade   {self.proposed}",
-            f"Both cover       {amount(self.overlap_sqft, 'sq ft')}",
-            f"Cut              {amount(self.cut_cy, 'cu yd')}, up to {self.deepest_cut_ft:,.2f} ft deep",
-            f"Fill             {amount(self.fill_cy, 'cu yd')}, up to {self.highest_fill_ft:,.2f} ft high",
-            f"Cut plus fill    {amount(self.earthwork_cy, 'cu yd')}",
+            f"Both cover       {format_amount(self.overlap_sqft, 'sq ft')}",
+            f"Cut              {format_amount(self.cut_cy, 'cu yd')}, up to {self.deepest_cut_ft:,.2f} ft deep",
+            f"Fill             {format_amount(self.fill_cy, 'cu yd')}, up to {self.highest_fill_ft:,.2f} ft high",
+            f"Cut plus fill    {format_amount(self.earthwork_cy, 'cu yd')}",
         ]
 
 
@@ -67,7 +67,7 @@ def measure_earthwork(
             f"The surfaces do not overlap, so they cannot be the same ground: {_describe_location(before)}, "
             f"and {_describe_location(after)}. Export both in one coordinate system."
         )
-    notes += doubts_about(volumes, *names)
+    notes += surface_warnings(volumes, *names)
     if len(systems := {surfaces[name].file.crs for name in names} - {None}) > 1:
         stated = " and ".join(sorted(str(system)[:40] for system in systems))
         notes.append(
@@ -91,7 +91,7 @@ def measure_earthwork(
     )
 
 
-def _read_surfaces(paths: Sequence[Path], progress: Progress) -> dict[str, LandSurface]:
+def _read_surfaces(paths: Sequence[Path], progress: Progress) -> dict[str, LandXmlSurface]:
     """The files' surfaces by name, with the file's name in front where two share one."""
     found = []
     for done, path in enumerate(paths):
@@ -106,7 +106,7 @@ def _read_surfaces(paths: Sequence[Path], progress: Progress) -> dict[str, LandS
     return named
 
 
-def _choose_surface(surfaces: Mapping[str, LandSurface], wanted: str | None, is_finished: bool) -> str:
+def _choose_surface(surfaces: Mapping[str, LandXmlSurface], wanted: str | None, is_finished: bool) -> str:
     role = "finished grade" if is_finished else "existing ground"
     if wanted and wanted in surfaces:
         return wanted
@@ -125,22 +125,22 @@ def _choose_surface(surfaces: Mapping[str, LandSurface], wanted: str | None, is_
     return fitting[0]
 
 
-def _aliases(name: str, surface: LandSurface) -> set[str]:
+def _aliases(name: str, surface: LandXmlSurface) -> set[str]:
     file = surface.file.name
     return {
         alias.casefold() for alias in (name, surface.name, f"{file}:{surface.name}", file, Path(file).stem)
     }
 
 
-def _list_surfaces(surfaces: Mapping[str, LandSurface]) -> str:
+def _list_surfaces(surfaces: Mapping[str, LandXmlSurface]) -> str:
     names = (f"'{name}' ({surface.face_count:,} faces)" for name, surface in surfaces.items())
-    return f"Surfaces found: {in_brief(names, _SURFACES_LISTED) or 'none'}."
+    return f"Surfaces found: {format_brief_list(names, _SURFACES_LISTED) or 'none'}."
 
 
-def _tin_in_feet(name: str, surface: LandSurface, notes: list[Note]) -> Tin:
+def _tin_in_feet(name: str, surface: LandXmlSurface, notes: list[Note]) -> Tin:
     mesh = surface.read()
     notes += mesh.notes
-    return tin_of(name, mesh.corners * mesh.feet_per_unit)
+    return build_tin(name, mesh.corners * mesh.feet_per_unit)
 
 
 def _describe_location(tin: Tin) -> str:

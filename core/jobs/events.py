@@ -7,41 +7,41 @@ from dataclasses import fields, replace
 from datetime import date
 from pathlib import Path
 
-from ..base.atomic import Drafts, staging
-from ..base.errors import Advice, ChoiceNeededError, InputError
-from ..base.locks import reading, writing
+from ..base.atomic import Drafts, stage_files
+from ..base.errors import ChoiceNeededError, InputError, Remedy
+from ..base.locks import read_lock, write_lock
 from ..base.progress import SILENT, Progress
-from ..base.wording import day, listed
+from ..base.wording import format_date, format_list
 from ..gis.geopackage import copy_database
 from ..model.entries import Withdrawal
-from ..model.events import APPROVED_FOLDER, ATTACHMENTS_FOLDER, Approved, Event, Means, Step
-from ..model.files import hashed
+from ..model.events import APPROVED_FOLDER, ATTACHMENTS_FOLDER, ApprovedRound, Event, NoticeMethod, Step
+from ..model.files import hash_file
 from ..model.review import EARLIER_FOLDER, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
 from ..ordinance.figures import figures_as_saved
-from ..reviewing.deadlines import INSPECT
-from ..reviewing.rounds import plan_of
+from ..reviewing.deadlines import INSPECTION_FIGURE
+from ..reviewing.rounds import review_plan_digest
 from ..store.folder import load_review
 from ..store.journal import Journal, draft_entries, read_journal
-from .case_file import CaseFile, approved_folder, case_file, standing
-from .decide import signed
-from .parcel_history import Subject, other_cases
-from .saved import enter, open_review, open_whole, saved_office
-from .saving import saving
+from .case_file import CaseFile, approved_folder, find_open_items, load_case_file
+from .decide import require_name
+from .parcel_history import PlanIdentity, find_other_cases
+from .saved import open_consistent_review, open_review, save_entries, saved_office
+from .saving import save_review
 
-APPROVALS = (Step.ISSUED, Step.AMENDED)
-MOST_ATTACHED_BYTES = 200_000_000
+APPROVAL_STEPS = (Step.ISSUED, Step.AMENDED)
+MAX_ATTACHMENT_BYTES = 200_000_000
 _COMMON_FIELDS = ("step", "when", "name", "made_on", "reason")
 _LONGEST_FILE_STEM = 20
-_OPEN_ITEMS_ADVICE = Advice(
+_OPEN_ITEMS_ADVICE = Remedy(
     "Settle those first, or give --despite-open-items with a --reason.",
     "Settle those first, or tick that it goes ahead anyway and say why.",
 )
 
 
-def register_for(folder: Path, todays: Path | None = None) -> Path | None:
+def find_register(folder: Path, current: Path | None = None) -> Path | None:
     """The register to use: today's, or else the one that the review was made with, if that is in reach."""
-    register = todays or saved_office(folder, load_review(folder, shapes=False)).register
-    return register if register and (todays or register.is_dir()) else None
+    register = current or saved_office(folder, load_review(folder, with_shapes=False)).register
+    return register if register and (current or register.is_dir()) else None
 
 
 def record_event(
@@ -57,18 +57,20 @@ def record_event(
 
     `files`, such as photos, are copied into its folder.
     """
-    event, register = _validate_event(event, files), register_for(folder, register)
-    case = case_file(folder, register, afresh=True)
+    event, register = _validate_event(event, files), find_register(folder, register)
+    case = load_case_file(folder, register, rescan=True)
     missed = _uncounted_permits(folder, register) if event.step is Step.ISSUED and register else []
-    with writing(folder):
-        review = open_whole(folder) if event.step in APPROVALS else open_review(folder)
-        left_open = (*standing(folder, review, case).open_for(event.step), *missed)
-        if event.step in APPROVALS:
+    with write_lock(folder):
+        review = open_consistent_review(folder) if event.step in APPROVAL_STEPS else open_review(folder)
+        left_open = (*find_open_items(folder, review, case).blocking(event.step), *missed)
+        if event.step in APPROVAL_STEPS:
             _check_approval(event, review, case, left_open, despite_open_items)
-        with staging(folder) as drafts:
-            approved = _copy_approved(drafts, folder, review, event.when) if event.step in APPROVALS else None
+        with stage_files(folder) as drafts:
+            approved = (
+                _copy_approved(drafts, folder, review, event.when) if event.step in APPROVAL_STEPS else None
+            )
             attached = tuple(dict.fromkeys(_attach(drafts, path, event.when) for path in files))
-        review = enter(
+        review = save_entries(
             folder, replace(event, left_open=left_open, approved=approved, files=attached), progress=progress
         )
     if event.step is Step.AS_BUILT_NOTICE:
@@ -86,15 +88,15 @@ def withdraw_event(
     progress: Progress = SILENT,
 ) -> None:
     """Withdraw an event in every round that holds it, so that none goes on showing it."""
-    case = case_file(folder, register_for(folder, register), afresh=True)
+    case = load_case_file(folder, find_register(folder, register), rescan=True)
     if entry not in (known for known, _, stands in case.events if stands):
         raise InputError(f"This case has no standing event '{entry}'. It may have been withdrawn already.")
     if not reason.strip():
         raise InputError("A withdrawal must give its reason. Add one.")
-    withdrawn = Journal().adding(Withdrawal(entry, signed(name), date.today(), reason.strip()))
+    withdrawn = Journal().with_entries(Withdrawal(entry, require_name(name), date.today(), reason.strip()))
     holders = [Path(round_.folder) for round_ in case.rounds if entry in round_.events]
     for holder in holders:
-        with writing(holder), staging(holder) as drafts:
+        with write_lock(holder), stage_files(holder) as drafts:
             draft_entries(drafts, holder, withdrawn)
     for holder in holders:
         open_review(holder, progress=progress)
@@ -114,16 +116,19 @@ def _validate_event(event: Event, files: Sequence[Path]) -> Event:
     for path in files:
         if not path.is_file():
             raise InputError(f"There is no file {path}. Check the path.")
-        if path.stat().st_size > MOST_ATTACHED_BYTES:
-            raise InputError(f"{path.name} is over {MOST_ATTACHED_BYTES // 10**6} MB. Attach a smaller copy.")
+        if path.stat().st_size > MAX_ATTACHMENT_BYTES:
+            raise InputError(
+                f"{path.name} is over {MAX_ATTACHMENT_BYTES // 10**6} MB. Attach a smaller copy."
+            )
     return replace(
         event,
-        name=signed(event.name),
+        name=require_name(event.name),
         made_on=date.today(),
         reason=event.reason.strip(),
         party=event.party.strip(),
         # An order is always posted (14.18(1)(a)).
-        means=tuple(dict.fromkeys(event.means)) or ((Means.POSTED,) if event.step is Step.STOP_WORK else ()),
+        means=tuple(dict.fromkeys(event.means))
+        or ((NoticeMethod.POSTED,) if event.step is Step.STOP_WORK else ()),
         conditions=tuple(filter(None, map(str.strip, event.conditions))),
     )
 
@@ -131,14 +136,14 @@ def _validate_event(event: Event, files: Sequence[Path]) -> Event:
 def _uncounted_permits(folder: Path, register: Path) -> list[str]:
     """An open item, if permits have been issued on the site since it was reviewed."""
     review = load_review(folder)
-    now = other_cases(register, Subject.of(folder, review))
+    now = find_other_cases(register, PlanIdentity.from_review(folder, review))
     missed = [
-        other.words
+        other.description
         for other in now
         if other.is_on_the_site and other.issued_on and other not in review.settings.other_cases
     ]
     return (
-        [f"The plan must be reviewed again, with today's office settings, to count {listed(missed)}"]
+        [f"The plan must be reviewed again, with today's office settings, to count {format_list(missed)}"]
         if missed
         else []
     )
@@ -147,15 +152,18 @@ def _uncounted_permits(folder: Path, register: Path) -> list[str]:
 def _check_approval(
     event: Event, review: Review, case: CaseFile, left_open: Sequence[str], despite: bool
 ) -> None:
-    before, interval = case.life.approval, figures_as_saved(review.figures)[INSPECT]
+    before, interval = case.state.approval, figures_as_saved(review.figures)[INSPECTION_FIGURE]
     if event.step is Step.AMENDED and before is None:
         raise InputError("No permit has been issued, so there is none to amend. Record its issue first.")
     is_same_plan = (
-        before and before.approved and before.approved.plan == plan_of(review) and not case.life.has_ended
+        before
+        and before.approved
+        and before.approved.plan == review_plan_digest(review)
+        and not case.state.has_ended
     )
     if event.step is Step.ISSUED and before and is_same_plan:
         raise InputError(
-            f"This plan was approved on {day(before.when)}. Record an amendment, or withdraw that entry "
+            f"This plan was approved on {format_date(before.when)}. Record an amendment, or withdraw that entry "
             "first."
         )
     if event.inspect_every_days is not None and not 1 <= event.inspect_every_days <= interval.value:
@@ -170,20 +178,20 @@ def _check_approval(
         raise ChoiceNeededError(f"{what} while anything is open: {'; '.join(left_open)}.", _OPEN_ITEMS_ADVICE)
 
 
-def _copy_approved(drafts: Drafts, folder: Path, review: Review, when: date) -> Approved:
+def _copy_approved(drafts: Drafts, folder: Path, review: Review, when: date) -> ApprovedRound:
     """Draft a copy of the approved review, since the folder may be reviewed into again."""
-    kept_in = f"{APPROVED_FOLDER}/{when}_{hashed('', folder / REVIEW_JSON).sha256[:6]}"
+    kept_in = f"{APPROVED_FOLDER}/{when}_{hash_file('', folder / REVIEW_JSON).sha256[:6]}"
     if not (folder / kept_in / REVIEW_JSON).is_file():
         copy_database(folder / REVIEW_GPKG, drafts / f"{kept_in}/{REVIEW_GPKG}")
         for name in (name for name in (REPORT_HTML, REVIEW_JSON) if (folder / name).is_file()):
             shutil.copyfile(folder / name, drafts / f"{kept_in}/{name}")
-    return Approved(review.name, plan_of(review), kept_in)
+    return ApprovedRound(review.name, review_plan_digest(review), kept_in)
 
 
 def _attach(drafts: Drafts, path: Path, when: date) -> str:
     """Draft a copy of a file, and return its name. Cameras use a name again, so it has part of the hash."""
     stem, ending = (re.sub(r"[^A-Za-z0-9_-]+", "-", part) for part in (path.stem, path.suffix[1:].lower()))
-    digest = hashed("", path).sha256[:6]
+    digest = hash_file("", path).sha256[:6]
     name = f"{ATTACHMENTS_FOLDER}/{when}_{stem[:_LONGEST_FILE_STEM]}_{digest}.{ending[:5] or 'bin'}"
     shutil.copyfile(path, drafts / name)
     return name
@@ -191,14 +199,14 @@ def _attach(drafts: Drafts, path: Path, when: date) -> str:
 
 def _compare_with_approved(folder: Path, case: CaseFile) -> None:
     """Compare as-built plans with the approved plan, whatever rounds came between."""
-    approval = case.life.approval
+    approval = case.state.approval
     source = approved_folder(case.rounds, approval) if approval else None
-    if source is None or (approval and approval.approved and approval.approved.plan == case.own.plan):
+    if source is None or (approval and approval.approved and approval.approved.plan == case.own_round.plan):
         return
-    with reading(source, REVIEW_JSON):
+    with read_lock(source, REVIEW_JSON):
         approved = load_review(source)
-    with writing(folder):
+    with write_lock(folder):
         review = open_review(folder)
-        with saving(folder, review, read_journal(folder), saved=review, earlier=approved) as drafts:
+        with save_review(folder, review, read_journal(folder), saved=review, earlier=approved) as drafts:
             for name in (REVIEW_JSON, REVIEW_GPKG):
                 shutil.copyfile(source / name, drafts / f"{EARLIER_FOLDER}/{name}")

@@ -4,21 +4,23 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..base.errors import InputError
-from ..base.locks import reading
-from ..base.wording import listed
+from ..base.locks import read_lock
+from ..base.wording import format_list
 from ..model.review import REVIEW_JSON, TERRAIN_TIF
-from ..outputs.exhibit.exhibit import Subject
-from ..store.batch_record import BATCH_JSON, read_record, reviewed_folders
-from .saved import open_whole
+from ..outputs.exhibit.exhibit import ExhibitSource
+from ..store.batch_record import BATCH_JSON, read_batch_record, reviewed_folders
+from .saved import open_consistent_review
 from .saving import load_comparison
 
 
-def read_subject(folder: Path) -> Subject:
+def read_subject(folder: Path) -> ExhibitSource:
     """Read all that an exhibit shows of one review."""
-    with reading(folder, REVIEW_JSON):
-        review = open_whole(folder)
+    with read_lock(folder, REVIEW_JSON):
+        review = open_consistent_review(folder)
         has_terrain = review.terrain is not None and (folder / TERRAIN_TIF).is_file()
-        return Subject(folder, review, load_comparison(folder), folder / TERRAIN_TIF if has_terrain else None)
+        return ExhibitSource(
+            folder, review, load_comparison(folder), folder / TERRAIN_TIF if has_terrain else None
+        )
 
 
 def review_folders(given: Sequence[Path]) -> list[Path]:
@@ -40,11 +42,11 @@ def review_folders(given: Sequence[Path]) -> list[Path]:
     return list(folders.values())
 
 
-def left_out(given: Sequence[Path]) -> list[str]:
+def refusal_warnings(given: Sequence[Path]) -> list[str]:
     """A warning for each batch that refused a submission, which therefore has no exhibit."""
-    records = (read_record(path.parent if path.is_file() else path) for path in given)
+    records = (read_batch_record(path.parent if path.is_file() else path) for path in given)
     return [
-        f"The packet leaves out what the batch refused: {listed(record.refused)}."
+        f"The packet leaves out what the batch refused: {format_list(record.refused)}."
         for record in records
         if record and record.refused
     ]

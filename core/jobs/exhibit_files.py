@@ -6,21 +6,21 @@ from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 
-from ..base.atomic import staging
+from ..base.atomic import stage_files
 from ..base.errors import InputError
-from ..base.ownership import check_free, is_free
+from ..base.ownership import check_replaceable, is_replaceable
 from ..model.review import EXHIBITS
 from ..outputs.exhibit.accessible import EXHIBIT_PAGE
 
-MAKER = "planreview"
-HTML = ".html"
+PRODUCER = "planreview"
+HTML_SUFFIX = ".html"
 FORMATS = (".pdf", ".png")
 # All that differs between two PDFs of the same pages.
 _PDF_TIMESTAMPS = re.compile(
     rb"/(?:Creation|Mod)Date ?\([^)]*\)|/ID ?\[[^\]]*\]|xmp:\w+Date=\"[^\"]*\"|uuid:[0-9a-f-]{36}"
 )
 
-Drafts = Mapping[str, Path]  # by what follows the stem in a file's name: ".pdf", "_2.png", ".html"
+StagedExhibit = Mapping[str, Path]  # by what follows the stem in a file's name: ".pdf", "_2.png", ".html"
 
 
 def check_output(output: Path, *, packet: bool) -> None:
@@ -32,19 +32,19 @@ def check_output(output: Path, *, packet: bool) -> None:
     if output.is_dir():
         raise InputError(f"{output} is a folder. Name a file for the exhibit.")
     if output.parent.name != EXHIBITS:  # there it would be given another name
-        check_free(output, _is_an_exhibit)
+        check_replaceable(output, _is_an_exhibit)
 
 
-def deliver(drafts: Drafts, output: Path) -> dict[str, Path]:
+def deliver_exhibit(drafts: StagedExhibit, output: Path) -> dict[str, Path]:
     """Put the files beside `output`. A web page that is not an exhibit's is never replaced."""
     names = {ending: output.stem + ending for ending in drafts}
-    while not is_free(output.with_name(names[HTML]), _is_an_exhibit):
-        names[HTML] = f"{names[HTML].removesuffix(HTML)}-exhibit{HTML}"
+    while not is_replaceable(output.with_name(names[HTML_SUFFIX]), _is_an_exhibit):
+        names[HTML_SUFFIX] = f"{names[HTML_SUFFIX].removesuffix(HTML_SUFFIX)}-exhibit{HTML_SUFFIX}"
     _copy_drafts(drafts, output.parent, names)
     return {ending: output.with_name(name) for ending, name in names.items()}
 
 
-def keep(drafts: Drafts, review_folder: Path, stem: str) -> dict[str, Path]:
+def archive_exhibit(drafts: StagedExhibit, review_folder: Path, stem: str) -> dict[str, Path]:
     """Copy the files into the review's exhibits, under the first name that is free or holds the same."""
     folder = review_folder / EXHIBITS
     for number in count(1):
@@ -57,8 +57,8 @@ def keep(drafts: Drafts, review_folder: Path, stem: str) -> dict[str, Path]:
     return {ending: folder / name for ending, name in names.items()}
 
 
-def _copy_drafts(drafts: Drafts, folder: Path, names: Mapping[str, str]) -> None:
-    with staging(folder, _is_an_exhibit) as scratch:
+def _copy_drafts(drafts: StagedExhibit, folder: Path, names: Mapping[str, str]) -> None:
+    with stage_files(folder, _is_an_exhibit) as scratch:
         for ending, draft in drafts.items():
             shutil.copyfile(draft, scratch / names[ending])
 
@@ -75,10 +75,10 @@ def _is_an_exhibit(path: Path) -> bool:
 
     A program that adds to a PDF either ends it a second time or signs as its producer.
     """
-    if path.suffix.lower() == HTML:
+    if path.suffix.lower() == HTML_SUFFIX:
         return EXHIBIT_PAGE.is_ours(path)
     content = path.read_bytes()
     if content.startswith(b"%PDF"):
-        signatures = (MAKER.encode("utf-16-be"), "Qt ".encode("utf-16-be"))
+        signatures = (PRODUCER.encode("utf-16-be"), "Qt ".encode("utf-16-be"))
         return all(mark in content for mark in signatures) and content.count(b"%%EOF") == 1
-    return f"Software\0{MAKER}".encode() in content[:1000]
+    return f"Software\0{PRODUCER}".encode() in content[:1000]

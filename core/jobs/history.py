@@ -6,10 +6,10 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from ..base.atomic import Drafts, free_name
-from ..base.errors import InputError, LaterVersionError
-from ..base.ownership import is_free
-from ..base.wording import listed
+from ..base.atomic import Drafts, unused_path
+from ..base.errors import InputError, NewerVersionError
+from ..base.ownership import is_replaceable
+from ..base.wording import format_list
 from ..model.notes import Note
 from ..model.review import (
     HISTORY_FOLDER,
@@ -18,26 +18,26 @@ from ..model.review import (
     REVIEW_GPKG,
     REVIEW_JSON,
     TERRAIN_TIF,
-    Replaced,
+    PreviousReview,
     Review,
 )
-from ..reviewing.changes import what_changed
+from ..reviewing.changes import changed_results
 from ..store.folder import load_review
 from ..store.serialization import serialize
-from .saving import own_files
+from .saving import review_ownership
 
 
-def standing_review(folder: Path) -> Review | None:
+def load_previous_review(folder: Path) -> Review | None:
     """The review that the folder holds. None where there is none, or it is damaged."""
     try:
         return load_review(folder)
-    except LaterVersionError:
+    except NewerVersionError:
         raise
     except InputError:
         return None
 
 
-def place_in_history(folder: Path, earlier: Review | None, review: Review) -> str:
+def history_folder_name(folder: Path, earlier: Review | None, review: Review) -> str:
     """Name the subfolder for the previous review; empty where there is none, or it says all the same."""
     if not any((folder / name).exists() for name in (REVIEW_JSON, REVIEW_GPKG)):
         return ""
@@ -46,15 +46,17 @@ def place_in_history(folder: Path, earlier: Review | None, review: Review) -> st
     ):
         return ""
     reviewed_at = datetime.fromisoformat((earlier or review).reviewed_at)
-    return f"{HISTORY_FOLDER}/{free_name(folder / HISTORY_FOLDER / f'{reviewed_at:%Y-%m-%d_%H%M%S}').name}"
+    return f"{HISTORY_FOLDER}/{unused_path(folder / HISTORY_FOLDER / f'{reviewed_at:%Y-%m-%d_%H%M%S}').name}"
 
 
-def following(earlier: Review | None, review: Review, kept_in: str) -> Review:
+def with_changes_since(earlier: Review | None, review: Review, kept_in: str) -> Review:
     """The review, with what it changes of the previous one and a warning of any choice that has lapsed."""
     if earlier is None:
         return review
     replaces = (
-        Replaced(kept_in, earlier.reviewed_at, what_changed(earlier, review)) if kept_in else earlier.replaces
+        PreviousReview(kept_in, earlier.reviewed_at, changed_results(earlier, review))
+        if kept_in
+        else earlier.replaces
     )
     facts = serialize(review.facts)
     lapsed = [
@@ -65,13 +67,15 @@ def following(earlier: Review | None, review: Review, kept_in: str) -> Review:
     was, now = ({pick.role for pick in each.settings.takeoff.picks} for each in (earlier, review))
     lapsed += [f"picks for {role}" for role in sorted(was - now)]
     lapsed += ["placement"] if earlier.settings.takeoff.placement and not review.located else []
-    text = f"The last review here used the reviewer's own {listed(lapsed)}, which this one was not given."
+    text = (
+        f"The last review here used the reviewer's own {format_list(lapsed)}, which this one was not given."
+    )
     return replace(
         review, replaces=replaces, notes=(*review.notes, *([Note(text, prominent=True)] if lapsed else []))
     )
 
 
-def keep_in_history(
+def archive_previous_review(
     drafts: Drafts, folder: Path, kept_in: str, new_inputs: Mapping[str, Path] | None
 ) -> None:
     """Draft copies of the previous review's files. Its inputs go too only where they are about to change."""
@@ -80,10 +84,10 @@ def keep_in_history(
         new, existing = (new_inputs or {}).get(name), folder / name
         if (
             existing.is_file()
-            and is_free(existing, own_files(folder))
+            and is_replaceable(existing, review_ownership(folder))
             and not (new and filecmp.cmp(new, existing, shallow=False))
         ):
             names.append(name)
     for name in names:
         if (folder / name).is_file():
-            drafts.keep(folder / name, f"{kept_in}/{name}")
+            drafts.keep_as(folder / name, f"{kept_in}/{name}")

@@ -4,22 +4,22 @@ from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
-from ..base.atomic import free_name, staging, write_atomically
+from ..base.atomic import stage_files, unused_path, write_atomically
 from ..base.errors import InputError
-from ..base.locks import writing
-from ..base.wording import listed
-from ..model.comments import REQUEST
+from ..base.locks import write_lock
+from ..base.wording import format_list
+from ..model.comments import REQUEST_KEY
 from ..model.review import REVIEW_JSON, Review
 from ..office.comments import load_comments
 from ..office.settings import Office
 from ..outputs.letters.letter import Letter, LetterKind, letter_docx
 from ..reviewing.changes import earlier_comments
-from ..reviewing.comments import numbered_for_letter, open_comments
+from ..reviewing.comments import assign_letter_numbers, open_comments
 from ..rules.docket import RULES
 from ..store.folder import check_is_review
 from ..store.journal import Journal, draft_entries, read_journal
-from .saved import open_whole, saved_office
-from .saving import draft_comparison, own_files
+from .saved import open_consistent_review, saved_office
+from .saving import draft_comparison, review_ownership
 
 __all__ = ["LETTERS_FOLDER", "LetterKind", "write_letter"]
 
@@ -40,34 +40,34 @@ def write_letter(
 
     The letterhead, template and wording are those of `office`, or else those that the review was made with.
     """
-    check_out(out)
+    check_letter_path(out)
     if reply_by and reply_by < date.today():
         raise InputError(f"The date to reply by, {reply_by}, has passed. Give a later one.")
     check_is_review(folder)
-    with writing(folder):
-        review = open_whole(folder)
+    with write_lock(folder):
+        review = open_consistent_review(folder)
         office = office or saved_office(folder, review)
         letter, journal = _compose_letter(review, read_journal(folder), kind, office, signer)
         content = letter_docx(replace(letter, reply_by=reply_by or letter.reply_by), office)
-        return keep_letter(folder, kind, content, review, journal, out)
+        return save_letter(folder, kind, content, review, journal, out)
 
 
-def check_out(out: Path | None) -> None:
+def check_letter_path(out: Path | None) -> None:
     """Refuse a path for a letter's copy that exists or is not a .docx."""
     if out and (out.exists() or out.suffix.lower() != ".docx"):
         raise InputError(f"The letter cannot go to {out}. Give a new name that ends in .docx.")
 
 
-def keep_letter(
+def save_letter(
     folder: Path, kind: str, content: bytes, review: Review, journal: Journal, out: Path | None
 ) -> Path:
     """Save a letter in the review's folder, and at `out` if that is given. Hold the folder's lock."""
-    path = free_name(folder / LETTERS_FOLDER / f"{date.today()}-{kind}.docx")
-    with staging(folder, own_files(folder)) as drafts:
+    path = unused_path(folder / LETTERS_FOLDER / f"{date.today()}-{kind}.docx")
+    with stage_files(folder, review_ownership(folder)) as drafts:
         draft_entries(drafts, folder, journal)
         (drafts / f"{LETTERS_FOLDER}/{path.name}").write_bytes(content)
         # The folder's review can change later, so the figures behind this letter are kept beside it.
-        drafts.keep(folder / REVIEW_JSON, f"{LETTERS_FOLDER}/{path.stem}.json")
+        drafts.keep_as(folder / REVIEW_JSON, f"{LETTERS_FOLDER}/{path.stem}.json")
         draft_comparison(drafts, folder, review, journal)  # it shows the comments' numbers
     if out:
         write_atomically(out, content)
@@ -81,16 +81,16 @@ def _compose_letter(
     stale = [finding.title for finding in review.findings if finding.decision and finding.decision.stale]
     if stale and kind is LetterKind.DETERMINATION:
         raise InputError(
-            f"The plan has changed since these were decided: {listed(stale)}. Decide each again, or "
+            f"The plan has changed since these were decided: {format_list(stale)}. Decide each again, or "
             "withdraw the decision, before writing a determination."
         )
     wording = load_comments(office.comments)
-    wording.check_keys([REQUEST, *(rule.name for rule in RULES)])
+    wording.check_keys([REQUEST_KEY, *(rule.name for rule in RULES)])
     resolved, unchecked = earlier_comments(review, journal)
     # The office's own wording would demand the full standard.
     varied = {finding.rule for finding in review.findings if finding.variance}
     asked = [
-        comment if comment.key in varied else wording.reworded(comment)
+        comment if comment.key in varied else wording.reword(comment)
         for comment in open_comments(review, journal)
         if comment.remedy
     ]
@@ -100,6 +100,6 @@ def _compose_letter(
             "The review asks nothing of the applicant, so there is no deficiency to give notice of. Add a "
             "comment, mark an item missing or a finding not met, or write a determination."
         )
-    asked, journal = numbered_for_letter(review, journal, asked)
+    asked, journal = assign_letter_numbers(review, journal, asked)
     reply_by = date.today() + timedelta(int(office.letterhead.reply_days or REPLY_DAYS))
     return Letter(kind, review, asked, resolved, signer, reply_by), journal

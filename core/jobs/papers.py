@@ -4,38 +4,43 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..base.errors import InputError
-from ..base.locks import writing
+from ..base.locks import write_lock
 from ..office.settings import Office
-from ..outputs.letters.papers import Paper, PaperKind, permit_docx, stop_work_docx
+from ..outputs.letters.papers import PermitDocument, PermitDocumentKind, permit_docx, stop_work_docx
 from ..reviewing.comments import open_comments
-from ..reviewing.rounds import applied_on
+from ..reviewing.rounds import first_application_date
 from ..store.journal import read_journal
-from .case_file import approved_review, case_file
-from .events import register_for
-from .letter import check_out, keep_letter
-from .saved import open_whole, saved_office
+from .case_file import approved_review, load_case_file
+from .events import find_register
+from .letter import check_letter_path, save_letter
+from .saved import open_consistent_review, saved_office
 
 __all__ = ["PaperKind", "write_paper"]
 
 
-def write_paper(
-    folder: Path, kind: PaperKind, *, office: Office | None = None, signer: str = "", out: Path | None = None
+def write_permit_document(
+    folder: Path,
+    kind: PermitDocumentKind,
+    *,
+    office: Office | None = None,
+    signer: str = "",
+    out: Path | None = None,
 ) -> Path:
     """Write the permit or a stop work order to the review's letters folder, and to `out` as well."""
-    check_out(out)
-    case = case_file(folder, register_for(folder, office.register if office else None), afresh=True)
-    with writing(folder):
-        review, journal, life = open_whole(folder), read_journal(folder), case.life
+    check_letter_path(out)
+    case = load_case_file(folder, find_register(folder, office.register if office else None), rescan=True)
+    with write_lock(folder):
+        review, journal, life = open_consistent_review(folder), read_journal(folder), case.state
         approved = approved_review(case, shapes=True)
-        paper = Paper(
+        paper = PermitDocument(
             approved or review,
             life,
-            applied_on(case.rounds),
+            first_application_date(case.rounds),
             (),
             office or saved_office(folder, review),
             signer,
         )
-        if kind is PaperKind.STOP_WORK:
+        if kind is PermitDocumentKind.STOP_WORK:
             if not any(order.reason for order in life.stop_orders):
                 raise InputError(
                     "No stop work order stands that says what must be corrected. Record one first, with its "
@@ -54,4 +59,4 @@ def write_paper(
                 comment for comment in open_comments(approved, journal) if comment.remedy and comment.number
             ]
             content = permit_docx(replace(paper, comments=asked), life.approval)
-        return keep_letter(folder, kind, content, review, journal, out)
+        return save_letter(folder, kind, content, review, journal, out)

@@ -11,27 +11,27 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..base.atomic import replacing
-from ..base.errors import InputError, LaterVersionError
+from ..base.atomic import stage_file
+from ..base.errors import InputError, NewerVersionError
 from ..base.progress import SILENT, Progress
 from ..base.version import VERSION
-from ..model.files import hashed
-from ..model.review import INPUTS_ZIP, REVIEW_GPKG, REVIEW_JSON, Moved, Review
+from ..model.files import hash_file
+from ..model.review import INPUTS_ZIP, REVIEW_GPKG, REVIEW_JSON, ResultChange, Review
 from ..outputs.reports.case_index import CASE_HTML, case_html
-from ..reviewing.assembly import versions
-from ..reviewing.changes import what_changed
+from ..reviewing.assembly import installed_versions
+from ..reviewing.changes import changed_results
 from ..reviewing.projects import why_another_project
-from ..reviewing.rounds import applied_on
-from ..store.folder import as_json, load_review
-from ..store.inputs import unpack
-from ..store.wholeness import disagreements
+from ..reviewing.rounds import first_application_date
+from ..store.folder import load_review, review_to_json
+from ..store.inputs import unpack_zip
+from ..store.wholeness import find_inconsistencies
 from .case_file import CaseFile
-from .packing import packed, prefixes, whole_case
-from .review import try_again
-from .saved import is_current, open_whole
+from .packing import gather_case, pack_round, round_prefixes
+from .review import preview_review_again
+from .saved import has_applied_journal, open_consistent_review
 
 FORMAT = 1
-MANIFEST = "manifest.json"
+MANIFEST_FILE = "manifest.json"
 _SUMS_FILE = "SHA256SUMS"
 _README_FILE = "README.txt"
 _TAKEOFF_FILE = "takeoff.toml"
@@ -54,13 +54,13 @@ class Verification:
     """What checking a record found."""
 
     title: str
-    files: int
+    file_count: int
     damaged: tuple[str, ...]  # each file that is changed, missing or added
-    figures: int
+    value_count: int
     differences: tuple[str, ...]  # each figure that reviewing again does not give
     made_with: str
     by_this_version: bool = False  # then reviewing again must give the same
-    changes: tuple[Moved, ...] = ()  # the differences that matter, in words
+    changes: tuple[ResultChange, ...] = ()  # the differences that matter, in words
 
     @property
     def passed(self) -> bool:
@@ -74,10 +74,10 @@ def write_record(
     """Zip the record of a case. All of each round's folder goes in, even a signed letter put there."""
     if out.suffix.lower() != ".zip" or out.resolve() == (folder / INPUTS_ZIP).resolve():
         raise InputError(f"The record cannot go to {out}. Give a name of its own that ends in .zip.")
-    review = open_whole(folder, progress=progress.part(0, 0.1))
+    review = open_consistent_review(folder, progress=progress.part(0, 0.1))
     if not (folder / INPUTS_ZIP).is_file():
         raise InputError(f"{folder} has lost its {INPUTS_ZIP}. Review the submission again into that folder.")
-    _write_zip(whole_case(folder, register, progress.part(0.1, 0.3)), review, out, progress.part(0.3, 1))
+    _write_zip(gather_case(folder, register, progress.part(0.1, 0.3)), review, out, progress.part(0.3, 1))
     return out
 
 
@@ -88,62 +88,66 @@ def _record_files(folder: Path) -> Iterator[tuple[str, Path]]:
 
 
 def _write_zip(case: CaseFile, review: Review, out: Path, progress: Progress) -> None:
-    hashes, rounds, places = {}, [], prefixes(case)
+    hashes, rounds, places = {}, [], round_prefixes(case)
     with (
-        replacing(out, partial(_is_record_of, review)) as draft,
+        stage_file(out, partial(_is_record_of, review)) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
     ):
         for done, (folder, prefix) in enumerate(places.items()):
-            with packed(folder, prefix, _record_files) as (packed_round, files):
+            with pack_round(folder, prefix, _record_files) as (packed_round, files):
                 rounds.append(packed_round)
                 for count, (name, path) in enumerate(files.items()):
                     progress.step((done + count / len(files)) / len(places), f"Adding {name}")
-                    hashes[prefix + name] = hashed(name, path).sha256
+                    hashes[prefix + name] = hash_file(name, path).sha256
                     archive.write(path, prefix + name)
-        index = case_html(case.listed, rounds, applied_on(case.rounds), date.today()).encode()
+        index = case_html(case.listing, rounds, first_application_date(case.rounds), date.today()).encode()
         archive.writestr(CASE_HTML, index)
         hashes[CASE_HTML] = hashlib.sha256(index).hexdigest()
         if review.settings.takeoff.sheets and _TAKEOFF_FILE not in hashes:
-            from ..intake.pdf.clicks import clicks_text
+            from ..intake.pdf.clicks import format_takeoff_file
 
-            archive.writestr(_TAKEOFF_FILE, clicks := clicks_text(review.settings.takeoff).encode())
+            archive.writestr(_TAKEOFF_FILE, clicks := format_takeoff_file(review.settings.takeoff).encode())
             hashes[_TAKEOFF_FILE] = hashlib.sha256(clicks).hexdigest()
         made = datetime.now().astimezone().isoformat(timespec="seconds")
         manifest = {"format": FORMAT, "made": made, "planreview": VERSION, "sha256": hashes}
-        archive.writestr(MANIFEST, json.dumps(manifest, indent=1, ensure_ascii=False))
+        archive.writestr(MANIFEST_FILE, json.dumps(manifest, indent=1, ensure_ascii=False))
         archive.writestr(_SUMS_FILE, _format_sums(hashes))
         contents = Path(__file__).with_name("record.txt").read_text("utf-8")
         archive.writestr(_README_FILE, contents.format(title=review.title, made=made[:10], version=VERSION))
 
 
-def verify(record: Path, *, dwg2dxf: Path | None = None, progress: Progress = SILENT) -> Verification:
+def verify_record(record: Path, *, dwg2dxf: Path | None = None, progress: Progress = SILENT) -> Verification:
     """Check a record's hashes, review it again, and compare the results with those recorded."""
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch, "record")
-        unpack(record, folder, _REMEDY)
+        unpack_zip(record, folder, _REMEDY)
         manifest = _read_manifest(folder, record)
         progress.step(0.1, "Checking hashes")
-        found = {name: hashed(name, path).sha256 for name, path in _files_in(folder)}
+        found = {name: hash_file(name, path).sha256 for name, path in _files_in(folder)}
         damaged = tuple(_hash_mismatches(manifest["sha256"], found))
         if (
             not (folder / _SUMS_FILE).is_file()
             or (folder / _SUMS_FILE).read_bytes() != _format_sums(manifest["sha256"]).encode()
         ):
-            damaged += (f"{_SUMS_FILE} does not agree with {MANIFEST}",)
+            damaged += (f"{_SUMS_FILE} does not agree with {MANIFEST_FILE}",)
         result = Verification(record.name, len(found), damaged, 0, (), manifest["planreview"])
         try:
             saved = load_review(folder)
-        except LaterVersionError:
-            raise LaterVersionError(record.name) from None
+        except NewerVersionError:
+            raise NewerVersionError(record.name) from None
         except InputError as error:
             return replace(result, damaged=damaged or (f"the review cannot be opened: {error}",))
-        damaged += tuple(disagreements(folder, saved))
-        damaged += () if is_current(folder, saved) else ("its entries are not those that the review took in",)
+        damaged += tuple(find_inconsistencies(folder, saved))
+        damaged += (
+            ()
+            if has_applied_journal(folder, saved)
+            else ("its entries are not those that the review took in",)
+        )
         result = replace(
-            result, title=saved.title, damaged=damaged, by_this_version=saved.versions == versions()
+            result, title=saved.title, damaged=damaged, by_this_version=saved.versions == installed_versions()
         )
         try:
-            again = try_again(folder, dwg2dxf=dwg2dxf, progress=progress.part(0.2, 1))
+            again = preview_review_again(folder, dwg2dxf=dwg2dxf, progress=progress.part(0.2, 1))
         except InputError as error:
             return replace(result, differences=(f"It could not be reviewed again: {error}",))
     recorded, now = dict(recorded_results(saved)), dict(recorded_results(again))
@@ -153,7 +157,9 @@ def verify(record: Path, *, dwg2dxf: Path | None = None, progress: Progress = SI
         for key in keys
         if recorded.get(key, "absent") != now.get(key, "absent")
     )
-    return replace(result, figures=len(recorded), differences=differences, changes=what_changed(saved, again))
+    return replace(
+        result, value_count=len(recorded), differences=differences, changes=changed_results(saved, again)
+    )
 
 
 def _format_sums(hashes: Mapping[str, str]) -> str:
@@ -179,7 +185,7 @@ def _files_in(folder: Path) -> Iterator[tuple[str, Path]]:
         is_litter = any(part.startswith((".", "~$")) for part in name.split("/")) or name.endswith(
             ("-wal", "-shm")
         )
-        if path.is_file() and not is_litter and name not in (MANIFEST, _SUMS_FILE, _README_FILE):
+        if path.is_file() and not is_litter and name not in (MANIFEST_FILE, _SUMS_FILE, _README_FILE):
             yield name, path
 
 
@@ -187,18 +193,18 @@ def _is_record(path: Path) -> bool:
     if path.suffix.lower() != ".zip" or not zipfile.is_zipfile(path):
         return False
     with zipfile.ZipFile(path) as archive:
-        return {MANIFEST, REVIEW_JSON} <= set(archive.namelist())
+        return {MANIFEST_FILE, REVIEW_JSON} <= set(archive.namelist())
 
 
 def _read_manifest(folder: Path, record: Path) -> dict[str, Any]:
     try:
-        manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
+        manifest = json.loads((folder / MANIFEST_FILE).read_text("utf-8"))
         if manifest["format"] > FORMAT:
-            raise LaterVersionError(record.name)
+            raise NewerVersionError(record.name)
         return {"sha256": dict(manifest["sha256"]), "planreview": str(manifest["planreview"])}
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(
-            f"{record.name} is not a record: it has no readable {MANIFEST}. {_REMEDY}"
+            f"{record.name} is not a record: it has no readable {MANIFEST_FILE}. {_REMEDY}"
         ) from error
 
 
@@ -212,7 +218,7 @@ def _hash_mismatches(listed: dict[str, str], found: dict[str, str]) -> Iterator[
 
 def recorded_results(review: Review) -> Iterator[tuple[str, Any]]:
     """Each value that reviewing again must reproduce, by its path in review.json."""
-    document = as_json(review)
+    document = review_to_json(review)
     document["findings"] = {finding["rule"]: finding for finding in document["findings"]}
     for key in _RESULT_KEYS:
         yield from _leaves(key, document[key])

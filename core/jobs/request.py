@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ..base.errors import InputError
-from ..intake.application import Application, application_from, read_application, with_pond_model
-from ..intake.takeoff.typed import takeoff_from
+from ..intake.application import Application, parse_application, read_application, with_pond_model
+from ..intake.takeoff.typed import parse_takeoff
 from ..office.settings import Office
-from .review import Request
+from .review import ReviewRequest
 
 NamesByRole = Mapping[str, str | Sequence[str]]
 
@@ -24,17 +24,17 @@ def build_request(
     picks: Sequence[str] | NamesByRole = (),
     place: Sequence[str] = (),
     same_project: bool = False,
-) -> Request:
+) -> ReviewRequest:
     """Read and check the options of a review. A refusal of `layers` calls them `layers_label`."""
     if units not in (None, "ft", "in", "m"):
         raise InputError(f"units cannot be {units!r}. Choose 'ft', 'in' or 'm'.")
     application = read_application(facts) if isinstance(facts, Path) else facts or Application()
-    return Request(
+    return ReviewRequest(
         tuple(submission),
         with_pond_model(application, ponds),
-        application_from({"layers": layers or {}}, layers_label).layers,
+        parse_application({"layers": layers or {}}, layers_label).layers,
         units,
         office,
         same_project=same_project,
-        takeoff=takeoff_from(picks, place),
+        takeoff=parse_takeoff(picks, place),
     )

@@ -8,16 +8,23 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from ..base.errors import Advice, InputError
-from ..base.locks import reading, writing
-from ..base.ownership import check_free, is_free
+from ..base.errors import InputError, Remedy
+from ..base.locks import read_lock, write_lock
+from ..base.ownership import check_replaceable, is_replaceable
 from ..base.progress import SILENT, Progress
-from ..intake.application import Application, application_from, merge_facts
+from ..intake.application import Application, merge_facts, parse_application
 from ..intake.inspection import Inspection, inspect_submission
 from ..intake.reading import IntakeSettings, read_plan
 from ..intake.submission import open_submission
 from ..model.facts import Facts
-from ..model.files import OFFICIAL_TEXT_FILE, TERRAIN_FILE, InputFile, dated, hashed, printable_name
+from ..model.files import (
+    OFFICIAL_TEXT_FILE,
+    TERRAIN_FILE,
+    InputFile,
+    hash_file,
+    printable_name,
+    with_modified_date,
+)
 from ..model.history import OtherCase
 from ..model.notes import Note
 from ..model.plan import Feature, Plan
@@ -29,33 +36,33 @@ from ..model.review import (
     REVIEW_JSON,
     TERRAIN_TIF,
     Review,
-    Settings,
+    ReviewSettings,
 )
 from ..model.takeoff import Takeoff
-from ..office.parcels import parcels_called
+from ..office.parcels import find_parcels
 from ..office.reference import Reference, open_reference
 from ..office.settings import Office
 from ..office.sources import PARCELS
-from ..ordinance.catalogue import Catalogue, load_catalogue
-from ..reviewing.assembly import Origin, assemble
-from ..reviewing.measuring import Measuring, measure
+from ..ordinance.catalogue import Catalog, load_catalog
+from ..reviewing.assembly import ReviewOrigin, assemble_review
+from ..reviewing.measuring import MeasuredPlan, measure_plan
 from ..reviewing.parcel_facts import with_parcel_facts
 from ..reviewing.projects import check_same_project
 from ..reviewing.redrawn import stored_reference
 from ..reviewing.rounds import plan_digest
-from ..rules.case import Case
+from ..rules.case import RuleContext
 from ..store.folder import check_is_review, load_review
 from ..store.inputs import unpack_inputs, write_inputs
 from ..store.journal import Journal, draft_entries, read_journal
-from ..store.measured import write_measured
+from ..store.measured import write_measurements
 from ..store.migrations import migrate_decisions
 from ..store.serialization import serialize
-from .cases import refresh
-from .history import following, keep_in_history, place_in_history, standing_review
+from .cases import refresh_index
+from .history import archive_previous_review, history_folder_name, load_previous_review, with_changes_since
 from .saved import saved_office
-from .saving import own_files, saving
+from .saving import review_ownership, save_review
 
-_SAME_PROJECT_ADVICE = Advice(
+_SAME_PROJECT_ADVICE = Remedy(
     "Choose another folder for this review or, if it is the same project, give --same-project.",
     "Choose another folder for this review, unless it is the same project.",
 )
@@ -66,7 +73,7 @@ _FindOtherCases = Callable[[Plan, Facts], tuple[OtherCase, ...]]
 
 
 @dataclass(frozen=True)
-class Request:
+class ReviewRequest:
     """What one review is asked for: the submission, the reviewer's choices and the office's settings."""
 
     submission: tuple[Path, ...]  # a folder, a zip, one file, or a group of loose files
@@ -77,7 +84,7 @@ class Request:
     name: str | None = None
     same_project: bool = False  # as the review in the folder, whatever their names and ground suggest
     takeoff: Takeoff = field(default_factory=Takeoff)
-    earlier: Path | None = None  # a review that is known to be of an earlier round
+    earlier_round: Path | None = None  # a review that is known to be of an earlier round
 
     @property
     def chosen_layers(self) -> dict[str, tuple[str, ...]]:
@@ -89,7 +96,7 @@ class Request:
     ) -> IntakeSettings:
         def parcels(number: str) -> Sequence[Feature]:
             layers = reference or open_reference(None, self.office.sources)
-            return parcels_called(layers, number) if PARCELS in layers.names else ()
+            return find_parcels(layers, number) if PARCELS in layers.names else ()
 
         return IntakeSettings(
             parcel_number=self.facts.facts.get("parcel_number"),
@@ -104,16 +111,18 @@ class Request:
         )
 
 
-def inspect(request: Request, *, searches: bool = True, progress: Progress = SILENT) -> Inspection:
-    """Read a submission without reviewing it. `searches` also lists a drawing's candidates, which is slow."""
+def inspect_request(
+    request: ReviewRequest, *, list_candidates: bool = True, progress: Progress = SILENT
+) -> Inspection:
+    """Read a submission without reviewing it. `list_candidates` also lists a drawing's candidates, which is slow."""
     no_grading = request.facts.facts.get("declared_disturbed_sqft") == 0
-    settings = replace(request.intake_settings(no_grading), lists_candidates=searches)
+    settings = replace(request.intake_settings(no_grading), lists_candidates=list_candidates)
     return inspect_submission(request.submission, settings, progress)
 
 
 def review_into(
     folder: Path,
-    request: Request,
+    request: ReviewRequest,
     *,
     reference: Reference | None = None,
     is_indexed: bool = False,
@@ -126,9 +135,9 @@ def review_into(
     _check_folder(folder, request)
     read_journal(folder)
     if request.office.register and not is_indexed:
-        refresh(request.office.register, progress.part(0, 0.05))
+        refresh_index(request.office.register, progress.part(0, 0.05))
     find_other_cases = partial(_other_cases, folder, request)
-    with _run(request, reference, find_other_cases, progress.part(0.05, 0.85)) as run, writing(folder):
+    with _run(request, reference, find_other_cases, progress.part(0.05, 0.85)) as run, write_lock(folder):
         progress.step(0.85, "Writing the review")
         files = {INPUTS_ZIP: run.scratch / INPUTS_ZIP}
         write_inputs(files[INPUTS_ZIP], run.received, request.office.official_text)
@@ -141,35 +150,41 @@ def review_into(
 def review_again(folder: Path, *, dwg2dxf: Path | None = None, progress: Progress = SILENT) -> Review:
     """Review from the inputs and settings that the folder keeps, with today's rules, and save that."""
     check_is_review(folder)
-    with writing(folder), _rerun(folder, load_review(folder), dwg2dxf, progress.part(0, 0.85)) as run:
+    with write_lock(folder), _rerun(folder, load_review(folder), dwg2dxf, progress.part(0, 0.85)) as run:
         return _save(folder, run, None, True, progress)
 
 
-def try_again(folder: Path, *, dwg2dxf: Path | None = None, progress: Progress = SILENT) -> Review:
+def preview_review_again(folder: Path, *, dwg2dxf: Path | None = None, progress: Progress = SILENT) -> Review:
     """What reviewing again would give. Nothing is written."""
-    with reading(folder, REVIEW_JSON), _rerun(folder, saved := load_review(folder), dwg2dxf, progress) as run:
+    with (
+        read_lock(folder, REVIEW_JSON),
+        _rerun(folder, saved := load_review(folder), dwg2dxf, progress) as run,
+    ):
         review, _ = migrate_decisions(saved, read_journal(folder), run.evaluate)
         return replace(review, reviewed_at=saved.reviewed_at)
 
 
-def review_in_memory(request: Request, *, progress: Progress = SILENT) -> Review:
+def review_in_memory(request: ReviewRequest, *, progress: Progress = SILENT) -> Review:
     """Review a submission with no journal and no register, and write nothing."""
     with _run(request, None, lambda *_: (), progress) as run:
         return run.evaluate(Journal())
 
 
-def _other_cases(folder: Path, request: Request, plan: Plan, facts: Facts) -> tuple[OtherCase, ...]:
+def _other_cases(folder: Path, request: ReviewRequest, plan: Plan, facts: Facts) -> tuple[OtherCase, ...]:
     if request.office.register is None:
         return ()
-    from .parcel_history import Subject, other_cases
+    from .parcel_history import PlanIdentity, find_other_cases
 
-    files, folders = plan_digest(file.sha256 for file in plan.files), (folder, request.earlier or folder)
-    return other_cases(
-        request.office.register, Subject(facts, plan.site if plan.located else None, files, folders)
+    files, folders = (
+        plan_digest(file.sha256 for file in plan.files),
+        (folder, request.earlier_round or folder),
+    )
+    return find_other_cases(
+        request.office.register, PlanIdentity(facts, plan.site if plan.located else None, files, folders)
     )
 
 
-def _check_folder(folder: Path, request: Request) -> None:
+def _check_folder(folder: Path, request: ReviewRequest) -> None:
     """Refuse a folder where the review would replace its inputs or someone else's files."""
     names = (REVIEW_JSON, REVIEW_GPKG, REPORT_HTML, INPUTS_ZIP, MEASURED_JSON)
     written = {(folder / name).resolve() for name in ("", TERRAIN_TIF, *names)}
@@ -178,10 +193,10 @@ def _check_folder(folder: Path, request: Request) -> None:
             raise InputError(
                 f"{path} is an input, which is never changed. Choose another folder for the review."
             )
-    with reading(folder, REVIEW_JSON):
-        ours = own_files(folder)
+    with read_lock(folder, REVIEW_JSON):
+        ours = review_ownership(folder)
         for name in (*names, *([TERRAIN_TIF] if request.office.dem else [])):
-            check_free(folder / name, ours)
+            check_replaceable(folder / name, ours)
 
 
 def _save(
@@ -191,49 +206,53 @@ def _save(
 
     `inputs` are the copies that the folder is to keep. With None, it keeps those that it has.
     """
-    earlier = standing_review(folder)
+    earlier = load_previous_review(folder)
     review, journal = migrate_decisions(earlier, read_journal(folder), run.evaluate)
     if earlier and not same_project:
         check_same_project(earlier, review, _SAME_PROJECT_ADVICE)
-    kept_in = place_in_history(folder, earlier, review)
-    review = following(earlier, review, kept_in)
-    with saving(folder, review, journal) as drafts:
+    kept_in = history_folder_name(folder, earlier, review)
+    review = with_changes_since(earlier, review, kept_in)
+    with save_review(folder, review, journal) as drafts:
         if kept_in:
-            keep_in_history(drafts, folder, kept_in, inputs)
+            archive_previous_review(drafts, folder, kept_in, inputs)
         draft_entries(drafts, folder, journal)
         for name, path in (inputs or {}).items():
             shutil.copyfile(path, drafts / name)
-        if inputs and TERRAIN_TIF not in inputs and is_free(folder / TERRAIN_TIF, own_files(folder)):
+        if (
+            inputs
+            and TERRAIN_TIF not in inputs
+            and is_replaceable(folder / TERRAIN_TIF, review_ownership(folder))
+        ):
             drafts.remove(TERRAIN_TIF)
-        write_measured(drafts / MEASURED_JSON, run.measuring.context, review)
+        write_measurements(drafts / MEASURED_JSON, run.measuring.context, review)
         progress.step(1, "Done")
     return review
 
 
-def _cut_terrain(case: Case, path: Path) -> InputFile | None:
+def _cut_terrain(case: RuleContext, path: Path) -> InputFile | None:
     """Copy the ground that was read. A county's whole DEM is too large to keep or to hash."""
     if case.drainage is None or case.office.dem is None:
         return None
-    from ..terrain.dem import write_window
+    from ..terrain.dem import copy_dem_window
     from ..terrain.files import dem_files
 
-    write_window(case.office.dem, case.drainage.window, path, case.office.dem_units)
+    copy_dem_window(case.office.dem, case.drainage.window, path, case.office.dem_units)
     newest = max(dem_files(case.office.dem), key=lambda file: file.stat().st_mtime)
-    return dated(hashed(TERRAIN_FILE + case.office.dem.name, path), newest)
+    return with_modified_date(hash_file(TERRAIN_FILE + case.office.dem.name, path), newest)
 
 
 @dataclass(frozen=True)
 class _Run:
     """A submission that has been read and measured, and is still open."""
 
-    origin: Origin
-    measuring: Measuring
-    catalogue: Catalogue
+    origin: ReviewOrigin
+    measuring: MeasuredPlan
+    catalogue: Catalog
     received: Mapping[str, Path]
     scratch: Path
 
     def evaluate(self, journal: Journal) -> Review:
-        return assemble(self.origin, self.measuring, journal, self.catalogue)
+        return assemble_review(self.origin, self.measuring, journal, self.catalogue)
 
 
 @contextmanager
@@ -246,8 +265,8 @@ def _rerun(folder: Path, saved: Review, dwg2dxf: Path | None, progress: Progress
         office = replace(
             saved_office(folder, saved), official_text=official_text, dem=dem, dem_units=None, dwg2dxf=dwg2dxf
         )
-        facts = application_from(settings.facts, REVIEW_JSON)
-        request = Request(
+        facts = parse_application(settings.facts, REVIEW_JSON)
+        request = ReviewRequest(
             submission, facts, settings.layers, settings.units, office, saved.name, takeoff=settings.takeoff
         )
         with _run(request, stored_reference(saved), lambda *_: settings.other_cases, progress) as run:
@@ -257,11 +276,11 @@ def _rerun(folder: Path, saved: Review, dwg2dxf: Path | None, progress: Progress
 
 @contextmanager
 def _run(
-    request: Request, reference: Reference | None, find_other_cases: _FindOtherCases, progress: Progress
+    request: ReviewRequest, reference: Reference | None, find_other_cases: _FindOtherCases, progress: Progress
 ) -> Iterator[_Run]:
     """Open, read and measure a submission."""
     office = request.office
-    catalogue = load_catalogue(office.official_text)
+    catalogue = load_catalog(office.official_text)
     reference = reference or open_reference(office.reference, office.sources)
     with (
         open_submission(request.submission, progress.part(0, 0.1), office.dwg2dxf) as submission,
@@ -275,9 +294,9 @@ def _run(
         notes += from_parcels
         if office.register and not plan.located:
             notes += (_UNLOCATED_NOTE,)
-        measuring = measure(plan, facts, office, reference, progress.part(0.3, 0.9))
+        measuring = measure_plan(plan, facts, office, reference, progress.part(0.3, 0.9))
         progress.step(0.9, "Applying the ordinance")
-        settings = Settings(
+        settings = ReviewSettings(
             submission=tuple(printable_name(str(path.absolute())) for path in request.submission),
             facts=serialize(request.facts.facts),
             layers=request.chosen_layers,
@@ -289,10 +308,10 @@ def _run(
             takeoff=request.takeoff,
         )
         inputs = (
-            *(dated(file, submission.received[file.name]) for file in submission.files),
+            *(with_modified_date(file, submission.received[file.name]) for file in submission.files),
             *reference.files,
         )
         if text := office.official_text:
-            inputs += (dated(hashed(OFFICIAL_TEXT_FILE + text.name, text), text),)
-        origin = Origin(printable_name(request.name or submission.name), settings, inputs, notes)
+            inputs += (with_modified_date(hash_file(OFFICIAL_TEXT_FILE + text.name, text), text),)
+        origin = ReviewOrigin(printable_name(request.name or submission.name), settings, inputs, notes)
         yield _Run(origin, measuring, catalogue, submission.received, Path(scratch))

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..base.keys import in_file
+from ..base.keys import toml_key_namer
 from ..base.progress import SILENT, Progress
 from ..hydrology.ponds.network import Pond
-from ..hydrology.ponds.reading import read_model
-from ..hydrology.ponds.routing import cautions, route
+from ..hydrology.ponds.reading import read_pond_model
+from ..hydrology.ponds.routing import route_model, routing_cautions
 from ..intake.pond_model import read_model_file
 
-FIGURES = {
+COLUMNS = {
     "peak_in_cfs": ("In, cfs", ",.2f"),
     "peak_out_cfs": ("Out, cfs", ",.2f"),
     "peak_elevation_ft": ("Level, ft", ",.2f"),
@@ -26,13 +26,13 @@ class RoutedModel:
     storms: Mapping[str, Mapping[str, Mapping[str, Any]]]  # by storm, then node, then figure
     notes: tuple[str, ...]
 
-    def lines(self) -> Iterator[str]:
+    def format_lines(self) -> Iterator[str]:
         """The table that the command prints, one for each storm."""
         for storm, nodes in self.storms.items():
             width = max(map(len, [f"Storm {storm}", *nodes])) + 2
-            yield f"{f'Storm {storm}':{width}}" + "".join(f"{label:>16}" for label, _ in FIGURES.values())
+            yield f"{f'Storm {storm}':{width}}" + "".join(f"{label:>16}" for label, _ in COLUMNS.values())
             for name, figures in nodes.items():
-                cells = "".join(f"{_format_cell(figures, key):>16}" for key in FIGURES)
+                cells = "".join(f"{_format_cell(figures, key):>16}" for key in COLUMNS)
                 flags = ", ".join(flag for flag in FLAGS if figures.get(flag))
                 yield f"{name:{width}}{cells}  {flags}".rstrip()
             yield ""
@@ -40,17 +40,17 @@ class RoutedModel:
 
 def route_file(path: Path, progress: Progress = SILENT) -> RoutedModel:
     """Route the pond model in a TOML file through each of its storms."""
-    model = read_model(read_model_file(path), in_file(path.name))
-    routing = route(model, progress)
+    model = read_pond_model(read_model_file(path), toml_key_namer(path.name))
+    routing = route_model(model, progress)
     keys = {
-        name: (*FIGURES, *FLAGS) if isinstance(node, Pond) else ("peak_out_cfs",)
+        name: (*COLUMNS, *FLAGS) if isinstance(node, Pond) else ("peak_out_cfs",)
         for name, node in model.nodes.items()
     }
     storms = {
         storm: {name: {key: getattr(routed, key) for key in keys[name]} for name, routed in nodes.items()}
         for storm, nodes in routing.items()
     }
-    notes = cautions(model, routing)
+    notes = routing_cautions(model, routing)
     if any(routed.overtopped or routed.tailwater for nodes in routing.values() for routed in nodes.values()):
         notes.insert(
             0, "A pond that is overtopped or has tailwater gets no answer, nor does what lies below it."
@@ -65,4 +65,4 @@ def route_file(path: Path, progress: Progress = SILENT) -> RoutedModel:
 def _format_cell(figures: Mapping[str, Any], key: str) -> str:
     if key not in figures:
         return ""
-    return "no answer" if figures[key] is None else format(figures[key], FIGURES[key][1])
+    return "no answer" if figures[key] is None else format(figures[key], COLUMNS[key][1])

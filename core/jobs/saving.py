@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..base.atomic import Drafts, staging
+from ..base.atomic import Drafts, stage_files
 from ..base.errors import InputError
-from ..base.locks import reading
-from ..base.ownership import Ours, always, by_name, is_free, never
+from ..base.locks import read_lock
+from ..base.ownership import OwnershipTest, always_ours, is_replaceable, never_ours, ours_by_name
 from ..gis.geopackage import copy_other_layers, field_names
-from ..model.files import TERRAIN_FILE, hashed
+from ..model.files import TERRAIN_FILE, hash_file
 from ..model.review import (
     COMPARISON_GPKG,
     COMPARISON_HTML,
@@ -25,15 +25,15 @@ from ..model.review import (
 )
 from ..outputs.reports.comparison import COMPARISON_PAGE, COMPARISON_TITLE, comparison_html
 from ..outputs.reports.report import REPORT_PAGE, report_html
-from ..reviewing.changes import Comparison, comparison_of
+from ..reviewing.changes import RoundComparison, compare_rounds
 from ..store.batch_record import BATCH_JSON, INDEX_HTML
-from ..store.folder import as_text, load_review
-from ..store.geopackage import redraw, write_layers
+from ..store.folder import format_review_json, load_review
+from ..store.geopackage import update_layers, write_layers
 from ..store.journal import Journal, read_journal
-from ..store.measured import is_measured_file
+from ..store.measured import is_measurements_file
 
 
-def own_files(folder: Path) -> Ours:
+def review_ownership(folder: Path) -> OwnershipTest:
     """A test of whether a file in a review's folder is ours to replace.
 
     Where a review stands, one of its files may be damaged. Whatever is then replaced is kept in its history.
@@ -42,12 +42,12 @@ def own_files(folder: Path) -> Ours:
         (folder / name).is_file() and is_ours(folder / name)
         for name, is_ours in ((REVIEW_JSON, _is_review_json), (REVIEW_GPKG, _is_review_gpkg))
     )
-    beside_a_review = always if has_review else never
-    tests = by_name(
+    beside_a_review = always_ours if has_review else never_ours
+    tests = ours_by_name(
         {
             **dict.fromkeys((REVIEW_JSON, REVIEW_GPKG, INPUTS_ZIP), beside_a_review),
-            TERRAIN_TIF: _is_our_terrain if has_review else never,
-            MEASURED_JSON: is_measured_file,
+            TERRAIN_TIF: _is_our_terrain if has_review else never_ours,
+            MEASURED_JSON: is_measurements_file,
             REPORT_HTML: REPORT_PAGE.is_ours,
             COMPARISON_HTML: COMPARISON_PAGE.is_ours,
             COMPARISON_GPKG: lambda path: {"lot", "area_sqft"} <= field_names(path, "lots"),
@@ -72,14 +72,16 @@ def _is_review_gpkg(path: Path) -> bool:
 
 def _is_our_terrain(path: Path) -> bool:
     try:
-        inputs = load_review(path.parent, shapes=False).inputs
+        inputs = load_review(path.parent, with_shapes=False).inputs
     except InputError:
         return True
-    return hashed("", path).sha256 in {file.sha256 for file in inputs if file.name.startswith(TERRAIN_FILE)}
+    return hash_file("", path).sha256 in {
+        file.sha256 for file in inputs if file.name.startswith(TERRAIN_FILE)
+    }
 
 
 @contextmanager
-def saving(
+def save_review(
     folder: Path,
     review: Review,
     journal: Journal,
@@ -92,18 +94,18 @@ def saving(
     `saved` is the same review before its latest entries, and `earlier` a round that it is newly compared
     with.
     """
-    with staging(folder, own_files(folder)) as drafts:
+    with stage_files(folder, review_ownership(folder)) as drafts:
         yield drafts
         if saved:
-            redraw(folder / REVIEW_GPKG, drafts / REVIEW_GPKG, saved.layers, review.layers)
+            update_layers(folder / REVIEW_GPKG, drafts / REVIEW_GPKG, saved.layers, review.layers)
         else:
             copy_other_layers(folder / REVIEW_GPKG, drafts / REVIEW_GPKG, but_for=MAP_LAYERS)
             write_layers(drafts / REVIEW_GPKG, review.layers)
         (drafts / REPORT_HTML).write_bytes(
-            REPORT_PAGE.sealed(report_html(review, _related_pages(folder, earlier)))
+            REPORT_PAGE.seal(report_html(review, _related_pages(folder, earlier)))
         )
         draft_comparison(drafts, folder, review, journal, earlier, is_new=bool(earlier or not saved))
-        (drafts / REVIEW_JSON).write_text(as_text(review), "utf-8")
+        (drafts / REVIEW_JSON).write_text(format_review_json(review), "utf-8")
 
 
 def _related_pages(folder: Path, earlier: Review | None) -> dict[str, str]:
@@ -132,22 +134,22 @@ def draft_comparison(
     with suppress(InputError):
         earlier = earlier or load_review(folder / EARLIER_FOLDER)
     if earlier is None:  # its copy is damaged, and the page would go on showing an earlier state
-        if is_free(folder / COMPARISON_HTML, COMPARISON_PAGE.is_ours):
+        if is_replaceable(folder / COMPARISON_HTML, COMPARISON_PAGE.is_ours):
             drafts.remove(COMPARISON_HTML)
         return
-    comparison = comparison_of(earlier, review, journal)
+    comparison = compare_rounds(earlier, review, journal)
     if is_new or not (folder / COMPARISON_GPKG).is_file():
         layers = {"lots": review.layers["lots"], "changes": comparison.changes}
         copy_other_layers(folder / COMPARISON_GPKG, drafts / COMPARISON_GPKG, but_for=layers)
         write_layers(drafts / COMPARISON_GPKG, {name: drawn for name, drawn in layers.items() if drawn})
     (drafts / COMPARISON_HTML).write_bytes(
-        COMPARISON_PAGE.sealed(comparison_html(comparison, _related_pages(folder, earlier)))
+        COMPARISON_PAGE.seal(comparison_html(comparison, _related_pages(folder, earlier)))
     )
 
 
-def load_comparison(later: Path) -> Comparison | None:
+def load_comparison(later: Path) -> RoundComparison | None:
     """The comparison with the round before, if the review has been compared with one."""
-    with reading(later, REVIEW_JSON):
+    with read_lock(later, REVIEW_JSON):
         if not (later / EARLIER_FOLDER / REVIEW_JSON).is_file():
             return None
-        return comparison_of(load_review(later / EARLIER_FOLDER), load_review(later), read_journal(later))
+        return compare_rounds(load_review(later / EARLIER_FOLDER), load_review(later), read_journal(later))

@@ -5,14 +5,14 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from ..base.errors import Advice, ChoiceNeededError, InputError
+from ..base.errors import ChoiceNeededError, InputError, Remedy
 from ..base.progress import SILENT, Progress
-from ..base.wording import amount, listed
+from ..base.wording import format_amount, format_list
 from ..model.findings import VARIANCE_FINDINGS, Action, Decision, Finding, VarianceTerms
 from ..model.review import Review
-from ..rules.variance import can_be_varied, has_a_limit, holds
-from .decide import signed
-from .saved import enter
+from ..rules.variance import can_be_varied, has_limit, meets_limit
+from .decide import require_name
+from .saved import save_entries
 
 _NUMBER = re.compile(r"(?<![\w.(])(\d+(?:\.\d+)?)(?![\d(]|\.\d)")
 _CLAUSE = re.compile(r"\b14\.\d\d(\(\w+\))*")
@@ -36,7 +36,7 @@ def grant_variance(
     texts = {key: " ".join(getattr(terms, key).split()) for key in (*VARIANCE_FINDINGS, "extent")}
     if lacking := [label.lower() for key, label in VARIANCE_FINDINGS.items() if not texts[key]]:
         raise InputError(
-            f"A variance needs all three findings of 14.17(1). Add the one on {listed(lacking)}."
+            f"A variance needs all three findings of 14.17(1). Add the one on {format_list(lacking)}."
         )
     if not texts["extent"]:
         raise InputError("A variance must say how far it relaxes the standard (14.17(2)). Give its extent.")
@@ -45,37 +45,39 @@ def grant_variance(
         finding.rule,
         Action.VARY,
         None,
-        signed(name),
+        require_name(name),
         granted_on or date.today(),
         terms.extent,
         finding.basis,
         terms=terms,
     )
-    return enter(folder, decision, progress=progress)
+    return save_entries(folder, decision, progress=progress)
 
 
-def figures_in(extent: str, finding: Finding) -> list[float]:
+def candidate_limits(extent: str, finding: Finding) -> list[float]:
     """The numbers in a variance's extent that could be the relaxed limit: "82% in place of 90%" has one."""
     numbers = dict.fromkeys(map(float, _NUMBER.findall(_CLAUSE.sub("", extent))))
-    return [number for number in numbers if number != finding.threshold] if has_a_limit(finding) else []
+    return [number for number in numbers if number != finding.threshold] if has_limit(finding) else []
 
 
 def _relaxed_limit(finding: Finding, terms: VarianceTerms) -> float | None:
     """The variance's new limit, as given or as its extent states it. It must relax the standard."""
-    if not has_a_limit(finding) or finding.threshold is None:
+    if not has_limit(finding) or finding.threshold is None:
         if terms.limit is not None:
             raise InputError(f"'{finding.title}' has no figure to relax. Give its extent in words alone.")
         return None
-    numbers = figures_in(terms.extent, finding) if terms.limit is None else [terms.limit]
+    numbers = candidate_limits(terms.extent, finding) if terms.limit is None else [terms.limit]
     if len(numbers) > 1:
-        choices = listed((amount(number, finding.unit) for number in numbers), "or")
+        choices = format_list((format_amount(number, finding.unit) for number in numbers), "or")
         raise ChoiceNeededError(
-            f"The new limit could be {choices}.", Advice("Give --limit.", "Type the new limit.")
+            f"The new limit could be {choices}.", Remedy("Give --limit.", "Type the new limit.")
         )
-    if numbers and not (0 <= numbers[0] < float("inf") and not holds(finding, numbers[0], finding.threshold)):
+    if numbers and not (
+        0 <= numbers[0] < float("inf") and not meets_limit(finding, numbers[0], finding.threshold)
+    ):
         raise ChoiceNeededError(
-            f"{amount(numbers[0], finding.unit)} would not relax the standard, which "
+            f"{format_amount(numbers[0], finding.unit)} would not relax the standard, which "
             f"{finding.threshold_text}.",
-            Advice("Give the new limit with --limit.", "Type the new limit."),
+            Remedy("Give the new limit with --limit.", "Type the new limit."),
         )
     return numbers[0] if numbers else None

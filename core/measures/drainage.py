@@ -10,30 +10,36 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.progress import SILENT, Progress
-from ..base.wording import amount
+from ..base.wording import format_amount
 from ..gis.grid import round_half_up, tenth_ft, whole_sqft
-from ..gis.shapes import outside, overlap, sqft, united
+from ..gis.shapes import difference, intersection, sqft, union
 from ..gis.vectors import Bounds
 from ..model.notes import Note
 from ..model.plan import Feature
-from ..model.terrain import ClosedBy, Doubt, Drainage, Ending, RunoffPath, SiteWatershed, stream_words
+from ..model.terrain import ClosedBy, DemDoubt, Drainage, PathEnding, RunoffPath, SiteWatershed, format_stream
 from ..terrain.cells import Window
-from ..terrain.criteria import Criteria
+from ..terrain.criteria import WatershedCriteria
 from ..terrain.dem import Dem, open_dem
-from ..terrain.growing import FIRST_MARGIN_FT, MOST_CELLS, OVERFLOW_FALL_FT, Search, search_around
+from ..terrain.growing import (
+    FIRST_MARGIN_FT,
+    MAX_WINDOW_CELLS,
+    OVERFLOW_FALL_FT,
+    WindowSearch,
+    search_site_drainage,
+)
 from ..terrain.mapping import storm_note
 from ..terrain.units import cell_size_ft
-from ..terrain.vicinity import Trace, Vicinity
-from ..terrain.watersheds import Roads
+from ..terrain.vicinity import FlowPath, WindowDrainage
+from ..terrain.watersheds import RoadIndex
 
 _FeatureLookup = Callable[[str, Bounds], Sequence[Feature]]
 # An ending, with its stream's name and class, or its watershed's id.
-_EndingKey = tuple[Ending, str | None, str | None, int | None]
+_EndingKey = tuple[PathEnding, str | None, str | None, int | None]
 WINDOW_LIMIT_FT = 26_400.0
 _ENDING_PHRASES = {
-    Ending.CLOSED_WATERSHED: "ends in a closed watershed",
-    Ending.LEAVES_DEM: "leaves the DEM",
-    Ending.BEYOND_LIMIT: "runs beyond the ground that was read",
+    PathEnding.CLOSED_WATERSHED: "ends in a closed watershed",
+    PathEnding.LEAVES_DEM: "leaves the DEM",
+    PathEnding.BEYOND_LIMIT: "runs beyond the ground that was read",
 }
 
 
@@ -42,7 +48,7 @@ def measure_drainage(
     site: BaseGeometry,
     disturbed: BaseGeometry,
     impervious_proposed: BaseGeometry | None,
-    criteria: Criteria,
+    criteria: WatershedCriteria,
     *,
     lookup: _FeatureLookup,
     z_units: str | None = None,
@@ -55,7 +61,7 @@ def measure_drainage(
     sure or not. Where none is and runoff leaves the DEM, the result is unsure, since a closed watershed may
     lie beyond.
     """
-    source, ground = open_dem(dem, z_units), united([site, disturbed])
+    source, ground = open_dem(dem, z_units), union([site, disturbed])
     features: dict[str, Sequence[Feature]] = {}
 
     def shapes_in(name: str, window: Window) -> list[BaseGeometry]:
@@ -63,11 +69,11 @@ def measure_drainage(
         features[name] = [feature for feature in found if not feature.shape.is_empty]
         return list(source.from_county(np.array([feature.shape for feature in features[name]], object)))
 
-    search = Search(Window(0, 0, 0, 0), None)
-    if source.window_under(ground).overlap(source.grid.whole).cells:
+    search = WindowSearch(Window(0, 0, 0, 0), None)
+    if source.window_under(ground).intersection(source.grid.full_window).cells:
         placed = source.from_county(ground), source.from_county(disturbed)
-        search = search_around(source, *placed, shapes_in, criteria, window_limit_ft, progress)
-    drainage, notes = search.vicinity, source.notes()
+        search = search_site_drainage(source, *placed, shapes_in, criteria, window_limit_ft, progress)
+    drainage, notes = search.drainage, source.notes()
     watersheds: list[SiteWatershed] = []
     paths: list[RunoffPath] = []
     if drainage is not None:
@@ -78,7 +84,7 @@ def measure_drainage(
         notes += [*drainage.notes, storm_note(criteria), *_notes(drainage, watersheds, paths)]
     doubts = _doubts(source, search, ground, watersheds, paths, window_limit_ft)
     progress.step(1)
-    inside = united(watershed.shape for watershed in watersheds if watershed.parent is None)
+    inside = union(watershed.shape for watershed in watersheds if watershed.parent is None)
     bounds = _bounds(source, search.window) if search.window.cells else ground.buffer(FIRST_MARGIN_FT).bounds
     return Drainage(
         watersheds=tuple(watersheds),
@@ -95,31 +101,31 @@ def measure_drainage(
 
 def _bounds(dem: Dem, window: Window) -> Bounds:
     """A window's bounds in county feet, two cells wider so that a copy still shows where the DEM goes on."""
-    west, south, east, north = dem.to_county(dem.grid.part(window.grown(2)).outline()).bounds
+    west, south, east, north = dem.to_county(dem.grid.subgrid(window.padded(2)).outline()).bounds
     return round(west, 2), round(south, 2), round(east, 2), round(north, 2)
 
 
 def _sqft_in(shape: BaseGeometry, other: BaseGeometry) -> int:
-    return sqft(overlap(shape, other))
+    return sqft(intersection(shape, other))
 
 
 def _site_watersheds(
     dem: Dem,
-    drainage: Vicinity,
+    drainage: WindowDrainage,
     roads: list[BaseGeometry],
     site: BaseGeometry,
     disturbed: BaseGeometry,
     impervious: BaseGeometry | None,
 ) -> tuple[list[SiteWatershed], dict[int, int]]:
     """The watersheds, and their new ids by their old."""
-    ground = united([site, disturbed])
+    ground = union([site, disturbed])
     holding = [
-        watershed for watershed in drainage.holding if _sqft_in(ground, dem.to_county(watershed.shape))
+        watershed for watershed in drainage.containing if _sqft_in(ground, dem.to_county(watershed.shape))
     ]
     listed = holding + drainage.receiving if holding else []
     ids = {watershed.depression.id: number for number, watershed in enumerate(listed, 1)}
-    road_index = Roads(roads, drainage.grid, cell_size_ft(drainage.grid))
-    outlets_on_road = road_index.under([watershed.outlet for watershed in listed])
+    road_index = RoadIndex(roads, drainage.grid, cell_size_ft(drainage.grid))
+    outlets_on_road = road_index.are_on_road([watershed.outlet for watershed in listed])
     watersheds = []
     for watershed, on_road in zip(listed, outlets_on_road, strict=True):
         depression = watershed.depression
@@ -153,38 +159,40 @@ def _site_watersheds(
 
 
 def _runoff_paths(
-    dem: Dem, search: Search, drainage: Vicinity, ids: dict[int, int], streams: Sequence[Feature]
+    dem: Dem, search: WindowSearch, drainage: WindowDrainage, ids: dict[int, int], streams: Sequence[Feature]
 ) -> list[RunoffPath]:
     """The shortest flow path to each ending, with the share of all paths that end there."""
     cell = max(drainage.grid.cell_x, drainage.grid.cell_y)
-    by_ending: dict[_EndingKey, list[Trace]] = defaultdict(list)
-    for flow_path in drainage.runoff:
-        if flow_path.ending == Ending.TROUT_STREAM:
+    by_ending: dict[_EndingKey, list[FlowPath]] = defaultdict(list)
+    for flow_path in drainage.flow_paths:
+        if flow_path.ending == PathEnding.TROUT_STREAM:
             fields = streams[flow_path.target].fields
             by_ending[flow_path.ending, fields.get("name"), fields.get("trout_class"), None].append(flow_path)
-        elif flow_path.ending == Ending.LEAVES_DEM:
+        elif flow_path.ending == PathEnding.LEAVES_DEM:
             cut_short = shapely.dwithin(search.open_edge, shapely.Point(flow_path.points[-1]), cell)
-            ending: Ending = Ending.BEYOND_LIMIT if cut_short else flow_path.ending
+            ending: PathEnding = PathEnding.BEYOND_LIMIT if cut_short else flow_path.ending
             by_ending[ending, None, None, None].append(flow_path)
         elif flow_path.target in ids:
             by_ending[flow_path.ending, None, None, ids[flow_path.target]].append(flow_path)
 
-    def off_site(flow_path: Trace) -> tuple[float, int]:
-        length = np.hypot(*np.diff(flow_path.points[flow_path.on_site :], axis=0).T).sum()
+    def off_site(flow_path: FlowPath) -> tuple[float, int]:
+        length = np.hypot(*np.diff(flow_path.points[flow_path.last_on_site :], axis=0).T).sum()
         return round(float(length), 3), -len(flow_path.points)
 
     paths = []
     for (ending, name, trout_class, watershed), flow_paths in by_ending.items():
         shortest = min(flow_paths, key=off_site)
-        points = shortest.points[shortest.on_site :] if off_site(shortest)[0] else shortest.points
+        points = shortest.points[shortest.last_on_site :] if off_site(shortest)[0] else shortest.points
         # Steps from cell to cell zigzag, which would add up to 8% to the length.
         line = shapely.LineString(np.repeat(points, 2 if len(points) == 1 else 1, axis=0).round(4))
         line = dem.to_county(line.simplify(1.49 * cell))
-        share = len(flow_paths) / len(drainage.runoff)
+        share = len(flow_paths) / len(drainage.flow_paths)
         disturbed = any(flow_path.disturbed for flow_path in flow_paths)
         feet = tenth_ft(line.length)
-        end = _ENDING_PHRASES.get(ending) or f"reaches {stream_words(name, trout_class)}"
-        description = f"{end} after {amount(feet, 'ft')}{' beyond the site' if off_site(shortest)[0] else ''}"
+        end = _ENDING_PHRASES.get(ending) or f"reaches {format_stream(name, trout_class)}"
+        description = (
+            f"{end} after {format_amount(feet, 'ft')}{' beyond the site' if off_site(shortest)[0] else ''}"
+        )
         paths.append(
             RunoffPath(feet, ending, share, disturbed, name, trout_class, watershed, description, line)
         )
@@ -212,25 +220,25 @@ def _with_exact_shares(
 
 def _doubts(
     dem: Dem,
-    search: Search,
+    search: WindowSearch,
     ground: BaseGeometry,
     watersheds: list[SiteWatershed],
     paths: list[RunoffPath],
     limit_ft: float,
-) -> dict[Doubt, str]:
+) -> dict[DemDoubt, str]:
     """Each reason that the result is unsure, with a sentence that explains it."""
-    drainage, doubts = search.vicinity, {}
+    drainage, doubts = search.drainage, {}
     if search.at_limit:
-        doubts[Doubt.LIMIT] = (
+        doubts[DemDoubt.LIMIT] = (
             f"The answer depends on ground beyond the most that is read for one site ({limit_ft:,.0f} ft "
-            f"from it, and {MOST_CELLS:,} cells). Map the whole DEM's closed watersheds instead."
+            f"from it, and {MAX_WINDOW_CELLS:,} cells). Map the whole DEM's closed watersheds instead."
         )
     if drainage is None:
-        return doubts or {Doubt.PARTIAL_COVER: "The DEM does not cover the site."}
-    voids = united(dem.to_county(drainage.survey.void_shapes))
-    if missing := sqft(outside(ground, united([dem.to_county(drainage.survey.coverage), voids]))):
+        return doubts or {DemDoubt.PARTIAL_COVER: "The DEM does not cover the site."}
+    voids = union(dem.to_county(drainage.coverage.void_shapes))
+    if missing := sqft(difference(ground, union([dem.to_county(drainage.coverage.footprint), voids]))):
         whole = missing >= whole_sqft(ground.area)
-        doubts[Doubt.PARTIAL_COVER] = (
+        doubts[DemDoubt.PARTIAL_COVER] = (
             f"The DEM does not cover {'' if whole else f'{missing:,} sq ft of '}the site."
         )
     relevant = [ground, *(path.line for path in paths)]
@@ -238,26 +246,30 @@ def _doubts(
         if watershed.site_lies_in:
             relevant += [watershed.inundation, watershed.shape.boundary]
     if shapely.intersects(voids, relevant).any():
-        doubts[Doubt.VOIDS] = (
+        doubts[DemDoubt.VOIDS] = (
             "The DEM has voids on the site or where its water goes, so heights there are estimates."
         )
 
     reach = drainage.grid.cell_x + drainage.grid.cell_y
-    at_dem_edge = [watershed for watershed in drainage.holding if watershed.at_edge and not search.at_limit]
-    if any(shapely.dwithin(drainage.survey.edge, watershed.outlet, reach) for watershed in at_dem_edge):
-        doubts[Doubt.DEM_EDGE] = (
+    at_dem_edge = [
+        watershed for watershed in drainage.containing if watershed.at_edge and not search.at_limit
+    ]
+    if any(shapely.dwithin(drainage.coverage.edge, watershed.outlet, reach) for watershed in at_dem_edge):
+        doubts[DemDoubt.DEM_EDGE] = (
             "A closed watershed spills at the DEM's edge, so its true outlet may be higher."
         )
     elif any(watershed.depression.test == ClosedBy.STORM for watershed in at_dem_edge):
-        doubts[Doubt.DEM_EDGE] = (
+        doubts[DemDoubt.DEM_EDGE] = (
             "A closed watershed runs off the DEM, so it may take more runoff than was counted."
         )
-    elif not watersheds and any(path.ending == Ending.LEAVES_DEM for path in paths):
-        doubts[Doubt.DEM_EDGE] = "The site's runoff leaves the DEM, and a closed watershed may lie beyond it."
+    elif not watersheds and any(path.ending == PathEnding.LEAVES_DEM for path in paths):
+        doubts[DemDoubt.DEM_EDGE] = (
+            "The site's runoff leaves the DEM, and a closed watershed may lie beyond it."
+        )
     return doubts
 
 
-def _notes(drainage: Vicinity, watersheds: list[SiteWatershed], paths: list[RunoffPath]) -> list[Note]:
+def _notes(drainage: WindowDrainage, watersheds: list[SiteWatershed], paths: list[RunoffPath]) -> list[Note]:
     notes = []
     if any(watershed.at_edge for watershed in watersheds):
         notes.append(Note("A closed watershed reaches the edge of the ground read, and may be larger.", True))
@@ -265,11 +277,11 @@ def _notes(drainage: Vicinity, watersheds: list[SiteWatershed], paths: list[Runo
         notes.append(
             Note("A closed watershed's outlet is on a road. An unmapped culvert may drain it.", True)
         )
-    if watersheds and any(path.ending == Ending.LEAVES_DEM for path in paths):
+    if watersheds and any(path.ending == PathEnding.LEAVES_DEM for path in paths):
         notes.append(Note("Part of the site's runoff leaves the DEM, and was followed no further."))
     if any(
-        flow_path.ending == Ending.LEAVES_DEM
-        and flow_path.last_ft > watershed.depression.outlet_ft - OVERFLOW_FALL_FT
+        flow_path.ending == PathEnding.LEAVES_DEM
+        and flow_path.end_level_ft > watershed.depression.outlet_ft - OVERFLOW_FALL_FT
         for watershed, flow_path in drainage.overflow
     ):
         notes.append(Note("A larger closed watershed that reaches beyond the ground read was not ruled out."))

@@ -16,18 +16,18 @@ from shapely.geometry.base import BaseGeometry
 from ..base.arrays import FloatArray
 from ..base.progress import SILENT, Progress
 from ..gis.grid import round_half_up, whole_sqft
-from ..gis.shapes import outside
+from ..gis.shapes import difference
 from ..gis.tin import Tin
 from ..model.notes import Note
 from ..model.terrain import Grading, Slopes, StripGrade
 from ..terrain.dem import Dem, open_dem
 from ..terrain.gridded import GriddedTin
-from ..terrain.sampling import Samples, heights_at, samples_under
+from ..terrain.sampling import CellSamples, heights_at, sample_cells
 from ..terrain.units import cell_size_ft
 from .slopes import measure_slopes
-from .volumes import MOST_MEAN_CHANGE_FT, cubic_yards
+from .volumes import MAX_MEAN_CHANGE_FT, cubic_yards
 
-LEAST_COVER = 0.75  # even where only the fringe is missing
+MIN_COVERED_SHARE = 0.75  # even where only the fringe is missing
 NEARBY_FT = 400.0  # beyond the disturbed area, in which a change of grade is noted
 _MAX_STRIP_CELL_FT = 5.0
 
@@ -49,8 +49,8 @@ def measure_grading(
     `z_units` is the DEM's. The proposed surface's unit is found from its own file.
     """
     progress.step(0, "Measuring slopes")
-    existing = opened_surface(dem, disturbed, z_units)
-    proposed = None if proposed_surface is None else opened_surface(proposed_surface, disturbed)
+    existing = open_surface(dem, disturbed, z_units)
+    proposed = None if proposed_surface is None else open_surface(proposed_surface, disturbed)
     grading = grading_with_slopes(
         measure_slopes(existing, disturbed),
         None if proposed is None else measure_slopes(proposed, disturbed),
@@ -61,7 +61,7 @@ def measure_grading(
     if proposed is not None:
         existing_name = existing.name if isinstance(dem, Tin) else "the DEM"
         cut_cuft, fill_cuft, covered_sqft = _volumes(existing, proposed, disturbed, progress.part(0.2, 0.6))
-        if abs(fill_cuft - cut_cuft) > MOST_MEAN_CHANGE_FT * covered_sqft:
+        if abs(fill_cuft - cut_cuft) > MAX_MEAN_CHANGE_FT * covered_sqft:
             grading = replace(grading, covered_share=0.0)
             notes.append(_datum_mismatch_note(existing_name, proposed, (fill_cuft - cut_cuft) / covered_sqft))
         else:
@@ -70,9 +70,9 @@ def measure_grading(
                 _strip_grade(existing, proposed, piece, property_lines, tolerance_ft, slope)
                 for piece in pieces_with_progress(strip_pieces, progress.part(0.6, 0.9))
             )
-            share = share_of(covered_sqft, disturbed)
+            share = covered_share_of(covered_sqft, disturbed)
             is_covered = _is_covered(existing, proposed, disturbed, share)
-            outside_cy, outside_notes = beyond_the_limits(
+            outside_cy, outside_notes = earthwork_beyond_limits(
                 existing_name,
                 proposed.name,
                 *_change_outside(existing, proposed, disturbed, tolerance_ft),
@@ -129,17 +129,17 @@ def pieces_with_progress(strip_pieces: Sequence[BaseGeometry], progress: Progres
         yield piece
 
 
-def opened_surface(surface: Path | Tin, disturbed: BaseGeometry, z_units: str | None = None) -> Dem:
+def open_surface(surface: Path | Tin, disturbed: BaseGeometry, z_units: str | None = None) -> Dem:
     """Open a raster, or rasterize a TIN, as a DEM."""
     return GriddedTin(surface, disturbed.area) if isinstance(surface, Tin) else open_dem(surface, z_units)
 
 
-def _changes(existing: Dem, proposed: Dem, shape: BaseGeometry) -> Iterator[tuple[Samples, FloatArray]]:
+def _changes(existing: Dem, proposed: Dem, shape: BaseGeometry) -> Iterator[tuple[CellSamples, FloatArray]]:
     """The proposed cells that the DEM also covers, and how far each is above it."""
-    for cells in samples_under(proposed, shape):
+    for cells in sample_cells(proposed, shape):
         change = cells.height - heights_at(existing, cells.x, cells.y)
         known = ~np.isnan(change)
-        yield Samples(*(array[known] for array in vars(cells).values())), change[known]
+        yield CellSamples(*(array[known] for array in vars(cells).values())), change[known]
 
 
 def _volumes(
@@ -155,7 +155,7 @@ def _volumes(
     return cut, fill, covered
 
 
-def share_of(covered_sqft: float, shape: BaseGeometry) -> float:
+def covered_share_of(covered_sqft: float, shape: BaseGeometry) -> float:
     """The share of a shape's area that is covered, from 0 to 1, to four places."""
     return min(round_half_up(covered_sqft / shape.area, 4), 1.0) if shape.area else 1.0
 
@@ -165,10 +165,10 @@ def _is_covered(existing: Dem, proposed: Dem, shape: BaseGeometry, share: float)
 
     A surface clipped to an outline lacks the cells whose centers fall just outside it, and no more.
     """
-    if share == 1 or share < LEAST_COVER:
+    if share == 1 or share < MIN_COVERED_SHARE:
         return share == 1
     core = shape.buffer(-math.hypot(*cell_size_ft(proposed.grid)) / 2)
-    return share_of(_volumes(existing, proposed, core, SILENT)[2], core) == 1
+    return covered_share_of(_volumes(existing, proposed, core, SILENT)[2], core) == 1
 
 
 def _strip_grade(
@@ -181,7 +181,7 @@ def _strip_grade(
     if not sum(len(part[0]) for part in parts):
         return StripGrade(False, 0.0)
     x, y, height, share, sqft, change = map(np.concatenate, zip(*parts, strict=True))
-    covered_share = share_of(sqft.sum(), piece)
+    covered_share = covered_share_of(sqft.sum(), piece)
 
     # A cell that straddles the strip's edge has the height of ground that may lawfully change.
     inside = shapely.contains_xy(piece.buffer(-0.01), x, y)
@@ -255,14 +255,14 @@ def _change_outside(
 ) -> tuple[float, float]:
     """The square feet and cubic feet that change around the disturbed area."""
     sqft = cuft = 0.0
-    for cells, change in _changes(existing, proposed, outside(disturbed.buffer(NEARBY_FT), disturbed)):
+    for cells, change in _changes(existing, proposed, difference(disturbed.buffer(NEARBY_FT), disturbed)):
         changed = (np.abs(change).round(2) > tolerance_ft) & (cells.share == 1)
         sqft += float(cells.sqft[changed].sum())
         cuft += float((cells.sqft * np.abs(change))[changed].sum())
     return sqft, cuft
 
 
-def beyond_the_limits(
+def earthwork_beyond_limits(
     existing_name: str, proposed_name: str, sqft: float, cuft: float, tolerance_ft: float
 ) -> tuple[float, list[Note]]:
     """The cubic yards that change outside the limits of disturbance, with a note if there are any."""

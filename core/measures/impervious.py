@@ -5,9 +5,9 @@ from datetime import date
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import amount
-from ..gis.shapes import NOTHING, outside, overlap, sqft, united
-from ..model.measured import Ledger
+from ..base.wording import format_amount
+from ..gis.shapes import EMPTY, difference, intersection, sqft, union
+from ..model.measured import ImperviousLedger
 from ..model.notes import Note
 from ..model.plan import APPROVED_PERMEABLE, Plan, Surface
 
@@ -15,74 +15,74 @@ from ..model.plan import APPROVED_PERMEABLE, Plan, Surface
 _TOPMOST_FIRST = (APPROVED_PERMEABLE, "roof", "walk", "pavement", "gravel", "permeable")
 
 
-def measure_impervious(plan: Plan, cutoff: date) -> Ledger:
+def measure_impervious(plan: Plan, cutoff: date) -> ImperviousLedger:
     """Overlay existing and proposed impervious surface. What was built before `cutoff` is not cumulative."""
     planned = plan.proposed or ()
     approved = _union_where(planned, lambda surface: surface.kind == APPROVED_PERMEABLE)
     drawn = _union_where(planned, lambda surface: surface.kind != APPROVED_PERMEABLE)
-    proposed = outside(drawn, approved)
+    proposed = difference(drawn, approved)
 
     # A neighbor's roof is no part of this site, though an apron that is rebuilt in the road is.
-    ground = united([plan.site, proposed])
+    ground = union([plan.site, proposed])
     today = plan.existing or ()
     existing_drawn = _union_where(today, lambda surface: surface.kind != APPROVED_PERMEABLE)
     permeable_drawn = _union_where(today, lambda surface: surface.kind == APPROVED_PERMEABLE)
-    existing_permeable = overlap(permeable_drawn, ground)
-    existing = outside(overlap(existing_drawn, ground), existing_permeable)
+    existing_permeable = intersection(permeable_drawn, ground)
+    existing = difference(intersection(existing_drawn, ground), existing_permeable)
 
     older = _union_where(today, lambda surface: bool(surface.built and surface.built.last < cutoff))
-    before = overlap(existing, older)
-    later = outside(existing, older)
+    before = intersection(existing, older)
+    later = difference(existing, older)
     newer = _union_where(today, lambda surface: bool(surface.built and surface.built.first >= cutoff))
-    since, undated = overlap(later, newer), outside(later, newer)
+    since, undated = intersection(later, newer), difference(later, newer)
     marked_removed = _union_where(today, lambda surface: surface.removed)
-    retained = outside(existing, united([marked_removed, approved, proposed]))
-    standing = united([retained, proposed])
-    removed = outside(existing, standing)
-    disconnected = united(
-        [overlap(proposed, _disconnected(planned)), overlap(retained, _disconnected(today))]
+    retained = difference(existing, union([marked_removed, approved, proposed]))
+    standing = union([retained, proposed])
+    removed = difference(existing, standing)
+    disconnected = union(
+        [intersection(proposed, _disconnected(planned)), intersection(retained, _disconnected(today))]
     )
 
     remarks = (
         (
-            outside(existing_drawn, ground),
+            difference(existing_drawn, ground),
             "of existing impervious surface lies off the site and is left out",
             False,
         ),
         (
-            outside(proposed, plan.site),
+            difference(proposed, plan.site),
             "of proposed impervious surface lies off the site and is counted",
             False,
         ),
         (
-            overlap(drawn, approved),
+            intersection(drawn, approved),
             "is drawn as both impervious and approved permeable, and is not counted",
             True,
         ),
     )
-    return Ledger(
+    return ImperviousLedger(
         existing=existing,
         before_cutoff=before,
         since_cutoff=since,
         undated=undated,
         proposed=proposed,
-        new=outside(proposed, existing),
-        replaced=overlap(proposed, existing),
+        new=difference(proposed, existing),
+        replaced=intersection(proposed, existing),
         removed=removed,
         approved_permeable=approved,
         standing=standing,
-        connected=outside(standing, disconnected),
-        cumulative=outside(standing, united([before, undated])),
-        existing_by_kind=_by_kind(today, united([existing, existing_permeable])),
-        proposed_by_kind=_by_kind(planned, united([proposed, approved])),
-        undated_standing_sqft=sqft(overlap(undated, standing)),
-        undated_removed_sqft=sqft(overlap(undated, removed)),
-        older_removed_sqft=sqft(overlap(before, removed)),
-        beyond_limits=outside(proposed, plan.disturbed),
-        disturbed_or_paved_sqft=sqft(united([plan.disturbed, proposed])),
-        ground_sqft=sqft(united([ground, plan.disturbed])),
+        connected=difference(standing, disconnected),
+        cumulative=difference(standing, union([before, undated])),
+        existing_by_kind=_by_kind(today, union([existing, existing_permeable])),
+        proposed_by_kind=_by_kind(planned, union([proposed, approved])),
+        undated_standing_sqft=sqft(intersection(undated, standing)),
+        undated_removed_sqft=sqft(intersection(undated, removed)),
+        older_removed_sqft=sqft(intersection(before, removed)),
+        beyond_limits=difference(proposed, plan.disturbed),
+        disturbed_or_paved_sqft=sqft(union([plan.disturbed, proposed])),
+        ground_sqft=sqft(union([ground, plan.disturbed])),
         notes=tuple(
-            Note(f"{amount(sqft(shape), 'sq ft')} {words}.", prominent)
+            Note(f"{format_amount(sqft(shape), 'sq ft')} {words}.", prominent)
             for shape, words, prominent in remarks
             if sqft(shape) > 1
         ),
@@ -91,7 +91,7 @@ def measure_impervious(plan: Plan, cutoff: date) -> Ledger:
 
 def _union_where(surfaces: Sequence[Surface], predicate: Callable[[Surface], bool]) -> BaseGeometry:
     shapes = [surface.shape for surface in surfaces if predicate(surface)]
-    return united(shapes) if shapes else NOTHING
+    return union(shapes) if shapes else EMPTY
 
 
 def _disconnected(surfaces: Sequence[Surface]) -> BaseGeometry:
@@ -99,7 +99,7 @@ def _disconnected(surfaces: Sequence[Surface]) -> BaseGeometry:
     marked = _union_where(surfaces, lambda surface: surface.connected is False)
     if marked.is_empty:
         return marked
-    return outside(marked, _union_where(surfaces, lambda surface: surface.connected is not False))
+    return difference(marked, _union_where(surfaces, lambda surface: surface.connected is not False))
 
 
 def _by_kind(surfaces: Sequence[Surface], within: BaseGeometry) -> dict[str, BaseGeometry]:
@@ -110,6 +110,6 @@ def _by_kind(surfaces: Sequence[Surface], within: BaseGeometry) -> dict[str, Bas
     order = [kind for kind in _TOPMOST_FIRST if kind in drawn] + sorted(drawn.keys() - set(_TOPMOST_FIRST))
     shapes = {}
     for kind in order:
-        shapes[kind] = overlap(united(drawn[kind]), within)
-        within = outside(within, shapes[kind])
+        shapes[kind] = intersection(union(drawn[kind]), within)
+        within = difference(within, shapes[kind])
     return shapes

@@ -11,7 +11,7 @@ from shapely.ops import substring
 from ..base.arrays import GeometryArray
 from ..base.graphs import connected_components
 from ..gis.grid import tenth_ft
-from ..gis.shapes import gathered, multi, outside, overlap, parts, united, within_distance
+from ..gis.shapes import as_multi, buffer_lines, collect, difference, intersection, single_parts, union
 from ..model.measured import Length
 
 JOIN_FT = 1.0  # an end this close to another line continues it
@@ -23,16 +23,16 @@ _MIN_LENGTH_FT = 0.001
 _MAX_SEARCH_STEPS = 200_000
 
 
-def channel_disturbed(channels: Sequence[BaseGeometry], disturbed: BaseGeometry) -> Length:
+def measure_disturbed_channel(channels: Sequence[BaseGeometry], disturbed: BaseGeometry) -> Length:
     """The length of all channel inside the disturbed area or on its edge."""
     lines = shapely.MultiLineString(_without_duplicates(channels))
-    reaches = multi(overlap(lines, disturbed), 1)
+    reaches = as_multi(intersection(lines, disturbed), 1)
     if not lines.is_empty:
         # Rounding puts a line that was drawn along the edge now just inside it, now just outside.
-        fringe = united([disturbed, within_distance(disturbed.boundary, _EDGE_TOLERANCE_FT, lines)])
-        near = [_trim_fringe(reach, disturbed) for reach in parts(overlap(lines, fringe), 1)]
+        fringe = union([disturbed, buffer_lines(disturbed.boundary, _EDGE_TOLERANCE_FT, lines)])
+        near = [_trim_fringe(reach, disturbed) for reach in single_parts(intersection(lines, fringe), 1)]
         if sum(reach.length for reach in near) > reaches.length + _MAX_CROSSING_FT:
-            reaches = shapely.MultiLineString(parts(gathered(near), 1))
+            reaches = shapely.MultiLineString(single_parts(collect(near), 1))
     return Length(tenth_ft(reaches.length), reaches)
 
 
@@ -42,9 +42,9 @@ def _trim_fringe(reach: BaseGeometry, disturbed: BaseGeometry) -> BaseGeometry:
     return substring(reach, start, max(start, reach.length - end))
 
 
-def longest_drive(drives: Sequence[BaseGeometry]) -> Length:
+def measure_longest_drive(drives: Sequence[BaseGeometry]) -> Length:
     """The longest route along joined centerlines that uses no stretch twice."""
-    lines = parts(shapely.line_merge(shapely.MultiLineString(_without_duplicates(drives))), 1)
+    lines = single_parts(shapely.line_merge(shapely.MultiLineString(_without_duplicates(drives))), 1)
     if not lines:
         return Length(0.0, shapely.MultiLineString())
     stretches = _cut_at_branches(lines)
@@ -59,17 +59,19 @@ def _end_points(lines: Sequence[BaseGeometry]) -> GeometryArray:
 
 def _without_duplicates(shapes: Sequence[BaseGeometry]) -> list[BaseGeometry]:
     """The lines, less each stretch that runs along a longer one."""
-    lines = sorted((line for shape in shapes for line in parts(shape, 1)), key=lambda line: -line.length)
+    lines = sorted(
+        (line for shape in shapes for line in single_parts(shape, 1)), key=lambda line: -line.length
+    )
     tree, distinct = shapely.STRtree(lines), []
     for index, line in enumerate(lines):
         longer = [
             lines[other] for other in tree.query(line, "dwithin", distance=SAME_LINE_FT) if other < index
         ]
-        beside = united(shapely.buffer(longer, SAME_LINE_FT, cap_style="flat"))
+        beside = union(shapely.buffer(longer, SAME_LINE_FT, cap_style="flat"))
         # A line that only meets or crosses another is beside it for a few inches, and stays whole.
-        along = sum(piece.length for piece in parts(overlap(line, beside), 1))
+        along = sum(piece.length for piece in single_parts(intersection(line, beside), 1))
         is_copy = along > min(_MAX_MEETING_FT * len(longer), line.length / 2)
-        distinct += parts(outside(line, beside), 1) if is_copy else [line]
+        distinct += single_parts(difference(line, beside), 1) if is_copy else [line]
     return [line for line in distinct if line.length > _MIN_LENGTH_FT]
 
 

@@ -10,11 +10,11 @@ from shapely.geometry.base import BaseGeometry
 from ..base.errors import InputError
 from ..base.values import parse_number
 from ..gis.grid import whole_sqft
-from ..gis.shapes import overlap, parts, sqft, united
-from ..model.measured import UNNAMED, Ledger, Lot, Side, Strip
+from ..gis.shapes import intersection, single_parts, sqft, union
+from ..model.measured import UNNAMED_LOT_PREFIX, ImperviousLedger, Lot, Strip, StripSide
 from ..model.plan import Plan
 
-SURVEYS_DIFFER_FT = 2
+SURVEY_TOLERANCE_FT = 2
 _NAME_FIELDS = (
     *("lot", "lot_no", "lotno", "lot_num", "lotnum", "lot_number", "lotnumber", "lot_name", "lotname"),
     *("lot_id", "lotid", "name", "label", "parcel_number", "parcelno", "parcel_no"),
@@ -24,7 +24,7 @@ _NOT_FOR_BUILDING = re.compile(r"(?i)out ?lot|\bo\.?l\b|right.of.way|\br\.?o\.?w
 
 
 @dataclass(frozen=True)
-class OwnLot:
+class SiteLot:
     """A lot that lies on the site, with the fields of the feature that it was drawn as."""
 
     name: str
@@ -33,10 +33,10 @@ class OwnLot:
 
     @property
     def is_named(self) -> bool:
-        return not self.name.startswith(UNNAMED)
+        return not self.name.startswith(UNNAMED_LOT_PREFIX)
 
 
-def own_lots(plan: Plan) -> list[OwnLot]:
+def site_lots(plan: Plan) -> list[SiteLot]:
     """The lots on the site, named and in order.
 
     A neighbor's lot often overlaps the site by a sliver, where the two come from different surveys, and is
@@ -44,18 +44,21 @@ def own_lots(plan: Plan) -> list[OwnLot]:
     """
     shapely.prepare(plan.site)
     drawn = shapely.STRtree([feature.shape for feature in plan.drawn_lots])
-    lots: dict[str, OwnLot] = {}
+    lots: dict[str, SiteLot] = {}
     for shape in plan.lots:
-        if plan.site.contains(shape) or not overlap(shape, plan.site).buffer(-SURVEYS_DIFFER_FT / 2).is_empty:
+        if (
+            plan.site.contains(shape)
+            or not intersection(shape, plan.site).buffer(-SURVEY_TOLERANCE_FT / 2).is_empty
+        ):
             holding = [
                 plan.drawn_lots[index] for index in drawn.query(shape.representative_point(), "within")
             ]
             fields = min(holding, key=lambda feature: feature.shape.area).fields if holding else {}
             name = next((" ".join(fields[key].split()) for key in _NAME_FIELDS if key in fields), "")
-            name = name.removesuffix(".0") or f"{UNNAMED}{len(lots) + 1}"
+            name = name.removesuffix(".0") or f"{UNNAMED_LOT_PREFIX}{len(lots) + 1}"
             same_lot = next((lot for lot in lots.values() if lot.name == name and lot.fields is fields), None)
             key = name if same_lot or name not in lots else f"{name} {len(lots)}"
-            lots[key] = OwnLot(name, united([same_lot.shape, shape]) if same_lot else shape, fields)
+            lots[key] = SiteLot(name, union([same_lot.shape, shape]) if same_lot else shape, fields)
     return sorted(lots.values(), key=lambda lot: _natural_sort_key(lot.name))
 
 
@@ -64,14 +67,16 @@ def _natural_sort_key(name: str) -> list[str]:
 
 
 def measure_lots(
-    plan: Plan, lots: Sequence[OwnLot], ledger: Ledger, strip: Strip, allowance_sqft: float | None
+    plan: Plan, lots: Sequence[SiteLot], ledger: ImperviousLedger, strip: Strip, allowance_sqft: float | None
 ) -> tuple[Lot, ...]:
     """Each lot's areas.
 
     `allowance_sqft` is the impervious area allowed to a lot that states none of its own.
     """
-    shapes = [lot.shape if plan.site.contains(lot.shape) else overlap(lot.shape, plan.site) for lot in lots]
-    on_site = united(piece.shape for piece in strip.pieces if piece.side is not Side.OFF_SITE)
+    shapes = [
+        lot.shape if plan.site.contains(lot.shape) else intersection(lot.shape, plan.site) for lot in lots
+    ]
+    on_site = union(piece.shape for piece in strip.pieces if piece.side is not StripSide.OFF_SITE)
     layers = (plan.disturbed, on_site, ledger.proposed, ledger.standing)
     disturbed, near_lines, proposed, standing = (_areas_within(layer, shapes) for layer in layers)
     rows = []
@@ -92,14 +97,15 @@ def measure_lots(
 
 
 def _areas_within(layer: BaseGeometry, lots: Sequence[BaseGeometry]) -> list[int]:
-    pieces = parts(layer, 2)
+    pieces = single_parts(layer, 2)
     tree = shapely.STRtree(pieces)
     return [
-        whole_sqft(sum(overlap(pieces[index], lot).area for index in sorted(tree.query(lot)))) for lot in lots
+        whole_sqft(sum(intersection(pieces[index], lot).area for index in sorted(tree.query(lot))))
+        for lot in lots
     ]
 
 
-def _allowance(lot: OwnLot, for_each_sqft: float | None) -> float | None:
+def _allowance(lot: SiteLot, for_each_sqft: float | None) -> float | None:
     for key in _ALLOWANCE_FIELDS:
         if key in lot.fields:
             try:

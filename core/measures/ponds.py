@@ -9,13 +9,13 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..gis.grid import round_half_up, tenth_ft, whole_sqft
-from ..gis.shapes import NOTHING, outside, overlap, parts, sqft, united
-from ..hydrology.ponds.check import Checked, rerouted, settling
+from ..gis.shapes import EMPTY, difference, intersection, single_parts, sqft, union
+from ..hydrology.ponds.check import CheckedModel, check_settling, reroute_as_drawn
 from ..hydrology.ponds.network import Building, Pond, Storage
 from ..hydrology.ponds.outlets import BroadWeir, SharpWeir, VNotch
 from ..model.plan import Plan
-from ..model.ponds import BuildingLevel, DrawnPond, PondCheck, RoutedPond, Stage
-from ..terrain.hollows import FinishedGrade, Hollow
+from ..model.ponds import BuildingLevel, DrawnPond, PondCheck, PondStage, RoutedPond
+from ..terrain.hollows import FinishedGrade, GradeDepression
 
 STORAGE_TOLERANCE_PCT = 5
 SPILL_TOLERANCE_FT = 0.2
@@ -26,24 +26,26 @@ _MAX_STAGES = 16
 _STAGE_STEP_FT = 0.25
 
 
-def roofs_of(plan: Plan) -> list[BaseGeometry]:
+def standing_roofs(plan: Plan) -> list[BaseGeometry]:
     """The buildings that will stand, the largest first."""
     surfaces = (*(plan.proposed or ()), *(plan.existing or ()))
-    roofs = united(surface.shape for surface in surfaces if surface.kind == "roof" and not surface.removed)
-    return sorted(parts(roofs, 2), key=lambda roof: -roof.area)
+    roofs = union(surface.shape for surface in surfaces if surface.kind == "roof" and not surface.removed)
+    return sorted(single_parts(roofs, 2), key=lambda roof: -roof.area)
 
 
-def against_the_ground(
-    checked: Checked, plan: Plan, property_lines: BaseGeometry, grade: FinishedGrade | None
+def compare_ponds_with_grade(
+    checked: CheckedModel, plan: Plan, property_lines: BaseGeometry, grade: FinishedGrade | None
 ) -> PondCheck:
     """Add to a routed check each pond as it is drawn, and each building's height above the flood.
 
     Ponds that hold less as drawn than as modeled are routed again.
     """
     model, ponds = checked.model, {pond.name: pond for pond in checked.check.ponds}
-    open_ponds = {name: part for name in ponds if grade and (part := model.ponds[name].in_the_open)}
+    open_ponds = {name: part for name in ponds if grade and (part := model.ponds[name].above_ground)}
     matches = {name: _match_depression(part, grade, plan) for name, part in open_ponds.items() if grade}
-    depressions = {name: depression for name, depression in matches.items() if isinstance(depression, Hollow)}
+    depressions = {
+        name: depression for name, depression in matches.items() if isinstance(depression, GradeDepression)
+    }
     as_drawn = {}
     for name, depression in matches.items():
         if isinstance(depression, str):
@@ -60,10 +62,10 @@ def against_the_ground(
                 as_drawn[name] = _with_drawn_storage(model.ponds[name], depression)
     buildings = _building_levels(model.buildings, plan, list(ponds.values()), grade) if ponds else ()
     check = replace(checked.check, ponds=tuple(ponds.values()), buildings=tuple(buildings))
-    return rerouted(check, model, as_drawn) if as_drawn else check
+    return reroute_as_drawn(check, model, as_drawn) if as_drawn else check
 
 
-def _have_common_cells(first: Hollow, second: Hollow) -> bool:
+def _have_common_cells(first: GradeDepression, second: GradeDepression) -> bool:
     return bool(np.isin(first.cells, second.cells).any())
 
 
@@ -76,14 +78,14 @@ def _modeled_sqft(open_pond: Pond, level_ft: float) -> float:
     return float(open_pond.sqft(np.array([min(level_ft + 1e-6, _highest_ft(open_pond) - 1e-6)]))[0])
 
 
-def _match_depression(open_pond: Pond, grade: FinishedGrade, plan: Plan) -> Hollow | str:
+def _match_depression(open_pond: Pond, grade: FinishedGrade, plan: Plan) -> GradeDepression | str:
     """The depression at the pond's point, or else the one most like it; or a text of why there is none."""
     low_ft, high_ft = open_pond.bottom_ft, _highest_ft(open_pond)
     at_its_levels = [
         pool
-        for depression in grade.hollows
+        for depression in grade.depressions
         if depression.spill_ft > low_ft and depression.bottom_ft < high_ft
-        for pool in depression.parted_at(high_ft)
+        for pool in depression.split_at(high_ft)
     ]
     no_match = f"the finished grade shows no hollow like it between {low_ft:,.2f} and {high_ft:,.2f} ft"
     if open_pond.at:
@@ -93,12 +95,12 @@ def _match_depression(open_pond: Pond, grade: FinishedGrade, plan: Plan) -> Holl
             near, key=lambda pool: pool.shape.distance(point), default=f"{no_match}, where it is marked"
         )
 
-    def mismatch(depression: Hollow) -> float:
+    def mismatch(depression: GradeDepression) -> float:
         level_ft = min(depression.spill_ft, high_ft)
         drawn_sqft = len(depression.cells) * grade.cell_sqft
         area_error = abs(math.log(drawn_sqft / max(_modeled_sqft(open_pond, level_ft), 1)))
         if area_error > _MAX_LOG_AREA_RATIO or not depression.shape.intersects(
-            united([plan.site, plan.disturbed])
+            union([plan.site, plan.disturbed])
         ):
             return math.inf
         floor_error = min(abs(depression.bottom_ft - floor_ft) for floor_ft in (low_ft, open_pond.start_ft))
@@ -119,7 +121,7 @@ def _overflow_ft(pond: Pond) -> float:
     return min([pond.top_ft, *(outlet.invert_ft for outlet in spillways)])
 
 
-def _compare_storage(open_pond: Pond, routed: RoutedPond, depression: Hollow) -> DrawnPond:
+def _compare_storage(open_pond: Pond, routed: RoutedPond, depression: GradeDepression) -> DrawnPond:
     spill_ft, overflow_ft = round_half_up(depression.spill_ft, 2), _overflow_ft(open_pond)
     is_open_ended = depression.spills_at_the_edge
     weirs = [
@@ -131,11 +133,11 @@ def _compare_storage(open_pond: Pond, routed: RoutedPond, depression: Hollow) ->
     start_ft = max(open_pond.start_ft, open_pond.bottom_ft)
     highest_ft = min(_highest_ft(open_pond), spill_ft if is_open_ended else math.inf)
 
-    def stage(level_ft: float) -> Stage:
+    def stage(level_ft: float) -> PondStage:
         start, held = open_pond.cuft(np.array([start_ft, max(level_ft, start_ft)]))
         drawn_cuft = depression.cuft(max(level_ft, start_ft)) - depression.cuft(start_ft)
         measures = _modeled_sqft(open_pond, level_ft), depression.sqft(level_ft), held - start, drawn_cuft
-        return Stage(round_half_up(level_ft, 2), *map(whole_sqft, measures))
+        return PondStage(round_half_up(level_ft, 2), *map(whole_sqft, measures))
 
     rows = sorted({level for part in open_pond.storage for level, _ in part.areas if level <= highest_ft})
     compared_ft = min(routed.flood_ft or highest_ft, highest_ft)
@@ -156,23 +158,23 @@ def _compare_storage(open_pond: Pond, routed: RoutedPond, depression: Hollow) ->
 
 
 def _with_flood_extent(
-    drawn: DrawnPond, routed: RoutedPond, depression: Hollow, plan: Plan, lines: BaseGeometry
+    drawn: DrawnPond, routed: RoutedPond, depression: GradeDepression, plan: Plan, lines: BaseGeometry
 ) -> DrawnPond:
     """Add the ground that the flood covers. No water is mapped beyond where the surface ends."""
     level_ft = routed.flood_ft
     if level_ft is None or (drawn.spill_ft is None and level_ft > depression.spill_ft):
         return drawn
-    flood = depression.grade.shape_of(depression.under(level_ft))
+    flood = depression.grade.polygonize(depression.submerged_cells(level_ft))
     return replace(
         drawn,
         flood=flood,
         flood_sqft=sqft(flood),
-        flood_off_site_sqft=sqft(outside(flood, plan.site)),
+        flood_off_site_sqft=sqft(difference(flood, plan.site)),
         flood_to_line_ft=None if flood.is_empty else tenth_ft(flood.distance(lines)),
     )
 
 
-def _with_drawn_pool(pond: RoutedPond, depression: Hollow) -> RoutedPond:
+def _with_drawn_pool(pond: RoutedPond, depression: GradeDepression) -> RoutedPond:
     """Check settling on the pool as drawn, where that is smaller than the model's."""
     pool = pond.settling
     if pool is None or (depression.spills_at_the_edge and pool.pool_ft > depression.spill_ft):
@@ -180,10 +182,12 @@ def _with_drawn_pool(pond: RoutedPond, depression: Hollow) -> RoutedPond:
     drawn_sqft = whole_sqft(depression.sqft(pool.pool_ft))
     if 100 * pool.pool_sqft <= (100 + STORAGE_TOLERANCE_PCT) * drawn_sqft:
         return pond
-    return replace(pond, settling=settling(pool.pool_ft, drawn_sqft, pool.outflow_cfs, is_as_drawn=True))
+    return replace(
+        pond, settling=check_settling(pool.pool_ft, drawn_sqft, pool.outflow_cfs, is_as_drawn=True)
+    )
 
 
-def _with_drawn_storage(pond: Pond, depression: Hollow) -> Pond:
+def _with_drawn_storage(pond: Pond, depression: GradeDepression) -> Pond:
     count = min(math.ceil((pond.top_ft - pond.bottom_ft) / _STAGE_STEP_FT), 200) + 1
     rows = tuple(
         (level, depression.sqft(level)) for level in np.linspace(pond.bottom_ft, pond.top_ft, count).tolist()
@@ -197,19 +201,19 @@ def _building_levels(
     ponds: Sequence[RoutedPond],
     grade: FinishedGrade | None,
 ) -> Iterator[BuildingLevel]:
-    roofs = unclaimed = roofs_of(plan)
-    built = united(surface.shape for surface in plan.proposed or () if surface.kind == "roof")
+    roofs = unclaimed = standing_roofs(plan)
+    built = union(surface.shape for surface in plan.proposed or () if surface.kind == "roof")
 
     def is_new(shape: BaseGeometry) -> bool:
-        return shape.is_empty or sqft(overlap(shape, built)) > 0
+        return shape.is_empty or sqft(intersection(shape, built)) > 0
 
     for name, building in listed.items():
         if building.at:
             point = shapely.Point(building.at)
             near = [roof for roof in roofs if roof.distance(point) <= _NEAR_FT]
-            shape = min(near, key=point.distance, default=NOTHING)
+            shape = min(near, key=point.distance, default=EMPTY)
         else:
-            shape = roofs[0] if len(roofs) == len(listed) == 1 else NOTHING
+            shape = roofs[0] if len(roofs) == len(listed) == 1 else EMPTY
         unclaimed = [roof for roof in unclaimed if roof is not shape]
         level = BuildingLevel(
             name, building.lowest_opening_ft, is_new=is_new(shape), is_placed=not shape.is_empty, shape=shape
@@ -235,7 +239,7 @@ def _with_flood_level(
     else:
         pond = max(ponds, key=lambda candidate: candidate.flood_ft or math.inf)
     opening_ft, flood_ft = building.lowest_opening_ft, pond.flood_ft
-    ground_ft = grade.lowest_beside(shape) if grade and not shape.is_empty else None
+    ground_ft = grade.lowest_along(shape) if grade and not shape.is_empty else None
     return replace(
         building,
         pond=pond.name,

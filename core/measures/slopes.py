@@ -10,27 +10,27 @@ from shapely.geometry.base import BaseGeometry
 from ..base.arrays import FloatArray
 from ..gis.grid import round_half_up, whole_sqft
 from ..gis.tin import Tin
-from ..gis.triangles import LEAST_SQFT, Triangles, areas, gradients
+from ..gis.triangles import MIN_TRIANGLE_SQFT, Triangles, gradients, signed_areas
 from ..model.terrain import SlopeClass, Slopes
 from ..terrain.dem import Dem
-from ..terrain.sampling import samples_under
+from ..terrain.sampling import sample_cells
 
 CLASS_LIMITS_PCT = (2, 6, 12, 20)
 
 
 def measure_slopes(surface: Dem, shape: BaseGeometry) -> Slopes | None:
     """The slopes of a DEM's cells under a shape. None where it has no data there."""
-    return _summarize((cells.slope_pct, cells.sqft) for cells in samples_under(surface, shape))
+    return _summarize((cells.slope_pct, cells.sqft) for cells in sample_cells(surface, shape))
 
 
 def measure_tin_slopes(surface: Tin, shape: BaseGeometry) -> Slopes | None:
     """The slopes of a TIN's faces under a shape. None where it has none there."""
 
     def slopes(faces: Triangles) -> tuple[FloatArray, FloatArray]:
-        faces = faces[np.abs(areas(faces)) > LEAST_SQFT]
-        return np.round(100 * np.hypot(*gradients(faces, faces[:, :, 2])), 2), areas(faces)
+        faces = faces[np.abs(signed_areas(faces)) > MIN_TRIANGLE_SQFT]
+        return np.round(100 * np.hypot(*gradients(faces, faces[:, :, 2])), 2), signed_areas(faces)
 
-    return _summarize(map(slopes, surface.under(shape)))
+    return _summarize(map(slopes, surface.clip(shape)))
 
 
 def _summarize(pieces: Iterable[tuple[FloatArray, FloatArray]]) -> Slopes | None:

@@ -5,57 +5,57 @@ from collections.abc import Sequence
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import listed
+from ..base.wording import format_list
 from ..gis.grid import tenth_ft
-from ..gis.places import along_the_edge, part_of_the_site, sides_of
-from ..gis.shapes import joined, outside, overlap, parts, sqft, united, within_distance
-from ..model.measured import Side, Strip, StripPiece, lot_label
+from ..gis.places import describe_along_sides, describe_part_of_site, site_sides
+from ..gis.shapes import buffer_lines, difference, intersection, single_parts, sqft, union, union_lines
+from ..model.measured import Strip, StripPiece, StripSide, lot_label
 from ..model.plan import Plan
-from .lots import SURVEYS_DIFFER_FT, OwnLot, own_lots
+from .lots import SURVEY_TOLERANCE_FT, SiteLot, site_lots
 
 _SLIVER_SQFT = 0.01  # what floating point leaves where an edge lies exactly at the strip's width
 _MAX_LOTS_NAMED = 4
 
 
-def measure_strip(plan: Plan, width_ft: float, lots: Sequence[OwnLot] | None = None) -> Strip:
+def measure_strip(plan: Plan, width_ft: float, lots: Sequence[SiteLot] | None = None) -> Strip:
     """Find the disturbed ground within `width_ft` of a property line, and say where each piece is."""
-    lots = own_lots(plan) if lots is None else lots
-    lotted = united(plan.lots)
+    lots = site_lots(plan) if lots is None else lots
+    lotted = union(plan.lots)
     unlotted = _edge_with_no_lot(plan.site, lotted)
-    lines = joined([*(lot.boundary for lot in plan.lots), *unlotted])
-    band = overlap(plan.disturbed, within_distance(lines, width_ft, plan.disturbed))
-    on_site, off_site = overlap(band, plan.site), outside(band, plan.site)
+    lines = union_lines([*(lot.boundary for lot in plan.lots), *unlotted])
+    band = intersection(plan.disturbed, buffer_lines(lines, width_ft, plan.disturbed))
+    on_site, off_site = intersection(band, plan.site), difference(band, plan.site)
     perimeter = on_site
     if len(lots) > 1:
-        outer = joined([united(lot.shape for lot in lots).boundary, *unlotted])
-        perimeter = overlap(on_site, within_distance(outer, width_ft, on_site))
-    interior = outside(on_site, perimeter)
+        outer = union_lines([union(lot.shape for lot in lots).boundary, *unlotted])
+        perimeter = intersection(on_site, buffer_lines(outer, width_ft, on_site))
+    interior = difference(on_site, perimeter)
 
-    sides = {Side.PERIMETER: perimeter, Side.INTERIOR: interior, Side.OFF_SITE: off_site}
-    counted = {Side.PERIMETER: on_site, Side.INTERIOR: on_site, Side.OFF_SITE: off_site}
+    sides = {StripSide.PERIMETER: perimeter, StripSide.INTERIOR: interior, StripSide.OFF_SITE: off_site}
+    counted = {StripSide.PERIMETER: on_site, StripSide.INTERIOR: on_site, StripSide.OFF_SITE: off_site}
     side_parts = [
         (side, part)
         for side, shape in sides.items()
         if sqft(counted[side]) > 0
-        for part in sorted(parts(shape, 2), key=_north_to_south)
+        for part in sorted(single_parts(shape, 2), key=_north_to_south)
         if part.area > _SLIVER_SQFT
     ]
     shapely.prepare(lines)
-    places = _PlaceNamer(united([*(lot.shape for lot in lots), plan.site]), lots, width_ft)
+    places = _PlaceNamer(union([*(lot.shape for lot in lots), plan.site]), lots, width_ft)
     pieces = tuple(
         _piece(number, side, part, lines, places) for number, (side, part) in enumerate(side_parts, 1)
     )
     return Strip(
-        sqft(on_site), sqft(off_site), sqft(interior), pieces, united(piece.shape for piece in pieces), lines
+        sqft(on_site), sqft(off_site), sqft(interior), pieces, union(piece.shape for piece in pieces), lines
     )
 
 
 def _edge_with_no_lot(site: BaseGeometry, lots: BaseGeometry) -> list[BaseGeometry]:
     """The site's own edge where no lot covers it, which stands for the property line there."""
-    uncovered = outside(site, lots)
-    if uncovered.buffer(-SURVEYS_DIFFER_FT / 2).is_empty:
+    uncovered = difference(site, lots)
+    if uncovered.buffer(-SURVEY_TOLERANCE_FT / 2).is_empty:
         return []
-    return parts(outside(site.boundary, lots), 1)
+    return single_parts(difference(site.boundary, lots), 1)
 
 
 def _north_to_south(shape: BaseGeometry) -> tuple[float, float]:
@@ -64,22 +64,20 @@ def _north_to_south(shape: BaseGeometry) -> tuple[float, float]:
 
 
 class _PlaceNamer:
-    def __init__(self, ground: BaseGeometry, lots: Sequence[OwnLot], width_ft: float) -> None:
+    def __init__(self, ground: BaseGeometry, lots: Sequence[SiteLot], width_ft: float) -> None:
         self._ground, self._lots, self._width_ft = ground, lots, width_ft
-        self._sides, self._tree = sides_of(ground), shapely.STRtree([lot.shape for lot in lots])
+        self._sides, self._tree = site_sides(ground), shapely.STRtree([lot.shape for lot in lots])
 
-    def describe(self, side: Side, shape: BaseGeometry) -> tuple[str, str]:
+    def describe(self, side: StripSide, shape: BaseGeometry) -> tuple[str, str]:
         """Where a piece lies, in brief and in full."""
-        if side is Side.INTERIOR:
+        if side is StripSide.INTERIOR:
             return "along lines between the site's own lots", self._between_lots(shape)
-        line, stretch = along_the_edge(shape, self._sides, self._width_ft)
+        line, stretch = describe_along_sides(shape, self._sides, self._width_ft)
         if not line:
             brief = "along lot lines within the site"
-            return brief, f"along lot lines, {part_of_the_site(shape, self._ground)}"
+            return brief, f"along lot lines, {describe_part_of_site(shape, self._ground)}"
         is_beyond = not self._ground.intersects(shape.representative_point())
-        brief = (
-            f"{'beyond' if is_beyond else 'along'} {line}{', off the site' if side is Side.OFF_SITE else ''}"
-        )
+        brief = f"{'beyond' if is_beyond else 'along'} {line}{', off the site' if side is StripSide.OFF_SITE else ''}"
         return brief, ", ".join(filter(None, (brief, stretch)))
 
     def _between_lots(self, shape: BaseGeometry) -> str:
@@ -87,14 +85,14 @@ class _PlaceNamer:
             self._lots[index] for index in sorted(self._tree.query(shape, "dwithin", self._width_ft - 0.01))
         ]
         if 1 < len(near) <= _MAX_LOTS_NAMED and all(lot.is_named for lot in near):
-            names = listed(lot_label(lot.name) for lot in near)
+            names = format_list(lot_label(lot.name) for lot in near)
             return f"along the {'lines' if len(near) > 2 else 'line'} between {names}"
         lines = "a line" if len(near) <= 2 else "lines"
-        return f"along {lines} between the site's own lots, {part_of_the_site(shape, self._ground)}"
+        return f"along {lines} between the site's own lots, {describe_part_of_site(shape, self._ground)}"
 
 
 def _piece(
-    number: int, side: Side, shape: BaseGeometry, lines: BaseGeometry, places: _PlaceNamer
+    number: int, side: StripSide, shape: BaseGeometry, lines: BaseGeometry, places: _PlaceNamer
 ) -> StripPiece:
     inside = shape.representative_point()
     closest_ft = tenth_ft(shapely.shortest_line(lines, shape).length)

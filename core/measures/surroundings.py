@@ -8,9 +8,9 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
-from ..base.values import snake
+from ..base.values import snake_case
 from ..gis.grid import tenth_ft
-from ..gis.shapes import NOTHING, outside, overlap, sqft, united, window
+from ..gis.shapes import EMPTY, difference, intersection, padded_bounds, sqft, union
 from ..gis.vectors import Bounds
 from ..model.measured import Municipality, Nearest, Overlap
 from ..model.plan import Feature, Plan
@@ -37,10 +37,10 @@ class Surroundings:
     def __init__(self, plan: Plan, reference: Reference, reach_ft: float) -> None:
         self._plan = plan
         self._reference = reference
-        self.ground = united([plan.site, plan.disturbed])
+        self.ground = union([plan.site, plan.disturbed])
         self.work = plan.site if plan.disturbed.is_empty else plan.disturbed
         self.names = reference.names if plan.located else frozenset()
-        self._window = window(self.ground, reach_ft + _MARGIN_FT)
+        self._window = padded_bounds(self.ground, reach_ft + _MARGIN_FT)
         self._features = {name: self._read_near_site(name) for name in LAYERS if name in self.names}
         county = self.features("county")
         if county and not any(feature.shape.intersects(self.ground) for feature in county):
@@ -50,7 +50,7 @@ class Surroundings:
             )
 
     @property
-    def kept(self) -> Mapping[str, Sequence[Feature]]:
+    def features_read(self) -> Mapping[str, Sequence[Feature]]:
         """Every feature that has been read, by layer."""
         return self._features
 
@@ -68,14 +68,14 @@ class Surroundings:
 
     def overlap_with(self, name: str) -> Overlap:
         """Where a layer's areas cover the site or the work."""
-        shared = [(feature, overlap(feature.shape, self.ground)) for feature in self.features(name)]
+        shared = [(feature, intersection(feature.shape, self.ground)) for feature in self.features(name)]
         shared = [(feature, shape) for feature, shape in shared if not shape.is_empty]
-        shape = united(shape for _, shape in shared) if shared else NOTHING
+        shape = union(shape for _, shape in shared) if shared else EMPTY
         names = {row.fields["name"] for row, part in shared if "name" in row.fields and sqft(part)}
         return Overlap(
             shape,
-            sqft(overlap(shape, self._plan.site)),
-            sqft(overlap(shape, self._plan.disturbed)),
+            sqft(intersection(shape, self._plan.site)),
+            sqft(intersection(shape, self._plan.disturbed)),
             tuple(sorted(names)),
             self._is_mapped(name, self.ground, 0),
         )
@@ -99,7 +99,7 @@ class Surroundings:
     def municipalities(self) -> tuple[Municipality, ...]:
         """Those that the site lies in, the largest share first."""
         features = self.features("municipalities")
-        shares = [(sqft(overlap(feature.shape, self._plan.site)), feature) for feature in features]
+        shares = [(sqft(intersection(feature.shape, self._plan.site)), feature) for feature in features]
         ordered = sorted(shares, key=lambda share: -share[0])
         return tuple(dict.fromkeys(_municipality(feature) for area, feature in ordered if area))
 
@@ -115,7 +115,7 @@ class Surroundings:
         if name == COVERAGE:  # a row that lies elsewhere still says that its layer is partial
             return [self._clip_to_window(row, keep=True) for row in self._reference.features(name)]
         if name == PARCELS:
-            near = self._reference.features(name, window(self.ground, _PARCEL_MARGIN_FT))
+            near = self._reference.features(name, padded_bounds(self.ground, _PARCEL_MARGIN_FT))
             return [parcel for parcel in near if parcel.shape.dwithin(self.ground, _PARCEL_MARGIN_FT)]
         found = list(self._reference.features(name, self._window))
         if name == "trout_streams":  # the nearest counts however far it is
@@ -126,7 +126,7 @@ class Surroundings:
     def _clip_to_window(self, feature: Feature, keep: bool = False) -> Feature:
         if shapely.get_dimensions(feature.shape) != 2:
             return feature
-        inside = overlap(feature.shape, shapely.box(*self._window))
+        inside = intersection(feature.shape, shapely.box(*self._window))
         if keep and inside.is_empty:
             return replace(feature, shape=feature.shape.representative_point().buffer(1, quad_segs=1))
         return replace(feature, shape=inside)
@@ -135,14 +135,14 @@ class Surroundings:
     def _coverage(self) -> dict[str, BaseGeometry]:
         rows: dict[str, list[BaseGeometry]] = {}
         for row in self.features(COVERAGE):
-            name = snake(row.fields.get("layer", ""))
+            name = snake_case(row.fields.get("layer", ""))
             if name not in LAYERS:
                 raise InputError(
                     f"A row of the reference layer 'coverage' has '{name}' in its 'layer' field. "
                     f"Give it one of: {', '.join(name for name in LAYERS if name != COVERAGE)}."
                 )
             rows.setdefault(name, []).append(row.shape)
-        return {name: united(shapes) for name, shapes in rows.items()}
+        return {name: union(shapes) for name, shapes in rows.items()}
 
     def _is_mapped(self, name: str, shape: BaseGeometry, around_ft: float) -> bool:
         if name not in self.names:
@@ -150,7 +150,7 @@ class Surroundings:
         drawn = self._coverage.get(name)
         if drawn is None:
             return True
-        if sqft(outside(shape, drawn)) > 0:
+        if sqft(difference(shape, drawn)) > 0:
             return False
         return not around_ft or drawn.boundary.distance(shape) >= around_ft
 

@@ -8,27 +8,27 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.progress import SILENT, Progress
-from ..base.wording import amount
+from ..base.wording import format_amount
 from ..gis.grid import round_half_up, whole_sqft
-from ..gis.shapes import outside
+from ..gis.shapes import difference
 from ..gis.tin import CHANGE, HEIGHT, Tin
-from ..gis.triangles import Triangles, areas, integral, where_above
+from ..gis.triangles import Triangles, clip_above, integral, signed_areas
 from ..model.notes import Note
 from ..model.terrain import Grading, StripGrade
 from ..terrain.dem import Dem
 from ..terrain.sampling import heights_at
 from .grading import (
-    LEAST_COVER,
+    MIN_COVERED_SHARE,
     NEARBY_FT,
-    beyond_the_limits,
+    covered_share_of,
+    earthwork_beyond_limits,
     grading_with_slopes,
     is_within_house_slope,
     pieces_with_progress,
-    share_of,
     with_earthwork,
 )
 from .slopes import measure_tin_slopes
-from .volumes import MEETS_WITHIN_FT, MOST_MEAN_CHANGE_FT, doubts_about, volumes_between
+from .volumes import DAYLIGHT_TOLERANCE_FT, MAX_MEAN_CHANGE_FT, surface_warnings, volumes_between
 
 _FRINGE_FT = 0.1  # a surface's boundary and the limits of disturbance are drawn twice, and never quite alike
 _PROBES_ACROSS = 40
@@ -51,18 +51,21 @@ def measure_tin_grading(
     slopes = measure_tin_slopes(existing, disturbed), measure_tin_slopes(proposed, disturbed)
     grading = grading_with_slopes(*slopes, tolerance_ft, len(strip_pieces))
     volumes = volumes_between(existing, proposed, disturbed, progress.part(0.1, 0.6))
-    notes = doubts_about(volumes, existing.name, proposed.name)
-    if abs(volumes.mean_change_ft) > MOST_MEAN_CHANGE_FT:
+    notes = surface_warnings(volumes, existing.name, proposed.name)
+    if abs(volumes.mean_change_ft) > MAX_MEAN_CHANGE_FT:
         note = Note(f"{notes[0].text} They were not compared. Ask for both on one datum.", prominent=True)
         return replace(grading, covered_share=0.0, notes=(note,))
 
-    share = share_of(volumes.sqft, disturbed)
+    share = covered_share_of(volumes.sqft, disturbed)
     is_covered = _is_covered(existing, proposed, disturbed, share)
     grading = with_earthwork(grading, volumes.cut_cuft, volumes.fill_cuft, share, is_covered)
     if share < 1:
         text = f"'{existing.name}' and '{proposed.name}' together cover {share:.2%} of the disturbed area."
         if share:
-            cut, fill = amount(grading.covered_cut_cy, "cu yd"), amount(grading.covered_fill_cy, "cu yd")
+            cut, fill = (
+                format_amount(grading.covered_cut_cy, "cu yd"),
+                format_amount(grading.covered_fill_cy, "cu yd"),
+            )
             text += f" That part has {cut} of cut and {fill} of fill."
         notes.append(Note(text, prominent=not is_covered))
     slope = house_slope_in_per_ft / 12
@@ -71,17 +74,17 @@ def measure_tin_grading(
         for piece in pieces_with_progress(strip_pieces, progress.part(0.6, 0.7))
     )
     sqft = cuft = 0.0
-    nearby = outside(disturbed.buffer(NEARBY_FT), disturbed)
-    for pieces in proposed.over(existing, nearby, progress.part(0.7, 1)):
+    nearby = difference(disturbed.buffer(NEARBY_FT), disturbed)
+    for pieces in proposed.overlay(existing, nearby, progress.part(0.7, 1)):
         changed = _changed_parts(pieces, tolerance_ft)
-        sqft, cuft = sqft + areas(changed).sum(), cuft + integral(changed, CHANGE)
-    outside_cy, outside_notes = beyond_the_limits(
+        sqft, cuft = sqft + signed_areas(changed).sum(), cuft + integral(changed, CHANGE)
+    outside_cy, outside_notes = earthwork_beyond_limits(
         f"'{existing.name}'", f"'{proposed.name}'", sqft, cuft, tolerance_ft
     )
     return replace(grading, strip=strip, outside_earthwork_cy=outside_cy, notes=(*notes, *outside_notes))
 
 
-def against_the_dem(survey: Tin, dem: Dem, disturbed: BaseGeometry) -> list[Note]:
+def compare_with_dem(survey: Tin, dem: Dem, disturbed: BaseGeometry) -> list[Note]:
     """Warn where the applicant's existing ground, which decides the volumes, is far from the office's DEM."""
     if disturbed.is_empty:
         return []
@@ -94,7 +97,7 @@ def against_the_dem(survey: Tin, dem: Dem, disturbed: BaseGeometry) -> list[Note
     difference_ft = difference_ft[~np.isnan(difference_ft)]
     if (
         not len(difference_ft)
-        or (typical_ft := round(float(np.median(np.abs(difference_ft))), 1)) <= MEETS_WITHIN_FT
+        or (typical_ft := round(float(np.median(np.abs(difference_ft))), 1)) <= DAYLIGHT_TOLERANCE_FT
     ):
         return []
     text = (
@@ -105,26 +108,29 @@ def against_the_dem(survey: Tin, dem: Dem, disturbed: BaseGeometry) -> list[Note
 
 
 def _is_covered(existing: Tin, proposed: Tin, shape: BaseGeometry, share: float) -> bool:
-    if share == 1 or share < LEAST_COVER:
+    if share == 1 or share < MIN_COVERED_SHARE:
         return share == 1
     core = shape.buffer(-_FRINGE_FT)
-    return share_of(volumes_between(existing, proposed, core).sqft, core) == 1
+    return covered_share_of(volumes_between(existing, proposed, core).sqft, core) == 1
 
 
 def _changed_parts(pieces: Triangles, tolerance_ft: float) -> Triangles:
     """The parts that rise or fall by more than the tolerance, with the size of the change."""
     negated = pieces.copy()
     negated[:, :, CHANGE] *= -1
-    return where_above(np.concatenate([pieces, negated]), CHANGE, tolerance_ft + _ROUNDING_FT)
+    return clip_above(np.concatenate([pieces, negated]), CHANGE, tolerance_ft + _ROUNDING_FT)
 
 
 def _strip_grade(
     existing: Tin, proposed: Tin, piece: BaseGeometry, lines: BaseGeometry, tolerance_ft: float, slope: float
 ) -> StripGrade:
-    pieces = np.concatenate([np.empty((0, 3, 4)), *proposed.over(existing, piece)])
+    pieces = np.concatenate([np.empty((0, 3, 4)), *proposed.overlay(existing, piece)])
     if not len(pieces):
         return StripGrade(False, 0.0)
-    share, changed = share_of(float(areas(pieces).sum()), piece), _changed_parts(pieces, tolerance_ft)
+    share, changed = (
+        covered_share_of(float(signed_areas(pieces).sum()), piece),
+        _changed_parts(pieces, tolerance_ft),
+    )
     corners = np.unique(changed.reshape(-1, 4), axis=0)
     # A fan of triangles may reach past the piece.
     is_inside = shapely.dwithin(piece, shapely.points(corners[:, :2]), _ROUNDING_FT)
@@ -134,6 +140,6 @@ def _strip_grade(
         covered_share=share,
         max_rise_ft=round_half_up(max(pieces[:, :, CHANGE].max(), 0), 2),
         max_fall_ft=round_half_up(max(-pieces[:, :, CHANGE].min(), 0), 2),
-        changed_sqft=whole_sqft(areas(changed).sum()),
+        changed_sqft=whole_sqft(signed_areas(changed).sum()),
         within_house_slope=is_within_house_slope(points, existing.heights_at, lines, tolerance_ft, slope),
     )

@@ -8,7 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from .findings import Group, Permit, Status
+from .findings import FindingGroup, PermitStatus, Status
 from .notes import Note
 from .review import Review
 
@@ -42,19 +42,19 @@ class Concern:
     not_met: bool = False
 
     @property
-    def matter(self) -> str:
+    def short_title(self) -> str:
         """Its title without its clause."""
         return self.title.partition(" (14.")[0] if self.anchor else self.title
 
 
 @dataclass(frozen=True)
-class Headline:
+class ReviewSummary:
     """The results of one review that a batch's summary shows."""
 
     facts: Mapping[str, Any]
     municipality: str | None
     located: bool
-    permits: Mapping[str, Permit]
+    permits: Mapping[str, PermitStatus]
     fee: Decimal
     fee_complete: bool
     fee_text: str
@@ -68,12 +68,12 @@ class Headline:
 
 
 @dataclass(frozen=True)
-class Result:
+class BatchResult:
     """What became of one submission of a batch."""
 
     submission: str  # its folder's name
     source: str  # its files in the inbox
-    headline: Headline | None = None  # None where it was refused
+    headline: ReviewSummary | None = None  # None where it was refused
     problem: str = ""
     remarks: tuple[Note, ...] = ()
     extras: Mapping[str, str] = field(default_factory=dict)  # the table's columns that are no fact
@@ -107,16 +107,16 @@ class Result:
 @dataclass(frozen=True)
 class Batch:
     name: str  # of the inbox
-    results: tuple[Result, ...]
+    results: tuple[BatchResult, ...]
     notes: tuple[Note, ...]
 
     @property
-    def by_next_step(self) -> dict[NextStep, list[Result]]:
+    def by_next_step(self) -> dict[NextStep, list[BatchResult]]:
         groups = {step: [result for result in self.results if result.next_step is step] for step in NextStep}
         return {step: results for step, results in groups.items() if results}
 
     @property
-    def refused(self) -> list[Result]:
+    def refused(self) -> list[BatchResult]:
         return [result for result in self.results if result.headline is None]
 
     @property
@@ -151,7 +151,7 @@ class BatchRecord:
 
 
 @dataclass(frozen=True)
-class Stamp:
+class BatchStamp:
     """What one review of a batch was made from, so that a later run can tell whether it still stands."""
 
     made_from: str  # a digest of the submission, its row and the office's data
@@ -161,10 +161,10 @@ class Stamp:
     lapsed: str = ""  # the reviewer's choices that were made for earlier files
 
 
-def headline_of(review: Review, next_step: NextStep, about: tuple[str, ...]) -> Headline:
+def summarize_review(review: Review, next_step: NextStep, about: tuple[str, ...]) -> ReviewSummary:
     concerns = [
         Concern(f"{finding.title} ({finding.clause})", finding.rule, finding.status is Status.NOT_MET)
-        for finding in review.group(Group.ATTENTION)
+        for finding in review.group(FindingGroup.ATTENTION)
     ]
     concerns += [
         Concern(f"{item.title} (guidance)") for item in review.guidance if item.status is Status.FLAG
@@ -175,8 +175,8 @@ def headline_of(review: Review, next_step: NextStep, about: tuple[str, ...]) -> 
         for reading in review.readings
         if reading.differences
     ]
-    unknown = review.group(Group.UNKNOWN)
-    return Headline(
+    unknown = review.group(FindingGroup.UNKNOWN)
+    return ReviewSummary(
         facts={key: (fact := getattr(review.facts, key)) and str(fact) for key in IDENTIFYING_FACTS},
         municipality=review.municipality,
         located=review.located,

@@ -4,11 +4,11 @@ import datetime
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from ..base.wording import day
-from .events import clock_time
+from ..base.wording import format_date
+from .events import format_time
 
 
-class Stage(StrEnum):
+class CaseStage(StrEnum):
     """Where a case stands, the most urgent first."""
 
     DAMAGED = "damaged"
@@ -30,23 +30,23 @@ class Stage(StrEnum):
 
 
 _STAGE_LABELS = {
-    Stage.DAMAGED: "Cannot be read",
-    Stage.STOP_WORK: "Under a stop work order",
-    Stage.APPEALED: "Under appeal",
-    Stage.IN_REVIEW: "Needs a call from the reviewer",
-    Stage.READY: "Ready for a decision",
-    Stage.WAITING: "Waiting on the applicant",
-    Stage.ISSUED: "Issued, not started",
-    Stage.CONSTRUCTION: "Under construction",
-    Stage.STABILIZED: "Stabilized, not closed",
-    Stage.NO_PERMIT: "Exempt or not triggered",
-    Stage.DENIED: "Denied",
-    Stage.CLOSED: "Closed",
+    CaseStage.DAMAGED: "Cannot be read",
+    CaseStage.STOP_WORK: "Under a stop work order",
+    CaseStage.APPEALED: "Under appeal",
+    CaseStage.IN_REVIEW: "Needs a call from the reviewer",
+    CaseStage.READY: "Ready for a decision",
+    CaseStage.WAITING: "Waiting on the applicant",
+    CaseStage.ISSUED: "Issued, not started",
+    CaseStage.CONSTRUCTION: "Under construction",
+    CaseStage.STABILIZED: "Stabilized, not closed",
+    CaseStage.NO_PERMIT: "Exempt or not triggered",
+    CaseStage.DENIED: "Denied",
+    CaseStage.CLOSED: "Closed",
 }
 
 
 @dataclass(frozen=True)
-class Due:
+class RunningDeadline:
     """A deadline that is running."""
 
     date: datetime.date
@@ -61,7 +61,7 @@ class Due:
 
     @property
     def when(self) -> str:
-        return day(self.date) + (f", {clock_time(self.at)}" if self.at else "")
+        return format_date(self.date) + (f", {format_time(self.at)}" if self.at else "")
 
 
 @dataclass(frozen=True)
@@ -73,10 +73,10 @@ class ListedCase:
     applicant: str
     parcel_number: str
     site_address: str
-    stage: Stage
+    stage: CaseStage
     folder: str  # of its latest round
     rounds: tuple[str, ...]  # every folder, oldest first
-    due: tuple[Due, ...]  # soonest first
+    due: tuple[RunningDeadline, ...]  # soonest first
     problem: str = ""  # why it cannot be read
 
     @property

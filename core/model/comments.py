@@ -7,9 +7,9 @@ from enum import StrEnum
 from shapely.geometry.base import BaseGeometry
 
 # A comment's key is a rule's id, or one of these.
-REQUEST = "request"  # for all the inputs that are missing
-ITEM = "item:"  # and a checklist item
-OWN = "own:"  # and letters that no other has
+REQUEST_KEY = "request"  # for all the inputs that are missing
+CHECKLIST_PREFIX = "item:"  # and a checklist item
+REVIEWER_PREFIX = "own:"  # and letters that no other has
 
 
 class CommentState(StrEnum):
@@ -19,7 +19,7 @@ class CommentState(StrEnum):
 
 
 @dataclass(frozen=True)
-class OwnComment:
+class ReviewerComment:
     """A comment that the reviewer wrote.
 
     Editing, resolving or withdrawing one is another entry with the same key.
@@ -53,6 +53,6 @@ class Comment:
     shape: BaseGeometry | None = None
 
     @property
-    def gist(self) -> str:
+    def summary(self) -> str:
         """What was found or, where that is all that there is, what is asked."""
         return self.text or " ".join([self.remedy, *([f"{'; '.join(self.items)}."] if self.items else [])])

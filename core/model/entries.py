@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from .findings import Action, Decision, Status
-from .review import Mark
+from .review import CheckMark
 
 
 @dataclass(frozen=True)
 class ChecklistMark:
     key: str
-    mark: Mark
+    mark: CheckMark
     name: str
     made_on: date
     reason: str
@@ -19,7 +19,7 @@ class ChecklistMark:
 
 
 @dataclass(frozen=True)
-class EventDate:
+class TypedDate:
     """A date that was typed in the first release, which had no events."""
 
     event: str
@@ -56,7 +56,7 @@ class Restatement:
             self.was.get(key, fingerprint) == fingerprint for key, fingerprint in decision.basis.items()
         )
 
-    def applied_to(self, decision: Decision) -> Decision:
+    def apply(self, decision: Decision) -> Decision:
         if not self.covers(decision):
             return decision
         status = decision.status or (self.confirmed if decision.action is Action.CONFIRM else None)

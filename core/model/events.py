@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 
-from ..base.wording import counted, listed, money, sentence
+from ..base.wording import format_count, format_list, format_money, format_sentence
 
 APPROVED_FOLDER = "approved"
 ATTACHMENTS_FOLDER = "attachments"
@@ -47,7 +47,7 @@ class Step(StrEnum):
         return STEPS[self]
 
 
-class Means(StrEnum):
+class NoticeMethod(StrEnum):
     """How notice of a stop work order was given."""
 
     POSTED = "posted"
@@ -59,11 +59,11 @@ class Means(StrEnum):
     @property
     def words(self) -> str:
         return {
-            Means.POSTED: "posting on the site",
-            Means.PERSONAL: "personal communication",
-            Means.CERTIFIED_MAIL: "certified mail",
-            Means.FAX: "fax",
-            Means.EMAIL: "e-mail",
+            NoticeMethod.POSTED: "posting on the site",
+            NoticeMethod.PERSONAL: "personal communication",
+            NoticeMethod.CERTIFIED_MAIL: "certified mail",
+            NoticeMethod.FAX: "fax",
+            NoticeMethod.EMAIL: "e-mail",
         }[self]
 
 
@@ -113,7 +113,7 @@ ENTERED_STEPS = tuple(step for step in Step if step is not Step.VARIED)
 
 
 @dataclass(frozen=True)
-class Approved:
+class ApprovedRound:
     """The round that a permit or an amendment approved."""
 
     name: str  # of its submission
@@ -132,13 +132,13 @@ class Event:
     reason: str = ""
     amount: Decimal | None = None
     party: str = ""
-    means: tuple[Means, ...] = ()
+    means: tuple[NoticeMethod, ...] = ()
     at: str = ""  # the time of day, as 14:30
     found_problems: bool = False
     conditions: tuple[str, ...] = ()  # beside the chapter's own
     inspect_every_days: int | None = None
     left_open: tuple[str, ...] = ()  # what was open when it was entered
-    approved: Approved | None = None
+    approved: ApprovedRound | None = None
     files: tuple[str, ...] = ()  # within the folder
 
     @property
@@ -146,22 +146,22 @@ class Event:
         """All that it says beside its step and date, in sentences."""
         interval = self.inspect_every_days
         clauses = (
-            self.at and f"At {clock_time(self.at)}",
-            self.amount is not None and money(self.amount),
+            self.at and f"At {format_time(self.at)}",
+            self.amount is not None and format_money(self.amount),
             self.party and f"{self.step.spec.party}: {self.party}",
-            self.means and f"Notice by {listed(means.words for means in self.means)}",
+            self.means and f"Notice by {format_list(means.words for means in self.means)}",
             self.found_problems and "Problems were found",
             self.approved and f"It approves the submission named \u201c{self.approved.name}\u201d",
-            interval and f"Staff inspect at least every {counted(interval, 'day')}",
+            interval and f"Staff inspect at least every {format_count(interval, 'day')}",
             *(f"Condition: {condition}" for condition in self.conditions),
             self.left_open and f"Still open then: {'; '.join(self.left_open)}",
         )
         label = "Reason" if self.left_open else self.step.spec.reason
         reason = self.reason and (self.reason if label == _NOTES else f"{label}: {self.reason}")
-        return tuple(sentence(words) for words in (*clauses, reason) if words)
+        return tuple(format_sentence(words) for words in (*clauses, reason) if words)
 
 
-def clock_time(at: str) -> str:
+def format_time(at: str) -> str:
     """ "14:30" as "2:30 p.m." """
     hour, minute = map(int, at.split(":"))
     return f"{(hour - 1) % 12 + 1}:{minute:02} {'a.m.' if hour < 12 else 'p.m.'}"

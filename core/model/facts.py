@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 
-class Use(StrEnum):
+class LandUse(StrEnum):
     UNDEVELOPED = "undeveloped"
     AGRICULTURAL = "agricultural"
     ONE_TWO_FAMILY = "one_two_family"
@@ -19,11 +19,11 @@ class Use(StrEnum):
     OTHER = "other"
 
 
-USE_WORDS: Mapping[Use | None, str] = {
-    **{use: use.value for use in Use},
-    Use.ONE_TWO_FAMILY: "one- or two-family housing",
-    Use.ROAD: "a road",
-    Use.OTHER: 'given as "other"',
+USE_WORDS: Mapping[LandUse | None, str] = {
+    **{use: use.value for use in LandUse},
+    LandUse.ONE_TWO_FAMILY: "one- or two-family housing",
+    LandUse.ROAD: "a road",
+    LandUse.OTHER: 'given as "other"',
 }
 
 
@@ -37,7 +37,7 @@ class Exemption(StrEnum):
     FLOODPLAIN_FILL = "floodplain_fill"
 
 
-class Kind(StrEnum):
+class FactKind(StrEnum):
     """The type of a fact's value, which sets how it is read and shown."""
 
     TEXT = "text"
@@ -52,13 +52,13 @@ class Kind(StrEnum):
 @dataclass(frozen=True)
 class FactSpec:
     key: str
-    kind: Kind
+    kind: FactKind
     label: str
     unit: str = ""
 
 
-def _fact(kind: Kind, label: str, unit: str = "") -> Any:
-    default = {Kind.CLAIM: False, Kind.EXEMPTIONS: ()}.get(kind)
+def _fact(kind: FactKind, label: str, unit: str = "") -> Any:
+    default = {FactKind.CLAIM: False, FactKind.EXEMPTIONS: ()}.get(kind)
     return field(default=default, metadata={"kind": kind, "label": label, "unit": unit})
 
 
@@ -66,42 +66,42 @@ def _fact(kind: Kind, label: str, unit: str = "") -> Any:
 class Facts:
     """What an application states. None means "not stated", which is never read as "no"."""
 
-    project_name: str | None = _fact(Kind.TEXT, "Project name")
-    permit_number: str | None = _fact(Kind.TEXT, "Permit number")
-    applicant: str | None = _fact(Kind.TEXT, "Applicant")
-    applicant_contact: str | None = _fact(Kind.TEXT, "Person to write to")
-    applicant_address: str | None = _fact(Kind.TEXT, "Applicant's address")
-    copies_to: str | None = _fact(Kind.TEXT, "Copies of letters to")
-    parcel_number: str | None = _fact(Kind.TEXT, "Parcel number")
-    site_address: str | None = _fact(Kind.TEXT, "Site address")
-    application_date: date | None = _fact(Kind.DATE, "Application date")
-    existing_use: Use | None = _fact(Kind.USE, "Existing use")
-    proposed_use: Use | None = _fact(Kind.USE, "Proposed use")
-    plat: bool | None = _fact(Kind.YES_NO, "Needs a plat")
-    csm: bool | None = _fact(Kind.YES_NO, "Needs a certified survey map")
-    lot_allowance_sqft: float | None = _fact(Kind.NUMBER, "Impervious allowance for each lot", "sq ft")
-    cut_cy: float | None = _fact(Kind.NUMBER, "Cut", "cu yd")
-    fill_cy: float | None = _fact(Kind.NUMBER, "Fill", "cu yd")
-    longest_drive_ft: float | None = _fact(Kind.NUMBER, "Longest new road or drive", "ft")
-    channel_disturbed_ft: float | None = _fact(Kind.NUMBER, "Open channel disturbed", "ft")
-    declared_disturbed_sqft: float | None = _fact(Kind.NUMBER, "Declared disturbed area", "sq ft")
-    declared_new_impervious_sqft: float | None = _fact(Kind.NUMBER, "Declared new impervious", "sq ft")
+    project_name: str | None = _fact(FactKind.TEXT, "Project name")
+    permit_number: str | None = _fact(FactKind.TEXT, "Permit number")
+    applicant: str | None = _fact(FactKind.TEXT, "Applicant")
+    applicant_contact: str | None = _fact(FactKind.TEXT, "Person to write to")
+    applicant_address: str | None = _fact(FactKind.TEXT, "Applicant's address")
+    copies_to: str | None = _fact(FactKind.TEXT, "Copies of letters to")
+    parcel_number: str | None = _fact(FactKind.TEXT, "Parcel number")
+    site_address: str | None = _fact(FactKind.TEXT, "Site address")
+    application_date: date | None = _fact(FactKind.DATE, "Application date")
+    existing_use: LandUse | None = _fact(FactKind.USE, "Existing use")
+    proposed_use: LandUse | None = _fact(FactKind.USE, "Proposed use")
+    plat: bool | None = _fact(FactKind.YES_NO, "Needs a plat")
+    csm: bool | None = _fact(FactKind.YES_NO, "Needs a certified survey map")
+    lot_allowance_sqft: float | None = _fact(FactKind.NUMBER, "Impervious allowance for each lot", "sq ft")
+    cut_cy: float | None = _fact(FactKind.NUMBER, "Cut", "cu yd")
+    fill_cy: float | None = _fact(FactKind.NUMBER, "Fill", "cu yd")
+    longest_drive_ft: float | None = _fact(FactKind.NUMBER, "Longest new road or drive", "ft")
+    channel_disturbed_ft: float | None = _fact(FactKind.NUMBER, "Open channel disturbed", "ft")
+    declared_disturbed_sqft: float | None = _fact(FactKind.NUMBER, "Declared disturbed area", "sq ft")
+    declared_new_impervious_sqft: float | None = _fact(FactKind.NUMBER, "Declared new impervious", "sq ft")
     declared_replaced_impervious_sqft: float | None = _fact(
-        Kind.NUMBER, "Declared replaced impervious", "sq ft"
+        FactKind.NUMBER, "Declared replaced impervious", "sq ft"
     )
-    declared_soil_loss: float | None = _fact(Kind.NUMBER, "Declared soil loss", "tons/acre/yr")
+    declared_soil_loss: float | None = _fact(FactKind.NUMBER, "Declared soil loss", "tons/acre/yr")
     declared_stay_on_pct: float | None = _fact(
-        Kind.NUMBER, "Declared stay-on, as a share of that before development", "%"
+        FactKind.NUMBER, "Declared stay-on, as a share of that before development", "%"
     )
-    tc_pre_min: float | None = _fact(Kind.NUMBER, "Time of concentration before", "min")
-    tc_post_min: float | None = _fact(Kind.NUMBER, "Time of concentration after", "min")
-    exemptions: tuple[Exemption, ...] = _fact(Kind.EXEMPTIONS, "Exemptions claimed")
-    simplified_plan: bool = _fact(Kind.CLAIM, "Simplified plan")
-    preliminary_letter: bool = _fact(Kind.CLAIM, "Has a preliminary review letter")
-    late_filing: bool = _fact(Kind.CLAIM, "Work began before the permit")
-    expired_permit: bool = _fact(Kind.CLAIM, "Earlier permit expired")
-    permit_revision: bool = _fact(Kind.CLAIM, "Significant revision of an issued permit")
-    municipal_road_maintenance: bool = _fact(Kind.CLAIM, "Municipal road maintenance")
+    tc_pre_min: float | None = _fact(FactKind.NUMBER, "Time of concentration before", "min")
+    tc_post_min: float | None = _fact(FactKind.NUMBER, "Time of concentration after", "min")
+    exemptions: tuple[Exemption, ...] = _fact(FactKind.EXEMPTIONS, "Exemptions claimed")
+    simplified_plan: bool = _fact(FactKind.CLAIM, "Simplified plan")
+    preliminary_letter: bool = _fact(FactKind.CLAIM, "Has a preliminary review letter")
+    late_filing: bool = _fact(FactKind.CLAIM, "Work began before the permit")
+    expired_permit: bool = _fact(FactKind.CLAIM, "Earlier permit expired")
+    permit_revision: bool = _fact(FactKind.CLAIM, "Significant revision of an issued permit")
+    municipal_road_maintenance: bool = _fact(FactKind.CLAIM, "Municipal road maintenance")
     runoff: Mapping[str, Any] = field(default_factory=dict)  # the [runoff] table, read by the runoff check
     pond_model: Mapping[str, Any] = field(default_factory=dict)  # read by the pond check
 

@@ -19,7 +19,7 @@ class InputFile:
     modified: str = ""  # an ISO date, where the file system gave one
 
     @property
-    def is_the_offices(self) -> bool:
+    def is_office_file(self) -> bool:
         return self.name.startswith((REFERENCE_FILE, OFFICIAL_TEXT_FILE, TERRAIN_FILE))
 
 
@@ -28,13 +28,13 @@ def printable_name(name: str) -> str:
     return name.encode("utf-8", "backslashreplace").decode()
 
 
-def hashed(name: str, path: Path) -> InputFile:
+def hash_file(name: str, path: Path) -> InputFile:
     """The file's hash and size, under that name."""
     with path.open("rb") as file:
         return InputFile(name, hashlib.file_digest(file, "sha256").hexdigest(), file.tell())
 
 
-def dated(file: InputFile, path: Path) -> InputFile:
+def with_modified_date(file: InputFile, path: Path) -> InputFile:
     """The file with its modification date.
 
     That is kept apart from hashing, since a batch tells a changed file by its content alone.

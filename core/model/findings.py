@@ -7,7 +7,7 @@ from enum import Enum, StrEnum, auto
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import COMPARISON_WORDS, amount, day, sentence
+from ..base.wording import COMPARISON_WORDS, format_amount, format_date, format_sentence
 
 
 class Status(StrEnum):
@@ -24,7 +24,7 @@ class Status(StrEnum):
         return self.replace("_", " ").capitalize()
 
 
-class Permit(StrEnum):
+class PermitStatus(StrEnum):
     """Whether a permit is required."""
 
     REQUIRED = "required"
@@ -40,7 +40,7 @@ class Permit(StrEnum):
 PERMIT_TITLES = {"erosion": "Erosion control permit", "stormwater": "Stormwater permit"}
 
 
-class Group(StrEnum):
+class FindingGroup(StrEnum):
     """Where a finding is listed, the most urgent first."""
 
     ATTENTION = "attention"
@@ -51,20 +51,20 @@ class Group(StrEnum):
 
     @property
     def rank(self) -> int:
-        return list(Group).index(self)
+        return list(FindingGroup).index(self)
 
     @property
     def label(self) -> str:
         return {
-            Group.ATTENTION: "Needs attention",
-            Group.UNKNOWN: "Could not be checked",
-            Group.APPLIES: "Applies to this project",
-            Group.JUDGEMENT: "For the reviewer's judgement",
-            Group.CLEAR: "Does not apply, is exempt or is met",
+            FindingGroup.ATTENTION: "Needs attention",
+            FindingGroup.UNKNOWN: "Could not be checked",
+            FindingGroup.APPLIES: "Applies to this project",
+            FindingGroup.JUDGEMENT: "For the reviewer's judgement",
+            FindingGroup.CLEAR: "Does not apply, is exempt or is met",
         }[self]
 
 
-class Kind(StrEnum):
+class RuleKind(StrEnum):
     """What a rule asks, which sets what a reviewer can make of its finding and where it is listed."""
 
     EROSION_TRIGGER = "erosion_trigger"
@@ -84,21 +84,21 @@ class Kind(StrEnum):
         """What an override or an answer can make of the finding."""
         against_a_limit = (Status.MET, Status.NOT_MET, Status.DOES_NOT_APPLY)
         return {
-            Kind.EXEMPTION: (Status.EXEMPT, Status.DOES_NOT_APPLY),
-            Kind.LIMIT: against_a_limit,
-            Kind.RUNOFF: against_a_limit,
-            Kind.STRIP: (Status.MET, Status.FLAG, Status.EXEMPT, Status.DOES_NOT_APPLY),
-            Kind.QUESTION: (Status.APPLIES, Status.DOES_NOT_APPLY),
+            RuleKind.EXEMPTION: (Status.EXEMPT, Status.DOES_NOT_APPLY),
+            RuleKind.LIMIT: against_a_limit,
+            RuleKind.RUNOFF: against_a_limit,
+            RuleKind.STRIP: (Status.MET, Status.FLAG, Status.EXEMPT, Status.DOES_NOT_APPLY),
+            RuleKind.QUESTION: (Status.APPLIES, Status.DOES_NOT_APPLY),
         }.get(self, (Status.APPLIES, Status.DOES_NOT_APPLY, Status.EXEMPT))
 
     @property
     def applies_once_confirmed(self) -> bool:
         """Whether its flag asks if something reaches the project."""
-        return self in (Kind.STORMWATER_STANDARD, Kind.WATERSHED)
+        return self in (RuleKind.STORMWATER_STANDARD, RuleKind.WATERSHED)
 
 
-TRIGGER_KINDS = {"erosion": Kind.EROSION_TRIGGER, "stormwater": Kind.STORMWATER_TRIGGER}
-STANDARD_KINDS = {"erosion": Kind.EROSION_STANDARD, "stormwater": Kind.STORMWATER_STANDARD}
+TRIGGER_KINDS = {"erosion": RuleKind.EROSION_TRIGGER, "stormwater": RuleKind.STORMWATER_TRIGGER}
+STANDARD_KINDS = {"erosion": RuleKind.EROSION_STANDARD, "stormwater": RuleKind.STORMWATER_STANDARD}
 
 
 class RuleTopic(StrEnum):
@@ -136,7 +136,7 @@ class Action(StrEnum):
     VARY = "vary"  # the standard is relaxed, whatever is decided of it afterwards
 
     @property
-    def done(self) -> str:
+    def past_tense(self) -> str:
         """Its past tense, as a label."""
         return {
             Action.CONFIRM: "Confirmed",
@@ -163,7 +163,9 @@ class VarianceTerms:
 
     @property
     def findings(self) -> tuple[str, ...]:
-        return tuple(sentence(f"{label}: {getattr(self, key)}") for key, label in VARIANCE_FINDINGS.items())
+        return tuple(
+            format_sentence(f"{label}: {getattr(self, key)}") for key, label in VARIANCE_FINDINGS.items()
+        )
 
 
 @dataclass(frozen=True)
@@ -193,9 +195,11 @@ class Decision:
     @property
     def text(self) -> str:
         verdict = f" as {self.status.label.lower()}" if self.status else ""
-        words = f"{self.action.done}{verdict} by {self.name} on {day(self.made_on)}: {self.reason}"
+        words = (
+            f"{self.action.past_tense}{verdict} by {self.name} on {format_date(self.made_on)}: {self.reason}"
+        )
         if self.terms:
-            return " ".join([sentence(words), *self.terms.findings])
+            return " ".join([format_sentence(words), *self.terms.findings])
         if self.stale:
             changed = ", ".join(key.replace("_", " ") for key in self.changed)
             return f"Stale, and not applied (since changed: {changed}). {words}"
@@ -225,7 +229,7 @@ class Finding:
     quantity: str = ""  # what the value is of, where its title leaves that open
     to_applicant: str = ""  # the message for someone outside the office, where that differs
     judgement: bool = False  # the reviewer's alone
-    kind: Kind = Kind.QUESTION
+    kind: RuleKind = RuleKind.QUESTION
     subject: str = ""  # its title as a sentence names it
     declared: tuple[str, ...] = ()  # the applicant's own figures that it is about
     number: int | None = None  # the same in the dock, the report, every map and every letter
@@ -241,20 +245,20 @@ class Finding:
         return self.decision is not None and not self.decision.stale
 
     @property
-    def group(self) -> Group:
+    def group(self) -> FindingGroup:
         if self.decision and self.decision.stale:
-            return Group.ATTENTION
+            return FindingGroup.ATTENTION
         if self.judgement and not self.decided:
-            return Group.JUDGEMENT
+            return FindingGroup.JUDGEMENT
         return {
-            Status.FLAG: Group.ATTENTION,
-            Status.NOT_MET: Group.ATTENTION,
-            Status.UNKNOWN: Group.UNKNOWN,
-            Status.APPLIES: Group.APPLIES,
-        }.get(self.status, Group.CLEAR)
+            Status.FLAG: FindingGroup.ATTENTION,
+            Status.NOT_MET: FindingGroup.ATTENTION,
+            Status.UNKNOWN: FindingGroup.UNKNOWN,
+            Status.APPLIES: FindingGroup.APPLIES,
+        }.get(self.status, FindingGroup.CLEAR)
 
     @property
-    def computed_group(self) -> Group:
+    def computed_group(self) -> FindingGroup:
         """Where it would be listed with no decision."""
         return replace(self, status=self.computed_status, decision=None).group
 
@@ -270,7 +274,7 @@ class Finding:
 
     @property
     def value_text(self) -> str:
-        return "" if self.value is None else f"{amount(self.value, self.unit)} {self.quantity}".strip()
+        return "" if self.value is None else f"{format_amount(self.value, self.unit)} {self.quantity}".strip()
 
     @property
     def threshold_text(self) -> str:
@@ -281,13 +285,15 @@ class Finding:
             return f"varied to: {self.variance.reason}"
         if self.threshold is None:
             return ""
-        limit = f"{COMPARISON_WORDS.get(self.comparison, '')} {amount(self.threshold, self.unit)}".strip()
+        limit = (
+            f"{COMPARISON_WORDS.get(self.comparison, '')} {format_amount(self.threshold, self.unit)}".strip()
+        )
         if self.is_offices_threshold:
             return (
-                f"{'flagged within' if self.kind is Kind.PLACE else 'tolerance:'} "
-                f"{amount(self.threshold, self.unit)}"
+                f"{'flagged within' if self.kind is RuleKind.PLACE else 'tolerance:'} "
+                f"{format_amount(self.threshold, self.unit)}"
             )
-        verbs = {Kind.EXEMPTION: "exempt if", Kind.LIMIT: "must be", Kind.RUNOFF: "must be"}
+        verbs = {RuleKind.EXEMPTION: "exempt if", RuleKind.LIMIT: "must be", RuleKind.RUNOFF: "must be"}
         return f"{verbs.get(self.kind, 'applies if')} {limit}"
 
     @property
@@ -297,10 +303,10 @@ class Finding:
             return ""
         if self.margin == 0:
             return "exactly at it"
-        return f"{amount(abs(self.margin), self.unit)} {'over' if self.margin > 0 else 'under'}"
+        return f"{format_amount(abs(self.margin), self.unit)} {'over' if self.margin > 0 else 'under'}"
 
     @property
-    def account(self) -> str:
+    def full_text(self) -> str:
         """Its sentence together with what the reviewer has said, for an output with room for one passage."""
         remarks = [decision.text for decision in self.remarks if not decision.stale]
         if not (self.decided or self.variance):

@@ -5,7 +5,7 @@ from datetime import date
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import day
+from ..base.wording import format_date
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,15 @@ class OtherCase:
     older_removed: str = ""  # of that, what stood before the cutoff
 
     @property
-    def words(self) -> str:
+    def description(self) -> str:
         """How a sentence names it."""
         if self.issued_on:
             name = f"permit {self.permit_number}" if self.permit_number else "the permit"
-            return f"{name} for {self.title}, issued {day(self.issued_on)}"
+            return f"{name} for {self.title}, issued {format_date(self.issued_on)}"
         name = f"application {self.permit_number}" if self.permit_number else "the application"
-        return f"{name} for {self.title}" + (f", filed {day(self.applied_on)}" if self.applied_on else "")
+        return f"{name} for {self.title}" + (
+            f", filed {format_date(self.applied_on)}" if self.applied_on else ""
+        )
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class EarlierPermit:
 
 
 @dataclass(frozen=True)
-class History:
+class ParcelHistory:
     """The parcel history: what other cases have put on this ground, and which may be one plan with it."""
 
     permits: tuple[EarlierPermit, ...]

@@ -6,18 +6,18 @@ from enum import StrEnum
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.values import snake
-from ..gis.shapes import NOTHING
-from .history import History
+from ..base.values import snake_case
+from ..gis.shapes import EMPTY
+from .history import ParcelHistory
 from .notes import Note
 from .ponds import PondCheck
 from .runoff import RunoffCheck
-from .sheets import TakenOff
+from .sheets import SheetTakeoff
 from .terrain import Drainage, Grading
 
 
 @dataclass(frozen=True)
-class Ledger:
+class ImperviousLedger:
     """The impervious surfaces by age and fate, as shapes that each count their ground once.
 
     A layer that was not sent is measured as empty.
@@ -55,7 +55,7 @@ class Length:
     exact: bool = True  # False where a street grid has too many routes to try: then it is a lower bound
 
 
-class Side(StrEnum):
+class StripSide(StrEnum):
     """Which property line a piece of the strip lies along."""
 
     PERIMETER = "perimeter"
@@ -66,7 +66,7 @@ class Side(StrEnum):
 @dataclass(frozen=True)
 class StripPiece:
     number: int
-    side: Side
+    side: StripSide
     where: str
     area_sqft: int
     closest_ft: float  # to the property line
@@ -128,12 +128,14 @@ class Municipality:
     def __str__(self) -> str:
         return f"{self.kind} of {self.name}" if self.kind else self.name
 
-    def is_called(self, words: str) -> bool:
+    def is_named(self, words: str) -> bool:
         """Whether that names it. A bare name never means a town, since a city or village often shares it."""
-        return snake(words) == snake(str(self)) or (snake(words) == snake(self.name) and self.kind != "Town")
+        return snake_case(words) == snake_case(str(self)) or (
+            snake_case(words) == snake_case(self.name) and self.kind != "Town"
+        )
 
 
-UNNAMED = "#"  # and a number of our own, for a lot that the plan does not name
+UNNAMED_LOT_PREFIX = "#"  # and a number of our own, for a lot that the plan does not name
 
 
 @dataclass(frozen=True)
@@ -158,10 +160,10 @@ def lot_label(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class IfPermeableCounts:
+class PermeableAlternative:
     """What changes where the reviewer finds that surface marked as approved permeable is impervious."""
 
-    ledger: Ledger
+    ledger: ImperviousLedger
     lots: tuple[Lot, ...]
     runoff: RunoffCheck | None
     drainage: Drainage | None
@@ -178,7 +180,7 @@ class Parcel:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Measured:
+class Measurements:
     """Every shape and number that was measured of a plan."""
 
     located: bool
@@ -186,7 +188,7 @@ class Measured:
     site: BaseGeometry
     disturbed: BaseGeometry
     disturbed_off_site_sqft: int
-    ledger: Ledger
+    ledger: ImperviousLedger
     strip: Strip
     drive: Length | None
     channel: Length | None
@@ -201,11 +203,11 @@ class Measured:
     in_dem_watersheds: BaseGeometry | None = None  # the part of the site and the work
     grading: Grading | None = None
     runoff: RunoffCheck | None = None
-    taken_off: TakenOff | None = None
+    taken_off: SheetTakeoff | None = None
     lots: tuple[Lot, ...] = ()
-    marked_permeable: BaseGeometry = NOTHING  # as approved, by the plan
-    if_permeable_counts: IfPermeableCounts | None = None
-    history: History | None = None
+    marked_permeable: BaseGeometry = EMPTY  # as approved, by the plan
+    if_permeable_counts: PermeableAlternative | None = None
+    history: ParcelHistory | None = None
     neighbours: tuple[Parcel, ...] = ()  # the tax parcels that the work in the strip comes near
     ponds: PondCheck | None = None
-    prints: Mapping[str, str] = field(default_factory=dict)  # of what a finding can rest on
+    fingerprints: Mapping[str, str] = field(default_factory=dict)  # of what a finding can rest on

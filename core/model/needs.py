@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..base.wording import listed
+from ..base.wording import format_list
 from .facts import FACT_SPECS
 
 LOCATION = "location"
@@ -17,13 +17,13 @@ class Need:
     """An input that a finding can lack."""
 
     title: str  # for a heading
-    words: str  # for anyone, in a sentence
+    description: str  # for anyone, in a sentence
     given_as: str = ""  # for whoever prepares the files
-    is_the_offices: bool = False
+    is_office_data: bool = False
 
 
 def _map_need(title: str, layer: str) -> Need:
-    return Need(title, f"a {title} that covers the site", f"reference layer {layer}", is_the_offices=True)
+    return Need(title, f"a {title} that covers the site", f"reference layer {layer}", is_office_data=True)
 
 
 _NEEDS = {
@@ -90,7 +90,7 @@ _NEEDS = {
 }
 
 
-def need_called(key: str) -> Need:
+def get_need(key: str) -> Need:
     """The need with that key: a role, a fact or one of the office's layers."""
     if key in _NEEDS:
         return _NEEDS[key]
@@ -98,18 +98,18 @@ def need_called(key: str) -> Need:
     return Need(label, f"the {label}", key)
 
 
-def is_the_offices(key: str) -> bool:
+def is_office_need(key: str) -> bool:
     """Whether the office, and not the applicant, must supply it."""
-    return need_called(key).is_the_offices
+    return get_need(key).is_office_data
 
 
 def describe_need(key: str) -> str:
     """The need in words, with the layer or fact that supplies it."""
-    need = need_called(key)
-    return f"{need.words} ({need.given_as})" if need.given_as else need.words
+    need = get_need(key)
+    return f"{need.description} ({need.given_as})" if need.given_as else need.description
 
 
-def ask_for(needs: Iterable[str]) -> str:
+def format_request(needs: Iterable[str]) -> str:
     """What to ask of the applicant, or nothing where the gap is in the office's own data."""
-    asked = [need_called(need).words for need in needs if not is_the_offices(need)]
-    return f"Tell or send us {listed(asked)}." if asked else ""
+    asked = [get_need(need).description for need in needs if not is_office_need(need)]
+    return f"Tell or send us {format_list(asked)}." if asked else ""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..base.errors import Advice
+from ..base.errors import Remedy
 
 
 @dataclass(frozen=True)
@@ -14,16 +14,16 @@ class Note:
     dock_advice: str = ""
 
     @classmethod
-    def advising(cls, statement: str, advice: Advice, prominent: bool) -> "Note":
+    def with_advice(cls, statement: str, advice: Remedy, prominent: bool) -> "Note":
         """A note whose advice differs between the command line and the dock."""
-        return cls(f"{statement} {advice.to_type}", prominent, None, statement, advice.in_dock)
+        return cls(f"{statement} {advice.on_command_line}", prominent, None, statement, advice.in_dock)
 
     @property
-    def in_dock(self) -> str:
+    def dock_text(self) -> str:
         """Its text, with the advice for the dock."""
         return f"{self.statement} {self.dock_advice}" if self.dock_advice else self.text
 
     @property
-    def in_public(self) -> str:
+    def public_text(self) -> str:
         """Its text without the advice, which is for whoever runs the review and not for a committee."""
         return self.statement or self.text

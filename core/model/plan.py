@@ -12,7 +12,7 @@ from ..gis.tin import Tin
 from .files import InputFile
 from .history import OtherCase
 from .notes import Note
-from .sheets import SheetPicture, TakenOff
+from .sheets import SheetPicture, SheetTakeoff
 
 APPROVED_PERMEABLE = "permeable_approved"
 
@@ -99,7 +99,7 @@ class Plan:
     files: tuple[InputFile, ...] = ()
     notes: tuple[Note, ...] = ()
     other_cases: tuple[OtherCase, ...] = ()  # on and beside the site, from the register
-    taken_off: TakenOff | None = None  # where its shapes are from PDF sheets
+    taken_off: SheetTakeoff | None = None  # where its shapes are from PDF sheets
     pictures: tuple[SheetPicture, ...] = ()
     existing_surface: Tin | None = None  # in place of the office's DEM, for grading alone
 

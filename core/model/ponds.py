@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from shapely.geometry.base import BaseGeometry
 
-from ..gis.shapes import NOTHING
+from ..gis.shapes import EMPTY
 from .runoff import Phase
 
 POND_MODEL = "pond_model"  # the fact that holds the model's table
-UNREAD = "could_not_be_read"  # that table's only key, where the file that was sent is no TOML
+UNREADABLE_KEY = "could_not_be_read"  # that table's only key, where the file that was sent is no TOML
 FLOOD_YEARS = 200
 PLOTTED_YEARS = 100
 SHORT_TC_MIN = 10  # under it, programs differ in their peaks
@@ -31,7 +31,7 @@ class ModelArea:
 
 
 @dataclass(frozen=True)
-class OtherStorm:
+class NonstandardStorm:
     """A design storm that the applicant modeled otherwise than the ordinance gives it."""
 
     years: int
@@ -99,7 +99,7 @@ class Discharge:
 
 
 @dataclass(frozen=True)
-class Device:
+class OutletDevice:
     """One outlet structure of a pond."""
 
     name: str
@@ -123,7 +123,7 @@ class Settling:
 
 
 @dataclass(frozen=True)
-class Stage:
+class PondStage:
     """A pond's area and storage at one water level, as modeled and as drawn."""
 
     level_ft: float
@@ -141,15 +141,15 @@ class DrawnPond:
     spill_ft: float | None  # the lowest point of its rim; None where the surface ends first
     overflow_ft: float  # where the model has it overflow: its spillway, or else the top of its bank
     spills_early: bool
-    stages: tuple[Stage, ...]
-    compared: Stage | None  # at the 200-year level, or as near to it as could be measured
+    stages: tuple[PondStage, ...]
+    compared: PondStage | None  # at the 200-year level, or as near to it as could be measured
     is_short: bool
     rerouted: tuple[PondStorm, ...] = ()  # with the storage that is drawn, where that is short
     flood_sqft: int | None = None  # at the 200-year level
     flood_off_site_sqft: int | None = None
     flood_to_line_ft: float | None = None  # to the nearest property line
-    shape: BaseGeometry = NOTHING
-    flood: BaseGeometry = NOTHING
+    shape: BaseGeometry = EMPTY
+    flood: BaseGeometry = EMPTY
 
 
 @dataclass(frozen=True)
@@ -164,7 +164,7 @@ class RoutedPond:
     undrained_ft: float | None  # it starts below this level, though nothing draws it down from there
     is_buried: bool  # all of it
     storms: tuple[PondStorm, ...]
-    devices: tuple[Device, ...]
+    devices: tuple[OutletDevice, ...]
     rating: Curve  # (cfs, elevation)
     inflow: Curve = ()
     outflow: Curve = ()
@@ -197,7 +197,7 @@ class BuildingLevel:
     is_named: bool = True  # else it is a roof on the plan that the model does not list
     is_new: bool = True
     is_placed: bool = True
-    shape: BaseGeometry = NOTHING
+    shape: BaseGeometry = EMPTY
 
 
 @dataclass(frozen=True)
@@ -208,7 +208,7 @@ class PondCheck:
     areas: tuple[ModelArea, ...] = ()
     left_out: tuple[str, ...] = ()  # the plan's drainage areas that no subcatchment is named for
     plan_acres: float | None = None
-    other_storms: tuple[OtherStorm, ...] = ()
+    other_storms: tuple[NonstandardStorm, ...] = ()
     unrouted_years: tuple[int, ...] = ()  # design storms for which the model's hydrographs are missing
     outfalls: tuple[Outfall, ...] = ()
     ponds: tuple[RoutedPond, ...] = ()

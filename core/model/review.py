@@ -10,12 +10,12 @@ from typing import Any
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import amount, money
-from ..gis.shapes import united
-from .comments import OwnComment
+from ..base.wording import format_amount, format_money
+from ..gis.shapes import union
+from .comments import ReviewerComment
 from .facts import Facts
 from .files import InputFile
-from .findings import Decision, Finding, Group, Kind, Permit, Status
+from .findings import Decision, Finding, FindingGroup, PermitStatus, RuleKind, Status
 from .history import OtherCase
 from .measure_names import LEDGER_MEASURES, MEASURES
 from .measured import Lot
@@ -23,7 +23,7 @@ from .notes import Note
 from .plan import LayerUse
 from .ponds import PondCheck
 from .runoff import RunoffCheck
-from .sheets import SHEETS_LAYER, TakenOff
+from .sheets import SHEETS_LAYER, SheetTakeoff
 from .takeoff import Takeoff
 from .terrain import Drainage, Grading
 
@@ -71,8 +71,8 @@ class Fee:
     @property
     def text(self) -> str:
         if self.complete:
-            return money(self.total)
-        return f"{money(self.total)} so far" if self.total else "Not yet known"
+            return format_money(self.total)
+        return f"{format_money(self.total)} so far" if self.total else "Not yet known"
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ class ChangedFigure:
     office: str
 
 
-class Mark(StrEnum):
+class CheckMark(StrEnum):
     """Whether an item of the checklist is in the application."""
 
     PRESENT = "present"
@@ -157,7 +157,7 @@ class Mark(StrEnum):
 
     @property
     def label(self) -> str:
-        return "Not yet checked" if self is Mark.NOT_CHECKED else self.capitalize()
+        return "Not yet checked" if self is CheckMark.NOT_CHECKED else self.capitalize()
 
 
 @dataclass(frozen=True)
@@ -166,7 +166,7 @@ class ChecklistItem:
     clause: str
     link: str
     heading: str
-    mark: Mark
+    mark: CheckMark
     shown_by: str = ""  # the layers that show it
     remark: str = ""  # who marked it, and why
     reason: str = ""
@@ -199,7 +199,7 @@ class CitedClause:
 
 
 @dataclass(frozen=True)
-class Settings:
+class ReviewSettings:
     """With the files kept in the review's folder, all that it takes to review again."""
 
     submission: tuple[str, ...]  # where it was read from
@@ -220,7 +220,7 @@ class MapFeature:
 
 
 @dataclass(frozen=True)
-class Moved:
+class ResultChange:
     """One result, in an earlier review and a later."""
 
     label: str
@@ -234,19 +234,19 @@ class Moved:
         return f"{self.label}: {self.earlier} to {self.later}{by}"
 
 
-def changes_in_brief(changes: Sequence[Moved], most: int = 4) -> str:
+def format_changes(changes: Sequence[ResultChange], most: int = 4) -> str:
     """The first few changes, in one sentence."""
     more = [f"and {len(changes) - most} more"] if len(changes) > most else []
     return "; ".join([*(change.text for change in changes[:most]), *more]) + "."
 
 
 @dataclass(frozen=True)
-class Replaced:
+class PreviousReview:
     """The review that stood in the folder before this one."""
 
     kept_in: str  # within the folder
     reviewed_at: str
-    changes: tuple[Moved, ...]
+    changes: tuple[ResultChange, ...]
 
 
 @dataclass(frozen=True)
@@ -260,7 +260,7 @@ class Review:
     county_jurisdiction: bool | None
     facts: Facts
     measures: Mapping[str, float | None]
-    permits: Mapping[str, Permit]
+    permits: Mapping[str, PermitStatus]
     permit_reasons: Mapping[str, str]
     fee: Fee
     findings: tuple[Finding, ...]
@@ -278,19 +278,19 @@ class Review:
     inputs: tuple[InputFile, ...]
     layers_found: tuple[LayerUse, ...]
     versions: Mapping[str, str]
-    settings: Settings
+    settings: ReviewSettings
     figures: Mapping[str, Decimal]  # every threshold and rate, as it stood
     rules: tuple[str, ...]  # all that were tried, whether or not they made a finding
     lots: tuple[Lot, ...] = ()
     terrain: Drainage | None = None
     runoff: RunoffCheck | None = None
-    taken_off: TakenOff | None = None
+    taken_off: SheetTakeoff | None = None
     grading: Grading | None = None
     ponds: PondCheck | None = None
     set_aside: tuple[Decision, ...] = ()  # about findings that this review no longer makes
     journal: tuple[str, ...] = ()  # the reviewer's entries that were taken into account
-    replaces: Replaced | None = None
-    comments: tuple[OwnComment, ...] = ()  # each as it last stood
+    replaces: PreviousReview | None = None
+    comments: tuple[ReviewerComment, ...] = ()  # each as it last stood
     numbers: Mapping[str, int] = field(default_factory=dict)  # of the comments that are no finding
     layers: Mapping[str, tuple[MapFeature, ...]] = field(default_factory=dict, compare=False)
 
@@ -308,7 +308,7 @@ class Review:
     def measure_rows(self) -> list[tuple[str, str]]:
         """The label and amount of each measure outside the ledger. One newer than the review has no row."""
         return [
-            (label, amount(self.measures[key], unit))
+            (label, format_amount(self.measures[key], unit))
             for key, (label, unit) in MEASURES.items()
             if key in self.measures and key not in LEDGER_MEASURES
         ]
@@ -319,25 +319,25 @@ class Review:
         return any(layer.file == TRACED_FILE and layer.role for layer in self.layers_found)
 
     @property
-    def submitted(self) -> tuple[InputFile, ...]:
+    def submitted_files(self) -> tuple[InputFile, ...]:
         """The inputs that the applicant sent."""
-        return tuple(file for file in self.inputs if not file.is_the_offices)
+        return tuple(file for file in self.inputs if not file.is_office_file)
 
     @cached_property
-    def found(self) -> dict[str, Finding]:
+    def findings_by_id(self) -> dict[str, Finding]:
         """The findings by their rules' ids."""
         return {finding.rule: finding for finding in self.findings}
 
     def finding(self, rule: str) -> Finding:
-        return self.found[rule]
+        return self.findings_by_id[rule]
 
-    def of_kind(self, kind: Kind) -> tuple[Finding, ...]:
+    def of_kind(self, kind: RuleKind) -> tuple[Finding, ...]:
         """The findings of a kind, in the order of the rules."""
-        return tuple(f for rule in self.rules if (f := self.found.get(rule)) and f.kind is kind)
+        return tuple(f for rule in self.rules if (f := self.findings_by_id.get(rule)) and f.kind is kind)
 
-    def ground(self, layer: str) -> BaseGeometry:
+    def layer_union(self, layer: str) -> BaseGeometry:
         """All the shapes of a map layer, as one."""
-        return united(feature.shape for feature in self.layers.get(layer, ()))
+        return union(feature.shape for feature in self.layers.get(layer, ()))
 
-    def group(self, group: Group) -> tuple[Finding, ...]:
+    def group(self, group: FindingGroup) -> tuple[Finding, ...]:
         return tuple(finding for finding in self.findings if finding.group is group)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 
-from ..base.values import snake
-from .cases import Stage
+from ..base.values import snake_case
+from .cases import CaseStage
 from .events import Event
 
 _REVISION = re.compile(r"(?<=\w)_(rev|resub|amend|round|final).*")
@@ -26,7 +26,7 @@ class Round:
     follows: str = ""  # the same, of the round that it was compared with
     reviewed_at: str = ""
     applied_on: date | None = None
-    stage: Stage = Stage.DAMAGED  # as far as the review alone tells
+    stage: CaseStage = CaseStage.DAMAGED  # as far as the review alone tells
     needs_permit: bool = True  # or may
     county: bool | None = None
     periods: Mapping[str, Decimal] = field(default_factory=dict)  # those that differ from the county's
@@ -34,20 +34,23 @@ class Round:
     withdrawn: tuple[str, ...] = ()
 
     @property
-    def ties(self) -> "Ties":
-        return Ties(
-            self.folder, "" if self.problem else number_key(self.permit_number), self.plan, self.follows
+    def links(self) -> "RoundLinks":
+        return RoundLinks(
+            self.folder,
+            "" if self.problem else permit_number_key(self.permit_number),
+            self.plan,
+            self.follows,
         )
 
 
 @dataclass(frozen=True)
-class Ties:
+class RoundLinks:
     folder: str
     number: str
     plan: str
     follows: str
 
 
-def number_key(permit_number: str | None) -> str:
+def permit_number_key(permit_number: str | None) -> str:
     """The same whatever its punctuation, and with or without an ending such as "rev 2"."""
-    return _REVISION.sub("", snake(permit_number or "")).replace("_", "")
+    return _REVISION.sub("", snake_case(permit_number or "")).replace("_", "")

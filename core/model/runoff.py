@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from shapely.geometry.base import BaseGeometry
 
-from ..gis.shapes import NOTHING
+from ..gis.shapes import EMPTY
 from .notes import Note
 
 
@@ -15,7 +15,7 @@ class Phase(StrEnum):
 
 
 @dataclass(frozen=True)
-class Patch:
+class CoverPatch:
     """All of one cover on one soil group."""
 
     cover: str
@@ -30,7 +30,7 @@ class Condition:
     """An area before development, or after."""
 
     area_sqft: int | None = None
-    patches: tuple[Patch, ...] = ()
+    patches: tuple[CoverPatch, ...] = ()
     curve_number: float | None = None  # composite
     pervious_curve_number: float | None = None
     impervious_sqft: int | None = None
@@ -69,21 +69,21 @@ class AreaRunoff:
     after: Condition
     storms: tuple[Storm, ...]
     first_flush_cuft: int | None
-    shape: BaseGeometry = NOTHING  # as after development, where it is drawn both ways
+    shape: BaseGeometry = EMPTY  # as after development, where it is drawn both ways
 
 
 @dataclass(frozen=True)
-class Gap:
+class CoverGap:
     """Ground whose curve number the inputs do not give."""
 
     area: str
     phase: Phase
     reason: str
     area_sqft: int
-    shape: BaseGeometry = NOTHING
+    shape: BaseGeometry = EMPTY
 
 
-class Compared(StrEnum):
+class ComparedValue(StrEnum):
     """The kind of value that a comparison is of."""
 
     RAIN = "rain"
@@ -94,11 +94,11 @@ class Compared(StrEnum):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ModelComparison:
     """A value of the applicant's model against ours."""
 
     area: str  # "" for a storm depth
-    kind: Compared
+    kind: ComparedValue
     label: str
     declared: float
     ours: float | None
@@ -107,7 +107,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class CapCheck:
+class CurveNumberCheck:
     """A declared pre-development curve number against the most that Table 1 allows on that ground."""
 
     area: str
@@ -135,11 +135,11 @@ class RunoffCheck:
     first_flush_in: float
     first_flush_sqft: int | None  # the site's impervious area after development
     first_flush_cuft: int | None
-    gaps: tuple[Gap, ...]
+    gaps: tuple[CoverGap, ...]
     overlap_sqft: int | None  # None where no drainage areas are drawn
     left_out_sqft: int | None
-    comparisons: tuple[Comparison, ...]
-    cap_checks: tuple[CapCheck, ...]
+    comparisons: tuple[ModelComparison, ...]
+    cap_checks: tuple[CurveNumberCheck, ...]
     declared_peaks: tuple[DeclaredPeaks, ...]
     missing: tuple[str, ...]
     notes: tuple[Note, ...] = ()

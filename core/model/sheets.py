@@ -43,7 +43,7 @@ class SheetPicture:
         }
 
     @classmethod
-    def of(cls, feature: "MapFeature") -> "SheetPicture":
+    def from_feature(cls, feature: "MapFeature") -> "SheetPicture":
         """Read a picture back from the fields of its map feature."""
         fields = feature.fields
         return cls(
@@ -73,11 +73,11 @@ class SheetUse:
 
     @property
     def scale(self) -> str:
-        return scale_text(self.feet_per_inch)
+        return format_scale(self.feet_per_inch)
 
 
 @dataclass(frozen=True)
-class TakenOff:
+class SheetTakeoff:
     """The sheets that a plan was taken off, and how far its figures may be out."""
 
     sheets: tuple[SheetUse, ...]
@@ -87,5 +87,5 @@ class TakenOff:
     scale_in_doubt: bool = False
 
 
-def scale_text(feet_per_inch: float) -> str:
+def format_scale(feet_per_inch: float) -> str:
     return f"1 in = {f'{feet_per_inch:,.2f}'.rstrip('0').rstrip('.')} ft"

@@ -43,7 +43,7 @@ class Pick:
         return self.id.startswith(("by_", "along_"))
 
     @property
-    def word(self) -> str:
+    def argument(self) -> str:
         """The argument that `--pick` takes for it."""
         details = [
             self.surface,
@@ -64,12 +64,12 @@ class Placement:
     parcel_misfit_ft: float | None = None  # where the points came from fitting the lot to a parcel
 
     @property
-    def words(self) -> tuple[str, ...]:
+    def arguments(self) -> tuple[str, ...]:
         """The arguments that `--place` takes for it."""
         pairs = zip(self.known, self.drawn, strict=True)
         return tuple(f"{east},{north}={x},{y}" for (east, north), (x, y) in pairs)
 
-    def motion(self, feet_per_unit: float) -> tuple[complex, complex]:
+    def transform(self, feet_per_unit: float) -> tuple[complex, complex]:
         """The factor and offset that place the drawing: its point x + iy lies at factor * point + offset."""
         (start, end), (true_start, true_end) = (
             [complex(*at) for at in two] for two in (self.drawn, self.known)
@@ -78,9 +78,9 @@ class Placement:
         return factor, (true_start + true_end) / 2 - factor * (start + end) / 2
 
     @property
-    def turn_degrees(self) -> float:
+    def rotation_degrees(self) -> float:
         """How far the drawing is turned, counterclockwise."""
-        return math.degrees(cmath.phase(self.motion(1)[0]))
+        return math.degrees(cmath.phase(self.transform(1)[0]))
 
     def misfit_ft(self, feet_per_unit: float) -> float:
         """How far each point ends from its true place, or the lot's edge at worst from the parcel's."""
@@ -101,15 +101,15 @@ class Placement:
             raise InputError(f"{apart} Check the points, and its units or scale.")
 
     @property
-    def turn_in_words(self) -> str:
-        turn = round(self.turn_degrees, 1)
+    def rotation_text(self) -> str:
+        turn = round(self.rotation_degrees, 1)
         return f"turned {abs(turn):g}\u00b0 {'anti' if turn > 0 else ''}clockwise" if turn else "not turned"
 
-    def in_words(self, feet_per_unit: float) -> str:
+    def describe(self, feet_per_unit: float) -> str:
         """How the drawing was placed, as the end of a sentence about it."""
         how = "by two points" if self.parcel_misfit_ft is None else "by fitting its lot to a parcel"
         misfit = f"with a misfit of {self.misfit_ft(feet_per_unit):,.1f} ft"
-        return f"was placed by the reviewer {how}, {self.turn_in_words}, {misfit}"
+        return f"was placed by the reviewer {how}, {self.rotation_text}, {misfit}"
 
 
 @dataclass(frozen=True)
@@ -148,5 +148,5 @@ class Takeoff:
         """What replays it on the command line. A sheet's takeoff needs more than options."""
         if self.sheets:
             return []
-        places = self.placement.words if self.placement else ()
-        return [*(f"--pick {pick.word}" for pick in self.picks), *(f"--place {word}" for word in places)]
+        places = self.placement.arguments if self.placement else ()
+        return [*(f"--pick {pick.argument}" for pick in self.picks), *(f"--place {word}" for word in places)]

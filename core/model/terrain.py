@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from shapely.geometry.base import BaseGeometry
 
-from ..gis.shapes import NOTHING
+from ..gis.shapes import EMPTY
 from ..gis.vectors import Bounds
 from .notes import Note
 
@@ -17,7 +17,7 @@ class ClosedBy(StrEnum):
     STORM = "storm"
 
 
-class Ending(StrEnum):
+class PathEnding(StrEnum):
     """Where a flow path ends."""
 
     TROUT_STREAM = "trout_stream"
@@ -26,7 +26,7 @@ class Ending(StrEnum):
     BEYOND_LIMIT = "beyond_limit"  # the DEM goes on, but the window could grow no further
 
 
-class Doubt(StrEnum):
+class DemDoubt(StrEnum):
     """Why the DEM's answer may not be sure."""
 
     PARTIAL_COVER = "partial_cover"  # the DEM lacks some or all of the site
@@ -57,9 +57,9 @@ class SiteWatershed:
     site_below_outlet_sqft: int
     disturbed_below_outlet_sqft: int
     impervious_below_outlet_sqft: int | None
-    shape: BaseGeometry = NOTHING
-    inundation: BaseGeometry = NOTHING
-    outlet: BaseGeometry = NOTHING
+    shape: BaseGeometry = EMPTY
+    inundation: BaseGeometry = EMPTY
+    outlet: BaseGeometry = EMPTY
 
 
 @dataclass(frozen=True)
@@ -70,14 +70,14 @@ class RunoffPath:
     """
 
     length_ft: float
-    ending: Ending
+    ending: PathEnding
     share: float  # of the site; exact for a closed watershed, and otherwise rough
     from_disturbed: bool  # some disturbed ground drains to this ending
     stream_name: str | None = None
     trout_class: str | None = None
     watershed_id: int | None = None
     words: str = ""  # such as "reaches Token Creek (Class II) after 1,200 ft"
-    line: BaseGeometry = NOTHING
+    line: BaseGeometry = EMPTY
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class Drainage:
     paths: tuple[RunoffPath, ...]  # one for each ending, the largest share first
     sure: bool
     why_unsure: str  # whole sentences; empty when sure
-    doubts: tuple[Doubt, ...]
+    doubts: tuple[DemDoubt, ...]
     window: Bounds  # the ground that was read; write_window copies it
     disturbed_in_closed_watershed_sqft: int | None  # None where the DEM has none of the site
     curve_number: float
@@ -149,6 +149,6 @@ class Grading:
     notes: tuple[Note, ...] = ()
 
 
-def stream_words(name: str | None, trout_class: str | None) -> str:
+def format_stream(name: str | None, trout_class: str | None) -> str:
     """A stream's name with its trout class, for a sentence."""
     return (name or "an unnamed trout stream") + (f" ({trout_class})" if trout_class else "")

@@ -8,11 +8,11 @@ from typing import Any
 
 from ..base.atomic import write_atomically
 from ..base.errors import InputError
-from ..base.keys import Dialect, Keys, in_file, never_blank
+from ..base.keys import Dialect, Keys, never_blank, toml_key_namer
 from ..base.text import read_toml
-from ..base.values import nearest, snake
-from ..model.comments import ITEM, Comment
-from ..ordinance.catalogue import load_catalogue
+from ..base.values import closest_match, snake_case
+from ..model.comments import CHECKLIST_PREFIX, Comment
+from ..ordinance.catalogue import load_catalog
 
 MISSING_ITEM = "missing_item"
 _SHIPPED = Path(__file__).with_suffix(".toml")
@@ -22,7 +22,7 @@ _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 @dataclass(frozen=True)
-class StockComment:
+class LibraryComment:
     """A ready-made comment in the library."""
 
     title: str
@@ -34,28 +34,30 @@ class StockComment:
 class OfficeComments:
     """A library of comments, and the office's wording of the standard ones by key and part."""
 
-    library: tuple[StockComment, ...]
+    library: tuple[LibraryComment, ...]
     wording: Mapping[str, Mapping[str, str]]
     source: str = ""
 
-    def stock(self, title: str) -> StockComment:
+    def library_comment(self, title: str) -> LibraryComment:
         """The library's comment of that title, or a refusal that names the nearest."""
-        by_title = {snake(comment.title): comment for comment in self.library}
-        if snake(title) not in by_title:
-            closest = by_title[nearest(snake(title), by_title)].title
+        by_title = {snake_case(comment.title): comment for comment in self.library}
+        if snake_case(title) not in by_title:
+            closest = by_title[closest_match(snake_case(title), by_title)].title
             raise InputError(f"The library has no comment '{title}'. The nearest is '{closest}'.")
-        return by_title[snake(title)]
+        return by_title[snake_case(title)]
 
     def check_keys(self, known: Collection[str]) -> None:
         """Refuse a wording whose key is none of the `known` comments'."""
         for key in self.wording.keys() - {*known, MISSING_ITEM}:
             raise InputError(
-                f"{self.source}: [wording.{key}] is no comment. The nearest is '{nearest(key, known)}'."
+                f"{self.source}: [wording.{key}] is no comment. The nearest is '{closest_match(key, known)}'."
             )
 
-    def reworded(self, comment: Comment) -> Comment:
+    def reword(self, comment: Comment) -> Comment:
         """The comment in the office's own wording, where it has one."""
-        wording = self.wording.get(MISSING_ITEM if comment.key.startswith(ITEM) else comment.key, {})
+        wording = self.wording.get(
+            MISSING_ITEM if comment.key.startswith(CHECKLIST_PREFIX) else comment.key, {}
+        )
         standard = {part: getattr(comment, attribute) for part, attribute in _PARTS.items()}
         changes: dict[str, Any] = {
             _PARTS[part]: _PLACEHOLDER.sub(lambda placeholder: standard[placeholder[1]], words)
@@ -70,8 +72,8 @@ def load_comments(path: Path | None) -> OfficeComments:
     if path is None:
         return shipped
     own = _read_file(path)
-    titles = {snake(comment.title) for comment in own.library}
-    others = [comment for comment in shipped.library if snake(comment.title) not in titles]
+    titles = {snake_case(comment.title) for comment in own.library}
+    others = [comment for comment in shipped.library if snake_case(comment.title) not in titles]
     return replace(own, library=(*own.library, *others))
 
 
@@ -81,7 +83,7 @@ def write_comments_template(path: Path) -> None:
 
 def _read_file(path: Path) -> OfficeComments:
     table = read_toml(path, free_text=frozenset([*_PARTS, "text", "clause"]))
-    top = Keys(table, ("library", "wording"), in_file(path.name), dialect=_DIALECT)
+    top = Keys(table, ("library", "wording"), toml_key_namer(path.name), dialect=_DIALECT)
     wording = top.section("wording", None)
     return OfficeComments(
         tuple(map(_read_library_comment, top.sections("library", ("title", "text", "clause")))),
@@ -94,15 +96,15 @@ def _text_values(keys: Keys) -> dict[str, str]:
     return {key: str(value).strip() for key, value in keys.values.items()}
 
 
-def _read_library_comment(keys: Keys) -> StockComment:
+def _read_library_comment(keys: Keys) -> LibraryComment:
     row = _text_values(keys)
     if not (row.get("title") and row.get("text")):
-        raise InputError(f"{keys.where()} needs a title and a text. Add them.")
-    if row.get("clause") and row["clause"] not in load_catalogue():
+        raise InputError(f"{keys.location()} needs a title and a text. Add them.")
+    if row.get("clause") and row["clause"] not in load_catalog():
         raise InputError(
-            f"{keys.where()}, '{row['title']}', cites {row['clause']}, which Chapter 14 lacks. Correct it."
+            f"{keys.location()}, '{row['title']}', cites {row['clause']}, which Chapter 14 lacks. Correct it."
         )
-    return StockComment(**row)
+    return LibraryComment(**row)
 
 
 def _read_wording(keys: Keys) -> dict[str, str]:
@@ -110,5 +112,5 @@ def _read_wording(keys: Keys) -> dict[str, str]:
     for part, words in wording.items():
         if unknown := [name for name in _PLACEHOLDER.findall(words) if name not in _PARTS]:
             fault = f"has {{{unknown[0]}}}, which cannot be filled in."
-            raise keys.refusal(part, f"{fault} Use {{title}}, {{found}} or {{to_resolve}}.")
+            raise keys.error(part, f"{fault} Use {{title}}, {{found}} or {{to_resolve}}.")
     return wording

@@ -9,12 +9,12 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Comment, Table, Whitespace
 
-from ..base.atomic import replacing
+from ..base.atomic import stage_file
 from ..base.errors import InputError
-from ..base.ownership import always
-from ..base.text import read_text, read_toml, strict_lines
-from ..base.values import snake
-from .settings import FREE_TEXT, office_from
+from ..base.ownership import always_ours
+from ..base.text import read_text, read_toml, to_strict_toml
+from ..base.values import snake_case
+from .settings import FREE_TEXT_KEYS, parse_office
 
 Settings = dict[str, Any]  # by "key" or "section.key", as written: a relative path stays relative
 
@@ -24,11 +24,11 @@ _FIRST_LINE = "# Office settings for Stormwater Plan Review. Paths start from th
 def read_settings(path: Path) -> Settings:
     """The settings that the file states. A file that is not there yet states none."""
     settings: Settings = {}
-    for written, value in (read_toml(path, free_text=FREE_TEXT) if path.exists() else {}).items():
+    for written, value in (read_toml(path, free_text=FREE_TEXT_KEYS) if path.exists() else {}).items():
         if isinstance(value, Mapping):
-            settings |= {f"{snake(written)}.{snake(key)}": inner for key, inner in value.items()}
+            settings |= {f"{snake_case(written)}.{snake_case(key)}": inner for key, inner in value.items()}
         else:
-            settings[snake(written)] = value
+            settings[snake_case(written)] = value
     return settings
 
 
@@ -38,14 +38,14 @@ def save_settings(path: Path, changes: Mapping[str, Any]) -> None:
     The file is read afresh, so what a colleague has changed in the meantime stays.
     """
     wanted = {key: value for key, value in {**read_settings(path), **changes}.items() if value is not None}
-    office_from(_nest_by_section(wanted), path.parent, path.name)
+    parse_office(_nest_by_section(wanted), path.parent, path.name)
     exists = path.exists()
     typed = (read_text(path).rstrip("\n") if exists else _FIRST_LINE).split("\n")
     try:
         text = _apply_changes(typed, changes, path.name)
     except TOMLKitError as error:
         raise _cannot_edit_error(path) from error
-    with replacing(path.resolve(), always) as draft:
+    with stage_file(path.resolve(), always_ours) as draft:
         ending = "\r\n" if exists and b"\r\n" in path.read_bytes() else "\n"
         draft.write_text(text, "utf-8", newline=ending)
         if not _reads_as(draft, wanted):
@@ -81,7 +81,7 @@ def _apply_changes(typed: list[str], changes: Mapping[str, Any], name: str) -> s
 
     A line that is not strict TOML is corrected for tomlkit, and put back as typed if it did not change.
     """
-    strict = strict_lines(typed, name, FREE_TEXT)
+    strict = to_strict_toml(typed, name, FREE_TEXT_KEYS)
     document = tomlkit.parse("\n".join(strict) + "\n")
     _tie_comments_to_headings(document)
     for setting, value in changes.items():
@@ -117,7 +117,7 @@ def _tie_comments_to_headings(document: tomlkit.TOMLDocument) -> None:
 
 def _spelling(table: Mapping[str, Any], key: str) -> str:
     """The key as the table spells it."""
-    return next((written for written in table if snake(written) == key), key)
+    return next((written for written in table if snake_case(written) == key), key)
 
 
 def _set_section(parent: Any, key: str, values: Mapping[str, Any] | None) -> None:

@@ -11,16 +11,16 @@ import numpy as np
 import shapely
 
 from ..base.errors import InputError
-from ..base.values import nearest, snake
-from ..base.wording import listed, some_of
+from ..base.values import closest_match, snake_case
+from ..base.wording import format_limited_list, format_list
 from ..gis import vectors
 from ..gis.grid import COUNTY_CRS
-from ..gis.projection import moved, mover
-from ..gis.shapes import mended
+from ..gis.projection import crs_transform, transform_shapes
+from ..gis.shapes import make_valid
 from ..gis.vectors import Bounds
 from ..model.plan import Feature
 from . import publishers
-from .sources import PARCELS, PURPOSES, Source, guessed_fields
+from .sources import LAYER_PURPOSES, PARCELS, LayerSource, guess_fields
 
 AREA_LAYERS = (
     *("closed_watersheds", "thermal_watersheds", "wetlands", "floodplain", "municipalities", "soils"),
@@ -30,7 +30,7 @@ _MAX_NAMES_SHOWN = 12
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
+def translate_read_errors(path: Path) -> Iterator[None]:
     """Turn a failure to read `path` within the block into an InputError."""
     try:
         yield
@@ -41,16 +41,16 @@ def reading(path: Path) -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class Outline:
+class LayerSchema:
     """A layer's fields and coordinate system, as plain data: a pyproj object must not outlive its thread."""
 
     fields: Mapping[str, bool]  # and whether each holds text
     is_empty: bool
-    has_shapes: bool
+    has_geometry: bool
     crs: str | None
 
 
-def outline_of(path: Path, layer: str) -> Outline:
+def read_schema(path: Path, layer: str) -> LayerSchema:
     """A layer's schema, cached for as long as its file stays the same."""
     related_files = (
         path.iterdir()
@@ -59,73 +59,73 @@ def outline_of(path: Path, layer: str) -> Outline:
     )
     stats = (file.stat() for file in related_files if file.exists())
     return _read_schema_cached(
-        path, layer, vectors.engine(), tuple((stat.st_size, stat.st_mtime_ns) for stat in stats)
+        path, layer, vectors.vector_engine(), tuple((stat.st_size, stat.st_mtime_ns) for stat in stats)
     )
 
 
 @lru_cache(maxsize=64)
-def _read_schema_cached(path: Path, layer: str, _engine: str, _version: object) -> Outline:
+def _read_schema_cached(path: Path, layer: str, _engine: str, _version: object) -> LayerSchema:
     first = vectors.read_layer(path, layer, rows=1)
     geometry, crs = getattr(first, "active_geometry_name", None), getattr(first, "crs", None)
     fields = {str(name): first[name].dtype.kind == "O" for name in first.columns if name != geometry}
-    return Outline(fields, first.empty, geometry is not None, crs and crs.to_wkt())
+    return LayerSchema(fields, first.empty, geometry is not None, crs and crs.to_wkt())
 
 
-def layers_in(path: Path) -> list[str]:
+def list_layers(path: Path) -> list[str]:
     """The names of the map layers in a file."""
     if not path.exists():
         raise InputError(f"There is nothing at {path}. Connect its drive, or choose the layer again.")
-    with reading(path):
+    with translate_read_errors(path):
         return [layer for layer in vectors.layer_names(path) if layer != "layer_styles"]
 
 
-def columns_in(source: Source) -> list[str]:
+def list_columns(source: LayerSource) -> list[str]:
     """The names of a source's attribute columns. A table with no geometry is refused."""
-    with reading(source.path):
-        schema = outline_of(source.path, source.layer)
-    if not schema.has_shapes:
+    with translate_read_errors(source.path):
+        schema = read_schema(source.path, source.layer)
+    if not schema.has_geometry:
         raise InputError(
             f"'{source.layer}' in {source.path.name} is a table with no shapes. Choose a map layer."
         )
     return list(schema.fields)
 
 
-def settled(name: str, source: Source) -> Source:
+def resolve_source(name: str, source: LayerSource) -> LayerSource:
     """The source with its layer and fields spelled as in the file, and likely fields filled in.
 
     A source that would read as "nothing here" is refused.
     """
-    title, layers = PURPOSES[name].title, layers_in(source.path)
+    title, layers = LAYER_PURPOSES[name].title, list_layers(source.path)
     matching = [layer for layer in layers if source.layer.casefold() in ("", layer.casefold())]
     if len(matching) != 1:
         fault = f"has no layer '{source.layer}'" if source.layer else f"has {len(layers)} layers"
-        choices = some_of(layers, _MAX_NAMES_SHOWN)
+        choices = format_limited_list(layers, _MAX_NAMES_SHOWN)
         raise InputError(f"{title}: {source.path.name} {fault}. Choose the layer from among {choices}.")
     source = replace(source, layer=matching[0])
-    columns = {column.casefold(): column for column in columns_in(source)}
+    columns = {column.casefold(): column for column in list_columns(source)}
     for theirs in source.fields.values():
         if theirs.casefold() not in columns:
-            closest = nearest(theirs, columns.values())
+            closest = closest_match(theirs, columns.values())
             raise InputError(
                 f"{title}: {source.path.name} has no field '{theirs}'. Did you mean '{closest}'?"
             )
-    fields = guessed_fields(name, columns.values())
+    fields = guess_fields(name, columns.values())
     fields |= {ours: columns[theirs.casefold()] for ours, theirs in source.fields.items()}
     if name == PARCELS and "parcel_number" not in fields:
-        choices = listed(columns.values(), "or")
+        choices = format_list(columns.values(), "or")
         raise InputError(f"{title}: choose the field that holds the parcel number, from {choices or 'none'}.")
     if source.where:
         _check_filter(title, source, list(columns.values()))
     return replace(source, fields=fields)
 
 
-def _check_filter(title: str, source: Source, columns: list[str]) -> None:
+def _check_filter(title: str, source: LayerSource, columns: list[str]) -> None:
     try:
         is_empty = vectors.read_layer(source.path, source.layer, where=source.where, rows=1).empty
     except vectors.read_errors() as error:
         raise InputError(
             f"{title}: the filter {source.where} cannot be read. Write it like STATUS = 'current', with one "
-            f"of the fields {some_of(columns, _MAX_NAMES_SHOWN)}."
+            f"of the fields {format_limited_list(columns, _MAX_NAMES_SHOWN)}."
         ) from error
     if is_empty:
         raise InputError(
@@ -134,26 +134,28 @@ def _check_filter(title: str, source: Source, columns: list[str]) -> None:
         )
 
 
-def column_of(source: Source, column: str) -> list[Any]:
+def read_column(source: LayerSource, column: str) -> list[Any]:
     """The values of one column in every row, less the nulls."""
-    with reading(source.path):
+    with translate_read_errors(source.path):
         table = vectors.read_layer(source.path, source.layer, columns=[column], ignore_geometry=True)
     return list(table[column].dropna().tolist())
 
 
-def read_source(name: str, source: Source, window: Bounds | None = None, **options: Any) -> list[Feature]:
+def read_source(
+    name: str, source: LayerSource, window: Bounds | None = None, **options: Any
+) -> list[Feature]:
     """The features of the reference layer `name` in or near `window`, in county feet."""
-    with reading(source.path):
+    with translate_read_errors(source.path):
         return _read_features(
             name, source, window, options | ({"where": source.where} if source.where else {})
         )
 
 
 def _read_features(
-    name: str, source: Source, window: Bounds | None, options: Mapping[str, Any]
+    name: str, source: LayerSource, window: Bounds | None, options: Mapping[str, Any]
 ) -> list[Feature]:
     path, layer = source.path, source.layer
-    schema = outline_of(path, layer)
+    schema = read_schema(path, layer)
     if schema.is_empty:
         return []
     if schema.crs is None:
@@ -163,11 +165,11 @@ def _read_features(
         )
     if window:
         outline = shapely.box(*window).buffer(10).segmentize(500)
-        window = moved(outline, mover(COUNTY_CRS, schema.crs)).bounds
+        window = transform_shapes(outline, crs_transform(COUNTY_CRS, schema.crs)).bounds
     frame = vectors.read_layer(path, layer, window, **options)
     geometries = np.asarray(frame.geometry.values)
     present = np.flatnonzero(~(shapely.is_missing(geometries) | shapely.is_empty(geometries)))
-    shapes = moved(geometries[present], mover(schema.crs))
+    shapes = transform_shapes(geometries[present], crs_transform(schema.crs))
     if not np.isfinite(shapely.bounds(shapes)).all():
         raise InputError(
             f"The coordinates of the reference layer '{layer}' do not fit its coordinate system. "
@@ -179,18 +181,18 @@ def _read_features(
     columns = {key: frame[key].tolist() for key in frame.columns if key != frame.active_geometry_name}
     rows = [{key: cells[row] for key, cells in columns.items()} for row in present]
     return [
-        Feature(mended(shape), _feature_fields(name, source, row))
+        Feature(make_valid(shape), _feature_fields(name, source, row))
         for shape, row in zip(shapes, rows, strict=True)
     ]
 
 
-def _feature_fields(name: str, source: Source, row: Mapping[str, Any]) -> dict[str, str]:
+def _feature_fields(name: str, source: LayerSource, row: Mapping[str, Any]) -> dict[str, str]:
     """A row's values under our field names. A review is public, so it keeps no parcel's owner or value."""
     chosen = {ours: _int_if_whole(row[theirs]) for ours, theirs in source.fields.items()} | dict(
         source.values
     )
-    others = {key: value for key, value in row.items() if name != PARCELS and snake(key) not in chosen}
-    return publishers.our_fields(chosen | others)
+    others = {key: value for key, value in row.items() if name != PARCELS and snake_case(key) not in chosen}
+    return publishers.normalize_fields(chosen | others)
 
 
 def _int_if_whole(value: Any) -> Any:
@@ -198,18 +200,18 @@ def _int_if_whole(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def rows_in(source: Source) -> int:
+def count_rows(source: LayerSource) -> int:
     """How many of a source's rows pass its filter."""
-    with reading(source.path):
+    with translate_read_errors(source.path):
         if not source.where:
             return vectors.count_features(source.path, source.layer)
         return len(vectors.read_layer(source.path, source.layer, where=source.where, ignore_geometry=True))
 
 
-def bounds_of(source: Source) -> Bounds:
+def source_bounds(source: LayerSource) -> Bounds:
     """A source's extent, in county feet."""
-    with reading(source.path):
-        crs = cast(str, outline_of(source.path, source.layer).crs)  # reading it refuses a layer with none
+    with translate_read_errors(source.path):
+        crs = cast(str, read_schema(source.path, source.layer).crs)  # reading it refuses a layer with none
         outline = shapely.box(*vectors.layer_bounds(source.path, source.layer))
-    west, south, east, north = moved(outline, mover(crs)).bounds
+    west, south, east, north = transform_shapes(outline, crs_transform(crs)).bounds
     return west, south, east, north

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..base.values import snake
+from ..base.values import snake_case
 
 # Best first. Each is known too as a shapefile cuts it, at ten letters.
 _FIELD_NAMES = {
@@ -59,9 +59,9 @@ _EXCLUSIONS = {
 }
 
 
-def our_fields(row: Mapping[str, Any]) -> dict[str, str]:
+def normalize_fields(row: Mapping[str, Any]) -> dict[str, str]:
     """A row's filled-in values as text, by snake_case name, and under our own names too where known."""
-    texts = {snake(key): str(value).strip() for key, value in row.items() if value is not None}
+    texts = {snake_case(key): str(value).strip() for key, value in row.items() if value is not None}
     filled = {key: text for key, text in texts.items() if text not in _BLANKS}
     for name, spellings in _SPELLINGS.items():
         if found := next((filled[spelling] for spelling in spellings if spelling in filled), None):
@@ -69,7 +69,7 @@ def our_fields(row: Mapping[str, Any]) -> dict[str, str]:
     return filled
 
 
-def belongs(layer: str, fields: Mapping[str, str]) -> bool:
+def belongs_in_layer(layer: str, fields: Mapping[str, str]) -> bool:
     """Whether a row is what we mean by that layer. Zone X, for one, is not floodplain."""
     return not any(
         _bare_name(field) in exclusion.fields and re.fullmatch(exclusion.values, value.lower())
@@ -78,12 +78,12 @@ def belongs(layer: str, fields: Mapping[str, str]) -> bool:
     )
 
 
-def may_hold_strangers(layer: str) -> bool:
+def has_exclusions(layer: str) -> bool:
     """Whether some publisher keeps rows in that layer that we leave out."""
     return layer in _EXCLUSIONS
 
 
-def what_is_left_out(layer: str, columns: Iterable[str]) -> str:
+def describe_exclusions(layer: str, columns: Iterable[str]) -> str:
     """A sentence on which rows are left out, or "" where no field of the layer tells them."""
     for exclusion in _EXCLUSIONS.get(layer, ()):
         if field := next((column for column in columns if _bare_name(column) in exclusion.fields), None):
@@ -91,12 +91,12 @@ def what_is_left_out(layer: str, columns: Iterable[str]) -> str:
     return ""
 
 
-def zone_field(columns: Iterable[str]) -> str | None:
+def flood_zone_field(columns: Iterable[str]) -> str | None:
     """The column that holds FEMA's flood zone, if there is one."""
     return next((column for column in columns if _bare_name(column) in _ZONE_FIELDS), None)
 
 
-def is_cut_short(path: Path) -> bool:
+def is_truncated_download(path: Path) -> bool:
     """Whether a download says that the server stopped at its limit of rows."""
     if path.suffix.lower() not in (".json", ".geojson") or not path.stat().st_size:
         return False

@@ -11,23 +11,30 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
-from ..base.values import snake
+from ..base.values import snake_case
 from ..gis import vectors
 from ..gis.geopackage import is_nested, quote_identifier
 from ..gis.grid import COUNTY_EXTENT_FT
-from ..gis.shapes import areal, united
+from ..gis.shapes import polygons_only, union
 from ..gis.vectors import Bounds
-from ..model.files import InputFile, dated
+from ..model.files import InputFile, with_modified_date
 from ..model.notes import Note
 from ..model.plan import Feature
 from . import publishers
-from .digests import hashed_once
-from .published import AREA_LAYERS, column_of, outline_of, read_source, reading, settled
-from .sources import PARCELS, Source, parcel_key
+from .digests import hash_file_cached
+from .published import (
+    AREA_LAYERS,
+    read_column,
+    read_schema,
+    read_source,
+    resolve_source,
+    translate_read_errors,
+)
+from .sources import PARCELS, LayerSource, parcel_key
 
 COVERAGE = "coverage"
-FOUND_BY_NAME = (*AREA_LAYERS, "trout_streams", "streams", "lakes", "culverts", "roads")
-LAYERS = (*FOUND_BY_NAME, PARCELS)
+LAYERS_FOUND_BY_NAME = (*AREA_LAYERS, "trout_streams", "streams", "lakes", "culverts", "roads")
+LAYERS = (*LAYERS_FOUND_BY_NAME, PARCELS)
 _FILE_TYPES = (".gpkg", ".shp", ".geojson", ".gdb")
 
 _ALIASES = {"wetland_points": "wetlands"}  # the state maps its smallest wetlands as points
@@ -52,7 +59,7 @@ class Reference(Protocol):
         """The tax parcels whose number has that `parcel_key`."""
 
 
-class HeldReference:
+class InMemoryReference:
     """Reference layers that are all in memory."""
 
     def __init__(
@@ -84,11 +91,11 @@ class HeldReference:
         ]
 
 
-class _MostlyInMemoryReference(HeldReference):
+class _MostlyInMemoryReference(InMemoryReference):
     """Layers in memory, but for the tax parcels and a large map of closed watersheds."""
 
-    def __init__(self, files: "ReferenceFiles") -> None:
-        self._by_window = {PARCELS, *files.outermost}
+    def __init__(self, files: "FileReference") -> None:
+        self._by_window = {PARCELS, *files.outermost_sources}
         features = {name: files.features(name) for name in files.names - self._by_window}
         super().__init__(features, files.files, files.notes)
         self.names, self._files = files.names, files
@@ -101,18 +108,18 @@ class _MostlyInMemoryReference(HeldReference):
         return self._files.parcels(key)
 
 
-class ReferenceFiles:
+class FileReference:
     """A GeoPackage or a folder, and layers that are named one by one, read one window at a time."""
 
-    def __init__(self, path: Path | None, named: Mapping[str, Source] | None = None) -> None:
+    def __init__(self, path: Path | None, named: Mapping[str, LayerSource] | None = None) -> None:
         named = named or {}
         found, unused = _find_layers(path) if path else ({}, [])
         if path and unused and not (found or named):
             raise InputError(
                 f"None of the layers in {path.name} ({', '.join(unused)}) is a reference layer. Choose each "
-                f"under County layers in QGIS's options, or name them as some of: {', '.join(FOUND_BY_NAME)}."
+                f"under County layers in QGIS's options, or name them as some of: {', '.join(LAYERS_FOUND_BY_NAME)}."
             )
-        self.sources = found | {name: [settled(name, source)] for name, source in named.items()}
+        self.sources = found | {name: [resolve_source(name, source)] for name, source in named.items()}
         used = {source.layer for sources in self.sources.values() for source in sources}
         self._unused = [layer for layer in unused if layer not in used]
         self._named = frozenset(named)
@@ -124,7 +131,7 @@ class ReferenceFiles:
         )
 
     @cached_property
-    def outermost(self) -> dict[str, list[Source]]:
+    def outermost_sources(self) -> dict[str, list[LayerSource]]:
         """Filters for the outermost shapes of a nested watershed map, which measure the same."""
         return {
             name: [replace(source, where="parent IS NULL")]
@@ -150,7 +157,7 @@ class ReferenceFiles:
             )
             for path in self._truncated.values()
         ]
-        left_out = (publishers.what_is_left_out(name, columns) for name, columns in self._columns.items())
+        left_out = (publishers.describe_exclusions(name, columns) for name, columns in self._columns.items())
         return (*notes, *map(Note, filter(None, left_out)))
 
     @cached_property
@@ -159,7 +166,7 @@ class ReferenceFiles:
             name: source.path
             for name, sources in self.sources.items()
             for source in sources
-            if publishers.is_cut_short(source.path)
+            if publishers.is_truncated_download(source.path)
         }
         for name in found.keys() & {"county", COVERAGE}:
             raise InputError(f"{_truncation_message(found[name])} Download it again, whole.")
@@ -168,21 +175,21 @@ class ReferenceFiles:
     @cached_property
     def _columns(self) -> dict[str, list[str]]:
         columns = {}
-        for name in filter(publishers.may_hold_strangers, self.sources):
+        for name in filter(publishers.has_exclusions, self.sources):
             path, layer = self.sources[name][0].path, self.sources[name][0].layer
-            with reading(path):
+            with translate_read_errors(path):
                 columns[name] = list(map(str, vectors.read_layer(path, layer, rows=1).columns))
         return columns
 
     @cached_property
     def _unstudied_areas(self) -> list[BaseGeometry]:
         """The ground that FEMA's layer holds only to say that it was not mapped."""
-        field = publishers.zone_field(self._columns.get("floodplain", ()))
+        field = publishers.flood_zone_field(self._columns.get("floodplain", ()))
         if field is None:
             return []
         (source,) = self.sources["floodplain"]
-        with reading(source.path):
-            if not outline_of(source.path, source.layer).fields[field]:
+        with translate_read_errors(source.path):
+            if not read_schema(source.path, source.layer).fields[field]:
                 return []
         unstudied = replace(source, where=f'"{field}" IN {publishers.UNSTUDIED_ZONES}')
         return [feature.shape for feature in read_source("floodplain", unstudied)]
@@ -191,18 +198,20 @@ class ReferenceFiles:
     def files(self) -> tuple[InputFile, ...]:
         sources = [source for sources in self.sources.values() for source in sources]
         paths = sorted({part for source in sources for part in _component_files(source.path)})
-        return tuple(dated(hashed_once(f"reference/{path.name}", path), path) for path in paths)
+        return tuple(
+            with_modified_date(hash_file_cached(f"reference/{path.name}", path), path) for path in paths
+        )
 
     def features(self, name: str, window: Bounds | None = None) -> Sequence[Feature]:
         found = [
             feature
-            for source in (self.sources | self.outermost).get(name, ())
+            for source in (self.sources | self.outermost_sources).get(name, ())
             for feature in read_source(name, source, window)
-            if publishers.belongs(name, feature.fields)
+            if publishers.belongs_in_layer(name, feature.fields)
         ]
         if name == COVERAGE:
             found = self._subtract_unmapped(found)
-        return HeldReference({name: found}).features(name, window)
+        return InMemoryReference({name: found}).features(name, window)
 
     def parcels(self, key: str) -> Sequence[Feature]:
         if not (spellings := self._parcel_numbers.get(key)):
@@ -220,7 +229,7 @@ class ReferenceFiles:
     def _parcel_numbers(self) -> dict[str, set[Any]]:
         numbers = defaultdict(set)
         for source in self.sources.get(PARCELS, ()):
-            for number in column_of(source, source.fields["parcel_number"]):
+            for number in read_column(source, source.fields["parcel_number"]):
                 numbers[parcel_key(number)].add(number)
         return numbers
 
@@ -234,26 +243,26 @@ class ReferenceFiles:
         speck = shapely.Point(everywhere.bounds[:2]).buffer(1, quad_segs=1)
         # What was mapped for the layer in `reference` says nothing of one that is named in its place.
         replaced = self._named if COVERAGE not in self._named else ()
-        coverage = [row for row in coverage if snake(row.fields.get("layer", "")) not in replaced]
-        unknown = {"floodplain": united(self._unstudied_areas)} if self._unstudied_areas else {}
+        coverage = [row for row in coverage if snake_case(row.fields.get("layer", "")) not in replaced]
+        unknown = {"floodplain": union(self._unstudied_areas)} if self._unstudied_areas else {}
         for name, ground in (unknown | dict.fromkeys(self._partial_layers, everywhere)).items():
-            own = [row for row in coverage if snake(row.fields.get("layer", "")) == name]
-            known = areal((united(row.shape for row in own) if own else everywhere).difference(ground))
+            own = [row for row in coverage if snake_case(row.fields.get("layer", "")) == name]
+            known = polygons_only((union(row.shape for row in own) if own else everywhere).difference(ground))
             coverage = [row for row in coverage if row not in own]
             coverage.append(Feature(speck if known.is_empty else known, {"layer": name}))
         return coverage
 
-    def loaded(self) -> HeldReference:
+    def load_into_memory(self) -> InMemoryReference:
         """Read the layers into memory once, for many reviews."""
         return _MostlyInMemoryReference(self)
 
 
 def open_reference(
-    path: Path | None, named: Mapping[str, Source] | None = None, *, whole: bool = False
+    path: Path | None, named: Mapping[str, LayerSource] | None = None, *, in_memory: bool = False
 ) -> Reference:
-    """Open the county's layers. With `whole` they are read into memory, for many reviews."""
-    files = ReferenceFiles(path, named)
-    return files.loaded() if whole else files
+    """Open the county's layers. With `in_memory` they are read into memory, for many reviews."""
+    files = FileReference(path, named)
+    return files.load_into_memory() if in_memory else files
 
 
 def _component_files(path: Path) -> list[Path]:
@@ -264,17 +273,17 @@ def _component_files(path: Path) -> list[Path]:
     return [path, *(part for ending in sidecars if (part := path.with_suffix(ending)).is_file())]
 
 
-def _find_layers(path: Path) -> tuple[dict[str, list[Source]], list[str]]:
+def _find_layers(path: Path) -> tuple[dict[str, list[LayerSource]], list[str]]:
     """The sources in a file or folder by reference layer, and the names of the layers left over."""
     if not path.exists():
         raise InputError(f"The reference layers {path} do not exist. Check the path, or leave it out.")
     files = [path]
     if path.is_dir() and path.suffix.lower() != ".gdb":
         files = [file for file in sorted(path.iterdir()) if _may_hold_layers(file)]
-    sources: dict[str, list[Source]] = {}
+    sources: dict[str, list[LayerSource]] = {}
     unused = []
     for file in files:
-        with reading(file):
+        with translate_read_errors(file):
             layers = [layer for layer in vectors.layer_names(file) if layer != "layer_styles"]
         for layer in layers:
             spellings = [layer, *([file.stem] if len(layers) == 1 else [])]
@@ -286,7 +295,7 @@ def _find_layers(path: Path) -> tuple[dict[str, list[Source]], list[str]]:
                     "Merge the two, or remove one."
                 )
             if name:
-                sources.setdefault(name, []).append(Source(file, layer))
+                sources.setdefault(name, []).append(LayerSource(file, layer))
             else:
                 unused.append(layer)
     return sources, unused
@@ -299,9 +308,9 @@ def _may_hold_layers(file: Path) -> bool:
 
 def _known_name(written: str) -> str | None:
     """The reference layer that a name stands for, in the singular or the plural."""
-    word = snake(written)
+    word = snake_case(written)
     return _ALIASES.get(word) or next(
-        (name for name in FOUND_BY_NAME if name in (word, f"{word}s", word[:-1])), None
+        (name for name in LAYERS_FOUND_BY_NAME if name in (word, f"{word}s", word[:-1])), None
     )
 
 

@@ -7,15 +7,15 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from ..base.keys import Dialect, Keys, in_file
+from ..base.keys import Dialect, Keys, toml_key_namer
 from ..base.text import read_toml
-from ..base.values import parse_number, snake
+from ..base.values import parse_number, snake_case
 from ..gis.grid import COUNTY_EXTENT_FT
-from ..model.facts import Use
+from ..model.facts import LandUse
 from ..model.plan import Role
 from ..ordinance.figures import COUNTY_FIGURES, Figures
 from ..ordinance.readings import DEFAULT_READINGS, READINGS
-from .sources import FIELD_LABELS, PURPOSES, SOURCE_KEYS, Source
+from .sources import FIELD_LABELS, LAYER_PURPOSES, SOURCE_KEYS, LayerSource
 
 COUNTY = "county"
 PATH_KEYS = (
@@ -31,7 +31,7 @@ PATH_KEYS = (
 # A review is passed from hand to hand, so it never names a program to run.
 _RECORDED_PATHS = PATH_KEYS[:-1]
 _TABLE_KEYS = ("letterhead", "screening", "thresholds", "readings", "layer_names", "sources", "uses")
-FREE_TEXT = frozenset(
+FREE_TEXT_KEYS = frozenset(
     ["jurisdiction", "name", "address", "contact", "signer", "signer_title", "copies", *Role]
 )
 _KEYS = (*PATH_KEYS, *_TABLE_KEYS, "jurisdiction", "extent_ft", "dem_units")
@@ -93,9 +93,9 @@ class Office:
     readings: Mapping[str, str] = field(default_factory=lambda: DEFAULT_READINGS)
     layer_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     dwg2dxf: Path | None = None  # the program, where it is not on PATH
-    sources: Mapping[str, Source] = field(default_factory=dict)  # by layer; each wins over `reference`
+    sources: Mapping[str, LayerSource] = field(default_factory=dict)  # by layer; each wins over `reference`
     register: Path | None = None  # the folder under which the reviews are kept
-    uses: Mapping[str, Use] = field(default_factory=dict)  # what the clerk's own words mean
+    uses: Mapping[str, LandUse] = field(default_factory=dict)  # what the clerk's own words mean
 
     @property
     def changed_figures(self) -> Figures:
@@ -109,7 +109,7 @@ class Office:
         return replace(self, reference=reference or self.reference, dem=dem or self.dem, dem_units=dem_units)
 
     def as_table(self) -> dict[str, Any]:
-        """The table that `office_from` reads back as this office, with absolute paths."""
+        """The table that `parse_office` reads back as this office, with absolute paths."""
         letterhead = {key: str(value) for key, value in vars(self.letterhead).items() if value}
         table = {key: str(path.absolute()) for key in _RECORDED_PATHS if (path := getattr(self, key))}
         words = {key: word for key in ("jurisdiction", "dem_units") if (word := getattr(self, key))}
@@ -131,12 +131,12 @@ def load_office(path: Path | None) -> Office:
     """Read an office file, whose paths start from its own folder. With no file, the county's defaults."""
     if path is None:
         return Office()
-    return office_from(read_toml(path, free_text=FREE_TEXT), path.absolute().parent, path.name)
+    return parse_office(read_toml(path, free_text=FREE_TEXT_KEYS), path.absolute().parent, path.name)
 
 
-def office_from(table: Mapping[str, Any], folder: Path, source: str) -> Office:
+def parse_office(table: Mapping[str, Any], folder: Path, source: str) -> Office:
     """Read an office file's table. Its paths start from `folder`, and messages call it `source`."""
-    top = Keys(table, _KEYS, in_file(source), dialect=_DIALECT)
+    top = Keys(table, _KEYS, toml_key_namer(source), dialect=_DIALECT)
     screening = top.section("screening", [item.name for item in fields(Screening)])
     thresholds = top.section("thresholds", COUNTY_FIGURES)
     changed = {
@@ -146,7 +146,7 @@ def office_from(table: Mapping[str, Any], folder: Path, source: str) -> Office:
     readings = top.section("readings", READINGS)
     choices = {name: readings.choice(name, READINGS[name].choices) for name in readings}
     layer_names = top.section("layer_names", tuple(Role))
-    sources, uses = top.section("sources", PURPOSES), top.section("uses", None)
+    sources, uses = top.section("sources", LAYER_PURPOSES), top.section("uses", None)
     paths: dict[str, Any] = {key: _read_path(top, key, folder) for key in PATH_KEYS}
     return Office(
         **paths,
@@ -163,35 +163,35 @@ def office_from(table: Mapping[str, Any], folder: Path, source: str) -> Office:
             role: tuple(_join_lines(names).splitlines()) for role, names in layer_names.values.items()
         },
         sources={name: _read_source(sources, name, folder) for name in sources},
-        uses={word: Use(uses.choice(word, tuple(Use))) for word in uses},
+        uses={word: LandUse(uses.choice(word, tuple(LandUse))) for word in uses},
     )
 
 
 def _read_letterhead(keys: Keys, folder: Path) -> Letterhead:
     if not re.fullmatch(r"[1-9]\d{0,2}", str(keys.values.get("reply_days", 1)).strip()):
-        raise keys.wrong_value("reply_days", "Give a number of days, from 1 to 999.")
+        raise keys.value_error("reply_days", "Give a number of days, from 1 to 999.")
     texts = {key: _join_lines(value) for key, value in keys.values.items() if key != "logo"}
     return Letterhead(**texts, logo=_read_path(keys, "logo", folder))
 
 
-def _read_source(sources: Keys, name: str, folder: Path) -> Source:
+def _read_source(sources: Keys, name: str, folder: Path) -> LayerSource:
     given = sources.values[name]
     keys = sources.child({"path": given} if isinstance(given, str) else given, SOURCE_KEYS, name)
     if (path := _read_path(keys, "path", folder)) is None:
-        raise keys.wrong_value("path", "Name the layer's file.")
+        raise keys.value_error("path", "Name the layer's file.")
     fields, values = (
         {ours: str(value) for ours, value in keys.section(key, FIELD_LABELS).values.items()}
         for key in ("fields", "values")
     )
     layer, where = (str(keys.values.get(key, "")) for key in ("layer", "where"))
-    return Source(path, layer, where, fields, values, keys.yes_no("partial"))
+    return LayerSource(path, layer, where, fields, values, keys.yes_no("partial"))
 
 
 def _read_path(keys: Keys, key: str, folder: Path) -> Path | None:
     if (value := keys.values.get(key)) is None:
         return None
     if not isinstance(value, str) or not value.isprintable():
-        raise keys.refusal(
+        raise keys.error(
             key, f"is {value!r}, which is not a path. Write it in single quotes, which keep backslashes."
         )
     return folder / Path(value.replace("\\", "/")).expanduser()
@@ -200,7 +200,7 @@ def _read_path(keys: Keys, key: str, folder: Path) -> Path | None:
 def _read_number(keys: Keys, key: str) -> float:
     number = keys.parse(key, parse_number, "Write digits alone.")
     if number < 0:
-        raise keys.refusal(key, f"is {number:,.10g}, which is below zero. Give zero or more.")
+        raise keys.error(key, f"is {number:,.10g}, which is below zero. Give zero or more.")
     return number
 
 
@@ -211,7 +211,7 @@ def _join_lines(value: Any) -> str:
 def _read_jurisdiction(value: Any) -> str | None:
     if value is None:
         return None
-    return COUNTY if snake(str(value)) in ("county", "dane_county") else str(value).strip()
+    return COUNTY if snake_case(str(value)) in ("county", "dane_county") else str(value).strip()
 
 
 def _read_extent(keys: Keys) -> tuple[float, float, float, float]:
@@ -221,4 +221,4 @@ def _read_extent(keys: Keys) -> tuple[float, float, float, float]:
             return west, south, east, north
     except (TypeError, ValueError):
         pass
-    raise keys.refusal("extent_ft", "is not a box. Write it as [west, south, east, north], in county feet.")
+    raise keys.error("extent_ft", "is not a box. Write it as [west, south, east, north], in county feet.")

@@ -10,7 +10,7 @@ SOURCE_KEYS = ("path", "layer", "where", "fields", "values", "partial")
 
 
 @dataclass(frozen=True)
-class Source:
+class LayerSource:
     """Where one of the county's layers is, and how its publisher's fields map to ours."""
 
     path: Path
@@ -29,11 +29,11 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Purpose:
+class LayerPurpose:
     """What a reference layer is for: its title, what is unknown without it, and who publishes it."""
 
     title: str
-    without_it: str
+    if_missing: str
     publisher: str
     fields: tuple[str, ...] = ()  # those that are read
 
@@ -50,53 +50,55 @@ FIELD_LABELS = {
 _COUNTY_LAND = "Dane County Land Information Office"
 _COUNTY_WATER = "Dane County Land and Water Resources"
 _SHORELAND = "The shoreland guidance cannot tell whether the work is near"
-PURPOSES = {
-    PARCELS: Purpose(
+LAYER_PURPOSES = {
+    PARCELS: LayerPurpose(
         "Tax parcels",
         "A parcel number cannot give the site, and no neighbour is named.",
         _COUNTY_LAND,
         ("parcel_number", "site_address"),
     ),
-    "municipalities": Purpose(
+    "municipalities": LayerPurpose(
         "Municipalities",
         "Who administers the chapter is unknown, unless the office's jurisdiction is set.",
         "Wisconsin Legislative Technology Services Bureau",
         ("name", "kind"),
     ),
-    "closed_watersheds": Purpose(
+    "closed_watersheds": LayerPurpose(
         "Closed watersheds",
         "Whether the stay-on standard of 14.12(2)(g) applies is unknown, unless an elevation model tells.",
         f"{_COUNTY_WATER} may have them, or map them from an elevation model",
     ),
-    "thermal_watersheds": Purpose(
+    "thermal_watersheds": LayerPurpose(
         "Thermally sensitive areas",
         "Whether thermal control under 14.12(2)(f) applies is unknown.",
         _COUNTY_WATER,
         ("name",),
     ),
-    "trout_streams": Purpose(
+    "trout_streams": LayerPurpose(
         "Trout streams", "The distance to cold water is unknown.", "Wisconsin DNR", ("name", "trout_class")
     ),
-    "streams": Purpose("Streams", f"{_SHORELAND} a stream.", f"{_COUNTY_LAND}, or the USGS", ("name",)),
-    "lakes": Purpose("Lakes", f"{_SHORELAND} a lake.", f"{_COUNTY_LAND}, or the USGS", ("name",)),
-    "wetlands": Purpose("Wetlands", f"{_SHORELAND} a wetland.", "Wisconsin DNR"),
-    "floodplain": Purpose(
+    "streams": LayerPurpose("Streams", f"{_SHORELAND} a stream.", f"{_COUNTY_LAND}, or the USGS", ("name",)),
+    "lakes": LayerPurpose("Lakes", f"{_SHORELAND} a lake.", f"{_COUNTY_LAND}, or the USGS", ("name",)),
+    "wetlands": LayerPurpose("Wetlands", f"{_SHORELAND} a wetland.", "Wisconsin DNR"),
+    "floodplain": LayerPurpose(
         "Floodplain", "Work in the floodplain, and a claim of floodplain fill, go unchecked.", "FEMA"
     ),
-    "soils": Purpose("Soils", "Curve numbers cannot be checked against the soil.", "USDA NRCS", ("hsg",)),
-    "culverts": Purpose(
+    "soils": LayerPurpose(
+        "Soils", "Curve numbers cannot be checked against the soil.", "USDA NRCS", ("hsg",)
+    ),
+    "culverts": LayerPurpose(
         "Culverts",
         "A road with a culvert under it can look like the rim of a closed watershed.",
         "The county's or the town's highway inventory",
     ),
-    "roads": Purpose(
+    "roads": LayerPurpose(
         "Roads",
         "Exhibits show no roads, and none is named where it dams a hollow.",
         "The county's or the town's highway inventory",
         ("name",),
     ),
-    "county": Purpose("County line", "A site just beyond the county is not refused.", "Wisconsin DNR"),
-    "coverage": Purpose(
+    "county": LayerPurpose("County line", "A site just beyond the county is not refused.", "Wisconsin DNR"),
+    "coverage": LayerPurpose(
         "Where partial layers were mapped",
         "Each layer is taken as complete, unless it is marked as partial.",
         "The office draws it",
@@ -117,12 +119,12 @@ _LIKELY_FIELDS = {
 }
 
 
-def guessed_fields(name: str, columns: Iterable[str]) -> dict[str, str]:
+def guess_fields(name: str, columns: Iterable[str]) -> dict[str, str]:
     """For each of our fields that a column seems to hold, the name of that column."""
     by_bare_name = {column.lower().replace("_", ""): column for column in columns}
     truncated = {bare: column for bare, column in by_bare_name.items() if len(column) == 10}
     guesses = {}
-    for ours in PURPOSES[name].fields:
+    for ours in LAYER_PURPOSES[name].fields:
         likely = _LIKELY_FIELDS[ours].split()
         found = [by_bare_name[word] for word in likely if word in by_bare_name]
         found += [column for word in likely for bare, column in truncated.items() if word.startswith(bare)]

@@ -6,17 +6,17 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from .clause import Clause, summarized_clauses
-from .links import Linker, Run
+from .links import Linker, TextRun
 from .official import read_official_text, write_official_template
 from .search import search
-from .search_index import Index, index_of
+from .search_index import SearchIndex, build_index
 
 __all__ = ["OFFICIAL_URL", "Catalogue", "Clause", "load_catalogue", "write_official_template"]
 
 OFFICIAL_URL = "https://www.danecounty.gov/documents/pdf/ordinances/ch014.pdf"
 
 
-class Catalogue:
+class Catalog:
     """The clauses in the chapter's order, looked up by id or citation."""
 
     def __init__(self, clauses: Iterable[Clause]) -> None:
@@ -75,15 +75,15 @@ class Catalogue:
         places, note = search(self.index, query)
         return [self._by_id[self.index.ids[place]] for place in places], note
 
-    def trail(self, clause: Clause) -> str:
+    def breadcrumb(self, clause: Clause) -> str:
         """The headings above a clause, since "Plat" or "Large enough" says little alone."""
         return " > ".join(above.heading for above in self.ancestors(clause))
 
     @cached_property
-    def index(self) -> Index:
-        return index_of(list(self))
+    def index(self) -> SearchIndex:
+        return build_index(list(self))
 
-    def linked(self, clause: Clause) -> list[Run]:
+    def linked_runs(self, clause: Clause) -> list[TextRun]:
         """The clause's text in runs. A cross-reference or defined term carries the clause that it means."""
         return self._linker.runs(clause)
 
@@ -92,14 +92,14 @@ class Catalogue:
         return Linker(self._by_id)
 
 
-def load_catalogue(official_text: Path | None = None) -> Catalogue:
+def load_catalog(official_text: Path | None = None) -> Catalog:
     """The catalog of summaries, with the office's official text where a file of it is given."""
     if official_text is None:
         return _summary_catalogue()
     quoted = read_official_text(official_text)
-    return Catalogue(replace(clause, official_text=quoted.get(clause.id)) for clause in summarized_clauses())
+    return Catalog(replace(clause, official_text=quoted.get(clause.id)) for clause in summarized_clauses())
 
 
 @cache
-def _summary_catalogue() -> Catalogue:
-    return Catalogue(summarized_clauses())
+def _summary_catalogue() -> Catalog:
+    return Catalog(summarized_clauses())

@@ -23,7 +23,7 @@ class Figure:
     comparison: str = ""
 
     @classmethod
-    def screening(cls, value: float, comparison: str, unit: str) -> "Figure":
+    def office_limit(cls, value: float, comparison: str, unit: str) -> "Figure":
         """A limit that is the office's own, and so has no clause."""
         return cls("", "", Decimal(str(value)), "", unit, comparison)
 
@@ -60,7 +60,7 @@ def storm_depths_in(figures: Figures) -> dict[int, float]:
     return {years: float(figures[f"storm_{years}yr_in"]) for years in STORM_YEARS}
 
 
-def table_1(figures: Figures) -> dict[tuple[str, str], float]:
+def max_curve_numbers(figures: Figures) -> dict[tuple[str, str], float]:
     """The highest pre-development curve number for each (cover, soil group)."""
     covers = ("woodland", "grassland", "cropland")
     return {

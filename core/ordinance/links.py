@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from .clause import Clause
 
-Run = tuple[str, Clause | None]
+TextRun = tuple[str, Clause | None]
 _Span = tuple[int, int, Clause]
 
 CITATION = re.compile(r"\b14\.\d\d(?: Table \d|(?:\(\w{1,2}\))+)")
@@ -29,10 +29,10 @@ class Linker:
         choices = "|".join(map(re.escape, longest_first))
         self._terms = re.compile(rf"(?<![\w-])({choices})s?(?![\w-])", re.IGNORECASE)
 
-    def runs(self, clause: Clause) -> list[Run]:
+    def runs(self, clause: Clause) -> list[TextRun]:
         """The clause's text in pieces, each with the clause that it links to, if any."""
         text, position = clause.text, 0
-        runs: list[Run] = []
+        runs: list[TextRun] = []
         spans = [*self._references(clause), *self._defined_terms(clause)]
         for start, end, target in sorted(spans, key=lambda span: span[0]):
             runs += [(text[position:start], None), (text[start:end], target)]

@@ -6,18 +6,18 @@ PREFIX = re.compile(r"^(?:(?:dcco|dco|chapter|ch|sections?|secs?|ss?|§+)(?![a-z
 TABLE = re.compile(r"(?:14\.12\W*)?table\s*(\d{1,2})")
 NUMBER = re.compile(r"14(?:[\s.,-]+(\d{1,2})(?!\d)|(\d\d))((?:[\s.()-]|\d{1,2}(?!\d)|[a-z](?![a-z]))*)")
 _LEVEL = r"(?:\d{1,2}|[a-z])"
-IN_A_SENTENCE = re.compile(
+NUMBER_IN_SENTENCE = re.compile(
     rf"\b14\.\d\d(?!\d)(?: table \d|(?:\.{_LEVEL}\b)+|(?: ?\({_LEVEL}(?:\)|$))*(?:\d\.)?)"
 )
 
 
-def trimmed(text: str) -> str:
+def trim_punctuation(text: str) -> str:
     """Lower-case text without the punctuation at its ends."""
     inside = re.search(r"[a-z0-9](?:.*[a-z0-9])?", text)
     return inside[0] if inside else ""
 
 
-def ids_spelt(words: str) -> list[str]:
+def possible_ids(words: str) -> list[str]:
     """The ids that `words` could mean, whether or not they exist; none if it is not a number.
 
     "14.1" is 14.10 to a spreadsheet and 14.01 to someone who drops zeros, so it gives both.

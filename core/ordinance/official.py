@@ -11,7 +11,7 @@ from ..base.atomic import write_atomically
 from ..base.errors import InputError
 from ..base.text import read_text
 from .clause import Clause, summarized_clauses
-from .numbers import ids_spelt
+from .numbers import possible_ids
 
 LARGEST_FILE_MB = 5
 _TEMPLATE = "Start from the template that `planreview ordinance --template FILE.csv` writes."
@@ -37,7 +37,7 @@ def read_official_text(path: Path) -> dict[str, str]:
         text = text.replace("\r\n", "\n").strip()
         if not text:
             continue
-        clause_id = next((candidate for candidate in ids_spelt(written_id) if candidate in clauses), None)
+        clause_id = next((candidate for candidate in possible_ids(written_id) if candidate in clauses), None)
         if clause_id is None:
             unknown.append(f"'{written_id[:40]}'" if written_id.strip() else "a row with no id")
         elif texts.setdefault(clause_id, text) != text:

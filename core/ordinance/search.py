@@ -7,9 +7,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from .numbers import IN_A_SENTENCE, ids_spelt, trimmed
-from .search_index import Index
-from .vocabulary import plain, vocabulary, words_in
+from .numbers import NUMBER_IN_SENTENCE, possible_ids, trim_punctuation
+from .search_index import SearchIndex
+from .vocabulary import load_vocabulary, split_words, to_ascii
 
 LONGEST_SEARCH = 200
 # A clause that lacks some of the words is listed if it has this share of the best one's points.
@@ -21,38 +21,42 @@ NOTHING_FOUND = (
 )
 
 
-def search(index: Index, query: str) -> tuple[list[int], str]:
+def search(index: SearchIndex, query: str) -> tuple[list[int], str]:
     """The places of the clauses found, best first, and a note on any word that was not taken as typed."""
-    text = plain(query)
+    text = to_ascii(query)
     _, mark, anchor = text.rpartition("#")
-    if (mark or "-" in anchor) and trimmed(anchor) in index.by_anchor:
-        return [index.by_anchor[trimmed(anchor)]], ""
-    text = trimmed(text)[:LONGEST_SEARCH]
+    if (mark or "-" in anchor) and trim_punctuation(anchor) in index.by_anchor:
+        return [index.by_anchor[trim_punctuation(anchor)]], ""
+    text = trim_punctuation(text)[:LONGEST_SEARCH]
     if text in index.by_citation:
         return [index.by_citation[text]], ""
-    if ids := ids_spelt(re.sub(r"[^a-z0-9.()-]", " ", text)):
+    if ids := possible_ids(re.sub(r"[^a-z0-9.()-]", " ", text)):
         return _places(index, ids), ""
-    numbers = IN_A_SENTENCE.findall(text)
-    cited = _places(index, [clause_id for number in numbers for clause_id in ids_spelt(number)])
-    words, note = _correct_words(index, words_in(IN_A_SENTENCE.sub(" ", text).replace("chapter 14", " ")))
-    by_words = _rank(index, set(vocabulary().terms(words)))
+    numbers = NUMBER_IN_SENTENCE.findall(text)
+    cited = _places(index, [clause_id for number in numbers for clause_id in possible_ids(number)])
+    words, note = _correct_words(
+        index, split_words(NUMBER_IN_SENTENCE.sub(" ", text).replace("chapter 14", " "))
+    )
+    by_words = _rank(index, set(load_vocabulary().terms(words)))
     within = [place for place in by_words if _is_within(index, place, cited)]
     return list(dict.fromkeys([*within, *cited, *by_words])), note
 
 
-def _places(index: Index, ids: Sequence[str]) -> list[int]:
+def _places(index: SearchIndex, ids: Sequence[str]) -> list[int]:
     return [index.ids.index(clause_id) for clause_id in ids if clause_id in index.ids]
 
 
-def _is_within(index: Index, place: int | None, holders: Sequence[int]) -> bool:
+def _is_within(index: SearchIndex, place: int | None, holders: Sequence[int]) -> bool:
     return place is not None and (place in holders or _is_within(index, index.parents[place], holders))
 
 
-def _correct_words(index: Index, typed: Sequence[str]) -> tuple[list[str], str]:
+def _correct_words(index: SearchIndex, typed: Sequence[str]) -> tuple[list[str], str]:
     """The words with abbreviations and misspellings put right, and a note on each change."""
     words, notes = [], []
     for position, word in enumerate(typed):
-        is_known = word in index.spellings or all(term in index.points for term in vocabulary().terms([word]))
+        is_known = word in index.spellings or all(
+            term in index.points for term in load_vocabulary().terms([word])
+        )
         corrected = word if is_known else _guess_word(index, word, is_last=position == len(typed) - 1)
         words.append(corrected or word)
         if corrected != word:
@@ -60,7 +64,7 @@ def _correct_words(index: Index, typed: Sequence[str]) -> tuple[list[str], str]:
     return words, " ".join(dict.fromkeys(notes))
 
 
-def _guess_word(index: Index, word: str, is_last: bool) -> str | None:
+def _guess_word(index: SearchIndex, word: str, is_last: bool) -> str | None:
     """The commonest word that starts so, or else that is one slip away. The last may be still being typed."""
     guesses = []
     if is_last or len(word) >= SHORTEST_ABBREVIATION:
@@ -70,14 +74,14 @@ def _guess_word(index: Index, word: str, is_last: bool) -> str | None:
         guesses = [
             known for known in index.spellings if known[0] == word[0] and slips & _one_letter_short(known)
         ]
-    return next((known for known in guesses if known not in vocabulary().ignored), None)
+    return next((known for known in guesses if known not in load_vocabulary().ignored), None)
 
 
 def _one_letter_short(word: str) -> set[str]:
     return {word[:gap] + word[gap + 1 :] for gap in range(len(word) + 1)}
 
 
-def _rank(index: Index, terms: set[str]) -> list[int]:
+def _rank(index: SearchIndex, terms: set[str]) -> list[int]:
     terms &= index.points.keys()
     points: Counter[int] = Counter()
     term_counts: Counter[int] = Counter()

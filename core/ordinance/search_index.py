@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .clause import Clause
-from .numbers import IN_A_SENTENCE, trimmed
-from .vocabulary import plain, vocabulary, words_in
+from .numbers import NUMBER_IN_SENTENCE, trim_punctuation
+from .vocabulary import load_vocabulary, split_words, to_ascii
 
 # What a term is worth by where the clause has it. Its rarity multiplies that.
 _IN_NAME, _IN_TEXT, _IN_HEADING_ABOVE = 8, 6, 4
@@ -21,7 +21,7 @@ _DEFINITION_FIRST = 8
 
 
 @dataclass(frozen=True)
-class Index:
+class SearchIndex:
     """The points that each search term gives each clause. A clause is known by its place in the catalog."""
 
     ids: list[str]
@@ -33,15 +33,15 @@ class Index:
     spellings: list[str]  # every word, the commonest first
 
 
-def index_of(clauses: Sequence[Clause]) -> Index:
+def build_index(clauses: Sequence[Clause]) -> SearchIndex:
     places = {clause.id: place for place, clause in enumerate(clauses)}
     parents = [places[clause.parent_id] if clause.parent_id else None for clause in clauses]
-    spellings = Counter(vocabulary().spellings)
+    spellings = Counter(load_vocabulary().spellings)
 
     def terms_in(text: str) -> list[str]:
-        words = words_in(IN_A_SENTENCE.sub(" ", plain(text)))
+        words = split_words(NUMBER_IN_SENTENCE.sub(" ", to_ascii(text)))
         spellings.update(word for word in words if word.isalpha())
-        return vocabulary().terms(words)
+        return load_vocabulary().terms(words)
 
     worth: defaultdict[str, dict[int, float]] = defaultdict(dict)
 
@@ -52,7 +52,7 @@ def index_of(clauses: Sequence[Clause]) -> Index:
     names, headings = [], [terms_in(clause.heading) for clause in clauses]
     for place, clause in enumerate(clauses):
         own_names = [headings[place], *map(terms_in, clause.terms)]
-        everyday_names = [terms_in(phrase) for phrase in vocabulary().asked_as.get(clause.id, ())]
+        everyday_names = [terms_in(phrase) for phrase in load_vocabulary().asked_as.get(clause.id, ())]
         credit(terms_in(f"{clause.summary} {clause.official_text or ''}"), place, _IN_TEXT)
         for terms in filter(None, own_names):
             credit(terms, place, _IN_NAME + _AS_WHOLE_NAME / len(terms))
@@ -70,11 +70,13 @@ def index_of(clauses: Sequence[Clause]) -> Index:
         while above is not None:
             credit(headings[above], place, _IN_HEADING_ABOVE)
             above = parents[above]
-    return Index(
+    return SearchIndex(
         ids=list(places),
         parents=parents,
         by_anchor={clause.anchor: place for place, clause in enumerate(clauses)},
-        by_citation={trimmed(plain(clause.citation)): places[clause.id] for clause in reversed(clauses)},
+        by_citation={
+            trim_punctuation(to_ascii(clause.citation)): places[clause.id] for clause in reversed(clauses)
+        },
         points={
             term: [(place, round(amount * rarity[term])) for place, amount in holders.items()]
             for term, holders in worth.items()

@@ -1,6 +1,6 @@
 """Everyday words as the terms that a search compares.
 
-The ordinance page's script repeats `plain`, `words_in`, `stem` and `terms`, from these same tables.
+The ordinance page's script repeats `plain`, `split_words`, `stem` and `terms`, from these same tables.
 """
 
 import re
@@ -52,24 +52,24 @@ class Vocabulary:
 
 
 @cache
-def vocabulary() -> Vocabulary:
+def load_vocabulary() -> Vocabulary:
     stored = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
     return Vocabulary(
         ignored=frozenset(stored["ignored"].split()),
         same={" ".join(_stems(phrase)): _stems(group[0]) for group in stored["same"] for phrase in group},
-        spellings=tuple(word for group in stored["same"] for phrase in group for word in words_in(phrase)),
+        spellings=tuple(word for group in stored["same"] for phrase in group for word in split_words(phrase)),
         asked_as=stored["asked_as"],
     )
 
 
-def plain(text: str) -> str:
+def to_ascii(text: str) -> str:
     """The text as lower-case ASCII, which Python's patterns and a browser's treat alike."""
     bare = re.sub("[\u0300-\u036f\u00ad]", "", unicodedata.normalize("NFKD", text.replace("\u2019", "'")))
     return re.sub("[^!-~]+", " ", bare).lower()
 
 
-def words_in(text: str) -> list[str]:
-    return WORD.findall(INSIDE_A_WORD.sub(r"\1", plain(text)))
+def split_words(text: str) -> list[str]:
+    return WORD.findall(INSIDE_A_WORD.sub(r"\1", to_ascii(text)))
 
 
 @lru_cache(maxsize=8192)
@@ -81,4 +81,4 @@ def stem(word: str) -> str:
 
 
 def _stems(phrase: str) -> list[str]:
-    return [stem(word) for word in words_in(phrase)]
+    return [stem(word) for word in split_words(phrase)]

@@ -6,11 +6,11 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import listed, number
-from ..gis.shapes import joined, united
+from ..base.wording import format_list, format_number
+from ..gis.shapes import union, union_lines
 from ..model.plan import ROLE_LABELS, Role
 from ..model.review import Review
-from ..model.sheets import SHEETS_LAYER, SheetPicture, SheetUse, TakenOff
+from ..model.sheets import SHEETS_LAYER, SheetPicture, SheetTakeoff, SheetUse
 from .maps.figure import MapFigure, picture_map
 from .maps.scene import MapLayer
 from .maps.styles import takeoff_style
@@ -26,7 +26,7 @@ _ROLES = (
 
 
 @dataclass(frozen=True)
-class Overlay:
+class SheetOverlay:
     """The picture of a plan sheet, with the shapes that were taken off it."""
 
     use: SheetUse
@@ -39,20 +39,21 @@ class Overlay:
 
     @property
     def figure(self) -> MapFigure:
-        layers = [MapLayer(layer.style, tuple(map(self.on_picture, layer.shapes))) for layer in self.layers]
+        layers = [MapLayer(layer.style, tuple(map(self.to_pixels, layer.shapes))) for layer in self.layers]
         return picture_map(self.picture.png, self.picture.columns, self.picture.rows, layers)
 
-    def on_picture(self, shape: BaseGeometry) -> BaseGeometry:
+    def to_pixels(self, shape: BaseGeometry) -> BaseGeometry:
         """A shape on the plan, in the picture's pixels."""
         a, b, c, d, e, f = self.picture.matrix
         inverse = np.linalg.inv([[a, b], [c, d]])
         return shapely.transform(shape, lambda points: (points - (e, f)) @ inverse)
 
 
-def overlays(review: Review) -> list[Overlay]:
+def sheet_overlays(review: Review) -> list[SheetOverlay]:
     """An overlay for each sheet that the review kept a picture of."""
     pictures = {
-        picture.title: picture for picture in map(SheetPicture.of, review.layers.get(SHEETS_LAYER, ()))
+        picture.title: picture
+        for picture in map(SheetPicture.from_feature, review.layers.get(SHEETS_LAYER, ()))
     }
     found = []
     for use in review.taken_off.sheets if review.taken_off else ():
@@ -61,28 +62,28 @@ def overlays(review: Review) -> list[Overlay]:
         }
         if use.title in pictures:
             found.append(
-                Overlay(use, pictures[use.title], {r: s for r, s in shapes.items() if not s.is_empty})
+                SheetOverlay(use, pictures[use.title], {r: s for r, s in shapes.items() if not s.is_empty})
             )
     return found
 
 
 def _role_shape(review: Review, role: Role) -> BaseGeometry:
     if role is Role.SITE:
-        return joined(lot.shape.boundary for lot in review.layers.get("lots", ()))
+        return union_lines(lot.shape.boundary for lot in review.layers.get("lots", ()))
     shapes = [feature.shape for feature in review.layers.get(role, ())]
-    return joined(shapes) if role in (Role.DRIVES, Role.CHANNELS) else united(shapes)
+    return union_lines(shapes) if role in (Role.DRIVES, Role.CHANNELS) else union(shapes)
 
 
-def statement(taken_off: TakenOff) -> str:
+def takeoff_statement(taken_off: SheetTakeoff) -> str:
     """The sentences that say which sheets the areas were taken off."""
-    sheets = listed(f"{use.title} ({use.scale})" for use in taken_off.sheets)
+    sheets = format_list(f"{use.title} ({use.scale})" for use in taken_off.sheets)
     return f"The areas were taken off {sheets}. They are not a survey, nor the designer's own figures."
 
 
-def error_statement(taken_off: TakenOff) -> str:
+def error_statement(taken_off: SheetTakeoff) -> str:
     """The sentence that gives the method's error for each role."""
     shares = (
-        f"{number(round(100 * share, 1))}% for {ROLE_LABELS[Role(role)].lower()}"
+        f"{format_number(round(100 * share, 1))}% for {ROLE_LABELS[Role(role)].lower()}"
         for role, share in taken_off.error_shares.items()
     )
-    return f"The method's error is taken to be {listed(shares)}."
+    return f"The method's error is taken to be {format_list(shares)}."

@@ -9,47 +9,49 @@ import pyproj
 import shapely
 
 from ..base.version import ENGINE_VERSION, VERSION
-from ..base.wording import amount, listed
+from ..base.wording import format_amount, format_list
 from ..gis import vectors
 from ..model.entries import ChecklistMark
 from ..model.files import InputFile
 from ..model.notes import Note
-from ..model.review import ChangedFigure, Review, Settings
-from ..ordinance.catalogue import Catalogue
+from ..model.review import ChangedFigure, Review, ReviewSettings
+from ..ordinance.catalogue import Catalog
 from ..ordinance.figures import COUNTY_FIGURES
-from ..rules.case import Case
-from ..rules.docket import RULES, counting_permeable, permeable_counts
+from ..rules.case import RuleContext
+from ..rules.docket import RULES, permeable_counts, with_permeable_as_impervious
 from ..rules.scope import claims_simplified_plan
-from ..store.journal import Journal, bearing_on_the_review
+from ..store.journal import Journal, review_entry_names
 from ..store.keys import ENGINE_KEY
 from ..store.serialization import as_stored
-from .cautions import cautions
-from .checklist import checklist
+from .cautions import measuring_notes
+from .checklist import build_checklist
 from .citations import with_clauses
-from .comments import numbered
-from .deadlines import deadlines
+from .comments import assign_numbers
+from .deadlines import all_deadlines
 from .evaluation import evaluate
-from .layers import map_layers, with_marks
-from .life import life_in
-from .measuring import Measuring
-from .tables import cold_water_row, impervious_figures, strip_rows
+from .layers import map_layers, with_finding_layers
+from .life import case_state
+from .measuring import MeasuredPlan
+from .tables import cold_water_row, impervious_fields, strip_rows
 
 
 @dataclass(frozen=True)
-class Origin:
+class ReviewOrigin:
     """Where a review's inputs came from, and what was said of them on the way in."""
 
     name: str
-    settings: Settings
+    settings: ReviewSettings
     inputs: tuple[InputFile, ...]
     notes: tuple[Note, ...]
 
 
-def assemble(origin: Origin, measuring: Measuring, journal: Journal, catalogue: Catalogue) -> Review:
+def assemble_review(
+    origin: ReviewOrigin, measuring: MeasuredPlan, journal: Journal, catalogue: Catalog
+) -> Review:
     """Make a new review of a measured plan, under the entries in its journal."""
     plan, context = measuring.plan, measuring.context
     if permeable_counts(context, journal.decisions):
-        context = counting_permeable(context)
+        context = with_permeable_as_impervious(context)
     evaluation = evaluate(context, journal.decisions)
     findings, permits, county = evaluation.findings, evaluation.permits, evaluation.county_jurisdiction
     strip = strip_rows(context)
@@ -57,7 +59,7 @@ def assemble(origin: Origin, measuring: Measuring, journal: Journal, catalogue: 
         name=origin.name,
         reviewed_at=datetime.now().astimezone().isoformat(timespec="seconds"),
         located=context.located,
-        municipality=listed(map(str, context.municipalities)) or None,
+        municipality=format_list(map(str, context.municipalities)) or None,
         county_jurisdiction=county,
         facts=as_stored(context.facts),
         permits=permits,
@@ -68,27 +70,27 @@ def assemble(origin: Origin, measuring: Measuring, journal: Journal, catalogue: 
         notes=(
             *plan.notes,
             *origin.notes,
-            *cautions(context, findings, plan.coordinate_step_ft),
+            *measuring_notes(context, findings, plan.coordinate_step_ft),
             *origin.settings.reference_notes,
         ),
         strip=strip,
         cold_water=cold_water_row(context),
         readings=evaluation.readings,
         changed_figures=_changed_figures(context),
-        checklist=checklist(
-            context.sent, permits, claims_simplified_plan(findings), journal.of(ChecklistMark)
+        checklist=build_checklist(
+            context.sent, permits, claims_simplified_plan(findings), journal.entries_of(ChecklistMark)
         ),
-        deadlines=deadlines(context.figures, context.facts.application_date, life_in(journal), county),
+        deadlines=all_deadlines(context.figures, context.facts.application_date, case_state(journal), county),
         clauses=(),
         inputs=origin.inputs,
         layers_found=plan.layers,
-        versions=versions(),
+        versions=installed_versions(),
         settings=origin.settings,
         figures={name: figure.value for name, figure in context.figures.items()},
         rules=tuple(rule.name for rule in RULES),
         taken_off=context.taken_off,
         grading=replace(context.grading, notes=()) if context.grading else None,
-        **impervious_figures(context),
+        **impervious_fields(context),
         layers=map_layers(replace(measuring, context=context), strip),
     )
     return with_clauses(with_journal(review, journal), catalogue)
@@ -98,29 +100,31 @@ def with_journal(review: Review, journal: Journal, is_printed: bool = False) -> 
     """The review with the journal's comments, its numbers and map marks, and the entries that it took in."""
     review = replace(
         review,
-        comments=journal.own_comments,
-        set_aside=tuple(decision for decision in journal.decisions if decision.rule not in review.found),
-        journal=bearing_on_the_review(journal.entries),
+        comments=journal.reviewer_comments,
+        set_aside=tuple(
+            decision for decision in journal.decisions if decision.rule not in review.findings_by_id
+        ),
+        journal=review_entry_names(journal.entries),
     )
-    return with_marks(numbered(review, journal, is_printed))
+    return with_finding_layers(assign_numbers(review, journal, is_printed))
 
 
-def _changed_figures(context: Case) -> tuple[ChangedFigure, ...]:
+def _changed_figures(context: RuleContext) -> tuple[ChangedFigure, ...]:
     return tuple(
         ChangedFigure(
             name,
             figure.label,
             figure.clause,
-            amount(COUNTY_FIGURES[name].value, figure.unit),
-            amount(figure.value, figure.unit),
+            format_amount(COUNTY_FIGURES[name].value, figure.unit),
+            format_amount(figure.value, figure.unit),
         )
         for name, figure in context.office.changed_figures.items()
     )
 
 
-def versions() -> dict[str, str]:
+def installed_versions() -> dict[str, str]:
     """The versions of the product and of the libraries that its numbers depend on."""
-    engine = import_module(vectors.engine())
+    engine = import_module(vectors.vector_engine())
     return {
         "planreview": VERSION,
         ENGINE_KEY: ENGINE_VERSION,
@@ -129,5 +133,5 @@ def versions() -> dict[str, str]:
         "GEOS": shapely.geos_version_string,
         "PROJ": pyproj.proj_version_str,
         "GDAL": getattr(engine, "__gdal_version_string__", None) or engine.__gdal_version__,
-        "vector engine": vectors.engine(),
+        "vector engine": vectors.vector_engine(),
     }

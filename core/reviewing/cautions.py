@@ -1,14 +1,14 @@
 """Notes that come from measuring, and from comparing the inputs with each other and with the thresholds."""
 
-from ..base.wording import amount
+from ..base.wording import format_amount
 from ..model.findings import RuleTopic
 from ..model.notes import Note
 from ..model.plan import Role
-from ..rules.case import Case
-from ..rules.rule import DECLARED, Found
+from ..rules.case import RuleContext
+from ..rules.rule import RULES_BY_ID, Findings
 
 
-def cautions(context: Case, findings: Found, coordinate_step_ft: float) -> tuple[Note, ...]:
+def measuring_notes(context: RuleContext, findings: Findings, coordinate_step_ft: float) -> tuple[Note, ...]:
     """The notes that measuring adds to a review.
 
     `coordinate_step_ft` is how coarsely the plan was rounded.
@@ -24,7 +24,7 @@ def cautions(context: Case, findings: Found, coordinate_step_ft: float) -> tuple
     return tuple(dict.fromkeys(notes))
 
 
-def _unused_grade_notes(context: Case) -> list[Note]:
+def _unused_grade_notes(context: RuleContext) -> list[Note]:
     if Role.PROPOSED_SURFACE in context.sent and context.grading is None:
         used_for_ponds = context.ponds and any(pond.drawn for pond in context.ponds.ponds)
         for_what = " for cut and fill" if used_for_ponds else ""
@@ -33,18 +33,18 @@ def _unused_grade_notes(context: Case) -> list[Note]:
     return []
 
 
-def _no_existing_layer_notes(context: Case) -> list[Note]:
+def _no_existing_layer_notes(context: RuleContext) -> list[Note]:
     if Role.IMPERVIOUS_EXISTING in context.sent or not context.proposed_is_known:
         return []
     text = "No existing impervious layer was sent, so the plan was measured as if there were none."
     return [Note(text, prominent=not context.existing_is_known)]
 
 
-def _stated_length_notes(context: Case) -> list[Note]:
+def _stated_length_notes(context: RuleContext) -> list[Note]:
     lengths = {"longest_drive_ft": context.drive, "channel_disturbed_ft": context.channel}
     return [
         Note(
-            f"{key} is stated as {amount(stated, 'ft')}; the {amount(length.feet, 'ft')} that its layer "
+            f"{key} is stated as {format_amount(stated, 'ft')}; the {format_amount(length.feet, 'ft')} that its layer "
             "measures was used."
         )
         for key, length in lengths.items()
@@ -52,7 +52,7 @@ def _stated_length_notes(context: Case) -> list[Note]:
     ]
 
 
-def _rounding_notes(context: Case, findings: Found, step_ft: float) -> list[Note]:
+def _rounding_notes(context: RuleContext, findings: Findings, step_ft: float) -> list[Note]:
     """Warn where rounded coordinates could cross a threshold.
 
     Rounding moves each edge by up to half a step, and so an area by that much along its outline.
@@ -71,7 +71,7 @@ def _rounding_notes(context: Case, findings: Found, step_ft: float) -> list[Note
         )
         for topic, doubt in doubts.items()
         for finding in findings.values()
-        if DECLARED[finding.rule].topic is topic
+        if RULES_BY_ID[finding.rule].topic is topic
         and finding.margin is not None
         and abs(finding.margin) < doubt
     ]

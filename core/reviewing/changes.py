@@ -6,18 +6,18 @@ from decimal import Decimal
 
 import shapely
 
-from ..base.wording import amount, listed
-from ..gis.shapes import outside, parts, sqft
-from ..model.comments import ITEM, OWN, REQUEST, Comment, CommentState
-from ..model.findings import PERMIT_TITLES, Group, Permit, RuleTopic, Status
+from ..base.wording import format_amount, format_list
+from ..gis.shapes import difference, single_parts, sqft
+from ..model.comments import CHECKLIST_PREFIX, REQUEST_KEY, REVIEWER_PREFIX, Comment, CommentState
+from ..model.findings import PERMIT_TITLES, FindingGroup, PermitStatus, RuleTopic, Status
 from ..model.measure_names import MEASURES
-from ..model.review import MapFeature, Mark, Moved, Review
+from ..model.review import CheckMark, MapFeature, ResultChange, Review
 from ..store.journal import Journal
 from ..store.migrations import NEED_COMMENT
-from .comments import in_order, numbers_given, open_comments, renumbered, wanted_inputs
+from .comments import changed_numbers, inputs_to_request, lettered_numbers, open_comments, sort_comments
 from .lookup import findings_by_rule, rule_named
 from .projects import why_another_project
-from .telling import told
+from .telling import applicant_text
 
 _LAYER_LABELS = {
     "site": "Site",
@@ -31,7 +31,7 @@ _UNSETTLED = (Status.FLAG, Status.NOT_MET, Status.UNKNOWN)
 
 
 @dataclass(frozen=True)
-class Comparison:
+class RoundComparison:
     """Two rounds side by side: their comments, results and shapes."""
 
     earlier: Review
@@ -39,19 +39,19 @@ class Comparison:
     resolved: tuple[Comment, ...]
     still_open: tuple[Comment, ...]
     new: tuple[Comment, ...]
-    moved: tuple[Moved, ...]
+    rows: tuple[ResultChange, ...]
     changes: tuple[MapFeature, ...]
     remark: str = ""
 
     @property
-    def headline(self) -> tuple[Moved, ...]:
+    def headline(self) -> tuple[ResultChange, ...]:
         """The rows for the permits and the fee."""
-        return self.moved[: len(PERMIT_TITLES) + 1]
+        return self.rows[: len(PERMIT_TITLES) + 1]
 
 
-def comparison_of(earlier: Review, later: Review, journal: Journal) -> Comparison:
+def compare_rounds(earlier: Review, later: Review, journal: Journal) -> RoundComparison:
     """Compare a resubmittal with the round before it."""
-    letter_numbers = {entry.key: entry.number for entry in numbers_given(journal)}
+    letter_numbers = {entry.key: entry.number for entry in lettered_numbers(journal)}
     before = {
         comment.key: replace(comment, number=letter_numbers.get(comment.key))
         for comment in open_comments(earlier, journal)
@@ -60,15 +60,15 @@ def comparison_of(earlier: Review, later: Review, journal: Journal) -> Compariso
     resolved: list[Comment] = []
     still_open = [comment for key, comment in now.items() if key in before]
     for key in before.keys() - now.keys():
-        is_settled, text = outcome(before[key], later)
+        is_settled, text = comment_outcome(before[key], later)
         (resolved if is_settled else still_open).append(replace(before[key], text=text, remedy="", items=()))
     order = list(before)
     same_grid = earlier.located == later.located
-    return Comparison(
+    return RoundComparison(
         earlier,
         later,
-        tuple(in_order(sorted(resolved, key=lambda comment: order.index(comment.key)))),
-        tuple(in_order(sorted(still_open, key=lambda comment: order.index(comment.key)))),
+        tuple(sort_comments(sorted(resolved, key=lambda comment: order.index(comment.key)))),
+        tuple(sort_comments(sorted(still_open, key=lambda comment: order.index(comment.key)))),
         tuple(comment for key, comment in now.items() if key not in before),
         tuple(_result_rows(earlier, later)),
         tuple(_changed_shapes(earlier, later)) if same_grid else (),
@@ -81,25 +81,25 @@ def earlier_comments(review: Review, journal: Journal) -> tuple[list[Comment], l
     raised = {comment.key for comment in open_comments(review, journal) if comment.remedy}
     resolved: list[Comment] = []
     unchecked: list[Comment] = []
-    for entry in numbers_given(journal):
-        if entry.key not in raised and entry.key.removeprefix(NEED_COMMENT) not in wanted_inputs(review):
+    for entry in lettered_numbers(journal):
+        if entry.key not in raised and entry.key.removeprefix(NEED_COMMENT) not in inputs_to_request(review):
             comment = Comment(
                 entry.key, entry.title, entry.clause, "", declared=entry.declared, number=entry.number
             )
-            is_settled, text = outcome(comment, review)
+            is_settled, text = comment_outcome(comment, review)
             (resolved if is_settled else unchecked).append(replace(comment, text=text))
     return resolved, unchecked
 
 
-def outcome(comment: Comment, review: Review) -> tuple[bool, str]:
+def comment_outcome(comment: Comment, review: Review) -> tuple[bool, str]:
     """Whether a comment that a review no longer raises is settled, and what to say of it.
 
     Leaving an input out settles nothing.
     """
-    key, found = comment.key, review.found
-    if key == REQUEST or key.startswith(NEED_COMMENT):
+    key, found = comment.key, review.findings_by_id
+    if key == REQUEST_KEY or key.startswith(NEED_COMMENT):
         return True, "We have it, or no longer need it."
-    if key.startswith(OWN):
+    if key.startswith(REVIEWER_PREFIX):
         own = next((written for written in review.comments if written.key == key), None)
         if own is None:
             return False, "It was not carried into this round."
@@ -110,32 +110,32 @@ def outcome(comment: Comment, review: Review) -> tuple[bool, str]:
                 f"{own.reason}"
             ).strip(),
         )
-    if key.startswith(ITEM):
-        marks = {ITEM + item.key: item.mark for item in review.checklist}
-        if marks.get(key) is Mark.NOT_CHECKED:
+    if key.startswith(CHECKLIST_PREFIX):
+        marks = {CHECKLIST_PREFIX + item.key: item.mark for item in review.checklist}
+        if marks.get(key) is CheckMark.NOT_CHECKED:
             return False, "It has not been checked in this round."
         return True, "It is now present." if key in marks else "It is no longer required."
     if key in found and found[key].decided:
-        return found[key].status not in _UNSETTLED, told(found[key])
+        return found[key].status not in _UNSETTLED, applicant_text(found[key])
     rule = rule_named(key)
     topic = rule and rule.topic
     parent = found.get(rule.arises_from.name) if rule and rule.arises_from else None
     if parent and parent.status in (Status.DOES_NOT_APPLY, Status.EXEMPT):
-        return True, told(parent)
+        return True, applicant_text(parent)
     if any(getattr(review.facts, fact) is None for fact in comment.declared):
         return False, _LEFT_OUT
     for settling in findings_by_rule(review, lambda other: other.settles and other.settles.name == key):
         if settling.status is Status.MET:
-            return True, told(settling)
+            return True, applicant_text(settling)
     if topic is RuleTopic.PONDS:
-        if key in found and found[key].group is Group.JUDGEMENT:
+        if key in found and found[key].group is FindingGroup.JUDGEMENT:
             # Its fault is mended. Whether a standard is met is the reviewer's call, and asks nothing more.
-            return True, told(found[key])
+            return True, applicant_text(found[key])
         if key not in found and not (review.ponds and review.ponds.outfalls):
             return False, _LEFT_OUT
     if key in found:
-        return found[key].status not in _UNSETTLED, told(found[key])
-    stormwater = review.permits["stormwater"] in (Permit.REQUIRED, Permit.UNKNOWN)
+        return found[key].status not in _UNSETTLED, applicant_text(found[key])
+    stormwater = review.permits["stormwater"] in (PermitStatus.REQUIRED, PermitStatus.UNKNOWN)
     if topic is RuleTopic.STRIP or (stormwater and topic is RuleTopic.RUNOFF):
         return False, _LEFT_OUT
     return True, "It no longer arises."
@@ -143,31 +143,32 @@ def outcome(comment: Comment, review: Review) -> tuple[bool, str]:
 
 def renumbering_remark(journal: Journal) -> str:
     """A sentence on any comment whose number changed when an earlier round was carried in."""
-    changes = [f"{was} is now {now}" for was, now in renumbered(journal).items()]
+    changes = [f"{was} is now {now}" for was, now in changed_numbers(journal).items()]
     if not changes:
         return ""
-    return (
-        f"A letter numbered its comments before an earlier round was carried in: comment {listed(changes)}."
-    )
+    return f"A letter numbered its comments before an earlier round was carried in: comment {format_list(changes)}."
 
 
-def _result_rows(earlier: Review, later: Review) -> Iterator[Moved]:
+def _result_rows(earlier: Review, later: Review) -> Iterator[ResultChange]:
     for key, title in PERMIT_TITLES.items():
         was, now = earlier.permits[key].label, later.permits[key].label
-        yield Moved(title, was, now, "" if was == now else "changed")
+        yield ResultChange(title, was, now, "" if was == now else "changed")
     difference = _format_difference(earlier.fee.total, later.fee.total, "$")
     completed = "changed" if earlier.fee.complete != later.fee.complete else ""
-    yield Moved("Fee", earlier.fee.text, later.fee.text, difference or completed)
+    yield ResultChange("Fee", earlier.fee.text, later.fee.text, difference or completed)
     for key, (label, unit) in MEASURES.items():
         if key in earlier.measures or key in later.measures:
             first, second = earlier.measures.get(key), later.measures.get(key)
-            yield Moved(
-                label, amount(first, unit), amount(second, unit), _format_difference(first, second, unit)
+            yield ResultChange(
+                label,
+                format_amount(first, unit),
+                format_amount(second, unit),
+                _format_difference(first, second, unit),
             )
     earlier_guidance = {item.topic: item.status for item in earlier.guidance}
     for item in later.guidance:
         if earlier_guidance.get(item.topic, item.status) is not item.status:
-            yield Moved(
+            yield ResultChange(
                 f"{item.title}, from the county's manual",
                 earlier_guidance[item.topic].label,
                 item.status.label,
@@ -177,20 +178,21 @@ def _result_rows(earlier: Review, later: Review) -> Iterator[Moved]:
     for finding in later.findings:
         was_status = statuses.get(finding.rule, finding.status)
         if was_status is not finding.status and not finding.judgement:
-            yield Moved(
+            yield ResultChange(
                 f"{finding.title}, {finding.clause}", was_status.label, finding.status.label, "changed"
             )
 
 
-def what_changed(earlier: Review, later: Review) -> tuple[Moved, ...]:
+def changed_results(earlier: Review, later: Review) -> tuple[ResultChange, ...]:
     """Each result that differs between two reviews of one folder, and each finding that came or went."""
     rows = [row for row in _result_rows(earlier, later) if row.change]
-    for rule, finding in (earlier.found | later.found).items():
-        if (rule in earlier.found) != (rule in later.found):
+    for rule, finding in (earlier.findings_by_id | later.findings_by_id).items():
+        if (rule in earlier.findings_by_id) != (rule in later.findings_by_id):
             was, now = (
-                finding.status_text if rule in review.found else "Not listed" for review in (earlier, later)
+                finding.status_text if rule in review.findings_by_id else "Not listed"
+                for review in (earlier, later)
             )
-            rows.append(Moved(f"{finding.title}, {finding.clause}", was, now, "changed"))
+            rows.append(ResultChange(f"{finding.title}, {finding.clause}", was, now, "changed"))
     return tuple(rows)
 
 
@@ -200,14 +202,16 @@ def _format_difference(first: float | Decimal | None, second: float | Decimal | 
     if first is None or second is None:
         return "changed"
     change = Decimal(str(second)) - Decimal(str(first))
-    return f"{'+' if change > 0 else '-'}{amount(abs(change), unit)}"
+    return f"{'+' if change > 0 else '-'}{format_amount(abs(change), unit)}"
 
 
 def _changed_shapes(earlier: Review, later: Review) -> Iterator[MapFeature]:
     for layer, label in _LAYER_LABELS.items():
-        was, now = earlier.ground(layer), later.ground(layer)
-        for change, shape in (("added", outside(now, was)), ("removed", outside(was, now))):
-            wide_parts = [part for part in parts(shape, 2) if not part.buffer(-_HAIRLINE_FT / 2).is_empty]
+        was, now = earlier.layer_union(layer), later.layer_union(layer)
+        for change, shape in (("added", difference(now, was)), ("removed", difference(was, now))):
+            wide_parts = [
+                part for part in single_parts(shape, 2) if not part.buffer(-_HAIRLINE_FT / 2).is_empty
+            ]
             if sqft(drawn := shapely.MultiPolygon(wide_parts)):
                 fields = {
                     "layer": layer,

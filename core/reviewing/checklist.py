@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..base.wording import day, listed
+from ..base.wording import format_date, format_list
 from ..model.entries import ChecklistMark
-from ..model.findings import Permit
+from ..model.findings import PermitStatus
 from ..model.plan import Role
-from ..model.review import ChecklistItem, Mark
-from ..ordinance.catalogue import load_catalogue
-from ..rules.rule import link_to
+from ..model.review import ChecklistItem, CheckMark
+from ..ordinance.catalogue import load_catalog
+from ..rules.rule import clause_link
 
 # The items that layers can show. A missing layer marks nothing missing: the plan sheets may show it.
 _SHOWN_BY = {
@@ -21,15 +21,18 @@ _SHOWN_BY = {
 _STORMWATER_PLAN = "14.10(2)(e)"
 
 
-def checklist(
-    sent: Mapping[str, int], permits: Mapping[str, Permit], simplified: bool, marks: Sequence[ChecklistMark]
+def build_checklist(
+    sent: Mapping[str, int],
+    permits: Mapping[str, PermitStatus],
+    simplified: bool,
+    marks: Sequence[ChecklistMark],
 ) -> tuple[ChecklistItem, ...]:
     """The items that the application must contain, with their marks.
 
     A list is included unless its permit is known not to be required.
     """
     erosion, stormwater = (
-        permits[key] in (Permit.REQUIRED, Permit.UNKNOWN) for key in ("erosion", "stormwater")
+        permits[key] in (PermitStatus.REQUIRED, PermitStatus.UNKNOWN) for key in ("erosion", "stormwater")
     )
     lists = {
         "14.10(2)": erosion or stormwater,
@@ -37,7 +40,7 @@ def checklist(
         "14.11(2)": erosion and simplified,
         "14.12(1)": stormwater,
     }
-    catalogue, latest = load_catalogue(), {mark.key: mark for mark in marks}
+    catalogue, latest = load_catalog(), {mark.key: mark for mark in marks}
     items = []
     for list_clause, required in lists.items():
         for clause in catalogue.children(catalogue[list_clause]):
@@ -54,19 +57,19 @@ def _shown_by(sent: Mapping[str, int], clause_id: str) -> str:
         *(role for role in sent if sent[role] or role != Role.DRAINAGE_AREAS),
     }
     roles = _SHOWN_BY.get(clause_id, ())
-    return listed(roles) if present.issuperset(roles) else ""
+    return format_list(roles) if present.issuperset(roles) else ""
 
 
 def _checklist_item(clause_id: str, shown_by: str, mark: ChecklistMark | None) -> ChecklistItem:
-    clause = load_catalogue()[clause_id]
-    state, remark, reason = Mark.PRESENT if shown_by else Mark.NOT_CHECKED, "", ""
+    clause = load_catalog()[clause_id]
+    state, remark, reason = CheckMark.PRESENT if shown_by else CheckMark.NOT_CHECKED, "", ""
     if mark:
-        remark = f"Marked {mark.mark.label.lower()} by {mark.name} on {day(mark.made_on)}"
+        remark = f"Marked {mark.mark.label.lower()} by {mark.name} on {format_date(mark.made_on)}"
         remark += f": {mark.reason}" if mark.reason else ""
         if mark.shown_by == shown_by:
             state, reason = mark.mark, mark.reason
         else:
-            state, remark = Mark.NOT_CHECKED, f"Stale, since the layers have changed. {remark}"
+            state, remark = CheckMark.NOT_CHECKED, f"Stale, since the layers have changed. {remark}"
     return ChecklistItem(
-        clause.id, clause.citation, link_to(clause.id), clause.heading, state, shown_by, remark, reason
+        clause.id, clause.citation, clause_link(clause.id), clause.heading, state, shown_by, remark, reason
     )

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..model.comments import OwnComment
+from ..model.comments import ReviewerComment
 from ..model.findings import Finding
 from ..model.review import ChangedFigure, CitedClause, Deadline, ReadingUsed, Review
-from ..ordinance.catalogue import Catalogue, load_catalogue
+from ..ordinance.catalogue import Catalog, load_catalog
 from ..ordinance.clause import Clause
 from ..ordinance.links import CITATION
 
@@ -16,7 +16,7 @@ def lacks_clauses(review: Review) -> bool:
     return not _cited_anchors(review) <= {clause.anchor for clause in review.clauses}
 
 
-def with_clauses(review: Review, catalogue: Catalogue) -> Review:
+def with_clauses(review: Review, catalogue: Catalog) -> Review:
     """The review with the text of each clause that it cites, in the chapter's order.
 
     One that it already holds keeps its words.
@@ -32,8 +32,8 @@ def with_clauses(review: Review, catalogue: Catalogue) -> Review:
 
 
 def _cited_anchors(review: Review) -> set[str]:
-    catalogue = load_catalogue()
-    citing: tuple[Finding | ReadingUsed | ChangedFigure | Deadline | OwnComment, ...] = (
+    catalogue = load_catalog()
+    citing: tuple[Finding | ReadingUsed | ChangedFigure | Deadline | ReviewerComment, ...] = (
         *review.findings,
         *review.readings,
         *review.changed_figures,
@@ -45,7 +45,7 @@ def _cited_anchors(review: Review) -> set[str]:
     return {catalogue[citation].anchor for citation in citations if citation in catalogue}
 
 
-def _cited_clause(clause: Clause, catalogue: Catalogue, anchors: set[str]) -> CitedClause:
+def _cited_clause(clause: Clause, catalogue: Catalog, anchors: set[str]) -> CitedClause:
     items = tuple(_sub_items(clause, clause, catalogue, anchors))
     return CitedClause(
         clause.citation,
@@ -59,7 +59,7 @@ def _cited_clause(clause: Clause, catalogue: Catalogue, anchors: set[str]) -> Ci
     )
 
 
-def _sub_items(cited: Clause, parent: Clause, catalogue: Catalogue, anchors: set[str]) -> Iterator[str]:
+def _sub_items(cited: Clause, parent: Clause, catalogue: Catalog, anchors: set[str]) -> Iterator[str]:
     """All that lies under a clause, however deep, but for what is cited apart."""
     for item in catalogue.children(parent):
         if item.anchor not in anchors:

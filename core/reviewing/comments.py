@@ -7,18 +7,18 @@ from dataclasses import replace
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..gis.places import part_of_the_site
-from ..model.comments import ITEM, REQUEST, Comment, CommentState, OwnComment
+from ..gis.places import describe_part_of_site
+from ..model.comments import CHECKLIST_PREFIX, REQUEST_KEY, Comment, CommentState, ReviewerComment
 from ..model.entries import CommentNumber, CommentNumbers
-from ..model.findings import TRIGGER_KINDS, Finding, Group, Permit, Status
-from ..model.needs import is_the_offices, need_called
-from ..model.review import Mark, Review
-from ..ordinance.catalogue import load_catalogue
+from ..model.findings import TRIGGER_KINDS, Finding, FindingGroup, PermitStatus, Status
+from ..model.needs import get_need, is_office_need
+from ..model.review import CheckMark, Review
+from ..ordinance.catalogue import load_catalog
 from ..store.journal import Journal
 from ..store.migrations import is_first_release
-from .telling import told
+from .telling import applicant_text
 
-_MAPPED_GROUPS = (Group.ATTENTION, Group.UNKNOWN, Group.APPLIES)
+_MAPPED_GROUPS = (FindingGroup.ATTENTION, FindingGroup.UNKNOWN, FindingGroup.APPLIES)
 
 
 def open_comments(review: Review, journal: Journal) -> list[Comment]:
@@ -26,13 +26,13 @@ def open_comments(review: Review, journal: Journal) -> list[Comment]:
 
     A number that a letter has used wins, since the first release gave others to the marks on its maps.
     """
-    letter_numbers = {entry.key: entry.number for entry in numbers_given(journal)}
+    letter_numbers = {entry.key: entry.number for entry in lettered_numbers(journal)}
     review_numbers = {
         key: number
         for key, number in _numbers_in_review(review).items()
         if number not in letter_numbers.values()
     }
-    return in_order(
+    return sort_comments(
         [
             replace(comment, number=(review_numbers | letter_numbers).get(comment.key))
             for comment in _raised_comments(review)
@@ -40,12 +40,12 @@ def open_comments(review: Review, journal: Journal) -> list[Comment]:
     )
 
 
-def in_order(comments: Sequence[Comment]) -> list[Comment]:
+def sort_comments(comments: Sequence[Comment]) -> list[Comment]:
     """The comments by number, those without one last."""
     return sorted(comments, key=lambda comment: (comment.number is None, comment.number))
 
 
-def numbered(review: Review, journal: Journal, is_printed: bool = False) -> Review:
+def assign_numbers(review: Review, journal: Journal, is_printed: bool = False) -> Review:
     """The review with the most urgent findings first, and a number on each that a letter or a map can point
     to.
 
@@ -54,7 +54,7 @@ def numbered(review: Review, journal: Journal, is_printed: bool = False) -> Revi
     `is_printed`.
     """
     letter_numbers, numbers = (
-        {entry.key: entry.number for entry in numbers_given(journal)},
+        {entry.key: entry.number for entry in lettered_numbers(journal)},
         _numbers_in_review(review),
     )
     comments = _raised_comments(review)
@@ -83,44 +83,44 @@ def numbered(review: Review, journal: Journal, is_printed: bool = False) -> Revi
     return replace(
         review,
         findings=tuple(sorted(findings, key=lambda f: (f.group.rank, is_current and (f.number or math.inf)))),
-        numbers={key: number for key, number in numbers.items() if key not in review.found},
+        numbers={key: number for key, number in numbers.items() if key not in review.findings_by_id},
     )
 
 
-def numbered_for_letter(
+def assign_letter_numbers(
     review: Review, journal: Journal, comments: Sequence[Comment]
 ) -> tuple[list[Comment], Journal]:
     """The comments with their numbers, and the journal with any new ones recorded.
 
     From its first letter on, a comment keeps its number in every round.
     """
-    letter_numbers = {entry.key: entry.number for entry in numbers_given(journal)}
+    letter_numbers = {entry.key: entry.number for entry in lettered_numbers(journal)}
     free = iter(range(max([0, *letter_numbers.values(), *_numbers_in_review(review).values()]) + 1, 10**6))
-    comments = in_order([replace(comment, number=comment.number or next(free)) for comment in comments])
+    comments = sort_comments([replace(comment, number=comment.number or next(free)) for comment in comments])
     fresh = tuple(
         CommentNumber(c.key, c.number or 0, c.title, c.clause, c.declared)
         for c in comments
         if c.key not in letter_numbers
     )
-    return comments, journal.adding(CommentNumbers(fresh)) if fresh else journal
+    return comments, journal.with_entries(CommentNumbers(fresh)) if fresh else journal
 
 
-def renumbered(journal: Journal) -> dict[int, int]:
+def changed_numbers(journal: Journal) -> dict[int, int]:
     """Numbers that a letter used before an earlier round was carried in, and what they have become."""
-    final = {entry.key: entry.number for entry in numbers_given(journal)}
-    used = (entry for letter in journal.of(CommentNumbers) for entry in letter.numbers)
+    final = {entry.key: entry.number for entry in lettered_numbers(journal)}
+    used = (entry for letter in journal.entries_of(CommentNumbers) for entry in letter.numbers)
     return {
         given.number: final[given.key] for given in used if given.number != final.get(given.key, given.number)
     }
 
 
-def numbers_given(journal: Journal) -> list[CommentNumber]:
+def lettered_numbers(journal: Journal) -> list[CommentNumber]:
     """The first number that each comment had in a letter.
 
     If one went to two comments, the earlier keeps it.
     """
     given: dict[str, CommentNumber] = {}
-    for entry in (entry for letter in journal.of(CommentNumbers) for entry in letter.numbers):
+    for entry in (entry for letter in journal.entries_of(CommentNumbers) for entry in letter.numbers):
         if entry.key not in given:
             taken = {other.number for other in given.values()}
             given[entry.key] = replace(entry, number=max(taken) + 1) if entry.number in taken else entry
@@ -135,13 +135,15 @@ def _numbers_in_review(review: Review) -> dict[str, int]:
 
 
 def _raised_comments(review: Review) -> list[Comment]:
-    findings = (_finding_comment(finding, review) for finding in review.group(Group.ATTENTION))
-    own = (own_comment(comment, review) for comment in review.comments if comment.state is CommentState.OPEN)
-    return [*findings, *own, *_missing_item_comments(review), *filter(None, [request_of(review)])]
+    findings = (_finding_comment(finding, review) for finding in review.group(FindingGroup.ATTENTION))
+    own = (
+        reviewer_comment(comment, review) for comment in review.comments if comment.state is CommentState.OPEN
+    )
+    return [*findings, *own, *_missing_item_comments(review), *filter(None, [information_request(review)])]
 
 
 def _finding_comment(finding: Finding, review: Review) -> Comment:
-    decision, text = finding.decision, told(finding)
+    decision, text = finding.decision, applicant_text(finding)
     remedy = finding.remedy if finding.status in (Status.FLAG, Status.NOT_MET, Status.UNKNOWN) else ""
     found_wanting = decision is not None and decision.status is Status.NOT_MET
     if decision and found_wanting and decision.stale:
@@ -166,10 +168,10 @@ def _finding_comment(finding: Finding, review: Review) -> Comment:
     )
 
 
-def own_comment(comment: OwnComment, review: Review) -> Comment:
+def reviewer_comment(comment: ReviewerComment, review: Review) -> Comment:
     """The reviewer's own comment, in the form that letters and maps show."""
     title = comment.title or (
-        load_catalogue()[comment.clause].heading if comment.clause else "Reviewer's comment"
+        load_catalog()[comment.clause].heading if comment.clause else "Reviewer's comment"
     )
     pin = shapely.Point(comment.pin) if comment.pin else None
     number = review.numbers.get(comment.key)
@@ -186,43 +188,43 @@ def own_comment(comment: OwnComment, review: Review) -> Comment:
 
 
 def _describe_location(shape: BaseGeometry | None, review: Review) -> str:
-    site = review.ground("site")
-    return "" if shape is None or site.is_empty else part_of_the_site(shape, site)
+    site = review.layer_union("site")
+    return "" if shape is None or site.is_empty else describe_part_of_site(shape, site)
 
 
-def wanted_inputs(review: Review) -> list[str]:
+def inputs_to_request(review: Review) -> list[str]:
     """The keys of the missing inputs that the applicant can supply, and that could still change something."""
-    if {Permit.REQUIRED, Permit.UNKNOWN}.isdisjoint(review.permits.values()):
+    if {PermitStatus.REQUIRED, PermitStatus.UNKNOWN}.isdisjoint(review.permits.values()):
         return []
-    moot = {kind for key, kind in TRIGGER_KINDS.items() if review.permits[key] is not Permit.UNKNOWN}
+    moot = {kind for key, kind in TRIGGER_KINDS.items() if review.permits[key] is not PermitStatus.UNKNOWN}
     waiting = (f for f in review.findings if f.status is Status.UNKNOWN and f.kind not in moot and f.remedy)
     return list(
-        dict.fromkeys(need for finding in waiting for need in finding.needs if not is_the_offices(need))
+        dict.fromkeys(need for finding in waiting for need in finding.needs if not is_office_need(need))
     )
 
 
-def request_of(review: Review) -> Comment | None:
+def information_request(review: Review) -> Comment | None:
     """One comment for all that is missing, however many findings wait."""
-    if not (wanted := wanted_inputs(review)):
+    if not (wanted := inputs_to_request(review)):
         return None
     return Comment(
-        REQUEST,
+        REQUEST_KEY,
         "Information that we need",
         "14.10(3)(a)",
         "",
         remedy="Tell or send us:",
-        number=review.numbers.get(REQUEST),
-        items=tuple(need_called(need).words for need in wanted),
+        number=review.numbers.get(REQUEST_KEY),
+        items=tuple(get_need(need).description for need in wanted),
     )
 
 
 def _missing_item_comments(review: Review) -> Iterator[Comment]:
     for item in review.checklist:
-        if item.mark is Mark.MISSING:
+        if item.mark is CheckMark.MISSING:
             text = item.reason or "The application does not include this."
             yield Comment(
-                ITEM + item.key,
-                f"Missing: {load_catalogue()[item.key].heading}",
+                CHECKLIST_PREFIX + item.key,
+                f"Missing: {load_catalog()[item.key].heading}",
                 item.clause,
                 text,
                 remedy="Add it to the application.",

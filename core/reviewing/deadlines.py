@@ -7,23 +7,27 @@ from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
-from ..base.wording import counted
-from ..model.cases import Due
-from ..model.events import Event, Means, Step
+from ..base.wording import format_count
+from ..model.cases import RunningDeadline
+from ..model.events import Event, NoticeMethod, Step
 from ..model.review import Deadline
 from ..ordinance.figures import Figure, Figures
-from ..rules.rule import link_to
-from .life import DECISIONS, WORK_SEEN, Life
+from ..rules.rule import clause_link
+from .life import DECISION_STEPS, WORK_STEPS, CaseState
 
-START, APPEAL, INSPECT = "start_within_years", "appeal_days", "inspection_interval_days"
+START_FIGURE, APPEAL_FIGURE, INSPECTION_FIGURE = (
+    "start_within_years",
+    "appeal_days",
+    "inspection_interval_days",
+)
 _COUNTY_TIME = "America/Chicago"
 _SINGULAR = {"days": "day", "years": "year"}
 # Each figure, what must be done, and the name and the words of what starts its clock.
 _CLOCKS = (
-    (START, "Work must start", "application", "the application"),
-    (APPEAL, "An appeal must be filed", "decision", "the decision"),
+    (START_FIGURE, "Work must start", "application", "the application"),
+    (APPEAL_FIGURE, "An appeal must be filed", "decision", "the decision"),
     (
-        INSPECT,
+        INSPECTION_FIGURE,
         "Staff must inspect during construction",
         "inspection",
         "the start of work or the last inspection",
@@ -61,40 +65,42 @@ _STOPPED_BY = {
 }
 # The second holds only where no notice of the first kind was given.
 _HOURS_TO_CORRECT = {
-    "correct_told_hours": {Means.PERSONAL, Means.CERTIFIED_MAIL},
-    "correct_posted_hours": {Means.POSTED, Means.FAX},
+    "correct_told_hours": {NoticeMethod.PERSONAL, NoticeMethod.CERTIFIED_MAIL},
+    "correct_posted_hours": {NoticeMethod.POSTED, NoticeMethod.FAX},
 }
 CLOCK_FIGURES = (*(key for key, *_ in _CLOCKS), *_HOURS_TO_CORRECT)
 
 
-def deadlines(
-    figures: Figures, applied_on: date | None, life: Life, county: bool | None
+def all_deadlines(
+    figures: Figures, applied_on: date | None, life: CaseState, county: bool | None
 ) -> tuple[Deadline, ...]:
     """Every clock that a permit has, whether or not it has started or been met."""
     starters = {step.value: life.last(step) for step in _STOPPED_BY}
-    starters["decision"] = life.last(*DECISIONS)
+    starters["decision"] = life.last(*DECISION_STEPS)
     starters["inspection"] = life.last(Step.STARTED, Step.INSPECTED)
     starts = {name: event.when for name, event in starters.items() if event} | {"application": applied_on}
     clocks = []
     for key, label, event, words in _CLOCKS:
         figure, start = (
-            inspection_interval(figures, life) if key == INSPECT else figures[key],
+            inspection_interval(figures, life) if key == INSPECTION_FIGURE else figures[key],
             starts.get(event),
         )
         clause, due = figure.clause, due_after(start, figure) if start else None
-        rule = f"within {counted(int(figure.value), _SINGULAR[figure.unit])} after {words}"
-        if key == APPEAL and county is None:
+        rule = f"within {format_count(int(figure.value), _SINGULAR[figure.unit])} after {words}"
+        if key == APPEAL_FIGURE and county is None:
             rule += ", where the county administers the chapter; elsewhere see 14.16(2)"
-        elif key == APPEAL and not county:
+        elif key == APPEAL_FIGURE and not county:
             clause, due, rule = "14.16(2)", None, "as the municipality's own appeal process provides"
-        clocks.append(Deadline(key, label, clause, link_to(clause), rule, event, start, due))
+        clocks.append(Deadline(key, label, clause, clause_link(clause), rule, event, start, due))
     return tuple(clocks)
 
 
-def inspection_interval(figures: Figures, life: Life) -> Figure:
+def inspection_interval(figures: Figures, life: CaseState) -> Figure:
     """The most days between inspections. Staff may set fewer when they approve the plan."""
     days = [event.inspect_every_days for event in life.events if event.inspect_every_days]
-    return replace(figures[INSPECT], value=Decimal(days[-1])) if days else figures[INSPECT]
+    return (
+        replace(figures[INSPECTION_FIGURE], value=Decimal(days[-1])) if days else figures[INSPECTION_FIGURE]
+    )
 
 
 def due_after(start: date, period: Figure) -> date:
@@ -105,35 +111,41 @@ def due_after(start: date, period: Figure) -> date:
     return date(year, start.month, min(start.day, calendar.monthrange(year, start.month)[1]))
 
 
-def running(figures: Figures, applied_on: date | None, life: Life, county: bool | None) -> tuple[Due, ...]:
+def running_deadlines(
+    figures: Figures, applied_on: date | None, life: CaseState, county: bool | None
+) -> tuple[RunningDeadline, ...]:
     """Each clock that has started and has not been met, the soonest first."""
-    dues = [*_unmet_dues(deadlines(figures, applied_on, life, county), life, county)]
-    dues += filter(None, [time_to_correct(figures, life.stop_orders)])
+    dues = [*_unmet_dues(all_deadlines(figures, applied_on, life, county), life, county)]
+    dues += filter(None, [correction_deadline(figures, life.stop_orders)])
     return tuple(sorted(dues, key=lambda due: due.date))
 
 
-def _unmet_dues(clocks: tuple[Deadline, ...], life: Life, county: bool | None) -> Iterator[Due]:
+def _unmet_dues(
+    clocks: tuple[Deadline, ...], life: CaseState, county: bool | None
+) -> Iterator[RunningDeadline]:
     for clock in clocks:
         if clock.due is None:
             continue
-        if clock.key == APPEAL:
-            if (decision := life.last(*DECISIONS)) and not life.after_last(*DECISIONS).last(Step.APPEALED):
+        if clock.key == APPEAL_FIGURE:
+            if (decision := life.last(*DECISION_STEPS)) and not life.after_last(*DECISION_STEPS).last(
+                Step.APPEALED
+            ):
                 where = "" if county else ", if the county administers the site"
                 what = f"Last day to appeal ({decision.step.spec.label.lower()}){where}"
-                yield Due(clock.due, clock.clause, what, lapses=True)
+                yield RunningDeadline(clock.due, clock.clause, what, lapses=True)
         elif not life.has_ended and not _is_met(clock, life):
-            yield Due(clock.due, clock.clause, clock.label)
+            yield RunningDeadline(clock.due, clock.clause, clock.label)
 
 
-def _is_met(clock: Deadline, life: Life) -> bool:
-    if clock.key == START:
-        return life.last(*WORK_SEEN) is not None
-    if clock.key == INSPECT:  # a visit to a site that has no permit yet starts nothing
-        return life.is_stable or not (life.approval or life.last(*WORK_SEEN))
+def _is_met(clock: Deadline, life: CaseState) -> bool:
+    if clock.key == START_FIGURE:
+        return life.last(*WORK_STEPS) is not None
+    if clock.key == INSPECTION_FIGURE:  # a visit to a site that has no permit yet starts nothing
+        return life.is_stabilized or not (life.approval or life.last(*WORK_STEPS))
     return bool(life.since(life.last(Step(clock.event)), _STOPPED_BY[Step(clock.event)]))
 
 
-def time_to_correct(figures: Figures, orders: list[Event]) -> Due | None:
+def correction_deadline(figures: Figures, orders: list[Event]) -> RunningDeadline | None:
     """When a stop work order must be obeyed by, from the first notice of the kind that counts.
 
     The chapter gives e-mail no clock.
@@ -144,17 +156,19 @@ def time_to_correct(figures: Figures, orders: list[Event]) -> Due | None:
             zone = ZoneInfo(_COUNTY_TIME)
             start = datetime.combine(first.when, time.fromisoformat(first.at or "12:00"), zone)
             end = (start.astimezone(UTC) + timedelta(hours=float(figure))).astimezone(zone)
-            what = f"The noncompliance must be corrected, {counted(int(figure.value), 'hour')} after notice"
-            return Due(end.date(), figure.clause, what, f"{end:%H:%M}" if first.at else "")
+            what = (
+                f"The noncompliance must be corrected, {format_count(int(figure.value), 'hour')} after notice"
+            )
+            return RunningDeadline(end.date(), figure.clause, what, f"{end:%H:%M}" if first.at else "")
     return None
 
 
-def enforcement_cautions(figures: Figures, life: Life) -> Iterator[str]:
+def enforcement_cautions(figures: Figures, life: CaseState) -> Iterator[str]:
     """What staff should know while a stop work order stands."""
     if not life.stop_orders:
         return
     yield "Check the written order against 14.18(1)(b), since our copy has lost what it must say."
-    due, appeal = time_to_correct(figures, life.stop_orders), life.appeal
+    due, appeal = correction_deadline(figures, life.stop_orders), life.appeal
     if due is None:
         yield (
             "Notice by e-mail alone starts no clock under 14.18(2). Record notice by another means to "

@@ -17,26 +17,28 @@ from ..model.entries import ChecklistMark
 from ..model.findings import PERMIT_TITLES, Action, Decision, Finding
 from ..model.review import ChecklistItem, Deadline, Review
 from ..ordinance.figures import figures_as_saved
-from ..rules.case import Case
+from ..rules.case import RuleContext
 from ..rules.consistency import permeable_approval
-from ..rules.docket import counting_permeable, decided, permeable_counts
-from ..rules.permits import Ruling
-from ..rules.rule import DECLARED, Rule
+from ..rules.docket import apply_decisions, permeable_counts, with_permeable_as_impervious
+from ..rules.permits import PermitRuling
+from ..rules.rule import RULES_BY_ID, Rule
 from ..rules.scope import claims_simplified_plan
 from ..store.journal import JOURNAL_FOLDER, Journal
 from ..store.migrations import versions_after_entry
 from .assembly import with_journal
-from .checklist import checklist
-from .deadlines import deadlines
+from .checklist import build_checklist
+from .deadlines import all_deadlines
 from .evaluation import evaluate
 from .layers import impervious_layers
-from .life import life_in
-from .tables import impervious_figures
+from .life import case_state
+from .tables import impervious_fields
 
 T = TypeVar("T")
 
 
-def taken_in(saved: Review, journal: Journal, saved_context: Callable[[], Case], is_printed: bool) -> Review:
+def apply_journal(
+    saved: Review, journal: Journal, saved_context: Callable[[], RuleContext], is_printed: bool
+) -> Review:
     """The saved review with the journal's new entries applied.
 
     `saved_context` is asked for only where a decision could move another result.
@@ -44,16 +46,16 @@ def taken_in(saved: Review, journal: Journal, saved_context: Callable[[], Case],
     if gone := [name for name in saved.journal if name not in journal.entries]:
         cause = f"The entry {JOURNAL_FOLDER}/{gone[0]}.json is gone. Put it back, if you can."
         raise ReviewAgainError(cause)
-    earlier = journal.only(saved.journal)
+    earlier = journal.subset(saved.journal)
     review = saved
     if _decisions_but_notes(earlier) != _decisions_but_notes(journal):
         review = _with_consequences(saved, saved_context(), earlier.decisions, journal.decisions)
     checklists = _checklist(saved, earlier), _checklist(review, journal)
     dates = _deadlines(saved, earlier), _deadlines(review, journal)
-    findings = (review.found[rule] for rule in saved.rules if rule in review.found)
+    findings = (review.findings_by_id[rule] for rule in saved.rules if rule in review.findings_by_id)
     review = replace(
         review,
-        findings=tuple(decided(finding, journal.decisions) for finding in findings),
+        findings=tuple(apply_decisions(finding, journal.decisions) for finding in findings),
         checklist=_merge_rows(saved.checklist, *checklists, "key", "mark", "the checklist"),
         deadlines=_merge_rows(saved.deadlines, *dates, "key", "due", "the dates"),
         versions=versions_after_entry(saved),
@@ -66,20 +68,22 @@ def _decisions_but_notes(journal: Journal) -> list[Decision]:
 
 
 def _checklist(review: Review, journal: Journal) -> tuple[ChecklistItem, ...]:
-    simplified = claims_simplified_plan(review.found)
-    return checklist(review.sent, review.permits, simplified, journal.of(ChecklistMark))
+    simplified = claims_simplified_plan(review.findings_by_id)
+    return build_checklist(review.sent, review.permits, simplified, journal.entries_of(ChecklistMark))
 
 
 def _deadlines(review: Review, journal: Journal) -> tuple[Deadline, ...]:
     figures = figures_as_saved(review.figures)
-    return deadlines(figures, review.facts.application_date, life_in(journal), review.county_jurisdiction)
+    return all_deadlines(
+        figures, review.facts.application_date, case_state(journal), review.county_jurisdiction
+    )
 
 
 def _with_consequences(
-    saved: Review, context: Case, earlier: Sequence[Decision], later: Sequence[Decision]
+    saved: Review, context: RuleContext, earlier: Sequence[Decision], later: Sequence[Decision]
 ) -> Review:
     """The saved review with all that follows from going from the `earlier` decisions to the `later`."""
-    context = replace(context, newer_rules=frozenset(DECLARED.keys() - saved.rules))
+    context = replace(context, newer_rules=frozenset(RULES_BY_ID.keys() - saved.rules))
     context_before, context_after = _contexts(saved, context, earlier, later)
     if context_after is not context_before:
         saved = _with_impervious_figures(saved, context_after)
@@ -88,7 +92,7 @@ def _with_consequences(
     after = evaluate(context_after, later, replay.as_changed)
     rulings = {
         key: _merge(
-            Ruling(saved.permits[key], saved.permit_reasons[key]),
+            PermitRuling(saved.permits[key], saved.permit_reasons[key]),
             replace(before.rulings[key], needs=()),
             replace(after.rulings[key], needs=()),
             attrgetter("permit"),
@@ -98,7 +102,7 @@ def _with_consequences(
     }
     # The other reading is tried under the installed rules, so it is set against those and not the replay.
     readings = evaluate(context_before, earlier).readings, evaluate(context_after, later).readings
-    findings = {rule: finding for rule, finding in saved.found.items() if rule not in DECLARED}
+    findings = {rule: finding for rule, finding in saved.findings_by_id.items() if rule not in RULES_BY_ID}
     findings |= {rule: finding for rule, finding in after.findings.items() if rule not in replay.unlisted}
     return replace(
         saved,
@@ -119,24 +123,24 @@ def _with_consequences(
 
 
 def _contexts(
-    saved: Review, context: Case, earlier: Sequence[Decision], later: Sequence[Decision]
-) -> tuple[Case, Case]:
+    saved: Review, context: RuleContext, earlier: Sequence[Decision], later: Sequence[Decision]
+) -> tuple[RuleContext, RuleContext]:
     """The context before the new decisions and after. Only counting permeable surface sets them apart."""
     if not sqft(context.marked_permeable):
         return context, context
     is_left_out = any(row.sqft for row in saved.ledger if row.key == "approved_permeable")
-    counted = permeable_approval.name in saved.found and not is_left_out
+    counted = permeable_approval.name in saved.findings_by_id and not is_left_out
     was, now = permeable_counts(context, earlier), permeable_counts(context, later)
     counts = counted if was == now else now
-    other = counting_permeable(context) if counted or counts else context
+    other = with_permeable_as_impervious(context) if counted or counts else context
     return other if counted else context, other if counts else context
 
 
-def _with_impervious_figures(saved: Review, context: Case) -> Review:
+def _with_impervious_figures(saved: Review, context: RuleContext) -> Review:
     """The review with the tables and layers that change with what counts as impervious."""
     layers = {name: features for name, features in saved.layers.items() if name != "impervious"}
     measures = {key: context.measures.get(key, value) for key, value in saved.measures.items()}
-    review = replace(saved, **impervious_figures(context))
+    review = replace(saved, **impervious_fields(context))
     return replace(review, measures=measures, layers=layers | impervious_layers(context))
 
 
@@ -151,10 +155,10 @@ class _Replay:
 
     def as_saved(self, rule: Rule, computed: Finding | None) -> Finding | None:
         self.computed_before[rule.name] = computed
-        return self.saved.found.get(rule.name, computed)
+        return self.saved.findings_by_id.get(rule.name, computed)
 
     def as_changed(self, rule: Rule, computed: Finding | None) -> Finding | None:
-        saved, before = self.saved.found.get(rule.name), self.computed_before[rule.name]
+        saved, before = self.saved.findings_by_id.get(rule.name), self.computed_before[rule.name]
         if rule.name not in self.saved.rules or (saved is None and before == computed):
             self.unlisted.add(rule.name)
             finding = computed
@@ -166,7 +170,7 @@ class _Replay:
             # Fingerprints stay as saved, so that decisions go stale only by the change of result.
             inputs = {key: fingerprint for key, fingerprint in saved.basis.items() if key != RESULT_KEY}
             finding = replace(finding, basis={**finding.basis, **inputs}, number=saved.number)
-        return finding and decided(finding, self.decisions)
+        return finding and apply_decisions(finding, self.decisions)
 
 
 def _merge(saved: T, before: T, after: T, gist: Callable[[Any], object], what: str) -> T:

@@ -4,33 +4,33 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ..model.findings import PERMIT_TITLES, STANDARD_KINDS, Decision, Permit
+from ..model.findings import PERMIT_TITLES, STANDARD_KINDS, Decision, PermitStatus
 from ..model.review import Fee, Guidance, ReadingUsed
 from ..ordinance.readings import READINGS, Reading
-from ..rules.case import Case
-from ..rules.docket import Resolve, apply_rules, decided
-from ..rules.fee import CLAUSE as FEE_CLAUSE
+from ..rules.case import RuleContext
+from ..rules.docket import Resolve, apply_decisions, apply_rules
+from ..rules.fee import FEE_SECTION as FEE_CLAUSE
 from ..rules.fee import permit_fee
 from ..rules.guidance import county_guidance
 from ..rules.jurisdiction import county_administers
-from ..rules.permits import Ruling, permit_rulings
-from ..rules.rule import Found
+from ..rules.permits import PermitRuling, permit_rulings
+from ..rules.rule import Findings
 
 
 @dataclass(frozen=True)
 class Evaluation:
     """The findings, and all that follows from them, each worked out when it is first asked for."""
 
-    context: Case
+    context: RuleContext
     decisions: Sequence[Decision]
-    findings: Found
+    findings: Findings
 
     @cached_property
-    def rulings(self) -> dict[str, Ruling]:
+    def rulings(self) -> dict[str, PermitRuling]:
         return permit_rulings(self.findings)
 
     @property
-    def permits(self) -> dict[str, Permit]:
+    def permits(self) -> dict[str, PermitStatus]:
         return {key: ruling.permit for key, ruling in self.rulings.items()}
 
     @property
@@ -88,10 +88,14 @@ class Evaluation:
         }
 
 
-def evaluate(context: Case, decisions: Sequence[Decision], resolve: Resolve | None = None) -> Evaluation:
+def evaluate(
+    context: RuleContext, decisions: Sequence[Decision], resolve: Resolve | None = None
+) -> Evaluation:
     """Apply every rule, and the decisions on it.
 
     An entry gives `resolve`, to set each computed finding against the saved one and decide it itself.
     """
-    findings = apply_rules(context, resolve or (lambda _, finding: finding and decided(finding, decisions)))
+    findings = apply_rules(
+        context, resolve or (lambda _, finding: finding and apply_decisions(finding, decisions))
+    )
     return Evaluation(context, decisions, findings)

@@ -9,8 +9,8 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.values import Period
-from ..gis.shapes import outside, overlap, sqft
-from ..measures.lots import own_lots
+from ..gis.shapes import difference, intersection, sqft
+from ..measures.lots import site_lots
 from ..model.comments import CommentState
 from ..model.findings import Finding
 from ..model.measured import lot_label
@@ -18,63 +18,67 @@ from ..model.plan import Feature, Plan, Surface
 from ..model.review import FINDING_LAYERS, PINS_LAYER, REFERENCE_LAYERS, MapFeature, Review, StripRow
 from ..model.runoff import AreaRunoff
 from ..model.sheets import SHEETS_LAYER
-from ..ordinance.catalogue import load_catalogue
-from ..rules.case import Case
+from ..ordinance.catalogue import load_catalog
+from ..rules.case import RuleContext
 from ..store.serialization import serialize
-from .comments import own_comment
+from .comments import reviewer_comment
 from .ponds import pond_layers
 from .tables import LEDGER_LABELS, cold_water_row
 
 if TYPE_CHECKING:
-    from .measuring import Measuring
+    from .measuring import MeasuredPlan
 
 
-def map_layers(measuring: "Measuring", strip: Sequence[StripRow]) -> dict[str, tuple[MapFeature, ...]]:
+def map_layers(measuring: "MeasuredPlan", strip: Sequence[StripRow]) -> dict[str, tuple[MapFeature, ...]]:
     """The layers of a new review by name, but for its findings' marks. Empty ones are left out."""
     plan, context = measuring.plan, measuring.context
     layers: dict[str, Iterable[MapFeature]] = {
         "site": [
-            MapFeature(plan.site, {"area_sqft": context.measures["site_sqft"], **cite('14.04, "Site"')})
+            MapFeature(
+                plan.site, {"area_sqft": context.measures["site_sqft"], **citation_fields('14.04, "Site"')}
+            )
         ],
         "lots": _lot_features(plan),
-        "disturbed": [MapFeature(plan.disturbed, {"area_sqft": context.disturbed_sqft, **cite("14.06(1)")})],
+        "disturbed": [
+            MapFeature(plan.disturbed, {"area_sqft": context.disturbed_sqft, **citation_fields("14.06(1)")})
+        ],
         "impervious_proposed": map(_surface_feature, plan.proposed or ()),
         "impervious_existing": map(_surface_feature, plan.existing or ()),
-        "drives": [MapFeature(line, cite("14.06(4)")) for line in plan.drives or ()],
-        "channels": [MapFeature(line, cite("14.06(3)")) for line in plan.channels or ()],
+        "drives": [MapFeature(line, citation_fields("14.06(4)")) for line in plan.drives or ()],
+        "channels": [MapFeature(line, citation_fields("14.06(3)")) for line in plan.channels or ()],
         "land_cover": map(_foreign_feature, plan.land_cover or ()),
         SHEETS_LAYER: [MapFeature(picture.outline, picture.fields) for picture in plan.pictures],
         "strip": [
-            MapFeature(piece.shape, serialize(row) | cite("14.11(5)"))
+            MapFeature(piece.shape, serialize(row) | citation_fields("14.11(5)"))
             for piece, row in zip(context.strip.pieces, strip, strict=True)
         ],
     }
     layers |= impervious_layers(context)
     if context.trout.line and context.measures["cold_water_distance_ft"] is not None:
-        fields = serialize(cold_water_row(context)) | cite("14.12(2)(f)")
+        fields = serialize(cold_water_row(context)) | citation_fields("14.12(2)(f)")
         layers["cold_water_line"] = [MapFeature(context.trout.line, fields)]
     for dimension, name in enumerate(REFERENCE_LAYERS):
         layers[name] = [
             _foreign_feature(feature, layer=layer, position=position)
-            for layer, features in measuring.around.kept.items()
+            for layer, features in measuring.surroundings.features_read.items()
             for position, feature in enumerate(features)
             if shapely.get_dimensions(feature.shape) == dimension
         ]
     return _without_empty(layers)
 
 
-def impervious_layers(context: Case) -> dict[str, tuple[MapFeature, ...]]:
+def impervious_layers(context: RuleContext) -> dict[str, tuple[MapFeature, ...]]:
     """The layers that change with what counts as impervious."""
     layers = {
         "impervious": _ledger_features(context),
         "drainage_areas": [
             _drainage_area_feature(area) for area in (context.runoff.areas if context.runoff else ())
         ],
-        **pond_layers(context.ponds, cite("14.12(1)(k)")),
+        **pond_layers(context.ponds, citation_fields("14.12(1)(k)")),
     }
     if context.drainage:
         watersheds = [
-            (watershed, serialize(watershed) | cite("14.12(2)(g)"))
+            (watershed, serialize(watershed) | citation_fields("14.12(2)(g)"))
             for watershed in context.drainage.watersheds
         ]
         layers["closed_watersheds"] = [
@@ -83,7 +87,8 @@ def impervious_layers(context: Case) -> dict[str, tuple[MapFeature, ...]]:
         layers["inundation"] = [MapFeature(watershed.inundation, fields) for watershed, fields in watersheds]
         layers["outlets"] = [MapFeature(watershed.outlet, fields) for watershed, fields in watersheds]
         layers["flow_paths"] = [
-            MapFeature(path.line, serialize(path) | cite("14.12(2)(f)")) for path in context.drainage.paths
+            MapFeature(path.line, serialize(path) | citation_fields("14.12(2)(f)"))
+            for path in context.drainage.paths
         ]
     return _without_empty(layers)
 
@@ -94,7 +99,7 @@ def _without_empty(layers: Mapping[str, Iterable[MapFeature]]) -> dict[str, tupl
 
 
 def _lot_features(plan: Plan) -> list[MapFeature]:
-    named = own_lots(plan)
+    named = site_lots(plan)
     tree = shapely.STRtree([lot.shape for lot in named])
     names = (
         [lot_label(named[index].name) for index in tree.query(lot.representative_point(), "within")]
@@ -106,7 +111,7 @@ def _lot_features(plan: Plan) -> list[MapFeature]:
     ]
 
 
-def with_marks(review: Review) -> Review:
+def with_finding_layers(review: Review) -> Review:
     """The review with the layers that show its findings and the reviewer's own comments."""
     marks = {
         name: tuple(
@@ -115,7 +120,7 @@ def with_marks(review: Review) -> Review:
         for dimension, name in FINDING_LAYERS.items()
     }
     pinned = (
-        own_comment(comment, review)
+        reviewer_comment(comment, review)
         for comment in review.comments
         if comment.pin and comment.state is CommentState.OPEN
     )
@@ -127,7 +132,7 @@ def with_marks(review: Review) -> Review:
                 "key": comment.key,
                 "title": comment.title,
                 "text": comment.remedy,
-                **cite(comment.clause or "14.10(3)(c)"),
+                **citation_fields(comment.clause or "14.10(3)(c)"),
             },
         )
         for comment in pinned
@@ -137,19 +142,19 @@ def with_marks(review: Review) -> Review:
     )
 
 
-def cite(citation: str) -> dict[str, str]:
+def citation_fields(citation: str) -> dict[str, str]:
     """The fields by which a map feature cites a clause."""
-    return {"clause": citation, "anchor": load_catalogue()[citation].anchor}
+    return {"clause": citation, "anchor": load_catalog()[citation].anchor}
 
 
-def _ledger_features(context: Case) -> list[MapFeature]:
+def _ledger_features(context: RuleContext) -> list[MapFeature]:
     """A feature for each part of the ledger. What is existing here is what the project leaves standing."""
     ledger = context.ledger
-    left_standing = outside(ledger.standing, ledger.proposed)
+    left_standing = difference(ledger.standing, ledger.proposed)
     parts: dict[str, BaseGeometry] = {
-        "before_2001": overlap(ledger.before_cutoff, left_standing),
-        "since_2001": overlap(ledger.since_cutoff, left_standing),
-        "undated": overlap(ledger.undated, left_standing),
+        "before_2001": intersection(ledger.before_cutoff, left_standing),
+        "since_2001": intersection(ledger.since_cutoff, left_standing),
+        "undated": intersection(ledger.undated, left_standing),
         "new": ledger.new,
         "replaced": ledger.replaced,
         "removed": ledger.removed,
@@ -161,7 +166,10 @@ def _ledger_features(context: Case) -> list[MapFeature]:
         "undated": "Kept, undated",
     }
     return [
-        MapFeature(shape, {"part": key, "label": labels[key], "area_sqft": sqft(shape), **cite("14.07(1)")})
+        MapFeature(
+            shape,
+            {"part": key, "label": labels[key], "area_sqft": sqft(shape), **citation_fields("14.07(1)")},
+        )
         for key, shape in parts.items()
         if sqft(shape)
     ]
@@ -197,7 +205,7 @@ def _drainage_area_feature(area: AreaRunoff) -> MapFeature:
         fields |= {
             f"peak_{storm.years}yr_{phase}_cfs": getattr(storm, phase).peak_cfs for storm in area.storms
         }
-    return MapFeature(area.shape, fields | cite("14.12(1)(c)"))
+    return MapFeature(area.shape, fields | citation_fields("14.12(1)(c)"))
 
 
 def _finding_feature(finding: Finding) -> MapFeature:
@@ -213,4 +221,4 @@ def _finding_feature(finding: Finding) -> MapFeature:
         "decision": finding.decision.text if finding.decision else None,
         "link": finding.link,
     }
-    return MapFeature(finding.shape, fields | cite(finding.clause))
+    return MapFeature(finding.shape, fields | citation_fields(finding.clause))

@@ -5,17 +5,21 @@ from collections.abc import Callable
 from ..model.findings import STANDARD_KINDS, TRIGGER_KINDS, Finding, OnSheet, RuleTopic
 from ..model.review import Review
 from ..rules.docket import RULES
-from ..rules.rule import DECLARED, Rule
+from ..rules.rule import RULES_BY_ID, Rule
 
 
 def rule_named(name: str) -> Rule | None:
     """None where this version has no such rule."""
-    return DECLARED.get(name)
+    return RULES_BY_ID.get(name)
 
 
 def findings_by_rule(review: Review, holds: Callable[[Rule], object]) -> list[Finding]:
     """The findings whose rules pass a test, in the order of the rules."""
-    return [review.found[rule.name] for rule in RULES if rule.name in review.found and holds(rule)]
+    return [
+        review.findings_by_id[rule.name]
+        for rule in RULES
+        if rule.name in review.findings_by_id and holds(rule)
+    ]
 
 
 def findings_about(review: Review, topic: RuleTopic) -> list[Finding]:
@@ -31,10 +35,10 @@ def sheet_findings(review: Review, topic: RuleTopic, brief: bool) -> list[Findin
             OnSheet.IN_FULL: not brief,
             OnSheet.IN_FULL_OR_REMARKED: not brief or bool(finding.remarks),
             OnSheet.IF_REMARKED: bool(finding.remarks),
-        }[DECLARED[finding.rule].on_sheet]
+        }[RULES_BY_ID[finding.rule].on_sheet]
 
     findings = filter(is_stated, findings_about(review, topic))
-    return sorted(findings, key=lambda finding: DECLARED[finding.rule].on_sheet.value)
+    return sorted(findings, key=lambda finding: RULES_BY_ID[finding.rule].on_sheet.value)
 
 
 def permit_triggers(review: Review, permit: str) -> list[Finding]:
@@ -65,5 +69,5 @@ def unclaimed_exemptions(review: Review, permit: str) -> list[tuple[Finding, str
     return [
         (finding, advice)
         for finding in permit_exemptions(review, permit)
-        if finding.judgement and not finding.decided and (advice := DECLARED[finding.rule].if_unclaimed)
+        if finding.judgement and not finding.decided and (advice := RULES_BY_ID[finding.rule].if_unclaimed)
     ]

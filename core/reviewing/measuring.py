@@ -5,41 +5,43 @@ from pathlib import Path
 from typing import Any
 
 from ..base.progress import SILENT, Progress
-from ..gis.shapes import outside, overlap, sqft, united
+from ..gis.shapes import difference, intersection, sqft, union
 from ..gis.tin import Tin
-from ..measures.history import ledger_with_history
-from ..measures.lengths import channel_disturbed, longest_drive
-from ..measures.lots import measure_lots, own_lots
-from ..measures.parcels import neighbours
+from ..measures.history import measure_impervious_with_history
+from ..measures.lengths import measure_disturbed_channel, measure_longest_drive
+from ..measures.lots import measure_lots, site_lots
+from ..measures.parcels import neighboring_parcels
 from ..measures.plan_measures import take_plan_measures
 from ..measures.strip import measure_strip
 from ..measures.surroundings import Surroundings
 from ..model.facts import Facts
-from ..model.measured import IfPermeableCounts
+from ..model.measured import PermeableAlternative
 from ..model.plan import APPROVED_PERMEABLE, Plan
 from ..model.runoff import RunoffCheck
 from ..model.terrain import Drainage, Grading
 from ..office.reference import Reference
 from ..office.settings import Office
 from ..office.sources import PARCELS
-from ..ordinance.figures import CUMULATIVE_SINCE, storm_depths_in, table_1
-from ..rules.case import Case
-from ..rules.runoff import is_off
+from ..ordinance.figures import CUMULATIVE_SINCE, max_curve_numbers, storm_depths_in
+from ..rules.case import RuleContext
+from ..rules.runoff import is_beyond_tolerance
 from ..rules.stormwater import cumulative_reaches
-from ..store.fingerprints import fingerprints
+from ..store.fingerprints import input_fingerprints
 from .ponds import pond_checker
 
 
 @dataclass(frozen=True)
-class Measuring:
+class MeasuredPlan:
     """A plan, what was measured of it, and the office's layers around it."""
 
     plan: Plan
-    context: Case
-    around: Surroundings
+    context: RuleContext
+    surroundings: Surroundings
 
 
-def measure(plan: Plan, facts: Facts, office: Office, reference: Reference, progress: Progress) -> Measuring:
+def measure_plan(
+    plan: Plan, facts: Facts, office: Office, reference: Reference, progress: Progress
+) -> MeasuredPlan:
     """Measure a plan: its shapes, runoff, ponds and terrain, as far as the inputs allow."""
     progress.step(0, "Reading the reference layers")
     surroundings = Surroundings(plan, reference, office.screening.reach_ft)
@@ -58,14 +60,14 @@ def measure(plan: Plan, facts: Facts, office: Office, reference: Reference, prog
         context = replace(
             context, grading=_measure_grading(plan, context, plan.existing_surface, progress.part(0.3, 1))
         )
-    context = with_permeable_counted(plan, context, surroundings)
+    context = with_permeable_alternative(plan, context, surroundings)
     if context.ponds and (counted := context.if_permeable_counts):
         counted = replace(counted, ponds=check_ponds(replace(context, runoff=counted.runoff)))
         context = replace(context, if_permeable_counts=counted)
-    return Measuring(plan, fingerprinted(plan, context, surroundings), surroundings)
+    return MeasuredPlan(plan, with_fingerprints(plan, context, surroundings), surroundings)
 
 
-def with_permeable_counted(plan: Plan, context: Case, surroundings: Surroundings) -> Case:
+def with_permeable_alternative(plan: Plan, context: RuleContext, surroundings: Surroundings) -> RuleContext:
     """Add the figures that would hold if approved permeable surface counted, so that a decision on it need
     measure nothing.
     """
@@ -75,8 +77,8 @@ def with_permeable_counted(plan: Plan, context: Case, surroundings: Surroundings
         replace(surface, kind="permeable") if surface.kind == APPROVED_PERMEABLE else surface
         for surface in plan.proposed or ()
     )
-    ledger, _ = ledger_with_history(replace(plan, proposed=tuple(surfaces)), CUMULATIVE_SINCE)
-    lots = measure_lots(plan, own_lots(plan), ledger, context.strip, context.facts.lot_allowance_sqft)
+    ledger, _ = measure_impervious_with_history(replace(plan, proposed=tuple(surfaces)), CUMULATIVE_SINCE)
+    lots = measure_lots(plan, site_lots(plan), ledger, context.strip, context.facts.lot_allowance_sqft)
     runoff = context.runoff and _measure_runoff(
         plan, replace(context, ledger=ledger, lots=lots), surroundings, SILENT
     )
@@ -85,18 +87,18 @@ def with_permeable_counted(plan: Plan, context: Case, surroundings: Surroundings
         watersheds=tuple(
             replace(
                 watershed,
-                impervious_sqft=sqft(overlap(ledger.proposed, watershed.shape)),
-                impervious_below_outlet_sqft=sqft(overlap(ledger.proposed, watershed.inundation)),
+                impervious_sqft=sqft(intersection(ledger.proposed, watershed.shape)),
+                impervious_below_outlet_sqft=sqft(intersection(ledger.proposed, watershed.inundation)),
             )
             for watershed in context.drainage.watersheds
         ),
     )
     return replace(
-        context, if_permeable_counts=IfPermeableCounts(ledger, lots, runoff, drainage, context.ponds)
+        context, if_permeable_counts=PermeableAlternative(ledger, lots, runoff, drainage, context.ponds)
     )
 
 
-def measure_shapes(plan: Plan, facts: Facts, office: Office, surroundings: Surroundings) -> Case:
+def measure_shapes(plan: Plan, facts: Facts, office: Office, surroundings: Surroundings) -> RuleContext:
     """Measure all that needs neither a DEM nor a runoff model."""
     screens = office.screening
     shores = {
@@ -105,9 +107,9 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, surroundings: Surro
         "wetlands": screens.wetland_ft,
         "floodplain": 0,
     }
-    lots, (ledger, history) = own_lots(plan), ledger_with_history(plan, CUMULATIVE_SINCE)
+    lots, (ledger, history) = site_lots(plan), measure_impervious_with_history(plan, CUMULATIVE_SINCE)
     strip = measure_strip(plan, float(office.figures["strip_ft"]), lots)
-    return Case(
+    return RuleContext(
         facts=facts,
         office=office,
         figures=office.figures,
@@ -117,17 +119,17 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, surroundings: Surro
         taken_off=plan.taken_off,
         site=plan.site,
         disturbed=plan.disturbed,
-        disturbed_off_site_sqft=sqft(outside(plan.disturbed, plan.site)),
+        disturbed_off_site_sqft=sqft(difference(plan.disturbed, plan.site)),
         ledger=ledger,
         marked_permeable=ledger.approved_permeable,
         lots=measure_lots(plan, lots, ledger, strip, facts.lot_allowance_sqft),
         strip=strip,
         history=history,
-        neighbours=neighbours(
+        neighbours=neighboring_parcels(
             plan.site, strip, float(office.figures["strip_ft"]), surroundings.features(PARCELS)
         ),
-        drive=None if plan.drives is None else longest_drive(plan.drives),
-        channel=None if plan.channels is None else channel_disturbed(plan.channels, plan.disturbed),
+        drive=None if plan.drives is None else measure_longest_drive(plan.drives),
+        channel=None if plan.channels is None else measure_disturbed_channel(plan.channels, plan.disturbed),
         mapped_layers={name: len(surroundings.features(name)) for name in sorted(surroundings.names)},
         municipalities=surroundings.municipalities(),
         closed=surroundings.overlap_with("closed_watersheds"),
@@ -138,24 +140,26 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, surroundings: Surro
     )
 
 
-def fingerprinted(plan: Plan, context: Case, surroundings: Surroundings) -> Case:
+def with_fingerprints(plan: Plan, context: RuleContext, surroundings: Surroundings) -> RuleContext:
     """The context with a fingerprint of each input that a finding can rest on."""
     names = surroundings.overlap_with("municipalities").names
-    return replace(context, prints=fingerprints(plan, context, context.facts, names))
+    return replace(context, fingerprints=input_fingerprints(plan, context, context.facts, names))
 
 
-def with_drainage(context: Case, drainage: Drainage, grading: Grading) -> Case:
-    watersheds = united(watershed.shape for watershed in drainage.watersheds if watershed.site_lies_in)
-    inside = overlap(watersheds, united([context.site, context.disturbed]))
+def with_drainage(context: RuleContext, drainage: Drainage, grading: Grading) -> RuleContext:
+    watersheds = union(watershed.shape for watershed in drainage.watersheds if watershed.site_lies_in)
+    inside = intersection(watersheds, union([context.site, context.disturbed]))
     return replace(context, drainage=drainage, grading=grading, in_dem_watersheds=inside)
 
 
-def _measure_runoff(plan: Plan, context: Case, surroundings: Surroundings, progress: Progress) -> RunoffCheck:
-    from ..hydrology.declared import read_declared
-    from ..hydrology.site import Ground, check_runoff
+def _measure_runoff(
+    plan: Plan, context: RuleContext, surroundings: Surroundings, progress: Progress
+) -> RunoffCheck:
+    from ..hydrology.declared import read_declared_runoff
+    from ..hydrology.site import RunoffLayers, check_runoff
 
     facts, ledger, known = context.facts, context.ledger, context.existing_is_known
-    ground = Ground(
+    ground = RunoffLayers(
         site=plan.site,
         disturbed=plan.disturbed,
         impervious_today=ledger.existing if known else None,
@@ -168,26 +172,26 @@ def _measure_runoff(plan: Plan, context: Case, surroundings: Surroundings, progr
     )
     check = check_runoff(
         ground,
-        read_declared(facts.runoff, facts.tc_pre_min, facts.tc_post_min),
+        read_declared_runoff(facts.runoff, facts.tc_pre_min, facts.tc_post_min),
         storm_depths_in(context.figures),
-        table_1(context.figures),
+        max_curve_numbers(context.figures),
         first_flush_in=float(context.figures["oil_grease_in"]),
         back_to_2001=cumulative_reaches(context, context.figures["baseline_impervious_sqft"]),
         progress=progress,
     )
     compared = (
-        replace(comparison, differs=is_off(comparison, context.office.screening))
+        replace(comparison, differs=is_beyond_tolerance(comparison, context.office.screening))
         for comparison in check.comparisons
     )
     return replace(check, comparisons=tuple(compared))
 
 
 def _with_terrain(
-    plan: Plan, context: Case, surroundings: Surroundings, dem: Path, progress: Progress
-) -> Case:
+    plan: Plan, context: RuleContext, surroundings: Surroundings, dem: Path, progress: Progress
+) -> RuleContext:
     from ..measures.drainage import measure_drainage
-    from ..measures.tin_grading import against_the_dem
-    from ..rules.watershed_criteria import criteria_from
+    from ..measures.tin_grading import compare_with_dem
+    from ..rules.watershed_criteria import watershed_criteria
     from ..terrain.dem import open_dem
 
     office = context.office
@@ -197,19 +201,19 @@ def _with_terrain(
         plan.site,
         plan.disturbed,
         None if plan.proposed is None else context.ledger.proposed,
-        criteria_from(office, curve_number),
+        watershed_criteria(office, curve_number),
         lookup=surroundings.lookup,
         z_units=office.dem_units,
         progress=progress.part(0, 0.8),
     )
     grading = _measure_grading(plan, context, plan.existing_surface or dem, progress.part(0.8, 1))
     if plan.existing_surface:
-        doubts = against_the_dem(plan.existing_surface, open_dem(dem, office.dem_units), plan.disturbed)
+        doubts = compare_with_dem(plan.existing_surface, open_dem(dem, office.dem_units), plan.disturbed)
         grading = replace(grading, notes=(*grading.notes, *doubts))
     return with_drainage(context, drainage, grading)
 
 
-def _measure_grading(plan: Plan, context: Case, ground: Path | Tin, progress: Progress) -> Grading:
+def _measure_grading(plan: Plan, context: RuleContext, ground: Path | Tin, progress: Progress) -> Grading:
     from ..measures.grading import measure_grading
     from ..measures.tin_grading import measure_tin_grading
 

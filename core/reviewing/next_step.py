@@ -1,55 +1,59 @@
 """Whose move it is, once a plan has been reviewed."""
 
 from ..model.batch import NextStep
-from ..model.comments import REQUEST, Comment
-from ..model.findings import Finding, Kind, Permit, Status
-from ..model.needs import DECISION, is_the_offices, need_called
+from ..model.comments import REQUEST_KEY, Comment
+from ..model.findings import Finding, PermitStatus, RuleKind, Status
+from ..model.needs import DECISION, get_need, is_office_need
 from ..model.review import Review
 from ..store.journal import Journal
-from .comments import open_comments, wanted_inputs
+from .comments import inputs_to_request, open_comments
 
-_BEARING_ON_A_PERMIT = (Kind.EROSION_TRIGGER, Kind.STORMWATER_TRIGGER, Kind.EXEMPTION)
-_WHERE_IT_LIES = (Kind.WATERSHED, Kind.PLACE)
-
-
-def may_need_a_permit(review: Review) -> bool:
-    return not {Permit.REQUIRED, Permit.UNKNOWN}.isdisjoint(review.permits.values())
+_BEARING_ON_A_PERMIT = (RuleKind.EROSION_TRIGGER, RuleKind.STORMWATER_TRIGGER, RuleKind.EXEMPTION)
+_WHERE_IT_LIES = (RuleKind.WATERSHED, RuleKind.PLACE)
 
 
-def pressing_comments(review: Review, journal: Journal) -> list[Comment]:
+def may_need_permit(review: Review) -> bool:
+    return not {PermitStatus.REQUIRED, PermitStatus.UNKNOWN}.isdisjoint(review.permits.values())
+
+
+def outstanding_comments(review: Review, journal: Journal) -> list[Comment]:
     """The comments, and the gaps in the office's data, that someone must still act on."""
     # Where a site lies matters only to the standards of a stormwater permit.
-    moot = _WHERE_IT_LIES if review.permits["stormwater"] in (Permit.EXEMPT, Permit.NOT_TRIGGERED) else ()
-    wanted = _unknown_needs(review, *(kind for kind in Kind if kind not in moot))
+    moot = (
+        _WHERE_IT_LIES
+        if review.permits["stormwater"] in (PermitStatus.EXEMPT, PermitStatus.NOT_TRIGGERED)
+        else ()
+    )
+    wanted = _unknown_needs(review, *(kind for kind in RuleKind if kind not in moot))
 
     def is_pressing(comment: Comment) -> bool:
-        finding = review.found.get(comment.key)
+        finding = review.findings_by_id.get(comment.key)
         if finding and finding.decided:
             return bool(comment.remedy)
         return finding is None or finding.kind not in moot
 
     office_needs = [
-        need for need in wanted if is_the_offices(need) and need != DECISION and may_need_a_permit(review)
+        need for need in wanted if is_office_need(need) and need != DECISION and may_need_permit(review)
     ]
-    gaps = [Comment(need, f"Missing: {need_called(need).title}", "", "") for need in office_needs]
+    gaps = [Comment(need, f"Missing: {get_need(need).title}", "", "") for need in office_needs]
     return [*filter(is_pressing, open_comments(review, journal)), *gaps]
 
 
-def unjudged(review: Review) -> list[Finding]:
+def pending_judgments(review: Review) -> list[Finding]:
     """The judgments on the plan that staff have yet to make.
 
     Whether it will work is theirs alone to say, and a permit says that it will.
     """
-    limits = review.of_kind(Kind.LIMIT) if may_need_a_permit(review) else ()
+    limits = review.of_kind(RuleKind.LIMIT) if may_need_permit(review) else ()
     return [finding for finding in limits if finding.judgement and not finding.decided]
 
 
-def to_weigh(review: Review) -> list[str]:
+def assumptions_to_weigh(review: Review) -> list[str]:
     """Assumptions and readings that could change an answer, until the reviewer has judged the plan."""
-    if any(finding.decided for finding in review.findings) and not unjudged(review):
+    if any(finding.decided for finding in review.findings) and not pending_judgments(review):
         return []
     readings = (f"The reading of {reading.clause}" for reading in review.readings if reading.differences)
-    return [*(note.in_public for note in review.notes if note.prominent), *readings]
+    return [*(note.public_text for note in review.notes if note.prominent), *readings]
 
 
 def next_step(review: Review, journal: Journal) -> tuple[NextStep, tuple[str, ...]]:
@@ -61,20 +65,20 @@ def next_step(review: Review, journal: Journal) -> tuple[NextStep, tuple[str, ..
     faults: list[str] = []
     gaps: list[str] = []
     calls, office_items = [], []
-    is_permit_unknown = Permit.UNKNOWN in review.permits.values()
+    is_permit_unknown = PermitStatus.UNKNOWN in review.permits.values()
     permit_needs = _unknown_needs(review, *_BEARING_ON_A_PERMIT) if is_permit_unknown else []
-    for comment in pressing_comments(review, journal):
-        finding = review.found.get(comment.key)
+    for comment in outstanding_comments(review, journal):
+        finding = review.findings_by_id.get(comment.key)
         if comment.stale or (finding and finding.status is Status.FLAG and not finding.decided):
             calls.append(comment.title)
-        elif comment.key == REQUEST:
-            for need in wanted_inputs(review):
-                (faults if need in permit_needs else gaps).append(f"Missing: {need_called(need).title}")
+        elif comment.key == REQUEST_KEY:
+            for need in inputs_to_request(review):
+                (faults if need in permit_needs else gaps).append(f"Missing: {get_need(need).title}")
         elif finding or comment.remedy:
             faults.append(comment.title)
         else:
             office_items.append(comment.title)
-    calls += to_weigh(review)
+    calls += assumptions_to_weigh(review)
     if is_permit_unknown:
         office_items.append("Whether a permit is required")
     applicant, reviewer = NextStep.APPLICANT, NextStep.REVIEWER
@@ -84,6 +88,6 @@ def next_step(review: Review, journal: Journal) -> tuple[NextStep, tuple[str, ..
     return NextStep.READY, ()
 
 
-def _unknown_needs(review: Review, *kinds: Kind) -> list[str]:
+def _unknown_needs(review: Review, *kinds: RuleKind) -> list[str]:
     unknown = (f for f in review.findings if f.status is Status.UNKNOWN and f.kind in kinds)
     return list(dict.fromkeys(need for finding in unknown for need in finding.needs))

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from ..base.wording import listed, some_of
-from ..gis.shapes import window
+from ..base.wording import format_limited_list, format_list
+from ..gis.shapes import padded_bounds
 from ..measures.parcels import parcels_under
 from ..model.facts import Facts
 from ..model.notes import Note
 from ..model.plan import Plan
-from ..office.parcels import keys_of, numbers_in
+from ..office.parcels import parcel_keys, split_parcel_numbers
 from ..office.reference import Reference
 from ..office.sources import PARCELS, parcel_key
 
@@ -22,7 +22,7 @@ def with_parcel_facts(facts: Facts, plan: Plan, reference: Reference) -> tuple[F
     """
     if not plan.located or PARCELS not in reference.names:
         return facts, ()
-    parcels = parcels_under(plan.site, reference.features(PARCELS, window(plan.site, 0)))
+    parcels = parcels_under(plan.site, reference.features(PARCELS, padded_bounds(plan.site, 0)))
     if not parcels:
         return facts, (Note("None of the county's tax parcels lies under the site."),)
     numbers = list(dict.fromkeys(parcel.number for parcel in parcels))
@@ -30,23 +30,23 @@ def with_parcel_facts(facts: Facts, plan: Plan, reference: Reference) -> tuple[F
     filled_in, notes = [], []
     if facts.parcel_number is None:
         facts, filled_in = replace(facts, parcel_number=", ".join(numbers)), ["parcel number"]
-    elif not _are_among(numbers_in(facts.parcel_number), numbers):
+    elif not _are_among(split_parcel_numbers(facts.parcel_number), numbers):
         text = (
             f"The application gives the parcel number {facts.parcel_number}, but the county's tax parcels "
             "put "
-            f"the site on {some_of(numbers, _MOST_NAMED)}."
+            f"the site on {format_limited_list(numbers, _MOST_NAMED)}."
         )
         notes.append(Note(text, prominent=True))
     if facts.site_address is None and addresses:
         facts, filled_in = (
-            replace(facts, site_address=some_of(addresses, _MOST_NAMED)),
+            replace(facts, site_address=format_limited_list(addresses, _MOST_NAMED)),
             [*filled_in, "address"],
         )
     if filled_in:
-        notes.append(Note(f"The county's tax parcels gave the site's {listed(filled_in)}."))
+        notes.append(Note(f"The county's tax parcels gave the site's {format_list(filled_in)}."))
     return facts, tuple(notes)
 
 
 def _are_among(stated: list[str], mapped: list[str]) -> bool:
     keys = set(map(parcel_key, mapped))
-    return all(keys.intersection(keys_of(number)) for number in stated)
+    return all(keys.intersection(parcel_keys(number)) for number in stated)

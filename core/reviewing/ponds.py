@@ -6,15 +6,15 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from ..base.errors import InputError
-from ..base.keys import in_file
+from ..base.keys import toml_key_namer
 from ..base.progress import Progress
-from ..gis.shapes import NOTHING, united
+from ..gis.shapes import EMPTY, union
 from ..gis.tin import Tin
 from ..model.plan import Plan
-from ..model.ponds import UNREAD, PondCheck
+from ..model.ponds import UNREADABLE_KEY, PondCheck
 from ..model.review import MapFeature, Review
 from ..ordinance.figures import storm_depths_in
-from ..rules.case import Case
+from ..rules.case import RuleContext
 from ..store.serialization import serialize
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _AROUND_FT = 200  # of the site and the work, in which a pond is looked for
 
 
-def pond_checker(plan: Plan, progress: Progress) -> Callable[[Case], PondCheck | None]:
+def pond_checker(plan: Plan, progress: Progress) -> Callable[[RuleContext], PondCheck | None]:
     """A function that checks the plan's pond model.
 
     It reads the finished grade once, however many ways the plan is measured.
@@ -31,32 +31,32 @@ def pond_checker(plan: Plan, progress: Progress) -> Callable[[Case], PondCheck |
 
     @cache
     def finished_grade() -> "FinishedGrade | None":
-        from ..measures.grading import opened_surface
+        from ..measures.grading import open_surface
         from ..terrain.hollows import FinishedGrade
 
         if plan.proposed_surface is None or not (plan.located or isinstance(plan.proposed_surface, Tin)):
             return None
-        ground = united([plan.site, plan.disturbed]).envelope.buffer(_AROUND_FT, join_style="mitre")
-        return FinishedGrade(opened_surface(plan.proposed_surface, plan.disturbed), ground, progress)
+        ground = union([plan.site, plan.disturbed]).envelope.buffer(_AROUND_FT, join_style="mitre")
+        return FinishedGrade(open_surface(plan.proposed_surface, plan.disturbed), ground, progress)
 
-    def check(context: Case) -> PondCheck | None:
+    def check(context: RuleContext) -> PondCheck | None:
         table = context.facts.pond_model
         if not table:
             return None
-        if UNREAD in table:
-            return PondCheck(fault=str(table[UNREAD]))
+        if UNREADABLE_KEY in table:
+            return PondCheck(fault=str(table[UNREADABLE_KEY]))
         from ..hydrology.ponds.check import check_model
-        from ..hydrology.ponds.reading import read_model
-        from ..measures.ponds import against_the_ground
+        from ..hydrology.ponds.reading import read_pond_model
+        from ..measures.ponds import compare_ponds_with_grade
 
         tolerance_pct = context.office.screening.peak_tolerance_pct
         try:
-            model = read_model(table, in_file("In the model"), with_plan=True)
+            model = read_pond_model(table, toml_key_namer("In the model"), with_plan=True)
             checked = check_model(
                 model, context.runoff, storm_depths_in(context.figures), tolerance_pct, progress
             )
             grade = finished_grade() if checked.check.ponds else None
-            return against_the_ground(checked, plan, context.strip.property_lines, grade)
+            return compare_ponds_with_grade(checked, plan, context.strip.property_lines, grade)
         except InputError as refusal:
             return PondCheck(fault=str(refusal))
 
@@ -85,7 +85,7 @@ def with_pond_shapes(review: Review, check: PondCheck) -> PondCheck:
     """A saved review's pond check, with the shapes from its map layer put back."""
     shapes = {feature.fields["name"]: feature.shape for feature in review.layers.get("ponds", ())}
     ponds = (
-        replace(pond, drawn=pond.drawn and replace(pond.drawn, shape=shapes.get(pond.name, NOTHING)))
+        replace(pond, drawn=pond.drawn and replace(pond.drawn, shape=shapes.get(pond.name, EMPTY)))
         for pond in check.ponds
     )
     return replace(check, ponds=tuple(ponds))

@@ -1,8 +1,8 @@
 """Whether two reviews are of one project, and so may share a folder or a reviewer's decisions."""
 
-from ..base.errors import Advice, AnotherProjectError
-from ..base.values import snake
-from ..gis.shapes import digest, overlap, sqft
+from ..base.errors import DifferentProjectError, Remedy
+from ..base.values import snake_case
+from ..gis.shapes import intersection, sqft, vertex_digest
 from ..model.review import Review
 
 _LEAST_SHARED = 0.5
@@ -10,10 +10,10 @@ _REVISION_WORDS = ("rev", "resub", "amend", "round", "final")
 _SLIVER_SHARE = 0.05  # less is two neighbors' lines, drawn a little apart
 
 
-def check_same_project(first: Review, second: Review, remedy: Advice) -> None:
+def check_same_project(first: Review, second: Review, remedy: Remedy) -> None:
     """Raise AnotherProjectError unless the two reviews are of one project."""
     if why := why_another_project(first, second):
-        raise AnotherProjectError(
+        raise DifferentProjectError(
             f"'{second.title}' is taken for another project than '{first.title}': {why}.", remedy
         )
 
@@ -26,15 +26,15 @@ def why_another_project(first: Review, second: Review) -> str:
     same_name = names_agree(first.facts.project_name, second.facts.project_name)
     if same_number is False:
         return "their permit numbers differ"
-    sites = first.ground("site"), second.ground("site")
+    sites = first.layer_union("site"), second.layer_union("site")
     if not (first.located and second.located):
         if same_number or same_name:
             return ""
-        same_work = sqft(overlap(first.ground("disturbed"), second.ground("disturbed")))
-        if same_name is None and same_work and digest(sites[:1]) == digest(sites[1:]):
+        same_work = sqft(intersection(first.layer_union("disturbed"), second.layer_union("disturbed")))
+        if same_name is None and same_work and vertex_digest(sites[:1]) == vertex_digest(sites[1:]):
             return ""
         return "a plan in local coordinates could be anywhere, and they share no permit number or name"
-    shared, (smaller, larger) = sqft(overlap(*sites)), sorted(map(sqft, sites))
+    shared, (smaller, larger) = sqft(intersection(*sites)), sorted(map(sqft, sites))
     if shared <= _SLIVER_SHARE * smaller:
         return "they are on different ground"
     if same_number:
@@ -55,11 +55,11 @@ def names_agree(first: str | None, second: str | None) -> bool | None:
     """
     if not (first and second):
         return None
-    shorter, longer = sorted((snake(first), snake(second)), key=len)
+    shorter, longer = sorted((snake_case(first), snake_case(second)), key=len)
     return shorter.replace("_", "") == longer.replace("_", "") or (
         longer.startswith(f"{shorter}_") and longer.removeprefix(f"{shorter}_").startswith(_REVISION_WORDS)
     )
 
 
 def _file_hashes(review: Review) -> set[str]:
-    return {file.sha256 for file in review.submitted}
+    return {file.sha256 for file in review.submitted_files}

@@ -9,22 +9,28 @@ from typing import Any
 from shapely.geometry.base import BaseGeometry
 
 from ..base.values import Period
-from ..gis.shapes import NOTHING, parts
+from ..gis.shapes import EMPTY, single_parts
 from ..measures.surroundings import Surroundings
 from ..model.basis import RESULT_KEY
-from ..model.measured import Side, StripPiece
+from ..model.measured import StripPiece, StripSide
 from ..model.plan import Feature, Plan, Role, Surface
 from ..model.review import REFERENCE_LAYERS, MapFeature, Review
 from ..model.runoff import RunoffCheck
 from ..model.terrain import Drainage, Grading
-from ..office.reference import HeldReference
+from ..office.reference import InMemoryReference
 from ..office.settings import Office
 from ..store.migrations import parse_strip_grade
-from .measuring import Measuring, fingerprinted, measure_shapes, with_drainage, with_permeable_counted
+from .measuring import (
+    MeasuredPlan,
+    measure_shapes,
+    with_drainage,
+    with_fingerprints,
+    with_permeable_alternative,
+)
 from .ponds import with_pond_shapes
 
 
-def redrawn(review: Review, office: Office) -> Measuring:
+def redrawn(review: Review, office: Office) -> MeasuredPlan:
     """It reads no submitted file and no DEM. What those gave is taken as saved."""
     plan = saved_plan(review)
     around = Surroundings(plan, stored_reference(review), office.screening.reach_ft)
@@ -38,13 +44,13 @@ def redrawn(review: Review, office: Office) -> Measuring:
     pieces = (
         StripPiece(
             row.piece,
-            Side(row.side),
+            StripSide(row.side),
             row.where,
             row.area_sqft,
             row.closest_ft,
             row.x,
             row.y,
-            drawn.get(row.piece, NOTHING),
+            drawn.get(row.piece, EMPTY),
             row.line,
         )
         for row in review.strip
@@ -53,7 +59,7 @@ def redrawn(review: Review, office: Office) -> Measuring:
         context, strip=replace(context.strip, pieces=tuple(pieces)), lots=review.lots or context.lots
     )
     if not (review.runoff or review.terrain):
-        context = with_permeable_counted(plan, context, around)
+        context = with_permeable_alternative(plan, context, around)
     if review.runoff:
         context = replace(context, runoff=_runoff(review, review.runoff))
     if review.ponds:
@@ -61,8 +67,10 @@ def redrawn(review: Review, office: Office) -> Measuring:
     if review.terrain and review.grading:
         context = with_drainage(context, _drainage(review, review.terrain), _grading(review, review.grading))
     saved = {key: print_ for f in review.findings for key, print_ in f.basis.items() if key != RESULT_KEY}
-    return Measuring(
-        plan, replace(context, prints={**fingerprinted(plan, context, around).prints, **saved}), around
+    return MeasuredPlan(
+        plan,
+        replace(context, fingerprints={**with_fingerprints(plan, context, around).fingerprints, **saved}),
+        around,
     )
 
 
@@ -71,13 +79,13 @@ def saved_plan(review: Review) -> Plan:
         return tuple(map(_surface, review.layers.get(role, ()))) if role in review.sent else None
 
     def lines(role: Role) -> tuple[BaseGeometry, ...] | None:
-        drawn = tuple(line for one in review.layers.get(role, ()) for line in parts(one.shape, 1))
+        drawn = tuple(line for one in review.layers.get(role, ()) for line in single_parts(one.shape, 1))
         return drawn if role in review.sent else None
 
     return Plan(
-        site=review.ground("site"),
+        site=review.layer_union("site"),
         lots=tuple(lot.shape for lot in review.layers["lots"]),
-        disturbed=review.ground("disturbed"),
+        disturbed=review.layer_union("disturbed"),
         proposed=surfaces(Role.IMPERVIOUS_PROPOSED),
         existing=surfaces(Role.IMPERVIOUS_EXISTING),
         drives=lines(Role.DRIVES),
@@ -102,7 +110,7 @@ def _shapes(review: Review, layer: str, key: str) -> Mapping[Any, BaseGeometry]:
 def _runoff(review: Review, runoff: RunoffCheck) -> RunoffCheck:
     drawn = _shapes(review, "drainage_areas", "name")
     return replace(
-        runoff, areas=tuple(replace(one, shape=drawn.get(one.name, NOTHING)) for one in runoff.areas)
+        runoff, areas=tuple(replace(one, shape=drawn.get(one.name, EMPTY)) for one in runoff.areas)
     )
 
 
@@ -110,8 +118,8 @@ def _drainage(review: Review, terrain: Drainage) -> Drainage:
     areas, lines = _shapes(review, "closed_watersheds", "id"), _shapes(review, "flow_paths", "words")
     return replace(
         terrain,
-        watersheds=tuple(replace(one, shape=areas.get(one.id, NOTHING)) for one in terrain.watersheds),
-        paths=tuple(replace(path, line=lines.get(path.words, NOTHING)) for path in terrain.paths),
+        watersheds=tuple(replace(one, shape=areas.get(one.id, EMPTY)) for one in terrain.watersheds),
+        paths=tuple(replace(path, line=lines.get(path.words, EMPTY)) for path in terrain.paths),
     )
 
 
@@ -121,11 +129,11 @@ def _grading(review: Review, grading: Grading) -> Grading:
     )
 
 
-def stored_reference(review: Review) -> HeldReference:
+def stored_reference(review: Review) -> InMemoryReference:
     """The reference features that the review used, which its GeoPackage keeps."""
     layers: dict[str, list[Feature]] = {name: [] for name in review.settings.reference_layers}
     kept = [feature for name in REFERENCE_LAYERS for feature in review.layers.get(name, ())]
     for feature in sorted(kept, key=lambda feature: feature.fields["position"]):
         shape = feature.shape.geoms[0] if len(feature.shape.geoms) == 1 else feature.shape
         layers[feature.fields["layer"]].append(Feature(shape, json.loads(feature.fields["fields"])))
-    return HeldReference(layers, notes=review.settings.reference_notes)
+    return InMemoryReference(layers, notes=review.settings.reference_notes)

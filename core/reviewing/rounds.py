@@ -6,17 +6,21 @@ from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 
 from ..model.batch import NextStep
-from ..model.cases import ListedCase, Stage
+from ..model.cases import CaseStage, ListedCase
 from ..model.events import Event, Step
 from ..model.review import Review
-from ..model.rounds import Round, Ties
+from ..model.rounds import Round, RoundLinks
 from ..ordinance.figures import COUNTY_FIGURES, figures_as_saved
 from ..store.journal import Journal
-from .deadlines import CLOCK_FIGURES, running
-from .life import Life, events_in
-from .next_step import may_need_a_permit, next_step
+from .deadlines import CLOCK_FIGURES, running_deadlines
+from .life import CaseState, journal_events
+from .next_step import may_need_permit, next_step
 
-_STAGES = {NextStep.APPLICANT: Stage.WAITING, NextStep.REVIEWER: Stage.IN_REVIEW, NextStep.READY: Stage.READY}
+_STAGES = {
+    NextStep.APPLICANT: CaseStage.WAITING,
+    NextStep.REVIEWER: CaseStage.IN_REVIEW,
+    NextStep.READY: CaseStage.READY,
+}
 
 
 def plan_digest(hashes: Iterable[str]) -> str:
@@ -24,14 +28,14 @@ def plan_digest(hashes: Iterable[str]) -> str:
     return hashlib.sha256("".join(sorted(hashes)).encode()).hexdigest()[:16]
 
 
-def plan_of(review: Review) -> str:
+def review_plan_digest(review: Review) -> str:
     """The digest of a review's submitted files."""
-    return plan_digest(file.sha256 for file in review.submitted)
+    return plan_digest(file.sha256 for file in review.submitted_files)
 
 
-def round_of(folder: str, review: Review, journal: Journal, earlier: Review | None) -> Round:
+def summarize_round(folder: str, review: Review, journal: Journal, earlier: Review | None) -> Round:
     """Summarize a review for the register. `earlier` is the round that it was compared with."""
-    facts, (events, withdrawn) = review.facts, events_in(journal)
+    facts, (events, withdrawn) = review.facts, journal_events(journal)
     stage = _STAGES[next_step(review, journal)[0]]
     periods = {key: review.figures.get(key) for key in CLOCK_FIGURES}
     return Round(
@@ -41,12 +45,12 @@ def round_of(folder: str, review: Review, journal: Journal, earlier: Review | No
         applicant=facts.applicant or "",
         parcel_number=facts.parcel_number or "",
         site_address=facts.site_address or "",
-        plan=plan_of(review),
-        follows=plan_of(earlier) if earlier else "",
+        plan=review_plan_digest(review),
+        follows=review_plan_digest(earlier) if earlier else "",
         reviewed_at=review.reviewed_at,
         applied_on=facts.application_date,
-        stage=Stage.NO_PERMIT if stage is Stage.READY and not may_need_a_permit(review) else stage,
-        needs_permit=may_need_a_permit(review),
+        stage=CaseStage.NO_PERMIT if stage is CaseStage.READY and not may_need_permit(review) else stage,
+        needs_permit=may_need_permit(review),
         county=review.county_jurisdiction,
         periods={
             key: period for key, period in periods.items() if period and period != COUNTY_FIGURES[key].value
@@ -56,10 +60,10 @@ def round_of(folder: str, review: Review, journal: Journal, earlier: Review | No
     )
 
 
-def grouped(rounds: Iterable[Ties]) -> list[list[str]]:
+def group_into_cases(rounds: Iterable[RoundLinks]) -> list[list[str]]:
     """The folders of each case. A round with no number goes with the same files, or with its comparison."""
-    by_plan: dict[str, list[Ties]] = defaultdict(list)
-    cases: dict[str, list[Ties]] = defaultdict(list)
+    by_plan: dict[str, list[RoundLinks]] = defaultdict(list)
+    cases: dict[str, list[RoundLinks]] = defaultdict(list)
     for ties in rounds:
         cases[f"number {ties.number}" if ties.number else f"folder {ties.folder}"].append(ties)
         for plan in filter(None, {ties.plan, ties.follows}):
@@ -73,7 +77,7 @@ def grouped(rounds: Iterable[Ties]) -> list[list[str]]:
     return [[ties.folder for ties in members] for members in cases.values()]
 
 
-def in_order(rounds: Sequence[Round]) -> list[Round]:
+def sort_rounds(rounds: Sequence[Round]) -> list[Round]:
     """The rounds, oldest first: by their comparisons, then by their applications' dates, then as they were
     reviewed.
     """
@@ -98,28 +102,28 @@ def in_order(rounds: Sequence[Round]) -> list[Round]:
     return sorted(rounds, key=sort_key)
 
 
-def life_of(rounds: Iterable[Round]) -> Life:
+def state_of_rounds(rounds: Iterable[Round]) -> CaseState:
     """The state of a case. An event belongs to the case, in whichever round's folder it was entered."""
     events: dict[str, Event] = {}
     withdrawn: set[str] = set()
     for round_ in rounds:
         events |= round_.events
         withdrawn.update(round_.withdrawn)
-    return Life.of(events, withdrawn)
+    return CaseState.from_events(events, withdrawn)
 
 
-def applied_on(rounds: Sequence[Round]) -> date | None:
+def first_application_date(rounds: Sequence[Round]) -> date | None:
     """The earliest application date. A resubmittal that bears a later one does not start the year again."""
     return min((round_.applied_on for round_ in rounds if round_.applied_on), default=None)
 
 
 def listed_case(rounds: Sequence[Round]) -> ListedCase:
     """A case as the register lists it, from its rounds in order."""
-    latest, life = rounds[-1], life_of(rounds)
+    latest, life = rounds[-1], state_of_rounds(rounds)
     stage = latest.stage if latest.problem else life.stage or latest.stage
     figures = figures_as_saved(latest.periods) if latest.periods else COUNTY_FIGURES
-    start = applied_on(rounds) if latest.needs_permit or life.approval else None
-    holders = [event.party for event in life.all(Step.TRANSFERRED) if event.party]
+    start = first_application_date(rounds) if latest.needs_permit or life.approval else None
+    holders = [event.party for event in life.events_of(Step.TRANSFERRED) if event.party]
 
     def latest_stated(key: str) -> str:
         return next((str(value) for round_ in reversed(rounds) if (value := getattr(round_, key))), "")
@@ -133,6 +137,6 @@ def listed_case(rounds: Sequence[Round]) -> ListedCase:
         stage,
         latest.folder,
         tuple(round_.folder for round_ in rounds),
-        running(figures, start, life, latest.county),
+        running_deadlines(figures, start, life, latest.county),
         latest.problem,
     )

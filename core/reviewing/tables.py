@@ -6,17 +6,17 @@ from typing import Any
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import day
+from ..base.wording import format_date
 from ..gis.shapes import sqft
 from ..model.plan import Role
 from ..model.review import ColdWater, LedgerRow, StripRow, SurfaceRow
 from ..ordinance.figures import CUMULATIVE_SINCE
-from ..rules.case import Case
-from ..rules.property_line import grade_words, needs_authorization
+from ..rules.case import RuleContext
+from ..rules.property_line import describe_grade, needs_authorization
 from ..store.serialization import as_stored
 
 LEDGER_LABELS = {
-    "before_2001": f"Existing, built before {day(CUMULATIVE_SINCE)}",
+    "before_2001": f"Existing, built before {format_date(CUMULATIVE_SINCE)}",
     "since_2001": "Existing, built on or after that day",
     "undated": "Existing, with no date that tells",
     "existing": "All existing",
@@ -30,7 +30,7 @@ LEDGER_LABELS = {
 }
 
 
-def ledger_rows(context: Case) -> tuple[LedgerRow, ...]:
+def ledger_rows(context: RuleContext) -> tuple[LedgerRow, ...]:
     """The impervious ledger. An area is None where the layer that it needs was not sent."""
     ledger = context.ledger
     has_existing, has_proposed = context.existing_is_known, context.proposed_is_known
@@ -64,7 +64,7 @@ def ledger_rows(context: Case) -> tuple[LedgerRow, ...]:
     return tuple(rows)
 
 
-def surface_rows(context: Case) -> tuple[SurfaceRow, ...]:
+def surface_rows(context: RuleContext) -> tuple[SurfaceRow, ...]:
     """The existing and proposed area of each kind of surface."""
     existing, proposed = context.ledger.existing_by_kind, context.ledger.proposed_by_kind
 
@@ -81,7 +81,7 @@ def surface_rows(context: Case) -> tuple[SurfaceRow, ...]:
     )
 
 
-def strip_rows(context: Case) -> tuple[StripRow, ...]:
+def strip_rows(context: RuleContext) -> tuple[StripRow, ...]:
     """A row for each piece of the strip, with its change of grade where that was measured."""
     pieces = context.strip.pieces
     rows = [
@@ -101,13 +101,13 @@ def strip_rows(context: Case) -> tuple[StripRow, ...]:
         return tuple(rows)
     return tuple(
         replace(
-            row, grade=grade_words(context, grade), needs_authorization=needs_authorization(context, grade)
+            row, grade=describe_grade(context, grade), needs_authorization=needs_authorization(context, grade)
         )
         for row, grade in zip(rows, context.grading.strip, strict=True)
     )
 
 
-def impervious_figures(context: Case) -> dict[str, Any]:
+def impervious_fields(context: RuleContext) -> dict[str, Any]:
     """The fields of a review that change with what counts as impervious."""
     return {
         "measures": context.measures,
@@ -121,7 +121,7 @@ def impervious_figures(context: Case) -> dict[str, Any]:
     }
 
 
-def cold_water_row(context: Case) -> ColdWater:
+def cold_water_row(context: RuleContext) -> ColdWater:
     known = context.thermal.found or context.thermal.mapped
     return ColdWater(
         context.trout.name,

@@ -6,21 +6,21 @@ from functools import cached_property
 
 from ..gis.grid import round_half_up, tenth_ft
 from ..gis.shapes import sqft
-from ..model.facts import Facts, Use
+from ..model.facts import Facts, LandUse
 from ..model.measure_names import MEASURES
-from ..model.measured import Length, Measured
+from ..model.measured import Length, Measurements
 from ..model.needs import LOCATION
 from ..model.plan import Role
 from ..model.terrain import SiteWatershed
 from ..office.settings import Office
 from ..ordinance.figures import Figures
 
-DEVELOPED_USES = (Use.COMMERCIAL, Use.INDUSTRIAL, Use.INSTITUTIONAL, Use.MULTIFAMILY)
+DEVELOPED_USES = (LandUse.COMMERCIAL, LandUse.INDUSTRIAL, LandUse.INSTITUTIONAL, LandUse.MULTIFAMILY)
 _SLIVER_SQFT = 10  # less new surface than this, beside replaced surface, is two lines meant to be one
 
 
 @dataclass(frozen=True)
-class Range:
+class Bounds:
     """What a figure is known to lie between. `most` is None where a missing input leaves it open."""
 
     least: float
@@ -28,7 +28,7 @@ class Range:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Case(Measured):
+class RuleContext(Measurements):
     """One plan's measurements and facts, with the office's settings and the ordinance's figures."""
 
     facts: Facts
@@ -39,20 +39,20 @@ class Case(Measured):
 
     def fingerprint(self, key: str) -> str | None:
         """What tells whether an input has changed. A measure's is its value. None where there is none."""
-        if key in self.prints or key not in MEASURES:
-            return self.prints.get(key)
+        if key in self.fingerprints or key not in MEASURES:
+            return self.fingerprints.get(key)
         return str(None if (value := self.measures[key]) is None else float(value))
 
-    def reads(self, reading: str, choice: str) -> bool:
+    def takes_reading(self, reading: str, choice: str) -> bool:
         """Whether the office takes that choice for an unsettled passage of the ordinance."""
         return self.office.readings[reading] == choice
 
-    def map_need(self, layer: str) -> str:
+    def need_for_layer(self, layer: str) -> str:
         """The input to ask for where an office layer could not speak for the site: it, or a location."""
         return layer if self.located else LOCATION
 
     @property
-    def dem_watersheds(self) -> list[SiteWatershed]:
+    def site_watersheds(self) -> list[SiteWatershed]:
         """The closed watersheds that the DEM puts the site in."""
         return (
             [watershed for watershed in self.drainage.watersheds if watershed.site_lies_in]
@@ -72,7 +72,7 @@ class Case(Measured):
 
     @property
     def existing_is_known(self) -> bool:
-        return Role.IMPERVIOUS_EXISTING in self.sent or self.facts.existing_use is Use.UNDEVELOPED
+        return Role.IMPERVIOUS_EXISTING in self.sent or self.facts.existing_use is LandUse.UNDEVELOPED
 
     @property
     def impervious_needs(self) -> tuple[str, ...]:
@@ -88,19 +88,19 @@ class Case(Measured):
     @cached_property
     def cumulative_sqft(self) -> int:
         """Impervious area added since 2001, as far as the layers show it."""
-        credit = self.ledger.older_removed_sqft if self.reads("cumulative_impervious", "net") else 0
+        credit = self.ledger.older_removed_sqft if self.takes_reading("cumulative_impervious", "net") else 0
         return max(0, sqft(self.ledger.cumulative) - credit)
 
     @cached_property
-    def cumulative_range(self) -> Range:
+    def cumulative_range(self) -> Bounds:
         """The least and the most that the impervious area added since 2001 can be, in square feet."""
         least, most = self.built_out_sqft, self.built_out_sqft + self.ledger.undated_standing_sqft
-        if self.reads("cumulative_impervious", "net"):
+        if self.takes_reading("cumulative_impervious", "net"):
             least = max(0, least - self.ledger.undated_removed_sqft)
         ground = self.ledger.ground_sqft
-        if self.impervious_needs or self.will_be_built_on:
-            return Range(least, ground)
-        return Range(least, most)
+        if self.impervious_needs or self.is_plat:
+            return Bounds(least, ground)
+        return Bounds(least, most)
 
     @property
     def allowance_sqft(self) -> int | None:
@@ -111,11 +111,11 @@ class Case(Measured):
     @property
     def built_out_sqft(self) -> int:
         """Impervious area added since 2001, once the lots have built their allowance."""
-        credit = self.ledger.older_removed_sqft if self.reads("cumulative_impervious", "net") else 0
+        credit = self.ledger.older_removed_sqft if self.takes_reading("cumulative_impervious", "net") else 0
         return max(0, sqft(self.ledger.cumulative) + (self.allowance_sqft or 0) - credit)
 
     @property
-    def will_be_built_on(self) -> bool:
+    def is_plat(self) -> bool:
         """Whether the site is a plat, whose lots will add to the surface that is drawn."""
         return bool(self.facts.plat)
 
@@ -123,7 +123,7 @@ class Case(Measured):
     def builds_new_surface(self) -> bool:
         """Whether the project adds more than a sliver of impervious surface, or its lots will."""
         new, replaced = sqft(self.ledger.new), sqft(self.ledger.replaced)
-        return new >= (_SLIVER_SQFT if replaced else 1) or self.will_be_built_on or bool(self.allowance_sqft)
+        return new >= (_SLIVER_SQFT if replaced else 1) or self.is_plat or bool(self.allowance_sqft)
 
     @property
     def earthwork_is_measured(self) -> bool:
@@ -169,7 +169,7 @@ class Case(Measured):
 
     @property
     def _disturbed_in_closed_watershed_sqft(self) -> int | None:
-        if not self.closed.found and self.drainage and self.drainage.sure and self.dem_watersheds:
+        if not self.closed.found and self.drainage and self.drainage.sure and self.site_watersheds:
             return self.drainage.disturbed_in_closed_watershed_sqft
         return self.closed.disturbed_sqft if self.closed.found or self.closed.mapped else None
 

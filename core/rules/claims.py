@@ -3,19 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..base.wording import amount, listed
+from ..base.wording import format_amount, format_list
 from ..gis.shapes import sqft
-from ..model.facts import USE_WORDS, Use
+from ..model.facts import USE_WORDS, LandUse
 from ..model.findings import Status
 from ..model.plan import APPROVED_PERMEABLE
-from .case import Case
-from .rule import Found, Result, unknown
+from .case import RuleContext
+from .rule import Findings, RuleResult, unknown_result
 
 # Our own screens, which are not the chapter's limits.
 MOST_INCIDENTAL_SURFACE_SQFT = 4000
 MOST_SIMPLIFIED_SQFT = 20_000
 _OUR_SCREEN = "(a screen of ours, and not a limit in the chapter)"
-_UNBUILT_USES = (None, Use.UNDEVELOPED, Use.AGRICULTURAL, Use.OTHER)
+_UNBUILT_USES = (None, LandUse.UNDEVELOPED, LandUse.AGRICULTURAL, LandUse.OTHER)
 _NOT_BUILDINGS = {"pavement", "gravel", "walk", "permeable", APPROVED_PERMEABLE}
 
 
@@ -31,38 +31,38 @@ class Evidence:
         return [words for words, holds in self.against.items() if holds]
 
 
-def tested(claim: str, evidence: Evidence, as_claimed: Result) -> Result:
+def check_claim(claim: str, evidence: Evidence, as_claimed: RuleResult) -> RuleResult:
     """`as_claimed`, unless the evidence contradicts the claim or cannot check it.
 
     `claim` names it in a sentence: "the dwelling exemption".
     """
     if against := evidence.contradictions:
-        return Result(
+        return RuleResult(
             Status.FLAG,
-            f"The application claims {claim}, which was not applied because {listed(against)}.",
+            f"The application claims {claim}, which was not applied because {format_list(against)}.",
             remedy=f"Withdraw the claim to {claim}, or show that it fits this project.",
             judgement=False,
         )
     if evidence.needs:
-        return unknown(f"The claim to {claim} could not be checked", *evidence.needs)
+        return unknown_result(f"The claim to {claim} could not be checked", *evidence.needs)
     return as_claimed
 
 
-def dwelling(context: Case) -> Evidence:
+def dwelling_evidence(context: RuleContext) -> Evidence:
     use, kinds = (
         context.facts.proposed_use,
         {kind for kind, shape in context.ledger.proposed_by_kind.items() if sqft(shape)},
     )
     against = {
         **_plat_evidence(context),
-        _describe_proposed_use(context): use not in (None, Use.ONE_TWO_FAMILY),
+        _describe_proposed_use(context): use not in (None, LandUse.ONE_TWO_FAMILY),
         "the plan builds nothing": context.proposed_is_known and not kinds,
         "the plan builds only paving, gravel or walks": kinds and kinds <= _NOT_BUILDINGS,
     }
     return Evidence(against, _use_needs(context) + _surface_needs(context))
 
 
-def crops(context: Case) -> Evidence:
+def crops_evidence(context: RuleContext) -> Evidence:
     against = {
         **_plat_evidence(context),
         _describe_proposed_use(context): _has_built_use(context),
@@ -71,17 +71,17 @@ def crops(context: Case) -> Evidence:
     return Evidence(against, _use_needs(context) + _surface_needs(context))
 
 
-def cropped_field(context: Case) -> Evidence:
-    as_crops, use = crops(context), context.facts.existing_use
+def cropped_field_evidence(context: RuleContext) -> Evidence:
+    as_crops, use = crops_evidence(context), context.facts.existing_use
     return Evidence(
-        {**as_crops.against, _describe_existing_use(context): use not in (None, Use.AGRICULTURAL)},
+        {**as_crops.against, _describe_existing_use(context): use not in (None, LandUse.AGRICULTURAL)},
         as_crops.needs,
     )
 
 
-def conservation_practice(context: Case) -> Evidence:
+def conservation_practice_evidence(context: RuleContext) -> Evidence:
     built, roof = _built_sqft(context), context.ledger.proposed_by_kind.get("roof")
-    screen = f"more than {amount(MOST_INCIDENTAL_SURFACE_SQFT, 'sq ft')} {_OUR_SCREEN}"
+    screen = f"more than {format_amount(MOST_INCIDENTAL_SURFACE_SQFT, 'sq ft')} {_OUR_SCREEN}"
     for_a_built_use = built and _has_built_use(context)
     against = {
         **_plat_evidence(context),
@@ -93,27 +93,30 @@ def conservation_practice(context: Case) -> Evidence:
     return Evidence(against, _surface_needs(context))
 
 
-def road_maintenance(context: Case, findings: Found) -> Evidence:
+def road_maintenance_evidence(context: RuleContext, findings: Findings) -> Evidence:
     new = sqft(context.ledger.new) if context.existing_is_known else 0
-    screen = f"more than {amount(MOST_INCIDENTAL_SURFACE_SQFT, 'sq ft')} {_OUR_SCREEN}"
+    screen = f"more than {format_amount(MOST_INCIDENTAL_SURFACE_SQFT, 'sq ft')} {_OUR_SCREEN}"
     against = {
         **_plat_evidence(context),
-        _describe_existing_use(context): context.facts.existing_use not in (None, Use.ROAD),
-        _describe_proposed_use(context): context.facts.proposed_use not in (None, Use.ROAD),
+        _describe_existing_use(context): context.facts.existing_use not in (None, LandUse.ROAD),
+        _describe_proposed_use(context): context.facts.proposed_use not in (None, LandUse.ROAD),
         "the plan builds a new road (14.06(4))": findings["erosion_drive"].status is Status.APPLIES,
-        f"the plan adds {amount(new, 'sq ft')} of new surface, which is {screen}": new
+        f"the plan adds {format_amount(new, 'sq ft')} of new surface, which is {screen}": new
         > MOST_INCIDENTAL_SURFACE_SQFT,
     }
     return Evidence(against, _use_needs(context))
 
 
-def simplified_plan(context: Case) -> Evidence:
-    area, screen = amount(context.disturbed_sqft, "sq ft"), amount(MOST_SIMPLIFIED_SQFT, "sq ft")
+def simplified_plan_evidence(context: RuleContext) -> Evidence:
+    area, screen = (
+        format_amount(context.disturbed_sqft, "sq ft"),
+        format_amount(MOST_SIMPLIFIED_SQFT, "sq ft"),
+    )
     words = f"the work disturbs {area}, which is more than {screen} {_OUR_SCREEN}"
     return Evidence({words: context.disturbed_sqft > MOST_SIMPLIFIED_SQFT})
 
 
-def floodplain_fill(context: Case) -> Evidence:
+def floodplain_fill_evidence(context: RuleContext) -> Evidence:
     return Evidence(
         {
             "the mapped floodplain does not reach the site": context.floodplain.mapped
@@ -122,33 +125,33 @@ def floodplain_fill(context: Case) -> Evidence:
     )
 
 
-def _plat_evidence(context: Case) -> dict[str, object]:
+def _plat_evidence(context: RuleContext) -> dict[str, object]:
     return {"the project is a plat": context.facts.plat}
 
 
-def _describe_proposed_use(context: Case) -> str:
+def _describe_proposed_use(context: RuleContext) -> str:
     return f"the proposed use is {USE_WORDS.get(context.facts.proposed_use)}"
 
 
-def _describe_existing_use(context: Case) -> str:
+def _describe_existing_use(context: RuleContext) -> str:
     return f"the existing use is {USE_WORDS.get(context.facts.existing_use)}"
 
 
-def _has_built_use(context: Case) -> bool:
+def _has_built_use(context: RuleContext) -> bool:
     return context.facts.proposed_use not in _UNBUILT_USES
 
 
-def _built_sqft(context: Case) -> int:
+def _built_sqft(context: RuleContext) -> int:
     return sqft(context.ledger.proposed)
 
 
-def _describe_built_area(context: Case) -> str:
-    return f"the plan builds {amount(_built_sqft(context), 'sq ft')} of impervious surface"
+def _describe_built_area(context: RuleContext) -> str:
+    return f"the plan builds {format_amount(_built_sqft(context), 'sq ft')} of impervious surface"
 
 
-def _use_needs(context: Case) -> tuple[str, ...]:
+def _use_needs(context: RuleContext) -> tuple[str, ...]:
     return () if context.facts.proposed_use else ("proposed_use",)
 
 
-def _surface_needs(context: Case) -> tuple[str, ...]:
+def _surface_needs(context: RuleContext) -> tuple[str, ...]:
     return () if context.proposed_is_known else ("impervious_proposed",)

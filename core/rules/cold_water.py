@@ -2,17 +2,17 @@
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import amount, listed, sentence
-from ..model.findings import Kind, RuleTopic, Status
-from ..model.terrain import RunoffPath, stream_words
+from ..base.wording import format_amount, format_list, format_sentence
+from ..model.findings import RuleKind, RuleTopic, Status
+from ..model.terrain import RunoffPath, format_stream
 from ..ordinance.figures import Figure
-from .case import Case
-from .rule import Found, Result, rule, unknown
+from .case import RuleContext
+from .rule import Findings, RuleResult, rule, unknown_result
 
 _QUANTITY = "to a trout stream"
 
 
-def path_to_trout(context: Case) -> RunoffPath | None:
+def path_to_trout(context: RuleContext) -> RunoffPath | None:
     """The shortest flow path from the site that reaches a trout stream, if the DEM shows one."""
     paths = context.drainage.paths if context.drainage else ()
     return min(
@@ -22,7 +22,7 @@ def path_to_trout(context: Case) -> RunoffPath | None:
     )
 
 
-def where_runoff_goes(context: Case) -> str:
+def describe_flow_path(context: RuleContext) -> str:
     """A clause on where the DEM takes the site's runoff; empty with no flow path."""
     if to_trout := path_to_trout(context):
         return f"by the DEM, the shortest path of runoff {to_trout.words}"
@@ -33,7 +33,7 @@ def where_runoff_goes(context: Case) -> str:
 @rule(
     "Cold water",
     "14.12(2)(f)",
-    Kind.PLACE,
+    RuleKind.PLACE,
     "site",
     "thermal_watersheds",
     "trout_streams",
@@ -41,19 +41,19 @@ def where_runoff_goes(context: Case) -> str:
     rests_on_value=False,
     topic=RuleTopic.COLD_WATER,
 )
-def cold_water(context: Case, findings: Found) -> Result:
+def cold_water(context: RuleContext, findings: Findings) -> RuleResult:
     trout, thermal, distance_ft = context.trout, context.thermal, context.trout.distance_ft
-    screen = Figure.screening(trout.within_ft, "<=", "ft")
+    screen = Figure.office_limit(trout.within_ft, "<=", "ft")
     words = "; ".join(
         filter(
             None,
-            (_describe_thermal_watershed(context), _describe_distance(context), where_runoff_goes(context)),
+            (_describe_thermal_watershed(context), _describe_distance(context), describe_flow_path(context)),
         )
     )
     flow_path = None if thermal.mapped else path_to_trout(context)
     if thermal.found or trout.near or flow_path:
         near = (
-            f"{stream_words(trout.name, trout.trout_class)} is {amount(distance_ft, 'ft')} away"
+            f"{format_stream(trout.name, trout.trout_class)} is {format_amount(distance_ft, 'ft')} away"
             if trout.near
             else ""
         )
@@ -62,47 +62,51 @@ def cold_water(context: Case, findings: Found) -> Result:
             or "runoff appears to reach a trout stream"
         )
         shape = _finding_shape(context, flow_path)
-        return Result(
+        return RuleResult(
             Status.FLAG,
-            sentence(words),
+            format_sentence(words),
             distance_ft,
             screen,
             shape=shape,
             quantity=_QUANTITY,
-            to_applicant=sentence(to_applicant),
+            to_applicant=format_sentence(to_applicant),
         )
     if thermal.mapped and trout.mapped:
-        return Result(Status.DOES_NOT_APPLY, sentence(words), distance_ft, screen, quantity=_QUANTITY)
+        return RuleResult(
+            Status.DOES_NOT_APPLY, format_sentence(words), distance_ft, screen, quantity=_QUANTITY
+        )
     maps = {"thermal_watersheds": thermal.mapped, "trout_streams": trout.mapped}
-    needs = dict.fromkeys(context.map_need(layer) for layer, mapped in maps.items() if not mapped)
+    needs = dict.fromkeys(context.need_for_layer(layer) for layer, mapped in maps.items() if not mapped)
     doubt = f"Cold water is not ruled out ({words})" if words else "Cold water could not be checked"
-    return unknown(doubt, *needs, value=distance_ft, figure=screen)
+    return unknown_result(doubt, *needs, value=distance_ft, figure=screen)
 
 
-def _finding_shape(context: Case, flow_path: RunoffPath | None) -> BaseGeometry | None:
+def _finding_shape(context: RuleContext, flow_path: RunoffPath | None) -> BaseGeometry | None:
     if context.trout.near:
         work = context.site if context.disturbed.is_empty else context.disturbed
         return context.trout.line if context.trout.distance_ft else work
     return flow_path.line if flow_path and not context.thermal.found else context.thermal.shape
 
 
-def _describe_thermal_watershed(context: Case) -> str:
+def _describe_thermal_watershed(context: RuleContext) -> str:
     thermal = context.thermal
     if not thermal.found:
         return "the site is outside the mapped thermal watersheds" if thermal.mapped else ""
-    area = amount(thermal.site_sqft or thermal.disturbed_sqft, "sq ft")
-    name = f" ({listed(thermal.names)})" if thermal.names else ""
+    area = format_amount(thermal.site_sqft or thermal.disturbed_sqft, "sq ft")
+    name = f" ({format_list(thermal.names)})" if thermal.names else ""
     return f"{area} of the {'site' if thermal.site_sqft else 'work'} lies in a thermal watershed{name}"
 
 
-def _describe_distance(context: Case) -> str:
+def _describe_distance(context: RuleContext) -> str:
     trout = context.trout
     if trout.distance_ft is None:
         return "no trout stream is mapped" if trout.mapped else ""
-    stream = stream_words(trout.name, trout.trout_class)
+    stream = format_stream(trout.name, trout.trout_class)
     start = "site" if context.disturbed.is_empty else "work"
-    screen = f"{'within' if trout.near else 'beyond'} the office's {amount(trout.within_ft, 'ft')} screen"
-    distance = amount(trout.distance_ft, "ft")
+    screen = (
+        f"{'within' if trout.near else 'beyond'} the office's {format_amount(trout.within_ft, 'ft')} screen"
+    )
+    distance = format_amount(trout.distance_ft, "ft")
     return (
         f"the nearest mapped trout stream, {stream}, is {distance} from the {start} in a straight line, "
         f"{screen}"

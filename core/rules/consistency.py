@@ -1,51 +1,58 @@
 """Where one part of an application contradicts another. Each is a flag, and changes no other finding."""
 
-from ..base.wording import amount, sentence
+from ..base.wording import format_amount, format_sentence
 from ..gis.grid import round_half_up
 from ..gis.shapes import sqft
-from ..model.facts import Use
-from ..model.findings import Kind, Status
-from .case import Case
-from .rule import Found, Result, rule
+from ..model.facts import LandUse
+from ..model.findings import RuleKind, Status
+from .case import RuleContext
+from .rule import Findings, RuleResult, rule
 
 DRAFTING_SQFT = 10  # less than this outside the limits is two lines that were meant to be one
 
 
-def _flag_faults(faults: dict[str, bool], remedy: str) -> Result | None:
+def _flag_faults(faults: dict[str, bool], remedy: str) -> RuleResult | None:
     """A flag that names each fault that holds, or None where none does."""
     holding = [words for words, holds in faults.items() if holds]
-    return Result(Status.FLAG, sentence("; ".join(holding)), remedy=remedy) if holding else None
+    return RuleResult(Status.FLAG, format_sentence("; ".join(holding)), remedy=remedy) if holding else None
 
 
-@rule("Work outside the limits of disturbance", "14.11(1)(a)", Kind.LIMIT, "disturbed", "impervious_proposed")
-def work_outside_limits(context: Case, findings: Found) -> Result | None:
+@rule(
+    "Work outside the limits of disturbance",
+    "14.11(1)(a)",
+    RuleKind.LIMIT,
+    "disturbed",
+    "impervious_proposed",
+)
+def work_outside_limits(context: RuleContext, findings: Findings) -> RuleResult | None:
     paved = context.ledger.beyond_limits
     moved_cy = (context.grading and context.grading.outside_earthwork_cy) or 0
     is_paved = sqft(paved) >= DRAFTING_SQFT
     faults = {
         (
-            f"{amount(sqft(paved), 'sq ft')} of proposed impervious surface lies outside the limits of "
+            f"{format_amount(sqft(paved), 'sq ft')} of proposed impervious surface lies outside the limits of "
             "disturbance"
         ): is_paved,
-        f"the finished grade moves {amount(moved_cy, 'cu yd')} of earth outside the limits": moved_cy >= 1,
+        f"the finished grade moves {format_amount(moved_cy, 'cu yd')} of earth outside the limits": moved_cy
+        >= 1,
     }
     result = _flag_faults(faults, "Draw the limits of disturbance around all of the work.")
     if result is None:
         return None
     understated = "the disturbed area, the earthwork and the work near property lines may be understated"
-    return result.adding(understated).about(paved if is_paved else None)
+    return result.with_sentence(understated).with_shape(paved if is_paved else None)
 
 
 @rule(
     "Declared figures that would trigger a permit",
     "14.06",
-    Kind.LIMIT,
+    RuleKind.LIMIT,
     "drives",
     "channels",
     "cut_cy",
     "fill_cy",
 )
-def declared_triggers(context: Case, findings: Found) -> Result | None:
+def declared_triggers(context: RuleContext, findings: Findings) -> RuleResult | None:
     facts = context.facts
     declared = {
         "erosion_earthwork": ("erosion_earthwork_cy", (facts.cut_cy or 0) + (facts.fill_cy or 0)),
@@ -56,7 +63,7 @@ def declared_triggers(context: Case, findings: Found) -> Result | None:
     for name, (figure_name, stated) in declared.items():
         finding, figure, rounded = findings[name], context.figures[figure_name], round_half_up(stated, 1)
         words = (
-            f"{amount(rounded, figure.unit)} is declared, which would trigger {finding.clause}, but the plan "
+            f"{format_amount(rounded, figure.unit)} is declared, which would trigger {finding.clause}, but the plan "
             f"measures {finding.value_text}"
         )
         faults[words] = finding.computed_status is Status.DOES_NOT_APPLY and figure.holds_for(rounded)
@@ -65,25 +72,32 @@ def declared_triggers(context: Case, findings: Found) -> Result | None:
     )
 
 
-@rule("Existing use that the plan puts in doubt", "14.08", Kind.LIMIT, "existing_use", "impervious_existing")
-def doubtful_claims(context: Case, findings: Found) -> Result | None:
+@rule(
+    "Existing use that the plan puts in doubt", "14.08", RuleKind.LIMIT, "existing_use", "impervious_existing"
+)
+def doubtful_claims(context: RuleContext, findings: Findings) -> RuleResult | None:
     standing = sqft(context.ledger.existing)
-    words = f"the site is called undeveloped, yet has {amount(standing, 'sq ft')} of impervious surface"
+    words = (
+        f"the site is called undeveloped, yet has {format_amount(standing, 'sq ft')} of impervious surface"
+    )
     return _flag_faults(
-        {words: context.facts.existing_use is Use.UNDEVELOPED and standing > 0},
+        {words: context.facts.existing_use is LandUse.UNDEVELOPED and standing > 0},
         "Tell us how the land is used now.",
     )
 
 
 @rule(
-    "Permeable surface marked as approved", '14.04, "Impervious surface"', Kind.LIMIT, "impervious_proposed"
+    "Permeable surface marked as approved",
+    '14.04, "Impervious surface"',
+    RuleKind.LIMIT,
+    "impervious_proposed",
 )
-def permeable_approval(context: Case, findings: Found) -> Result | None:
+def permeable_approval(context: RuleContext, findings: Findings) -> RuleResult | None:
     shape, area = context.marked_permeable, sqft(context.marked_permeable)
     if not area:
         return None
-    marked = f"The plan marks {amount(area, 'sq ft')} of permeable surface as approved"
-    return Result(
+    marked = f"The plan marks {format_amount(area, 'sq ft')} of permeable surface as approved"
+    return RuleResult(
         Status.FLAG,
         f"{marked}, which leaves it out of the impervious area. Only the approval authority can approve it; "
         "overriding this as not met makes it count.",

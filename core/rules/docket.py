@@ -28,9 +28,9 @@ from . import (
     stormwater,
     takeoff,
 )
-from .case import Case
-from .rule import DECLARED, Found, Rule, link_to
-from .variance import status_under
+from .case import RuleContext
+from .rule import RULES_BY_ID, Findings, Rule, clause_link
+from .variance import status_under_variance
 
 # Rules are applied file by file in this order, and within a file from the top down.
 _FILES = (
@@ -55,7 +55,7 @@ _FILES = (
     judgement,
 )
 _PLACES = {module.__name__: place for place, module in enumerate(_FILES)}
-RULES = tuple(sorted(DECLARED.values(), key=lambda rule: _PLACES[rule.test.__module__]))
+RULES = tuple(sorted(RULES_BY_ID.values(), key=lambda rule: _PLACES[rule.test.__module__]))
 
 _STRICT = (Status.APPLIES, Status.NOT_MET, Status.FLAG)
 _LENIENT = (Status.DOES_NOT_APPLY, Status.EXEMPT, Status.MET)
@@ -75,7 +75,7 @@ class _Findings(dict[str, Finding]):
         return self.set_apart[name]
 
 
-def apply_rules(context: Case, resolve: Resolve) -> Found:
+def apply_rules(context: RuleContext, resolve: Resolve) -> Findings:
     """Each rule's finding, in order. A rule that is newer than a saved review moves none of its permits."""
     findings = _Findings()
     for rule in RULES:
@@ -85,26 +85,26 @@ def apply_rules(context: Case, resolve: Resolve) -> Found:
     return findings
 
 
-def permeable_counts(context: Case, decisions: Sequence[Decision]) -> bool:
+def permeable_counts(context: RuleContext, decisions: Sequence[Decision]) -> bool:
     """Whether the reviewer has found that surface marked as approved permeable is impervious after all."""
     computed = _compute(consistency.permeable_approval, context, {})
-    finding = computed and decided(computed, decisions)
+    finding = computed and apply_decisions(computed, decisions)
     return finding is not None and finding.status in (Status.NOT_MET, Status.DOES_NOT_APPLY)
 
 
-def counting_permeable(context: Case) -> Case:
+def with_permeable_as_impervious(context: RuleContext) -> RuleContext:
     """The context with the plan's approved permeable surface counted as impervious."""
     if context.if_permeable_counts is None:
         raise ReviewAgainError("This review was saved without the figures that count its permeable surface.")
     return replace(context, **vars(context.if_permeable_counts))
 
 
-def _compute(rule: Rule, context: Case, findings: Found) -> Finding | None:
+def _compute(rule: Rule, context: RuleContext, findings: Findings) -> Finding | None:
     """A rule's finding before any decision, with the fingerprints of what it rests on."""
     result = rule.test(context, findings)
     if result is None:
         return None
-    result = takeoff.within_error(rule, result, context)
+    result = takeoff.flag_if_within_error(rule, result, context)
     figure, value = result.figure, result.value
     fingerprints = {key: context.fingerprint(key) for key in (VERSION_KEY, *rule.rests_on)}
     basis = {key: fingerprint for key, fingerprint in fingerprints.items() if fingerprint is not None}
@@ -114,7 +114,7 @@ def _compute(rule: Rule, context: Case, findings: Found) -> Finding | None:
         rule=rule.name,
         title=rule.title,
         clause=rule.clause,
-        link=link_to(rule.clause),
+        link=clause_link(rule.clause),
         status=result.status,
         computed_status=result.status,
         message=result.message,
@@ -138,7 +138,7 @@ def _compute(rule: Rule, context: Case, findings: Found) -> Finding | None:
     )
 
 
-def decided(finding: Finding, decisions: Sequence[Decision]) -> Finding:
+def apply_decisions(finding: Finding, decisions: Sequence[Decision]) -> Finding:
     """The finding with the decisions on it applied.
 
     The last one holds, unless what that rested on has changed.
@@ -152,7 +152,7 @@ def decided(finding: Finding, decisions: Sequence[Decision]) -> Finding:
         if made.rule == finding.rule
     )
     if variance := next((made for made in reversed(history) if made.action is Action.VARY), None):
-        finding = replace(finding, status=status_under(variance, finding), variance=variance)
+        finding = replace(finding, status=status_under_variance(variance, finding), variance=variance)
     last = next((made for made in reversed(history) if made.action is not Action.ANNOTATE), None)
     if last is None or last.action in (Action.WITHDRAW, Action.VARY):
         return replace(finding, history=history)

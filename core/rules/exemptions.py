@@ -1,12 +1,12 @@
 """What an applicant can claim, each listed only where it is claimed: chiefly 14.08(1) and (2)."""
 
-from ..base.wording import amount
-from ..model.facts import Exemption, Use
-from ..model.findings import PERMIT_TITLES, Kind, RuleTopic, Status
+from ..base.wording import format_amount
+from ..model.facts import Exemption, LandUse
+from ..model.findings import PERMIT_TITLES, RuleKind, RuleTopic, Status
 from . import claims
-from .case import Case
-from .claims import Evidence, tested
-from .rule import Found, Result, for_the_whole_site, limit, rule, statuses_of
+from .case import RuleContext
+from .claims import Evidence, check_claim
+from .rule import Findings, RuleResult, format_limit, rule, statuses_of, unless_site_is_partial
 
 _USES = ("existing_use", "proposed_use", "plat")
 _BOTH_PERMITS = tuple(PERMIT_TITLES)
@@ -14,31 +14,33 @@ _EROSION_PERMIT = ("erosion",)
 
 
 def _result_if_claimed(
-    context: Case, exemption: Exemption, claim: str, evidence: Evidence, message: str
-) -> Result | None:
+    context: RuleContext, exemption: Exemption, claim: str, evidence: Evidence, message: str
+) -> RuleResult | None:
     if exemption not in context.facts.exemptions:
         return None
-    return tested(claim, evidence, Result(Status.EXEMPT, f"As claimed, {message}."))
+    return check_claim(claim, evidence, RuleResult(Status.EXEMPT, f"As claimed, {message}."))
 
 
 @rule(
     "Exemption for crops",
     "14.08(1)(a)",
-    Kind.EXEMPTION,
+    RuleKind.EXEMPTION,
     "impervious_proposed",
     "proposed_use",
     "plat",
     lifts_permits=_BOTH_PERMITS,
 )
-def exemption_crops(context: Case, findings: Found) -> Result | None:
+def exemption_crops(context: RuleContext, findings: Findings) -> RuleResult | None:
     message = (
         "the work is raising crops, which is outside the whole chapter. All of it must serve that purpose"
     )
-    return _result_if_claimed(context, Exemption.CROPS, "the crop exemption", claims.crops(context), message)
+    return _result_if_claimed(
+        context, Exemption.CROPS, "the crop exemption", claims.crops_evidence(context), message
+    )
 
 
-@rule("Exemption by statute", "14.08(1)(b)", Kind.EXEMPTION, lifts_permits=_BOTH_PERMITS)
-def exemption_statute(context: Case, findings: Found) -> Result | None:
+@rule("Exemption by statute", "14.08(1)(b)", RuleKind.EXEMPTION, lifts_permits=_BOTH_PERMITS)
+def exemption_statute(context: RuleContext, findings: Findings) -> RuleResult | None:
     message = "a statute puts the project outside the whole chapter; the owner must document that"
     return _result_if_claimed(context, Exemption.STATUTE, "an exemption by statute", Evidence(), message)
 
@@ -46,7 +48,7 @@ def exemption_statute(context: Case, findings: Found) -> Result | None:
 @rule(
     "Exemption for a dwelling",
     "14.08(2)(a)",
-    Kind.EXEMPTION,
+    RuleKind.EXEMPTION,
     "disturbed",
     "proposed_use",
     "plat",
@@ -55,38 +57,36 @@ def exemption_statute(context: Case, findings: Found) -> Result | None:
     if_unclaimed="If all of the work is part of building a one- or two-family home, tell us, since it "
     "may then need no erosion control permit",
 )
-def exemption_udc_dwelling(context: Case, findings: Found) -> Result | None:
+def exemption_udc_dwelling(context: RuleContext, findings: Findings) -> RuleResult | None:
     figure, area, evidence = (
         context.figures["dwelling_disturbed_sqft"],
         context.disturbed_sqft,
-        claims.dwelling(context),
+        claims.dwelling_evidence(context),
     )
     terms = (
-        f"a one- or two-family dwelling that disturbs {limit(figure)} needs no erosion control permit, "
+        f"a one- or two-family dwelling that disturbs {format_limit(figure)} needs no erosion control permit, "
         "provided that all the work is part of building it."
     )
     if Exemption.UDC_DWELLING not in context.facts.exemptions:
         if not (figure.holds_for(area) and _may_be_a_house(context, findings)) or evidence.contradictions:
             return None
-        return Result(Status.FLAG, f"It is not claimed, but {terms}", area, figure, judgement=True)
+        return RuleResult(Status.FLAG, f"It is not claimed, but {terms}", area, figure, judgement=True)
     if not figure.holds_for(area):
-        message = (
-            f"The dwelling exemption covers {limit(figure)}, and the work disturbs {amount(area, 'sq ft')}."
-        )
-        return Result(Status.DOES_NOT_APPLY, message, area, figure)
-    as_claimed = Result(Status.EXEMPT, f"As claimed, {terms}", area, figure)
-    return for_the_whole_site(tested("the dwelling exemption", evidence, as_claimed), findings)
+        message = f"The dwelling exemption covers {format_limit(figure)}, and the work disturbs {format_amount(area, 'sq ft')}."
+        return RuleResult(Status.DOES_NOT_APPLY, message, area, figure)
+    as_claimed = RuleResult(Status.EXEMPT, f"As claimed, {terms}", area, figure)
+    return unless_site_is_partial(check_claim("the dwelling exemption", evidence, as_claimed), findings)
 
 
-def _may_be_a_house(context: Case, findings: Found) -> bool:
+def _may_be_a_house(context: RuleContext, findings: Findings) -> bool:
     """Whether the dwelling exemption could matter, and nothing says that the project is anything else."""
-    is_open = bool(statuses_of(findings, Kind.EROSION_TRIGGER) - {Status.DOES_NOT_APPLY})
+    is_open = bool(statuses_of(findings, RuleKind.EROSION_TRIGGER) - {Status.DOES_NOT_APPLY})
     looks_like_one = len(context.lots) <= 1 and not context.site_is_developed and not context.facts.exemptions
-    return is_open and (context.facts.proposed_use is Use.ONE_TWO_FAMILY or looks_like_one)
+    return is_open and (context.facts.proposed_use is LandUse.ONE_TWO_FAMILY or looks_like_one)
 
 
-@rule("Exemption for a shoreland permit", "14.08(2)(b)", Kind.EXEMPTION, lifts_permits=_EROSION_PERMIT)
-def exemption_shoreland_permit(context: Case, findings: Found) -> Result | None:
+@rule("Exemption for a shoreland permit", "14.08(2)(b)", RuleKind.EXEMPTION, lifts_permits=_EROSION_PERMIT)
+def exemption_shoreland_permit(context: RuleContext, findings: Findings) -> RuleResult | None:
     message = (
         "a Chapter 11 shoreland permit stands in for the erosion control permit. The applicant must show "
         "that it is approved"
@@ -99,12 +99,12 @@ def exemption_shoreland_permit(context: Case, findings: Found) -> Result | None:
 @rule(
     "Exemption for a cropped field",
     "14.08(2)(c)",
-    Kind.EXEMPTION,
+    RuleKind.EXEMPTION,
     "impervious_proposed",
     *_USES,
     lifts_permits=_EROSION_PERMIT,
 )
-def exemption_cropped_field(context: Case, findings: Found) -> Result | None:
+def exemption_cropped_field(context: RuleContext, findings: Findings) -> RuleResult | None:
     message = (
         "upkeep of a cropped field needs no erosion control permit. The applicant must show an approved "
         "conservation plan"
@@ -113,7 +113,7 @@ def exemption_cropped_field(context: Case, findings: Found) -> Result | None:
         context,
         Exemption.CROPPED_FIELD,
         "the cropped field exemption",
-        claims.cropped_field(context),
+        claims.cropped_field_evidence(context),
         message,
     )
 
@@ -121,30 +121,30 @@ def exemption_cropped_field(context: Case, findings: Found) -> Result | None:
 @rule(
     "Exemption for a conservation practice",
     "14.08(2)(d)",
-    Kind.EXEMPTION,
+    RuleKind.EXEMPTION,
     "impervious_proposed",
     "proposed_use",
     "plat",
     lifts_permits=_EROSION_PERMIT,
 )
-def exemption_conservation_practice(context: Case, findings: Found) -> Result | None:
+def exemption_conservation_practice(context: RuleContext, findings: Findings) -> RuleResult | None:
     message = (
         "a conservation practice needs no erosion control permit. The applicant must show that its design "
         "is approved"
     )
-    evidence = claims.conservation_practice(context)
+    evidence = claims.conservation_practice_evidence(context)
     return _result_if_claimed(
         context, Exemption.CONSERVATION_PRACTICE, "the conservation practice exemption", evidence, message
     )
 
 
-@rule("Exemption for floodplain fill", "14.11(5)(d)", Kind.EXEMPTION, "site")
-def exemption_floodplain_fill(context: Case, findings: Found) -> Result | None:
+@rule("Exemption for floodplain fill", "14.11(5)(d)", RuleKind.EXEMPTION, "site")
+def exemption_floodplain_fill(context: RuleContext, findings: Findings) -> RuleResult | None:
     message = (
         "floodplain fill may change the grade near a property line. The applicant must show that Chapter "
         "17 requires it"
     )
-    evidence = claims.floodplain_fill(context)
+    evidence = claims.floodplain_fill_evidence(context)
     return _result_if_claimed(
         context, Exemption.FLOODPLAIN_FILL, "the floodplain fill exemption", evidence, message
     )
@@ -153,16 +153,16 @@ def exemption_floodplain_fill(context: Case, findings: Found) -> Result | None:
 @rule(
     "No fee for road maintenance",
     "14.15",
-    Kind.EXEMPTION,
+    RuleKind.EXEMPTION,
     "impervious_proposed",
     *_USES,
     subject="the road maintenance claim",
 )
-def exemption_road_maintenance(context: Case, findings: Found) -> Result | None:
+def exemption_road_maintenance(context: RuleContext, findings: Findings) -> RuleResult | None:
     if not context.facts.municipal_road_maintenance:
         return None
     message = (
         "As claimed, maintaining a municipal road pays no fee. The applicant must show that the road is one."
     )
-    evidence = claims.road_maintenance(context, findings)
-    return tested("the fee exemption for road maintenance", evidence, Result(Status.EXEMPT, message))
+    evidence = claims.road_maintenance_evidence(context, findings)
+    return check_claim("the fee exemption for road maintenance", evidence, RuleResult(Status.EXEMPT, message))

@@ -2,25 +2,25 @@
 
 from decimal import ROUND_HALF_UP, Decimal
 
-from ..base.wording import amount, listed, money
-from ..model.findings import Permit, Status
+from ..base.wording import format_amount, format_list, format_money
+from ..model.findings import PermitStatus, Status
 from ..model.review import Fee, FeeLine
-from .case import Case
+from .case import RuleContext
 from .jurisdiction import county_administers
 from .permits import erosion_permit, stormwater_permit
-from .rule import Found, is_only_part, link_to
+from .rule import Findings, clause_link, is_part_of_larger_site
 from .scope import claims_simplified_plan
 
-CLAUSE = "14.15"
+FEE_SECTION = "14.15"
 
 
-def permit_fee(context: Case, findings: Found) -> Fee:
+def permit_fee(context: RuleContext, findings: Findings) -> Fee:
     """The fee for the permits as they stand. It is incomplete while a permit or an area is unknown."""
     permits = {
         "erosion control": erosion_permit(findings).permit,
         "stormwater": stormwater_permit(findings).permit,
     }
-    erosion, stormwater = (permit is Permit.REQUIRED for permit in permits.values())
+    erosion, stormwater = (permit is PermitStatus.REQUIRED for permit in permits.values())
     maintenance = (
         findings["exemption_road_maintenance"].status if "exemption_road_maintenance" in findings else None
     )
@@ -28,7 +28,9 @@ def permit_fee(context: Case, findings: Found) -> Fee:
         return Fee(Decimal("0.00"), True, (_fee_line("Municipal road maintenance, as claimed, is free", 0),))
 
     gaps = [
-        f"the {name} permit is not settled" for name, permit in permits.items() if permit is Permit.UNKNOWN
+        f"the {name} permit is not settled"
+        for name, permit in permits.items()
+        if permit is PermitStatus.UNKNOWN
     ]
     lines = _base_fees(context, findings, erosion, stormwater)
     if lines and not context.facts.permit_revision:
@@ -40,53 +42,64 @@ def permit_fee(context: Case, findings: Found) -> Fee:
         )
     if lines:
         lines += _adjustments(context, lines)
-    if lines and is_only_part(findings):
+    if lines and is_part_of_larger_site(findings):
         gaps.append("the rest of the common plan has not been measured")
     if maintenance is Status.UNKNOWN and lines:
         otherwise = (
             "Road maintenance is free, but the claim to it is not yet checked. Without it the fee is "
-            f"{money(_total(lines))}."
+            f"{format_money(_total(lines))}."
         )
         return Fee(Decimal("0.00"), False, (), (otherwise,))
-    remarks = [f"The fee may rise: {listed(gaps)}."] if gaps else []
+    remarks = [f"The fee may rise: {format_list(gaps)}."] if gaps else []
     if lines or gaps:
         remarks += _remarks(context, findings)
     return Fee(_total(lines), not gaps, tuple(lines), tuple(remarks))
 
 
 def _fee_line(label: str, dollars: Decimal | int) -> FeeLine:
-    return FeeLine(label, Decimal(dollars).quantize(Decimal("0.01"), ROUND_HALF_UP), CLAUSE, link_to(CLAUSE))
+    return FeeLine(
+        label,
+        Decimal(dollars).quantize(Decimal("0.01"), ROUND_HALF_UP),
+        FEE_SECTION,
+        clause_link(FEE_SECTION),
+    )
 
 
 def _total(lines: list[FeeLine]) -> Decimal:
     return sum((line.amount for line in lines), Decimal("0.00"))
 
 
-def _base_fees(context: Case, findings: Found, erosion: bool, stormwater: bool) -> list[FeeLine]:
+def _base_fees(context: RuleContext, findings: Findings, erosion: bool, stormwater: bool) -> list[FeeLine]:
     names = ["fee_simplified" if claims_simplified_plan(findings) else "fee_erosion"] if erosion else []
     names += ["fee_stormwater"] if stormwater else []
     lines = [_fee_line(context.figures[name].label, context.figures[name].value) for name in names]
-    if lines and context.reads("base_fees", "highest"):
+    if lines and context.takes_reading("base_fees", "highest"):
         return [max(lines, key=lambda line: line.amount)]
     return lines
 
 
-def _area_fees(context: Case, erosion: bool, stormwater: bool) -> list[FeeLine]:
+def _area_fees(context: RuleContext, erosion: bool, stormwater: bool) -> list[FeeLine]:
     lines = []
     if erosion:
         rate, area = context.figures["fee_per_disturbed_sqft"].value, context.disturbed_sqft
-        lines.append(_fee_line(f"{amount(area, 'sq ft')} disturbed at {money(rate)}", rate * area))
+        lines.append(
+            _fee_line(f"{format_amount(area, 'sq ft')} disturbed at {format_money(rate)}", rate * area)
+        )
     if stormwater and context.proposed_is_known:
         rate = context.figures["fee_per_impervious_sqft"].value
         new, replaced = (
             int(context.measures[f"impervious_{kind}_sqft"] or 0) for kind in ("new", "replaced")
         )
-        areas = f"{amount(new)} new and {amount(replaced)} replaced" if replaced else f"{amount(new)} new"
-        lines.append(_fee_line(f"{areas} sq ft impervious at {money(rate)}", rate * (new + replaced)))
+        areas = (
+            f"{format_amount(new)} new and {format_amount(replaced)} replaced"
+            if replaced
+            else f"{format_amount(new)} new"
+        )
+        lines.append(_fee_line(f"{areas} sq ft impervious at {format_money(rate)}", rate * (new + replaced)))
     return lines
 
 
-def _adjustments(context: Case, charged: list[FeeLine]) -> list[FeeLine]:
+def _adjustments(context: RuleContext, charged: list[FeeLine]) -> list[FeeLine]:
     """The credit for a preliminary letter, and the surcharge for late filing or an expired permit."""
     credit = []
     if context.facts.preliminary_letter and not context.facts.permit_revision:
@@ -96,16 +109,16 @@ def _adjustments(context: Case, charged: list[FeeLine]) -> list[FeeLine]:
     if not any(causes.values()):
         return credit
     factor = context.figures["fee_late_factor"].value
-    label = f"{'Doubled' if factor == 2 else f'Multiplied by {amount(factor)}'} for "
-    label += listed(cause for cause, holds in causes.items() if holds)
-    if context.reads("letter_credit", "before_doubling"):
+    label = f"{'Doubled' if factor == 2 else f'Multiplied by {format_amount(factor)}'} for "
+    label += format_list(cause for cause, holds in causes.items() if holds)
+    if context.takes_reading("letter_credit", "before_doubling"):
         return [*credit, _fee_line(label, (factor - 1) * _total(charged + credit))]
     return [_fee_line(label, (factor - 1) * _total(charged)), *credit]
 
 
-def _remarks(context: Case, findings: Found) -> list[str]:
+def _remarks(context: RuleContext, findings: Findings) -> list[str]:
     facts = context.facts
-    letter = money(context.figures["fee_preliminary_letter"].value)
+    letter = format_money(context.figures["fee_preliminary_letter"].value)
     county_rates = not any(name.startswith("fee_") for name in context.office.changed_figures)
     remarks = {
         (
@@ -114,7 +127,7 @@ def _remarks(context: Case, findings: Found) -> list[str]:
         ): facts.permit_revision,
         f"The preliminary letter's own fee of {letter} is not in this total.": facts.preliminary_letter,
         "The fee counts the impervious area that is drawn, and not what the lots will add later.": (
-            context.will_be_built_on or bool(context.allowance_sqft)
+            context.is_plat or bool(context.allowance_sqft)
         ),
         "These are the county's rates, which hold only where the county administers the chapter.": (
             county_rates and not county_administers(findings)

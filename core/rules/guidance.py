@@ -1,30 +1,30 @@
 """County guidance that bears on a plan but is not in Chapter 14."""
 
-from ..base.wording import amount, listed
+from ..base.wording import format_amount, format_list
 from ..gis.shapes import sqft
-from ..model.findings import Permit, Status
+from ..model.findings import PermitStatus, Status
 from ..model.needs import describe_need
 from ..model.review import Guidance
 from ..ordinance.guidance import (
     CLOSED_SOURCE,
-    GLOSSES,
     GREEN_CAPTURE_IN,
     GREEN_OVER_EXISTING_PCT,
     GREEN_SOURCE,
+    GUIDANCE_NOTES,
     MIXED_SITE,
     PERMITS_SOURCE,
     SECURITY,
     STEEP_SLOPE_CITY,
     STEEP_SLOPE_PCT,
     STEEP_SLOPE_SOURCE,
-    Gloss,
+    GuidanceNote,
 )
-from .case import Case
+from .case import RuleContext
 from .permits import permit_rulings
-from .rule import DECLARED, Found
+from .rule import RULES_BY_ID, Findings
 
 
-def county_guidance(context: Case, findings: Found) -> tuple[Guidance, ...]:
+def county_guidance(context: RuleContext, findings: Findings) -> tuple[Guidance, ...]:
     """Each item of county guidance that bears on this plan."""
     items = (
         _shoreland(context),
@@ -33,28 +33,30 @@ def county_guidance(context: Case, findings: Found) -> tuple[Guidance, ...]:
         _steep_slopes(context),
     )
     glosses = (
-        Guidance(gloss.topic, gloss.title, Status.APPLIES, gloss.words, gloss.source)
+        Guidance(gloss.topic, gloss.title, Status.APPLIES, gloss.text, gloss.source)
         for gloss in _glosses(findings)
     )
     return (*(item for item in items if item), *glosses)
 
 
-def _glosses(findings: Found) -> list[Gloss]:
+def _glosses(findings: Findings) -> list[GuidanceNote]:
     in_play = {
         rule.gloss
-        for rule in DECLARED.values()
+        for rule in RULES_BY_ID.values()
         if rule.name in findings and findings[rule.name].status in (Status.APPLIES, Status.FLAG)
     }
-    glosses = [gloss for gloss in GLOSSES if gloss in in_play]
+    glosses = [gloss for gloss in GUIDANCE_NOTES if gloss in in_play]
     is_mixed = all(
         findings[rule].status is Status.APPLIES
         for rule in ("new_development", "redevelopment", "sediment_control")
     )
-    needs_a_permit = any(ruling.permit is Permit.REQUIRED for ruling in permit_rulings(findings).values())
+    needs_a_permit = any(
+        ruling.permit is PermitStatus.REQUIRED for ruling in permit_rulings(findings).values()
+    )
     return glosses + ([MIXED_SITE] if is_mixed else []) + ([SECURITY] if needs_a_permit else [])
 
 
-def _shoreland(context: Case) -> Guidance:
+def _shoreland(context: RuleContext) -> Guidance:
     nouns = {"streams": "stream", "lakes": "lake", "wetlands": "wetland", "floodplain": "floodplain"}
     near, unmapped = [], []
     for layer, noun in nouns.items():
@@ -64,14 +66,16 @@ def _shoreland(context: Case) -> Guidance:
         name = nearest.name if nearest.name and layer in ("streams", "lakes") else f"a mapped {noun}"
         if nearest.near:
             near.append(
-                f"{amount(nearest.distance_ft, 'ft')} from {name}" if nearest.distance_ft else f"in {name}"
+                f"{format_amount(nearest.distance_ft, 'ft')} from {name}"
+                if nearest.distance_ft
+                else f"in {name}"
             )
         elif not nearest.mapped:
             unmapped.append(layer)
     permit = "a Chapter 11 shoreland permit"
-    unchecked = f"we have no map of {listed(unmapped, 'or')} there"
+    unchecked = f"we have no map of {format_list(unmapped, 'or')} there"
     if near:
-        status, message = Status.FLAG, f"The work is {listed(near)}, so it may need {permit}"
+        status, message = Status.FLAG, f"The work is {format_list(near)}, so it may need {permit}"
         message += f"; {unchecked}." if unmapped else "."
     elif unmapped:
         status, message = (
@@ -84,16 +88,16 @@ def _shoreland(context: Case) -> Guidance:
     return Guidance("shoreland", "Shoreland permit", status, message, PERMITS_SOURCE)
 
 
-def _green_infrastructure(context: Case, findings: Found) -> Guidance | None:
+def _green_infrastructure(context: RuleContext, findings: Findings) -> Guidance | None:
     redevelopment = findings["redevelopment"]
     if redevelopment.status is Status.DOES_NOT_APPLY:
         return None
     before, after = sqft(context.ledger.existing), sqft(context.ledger.standing)
     test = f"more than {GREEN_OVER_EXISTING_PCT}% of the existing impervious area"
-    duty = f"capture the first {amount(GREEN_CAPTURE_IN, 'in')} with green infrastructure"
-    areas = f"{amount(after, 'sq ft')} impervious where there was {amount(before, 'sq ft')}"
+    duty = f"capture the first {format_amount(GREEN_CAPTURE_IN, 'in')} with green infrastructure"
+    areas = f"{format_amount(after, 'sq ft')} impervious where there was {format_amount(before, 'sq ft')}"
     if redevelopment.status is not Status.APPLIES or context.impervious_needs:
-        needs = listed(map(describe_need, context.impervious_needs or redevelopment.needs))
+        needs = format_list(map(describe_need, context.impervious_needs or redevelopment.needs))
         status, message = (
             Status.UNKNOWN,
             f"Redevelopment that leaves {test} must {duty}; the review needs {needs}.",
@@ -108,29 +112,29 @@ def _green_infrastructure(context: Case, findings: Found) -> Guidance | None:
     return Guidance("green_infrastructure", "Green infrastructure", status, message, GREEN_SOURCE)
 
 
-def _depression(context: Case) -> Guidance | None:
-    if not context.dem_watersheds:
+def _depression(context: RuleContext) -> Guidance | None:
+    if not context.site_watersheds:
         return None
-    largest = max(context.dem_watersheds, key=lambda watershed: watershed.site_sqft)
+    largest = max(context.site_watersheds, key=lambda watershed: watershed.site_sqft)
     figure = context.figures["closed_watershed_sqft"]
     agree = figure.holds_for(largest.pond_sqft) == figure.holds_for(largest.watershed_sqft)
     message = (
-        f"The county's manual holds the depression against {amount(figure.value, 'sq ft')}, and the "
-        f"ordinance its watershed. Here the depression covers {amount(largest.pond_sqft, 'sq ft')} and the "
-        f"watershed {amount(largest.watershed_sqft, 'sq ft')}, so the two {'agree' if agree else 'disagree'}."
+        f"The county's manual holds the depression against {format_amount(figure.value, 'sq ft')}, and the "
+        f"ordinance its watershed. Here the depression covers {format_amount(largest.pond_sqft, 'sq ft')} and the "
+        f"watershed {format_amount(largest.watershed_sqft, 'sq ft')}, so the two {'agree' if agree else 'disagree'}."
     )
     status = Status.DOES_NOT_APPLY if agree else Status.FLAG
     return Guidance("depression", "Size of the depression", status, message, CLOSED_SOURCE)
 
 
-def _steep_slopes(context: Case) -> Guidance | None:
-    if not any(place.is_called(STEEP_SLOPE_CITY) for place in context.municipalities):
+def _steep_slopes(context: RuleContext) -> Guidance | None:
+    if not any(place.is_named(STEEP_SLOPE_CITY) for place in context.municipalities):
         return None
     slopes = context.grading.existing_slopes if context.grading else None
     message = f"The {STEEP_SLOPE_CITY} adds a permit trigger for {STEEP_SLOPE_PCT}% slopes; "
     if slopes is None:
         status, message = Status.UNKNOWN, message + "the review needs a DEM to measure them."
     else:
-        steep = amount(slopes.over_12_pct_sqft, "sq ft")
+        steep = format_amount(slopes.over_12_pct_sqft, "sq ft")
         status, message = Status.FLAG, message + f"{steep} of the disturbed area is steeper than that."
     return Guidance("steep_slopes", "Steep slopes", status, message, STEEP_SLOPE_SOURCE)

@@ -2,61 +2,65 @@
 
 from dataclasses import replace
 
-from ..base.wording import amount
-from ..model.findings import Kind, Permit, RuleTopic, Status
+from ..base.wording import format_amount
+from ..model.findings import PermitStatus, RuleKind, RuleTopic, Status
 from ..ordinance.figures import Figure
-from .case import Case
+from .case import RuleContext
 from .closed_watershed import closed_watershed
-from .permits import stormwater_permit, stormwater_possible
-from .rule import Found, Result, limit, rule, unknown
+from .permits import may_need_stormwater_permit, stormwater_permit
+from .rule import Findings, RuleResult, format_limit, rule, unknown_result
 from .scope import claims_simplified_plan
 from .standards import erosion_standards, infiltration
 
 
 def _check_declared(
     subject: str, declared: float, figure: Figure, surely_applies: bool, remedy: str, basis: str = ""
-) -> Result:
+) -> RuleResult:
     """Hold a declared value against its limit.
 
     Missing it is only a flag unless the standard `surely_applies`.
     """
-    words = (
-        f"The declared {subject} is {amount(declared, figure.unit)}{basis}, and it must be {limit(figure)}"
-    )
+    words = f"The declared {subject} is {format_amount(declared, figure.unit)}{basis}, and it must be {format_limit(figure)}"
     if figure.holds_for(declared):
         message = f"{words}; the model behind it is for staff to judge."
-        return Result(Status.MET, message, declared, figure, to_applicant=f"{words}.")
+        return RuleResult(Status.MET, message, declared, figure, to_applicant=f"{words}.")
     if surely_applies:
-        return Result(Status.NOT_MET, f"{words}.", declared, figure, remedy=remedy)
-    return Result(Status.FLAG, f"{words} if the standard reaches this site.", declared, figure, remedy=remedy)
+        return RuleResult(Status.NOT_MET, f"{words}.", declared, figure, remedy=remedy)
+    return RuleResult(
+        Status.FLAG, f"{words} if the standard reaches this site.", declared, figure, remedy=remedy
+    )
 
 
 @rule(
     "Soil loss",
     "14.11(3)(b)",
-    Kind.LIMIT,
+    RuleKind.LIMIT,
     "disturbed",
     declares=("declared_soil_loss",),
     arises_from=erosion_standards,
     sets_limit_of=erosion_standards,
     with_standards_of="erosion",
 )
-def soil_loss(context: Case, findings: Found) -> Result | None:
+def soil_loss(context: RuleContext, findings: Findings) -> RuleResult | None:
     figure, declared = context.figures["soil_loss_tons"], context.facts.declared_soil_loss
     standards = findings["erosion_standards"].status
     if declared is None:
         asked = standards is Status.APPLIES and not claims_simplified_plan(findings)
-        return unknown("No soil loss is declared", "declared_soil_loss", figure=figure) if asked else None
+        return (
+            unknown_result("No soil loss is declared", "declared_soil_loss", figure=figure) if asked else None
+        )
     if standards in (Status.EXEMPT, Status.DOES_NOT_APPLY):
-        return Result(standards, "The erosion control standards do not reach this project.", declared, figure)
-    remedy = f"Add or change practices until soil loss is {limit(figure)}."
+        return RuleResult(
+            standards, "The erosion control standards do not reach this project.", declared, figure
+        )
+    remedy = f"Add or change practices until soil loss is {format_limit(figure)}."
     return _check_declared("soil loss", declared, figure, standards is Status.APPLIES, remedy)
 
 
 @rule(
     "Stay-on in a closed watershed",
     "14.12(2)(g)",
-    Kind.LIMIT,
+    RuleKind.LIMIT,
     "closed_watersheds",
     "terrain",
     declares=("declared_stay_on_pct",),
@@ -65,19 +69,21 @@ def soil_loss(context: Case, findings: Found) -> Result | None:
     topic=RuleTopic.WATERSHED,
     with_standards_of="stormwater",
 )
-def stay_on(context: Case, findings: Found) -> Result | None:
+def stay_on(context: RuleContext, findings: Findings) -> RuleResult | None:
     figure, declared = context.figures["stay_on_pct"], context.facts.declared_stay_on_pct
     closed = findings["closed_watershed"].status
-    if closed in (Status.DOES_NOT_APPLY, Status.EXEMPT) or not stormwater_possible(findings):
+    if closed in (Status.DOES_NOT_APPLY, Status.EXEMPT) or not may_need_stormwater_permit(findings):
         return None
     wholly_mapped = context.closed.site_sqft == context.measures["site_sqft"]
     is_closed = closed is Status.APPLIES or (closed is Status.FLAG and wholly_mapped)
-    applies = is_closed and stormwater_permit(findings).permit is Permit.REQUIRED
+    applies = is_closed and stormwater_permit(findings).permit is PermitStatus.REQUIRED
     if declared is None:
-        return unknown("No stay-on is declared", "declared_stay_on_pct", figure=figure) if applies else None
-    remedy = (
-        f"Add infiltration until the yearly stay-on is {limit(figure)} of what it was before development."
-    )
+        return (
+            unknown_result("No stay-on is declared", "declared_stay_on_pct", figure=figure)
+            if applies
+            else None
+        )
+    remedy = f"Add infiltration until the yearly stay-on is {format_limit(figure)} of what it was before development."
     result = _check_declared("stay-on", declared, figure, applies, remedy, " of that before development")
     if result.status is not Status.FLAG:
         return result

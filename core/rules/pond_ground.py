@@ -2,14 +2,21 @@
 
 from collections.abc import Iterator
 
-from ..base.wording import amount, hundredths, listed, some_of
-from ..model.findings import Kind, OnSheet, RuleTopic, Status
+from ..base.wording import format_amount, format_hundredths, format_limited_list, format_list
+from ..model.findings import OnSheet, RuleKind, RuleTopic, Status
 from ..model.needs import LOCATION
 from ..model.plan import Role
 from ..model.ponds import FLOOD_YEARS, POND_MODEL, BuildingLevel, DrawnPond, PondCheck, RoutedPond
-from .case import Case
-from .pond_results import AS_DRAWN, at_ponds, of_the_ponds, sentences, storms_called, to_decide
-from .rule import Found, Result, rule, unknown
+from .case import RuleContext
+from .pond_results import (
+    DRAWN_POND_INPUTS,
+    format_storms,
+    join_sentences,
+    locate_at_ponds,
+    no_fault_found,
+    with_pond_check,
+)
+from .rule import Findings, RuleResult, rule, unknown_result
 
 _LEAST_FREEBOARD_FT = 1  # HEC-22, section 10.3.3.4, for a small pond
 _MOST_BUILDINGS = 6
@@ -17,36 +24,36 @@ _RAISE_IT = "raise the opening or lower the water, or show that the water cannot
 Fault = tuple[str, str]  # what was found, and what to do about it
 
 
-def _flag_ponds(words: list[str], faults: dict[str, list[Fault]], check: PondCheck) -> Result:
+def _flag_ponds(words: list[str], faults: dict[str, list[Fault]], check: PondCheck) -> RuleResult:
     remedies = dict.fromkeys(remedy for pond_faults in faults.values() for _, remedy in pond_faults)
-    result = Result(Status.FLAG, sentences(words), remedy=sentences(remedies))
-    return at_ponds(result, [pond for pond in check.ponds if faults.get(pond.name)])
+    result = RuleResult(Status.FLAG, join_sentences(words), remedy=join_sentences(remedies))
+    return locate_at_ponds(result, [pond for pond in check.ponds if faults.get(pond.name)])
 
 
 @rule(
     "Pond storage against the grading",
     "14.12(1)(f)",
-    Kind.RUNOFF,
-    *AS_DRAWN,
+    RuleKind.RUNOFF,
+    *DRAWN_POND_INPUTS,
     topic=RuleTopic.PONDS,
     on_sheet=OnSheet.IN_FULL,
 )
-@of_the_ponds
-def pond_storage(check: PondCheck, context: Case, findings: Found) -> Result | None:
+@with_pond_check
+def pond_storage(check: PondCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
     ponds = [pond for pond in check.ponds if not pond.is_buried]
     if not ponds:
         return None
     if not any(pond.drawn or pond.why_not_drawn for pond in ponds):
         need = LOCATION if Role.PROPOSED_SURFACE in context.sent else Role.PROPOSED_SURFACE.value
-        result = unknown("The storage in the model was not measured against the ground", need)
+        result = unknown_result("The storage in the model was not measured against the ground", need)
         # The chapter does not ask for a surface, so the letter must not demand one.
-        return Result(result.status, result.message, needs=result.needs, to_applicant=result.to_applicant)
+        return RuleResult(result.status, result.message, needs=result.needs, to_applicant=result.to_applicant)
     faults = {pond.name: list(_storage_faults(pond)) for pond in ponds}
     words = [fault for pond in ponds for fault, _ in faults[pond.name]]
     words += [_describe_storage(pond, pond.drawn) for pond in ponds if pond.drawn and not faults[pond.name]]
     if any(faults.values()):
         return _flag_ponds(words, faults, check)
-    return to_decide(sentences(words))
+    return no_fault_found(join_sentences(words))
 
 
 def _describe_storage(pond: RoutedPond, drawn: DrawnPond) -> str:
@@ -54,9 +61,9 @@ def _describe_storage(pond: RoutedPond, drawn: DrawnPond) -> str:
     if stage is None:
         return f"the finished grade ends before it shows any storage in {pond.name}"
     return (
-        f"from {hundredths(pond.start_ft)} to {hundredths(stage.level_ft)} ft, the model gives {pond.name} "
-        f"{amount(stage.modelled_cuft, 'cu ft')} of open storage, and the finished grade holds "
-        f"{amount(stage.drawn_cuft, 'cu ft')}"
+        f"from {format_hundredths(pond.start_ft)} to {format_hundredths(stage.level_ft)} ft, the model gives {pond.name} "
+        f"{format_amount(stage.modelled_cuft, 'cu ft')} of open storage, and the finished grade holds "
+        f"{format_amount(stage.drawn_cuft, 'cu ft')}"
     )
 
 
@@ -71,16 +78,16 @@ def _storage_faults(pond: RoutedPond) -> Iterator[Fault]:
         return
     if drawn.is_short and (stage := drawn.compared):
         yield (
-            f"{_describe_storage(pond, drawn)}. At {hundredths(stage.level_ft)} ft its area is modeled as "
-            f"{amount(stage.modelled_sqft, 'sq ft')} and drawn as {amount(stage.drawn_sqft, 'sq ft')}"
+            f"{_describe_storage(pond, drawn)}. At {format_hundredths(stage.level_ft)} ft its area is modeled as "
+            f"{format_amount(stage.modelled_sqft, 'sq ft')} and drawn as {format_amount(stage.drawn_sqft, 'sq ft')}"
             f"{_describe_rerouting(pond, drawn)}",
             "regrade the pond to match its stage-area table, or take the table from the grading plan and "
             "route it again",
         )
     if drawn.spills_early:
         yield (
-            f"as drawn, {pond.name} spills over its bank at {hundredths(drawn.spill_ft)} ft, where the "
-            f"model has no overflow below {hundredths(drawn.overflow_ft)} ft",
+            f"as drawn, {pond.name} spills over its bank at {format_hundredths(drawn.spill_ft)} ft, where the "
+            f"model has no overflow below {format_hundredths(drawn.overflow_ft)} ft",
             "raise the low point of the bank, or model it as a spillway",
         )
     if drawn.spill_ft is None:
@@ -97,13 +104,13 @@ def _describe_rerouting(pond: RoutedPond, drawn: DrawnPond) -> str:
         if rerouted.overtopped and not modeled.overtopped
     ]
     flood = next((storm for storm in drawn.rerouted if storm.years == FLOOD_YEARS), None)
-    effects = [f"it overtops in {storms_called(overtops)}"] if overtops else []
+    effects = [f"it overtops in {format_storms(overtops)}"] if overtops else []
     if flood and pond.flood and flood.level.ours is not None and pond.flood_ft is not None:
         effects.insert(
             0,
-            f"the {FLOOD_YEARS}-year storm peaks at {hundredths(flood.level.ours)} ft and "
-            f"{hundredths(flood.outflow.ours)} cfs, not {hundredths(pond.flood_ft)} ft and "
-            f"{hundredths(pond.flood.outflow.ours)} cfs",
+            f"the {FLOOD_YEARS}-year storm peaks at {format_hundredths(flood.level.ours)} ft and "
+            f"{format_hundredths(flood.outflow.ours)} cfs, not {format_hundredths(pond.flood_ft)} ft and "
+            f"{format_hundredths(pond.flood.outflow.ours)} cfs",
         )
     return f". With the storage that is drawn, {'; '.join(effects)}" if effects else ""
 
@@ -111,13 +118,13 @@ def _describe_rerouting(pond: RoutedPond, drawn: DrawnPond) -> str:
 @rule(
     f"{FLOOD_YEARS}-year pond level",
     "14.12(1)(k)",
-    Kind.RUNOFF,
-    *AS_DRAWN,
+    RuleKind.RUNOFF,
+    *DRAWN_POND_INPUTS,
     "buildings",
     topic=RuleTopic.PONDS,
 )
-@of_the_ponds
-def pond_flood_level(check: PondCheck, context: Case, findings: Found) -> Result | None:
+@with_pond_check
+def pond_flood_level(check: PondCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
     if not check.ponds:
         return None
     words = [_describe_flood_level(pond) for pond in check.ponds]
@@ -126,12 +133,12 @@ def pond_flood_level(check: PondCheck, context: Case, findings: Found) -> Result
     above = [building for building in check.buildings if (building.above_flood_ft or 0) > 0]
     if nearest := min(above, key=lambda building: building.above_flood_ft or 0, default=None):
         words.append(
-            f"the lowest opening of {nearest.name}, at {hundredths(nearest.lowest_opening_ft)} ft, is "
-            f"{hundredths(nearest.above_flood_ft)} ft above {hundredths(nearest.flood_ft)} ft"
+            f"the lowest opening of {nearest.name}, at {format_hundredths(nearest.lowest_opening_ft)} ft, is "
+            f"{format_hundredths(nearest.above_flood_ft)} ft above {format_hundredths(nearest.flood_ft)} ft"
             + (", and the other openings given have as much or more to spare" if len(above) > 1 else "")
         )
     if unstated := _buildings_without_openings(check):
-        names = some_of([building.name for building in unstated], _MOST_BUILDINGS)
+        names = format_limited_list([building.name for building in unstated], _MOST_BUILDINGS)
         words.append(f"no lowest opening is given for {names}")
         for building in unstated:
             faults[building.pond or ""].append(
@@ -140,10 +147,10 @@ def pond_flood_level(check: PondCheck, context: Case, findings: Found) -> Result
     if any(faults.values()):
         return _flag_ponds(words, faults, check)
     if any(pond.flood_ft is None for pond in check.ponds):
-        return Result(Status.UNKNOWN, sentences(words), needs=(POND_MODEL,))
+        return RuleResult(Status.UNKNOWN, join_sentences(words), needs=(POND_MODEL,))
     if not check.buildings:
         words.append("no building is marked on the plan or listed in the model")
-    return to_decide(sentences(words))
+    return no_fault_found(join_sentences(words))
 
 
 def _buildings_without_openings(check: PondCheck) -> list[BuildingLevel]:
@@ -166,13 +173,15 @@ def _describe_flood_level(pond: RoutedPond) -> str:
     if flood is None or flood.level.ours is None:
         return f"we could not route a {FLOOD_YEARS}-year level in {pond.name}"
     words = (
-        f"the {FLOOD_YEARS}-year storm fills {pond.name} to {hundredths(flood.level.ours)} ft, "
-        f"{hundredths(flood.freeboard_ft)} ft below its top at {hundredths(pond.top_ft)} ft"
+        f"the {FLOOD_YEARS}-year storm fills {pond.name} to {format_hundredths(flood.level.ours)} ft, "
+        f"{format_hundredths(flood.freeboard_ft)} ft below its top at {format_hundredths(pond.top_ft)} ft"
     )
     if drawn and drawn.flood_to_line_ft:
-        words += f", and the water stays {amount(drawn.flood_to_line_ft, 'ft')} from any property line"
+        words += f", and the water stays {format_amount(drawn.flood_to_line_ft, 'ft')} from any property line"
     for storm in (storm for storm in (drawn.rerouted if drawn else ()) if storm.years == FLOOD_YEARS):
-        rises = "cannot be routed" if storm.level.ours is None else f"is {hundredths(storm.level.ours)} ft"
+        rises = (
+            "cannot be routed" if storm.level.ours is None else f"is {format_hundredths(storm.level.ours)} ft"
+        )
         words += f". With only the storage that is drawn, that level {rises}"
     return words
 
@@ -190,11 +199,11 @@ def _flood_faults(pond: RoutedPond, check: PondCheck) -> Iterator[Fault]:
     if drawn and drawn.spills_early and flood.level.ours > (drawn.spill_ft or 0):
         yield (
             f"that is above the low point drawn in the bank of {pond.name}, at "
-            f"{hundredths(drawn.spill_ft)} ft",
+            f"{format_hundredths(drawn.spill_ft)} ft",
             "show where the water that passes the bank goes",
         )
     if drawn and drawn.flood_to_line_ft == 0:
-        beyond = f" and covers {amount(drawn.flood_off_site_sqft, 'sq ft')} off the site"
+        beyond = f" and covers {format_amount(drawn.flood_off_site_sqft, 'sq ft')} off the site"
         yield (
             f"the water in {pond.name} reaches a property line{beyond if drawn.flood_off_site_sqft else ''}",
             "keep the water on its own lot, or show the easement that covers it",
@@ -206,7 +215,7 @@ def _flood_faults(pond: RoutedPond, check: PondCheck) -> Iterator[Fault]:
         if building.above_flood_ft is not None and building.above_flood_ft <= 0
     ):
         yield (
-            f"the lowest opening of {building.name}, at {hundredths(building.lowest_opening_ft)} ft, is not "
+            f"the lowest opening of {building.name}, at {format_hundredths(building.lowest_opening_ft)} ft, is not "
             f"above the water in {pond.name}",
             _RAISE_IT,
         )
@@ -221,6 +230,6 @@ def _flood_faults(pond: RoutedPond, check: PondCheck) -> Iterator[Fault]:
             )
     if touched := [building.name for building in beside if building.distance_ft == 0]:
         yield (
-            f"the water in {pond.name} reaches {listed(touched)}",
+            f"the water in {pond.name} reaches {format_list(touched)}",
             "grade the site to keep the water off the building",
         )

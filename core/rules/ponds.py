@@ -2,13 +2,20 @@
 
 from collections.abc import Iterator
 
-from ..base.wording import amount, hundredths, listed
-from ..model.findings import Kind, OnSheet, RuleTopic, Status
+from ..base.wording import format_amount, format_hundredths, format_list
+from ..model.findings import OnSheet, RuleKind, RuleTopic, Status
 from ..model.ponds import POND_MODEL, Outfall, PondCheck
-from .case import Case
-from .pond_model import unlike_the_plan
-from .pond_results import AS_DRAWN, at_ponds, of_the_ponds, sentences, storms_called, to_decide
-from .rule import Found, Result, rule
+from .case import RuleContext
+from .pond_model import differences_from_plan
+from .pond_results import (
+    DRAWN_POND_INPUTS,
+    format_storms,
+    join_sentences,
+    locate_at_ponds,
+    no_fault_found,
+    with_pond_check,
+)
+from .rule import Findings, RuleResult, rule
 
 _REDEVELOPMENT_MICRONS, _NEW_DEVELOPMENT_MICRONS = 20, 5
 _REMOVAL_PCT = {_NEW_DEVELOPMENT_MICRONS: 80, _REDEVELOPMENT_MICRONS: 40}
@@ -18,55 +25,57 @@ _VELOCITY_YEARS = (2, 10, 100, 200)
 @rule(
     "Peak flows with the ponds",
     "14.12(2)(c)",
-    Kind.RUNOFF,
-    *AS_DRAWN,
+    RuleKind.RUNOFF,
+    *DRAWN_POND_INPUTS,
     topic=RuleTopic.PONDS,
     on_sheet=OnSheet.IF_REMARKED,
 )
-@of_the_ponds
-def pond_release(check: PondCheck, context: Case, findings: Found) -> Result | None:
+@with_pond_check
+def pond_release(check: PondCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
     if not any(outfall.storms for outfall in check.outfalls):
         return None
     rises = [words for outfall in check.outfalls if (words := _describe_rises(outfall))]
     gaps = [words for outfall in check.outfalls for words in _describe_gaps(outfall)]
     rate_control = findings["rate_control"]
     if rate_control.status in (Status.EXEMPT, Status.DOES_NOT_APPLY):
-        return Result(rate_control.status, sentences([*rises, "rate control does not reach this project"]))
+        return RuleResult(
+            rate_control.status, join_sentences([*rises, "rate control does not reach this project"])
+        )
     if rises:
         remedy = (
             "Add storage or restrict the outlets so that the peaks meet 14.12(2)(c) in each storm that it "
             "names, and send the revised routing."
         )
-        location = f"at {listed(outfall.name for outfall in check.outfalls if _describe_rises(outfall))}"
-        return Result(Status.FLAG, sentences([*rises, *gaps]), remedy=remedy, location=location)
+        location = f"at {format_list(outfall.name for outfall in check.outfalls if _describe_rises(outfall))}"
+        return RuleResult(Status.FLAG, join_sentences([*rises, *gaps]), remedy=remedy, location=location)
     if gaps:
-        return Result(Status.UNKNOWN, sentences(gaps), needs=(POND_MODEL,))
+        return RuleResult(Status.UNKNOWN, join_sentences(gaps), needs=(POND_MODEL,))
     doubts = {
         "storage that the finished grade does not show": any(
             pond.drawn and pond.drawn.is_short for pond in check.ponds
         ),
         "figures in the model that differ from the plan's": any(
-            any(unlike_the_plan(area, context)) for area in check.areas
+            any(differences_from_plan(area, context)) for area in check.areas
         ),
     }
-    resting = listed(doubt for doubt, holds in doubts.items() if holds)
-    result = to_decide(
+    resting = format_list(doubt for doubt, holds in doubts.items() if holds)
+    result = no_fault_found(
         "In no design storm does a routed peak leave the site above the peak before development."
     )
-    return result.adding(resting and f"that rests on {resting}").adding(
+    return result.with_sentence(resting and f"that rests on {resting}").with_sentence(
         "see the ordinance for the standard itself, which may ask for more"
     )
 
 
 def _describe_rises(outfall: Outfall) -> str:
     peaks = [
-        f"{hundredths(storm.routed.ours)} cfs against {hundredths(storm.before.ours)} in the "
+        f"{format_hundredths(storm.routed.ours)} cfs against {format_hundredths(storm.before.ours)} in the "
         f"{storm.years}-year storm"
         for storm in outfall.storms
         if storm.rises
     ]
     lead = f"by our routing, the peak that leaves at {outfall.name} is higher than before development"
-    words = [f"{lead}: {listed(peaks)}"] if peaks else []
+    words = [f"{lead}: {format_list(peaks)}"] if peaks else []
     as_drawn = [
         storm.years
         for storm in outfall.storms
@@ -75,9 +84,9 @@ def _describe_rises(outfall: Outfall) -> str:
     if as_drawn:
         words.append(
             f"with only the storage that is drawn, the peak at {outfall.name} is "
-            f"{'also ' if peaks else ''}higher than before in {storms_called(as_drawn)}"
+            f"{'also ' if peaks else ''}higher than before in {format_storms(as_drawn)}"
         )
-    return sentences(words)
+    return join_sentences(words)
 
 
 def _describe_gaps(outfall: Outfall) -> Iterator[str]:
@@ -85,7 +94,7 @@ def _describe_gaps(outfall: Outfall) -> Iterator[str]:
         yield f"neither the model nor the plan gives the flow at {outfall.name} before development"
     if years := [storm.years for storm in outfall.storms if storm.routed.ours is None]:
         yield (
-            f"there is no routed peak at {outfall.name} in {storms_called(years)}, where a pond overtops or "
+            f"there is no routed peak at {outfall.name} in {format_storms(years)}, where a pond overtops or "
             "has a submerged outlet"
         )
 
@@ -93,53 +102,57 @@ def _describe_gaps(outfall: Outfall) -> Iterator[str]:
 @rule(
     "Overtopping and tailwater",
     "14.12(1)(f)",
-    Kind.RUNOFF,
+    RuleKind.RUNOFF,
     POND_MODEL,
     topic=RuleTopic.PONDS,
     on_sheet=OnSheet.IF_REMARKED,
 )
-@of_the_ponds
-def pond_overtopping(check: PondCheck, context: Case, findings: Found) -> Result | None:
+@with_pond_check
+def pond_overtopping(check: PondCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
     words, remedies = [], []
     for pond in check.ponds:
         if years := [storm.years for storm in pond.storms if storm.overtopped]:
             is_bank = pond.ceiling_ft == pond.top_ft
             words.append(
-                f"in {storms_called(years)}, the water in {pond.name} passes {hundredths(pond.ceiling_ft)} "
+                f"in {format_storms(years)}, the water in {pond.name} passes {format_hundredths(pond.ceiling_ft)} "
                 f"ft, which is {'its top in the model' if is_bank else 'the end of its outlet rating'}"
             )
             higher = "raise the bank, add storage or add a spillway, or show where the overflow goes"
             remedies.append(higher if is_bank else "carry the rating up to the top of the bank")
         if years := [storm.years for storm in pond.storms if storm.drowned]:
-            outlets = listed(dict.fromkeys(f'"{name}"' for storm in pond.storms for name in storm.drowned))
+            outlets = format_list(
+                dict.fromkeys(f'"{name}"' for storm in pond.storms for name in storm.drowned)
+            )
             words.append(
-                f"in {storms_called(years)}, water downstream of {pond.name} submerges its outlet {outlets}"
+                f"in {format_storms(years)}, water downstream of {pond.name} submerges its outlet {outlets}"
             )
             remedies.append("send a routing that takes that tailwater into account")
     if not words:
         return None
     words.append("we give no outflow or water level for those storms, there or downstream")
     ponds = [pond for pond in check.ponds if any(storm.overtopped or storm.drowned for storm in pond.storms)]
-    return at_ponds(Result(Status.FLAG, sentences(words), remedy=sentences(dict.fromkeys(remedies))), ponds)
+    return locate_at_ponds(
+        RuleResult(Status.FLAG, join_sentences(words), remedy=join_sentences(dict.fromkeys(remedies))), ponds
+    )
 
 
 @rule(
     "Settling in a wet pond",
     "14.12(2)(a)",
-    Kind.RUNOFF,
-    *AS_DRAWN,
+    RuleKind.RUNOFF,
+    *DRAWN_POND_INPUTS,
     topic=RuleTopic.PONDS,
     on_sheet=OnSheet.IF_REMARKED,
 )
-@of_the_ponds
-def pond_settling(check: PondCheck, context: Case, findings: Found) -> Result | None:
+@with_pond_check
+def pond_settling(check: PondCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
     only_redevelops = findings["new_development"].status is Status.DOES_NOT_APPLY
     microns = _REDEVELOPMENT_MICRONS if only_redevelops else _NEW_DEVELOPMENT_MICRONS
     words, small, unanswered = [], [], False
     for pond, pool in ((pond, pond.settling) for pond in check.ponds if pond.settling):
         lead = (
-            f"the permanent pool of {pond.name} covers {amount(pool.pool_sqft, 'sq ft')} at "
-            f"{hundredths(pool.pool_ft)} ft{', as drawn' if pool.is_as_drawn else ''}"
+            f"the permanent pool of {pond.name} covers {format_amount(pool.pool_sqft, 'sq ft')} at "
+            f"{format_hundredths(pool.pool_ft)} ft{', as drawn' if pool.is_as_drawn else ''}"
         )
         needed_sqft = dict(pool.needed).get(microns)
         if needed_sqft is None:
@@ -151,15 +164,15 @@ def pond_settling(check: PondCheck, context: Case, findings: Found) -> Result | 
             words.append(f"{lead}, and releases nothing in the 1-year storm")
         else:
             words.append(
-                f"{lead}. With a 1-year peak outflow of {hundredths(pool.outflow_cfs)} cfs it traps "
-                f"particles down to {amount(pool.microns)} microns; {microns} microns, taken as "
-                f"{_REMOVAL_PCT[microns]}% of the sediment, needs {amount(needed_sqft, 'sq ft')}"
+                f"{lead}. With a 1-year peak outflow of {format_hundredths(pool.outflow_cfs)} cfs it traps "
+                f"particles down to {format_amount(pool.microns)} microns; {microns} microns, taken as "
+                f"{_REMOVAL_PCT[microns]}% of the sediment, needs {format_amount(needed_sqft, 'sq ft')}"
             )
         if not pool.pool_sqft or pool.pool_sqft < (needed_sqft or 0):
             small.append(pond)
     if not words:
         return None
-    message = sentences(
+    message = join_sentences(
         [*words, "this is the Wisconsin DNR's sizing rule for wet ponds, used here as a guide"]
     )
     if small:
@@ -167,35 +180,37 @@ def pond_settling(check: PondCheck, context: Case, findings: Found) -> Result | 
             "Enlarge the pool or reduce the 1-year outflow, or send the calculation that shows how the "
             "site's practices together meet 14.12(2)(a)."
         )
-        return at_ponds(Result(Status.FLAG, message, remedy=remedy), small)
-    return Result(Status.UNKNOWN, message, needs=(POND_MODEL,)) if unanswered else to_decide(message)
+        return locate_at_ponds(RuleResult(Status.FLAG, message, remedy=remedy), small)
+    return RuleResult(Status.UNKNOWN, message, needs=(POND_MODEL,)) if unanswered else no_fault_found(message)
 
 
 @rule(
     "Velocity at pond outlets",
     "14.12(2)(d)",
-    Kind.RUNOFF,
+    RuleKind.RUNOFF,
     POND_MODEL,
     topic=RuleTopic.PONDS,
     on_sheet=OnSheet.IF_REMARKED,
 )
-@of_the_ponds
-def pond_outlet_velocity(check: PondCheck, context: Case, findings: Found) -> Result | None:
+@with_pond_check
+def pond_outlet_velocity(check: PondCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
     words = []
     culverts = [(pond, device) for pond in check.ponds for device in pond.devices if device.is_culvert]
     for pond, device in culverts:
         speeds = [
-            f"{flow.ft_per_s:.1f} ft/s ({hundredths(flow.cfs)} cfs) in the {flow.years}-year storm"
+            f"{flow.ft_per_s:.1f} ft/s ({format_hundredths(flow.cfs)} cfs) in the {flow.years}-year storm"
             for flow in device.discharges
             if flow.years in _VELOCITY_YEARS
         ]
         culvert = f'the culvert "{device.name}" of {pond.name}'
         words.append(
-            f"water leaves {culvert} at {listed(speeds)}" if speeds else f"{culvert} has no routed flow"
+            f"water leaves {culvert} at {format_list(speeds)}" if speeds else f"{culvert} has no routed flow"
         )
     if not words:
         return None
-    return to_decide(
-        sentences([*words, "the ordinance asks for a velocity that does not erode, and gives no figure"]),
+    return no_fault_found(
+        join_sentences(
+            [*words, "the ordinance asks for a velocity that does not erode, and gives no figure"]
+        ),
         "Show the protection at each outlet, sized for that flow and velocity.",
     )

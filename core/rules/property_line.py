@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from ..base.wording import amount, counted, listed, some_of
-from ..gis.shapes import united
-from ..model.facts import Use
-from ..model.findings import Kind, RuleTopic, Status
+from ..base.wording import format_amount, format_count, format_limited_list, format_list
+from ..gis.shapes import union
+from ..model.facts import LandUse
+from ..model.findings import RuleKind, RuleTopic, Status
 from ..model.measured import StripPiece
 from ..model.plan import Role
 from ..model.terrain import StripGrade
-from .case import Case
-from .permits import outside_the_chapter
-from .rule import Found, Result, rule, unknown
+from .case import RuleContext
+from .permits import is_exempt_from_chapter
+from .rule import Findings, RuleResult, rule, unknown_result
 
 _MOST_PLACES_IN_FULL = 4
 _MOST_NEIGHBORS = 12
@@ -22,19 +22,19 @@ _REMEDY = (
 )
 
 
-@rule("Work near a property line", "14.11(5)", Kind.STRIP, "strip", topic=RuleTopic.STRIP)
-def five_foot_strip(context: Case, findings: Found) -> Result:
-    strip, width = context.strip, amount(context.figures["strip_ft"].value, "ft")
+@rule("Work near a property line", "14.11(5)", RuleKind.STRIP, "strip", topic=RuleTopic.STRIP)
+def five_foot_strip(context: RuleContext, findings: Findings) -> RuleResult:
+    strip, width = context.strip, format_amount(context.figures["strip_ft"].value, "ft")
     if not strip.pieces:
         message = f"The limits of disturbance come no nearer than {width} to a property line."
-        return Result(Status.DOES_NOT_APPLY, message, 0, unit="sq ft")
+        return RuleResult(Status.DOES_NOT_APPLY, message, 0, unit="sq ft")
     areas = {"on the site": strip.on_site_sqft, "off the site": strip.off_site_sqft}
-    extent = listed(f"{amount(area, 'sq ft')} {where}" for where, area in areas.items() if area)
+    extent = format_list(f"{format_amount(area, 'sq ft')} {where}" for where, area in areas.items() if area)
     exemption = _describe_exemption(context, findings)
-    return Result(
+    return RuleResult(
         Status.EXEMPT if exemption else Status.FLAG,
         f"Within {width} of a property line the work disturbs {extent}, in "
-        f"{counted(len(strip.pieces), 'place')}; {exemption or _describe_lawful_grade(context)}."
+        f"{format_count(len(strip.pieces), 'place')}; {exemption or _describe_lawful_grade(context)}."
         f"{_describe_neighbors(context)}",
         strip.on_site_sqft or strip.off_site_sqft,
         unit="sq ft",
@@ -48,7 +48,7 @@ def five_foot_strip(context: Case, findings: Found) -> Result:
 @rule(
     "Grade near a property line",
     "14.11(5)(a)",
-    Kind.LIMIT,
+    RuleKind.LIMIT,
     "strip",
     "proposed_use",
     "grade_in_the_strip",
@@ -56,29 +56,31 @@ def five_foot_strip(context: Case, findings: Found) -> Result:
     settles=five_foot_strip,
     topic=RuleTopic.STRIP,
 )
-def strip_grade(context: Case, findings: Found) -> Result | None:
+def strip_grade(context: RuleContext, findings: Findings) -> RuleResult | None:
     if Role.PROPOSED_SURFACE not in context.sent or not context.strip.pieces:
         return None
     if findings["five_foot_strip"].status in (Status.EXEMPT, Status.DOES_NOT_APPLY):
         return None
     if context.grading is None:
-        return unknown("The finished grade could not be compared with today's", context.map_need("dem"))
-    tolerance = f"the {amount(context.grading.tolerance_ft, 'ft')} survey tolerance"
+        return unknown_result(
+            "The finished grade could not be compared with today's", context.need_for_layer("dem")
+        )
+    tolerance = f"the {format_amount(context.grading.tolerance_ft, 'ft')} survey tolerance"
     graded = list(zip(context.strip.pieces, context.grading.strip, strict=True))
     changed = [(piece, grade) for piece, grade in graded if needs_authorization(context, grade)]
     if changed:
         most_ft = max(max(grade.max_rise_ft or 0, grade.max_fall_ft or 0) for _, grade in changed)
         places = _describe_places([piece for piece, _ in changed])
         change = (
-            f"Within {amount(context.figures['strip_ft'].value, 'ft')} of a property line the finished grade "
-            f"changes by up to {amount(most_ft, 'ft')}"
+            f"Within {format_amount(context.figures['strip_ft'].value, 'ft')} of a property line the finished grade "
+            f"changes by up to {format_amount(most_ft, 'ft')}"
         )
-        return Result(
+        return RuleResult(
             Status.FLAG,
             f"{change}, beyond {tolerance}, {places}. That needs the director's authorization (14.11(5)(e)).",
             most_ft,
             unit="ft",
-            shape=united(piece.shape for piece, _ in changed),
+            shape=union(piece.shape for piece, _ in changed),
             location=places,
             quantity="at most",
             to_applicant=(
@@ -88,9 +90,9 @@ def strip_grade(context: Case, findings: Found) -> Result | None:
             remedy=_REMEDY,
         )
     if not all(grade.covered for _, grade in graded):
-        return unknown("The two surfaces do not cover all of the strip", "proposed_surface", "dem")
+        return unknown_result("The two surfaces do not cover all of the strip", "proposed_surface", "dem")
     sloped = ", or slopes as a house may" if any(grade.changed_sqft for _, grade in graded) else ""
-    return Result(
+    return RuleResult(
         Status.MET, f"Near every property line the finished grade is today's, within {tolerance}{sloped}."
     )
 
@@ -103,46 +105,46 @@ def _describe_places(pieces: Sequence[StripPiece]) -> str:
     )
 
 
-def grade_words(context: Case, grade: StripGrade) -> str:
+def describe_grade(context: RuleContext, grade: StripGrade) -> str:
     """How the grade changes in one piece of the strip, for its table."""
     if not grade.changed_sqft:
         return "Unchanged" if grade.covered else "Not covered by both surfaces"
     moves = {"Up": grade.max_rise_ft, "Down": grade.max_fall_ft}
     tolerance_ft = context.office.screening.survey_tolerance_ft
     most = ", ".join(
-        f"{way} {amount(feet, 'ft')}" for way, feet in moves.items() if (feet or 0) > tolerance_ft
+        f"{way} {format_amount(feet, 'ft')}" for way, feet in moves.items() if (feet or 0) > tolerance_ft
     )
     verdict = "needs authorization" if needs_authorization(context, grade) else "within a house's slope"
-    return f"{most.capitalize()} at most, over {amount(grade.changed_sqft, 'sq ft')}: {verdict}"
+    return f"{most.capitalize()} at most, over {format_amount(grade.changed_sqft, 'sq ft')}: {verdict}"
 
 
-def needs_authorization(context: Case, grade: StripGrade) -> bool:
+def needs_authorization(context: RuleContext, grade: StripGrade) -> bool:
     """Whether the grade changes, other than as a house may slope away (14.11(5))."""
-    is_house = context.facts.proposed_use is Use.ONE_TWO_FAMILY
+    is_house = context.facts.proposed_use is LandUse.ONE_TWO_FAMILY
     return bool(grade.changed_sqft) and not (is_house and grade.within_house_slope)
 
 
-def _grades_are_compared(context: Case) -> bool:
+def _grades_are_compared(context: RuleContext) -> bool:
     return Role.PROPOSED_SURFACE in context.sent and context.grading is not None
 
 
-def _describe_neighbors(context: Case) -> str:
+def _describe_neighbors(context: RuleContext) -> str:
     parcels = [str(parcel) for parcel in context.neighbours]
     which = "parcels are" if parcels[1:] else "parcel is"
-    return f" The neighbouring {which} {some_of(parcels, _MOST_NEIGHBORS)}." if parcels else ""
+    return f" The neighbouring {which} {format_limited_list(parcels, _MOST_NEIGHBORS)}." if parcels else ""
 
 
-def _describe_exemption(context: Case, findings: Found) -> str:
-    if outside_the_chapter(findings):
+def _describe_exemption(context: RuleContext, findings: Findings) -> str:
+    if is_exempt_from_chapter(findings):
         return "the project is exempt from the whole chapter (14.08(1))"
     if (fill := findings.get("exemption_floodplain_fill")) and fill.status is Status.EXEMPT:
         return "as claimed, required floodplain fill is exempt (14.11(5)(d))"
     return ""
 
 
-def _describe_lawful_grade(context: Case) -> str:
+def _describe_lawful_grade(context: RuleContext) -> str:
     lawful = "that is lawful if the grade is restored"
-    if context.facts.proposed_use is not Use.ONE_TWO_FAMILY:
+    if context.facts.proposed_use is not LandUse.ONE_TWO_FAMILY:
         return lawful
-    slope = amount(context.figures["house_slope_in_per_ft"].value, "in")
+    slope = format_amount(context.figures["house_slope_in_per_ft"].value, "in")
     return f"{lawful}, or slopes no more than {slope} a foot away from the house"

@@ -6,20 +6,20 @@ from typing import Any
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import COMPARISON_WORDS, amount, listed, sentence
-from ..model.findings import TRIGGER_KINDS, Finding, Kind, OnSheet, RuleTopic, Status
-from ..model.needs import WHOLE_SITE, ask_for, describe_need
+from ..base.wording import COMPARISON_WORDS, format_amount, format_list, format_sentence
+from ..model.findings import TRIGGER_KINDS, Finding, OnSheet, RuleKind, RuleTopic, Status
+from ..model.needs import WHOLE_SITE, describe_need, format_request
 from ..model.review import REPORT_HTML
-from ..ordinance.catalogue import load_catalogue
+from ..ordinance.catalogue import load_catalog
 from ..ordinance.figures import Figure
-from ..ordinance.guidance import Gloss
-from .case import Case
+from ..ordinance.guidance import GuidanceNote
+from .case import RuleContext
 
-Found = Mapping[str, Finding]  # the findings so far, each as the reviewer has decided it
+Findings = Mapping[str, Finding]  # the findings so far, each as the reviewer has decided it
 
 
 @dataclass(frozen=True)
-class Result:
+class RuleResult:
     """What a rule finds, before any decision by the reviewer."""
 
     status: Status
@@ -35,19 +35,19 @@ class Result:
     to_applicant: str = ""  # in place of the message, where that is for the reviewer
     judgement: bool | None = None  # where it is not the rule's usual
 
-    def about(self, shape: BaseGeometry | None) -> "Result":
+    def with_shape(self, shape: BaseGeometry | None) -> "RuleResult":
         """The result, with the shape that it points to on the map."""
         return replace(self, shape=shape)
 
-    def adding(self, words: str) -> "Result":
+    def with_sentence(self, words: str) -> "RuleResult":
         """The result with a further sentence."""
         if not words:
             return self
-        to_applicant = self.to_applicant and f"{self.to_applicant} {sentence(words)}"
-        return replace(self, message=f"{self.message} {sentence(words)}", to_applicant=to_applicant)
+        to_applicant = self.to_applicant and f"{self.to_applicant} {format_sentence(words)}"
+        return replace(self, message=f"{self.message} {format_sentence(words)}", to_applicant=to_applicant)
 
 
-Test = Callable[[Case, Found], Result | None]
+RuleTest = Callable[[RuleContext, Findings], RuleResult | None]
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,8 @@ class Rule:
     name: str  # the id of its finding, which reviews and decisions store
     title: str
     clause: str
-    kind: Kind
-    test: Test  # None means that there is nothing to list for this project
+    kind: RuleKind
+    test: RuleTest  # None means that there is nothing to list for this project
     rests_on: tuple[str, ...]  # the layers, facts and measures whose change makes a decision stale
     subject: str  # the title as a sentence names it
     declares: tuple[str, ...]  # the applicant's own figures that it checks
@@ -80,7 +80,7 @@ class Rule:
     on_sheet: OnSheet = OnSheet.ALWAYS  # of its topic, in an exhibit
     with_standards_of: str = ""  # the permit among whose standards a letter states it
     if_unclaimed: str = ""  # what a letter says where this exemption may fit, but was not claimed
-    gloss: Gloss | None = None  # the county's guidance, shown wherever it may apply
+    gloss: GuidanceNote | None = None  # the county's guidance, shown wherever it may apply
 
     @property
     def bears_on_a_permit(self) -> bool:
@@ -88,38 +88,38 @@ class Rule:
         return is_trigger or bool(self.requires_permit or self.lifts_permits or self.unsettles_permits)
 
 
-DECLARED: dict[str, Rule] = {}  # by id; `docket` imports every rule, and puts them in order
+RULES_BY_ID: dict[str, Rule] = {}  # by id; `docket` imports every rule, and puts them in order
 
 
 def rule(
     title: str,
     clause: str,
-    kind: Kind,
+    kind: RuleKind,
     *rests_on: str,
     subject: str = "",
     declares: tuple[str, ...] = (),
     **fields: Any,
-) -> Callable[[Test], Rule]:
+) -> Callable[[RuleTest], Rule]:
     """Declare a function as a rule, whose id is the function's name. `fields` are any others of `Rule`."""
 
-    def declare(test: Test) -> Rule:
+    def declare(test: RuleTest) -> Rule:
         name, inputs = test.__name__, (*rests_on, *declares)
-        if name in DECLARED:
+        if name in RULES_BY_ID:
             raise ValueError(f"Two rules are named {name}.")
-        DECLARED[name] = Rule(
+        RULES_BY_ID[name] = Rule(
             name, title, clause, kind, test, inputs, subject or title.lower(), declares, **fields
         )
-        return DECLARED[name]
+        return RULES_BY_ID[name]
 
     return declare
 
 
-def findings_where(findings: Found, holds: Callable[[Rule], object]) -> list[Finding]:
+def findings_where(findings: Findings, holds: Callable[[Rule], object]) -> list[Finding]:
     """The findings whose rules pass a test, in the order given."""
-    return [finding for name, finding in findings.items() if name in DECLARED and holds(DECLARED[name])]
+    return [finding for name, finding in findings.items() if name in RULES_BY_ID and holds(RULES_BY_ID[name])]
 
 
-def statuses_of(findings: Found, kind: Kind) -> set[Status]:
+def statuses_of(findings: Findings, kind: RuleKind) -> set[Status]:
     return {finding.status for finding in findings.values() if finding.kind is kind}
 
 
@@ -128,56 +128,58 @@ def was_found_to_apply(finding: Finding) -> bool:
     return finding.decision is not None and finding.decision.status is Status.APPLIES
 
 
-def link_to(citation: str) -> str:
+def clause_link(citation: str) -> str:
     """A link to a clause in the report, which holds each clause that it cites and so works offline."""
-    return f"{REPORT_HTML}#{load_catalogue()[citation].anchor}"
+    return f"{REPORT_HTML}#{load_catalog()[citation].anchor}"
 
 
-def limit(figure: Figure) -> str:
+def format_limit(figure: Figure) -> str:
     """A threshold in words, such as "more than 4,000 sq ft"."""
-    return f"{COMPARISON_WORDS[figure.comparison]} {amount(figure.value, figure.unit)}"
+    return f"{COMPARISON_WORDS[figure.comparison]} {format_amount(figure.value, figure.unit)}"
 
 
-def trigger(subject: str, value: float, figure: Figure) -> Result:
+def check_trigger(subject: str, value: float, figure: Figure) -> RuleResult:
     """Hold a value against a threshold. `subject` leads up to the value: "The work disturbs"."""
     reached = figure.holds_for(value)
-    verdict = f"which is {limit(figure)}" if reached else f"and the trigger is {limit(figure)}"
-    message = f"{subject} {amount(value, figure.unit)}, {verdict}."
-    return Result(Status.APPLIES if reached else Status.DOES_NOT_APPLY, message, value, figure)
+    verdict = f"which is {format_limit(figure)}" if reached else f"and the trigger is {format_limit(figure)}"
+    message = f"{subject} {format_amount(value, figure.unit)}, {verdict}."
+    return RuleResult(Status.APPLIES if reached else Status.DOES_NOT_APPLY, message, value, figure)
 
 
-def unknown(question: str, *needs: str, value: float | None = None, figure: Figure | None = None) -> Result:
+def unknown_result(
+    question: str, *needs: str, value: float | None = None, figure: Figure | None = None
+) -> RuleResult:
     """A result that lacks an input.
 
     `question` is what cannot be told; `needs` are the inputs that would tell.
     """
-    message = f"{question}; the review needs {listed(map(describe_need, needs))}."
-    return Result(
+    message = f"{question}; the review needs {format_list(map(describe_need, needs))}."
+    return RuleResult(
         Status.UNKNOWN,
         message,
         value,
         figure,
         needs=needs,
-        remedy=ask_for(needs),
+        remedy=format_request(needs),
         to_applicant=f"{question}.",
     )
 
 
-def is_only_part(findings: Found) -> bool:
+def is_part_of_larger_site(findings: Findings) -> bool:
     """Whether the reviewer has found a larger common plan, the rest of which has not been sent."""
     return "whole_site" in findings and findings["whole_site"].status in (Status.FLAG, Status.NOT_MET)
 
 
-def for_the_whole_site(result: Result, findings: Found) -> Result:
+def unless_site_is_partial(result: RuleResult, findings: Findings) -> RuleResult:
     """Turn a "no" into an unknown where only part of the site was sent, since a size under its limit then
     says nothing.
     """
-    if result.status not in (Status.DOES_NOT_APPLY, Status.EXEMPT) or not is_only_part(findings):
+    if result.status not in (Status.DOES_NOT_APPLY, Status.EXEMPT) or not is_part_of_larger_site(findings):
         return result
     part = "but that is only part of a larger common plan, and the whole of it counts"
-    return replace(result, status=Status.UNKNOWN, needs=(WHOLE_SITE,)).adding(part)
+    return replace(result, status=Status.UNKNOWN, needs=(WHOLE_SITE,)).with_sentence(part)
 
 
-def yours(message: str) -> Result:
+def needs_reviewer(message: str) -> RuleResult:
     """A result that only the reviewer can settle."""
-    return Result(Status.FLAG, message)
+    return RuleResult(Status.FLAG, message)

@@ -4,20 +4,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from ..base.wording import amount, counted, listed, sentence
-from ..gis.shapes import united
-from ..model.findings import Kind, Permit, RuleTopic, Status
-from ..model.needs import ask_for
+from ..base.wording import format_amount, format_count, format_list, format_sentence
+from ..gis.shapes import union
+from ..model.findings import PermitStatus, RuleKind, RuleTopic, Status
+from ..model.needs import format_request
 from ..model.plan import Role
-from ..model.runoff import Comparison
+from ..model.runoff import ModelComparison
 from ..office.settings import Screening
 from ..ordinance.figures import Figure
-from .case import Case
-from .declared import differs
-from .permits import stormwater_permit, stormwater_possible
-from .rule import Found, Result, rule, unknown
-from .standards import without_permit
-from .stormwater import IMPERVIOUS
+from .case import RuleContext
+from .declared import exceeds_tolerance
+from .permits import may_need_stormwater_permit, stormwater_permit
+from .rule import Findings, RuleResult, rule, unknown_result
+from .standards import result_without_permit
+from .stormwater import IMPERVIOUS_INPUTS
 
 _RUNOFF_INPUTS = (
     "site",
@@ -27,14 +27,14 @@ _RUNOFF_INPUTS = (
     "runoff",
     "tc_pre_min",
     "tc_post_min",
-    *IMPERVIOUS,
+    *IMPERVIOUS_INPUTS,
 )
 _MOST_NAMED = 24
 _CORRECT_THE_MODEL = "Correct the model or the drawing so that they agree, or explain each difference."
 _REDRAW = "Draw the drainage areas so that each part of the site lies in exactly one."
 
 
-def is_off(comparison: Comparison, screening: Screening) -> bool | None:
+def is_beyond_tolerance(comparison: ModelComparison, screening: Screening) -> bool | None:
     """Whether a declared figure is beyond its tolerance; None where we have no figure of our own."""
     declared, ours = comparison.declared, comparison.ours
     if ours is None:
@@ -48,7 +48,7 @@ def is_off(comparison: Comparison, screening: Screening) -> bool | None:
         screening.drainage_area_tolerance_pct if comparison.kind == "area" else screening.peak_tolerance_pct
     )
     # Acres and cfs are usually printed to two places, so that much is no difference.
-    return apart > Decimal("0.005") and differs(declared, ours, percent)
+    return apart > Decimal("0.005") and exceeds_tolerance(declared, ours, percent)
 
 
 def _join_first(clauses: Sequence[str]) -> str:
@@ -60,23 +60,23 @@ def _join_first(clauses: Sequence[str]) -> str:
 
 def _describe_areas(names: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(names))
-    return f"in the {listed(distinct)} drainage area{'s' if len(distinct) > 1 else ''}"
+    return f"in the {format_list(distinct)} drainage area{'s' if len(distinct) > 1 else ''}"
 
 
-def _unknown_runoff(context: Case, question: str) -> Result:
+def _unknown_runoff(context: RuleContext, question: str) -> RuleResult:
     """An unknown, with the inputs that the runoff check found wanting."""
     wanted = " ".join(context.runoff.missing) if context.runoff else ""
-    soils = () if context.mapped_layers.get("soils") else (context.map_need("soils"),)
+    soils = () if context.mapped_layers.get("soils") else (context.need_for_layer("soils"),)
     cover = () if context.sent.get(Role.LAND_COVER) else ("land_cover",)
     needs = (*context.impervious_needs, *cover, *soils) or ("runoff",)
     if not wanted:
-        return unknown(question, *needs)
-    return Result(Status.UNKNOWN, f"{question}. {wanted}", needs=needs, to_applicant=f"{question}.")
+        return unknown_result(question, *needs)
+    return RuleResult(Status.UNKNOWN, f"{question}. {wanted}", needs=needs, to_applicant=f"{question}.")
 
 
-@rule("Independent runoff check", "14.12(1)(d)", Kind.RUNOFF, *_RUNOFF_INPUTS, topic=RuleTopic.RUNOFF)
-def runoff_check(context: Case, findings: Found) -> Result | None:
-    if stormwater_permit(findings).permit is not Permit.REQUIRED:
+@rule("Independent runoff check", "14.12(1)(d)", RuleKind.RUNOFF, *_RUNOFF_INPUTS, topic=RuleTopic.RUNOFF)
+def runoff_check(context: RuleContext, findings: Findings) -> RuleResult | None:
+    if stormwater_permit(findings).permit is not PermitStatus.REQUIRED:
         return None
     storms = context.runoff.total.storms if context.runoff else ()
     if storms and all(storm.increase.peak_cfs is not None for storm in storms):
@@ -85,127 +85,137 @@ def runoff_check(context: Case, findings: Found) -> Result | None:
     result = _unknown_runoff(
         context, f"We could not work out our own {'peaks' if has_volumes else 'runoff'} for this site"
     )
-    gaps = united(gap.shape for gap in context.runoff.gaps) if context.runoff else None
+    gaps = union(gap.shape for gap in context.runoff.gaps) if context.runoff else None
     # The chapter does not ask for these inputs, so the letter must not demand them.
     result = replace(result, remedy="", needs=("tc_pre_min", "tc_post_min") if has_volumes else result.needs)
-    return result.about(gaps)
+    return result.with_shape(gaps)
 
 
-@rule("Pre-development curve numbers", "14.12 Table 1", Kind.RUNOFF, *_RUNOFF_INPUTS, topic=RuleTopic.RUNOFF)
-def runoff_curve_numbers(context: Case, findings: Found) -> Result | None:
+@rule(
+    "Pre-development curve numbers", "14.12 Table 1", RuleKind.RUNOFF, *_RUNOFF_INPUTS, topic=RuleTopic.RUNOFF
+)
+def runoff_curve_numbers(context: RuleContext, findings: Findings) -> RuleResult | None:
     checks, areas = (context.runoff.cap_checks, context.runoff.areas) if context.runoff else ((), ())
     if not checks:
         return None
-    if not stormwater_possible(findings):
-        return without_permit(stormwater_permit(findings), "a stormwater")
+    if not may_need_stormwater_permit(findings):
+        return result_without_permit(stormwater_permit(findings), "a stormwater")
     standards = [findings[name].status for name in ("rate_control", "infiltration")]
     if all(status is Status.EXEMPT for status in standards):
-        return Result(
+        return RuleResult(
             Status.EXEMPT, "Rate control and infiltration are both exempt, so no model rests on Table 1."
         )
     if over := [check for check in checks if check.exceeds]:
         words = [
-            f"{check.area} declares {amount(check.declared)} where Table 1 allows {amount(check.cap)}"
+            f"{check.area} declares {format_amount(check.declared)} where Table 1 allows {format_amount(check.cap)}"
             for check in over
         ]
-        return Result(
+        return RuleResult(
             Status.NOT_MET if Status.APPLIES in standards else Status.FLAG,
             f"A pre-development curve number is too high: {_join_first(words)}.",
             over[0].declared,
             Figure("", "", Decimal(str(over[0].cap)), "14.12 Table 1", comparison="<="),
             to_applicant=" ".join(
                 (
-                    f"For {check.area}, your model uses {amount(check.declared)} before development, and the "
-                    f"most that Table 1 allows on that ground is {amount(check.cap)}."
+                    f"For {check.area}, your model uses {format_amount(check.declared)} before development, and the "
+                    f"most that Table 1 allows on that ground is {format_amount(check.cap)}."
                 )
                 for check in over[:_MOST_NAMED]
             ),
-            shape=united(area.shape for area in areas if area.name in {check.area for check in over}),
+            shape=union(area.shape for area in areas if area.name in {check.area for check in over}),
             location=_describe_areas(check.area for check in over),
             remedy="Model the ground before development with curve numbers no higher than Table 1's.",
         )
     if any(check.exceeds is None for check in checks):
         if context.runoff and not context.runoff.missing:
-            return Result(
+            return RuleResult(
                 Status.FLAG, "Table 1 has no row for some of this ground, so staff must judge the number."
             )
         return _unknown_runoff(context, "What Table 1 allows on this ground is not known")
-    return Result(Status.MET, "No declared pre-development curve number is above what Table 1 allows there.")
+    return RuleResult(
+        Status.MET, "No declared pre-development curve number is above what Table 1 allows there."
+    )
 
 
-@rule("Design storm depths", '14.04, "Design storm"', Kind.RUNOFF, "storm_depths", topic=RuleTopic.RUNOFF)
-def runoff_storm_depths(context: Case, findings: Found) -> Result | None:
+@rule("Design storm depths", '14.04, "Design storm"', RuleKind.RUNOFF, "storm_depths", topic=RuleTopic.RUNOFF)
+def runoff_storm_depths(context: RuleContext, findings: Findings) -> RuleResult | None:
     depths = [depth for depth in context.runoff.comparisons if depth.kind == "rain"] if context.runoff else []
     if not depths:
         return None
     wrong = [
-        f"the {depth.label} is declared as {amount(depth.declared, 'in')}, not the ordinance's "
-        f"{amount(depth.ours, 'in')}"
+        f"the {depth.label} is declared as {format_amount(depth.declared, 'in')}, not the ordinance's "
+        f"{format_amount(depth.ours, 'in')}"
         for depth in depths
-        if is_off(depth, context.office.screening)
+        if is_beyond_tolerance(depth, context.office.screening)
     ]
     if wrong:
-        remedy = "Run the model with the ordinance's storm depths." if stormwater_possible(findings) else ""
-        return Result(Status.FLAG, sentence("; ".join(wrong)), remedy=remedy)
-    return Result(Status.MET, "Each declared storm depth is the ordinance's.")
+        remedy = (
+            "Run the model with the ordinance's storm depths." if may_need_stormwater_permit(findings) else ""
+        )
+        return RuleResult(Status.FLAG, format_sentence("; ".join(wrong)), remedy=remedy)
+    return RuleResult(Status.MET, "Each declared storm depth is the ordinance's.")
 
 
-@rule("Declared model figures", "14.12(1)(d)", Kind.RUNOFF, *_RUNOFF_INPUTS, topic=RuleTopic.RUNOFF)
-def runoff_model(context: Case, findings: Found) -> Result | None:
+@rule("Declared model figures", "14.12(1)(d)", RuleKind.RUNOFF, *_RUNOFF_INPUTS, topic=RuleTopic.RUNOFF)
+def runoff_model(context: RuleContext, findings: Findings) -> RuleResult | None:
     values = [value for value in context.runoff.comparisons if value.kind != "rain"] if context.runoff else []
     if not values:
         return None
     screening = context.office.screening
     tolerances = (
-        f"{amount(screening.drainage_area_tolerance_pct, '%')} for areas, "
-        f"{amount(screening.curve_number_tolerance)} for curve numbers and "
-        f"{amount(screening.peak_tolerance_pct, '%')} for peaks and times"
+        f"{format_amount(screening.drainage_area_tolerance_pct, '%')} for areas, "
+        f"{format_amount(screening.curve_number_tolerance)} for curve numbers and "
+        f"{format_amount(screening.peak_tolerance_pct, '%')} for peaks and times"
     )
-    if off := [value for value in values if is_off(value, screening)]:
+    if off := [value for value in values if is_beyond_tolerance(value, screening)]:
         words = [
-            f"{value.area}, {value.label.lower()}: {amount(value.declared, value.unit)} against our "
-            f"{amount(value.ours, value.unit)}"
+            f"{value.area}, {value.label.lower()}: {format_amount(value.declared, value.unit)} against our "
+            f"{format_amount(value.ours, value.unit)}"
             for value in off
         ]
-        return Result(
+        return RuleResult(
             Status.FLAG,
             f"The model differs from the plan ({_join_first(words)}); the tolerances are {tolerances}.",
             to_applicant=" ".join(
                 (
-                    f"For {value.area}, your {value.label.lower()} is {amount(value.declared, value.unit)}, "
-                    f"and from the plan we get {amount(value.ours, value.unit)}."
+                    f"For {value.area}, your {value.label.lower()} is {format_amount(value.declared, value.unit)}, "
+                    f"and from the plan we get {format_amount(value.ours, value.unit)}."
                 )
                 for value in off[:_MOST_NAMED]
             ),
             location=_describe_areas(value.area for value in off),
-            remedy=_CORRECT_THE_MODEL if stormwater_possible(findings) else "",
+            remedy=_CORRECT_THE_MODEL if may_need_stormwater_permit(findings) else "",
         )
     if unchecked := [value for value in values if value.ours is None]:
-        return _unknown_runoff(context, f"{counted(len(unchecked), 'declared figure')} could not be checked")
-    return Result(Status.MET, f"The declared figures agree with ours, within {tolerances}.")
+        return _unknown_runoff(
+            context, f"{format_count(len(unchecked), 'declared figure')} could not be checked"
+        )
+    return RuleResult(Status.MET, f"The declared figures agree with ours, within {tolerances}.")
 
 
-@rule("Drainage areas", "14.12(1)(c)", Kind.RUNOFF, "site", "drainage_areas", topic=RuleTopic.RUNOFF)
-def runoff_drainage_areas(context: Case, findings: Found) -> Result | None:
+@rule("Drainage areas", "14.12(1)(c)", RuleKind.RUNOFF, "site", "drainage_areas", topic=RuleTopic.RUNOFF)
+def runoff_drainage_areas(context: RuleContext, findings: Findings) -> RuleResult | None:
     runoff = context.runoff
     if runoff is None or not runoff.areas_drawn:
         return None
     faults = {"overlap by {}": runoff.overlap_sqft, "leave out {} of the site": runoff.left_out_sqft}
     if not any(faults.values()):
-        return Result(Status.MET, "The drainage areas cover the site, and do not overlap.")
-    words = listed(fault.format(amount(area, "sq ft")) for fault, area in faults.items() if area)
-    return Result(
+        return RuleResult(Status.MET, "The drainage areas cover the site, and do not overlap.")
+    words = format_list(fault.format(format_amount(area, "sq ft")) for fault, area in faults.items() if area)
+    return RuleResult(
         Status.FLAG,
         f"The drainage areas {words}.",
         runoff.left_out_sqft or runoff.overlap_sqft,
         unit="sq ft",
-        shape=united(shape for shape in (runoff.overlap_shape, runoff.left_out_shape) if shape),
-        remedy=_REDRAW if stormwater_possible(findings) else "",
+        shape=union(shape for shape in (runoff.overlap_shape, runoff.left_out_shape) if shape),
+        remedy=_REDRAW if may_need_stormwater_permit(findings) else "",
     )
 
 
-@rule("Declared peak flows", "14.03(2)(h)", Kind.RUNOFF, "runoff", "drainage_areas", topic=RuleTopic.RUNOFF)
-def runoff_peak_increase(context: Case, findings: Found) -> Result | None:
+@rule(
+    "Declared peak flows", "14.03(2)(h)", RuleKind.RUNOFF, "runoff", "drainage_areas", topic=RuleTopic.RUNOFF
+)
+def runoff_peak_increase(context: RuleContext, findings: Findings) -> RuleResult | None:
     peaks = context.runoff.declared_peaks if context.runoff else ()
     unpaired = [
         words for words in (context.runoff.missing if context.runoff else ()) if "peaks_pre_cfs" in words
@@ -213,23 +223,23 @@ def runoff_peak_increase(context: Case, findings: Found) -> Result | None:
     if not peaks and not unpaired:
         return None
     higher = [
-        f"{peak.area}, {peak.years}-year storm: {amount(peak.post_cfs, 'cfs')} "
-        f"{'released' if peak.released else 'after'} against {amount(peak.pre_cfs, 'cfs')} before"
+        f"{peak.area}, {peak.years}-year storm: {format_amount(peak.post_cfs, 'cfs')} "
+        f"{'released' if peak.released else 'after'} against {format_amount(peak.pre_cfs, 'cfs')} before"
         for peak in peaks
         if peak.post_cfs > peak.pre_cfs
     ]
     if unpaired and not higher:
         message = f"A declared peak has none from before to set it against. {' '.join(unpaired)}"
-        return Result(Status.UNKNOWN, message, needs=("runoff",), remedy=ask_for(["runoff"]))
+        return RuleResult(Status.UNKNOWN, message, needs=("runoff",), remedy=format_request(["runoff"]))
     if not higher:
         message = "No declared peak is higher after development; staff decide whether rate control is met."
-        return Result(Status.DOES_NOT_APPLY, message)
+        return RuleResult(Status.DOES_NOT_APPLY, message)
     rises = f"A declared peak rises ({_join_first(higher)})"
     if findings["rate_control"].status in (Status.EXEMPT, Status.DOES_NOT_APPLY):
-        return Result(
+        return RuleResult(
             findings["rate_control"].status, f"{rises}, but rate control does not reach this project."
         )
-    return Result(
+    return RuleResult(
         Status.FLAG,
         f"{rises}; the chapter aims at no rise, and the ordinance has the standard (14.12(2)(c)).",
         remedy="Show the peaks that leave the site after the ponds, and how they meet 14.12(2)(c).",

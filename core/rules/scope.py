@@ -1,23 +1,23 @@
 """What is being reviewed: all of the site or a part, at a sure scale or not, in a full or simplified plan."""
 
-from ..model.findings import Kind, RuleTopic, Status
+from ..model.findings import RuleKind, RuleTopic, Status
 from . import claims
-from .case import Case
-from .claims import tested
-from .rule import Found, Result, rule, was_found_to_apply, yours
+from .case import RuleContext
+from .claims import check_claim
+from .rule import Findings, RuleResult, needs_reviewer, rule, was_found_to_apply
 
 
-@rule("Larger common plan", '14.04, "Site"', Kind.QUESTION, "site", "related_cases", judgement=True)
-def common_plan(context: Case, findings: Found) -> Result:
+@rule("Larger common plan", '14.04, "Site"', RuleKind.QUESTION, "site", "related_cases", judgement=True)
+def common_plan(context: RuleContext, findings: Findings) -> RuleResult:
     consequence = "If what was sent is only part of a larger plan, the site takes in all of that plan."
     if context.history is None or not context.history.related:
-        return yours(consequence)
+        return needs_reviewer(consequence)
     message = f"This may be one plan with {'; and with '.join(context.history.related)}. {consequence}"
-    return Result(Status.FLAG, message, shape=context.history.related_ground, judgement=False)
+    return RuleResult(Status.FLAG, message, shape=context.history.related_ground, judgement=False)
 
 
-@rule("The rest of the common plan", '14.04, "Site"', Kind.LIMIT, "site", unsettles_permits=True)
-def whole_site(context: Case, findings: Found) -> Result | None:
+@rule("The rest of the common plan", '14.04, "Site"', RuleKind.LIMIT, "site", unsettles_permits=True)
+def whole_site(context: RuleContext, findings: Findings) -> RuleResult | None:
     if not was_found_to_apply(findings["common_plan"]):
         return None
     message = (
@@ -26,7 +26,7 @@ def whole_site(context: Case, findings: Found) -> Result | None:
     to_applicant = (
         "What you sent is part of a larger common plan, and the ordinance measures all of that as one site."
     )
-    return Result(
+    return RuleResult(
         Status.FLAG,
         message,
         to_applicant=to_applicant,
@@ -37,28 +37,30 @@ def whole_site(context: Case, findings: Found) -> Result | None:
 @rule(
     "Scale of the plan sheet",
     "14.11(1)(a)",
-    Kind.LIMIT,
+    RuleKind.LIMIT,
     "site",
     unsettles_permits=True,
     topic=RuleTopic.TAKEOFF,
 )
-def takeoff_scale(context: Case, findings: Found) -> Result | None:
+def takeoff_scale(context: RuleContext, findings: Findings) -> RuleResult | None:
     if not (context.taken_off and context.taken_off.scale_in_doubt):
         return None
-    return Result(Status.FLAG, context.taken_off.scale_check).adding("every area and length rests on it")
+    return RuleResult(Status.FLAG, context.taken_off.scale_check).with_sentence(
+        "every area and length rests on it"
+    )
 
 
-@rule("Simplified plan", "14.11(2)", Kind.QUESTION, "simplified_plan", "disturbed", judgement=True)
-def simplified_plan(context: Case, findings: Found) -> Result | None:
-    as_claimed = yours("A simplified plan is claimed; see the official text for who may send one.")
+@rule("Simplified plan", "14.11(2)", RuleKind.QUESTION, "simplified_plan", "disturbed", judgement=True)
+def simplified_plan(context: RuleContext, findings: Findings) -> RuleResult | None:
+    as_claimed = needs_reviewer("A simplified plan is claimed; see the official text for who may send one.")
     return (
-        tested("a simplified plan", claims.simplified_plan(context), as_claimed)
+        check_claim("a simplified plan", claims.simplified_plan_evidence(context), as_claimed)
         if context.facts.simplified_plan
         else None
     )
 
 
-def claims_simplified_plan(findings: Found) -> bool:
+def claims_simplified_plan(findings: Findings) -> bool:
     """Whether a simplified plan is claimed, and neither the plan nor the reviewer rules it out."""
     claim = findings.get("simplified_plan")
     if claim is None:

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
 
-from ..base.wording import amount, listed
+from ..base.wording import format_amount, format_list
 from ..gis.shapes import sqft
-from ..model.facts import Use
-from ..model.findings import Kind, OnSheet, Permit, RuleTopic, Status
+from ..model.facts import LandUse
+from ..model.findings import OnSheet, PermitStatus, RuleKind, RuleTopic, Status
 from ..ordinance.guidance import INFILTRATION, OIL_GREASE, SEDIMENT, SOIL_LOSS, THERMAL, THERMAL_SOURCE
-from .case import Case
-from .cold_water import path_to_trout, where_runoff_goes
+from .case import RuleContext
+from .cold_water import describe_flow_path, path_to_trout
 from .development import redevelopment_exemption
-from .permits import Ruling, erosion_permit, outside_the_chapter, stormwater_permit
-from .rule import Found, Result, limit, rule, unknown, yours
-from .stormwater import IMPERVIOUS
+from .permits import PermitRuling, erosion_permit, is_exempt_from_chapter, stormwater_permit
+from .rule import Findings, RuleResult, format_limit, needs_reviewer, rule, unknown_result
+from .stormwater import IMPERVIOUS_INPUTS
 
 SEE_OFFICIAL_TEXT = "see the ordinance for the standard itself"
 INFILTRATION_EXEMPTIONS = (
@@ -23,149 +23,157 @@ INFILTRATION_EXEMPTIONS = (
     "exemption_road_expansion",
     "exemption_soil",
 )
-Standard = Callable[[Case, Found], Result]
+Standard = Callable[[RuleContext, Findings], RuleResult]
 
 
-def without_permit(ruling: Ruling, kind: str) -> Result | None:
+def result_without_permit(ruling: PermitRuling, kind: str) -> RuleResult | None:
     """What becomes of a standard whose permit is not required, or not known to be."""
-    if ruling.permit is Permit.REQUIRED:
+    if ruling.permit is PermitStatus.REQUIRED:
         return None
-    if ruling.permit is Permit.UNKNOWN:
+    if ruling.permit is PermitStatus.UNKNOWN:
         message = f"It is not yet known whether {kind} permit is required."
-        return Result(Status.UNKNOWN, message, needs=ruling.needs)
-    if ruling.permit is Permit.EXEMPT:
-        return Result(Status.EXEMPT, f"The project is exempt from needing {kind} permit.")
-    return Result(Status.DOES_NOT_APPLY, f"The project does not trigger {kind} permit.")
+        return RuleResult(Status.UNKNOWN, message, needs=ruling.needs)
+    if ruling.permit is PermitStatus.EXEMPT:
+        return RuleResult(Status.EXEMPT, f"The project is exempt from needing {kind} permit.")
+    return RuleResult(Status.DOES_NOT_APPLY, f"The project does not trigger {kind} permit.")
 
 
 def with_stormwater_permit(standard: Standard) -> Standard:
     """Apply a standard's test only where a stormwater permit is required."""
 
     @wraps(standard)
-    def where_required(context: Case, findings: Found) -> Result:
-        return without_permit(stormwater_permit(findings), "a stormwater") or standard(context, findings)
+    def where_required(context: RuleContext, findings: Findings) -> RuleResult:
+        return result_without_permit(stormwater_permit(findings), "a stormwater") or standard(
+            context, findings
+        )
 
     return where_required
 
 
 @rule(
-    "Erosion control standards", "14.11(3)", Kind.EROSION_STANDARD, topic=RuleTopic.DISTURBED, gloss=SOIL_LOSS
+    "Erosion control standards",
+    "14.11(3)",
+    RuleKind.EROSION_STANDARD,
+    topic=RuleTopic.DISTURBED,
+    gloss=SOIL_LOSS,
 )
-def erosion_standards(context: Case, findings: Found) -> Result:
+def erosion_standards(context: RuleContext, findings: Findings) -> RuleResult:
     figure, area = context.figures["conservation_disturbed_sqft"], context.disturbed_sqft
     practice = findings.get("exemption_conservation_practice")
     if (
         practice
         and practice.status is Status.EXEMPT
         and figure.holds_for(area)
-        and not outside_the_chapter(findings)
+        and not is_exempt_from_chapter(findings)
     ):
-        message = f"A conservation practice that disturbs {limit(figure)} must still meet them (14.08(2)(d))."
-        return Result(Status.APPLIES, message, area, figure)
-    loss = limit(context.figures["soil_loss_tons"])
-    applies = Result(
+        message = f"A conservation practice that disturbs {format_limit(figure)} must still meet them (14.08(2)(d))."
+        return RuleResult(Status.APPLIES, message, area, figure)
+    loss = format_limit(context.figures["soil_loss_tons"])
+    applies = RuleResult(
         Status.APPLIES, f"The plan must prevent gullies, keep soil loss to {loss} and have stable outlets."
     )
-    return without_permit(erosion_permit(findings), "an erosion control") or applies
+    return result_without_permit(erosion_permit(findings), "an erosion control") or applies
 
 
-@rule("Sediment control", "14.12(2)(a)", Kind.STORMWATER_STANDARD, gloss=SEDIMENT)
+@rule("Sediment control", "14.12(2)(a)", RuleKind.STORMWATER_STANDARD, gloss=SEDIMENT)
 @with_stormwater_permit
-def sediment_control(context: Case, findings: Found) -> Result:
-    return Result(Status.APPLIES, f"Every stormwater plan must control sediment; {SEE_OFFICIAL_TEXT}.")
+def sediment_control(context: RuleContext, findings: Findings) -> RuleResult:
+    return RuleResult(Status.APPLIES, f"Every stormwater plan must control sediment; {SEE_OFFICIAL_TEXT}.")
 
 
-@rule("Oil and grease control", "14.12(2)(b)", Kind.STORMWATER_STANDARD, "proposed_use", gloss=OIL_GREASE)
+@rule("Oil and grease control", "14.12(2)(b)", RuleKind.STORMWATER_STANDARD, "proposed_use", gloss=OIL_GREASE)
 @with_stormwater_permit
-def oil_grease(context: Case, findings: Found) -> Result:
-    use, depth = context.facts.proposed_use, amount(context.figures["oil_grease_in"].value, "in")
+def oil_grease(context: RuleContext, findings: Findings) -> RuleResult:
+    use, depth = context.facts.proposed_use, format_amount(context.figures["oil_grease_in"].value, "in")
     if use is None:
-        return unknown("Oil and grease control turns on the use", "proposed_use")
-    if use in (Use.COMMERCIAL, Use.INDUSTRIAL):
+        return unknown_result("Oil and grease control turns on the use", "proposed_use")
+    if use in (LandUse.COMMERCIAL, LandUse.INDUSTRIAL):
         volume = context.runoff.first_flush_cuft if context.runoff else None
-        result = Result(Status.APPLIES, f"For {use} use, the first {depth} of runoff must be treated.")
-        return result.adding(f"over all impervious area that is {amount(volume, 'cu ft')}" if volume else "")
-    return Result(
+        result = RuleResult(Status.APPLIES, f"For {use} use, the first {depth} of runoff must be treated.")
+        return result.with_sentence(
+            f"over all impervious area that is {format_amount(volume, 'cu ft')}" if volume else ""
+        )
+    return RuleResult(
         Status.FLAG, f"For this use, staff decide whether the first {depth} of runoff must be treated."
     )
 
 
-@rule("Runoff rate control", "14.12(2)(c)", Kind.STORMWATER_STANDARD, *IMPERVIOUS)
+@rule("Runoff rate control", "14.12(2)(c)", RuleKind.STORMWATER_STANDARD, *IMPERVIOUS_INPUTS)
 @with_stormwater_permit
-def rate_control(context: Case, findings: Found) -> Result:
+def rate_control(context: RuleContext, findings: Findings) -> RuleResult:
     road = findings.get("exemption_road_project")
     if road and road.status is Status.EXEMPT:
-        return Result(Status.EXEMPT, f"The reviewer found the road project exempt ({road.clause}).")
+        return RuleResult(Status.EXEMPT, f"The reviewer found the road project exempt ({road.clause}).")
     result = redevelopment_exemption(context, findings, "14.08(3)(a)")
-    return result.adding(SEE_OFFICIAL_TEXT) if result.status is Status.APPLIES else result
+    return result.with_sentence(SEE_OFFICIAL_TEXT) if result.status is Status.APPLIES else result
 
 
-@rule("Stable outlets", "14.12(2)(d)", Kind.STORMWATER_STANDARD)
+@rule("Stable outlets", "14.12(2)(d)", RuleKind.STORMWATER_STANDARD)
 @with_stormwater_permit
-def stable_outlets(context: Case, findings: Found) -> Result:
+def stable_outlets(context: RuleContext, findings: Findings) -> RuleResult:
     message = (
         "Water must leave by outlets that can carry it without eroding, both at the site and where it ends "
         "up."
     )
-    return Result(Status.APPLIES, message)
+    return RuleResult(Status.APPLIES, message)
 
 
 @rule(
     "Infiltration",
     "14.12(2)(e)",
-    Kind.STORMWATER_STANDARD,
+    RuleKind.STORMWATER_STANDARD,
     "site",
     "closed_watersheds",
     "proposed_use",
-    *IMPERVIOUS,
+    *IMPERVIOUS_INPUTS,
     gloss=INFILTRATION,
 )
 @with_stormwater_permit
-def infiltration(context: Case, findings: Found) -> Result:
-    closed, stay_on = findings["closed_watershed"], amount(context.figures["stay_on_pct"].value, "%")
+def infiltration(context: RuleContext, findings: Findings) -> RuleResult:
+    closed, stay_on = findings["closed_watershed"], format_amount(context.figures["stay_on_pct"].value, "%")
     mapped_as_closed = closed.status is Status.FLAG and context.closed.site_sqft > 0
     if closed.status is Status.APPLIES or mapped_as_closed:
         message = (
             f"In a closed watershed, stay-on must be {stay_on} of what it was before development, with no "
             "exemption (14.12(2)(g))."
         )
-        return Result(Status.APPLIES, message)
+        return RuleResult(Status.APPLIES, message)
     result = _infiltration_outside_closed_watersheds(context, findings)
     spares_a_part = result.status is Status.APPLIES and findings["redevelopment"].status is Status.APPLIES
     if spares_a_part and closed.status in (Status.FLAG, Status.UNKNOWN):
-        return result.adding("in a closed watershed no part is exempt (14.12(2)(g))")
+        return result.with_sentence("in a closed watershed no part is exempt (14.12(2)(g))")
     if result.status is not Status.EXEMPT or closed.status in (Status.DOES_NOT_APPLY, Status.EXEMPT):
         return result
     if closed.status is Status.FLAG:
         doubt = "that is lost if staff confirm the closed watershed (14.12(2)(g))"
-        return replace(result, status=Status.FLAG).adding(doubt)
+        return replace(result, status=Status.FLAG).with_sentence(doubt)
     doubt = f"{result.message} That holds unless the site is in a closed watershed"
-    return unknown(doubt, *closed.needs or ("closed_watersheds",))
+    return unknown_result(doubt, *closed.needs or ("closed_watersheds",))
 
 
-def _infiltration_outside_closed_watersheds(context: Case, findings: Found) -> Result:
+def _infiltration_outside_closed_watersheds(context: RuleContext, findings: Findings) -> RuleResult:
     result = redevelopment_exemption(context, findings, "14.08(4)(a)")
     others = [findings[name] for name in INFILTRATION_EXEMPTIONS if name in findings]
     if result.status is Status.EXEMPT:
         return result
     if lifting := next((other for other in others if other.status is Status.EXEMPT), None):
         why = lifting.decision.reason if lifting.decision and lifting.decided else lifting.message
-        return Result(Status.EXEMPT, f"It is exempt under {lifting.clause}.").adding(why)
+        return RuleResult(Status.EXEMPT, f"It is exempt under {lifting.clause}.").with_sentence(why)
     if result.status is not Status.APPLIES:
         return result
     if unsettled := next((other for other in others if other.status is Status.UNKNOWN), None):
         doubt = f"The {unsettled.subject} may lift it ({unsettled.clause})"
-        return unknown(doubt, *unsettled.needs or ("impervious_proposed",))
+        return unknown_result(doubt, *unsettled.needs or ("impervious_proposed",))
     not_a_farm = (
         "" if context.facts.proposed_use else "no use is stated, so it is taken as neither a farm nor a road"
     )
-    return result.adding(not_a_farm).adding(SEE_OFFICIAL_TEXT)
+    return result.with_sentence(not_a_farm).with_sentence(SEE_OFFICIAL_TEXT)
 
 
 @rule(
     "Thermal control",
     "14.12(2)(f)",
-    Kind.STORMWATER_STANDARD,
+    RuleKind.STORMWATER_STANDARD,
     "site",
     "thermal_watersheds",
     "runoff_paths",
@@ -175,22 +183,22 @@ def _infiltration_outside_closed_watersheds(context: Case, findings: Found) -> R
     gloss=THERMAL,
 )
 @with_stormwater_permit
-def thermal_control(context: Case, findings: Found) -> Result:
+def thermal_control(context: RuleContext, findings: Findings) -> RuleResult:
     guidance = f"the county maps the land that this standard reaches ({THERMAL_SOURCE})"
     if context.thermal.found:
         message = (
             f"The site drains to cold water by the county's map ({THERMAL_SOURCE}); {SEE_OFFICIAL_TEXT}."
         )
-        return Result(Status.APPLIES, message)
+        return RuleResult(Status.APPLIES, message)
     if context.thermal.mapped:
-        return Result(
+        return RuleResult(
             Status.DOES_NOT_APPLY,
             f"The site is outside the county's mapped thermal watersheds ({THERMAL_SOURCE}).",
         )
     if flow_path := path_to_trout(context):
-        message = f"No thermal map covers the site, but {where_runoff_goes(context)}; {guidance}."
+        message = f"No thermal map covers the site, but {describe_flow_path(context)}; {guidance}."
         to_applicant = "Runoff from the site appears to reach a trout stream."
-        return Result(
+        return RuleResult(
             Status.FLAG,
             message,
             flow_path.length_ft,
@@ -199,35 +207,35 @@ def thermal_control(context: Case, findings: Found) -> Result:
             quantity="of flow",
             to_applicant=to_applicant,
         )
-    by_the_dem = f" ({words})" if (words := where_runoff_goes(context)) else ""
+    by_the_dem = f" ({words})" if (words := describe_flow_path(context)) else ""
     doubt = f"Whether the site drains to cold water is not known{by_the_dem}"
-    result = unknown(doubt, context.map_need("thermal_watersheds"))
+    result = unknown_result(doubt, context.need_for_layer("thermal_watersheds"))
     return replace(result, to_applicant="Whether the site drains to cold water is not known.")
 
 
 @rule(
     "Sediment goals",
     "14.12(3)",
-    Kind.QUESTION,
-    *IMPERVIOUS,
+    RuleKind.QUESTION,
+    *IMPERVIOUS_INPUTS,
     "proposed_use",
     judgement=True,
     with_standards_of="stormwater",
 )
-def stormwater_goals(context: Case, findings: Found) -> Result | None:
+def stormwater_goals(context: RuleContext, findings: Findings) -> RuleResult | None:
     ledger, facts = context.ledger, context.facts
     older_stays = sqft(ledger.before_cutoff) > ledger.older_removed_sqft or ledger.undated_standing_sqft
-    rebuilds_a_road = facts.proposed_use is Use.ROAD and (
-        facts.existing_use in (None, Use.ROAD) or sqft(ledger.replaced)
+    rebuilds_a_road = facts.proposed_use is LandUse.ROAD and (
+        facts.existing_use in (None, LandUse.ROAD) or sqft(ledger.replaced)
     )
     goals = {
         "20% less sediment from any development that is already there (14.12(3)(a))": older_stays
         or not context.existing_is_known,
         "40% less sediment from a street that is rebuilt (14.12(3)(b))": rebuilds_a_road,
     }
-    if stormwater_permit(findings).permit is not Permit.REQUIRED or not any(goals.values()):
+    if stormwater_permit(findings).permit is not PermitStatus.REQUIRED or not any(goals.values()):
         return None
-    return yours(
+    return needs_reviewer(
         "Wherever it is possible, the plan must aim at "
-        f"{listed(goal for goal, holds in goals.items() if holds)}."
+        f"{format_list(goal for goal, holds in goals.items() if holds)}."
     )

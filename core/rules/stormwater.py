@@ -2,23 +2,33 @@
 
 from dataclasses import replace
 
-from ..base.wording import amount, day, sentence
+from ..base.wording import format_amount, format_date, format_sentence
 from ..gis.shapes import sqft
-from ..model.facts import Use
-from ..model.findings import Kind, RuleTopic, Status
+from ..model.facts import LandUse
+from ..model.findings import RuleKind, RuleTopic, Status
 from ..model.history import EarlierPermit
 from ..model.needs import BUILT_DATES, DECISION
 from ..model.plan import Role
 from ..ordinance.figures import CUMULATIVE_SINCE, Figure
-from .case import Case
+from .case import RuleContext
 from .consistency import DRAFTING_SQFT
 from .erosion import disturbance_trigger, plat_trigger
-from .rule import Found, Result, for_the_whole_site, limit, rule, statuses_of, trigger, unknown, yours
+from .rule import (
+    Findings,
+    RuleResult,
+    check_trigger,
+    format_limit,
+    needs_reviewer,
+    rule,
+    statuses_of,
+    unknown_result,
+    unless_site_is_partial,
+)
 
-IMPERVIOUS = ("impervious_proposed", "impervious_existing", "existing_use")
+IMPERVIOUS_INPUTS = ("impervious_proposed", "impervious_existing", "existing_use")
 
 
-def cumulative_reaches(context: Case, figure: Figure) -> bool | None:
+def cumulative_reaches(context: RuleContext, figure: Figure) -> bool | None:
     """Whether the impervious area added since 2001 reaches a figure; None where the inputs leave it open."""
     known = context.cumulative_range
     if figure.holds_for(known.least):
@@ -26,68 +36,71 @@ def cumulative_reaches(context: Case, figure: Figure) -> bool | None:
     return None if known.most is None or figure.holds_for(known.most) else False
 
 
-def cumulative_needs(context: Case) -> tuple[str, ...]:
+def cumulative_needs(context: RuleContext) -> tuple[str, ...]:
     """The inputs that would settle the impervious area added since 2001."""
     needs = context.impervious_needs + ((BUILT_DATES,) if sqft(context.ledger.undated) else ())
     return needs + built_out_needs(context)
 
 
-def built_out_needs(context: Case) -> tuple[str, ...]:
+def built_out_needs(context: RuleContext) -> tuple[str, ...]:
     """What it takes to count the surface that a plat's lots will add.
 
     An allowance can show that a plat passes a limit; that it stays under one is the reviewer's call.
     """
-    if not context.will_be_built_on:
+    if not context.is_plat:
         return ()
     return ("lot_allowance_sqft",) if context.allowance_sqft is None else (DECISION,)
 
 
-def cumulative_result(context: Case, findings: Found, figure: Figure) -> Result:
+def cumulative_result(context: RuleContext, findings: Findings, figure: Figure) -> RuleResult:
     """The impervious area added since 2001, against a figure."""
     area, ground, reaches = (
         context.built_out_sqft,
         context.ledger.ground_sqft,
         cumulative_reaches(context, figure),
     )
-    subject = f"Impervious area added since {day(CUMULATIVE_SINCE)} comes to"
+    subject = f"Impervious area added since {format_date(CUMULATIVE_SINCE)} comes to"
     is_open = bool(cumulative_needs(context))
     if reaches is None and not context.proposed_is_known:
-        return unknown("The impervious area is not known", *cumulative_needs(context), figure=figure)
+        return unknown_result("The impervious area is not known", *cumulative_needs(context), figure=figure)
     if reaches is None:
         so_far = "with the lots' allowance" if context.allowance_sqft else "on what was sent"
-        doubt = f"{subject} {amount(area, 'sq ft')} {so_far}, too little to tell if it is {limit(figure)}"
-        doubt += ", since a plat's lots will be built on" if context.will_be_built_on else ""
-        return unknown(doubt, *cumulative_needs(context), value=area, figure=figure).about(
+        doubt = f"{subject} {format_amount(area, 'sq ft')} {so_far}, too little to tell if it is {format_limit(figure)}"
+        doubt += ", since a plat's lots will be built on" if context.is_plat else ""
+        return unknown_result(doubt, *cumulative_needs(context), value=area, figure=figure).with_shape(
             context.ledger.undated
         )
     if not reaches and is_open and ground is not None and not figure.holds_for(ground):
         message = (
-            f"The site and the work cover {amount(ground, 'sq ft')} in all, so they cannot hold "
-            f"{amount(figure.value, 'sq ft')} of impervious area."
+            f"The site and the work cover {format_amount(ground, 'sq ft')} in all, so they cannot hold "
+            f"{format_amount(figure.value, 'sq ft')} of impervious area."
         )
-        small = Result(Status.DOES_NOT_APPLY, message, area if context.proposed_is_known else None, figure)
-        return for_the_whole_site(small, findings)
+        small = RuleResult(
+            Status.DOES_NOT_APPLY, message, area if context.proposed_is_known else None, figure
+        )
+        return unless_site_is_partial(small, findings)
     credit = sqft(context.ledger.cumulative) + (context.allowance_sqft or 0) - area
     remarks = {
         (
-            f"that takes in {amount(context.allowance_sqft, 'sq ft')} allowed on the lots and not yet drawn"
+            f"that takes in {format_amount(context.allowance_sqft, 'sq ft')} allowed on the lots and not yet drawn"
         ): context.allowance_sqft,
-        f"that is net of {amount(credit, 'sq ft')} of older surface removed": credit,
+        f"that is net of {format_amount(credit, 'sq ft')} of older surface removed": credit,
         (
-            f"another {amount(context.ledger.undated_standing_sqft, 'sq ft')} is undated but cannot "
+            f"another {format_amount(context.ledger.undated_standing_sqft, 'sq ft')} is undated but cannot "
             "change that"
         ): context.ledger.undated_standing_sqft,
-        assumption(context): True,
+        describe_assumption(context): True,
     }
     result = replace(
-        trigger(subject, area, figure), quantity="once the lots are built" if context.allowance_sqft else ""
+        check_trigger(subject, area, figure),
+        quantity="once the lots are built" if context.allowance_sqft else "",
     )
     for words in (words for words, holds in remarks.items() if holds):
-        result = result.adding(words)
-    return for_the_whole_site(result, findings).about(context.ledger.cumulative)
+        result = result.with_sentence(words)
+    return unless_site_is_partial(result, findings).with_shape(context.ledger.cumulative)
 
 
-def assumption(context: Case) -> str:
+def describe_assumption(context: RuleContext) -> str:
     """A clause that says so, where all surface is taken as new for want of an existing layer."""
     return (
         ""
@@ -99,19 +112,17 @@ def assumption(context: Case) -> str:
 @rule(
     "Impervious area added since 2001",
     "14.07(1)",
-    Kind.STORMWATER_TRIGGER,
-    *IMPERVIOUS,
+    RuleKind.STORMWATER_TRIGGER,
+    *IMPERVIOUS_INPUTS,
     topic=RuleTopic.IMPERVIOUS,
 )
-def stormwater_cumulative_impervious(context: Case, findings: Found) -> Result:
+def stormwater_cumulative_impervious(context: RuleContext, findings: Findings) -> RuleResult:
     figure, area = context.figures["stormwater_impervious_sqft"], context.built_out_sqft
     declared = context.facts.declared_new_impervious_sqft or 0
     is_empty = context.sent.get(Role.IMPERVIOUS_PROPOSED) == 0
     if is_empty and not figure.holds_for(area) and figure.holds_for(area + declared):
-        message = (
-            f"The plan shows no new impervious surface, yet {amount(declared, 'sq ft')} is declared as new."
-        )
-        return Result(
+        message = f"The plan shows no new impervious surface, yet {format_amount(declared, 'sq ft')} is declared as new."
+        return RuleResult(
             Status.FLAG, message, area, figure, remedy="Show it on the plan, or correct the application."
         )
     result = cumulative_result(context, findings, figure)
@@ -119,80 +130,81 @@ def stormwater_cumulative_impervious(context: Case, findings: Found) -> Result:
         context.cumulative_range.least - sqft(context.ledger.new)
     ):
         return result
-    already = (
-        f"The site already has {amount(area, 'sq ft')} of impervious area built since {day(CUMULATIVE_SINCE)}"
-    )
+    already = f"The site already has {format_amount(area, 'sq ft')} of impervious area built since {format_date(CUMULATIVE_SINCE)}"
     if not context.proposed_is_known:
-        return unknown(
+        return unknown_result(
             f"{already}, so any more needs a permit", "impervious_proposed", value=area, figure=figure
         )
     message = (
         f"{already}, and this project adds none. Staff decide whether a permit covers the earlier surface."
     )
     remedy = "Tell us which stormwater permit, if any, covers the surface that is already there."
-    return Result(Status.FLAG, message, area, figure, shape=context.ledger.cumulative, remedy=remedy)
+    return RuleResult(Status.FLAG, message, area, figure, shape=context.ledger.cumulative, remedy=remedy)
 
 
-@rule("Plat (stormwater)", "14.07(2)", Kind.STORMWATER_TRIGGER, "plat", subject="the plat")
-def stormwater_plat(context: Case, findings: Found) -> Result:
+@rule("Plat (stormwater)", "14.07(2)", RuleKind.STORMWATER_TRIGGER, "plat", subject="the plat")
+def stormwater_plat(context: RuleContext, findings: Findings) -> RuleResult:
     return plat_trigger(context)
 
 
-@rule("Certified survey map", "14.07(3)", Kind.STORMWATER_TRIGGER, "csm", "proposed_use")
-def stormwater_csm(context: Case, findings: Found) -> Result:
+@rule("Certified survey map", "14.07(3)", RuleKind.STORMWATER_TRIGGER, "csm", "proposed_use")
+def stormwater_csm(context: RuleContext, findings: Findings) -> RuleResult:
     csm, use = context.facts.csm, context.facts.proposed_use
     if csm is False:
-        return Result(Status.DOES_NOT_APPLY, "The application says that no certified survey map is needed.")
-    if use not in (None, Use.COMMERCIAL, Use.INDUSTRIAL):
-        return Result(Status.DOES_NOT_APPLY, "The proposed use is neither commercial nor industrial.")
+        return RuleResult(
+            Status.DOES_NOT_APPLY, "The application says that no certified survey map is needed."
+        )
+    if use not in (None, LandUse.COMMERCIAL, LandUse.INDUSTRIAL):
+        return RuleResult(Status.DOES_NOT_APPLY, "The proposed use is neither commercial nor industrial.")
     if csm is None or use is None:
         needs = [key for key, fact in (("csm", csm), ("proposed_use", use)) if fact is None]
-        return unknown("A certified survey map counts only for commercial or industrial use", *needs)
-    return Result(Status.APPLIES, f"The development needs a certified survey map, for {use} use.")
+        return unknown_result("A certified survey map counts only for commercial or industrial use", *needs)
+    return RuleResult(Status.APPLIES, f"The development needs a certified survey map, for {use} use.")
 
 
 @rule(
     "Disturbance on a developed site",
     "14.07(4)",
-    Kind.STORMWATER_TRIGGER,
+    RuleKind.STORMWATER_TRIGGER,
     "disturbed",
     "existing_use",
     topic=RuleTopic.DISTURBED,
 )
-def stormwater_developed_site(context: Case, findings: Found) -> Result:
+def stormwater_developed_site(context: RuleContext, findings: Findings) -> RuleResult:
     figure, area = context.figures["stormwater_disturbed_sqft"], context.disturbed_sqft
     if context.site_is_developed:
         subject = f"On a site developed as {context.facts.existing_use}, the work disturbs"
-        return for_the_whole_site(disturbance_trigger(subject, context, figure), findings)
+        return unless_site_is_partial(disturbance_trigger(subject, context, figure), findings)
     if not figure.holds_for(context.ledger.disturbed_or_paved_sqft):
-        small = trigger("The work disturbs", area, figure)
-        return small if context.site_is_developed is False else for_the_whole_site(small, findings)
+        small = check_trigger("The work disturbs", area, figure)
+        return small if context.site_is_developed is False else unless_site_is_partial(small, findings)
     if context.site_is_developed is None:
-        doubt = f"Disturbing {limit(figure)} counts only on some kinds of developed site"
-        return unknown(doubt, "existing_use", value=area, figure=figure)
+        doubt = f"Disturbing {format_limit(figure)} counts only on some kinds of developed site"
+        return unknown_result(doubt, "existing_use", value=area, figure=figure)
     message = "The site is not now developed as commercial, industrial, institutional or multifamily."
-    return Result(Status.DOES_NOT_APPLY, message)
+    return RuleResult(Status.DOES_NOT_APPLY, message)
 
 
-@rule("Earlier permits on this ground", "14.07(1)", Kind.LIMIT, "impervious_existing", "other_cases")
-def earlier_permits(context: Case, findings: Found) -> Result | None:
+@rule("Earlier permits on this ground", "14.07(1)", RuleKind.LIMIT, "impervious_existing", "other_cases")
+def earlier_permits(context: RuleContext, findings: Findings) -> RuleResult | None:
     history = context.history
     if history is None or not (history.permits or history.unreadable):
         return None
     clauses = [_describe_permit(permit) for permit in history.permits]
     if history.misdated_sqft >= DRAFTING_SQFT:
         clauses.append(
-            f"the plan dates {amount(history.misdated_sqft, 'sq ft')} of that as older, and the permit's "
+            f"the plan dates {format_amount(history.misdated_sqft, 'sq ft')} of that as older, and the permit's "
             "date was used"
         )
     if history.older_removed_sqft:
         clauses.append(
-            f"earlier permits removed {amount(history.older_removed_sqft, 'sq ft')} of older surface"
+            f"earlier permits removed {format_amount(history.older_removed_sqft, 'sq ft')} of older surface"
         )
     is_lacking = max(sqft(history.omitted), history.misdated_sqft) >= DRAFTING_SQFT
     is_unknown = any(permit.sqft is None for permit in history.permits)
     to_applicant = (
-        " ".join(map(sentence, clauses)) or "Staff are checking the office's earlier records of this site."
+        " ".join(map(format_sentence, clauses))
+        or "Staff are checking the office's earlier records of this site."
     )
     clauses += [
         f"the office's record of {words}, on this ground, cannot be read, so nothing from it is counted"
@@ -202,9 +214,9 @@ def earlier_permits(context: Case, findings: Found) -> Result | None:
         "Show the surface from the earlier permit as existing, with the date it was built, or tell us if it "
         "was never built or has been removed."
     )
-    return Result(
+    return RuleResult(
         Status.FLAG if is_lacking or is_unknown or history.unreadable else Status.MET,
-        " ".join(map(sentence, clauses)),
+        " ".join(map(format_sentence, clauses)),
         None if history.permitted.is_empty else sqft(history.permitted),
         unit="sq ft",
         shape=history.omitted if sqft(history.omitted) else history.permitted,
@@ -219,24 +231,28 @@ def _describe_permit(permit: EarlierPermit) -> str:
             f"{permit.words}, is for this ground, but its record cannot place its impervious surface, so "
             "only what this plan shows is counted"
         )
-    added = f"{permit.words}, put {amount(permit.sqft, 'sq ft')} of impervious surface on this site"
+    added = f"{permit.words}, put {format_amount(permit.sqft, 'sq ft')} of impervious surface on this site"
     if permit.omitted_sqft < DRAFTING_SQFT:
         return f"{added}, which counts once toward the total"
-    part = "it" if permit.omitted_sqft == permit.sqft else f"{amount(permit.omitted_sqft, 'sq ft')} of it"
+    part = (
+        "it" if permit.omitted_sqft == permit.sqft else f"{format_amount(permit.omitted_sqft, 'sq ft')} of it"
+    )
     return f"{added}. The plan leaves {part} out, and it counts toward the total all the same"
 
 
 @rule(
     "Significant downstream impact",
     "14.07(5)",
-    Kind.QUESTION,
+    RuleKind.QUESTION,
     "site",
     "disturbed",
     "impervious_proposed",
     judgement=True,
     requires_permit="stormwater",
 )
-def stormwater_discretion(context: Case, findings: Found) -> Result | None:
-    if Status.APPLIES in statuses_of(findings, Kind.STORMWATER_TRIGGER):
+def stormwater_discretion(context: RuleContext, findings: Findings) -> RuleResult | None:
+    if Status.APPLIES in statuses_of(findings, RuleKind.STORMWATER_TRIGGER):
         return None
-    return yours("Staff may require a stormwater permit for other work that could do real harm downstream.")
+    return needs_reviewer(
+        "Staff may require a stormwater permit for other work that could do real harm downstream."
+    )

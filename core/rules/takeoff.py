@@ -3,15 +3,15 @@
 import math
 from dataclasses import replace
 
-from ..base.wording import amount, listed, sentence
+from ..base.wording import format_amount, format_list, format_sentence
 from ..gis.grid import round_half_up
-from ..model.findings import TRIGGER_KINDS, Kind, RuleTopic, Status
+from ..model.findings import TRIGGER_KINDS, RuleKind, RuleTopic, Status
 from ..model.plan import IMPERVIOUS_ROLES, Role
-from .case import Case
-from .rule import Found, Result, Rule, rule
+from .case import RuleContext
+from .rule import Findings, Rule, RuleResult, rule
 
 
-def _takeoff_error(context: Case, rests_on: tuple[str, ...], value: float, unit: str) -> float:
+def _takeoff_error(context: RuleContext, rests_on: tuple[str, ...], value: float, unit: str) -> float:
     """How far a figure may be off, as far as it was taken off a sheet."""
     shares = context.taken_off.error_shares if context.taken_off else {}
     if unit == "ft":
@@ -32,7 +32,7 @@ def _takeoff_error(context: Case, rests_on: tuple[str, ...], value: float, unit:
     return math.ceil(sum(errors))
 
 
-def within_error(rule: Rule, result: Result, context: Case) -> Result:
+def flag_if_within_error(rule: Rule, result: RuleResult, context: RuleContext) -> RuleResult:
     """Flag a trigger that the takeoff's error could turn either way, for the reviewer to settle."""
     figure, value = result.figure, result.value
     is_settled = result.status in (Status.APPLIES, Status.DOES_NOT_APPLY)
@@ -41,29 +41,27 @@ def within_error(rule: Rule, result: Result, context: Case) -> Result:
     error = _takeoff_error(context, rule.rests_on, value, figure.unit)
     if figure.holds_for(value - error) == figure.holds_for(value + error):
         return result
-    doubt = (
-        f"taken off a sheet, it may be out by {amount(error, figure.unit)}, which could cross the threshold"
-    )
-    return replace(result, status=Status.FLAG).adding(doubt)
+    doubt = f"taken off a sheet, it may be out by {format_amount(error, figure.unit)}, which could cross the threshold"
+    return replace(result, status=Status.FLAG).with_sentence(doubt)
 
 
 @rule(
     "Figures within the takeoff's error",
     "14.11(1)(a)",
-    Kind.LIMIT,
+    RuleKind.LIMIT,
     "site",
     "disturbed",
     *IMPERVIOUS_ROLES,
     topic=RuleTopic.TAKEOFF,
 )
-def takeoff_error(context: Case, findings: Found) -> Result | None:
+def takeoff_error(context: RuleContext, findings: Findings) -> RuleResult | None:
     """Flag the other thresholds that the error could cross. Triggers flag themselves."""
     if context.taken_off is None:
         return None
     near = [
         (
             f"{finding.subject} ({finding.clause}), at {finding.value_text} against "
-            f"{amount(finding.threshold, finding.unit)}"
+            f"{format_amount(finding.threshold, finding.unit)}"
         )
         for finding in findings.values()
         if finding.kind not in TRIGGER_KINDS.values() and finding.value and finding.margin is not None
@@ -76,7 +74,7 @@ def takeoff_error(context: Case, findings: Found) -> Result | None:
         if abs(apart_ft - strip_ft) <= context.taken_off.edge_error_ft:
             strip = findings["five_foot_strip"]
             near.append(
-                f"{strip.subject} ({strip.clause}), at {apart_ft:.2f} ft against {amount(strip_ft, 'ft')}"
+                f"{strip.subject} ({strip.clause}), at {apart_ft:.2f} ft against {format_amount(strip_ft, 'ft')}"
             )
-    words = f"the takeoff's error could change the result for {listed(near)}"
-    return Result(Status.FLAG, sentence(words)) if near else None
+    words = f"the takeoff's error could change the result for {format_list(near)}"
+    return RuleResult(Status.FLAG, format_sentence(words)) if near else None

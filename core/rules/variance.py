@@ -2,11 +2,11 @@
 
 from decimal import Decimal
 
-from ..model.findings import STANDARD_KINDS, Decision, Finding, Kind, Status
+from ..model.findings import STANDARD_KINDS, Decision, Finding, RuleKind, Status
 from ..ordinance.figures import Figure
 
 _SECTIONS = ("14.11", "14.12")
-_STANDARDS = (*STANDARD_KINDS.values(), Kind.LIMIT, Kind.RUNOFF, Kind.STRIP)
+_STANDARDS = (*STANDARD_KINDS.values(), RuleKind.LIMIT, RuleKind.RUNOFF, RuleKind.STRIP)
 
 
 def can_be_varied(finding: Finding) -> bool:
@@ -18,17 +18,19 @@ def can_be_varied(finding: Finding) -> bool:
     return is_standard and finding.computed_status not in (Status.DOES_NOT_APPLY, Status.EXEMPT)
 
 
-def has_a_limit(finding: Finding) -> bool:
+def has_limit(finding: Finding) -> bool:
     """Whether the finding holds a value against a limit of the ordinance, which a variance can replace."""
-    return finding.kind is Kind.LIMIT and finding.threshold is not None and not finding.is_offices_threshold
+    return (
+        finding.kind is RuleKind.LIMIT and finding.threshold is not None and not finding.is_offices_threshold
+    )
 
 
-def holds(finding: Finding, value: float, limit: float) -> bool:
+def meets_limit(finding: Finding, value: float, limit: float) -> bool:
     """Whether a value would meet that limit, by the finding's own comparison."""
     return Figure("", "", Decimal(str(limit)), "", comparison=finding.comparison).holds_for(value)
 
 
-def status_under(variance: Decision, finding: Finding) -> Status:
+def status_under_variance(variance: Decision, finding: Finding) -> Status:
     """The finding's status under a variance.
 
     With a new limit, each round is held to it. Without one, a changed plan goes back to the reviewer.
@@ -36,8 +38,8 @@ def status_under(variance: Decision, finding: Finding) -> Status:
     computed, limit = finding.computed_status, variance.terms.limit if variance.terms else None
     if finding.judgement or computed not in (Status.NOT_MET, Status.FLAG):
         return computed
-    if limit is not None and finding.value is not None and has_a_limit(finding):
-        return Status.MET if holds(finding, finding.value, limit) else computed
+    if limit is not None and finding.value is not None and has_limit(finding):
+        return Status.MET if meets_limit(finding, finding.value, limit) else computed
     if variance.changed:
         return Status.FLAG
     return Status.APPLIES if finding.kind in STANDARD_KINDS.values() else Status.MET

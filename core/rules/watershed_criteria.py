@@ -1,16 +1,16 @@
 """The definition of a closed watershed, as the numbers that the terrain code tests."""
 
 from ..office.settings import Office
-from ..terrain.criteria import Criteria
+from ..terrain.criteria import WatershedCriteria
 
 
-def criteria_from(office: Office, curve_number: float | None = None) -> Criteria:
+def watershed_criteria(office: Office, curve_number: float | None = None) -> WatershedCriteria:
     """The office's criteria for a closed watershed.
 
     Without a curve number, Table 1's for cropland on B soil is used.
     """
     figures = office.figures
-    return Criteria(
+    return WatershedCriteria(
         watershed_sqft=float(figures["closed_watershed_sqft"]),
         depth_ft=float(figures["closed_depth_ft"]),
         storm_in=float(figures["storm_2yr_in"]),

@@ -16,7 +16,7 @@ SITES_LAYER = "sites"
 FORMAT = 1
 
 
-def read_record(batch_folder: Path) -> BatchRecord | None:
+def read_batch_record(batch_folder: Path) -> BatchRecord | None:
     """Read a folder's batch.json. None where the folder holds no batch, or its record is damaged."""
     try:
         stored = json.loads((batch_folder / BATCH_JSON).read_text("utf-8-sig"))
@@ -28,7 +28,7 @@ def read_record(batch_folder: Path) -> BatchRecord | None:
         return None
 
 
-def draft_record(drafts: Drafts, record: BatchRecord) -> None:
+def draft_batch_record(drafts: Drafts, record: BatchRecord) -> None:
     """Write batch.json among the drafts."""
     (drafts / BATCH_JSON).write_text(
         json.dumps({"format": FORMAT, **serialize(record)}, indent=1) + "\n", "utf-8"
@@ -37,7 +37,7 @@ def draft_record(drafts: Drafts, record: BatchRecord) -> None:
 
 def reviewed_folders(batch_folder: Path) -> list[Path]:
     """A finished batch's reviews, in the order of its summary. A refused submission has none."""
-    record = read_record(batch_folder)
+    record = read_batch_record(batch_folder)
     if record is None:
         raise InputError(
             f"{batch_folder} holds no {BATCH_JSON} that can be read. Name the folder that a batch was "

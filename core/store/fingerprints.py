@@ -10,10 +10,10 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from ..gis.shapes import digest
+from ..gis.shapes import vertex_digest
 from ..model.basis import VERSION_KEY
 from ..model.facts import FACT_SPECS, Facts
-from ..model.measured import Measured
+from ..model.measured import Measurements
 from ..model.plan import Feature, Plan, Surface
 from ..model.ponds import POND_MODEL, PondCheck
 from .keys import fields_by_key
@@ -36,8 +36,8 @@ _AREA_KEYS = ("name", "phase", "acres", "curve_number", "tc_min", "plan_acres", 
 Drawn = TypeVar("Drawn", Surface, Feature)
 
 
-def fingerprints(
-    plan: Plan, measured: Measured, facts: Facts, municipalities: Sequence[str]
+def input_fingerprints(
+    plan: Plan, measured: Measurements, facts: Facts, municipalities: Sequence[str]
 ) -> dict[str, str]:
     """Each input's fingerprint, under the key by which a rule says that it rests on it."""
     comparisons = measured.runoff.comparisons if measured.runoff else ()
@@ -45,23 +45,25 @@ def fingerprints(
     by_key = {
         VERSION_KEY: _VERSION,
         **{key: str(value) for key, value in serialize_keys(facts, *fact_keys).items()},
-        "closed_watersheds": digest([measured.closed.shape]),
-        "thermal_watersheds": digest([measured.thermal.shape]),
+        "closed_watersheds": vertex_digest([measured.closed.shape]),
+        "thermal_watersheds": vertex_digest([measured.thermal.shape]),
         "exemptions": ", ".join(sorted(facts.exemptions)),
-        "site": digest([plan.site, *plan.lots]),
-        "disturbed": digest([plan.disturbed]),
-        "strip": digest(piece.shape for piece in measured.strip.pieces),
-        "drives": digest(plan.drives or ()),
-        "channels": digest([measured.channel.shape] if measured.channel else ()),
+        "site": vertex_digest([plan.site, *plan.lots]),
+        "disturbed": vertex_digest([plan.disturbed]),
+        "strip": vertex_digest(piece.shape for piece in measured.strip.pieces),
+        "drives": vertex_digest(plan.drives or ()),
+        "channels": vertex_digest([measured.channel.shape] if measured.channel else ()),
         "impervious_proposed": _hash_layer(plan.proposed, _surface_fields),
         "impervious_existing": _hash_layer(plan.existing, _surface_fields),
         "drainage_areas": _hash_layer(plan.drainage_areas, _feature_fields),
         "land_cover": _hash_layer(plan.land_cover, _feature_fields),
-        "trout_streams": digest([measured.trout.line] if measured.trout.line else ()),
+        "trout_streams": vertex_digest([measured.trout.line] if measured.trout.line else ()),
         "municipalities": ", ".join(municipalities),
         **_terrain_fingerprints(measured),
         "storm_depths": _hash(*(f"{row.label} {row.declared}" for row in comparisons if row.kind == "rain")),
-        "other_cases": _hash(*(f"{case.words} {case.added}" for case in plan.other_cases if case.issued_on)),
+        "other_cases": _hash(
+            *(f"{case.description} {case.added}" for case in plan.other_cases if case.issued_on)
+        ),
         "related_cases": _hash(*(measured.history.related if measured.history else ())),
         "runoff": _hash(str(serialize(facts.runoff))),
         **(_pond_fingerprints(measured.ponds, facts) if measured.ponds else {}),
@@ -72,7 +74,7 @@ def fingerprints(
     return by_key | {"submission": _hash(*other_files, *(by_key[role] for role in _DRAWN_ROLES))}
 
 
-def _terrain_fingerprints(measured: Measured) -> dict[str, str]:
+def _terrain_fingerprints(measured: Measurements) -> dict[str, str]:
     """Of what the DEM and the finished grade show of this site, not of the files that they came in."""
     drainage, grading = measured.drainage, measured.grading
     watersheds, paths = (drainage.watersheds, drainage.paths) if drainage else ((), ())
@@ -96,7 +98,7 @@ def _pond_fingerprints(check: PondCheck, facts: Facts) -> dict[str, str]:
     return {
         POND_MODEL: _hash(json.dumps(facts.pond_model, sort_keys=True), str(areas)),
         "ponds_as_drawn": _hash(*drawn_ponds),
-        "buildings": digest(building.shape for building in check.buildings),
+        "buildings": vertex_digest(building.shape for building in check.buildings),
     }
 
 
@@ -115,7 +117,7 @@ def _hash_layer(features: Sequence[Drawn] | None, fields_of: Callable[[Drawn], d
     shapes_by_fields = defaultdict(list)
     for feature in features:
         shapes_by_fields[json.dumps(serialize(fields_of(feature)), sort_keys=True)].append(feature.shape)
-    return _hash(*(f"{digest(shapes)} {fields}" for fields, shapes in shapes_by_fields.items()))
+    return _hash(*(f"{vertex_digest(shapes)} {fields}" for fields, shapes in shapes_by_fields.items()))
 
 
 def _hash(*lines: str) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 
 import shapely
 
-from ..base.errors import InputError, LaterVersionError
-from ..base.locks import reading
+from ..base.errors import InputError, NewerVersionError
+from ..base.locks import read_lock
 from ..model.findings import Finding
 from ..model.review import (
     FINDING_LAYERS,
@@ -24,7 +24,7 @@ from .migrations import migrate_review
 from .serialization import deserialize, serialize
 
 
-def as_json(review: Review) -> dict[str, Any]:
+def review_to_json(review: Review) -> dict[str, Any]:
     """The contents of review.json."""
     document = {"format": FORMAT, **serialize(review), "official_url": OFFICIAL_URL}
     for stored, finding in zip(document["findings"], review.findings, strict=True):
@@ -32,7 +32,7 @@ def as_json(review: Review) -> dict[str, Any]:
     return document
 
 
-def as_text(review: Review) -> str:
+def format_review_json(review: Review) -> str:
     """The text of review.json, with a line for each key and for each row of a table.
 
     Indenting all the way down takes Python far longer.
@@ -48,7 +48,7 @@ def as_text(review: Review) -> str:
 
     return (
         "{\n "
-        + ",\n ".join(f"{dumps(key)}: {format_value(value)}" for key, value in as_json(review).items())
+        + ",\n ".join(f"{dumps(key)}: {format_value(value)}" for key, value in review_to_json(review).items())
         + "\n}\n"
     )
 
@@ -67,10 +67,10 @@ def check_is_review(folder: Path) -> None:
         raise InputError(f"{folder} holds no {REVIEW_JSON}. Name the folder that a review was written to.")
 
 
-def load_review(folder: Path, *, shapes: bool = True) -> Review:
-    """Open a saved review. Without `shapes`, its GeoPackage is left unread."""
-    with reading(folder, REVIEW_JSON):
-        return _read_review(folder, shapes)
+def load_review(folder: Path, *, with_shapes: bool = True) -> Review:
+    """Open a saved review. Without `with_shapes`, its GeoPackage is left unread."""
+    with read_lock(folder, REVIEW_JSON):
+        return _read_review(folder, with_shapes)
 
 
 def _read_review(folder: Path, shapes: bool) -> Review:
@@ -80,7 +80,7 @@ def _read_review(folder: Path, shapes: bool) -> Review:
     try:
         document = json.loads(path.read_text("utf-8-sig"))
         if document["format"] > FORMAT:
-            raise LaterVersionError(path)
+            raise NewerVersionError(path)
         review = deserialize(Review, migrate_review(document))
     except (OSError, ValueError, KeyError, TypeError, AttributeError, ArithmeticError) as error:
         raise InputError(f"{path} cannot be read ({error}). {remedy}") from error

@@ -19,10 +19,10 @@ from ..gis.geopackage import (
     update_fields,
 )
 from ..gis.grid import COUNTY_CRS
-from ..gis.shapes import multi
+from ..gis.shapes import as_multi
 from ..model.review import FINDING_LAYERS, MAP_LAYERS, MapFeature
 
-Layers = Mapping[str, tuple[MapFeature, ...]]
+MapLayers = Mapping[str, tuple[MapFeature, ...]]
 
 
 def write_layers(path: Path, layers: Mapping[str, Sequence[MapFeature]]) -> None:
@@ -32,7 +32,7 @@ def write_layers(path: Path, layers: Mapping[str, Sequence[MapFeature]]) -> None
     """
     tables = {name: _layer_data(features) for name, features in layers.items()}
     small = {
-        name: tables[name] for name in list(tables)[1:] if len(layers[name]) < vectors.FEATURES_WORTH_AN_INDEX
+        name: tables[name] for name in list(tables)[1:] if len(layers[name]) < vectors.MIN_INDEXED_FEATURES
     }
     for name, (shapes, columns) in tables.items():
         if name not in small:
@@ -44,7 +44,7 @@ def write_layers(path: Path, layers: Mapping[str, Sequence[MapFeature]]) -> None
 def _layer_data(features: Sequence[MapFeature]) -> LayerData:
     dimension = int(shapely.get_dimensions(features[0].shape))
     columns = {key: _column([feature.fields.get(key) for feature in features]) for key in features[0].fields}
-    return [multi(feature.shape, dimension) for feature in features], columns
+    return [as_multi(feature.shape, dimension) for feature in features], columns
 
 
 def _column(values: list[Any]) -> tuple[type, list[Any]]:
@@ -56,7 +56,7 @@ def _column(values: list[Any]) -> tuple[type, list[Any]]:
     return str, [None if value is None else str(value) for value in values]
 
 
-def read_layers(path: Path, wanted: Collection[str]) -> Layers:
+def read_layers(path: Path, wanted: Collection[str]) -> MapLayers:
     """Read those of the wanted layers that the file has. A damaged file raises ValueError."""
     try:
         rows_by_layer = read_features(path, wanted)
@@ -65,7 +65,7 @@ def read_layers(path: Path, wanted: Collection[str]) -> Layers:
     return {name: tuple(MapFeature(*row) for row in rows) for name, rows in rows_by_layer.items()}
 
 
-def redraw(existing: Path, draft: Path, was: Layers, now: Layers) -> None:
+def update_layers(existing: Path, draft: Path, was: MapLayers, now: MapLayers) -> None:
     """Draft the file with its layers as they now are, unless nothing has changed.
 
     Most entries change only the fields of some findings, which are then set in a copy.
@@ -90,11 +90,11 @@ def redraw(existing: Path, draft: Path, was: Layers, now: Layers) -> None:
         write_layers(draft, {name: now[name] for name in changed if name in now})
 
 
-def _comparable_rows(layers: Layers, name: str) -> list[tuple[bytes, dict[str, Any]]]:
+def _comparable_rows(layers: MapLayers, name: str) -> list[tuple[bytes, dict[str, Any]]]:
     return [(feature.shape.wkb, dict(feature.fields)) for feature in layers.get(name, ())]
 
 
-def _finding_shapes(layers: Layers, name: str) -> dict[str, tuple[bytes, bool]]:
+def _finding_shapes(layers: MapLayers, name: str) -> dict[str, tuple[bytes, bool]]:
     """Each finding's shape and whether it lacks a number, since a column written with none holds text."""
     return {
         feature.fields["rule"]: (feature.shape.wkb, feature.fields["number"] is None)

@@ -8,9 +8,9 @@ from pathlib import Path, PureWindowsPath
 
 from ..base.errors import InputError
 
-SUBMISSION = "submission"
+SUBMISSION_FOLDER = "submission"
 _OFFICIAL_TEXT = "official_text"
-MOST_UNPACKED_BYTES = 8 * 2**30
+MAX_UNPACKED_BYTES = 8 * 2**30
 
 
 def write_inputs(path: Path, received: Mapping[str, Path], official_text: Path | None) -> None:
@@ -19,17 +19,17 @@ def write_inputs(path: Path, received: Mapping[str, Path], official_text: Path |
         path, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
     ) as archive:
         for name, file in received.items():
-            archive.write(file, f"{SUBMISSION}/{name}")
+            archive.write(file, f"{SUBMISSION_FOLDER}/{name}")
         if official_text:
             archive.write(official_text, f"{_OFFICIAL_TEXT}/{official_text.name}")
 
 
-def unpack(path: Path, scratch: Path, remedy: str) -> None:
+def unpack_zip(path: Path, scratch: Path, remedy: str) -> None:
     """Unpack one of our own zips. Python keeps every member inside `scratch`, and to its declared size."""
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
-                raise InputError(f"{path.name} unpacks to more than {MOST_UNPACKED_BYTES >> 30} GB. {remedy}")
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise InputError(f"{path.name} unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB. {remedy}")
             archive.extractall(scratch)
     except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"Cannot open {path} ({error}). {remedy}") from error
@@ -37,9 +37,9 @@ def unpack(path: Path, scratch: Path, remedy: str) -> None:
 
 def unpack_inputs(path: Path, scratch: Path, given: Sequence[str]) -> tuple[tuple[Path, ...], Path | None]:
     """Unpack inputs.zip. Returns the submission, named as it was first given, and any official text."""
-    unpack(path, scratch, "Review the submission again into this folder; its decisions are kept.")
-    files = tuple(scratch / SUBMISSION / PureWindowsPath(name).name for name in given)
-    submission = files if all(file.is_file() for file in files) else (scratch / SUBMISSION,)
+    unpack_zip(path, scratch, "Review the submission again into this folder; its decisions are kept.")
+    files = tuple(scratch / SUBMISSION_FOLDER / PureWindowsPath(name).name for name in given)
+    submission = files if all(file.is_file() for file in files) else (scratch / SUBMISSION_FOLDER,)
     return submission, next((scratch / _OFFICIAL_TEXT).glob("*"), None)
 
 

@@ -13,10 +13,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from ..base.atomic import Drafts, staging
-from ..base.errors import InputError, LaterVersionError
-from ..model.comments import OwnComment
-from ..model.entries import ChecklistMark, CommentNumbers, EventDate, Restatement, Withdrawal
+from ..base.atomic import Drafts, stage_files
+from ..base.errors import InputError, NewerVersionError
+from ..model.comments import ReviewerComment
+from ..model.entries import ChecklistMark, CommentNumbers, Restatement, TypedDate, Withdrawal
 from ..model.events import Event
 from ..model.findings import Action, Decision
 from .keys import ENTRY_KINDS
@@ -29,7 +29,9 @@ FORMAT = 2
 _TIME_FORMAT = "%Y%m%dT%H%M%S%f"
 
 
-Entry = OwnComment | Withdrawal | Decision | ChecklistMark | EventDate | Event | CommentNumbers | Restatement
+Entry = (
+    ReviewerComment | Withdrawal | Decision | ChecklistMark | TypedDate | Event | CommentNumbers | Restatement
+)
 
 
 @dataclass(frozen=True)
@@ -38,26 +40,26 @@ class Journal:
 
     entries: dict[str, Entry] = field(default_factory=dict)  # by name, oldest first
 
-    def of(self, kind: type[T]) -> list[T]:
+    def entries_of(self, kind: type[T]) -> list[T]:
         """The entries of that class that have not been withdrawn, oldest first."""
-        return [entry for entry in self.standing.values() if isinstance(entry, kind)]
+        return [entry for entry in self.active_entries.values() if isinstance(entry, kind)]
 
     @cached_property
-    def standing(self) -> dict[str, Entry]:
+    def active_entries(self) -> dict[str, Entry]:
         """The entries that have not been withdrawn, by name."""
         withdrawn = {entry.entry for entry in self.entries.values() if isinstance(entry, Withdrawal)}
         return {name: entry for name, entry in self.entries.items() if name not in withdrawn}
 
     @property
-    def own_comments(self) -> tuple[OwnComment, ...]:
+    def reviewer_comments(self) -> tuple[ReviewerComment, ...]:
         """The reviewer's own comments, each as it last stood."""
-        return tuple({comment.key: comment for comment in self.of(OwnComment)}.values())
+        return tuple({comment.key: comment for comment in self.entries_of(ReviewerComment)}.values())
 
-    def notes(self, rule: str) -> list[Decision]:
+    def notes_on(self, rule: str) -> list[Decision]:
         """The notes on one finding, private ones included, each with its entry's name."""
         return [
             replace(entry, entry=name)
-            for name, entry in self.standing.items()
+            for name, entry in self.active_entries.items()
             if isinstance(entry, Decision) and entry.rule == rule and entry.action is Action.ANNOTATE
         ]
 
@@ -65,23 +67,23 @@ class Journal:
     def decisions(self) -> list[Decision]:
         """The decisions and public notes, oldest first, with every restatement applied."""
         decisions: list[Decision] = []
-        for entry in self.standing.values():
+        for entry in self.active_entries.values():
             if isinstance(entry, Decision) and not entry.private:
                 decisions.append(entry)
             elif isinstance(entry, Restatement):
-                decisions = [entry.applied_to(decision) for decision in decisions]
+                decisions = [entry.apply(decision) for decision in decisions]
         return decisions
 
-    def only(self, names: Collection[str]) -> "Journal":
+    def subset(self, names: Collection[str]) -> "Journal":
         """A journal of just the entries with those names."""
         return Journal({name: entry for name, entry in self.entries.items() if name in names})
 
-    def joined(self, other: "Journal") -> "Journal":
+    def merge(self, other: "Journal") -> "Journal":
         """A journal of the entries of both, in order of time."""
         entries = other.entries | self.entries
         return Journal({name: entries[name] for name in sorted(entries)})
 
-    def adding(self, *entries: Entry) -> "Journal":
+    def with_entries(self, *entries: Entry) -> "Journal":
         """A journal with these entries at its end, each under a new name."""
         added = dict(self.entries)
         for entry in entries:
@@ -96,7 +98,7 @@ def entry_paths(review_folder: Path) -> list[Path]:
     return sorted((review_folder / JOURNAL_FOLDER).glob("[!.]*.json"))
 
 
-def bearing_on_the_review(names: Iterable[str]) -> tuple[str, ...]:
+def review_entry_names(names: Iterable[str]) -> tuple[str, ...]:
     """The names of the entries that a review takes in. Numbering comments changes nothing that it says."""
     return tuple(name for name in names if not name.endswith("-comments"))
 
@@ -105,10 +107,10 @@ def read_journal(review_folder: Path) -> Journal:
     return Journal({path.stem: _read_entry(path) for path in entry_paths(review_folder)})
 
 
-def append(review_folder: Path, entry: Entry) -> None:
+def append_entry(review_folder: Path, entry: Entry) -> None:
     """Save an entry without taking it into the review."""
-    with staging(review_folder) as drafts:
-        draft_entries(drafts, review_folder, read_journal(review_folder).adding(entry))
+    with stage_files(review_folder) as drafts:
+        draft_entries(drafts, review_folder, read_journal(review_folder).with_entries(entry))
 
 
 def draft_entries(
@@ -145,7 +147,7 @@ def _read_entry(path: Path) -> Entry:
     try:
         stored = json.loads(path.read_text("utf-8-sig"))
         if stored["format"] > FORMAT:
-            raise LaterVersionError(path)
+            raise NewerVersionError(path)
         entry: Entry = deserialize(ENTRY_KINDS[stored["kind"]], stored)
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(

@@ -42,11 +42,11 @@ ENTRY_ENGINE_KEY = "engine of a later entry"
 ENTRY_KINDS: Mapping[str, type] = {
     "decision": findings.Decision,
     "checklist": entries.ChecklistMark,
-    "date": entries.EventDate,
+    "date": entries.TypedDate,
     "event": events.Event,
     "comments": entries.CommentNumbers,
     "restated": entries.Restatement,
-    "own": comments.OwnComment,
+    "own": comments.ReviewerComment,
     "withdrawn": entries.Withdrawal,
 }
 
@@ -69,10 +69,10 @@ _KEYS: Mapping[type, str] = {
     review.ChecklistItem: "key clause link heading mark shown_by remark reason",
     review.Deadline: "key label clause link rule event start due",
     review.CitedClause: "citation anchor heading text quoted marks caveat items",
-    review.Settings: """
+    review.ReviewSettings: """
         submission facts layers units office reference_layers reference_notes takeoff other_cases""",
-    review.Replaced: "kept_in reviewed_at changes",
-    review.Moved: "label earlier later change",
+    review.PreviousReview: "kept_in reviewed_at changes",
+    review.ResultChange: "label earlier later change",
     facts.Facts: """
         project_name permit_number applicant applicant_contact applicant_address copies_to parcel_number
         site_address application_date existing_use proposed_use plat csm lot_allowance_sqft cut_cy fill_cy
@@ -94,12 +94,12 @@ _KEYS: Mapping[type, str] = {
     takeoff.Placement: "drawn known parcel_misfit_ft",
     takeoff.SheetPage: "key file number scale lot_sqft match",
     takeoff.Scale: "feet_per_inch at feet snaps lot_sqft",
-    sheets.TakenOff: "sheets error_shares edge_error_ft scale_check scale_in_doubt",
+    sheets.SheetTakeoff: "sheets error_shares edge_error_ft scale_check scale_in_doubt",
     sheets.SheetUse: "file page feet_per_inch scale_from roles is_scan renderer",
     history.OtherCase: """
         permit_number title site applied_on issued_on is_on_the_site is_readable added removed
         older_removed""",
-    history.History: """
+    history.ParcelHistory: """
         permits permitted omitted misdated_sqft older_removed_sqft related related_ground unreadable""",
     history.EarlierPermit: "words sqft omitted_sqft",
     terrain.SiteWatershed: """
@@ -125,18 +125,18 @@ _KEYS: Mapping[type, str] = {
     runoff.Condition: """
         area_sqft patches curve_number pervious_curve_number impervious_sqft max_curve_number tc_min tc_source
         reason""",
-    runoff.Patch: "cover soil_group area_sqft curve_number max_curve_number",
+    runoff.CoverPatch: "cover soil_group area_sqft curve_number max_curve_number",
     runoff.Storm: "years rain_in before after increase",
     runoff.Flow: "depth_in volume_cuft peak_cfs hydrograph",
-    runoff.Gap: "area phase reason area_sqft shape",
-    runoff.Comparison: "area kind label declared ours unit differs",
-    runoff.CapCheck: "area declared cap exceeds",
+    runoff.CoverGap: "area phase reason area_sqft shape",
+    runoff.ModelComparison: "area kind label declared ours unit differs",
+    runoff.CurveNumberCheck: "area declared cap exceeds",
     runoff.DeclaredPeaks: "area years pre_cfs post_cfs released",
     ponds.PondCheck: """
         fault unfilled weighting areas left_out plan_acres other_storms unrouted_years outfalls ponds
         buildings cautions""",
     ponds.ModelArea: "name phase to acres curve_number tc_min from_plan plan_acres plan_curve_number",
-    ponds.OtherStorm: "years rain_in design_in is_mse4",
+    ponds.NonstandardStorm: "years rain_in design_in is_mse4",
     ponds.Outfall: "name storms before after routed",
     ponds.OutfallStorm: "years before after routed as_drawn_cfs",
     ponds.Peak: "ours declared differs",
@@ -144,23 +144,23 @@ _KEYS: Mapping[type, str] = {
         name to start_ft top_ft ceiling_ft undrained_ft is_buried storms devices rating inflow outflow
         settling drawn why_not_drawn""",
     ponds.PondStorm: "years inflow_cfs outflow level storage_cuft freeboard_ft overtopped drowned",
-    ponds.Device: "name words invert_ft through is_culvert discharges",
+    ponds.OutletDevice: "name words invert_ft through is_culvert discharges",
     ponds.Discharge: "years cfs ft_per_s",
     ponds.Settling: "pool_ft pool_sqft is_as_drawn outflow_cfs microns needed",
     ponds.DrawnPond: """
         bottom_ft spill_ft overflow_ft spills_early stages compared is_short rerouted flood_sqft
         flood_off_site_sqft flood_to_line_ft shape flood""",
-    ponds.Stage: "level_ft modelled_sqft drawn_sqft modelled_cuft drawn_cuft",
+    ponds.PondStage: "level_ft modelled_sqft drawn_sqft modelled_cuft drawn_cuft",
     ponds.BuildingLevel: """
         name lowest_opening_ft pond flood_ft above_flood_ft distance_ft lowest_ground_ft is_named is_new
         is_placed shape""",
     # measured.json
     measured.Lot: "name site_sqft disturbed_sqft strip_sqft impervious_proposed_sqft allowance_sqft",
-    measured.Measured: """
+    measured.Measurements: """
         located sent site disturbed disturbed_off_site_sqft ledger strip drive channel mapped_layers
         municipalities closed thermal floodplain trout shores drainage in_dem_watersheds grading runoff
-        taken_off lots marked_permeable if_permeable_counts history neighbours ponds prints""",
-    measured.Ledger: """
+        taken_off lots marked_permeable if_permeable_counts history neighbours ponds prints=fingerprints""",
+    measured.ImperviousLedger: """
         existing before_cutoff since_cutoff undated proposed new replaced removed approved_permeable standing
         connected cumulative existing_by_kind proposed_by_kind undated_standing_sqft undated_removed_sqft
         older_removed_sqft beyond_limits disturbed_or_paved_sqft notes ground_sqft""",
@@ -170,12 +170,12 @@ _KEYS: Mapping[type, str] = {
     measured.Municipality: "name kind",
     measured.Overlap: "shape site_sqft disturbed_sqft names mapped",
     measured.Nearest: "within_ft mapped distance_ft line name trout_class",
-    measured.IfPermeableCounts: "ledger lots runoff drainage ponds",
+    measured.PermeableAlternative: "ledger lots runoff drainage ponds",
     measured.Parcel: "number address",
     # The entries in decisions/, beside findings.Decision
-    comments.OwnComment: "key text name made_on title clause pin state reason",
+    comments.ReviewerComment: "key text name made_on title clause pin state reason",
     entries.ChecklistMark: "key mark name made_on reason shown_by",
-    entries.EventDate: "event when name",
+    entries.TypedDate: "event when name",
     entries.CommentNumbers: "numbers",
     entries.CommentNumber: "key number title clause declared",
     entries.Restatement: "rule was now confirmed",
@@ -183,10 +183,10 @@ _KEYS: Mapping[type, str] = {
     events.Event: """
         step when name made_on reason amount party means at found_problems conditions inspect_every_days
         left_open approved files""",
-    events.Approved: "name plan kept_in",
+    events.ApprovedRound: "name plan kept_in",
     # A batch's batch.json and .batch-stamp.json
     batch.BatchRecord: "folders finished reviewed refused rows_without_submission summary_sha256",
-    batch.Stamp: "made_from review outputs own_facts lapsed",
+    batch.BatchStamp: "made_from review outputs own_facts lapsed",
     # The register's index
     rounds.Round: """
         folder title problem permit_number applicant parcel_number site_address plan follows reviewed_at

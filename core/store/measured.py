@@ -8,7 +8,7 @@ from typing import Any
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..model.measured import Measured
+from ..model.measured import Measurements
 from ..model.review import MEASURED_JSON, Review
 from .migrations import engine_of
 from .serialization import deserialize, serialize_as
@@ -17,14 +17,14 @@ FORMAT = 1
 _FILE_START = '{"planreview_measured":'
 
 
-def write_measured(path: Path, measured: Measured, review: Review) -> None:
+def write_measurements(path: Path, measured: Measurements, review: Review) -> None:
     """Write measured.json, with each distinct shape once, tied to the review that it was measured for."""
     shapes: dict[bytes, int] = {}
 
     def shape_number(shape: BaseGeometry) -> int:
         return shapes.setdefault(shape.wkb, len(shapes))
 
-    values = serialize_as(Measured, measured, shape_number)
+    values = serialize_as(Measurements, measured, shape_number)
     encoded = [base64.b64encode(wkb).decode() for wkb in shapes]
     document = {
         "planreview_measured": FORMAT,
@@ -35,19 +35,19 @@ def write_measured(path: Path, measured: Measured, review: Review) -> None:
     path.write_text(json.dumps(document, allow_nan=False), "utf-8")
 
 
-def read_measured(folder: Path, review: Review) -> Measured | None:
+def read_measurements(folder: Path, review: Review) -> Measurements | None:
     """Read measured.json. None where the file is missing, damaged or of another run."""
     try:
         document = json.loads((folder / MEASURED_JSON).read_text("utf-8"))
         if document["planreview_measured"] != FORMAT or document["of"] != _run_identity(review):
             return None
         shapes = shapely.from_wkb([base64.b64decode(text) for text in document["shapes"]])
-        return deserialize(Measured, document["measured"], shapes)
+        return deserialize(Measurements, document["measured"], shapes)
     except (OSError, ValueError, LookupError, TypeError, AttributeError, shapely.errors.ShapelyError):
         return None
 
 
-def is_measured_file(path: Path) -> bool:
+def is_measurements_file(path: Path) -> bool:
     with path.open("rb") as file:
         return file.read(len(_FILE_START)) == _FILE_START.encode()
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..base.version import ENGINE_VERSION
 from ..model.basis import RESULT_KEY
-from ..model.entries import EventDate, Restatement
+from ..model.entries import Restatement, TypedDate
 from ..model.events import Event, Step
 from ..model.review import Review
 from ..model.terrain import StripGrade
@@ -89,7 +89,7 @@ def migrate_typed_dates(journal: Journal) -> tuple[dict[str, Event], list[str]]:
     events, typed_over = {}, []
     latest: dict[str, str] = {}
     for name, entry in journal.entries.items():
-        if not isinstance(entry, EventDate):
+        if not isinstance(entry, TypedDate):
             continue
         if entry.event in latest:
             typed_over.append(latest[entry.event])
@@ -139,7 +139,7 @@ def migrate_decisions(
     # One at a time, since the findings after it may follow from a decision.
     while _is_same_plan(earlier, review) and (entry := next(_restatements(earlier, review, restated), None)):
         restated.add(entry.rule)
-        journal = journal.adding(entry)
+        journal = journal.with_entries(entry)
         review = evaluate(journal)
     return review, journal
 
@@ -147,7 +147,7 @@ def migrate_decisions(
 def _restatements(earlier: Review, later: Review, skipped: set[str]) -> Iterator[Restatement]:
     """One for each finding with a decision that held in the earlier review and is stale in the later."""
     for rule in later.rules:
-        was, now = earlier.found.get(rule), later.found.get(rule)
+        was, now = earlier.findings_by_id.get(rule), later.findings_by_id.get(rule)
         if rule in skipped or was is None or now is None:
             continue
         confirmed = None if was.computed_status is now.computed_status else was.computed_status

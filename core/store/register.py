@@ -15,10 +15,10 @@ from typing import Any
 
 from ..base.cache import CACHE_VARIABLE, cache_folder
 from ..base.errors import InputError
-from ..base.locks import MOST_WAIT_S, writing
+from ..base.locks import LOCK_TIMEOUT_S, write_lock
 from ..gis.geopackage import clear_extents, to_blob, to_wkb
 from ..gis.grid import COUNTY_CRS
-from ..model.cases import Due, ListedCase, Stage
+from ..model.cases import CaseStage, ListedCase, RunningDeadline
 
 CASES_LAYER = "cases"
 _FORMAT = 1
@@ -33,7 +33,7 @@ _CREATE_ROUNDS = """CREATE TABLE IF NOT EXISTS rounds (
 _DAMAGE_CODES = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
-def index_file(register: Path) -> Path:
+def index_path(register: Path) -> Path:
     """Where this user keeps the index of that register."""
     name = hashlib.sha256(os.fsencode(os.path.normcase(os.path.abspath(register)))).hexdigest()[:12]  # noqa: PTH100
     return cache_folder() / f"register-{_FORMAT}-{name}.gpkg"
@@ -43,14 +43,14 @@ class DamagedIndexError(InputError):
     """The index was damaged. It has been removed, so trying again builds a new one."""
 
 
-class Index:
+class RegisterIndex:
     """An open index. It has a row for each review's folder (a round), and a map layer of cases."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
     @contextmanager
-    def changing(self) -> Iterator[None]:
+    def write_transaction(self) -> Iterator[None]:
         """A transaction that writes."""
         self._database.execute("BEGIN IMMEDIATE")
         with self._database:
@@ -60,11 +60,11 @@ class Index:
         """Each indexed folder's stamp, as `scan` gave it when the folder was read."""
         return dict(self._database.execute("SELECT folder, stamp FROM rounds"))
 
-    def ties(self) -> list[tuple[str, str, str, str]]:
+    def round_links(self) -> list[tuple[str, str, str, str]]:
         """Each round's folder, permit number, plan digest and the digest of the plan that it follows."""
         return self._database.execute("SELECT folder, number, plan, follows FROM rounds").fetchall()
 
-    def round(self, folder: str) -> tuple[Any, bytes | None] | None:
+    def get_round(self, folder: str) -> tuple[Any, bytes | None] | None:
         """A folder's serialized round, and its site as WKB. None where it is not indexed."""
         row = self._database.execute(
             "SELECT summary, site FROM rounds WHERE folder = ?", (folder,)
@@ -75,26 +75,26 @@ class Index:
         folder, *others = ties
         row = (folder, stamp, *others, json.dumps(summary), site)
         self._database.execute("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-        self.is_behind = True
+        self.cases_are_stale = True
 
-    def drop_round(self, folder: str) -> None:
+    def delete_round(self, folder: str) -> None:
         self._database.execute("DELETE FROM rounds WHERE folder = ?", (folder,))
-        self.is_behind = True
+        self.cases_are_stale = True
 
     @property
-    def is_behind(self) -> bool:
+    def cases_are_stale(self) -> bool:
         """Whether the cases have yet to follow the rounds, as after a cancel."""
         return bool(self._database.execute("SELECT count(*) FROM behind").fetchone()[0])
 
-    @is_behind.setter
-    def is_behind(self, is_so: bool) -> None:
+    @cases_are_stale.setter
+    def cases_are_stale(self, is_so: bool) -> None:
         self._database.execute("INSERT OR IGNORE INTO behind VALUES (1)" if is_so else "DELETE FROM behind")
 
     def signatures(self) -> dict[str, int]:
         """Each case's row id, by the digest of its rounds' stamps."""
         return dict(self._database.execute("SELECT signature, fid FROM cases"))
 
-    def drop_case(self, row: int) -> None:
+    def delete_case(self, row: int) -> None:
         self._database.execute("DELETE FROM cases WHERE fid = ?", (row,))
 
     def put_case(self, signature: str, case: ListedCase, site: bytes | None) -> None:
@@ -122,7 +122,7 @@ class Index:
         rows = self._database.execute(f"SELECT {', '.join(_CASE_FIELDS)} FROM cases")  # nosec B608
         return [_case_from_row(*row) for row in rows]
 
-    def rounds_of(self, row: int) -> list[str]:
+    def case_folders(self, row: int) -> list[str]:
         """The folders of the case in that row, oldest first."""
         (rounds,) = self._database.execute("SELECT rounds FROM cases WHERE fid = ?", (row,)).fetchone()
         return list(json.loads(rounds))
@@ -133,7 +133,7 @@ class Index:
             "SELECT fid, parcel_number FROM cases WHERE parcel_number != ''"
         ).fetchall()
 
-    def damaged(self) -> list[str]:
+    def damaged_folders(self) -> list[str]:
         """The folders that could not be read."""
         return [folder for (folder,) in self._database.execute("SELECT folder FROM rounds WHERE plan = ''")]
 
@@ -143,7 +143,7 @@ class Index:
         return {row: to_wkb(blob) for row, blob in rows}
 
     @contextmanager
-    def unchanging(self) -> Iterator[None]:
+    def read_transaction(self) -> Iterator[None]:
         """A transaction that only reads, and sees no other program's changes part way."""
         self._database.execute("BEGIN")
         with self._database:
@@ -152,15 +152,17 @@ class Index:
 
 def _case_from_row(*row: str) -> ListedCase:
     number, name, applicant, parcel, address, stage, folder, rounds, due, problem = row
-    dues = tuple(Due(date.fromisoformat(when), *rest) for when, *rest in json.loads(due))
+    dues = tuple(RunningDeadline(date.fromisoformat(when), *rest) for when, *rest in json.loads(due))
     folders = tuple(json.loads(rounds))
-    return ListedCase(number, name, applicant, parcel, address, Stage(stage), folder, folders, dues, problem)
+    return ListedCase(
+        number, name, applicant, parcel, address, CaseStage(stage), folder, folders, dues, problem
+    )
 
 
 @contextmanager
-def open_index(register: Path) -> Iterator[Index]:
+def open_index(register: Path) -> Iterator[RegisterIndex]:
     """Open the register's index, creating it if there is none."""
-    path = index_file(register)
+    path = index_path(register)
     if not path.is_file():
         try:
             _create_index(path)
@@ -168,8 +170,8 @@ def open_index(register: Path) -> Iterator[Index]:
             remedy = f"To keep the register's index elsewhere, set {CACHE_VARIABLE} to a folder of your own."
             raise InputError(f"{refusal} {remedy}") from refusal
     try:
-        with closing(sqlite3.connect(path, MOST_WAIT_S, isolation_level=None)) as database:
-            yield Index(database)
+        with closing(sqlite3.connect(path, LOCK_TIMEOUT_S, isolation_level=None)) as database:
+            yield RegisterIndex(database)
     except sqlite3.Error as error:
         message = f"The register's index {path} cannot be used ({error})."
         if error.sqlite_errorname not in _DAMAGE_CODES:
@@ -182,13 +184,13 @@ def open_index(register: Path) -> Iterator[Index]:
 
 
 def _create_index(path: Path) -> None:
-    from ..base.atomic import replacing
+    from ..base.atomic import stage_file
     from ..gis import vectors
 
-    with writing(path.parent):
+    with write_lock(path.parent):
         if path.is_file():
             return
-        with replacing(path) as draft:
+        with stage_file(path) as draft:
             columns = dict.fromkeys(_FIELDS, (str, ()))
             vectors.write_raw(draft, CASES_LAYER, [], columns, "MultiPolygon", COUNTY_CRS)
             with closing(sqlite3.connect(draft)) as database, database:

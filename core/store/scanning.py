@@ -27,7 +27,7 @@ def check_register(register: Path) -> None:
         )
 
 
-def scan(register: Path, progress: Progress) -> dict[str, str]:
+def scan_register(register: Path, progress: Progress) -> dict[str, str]:
     """Find each review's folder, even a damaged one, with a stamp that changes when its files do."""
     check_register(register)
     top = os.path.abspath(register)  # noqa: PTH100

@@ -6,8 +6,8 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..base.wording import amount
-from ..model.files import TERRAIN_FILE, hashed
+from ..base.wording import format_amount
+from ..model.files import TERRAIN_FILE, hash_file
 from ..model.review import (
     FINDING_LAYERS,
     INPUTS_ZIP,
@@ -17,10 +17,10 @@ from ..model.review import (
     TERRAIN_TIF,
     Review,
 )
-from .inputs import SUBMISSION
+from .inputs import SUBMISSION_FOLDER
 
 
-def disagreements(folder: Path, review: Review) -> list[str]:
+def find_inconsistencies(folder: Path, review: Review) -> list[str]:
     """Each way in which a folder's files differ from its review.json. A missing file differs in none."""
     checks = {REVIEW_GPKG: _map_agrees, REPORT_HTML: _report_agrees, TERRAIN_TIF: _terrain_agrees}
     faults = [
@@ -50,7 +50,7 @@ def _map_agrees(path: Path, review: Review) -> bool:
 
 def _report_agrees(path: Path, review: Review) -> bool:
     page = path.read_text("utf-8", errors="replace")
-    measures = (amount(value) for value in review.measures.values() if value)
+    measures = (format_amount(value) for value in review.measures.values() if value)
     permits = (f"<b>{permit.label}</b>" for permit in review.permits.values())
     return all(
         words in page for words in (review.fee.text, *permits, *measures, *(f.sha256 for f in review.inputs))
@@ -58,15 +58,17 @@ def _report_agrees(path: Path, review: Review) -> bool:
 
 
 def _terrain_agrees(path: Path, review: Review) -> bool:
-    return all(hashed("", path).sha256 == f.sha256 for f in review.inputs if f.name.startswith(TERRAIN_FILE))
+    return all(
+        hash_file("", path).sha256 == f.sha256 for f in review.inputs if f.name.startswith(TERRAIN_FILE)
+    )
 
 
 def _changed_inputs(path: Path, review: Review) -> Iterator[str]:
     """A sentence for each submitted file whose hash is not the one that the report printed."""
-    printed = {(f"{SUBMISSION}/{file.name}", file.sha256) for file in review.inputs}
+    printed = {(f"{SUBMISSION_FOLDER}/{file.name}", file.sha256) for file in review.inputs}
     try:
         with zipfile.ZipFile(path) as archive:
-            for name in (name for name in archive.namelist() if name.startswith(f"{SUBMISSION}/")):
+            for name in (name for name in archive.namelist() if name.startswith(f"{SUBMISSION_FOLDER}/")):
                 with archive.open(name) as member:
                     if (name, hashlib.file_digest(member, "sha256").hexdigest()) not in printed:  # type: ignore[call-overload]
                         yield f"the submitted file {name.partition('/')[2]} is not the one that was reviewed"

@@ -61,7 +61,7 @@ class ArrayCache(ExitStack):
                 start += array.nbytes
         return tuple(arrays)
 
-    def once(self, name: str, work: Callable[[Window], Arrays]) -> Callable[[Window], Arrays]:
+    def memoize(self, name: str, work: Callable[[Window], Arrays]) -> Callable[[Window], Arrays]:
         """Wrap `work` so that each window's result is stored, and an earlier run's is reused."""
 
         def cached_work(window: Window) -> Arrays:

@@ -11,8 +11,8 @@ import numpy as np
 
 from ..base.arrays import BoolArray, IntArray
 from ..base.graphs import label_trees
-from .cells import NEIGHBOURS, Heights, Window
-from .graph import OUTSIDE, PLACES_PER_CELL, Graph, Passes
+from .cells import NEIGHBORS, Heights, Window
+from .graph import OUTSIDE, PLACES_PER_CELL, BasinGraph, Passes
 
 _NODATA_HEIGHT = np.float32(-1e30)  # stands for nodata: lower than any ground, yet safe to subtract
 _PIT = 8  # the direction of a cell with no lower neighbor
@@ -22,7 +22,7 @@ _MAX_GROUPS = 4
 
 def find_basins(
     heights: Heights, tile: Window, columns: int, cell_ft: tuple[float, float]
-) -> tuple[IntArray, Graph]:
+) -> tuple[IntArray, BasinGraph]:
     """Label each cell with its basin, and build the graph of the basins.
 
     `heights` and the labels cover the tile and its halo. Each halo cell is a basin of its own, since only the
@@ -30,7 +30,7 @@ def find_basins(
     """
     width = heights.shape[1]
     ground = np.fmax(heights, _NODATA_HEIGHT).ravel()
-    steps = np.array([row * width + column for row, column in NEIGHBOURS] + [0])
+    steps = np.array([row * width + column for row, column in NEIGHBORS] + [0])
     lower, direction = _flow_directions(ground, steps, cell_ft)
     nodata = np.flatnonzero(ground == _NODATA_HEIGHT)
     for array, blank in ((lower, 0), (direction, _PIT)):
@@ -56,7 +56,7 @@ def find_basins(
     row = saddle // width
     cell = (row + (tile.top - 1)) * columns + (saddle - row * width + (tile.left - 1))
     passes = Passes(near, far, ground[saddle], cell * PLACES_PER_CELL + count)
-    return labels, Graph(invert, cells, passes.only(np.flatnonzero(near != far)))
+    return labels, BasinGraph(invert, cells, passes.select(np.flatnonzero(near != far)))
 
 
 def _flow_directions(
@@ -139,4 +139,4 @@ def _touching_groups(headings: list[int]) -> list[set[int]]:
 
 
 def _are_adjacent(first: int, second: int) -> bool:
-    return math.dist(NEIGHBOURS[first], NEIGHBOURS[second]) < 2
+    return math.dist(NEIGHBORS[first], NEIGHBORS[second]) < 2

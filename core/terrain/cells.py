@@ -17,7 +17,7 @@ Heights = NDArray[np.float32]  # feet, with NaN for nodata
 _Numbers = IntArray | FloatArray
 
 # Rows and columns to a cell's eight neighbors, clockwise from north.
-NEIGHBOURS = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))
+NEIGHBORS = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))
 
 
 class Window(NamedTuple):
@@ -42,17 +42,17 @@ class Window(NamedTuple):
     def cells(self) -> int:
         return math.prod(self.shape)
 
-    def grown(self, cells: int) -> "Window":
+    def padded(self, cells: int) -> "Window":
         """The window with a margin of so many cells on every side. A negative margin shrinks it."""
         return Window(self.top - cells, self.left - cells, self.bottom + cells, self.right + cells)
 
-    def overlap(self, other: "Window") -> "Window":
+    def intersection(self, other: "Window") -> "Window":
         top, left = max(self.top, other.top), max(self.left, other.left)
         return Window(
             top, left, max(top, min(self.bottom, other.bottom)), max(left, min(self.right, other.right))
         )
 
-    def within(self, outer: "Window") -> "Window":
+    def relative_to(self, outer: "Window") -> "Window":
         """The same cells, counted from the corner of `outer`."""
         return Window(
             self.top - outer.top, self.left - outer.left, self.bottom - outer.top, self.right - outer.left
@@ -60,10 +60,10 @@ class Window(NamedTuple):
 
     def slices(self, outer: "Window") -> tuple[slice, slice]:
         """Where this window lies in an array that holds `outer`."""
-        top, left, bottom, right = self.within(outer)
+        top, left, bottom, right = self.relative_to(outer)
         return slice(top, bottom), slice(left, right)
 
-    def holds(self, row: _Numbers, column: _Numbers) -> BoolArray:
+    def contains(self, row: _Numbers, column: _Numbers) -> BoolArray:
         """Whether each cell is in the window."""
         return (row >= self.top) & (row < self.bottom) & (column >= self.left) & (column < self.right)
 
@@ -76,15 +76,15 @@ class Window(NamedTuple):
         ]
 
 
-Reader = Callable[[Window], Heights]  # what it gives may be shared, so it is not to be changed
+HeightReader = Callable[[Window], Heights]  # what it gives may be shared, so it is not to be changed
 
 
-def reader_of(heights: Heights) -> Reader:
+def array_reader(heights: Heights) -> HeightReader:
     """A function that reads windows of an array as a DEM is read, with nodata beyond its edge."""
     whole = Window(0, 0, *heights.shape)
 
     def read(window: Window) -> Heights:
-        shared = window.overlap(whole)
+        shared = window.intersection(whole)
         if shared == window:
             return heights[window.slices(whole)]
         padded = np.full(window.shape, np.nan, np.float32)
@@ -107,7 +107,7 @@ class Grid:
     crs: str
 
     @property
-    def whole(self) -> Window:
+    def full_window(self) -> Window:
         return Window(0, 0, self.rows, self.columns)
 
     @overload
@@ -130,7 +130,7 @@ class Grid:
         """
         return np.round((x - self.west) / self.cell_x, 6), np.round((self.north - y) / self.cell_y, 6)
 
-    def part(self, window: Window) -> "Grid":
+    def subgrid(self, window: Window) -> "Grid":
         """The grid of just a window's cells."""
         west, north = self.to_map(window.left, window.top)
         return replace(self, west=west, north=north, rows=window.shape[0], columns=window.shape[1])

@@ -16,16 +16,16 @@ from ..base.graphs import find_roots
 from ..gis.grid import round_half_up, whole_sqft
 from ..model.terrain import ClosedBy
 from .cells import Heights
-from .criteria import Criteria
+from .criteria import WatershedCriteria
 from .graph import OUTSIDE
-from .nesting import Nesting
-from .ponds import Ponds
+from .nesting import DepressionTree
+from .ponds import DepressionStorage
 
 OPEN = 0  # in place of an id, for ground in no closed watershed
 
 
 @dataclass(frozen=True)
-class Depression:
+class ClosedDepression:
     """A closed depression, with its figures rounded as they are reported."""
 
     id: int
@@ -41,13 +41,13 @@ class Depression:
 
 
 @dataclass(frozen=True)
-class Closure:
+class ClosedDepressions:
     """The closed depressions of a DEM, and how its basins drain to them."""
 
-    closed: list[Depression]  # in order of id, from 1; a parent comes before those nested in it
+    closed: list[ClosedDepression]  # in order of id, from 1; a parent comes before those nested in it
     drains_to: IntArray  # by basin: the id of the innermost closed watershed that it is in
     pond_in: IntArray  # by depression: the id of the innermost closed one around it
-    full_at: Heights  # by basin: how high water stands in it on its way to a closed depression, or out
+    spill_level: Heights  # by basin: how high water stands in it on its way to a closed depression, or out
     overflows_to: IntArray  # by id: the id that water over its outlet comes to
     outlet: Heights  # by id, not rounded
 
@@ -62,9 +62,13 @@ class Closure:
         return find_roots(np.where(self.parents == OPEN, np.arange(len(self.parents)), self.parents))
 
 
-def find_closed(
-    tree: Nesting, catchment_cells: IntArray, storage: Ponds, cell_sqft: float, criteria: Criteria
-) -> Closure:
+def find_closed_depressions(
+    tree: DepressionTree,
+    catchment_cells: IntArray,
+    storage: DepressionStorage,
+    cell_sqft: float,
+    criteria: WatershedCriteria,
+) -> ClosedDepressions:
     """Test every depression against the criteria. `catchment_cells` is how many cells drain to each basin."""
     tests = _ClosureTests(tree, catchment_cells, storage, cell_sqft, criteria)
     passed = tests.passed
@@ -88,7 +92,7 @@ def find_closed(
     drains_to = pond_in[downstream]
 
     closed = [
-        Depression(
+        ClosedDepression(
             id=int(ids[index]),
             parent=int(pond_in[tree.parent[index]]) or None,
             test=passed[index][0],
@@ -103,11 +107,11 @@ def find_closed(
         for index in listed
     ]
     by_id = [OUTSIDE, *listed]
-    return Closure(
+    return ClosedDepressions(
         closed=closed,
         drains_to=drains_to[: tree.basins],
         pond_in=pond_in,
-        full_at=full_at[: tree.basins],
+        spill_level=full_at[: tree.basins],
         overflows_to=drains_to[tree.overflow[by_id]],
         outlet=tree.outlet[by_id],
     )
@@ -117,7 +121,12 @@ class _ClosureTests:
     """Tests every depression, on its own land and on what overflows into it."""
 
     def __init__(
-        self, tree: Nesting, catchment_cells: IntArray, storage: Ponds, cell_sqft: float, criteria: Criteria
+        self,
+        tree: DepressionTree,
+        catchment_cells: IntArray,
+        storage: DepressionStorage,
+        cell_sqft: float,
+        criteria: WatershedCriteria,
     ) -> None:
         self._tree, self._storage, self._cell_sqft, self._criteria = tree, storage, cell_sqft, criteria
         self._first, self._count = _basin_ranges(tree)
@@ -162,7 +171,7 @@ class _ClosureTests:
             self._inflow[self._first[beyond]] += self._inflow[self._first[node]]
 
 
-def _basin_ranges(tree: Nesting) -> tuple[IntArray, IntArray]:
+def _basin_ranges(tree: DepressionTree) -> tuple[IntArray, IntArray]:
     """An order of the basins in which each depression's lie together: its first place, and how many."""
     count = tree.totals((np.arange(tree.size) < tree.basins).astype(np.int64))
     first = np.zeros(tree.size, np.int64)
@@ -173,7 +182,7 @@ def _basin_ranges(tree: Nesting) -> tuple[IntArray, IntArray]:
     return first, count
 
 
-def _lower_stages(tree: Nesting, is_closed: BoolArray, closed: list[int]) -> list[int]:
+def _lower_stages(tree: DepressionTree, is_closed: BoolArray, closed: list[int]) -> list[int]:
     """Closed depressions that are only their closed parent, part full.
 
     Each small pit on a pond's side would otherwise list the pond once more, at the level that reaches it.

@@ -12,7 +12,7 @@ _HALF_STEP_FT = 0.005  # depths are compared to the hundredth of a foot
 
 
 @dataclass(frozen=True)
-class Criteria:
+class WatershedCriteria:
     """The thresholds of the size test (watershed area and depth) and of the storm test."""
 
     watershed_sqft: float
@@ -34,7 +34,7 @@ class Criteria:
         return float(runoff_in(self.storm_in, self.curve_number)) / 12
 
     @property
-    def least_depth_ft(self) -> float:
+    def min_depth_ft(self) -> float:
         """The depth below which no depression can pass either test."""
         return max(min(self.depth_ft, self.noise_depth_ft) - 1.1 * _HALF_STEP_FT, _HALF_STEP_FT)
 

@@ -9,8 +9,8 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..model.notes import Note
-from .cells import Grid, Heights, Reader, Window
-from .stitching import Culverts
+from .cells import Grid, HeightReader, Heights, Window
+from .stitching import CulvertPasses
 from .workers import Tiling
 
 _END_REACH_FT = 10.0  # a mapped end is often part way up the bank, so the lowest cell this near is taken
@@ -24,9 +24,13 @@ class _End(NamedTuple):
     cell: int
 
 
-def place_culverts(
-    shapes: Sequence[BaseGeometry], read: Reader, grid: Grid, cell_ft: tuple[float, float], tiling: Tiling
-) -> tuple[Culverts, list[Note]]:
+def snap_culverts(
+    shapes: Sequence[BaseGeometry],
+    read: HeightReader,
+    grid: Grid,
+    cell_ft: tuple[float, float],
+    tiling: Tiling,
+) -> tuple[CulvertPasses, list[Note]]:
     """Snap mapped culverts to the DEM's cells, with notes on any that were guessed at or left out.
 
     `shapes` are lines or points in the grid's coordinates. Those off the grid are passed over.
@@ -61,7 +65,7 @@ def place_culverts(
     if ends_on_nodata:
         notes.append(Note(f"Culverts with an end beyond the ground read ({ends_on_nodata:,}) were left out."))
     ordered = sorted(placed)
-    return Culverts(
+    return CulvertPasses(
         np.array([upper.cell for upper, _ in ordered], np.int64),
         np.array([lower.cell for _, lower in ordered], np.int64),
         np.array([upper.height for upper, _ in ordered], np.float32),
@@ -83,7 +87,7 @@ def _possible_ends(part: BaseGeometry, reach: float) -> list[tuple[_XY, _XY]]:
 
 
 def _lowest_near(
-    points: set[_XY], read: Reader, grid: Grid, cell_ft: tuple[float, float], tiling: Tiling
+    points: set[_XY], read: HeightReader, grid: Grid, cell_ft: tuple[float, float], tiling: Tiling
 ) -> dict[_XY, _End]:
     """The lowest cell near each point that has one. Points are grouped so that the DEM is read seldom."""
     reach = int(_END_REACH_FT // min(cell_ft))
@@ -92,7 +96,7 @@ def _lowest_near(
     by_band = defaultdict(list)
     for point in points:
         column, row = (int(np.floor(place)) for place in grid.to_cells(*point))
-        around = Window(row, column, row + 1, column + 1).grown(reach)
+        around = Window(row, column, row + 1, column + 1).padded(reach)
         by_band[row // tiling.tile_cells, column // tiling.block_cells].append((point, around))
     ends = {}
     for group in by_band.values():

@@ -10,18 +10,25 @@ from numpy.typing import ArrayLike
 from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import BoolArray, FloatArray
-from ..base.atomic import replacing
+from ..base.atomic import stage_file
 from ..base.errors import InputError
-from ..gis.grid import COUNTY_CRS, FEET_PER_METRE
-from ..gis.projection import Geometries, moved, mover
+from ..gis.grid import COUNTY_CRS, FEET_PER_METER
+from ..gis.projection import Geometries, crs_transform, transform_shapes
 from ..gis.vectors import Bounds
 from ..model.notes import Note
 from .array_cache import ArrayCache
-from .cells import Grid, Heights, Reader, Window, reader_of
-from .files import dem_files, notes_on_files, tiles_of
-from .mosaic import Piece, lay_out
-from .raster import Raster, StoredValues, describe, read_cells, write_feet
-from .units import COUNTY_GROUND_FT, FEET_PER, height_unit, in_county, unit_named, vertical_unit
+from .cells import Grid, HeightReader, Heights, Window, array_reader
+from .files import dem_files, file_notes, tile_paths
+from .mosaic import MosaicTile, build_mosaic
+from .raster import RasterInfo, StoredValues, read_cells, read_raster_info, write_geotiff
+from .units import (
+    COUNTY_GROUND_FT,
+    FEET_PER_UNIT,
+    choose_height_unit,
+    is_in_county_extent,
+    parse_unit,
+    vertical_unit,
+)
 
 _EARTH_HEIGHTS_FT = (-1_450.0, 29_100.0)
 # Values that writers use for nodata without declaring them.
@@ -38,7 +45,7 @@ class Dem:
 
     name: str
     grid: Grid
-    pieces: list[Piece]
+    tiles: list[MosaicTile]
     feet_per_unit: list[float]  # for each tile
     typical_ft: float
     is_county_ground: bool
@@ -52,13 +59,13 @@ class Dem:
         Where tiles overlap, the first by name that has data is used.
         """
         heights = None
-        for tile, feet in zip(self.pieces, self.feet_per_unit, strict=True):
-            shared = window.overlap(tile.window)
+        for tile, feet in zip(self.tiles, self.feet_per_unit, strict=True):
+            shared = window.intersection(tile.window)
             if not shared.cells:
                 continue
             part = self._to_feet(tile.raster, feet, *_read_north_up(tile, shared))
             if heights is None:
-                heights = reader_of(part)(window.within(shared))
+                heights = array_reader(part)(window.relative_to(shared))
             else:
                 target = heights[shared.slices(window)]
                 if not np.isnan(target).all():
@@ -83,7 +90,7 @@ class Dem:
             notes.append(Note(text, prominent=True))
         return notes
 
-    def remembering(self, cache: ArrayCache) -> Reader:
+    def resumable_reader(self, cache: ArrayCache) -> HeightReader:
         """A reader that also caches what the notes rest on, so that a resumed run gives the same notes."""
         if saved := cache.get("noticed"):
             self._undeclared_nodata.update(saved[0].tolist())
@@ -100,14 +107,14 @@ class Dem:
 
         return read
 
-    def _check_agreement(self, tile: Piece, shared: Window, difference_ft: Heights) -> None:
+    def _check_agreement(self, tile: MosaicTile, shared: Window, difference_ft: Heights) -> None:
         """Note overlapping tiles that differ. Two that cover the same ground are refused."""
         if not (difference_ft > _TILE_TOLERANCE_FT).any():
             return
-        for other in self.pieces[: self.pieces.index(tile)]:
-            common = other.window.overlap(tile.window)
+        for other in self.tiles[: self.tiles.index(tile)]:
+            common = other.window.intersection(tile.window)
             is_same_ground = common.cells > 0.9 * max(other.window.cells, tile.window.cells)
-            if is_same_ground and common.overlap(shared).cells:
+            if is_same_ground and common.intersection(shared).cells:
                 raise InputError(
                     f"The tiles {other.raster.path.name} and {tile.raster.path.name} cover the same ground "
                     f"and differ by up to {np.nanmax(difference_ft):,.1f} ft, as a surface model (DSM) and "
@@ -117,18 +124,20 @@ class Dem:
 
     def from_county(self, shapes: Geometries) -> Geometries:
         """Transform a shape, or an array of them, from county feet to the DEM's coordinates."""
-        return moved(shapes, mover(COUNTY_CRS, self.grid.crs))
+        return transform_shapes(shapes, crs_transform(COUNTY_CRS, self.grid.crs))
 
     def to_county(self, shapes: Geometries) -> Geometries:
         """Transform a shape, or an array of them, from the DEM's coordinates to county feet."""
-        return moved(shapes, mover(self.grid.crs, COUNTY_CRS))
+        return transform_shapes(shapes, crs_transform(self.grid.crs, COUNTY_CRS))
 
     def window_under(self, shape: BaseGeometry) -> Window:
         """The window around a shape in county feet. It may lie off the grid."""
         placed = self.from_county(shape)
         return self.grid.window_over(placed) if np.isfinite(placed.bounds).all() else Window(0, 0, 0, 0)
 
-    def _to_feet(self, raster: Raster, feet: float, stored: StoredValues, is_nodata: BoolArray) -> Heights:
+    def _to_feet(
+        self, raster: RasterInfo, feet: float, stored: StoredValues, is_nodata: BoolArray
+    ) -> Heights:
         """Convert stored values to feet, with NaN for nodata, whether the file declares it or not."""
 
         def convert(values: StoredValues | int) -> StoredValues | float:
@@ -150,14 +159,14 @@ class Dem:
         for undeclared in tests:
             self._undeclared_nodata.update(stored[undeclared][:1].tolist())
             heights[undeclared] = np.nan
-        if self.is_county_ground and len(self.pieces) > 1:
+        if self.is_county_ground and len(self.tiles) > 1:
             _check_same_unit(raster, heights)
         return heights
 
 
-def _check_same_unit(tile: Raster, heights: Heights) -> None:
+def _check_same_unit(tile: RasterInfo, heights: Heights) -> None:
     low, high = np.fmin.reduce(heights, axis=None), np.fmax.reduce(heights, axis=None)
-    if high < COUNTY_GROUND_FT[1] / FEET_PER_METRE or low > COUNTY_GROUND_FT[0] * FEET_PER_METRE:
+    if high < COUNTY_GROUND_FT[1] / FEET_PER_METER or low > COUNTY_GROUND_FT[0] * FEET_PER_METER:
         raise InputError(
             f"The tile {tile.path.name} reads as {low:,.0f} to {high:,.0f} ft, so its heights are not in the "
             "same unit as the others'. Set the unit on each tile's band, or convert the odd ones."
@@ -169,13 +178,15 @@ def open_dem(path: Path, z_units: str | None = None) -> Dem:
 
     `z_units`, "ft" or "m", overrides what the files say.
     """
-    if z_units is not None and z_units not in FEET_PER:
+    if z_units is not None and z_units not in FEET_PER_UNIT:
         raise InputError(f"'{z_units}' is not a unit of height. Give ft or m.")
-    rasters = {file: describe(file) for file in reversed(dem_files(path))}  # a VRT's sources come first
-    grid, tiles, notes = lay_out([rasters[file] for file in tiles_of(path)], path.name)
-    notes += notes_on_files(path)
+    rasters = {
+        file: read_raster_info(file) for file in reversed(dem_files(path))
+    }  # a VRT's sources come first
+    grid, tiles, notes = build_mosaic([rasters[file] for file in tile_paths(path)], path.name)
+    notes += file_notes(path)
     vertical = {crs: vertical_unit(crs) for crs in {raster.crs for raster in rasters.values()}}
-    file_units = {file: unit_named(raster.unit) or vertical[raster.crs] for file, raster in rasters.items()}
+    file_units = {file: parse_unit(raster.unit) or vertical[raster.crs] for file, raster in rasters.items()}
     # A VRT drops the unit that its sources state.
     agreed = next(iter(units)) if len(units := set(file_units.values()) - {None}) == 1 else None
     stated = [z_units or file_units[tile.raster.path] or agreed for tile in tiles]
@@ -184,8 +195,8 @@ def open_dem(path: Path, z_units: str | None = None) -> Dem:
         typical = _typical_height(
             [tile for tile, tile_unit in zip(tiles, stated, strict=True) if tile_unit == unit]
         )
-        chosen, unit_notes = height_unit(path.name, grid, typical or 0.0, unit)
-        feet[unit] = FEET_PER[chosen]
+        chosen, unit_notes = choose_height_unit(path.name, grid, typical or 0.0, unit)
+        feet[unit] = FEET_PER_UNIT[chosen]
         notes += unit_notes
         if typical is not None:
             typical_ft = typical * feet[unit]
@@ -196,14 +207,14 @@ def open_dem(path: Path, z_units: str | None = None) -> Dem:
         )
     if (bands := max(tile.raster.bands for tile in tiles)) > 1:
         notes.append(Note(f"{path.name} has {bands} bands. The first was read as heights."))
-    is_county_ground = COUNTY_GROUND_FT[0] <= typical_ft <= COUNTY_GROUND_FT[1] and in_county(grid)
+    is_county_ground = COUNTY_GROUND_FT[0] <= typical_ft <= COUNTY_GROUND_FT[1] and is_in_county_extent(grid)
     return Dem(path.name, grid, tiles, [feet[unit] for unit in stated], typical_ft, is_county_ground, notes)
 
 
-def _read_north_up(tile: Piece, window: Window) -> tuple[StoredValues, BoolArray]:
+def _read_north_up(tile: MosaicTile, window: Window) -> tuple[StoredValues, BoolArray]:
     """A tile's stored values, and which of them it declares to be nodata."""
     raster = tile.raster
-    top, left, bottom, right = window.within(tile.window)
+    top, left, bottom, right = window.relative_to(tile.window)
     down, across = (-1 if raster.transform[5] > 0 else 1), (-1 if raster.transform[1] < 0 else 1)
     if down < 0:
         top, bottom = raster.rows - bottom, raster.rows - top
@@ -217,13 +228,13 @@ def _read_north_up(tile: Piece, window: Window) -> tuple[StoredValues, BoolArray
     return stored[::down, ::across], is_nodata[::down, ::across]
 
 
-def _typical_height(tiles: list[Piece]) -> float | None:
+def _typical_height(tiles: list[MosaicTile]) -> float | None:
     """The median of the first ground found, in the file's own unit. None if there is none."""
     level = None
     for tile in tiles:
         rows, columns = tile.window.shape
         top, left = tile.window.top + rows // 2, tile.window.left + columns // 2
-        middle = Window(top, left, top, left).grown(_SAMPLE_CELLS // 2).overlap(tile.window)
+        middle = Window(top, left, top, left).padded(_SAMPLE_CELLS // 2).intersection(tile.window)
         for window in (middle, *tile.window.split(512, 8192)):
             stored, is_nodata = _read_north_up(tile, window)
             values: FloatArray = stored[~is_nodata].astype(np.float64)
@@ -236,20 +247,22 @@ def _typical_height(tiles: list[Piece]) -> float | None:
     return level
 
 
-def write_window(dem: Path, bounds: Bounds, out: Path, z_units: str | None = None) -> None:
+def copy_dem_window(dem: Path, bounds: Bounds, out: Path, z_units: str | None = None) -> None:
     """Copy the ground in `bounds` (county feet) to a GeoTIFF in feet, on the DEM's own grid."""
     source = open_dem(dem, z_units)
     box = shapely.box(*bounds)
-    window = source.window_under(shapely.segmentize(box, max(box.length / 64, 1))).overlap(source.grid.whole)
+    window = source.window_under(shapely.segmentize(box, max(box.length / 64, 1))).intersection(
+        source.grid.full_window
+    )
     if not window.cells:
         window = Window(-1, -1, 0, 0)  # one empty cell: the copy, like the DEM, has nothing for these bounds
-    with replacing(out) as draft:
-        write_feet(draft, source.read(window), source.grid.part(window))
+    with stage_file(out) as draft:
+        write_geotiff(draft, source.read(window), source.grid.subgrid(window))
 
 
-def write_heights(path: Path, heights_ft: ArrayLike, west_ft: float, north_ft: float, cell_ft: float) -> None:
+def write_dem(path: Path, heights_ft: ArrayLike, west_ft: float, north_ft: float, cell_ft: float) -> None:
     """Write a DEM in county feet. The first row is the northernmost; NaN is nodata."""
     heights = np.asarray(heights_ft, np.float32)
     rows, columns = heights.shape
-    with replacing(path) as draft:
-        write_feet(draft, heights, Grid(west_ft, north_ft, cell_ft, cell_ft, rows, columns, COUNTY_CRS))
+    with stage_file(path) as draft:
+        write_geotiff(draft, heights, Grid(west_ft, north_ft, cell_ft, cell_ft, rows, columns, COUNTY_CRS))

@@ -14,27 +14,35 @@ import numpy as np
 from ..base.arrays import IntArray
 from ..base.progress import Progress
 from .cells import Window
-from .closure import OPEN, Closure
-from .flooding import Flood
-from .ponds import Ponds
-from .runs import Packing, Runs, packed_sum
+from .closure import OPEN, ClosedDepressions
+from .flooding import BasinMap
+from .ponds import DepressionStorage
+from .runs import CornerPacking, Runs, sum_packed
 
 _KINDS = ("land", "water")
 _NO_CORNERS: IntArray = np.empty(0, np.int64)
 
 
-class Families:
+class WatershedRegions:
     """Gives watersheds' regions in batches of bounded size. `only` limits them to those ids' families."""
 
-    def __init__(self, basin_map: Flood, storage: Ponds, closure: Closure, only: list[int] | None) -> None:
+    def __init__(
+        self,
+        basin_map: BasinMap,
+        storage: DepressionStorage,
+        closure: ClosedDepressions,
+        only: list[int] | None,
+    ) -> None:
         self._basin_map, self._parents = basin_map, closure.parents
-        self.packing = Packing(*basin_map.ground.whole.shape)
+        self.packing = CornerPacking(*basin_map.surface.full_window.shape)
         family = closure.outermost
         wanted = np.isin(family, family if only is None else family[only])
         ids = np.where(wanted, np.arange(len(family), dtype=np.int32), np.int32(OPEN))
         self._watershed_ids = (ids[closure.drains_to], ids[closure.pond_in])
         runs = np.bincount(
-            np.concatenate(self._watershed_ids), np.append(storage.land_runs, storage.water_runs), len(ids)
+            np.concatenate(self._watershed_ids),
+            np.append(storage.catchment_runs, storage.pond_runs),
+            len(ids),
         )
         self._ranges = _ranges(runs, family, basin_map.tiling.outline_runs)
         depth = [0]
@@ -48,10 +56,10 @@ class Families:
         ready: list[list[IntArray]] = []
         waiting = [_NO_CORNERS, _NO_CORNERS]  # what is nested in watersheds of ranges still to come
         for done, (start, _) in enumerate(self._ranges):
-            cached = [self._basin_map.shelf.get(("corners", band, start)) for band in bands_of[start]]
+            cached = [self._basin_map.cache.get(("corners", band, start)) for band in bands_of[start]]
             own = []
             for kind, inner in enumerate(waiting):
-                is_due = inner >= start << self.packing.owner_shift
+                is_due = inner >= start << self.packing.region_shift
                 own.append(np.concatenate([inner[is_due], *(both[kind] for both in cached)]))
                 waiting[kind] = inner[~is_due]
             for level in self._accumulate_levels(own, start, waiting):
@@ -66,13 +74,13 @@ class Families:
 
     def _sort_corners(self, progress: Progress) -> dict[int, list[Window]]:
         """Cache each band's corners by range of ids. Returns each range's bands, by the range's start."""
-        cache, tiling = self._basin_map.shelf, self._basin_map.tiling
+        cache, tiling = self._basin_map.cache, self._basin_map.tiling
         starts = np.array(sorted(start for start, _ in self._ranges), np.int64)
-        limits = np.append(starts, len(self._parents)) << self.packing.owner_shift
+        limits = np.append(starts, len(self._parents)) << self.packing.region_shift
 
         def sort(band: Window) -> list[int]:
             land, water = (
-                self.packing.corners_of(Runs(*cache.get((kind, band))).renamed(ids))
+                self.packing.pack_runs(Runs(*cache.get((kind, band))).relabel(ids))
                 for kind, ids in zip(_KINDS, self._watershed_ids, strict=True)
             )
             in_land, in_water = np.searchsorted(land, limits), np.searchsorted(water, limits)
@@ -82,7 +90,7 @@ class Families:
                 cache.put(("corners", band, int(starts[at])), *(corners.copy() for corners in both))
             return list(starts[present].tolist())
 
-        bands, bands_of = tiling.bands(self._basin_map.ground.whole), defaultdict(list)
+        bands, bands_of = tiling.bands(self._basin_map.surface.full_window), defaultdict(list)
         for band, range_starts in zip(
             bands, tiling.map_bands(sort, bands, progress, "Drawing watersheds"), strict=True
         ):
@@ -97,21 +105,21 @@ class Families:
 
         What belongs to a parent before `start` is added to `waiting`.
         """
-        shift = self.packing.owner_shift
+        shift = self.packing.region_shift
         depths = [self._depth.take(packed >> shift) for packed in own]
         inner = [_NO_CORNERS, _NO_CORNERS]
         for depth in range(max(levels.max(initial=0) for levels in depths), OPEN, -1):
             level = [
-                packed_sum([inner[kind], packed[depths[kind] == depth]]) for kind, packed in enumerate(own)
+                sum_packed([inner[kind], packed[depths[kind] == depth]]) for kind, packed in enumerate(own)
             ]
             if len(level[0]):
                 yield level
             for kind, packed in enumerate(level if depth > 1 else ()):
-                outer = self.packing.renamed(packed, self._parents)
+                outer = self.packing.relabel(packed, self._parents)
                 later = np.searchsorted(outer, start << shift)  # parents are in the order of their children
                 inner[kind] = outer[later:]
                 if later:
-                    waiting[kind] = packed_sum([waiting[kind], outer[:later]])
+                    waiting[kind] = sum_packed([waiting[kind], outer[:later]])
 
 
 def _merge_levels(levels: list[list[IntArray]]) -> list[IntArray]:

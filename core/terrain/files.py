@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 
 from ..base.errors import InputError
-from ..base.values import snake
-from ..base.wording import counted
+from ..base.values import snake_case
+from ..base.wording import format_count
 from ..model.notes import Note
 
 TILE_SUFFIXES = (".tif", ".tiff", ".img", ".asc", ".flt", ".bil", ".dem")
-MOST_NESTED_VRTS = 4
+MAX_NESTED_VRTS = 4
 _SURFACE_MODEL = re.compile(r"(^|_)(n?dsm|first_?returns?|highest_?hit|surface_?model)s?(_|\d|$)")
 _DERIVED = re.compile(r"(^|_)(hill_?shade|intensity|slope|aspect|chm|canopy)s?(_|\d|$)")
 _SOURCE = re.compile(r"<(SourceFilename|SourceDataset)\b([^>]*)>(.*?)</\1", re.IGNORECASE | re.DOTALL)
@@ -20,30 +20,30 @@ _RELATIVE = re.compile(r"relativeToVRT\s*=\s*[\"']1", re.IGNORECASE)
 
 def dem_files(dem: Path) -> tuple[Path, ...]:
     """Every raster file that is read for a DEM: the file, a VRT with its sources, or a folder's tiles."""
-    return tuple(dict.fromkeys(file for tile in tiles_of(dem) for file in _with_sources(tile, 0)))
+    return tuple(dict.fromkeys(file for tile in tile_paths(dem) for file in _with_sources(tile, 0)))
 
 
-def tiles_of(dem: Path) -> list[Path]:
+def tile_paths(dem: Path) -> list[Path]:
     """The rasters to lay side by side: the bare earth, where a delivery's other products lie beside it."""
     rasters = _rasters_in(dem)
     ground = [file for file in rasters if not _SURFACE_MODEL.search(_name_words(file, dem))]
     return [file for file in ground if not _DERIVED.search(_name_words(file, dem))] or ground or rasters
 
 
-def notes_on_files(dem: Path) -> list[Note]:
+def file_notes(dem: Path) -> list[Note]:
     """Warn of files that are not bare earth. Roofs and treetops hide depressions and dam valleys."""
-    tiles = tiles_of(dem)
+    tiles = tile_paths(dem)
     if _SURFACE_MODEL.search(_name_words(tiles[0], dem)):
         text = f"{tiles[0].name} is named as a surface model (DSM), with roofs and trees. Use the bare earth."
         return [Note(text, prominent=True)]
     if others := sorted(set(_rasters_in(dem)) - set(tiles)):
-        text = f"{counted(len(others), 'file')} named as a surface model (DSM) or as other than ground"
+        text = f"{format_count(len(others), 'file')} named as a surface model (DSM) or as other than ground"
         return [Note(f"{dem.name}: {text}, such as {others[0].name}, left out.", prominent=True)]
     return []
 
 
 def _name_words(file: Path, dem: Path) -> str:
-    return snake(file.name if file == dem else file.relative_to(dem).as_posix())
+    return snake_case(file.name if file == dem else file.relative_to(dem).as_posix())
 
 
 def _rasters_in(dem: Path) -> list[Path]:
@@ -78,15 +78,15 @@ def _with_sources(file: Path, depth: int) -> list[Path]:
             text = (start + stream.read()).decode("utf-8", "replace")
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror}. Check that you may open it.") from error
-    if depth >= MOST_NESTED_VRTS:
-        raise InputError(f"{file.name} nests VRTs more than {MOST_NESTED_VRTS} deep. Give the tiles instead.")
+    if depth >= MAX_NESTED_VRTS:
+        raise InputError(f"{file.name} nests VRTs more than {MAX_NESTED_VRTS} deep. Give the tiles instead.")
     if _SOURCE_AS_ATTRIBUTE.search(text):
         raise InputError(f"{file.name} names its sources in an unusual way. Rebuild it with gdalbuildvrt.")
     sources = dict.fromkeys(
         (file.parent if _RELATIVE.search(attributes) else Path()) / html.unescape(name).strip()
         for _, attributes, name in _SOURCE.findall(text)
     )
-    if len({bool(_SURFACE_MODEL.search(snake(source.name))) for source in sources}) > 1:
+    if len({bool(_SURFACE_MODEL.search(snake_case(source.name))) for source in sources}) > 1:
         raise InputError(f"{file.name} mixes a surface model (DSM) with the bare earth. Rebuild it without.")
     files = [file]
     for source in sources:

@@ -26,7 +26,7 @@ class Passes(NamedTuple):
     height: Heights
     place: IntArray  # PLACES_PER_CELL times the cell's number, plus a count within the cell
 
-    def only(self, which: IntArray) -> "Passes":
+    def select(self, which: IntArray) -> "Passes":
         return Passes(self.near[which], self.far[which], self.height[which], self.place[which])
 
 
@@ -34,7 +34,7 @@ PLACES_PER_CELL = 8
 
 
 @dataclass(frozen=True)
-class Graph:
+class BasinGraph:
     """Basins as nodes, and passes as edges."""
 
     invert: Heights  # of each basin
@@ -45,13 +45,13 @@ class Graph:
     def size(self) -> int:
         return len(self.invert)
 
-    def merged(self, into: IntArray, size: int) -> "Graph":
+    def merge(self, into: IntArray, size: int) -> "BasinGraph":
         """The graph in which each basin has become part of basin `into`."""
         invert = np.full(size, np.inf, np.float32)
         np.minimum.at(invert, into, self.invert)
         cells = np.bincount(into, self.cells, size).astype(np.int64)
         passes = self.passes._replace(near=into[self.passes.near], far=into[self.passes.far])
-        return Graph(invert, cells, passes.only(np.flatnonzero(passes.near != passes.far)))
+        return BasinGraph(invert, cells, passes.select(np.flatnonzero(passes.near != passes.far)))
 
 
 class Spills(NamedTuple):
@@ -65,20 +65,20 @@ class Spills(NamedTuple):
         return Spills(later.into[self.into], np.maximum(self.level, later.level[self.into]))
 
 
-def ranks(height: Heights) -> IntArray:
+def height_ranks(height: Heights) -> IntArray:
     """Integers that sort as (height, index) does, with the index in their low bits."""
     bits = (height + np.float32(0)).view(np.int32).astype(np.int64)  # adding 0 turns -0 into 0
     bits ^= (bits >> 31) & 0x7FFFFFFF
     return (bits << _INDEX_BITS) | np.arange(len(height))
 
 
-def contract(graph: Graph, frozen: BoolArray, depth_ft: float) -> tuple[Graph, Spills]:
+def spill_shallow_basins(graph: BasinGraph, frozen: BoolArray, depth_ft: float) -> tuple[BasinGraph, Spills]:
     """Let each basin shallower than `depth_ft` spill over its lowest pass, until none is left.
 
     This is Boruvka's method. A frozen basin has passes that this graph lacks, so it only receives.
     """
     invert, passes = graph.invert, graph.passes
-    near, far, rank = passes.near, passes.far, ranks(passes.height)
+    near, far, rank = passes.near, passes.far, height_ranks(passes.height)
     rounds: list[Spills] = []
     while True:
         lowest = np.full(len(invert), _NO_PASS)
@@ -107,14 +107,14 @@ def contract(graph: Graph, frozen: BoolArray, depth_ft: float) -> tuple[Graph, S
         invert, frozen = merged_invert, frozen[roots]
         near, far = into[near], into[far]
         between = np.flatnonzero(near != far)
-        passes = Passes(near, far, passes.height, passes.place).only(between)
+        passes = Passes(near, far, passes.height, passes.place).select(between)
         near, far, rank = passes.near, passes.far, (rank[between] & ~_INDEX_MASK) | np.arange(len(between))
 
     spills = Spills(np.arange(len(invert)), np.full(len(invert), -np.inf, np.float32))
     for earlier in reversed(rounds):
         spills = earlier.then(spills)
     cells = np.bincount(spills.into, graph.cells, len(invert)).astype(np.int64)
-    return Graph(invert, cells, _lowest_pass_per_pair(passes, rank, len(invert))), spills
+    return BasinGraph(invert, cells, _lowest_pass_per_pair(passes, rank, len(invert))), spills
 
 
 def _lowest_pass_per_pair(passes: Passes, rank: IntArray, size: int) -> Passes:
@@ -123,4 +123,4 @@ def _lowest_pass_per_pair(passes: Passes, rank: IntArray, size: int) -> Passes:
     pair = np.minimum(passes.near, passes.far) * size + np.maximum(passes.near, passes.far)
     order = np.argsort(pair)
     firsts = np.flatnonzero(np.diff(pair[order], prepend=-1))
-    return passes.only(np.sort(np.minimum.reduceat(rank[order], firsts) & _INDEX_MASK))
+    return passes.select(np.sort(np.minimum.reduceat(rank[order], firsts) & _INDEX_MASK))

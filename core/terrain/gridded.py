@@ -33,7 +33,7 @@ class GriddedTin(Dem):
     def read(self, window: Window) -> Heights:
         """Rasterize a window. Each face fills, row by row, the cells whose centers it holds."""
         heights = np.full(window.shape, np.nan, np.float32)
-        grid = self.grid.part(window)
+        grid = self.grid.subgrid(window)
         faces = self._tin.faces_near(shapely.envelope(grid.outline()))
         faces[:, :, 0], faces[:, :, 1] = np.subtract(grid.to_cells(faces[:, :, 0], faces[:, :, 1]), 0.5)
         face, row = _integers_between(faces[:, :, 1].min(axis=1), faces[:, :, 1].max(axis=1), grid.rows)

@@ -15,7 +15,7 @@ from shapely.geometry.base import BaseGeometry
 from ..base.arrays import BoolArray, FloatArray, IntArray
 from ..base.graphs import find_roots
 from ..base.progress import SILENT, Progress
-from .cells import NEIGHBOURS, Grid, Heights, Window
+from .cells import NEIGHBORS, Grid, Heights, Window
 from .dem import Dem
 from .flooding import fill_depressions
 from .units import cell_size_ft
@@ -31,14 +31,14 @@ class FinishedGrade:
     """The proposed surface under `extent`, held in memory. Where there are too many cells, it is thinned."""
 
     def __init__(self, surface: Dem, extent: BaseGeometry, progress: Progress = SILENT) -> None:
-        window = surface.window_under(extent).overlap(surface.grid.whole)
+        window = surface.window_under(extent).intersection(surface.grid.full_window)
         step = max(math.ceil(math.sqrt(window.cells / _MAX_CELLS)), 1)
         bands = [np.full((0, -(-window.shape[1] // step)), np.nan, np.float32)]
         for band in window.split(_BAND_ROWS * step, window.shape[1]) if window.cells else ():
             progress.step((band.top - window.top) / window.shape[0], "Reading the finished grade")
             bands.append(surface.read(band)[::step, ::step].copy())
         self.surface, self.heights = surface, np.vstack(bands)
-        grid, shift = surface.grid.part(window), (step - 1) / 2
+        grid, shift = surface.grid.subgrid(window), (step - 1) / 2
         west, north = grid.to_map(-shift, -shift)
         rows, columns = len(self.heights), self.heights.shape[1]
         self.grid = Grid(west, north, grid.cell_x * step, grid.cell_y * step, rows, columns, grid.crs)
@@ -48,7 +48,7 @@ class FinishedGrade:
         return math.prod(cell_size_ft(self.grid))
 
     @cached_property
-    def hollows(self) -> list["Hollow"]:
+    def depressions(self) -> list["GradeDepression"]:
         if np.isnan(self.heights).all():
             return []
         filled = fill_depressions(self.heights)
@@ -60,7 +60,9 @@ class FinishedGrade:
             if spill_ft - self.heights[rows, columns][cells].min() >= _MIN_DEPTH_FT:
                 row, column = np.nonzero(cells)
                 depressions.append(
-                    Hollow(self, (row + rows.start) * self.grid.columns + column + columns.start, spill_ft)
+                    GradeDepression(
+                        self, (row + rows.start) * self.grid.columns + column + columns.start, spill_ft
+                    )
                 )
         return depressions
 
@@ -70,7 +72,7 @@ class FinishedGrade:
         rows, columns = self.heights.shape
         padded, own = np.pad(self.heights, 1, constant_values=np.nan), np.arange(rows * columns)
         steepest, receiver = np.zeros(rows * columns, np.float32), own.copy()
-        for down, across in NEIGHBOURS:
+        for down, across in NEIGHBORS:
             beside = padded[1 + down : rows + 1 + down, 1 + across : columns + 1 + across]
             fall = ((self.heights - beside) / math.hypot(down, across)).ravel()
             steeper = fall > steepest
@@ -83,7 +85,7 @@ class FinishedGrade:
         marked[cells] = True
         return marked.reshape(self.heights.shape)
 
-    def shape_of(self, cells: IntArray) -> BaseGeometry:
+    def polygonize(self, cells: IntArray) -> BaseGeometry:
         """The polygon, in county feet, of the given cells."""
         row, column = np.divmod(np.sort(cells), self.grid.columns)
         if not len(row):
@@ -94,20 +96,20 @@ class FinishedGrade:
         placed = shapely.transform(runs.simplify(0), lambda xy: np.column_stack(self.grid.to_map(*xy.T)))
         return self.surface.to_county(placed)
 
-    def lowest_beside(self, shape: BaseGeometry) -> float | None:
+    def lowest_along(self, shape: BaseGeometry) -> float | None:
         """The lowest height along a shape's outline. None unless the surface covers all of that outline."""
         outline = shapely.segmentize(shape.boundary, math.sqrt(self.cell_sqft) if self.heights.size else 10)
         column, row = np.floor(
             self.grid.to_cells(*shapely.get_coordinates(self.surface.from_county(outline)).T)
         )
-        if not Window(0, 0, *self.heights.shape).holds(row, column).all():
+        if not Window(0, 0, *self.heights.shape).contains(row, column).all():
             return None
         lowest = float(self.heights[row.astype(int), column.astype(int)].min())
         return None if math.isnan(lowest) else lowest
 
 
 @dataclass(frozen=True, eq=False)
-class Hollow:
+class GradeDepression:
     """One depression of a finished grade."""
 
     grade: FinishedGrade
@@ -124,7 +126,7 @@ class Hollow:
 
     @cached_property
     def shape(self) -> BaseGeometry:
-        return self.grade.shape_of(self.cells)
+        return self.grade.polygonize(self.cells)
 
     @cached_property
     def spills_at_the_edge(self) -> bool:
@@ -134,7 +136,7 @@ class Hollow:
         rim = ndimage.binary_dilation(self.grade.mask(self.cells), _EIGHT_CONNECTED)
         return bool((rim & edge & (heights <= self.spill_ft)).any())
 
-    def parted_at(self, level_ft: float) -> list["Hollow"]:
+    def split_at(self, level_ft: float) -> list["GradeDepression"]:
         """The separate pools that it holds at a lower level, as when a pond lies in a wider depression."""
         if level_ft >= self.spill_ft:
             return [self]
@@ -147,16 +149,18 @@ class Hollow:
         """Its own cells and all that drain to them, which bound the water above a spillway's crest."""
         return np.flatnonzero(self.grade.mask(self.cells).ravel()[self.grade.pits])
 
-    def under(self, level_ft: float) -> IntArray:
+    def submerged_cells(self, level_ft: float) -> IntArray:
         """The cells that are under water at a level."""
         cells = self._with_banks if level_ft > self.heights.max() else self.cells
         return np.asarray(cells[self.grade.heights.ravel()[cells] <= level_ft + _LEVEL_TOLERANCE_FT])
 
     def sqft(self, level_ft: float) -> float:
         """The area of the water's surface at a level."""
-        return len(self.under(level_ft)) * self.grade.cell_sqft
+        return len(self.submerged_cells(level_ft)) * self.grade.cell_sqft
 
     def cuft(self, level_ft: float) -> float:
         """The volume of water at a level."""
-        depths: FloatArray = level_ft - self.grade.heights.ravel()[self.under(level_ft)].astype(float)
+        depths: FloatArray = level_ft - self.grade.heights.ravel()[self.submerged_cells(level_ft)].astype(
+            float
+        )
         return float(depths.clip(0).sum()) * self.grade.cell_sqft

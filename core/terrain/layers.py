@@ -10,11 +10,11 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
 from ..gis.geopackage import STYLES_TABLE, Columns, field_names, last_row_id
-from ..gis.projection import moved, mover
+from ..gis.projection import crs_transform, transform_shapes
 from ..gis.vectors import layer_names, read_errors, read_raw, write_raw
 from ..model.notes import Note
 from .cells import Grid
-from .viewing import OVERVIEW, has_only_our_styles, prepare_for_viewing
+from .viewing import OVERVIEW, add_styles_and_indexes, has_only_our_styles
 from .watersheds import Watershed
 
 WATERSHEDS, INUNDATION, COVERAGE = "closed_watersheds", "inundation", "coverage"
@@ -57,7 +57,7 @@ def read_shapes(path: Path | None, name: str, grid: Grid) -> tuple[list[BaseGeom
     if blank := len(layer.shapes) - len(shapes):
         notes.append(Note(f"Rows of {path.name} with no readable shape ({blank:,}) were left out.", True))
     if layer.crs:
-        shapes = moved(shapes, mover(layer.crs, grid.crs))
+        shapes = transform_shapes(shapes, crs_transform(layer.crs, grid.crs))
     elif len(shapes):
         notes.append(Note(f"{path.name} names no coordinate system. The DEM's was assumed.", prominent=True))
     shapes = shapes[np.isfinite(shapely.bounds(shapes)).all(axis=1)]
@@ -75,13 +75,13 @@ def is_watershed_file(path: Path) -> bool:
     return has_our_fields and last_row_id(path, COVERAGE) == 1
 
 
-def own_tables(path: Path) -> list[str]:
+def replaced_tables(path: Path) -> list[str]:
     """The tables of an earlier map that a new one replaces."""
     styles = [STYLES_TABLE] if has_only_our_styles(path) else []
     return [WATERSHEDS, INUNDATION, COVERAGE, OVERVIEW, *styles]
 
 
-class WatershedFile(ThreadPoolExecutor):
+class WatershedWriter(ThreadPoolExecutor):
     """A GeoPackage that grows a few watersheds at a time, while the next are being outlined."""
 
     def __init__(
@@ -113,7 +113,7 @@ class WatershedFile(ThreadPoolExecutor):
             self._flush()
         self._wait()
         if self._is_large:
-            prepare_for_viewing(self._path, cell_ft)
+            add_styles_and_indexes(self._path, cell_ft)
 
     def _wait(self) -> None:
         while self._writes:
@@ -149,7 +149,7 @@ class WatershedFile(ThreadPoolExecutor):
         ids, shows, shapes = [], [], []
         for is_pond in (False, True):
             for watershed in watersheds:
-                if shape := watershed.sketches[is_pond]:
+                if shape := watershed.overview_shapes[is_pond]:
                     ids.append(watershed.depression.id)
                     shows.append("pond" if is_pond else watershed.depression.test.value)
                     shapes.append(shape)

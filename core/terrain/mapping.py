@@ -8,26 +8,26 @@ from pathlib import Path
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.atomic import replacing
+from ..base.atomic import stage_file
 from ..base.errors import InputError
-from ..base.ownership import check_free
+from ..base.ownership import check_replaceable
 from ..base.progress import SILENT, Progress
 from ..gis.geopackage import copy_other_layers
 from ..model.notes import Note
 from ..model.terrain import ClosedBy
 from .array_cache import ArrayCache
-from .cells import reader_of
-from .criteria import Criteria
-from .culverts import place_culverts
+from .cells import array_reader
+from .criteria import WatershedCriteria
+from .culverts import snap_culverts
 from .dem import Dem, open_dem
 from .files import dem_files
-from .flooding import Ground
-from .layers import WatershedFile, is_watershed_file, own_tables, read_shapes
-from .survey import survey
-from .unfinished import unfinished_work
+from .flooding import FlowSurface
+from .layers import WatershedWriter, is_watershed_file, read_shapes, replaced_tables
+from .survey import scan_coverage
+from .unfinished import open_checkpoint
 from .units import cell_size_ft
-from .watersheds import Roads, Watersheds
-from .workers import Tiling, read_all
+from .watersheds import RoadIndex, WatershedFinder
+from .workers import Tiling, read_window
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class MappingSummary:
 def map_closed_watersheds(
     dem: Path,
     out: Path,
-    criteria: Criteria,
+    criteria: WatershedCriteria,
     *,
     z_units: str | None = None,
     culverts: Path | None = None,
@@ -67,41 +67,41 @@ def map_closed_watersheds(
     culvert_shapes, culvert_notes = read_shapes(culverts, "culverts", grid)
     road_shapes, road_notes = read_shapes(roads, "roads", grid)
 
-    is_large = 4 * grid.whole.cells > tiling.memory_bytes
+    is_large = 4 * grid.full_window.cells > tiling.memory_bytes
     run_notes = []
     with ExitStack() as stack:
         if is_large:  # each pass reads the files again
             resume_key = _resume_key(dem, source, criteria, culvert_shapes)
-            checkpoint = stack.enter_context(unfinished_work(out, resume_key, tiling))
-            cache, draft, run_notes = checkpoint.shelf, checkpoint.draft, checkpoint.notes
-            read = source.remembering(cache)
+            checkpoint = stack.enter_context(open_checkpoint(out, resume_key, tiling))
+            cache, draft, run_notes = checkpoint.cache, checkpoint.draft, checkpoint.notes
+            read = source.resumable_reader(cache)
         else:
-            draft = stack.enter_context(replacing(out, is_watershed_file))
+            draft = stack.enter_context(stage_file(out, is_watershed_file))
             cache = stack.enter_context(ArrayCache(tiling))
-            read = reader_of(read_all(source.read, grid.whole, tiling, progress.part(0, 0.05)))
-        coverage = survey(read, grid, cell_ft, tiling, progress.part(0.05, 0.1), cache)
+            read = array_reader(read_window(source.read, grid.full_window, tiling, progress.part(0, 0.05)))
+        coverage = scan_coverage(read, grid, cell_ft, tiling, progress.part(0.05, 0.1), cache)
         if coverage is None:
             raise InputError(f"{dem.name} holds no heights: every cell is empty. Export it again.")
-        passes, pass_notes = place_culverts(culvert_shapes, coverage.voids.read, grid, cell_ft, tiling)
-        ground = Ground(coverage.voids.read, grid.whole, cell_ft, passes)
-        watersheds = Watersheds(ground, criteria, tiling, cache, progress.part(0.1, 0.75))
+        passes, pass_notes = snap_culverts(culvert_shapes, coverage.voids.read, grid, cell_ft, tiling)
+        ground = FlowSurface(coverage.voids.read, grid.full_window, cell_ft, passes)
+        watersheds = WatershedFinder(ground, criteria, tiling, cache, progress.part(0.1, 0.75))
         cache.save()
 
-        copy_other_layers(out, draft, but_for=own_tables(out))
+        copy_other_layers(out, draft, but_for=replaced_tables(out))
         file = stack.enter_context(
-            WatershedFile(draft, grid.crs, criteria.curve_number, coverage.coverage, is_large)
+            WatershedWriter(draft, grid.crs, criteria.curve_number, coverage.footprint, is_large)
         )
         at_edge = on_road = 0
-        road_index = Roads(road_shapes, grid, cell_ft)
-        for batch in watersheds.outlined(grid, coverage, progress.part(0.75, 1), sketched=is_large):
-            outlets_on_road = road_index.under([watershed.outlet for watershed in batch])
+        road_index = RoadIndex(road_shapes, grid, cell_ft)
+        for batch in watersheds.delineate(grid, coverage, progress.part(0.75, 1), with_overview=is_large):
+            outlets_on_road = road_index.are_on_road([watershed.outlet for watershed in batch])
             file.add(batch, outlets_on_road if roads else None)
             at_edge += sum(watershed.at_edge for watershed in batch)
             on_road += sum(outlets_on_road)
         file.finish(cell_ft[0])
         progress.step(1)
         if is_large:
-            with replacing(out, is_watershed_file) as beside:
+            with stage_file(out, is_watershed_file) as beside:
                 shutil.move(draft, beside, shutil.copyfile)
 
     closed = watersheds.closure.closed
@@ -124,29 +124,29 @@ def map_closed_watersheds(
         at_edge=at_edge,
         outlets_on_roads=on_road if roads else None,
         culverts=len(passes.upper),
-        cells=grid.whole.cells,
+        cells=grid.full_window.cells,
         notes=(*notes, *run_notes),
     )
 
 
-def _resume_key(dem: Path, source: Dem, criteria: Criteria, culverts: list[BaseGeometry]) -> object:
+def _resume_key(dem: Path, source: Dem, criteria: WatershedCriteria, culverts: list[BaseGeometry]) -> object:
     """All that the cached passes depend on, as plain values.
 
     The curve number, the roads and most thresholds are applied only after the passes over the DEM.
     """
     stats = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in dem_files(dem)]
-    tiles = [(astuple(replace(tile.raster, path=Path())), tile.window) for tile in source.pieces]
+    tiles = [(astuple(replace(tile.raster, path=Path())), tile.window) for tile in source.tiles]
     return (
         stats,
         tiles,
         astuple(source.grid),
         source.feet_per_unit,
-        criteria.least_depth_ft,
+        criteria.min_depth_ft,
         [culvert.wkb for culvert in culverts],
     )
 
 
-def storm_note(criteria: Criteria) -> Note:
+def storm_note(criteria: WatershedCriteria) -> Note:
     """The note that states the storm test's assumptions."""
     return Note(
         f"The storm test used {criteria.storm_in:g} in of rain and curve number {criteria.curve_number:g}, "
@@ -160,4 +160,4 @@ def _check_output(out: Path, inputs: list[Path | None]) -> None:
         raise InputError(f"The output is a GeoPackage, and {out} is not one. Give a name that ends in .gpkg.")
     if out.resolve() in {path.resolve() for path in inputs if path}:
         raise InputError(f"{out} is also an input, and would be replaced. Give another name for the output.")
-    check_free(out, is_watershed_file)
+    check_replaceable(out, is_watershed_file)

@@ -8,23 +8,23 @@ from pyproj.exceptions import CRSError
 
 from ..base.errors import InputError
 from ..gis.grid import COUNTY_CRS
-from ..gis.projection import horizontal, mover
+from ..gis.projection import crs_transform, horizontal_crs
 from ..model.notes import Note
 from .cells import Grid, Window
-from .raster import Raster
-from .units import in_county
+from .raster import RasterInfo
+from .units import is_in_county_extent
 
 _MAX_MISALIGNMENT_CELLS = 0.01
 _MAX_CELLS = 100_000_000_000
 
 
 @dataclass(frozen=True)
-class Piece:
-    raster: Raster
+class MosaicTile:
+    raster: RasterInfo
     window: Window  # its place in the mosaic
 
 
-def lay_out(rasters: list[Raster], name: str) -> tuple[Grid, list[Piece], list[Note]]:
+def build_mosaic(rasters: list[RasterInfo], name: str) -> tuple[Grid, list[MosaicTile], list[Note]]:
     """The grid that holds all the rasters, and each one's place on it.
 
     Tiles that do not match are refused.
@@ -43,12 +43,14 @@ def lay_out(rasters: list[Raster], name: str) -> tuple[Grid, list[Piece], list[N
     whole = Window.enclosing(windows)
     if whole.cells > _MAX_CELLS:
         raise InputError(f"{name} spans more than {_MAX_CELLS:,} cells. Split it, or leave out stray tiles.")
-    tiles = [Piece(raster, window.within(whole)) for raster, window in zip(rasters, windows, strict=True)]
+    tiles = [
+        MosaicTile(raster, window.relative_to(whole)) for raster, window in zip(rasters, windows, strict=True)
+    ]
     notes = []
     if not all(raster.crs for raster in rasters):
         assumed = f"{name} names no coordinate system. Its coordinates fit {COUNTY_CRS}, which was assumed."
         notes.append(Note(assumed, prominent=True))
-    return replace(first.part(whole), crs=plane), tiles, notes
+    return replace(first.subgrid(whole), crs=plane), tiles, notes
 
 
 def _is_same_grid(crs: str, other: str, grid: Grid) -> bool:
@@ -56,13 +58,14 @@ def _is_same_grid(crs: str, other: str, grid: Grid) -> bool:
     corners = shapely.get_coordinates(grid.outline()).T
     try:
         return bool(
-            np.abs(mover(crs, other)(*corners) - corners).max() < _MAX_MISALIGNMENT_CELLS * grid.cell_x
+            np.abs(crs_transform(crs, other)(*corners) - corners).max()
+            < _MAX_MISALIGNMENT_CELLS * grid.cell_x
         )
     except InputError:
         return False
 
 
-def _own_grid(raster: Raster) -> Grid:
+def _own_grid(raster: RasterInfo) -> Grid:
     name = raster.path.name
     x, step_x, skew_x, y, skew_y, step_y = raster.transform
     if raster.is_bytes and (raster.bands >= 3 or (raster.scale, raster.offset) == (1, 0)):
@@ -73,14 +76,14 @@ def _own_grid(raster: Raster) -> Grid:
         raise InputError(f"The grid of {name} is rotated. Warp it to a north-up grid (gdalwarp) first.")
     west, north = min(x, x + step_x * raster.columns), max(y, y + step_y * raster.rows)
     grid = Grid(west, north, abs(step_x), abs(step_y), raster.rows, raster.columns, raster.crs or COUNTY_CRS)
-    if not raster.crs and not in_county(grid):
+    if not raster.crs and not is_in_county_extent(grid):
         raise InputError(f"{name} names no coordinate system. Assign the right one and try again.")
     return grid
 
 
-def _projected_wkt(crs: str, raster: Raster) -> str:
+def _projected_wkt(crs: str, raster: RasterInfo) -> str:
     try:
-        plane = horizontal(crs)
+        plane = horizontal_crs(crs)
     except CRSError as error:
         raise InputError(f"The coordinate system of {raster.path.name} is unreadable. Assign one.") from error
     if not plane.is_projected:
@@ -91,7 +94,7 @@ def _projected_wkt(crs: str, raster: Raster) -> str:
     return str(plane.to_wkt())
 
 
-def _window_in_mosaic(grid: Grid, first: Grid, raster: Raster, first_raster: Raster) -> Window:
+def _window_in_mosaic(grid: Grid, first: Grid, raster: RasterInfo, first_raster: RasterInfo) -> Window:
     left, top = first.to_cells(grid.west, grid.north)
     right, bottom = first.to_cells(*grid.to_map(grid.columns, grid.rows))
     edges = (top, left, bottom, right)
@@ -103,7 +106,7 @@ def _window_in_mosaic(grid: Grid, first: Grid, raster: Raster, first_raster: Ras
     return window
 
 
-def _mismatch_error(raster: Raster, first: Raster, what: str) -> InputError:
+def _mismatch_error(raster: RasterInfo, first: RasterInfo, what: str) -> InputError:
     return InputError(
         f"The tiles {first.path.name} and {raster.path.name} differ in {what}. "
         "Take the odd ones out of the folder, or warp them all to one grid (gdalwarp)."

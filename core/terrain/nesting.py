@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from ..base.arrays import IntArray
 from .cells import Heights
-from .graph import OUTSIDE, PLACES_PER_CELL, Graph, ranks
+from .graph import OUTSIDE, PLACES_PER_CELL, BasinGraph, height_ranks
 
 _Number = TypeVar("_Number", bound=np.number)
 
 
 @dataclass(frozen=True)
-class Nesting:
+class DepressionTree:
     """A tree of depressions. The deep basins come first, then each union after its two parts.
 
     OUTSIDE is the parent of an outermost depression.
@@ -63,7 +63,7 @@ class Nesting:
         """The outlet of the outermost depression around each."""
         return self.outlet[self._ancestors[-1]]
 
-    def smallest_holding(self, basin: IntArray, level: Heights) -> IntArray:
+    def innermost_above(self, basin: IntArray, level: Heights) -> IntArray:
         """The innermost depression around each `basin` whose outlet is above `level`. There must be one."""
         node, full = basin.copy(), np.flatnonzero(level >= self.outlet.take(basin))
         node[full] = self.parent.take(self._last_full_ancestor(basin.take(full), level.take(full), 0))
@@ -83,7 +83,7 @@ class Nesting:
         return node
 
 
-def nest(graph: Graph) -> Nesting:
+def build_depression_tree(graph: BasinGraph) -> DepressionTree:
     """Build the tree by Kruskal's method: raise the water through the passes, lowest first."""
     capacity = 2 * graph.size
     parent, deeper, shallower, overflow, outlet_cell = np.zeros((5, capacity), np.int64)
@@ -98,7 +98,7 @@ def nest(graph: Graph) -> Nesting:
             node = leader[node]
         return node
 
-    passes = graph.passes.only(np.argsort(ranks(graph.passes.height)))
+    passes = graph.passes.select(np.argsort(height_ranks(graph.passes.height)))
     for index, (near, far) in enumerate(zip(passes.near.tolist(), passes.far.tolist(), strict=True)):
         first, second = find_root(near), find_root(far)
         if first == second:
@@ -116,7 +116,7 @@ def nest(graph: Graph) -> Nesting:
             deeper[size], shallower[size], pit[size] = first, second, pit[first]
             parent[first] = parent[second] = leader[first] = leader[second] = size
             size += 1
-    return Nesting(
+    return DepressionTree(
         basins=graph.size,
         parent=parent[:size],
         deeper=deeper[:size],

@@ -25,20 +25,20 @@ class Rings:
     starts: IntArray  # of each ring, then the end of the last
 
     @property
-    def owner(self) -> IntArray:
-        return self.corners.owner[self.starts[:-1]]
+    def region(self) -> IntArray:
+        return self.corners.region[self.starts[:-1]]
 
-    def cells(self) -> IntArray:
+    def signed_areas(self) -> IntArray:
         """The area within each ring: above zero for a shell, below for a hole."""
         _, row, column, weight = self.corners
         return np.add.reduceat(row.astype(np.int64) * column * weight, self.starts[:-1])
 
     def ring(self, index: int) -> Corners:
-        return self.corners.only(slice(self.starts[index], self.starts[index + 1]))
+        return self.corners.select(slice(self.starts[index], self.starts[index + 1]))
 
-    def only(self, which: IntArray) -> "Rings":
+    def select(self, which: IntArray) -> "Rings":
         lengths = np.diff(self.starts)[which]
-        corners = self.corners.only(expand_ranges(self.starts[which], lengths))
+        corners = self.corners.select(expand_ranges(self.starts[which], lengths))
         return Rings(corners, np.append(0, np.cumsum(lengths)))
 
     def boxes(self) -> tuple[IntArray, ...]:
@@ -58,14 +58,14 @@ class Rings:
         return grid.to_map(column + half, row + half)
 
 
-def trace(corners: Corners, *, simple: bool = True) -> Rings:
+def build_rings(corners: Corners, *, simple: bool = True) -> Rings:
     """Link corners into rings that have their region on the right.
 
     Cells that touch only at a corner are kept apart. A ring that then touches itself is cut in two there,
     unless `simple` is false.
     """
     pinch = np.abs(corners.weight) == 2
-    corners = corners.only(np.repeat(np.arange(len(pinch)), 1 + pinch))
+    corners = corners.select(np.repeat(np.arange(len(pinch)), 1 + pinch))
     corners = corners._replace(weight=np.sign(corners.weight))
     twin = np.flatnonzero(pinch)
     twin += np.arange(len(twin))  # the first of each pinch's two corners
@@ -75,7 +75,9 @@ def trace(corners: Corners, *, simple: bool = True) -> Rings:
     turned = twin[corners.weight[twin] < 0]
     index[turned], index[turned + 1] = turned + 1, turned
     bits = len(index).bit_length()
-    column = (corners.owner - corners.owner[0]).astype(np.int64) * (corners.column.max() + 1) + corners.column
+    column = (corners.region - corners.region[0]).astype(np.int64) * (
+        corners.column.max() + 1
+    ) + corners.column
     key = column << bits | index
     key.sort()
     down = index.take(key & (2**bits - 1))
@@ -95,7 +97,7 @@ def trace(corners: Corners, *, simple: bool = True) -> Rings:
     order = np.empty((len(ring), 2), np.intp)
     order[:, 0][ends.take(ring) - 1 - steps_left] = first
     order[:, 1] = order[:, 0] ^ 1
-    return Rings(corners.only(order.ravel()), 2 * np.append(0, ends[lengths > 0]))
+    return Rings(corners.select(order.ravel()), 2 * np.append(0, ends[lengths > 0]))
 
 
 def _cycles(following: IntArray) -> tuple[IntArray, IntArray]:
@@ -113,30 +115,32 @@ def _cycles(following: IntArray) -> tuple[IntArray, IntArray]:
         following, reach = following.take(following), 2 * reach
 
 
-class Outline(NamedTuple):
+class RegionWkb(NamedTuple):
     wkb: bytes  # a multipolygon
     bounds: tuple[float, ...]
 
 
-def polygons(corners: Corners, grid: Grid) -> dict[int, MultiPolygon]:
+def polygonize(corners: Corners, grid: Grid) -> dict[int, MultiPolygon]:
     """Each region's multipolygon, in the grid's coordinates."""
-    return {region: shapely.from_wkb(outline.wkb) for region, outline in outlines(corners, grid).items()}
+    return {
+        region: shapely.from_wkb(outline.wkb) for region, outline in polygonize_to_wkb(corners, grid).items()
+    }
 
 
-def outlines(corners: Corners, grid: Grid) -> dict[int, Outline]:
+def polygonize_to_wkb(corners: Corners, grid: Grid) -> dict[int, RegionWkb]:
     """Each region's multipolygon as WKB. A county has too many rings to make an object of each."""
-    if not len(corners.owner):
+    if not len(corners.region):
         return {}
-    rings = trace(corners)
-    cells, boxes = rings.cells(), rings.boxes()
+    rings = build_rings(corners)
+    cells, boxes = rings.signed_areas(), rings.boxes()
     shell = _shells_around(rings, cells, boxes)
     order = np.lexsort((cells < 0, shell))
-    regions, first = np.unique(rings.owner, return_index=True)
+    regions, first = np.unique(rings.region, return_index=True)
     top, left = (np.minimum.reduceat(side, first) for side in boxes[:2])
     bottom, right = (np.maximum.reduceat(side, first) for side in boxes[2:])
     bounds = np.column_stack([*grid.to_map(left, bottom), *grid.to_map(right, top)]).tolist()
     shapes = _to_wkb(rings, order, cells[order] > 0, first, grid)
-    return dict(zip(regions.tolist(), map(Outline, shapes, map(tuple, bounds)), strict=True))
+    return dict(zip(regions.tolist(), map(RegionWkb, shapes, map(tuple, bounds)), strict=True))
 
 
 def _to_wkb(rings: Rings, order: IntArray, is_shell: BoolArray, first: IntArray, grid: Grid) -> list[bytes]:
@@ -173,7 +177,7 @@ def _to_wkb(rings: Rings, order: IntArray, is_shell: BoolArray, first: IntArray,
 
 def _shells_around(rings: Rings, cells: IntArray, boxes: tuple[IntArray, ...]) -> IntArray:
     """For a shell, itself. For a hole, the smallest of its owner's shells that lies around it."""
-    around, region = np.arange(len(cells)), rings.owner.astype(np.int64)
+    around, region = np.arange(len(cells)), rings.region.astype(np.int64)
     holes = np.flatnonzero(cells < 0)
     if not len(holes):
         return around
@@ -197,7 +201,7 @@ def _shells_around(rings: Rings, cells: IntArray, boxes: tuple[IntArray, ...]) -
     if not len(hole):
         return around
     candidates, which = np.unique(shell, return_inverse=True)
-    areas = shapely.polygons(rings.only(candidates).lines(_UNIT_GRID))
+    areas = shapely.polygons(rings.select(candidates).lines(_UNIT_GRID))
     shapely.prepare(areas)
     x, y = rings.points_inside(_UNIT_GRID)
     fits = shapely.contains_xy(areas[which], x[hole], y[hole])

@@ -33,7 +33,7 @@ _HAS_RASTERIO = find_spec("rasterio") is not None
 
 
 @dataclass(frozen=True)
-class Raster:
+class RasterInfo:
     """What a file says of itself and of its first band."""
 
     path: Path
@@ -50,7 +50,7 @@ class Raster:
     unit: str
 
 
-def describe(path: Path) -> Raster:
+def read_raster_info(path: Path) -> RasterInfo:
     with (
         ignore_warnings(),
         _open_dataset(path) as file,
@@ -58,7 +58,7 @@ def describe(path: Path) -> Raster:
         return _describe_rasterio(path, file) if _HAS_RASTERIO else _describe_gdal(path, file)
 
 
-def read_cells(raster: Raster, window: Window) -> tuple[StoredValues, BoolArray | None]:
+def read_cells(raster: RasterInfo, window: Window) -> tuple[StoredValues, BoolArray | None]:
     """The stored values, and which of them a mask band hides."""
     with _open_dataset(raster.path) as file:
         if _HAS_RASTERIO:
@@ -70,11 +70,11 @@ def read_cells(raster: Raster, window: Window) -> tuple[StoredValues, BoolArray 
         return _require_values(band.ReadAsArray(*box)), hidden
 
 
-def write_feet(path: Path, heights: Heights, grid: Grid) -> None:
+def write_geotiff(path: Path, heights: Heights, grid: Grid) -> None:
     """Write a compressed GeoTIFF that records its heights as feet."""
     _write_feet(path, heights, grid)
     try:  # GDAL writes the end of the file as it closes it, and says nothing if the disk is full by then
-        read_cells(describe(path), Window(grid.rows - 1, 0, grid.rows, grid.columns))
+        read_cells(read_raster_info(path), Window(grid.rows - 1, 0, grid.rows, grid.columns))
     except InputError as error:
         raise OSError("the heights were not written whole") from error
 
@@ -141,8 +141,8 @@ def _require_values(values: StoredValues | None) -> StoredValues:
     return values
 
 
-def _describe_rasterio(path: Path, file: "DatasetReader") -> Raster:
-    return Raster(
+def _describe_rasterio(path: Path, file: "DatasetReader") -> RasterInfo:
+    return RasterInfo(
         path=path,
         rows=file.height,
         columns=file.width,
@@ -158,11 +158,11 @@ def _describe_rasterio(path: Path, file: "DatasetReader") -> Raster:
     )
 
 
-def _describe_gdal(path: Path, file: "Dataset") -> Raster:
+def _describe_gdal(path: Path, file: "Dataset") -> RasterInfo:
     from osgeo import gdal
 
     band, crs = file.GetRasterBand(1), file.GetSpatialRef()
-    return Raster(
+    return RasterInfo(
         path=path,
         rows=file.RasterYSize,
         columns=file.RasterXSize,

@@ -16,21 +16,21 @@ _WEIGHT_BITS = 3
 class Runs(NamedTuple):
     """Runs of cells: columns `start` to `end` (excluded) of a row belong to one region."""
 
-    owner: IntArray
+    region: IntArray
     row: IntArray
     start: IntArray
     end: IntArray
 
-    def only(self, which: IntArray) -> "Runs":
+    def select(self, which: IntArray) -> "Runs":
         return Runs(*(array[which] for array in self))
 
-    def renamed(self, labels: IntArray) -> "Runs":
+    def relabel(self, labels: IntArray) -> "Runs":
         """The runs with each region replaced by its entry in `labels`.
 
         Region 0 is dropped, and runs that meet are joined.
         """
-        runs = self._replace(owner=labels[self.owner])
-        region, row, start, end = runs.only(np.flatnonzero(runs.owner))
+        runs = self._replace(region=labels[self.region])
+        region, row, start, end = runs.select(np.flatnonzero(runs.region))
         breaks = np.ones(len(region) + 1, bool)
         breaks[1:-1] = (region[1:] != region[:-1]) | (row[1:] != row[:-1]) | (start[1:] != end[:-1])
         at = np.flatnonzero(breaks)
@@ -61,7 +61,7 @@ def runs_at(region: IntArray | BoolArray, first: IntArray, length: IntArray, win
     return Runs(*(array.astype(np.int32) for array in (region, row + window.top, start, start + length)))
 
 
-def runs_in(labels: IntArray | BoolArray, window: Window) -> Runs:
+def encode_runs(labels: IntArray | BoolArray, window: Window) -> Runs:
     """Run-length encode a window's array of region labels. Label 0 is left out."""
     first = _run_starts(labels)
     region, length = labels.ravel()[first], np.diff(first, append=labels.size)
@@ -77,15 +77,15 @@ class Corners(NamedTuple):
     marks two cells that touch only at that corner.
     """
 
-    owner: IntArray
+    region: IntArray
     row: IntArray
     column: IntArray
     weight: IntArray
 
-    def only(self, which: IntArray | slice) -> "Corners":
+    def select(self, which: IntArray | slice) -> "Corners":
         return Corners(*(array[which] for array in self))
 
-    def cells_in(self, window: Window) -> BoolArray:
+    def mask(self, window: Window) -> BoolArray:
         """A mask of the window's cells that belong to any region."""
         rows, columns = window.shape
         row, column = (self.row - window.top).clip(0, rows), (self.column - window.left).clip(0, columns)
@@ -95,7 +95,7 @@ class Corners(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Packing:
+class CornerPacking:
     """Packs each corner into one integer, since those sort several times as fast as four keys."""
 
     rows: int
@@ -106,39 +106,39 @@ class Packing:
         return _WEIGHT_BITS + self.columns.bit_length()
 
     @property
-    def owner_shift(self) -> int:
+    def region_shift(self) -> int:
         return self._row_shift + self.rows.bit_length()
 
-    def packed(self, corners: Corners) -> IntArray:
+    def pack(self, corners: Corners) -> IntArray:
         region, row, column, weight = corners
         return self._row_start(region, row) | column.astype(np.int64) << _WEIGHT_BITS | (weight + 2)
 
-    def corners_of(self, runs: Runs) -> IntArray:
+    def pack_runs(self, runs: Runs) -> IntArray:
         """The packed corners of runs, in order."""
-        row_start, down = self._row_start(runs.owner, runs.row), 1 << self._row_shift
+        row_start, down = self._row_start(runs.region, runs.row), 1 << self._row_shift
         start, end = (
             row_start | column.astype(np.int64) << _WEIGHT_BITS for column in (runs.start, runs.end)
         )
-        return packed_sum([start + 3, end + 1, start + (down + 1), end + (down + 3)])
+        return sum_packed([start + 3, end + 1, start + (down + 1), end + (down + 3)])
 
-    def renamed(self, packed: IntArray, labels: IntArray) -> IntArray:
+    def relabel(self, packed: IntArray, labels: IntArray) -> IntArray:
         """Packed corners with each region replaced by its entry in `labels`."""
-        region = labels.take(packed >> self.owner_shift).astype(np.int64)
-        return region << self.owner_shift | packed & (2**self.owner_shift - 1)
+        region = labels.take(packed >> self.region_shift).astype(np.int64)
+        return region << self.region_shift | packed & (2**self.region_shift - 1)
 
-    def unpacked(self, packed: IntArray) -> Corners:
+    def unpack(self, packed: IntArray) -> Corners:
         return Corners(
-            (packed >> self.owner_shift).astype(np.int32),
+            (packed >> self.region_shift).astype(np.int32),
             (packed >> self._row_shift).astype(np.int32) & (2 ** self.rows.bit_length() - 1),
             (packed >> _WEIGHT_BITS).astype(np.int32) & (2 ** self.columns.bit_length() - 1),
             (packed.astype(np.int8) & 7) - 2,
         )
 
     def _row_start(self, region: IntArray, row: IntArray) -> IntArray:
-        return region.astype(np.int64) << self.owner_shift | row.astype(np.int64) << self._row_shift
+        return region.astype(np.int64) << self.region_shift | row.astype(np.int64) << self._row_shift
 
 
-def packed_sum(parts: Sequence[IntArray]) -> IntArray:
+def sum_packed(parts: Sequence[IntArray]) -> IntArray:
     """Add up packed corners that coincide, and put them in order."""
     packed = np.concatenate(parts)
     packed.sort()
@@ -151,13 +151,13 @@ def packed_sum(parts: Sequence[IntArray]) -> IntArray:
     return packed.take(last.take(left)) & ~7 | (total.take(left) + 2)
 
 
-def corners_of(runs: Runs) -> Corners:
-    packing = Packing(int(runs.row.max(initial=0)) + 1, int(runs.end.max(initial=0)))
-    return packing.unpacked(packing.corners_of(runs))
+def runs_to_corners(runs: Runs) -> Corners:
+    packing = CornerPacking(int(runs.row.max(initial=0)) + 1, int(runs.end.max(initial=0)))
+    return packing.unpack(packing.pack_runs(runs))
 
 
-def summed(parts: Sequence[Corners]) -> Corners:
+def sum_corners(parts: Sequence[Corners]) -> Corners:
     """Add regions together, by adding up the corners that coincide."""
     corners = concatenate_fields(parts)
-    packing = Packing(int(corners.row.max(initial=0)), int(corners.column.max(initial=0)))
-    return packing.unpacked(packed_sum([packing.packed(corners)]))
+    packing = CornerPacking(int(corners.row.max(initial=0)), int(corners.column.max(initial=0)))
+    return packing.unpack(sum_packed([packing.pack(corners)]))

@@ -9,17 +9,17 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import BoolArray, FloatArray
 from ..gis.grid import COUNTY_CRS
-from ..gis.projection import mover
+from ..gis.projection import crs_transform
 from .cells import Heights, Window
 from .dem import Dem
-from .shares import cell_shares
+from .shares import cell_coverage
 from .units import cell_size_ft
 
 _CHUNK_CELLS = 1024  # along a side, read at a time
 
 
 @dataclass(frozen=True)
-class Samples:
+class CellSamples:
     """Cells with data under part of a shape."""
 
     x: FloatArray
@@ -30,24 +30,24 @@ class Samples:
     sqft: FloatArray  # of the shape in the cell
 
 
-def samples_under(dem: Dem, shape: BaseGeometry) -> Iterator[Samples]:
+def sample_cells(dem: Dem, shape: BaseGeometry) -> Iterator[CellSamples]:
     """Yield the cells under a shape, a chunk at a time."""
-    if not shape.area or not (window := dem.window_under(shape).overlap(dem.grid.whole)).cells:
+    if not shape.area or not (window := dem.window_under(shape).intersection(dem.grid.full_window)).cells:
         return
-    placed, to_county = dem.from_county(shape), mover(dem.grid.crs, COUNTY_CRS)
+    placed, to_county = dem.from_county(shape), crs_transform(dem.grid.crs, COUNTY_CRS)
     cell_sqft = dem.grid.cell_x * dem.grid.cell_y * shape.area / placed.area
-    cell_ft = cell_size_ft(dem.grid.part(window))
+    cell_ft = cell_size_ft(dem.grid.subgrid(window))
     shapely.prepare(placed)
     for chunk in window.split(_CHUNK_CELLS, _CHUNK_CELLS):
-        grid = dem.grid.part(chunk)
+        grid = dem.grid.subgrid(chunk)
         if not placed.intersects(grid.outline()):
             continue
-        shares, around = cell_shares(placed, grid), dem.read(chunk.grown(1))
+        shares, around = cell_coverage(placed, grid), dem.read(chunk.padded(1))
         used = (shares > 0) & ~np.isnan(around[1:-1, 1:-1])
         row, column = np.nonzero(used)
         x, y = to_county(*grid.to_map(column + 0.5, row + 0.5))
         slope = _slopes_pct(around, used, cell_ft)
-        yield Samples(x, y, around[1:-1, 1:-1][used], slope, shares[used], shares[used] * cell_sqft)
+        yield CellSamples(x, y, around[1:-1, 1:-1][used], slope, shares[used], shares[used] * cell_sqft)
 
 
 def _slopes_pct(around: Heights, used: BoolArray, cell_ft: tuple[float, float]) -> FloatArray:
@@ -64,9 +64,9 @@ def _slopes_pct(around: Heights, used: BoolArray, cell_ft: tuple[float, float]) 
 
 def heights_at(dem: Dem, x: FloatArray, y: FloatArray) -> FloatArray:
     """The height at each point: bilinear between cell centers, and NaN where its own cell is nodata."""
-    column, row = dem.grid.to_cells(*mover(COUNTY_CRS, dem.grid.crs)(x, y))
+    column, row = dem.grid.to_cells(*crs_transform(COUNTY_CRS, dem.grid.crs)(x, y))
     heights = np.full(len(x), np.nan)
-    on_grid = np.flatnonzero(dem.grid.whole.holds(row, column))
+    on_grid = np.flatnonzero(dem.grid.full_window.contains(row, column))
     chunk = row[on_grid] // _CHUNK_CELLS * dem.grid.columns + column[on_grid] // _CHUNK_CELLS
     for number in np.unique(chunk):
         points = on_grid[chunk == number]
@@ -75,7 +75,7 @@ def heights_at(dem: Dem, x: FloatArray, y: FloatArray) -> FloatArray:
 
 
 def _bilinear(dem: Dem, row: FloatArray, column: FloatArray) -> FloatArray:
-    window = Window(int(row.min()), int(column.min()), int(row.max()) + 1, int(column.max()) + 1).grown(1)
+    window = Window(int(row.min()), int(column.min()), int(row.max()) + 1, int(column.max()) + 1).padded(1)
     cells = dem.read(window)
     row, column = row - window.top, column - window.left
     top, left = (row - 0.5).astype(int), (column - 0.5).astype(int)

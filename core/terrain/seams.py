@@ -3,23 +3,23 @@
 import numpy as np
 
 from ..base.arrays import BoolArray
-from .cells import Heights, Reader, Window
+from .cells import HeightReader, Heights, Window
 from .runs import expand_ranges
 
-WIDEST_CELLS = 32
+MAX_SEAM_WIDTH_CELLS = 32
 # A gap must run straight for this far, or across the whole of a small DEM. A ragged shore does not.
 _MIN_SEAM_LENGTH_CELLS = 48
 _SMALLEST_DEM_CELLS = 16
 
 
-class Seams:
+class SeamBridger:
     """Reads a DEM with its seams bridged, the same whatever the window."""
 
-    def __init__(self, read: Reader, read_without_voids: Reader, whole: Window) -> None:
+    def __init__(self, read: HeightReader, read_without_voids: HeightReader, whole: Window) -> None:
         self._read, self._without_voids, self._whole = read, read_without_voids, whole
 
     def read(self, window: Window) -> Heights:
-        heights, inside = self._read(window), window.overlap(self._whole)
+        heights, inside = self._read(window), window.intersection(self._whole)
         if not np.isnan(heights[inside.slices(window)]).any():
             return heights
         is_seam, bridged = self.find(window)
@@ -27,9 +27,9 @@ class Seams:
 
     def find(self, window: Window) -> tuple[BoolArray, Heights]:
         """Which cells are in a seam, and their heights."""
-        around = window.grown(WIDEST_CELLS + _MIN_SEAM_LENGTH_CELLS)
+        around = window.padded(MAX_SEAM_WIDTH_CELLS + _MIN_SEAM_LENGTH_CELLS)
         before, own = self._without_voids(around), window.slices(around)
-        if not np.isnan(before[window.overlap(self._whole).slices(around)]).any():
+        if not np.isnan(before[window.intersection(self._whole).slices(around)]).any():
             return np.zeros(window.shape, bool), before[own]
         down, across = (
             min(max(size, _SMALLEST_DEM_CELLS), _MIN_SEAM_LENGTH_CELLS) for size in self._whole.shape
@@ -45,7 +45,7 @@ def _bridge_rows(heights: Heights, min_rows: int) -> None:
     is_gap = np.isnan(heights)
     row, left = np.nonzero(is_gap[:, 1:] != is_gap[:, :-1])  # the cell before each change
     widths = np.diff(left)
-    is_narrow = (row[1:] == row[:-1]) & ~is_gap[row, left][:-1] & (widths <= WIDEST_CELLS)
+    is_narrow = (row[1:] == row[:-1]) & ~is_gap[row, left][:-1] & (widths <= MAX_SEAM_WIDTH_CELLS)
     row, left, widths = row[:-1][is_narrow], left[:-1][is_narrow], widths[is_narrow]
     if len(row) < min_rows:
         return

@@ -5,11 +5,11 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import FloatArray, GeometryArray, IntArray
-from ..gis.projection import Geometries, moved
+from ..gis.projection import Geometries, transform_shapes
 from .cells import Grid
 
 
-def cell_shares(shape: BaseGeometry, grid: Grid) -> FloatArray:
+def cell_coverage(shape: BaseGeometry, grid: Grid) -> FloatArray:
     """The exact share of each cell that a polygon, in the grid's coordinates, covers.
 
     Each piece of outline adds its height to every cell to its right, and its part of that to its own.
@@ -43,5 +43,5 @@ def cells_along(lines: GeometryArray, grid: Grid) -> tuple[IntArray, IntArray]:
 
 
 def _to_cell_coordinates(shape: Geometries, grid: Grid) -> Geometries:
-    in_cells = shapely.make_valid(moved(shape, grid.to_cells))
+    in_cells = shapely.make_valid(transform_shapes(shape, grid.to_cells))
     return shapely.intersection(in_cells, shapely.box(0, 0, grid.columns, grid.rows))

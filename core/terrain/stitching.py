@@ -10,13 +10,13 @@ from ..base.graphs import label_trees
 from .array_cache import Arrays
 from .basins import find_basins
 from .cells import Heights, Window
-from .graph import OUTSIDE, PLACES_PER_CELL, Graph, Passes, Spills, contract
+from .graph import OUTSIDE, PLACES_PER_CELL, BasinGraph, Passes, Spills, spill_shallow_basins
 from .runs import concatenate_fields
 
 _CULVERT_PLACE = PLACES_PER_CELL - 1
 
 
-class Culverts(NamedTuple):
+class CulvertPasses(NamedTuple):
     """Passes between cells that are not neighbors, each at the height of its upper end."""
 
     upper: IntArray
@@ -28,26 +28,26 @@ class Culverts(NamedTuple):
         return np.concatenate([self.upper, self.lower])
 
 
-NO_CULVERTS = Culverts(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.float32))
+NO_CULVERTS = CulvertPasses(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.float32))
 
 
-class Ports(NamedTuple):
+class BorderCells(NamedTuple):
     """Cells where water crosses between patches, by their number in the whole DEM, with their basins."""
 
     cell: IntArray
     basin: IntArray
 
-    def only(self, which: IntArray | BoolArray) -> "Ports":
-        return Ports(self.cell[which], self.basin[which])
+    def select(self, which: IntArray | BoolArray) -> "BorderCells":
+        return BorderCells(self.cell[which], self.basin[which])
 
 
 @dataclass(frozen=True)
-class Patch:
+class BasinPatch:
     """The basin graph of a piece of the DEM, with the cells by which it connects to the rest."""
 
-    graph: Graph
-    rim: Ports  # its own cells that other pieces or culverts may lead to
-    halo: Ports  # other pieces' cells that it leads to
+    graph: BasinGraph
+    rim: BorderCells  # its own cells that other pieces or culverts may lead to
+    halo: BorderCells  # other pieces' cells that it leads to
 
     @property
     def arrays(self) -> Arrays:
@@ -55,9 +55,11 @@ class Patch:
         return (self.graph.invert, self.graph.cells, *self.graph.passes, *self.rim, *self.halo)
 
     @staticmethod
-    def of(arrays: Arrays) -> "Patch":
-        return Patch(
-            Graph(arrays[0], arrays[1], Passes(*arrays[2:6])), Ports(*arrays[6:8]), Ports(*arrays[8:])
+    def from_arrays(arrays: Arrays) -> "BasinPatch":
+        return BasinPatch(
+            BasinGraph(arrays[0], arrays[1], Passes(*arrays[2:6])),
+            BorderCells(*arrays[6:8]),
+            BorderCells(*arrays[8:]),
         )
 
 
@@ -68,33 +70,33 @@ class Stitcher:
     columns: int
     cell_ft: tuple[float, float]
     depth_ft: float
-    culverts: Culverts
+    culverts: CulvertPasses
 
-    def tile(self, heights: Heights, tile: Window) -> tuple[IntArray, Spills, Patch]:
+    def build_tile(self, heights: Heights, tile: Window) -> tuple[IntArray, Spills, BasinPatch]:
         """From the heights of a tile and its halo: each cell's basin, where each spills, and the patch."""
         labels, graph = find_basins(heights, tile, self.columns, self.cell_ft)
-        around = tile.grown(1)
+        around = tile.padded(1)
 
-        def border_cells(row: IntArray, column: IntArray) -> Ports:
-            return Ports(row * self.columns + column, labels[row - around.top, column - around.left])
+        def border_cells(row: IntArray, column: IntArray) -> BorderCells:
+            return BorderCells(row * self.columns + column, labels[row - around.top, column - around.left])
 
         end_row, end_column = np.divmod(self.culverts.ends, self.columns)
-        here = tile.holds(end_row, end_column)
+        here = tile.contains(end_row, end_column)
         row, column = _border(tile)
         rim = border_cells(np.append(row, end_row[here]), np.append(column, end_column[here]))
         halo = border_cells(*_border(around))
-        spills, patch = self._contract_interior(graph, rim, halo.only(halo.basin != OUTSIDE))
+        spills, patch = self._contract_interior(graph, rim, halo.select(halo.basin != OUTSIDE))
         return labels[1:-1, 1:-1].astype(np.min_scalar_type(graph.size)), spills, patch
 
-    def block(self, patches: list[Patch], block: Window) -> tuple[list[Spills], Patch]:
+    def join_block(self, patches: list[BasinPatch], block: Window) -> tuple[list[Spills], BasinPatch]:
         """Join the patches that fill a block. Also gives where the basins of each patch spill."""
         joined, into = _join(patches)
         row, column = np.divmod(joined.rim.cell, self.columns)
-        needed = ~block.grown(-1).holds(row, column) | np.isin(joined.rim.cell, self.culverts.ends)
-        spills, patch = self._contract_interior(joined.graph, joined.rim.only(needed), joined.halo)
+        needed = ~block.padded(-1).contains(row, column) | np.isin(joined.rim.cell, self.culverts.ends)
+        spills, patch = self._contract_interior(joined.graph, joined.rim.select(needed), joined.halo)
         return [Spills(spills.into[own], spills.level[own]) for own in into], patch
 
-    def whole(self, patches: list[Patch]) -> tuple[list[Spills], Graph]:
+    def join_all(self, patches: list[BasinPatch]) -> tuple[list[Spills], BasinGraph]:
         """Join every block and add the culverts, which leaves only the deep basins."""
         joined, into = _join(patches)
         upper, lower = (
@@ -102,21 +104,23 @@ class Stitcher:
             for ends in (self.culverts.upper, self.culverts.lower)
         )
         place = self.culverts.upper * PLACES_PER_CELL + _CULVERT_PLACE
-        culvert_passes = Passes(upper, lower, self.culverts.height, place).only(
+        culvert_passes = Passes(upper, lower, self.culverts.height, place).select(
             np.flatnonzero(upper != lower)
         )
-        graph = Graph(
+        graph = BasinGraph(
             joined.graph.invert, joined.graph.cells, _sort_by_place([joined.graph.passes, culvert_passes])
         )
-        graph, spills = contract(graph, np.arange(graph.size) == OUTSIDE, self.depth_ft)
+        graph, spills = spill_shallow_basins(graph, np.arange(graph.size) == OUTSIDE, self.depth_ft)
         return [Spills(spills.into[own], spills.level[own]) for own in into], graph
 
-    def _contract_interior(self, graph: Graph, rim: Ports, halo: Ports) -> tuple[Spills, Patch]:
+    def _contract_interior(
+        self, graph: BasinGraph, rim: BorderCells, halo: BorderCells
+    ) -> tuple[Spills, BasinPatch]:
         frozen = np.zeros(graph.size, bool)
         frozen[OUTSIDE] = frozen[rim.basin] = frozen[halo.basin] = True
-        graph, spills = contract(graph, frozen, self.depth_ft)
-        rim, halo = (Ports(cells.cell, spills.into[cells.basin]) for cells in (rim, halo))
-        return spills, Patch(graph, rim, halo)
+        graph, spills = spill_shallow_basins(graph, frozen, self.depth_ft)
+        rim, halo = (BorderCells(cells.cell, spills.into[cells.basin]) for cells in (rim, halo))
+        return spills, BasinPatch(graph, rim, halo)
 
 
 def _border(window: Window) -> tuple[IntArray, IntArray]:
@@ -128,13 +132,17 @@ def _border(window: Window) -> tuple[IntArray, IntArray]:
     return np.concatenate(rows), np.concatenate(columns)
 
 
-def _join(patches: list[Patch]) -> tuple[Patch, list[IntArray]]:
+def _join(patches: list[BasinPatch]) -> tuple[BasinPatch, list[IntArray]]:
     """One patch, with its rim in order of cell, and the new numbers of each old patch's basins."""
     starts = np.cumsum([0] + [patch.graph.size for patch in patches])
     placed = list(zip(patches, starts, strict=False))
-    rim = concatenate_fields([Ports(patch.rim.cell, patch.rim.basin + start) for patch, start in placed])
-    halo = concatenate_fields([Ports(patch.halo.cell, patch.halo.basin + start) for patch, start in placed])
-    rim = rim.only(np.argsort(rim.cell, kind="stable"))
+    rim = concatenate_fields(
+        [BorderCells(patch.rim.cell, patch.rim.basin + start) for patch, start in placed]
+    )
+    halo = concatenate_fields(
+        [BorderCells(patch.halo.cell, patch.halo.basin + start) for patch, start in placed]
+    )
+    rim = rim.select(np.argsort(rim.cell, kind="stable"))
 
     at = np.searchsorted(rim.cell, halo.cell).clip(max=len(rim.cell) - 1)
     met = rim.cell[at] == halo.cell
@@ -149,12 +157,14 @@ def _join(patches: list[Patch]) -> tuple[Patch, list[IntArray]]:
     ]
     invert = np.concatenate([patch.graph.invert for patch in patches])
     cells = np.concatenate([patch.graph.cells for patch in patches])
-    graph = Graph(invert, cells, _sort_by_place(passes)).merged(into, len(roots))
-    halo = halo.only(~met)
-    joined = Patch(graph, Ports(rim.cell, into[rim.basin]), Ports(halo.cell, into[halo.basin]))
+    graph = BasinGraph(invert, cells, _sort_by_place(passes)).merge(into, len(roots))
+    halo = halo.select(~met)
+    joined = BasinPatch(
+        graph, BorderCells(rim.cell, into[rim.basin]), BorderCells(halo.cell, into[halo.basin])
+    )
     return joined, np.split(into, starts[1:-1])
 
 
 def _sort_by_place(parts: list[Passes]) -> Passes:
     passes = concatenate_fields(parts)
-    return passes.only(np.argsort(passes.place, kind="stable"))
+    return passes.select(np.argsort(passes.place, kind="stable"))

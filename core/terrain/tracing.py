@@ -5,42 +5,44 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..base.arrays import IntArray
-from .cells import NEIGHBOURS
-from .flooding import FloodedTile
-from .watersheds import Watersheds
+from .cells import NEIGHBORS
+from .flooding import BasinTile
+from .watersheds import WatershedFinder
 
 _UNKNOWN, _END = -1, -2
 
 
-class Runoff:
+class FlowRouter:
     """Finds flow paths by steepest descent (D8), working out each cell's direction when it is first needed.
 
     Cells are numbered along the rows of the grid with a border of one cell of nodata.
     """
 
-    def __init__(self, watersheds: Watersheds) -> None:
-        ground, closure = watersheds.flood.ground, watersheds.closure
-        bordered = ground.whole.grown(1)
+    def __init__(self, watersheds: WatershedFinder) -> None:
+        ground, closure = watersheds.basin_map.surface, watersheds.closure
+        bordered = ground.full_window.padded(1)
         level = np.full(bordered.shape, np.nan, np.float32)
         drains_to = np.zeros(bordered.shape, np.min_scalar_type(len(closure.closed)))
 
-        def paint(tiles: Iterator[FloodedTile]) -> None:
+        def paint(tiles: Iterator[BasinTile]) -> None:
             for tile in tiles:
                 deep, here = tile.spills.into, tile.window.slices(bordered)
-                full_at = np.maximum(tile.spills.level, closure.full_at[deep])
+                full_at = np.maximum(tile.spills.level, closure.spill_level[deep])
                 level[here] = np.maximum(tile.heights, full_at.take(tile.basin))
                 drains_to[here] = closure.drains_to[deep].take(tile.basin)
 
-        for _ in watersheds.flood.each_band(paint):
+        for _ in watersheds.basin_map.map_bands(paint):
             pass
         self._width = bordered.shape[1]
         self.level, self.drains_to = level.ravel(), drains_to.ravel()
         self._outlet = closure.outlet
-        self._steps = np.array([row * self._width + column for row, column in NEIGHBOURS])
-        self._step_ft = np.hypot(*(np.array(NEIGHBOURS) * ground.cell_ft[::-1]).T)
+        self._steps = np.array([row * self._width + column for row, column in NEIGHBORS])
+        self._step_ft = np.hypot(*(np.array(NEIGHBORS) * ground.cell_ft[::-1]).T)
         self._receiver = np.full(level.size, _UNKNOWN, np.int32)
         self._came_from = np.full(level.size, _UNKNOWN, np.int32)
-        upper, lower = (self.cell_at(*np.divmod(ends, ground.whole.right)) for ends in ground.culverts[:2])
+        upper, lower = (
+            self.cell_at(*np.divmod(ends, ground.full_window.right)) for ends in ground.culverts[:2]
+        )
         self._culvert_from, self._culvert_to = np.append(upper, lower), np.append(lower, upper)
 
     def cell_at(self, row: IntArray | int, column: IntArray | int) -> IntArray:
@@ -49,7 +51,7 @@ class Runoff:
     def row_and_column(self, cell: IntArray) -> tuple[IntArray, IntArray]:
         return cell // self._width - 1, cell % self._width - 1
 
-    def beyond(self, outlet: int, drains_to: int) -> int | None:
+    def cell_beyond(self, outlet: int, drains_to: int) -> int | None:
         """The lowest cell at an outlet that is on its far side."""
         near = np.concatenate(
             [[outlet], outlet + self._steps, self._culvert_to[self._culvert_from == outlet]]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..base.errors import InputError, refusal_of
+from ..base.errors import InputError, input_error_from
 from ..base.version import ENGINE_VERSION
 from ..model.notes import Note
 from .array_cache import ArrayCache
@@ -23,25 +23,25 @@ _OUTDATED = "An earlier run was stopped, but had other inputs or another version
 
 
 @dataclass(frozen=True)
-class Unfinished:
+class Checkpoint:
     """The cache and the draft map of a run that can be resumed, with a note if an earlier run was found."""
 
-    shelf: ArrayCache
+    cache: ArrayCache
     draft: Path
     notes: list[Note]
 
 
-def unfinished_folder(out: Path, scratch_folder: Path | None = None) -> Path:
+def checkpoint_folder(out: Path, scratch_folder: Path | None = None) -> Path:
     return (scratch_folder or out.parent) / f"{out.name}.unfinished"
 
 
 @contextmanager
-def unfinished_work(out: Path, resume_key: object, tiling: Tiling) -> Iterator[Unfinished]:
+def open_checkpoint(out: Path, resume_key: object, tiling: Tiling) -> Iterator[Checkpoint]:
     """Open the folder of a run, keeping an earlier run's cache if it had the same `resume_key`.
 
     The key is all that the cache's contents depend on. The folder is deleted only if the block ends well.
     """
-    folder = unfinished_folder(out, tiling.scratch_folder)
+    folder = checkpoint_folder(out, tiling.scratch_folder)
     values = json.dumps([ENGINE_VERSION, tiling.tile_cells, tiling.block_tiles, resume_key], default=str)
     digest = hashlib.sha256(values.encode()).digest()
     try:
@@ -54,14 +54,14 @@ def unfinished_work(out: Path, resume_key: object, tiling: Tiling) -> Iterator[U
             notes = [Note(_RESUMED if earlier == digest else _OUTDATED)] if earlier else []
             _remove(folder, _DRAFT_FILE)
             try:
-                yield Unfinished(cache, folder / _DRAFT_FILE, notes)
+                yield Checkpoint(cache, folder / _DRAFT_FILE, notes)
             except BaseException:
                 with suppress(OSError):
                     _remove(folder, _DRAFT_FILE)
                     cache.save()
                 raise
     except OSError as error:
-        raise refusal_of(error, f"write to {folder}") from error
+        raise input_error_from(error, f"write to {folder}") from error
     with suppress(OSError):
         _remove(folder, _CACHE_FILE)
         folder.rmdir()

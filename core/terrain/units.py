@@ -6,13 +6,13 @@ import numpy as np
 from pyproj import CRS, Proj
 
 from ..base.errors import InputError
-from ..gis.grid import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METRE
-from ..gis.projection import horizontal, mover
+from ..gis.grid import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METER
+from ..gis.projection import crs_transform, horizontal_crs
 from ..model.notes import Note
 from .cells import Grid
 
 COUNTY_GROUND_FT = (700.0, 1750.0)
-FEET_PER = {"ft": 1.0, "m": FEET_PER_METRE, "cm": FEET_PER_METRE / 100, "mm": FEET_PER_METRE / 1000}
+FEET_PER_UNIT = {"ft": 1.0, "m": FEET_PER_METER, "cm": FEET_PER_METER / 100, "mm": FEET_PER_METER / 1000}
 _UNIT_NAMES = {"ft": "feet", "m": "metres", "cm": "centimetres", "mm": "millimetres"}
 _SPELLINGS = {
     "ft": r".*(foot|feet).*|(us.?)?ft(.?us)?",
@@ -24,7 +24,7 @@ _SPELLINGS = {
 _MAX_SCALE_ERROR = 0.005
 
 
-def unit_named(name: str) -> str | None:
+def parse_unit(name: str) -> str | None:
     """The unit ("ft", "m", "cm" or "mm") that a name spells, or None."""
     word = name.strip().lower()
     return next((unit for unit, spelling in _SPELLINGS.items() if re.fullmatch(spelling, word)), None)
@@ -33,13 +33,13 @@ def unit_named(name: str) -> str | None:
 def vertical_unit(crs: str) -> str | None:
     """The unit of a coordinate system's vertical axis, if it has one."""
     axes = CRS.from_user_input(crs).axis_info if crs else []
-    return next((unit_named(axis.unit_name) for axis in axes if axis.direction == "up"), None)
+    return next((parse_unit(axis.unit_name) for axis in axes if axis.direction == "up"), None)
 
 
 def cell_size_ft(grid: Grid) -> tuple[float, float]:
     """A cell's width and height on the ground."""
-    crs = horizontal(grid.crs)
-    feet = round(crs.axis_info[0].unit_conversion_factor * FEET_PER_METRE, 12)
+    crs = horizontal_crs(grid.crs)
+    feet = round(crs.axis_info[0].unit_conversion_factor * FEET_PER_METER, 12)
     projection = Proj(crs)
     center = projection(*grid.to_map(grid.columns / 2, grid.rows / 2), inverse=True)
     factors = projection.get_factors(*center)
@@ -49,22 +49,27 @@ def cell_size_ft(grid: Grid) -> tuple[float, float]:
     return grid.cell_x * feet, grid.cell_y * feet
 
 
-def in_county(grid: Grid) -> bool:
+def is_in_county_extent(grid: Grid) -> bool:
     """Whether the grid's center is within the county's extent."""
     try:
-        x, y = mover(grid.crs, COUNTY_CRS)(*grid.to_map(grid.columns / 2, grid.rows / 2))
+        x, y = crs_transform(grid.crs, COUNTY_CRS)(*grid.to_map(grid.columns / 2, grid.rows / 2))
     except InputError:
         return False
     west, south, east, north = COUNTY_EXTENT_FT
     return bool(west <= x <= east and south <= y <= north)
 
 
-def height_unit(name: str, grid: Grid, typical: float, stated: str | None) -> tuple[str, list[Note]]:
+def choose_height_unit(name: str, grid: Grid, typical: float, stated: str | None) -> tuple[str, list[Note]]:
     """The unit of a DEM's heights: as stated, else as fits the county's ground, else the grid's own."""
     lowest, highest = COUNTY_GROUND_FT
-    is_in_county = in_county(grid)
+    is_in_county = is_in_county_extent(grid)
     fitting = next(
-        (unit for unit in FEET_PER if is_in_county and lowest <= typical * FEET_PER[unit] <= highest), None
+        (
+            unit
+            for unit in FEET_PER_UNIT
+            if is_in_county and lowest <= typical * FEET_PER_UNIT[unit] <= highest
+        ),
+        None,
     )
     if stated and fitting and fitting != stated:
         doubt = (
@@ -78,6 +83,6 @@ def height_unit(name: str, grid: Grid, typical: float, stated: str | None) -> tu
         reason = f"in which a height of {typical:,.0f} fits the county's ground"
         text = f"{name} states no height unit. It was read in {_UNIT_NAMES[fitting]}, {reason}."
         return fitting, [Note(text)]
-    own = unit_named(horizontal(grid.crs).axis_info[0].unit_name) or "m"
+    own = parse_unit(horizontal_crs(grid.crs).axis_info[0].unit_name) or "m"
     guess = f"{name} states no height unit. It was read in {_UNIT_NAMES[own]}, the unit of its grid."
     return own, [Note(guess, prominent=True)]

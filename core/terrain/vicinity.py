@@ -10,18 +10,18 @@ from shapely.geometry.base import BaseGeometry
 from ..base.arrays import BoolArray, FloatArray, IntArray
 from ..base.progress import Progress
 from ..model.notes import Note
-from ..model.terrain import Ending
+from ..model.terrain import PathEnding
 from .array_cache import ArrayCache
-from .cells import Grid, Heights, reader_of
-from .closure import OPEN, Closure
-from .criteria import Criteria
-from .culverts import place_culverts
-from .flooding import Ground
-from .shares import cell_shares, cells_along
-from .survey import Survey, survey
-from .tracing import Runoff
+from .cells import Grid, Heights, array_reader
+from .closure import OPEN, ClosedDepressions
+from .criteria import WatershedCriteria
+from .culverts import snap_culverts
+from .flooding import FlowSurface
+from .shares import cell_coverage, cells_along
+from .survey import DataCoverage, scan_coverage
+from .tracing import FlowRouter
 from .units import cell_size_ft
-from .watersheds import Watershed, Watersheds
+from .watersheds import Watershed, WatershedFinder
 from .workers import Tiling
 
 _STREAM_REACH_FT = 30.0  # a mapped stream can lie this far from the DEM's channel
@@ -29,64 +29,68 @@ _START_POINTS = 120  # about this many places on the site, and as many on its di
 
 
 @dataclass(frozen=True)
-class Trace:
+class FlowPath:
     """The way that water takes from one start, and how it ends."""
 
     points: FloatArray  # x and y, from the start
-    on_site: int  # the index of the last point that is on the site
-    ending: Ending  # LEAVES_DEM stands for any edge of the window's data
+    last_on_site: int  # the index of the last point that is on the site
+    ending: PathEnding  # LEAVES_DEM stands for any edge of the window's data
     target: int  # the closed watershed's id, or the stream's index
-    last_ft: float  # the water's level at the end
+    end_level_ft: float  # the water's level at the end
     disturbed: bool = False  # starts on disturbed ground
 
 
 @dataclass(frozen=True)
-class Vicinity:
+class WindowDrainage:
     """What one window shows of a site's drainage."""
 
     grid: Grid
-    survey: Survey
-    holding: list[Watershed]  # those that some of the site is in, outermost first
+    coverage: DataCoverage
+    containing: list[Watershed]  # those that some of the site is in, outermost first
     receiving: list[Watershed]  # those that take their overflow in the storm
-    runoff: list[Trace]
-    overflow: list[tuple[Watershed, Trace]]  # where each outermost one's overflow finally goes
+    flow_paths: list[FlowPath]
+    overflow: list[tuple[Watershed, FlowPath]]  # where each outermost one's overflow finally goes
     notes: list[Note]
 
 
-def study(
+def find_window_drainage(
     heights: Heights,
     grid: Grid,
     site: BaseGeometry,
     disturbed: BaseGeometry,
     culverts: Sequence[BaseGeometry],
     streams: Sequence[BaseGeometry],
-    criteria: Criteria,
+    criteria: WatershedCriteria,
     progress: Progress,
-) -> Vicinity | None:
+) -> WindowDrainage | None:
     """Find the site's closed watersheds and flow paths. None where the window has no data.
 
     `site` includes `disturbed`, and `heights` is changed. Water that reaches one of the `streams` has left,
     so a bridge downstream does not make a pond.
     """
-    tiling, cell_ft, read = Tiling(), cell_size_ft(grid), reader_of(heights)
-    coverage = survey(read, grid, cell_ft, tiling, progress.part(0, 0.05))
+    tiling, cell_ft, read = Tiling(), cell_size_ft(grid), array_reader(heights)
+    coverage = scan_coverage(read, grid, cell_ft, tiling, progress.part(0, 0.05))
     if coverage is None:
         return None
     if len(coverage.void_shapes):
-        heights[:] = coverage.voids.read(grid.whole)
-    passes, notes = place_culverts(culverts, read, grid, cell_ft, tiling)
+        heights[:] = coverage.voids.read(grid.full_window)
+    passes, notes = snap_culverts(culverts, read, grid, cell_ft, tiling)
     if streams:
         heights[cells_along(np.array(streams, object), grid)] = np.nan
 
     with ArrayCache(tiling) as cache:
-        watersheds = Watersheds(
-            Ground(read, grid.whole, cell_ft, passes), criteria, tiling, cache, progress.part(0.05, 0.8)
+        watersheds = WatershedFinder(
+            FlowSurface(read, grid.full_window, cell_ft, passes),
+            criteria,
+            tiling,
+            cache,
+            progress.part(0.05, 0.8),
         )
-        closure, router = watersheds.closure, Runoff(watersheds)
+        closure, router = watersheds.closure, FlowRouter(watersheds)
         on_site, on_disturbed = _cells_under(site, grid, router), _cells_under(disturbed, grid, router)
         holding = _with_parents(np.unique(router.drains_to[on_site]).tolist(), closure)
         receiving = _receiving_ids(holding, closure, criteria)
-        batches = watersheds.outlined(grid, coverage, progress.part(0.8, 0.9), holding + receiving)
+        batches = watersheds.delineate(grid, coverage, progress.part(0.8, 0.9), holding + receiving)
         outlined = {watershed.depression.id: watershed for batch in batches for watershed in batch}
 
     progress.step(0.9, "Following the runoff")
@@ -100,28 +104,28 @@ def study(
         if closure.outermost[number] == number
         for path in follower.follow(_last_overflow(number, closure, router, grid))
     ]
-    return Vicinity(
+    return WindowDrainage(
         grid=grid,
-        survey=coverage,
-        holding=[outlined[number] for number in holding],
+        coverage=coverage,
+        containing=[outlined[number] for number in holding],
         receiving=[outlined[number] for number in receiving],
-        runoff=follower.follow(starts),
+        flow_paths=follower.follow(starts),
         overflow=overflow,
         notes=[*coverage.notes, *notes],
     )
 
 
-def _cells_under(shape: BaseGeometry, grid: Grid, router: Runoff) -> IntArray:
+def _cells_under(shape: BaseGeometry, grid: Grid, router: FlowRouter) -> IntArray:
     """The cells with data that a shape touches, in order."""
-    window = None if shape.is_empty else grid.window_over(shape).overlap(grid.whole)
+    window = None if shape.is_empty else grid.window_over(shape).intersection(grid.full_window)
     if window is None or not window.cells:
         return np.empty(0, np.int64)
-    row, column = np.nonzero(cell_shares(shape, grid.part(window)) > 1e-4)
+    row, column = np.nonzero(cell_coverage(shape, grid.subgrid(window)) > 1e-4)
     cells = router.cell_at(row + window.top, column + window.left)
     return cells[~np.isnan(router.level[cells])]
 
 
-def _start_cells(cells: IntArray, router: Runoff) -> IntArray:
+def _start_cells(cells: IntArray, router: FlowRouter) -> IntArray:
     """A lattice of cells, with the highest in each watershed so that none is missed."""
     row, column = router.row_and_column(cells)
     spacing = max(int((len(cells) / _START_POINTS) ** 0.5), 1)
@@ -130,7 +134,7 @@ def _start_cells(cells: IntArray, router: Runoff) -> IntArray:
     return np.append(cells[on_lattice], downward[np.unique(router.drains_to[downward], return_index=True)[1]])
 
 
-def _with_parents(ids: list[int], closure: Closure) -> list[int]:
+def _with_parents(ids: list[int], closure: ClosedDepressions) -> list[int]:
     lineage: set[int] = set()
     for number in ids:
         while number != OPEN and number not in lineage:
@@ -139,7 +143,7 @@ def _with_parents(ids: list[int], closure: Closure) -> list[int]:
     return sorted(lineage)
 
 
-def _receiving_ids(holding: list[int], closure: Closure, criteria: Criteria) -> list[int]:
+def _receiving_ids(holding: list[int], closure: ClosedDepressions, criteria: WatershedCriteria) -> list[int]:
     """The other outermost watersheds that take the overflow of the site's in the storm."""
     overflowing = [
         depression.id
@@ -150,13 +154,13 @@ def _receiving_ids(holding: list[int], closure: Closure, criteria: Criteria) -> 
     return sorted(set(closure.outermost[closure.overflows_to[overflowing]].tolist()) - {OPEN, *holding})
 
 
-def _last_overflow(number: int, closure: Closure, router: Runoff, grid: Grid) -> IntArray:
+def _last_overflow(number: int, closure: ClosedDepressions, router: FlowRouter, grid: Grid) -> IntArray:
     """Where water that overflows a closed watershed, and each one below it, comes onto open ground."""
     passed = {OPEN, number}
     while (downstream := int(closure.outermost[closure.overflows_to[number]])) not in passed:
         passed.add(number := downstream)
     outlet = int(router.cell_at(*divmod(closure.closed[number - 1].outlet_cell, grid.columns)))
-    start = router.beyond(outlet, OPEN)
+    start = router.cell_beyond(outlet, OPEN)
     return np.array([] if start is None else [start], np.int64)
 
 
@@ -165,7 +169,7 @@ class _PathFollower:
 
     def __init__(
         self,
-        router: Runoff,
+        router: FlowRouter,
         grid: Grid,
         streams: Sequence[BaseGeometry],
         reach: float,
@@ -178,22 +182,22 @@ class _PathFollower:
         self._touching = 2.2 * max(grid.cell_x, grid.cell_y)
         self._reach = max(reach, self._touching)
 
-    def follow(self, starts: IntArray) -> list[Trace]:
+    def follow(self, starts: IntArray) -> list[FlowPath]:
         return [self._describe(path) for path in self._router.paths(starts)]
 
-    def _describe(self, path: IntArray) -> Trace:
+    def _describe(self, path: IntArray) -> FlowPath:
         row, column = self._router.row_and_column(path)
         points = np.column_stack(self._grid.to_map(column + 0.5, row + 0.5))
         target = int(self._router.drains_to[path[-1]])
-        ending = Ending.LEAVES_DEM if target == OPEN else Ending.CLOSED_WATERSHED
+        ending = PathEnding.LEAVES_DEM if target == OPEN else PathEnding.CLOSED_WATERSHED
         if target == OPEN and (met := self._meets_stream(points)) is not None:
             path, last = path[: met + 1], shapely.Point(points[met])
-            ending, target = Ending.TROUT_STREAM, int(self._streams.query_nearest(last).min())
+            ending, target = PathEnding.TROUT_STREAM, int(self._streams.query_nearest(last).min())
             bank = shapely.shortest_line(last, self._streams.geometries[target]).coords[-1]
             points = np.vstack([points[: met + 1], bank])
         on_site = int(np.flatnonzero(_is_in_sorted(path, self._site)).max(initial=0))
         disturbed = bool(_is_in_sorted(path[:1], self._disturbed)[0])
-        return Trace(points, on_site, ending, target, float(self._router.level[path[-1]]), disturbed)
+        return FlowPath(points, on_site, ending, target, float(self._router.level[path[-1]]), disturbed)
 
     def _meets_stream(self, points: FloatArray) -> int | None:
         """The index of the point at which a path runs into a stream, or else first comes near one."""

@@ -25,7 +25,7 @@ def has_only_our_styles(path: Path) -> bool:
     return has_only_styles_named(path, _STYLE_NAME)
 
 
-def prepare_for_viewing(path: Path, cell_ft: float) -> None:
+def add_styles_and_indexes(path: Path, cell_ft: float) -> None:
     """Store default styles and indexes in a large map. A style that someone saved as a default stays so."""
     scale = f'"{round(_SCALE_IN_STYLES * cell_ft / _CELL_FT_IN_STYLES)}"'
     styles = {

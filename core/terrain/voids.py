@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .cells import NEIGHBOURS, Heights, Reader, Window
+from .cells import NEIGHBORS, HeightReader, Heights, Window
 from .runs import Corners
 from .workers import Tiling
 
@@ -10,11 +10,11 @@ from .workers import Tiling
 INTERPOLATED_UP_TO_FT = 300.0
 
 
-class Voids:
+class VoidFiller:
     """Reads a DEM with its voids filled, the same whatever the window."""
 
     def __init__(
-        self, read: Reader, outlines: list[Corners], cell_ft: tuple[float, float], tiling: Tiling
+        self, read: HeightReader, outlines: list[Corners], cell_ft: tuple[float, float], tiling: Tiling
     ) -> None:
         self._read, self._outlines = read, outlines
         boxes = [(void.row.min(), void.column.min(), void.row.max(), void.column.max()) for void in outlines]
@@ -33,14 +33,14 @@ class Voids:
         if not overlapping:
             return self._read(window)
         small = [index for index in overlapping if index not in self._water_ft]
-        wider = Window.enclosing([window, *(self._box(index).grown(1) for index in small)])
+        wider = Window.enclosing([window, *(self._box(index).padded(1) for index in small)])
         original = self._read(wider)
         heights = original.copy()
         # The largest go first, since a lake's outline takes in any void on its islands.
         for index in sorted(overlapping, key=lambda index: -self._box(index).cells):
-            box = self._box(index).grown(1).overlap(wider)
+            box = self._box(index).padded(1).intersection(wider)
             before = original[box.slices(wider)]
-            void = self._outlines[index].cells_in(box) & np.isnan(before)
+            void = self._outlines[index].mask(box) & np.isnan(before)
             level = self._water_ft[index] if index in self._water_ft else _interpolate(before)[void]
             heights[box.slices(wider)][void] = level
         return heights[window.slices(wider)]
@@ -51,10 +51,10 @@ class Voids:
     def _lowest_shore(self, index: int, tiling: Tiling) -> float:
         lowest = np.inf
         for band in tiling.bands(self._box(index)):
-            around = band.grown(1)
+            around = band.padded(1)
             heights = self._read(around)
-            void = self._outlines[index].cells_in(band) & np.isnan(heights[1:-1, 1:-1])
-            for row, column in NEIGHBOURS:
+            void = self._outlines[index].mask(band) & np.isnan(heights[1:-1, 1:-1])
+            for row, column in NEIGHBORS:
                 beside = heights[1 + row :, 1 + column :][: void.shape[0], : void.shape[1]]
                 lowest = np.fmin.reduce(beside, axis=None, where=void, initial=lowest)
         return float(lowest)

@@ -13,16 +13,16 @@ from ..base.arrays import BoolArray, GeometryArray, IntArray
 from ..base.progress import Progress
 from .array_cache import ArrayCache
 from .cells import Grid
-from .closure import OPEN, Depression, find_closed
-from .criteria import Criteria
-from .families import Families
-from .flooding import Flood, Ground
-from .nesting import nest
-from .outlines import Outline, outlines
-from .overview import sketches
-from .ponds import measure_ponds
-from .survey import Survey
-from .workers import Tiling, in_threads
+from .closure import OPEN, ClosedDepression, find_closed_depressions
+from .criteria import WatershedCriteria
+from .families import WatershedRegions
+from .flooding import BasinMap, FlowSurface
+from .nesting import build_depression_tree
+from .outlines import RegionWkb, polygonize_to_wkb
+from .overview import overview_polygons
+from .ponds import measure_storage
+from .survey import DataCoverage
+from .workers import Tiling, map_in_threads
 
 _ROAD_REACH_FT = 33.0  # from a centerline: half of a 66 ft right of way
 
@@ -31,14 +31,14 @@ _ROAD_REACH_FT = 33.0  # from a centerline: half of a 66 ft right of way
 class Watershed:
     """A closed watershed with its shapes, in the grid's coordinates."""
 
-    depression: Depression
+    depression: ClosedDepression
     shape_wkb: bytes
     inundation_wkb: bytes
     outlet: Point
     at_edge: bool
     has_void: bool
     # Rough outlines of catchment and pond, if asked for. None for a nested or a tiny one.
-    sketches: tuple[BaseGeometry | None, ...] = ()
+    overview_shapes: tuple[BaseGeometry | None, ...] = ()
 
     @cached_property
     def shape(self) -> MultiPolygon:
@@ -49,26 +49,31 @@ class Watershed:
         return shapely.from_wkb(self.inundation_wkb)
 
 
-class Watersheds:
+class WatershedFinder:
     """Finds every closed depression of a surface, in two passes over it."""
 
     def __init__(
-        self, ground: Ground, criteria: Criteria, tiling: Tiling, cache: ArrayCache, progress: Progress
+        self,
+        ground: FlowSurface,
+        criteria: WatershedCriteria,
+        tiling: Tiling,
+        cache: ArrayCache,
+        progress: Progress,
     ) -> None:
-        self.flood = Flood(ground, criteria.least_depth_ft, tiling, cache, progress.part(0, 0.7))
-        self.nesting = nest(self.flood.graph)
-        self._storage = measure_ponds(self.flood, self.nesting, progress.part(0.7, 1))
-        self.closure = find_closed(
-            self.nesting, self.flood.graph.cells, self._storage, ground.cell_sqft, criteria
+        self.basin_map = BasinMap(ground, criteria.min_depth_ft, tiling, cache, progress.part(0, 0.7))
+        self.tree = build_depression_tree(self.basin_map.graph)
+        self._storage = measure_storage(self.basin_map, self.tree, progress.part(0.7, 1))
+        self.closure = find_closed_depressions(
+            self.tree, self.basin_map.graph.cells, self._storage, ground.cell_sqft, criteria
         )
 
-    def outlined(
+    def delineate(
         self,
         grid: Grid,
-        coverage: Survey,
+        coverage: DataCoverage,
         progress: Progress,
         only: list[int] | None = None,
-        sketched: bool = False,
+        with_overview: bool = False,
     ) -> Iterator[list[Watershed]]:
         """Yield the watersheds with their shapes, a few at a time.
 
@@ -76,18 +81,20 @@ class Watersheds:
         """
         voids = shapely.STRtree(coverage.void_shapes)
         shapely.prepare(coverage.edge)
-        regions = Families(self.flood, self._storage, self.closure, only)
+        regions = WatershedRegions(self.basin_map, self._storage, self.closure, only)
         is_outermost = self.closure.parents == OPEN
 
-        def outline(batch: list[IntArray]) -> tuple[list[dict[int, Outline]], list[dict[int, BaseGeometry]]]:
-            both = [regions.packing.unpacked(packed) for packed in batch]
-            exact = [outlines(corners, grid) for corners in both]
-            if not sketched:
+        def outline(
+            batch: list[IntArray],
+        ) -> tuple[list[dict[int, RegionWkb]], list[dict[int, BaseGeometry]]]:
+            both = [regions.packing.unpack(packed) for packed in batch]
+            exact = [polygonize_to_wkb(corners, grid) for corners in both]
+            if not with_overview:
                 return exact, []
-            outer = (corners.only(np.flatnonzero(is_outermost[corners.owner])) for corners in both)
-            return exact, [sketches(corners, grid) for corners in outer]
+            outer = (corners.select(np.flatnonzero(is_outermost[corners.region])) for corners in both)
+            return exact, [overview_polygons(corners, grid) for corners in outer]
 
-        batches = in_threads(outline, regions.batches(progress), self.flood.tiling.threads)
+        batches = map_in_threads(outline, regions.batches(progress), self.basin_map.tiling.threads)
         for (catchments, ponds), overviews in batches:
             at_edge, has_void = _meets_edge_and_voids(list(catchments.values()), coverage.edge, voids, grid)
             depressions = [self.closure.closed[number - 1] for number in catchments]
@@ -110,7 +117,7 @@ class Watersheds:
 
 
 def _meets_edge_and_voids(
-    catchments: list[Outline], edge: BaseGeometry, voids: shapely.STRtree, grid: Grid
+    catchments: list[RegionWkb], edge: BaseGeometry, voids: shapely.STRtree, grid: Grid
 ) -> tuple[BoolArray, BoolArray]:
     """Whether each catchment reaches the edge of the data, and whether it meets a void."""
     # Most are far from both, as their boxes show, and are never parsed.
@@ -133,7 +140,7 @@ def _is_near_edge(shapes: GeometryArray, edge: BaseGeometry, grid: Grid) -> Bool
     return near
 
 
-class Roads:
+class RoadIndex:
     """An index of roads, mapped as centerlines or as areas."""
 
     def __init__(self, roads: list[BaseGeometry], grid: Grid, cell_ft: tuple[float, float]) -> None:
@@ -143,7 +150,7 @@ class Roads:
             max(grid.cell_x, grid.cell_y) + np.where(is_line, _ROAD_REACH_FT, 0) * grid.cell_x / cell_ft[0]
         )
 
-    def under(self, outlets: list[Point]) -> list[bool]:
+    def are_on_road(self, outlets: list[Point]) -> list[bool]:
         """Whether each outlet is on a road, to within a cell."""
         points = np.array(outlets, object)
         outlet, road = self._tree.query(points, "dwithin", self._reach.max(initial=0))

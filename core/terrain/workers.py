@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from ..base.progress import Progress
-from .cells import Heights, Reader, Window
+from .cells import HeightReader, Heights, Window
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -44,12 +44,12 @@ class Tiling:
         self, work: Callable[[Window], Result], bands: list[Window], progress: Progress, message: str
     ) -> Iterator[Result]:
         """Run `work` on each band in threads, reporting progress. The results come in order."""
-        for done, result in enumerate(in_threads(work, bands, self.threads)):
+        for done, result in enumerate(map_in_threads(work, bands, self.threads)):
             progress.step(done / len(bands), message)
             yield result
 
 
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
     """Map `work` over items in threads, yielding the results in order.
 
     Only a few items are started ahead, so memory is bounded and stopping is quick.
@@ -67,7 +67,7 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: i
             yield waiting.popleft().result()
 
 
-def read_all(read: Reader, window: Window, tiling: Tiling, progress: Progress) -> Heights:
+def read_window(read: HeightReader, window: Window, tiling: Tiling, progress: Progress) -> Heights:
     """Read a window into one array, a band at a time."""
     heights = np.empty(window.shape, np.float32)
 

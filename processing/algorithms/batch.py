@@ -8,15 +8,15 @@ from qgis.core import (
 )
 
 from ...core.base.errors import InputError
-from ..base import Algorithm, Outputs, Run, folder_parameter
-from ..results import load_on_completion, release
+from ..base import Algorithm, AlgorithmRun, Outputs, folder_parameter
+from ..results import load_on_completion, remove_layers_from
 from ..settings import office_file
 
 
 class ReviewBatch(Algorithm):
     key = "batch"
     title = "Review a folder of submissions"
-    about = (
+    help_text = (
         "Reviews each zip, folder or plan file in a folder, and maps the sites by their permits.\n"
         "It writes a review for each, summary.csv, and an index.html that sorts them by what to do next. "
         "A submission that is refused does not stop the rest.\n"
@@ -24,31 +24,31 @@ class ReviewBatch(Algorithm):
     )
 
     def initAlgorithm(self, configuration: object = None) -> None:
-        self.add(
+        self.add_parameter(
             folder_parameter("INBOX", "Folder of submissions"),
             "Each subfolder, zip or multi-layer file is one submission. Loose layers are grouped by name.",
         )
-        self.add(
+        self.add_parameter(
             QgsProcessingParameterFile(
                 "APPLICATIONS", "Table of applications", optional=True, fileFilter="Tables (*.csv *.xlsx)"
             ),
             "A row of facts for each submission, named in a column headed 'submission'.",
         )
-        self.add_office_data("REFERENCE", "DEM")
-        self.add(QgsProcessingParameterFolderDestination("OUTPUT_FOLDER", "Folder for the reviews"))
+        self.add_office_parameters("REFERENCE", "DEM")
+        self.add_parameter(QgsProcessingParameterFolderDestination("OUTPUT_FOLDER", "Folder for the reviews"))
         self.addOutput(QgsProcessingOutputHtml("INDEX", "Index"))
         self.addOutput(QgsProcessingOutputFile("SUMMARY", "Summary table"))
         self.addOutput(QgsProcessingOutputFile("SITES", "Sites as a GeoPackage"))
         self.addOutput(QgsProcessingOutputNumber("REVIEWED", "Submissions reviewed"))
         self.addOutput(QgsProcessingOutputNumber("REFUSED", "Submissions refused"))
 
-    def before_work(self, run: Run) -> None:
+    def before_work(self, run: AlgorithmRun) -> None:
         from ...core.store.batch_record import SITES_GPKG
 
         self._sites = run.output_path("OUTPUT_FOLDER") / SITES_GPKG
-        release(run.context.project(), self._sites)
+        remove_layers_from(run.context.project(), self._sites)
 
-    def work(self, run: Run) -> Outputs:
+    def work(self, run: AlgorithmRun) -> Outputs:
         from ...core.jobs.batch.run import BatchRequest, run_batch
         from ...core.store.batch_record import INDEX_HTML, SUMMARY_CSV
 
@@ -57,7 +57,7 @@ class ReviewBatch(Algorithm):
             raise InputError("Choose a folder of submissions.")
         settings = run.path("OFFICE") or office_file()
         request = BatchRequest(inbox, out, run.path("APPLICATIONS"), run.office(), settings)
-        batch = run.core(lambda progress: run_batch(request, progress=progress))
+        batch = run.call_core(lambda progress: run_batch(request, progress=progress))
         for line in batch.warnings:
             run.feedback.pushWarning(line)
         for line in (*(note.text for note in batch.notes if not note.prominent), batch.tally):
@@ -72,7 +72,7 @@ class ReviewBatch(Algorithm):
             "REFUSED": len(batch.refused),
         }
 
-    def present(self, context: QgsProcessingContext) -> None:
+    def load_results(self, context: QgsProcessingContext) -> None:
         load_on_completion(context, self._sites, {"sites": "Sites"}, self._group)
 
 

@@ -7,7 +7,7 @@ from qgis.core import (
     QgsProcessingParameterFileDestination,
 )
 
-from ..base import Algorithm, Outputs, Run
+from ..base import Algorithm, AlgorithmRun, Outputs
 from ..results import load_on_completion
 
 _EXPORTS = {"SPREADSHEET": ("Spreadsheet", "CSV (*.csv)"), "CALENDAR": ("Calendar", "Calendar (*.ics)")}
@@ -16,15 +16,15 @@ _EXPORTS = {"SPREADSHEET": ("Spreadsheet", "CSV (*.csv)"), "CALENDAR": ("Calenda
 class Cases(Algorithm):
     key = "cases"
     title = "List the office's cases"
-    about = (
+    help_text = (
         "Maps every case in the office's register by its stage, and can save the list as a spreadsheet and "
         "what is due as a calendar file."
     )
 
     def initAlgorithm(self, configuration: object = None) -> None:
-        self.add_office_data()
+        self.add_office_parameters()
         for name, (label, file_filter) in _EXPORTS.items():
-            self.add(
+            self.add_parameter(
                 QgsProcessingParameterFileDestination(
                     name, label, file_filter, optional=True, createByDefault=False
                 )
@@ -33,23 +33,25 @@ class Cases(Algorithm):
         self.addOutput(QgsProcessingOutputNumber("CASES", "Cases"))
         self.addOutput(QgsProcessingOutputNumber("OVERDUE", "Cases with something overdue"))
 
-    def work(self, run: Run) -> Outputs:
-        from ...core.jobs.cases import list_cases, register_of
-        from ...core.outputs.lists.cases import export
-        from ...core.store.register import index_file
+    def work(self, run: AlgorithmRun) -> Outputs:
+        from ...core.jobs.cases import list_cases, require_register
+        from ...core.outputs.lists.cases import export_cases
+        from ...core.store.register import index_path
 
-        register, today = register_of(run.office().register), date.today()
-        cases = run.core(lambda progress: list_cases(register, today, progress))
+        register, today = require_register(run.office().register), date.today()
+        cases = run.call_core(lambda progress: list_cases(register, today, progress))
         for case in (case for case in cases if case.problem):
             run.feedback.pushWarning(case.problem)
-        self._index = index_file(register)
+        self._index = index_path(register)
         saved = {
-            name: str(export(run.output_path(name), cases, today)) for name in _EXPORTS if run.is_set(name)
+            name: str(export_cases(run.output_path(name), cases, today))
+            for name in _EXPORTS
+            if run.is_set(name)
         }
         overdue = sum(case.is_overdue(today) for case in cases)
         return {**saved, "INDEX": str(self._index), "CASES": len(cases), "OVERDUE": overdue}
 
-    def present(self, context: QgsProcessingContext) -> None:
+    def load_results(self, context: QgsProcessingContext) -> None:
         load_on_completion(context, self._index, {"cases": "Cases"}, "Register")
 
 

@@ -12,8 +12,8 @@ from qgis.core import (
 
 from ...core.base.errors import InputError
 from ...core.outputs.maps.styles import layer_titles
-from ..base import Algorithm, FileOrFolder, Outputs, Run, choice_parameter
-from ..results import SOURCE_PROPERTY, load_on_completion, release
+from ..base import Algorithm, AlgorithmRun, FileOrFolder, Outputs, choice_parameter
+from ..results import SOURCE_PROPERTY, load_on_completion, remove_layers_from
 
 _FROM_THE_FILE = "as the file says"
 _LAYERS = layer_titles("inundation", "closed_watersheds")
@@ -22,8 +22,8 @@ _LAYERS = layer_titles("inundation", "closed_watersheds")
 class ClosedWatersheds(Algorithm):
     key = "closedwatersheds"
     title = "Map closed watersheds"
-    section = "Measure"
-    about = (
+    group_name = "Measure"
+    help_text = (
         "Maps every closed watershed of an elevation model, nested ones included, by the size test and the "
         "2-year storm test of 14.04, with the ground below each outlet.\n"
         "The model is streamed, so a whole county fits in bounded memory, and the result can serve as the "
@@ -34,54 +34,56 @@ class ClosedWatersheds(Algorithm):
     )
 
     def initAlgorithm(self, configuration: object = None) -> None:
-        self.add(
+        self.add_parameter(
             FileOrFolder("DEM", "Elevation model", optional=True),
             "A GeoTIFF or VRT, or the typed path of a folder of tiles. Leave empty to use the office's.",
         )
-        self.add(choice_parameter("Z_UNITS", "Heights in", [_FROM_THE_FILE, "ft", "m"]))
-        self.add(FileOrFolder("CULVERTS", "Culverts", optional=True), "They let water through.")
-        self.add(FileOrFolder("ROADS", "Roads", optional=True), "An outlet on one is marked.")
+        self.add_parameter(choice_parameter("Z_UNITS", "Heights in", [_FROM_THE_FILE, "ft", "m"]))
+        self.add_parameter(FileOrFolder("CULVERTS", "Culverts", optional=True), "They let water through.")
+        self.add_parameter(FileOrFolder("ROADS", "Roads", optional=True), "An outlet on one is marked.")
         number = Qgis.ProcessingNumberParameterType.Double
-        self.add(
+        self.add_parameter(
             QgsProcessingParameterNumber("CURVE_NUMBER", "Curve number", number, None, True, 1, 100),
             "For the storm test. Unset, it is Table 1's for cropland on B soil.",
         )
-        self.add_office_data()
-        self.add(QgsProcessingParameterFileDestination("OUTPUT", "Closed watersheds", "GeoPackage (*.gpkg)"))
+        self.add_office_parameters()
+        self.add_parameter(
+            QgsProcessingParameterFileDestination("OUTPUT", "Closed watersheds", "GeoPackage (*.gpkg)")
+        )
         for name, title in _LAYERS.items():
             self.addOutput(QgsProcessingOutputVectorLayer(name.upper(), f"{title} (layer)"))
         self.addOutput(QgsProcessingOutputNumber("COUNT", "Closed watersheds found"))
 
-    def before_work(self, run: Run) -> None:
+    def before_work(self, run: AlgorithmRun) -> None:
         self._out = run.output_path("OUTPUT")
         if sys.platform == "win32":
-            release(run.context.project(), self._out)
+            remove_layers_from(run.context.project(), self._out)
 
-    def work(self, run: Run) -> Outputs:
-        from ...core.rules.watershed_criteria import criteria_from
+    def work(self, run: AlgorithmRun) -> Outputs:
+        from ...core.rules.watershed_criteria import watershed_criteria
         from ...core.terrain.mapping import map_closed_watersheds
 
         office, out, units = run.office(), self._out, run.text("Z_UNITS")
         if (dem := office.dem) is None:
             raise InputError("No elevation model was given. Choose one here, or in QGIS's options.")
         curve_number = run.number("CURVE_NUMBER")
-        criteria = criteria_from(office, curve_number)
+        criteria = watershed_criteria(office, curve_number)
         options: dict[str, Any] = {
             "z_units": office.dem_units if units == _FROM_THE_FILE else units,
             "culverts": run.path("CULVERTS"),
             "roads": run.path("ROADS"),
         }
-        summary = run.core(
+        summary = run.call_core(
             lambda progress: map_closed_watersheds(dem, out, criteria, progress=progress, **options)
         )
         run.feedback.pushInfo(
             f"Closed watersheds: {summary.watersheds:,}, of which {summary.outermost:,} are outermost."
         )
-        run.tell(summary.notes)
+        run.log_notes(summary.notes)
         layers = {name.upper(): f"{out}|layername={name}" for name in _LAYERS}
         return {"OUTPUT": str(out), "COUNT": summary.watersheds, **layers}
 
-    def present(self, context: QgsProcessingContext) -> None:
+    def load_results(self, context: QgsProcessingContext) -> None:
         from ...core.terrain.viewing import OVERVIEW
 
         titles = _LAYERS | {OVERVIEW: "Closed watersheds, from afar"}

@@ -4,36 +4,36 @@ from typing import TYPE_CHECKING
 from qgis.core import Qgis, QgsProcessingOutputString, QgsProcessingParameterFeatureSink
 
 from ...core.base.errors import InputError
-from ..base import Outputs, Run
-from ..reviewing import OneMeasure
+from ..base import AlgorithmRun, Outputs
+from ..reviewing import MeasureAlgorithm
 from ..snapshot import add_role_parameters
 
 if TYPE_CHECKING:
-    from ...core.jobs.review import Request
+    from ...core.jobs.review import ReviewRequest
 
 _MEASURES = ("cold_water_distance_ft",)
 
 
-class ColdWater(OneMeasure):
+class ColdWater(MeasureAlgorithm):
     key = "coldwater"
     title = "Check for cold water"
-    about = (
+    help_text = (
         "Draws the shortest line from the disturbed area to a trout stream, with the stream's name, class "
         "and distance, and says whether the site lies in a thermal watershed (14.12(2)(f)).\n"
         "It reads the reference layers trout_streams and thermal_watersheds. By county guidance, thermal "
         "control turns on where the site drains; distance is only a screen.\n"
         "With no site, the disturbed area stands for it."
     )
-    layer = "cold_water_line"
-    shape_type = Qgis.WkbType.MultiLineString
-    fields = {"stream": str, "trout_class": str, "distance_ft": float}
+    layer_name = "cold_water_line"
+    wkb_type = Qgis.WkbType.MultiLineString
+    field_types = {"stream": str, "trout_class": str, "distance_ft": float}
     uses_reference = True
 
     def initAlgorithm(self, configuration: object = None) -> None:
         add_role_parameters(self, ("DISTURBED", "SITE"))
-        self.add_office_data("REFERENCE")
+        self.add_office_parameters("REFERENCE")
         lines = Qgis.ProcessingSourceType.VectorLine
-        self.add(QgsProcessingParameterFeatureSink("OUTPUT", "Nearest trout stream", lines))
+        self.add_parameter(QgsProcessingParameterFeatureSink("OUTPUT", "Nearest trout stream", lines))
         self.add_measure_outputs(_MEASURES)
         self.addOutput(QgsProcessingOutputString("STREAM", "Stream"))
         self.addOutput(QgsProcessingOutputString("TROUT_CLASS", "Trout class"))
@@ -42,13 +42,13 @@ class ColdWater(OneMeasure):
         )
         self.addOutput(QgsProcessingOutputString("STATUS", "Status of the finding"))
 
-    def adapted(self, request: "Request") -> "Request":
+    def adapt_request(self, request: "ReviewRequest") -> "ReviewRequest":
         if not (request.office.reference or request.office.sources):
             raise InputError("No reference layers were given. Choose them here, or in QGIS's options.")
         return replace(request, layers={"site": ("disturbed",), **request.layers})
 
-    def work(self, run: Run) -> Outputs:
-        review = self.measured(run)
+    def work(self, run: AlgorithmRun) -> Outputs:
+        review = self.review_in_memory(run)
         finding, water = review.finding("cold_water"), review.cold_water
         run.feedback.pushInfo(finding.message)
         return {
@@ -57,7 +57,7 @@ class ColdWater(OneMeasure):
             "TROUT_CLASS": water.trout_class,
             "IN_THERMAL_WATERSHED": {True: "yes", False: "no", None: "unknown"}[water.in_thermal_watershed],
             "STATUS": finding.status.value,
-            **self.measures_of(run, review, _MEASURES),
+            **self.log_measures(run, review, _MEASURES),
         }
 
 

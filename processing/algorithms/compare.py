@@ -11,8 +11,8 @@ from qgis.core import (
 
 from ...core.base.errors import InputError
 from ...core.outputs.maps.styles import layer_titles
-from ..base import Algorithm, Outputs, Run, folder_parameter
-from ..results import REVIEW_LAYERS, layers_from, load_on_completion, release
+from ..base import Algorithm, AlgorithmRun, Outputs, folder_parameter
+from ..results import REVIEW_LAYERS, layers_loaded_from, load_on_completion, remove_layers_from
 
 _LAYERS = layer_titles("lots", "changes")
 
@@ -20,7 +20,7 @@ _LAYERS = layer_titles("lots", "changes")
 class Compare(Algorithm):
     key = "compare"
     title = "Compare a resubmittal"
-    about = (
+    help_text = (
         "Compares the reviews of two rounds of one project: what is resolved, still open and new, each "
         "with its clause; how each measure and the fee moved; and the geometry that changed.\n"
         "The reviewer's decisions and the comment numbers are carried into the later review, where a "
@@ -28,34 +28,38 @@ class Compare(Algorithm):
     )
 
     def initAlgorithm(self, configuration: object = None) -> None:
-        self.add(folder_parameter("EARLIER", "Folder of the earlier review"))
-        self.add(folder_parameter("LATER", "Folder of the later review"))
-        self.add(QgsProcessingParameterBoolean("CARRY", "Carry decisions and comment numbers forward", True))
-        self.add_same_project()
+        self.add_parameter(folder_parameter("EARLIER", "Folder of the earlier review"))
+        self.add_parameter(folder_parameter("LATER", "Folder of the later review"))
+        self.add_parameter(
+            QgsProcessingParameterBoolean("CARRY", "Carry decisions and comment numbers forward", True)
+        )
+        self.add_same_project_parameter()
         self.addOutput(QgsProcessingOutputHtml("COMPARISON", "Comparison"))
         self.addOutput(QgsProcessingOutputFile("CHANGES", "Geometry that changed"))
         for name, label in (("RESOLVED", "Resolved"), ("STILL_OPEN", "Still open"), ("NEW", "New")):
             self.addOutput(QgsProcessingOutputNumber(name, label))
 
-    def before_work(self, run: Run) -> None:
+    def before_work(self, run: AlgorithmRun) -> None:
         self._earlier, self._later = Path(run.text("EARLIER")), Path(run.text("LATER"))
         project = run.context.project()
-        self._was_loaded = bool(project and layers_from(project, self._later / "review.gpkg"))
+        self._was_loaded = bool(project and layers_loaded_from(project, self._later / "review.gpkg"))
         if sys.platform == "win32":
             for name in ("review.gpkg", "comparison.gpkg"):
-                release(project, self._later / name)
+                remove_layers_from(project, self._later / name)
 
-    def work(self, run: Run) -> Outputs:
-        from ...core.jobs.compare import compare
+    def work(self, run: AlgorithmRun) -> Outputs:
+        from ...core.jobs.compare import compare_reviews
         from ...core.model.review import COMPARISON_GPKG, COMPARISON_HTML
         from ...core.outputs.reports.comparison import comparison_lines
 
         earlier, later = self._earlier, self._later
         if earlier.resolve() == later.resolve():
             raise InputError("Both folders hold the same review. Choose the folders of two rounds.")
-        carry, same = run.is_ticked("CARRY"), run.is_ticked("SAME_PROJECT")
-        comparison = run.core(
-            lambda progress: compare(earlier, later, carry=carry, same_project=same, progress=progress)
+        carry, same = run.is_checked("CARRY"), run.is_checked("SAME_PROJECT")
+        comparison = run.call_core(
+            lambda progress: compare_reviews(
+                earlier, later, carry=carry, same_project=same, progress=progress
+            )
         )
         for line in comparison_lines(comparison):
             run.feedback.pushInfo(line)
@@ -68,7 +72,7 @@ class Compare(Algorithm):
             "NEW": len(comparison.new),
         }
 
-    def present(self, context: QgsProcessingContext) -> None:
+    def load_results(self, context: QgsProcessingContext) -> None:
         if self._was_loaded:  # a carried decision may have changed the findings that it shows
             load_on_completion(context, self._later / "review.gpkg", REVIEW_LAYERS, f"Review: {self._title}")
         load_on_completion(context, self._later / "comparison.gpkg", _LAYERS, f"Changes: {self._title}")

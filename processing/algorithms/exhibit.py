@@ -1,13 +1,13 @@
 from ...core.base.errors import InputError
-from ..base import Algorithm, Outputs, Run, folder_parameter
-from ..exhibit.parameters import add_exhibit_parameters, write_from
+from ..base import Algorithm, AlgorithmRun, Outputs, folder_parameter
+from ..exhibit.parameters import add_exhibit_parameters, run_exhibit_algorithm
 
 
 class Exhibit(Algorithm):
     key = "exhibit"
     title = "Make a hearing exhibit"
-    section = "Hearing"
-    about = (
+    group_name = "Hearing"
+    help_text = (
         "Draws a review as a hearing exhibit: the site and its findings, the impervious ledger, work near a "
         "property line, any closed watershed, cold water, and changes since the last submittal. A sheet is "
         "left out where it has nothing to show.\n"
@@ -16,13 +16,13 @@ class Exhibit(Algorithm):
     )
 
     def initAlgorithm(self, configuration: object = None) -> None:
-        self.add(folder_parameter("REVIEW", "Review's folder"), "It holds review.json.")
+        self.add_parameter(folder_parameter("REVIEW", "Review's folder"), "It holds review.json.")
         add_exhibit_parameters(self, "Exhibit", "PDF (*.pdf);;PNG (*.png)")
 
-    def work(self, run: Run) -> Outputs:
+    def work(self, run: AlgorithmRun) -> Outputs:
         if (folder := run.path("REVIEW")) is None:
             raise InputError("Choose the folder that a review was written to.")
-        return write_from(run, [folder], packet=False)
+        return run_exhibit_algorithm(run, [folder], packet=False)
 
 
 ALGORITHM = Exhibit

@@ -1,29 +1,31 @@
 from qgis.core import QgsProcessingParameterFileDestination
 
-from ...core.outputs.exhibit.paper import Paper
-from ..base import Algorithm, Outputs, Run
-from ..exhibit.parameters import add_paper
+from ...core.outputs.exhibit.paper import PaperSize
+from ..base import Algorithm, AlgorithmRun, Outputs
+from ..exhibit.parameters import add_paper_parameter
 
 
 class ExhibitTemplate(Algorithm):
     key = "exhibittemplate"
     title = "Save the exhibit template"
-    section = "Hearing"
-    about = (
+    group_name = "Hearing"
+    help_text = (
         "Saves the standard frame of an exhibit as a layout template. Open it in the Layout Manager, "
         "add a logo or move its parts, save it again, and name it as exhibit_template in the office file."
     )
 
     def initAlgorithm(self, configuration: object = None) -> None:
-        add_paper(self)
-        self.add(QgsProcessingParameterFileDestination("OUTPUT", "Template", "Layout template (*.qpt)"))
+        add_paper_parameter(self)
+        self.add_parameter(
+            QgsProcessingParameterFileDestination("OUTPUT", "Template", "Layout template (*.qpt)")
+        )
 
-    def work(self, run: Run) -> Outputs:
-        from ..exhibit.main_thread import on_main_thread
+    def work(self, run: AlgorithmRun) -> Outputs:
+        from ..exhibit.main_thread import run_on_main_thread
         from ..exhibit.template import write_default_template
 
-        path, paper = run.output_path("OUTPUT"), Paper(run.text("PAPER"))
-        on_main_thread(lambda: write_default_template(path, paper), run.feedback.isCanceled)
+        path, paper = run.output_path("OUTPUT"), PaperSize(run.text("PAPER"))
+        run_on_main_thread(lambda: write_default_template(path, paper), run.feedback.isCanceled)
         return {"OUTPUT": str(path)}
 
 

@@ -1,13 +1,13 @@
 from qgis.core import QgsProcessingOutputBoolean, QgsProcessingOutputString
 
-from ..base import Algorithm, Outputs, Run
+from ..base import Algorithm, AlgorithmRun, Outputs
 from .review_submission import add_submission_parameters, submission_request
 
 
 class InspectSubmission(Algorithm):
     key = "inspect"
     title = "Inspect a submission"
-    about = (
+    help_text = (
         "Shows what a submission holds and how a review would read it: each layer's role and coordinate "
         "system, the facts, and every assumption or repair. Nothing is written.\n"
         "An applicant's engineer can run this before sending a plan."
@@ -15,15 +15,15 @@ class InspectSubmission(Algorithm):
 
     def initAlgorithm(self, configuration: object = None) -> None:
         add_submission_parameters(self)
-        self.add_office_data()
+        self.add_office_parameters()
         self.addOutput(QgsProcessingOutputString("TEXT", "What was found"))
         self.addOutput(QgsProcessingOutputBoolean("READABLE", "It can be reviewed"))
 
-    def work(self, run: Run) -> Outputs:
-        from ...core.jobs.review import inspect
+    def work(self, run: AlgorithmRun) -> Outputs:
+        from ...core.jobs.review import inspect_request
 
         request = submission_request(run)
-        inspection = run.core(lambda progress: inspect(request, progress=progress))
+        inspection = run.call_core(lambda progress: inspect_request(request, progress=progress))
         for line in inspection.as_text().splitlines():
             run.feedback.pushConsoleInfo(line)
         if inspection.problem:

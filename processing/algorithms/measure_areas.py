@@ -1,7 +1,7 @@
 from qgis.core import Qgis, QgsProcessingParameterFeatureSink
 
-from ..base import Outputs, Run
-from ..reviewing import OneMeasure
+from ..base import AlgorithmRun, Outputs
+from ..reviewing import MeasureAlgorithm
 from ..snapshot import add_role_parameters
 
 _MEASURES = (
@@ -16,29 +16,29 @@ _MEASURES = (
 )
 
 
-class MeasureAreas(OneMeasure):
+class MeasureAreas(MeasureAlgorithm):
     key = "measureareas"
     title = "Measure disturbed and impervious area"
-    about = (
+    help_text = (
         "Measures the site, the disturbed area and the impervious ledger in square feet on the county grid, "
         "as a review does. Overlaps count once.\n"
         "QGIS's own $area is measured on the ellipsoid, and can fall on the other side of a threshold."
     )
-    layer = "impervious"
-    fields = {"part": str, "label": str, "area_sqft": int}
+    layer_name = "impervious"
+    field_types = {"part": str, "label": str, "area_sqft": int}
 
     def initAlgorithm(self, configuration: object = None) -> None:
         add_role_parameters(
             self, ("SITE", "PARCELS", "DISTURBED", "IMPERVIOUS_PROPOSED", "IMPERVIOUS_EXISTING")
         )
-        self.add_office_data()
+        self.add_office_parameters()
         polygons = Qgis.ProcessingSourceType.VectorPolygon
-        self.add(QgsProcessingParameterFeatureSink("OUTPUT", "Impervious ledger", polygons))
+        self.add_parameter(QgsProcessingParameterFeatureSink("OUTPUT", "Impervious ledger", polygons))
         self.add_measure_outputs(_MEASURES)
 
-    def work(self, run: Run) -> Outputs:
-        review = self.measured(run)
-        return {"OUTPUT": self.write_layer(run, review), **self.measures_of(run, review, _MEASURES)}
+    def work(self, run: AlgorithmRun) -> Outputs:
+        review = self.review_in_memory(run)
+        return {"OUTPUT": self.write_layer(run, review), **self.log_measures(run, review, _MEASURES)}
 
 
 ALGORITHM = MeasureAreas

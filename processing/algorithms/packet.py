@@ -2,30 +2,30 @@ from pathlib import Path
 
 from qgis.core import QgsProcessingParameterString
 
-from ..base import Algorithm, Outputs, Run, folder_parameter
-from ..exhibit.parameters import add_exhibit_parameters, write_from
+from ..base import Algorithm, AlgorithmRun, Outputs, folder_parameter
+from ..exhibit.parameters import add_exhibit_parameters, run_exhibit_algorithm
 
 
 class Packet(Algorithm):
     key = "packet"
     title = "Make a hearing packet"
-    section = "Hearing"
-    about = "Puts the exhibits of several reviews, or of a whole batch, in one PDF after a contents page."
+    group_name = "Hearing"
+    help_text = "Puts the exhibits of several reviews, or of a whole batch, in one PDF after a contents page."
 
     def initAlgorithm(self, configuration: object = None) -> None:
-        self.add(folder_parameter("BATCH", "Batch's folder", optional=True))
-        self.add(
+        self.add_parameter(folder_parameter("BATCH", "Batch's folder", optional=True))
+        self.add_parameter(
             QgsProcessingParameterString("REVIEWS", "Reviews' folders", multiLine=True, optional=True),
             "One folder a line, in the order of the agenda. They follow any batch.",
         )
         add_exhibit_parameters(self, "Packet", "PDF (*.pdf)")
 
-    def work(self, run: Run) -> Outputs:
+    def work(self, run: AlgorithmRun) -> Outputs:
         folders = [
             Path(name) for line in run.text("REVIEWS").splitlines() if (name := line.strip().strip('"'))
         ]
         batch = run.path("BATCH")
-        return write_from(run, [batch, *folders] if batch else folders, packet=True)
+        return run_exhibit_algorithm(run, [batch, *folders] if batch else folders, packet=True)
 
 
 ALGORITHM = Packet

@@ -1,35 +1,35 @@
 from qgis.core import Qgis, QgsProcessingOutputNumber, QgsProcessingParameterFeatureSink
 
-from ..base import Outputs, Run
-from ..reviewing import OneMeasure
+from ..base import AlgorithmRun, Outputs
+from ..reviewing import MeasureAlgorithm
 from ..snapshot import add_role_parameters
 
 _MEASURES = ("strip_sqft", "strip_interior_sqft", "strip_off_site_sqft")
 
 
-class PropertyLineBuffer(OneMeasure):
+class PropertyLineBuffer(MeasureAlgorithm):
     key = "propertylinebuffer"
     title = "Find work near a property line"
-    about = (
+    help_text = (
         "Finds each piece of disturbed ground within five feet of a property line (14.11(5)), on either side "
         "of it, and says where it lies. Lines between the site's own lots are reported apart.\n"
         "Such work is lawful where the grade is restored. A piece is something to look at, not a violation."
     )
-    layer = "strip"
-    fields = {"piece": int, "side": str, "where": str, "area_sqft": int, "closest_ft": float}
+    layer_name = "strip"
+    field_types = {"piece": int, "side": str, "where": str, "area_sqft": int, "closest_ft": float}
 
     def initAlgorithm(self, configuration: object = None) -> None:
         add_role_parameters(self, ("SITE", "PARCELS", "DISTURBED"))
-        self.add_office_data()
+        self.add_office_parameters()
         polygons = Qgis.ProcessingSourceType.VectorPolygon
-        self.add(QgsProcessingParameterFeatureSink("OUTPUT", "Work near a property line", polygons))
+        self.add_parameter(QgsProcessingParameterFeatureSink("OUTPUT", "Work near a property line", polygons))
         self.add_measure_outputs(_MEASURES)
         self.addOutput(QgsProcessingOutputNumber("PIECES", "Pieces"))
 
-    def work(self, run: Run) -> Outputs:
-        review = self.measured(run)
+    def work(self, run: AlgorithmRun) -> Outputs:
+        review = self.review_in_memory(run)
         run.feedback.pushInfo(review.finding("five_foot_strip").message)
-        measures = self.measures_of(run, review, _MEASURES)
+        measures = self.log_measures(run, review, _MEASURES)
         return {"OUTPUT": self.write_layer(run, review), "PIECES": len(review.strip), **measures}
 
 

@@ -1,17 +1,17 @@
 from qgis.core import QgsProcessingParameterRasterLayer
 
-from ..base import Outputs, Run
+from ..base import AlgorithmRun, Outputs
 from ..fact_fields import add_fact_parameters, stated_facts
-from ..reviewing import FullReview, project_request
+from ..reviewing import ReviewAlgorithm, project_request
 from ..snapshot import ROLE_PARAMETERS, add_role_parameters
 
 _FOR_RUNOFF = ("DRAINAGE_AREAS", "LAND_COVER")
 
 
-class ReviewLayers(FullReview):
+class ReviewLayers(ReviewAlgorithm):
     key = "reviewlayers"
     title = "Review layers in the project"
-    about = (
+    help_text = (
         "Reviews a plan from any layers in the project, with their unsaved edits, or from their selected "
         "features only. Give the site or its lots, and the limits of disturbance.\n"
         "A layer or fact that is left unset is not known, which is different from none or no: what depends "
@@ -23,12 +23,14 @@ class ReviewLayers(FullReview):
         add_role_parameters(self, [name for name in ROLE_PARAMETERS if name not in _FOR_RUNOFF])
         add_role_parameters(self, _FOR_RUNOFF, advanced=True)
         surface = QgsProcessingParameterRasterLayer("PROPOSED_SURFACE", "Finished grade", optional=True)
-        self.add(surface, "A GeoTIFF. With an elevation model, it gives cut and fill.", advanced=True)
+        self.add_parameter(
+            surface, "A GeoTIFF. With an elevation model, it gives cut and fill.", advanced=True
+        )
         add_fact_parameters(self)
-        self.add_office_data("REFERENCE", "DEM")
+        self.add_office_parameters("REFERENCE", "DEM")
         self.add_review_outputs()
 
-    def work(self, run: Run) -> Outputs:
+    def work(self, run: AlgorithmRun) -> Outputs:
         with project_request(run, stated_facts(run)) as request:
             return self.write_review(run, request)
 

@@ -6,41 +6,49 @@ from qgis.core import (
 )
 
 from ...core.base.errors import InputError
-from ..base import Algorithm, FileOrFolder, Outputs, Run, choice_parameter, folder_parameter, toml_parameter
-from ..reviewing import FullReview
+from ..base import (
+    Algorithm,
+    AlgorithmRun,
+    FileOrFolder,
+    Outputs,
+    choice_parameter,
+    folder_parameter,
+    toml_parameter,
+)
+from ..reviewing import ReviewAlgorithm
 
 if TYPE_CHECKING:
-    from ...core.jobs.review import Request
+    from ...core.jobs.review import ReviewRequest
 
 _FROM_THE_DRAWING = "as the drawing says"
 
 
 def add_submission_parameters(algorithm: Algorithm) -> None:
-    algorithm.add(
+    algorithm.add_parameter(
         FileOrFolder("SUBMISSION", "Submission: a zip or one file", optional=True),
         "A zip, GeoPackage, DXF, DWG, KML or KMZ. A folder's path may be typed here too.",
     )
-    algorithm.add(folder_parameter("SUBMISSION_FOLDER", "Or a folder", optional=True))
-    algorithm.add(
+    algorithm.add_parameter(folder_parameter("SUBMISSION_FOLDER", "Or a folder", optional=True))
+    algorithm.add_parameter(
         toml_parameter("FACTS", "Facts"),
         "A TOML file of facts. They win over the submission's own application.toml.",
     )
-    algorithm.add(
+    algorithm.add_parameter(
         toml_parameter("PONDS", "Pond model"),
         "It wins over any that came with the submission.",
         advanced=True,
     )
-    algorithm.add(
+    algorithm.add_parameter(
         QgsProcessingParameterString("LAYERS", "Layer for each role", multiLine=True, optional=True),
         "One ROLE=NAME a line, such as disturbed=LOD, where the names alone do not settle it.",
         advanced=True,
     )
-    algorithm.add(
+    algorithm.add_parameter(
         QgsProcessingParameterString("PICKS", "Shapes picked from a drawing", multiLine=True, optional=True),
         "One ROLE=ID a line, with the ids that Inspect a submission lists. The dock is the easier way.",
         advanced=True,
     )
-    algorithm.add(
+    algorithm.add_parameter(
         QgsProcessingParameterString(
             "PLACE", "Two points that place a drawing", multiLine=True, optional=True
         ),
@@ -48,14 +56,14 @@ def add_submission_parameters(algorithm: Algorithm) -> None:
         "local coordinates.",
         advanced=True,
     )
-    algorithm.add(
+    algorithm.add_parameter(
         choice_parameter("UNITS", "Units", [_FROM_THE_DRAWING, "ft", "in", "m"]),
         "Only for a drawing in local coordinates.",
         advanced=True,
     )
 
 
-def submission_request(run: Run) -> "Request":
+def submission_request(run: AlgorithmRun) -> "ReviewRequest":
     """The request that the parameters of `add_submission_parameters` make."""
     from ...core.jobs.request import build_request
 
@@ -83,10 +91,10 @@ def submission_request(run: Run) -> "Request":
     )
 
 
-class ReviewSubmission(FullReview):
+class ReviewSubmission(ReviewAlgorithm):
     key = "reviewsubmission"
     title = "Review a submission"
-    about = (
+    help_text = (
         "Reviews a submitted plan under Dane County Ordinance Chapter 14: both permits, the standards that "
         "apply and the fee, each linked to its clause.\n"
         "It writes report.html, review.json and review.gpkg, and loads the styled layers. Everything is "
@@ -96,10 +104,10 @@ class ReviewSubmission(FullReview):
 
     def initAlgorithm(self, configuration: object = None) -> None:
         add_submission_parameters(self)
-        self.add_office_data("REFERENCE", "DEM")
+        self.add_office_parameters("REFERENCE", "DEM")
         self.add_review_outputs()
 
-    def work(self, run: Run) -> Outputs:
+    def work(self, run: AlgorithmRun) -> Outputs:
         return self.write_review(run, submission_request(run))
 
 

@@ -5,14 +5,14 @@ from qgis.core import (
 )
 
 from ...core.base.errors import InputError
-from ..base import Algorithm, Outputs, Run, toml_parameter
+from ..base import Algorithm, AlgorithmRun, Outputs, toml_parameter
 
 
 class Route(Algorithm):
     key = "route"
     title = "Route storms through ponds"
-    section = "Measure"
-    about = (
+    group_name = "Measure"
+    help_text = (
         "Routes each storm of a pond model through its subcatchments, ponds and junctions, and lists every "
         "peak flow, level and storage. The site may be anywhere.\n"
         "A pond that is overtopped or has tailwater is flagged. Its figures are left empty, with all those "
@@ -20,26 +20,26 @@ class Route(Algorithm):
     )
 
     def initAlgorithm(self, configuration: object = None) -> None:
-        self.add(toml_parameter("MODEL", "Pond model", optional=False))
-        self.add(
+        self.add_parameter(toml_parameter("MODEL", "Pond model", optional=False))
+        self.add_parameter(
             QgsProcessingParameterFeatureSink("OUTPUT", "Routed peaks", Qgis.ProcessingSourceType.Vector)
         )
         self.addOutput(QgsProcessingOutputNumber("FLAGGED", "Rows that are overtopped or have tailwater"))
 
-    def work(self, run: Run) -> Outputs:
-        from ...core.jobs.route import FIGURES, FLAGS, route_file
+    def work(self, run: AlgorithmRun) -> Outputs:
+        from ...core.jobs.route import COLUMNS, FLAGS, route_file
 
         path = run.path("MODEL")
         if path is None:
             raise InputError("No pond model was given. Choose its TOML file.")
-        routed = run.core(lambda progress: route_file(path, progress))
-        for line in routed.lines():
+        routed = run.call_core(lambda progress: route_file(path, progress))
+        for line in routed.format_lines():
             run.feedback.pushConsoleInfo(line)
         for note in routed.notes:
             run.feedback.pushWarning(note)
-        fields = {"storm": str, "node": str, **dict.fromkeys(FIGURES, float), **dict.fromkeys(FLAGS, bool)}
+        fields = {"storm": str, "node": str, **dict.fromkeys(COLUMNS, float), **dict.fromkeys(FLAGS, bool)}
         peaks = [(storm, *node) for storm, nodes in routed.storms.items() for node in nodes.items()]
-        rows = ((None, [storm, node, *map(values.get, (*FIGURES, *FLAGS))]) for storm, node, values in peaks)
+        rows = ((None, [storm, node, *map(values.get, (*COLUMNS, *FLAGS))]) for storm, node, values in peaks)
         return {
             "OUTPUT": run.write_features(fields, Qgis.WkbType.NoGeometry, rows),
             "FLAGGED": sum(any(map(values.get, FLAGS)) for _, _, values in peaks),

@@ -11,8 +11,8 @@ from qgis.core import (
 from ...core.base.errors import InputError
 from ...core.model.facts import FACT_SPECS
 from ...core.ordinance.figures import STORM_YEARS
-from ..base import Outputs, Run, toml_parameter
-from ..reviewing import OneMeasure
+from ..base import AlgorithmRun, Outputs, toml_parameter
+from ..reviewing import MeasureAlgorithm
 from ..snapshot import add_role_parameters
 
 _TC_FACTS = ("tc_pre_min", "tc_post_min")
@@ -28,18 +28,18 @@ _ROLES = (
 )
 
 
-class Runoff(OneMeasure):
+class Runoff(MeasureAlgorithm):
     key = "runoff"
     title = "Check runoff"
-    about = (
+    help_text = (
         "Works out curve numbers from the soils, land cover and impervious layers, and from them the runoff "
         "depth, volume and peak flow in the six design storms, before and after development.\n"
         "Soils come from the reference layers. Without a time of concentration, peaks are unknown. A facts "
         "file can give flow paths, and the applicant's own figures to compare.\n"
         "It routes no ponds, and never says that rate control is met."
     )
-    layer = "drainage_areas"
-    fields = {
+    layer_name = "drainage_areas"
+    field_types = {
         "name": str,
         "area_sqft": int,
         **{f"cn_{phase}": float for phase in _PHASES},
@@ -51,13 +51,15 @@ class Runoff(OneMeasure):
         add_role_parameters(self, _ROLES)
         for key in _TC_FACTS:
             label, number = f"{FACT_SPECS[key].label} (min)", Qgis.ProcessingNumberParameterType.Double
-            self.add(QgsProcessingParameterNumber(key.upper(), label, number, optional=True, minValue=0))
+            self.add_parameter(
+                QgsProcessingParameterNumber(key.upper(), label, number, optional=True, minValue=0)
+            )
         facts = toml_parameter("FACTS", "Facts")
-        self.add(facts, "An application.toml, for its [runoff] table.")
-        self.add_office_data("REFERENCE")
+        self.add_parameter(facts, "An application.toml, for its [runoff] table.")
+        self.add_office_parameters("REFERENCE")
         polygons = Qgis.ProcessingSourceType.VectorPolygon
-        self.add(QgsProcessingParameterFeatureSink("OUTPUT", "Runoff by drainage area", polygons))
-        self.add(
+        self.add_parameter(QgsProcessingParameterFeatureSink("OUTPUT", "Runoff by drainage area", polygons))
+        self.add_parameter(
             QgsProcessingParameterFileDestination("REPORT", "Tables and hydrograph", "HTML files (*.html)")
         )
         for phase in _PHASES:
@@ -65,18 +67,18 @@ class Runoff(OneMeasure):
                 QgsProcessingOutputNumber(f"CN_{phase.upper()}", f"Composite curve number {phase}")
             )
 
-    def stated(self, run: Run) -> dict[str, Any]:
+    def facts_from(self, run: AlgorithmRun) -> dict[str, Any]:
         from ...core.intake.application import read_application
 
         path = run.path("FACTS")
         times = {key: minutes for key in _TC_FACTS if (minutes := run.number(key.upper())) is not None}
         return {**(read_application(path).facts if path else {}), **times}
 
-    def work(self, run: Run) -> Outputs:
+    def work(self, run: AlgorithmRun) -> Outputs:
         from ...core.base.atomic import write_atomically
         from ...core.outputs.reports.report import RUNOFF_PAGE, runoff_html
 
-        review = self.measured(run)
+        review = self.review_in_memory(run)
         if review.runoff is None:
             raise InputError(
                 "There is nothing to work from. Give a land cover layer, and reference layers with soils."
@@ -84,7 +86,7 @@ class Runoff(OneMeasure):
         for text in review.runoff.missing:
             run.feedback.pushWarning(text)
         page = run.output_path("REPORT")
-        write_atomically(page, RUNOFF_PAGE.sealed(runoff_html(review)), RUNOFF_PAGE.is_ours)
+        write_atomically(page, RUNOFF_PAGE.seal(runoff_html(review)), RUNOFF_PAGE.is_ours)
         numbers = {
             f"CN_{phase.upper()}": getattr(review.runoff.total, phase).curve_number for phase in _PHASES
         }

@@ -20,22 +20,21 @@ from qgis.core import (
 
 from ...core.base.errors import InputError
 from ...core.base.progress import SILENT, Progress
-from ...core.jobs.exhibit_files import HTML, check_output
+from ...core.jobs.exhibit_files import HTML_SUFFIX, check_output
 from ...core.model.review import REVIEW_JSON
 from ...core.outputs.exhibit.accessible import exhibit_html
-from ...core.outputs.exhibit.paper import Paper
-from .drafting import Drafted, build_layout, draft_exhibit
-from .layers import Layers
+from .drafting import ExhibitDraft, build_layout, draft_exhibit
+from .layers import LayoutLayers
 from .options import ExhibitOptions
-from .printing import Printer
-from .publishing import Published, hand_over
+from .printing import PagePrinter
+from .publishing import ExhibitFiles, deliver_files
 from .template import write_default_template
 
 __all__ = [
+    "ExhibitFiles",
     "ExhibitOptions",
-    "Paper",
-    "Prepared",
-    "Published",
+    "PaperSize",
+    "PreparedLayout",
     "add_editable_layout",
     "add_prepared_layout",
     "export_layout",
@@ -46,14 +45,14 @@ __all__ = [
 
 LAYOUTS = "layouts"
 _DATA_PROPERTY = "planreview/exhibit_data"
-_ACCESSIBLE = f"exhibit{HTML}"
+_ACCESSIBLE = f"exhibit{HTML_SUFFIX}"
 
 
 @dataclass(frozen=True)
-class Prepared:
+class PreparedLayout:
     """An exhibit that is laid out, and ready to be added to a project."""
 
-    drafted: Drafted
+    exhibit: ExhibitDraft
     options: ExhibitOptions
     folder: Path  # of the layout's own files
 
@@ -69,36 +68,38 @@ def add_editable_layout(
     return add_prepared_layout(prepare_layout(review_folder, options or ExhibitOptions()), project)
 
 
-def prepare_layout(review_folder: Path, options: ExhibitOptions, progress: Progress = SILENT) -> Prepared:
+def prepare_layout(
+    review_folder: Path, options: ExhibitOptions, progress: Progress = SILENT
+) -> PreparedLayout:
     """The first half of `add_editable_layout`, which a dialog can do in the background."""
     folder = _make_layout_folder(review_folder.absolute())
     try:
-        drafted = draft_exhibit(review_folder, options, folder, progress.cancelled)
-        (folder / _ACCESSIBLE).write_bytes(exhibit_html([drafted.in_full]).encode())
+        drafted = draft_exhibit(review_folder, options, folder, progress.is_canceled)
+        (folder / _ACCESSIBLE).write_bytes(exhibit_html([drafted.unabridged]).encode())
         progress.step(1)
     except Exception:
         shutil.rmtree(folder, ignore_errors=True)
         raise
-    return Prepared(drafted, options, folder)
+    return PreparedLayout(drafted, options, folder)
 
 
-def add_prepared_layout(prepared: Prepared, project: QgsProject | None = None) -> QgsPrintLayout:
+def add_prepared_layout(prepared: PreparedLayout, project: QgsProject | None = None) -> QgsPrintLayout:
     """The second half of `add_editable_layout`, which must run on the main thread."""
-    drafted, folder, project = prepared.drafted, prepared.folder, project or QgsProject.instance()
+    drafted, folder, project = prepared.exhibit, prepared.folder, project or QgsProject.instance()
     try:
-        layout, layers = build_layout(drafted.draft, project, prepared.options.imagery)
+        layout, layers = build_layout(drafted.page_set, project, prepared.options.imagery)
         _save_layers(layers, folder / "layers.gpkg", project)
     except Exception:
         shutil.rmtree(folder, ignore_errors=True)
         raise
     manager = project.layoutManager()
-    title = f"Exhibit {drafted.heading.number}: {drafted.in_full.words['project'][:60]}"
+    title = f"Exhibit {drafted.heading.number}: {drafted.unabridged.words['project'][:60]}"
     names = (f"{title} ({number})" if number > 1 else title for number in count(1))
     layout.setName(next(name for name in names if manager.layoutByName(name) is None))
-    layout.setCustomProperty(_DATA_PROPERTY, next(iter(layers.made.values())).id())
-    project.addMapLayers(list(layers.made.values()), False)
+    layout.setCustomProperty(_DATA_PROPERTY, next(iter(layers.by_key.values())).id())
+    project.addMapLayers(list(layers.by_key.values()), False)
     group = project.layerTreeRoot().addGroup(layout.name())
-    for layer in layers.made.values():
+    for layer in layers.by_key.values():
         group.insertLayer(0, layer).setExpanded(False)
     group.setItemVisibilityChecked(False)
     group.setExpanded(False)
@@ -111,7 +112,7 @@ def is_exhibit(layout: QgsPrintLayout) -> bool:
     return bool(layout.customProperty(_DATA_PROPERTY))
 
 
-def export_layout(layout: QgsPrintLayout, output: Path) -> Published:
+def export_layout(layout: QgsPrintLayout, output: Path) -> ExhibitFiles:
     """Export an adjusted exhibit with real text, with its HTML, and keep a copy in the review's folder."""
     check_output(output, packet=False)
     layer = layout.project().mapLayer(str(layout.customProperty(_DATA_PROPERTY)))
@@ -119,14 +120,14 @@ def export_layout(layout: QgsPrintLayout, output: Path) -> Published:
     if folder is None or not (folder / _ACCESSIBLE).is_file():
         raise InputError(f"The layers of '{layout.name()}' are gone. Make the exhibit again from its review.")
     with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
-        printer = Printer(Path(scratch), output.suffix, layout.name())
+        printer = PagePrinter(Path(scratch), output.suffix, layout.name())
         try:
             for index in range(layout.pageCollection().pageCount()):
                 if layout.pageCollection().shouldExportPage(index):
                     printer.add(layout, index)
         finally:
             printer.close()
-        return hand_over({**printer.files, HTML: folder / _ACCESSIBLE}, output, folder.parents[1])
+        return deliver_files({**printer.files, HTML_SUFFIX: folder / _ACCESSIBLE}, output, folder.parents[1])
 
 
 def _make_layout_folder(review_folder: Path) -> Path:
@@ -146,9 +147,9 @@ def _make_layout_folder(review_folder: Path) -> Path:
     return folder
 
 
-def _save_layers(layers: Layers, geopackage: Path, project: QgsProject) -> None:
+def _save_layers(layers: LayoutLayers, geopackage: Path, project: QgsProject) -> None:
     """Move the layers out of memory, which a saved project would not keep."""
-    vectors = [layer for layer in layers.made.values() if isinstance(layer, QgsVectorLayer)]
+    vectors = [layer for layer in layers.by_key.values() if isinstance(layer, QgsVectorLayer)]
     for number, layer in enumerate(vectors):
         options = QgsVectorFileWriter.SaveVectorOptions()
         options.driverName, options.layerName = "GPKG", f"layer_{number}"

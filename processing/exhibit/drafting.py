@@ -12,78 +12,78 @@ from ...core.base.errors import InputError
 from ...core.jobs.exhibit import read_subject
 from ...core.model.review import Review
 from ...core.office.settings import load_office
-from ...core.outputs.exhibit.content import Exhibit, Heading
-from ...core.outputs.exhibit.exhibit import Subject, exhibit_of
+from ...core.outputs.exhibit.content import Exhibit, TitleBlockFields
+from ...core.outputs.exhibit.exhibit import ExhibitSource, build_exhibit
 from ...core.outputs.exhibit.frames import default_frames
-from ...core.outputs.exhibit.items import Page
+from ...core.outputs.exhibit.items import LayoutPage
 from ...core.outputs.exhibit.pages import Relief, paginate
-from ...core.outputs.exhibit.paper import Paper, Sizes
-from ...core.outputs.exhibit.scales import View
+from ...core.outputs.exhibit.paper import LayoutSizes, PaperSize
+from ...core.outputs.exhibit.scales import MapView
 from ..settings import office_file
-from ..worker import in_own_thread
-from .fonts import typesetter, usual_family
-from .layers import Layers
-from .layout import Builder, new_layout
-from .main_thread import on_main_thread
+from ..worker import run_in_own_thread
+from .fonts import create_typesetter, default_font_family
+from .layers import LayoutLayers
+from .layout import LayoutBuilder, new_layout
+from .main_thread import run_on_main_thread
 from .options import ExhibitOptions
 from .plan_sheets import with_backdrops
 from .relief import make_relief
-from .template import Template, add_own_items, read_template
+from .template import LayoutTemplate, copy_template_items, read_template
 
 
 @dataclass(frozen=True)
-class Draft:
+class PageSet:
     """Pages that are ready for QGIS. Nothing here is a Qt object, so any thread may hold it."""
 
-    pages: Sequence[Page]
+    pages: Sequence[LayoutPage]
     family: str
-    sizes: Sizes
-    template: Template | None = None
+    sizes: LayoutSizes
+    template: LayoutTemplate | None = None
 
 
 @dataclass(frozen=True)
-class Drafted:
+class ExhibitDraft:
     """One review's pages, with what a packet's contents and the HTML page need of it."""
 
-    draft: Draft
+    page_set: PageSet
     review: Review
-    heading: Heading
-    in_full: Exhibit  # with the words that a slide leaves out
+    heading: TitleBlockFields
+    unabridged: Exhibit  # with the words that a slide leaves out
 
 
 def draft_exhibit(
     folder: Path, options: ExhibitOptions, scratch: Path, cancelled: Callable[[], bool] = lambda: False
-) -> Drafted:
+) -> ExhibitDraft:
     """Read a review and lay out its exhibit.
 
     Shaded relief is written to `scratch`, which must last as long as any layout of these pages.
     """
-    paper = Paper(options.paper)
-    subject = in_own_thread(lambda: read_subject(folder))
+    paper = PaperSize(options.paper)
+    subject = run_in_own_thread(lambda: read_subject(folder))
     office = _office_table(subject, options)
     path = options.template or _office_template(office, paper)
 
-    def ask_qgis() -> tuple[Template | None, str, str]:
+    def ask_qgis() -> tuple[LayoutTemplate | None, str, str]:
         template = read_template(path, paper) if path else None
         imagery = _imagery_name(options.imagery) if options.imagery is not None else ""
         imagery = imagery if subject.review.located else ""
-        return template, template.family if template else usual_family(), imagery
+        return template, template.family if template else default_font_family(), imagery
 
-    template, family, imagery = on_main_thread(ask_qgis, cancelled)
+    template, family, imagery = run_on_main_thread(ask_qgis, cancelled)
     name = office.get("letterhead", {}).get("name", "")
-    heading = Heading(
+    heading = TitleBlockFields(
         options.number.strip() or "1", options.hearing_date, options.preparer.strip(), name, imagery
     )
-    in_full = exhibit_of(subject, heading)
-    exhibit = exhibit_of(subject, heading, brief=True) if paper is Paper.SLIDE else in_full
+    in_full = build_exhibit(subject, heading)
+    exhibit = build_exhibit(subject, heading, brief=True) if paper is PaperSize.SLIDE else in_full
     frames = template.frames if template else default_frames(paper)
 
-    def relief(terrain: Path, views: Sequence[View]) -> Relief | None:
-        return in_own_thread(partial(make_relief, terrain, views, scratch))
+    def relief(terrain: Path, views: Sequence[MapView]) -> Relief | None:
+        return run_in_own_thread(partial(make_relief, terrain, views, scratch))
 
-    pages = paginate(with_backdrops(exhibit, scratch), frames, typesetter(family, paper.sizes), relief)
-    return Drafted(
-        Draft(pages, family, paper.sizes, template), replace(subject.review, layers={}), heading, in_full
+    pages = paginate(with_backdrops(exhibit, scratch), frames, create_typesetter(family, paper.sizes), relief)
+    return ExhibitDraft(
+        PageSet(pages, family, paper.sizes, template), replace(subject.review, layers={}), heading, in_full
     )
 
 
@@ -95,28 +95,28 @@ def _imagery_name(layer: QgsMapLayer) -> str:
     return str(layer.name())
 
 
-def _office_table(subject: Subject, options: ExhibitOptions) -> Mapping[str, Any]:
+def _office_table(subject: ExhibitSource, options: ExhibitOptions) -> Mapping[str, Any]:
     path = options.office or office_file()
     return load_office(path).as_table() if path else subject.review.settings.office
 
 
-def _office_template(office: Mapping[str, Any], paper: Paper) -> Path | None:
+def _office_template(office: Mapping[str, Any], paper: PaperSize) -> Path | None:
     """The office's template, if any. A slide needs larger type than it has room for, so gets none."""
     named = office.get("exhibit_template")
-    return Path(named) if named and paper is not Paper.SLIDE else None
+    return Path(named) if named and paper is not PaperSize.SLIDE else None
 
 
 def build_layout(
-    draft: Draft, project: QgsProject, imagery: QgsMapLayer | None
-) -> tuple[QgsPrintLayout, Layers]:
+    draft: PageSet, project: QgsProject, imagery: QgsMapLayer | None
+) -> tuple[QgsPrintLayout, LayoutLayers]:
     """Build the pages as a QGIS layout, on the main thread. Its layers must outlive it."""
-    layers = Layers(draft.family, draft.sizes, imagery)
-    builder = Builder(new_layout(project), draft.family, layers)
+    layers = LayoutLayers(draft.family, draft.sizes, imagery)
+    builder = LayoutBuilder(new_layout(project), draft.family, layers)
     builder.layout.undoStack().blockCommands(True)
     for page in draft.pages:
         builder.add_page(page)
         if draft.template and page.template_page is not None:
-            add_own_items(draft.template, page.template_page, builder)
+            copy_template_items(draft.template, page.template_page, builder)
         builder.add_items(page.items)
     builder.layout.undoStack().blockCommands(False)
     return builder.layout, layers

@@ -7,7 +7,7 @@ from qgis.core import Qgis, QgsTextFormat
 from qgis.PyQt.QtGui import QColor, QFont, QFontInfo, QFontMetricsF
 
 from ...core.outputs.exhibit.items import INK
-from ...core.outputs.exhibit.paper import MM_PER_PT, Sizes, line_mm
+from ...core.outputs.exhibit.paper import MM_PER_PT, LayoutSizes, line_height_mm
 from ...core.outputs.exhibit.typesetting import Typesetter
 
 # Each has a true bold and italic. The last but one comes with conda's QGIS.
@@ -15,13 +15,13 @@ _FAMILIES = ("Arial", "Helvetica", "Liberation Sans", "Noto Sans", "Ubuntu", "De
 _MEASURED_PIXELS = 1000
 
 
-def usual_family() -> str:
+def default_font_family() -> str:
     """The first of our fonts that is really installed. A reopened project does not follow aliases."""
     installed = (name for name in _FAMILIES if QFontInfo(QFont(name)).family() == name)
     return str(next(installed, QFontInfo(QFont()).family()))
 
 
-def typesetter(family: str, sizes: Sizes) -> Typesetter:
+def create_typesetter(family: str, sizes: LayoutSizes) -> Typesetter:
     """A typesetter that measures words as Qt draws them in that font."""
 
     @lru_cache(maxsize=50_000)
@@ -35,7 +35,7 @@ def typesetter(family: str, sizes: Sizes) -> Typesetter:
 
 
 def text_format(
-    family: str, pt: float, *, bold: bool = False, italic: bool = False, colour: str = INK
+    family: str, pt: float, *, bold: bool = False, italic: bool = False, color: str = INK
 ) -> QgsTextFormat:
     font = QFont(family)
     font.setBold(bold)
@@ -49,12 +49,12 @@ def text_format(
     if italic:
         form.setForcedItalic(True)
     form.setSize(pt)
-    form.setColor(QColor(colour))
+    form.setColor(QColor(color))
     form.setLineHeightUnit(Qgis.RenderUnit.Points)
-    form.setLineHeight(line_mm(pt) / MM_PER_PT)
+    form.setLineHeight(line_height_mm(pt) / MM_PER_PT)
     return form
 
 
-def literal(text: str) -> str:
+def escape_label(text: str) -> str:
     """Escape text for a layout's label, which would evaluate [% … %] and replace $CURRENT_DATE."""
     return re.sub(r"\[(?=%)|\$(?=CURRENT_DATE)", lambda found: f"[% '{found[0]}' %]", text)

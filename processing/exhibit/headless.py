@@ -21,19 +21,19 @@ from ...core.base.progress import Progress
 from ..requirements import unmet_requirement
 
 
-def do_job(job: Mapping[str, Any], progress: Progress) -> dict[str, Any]:
+def run_job(job: Mapping[str, Any], progress: Progress) -> dict[str, Any]:
     """Make the exhibit or template that the command asked for, and return what was written."""
     if problem := unmet_requirement():
         raise InputError(problem)
-    from ...core.outputs.exhibit.paper import Paper
+    from ...core.outputs.exhibit.paper import PaperSize
     from .options import ExhibitOptions
-    from .publishing import publish
+    from .publishing import write_exhibit
     from .template import write_default_template
 
     def path(key: str) -> Path | None:
         return Path(job[key]) if job[key] else None
 
-    paper, output = Paper(job["paper"]), Path(job["output"])
+    paper, output = PaperSize(job["paper"]), Path(job["output"])
     if not job["reviews"]:
         write_default_template(output, paper)
         return {"written": [str(output)], "warnings": []}
@@ -42,7 +42,7 @@ def do_job(job: Mapping[str, Any], progress: Progress) -> dict[str, Any]:
     options = ExhibitOptions(
         paper, hearing, job["preparer"], job["number"], imagery, path("template"), path("office")
     )
-    published = publish([Path(folder) for folder in job["reviews"]], output, options, progress=progress)
+    published = write_exhibit([Path(folder) for folder in job["reviews"]], output, options, progress=progress)
     return {
         "written": [str(file) for file in (*published.files, published.html)],
         "warnings": published.warnings,
@@ -71,7 +71,7 @@ class _Job(QgsProcessingAlgorithm):
                 lambda *step: print(json.dumps(step), file=reports, flush=True), feedback.isCanceled
             )
             try:
-                result = do_job(json.loads((folder / "job.json").read_text("utf-8")), progress)
+                result = run_job(json.loads((folder / "job.json").read_text("utf-8")), progress)
             except InputError as error:
                 result = {"refused": str(error)}
         (folder / "result.json").write_text(json.dumps(result), "utf-8")

@@ -26,11 +26,17 @@ from qgis.PyQt.QtGui import QColor
 from shapely.geometry.base import BaseGeometry
 
 from ...core.gis.grid import COUNTY_CRS
-from ...core.gis.shapes import parts
-from ...core.outputs.exhibit.content import Lettering
-from ...core.outputs.exhibit.items import INK, SOFT_INK, Map
-from ...core.outputs.exhibit.labels import DISC_A_DIGIT, NUMBERS, disc_mm, is_bold, letter_pt
-from ...core.outputs.exhibit.paper import Sizes
+from ...core.gis.shapes import single_parts
+from ...core.outputs.exhibit.content import TextKind
+from ...core.outputs.exhibit.items import INK, SOFT_INK, MapItem
+from ...core.outputs.exhibit.labels import (
+    DISC_PER_DIGIT,
+    NUMBER_KINDS,
+    disc_diameter_mm,
+    is_bold,
+    text_size_pt,
+)
+from ...core.outputs.exhibit.paper import LayoutSizes
 from ...core.outputs.maps.scene import MapLayer, map_layer
 from ...core.outputs.maps.styles import STYLES, Style
 from ..symbols import build_symbol, dimension_of
@@ -39,25 +45,25 @@ from .fonts import text_format
 _GEOMETRIES = ("Point", "LineString", "Polygon")  # by dimension
 _OWN_MAP = '"map" = @map_id'
 _TEXT_COLORS = {
-    Lettering.FINDING: "#ffffff",
-    Lettering.WATER: "#0a4a8c",
-    Lettering.ROAD: SOFT_INK,
-    Lettering.CONTOUR: "#5e4326",
+    TextKind.FINDING: "#ffffff",
+    TextKind.WATER: "#0a4a8c",
+    TextKind.ROAD: SOFT_INK,
+    TextKind.CONTOUR: "#5e4326",
 }
 _FIELDS = "field=map:string&field=text:string&field=clockwise:double"
 
 
-class Layers:
+class LayoutLayers:
     """The QGIS layers of a layout.
 
     Maps share each layer of the scene; text and leaders carry their map's id.
     """
 
-    def __init__(self, family: str, sizes: Sizes, imagery: QgsMapLayer | None) -> None:
+    def __init__(self, family: str, sizes: LayoutSizes, imagery: QgsMapLayer | None) -> None:
         self._family, self._sizes, self._imagery = family, sizes, imagery
-        self.made: dict[object, QgsMapLayer] = {}
+        self.by_key: dict[object, QgsMapLayer] = {}
 
-    def of(self, item: Map, map_id: str) -> list[QgsMapLayer]:
+    def for_map(self, item: MapItem, map_id: str) -> list[QgsMapLayer]:
         """A map's layers, from the top down."""
         layers: list[QgsMapLayer] = []
         if self._imagery is not None and item.takes_imagery:
@@ -65,44 +71,44 @@ class Layers:
                 self._imagery,
                 self._guide_layer(map_layer("imagery_veil", [item.view.ground.buffer(1e4)]), map_id),
             ]
-        if item.shade:
-            layers.append(self._raster_layer(item.shade))
-        layers += map(self.drawn, item.drawn)
+        if item.backdrop:
+            layers.append(self._raster_layer(item.backdrop))
+        layers += map(self.vector_layer, item.layers)
         layers += [self._guide_layer(guide, map_id) for guide in item.guides if guide.shapes]
         for label in item.labels:
             layer = self._text_layer(label.kind)
-            _add_features(layer, [shapely.Point(label.at)], [map_id, label.text, -label.angle])
+            _add_features(layer, [shapely.Point(label.center)], [map_id, label.text, -label.angle])
             layers += [] if layer in layers else [layer]
         return layers[::-1]
 
-    def drawn(self, drawn: MapLayer) -> QgsMapLayer:
+    def vector_layer(self, drawn: MapLayer) -> QgsMapLayer:
         """The QGIS layer for a layer of the scene, made when it is first asked for."""
-        if drawn not in self.made:
-            self.made[drawn] = layer = self._memory_layer(drawn.style, drawn.dimension, shared=True)
+        if drawn not in self.by_key:
+            self.by_key[drawn] = layer = self._memory_layer(drawn.style, drawn.dimension, shared=True)
             _add_features(layer, drawn.shapes, ["", "", 0.0])
-        return self.made[drawn]
+        return self.by_key[drawn]
 
     def _guide_layer(self, guide: MapLayer, map_id: str) -> QgsMapLayer:
-        if guide.style not in self.made:
-            self.made[guide.style] = self._memory_layer(guide.style, guide.dimension, shared=False)
-        _add_features(self.made[guide.style], guide.shapes, [map_id, "", 0.0])
-        return self.made[guide.style]
+        if guide.style not in self.by_key:
+            self.by_key[guide.style] = self._memory_layer(guide.style, guide.dimension, shared=False)
+        _add_features(self.by_key[guide.style], guide.shapes, [map_id, "", 0.0])
+        return self.by_key[guide.style]
 
-    def _text_layer(self, kind: Lettering) -> QgsMapLayer:
-        if kind not in self.made:
-            style = STYLES[f"{kind}_number" if kind in NUMBERS else "text_anchor"]
-            self.made[kind] = layer = self._memory_layer(style, 0, shared=False)
+    def _text_layer(self, kind: TextKind) -> QgsMapLayer:
+        if kind not in self.by_key:
+            style = STYLES[f"{kind}_number" if kind in NUMBER_KINDS else "text_anchor"]
+            self.by_key[kind] = layer = self._memory_layer(style, 0, shared=False)
             layer.setName(f"Lettering: {kind}")
-            if kind in NUMBERS:
-                size = disc_mm(self._sizes) * (1 if kind is Lettering.FINDING else 0.9)
+            if kind in NUMBER_KINDS:
+                size = disc_diameter_mm(self._sizes) * (1 if kind is TextKind.FINDING else 0.9)
                 disc = layer.renderer().rootRule().children()[0].symbol()
                 disc.setSize(size)
                 disc.setDataDefinedSize(
-                    QgsProperty.fromExpression(f'{size} * max(1, length("text") * {DISC_A_DIGIT})')
+                    QgsProperty.fromExpression(f'{size} * max(1, length("text") * {DISC_PER_DIGIT})')
                 )
             layer.setLabeling(_labeling(kind, self._family, self._sizes))
             layer.setLabelsEnabled(True)
-        return self.made[kind]
+        return self.by_key[kind]
 
     def _memory_layer(self, style: Style, dimension: int, shared: bool) -> QgsVectorLayer:
         symbol = build_symbol(style, dimension, self._sizes.weight)
@@ -120,21 +126,21 @@ class Layers:
         return layer
 
     def _raster_layer(self, path: Path) -> QgsMapLayer:
-        if path not in self.made:
+        if path not in self.by_key:
             options = QgsRasterLayer.LayerOptions(loadDefaultStyle=False)
             options.skipCrsValidation = True
-            self.made[path] = layer = QgsRasterLayer(str(path), "Backdrop", "gdal", options)
+            self.by_key[path] = layer = QgsRasterLayer(str(path), "Backdrop", "gdal", options)
             layer.setCrs(QgsCoordinateReferenceSystem(COUNTY_CRS))
             as_stored = QgsContrastEnhancement(Qgis.DataType.Byte)
             renderer = QgsSingleBandGrayRenderer(layer.dataProvider(), 1)
             renderer.setContrastEnhancement(as_stored)
             layer.setRenderer(renderer)
-        return self.made[path]
+        return self.by_key[path]
 
 
 def _add_features(layer: QgsVectorLayer, shapes: Sequence[BaseGeometry], values: list[object]) -> None:
     features = []
-    for part in (part for shape in shapes for part in parts(shape, dimension_of(layer))):
+    for part in (part for shape in shapes for part in single_parts(shape, dimension_of(layer))):
         geometry, feature = QgsGeometry(), QgsFeature(layer.fields())
         geometry.fromWkb(part.wkb)
         feature.setGeometry(geometry)
@@ -144,24 +150,24 @@ def _add_features(layer: QgsVectorLayer, shapes: Sequence[BaseGeometry], values:
     layer.updateExtents()
 
 
-def _labeling(kind: Lettering, family: str, sizes: Sizes) -> QgsVectorLayerSimpleLabeling:
+def _labeling(kind: TextKind, family: str, sizes: LayoutSizes) -> QgsVectorLayerSimpleLabeling:
     """Each label stands exactly on its point, and reads a field, never an expression."""
     form = text_format(
         family,
-        letter_pt(kind, sizes),
+        text_size_pt(kind, sizes),
         bold=is_bold(kind),
-        italic=kind is Lettering.WATER,
-        colour=_TEXT_COLORS.get(kind, INK),
+        italic=kind is TextKind.WATER,
+        color=_TEXT_COLORS.get(kind, INK),
     )
-    if kind in (Lettering.FIGURE, Lettering.MATCH):
+    if kind in (TextKind.DIMENSION, TextKind.MATCH_LINE):
         ground = form.background()
         ground.setEnabled(True)
         ground.setFillSymbol(QgsFillSymbol.createSimple({"color": "#ffffff", "outline_style": "no"}))
         ground.setSize(QSizeF(0.5, 0))
-    elif kind not in NUMBERS:
+    elif kind not in NUMBER_KINDS:
         halo = form.buffer()
         halo.setEnabled(True)
-        halo.setSize((0.5 if kind is Lettering.CONTOUR else 0.75) * sizes.weight)
+        halo.setSize((0.5 if kind is TextKind.CONTOUR else 0.75) * sizes.weight)
         halo.setColor(QColor("#ffffff"))
     settings = QgsPalLayerSettings()
     settings.fieldName = "text"

@@ -37,25 +37,25 @@ from ...core.outputs.exhibit.items import (
     INK,
     SHADE,
     Align,
-    Grid,
-    Item,
-    Legend,
-    Map,
-    NorthArrow,
-    Page,
-    Rule,
-    ScaleBar,
-    Text,
+    LayoutItem,
+    LayoutPage,
+    LegendItem,
+    LineItem,
+    MapItem,
+    NorthArrowItem,
+    ScaleBarItem,
+    TableItem,
+    TextItem,
 )
 from ...core.outputs.exhibit.legends import LEGEND_PADDING_MM
-from ...core.outputs.exhibit.scales import Box
+from ...core.outputs.exhibit.scales import PageBox
 from ..base import STYLES
-from .fonts import literal, text_format
-from .layers import Layers
+from .fonts import escape_label, text_format
+from .layers import LayoutLayers
 
-ALIGNS = {
+QT_ALIGNMENTS = {
     Align.LEFT: Qt.AlignmentFlag.AlignLeft,
-    Align.CENTRE: Qt.AlignmentFlag.AlignHCenter,
+    Align.CENTER: Qt.AlignmentFlag.AlignHCenter,
     Align.RIGHT: Qt.AlignmentFlag.AlignRight,
 }
 
@@ -70,10 +70,12 @@ def new_layout(project: QgsProject) -> QgsPrintLayout:
     return layout
 
 
-class Builder:
+class LayoutBuilder:
     """Adds pages to a layout. An item's id is its sheet's number and its own name, as in "2: legend 1"."""
 
-    def __init__(self, layout: QgsPrintLayout, family: str, layers: Layers, numbered: bool = True) -> None:
+    def __init__(
+        self, layout: QgsPrintLayout, family: str, layers: LayoutLayers, numbered: bool = True
+    ) -> None:
         self.layout, self._family, self._layers, self._numbered = layout, family, layers, numbered
         self._z_values = count(1)
 
@@ -81,46 +83,46 @@ class Builder:
     def page_index(self) -> int:
         return int(self.layout.pageCollection().pageCount()) - 1
 
-    def add_page(self, page: Page) -> None:
+    def add_page(self, page: LayoutPage) -> None:
         paper = QgsLayoutItemPage(self.layout)
         paper.setPageSize(QgsLayoutSize(page.width, page.height))
         self.layout.pageCollection().addPage(paper)
 
-    def add_items(self, items: Sequence[Item]) -> None:
+    def add_items(self, items: Sequence[LayoutItem]) -> None:
         makers: dict[type, Callable[..., None]] = {
-            Text: self._add_text,
-            Rule: self._add_rule,
-            Grid: self._add_grid,
-            Map: self._add_map,
-            Legend: self._add_legend,
-            ScaleBar: self._add_scale_bar,
-            NorthArrow: self._add_north_arrow,
+            TextItem: self._add_text,
+            LineItem: self._add_rule,
+            TableItem: self._add_grid,
+            MapItem: self._add_map,
+            LegendItem: self._add_legend,
+            ScaleBarItem: self._add_scale_bar,
+            NorthArrowItem: self._add_north_arrow,
         }
         for item in items:
             makers[type(item)](item)
 
-    def id_of(self, name: str) -> str:
+    def item_id(self, name: str) -> str:
         return f"{self.page_index + 1}: {name}" if self._numbered else name
 
-    def adopt(self, layout_item: QgsLayoutItem, name: str) -> None:
+    def add_on_top(self, layout_item: QgsLayoutItem, name: str) -> None:
         """Add an item to the layout above those before it, so that a template's backdrop hides nothing."""
-        layout_item.setId(self.id_of(name))
+        layout_item.setId(self.item_id(name))
         layout_item.setZValue(next(self._z_values))
         if layout_item.scene() is None:
             self.layout.addLayoutItem(layout_item)
 
-    def place(self, layout_item: QgsLayoutItem, name: str, box: Box) -> None:
+    def place(self, layout_item: QgsLayoutItem, name: str, box: PageBox) -> None:
         """Add an item, and fit it to a box on the last page."""
-        self.adopt(layout_item, name)
+        self.add_on_top(layout_item, name)
         layout_item.setBackgroundEnabled(False)
         layout_item.attemptResize(QgsLayoutSize(box.width, box.height))
         layout_item.attemptMove(QgsLayoutPoint(box.x, box.y), page=self.page_index)
 
-    def _add_text(self, text: Text) -> None:
+    def _add_text(self, text: TextItem) -> None:
         label = QgsLayoutItemLabel(self.layout)
-        label.setText(literal("\n".join(text.lines)))
-        label.setTextFormat(text_format(self._family, text.pt, bold=text.bold, colour=text.colour))
-        label.setHAlign(ALIGNS[text.align])
+        label.setText(escape_label("\n".join(text.lines)))
+        label.setTextFormat(text_format(self._family, text.pt, bold=text.bold, color=text.color))
+        label.setHAlign(QT_ALIGNMENTS[text.align])
         label.setVAlign(Qt.AlignmentFlag.AlignTop)
         label.setMargin(text.padding)
         self.place(label, text.name, text.box)
@@ -128,21 +130,21 @@ class Builder:
             label.setBackgroundEnabled(True)
             label.setBackgroundColor(QColor(SHADE))
 
-    def _add_rule(self, rule: Rule) -> None:
+    def _add_rule(self, rule: LineItem) -> None:
         box, top = rule.box, self.layout.pageCollection().page(self.page_index).pos().y()
         ends = QPolygonF([QPointF(box.x, top + box.y), QPointF(box.right, top + box.bottom)])
         line = QgsLayoutItemPolyline(ends, self.layout)
         line.setSymbol(QgsLineSymbol.createSimple({"color": INK, "width": str(rule.width)}))
-        self.adopt(line, rule.name)
+        self.add_on_top(line, rule.name)
 
-    def _add_grid(self, grid: Grid) -> None:
+    def _add_grid(self, grid: TableItem) -> None:
         forms = {bold: text_format(self._family, grid.pt, bold=bold) for bold in (False, True)}
         contents = []
         for row in grid.rows:
             cells = [QgsTableCell(words) for words in row.cells]
             for cell, bold, align in zip(cells, row.bold, grid.aligns, strict=False):
                 cell.setTextFormat(forms[bold])
-                cell.setHorizontalAlignment(ALIGNS[align])
+                cell.setHorizontalAlignment(QT_ALIGNMENTS[align])
                 cell.setVerticalAlignment(Qt.AlignmentFlag.AlignTop)
                 if row.shaded:
                     cell.setBackgroundColor(QColor(SHADE))
@@ -155,7 +157,7 @@ class Builder:
         table.setContentTextFormat(forms[False])
         table.setCellMargin(grid.padding)
         table.setVerticalGrid(False)
-        table.setGridStrokeWidth(grid.rule_width)
+        table.setGridStrokeWidth(grid.line_width)
         table.setGridColor(QColor("#8d949e"))
         table.setBackgroundColor(QColor(0, 0, 0, 0))
         table.setTableContents(contents)
@@ -166,11 +168,11 @@ class Builder:
         table.addFrame(frame)
         self.place(frame, grid.name, grid.box)
 
-    def _add_map(self, item: Map) -> None:
+    def _add_map(self, item: MapItem) -> None:
         layout_item = QgsLayoutItemMap(self.layout)
         layout_item.setCrs(QgsCoordinateReferenceSystem(COUNTY_CRS))
         self.place(layout_item, item.name, item.box)
-        layout_item.setLayers(self._layers.of(item, layout_item.id()))
+        layout_item.setLayers(self._layers.for_map(item, layout_item.id()))
         layout_item.setKeepLayerSet(True)
         layout_item.zoomToExtent(QgsRectangle(*item.view.ground.bounds))
         layout_item.setDrawAnnotations(False)
@@ -178,13 +180,13 @@ class Builder:
         layout_item.setFrameStrokeColor(QColor(INK))
         layout_item.setFrameStrokeWidth(QgsLayoutMeasurement(0.12 if item.name == "locator" else 0.25))
 
-    def _add_legend(self, legend: Legend) -> None:
+    def _add_legend(self, legend: LegendItem) -> None:
         layout_item = QgsLayoutItemLegend(self.layout)
         layout_item.setAutoUpdateModel(False)
         root = layout_item.model().rootGroup()
         root.clear()
         for entry in legend.entries:
-            root.addLayer(self._layers.drawn(entry))
+            root.addLayer(self._layers.vector_layer(entry))
         layout_item.setTitle("")
         layout_item.setBoxSpace(LEGEND_PADDING_MM)
         layout_item.setSymbolWidth(legend.swatch[0])
@@ -199,10 +201,10 @@ class Builder:
         layout_item.setStyleMargin(QgsLegendStyle.Style.Symbol, QgsLegendStyle.Side.Top, legend.gap)
         self.place(layout_item, legend.name, legend.box)
 
-    def _add_scale_bar(self, bar: ScaleBar) -> None:
+    def _add_scale_bar(self, bar: ScaleBarItem) -> None:
         layout_item = QgsLayoutItemScaleBar(self.layout)
         layout_item.setStyle("Single Box")
-        layout_item.setLinkedMap(self.layout.itemById(self.id_of(bar.map_name)))
+        layout_item.setLinkedMap(self.layout.itemById(self.item_id(bar.map_name)))
         layout_item.setUnits(
             Qgis.DistanceUnit.Unknown
         )  # the grid's own feet, whatever ellipsoid the project has
@@ -222,10 +224,10 @@ class Builder:
         layout_item.setLineSymbol(QgsLineSymbol.createSimple({"color": INK, "width": "0.2"}))
         self.place(layout_item, bar.name, bar.box)
 
-    def _add_north_arrow(self, arrow: NorthArrow) -> None:
+    def _add_north_arrow(self, arrow: NorthArrowItem) -> None:
         layout_item = QgsLayoutItemPicture(self.layout)
         embedded = b64encode((STYLES / "north.svg").read_bytes()).decode()
         layout_item.setPicturePath(f"base64:{embedded}", Qgis.PictureFormat.SVG)
         layout_item.setPictureAnchor(QgsLayoutItem.ReferencePoint.Middle)
-        layout_item.setLinkedMap(self.layout.itemById(self.id_of(arrow.map_name)))
+        layout_item.setLinkedMap(self.layout.itemById(self.item_id(arrow.map_name)))
         self.place(layout_item, arrow.name, arrow.box)

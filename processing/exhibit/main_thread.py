@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from qgis.PyQt.QtCore import QCoreApplication, QMetaObject, QObject, Qt, QThread, pyqtSlot
 
-from ...core.base.errors import CancelledError
+from ...core.base.errors import CanceledError
 
 T = TypeVar("T")
 _POLL_SECONDS = 0.1
@@ -29,7 +29,7 @@ class _QueuedCall(QObject):
 _waiting: set[_QueuedCall] = set()
 
 
-def on_main_thread(work: Callable[[], T], cancelled: Callable[[], bool] = lambda: False) -> T:
+def run_on_main_thread(work: Callable[[], T], cancelled: Callable[[], bool] = lambda: False) -> T:
     """Run `work` on the main thread and wait. Cancelling ends the wait, as when QGIS is closing."""
     main = QCoreApplication.instance().thread()
     if QThread.currentThread() == main:
@@ -46,11 +46,11 @@ def on_main_thread(work: Callable[[], T], cancelled: Callable[[], bool] = lambda
     _queue(attempt, main)
     while not wait([result], _POLL_SECONDS).done:
         if cancelled() and result.cancel():
-            raise CancelledError
+            raise CanceledError
     return result.result()
 
 
-def soon_on_main_thread(work: Callable[[], None]) -> None:
+def post_to_main_thread(work: Callable[[], None]) -> None:
     """Run `work` on the main thread, without waiting for it."""
     main = QCoreApplication.instance().thread()
     if QThread.currentThread() == main:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from qgis.core import QgsMapLayer
 
-from ...core.outputs.exhibit.paper import Paper
+from ...core.outputs.exhibit.paper import PaperSize
 
 
 @dataclass(frozen=True)
 class ExhibitOptions:
-    paper: Paper = Paper.LETTER
+    paper: PaperSize = PaperSize.LETTER
     hearing_date: date | None = None
     preparer: str = ""
     number: str = "1"
@@ -22,7 +22,7 @@ class ExhibitOptions:
     def parameters(self) -> dict[str, object]:
         """The same choices, for the `exhibit` and `packet` algorithms."""
         return {
-            "PAPER": Paper(self.paper).value,
+            "PAPER": PaperSize(self.paper).value,
             "HEARING_DATE": self.hearing_date.isoformat() if self.hearing_date else None,
             "PREPARER": self.preparer,
             "NUMBER": self.number,

@@ -19,50 +19,52 @@ from qgis.core import (
 
 from ...core.base.errors import InputError
 from ...core.base.progress import Progress
-from ...core.outputs.exhibit.paper import Paper
-from ..base import Algorithm, Outputs, Run
+from ...core.outputs.exhibit.paper import PaperSize
+from ..base import Algorithm, AlgorithmRun, Outputs
 from .options import ExhibitOptions
 
 
-def add_paper(algorithm: Algorithm) -> None:
-    papers = [paper.value for paper in Paper]
-    algorithm.add(
+def add_paper_parameter(algorithm: Algorithm) -> None:
+    papers = [paper.value for paper in PaperSize]
+    algorithm.add_parameter(
         QgsProcessingParameterEnum("PAPER", "Paper", papers, False, papers[0], usesStaticStrings=True),
         "Letter and 11x17 are turned to suit the site. A slide is 16:9, with text of 18 pt or more.",
     )
 
 
 def add_exhibit_parameters(algorithm: Algorithm, label: str, file_filter: str) -> None:
-    add_paper(algorithm)
+    add_paper_parameter(algorithm)
     day = Qgis.ProcessingDateTimeParameterDataType.Date
-    algorithm.add(QgsProcessingParameterDateTime("HEARING_DATE", "Hearing date", day, optional=True))
-    algorithm.add(
+    algorithm.add_parameter(
+        QgsProcessingParameterDateTime("HEARING_DATE", "Hearing date", day, optional=True)
+    )
+    algorithm.add_parameter(
         QgsProcessingParameterString("PREPARER", "Prepared by", optional=True),
         "Leave empty for the office's name.",
     )
-    algorithm.add(
+    algorithm.add_parameter(
         QgsProcessingParameterString("NUMBER", "Exhibit number", "1", optional=True),
         "A packet's exhibits count on from it.",
     )
-    algorithm.add(
+    algorithm.add_parameter(
         QgsProcessingParameterRasterLayer("IMAGERY", "Aerial imagery", optional=True),
         "Drawn underneath, faded. Its name is given as the source, so put its date in the name.",
     )
-    algorithm.add(
+    algorithm.add_parameter(
         QgsProcessingParameterFile(
             "TEMPLATE", "Template", optional=True, fileFilter="Layout template (*.qpt)"
         ),
         "Leave empty for the office's, or else the standard one. A template sets its own page size.",
         advanced=True,
     )
-    algorithm.add_office_data()
-    algorithm.add(QgsProcessingParameterFileDestination("OUTPUT", label, file_filter))
+    algorithm.add_office_parameters()
+    algorithm.add_parameter(QgsProcessingParameterFileDestination("OUTPUT", label, file_filter))
     algorithm.addOutput(QgsProcessingOutputHtml("HTML", "Accessible equivalent"))
 
 
-def write_from(run: Run, folders: Sequence[Path], *, packet: bool) -> Outputs:
+def run_exhibit_algorithm(run: AlgorithmRun, folders: Sequence[Path], *, packet: bool) -> Outputs:
     """Make the exhibit or packet of those reviews with an algorithm's parameters, and return its outputs."""
-    from .publishing import publish
+    from .publishing import write_exhibit
 
     def report(share: float, words: str) -> None:
         run.feedback.setProgress(100 * share)
@@ -70,7 +72,9 @@ def write_from(run: Run, folders: Sequence[Path], *, packet: bool) -> Outputs:
             run.feedback.setProgressText(html.escape(words, quote=False))
 
     progress = Progress(report, run.feedback.isCanceled)
-    published = publish(folders, run.output_path("OUTPUT"), _options(run), packet=packet, progress=progress)
+    published = write_exhibit(
+        folders, run.output_path("OUTPUT"), _options(run), packet=packet, progress=progress
+    )
     for warning in published.warnings:
         run.feedback.pushWarning(warning)
     for path in (*published.files, published.html):
@@ -78,12 +82,12 @@ def write_from(run: Run, folders: Sequence[Path], *, packet: bool) -> Outputs:
     return {"OUTPUT": str(published.files[0]), "HTML": str(published.html)}
 
 
-def _options(run: Run) -> ExhibitOptions:
+def _options(run: AlgorithmRun) -> ExhibitOptions:
     imagery = run.algorithm.parameterAsRasterLayer(run.parameters, "IMAGERY", run.context)
     if imagery is None and run.is_set("IMAGERY"):
         raise InputError("The imagery cannot be opened. Choose a raster layer, or leave it empty.")
     return ExhibitOptions(
-        Paper(run.text("PAPER") or Paper.LETTER),
+        PaperSize(run.text("PAPER") or PaperSize.LETTER),
         _hearing_date(run),
         run.text("PREPARER"),
         run.text("NUMBER"),
@@ -93,7 +97,7 @@ def _options(run: Run) -> ExhibitOptions:
     )
 
 
-def _hearing_date(run: Run) -> date | None:
+def _hearing_date(run: AlgorithmRun) -> date | None:
     if not run.is_set("HEARING_DATE"):
         return None
     definition = run.algorithm.parameterDefinition("HEARING_DATE")

@@ -8,14 +8,14 @@ from qgis.PyQt.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 
 from ...core.base.errors import InputError
 from ...core.base.version import VERSION
-from ...core.jobs.exhibit_files import MAKER
+from ...core.jobs.exhibit_files import PRODUCER
 from ...core.outputs.exhibit.paper import MM_PER_INCH
 
 _PDF_DPI = 300
 _PNG_DPI = 200
 
 
-class Printer:
+class PagePrinter:
     """Writes pages to files one at a time, so that a packet never holds more than one review's layout."""
 
     def __init__(self, folder: Path, suffix: str, title: str) -> None:
@@ -47,7 +47,7 @@ class Printer:
         if self._writer is None:
             self._writer = QPdfWriter(str(self._new_file()))
             self._writer.setTitle(self._title)
-            self._writer.setCreator(f"{MAKER} {VERSION}, with QGIS {Qgis.version()}")
+            self._writer.setCreator(f"{PRODUCER} {VERSION}, with QGIS {Qgis.version()}")
             self._writer.setResolution(_PDF_DPI)
         paper = layout.pageCollection().page(index).rect()
         size = QSizeF(paper.width(), paper.height())
@@ -68,6 +68,6 @@ class Printer:
         size = QSize(*(round(side / MM_PER_INCH * _PNG_DPI) for side in (paper.width(), paper.height())))
         image = QgsLayoutExporter(layout).renderPageToImage(index, size, _PNG_DPI)
         image = image.convertToFormat(QImage.Format.Format_RGB32)
-        image.setText("Software", MAKER)
+        image.setText("Software", PRODUCER)
         if not image.save(str(self._new_file()), "PNG"):
             raise InputError(f"Cannot write a PNG in {self._folder}. Check that the disk has room.")

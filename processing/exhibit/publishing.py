@@ -11,33 +11,40 @@ from qgis.PyQt import sip
 
 from ...core.base.errors import InputError
 from ...core.base.progress import SILENT, Progress
-from ...core.jobs.exhibit import left_out, review_folders
-from ...core.jobs.exhibit_files import EXHIBITS, HTML, Drafts, check_output, deliver, keep
+from ...core.jobs.exhibit import refusal_warnings, review_folders
+from ...core.jobs.exhibit_files import (
+    EXHIBITS,
+    HTML_SUFFIX,
+    StagedExhibit,
+    archive_exhibit,
+    check_output,
+    deliver_exhibit,
+)
 from ...core.outputs.exhibit.accessible import exhibit_html
 from ...core.outputs.exhibit.packet import contents_pages, exhibit_numbers, with_page_number
-from ...core.outputs.exhibit.paper import Paper
-from .drafting import Draft, Drafted, build_layout, draft_exhibit
-from .fonts import typesetter
-from .main_thread import on_main_thread, soon_on_main_thread
+from ...core.outputs.exhibit.paper import PaperSize
+from .drafting import ExhibitDraft, PageSet, build_layout, draft_exhibit
+from .fonts import create_typesetter
+from .main_thread import post_to_main_thread, run_on_main_thread
 from .options import ExhibitOptions
-from .printing import Printer
+from .printing import PagePrinter
 
 
 @dataclass(frozen=True)
-class Published:
+class ExhibitFiles:
     files: tuple[Path, ...]  # the PDF, or a PNG for each sheet
     html: Path
     warnings: tuple[str, ...] = ()
 
 
-def publish(
+def write_exhibit(
     given: Sequence[Path],
     output: Path,
     options: ExhibitOptions,
     *,
     packet: bool = False,
     progress: Progress = SILENT,
-) -> Published:
+) -> ExhibitFiles:
     """Draw the reviews' exhibits and write them to `output`, with their HTML page.
 
     Several reviews, or a batch's folder, make a packet whatever `packet` says.
@@ -51,25 +58,27 @@ def publish(
         for index, (folder, number) in enumerate(zip(folders, numbers, strict=True)):
             progress.step(0.3 * index / len(folders), f"Laying out {folder.name}")
             drafted.append(
-                draft_exhibit(folder, replace(options, number=number), scratch, progress.cancelled)
+                draft_exhibit(folder, replace(options, number=number), scratch, progress.is_canceled)
             )
-        drafts = _packet_drafts(drafted, Paper(options.paper)) if packet else [drafted[0].draft]
+        drafts = _packet_drafts(drafted, PaperSize(options.paper)) if packet else [drafted[0].page_set]
         title = "Hearing packet" if packet else f"Exhibit {numbers[0]}: {drafted[0].review.title}"
-        printer = Printer(scratch, output.suffix, title)
+        printer = PagePrinter(scratch, output.suffix, title)
         _print_pages(drafts, printer, options.imagery, progress.part(0.3, 1))
-        files = {**printer.files, HTML: scratch / f"exhibit{HTML}"}
-        files[HTML].write_bytes(exhibit_html([exhibit.in_full for exhibit in drafted]).encode())
+        files = {**printer.files, HTML_SUFFIX: scratch / f"exhibit{HTML_SUFFIX}"}
+        files[HTML_SUFFIX].write_bytes(exhibit_html([exhibit.unabridged for exhibit in drafted]).encode())
         progress.step(1)
-        published = hand_over(files, output, None if packet else folders[0])
-    return replace(published, warnings=(*published.warnings, *left_out(given)))
+        published = deliver_files(files, output, None if packet else folders[0])
+    return replace(published, warnings=(*published.warnings, *refusal_warnings(given)))
 
 
-def _packet_drafts(drafted: Sequence[Drafted], paper: Paper) -> list[Draft]:
+def _packet_drafts(drafted: Sequence[ExhibitDraft], paper: PaperSize) -> list[PageSet]:
     """The drafts after a contents page, with every page numbered."""
     first = drafted[0]
-    entries = [(exhibit.heading.number, exhibit.review, len(exhibit.draft.pages)) for exhibit in drafted]
-    contents = contents_pages(entries, first.heading, paper, typesetter(first.draft.family, paper.sizes))
-    drafts = [replace(first.draft, pages=contents), *(exhibit.draft for exhibit in drafted)]
+    entries = [(exhibit.heading.number, exhibit.review, len(exhibit.page_set.pages)) for exhibit in drafted]
+    contents = contents_pages(
+        entries, first.heading, paper, create_typesetter(first.page_set.family, paper.sizes)
+    )
+    drafts = [replace(first.page_set, pages=contents), *(exhibit.page_set for exhibit in drafted)]
     total = sum(len(draft.pages) for draft in drafts)
     numbers = iter(range(1, total + 1))
     return [
@@ -79,19 +88,19 @@ def _packet_drafts(drafted: Sequence[Drafted], paper: Paper) -> list[Draft]:
 
 
 def _print_pages(
-    drafts: Sequence[Draft], printer: Printer, imagery: QgsMapLayer | None, progress: Progress
+    drafts: Sequence[PageSet], printer: PagePrinter, imagery: QgsMapLayer | None, progress: Progress
 ) -> None:
     sheets = [replace(draft, pages=[page]) for draft in drafts for page in draft.pages]
     try:
         for done, sheet in enumerate(sheets):
             progress.step(done / len(sheets), f"Drawing page {done + 1} of {len(sheets)}")
-            on_main_thread(partial(_print_page, sheet, printer, imagery), progress.cancelled)
-        on_main_thread(printer.close, progress.cancelled)
+            run_on_main_thread(partial(_print_page, sheet, printer, imagery), progress.is_canceled)
+        run_on_main_thread(printer.close, progress.is_canceled)
     finally:
-        soon_on_main_thread(printer.close)
+        post_to_main_thread(printer.close)
 
 
-def _print_page(sheet: Draft, printer: Printer, imagery: QgsMapLayer | None) -> None:
+def _print_page(sheet: PageSet, printer: PagePrinter, imagery: QgsMapLayer | None) -> None:
     """Draw one page in a project of its own, so that the user's is neither read nor changed."""
     project = QgsProject()
     layout, layers = build_layout(sheet, project, imagery)
@@ -99,23 +108,23 @@ def _print_page(sheet: Draft, printer: Printer, imagery: QgsMapLayer | None) -> 
         printer.add(layout, 0)
     finally:
         sip.delete(layout)
-        layers.made.clear()
+        layers.by_key.clear()
         sip.delete(project)
 
 
-def hand_over(files: Drafts, output: Path, review_folder: Path | None) -> Published:
+def deliver_files(files: StagedExhibit, output: Path, review_folder: Path | None) -> ExhibitFiles:
     """Move finished files to `output`, and keep a copy in the review's folder if one is named."""
     warnings = []
     if review_folder and output.parent.resolve() == (review_folder / EXHIBITS).resolve():
-        written = keep(files, review_folder, output.stem)
+        written = archive_exhibit(files, review_folder, output.stem)
         if output.name != written[output.suffix].name:
             warnings.append(f"{output} is an earlier exhibit in the record, so this one has another name.")
     else:
-        written = deliver(files, output)
+        written = deliver_exhibit(files, output)
         try:
             if review_folder:
-                keep(files, review_folder, "exhibit")
+                archive_exhibit(files, review_folder, "exhibit")
         except InputError as error:
             warnings.append(f"The exhibit is made, but the review keeps no copy for the record. {error}")
-    html = written.pop(HTML)
-    return Published(tuple(written.values()), html, tuple(warnings))
+    html = written.pop(HTML_SUFFIX)
+    return ExhibitFiles(tuple(written.values()), html, tuple(warnings))

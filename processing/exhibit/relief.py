@@ -12,12 +12,12 @@ from scipy import ndimage
 from shapely.geometry.base import BaseGeometry
 
 from ...core.base.arrays import FloatArray, IntArray
-from ...core.base.wording import amount, number
+from ...core.base.wording import format_amount, format_number
 from ...core.gis.grid import COUNTY_CRS
-from ...core.gis.projection import mover
-from ...core.outputs.exhibit.content import Callout, Lettering
+from ...core.gis.projection import crs_transform
+from ...core.outputs.exhibit.content import Callout, TextKind
 from ...core.outputs.exhibit.pages import Relief
-from ...core.outputs.exhibit.scales import View
+from ...core.outputs.exhibit.scales import MapView
 from ...core.outputs.maps.scene import map_layer
 from ...core.terrain.dem import open_dem
 
@@ -30,7 +30,7 @@ _FLAT_GRAY, _CONTRAST = 238, 20
 _NO_DATA = -9999.0
 
 
-def make_relief(terrain: Path, views: Sequence[View], folder: Path) -> Relief | None:
+def make_relief(terrain: Path, views: Sequence[MapView], folder: Path) -> Relief | None:
     """Write shaded relief for the views to `folder`, and trace contours. None if the DEM misses them.
 
     It uses pyproj, so call it through `in_own_thread`.
@@ -62,19 +62,21 @@ def make_relief(terrain: Path, views: Sequence[View], folder: Path) -> Relief | 
     heavy = [(z, line) for z, line in lines if math.isclose(z / index, round(z / index))]
     light = [(z, line) for z, line in lines if not math.isclose(z / index, round(z / index))]
     contours = (
-        map_layer("contour", (line for _, line in light), amount(interval, "ft")),
-        map_layer("index_contour", (line for _, line in heavy), amount(index, "ft")),
+        map_layer("contour", (line for _, line in light), format_amount(interval, "ft")),
+        map_layer("index_contour", (line for _, line in heavy), format_amount(index, "ft")),
     )
     named = heavy if len({z for z, _ in heavy}) > 1 else lines
     named = sorted(named, key=lambda pair: -pair[1].length)[:20]
-    return Relief(shade, contours, tuple(Callout(Lettering.CONTOUR, number(z), line) for z, line in named))
+    return Relief(
+        shade, contours, tuple(Callout(TextKind.CONTOUR, format_number(z), line) for z, line in named)
+    )
 
 
 def _sample_heights(terrain: Path, x: FloatArray, y: FloatArray) -> FloatArray:
     """The ground at points in county feet, smoothed just enough that its cells do not show."""
     dem = open_dem(terrain)
-    grid, stored = dem.grid, dem.read(dem.grid.whole).astype(float)
-    across, up = mover(COUNTY_CRS, grid.crs)(x.ravel(), y.ravel())
+    grid, stored = dem.grid, dem.read(dem.grid.full_window).astype(float)
+    across, up = crs_transform(COUNTY_CRS, grid.crs)(x.ravel(), y.ravel())
     places = [(grid.north - up) / grid.cell_y - 0.5, (across - grid.west) / grid.cell_x - 0.5]
     known = np.isfinite(stored)
     cells_a_step = math.hypot(places[0][1] - places[0][0], places[1][1] - places[1][0])

@@ -17,24 +17,24 @@ from qgis.core import (
 )
 from qgis.PyQt.QtXml import QDomDocument
 
-from ...core.base.atomic import replacing
+from ...core.base.atomic import stage_file
 from ...core.base.errors import InputError
-from ...core.base.wording import listed
+from ...core.base.wording import format_list
 from ...core.outputs.exhibit.frames import (
     AREA_SLOTS,
-    BLANK,
     OPTIONAL_SLOTS,
+    PLACEHOLDER,
     TEXT_SLOTS,
-    Frame,
+    PageFrame,
     Slot,
     default_frames,
 )
-from ...core.outputs.exhibit.items import Align, Page, Text
-from ...core.outputs.exhibit.paper import Paper
-from ...core.outputs.exhibit.scales import Box
-from .fonts import usual_family
-from .layers import Layers
-from .layout import ALIGNS, Builder, new_layout
+from ...core.outputs.exhibit.items import Align, LayoutPage, TextItem
+from ...core.outputs.exhibit.paper import PaperSize
+from ...core.outputs.exhibit.scales import PageBox
+from .fonts import default_font_family
+from .layers import LayoutLayers
+from .layout import QT_ALIGNMENTS, LayoutBuilder, new_layout
 
 _SLOTS = (*AREA_SLOTS, *TEXT_SLOTS, *OPTIONAL_SLOTS)
 _REMEDY = (
@@ -44,14 +44,14 @@ _MOST_BYTES = 50 * 2**20
 
 
 @dataclass(frozen=True)
-class Template:
+class LayoutTemplate:
     path: Path
     xml: bytes
-    frames: tuple[Frame, ...]
+    frames: tuple[PageFrame, ...]
     family: str
 
 
-def read_template(path: Path, paper: Paper) -> Template:
+def read_template(path: Path, paper: PaperSize) -> LayoutTemplate:
     """Read an office's .qpt, refusing one that lacks a slot or has too little room for the paper's type."""
     try:
         if path.stat().st_size > _MOST_BYTES:
@@ -67,15 +67,17 @@ def read_template(path: Path, paper: Paper) -> Template:
         missing = [name for name in AREA_SLOTS if name not in items]
         missing += [name for name in TEXT_SLOTS if not isinstance(items.get(name), QgsLayoutItemLabel)]
         if missing:
-            raise InputError(f"Page {index + 1} of {path.name} lacks the items {listed(missing)}. {_REMEDY}")
+            raise InputError(
+                f"Page {index + 1} of {path.name} lacks the items {format_list(missing)}. {_REMEDY}"
+            )
         slots = {name: _read_slot(item) for name, item in items.items()}
         _check_room(slots, paper, f"page {index + 1} of {path.name}")
-        frames.append(Frame(page.rect().width(), page.rect().height(), slots, template_page=index))
+        frames.append(PageFrame(page.rect().width(), page.rect().height(), slots, template_page=index))
         family = family or items["project"].textFormat().font().family()
-    return Template(path, xml, tuple(frames), family)
+    return LayoutTemplate(path, xml, tuple(frames), family)
 
 
-def _check_room(slots: dict[str, Slot], paper: Paper, where: str) -> None:
+def _check_room(slots: dict[str, Slot], paper: PaperSize, where: str) -> None:
     usual = default_frames(paper)[0].slots
     least = {name: (0.8 * usual[name].box.width, 0.8 * usual[name].box.height) for name in AREA_SLOTS}
     least["body"] = (1.6 * paper.sizes.column_mm, 120)
@@ -87,7 +89,7 @@ def _check_room(slots: dict[str, Slot], paper: Paper, where: str) -> None:
             )
 
 
-def add_own_items(template: Template, index: int, builder: Builder) -> None:
+def copy_template_items(template: LayoutTemplate, index: int, builder: LayoutBuilder) -> None:
     """Copy all but the slots from a page of the template to the page being built."""
     source = _load_layout(template.path, template.xml, builder.layout.project())
     document, context = QDomDocument(), _read_write_context(template.path)
@@ -102,29 +104,31 @@ def add_own_items(template: Template, index: int, builder: Builder) -> None:
     for item in builder.layout.addItemsFromXml(holder, document, context):
         place = item.positionWithUnits()
         item.attemptMove(QgsLayoutPoint(place.x(), place.y(), place.units()), page=builder.page_index)
-        builder.adopt(item, item.id() or "template")
+        builder.add_on_top(item, item.id() or "template")
 
 
-def write_default_template(path: Path, paper: Paper = Paper.LETTER) -> None:
+def write_default_template(path: Path, paper: PaperSize = PaperSize.LETTER) -> None:
     """Save the standard frame as a .qpt to edit, with a page for each way that the paper turns."""
     if path.suffix.lower() != ".qpt":
         raise InputError(f"A template cannot be written as '{path.name}'. End the name in .qpt.")
-    project, family = QgsProject(), usual_family()
+    project, family = QgsProject(), default_font_family()
     layout = new_layout(project)
-    builder = Builder(layout, family, Layers(family, paper.sizes, None), numbered=False)
+    builder = LayoutBuilder(layout, family, LayoutLayers(family, paper.sizes, None), numbered=False)
     outline = {"style": "no", "outline_color": "#8d949e", "outline_style": "dash"}
     for frame in default_frames(paper):
-        builder.add_page(Page(frame.width, frame.height, ()))
-        builder.add_items(frame.furniture)
+        builder.add_page(LayoutPage(frame.width, frame.height, ()))
+        builder.add_items(frame.fixed_items)
         for name, slot in frame.slots.items():
             if name in AREA_SLOTS:
                 shape = QgsLayoutItemShape(layout)
                 shape.setSymbol(QgsFillSymbol.createSimple(outline))
                 builder.place(shape, name, slot.box)
             else:
-                words = (slot.pattern.replace(BLANK, f"{{{name}}}"),)
-                builder.add_items([Text(name, slot.box, words, slot.pt, slot.bold, slot.align, slot.colour)])
-    with replacing(path) as draft:
+                words = (slot.pattern.replace(PLACEHOLDER, f"{{{name}}}"),)
+                builder.add_items(
+                    [TextItem(name, slot.box, words, slot.pt, slot.bold, slot.align, slot.color)]
+                )
+    with stage_file(path) as draft:
         if not layout.saveAsTemplate(str(draft), QgsReadWriteContext()):
             raise OSError("QGIS could not save the template")
 
@@ -154,7 +158,7 @@ def _items_on(layout: QgsPrintLayout, index: int) -> list[QgsLayoutItem]:
 
 
 def _read_slot(item: QgsLayoutItem) -> Slot:
-    slot = Slot(Box(item.pagePos().x(), item.pagePos().y(), item.rect().width(), item.rect().height()))
+    slot = Slot(PageBox(item.pagePos().x(), item.pagePos().y(), item.rect().width(), item.rect().height()))
     if not isinstance(item, QgsLayoutItemLabel):
         return slot
     form, blank = item.textFormat(), f"{{{item.id()}}}"
@@ -162,7 +166,7 @@ def _read_slot(item: QgsLayoutItem) -> Slot:
         slot,
         pt=form.size(),
         bold=form.font().bold() or form.forcedBold(),
-        align=next((ours for ours, qt in ALIGNS.items() if qt == item.hAlign()), Align.LEFT),
-        colour=form.color().name(),
-        pattern=item.text().replace(blank, BLANK) if blank in item.text() else BLANK,
+        align=next((ours for ours, qt in QT_ALIGNMENTS.items() if qt == item.hAlign()), Align.LEFT),
+        color=form.color().name(),
+        pattern=item.text().replace(blank, PLACEHOLDER) if blank in item.text() else PLACEHOLDER,
     )

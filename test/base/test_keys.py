@@ -1,13 +1,13 @@
 import pytest
 
 from planreview.core.base.errors import InputError
-from planreview.core.base.keys import Dialect, Keys, Range, in_file, never_blank
+from planreview.core.base.keys import Dialect, Keys, Range, never_blank, toml_key_namer
 
 DEPTH = Range("a depth in feet", 0, 50)
 
 
 def keys(table, known=None, **dialect):
-    return Keys(table, known, in_file("a.toml"), dialect=Dialect(**dialect))
+    return Keys(table, known, toml_key_namer("a.toml"), dialect=Dialect(**dialect))
 
 
 def test_a_key_is_read_however_it_is_spelled():

@@ -7,19 +7,19 @@ from dock_plans import MARKUP, square, write_plan
 
 from planreview.core.base.errors import InputError
 from planreview.core.dock import pages
-from planreview.core.dock.draft import Source, review_draft
-from planreview.core.dock.fact_sheet import FactSheet
+from planreview.core.dock.draft import DraftSource, review_draft
+from planreview.core.dock.fact_sheet import DraftFacts
 from planreview.core.dock.opening import open_paths, open_resubmittal, open_tracing
-from planreview.core.dock.outline import outline
-from planreview.core.dock.saved import load_saved
+from planreview.core.dock.outline import build_outline
+from planreview.core.dock.saved import load_saved_review
 from planreview.core.dock.tracing import TracedShape
 from planreview.core.jobs import review as reviewing
 from planreview.core.jobs import saving
 from planreview.core.jobs.decide import decide
-from planreview.core.model.findings import Action, Decision, Group
+from planreview.core.model.findings import Action, Decision, FindingGroup
 from planreview.core.model.plan import Role
 from planreview.core.store.folder import load_review
-from planreview.core.store.journal import append
+from planreview.core.store.journal import append_entry
 
 RULE = "erosion_disturbed_area"
 
@@ -32,7 +32,7 @@ def plan(tmp_path):
 @pytest.fixture
 def reviewed(plan):
     draft = open_paths([plan], None).draft
-    draft = replace(draft, facts=draft.facts.entered("fill_cy", "40"))
+    draft = replace(draft, facts=draft.facts.with_typed_fact("fill_cy", "40"))
     review_draft(draft, None)
     return draft
 
@@ -54,7 +54,7 @@ def test_other_files_under_the_same_name_never_overwrite_a_review(reviewed, plan
         (plan / "application.toml").unlink()
     assert open_paths([plan], None).draft.folder.name == "plan_review_2"
     earlier = open_paths([reviewed.folder], None)
-    assert (earlier.draft.source, earlier.inspection.disturbed_sqft) == (Source.KEPT, 10_000)
+    assert (earlier.draft.source, earlier.inspection.disturbed_sqft) == (DraftSource.SAVED_COPY, 10_000)
     assert "have changed" in earlier.notice
 
 
@@ -71,8 +71,8 @@ def test_a_review_keeps_its_office_where_todays_would_change_a_figure(reviewed, 
 def test_a_review_cannot_be_saved_over_another_or_in_its_submission(reviewed, plan, tmp_path):
     for folder, said in ((reviewed.folder, "another review"), (plan / "out", "in the submission")):
         with pytest.raises(InputError, match=said):
-            reviewed.saved_in(folder)
-    assert reviewed.saved_in(tmp_path / "new").folder == tmp_path / "new"
+            reviewed.with_folder(folder)
+    assert reviewed.with_folder(tmp_path / "new").folder == tmp_path / "new"
 
 
 def test_a_resubmittal_takes_the_choices_that_still_fit(reviewed, plan, tmp_path):
@@ -87,7 +87,7 @@ def test_a_resubmittal_takes_the_choices_that_still_fit(reviewed, plan, tmp_path
 
 
 def test_a_blank_traced_layer_is_unknown_until_it_is_said_to_be_none(tmp_path):
-    draft = open_tracing(tmp_path / "paper", FactSheet(), None).draft
+    draft = open_tracing(tmp_path / "paper", DraftFacts(), None).draft
     traced = {
         Role.SITE: [TracedShape(square(300).wkb, {})],
         Role.DISTURBED: [TracedShape(square(50, 99).wkb, {})],
@@ -104,35 +104,37 @@ def test_a_blank_traced_layer_is_unknown_until_it_is_said_to_be_none(tmp_path):
 
 def test_tracing_never_starts_in_a_submissions_review(reviewed):
     with pytest.raises(InputError, match="holds the review of a submission"):
-        open_tracing(reviewed.folder, FactSheet(), None)
+        open_tracing(reviewed.folder, DraftFacts(), None)
 
 
 def test_anothers_entry_shows_even_where_the_folder_cannot_be_rewritten(reviewed, monkeypatch):
-    saved = load_saved(reviewed.folder)
+    saved = load_saved_review(reviewed.folder)
     assert not saved.is_outdated()
     finding = saved.review.finding(RULE)
-    append(saved.folder, Decision(RULE, Action.CONFIRM, None, "B", date(2026, 1, 5), "Seen", finding.basis))
+    append_entry(
+        saved.folder, Decision(RULE, Action.CONFIRM, None, "B", date(2026, 1, 5), "Seen", finding.basis)
+    )
     assert saved.is_outdated()
 
     def locked(*_):
         raise PermissionError(13, "In use")
 
     monkeypatch.setattr(saving, "report_html", locked)
-    again = load_saved(reviewed.folder)
+    again = load_saved_review(reviewed.folder)
     assert again.review.finding(RULE).decided
     assert "In use" in again.caution
 
 
 def test_the_outline_lists_every_finding_note_and_guidance_once_the_urgent_first(example_review):
     review = load_review(example_review)
-    sections = outline(review)
+    sections = build_outline(review)
     subjects = [row.subject for section in sections for row in section.rows]
     assert all(subjects.count(one) == 1 for one in (*review.findings, *review.guidance, *review.notes))
-    assert sections[0].title == Group.ATTENTION.label
+    assert sections[0].title == FindingGroup.ATTENTION.label
 
 
 def test_the_runoff_page_shows_ground_that_could_not_be_classed(example):
-    review = reviewing.review_in_memory(reviewing.Request((example.submission,)))  # with no soil map
+    review = reviewing.review_in_memory(reviewing.ReviewRequest((example.submission,)))  # with no soil map
     text = Tags(pages.figures_page(review, 100)).text
     assert review.runoff.gaps[0].reason in text
     assert "No elevation model was read" in text

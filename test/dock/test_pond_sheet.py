@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from planreview.core.base.keys import in_file
-from planreview.core.dock.fact_sheet import FactSheet
-from planreview.core.dock.pond_form import PlanFigures, opening_sheet, tried, with_model
-from planreview.core.dock.pond_sheet import PondPage, not_shown, sheet_of, table_of
-from planreview.core.hydrology.ponds.reading import read_model
+from planreview.core.base.keys import toml_key_namer
+from planreview.core.dock.fact_sheet import DraftFacts
+from planreview.core.dock.pond_form import PlanInputs, initial_rows, route_rows, with_reviewer_model
+from planreview.core.dock.pond_sheet import PondRows, keys_not_shown, model_to_rows, rows_to_model
+from planreview.core.hydrology.ponds.reading import read_pond_model
 from planreview.core.intake.pond_model import read_model_file
 from planreview.core.store.folder import load_review
 
@@ -24,12 +24,12 @@ LOW = {"name": "low", "type": "orifice", "invert_ft": "900", "diameter_in": "6"}
 
 @pytest.fixture(scope="module")
 def plan(example_review):
-    return PlanFigures.of(load_review(example_review))
+    return PlanInputs.from_review(load_review(example_review))
 
 
 def typed(plan, storage=STAGES, outlets=(LOW,), **rows):
-    return tried(
-        replace(opening_sheet(None, plan), ponds=[PondPage({"name": "Pond 1"}, storage, outlets)], **rows),
+    return route_rows(
+        replace(initial_rows(None, plan), ponds=[PondRows({"name": "Pond 1"}, storage, outlets)], **rows),
         plan,
     )
 
@@ -37,8 +37,10 @@ def typed(plan, storage=STAGES, outlets=(LOW,), **rows):
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)
 def test_the_form_loses_nothing(path):
     table = read_model_file(path)
-    assert read_model(table_of(sheet_of(table)), in_file("")) == read_model(table, in_file(""))
-    assert not_shown(table) == []
+    assert read_pond_model(rows_to_model(model_to_rows(table)), toml_key_namer("")) == read_pond_model(
+        table, toml_key_namer("")
+    )
+    assert keys_not_shown(table) == []
 
 
 def test_a_new_form_follows_the_plan_until_a_figure_is_typed(plan):
@@ -68,8 +70,10 @@ def test_a_fault_is_named_as_the_form_shows_it(plan, rows, words):
 
 def test_only_a_changed_model_becomes_the_reviewers():
     theirs = read_model_file(MODELS[-1])
-    unchanged = table_of(sheet_of(theirs))
-    assert with_model(FactSheet({"pond_model": theirs}), unchanged).reviewer == {}
+    unchanged = rows_to_model(model_to_rows(theirs))
+    assert with_reviewer_model(DraftFacts({"pond_model": theirs}), unchanged).reviewer == {}
     theirs["ponds"]["East pond"]["liner"] = "clay"
-    assert not_shown(theirs) == ["ponds.East pond.liner"]
-    assert with_model(FactSheet({"pond_model": theirs}), unchanged).reviewer == {"pond_model": unchanged}
+    assert keys_not_shown(theirs) == ["ponds.East pond.liner"]
+    assert with_reviewer_model(DraftFacts({"pond_model": theirs}), unchanged).reviewer == {
+        "pond_model": unchanged
+    }

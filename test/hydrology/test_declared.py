@@ -5,18 +5,20 @@ from pathlib import Path
 import pytest
 
 from planreview.core.base.errors import InputError
-from planreview.core.hydrology.covers import read_cover, read_soil_group
-from planreview.core.hydrology.declared import name_key, read_declared
+from planreview.core.hydrology.covers import parse_cover, parse_soil_group
+from planreview.core.hydrology.declared import name_key, read_declared_runoff
 from planreview.core.hydrology.travel_time import ChannelFlow, ShallowFlow, SheetFlow
 
 
 def read(text, *facts):
-    return read_declared(tomllib.loads(text), *facts)
+    return read_declared_runoff(tomllib.loads(text), *facts)
 
 
 def test_the_manuals_example_is_read():
     manual = (Path(__file__).parents[2] / "docs/runoff.md").read_text("utf-8")
-    declared = read_declared(tomllib.loads(re.search("```toml\n(.*?)```", manual, re.DOTALL)[1])["runoff"])
+    declared = read_declared_runoff(
+        tomllib.loads(re.search("```toml\n(.*?)```", manual, re.DOTALL)[1])["runoff"]
+    )
     assert declared.rain_in == {2: 2.84, 100: 6.66}
     assert declared.areas["North"].flow_pre == (
         SheetFlow(100, 0.02, 0.24),
@@ -102,14 +104,14 @@ def test_sheet_flow_may_run_300_ft():
     ],
 )
 def test_covers_in_peoples_words(words, name):
-    assert getattr(read_cover(words), "name", None) == name
+    assert getattr(parse_cover(words), "name", None) == name
 
 
 @pytest.mark.parametrize(
     ("words", "group"), [("B", "B"), (" b/d ", "B"), ("HSG C", "C"), ("D", "D"), ("B/C", None), ("W", None)]
 )
 def test_a_dual_soil_group_counts_as_drained(words, group):
-    assert read_soil_group(words) == group
+    assert parse_soil_group(words) == group
 
 
 def test_names_match_whatever_their_punctuation():

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
-from planreview.core.hydrology.calculator import calculate
-from planreview.core.hydrology.hydrograph import hydrograph, thinned, unit_response
+from planreview.core.hydrology.calculator import calculate_runoff
+from planreview.core.hydrology.hydrograph import plot_points, runoff_hydrograph, unit_hydrograph
 from planreview.core.hydrology.rainfall import STEP_HOURS, Distribution
 from planreview.core.hydrology.runoff import runoff_in
 from planreview.core.hydrology.travel_time import ChannelFlow, ShallowFlow, SheetFlow
@@ -69,35 +69,40 @@ def test_the_equation_refuses_impossible_input(rain, number):
     ],
 )
 def test_peaks_against_hydrocad_reports_from_chanhassen_minnesota(acres, number, tc_min, published_cfs):
-    assert calculate(acres, number, tc_min, 2.8, "type2").peak_cfs == pytest.approx(published_cfs, rel=0.03)
+    assert calculate_runoff(acres, number, tc_min, 2.8, "type2").peak_cfs == pytest.approx(
+        published_cfs, rel=0.03
+    )
 
 
 @pytest.mark.parametrize("tc_min", [6, 30, 600])
 def test_the_unit_hydrograph_has_a_peak_rate_factor_of_484(tc_min):
     inch_on_a_square_mile_cuft = 640 * ACRE / 12
-    peak_cfs = unit_response(tc_min).max() * inch_on_a_square_mile_cuft / (STEP_HOURS * 3600)
+    peak_cfs = unit_hydrograph(tc_min).max() * inch_on_a_square_mile_cuft / (STEP_HOURS * 3600)
     assert peak_cfs == pytest.approx(484 / (2 / 3 * tc_min / 60), rel=0.005)
 
 
 def test_mse4_is_half_over_just_after_hour_12():
-    fallen_in = np.cumsum(hydrograph([(ACRE, 100)], 1, 1)) * STEP_HOURS * 3600 * 12 / ACRE
+    fallen_in = np.cumsum(runoff_hydrograph([(ACRE, 100)], 1, 1)) * STEP_HOURS * 3600 * 12 / ACRE
     assert fallen_in[round(12.5 / STEP_HOURS)] == pytest.approx(0.7285, abs=0.003)
     assert 12.0 < np.searchsorted(fallen_in, 0.5) * STEP_HOURS < 12.1
 
 
 @given(st.floats(30, 100), st.floats(0.1, 30), st.floats(1, 600), st.sampled_from(Distribution))
 def test_a_hydrograph_holds_the_runoff_volume(number, rain, tc_min, distribution):
-    series = hydrograph([(ACRE, number)], rain, tc_min, distribution)
+    series = runoff_hydrograph([(ACRE, number)], rain, tc_min, distribution)
     retention = 1000 / number - 10
     inches = max(rain - 0.2 * retention, 0) ** 2 / (rain + 0.8 * retention)
     assert series.sum() * STEP_HOURS * 3600 == pytest.approx(inches / 12 * ACRE, rel=0.005, abs=1e-6)
     assert series.min() > -1e-9
-    assert max(cfs for _, cfs in thinned(series)) == pytest.approx(series.max(), abs=0.00501)
+    assert max(cfs for _, cfs in plot_points(series)) == pytest.approx(series.max(), abs=0.00501)
 
 
 @given(st.floats(60, 98), st.floats(3, 200))
 def test_a_longer_time_of_concentration_lowers_the_peak(number, tc_min):
-    assert hydrograph([(ACRE, number)], 4, 1.2 * tc_min).max() < hydrograph([(ACRE, number)], 4, tc_min).max()
+    assert (
+        runoff_hydrograph([(ACRE, number)], 4, 1.2 * tc_min).max()
+        < runoff_hydrograph([(ACRE, number)], 4, tc_min).max()
+    )
 
 
 def test_travel_times():

@@ -13,14 +13,14 @@ from hypothesis import strategies as st
 from scipy.interpolate import PchipInterpolator
 
 from planreview.cli.main import main
-from planreview.core.base.errors import CancelledError, InputError
-from planreview.core.base.keys import in_file
+from planreview.core.base.errors import CanceledError, InputError
+from planreview.core.base.keys import toml_key_namer
 from planreview.core.base.progress import Progress
-from planreview.core.hydrology.ponds.level_pool import STEP_SECONDS, stages_of
-from planreview.core.hydrology.ponds.reading import read_model
-from planreview.core.hydrology.ponds.routing import cautions, free_flows, route
-from planreview.core.hydrology.rainfall import Distribution, share_fallen, table
-from planreview.core.intake.pond_model import table_rows
+from planreview.core.hydrology.ponds.level_pool import STEP_SECONDS, build_stage_table
+from planreview.core.hydrology.ponds.reading import read_pond_model
+from planreview.core.hydrology.ponds.routing import route_free_outlets, route_model, routing_cautions
+from planreview.core.hydrology.rainfall import Distribution, cumulative_rainfall, load_table
+from planreview.core.intake.pond_model import parse_table_text
 from planreview.core.jobs.route import route_file
 
 PUBLISHED = Path(__file__).parent / "published/ponds"
@@ -35,7 +35,7 @@ def tank(sqft=1000, **more):
 
 def model_of(ponds, inflow=((0, 1), (1, 1), (1.005, 0)), **more):
     storms = {"s": {"inflow": {next(iter(ponds)): inflow}}}
-    return read_model({"storms": storms, "ponds": ponds, **more}, in_file("m.toml"))
+    return read_pond_model({"storms": storms, "ponds": ponds, **more}, toml_key_namer("m.toml"))
 
 
 def outlet(**keys):
@@ -88,8 +88,10 @@ def test_what_rains_is_let_out_soaks_in_or_stays(ponds, acres, number, rain_in):
     }
     area = {"acres": acres, "cn": number, "tc_min": 12, "to": "p0"}
     whole = {"storms": {"s": {"rain_in": rain_in}}, "subcatchments": {"a": area}, "junctions": {"out": {}}}
-    model = read_model({**whole, "ponds": chain}, in_file("m.toml"))
-    flows = free_flows(model, model.storms["s"], {name: stages_of(p) for name, p in model.ponds.items()})
+    model = read_pond_model({**whole, "ponds": chain}, toml_key_namer("m.toml"))
+    flows = route_free_outlets(
+        model, model.storms["s"], {name: build_stage_table(p) for name, p in model.ponds.items()}
+    )
 
     def cuft(cfs):
         return (cfs[:-1] + cfs[1:]).sum() / 2 * STEP_SECONDS
@@ -107,7 +109,7 @@ def test_what_rains_is_let_out_soaks_in_or_stays(ponds, acres, number, rain_in):
 
 def test_a_linear_reservoir_follows_its_closed_form():
     rated = tank(3600, outlets={"o": {"type": "rating", "flows": [[100, 0], [110, 10]]}})
-    routed = route(model_of({"a": rated}, [[0, 5], [1, 5]]))["s"]["a"]
+    routed = route_model(model_of({"a": rated}, [[0, 5], [1, 5]]))["s"]["a"]
     assert routed.peak_out_cfs == pytest.approx(5 * (1 - math.exp(-1)), abs=0.015)
 
 
@@ -116,7 +118,9 @@ def test_a_peak_that_comes_days_after_the_storm_is_waited_for():
     model = model_of(
         {"a": tank(36_000, outlets=slow, to="b"), "b": tank(36_000, outlets=slow)}, [[0, 50], [1, 50]]
     )
-    lower = free_flows(model, model.storms["s"], {n: stages_of(p) for n, p in model.ponds.items()})["b"]
+    lower = route_free_outlets(
+        model, model.storms["s"], {n: build_stage_table(p) for n, p in model.ponds.items()}
+    )["b"]
     assert lower.outflow.max() == pytest.approx(0.5 / math.e, rel=0.01)
     assert lower.outflow.argmax() * STEP_SECONDS / 3600 == pytest.approx(100.5, abs=0.5)
 
@@ -124,7 +128,7 @@ def test_a_peak_that_comes_days_after_the_storm_is_waited_for():
 @pytest.mark.parametrize(("top_ft", "overtopped"), [(103.6, True), (103.62, False)])
 def test_overtopping(top_ft, overtopped):
     """3,609 cu ft enter a tank of 1,000 sq ft with no outlet."""
-    nodes = route(model_of({"a": tank(top_ft=top_ft, to="j")}, junctions={"j": {}}))["s"]
+    nodes = route_model(model_of({"a": tank(top_ft=top_ft, to="j")}, junctions={"j": {}}))["s"]
     assert nodes["a"].overtopped is overtopped
     assert (nodes["a"].peak_in_cfs, nodes["a"].peak_elevation_ft) == (1, None if overtopped else 103.61)
     assert nodes["j"].peak_out_cfs == (None if overtopped else 0)
@@ -132,7 +136,7 @@ def test_overtopping(top_ft, overtopped):
 
 def test_the_end_of_a_rating_is_a_top():
     rated = tank(outlets={"o": {"type": "rating", "flows": [[100, 0], [101, 0.1]]}})
-    assert route(model_of({"a": rated}))["s"]["a"].overtopped
+    assert route_model(model_of({"a": rated}))["s"]["a"].overtopped
 
 
 @pytest.mark.parametrize(
@@ -141,13 +145,15 @@ def test_the_end_of_a_rating_is_a_top():
 )
 @pytest.mark.parametrize("above_ft", [-0.01, 0, 0.01])
 def test_tailwater(device, limit_ft, above_ft):
-    routed = route(model_of({"a": tank(outlets={"o": device}, tailwater_ft=limit_ft + above_ft)}))["s"]["a"]
+    routed = route_model(model_of({"a": tank(outlets={"o": device}, tailwater_ft=limit_ft + above_ft)}))["s"][
+        "a"
+    ]
     assert (routed.tailwater, routed.peak_out_cfs is None) == (above_ft > 0, above_ft > 0)
 
 
 def test_water_backs_up_through_a_junction_and_nothing_below_is_cleared():
     ponds = {"a": tank(outlets={"o": ORIFICE}, to="j"), "b": tank()}
-    nodes = route(model_of(ponds, junctions={"j": {"to": "b"}}))["s"]
+    nodes = route_model(model_of(ponds, junctions={"j": {"to": "b"}}))["s"]
     assert (nodes["a"].drowned, nodes["b"].overtopped, nodes["b"].peak_in_cfs) == (("o",), None, None)
 
 
@@ -155,7 +161,7 @@ def test_a_narrow_weir_never_stops_flowing_and_is_pointed_out():
     slot = {"type": "sharp_weir", "invert_ft": 100, "length_ft": 0.1}
     assert outlet(**slot).cfs(np.array([104.0])) == pytest.approx([3.27 * 0.05 * 8])
     model = model_of({"a": tank(outlets={"o": slot}, start_ft=101, exfiltration_in_hr=0.5)})
-    claims, weir = cautions(model, route(model))
+    claims, weir = routing_cautions(model, route_model(model))
     assert "101.00 ft and loses 0.5 in an hour to the ground is the applicant's claim" in claims
     assert "held at half" in weir
 
@@ -171,12 +177,12 @@ def test_outlet_velocity_is_at_normal_depth_when_steep_and_critical_depth_when_f
 
 
 def test_rain_is_filled_in_as_scipy_would():
-    hours, mse4, _ = table("rainfall.csv").T
+    hours, mse4, _ = load_table("rainfall.csv").T
     theirs = PchipInterpolator(hours, mse4)(np.linspace(0, 24, 4801))
-    assert share_fallen(Distribution.MSE4) == pytest.approx(theirs, abs=1e-12)
+    assert cumulative_rainfall(Distribution.MSE4) == pytest.approx(theirs, abs=1e-12)
     uneven = ((0, 0), (1, 0), (1.5, 0.6), (4, 0.6), (5.5, 0.7), (6, 1))
     theirs = PchipInterpolator(*zip(*uneven, strict=True))(np.linspace(0, 6, 1201))
-    assert share_fallen(uneven) == pytest.approx(theirs, abs=1e-12)
+    assert cumulative_rainfall(uneven) == pytest.approx(theirs, abs=1e-12)
 
 
 GOOD = {
@@ -228,13 +234,13 @@ def test_a_wrong_model_is_refused_by_its_key(key, value, words):
         inner = inner[name]
     inner[last] = value
     with pytest.raises(InputError) as refusal:
-        read_model(wrong, in_file("m.toml"))
+        read_pond_model(wrong, toml_key_namer("m.toml"))
     assert words in str(refusal.value)
 
 
 def test_routing_can_be_cancelled():
-    with pytest.raises(CancelledError):
-        route(read_model(GOOD, in_file("m.toml")), Progress(cancelled=lambda: True))
+    with pytest.raises(CanceledError):
+        route_model(read_pond_model(GOOD, toml_key_namer("m.toml")), Progress(is_canceled=lambda: True))
 
 
 @pytest.mark.parametrize(
@@ -246,7 +252,7 @@ def test_routing_can_be_cancelled():
     ],
 )
 def test_rows_as_they_are_saved_or_pasted(text):
-    assert table_rows(text) == [["900", "1,200"], ["901.5", "2,400"]]
+    assert parse_table_text(text) == [["900", "1,200"], ["901.5", "2,400"]]
 
 
 def test_the_command(capsys, tmp_path):

@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from shapely import Polygon, box
 
-from planreview.core.base.errors import CancelledError, InputError
+from planreview.core.base.errors import CanceledError, InputError
 from planreview.core.base.progress import Progress
-from planreview.core.hydrology.calculator import calculate
-from planreview.core.hydrology.declared import read_declared
-from planreview.core.hydrology.site import Ground, check_runoff
+from planreview.core.hydrology.calculator import calculate_runoff
+from planreview.core.hydrology.declared import read_declared_runoff
+from planreview.core.hydrology.site import RunoffLayers, check_runoff
 from planreview.core.model.plan import Feature
-from planreview.core.ordinance.figures import COUNTY_FIGURES, storm_depths_in, table_1
+from planreview.core.ordinance.figures import COUNTY_FIGURES, max_curve_numbers, storm_depths_in
 from planreview.core.outputs.reports.hydrograph_plot import hydrograph_svg
 from planreview.core.store.serialization import deserialize, serialize
 
@@ -27,7 +27,7 @@ def feature(shape, **fields):
     return Feature(shape, {name: str(value) for name, value in fields.items()})
 
 
-GROUND = Ground(
+GROUND = RunoffLayers(
     site=SITE,
     disturbed=SITE,
     impervious_today=NONE,
@@ -42,9 +42,9 @@ GROUND = Ground(
 def check(table=None, tc=(20, 10), back=False, progress=None, **changes):
     return check_runoff(
         replace(GROUND, **changes),
-        read_declared(table or {}, *tc),
+        read_declared_runoff(table or {}, *tc),
         storm_depths_in(COUNTY_FIGURES),
-        table_1(COUNTY_FIGURES),
+        max_curve_numbers(COUNTY_FIGURES),
         first_flush_in=0.5,
         back_to_2001=back,
         progress=progress or Progress(),
@@ -68,7 +68,7 @@ def test_a_field_becomes_lawn_and_pavement():
     assert (two_year.before.depth_in, two_year.after.depth_in) == (0.55, 0.54)
     assert two_year.after.volume_cuft == pytest.approx((9 * 0.3064 + 2.6089) * 3630, abs=5)
     assert two_year.increase.volume_cuft == two_year.after.volume_cuft - two_year.before.volume_cuft
-    assert two_year.after.peak_cfs == calculate(10, 61, 10, 2.84, impervious_acres=1).peak_cfs
+    assert two_year.after.peak_cfs == calculate_runoff(10, 61, 10, 2.84, impervious_acres=1).peak_cfs
     assert (result.first_flush_sqft, result.first_flush_cuft) == (43_560, 1815)
     assert result.areas == (result.total,)
     assert (result.missing, result.gaps, result.notes, result.overlap_sqft) == ((), (), (), None)
@@ -77,7 +77,7 @@ def test_a_field_becomes_lawn_and_pavement():
 def test_tr55_examples_2_1_and_2_3_from_shapes():
     memphis, loring, open_space = box(0, 0, 750, 4356), box(750, 0, 1750, 4356), box(1750, 0, 2500, 4356)
     site = box(0, 0, 2500, 4356)
-    ground = Ground(
+    ground = RunoffLayers(
         site,
         site,
         impervious_today=NONE,
@@ -85,9 +85,9 @@ def test_tr55_examples_2_1_and_2_3_from_shapes():
         soils=[feature(memphis, hsg="B"), feature(loring, hsg="C"), feature(open_space, hsg="C")],
         land_cover=[feature(site, before="pasture", after="lawn")],
     )
-    uncapped = dict.fromkeys(table_1(COUNTY_FIGURES), 100)
+    uncapped = dict.fromkeys(max_curve_numbers(COUNTY_FIGURES), 100)
     total = check_runoff(
-        ground, read_declared({}), {2: 6}, uncapped, first_flush_in=0.5, back_to_2001=False
+        ground, read_declared_runoff({}), {2: 6}, uncapped, first_flush_in=0.5, back_to_2001=False
     ).total
     assert (total.before.curve_number, round(total.after.curve_number)) == (70.1, 77)
 
@@ -162,7 +162,7 @@ def test_unrated_ground_is_located_and_never_guessed(changes, reason):
 
 
 def test_with_no_inputs_nothing_is_known():
-    result = check(tc=(None, None), **vars(Ground(SITE, SITE)))
+    result = check(tc=(None, None), **vars(RunoffLayers(SITE, SITE)))
     assert result.total.after.curve_number is result.first_flush_cuft is None
     assert "impervious_existing" in result.missing[0]
     assert hydrograph_svg(result, 100) == ""
@@ -236,14 +236,14 @@ def test_the_total_peak_comes_from_summed_hydrographs():
             ]
         )
 
-    assert storm(areas(6).total, 100).before.peak_cfs == calculate(10, 68, 6, 6.66).peak_cfs
+    assert storm(areas(6).total, 100).before.peak_cfs == calculate_runoff(10, 68, 6, 6.66).peak_cfs
     staggered = areas(60)
     west, east = (storm(area, 100).before for area in staggered.areas)
     total = storm(staggered.total, 100)
     assert west.peak_cfs < total.before.peak_cfs < 0.9 * (west.peak_cfs + east.peak_cfs)
     assert total.before.volume_cuft == west.volume_cuft + east.volume_cuft
     assert storm(staggered.areas[0], 100).after.peak_cfs is None
-    assert total.after.peak_cfs == calculate(10, 61, 10, 6.66, impervious_acres=1).peak_cfs
+    assert total.after.peak_cfs == calculate_runoff(10, 61, 10, 6.66, impervious_acres=1).peak_cfs
 
 
 def test_overlaps_and_ground_left_out():
@@ -334,8 +334,8 @@ def test_splitting_the_site_changes_no_total(divide, soil_line):
 
 
 def test_the_check_can_be_cancelled():
-    with pytest.raises(CancelledError):
-        check(progress=Progress(cancelled=lambda: True))
+    with pytest.raises(CanceledError):
+        check(progress=Progress(is_canceled=lambda: True))
 
 
 def test_the_plot_is_drawn_from_plain_json():

@@ -38,20 +38,20 @@ def project(qgis_app):
 
 @pytest.fixture
 def user(project, monkeypatch):
-    from planreview.plugin.dock import Dock
-    from planreview.plugin.preferences import remember
+    from planreview.plugin.dock import ReviewDock
+    from planreview.plugin.preferences import set_preference
 
     errors, asked = [], []
     monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: errors.append(error))
     frame = Frame()
-    dock = Dock(frame, asked.append, asked.append)
+    dock = ReviewDock(frame, asked.append, asked.append)
     frame.window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
     frame.window.show()
-    remember("name", "Plan reviewer")
+    set_preference("name", "Plan reviewer")
     reviewer = Reviewer(dock)
     reviewer.frame, reviewer.asked, reviewer.opener = frame, asked, Opener()
     yield reviewer
-    for part in (dock.lookout, dock.cases, dock.case.jobs, dock.desk):
+    for part in (dock.folder_watcher, dock.cases_page, dock.case_tab.jobs, dock.session):
         part.shut_down()
     reviewer.opener.close()
     for layer in project.mapLayers().values():

@@ -40,8 +40,8 @@ from planreview.core.store.folder import load_review
 from planreview.core.terrain import mapping
 from planreview.core.terrain.workers import Tiling
 from planreview.processing import requirements
-from planreview.processing.results import REVIEW_LAYERS, styled_layers
-from planreview.processing.worker import in_own_thread
+from planreview.processing.results import REVIEW_LAYERS, load_styled_layers
+from planreview.processing.worker import run_in_own_thread
 
 NAMED = ("reviewsubmission", "reviewlayers", "measureareas", "propertylinebuffer", "coldwater")
 NAMED += (
@@ -367,8 +367,8 @@ def test_an_algorithm_feeds_another_in_a_model():
 def test_every_style_fits_its_layer(example_review, tmp_path):
     copy = shutil.copytree(example_review, tmp_path / "review")
     pin = load_review(copy).layers["site"][0].shape.centroid.coords[0]
-    in_own_thread(lambda: save_comment(copy, "Add a tracking pad.", name="A", pin=pin))
-    layers = list(styled_layers(copy / "review.gpkg", REVIEW_LAYERS))
+    run_in_own_thread(lambda: save_comment(copy, "Add a tracking pad.", name="A", pin=pin))
+    layers = list(load_styled_layers(copy / "review.gpkg", REVIEW_LAYERS))
     assert [layer.name() for layer in layers] == list(REVIEW_LAYERS.values())
     for layer, name in zip(layers, REVIEW_LAYERS, strict=True):
         renderer, render_context = layer.renderer(), QgsRenderContext()
@@ -401,7 +401,7 @@ def test_a_missing_package_is_explained(monkeypatch, tmp_path):
     )
     assert not ok
     assert "needs a_package_that_is_absent" in feedback.textLog()
-    assert "OSGeo4W Setup" in requirements.remedy(["geopandas"], "win32")
+    assert "OSGeo4W Setup" in requirements.install_advice(["geopandas"], "win32")
 
 
 def test_earthwork_from_two_files(tmp_path):

@@ -12,7 +12,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QEventLoop
 
-from planreview.core.model.findings import Permit
+from planreview.core.model.findings import PermitStatus
 
 
 @pytest.fixture
@@ -62,7 +62,7 @@ def test_sites_are_loaded_and_styled_by_their_permits(parameters, project):
     oak["attention"], oak["next_step"] = None, "reviewer"
     assert legends(layer, oak)[1:] == ["Needs attention"]
     oak["next_step"] = "ready"
-    for erosion, stormwater in product(Permit, Permit):
+    for erosion, stormwater in product(PermitStatus, PermitStatus):
         oak["erosion"], oak["stormwater"] = erosion.value, stormwater.value
         assert len(legends(layer, oak)) == 1
 

@@ -20,19 +20,19 @@ from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QCheckBox, QFileDialog, QLabel
 from versions import upgrade
 
-from planreview.core.jobs.compare import compare
+from planreview.core.jobs.compare import compare_reviews
 from planreview.core.jobs.decide import decide
-from planreview.core.jobs.review import Request, review_into
+from planreview.core.jobs.review import ReviewRequest, review_into
 from planreview.core.model.findings import Action, Status
 from planreview.core.model.plan import Role
-from planreview.core.model.review import Mark
+from planreview.core.model.review import CheckMark
 from planreview.core.store.folder import load_review
 from planreview.core.store.journal import read_journal
 from planreview.plugin import review_map
 from planreview.plugin.dock import WIDTH_PX
-from planreview.plugin.preferences import remember
+from planreview.plugin.preferences import set_preference
 from planreview.processing.settings import office_file
-from planreview.processing.worker import in_own_thread
+from planreview.processing.worker import run_in_own_thread
 
 DISTURBED = "erosion_disturbed_area"
 
@@ -43,7 +43,7 @@ def plan(tmp_path):
 
 
 def draw(user, role, shape):
-    user.dock.plan.tracing.draw[role].click()
+    user.dock.plan_tab.tracing_form.draw_buttons[role].click()
     layer = user.frame.canvas.currentLayer()
     feature = QgsFeature(layer.fields())
     feature.setGeometry(QgsGeometry.fromWkt(shape.wkt))
@@ -53,7 +53,7 @@ def draw(user, role, shape):
 
 def test_only_what_the_reviewer_states_or_changes_is_sent(user, plan):
     user.drop(plan)
-    facts = user.dock.plan.facts
+    facts = user.dock.plan_tab.facts_form
     assert (facts.editors["cut_cy"].text(), facts.editors["fill_cy"].text()) == ("300", "")
     assert (facts.editors["csm"].currentText(), facts.editors["plat"].currentText()) == ("Yes", "Not stated")
     user.run()
@@ -64,7 +64,7 @@ def test_only_what_the_reviewer_states_or_changes_is_sent(user, plan):
     pick(facts.editors["plat"], "No")
     pick(facts.editors["csm"], "No")
     facts.editors["late_filing"].click()
-    assert "The applicant gave yes" in facts.remarks["csm"].text()
+    assert "The applicant gave yes" in facts.remark_labels["csm"].text()
     user.run()
     assert user.review.settings.facts == {"fill_cy": 0, "plat": False, "csm": False, "late_filing": True}
     assert user.state_of("erosion_earthwork") == user.state_of("erosion_plat") == "Does not apply"
@@ -72,23 +72,23 @@ def test_only_what_the_reviewer_states_or_changes_is_sent(user, plan):
 
 def test_a_fact_that_cannot_be_read_stops_the_review_and_stays_to_be_mended(user, plan):
     user.drop(plan)
-    QTest.keyClicks(user.dock.plan.facts.editors["fill_cy"], "lots")
+    QTest.keyClicks(user.dock.plan_tab.facts_form.editors["fill_cy"], "lots")
     user.run()
-    assert user.desk.saved is None
+    assert user.session.saved is None
     assert user.dock.banner.message.startswith("Fill cannot be read")
-    assert user.dock.plan.facts.editors["fill_cy"].text() == "lots"
+    assert user.dock.plan_tab.facts_form.editors["fill_cy"].text() == "lots"
 
 
 def test_roles_can_be_corrected_and_added_together(user, tmp_path):
     user.drop(write_plan(tmp_path / "odd", disturbed=None, north=square(50, 200), south=square(80, 20)))
-    assert "(the limits of disturbance). Choose one under Layers" in user.dock.plan.verdict.text()
-    combo = user.dock.plan.roles.combos[Role.DISTURBED]
+    assert "(the limits of disturbance). Choose one under Layers" in user.dock.plan_tab.summary_label.text()
+    combo = user.dock.plan_tab.roles_form.combos[Role.DISTURBED]
     pick(combo, "north")
     user.wait()
-    assert "2,500 sq ft is disturbed" in user.dock.plan.verdict.text()
+    assert "2,500 sq ft is disturbed" in user.dock.plan_tab.summary_label.text()
     pick(combo, "Several layers\u2026")
     dialog = open_dialog(user.dock)
-    dialog.names.findItems("south", Qt.MatchFlag.MatchExactly)[0].setCheckState(Qt.CheckState.Checked)
+    dialog.name_list.findItems("south", Qt.MatchFlag.MatchExactly)[0].setCheckState(Qt.CheckState.Checked)
     dialog.accept()
     user.run()
     assert user.review.measures["disturbed_sqft"] == 2500 + 6400
@@ -96,10 +96,10 @@ def test_roles_can_be_corrected_and_added_together(user, tmp_path):
 
 def test_an_unknown_leads_to_its_field_its_layer_or_its_setting(user, plan):
     user.run(plan)
-    tab, page = user.dock.plan, user.dock.findings.page
+    tab, page = user.dock.plan_tab, user.dock.findings_tab.page
     for rule, words, field in (
-        ("erosion_plat", "Enter the fact", tab.facts.editors["plat"]),
-        ("erosion_drive", "Choose the layer", tab.roles.combos[Role.DRIVES]),
+        ("erosion_plat", "Enter the fact", tab.facts_form.editors["plat"]),
+        ("erosion_drive", "Choose the layer", tab.roles_form.combos[Role.DRIVES]),
     ):
         user.read(rule)
         user.follow(page, words)
@@ -144,7 +144,7 @@ def test_where_open_files_are_locked_the_layers_go_before_a_write_and_return(
     monkeypatch.setattr(review_map, "OPEN_FILES_ARE_LOCKED", True)
     user.run(plan)
     count = len(project.mapLayers())
-    for write in (user.desk.review, lambda: user.desk.compare_with(plan)):  # the second is refused
+    for write in (user.session.review, lambda: user.session.compare_with(plan)):  # the second is refused
         write()
         assert not project.mapLayers()
         user.wait()
@@ -166,65 +166,70 @@ def test_a_decision_shows_beside_the_computed_result_and_goes_stale(user, plan):
 
 def test_a_decision_made_in_another_program_appears(user, plan):
     user.run(plan)
-    folder, finding = user.desk.saved.folder, user.review.finding("variance")
+    folder, finding = user.session.saved.folder, user.review.finding("variance")
     answer = {"name": "A colleague", "reason": "None asked for", "status": Status.DOES_NOT_APPLY}
-    in_own_thread(lambda: decide(folder, finding, Action.ANSWER, **answer))
-    user.dock.lookout.look()
+    run_in_own_thread(lambda: decide(folder, finding, Action.ANSWER, **answer))
+    user.dock.folder_watcher.check_folder()
     wait_until(lambda: "changed elsewhere" in user.dock.banner.message)
     assert "A colleague" in user.read("variance")
 
 
 def test_quick_marks_and_a_date_are_all_saved(user, plan):
     user.run(plan)
-    checklist = user.dock.checklist
+    checklist = user.dock.checklist_tab
     checklist.tree.select("14.10(2)(a)")
-    checklist.reason.setText("Unsigned")
-    for mark in (Mark.MISSING, Mark.PRESENT, Mark.PRESENT):
-        checklist.buttons[mark].click()
+    checklist.remark_edit.setText("Unsigned")
+    for mark in (CheckMark.MISSING, CheckMark.PRESENT, CheckMark.PRESENT):
+        checklist.mark_buttons[mark].click()
     user.wait()
     first = user.review.checklist[:4]
-    assert [item.mark for item in first] == [Mark.MISSING, Mark.PRESENT, Mark.PRESENT, Mark.NOT_CHECKED]
+    assert [item.mark for item in first] == [
+        CheckMark.MISSING,
+        CheckMark.PRESENT,
+        CheckMark.PRESENT,
+        CheckMark.NOT_CHECKED,
+    ]
     assert [item.reason for item in first] == ["Unsigned", "", "", ""]
 
 
 def test_entries_still_waiting_at_unloading_are_saved(user, plan):
     user.run(plan)
     user.dock.review_button.click()
-    user.dock.checklist.tree.select("14.10(2)(a)")
+    user.dock.checklist_tab.tree.select("14.10(2)(a)")
     for _ in range(3):
-        user.dock.checklist.buttons[Mark.PRESENT].click()
+        user.dock.checklist_tab.mark_buttons[CheckMark.PRESENT].click()
     user.dock.shut_down()
-    wait_until(lambda: len(read_journal(user.desk.saved.folder).entries) == 3, seconds=30)
+    wait_until(lambda: len(read_journal(user.session.saved.folder).entries) == 3, seconds=30)
 
 
 def test_review_returns_at_once_and_cancel_writes_nothing(user, plan):
     user.drop(plan)
     gate = threading.Event()
-    user.desk.jobs.start("test", "Waiting", lambda progress: gate.wait(30), id, id)
+    user.session.jobs.start("test", "Waiting", lambda progress: gate.wait(30), id, id)
     user.dock.review_button.click()
-    assert user.dock.cancel.isVisible()
+    assert user.dock.cancel_button.isVisible()
     assert not user.dock.review_button.isEnabled()
-    user.dock.cancel.click()
+    user.dock.cancel_button.click()
     gate.set()
     user.wait()
-    assert not (user.desk.draft.folder / "review.json").exists()
+    assert not (user.session.draft.folder / "review.json").exists()
     assert (user.dock.banner.message, user.dock.review_button.isEnabled()) == ("", True)
 
 
 def test_a_saved_review_reopens_with_everything_in_place_after_its_files_have_gone(user, tmp_path):
     user.drop(write_plan(tmp_path / "odd", "cut_cy = 300", disturbed=None, north=square(90, 100)))
-    pick(user.dock.plan.roles.combos[Role.DISTURBED], "north")
-    type_into(user.dock.plan.facts.editors["fill_cy"], "1,250")
+    pick(user.dock.plan_tab.roles_form.combos[Role.DISTURBED], "north")
+    type_into(user.dock.plan_tab.facts_form.editors["fill_cy"], "1,250")
     user.run()
     user.decide(DISTURBED, Action.CONFIRM, "Checked")
     user.drop(write_plan(tmp_path / "other"))
     shutil.rmtree(tmp_path / "odd")
 
     user.drop(tmp_path / "odd_review")
-    editors = user.dock.plan.facts.editors
+    editors = user.dock.plan_tab.facts_form.editors
     assert (editors["cut_cy"].text(), editors["fill_cy"].text()) == ("300", "1,250")
-    assert user.dock.plan.roles.combos[Role.DISTURBED].currentText() == "north"
-    assert not user.desk.has_unreviewed_changes
+    assert user.dock.plan_tab.roles_form.combos[Role.DISTURBED].currentText() == "north"
+    assert not user.session.has_unreviewed_changes
     user.run()
     assert user.review.measures["earthwork_cy"] == 1550
     assert user.review.finding(DISTURBED).decided
@@ -233,7 +238,7 @@ def test_a_saved_review_reopens_with_everything_in_place_after_its_files_have_go
 def test_traced_layers_are_reviewed_unsaved_and_a_blank_one_is_not_none(user, tmp_path):
     (tmp_path / "sheet.pdf").write_bytes(b"%PDF-1.4")
     user.drop(tmp_path / "sheet.pdf")
-    user.press(user.dock.plan.trace)
+    user.press(user.dock.plan_tab.trace_button)
     draw(user, Role.SITE, square(300))
     user.run()
     assert "Nothing is traced yet for the disturbed area" in user.dock.banner.message
@@ -246,53 +251,53 @@ def test_traced_layers_are_reviewed_unsaved_and_a_blank_one_is_not_none(user, tm
         "Unknown",
     )
 
-    user.dock.plan.tracing.none[Role.DRIVES].click()
+    user.dock.plan_tab.tracing_form.none_boxes[Role.DRIVES].click()
     draw(user, Role.IMPERVIOUS_PROPOSED, square(20, 110))
-    assert user.desk.has_unreviewed_changes
+    assert user.session.has_unreviewed_changes
     user.run()
     assert user.review.measures["impervious_proposed_sqft"] == 400
     assert user.state_of("erosion_drive") == "Does not apply"
 
     user.drop(write_plan(tmp_path / "other"))
     user.drop(tmp_path / "sheet.pdf")
-    assert user.desk.tracing.layer(Role.DISTURBED) is layer  # with its unsaved shape
-    assert user.dock.plan.tracing.none[Role.DRIVES].isChecked()
-    user.dock.plan.tracing.save.click()
+    assert user.session.traced_layers.layer(Role.DISTURBED) is layer  # with its unsaved shape
+    assert user.dock.plan_tab.tracing_form.none_boxes[Role.DRIVES].isChecked()
+    user.dock.plan_tab.tracing_form.save_button.click()
     assert (layer.isModified(), layer.dataProvider().featureCount()) == (False, 1)
 
 
 def test_no_letter_is_written_from_a_review_that_the_form_has_left_behind(user, plan):
     user.run(plan)
-    user.dock.plan.facts.editors["late_filing"].click()
-    user.choose(user.dock.outputs.letter, "Permit determination")
+    user.dock.plan_tab.facts_form.editors["late_filing"].click()
+    user.choose(user.dock.outputs_bar.letter_button, "Permit determination")
     assert "Press Review first" in user.dock.banner.message
     assert not user.opener.files
 
 
 def test_report_exhibit_and_record(user, plan, tmp_path, monkeypatch):
     user.run(plan)
-    folder = user.desk.saved.folder
-    user.press(user.dock.outputs.report)
-    user.dock.outputs.exhibit.click()
+    folder = user.session.saved.folder
+    user.press(user.dock.outputs_bar.report_button)
+    user.dock.outputs_bar.exhibit_button.click()
     dialog = open_dialog(user.dock)
     assert dialog.options().hearing_date is None
-    dialog.hearing.setDate(date(2026, 5, 12))
-    user.press(dialog.ok)
+    dialog.hearing_date_edit.setDate(date(2026, 5, 12))
+    user.press(dialog.ok_button)
     assert user.opener.files == [str(folder / "report.html"), str(folder / "exhibits" / "exhibit.pdf")]
     assert "May 12, 2026" in (folder / "exhibits" / "exhibit.html").read_text("utf-8")
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "appeal"), ""))
-    user.choose(user.dock.outputs.more, "Save the appeal record")
+    user.choose(user.dock.outputs_bar.more_button, "Save the appeal record")
     assert "exhibits/exhibit.pdf" in zipfile.ZipFile(tmp_path / "appeal.zip").namelist()
 
 
 def test_another_sites_decisions_are_not_carried_but_it_can_be_compared(user, plan, tmp_path):
     user.run(plan)
     user.decide(DISTURBED, Action.CONFIRM, "Checked")
-    user.dock.tabs.setCurrentWidget(user.dock.rounds)
+    user.dock.tabs.setCurrentWidget(user.dock.rounds_tab)
     user.run(write_plan(tmp_path / "far", site=square(300, 5000), disturbed=square(100, 5100)))
     assert "different ground" in user.dock.banner.message
-    user.press(user.dock.banner.offer)
-    assert user.desk.saved.comparison.earlier.name == "plan"
+    user.press(user.dock.banner.first_button)
+    assert user.session.saved.comparison.earlier.name == "plan"
     assert not load_review(tmp_path / "far_review").finding(DISTURBED).history
 
 
@@ -303,7 +308,7 @@ def test_a_resubmittal_opened_as_a_new_plan_is_offered_its_earlier_round(user, t
     user.run(write_plan(tmp_path / "second", 'permit_number = "7"'))
     wait_until(lambda: user.dock.banner.message)
     assert user.dock.banner.message.startswith("first_review is a review of the same project")
-    user.press(user.dock.banner.offer)
+    user.press(user.dock.banner.first_button)
     assert user.review.finding(DISTURBED).decided
 
 
@@ -315,7 +320,7 @@ def test_an_applicants_markup_stays_text_and_never_widens_the_dock(user, tmp_pat
     marked_up = [label for label in user.dock.findChildren(QLabel) if "<" in label.text()]
     assert len(marked_up) >= 3
     assert all(label.textFormat() == Qt.TextFormat.PlainText for label in marked_up)
-    (note,) = (item for key, item in user.dock.findings.tree.items_by_key.items() if "<h1>" in key)
+    (note,) = (item for key, item in user.dock.findings_tab.tree.items_by_key.items() if "<h1>" in key)
     tooltip = QTextDocument()
     tooltip.setHtml(note.toolTip(0))
     assert "pavement <h1>" in tooltip.toPlainText()
@@ -324,11 +329,11 @@ def test_an_applicants_markup_stays_text_and_never_widens_the_dock(user, tmp_pat
 
 def test_the_plan_tab_fits_a_narrow_dock_at_a_large_font(user, plan):
     user.run(plan)
-    tab = user.dock.plan
+    tab = user.dock.plan_tab
     user.dock.tabs.setCurrentWidget(tab)
     tab.setStyleSheet("* { font-size: 12pt }")
     tab.setFixedWidth(WIDTH_PX)
-    boxes = tab.facts.findChildren(QCheckBox)
+    boxes = tab.facts_form.findChildren(QCheckBox)
     wait_until(lambda: all(box.sizeHint().width() <= box.width() < WIDTH_PX for box in boxes))
     wait_until(lambda: all(box.sizeHint().height() <= box.height() for box in boxes))
     assert tab.widget().width() <= tab.viewport().width()
@@ -337,17 +342,17 @@ def test_the_plan_tab_fits_a_narrow_dock_at_a_large_font(user, plan):
 
 def test_the_example_shows_terrain_and_runoff_and_leaves_the_office_alone(user, example, tmp_path):
     shutil.copytree(example.submission.parent, tmp_path / "example")
-    remember("example", tmp_path / "example")
-    user.desk.open_example()
+    set_preference("example", tmp_path / "example")
+    user.session.open_example()
     user.wait()
     user.run()
     assert office_file() is None
-    figures, storms = user.dock.figures, {one.years: one for one in user.review.runoff.total.storms}
+    figures, storms = user.dock.figures_tab, {one.years: one for one in user.review.runoff.total.storms}
     assert f"{user.review.terrain.watersheds[0].outlet_ft} ft" in figures.toPlainText()
     assert f"{storms[100].after.peak_cfs:.2f}" in figures.toPlainText()
-    figures.followed.emit("storm", "2")
+    figures.link_clicked.emit("storm", "2")
     assert f"{storms[2].after.volume_cuft:,}" in figures.toPlainText()
-    for key in list(user.dock.findings.tree.items_by_key):
+    for key in list(user.dock.findings_tab.tree.items_by_key):
         assert user.read(key)
 
 
@@ -374,8 +379,8 @@ def test_an_unknown_permit_leads_to_what_would_settle_it(user, plan):
     page = user.read("permits Stormwater permit")
     assert page.count("Enter the fact: Needs a plat") == 1
     assert "Enter the fact: Fill" not in page  # the erosion control permit is required whatever the fill
-    user.follow(user.dock.findings.page, "Needs a plat")
-    assert user.frame.window.focusWidget() is user.dock.plan.facts.editors["plat"]
+    user.follow(user.dock.findings_tab.page, "Needs a plat")
+    assert user.frame.window.focusWidget() is user.dock.plan_tab.facts_form.editors["plat"]
 
 
 def test_the_last_plan_leaves_the_screen_when_another_is_opened(user, plan, tmp_path):
@@ -417,20 +422,20 @@ def test_a_note_leaves_the_layers_on_the_map_and_a_decision_reloads_them(user, p
 def test_a_finding_picked_while_the_layers_load_stays_in_view(user, plan, project, monkeypatch, is_locked):
     monkeypatch.setattr(review_map, "OPEN_FILES_ARE_LOCKED", is_locked)
     user.run(plan)
-    user.desk.map.let_go(user.desk.saved.folder)
-    user.desk.map.show(user.desk.saved)
-    user.desk.map.point_at(square(10, 20))
+    user.session.map.release_files(user.session.saved.folder)
+    user.session.map.show(user.session.saved)
+    user.session.map.highlight_shape(square(10, 20))
     user.wait()
     assert user.frame.canvas.extent().center().distance(X + 25, Y + 25) < 1
 
 
 def test_a_comparison_made_in_another_program_appears(user, plan, tmp_path):
     user.run(plan)
-    earlier = user.desk.saved.folder
+    earlier = user.session.saved.folder
     user.run(write_plan(tmp_path / "revised", disturbed=square(120, 100)))
-    in_own_thread(lambda: compare(earlier, user.desk.saved.folder, same_project=True))
-    user.dock.lookout.look()
-    wait_until(lambda: user.desk.saved.comparison, seconds=20)
+    run_in_own_thread(lambda: compare_reviews(earlier, user.session.saved.folder, same_project=True))
+    user.dock.folder_watcher.check_folder()
+    wait_until(lambda: user.session.saved.comparison, seconds=20)
 
 
 def test_a_layer_of_the_users_own_in_the_group_stays_there_and_makes_no_second_group(user, plan, project):
@@ -445,35 +450,35 @@ def test_a_layer_of_the_users_own_in_the_group_stays_there_and_makes_no_second_g
 
 def test_no_entry_is_stranded_where_a_moved_review_used_to_be(user, plan, tmp_path):
     user.run(plan)
-    folder = user.desk.saved.folder
+    folder = user.session.saved.folder
     folder.rename(tmp_path / "filed")
     user.decide(DISTURBED, Action.CONFIRM, "Checked")
-    user.dock.lookout.look()
+    user.dock.folder_watcher.check_folder()
     QTest.qWait(300)
     assert user.dock.banner.message.startswith("Your entry is not saved")
     assert not folder.exists()
     (tmp_path / "filed").rename(folder)
-    user.press(user.dock.banner.offer)
+    user.press(user.dock.banner.first_button)
     assert user.review.finding(DISTURBED).decided
 
 
 def test_a_folder_that_goes_is_reported_until_it_is_back(user, plan, tmp_path):
     user.run(plan)
-    user.desk.saved.folder.rename(tmp_path / "filed")
+    user.session.saved.folder.rename(tmp_path / "filed")
     wait_until(lambda: "no longer in" in user.dock.banner.message, seconds=20)
-    (tmp_path / "filed").rename(user.desk.saved.folder)
+    (tmp_path / "filed").rename(user.session.saved.folder)
     wait_until(lambda: not user.dock.banner.message, seconds=20)
 
 
 def test_deleted_outputs_are_named_and_review_brings_them_back(user, plan, project):
     user.run(plan)
-    folder = user.desk.saved.folder
+    folder = user.session.saved.folder
     (folder / "report.html").unlink()
-    user.press(user.dock.outputs.report)
+    user.press(user.dock.outputs_bar.report_button)
     assert user.dock.banner.message.startswith("report.html is missing")
     assert not user.opener.files
     (folder / "review.gpkg").unlink()
-    user.choose(user.dock.outputs.more, "Show the whole site")
+    user.choose(user.dock.outputs_bar.more_button, "Show the whole site")
     assert not project.layerTreeRoot().children()
     user.decide(DISTURBED, Action.CONFIRM, "Checked")
     assert user.dock.banner.message.startswith("Your entry is not saved")
@@ -486,65 +491,65 @@ def test_deleted_outputs_are_named_and_review_brings_them_back(user, plan, proje
 def test_cancel_stops_a_waiting_letter_and_keeps_a_waiting_entry(user, plan):
     user.run(plan)
     gate = threading.Event()
-    user.desk.jobs.start("test", "Waiting", lambda progress: gate.wait(30), id, id)
-    user.dock.outputs.letter.menu().actions()[0].trigger()
-    user.dock.checklist.tree.select("14.10(2)(a)")
-    user.dock.checklist.buttons[Mark.PRESENT].click()
-    user.dock.cancel.click()
+    user.session.jobs.start("test", "Waiting", lambda progress: gate.wait(30), id, id)
+    user.dock.outputs_bar.letter_button.menu().actions()[0].trigger()
+    user.dock.checklist_tab.tree.select("14.10(2)(a)")
+    user.dock.checklist_tab.mark_buttons[CheckMark.PRESENT].click()
+    user.dock.cancel_button.click()
     gate.set()
     user.wait()
     assert not user.opener.files
-    user.press(user.dock.banner.offer)
-    assert user.review.checklist[0].mark is Mark.PRESENT
+    user.press(user.dock.banner.first_button)
+    assert user.review.checklist[0].mark is CheckMark.PRESENT
     assert "elsewhere" not in user.dock.banner.message
 
 
 def test_outputs_wait_for_a_review_that_is_running(user, plan):
     user.run(plan)
     user.dock.review_button.click()
-    assert not user.dock.outputs.letter.isEnabled()
+    assert not user.dock.outputs_bar.letter_button.isEnabled()
     user.wait()
-    assert user.dock.outputs.letter.isEnabled()
+    assert user.dock.outputs_bar.letter_button.isEnabled()
 
 
 def test_a_refusal_that_the_plan_tab_shows_is_not_said_twice(user, tmp_path):
     user.run(write_plan(tmp_path / "two", LOD=square(50, 100)))
-    assert "or choose Several layers" in user.dock.plan.verdict.text()
+    assert "or choose Several layers" in user.dock.plan_tab.summary_label.text()
     assert user.dock.banner.message == "This plan cannot be reviewed yet. The Plan tab says why."
 
 
 def test_a_review_run_again_elsewhere_with_other_facts_is_announced(user, plan):
     user.drop(plan)
-    user.dock.plan.facts.editors["late_filing"].click()
+    user.dock.plan_tab.facts_form.editors["late_filing"].click()
     user.run()
-    folder = user.desk.saved.folder
-    in_own_thread(lambda: review_into(folder, Request((plan,))))
+    folder = user.session.saved.folder
+    run_in_own_thread(lambda: review_into(folder, ReviewRequest((plan,))))
     wait_until(lambda: "Check its facts" in user.dock.banner.message, seconds=20)
-    assert not user.dock.plan.facts.editors["late_filing"].isChecked()
+    assert not user.dock.plan_tab.facts_form.editors["late_filing"].isChecked()
 
 
 def test_an_exhibit_for_the_designer_is_drafted_in_the_background_and_can_be_cancelled(user, plan, project):
     user.run(plan)
     gate = threading.Event()
-    user.desk.jobs.start("test", "Waiting", lambda progress: gate.wait(30), id, id)
-    user.dock.outputs.exhibit.click()
-    open_dialog(user.dock).adjust.click()
-    user.dock.cancel.click()
+    user.session.jobs.start("test", "Waiting", lambda progress: gate.wait(30), id, id)
+    user.dock.outputs_bar.exhibit_button.click()
+    open_dialog(user.dock).designer_button.click()
+    user.dock.cancel_button.click()
     gate.set()
     user.wait()
     assert not project.layoutManager().layouts()
-    assert not list(user.desk.saved.folder.glob("layouts/*"))
+    assert not list(user.session.saved.folder.glob("layouts/*"))
 
 
 def test_an_earlier_versions_review_is_shown_as_saved_with_an_offer(user, plan, monkeypatch):
     user.run(plan)
-    folder, fee = user.desk.saved.folder, user.review.fee.total
+    folder, fee = user.session.saved.folder, user.review.fee.total
     upgrade(monkeypatch, {"fee_erosion": 350})
-    user.desk.open_folder(folder)
+    user.session.open_folder(folder)
     wait_until(lambda: "this version would change it" in user.dock.banner.message)
     user.wait()
     assert user.review.fee.total == fee
-    user.press(user.dock.banner.offer)
+    user.press(user.dock.banner.first_button)
     assert user.review.fee.total == fee + 100
     assert "(+$100.00)" in user.dock.banner.message
 
@@ -553,6 +558,6 @@ def test_another_projects_files_replace_a_review_only_on_the_reviewers_word(user
     user.run(write_plan(tmp_path / "plan", 'project_name = "Oak"'))
     write_plan(tmp_path / "plan", 'project_name = "Elm"')
     user.run()
-    assert (user.review.title, user.dock.banner.offer.text()) == ("Oak", "It is the same project")
-    user.press(user.dock.banner.offer)
+    assert (user.review.title, user.dock.banner.first_button.text()) == ("Oak", "It is the same project")
+    user.press(user.dock.banner.first_button)
     assert user.review.title == "Elm"

@@ -36,20 +36,20 @@ from planreview.core.base.errors import InputError
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.saved import open_review
 from planreview.core.model.findings import Action, Status
-from planreview.core.outputs.exhibit.items import Grid, Map, Text
+from planreview.core.outputs.exhibit.items import MapItem, TableItem, TextItem
 from planreview.core.outputs.maps.styles import STYLES
-from planreview.core.terrain.dem import write_heights
+from planreview.core.terrain.dem import write_dem
 from planreview.processing.exhibit.dialog_support import (
     ExhibitOptions,
-    Paper,
+    PaperSize,
     add_editable_layout,
     export_layout,
     is_exhibit,
     write_default_template,
 )
 from planreview.processing.exhibit.drafting import build_layout, draft_exhibit
-from planreview.processing.exhibit.printing import Printer
-from planreview.processing.exhibit.publishing import publish
+from planreview.processing.exhibit.printing import PagePrinter
+from planreview.processing.exhibit.publishing import write_exhibit
 from planreview.processing.symbols import build_symbol
 
 REASON = "Restored, as [% 1 + 1 %] sheets show."
@@ -90,21 +90,21 @@ def drawn_size(item, layout):
 
 
 CASES = [
-    ("example", Paper.LETTER),
-    ("example", Paper.SLIDE),
-    ("plat", Paper.SLIDE),
-    ("road", Paper.TABLOID),
-    ("forty_pieces", Paper.LETTER),
-    ("long_name", Paper.LETTER),
-    ("long_name", Paper.SLIDE),
+    ("example", PaperSize.LETTER),
+    ("example", PaperSize.SLIDE),
+    ("plat", PaperSize.SLIDE),
+    ("road", PaperSize.TABLOID),
+    ("forty_pieces", PaperSize.LETTER),
+    ("long_name", PaperSize.LETTER),
+    ("long_name", PaperSize.SLIDE),
 ]
 
 
 @pytest.mark.parametrize(("name", "paper"), CASES)
 def test_qgis_draws_every_word_and_no_item_covers_another(reviews, project, tmp_path, name, paper):
-    draft = draft_exhibit(reviews[name], ExhibitOptions(paper), tmp_path).draft
+    draft = draft_exhibit(reviews[name], ExhibitOptions(paper), tmp_path).page_set
     layout, _layers = build_layout(draft, project, None)
-    printer = Printer(tmp_path, ".pdf", name)
+    printer = PagePrinter(tmp_path, ".pdf", name)
     for index in range(len(draft.pages)):
         printer.add(layout, index)
     printer.close()
@@ -118,11 +118,15 @@ def test_qgis_draws_every_word_and_no_item_covers_another(reviews, project, tmp_
             boxes.append((item.id(), place.x(), place.y(), right, bottom))
         assert clashes(boxes) == [] and off_the_page(boxes, page.width, page.height) == []
 
-        words = [line for item in page.items if isinstance(item, Text) for line in item.lines]
+        words = [line for item in page.items if isinstance(item, TextItem) for line in item.lines]
         words += [
-            cell for item in page.items if isinstance(item, Grid) for row in item.rows for cell in row.cells
+            cell
+            for item in page.items
+            if isinstance(item, TableItem)
+            for row in item.rows
+            for cell in row.cells
         ]
-        words += [label.text for item in page.items if isinstance(item, Map) for label in item.labels]
+        words += [label.text for item in page.items if isinstance(item, MapItem) for label in item.labels]
         lines = [line for one in words for line in one.split("\n")]
         assert [line for line in lines if squeezed(line) not in text] == []
 
@@ -132,10 +136,10 @@ def test_qgis_draws_every_word_and_no_item_covers_another(reviews, project, tmp_
         assert isinstance(bar, QgsLayoutItemScaleBar) and bar.linkedMap() is the_map
 
 
-@pytest.mark.parametrize("paper", [Paper.TABLOID, Paper.SLIDE])
+@pytest.mark.parametrize("paper", [PaperSize.TABLOID, PaperSize.SLIDE])
 def test_the_reviews_figures_and_clauses_read_back_from_the_pdf(reviews, tmp_path, paper):
     options = ExhibitOptions(paper, date(2027, 1, 14), "The clerk", "7")
-    pdf = publish([reviews["example"]], tmp_path / "a.pdf", options).files[0]
+    pdf = write_exhibit([reviews["example"]], tmp_path / "a.pdf", options).files[0]
     sizes = []
 
     def note_size(text, to_page, matrix, font, size):
@@ -151,14 +155,16 @@ def test_the_reviews_figures_and_clauses_read_back_from_the_pdf(reviews, tmp_pat
         block = ["Creekside Market", "EX-0142", "January 14, 2027", "The clerk", f"{number} of {len(pages)}"]
         assert all(squeezed(words) in page for words in (*block, "not a survey", "EPSG:8193", "Sources"))
 
-    inches = {Paper.TABLOID: (17, 11), Paper.SLIDE: (13.333, 7.5)}[paper]
+    inches = {PaperSize.TABLOID: (17, 11), PaperSize.SLIDE: (13.333, 7.5)}[paper]
     for page in PdfReader(pdf).pages:
         assert (page.mediabox.width / 72, page.mediabox.height / 72) == pytest.approx(inches, abs=0.01)
-    assert min(sizes) >= (18 if paper is Paper.SLIDE else 8) - 0.05
+    assert min(sizes) >= (18 if paper is PaperSize.SLIDE else 8) - 0.05
 
 
 def test_an_applicants_text_is_never_evaluated(reviews, tmp_path):
-    text = "".join(texts(publish([reviews["formula_name"]], tmp_path / "a.pdf", ExhibitOptions()).files[0]))
+    text = "".join(
+        texts(write_exhibit([reviews["formula_name"]], tmp_path / "a.pdf", ExhibitOptions()).files[0])
+    )
     assert all(squeezed(words) in text for words in (FORMULA_NAME, "[% 7 * 8 %]"))
 
 
@@ -182,10 +188,10 @@ def test_the_fills_that_share_a_sheet_differ_in_grey(tmp_path):
 
 
 def test_imagery_goes_underneath_and_is_named(reviews, tmp_path):
-    write_heights(tmp_path / "air.tif", [[0, 0], [0, 1]], 799_000, 471_000, 2000)
+    write_dem(tmp_path / "air.tif", [[0, 0], [0, 1]], 799_000, 471_000, 2000)
     imagery = QgsRasterLayer(str(tmp_path / "air.tif"), "Aerial 2024")
     options = ExhibitOptions(imagery=imagery)
-    made = publish([reviews["formula_name"]], tmp_path / "a.png", options)
+    made = write_exhibit([reviews["formula_name"]], tmp_path / "a.png", options)
     assert [path.name for path in made.files] == ["a.png", "a_2.png", "a_3.png"]
     assert "imagery, Aerial 2024" in made.html.read_text("utf-8")
     sheet = Image.open(made.files[0]).convert("L")
@@ -237,7 +243,7 @@ def test_an_offices_template_frames_every_sheet(reviews, project, tmp_path):
     edited_template(tmp_path / "ours.qpt", project, edit)
     (tmp_path / "office.toml").write_text('exhibit_template = "ours.qpt"')
     options = ExhibitOptions(office=tmp_path / "office.toml")
-    pages = texts(publish([reviews["formula_name"]], tmp_path / "a.pdf", options).files[0])
+    pages = texts(write_exhibit([reviews["formula_name"]], tmp_path / "a.pdf", options).files[0])
     assert len(pages) == 3
     assert all("Townseal" in page and "File[%7*8%]" in page and "Hearingdate" in page for page in pages)
     layout = add_editable_layout(reviews["formula_name"], options)
@@ -256,10 +262,10 @@ def test_a_template_that_cannot_serve_is_refused(reviews, project, tmp_path):
     whole = edited_template(tmp_path / "whole.qpt", project, lambda layout: None)
     for options, cause in (
         (ExhibitOptions(template=lacking), "lacks the items notes"),
-        (ExhibitOptions(Paper.SLIDE, template=whole), "too small"),
+        (ExhibitOptions(PaperSize.SLIDE, template=whole), "too small"),
         (ExhibitOptions(template=tmp_path / "other.qpt"), "not a QGIS layout template"),
         (ExhibitOptions(template=tmp_path / "absent.qpt"), "Cannot read"),
     ):
         with pytest.raises(InputError, match=cause):
-            publish([reviews["road"]], tmp_path / "a.pdf", options)
+            write_exhibit([reviews["road"]], tmp_path / "a.pdf", options)
     assert not (tmp_path / "a.pdf").exists()

@@ -13,10 +13,10 @@ from qgis.PyQt.QtCore import QEventLoop, QTimer
 
 import planreview
 from planreview.cli.main import main
-from planreview.core.base.atomic import staging
-from planreview.core.store.batch_record import Record, draft_record
+from planreview.core.base.atomic import stage_files
+from planreview.core.store.batch_record import Record, draft_batch_record
 from planreview.processing.exhibit.options import ExhibitOptions
-from planreview.processing.worker import in_own_thread
+from planreview.processing.worker import run_in_own_thread
 
 EXAMPLE_SHEETS = (
     "Site and findings",
@@ -32,8 +32,8 @@ EXAMPLE_SHEETS = (
 def batch(tmp_path_factory):
     folder = tmp_path_factory.mktemp("batch")
     names = tuple(review_site(name, folder).name for name in ("narrow_lot", "road"))
-    with staging(folder) as drafts:
-        draft_record(drafts, Record(finished=True, reviewed=names, refused=("unreadable",)))
+    with stage_files(folder) as drafts:
+        draft_batch_record(drafts, Record(finished=True, reviewed=names, refused=("unreadable",)))
     return folder
 
 
@@ -75,7 +75,9 @@ def test_five_runs_in_a_row_on_the_toolboxs_thread(qgis_app, example_review, pro
 
 
 def test_a_takeoff_is_shown_over_its_sheet(qgis_app, tmp_path):
-    in_own_thread(lambda: planreview.review(made_sheets.submission(tmp_path / "sent"), tmp_path / "review"))
+    run_in_own_thread(
+        lambda: planreview.review(made_sheets.submission(tmp_path / "sent"), tmp_path / "review")
+    )
     assert run(qgis_app, "exhibit", REVIEW=tmp_path / "review", OUTPUT=tmp_path / "a.pdf")[0]
     page = PdfReader(tmp_path / "a.pdf").pages[1]
     assert squeezed("areas were taken off plan.pdf, page 1") in squeezed(page.extract_text())

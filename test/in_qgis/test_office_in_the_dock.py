@@ -10,7 +10,7 @@ from planreview.core.gis.grid import COUNTY_CRS
 from planreview.core.gis.vectors import write_raw
 from planreview.core.model.events import Step
 from planreview.core.office.settings import load_office
-from planreview.core.office.sources import Source
+from planreview.core.office.sources import LayerSource
 from planreview.plugin.dock import WIDTH_PX
 from planreview.plugin.options_page import OptionsPage
 from planreview.processing.settings import office_file, set_office_file
@@ -23,7 +23,7 @@ def register(user, tmp_path):
     (tmp_path / "cases").mkdir()
     (tmp_path / "office.toml").write_text("register = 'cases'\njurisdiction = 'county'\n")
     set_office_file(tmp_path / "office.toml")
-    user.dock.cases.read_office()
+    user.dock.cases_page.read_office()
     user.wait()
     return tmp_path / "cases"
 
@@ -33,13 +33,13 @@ def sections(page):
 
 
 def issue_anyway(user, when):
-    user.dock.case.ask(Step.ISSUED)
+    user.dock.case_tab.ask_for_event(Step.ISSUED)
     dialog = open_dialog(user.dock)
     dialog.editors["when"].setText(when)
     dialog.editors["reason"].setPlainText("From the backlog.")
-    assert not dialog.ok.isEnabled()
+    assert not dialog.ok_button.isEnabled()
     dialog.editors["despite"].click()
-    user.press(dialog.ok)
+    user.press(dialog.ok_button)
 
 
 def test_a_layer_of_the_open_project_becomes_a_source_with_its_filter(project, tmp_path):
@@ -52,40 +52,46 @@ def test_a_layer_of_the_open_project_becomes_a_source_with_its_filter(project, t
     project.addMapLayer(layer)
     page = OptionsPage(None)
     page.use_file(tmp_path / "office.toml")
-    wait_until(lambda: "0 of these" in page.layers.tally.text())
-    assert "A parcel number cannot give the site" in page.layers.states["parcels"].text()
-    page.layers.choose["parcels"].click()
+    wait_until(lambda: "0 of these" in page.county_layers_panel.summary_label.text())
+    assert "A parcel number cannot give the site" in page.county_layers_panel.status_labels["parcels"].text()
+    page.county_layers_panel.choose_buttons["parcels"].click()
     dialog = open_dialog(page)
-    dialog.pick.menu().actions()[-1].trigger()
-    wait_until(dialog.ok.isEnabled)
-    assert (dialog.summary.text(), dialog.sample.topLevelItem(0).text(0)) == ("1 of 2 shapes.", "01")
-    type_into(dialog.where, "KIND = ")
-    wait_until(lambda: "cannot be read" in dialog.cautions.text())
-    assert not dialog.ok.isEnabled()
-    type_into(dialog.where, "KIND != 'road'")
-    wait_until(dialog.ok.isEnabled)
-    dialog.ok.click()
+    dialog.choose_button.menu().actions()[-1].trigger()
+    wait_until(dialog.ok_button.isEnabled)
+    assert (dialog.summary_label.text(), dialog.sample_table.topLevelItem(0).text(0)) == (
+        "1 of 2 shapes.",
+        "01",
+    )
+    type_into(dialog.filter_edit, "KIND = ")
+    wait_until(lambda: "cannot be read" in dialog.cautions_label.text())
+    assert not dialog.ok_button.isEnabled()
+    type_into(dialog.filter_edit, "KIND != 'road'")
+    wait_until(dialog.ok_button.isEnabled)
+    dialog.ok_button.click()
     page.apply()
-    chosen = Source(tmp_path / "county.gpkg", "Tax2026", "KIND != 'road'", {"parcel_number": "PARCELNO"})
+    chosen = LayerSource(tmp_path / "county.gpkg", "Tax2026", "KIND != 'road'", {"parcel_number": "PARCELNO"})
     assert load_office(office_file()).sources == {"parcels": chosen}
-    wait_until(lambda: page.layers.jobs.current is None)
+    wait_until(lambda: page.county_layers_panel.jobs.current is None)
     page.deleteLater()
     delete_pending()
 
 
 def test_with_no_register_the_dock_starts_as_before_and_events_still_work(user, tmp_path):
     user.wait()
-    assert (user.dock.start.isVisible(), user.dock.list_buttons[user.dock.cases].isVisible()) == (True, False)
+    assert (user.dock.start_page.isVisible(), user.dock.list_buttons[user.dock.cases_page].isVisible()) == (
+        True,
+        False,
+    )
     user.run(write_plan(tmp_path / "plan", FACTS))
-    assert (user.desk.saved.folder, user.dock.tabs.count()) == (tmp_path / "plan_review", 6)
+    assert (user.session.saved.folder, user.dock.tabs.count()) == (tmp_path / "plan_review", 6)
     issue_anyway(user, "4/1/2026")
     user.record(None, "5/1/2026")
-    assert "May 31, 2026" in user.dock.case.page.toPlainText()
-    assert user.dock.case.next.text().startswith("Record an inspection")
+    assert "May 31, 2026" in user.dock.case_tab.page.toPlainText()
+    assert user.dock.case_tab.next_action_button.text().startswith("Record an inspection")
 
 
 def test_cases_are_listed_searched_mapped_and_opened(user, register, project, tmp_path):
-    cases, long_ago = user.dock.cases, date.today() - timedelta(40)
+    cases, long_ago = user.dock.cases_page, date.today() - timedelta(40)
     user.run(write_plan(tmp_path / "one", f"{FACTS}permit_number = 'A-1'\nproject_name = '{MARKUP}'"))
     issue_anyway(user, str(long_ago))
     user.record(Step.STARTED, str(long_ago))
@@ -94,59 +100,62 @@ def test_cases_are_listed_searched_mapped_and_opened(user, register, project, tm
     (register / "torn/review.json").write_text("{")
     user.press(user.dock.list_buttons[cases])
     assert sections(cases) == ["Cannot be read (1)", "Waiting on the applicant (1)", "Under construction (1)"]
-    pick(cases.order, "By what is due")
+    pick(cases.order_combo, "By what is due")
     assert sections(cases)[1] == "Overdue (1)"
     user.press(cases.map_button)
     (layer,) = project.mapLayersByName("Cases")
     assert (layer.featureCount(), layer.extent().xMinimum(), layer.extent().yMaximum()) == (3, X, Y + 1300)
-    cases.search.setText("a1 bold")
+    cases.search_box.setText("a1 bold")
     QTest.qWait(300)
     cases.tree.select(str(register / "one_review"))
     assert (sections(cases), MARKUP in cases.page.toPlainText()) == (["Overdue (1)"], True)
-    user.press(cases.open)
-    assert user.dock.case.isVisible()
+    user.press(cases.open_row_button)
+    assert user.dock.case_tab.isVisible()
     user.record(Step.CLOSED, str(date.today()))
     user.press(user.dock.list_buttons[cases])
     assert "closed" in [feature["stage"] for feature in layer.getFeatures()]
 
 
 def test_an_inbox_asks_about_a_word_once_and_is_sorted(user, register, tmp_path):
-    inbox, page = tmp_path / "march", user.dock.inbox
+    inbox, page = tmp_path / "march", user.dock.inbox_page
     write_plan(inbox / "good", FACTS)
     write_plan(inbox / "odd", FACTS, disturbed=None, north=square(90, 100))
     (tmp_path / "table.csv").write_text("submission,proposed_use\ngood,Residential\nodd,\n")
-    page.ask()
+    page.ask_for_inbox()
     dialog = open_dialog(user.frame.window)
-    dialog.lines["inbox"].setText(str(inbox))
-    dialog.lines["table"].setText(str(tmp_path / "table.csv"))
-    user.press(dialog.ok)
+    dialog.path_edits["inbox"].setText(str(inbox))
+    dialog.path_edits["table"].setText(str(tmp_path / "table.csv"))
+    user.press(dialog.ok_button)
     asked = open_dialog(user.frame.window)
     pick(asked.combos["Residential"], "One or two family")
-    user.press(asked.ok)
+    user.press(asked.ok_button)
     assert sections(page) == ["Could not be read (1)", "Waiting on the applicant (1)"]
     assert user.dock.minimumSizeHint().width() <= WIDTH_PX
-    user.press(page.again)
-    assert "1 unchanged" in page.tally.text()
+    user.press(page.run_again_button)
+    assert "1 unchanged" in page.summary_label.text()
     page.tree.select(str(register / "march_reviews/odd"))
-    user.press(page.open)
-    assert (user.dock.plan.isVisible(), user.desk.draft.folder) == (True, register / "march_reviews/odd")
+    user.press(page.open_row_button)
+    assert (user.dock.plan_tab.isVisible(), user.session.draft.folder) == (
+        True,
+        register / "march_reviews/odd",
+    )
 
 
 def test_a_variance_and_a_permit_are_recorded_written_and_withdrawn(user, tmp_path):
     user.run(write_plan(tmp_path / "plan", f"{FACTS}declared_soil_loss = 6"))
     user.read("soil_loss")
-    user.follow(user.dock.findings.page, "Record a variance")
+    user.follow(user.dock.findings_tab.page, "Record a variance")
     dialog = open_dialog(user.dock)
     for key in ("hardship", "unique", "no_harm", "extent"):
-        assert not dialog.ok.isEnabled()
+        assert not dialog.ok_button.isEnabled()
         dialog.editors[key].setPlainText("6 tons, for want of room")
-    user.press(dialog.ok)
+    user.press(dialog.ok_button)
     assert user.state_of("soil_loss") == "Met, varied"
     issue_anyway(user, "4/1/2026")
-    user.press(user.dock.banner.offer)
+    user.press(user.dock.banner.first_button)
     assert user.opener.files[-1].endswith("-permit.docx")
-    user.follow(user.dock.case.page, "Withdraw")
+    user.follow(user.dock.case_tab.page, "Withdraw")
     dialog = open_dialog(user.dock)
     dialog.editors["reason"].setPlainText("Not granted after all.")
-    user.press(dialog.ok)
+    user.press(dialog.ok_button)
     assert user.state_of("soil_loss") == "Not met"

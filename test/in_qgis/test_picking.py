@@ -11,13 +11,13 @@ from plan_forms_gis import X0, Y0
 from qgis.core import QgsCoordinateReferenceSystem, QgsCoordinateTransform, QgsPointXY, QgsProject
 from qgis.PyQt.QtCore import Qt
 
-from planreview.core.gis.projection import moved, mover
+from planreview.core.gis.projection import crs_transform, transform_shapes
 from planreview.core.model.plan import Role
 from planreview.core.store.folder import load_review
 from planreview.plugin.backdrops import backdrop_extent, backdrop_layers
 from planreview.plugin.dock import WIDTH_PX
-from planreview.plugin.picker import Way
-from planreview.processing.worker import in_own_thread
+from planreview.plugin.picker import PickMode
+from planreview.processing.worker import run_in_own_thread
 
 
 def local(x, y):
@@ -30,14 +30,14 @@ def drop(user, tmp_path):
         (tmp_path / name).write_bytes(files["plan.dxf"])
         user.drop(tmp_path / name)
         if role:
-            user.press(user.dock.plan.picks.roles[role])
-        return user.dock.plan.picks, Mouse(user, user.frame.canvas)
+            user.press(user.dock.plan_tab.pick_form.role_buttons[role])
+        return user.dock.plan_tab.pick_form, Mouse(user, user.frame.canvas)
 
     return dropped
 
 
 def rows(form):
-    return [form.shapes.item(index) for index in range(form.shapes.count())]
+    return [form.shape_list.item(index) for index in range(form.shape_list.count())]
 
 
 def test_a_drawing_is_shown_picked_reviewed_and_opened_again(user, drop):
@@ -47,44 +47,50 @@ def test_a_drawing_is_shown_picked_reviewed_and_opened_again(user, drop):
         "Lines",
         "Hatches",
     }
-    assert user.desk.picker.outlines.bands["suggested"]
-    assert form.roles[Role.SITE].isChecked()
+    assert user.session.picker.rubber_bands.bands["suggested"]
+    assert form.role_buttons[Role.SITE].isChecked()
     assert form.minimumSizeHint().width() < WIDTH_PX - 30
 
-    user.press(form.roles[Role.DISTURBED])
+    user.press(form.role_buttons[Role.DISTURBED])
     mouse.move(*on_grid(130, 90))
     assert mouse.tag.startswith("12,000 sq ft. Click to take it.")
     mouse.click()
-    assert form.amounts[Role.SITE].text() == "29,250 sq ft\nstated: 29,250"
-    user.press(form.roles[Role.IMPERVIOUS_EXISTING])
+    assert form.amount_labels[Role.SITE].text() == "29,250 sq ft\nstated: 29,250"
+    user.press(form.role_buttons[Role.IMPERVIOUS_EXISTING])
     mouse.click(*on_grid(45, 55))
-    type_into(form.built, "1995")
-    user.press(form.removed)
-    user.press(form.roles[Role.IMPERVIOUS_PROPOSED])
+    type_into(form.built_edit, "1995")
+    user.press(form.removed_box)
+    user.press(form.role_buttons[Role.IMPERVIOUS_PROPOSED])
     mouse.click(*on_grid(106, 30))
-    pick(form.surface, "Gravel")
-    user.press(form.none[Role.CHANNELS])
+    pick(form.surface_combo, "Gravel")
+    user.press(form.none_boxes[Role.CHANNELS])
     user.run()
 
     measures, takeoff = user.review.measures, user.review.settings.takeoff
     assert (measures["disturbed_sqft"], measures["impervious_new_sqft"]) == (12_000, 720)
     assert measures["channel_disturbed_ft"] == 0
-    assert [one.word.partition(":")[2] for one in takeoff.picks[1:3]] == ["roof:built=1995:removed", "gravel"]
-    assert not user.desk.picker.outlines.bands
+    assert [one.argument.partition(":")[2] for one in takeoff.picks[1:3]] == [
+        "roof:built=1995:removed",
+        "gravel",
+    ]
+    assert not user.session.picker.rubber_bands.bands
     assert user.frame.canvas.mapTool() is None
 
-    user.drop(user.desk.saved.folder)
-    user.dock.tabs.setCurrentWidget(user.dock.plan)
-    assert form.amounts[Role.IMPERVIOUS_EXISTING].text() == "2,000 sq ft"
-    assert not user.desk.has_unreviewed_changes
-    user.press(form.roles[Role.IMPERVIOUS_PROPOSED])
+    user.drop(user.session.saved.folder)
+    user.dock.tabs.setCurrentWidget(user.dock.plan_tab)
+    assert form.amount_labels[Role.IMPERVIOUS_EXISTING].text() == "2,000 sq ft"
+    assert not user.session.has_unreviewed_changes
+    user.press(form.role_buttons[Role.IMPERVIOUS_PROPOSED])
     mouse.click(*on_grid(106, 30))
-    assert (form.amounts[Role.IMPERVIOUS_PROPOSED].text(), user.desk.has_unreviewed_changes) == ("", True)
+    assert (form.amount_labels[Role.IMPERVIOUS_PROPOSED].text(), user.session.has_unreviewed_changes) == (
+        "",
+        True,
+    )
 
 
 def test_another_shape_the_list_cutting_and_undo(user, drop):
     form, mouse = drop(house_plan())
-    amount = form.amounts[Role.DISTURBED]
+    amount = form.amount_labels[Role.DISTURBED]
     mouse.move(*on_grid(45, 55))
     while not mouse.tag.startswith("2,000"):
         mouse.right_click()
@@ -95,26 +101,26 @@ def test_another_shape_the_list_cutting_and_undo(user, drop):
     user.wait()
     user.wait()
     assert amount.text() == "12,000 sq ft"
-    user.press(form.cut)
+    user.press(form.cut_button)
     mouse.click(*on_grid(145, 130))
     assert "nothing to cut" in user.dock.banner.message
     mouse.click(*on_grid(45, 55))
-    assert (amount.text(), user.desk.inspection.disturbed_sqft) == ("10,000 sq ft", 10_000)
+    assert (amount.text(), user.session.inspection.disturbed_sqft) == ("10,000 sq ft", 10_000)
 
 
 def test_tracing_snaps_and_a_corner_can_be_moved(user, drop):
     form, mouse = drop(house_plan(local))
-    user.press(form.ways[Way.TRACE])
+    user.press(form.mode_buttons[PickMode.TRACE])
     for x, y in [*HOUSE[:2], (130, 130)]:
         mouse.click(x + 1, y + 1)
     mouse.key(Qt.Key.Key_Backspace)
     mouse.click(*HOUSE[2])
     mouse.right_click()
-    assert form.amounts[Role.DISTURBED].text() == "1,000 sq ft"
-    user.press(form.ways[Way.EDIT])
+    assert form.amount_labels[Role.DISTURBED].text() == "1,000 sq ft"
+    user.press(form.mode_buttons[PickMode.EDIT])
     mouse.drag((65, 70), HOUSE[3])
-    assert form.amounts[Role.DISTURBED].text() == "2,000 sq ft"
-    user.press(form.roles[Role.DRIVES])
+    assert form.amount_labels[Role.DISTURBED].text() == "2,000 sq ft"
+    user.press(form.role_buttons[Role.DRIVES])
     for corner in LIMITS[:3]:
         mouse.click(*corner)
     mouse.right_click()
@@ -129,7 +135,7 @@ def test_picking_works_in_a_project_with_another_coordinate_system(user, drop, p
     form, mouse = drop(house_plan())
     there = QgsCoordinateTransform(QgsCoordinateReferenceSystem("EPSG:8193"), web, project)
     mouse.click(*there.transform(QgsPointXY(*on_grid(130, 90))))
-    assert (form.amounts[Role.DISTURBED].text(), project.crs()) == ("12,000 sq ft", web)
+    assert (form.amount_labels[Role.DISTURBED].text(), project.crs()) == ("12,000 sq ft", web)
 
 
 def test_a_title_block_at_the_origin_does_not_hide_the_plan(drop):
@@ -143,18 +149,18 @@ def turned(ring, degrees):
 
 
 def site_of(user):
-    return in_own_thread(lambda: load_review(user.desk.saved.folder).layers["site"][0].shape)
+    return run_in_own_thread(lambda: load_review(user.session.saved.folder).layers["site"][0].shape)
 
 
 def test_a_lot_is_fitted_to_the_parcel_that_is_clicked(user, drop):
     parcel = turned(LOT, 30)
     add_parcels(parcel, parcel.buffer(500))
     form, mouse = drop(house_plan(local))
-    assert form.placing.status.text().startswith("Not placed")
+    assert form.place_form.status_label.text().startswith("Not placed")
     mouse.click(130, 90)
-    user.press(form.placing.fit)
+    user.press(form.place_form.fit_button)
     mouse.click(*parcel.centroid.coords[0])
-    assert "turned 30\u00b0 anticlockwise, with a misfit of 0.0 ft" in form.placing.status.text()
+    assert "turned 30\u00b0 anticlockwise, with a misfit of 0.0 ft" in form.place_form.status_label.text()
     user.run()
     assert user.review.located
     assert shapely.hausdorff_distance(site_of(user), parcel) < 0.01
@@ -162,14 +168,16 @@ def test_a_lot_is_fitted_to_the_parcel_that_is_clicked(user, drop):
 
 def test_a_lot_that_fits_two_ways_waits_for_a_choice(user, drop):
     lot = box(0, 0, 200, 120)
-    in_metres = in_own_thread(lambda: moved(turned(lot, 170), mover("EPSG:8193", "EPSG:3071")))
+    in_metres = run_in_own_thread(
+        lambda: transform_shapes(turned(lot, 170), crs_transform("EPSG:8193", "EPSG:3071"))
+    )
     add_parcels(in_metres, crs="EPSG:3071").selectAll()
     form, _ = drop(dxf(polyline("site", lot), polyline("lod", LIMITS)))
-    user.press(form.placing.fit)
-    assert "fits that parcel 2 ways" in form.placing.status.text()
-    assert user.desk.draft.takeoff.placement is None
-    pick(form.placing.ways, "Turned 170\u00b0 anticlockwise; misfit 0.0 ft")
-    user.press(form.placing.keep)
+    user.press(form.place_form.fit_button)
+    assert "fits that parcel 2 ways" in form.place_form.status_label.text()
+    assert user.session.draft.takeoff.placement is None
+    pick(form.place_form.fits_combo, "Turned 170\u00b0 anticlockwise; misfit 0.0 ft")
+    user.press(form.place_form.keep_fit_button)
     user.run()
     disturbed = user.review.layers["disturbed"][0].shape
     assert shapely.hausdorff_distance(disturbed, turned(LIMITS, 170)) < 0.01
@@ -178,35 +186,37 @@ def test_a_lot_that_fits_two_ways_waits_for_a_choice(user, drop):
 def test_two_points_are_clicked_or_typed(user, drop):
     add_parcels(turned(LOT, 90))
     form, mouse = drop(house_plan(local))
-    placing = form.placing
-    user.press(placing.two_points)
+    placing = form.place_form
+    user.press(placing.two_points_button)
     mouse.click(1, 1)
     mouse.click(199, 1)
     mouse.click(X0 - 1, Y0 + 1)
-    type_into(placing.known[1], f"{X0:,}, {Y0 + 300:,}")
+    type_into(placing.known_point_edits[1], f"{X0:,}, {Y0 + 300:,}")
     assert "200.0 ft apart on it and 300.0 ft on the map" in user.dock.banner.message
-    type_into(placing.known[1], f"{X0} {Y0 + 201}")
+    type_into(placing.known_point_edits[1], f"{X0} {Y0 + 201}")
     user.wait()
-    assert "by two points, turned 90\u00b0 anticlockwise, with a misfit of 0.5 ft" in placing.status.text()
+    assert (
+        "by two points, turned 90\u00b0 anticlockwise, with a misfit of 0.5 ft" in placing.status_label.text()
+    )
     mouse_at_house = X0 - 70, Y0 + 130
-    user.press(form.roles[Role.DISTURBED])
+    user.press(form.role_buttons[Role.DISTURBED])
     mouse.click(*mouse_at_house)
-    assert form.amounts[Role.DISTURBED].text() == "12,000 sq ft"
-    user.press(placing.unplace)
-    assert placing.status.text().startswith("Not placed")
+    assert form.amount_labels[Role.DISTURBED].text() == "12,000 sq ft"
+    user.press(placing.unplace_button)
+    assert placing.status_label.text().startswith("Not placed")
 
 
 def test_picks_carry_to_a_resubmittal_where_the_shape_is_still_there(user, drop):
     form, mouse = drop(house_plan())
     mouse.click(*on_grid(130, 90))
-    user.press(form.roles[Role.IMPERVIOUS_PROPOSED])
+    user.press(form.role_buttons[Role.IMPERVIOUS_PROPOSED])
     mouse.click(*on_grid(45, 55))
     mouse.click(*on_grid(106, 30))
     user.run()
-    user.dock.tabs.setCurrentWidget(user.dock.rounds)
+    user.dock.tabs.setCurrentWidget(user.dock.rounds_tab)
     drop(house_plan(house=box(40, 50, 95, 90)), "revised.dxf")
     assert "1 pick of the last round (proposed impervious) did not carry" in user.dock.banner.message
-    assert [form.amounts[role].text() for role in (Role.DISTURBED, Role.IMPERVIOUS_PROPOSED)] == [
+    assert [form.amount_labels[role].text() for role in (Role.DISTURBED, Role.IMPERVIOUS_PROPOSED)] == [
         "12,000 sq ft",
         "720 sq ft",
     ]
@@ -215,7 +225,7 @@ def test_picks_carry_to_a_resubmittal_where_the_shape_is_still_there(user, drop)
 def test_a_drawing_that_names_settle_needs_no_picks_and_its_words_stay_text(user, drop, tmp_path):
     words = "<b>[% 1/0 %]</b> 'x'"
     form, _ = drop(dxf(*outlines(), text(words, on_grid(9, 9))), role=None)
-    assert (form.amounts[Role.SITE].text(), user.desk.picker.is_on) == ("120,000 sq ft", False)
+    assert (form.amount_labels[Role.SITE].text(), user.session.picker.is_picking) == ("120,000 sq ft", False)
     lettering = QgsProject.instance().mapLayersByName("Lettering")[0]
     assert [feature["words"] for feature in lettering.getFeatures()] == [words]
     (tmp_path / "empty.zip").write_bytes(b"")

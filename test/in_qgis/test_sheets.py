@@ -11,12 +11,12 @@ from map_driver import Mouse, add_parcels
 from qgis.core import QgsRectangle
 from qgis.PyQt.QtTest import QTest
 
-from planreview.core.intake.pdf.clicks import read_clicks
-from planreview.core.jobs.record import verify, write_record
+from planreview.core.intake.pdf.clicks import read_takeoff_file
+from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.model.plan import Role
 from planreview.plugin.backdrops import backdrop_layers
 from planreview.plugin.dock import WIDTH_PX
-from planreview.processing.worker import in_own_thread
+from planreview.processing.worker import run_in_own_thread
 
 SCALED = PLAN + made.text("1\" = 72'", 450, 350)
 
@@ -26,7 +26,7 @@ class AtTheSheet:
 
     def __init__(self, user, folder):
         self.user, self.folder, self.mouse = user, folder, Mouse(user, user.frame.canvas)
-        self.form, self.picks = user.dock.plan.sheet, user.dock.plan.picks
+        self.form, self.picks = user.dock.plan_tab.sheet_form, user.dock.plan_tab.pick_form
 
     def drop(self, content, name="plan.pdf"):
         (self.folder / name).write_bytes(content)
@@ -35,7 +35,9 @@ class AtTheSheet:
 
     def settle(self):
         for _ in range(3):
-            wait_until(lambda: not (self.form.pages.jobs.current or self.form.picture.jobs.current))
+            wait_until(
+                lambda: not (self.form.page_chooser.jobs.current or self.form.sheet_picture.jobs.current)
+            )
             self.user.wait()
 
     def on_map(self, x, y):
@@ -46,16 +48,16 @@ class AtTheSheet:
         self.mouse.click(*self.on_map(x, y))
 
     def take(self, role, x, y):
-        self.user.press(self.picks.roles[role])
+        self.user.press(self.picks.role_buttons[role])
         self.click(x, y)
-        return self.picks.amounts[role].text()
+        return self.picks.amount_labels[role].text()
 
     def type(self, line, words):
         type_into(line, words)
         self.settle()
 
     def turn_to(self, number):
-        self.form.pages.pages.itemClicked.emit(self.form.pages.pages.item(number - 1))
+        self.form.page_chooser.page_list.itemClicked.emit(self.form.page_chooser.page_list.item(number - 1))
         self.settle()
 
     def review(self):
@@ -74,70 +76,73 @@ def test_a_dropped_sheet_is_scaled_picked_reviewed_and_replayed(at, user, tmp_pa
     assert not at.picks.isVisible() and at.form.minimumSizeHint().width() < WIDTH_PX - 30
     at.click(102, 98)
     at.click(398, 101)
-    at.type(at.form.feet, "150")
-    assert at.form.stated.text() == "36" and at.picks.roles[Role.SITE].isChecked()
+    at.type(at.form.feet_edit, "150")
+    assert at.form.scale_edit.text() == "36" and at.picks.role_buttons[Role.SITE].isChecked()
     at.mouse.move(*at.on_map(150, 150))
     assert at.mouse.tag.startswith("1,250 sq ft. Click to take it.")
     at.review()
     assert (user.review.measures["site_sqft"], user.review.measures["disturbed_sqft"]) == (15_000, 1_250)
 
-    record = in_own_thread(lambda: write_record(user.desk.saved.folder, tmp_path / "record.zip"))
-    checked = in_own_thread(lambda: verify(record))
+    record = run_in_own_thread(lambda: write_record(user.session.saved.folder, tmp_path / "record.zip"))
+    checked = run_in_own_thread(lambda: verify_record(record))
     assert checked.passed and not checked.differences
     clicks = zipfile.ZipFile(record).extract("takeoff.toml", tmp_path / "out")
-    assert read_clicks(tmp_path / clicks, "clicks") == user.review.settings.takeoff
+    assert read_takeoff_file(tmp_path / clicks, "clicks") == user.review.settings.takeoff
 
     (tmp_path / "plan.pdf").unlink()
-    user.drop(user.desk.saved.folder)
-    user.dock.tabs.setCurrentWidget(user.dock.plan)
-    assert at.picks.amounts[Role.DISTURBED].text() == "1,250 sq ft" and not user.desk.has_unreviewed_changes
+    user.drop(user.session.saved.folder)
+    user.dock.tabs.setCurrentWidget(user.dock.plan_tab)
+    assert (
+        at.picks.amount_labels[Role.DISTURBED].text() == "1,250 sq ft"
+        and not user.session.has_unreviewed_changes
+    )
 
 
 def test_a_half_size_print_is_caught_by_the_parcel_and_rescaled(at, user):
     at.drop(made.pdf(SCALED))
     assert at.take(Role.SITE, 350, 250) == "60,000 sq ft"
     add_parcels(shapely.box(800_000, 480_000, 800_600, 480_400)).selectAll()
-    user.press(at.form.parcel)
+    user.press(at.form.parcel_button)
     at.settle()
-    assert "half-size print gives. 1 in = 144 ft would fit" in at.form.verdict.text()
-    user.press(at.form.to_lot)
+    assert "half-size print gives. 1 in = 144 ft would fit" in at.form.scale_status_label.text()
+    user.press(at.form.scale_by_lot_button)
     at.settle()
-    assert (at.form.stated.text(), at.picks.amounts[Role.SITE].text()) == ("144", "240,000 sq ft")
-    user.press(at.picks.placing.fit)
-    user.press(at.picks.placing.keep)
+    assert (at.form.scale_edit.text(), at.picks.amount_labels[Role.SITE].text()) == ("144", "240,000 sq ft")
+    user.press(at.picks.place_form.fit_button)
+    user.press(at.picks.place_form.keep_fit_button)
     at.take(Role.DISTURBED, 150, 150)
     user.run()
-    assert user.review.located and user.review.ground("site").bounds == pytest.approx(
+    assert user.review.located and user.review.layer_union("site").bounds == pytest.approx(
         (8e5, 48e4, 800_600, 480_400)
     )
 
 
 def test_the_lots_area_can_give_the_scale_before_anything_is_picked(at):
     at.drop(made.pdf(PLAN))
-    at.type(at.form.lot, "15,000")
-    at.user.press(at.form.to_lot)
+    at.type(at.form.lot_area_edit, "15,000")
+    at.user.press(at.form.scale_by_lot_button)
     at.mouse.move(*at.on_map(350, 250))
     assert at.mouse.tag.startswith("Click to take it.")
     at.click(350, 250)
     at.settle()
-    assert at.form.stated.text() == "36"
+    assert at.form.scale_edit.text() == "36"
 
 
 def test_pages_are_shown_and_a_second_is_laid_over_the_first(at, user):
     lot = "0 G 1 w 100 100 m 400 100 l 400 300 l 100 300 l 100 100 l S 400 300 m 420 330 l S "
     at.drop(made.pdf("", SCALED, f"0.6 0 0 0.6 10 20 cm {lot}{ROOF}", f"1 0 0 1 30 0 cm {LOT}{ROOF}"))
-    assert at.form.pages.pages.count() == 4 and at.form.view is None
+    assert at.form.page_chooser.page_list.count() == 4 and at.form.view is None
     at.turn_to(2)
     at.take(Role.SITE, 350, 250)
     at.take(Role.DISTURBED, 150, 150)
     at.turn_to(3)
-    assert "does not follow" in at.form.overlay.text()
-    user.press(at.form.line_up)
+    assert "does not follow" in at.form.overlay_label.text()
+    user.press(at.form.line_up_button)
     for corner, drawn in (((100, -100), (70, 80)), ((400, -300), (250, 200))):
         at.mouse.click(*corner)
         at.click(*drawn)
     at.settle()
-    assert "at 1 in = 120 ft. The site's outline follows" in at.form.overlay.text()
+    assert "at 1 in = 120 ft. The site's outline follows" in at.form.overlay_label.text()
     assert at.take(Role.IMPERVIOUS_EXISTING, 172, 149) == "1,200 sq ft"
     at.turn_to(2)
     at.take(Role.IMPERVIOUS_PROPOSED, 270, 215)
@@ -162,16 +167,16 @@ def test_a_revised_sheet_opens_under_the_earlier_shapes(at, user):
     at.take(Role.IMPERVIOUS_PROPOSED, 270, 215)
     at.review()
     smaller = "1 0 0 RG 0.5 w " + made.dashes((122, 120), (202, 120), (202, 170), (122, 170))
-    user.dock.tabs.setCurrentWidget(user.dock.rounds)
+    user.dock.tabs.setCurrentWidget(user.dock.rounds_tab)
     at.drop(made.pdf("", f"1 0 0 1 40 -30 cm {lot}{smaller}{ROOF}"), "revised.pdf")
-    assert (at.form.view.setup.number, at.form.stated.text()) == (2, "72")
+    assert (at.form.view.sheet_page.number, at.form.scale_edit.text()) == (2, "72")
     assert "(disturbed area) did not carry" in user.dock.banner.message
-    assert at.picks.amounts[Role.IMPERVIOUS_PROPOSED].text() == "1,200 sq ft"
-    [dashed] = at.form.earlier.bands[Role.DISTURBED]
+    assert at.picks.amount_labels[Role.IMPERVIOUS_PROPOSED].text() == "1,200 sq ft"
+    [dashed] = at.form.earlier_bands.bands[Role.DISTURBED]
     assert dashed.asGeometry().boundingBox().xMinimum() == pytest.approx(at.on_map(142, 90)[0], abs=0.01)
     assert at.take(Role.DISTURBED, 200, 120) == "4,000 sq ft"
     user.run()
-    assert user.review.ground("site").equals(user.desk.saved.comparison.earlier.ground("site"))
+    assert user.review.layer_union("site").equals(user.session.saved.comparison.earlier.layer_union("site"))
 
 
 def test_clicks_that_came_with_the_sheet_can_be_changed(at, user, tmp_path):
@@ -203,7 +208,7 @@ def test_the_sheet_is_drawn_sharp_where_it_lies(at, user):
 
 def test_a_damaged_pdf_is_refused_with_its_cause(at, user):
     at.drop(made.pdf(PLAN)[:500])
-    assert "damaged or incomplete" in user.dock.banner.message and user.dock.plan.trace.isVisible()
+    assert "damaged or incomplete" in user.dock.banner.message and user.dock.plan_tab.trace_button.isVisible()
 
 
 def test_the_examples_sheet(at, user, example):
@@ -211,7 +216,7 @@ def test_the_examples_sheet(at, user, example):
     at.settle()
     at.turn_to(1)
     assert at.take(Role.SITE, 180, 450).startswith("24,000 sq ft")
-    assert "bears the scale out" in at.form.verdict.text()
+    assert "bears the scale out" in at.form.scale_status_label.text()
     at.take(Role.DISTURBED, 360, 400)
     at.turn_to(2)
     assert at.take(Role.IMPERVIOUS_EXISTING, 225, 240) == "480 sq ft"

@@ -13,14 +13,14 @@ from hypothesis import strategies as st
 from plan_forms_cad import dxf, hatch, line, polyline
 from plan_forms_gis import X0, written
 
-from planreview.core.base.errors import CancelledError
+from planreview.core.base.errors import CanceledError
 from planreview.core.base.progress import Progress
 from planreview.core.intake import limits
 from planreview.core.intake.inspection import inspect_submission
 from planreview.core.intake.reading import IntakeSettings
-from planreview.core.intake.takeoff.enclosing import enclosed
-from planreview.core.intake.takeoff.linework import Lettering, Text
-from planreview.core.intake.takeoff.stated import stated_areas
+from planreview.core.intake.takeoff.enclosing import polygonize_lines
+from planreview.core.intake.takeoff.linework import DrawingText, Text
+from planreview.core.intake.takeoff.stated import find_stated_areas
 from planreview.core.model.plan import Role
 
 
@@ -31,7 +31,7 @@ def inspected(tmp_path_factory):
 
 @pytest.fixture
 def areas(inspected):
-    return lambda kind, *entities: [one.sqft for _, one in inspected(dxf(*entities)).offers[kind]]
+    return lambda kind, *entities: [one.sqft for _, one in inspected(dxf(*entities)).candidates[kind]]
 
 
 def test_each_role_is_ranked_first_with_its_reasons(inspected):
@@ -47,7 +47,7 @@ def test_each_role_is_ranked_first_with_its_reasons(inspected):
 
 def test_an_id_outlasts_edits_elsewhere_but_not_to_its_shape(inspected):
     def ids(**changes):
-        offers = inspected(house_plan(**changes)).offers
+        offers = inspected(house_plan(**changes)).candidates
         return offers["site"][0][1].id, next(
             one.id for _, one in offers["impervious"] if one.surface == "roof"
         )
@@ -61,7 +61,7 @@ def test_small_gaps_are_closed(gap, is_closed):
     lines = shapely.linestrings(
         [[(0, 0), (50, 0)], [(50, 0), (50, 40)], [(50, 40), (0, 40)], [(0, 40), (0, gap)]]
     )
-    assert list(shapely.area(enclosed(lines).faces)) == [2_000] * is_closed
+    assert list(shapely.area(polygonize_lines(lines).faces)) == [2_000] * is_closed
 
 
 def test_a_lot_is_closed_by_a_shore_on_another_layer(areas):
@@ -125,8 +125,10 @@ def test_a_legends_swatch_comes_last(areas):
 def test_arrows_tell_apart_two_hatches_of_one_area(inspected):
     hatches = [hatch("0", box(x, 0, x + 20, 40)) for x in (0, 100)]
     labels = [text("800 SF NEW PAVING", (0, 60)), text("800 SF PATIO", (100, 60))]
-    offers = inspected(dxf(*hatches, *labels, leader((10, 20), (0, 59)), leader((110, 20), (100, 59)))).offers
-    why = {one.shape.bounds[0]: " ".join(one.why) for _, one in offers["impervious"]}
+    offers = inspected(
+        dxf(*hatches, *labels, leader((10, 20), (0, 59)), leader((110, 20), (100, 59)))
+    ).candidates
+    why = {one.shape.bounds[0]: " ".join(one.reasons) for _, one in offers["impervious"]}
     assert ('states "800 SF NEW PAVING"' in why[0], 'states "800 SF PATIO"' in why[100]) == (True, True)
 
 
@@ -138,7 +140,7 @@ def test_turning_moving_and_units_change_no_offer(tmp_path_factory, degrees, eas
         return (east + x * cos - y * sin) * scale, (x * sin + y * cos) * scale
 
     sent = written(house_plan(at, height=2 * scale, inches=is_inches), tmp_path_factory.mktemp("sent"))
-    offers = inspect_submission(sent, IntakeSettings()).offers
+    offers = inspect_submission(sent, IntakeSettings()).candidates
     assert [offers[kind][0][1].sqft for kind in ("site", "disturbed")] == [29_250, 12_000]
 
 
@@ -155,7 +157,7 @@ def test_turning_moving_and_units_change_no_offer(tmp_path_factory, degrees, eas
     ],
 )
 def test_stated_areas(words, expected):
-    found = stated_areas(Lettering((Text(words, shapely.box(0, 0, 50, 2), 2),)))
+    found = find_stated_areas(DrawingText((Text(words, shapely.box(0, 0, 50, 2), 2),)))
     assert [(area.sqft, area.role) for area in found] == expected
 
 
@@ -170,20 +172,20 @@ def test_a_tangle_is_passed_over_and_said_to_be(inspected):
     tangle = [line("mesh", (at, 0), (900 - at, 900)) for at in range(900)]
     found = inspected(dxf(*tangle, polyline("lot", LOT)))
     assert "So many lines cross on 'mesh'" in found.as_text()
-    assert found.offers["site"][0][1].sqft == 29_250
+    assert found.candidates["site"][0][1].sqft == 29_250
 
 
 def test_a_click_takes_the_area_round_it_and_then_what_holds_that(inspected):
-    (view,) = inspected(house_plan(lambda x, y: (x, y))).drawings
-    assert [one.sqft for one in view.at(60, 70)][:1] == [2_000]
-    assert {12_000, 29_250} <= {one.sqft for one in view.at(60, 70)}
-    assert (view.at(-30, 70), view.around(40, 70)) == ((), ())
+    (view,) = inspected(house_plan(lambda x, y: (x, y))).pick_sources
+    assert [one.sqft for one in view.candidates_at(60, 70)][:1] == [2_000]
+    assert {12_000, 29_250} <= {one.sqft for one in view.candidates_at(60, 70)}
+    assert (view.candidates_at(-30, 70), view.faces_around(40, 70)) == ((), ())
 
 
 def test_the_search_can_be_cancelled(tmp_path):
     said = []
     progress = Progress(lambda share, words: said.append(words), lambda: "Looking at hatches" in said)
-    with pytest.raises(CancelledError):
+    with pytest.raises(CanceledError):
         inspect_submission(written(house_plan(), tmp_path), IntakeSettings(), progress)
 
 
@@ -194,7 +196,7 @@ def test_real_drawings(name, shared):
     if name.endswith(".dwg") and not shutil.which("dwg2dxf"):
         pytest.skip("needs LibreDWG's dwg2dxf on PATH")
     folder = shared / "data" / "drawings"
-    offers = inspect_submission(folder / name, IntakeSettings()).offers
+    offers = inspect_submission(folder / name, IntakeSettings()).candidates
     for row in csv.DictReader((folder / "expected.csv").read_text().splitlines()):
         if row["file"] == name:
             best = offers[row["role"]][:1] if row["role"] in offers else offers["impervious"][:5]
@@ -205,6 +207,8 @@ def test_real_drawings(name, shared):
 
 
 def test_the_outside_of_real_hatches_loses_none_of_them(shared):
-    (view,) = inspect_submission(shared / "data/drawings/revit_grading.zip", IntakeSettings()).drawings
-    house = next(one for one in view.candidates()["impervious"] if "outer edge of the hatches" in one.why[0])
+    (view,) = inspect_submission(shared / "data/drawings/revit_grading.zip", IntakeSettings()).pick_sources
+    house = next(
+        one for one in view.candidates()["impervious"] if "outer edge of the hatches" in one.reasons[0]
+    )
     assert view.to_map(shapely.union_all(view.linework.fills["S-FNDN-1"]) - house.shape).area < 1

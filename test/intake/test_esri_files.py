@@ -33,8 +33,8 @@ from plan_forms_gis import (
 from plan_forms_reading import area_of, notes_of
 
 from planreview.core.base.errors import InputError
-from planreview.core.intake.formats.domains import with_geodatabase_domains
-from planreview.core.intake.source import Records, shape_array
+from planreview.core.intake.formats.domains import apply_geodatabase_domains
+from planreview.core.intake.source import Records, geometry_array
 
 WORDS = {1: "Roof", 2: "Gravel", 3: "Approved permeable pavement"}
 KINDS = ["roof", "gravel", "permeable_approved"]
@@ -192,8 +192,8 @@ def test_a_subtype_has_its_own_name_and_domain():
         "<DomainName>Paving</DomainName></SubtypeFieldInfo></Subtype></T>"
     )
     rows = [{"type": "7", "surface": "1"}, {"type": "8", "surface": "1"}]
-    found = with_geodatabase_domains(
-        Records(shape_array([None] * 2), rows), "paved", [domain, table], "a.gdb"
+    found = apply_geodatabase_domains(
+        Records(geometry_array([None] * 2), rows), "paved", [domain, table], "a.gdb"
     )
     assert found.fields == [{"type": "Drive", "surface": "Gravel"}, {"type": "8", "surface": "1"}]
 

@@ -33,7 +33,7 @@ from plan_forms_gis import (
 )
 from plan_forms_reading import area_of, notes_of, read_path, roles_of
 
-from planreview.core.base.errors import CancelledError, InputError
+from planreview.core.base.errors import CanceledError, InputError
 from planreview.core.base.progress import Progress
 from planreview.core.intake import limits, received
 from planreview.core.intake.deflate64 import inflate
@@ -280,8 +280,8 @@ def test_only_a_geotiff_is_passed_on_and_only_as_a_copy(tmp_path, read):
 
 def test_reading_can_be_cancelled(tmp_path):
     with (
-        pytest.raises(CancelledError),
-        open_submission(written(zipped(SHAPEFILES), tmp_path), Progress(cancelled=lambda: True)),
+        pytest.raises(CanceledError),
+        open_submission(written(zipped(SHAPEFILES), tmp_path), Progress(is_canceled=lambda: True)),
     ):
         pytest.fail("opened")
 

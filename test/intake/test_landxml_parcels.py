@@ -10,7 +10,7 @@ from sites import SITE, box
 
 from planreview.core.base.errors import InputError
 from planreview.core.intake.formats.landxml import LandXml
-from planreview.core.intake.formats.landxml_parcels import site_and_lots
+from planreview.core.intake.formats.landxml_parcels import read_site_and_lots
 
 WORK = {"disturbed": frame([box(20, 20, 120, 120)])}
 TWO_LOTS = parcel("Lot 1", rectangle(0, 0, 200, 400)) + parcel("Lot 2", rectangle(200, 0, 500, 400))
@@ -94,6 +94,6 @@ def test_parcels_alone_are_no_submission(read):
 
 
 def test_a_real_subdivision_rebuilds_to_its_stated_areas(shared):
-    site, lots = site_and_lots(LandXml("subdivision.xml", shared / "data/drawings/subdivision.xml"))
+    site, lots = read_site_and_lots(LandXml("subdivision.xml", shared / "data/drawings/subdivision.xml"))
     assert (len(lots.shapes), lots.notes) == (82, ())
     assert site.shapes[0].area == pytest.approx(4_670_666.2, abs=0.5)

@@ -26,7 +26,7 @@ from plan_forms_reading import area_of, notes_of, roles_of
 
 from planreview.core.base.errors import InputError
 from planreview.core.base.values import Period
-from planreview.core.intake.names import names_a_role, read_name, surface_kind
+from planreview.core.intake.names import parse_layer_name, suggests_role, surface_kind
 from planreview.core.model.plan import Role
 
 NAMES = {
@@ -51,13 +51,13 @@ OTHERS = (
     ("name", "role"), [(name, role) for role, names in NAMES.items() for name in names.split("|")]
 )
 def test_a_name_gives_its_role(name, role):
-    assert names_a_role(name)
-    assert read_name(name).role is role
+    assert suggests_role(name)
+    assert parse_layer_name(name).role is role
 
 
 @pytest.mark.parametrize("name", OTHERS.split("|"))
 def test_other_names_give_none(name):
-    assert not names_a_role(name)
+    assert not suggests_role(name)
 
 
 @pytest.mark.parametrize(
@@ -244,7 +244,7 @@ def test_placemarks_named_in_google_earth(read):
     ],
 )
 def test_buildings_and_status_letters(name, role):
-    assert read_name(name).role is role
+    assert parse_layer_name(name).role is role
 
 
 @pytest.mark.parametrize(

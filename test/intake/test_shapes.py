@@ -31,11 +31,11 @@ from shapely import affinity
 
 from planreview.core.base.errors import InputError
 from planreview.core.gis import vectors
-from planreview.core.gis.shapes import united
-from planreview.core.intake.lots import snapped_lots
+from planreview.core.gis.shapes import union
+from planreview.core.intake.lots import snap_lots
 from planreview.core.intake.outlines import areas_from_lines
-from planreview.core.intake.repair import Log, repaired
-from planreview.core.intake.source import shape_array
+from planreview.core.intake.repair import LayerLog, repair_polygons
+from planreview.core.intake.source import geometry_array
 
 
 def box(*sides):
@@ -43,8 +43,8 @@ def box(*sides):
 
 
 def enclosed_sqft(*lines, log=None):
-    shapes = shape_array([shapely.LineString(line) for line in lines])
-    return united(areas_from_lines(shapes, shape_array([]), log or Log("Layer"))).area
+    shapes = geometry_array([shapely.LineString(line) for line in lines])
+    return union(areas_from_lines(shapes, geometry_array([]), log or LayerLog("Layer"))).area
 
 
 def ring(*sides):
@@ -200,7 +200,7 @@ def test_an_unfinished_outline_beside_a_whole_one_is_refused(others):
 
 
 def test_a_stray_line_is_set_aside_in_sight():
-    log = Log("Layer")
+    log = LayerLog("Layer")
     assert enclosed_sqft(ring(0, 0, 100, 100), [at(120, 0), at(180, 0)], log=log) == 10_000
     assert any(note.prominent and "60 ft" in note.text for note in log.notes)
 
@@ -215,27 +215,30 @@ def test_loose_lines_that_cross_are_refused():
 def test_an_outline_may_have_a_loop_of_one_square_foot(loop_ft, is_harmless):
     looped = shapely.Polygon([(0, 0), (100 + loop_ft, 0), (100, -loop_ft), (100, 100), (0, 100)])
     if is_harmless:
-        assert repaired(looped, Log("Layer")).area == pytest.approx(10_000 + loop_ft**2 / 2)
+        assert repair_polygons(looped, LayerLog("Layer")).area == pytest.approx(10_000 + loop_ft**2 / 2)
     else:
         with pytest.raises(InputError, match="crosses itself"):
-            repaired(looped, Log("Layer"))
+            repair_polygons(looped, LayerLog("Layer"))
 
 
 def test_overlapping_parts_are_united_and_a_stray_hole_is_refused():
-    assert repaired(shapely.MultiPolygon([box(0, 0, 20, 10), box(10, 0, 30, 10)]), Log("Layer")).area == 300
+    assert (
+        repair_polygons(shapely.MultiPolygon([box(0, 0, 20, 10), box(10, 0, 30, 10)]), LayerLog("Layer")).area
+        == 300
+    )
     with pytest.raises(InputError, match="hole"):
-        repaired(shapely.Polygon(rect(0, 0, 20, 20), [rect(10, 5, 30, 15)]), Log("Layer"))
+        repair_polygons(shapely.Polygon(rect(0, 0, 20, 20), [rect(10, 5, 30, 15)]), LayerLog("Layer"))
 
 
 @given(st.floats(0, 360), st.floats(-0.06, 0.06), st.permutations(range(3)))
 def test_lots_a_hair_apart_have_no_edge_between_them(turn, gap, order):
     lots = [box(0, 0, 200, 300), box(200 + gap, 0, 400, 120), box(200 + gap, 120 + gap, 400, 300)]
-    snapped = snapped_lots(
-        [affinity.rotate(lots[index], turn, origin=at(0, 0)) for index in order], Log("Layer")
+    snapped = snap_lots(
+        [affinity.rotate(lots[index], turn, origin=at(0, 0)) for index in order], LayerLog("Layer")
     )
     assert len(snapped) == 3
-    assert united(snapped).length == pytest.approx(1400, abs=0.5)
-    assert united(snapped).area == pytest.approx(120_000, abs=0.01)
+    assert union(snapped).length == pytest.approx(1400, abs=0.5)
+    assert union(snapped).area == pytest.approx(120_000, abs=0.01)
 
 
 @pytest.mark.parametrize(("gap_ft", "pieces"), [(0.09, 1), (0.11, 2)])

@@ -10,11 +10,11 @@ import pytest
 from made_sheets import DISTURBED, PLAN, PROPOSED, SITE
 from pypdf import PdfWriter
 
-from planreview.core.base.errors import CancelledError, InputError
+from planreview.core.base.errors import CanceledError, InputError
 from planreview.core.base.progress import Progress
-from planreview.core.gis.shapes import united
+from planreview.core.gis.shapes import union
 from planreview.core.intake.pdf import document, painting
-from planreview.core.intake.pdf.clicks import clicks_text, read_clicks
+from planreview.core.intake.pdf.clicks import format_takeoff_file, read_takeoff_file
 from planreview.core.intake.reading import IntakeSettings, read_plan
 from planreview.core.intake.submission import open_submission
 
@@ -153,8 +153,8 @@ def test_written_clicks_read_back_the_same(tmp_path):
     ]
     top = 'none = ["channels"]\nlot_sqft = 5\n' + PLACE + other
     (tmp_path / "a").write_text(made.clicks(*shapes, trace("drives", [1, 2.5], [3, 4], snap=False), top=top))
-    (tmp_path / "b").write_text(clicks_text(takeoff := read_clicks(tmp_path / "a", "a")))
-    assert read_clicks(tmp_path / "b", "b") == takeoff
+    (tmp_path / "b").write_text(format_takeoff_file(takeoff := read_takeoff_file(tmp_path / "a", "a")))
+    assert read_takeoff_file(tmp_path / "b", "b") == takeoff
 
 
 @pytest.mark.parametrize(
@@ -244,7 +244,7 @@ def test_reading_can_be_cancelled_part_way(tmp_path):
     shares = []
     progress = Progress(lambda share, words: shares.append(share), lambda: len(shares) > 5)
     folder = made.submission(tmp_path, made.pdf(PLAN * 100))
-    with pytest.raises(CancelledError), open_submission(folder) as submission:
+    with pytest.raises(CanceledError), open_submission(folder) as submission:
         read_plan(submission, IntakeSettings(), progress)
     assert 0 < shares[-1] < 0.05
 
@@ -264,7 +264,7 @@ def test_real_sheets_measure_as_their_drafters_did(shared, tmp_path, name):
     shutil.copy(folder / f"{name}.toml", tmp_path / "takeoff.toml")
     plan = plan_of(tmp_path)
     shapes = {"site": plan.site, "disturbed": plan.disturbed}
-    shapes["impervious_proposed"] = united(one.shape for one in plan.proposed)
+    shapes["impervious_proposed"] = union(one.shape for one in plan.proposed)
     rows = csv.DictReader((folder / "expected.csv").read_text().splitlines())
     expected = {row["measure"]: row for row in rows if row["sheet"] == name}
     for role, shape in shapes.items():

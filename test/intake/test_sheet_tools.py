@@ -12,7 +12,7 @@ from scipy import ndimage
 
 from planreview.core.base.errors import InputError
 from planreview.core.intake.pdf import flood, measuring, operators
-from planreview.core.intake.pdf.marks import Mark, Tool
+from planreview.core.intake.pdf.marks import Selection, Tool
 from planreview.core.intake.pdf.measuring import read_sheet
 
 
@@ -28,7 +28,7 @@ def sheet(tmp_path, monkeypatch):
 
 
 def area(sheet, tool, *at, size=0.5, **named):
-    return sheet.shape(Mark(1, Tool[tool.upper()], at, size, **named)).area
+    return sheet.shape(Selection(1, Tool[tool.upper()], at, size, **named)).area
 
 
 def test_an_outline_follows_one_pen_and_fills_its_holes(sheet):
@@ -56,7 +56,7 @@ def test_a_gap_is_closed_only_where_it_is_wide_enough(sheet, gap, closes):
 def test_a_click_reaches_five_points(sheet, off, finds):
     read = sheet(made.LOT)
     assert (read.page.pen_near((250, 100 - off)) is not None) == finds
-    assert (read.page.snapped((100 - off, 100)) == (100, 100)) == finds
+    assert (read.page.snap((100 - off, 100)) == (100, 100)) == finds
 
 
 def test_a_dash_array_and_a_curve_bound_what_a_solid_line_would(sheet):
@@ -66,7 +66,7 @@ def test_a_dash_array_and_a_curve_bound_what_a_solid_line_would(sheet):
     )
     read = sheet(f"1 0 0 1 200 200 cm [9 20] 0 d 50 0 m {quarters} S")
     assert area(read, "outline", (250, 200), (200, 200)) == pytest.approx(math.pi * 50**2, rel=5e-4)
-    assert read.page.snapped((249.9, 203)) == (250, 200)  # where two curves meet, not a point along one
+    assert read.page.snap((249.9, 203)) == (250, 200)  # where two curves meet, not a point along one
 
 
 @pytest.mark.parametrize("curve", ["100 0 100 0 v", "0 0 100 0 y", "30 0 60 0 100 0 c"])
@@ -111,7 +111,7 @@ def test_a_hatch_of_triangles_is_one_piece(sheet):
 
 def test_a_clipped_line_ends_at_the_clip(sheet):
     read = sheet("q 0 0 300 400 re W n 100 100 300 200 re S Q")
-    assert read.page.snapped((302, 102)) == (300, 100)
+    assert read.page.snap((302, 102)) == (300, 100)
     with pytest.raises(InputError, match="finds no face"):
         area(read, "outline", (200, 100), (200, 200))
 
@@ -121,7 +121,7 @@ def test_a_form_is_moved_by_its_matrix_and_cut_to_its_box(sheet):
     outer = made.stream("/Inner Do", "/Subtype/Form/BBox[0 0 500 35]/Resources<</XObject<</Inner 3 0 R>>>>")
     drawing = "q 1 0 0 1 100 100 cm /Outer Do Q 300 300 10 10 re f"
     read = sheet(made.pdf(drawing, resources="/XObject<</Outer 4 0 R>>", objects=[inner, outer]))
-    assert read.shape(Mark(1, Tool.SHADE, ((110, 110),), takes_all=True)).bounds == pytest.approx(
+    assert read.shape(Selection(1, Tool.SHADE, ((110, 110),), takes_all=True)).bounds == pytest.approx(
         (105, 105, 125, 135)
     )
 
@@ -158,8 +158,8 @@ def test_limits_drawn_as_a_viewers_markup_are_measured(sheet):
 def test_clicks_count_from_the_crop_box_as_displayed(sheet, entries, bounds):
     read = sheet(made.pdf("100 100 60 40 re S", page=f"/CropBox[20 30 500 350]{entries}", flip=""))
     middle = shapely.box(*bounds).centroid.coords[0]
-    assert read.shape(Mark(1, Tool.OUTLINE, (bounds[:2], middle), 0.5)).bounds == pytest.approx(bounds)
-    assert read.shape(Mark(1, Tool.FLOOD, (middle,), 0.5)).bounds == pytest.approx(bounds, abs=0.8)
+    assert read.shape(Selection(1, Tool.OUTLINE, (bounds[:2], middle), 0.5)).bounds == pytest.approx(bounds)
+    assert read.shape(Selection(1, Tool.FLOOD, (middle,), 0.5)).bounds == pytest.approx(bounds, abs=0.8)
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,7 @@ def test_a_flood_measures_a_scan_to_the_middle_of_its_lines(sheet, mode, dpi, si
     assert read.page.is_scan and (b"CCITTFaxDecode" in content) == (mode == "1")
     assert area(read, "flood", (255, 225)) == roof
     assert area(read, "flood", (390, 215)) == pytest.approx(60_000, rel=0.005)
-    assert read.at((255, 225))[0][1].area == roof
+    assert read.selections_at((255, 225))[0][1].area == roof
 
 
 @given(st.integers(0, 10_000))
@@ -184,10 +184,10 @@ def test_a_flood_holds_what_labelling_the_pixels_would(seed):
     bitmap = flood.Bitmap(bytearray(light.astype(np.uint8).tobytes()), 16)
     per_pt = flood.DPI / 72
     if region[[1, -2]].any() or region[:, [1, -2]].any():
-        with pytest.raises(flood.OpenFloodError):
-            bitmap.flooded((7.5 / per_pt, 7.5 / per_pt))
+        with pytest.raises(flood.UnboundedFloodError):
+            bitmap.flood_fill((7.5 / per_pt, 7.5 / per_pt))
     else:
-        shape = shapely.make_valid(bitmap.flooded((7.5 / per_pt, 7.5 / per_pt)))
+        shape = shapely.make_valid(bitmap.flood_fill((7.5 / per_pt, 7.5 / per_pt)))
         rows, columns = np.nonzero(ndimage.binary_fill_holes(region, np.ones((3, 3))))
         middles = shapely.points((columns - 0.5) / per_pt, (rows - 0.5) / per_pt)
         assert shapely.dwithin(shape, middles, 0.51 / per_pt).all()
@@ -215,7 +215,7 @@ def test_reading_in_pieces_gives_what_reading_whole_does():
         made.LIMITS + made.text("12 14 m 15 16 l", 1, 2) + "/G gs [3 1] 0 d .5 -.5 +1 2. re f* "
     ).encode() * 40
     content += made.LIMITS.encode() * 30
-    pieces = list(operators.operations(content, None, lambda done: None))
+    pieces = list(operators.parse_operations(content, None, lambda done: None))
     assert len(pieces) > 10
     assert [one for piece in pieces for one in piece] == operators._parse_with_pypdf(content, None)
 
@@ -234,14 +234,14 @@ def test_a_face_among_thousands_of_joined_lines_is_found(sheet):
     [((350, 250), [60_000]), ((150, 150), [5_000, 60_000]), ((270, 215), [1_200, 60_000]), ((20, 20), [])],
 )
 def test_pointing_offers_each_shape_with_no_tool_named_and_its_clicks_replay(sheet, at, sqft):
-    offered = sheet(made.PLAN).at(at)
+    offered = sheet(made.PLAN).selections_at(at)
     assert [round(shape.area, -1) for _, shape in offered] == sqft
     again = sheet(made.PLAN + " ")
-    assert [round(again.shape(Mark.named(mark.id)).area, -1) for mark, _ in offered] == sqft
+    assert [round(again.shape(Selection.from_id(mark.id)).area, -1) for mark, _ in offered] == sqft
 
 
 def test_a_lot_that_a_line_divides_is_offered_whole_too(sheet):
-    offered = sheet(made.LOT + "200 100 m 200 300 l S").at((150, 200))
+    offered = sheet(made.LOT + "200 100 m 200 300 l S").selections_at((150, 200))
     assert [(round(shape.area), mark.takes_all) for mark, shape in offered] == [
         (20_000, False),
         (60_000, True),

@@ -63,7 +63,7 @@ def test_a_saved_table(separator, encoding, table):
         'caf\u00e9|007|Y|"1,200.50"|3/4/2025|0608\r\n|||||\r\nTotal|||1200.5\r\n'
     )
     (row,) = table(text.replace("|", separator).encode(encoding)).rows
-    assert (row.submission, row.line, row.application.facts, row.extras) == (
+    assert (row.submission, row.line, row.application.facts, row.extra_columns) == (
         "caf\u00e9",
         4,
         FACTS,
@@ -75,7 +75,7 @@ def test_a_workbook(table, each_engine):
     headings = ["submission", "permit_number", "plat", "cut_cy", "application_date", "Parcel"]
     rows = {1: ["March"], 3: headings, 4: [2417, "007", True, 1200.5, (45720,), "NA"]}
     (row,) = table(workbook(rows), "table.xlsx").rows
-    assert (row.submission, row.line, row.application.facts, row.extras) == (
+    assert (row.submission, row.line, row.application.facts, row.extra_columns) == (
         "2417",
         4,
         FACTS,

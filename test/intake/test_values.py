@@ -11,8 +11,8 @@ from planreview.core.base import values
 from planreview.core.base.errors import InputError
 from planreview.core.base.text import MOST_TOML_BYTES, decode, read_toml
 from planreview.core.base.values import Period
-from planreview.core.intake.application import application_from, merge_facts, read_application
-from planreview.core.model.facts import Exemption, Use
+from planreview.core.intake.application import merge_facts, parse_application, read_application
+from planreview.core.model.facts import Exemption, LandUse
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_an_application_as_typed(encoding, tmp_path):
         "cut_cy": 1200,
         "application_date": date(2025, 3, 4),
         "permit_number": "00123",
-        "existing_use": Use.ONE_TWO_FAMILY,
+        "existing_use": LandUse.ONE_TWO_FAMILY,
         "exemptions": (Exemption.CROPS,),
     }
     assert application.layers == {"site": ("a",), "drives": (), "channels": ("b", "c")}
@@ -218,8 +218,10 @@ def test_another_encoding_is_refused_with_the_remedy(content, tmp_path):
 
 
 def test_the_reviewer_wins_with_a_note():
-    applicant = application_from({"plat": "no", "csm": "no", "cut_cy": 5, "runoff": {"A": "b"}}, "theirs")
-    facts, notes = merge_facts(applicant, application_from({"plat": "yes", "csm": "n", "cut_cy": ""}, "ours"))
+    applicant = parse_application({"plat": "no", "csm": "no", "cut_cy": 5, "runoff": {"A": "b"}}, "theirs")
+    facts, notes = merge_facts(
+        applicant, parse_application({"plat": "yes", "csm": "n", "cut_cy": ""}, "ours")
+    )
     assert (facts.plat, facts.csm, facts.cut_cy, facts.fill_cy, facts.runoff) == (
         True,
         False,

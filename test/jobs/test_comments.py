@@ -14,12 +14,12 @@ from sites import CORNER, box, write_layers
 import planreview
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
-from planreview.core.base.wording import day
+from planreview.core.base.wording import format_date
 from planreview.core.jobs.comment import save_comment
-from planreview.core.jobs.compare import compare
+from planreview.core.jobs.compare import compare_reviews
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.letter import LetterKind, write_letter
-from planreview.core.jobs.record import verify, write_record
+from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.jobs.saved import open_review
 from planreview.core.model.findings import Action, Status
 from planreview.core.office.comments import load_comments
@@ -65,7 +65,7 @@ def test_it_is_edited_carried_resolved_and_withdrawn(review_round):
     assert "Show the <b>stone</b> pad." in text_of(deficiency(first))
     assert "<b>stone" not in (first / "report.html").read_text("utf-8")
     second, _ = review_round("second")
-    assert [one.number for one in compare(first, second).still_open if one.remedy] == [1, 2, 3]
+    assert [one.number for one in compare_reviews(first, second).still_open if one.remedy] == [1, 2, 3]
     assert (
         comment(second, "--resolve", "2", "--reason", "Now on sheet 3.")
         == comment(second, "--withdraw", "3")
@@ -108,7 +108,7 @@ def test_a_private_note_is_in_the_record_alone_and_any_note_can_be_withdrawn(rev
     with zipfile.ZipFile(write_record(folder, tmp_path / "record.zip")) as record:
         held = b"".join(record.read(name) for name in record.namelist() if name.startswith("decisions/"))
     assert b"Ask counsel." in held and b"A slip" in held
-    assert verify(tmp_path / "record.zip").passed
+    assert verify_record(tmp_path / "record.zip").passed
     with pytest.raises(InputError, match="Only a note"):
         decide(folder, strip, Action.CONFIRM, name="A", reason="Seen.", private=True)
 
@@ -158,7 +158,7 @@ def test_a_letter_is_addressed_dated_copied_and_mapped(review_round):
         "Copies: The engineer; The town clerk",
     ):
         assert words in text_of(letter)
-    assert f"by {day(date.today() + timedelta(14))}" in text_of(letter)
+    assert f"by {format_date(date.today() + timedelta(14))}" in text_of(letter)
     assert "Where: Along the west line, 250 to 300 ft from the north corner." in text_of(letter)
     picture = Image.open(io.BytesIO(zipfile.ZipFile(letter).read("word/media/planreview-map.png")))
     assert (0xA8, 0x34, 0x0A) in {colour for _, colour in picture.getcolors(2**24)}  # the comment's mark

@@ -8,14 +8,14 @@ from sites import box, status, write_layers
 
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
-from planreview.core.jobs.decide import decide, mark_items
+from planreview.core.jobs.decide import decide, mark_checklist
 from planreview.core.jobs.review import review_again
 from planreview.core.jobs.saved import open_review
-from planreview.core.model.entries import EventDate
+from planreview.core.model.entries import TypedDate
 from planreview.core.model.findings import Action, Status
-from planreview.core.model.review import Mark
+from planreview.core.model.review import CheckMark
 from planreview.core.store.folder import load_review
-from planreview.core.store.journal import append
+from planreview.core.store.journal import append_entry
 
 SIGNED = {"name": "A Reviewer", "reason": "Seen on site."}
 
@@ -161,8 +161,8 @@ def test_the_checklist_fits_the_application_and_only_layers_fill_it_in(review_ro
 
 def test_marks_and_dates_are_kept(review_round):
     folder, review = review_round(facts={"application_date": "2024-02-29"})
-    mark_items(folder, review, {"14.11(1)(f)": Mark.MISSING}, name="A Reviewer")
-    append(folder, EventDate("decision", date(2024, 12, 15), "A Reviewer"))
+    mark_checklist(folder, review, {"14.11(1)(f)": CheckMark.MISSING}, name="A Reviewer")
+    append_entry(folder, TypedDate("decision", date(2024, 12, 15), "A Reviewer"))
     _, review = review_round(facts={"application_date": "2024-02-29"})
     assert [item.key for item in review.checklist if item.mark == "missing"] == ["14.11(1)(f)"]
     due = {deadline.key: deadline.due for deadline in review.deadlines if deadline.due}

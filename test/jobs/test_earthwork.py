@@ -10,7 +10,7 @@ from landxml_files import PAD_CY, landxml, level, pad, rough, square, surface
 from scipy.interpolate import LinearNDInterpolator
 
 from planreview.cli.main import main
-from planreview.core.base.errors import CancelledError, InputError
+from planreview.core.base.errors import CanceledError, InputError
 from planreview.core.base.progress import Progress
 from planreview.core.gis import tin
 from planreview.core.intake.formats import landxml as reading
@@ -152,7 +152,7 @@ def test_limits(module, limit, size, earthwork, monkeypatch):
 
 def test_it_can_be_cancelled_in_the_overlay(earthwork):
     words = []
-    with pytest.raises(CancelledError):
+    with pytest.raises(CanceledError):
         earthwork(WHOLE, progress=Progress(lambda _, said: words.append(said), lambda: len(words) > 0))
 
 

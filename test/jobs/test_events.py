@@ -7,17 +7,17 @@ from sites import contents
 
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
-from planreview.core.jobs.compare import compare
+from planreview.core.jobs.compare import compare_reviews
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.events import record_event
 from planreview.core.jobs.saved import open_review
 from planreview.core.jobs.saving import load_comparison
-from planreview.core.model.entries import EventDate
-from planreview.core.model.events import Event, Means, Step, parse_time
-from planreview.core.model.findings import Action, Kind, Status
+from planreview.core.model.entries import TypedDate
+from planreview.core.model.events import Event, NoticeMethod, Step, parse_time
+from planreview.core.model.findings import Action, RuleKind, Status
 from planreview.core.ordinance.figures import COUNTY_FIGURES
-from planreview.core.reviewing.deadlines import enforcement_cautions, running
-from planreview.core.reviewing.life import Life, life_in
+from planreview.core.reviewing.deadlines import enforcement_cautions, running_deadlines
+from planreview.core.reviewing.life import CaseState, case_state
 from planreview.core.store.journal import Journal
 
 
@@ -28,11 +28,11 @@ def life(*steps):
         Event(Step(words.split()[0]), date.fromisoformat(f"2026-{words.split()[1]}"), "R", **more)
         for words, more in rows
     ]
-    return Life.of({f"{place:02}": event for place, event in enumerate(events)}, ())
+    return CaseState.from_events({f"{place:02}": event for place, event in enumerate(events)}, ())
 
 
 def due(events, county=True):
-    found = running(COUNTY_FIGURES, date(2026, 3, 2), events, county)
+    found = running_deadlines(COUNTY_FIGURES, date(2026, 3, 2), events, county)
     return {
         one.clause: f"{one.date} {one.at}".strip().removeprefix("2026-") for one in found if not one.lapses
     }
@@ -86,7 +86,7 @@ def test_each_clock_runs_until_it_is_met(steps, stage, dates):
 
 
 def notice(day, *means, at=""):
-    return f"stop_work {day}", {"means": tuple(map(Means, means)), "at": at}
+    return f"stop_work {day}", {"means": tuple(map(NoticeMethod, means)), "at": at}
 
 
 @pytest.mark.parametrize(
@@ -119,15 +119,17 @@ def test_an_appeal_in_time_limits_what_the_office_may_do(at, is_limited):
 
 
 def test_the_time_to_appeal_lapses_and_is_the_countys_alone():
-    (appeal, _) = running(COUNTY_FIGURES, date(2026, 3, 2), life("issued 04-01"), True)
+    (appeal, _) = running_deadlines(COUNTY_FIGURES, date(2026, 3, 2), life("issued 04-01"), True)
     assert [appeal.runs_on(date(2026, 5, day)) for day in (1, 2)] == [True, False]
-    assert [one.clause for one in running(COUNTY_FIGURES, None, life("issued 04-01"), False)] == []
+    assert [one.clause for one in running_deadlines(COUNTY_FIGURES, None, life("issued 04-01"), False)] == []
 
 
 def test_dates_typed_before_there_were_events_still_count():
     typed = [("inspection", 5), ("inspection", 3), ("stabilized_notice", 4), ("stabilized_notice", None)]
-    journal = Journal().adding(*(EventDate(event, day and date(2026, 5, day), "R") for event, day in typed))
-    assert due(life_in(journal)) == {"14.10(5)(b)": "06-02"}
+    journal = Journal().with_entries(
+        *(TypedDate(event, day and date(2026, 5, day), "R") for event, day in typed)
+    )
+    assert due(case_state(journal)) == {"14.10(5)(b)": "06-02"}
 
 
 @pytest.mark.parametrize(
@@ -156,7 +158,7 @@ def test_a_permit_is_refused_until_everything_is_settled_and_in_hand(register_of
 
     assert "Not yet decided" in refusal(despite_open_items=True)  # with no reason
     for finding in review.findings:
-        if finding.judgement and finding.kind is Kind.LIMIT:
+        if finding.judgement and finding.kind is RuleKind.LIMIT:
             decide(folder, finding, Action.ANSWER, status=Status.MET, name="R", reason="Checked.")
         elif finding.status in (Status.UNKNOWN, Status.FLAG) and not finding.judgement:
             decide(folder, finding, Action.OVERRIDE, status=finding.kind.choices[0], name="R", reason="Seen.")
@@ -180,15 +182,15 @@ def test_photos_are_kept_and_as_builts_are_set_against_the_approved_round(regist
         (tmp_path / "IMG 1.JPG").write_bytes(content)
         office.log("A", "inspected", f"2026-05-0{day}", [tmp_path / "IMG 1.JPG"])
     office.review("proposal", same, **paving(10, 10, 150, 110))
-    compare(office.register / "A", office.register / "proposal")
+    compare_reviews(office.register / "A", office.register / "proposal")
     office.review("built", same, **paving(10, 10, 112, 110))
-    compare(office.register / "proposal", office.register / "built")
+    compare_reviews(office.register / "proposal", office.register / "built")
     assert sorted(path.read_bytes() for path in (office.register / "built/attachments").iterdir()) == [
         b"one",
         b"two",
     ]
     office.log("built", "as_built_notice", "2026-06-01")
-    moved = load_comparison(office.register / "built").moved
+    moved = load_comparison(office.register / "built").rows
     assert {("10,000 sq ft", "10,200 sq ft")} == {
         (one.earlier, one.later) for one in moved if "isturbed" in one.label and one.change
     }

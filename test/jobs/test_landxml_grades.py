@@ -11,17 +11,17 @@ from sites import SITE, box, write_submission
 
 from planreview.core.base.errors import InputError
 from planreview.core.dock.pages import figures_page
-from planreview.core.gis.tin import tin_of
+from planreview.core.gis.tin import build_tin
 from planreview.core.jobs.batch.inbox import read_inbox
-from planreview.core.jobs.record import verify, write_record
-from planreview.core.jobs.review import Request, review_into
+from planreview.core.jobs.record import verify_record, write_record
+from planreview.core.jobs.review import ReviewRequest, review_into
 from planreview.core.jobs.saved import open_review, saved_office
 from planreview.core.measures.volumes import volumes_between
 from planreview.core.model.findings import Status
-from planreview.core.office.settings import office_from
+from planreview.core.office.settings import parse_office
 from planreview.core.reviewing.redrawn import redrawn
 from planreview.core.store.folder import load_review
-from planreview.core.terrain.dem import write_heights
+from planreview.core.terrain.dem import write_dem
 from planreview.core.terrain.gridded import GriddedTin
 
 PAD = box(20, 20, 120, 120)
@@ -35,12 +35,10 @@ def review(tmp_path):
         )
         (plan / "grading.xml").write_text(landxml(*surfaces, **units or {}))
         if dem_ft:
-            write_heights(
-                tmp_path / "dem.tif", np.full((140, 140), dem_ft), CORNER[0] - 100, CORNER[1] + 600, 5
-            )
-        office = office_from({"dem": "dem.tif"} if dem_ft else {}, tmp_path, "test")
+            write_dem(tmp_path / "dem.tif", np.full((140, 140), dem_ft), CORNER[0] - 100, CORNER[1] + 600, 5)
+        office = parse_office({"dem": "dem.tif"} if dem_ft else {}, tmp_path, "test")
         chosen = {role: (name,) for role, name in layers.items()}
-        return review_into(tmp_path / "out", Request((plan,), office=office, layers=chosen))
+        return review_into(tmp_path / "out", ReviewRequest((plan,), office=office, layers=chosen))
 
     return run
 
@@ -59,7 +57,7 @@ def test_two_surfaces_need_no_dem_and_are_kept(review, tmp_path):
     assert f">{PAD_CY}<" in figures_page(open_review(folder), 2)
     saved = load_review(folder)
     assert redrawn(saved, saved_office(folder, saved)).context.measures["earthwork_cy"] == PAD_CY
-    assert verify(write_record(folder, tmp_path / "record.zip")).passed
+    assert verify_record(write_record(folder, tmp_path / "record.zip")).passed
 
 
 def test_only_the_disturbed_area_counts_and_the_rest_is_pointed_out(review):
@@ -142,7 +140,7 @@ def test_local_surfaces_fit_only_a_local_plan(review, tmp_path):
     with pytest.warns(UserWarning, match="crs"):
         files = gpkg({name: layer.set_crs(None, allow_override=True) for name, layer in layers.items()})
     plan = written(files | {"a.xml": landxml(*local).encode()}, tmp_path / "local")
-    assert review_into(tmp_path / "local/out", Request((plan,))).measures["earthwork_cy"] == PAD_CY
+    assert review_into(tmp_path / "local/out", ReviewRequest((plan,))).measures["earthwork_cy"] == PAD_CY
 
 
 def test_in_a_batch_it_goes_with_the_loose_layers_that_it_is_named_after(tmp_path):
@@ -156,7 +154,7 @@ def test_in_a_batch_it_goes_with_the_loose_layers_that_it_is_named_after(tmp_pat
 
 def triangulated(points):
     ground = LinearNDInterpolator(points[:, :2], points[:, 2])
-    return tin_of("ground", points[ground.tri.simplices]), ground
+    return build_tin("ground", points[ground.tri.simplices]), ground
 
 
 def test_rough_ground_inside_a_jagged_outline_agrees_with_a_fine_grid():
@@ -177,4 +175,4 @@ def test_a_surface_read_as_cells_has_its_own_heights_and_no_gaps():
     tin, ground = triangulated(rough("", 200, 3, side=100)[1])
     cells = GriddedTin(tin, 100)
     x, y = cells.grid.to_map(*np.meshgrid(*[np.arange(-1.5, 202)] * 2))
-    np.testing.assert_allclose(cells.read(cells.grid.whole.grown(2)), ground(x, y), atol=0.001)
+    np.testing.assert_allclose(cells.read(cells.grid.full_window.padded(2)), ground(x, y), atol=0.001)

@@ -8,12 +8,12 @@ from sites import box, contents, status
 
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
-from planreview.core.jobs.compare import compare
-from planreview.core.jobs.decide import decide, mark_items
+from planreview.core.jobs.compare import compare_reviews
+from planreview.core.jobs.decide import decide, mark_checklist
 from planreview.core.jobs.letter import LetterKind, write_letter
 from planreview.core.jobs.saving import load_comparison
 from planreview.core.model.findings import Action, Status
-from planreview.core.model.review import Mark
+from planreview.core.model.review import CheckMark
 from planreview.core.office.settings import Letterhead, Office
 
 CLEAR_OF_THE_LINE = [box(12, 100, 202, 150)]
@@ -117,12 +117,12 @@ def test_numbers_and_decisions_hold_across_three_rounds(review_round):
     second, _ = review_round(
         "second", {"declared_disturbed_sqft": 5000, "declared_soil_loss": 7}, disturbed=CLEAR_OF_THE_LINE
     )
-    comparison = compare(first, second)
+    comparison = compare_reviews(first, second)
     assert [(c.number, c.clause) for c in comparison.resolved] == [(1, "14.11(5)")]
     assert [c.number for c in comparison.still_open if c.remedy] == [2]
     assert [c.key for c in comparison.new] == ["soil_loss"]
     assert status(comparison.later, "oil_grease") == "exempt"
-    moved = {row.label: row.change for row in comparison.moved}
+    moved = {row.label: row.change for row in comparison.rows}
     assert (moved["Fee"], moved["Disturbed"], moved["Site"]) == ("-$3.50", "-500 sq ft", "")
     assert [(f.fields["label"], f.shape.area) for f in comparison.changes] == [
         ("Disturbed area removed", 500)
@@ -131,7 +131,7 @@ def test_numbers_and_decisions_hold_across_three_rounds(review_round):
     assert numbered(letter) == [{2: "Declared areas", 3: "Soil loss"}, {1: "Work near a property line"}]
 
     third, _ = review_round("third", {"declared_disturbed_sqft": 10_000})
-    compare(second, third)
+    compare_reviews(second, third)
     letter = write_letter(third, LetterKind.DEFICIENCY)
     assert numbered(letter) == [{1: "Work near a property line"}, {2: "Declared areas", 3: "Soil loss"}]
 
@@ -140,7 +140,7 @@ def test_leaving_a_figure_out_resolves_nothing(review_round):
     first, _ = review_round("first", {"declared_soil_loss": 9})
     write_letter(first, LetterKind.DEFICIENCY)
     second, _ = review_round("second", {"declared_soil_loss": None})
-    comparison = compare(first, second)
+    comparison = compare_reviews(first, second)
     assert comparison.resolved == ()
     assert "soil_loss" in [comment.key for comment in comparison.still_open]
     assert numbered(write_letter(second, LetterKind.DEFICIENCY))[1] == {}
@@ -148,11 +148,11 @@ def test_leaving_a_figure_out_resolves_nothing(review_round):
 
 def test_the_comparison_follows_later_entries(review_round):
     first, review = review_round("first")
-    mark_items(first, review, {"14.11(1)(f)": Mark.MISSING}, name="A Reviewer")
+    mark_checklist(first, review, {"14.11(1)(f)": CheckMark.MISSING}, name="A Reviewer")
     second, _ = review_round("second")
-    comparison = compare(first, second)
+    comparison = compare_reviews(first, second)
     assert "item:14.11(1)(f)" in [comment.key for comment in comparison.still_open]
-    mark_items(second, comparison.later, {"14.11(1)(f)": Mark.PRESENT}, name="A Reviewer")
+    mark_checklist(second, comparison.later, {"14.11(1)(f)": CheckMark.PRESENT}, name="A Reviewer")
     assert [comment.key for comment in load_comparison(second).resolved] == ["item:14.11(1)(f)"]
     assert "It is now present." in (second / "comparison.html").read_text("utf-8")
 
@@ -182,7 +182,7 @@ def test_deleting_the_figure_that_was_wrong_resolves_nothing(first_facts, second
     first, _ = review_round("first", first_facts)
     write_letter(first, LetterKind.DEFICIENCY)
     second, _ = review_round("second", second_facts)
-    assert compare(first, second).resolved == ()
+    assert compare_reviews(first, second).resolved == ()
     assert len(numbered(write_letter(second, LetterKind.DEFICIENCY))[0]) == 2
 
 
@@ -209,4 +209,4 @@ def test_a_letter_written_before_comparing_is_not_renumbered_in_silence(review_r
     second, _ = review_round("second", {"declared_soil_loss": 9}, disturbed=CLEAR_OF_THE_LINE)
     for folder in (first, second):
         write_letter(folder, LetterKind.DEFICIENCY)
-    assert "comment 1 is now 2" in compare(first, second).remark
+    assert "comment 1 is now 2" in compare_reviews(first, second).remark

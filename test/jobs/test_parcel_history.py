@@ -5,9 +5,9 @@ from offices import paving
 from sites import box
 
 from planreview.core.base.errors import InputError
-from planreview.core.jobs.drift import drift
+from planreview.core.jobs.drift import describe_drift
 from planreview.core.jobs.events import record_event
-from planreview.core.jobs.record import verify, write_record
+from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.model.events import Event, Step
 
 FIRST = (10, 10, 130, 130)  # 14,400 sq ft
@@ -99,7 +99,11 @@ def test_the_record_stands_without_the_register(office, tmp_path):
     record = write_record(office.register / "B", tmp_path / "record.zip")
     moved = shutil.move(office.register / "B", tmp_path / "B")
     shutil.rmtree(office.register)
-    assert (verify(record).differences, verify(record).passed, drift(moved)) == ((), True, "")
+    assert (verify_record(record).differences, verify_record(record).passed, describe_drift(moved)) == (
+        (),
+        True,
+        "",
+    )
 
 
 def test_a_permit_issued_since_the_review_is_an_open_item(register_office):

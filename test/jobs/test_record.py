@@ -11,7 +11,7 @@ from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.letter import LetterKind, write_letter
-from planreview.core.jobs.record import verify, write_record
+from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.jobs.saved import open_review
 from planreview.core.model.findings import Action
 
@@ -59,7 +59,7 @@ def test_the_record_alone_gives_the_same_review(example, tmp_path, capsys):
 def test_changed_missing_and_added_files_are_named(record):
     files = members(record) | {"extra.txt": b"", "review.gpkg": b"other"}
     del files["report.html"]
-    assert verify(rewritten(record, files)).damaged == (
+    assert verify_record(rewritten(record, files)).damaged == (
         "extra.txt is not in the manifest",
         "report.html is missing",
         "review.gpkg has changed",
@@ -73,7 +73,7 @@ def test_a_figure_changed_along_with_its_hash_is_found(record):
     review["measures"]["disturbed_sqft"] = 3999
     files["review.json"] = json.dumps(review).encode()
     manifest["sha256"]["review.json"] = hashlib.sha256(files["review.json"]).hexdigest()
-    result = verify(rewritten(record, files | {"manifest.json": json.dumps(manifest)}))
+    result = verify_record(rewritten(record, files | {"manifest.json": json.dumps(manifest)}))
     assert result.differences == ("measures.disturbed_sqft: recorded 3999, now 10000",)
     assert "review.gpkg does not agree with review.json" in result.damaged
     assert not result.passed
@@ -87,6 +87,6 @@ def test_a_record_does_not_swallow_an_earlier_one(review_round):
 
 def test_what_is_not_a_record_is_refused(tmp_path):
     with pytest.raises(InputError, match="not a record"):
-        verify(rewritten(tmp_path / "a.zip", {"../outside.txt": b""}))
+        verify_record(rewritten(tmp_path / "a.zip", {"../outside.txt": b""}))
     with pytest.raises(InputError, match="Cannot open"):
-        verify(tmp_path / "missing.zip")
+        verify_record(tmp_path / "missing.zip")

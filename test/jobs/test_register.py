@@ -14,11 +14,11 @@ from sites import contents, patch
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.jobs import indexing
-from planreview.core.jobs.compare import compare
-from planreview.core.model.rounds import Ties
-from planreview.core.outputs.lists.cases import export
-from planreview.core.reviewing.rounds import grouped
-from planreview.core.store.register import index_file
+from planreview.core.jobs.compare import compare_reviews
+from planreview.core.model.rounds import RoundLinks
+from planreview.core.outputs.lists.cases import export_cases
+from planreview.core.reviewing.rounds import group_into_cases
+from planreview.core.store.register import index_path
 
 pytestmark = pytest.mark.windows
 
@@ -45,7 +45,7 @@ def test_rounds_with_no_number_are_joined_by_their_comparison(register_office):
     office.review("z", {"permit_number": None})
     office.review("a", {"permit_number": None}, disturbed=[patch(6000)])
     assert len(office.cases()) == 2
-    compare(office.register / "z", office.register / "a")
+    compare_reviews(office.register / "z", office.register / "a")
     assert [case.rounds for case in office.cases()] == [
         (str(office.register / "z"), str(office.register / "a"))
     ]
@@ -59,8 +59,8 @@ def test_rounds_with_no_number_are_joined_by_their_comparison(register_office):
     )
 )
 def test_every_round_is_in_one_case_and_two_numbers_never_share_one(rows):
-    ties = {str(place): Ties(str(place), *row) for place, row in enumerate(rows)}
-    cases = grouped(ties.values())
+    ties = {str(place): RoundLinks(str(place), *row) for place, row in enumerate(rows)}
+    cases = group_into_cases(ties.values())
     assert sorted(folder for case in cases for folder in case) == sorted(ties)
     numbers = [number for case in cases for number in {ties[folder].number for folder in case} - {""}]
     assert (
@@ -75,10 +75,10 @@ def test_the_index_is_off_the_share_and_is_rebuilt_when_deleted_or_damaged(regis
     office.review("A")
     before, listed = contents(office.register), office.cases()
     assert contents(office.register) == before
-    layer = geopandas.read_file(index_file(office.register), layer="cases")
+    layer = geopandas.read_file(index_path(office.register), layer="cases")
     assert (list(layer.permit_number), layer.area.sum(), layer.crs.to_epsg()) == (["A"], 200_000, 8193)
     for spoil in (lambda path: path.unlink(), lambda path: path.write_bytes(b"not a database" * 100)):
-        spoil(index_file(office.register))
+        spoil(index_path(office.register))
         assert office.cases() == listed
     monkeypatch.setattr(indexing, "load_review", None)  # an unchanged folder is not opened
     assert office.cases() == listed
@@ -125,7 +125,7 @@ def test_people_working_at_once_lose_nothing(register_office):
         work += [pool.submit(office.cases) for _ in range(3)]
         [one.result() for one in work]
     assert len(list((office.register / "A/decisions").iterdir())) == 3
-    with sqlite3.connect(index_file(office.register)) as database:
+    with sqlite3.connect(index_path(office.register)) as database:
         assert database.execute("SELECT count(*) FROM cases").fetchone() == (1,)
 
 
@@ -146,6 +146,6 @@ def test_the_command_searches_and_exports_with_an_applicants_text_as_text(regist
     assert max(map(len, calendar.split(b"\r\n"))) <= 75
     assert "SUMMARY:A =Smith\\; Jones\\, " + "\u00e9" * 61 in calendar.decode().replace("\r\n ", "")
     assert b"DTSTART;VALUE=DATE:20270302\r\nDTEND;VALUE=DATE:20270303" in calendar
-    export(tmp_path / "c.ics", [], date.today())
+    export_cases(tmp_path / "c.ics", [], date.today())
     with pytest.raises(InputError, match="not replaced"):
-        export(tmp_path / "c.csv", [], date.today())
+        export_cases(tmp_path / "c.csv", [], date.today())

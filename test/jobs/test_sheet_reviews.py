@@ -17,20 +17,20 @@ from sites import NOTHING_ELSE
 import planreview
 from planreview.cli.main import main
 from planreview.core.base.version import PACKAGE
-from planreview.core.intake.application import application_from
+from planreview.core.intake.application import parse_application
 from planreview.core.jobs.letter import LetterKind, write_letter
-from planreview.core.jobs.record import verify, write_record
-from planreview.core.jobs.review import Request, review_in_memory, review_into
+from planreview.core.jobs.record import verify_record, write_record
+from planreview.core.jobs.review import ReviewRequest, review_in_memory, review_into
 from planreview.core.model.plan import Role
 from planreview.core.outputs.maps.styles import takeoff_style
-from planreview.core.outputs.takeoff import overlays
+from planreview.core.outputs.takeoff import sheet_overlays
 from planreview.core.store.folder import load_review
 
 NONE = 'feet_per_inch = 72\nnone = ["impervious_proposed"]\n'
 
 
 def request(folder, facts=NOTHING_ELSE):
-    return Request((folder,), application_from(facts, "facts"))
+    return ReviewRequest((folder,), parse_application(facts, "facts"))
 
 
 def disturbing(folder, sqft, west=150, top=NONE, **facts):
@@ -73,7 +73,7 @@ def test_limits_within_the_error_of_five_feet_are_flagged(tmp_path, west, is_fla
     drawing = made.LOT + f"0.5 g {west} 150 50 50 re f"
     shapes = [SITE, {"role": "disturbed", "tool": "shade", "at": [[120, 170]]}]
     review = review_in_memory(request(made.submission(tmp_path, made.pdf(drawing), shapes)))
-    assert ("takeoff_error" in review.found) == is_flagged
+    assert ("takeoff_error" in review.findings_by_id) == is_flagged
 
 
 def test_a_threshold_that_is_no_trigger_is_flagged_too(tmp_path):
@@ -91,9 +91,9 @@ def test_the_report_shows_the_shapes_where_they_lie_on_the_sheet(tmp_path):
         "feet_per_inch = 72\n[place]\nat = [[100, 300], [400, 300]]\ncounty = [[8e5, 48e4], [800180, 480240]]"
     )
     review_into(tmp_path / "out", request(made.submission(tmp_path / "plan", top=place)))
-    [overlay] = overlays(load_review(tmp_path / "out"))
+    [overlay] = sheet_overlays(load_review(tmp_path / "out"))
     picture = Image.open(io.BytesIO(base64.b64decode(overlay.picture.png))).convert("L")
-    roof = overlay.on_picture(overlay.shapes[Role.IMPERVIOUS_PROPOSED])
+    roof = overlay.to_pixels(overlay.shapes[Role.IMPERVIOUS_PROPOSED])
     for by, grey in ((-3, 153), (3, 255)):
         corners = shapely.get_coordinates(roof.buffer(by, join_style="mitre")).astype(int).tolist()
         assert {picture.getpixel(tuple(corner)) for corner in corners} == {grey}
@@ -116,8 +116,8 @@ def test_a_letter_says_so_and_encloses_the_sheet(tmp_path):
 def test_the_record_holds_the_sheet_and_its_clicks_and_replays_them(tmp_path):
     review_into(tmp_path / "out", request(made.submission(tmp_path / "plan")))
     (tmp_path / "plan/plan.pdf").unlink()
-    checked = verify(write_record(tmp_path / "out", tmp_path / "record.zip"))
-    assert checked.passed and checked.figures and not checked.differences
+    checked = verify_record(write_record(tmp_path / "out", tmp_path / "record.zip"))
+    assert checked.passed and checked.value_count and not checked.differences
     with zipfile.ZipFile(tmp_path / "record.zip") as record:
         kept = zipfile.ZipFile(io.BytesIO(record.read("inputs.zip"))).namelist()
     assert kept == ["submission/plan.pdf", "submission/takeoff.toml"]
@@ -126,8 +126,8 @@ def test_the_record_holds_the_sheet_and_its_clicks_and_replays_them(tmp_path):
 def test_the_examples_sheets_measure_as_they_were_drawn(example, tmp_path):
     folder = shutil.copytree(example.sheets, tmp_path / "sent")
     shutil.copy(PACKAGE / "examples/maple_lane_takeoff.toml", folder)
-    review = review_in_memory(Request((folder,)))
-    assert (review.measures["site_sqft"], review.ground("impervious_existing").area) == (
+    review = review_in_memory(ReviewRequest((folder,)))
+    assert (review.measures["site_sqft"], review.layer_union("impervious_existing").area) == (
         24_000,
         pytest.approx(480),
     )
@@ -139,7 +139,7 @@ def test_the_examples_sheets_measure_as_they_were_drawn(example, tmp_path):
 def test_clicks_carry_to_a_reissue_but_not_past_a_changed_shape(example, tmp_path, capsys):
     first = shutil.copytree(example.sheets, tmp_path / "sent")
     shutil.copy(PACKAGE / "examples/maple_lane_takeoff.toml", first)
-    earlier = review_into(tmp_path / "first", Request((first,)))
+    earlier = review_into(tmp_path / "first", ReviewRequest((first,)))
     carrying = ["--out", str(tmp_path / "next"), "--picks-from", str(tmp_path / "first")]
     assert main(["review", str(example.revised_sheets), *carrying]) == 1
     assert "(disturbed area) did not carry" in capsys.readouterr().err

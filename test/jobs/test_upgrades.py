@@ -14,18 +14,18 @@ from planreview.cli.main import main
 from planreview.core.base.errors import ReviewAgainError
 from planreview.core.jobs import cases, indexing
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
-from planreview.core.jobs.compare import compare
-from planreview.core.jobs.decide import decide, mark_items
-from planreview.core.jobs.drift import drift
+from planreview.core.jobs.compare import compare_reviews
+from planreview.core.jobs.decide import decide, mark_checklist
+from planreview.core.jobs.drift import describe_drift
 from planreview.core.jobs.events import record_event
-from planreview.core.jobs.record import verify, write_record
+from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.jobs.review import review_again
 from planreview.core.jobs.saved import open_review
 from planreview.core.model.events import Event, Step
 from planreview.core.model.findings import Action, Status
-from planreview.core.model.review import Mark
+from planreview.core.model.review import CheckMark
 from planreview.core.reviewing import measuring
-from planreview.core.rules.rule import Result
+from planreview.core.rules.rule import RuleResult
 from planreview.core.store.folder import load_review
 from planreview.core.store.journal import entry_paths
 
@@ -36,7 +36,7 @@ DEARER = {"fee_stormwater": 600, "fee_erosion": 350}
 
 
 def exempt(case, found):
-    return Result(Status.EXEMPT, "Read anew.")
+    return RuleResult(Status.EXEMPT, "Read anew.")
 
 
 def decided(folder, rule, action=Action.CONFIRM, status=None):
@@ -47,14 +47,14 @@ def test_a_note_a_mark_and_a_date_change_nothing_else(review_round, monkeypatch)
     folder, saved = review_round()
     upgrade(monkeypatch, DEARER | {"appeal_days": 45}, oil_grease=exempt)
     decided(folder, "five_foot_strip", Action.ANNOTATE)
-    mark_items(folder, saved, {"14.11(1)(f)": Mark.MISSING}, name="A")
+    mark_checklist(folder, saved, {"14.11(1)(f)": CheckMark.MISSING}, name="A")
     review = record_event(folder, Event(Step.STABILIZED, date(2026, 5, 1), "A"))
     assert (review.fee, review.fee.total) == (saved.fee, FEE)
     assert {
-        replace(f, history=(), number=None) == replace(saved.found[f.rule], number=None)
+        replace(f, history=(), number=None) == replace(saved.findings_by_id[f.rule], number=None)
         for f in review.findings
     } == {True}
-    assert review.found.keys() == saved.found.keys()
+    assert review.findings_by_id.keys() == saved.findings_by_id.keys()
     assert review.figures["appeal_days"] == 30
     assert review == open_review(folder)
 
@@ -62,7 +62,7 @@ def test_a_note_a_mark_and_a_date_change_nothing_else(review_round, monkeypatch)
 def test_a_decision_moves_the_fee_at_the_saved_rates_and_measures_nothing(review_round, monkeypatch):
     folder, _ = review_round()
     upgrade(monkeypatch, DEARER)
-    monkeypatch.delattr(measuring, "ledger_with_history")
+    monkeypatch.delattr(measuring, "measure_impervious_with_history")
     (folder / "inputs.zip").unlink()
     review = decided(folder, "stormwater_developed_site", Action.OVERRIDE, Status.DOES_NOT_APPLY)
     assert (review.permits["stormwater"], review.fee.total) == ("not_triggered", 250 + 70)
@@ -74,7 +74,7 @@ def test_an_entry_that_reaches_a_changed_rule_asks_for_a_review_and_is_not_saved
 
     def with_the_permit(case, found):
         applies = found["stormwater_developed_site"].status is Status.APPLIES
-        return exempt(case, found) if applies else Result(Status.DOES_NOT_APPLY, "No permit.")
+        return exempt(case, found) if applies else RuleResult(Status.DOES_NOT_APPLY, "No permit.")
 
     upgrade(monkeypatch, oil_grease=with_the_permit)
     before = contents(folder)
@@ -91,7 +91,7 @@ def test_a_different_answer_is_announced_and_reviewing_again_keeps_the_earlier(
     review_round, monkeypatch, capsys
 ):
     folder, _ = review_round()
-    assert drift(folder) == ""
+    assert describe_drift(folder) == ""
     upgrade(monkeypatch, DEARER)
     before = contents(folder)
     assert main(["decide", str(folder)]) == main(["again", str(folder), "--check"]) == 0
@@ -103,7 +103,7 @@ def test_a_different_answer_is_announced_and_reviewing_again_keeps_the_earlier(
     assert [change.text for change in review.replaces.changes] == ["Fee: $602.00 to $702.00 (+$100.00)"]
     assert planreview.load(folder / review.replaces.kept_in)["fee"]["total"] == FEE
     assert "$602.00" in (folder / "report.html").read_text("utf-8")
-    assert drift(folder) == ""
+    assert describe_drift(folder) == ""
 
 
 def test_a_review_that_says_all_the_same_adds_nothing_to_the_history(review_round):
@@ -119,7 +119,7 @@ def test_the_same_plan_under_other_rules_makes_no_decision_stale(into, review_ro
     decided(first, "oil_grease", Action.ANNOTATE)
     upgrade(monkeypatch, oil_grease=exempt)
     folder, _ = review_round(into)
-    finding = compare(first, folder).later.finding("oil_grease")
+    finding = compare_reviews(first, folder).later.finding("oil_grease")
     assert (finding.computed_status, finding.status, finding.decided) == ("exempt", "applies", True)
     assert not any(decision.stale for decision in finding.history)
 
@@ -164,7 +164,7 @@ def test_verify_tells_another_reading_from_an_alteration(review_round, monkeypat
     upgrade(monkeypatch, DEARER)
     assert main(["verify", str(record)]) == 0
     assert "Fee: $602.00 to $702.00" in capsys.readouterr().out
-    assert verify(record).damaged == ()
+    assert verify_record(record).damaged == ()
 
 
 def test_a_lost_entry_is_not_dropped_in_silence(review_round):

@@ -11,15 +11,15 @@ from sites import write_submission
 import planreview
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
-from planreview.core.jobs.compare import compare
+from planreview.core.jobs.compare import compare_reviews
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.events import withdraw_event
 from planreview.core.jobs.letter import LetterKind, write_letter
-from planreview.core.jobs.papers import PaperKind, write_paper
-from planreview.core.jobs.record import verify, write_record
+from planreview.core.jobs.papers import PermitDocumentKind, write_permit_document
+from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.jobs.saved import open_review
 from planreview.core.jobs.variance import grant_variance
-from planreview.core.model.events import Means
+from planreview.core.model.events import NoticeMethod
 from planreview.core.model.findings import Action, VarianceTerms
 
 FINDINGS = ("No room.", "Bedrock at 2 ft.", "A meadow lies below.")
@@ -92,7 +92,7 @@ def test_a_withdrawn_event_or_variance_stops_counting_in_every_round(register_of
     vary(office, "soil_loss", "6 tons")
     office.log("A", "started", "2026-05-01")
     office.review("B", {"permit_number": "A", "declared_soil_loss": 6}, **NEAR_THE_LINE)
-    compare(office.register / "A", office.register / "B")
+    compare_reviews(office.register / "A", office.register / "B")
     variance, start = (path.stem for path in sorted((office.register / "A/decisions").iterdir()))
     withdraw_event(office.register / "B", variance, name="R", reason="Not granted after all.")
     assert (
@@ -111,12 +111,15 @@ def test_a_withdrawn_event_or_variance_stops_counting_in_every_round(register_of
 def test_the_permit_and_the_order_say_what_was_recorded(register_office):
     office, folder = register_office, register_office.register / "A"
     office.review("A", {"applicant": "Mill <Farm>"}, **paving(10, 10, 210, 110))
-    for kind, said in ((PaperKind.PERMIT, "not been issued"), (PaperKind.STOP_WORK, "No stop work order")):
+    for kind, said in (
+        (PermitDocumentKind.PERMIT, "not been issued"),
+        (PermitDocumentKind.STOP_WORK, "No stop work order"),
+    ):
         with pytest.raises(InputError, match=said):
-            write_paper(folder, kind)
+            write_permit_document(folder, kind)
     office.log("A", "issued", "2026-04-01", conditions=("Keep out of the swale",), inspect_every_days=14)
     office.review("A", {"applicant": "Mill <Farm>"}, **paving(10, 10, 60, 110))  # not what was approved
-    permit = words_in(write_paper(folder, PaperKind.PERMIT))
+    permit = words_in(write_permit_document(folder, PermitDocumentKind.PERMIT))
     stated = (
         "Erosion control and stormwater permit",
         "Mill <Farm>",
@@ -127,8 +130,10 @@ def test_the_permit_and_the_order_say_what_was_recorded(register_office):
     for words in (*stated, "every 14 days", "by March 2, 2027", "by May 1, 2026", "affidavit is not yet"):
         assert words in permit
     office.log("A", "transferred", "2026-04-20", party="Creek Holdings")
-    office.log("A", "stop_work", "2026-05-04", reason="The fence is down.", means=(Means.FAX,), at="14:30")
-    order = words_in(write_paper(folder, PaperKind.STOP_WORK))
+    office.log(
+        "A", "stop_work", "2026-05-04", reason="The fence is down.", means=(NoticeMethod.FAX,), at="14:30"
+    )
+    order = words_in(write_permit_document(folder, PermitDocumentKind.STOP_WORK))
     for words in (
         "Creek Holdings",
         "The fence is down.",
@@ -165,13 +170,13 @@ def test_the_record_holds_every_round_under_one_dated_index(register_office, tmp
     assert sorted(order, key=text.index) == order
     for words in ("Deficiency notice", "Seen <b>there</b>.", "Bedrock at 2 ft.", "Round 2", "under appeal"):
         assert words in text
-    assert ("Ask counsel" in text, KEY_NAME.findall(text), verify(record).passed) == (False, [], True)
+    assert ("Ask counsel" in text, KEY_NAME.findall(text), verify_record(record).passed) == (False, [], True)
 
 
 def test_with_no_register_the_record_finds_rounds_beside_it(tmp_path):
     for name, layers in (("one", {}), ("two", NEAR_THE_LINE)):
         planreview.review(write_submission(tmp_path / "plan", **layers), tmp_path / name)
     shutil.rmtree(tmp_path / "plan")
-    compare(tmp_path / "one", tmp_path / "two")
+    compare_reviews(tmp_path / "one", tmp_path / "two")
     with zipfile.ZipFile(write_record(tmp_path / "two", tmp_path / "record.zip")) as archive:
         assert "rounds/1-one/inputs.zip" in archive.namelist()

@@ -15,12 +15,12 @@ from sites import box, contents, patch, write_layers, write_submission
 import planreview
 from planreview.cli.main import main
 from planreview.core.base import locks, swapping
-from planreview.core.base.atomic import staging
-from planreview.core.base.errors import EntryNotTakenInError
+from planreview.core.base.atomic import stage_files
+from planreview.core.base.errors import EntryNotAppliedError
 from planreview.core.gis.geopackage import table_names
 from planreview.core.intake.blank import write_blank_submission
 from planreview.core.jobs.decide import decide
-from planreview.core.jobs.saved import open_whole
+from planreview.core.jobs.saved import open_consistent_review
 from planreview.core.model.findings import Action
 
 pytestmark = pytest.mark.windows
@@ -41,7 +41,7 @@ def rounds(tmp_path):
 
 
 def disturbed(folder):
-    return open_whole(folder).measures["disturbed_sqft"]
+    return open_consistent_review(folder).measures["disturbed_sqft"]
 
 
 def test_a_kill_at_any_step_of_the_swap_leaves_one_review(rounds, tmp_path, monkeypatch):
@@ -96,19 +96,21 @@ def test_a_file_that_is_held_for_a_moment_is_waited_for(rounds, monkeypatch):
 
 def test_two_writers_leave_one_review_and_lose_no_entry(rounds, tmp_path):
     folder, second = rounds
-    finding = open_whole(folder).finding("five_foot_strip")
+    finding = open_consistent_review(folder).finding("five_foot_strip")
     with ThreadPoolExecutor(4) as pool:
         work = [pool.submit(planreview.review, plan, folder) for plan in (second, tmp_path / "first")]
         work += [
             pool.submit(decide, folder, finding, Action.ANNOTATE, name=who, reason="Seen.") for who in "AB"
         ]
     assert [one.exception() for one in work] == [None] * 4
-    assert sorted(note.name for note in open_whole(folder).finding("five_foot_strip").history) == ["A", "B"]
+    assert sorted(
+        note.name for note in open_consistent_review(folder).finding("five_foot_strip").history
+    ) == ["A", "B"]
 
 
 def test_a_writer_that_holds_the_folder_too_long_is_named(rounds, monkeypatch):
     folder, second = rounds
-    monkeypatch.setattr(locks, "MOST_WAIT_S", 0)
+    monkeypatch.setattr(locks, "LOCK_TIMEOUT_S", 0)
     with closing(sqlite3.connect(folder / locks.LOCK_FILE)) as other:
         other.execute("BEGIN IMMEDIATE")
         with pytest.raises(planreview.InputError, match="Another program is still saving"):
@@ -128,7 +130,7 @@ def test_a_mix_of_two_runs_gives_no_letter_or_record(name, rounds, tmp_path, cap
 def test_drafts_lie_in_a_folder_that_colleagues_may_open(tmp_path):
     """On Windows, the mode that tempfile asks for gives a file an access list of its owner alone."""
     (tmp_path / "plain").mkdir()
-    with staging(tmp_path) as drafts:
+    with stage_files(tmp_path) as drafts:
         modes = {stat.S_IMODE(path.stat().st_mode) for path in (drafts.scratch, tmp_path / "plain")}
     assert len(modes) == 1
 
@@ -162,7 +164,7 @@ def test_a_path_that_windows_could_not_finish_is_refused_first(length, is_refuse
     monkeypatch.setattr(Path, "touch", as_on_windows)
     assert main(["review", str(plan), "--out", str(folder)]) == int(is_refused)
     if not is_refused:
-        decide(folder, open_whole(folder).finding("variance"), Action.ANNOTATE, **NOTE)
+        decide(folder, open_consistent_review(folder).finding("variance"), Action.ANNOTATE, **NOTE)
         assert main(["letter", str(folder), "--kind", "determination"]) == 0
         assert max(len(str(path)) for path in folder.rglob("*")) <= 259
 
@@ -188,16 +190,16 @@ def test_a_report_that_someone_has_edited_is_theirs(rounds):
     folder, _ = rounds
     edited = (folder / "report.html").read_bytes().replace(b"<main>", b"<main>Rang the engineer.")
     (folder / "report.html").write_bytes(edited)
-    with pytest.raises(EntryNotTakenInError, match=r"report\.html"):
-        decide(folder, open_whole(folder).finding("variance"), Action.ANNOTATE, **NOTE)
+    with pytest.raises(EntryNotAppliedError, match=r"report\.html"):
+        decide(folder, open_consistent_review(folder).finding("variance"), Action.ANNOTATE, **NOTE)
     (folder / "report.html").rename(folder / "mine.html")
-    assert open_whole(folder).finding("variance").history
+    assert open_consistent_review(folder).finding("variance").history
 
 
 def test_a_layer_of_the_reviewers_own_stays_in_the_geopackage(rounds):
     folder, second = rounds
     write_layers(folder / "review.gpkg", my_notes=[box(0, 0, 9, 9)])
-    decide(folder, open_whole(folder).finding("variance"), Action.ANNOTATE, **NOTE)
+    decide(folder, open_consistent_review(folder).finding("variance"), Action.ANNOTATE, **NOTE)
     planreview.review(second, folder)
     assert "my_notes" in table_names(folder / "review.gpkg")
     assert disturbed(folder) == 6000

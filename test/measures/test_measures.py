@@ -11,7 +11,7 @@ from sites import CORNER, SITE, box, line, lots, patch, reviewed, surface
 
 from planreview.core.gis.shapes import sqft
 from planreview.core.measures.impervious import measure_impervious
-from planreview.core.measures.lengths import channel_disturbed, longest_drive
+from planreview.core.measures.lengths import measure_disturbed_channel, measure_longest_drive
 from planreview.core.measures.strip import measure_strip
 from planreview.core.model.plan import Feature, Plan
 
@@ -156,21 +156,21 @@ def test_a_long_outline_gives_the_same_strip_in_runs_as_whole():
     ],
 )
 def test_the_longest_drive(pieces, feet):
-    assert longest_drive([line(*points) for points in pieces]).feet == feet
+    assert measure_longest_drive([line(*points) for points in pieces]).feet == feet
 
 
 def test_a_street_grid_gives_a_lower_bound():
     streets = [
         line(*ends) for at in range(0, 601, 100) for ends in (((at, 0), (at, 600)), ((0, at), (600, at)))
     ]
-    drive = longest_drive(streets)
+    drive = measure_longest_drive(streets)
     assert not drive.exact
     assert 1200 <= drive.feet <= 14 * 600
 
 
 def test_a_channel_drawn_twice_counts_once():
     ditch = line((0, 22), (500, 22))
-    assert channel_disturbed([ditch, ditch, line((0, 22.01), (500, 22.01))], patch(1000)).feet == 200
+    assert measure_disturbed_channel([ditch, ditch, line((0, 22.01), (500, 22.01))], patch(1000)).feet == 200
 
 
 def test_cold_water_names_the_nearest_stream_however_far():

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from shapely import affinity
 from sites import CORNER, box, line, lots, reviewed, surface
 
-from planreview.core.gis.shapes import outside, overlap, united
-from planreview.core.measures.lengths import channel_disturbed
+from planreview.core.gis.shapes import difference, intersection, union
+from planreview.core.measures.lengths import measure_disturbed_channel
 from planreview.core.outputs.reports.report import report_html
 
 STEP_FT = 20
@@ -61,7 +61,7 @@ OLDER = [
 def test_turning_or_moving_a_plan_changes_no_answer(graded, existing, proposed, turn, east, north):
     def review(move):
         return reviewed(
-            united(map(move, graded)),
+            union(map(move, graded)),
             plan={
                 **lots(move(box(0, 0, 100, 200)), move(box(100, 0, 200, 200))),
                 "channels": (move(line((-100, 40), (300, 40))), move(line((60, -100), (60, 300)))),
@@ -85,17 +85,17 @@ def test_a_ditch_along_the_limit_is_disturbed(turn, rounding_ft):
         shapely.set_precision(placed(shape, turn), rounding_ft)
         for shape in (line((50, 100), (300, 100)), box(100, 100, 230, 120))
     )
-    assert channel_disturbed([ditch], limit).feet == 130
+    assert measure_disturbed_channel([ditch], limit).feet == 130
 
 
 @pytest.mark.parametrize(("off_ft", "feet"), [(0.01, 130), (0.03, 0), (1, 0)])
 def test_a_ditch_beside_the_limit_is_not(off_ft, feet):
     ditch = line((100, 100 - off_ft), (230, 100 - off_ft))
-    assert channel_disturbed([ditch], box(100, 100, 230, 120)).feet == feet
+    assert measure_disturbed_channel([ditch], box(100, 100, 230, 120)).feet == feet
 
 
 def test_an_overlay_leaves_no_stray_line_and_takes_a_crossed_ring():
     touching = shapely.MultiPolygon([box(0, 0, 10, 10), box(20, 0, 30, 10)])
-    assert overlap(touching, box(5, 0, 20, 10)).equals(box(5, 0, 10, 10))
+    assert intersection(touching, box(5, 0, 20, 10)).equals(box(5, 0, 10, 10))
     bow_tie = shapely.Polygon([(0, 0), (10, 10), (10, 0), (0, 10)])
-    assert outside(bow_tie, shapely.box(0, 0, 5, 10)).area == pytest.approx(25)
+    assert difference(bow_tie, shapely.box(0, 0, 5, 10)).area == pytest.approx(25)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from planreview.core.base.errors import InputError
-from planreview.core.dock.office_form import SETTINGS, as_written, changes
+from planreview.core.dock.office_form import SETTINGS, changed_settings, path_for_office_file
 from planreview.core.office.editing import read_settings, save_settings
 from planreview.core.office.settings import Screening, load_office
 
@@ -107,19 +107,22 @@ def test_any_words_read_back_and_disturb_nothing_else(letterhead):
 
 def test_a_form_that_was_only_looked_at_changes_nothing(path):
     written = read_settings(path)
-    assert changes(written, {key: setting.text(written.get(key)) for key, setting in SETTINGS.items()}) == {}
+    assert (
+        changed_settings(written, {key: setting.text(written.get(key)) for key, setting in SETTINGS.items()})
+        == {}
+    )
 
 
 def test_every_field_of_the_form_is_a_setting_that_the_office_file_takes(tmp_path):
     form = {key: list(setting.choices)[-1] if setting.choices else "7" for key, setting in SETTINGS.items()}
-    save_settings(tmp_path / "office.toml", changes({}, form))
+    save_settings(tmp_path / "office.toml", changed_settings({}, form))
     assert load_office(tmp_path / "office.toml").screening == Screening(**dict.fromkeys(vars(Screening()), 7))
 
 
 def test_a_file_beside_the_office_file_is_named_relatively(tmp_path):
     office = tmp_path / "office" / "office.toml"
-    assert as_written(tmp_path / "office" / "maps" / "a.gpkg", office) == "maps/a.gpkg"
-    assert as_written(tmp_path / "a.gpkg", office) == (tmp_path / "a.gpkg").as_posix()
+    assert path_for_office_file(tmp_path / "office" / "maps" / "a.gpkg", office) == "maps/a.gpkg"
+    assert path_for_office_file(tmp_path / "a.gpkg", office) == (tmp_path / "a.gpkg").as_posix()
 
 
 def test_lines_that_are_not_strict_toml_stay_as_typed_and_keep_their_comments(path):

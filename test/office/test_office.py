@@ -9,7 +9,7 @@ from sites import CORNER, box, line, write_layers
 
 from planreview.core.base.errors import InputError
 from planreview.core.office.reference import open_reference
-from planreview.core.office.settings import load_office, office_from
+from planreview.core.office.settings import load_office, parse_office
 
 
 def office(tmp_path, text, encoding="utf-8"):
@@ -35,7 +35,7 @@ def test_an_office_survives_being_stored_in_a_review(tmp_path):
         layer_names = {disturbed = ['Limits A', 'Limits B']}
     """
     loaded = office(tmp_path, text)
-    assert office_from(loaded.as_table(), Path("elsewhere"), "review.json") == loaded
+    assert parse_office(loaded.as_table(), Path("elsewhere"), "review.json") == loaded
 
 
 @pytest.mark.parametrize(
@@ -103,4 +103,4 @@ def test_unusable_reference_data_is_refused(tmp_path):
     }
     for name, words in faults.items():
         with pytest.raises(InputError, match=words):
-            open_reference(tmp_path / name, whole=True)
+            open_reference(tmp_path / name, in_memory=True)

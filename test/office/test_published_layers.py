@@ -7,10 +7,10 @@ import pytest
 import shapely
 from sites import FAR, box, line, write_layers, write_submission
 
-from planreview.core.jobs.review import Request, review_into
+from planreview.core.jobs.review import ReviewRequest, review_into
 from planreview.core.model.findings import Status
 from planreview.core.office.reference import open_reference
-from planreview.core.office.settings import office_from
+from planreview.core.office.settings import parse_office
 
 HERE = box(-2000, -2000, 2000, 2000)
 
@@ -18,9 +18,9 @@ HERE = box(-2000, -2000, 2000, 2000)
 @pytest.fixture
 def review(tmp_path):
     """The review of a small plan against whatever is in tmp_path/gis."""
-    office = office_from({"reference": "gis"}, tmp_path, "test")
+    office = parse_office({"reference": "gis"}, tmp_path, "test")
     return lambda: review_into(
-        tmp_path / "out", Request((write_submission(tmp_path / "plan"),), office=office)
+        tmp_path / "out", ReviewRequest((write_submission(tmp_path / "plan"),), office=office)
     )
 
 

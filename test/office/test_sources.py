@@ -6,11 +6,11 @@ from sites import box, write_layers, write_submission
 
 import planreview
 from planreview.core.base.errors import InputError
-from planreview.core.jobs.county_layers import holdings, preview
+from planreview.core.jobs.county_layers import layer_statuses, preview_source
 from planreview.core.jobs.review import review_again
 from planreview.core.office.editing import save_settings
 from planreview.core.office.settings import load_office
-from planreview.core.office.sources import Source, guessed_fields
+from planreview.core.office.sources import LayerSource, guess_fields
 
 LOTS = [
     (box(0, 0, 203, 300), {"PARCELNO": "070812345678", "PropertyAddress": "12 Mill Rd", "Owner": "Private"}),
@@ -126,26 +126,28 @@ def test_a_number_that_the_map_contradicts_stays_with_a_warning(tmp_path):
 
 
 def test_fields_are_guessed_as_a_shapefile_cuts_them():
-    assert guessed_fields("parcels", ["OBJECTID", "PARCELNO", "PropertyAd"]) == {
+    assert guess_fields("parcels", ["OBJECTID", "PARCELNO", "PropertyAd"]) == {
         "parcel_number": "PARCELNO",
         "site_address": "PropertyAd",
     }
 
 
 def test_a_preview_counts_and_warns_of_a_small_layer(basins, engine):
-    seen = preview("closed_watersheds", Source(basins, where="STATUS = 'current'"))
+    seen = preview_source("closed_watersheds", LayerSource(basins, where="STATUS = 'current'"))
     assert (seen.summary, [row["status"] for row in seen.sample]) == ("1 of 2 shapes.", ["current"])
     assert "only part" in seen.cautions[0]
-    assert "must hold polygons" not in preview("closed_watersheds", Source(basins)).problem
+    assert "must hold polygons" not in preview_source("closed_watersheds", LayerSource(basins)).problem
 
 
 def test_one_faulty_layer_hides_no_other(tmp_path, basins):
     held = {
         one.name: one
-        for one in holdings(None, {"lakes": Source(tmp_path / "gone.shp"), "wetlands": Source(basins)})
+        for one in layer_statuses(
+            None, {"lakes": LayerSource(tmp_path / "gone.shp"), "wetlands": LayerSource(basins)}
+        )
     }
     assert "nothing at" in held["lakes"].problem
-    assert held["wetlands"].has == "2 shapes in IDA_2024.shp."
+    assert held["wetlands"].description == "2 shapes in IDA_2024.shp."
     assert held["trout_streams"].text == "Missing. The distance to cold water is unknown."
 
 
@@ -161,8 +163,8 @@ def test_sources_are_written_changed_and_removed_around_the_offices_own_lines(tm
         {"sources.lakes": {"path": "a.shp", "partial": True}, "sources.parcels": parcels, "register": "r"},
     )
     assert load_office(path).sources == {
-        "lakes": Source(tmp_path / "a.shp", partial=True),
-        "parcels": Source(tmp_path / "p.gpkg", fields={"parcel_number": "PIN"}),
+        "lakes": LayerSource(tmp_path / "a.shp", partial=True),
+        "parcels": LayerSource(tmp_path / "p.gpkg", fields={"parcel_number": "PIN"}),
     }
     assert "path = 'a.shp'  # from the county" in path.read_text()
     save_settings(path, {"sources.lakes": None, "sources.parcels": None})
@@ -171,8 +173,11 @@ def test_sources_are_written_changed_and_removed_around_the_offices_own_lines(tm
 
 def test_the_countys_own_files(shared, tmp_path):
     folder = shared / "data/dane/as_published"
-    lakes = preview("lakes", Source(folder / "YaharaLakes_DaneCty.shp"))
+    lakes = preview_source("lakes", LayerSource(folder / "YaharaLakes_DaneCty.shp"))
     assert (lakes.summary, lakes.source.fields, lakes.problem) == ("8 shapes.", {"name": "NAME"}, "")
-    assert preview("closed_watersheds", Source(folder / "Yahara_intBasins.shp")).summary == "29 shapes."
+    assert (
+        preview_source("closed_watersheds", LayerSource(folder / "Yahara_intBasins.shp")).summary
+        == "29 shapes."
+    )
     city = f"path = '{folder / 'City_Limit.shp'}'\nvalues = {{ name = 'City of Madison' }}"
     assert reviewed(tmp_path, f"[sources.municipalities]\n{city}")["municipality"] == "City of Madison"

@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from planreview.core.ordinance.catalogue import load_catalogue
+from planreview.core.ordinance.catalogue import load_catalog
 from planreview.core.ordinance.figures import COUNTY_FIGURES
 
-CATALOGUE = load_catalogue()
+CATALOGUE = load_catalog()
 
 
 def links(catalogue, clause_id):
-    return {words: target.id for words, target in catalogue.linked(catalogue[clause_id]) if target}
+    return {words: target.id for words, target in catalogue.linked_runs(catalogue[clause_id]) if target}
 
 
 def test_every_clause_has_words_and_an_anchor_of_its_own():
@@ -112,7 +112,7 @@ def test_find_takes_any_text(words):
 
 def test_runs_rebuild_the_text_and_every_reference_is_a_link():
     for clause in CATALOGUE:
-        runs = CATALOGUE.linked(clause)
+        runs = CATALOGUE.linked_runs(clause)
         assert "".join(words for words, _ in runs) == clause.text
         assert not any(re.search(r"\b14\.\d", words) for words, target in runs if not target), clause.id
 
@@ -131,6 +131,6 @@ def test_references_relative_to_a_quoted_clause_are_linked(tmp_path):
     path.write_text(
         'id,text\n14.18(3),"See sub. (2)(a) or (b), 14.51(2)."\n14.10(5)(a),See par. (d) and (f).'
     )
-    catalogue = load_catalogue(path)
+    catalogue = load_catalog(path)
     assert links(catalogue, "14.18(3)") == {"(2)(a)": "14.18(2)(a)", "(b)": "14.18(2)(b)"}
     assert links(catalogue, "14.10(5)(a)") == {"(d)": "14.10(5)(d)", "(f)": "14.10(5)(f)"}

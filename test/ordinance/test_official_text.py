@@ -4,11 +4,11 @@ import json
 import pytest
 
 from planreview.core.base.errors import InputError
-from planreview.core.ordinance.catalogue import load_catalogue, write_official_template
+from planreview.core.ordinance.catalogue import load_catalog, write_official_template
 
 
 def quoted(path):
-    return {clause.id: clause.text for clause in load_catalogue(path) if clause.is_quoted}
+    return {clause.id: clause.text for clause in load_catalog(path) if clause.is_quoted}
 
 
 def test_a_filled_template_quotes_every_clause(tmp_path):
@@ -18,7 +18,7 @@ def test_a_filled_template_quotes_every_clause(tmp_path):
         header, *rows = csv.reader(file)
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([header, *([key, heading, f"On {heading}"] for key, heading, _ in rows)])
-    assert quoted(path) == {clause.id: f"On {clause.heading}" for clause in load_catalogue()}
+    assert quoted(path) == {clause.id: f"On {clause.heading}" for clause in load_catalog()}
 
 
 @pytest.mark.parametrize(
@@ -40,8 +40,8 @@ def test_clauses_without_text_keep_their_summaries(tmp_path):
     path = tmp_path / "text.json"
     path.write_text(json.dumps([{"id": "14.06(1)", "text": "Words."}, {"id": "14.06(2)", "text": ""}]))
     assert quoted(path) == {"14.06(1)": "Words."}
-    assert load_catalogue(path)["14.06(2)"].text == load_catalogue()["14.06(2)"].summary
-    assert not load_catalogue()["14.06(1)"].is_quoted
+    assert load_catalog(path)["14.06(2)"].text == load_catalog()["14.06(2)"].summary
+    assert not load_catalog()["14.06(1)"].is_quoted
 
 
 @pytest.mark.parametrize(
@@ -64,9 +64,9 @@ def test_clauses_without_text_keep_their_summaries(tmp_path):
 def test_nothing_is_dropped_or_misplaced(tmp_path, name, content, message):
     (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=message):
-        load_catalogue(tmp_path / name)
+        load_catalog(tmp_path / name)
 
 
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"gone\.csv"):
-        load_catalogue(tmp_path / "gone.csv")
+        load_catalog(tmp_path / "gone.csv")

@@ -3,11 +3,11 @@ import re
 import pytest
 
 from planreview.cli.main import main
-from planreview.core.ordinance.catalogue import OFFICIAL_URL, load_catalogue
-from planreview.core.outputs.reports.ordinance_page import ordinance_page
+from planreview.core.ordinance.catalogue import OFFICIAL_URL, load_catalog
+from planreview.core.outputs.reports.ordinance_page import ordinance_html
 
-CATALOGUE = load_catalogue()
-PAGE = ordinance_page(CATALOGUE)
+CATALOGUE = load_catalog()
+PAGE = ordinance_html(CATALOGUE)
 
 
 @pytest.fixture

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from searches import ANSWERED_FIRST, WITH_STRAY_PUNCTUATION
 
-from planreview.core.ordinance.catalogue import load_catalogue
-from planreview.core.ordinance.vocabulary import LONGEST_PHRASE, stem, vocabulary, words_in
+from planreview.core.ordinance.catalogue import load_catalog
+from planreview.core.ordinance.vocabulary import LONGEST_PHRASE, load_vocabulary, split_words, stem
 
-CATALOGUE = load_catalogue()
+CATALOGUE = load_catalog()
 
 
 def ids(typed):
@@ -72,9 +72,9 @@ def test_the_forms_of_a_word_are_one(forms):
 
 
 def test_the_vocabulary_names_real_clauses_and_every_entry_can_be_found():
-    for clause_id, phrases in vocabulary().asked_as.items():
+    for clause_id, phrases in load_vocabulary().asked_as.items():
         for phrase in phrases:
             assert clause_id in ids(phrase)[:5], phrase
-    assert max(len(phrase.split()) for phrase in vocabulary().same) <= LONGEST_PHRASE
-    for word in vocabulary().ignored:
-        assert vocabulary().terms(words_in(word)) == []
+    assert max(len(phrase.split()) for phrase in load_vocabulary().same) <= LONGEST_PHRASE
+    for word in load_vocabulary().ignored:
+        assert load_vocabulary().terms(split_words(word)) == []

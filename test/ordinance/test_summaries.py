@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from planreview.core.ordinance.catalogue import load_catalogue
+from planreview.core.ordinance.catalogue import load_catalog
 
-CATALOGUE = load_catalogue()
+CATALOGUE = load_catalog()
 LONGEST_SHARED_RUN = 6
 # Names and terms cannot be put in other words, so each counts as one.
 NAMES = [
@@ -91,6 +91,6 @@ def test_every_cross_reference_is_in_its_source(source):
 
 
 def test_the_source_itself_loads_as_an_official_text(shared, source):
-    for clause in (quoted := load_catalogue(shared / "ordinance/clauses.json")):
+    for clause in (quoted := load_catalog(shared / "ordinance/clauses.json")):
         assert clause.official_text == (source[clause.id]["text"] or None)
-        assert "".join(words for words, _ in quoted.linked(clause)) == clause.text
+        assert "".join(words for words, _ in quoted.linked_runs(clause)) == clause.text

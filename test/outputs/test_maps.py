@@ -38,7 +38,7 @@ def test_a_new_layer_is_one_row(example_review, monkeypatch):
     style = Style("fence", "Silt fence", ["fences"], maps=maps, line=Stroke("#123456", 1))
     monkeypatch.setitem(STYLES, "fence", style)
     review = load_review(example_review)
-    fence = review.ground("disturbed").boundary
+    fence = review.layer_union("disturbed").boundary
     review = replace(review, layers={**review.layers, "fences": (MapFeature(fence, {}),)})
 
     assert re.search(r'stroke="#123456"[^>]*></svg>Silt fence', report_html(review))

@@ -12,10 +12,10 @@ from sites import box, contents, patch, write_layers, write_submission
 
 import planreview
 from planreview.cli.main import main
-from planreview.core.base.errors import CancelledError
+from planreview.core.base.errors import CanceledError
 from planreview.core.base.progress import Progress
-from planreview.core.jobs.review import Request, review_into, try_again
-from planreview.core.store.folder import as_json, load_review
+from planreview.core.jobs.review import ReviewRequest, preview_review_again, review_into
+from planreview.core.store.folder import load_review, review_to_json
 
 
 def words(folder):
@@ -72,8 +72,8 @@ def test_each_finding_with_a_shape_is_in_the_geopackage(example_review):
 
 def test_a_saved_review_opens_whole_and_can_be_made_again_alone(example_review):
     stored = json.loads((example_review / "review.json").read_text("utf-8"))
-    assert as_json(load_review(example_review)) == stored
-    assert as_json(try_again(example_review)) == stored
+    assert review_to_json(load_review(example_review)) == stored
+    assert review_to_json(preview_review_again(example_review)) == stored
 
 
 def test_applicants_text_stays_text(tmp_path, capsys):
@@ -94,7 +94,9 @@ def test_the_official_text_is_quoted_in_place_of_the_summary(tmp_path):
     planreview.review(write_submission(tmp_path / "plan"), tmp_path / "out", office=tmp_path / "office.toml")
     (tmp_path / "law.json").unlink()
     assert "<q>Made-up words of the law.</q>" in (tmp_path / "out/report.html").read_text("utf-8")
-    assert "Made-up words of the law." in [clause.text for clause in try_again(tmp_path / "out").clauses]
+    assert "Made-up words of the law." in [
+        clause.text for clause in preview_review_again(tmp_path / "out").clauses
+    ]
 
 
 def test_the_reviewers_facts_win_with_a_note(tmp_path):
@@ -144,8 +146,8 @@ def test_cancelling_leaves_the_earlier_review(when, tmp_path):
     planreview.review(plan, out)
     before = contents(out)
     progress = Progress(lambda share, _: shares.append(share), lambda: shares[-1] > when)
-    with pytest.raises(CancelledError):
-        review_into(out, Request((write_submission(plan, disturbed=[patch(9)]),)), progress=progress)
+    with pytest.raises(CanceledError):
+        review_into(out, ReviewRequest((write_submission(plan, disturbed=[patch(9)]),)), progress=progress)
     assert contents(out) == before
 
 
@@ -174,7 +176,7 @@ def test_both_engines_give_the_same_review(example, example_review, tmp_path, mo
     assert [on_fiona[key] for key in ("measures", "findings")] == [
         usual[key] for key in ("measures", "findings")
     ]
-    assert as_json(try_again(tmp_path)) == on_fiona
+    assert review_to_json(preview_review_again(tmp_path)) == on_fiona
 
 
 def test_the_real_house_lot(shared, tmp_path):
@@ -187,7 +189,7 @@ def test_the_real_house_lot(shared, tmp_path):
     ]
     assert measures == [13_779, 11_114, 1_304, 807.8]
     assert review["permits"] == {"erosion": "required", "stormwater": "unknown"}
-    assert as_json(try_again(tmp_path)) == review
+    assert review_to_json(preview_review_again(tmp_path)) == review
 
 
 def test_someone_elses_file_is_never_replaced(tmp_path):

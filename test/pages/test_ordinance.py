@@ -7,18 +7,18 @@ import pytest
 from searches import ANSWERED_FIRST, WITH_STRAY_PUNCTUATION
 from selenium.webdriver import Keys
 
-from planreview.core.ordinance.catalogue import load_catalogue
-from planreview.core.ordinance.vocabulary import vocabulary
-from planreview.core.outputs.reports.ordinance_page import ordinance_page
+from planreview.core.ordinance.catalogue import load_catalog
+from planreview.core.ordinance.vocabulary import load_vocabulary
+from planreview.core.outputs.reports.ordinance_page import ordinance_html
 
-CATALOGUE = load_catalogue()
+CATALOGUE = load_catalog()
 READING = "s14-11-3-b"
 
 
 @pytest.fixture(scope="module")
 def page(tmp_path_factory):
     path = tmp_path_factory.mktemp("ordinance") / "ordinance.html"
-    path.write_text(ordinance_page(CATALOGUE), "utf-8")
+    path.write_text(ordinance_html(CATALOGUE), "utf-8")
     return path
 
 
@@ -44,7 +44,7 @@ def wait_for_place(browser, place):
 
 def made_up_searches(catalogue):
     chance = random.Random(14)
-    words = [*catalogue.index.spellings, *sorted(vocabulary().ignored), *catalogue.index.ids]
+    words = [*catalogue.index.spellings, *sorted(load_vocabulary().ignored), *catalogue.index.ids]
     odd = [
         "constructor",
         "__proto__",
@@ -148,7 +148,7 @@ def test_a_miss_names_the_word_and_does_not_say_that_the_law_is_silent(browser, 
 
 def test_the_offices_text_is_searched_and_stays_text(browser, tmp_path):
     (tmp_path / "text.csv").write_text("id,text\n14.06(1),</script><img src=x> Zeppelins count.")
-    (tmp_path / "page.html").write_text(ordinance_page(load_catalogue(tmp_path / "text.csv")), "utf-8")
+    (tmp_path / "page.html").write_text(ordinance_html(load_catalog(tmp_path / "text.csv")), "utf-8")
     browser.open(tmp_path / "page.html", "search=zeppelin")
     assert results_of(browser) == ["s14-06-1"]
     assert browser.find("#results .text").text == "</script><img src=x> Zeppelins count."

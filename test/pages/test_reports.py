@@ -11,7 +11,7 @@ from sites import CORNER, box, write_submission
 
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
 from planreview.core.jobs.comment import save_comment
-from planreview.core.jobs.compare import compare
+from planreview.core.jobs.compare import compare_reviews
 from planreview.core.office.settings import load_office
 from planreview.core.store.folder import load_review
 
@@ -28,7 +28,7 @@ def batch(example, tmp_path_factory):
     pads = [box(80 * n + 20, 100, 80 * n + 60, 150) for n in range(20)]
     write_submission(inbox / "plat", {"plat": True, "lot_allowance_sqft": 3500}, site=lots, disturbed=pads)
     run_batch(BatchRequest(inbox, out, office=load_office(example.office)))
-    compare(out / "creekside", out / "creekside_revised")
+    compare_reviews(out / "creekside", out / "creekside_revised")
     save_comment(
         out / "plat",
         "Show the tracking pad.",

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import planreview
-from planreview.core.ordinance.catalogue import load_catalogue
+from planreview.core.ordinance.catalogue import load_catalog
 from planreview.core.ordinance.figures import COUNTY_FIGURES
 from planreview.core.ordinance.readings import READINGS
 from planreview.core.rules.docket import RULES
@@ -16,7 +16,7 @@ EXEMPT = ("core/ordinance/", "core/reviewing/checklist.py")
 
 
 def is_safe(citation):
-    return citation in load_catalogue() and load_catalogue()[citation].citation == citation
+    return citation in load_catalog() and load_catalog()[citation].citation == citation
 
 
 def test_every_rule_figure_and_reading_cites_a_clause():

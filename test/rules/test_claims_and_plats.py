@@ -127,7 +127,7 @@ def test_an_unclaimed_dwelling_exemption_is_offered_and_lifts_nothing_until_answ
     assert "14.08(2)(a)" in review.permit_reasons["erosion"]
     answered = reviewed(patch(5000), decisions=answer("exemption_udc_dwelling", Status.EXEMPT), **HOUSE)
     assert (answered.permits["erosion"], answered.fee.total) == ("exempt", 0)
-    assert "exemption_udc_dwelling" not in reviewed(patch(5000), proposed_use="commercial").found
+    assert "exemption_udc_dwelling" not in reviewed(patch(5000), proposed_use="commercial").findings_by_id
 
 
 def test_a_plat_lot_by_lot():
@@ -162,4 +162,7 @@ def test_the_sediment_goals_are_listed_where_older_surface_stays(built, is_liste
     review = reviewed(
         patch(5000), existing=(surface(patch(900, south=300), built=built),), existing_use="commercial"
     )
-    assert ("stormwater_goals" in review.found, status(review, "stable_outlets")) == (is_listed, "applies")
+    assert ("stormwater_goals" in review.findings_by_id, status(review, "stable_outlets")) == (
+        is_listed,
+        "applies",
+    )

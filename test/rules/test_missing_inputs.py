@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sites import FAR, box, line, patch, reviewed, status, surface
 
-from planreview.core.model.facts import Use
+from planreview.core.model.facts import LandUse
 from planreview.core.model.needs import describe_need
 from planreview.core.model.plan import Feature
 
@@ -17,9 +17,9 @@ MAPS = ("closed_watersheds", "thermal_watersheds", "trout_streams")
 
 @st.composite
 def projects(draw):
-    use = draw(st.sampled_from(Use))
+    use = draw(st.sampled_from(LandUse))
     areas = st.sampled_from([0, 1000, 19_000, 25_000])
-    old, new = draw(areas) * (use is not Use.UNDEVELOPED), draw(areas)
+    old, new = draw(areas) * (use is not LandUse.UNDEVELOPED), draw(areas)
     existing = surface(
         patch(old, west=draw(st.sampled_from([20, 250]))), built=draw(st.sampled_from(["1990", "2010"]))
     )
@@ -28,7 +28,7 @@ def projects(draw):
         "existing": (existing,) * bool(old),
         "proposed": (surface(patch(new), connected=draw(st.booleans())),) * bool(new),
         "existing_use": use,
-        "proposed_use": draw(st.sampled_from(Use)),
+        "proposed_use": draw(st.sampled_from(LandUse)),
         "plat": draw(st.booleans()),
         "csm": draw(st.booleans()),
         **{key: draw(st.sampled_from([0, 500])) for key in WITHHELD[4:8]},

@@ -13,7 +13,7 @@ from sites import box, contents, lost, write_submission
 import planreview
 from planreview.core.model.measure_names import MEASURES
 from planreview.core.rules import docket
-from planreview.core.rules.rule import DECLARED
+from planreview.core.rules.rule import RULES_BY_ID
 
 ROOT = Path(planreview.__file__).parent
 MEASURING = """
@@ -149,13 +149,13 @@ enter("erosion_discretion", Action.ANSWER, Status.APPLIES); look("required")
 def test_every_file_of_rules_is_applied():
     files = (ROOT / "core" / "rules").glob("*.py")
     written = sum(file.read_text("utf-8").count("\n@rule(") for file in files)
-    assert written == len(docket.RULES) == len(DECLARED)
+    assert written == len(docket.RULES) == len(RULES_BY_ID)
 
 
 def test_a_permit_is_settled_before_any_standard_reads_it():
     order = list(docket.RULES)
     last = max(place for place, rule in enumerate(order) if rule.bears_on_a_permit)
-    assert last < order.index(DECLARED["five_foot_strip"])
+    assert last < order.index(RULES_BY_ID["five_foot_strip"])
 
 
 def test_whatever_a_rule_rests_on_has_a_fingerprint(example_review):

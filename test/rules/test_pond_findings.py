@@ -16,16 +16,16 @@ from sites import CORNER, box, lots, patch, reviewed, surface, write_submission
 
 import planreview
 from planreview.cli.main import main
-from planreview.core.hydrology.ponds.check import settling
+from planreview.core.hydrology.ponds.check import check_settling
 from planreview.core.jobs.decide import decide
-from planreview.core.jobs.record import verify, write_record
+from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.model.comments import Comment
-from planreview.core.model.findings import Action, Group, Status
+from planreview.core.model.findings import Action, FindingGroup, Status
 from planreview.core.model.plan import Feature
 from planreview.core.outputs.reports.report import report_html
-from planreview.core.reviewing.changes import outcome
+from planreview.core.reviewing.changes import comment_outcome
 from planreview.core.store.folder import load_review
-from planreview.core.terrain.dem import write_heights
+from planreview.core.terrain.dem import write_dem
 
 X, Y = np.meshgrid(np.arange(-49.5, 400), np.arange(349.5, -50, -1))
 STORE = surface(box(20, 20, 220, 130), "roof")
@@ -64,14 +64,14 @@ def check(tmp_path):
         plan = dict(plan or {})
         if heights is not None:
             plan["proposed_surface"] = path = tmp_path / f"{len(list(tmp_path.iterdir()))}.tif"
-            write_heights(path, heights, CORNER[0] - 50, CORNER[1] + 350, 1)
+            write_dem(path, heights, CORNER[0] - 50, CORNER[1] + 350, 1)
         return reviewed(patch(30_000), plan=plan, proposed=proposed, pond_model=table, **rest)
 
     return review
 
 
 def faulted(review):
-    return {f.rule for f in review.group(Group.ATTENTION) if f.rule.startswith("pond_")}
+    return {f.rule for f in review.group(FindingGroup.ATTENTION) if f.rule.startswith("pond_")}
 
 
 def test_a_sound_pond_is_measured_and_left_for_the_reviewer_to_pass(check):
@@ -80,7 +80,7 @@ def test_a_sound_pond_is_measured_and_left_for_the_reviewer_to_pass(check):
     assert (pond.drawn.bottom_ft, pond.drawn.spill_ft) == (900, 905)
     assert pond.drawn.compared.drawn_cuft == pytest.approx(held_cuft(pond.flood_ft), rel=0.002)
     side_ft = 40 + 8 * (pond.flood_ft - 900)
-    assert review.ground("pond_flood").area == pytest.approx(side_ft**2, rel=0.035)
+    assert review.layer_union("pond_flood").area == pytest.approx(side_ft**2, rel=0.035)
     assert pond.drawn.flood_to_line_ft == pytest.approx(200 - side_ft / 2, abs=0.6)
     assert review.ponds.buildings[0].above_flood_ft == pytest.approx(906 - pond.flood_ft)
     assert {f.status_text for f in review.findings if f.rule.startswith("pond_")} == {"To decide"}
@@ -128,7 +128,7 @@ def test_a_pond_that_cannot_be_found_or_told_apart_is_not_passed(check):
     ):
         assert words in check(model(), heights).finding("pond_storage").message
     marked = check(model(at=[CORNER[0] + 100, CORNER[1] + 250]), twins)
-    assert marked.ground("ponds").contains(box(90, 240, 110, 260))
+    assert marked.layer_union("ponds").contains(box(90, 240, 110, 260))
     assert check(model(), None).finding("pond_storage").status == "unknown"
 
 
@@ -237,17 +237,17 @@ def test_what_is_wrong_with_a_model_is_a_finding(check, table, words):
 def test_a_comment_is_resolved_by_mending_the_pond_and_not_by_leaving_it_out(check):
     rounds = check(model()), check(model(), None), check({})
     for rule, settled in (("pond_storage", [True, False, False]), ("pond_overtopping", [True, True, False])):
-        assert [outcome(Comment(rule, "", "", ""), review)[0] for review in rounds] == settled
+        assert [comment_outcome(Comment(rule, "", "", ""), review)[0] for review in rounds] == settled
 
 
 def test_the_states_own_settling_example():
     """Standard 1064: 0.61 cfs needs 10,027 sq ft."""
-    pool = settling(900, 10_027, 0.61)
+    pool = check_settling(900, 10_027, 0.61)
     assert (dict(pool.needed)[5], pool.microns) == (10_027, 5)
 
 
 def test_only_a_wet_pond_settles_and_by_the_pool_that_is_drawn(check):
-    assert "pond_settling" not in check(model(), None).found
+    assert "pond_settling" not in check(model(), None).findings_by_id
     wet = {"start_ft": 901, "outlets": {"low": {**ORIFICE, "invert_ft": 901, "diameter_in": 10}}}
     pool = check(model(2, **wet)).ponds.ponds[0].settling
     assert (pool.pool_sqft, pool.is_as_drawn) == (48**2, True)
@@ -280,7 +280,7 @@ def test_a_model_comes_with_the_plan_or_from_the_reviewer_and_is_kept(tmp_path, 
     assert main(["review", str(plan), "--out", str(tmp_path / "b"), "--ponds", str(own)]) == 1
     assert "own.toml: ponds.Basin.top_ft" in capsys.readouterr().err
     assert not load_review(tmp_path / "b").ponds.ponds[0].drawn.is_short
-    assert verify(write_record(tmp_path / "b", tmp_path / "record.zip")).differences == ()
+    assert verify_record(write_record(tmp_path / "b", tmp_path / "record.zip")).differences == ()
 
 
 def test_a_loose_model_joins_its_plan_in_a_batch(tmp_path):

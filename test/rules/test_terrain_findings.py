@@ -5,7 +5,7 @@ import pytest
 from sites import CORNER, box, line, patch, reviewed, status, surface
 
 from planreview.core.model.plan import Feature
-from planreview.core.terrain.dem import write_heights
+from planreview.core.terrain.dem import write_dem
 
 CELL_FT = 2
 X, Y = np.meshgrid(np.arange(-199, 700, CELL_FT), np.arange(599, -200, -CELL_FT))
@@ -26,7 +26,7 @@ def on(tmp_path):
         for name, grid in (("dem", heights), ("finished", finished)):
             if grid is not None:
                 (tmp_path / f"{name}.tif").unlink(missing_ok=True)
-                write_heights(tmp_path / f"{name}.tif", grid, CORNER[0] - 200, CORNER[1] + 600, CELL_FT)
+                write_dem(tmp_path / f"{name}.tif", grid, CORNER[0] - 200, CORNER[1] + 600, CELL_FT)
         plan = {} if finished is None else {"proposed_surface": tmp_path / "finished.tif"}
         return reviewed(
             disturbed or patch(5000), office={"dem": str(tmp_path / "dem.tif")}, plan=plan, **rest

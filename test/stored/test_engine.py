@@ -13,13 +13,13 @@ from pathlib import Path
 import pytest
 from dem_shapes import CRITERIA
 
-from planreview.core.base.errors import CancelledError
+from planreview.core.base.errors import CanceledError
 from planreview.core.base.progress import Progress
 from planreview.core.base.version import ENGINE_VERSION
 from planreview.core.gis.geopackage import query
 from planreview.core.jobs.cases import list_cases
 from planreview.core.jobs.record import recorded_results
-from planreview.core.jobs.review import try_again
+from planreview.core.jobs.review import preview_review_again
 from planreview.core.ordinance.figures import COUNTY_FIGURES
 from planreview.core.ordinance.readings import DEFAULT_READINGS
 from planreview.core.terrain.mapping import map_closed_watersheds
@@ -40,7 +40,7 @@ def review_results(register):
     """A row for each finding and each table, without the points of plotted curves."""
     rows = {}
     for name in REVIEWS:
-        for path, value in recorded_results(try_again(register / name)):
+        for path, value in recorded_results(preview_review_again(register / name)):
             steps = path.split(".")
             if value not in (None, "") and not "".join(steps[-2:]).isdigit():
                 row = ".".join(steps[:2]) if steps[0] == "findings" else steps[0]
@@ -58,7 +58,7 @@ def county_run_results(dem, folder):
     """The map, and the kinds of array that a stopped run leaves for the next."""
     out, shares = folder / "map.gpkg", [0]
     stop_near_the_end = Progress(lambda share, _: shares.append(share), lambda: shares[-1] >= 0.75)
-    with pytest.raises(CancelledError):
+    with pytest.raises(CanceledError):
         map_closed_watersheds(dem, out, CRITERIA, tiling=SMALL_TILES, progress=stop_near_the_end)
     with closing(sqlite3.connect(folder / "map.gpkg.unfinished/work.sqlite")) as work:
         arrays = [map(ast.literal_eval, row) for row in work.execute("SELECT key, kinds FROM shelf")]

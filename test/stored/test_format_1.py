@@ -9,8 +9,8 @@ import pytest
 from sites import lost
 
 import planreview
-from planreview.core.jobs.record import verify
-from planreview.core.jobs.saved import enter
+from planreview.core.jobs.record import verify_record
+from planreview.core.jobs.saved import save_entries
 from planreview.core.jobs.saving import load_comparison
 from planreview.core.office.settings import load_office
 from planreview.core.store.folder import load_review
@@ -29,7 +29,7 @@ def test_the_review_opens_whole(folder):
     assert lost(json.loads((folder / "review.json").read_text("utf-8")), planreview.load(folder)) == []
 
 
-@pytest.mark.parametrize("opened", [load_review, enter])
+@pytest.mark.parametrize("opened", [load_review, save_entries])
 def test_every_entry_still_holds(opened, folder):
     review = opened(folder)
     assert [review.finding(rule).status for rule in ("closed_watershed", "oil_grease")] == [
@@ -46,7 +46,7 @@ def test_every_entry_still_holds(opened, folder):
 
 
 def test_the_record_verifies():
-    result = verify(STORED / "record.zip")
+    result = verify_record(STORED / "record.zip")
     assert (result.damaged, result.passed) == ((), True)
     assert not [one for one in result.differences if one.startswith(("measures", "permits", "fee"))]
 

@@ -9,13 +9,13 @@ from sites import contents, lost, migrated
 
 import planreview
 from planreview.cli.main import main
-from planreview.core.base.ownership import is_free
+from planreview.core.base.ownership import is_replaceable
 from planreview.core.intake.application import Application
 from planreview.core.jobs.batch import stamps
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.exhibit_files import check_output
 from planreview.core.jobs.review import review_again
-from planreview.core.jobs.saved import open_review, open_whole
+from planreview.core.jobs.saved import open_consistent_review, open_review
 from planreview.core.model.findings import Action, Status
 from planreview.core.office.settings import Office
 from planreview.core.outputs.exhibit.accessible import EXHIBIT_PAGE
@@ -40,7 +40,7 @@ def stale(review):
 def test_a_review_opens_whole_and_opening_writes_nothing(name, office):
     before = contents(office / name)
     assert lost(migrated(json.loads(before[Path("review.json")])), planreview.load(office / name)) == []
-    assert open_whole(office / name).figures["fee_erosion"] == 250
+    assert open_consistent_review(office / name).figures["fee_erosion"] == 250
     assert contents(office / name) == before
 
 
@@ -57,7 +57,10 @@ def test_a_decision_is_worked_out_with_none_of_the_inputs(office):
         (folder / name).unlink()
     saved = open_review(folder)
     strip = saved.finding("five_foot_strip")
-    assert "strip_grade" not in decide(folder, strip, Action.OVERRIDE, status=Status.EXEMPT, **SIGNED).found
+    assert (
+        "strip_grade"
+        not in decide(folder, strip, Action.OVERRIDE, status=Status.EXEMPT, **SIGNED).findings_by_id
+    )
     review = decide(folder, open_review(folder).finding(strip.rule), Action.WITHDRAW, **SIGNED)
     assert (review.finding("strip_grade").status, review.finding("strip_grade").value) == ("flag", 0.9)
     assert decide(folder, saved.finding("closed_watershed"), Action.CONFIRM, **SIGNED).fee == saved.fee
@@ -69,7 +72,9 @@ def test_reviewing_again_makes_no_decision_stale(name, office):
     review = review_again(office / name)
     assert decided and not stale(review)
     assert all(
-        review.found[rule].status is status for rule, status in decided.items() if rule in review.found
+        review.findings_by_id[rule].status is status
+        for rule, status in decided.items()
+        if rule in review.findings_by_id
     )
     assert (office / name / review.replaces.kept_in / "report.html").is_file()
 
@@ -81,7 +86,7 @@ def test_nor_does_reviewing_again_after_this_version_has_added_a_note(name, offi
     review = review_again(office / name)
     assert not stale(review)
     assert {f.rule for f in review.findings if f.decided} >= {
-        f.rule for f in saved.findings if f.decided and f.rule in review.found
+        f.rule for f in saved.findings if f.decided and f.rule in review.findings_by_id
     }
 
 
@@ -98,11 +103,11 @@ def test_nor_does_reviewing_its_files_with_todays_defaults(into, office):
 def test_a_batchs_stamps_still_match(office):
     folder = office / "batch/demolition"
     review, stamp = open_review(folder), stamps.read_stamp(folder)
-    data = stamps.office_data(Office(), [file for file in review.inputs if file.is_the_offices])
+    data = stamps.office_fingerprint(Office(), [file for file in review.inputs if file.is_office_file])
     files = stamps.submission_files([office / "inbox/demolition"])
     assert (stamp.review, stamp.made_from) == (
-        stamps.identity(review),
-        stamps.made_from(files, Application(), data, review),
+        stamps.review_digest(review),
+        stamps.inputs_digest(files, Application(), data, review),
     )
 
 
@@ -115,7 +120,7 @@ def test_a_batch_runs_again_into_its_folder_and_keeps_its_decisions(office):
 
 def test_its_other_outputs_are_still_ours_to_replace(office):
     assert main(["ordinance", "--out", str(office / "ordinance.html")]) == 0
-    assert is_free(office / "exhibit.html", EXHIBIT_PAGE.is_ours)
+    assert is_replaceable(office / "exhibit.html", EXHIBIT_PAGE.is_ours)
     assert is_watershed_file(office / "watersheds.gpkg") and not is_watershed_file(office / "reference.gpkg")
     check_output(office / "exhibit.pdf", packet=False)
 

@@ -14,16 +14,16 @@ from planreview.cli.main import main
 from planreview.core.gis import geopackage
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
 from planreview.core.jobs.decide import decide
-from planreview.core.jobs.record import verify, write_record
+from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.jobs.review import review_again
-from planreview.core.jobs.saved import open_review, open_whole
+from planreview.core.jobs.saved import open_consistent_review, open_review
 from planreview.core.jobs.saving import load_comparison
 from planreview.core.model.events import ENTERED_STEPS
 from planreview.core.model.findings import Action, Status
 from planreview.core.office.settings import load_office
 from planreview.core.store.folder import load_review
 from planreview.core.store.journal import Journal, draft_entries, read_journal
-from planreview.core.store.measured import read_measured, write_measured
+from planreview.core.store.measured import read_measurements, write_measurements
 from planreview.core.terrain.layers import is_watershed_file
 
 CASES = [
@@ -68,14 +68,14 @@ def field_names(review):
 def test_a_review_opens_whole_and_opening_writes_nothing(name, folder):
     before = contents(folder)
     assert lost(migrated(read_json(folder / "review.json")), planreview.load(folder)) == []
-    assert open_whole(folder).layers["site"]
+    assert open_consistent_review(folder).layers["site"]
     assert {path: data for path, data in contents(folder).items() if path.name != ".lock"} == before
 
 
 @pytest.mark.parametrize("name", MEASURED)
 def test_what_was_measured_survives_loading_and_saving(name, folder):
-    review = load_review(folder, shapes=False)
-    write_measured(folder / "again.json", read_measured(folder, review), review)
+    review = load_review(folder, with_shapes=False)
+    write_measurements(folder / "again.json", read_measurements(folder, review), review)
     assert lost(read_json(folder / "measured.json"), read_json(folder / "again.json")) == []
 
 
@@ -84,7 +84,7 @@ def test_every_entry_survives_loading_and_saving(stored, tmp_path):
     paths = {path.name: path for path in stored.glob("**/decisions/*.json")}
     journal = Journal()
     for name in REVIEWS:
-        journal = journal.joined(read_journal(stored / name))
+        journal = journal.merge(read_journal(stored / name))
     draft_entries(tmp_path, tmp_path, journal)
     entries = {name: read_json(path) for name, path in paths.items()}
     for name, entry in entries.items():
@@ -108,7 +108,9 @@ def test_a_note_changes_no_result(name, folder):
 def test_a_decision_moves_only_what_follows_from_it(name, folder):
     saved = open_review(folder)
     review = decide(folder, saved.finding("five_foot_strip"), Action.OVERRIDE, status=Status.EXEMPT, **SIGNED)
-    moved = {rule for rule, finding in saved.found.items() if review.found.get(rule) != finding}
+    moved = {
+        rule for rule, finding in saved.findings_by_id.items() if review.findings_by_id.get(rule) != finding
+    }
     assert moved == {"five_foot_strip", "strip_grade"}
     assert (review.fee, review.measures, review.checklist) == (saved.fee, saved.measures, saved.checklist)
 
@@ -167,10 +169,10 @@ def test_the_register_lists_the_same_cases(office, capsys):
 
 
 def test_the_record_verifies_and_a_new_one_may_replace_it(office):
-    result = verify(office / "record.zip")
+    result = verify_record(office / "record.zip")
     assert (result.damaged, result.passed) == ((), True)
     assert not [line for line in result.differences if line.startswith(("measures", "permits", "fee"))]
-    assert verify(write_record(office / "cases/oak", office / "record.zip")).passed
+    assert verify_record(write_record(office / "cases/oak", office / "record.zip")).passed
 
 
 def test_the_batch_goes_on_with_nothing_reviewed_again(office):

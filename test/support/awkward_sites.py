@@ -6,7 +6,7 @@ import shapely
 from shapely import box
 from shapely.affinity import translate
 
-from planreview.core.jobs.review import Request, review_into
+from planreview.core.jobs.review import ReviewRequest, review_into
 from planreview.core.model.review import MapFeature
 from planreview.core.office.settings import Office
 from planreview.core.store.geopackage import write_layers
@@ -93,5 +93,5 @@ def review_site(name, parent, office=None):
     )
     lines = [f"{key} = {json.dumps(value)}" for key, value in facts.items()]
     (submission / "application.toml").write_text("\n".join(lines), "utf-8")
-    review_into(parent / name, Request((submission,), office=office or Office()))
+    review_into(parent / name, ReviewRequest((submission,), office=office or Office()))
     return parent / name

@@ -8,7 +8,7 @@ import signal
 import shapely
 
 from planreview.core.gis import vectors
-from planreview.core.jobs.batch.jobs import one_by_one
+from planreview.core.jobs.batch.jobs import run_serially
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
 
 CORNER = (820_000, 483_000)
@@ -35,7 +35,7 @@ def write_shapefile(path, shape, crs="EPSG:8193"):
     import geopandas
 
     path.parent.mkdir(parents=True, exist_ok=True)
-    geopandas.GeoDataFrame(geometry=[shape], crs=crs).to_file(path, engine=vectors.engine())
+    geopandas.GeoDataFrame(geometry=[shape], crs=crs).to_file(path, engine=vectors.vector_engine())
 
 
 def run(inbox, out, **request):
@@ -44,7 +44,7 @@ def run(inbox, out, **request):
 
     def runner(shared, jobs, progress):
         done.extend(job.folder.name for job in jobs)
-        return one_by_one(shared, jobs, progress)
+        return run_serially(shared, jobs, progress)
 
     return run_batch(BatchRequest(inbox, out, **request), runner=runner), done
 

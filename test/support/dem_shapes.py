@@ -6,11 +6,11 @@ import numpy as np
 import shapely
 from pyproj import CRS
 
-from planreview.core.terrain.criteria import Criteria
-from planreview.core.terrain.dem import write_heights
+from planreview.core.terrain.criteria import WatershedCriteria
+from planreview.core.terrain.dem import write_dem
 
 WEST, NORTH, CELL = 820_000.0, 484_000.0, 2.0
-CRITERIA = Criteria(20_000, 1.0, 2.84, 68, 2_000, 0.5)
+CRITERIA = WatershedCriteria(20_000, 1.0, 2.84, 68, 2_000, 0.5)
 
 
 def centres(rows, columns, cell=CELL):
@@ -53,7 +53,7 @@ def terraces(pits):
 
 def county_dem(path, heights, cell=CELL, west=WEST, north=NORTH):
     path.unlink(missing_ok=True)
-    write_heights(path, heights, west, north, cell)
+    write_dem(path, heights, west, north, cell)
     return path
 
 

@@ -80,16 +80,16 @@ def open_dialog(parent):
 
 class Reviewer:
     def __init__(self, dock):
-        self.dock, self.desk = dock, dock.desk
+        self.dock, self.session = dock, dock.session
 
     @property
     def review(self):
-        return self.desk.saved.review
+        return self.session.saved.review
 
     def wait(self):
-        queues = (self.desk.jobs, self.dock.case.jobs, self.dock.cases.jobs)
+        queues = (self.session.jobs, self.dock.case_tab.jobs, self.dock.cases_page.jobs)
         wait_until(lambda: all(jobs.current is None for jobs in queues))
-        wait_until(lambda: not self.desk.turns.are_waiting)
+        wait_until(lambda: not self.session.idle_queue.has_steps)
         QTest.qWait(60)
 
     def drop(self, *paths):
@@ -115,11 +115,11 @@ class Reviewer:
         self.wait()
 
     def state_of(self, key):
-        return self.dock.findings.tree.items_by_key[key].text(1)
+        return self.dock.findings_tab.tree.items_by_key[key].text(1)
 
     def read(self, key):
-        self.dock.findings.tree.select(key)
-        return self.dock.findings.page.toPlainText()
+        self.dock.findings_tab.tree.select(key)
+        return self.dock.findings_tab.page.toPlainText()
 
     def follow(self, page, words):
         """Click the link with those words."""
@@ -129,21 +129,21 @@ class Reviewer:
 
     def decide(self, rule, action, reason, status=None):
         self.read(rule)
-        self.dock.findings.buttons[action].click()
+        self.dock.findings_tab.action_buttons[action].click()
         dialog = open_dialog(self.dock)
-        assert not dialog.ok.isEnabled()
+        assert not dialog.ok_button.isEnabled()
         if status:
             pick(dialog.editors["status"], status)
         QTest.keyClicks(dialog.editors["reason"], reason)
         dialog.editors["name"].setText("Plan reviewer")
-        self.press(dialog.ok)
+        self.press(dialog.ok_button)
 
     def record(self, step, when, reason="", **typed):
         """By the Case tab's menu or, with no step, its main button."""
-        self.dock.case.ask(step) if step else self.dock.case.next.click()
+        self.dock.case_tab.ask_for_event(step) if step else self.dock.case_tab.next_action_button.click()
         dialog = open_dialog(self.dock)
         dialog.editors["when"].setText(when)
         dialog.editors["reason"].setPlainText(reason)
         for key, text in typed.items():
             dialog.editors[key].setText(text)
-        self.press(dialog.ok)
+        self.press(dialog.ok_button)

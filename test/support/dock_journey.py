@@ -52,8 +52,8 @@ def open_clause_from_the_map(plugin):
 
 
 def adjust_exhibit(user, driver):
-    user.dock.outputs.exhibit.click()
-    user.press(driver.open_dialog(user.dock).adjust)
+    user.dock.outputs_bar.exhibit_button.click()
+    user.press(driver.open_dialog(user.dock).designer_button)
     designer = utils.iface.openLayoutDesigners()[0]
     designer.layoutToolbar().actions()[-1].trigger()
     designer.close()
@@ -75,11 +75,11 @@ def journey():
     open_clause_from_the_map(plugin)
     user.decide("closed_watershed", Action.CONFIRM, "Seen on the site visit")
     seen["stay_on_after"] = user.state_of("stay_on")
-    user.choose(dock.outputs.letter, "Deficiency notice")
+    user.choose(dock.outputs_bar.letter_button, "Deficiency notice")
     seen["letter"] = opener.files[-1]
-    dock.tabs.setCurrentWidget(dock.rounds)
+    dock.tabs.setCurrentWidget(dock.rounds_tab)
     user.run(FOLDER / "creekside_revised.zip")
-    seen["rounds"], seen["carried"] = dock.rounds.page.toPlainText(), user.read("closed_watershed")
+    seen["rounds"], seen["carried"] = dock.rounds_tab.page.toPlainText(), user.read("closed_watershed")
     seen["groups"] = [group.name() for group in QgsProject.instance().layerTreeRoot().findGroups()]
     adjust_exhibit(user, driver)
     seen["exhibit"] = opener.files[-1]

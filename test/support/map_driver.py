@@ -18,7 +18,7 @@ class Mouse:
 
     @property
     def tag(self):
-        return self._canvas.mapTool().tag.text()
+        return self._canvas.mapTool().hint_label.text()
 
     def move(self, x, y, held=NO_BUTTON):
         pixel = self._canvas.getCoordinateTransform().transform(QgsPointXY(x, y))
@@ -50,7 +50,7 @@ class Mouse:
     def _send(self, kind, button, held):
         event = QMouseEvent(kind, self._pixel, button, held, Qt.KeyboardModifier.NoModifier)
         QApplication.sendEvent(self._canvas.viewport(), event)
-        wait_until(lambda: self._user.desk.picker.probes.current is None)
+        wait_until(lambda: self._user.session.picker.hover_jobs.current is None)
 
 
 def add_parcels(*shapes, crs="EPSG:8193"):

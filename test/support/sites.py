@@ -10,15 +10,15 @@ from shapely import affinity
 
 from planreview.core.base.progress import SILENT
 from planreview.core.base.values import parse_period
-from planreview.core.gis.shapes import united
-from planreview.core.intake.application import application_from, merge_facts
+from planreview.core.gis.shapes import union
+from planreview.core.intake.application import merge_facts, parse_application
 from planreview.core.model.plan import Feature, Plan, Surface
-from planreview.core.model.review import Settings
-from planreview.core.office.reference import HeldReference
-from planreview.core.office.settings import office_from
-from planreview.core.ordinance.catalogue import load_catalogue
-from planreview.core.reviewing.assembly import Origin, assemble
-from planreview.core.reviewing.measuring import measure
+from planreview.core.model.review import ReviewSettings
+from planreview.core.office.reference import InMemoryReference
+from planreview.core.office.settings import parse_office
+from planreview.core.ordinance.catalogue import load_catalog
+from planreview.core.reviewing.assembly import ReviewOrigin, assemble_review
+from planreview.core.reviewing.measuring import measure_plan
 from planreview.core.store.journal import Journal
 
 CORNER = (820_000, 483_000)
@@ -64,19 +64,23 @@ def reviewed(
     disturbed=None, *, reference=None, office=None, plan=None, proposed=(), existing=(), decisions=(), **facts
 ):
     """Review a plan with no files. Unless told otherwise, every input is known and triggers nothing."""
-    stated = application_from(NOTHING_ELSE | facts, "test")
+    stated = parse_application(NOTHING_ELSE | facts, "test")
     drawn = Plan(SITE, (SITE,), patch(1000) if disturbed is None else disturbed, proposed, existing)
     layers = {name: held for name, held in (ALL_MAPPED | (reference or {})).items() if held is not None}
-    settings = office_from(office or {}, Path(), "test")
-    measuring = measure(
-        replace(drawn, **plan or {}), merge_facts(stated, stated)[0], settings, HeldReference(layers), SILENT
+    settings = parse_office(office or {}, Path(), "test")
+    measuring = measure_plan(
+        replace(drawn, **plan or {}),
+        merge_facts(stated, stated)[0],
+        settings,
+        InMemoryReference(layers),
+        SILENT,
     )
-    kept = Settings((), {}, {}, None, settings.as_table(), tuple(layers))
-    return assemble(
-        Origin("test", kept, (), ()),
+    kept = ReviewSettings((), {}, {}, None, settings.as_table(), tuple(layers))
+    return assemble_review(
+        ReviewOrigin("test", kept, (), ()),
         measuring,
-        Journal().adding(*decisions),
-        load_catalogue(settings.official_text),
+        Journal().with_entries(*decisions),
+        load_catalog(settings.official_text),
     )
 
 
@@ -85,7 +89,7 @@ def status(review, rule):
 
 
 def lots(*shapes):
-    return {"site": united(shapes), "lots": shapes}
+    return {"site": union(shapes), "lots": shapes}
 
 
 def write_layers(path, **layers):

@@ -5,11 +5,11 @@ import pytest
 from dem_shapes import CELL, NORTH, WEST, any_dem, at, centres, county_dem, crater, vrt
 
 from planreview.core.base.errors import InputError
-from planreview.core.gis.projection import mover
-from planreview.core.terrain.cells import Window, reader_of
-from planreview.core.terrain.dem import open_dem, write_window
+from planreview.core.gis.projection import crs_transform
+from planreview.core.terrain.cells import Window, array_reader
+from planreview.core.terrain.dem import copy_dem_window, open_dem
 from planreview.core.terrain.files import dem_files
-from planreview.core.terrain.survey import survey
+from planreview.core.terrain.survey import scan_coverage
 from planreview.core.terrain.units import cell_size_ft
 from planreview.core.terrain.workers import Tiling
 
@@ -21,7 +21,7 @@ FAR_AWAY = {"transform": (430_000, 1, 0, 5_150_000, 0, -1), "crs": "EPSG:26915"}
 
 def read(path, z_units=None):
     dem = open_dem(path, z_units)
-    return dem.read(dem.grid.whole), " ".join(note.text for note in dem.notes())
+    return dem.read(dem.grid.full_window), " ".join(note.text for note in dem.notes())
 
 
 def with_gap(cells, value):
@@ -51,7 +51,7 @@ def test_each_form_reads_as_north_up_feet(tmp_path, form):
     cells, options = FORMS[form]
     dem = open_dem(any_dem(tmp_path / "d.tif", cells, **options))
     window = Window(-2, 5, 11, 45)
-    np.testing.assert_allclose(dem.read(window), reader_of(FEET)(window), atol=0.02, rtol=0)
+    np.testing.assert_allclose(dem.read(window), array_reader(FEET)(window), atol=0.02, rtol=0)
     assert (dem.grid.west, dem.grid.north) in {(WEST, NORTH), (430_000, 5_150_000)}
 
 
@@ -87,9 +87,9 @@ def test_zero_is_ground_near_the_sea(tmp_path):
 
 
 def test_web_mercator_cells_have_their_size_on_the_ground(tmp_path):
-    x, y = (float(value) for value in mover("EPSG:8193", "EPSG:3857")(*at(0, 0)))
+    x, y = (float(value) for value in crs_transform("EPSG:8193", "EPSG:3857")(*at(0, 0)))
     grid = open_dem(any_dem(tmp_path / "d.tif", FEET, (x, 1, 0, y, 0, -1), "EPSG:3857")).grid
-    east, north = mover("EPSG:3857", "EPSG:8193")([x, x + 1, x], [y, y, y + 1])
+    east, north = crs_transform("EPSG:3857", "EPSG:8193")([x, x + 1, x], [y, y, y + 1])
     assert cell_size_ft(grid) == pytest.approx((east[1] - east[0], north[2] - north[0]), rel=0.004)
 
 
@@ -172,24 +172,24 @@ def test_missing_and_damaged_files_are_refused(tmp_path):
 def test_a_copied_window_keeps_the_grid_and_never_replaces_the_dem(tmp_path):
     dem = any_dem(tmp_path / "d.tif", with_gap(METRES, -9999))
     bounds = (*at(11, 31), *at(500, 5))
-    write_window(dem, bounds, tmp_path / "copy.tif")
+    copy_dem_window(dem, bounds, tmp_path / "copy.tif")
     copy = open_dem(tmp_path / "copy.tif")
     assert (copy.grid.west, copy.grid.north, copy.notes()) == (*at(10, 4), [])
-    np.testing.assert_array_equal(copy.read(copy.grid.whole), read(dem)[0][2:16, 5:])
+    np.testing.assert_array_equal(copy.read(copy.grid.full_window), read(dem)[0][2:16, 5:])
     with pytest.raises(InputError, match="not replaced"):
-        write_window(dem, bounds, dem)
+        copy_dem_window(dem, bounds, dem)
 
 
 def surveyed(tmp_path, heights, cell=CELL):
     dem = open_dem(county_dem(tmp_path / "d.tif", heights, cell))
-    return survey(dem.read, dem.grid, (cell, cell), Tiling(7, 2)), dem.grid.whole
+    return scan_coverage(dem.read, dem.grid, (cell, cell), Tiling(7, 2)), dem.grid.full_window
 
 
 def test_a_small_void_in_a_plane_is_filled_exactly_in_any_window(tmp_path):
     found, whole = surveyed(tmp_path, with_gap(FEET, np.nan))
     for window in whole.split(9, 11):
         np.testing.assert_allclose(found.voids.read(window), FEET[window.slices(whole)], atol=2e-4, rtol=0)
-    assert found.coverage.area == (30 * 40 - 17 * 26) * 4
+    assert found.footprint.area == (30 * 40 - 17 * 26) * 4
     assert "1,768 sq ft" in found.notes[0].text
 
 

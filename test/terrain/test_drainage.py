@@ -9,14 +9,14 @@ import shapely
 from dem_landscape import landscape
 from dem_shapes import CRITERIA, any_dem, at, box, centres, county_dem, crater, dammed_valley
 
-from planreview.core.base.errors import CancelledError
+from planreview.core.base.errors import CanceledError
 from planreview.core.base.progress import Progress
-from planreview.core.gis.projection import mover
+from planreview.core.gis.projection import crs_transform
 from planreview.core.gis.vectors import read_layer
 from planreview.core.measures.drainage import measure_drainage
 from planreview.core.model.plan import Feature
-from planreview.core.model.terrain import Doubt, Ending
-from planreview.core.terrain.dem import write_window
+from planreview.core.model.terrain import DemDoubt, PathEnding
+from planreview.core.terrain.dem import copy_dem_window
 from planreview.core.terrain.mapping import map_closed_watersheds
 
 IN_CRATER = box(161, 161, 80, 80)
@@ -58,7 +58,7 @@ def test_a_site_in_a_crater_has_its_outlet_and_the_areas_below_it(tmp_path):
     assert one.disturbed_below_outlet_sqft == pytest.approx(pond_sqft / 2, rel=0.03)
     assert one.impervious_below_outlet_sqft == 100
     assert found.disturbed_in_closed_watershed_sqft == one.disturbed_sqft
-    assert (found.paths[0].ending, found.paths[0].watershed_id) == (Ending.CLOSED_WATERSHED, one.id)
+    assert (found.paths[0].ending, found.paths[0].watershed_id) == (PathEnding.CLOSED_WATERSHED, one.id)
 
 
 def test_unknown_impervious_area_stays_unknown(tmp_path):
@@ -81,7 +81,7 @@ def test_the_window_grows_to_a_distant_rim(wide_bowl):
 
 def test_at_the_limit_the_answer_is_unsure(wide_bowl):
     found = measure(wide_bowl, box(2450, 2450, 100, 100), window_limit_ft=600)
-    assert (found.sure, found.doubts) == (False, (Doubt.LIMIT,))
+    assert (found.sure, found.doubts) == (False, (DemDoubt.LIMIT,))
     assert "600 ft" in found.why_unsure
 
 
@@ -98,7 +98,7 @@ def test_a_dem_that_cuts_the_rim_is_unsure(tmp_path):
     for name, cut in (("deep", np.s_[70:131, 70:114]), ("shallow", np.s_[97:104, 97:104])):
         west, north = at(2 * cut[1].start, 2 * cut[0].start)
         dem = county_dem(tmp_path / f"{name}.tif", crater()[cut], west=west, north=north)
-        assert measure(dem, box(198, 198, 6, 6)).doubts == (Doubt.DEM_EDGE,)
+        assert measure(dem, box(198, 198, 6, 6)).doubts == (DemDoubt.DEM_EDGE,)
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_a_dem_that_cuts_the_rim_is_unsure(tmp_path):
 )
 def test_partial_cover_is_unsure(tmp_path, east, why):
     found = measure(county_dem(tmp_path / "d.tif", crater()), box(east, 100, 40, 100))
-    assert Doubt.PARTIAL_COVER in found.doubts
+    assert DemDoubt.PARTIAL_COVER in found.doubts
     assert why in found.why_unsure
 
 
@@ -114,7 +114,7 @@ def test_a_void_does_not_erase_the_pond_but_is_a_doubt(tmp_path):
     heights = crater()
     heights[103:107, 92:97] = np.nan
     found = measure(county_dem(tmp_path / "d.tif", heights), IN_CRATER)
-    assert ([one.depth_ft for one in found.watersheds], found.doubts) == ([1.5], (Doubt.VOIDS,))
+    assert ([one.depth_ft for one in found.watersheds], found.doubts) == ([1.5], (DemDoubt.VOIDS,))
 
 
 def test_a_road_dams_a_valley_until_its_culvert_is_mapped(tmp_path):
@@ -144,8 +144,8 @@ def test_each_side_of_a_ridge_reaches_its_own_stream(tmp_path):
         dem, box(2900, 250, 400, 100), box(3100, 250, 100, 100), layers={"trout_streams": streams}
     )
     assert [(p.ending, p.stream_name, p.trout_class, p.from_disturbed) for p in found.paths] == [
-        (Ending.TROUT_STREAM, "East", None, True),
-        (Ending.TROUT_STREAM, "West", "I", False),
+        (PathEnding.TROUT_STREAM, "East", None, True),
+        (PathEnding.TROUT_STREAM, "West", "I", False),
     ]
     assert [path.length_ft for path in found.paths] == pytest.approx([3200, 2500], abs=10)
     assert found.sure
@@ -154,7 +154,7 @@ def test_each_side_of_a_ridge_reaches_its_own_stream(tmp_path):
 def test_a_stream_mapped_beside_the_channel_is_still_reached(tmp_path):
     east, south = centres(200, 400)
     dem = county_dem(tmp_path / "d.tif", 906 - 0.01 * east + 0.05 * np.abs(south - 201))
-    for offset, ending in ((29, Ending.TROUT_STREAM), (31, Ending.LEAVES_DEM)):
+    for offset, ending in ((29, PathEnding.TROUT_STREAM), (31, PathEnding.LEAVES_DEM)):
         layers = {"trout_streams": [line((500, 201 + offset), (800, 201 + offset))]}
         assert [path.ending for path in measure(dem, box(100, 180, 40, 40), layers=layers).paths] == [ending]
 
@@ -163,10 +163,13 @@ def test_runoff_that_leaves_the_dem_or_passes_the_limit_says_which(tmp_path):
     east, _ = centres(60, 300, 10)
     dem, site = county_dem(tmp_path / "d.tif", 1000 - 0.01 * east, cell=10), box(200, 250, 100, 100)
     found = measure(dem, site)
-    assert [(p.ending, p.length_ft) for p in found.paths] == [(Ending.LEAVES_DEM, 2700)]
-    assert found.doubts == (Doubt.DEM_EDGE,)
+    assert [(p.ending, p.length_ft) for p in found.paths] == [(PathEnding.LEAVES_DEM, 2700)]
+    assert found.doubts == (DemDoubt.DEM_EDGE,)
     found = measure(dem, site, window_limit_ft=1000)
-    assert ([path.ending for path in found.paths], found.doubts) == ([Ending.BEYOND_LIMIT], (Doubt.LIMIT,))
+    assert ([path.ending for path in found.paths], found.doubts) == (
+        [PathEnding.BEYOND_LIMIT],
+        (DemDoubt.LIMIT,),
+    )
 
 
 def test_a_closed_watershed_that_takes_the_overflow_is_only_drained_to(tmp_path):
@@ -195,17 +198,17 @@ def test_a_review_agrees_with_the_map_of_the_whole_dem(tmp_path):
 
 @pytest.mark.parametrize(("east", "limit_ft"), [(0, 5000), (0, 300), (250, 700), (9000, 5000)])
 def test_the_copied_window_gives_the_same_figures(tmp_path, east, limit_ft):
-    x, y = (float(value) for value in mover("EPSG:8193", "EPSG:26916")(*at(0, 0)))
+    x, y = (float(value) for value in crs_transform("EPSG:8193", "EPSG:26916")(*at(0, 0)))
     metres = landscape(700, seed=2, cell=3.28) / 3.2808
     metres[300:310, 340:345] = -9999
     dem = any_dem(tmp_path / "d.tif", metres, (x, 1, 0, y, 0, -1), "EPSG:26916")
     site = box(1000 + east, 1000, 200, 150)
     first = measure(dem, site, window_limit_ft=limit_ft)
-    write_window(dem, first.window, tmp_path / "copy.tif")
+    copy_dem_window(dem, first.window, tmp_path / "copy.tif")
     assert figures(measure(tmp_path / "copy.tif", site, window_limit_ft=limit_ft)) == figures(first)
     assert bool(first.paths) == (east < 9000)
 
 
 def test_it_can_be_cancelled(wide_bowl):
-    with pytest.raises(CancelledError):
-        measure(wide_bowl, box(2450, 2450, 100, 100), progress=Progress(cancelled=lambda: True))
+    with pytest.raises(CanceledError):
+        measure(wide_bowl, box(2450, 2450, 100, 100), progress=Progress(is_canceled=lambda: True))

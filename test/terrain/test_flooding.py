@@ -12,15 +12,15 @@ from hypothesis import strategies as st
 
 from planreview.core.base.progress import SILENT
 from planreview.core.terrain.array_cache import ArrayCache
-from planreview.core.terrain.cells import Grid, reader_of
-from planreview.core.terrain.criteria import Criteria
-from planreview.core.terrain.flooding import Ground, fill_depressions
-from planreview.core.terrain.outlines import polygons
-from planreview.core.terrain.runs import corners_of, runs_in
-from planreview.core.terrain.stitching import NO_CULVERTS, Culverts
-from planreview.core.terrain.survey import survey
-from planreview.core.terrain.tracing import Runoff
-from planreview.core.terrain.watersheds import Watersheds
+from planreview.core.terrain.cells import Grid, array_reader
+from planreview.core.terrain.criteria import WatershedCriteria
+from planreview.core.terrain.flooding import FlowSurface, fill_depressions
+from planreview.core.terrain.outlines import polygonize
+from planreview.core.terrain.runs import encode_runs, runs_to_corners
+from planreview.core.terrain.stitching import NO_CULVERTS, CulvertPasses
+from planreview.core.terrain.survey import scan_coverage
+from planreview.core.terrain.tracing import FlowRouter
+from planreview.core.terrain.watersheds import WatershedFinder
 from planreview.core.terrain.workers import Tiling
 
 seeds = st.integers(0, 2**32)
@@ -50,13 +50,15 @@ def random_ground(seed, ties=True):
 
 
 def by_size(least_cells=0, least_depth=1):
-    return Criteria(least_cells, least_depth, 2.84, 68, np.inf, least_depth)
+    return WatershedCriteria(least_cells, least_depth, 2.84, 68, np.inf, least_depth)
 
 
 def some_criteria(seed):
     """Both tests at work, with enough runoff for a pond to fail where one nested in it passes."""
     rng = np.random.default_rng(seed)
-    return Criteria(rng.choice([5, 20, 60, 1000]), rng.integers(1, 4), rng.choice([3, 12, 24]), 100, 2, 1)
+    return WatershedCriteria(
+        rng.choice([5, 20, 60, 1000]), rng.integers(1, 4), rng.choice([3, 12, 24]), 100, 2, 1
+    )
 
 
 def grid_of(heights):
@@ -65,11 +67,13 @@ def grid_of(heights):
 
 def flooded(heights, criteria, tiling, culverts=NO_CULVERTS):
     """The watersheds by id, on cells of 1 ft, and the runoff. Voids drain, as in the reference."""
-    grid, read = grid_of(heights), reader_of(heights)
+    grid, read = grid_of(heights), array_reader(heights)
     with ArrayCache(tiling) as shelf:
-        found = Watersheds(Ground(read, grid.whole, (1, 1), culverts), criteria, tiling, shelf, SILENT)
-        batches = found.outlined(grid, survey(read, grid, (1, 1), tiling), SILENT)
-        return {one.depression.id: one for batch in batches for one in batch}, Runoff(found)
+        found = WatershedFinder(
+            FlowSurface(read, grid.full_window, (1, 1), culverts), criteria, tiling, shelf, SILENT
+        )
+        batches = found.delineate(grid, scan_coverage(read, grid, (1, 1), tiling), SILENT)
+        return {one.depression.id: one for batch in batches for one in batch}, FlowRouter(found)
 
 
 def cells_of(shape, heights):
@@ -82,7 +86,7 @@ def random_culverts(heights, seed):
     ends = np.random.default_rng(seed).choice(known, (3, 2))
     ends = np.take_along_axis(ends, np.argsort(heights.ravel()[ends]), axis=1)
     pairs = [tuple(divmod(int(end), heights.shape[1]) for end in pair) for pair in ends]
-    return Culverts(ends[:, 1], ends[:, 0], heights.ravel()[ends[:, 1]]), pairs
+    return CulvertPasses(ends[:, 1], ends[:, 0], heights.ravel()[ends[:, 1]]), pairs
 
 
 @thorough
@@ -214,7 +218,7 @@ def test_outlines_are_valid_and_are_the_union_of_their_cells(seed):
     if seed % 3 == 0:  # rings within rings
         row, column = np.ogrid[-9:10, -9:10]
         owners = np.maximum(abs(row), abs(column)) % 2 ^ (rng.random((19, 19)) < 0.02)
-    shapes = polygons(corners_of(runs_in(owners, grid_of(owners).whole)), grid_of(owners))
+    shapes = polygonize(runs_to_corners(encode_runs(owners, grid_of(owners).full_window)), grid_of(owners))
     assert set(shapes) == set(owners[owners > 0].tolist())
     for owner, shape in shapes.items():
         row, column = np.nonzero(owners == owner)

@@ -7,11 +7,11 @@ from dem_shapes import any_dem, at, box, centres, county_dem
 from hypothesis import given
 from hypothesis import strategies as st
 
-from planreview.core.gis.projection import mover
+from planreview.core.gis.projection import crs_transform
 from planreview.core.measures.grading import measure_grading
 from planreview.core.model.terrain import StripGrade
 from planreview.core.terrain.cells import Grid
-from planreview.core.terrain.shares import cell_shares
+from planreview.core.terrain.shares import cell_coverage
 
 EAST, SOUTH = centres(100, 100)
 LEVEL = np.full(EAST.shape, 900.0)
@@ -50,9 +50,9 @@ def test_a_slanted_outline_counts_parts_of_cells(grade):
 
 
 def test_a_dem_in_metres_on_another_grid_gives_the_same_volume(grade, tmp_path):
-    x, y = (float(value) for value in mover("EPSG:8193", "EPSG:26916")(*at(-50, -50)))
+    x, y = (float(value) for value in crs_transform("EPSG:8193", "EPSG:26916")(*at(-50, -50)))
     across, down = centres(100, 100, 1)
-    county_x, _ = mover("EPSG:26916", "EPSG:8193")(x + across, y - down)
+    county_x, _ = crs_transform("EPSG:26916", "EPSG:8193")(x + across, y - down)
     metres = (900 + 0.1 * (county_x - at(0, 0)[0])) * 1200 / 3937
     found = grade(any_dem(tmp_path / "m.tif", metres, (x, 1, 0, y, 0, -1), "EPSG:26916"), 900.5 + 0.1 * EAST)
     assert (found.cut_cy, found.fill_cy) == pytest.approx((0, 160 * 160 * 0.5 / 27), abs=0.1)
@@ -131,4 +131,4 @@ def test_cell_shares_match_clipping_each_cell(tenths):
     shape = shapely.make_valid(shapely.Polygon(np.array(tenths) / 10))
     row, column = np.mgrid[:6, :8]
     expected = shapely.area(shapely.intersection(shape, shapely.box(column, 5 - row, column + 1, 6 - row)))
-    assert cell_shares(shape, Grid(0, 6, 1, 1, 6, 8, "")) == pytest.approx(expected, abs=1e-5)
+    assert cell_coverage(shape, Grid(0, 6, 1, 1, 6, 8, "")) == pytest.approx(expected, abs=1e-5)

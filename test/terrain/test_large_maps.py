@@ -15,7 +15,7 @@ from dem_landscape import landscape
 from dem_shapes import CRITERIA, at, box, county_dem, terraces
 
 from planreview.cli.main import main
-from planreview.core.base.errors import CancelledError, InputError
+from planreview.core.base.errors import CanceledError, InputError
 from planreview.core.base.progress import SILENT, Progress
 from planreview.core.gis.geopackage import query, table_names
 from planreview.core.gis.vectors import read_layer
@@ -23,13 +23,13 @@ from planreview.core.office import digests
 from planreview.core.office.reference import open_reference
 from planreview.core.terrain import array_cache, workers
 from planreview.core.terrain.array_cache import ArrayCache
-from planreview.core.terrain.cells import Window, reader_of
+from planreview.core.terrain.cells import Window, array_reader
 from planreview.core.terrain.dem import Dem
-from planreview.core.terrain.families import Families
-from planreview.core.terrain.flooding import Ground
+from planreview.core.terrain.families import WatershedRegions
+from planreview.core.terrain.flooding import FlowSurface
 from planreview.core.terrain.mapping import map_closed_watersheds
-from planreview.core.terrain.ponds import measure_ponds
-from planreview.core.terrain.watersheds import Watersheds
+from planreview.core.terrain.ponds import measure_storage
+from planreview.core.terrain.watersheds import WatershedFinder
 from planreview.core.terrain.workers import Tiling
 
 LARGE = Tiling(60, 2, 1, 0, 500)
@@ -60,7 +60,7 @@ def run(dem, name="out.gpkg", criteria=CRITERIA, tiling=LARGE, **options):
 
 def stop(dem, share, **options):
     shares = [0]
-    with pytest.raises(CancelledError):
+    with pytest.raises(CanceledError):
         run(
             dem, progress=Progress(lambda done, _: shares.append(done), lambda: shares[-1] > share), **options
         )
@@ -124,9 +124,9 @@ def test_a_second_run_and_damaged_work_are_refused(dem):
     def again(share, _):
         with pytest.raises(InputError, match="Another run is making this map"):
             run(dem)
-        raise CancelledError
+        raise CanceledError
 
-    with pytest.raises(CancelledError):
+    with pytest.raises(CanceledError):
         run(dem, progress=Progress(again))
     (dem.with_name("out.gpkg.unfinished") / "work.sqlite").write_bytes(b"no database" * 100)
     with pytest.raises(InputError, match="Delete that folder"):
@@ -157,7 +157,7 @@ def test_the_command_says_where_the_work_is_kept(dem, monkeypatch, capsys):
     scratch = dem.with_name("scratch")
     words = ["watersheds", str(dem), "--out", str(dem.with_name("out.gpkg")), "--scratch", str(scratch)]
     with monkeypatch.context() as patch:
-        patch.setattr(Families, "batches", interrupt)
+        patch.setattr(WatershedRegions, "batches", interrupt)
         assert main(words) == 130
     assert f"The work so far is in {scratch / 'out.gpkg.unfinished'}" in capsys.readouterr().err
     assert main(words) == 0
@@ -167,13 +167,13 @@ def test_the_command_says_where_the_work_is_kept(dem, monkeypatch, capsys):
 
 def test_one_large_family_is_outlined_a_little_at_a_time():
     heights = terraces(20)
-    ground = Ground(reader_of(heights), Window(0, 0, *heights.shape), (10, 10))
+    ground = FlowSurface(array_reader(heights), Window(0, 0, *heights.shape), (10, 10))
     with ArrayCache(tiling := replace(LARGE, outline_runs=20)) as shelf:
-        found = Watersheds(ground, CRITERIA, tiling, shelf, SILENT)
-        families = Families(
-            found.flood, measure_ponds(found.flood, found.nesting, SILENT), found.closure, None
+        found = WatershedFinder(ground, CRITERIA, tiling, shelf, SILENT)
+        families = WatershedRegions(
+            found.basin_map, measure_storage(found.basin_map, found.tree, SILENT), found.closure, None
         )
-        batches = [set(families.packing.unpacked(land).owner) for land, _ in families.batches(SILENT)]
+        batches = [set(families.packing.unpack(land).region) for land, _ in families.batches(SILENT)]
     assert set(found.closure.outermost) == {0, 1}
     assert sorted(number for batch in batches for number in batch) == list(range(1, 2 * 20))
     assert max(map(len, batches)) <= 4
@@ -188,7 +188,7 @@ def nested_map(tmp_path):
 @pytest.mark.parametrize("whole", [False, True])
 def test_a_review_reads_only_the_outermost_shapes_until_the_map_is_edited(nested_map, whole):
     def shapes():
-        found = open_reference(nested_map, whole=whole).features(
+        found = open_reference(nested_map, in_memory=whole).features(
             "closed_watersheds", box(0, 0, 900, 200).bounds
         )
         return [feature.shape for feature in found]
@@ -235,12 +235,12 @@ def test_mapping_again_keeps_a_saved_style_and_drops_what_is_outdated(nested_map
 
 @pytest.mark.parametrize(("size", "reads"), [(4999, 3), (5000, 2), (5001, 2)])
 def test_a_large_reference_file_is_hashed_again_only_once_changed(tmp_path, monkeypatch, size, reads):
-    calls, hashed, path = [], digests.hashed, tmp_path / "map.gpkg"
-    monkeypatch.setattr(digests, "REMEMBERED_FROM_BYTES", 5000)
-    monkeypatch.setattr(digests, "hashed", lambda *its: calls.append(its) or hashed(*its))
+    calls, hashed, path = [], digests.hash_file, tmp_path / "map.gpkg"
+    monkeypatch.setattr(digests, "MIN_CACHED_BYTES", 5000)
+    monkeypatch.setattr(digests, "hash_file", lambda *its: calls.append(its) or hashed(*its))
     path.write_bytes(bytes(size))
-    assert digests.hashed_once("map", path) == digests.hashed_once("map", path)
+    assert digests.hash_file_cached("map", path) == digests.hash_file_cached("map", path)
     path.write_bytes(changed := bytes(size - 1) + b"x")
     os.utime(path, (1, 1))
-    assert digests.hashed_once("map", path).sha256 == hashlib.sha256(changed).hexdigest()
+    assert digests.hash_file_cached("map", path).sha256 == hashlib.sha256(changed).hexdigest()
     assert len(calls) == reads

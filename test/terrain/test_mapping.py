@@ -11,11 +11,11 @@ from dem_landscape import landscape
 from dem_shapes import CRITERIA, at, box, centres, county_dem, crater, dammed_valley
 
 from planreview.cli.main import main
-from planreview.core.base.errors import CancelledError, InputError
+from planreview.core.base.errors import CanceledError, InputError
 from planreview.core.base.progress import Progress
 from planreview.core.gis.vectors import read_layer
 from planreview.core.office.settings import Office
-from planreview.core.rules.watershed_criteria import criteria_from
+from planreview.core.rules.watershed_criteria import watershed_criteria
 from planreview.core.terrain.dem import open_dem
 from planreview.core.terrain.mapping import map_closed_watersheds
 from planreview.core.terrain.workers import Tiling
@@ -37,9 +37,9 @@ def save(path, name, shapes, crs="EPSG:8193"):
 
 
 def test_the_criteria_are_the_ordinances():
-    assert criteria_from(Office()) == CRITERIA
+    assert watershed_criteria(Office()) == CRITERIA
     with pytest.raises(InputError, match="curve number is 0"):
-        criteria_from(Office(), 0)
+        watershed_criteria(Office(), 0)
 
 
 @pytest.mark.parametrize(
@@ -165,7 +165,7 @@ def test_real_lidar_has_the_reference_floods_ponds(shared, tmp_path):
     map_closed_watersheds(path, tmp_path / "out.gpkg", replace(CRITERIA, watershed_sqft=0))
     found = read_layer(tmp_path / "out.gpkg", "closed_watersheds").query("test == 'size' and parent.isna()")
     dem = open_dem(path)
-    heights = dem.read(dem.grid.whole)
+    heights = dem.read(dem.grid.full_window)
     ponds = flood_reference.outermost_ponds(heights)
     expected = [pond.sum() * 10.76387 for pond, outlet in ponds if outlet - heights[pond].min() >= 0.995]
     assert sorted(found["pond_sqft"]) == pytest.approx(sorted(expected), abs=1)
@@ -174,7 +174,7 @@ def test_real_lidar_has_the_reference_floods_ponds(shared, tmp_path):
 def test_cancelling_leaves_the_earlier_map(mapped, tmp_path):
     mapped(crater())
     before, shares = (tmp_path / "out.gpkg").read_bytes(), [0]
-    with pytest.raises(CancelledError):
+    with pytest.raises(CanceledError):
         mapped(
             twin_bowls(905),
             progress=Progress(lambda share, _: shares.append(share), lambda: shares[-1] > 0.7),

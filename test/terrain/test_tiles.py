@@ -54,7 +54,7 @@ def test_two_versions_of_nad83_are_one_grid(tile, tmp_path):
     tile("a.tif", columns=slice(0, 96))
     tile("b.tif", columns=slice(96, None), crs="EPSG:7599")
     dem = open_dem(tmp_path / "dem")
-    assert np.array_equal(dem.read(dem.grid.whole), GROUND)
+    assert np.array_equal(dem.read(dem.grid.full_window), GROUND)
 
 
 @pytest.mark.parametrize("name", ["12_dsm.tif", "12 First Return.tif", "12_hillshade.tif"])

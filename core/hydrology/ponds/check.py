@@ -12,10 +12,10 @@ from ...gis.grid import round_acres, round_half_up, whole_sqft
 from ...model.ponds import (
     PLOTTED_YEARS,
     Curve,
-    Device,
     Discharge,
     Outfall,
     OutfallStorm,
+    OutletDevice,
     Peak,
     PondCheck,
     PondStorm,
@@ -24,13 +24,13 @@ from ...model.ponds import (
 )
 from ...model.runoff import Phase, RunoffCheck
 from ..declared import name_key
-from ..entries import years_of
-from ..hydrograph import Series, summed, thinned
-from .from_plan import PlanAreas, for_review, is_filled, model_areas, other_storms
-from .level_pool import stages_of
-from .network import Declared, Model, Pond, Storm
+from ..entries import parse_return_period
+from ..hydrograph import Hydrograph, plot_points, sum_hydrographs
+from .from_plan import PlanAreas, differing_storms, is_routable, model_areas, prepare_for_review
+from .level_pool import build_stage_table
+from .network import DeclaredResults, Pond, PondModel, Storm
 from .outlets import Culvert
-from .routing import Routing, cautions, entering, peak_cfs, route
+from .routing import Routing, external_inflows, peak_cfs, route_model, routing_cautions
 
 LEVEL_TOLERANCE_FT = 0.1
 _MIN_TOLERANCE_CFS = 0.05
@@ -41,31 +41,31 @@ _SETTLING_YEARS = 1
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedModel:
     """A pond check, with the model that it was routed from."""
 
     check: PondCheck
-    model: Model  # as it was routed
+    model: PondModel  # as it was routed
 
 
 def check_model(
-    given: Model,
+    given: PondModel,
     runoff: RunoffCheck | None,
     storms_in: Mapping[int, float],
     peak_tolerance_pct: float,
     progress: Progress = SILENT,
-) -> Checked:
+) -> CheckedModel:
     """Fill in a model from the plan, route the design storms through it, and compare the declared peaks."""
     plan = PlanAreas(runoff)
-    model = for_review(given, plan, storms_in)
-    if unfilled := tuple(name for name, area in model.subcatchments.items() if not is_filled(area)):
-        return Checked(PondCheck(unfilled=unfilled), model)
+    model = prepare_for_review(given, plan, storms_in)
+    if unfilled := tuple(name for name, area in model.subcatchments.items() if not is_routable(area)):
+        return CheckedModel(PondCheck(unfilled=unfilled), model)
     model = replace(model, declared=_merge_declared_peaks(model, runoff))
-    routing = route(model, progress)
+    routing = route_model(model, progress)
     results = _Results(model, routing, peak_tolerance_pct)
     modeled = {name_key(name) for name in model.subcatchments}
-    warnings = cautions(model, routing)
-    if others := [name for name in given.storms if years_of(name) not in storms_in]:
+    warnings = routing_cautions(model, routing)
+    if others := [name for name in given.storms if parse_return_period(name) not in storms_in]:
         warnings.append(f"Not routed, since they are no design storms: {', '.join(others)}.")
     if fed := {name: None for storm in model.storms.values() for name in storm.inflows}:
         warnings.append(
@@ -76,19 +76,19 @@ def check_model(
         areas=tuple(model_areas(given, model, plan)),
         left_out=tuple(name for name in plan.drawn(Phase.AFTER) if name_key(name) not in modeled),
         plan_acres=round_acres(plan.sqft(Phase.AFTER)) or None,
-        other_storms=tuple(other_storms(given, storms_in)),
+        other_storms=tuple(differing_storms(given, storms_in)),
         unrouted_years=tuple(years for years in sorted(storms_in) if str(years) not in model.storms),
         outfalls=tuple(map(results.outfall, model.outfalls)),
         ponds=tuple(map(results.pond, model.ponds)),
         cautions=tuple(warnings),
     )
-    return Checked(check, model)
+    return CheckedModel(check, model)
 
 
-def rerouted(check: PondCheck, model: Model, as_drawn: Mapping[str, Pond]) -> PondCheck:
+def reroute_as_drawn(check: PondCheck, model: PondModel, as_drawn: Mapping[str, Pond]) -> PondCheck:
     """Route again with the ponds `as_drawn` in place of their namesakes, and add those peaks to the check."""
     changed = replace(model, nodes={**model.nodes, **as_drawn}, declared={})
-    results = _Results(changed, route(changed), 0)
+    results = _Results(changed, route_model(changed), 0)
     ponds = (
         replace(pond, drawn=replace(pond.drawn, rerouted=results.pond_storms(pond.name)))
         if pond.drawn and pond.name in as_drawn
@@ -106,7 +106,7 @@ def rerouted(check: PondCheck, model: Model, as_drawn: Mapping[str, Pond]) -> Po
     return replace(check, ponds=tuple(ponds), outfalls=tuple(map(with_peaks, check.outfalls)))
 
 
-def settling(
+def check_settling(
     pool_ft: float, pool_sqft: int, outflow_cfs: float | None, is_as_drawn: bool = False
 ) -> Settling:
     """The finest particle that a permanent pool settles, and the area that each size needs.
@@ -122,7 +122,7 @@ def settling(
     return Settling(pool_ft, pool_sqft, is_as_drawn, outflow_cfs, microns, areas)
 
 
-def _merge_declared_peaks(model: Model, runoff: RunoffCheck | None) -> dict[str, Declared]:
+def _merge_declared_peaks(model: PondModel, runoff: RunoffCheck | None) -> dict[str, DeclaredResults]:
     """Add to each outfall the peaks that [runoff] declares for the site, or for its only area."""
     declared = dict(model.declared)
     for outfall in model.outfalls if runoff else ():
@@ -132,7 +132,7 @@ def _merge_declared_peaks(model: Model, runoff: RunoffCheck | None) -> dict[str,
         rows = [row for row in runoff.declared_peaks if name_key(row.area) in names] if runoff else []
         unrouted = {row.years: row.post_cfs for row in rows if not row.released}
         released = {row.years: row.post_cfs for row in rows if row.released}
-        own = declared.get(outfall, Declared())
+        own = declared.get(outfall, DeclaredResults())
         declared[outfall] = replace(
             own,
             peaks_pre_cfs={**{row.years: row.pre_cfs for row in rows}, **own.peaks_pre_cfs},
@@ -146,12 +146,12 @@ def _merge_declared_peaks(model: Model, runoff: RunoffCheck | None) -> dict[str,
 class _Results:
     """Turns a routing into the review's records of outfalls and ponds."""
 
-    model: Model
+    model: PondModel
     routing: Routing
     tolerance_pct: float
 
     def outfall(self, name: str) -> Outfall:
-        declared, rows, plotted = self.model.declared.get(name, Declared()), [], []
+        declared, rows, plotted = self.model.declared.get(name, DeclaredResults()), [], []
         for key, storm in self.model.storms.items():
             years = int(key)
             before, after = self._predevelopment_flow(name, storm), self._undetained_flow(name, storm)
@@ -170,7 +170,7 @@ class _Results:
 
     def pond(self, name: str) -> RoutedPond:
         pond, storms = self.model.ponds[name], self.pond_storms(name)
-        stages = stages_of(pond)
+        stages = build_stage_table(pond)
         drains_ft = float(stages.level_ft[np.argmax(np.append(stages.outflow_cfs, 1) > 0) - 1])
         is_undrained = drains_ft > pond.start_ft + LEVEL_TOLERANCE_FT and not pond.exfiltration_in_hr
         plotted = self.routing.get(str(PLOTTED_YEARS), {}).get(name)
@@ -181,7 +181,7 @@ class _Results:
             top_ft=pond.top_ft,
             ceiling_ft=pond.ceiling_ft,
             undrained_ft=round_half_up(drains_ft, 2) if is_undrained else None,
-            is_buried=pond.in_the_open is None,
+            is_buried=pond.above_ground is None,
             storms=storms,
             devices=tuple(self._devices(name)),
             rating=_rating_curve(stages.outflow_cfs, stages.level_ft),
@@ -191,7 +191,7 @@ class _Results:
         )
 
     def pond_storms(self, name: str) -> tuple[PondStorm, ...]:
-        declared, top_ft = self.model.declared.get(name, Declared()), self.model.ponds[name].top_ft
+        declared, top_ft = self.model.declared.get(name, DeclaredResults()), self.model.ponds[name].top_ft
         storms = []
         for key, nodes in self.routing.items():
             years, routed, level_ft = int(key), nodes[name], nodes[name].peak_elevation_ft
@@ -212,25 +212,27 @@ class _Results:
     def _compare_flow(self, ours: float | None, declared: float | None) -> Peak:
         return _compare_peak(ours, declared, max(_MIN_TOLERANCE_CFS, (ours or 0) * self.tolerance_pct / 100))
 
-    def _predevelopment_flow(self, outfall: str, storm: Storm) -> Series | None:
+    def _predevelopment_flow(self, outfall: str, storm: Storm) -> Hydrograph | None:
         areas = [area for area in self.model.before.values() if area.to == outfall]
-        if not areas or storm.rain_in is None or not all(map(is_filled, areas)):
+        if not areas or storm.rain_in is None or not all(map(is_routable, areas)):
             return None
-        return summed([area.runoff(storm, self.model.weighting) for area in areas])
+        return sum_hydrographs([area.runoff(storm, self.model.weighting) for area in areas])
 
-    def _undetained_flow(self, outfall: str, storm: Storm) -> Series:
+    def _undetained_flow(self, outfall: str, storm: Storm) -> Hydrograph:
         above = {
             name: node
             for name, node in self.model.nodes.items()
-            if outfall in (name, *self.model.below(name))
+            if outfall in (name, *self.model.downstream_of(name))
         }
-        return summed(list(entering(replace(self.model, nodes=above), storm).values()))
+        return sum_hydrographs(list(external_inflows(replace(self.model, nodes=above), storm).values()))
 
-    def _devices(self, name: str) -> Iterator[Device]:
+    def _devices(self, name: str) -> Iterator[OutletDevice]:
         pond = self.model.ponds[name]
         for key, outlet in pond.outlets.items():
-            description = outlet.words if outlet.count == 1 else f"{outlet.count} of {outlet.words}"
-            device = Device(key, description, outlet.invert_ft, outlet.through)
+            description = (
+                outlet.description if outlet.count == 1 else f"{outlet.count} of {outlet.description}"
+            )
+            device = OutletDevice(key, description, outlet.invert_ft, outlet.through)
             if isinstance(outlet, Culvert):
                 device = replace(
                     device, is_culvert=True, discharges=tuple(self._discharges(name, key, outlet))
@@ -250,14 +252,14 @@ class _Results:
 
     @staticmethod
     def _settling(pond: Pond, pool_ft: float, storms: tuple[PondStorm, ...]) -> Settling | None:
-        open_pond = pond.in_the_open
+        open_pond = pond.above_ground
         if open_pond is None or not (pool_ft > open_pond.bottom_ft if pond.wet is None else pond.wet):
             return None
         pool_ft = max(pool_ft, open_pond.bottom_ft)
         # Just above it, so that a forebay's last row and the main pool's first are not both counted.
         pool_sqft = whole_sqft(float(open_pond.sqft(np.array([pool_ft + 1e-6]))[0]))
         outflow = next((storm.outflow.ours for storm in storms if storm.years == _SETTLING_YEARS), None)
-        return settling(round_half_up(pool_ft, 2), pool_sqft, outflow)
+        return check_settling(round_half_up(pool_ft, 2), pool_sqft, outflow)
 
 
 def _compare_peak(ours: float | None, declared: float | None, tolerance: float) -> Peak:
@@ -265,8 +267,8 @@ def _compare_peak(ours: float | None, declared: float | None, tolerance: float) 
     return Peak(ours, declared, differs)
 
 
-def _plot_points(series: Series | None) -> Curve:
-    return () if series is None or len(series) < 2 else thinned(series)
+def _plot_points(series: Hydrograph | None) -> Curve:
+    return () if series is None or len(series) < 2 else plot_points(series)
 
 
 def _rating_curve(cfs: FloatArray, level_ft: FloatArray) -> Curve:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from ...base.keys import Keys
-from ...base.values import snake
+from ...base.values import snake_case
 from .. import limits
 from .outlets import (
     SHARP_WEIR_C,
@@ -15,7 +15,7 @@ from .outlets import (
     Opening,
     Orifice,
     Outlet,
-    Rating,
+    RatingCurve,
     SharpWeir,
     VNotch,
 )
@@ -43,7 +43,7 @@ def read_outlets(pond: Keys) -> dict[str, Outlet]:
         while outlet.through is not None:
             if outlet.through in passed:
                 loop = " to ".join([*passed, outlet.through])
-                raise keys[name].refusal("through", f"makes a loop: {loop}. Leave it out of the last outlet.")
+                raise keys[name].error("through", f"makes a loop: {loop}. Leave it out of the last outlet.")
             passed.append(outlet.through)
             outlet = outlets[outlet.through]
     return outlets
@@ -55,10 +55,10 @@ def _outlet_keys(pond: Keys, name: str, table: Any) -> Keys:
     kind = keys.choice("type", OUTLET_KEYS, remedy=_USE_A_RATING)
     every = {"top_ft", *(key for keys in OUTLET_KEYS.values() for key in keys)}
     own = ("type", "through", *OUTLET_KEYS[kind])
-    for key in keys.only([*own, *every.intersection(map(snake, table))]):
+    for key in keys.allow_only([*own, *every.intersection(map(snake_case, table))]):
         if key not in own:
             otherwise = _USE_A_RATING if "weir" in kind and key in ("top_ft", "height_in") else ""
-            raise keys.refusal(key, f"is not for this type of outlet ({kind}). Remove it.{otherwise}")
+            raise keys.error(key, f"is not for this type of outlet ({kind}). Remove it.{otherwise}")
     return keys
 
 
@@ -104,11 +104,11 @@ def _opening(keys: Keys) -> Opening:
     if "width_in" in keys or "height_in" in keys:
         return Opening(*(keys.number(key, limits.OPENING_IN) / 12 for key in ("height_in", "width_in")))
     if "diameter_in" not in keys:
-        raise keys.refusal("diameter_in", "is missing. Give the diameter, or the width and the height.")
+        raise keys.error("diameter_in", "is missing. Give the diameter, or the width and the height.")
     return Opening(keys.number("diameter_in", limits.OPENING_IN) / 12)
 
 
-def _rating(keys: Keys, through: str | None) -> Rating:
+def _rating(keys: Keys, through: str | None) -> RatingCurve:
     flows = keys.rows("flows", (limits.ELEVATION_FT, limits.PEAK_CFS), "[elevation, cfs]")
     begins = (level for (level, cfs), (_, next_cfs) in pairwise(flows) if cfs or next_cfs)
-    return Rating(invert_ft=next(begins, flows[-1][0]), through=through, flows=flows)
+    return RatingCurve(invert_ft=next(begins, flows[-1][0]), through=through, flows=flows)

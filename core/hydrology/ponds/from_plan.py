@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ...gis.grid import round_acres, round_half_up
-from ...model.ponds import ModelArea, OtherStorm
+from ...model.ponds import ModelArea, NonstandardStorm
 from ...model.runoff import AreaRunoff, Condition, Phase, RunoffCheck
 from ..declared import name_key
-from ..entries import years_of
-from ..hydrograph import IMPERVIOUS_CURVE_NUMBER, Part
+from ..entries import parse_return_period
+from ..hydrograph import IMPERVIOUS_CURVE_NUMBER, Subarea
 from ..rainfall import Distribution
-from .network import Model, Storm, Subcatchment
+from .network import PondModel, Storm, Subcatchment
 
 _AREA_TOLERANCE = 0.05  # the share by which two areas may differ, and still be set against each other
 
@@ -22,11 +22,11 @@ class PlanAreas:
         self.all = runoff.areas if runoff else ()
         self._named = {name_key(area.name): area for area in self.all}
 
-    def named(self, name: str) -> AreaRunoff | None:
+    def find(self, name: str) -> AreaRunoff | None:
         return self._named.get(name_key(name))
 
     def condition(self, name: str, phase: Phase) -> Condition:
-        area = self.named(name)
+        area = self.find(name)
         return Condition() if area is None else area.before if phase is Phase.BEFORE else area.after
 
     def drawn(self, phase: Phase) -> dict[str, Condition]:
@@ -37,13 +37,13 @@ class PlanAreas:
     def sqft(self, phase: Phase) -> int:
         return sum(condition.area_sqft or 0 for condition in self.drawn(phase).values())
 
-    def filled(self, name: str, phase: Phase, given: Subcatchment) -> Subcatchment:
+    def fill_in(self, name: str, phase: Phase, given: Subcatchment) -> Subcatchment:
         """A subcatchment with the plan's parts and time of concentration where it lacks its own."""
         condition = self.condition(name, phase)
         return replace(given, parts=given.parts or _parts(condition), tc_min=given.tc_min or condition.tc_min)
 
 
-def _parts(condition: Condition) -> tuple[Part, ...]:
+def _parts(condition: Condition) -> tuple[Subarea, ...]:
     """The two parts that the runoff check itself uses."""
     if condition.curve_number is None or not condition.area_sqft:
         return ()
@@ -57,23 +57,23 @@ def _parts(condition: Condition) -> tuple[Part, ...]:
     return (hard, IMPERVIOUS_CURVE_NUMBER), (condition.area_sqft - hard, condition.pervious_curve_number)
 
 
-def is_filled(area: Subcatchment) -> bool:
+def is_routable(area: Subcatchment) -> bool:
     """Whether a subcatchment has all that routing needs."""
     return bool(area.parts and area.tc_min)
 
 
-def for_review(model: Model, plan: PlanAreas, storms_in: Mapping[int, float]) -> Model:
+def prepare_for_review(model: PondModel, plan: PlanAreas, storms_in: Mapping[int, float]) -> PondModel:
     """The model with the design storms in place of its own, and its blanks filled from the plan."""
-    after = {name: plan.filled(name, Phase.AFTER, area) for name, area in model.subcatchments.items()}
+    after = {name: plan.fill_in(name, Phase.AFTER, area) for name, area in model.subcatchments.items()}
     model = replace(model, nodes={**model.nodes, **after}, storms=_design_storms(model, storms_in))
     before = model.before or _predevelopment_from_plan(model, plan)
-    before = {name: plan.filled(name, Phase.BEFORE, area) for name, area in before.items()}
+    before = {name: plan.fill_in(name, Phase.BEFORE, area) for name, area in before.items()}
     return replace(model, before=before)
 
 
-def _design_storms(model: Model, storms_in: Mapping[int, float]) -> dict[str, Storm]:
+def _design_storms(model: PondModel, storms_in: Mapping[int, float]) -> dict[str, Storm]:
     """The storms to route. A model that brings its own hydrographs has only the storms that they are for."""
-    given = {years_of(name): storm for name, storm in model.storms.items()}
+    given = {parse_return_period(name): storm for name, storm in model.storms.items()}
     if not any(storm.inflows for storm in model.storms.values()):
         return {str(years): Storm(inches) for years, inches in sorted(storms_in.items())}
     return {
@@ -83,7 +83,7 @@ def _design_storms(model: Model, storms_in: Mapping[int, float]) -> dict[str, St
     }
 
 
-def _predevelopment_from_plan(model: Model, plan: PlanAreas) -> dict[str, Subcatchment]:
+def _predevelopment_from_plan(model: PondModel, plan: PlanAreas) -> dict[str, Subcatchment]:
     """The plan's areas before development, but only where they are plainly the model's own ground."""
     drawn, areas = plan.drawn(Phase.BEFORE), model.subcatchments
     if not areas or any(storm.inflows for storm in model.storms.values()):
@@ -101,24 +101,24 @@ def _predevelopment_from_plan(model: Model, plan: PlanAreas) -> dict[str, Subcat
     return before
 
 
-def other_storms(given: Model, storms_in: Mapping[int, float]) -> Iterator[OtherStorm]:
+def differing_storms(given: PondModel, storms_in: Mapping[int, float]) -> Iterator[NonstandardStorm]:
     """The model's own storms that differ from the design storms in depth or distribution."""
     for name, storm in given.storms.items():
-        years, is_mse4 = years_of(name), storm.distribution == Distribution.MSE4
+        years, is_mse4 = parse_return_period(name), storm.distribution == Distribution.MSE4
         if years is None or years not in storms_in or storm.rain_in is None:
             continue
         if storm.rain_in != storms_in[years] or not is_mse4:
-            yield OtherStorm(years, storm.rain_in, storms_in[years], is_mse4)
+            yield NonstandardStorm(years, storm.rain_in, storms_in[years], is_mse4)
 
 
-def model_areas(given: Model, model: Model, plan: PlanAreas) -> Iterator[ModelArea]:
+def model_areas(given: PondModel, model: PondModel, plan: PlanAreas) -> Iterator[ModelArea]:
     """Each subcatchment as it was routed, beside the plan's area of the same name."""
     phases = (
         (Phase.AFTER, given.subcatchments, model.subcatchments),
         (Phase.BEFORE, given.before, model.before),
     )
     for phase, stated, used in phases:
-        for name, area in ((name, area) for name, area in used.items() if is_filled(area)):
+        for name, area in ((name, area) for name, area in used.items() if is_routable(area)):
             drawn = plan.condition(name, phase)
             from_plan = name not in stated or not stated[name].parts
             yield ModelArea(

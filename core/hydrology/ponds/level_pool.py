@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import FloatArray
-from ..hydrograph import Series
+from ..hydrograph import Hydrograph
 from ..rainfall import STEP_HOURS
 from .network import Pond
-from .outlets import Rating
+from .outlets import RatingCurve
 
 STEP_SECONDS = STEP_HOURS * 3600
 _STAGE_STEP_FT = 0.01
@@ -18,7 +18,7 @@ _MIN_SQFT = 0.01  # so that the level still rises where no storage is listed
 
 
 @dataclass(frozen=True)
-class Stages:
+class StageTable:
     """A pond's stage-storage-discharge table. The storage indication is 2 S / dt plus all that leaves."""
 
     level_ft: FloatArray
@@ -32,12 +32,14 @@ class Stages:
         return np.asarray(np.interp(indication_cfs, self.indication_cfs, column))
 
 
-def stages_of(pond: Pond) -> Stages:
+def build_stage_table(pond: Pond) -> StageTable:
     """Tabulate a pond from its bottom to its ceiling."""
     bottom, ceiling = pond.bottom_ft, pond.ceiling_ft
     corners = [pond.start_ft, *(level for part in pond.storage for level, _ in part.areas)]
     for outlet in pond.outlets.values():
-        corners += [level for level, _ in outlet.flows] if isinstance(outlet, Rating) else [outlet.invert_ft]
+        corners += (
+            [level for level, _ in outlet.flows] if isinstance(outlet, RatingCurve) else [outlet.invert_ft]
+        )
     even = np.linspace(bottom, ceiling, min(round((ceiling - bottom) / _STAGE_STEP_FT), _MAX_STAGES) + 2)
     level = np.unique(np.clip([*even, *corners], bottom, ceiling).round(5))
     storage, wet = pond.cuft(level), pond.sqft(level)
@@ -48,13 +50,13 @@ def stages_of(pond: Pond) -> Stages:
     held = 2 * storage / STEP_SECONDS
     indication = np.maximum.accumulate(held + outflow + exfiltration)
     indication += 2 * _MIN_SQFT * (level - level[0]) / STEP_SECONDS
-    return Stages(level, storage, outflow, exfiltration, indication)
+    return StageTable(level, storage, outflow, exfiltration, indication)
 
 
 class LevelPool:
     """A pond in one storm, fed a stretch of its inflow at a time. Above its ceiling, the rest spills."""
 
-    def __init__(self, pond: Pond, stages: Stages) -> None:
+    def __init__(self, pond: Pond, stages: StageTable) -> None:
         self.stages = stages
         indication, leaving = stages.indication_cfs, stages.outflow_cfs + stages.exfiltration_cfs
         # Between two rows, what carries over to the next step is a straight line of the indication.
@@ -67,7 +69,7 @@ class LevelPool:
         self._indications = [np.interp([pond.start_ft], stages.level_ft, indication)]
         self._last_inflow_cfs: float | None = None
 
-    def feed(self, inflow: Series) -> Series:
+    def route(self, inflow: Hydrograph) -> Hydrograph:
         """Route the next stretch of inflow, and return the outflow over the same steps."""
         is_first = self._last_inflow_cfs is None
         flows = inflow if is_first else np.concatenate([[self._last_inflow_cfs], inflow])

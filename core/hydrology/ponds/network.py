@@ -8,12 +8,12 @@ import numpy as np
 
 from ...base.arrays import FloatArray
 from ...gis.grid import SQFT_PER_ACRE, round_half_up
-from ..hydrograph import Part, Series, hydrograph
+from ..hydrograph import Hydrograph, Subarea, runoff_hydrograph
 from ..rainfall import Distribution, RainCurve
-from .outlets import Outlet, Rating
+from .outlets import Outlet, RatingCurve
 
 Rows = tuple[tuple[float, float], ...]
-Place = tuple[float, float]  # easting and northing, in county feet
+Coordinates = tuple[float, float]  # easting and northing, in county feet
 ByYears = Mapping[int, float]
 
 
@@ -33,7 +33,7 @@ class Storm:
 class Subcatchment:
     """Ground that runs off to one node. In a review, what it leaves out comes from the plan."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[Subarea, ...]
     tc_min: float | None
     to: str | None = None
 
@@ -49,13 +49,13 @@ class Subcatchment:
     def curve_number(self) -> float:
         return sum(area * number for area, number in self.parts) / self.sqft
 
-    def runoff(self, storm: Storm, weighting: Weighting) -> Series:
+    def runoff(self, storm: Storm, weighting: Weighting) -> Hydrograph:
         """Its hydrograph in a storm."""
         if not (storm.rain_in and self.tc_min):
             return np.zeros(1)
         as_one = ((self.sqft, round_half_up(self.curve_number)),)
         parts = self.parts if weighting is Weighting.Q else as_one
-        return hydrograph(parts, storm.rain_in, self.tc_min, storm.distribution)
+        return runoff_hydrograph(parts, storm.rain_in, self.tc_min, storm.distribution)
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Pond:
     exfiltration_in_hr: float = 0
     tailwater_ft: float | None = None
     wet: bool | None = None  # None leaves it to whether water stands in it at the start
-    at: Place | None = None
+    at: Coordinates | None = None
 
     @property
     def bottom_ft(self) -> float:
@@ -99,11 +99,11 @@ class Pond:
     @property
     def ceiling_ft(self) -> float:
         """The highest level that the model describes: its top, or where a rating ends."""
-        ends = [outlet.flows[-1][0] for outlet in self.outlets.values() if isinstance(outlet, Rating)]
+        ends = [outlet.flows[-1][0] for outlet in self.outlets.values() if isinstance(outlet, RatingCurve)]
         return min([self.top_ft, *ends])
 
     @property
-    def in_the_open(self) -> "Pond | None":
+    def above_ground(self) -> "Pond | None":
         """The pond without its buried storage, or None if all is buried."""
         parts = tuple(part for part in self.storage if not part.buried)
         return replace(self, storage=parts) if parts else None
@@ -137,7 +137,7 @@ Node = Subcatchment | Pond | Junction
 
 
 @dataclass(frozen=True)
-class Declared:
+class DeclaredResults:
     """The results that the applicant's report gives for one node."""
 
     peaks_pre_cfs: ByYears = field(default_factory=dict)
@@ -149,16 +149,16 @@ class Declared:
 @dataclass(frozen=True)
 class Building:
     lowest_opening_ft: float | None
-    at: Place | None = None
+    at: Coordinates | None = None
 
 
 @dataclass(frozen=True)
-class Model:
+class PondModel:
     nodes: Mapping[str, Node]  # each before any that it drains to
     storms: Mapping[str, Storm]
     weighting: Weighting = Weighting.CN
     before: Mapping[str, Subcatchment] = field(default_factory=dict)  # each goes `to` an outfall
-    declared: Mapping[str, Declared] = field(default_factory=dict)
+    declared: Mapping[str, DeclaredResults] = field(default_factory=dict)
     buildings: Mapping[str, Building] = field(default_factory=dict)
 
     @property
@@ -174,7 +174,7 @@ class Model:
         """The nodes where water leaves the model."""
         return [name for name, node in self.nodes.items() if node.to is None]
 
-    def below(self, name: str) -> list[str]:
+    def downstream_of(self, name: str) -> list[str]:
         """The nodes that a node's water passes through, in order."""
         path = []
         while (to := self.nodes[name].to) is not None:
@@ -183,4 +183,6 @@ class Model:
 
     def draining_to(self, name: str) -> dict[str, Subcatchment]:
         """The subcatchments whose water reaches a node."""
-        return {key: area for key, area in self.subcatchments.items() if name in (key, *self.below(key))}
+        return {
+            key: area for key, area in self.subcatchments.items() if name in (key, *self.downstream_of(key))
+        }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import FloatArray
-from ..rainfall import table
+from ..rainfall import load_table
 
 G_FT_S2 = 32.2
 SHARP_WEIR_C = 3.27
@@ -30,7 +30,7 @@ class Opening:
         return 2 * (self.height_ft + self.width_ft) if self.width_ft else math.pi * self.height_ft
 
     @property
-    def words(self) -> str:
+    def description(self) -> str:
         height = f"{12 * self.height_ft:.4g} in"
         return f"{12 * self.width_ft:.4g} by {height}" if self.width_ft else f"{height} round"
 
@@ -64,7 +64,7 @@ class Outlet:
         raise NotImplementedError
 
     @property
-    def words(self) -> str:
+    def description(self) -> str:
         """A description for the report."""
         raise NotImplementedError
 
@@ -83,8 +83,8 @@ class Orifice(Outlet):
         return self.opening.orifice_cfs(depth_ft, self.c)
 
     @property
-    def words(self) -> str:
-        return f"{self.opening.words} orifice, C = {self.c:g}"
+    def description(self) -> str:
+        return f"{self.opening.description} orifice, C = {self.c:g}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,8 +101,8 @@ class Grate(Outlet):
         return np.minimum(as_orifice, SHARP_WEIR_C * rim_ft * depth_ft**1.5)
 
     @property
-    def words(self) -> str:
-        return f"{self.opening.words} horizontal grate, C = {self.c:g}"
+    def description(self) -> str:
+        return f"{self.opening.description} horizontal grate, C = {self.c:g}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,7 +116,7 @@ class SharpWeir(Outlet):
         return self.c * np.maximum(length_ft, _MIN_WEIR_SHARE * self.length_ft) * depth_ft**1.5
 
     @property
-    def words(self) -> str:
+    def description(self) -> str:
         return (
             f"{self.length_ft:g} ft sharp-crested weir, C = {self.c:g}, end contractions: {self.contractions}"
         )
@@ -136,13 +136,13 @@ class BroadWeir(Outlet):
     def each_cfs(self, depth_ft: FloatArray) -> FloatArray:
         c: float | FloatArray | None = self.c
         if c is None:
-            (_, *breadths), *rows = table("broad_weir_c.csv")
+            (_, *breadths), *rows = load_table("broad_weir_c.csv")
             by_head = [np.interp(self.breadth_ft or 0, breadths, row[1:]) for row in rows]
             c = np.interp(depth_ft, [row[0] for row in rows], by_head)
         return np.asarray(c * self.length_ft * depth_ft**1.5)
 
     @property
-    def words(self) -> str:
+    def description(self) -> str:
         return f"{self.length_ft:g} ft broad-crested weir, " + (
             f"C = {self.c:g}" if self.c else f"{self.breadth_ft:g} ft across"
         )
@@ -157,7 +157,7 @@ class VNotch(Outlet):
         return self.c * math.tan(math.radians(self.angle_deg / 2)) * depth_ft**2.5
 
     @property
-    def words(self) -> str:
+    def description(self) -> str:
         return f"{self.angle_deg:g}-degree V-notch weir, C = {self.c:g}"
 
 
@@ -179,9 +179,9 @@ class Culvert(Outlet):
         return np.minimum(inlet, area * np.sqrt(2 * G_FT_S2 * drop_ft / losses))
 
     @property
-    def words(self) -> str:
+    def description(self) -> str:
         return (
-            f"{self.opening.words} culvert, {self.length_ft:g} ft long, to {self.outlet_invert_ft:,.2f} ft, "
+            f"{self.opening.description} culvert, {self.length_ft:g} ft long, to {self.outlet_invert_ft:,.2f} ft, "
             f"n = {self.n:g}, Ke = {self.ke:g}"
         )
 
@@ -207,7 +207,7 @@ class Culvert(Outlet):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rating(Outlet):
+class RatingCurve(Outlet):
     """A stage-discharge table. Its invert is where its flow begins."""
 
     flows: tuple[tuple[float, float], ...]  # (elevation, cfs)
@@ -217,7 +217,7 @@ class Rating(Outlet):
         return np.asarray(np.interp(level_ft, levels, flows, left=0))
 
     @property
-    def words(self) -> str:
+    def description(self) -> str:
         return (
             f"rating of {len(self.flows)} rows, to {self.flows[-1][1]:g} cfs at {self.flows[-1][0]:,.2f} ft"
         )

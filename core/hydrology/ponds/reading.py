@@ -7,14 +7,25 @@ from itertools import pairwise
 from typing import Any
 
 from ...base.errors import InputError
-from ...base.keys import Keys, Naming, known_name
-from ...base.values import snake
+from ...base.keys import KeyNamer, Keys, require_known_name
+from ...base.values import snake_case
 from ...gis.grid import SQFT_PER_ACRE
 from .. import limits
-from ..entries import by_storm
+from ..entries import read_by_storm
 from ..rainfall import Distribution, RainCurve
 from .devices import read_outlets
-from .network import Building, Declared, Junction, Model, Node, Pond, Storage, Storm, Subcatchment, Weighting
+from .network import (
+    Building,
+    DeclaredResults,
+    Junction,
+    Node,
+    Pond,
+    PondModel,
+    Storage,
+    Storm,
+    Subcatchment,
+    Weighting,
+)
 
 _SUBCATCHMENT_KEYS = ("acres", "cn", "parts", "tc_min", "to")
 _POND_KEYS = (
@@ -39,22 +50,22 @@ _NOT_ROUTED = {
 _POINT_FORM = "[easting, northing]"
 
 
-def read_model(table: Mapping[str, Any], naming: Naming, with_plan: bool = False) -> Model:
+def read_pond_model(table: Mapping[str, Any], naming: KeyNamer, with_plan: bool = False) -> PondModel:
     """Read and check a whole model.
 
     `with_plan` is for a review, which has storms of its own and can fill in a subcatchment's numbers.
     """
     for key in table:
-        if remedy := _NOT_ROUTED.get(snake(key)):
+        if remedy := _NOT_ROUTED.get(snake_case(key)):
             raise InputError(f"{naming((key,))} cannot be routed. {remedy}")
     top = Keys(table, _TOP_LEVEL_KEYS, naming)
     kinds = {kind: top.named_sections(kind, known) for kind, known in _NODE_KEYS.items()}
     tables: dict[str, Keys] = {}
     for name, keys in (pair for kind in kinds.values() for pair in kind.items()):
         if tables.setdefault(name, keys) is not keys:
-            raise InputError(f"{keys.where()} has the same name as {tables[name].where()}. Rename one.")
+            raise InputError(f"{keys.location()} has the same name as {tables[name].location()}. Rename one.")
     if not tables:
-        raise InputError(f"{top.where()} has nothing to route. Add subcatchments and ponds.")
+        raise InputError(f"{top.location()} has nothing to route. Add subcatchments and ponds.")
     receivers = [*kinds["ponds"], *kinds["junctions"]]
     to = {name: keys.reference("to", receivers, "pond or junction") for name, keys in tables.items()}
     nodes: dict[str, Node] = {
@@ -64,9 +75,9 @@ def read_model(table: Mapping[str, Any], naming: Naming, with_plan: bool = False
     }
     storms = top.named_sections("storms", ("rain_in", "distribution", "inflow"))
     if not storms and not with_plan:
-        raise top.refusal("storms", "is missing. Add one, as in [storms.100] with rain_in = 6.66 below it.")
-    network = Model({name: nodes[name] for name in _downstream_order(to, tables)}, {})
-    return Model(
+        raise top.error("storms", "is missing. Add one, as in [storms.100] with rain_in = 6.66 below it.")
+    network = PondModel({name: nodes[name] for name in _downstream_order(to, tables)}, {})
+    return PondModel(
         nodes=network.nodes,
         storms={name: _storm(keys, nodes, with_plan) for name, keys in storms.items()},
         weighting=Weighting(top.choice("weighting", tuple(Weighting), Weighting.CN)),
@@ -75,10 +86,12 @@ def read_model(table: Mapping[str, Any], naming: Naming, with_plan: bool = False
             for name, keys in top.named_sections("before", _SUBCATCHMENT_KEYS).items()
         },
         declared={
-            known_name(name, nodes, top.where("declared"), "node of the model"): _declared(
+            require_known_name(name, nodes, top.location("declared"), "node of the model"): _declared(
                 keys, nodes.get(name)
             )
-            for name, keys in top.named_sections("declared", [item.name for item in fields(Declared)]).items()
+            for name, keys in top.named_sections(
+                "declared", [item.name for item in fields(DeclaredResults)]
+            ).items()
         },
         buildings={
             name: Building(
@@ -97,17 +110,17 @@ def _downstream_order(to: Mapping[str, str | None], tables: Mapping[str, Keys]) 
     except CycleError as error:
         loop = error.args[1]
         fault = f"makes a loop: {' to '.join(loop)}. Let the water leave from one of them."
-        raise tables[loop[0]].refusal("to", fault) from None
+        raise tables[loop[0]].error("to", fault) from None
 
 
-def _outfall(name: str, keys: Keys, network: Model) -> str:
+def _outfall(name: str, keys: Keys, network: PondModel) -> str:
     """Where an area left the site before development: as it states, or else where its namesake leaves."""
     outfalls = network.outfalls
     named = keys.reference("to", outfalls, "point where water leaves the model")
     if named is None and name in network.subcatchments:
-        return [name, *network.below(name)][-1]
+        return [name, *network.downstream_of(name)][-1]
     if named is None and len(outfalls) > 1:
-        raise keys.refusal("to", f"is missing. Say where it left the site: {', '.join(outfalls)}.")
+        raise keys.error("to", f"is missing. Say where it left the site: {', '.join(outfalls)}.")
     return named or outfalls[0]
 
 
@@ -125,7 +138,7 @@ def _subcatchment(keys: Keys, to: str | None, with_plan: bool) -> Subcatchment:
 
 def _pond(keys: Keys, to: str | None) -> Pond:
     if not keys.values.get("storage"):
-        raise keys.refusal("storage", "is missing. Give it as [{ areas = [[elevation, sqft], ...] }].")
+        raise keys.error("storage", "is missing. Give it as [{ areas = [[elevation, sqft], ...] }].")
     storage = tuple(map(_storage, keys.sections("storage", ("areas", "voids", "buried"))))
     bottom_ft = min(part.areas[0][0] for part in storage)
     highest_ft = max(part.areas[-1][0] for part in storage)
@@ -143,14 +156,14 @@ def _pond(keys: Keys, to: str | None) -> Pond:
     if pond.ceiling_ft < bottom_ft + 0.01:
         key = "top_ft" if pond.top_ft == pond.ceiling_ft else "outlets"
         fault = f"ends at {pond.ceiling_ft:,g}, no higher than the pond's bottom of {bottom_ft:,g}."
-        raise keys.refusal(key, f"{fault} Give elevations, not depths.")
+        raise keys.error(key, f"{fault} Give elevations, not depths.")
     if not bottom_ft <= pond.start_ft <= pond.ceiling_ft:
         fault = f"is {pond.start_ft:,g}, outside the pond. Give from {bottom_ft:,g} to {pond.ceiling_ft:,g}."
-        raise keys.refusal("start_ft", fault)
+        raise keys.error("start_ft", fault)
     for name, outlet in pond.outlets.items():
         if outlet.invert_ft < bottom_ft - limits.DEEPEST_OUTLET_FT:
             raise InputError(
-                f"{keys.where('outlets', name)} begins at {outlet.invert_ft:,g}, far below the pond's "
+                f"{keys.location('outlets', name)} begins at {outlet.invert_ft:,g}, far below the pond's "
                 f"bottom of {bottom_ft:,g}. Give its elevation on the same datum."
             )
     return pond
@@ -159,14 +172,14 @@ def _pond(keys: Keys, to: str | None) -> Pond:
 def _storage(keys: Keys) -> Storage:
     areas = keys.rows("areas", (limits.ELEVATION_FT, limits.POND_SQFT), "[elevation, sqft]")
     if not any(sqft for _, sqft in areas):
-        raise keys.refusal("areas", "holds no water. Give the area at each elevation, in square feet.")
+        raise keys.error("areas", "holds no water. Give the area at each elevation, in square feet.")
     voids = keys.number("voids", limits.VOIDS, 1)
     return Storage(areas, voids, keys.yes_no("buried", voids < 1))
 
 
 def _storm(keys: Keys, nodes: Collection[str], with_plan: bool) -> Storm:
     inflows = {
-        known_name(name, nodes, keys.where("inflow"), "node of the model"): keys.rows_at(
+        require_known_name(name, nodes, keys.location("inflow"), "node of the model"): keys.rows_at(
             ("inflow", name), rows, (limits.HOURS, limits.PEAK_CFS), "[hour, cfs]"
         )
         for name, rows in keys.named_values("inflow")
@@ -185,22 +198,22 @@ def _rain_curve(keys: Keys) -> RainCurve:
     rows = keys.rows("distribution", (limits.HOURS, limits.SHARE), "[hour, share fallen]")
     falls = all(earlier <= later for (_, earlier), (_, later) in pairwise(rows))
     if rows[0] != (0, 0) or rows[-1][1] < 0.999 or rows[-1][0] < 0.1 or not falls:
-        raise keys.refusal(
+        raise keys.error(
             "distribution",
             "does not rise from 0 at hour 0 to 1. Give the share that has fallen by each hour.",
         )
     return rows
 
 
-def _declared(keys: Keys, node: Node | None) -> Declared:
+def _declared(keys: Keys, node: Node | None) -> DeclaredResults:
     if "peak_elevations_ft" in keys and not isinstance(node, Pond):
-        raise keys.refusal("peak_elevations_ft", "is only for a pond. Move it to one.")
+        raise keys.error("peak_elevations_ft", "is only for a pond. Move it to one.")
     for key in ("peaks_pre_cfs", "peaks_post_cfs"):
         if key in keys and node and node.to is not None:
-            raise keys.refusal(key, "is only for a point where water leaves the site. Move it to one.")
-    return Declared(
-        by_storm(keys, "peaks_pre_cfs", limits.PEAK_CFS),
-        by_storm(keys, "peaks_post_cfs", limits.PEAK_CFS),
-        by_storm(keys, "peaks_released_cfs", limits.PEAK_CFS),
-        by_storm(keys, "peak_elevations_ft", limits.ELEVATION_FT),
+            raise keys.error(key, "is only for a point where water leaves the site. Move it to one.")
+    return DeclaredResults(
+        read_by_storm(keys, "peaks_pre_cfs", limits.PEAK_CFS),
+        read_by_storm(keys, "peaks_post_cfs", limits.PEAK_CFS),
+        read_by_storm(keys, "peaks_released_cfs", limits.PEAK_CFS),
+        read_by_storm(keys, "peak_elevations_ft", limits.ELEVATION_FT),
     )

@@ -12,10 +12,10 @@ from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
 from ...gis.grid import round_half_up
 from ...model.ponds import SHORT_TC_MIN
-from ..hydrograph import Series, summed
+from ..hydrograph import Hydrograph, sum_hydrographs
 from ..rainfall import STEP_HOURS
-from .level_pool import LevelPool, Stages, stages_of
-from .network import Model, Pond, Storm, Subcatchment
+from .level_pool import LevelPool, StageTable, build_stage_table
+from .network import Pond, PondModel, Storm, Subcatchment
 from .outlets import SharpWeir
 
 _STRETCH_STEPS = round(6 / STEP_HOURS)
@@ -24,20 +24,20 @@ _STILL_CFS = 1e-4  # a pond that gains less has peaked
 
 
 @dataclass(frozen=True)
-class Flows:
+class NodeFlows:
     """One node in one storm, with every outlet taken to discharge freely."""
 
-    inflow: Series
-    outflow: Series
+    inflow: Hydrograph
+    outflow: Hydrograph
     pool: LevelPool | None = None
 
 
 @dataclass(frozen=True)
-class Routed:
+class NodeResult:
     """One node's result in one storm. None is for what overtopping or tailwater leaves unanswered."""
 
-    inflow: Series | None
-    outflow: Series | None
+    inflow: Hydrograph | None
+    outflow: Hydrograph | None
     peak_elevation_ft: float | None = None
     peak_storage_cuft: int | None = None
     overtopped: bool | None = False
@@ -54,24 +54,24 @@ class Routed:
         return peak_cfs(self.outflow)
 
 
-Routing = Mapping[str, Mapping[str, Routed]]  # by storm, then by node
+Routing = Mapping[str, Mapping[str, NodeResult]]  # by storm, then by node
 
 
-def peak_cfs(series: Series | None) -> float | None:
+def peak_cfs(series: Hydrograph | None) -> float | None:
     return None if series is None else round_half_up(series.max(), 2)
 
 
-def route(model: Model, progress: Progress = SILENT) -> Routing:
+def route_model(model: PondModel, progress: Progress = SILENT) -> Routing:
     """Route every storm of a model. The results are by storm, and then by node."""
-    stages = {name: stages_of(pond) for name, pond in model.ponds.items()}
+    stages = {name: build_stage_table(pond) for name, pond in model.ponds.items()}
     routing = {}
     for done, (name, storm) in enumerate(model.storms.items()):
         part = progress.part(done / len(model.storms), (done + 1) / len(model.storms))
-        routing[name] = _node_results(model, free_flows(model, storm, stages, part))
+        routing[name] = _node_results(model, route_free_outlets(model, storm, stages, part))
     return routing
 
 
-def entering(model: Model, storm: Storm) -> dict[str, Series]:
+def external_inflows(model: PondModel, storm: Storm) -> dict[str, Hydrograph]:
     """What each node takes in from outside the model."""
     sources = {}
     for name, node in model.nodes.items():
@@ -80,31 +80,35 @@ def entering(model: Model, storm: Storm) -> dict[str, Series]:
             hours, cfs = np.array(storm.inflows[name]).T
             steps = np.arange(round(hours[-1] / STEP_HOURS) + 1) * STEP_HOURS
             flows.append(np.interp(steps, hours, cfs, left=0))
-        sources[name] = summed(flows)
+        sources[name] = sum_hydrographs(flows)
     return sources
 
 
-def free_flows(
-    model: Model, storm: Storm, stages: Mapping[str, Stages], progress: Progress = SILENT
-) -> dict[str, Flows]:
+def route_free_outlets(
+    model: PondModel, storm: Storm, stages: Mapping[str, StageTable], progress: Progress = SILENT
+) -> dict[str, NodeFlows]:
     """Route one storm with free outlets, going on after it for as long as any pond is still filling."""
     pools = {name: LevelPool(pond, stages[name]) for name, pond in model.ponds.items()}
-    inflows: dict[str, list[Series]] = {name: [] for name in model.nodes}
-    outflows: dict[str, list[Series]] = {name: [] for name in model.nodes}
-    sources = entering(model, storm)
+    inflows: dict[str, list[Hydrograph]] = {name: [] for name in model.nodes}
+    outflows: dict[str, list[Hydrograph]] = {name: [] for name in model.nodes}
+    sources = external_inflows(model, storm)
     steps = max(map(len, sources.values())) + 2
     for _ in range(round(_MAX_DAYS * 24 / STEP_HOURS / _STRETCH_STEPS)):
-        arriving = {name: summed([np.zeros(steps), sources.pop(name, np.zeros(1))]) for name in model.nodes}
+        arriving = {
+            name: sum_hydrographs([np.zeros(steps), sources.pop(name, np.zeros(1))]) for name in model.nodes
+        }
         for name, node in model.nodes.items():
             progress.step(0, "Routing the ponds")
-            leaving = pools[name].feed(arriving[name]) if name in pools else arriving[name]
+            leaving = pools[name].route(arriving[name]) if name in pools else arriving[name]
             inflows[name].append(arriving[name])
             outflows[name].append(leaving)
             if node.to is not None:
                 arriving[node.to] += leaving
         if not (filling := [name for name, pool in pools.items() if pool.gaining_cfs > _STILL_CFS]):
             return {
-                name: Flows(np.concatenate(inflows[name]), np.concatenate(outflows[name]), pools.get(name))
+                name: NodeFlows(
+                    np.concatenate(inflows[name]), np.concatenate(outflows[name]), pools.get(name)
+                )
                 for name in model.nodes
             }
         steps = _STRETCH_STEPS
@@ -114,7 +118,7 @@ def free_flows(
     )
 
 
-def _node_results(model: Model, flows: Mapping[str, Flows]) -> dict[str, Routed]:
+def _node_results(model: PondModel, flows: Mapping[str, NodeFlows]) -> dict[str, NodeResult]:
     """Each node's peaks, withheld at and below a pond that overtops or is drowned."""
     pools = {name: flow.pool for name, flow in flows.items() if flow.pool}
     highest = {name: float(pool.indication_cfs.max()) for name, pool in pools.items()}
@@ -126,7 +130,7 @@ def _node_results(model: Model, flows: Mapping[str, Flows]) -> dict[str, Routed]
     for name, node in model.nodes.items():
         is_fed = name not in unanswered
         inflow, outflow = (flows[name].inflow, flows[name].outflow) if is_fed else (None, None)
-        answers[name] = Routed(inflow, outflow)
+        answers[name] = NodeResult(inflow, outflow)
         if not isinstance(node, Pond):
             continue
         stages, tailwater_ft = pools[name].stages, _tailwater_ft(model, name, peaks_ft)
@@ -135,28 +139,28 @@ def _node_results(model: Model, flows: Mapping[str, Flows]) -> dict[str, Routed]
             key for key, outlet in node.outlets.items() if tailwater_ft > outlet.drowned_above_ft + 1e-4
         )
         if overtopped or drowned or not is_fed:
-            unanswered.update(model.below(name))
+            unanswered.update(model.downstream_of(name))
             otherwise = False if is_fed else None
-            answers[name] = Routed(
+            answers[name] = NodeResult(
                 inflow, None, None, None, overtopped or otherwise, bool(drowned) or otherwise, drowned
             )
         else:
             storage_cuft = int(round_half_up(float(stages.at(highest[name], stages.storage_cuft))))
-            answers[name] = Routed(
+            answers[name] = NodeResult(
                 inflow, outflow, round_half_up(peaks_ft[name], 2), storage_cuft, unrounded_ft=peaks_ft[name]
             )
     return answers
 
 
-def _tailwater_ft(model: Model, name: str, peaks_ft: Mapping[str, float]) -> float:
+def _tailwater_ft(model: PondModel, name: str, peaks_ft: Mapping[str, float]) -> float:
     """The highest water on a pond's outlets. It backs up through junctions from the pond below."""
     levels = [model.ponds[name].tailwater_ft]
-    if receiving := next((below for below in model.below(name) if below in peaks_ft), None):
+    if receiving := next((below for below in model.downstream_of(name) if below in peaks_ft), None):
         levels += [peaks_ft[receiving], _tailwater_ft(model, receiving, peaks_ft)]
     return max((level for level in levels if level is not None), default=-np.inf)
 
 
-def cautions(model: Model, routing: Routing) -> list[str]:
+def routing_cautions(model: PondModel, routing: Routing) -> list[str]:
     """Sentences on the model's unchecked claims, and on where the method is weak."""
     warnings = []
     for name, pond in model.ponds.items():
@@ -183,6 +187,6 @@ def cautions(model: Model, routing: Routing) -> list[str]:
     return warnings
 
 
-def _short_tc_subcatchments(model: Model) -> list[str]:
+def _short_tc_subcatchments(model: PondModel) -> list[str]:
     areas = [*model.subcatchments.items(), *model.before.items()]
     return list(dict.fromkeys(name for name, area in areas if area.tc_min and area.tc_min < SHORT_TC_MIN))

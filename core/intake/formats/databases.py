@@ -19,9 +19,9 @@ from ...gis import vectors
 from ...gis.geopackage import Content, count_rows, list_contents, list_tables
 from ...gis.thread_scope import ignore_warnings
 from .. import limits
-from ..source import Records, SourceLayer, refusing, rows_of, shape_array
-from .domains import decoded, geopackage_domains, with_geodatabase_domains
-from .dwg_import import with_drawings_own_layers
+from ..source import Records, SourceLayer, field_rows, geometry_array, refusing_reader
+from .domains import apply_domains, apply_geodatabase_domains, geopackage_domains
+from .dwg_import import regroup_by_cad_layer
 
 T = TypeVar("T")
 GEODATABASE_FILE = re.compile(r"(?i)a[0-9a-f]{8}\.gdbtabl[ex]")
@@ -53,7 +53,7 @@ def geopackage_layers(name: str, path: Path, journal: Path | None, scratch: Path
         raise InputError(
             f"{name} is incomplete or damaged, or is not a GeoPackage ({error}). Export it again."
         ) from error
-    return with_drawings_own_layers(layers)
+    return regroup_by_cad_layer(layers)
 
 
 def _list_tables(name: str, copy: Path, database: sqlite3.Connection) -> list[SourceLayer]:
@@ -75,7 +75,7 @@ def _table_layer(
 ) -> SourceLayer:
     title, crs, where = table.name, table.crs, f"'{table.name}' in {name}"
     if table.is_raster:
-        refuse = refusing(f"{where} is a raster. Send a raster as a GeoTIFF of its own.")
+        refuse = refusing_reader(f"{where} is a raster. Send a raster as a GeoTIFF of its own.")
         return SourceLayer(title, name, 1, refuse, raster=refuse)
     try:
         rows, shapes, size = count_rows(database, table, is_view)
@@ -83,7 +83,7 @@ def _table_layer(
         if not is_view:
             raise
         message = f"{where} is a view that cannot be run here ({error}). Export it as an ordinary layer."
-        return SourceLayer(title, name, 0, refusing(message))
+        return SourceLayer(title, name, 0, refusing_reader(message))
 
     domains = geopackage_domains(database, title)
 
@@ -93,10 +93,10 @@ def _table_layer(
         layer = _read_layer(where, copy, title, may_have_many_arcs=size > _FEW_ARCS_BYTES)
         if len(layer.shapes) != rows or (~shapely.is_missing(layer.shapes)).sum() < shapes:
             raise InputError(f"{where} is damaged: some of its shapes cannot be read. Export it again.")
-        return decoded(Records(layer.shapes, rows_of(layer), crs), domains, where)
+        return apply_domains(Records(layer.shapes, field_rows(layer), crs), domains, where)
 
     if not rows:
-        return SourceLayer(title, name, 0, lambda: Records(shape_array([]), [], crs))
+        return SourceLayer(title, name, 0, lambda: Records(geometry_array([]), [], crs))
     return SourceLayer(title, name, rows, read)
 
 
@@ -172,14 +172,17 @@ def geodatabase_layers(name: str, tables: Mapping[str, Path], scratch: Path) -> 
         layer = _read_layer(where, copy, title, may_have_many_arcs=size > _FEW_ARCS_BYTES)
         if len(layer.shapes) != counts[title]:
             raise InputError(damaged)
-        records = Records(layer.shapes, rows_of(layer), layer.crs)
-        return with_geodatabase_domains(records, title, filter(None, items.get("Definition", ())), where)
+        records = Records(layer.shapes, field_rows(layer), layer.crs)
+        return apply_geodatabase_domains(records, title, filter(None, items.get("Definition", ())), where)
 
     # GDAL passes over a table that it cannot open, so an impervious layer could go missing unseen.
     lost = [title for title in titles if title not in counts]
     return [
         *(SourceLayer(title, name, rows, partial(read, title)) for title, rows in counts.items()),
-        *(SourceLayer(title, name, 0, refusing(f"'{title}' cannot be read. {damaged}")) for title in lost),
+        *(
+            SourceLayer(title, name, 0, refusing_reader(f"'{title}' cannot be read. {damaged}"))
+            for title in lost
+        ),
     ]
 
 

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from ...base.values import snake
-from ...base.wording import in_brief
+from ...base.values import snake_case
+from ...base.wording import format_brief_list
 from ...gis.geopackage import coded_values
 from ...model.notes import Note
 from ..names import surface_kind
-from ..source import Records, as_text
+from ..source import Records, cell_text
 from .xml_tree import parse_xml
 
 Domain = Mapping[str, str]  # words by code
@@ -22,16 +22,16 @@ _MEASURED = re.compile(r"(^|_)(cn|curve|hsg|soil|hydgrp)")
 _ANSWERS = {"y", "n", "yes", "no", "t", "f", "true", "false"}
 
 
-def decoded(records: Records, domains: Domains, where: str) -> Records:
+def apply_domains(records: Records, domains: Domains, where: str) -> Records:
     """The records with words in place of each code that does not speak for itself."""
     words = {
-        snake(field): {
+        snake_case(field): {
             code: description
             for code, description in domain.items()
             if description and not surface_kind(code)
         }
         for field, domain in domains.items()
-        if not _MEASURED.search(snake(field)) and not {code.lower() for code in domain} <= _ANSWERS
+        if not _MEASURED.search(snake_case(field)) and not {code.lower() for code in domain} <= _ANSWERS
     }
     used = [field for field in words if any(row.get(field) in words[field] for row in records.fields)]
     if not used:
@@ -41,7 +41,7 @@ def decoded(records: Records, domains: Domains, where: str) -> Records:
         for row in records.fields
     ]
     note = Note(
-        f"{where}: the codes in {in_brief(map(repr, used))} were read as the words that they stand for."
+        f"{where}: the codes in {format_brief_list(map(repr, used))} were read as the words that they stand for."
     )
     return replace(records, fields=rows, notes=(*records.notes, note))
 
@@ -49,7 +49,7 @@ def decoded(records: Records, domains: Domains, where: str) -> Records:
 def geopackage_domains(database: sqlite3.Connection, table: str) -> Domains:
     domains: dict[str, dict[str, str]] = defaultdict(dict)
     for column, code, description in coded_values(database, table):
-        domains[str(column)][as_text(code)] = as_text(description)
+        domains[str(column)][cell_text(code)] = cell_text(description)
     return domains
 
 
@@ -65,7 +65,9 @@ def shapefile_domains(records: Records) -> Domains:
     }
 
 
-def with_geodatabase_domains(records: Records, table: str, definitions: Iterable[str], where: str) -> Records:
+def apply_geodatabase_domains(
+    records: Records, table: str, definitions: Iterable[str], where: str
+) -> Records:
     """The records with words in place of a geodatabase's codes.
 
     `definitions` is the XML in GDB_Items. A subtype has a name for its code, and domains of its own.
@@ -83,7 +85,7 @@ def with_geodatabase_domains(records: Records, table: str, definitions: Iterable
     usual = {
         element.findtext("Name", ""): element.findtext("DomainName") for element in own.iter("GPFieldInfoEx")
     }
-    subtype_field = snake(own.findtext("SubtypeFieldName", ""))
+    subtype_field = snake_case(own.findtext("SubtypeFieldName", ""))
     subtypes = {element.findtext("SubtypeCode", ""): element for element in own.iter("Subtype")}
     groups: dict[str, list[int]] = defaultdict(list)
     for index, row in enumerate(records.fields):
@@ -97,7 +99,9 @@ def with_geodatabase_domains(records: Records, table: str, definitions: Iterable
         domains = {field: coded[name] for field, name in names.items() if name and name in coded}
         if code in subtypes:
             domains[subtype_field] = {code: subtypes[code].findtext("SubtypeName", "")}
-        part = decoded(Records(records.shapes[members], [rows[index] for index in members]), domains, where)
+        part = apply_domains(
+            Records(records.shapes[members], [rows[index] for index in members]), domains, where
+        )
         for index, row in zip(members, part.fields, strict=True):
             rows[index] = row
         notes += part.notes

@@ -11,28 +11,30 @@ from uuid import uuid4
 
 from ...base.errors import InputError
 from ...base.progress import Progress
-from ...base.wording import in_brief
+from ...base.wording import format_brief_list
 from ...model.notes import Note
 from ...model.plan import Role
 from .. import limits
-from ..names import read_name
+from ..names import parse_layer_name
 from ..source import SourceLayer
 from .dxf import dxf_layers
 
-WITHOUT_CONVERTER = (
+NO_CONVERTER_ADVICE = (
     "DWG is read through LibreDWG's dwg2dxf, which was not found. Install LibreDWG, from "
     "gnu.org/software/libredwg or as the conda package libredwg, and put dwg2dxf on PATH or give its path as "
     "dwg2dxf in the office file. Or ask the engineer to save the drawing as DXF, with its references bound "
     "and its Civil 3D objects exploded."
 )
-PASSED_OVER = "The plan came in another format too, which was read instead. To read a DWG, open it alone."
+SKIPPED_DWG_ADVICE = (
+    "The plan came in another format too, which was read instead. To read a DWG, open it alone."
+)
 _ASK_FOR_DXF = "Ask the engineer to save the drawing as DXF."
 _SIGNATURE = re.compile(rb"AC[12][\d.]{3}")
 _LOST = re.compile(r"(?:Unknown|Unhandled) Class entity \d+ (\w+)|Unhandled Entity,? (?:class )?(\w+)")
 _MOST_LOG_BYTES = 20_000_000
 
 
-def converter(named: Path | None = None) -> str | None:
+def find_converter(named: Path | None = None) -> str | None:
     """The path of dwg2dxf, or None. `named` is the office's own setting, which wins over PATH."""
     if named and not shutil.which(named):
         raise InputError(
@@ -41,12 +43,12 @@ def converter(named: Path | None = None) -> str | None:
     return shutil.which(named or "dwg2dxf")
 
 
-def worth_converting(files: Mapping[str, Path], others: Sequence[SourceLayer]) -> dict[str, Path]:
+def dwgs_to_convert(files: Mapping[str, Path], others: Sequence[SourceLayer]) -> dict[str, Path]:
     """The DWG files that no other file stands in for.
 
     `others` are the layers sent in other formats, which lose nothing by conversion and so come first.
     """
-    if any(read_name(layer.title).role is Role.DISTURBED for layer in others):
+    if any(parse_layer_name(layer.title).role is Role.DISTURBED for layer in others):
         return {}
     read = {PurePosixPath(layer.file).stem.lower() for layer in others if layer.drawing}
     return {name: path for name, path in files.items() if PurePosixPath(name).stem.lower() not in read}
@@ -148,7 +150,7 @@ def _conversion_notes(name: str, log: str) -> list[Note]:
     if lost := Counter(first or second for first, second in _LOST.findall(log)):
         text = (
             f"dwg2dxf left objects of these kinds out of {name}: "
-            f"{in_brief(kind for kind, _ in lost.most_common())}."
+            f"{format_brief_list(kind for kind, _ in lost.most_common())}."
         )
         advice = "If they show part of the plan, ask the engineer for a DXF with them exploded."
         notes.append(Note(f"{text} {advice}", prominent=True))

@@ -8,7 +8,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...model.notes import Note
-from ..source import Fields, Records, SourceLayer, shape_array
+from ..source import Fields, Records, SourceLayer, geometry_array
 
 _SHAPE_TABLES = ("polylines", "lines", "hatches")
 _REQUIRED_TABLES = {*_SHAPE_TABLES, "drawing", "layers"}
@@ -18,7 +18,7 @@ _UNITS = {"1": "in", "2": "ft", "4": "mm", "5": "cm", "6": "m", "21": "ft"}  # b
 _FROZEN = 1
 
 
-def with_drawings_own_layers(layers: Sequence[SourceLayer]) -> list[SourceLayer]:
+def regroup_by_cad_layer(layers: Sequence[SourceLayer]) -> list[SourceLayer]:
     """Regroup an imported drawing's entities by their CAD layers.
 
     The tables of any other GeoPackage come back as they are.
@@ -67,7 +67,7 @@ def _read(file: str, rows: list[tuple[BaseGeometry, Fields]], crs: str | None, u
         "if the import expanded them."
     )
     return Records(
-        shape_array([shape for shape, _ in rows]), [{}] * len(rows), crs, units, (Note(text),), bands
+        geometry_array([shape for shape, _ in rows]), [{}] * len(rows), crs, units, (Note(text),), bands
     )
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ...base.errors import InputError
 from ...base.progress import Progress
-from ...base.wording import in_brief
+from ...base.wording import format_brief_list
 from ...model.notes import Note
 from .. import limits
 from ..source import SourceLayer
@@ -26,26 +26,28 @@ def dxf_layers(name: str, path: Path, progress: Progress) -> tuple[list[SourceLa
             f"{name} is a DWG under another name. End its name in .dwg, or save the drawing as DXF."
         )
     # ezdxf is slow to import, and most submissions hold no drawing.
-    from .dxf_blocks import Blocks
-    from .dxf_file import MALFORMED, load
-    from .dxf_linework import lettering_of, linework_of
+    from .dxf_blocks import BlockExpander
+    from .dxf_file import MALFORMED_ERRORS, load_dxf
+    from .dxf_linework import read_drawing_text, read_linework
     from .dxf_shapes import read_layer
 
     try:
-        file = load(name, content, progress)
-        blocks = Blocks(file)
-        counts = blocks.counts()
-    except MALFORMED as error:
+        file = load_dxf(name, content, progress)
+        blocks = BlockExpander(file)
+        counts = blocks.shape_counts()
+    except MALFORMED_ERRORS as error:
         cause = " ".join(str(error).split())[:100].rstrip(".")
         raise InputError(
             f"{name} is incomplete or damaged, or is not a DXF ({cause}). Save it again."
         ) from error
     hidden = file.frozen | file.switched_off
-    read_text = cache(partial(lettering_of, blocks))
-    drawing = Drawing(hashlib.sha256(content).hexdigest(), partial(linework_of, blocks, read_text), read_text)
+    read_text = cache(partial(read_drawing_text, blocks))
+    drawing = Drawing(
+        hashlib.sha256(content).hexdigest(), partial(read_linework, blocks, read_text), read_text
+    )
     layers = [
         SourceLayer(
-            file.titles[key],
+            file.layer_titles[key],
             name,
             count,
             partial(read_layer, blocks, key),
@@ -55,13 +57,13 @@ def dxf_layers(name: str, path: Path, progress: Progress) -> tuple[list[SourceLa
         )
         for key, count in sorted(counts.items())
     ]
-    return layers, _notes_on_missing(name, blocks.not_included)
+    return layers, _notes_on_missing(name, blocks.missing_blocks)
 
 
 def _notes_on_missing(name: str, blocks: set[str]) -> list[Note]:
     patterns = {block for block in blocks if block.upper().startswith("*X")}
     notes = [Note(f"{name} lacks the lines of some old-style hatch patterns.")] if patterns else []
     if named := sorted(block or "(unnamed)" for block in blocks - patterns):
-        text = f"{name} refers to drawings or blocks that it does not hold: {in_brief(named)}."
+        text = f"{name} refers to drawings or blocks that it does not hold: {format_brief_list(named)}."
         notes.append(Note(f"{text} Bind them before saving if they show part of the plan.", prominent=True))
     return notes

@@ -20,7 +20,7 @@ from ezdxf.render.trace import TraceBuilder
 from numpy.typing import ArrayLike, NDArray
 from shapely.geometry.base import BaseGeometry
 
-from ...gis.shapes import united
+from ...gis.shapes import union
 from ...gis.vectors import ARC_STEP_DEGREES
 from .. import limits
 from .dxf_file import Segment
@@ -33,7 +33,7 @@ _DEEPEST_RING = {1: 1, 2: 0}  # by a hatch's style: "outer" stops at the first i
 
 
 @dataclass(frozen=True)
-class Fineness:
+class CurveResolution:
     """How finely curves are divided."""
 
     pitch: float  # drawing units between an arc's points, within the bounds on the angle
@@ -41,38 +41,38 @@ class Fineness:
     spline_steps_a_span: int
 
 
-FOR_A_LAYER = Fineness(0.06, 1, 400)
-FOR_A_WHOLE_DRAWING = Fineness(0.25, 15, 24)  # a circle loses 0.03 square units
+LAYER_RESOLUTION = CurveResolution(0.06, 1, 400)
+DRAWING_RESOLUTION = CurveResolution(0.25, 15, 24)  # a circle loses 0.03 square units
 
 
 @dataclass(frozen=True)
-class Traced:
+class Flattened:
     """An entity's lines, or the rings of its filled area."""
 
     runs: Sequence[Points]
     is_filled: bool = False
     deepest_ring: int | None = None  # rings inside more than this many others are ignored
-    band: BaseGeometry | None = None  # the ground that a polyline with a width covers
+    width_buffer: BaseGeometry | None = None  # the ground that a polyline with a width covers
 
 
-class Tracer:
+class Flattener:
     """Flattens entities into runs of points, keeping count of the vertices made."""
 
     def __init__(
-        self, where: str, fineness: Fineness = FOR_A_LAYER, most_vertices: int | None = None
+        self, where: str, fineness: CurveResolution = LAYER_RESOLUTION, most_vertices: int | None = None
     ) -> None:
         self._where, self._fineness = where, fineness
         self._most_vertices = most_vertices or limits.MOST_VERTICES
         self._vertices = 0
         self.scale = 1.0  # of the block being traced
 
-    def trace(self, entity: DXFGraphic) -> Traced:
+    def flatten(self, entity: DXFGraphic) -> Flattened:
         """Flatten one entity. Raises ValueError or LookupError for one that is malformed."""
         flattened = _FLATTENERS[entity.dxftype()](self, entity)
-        self.count(flattened)
+        self.count_vertices(flattened)
         return flattened
 
-    def count(self, flattened: Traced) -> None:
+    def count_vertices(self, flattened: Flattened) -> None:
         """Count an entity's vertices toward the limit."""
         self._vertices += sum(map(len, flattened.runs))
         self._reserve(0)
@@ -147,17 +147,17 @@ class Tracer:
         weighted = curve(_subdivide(np.unique(knots[degree:-degree]), steps))
         return np.asarray(controls[0] + weighted[:, :2] / weighted[:, 2:])
 
-    def _line(self, line: Segment) -> Traced:
-        return Traced([np.array([line.start, line.end])])
+    def _line(self, line: Segment) -> Flattened:
+        return Flattened([np.array([line.start, line.end])])
 
-    def _lwpolyline(self, polyline: LWPolyline) -> Traced:
+    def _lwpolyline(self, polyline: LWPolyline) -> Flattened:
         table = np.array(polyline.lwpoints.values, float).reshape(-1, 5)  # x, y, two widths, bulge
         run = self._bulged_points(table[:, (0, 1, 4)], polyline.closed)
         widths = table[: None if polyline.closed else -1, 2:4]
         band = _band(polyline, run, widths if widths.any() else np.array([polyline.dxf.const_width]))
-        return _to_world(Traced([run], band=band), polyline, polyline.dxf.elevation)
+        return _to_world(Flattened([run], width_buffer=band), polyline, polyline.dxf.elevation)
 
-    def _polyline(self, polyline: Polyline) -> Traced:
+    def _polyline(self, polyline: Polyline) -> Flattened:
         if polyline.is_polygon_mesh or polyline.is_poly_face_mesh:
             raise ValueError("a 3D mesh")
         vertices = [vertex.dxf for vertex in polyline.vertices if not vertex.dxf.flags & _SPLINE_FRAME_VERTEX]
@@ -166,7 +166,7 @@ class Tracer:
             polyline.is_closed,
         )
         if polyline.is_3d_polyline:
-            return Traced([run])
+            return Flattened([run])
         usual = polyline.dxf.default_start_width, polyline.dxf.default_end_width
         widths = np.array(
             [
@@ -175,25 +175,25 @@ class Tracer:
             ]
         )
         band = _band(polyline, run, widths[: None if polyline.is_closed else -1])
-        return _to_world(Traced([run], band=band), polyline, polyline.dxf.elevation.z)
+        return _to_world(Flattened([run], width_buffer=band), polyline, polyline.dxf.elevation.z)
 
-    def _arc(self, arc: Circle) -> Traced:
+    def _arc(self, arc: Circle) -> Flattened:
         angles = (arc.dxf.start_angle, arc.dxf.end_angle) if arc.dxftype() == "ARC" else (0, 360)
         run = self._circular(arc.dxf.center, arc.dxf.radius, *angles)
-        return _to_world(Traced([run]), arc, arc.dxf.center.z)
+        return _to_world(Flattened([run]), arc, arc.dxf.center.z)
 
-    def _ellipse_entity(self, ellipse: Ellipse) -> Traced:
-        return Traced([self._elliptical(ellipse.construction_tool())])
+    def _ellipse_entity(self, ellipse: Ellipse) -> Flattened:
+        return Flattened([self._elliptical(ellipse.construction_tool())])
 
-    def _spline_entity(self, spline: Spline) -> Traced:
-        return Traced([self._spline(spline, spline.knots, spline.dxf, spline.closed)])
+    def _spline_entity(self, spline: Spline) -> Flattened:
+        return Flattened([self._spline(spline, spline.knots, spline.dxf, spline.closed)])
 
-    def _face(self, face: Solid | Face3d) -> Traced:
+    def _face(self, face: Solid | Face3d) -> Flattened:
         if not face.dxf.hasattr("vtx3"):
             face.dxf.vtx3 = face.dxf.vtx2
-        return Traced([_all_xy(face.wcs_vertices())], is_filled=True)
+        return Flattened([_all_xy(face.wcs_vertices())], is_filled=True)
 
-    def _hatch(self, hatch: DXFPolygon) -> Traced:
+    def _hatch(self, hatch: DXFPolygon) -> Flattened:
         is_hatch = hatch.dxftype() == "HATCH"
         offset = np.zeros(2) if is_hatch else _xy(hatch.dxf.offset_vector)
         rings, made = [], 0
@@ -210,7 +210,7 @@ class Tracer:
                 made += len(rings[-1]) if isinstance(path, PolylinePath) else 0
                 self._reserve(made)
         deepest = _DEEPEST_RING.get(hatch.dxf.get("hatch_style", 0)) if is_hatch else None
-        return _to_world(Traced(rings, True, deepest), hatch, hatch.dxf.elevation.z)
+        return _to_world(Flattened(rings, True, deepest), hatch, hatch.dxf.elevation.z)
 
     def _edge(self, edge: LineEdge | ArcEdge | EllipseEdge | SplineEdge) -> Points:
         if isinstance(edge, LineEdge):
@@ -224,24 +224,24 @@ class Tracer:
         return run if edge.ccw else run[::-1]
 
 
-_FLATTENERS: dict[str, Callable[[Tracer, Any], Traced]] = {
-    "LINE": Tracer._line,
-    "LWPOLYLINE": Tracer._lwpolyline,
-    "POLYLINE": Tracer._polyline,
-    "ARC": Tracer._arc,
-    "CIRCLE": Tracer._arc,
-    "ELLIPSE": Tracer._ellipse_entity,
-    "SPLINE": Tracer._spline_entity,
-    "SOLID": Tracer._face,
-    "TRACE": Tracer._face,
-    "3DFACE": Tracer._face,
-    "HATCH": Tracer._hatch,
-    "MPOLYGON": Tracer._hatch,
+_FLATTENERS: dict[str, Callable[[Flattener, Any], Flattened]] = {
+    "LINE": Flattener._line,
+    "LWPOLYLINE": Flattener._lwpolyline,
+    "POLYLINE": Flattener._polyline,
+    "ARC": Flattener._arc,
+    "CIRCLE": Flattener._arc,
+    "ELLIPSE": Flattener._ellipse_entity,
+    "SPLINE": Flattener._spline_entity,
+    "SOLID": Flattener._face,
+    "TRACE": Flattener._face,
+    "3DFACE": Flattener._face,
+    "HATCH": Flattener._hatch,
+    "MPOLYGON": Flattener._hatch,
 }
-TRACEABLE = frozenset(_FLATTENERS)
+FLATTENABLE_TYPES = frozenset(_FLATTENERS)
 
 
-def plane_of(entity: DXFGraphic, elevation: float) -> Points:
+def ocs_matrix(entity: DXFGraphic, elevation: float) -> Points:
     """The 3 by 3 matrix from an entity's own plane (its OCS) to the drawing's."""
     axes = OCS(entity.dxf.extrusion)
     matrix = np.eye(3)
@@ -249,20 +249,20 @@ def plane_of(entity: DXFGraphic, elevation: float) -> Points:
     return matrix
 
 
-def transformed(points: Points, matrix: Points) -> Points:
+def transform_points(points: Points, matrix: Points) -> Points:
     return points[:, :1] * matrix[:2, 0] + points[:, 1:] * matrix[:2, 1] + matrix[:2, 2]
 
 
-def transformed_shape(shape: BaseGeometry, matrix: Points) -> BaseGeometry:
-    return shapely.transform(shape, lambda points: transformed(points, matrix))
+def transform_shape(shape: BaseGeometry, matrix: Points) -> BaseGeometry:
+    return shapely.transform(shape, lambda points: transform_points(points, matrix))
 
 
-def _to_world(flattened: Traced, entity: DXFGraphic, elevation: float) -> Traced:
+def _to_world(flattened: Flattened, entity: DXFGraphic, elevation: float) -> Flattened:
     if entity.dxf.extrusion == Z_AXIS:
         return flattened
-    plane = plane_of(entity, elevation)
-    runs = [transformed(run, plane) for run in flattened.runs]
-    return replace(flattened, runs=runs, band=transformed_shape(flattened.band, plane))
+    plane = ocs_matrix(entity, elevation)
+    runs = [transform_points(run, plane) for run in flattened.runs]
+    return replace(flattened, runs=runs, width_buffer=transform_shape(flattened.width_buffer, plane))
 
 
 def _band(polyline: LWPolyline | Polyline, run: Points, widths: Points) -> BaseGeometry | None:
@@ -273,7 +273,7 @@ def _band(polyline: LWPolyline | Polyline, run: Points, widths: Points) -> BaseG
         line = shapely.linestrings(run)
         return shapely.buffer(line, widths.max() / 2, cap_style="flat", join_style="mitre")
     faces = [shapely.Polygon(_all_xy(face)) for face in TraceBuilder.from_polyline(polyline).faces()]
-    return united(shapely.make_valid(faces))
+    return union(shapely.make_valid(faces))
 
 
 def _xy(vector: UVec | Points) -> Points:

@@ -23,7 +23,7 @@ from ezdxf.lldxf.types import DXFTag
 from ...base.progress import Progress
 from ...base.text import decode
 
-MALFORMED = (DXFError, ValueError, TypeError, LookupError, ArithmeticError, struct.error)
+MALFORMED_ERRORS = (DXFError, ValueError, TypeError, LookupError, ArithmeticError, struct.error)
 UNITS = {1: "in", 2: "ft", 4: "mm", 5: "cm", 6: "m", 10: "yd", 21: "ft"}  # by $INSUNITS
 _BINARY_SIGNATURE = b"AutoCAD Binary DXF\r\n\x1a\0"
 _FROZEN, _OFF_IN_LIBREDWG, _EXTERNAL = 1, 2, 4
@@ -37,7 +37,7 @@ _END = DXFTag(0, "EOF")
 
 
 @dataclass(eq=False, slots=True)
-class Item:
+class DxfItem:
     """An entity, with its type and layer."""
 
     kind: str
@@ -59,9 +59,9 @@ class Segment:
 @dataclass
 class Block:
     origin: tuple[float, float] = (0, 0)
-    shapes: list[Item] = field(default_factory=list)
-    inserts: list[Item] = field(default_factory=list)
-    lettering: list[Item] = field(default_factory=list)
+    shapes: list[DxfItem] = field(default_factory=list)
+    inserts: list[DxfItem] = field(default_factory=list)
+    texts: list[DxfItem] = field(default_factory=list)
     is_external: bool = False
 
 
@@ -72,16 +72,16 @@ class DxfFile:
     model: Block = field(default_factory=Block)
     paper: Block = field(default_factory=Block)  # only its lettering is kept
     blocks: dict[str, Block] = field(default_factory=dict)
-    titles: dict[str, str] = field(default_factory=dict)
+    layer_titles: dict[str, str] = field(default_factory=dict)
     frozen: set[str] = field(default_factory=set)
     switched_off: set[str] = field(default_factory=set)
-    unseen: Counter[str] = field(default_factory=Counter)  # in paper space or invisible, by layer
+    unseen_counts: Counter[str] = field(default_factory=Counter)  # in paper space or invisible, by layer
     clips: dict[str, SpatialFilter | None] = field(
         default_factory=dict
     )  # by the insert's handle; None for an inverted one
 
 
-def load(name: str, content: bytes, progress: Progress) -> DxfFile:
+def load_dxf(name: str, content: bytes, progress: Progress) -> DxfFile:
     """Parse a DXF, text or binary. Raises one of MALFORMED for what is not a whole DXF."""
     if content.startswith(_BINARY_SIGNATURE):
         _check_whole(content[-200:].decode("latin-1"))
@@ -112,7 +112,7 @@ class _Loader:
         self._block: Block | None = None
         self._section = ""
         self._has_entities = False
-        self._last: Item | None = None
+        self._last: DxfItem | None = None
         self._classes: list[str] = []
         self._owners: dict[str, str] = {}
         self._filters: list[SpatialFilter] = []
@@ -158,7 +158,7 @@ class _Loader:
 
     def _define_layer(self, tags: Tags) -> None:
         title, flags = _layer_title(_value(tags, 2)), int(_value(tags, 70, "0"))
-        self._file.titles[title.lower()] = title
+        self._file.layer_titles[title.lower()] = title
         if flags & _FROZEN:
             self._file.frozen.add(title.lower())
         if int(_value(tags, 62, "0")) < 0 or (self._is_libredwg and flags & _OFF_IN_LIBREDWG):
@@ -193,18 +193,18 @@ class _Loader:
             return
         first = {tag.code: tag.value for tag in reversed(tags) if tag.code in (8, 60, 67)}
         title = _layer_title(first.get(8, "0"))
-        self._file.titles.setdefault(title.lower(), title)
+        self._file.layer_titles.setdefault(title.lower(), title)
         is_invisible, is_on_paper = (str(first.get(code)).strip() == "1" for code in (60, 67))
         if kind in _TEXT_TYPES:
             if not is_invisible and (entity := _entity_or_none(kind, tags)) is not None:
-                texts = (self._file.paper if is_on_paper else block).lettering
-                texts.append(Item(kind, title.lower(), entity))
+                texts = (self._file.paper if is_on_paper else block).texts
+                texts.append(DxfItem(kind, title.lower(), entity))
         elif is_invisible or is_on_paper:
-            self._file.unseen[title.lower()] += block is self._file.model
+            self._file.unseen_counts[title.lower()] += block is self._file.model
         elif kind == "INSERT":
-            block.inserts.append(Item(kind, title.lower(), _entity(kind, tags)))
+            block.inserts.append(DxfItem(kind, title.lower(), _entity(kind, tags)))
         else:
-            self._last = Item(kind, title.lower(), _entity_or_none(kind, tags))
+            self._last = DxfItem(kind, title.lower(), _entity_or_none(kind, tags))
             block.shapes.append(self._last)
 
 
@@ -220,7 +220,7 @@ def _layer_title(raw: str) -> str:
 def _entity_or_none(kind: str, tags: Tags) -> Any:
     try:
         return _entity(kind, tags)
-    except MALFORMED:
+    except MALFORMED_ERRORS:
         return None
 
 

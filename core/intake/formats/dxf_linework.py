@@ -14,15 +14,15 @@ from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import GeometryArray
 from ...base.progress import Progress
-from ...base.wording import in_brief
-from ...gis.shapes import united
+from ...base.wording import format_brief_list
+from ...gis.shapes import union
 from .. import limits
-from ..source import shape_array
-from ..takeoff.linework import Leader, Lettering, Linework, Text, written_size
-from .dxf_blocks import Blocks, Copy
-from .dxf_curves import FOR_A_WHOLE_DRAWING, Points, Traced, Tracer, transformed
-from .dxf_file import Item
-from .dxf_shapes import UNREADABLE, placed_shape, shapes_of, showing, trace
+from ..source import geometry_array
+from ..takeoff.linework import DrawingText, Leader, Linework, Text, estimate_text_size
+from .dxf_blocks import BlockExpander, BlockInstance
+from .dxf_curves import DRAWING_RESOLUTION, Flattened, Flattener, Points, transform_points
+from .dxf_file import DxfItem
+from .dxf_shapes import UNREADABLE_ERRORS, apply_clip, flatten_item, to_drawing_coordinates, to_geometries
 
 _LONGEST_TEXT = 2_000
 _FARTHEST = 1e12
@@ -30,15 +30,17 @@ _ACROSS = {1: 0.5, 2: 1.0, 4: 0.5}  # by a TEXT's horizontal alignment
 _UP = {2: 0.5, 3: 1.0}
 
 
-def linework_of(blocks: Blocks, read_text: Callable[[], Lettering], progress: Progress) -> Linework:
+def read_linework(
+    blocks: BlockExpander, read_text: Callable[[], DrawingText], progress: Progress
+) -> Linework:
     """Flatten every visible line and fill of the drawing, by layer."""
     file = blocks.file
-    flattener = Tracer(file.name, FOR_A_WHOLE_DRAWING, limits.MOST_DRAWN_VERTICES)
+    flattener = Flattener(file.name, DRAWING_RESOLUTION, limits.MOST_DRAWN_VERTICES)
     runs: dict[str, list[Points]] = defaultdict(list)
     fills: dict[str, list[BaseGeometry]] = defaultdict(list)
-    in_blocks: dict[tuple[Item, float], Traced] = {}
+    in_blocks: dict[tuple[DxfItem, float], Flattened] = {}
     unread: Counter[str] = Counter()
-    done, size = 0, blocks.size()
+    done, size = 0, blocks.expanded_size()
     for copy in _copies(blocks):
         flattener.scale = scale = copy.scale
         for item, layer in _visible_items(blocks, copy, copy.block.shapes):
@@ -46,74 +48,78 @@ def linework_of(blocks: Blocks, read_text: Callable[[], Lettering], progress: Pr
                 progress.step(done / size, f"Drawing {file.name}")
             try:
                 if (flattened := in_blocks.get((item, scale))) is None or copy.is_clip_inverted:
-                    flattened = trace(flattener, item, copy)
+                    flattened = flatten_item(flattener, item, copy)
                     if copy.matrix is not None:
                         in_blocks[item, scale] = flattened
                 else:
-                    flattener.count(flattened)
+                    flattener.count_vertices(flattened)
                 _add_shapes(flattened, copy, runs[layer], fills[layer])
-            except UNREADABLE:
+            except UNREADABLE_ERRORS:
                 unread[f"{item.kind} on '{layer}'"] += 1
-    kinds = in_brief(f"{count:,} {kind}" for kind, count in unread.most_common())
+    kinds = format_brief_list(f"{count:,} {kind}" for kind, count in unread.most_common())
     return Linework(
         {layer: lines for layer in sorted(runs) if len(lines := _lines(runs[layer]))},
-        {layer: areas for layer in sorted(fills) if len(areas := _in_range(shape_array(fills[layer])))},
+        {layer: areas for layer in sorted(fills) if len(areas := _in_range(geometry_array(fills[layer])))},
         read_text(),
         file.units,
         (f"These objects in {file.name} cannot be read, so they are not shown: {kinds}.",) if unread else (),
     )
 
 
-def lettering_of(blocks: Blocks) -> Lettering:
+def read_drawing_text(blocks: BlockExpander) -> DrawingText:
     """Every visible text and leader, and the texts in paper space."""
     found = [annotation for copy in _copies(blocks) for annotation in _annotations(blocks, copy)]
-    on_paper = _annotations(blocks, Copy(blocks.file.paper))
-    return Lettering(
+    on_paper = _annotations(blocks, BlockInstance(blocks.file.paper))
+    return DrawingText(
         tuple(annotation for annotation in found if isinstance(annotation, Text)),
         tuple(annotation for annotation in found if isinstance(annotation, Leader)),
         tuple(annotation for annotation in on_paper if isinstance(annotation, Text)),
     )
 
 
-def _copies(blocks: Blocks) -> Iterator[Copy]:
+def _copies(blocks: BlockExpander) -> Iterator[BlockInstance]:
     what = "objects, with its blocks expanded"
-    limits.check_limit(blocks.size(), limits.MOST_DRAWN_OBJECTS, what, blocks.file.name)
-    return blocks.copies(None, set())
+    limits.check_limit(blocks.expanded_size(), limits.MOST_DRAWN_OBJECTS, what, blocks.file.name)
+    return blocks.instances(None, set())
 
 
-def _visible_items(blocks: Blocks, copy: Copy, items: list[Item]) -> Iterator[tuple[Item, str]]:
+def _visible_items(
+    blocks: BlockExpander, copy: BlockInstance, items: list[DxfItem]
+) -> Iterator[tuple[DxfItem, str]]:
     file = blocks.file
     for item in items:
         if (key := copy.layer_of(item)) not in file.frozen and key not in file.switched_off:
-            yield item, file.titles.get(key, key)
+            yield item, file.layer_titles.get(key, key)
 
 
-def _add_shapes(flattened: Traced, copy: Copy, runs: list[Points], fills: list[BaseGeometry]) -> None:
+def _add_shapes(
+    flattened: Flattened, copy: BlockInstance, runs: list[Points], fills: list[BaseGeometry]
+) -> None:
     if flattened.is_filled:
-        areas = showing(shapes_of(flattened, copy.matrix), copy.clip)
+        areas = apply_clip(to_geometries(flattened, copy.matrix), copy.clip)
         is_plain = len(areas) == 1 and areas[0].is_valid
-        fills += areas if is_plain else [united(shapely.make_valid(areas))] if areas else []
+        fills += areas if is_plain else [union(shapely.make_valid(areas))] if areas else []
         return
     if copy.clip is not None:
-        runs += map(shapely.get_coordinates, showing(shapes_of(flattened, copy.matrix), copy.clip))
+        runs += map(shapely.get_coordinates, apply_clip(to_geometries(flattened, copy.matrix), copy.clip))
     else:
         runs += (
             flattened.runs
             if copy.matrix is None
-            else (transformed(run, copy.matrix) for run in flattened.runs)
+            else (transform_points(run, copy.matrix) for run in flattened.runs)
         )
     if (
-        flattened.band is not None
-        and flattened.band.is_valid
+        flattened.width_buffer is not None
+        and flattened.width_buffer.is_valid
         and (flattened.runs[0][0] != flattened.runs[0][-1]).any()
     ):
-        fills += showing([placed_shape(flattened.band, copy)], copy.clip)
+        fills += apply_clip([to_drawing_coordinates(flattened.width_buffer, copy)], copy.clip)
 
 
 def _lines(runs: list[Points]) -> GeometryArray:
     runs = [run for run in runs if len(run) > 1]
     if not runs:
-        return shape_array([])
+        return geometry_array([])
     points = np.nan_to_num(np.concatenate(runs), nan=_FARTHEST)
     lines = _in_range(shapely.linestrings(points, indices=np.repeat(range(len(runs)), list(map(len, runs)))))
     return lines[shapely.length(lines) > 0]
@@ -123,16 +129,16 @@ def _in_range(shapes: GeometryArray) -> GeometryArray:
     return shapes[(np.abs(shapely.bounds(shapes)) < _FARTHEST).all(axis=1)]
 
 
-def _annotations(blocks: Blocks, copy: Copy) -> Iterator[Text | Leader]:
-    for item, layer in _visible_items(blocks, copy, copy.block.lettering):
-        with suppress(*UNREADABLE):  # lettering only ranks shapes, and measures nothing
+def _annotations(blocks: BlockExpander, copy: BlockInstance) -> Iterator[Text | Leader]:
+    for item, layer in _visible_items(blocks, copy, copy.block.texts):
+        with suppress(*UNREADABLE_ERRORS):  # lettering only ranks shapes, and measures nothing
             for annotation in _read_annotation(item, layer, copy):
                 place = annotation.box if isinstance(annotation, Text) else annotation.line
                 if copy.clip is None or copy.clip.intersects(place):
                     yield annotation
 
 
-def _read_annotation(item: Item, layer: str, copy: Copy) -> Iterator[Text | Leader]:
+def _read_annotation(item: DxfItem, layer: str, copy: BlockInstance) -> Iterator[Text | Leader]:
     entity = item.entity
     if item.kind == "LEADER":
         yield _leader(entity.vertices, "", copy)
@@ -150,7 +156,7 @@ def _read_annotation(item: Item, layer: str, copy: Copy) -> Iterator[Text | Lead
         yield from _multileader(entity.context, layer, copy)
 
 
-def _multileader(context: MLeaderContext, layer: str, copy: Copy) -> Iterator[Text | Leader]:
+def _multileader(context: MLeaderContext, layer: str, copy: BlockInstance) -> Iterator[Text | Leader]:
     from ezdxf.tools.text import fast_plain_mtext
 
     words = str(fast_plain_mtext(context.mtext.default_content)) if context.mtext else ""
@@ -162,11 +168,11 @@ def _multileader(context: MLeaderContext, layer: str, copy: Copy) -> Iterator[Te
             yield _leader([*line.vertices, leader.last_leader_point], words[:_LONGEST_TEXT], copy)
 
 
-def _leader(vertices: Iterable[UVec], words: str, copy: Copy) -> Leader:
+def _leader(vertices: Iterable[UVec], words: str, copy: BlockInstance) -> Leader:
     points = np.array([(vertex[0], vertex[1]) for vertex in vertices])
     if not (np.abs(points) < _FARTHEST).all():
         raise ValueError("a coordinate that is not a number")
-    return Leader(placed_shape(shapely.linestrings(points), copy), words)
+    return Leader(to_drawing_coordinates(shapely.linestrings(points), copy), words)
 
 
 def _text(
@@ -176,7 +182,7 @@ def _text(
     degrees: float,
     shares: tuple[float, float],
     layer: str,
-    copy: Copy,
+    copy: BlockInstance,
     column_width: float = 0,
 ) -> Iterator[Text]:
     """A text with its box, unless it is blank or out of range.
@@ -184,7 +190,7 @@ def _text(
     `shares` say how far across and up its box the anchor lies.
     """
     words = words.strip()[:_LONGEST_TEXT].encode("utf-8", "replace").decode()
-    wide, tall = written_size(words, height)
+    wide, tall = estimate_text_size(words, height)
     if 0 < column_width < 1.5 * wide:
         wide, tall = column_width, max(tall, height * wide / column_width)
     turn = cmath.rect(1, math.radians(degrees))
@@ -194,7 +200,7 @@ def _text(
     ]
     points = np.array([(corner.real, corner.imag) for corner in corners])
     if copy.matrix is not None:
-        points = transformed(points, copy.matrix)
+        points = transform_points(points, copy.matrix)
         height *= math.hypot(*copy.matrix[:2, 1])
         degrees = math.degrees(math.atan2(*(points[1] - points[0])[::-1]))
     if words and height > 0 and (np.abs(points) < _FARTHEST).all():

@@ -9,9 +9,9 @@ from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import InputError
 from .. import limits
-from ..source import Records, as_text, filled_in, shape_array
+from ..source import Records, cell_text, geometry_array, nonblank_fields
 from .arcs import Point, arc_points, arc_through
-from .domains import decoded
+from .domains import apply_domains
 
 _FIRST_ESRI_CODE = 100_000
 _WEB_MERCATOR = 102100
@@ -37,14 +37,14 @@ def esri_records(name: str, document: Mapping[str, Any]) -> Records:
             vertices += len(run)
         limits.check_limit(vertices, limits.MOST_VERTICES, "vertices", name)
         shapes.append(_shape(geometry, runs))
-    rows = [filled_in((feature.get("attributes") or {}).items()) for feature in document["features"]]
+    rows = [nonblank_fields((feature.get("attributes") or {}).items()) for feature in document["features"]]
     domains = {
-        field["name"]: {as_text(value["code"]): as_text(value["name"]) for value in values}
+        field["name"]: {cell_text(value["code"]): cell_text(value["name"]) for value in values}
         for field in document.get("fields") or ()
         if (values := (field.get("domain") or {}).get("codedValues"))
     }
     systems = (part["spatialReference"] for part in (document, *geometries) if part.get("spatialReference"))
-    return decoded(Records(shape_array(shapes), rows, _crs(next(systems, {}))), domains, name)
+    return apply_domains(Records(geometry_array(shapes), rows, _crs(next(systems, {}))), domains, name)
 
 
 def _crs(system: Mapping[str, Any]) -> str | None:
@@ -81,7 +81,7 @@ def _curve(name: str, start: Point, curve: Mapping[str, Any]) -> list[Point]:
 
 def _shape(geometry: Mapping[str, Any], runs: list[list[Point]]) -> BaseGeometry | None:
     if geometry.get("rings") or geometry.get("curveRings"):
-        return nested_rings([shapely.Polygon(run) for run in runs])
+        return polygons_from_rings([shapely.Polygon(run) for run in runs])
     if runs:
         return shapely.MultiLineString(runs)
     if geometry.get("points"):
@@ -89,7 +89,7 @@ def _shape(geometry: Mapping[str, Any], runs: list[list[Point]]) -> BaseGeometry
     return shapely.Point(geometry["x"], geometry["y"]) if isinstance(geometry.get("x"), int | float) else None
 
 
-def nested_rings(rings: list[Polygon]) -> Polygon | MultiPolygon:
+def polygons_from_rings(rings: list[Polygon]) -> Polygon | MultiPolygon:
     """One shape from filled rings.
 
     As in a shapefile, a ring inside another is a hole, whichever way it runs.

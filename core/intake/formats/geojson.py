@@ -11,10 +11,10 @@ import shapely
 
 from ...base.errors import InputError
 from ...base.text import read_text
-from ...base.wording import counted
+from ...base.wording import format_count
 from .. import limits
-from ..names import Reading, names_a_role, read_name
-from ..source import Records, SourceLayer, as_text, filled_in, refusing, shape_array
+from ..names import ParsedName, parse_layer_name, suggests_role
+from ..source import Records, SourceLayer, cell_text, geometry_array, nonblank_fields, refusing_reader
 from .esri_json import esri_records, is_esri_json
 
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
@@ -35,13 +35,13 @@ def geojson_layers(name: str, path: Path) -> list[SourceLayer]:
         if any(part.get("exceededTransferLimit") for part in (document, document.get("properties") or {})):
             message = (
                 f"{name} is incomplete: the server stopped at its limit (exceededTransferLimit), after "
-                f"{counted(len(features), 'row')}. Download a smaller area, or export the layer whole."
+                f"{format_count(len(features), 'row')}. Download a smaller area, or export the layer whole."
             )
-            return [SourceLayer(title, name, len(features), refusing(message))]
+            return [SourceLayer(title, name, len(features), refusing_reader(message))]
     except _MALFORMED as error:
         message = f"{name} is incomplete or damaged, or is not GeoJSON ({error}). Export it again."
-        return [SourceLayer(title, name, 0, refusing(message))]
-    if read_name(title) == Reading() and names_a_role(inner := as_text(document.get("name"))):
+        return [SourceLayer(title, name, 0, refusing_reader(message))]
+    if parse_layer_name(title) == ParsedName() and suggests_role(inner := cell_text(document.get("name"))):
         title = inner  # the layer that it was exported from
     return [SourceLayer(title, name, len(features), partial(_read, name, features, document, is_esri))]
 
@@ -58,10 +58,12 @@ def _read(name: str, features: list[Any], document: Mapping[str, Any], is_esri: 
         if is_esri:
             return esri_records(name, document)
         shapes = [feature["geometry"] and shapely.geometry.shape(feature["geometry"]) for feature in features]
-        fields = [filled_in((feature.get("properties") or {}).items()) for feature in features]
+        fields = [nonblank_fields((feature.get("properties") or {}).items()) for feature in features]
     except (*_MALFORMED, shapely.errors.ShapelyError) as error:
         raise InputError(f"{name} is damaged: some of its shapes cannot be read. Export it again.") from error
-    return Records(shape_array([shape or None for shape in shapes]), fields, _named_crs(document.get("crs")))
+    return Records(
+        geometry_array([shape or None for shape in shapes]), fields, _named_crs(document.get("crs"))
+    )
 
 
 def _named_crs(member: Any) -> str | None:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from ...base.errors import InputError
 from .. import limits
-from ..source import SourceLayer, refusing
+from ..source import SourceLayer, refusing_reader
 
 _SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _MOST_SIDECAR_BYTES = 1_000_000
@@ -31,5 +31,7 @@ def raster_layer(name: str, path: Path, sidecars: Mapping[str, Path], scratch: P
                     copy.with_suffix(ending.replace(".tiff", ".tif")).write_bytes(content)
         return copy
 
-    as_shapes = refusing(f"{name} is a raster, which can be only the proposed_surface. Choose another layer.")
+    as_shapes = refusing_reader(
+        f"{name} is a raster, which can be only the proposed_surface. Choose another layer."
+    )
     return SourceLayer(PurePosixPath(name).stem, name, 1, as_shapes, raster=safe_copy)

@@ -14,11 +14,11 @@ from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import InputError
 from ...base.text import read_text
-from ...base.wording import counted, in_brief
+from ...base.wording import format_brief_list, format_count
 from ...model.notes import Note
 from .. import limits
-from ..names import names_a_role
-from ..source import Records, SourceLayer, filled_in, shape_array
+from ..names import suggests_role
+from ..source import Records, SourceLayer, geometry_array, nonblank_fields
 from .xml_tree import parse_xml
 
 _PACKED_DOCUMENT = re.compile(r"(?i)\w[^:.]*\.kml")
@@ -53,7 +53,9 @@ def kml_layers(name: str, path: Path) -> tuple[list[SourceLayer], list[Note]]:
     # The other documents in a KMZ are read anyway.
     links = sum(not (".kmz/" in name.lower() and _PACKED_DOCUMENT.fullmatch(target)) for target in targets)
     if links:
-        text = f"{name} has {counted(links, 'link')} to other files or addresses. Links are not followed."
+        text = (
+            f"{name} has {format_count(links, 'link')} to other files or addresses. Links are not followed."
+        )
         notes.append(Note(text, prominent=True))
     return layers, notes
 
@@ -105,10 +107,10 @@ def _group_placemarks(
 def _layer_title(folders: list[str], placemark: str, is_in_folder: bool) -> str:
     own = [placemark, f"{folders[-1]}/{placemark}"]
     inherited = [folders[-1], "/".join(folders[1:][-2:]), *reversed(folders[:-1])]
-    if is_in_folder and names_a_role(folders[-1], exactly=True):
+    if is_in_folder and suggests_role(folders[-1], exactly=True):
         return folders[-1]
-    exact = [title for title in (*inherited[:2], *own) if names_a_role(title, exactly=True)]
-    loose = [title for title in (*own, *inherited) if names_a_role(title)]
+    exact = [title for title in (*inherited[:2], *own) if suggests_role(title, exactly=True)]
+    loose = [title for title in (*own, *inherited) if suggests_role(title)]
     return next(iter(exact + loose), folders[-1])
 
 
@@ -118,11 +120,11 @@ def _read(name: str, placemarks: list[Element], set_aside: list[Element]) -> Rec
         shapes = [_shape(placemark) for placemark in placemarks]
     except (ValueError, shapely.errors.ShapelyError) as error:
         raise InputError(f"{name} is damaged: some of its shapes cannot be read. Export it again.") from error
-    names = in_brief(f"'{_text(placemark, 'name') or 'no name'}'" for placemark in set_aside)
-    text = f"{name}: {counted(len(set_aside), 'hidden (unticked) placemark')} set aside: {names}."
+    names = format_brief_list(f"'{_text(placemark, 'name') or 'no name'}'" for placemark in set_aside)
+    text = f"{name}: {format_count(len(set_aside), 'hidden (unticked) placemark')} set aside: {names}."
     notes = (Note(text, prominent=True),) if set_aside else ()
     return Records(
-        shape_array(shapes), [_fields(feature) for feature in placemarks], "EPSG:4326", notes=notes
+        geometry_array(shapes), [_fields(feature) for feature in placemarks], "EPSG:4326", notes=notes
     )
 
 
@@ -154,4 +156,4 @@ def _fields(placemark: Element) -> dict[str, str]:
     pairs = [("name", _text(placemark, "name")), *((key, html.unescape(value)) for key, value in rows)]
     for data in _outermost(placemark, "Data", "SimpleData"):
         pairs.append((data.get("name", ""), _text(data, "value") or _text(data)))
-    return filled_in(pairs)
+    return nonblank_fields(pairs)

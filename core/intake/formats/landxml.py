@@ -13,9 +13,9 @@ import numpy as np
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
 from ...base.text import read_text
-from ...base.wording import counted
-from ...gis.grid import FEET_PER_METRE, SQFT_PER_ACRE
-from ...gis.triangles import areas
+from ...base.wording import format_count
+from ...gis.grid import FEET_PER_METER, SQFT_PER_ACRE
+from ...gis.triangles import signed_areas
 from ...model.notes import Note
 from ..source import Mesh
 from .xml_tree import parse_xml
@@ -27,10 +27,10 @@ _HEAD_BYTES = 10_000
 # Programs say "foot" of the survey foot too. The two differ by two parts in a million.
 _UNITS = {
     **dict.fromkeys(("foot", "feet", "ussurveyfoot", "internationalfoot"), ("ft", 1.0)),
-    **dict.fromkeys(("meter", "metre"), ("m", FEET_PER_METRE)),
+    **dict.fromkeys(("meter", "metre"), ("m", FEET_PER_METER)),
     "inch": ("in", 1 / 12),
-    "centimeter": ("cm", FEET_PER_METRE / 100),
-    "millimeter": ("mm", FEET_PER_METRE / 1000),
+    "centimeter": ("cm", FEET_PER_METER / 100),
+    "millimeter": ("mm", FEET_PER_METER / 1000),
 }
 _UNUSED = {"SourceData", "Alignment", "PipeNetwork", "Survey", "PlanFeature"}
 _AREA_AGREES = 0.002
@@ -58,14 +58,14 @@ class _MeshData:
                 self.ids.append(self.numbers[element.get("id", "").strip()])
                 self.points.extend((east, north, height))
         elif len(words) not in (3, 4):
-            self.fault = f"a face has {counted(len(words), 'corner')}"
+            self.fault = f"a face has {format_count(len(words), 'corner')}"
         elif element.get("i") not in ("1", "true"):  # outside the surface's boundary, or in a hole
             corners = words if len(words) == 3 else [*words[:3], words[0], *words[2:]]
             self.corners.extend(map(self.numbers.__getitem__, corners))
 
 
 @dataclass(frozen=True, eq=False)
-class LandSurface:
+class LandXmlSurface:
     """One TIN surface of a LandXML file."""
 
     name: str
@@ -98,8 +98,8 @@ class LandSurface:
         distinct = np.unique(np.sort(faces, axis=1), axis=0)
         corners, notes = points[distinct], []
         if repeats := len(faces) - len(distinct):
-            notes.append(Note(f"{where} repeats {counted(repeats, 'face')}. Each was counted once."))
-        sqft = np.abs(areas(corners)).sum() * self.file.feet_per_unit**2
+            notes.append(Note(f"{where} repeats {format_count(repeats, 'face')}. Each was counted once."))
+        sqft = np.abs(signed_areas(corners)).sum() * self.file.feet_per_unit**2
         if not self.file.area_agrees(self.stated_area, sqft, _AREA_AGREES * sqft):
             stated = self.file.format_area(self.stated_area)
             text = f"{where} has faces over {sqft:,.0f} sq ft, but states {stated}."
@@ -125,9 +125,9 @@ class LandXml:
         code = system.get("epsgCode", "").upper().removeprefix("EPSG:").strip()
         self.crs = f"EPSG:{code}" if code.strip("0") else system.get("ogcWktCode", "").strip() or None
 
-    def surfaces(self) -> list[LandSurface]:
+    def surfaces(self) -> list[LandXmlSurface]:
         return [
-            LandSurface(
+            LandXmlSurface(
                 surface.get("name", "").strip() or "surface",
                 self,
                 self._meshes[surface],
@@ -150,7 +150,7 @@ class LandXml:
         except ValueError:
             return True
         rounding = 0.5 * 10.0 ** -len(stated.partition(".")[2])
-        named = {"acre": SQFT_PER_ACRE, "hectare": 10_000 * FEET_PER_METRE**2}.get(
+        named = {"acre": SQFT_PER_ACRE, "hectare": 10_000 * FEET_PER_METER**2}.get(
             self._units.get("areaUnit", ""), 0
         )
         sizes = (self.feet_per_unit**2, named)

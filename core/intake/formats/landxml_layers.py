@@ -8,9 +8,9 @@ from ...base.progress import Progress
 from ...model.notes import Note
 from ...model.plan import Role
 from ..grades import is_finished_grade
-from ..source import Records, SourceLayer, refusing
-from .landxml import LandSurface, LandXml
-from .landxml_parcels import site_and_lots
+from ..source import Records, SourceLayer, refusing_reader
+from .landxml import LandXml, LandXmlSurface
+from .landxml_parcels import read_site_and_lots
 
 _TITLES = {Role.SITE: "LandXML site", Role.PARCELS: "LandXML parcels"}
 
@@ -27,21 +27,29 @@ def landxml_layers(name: str, path: Path, progress: Progress) -> tuple[list[Sour
     return [*_parcel_layers(file), *map(_surface_layer, file.surfaces())], []
 
 
-def _surface_layer(surface: LandSurface) -> SourceLayer:
-    as_shapes = refusing(f"'{surface.name}' is a surface, which can be only a grade. Choose another layer.")
+def _surface_layer(surface: LandXmlSurface) -> SourceLayer:
+    as_shapes = refusing_reader(
+        f"'{surface.name}' is a surface, which can be only a grade. Choose another layer."
+    )
     role = {True: Role.PROPOSED_SURFACE, False: Role.EXISTING_SURFACE, None: None}[
         is_finished_grade(surface.name)
     ]
-    return SourceLayer(surface.name, surface.file.name, 1, as_shapes, mesh=surface.read, offers=role)
+    return SourceLayer(surface.name, surface.file.name, 1, as_shapes, mesh=surface.read, default_role=role)
 
 
 def _parcel_layers(file: LandXml) -> list[SourceLayer]:
     try:
-        found = site_and_lots(file)
+        found = read_site_and_lots(file)
     except InputError as refusal:
-        return [SourceLayer(_TITLES[Role.PARCELS], file.name, 0, refusing(str(refusal)), offers=Role.PARCELS)]
+        return [
+            SourceLayer(
+                _TITLES[Role.PARCELS], file.name, 0, refusing_reader(str(refusal)), default_role=Role.PARCELS
+            )
+        ]
     return [
-        SourceLayer(title, file.name, len(records.shapes), partial(Records, **vars(records)), offers=role)
+        SourceLayer(
+            title, file.name, len(records.shapes), partial(Records, **vars(records)), default_role=role
+        )
         for (role, title), records in zip(_TITLES.items(), found, strict=True)
         if records and len(records.shapes)
     ]

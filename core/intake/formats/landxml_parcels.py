@@ -10,26 +10,26 @@ from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import InputError
-from ...base.wording import counted, in_brief
+from ...base.wording import format_brief_list, format_count
 from ...model.notes import Note
 from .. import limits
 from ..repair import HAIRLINE_FT
-from ..source import Records, filled_in, shape_array
+from ..source import Records, geometry_array, nonblank_fields
 from .arcs import Point, arc_points
-from .esri_json import nested_rings
+from .esri_json import polygons_from_rings
 from .landxml import LandXml
 
 _NO_LOT = re.compile(r"(?i)easement|esmt|set.?back|right.of.way|\br/w\b|\br\.?o\.?w\b")
 _HOLDS_SHARE = 0.99
 
 
-def site_and_lots(file: LandXml) -> tuple[Records | None, Records]:
+def read_site_and_lots(file: LandXml) -> tuple[Records | None, Records]:
     """The site's boundary, if a parcel holds all the others, and the rest as lots."""
     parcels = [parcel for parcel in file.root.iter("Parcel") if parcel.find("CoordGeom/*") is not None]
     notes = []
     limits.check_limit(len(parcels), limits.MOST_FEATURES, "features", file.name)
     if others := [parcel for parcel in parcels if not _is_lot(parcel)]:
-        names = in_brief(f"'{parcel.get('name', '')}'" for parcel in others)
+        names = format_brief_list(f"'{parcel.get('name', '')}'" for parcel in others)
         notes.append(Note(f"{file.name}: these easements or rights of way are not lots: {names}.", True))
     parcels = list(filter(_is_lot, parcels))
     points = {point.get("name", ""): point.text or "" for point in file.root.iter("CgPoint")}
@@ -44,12 +44,16 @@ def site_and_lots(file: LandXml) -> tuple[Records | None, Records]:
         for parcel, area in zip(parcels, sqft, strict=True)
         if not file.area_agrees(parcel.get("area", ""), area, max(1, area / 10_000))
     ]:
-        text = f"{file.name}: the stated area is not the drawn one for {counted(len(differing), 'parcel')}"
-        notes.append(Note(f"{text}: {in_brief(differing, 5)}.", prominent=True))
+        text = (
+            f"{file.name}: the stated area is not the drawn one for {format_count(len(differing), 'parcel')}"
+        )
+        notes.append(Note(f"{text}: {format_brief_list(differing, 5)}.", prominent=True))
 
     def records(rows: Sequence[int]) -> Records:
-        fields = [filled_in([("lot", parcels[row].get("name"))]) for row in rows]
-        return Records(shape_array([shapes[row] for row in rows]), fields, file.crs, file.units, tuple(notes))
+        fields = [nonblank_fields([("lot", parcels[row].get("name"))]) for row in rows]
+        return Records(
+            geometry_array([shapes[row] for row in rows]), fields, file.crs, file.units, tuple(notes)
+        )
 
     rows = range(len(shapes))
     largest = max(rows, key=sqft.__getitem__, default=0)
@@ -97,7 +101,7 @@ def _parcel_shape(file: LandXml, parcel: Element, points: Mapping[str, str]) -> 
             ring = []
     if ring and (not rings or math.dist(ring[0], ring[-1]) > reach):
         raise _not_closed_error(where, ring[-1])
-    return nested_rings(rings)
+    return polygons_from_rings(rings)
 
 
 def _not_closed_error(where: str, end: Point) -> InputError:

@@ -12,12 +12,12 @@ import shapely
 from ...base.arrays import GeometryArray
 from ...base.errors import InputError
 from ...base.text import encoding_of, read_text
-from ...base.wording import counted
+from ...base.wording import format_count
 from ...gis import vectors
 from ...model.notes import Note
 from .. import limits
-from ..source import Records, SourceLayer, rows_of
-from .domains import decoded, shapefile_domains
+from ..source import Records, SourceLayer, field_rows
+from .domains import apply_domains, shapefile_domains
 
 _SIGNATURE = b"\0\0\x27\x0a"
 _HEADER_BYTES = 100
@@ -52,7 +52,7 @@ def _read(name: str, parts: Mapping[str, Path], scratch: Path) -> Records:
         table = parts[".dbf"].read_bytes()
         live_rows = _undeleted_rows(name, table, len(index))
         if len(live_rows) < len(index):
-            deleted = counted(len(index) - len(live_rows), "row")
+            deleted = format_count(len(index) - len(live_rows), "row")
             notes.append(Note(f"{name}: {deleted} marked as deleted in the .dbf left out.", prominent=True))
         index = [index[row] for row in live_rows]
         copy.with_suffix(".dbf").write_bytes(table)
@@ -71,8 +71,8 @@ def _read(name: str, parts: Mapping[str, Path], scratch: Path) -> Records:
         raise InputError(f"{name} is damaged: some of its shapes cannot be read. {_EXPORT_AGAIN}")
     notes += _winding_notes(name, content, index, layer.shapes)
     crs = read_text(parts[".prj"]).strip() if ".prj" in parts else None
-    records = Records(layer.shapes, rows_of(layer), crs or None, notes=tuple(notes))
-    return decoded(records, shapefile_domains(records), name)
+    records = Records(layer.shapes, field_rows(layer), crs or None, notes=tuple(notes))
+    return apply_domains(records, shapefile_domains(records), name)
 
 
 def _build_index(content: bytes) -> _Index:
@@ -134,7 +134,7 @@ def _undeleted_rows(name: str, table: bytes, shapes: int) -> list[int]:
         raise InputError(f"The .dbf of {name} is truncated. {_EXPORT_AGAIN}")
     if rows != shapes:
         raise InputError(
-            f"{name} has {counted(shapes, 'shape')} but its .dbf has {counted(rows, 'row')}, so they "
+            f"{name} has {format_count(shapes, 'shape')} but its .dbf has {format_count(rows, 'row')}, so they "
             f"come from different exports. {_EXPORT_AGAIN}"
         )
     return [row for row in range(rows) if table[start + row * width] != ord("*")]
@@ -157,7 +157,5 @@ def _winding_notes(name: str, content: bytes, index: _Index, shapes: GeometryArr
             rewound += not np.isclose(abs(clockwise_area), shapely.area(shape), rtol=1e-6, atol=0)
     if not rewound:
         return []
-    text = (
-        f"{name}: {counted(rewound, 'shape')} had rings wound the wrong way. A ring inside another is a hole."
-    )
+    text = f"{name}: {format_count(rewound, 'shape')} had rings wound the wrong way. A ring inside another is a hole."
     return [Note(text, prominent=True)]

@@ -10,17 +10,17 @@ from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import InputError
 from ...base.progress import Progress
-from ...base.values import nearest
-from ...gis.shapes import outside
+from ...base.values import closest_match
+from ...gis.shapes import difference
 from ...model.notes import Note
 from ...model.plan import Role
 from ...model.takeoff import NO_SHAPE, XY, Pick, Scale, Takeoff
-from ..takeoff.carrying import still_picked
+from ..takeoff.carrying import surviving_picks
 from . import scales
-from .aligning import matched, share_on_lines
+from .aligning import align_outline, share_on_lines
 from .document import open_document
-from .marks import Mark, Tool
-from .measuring import Replay, read_sheet
+from .marks import Selection, Tool
+from .measuring import TakeoffReplay, read_sheet
 from .view import SheetView
 
 _PAGES_EITHER_WAY = 2  # a sheet may have been put in or taken out before it
@@ -28,30 +28,34 @@ _SAME_WITHIN = 0.002
 
 
 @dataclass(frozen=True)
-class Carried:
+class CarriedTakeoff:
     """What still holds of a takeoff on the revised sheets."""
 
     takeoff: Takeoff = field(default_factory=Takeoff)
     notes: tuple[Note, ...] = ()
-    earlier: Mapping[Role, BaseGeometry] = field(default_factory=dict)  # last round's shapes, in this frame
-    is_whole: bool = True  # every shape carried
+    earlier_shapes: Mapping[Role, BaseGeometry] = field(
+        default_factory=dict
+    )  # last round's shapes, in this frame
+    is_complete: bool = True  # every shape carried
     views: tuple[SheetView, ...] = ()  # while these are held, their pages are not read again
 
 
-def carried(earlier: Replay, pdfs: Mapping[str, Path], progress: Progress) -> Carried:
+def carry_over_takeoff(
+    earlier: TakeoffReplay, pdfs: Mapping[str, Path], progress: Progress
+) -> CarriedTakeoff:
     """Replay a takeoff on revised PDFs, and keep what still holds.
 
     The new pages are laid over the old, so both rounds share a frame wherever the plan has moved.
     """
     views, is_found = [], []
-    for done, old in enumerate(earlier.sources):
-        part = progress.part(done / len(earlier.sources), (done + 1) / len(earlier.sources))
+    for done, old in enumerate(earlier.unplaced_views):
+        part = progress.part(done / len(earlier.unplaced_views), (done + 1) / len(earlier.unplaced_views))
         view, found = _find_revised_page(old, earlier.site, pdfs, part)
         views.append(view)
         is_found.append(found)
-    pairs = list(zip(earlier.sources, views, strict=True))
+    pairs = list(zip(earlier.unplaced_views, views, strict=True))
     new_ids = {pick: _id_on_new_page(pick, pairs) for pick in earlier.takeoff.picks}
-    kept, notes = still_picked(
+    kept, notes = surviving_picks(
         earlier.takeoff.picks, {pick: bool(name) for pick, name in new_ids.items()}, "sheet"
     )
     if kept:
@@ -63,12 +67,12 @@ def carried(earlier: Replay, pdfs: Mapping[str, Path], progress: Progress) -> Ca
         notes = (
             Note("The last round's lot was not found on this sheet. Check the page and the scale.", True),
         )
-    setups = (replace(first.setup, scale=scale), *(view.setup for view in views[1:] if is_found[0]))
+    setups = (replace(first.sheet_page, scale=scale), *(view.sheet_page for view in views[1:] if is_found[0]))
     placement = earlier.takeoff.placement if is_found[0] else None
     takeoff = Takeoff(tuple(replace(pick, id=new_ids[pick]) for pick in kept), placement, setups)
     shapes = {role: shapely.GeometryCollection(own) for role in Role if (own := earlier.shapes(role))}
     is_whole = all(pick in kept for pick in new_ids if pick.id != NO_SHAPE)
-    return Carried(takeoff, notes, shapes, is_whole, tuple(views))
+    return CarriedTakeoff(takeoff, notes, shapes, is_whole, tuple(views))
 
 
 def _find_revised_page(
@@ -79,31 +83,31 @@ def _find_revised_page(
     If it is on none, the page with the same number.
     """
     names = {PurePosixPath(name).name: name for name in pdfs}
-    file = names[nearest(PurePosixPath(old.setup.file).name, names)]
+    file = names[closest_match(PurePosixPath(old.sheet_page.file).name, names)]
     fallback = None
-    for number in _nearby_page_numbers(old.setup.number, file, pdfs[file]):
+    for number in _nearby_page_numbers(old.sheet_page.number, file, pdfs[file]):
         sheet = read_sheet(file, pdfs[file], number, progress)
-        view = replace(old, setup=replace(old.setup, file=file, number=number), sheet=sheet)
+        view = replace(old, sheet_page=replace(old.sheet_page, file=file, number=number), sheet=sheet)
         fallback = fallback or view
         if not site.is_empty and share_on_lines(old.to_page(site), sheet.page) >= 0.9 * max(
             share_on_lines(old.to_page(site), old.sheet.page), 0.3
         ):
             return view, True
-        if (match := matched(site, sheet.page)) is not None:
-            return replace(view, setup=replace(view.setup, match=match)), True
+        if (match := align_outline(site, sheet.page)) is not None:
+            return replace(view, sheet_page=replace(view.sheet_page, match=match)), True
     return fallback or old, False
 
 
 def _nearby_page_numbers(number: int, file: str, path: Path) -> Iterator[int]:
     with open_document(file, path) as document:
-        number, pages = min(number, document.pages), document.pages
+        number, pages = min(number, document.page_count), document.page_count
     steps = sorted(range(-_PAGES_EITHER_WAY, _PAGES_EITHER_WAY + 1), key=lambda step: (abs(step), -step))
     return (number + step for step in steps if 1 <= number + step <= pages)
 
 
 def _point_on_new_page(at: XY, old: SheetView, new: SheetView) -> XY:
     point = old.from_page(shapely.Point(at))
-    x, y = new.on_page(point.x, point.y)
+    x, y = new.point_to_page(point.x, point.y)
     return round(x, 3), round(y, 3)
 
 
@@ -112,10 +116,14 @@ def _carry_scale(old: SheetView, new: SheetView, site: BaseGeometry) -> Scale | 
 
     The lot is the same size as it was, so it gives the scale of a print that is not.
     """
-    if not (old.setup.scale and old.own_feet_per_inch):
+    if not (old.sheet_page.scale and old.first_page_feet_per_inch):
         return None
-    scale = replace(old.setup.scale, at=tuple(_point_on_new_page(at, old, new) for at in old.setup.scale.at))
-    is_on_the_bar = all(new.sheet.page.corner_near(at, 0.5) for at in scales.ends_of(scale, new.sheet.page))
+    scale = replace(
+        old.sheet_page.scale, at=tuple(_point_on_new_page(at, old, new) for at in old.sheet_page.scale.at)
+    )
+    is_on_the_bar = all(
+        new.sheet.page.corner_near(at, 0.5) for at in scales.scale_endpoints(scale, new.sheet.page)
+    )
     for option in filter(None, (scale if is_on_the_bar else None, scales.printed_scale(new.sheet.page))):
         with suppress(InputError):
             found = scales.feet_per_inch(option, new.sheet.page, new.to_page(site).area)
@@ -126,13 +134,13 @@ def _carry_scale(old: SheetView, new: SheetView, site: BaseGeometry) -> Scale | 
 
 def _id_on_new_page(pick: Pick, pairs: list[tuple[SheetView, SheetView]]) -> str:
     """The same shape's id on the new page, or nothing. A tracing holds while it follows lines as well."""
-    selection = Mark.named(pick.id)
+    selection = Selection.from_id(pick.id)
     if selection is None:
         return ""
-    old, new = next(pair for pair in pairs if pair[0].setup.key == selection.page)
-    size_pt = round(selection.size_pt * abs(old.motion[0] / new.motion[0]), 2)
+    old, new = next(pair for pair in pairs if pair[0].sheet_page.key == selection.page)
+    size_pt = round(selection.size_pt * abs(old.alignment[0] / new.alignment[0]), 2)
     moved = replace(
-        selection, at=tuple(_point_on_new_page(at, old, new) for at in selection.at), size_pt=size_pt
+        selection, clicks=tuple(_point_on_new_page(at, old, new) for at in selection.clicks), size_pt=size_pt
     )
     try:
         old_shape, new_shape = old.sheet.shape(selection), new.sheet.shape(moved)
@@ -148,5 +156,7 @@ def _id_on_new_page(pick: Pick, pairs: list[tuple[SheetView, SheetView]]) -> str
     old_shape, new_shape = old.from_page(old_shape), new.from_page(new_shape)
     slack = 0.15 * old_shape.length if selection.tool is Tool.FLOOD else _SAME_WITHIN * old_shape.area
     return (
-        moved.id if outside(old_shape, new_shape).area + outside(new_shape, old_shape).area <= slack else ""
+        moved.id
+        if difference(old_shape, new_shape).area + difference(new_shape, old_shape).area <= slack
+        else ""
     )

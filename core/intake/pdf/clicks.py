@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from ...base.errors import InputError
-from ...base.keys import Dialect, Keys, Range, in_file, never_blank
+from ...base.keys import Dialect, Keys, Range, never_blank, toml_key_namer
 from ...base.text import read_toml
 from ...model.plan import GRADE_ROLES, Role
 from ...model.takeoff import NO_SHAPE, XY, Pick, Placement, Scale, SheetPage, Takeoff
 from ..layers import LINE_ROLES, LOT_ROLES
-from ..source import as_text
-from .marks import DEFAULT_PT, Mark, Tool
+from ..source import cell_text
+from .marks import DEFAULT_SIZE_PT, Selection, Tool
 
 MOST_SHAPES = 2_000
 MOST_PAGES_USED = 20
@@ -54,7 +54,7 @@ def _points(
     given = [given] if _is_point(given, farthest) else given
     if not (least <= len(given) <= most and all(_is_point(at, farthest) for at in given)):
         count = f"{least} points" if least == most else f"{least} or more points"
-        raise keys.wrong_value(key, f"Give {count}, as in {key} = [[210, 237.5], [180, 222]].")
+        raise keys.value_error(key, f"Give {count}, as in {key} = [[210, 237.5], [180, 222]].")
     return tuple((float(x), float(y)) for x, y in given)
 
 
@@ -69,7 +69,7 @@ def _matching_points(keys: Keys) -> tuple[XY, ...]:
 
 
 def _file_and_page(keys: Keys, default: tuple[str, int]) -> tuple[str, int]:
-    file = as_text(keys.values.get("sheet", default[0]))
+    file = cell_text(keys.values.get("sheet", default[0]))
     return file, keys.integer("page", _PAGE, default[1] if file == default[0] else 1)
 
 
@@ -78,10 +78,10 @@ def _is_point(given: Any, farthest: float) -> bool:
     return is_pair and all(type(value) in (int, float) and abs(value) <= farthest for value in given)
 
 
-def read_clicks(path: Path, name: str) -> Takeoff:
+def read_takeoff_file(path: Path, name: str) -> Takeoff:
     """Read a takeoff.toml, which refusals call `name`."""
     table = read_toml(path, name, ("sheet", "lot", "name", "surface"))
-    top = Keys(table, _KEYS, in_file(name), dialect=_DIALECT)
+    top = Keys(table, _KEYS, toml_key_namer(name), dialect=_DIALECT)
     for key, most in (("other_page", MOST_PAGES_USED), ("shape", MOST_SHAPES)):
         if len(top.as_list(key)) > most:
             raise InputError(f"{name} is over the limit of {most:,} [[{key}]] sections. Join some.")
@@ -90,7 +90,7 @@ def read_clicks(path: Path, name: str) -> Takeoff:
     pages = {first: SheetPage(1, *first, _scale(top), lot_sqft, _moved_by(top))}
     for other in top.sections("other_page", ("sheet", "page", "at", "same_as")):
         if (file_and_page := _file_and_page(other, first)) in pages:
-            raise InputError(f"{other.where()}: page {file_and_page[1]} is set out already. Keep one.")
+            raise InputError(f"{other.location()}: page {file_and_page[1]} is set out already. Keep one.")
         pages[file_and_page] = SheetPage(len(pages) + 1, *file_and_page, match=_matching_points(other))
     picks = []
     for shape in top.sections("shape", None):
@@ -110,15 +110,15 @@ def read_clicks(path: Path, name: str) -> Takeoff:
 def _scale(top: Keys) -> Scale:
     if ("feet_per_inch" in top) == ("scale" in top):
         raise InputError(
-            f"{top.where()} needs one scale: either feet_per_inch = 30, or a [scale] section with two clicks "
+            f"{top.location()} needs one scale: either feet_per_inch = 30, or a [scale] section with two clicks "
             "(at) and the feet between them."
         )
     if "feet_per_inch" in top:
         return Scale(feet_per_inch=top.number("feet_per_inch", _FEET_PER_INCH))
     scale = top.section("scale", None)
     if "lot_sqft" in scale:
-        return Scale(lot_sqft=scale.only(["lot_sqft"]).number("lot_sqft", _LOT_SQFT))
-    scale.only(("at", "feet", "snap"))
+        return Scale(lot_sqft=scale.allow_only(["lot_sqft"]).number("lot_sqft", _LOT_SQFT))
+    scale.allow_only(("at", "feet", "snap"))
     return Scale(
         at=_two_points(scale, "at"), feet=scale.number("feet", _LENGTH_FT), snaps=scale.yes_no("snap", True)
     )
@@ -147,21 +147,21 @@ def _flip_y(pair: tuple[XY, XY]) -> tuple[XY, XY]:
 def _pick(shape: Keys, page: int) -> Pick:
     role, word = Role(shape.choice("role", _ROLES)), shape.choice("tool", _TOOLS)
     if role in LINE_ROLES and word != "trace":
-        raise shape.wrong_value("tool", f"Give trace, since {role} are lines.")
+        raise shape.value_error("tool", f"Give trace, since {role} are lines.")
     settings = (*_COMMON_SHAPE_KEYS, *_SETTINGS[word])
     if role not in _TAKE_ANY_FIELD:
-        shape.only((*settings, *_FIELDS.get(role, ())))
+        shape.allow_only((*settings, *_FIELDS.get(role, ())))
     tool = Tool.LINE if role in LINE_ROLES else _TOOLS[word]
     size = {Tool.OUTLINE: "gap", Tool.FLOOD: "grow"}.get(tool)
-    selection = Mark(
+    selection = Selection(
         page,
         tool,
         _points(shape, "at", {Tool.OUTLINE: 2, Tool.LINE: 2, Tool.TRACE: 3}.get(tool, 1)),
-        shape.number(size, _SIZE_PT, DEFAULT_PT) if size else 0,
+        shape.number(size, _SIZE_PT, DEFAULT_SIZE_PT) if size else 0,
         shape.yes_no("all"),
         shape.yes_no("snap", True),
     )
-    fields = {key: as_text(value) for key, value in shape.values.items() if key not in settings}
+    fields = {key: cell_text(value) for key, value in shape.values.items() if key not in settings}
     surface, built = fields.pop("surface", ""), fields.pop("built", "")
     removed = bool(fields.pop("removed", "")) and shape.yes_no("removed")
     connected = shape.yes_no("connected") if fields.pop("connected", "") else None
@@ -170,8 +170,8 @@ def _pick(shape: Keys, page: int) -> Pick:
     )
 
 
-def clicks_text(takeoff: Takeoff) -> str:
-    """The TOML that `read_clicks` reads back as the same takeoff."""
+def format_takeoff_file(takeoff: Takeoff) -> str:
+    """The TOML that `read_takeoff_file` reads back as the same takeoff."""
     import tomlkit
 
     first, *others = takeoff.sheets
@@ -201,7 +201,7 @@ def clicks_text(takeoff: Takeoff) -> str:
         if page.match
     ]
     pages = {page.key: {"sheet": page.file, "page": page.number} for page in others}
-    selections = [(pick, Mark.named(pick.id)) for pick in takeoff.picks]
+    selections = [(pick, Selection.from_id(pick.id)) for pick in takeoff.picks]
     top["shape"] = [
         _shape_section(pick, selection) | pages.get(selection.page, {})
         for pick, selection in selections
@@ -210,7 +210,7 @@ def clicks_text(takeoff: Takeoff) -> str:
     return tomlkit.dumps(_without_blanks(top))
 
 
-def _shape_section(pick: Pick, selection: Mark) -> dict[str, Any]:
+def _shape_section(pick: Pick, selection: Selection) -> dict[str, Any]:
     size = {Tool.OUTLINE: "gap", Tool.FLOOD: "grow"}.get(selection.tool)
     word = next((word for word, tool in _TOOLS.items() if tool is selection.tool), "trace")
     section: dict[str, Any] = {
@@ -221,7 +221,7 @@ def _shape_section(pick: Pick, selection: Mark) -> dict[str, Any]:
     }
     section |= {"all": selection.takes_all or None, "snap": None if selection.snaps else False}
     return _without_blanks(
-        section | ({size: selection.size_pt} if size else {}) | {"at": _as_lists(selection.at)}
+        section | ({size: selection.size_pt} if size else {}) | {"at": _as_lists(selection.clicks)}
     )
 
 

@@ -7,9 +7,9 @@ from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import BoolArray, GeometryArray
 from ...base.graphs import connected_components
-from ...gis.shapes import united
+from ...gis.shapes import union
 from ...model.takeoff import XY
-from ..takeoff.enclosing import TangledError, filled
+from ..takeoff.enclosing import TooManyCrossingsError, fill_holes
 
 _GRID_PT = 1e-4
 _MOST_PAIRS = 4_000_000
@@ -18,7 +18,7 @@ _FIRST_REACH_PT = 50
 _SAMPLE = 200
 
 
-class Network:
+class LineNetwork:
     """One pen's lines, in connected groups, with their ends joined across gaps. Raises TangledError.
 
     Only the groups that reach around a click are worked out, which leaves out most stroked text.
@@ -28,7 +28,7 @@ class Network:
         tree, self._lines, self._gap_pt = shapely.STRtree(lines), lines, gap_pt
         step = len(lines) // _SAMPLE + 1
         if tree.query(lines[::step], "dwithin", gap_pt).shape[1] * step > _MOST_PAIRS:
-            raise TangledError
+            raise TooManyCrossingsError
         self._tree = tree
         self._ends = np.append(shapely.get_point(lines, 0), shapely.get_point(lines, -1))
         ends, others = tree.query(self._ends, "dwithin", gap_pt + 1e-9)
@@ -84,10 +84,10 @@ class Network:
     def outlines(self, group: int) -> GeometryArray:
         """The outer edges of a group's faces."""
         if group not in self._outlines:
-            self._outlines[group] = filled(shapely.get_parts(_dissolve(self.faces(group))))
+            self._outlines[group] = fill_holes(shapely.get_parts(_dissolve(self.faces(group))))
         return self._outlines[group]
 
-    def is_as_in(self, narrower: "Network", group: int) -> bool:
+    def is_unchanged_from(self, narrower: "LineNetwork", group: int) -> bool:
         """Whether the wider gap has added nothing to a group."""
         other = narrower._group_of[np.argmax(self._group_of == group)]
         counts = [
@@ -108,7 +108,7 @@ class Network:
         lines = self._lines[is_used]
         ends, others = self._joins[:, is_used[self._joins % len(is_used)].all(axis=0)]
         if len(ends) > _MOST_JOINS:
-            raise TangledError
+            raise TooManyCrossingsError
         if not len(lines):
             return lines
         joins = shapely.shortest_line(self._ends[ends], self._lines[others])
@@ -130,7 +130,7 @@ def _dissolve(faces: GeometryArray) -> BaseGeometry:
             return whole
     except shapely.errors.GEOSException:  # one of them is an island in another
         pass
-    return united(faces)
+    return union(faces)
 
 
 def _faces(lines: GeometryArray) -> GeometryArray:
@@ -139,4 +139,4 @@ def _faces(lines: GeometryArray) -> GeometryArray:
     They are noded on a grid, or a join could miss by a rounding the line that it ends on.
     """
     noded = shapely.union_all(shapely.multilinestrings(lines), grid_size=_GRID_PT)
-    return filled(shapely.get_parts(shapely.polygonize(shapely.get_parts(noded))))
+    return fill_holes(shapely.get_parts(shapely.polygonize(shapely.get_parts(noded))))

@@ -9,11 +9,11 @@ from shapely import Polygon
 from ...base.arrays import FloatArray, IntArray
 from ...base.errors import InputError
 from ...base.progress import Progress
-from ...gis.shapes import parts, united
+from ...gis.shapes import single_parts, union
 from ...model.sheets import POINTS_PER_INCH
 from ...model.takeoff import XY
-from .document import Leaf
-from .pixels import rendered
+from .document import PdfPage
+from .pixels import render_window
 
 DPI = 200
 MOST_SQUARE_INCHES = 48 * 72
@@ -24,7 +24,7 @@ _WIDEST_LINE_PIXELS = 20
 _RUN_POINTS = 24
 
 
-class OpenFloodError(Exception):
+class UnboundedFloodError(Exception):
     """The light ground reaches the page's edge."""
 
 
@@ -38,7 +38,7 @@ class Bitmap:
     _edges: dict[int, int | Polygon | None] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, pdf_page: Leaf, progress: Progress) -> "Bitmap":
+    def render(cls, pdf_page: PdfPage, progress: Progress) -> "Bitmap":
         """Render a page at `DPI`."""
         width, height = pdf_page.size
         if width * height > MOST_SQUARE_INCHES * POINTS_PER_INCH**2:
@@ -56,7 +56,7 @@ class Bitmap:
                 columns / _PIXELS_PER_PT,
                 min(top + band, rows) / _PIXELS_PER_PT,
             )
-            pixels = rendered(pdf_page, window, _PIXELS_PER_PT)
+            pixels = render_window(pdf_page, window, _PIXELS_PER_PT)
             for row in range(0, len(pixels), 256):
                 red, green, blue = np.moveaxis(pixels[row : row + 256], -1, 0).astype(np.uint16)
                 inner[top + row : top + row + len(red)] = (
@@ -64,7 +64,7 @@ class Bitmap:
                 )
         return cls(cells, columns + 2)
 
-    def flooded(self, at: XY) -> Polygon | None:
+    def flood_fill(self, at: XY) -> Polygon | None:
         """The outer edge of the light pixels that connect to a click, or None on a dark one.
 
         Following edges leftward, island by island, spares labeling the whole page. Raises OpenFloodError.
@@ -79,7 +79,7 @@ class Bitmap:
                 self._follow_edge(start)
             found = self._edges[start]
         if found is None:
-            raise OpenFloodError
+            raise UnboundedFloodError
         return found
 
     def _follow_edge(self, start: int) -> None:
@@ -155,7 +155,7 @@ def _smooth(ring: FloatArray) -> Polygon:
     )
 
 
-def grown(flood: Polygon, by_pt: float) -> Polygon:
+def grow_flood(flood: Polygon, by_pt: float) -> Polygon:
     """A flood's outline, buffered outward.
 
     It is done in short runs, since a ragged edge whole would take minutes.
@@ -167,4 +167,4 @@ def grown(flood: Polygon, by_pt: float) -> Polygon:
     ]
     runs.append(shapely.LineString([points[-2], *points[:2]]))
     bands = shapely.buffer(runs, by_pt, cap_style="flat", join_style="mitre", mitre_limit=1.5)
-    return shapely.Polygon(max(parts(united([wider, *bands]), 2), key=shapely.area).exterior)
+    return shapely.Polygon(max(single_parts(union([wider, *bands]), 2), key=shapely.area).exterior)

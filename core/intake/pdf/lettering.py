@@ -11,25 +11,25 @@ from pypdf import PageObject
 from pypdf.generic import ArrayObject, ContentStream, DictionaryObject, NameObject
 
 from ...base.errors import InputError
-from ..takeoff.linework import Text, written_size
-from .document import Leaf, Matrix, corners_of, entry, refusing_damage
+from ..takeoff.linework import Text, estimate_text_size
+from .document import Matrix, PdfPage, pdf_rectangle, pdf_value, refusing_damage
 from .operators import Operands, Operation
-from .paint import Painted
-from .paths import box_path, multiplied
+from .paint import PageGraphics
+from .paths import box_path, multiply_matrices
 
 _CAPITAL_HEIGHT = 0.7  # of the font's size
 _LETTER_EMS, _WIDE_SPACE_EMS = 0.55, 2
 _MOST_OPERATORS = 200_000
 
 
-def texts_of(pdf_page: Leaf, page: PageObject, painted: Painted) -> tuple[Text, ...]:
+def extract_texts(pdf_page: PdfPage, page: PageObject, painted: PageGraphics) -> tuple[Text, ...]:
     """The page's texts and comments. As in a drawing, y runs up, so below the top edge it is negative."""
     found: list[Text] = []
 
     def visit(
         words: str, matrix: Matrix, text_matrix: Matrix, font: DictionaryObject | None, size: float
     ) -> None:
-        a, b, c, d, e, f = multiplied(text_matrix, matrix)
+        a, b, c, d, e, f = multiply_matrices(text_matrix, matrix)
         height = _CAPITAL_HEIGHT * size * math.hypot(c, d)
         if words.strip() and 0 < height < math.inf:
             found.append(_text(words.strip(), complex(e, -f), height, cmath.phase(complex(a, -b))))
@@ -42,13 +42,13 @@ def texts_of(pdf_page: Leaf, page: PageObject, painted: Painted) -> tuple[Text, 
             stream.operations = list(_split_at_wide_steps(operations[:_MOST_OPERATORS]))
             text_page.extract_text(visitor_text=visit)
     # AutoCAD repeats each piece of stroked lettering as a comment over it.
-    for annotation in (annotation.get_object() for annotation in entry(page, "/Annots", ())):
+    for annotation in (annotation.get_object() for annotation in pdf_value(page, "/Annots", ())):
         if (
-            isinstance(words := entry(annotation, "/Contents"), str)
+            isinstance(words := pdf_value(annotation, "/Contents"), str)
             and words.strip()
-            and entry(annotation, "/Rect")
+            and pdf_value(annotation, "/Rect")
         ):
-            corners = box_path(*corners_of(entry(annotation, "/Rect")), pdf_page.matrix)
+            corners = box_path(*pdf_rectangle(pdf_value(annotation, "/Rect")), pdf_page.matrix)
             left, low, right, high = shapely.LineString([(x, -y) for x, y in corners]).bounds
             box = shapely.Polygon([(left, low), (right, low), (right, high), (left, high)])
             found.append(Text(words.strip().replace("\r", "\n"), box, min(high - low, right - left)))
@@ -95,7 +95,7 @@ def _split_at_wide_spaces(runs: list[Any], font: Operands) -> Iterator[Operation
 
 
 def _text(words: str, start: complex, height: float, angle: float) -> Text:
-    width, depth = written_size(words, height)
+    width, depth = estimate_text_size(words, height)
     low = (height - depth) * 1j
     corners = [
         start + cmath.rect(1, angle) * at for at in (low, low + width, width + height * 1j, height * 1j)

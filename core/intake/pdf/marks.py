@@ -11,13 +11,13 @@ from shapely.geometry.base import BaseGeometry
 from ...base.arrays import GeometryArray
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
-from ...gis.shapes import united
+from ...gis.shapes import union
 from ...model.takeoff import XY
-from ..takeoff.enclosing import TangledError
-from .flood import OpenFloodError, grown
-from .page import REACH_PT, Page
+from ..takeoff.enclosing import TooManyCrossingsError
+from .flood import UnboundedFloodError, grow_flood
+from .page import REACH_PT, PageContent
 
-DEFAULT_PT = 0.5  # for a gap, and for a flood's growth
+DEFAULT_SIZE_PT = 0.5  # for a gap, and for a flood's growth
 _NUMBER = r"-?\d{1,6}(?:\.\d{1,6})?"
 
 
@@ -35,12 +35,12 @@ _ID = re.compile(rf"({'|'.join(Tool)})_p(\d{{1,4}})_(\w)({_NUMBER})((?:_{_NUMBER
 
 
 @dataclass(frozen=True)
-class Mark:
+class Selection:
     """What is picked on a sheet: a tool, its settings and its clicks, in points of the page."""
 
     page: int  # the key of a SheetPage
     tool: Tool
-    at: tuple[XY, ...]
+    clicks: tuple[XY, ...]
     size_pt: float = 0.0  # an outline's gap, or a flood's growth
     takes_all: bool = False  # every piece of a shade, or every face that adjoins an outline's
     snaps: bool = True
@@ -49,11 +49,11 @@ class Mark:
     def id(self) -> str:
         """The pick's id, which holds the whole selection."""
         way = "a" if self.takes_all else "s" if self.snaps else "x"
-        clicks = "_".join(_format_number(value) for click in self.at for value in click)
+        clicks = "_".join(_format_number(value) for click in self.clicks for value in click)
         return f"{self.tool}_p{self.page}_{way}{_format_number(self.size_pt)}_{clicks}"
 
     @classmethod
-    def named(cls, name: str) -> "Mark | None":
+    def from_id(cls, name: str) -> "Selection | None":
         """The selection that an id holds, or None for any other id."""
         if not (found := _ID.fullmatch(name)):
             return None
@@ -62,9 +62,9 @@ class Mark:
         return cls(int(found[2]), Tool(found[1]), at, float(found[4]), found[3] == "a", found[3] != "x")
 
     @property
-    def how(self) -> str:
+    def description(self) -> str:
         """How its shape was found, in words for the reviewer."""
-        gaps = f", across gaps of up to {self.size_pt:g} pt" if self.size_pt > DEFAULT_PT else ""
+        gaps = f", across gaps of up to {self.size_pt:g} pt" if self.size_pt > DEFAULT_SIZE_PT else ""
         extent = "the outline round" if self.takes_all else "an area inside"
         return {
             Tool.OUTLINE: f"{extent} one pen's lines{gaps}",
@@ -79,10 +79,10 @@ def _format_number(value: float) -> str:
     return f"{value + 0:.6f}".rstrip("0").rstrip(".")
 
 
-def shape_of(selection: Mark, page: Page, progress: Progress = SILENT) -> BaseGeometry:
+def selection_shape(selection: Selection, page: PageContent, progress: Progress = SILENT) -> BaseGeometry:
     """The shape that a selection makes, in the page's points. A click that finds nothing is refused."""
-    width, height = page.leaf.size
-    for x, y in selection.at:
+    width, height = page.pdf_page.size
+    for x, y in selection.clicks:
         if not (0 <= x <= width and 0 <= y <= height):
             raise _click_error(
                 page, (x, y), f"is off the page, which is {width:g} by {height:g} pt. Count from its top left"
@@ -90,31 +90,37 @@ def shape_of(selection: Mark, page: Page, progress: Progress = SILENT) -> BaseGe
     if selection.tool is Tool.OUTLINE:
         return _outline_shape(selection, page)
     if selection.tool is Tool.SHADE:
-        return united(piece for at in selection.at for piece in _shade_pieces(at, selection.takes_all, page))
+        return union(
+            piece for at in selection.clicks for piece in _shade_pieces(at, selection.takes_all, page)
+        )
     if selection.tool is Tool.FLOOD:
-        return united(grown(_flood_shape(at, page, progress), selection.size_pt) for at in selection.at)
+        return union(
+            grow_flood(_flood_shape(at, page, progress), selection.size_pt) for at in selection.clicks
+        )
     return _traced_shape(selection, page)
 
 
-def _click_error(page: Page, at: XY, fault: str) -> InputError:
-    return InputError(f"On {page.leaf.label}, the click at {at[0]:g}, {at[1]:g} {fault}.")
+def _click_error(page: PageContent, at: XY, fault: str) -> InputError:
+    return InputError(f"On {page.pdf_page.label}, the click at {at[0]:g}, {at[1]:g} {fault}.")
 
 
-def _scan_hint(page: Page) -> str:
+def _scan_hint(page: PageContent) -> str:
     return ". Much of this page is a picture: use flood or trace there" if page.is_scan else ""
 
 
-def _outline_shape(selection: Mark, page: Page) -> BaseGeometry:
-    if (pen := page.pen_near(selection.at[0])) is None:
+def _outline_shape(selection: Selection, page: PageContent) -> BaseGeometry:
+    if (pen := page.pen_near(selection.clicks[0])) is None:
         raise _click_error(
-            page, selection.at[0], f"finds no line within {REACH_PT:g} pt. Click the line{_scan_hint(page)}"
+            page,
+            selection.clicks[0],
+            f"finds no line within {REACH_PT:g} pt. Click the line{_scan_hint(page)}",
         )
     faces = []
-    for at in selection.at[1:]:
+    for at in selection.clicks[1:]:
         try:
             network = page.network(pen, selection.size_pt)
             faces.append(network.outline_at(at) if selection.takes_all else network.face_at(at))
-        except TangledError:
+        except TooManyCrossingsError:
             raise _click_error(
                 page, at, "is among too many lines to join. Narrow the gap, or trace the shape"
             ) from None
@@ -122,22 +128,22 @@ def _outline_shape(selection: Mark, page: Page) -> BaseGeometry:
             gap_pt = selection.size_pt
             fault = f"finds no face: that pen's lines do not close round it with a gap of {gap_pt:g} pt"
             raise _click_error(page, at, f"{fault}. Widen the gap, or trace the shape")
-    return united(faces)
+    return union(faces)
 
 
-def _shade_pieces(at: XY, takes_all: bool, page: Page) -> GeometryArray:
-    if not (colors := page.colours_at(at)):
+def _shade_pieces(at: XY, takes_all: bool, page: PageContent) -> GeometryArray:
+    if not (colors := page.colors_at(at)):
         raise _click_error(page, at, f"finds no fill. Click inside the shading{_scan_hint(page)}")
-    pieces = page.shade(colors[0])
+    pieces = page.shaded_areas(colors[0])
     if not len(under := pieces[shapely.dwithin(pieces, shapely.Point(at), 0.01)]):
         raise _click_error(page, at, "finds no fill with any width. Click inside the shading")
     return pieces if takes_all else under
 
 
-def _flood_shape(at: XY, page: Page, progress: Progress) -> Polygon:
+def _flood_shape(at: XY, page: PageContent, progress: Progress) -> Polygon:
     try:
-        flood = page.bitmap(progress).flooded(at)
-    except OpenFloodError:
+        flood = page.bitmap(progress).flood_fill(at)
+    except UnboundedFloodError:
         raise _click_error(
             page, at, "floods to the page's edge, since no line closes round it. Trace the shape"
         ) from None
@@ -148,13 +154,15 @@ def _flood_shape(at: XY, page: Page, progress: Progress) -> Polygon:
     return flood
 
 
-def _traced_shape(selection: Mark, page: Page) -> Polygon | LineString:
-    corners = [page.snapped(at) if selection.snaps else at for at in selection.at]
+def _traced_shape(selection: Selection, page: PageContent) -> Polygon | LineString:
+    corners = [page.snap(at) if selection.snaps else at for at in selection.clicks]
     if selection.tool is Tool.LINE:
         if len(set(corners)) < 2:
-            raise _click_error(page, selection.at[0], "starts a line with no length. Give two points or more")
+            raise _click_error(
+                page, selection.clicks[0], "starts a line with no length. Give two points or more"
+            )
         return shapely.LineString(corners)
     if len(set(corners)) < 3 or not (shape := shapely.Polygon(corners)).is_valid:
         fault = "starts an outline that crosses itself or has no area. Give three corners or more, in order"
-        raise _click_error(page, selection.at[0], fault)
+        raise _click_error(page, selection.clicks[0], fault)
     return shape

@@ -17,23 +17,23 @@ from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
-from ...base.wording import in_brief
-from ...gis.shapes import gathered, sqft, united
+from ...base.wording import format_brief_list
+from ...gis.shapes import collect, sqft, union
 from ...gis.vectors import Bounds
 from ...model.notes import Note
 from ...model.plan import ROLE_LABELS, Role
-from ...model.sheets import POINTS_PER_INCH, SheetPicture, SheetUse, TakenOff
+from ...model.sheets import POINTS_PER_INCH, SheetPicture, SheetTakeoff, SheetUse
 from ...model.takeoff import NO_SHAPE, Pick, Scale, Takeoff
 from ..layers import LINE_ROLES, LOT_ROLES
-from ..source import Records, SourceLayer, shape_array
-from ..takeoff.picking import Picked, none_found, picked, picked_shapes, picks_layer_name
+from ..source import Records, SourceLayer, geometry_array
+from ..takeoff.picking import ResolvedPick, apply_cuts, none_found_note, picks_layer_name, resolve_pick
 from . import scales
 from .aligning import share_on_lines
 from .document import open_document
-from .marks import Mark, Tool
+from .marks import Selection, Tool
 from .offers import Sheet
-from .page import read_page
-from .pixels import RENDERER, as_png, rendered
+from .page import read_page_content
+from .pixels import RENDERER, encode_png, render_window
 from .view import SheetView
 
 # The method's error: a share of each area, or so much along its edge if that is more. See docs/methods.md.
@@ -46,7 +46,7 @@ _PICTURE_PIXELS = 2800
 _OPEN_SHEETS: WeakValueDictionary[tuple[str, float, bytes], Sheet] = WeakValueDictionary()
 
 
-def pdf_named(name: str, pdfs: Sequence[str]) -> str:
+def find_pdf(name: str, pdfs: Sequence[str]) -> str:
     """The one of a submission's PDFs that a takeoff means, in whatever folder or capitals."""
     wanted = name.replace("\\", "/").removeprefix("./").casefold()
     ending = [
@@ -55,9 +55,11 @@ def pdf_named(name: str, pdfs: Sequence[str]) -> str:
     if len(found := [file for file in ending if file.casefold() == wanted] or ending) == 1:
         return found[0]
     if found:
-        raise InputError(f'The takeoff could be of {in_brief(found)}. Name one, as in sheet = "{found[0]}".')
+        raise InputError(
+            f'The takeoff could be of {format_brief_list(found)}. Name one, as in sheet = "{found[0]}".'
+        )
     remedy = (
-        f"Its PDFs are {in_brief(pdfs)}."
+        f"Its PDFs are {format_brief_list(pdfs)}."
         if pdfs
         else "Put the PDF and the takeoff in one folder, and review that."
     )
@@ -70,25 +72,27 @@ def read_sheet(name: str, path: Path, number: int, progress: Progress = SILENT) 
     """Read one page of a PDF, counting from 1. A sheet that is already in use is shared."""
     progress.step(0, f"Opening {name}")
     with open_document(name, path) as document:
-        pdf_page = document.leaf(number)
+        pdf_page = document.extract_page(number)
     key = (pdf_page.label, pdf_page.unit_pt, hashlib.sha256(pdf_page.content).digest())
     if (sheet := _OPEN_SHEETS.get(key)) is None:
-        sheet = _OPEN_SHEETS[key] = Sheet(read_page(pdf_page, progress))
+        sheet = _OPEN_SHEETS[key] = Sheet(read_page_content(pdf_page, progress))
     return sheet
 
 
-def replayed(takeoff: Takeoff, pdfs: Mapping[str, Path], extent_ft: Bounds, progress: Progress) -> "Replay":
+def replay_takeoff(
+    takeoff: Takeoff, pdfs: Mapping[str, Path], extent_ft: Bounds, progress: Progress
+) -> "TakeoffReplay":
     """Read the sheets that a takeoff names, ready to measure its picks."""
-    pages = tuple(replace(page, file=pdf_named(page.file, list(pdfs))) for page in takeoff.sheets)
+    pages = tuple(replace(page, file=find_pdf(page.file, list(pdfs))) for page in takeoff.sheets)
     sheets = {}
     for done, page in enumerate(pages):
         part = progress.part(done / len(pages), (done + 1) / len(pages))
         sheets[page.key] = read_sheet(page.file, pdfs[page.file], page.number, part)
-    return Replay(replace(takeoff, sheets=pages), sheets, extent_ft)
+    return TakeoffReplay(replace(takeoff, sheets=pages), sheets, extent_ft)
 
 
 @dataclass(frozen=True, eq=False)
-class Replay:
+class TakeoffReplay:
     """A takeoff together with its sheets, from which its shapes, scale and notes are worked out."""
 
     takeoff: Takeoff
@@ -98,8 +102,8 @@ class Replay:
     def check(self, progress: Progress) -> None:
         """Work out every shape, and refuse the first that cannot be."""
         for place, pick in enumerate(picks := self.takeoff.picks):
-            if (selection := Mark.named(pick.id)) and (sheet := self.sheets.get(selection.page)):
-                progress.step(share := place / len(picks), f"Measuring {sheet.page.leaf.label}")
+            if (selection := Selection.from_id(pick.id)) and (sheet := self.sheets.get(selection.page)):
+                progress.step(share := place / len(picks), f"Measuring {sheet.page.pdf_page.label}")
                 try:
                     sheet.shape(selection, progress.part(share, share))
                 except InputError as refusal:
@@ -107,7 +111,7 @@ class Replay:
                         f"Shape {place + 1} ({pick.role}) cannot be measured. {refusal}"
                     ) from None
         if not self._own_feet_per_inch():
-            raise InputError(self.verdict.sentence)
+            raise InputError(self.scale_check.sentence)
 
     @cached_property
     def _unscaled_views(self) -> list[SheetView]:
@@ -116,34 +120,34 @@ class Replay:
     def _own_feet_per_inch(self) -> float | None:
         first = self._unscaled_views[0]
         scale = scales.feet_per_inch(self._scale, first.sheet.page, first.to_page(self.site).area)
-        return scale and scale / abs(first.motion[0])
+        return scale and scale / abs(first.alignment[0])
 
     @cached_property
-    def sources(self) -> tuple[SheetView, ...]:
+    def unplaced_views(self) -> tuple[SheetView, ...]:
         """A view of each page, unplaced, and with no scale if that is faulty, so that the dock can show them
         to be corrected.
         """
         scale = None
         with suppress(InputError):
             scale = self._own_feet_per_inch()
-        return tuple(replace(view, own_feet_per_inch=scale) for view in self._unscaled_views)
+        return tuple(replace(view, first_page_feet_per_inch=scale) for view in self._unscaled_views)
 
     @cached_property
     def views(self) -> tuple[SheetView, ...]:
         """A view of each page, under the takeoff's placement."""
-        return tuple(view.placed(self.takeoff.placement) for view in self.sources)
+        return tuple(view.with_placement(self.takeoff.placement) for view in self.unplaced_views)
 
     @property
     def _scale(self) -> Scale:
         return self.takeoff.sheets[0].scale or Scale()
 
-    def _resolved_picks(self, role: Role) -> list[Picked]:
+    def _resolved_picks(self, role: Role) -> list[ResolvedPick]:
         """A role's picks with their shapes, less any that `check` refuses."""
         found = []
         for pick in self.takeoff.picks:
             if pick.role is role and pick.id != NO_SHAPE:
                 with suppress(InputError):
-                    found.append(picked(pick, self._unscaled_views))
+                    found.append(resolve_pick(pick, self._unscaled_views))
         return found
 
     def _rows(self, role: Role) -> list[tuple[Pick, BaseGeometry]]:
@@ -152,7 +156,7 @@ class Replay:
         return [
             row
             for view in self._unscaled_views
-            for row in picked_shapes([resolved for resolved in chosen if resolved.source is view])
+            for row in apply_cuts([resolved for resolved in chosen if resolved.source is view])
         ]
 
     def shapes(self, role: Role) -> list[BaseGeometry]:
@@ -161,23 +165,23 @@ class Replay:
 
     @cached_property
     def site(self) -> BaseGeometry:
-        return united(self.shapes(Role.SITE) or self.shapes(Role.PARCELS))
+        return union(self.shapes(Role.SITE) or self.shapes(Role.PARCELS))
 
     @cached_property
-    def verdict(self) -> scales.Verdict:
+    def scale_check(self) -> scales.ScaleCheck:
         """Whether anything confirms the scale, or puts it in doubt."""
-        first = self.sources[0]
+        first = self.unplaced_views[0]
         if not first.is_scaled:
             remedy = (
                 "Pick the site, whose area gives it."
                 if self._scale.lot_sqft
                 else "Set it before anything else."
             )
-            return scales.Verdict(f"{first.file} has no scale yet. {remedy}")
-        stated = [area for view in self.sources for area in view.stated]
+            return scales.ScaleCheck(f"{first.file} has no scale yet. {remedy}")
+        stated = [area for view in self.unplaced_views for area in view.stated_areas]
         site_sqft = sqft(first.to_map(self.site))
-        return scales.verdict_on(
-            first.setup, first.sheet.page, stated, first.feet_per_inch, site_sqft, self.takeoff.placement
+        return scales.check_scale(
+            first.sheet_page, first.sheet.page, stated, first.feet_per_inch, site_sqft, self.takeoff.placement
         )
 
     def layers(self) -> dict[Role, list[SourceLayer]]:
@@ -185,7 +189,7 @@ class Replay:
         layers = {}
         for role in dict.fromkeys(pick.role for pick in self.takeoff.picks):
             picks = [pick for pick in self.takeoff.picks if pick.role is role]
-            chosen = [picked(pick, self.views) for pick in picks if pick.id != NO_SHAPE]
+            chosen = [resolve_pick(pick, self.views) for pick in picks if pick.id != NO_SHAPE]
             if 0 < len(chosen) < len(picks):
                 raise InputError(
                     f"The takeoff has a shape for {role}, and also says that there is none. Keep one."
@@ -201,37 +205,37 @@ class Replay:
                 sum(not resolved.pick.is_cut for resolved in chosen),
             )
             name = picks_layer_name(role)
-            layers[role] = [SourceLayer(name, view.setup.file, count, read, name, is_picked=True)]
+            layers[role] = [SourceLayer(name, view.sheet_page.file, count, read, name, is_picked=True)]
         return layers
 
-    def _records(self, role: Role, chosen: Sequence[Picked]) -> Records:
+    def _records(self, role: Role, chosen: Sequence[ResolvedPick]) -> Records:
         rows = [(pick.columns, shape) for pick, shape in self._rows(role)]
         if role is Role.SITE:  # a patch added to a lot makes no property line
             lots = defaultdict(list)
             for columns, shape in rows:
                 lots[tuple(columns.items())].append(shape)
-            rows = [(dict(columns), united(shapes)) for columns, shapes in lots.items()]
-        notes = [resolved.note for resolved in chosen] or [none_found(role)]
-        shapes = shape_array([shape for _, shape in rows])
+            rows = [(dict(columns), union(shapes)) for columns, shapes in lots.items()]
+        notes = [resolved.note for resolved in chosen] or [none_found_note(role)]
+        shapes = geometry_array([shape for _, shape in rows])
         return Records(
             shapes, [columns for columns, _ in rows], notes=tuple(notes), system=self.views[0].system
         )
 
     def notes(self) -> Iterator[Note]:
-        first, verdict = self.views[0], self.verdict
+        first, verdict = self.views[0], self.scale_check
         for use in self._uses():
             yield Note(
                 f"Areas were taken off {use.title}, at {use.scale}, scaled {use.scale_from}.", prominent=True
             )
         if not verdict.in_doubt:  # which is a finding
-            yield Note(verdict.sentence, prominent=not verdict.is_borne_out)
+            yield Note(verdict.sentence, prominent=not verdict.is_confirmed)
         if first.placement:
-            yield Note(f"The sheet {first.placement.in_words(first.feet_per_unit)}.", prominent=True)
+            yield Note(f"The sheet {first.placement.describe(first.feet_per_unit)}.", prominent=True)
         else:
             yield Note("The sheet is not placed on the map, so whatever needs its location is unknown.", True)
-        for view in self.used()[1:]:
-            if not self.lines_up(view):
-                how = "by its two points" if view.setup.match else "corner on corner"
+        for view in self.used_views()[1:]:
+            if not self.is_aligned(view):
+                how = "by its two points" if view.sheet_page.match else "corner on corner"
                 yield Note(
                     f"{view.file} was laid over {first.file} {how}, but the lot's outline does not "
                     "then follow its lines. Line it up by two points that both pages show.",
@@ -240,7 +244,7 @@ class Replay:
         for role in (Role.DISTURBED, Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING):
             yield from self._stated_area_notes(role)
 
-    def lines_up(self, view: SheetView) -> bool:
+    def is_aligned(self, view: SheetView) -> bool:
         """Whether the site's outline follows a page's lines."""
         return (
             not self.site.is_empty
@@ -248,35 +252,37 @@ class Replay:
         )
 
     def _stated_area_notes(self, role: Role) -> Iterator[Note]:
-        shape = united(self.shapes(role))
+        shape = union(self.shapes(role))
         measured_sqft = sqft(self.views[0].to_map(shape))
         if measured_sqft and (
-            totals := [area for view in self.views for area in view.stated if area.role is role]
+            totals := [area for view in self.views for area in view.stated_areas if area.role is role]
         ):
             area = min(totals, key=lambda area: abs(area.sqft - measured_sqft))
-            text = f'The sheet states "{area.words}". {ROLE_LABELS[role]} measures {measured_sqft:,} sq ft.'
+            text = f'The sheet states "{area.quote}". {ROLE_LABELS[role]} measures {measured_sqft:,} sq ft.'
             yield Note(text, prominent=not area.agrees_with(measured_sqft))
 
-    def _selections(self, view: SheetView) -> list[tuple[Role, Mark]]:
-        selections = ((pick.role, Mark.named(pick.id)) for pick in self.takeoff.picks)
+    def _selections(self, view: SheetView) -> list[tuple[Role, Selection]]:
+        selections = ((pick.role, Selection.from_id(pick.id)) for pick in self.takeoff.picks)
         return [
             (role, selection)
             for role, selection in selections
-            if selection and selection.page == view.setup.key
+            if selection and selection.page == view.sheet_page.key
         ]
 
-    def used(self) -> list[SheetView]:
+    def used_views(self) -> list[SheetView]:
         """The first page, and each other that something is picked on."""
-        return [view for view in self.sources if view is self.sources[0] or self._selections(view)]
+        return [
+            view for view in self.unplaced_views if view is self.unplaced_views[0] or self._selections(view)
+        ]
 
     def _uses(self) -> list[SheetUse]:
         return [
             SheetUse(
-                view.setup.file,
-                view.setup.number,
+                view.sheet_page.file,
+                view.sheet_page.number,
                 round(view.feet_per_inch, 4),
-                scales.source_of(self._scale)
-                if view is self.sources[0]
+                scales.describe_scale_source(self._scale)
+                if view is self.unplaced_views[0]
                 else f"to match {self.views[0].file}",
                 tuple(dict.fromkeys(role.value for role, _ in self._selections(view))),
                 view.sheet.page.is_scan,
@@ -284,21 +290,21 @@ class Replay:
                 if any(selection.tool is Tool.FLOOD for _, selection in self._selections(view))
                 else "",
             )
-            for view in self.used()
+            for view in self.used_views()
         ]
 
     def pictures(self, progress: Progress = SILENT) -> tuple[SheetPicture, ...]:
         """A picture of each page in use, cropped to the picks."""
         drawn, pictures = (
-            gathered(resolved.found.shape for role in Role for resolved in self._resolved_picks(role)),
+            collect(resolved.candidate.shape for role in Role for resolved in self._resolved_picks(role)),
             [],
         )
-        for view in self.used():
+        for view in self.used_views():
             progress.step(0, f"Drawing {view.file}")
-            pictures.append(_picture(view.placed(self.takeoff.placement), drawn))
+            pictures.append(_picture(view.with_placement(self.takeoff.placement), drawn))
         return tuple(filter(None, pictures))
 
-    def taken_off(self) -> TakenOff:
+    def summary(self) -> SheetTakeoff:
         """The review's record of the takeoff: its sheets, its scale and its likely error."""
         roles, uses = [role for role in Role if self._resolved_picks(role)], self._uses()
         edges = {
@@ -308,22 +314,24 @@ class Replay:
         }
         edge_ft = edges.get(Role.DISTURBED, 0) + max(edges.get(role, 0) for role in LOT_ROLES)
         shares = {role.value: round(self._error_share(role), 4) for role in roles}
-        return TakenOff(tuple(uses), shares, round(edge_ft, 2), self.verdict.sentence, self.verdict.in_doubt)
+        return SheetTakeoff(
+            tuple(uses), shares, round(edge_ft, 2), self.scale_check.sentence, self.scale_check.in_doubt
+        )
 
-    def _view_of(self, resolved: Picked) -> tuple[SheetView, Mark]:
+    def _view_of(self, resolved: ResolvedPick) -> tuple[SheetView, Selection]:
         view = next(view for view in self._unscaled_views if view is resolved.source)
         return view, next(
             selection for _, selection in self._selections(view) if selection.id == resolved.pick.id
         )
 
-    def _edge_error(self, resolved: Picked) -> float:
+    def _edge_error(self, resolved: ResolvedPick) -> float:
         """How far a pick's edge may be off, in points of the first page."""
         view, selection = self._view_of(resolved)
         is_traced = selection.tool in (Tool.TRACE, Tool.LINE)
         corners = shapely.get_coordinates(view.sheet.shape(selection)) if is_traced else ()
         is_by_eye = any(view.sheet.page.corner_near(corner, 0.01) is None for corner in corners)
         found_pt = _EDGE_FROM_PIXELS_PT if selection.tool is Tool.FLOOD else _EDGE_FROM_LINES_PT
-        return (_EDGE_BY_EYE_PT if is_by_eye else found_pt) * abs(view.motion[0])
+        return (_EDGE_BY_EYE_PT if is_by_eye else found_pt) * abs(view.alignment[0])
 
     def _error_share(self, role: Role) -> float:
         """The likely error of a role's area or length, as a share of it."""
@@ -331,7 +339,7 @@ class Replay:
         for resolved in chosen:
             (view, selection), shape, edge = (
                 self._view_of(resolved),
-                resolved.found.shape,
+                resolved.candidate.shape,
                 self._edge_error(resolved),
             )
             is_from_pixels = selection.tool is Tool.FLOOD or (
@@ -343,13 +351,13 @@ class Replay:
             else:
                 error += max(share * shape.area, edge * shape.length)
         shapes = self.shapes(role)
-        size = sum(shape.length for shape in shapes) if role in LINE_ROLES else united(shapes).area
+        size = sum(shape.length for shape in shapes) if role in LINE_ROLES else union(shapes).area
         return (error / size if size else 0) + self._scale_error() * (1 if role in LINE_ROLES else 2)
 
     def _scale_error(self) -> float:
         """The likely error of the scale, as a share of any length."""
         page = self.views[0].sheet.page
-        if ends := scales.ends_of(self._scale, page):
+        if ends := scales.scale_endpoints(self._scale, page):
             slips = [_EDGE_FROM_LINES_PT if page.corner_near(end, 0.01) else _EDGE_BY_EYE_PT for end in ends]
             return math.hypot(*slips) / math.dist(*ends)
         return _LOT_AREA_SHARE / 2 if self._scale.lot_sqft else 0.0
@@ -360,7 +368,7 @@ def _picture(view: SheetView, drawn: BaseGeometry) -> SheetPicture | None:
         return None
     left, top, right, bottom = view.to_page(drawn).bounds
     margin = max(0.3 * max(right - left, bottom - top), POINTS_PER_INCH)
-    width, height = view.sheet.page.leaf.size
+    width, height = view.sheet.page.pdf_page.size
     window = (
         max(left - margin, 0),
         max(top - margin, 0),
@@ -370,10 +378,10 @@ def _picture(view: SheetView, drawn: BaseGeometry) -> SheetPicture | None:
     if window[2] - window[0] < 1 or window[3] - window[1] < 1:
         return None
     per_pt = min(_PICTURE_PIXELS / max(window[2] - window[0], window[3] - window[1]), 300 / POINTS_PER_INCH)
-    pixels = rendered(view.sheet.page.leaf, window, per_pt)
+    pixels = render_window(view.sheet.page.pdf_page, window, per_pt)
     axes = shapely.points(np.array([(0, 0), (1, 0), (0, 1)]) / per_pt + window[:2])
     origin, across, down = shapely.get_coordinates(view.to_map(view.from_page(axes)))
     matrix = tuple(map(float, (*(across - origin), *(down - origin), *origin)))
     return SheetPicture(
-        view.file, base64.b64encode(as_png(pixels)).decode(), pixels.shape[1], len(pixels), matrix
+        view.file, base64.b64encode(encode_png(pixels)).decode(), pixels.shape[1], len(pixels), matrix
     )

@@ -18,7 +18,9 @@ _BETWEEN_STEPS = re.compile(
 _ONLY_PATHS = re.compile(rb"(?:[-.\d]++\s++|[a-zA-Z]{1,3}+\*?+\s++|\s++)*+")
 
 
-def operations(content: bytes, pdf: PdfReader, reached: Callable[[int], None]) -> Iterator[list[Operation]]:
+def parse_operations(
+    content: bytes, pdf: PdfReader, reached: Callable[[int], None]
+) -> Iterator[list[Operation]]:
     """Parse a content stream, a piece at a time. `reached` is told how many bytes are done."""
     start = 0
     while start < len(content):

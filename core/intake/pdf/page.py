@@ -12,17 +12,17 @@ from ...base.arrays import FloatArray, GeometryArray, IntArray
 from ...base.errors import InputError
 from ...base.graphs import connected_components
 from ...base.progress import SILENT, Progress
-from ...gis.shapes import areal, overlap, united
+from ...gis.shapes import intersection, polygons_only, union
 from ...model.takeoff import XY
-from ..source import shape_array
+from ..source import geometry_array
 from ..takeoff.linework import Text
-from .document import ASK_AGAIN, Leaf, refusing_damage
-from .faces import Network
+from .document import ASK_AGAIN, PdfPage, refusing_damage
+from .faces import LineNetwork
 from .flood import Bitmap
-from .lettering import texts_of
-from .paint import Colour, Fill, Painted, Pen
-from .painting import painted
-from .paths import Clip, Subpath, covered
+from .lettering import extract_texts
+from .paint import Color, Fill, PageGraphics, Pen
+from .painting import interpret_page
+from .paths import Clip, Subpath, filled_area
 
 if TYPE_CHECKING:
     from scipy.spatial import KDTree
@@ -36,20 +36,20 @@ _T = TypeVar("_T")
 
 
 @dataclass(frozen=True, eq=False)
-class Page:
+class PageContent:
     """All that is drawn on a PDF page, in points from its top left."""
 
-    leaf: Leaf
+    pdf_page: PdfPage
     lines: GeometryArray
     pen_of: IntArray  # for each line
     pens: Sequence[Pen]
     fills: GeometryArray  # the topmost last
-    colour_of: IntArray  # for each fill
-    colours: Sequence[Colour]
+    color_of: IntArray  # for each fill
+    colors: Sequence[Color]
     corners: "KDTree"  # as a tree of points
     texts: tuple[Text, ...]
     is_scan: bool  # pictures cover much of it
-    _networks: dict[tuple[int, float], Network] = field(default_factory=dict)
+    _networks: dict[tuple[int, float], LineNetwork] = field(default_factory=dict)
     _shades: dict[int, GeometryArray] = field(default_factory=dict)
     _bitmaps: list[Bitmap] = field(default_factory=list)
 
@@ -66,7 +66,7 @@ class Page:
         x, y = self.corners.data[index] if distance <= reach_pt else (None, None)
         return None if x is None or y is None else (float(x), float(y))
 
-    def snapped(self, at: XY) -> XY:
+    def snap(self, at: XY) -> XY:
         """The nearest corner within reach, or else the same point."""
         return self.corner_near(at) or at
 
@@ -75,32 +75,34 @@ class Page:
         nearest = self.line_tree.query_nearest(shapely.Point(at), reach_pt)
         return int(self.pen_of[nearest.max()]) if len(nearest) else None
 
-    def colours_at(self, at: XY) -> list[int]:
+    def colors_at(self, at: XY) -> list[int]:
         """The colors of the fills under a point, the topmost first."""
         under = np.sort(self._fill_tree.query(shapely.Point(at), "intersects"))
-        return list(dict.fromkeys(self.colour_of[under[::-1]].tolist()))
+        return list(dict.fromkeys(self.color_of[under[::-1]].tolist()))
 
-    def network(self, pen: int, gap_pt: float) -> Network:
+    def network(self, pen: int, gap_pt: float) -> LineNetwork:
         if (pen, gap_pt) not in self._networks:
-            self._networks[pen, gap_pt] = Network(self.lines[self.pen_of == pen], gap_pt)
+            self._networks[pen, gap_pt] = LineNetwork(self.lines[self.pen_of == pen], gap_pt)
         return self._networks[pen, gap_pt]
 
-    def shade(self, color: int) -> GeometryArray:
+    def shaded_areas(self, color: int) -> GeometryArray:
         """The pieces of all that is filled in one color."""
         if color not in self._shades:
             # A solid hatch is triangles, whose rounded corners leave cracks between them.
-            whole = united(self.fills[self.colour_of == color]).buffer(_HAIR_PT, join_style="mitre")
-            self._shades[color] = shapely.get_parts(areal(whole.buffer(-_HAIR_PT, join_style="mitre")))
+            whole = union(self.fills[self.color_of == color]).buffer(_HAIR_PT, join_style="mitre")
+            self._shades[color] = shapely.get_parts(
+                polygons_only(whole.buffer(-_HAIR_PT, join_style="mitre"))
+            )
         return self._shades[color]
 
     def bitmap(self, progress: Progress = SILENT) -> Bitmap:
         """The page in black and white, rendered when first needed."""
         if not self._bitmaps:
-            self._bitmaps.append(Bitmap.of(self.leaf, progress))
+            self._bitmaps.append(Bitmap.render(self.pdf_page, progress))
         return self._bitmaps[0]
 
 
-def read_page(pdf_page: Leaf, progress: Progress = SILENT) -> Page:
+def read_page_content(pdf_page: PdfPage, progress: Progress = SILENT) -> PageContent:
     try:
         with refusing_damage(pdf_page.label):
             return _read(pdf_page, progress)
@@ -108,28 +110,28 @@ def read_page(pdf_page: Leaf, progress: Progress = SILENT) -> Page:
         raise InputError(f"{pdf_page.label} has shapes that cannot be read ({error}). {ASK_AGAIN}") from error
 
 
-def _read(pdf_page: Leaf, progress: Progress) -> Page:
+def _read(pdf_page: PdfPage, progress: Progress) -> PageContent:
     from scipy.spatial import KDTree
 
-    source = pdf_page.page()
-    found = painted(pdf_page, source, progress.part(0, 0.7))
+    source = pdf_page.pypdf_page()
+    found = interpret_page(pdf_page, source, progress.part(0, 0.7))
     progress.step(0.7, f"Sorting the lines of {pdf_page.label}")
     lines, pens = _lines(found)
     fills = _fills(found.fills, progress.part(0.8, 0.95))
     is_seen = ~shapely.is_empty(fills)
     colors = [fill.color for fill, seen in zip(found.fills, is_seen, strict=True) if seen]
     vertices = np.unique(shapely.get_coordinates(lines) @ (1, 1j))
-    corners = vertices[~np.isin(vertices, np.reshape(found.on_curves, (-1, 2)) @ (1, 1j))]
+    corners = vertices[~np.isin(vertices, np.reshape(found.curve_points, (-1, 2)) @ (1, 1j))]
     width, height = pdf_page.size
-    pictured = shapely.area(_polygons(found.pictures)).sum()
-    return Page(
+    pictured = shapely.area(_polygons(found.images)).sum()
+    return PageContent(
         pdf_page,
         lines,
         *_factorize(pens),
         fills[is_seen],
         *_factorize(colors),
         KDTree(np.column_stack([corners.real, corners.imag])),
-        texts_of(pdf_page, source, found),
+        extract_texts(pdf_page, source, found),
         bool(pictured > _SCAN_SHARE * width * height),
     )
 
@@ -149,20 +151,22 @@ def _coords_and_indices(paths: Sequence[Subpath]) -> dict[str, FloatArray | IntA
 
 
 def _polygons(rings: Sequence[Subpath]) -> GeometryArray:
-    return shapely.polygons(shapely.linearrings(**_coords_and_indices(rings))) if rings else shape_array([])
+    return (
+        shapely.polygons(shapely.linearrings(**_coords_and_indices(rings))) if rings else geometry_array([])
+    )
 
 
 def _apply_clips(shapes: GeometryArray, clips: Sequence[Clip]) -> GeometryArray:
     numbers, distinct = _factorize(clips)
-    areas = shape_array([clip.shape for clip in distinct])
+    areas = geometry_array([clip.shape for clip in distinct])
     shapely.prepare(areas)
     cut = shapes.copy()
     for index in np.flatnonzero(~shapely.covers(areas[numbers], shapes)):
-        cut[index] = overlap(shapes[index], areas[numbers[index]])
+        cut[index] = intersection(shapes[index], areas[numbers[index]])
     return cut
 
 
-def _lines(found: Painted) -> tuple[GeometryArray, list[Pen]]:
+def _lines(found: PageGraphics) -> tuple[GeometryArray, list[Pen]]:
     lines, pens = _triangle_lines(found.fills)
     if found.strokes:
         whole = shapely.linestrings(**_coords_and_indices([stroke.points for stroke in found.strokes]))
@@ -185,7 +189,7 @@ def _triangle_lines(fills: Sequence[Fill]) -> tuple[GeometryArray, list[Pen]]:
     thin = np.flatnonzero((areas > 0) & (2 * areas <= _THICKEST_TRIANGLE_PT * longest + 1e-9))
     triangles = _apply_clips(triangles[thin], [rings[index][1].clip for index in thin])
     numbers, colors = _factorize([rings[index][1].color for index in thin])
-    axes, pens = [shape_array([])], []
+    axes, pens = [geometry_array([])], []
     for number, color in enumerate(colors):
         own = triangles[(numbers == number) & ~shapely.is_empty(triangles)]
         if len(own):
@@ -207,10 +211,10 @@ def _long_axes(shapes: GeometryArray, group_of: IntArray) -> GeometryArray:
 
 
 def _fills(fills: Sequence[Fill], progress: Progress) -> GeometryArray:
-    shapes = shape_array([None] * len(fills))
+    shapes = geometry_array([None] * len(fills))
     plain = [index for index, fill in enumerate(fills) if len(fill.path) == 1 and len(fill.path[0]) > 2]
     shapes[plain] = _polygons([fills[index].path[0] for index in plain])
     for index in np.flatnonzero(~shapely.is_valid(shapes)).tolist():
         progress.step(index / len(fills))
-        shapes[index] = covered(fills[index].path, fills[index].is_even_odd)
+        shapes[index] = filled_area(fills[index].path, fills[index].is_even_odd)
     return _apply_clips(shapes, [fill.clip for fill in fills])

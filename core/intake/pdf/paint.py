@@ -10,19 +10,19 @@ from .operators import Operation
 from .paths import Clip, Subpath
 
 
-class Colour(NamedTuple):
-    parts: tuple[
+class Color(NamedTuple):
+    components: tuple[
         float | str, ...
     ]  # red, green and blue; or the name of a pattern or an ink, and its strength
     opacity: float = 1.0
 
     @property
     def is_white(self) -> bool:
-        return self.parts == (1, 1, 1)
+        return self.components == (1, 1, 1)
 
 
 class Pen(NamedTuple):
-    color: Colour
+    color: Color
     width_pt: float | None  # None for a line made of filled triangles
 
 
@@ -35,17 +35,17 @@ class Stroke(NamedTuple):
 class Fill(NamedTuple):
     path: list[Subpath]
     is_even_odd: bool
-    color: Colour
+    color: Color
     clip: Clip
 
 
 @dataclass
-class Painted:
+class PageGraphics:
     """All that a page's operators paint."""
 
     strokes: list[Stroke] = field(default_factory=list)
     fills: list[Fill] = field(default_factory=list)  # the topmost last
-    on_curves: list[XY] = field(default_factory=list)  # vertices that are no corners
-    pictures: list[Subpath] = field(default_factory=list)
+    curve_points: list[XY] = field(default_factory=list)  # vertices that are no corners
+    images: list[Subpath] = field(default_factory=list)
     # Text operations, by the resources that they need.
     text: list[tuple[DictionaryObject | None, list[Operation]]] = field(default_factory=list)

@@ -11,10 +11,10 @@ from pypdf.generic import ArrayObject, DictionaryObject, FloatObject, PdfObject,
 from ...base.errors import InputError
 from ...base.progress import Progress
 from ...model.takeoff import XY
-from .document import ASK_AGAIN, Leaf, Matrix, corners_of, entry, numbers
-from .operators import Operands, Operation, operations
-from .paint import Colour, Fill, Painted, Pen, Stroke
-from .paths import Clip, Subpath, along_curve, box_path, multiplied
+from .document import ASK_AGAIN, Matrix, PdfPage, pdf_numbers, pdf_rectangle, pdf_value
+from .operators import Operands, Operation, parse_operations
+from .paint import Color, Fill, PageGraphics, Pen, Stroke
+from .paths import Clip, Subpath, box_path, flatten_curve, multiply_matrices
 
 MOST_OPERATORS = 5_000_000  # on one page, with each form counted as often as it is drawn
 MOST_POINTS = 10_000_000
@@ -45,25 +45,25 @@ class _State(NamedTuple):
     matrix: Matrix
     clip: Clip
     width: float = 1.0
-    stroke: Colour = Colour(_BLACK)
-    fill: Colour = Colour(_BLACK)
+    stroke: Color = Color(_BLACK)
+    fill: Color = Color(_BLACK)
     stroke_ink: str = ""  # a color space whose numbers are not gray, RGB or CMYK
     fill_ink: str = ""
     font: Operands | None = None
 
 
-def painted(pdf_page: Leaf, page: PageObject, progress: Progress) -> Painted:
+def interpret_page(pdf_page: PdfPage, page: PageObject, progress: Progress) -> PageGraphics:
     """Run a page's operators and annotations, and collect what they paint."""
     reader = cast(PdfReader, page.pdf)
     context = _PageContext(pdf_page.label, reader, progress)
-    state = _State(pdf_page.matrix, Clip(None, [box_path(*pdf_page.box, pdf_page.matrix)]))
-    contents = entry(page, "/Contents", ArrayObject())
+    state = _State(pdf_page.matrix, Clip(None, [box_path(*pdf_page.crop_box, pdf_page.matrix)]))
+    contents = pdf_value(page, "/Contents", ArrayObject())
     streams = [part.get_object() for part in contents] if isinstance(contents, list) else [contents]
     content = b"\n".join(map(_stream_data, streams))
-    stream = _Interpreter(context, entry(page, "/Resources"), state, 0)
-    for piece in operations(content, reader, lambda done: context.report_progress(done / len(content))):
+    stream = _Interpreter(context, pdf_value(page, "/Resources"), state, 0)
+    for piece in parse_operations(content, reader, lambda done: context.report_progress(done / len(content))):
         stream.run(piece)
-    for annotation in entry(page, "/Annots", ()):
+    for annotation in pdf_value(page, "/Annots", ()):
         _Interpreter(context, None, state, 0).draw_annotation(annotation.get_object())
     return context.painted
 
@@ -80,13 +80,13 @@ class _PageContext:
 
     def __init__(self, label: str, pdf: PdfReader, progress: Progress) -> None:
         self.label, self.pdf, self._progress = label, pdf, progress
-        self.painted = Painted()
+        self.painted = PageGraphics()
         self.operators = self.points = 0
         self._share = 0.0
         self._forms: dict[int, list[list[Operation]]] = {}
         self._clips: dict[tuple[Clip, tuple[tuple[XY, ...], ...], bool], Clip] = {}
         self._text: dict[int, list[Operation]] = defaultdict(list)
-        self._layers = entry(entry(pdf.root_object, "/OCProperties"), "/D")
+        self._layers = pdf_value(pdf_value(pdf.root_object, "/OCProperties"), "/D")
 
     def report_progress(self, share: float | None = None) -> None:
         """Report progress, and refuse a page that is over the limits."""
@@ -101,7 +101,7 @@ class _PageContext:
     def operations_of(self, form: StreamObject) -> list[list[Operation]]:
         if id(form) not in self._forms:
             pieces = self._forms[id(form)] = []
-            for piece in operations(_stream_data(form), self.pdf, lambda _: self.report_progress()):
+            for piece in parse_operations(_stream_data(form), self.pdf, lambda _: self.report_progress()):
                 pieces.append(piece)
                 self.operators += len(piece) // 8  # or a huge form would be read whole before it counted
         return self._forms[id(form)]
@@ -126,19 +126,19 @@ class _PageContext:
         """Whether a viewer opens with this optional content hidden."""
         if layer is None:
             return False
-        if entry(layer, "/Type") == "/OCMD":
-            members = entry(layer, "/OCGs", [])
+        if pdf_value(layer, "/Type") == "/OCMD":
+            members = pdf_value(layer, "/OCGs", [])
             offs = [
                 self.is_layer_off(group.get_object())
                 for group in (members if isinstance(members, list) else [members])
             ]
             hides = {"/AllOn": any(offs), "/AnyOff": not any(offs), "/AllOff": not all(offs)}
-            return bool(offs) and hides.get(entry(layer, "/P"), all(offs))
+            return bool(offs) and hides.get(pdf_value(layer, "/P"), all(offs))
         is_listed = {
-            state: any(group.get_object() is layer for group in entry(self._layers, state, ()))
+            state: any(group.get_object() is layer for group in pdf_value(self._layers, state, ()))
             for state in ("/ON", "/OFF")
         }
-        return is_listed["/OFF"] or (entry(self._layers, "/BaseState") == "/OFF" and not is_listed["/ON"])
+        return is_listed["/OFF"] or (pdf_value(self._layers, "/BaseState") == "/OFF" and not is_listed["/ON"])
 
 
 class _Interpreter:
@@ -183,10 +183,10 @@ class _Interpreter:
         if not self._path:
             self._path.append(points[:1])
         start = self._path[-1][-1]
-        between = along_curve(
+        between = flatten_curve(
             start, *{b"c": points, b"v": [start, *points], b"y": [*points, points[-1]]}[name]
         )
-        self._context.painted.on_curves += between
+        self._context.painted.curve_points += between
         self._context.points += len(between)
         self._path[-1] += [*between, points[-1]]
 
@@ -229,7 +229,7 @@ class _Interpreter:
         self._state = self._saved.pop() if self._saved else self._state
 
     def _transform(self, operands: Operands, name: bytes = b"") -> None:
-        matrix = multiplied(tuple(map(float, operands)), self._state.matrix)
+        matrix = multiply_matrices(tuple(map(float, operands)), self._state.matrix)
         if not sum(map(abs, matrix)) < _FARTHEST_PT:
             raise ValueError("a number is out of range")
         self._state = self._state._replace(matrix=matrix)
@@ -240,9 +240,11 @@ class _Interpreter:
     def _set_style(self, operands: Operands, name: bytes) -> None:
         style, state = self._resource("/ExtGState", operands[0]), self._state
         self._state = state._replace(
-            width=float(entry(style, "/LW", state.width)),
-            stroke=Colour(state.stroke.parts, round(float(entry(style, "/CA", state.stroke.opacity)), 2)),
-            fill=Colour(state.fill.parts, round(float(entry(style, "/ca", state.fill.opacity)), 2)),
+            width=float(pdf_value(style, "/LW", state.width)),
+            stroke=Color(
+                state.stroke.components, round(float(pdf_value(style, "/CA", state.stroke.opacity)), 2)
+            ),
+            fill=Color(state.fill.components, round(float(pdf_value(style, "/ca", state.fill.opacity)), 2)),
         )
 
     def _set_color_space(self, operands: Operands, name: bytes) -> None:
@@ -269,14 +271,14 @@ class _Interpreter:
     def _apply_color(self, name: bytes, parts: tuple[float | str, ...], ink: str) -> None:
         state = self._state
         if name.isupper():
-            self._state = state._replace(stroke=Colour(parts, state.stroke.opacity), stroke_ink=ink)
+            self._state = state._replace(stroke=Color(parts, state.stroke.opacity), stroke_ink=ink)
         else:
-            self._state = state._replace(fill=Colour(parts, state.fill.opacity), fill_ink=ink)
+            self._state = state._replace(fill=Color(parts, state.fill.opacity), fill_ink=ink)
 
     def _shade(self, operands: Operands, name: bytes) -> None:
         """Paint a gradient, which fills whatever the clip leaves."""
         if not self._is_hidden[-1]:
-            clip, color = self._state.clip, Colour(("gradient", id(self._resource("/Shading", operands[0]))))
+            clip, color = self._state.clip, Color(("gradient", id(self._resource("/Shading", operands[0]))))
             self._context.painted.fills.append(Fill(clip.path, clip.is_even_odd, color, clip))
 
     def _begin_marked(self, operands: Operands, name: bytes) -> None:
@@ -307,15 +309,15 @@ class _Interpreter:
             self._context.text_operations(self._resources).append((operands, name))
 
     def _draw_image(self, operands: Operands = (), name: bytes = b"") -> None:
-        self._context.painted.pictures.append(box_path(0, 0, 1, 1, self._state.matrix))
+        self._context.painted.images.append(box_path(0, 0, 1, 1, self._state.matrix))
 
     def _draw_xobject(self, operands: Operands, name: bytes) -> None:
         xobject = self._resource("/XObject", operands[0])
         if xobject is None:
             raise ValueError(f"its part {operands[0]} is missing")
-        if self._is_hidden[-1] or self._context.is_layer_off(entry(xobject, "/OC")):
+        if self._is_hidden[-1] or self._context.is_layer_off(pdf_value(xobject, "/OC")):
             return
-        if entry(xobject, "/Subtype") == "/Form":
+        if pdf_value(xobject, "/Subtype") == "/Form":
             self._draw_form(xobject)
         else:
             self._draw_image()
@@ -327,11 +329,11 @@ class _Interpreter:
                 f"{context.label} nests its parts over the limit of {MOST_NESTED_FORMS} deep. {ASK_AGAIN}"
             )
         inner = _Interpreter(
-            context, entry(form, "/Resources", self._resources), self._state, self._depth + 1
+            context, pdf_value(form, "/Resources", self._resources), self._state, self._depth + 1
         )
         inner._transform(_matrix_of(form))
-        if box := entry(form, "/BBox"):
-            edge = box_path(*corners_of(box), inner._state.matrix)
+        if box := pdf_value(form, "/BBox"):
+            edge = box_path(*pdf_rectangle(box), inner._state.matrix)
             inner._state = inner._state._replace(clip=context.intersect_clip(self._state.clip, [edge], False))
         context.operators += _FORM_COSTS_OPERATORS
         for piece in context.operations_of(form):
@@ -343,25 +345,25 @@ class _Interpreter:
 
         An applicant may have drawn the limits in a viewer.
         """
-        form = entry(entry(annotation, "/AP"), "/N")
-        form = form if entry(form, "/BBox") else entry(form, entry(annotation, "/AS", ""))
-        if not (entry(form, "/BBox") and entry(annotation, "/Rect")) or self._context.is_layer_off(
-            entry(annotation, "/OC")
+        form = pdf_value(pdf_value(annotation, "/AP"), "/N")
+        form = form if pdf_value(form, "/BBox") else pdf_value(form, pdf_value(annotation, "/AS", ""))
+        if not (pdf_value(form, "/BBox") and pdf_value(annotation, "/Rect")) or self._context.is_layer_off(
+            pdf_value(annotation, "/OC")
         ):
             return
-        xs, ys = zip(*box_path(*corners_of(entry(form, "/BBox")), _matrix_of(form)), strict=True)
-        left, bottom, right, top = corners_of(entry(annotation, "/Rect"))
+        xs, ys = zip(*box_path(*pdf_rectangle(pdf_value(form, "/BBox")), _matrix_of(form)), strict=True)
+        left, bottom, right, top = pdf_rectangle(pdf_value(annotation, "/Rect"))
         if max(xs) > min(xs) and max(ys) > min(ys):
             across, up = (right - left) / (max(xs) - min(xs)), (top - bottom) / (max(ys) - min(ys))
             self._transform((across, 0, 0, up, left - across * min(xs), bottom - up * min(ys)))
             self._draw_form(form)
 
     def _resource(self, kind: str, name: str) -> Any:
-        return entry(entry(self._resources, kind), name)
+        return pdf_value(pdf_value(self._resources, kind), name)
 
 
 def _matrix_of(form: StreamObject) -> Matrix:
-    return numbers(matrix) if (matrix := entry(form, "/Matrix")) else _IDENTITY
+    return pdf_numbers(matrix) if (matrix := pdf_value(form, "/Matrix")) else _IDENTITY
 
 
 # A dash array (d) is passed over: a dashed line bounds what it would if it were solid.

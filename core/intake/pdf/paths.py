@@ -9,7 +9,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import ComplexArray, FloatArray, GeometryArray
-from ...gis.shapes import NOTHING, overlap, united
+from ...gis.shapes import EMPTY, intersection, union
 from ...model.takeoff import XY
 from .document import Matrix
 
@@ -19,14 +19,14 @@ _FLAT_PT = 0.01  # how far a curve's chords may stray from it
 _MOST_CHORDS = 200
 
 
-def multiplied(first: Matrix, then: Matrix) -> Matrix:
+def multiply_matrices(first: Matrix, then: Matrix) -> Matrix:
     """The matrix that applies `first`, then `then`."""
     a, b, c, d, e, f = first
     g, h, i, j, k, m = then
     return a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + m
 
 
-def pairs(points: ComplexArray) -> FloatArray:
+def complex_to_xy(points: ComplexArray) -> FloatArray:
     """Complex numbers as rows of x and y."""
     return np.column_stack([points.real, points.imag])
 
@@ -38,7 +38,7 @@ def box_path(left: float, bottom: float, right: float, top: float, matrix: Matri
     return [(a * x + c * y + e, b * x + d * y + f) for x, y in corners]
 
 
-def along_curve(start: XY, first: XY, second: XY, end: XY) -> list[XY]:
+def flatten_curve(start: XY, first: XY, second: XY, end: XY) -> list[XY]:
     """Points on a cubic curve, without its ends."""
     p, q, r, s = complex(*start), complex(*first), complex(*second), complex(*end)
     bend = max(abs(p - 2 * q + r), abs(q - 2 * r + s))
@@ -50,12 +50,12 @@ def along_curve(start: XY, first: XY, second: XY, end: XY) -> list[XY]:
     return [(point.real, point.imag) for point in points]
 
 
-def covered(path: list[Subpath], is_even_odd: bool) -> BaseGeometry:
+def filled_area(path: list[Subpath], is_even_odd: bool) -> BaseGeometry:
     """The area that a path fills, by the even-odd rule or the nonzero winding rule."""
     rings = [ring if ring[0] == ring[-1] else [*ring, ring[0]] for ring in path]
     rings = [ring for ring in rings if len(ring) > 3]
     if not rings:
-        return NOTHING
+        return EMPTY
     points = np.array([point for ring in rings for point in ring])
     owners = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings])
     outlines = shapely.linearrings(points, indices=owners)
@@ -66,7 +66,7 @@ def covered(path: list[Subpath], is_even_odd: bool) -> BaseGeometry:
     faces = faces[shapely.area(faces) > 0]
     is_side = owners[1:] == owners[:-1]
     turns = _windings(shapely.point_on_surface(faces), points[:-1][is_side], points[1:][is_side])
-    return united(faces[turns % 2 == 1 if is_even_odd else turns != 0])
+    return union(faces[turns % 2 == 1 if is_even_odd else turns != 0])
 
 
 def _windings(probes: GeometryArray, starts: FloatArray, ends: FloatArray) -> FloatArray:
@@ -90,5 +90,5 @@ class Clip:
 
     @cached_property
     def shape(self) -> BaseGeometry:
-        own = covered(self.path, self.is_even_odd)
-        return own if self.within is None else overlap(own, self.within)
+        own = filled_area(self.path, self.is_even_odd)
+        return own if self.within is None else intersection(own, self.within)

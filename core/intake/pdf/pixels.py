@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...base.errors import InputError
 from ...model.sheets import POINTS_PER_INCH, Box
-from .document import ASK_AGAIN, Leaf, refusing_damage
+from .document import ASK_AGAIN, PdfPage, refusing_damage
 
 Pixels = NDArray[np.uint8]  # rows, columns, and red, green and blue
 
@@ -20,12 +20,12 @@ MOST_PIXELS_A_UNIT = 96  # above 7,200 dpi, GDAL draws at 72 without a word
 _RENDER_LOCK = threading.Lock()  # PDFium is not safe on two threads
 
 
-def rendered(pdf_page: Leaf, window: Box, pixels_per_pt: float) -> Pixels:
+def render_window(pdf_page: PdfPage, window: Box, pixels_per_pt: float) -> Pixels:
     """Render a window of the page, from its top left corner to the nearest whole pixel of its other edges."""
     left, top, right, bottom = window
     columns, rows = (max(1, round(side * pixels_per_pt)) for side in (right - left, bottom - top))
     with refusing_damage(pdf_page.label):
-        content = pdf_page.framed((left, top, left + columns / pixels_per_pt, top + rows / pixels_per_pt))
+        content = pdf_page.crop((left, top, left + columns / pixels_per_pt, top + rows / pixels_per_pt))
     try:
         with _RENDER_LOCK:
             if RENDERER == "PDFium":
@@ -78,7 +78,7 @@ def _render_with_gdal(content: bytes, columns: int, rows: int, pixels_per_unit: 
     return np.pad(pixels, ((0, rows - pixels.shape[0]), (0, columns - pixels.shape[1]), (0, 0)), "edge")
 
 
-def as_png(pixels: Pixels) -> bytes:
+def encode_png(pixels: Pixels) -> bytes:
     """A PNG in 16 levels a color, which makes a scan's grain cheap to keep."""
     from PIL import Image
 

@@ -9,13 +9,13 @@ from fractions import Fraction
 from statistics import median
 
 from ...base.errors import InputError
-from ...base.wording import number
+from ...base.wording import format_number
 from ...model.plan import Role
-from ...model.sheets import POINTS_PER_INCH, scale_text
+from ...model.sheets import POINTS_PER_INCH, format_scale
 from ...model.takeoff import XY, Placement, Scale, SheetPage
 from ..takeoff.linework import Text
 from ..takeoff.stated import StatedArea
-from .page import Page
+from .page import PageContent
 
 SHORTEST_BAR_PT = 18
 _LOT_AGREES_WITHIN = 0.02
@@ -37,7 +37,7 @@ _SMALLEST_USUAL_LETTER_PT = 4.0  # drafters letter at 0.08 in or more
 
 
 @dataclass(frozen=True)
-class Printed:
+class PrintedScale:
     """A scale that a sheet prints, such as 1" = 30'."""
 
     words: str
@@ -45,15 +45,15 @@ class Printed:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ScaleCheck:
     """What a check of the scale found, as a sentence for the reviewer."""
 
     sentence: str
-    is_borne_out: bool = False
+    is_confirmed: bool = False
     in_doubt: bool = False
 
 
-def printed_scales(page: Page) -> tuple[Printed, ...]:
+def printed_scales(page: PageContent) -> tuple[PrintedScale, ...]:
     """The printed scales that could be a site plan's, coarsest first. Details have their own."""
     found = {}
     for match in (match for text in page.texts for match in _EQUATION.finditer(text.words)):
@@ -62,16 +62,16 @@ def printed_scales(page: Page) -> tuple[Printed, ...]:
         feet = int(match[3]) / 12 if match[3] else float(match[2].replace(",", ""))
         if inches and 4 <= feet / inches <= 1000:
             found[float(feet / inches)] = " ".join(match[0].split())
-    return tuple(Printed(words, scale) for scale, words in sorted(found.items(), reverse=True))
+    return tuple(PrintedScale(words, scale) for scale, words in sorted(found.items(), reverse=True))
 
 
-def printed_scale(page: Page) -> Scale | None:
+def printed_scale(page: PageContent) -> Scale | None:
     """The page's printed scale, where it prints just one."""
     printed = printed_scales(page)
     return Scale(feet_per_inch=printed[0].feet_per_inch) if len(printed) == 1 else None
 
 
-def bar_labels(page: Page) -> float | None:
+def scale_from_bar_labels(page: PageContent) -> float | None:
     """About the feet per inch of a scale bar: a row of numbers that start at 0 and stand in proportion."""
     ticks = [(int(match[1]), text) for text in page.texts if (match := _TICK.fullmatch(text.words))]
     found = []
@@ -90,17 +90,17 @@ def _distance_along(zero: Text, other: Text) -> float:
     return step.real if 0 < step.real < 8 * POINTS_PER_INCH and abs(step.imag) < zero.height else 0
 
 
-def ends_of(scale: Scale, page: Page) -> Sequence[XY]:
+def scale_endpoints(scale: Scale, page: PageContent) -> Sequence[XY]:
     """The two clicks of a measured scale, snapped to corners if it asks for that."""
-    return [page.snapped(at) if scale.snaps else at for at in scale.at]
+    return [page.snap(at) if scale.snaps else at for at in scale.at]
 
 
-def feet_per_inch(scale: Scale, page: Page, site_sq_pt: float) -> float | None:
+def feet_per_inch(scale: Scale, page: PageContent, site_sq_pt: float) -> float | None:
     """The scale in feet to an inch of the page. None while it rests on a lot that is not picked yet."""
     if scale.at and scale.feet:
-        if (length_pt := math.dist(*ends_of(scale, page))) < SHORTEST_BAR_PT:
+        if (length_pt := math.dist(*scale_endpoints(scale, page))) < SHORTEST_BAR_PT:
             raise InputError(
-                f"The two clicks that scale {page.leaf.label} are {length_pt:.1f} pt apart. Click the "
+                f"The two clicks that scale {page.pdf_page.label} are {length_pt:.1f} pt apart. Click the "
                 f"ends of the scale bar, or of a known length, at least {SHORTEST_BAR_PT} pt apart."
             )
         return scale.feet / length_pt * POINTS_PER_INCH
@@ -109,21 +109,21 @@ def feet_per_inch(scale: Scale, page: Page, site_sq_pt: float) -> float | None:
     return scale.feet_per_inch
 
 
-def source_of(scale: Scale) -> str:
+def describe_scale_source(scale: Scale) -> str:
     """Where the scale came from, in words that follow "scaled"."""
     if scale.feet:
-        return f"by a length of {number(scale.feet)} ft on the sheet"
+        return f"by a length of {format_number(scale.feet)} ft on the sheet"
     return f"to a lot of {scale.lot_sqft:,.0f} sq ft" if scale.lot_sqft else "as stated"
 
 
-def verdict_on(
+def check_scale(
     setup: SheetPage,
-    page: Page,
+    page: PageContent,
     stated: Sequence[StatedArea],
     scale: float,
     site_sqft: int,
     placement: Placement | None,
-) -> Verdict:
+) -> ScaleCheck:
     """Check a scale against the lot's area, the placement, the scale bar and the printed scale.
 
     The lot's area speaks first, since it tests the scale and the lot's outline together.
@@ -138,22 +138,22 @@ def verdict_on(
     if placement and not is_from_lot:
         base_ft = math.dist(*placement.known)
         if (misfit_ft := placement.misfit_ft(scale / POINTS_PER_INCH)) <= _LOT_AGREES_WITHIN / 4 * base_ft:
-            return Verdict(
+            return ScaleCheck(
                 f"The sheet fits the map within {misfit_ft:,.1f} ft, which bears the scale out.", True
             )
         if placement.parcel_misfit_ft is None and misfit_ft > _LOT_AGREES_WITHIN / 2 * base_ft:
             apart = f"The two points that place the sheet each miss by {misfit_ft:,.1f} ft."
-            return Verdict(f"{apart} Check them, and the scale.", in_doubt=True)
-    if (by_bar := bar_labels(page)) and abs(scale / by_bar - 1) > _LABELS_AGREE_WITHIN:
-        return Verdict(
-            f"The numbers along the scale bar give about {scale_text(round(by_bar))}, not "
-            f"{scale_text(scale)}.{_resizing_hint((scale / by_bar) ** 2)} Take the scale from the bar.",
+            return ScaleCheck(f"{apart} Check them, and the scale.", in_doubt=True)
+    if (by_bar := scale_from_bar_labels(page)) and abs(scale / by_bar - 1) > _LABELS_AGREE_WITHIN:
+        return ScaleCheck(
+            f"The numbers along the scale bar give about {format_scale(round(by_bar))}, not "
+            f"{format_scale(scale)}.{_resizing_hint((scale / by_bar) ** 2)} Take the scale from the bar.",
             in_doubt=True,
         )
     if by_bar and abs(scale / by_bar - 1) <= _LABELS_AGREE_WITHIN / 2:
-        return Verdict("The numbers along the scale bar bear the scale out.", True)
+        return ScaleCheck("The numbers along the scale bar bear the scale out.", True)
     if is_stated and (sign := _sign_of_reduction(page)):
-        return Verdict(
+        return ScaleCheck(
             f"This may be a half-size print, since {sign}. Its areas would then be four times those shown. "
             "Take the scale from the bar, or give the lot's area.",
             in_doubt=True,
@@ -164,20 +164,20 @@ def verdict_on(
         if abs(scale / option.feet_per_inch - 1) <= _LOT_AGREES_WITHIN / 2
     ]
     if printed and not is_stated:
-        return Verdict(f"The scale agrees with the printed {printed[0].words}.", True)
+        return ScaleCheck(f"The scale agrees with the printed {printed[0].words}.", True)
     risk = "A half-size print, read at its stated scale, gives a quarter of each area. " if is_stated else ""
     remedy = "Compare it with the scale bar." if is_from_lot else "Give the lot's known area to check it."
-    return Verdict(f"Nothing has checked the scale. {risk}{remedy}")
+    return ScaleCheck(f"Nothing has checked the scale. {risk}{remedy}")
 
 
-def _check_by_lot(site_sqft: int, known: float, whose: str, scale: float) -> Verdict:
+def _check_by_lot(site_sqft: int, known: float, whose: str, scale: float) -> ScaleCheck:
     ratio = site_sqft / known
     measured = f"The lot measures {site_sqft:,} sq ft against {whose} {known:,.0f}"
     if abs(ratio - 1) <= _LOT_AGREES_WITHIN:
-        return Verdict(f"{measured}, which bears the scale out.", True)
-    return Verdict(
+        return ScaleCheck(f"{measured}, which bears the scale out.", True)
+    return ScaleCheck(
         f"{measured}, or {abs(ratio - 1):.0%} {'more' if ratio > 1 else 'less'}.{_resizing_hint(ratio)} "
-        f"{scale_text(scale / math.sqrt(ratio))} would fit. Check the scale and the lot's outline.",
+        f"{format_scale(scale / math.sqrt(ratio))} would fit. Check the scale and the lot's outline.",
         in_doubt=True,
     )
 
@@ -188,9 +188,9 @@ def _resizing_hint(area_ratio: float) -> str:
     return " That is what a full-size print gives at its half-size scale." if 3.6 <= area_ratio <= 4.4 else ""
 
 
-def _sign_of_reduction(page: Page) -> str:
+def _sign_of_reduction(page: PageContent) -> str:
     """Why the page seems to be a half-size print, or nothing."""
-    if max(page.leaf.size) / POINTS_PER_INCH > _LARGEST_REDUCED_IN:
+    if max(page.pdf_page.size) / POINTS_PER_INCH > _LARGEST_REDUCED_IN:
         return ""
     if len(printed_scales(page)) < 2:  # a sheet that gives a scale for each size names both
         for text in page.texts:

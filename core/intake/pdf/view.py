@@ -11,25 +11,25 @@ from ...base.arrays import Geometries
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
 from ...gis.grid import whole_sqft
-from ...gis.projection import moved
+from ...gis.projection import transform_shapes
 from ...gis.vectors import Bounds
 from ...model.plan import Role
-from ...model.sheets import POINTS_PER_INCH, scale_text
+from ...model.sheets import POINTS_PER_INCH, format_scale
 from ...model.takeoff import XY, Placement, SheetPage
-from ..placement import System, by_placement
+from ..placement import CoordinateSystem, apply_placement
 from ..takeoff.enclosing import SMALLEST_SQFT
-from ..takeoff.pickable import Candidate, Kind
+from ..takeoff.pickable import Candidate, CandidateKind
 from ..takeoff.stated import StatedArea
 from ..takeoff.vocabulary import Topic
-from .marks import Mark, Tool
+from .marks import Selection, Tool
 from .offers import Sheet
-from .paths import pairs
+from .paths import complex_to_xy
 
 _KIND_OF_TOPIC = {
-    Topic.LOT: Kind.SITE,
-    Topic.LIMITS: Kind.DISTURBED,
-    Topic.BUILDING: Kind.IMPERVIOUS,
-    Topic.PAVING: Kind.IMPERVIOUS,
+    Topic.LOT: CandidateKind.SITE,
+    Topic.LIMITS: CandidateKind.DISTURBED,
+    Topic.BUILDING: CandidateKind.IMPERVIOUS,
+    Topic.PAVING: CandidateKind.IMPERVIOUS,
 }
 _SHORTEST_MATCH_PT = 36
 
@@ -38,18 +38,18 @@ _SHORTEST_MATCH_PT = 36
 class SheetView:
     """One page of a takeoff, with its scale and placement."""
 
-    setup: SheetPage
+    sheet_page: SheetPage
     sheet: Sheet
-    own_feet_per_inch: float | None  # None until it has a scale
+    first_page_feet_per_inch: float | None  # None until it has a scale
     extent_ft: Bounds
     placement: Placement | None = None
 
     def __post_init__(self) -> None:
-        _ = self.system, self.motion  # each may refuse
+        _ = self.system, self.alignment  # each may refuse
 
     @property
     def file(self) -> str:
-        return self.sheet.page.leaf.label
+        return self.sheet.page.pdf_page.label
 
     @property
     def located(self) -> bool:
@@ -57,37 +57,37 @@ class SheetView:
 
     @property
     def is_scaled(self) -> bool:
-        return self.own_feet_per_inch is not None
+        return self.first_page_feet_per_inch is not None
 
     @property
     def feet_per_unit(self) -> float:
-        return (self.own_feet_per_inch or POINTS_PER_INCH) / POINTS_PER_INCH
+        return (self.first_page_feet_per_inch or POINTS_PER_INCH) / POINTS_PER_INCH
 
     @property
     def feet_per_inch(self) -> float:
-        return self.feet_per_unit * abs(self.motion[0]) * POINTS_PER_INCH
+        return self.feet_per_unit * abs(self.alignment[0]) * POINTS_PER_INCH
 
     @property
-    def stated(self) -> Sequence[StatedArea]:
-        return self.sheet.stated
+    def stated_areas(self) -> Sequence[StatedArea]:
+        return self.sheet.stated_areas
 
     @property
-    def system(self) -> System:
-        local = System(
-            f"a sheet at {scale_text(self.feet_per_inch)}", None, self.feet_per_unit, is_local=True
+    def system(self) -> CoordinateSystem:
+        local = CoordinateSystem(
+            f"a sheet at {format_scale(self.feet_per_inch)}", None, self.feet_per_unit, is_local=True
         )
-        if self.placement and self.own_feet_per_inch:
-            return by_placement(local, self.placement, self.file, self.extent_ft)
+        if self.placement and self.first_page_feet_per_inch:
+            return apply_placement(local, self.placement, self.file, self.extent_ft)
         return local
 
     @property
-    def motion(self) -> tuple[complex, complex]:
+    def alignment(self) -> tuple[complex, complex]:
         """The factor and shift that lay this page over the first: its point x - iy lies at factor * point +
         shift.
         """
-        if not self.setup.match:
+        if not self.sheet_page.match:
             return 1, 0
-        start, end, true_start, true_end = (complex(x, -y) for x, y in self.setup.match)
+        start, end, true_start, true_end = (complex(x, -y) for x, y in self.sheet_page.match)
         if min(abs(end - start), abs(true_end - true_start)) < _SHORTEST_MATCH_PT:
             raise InputError(f"The two points that line up {self.file} are too close. Choose two far apart.")
         factor = (true_end - true_start) / (end - start)
@@ -95,35 +95,37 @@ class SheetView:
 
     def from_page(self, shapes: Geometries) -> Geometries:
         """Shapes in this page's points, moved into the takeoff's coordinates."""
-        factor, shift = self.motion
-        return shapely.transform(shapes, lambda points: pairs(factor * (points @ (1, -1j)) + shift))
+        factor, shift = self.alignment
+        return shapely.transform(shapes, lambda points: complex_to_xy(factor * (points @ (1, -1j)) + shift))
 
     def to_page(self, shapes: Geometries) -> Geometries:
         """Shapes in the takeoff's coordinates, moved into this page's points."""
-        factor, shift = self.motion
-        return shapely.transform(shapes, lambda points: pairs(np.conj((points @ (1, 1j) - shift) / factor)))
+        factor, shift = self.alignment
+        return shapely.transform(
+            shapes, lambda points: complex_to_xy(np.conj((points @ (1, 1j) - shift) / factor))
+        )
 
-    def on_page(self, x: float, y: float) -> XY:
+    def point_to_page(self, x: float, y: float) -> XY:
         """A point of the takeoff, in this page's points."""
         point = self.to_page(shapely.Point(x, y))
         return round(point.x, 6) + 0.0, round(point.y, 6) + 0.0
 
     def to_map(self, shapes: Geometries) -> Geometries:
-        return moved(shapes, self.system.mover())
+        return transform_shapes(shapes, self.system.to_feet())
 
     def from_map(self, east: float, north: float) -> XY:
-        x, y = self.system.returner()(np.array([east]), np.array([north]))
+        x, y = self.system.from_feet()(np.array([east]), np.array([north]))
         return float(x[0]), float(y[0])
 
-    def placed(self, placement: Placement | None) -> "SheetView":
+    def with_placement(self, placement: Placement | None) -> "SheetView":
         return replace(self, placement=placement)
 
-    def candidates(self, progress: Progress = SILENT) -> Mapping[Kind, Sequence[Candidate]]:
+    def candidates(self, progress: Progress = SILENT) -> Mapping[CandidateKind, Sequence[Candidate]]:
         """The shapes whose areas the sheet prints. It has no layer names to rank the others by."""
-        found: dict[Kind, list[Candidate]] = {kind: [] for kind in Kind}
-        on_page = sorted(self.sheet.offers(progress), key=lambda item: item.doubt)
+        found: dict[CandidateKind, list[Candidate]] = {kind: [] for kind in CandidateKind}
+        on_page = sorted(self.sheet.candidates(progress), key=lambda item: item.penalty)
         sizes = [item.shape.area * (self.feet_per_inch / POINTS_PER_INCH) ** 2 for item in on_page]
-        for area in self.stated if self.own_feet_per_inch else ():
+        for area in self.stated_areas if self.first_page_feet_per_inch else ():
             if kind := _KIND_OF_TOPIC.get(area.topic):
                 agreeing = (
                     candidate
@@ -133,7 +135,7 @@ class SheetView:
                 selections = [
                     selection
                     for candidate in agreeing
-                    if candidate.doubt < 1 and (selection := self.sheet.mark_of(candidate))
+                    if candidate.penalty < 1 and (selection := self.sheet.selection_for(candidate))
                 ]
                 found[kind] += [self._candidate(selection) for selection in selections[:2]]
         return {
@@ -141,12 +143,15 @@ class SheetView:
             for kind, of_kind in found.items()
         }
 
-    def at(self, x: float, y: float) -> Sequence[Candidate]:
+    def candidates_at(self, x: float, y: float) -> Sequence[Candidate]:
         """All that a click may mean.
 
         A shape whose area is printed on it comes first, and a shrub or a symbol last.
         """
-        found = [self._candidate(selection, shape) for selection, shape in self.sheet.at(self.on_page(x, y))]
+        found = [
+            self._candidate(selection, shape)
+            for selection, shape in self.sheet.selections_at(self.point_to_page(x, y))
+        ]
         return sorted(
             found, key=lambda candidate: (not self._is_labeled(candidate), 0 < candidate.sqft < SMALLEST_SQFT)
         )
@@ -154,31 +159,33 @@ class SheetView:
     def _is_labeled(self, candidate: Candidate) -> bool:
         # A sheet's lettering has y up, where its shapes have it down.
         labels = [
-            area.text.box.centroid for area in self.stated if area.text and area.agrees_with(candidate.sqft)
+            area.text.box.centroid
+            for area in self.stated_areas
+            if area.text and area.agrees_with(candidate.sqft)
         ]
         return any(candidate.shape.contains(self.from_page(shapely.Point(at.x, -at.y))) for at in labels)
 
-    def snapped(self, x: float, y: float, reach: float) -> XY:
-        corner = self.sheet.page.corner_near(self.on_page(x, y), reach / abs(self.motion[0]))
+    def snap(self, x: float, y: float, reach: float) -> XY:
+        corner = self.sheet.page.corner_near(self.point_to_page(x, y), reach / abs(self.alignment[0]))
         point = self.from_page(shapely.Point(corner)) if corner else shapely.Point(x, y)
         return point.x, point.y
 
-    def traced(self, corners: Sequence[XY], is_line: bool = False) -> Candidate:
+    def trace(self, corners: Sequence[XY], is_line: bool = False) -> Candidate:
         if len(corners) < (2 if is_line else 3):
             raise InputError("A line needs two points or more, and an outline three.")
-        at = tuple((round(x, 3), round(y, 3)) for x, y in (self.on_page(*corner) for corner in corners))
-        return self._candidate(Mark(0, Tool.LINE if is_line else Tool.TRACE, at, snaps=False))
+        at = tuple((round(x, 3), round(y, 3)) for x, y in (self.point_to_page(*corner) for corner in corners))
+        return self._candidate(Selection(0, Tool.LINE if is_line else Tool.TRACE, at, snaps=False))
 
     def find(self, name: str) -> Candidate | None:
-        selection = Mark.named(name)
-        return self._candidate(selection) if selection and selection.page == self.setup.key else None
+        selection = Selection.from_id(name)
+        return self._candidate(selection) if selection and selection.page == self.sheet_page.key else None
 
-    def _candidate(self, selection: Mark, on_page: BaseGeometry | None = None) -> Candidate:
+    def _candidate(self, selection: Selection, on_page: BaseGeometry | None = None) -> Candidate:
         shape = self.from_page(self.sheet.shape(selection) if on_page is None else on_page)
-        sqft = whole_sqft(shape.area * self.feet_per_unit**2) if self.own_feet_per_inch else 0
-        agreeing = [area for area in self.stated if sqft and area.agrees_with(sqft)]
-        why = (selection.how, *(f'the sheet says "{area.words}"' for area in agreeing[:1]))
+        sqft = whole_sqft(shape.area * self.feet_per_unit**2) if self.first_page_feet_per_inch else 0
+        agreeing = [area for area in self.stated_areas if sqft and area.agrees_with(sqft)]
+        why = (selection.description, *(f'the sheet says "{area.quote}"' for area in agreeing[:1]))
         is_roof = any(area.topic is Topic.BUILDING and area.role is not Role.SITE for area in agreeing)
         return Candidate(
-            replace(selection, page=self.setup.key).id, shape, sqft, why, "roof" if is_roof else ""
+            replace(selection, page=self.sheet_page.key).id, shape, sqft, why, "roof" if is_roof else ""
         )

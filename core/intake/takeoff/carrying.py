@@ -8,26 +8,26 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import InputError
-from ...base.wording import counted
+from ...base.wording import format_count
 from ...model.notes import Note
 from ...model.plan import ROLE_LABELS
 from ...model.takeoff import NO_SHAPE, Pick, Placement, Takeoff
-from .pickable import Pickable
+from .pickable import PickSource
 from .view import DrawingView
 
 _ON_A_LINE_FT = 0.5
 _PROBES, _LEAST_SHARE_ON_LINES = 100, 0.9
 
 
-def carried(
-    earlier: Takeoff, views: Sequence[Pickable], site: BaseGeometry
+def carry_over_picks(
+    earlier: Takeoff, views: Sequence[PickSource], site: BaseGeometry
 ) -> tuple[Takeoff, tuple[Note, ...]]:
     """The part of a takeoff that still holds on the new drawings, with notes on what does not.
 
     `site` is the last round's, in county feet.
     """
     is_kept = {pick: any(_is_still_there(pick, view) for view in views) for pick in earlier.picks}
-    kept, notes = still_picked(earlier.picks, is_kept, "drawing")
+    kept, notes = surviving_picks(earlier.picks, is_kept, "drawing")
     placement = earlier.placement
     if placement and not any(_lies_on(view, placement, site) for view in views):
         placement = None
@@ -36,7 +36,7 @@ def carried(
     return replace(earlier, picks=tuple(kept), placement=placement), notes
 
 
-def still_picked(
+def surviving_picks(
     picks: Sequence[Pick], is_kept: Mapping[Pick, bool], what: str
 ) -> tuple[list[Pick], tuple[Note, ...]]:
     """The picks that carry over, with a note on the rest. `what` is "drawing" or "sheet"."""
@@ -50,11 +50,11 @@ def still_picked(
     if not (dropped := [pick for pick in picks if pick not in kept]):
         return kept, ()
     roles = ", ".join(dict.fromkeys(ROLE_LABELS[pick.role].lower() for pick in dropped))
-    text = f"{counted(len(dropped), 'pick')} of the last round ({roles}) did not carry to this {what}."
+    text = f"{format_count(len(dropped), 'pick')} of the last round ({roles}) did not carry to this {what}."
     return kept, (Note(f"{text} Pick again what is on the plan now.", prominent=True),)
 
 
-def _is_still_there(pick: Pick, view: Pickable) -> bool:
+def _is_still_there(pick: Pick, view: PickSource) -> bool:
     """Whether a pick holds on the new drawing. "None" never does, since that may be just what is new.
 
     A tracing holds while it follows lines.
@@ -64,14 +64,14 @@ def _is_still_there(pick: Pick, view: Pickable) -> bool:
     return not pick.is_traced or _follows_lines(view, view.to_map(found.shape))
 
 
-def _lies_on(view: Pickable, placement: Placement, site: BaseGeometry) -> bool:
+def _lies_on(view: PickSource, placement: Placement, site: BaseGeometry) -> bool:
     try:
-        return not view.located and _follows_lines(view.placed(placement), site)
+        return not view.located and _follows_lines(view.with_placement(placement), site)
     except InputError:
         return False
 
 
-def _follows_lines(view: Pickable, shape_ft: BaseGeometry) -> bool:
+def _follows_lines(view: PickSource, shape_ft: BaseGeometry) -> bool:
     if not isinstance(view, DrawingView):
         return False
     drawn = view.linework.shapes

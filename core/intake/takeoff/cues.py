@@ -9,7 +9,7 @@ import shapely
 from shapely import Point
 
 from ...base.arrays import BoolArray, FloatArray, GeometryArray, IntArray
-from ..outlines import merged
+from ..outlines import line_merge
 from .linework import Linework, Text
 from .stated import StatedArea
 from .vocabulary import BEARING, Topic, label_topic, layer_topic
@@ -31,7 +31,7 @@ class Arrow:
     words: str
 
 
-class Cues:
+class TextCues:
     """Matches a drawing's text to its shapes.
 
     Each method gives shapes by their index, with the words that speak of them.
@@ -43,11 +43,11 @@ class Cues:
         self._tree, self._edges = shapely.STRtree(shapes), shapely.boundary(shapes)
         drawn = linework.shapes
         self._line_middles = shapely.centroid(drawn[:: len(drawn) // 1_000 + 1])
-        self._texts = linework.lettering.texts
+        self._texts = linework.text.texts
         self._labels = [text for text in self._texts if len(text.words) <= _LONGEST_LABEL]
         self._arrows = [*_leaders(linework), *_loose_leaders(linework, self._labels)]
 
-    def stated(self, topics: Collection[Topic]) -> dict[int, StatedArea]:
+    def stated_areas(self, topics: Collection[Topic]) -> dict[int, StatedArea]:
         """The shapes whose areas the drawing states.
 
         Where two statements give one figure, their arrows or their places tell which shape each means.
@@ -55,9 +55,13 @@ class Cues:
         stated = [area for area in self._stated if area.topic in topics]
         order = np.argsort(self._areas)
         sizes, statement_of = self._areas[order], np.full(len(order), -1)
-        for number in {(area.sqft, area.slack_sqft): number for number, area in enumerate(stated)}.values():
+        for number in {
+            (area.sqft, area.tolerance_sqft): number for number, area in enumerate(stated)
+        }.values():
             area = stated[number]
-            least, most = np.searchsorted(sizes, [area.sqft - area.slack_sqft, area.sqft + area.slack_sqft])
+            least, most = np.searchsorted(
+                sizes, [area.sqft - area.tolerance_sqft, area.sqft + area.tolerance_sqft]
+            )
             statement_of[order[least:most]] = number
         found = {index: stated[statement_of[index]] for index in np.flatnonzero(statement_of >= 0).tolist()}
         tips = defaultdict(list)
@@ -71,7 +75,9 @@ class Cues:
                     found[index] = anchors[anchor][1]
         return found
 
-    def labelled(self, topics: Collection[Topic], is_whole: BoolArray | None = None) -> dict[int, list[str]]:
+    def labels_inside(
+        self, topics: Collection[Topic], is_whole: BoolArray | None = None
+    ) -> dict[int, list[str]]:
         """The labels on these topics that are written in each shape.
 
         A label names the smallest whole shape around it, and not everything that holds that.
@@ -115,7 +121,7 @@ class Cues:
             for index in self._tree.query(arrow.tip, "dwithin", 0.2).tolist()
         }
 
-    def bearings(self) -> IntArray:
+    def bearing_counts(self) -> IntArray:
         """How many surveyed bearings are written along each shape's edge."""
         counts = np.zeros(len(self._shapes), int)
         if texts := [text for text in self._labels if BEARING.search(text.words)]:
@@ -129,7 +135,7 @@ class Cues:
         inside = shapely.STRtree(self._shapes[list(indexes)]).query(self._line_middles, "within")[1]
         return np.bincount(inside, minlength=len(indexes)) / max(len(self._line_middles), 1)
 
-    def share_of_lettering(self) -> FloatArray:
+    def share_of_text(self) -> FloatArray:
         """The share of the drawing's texts that lies in each shape."""
         texts = self._texts[:: len(self._texts) // 300 + 1]
         if len(texts) < 5:
@@ -138,7 +144,7 @@ class Cues:
         return np.bincount(inside, minlength=len(self._shapes)) / len(texts)
 
 
-def quoted(words: str) -> str:
+def quote_label(words: str) -> str:
     """The words on one line and in quotes, shortened if they are long."""
     plain = " ".join(words.split())
     return (
@@ -147,9 +153,9 @@ def quoted(words: str) -> str:
 
 
 def _leaders(linework: Linework) -> Iterator[Arrow]:
-    texts = linework.lettering.texts
+    texts = linework.text.texts
     tree = shapely.STRtree([text.box for text in texts])
-    for leader in linework.lettering.leaders:
+    for leader in linework.text.leaders:
         tip, tail = shapely.get_point(leader.line, [0, -1])
         if leader.words:
             yield Arrow(tip, leader.words)
@@ -168,7 +174,7 @@ def _loose_leaders(linework: Linework, labels: Sequence[Text]) -> Iterator[Arrow
     for layer, texts in by_layer.items():
         if layer not in linework.lines:
             continue
-        lines = np.append(linework.lines[layer], merged(linework.lines[layer]))
+        lines = np.append(linework.lines[layer], line_merge(linework.lines[layer]))
         tree = shapely.STRtree([text.box for text in texts])
         for tail, tip in ((0, -1), (-1, 0)):
             tails, tips = shapely.get_point(lines, tail), shapely.get_point(lines, tip)

@@ -7,10 +7,10 @@ import shapely
 from shapely import Point, Polygon
 
 from ...base.arrays import GeometryArray
-from ...gis.shapes import united
-from ..outlines import NODING_GRID_FT, bridged
-from ..repair import parts_of
-from ..source import shape_array
+from ...gis.shapes import union
+from ..outlines import NODING_GRID_FT, bridge_gaps
+from ..repair import parts_of_dimension
+from ..source import geometry_array
 
 GAP_FT = 1.0
 SMALLEST_SQFT = 25.0
@@ -19,37 +19,39 @@ _MOST_NEIGHBORS_A_LINE, _FEW_PAIRS = 60, 200_000
 _SAMPLE = 200
 
 
-class TangledError(Exception):
+class TooManyCrossingsError(Exception):
     """So many lines cross that finding their faces would take minutes."""
 
 
 @dataclass(frozen=True)
-class Enclosed:
+class Polygonized:
     faces: GeometryArray  # with their islands as holes
     bridges: GeometryArray  # the lines added across gaps
 
-    def envelopes(self) -> GeometryArray:
+    def outer_outlines(self) -> GeometryArray:
         """The outline around each group of faces that touch, islands in other faces included."""
         if not len(self.faces):
             return self.faces
         try:
             whole = shapely.coverage_union_all(self.faces)
         except shapely.errors.GEOSException:
-            whole = united(self.faces)
+            whole = union(self.faces)
         rings, owners = shapely.get_rings(self.faces, return_index=True)
         islands = rings[1:][owners[1:] == owners[:-1]]
-        outlines = np.append(filled(parts_of(whole, 2)), shapely.polygons(islands) if len(islands) else [])
+        outlines = np.append(
+            fill_holes(parts_of_dimension(whole, 2)), shapely.polygons(islands) if len(islands) else []
+        )
         return outlines[shapely.is_valid(outlines)]
 
 
-def enclosed(lines: GeometryArray, gap_ft: float = GAP_FT) -> Enclosed:
+def polygonize_lines(lines: GeometryArray, gap_ft: float = GAP_FT) -> Polygonized:
     """The faces that lines form, once gaps of up to `gap_ft` are bridged. Raises TangledError."""
     _check_tangle(lines, gap_ft)
     is_ring = shapely.is_closed(lines)
     loose = lines[~is_ring]
-    bridges = bridged(loose, lines[is_ring], gap_ft)[0][len(loose) :]
+    bridges = bridge_gaps(loose, lines[is_ring], gap_ft)[0][len(loose) :]
     noded = shapely.union_all(np.append(lines, bridges), grid_size=NODING_GRID_FT)
-    return Enclosed(shapely.get_parts(shapely.polygonize(shapely.get_parts(noded))), bridges)
+    return Polygonized(shapely.get_parts(shapely.polygonize(shapely.get_parts(noded))), bridges)
 
 
 def _check_tangle(lines: GeometryArray, gap_ft: float) -> None:
@@ -58,7 +60,7 @@ def _check_tangle(lines: GeometryArray, gap_ft: float) -> None:
     sample = lines[:: len(lines) // _SAMPLE + 1]
     each = shapely.STRtree(lines).query(sample, "dwithin", gap_ft).shape[1] / len(sample)
     if each > _MOST_NEIGHBORS_A_LINE and each * len(lines) > _FEW_PAIRS:
-        raise TangledError
+        raise TooManyCrossingsError
 
 
 def face_at(lines: shapely.STRtree, point: Point, most_lines: int) -> Polygon | None:
@@ -70,8 +72,8 @@ def face_at(lines: shapely.STRtree, point: Point, most_lines: int) -> Polygon | 
         window = shapely.box(point.x - reach_ft, point.y - reach_ft, point.x + reach_ft, point.y + reach_ft)
         near = np.sort(lines.query(window, "dwithin", 2 * GAP_FT))
         if len(near) > most_lines:
-            raise TangledError
-        faces = enclosed(lines.geometries[near]).faces if len(near) else shape_array([])
+            raise TooManyCrossingsError
+        faces = polygonize_lines(lines.geometries[near]).faces if len(near) else geometry_array([])
         is_all = len(near) == len(lines)
         for face in faces[shapely.contains(faces, point)]:
             if is_all or window.contains(face):
@@ -94,7 +96,7 @@ def _is_in_no_face(lines: shapely.STRtree, point: Point) -> bool:
     return any(not len(lines.query(ray, "dwithin", GAP_FT)) for ray in rays)
 
 
-def filled(polygons: GeometryArray) -> GeometryArray:
+def fill_holes(polygons: GeometryArray) -> GeometryArray:
     """The polygons without their holes."""
     return shapely.polygons(shapely.get_exterior_ring(polygons)) if len(polygons) else polygons
 

@@ -12,37 +12,45 @@ from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import GeometryArray
 from ...base.progress import Progress
-from ...gis.shapes import united
-from ..outlines import each_once, merged
-from ..repair import HAIRLINE_FT, parts_of
-from ..source import shape_array
-from .enclosing import GAP_FT, SMALLEST_SQFT, TangledError, enclosed, face_at, filled, without_small_islands
+from ...gis.shapes import union
+from ..outlines import drop_duplicates, line_merge
+from ..repair import HAIRLINE_FT, parts_of_dimension
+from ..source import geometry_array
+from .enclosing import (
+    GAP_FT,
+    SMALLEST_SQFT,
+    TooManyCrossingsError,
+    face_at,
+    fill_holes,
+    polygonize_lines,
+    without_small_islands,
+)
 from .linework import Linework
 from .vocabulary import Topic, label_topic, layer_topic
 
 
-class Way(StrEnum):
+class FindMethod(StrEnum):
     """How a shape was found, plainest first."""
 
     OUTLINE = "a closed outline"
     HATCH = "a hatch"
-    ENVELOPE = "the outer edge of the lines"
+    OUTER_EDGE = "the outer edge of the lines"
     FACE = "an area between lines"
-    HOLED = "an area between lines, less its islands,"
-    PART = "part of a hatch"
-    HATCHES = "touching hatches"
-    WALLS = "the outer edge of the hatches"
-    CLOSED_BY = "an open line closed by another"
-    OPENING = "an open line"
+    FACE_WITH_HOLES = "an area between lines, less its islands,"
+    HATCH_PART = "part of a hatch"
+    TOUCHING_HATCHES = "touching hatches"
+    HATCH_OUTER_EDGE = "the outer edge of the hatches"
+    CLOSED_BY_LINE = "an open line closed by another"
+    OPEN_LINE = "an open line"
     CLIPPED = "the part on the lot of a shape"
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundShape:
     """A shape, with how and on which layers it was found."""
 
     shape: BaseGeometry
-    method: Way
+    method: FindMethod
     layers: tuple[str, ...]
     gap_ft: float = 0.0  # the widest that was closed
 
@@ -65,11 +73,11 @@ _FAMILIES = (
 
 
 @dataclass
-class Finder:
+class ShapeFinder:
     """Searches one drawing's linework for closed shapes."""
 
     linework: Linework
-    tangled: list[str] = field(default_factory=list)  # layers whose loose lines were not joined up
+    skipped_layers: list[str] = field(default_factory=list)  # layers whose loose lines were not joined up
 
     def __post_init__(self) -> None:
         self._lines = {
@@ -78,9 +86,9 @@ class Finder:
             if layer_topic(layer) is not Topic.CLUTTER
         }
         self._owners = np.repeat(list(self._lines), [len(lines) for lines in self._lines.values()])
-        self._tree = shapely.STRtree(np.concatenate([shape_array([]), *self._lines.values()]))
+        self._tree = shapely.STRtree(np.concatenate([geometry_array([]), *self._lines.values()]))
 
-    def everything(self, progress: Progress) -> Iterator[Found]:
+    def find_all(self, progress: Progress) -> Iterator[FoundShape]:
         """Every shape that any way of searching finds, duplicates included."""
         for done, (layer, lines) in enumerate(self.linework.lines.items()):
             progress.step(0.6 * done / len(self.linework.lines), f"Looking for shapes on {layer}")
@@ -88,13 +96,15 @@ class Finder:
             if layer in self._lines:
                 yield from self._from_joined_lines([layer])
         progress.step(0.6, "Looking at hatches")
-        labels = shapely.STRtree(shapely.centroid([text.box for text in self.linework.lettering.texts]))
+        labels = shapely.STRtree(shapely.centroid([text.box for text in self.linework.text.texts]))
         for layer, fills in self.linework.fills.items():
             yield from self._from_hatches(fills, layer, labels)
         for family in _FAMILIES:
             progress.step(0.7, "Looking across layers")
             layers = [
-                layer for layer in self._lines if layer_topic(layer) in family and layer not in self.tangled
+                layer
+                for layer in self._lines
+                if layer_topic(layer) in family and layer not in self.skipped_layers
             ]
             if len(layers) > 1 and family[0] in map(layer_topic, layers):
                 yield from self._from_joined_lines(layers)
@@ -102,19 +112,23 @@ class Finder:
         yield from self._from_open_lines()
         yield from self._from_labels()
 
-    def face_at(self, point: Point, most_lines: int) -> Found | None:
+    def face_at(self, point: Point, most_lines: int) -> FoundShape | None:
         """The area around a point, between lines of any layer that may bound one. Raises TangledError."""
         if (face := face_at(self._tree, point, most_lines)) is None:
             return None
         face = without_small_islands(face)
-        return Found(face, Way.HOLED if face.interiors else Way.FACE, self._bounding_layers([face])[0])
+        return FoundShape(
+            face,
+            FindMethod.FACE_WITH_HOLES if face.interiors else FindMethod.FACE,
+            self._bounding_layers([face])[0],
+        )
 
     def _bounding_layers(
         self, shapes: GeometryArray | list[Polygon], among: Sequence[str] | None = None
     ) -> list[tuple[str, ...]]:
         """For each shape, the layers along its edge, the one that makes most of it first."""
         shares = (np.arange(12) + 0.37) / 12
-        edges = shapely.get_exterior_ring(shape_array(shapes))
+        edges = shapely.get_exterior_ring(geometry_array(shapes))
         probes = shapely.line_interpolate_point(edges[:, None], shares, normalized=True).ravel()
         votes: list[dict[str, set[int]]] = [defaultdict(set) for _ in edges]
         probed, lines = self._tree.query(probes, "dwithin", 0.01)
@@ -123,23 +137,23 @@ class Finder:
                 votes[probe // len(shares)][layer].add(probe)
         return [tuple(sorted(vote, key=lambda layer: (-len(vote[layer]), layer))) for vote in votes]
 
-    def _from_joined_lines(self, layers: list[str], gap_ft: float = GAP_FT) -> Iterator[Found]:
+    def _from_joined_lines(self, layers: list[str], gap_ft: float = GAP_FT) -> Iterator[FoundShape]:
         """The faces and outer edges that these layers' lines form together."""
         lines = np.concatenate([self._lines[layer] for layer in layers])
         try:
-            found = enclosed(lines, gap_ft)
-        except TangledError:
-            self.tangled += layers if len(layers) == 1 and gap_ft == GAP_FT else []
+            found = polygonize_lines(lines, gap_ft)
+        except TooManyCrossingsError:
+            self.skipped_layers += layers if len(layers) == 1 and gap_ft == GAP_FT else []
             return
         faces = found.faces[shapely.area(found.faces) >= SMALLEST_SQFT]
         holed = [without_small_islands(face) for face in faces[shapely.get_num_interior_rings(faces) > 0]]
-        envelopes = found.envelopes()
+        envelopes = found.outer_outlines()
         bridges = found.bridges[shapely.length(found.bridges) > HAIRLINE_FT]
         middles = shapely.STRtree(shapely.centroid(bridges))
         for method, shapes in (
-            (Way.ENVELOPE, envelopes[shapely.area(envelopes) >= SMALLEST_SQFT]),
-            (Way.FACE, filled(faces)),
-            (Way.HOLED, shape_array([face for face in holed if face.interiors])),
+            (FindMethod.OUTER_EDGE, envelopes[shapely.area(envelopes) >= SMALLEST_SQFT]),
+            (FindMethod.FACE, fill_holes(faces)),
+            (FindMethod.FACE_WITH_HOLES, geometry_array([face for face in holed if face.interiors])),
         ):
             gaps = np.zeros(len(shapes))
             shape_of, bridge = middles.query(shapely.boundary(shapes), "dwithin", 0.001)
@@ -149,62 +163,71 @@ class Finder:
             )
             for shape, owner, gap in zip(shapes, owners, gaps.tolist(), strict=True):
                 if len(layers) == 1 or len(owner) > 1:
-                    yield Found(shape, method, owner, gap)
+                    yield FoundShape(shape, method, owner, gap)
         is_named = layer_topic(layers[0]) in (Topic.LOT, Topic.LIMITS, Topic.EROSION, Topic.BUILDING)
         if is_named and len(layers) == 1 and gap_ft == GAP_FT and len(lines) < 5_000:
             wider = (
                 result for result in self._from_joined_lines(layers, _DASH_GAP_FT) if result.gap_ft > GAP_FT
             )
             is_building = layer_topic(layers[0]) is Topic.BUILDING
-            yield from (result for result in wider if result.method is Way.ENVELOPE or not is_building)
+            yield from (
+                result for result in wider if result.method is FindMethod.OUTER_EDGE or not is_building
+            )
 
-    def _from_hatches(self, fills: GeometryArray, layer: str, labels: shapely.STRtree) -> Iterator[Found]:
+    def _from_hatches(
+        self, fills: GeometryArray, layer: str, labels: shapely.STRtree
+    ) -> Iterator[FoundShape]:
         """One layer's hatches: each whole, in its parts, and united with those that it touches."""
-        fills = shape_array([self._without_label_islands(fill, labels) for fill in fills])
+        fills = geometry_array([self._without_label_islands(fill, labels) for fill in fills])
         broad = fills[
             shapely.area(fills) >= np.maximum(SMALLEST_SQFT, _NARROWEST_BAND_FT * shapely.length(fills))
         ]
-        yield from (Found(fill, Way.HATCH, (layer,)) for fill in broad)
-        pieces = parts_of(fills[shapely.get_num_geometries(fills) > 1], 2)
-        yield from (Found(part, Way.PART, (layer,)) for part in pieces[shapely.area(pieces) >= SMALLEST_SQFT])
+        yield from (FoundShape(fill, FindMethod.HATCH, (layer,)) for fill in broad)
+        pieces = parts_of_dimension(fills[shapely.get_num_geometries(fills) > 1], 2)
+        yield from (
+            FoundShape(part, FindMethod.HATCH_PART, (layer,))
+            for part in pieces[shapely.area(pieces) >= SMALLEST_SQFT]
+        )
         if layer_topic(layer) is Topic.CLUTTER:
             return
         # Growing and shrinking closes the hairlines between hatches, and the doorways in hatched walls.
         grow_ft = 2.0 if layer_topic(layer) is Topic.BUILDING else 0.05
         # Rounding drops a corner's near double, which would be cut off as it grew.
         rounded = shapely.set_precision(shapely.set_precision(fills, _ROUNDING_FT), 0)
-        grown = parts_of(united(shapely.buffer(rounded, grow_ft, join_style="mitre")), 2)
+        grown = parts_of_dimension(union(shapely.buffer(rounded, grow_ft, join_style="mitre")), 2)
         for method, shapes in (
-            (Way.HATCHES, grown if grow_ft < 1 else grown[:0]),
-            (Way.WALLS, filled(grown)),
+            (FindMethod.TOUCHING_HATCHES, grown if grow_ft < 1 else grown[:0]),
+            (FindMethod.HATCH_OUTER_EDGE, fill_holes(grown)),
         ):
             shapes = shapely.buffer(shapes, -grow_ft, join_style="mitre")
             is_broad = shapely.area(shapes) >= np.maximum(
                 SMALLEST_SQFT, _NARROWEST_BAND_FT * shapely.length(shapes)
             )
-            yield from (Found(shape, method, (layer,)) for shape in shapes[is_broad])
+            yield from (FoundShape(shape, method, (layer,)) for shape in shapes[is_broad])
 
     def _without_label_islands(self, fill: BaseGeometry, labels: shapely.STRtree) -> BaseGeometry:
         """Fill the undrawn rectangles by which a hatch keeps clear of labels. A courtyard's edge is drawn."""
         if fill.geom_type == "Polygon" and not fill.interiors:
             return fill
-        holes = shape_array([shapely.Polygon(ring) for part in parts_of(fill, 2) for ring in part.interiors])
+        holes = geometry_array(
+            [shapely.Polygon(ring) for part in parts_of_dimension(fill, 2) for ring in part.interiors]
+        )
         holes = holes[np.unique(labels.query(holes, "contains")[0])]
         holes = holes[shapely.area(holes) > 0.97 * shapely.area(shapely.oriented_envelope(holes))]
         blank = [hole for hole, layers in zip(holes, self._bounding_layers(holes), strict=True) if not layers]
-        return united([fill, *blank]) if blank else fill
+        return union([fill, *blank]) if blank else fill
 
-    def _from_open_lines(self) -> Iterator[Found]:
+    def _from_open_lines(self) -> Iterator[FoundShape]:
         """Long open lines, closed by a line that meets both ends, or else straight across."""
         chains, owners = [], []
         for layer, lines in self._lines.items():
-            if layer not in self.tangled:
+            if layer not in self.skipped_layers:
                 bent = lines[shapely.get_num_points(lines) > 2]
-                joined = np.append(merged(lines), bent[~shapely.is_closed(bent)])
-                joined = each_once(joined)
+                joined = np.append(line_merge(lines), bent[~shapely.is_closed(bent)])
+                joined = drop_duplicates(joined)
                 chains += list(joined)
                 owners += [layer] * len(joined)
-        tree, sizes = shapely.STRtree(chains), shapely.area(shapely.convex_hull(shape_array(chains)))
+        tree, sizes = shapely.STRtree(chains), shapely.area(shapely.convex_hull(geometry_array(chains)))
         is_open = ~shapely.is_closed(tree.geometries) & (sizes >= _SMALLEST_OPEN_SQFT)
         is_named = np.array([layer_topic(layer) not in (Topic.OTHER, Topic.BESIDE) for layer in owners], bool)
         order = np.lexsort((-sizes, ~is_named))
@@ -214,24 +237,28 @@ class Finder:
             points = shapely.get_coordinates(chain)
             opening_ft, across = float(np.hypot(*(points[0] - points[-1]))), shapely.Polygon(points)
             if opening_ft <= _WIDEST_OPENING * chain.length and across.is_valid:
-                yield Found(across, Way.OPENING, (layer,), opening_ft)
+                yield FoundShape(across, FindMethod.OPEN_LINE, (layer,), opening_ft)
             ends = shapely.linestrings([points[:2], points[-2:]])
             closers = np.intersect1d(*(tree.query(end, "dwithin", _CLOSER_REACH_FT) for end in ends))
             closers = closers[closers != index]
             misses = shapely.distance(tree.geometries[closers, None], shapely.points(points[[0, -1]]))
             for other in closers[np.argsort(misses.sum(axis=1), kind="stable")][:_MOST_CLOSERS]:
                 gap_ft = float(shapely.distance(ends, chains[other]).max())
-                outlines = enclosed(shape_array([chain, chains[other]]), gap_ft + HAIRLINE_FT).envelopes()
+                outlines = polygonize_lines(
+                    geometry_array([chain, chains[other]]), gap_ft + HAIRLINE_FT
+                ).outer_outlines()
                 layers = tuple(dict.fromkeys((layer, owners[other])))
                 is_on_edge = shapely.dwithin(
                     shapely.boundary(outlines), chain.interpolate(0.5, normalized=True), GAP_FT
                 )
                 for outline in outlines[is_on_edge & (shapely.area(outlines) >= _SMALLEST_OPEN_SQFT)]:
-                    yield Found(outline, Way.CLOSED_BY, layers, gap_ft if gap_ft > HAIRLINE_FT else 0.0)
+                    yield FoundShape(
+                        outline, FindMethod.CLOSED_BY_LINE, layers, gap_ft if gap_ft > HAIRLINE_FT else 0.0
+                    )
 
-    def _from_labels(self) -> Iterator[Found]:
+    def _from_labels(self) -> Iterator[FoundShape]:
         """The face around each label that names a building or paving."""
-        texts = self.linework.lettering.texts
+        texts = self.linework.text.texts
         labels = [
             text
             for text in texts
@@ -240,17 +267,17 @@ class Finder:
         for text in labels[:_MOST_LABELS]:
             try:
                 found = self.face_at(text.box.centroid, _MOST_LINES_AROUND_A_LABEL)
-            except TangledError:
+            except TooManyCrossingsError:
                 continue
             if found and found.shape.area >= SMALLEST_SQFT:
                 yield found
 
 
-def _from_closed_lines(lines: GeometryArray, layer: str) -> Iterator[Found]:
+def _from_closed_lines(lines: GeometryArray, layer: str) -> Iterator[FoundShape]:
     rings = lines[shapely.is_closed(lines) & (shapely.get_num_points(lines) > 3)]
     rings = rings[shapely.length(rings) ** 2 >= 4 * np.pi * SMALLEST_SQFT]
     if len(rings):
         points, owners = shapely.get_coordinates(rings, return_index=True)
         areas = shapely.polygons(shapely.linearrings(points, indices=owners))
         areas = areas[shapely.area(areas) >= SMALLEST_SQFT]
-        yield from (Found(area, Way.OUTLINE, (layer,)) for area in areas[shapely.is_valid(areas)])
+        yield from (FoundShape(area, FindMethod.OUTLINE, (layer,)) for area in areas[shapely.is_valid(areas)])

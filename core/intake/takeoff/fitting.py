@@ -13,7 +13,7 @@ from ...base.arrays import ComplexArray, FloatArray, GeometryArray
 from ...base.errors import InputError
 from ...gis.grid import tenth_ft
 from ...model.takeoff import XY, Placement
-from .pickable import Pickable
+from .pickable import PickSource
 
 _SIDES_TRIED, _POINTS, _MOST_ITERATIONS, _MOST_FITS = 5, 160, 25, 8
 _CLOSE_FT = 0.25  # nearer than this, a point's pull on the fit stops growing
@@ -22,7 +22,7 @@ _MOST_TIMES_THE_AREA = 2.0
 
 
 @dataclass(frozen=True)
-class Fit:
+class ParcelFit:
     """One way to lay the lot on the parcel, and how far their edges then lie apart."""
 
     placement: Placement
@@ -31,16 +31,16 @@ class Fit:
     mean_ft: float
 
     @property
-    def words(self) -> str:
-        return f"{self.placement.turn_in_words.capitalize()}; misfit {self.worst_ft:,.1f} ft"
+    def label(self) -> str:
+        return f"{self.placement.rotation_text.capitalize()}; misfit {self.worst_ft:,.1f} ft"
 
 
-def fits(view: Pickable, lot: BaseGeometry, parcel: BaseGeometry) -> tuple[Fit, ...]:
+def fit_to_parcel(view: PickSource, lot: BaseGeometry, parcel: BaseGeometry) -> tuple[ParcelFit, ...]:
     """Every way in which a lot lies on a parcel about as well as the best, which comes first.
 
     The lot is in the drawing's coordinates and the parcel in county feet. A rectangle fits two ways.
     """
-    unplaced = view.placed(None)
+    unplaced = view.with_placement(None)
     if unplaced.located:
         raise InputError(f"{view.file} is in a known coordinate system, so it needs no placing.")
     in_feet = unplaced.to_map(lot)
@@ -55,10 +55,10 @@ def fits(view: Pickable, lot: BaseGeometry, parcel: BaseGeometry) -> tuple[Fit, 
     found = sorted(
         (_measure_fit(unplaced, lot, parcel, *motion) for motion in motions), key=lambda fit: fit.mean_ft
     )
-    distinct: list[Fit] = []
+    distinct: list[ParcelFit] = []
     for fit in found:
         turns = (
-            math.remainder(fit.placement.turn_degrees - other.placement.turn_degrees, 360)
+            math.remainder(fit.placement.rotation_degrees - other.placement.rotation_degrees, 360)
             for other in distinct
         )
         if fit.mean_ft <= 1.5 * found[0].mean_ft + 1 and all(
@@ -66,7 +66,7 @@ def fits(view: Pickable, lot: BaseGeometry, parcel: BaseGeometry) -> tuple[Fit, 
         ):
             distinct.append(fit)
     # Among equals, the one that leaves the drawing's north nearest to true north comes first.
-    distinct.sort(key=lambda fit: (round(fit.mean_ft, 1), abs(fit.placement.turn_degrees)))
+    distinct.sort(key=lambda fit: (round(fit.mean_ft, 1), abs(fit.placement.rotation_degrees)))
     return tuple(distinct[:_MOST_FITS])
 
 
@@ -121,8 +121,8 @@ def _refine(
 
 
 def _measure_fit(
-    view: Pickable, lot: BaseGeometry, parcel: BaseGeometry, turn: complex, shift: complex
-) -> Fit:
+    view: PickSource, lot: BaseGeometry, parcel: BaseGeometry, turn: complex, shift: complex
+) -> ParcelFit:
     def on_map(points: FloatArray) -> FloatArray:
         moved = turn * view.feet_per_unit * (points @ (1, 1j)) + shift
         return np.column_stack([moved.real, moved.imag])
@@ -136,4 +136,6 @@ def _measure_fit(
     mean_ft = shapely.distance(shapely.points(along.real, along.imag), parcel.boundary).mean()
     worst_ft = tenth_ft(shapely.hausdorff_distance(laid.boundary, parcel.boundary))
     drawn = np.array(lot.bounds).reshape(2, 2).round(4)
-    return Fit(Placement(rounded(drawn), rounded(on_map(drawn)), worst_ft), laid, worst_ft, float(mean_ft))
+    return ParcelFit(
+        Placement(rounded(drawn), rounded(on_map(drawn)), worst_ft), laid, worst_ft, float(mean_ft)
+    )

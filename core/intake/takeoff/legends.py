@@ -16,7 +16,7 @@ _HEADING = re.compile(r"(?i)\W*(?:\w+ ){0,3}(?:legend|key|symbols)\W*")
 _WIDEST, _TALLEST, _CAPTION_REACH, _LEGEND_REACH, _ROW_REACH = 25, 8, 8, 100, 12
 
 
-def swatches(shapes: GeometryArray, texts: Sequence[Text]) -> BoolArray:
+def find_swatches(shapes: GeometryArray, texts: Sequence[Text]) -> BoolArray:
     """Which shapes are small and captioned on their right, under a legend's heading or beside their like."""
     is_swatch = np.zeros(len(shapes), bool)
     captions = [text for text in texts if re.search(r"[^\W\d]{3}", text.words)]

@@ -43,12 +43,12 @@ class Leader:
 
 
 @dataclass(frozen=True)
-class Lettering:
+class DrawingText:
     """All of a drawing's texts and leaders."""
 
     texts: tuple[Text, ...] = ()
     leaders: tuple[Leader, ...] = ()
-    on_paper: tuple[Text, ...] = ()  # in the title blocks, whose coordinates are not the plan's
+    paper_space_texts: tuple[Text, ...] = ()  # in the title blocks, whose coordinates are not the plan's
 
 
 @dataclass(frozen=True)
@@ -57,27 +57,27 @@ class Linework:
 
     lines: Mapping[str, GeometryArray]  # by layer
     fills: Mapping[str, GeometryArray]  # by layer; each is one hatch, in all its parts
-    lettering: Lettering = Lettering()
+    text: DrawingText = DrawingText()
     units: str | None = None  # what its header claims
-    left_out: tuple[str, ...] = ()  # sentences on what could not be shown
+    omissions: tuple[str, ...] = ()  # sentences on what could not be shown
 
     @property
     def shapes(self) -> GeometryArray:
         return np.concatenate([np.empty(0, object), *self.lines.values(), *self.fills.values()])
 
-    def scaled(self, factor: float) -> "Linework":
+    def scale(self, factor: float) -> "Linework":
         if factor == 1:
             return self
         texts = [
-            replace(text, box=scaled(text.box, factor), height=text.height * factor)
-            for text in self.lettering.texts
+            replace(text, box=scale_shapes(text.box, factor), height=text.height * factor)
+            for text in self.text.texts
         ]
-        leaders = [replace(leader, line=scaled(leader.line, factor)) for leader in self.lettering.leaders]
+        leaders = [replace(leader, line=scale_shapes(leader.line, factor)) for leader in self.text.leaders]
         return replace(
             self,
-            lines={layer: scaled(lines, factor) for layer, lines in self.lines.items()},
-            fills={layer: scaled(fills, factor) for layer, fills in self.fills.items()},
-            lettering=replace(self.lettering, texts=tuple(texts), leaders=tuple(leaders)),
+            lines={layer: scale_shapes(lines, factor) for layer, lines in self.lines.items()},
+            fills={layer: scale_shapes(fills, factor) for layer, fills in self.fills.items()},
+            text=replace(self.text, texts=tuple(texts), leaders=tuple(leaders)),
         )
 
 
@@ -86,16 +86,16 @@ class Drawing:
     """A whole CAD drawing. It is read only when asked for, and only while its submission is open."""
 
     sha256: str
-    linework: Callable[[Progress], Linework]
-    lettering: Callable[[], Lettering]
+    read_linework: Callable[[Progress], Linework]
+    read_text: Callable[[], DrawingText]
 
 
-def scaled(shapes: Geometries, factor: float) -> Geometries:
+def scale_shapes(shapes: Geometries, factor: float) -> Geometries:
     """The shapes scaled about the origin."""
     return shapes if factor == 1 else shapely.transform(shapes, lambda points: points * factor)
 
 
-def written_size(words: str, height: float) -> tuple[float, float]:
+def estimate_text_size(words: str, height: float) -> tuple[float, float]:
     """About how wide and tall a text is. Its font is seldom at hand."""
     lines = words.split("\n")
     return max(map(len, lines)) * height * _LETTER_WIDTH, height * (1 + _LINE_PITCH * (len(lines) - 1))

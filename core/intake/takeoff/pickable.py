@@ -14,7 +14,7 @@ from ...model.takeoff import XY, Placement
 from .stated import StatedArea
 
 
-class Kind(StrEnum):
+class CandidateKind(StrEnum):
     """The lists in which candidates are offered."""
 
     SITE = "site"
@@ -22,12 +22,12 @@ class Kind(StrEnum):
     IMPERVIOUS = "impervious"
 
 
-KIND_OF = {
-    Role.SITE: Kind.SITE,
-    Role.PARCELS: Kind.SITE,
-    Role.DISTURBED: Kind.DISTURBED,
-    Role.IMPERVIOUS_PROPOSED: Kind.IMPERVIOUS,
-    Role.IMPERVIOUS_EXISTING: Kind.IMPERVIOUS,
+KIND_OF_ROLE = {
+    Role.SITE: CandidateKind.SITE,
+    Role.PARCELS: CandidateKind.SITE,
+    Role.DISTURBED: CandidateKind.DISTURBED,
+    Role.IMPERVIOUS_PROPOSED: CandidateKind.IMPERVIOUS,
+    Role.IMPERVIOUS_EXISTING: CandidateKind.IMPERVIOUS,
 }
 
 
@@ -38,12 +38,12 @@ class Candidate:
     id: str  # in lower case, with no colon or space
     shape: BaseGeometry  # in its source's own coordinates
     sqft: int
-    why: tuple[str, ...]  # how it was found, then what speaks for or against it
+    reasons: tuple[str, ...]  # how it was found, then what speaks for or against it
     surface: str = ""  # what its layer or label suggests
     score: float = 0.0
 
 
-class Pickable(Protocol):
+class PickSource(Protocol):
     """A drawing or a sheet to pick from. Shapes and points are in its own coordinates, whose y runs up."""
 
     @property
@@ -56,18 +56,18 @@ class Pickable(Protocol):
     def feet_per_unit(self) -> float: ...
 
     @property
-    def stated(self) -> Sequence[StatedArea]: ...
+    def stated_areas(self) -> Sequence[StatedArea]: ...
 
-    def candidates(self, progress: Progress = SILENT) -> Mapping[Kind, Sequence[Candidate]]:
+    def candidates(self, progress: Progress = SILENT) -> Mapping[CandidateKind, Sequence[Candidate]]:
         """The likeliest shapes of each kind, best first. The first call may take seconds."""
 
-    def at(self, x: float, y: float) -> Sequence[Candidate]:
+    def candidates_at(self, x: float, y: float) -> Sequence[Candidate]:
         """All that a click may mean, the likeliest first."""
 
-    def snapped(self, x: float, y: float, reach: float) -> XY:
+    def snap(self, x: float, y: float, reach: float) -> XY:
         """The nearest end or corner of a line within reach, or else the same point."""
 
-    def traced(self, corners: Sequence[XY], is_line: bool = False) -> Candidate:
+    def trace(self, corners: Sequence[XY], is_line: bool = False) -> Candidate:
         """The outline, or the line, through corners that the reviewer clicked."""
 
     def find(self, name: str) -> Candidate | None:
@@ -78,5 +78,5 @@ class Pickable(Protocol):
 
     def from_map(self, east: float, north: float) -> XY: ...
 
-    def placed(self, placement: Placement | None) -> "Pickable":
+    def with_placement(self, placement: Placement | None) -> "PickSource":
         """This source under another placement, or under none."""

@@ -9,9 +9,9 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import GeometryArray
-from ...base.wording import in_brief
-from ..source import shape_array
-from .finding import Found, Way
+from ...base.wording import format_brief_list
+from ..source import geometry_array
+from .finding import FindMethod, FoundShape
 
 _SAME_WITHIN_FT = 0.03
 _BATCH_SIZE = 200  # so that a pile of copies does not fill memory with pairs
@@ -20,32 +20,32 @@ _OFF_ROUND = 0.381966
 
 
 @dataclass(frozen=True)
-class Distinct:
+class DistinctShape:
     """One shape, in feet, and every way in which it was found."""
 
-    found: Found  # the plainest
-    ways: frozenset[Way]
+    found: FoundShape  # the plainest
+    methods: frozenset[FindMethod]
     layers: tuple[str, ...]  # those that give the whole shape, or most of its edge
 
     @property
-    def how(self) -> str:
+    def description(self) -> str:
         """How it was found, in words for the reviewer."""
         found = self.found
-        names = in_brief((f"'{layer}'" for layer in found.layers), 3)
+        names = format_brief_list((f"'{layer}'" for layer in found.layers), 3)
         where = f" on layer{'s' if len(found.layers) > 1 else ''} {names}" if names else ""
         gap = f", with a gap of {found.gap_ft:,.1f} ft closed straight" if found.gap_ft else ""
         return f"{found.method}{where}{gap}"
 
 
-def distinct(everything: Iterable[Found]) -> list[Distinct]:
+def merge_duplicates(everything: Iterable[FoundShape]) -> list[DistinctShape]:
     """Merge the shapes that are all but the same, keeping the most plainly drawn of each."""
-    order = {method: rank for rank, method in enumerate(Way)}
+    order = {method: rank for rank, method in enumerate(FindMethod)}
     found = sorted(everything, key=lambda item: (item.gap_ft > 0, len(item.layers) > 1, order[item.method]))
     if not found:
         return []
     from scipy.spatial import KDTree
 
-    shapes = shape_array([item.shape for item in found])
+    shapes = geometry_array([item.shape for item in found])
     middles = shapely.get_coordinates(shapely.centroid(shapes))
     signatures = np.column_stack([shapely.bounds(shapes), middles, np.sqrt(shapely.area(shapes)) * 3])
     tree, is_taken, merged = KDTree(signatures), np.zeros(len(found), bool), []
@@ -57,22 +57,24 @@ def distinct(everything: Iterable[Found]) -> list[Distinct]:
                 is_taken[alike] = True
                 layers = dict.fromkeys(layer for other in alike for layer in found[other].layers[:1])
                 merged.append(
-                    Distinct(found[index], frozenset(found[other].method for other in alike), tuple(layers))
+                    DistinctShape(
+                        found[index], frozenset(found[other].method for other in alike), tuple(layers)
+                    )
                 )
     return merged
 
 
-def alone(found: Found) -> Distinct:
+def as_distinct(found: FoundShape) -> DistinctShape:
     """A shape that was found in one way only."""
-    return Distinct(found, frozenset({found.method}), found.layers[:1])
+    return DistinctShape(found, frozenset({found.method}), found.layers[:1])
 
 
-def cut_to(whole: Distinct, part: BaseGeometry) -> Distinct:
+def clip_to_part(whole: DistinctShape, part: BaseGeometry) -> DistinctShape:
     """A shape cut down to `part`, which is the part of it on the lot."""
-    return replace(whole, found=replace(whole.found, shape=part, method=Way.CLIPPED))
+    return replace(whole, found=replace(whole.found, shape=part, method=FindMethod.CLIPPED))
 
 
-def ids_of(shapes: GeometryArray) -> list[str]:
+def shape_ids(shapes: GeometryArray) -> list[str]:
     """Each shape's id.
 
     It comes from where the shape lies and its size, so it outlasts edits elsewhere in the drawing.

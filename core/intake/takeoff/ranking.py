@@ -12,22 +12,22 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ...gis.shapes import NOTHING, overlap, united
+from ...gis.shapes import EMPTY, intersection, union
 from ..names import surface_kind
-from ..source import shape_array
-from .cues import Cues, quoted
+from ..source import geometry_array
+from .cues import TextCues, quote_label
 from .enclosing import SMALLEST_SQFT
-from .finding import Found, Way
-from .legends import swatches
+from .finding import FindMethod, FoundShape
+from .legends import find_swatches
 from .linework import Linework
-from .pickable import Kind
-from .pool import Distinct, cut_to
+from .pickable import CandidateKind
+from .pool import DistinctShape, clip_to_part
 from .stated import StatedArea
 from .vocabulary import Topic, layer_topic
 
 
 @dataclass(frozen=True)
-class Ranked:
+class RankedShape:
     """A shape, by its index in the pool, with its score and the reasons for it."""
 
     index: int
@@ -36,18 +36,18 @@ class Ranked:
     surface: str = ""
 
 
-MOST_OFFERED = {Kind.SITE: 10, Kind.DISTURBED: 10, Kind.IMPERVIOUS: 40}
+MOST_CANDIDATES = {CandidateKind.SITE: 10, CandidateKind.DISTURBED: 10, CandidateKind.IMPERVIOUS: 40}
 _SHORTLIST = 150  # shapes whose overlaps are worked out
 _SURFACES = (Topic.BUILDING, Topic.PAVING)
-_HATCHED = {Way.HATCH, Way.PART, Way.HATCHES, Way.WALLS}
+_HATCHED = {FindMethod.HATCH, FindMethod.HATCH_PART, FindMethod.TOUCHING_HATCHES, FindMethod.HATCH_OUTER_EDGE}
 _SMALLEST_LOT_SQFT, _SMALLEST_LIMITS_SQFT = 2_000, 400
 _SMALLEST_NAMED_SQFT = 150  # less may be the box around the label
 _ANOTHER_SHEET_FT = 100.0
 _SURE_SCORE = 4.0  # a score that takes a name and more, or a stated area
-_NAME_SCORES: dict[Kind, dict[Topic, float]] = {
-    Kind.SITE: {Topic.LOT: 3.5, Topic.OTHER: 0, Topic.BORDER: 0},
-    Kind.DISTURBED: {Topic.LIMITS: 5, Topic.EROSION: 2, Topic.OTHER: 0, Topic.LOT: 0},
-    Kind.IMPERVIOUS: {Topic.BUILDING: 2.5, Topic.PAVING: 2, Topic.OTHER: 0},
+_NAME_SCORES: dict[CandidateKind, dict[Topic, float]] = {
+    CandidateKind.SITE: {Topic.LOT: 3.5, Topic.OTHER: 0, Topic.BORDER: 0},
+    CandidateKind.DISTURBED: {Topic.LIMITS: 5, Topic.EROSION: 2, Topic.OTHER: 0, Topic.LOT: 0},
+    CandidateKind.IMPERVIOUS: {Topic.BUILDING: 2.5, Topic.PAVING: 2, Topic.OTHER: 0},
 }
 _OTHER_NAME_SCORE = -2.5
 _NAME_MEANINGS = {
@@ -77,56 +77,63 @@ class _Scoreboard:
         return list(map(int, np.argsort(-self.scores.round(6), kind="stable")[:count]))
 
 
-def ranked(
-    pool: list[Distinct], linework: Linework, stated: Sequence[StatedArea]
-) -> Mapping[Kind, list[Ranked]]:
+def rank_shapes(
+    pool: list[DistinctShape], linework: Linework, stated: Sequence[StatedArea]
+) -> Mapping[CandidateKind, list[RankedShape]]:
     """The best shapes of each kind, in order.
 
     `pool` gains the parts on the likeliest lot of the surfaces that run off it.
     """
     if not pool:
-        return {kind: [] for kind in Kind}
+        return {kind: [] for kind in CandidateKind}
     ranker = _Ranker(pool, linework, stated)
     limits = ranker.limits()
     sites = ranker.sites(limits)
     lot = pool[sites.best(1)[0]].found.shape if sites.scores.max() >= _SURE_SCORE / 2 else None
     lists = {
-        Kind.SITE: ranker.rank(Kind.SITE, sites),
-        Kind.DISTURBED: ranker.rank_limits(limits, sites, lot),
+        CandidateKind.SITE: ranker.rank(CandidateKind.SITE, sites),
+        CandidateKind.DISTURBED: ranker.rank_limits(limits, sites, lot),
     }
     if lot is not None and (parts := ranker.parts_on(lot)):
         pool += parts
         ranker = _Ranker(pool, linework, stated)
-    return lists | {Kind.IMPERVIOUS: ranker.rank(Kind.IMPERVIOUS, ranker.surfaces(lot))}
+    return lists | {CandidateKind.IMPERVIOUS: ranker.rank(CandidateKind.IMPERVIOUS, ranker.surfaces(lot))}
 
 
-def _penalty(found: Found) -> float:
+def _penalty(found: FoundShape) -> float:
     """The penalty for gaps and for mixed layers.
 
     Lines of several layers often enclose an area by chance, but seldom meet both ends of an open one.
     """
-    by_chance = 0 if found.method is Way.CLOSED_BY else min(max(len(found.layers) - 1, 0), 3)
+    by_chance = 0 if found.method is FindMethod.CLOSED_BY_LINE else min(max(len(found.layers) - 1, 0), 3)
     return by_chance + 0.1 * min(found.gap_ft, 6) + 0.9 * (found.gap_ft > 6)
 
 
 class _Ranker:
-    def __init__(self, pool: Sequence[Distinct], linework: Linework, stated: Sequence[StatedArea]) -> None:
+    def __init__(
+        self, pool: Sequence[DistinctShape], linework: Linework, stated: Sequence[StatedArea]
+    ) -> None:
         self._pool = list(pool)
-        self._shapes = shape_array([item.found.shape for item in pool])
+        self._shapes = geometry_array([item.found.shape for item in pool])
         self._areas = shapely.area(self._shapes)
-        self._cues = Cues(linework, self._shapes, stated)
-        self._is_swatch = swatches(self._shapes, linework.lettering.texts)
-        is_whole = np.array([bool(item.ways & {Way.OUTLINE, Way.HATCH, Way.ENVELOPE}) for item in pool])
-        self._surface_labels = self._cues.labelled(
+        self._cues = TextCues(linework, self._shapes, stated)
+        self._is_swatch = find_swatches(self._shapes, linework.text.texts)
+        is_whole = np.array(
+            [
+                bool(item.methods & {FindMethod.OUTLINE, FindMethod.HATCH, FindMethod.OUTER_EDGE})
+                for item in pool
+            ]
+        )
+        self._surface_labels = self._cues.labels_inside(
             _SURFACES, is_whole & (self._areas >= _SMALLEST_NAMED_SQFT)
         )
         is_rectangle = (
             self._areas
             > 0.995 * np.diff(shapely.bounds(self._shapes).reshape(-1, 2, 2), axis=1).prod(axis=2)[:, 0]
         )
-        self._is_frame = is_rectangle & (self._cues.share_of_lettering() > 0.3)
+        self._is_frame = is_rectangle & (self._cues.share_of_text() > 0.3)
 
-    def _base_scores(self, kind: Kind, topics: Sequence[Topic]) -> _Scoreboard:
+    def _base_scores(self, kind: CandidateKind, topics: Sequence[Topic]) -> _Scoreboard:
         """First scores, from layer names, stated areas and the way of finding."""
         scoreboard, names = _Scoreboard(len(self._pool)), _NAME_SCORES[kind]
         for index, item in enumerate(self._pool):
@@ -141,39 +148,44 @@ class _Ranker:
                 )
             elif self._is_frame[index]:
                 scoreboard.add([index], -4, "it may be the sheet's border")
-        scoreboard.stated = self._cues.stated([Topic.OTHER]) | self._cues.stated(topics)
+        scoreboard.stated = self._cues.stated_areas([Topic.OTHER]) | self._cues.stated_areas(topics)
         for index, area in scoreboard.stated.items():
-            miss = abs(self._areas[index] - area.sqft) / area.slack_sqft
-            score = 4.5 if area.topic in topics else 3 if area.is_acres and kind is Kind.SITE else 1.5
-            scoreboard.add([index], score - miss, f'the sheet states "{area.words}"')
+            miss = abs(self._areas[index] - area.sqft) / area.tolerance_sqft
+            score = (
+                4.5 if area.topic in topics else 3 if area.is_acres and kind is CandidateKind.SITE else 1.5
+            )
+            scoreboard.add([index], score - miss, f'the sheet states "{area.quote}"')
         return scoreboard
 
-    def _boundary_scores(self, kind: Kind, topic: Topic, smallest_sqft: float) -> _Scoreboard:
+    def _boundary_scores(self, kind: CandidateKind, topic: Topic, smallest_sqft: float) -> _Scoreboard:
         """Scores for a kind that is one boundary: a lot, or limits of disturbance."""
         scoreboard = self._base_scores(kind, [topic])
         for index, words in self._cues.edges_pointed_at(topic).items():
-            scoreboard.add([index], 3, f"an arrow from {quoted(words)} points at its edge")
-        is_whole = [bool(item.ways & {Way.OUTLINE, Way.ENVELOPE, Way.CLOSED_BY}) for item in self._pool]
-        is_holed = np.array([item.found.method is Way.HOLED for item in self._pool])
+            scoreboard.add([index], 3, f"an arrow from {quote_label(words)} points at its edge")
+        is_whole = [
+            bool(item.methods & {FindMethod.OUTLINE, FindMethod.OUTER_EDGE, FindMethod.CLOSED_BY_LINE})
+            for item in self._pool
+        ]
+        is_holed = np.array([item.found.method is FindMethod.FACE_WITH_HOLES for item in self._pool])
         scoreboard.scores += 0.7 * np.array(is_whole) - 3 * (self._areas < smallest_sqft) - 2 * is_holed
         scoreboard.scores += 0.3 * np.log10(np.minimum(self._areas, 1e6) / smallest_sqft)
         scoreboard.add(np.flatnonzero(self._is_swatch), -6, "it may be a legend's swatch")
         return scoreboard
 
     def limits(self) -> _Scoreboard:
-        return self._boundary_scores(Kind.DISTURBED, Topic.LIMITS, _SMALLEST_LIMITS_SQFT)
+        return self._boundary_scores(CandidateKind.DISTURBED, Topic.LIMITS, _SMALLEST_LIMITS_SQFT)
 
     def sites(self, limits: _Scoreboard) -> _Scoreboard:
-        scoreboard = self._boundary_scores(Kind.SITE, Topic.LOT, _SMALLEST_LOT_SQFT)
-        for index, labels in self._cues.labelled([Topic.LOT]).items():
+        scoreboard = self._boundary_scores(CandidateKind.SITE, Topic.LOT, _SMALLEST_LOT_SQFT)
+        for index, labels in self._cues.labels_inside([Topic.LOT]).items():
             if not self._is_frame[index]:
                 scoreboard.add(
-                    [index], 1 if len(labels) < 3 else 0.3, f"{quoted(labels[0])} is written in it"
+                    [index], 1 if len(labels) < 3 else 0.3, f"{quote_label(labels[0])} is written in it"
                 )
-        bearings = self._cues.bearings()
+        bearings = self._cues.bearing_counts()
         for index in np.flatnonzero(bearings > 1).tolist():
             scoreboard.add([index], 0.5 * min(bearings[index], 4), "surveyed bearings run along it")
-        work = self._shapes[limits.best(1)[0]] if limits.scores.max() >= _SURE_SCORE else NOTHING
+        work = self._shapes[limits.best(1)[0]] if limits.scores.max() >= _SURE_SCORE else EMPTY
         built = self._built_points()
         shortlist = scoreboard.best(_SHORTLIST)
         for index, share in zip(shortlist, self._cues.share_of_lines(shortlist), strict=True):
@@ -184,7 +196,7 @@ class _Ranker:
             scoreboard.add(
                 [index], 2 * min(share, 0.4), "most of what is drawn lies in it" if share > 0.5 else ""
             )
-            if not work.is_empty and shape is not work and overlap(shape, work).area > 0.7 * work.area:
+            if not work.is_empty and shape is not work and intersection(shape, work).area > 0.7 * work.area:
                 scoreboard.add([index], 2, "it holds the likeliest limits of disturbance")
             if held := len(built.query(shape, "contains")):
                 scoreboard.add([index], 1 + 0.1 * np.log10(held), "it holds buildings or paving")
@@ -194,7 +206,7 @@ class _Ranker:
     def _built_points(self) -> shapely.STRtree:
         is_built = [
             any(layer_topic(layer) in _SURFACES for layer in item.layers)
-            or (index in self._surface_labels and bool(item.ways & _HATCHED))
+            or (index in self._surface_labels and bool(item.methods & _HATCHED))
             for index, item in enumerate(self._pool)
         ]
         return shapely.STRtree(shapely.point_on_surface(self._shapes[is_built]))
@@ -212,14 +224,16 @@ class _Ranker:
             and not shapely.dwithin(best, self._shapes[index], _ANOTHER_SHEET_FT)
         ]
         if 0 < len(copies) < 8:  # more are the lots of a plat
-            is_on_copy = shapely.intersects(united(copies), self._shapes) & ~shapely.intersects(
+            is_on_copy = shapely.intersects(union(copies), self._shapes) & ~shapely.intersects(
                 best, self._shapes
             )
             scoreboard.add(
                 np.flatnonzero(is_on_copy), -5, "it seems to be on another sheet's copy of the lot"
             )
 
-    def rank_limits(self, limits: _Scoreboard, sites: _Scoreboard, lot: BaseGeometry | None) -> list[Ranked]:
+    def rank_limits(
+        self, limits: _Scoreboard, sites: _Scoreboard, lot: BaseGeometry | None
+    ) -> list[RankedShape]:
         """Rank the limits of disturbance, favoring those on the likeliest lot."""
         if lot is not None:
             for index in limits.best(_SHORTLIST):
@@ -230,45 +244,48 @@ class _Ranker:
         for index in sites.best(1) if lot is not None else ():
             limits.scores[index] = max(limits.scores[index], _SURE_SCORE - 0.5)
         limits.scores[~is_cued] -= 3
-        return self.rank(Kind.DISTURBED, limits)
+        return self.rank(CandidateKind.DISTURBED, limits)
 
     def _score_position(
         self, scoreboard: _Scoreboard, index: int, lot: BaseGeometry, least_share: float
     ) -> None:
-        share = overlap(self._shapes[index], lot).area / self._areas[index]
+        share = intersection(self._shapes[index], lot).area / self._areas[index]
         if share >= least_share:
             scoreboard.add([index], 1.5, "it lies on the likeliest lot")
         elif share < 0.05:
             scoreboard.add([index], -3, "it lies off the likeliest lot")
 
-    def parts_on(self, lot: BaseGeometry) -> list[Distinct]:
+    def parts_on(self, lot: BaseGeometry) -> list[DistinctShape]:
         """The parts on the lot of the hatches and paving that run off it."""
         shapely.prepare(lot)
         parts = []
         for index in np.flatnonzero(shapely.overlaps(lot, self._shapes)).tolist():
             item = self._pool[index]
-            if item.ways & _HATCHED or any(layer_topic(layer) is Topic.PAVING for layer in item.layers):
-                part = overlap(self._shapes[index], lot)
+            if item.methods & _HATCHED or any(layer_topic(layer) is Topic.PAVING for layer in item.layers):
+                part = intersection(self._shapes[index], lot)
                 if (
                     max(SMALLEST_SQFT, 0.1 * self._areas[index])
                     < part.area
                     < 0.97 * min(self._areas[index], lot.area)
                 ):
-                    parts.append(cut_to(item, part))
+                    parts.append(clip_to_part(item, part))
         return parts
 
     def surfaces(self, lot: BaseGeometry | None) -> _Scoreboard:
-        scoreboard = self._base_scores(Kind.IMPERVIOUS, _SURFACES)
+        scoreboard = self._base_scores(CandidateKind.IMPERVIOUS, _SURFACES)
         for index, labels in self._surface_labels.items():
             is_one_thing = len({surface_kind(label) for label in labels} - {None}) < 2
-            scoreboard.add([index], 2 if is_one_thing else 0.7, f"{quoted(labels[0])} is written in it")
+            scoreboard.add([index], 2 if is_one_thing else 0.7, f"{quote_label(labels[0])} is written in it")
         for index, words in self._cues.areas_pointed_at(_SURFACES).items():
-            scoreboard.add([index], 1, f"an arrow from {quoted(words)} points at it")
+            scoreboard.add([index], 1, f"an arrow from {quote_label(words)} points at it")
         scoreboard.scores += [
-            1.5 if Way.HATCH in item.ways else 0.7 * bool(item.ways & _HATCHED) for item in self._pool
+            1.5 if FindMethod.HATCH in item.methods else 0.7 * bool(item.methods & _HATCHED)
+            for item in self._pool
         ]
         scoreboard.scores += [
-            0.7 * bool(item.ways & {Way.OUTLINE, Way.ENVELOPE, Way.WALLS}) for item in self._pool
+            0.7
+            * bool(item.methods & {FindMethod.OUTLINE, FindMethod.OUTER_EDGE, FindMethod.HATCH_OUTER_EDGE})
+            for item in self._pool
         ]
         scoreboard.scores += np.log10(np.minimum(self._areas, 50_000) / 100)
         scoreboard.add(np.flatnonzero(self._is_swatch), -4, "it may be a legend's swatch")
@@ -291,26 +308,29 @@ class _Ranker:
             if (area := scoreboard.stated.get(index)) is None:
                 continue
             likeliest = self._shapes[best_match.setdefault(area, index)]
-            if overlap(self._shapes[index], likeliest).area < 0.5 * area.sqft:
+            if intersection(self._shapes[index], likeliest).area < 0.5 * area.sqft:
                 score = -3 if area.topic in _SURFACES else -1
                 scoreboard.add([index], score, "another shape suits that figure better")
 
-    def rank(self, kind: Kind, scoreboard: _Scoreboard) -> list[Ranked]:
+    def rank(self, kind: CandidateKind, scoreboard: _Scoreboard) -> list[RankedShape]:
         """The best shapes in order, with a near twin of one already offered moved down."""
         waiting = scoreboard.best(_SHORTLIST)
-        chosen: list[Ranked] = []
-        while waiting and len(chosen) < MOST_OFFERED[kind]:
+        chosen: list[RankedShape] = []
+        while waiting and len(chosen) < MOST_CANDIDATES[kind]:
             best = max(waiting, key=lambda index: round(float(scoreboard.scores[index]), 6))
             waiting.remove(best)
             if chosen and scoreboard.scores[best] < -1:
                 break
-            surface = self._surface(best) if kind is Kind.IMPERVIOUS else ""
+            surface = self._surface(best) if kind is CandidateKind.IMPERVIOUS else ""
             chosen.append(
-                Ranked(best, float(scoreboard.scores[best]), tuple(scoreboard.reasons[best]), surface)
+                RankedShape(best, float(scoreboard.scores[best]), tuple(scoreboard.reasons[best]), surface)
             )
             for index in waiting:
                 least, most = sorted(self._areas[[best, index]])
-                if least > 0.9 * most and overlap(self._shapes[best], self._shapes[index]).area > 0.9 * most:
+                if (
+                    least > 0.9 * most
+                    and intersection(self._shapes[best], self._shapes[index]).area > 0.9 * most
+                ):
                     scoreboard.scores[index] -= 2.5
         return chosen
 

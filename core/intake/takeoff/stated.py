@@ -10,8 +10,8 @@ import shapely
 
 from ...gis.grid import SQFT_PER_ACRE
 from ...model.plan import Role
-from ..names import words_of
-from .linework import Lettering, Text
+from ..names import standard_words
+from .linework import DrawingText, Text
 from .vocabulary import Topic, label_topic
 
 _NUMBER = r"(?<![\d.,/])(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d*\.\d+|\d+)"
@@ -29,21 +29,24 @@ _LONGEST_QUOTE = 70
 class StatedArea:
     """An area that a drawing or a sheet states, such as "Lot 2: 43,560 sq ft"."""
 
-    words: str  # as the sheet has them, shortened
+    quote: str  # as the sheet has them, shortened
     sqft: float
     topic: Topic
     role: Role | None  # where it is the total for one
-    slack_sqft: float  # how far a shape may be from it and still be what it speaks of
+    tolerance_sqft: float  # how far a shape may be from it and still be what it speaks of
     is_acres: bool = False
     text: Text | None = None  # None on a title block
 
     def agrees_with(self, sqft: float) -> bool:
-        return abs(sqft - self.sqft) <= self.slack_sqft
+        return abs(sqft - self.sqft) <= self.tolerance_sqft
 
 
-def stated_areas(lettering: Lettering) -> tuple[StatedArea, ...]:
+def find_stated_areas(lettering: DrawingText) -> tuple[StatedArea, ...]:
     """Every area that the texts state, less rates and limits."""
-    found = [*_statements(lettering.texts, is_placed=True), *_statements(lettering.on_paper, is_placed=False)]
+    found = [
+        *_statements(lettering.texts, is_placed=True),
+        *_statements(lettering.paper_space_texts, is_placed=False),
+    ]
     return tuple(found)
 
 
@@ -54,7 +57,7 @@ def nearest_total(stated: Iterable[StatedArea], role: Role, sqft: float) -> Stat
     """
     totals = [area for area in stated if area.role is role]
     return min(
-        totals, key=lambda area: ("new" in area.words.lower().split(), abs(area.sqft - sqft)), default=None
+        totals, key=lambda area: ("new" in area.quote.lower().split(), abs(area.sqft - sqft)), default=None
     )
 
 
@@ -112,7 +115,7 @@ def _statement(line: str, match: re.Match[str], text: Text | None) -> StatedArea
 
 def _total_for(line: str, topic: Topic) -> Role | None:
     """The role whose total a line states, if any."""
-    words = set(words_of(line))
+    words = set(standard_words(line))
     if topic is Topic.PAVING and "impervious" in words and "removed" not in words:
         is_existing, is_proposed = "existing" in words, "proposed" in words
         if is_existing != is_proposed:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ...base.errors import InputError
-from ...base.values import parse_period, snake
+from ...base.values import parse_period, snake_case
 from ...model.plan import IMPERVIOUS_ROLES, Role
 from ...model.takeoff import Pick, Placement, Takeoff
 
@@ -14,7 +14,7 @@ _NUMBER = r"\s*([-+]?(?:\d{1,12}\.?\d*|\.\d+)(?:e-\d+)?)\s*"
 _POINT_PAIR = re.compile(f"{_NUMBER},{_NUMBER}={_NUMBER},{_NUMBER}")
 
 
-def takeoff_from(
+def parse_takeoff(
     picks: Iterable[str] | Mapping[str, str | Sequence[str]], place: Sequence[str] = ()
 ) -> Takeoff:
     """A takeoff from typed picks (each ROLE=ID, or ids by role) and a typed placement."""
@@ -31,11 +31,11 @@ def parse_pick(word: str) -> Pick:
     """
     role_name, _, rest = word.partition("=")
     name, *details = (part.strip() for part in rest.split(":"))
-    if not name or snake(role_name) not in PICKED_ROLES:
+    if not name or snake_case(role_name) not in PICKED_ROLES:
         raise InputError(
             f"Cannot read the pick '{word}'. Write ROLE=ID, where ROLE is one of {', '.join(PICKED_ROLES)}."
         )
-    pick = Pick(Role(snake(role_name)), name.lower())
+    pick = Pick(Role(snake_case(role_name)), name.lower())
     for detail in filter(None, details):
         if detail.lower() == "cut" and pick.role not in (Role.DRIVES, Role.CHANNELS):
             pick = replace(pick, is_cut=True)
@@ -52,7 +52,7 @@ def parse_pick(word: str) -> Pick:
 
 def _with_detail(pick: Pick, detail: str, word: str) -> Pick:
     key, equals, value = (part.strip() for part in detail.partition("="))
-    key = snake(key)
+    key = snake_case(key)
     if key == "built" and value:
         try:
             parse_period(value)
@@ -66,7 +66,7 @@ def _with_detail(pick: Pick, detail: str, word: str) -> Pick:
     if not equals and key in ("connected", "disconnected"):
         return replace(pick, connected=key == "connected")
     if not pick.surface and (key == "surface" if equals else key[:1].isalpha()):
-        return replace(pick, surface=snake(value) or key)
+        return replace(pick, surface=snake_case(value) or key)
     raise InputError(
         f"Cannot read '{detail}' in the pick '{word}'. After the id may come one surface, such as :roof, and "
         ":built=YEAR, :removed, :connected or :disconnected."

@@ -13,21 +13,21 @@ from shapely.geometry.base import BaseGeometry
 from ...base.arrays import Geometries, GeometryArray
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
-from ...base.wording import in_brief
+from ...base.wording import format_brief_list
 from ...gis.grid import whole_sqft
-from ...gis.projection import moved
+from ...gis.projection import transform_shapes
 from ...gis.vectors import Bounds
 from ...model.notes import Note
 from ...model.takeoff import XY, Placement
-from ..placement import System, place
-from ..source import Records, shape_array
-from .enclosing import TangledError
-from .finding import Finder, Found, Way
-from .linework import Linework, scaled
-from .pickable import Candidate, Kind
-from .pool import Distinct, alone, distinct, ids_of
-from .ranking import Ranked, ranked
-from .stated import StatedArea, stated_areas
+from ..placement import CoordinateSystem, place_records
+from ..source import Records, geometry_array
+from .enclosing import TooManyCrossingsError
+from .finding import FindMethod, FoundShape, ShapeFinder
+from .linework import Linework, scale_shapes
+from .pickable import Candidate, CandidateKind
+from .pool import DistinctShape, as_distinct, merge_duplicates, shape_ids
+from .ranking import RankedShape, rank_shapes
+from .stated import StatedArea, find_stated_areas
 
 if TYPE_CHECKING:
     from scipy.spatial import KDTree
@@ -49,13 +49,13 @@ class _Search:
 
     linework: Linework
     feet_per_unit: float
-    pool: list[Distinct] = field(default_factory=list)
-    ranks: Mapping[Kind, list[Ranked]] | None = None
+    pool: list[DistinctShape] = field(default_factory=list)
+    ranks: Mapping[CandidateKind, list[RankedShape]] | None = None
     by_id: dict[str, int] = field(default_factory=dict)
 
     @cached_property
-    def finder(self) -> Finder:
-        return Finder(self.linework.scaled(self.feet_per_unit))
+    def finder(self) -> ShapeFinder:
+        return ShapeFinder(self.linework.scale(self.feet_per_unit))
 
     @cached_property
     def corners(self) -> "KDTree":
@@ -69,19 +69,19 @@ class _Search:
         """An index of the pool's shapes, once the search is done."""
         return shapely.STRtree([item.found.shape for item in self.pool])
 
-    def run(self, progress: Progress = SILENT) -> Mapping[Kind, list[Ranked]]:
+    def run(self, progress: Progress = SILENT) -> Mapping[CandidateKind, list[RankedShape]]:
         """The ranked shapes. The first call does the search."""
         if self.ranks is None:
             try:
-                pool = distinct(self.finder.everything(progress.part(0, 0.8)))
+                pool = merge_duplicates(self.finder.find_all(progress.part(0, 0.8)))
                 progress.step(0.8, "Ranking the shapes")
-                ranks = ranked(pool, self.finder.linework, stated_areas(self.finder.linework.lettering))
+                ranks = rank_shapes(pool, self.finder.linework, find_stated_areas(self.finder.linework.text))
             except shapely.errors.GEOSException as error:
                 raise InputError(
                     f"The drawing's lines cannot be combined ({error}). Choose its layers instead."
                 ) from error
-            shapes = scaled(shape_array([item.found.shape for item in pool]), 1 / self.feet_per_unit)
-            self.by_id = {name: index for index, name in reversed(list(enumerate(ids_of(shapes))))}
+            shapes = scale_shapes(geometry_array([item.found.shape for item in pool]), 1 / self.feet_per_unit)
+            self.by_id = {name: index for index, name in reversed(list(enumerate(shape_ids(shapes))))}
             self.pool, self.ranks = pool, ranks
         return self.ranks
 
@@ -95,9 +95,9 @@ class DrawingView:
 
     file: str
     linework: Linework
-    system: System
+    system: CoordinateSystem
     notes: tuple[Note, ...]  # how its coordinates were read, and what is not shown
-    frame: GeometryArray  # the lines that told its coordinate system
+    crs_sample: GeometryArray  # the lines that told its coordinate system
     _search: _Search
     _units: str | None
     _extent_ft: Bounds
@@ -112,34 +112,34 @@ class DrawingView:
         return self._search.feet_per_unit
 
     @cached_property
-    def stated(self) -> tuple[StatedArea, ...]:
-        return stated_areas(self.linework.lettering)
+    def stated_areas(self) -> tuple[StatedArea, ...]:
+        return find_stated_areas(self.linework.text)
 
     @property
-    def unsearched(self) -> str:
+    def skipped_layers_message(self) -> str:
         """A sentence on the layers that were too tangled to search, or nothing."""
-        layers = in_brief(f"'{layer}'" for layer in self._search.finder.tangled)
+        layers = format_brief_list(f"'{layer}'" for layer in self._search.finder.skipped_layers)
         return layers and f"So many lines cross on {layers} that only closed outlines were taken from there."
 
     def to_map(self, shapes: Geometries) -> Geometries:
         """The shapes in county feet, or in plain feet where the drawing is not located."""
-        return moved(shapes, self.system.mover())
+        return transform_shapes(shapes, self.system.to_feet())
 
     def from_map(self, east: float, north: float) -> XY:
-        x, y = self.system.returner()(np.array([east]), np.array([north]))
+        x, y = self.system.from_feet()(np.array([east]), np.array([north]))
         return float(x[0]), float(y[0])
 
-    def placed(self, placement: Placement | None) -> "DrawingView":
+    def with_placement(self, placement: Placement | None) -> "DrawingView":
         """This drawing under another placement, or under none."""
         unplaced = self._unplaced or self
         if placement is None:
             return unplaced
         system, notes = _infer_system(
-            self.file, self.linework, self.frame, self._units, self._extent_ft, placement
+            self.file, self.linework, self.crs_sample, self._units, self._extent_ft, placement
         )
         return replace(self, system=system, notes=notes, _unplaced=unplaced)
 
-    def candidates(self, progress: Progress = SILENT) -> Mapping[Kind, tuple[Candidate, ...]]:
+    def candidates(self, progress: Progress = SILENT) -> Mapping[CandidateKind, tuple[Candidate, ...]]:
         """The likeliest shapes of each kind, best first.
 
         The first call, of this or of what needs it, may take seconds.
@@ -156,24 +156,24 @@ class DrawingView:
             for kind, ranks in self._search.run(progress).items()
         }
 
-    def around(self, x: float, y: float) -> tuple[Candidate, ...]:
+    def faces_around(self, x: float, y: float) -> tuple[Candidate, ...]:
         """The area between the lines around a point; then the same with its islands filled, if it has any."""
         x, y = (float(self._format_coordinate(value)) for value in (x, y))
-        point = scaled(shapely.Point(x, y), self._search.feet_per_unit)
+        point = scale_shapes(shapely.Point(x, y), self._search.feet_per_unit)
         try:
             found = self._search.finder.face_at(point, _MOST_LINES_AROUND_A_CLICK)
-        except TangledError:
+        except TooManyCrossingsError:
             raise InputError("Too many lines cross there to find an area. Trace its corners.") from None
         faces = [found] if found else []
         if found and found.shape.interiors:
-            faces.append(Found(shapely.Polygon(found.shape.exterior), Way.FACE, found.layers))
+            faces.append(FoundShape(shapely.Polygon(found.shape.exterior), FindMethod.FACE, found.layers))
         prefix = f"at_{self._format_coordinate(x)}_{self._format_coordinate(y)}_"
         return tuple(
             replace(candidate, id=prefix + candidate.id)
-            for candidate in map(self._candidate, map(alone, faces))
+            for candidate in map(self._candidate, map(as_distinct, faces))
         )
 
-    def at(self, x: float, y: float) -> tuple[Candidate, ...]:
+    def candidates_at(self, x: float, y: float) -> tuple[Candidate, ...]:
         """All that a click may mean: the area around it, then each shape that holds it, smallest first."""
         self._search.run()
         pool, scale = self._search.pool, self._search.feet_per_unit
@@ -182,20 +182,20 @@ class DrawingView:
         holding = holding[np.argsort(shapely.area(shapes[holding]), kind="stable")][:_MOST_AT_A_POINT]
         found = {candidate.id: candidate for candidate in (self._candidate(pool[index]) for index in holding)}
         try:
-            faces = [found.pop(face.id.rpartition("_")[2], face) for face in self.around(x, y)]
+            faces = [found.pop(face.id.rpartition("_")[2], face) for face in self.faces_around(x, y)]
         except InputError:
             if not found:
                 raise
             faces = []
         return (*faces, *found.values())
 
-    def snapped(self, x: float, y: float, reach: float) -> XY:
+    def snap(self, x: float, y: float, reach: float) -> XY:
         """The nearest vertex within reach, or else the same point."""
         distance, index = self._search.corners.query((x, y))
         near_x, near_y = self._search.corners.data[index] if distance <= reach else (x, y)
         return float(near_x), float(near_y)
 
-    def traced(self, corners: Sequence[XY], is_line: bool = False) -> Candidate:
+    def trace(self, corners: Sequence[XY], is_line: bool = False) -> Candidate:
         """The center line, or the outline, through corners that the reviewer clicked."""
         words = [self._format_coordinate(value) for corner in corners for value in corner]
         points = np.array(words, float).reshape(-1, 2)
@@ -213,9 +213,9 @@ class DrawingView:
         """The shape with an id, if the drawing has it."""
         if traced := _TRACED_ID.fullmatch(name):
             numbers = list(map(float, name.split("_")[1:]))
-            return self.traced(list(zip(numbers[::2], numbers[1::2], strict=True)), traced[1] == "along")
+            return self.trace(list(zip(numbers[::2], numbers[1::2], strict=True)), traced[1] == "along")
         if clicked := _CLICKED_ID.fullmatch(name):
-            faces = self.around(float(clicked[1]), float(clicked[2]))
+            faces = self.faces_around(float(clicked[1]), float(clicked[2]))
             return next(
                 (face for face in faces if not clicked[3] or face.id.endswith(f"_{clicked[3]}")), None
             )
@@ -223,9 +223,11 @@ class DrawingView:
         index = self._search.by_id.get(name)
         return None if index is None else self._candidate(self._search.pool[index])
 
-    def _candidate(self, item: Distinct, reasons: Sequence[str] = ()) -> Candidate:
-        shape = scaled(item.found.shape, 1 / self._search.feet_per_unit)
-        return Candidate(ids_of(shape_array([shape]))[0], shape, self._sqft(shape), (item.how, *reasons))
+    def _candidate(self, item: DistinctShape, reasons: Sequence[str] = ()) -> Candidate:
+        shape = scale_shapes(item.found.shape, 1 / self._search.feet_per_unit)
+        return Candidate(
+            shape_ids(geometry_array([shape]))[0], shape, self._sqft(shape), (item.description, *reasons)
+        )
 
     def _sqft(self, shape: BaseGeometry) -> int:
         return whole_sqft(self.to_map(shape).area)
@@ -234,14 +236,16 @@ class DrawingView:
         return f"{coordinate:.{9 if self.system.is_degrees else 3}f}".rstrip("0").rstrip(".")
 
 
-def view_of(file: str, linework: Linework, units: str | None, extent_ft: Bounds) -> DrawingView:
+def make_view(file: str, linework: Linework, units: str | None, extent_ft: Bounds) -> DrawingView:
     """An unplaced view of a drawing, with its coordinate system inferred from its lines."""
     shapes = linework.shapes
     long = shapes[shapely.length(shapes) > _SHORTEST_TELLING_LINE]
     frame = long if len(long) else shapes
     frame = frame[:: len(frame) // 500 + 1]
     system, notes = _infer_system(file, linework, frame, units, extent_ft, None)
-    search = _Search(linework, system.scale_at(*shapely.get_coordinates(frame)[0]) if len(frame) else 1.0)
+    search = _Search(
+        linework, system.feet_per_unit_at(*shapely.get_coordinates(frame)[0]) if len(frame) else 1.0
+    )
     return DrawingView(file, linework, system, notes, frame, search, units, extent_ft)
 
 
@@ -252,7 +256,7 @@ def _infer_system(
     units: str | None,
     extent_ft: Bounds,
     placement: Placement | None,
-) -> tuple[System, tuple[Note, ...]]:
-    records = Records(frame[:1], [{}], units=linework.units, frame=frame)
-    placed = place(records, file, units, extent_ft, is_drawing=True, placement=placement)
-    return placed.system, (*placed.notes, *(Note(text, prominent=True) for text in linework.left_out))
+) -> tuple[CoordinateSystem, tuple[Note, ...]]:
+    records = Records(frame[:1], [{}], units=linework.units, crs_sample=frame)
+    placed = place_records(records, file, units, extent_ft, is_drawing=True, placement=placement)
+    return placed.system, (*placed.notes, *(Note(text, prominent=True) for text in linework.omissions))

@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from ..names import read_name, words_of
+from ..names import parse_layer_name, standard_words
 
 
 class Topic(Enum):
@@ -25,7 +25,7 @@ def _word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-# In the standard spellings of `words_of`.
+# In the standard spellings of `standard_words`.
 _LOT = _word_set("property parcel lot boundary pl tract deed")
 _EROSION = _word_set("erosion eros esc sesc ec silt sock grading limit")
 _BUILDING = _word_set(
@@ -65,12 +65,12 @@ BEARING = re.compile(r"(?i)\b[NS] ?\d{1,2} ?(?:°|º|d|%%d|-) ?\d{1,2}[^A-Z]{0,1
 
 @lru_cache(maxsize=4096)
 def layer_topic(name: str) -> Topic:
-    words = set(words_of(name))
+    words = set(standard_words(name))
     if words & _ANNOTATION:
         return Topic.CLUTTER
     if words & _BESIDE:
         return Topic.BESIDE
-    if read_name(name).looks_disturbed:
+    if parse_layer_name(name).looks_disturbed:
         return Topic.LIMITS
     is_wall_outdoors = words & _BUILDING <= {"wall", "walls"} and words & {"site", "retaining", "ret", "rtwl"}
     for topic, is_found in (
@@ -88,7 +88,7 @@ def layer_topic(name: str) -> Topic:
 
 @lru_cache(maxsize=4096)
 def label_topic(label: str) -> Topic:
-    words = set(words_of(label))
+    words = set(standard_words(label))
     if words & _BESIDE or _UNDISTURBED.search(label):
         return Topic.BESIDE
     if _LIMITS_LABEL.search(label):

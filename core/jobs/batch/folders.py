@@ -7,11 +7,11 @@ from itertools import count
 from pathlib import Path, PureWindowsPath
 
 from ...base.errors import InputError
-from ...intake.received import is_litter
+from ...intake.received import is_system_file
 from ...model.review import REVIEW_JSON
 from ...store.batch_record import BATCH_JSON, INDEX_HTML, SITES_GPKG, SUMMARY_CSV
 from ...store.folder import load_review
-from .inbox import Arrival
+from .inbox import InboxItem
 
 _BATCH_FILES = (
     BATCH_JSON,
@@ -24,7 +24,7 @@ _LONGEST_NAME_BYTES = 200
 
 
 def assign_folders(
-    arrivals: Sequence[Arrival], out: Path, earlier: Mapping[str, str], own_files: Collection[Path]
+    arrivals: Sequence[InboxItem], out: Path, earlier: Mapping[str, str], own_files: Collection[Path]
 ) -> dict[str, str]:
     """Give each arrival a folder's name. One that has left the inbox keeps its folder while that exists."""
     present = {arrival.key for arrival in arrivals}
@@ -34,7 +34,7 @@ def assign_folders(
     in_use = [name for path in inside for name in path.relative_to(out.resolve()).parts[:1]]
     taken = {_name_key(name) for name in (*_BATCH_FILES, *in_use, *given.values())}
 
-    def claim(arrival: Arrival, name: str) -> bool:
+    def claim(arrival: InboxItem, name: str) -> bool:
         existing = on_disk.get(_name_key(name))
         if _name_key(name) in taken or (existing and not _is_free_for(arrival, existing)):
             return False
@@ -65,14 +65,14 @@ def _safe_name(name: str) -> str:
     return f"_{plain}" if _WINDOWS_DEVICE.match(plain) else plain
 
 
-def _is_free_for(arrival: Arrival, folder: Path) -> bool:
+def _is_free_for(arrival: InboxItem, folder: Path) -> bool:
     """Whether a folder that the record does not list is empty, or holds a review of these files."""
     if not folder.is_dir():
         return False
     if not (folder / REVIEW_JSON).exists():
-        return all(is_litter(path.name) for path in folder.iterdir())
+        return all(is_system_file(path.name) for path in folder.iterdir())
     try:
-        read_from = load_review(folder, shapes=False).settings.submission
+        read_from = load_review(folder, with_shapes=False).settings.submission
     except InputError:
         return False
     return not {PureWindowsPath(path).name for path in read_from}.isdisjoint(p.name for p in arrival.paths)

@@ -7,14 +7,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...base.errors import InputError
-from ...base.wording import listed
+from ...base.wording import format_list
 from ...intake.formats.landxml import is_landxml
-from ...intake.received import RASTERS, SHAPEFILE_PARTS, is_litter, is_takeoff, sheets_and_clicks
+from ...intake.received import (
+    RASTER_SUFFIXES,
+    SHAPEFILE_SUFFIXES,
+    is_system_file,
+    is_takeoff,
+    takeoff_companions,
+)
 from ...intake.submission import open_submission
 from ...model.files import printable_name
 from ...model.notes import Note
-from ...store.batch_record import read_record
-from .loose import Key, Project, key_of, projects
+from ...store.batch_record import read_batch_record
+from .loose import FileGroup, NameKey, group_loose_files, name_key
 
 _MULTILAYER_SUFFIXES = (".gpkg", ".geojson", ".json", ".kml", ".kmz", ".dxf")
 _LOOSE_PREFIX = "loose/"  # starts the key of a group of files, as no file's name can
@@ -26,7 +32,7 @@ _PAPERWORK = (".txt", ".md", ".log", ".csv", ".xlsx", ".xls", ".ods", ".doc", ".
 
 
 @dataclass(frozen=True)
-class Arrival:
+class InboxItem:
     """One submission, as it lies in the inbox."""
 
     key: str  # the same from run to run, and no other arrival's
@@ -34,14 +40,14 @@ class Arrival:
     paths: tuple[Path, ...]
     remarks: tuple[Note, ...] = ()
 
-    def remarked(self, text: str, prominent: bool = True) -> "Arrival":
+    def with_remark(self, text: str, prominent: bool = True) -> "InboxItem":
         """A copy with one more remark."""
         return replace(self, remarks=(*self.remarks, Note(text, prominent)))
 
 
 def read_inbox(
     inbox: Path, out: Path, own_files: Collection[Path], office_names: Mapping[str, Sequence[str]]
-) -> tuple[list[Arrival], list[Note]]:
+) -> tuple[list[InboxItem], list[Note]]:
     """The submissions in order of name, and notes on what else lies there. `own_files` are the office's."""
     try:
         entries, notes = _list_inbox(inbox.resolve(), out.resolve(), {path.resolve() for path in own_files})
@@ -51,17 +57,19 @@ def read_inbox(
         ) from error
     whole = [path for path in entries if path.is_dir() or path.suffix.lower() in _ARCHIVES]
     taken_off = {
-        path: sheets_and_clicks(path) for path in entries if path.is_file() and is_takeoff(path.name)
+        path: takeoff_companions(path) for path in entries if path.is_file() and is_takeoff(path.name)
     }
     whole += dict.fromkeys(sheets[0] for sheets in taken_off.values() if sheets)
     with_them = {path for takeoff, sheets in taken_off.items() if sheets for path in (takeoff, *sheets)}
     files = sorted(set(entries) - set(whole) - with_them)
     layers = [
-        path for path in files if path.suffix.lower() in (*SHAPEFILE_PARTS, *RASTERS, *_MULTILAYER_SUFFIXES)
+        path
+        for path in files
+        if path.suffix.lower() in (*SHAPEFILE_SUFFIXES, *RASTER_SUFFIXES, *_MULTILAYER_SUFFIXES)
     ]
     stems = {path.stem.lower() for path in (*whole, *layers)}
     layers += [path for path in files if path.stem.lower() not in stems and _is_landxml(path)]
-    names = {key_of(_single_arrival(path).name) for path in whole}
+    names = {name_key(_single_arrival(path).name) for path in whole}
     grouped, incomplete_projects = _group_files(
         _without_sidecars(layers), names, office_names, inbox.resolve().name
     )
@@ -69,9 +77,7 @@ def read_inbox(
     others = [path for path in sorted(set(files) - set(layers)) if not _SIDECAR.search(path.name)]
     arrivals, paperwork = _attach_other_files(arrivals, others)
     if paperwork:
-        text = (
-            f"Not read, as part of no submission: {listed(printable_name(path.name) for path in paperwork)}."
-        )
+        text = f"Not read, as part of no submission: {format_list(printable_name(path.name) for path in paperwork)}."
         notes.append(Note(text, prominent=True))
     return sorted(arrivals, key=_sort_key), notes
 
@@ -83,9 +89,9 @@ def _is_landxml(path: Path) -> bool:
         return False
 
 
-def _sort_key(arrival: Arrival) -> tuple[list[str], bool, str]:
+def _sort_key(arrival: InboxItem) -> tuple[list[str], bool, str]:
     """A sort key: lot-9 comes before lot-10, and a zip before loose files of the same name."""
-    words = [word.zfill(12) if word.isdigit() else word for word in key_of(arrival.name)]
+    words = [word.zfill(12) if word.isdigit() else word for word in name_key(arrival.name)]
     return words, arrival.key.startswith(_LOOSE_PREFIX), arrival.key
 
 
@@ -97,33 +103,33 @@ def _list_inbox(inbox: Path, out: Path, own_files: Collection[Path]) -> tuple[li
     entries, left_out = [], []
     for path in sorted(inbox.iterdir()):
         real = path.resolve()
-        if is_litter(path.name) or real in own_files:
+        if is_system_file(path.name) or real in own_files:
             continue
-        if path.suffix.lower() in SHAPEFILE_PARTS and real.with_suffix("") in own_shapefiles:
+        if path.suffix.lower() in SHAPEFILE_SUFFIXES and real.with_suffix("") in own_shapefiles:
             continue
         if out.is_relative_to(real):
             if path.exists() and not _holds_only_batches(path):
                 raise InputError(
                     f"The output folder {out} would change the submission {path.name}. Choose a new folder."
                 )
-        elif path.is_dir() and (path.name.startswith(".") or read_record(path)):
+        elif path.is_dir() and (path.name.startswith(".") or read_batch_record(path)):
             left_out.append(printable_name(path.name))
         else:
             entries.append(path)
-    text = f"Left out, as a hidden folder or another batch's output: {listed(left_out)}."
+    text = f"Left out, as a hidden folder or another batch's output: {format_list(left_out)}."
     return entries, [Note(text)] if left_out else []
 
 
 def _holds_only_batches(folder: Path) -> bool:
     return folder.is_dir() and (
-        read_record(folder) is not None
-        or all(_holds_only_batches(path) for path in folder.iterdir() if not is_litter(path.name))
+        read_batch_record(folder) is not None
+        or all(_holds_only_batches(path) for path in folder.iterdir() if not is_system_file(path.name))
     )
 
 
-def _single_arrival(path: Path) -> Arrival:
+def _single_arrival(path: Path) -> InboxItem:
     name = path.name if path.is_dir() and path.suffix.lower() != ".gdb" else path.stem
-    return Arrival(printable_name(path.name), printable_name(name), (path,))
+    return InboxItem(printable_name(path.name), printable_name(name), (path,))
 
 
 def _without_sidecars(files: Iterable[Path]) -> list[Path]:
@@ -131,28 +137,31 @@ def _without_sidecars(files: Iterable[Path]) -> list[Path]:
     stand_ins: dict[str, Path] = {}
     others = []
     for path in files:
-        if path.suffix.lower() in SHAPEFILE_PARTS[1:]:
+        if path.suffix.lower() in SHAPEFILE_SUFFIXES[1:]:
             stand_ins.setdefault(path.stem.lower(), path)
         else:
             others.append(path)
-    shown = {path.stem.lower() for path in others if path.suffix.lower() in (".shp", *RASTERS)}
+    shown = {path.stem.lower() for path in others if path.suffix.lower() in (".shp", *RASTER_SUFFIXES)}
     return others + [path for stem, path in stand_ins.items() if stem not in shown]
 
 
 def _group_files(
-    files: Sequence[Path], others: Collection[Key], office_names: Mapping[str, Sequence[str]], inbox_name: str
-) -> tuple[list[Arrival], dict[Key, Arrival]]:
+    files: Sequence[Path],
+    others: Collection[NameKey],
+    office_names: Mapping[str, Sequence[str]],
+    inbox_name: str,
+) -> tuple[list[InboxItem], dict[NameKey, InboxItem]]:
     """The submissions that files make up, and those of them that are loose layers short of a whole plan."""
 
-    def by_project(paths: Iterable[Path]) -> list[tuple[Project, list[Path]]]:
+    def by_project(paths: Iterable[Path]) -> list[tuple[FileGroup, list[Path]]]:
         by_stem: dict[str, list[Path]] = defaultdict(list)
         for path in paths:
             by_stem[path.stem].append(path)
-        found = projects(by_stem, office_names)
+        found = group_loose_files(by_stem, office_names)
         return [(project, [path for stem in project.stems for path in by_stem[stem]]) for project in found]
 
-    def has_other_layers(project: Project, paths: Sequence[Path]) -> bool:
-        return len(paths) > 1 or (project.key in others and project.key != key_of(paths[0].stem))
+    def has_other_layers(project: FileGroup, paths: Sequence[Path]) -> bool:
+        return len(paths) > 1 or (project.key in others and project.key != name_key(paths[0].stem))
 
     # Only a file that may be a layer of something else needs opening.
     whole = {
@@ -165,7 +174,7 @@ def _group_files(
     arrivals, incomplete_projects = [_single_arrival(path) for path in sorted(whole)], {}
     for project, paths in by_project(path for path in files if path not in whole):
         name = printable_name(project.name or inbox_name)
-        arrivals.append(Arrival(_LOOSE_PREFIX + "_".join(project.key), name, tuple(paths)))
+        arrivals.append(InboxItem(_LOOSE_PREFIX + "_".join(project.key), name, tuple(paths)))
         if not project.is_complete:
             incomplete_projects[project.key] = arrivals[-1]
     return arrivals, incomplete_projects
@@ -183,50 +192,52 @@ def _holds_many_layers(path: Path) -> bool:
         return False
 
 
-def _warn_of_strays(arrivals: Sequence[Arrival], incomplete_projects: Mapping[Key, Arrival]) -> list[Arrival]:
+def _warn_of_strays(
+    arrivals: Sequence[InboxItem], incomplete_projects: Mapping[NameKey, InboxItem]
+) -> list[InboxItem]:
     """Warn each submission of any layer that is named after it but was not read with it."""
-    strays: dict[Key, list[Path]] = defaultdict(list)
-    names = {key_of(arrival.name) for arrival in arrivals}
+    strays: dict[NameKey, list[Path]] = defaultdict(list)
+    names = {name_key(arrival.name) for arrival in arrivals}
     incomplete = {arrival.key for arrival in incomplete_projects.values()}
     for key, stray in incomplete_projects.items():
         for length in range(1, len(key) + 1):
             if key[:length] in names:
                 strays[key[:length]] += stray.paths
     return [
-        arrival.remarked(
-            f"Named like it, but not read with it: {listed(printable_name(p.name) for p in near)}. "
+        arrival.with_remark(
+            f"Named like it, but not read with it: {format_list(printable_name(p.name) for p in near)}. "
             "If they belong together, put them in one folder."
         )
-        if arrival.key not in incomplete and (near := strays.get(key_of(arrival.name)))
+        if arrival.key not in incomplete and (near := strays.get(name_key(arrival.name)))
         else arrival
         for arrival in arrivals
     ]
 
 
 def _attach_other_files(
-    arrivals: Sequence[Arrival], others: Iterable[Path]
-) -> tuple[list[Arrival], list[Path]]:
+    arrivals: Sequence[InboxItem], others: Iterable[Path]
+) -> tuple[list[InboxItem], list[Path]]:
     """Give facts and drawings to the submission that they are named after, and return the files left over.
 
     A lone drawing is a submission itself.
     """
     by_key = {arrival.key: arrival for arrival in arrivals}
-    named: dict[Key, list[str]] = defaultdict(list)
+    named: dict[NameKey, list[str]] = defaultdict(list)
     for arrival in arrivals:
-        named[() if arrival.key == _LOOSE_PREFIX else key_of(arrival.name)].append(arrival.key)
+        named[() if arrival.key == _LOOSE_PREFIX else name_key(arrival.name)].append(arrival.key)
     paperwork = []
     for path in others:
         if _FACTS.search(path.name):
-            owners = named.get(key_of(_FACTS.sub("", path.name)), [])
-            owners = owners or named.get(key_of(_POND_MODEL.sub("", path.name)), [])
+            owners = named.get(name_key(_FACTS.sub("", path.name)), [])
+            owners = owners or named.get(name_key(_POND_MODEL.sub("", path.name)), [])
             if len(owners) == 1:
                 by_key[owners[0]] = replace(by_key[owners[0]], paths=(*by_key[owners[0]].paths, path))
             else:
                 paperwork.append(path)
-        elif owners := named.get(key_of(path.stem), []):
+        elif owners := named.get(name_key(path.stem), []):
             for owner in owners:
                 text = f"{printable_name(path.name)} lies beside it, and was not read."
-                by_key[owner] = by_key[owner].remarked(text, prominent=False)
+                by_key[owner] = by_key[owner].with_remark(text, prominent=False)
         elif path.suffix.lower() in _PAPERWORK or path.name.startswith("."):
             paperwork.append(path)
         else:

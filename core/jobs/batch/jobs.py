@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from ...base.errors import (
-    AnotherProjectError,
-    CancelledError,
+    CanceledError,
     ChoiceNeededError,
+    DifferentProjectError,
     InputError,
     ReviewAgainError,
-    system_refusals,
+    translate_os_errors,
 )
 from ...base.progress import Progress
-from ...base.wording import listed
+from ...base.wording import format_list
 from ...gis import vectors
-from ...intake.application import Application, application_from
+from ...intake.application import Application, parse_application
 from ...intake.takeoff.picking import PickNeededError
-from ...model.batch import Result, Stamp, headline_of
+from ...model.batch import BatchResult, BatchStamp, summarize_review
 from ...model.files import InputFile, printable_name
 from ...model.notes import Note
 from ...model.review import (
@@ -28,7 +28,7 @@ from ...model.review import (
     REVIEW_JSON,
     TERRAIN_TIF,
     Review,
-    changes_in_brief,
+    format_changes,
 )
 from ...model.takeoff import Takeoff
 from ...office.reference import Reference
@@ -38,16 +38,16 @@ from ...store.folder import load_review
 from ...store.journal import read_journal
 from ...store.migrations import is_by_this_engine
 from ...store.serialization import serialize
-from ..drift import drift
-from ..parcel_history import has_moved_on
-from ..review import Request, review_into
-from ..saved import is_current, open_review
+from ..drift import describe_drift
+from ..parcel_history import parcel_history_changed
+from ..review import ReviewRequest, review_into
+from ..saved import has_applied_journal, open_review
 from .stamps import (
-    OfficeData,
-    has_settings_of,
-    identity,
-    made_from,
+    OfficeFingerprint,
+    has_same_settings,
+    inputs_digest,
     read_stamp,
+    review_digest,
     submission_files,
     write_stamp,
 )
@@ -56,16 +56,16 @@ _OUTPUTS = (REVIEW_JSON, REVIEW_GPKG, REPORT_HTML, INPUTS_ZIP, TERRAIN_TIF)
 
 
 @dataclass(frozen=True)
-class Shared:
+class BatchContext:
     """What every job of a batch uses."""
 
     office: Office
-    data: OfficeData
+    data: OfficeFingerprint
     reference: Reference
 
 
 @dataclass(frozen=True)
-class Job:
+class BatchJob:
     """One submission to review: its files, its folder, and its row of the table."""
 
     paths: tuple[Path, ...]
@@ -76,10 +76,10 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Done:
+class JobResult:
     """A job's answer."""
 
-    result: Result
+    result: BatchResult
     site: bytes | None = None  # as WKB, where it has a place on the map
 
 
@@ -98,38 +98,38 @@ class _Choices:
         words = [f"{key} = {value}" for key, value in self.facts.items()]
         words += [f"layer {role}={name}" for role, names in self.layers.items() for name in names or ("",)]
         words += [option.removeprefix("--") for option in self.takeoff.options]
-        return listed(words + ([f"units {self.units}"] if self.units else []))
+        return format_list(words + ([f"units {self.units}"] if self.units else []))
 
 
-def one_by_one(shared: Shared, jobs: Sequence[Job], progress: Progress) -> Iterator[Done]:
+def run_serially(shared: BatchContext, jobs: Sequence[BatchJob], progress: Progress) -> Iterator[JobResult]:
     """Do the jobs in this thread."""
     for number, job in enumerate(jobs):
         progress.step(number / len(jobs), f"{number + 1:,} of {len(jobs):,}: {job.folder.name}")
-        yield do_job(shared, job, Progress(cancelled=progress.cancelled))
+        yield run_job(shared, job, Progress(is_canceled=progress.is_canceled))
 
 
-def do_job(shared: Shared, job: Job, progress: Progress) -> Done:
+def run_job(shared: BatchContext, job: BatchJob, progress: Progress) -> JobResult:
     """Review one submission. Whatever goes wrong, short of a cancel, is its refusal and no more."""
     try:
-        with system_refusals():
+        with translate_os_errors():
             return _review(shared, job, progress)
-    except CancelledError:
+    except CanceledError:
         raise
     except InputError as error:
-        return refused(
+        return refusal_result(
             job,
             str(error),
-            needs_a_choice=type(error) in (ChoiceNeededError, AnotherProjectError, PickNeededError),
+            needs_a_choice=type(error) in (ChoiceNeededError, DifferentProjectError, PickNeededError),
         )
     except Exception as error:  # noqa: BLE001
-        return refused(
+        return refusal_result(
             job,
             f"planreview itself failed on it ({type(error).__name__}: {error}). Review it alone for the "
             "details, and report the fault.",
         )
 
 
-def refused(job: Job, problem: str, needs_a_choice: bool = False) -> Done:
+def refusal_result(job: BatchJob, problem: str, needs_a_choice: bool = False) -> JobResult:
     """The answer for a submission that could not be reviewed."""
     remarks = job.remarks
     if needs_a_choice:
@@ -139,16 +139,16 @@ def refused(job: Job, problem: str, needs_a_choice: bool = False) -> Done:
     if (job.folder / REVIEW_JSON).is_file():
         remarks += (Note("Its folder still holds an earlier review, which this run did not confirm.", True),)
     message = printable_name(problem)
-    return Done(
-        Result(job.folder.name, _file_names(job), None, message, remarks, job.extras, paths=job.paths)
+    return JobResult(
+        BatchResult(job.folder.name, _file_names(job), None, message, remarks, job.extras, paths=job.paths)
     )
 
 
-def already_done(job: Job, office: Office, data: OfficeData) -> Done | None:
+def unchanged_result(job: BatchJob, office: Office, data: OfficeFingerprint) -> JobResult | None:
     """The answer from an earlier run, where nothing that it rests on has changed."""
     try:
         saved = _unchanged_review(job, office, data)
-        if saved is None or not is_current(job.folder, saved[0]):
+        if saved is None or not has_applied_journal(job.folder, saved[0]):
             return None
         site = vectors.read_raw(job.folder / REVIEW_GPKG, "site").shapes[0]
         done = _job_result(job, saved[0], site.wkb, _reviewer_choices(saved[0], saved[1], job))
@@ -157,22 +157,26 @@ def already_done(job: Job, office: Office, data: OfficeData) -> Done | None:
     return replace(done, result=replace(done.result, unchanged=True))
 
 
-def _unchanged_review(job: Job, office: Office, data: OfficeData) -> tuple[Review, Stamp] | None:
+def _unchanged_review(
+    job: BatchJob, office: Office, data: OfficeFingerprint
+) -> tuple[Review, BatchStamp] | None:
     """The folder's review and its stamp, if nothing that it was made from has changed."""
     stamp = read_stamp(job.folder)
-    if not (stamp and (saved := _try_load(job.folder)) and identity(saved) == stamp.review):
+    if not (stamp and (saved := _try_load(job.folder)) and review_digest(saved) == stamp.review):
         return None
     is_whole = set(stamp.outputs) <= set(_outputs_in(job.folder))
-    is_same = stamp.made_from == made_from(submission_files(job.paths), job.row, data, saved)
-    if not (is_whole and is_same and has_settings_of(office, saved, job.folder)):
+    is_same = stamp.made_from == inputs_digest(submission_files(job.paths), job.row, data, saved)
+    if not (is_whole and is_same and has_same_settings(office, saved, job.folder)):
         return None
-    has_new_history = office.register and has_moved_on(office.register, job.folder, load_review(job.folder))
+    has_new_history = office.register and parcel_history_changed(
+        office.register, job.folder, load_review(job.folder)
+    )
     return None if has_new_history else (saved, stamp)
 
 
-def _review(shared: Shared, job: Job, progress: Progress) -> Done:
+def _review(shared: BatchContext, job: BatchJob, progress: Progress) -> JobResult:
     unchanged = _unchanged_review(job, shared.office, shared.data)
-    if unchanged and not is_current(job.folder, unchanged[0]):
+    if unchanged and not has_applied_journal(job.folder, unchanged[0]):
         try:
             review = open_review(job.folder, progress=progress)
         except ReviewAgainError:
@@ -186,8 +190,8 @@ def _review(shared: Shared, job: Job, progress: Progress) -> Done:
     choices = _reviewer_choices(saved, read_stamp(job.folder), job) if saved else _Choices()
     if saved and not _is_review_of(saved, files):
         choices = _Choices(lapsed=choices.text)
-    facts = Application({**job.row.facts, **application_from(choices.facts, REVIEW_JSON).facts})
-    request = Request(
+    facts = Application({**job.row.facts, **parse_application(choices.facts, REVIEW_JSON).facts})
+    request = ReviewRequest(
         job.paths,
         facts,
         choices.layers,
@@ -197,14 +201,14 @@ def _review(shared: Shared, job: Job, progress: Progress) -> Done:
         takeoff=choices.takeoff,
     )
     review = review_into(job.folder, request, reference=shared.reference, is_indexed=True, progress=progress)
-    source, outputs = made_from(files, job.row, shared.data, review), _outputs_in(job.folder)
-    write_stamp(job.folder, Stamp(source, identity(review), outputs, choices.facts, choices.lapsed))
+    source, outputs = inputs_digest(files, job.row, shared.data, review), _outputs_in(job.folder)
+    write_stamp(job.folder, BatchStamp(source, review_digest(review), outputs, choices.facts, choices.lapsed))
     return _job_result(job, review, _site_wkb(review), choices)
 
 
 def _try_load(folder: Path) -> Review | None:
     try:
-        return load_review(folder, shapes=False)
+        return load_review(folder, with_shapes=False)
     except InputError:
         return None
 
@@ -213,10 +217,10 @@ def _is_review_of(review: Review, files: Sequence[InputFile]) -> bool:
     return {file.sha256 for file in files} <= {file.sha256 for file in review.inputs}
 
 
-def _reviewer_choices(saved: Review, stamp: Stamp | None, job: Job) -> _Choices:
+def _reviewer_choices(saved: Review, stamp: BatchStamp | None, job: BatchJob) -> _Choices:
     """The reviewer's own choices in a saved review: by its stamp, or else as they differ from its row."""
     settings = saved.settings
-    if stamp and stamp.review == identity(saved):
+    if stamp and stamp.review == review_digest(saved):
         return _Choices(stamp.own_facts, settings.layers, settings.units, stamp.lapsed, settings.takeoff)
     in_row = serialize(job.row.facts)
     facts = {key: value for key, value in settings.facts.items() if in_row.get(key) != value}
@@ -231,11 +235,11 @@ def _site_wkb(review: Review) -> bytes:
     return bytes(review.layers["site"][0].shape.wkb)
 
 
-def _file_names(job: Job) -> str:
+def _file_names(job: BatchJob) -> str:
     return ", ".join(printable_name(path.name) for path in job.paths)
 
 
-def _job_result(job: Job, review: Review, site: bytes, choices: _Choices) -> Done:
+def _job_result(job: BatchJob, review: Review, site: bytes, choices: _Choices) -> JobResult:
     remarks = job.remarks
     if choices.text:
         remarks += (Note(f"The reviewer's own choices were kept: {choices.text}."),)
@@ -243,12 +247,12 @@ def _job_result(job: Job, review: Review, site: bytes, choices: _Choices) -> Don
         text = f"The files changed, so the reviewer's choices for the earlier ones lapsed: {choices.lapsed}."
         remarks += (Note(text, prominent=True),)
     if review.replaces and review.replaces.changes:
-        moved = changes_in_brief(review.replaces.changes)
+        moved = format_changes(review.replaces.changes)
         remarks += (Note(f"Changed since the review that is kept in {review.replaces.kept_in}. {moved}"),)
-    if not is_by_this_engine(review) and (words := drift(job.folder)):
+    if not is_by_this_engine(review) and (words := describe_drift(job.folder)):
         remarks += (Note(f"{words} To take that in, run 'planreview again' on its folder.", True),)
     if not review.located:
         remarks += (Note("Drawn in local coordinates, so it is not on the map of sites."),)
-    headline = headline_of(review, *next_step(review, read_journal(job.folder)))
-    result = Result(job.folder.name, _file_names(job), headline, "", remarks, job.extras)
-    return Done(result, site if review.located else None)
+    headline = summarize_review(review, *next_step(review, read_journal(job.folder)))
+    result = BatchResult(job.folder.name, _file_names(job), headline, "", remarks, job.extras)
+    return JobResult(result, site if review.located else None)

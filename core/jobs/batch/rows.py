@@ -4,39 +4,41 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ...base.wording import listed
-from ...intake.table import Row
+from ...base.wording import format_list
+from ...intake.table import ApplicationRow
 from ...model.notes import Note
-from .inbox import Arrival
-from .loose import key_of
+from .inbox import InboxItem
+from .loose import name_key
 
 
 @dataclass
-class Join:
+class RowMatches:
     """The table's rows, matched to the submissions."""
 
-    rows: dict[str, Row] = field(default_factory=dict)  # by arrival
-    left_over: list[Row] = field(default_factory=list)
+    rows: dict[str, ApplicationRow] = field(default_factory=dict)  # by arrival
+    unmatched: list[ApplicationRow] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
 
 
-def join(arrivals: Sequence[Arrival], folders: Mapping[str, str], rows: Sequence[Row], source: str) -> Join:
+def match_rows(
+    arrivals: Sequence[InboxItem], folders: Mapping[str, str], rows: Sequence[ApplicationRow], source: str
+) -> RowMatches:
     """Match rows to submissions by the most exact spelling. A row that could mean two is given to neither."""
 
-    def file_names(arrival: Arrival) -> Iterable[str]:
+    def file_names(arrival: InboxItem) -> Iterable[str]:
         names = {path.name for path in arrival.paths} | {folders[arrival.key]}
         return names - {arrival.name}
 
-    def all_names(arrival: Arrival) -> Iterable[str]:
+    def all_names(arrival: InboxItem) -> Iterable[str]:
         return {arrival.name, *file_names(arrival)}
 
-    joined, waiting = Join(), list(rows)
-    passes: tuple[tuple[Callable[[Arrival], Iterable[str]], Callable[[str], object]], ...] = (
+    joined, waiting = RowMatches(), list(rows)
+    passes: tuple[tuple[Callable[[InboxItem], Iterable[str]], Callable[[str], object]], ...] = (
         (file_names, str),
         (all_names, str),
-        (all_names, key_of),
+        (all_names, name_key),
     )
-    ambiguous: dict[str, list[Arrival]] = {}
+    ambiguous: dict[str, list[InboxItem]] = {}
     for names_of, spelling in passes:
         index = _index_by_name(arrivals, names_of, spelling)
         unmatched = []
@@ -54,22 +56,22 @@ def join(arrivals: Sequence[Arrival], folders: Mapping[str, str], rows: Sequence
     for row in waiting:
         where = f"{source}, line {row.line}: '{row.submission}'"
         if found := ambiguous[row.submission]:
-            choices = listed((arrival.paths[0].name for arrival in found), "or")
+            choices = format_list((arrival.paths[0].name for arrival in found), "or")
             text = f"{where} could be {choices}, so its facts were not used. Write the file's whole name."
         else:
-            meant = listed((f"'{a.name}'" for a in alike.get(_loose_key(row.submission), [])), "or")
+            meant = format_list((f"'{a.name}'" for a in alike.get(_loose_key(row.submission), [])), "or")
             text = f"{where} has no submission in the inbox." + (f" Did you mean {meant}?" if meant else "")
-        joined.left_over.append(row)
+        joined.unmatched.append(row)
         joined.notes.append(Note(text, prominent=True))
     return joined
 
 
 def _index_by_name(
-    arrivals: Iterable[Arrival],
-    names_of: Callable[[Arrival], Iterable[str]],
+    arrivals: Iterable[InboxItem],
+    names_of: Callable[[InboxItem], Iterable[str]],
     spelling: Callable[[str], object],
-) -> dict[object, list[Arrival]]:
-    index: dict[object, list[Arrival]] = defaultdict(list)
+) -> dict[object, list[InboxItem]]:
+    index: dict[object, list[InboxItem]] = defaultdict(list)
     for arrival in arrivals:
         for name in {spelling(name) for name in names_of(arrival)}:
             index[name].append(arrival)
@@ -78,10 +80,10 @@ def _index_by_name(
 
 def _loose_key(name: str) -> str:
     """A name without punctuation or leading zeros, which a spreadsheet drops from 0042."""
-    return "".join(word.lstrip("0") for word in key_of(name))
+    return "".join(word.lstrip("0") for word in name_key(name))
 
 
-def _merge_rows(first: Row | None, row: Row, source: str) -> Row:
+def _merge_rows(first: ApplicationRow | None, row: ApplicationRow, source: str) -> ApplicationRow:
     """The row for a submission that may have had one already. Two that differ are a problem."""
     if first is None or (first.application, first.problem) == (row.application, row.problem):
         return first or row

@@ -5,23 +5,23 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...base.atomic import staging
+from ...base.atomic import stage_files
 from ...base.errors import InputError
-from ...base.locks import writing
-from ...base.ownership import Ours, by_name, check_free
+from ...base.locks import write_lock
+from ...base.ownership import OwnershipTest, check_replaceable, ours_by_name
 from ...base.progress import SILENT, Progress
-from ...base.wording import some_of
+from ...base.wording import format_limited_list
 from ...gis.geopackage import field_names, table_names
 from ...intake.application import Application
-from ...intake.table import ApplicationTable, Row, read_applications
-from ...model.batch import Batch, BatchRecord, Result
-from ...model.files import hashed, printable_name
+from ...intake.table import ApplicationRow, ApplicationTable, read_applications
+from ...model.batch import Batch, BatchRecord, BatchResult
+from ...model.files import hash_file, printable_name
 from ...model.notes import Note
 from ...model.review import REVIEW_JSON
-from ...office.reference import ReferenceFiles
+from ...office.reference import FileReference
 from ...office.settings import PATH_KEYS, Office
-from ...ordinance.catalogue import load_catalogue
-from ...outputs.reports.batch_index import INDEX_PAGE, index_html
+from ...ordinance.catalogue import load_catalog
+from ...outputs.reports.batch_index import INDEX_PAGE, batch_index_html
 from ...outputs.reports.batch_sites import SiteShapes, write_sites
 from ...outputs.reports.batch_summary import SUMMARY_START, write_summary
 from ...store.batch_record import (
@@ -30,22 +30,22 @@ from ...store.batch_record import (
     SITES_GPKG,
     SITES_LAYER,
     SUMMARY_CSV,
-    draft_record,
-    read_record,
+    draft_batch_record,
+    read_batch_record,
 )
 from ...store.folder import load_review
 from ...store.migrations import EARLIER_SUMMARY_START
-from ..cases import refresh
-from ..parcel_history import has_moved_on
+from ..cases import refresh_index
+from ..parcel_history import parcel_history_changed
 from .folders import assign_folders
-from .inbox import Arrival, read_inbox
-from .jobs import Done, Job, Shared, already_done, one_by_one, refused
-from .loose import key_of
-from .rows import join
-from .stamps import office_data
+from .inbox import InboxItem, read_inbox
+from .jobs import BatchContext, BatchJob, JobResult, refusal_result, run_serially, unchanged_result
+from .loose import name_key
+from .rows import match_rows
+from .stamps import office_fingerprint
 
 # Does the jobs, and gives an answer for each in any order.
-Runner = Callable[[Shared, Sequence[Job], Progress], Iterable[Done]]
+Runner = Callable[[BatchContext, Sequence[BatchJob], Progress], Iterable[JobResult]]
 
 _MOST_NAMED = 20
 
@@ -59,42 +59,42 @@ class BatchRequest:
     office_file: Path | None = None
 
     @property
-    def own_files(self) -> list[Path]:
+    def office_files(self) -> list[Path]:
         """The office's own files, which are no submission even if they lie in the inbox."""
         paths = [self.applications, self.office_file, self.office.letterhead.logo]
         paths += [source.path for source in self.office.sources.values()]
         return [path for path in (*paths, *(getattr(self.office, key) for key in PATH_KEYS)) if path]
 
 
-def run_batch(request: BatchRequest, *, runner: Runner = one_by_one, progress: Progress = SILENT) -> Batch:
+def run_batch(request: BatchRequest, *, runner: Runner = run_serially, progress: Progress = SILENT) -> Batch:
     """Review each submission that has changed, and write the batch's summary, index and map.
 
     A fault in the table or the office's data is refused before anything is written.
     """
     out, office = request.out, request.office
     progress.step(0, "Reading the inbox")
-    arrivals, notes = read_inbox(request.inbox, out, request.own_files, office.layer_names)
+    arrivals, notes = read_inbox(request.inbox, out, request.office_files, office.layer_names)
     if not arrivals:
         raise InputError(
             f"{request.inbox} holds no submission. Name a folder of zips, folders or plan files."
         )
     table = _read_table(request)
-    load_catalogue(office.official_text)
-    files = ReferenceFiles(office.reference, office.sources)
-    data = office_data(office, files.files)
-    earlier = read_record(out) or BatchRecord()
+    load_catalog(office.official_text)
+    files = FileReference(office.reference, office.sources)
+    data = office_fingerprint(office, files.files)
+    earlier = read_batch_record(out) or BatchRecord()
     for name in (BATCH_JSON, INDEX_HTML, SUMMARY_CSV, SITES_GPKG):
-        check_free(out / name, _own_files(out))
-    folders = assign_folders(arrivals, out, earlier.folders, [request.inbox, *request.own_files])
+        check_replaceable(out / name, _own_files(out))
+    folders = assign_folders(arrivals, out, earlier.folders, [request.inbox, *request.office_files])
     source = request.applications.name if request.applications else ""
-    joined = join(arrivals, folders, table.rows, source)
+    joined = match_rows(arrivals, folders, table.rows, source)
     jobs = _plan_jobs(arrivals, folders, joined.rows, out, source)
-    results: dict[str, Result] = {}
+    results: dict[str, BatchResult] = {}
     if office.register:
-        refresh(office.register, progress.part(0, 0))
-    with writing(out), SiteShapes() as shapes:
+        refresh_index(office.register, progress.part(0, 0))
+    with write_lock(out), SiteShapes() as shapes:
 
-        def keep(done: Done) -> None:
+        def keep(done: JobResult) -> None:
             results[done.result.submission] = done.result
             if done.site:
                 shapes.put(done.result.submission, done.site)
@@ -102,11 +102,11 @@ def run_batch(request: BatchRequest, *, runner: Runner = one_by_one, progress: P
         for number, (arrival, job) in enumerate(zip(arrivals, jobs, strict=True)):
             progress.step(0.05 * number / len(jobs), "Looking for what has changed")
             problem = joined.rows[arrival.key].problem if arrival.key in joined.rows else None
-            if done := refused(job, problem) if problem else already_done(job, office, data):
+            if done := refusal_result(job, problem) if problem else unchanged_result(job, office, data):
                 keep(done)
         if waiting := [job for job in jobs if job.folder.name not in results]:
             progress.step(0.05, "Reading the reference layers")
-            shared = Shared(office, data, files.loaded())
+            shared = BatchContext(office, data, files.load_into_memory())
             _mark_unfinished(request, folders, shapes)
             for done in runner(shared, waiting, progress.part(0.05, 0.97)):
                 keep(done)
@@ -122,17 +122,19 @@ def run_batch(request: BatchRequest, *, runner: Runner = one_by_one, progress: P
             *_departed_notes(folders, arrivals, out),
         ]
         batch = Batch(printable_name(request.inbox.resolve().name), ordered, _printable(notes))
-        _write_batch(out, batch, shapes, folders, joined.left_over)
+        _write_batch(out, batch, shapes, folders, joined.unmatched)
     return batch
 
 
-def _jobs_with_new_history(office: Office, jobs: Sequence[Job], results: Mapping[str, Result]) -> list[Job]:
+def _jobs_with_new_history(
+    office: Office, jobs: Sequence[BatchJob], results: Mapping[str, BatchResult]
+) -> list[BatchJob]:
     """The jobs to do again, since submissions that came in together reach the register only afterwards."""
     if (register := office.register) is None:
         return []
-    refresh(register)
+    refresh_index(register)
     reviewed = (job for job in jobs if results[job.folder.name].headline)
-    return [job for job in reviewed if has_moved_on(register, job.folder, load_review(job.folder))]
+    return [job for job in reviewed if parcel_history_changed(register, job.folder, load_review(job.folder))]
 
 
 def _read_table(request: BatchRequest) -> ApplicationTable:
@@ -145,41 +147,47 @@ def _read_table(request: BatchRequest) -> ApplicationTable:
 
 
 def _plan_jobs(
-    arrivals: Sequence[Arrival], folders: Mapping[str, str], rows: Mapping[str, Row], out: Path, table: str
-) -> list[Job]:
-    namesakes = Counter(key_of(arrival.name) for arrival in arrivals)
+    arrivals: Sequence[InboxItem],
+    folders: Mapping[str, str],
+    rows: Mapping[str, ApplicationRow],
+    out: Path,
+    table: str,
+) -> list[BatchJob]:
+    namesakes = Counter(name_key(arrival.name) for arrival in arrivals)
     jobs = []
     for arrival in arrivals:
         name, row = folders[arrival.key], rows.get(arrival.key)
-        if namesakes[key_of(arrival.name)] > 1:
-            arrival = arrival.remarked("Another submission has the same name. Each has its own folder.")
+        if namesakes[name_key(arrival.name)] > 1:
+            arrival = arrival.with_remark("Another submission has the same name. Each has its own folder.")
         elif name != arrival.name:
             text = f"The name '{arrival.name}' was taken, or cannot be a folder's."
-            arrival = arrival.remarked(text, prominent=False)
+            arrival = arrival.with_remark(text, prominent=False)
         if table and row is None:
-            arrival = arrival.remarked(f"It has no row in {printable_name(table)}.")
+            arrival = arrival.with_remark(f"It has no row in {printable_name(table)}.")
         for word in row.unknown_uses if row else ():
-            arrival = arrival.remarked(
+            arrival = arrival.with_remark(
                 f"The table gives a use as '{word}', which could mean more than one, so it was left "
                 "unstated. Say once what it means, under [uses] in the office file or when the dock asks."
             )
         facts = row.application if row and row.application else Application()
-        jobs.append(Job(arrival.paths, out / name, facts, row.extras if row else {}, arrival.remarks))
+        jobs.append(
+            BatchJob(arrival.paths, out / name, facts, row.extra_columns if row else {}, arrival.remarks)
+        )
     return jobs
 
 
-def _own_files(out: Path) -> Ours:
+def _own_files(out: Path) -> OwnershipTest:
     """A test of whether a file in the batch's folder is ours to replace."""
-    record = read_record(out)
+    record = read_batch_record(out)
     has_our_index = (out / INDEX_HTML).is_file() and INDEX_PAGE.is_ours(out / INDEX_HTML)
 
     def is_our_summary(path: Path) -> bool:
         """Whether no clerk has typed in it. The first release kept no hash by which to tell."""
         if record and record.summary_sha256:
-            return hashed("", path).sha256 == record.summary_sha256
+            return hash_file("", path).sha256 == record.summary_sha256
         return path.read_bytes().startswith((SUMMARY_START, EARLIER_SUMMARY_START))
 
-    return by_name(
+    return ours_by_name(
         {
             BATCH_JSON: lambda path: bool(record) or has_our_index,
             INDEX_HTML: INDEX_PAGE.is_ours,
@@ -192,48 +200,50 @@ def _own_files(out: Path) -> Ours:
 def _mark_unfinished(request: BatchRequest, folders: Mapping[str, str], shapes: SiteShapes) -> None:
     """Clear the summary, so that however the run ends none is left that disagrees with the reviews."""
     out, empty = request.out, Batch(printable_name(request.inbox.name), (), ())
-    with staging(out, _own_files(out)) as drafts:
+    with stage_files(out, _own_files(out)) as drafts:
         drafts.remove(SUMMARY_CSV)
         if table_names(out / SITES_GPKG) <= {SITES_LAYER}:
             drafts.remove(SITES_GPKG)
         else:
-            write_sites(drafts / SITES_GPKG, empty, shapes, beside=out / SITES_GPKG)
-        (drafts / INDEX_HTML).write_bytes(INDEX_PAGE.sealed(index_html(empty)))
-        draft_record(drafts, BatchRecord(folders))
+            write_sites(drafts / SITES_GPKG, empty, shapes, previous=out / SITES_GPKG)
+        (drafts / INDEX_HTML).write_bytes(INDEX_PAGE.seal(batch_index_html(empty)))
+        draft_batch_record(drafts, BatchRecord(folders))
 
 
 def _write_batch(
-    out: Path, batch: Batch, shapes: SiteShapes, folders: Mapping[str, str], left_over: Sequence[Row]
+    out: Path,
+    batch: Batch,
+    shapes: SiteShapes,
+    folders: Mapping[str, str],
+    left_over: Sequence[ApplicationRow],
 ) -> None:
-    with staging(out, _own_files(out)) as drafts:
-        write_sites(drafts / SITES_GPKG, batch, shapes, beside=out / SITES_GPKG)
+    with stage_files(out, _own_files(out)) as drafts:
+        write_sites(drafts / SITES_GPKG, batch, shapes, previous=out / SITES_GPKG)
         write_summary(drafts / SUMMARY_CSV, batch)
-        (drafts / INDEX_HTML).write_bytes(INDEX_PAGE.sealed(index_html(batch)))
+        (drafts / INDEX_HTML).write_bytes(INDEX_PAGE.seal(batch_index_html(batch)))
         record = BatchRecord(
             folders,
             finished=True,
             reviewed=tuple(result.submission for result in batch.results if result.headline),
             refused=tuple(result.submission for result in batch.refused),
             rows_without_submission=tuple(row.submission for row in left_over),
-            summary_sha256=hashed("", drafts / SUMMARY_CSV).sha256,
+            summary_sha256=hash_file("", drafts / SUMMARY_CSV).sha256,
         )
-        draft_record(drafts, record)
+        draft_batch_record(drafts, record)
 
 
-def _unplaced_notes(results: Iterable[Result]) -> list[Note]:
+def _unplaced_notes(results: Iterable[BatchResult]) -> list[Note]:
     names = [result.submission for result in results if result.headline and not result.headline.located]
-    text = (
-        f"Drawn in local coordinates, so {SITES_GPKG} lists but cannot place: {some_of(names, _MOST_NAMED)}."
-    )
+    text = f"Drawn in local coordinates, so {SITES_GPKG} lists but cannot place: {format_limited_list(names, _MOST_NAMED)}."
     return [Note(text)] if names else []
 
 
-def _departed_notes(folders: Mapping[str, str], arrivals: Iterable[Arrival], out: Path) -> list[Note]:
+def _departed_notes(folders: Mapping[str, str], arrivals: Iterable[InboxItem], out: Path) -> list[Note]:
     present = {arrival.key for arrival in arrivals}
     names = [n for key, n in folders.items() if key not in present and (out / n / REVIEW_JSON).is_file()]
     text = (
         "No longer in the inbox, so left out here, though their reviews are kept: "
-        f"{some_of(names, _MOST_NAMED)}."
+        f"{format_limited_list(names, _MOST_NAMED)}."
     )
     return [Note(text)] if names else []
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from ...base.atomic import write_atomically
 from ...base.errors import InputError
-from ...base.ownership import always
+from ...base.ownership import always_ours
 from ...intake.application import Application
 from ...intake.received import received_files
-from ...model.batch import Stamp
-from ...model.files import InputFile, hashed
+from ...model.batch import BatchStamp
+from ...model.files import InputFile, hash_file
 from ...model.review import Review
 from ...office.settings import Office
 from ...ordinance.readings import DEFAULT_READINGS
@@ -22,14 +22,14 @@ from ...store.serialization import deserialize, serialize, serialize_keys
 from ..saved import saved_office
 
 STAMP_FILE = ".batch-stamp.json"
-OfficeData = tuple[Any, ...]  # what tells whether the office's maps, DEM or official text have changed
+OfficeFingerprint = tuple[Any, ...]  # what tells whether the office's maps, DEM or official text have changed
 
 
 def _digest(*values: Any) -> str:
     return hashlib.sha256(json.dumps(serialize(values), sort_keys=True).encode()).hexdigest()
 
 
-def identity(review: Review) -> str:
+def review_digest(review: Review) -> str:
     """A digest of the review that stays the same as decisions are taken in, and differs for any other run."""
     settings = serialize_keys(
         review.settings, "submission", "facts", "layers", "units", "office", "reference_layers"
@@ -41,7 +41,9 @@ def identity(review: Review) -> str:
     return _digest(review.reviewed_at, _file_records(review.inputs), settings | {"reference_notes": notes})
 
 
-def made_from(files: Iterable[InputFile], row: Application, data: OfficeData, review: Review) -> str:
+def inputs_digest(
+    files: Iterable[InputFile], row: Application, data: OfficeFingerprint, review: Review
+) -> str:
     """A digest of a submission, its row and the office's data.
 
     It has the review's own version and settings, so that an upgrade alone has nothing reviewed again.
@@ -50,7 +52,7 @@ def made_from(files: Iterable[InputFile], row: Application, data: OfficeData, re
     return _digest(_file_records(files), {"facts": row.facts, "layers": row.layers}, office)
 
 
-def has_settings_of(office: Office, review: Review, folder: Path) -> bool:
+def has_same_settings(office: Office, review: Review, folder: Path) -> bool:
     """Whether the review was made with these settings. A default that a version has changed is no change."""
     saved = saved_office(folder, review)
     if not is_by_this_engine(review):
@@ -68,14 +70,14 @@ def _file_records(files: Iterable[InputFile]) -> list[dict[str, Any]]:
 def submission_files(paths: Iterable[Path]) -> tuple[InputFile, ...]:
     """The name, hash and size of each of a submission's files."""
     try:
-        return tuple(hashed(name, path) for name, path in received_files(list(paths)).items())
+        return tuple(hash_file(name, path) for name, path in received_files(list(paths)).items())
     except OSError as error:
         raise InputError(
             f"Cannot read {error.filename}: {error.strerror}. Check that you may open it."
         ) from error
 
 
-def office_data(office: Office, reference_files: Iterable[InputFile]) -> OfficeData:
+def office_fingerprint(office: Office, reference_files: Iterable[InputFile]) -> OfficeFingerprint:
     """What tells whether the office's data has changed.
 
     Sizes and times stand for a DEM, which is too large.
@@ -93,7 +95,7 @@ def office_data(office: Office, reference_files: Iterable[InputFile]) -> OfficeD
     stats = [(file, file.stat()) for file in watched if file.is_file()]
     return (
         _file_records(reference_files),
-        _file_records([hashed("", office.official_text)])[0] if office.official_text else None,
+        _file_records([hash_file("", office.official_text)])[0] if office.official_text else None,
         [(file, stat.st_size, stat.st_mtime_ns) for file, stat in stats if stat.st_size],
     )
 
@@ -102,13 +104,13 @@ def _sidecars(tile: Path) -> list[Path]:
     return [Path(f"{tile}.aux.xml"), *(tile.with_suffix(ending) for ending in (".prj", ".tfw", ".hdr"))]
 
 
-def read_stamp(folder: Path) -> Stamp | None:
+def read_stamp(folder: Path) -> BatchStamp | None:
     """The stamp in a review's folder. None where it is missing or damaged."""
     try:
-        return deserialize(Stamp, json.loads((folder / STAMP_FILE).read_text("utf-8")))
+        return deserialize(BatchStamp, json.loads((folder / STAMP_FILE).read_text("utf-8")))
     except (OSError, ValueError, TypeError, AttributeError):
         return None
 
 
-def write_stamp(folder: Path, stamp: Stamp) -> None:
-    write_atomically(folder / STAMP_FILE, json.dumps(serialize(stamp)), always)
+def write_stamp(folder: Path, stamp: BatchStamp) -> None:
+    write_atomically(folder / STAMP_FILE, json.dumps(serialize(stamp)), always_ours)

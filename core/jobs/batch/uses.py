@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from ...base.values import snake
+from ...base.values import snake_case
 from ...intake.table import read_applications
-from ...model.facts import Use
+from ...model.facts import LandUse
 from ...office.editing import save_settings
 from ...office.settings import load_office
 
@@ -15,7 +15,7 @@ def unknown_uses(table: Path, office_file: Path | None) -> list[str]:
     return read_applications(table, load_office(office_file).uses).unknown_uses
 
 
-def remember_uses(office_file: Path, answers: Mapping[str, Use]) -> None:
+def save_uses(office_file: Path, answers: Mapping[str, LandUse]) -> None:
     """Save in the office file what those words mean."""
     if answers:
-        save_settings(office_file, {f"uses.{snake(word)}": use.value for word, use in answers.items()})
+        save_settings(office_file, {f"uses.{snake_case(word)}": use.value for word, use in answers.items()})

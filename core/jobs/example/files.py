@@ -7,13 +7,13 @@ from pathlib import Path
 from shapely.affinity import translate
 
 from ...base.arrays import FloatArray
-from ...base.atomic import staging
+from ...base.atomic import stage_files
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
 from ...base.version import PACKAGE
 from ...model.review import MapFeature
 from ...store.geopackage import write_layers
-from ...terrain.dem import write_heights
+from ...terrain.dem import write_dem
 from . import ground
 from .sheet import sheets_pdf
 from .site import Rows, plan_layers
@@ -40,13 +40,13 @@ class Example:
         return self.submission.with_name("maple_lane_revised")
 
     @classmethod
-    def at(cls, folder: Path) -> "Example":
+    def in_folder(cls, folder: Path) -> "Example":
         return cls(folder / "creekside", folder / "creekside_revised", folder / "office" / "office.toml")
 
 
 def write_example(folder: Path, progress: Progress = SILENT) -> Example:
     """Write whichever of the example's folders is not there yet. Nothing is overwritten."""
-    example = Example.at(folder)
+    example = Example.in_folder(folder)
     if folder.is_file():
         raise InputError(f"{folder} is a file. Name a folder for the example.")
     for share, revised, submission in ((0, False, example.submission), (0.25, True, example.resubmittal)):
@@ -64,9 +64,9 @@ def write_example(folder: Path, progress: Progress = SILENT) -> Example:
 
 def _write_submission(folder: Path, revised: bool) -> None:
     layers = plan_layers(revised)
-    centers = ground.cell_centres(ground.SURFACE_BOUNDS, ground.SURFACE_CELL_FT)
-    finished = ground.finished_ft(*centers, layers["disturbed"][0][0], revised)
-    with staging(folder) as draft:
+    centers = ground.cell_centers(ground.SURFACE_BOUNDS, ground.SURFACE_CELL_FT)
+    finished = ground.finished_heights_ft(*centers, layers["disturbed"][0][0], revised)
+    with stage_files(folder) as draft:
         _write_layers(draft / "plan.gpkg", layers)
         _write_grid(draft / "proposed_surface.tif", finished, ground.SURFACE_BOUNDS, ground.SURFACE_CELL_FT)
         (draft / "application.toml").write_bytes((_TEXTS / f"{folder.name}.toml").read_bytes())
@@ -74,14 +74,14 @@ def _write_submission(folder: Path, revised: bool) -> None:
 
 
 def _write_sheets(folder: Path, revised: bool) -> None:
-    with staging(folder) as draft:
+    with stage_files(folder) as draft:
         (draft / f"{folder.name}.pdf").write_bytes(sheets_pdf(revised))
         (draft / "application.toml").write_bytes((_TEXTS / "maple_lane.toml").read_bytes())
 
 
 def _write_office(path: Path) -> None:
-    heights = ground.existing_ft(*ground.cell_centres(ground.DEM_BOUNDS, ground.DEM_CELL_FT))
-    with staging(path.parent) as draft:
+    heights = ground.existing_heights_ft(*ground.cell_centers(ground.DEM_BOUNDS, ground.DEM_CELL_FT))
+    with stage_files(path.parent) as draft:
         _write_layers(draft / "reference.gpkg", ground.reference_layers())
         _write_grid(draft / "dem.tif", heights, ground.DEM_BOUNDS, ground.DEM_CELL_FT)
         (draft / path.name).write_bytes((_TEXTS / path.name).read_bytes())
@@ -97,4 +97,4 @@ def _write_layers(path: Path, layers: Mapping[str, Rows]) -> None:
 
 
 def _write_grid(path: Path, heights: FloatArray, bounds: tuple[int, ...], cell_ft: int) -> None:
-    write_heights(path, heights, CORNER_FT[0] + bounds[0], CORNER_FT[1] + bounds[3], cell_ft)
+    write_dem(path, heights, CORNER_FT[0] + bounds[0], CORNER_FT[1] + bounds[3], cell_ft)

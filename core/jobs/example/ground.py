@@ -6,17 +6,17 @@ from shapely import LineString, box
 from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import FloatArray
-from .site import BASIN, STORE, Rows, curve
+from .site import BASIN, STORE, Rows, smooth_line
 
 DEM_BOUNDS = (-700, -500, 1300, 1100)
 DEM_CELL_FT = 4
 SURFACE_BOUNDS = (0, -40, 540, 380)
 SURFACE_CELL_FT = 2
-CREEK = curve(
+CREEK = smooth_line(
     (-750, 1040), (-200, 900), (250, 800), (560, 560), (800, 470), (860, 100), (1100, -200), (1400, -300)
 )
 _KETTLE = (-5, 285)
-_RIDGE = curve((-230, 400), (-220, 170), (-60, 90), (40, 110))
+_RIDGE = smooth_line((-230, 400), (-220, 170), (-60, 90), (40, 110))
 _BANK_FT, _SPILLWAY_FT, _POND_FLOOR_FT = 917.0, 915.5, 909.5
 _SPILLWAY = LineString([(450, 315), (450, 345)])
 _AROUND = box(-3000, -3000, 3500, 3500)
@@ -40,14 +40,14 @@ def reference_layers() -> dict[str, Rows]:
     }
 
 
-def cell_centres(bounds: tuple[int, int, int, int], cell_ft: int) -> tuple[FloatArray, FloatArray]:
+def cell_centers(bounds: tuple[int, int, int, int], cell_ft: int) -> tuple[FloatArray, FloatArray]:
     """The x and y of each cell's center, in rows from the north."""
     west, south, east, north = bounds
     x, y = np.meshgrid(np.arange(west, east, cell_ft), np.arange(north, south, -cell_ft))
     return np.asarray(x + cell_ft / 2, float), np.asarray(y - cell_ft / 2, float)
 
 
-def existing_ft(x: FloatArray, y: FloatArray) -> FloatArray:
+def existing_heights_ft(x: FloatArray, y: FloatArray) -> FloatArray:
     """The existing heights: a valley side that falls to the creek, with a kettle at the site's northwest."""
     from_creek = _distance(CREEK.simplify(1), x, y)
     valley = 905 - 0.004 * (x - y) + 24 * (1 - np.exp(-from_creek / 520))
@@ -57,10 +57,10 @@ def existing_ft(x: FloatArray, y: FloatArray) -> FloatArray:
     return np.asarray(valley + swells + ridge - kettle)
 
 
-def finished_ft(x: FloatArray, y: FloatArray, disturbed: BaseGeometry, revised: bool) -> FloatArray:
+def finished_heights_ft(x: FloatArray, y: FloatArray, disturbed: BaseGeometry, revised: bool) -> FloatArray:
     """The finished heights: a level pad, a pond and, before the revision, a berm up to the east line."""
-    existing = existing_ft(x, y)
-    pad_ft = float(existing_ft(*np.array(STORE.centroid.coords).T)[0]) + 0.8
+    existing = existing_heights_ft(x, y)
+    pad_ft = float(existing_heights_ft(*np.array(STORE.centroid.coords).T)[0]) + 0.8
     change = (pad_ft - existing) * np.clip(1 - _distance(STORE, x, y) / 22, 0, 1)
     change += _with_pond(existing + change, x, y) - (existing + change)
     if not revised:

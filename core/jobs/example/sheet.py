@@ -6,18 +6,18 @@ import shapely
 from shapely import LineString, Polygon, box
 from shapely.geometry.base import BaseGeometry
 
-from ...gis.shapes import sqft, united
+from ...gis.shapes import sqft, union
 
 LOT = Polygon([(0, 0), (200, 0), (200, 110), (0, 130)])
-HOUSE = united([box(78, 46, 134, 80), box(134, 40, 160, 68)])
+HOUSE = union([box(78, 46, 134, 80), box(134, 40, 160, 68)])
 DRIVE = Polygon([(140, 0), (154, 0), (154, 20), (159, 40), (135, 40), (140, 20)])
-WALK = united([box(102, 34, 136, 38), box(102, 34, 106, 46)]) - DRIVE
+WALK = union([box(102, 34, 136, 38), box(102, 34, 106, 46)]) - DRIVE
 SHED = box(20, 84, 44, 104)
 LOT_CORNER_FT = (772_100, 511_900)  # the lot's southwest corner, in county feet
 _POINTS_PER_FOOT, _ORIGIN_PT = 3.6, (110, 215)
 
 
-def limits(revised: bool) -> Polygon:
+def disturbed_area(revised: bool) -> Polygon:
     """The limits of disturbance. The revised plan pulls back from the east line."""
     east = 182 if revised else 198
     return Polygon([(128, 0), (166, 0), (166, 22), (east, 30), (east, 96), (62, 96), (62, 26), (128, 22)])
@@ -50,13 +50,13 @@ def _site_plan(revised: bool) -> list[str]:
         *_border_and_title("C-1  SITE AND GRADING PLAN" + (", REVISED" if revised else "")),
         _stroke(HOUSE.exterior, "0 G 1.2 w"),
         _stroke(SHED.exterior, "0.45 G 0.6 w"),
-        _stroke(limits(revised).exterior, "0.75 0.2 0.1 RG 1 w [9 5] 0 d"),
+        _stroke(disturbed_area(revised).exterior, "0.75 0.2 0.1 RG 1 w [9 5] 0 d"),
         _label("PROPOSED HOUSE", 92, 64),
         _label(f"{sqft(HOUSE):,} S.F.", 99, 59),
         _label("DRIVE", 143, 26),
         _label("SHED TO REMAIN", 21.5, 93),
         _label("LIMITS OF DISTURBANCE", 66, 98),
-        _text(f"DISTURBED AREA: {sqft(limits(revised)):,} S.F.", 930, 622),
+        _text(f"DISTURBED AREA: {sqft(disturbed_area(revised)):,} S.F.", 930, 622),
     ]
 
 

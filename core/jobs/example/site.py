@@ -8,18 +8,18 @@ import shapely.affinity
 from shapely import LineString, Polygon, box
 from shapely.geometry.base import BaseGeometry
 
-from ...gis.shapes import united
+from ...gis.shapes import union
 
 Rows = list[tuple[BaseGeometry, dict[str, Any]]]
 
 WEST_LOT = Polygon([(0, 0), (215, 0), (215, 352), (0, 330)])
 EAST_LOT = Polygon([(215, 0), (500, 0), (520, 250), (470, 378), (215, 352)])
-SITE = united([WEST_LOT, EAST_LOT])
-STORE = united([box(262, 212, 412, 290), box(312, 202, 362, 212)])
+SITE = union([WEST_LOT, EAST_LOT])
+STORE = union([box(262, 212, 412, 290), box(312, 202, 362, 212)])
 BASIN = shapely.affinity.scale(shapely.Point(450, 283).buffer(1, quad_segs=12), 23, 48)
 
 
-def curve(*points: tuple[float, float]) -> LineString:
+def smooth_line(*points: tuple[float, float]) -> LineString:
     """A smooth line that starts and ends at the outer points, and is drawn toward the others."""
     line = np.array(points, float)
     for _ in range(4):
@@ -34,12 +34,12 @@ def _round_corners(shape: BaseGeometry, radius_ft: float) -> BaseGeometry:
 
 def plan_layers(revised: bool) -> dict[str, Rows]:
     """The plan's layers. The revised plan pulls back from the east line and gives up a row of parking."""
-    drive = curve((452, -14), (452, 30), (478, 80), (470, 140), (424, 146))
+    drive = smooth_line((452, -14), (452, 30), (478, 80), (470, 140), (424, 146))
     parking = _round_corners(box(250, 92 if revised else 74, 428, 192), 8)
     permeable = box(250, 100, 268, 184)
     link = box(168, 134, 251, 158)
     old_front = box(62, 46, 182, 160)
-    paving = united([parking, link, drive.buffer(12, cap_style="flat")]) - permeable
+    paving = union([parking, link, drive.buffer(12, cap_style="flat")]) - permeable
     repaved = box(62, 104, 182, 160)
     east_edge = [(487, 14), (500, 90), (500, 200)] if revised else [(500, 20), (506, 90), (515, 200)]
     limits = Polygon(
@@ -53,13 +53,13 @@ def plan_layers(revised: bool) -> dict[str, Rows]:
         "disturbed": [(limits, {"name": "Limits of disturbance"})],
         "impervious_existing": [
             (box(70, 180, 160, 246), _existing_fields("roof", "1988")),
-            (united([old_front, box(104, 0, 128, 46)]), _existing_fields("pavement", "1988")),
+            (union([old_front, box(104, 0, 128, 46)]), _existing_fields("pavement", "1988")),
             (box(70, 246, 128, 286), _existing_fields("roof", "2009-06-15")),
             (_round_corners(box(276, 30, 372, 126), 10), _existing_fields("gravel", "1994", removed=True)),
         ],
         "impervious_proposed": [
             (STORE, {"surface": "roof"}),
-            (united([paving, repaved]), {"surface": "pavement"}),
+            (union([paving, repaved]), {"surface": "pavement"}),
             (box(262, 192, 412, 212) - STORE, {"surface": "walk"}),
             (permeable, {"surface": "permeable_approved"}),
         ],

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...gis.shapes import overlap
+from ...gis.shapes import intersection
 from ..maps.scene import MapLayer
-from .content import Insets, Sheet
-from .flow import Poured, pour
-from .legends import in_view, legend_entries, legend_height
-from .scales import Box, Panels, panels
+from .content import ExhibitSheet, Insets
+from .flow import PageContent, flow_blocks
+from .legends import legend_entries, legend_height, visible_layers
+from .scales import PageBox, Panels, fit_panels
 from .typesetting import Typesetter
 
 _LEAST_MAP_MM = 55.0
@@ -22,8 +22,8 @@ class Arrangement:
     """A sheet's map, legend and pages of text, placed. The lowest `cost` is the best."""
 
     panels: Panels
-    legend_room: Box
-    pages: list[Poured]
+    legend_box: PageBox
+    pages: list[PageContent]
     cost: float
 
 
@@ -31,24 +31,26 @@ class Arrangement:
 class _Division:
     """One way to divide a page's body between the map, the columns of text and the legend."""
 
-    map: Box
-    columns: Sequence[Box]
-    legend: Box  # it stands on the bottom edge of this, and shortens what is there
+    map: PageBox
+    columns: Sequence[PageBox]
+    legend: PageBox  # it stands on the bottom edge of this, and shortens what is there
     cost: float
 
-    def clear_of_legend(self, box: Box, height: float) -> Box:
+    def clear_of_legend(self, box: PageBox, height: float) -> PageBox:
         """The box, shortened by a legend of that height if the legend stands in it."""
-        is_over = overlap(box.shape, self.legend.shape).area > 1
+        is_over = intersection(box.shape, self.legend.shape).area > 1
         return box._replace(height=box.height - height) if is_over else box
 
 
-def arrange(sheet: Sheet, extra: Sequence[MapLayer], body: Box, setter: Typesetter) -> Arrangement:
+def arrange_sheet(
+    sheet: ExhibitSheet, extra: Sequence[MapLayer], body: PageBox, setter: Typesetter
+) -> Arrangement:
     """Choose the arrangement that gives the largest scale on the fewest pages.
 
     `extra` layers will join the legend.
     """
     insets = [inset for block in sheet.blocks if isinstance(block, Insets) for inset in block.members]
-    always = [*extra, *(layer for inset in insets[:1] for layer in inset.drawn if layer not in sheet.drawn)]
+    always = [*extra, *(layer for inset in insets[:1] for layer in inset.layers if layer not in sheet.layers)]
     options = []
     for division in _divisions(body, setter):
         if not (found := _map_and_legend(sheet, always, division, setter)):
@@ -57,21 +59,21 @@ def arrange(sheet: Sheet, extra: Sequence[MapLayer], body: Box, setter: Typesett
         columns = [division.clear_of_legend(column, height) for column in division.columns]
         if columns[0].height < setter.sizes.inset_mm + 8:
             continue
-        pages, cost = pour(sheet.blocks, columns, setter), division.cost
+        pages, cost = flow_blocks(sheet.blocks, columns, setter), division.cost
         if (
             len(pages) > 1
-            and sheet.abridged
-            and len(fewer := pour(sheet.abridged, columns, setter)) < len(pages)
+            and sheet.abridged_blocks
+            and len(fewer := flow_blocks(sheet.abridged_blocks, columns, setter)) < len(pages)
         ):
             pages, cost = fewer, cost * _ABRIDGED_COST
-        cost *= shown.ft_per_inch * len(pages) ** setter.sizes.thrift
+        cost *= shown.ft_per_inch * len(pages) ** setter.sizes.page_penalty
         cost *= 1 + height / body.height
         band = division.legend._replace(y=division.legend.bottom - height, height=height)
         options.append(Arrangement(shown, band, pages, cost))
     return min(options, key=lambda option: option.cost)
 
 
-def _divisions(body: Box, setter: Typesetter) -> Iterator[_Division]:
+def _divisions(body: PageBox, setter: Typesetter) -> Iterator[_Division]:
     """The ways to divide a page. The most usual comes first, since the first of equals is taken."""
     gap, usual = 5.0, setter.sizes.column_mm
     is_wide = body.width > 1.1 * body.height
@@ -79,7 +81,7 @@ def _divisions(body: Box, setter: Typesetter) -> Iterator[_Division]:
     for share in (1, 1.1, 0.9, 1.2, 0.82) if is_wide else (1, 0.88):
         width = min(share * usual, 0.56 * body.width)
         area = body._replace(width=body.width - width - gap)
-        column = Box(body.right - width, body.y, width, body.height)
+        column = PageBox(body.right - width, body.y, width, body.height)
         cost = beside * (1 + abs(share - 1) / 2)  # so that an exhibit's sheets look alike
         yield _Division(area, [column], area, cost)
         yield _Division(area, [column], body, cost * _LEGEND_APART_COST)
@@ -89,7 +91,7 @@ def _divisions(body: Box, setter: Typesetter) -> Iterator[_Division]:
         if height < setter.sizes.inset_mm + 8:
             continue
         area = body._replace(height=body.height - height - 3)
-        words = Box(body.x, body.bottom - height, body.width, height)
+        words = PageBox(body.x, body.bottom - height, body.width, height)
         if body.width < 2.2 * usual:
             yield _Division(area, [words], area, beneath)
         if (across := int(body.width / (0.88 * usual))) > 1:
@@ -97,7 +99,7 @@ def _divisions(body: Box, setter: Typesetter) -> Iterator[_Division]:
 
 
 def _map_and_legend(
-    sheet: Sheet, always: Sequence[MapLayer], division: _Division, setter: Typesetter
+    sheet: ExhibitSheet, always: Sequence[MapLayer], division: _Division, setter: Typesetter
 ) -> tuple[Panels, float] | None:
     """The map's panels and the legend's height in mm, or None if the map would be too small.
 
@@ -108,8 +110,8 @@ def _map_and_legend(
         box = division.clear_of_legend(division.map, height)
         if min(box.width, box.height) < _LEAST_MAP_MM:
             return None
-        shown = panels(sheet.focus, box)
-        entries = legend_entries([*always, *in_view(sheet.drawn, shown.views)])
+        shown = fit_panels(sheet.focus, box)
+        entries = legend_entries([*always, *visible_layers(sheet.layers, shown.views)])
         needed = legend_height(entries, division.legend.width, setter)
         if needed <= height:
             return shown, height

@@ -14,7 +14,7 @@ from ..tables.table import Table
 
 
 @dataclass(frozen=True)
-class Heading:
+class TitleBlockFields:
     """What the title block needs that a review does not know."""
 
     number: str = "1"
@@ -24,14 +24,14 @@ class Heading:
     imagery: str = ""  # the name of a layer drawn underneath
 
 
-class Lettering(StrEnum):
+class TextKind(StrEnum):
     """The kinds of text on a map."""
 
     FINDING = "finding"  # a number in a disc
     SQUARE = "square"  # a letter or a lot's name in one
     NOTE = "note"  # words at the end of a leader
-    FIGURE = "figure"  # a dimension
-    MATCH = "match"  # at the top of a match line
+    DIMENSION = "figure"  # a dimension
+    MATCH_LINE = "match"  # at the top of a match line
     WATER = "water"
     ROAD = "road"
     CONTOUR = "contour"
@@ -41,14 +41,14 @@ class Lettering(StrEnum):
 class Callout:
     """Text to put on a map, and the shape that it names."""
 
-    kind: Lettering
+    kind: TextKind
     text: str
     shape: BaseGeometry
-    keyed: bool = False  # shown only on the page that has its row
-    needed: bool = False  # a name that takes a leader where it cannot lie along its line
+    is_keyed_to_row: bool = False  # shown only on the page that has its row
+    is_required: bool = False  # a name that takes a leader where it cannot lie along its line
 
 
-class Tone(StrEnum):
+class ParagraphStyle(StrEnum):
     """The styles of a paragraph."""
 
     BODY = "body"
@@ -60,7 +60,7 @@ class Tone(StrEnum):
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    tone: Tone = Tone.BODY
+    style: ParagraphStyle = ParagraphStyle.BODY
 
 
 @dataclass(frozen=True)
@@ -69,10 +69,10 @@ class Inset:
 
     mark: str
     title: str
-    words: str
-    centre: tuple[float, float]
+    caption: str
+    center: tuple[float, float]
     span_ft: float
-    drawn: tuple[MapLayer, ...]
+    layers: tuple[MapLayer, ...]
     dimensions: tuple[Callout, ...]
 
 
@@ -85,17 +85,17 @@ Block = Paragraph | Table | Insets
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ExhibitSheet:
     """One subject of an exhibit: a map and its text. It may take several pages."""
 
     key: str
     title: str
     focus: BaseGeometry  # the ground that the map must show
-    drawn: tuple[MapLayer, ...]  # from the bottom up
+    layers: tuple[MapLayer, ...]  # from the bottom up
     callouts: tuple[Callout, ...]
     blocks: tuple[Block, ...]
     terrain: Path | None = None  # for shaded relief and contours
-    abridged: tuple[Block, ...] = ()  # used in place of the blocks where that saves a page
+    abridged_blocks: tuple[Block, ...] = ()  # used in place of the blocks where that saves a page
     picture: SheetPicture | None = None  # the applicant's sheet, to lie under the map
     backdrop: Path | None = None  # that picture, once it is written as a raster
 
@@ -106,14 +106,14 @@ class Locator:
 
     caption: str
     focus: BaseGeometry
-    drawn: tuple[MapLayer, ...]
+    layers: tuple[MapLayer, ...]
     shows_frame: bool  # near enough for the outline of a sheet's map to be seen
 
 
 @dataclass(frozen=True)
 class Exhibit:
     words: Mapping[str, str]  # by the title block's slots
-    located: bool
+    is_located: bool
     ground: BaseGeometry  # the site and the work
     locator: Locator
-    sheets: tuple[Sheet, ...]
+    sheets: tuple[ExhibitSheet, ...]

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from ...base.wording import DETERMINATION, day
+from ...base.wording import DISCLAIMER, format_date
 from ...gis.grid import COUNTY_CRS, COUNTY_CRS_NAME
 from ...model.files import REFERENCE_FILE, TERRAIN_FILE, InputFile
 from ...model.review import Review
-from ...reviewing.changes import Comparison
-from .content import Exhibit, Heading
+from ...reviewing.changes import RoundComparison
+from .content import Exhibit, TitleBlockFields
 from .scene import ExhibitScene
 from .sheets.changes import changes_sheet
 from .sheets.cold_water import cold_water_sheet
@@ -25,16 +25,16 @@ from .typesetting import shorten
 
 
 @dataclass(frozen=True)
-class Subject:
+class ExhibitSource:
     """All that an exhibit is drawn from."""
 
     folder: Path
     review: Review
-    comparison: Comparison | None
+    comparison: RoundComparison | None
     terrain: Path | None
 
 
-def exhibit_of(subject: Subject, heading: Heading, *, brief: bool = False) -> Exhibit:
+def build_exhibit(subject: ExhibitSource, heading: TitleBlockFields, *, brief: bool = False) -> Exhibit:
     """Build every sheet that the review has something for. `brief` gives the fewer words of slides."""
     review, scene = subject.review, ExhibitScene(subject.review, brief)
     sheets = (
@@ -52,7 +52,7 @@ def exhibit_of(subject: Subject, heading: Heading, *, brief: bool = False) -> Ex
         "project": " ".join(review.title.split()),
         "permit": str(review.facts.permit_number or ""),
         "exhibit": heading.number,
-        "hearing": day(heading.hearing) if heading.hearing else "",
+        "hearing": format_date(heading.hearing) if heading.hearing else "",
         "preparer": heading.preparer or heading.office or "",
         "office": heading.office,
         "place": review.municipality or "",
@@ -61,11 +61,11 @@ def exhibit_of(subject: Subject, heading: Heading, *, brief: bool = False) -> Ex
     return Exhibit(words, review.located, scene.ground, scene.locator, tuple(filter(None, sheets)))
 
 
-def _notes(review: Review, heading: Heading) -> str:
+def _notes(review: Review, heading: TitleBlockFields) -> str:
     """The title block's statement, coordinate system and sources."""
 
     def format_day(when: str) -> str:
-        return day(date.fromisoformat(when[:10]))
+        return format_date(date.fromisoformat(when[:10]))
 
     def with_date(name: str, when: str) -> str:
         return f"{name}, files of {format_day(when)}" if when else f"{name}, undated"
@@ -75,7 +75,7 @@ def _notes(review: Review, heading: Heading) -> str:
         with_date("takeoff from the applicant's PDF" if review.taken_off else "applicant's plan", plan)
     ]
     if applied := review.facts.application_date:
-        sources.append(f"application of {day(applied)}")
+        sources.append(f"application of {format_date(applied)}")
     sources += [] if maps is None else [with_date("office's maps", maps)]
     dem_dates = [file.modified for file in review.inputs if file.name.startswith(TERRAIN_FILE)]
     sources += [with_date("DEM", modified) for modified in dem_dates]
@@ -86,12 +86,12 @@ def _notes(review: Review, heading: Heading) -> str:
         else "the drawing's own, in feet; not located, and north is assumed"
     )
     return (
-        f"This is not a survey. {DETERMINATION} Coordinates: {crs}.\n"
+        f"This is not a survey. {DISCLAIMER} Coordinates: {crs}.\n"
         f"Sources: {'; '.join(sources)}. Figures are from the review of {format_day(review.reviewed_at)}."
     )
 
 
-def _brief_notes(review: Review, heading: Heading) -> str:
+def _brief_notes(review: Review, heading: TitleBlockFields) -> str:
     plan, maps = _file_dates(review)
     sources = [f"plan {plan or 'undated'}"]
     sources += [] if maps is None else [f"maps {maps or 'undated'}"]
@@ -107,6 +107,6 @@ def _file_dates(review: Review) -> tuple[str, str | None]:
     def latest(files: Iterable[InputFile]) -> str:
         return max((file.modified for file in files), default="")
 
-    plan = latest(review.submitted)
+    plan = latest(review.submitted_files)
     maps = [file for file in review.inputs if file.name.startswith(REFERENCE_FILE)]
     return plan, latest(maps) if maps and review.located else None

@@ -4,26 +4,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..tables.table import Table
-from .content import Block, Inset, Insets, Paragraph, Tone
-from .items import INK, SOFT_INK, Grid, GridRow, Text
-from .paper import MM_PER_INCH, line_mm
-from .scales import Box, View, engineers_scale
-from .tables import RULE_MM, SetTable, set_table
+from .content import Block, Inset, Insets, Paragraph, ParagraphStyle
+from .items import INK, SOFT_INK, TableItem, TableItemRow, TextItem
+from .paper import MM_PER_INCH, line_height_mm
+from .scales import MapView, PageBox, engineers_scale
+from .tables import TABLE_LINE_MM, TypesetTable, typeset_table
 from .typesetting import Typesetter
 
 _SLACK_MM = 0.3  # QGIS drops a row that only just fits its frame
 
 
 @dataclass
-class Poured:
+class PageContent:
     """The text, tables and insets that fall on one page, and the marks of the callouts keyed to them."""
 
-    items: list[Text | Grid] = field(default_factory=list)
-    insets: list[tuple[Inset, View]] = field(default_factory=list)
+    items: list[TextItem | TableItem] = field(default_factory=list)
+    insets: list[tuple[Inset, MapView]] = field(default_factory=list)
     marks: set[str] = field(default_factory=set)
 
 
-def pour(blocks: Sequence[Block], columns: Sequence[Box], setter: Typesetter) -> list[Poured]:
+def flow_blocks(blocks: Sequence[Block], columns: Sequence[PageBox], setter: Typesetter) -> list[PageContent]:
     """Lay the blocks down the columns, starting a page whenever those are full."""
     flow = _Flow(columns, setter)
     for block in blocks:
@@ -37,15 +37,15 @@ def pour(blocks: Sequence[Block], columns: Sequence[Box], setter: Typesetter) ->
 
 
 class _Flow:
-    def __init__(self, columns: Sequence[Box], setter: Typesetter) -> None:
-        self.pages = [Poured()]
+    def __init__(self, columns: Sequence[PageBox], setter: Typesetter) -> None:
+        self.pages = [PageContent()]
         self._columns, self._setter, self._sizes = columns, setter, setter.sizes
         self._column_index, self._y = 0, columns[0].y
         self._gap = 2.2 * setter.sizes.weight**0.5
         self._under_heading = False
 
     @property
-    def _column(self) -> Box:
+    def _column(self) -> PageBox:
         return self._columns[self._column_index % len(self._columns)]
 
     @property
@@ -58,11 +58,11 @@ class _Flow:
             self._column_index += 1
             self._y = self._column.y
             if self._column_index % len(self._columns) == 0:
-                self.pages.append(Poured())
+                self.pages.append(PageContent())
 
-    def _take_box(self, height: float) -> Box:
+    def _take_box(self, height: float) -> PageBox:
         self._y += height
-        return Box(self._column.x, self._y - height, self._column.width, height)
+        return PageBox(self._column.x, self._y - height, self._column.width, height)
 
     def _add_gap(self, share: float = 1) -> None:
         self._y += share * self._gap if self._y > self._column.y else 0
@@ -72,29 +72,37 @@ class _Flow:
         return f"{kind} {len(self.pages[-1].items) + 1}"
 
     def paragraph(self, paragraph: Paragraph) -> None:
-        tone, sizes = paragraph.tone, self._sizes
-        bold, colour = tone is Tone.HEADING, SOFT_INK if tone is Tone.ASIDE else INK
-        pt = max(sizes.table_pt - 0.5, sizes.least_pt) if tone is Tone.ASIDE else sizes.body_pt
-        padding = sizes.weight if tone is Tone.DECISION else 0
+        tone, sizes = paragraph.style, self._sizes
+        bold, colour = tone is ParagraphStyle.HEADING, SOFT_INK if tone is ParagraphStyle.ASIDE else INK
+        pt = max(sizes.table_pt - 0.5, sizes.min_pt) if tone is ParagraphStyle.ASIDE else sizes.body_pt
+        padding = sizes.weight if tone is ParagraphStyle.DECISION else 0
         lines = self._setter.wrap(paragraph.text, self._column.width - 2 * padding, pt, bold)
-        self._add_gap(0.25 if self._under_heading else 0.6 if tone in (Tone.ASIDE, Tone.DECISION) else 1)
+        self._add_gap(
+            0.25
+            if self._under_heading
+            else 0.6
+            if tone in (ParagraphStyle.ASIDE, ParagraphStyle.DECISION)
+            else 1
+        )
         while lines:
             kept_together = len(lines) + 3 if bold else len(lines) if len(lines) <= 5 else 3
-            self._make_room(kept_together * line_mm(pt) + 2 * padding)
-            most = max(1, int((self._room - 2 * padding) / line_mm(pt) + 1e-6))
-            box = self._take_box(len(lines[:most]) * line_mm(pt) + 2 * padding)
-            text = Text(self._item_name("text"), box, lines[:most], pt, bold, colour=colour, padding=padding)
+            self._make_room(kept_together * line_height_mm(pt) + 2 * padding)
+            most = max(1, int((self._room - 2 * padding) / line_height_mm(pt) + 1e-6))
+            box = self._take_box(len(lines[:most]) * line_height_mm(pt) + 2 * padding)
+            text = TextItem(
+                self._item_name("text"), box, lines[:most], pt, bold, color=colour, padding=padding
+            )
             self.pages[-1].items.append(text)
             lines = lines[most:]
         self._under_heading = bold
 
     def table(self, table: Table) -> None:
-        typeset = set_table(table, self._column.width, self._setter)
+        typeset = typeset_table(table, self._column.width, self._setter)
         self._add_gap()
         whole = typeset.height([*typeset.head, *(row for _, rows in typeset.groups for row in rows)])
         if whole < (0.45 if len(self._columns) == 1 else 0.98) * self._column.height:
             self._make_room(whole + _SLACK_MM)
-        pending: list[GridRow] = []
+        pending: list[TableItemRow] = []
         for mark, rows in typeset.groups:
             fits_a_column = typeset.height([*typeset.head, *rows]) + _SLACK_MM <= self._column.height
             for index, run in enumerate([rows] if fits_a_column else [(row,) for row in rows]):
@@ -107,11 +115,11 @@ class _Flow:
                     self.pages[-1].marks.add(mark)
         self._add_grid(typeset, pending)
 
-    def _add_grid(self, typeset: SetTable, rows: Sequence[GridRow]) -> None:
+    def _add_grid(self, typeset: TypesetTable, rows: Sequence[TableItemRow]) -> None:
         if rows:
             rows = (*typeset.head, *rows)
             box, pt = self._take_box(typeset.height(rows) + _SLACK_MM), self._sizes.table_pt
-            grid = Grid(
+            grid = TableItem(
                 self._item_name("table"),
                 box,
                 typeset.widths,
@@ -119,7 +127,7 @@ class _Flow:
                 rows,
                 pt,
                 typeset.padding,
-                RULE_MM,
+                TABLE_LINE_MM,
             )
             self.pages[-1].items.append(grid)
 
@@ -140,20 +148,22 @@ class _Flow:
             captions = [
                 (
                     self._setter.wrap(inset.title, text_width, pt, True),
-                    self._setter.wrap(f"{inset.words}\n{scale_words}", text_width, pt),
+                    self._setter.wrap(f"{inset.caption}\n{scale_words}", text_width, pt),
                 )
                 for inset in row
             ]
-            depth = line_mm(pt) * max(len(title) + len(words) for title, words in captions)
+            depth = line_height_mm(pt) * max(len(title) + len(words) for title, words in captions)
             needed = height + 0.8 + depth if across > 1 else max(height, depth)
             self._make_room(needed)
             cells = self._take_box(needed).columns(across, self._gap)
             for inset, cell, (title, words) in zip(row, cells, captions, strict=False):
                 page = self.pages[-1]
                 page.marks.add(inset.mark)
-                page.insets.append((inset, View(Box(cell.x, cell.y, map_width, height), inset.centre, scale)))
+                page.insets.append(
+                    (inset, MapView(PageBox(cell.x, cell.y, map_width, height), inset.center, scale))
+                )
                 y = cell.y + (height + 0.8 if across > 1 else 0)
                 for lines, bold in ((title, True), (words, False)):
-                    box = Box(cell.right - text_width, y, text_width, len(lines) * line_mm(pt))
-                    page.items.append(Text(self._item_name("caption"), box, lines, pt, bold))
+                    box = PageBox(cell.right - text_width, y, text_width, len(lines) * line_height_mm(pt))
+                    page.items.append(TextItem(self._item_name("caption"), box, lines, pt, bold))
                     y = box.bottom

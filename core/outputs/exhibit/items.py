@@ -7,8 +7,8 @@ from pathlib import Path
 from shapely.geometry.base import BaseGeometry
 
 from ..maps.scene import MapLayer
-from .content import Lettering
-from .scales import Box, View
+from .content import TextKind
+from .scales import MapView, PageBox
 
 INK = "#14181f"
 SOFT_INK = "#454d59"
@@ -17,33 +17,33 @@ SHADE = "#eceef1"
 
 class Align(StrEnum):
     LEFT = "left"
-    CENTRE = "centre"
+    CENTER = "centre"
     RIGHT = "right"
 
 
 @dataclass(frozen=True)
-class Text:
+class TextItem:
     name: str
-    box: Box
+    box: PageBox
     lines: tuple[str, ...]
     pt: float
     bold: bool = False
     align: Align = Align.LEFT
-    colour: str = INK
+    color: str = INK
     padding: float = 0  # text with padding is shaded
 
 
 @dataclass(frozen=True)
-class Rule:
+class LineItem:
     """A straight line."""
 
     name: str
-    box: Box  # of no width or no height
+    box: PageBox  # of no width or no height
     width: float
 
 
 @dataclass(frozen=True)
-class GridRow:
+class TableItemRow:
     cells: tuple[str, ...]  # one cell alone spans the table
     height: float  # of its text
     bold: tuple[bool, ...]
@@ -51,51 +51,51 @@ class GridRow:
 
 
 @dataclass(frozen=True)
-class Grid:
+class TableItem:
     """The part of a table that is on one page."""
 
     name: str
-    box: Box
+    box: PageBox
     widths: tuple[float, ...]  # of the text
     aligns: tuple[Align, ...]
-    rows: tuple[GridRow, ...]
+    rows: tuple[TableItemRow, ...]
     pt: float
     padding: float
-    rule_width: float
+    line_width: float
 
 
 @dataclass(frozen=True)
-class Label:
+class MapLabel:
     """A callout's text, placed on a map."""
 
-    kind: Lettering
+    kind: TextKind
     text: str
-    at: tuple[float, float]  # its center, in county feet
+    center: tuple[float, float]  # its center, in county feet
     angle: float  # degrees counterclockwise
     outline: BaseGeometry  # the room that it takes on the page
 
 
 @dataclass(frozen=True)
-class Map:
+class MapItem:
     name: str
-    view: View
-    drawn: tuple[MapLayer, ...]
-    labels: tuple[Label, ...] = ()
+    view: MapView
+    layers: tuple[MapLayer, ...]
+    labels: tuple[MapLabel, ...] = ()
     guides: tuple[MapLayer, ...] = ()  # leaders, dimensions and outlines that belong to this map alone
-    shade: Path | None = None
+    backdrop: Path | None = None
     takes_imagery: bool = False
 
     @property
-    def box(self) -> Box:
+    def box(self) -> PageBox:
         return self.view.box
 
 
 @dataclass(frozen=True)
-class Legend:
+class LegendItem:
     """One column of a legend."""
 
     name: str
-    box: Box
+    box: PageBox
     entries: tuple[MapLayer, ...]
     pt: float
     swatch: tuple[float, float]
@@ -103,9 +103,9 @@ class Legend:
 
 
 @dataclass(frozen=True)
-class ScaleBar:
+class ScaleBarItem:
     name: str
-    box: Box
+    box: PageBox
     map_name: str
     segment_ft: float
     segments: int
@@ -114,19 +114,19 @@ class ScaleBar:
 
 
 @dataclass(frozen=True)
-class NorthArrow:
+class NorthArrowItem:
     name: str
-    box: Box
+    box: PageBox
     map_name: str
 
 
-Item = Text | Rule | Grid | Map | Legend | ScaleBar | NorthArrow
+LayoutItem = TextItem | LineItem | TableItem | MapItem | LegendItem | ScaleBarItem | NorthArrowItem
 
 
 @dataclass(frozen=True)
-class Page:
+class LayoutPage:
     width: float
     height: float
-    items: tuple[Item, ...]
+    items: tuple[LayoutItem, ...]
     template_page: int | None = None  # the page of an office's template whose other items go here too
     title: str = ""

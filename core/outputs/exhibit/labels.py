@@ -9,51 +9,55 @@ from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import BoolArray, GeometryArray
-from ...gis.shapes import overlap, parts
-from .content import Callout, Lettering
-from .items import Label
-from .paper import MM_PER_PT, Sizes, line_mm
-from .scales import View
+from ...gis.shapes import intersection, single_parts
+from .content import Callout, TextKind
+from .items import MapLabel
+from .paper import MM_PER_PT, LayoutSizes, line_height_mm
+from .scales import MapView
 from .typesetting import Typesetter
 
-NUMBERS = (Lettering.FINDING, Lettering.SQUARE)
-DISC_A_DIGIT = 0.45  # a number of three digits or more needs a larger disc
-_ALONG_LINES = (Lettering.WATER, Lettering.ROAD, Lettering.CONTOUR)
+NUMBER_KINDS = (TextKind.FINDING, TextKind.SQUARE)
+DISC_PER_DIGIT = 0.45  # a number of three digits or more needs a larger disc
+_ALONG_LINES = (TextKind.WATER, TextKind.ROAD, TextKind.CONTOUR)
 _ANGLES = np.radians(np.arange(15, 375, 15))
 _REACHES = (1.0, 1.6, 2.3, 3.2, 4.4, 6.0, 8.0, 11.0, 15.0, 21.0)  # in the widths of a number's disc
 _TIP_COUNT = 10
 _PLACES_ALONG = sorted(np.linspace(0.06, 0.94, 23), key=lambda share: abs(share - 0.5))
 
 
-def letter_pt(kind: Lettering, sizes: Sizes) -> float:
+def text_size_pt(kind: TextKind, sizes: LayoutSizes) -> float:
     """The size of that kind of text on a map."""
     return (
-        sizes.least_pt if kind is Lettering.CONTOUR else sizes.body_pt if kind in NUMBERS else sizes.table_pt
+        sizes.min_pt
+        if kind is TextKind.CONTOUR
+        else sizes.body_pt
+        if kind in NUMBER_KINDS
+        else sizes.table_pt
     )
 
 
-def is_bold(kind: Lettering) -> bool:
-    return kind in (*NUMBERS, Lettering.FIGURE)
+def is_bold(kind: TextKind) -> bool:
+    return kind in (*NUMBER_KINDS, TextKind.DIMENSION)
 
 
-def disc_mm(sizes: Sizes) -> float:
+def disc_diameter_mm(sizes: LayoutSizes) -> float:
     """The diameter of the disc behind a number."""
     return sizes.body_pt * MM_PER_PT * 1.35 + 1.3
 
 
-class Labeller:
+class LabelPlacer:
     """Places a map's labels, in millimeters on the page. What is placed first has the best place."""
 
     def __init__(
-        self, view: View, busy: Sequence[BaseGeometry], lines: Sequence[BaseGeometry], setter: Typesetter
+        self, view: MapView, busy: Sequence[BaseGeometry], lines: Sequence[BaseGeometry], setter: Typesetter
     ) -> None:
         """Labels keep off `busy` where they can, and try harder to keep off `lines`."""
-        self.labels: list[Label] = []
+        self.labels: list[MapLabel] = []
         self.leaders: list[BaseGeometry] = []
-        self._view, self._setter, self._disc = view, setter, disc_mm(setter.sizes)
+        self._view, self._setter, self._disc = view, setter, disc_diameter_mm(setter.sizes)
         self._frame = view.box.inset(1.2, 1.2).shape
         self._busy, self._lines = (
-            shapely.STRtree(view.on_page(np.array(shapes, object))) for shapes in (busy, lines)
+            shapely.STRtree(view.to_page(np.array(shapes, object))) for shapes in (busy, lines)
         )
         self._targets: list[BaseGeometry] = []
         self._taken: list[BaseGeometry] = []
@@ -65,14 +69,14 @@ class Labeller:
             (callout, shape) for callout in callouts if not (shape := self._visible(callout.shape)).is_empty
         ]
         for callout, shape in visible:
-            if callout.kind is Lettering.FIGURE:
+            if callout.kind is TextKind.DIMENSION:
                 self._place_dimension(callout)
-            elif callout.kind is Lettering.MATCH:
+            elif callout.kind is TextKind.MATCH_LINE:
                 self._place_match_label(callout, shape)
         pointed = [
             (callout, self._choose_target(shape), shape)
             for callout, shape in visible
-            if callout.kind in (*NUMBERS, Lettering.NOTE)
+            if callout.kind in (*NUMBER_KINDS, TextKind.NOTE)
         ]
         self._taken += [
             target.buffer(2.2 if callout.shape.length == 0 else 0.9) for callout, target, _ in pointed
@@ -80,7 +84,11 @@ class Labeller:
         for callout, target, shape in pointed:
             self._place_with_leader(callout, target, shape)
         for callout, shape in visible:
-            if callout.kind in _ALONG_LINES and not self._place_along_line(callout, shape) and callout.needed:
+            if (
+                callout.kind in _ALONG_LINES
+                and not self._place_along_line(callout, shape)
+                and callout.is_required
+            ):
                 self._place_with_leader(callout, self._choose_target(shape), shape)
 
     def _place_match_label(self, callout: Callout, line: BaseGeometry) -> None:
@@ -90,28 +98,28 @@ class Labeller:
         self._add(callout, shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2), 0)
 
     def _visible(self, shape: BaseGeometry) -> BaseGeometry:
-        return self._view.on_page(overlap(shape, self._view.on_ground(self._frame)))
+        return self._view.to_page(intersection(shape, self._view.to_ground(self._frame)))
 
     def _size(self, callout: Callout) -> tuple[float, float]:
-        if callout.kind in NUMBERS:
-            side = self._disc * max(1, len(callout.text) * DISC_A_DIGIT)
+        if callout.kind in NUMBER_KINDS:
+            side = self._disc * max(1, len(callout.text) * DISC_PER_DIGIT)
             return side, side
-        pt = letter_pt(callout.kind, self._setter.sizes)
+        pt = text_size_pt(callout.kind, self._setter.sizes)
         width = self._setter.width(callout.text, pt, is_bold(callout.kind))
-        return width + 1.2, line_mm(pt) * (callout.text.count("\n") + 1) + 0.4
+        return width + 1.2, line_height_mm(pt) * (callout.text.count("\n") + 1) + 0.4
 
     def _choose_target(self, shape: BaseGeometry) -> BaseGeometry:
         """A point well inside the shape, and clear of the points that other callouts have."""
         if self._targets:
             free = shape - shapely.MultiPoint(self._targets).buffer(self._disc)
             shape = shape if free.is_empty else free
-        if areas := parts(shape, 2):
-            cores = (parts(shape.buffer(-depth), 2) for depth in (4, 2, 1, 0.4))
+        if areas := single_parts(shape, 2):
+            cores = (single_parts(shape.buffer(-depth), 2) for depth in (4, 2, 1, 0.4))
             target = max(next(filter(None, cores), areas), key=lambda area: area.area).representative_point()
-        elif lines := parts(shape, 1):
+        elif lines := single_parts(shape, 1):
             target = max(lines, key=lambda line: line.length).interpolate(0.5, normalized=True)
         else:
-            target = parts(shape, 0)[0]
+            target = single_parts(shape, 0)[0]
         self._targets.append(target)
         return target
 
@@ -121,7 +129,9 @@ class Labeller:
         Words may point nearer an area's edge than `target`, if shorter.
         """
         tips = [target]
-        if callout.kind is Lettering.NOTE and (cores := parts(shape.buffer(-2) or shape.buffer(-0.6), 2)):
+        if callout.kind is TextKind.NOTE and (
+            cores := single_parts(shape.buffer(-2) or shape.buffer(-0.6), 2)
+        ):
             edge = max(cores, key=lambda core: core.area).exterior
             tips += [edge.interpolate(share, normalized=True) for share in np.arange(0, 1, 1 / _TIP_COUNT)]
         options = [self._best_place(callout, tip, target) for tip in tips]
@@ -139,7 +149,7 @@ class Labeller:
         x = tip.x + (reach + width / 2) * np.cos(turn)
         y = tip.y + (reach + height / 2) * np.sin(turn)
         boxes = shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
-        is_number = callout.kind in NUMBERS
+        is_number = callout.kind in NUMBER_KINDS
         leaders = shapely.shortest_line(shapely.points(x, y) if is_number else boxes, tip)
         outlines = [label.outline for label in self.labels]
         clutter = 3.0 if is_number else 9.0  # a number has a ground of its own
@@ -158,7 +168,7 @@ class Labeller:
     def _place_dimension(self, callout: Callout) -> None:
         """Put a figure in its dimension line, or beyond an end where that is too short."""
         width, height = self._size(callout)
-        start, end = shapely.get_coordinates(self._view.on_page(callout.shape))
+        start, end = shapely.get_coordinates(self._view.to_page(callout.shape))
         length = math.dist(start, end)
         along = (end - start) / length
         size = abs(along[0]) * width + abs(along[1]) * height
@@ -194,14 +204,14 @@ class Labeller:
         if not options:
             return False
         trouble, _, outline, angle = min(options, key=lambda option: option[:2])
-        if trouble >= 2 or (trouble and callout.kind is Lettering.CONTOUR):
+        if trouble >= 2 or (trouble and callout.kind is TextKind.CONTOUR):
             return False
         self._add(callout, outline, angle)
         return True
 
     def _add(self, callout: Callout, outline: BaseGeometry, angle: float) -> None:
-        centre = self._view.on_ground(outline.centroid)
-        self.labels.append(Label(callout.kind, callout.text, (centre.x, centre.y), angle, outline))
+        centre = self._view.to_ground(outline.centroid)
+        self.labels.append(MapLabel(callout.kind, callout.text, (centre.x, centre.y), angle, outline))
 
 
 def _intersects_any(tree: shapely.STRtree, shapes: Sequence[BaseGeometry] | GeometryArray) -> BoolArray:
@@ -218,23 +228,23 @@ def _is_near_any(
 
 
 def _places_along(
-    kind: Lettering, shape: BaseGeometry, width: float, height: float, disc: float
+    kind: TextKind, shape: BaseGeometry, width: float, height: float, disc: float
 ) -> Iterator[tuple[BaseGeometry, float]]:
     """Upright places along the straighter stretches of a line: on a contour, and beside anything else."""
-    longest = sorted(parts(shape, 1), key=lambda line: -line.length)[:3]
+    longest = sorted(single_parts(shape, 1), key=lambda line: -line.length)[:3]
     for line in (line for line in longest if line.length > 1.2 * width):
         for share in _PLACES_ALONG:
             along = width / 2 + share * (line.length - width)
             stretch = shapely.line_interpolate_point(line, along + np.linspace(-0.5, 0.5, 7) * width)
             chord = shapely.LineString([stretch[0], stretch[-1]])
             bend = float(shapely.distance(chord, stretch).max())
-            if bend > (0.15 if kind is Lettering.CONTOUR else 0.6) * height:
+            if bend > (0.15 if kind is TextKind.CONTOUR else 0.6) * height:
                 continue
             slope = math.degrees(math.atan2(stretch[-1].y - stretch[0].y, stretch[-1].x - stretch[0].x))
             slope = (slope + 90) % 180 - 90
             x, y = chord.centroid.x, chord.centroid.y
-            clear = height / 2 + bend + disc * (0.2 if kind is Lettering.ROAD else 0.12)
-            for offset in (0,) if kind is Lettering.CONTOUR else (-clear, clear):
+            clear = height / 2 + bend + disc * (0.2 if kind is TextKind.ROAD else 0.12)
+            for offset in (0,) if kind is TextKind.CONTOUR else (-clear, clear):
                 box = shapely.box(
                     x - width / 2, y + offset - height / 2, x + width / 2, y + offset + height / 2
                 )

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ...gis.shapes import united
+from ...gis.shapes import union
 from ..maps.scene import MapLayer
-from .items import Legend
-from .paper import line_mm
-from .scales import Box, View
+from .items import LegendItem
+from .paper import line_height_mm
+from .scales import MapView, PageBox
 from .typesetting import Typesetter
 
 _CLOSE_FT_PER_INCH = 60
@@ -20,9 +20,9 @@ _ROW_GAP_MM = 1.2
 LEGEND_PADDING_MM = 0.7
 
 
-def in_view(layers: Iterable[MapLayer], views: Sequence[View]) -> list[MapLayer]:
+def visible_layers(layers: Iterable[MapLayer], views: Sequence[MapView]) -> list[MapLayer]:
     """The layers that put ink in any of the views, each in its close-up style at a large scale."""
-    ground = united([view.on_ground(view.box.inset(1, 1).shape) for view in views])
+    ground = union([view.to_ground(view.box.inset(1, 1).shape) for view in views])
     shapely.prepare(ground)
     shown = [layer for layer in layers if shapely.intersects(ground, _inked_shapes(layer)).any()]
     return (
@@ -39,7 +39,7 @@ def legend_entries(layers: Iterable[MapLayer]) -> list[MapLayer]:
     return list({layer.style.key: layer for layer in reversed(list(layers)) if layer.style.label}.values())
 
 
-def legend_columns(entries: Sequence[MapLayer], room: Box, setter: Typesetter) -> list[Legend]:
+def legend_columns(entries: Sequence[MapLayer], room: PageBox, setter: Typesetter) -> list[LegendItem]:
     """Lay a legend across `room` in as few rows as fit.
 
     Where the map's order takes too many, long entries share a column.
@@ -53,15 +53,18 @@ def legend_columns(entries: Sequence[MapLayer], room: Box, setter: Typesetter) -
 
 def legend_height(entries: Sequence[MapLayer], width: float, setter: Typesetter) -> float:
     """The height in mm of a legend that is `width` mm wide."""
-    columns = _pack_columns(entries, Box(0, 0, width, 0), setter)
+    columns = _pack_columns(entries, PageBox(0, 0, width, 0), setter)
     return columns[0].box.bottom if columns else 0
 
 
-def _pack_columns(entries: Sequence[MapLayer], room: Box, setter: Typesetter) -> list[Legend]:
+def _pack_columns(entries: Sequence[MapLayer], room: PageBox, setter: Typesetter) -> list[LegendItem]:
     if not entries:
         return []
     pt = setter.sizes.table_pt
-    swatch = (5.0 + 0.3 * pt, 0.85 * line_mm(pt))  # taller than the letters, so that it sets a row's height
+    swatch = (
+        5.0 + 0.3 * pt,
+        0.85 * line_height_mm(pt),
+    )  # taller than the letters, so that it sets a row's height
     lead = swatch[0] + 2 + 2 * LEGEND_PADDING_MM
     for depth in range(math.ceil(len(entries) / _MOST_COLUMNS), len(entries) + 1):
         columns = [entries[start : start + depth] for start in range(0, len(entries), depth)]
@@ -73,7 +76,7 @@ def _pack_columns(entries: Sequence[MapLayer], room: Box, setter: Typesetter) ->
     height = depth * (swatch[1] + _ROW_GAP_MM) - _ROW_GAP_MM + 2 * LEGEND_PADDING_MM
     legends, x = [], room.x
     for number, (column, width) in enumerate(zip(columns, widths, strict=True), 1):
-        box = Box(x, room.y + _CLEARANCE_MM, width, height)
-        legends.append(Legend(f"legend {number}", box, tuple(column), pt, swatch, _ROW_GAP_MM))
+        box = PageBox(x, room.y + _CLEARANCE_MM, width, height)
+        legends.append(LegendItem(f"legend {number}", box, tuple(column), pt, swatch, _ROW_GAP_MM))
         x += width + between
     return legends

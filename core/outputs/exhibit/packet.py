@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...base.wording import IS_AN_AID, counted, day
-from ...model.findings import Group
+from ...base.wording import DISCLAIMER_ENDING, format_count, format_date
+from ...model.findings import FindingGroup
 from ...model.review import Review
 from ..tables.table import Column, Row, Table
-from .content import Heading
-from .flow import pour
-from .items import SOFT_INK, Align, Item, Page, Rule, Text
-from .paper import Paper, line_mm
-from .scales import Box
+from .content import TitleBlockFields
+from .flow import flow_blocks
+from .items import SOFT_INK, Align, LayoutItem, LayoutPage, LineItem, TextItem
+from .paper import PaperSize, line_height_mm
+from .scales import PageBox
 from .typesetting import Typesetter, shorten
 
 PACKET_TITLE = "Hearing packet: contents"
@@ -34,7 +34,7 @@ def contents_table(entries: Sequence[tuple[str, Review, int]], first_page: int) 
     for number, review, pages in entries:
         name = shorten(review.title, _MOST_NAME_LETTERS)
         permits = (review.permits[key].label for key in ("erosion", "stormwater"))
-        attention = str(len(review.group(Group.ATTENTION)))
+        attention = str(len(review.group(FindingGroup.ATTENTION)))
         span = f"{page} to {page + pages - 1}" if pages > 1 else str(page)
         permit = str(review.facts.permit_number or "")
         rows.append(Row((number, name, permit, *permits, attention, span), number))
@@ -45,40 +45,45 @@ def contents_table(entries: Sequence[tuple[str, Review, int]], first_page: int) 
 
 
 def contents_pages(
-    entries: Sequence[tuple[str, Review, int]], heading: Heading, paper: Paper, setter: Typesetter
-) -> list[Page]:
+    entries: Sequence[tuple[str, Review, int]],
+    heading: TitleBlockFields,
+    paper: PaperSize,
+    setter: Typesetter,
+) -> list[LayoutPage]:
     sizes = setter.sizes
-    if paper is not Paper.SLIDE:  # a page with no map has room for larger type
+    if paper is not PaperSize.SLIDE:  # a page with no map has room for larger type
         sizes = replace(
             sizes, body_pt=sizes.body_pt + 1.5, table_pt=sizes.table_pt + 1.5, weight=2 * sizes.weight
         )
         setter = replace(setter, sizes=sizes)
-    width, height = paper.landscape_mm if paper is Paper.SLIDE else paper.landscape_mm[::-1]
-    room = Box(0, 0, width, height).inset(14, 12)
-    title = room._replace(height=line_mm(sizes.title_pt))
-    about = [counted(len(entries), "exhibit") + "."]
-    about += [f"Hearing of {day(heading.hearing)}."] if heading.hearing else []
+    width, height = paper.landscape_mm if paper is PaperSize.SLIDE else paper.landscape_mm[::-1]
+    room = PageBox(0, 0, width, height).inset(14, 12)
+    title = room._replace(height=line_height_mm(sizes.title_pt))
+    about = [format_count(len(entries), "exhibit") + "."]
+    about += [f"Hearing of {format_date(heading.hearing)}."] if heading.hearing else []
     about += [f"Prepared by {name}."] if (name := heading.preparer or heading.office) else []
-    about.append(f"Each review {IS_AN_AID}")
-    lines, pt = setter.fit(" ".join(about), room.width, 3 * line_mm(sizes.body_pt), sizes.body_pt)
-    lead = Box(room.x, title.bottom + 4, room.width, len(lines) * line_mm(pt))
-    column = Box(room.x, lead.bottom + 4, room.width, room.bottom - lead.bottom - 4)
-    head: tuple[Item, ...] = (
-        Text("title", title, (PACKET_TITLE,), sizes.title_pt, True),
-        Rule("rule", Box(room.x, title.bottom + 1.5, room.width, 0), 0.4 * paper.sizes.weight),
-        Text("about", lead, lines, pt, colour=SOFT_INK),
+    about.append(f"Each review {DISCLAIMER_ENDING}")
+    lines, pt = setter.fit(" ".join(about), room.width, 3 * line_height_mm(sizes.body_pt), sizes.body_pt)
+    lead = PageBox(room.x, title.bottom + 4, room.width, len(lines) * line_height_mm(pt))
+    column = PageBox(room.x, lead.bottom + 4, room.width, room.bottom - lead.bottom - 4)
+    head: tuple[LayoutItem, ...] = (
+        TextItem("title", title, (PACKET_TITLE,), sizes.title_pt, True),
+        LineItem("rule", PageBox(room.x, title.bottom + 1.5, room.width, 0), 0.4 * paper.sizes.weight),
+        TextItem("about", lead, lines, pt, color=SOFT_INK),
     )
     count = 1
-    while len(poured := pour([contents_table(entries, count + 1)], [column], setter)) > count:
+    while len(poured := flow_blocks([contents_table(entries, count + 1)], [column], setter)) > count:
         count = len(poured)
-    return [Page(width, height, (*head, *page.items), title=PACKET_TITLE) for page in poured]
+    return [LayoutPage(width, height, (*head, *page.items), title=PACKET_TITLE) for page in poured]
 
 
-def with_page_number(page: Page, number: int, total: int, paper: Paper) -> Page:
+def with_page_number(page: LayoutPage, number: int, total: int, paper: PaperSize) -> LayoutPage:
     """The page with its number in the bottom margin. A slide gets none: its viewer counts the pages."""
-    if paper is Paper.SLIDE:
+    if paper is PaperSize.SLIDE:
         return page
-    pt = paper.sizes.least_pt
-    box = Box(10, page.height - 8.8, page.width - 20, line_mm(pt))
-    words = Text("page", box, (f"Packet page {number} of {total}",), pt, align=Align.RIGHT, colour=SOFT_INK)
+    pt = paper.sizes.min_pt
+    box = PageBox(10, page.height - 8.8, page.width - 20, line_height_mm(pt))
+    words = TextItem(
+        "page", box, (f"Packet page {number} of {total}",), pt, align=Align.RIGHT, color=SOFT_INK
+    )
     return replace(page, items=(*page.items, words))

@@ -8,43 +8,49 @@ MM_PER_PT = MM_PER_INCH / 72
 _LEADING = 1.2
 
 
-def line_mm(pt: float) -> float:
+def line_height_mm(pt: float) -> float:
     """The height of a line of type of that size."""
     return pt * _LEADING * MM_PER_PT
 
 
 @dataclass(frozen=True)
-class Sizes:
+class LayoutSizes:
     """The sizes of type and of the parts of a page, on one paper."""
 
     title_pt: float
     body_pt: float
     table_pt: float
-    least_pt: float
+    min_pt: float
     column_mm: float  # of the words beside a map
     inset_mm: float  # the height of an enlargement
     weight: float  # multiplies line widths and gaps
-    thrift: float  # twice the pages are worth it only for a map 2 ** thrift times as large
+    page_penalty: float  # twice the pages are worth it only for a map 2 ** thrift times as large
 
 
-class Paper(StrEnum):
+class PaperSize(StrEnum):
     LETTER = "letter"
     TABLOID = "11x17"
     SLIDE = "slide"
 
     @property
     def label(self) -> str:
-        return {Paper.LETTER: "Letter", Paper.TABLOID: "11 x 17 in", Paper.SLIDE: "16:9 slide"}[self]
+        return {PaperSize.LETTER: "Letter", PaperSize.TABLOID: "11 x 17 in", PaperSize.SLIDE: "16:9 slide"}[
+            self
+        ]
 
     @property
     def landscape_mm(self) -> tuple[float, float]:
-        width, height = {Paper.LETTER: (11, 8.5), Paper.TABLOID: (17, 11), Paper.SLIDE: (40 / 3, 7.5)}[self]
+        width, height = {
+            PaperSize.LETTER: (11, 8.5),
+            PaperSize.TABLOID: (17, 11),
+            PaperSize.SLIDE: (40 / 3, 7.5),
+        }[self]
         return width * MM_PER_INCH, height * MM_PER_INCH
 
     @property
-    def sizes(self) -> Sizes:
+    def sizes(self) -> LayoutSizes:
         return {
-            Paper.LETTER: Sizes(16, 9, 8, 7, 104, 34, 1, 1.2),
-            Paper.TABLOID: Sizes(21, 11, 10, 8.5, 138, 50, 1.2, 1.2),
-            Paper.SLIDE: Sizes(26, 18, 18, 18, 156, 50, 1.6, 0.7),
+            PaperSize.LETTER: LayoutSizes(16, 9, 8, 7, 104, 34, 1, 1.2),
+            PaperSize.TABLOID: LayoutSizes(21, 11, 10, 8.5, 138, 50, 1.2, 1.2),
+            PaperSize.SLIDE: LayoutSizes(26, 18, 18, 18, 156, 50, 1.6, 0.7),
         }[self]

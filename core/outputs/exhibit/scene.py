@@ -10,12 +10,12 @@ from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import GeometryArray
 from ...gis.grid import COUNTY_EXTENT_FT
-from ...gis.shapes import joined, outside, overlap, parts, united, window
+from ...gis.shapes import difference, intersection, padded_bounds, single_parts, union, union_lines
 from ...model.review import MapFeature, Review
 from ...office.settings import Screening
 from ..maps.scene import MapLayer, MapScene, map_layer
 from ..maps.styles import STYLES
-from .content import Callout, Lettering, Locator
+from .content import Callout, Locator, TextKind
 from .typesetting import shorten
 
 _SAVED_MARGIN_FT = 200  # a review keeps the county's maps this far beyond the office's widest screen
@@ -25,13 +25,13 @@ _BACKGROUND = ("wetland", "lake", "road", "stream", "trout_stream")
 _NOT_ON_SLIDES = ("wetland", "building")
 
 
-def apart_from(
+def remove_shared_segments(
     lines: Iterable[BaseGeometry], others: Iterable[BaseGeometry], within_ft: float
 ) -> BaseGeometry:
     """The lines, less the segments that run along the others. Buffering a plat's lines takes far longer."""
 
     def segments(shapes: Iterable[BaseGeometry]) -> GeometryArray:
-        runs = [shapely.get_coordinates(line) for shape in shapes for line in parts(shape, 1)]
+        runs = [shapely.get_coordinates(line) for shape in shapes for line in single_parts(shape, 1)]
         pairs = [np.stack([run[:-1], run[1:]], axis=1) for run in runs]
         return shapely.linestrings(np.concatenate([np.empty((0, 2, 2)), *pairs]))
 
@@ -43,7 +43,7 @@ def apart_from(
     return shapely.line_merge(shapely.MultiLineString(list(own[~along])))
 
 
-def smoothed(cells: BaseGeometry) -> BaseGeometry:
+def smooth_outline(cells: BaseGeometry) -> BaseGeometry:
     """An outline of a DEM's cells without its steps. It moves by about half a cell: never measure it."""
 
     def ring(steps: BaseGeometry) -> BaseGeometry:
@@ -55,9 +55,10 @@ def smoothed(cells: BaseGeometry) -> BaseGeometry:
         return shapely.linearrings(gaussian_filter1d(points, 1.8, axis=0, mode="wrap"))
 
     areas = [
-        shapely.Polygon(ring(area.exterior), list(map(ring, area.interiors))) for area in parts(cells, 2)
+        shapely.Polygon(ring(area.exterior), list(map(ring, area.interiors)))
+        for area in single_parts(cells, 2)
     ]
-    return united(shapely.make_valid(areas))
+    return union(shapely.make_valid(areas))
 
 
 class ExhibitScene(MapScene):
@@ -65,9 +66,9 @@ class ExhibitScene(MapScene):
         """Where `brief`, the map leaves out background that a slide's legend has no room for."""
         super().__init__(review)
         self._brief = brief
-        self.site = united(self.shapes("site"))
-        self.ground = united([self.site, *self.shapes("disturbed")])
-        self.property_lines = joined(lot.boundary for lot in self.shapes("lots"))
+        self.site = union(self.shapes("site"))
+        self.ground = union([self.site, *self.shapes("disturbed")])
+        self.property_lines = union_lines(lot.boundary for lot in self.shapes("lots"))
 
     def base_map(self, *keys: str) -> list[MapLayer]:
         """Those layers, with the surroundings and the property lines that every sheet has."""
@@ -81,22 +82,26 @@ class ExhibitScene(MapScene):
             case "road" | "trout_stream":
                 return map_layer(key, _as_lines(shapes))
             case "stream":
-                return map_layer(key, [apart_from(_as_lines(shapes), self.layer("trout_stream").shapes, 5)])
+                return map_layer(
+                    key, [remove_shared_segments(_as_lines(shapes), self.layer("trout_stream").shapes, 5)]
+                )
             case "kept" | "proposed":
-                return map_layer(key, [united(shapes)])
+                return map_layer(key, [union(shapes)])
             case "strip":
-                close_up = map_layer("strip_close_up", [united(shapes)])
+                close_up = map_layer("strip_close_up", [union(shapes)])
                 return MapLayer(STYLES["strip_widened"], close_up.shapes, close_up)
             case "watershed" | "inundation":
                 return map_layer(
-                    key, (smoothed(feature.shape) for feature in self.outermost(*STYLES[key].source))
+                    key, (smooth_outline(feature.shape) for feature in self.outermost(*STYLES[key].source))
                 )
             case "outlet":
                 return map_layer(key, (feature.shape for feature in self.outermost("outlets")))
             case "pond" | "pond_flood" | "pond_rim":
-                return map_layer(key, map(smoothed, shapes))
+                return map_layer(key, map(smooth_outline, shapes))
             case "drainage_area":
-                return map_layer(key, [apart_from([joined(_as_lines(shapes))], [self.property_lines], 1)])
+                return map_layer(
+                    key, [remove_shared_segments([union_lines(_as_lines(shapes))], [self.property_lines], 1)]
+                )
         return map_layer(key, shapes)
 
     def outermost(self, layer: str) -> list[MapFeature]:
@@ -105,29 +110,29 @@ class ExhibitScene(MapScene):
         return [feature for feature in self.features(layer) if feature.fields["parent"] not in ids]
 
     @cached_property
-    def names(self) -> tuple[Callout, ...]:
+    def name_callouts(self) -> tuple[Callout, ...]:
         """The names of streams and roads, to write along them."""
-        kinds = {"trout_streams": Lettering.WATER, "streams": Lettering.WATER, "roads": Lettering.ROAD}
-        named: dict[tuple[Lettering, str], list[BaseGeometry]] = {}
+        kinds = {"trout_streams": TextKind.WATER, "streams": TextKind.WATER, "roads": TextKind.ROAD}
+        named: dict[tuple[TextKind, str], list[BaseGeometry]] = {}
         for layer, kind in kinds.items():
             for feature in self.features("reference_lines", layer=layer):
                 if name := feature.fields.get("name"):
                     named.setdefault((kind, " ".join(name.split())), []).append(feature.shape)
         return tuple(
-            Callout(kind, shorten(name, _MOST_NAME_LETTERS), shapely.line_merge(joined(lines)))
+            Callout(kind, shorten(name, _MOST_NAME_LETTERS), shapely.line_merge(union_lines(lines)))
             for (kind, name), lines in named.items()
         )
 
     def county_map(self, key: str) -> list[MapLayer]:
         """A county map's areas. Where the review's copy was cut, the cut is not drawn as their edge."""
-        area = united(self.layer(key).shapes)
+        area = union(self.layer(key).shapes)
         if area.is_empty:
             return []
         cut = self._saved_window.boundary.buffer(1)
         return [
             map_layer(f"{key}_inside", [area]),
-            map_layer(f"{key}_edge", [outside(area.boundary, cut)]),
-            map_layer("data_limit", [overlap(area.boundary, cut)]),
+            map_layer(f"{key}_edge", [difference(area.boundary, cut)]),
+            map_layer("data_limit", [intersection(area.boundary, cut)]),
         ]
 
     @cached_property
@@ -138,7 +143,7 @@ class ExhibitScene(MapScene):
         place = self.review.municipality or "Dane County"
         star = map_layer("locator_star", [self.ground.centroid])
         if county := self.shapes("reference_areas", layer="county"):
-            return Locator(place, united(county), (map_layer("locator_county", county), star), False)
+            return Locator(place, union(county), (map_layer("locator_county", county), star), False)
         lakes, roads, streams, trout = self.layers("lake", "road", "stream", "trout_stream")
         if roads.shapes:
             waters = map_layer("locator_stream", streams.shapes + trout.shapes)
@@ -154,9 +159,9 @@ class ExhibitScene(MapScene):
     @cached_property
     def _saved_window(self) -> BaseGeometry:
         screening = Screening(**self.review.settings.office.get("screening", {}))
-        return shapely.box(*window(self.ground, screening.reach_ft + _SAVED_MARGIN_FT))
+        return shapely.box(*padded_bounds(self.ground, screening.reach_ft + _SAVED_MARGIN_FT))
 
 
 def _as_lines(shapes: Iterable[BaseGeometry]) -> list[BaseGeometry]:
     """The shapes with each area as its boundary, since some offices map a road or a river as an area."""
-    return [shape.boundary if parts(shape, 2) else shape for shape in shapes]
+    return [shape.boundary if single_parts(shape, 2) else shape for shape in shapes]

@@ -4,29 +4,29 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..tables.table import Column, Row, Table
-from .items import Align, GridRow
-from .paper import line_mm
+from .items import Align, TableItemRow
+from .paper import line_height_mm
 from .typesetting import Typesetter
 
-RULE_MM = 0.12
+TABLE_LINE_MM = 0.12
 _MOST_LINES = 6  # a longer row is cut into several, so that it can run over a page
 
 
 @dataclass(frozen=True)
-class SetTable:
+class TypesetTable:
     """A table with its columns sized in mm and its cells broken into lines."""
 
     widths: tuple[float, ...]
     aligns: tuple[Align, ...]
     padding: float
-    head: tuple[GridRow, ...]
-    groups: tuple[tuple[str, tuple[GridRow, ...]], ...]  # each row's mark, and it with its decisions
+    head: tuple[TableItemRow, ...]
+    groups: tuple[tuple[str, tuple[TableItemRow, ...]], ...]  # each row's mark, and it with its decisions
 
-    def height(self, rows: Sequence[GridRow]) -> float:
-        return sum(row.height + 2 * self.padding + RULE_MM for row in rows)
+    def height(self, rows: Sequence[TableItemRow]) -> float:
+        return sum(row.height + 2 * self.padding + TABLE_LINE_MM for row in rows)
 
 
-def set_table(table: Table, width: float, setter: Typesetter) -> SetTable:
+def typeset_table(table: Table, width: float, setter: Typesetter) -> TypesetTable:
     """Fit a table to `width` mm, stacking the columns that allow it if room is short."""
     pt, padding = setter.sizes.table_pt, 0.62 * setter.sizes.weight
     gutter = 0.16 * pt  # kept clear in each column, beyond the padding
@@ -38,28 +38,28 @@ def set_table(table: Table, width: float, setter: Typesetter) -> SetTable:
 
     def rows(
         cells: Sequence[str], bold: Sequence[bool], rooms: Sequence[float], shaded: bool
-    ) -> list[GridRow]:
+    ) -> list[TableItemRow]:
         wrapped = [
             setter.wrap(words, room, pt, heavy) for words, room, heavy in zip(cells, rooms, bold, strict=True)
         ]
         depth = max(map(len, wrapped))
         return [
-            GridRow(
+            TableItemRow(
                 tuple("\n".join(lines[start : start + _MOST_LINES]) for lines in wrapped),
-                min(depth - start, _MOST_LINES) * line_mm(pt),
+                min(depth - start, _MOST_LINES) * line_height_mm(pt),
                 tuple(bold),
                 shaded,
             )
             for start in range(0, depth, _MOST_LINES)
         ]
 
-    def group(row: Row) -> tuple[GridRow, ...]:
+    def group(row: Row) -> tuple[TableItemRow, ...]:
         whole = [width - 2 * padding - gutter]
         decisions = [part for words in row.decisions for part in rows([words], [False], whole, True)]
         return (*rows(row.cells, _bold_cells(row), widths, False), *decisions)
 
     headings = [column.heading for column in table.columns]
-    return SetTable(
+    return TypesetTable(
         tuple(room + gutter for room in widths),
         tuple(Align.RIGHT if column.is_numeric else Align.LEFT for column in table.columns),
         padding,

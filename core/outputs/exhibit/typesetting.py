@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from .paper import MM_PER_PT, Sizes, line_mm
+from .paper import MM_PER_PT, LayoutSizes, line_height_mm
 
 # A figure stays on one line with its unit.
 _WORD = re.compile(r"\S*\d (?:sq ft|cu yd|ft|in)\b\S*|\S+")
@@ -21,7 +21,7 @@ def shorten(text: str, most_letters: int) -> str:
 class Typesetter:
     """Measures and wraps text. Widths and heights are in millimeters."""
 
-    sizes: Sizes
+    sizes: LayoutSizes
     ems: Callable[[str, bool], float]  # the width of a word, plain or bold, at a size of one
 
     def width(self, text: str, pt: float, bold: bool = False) -> float:
@@ -50,12 +50,12 @@ class Typesetter:
     ) -> tuple[tuple[str, ...], float]:
         """The lines and the size at which text fits a box. At the least size, an ellipsis ends it."""
         while True:
-            lines, most = self.wrap(text, width, pt, bold), max(1, int(height / line_mm(pt) + 0.01))
+            lines, most = self.wrap(text, width, pt, bold), max(1, int(height / line_height_mm(pt) + 0.01))
             if len(lines) <= most:
                 return lines, pt
-            if pt <= self.sizes.least_pt:
+            if pt <= self.sizes.min_pt:
                 break
-            pt = max(pt - 0.5, self.sizes.least_pt)
+            pt = max(pt - 0.5, self.sizes.min_pt)
         last = " ".join(lines[most - 1 : most + 1])
         while last and self.width(f"{last}…", pt, bold) > width:
             last = last[:-1]

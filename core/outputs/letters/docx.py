@@ -10,10 +10,10 @@ from collections.abc import Collection, Mapping
 from html import escape, unescape
 
 from ...base.errors import InputError
-from ...base.values import nearest
+from ...base.values import closest_match
 
-DOCUMENT = "word/document.xml"
-MOST_TEMPLATE_BYTES = 100 * 2**20
+DOCUMENT_PART = "word/document.xml"
+MAX_TEMPLATE_BYTES = 100 * 2**20
 _FILLED_PARTS = re.compile(r"word/(document|header\d*|footer\d*)\.xml")
 _PARAGRAPH = re.compile(r"<w:p(?: [^>]*)?(?<!/)>(?:(?!<w:p[ >]).)*?</w:p>", re.DOTALL)
 _TEXT = re.compile(r"<w:t(?: [^>]*)?(?<!/)>(.*?)</w:t>", re.DOTALL)
@@ -24,10 +24,10 @@ _EMPTY_CONTAINER = re.compile(
     r"(</w:tcPr>|<w:tc>|<w:(?:hdr|ftr|txbxContent)\b[^>]*>)(</w:(?:tc|hdr|ftr|txbxContent)>)"
 )
 
-Parts = dict[str, bytes]
+DocxParts = dict[str, bytes]
 
 
-def run(words: str, bold: bool = False, italic: bool = False, size_pt: float | None = None) -> str:
+def run_xml(words: str, bold: bool = False, italic: bool = False, size_pt: float | None = None) -> str:
     """The XML of a run of text, which is escaped."""
     look = ("<w:b/>" if bold else "") + ("<w:i/>" if italic else "")
     if size_pt:
@@ -35,31 +35,31 @@ def run(words: str, bold: bool = False, italic: bool = False, size_pt: float | N
     return f"<w:r><w:rPr>{look}</w:rPr>{_OPEN_TEXT}{_escape_text(words)}</w:t></w:r>"
 
 
-def paragraph(*runs: str, look: str = "") -> str:
-    """The XML of a paragraph. `look` is the XML of its properties."""
-    return f"<w:p><w:pPr>{look}</w:pPr>{''.join(runs)}</w:p>"
+def paragraph_xml(*runs: str, properties: str = "") -> str:
+    """The XML of a paragraph. `properties` is the XML of its properties."""
+    return f"<w:p><w:pPr>{properties}</w:pPr>{''.join(runs)}</w:p>"
 
 
-def read_parts(content: bytes, name: str) -> Parts:
+def read_parts(content: bytes, name: str) -> DocxParts:
     """The files in a .docx, by name. `name` is for the message if it is refused."""
     remedy = "Save it from Word or LibreOffice as a .docx file."
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MOST_TEMPLATE_BYTES:
+            if sum(member.file_size for member in archive.infolist()) > MAX_TEMPLATE_BYTES:
                 raise InputError(
-                    f"The letter template {name} is over {MOST_TEMPLATE_BYTES >> 20} MB. Shrink its images."
+                    f"The letter template {name} is over {MAX_TEMPLATE_BYTES >> 20} MB. Shrink its images."
                 )
             parts = {member: archive.read(member) for member in archive.namelist()}
     except (zipfile.BadZipFile, RuntimeError) as error:
         raise InputError(f"The letter template {name} cannot be opened. {remedy}") from error
-    if DOCUMENT not in parts or b"wordprocessingml.document.main" not in parts.get(
+    if DOCUMENT_PART not in parts or b"wordprocessingml.document.main" not in parts.get(
         "[Content_Types].xml", b""
     ):
         raise InputError(f"The letter template {name} is not a Word document. {remedy}")
     return parts
 
 
-def zipped(parts: Parts) -> bytes:
+def zip_parts(parts: DocxParts) -> bytes:
     """The parts as a .docx file."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -68,7 +68,7 @@ def zipped(parts: Parts) -> bytes:
     return content.getvalue()
 
 
-class Filling:
+class TemplateFiller:
     """Fills in a template's placeholders.
 
     `{{field}}` takes text. Alone in a paragraph, `{{block}}` takes paragraphs, and `{{#section}}` keeps what
@@ -79,9 +79,9 @@ class Filling:
         self, fields: Mapping[str, str], blocks: Mapping[str, str], sections: Mapping[str, bool]
     ) -> None:
         self._fields, self._blocks, self._sections = fields, blocks, sections
-        self.used: set[str] = set()
+        self.used_blocks: set[str] = set()
 
-    def of(self, parts: Parts) -> Parts:
+    def fill(self, parts: DocxParts) -> DocxParts:
         """The template's parts, with the body, headers and footers filled in."""
         return {
             name: self._fill_part(part.decode("utf-8")).encode("utf-8")
@@ -115,7 +115,7 @@ class Filling:
 
     def _fill_paragraph(self, xml: str, alone: str) -> str:
         if alone in self._blocks:
-            self.used.add(alone)
+            self.used_blocks.add(alone)
             return self._blocks[alone]
         if alone and not self._fields[_check_known(alone, {**self._fields, **self._blocks})]:
             return ""
@@ -137,7 +137,7 @@ def _check_known(name: str, known: Collection[str]) -> str:
     if name not in known:
         raise InputError(
             f"The letter template has {{{{{name}}}}}, which cannot be filled in there. The nearest is "
-            f"'{nearest(name, known)}'. Lists and section marks must stand alone in their paragraphs."
+            f"'{closest_match(name, known)}'. Lists and section marks must stand alone in their paragraphs."
         )
     return name
 

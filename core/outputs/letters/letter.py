@@ -7,15 +7,15 @@ from datetime import date
 from enum import StrEnum
 
 from ...base.errors import InputError
-from ...base.wording import day, money
+from ...base.wording import format_date, format_money
 from ...model.comments import Comment
-from ...model.findings import Kind
+from ...model.findings import RuleKind
 from ...model.review import Review
 from ...office.settings import Office
 from ..maps.figure import MapFigure, letter_map
-from ..takeoff import overlays
+from ..takeoff import sheet_overlays
 from . import blocks, statements
-from .docx import Filling, Parts, read_parts, zipped
+from .docx import DocxParts, TemplateFiller, read_parts, zip_parts
 from .pictures import with_logo, with_picture
 from .template import default_template
 
@@ -59,41 +59,41 @@ def letter_docx(letter: Letter, office: Office) -> bytes:
             "map",
             "A map of the site, with the numbers of the comments",
         )
-        map_xml += blocks.caption(_numbering_note(comments))
+        map_xml += blocks.caption_xml(_numbering_note(comments))
     parts, sheets = _with_sheets(parts, review)
     elsewhere = [comment.key for comment in comments]
     resolved = [comment.key for comment in letter.resolved] if letter.kind is LetterKind.DEFICIENCY else []
-    about_runoff = any(finding.rule in elsewhere for finding in review.of_kind(Kind.RUNOFF))
+    about_runoff = any(finding.rule in elsewhere for finding in review.of_kind(RuleKind.RUNOFF))
     lists = {
         "logo": logo,
         "map": map_xml,
         "sheet": sheets,
-        "comments": blocks.comments(comments),
-        "resolved": blocks.resolved(letter.resolved),
-        "permits": blocks.statements(statements.permits(review, comments)),
-        "standards": blocks.statements(statements.standards(review, comments)),
-        "findings": blocks.statements(statements.decisions(review, elsewhere)),
-        "notes": blocks.statements(statements.notes(review, elsewhere + resolved)),
-        "fee": blocks.fee(review) if review.fee.lines or review.fee.remarks else "",
-        "runoff": blocks.runoff(review) if about_runoff else "",
-        "guidance": blocks.statements(statements.guidance(review)),
-        "dates": blocks.statements(statements.dates(review)),
+        "comments": blocks.comments_xml(comments),
+        "resolved": blocks.resolved_xml(letter.resolved),
+        "permits": blocks.statements_xml(statements.permit_statements(review, comments)),
+        "standards": blocks.statements_xml(statements.standard_statements(review, comments)),
+        "findings": blocks.statements_xml(statements.decision_statements(review, elsewhere)),
+        "notes": blocks.statements_xml(statements.note_statements(review, elsewhere + resolved)),
+        "fee": blocks.fee_xml(review) if review.fee.lines or review.fee.remarks else "",
+        "runoff": blocks.runoff_xml(review) if about_runoff else "",
+        "guidance": blocks.statements_xml(statements.guidance_statements(review)),
+        "dates": blocks.statements_xml(statements.deadline_statements(review)),
     }
     sections = {name: bool(xml) for name, xml in lists.items()} | {
         kind.value: kind is letter.kind for kind in LetterKind
     }
-    filling = Filling(
+    filling = TemplateFiller(
         letter_fields(review, office, letter.kind.label, letter.signer) | _letter_only_fields(letter),
         lists,
         sections,
     )
-    filled = filling.of(parts)
-    if comments and "comments" not in filling.used:
+    filled = filling.fill(parts)
+    if comments and "comments" not in filling.used_blocks:
         raise InputError(
             f"The letter template leaves the comments out of a {letter.kind.label.lower()}. Add "
             f"{{{{comments}}}}."
         )
-    return zipped(filled)
+    return zip_parts(filled)
 
 
 def letter_fields(review: Review, office: Office, kind: str, signer: str) -> dict[str, str]:
@@ -113,7 +113,7 @@ def letter_fields(review: Review, office: Office, kind: str, signer: str) -> dic
         "office_address": head.address,
         "office_contact": head.contact,
         "signature": "\n".join(filter(None, (signer or head.signer, head.signer_title, head.name))),
-        "date": day(date.today()),
+        "date": format_date(date.today()),
         "kind": kind,
         "subject": ", ".join(filter(None, (review.title, review.municipality, permit))),
         "recipient": "\n".join(
@@ -135,8 +135,8 @@ def letter_fields(review: Review, office: Office, kind: str, signer: str) -> dic
             for key in ("permit_number", "applicant", "applicant_address", "parcel_number", "site_address")
         },
         "municipality": review.municipality or "",
-        "summary": statements.summary(review),
-        "basis": statements.basis(review),
+        "summary": statements.summary_text(review),
+        "basis": statements.basis_text(review),
         "fee_total": review.fee.text,
     }
 
@@ -144,10 +144,10 @@ def letter_fields(review: Review, office: Office, kind: str, signer: str) -> dic
 def _letter_only_fields(letter: Letter) -> dict[str, str]:
     count, figures = len(letter.comments), letter.review.figures
     return {
-        "reply_by": day(letter.reply_by),
+        "reply_by": format_date(letter.reply_by),
         "these_comments": "the comment below" if count == 1 else f"the {count} comments below",
-        "letter_fee": money(figures["fee_preliminary_letter"]),
-        "letter_credit": money(figures["fee_letter_credit"]),
+        "letter_fee": format_money(figures["fee_preliminary_letter"]),
+        "letter_credit": format_money(figures["fee_letter_credit"]),
     }
 
 
@@ -159,15 +159,15 @@ def _numbering_note(comments: Sequence[Comment]) -> str:
     return f"The numbers on the map are those of the comments. {note}" if is_mapped else note
 
 
-def _with_sheets(parts: Parts, review: Review) -> tuple[Parts, str]:
+def _with_sheets(parts: DocxParts, review: Review) -> tuple[DocxParts, str]:
     """The parts with a picture of each takeoff sheet added, and the paragraphs that show them."""
     shown = ""
-    for place, overlay in enumerate(overlays(review), 1):
+    for place, overlay in enumerate(sheet_overlays(review), 1):
         about = f"The shapes that we measured, over {overlay.use.title}"
         parts, picture = with_picture(
             parts, _draw_png(overlay.figure), f"sheet{place}", about, _SHEET_HEIGHT_EMU
         )
-        shown += picture + blocks.caption(f"{about}. Tell us if any is wrong.")
+        shown += picture + blocks.caption_xml(f"{about}. Tell us if any is wrong.")
     return parts, shown
 
 
@@ -181,7 +181,7 @@ def _draw_png(figure: MapFigure) -> bytes:
     return map_png(figure)
 
 
-def _read_template(office: Office) -> Parts:
+def _read_template(office: Office) -> DocxParts:
     if (path := office.letter_template) is None:
         return default_template()
     try:

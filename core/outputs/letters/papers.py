@@ -5,21 +5,27 @@ from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
 
-from ...base.wording import amount, counted, day, listed, sentence
+from ...base.wording import format_amount, format_count, format_date, format_list, format_sentence
 from ...model.comments import Comment
-from ...model.events import Event, Step, clock_time
-from ...model.findings import Permit
+from ...model.events import Event, Step, format_time
+from ...model.findings import PermitStatus
 from ...model.review import Review
 from ...office.settings import Office
 from ...ordinance.figures import Figures, figures_as_saved
-from ...reviewing.deadlines import APPEAL, START, due_after, inspection_interval, time_to_correct
-from ...reviewing.issuing import paperwork
-from ...reviewing.life import Life
+from ...reviewing.deadlines import (
+    APPEAL_FIGURE,
+    START_FIGURE,
+    correction_deadline,
+    due_after,
+    inspection_interval,
+)
+from ...reviewing.issuing import issuance_items
+from ...reviewing.life import CaseState
 from . import blocks, statements
-from .docx import Filling, paragraph, run, zipped
+from .docx import TemplateFiller, paragraph_xml, run_xml, zip_parts
 from .letter import letter_fields
 from .pictures import with_logo
-from .statements import Said
+from .statements import Statement
 from .template import default_template
 
 _PERMIT_WORDS = {"erosion": "erosion control", "stormwater": "stormwater"}
@@ -30,21 +36,21 @@ _AREAS = {
 }
 
 
-class PaperKind(StrEnum):
+class PermitDocumentKind(StrEnum):
     PERMIT = "permit"
     STOP_WORK = "stop_work"
 
     @property
     def label(self) -> str:
-        return "Permit" if self is PaperKind.PERMIT else "Stop work order"
+        return "Permit" if self is PermitDocumentKind.PERMIT else "Stop work order"
 
 
 @dataclass(frozen=True)
-class Paper:
+class PermitDocument:
     """All that a permit or a stop work order is written from."""
 
     review: Review  # the approved one, if there is one
-    life: Life
+    state: CaseState
     applied_on: date | None
     comments: Sequence[Comment]  # that were open when it was approved
     office: Office
@@ -55,48 +61,56 @@ class Paper:
         return figures_as_saved(self.review.figures)
 
 
-def permit_docx(paper: Paper, approval: Event) -> bytes:
-    review, life = paper.review, paper.life
-    kinds = listed(words for key, words in _PERMIT_WORDS.items() if review.permits[key] is Permit.REQUIRED)
+def permit_docx(paper: PermitDocument, approval: Event) -> bytes:
+    review, life = paper.review, paper.state
+    kinds = format_list(
+        words for key, words in _PERMIT_WORDS.items() if review.permits[key] is PermitStatus.REQUIRED
+    )
     kind = f"{'amended ' if approval.step is Step.AMENDED else ''}{kinds or 'Chapter 14'} permit"
-    approvals = [life.last(Step.ISSUED), *life.after_last(Step.ISSUED).all(Step.AMENDED)]
+    approvals = [life.last(Step.ISSUED), *life.after_last(Step.ISSUED).events_of(Step.AMENDED)]
     own = dict.fromkeys(condition for event in approvals if event for condition in event.conditions)
     lists = {
-        "plan": blocks.statements(_plan_statements(review, life, approval)),
-        "own_conditions": blocks.statements((f"{n}.", sentence(words)) for n, words in enumerate(own, 1)),
-        "comments": blocks.comments(paper.comments),
-        "conditions": blocks.statements(_standard_conditions(paper)),
-        "standards": blocks.statements(statements.standards(review, paper.comments)),
-        "variances": blocks.statements(
-            (f"Granted {day(event.when)} (14.17).", event.reason) for event in life.all(Step.VARIED)
+        "plan": blocks.statements_xml(_plan_statements(review, life, approval)),
+        "own_conditions": blocks.statements_xml(
+            (f"{n}.", format_sentence(words)) for n, words in enumerate(own, 1)
         ),
-        "paperwork": "".join(paragraph(run(sentence(matter.words))) for matter in paperwork(review, life)),
-        "dates": blocks.statements(_date_statements(paper, approval)),
+        "comments": blocks.comments_xml(paper.comments),
+        "conditions": blocks.statements_xml(_standard_conditions(paper)),
+        "standards": blocks.statements_xml(statements.standard_statements(review, paper.comments)),
+        "variances": blocks.statements_xml(
+            (f"Granted {format_date(event.when)} (14.17).", event.reason)
+            for event in life.events_of(Step.VARIED)
+        ),
+        "paperwork": "".join(
+            paragraph_xml(run_xml(format_sentence(matter.text))) for matter in issuance_items(review, life)
+        ),
+        "dates": blocks.statements_xml(_date_statements(paper, approval)),
     }
-    return _fill_document(PaperKind.PERMIT, kind[0].upper() + kind[1:], paper, approval, lists)
+    return _fill_document(PermitDocumentKind.PERMIT, kind[0].upper() + kind[1:], paper, approval, lists)
 
 
-def _plan_statements(review: Review, life: Life, approval: Event) -> Iterator[Said]:
+def _plan_statements(review: Review, life: CaseState, approval: Event) -> Iterator[Statement]:
     reviewed = date.fromisoformat(review.reviewed_at[:10])
-    when = f", which we reviewed on {day(reviewed)}" if reviewed <= approval.when else ""
+    when = f", which we reviewed on {format_date(reviewed)}" if reviewed <= approval.when else ""
     yield "Plan.", f"The submission named \u201c{review.name}\u201d{when}."
     for key, label in _AREAS.items():
         if (area := review.measures.get(key)) is not None:
-            yield f"{label}.", f"{amount(area, 'sq ft')}."
+            yield f"{label}.", f"{format_amount(area, 'sq ft')}."
     if approval.step is Step.AMENDED and (issue := life.last(Step.ISSUED)):
-        what = f" {sentence(approval.reason)}" if approval.reason else ""
+        what = f" {format_sentence(approval.reason)}" if approval.reason else ""
         yield (
             "Amendment.",
-            f"This takes the place of the permit issued on {day(issue.when)} (14.10(7)).{what}",
+            f"This takes the place of the permit issued on {format_date(issue.when)} (14.10(7)).{what}",
         )
 
 
-def _standard_conditions(paper: Paper) -> Iterator[Said]:
-    figures, has_stormwater = paper.figures, paper.review.permits["stormwater"] is Permit.REQUIRED
+def _standard_conditions(paper: PermitDocument) -> Iterator[Statement]:
+    figures, has_stormwater = paper.figures, paper.review.permits["stormwater"] is PermitStatus.REQUIRED
     report, certify = (
-        counted(int(figures[key].value), "day") for key in ("stabilized_notice_days", "as_built_notice_days")
+        format_count(int(figures[key].value), "day")
+        for key in ("stabilized_notice_days", "as_built_notice_days")
     )
-    every = counted(int(inspection_interval(figures, paper.life).value), "day")
+    every = format_count(int(inspection_interval(figures, paper.state).value), "day")
     yield (
         "Before you dig.",
         "Put the plan's practices in place first, and keep them working until the project ends "
@@ -140,34 +154,36 @@ def _standard_conditions(paper: Paper) -> Iterator[Said]:
     )
 
 
-def _date_statements(paper: Paper, approval: Event) -> Iterator[Said]:
-    start = paper.figures[START]
-    by = f", by {day(due_after(paper.applied_on, start))}" if paper.applied_on else ""
+def _date_statements(paper: PermitDocument, approval: Event) -> Iterator[Statement]:
+    start = paper.figures[START_FIGURE]
+    by = f", by {format_date(due_after(paper.applied_on, start))}" if paper.applied_on else ""
     yield (
         "Starting work.",
-        f"Start within {counted(int(start.value), 'year')} of the application{by} ({start.clause}).",
+        f"Start within {format_count(int(start.value), 'year')} of the application{by} ({start.clause}).",
     )
     yield "Appeal.", _appeal_text(paper, approval)
 
 
-def _appeal_text(paper: Paper, event: Event) -> str:
-    return statements.appeal(paper.review, f", by {day(due_after(event.when, paper.figures[APPEAL]))}")
+def _appeal_text(paper: PermitDocument, event: Event) -> str:
+    return statements.appeal_text(
+        paper.review, f", by {format_date(due_after(event.when, paper.figures[APPEAL_FIGURE]))}"
+    )
 
 
-def stop_work_docx(paper: Paper) -> bytes:
-    orders = paper.life.stop_orders
+def stop_work_docx(paper: PermitDocument) -> bytes:
+    orders = paper.state.stop_orders
     notices = [
-        f"Notice was given on {day(order.when)}{order.at and f' at {clock_time(order.at)}'}, by "
-        f"{listed(means.words for means in order.means)}."
+        f"Notice was given on {format_date(order.when)}{order.at and f' at {format_time(order.at)}'}, by "
+        f"{format_list(means.words for means in order.means)}."
         for order in orders
     ]
-    if due := time_to_correct(paper.figures, orders):
-        time = paragraph(run(sentence(f"Correct it by {due.when}"), bold=True))
+    if due := correction_deadline(paper.figures, orders):
+        time = paragraph_xml(run_xml(format_sentence(f"Correct it by {due.when}"), bold=True))
         hours = next(figure.value for figure in paper.figures.values() if figure.clause == due.clause)
-        notices.append(f"You have {counted(int(hours), 'hour')} from notice ({due.clause}).")
+        notices.append(f"You have {format_count(int(hours), 'hour')} from notice ({due.clause}).")
         after = "Once that time has passed, we may do the work that is needed and charge you for it"
     else:
-        time = paragraph(run("Correct it at once.", bold=True))
+        time = paragraph_xml(run_xml("Correct it at once.", bold=True))
         after = "After further notice, we may do the work that is needed and charge you for it"
     problems = dict.fromkeys(order.reason for order in orders if order.reason)
     limited = (
@@ -179,30 +195,34 @@ def stop_work_docx(paper: Paper) -> bytes:
     if paper.review.county_jurisdiction is not False:
         appeal += f" {limited}"
     lists = {
-        "problems": "".join(paragraph(run(words)) for words in problems),
-        "time": time + paragraph(run(" ".join(notices))),
-        "consequences": paragraph(
-            run(
+        "problems": "".join(paragraph_xml(run_xml(words)) for words in problems),
+        "time": time + paragraph_xml(run_xml(" ".join(notices))),
+        "consequences": paragraph_xml(
+            run_xml(
                 f"{after}. The cost may be collected as a special charge on your interest in the property "
                 "(14.18(3))."
             )
         ),
-        "appeal": paragraph(run(appeal)),
+        "appeal": paragraph_xml(run_xml(appeal)),
     }
-    return _fill_document(PaperKind.STOP_WORK, PaperKind.STOP_WORK.label, paper, orders[0], lists)
+    return _fill_document(
+        PermitDocumentKind.STOP_WORK, PermitDocumentKind.STOP_WORK.label, paper, orders[0], lists
+    )
 
 
 def _fill_document(
-    kind: PaperKind, title: str, paper: Paper, event: Event, lists: Mapping[str, str]
+    kind: PermitDocumentKind, title: str, paper: PermitDocument, event: Event, lists: Mapping[str, str]
 ) -> bytes:
     review, office = paper.review, paper.office
-    if holders := [transfer.party for transfer in paper.life.all(Step.TRANSFERRED) if transfer.party]:
+    if holders := [transfer.party for transfer in paper.state.events_of(Step.TRANSFERRED) if transfer.party]:
         facts = replace(review.facts, applicant=holders[-1], applicant_contact=None, applicant_address=None)
         review = replace(review, facts=facts)
     parts, logo = default_template(f"{kind}.txt"), ""
     if office.letterhead.logo:
         parts, logo = with_logo(parts, office.letterhead.logo)
-    fields = letter_fields(review, office, title, paper.signer) | {"date": day(event.when)}
-    return zipped(
-        Filling(fields, {**lists, "logo": logo}, {name: bool(xml) for name, xml in lists.items()}).of(parts)
+    fields = letter_fields(review, office, title, paper.signer) | {"date": format_date(event.when)}
+    return zip_parts(
+        TemplateFiller(
+            fields, {**lists, "logo": logo}, {name: bool(xml) for name, xml in lists.items()}
+        ).fill(parts)
     )

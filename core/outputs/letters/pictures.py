@@ -5,7 +5,7 @@ from html import escape
 from pathlib import Path
 
 from ...base.errors import InputError
-from .docx import Parts, paragraph
+from .docx import DocxParts, paragraph_xml
 
 _LOGO_HEIGHT_EMU = 640_080  # 0.7 in
 _MAP_HEIGHT_EMU = 3_657_600  # 4 in
@@ -15,7 +15,7 @@ _SCHEMAS = "http://schemas.openxmlformats.org"
 _JPEG_FRAMES = (0xC0, 0xC1, 0xC2)
 
 
-def with_logo(parts: Parts, path: Path) -> tuple[Parts, str]:
+def with_logo(parts: DocxParts, path: Path) -> tuple[DocxParts, str]:
     """The file's parts with the logo added, and the paragraph that shows it."""
     try:
         return with_picture(parts, path.read_bytes(), "logo", "The office's logo", _LOGO_HEIGHT_EMU)
@@ -24,8 +24,8 @@ def with_logo(parts: Parts, path: Path) -> tuple[Parts, str]:
 
 
 def with_picture(
-    parts: Parts, image: bytes, name: str, about: str, tallest_emu: int = _MAP_HEIGHT_EMU
-) -> tuple[Parts, str]:
+    parts: DocxParts, image: bytes, name: str, about: str, tallest_emu: int = _MAP_HEIGHT_EMU
+) -> tuple[DocxParts, str]:
     """The file's parts with the image added, and the paragraph that shows it."""
     kind, width, height = _format_and_size(image)
     scale = min(tallest_emu / height, _WIDEST_EMU / width)
@@ -40,9 +40,9 @@ def with_picture(
         "[Content_Types].xml": _append_element(parts["[Content_Types].xml"], content_type),
     }
     size = f'cx="{round(width * scale)}" cy="{round(height * scale)}"'
-    return parts | added, paragraph(
+    return parts | added, paragraph_xml(
         _drawing_xml(size, 9000 + len(parts), name, about),
-        look='<w:keepNext/><w:spacing w:before="120" w:after="60"/>',
+        properties='<w:keepNext/><w:spacing w:before="120" w:after="60"/>',
     )
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 
-from ...base.wording import amount, day, listed
-from ...model.comments import REQUEST, Comment
-from ...model.findings import PERMIT_TITLES, STANDARD_KINDS, Finding, Kind, Permit, Status
+from ...base.wording import format_amount, format_date, format_list
+from ...model.comments import REQUEST_KEY, Comment
+from ...model.findings import PERMIT_TITLES, STANDARD_KINDS, Finding, PermitStatus, RuleKind, Status
 from ...model.review import Review
 from ...reviewing.lookup import (
     permit_doubts,
@@ -14,18 +14,18 @@ from ...reviewing.lookup import (
     permit_triggers,
     unclaimed_exemptions,
 )
-from ...reviewing.telling import notes_on, told, told_in
-from ..takeoff import statement
+from ...reviewing.telling import applicant_notes, applicant_text, standard_text
+from ..takeoff import takeoff_statement
 
-Said = tuple[str, str]  # a lead in bold, and what follows it
+Statement = tuple[str, str]  # a lead in bold, and what follows it
 
 _A_PERMIT = {"erosion": "an erosion control permit", "stormwater": "a stormwater permit"}
 _TRIGGERS_IN = {"erosion": "14.06", "stormwater": "14.07"}
 _PERMIT_VERDICTS = {
-    Permit.REQUIRED: "required",
-    Permit.EXEMPT: "exempt",
-    Permit.NOT_TRIGGERED: "not required",
-    Permit.UNKNOWN: "not yet determined",
+    PermitStatus.REQUIRED: "required",
+    PermitStatus.EXEMPT: "exempt",
+    PermitStatus.NOT_TRIGGERED: "not required",
+    PermitStatus.UNKNOWN: "not yet determined",
 }
 _VERDICTS = {
     Status.APPLIES: "applies",
@@ -34,43 +34,43 @@ _VERDICTS = {
     Status.MET: "met",
     Status.NOT_MET: "not met",
 }
-_WHERE_IT_LIES = (Kind.WATERSHED, Kind.PLACE, Kind.STRIP)
+_WHERE_IT_LIES = (RuleKind.WATERSHED, RuleKind.PLACE, RuleKind.STRIP)
 
 
-def summary(review: Review) -> str:
+def summary_text(review: Review) -> str:
     """A few sentences on which permits are needed, and the fee."""
 
-    def having(*permits: Permit) -> list[str]:
+    def having(*permits: PermitStatus) -> list[str]:
         return [words for key, words in _A_PERMIT.items() if review.permits[key] in permits]
 
     needed, spared, unsure = (
-        having(Permit.REQUIRED),
-        having(Permit.EXEMPT, Permit.NOT_TRIGGERED),
-        having(Permit.UNKNOWN),
+        having(PermitStatus.REQUIRED),
+        having(PermitStatus.EXEMPT, PermitStatus.NOT_TRIGGERED),
+        having(PermitStatus.UNKNOWN),
     )
-    sentences = [f"The project needs {listed(needed)}."] if needed else []
+    sentences = [f"The project needs {format_list(needed)}."] if needed else []
     if spared:
-        sentences.append(f"{'It' if sentences else 'The project'} does not need {listed(spared, 'or')}.")
+        sentences.append(f"{'It' if sentences else 'The project'} does not need {format_list(spared, 'or')}.")
     if unsure:
         sentences.append(
-            f"We cannot yet tell whether {'it' if sentences else 'the project'} needs {listed(unsure, 'or')}."
+            f"We cannot yet tell whether {'it' if sentences else 'the project'} needs {format_list(unsure, 'or')}."
         )
     if review.fee.total:
         sentences.append(f"The fee is {review.fee.text}{'' if review.fee.complete else ', and may rise'}.")
     else:
         sentences.append("There is no fee." if review.fee.complete else "The fee is not yet known.")
     for key, permit in review.permits.items():
-        if permit is not Permit.NOT_TRIGGERED:
+        if permit is not PermitStatus.NOT_TRIGGERED:
             sentences += [
                 f"{advice} ({offer.clause})." for offer, advice in unclaimed_exemptions(review, key)
             ]
     return " ".join(sentences)
 
 
-def basis(review: Review) -> str:
+def basis_text(review: Review) -> str:
     """How the areas were measured, and that they are not a survey."""
     if review.taken_off:
-        return statement(review.taken_off)
+        return takeoff_statement(review.taken_off)
     if review.is_traced:
         return (
             "We traced the areas in this letter from your plan. They are not a survey, and may differ a "
@@ -79,7 +79,7 @@ def basis(review: Review) -> str:
     return "We measured the areas in this letter from the files that you sent. They are not a survey."
 
 
-def permits(review: Review, comments: Sequence[Comment]) -> Iterator[Said]:
+def permit_statements(review: Review, comments: Sequence[Comment]) -> Iterator[Statement]:
     """Whether each permit is required, and why."""
     for key, title in PERMIT_TITLES.items():
         yield f"{title}: {_PERMIT_VERDICTS[review.permits[key]]}.", _permit_reason(review, key, comments)
@@ -87,31 +87,31 @@ def permits(review: Review, comments: Sequence[Comment]) -> Iterator[Said]:
 
 def _permit_reason(review: Review, key: str, comments: Sequence[Comment]) -> str:
     permit, triggers = review.permits[key], permit_triggers(review, key)
-    if permit is Permit.REQUIRED:
+    if permit is PermitStatus.REQUIRED:
         return " ".join(
             _text_with_clause(finding) for finding in triggers if finding.status is Status.APPLIES
         )
-    if permit is Permit.EXEMPT:
+    if permit is PermitStatus.EXEMPT:
         lifting = [f for f in (*permit_exemptions(review, key), *triggers) if f.status is Status.EXEMPT]
         return " ".join(map(_text_with_clause, lifting))
-    if permit is Permit.NOT_TRIGGERED:
+    if permit is PermitStatus.NOT_TRIGGERED:
         return f"None of the conditions in {_TRIGGERS_IN[key]} is met by the plan as it stands."
     open_ones = {
-        REQUEST,
+        REQUEST_KEY,
         *(f.rule for f in (*permit_doubts(review), *triggers, *permit_exemptions(review, key))),
     }
     numbers = [str(comment.number) for comment in comments if comment.key in open_ones]
     if not numbers:
         return "It turns on a question that we have still to decide."
-    return f"It turns on your answer to comment{'s' if len(numbers) > 1 else ''} {listed(numbers)}."
+    return f"It turns on your answer to comment{'s' if len(numbers) > 1 else ''} {format_list(numbers)}."
 
 
 def _text_with_clause(finding: Finding) -> str:
     lead = f"{finding.subject.capitalize()}: " if finding.decided else ""
-    return f"{lead}{told(finding)} See {finding.clause}."
+    return f"{lead}{applicant_text(finding)} See {finding.clause}."
 
 
-def standards(review: Review, comments: Sequence[Comment]) -> Iterator[Said]:
+def standard_statements(review: Review, comments: Sequence[Comment]) -> Iterator[Statement]:
     """Each performance standard with its result. Those that come only with a permit are grouped."""
     numbers = {comment.key: comment.number for comment in comments}
     for key, kind in STANDARD_KINDS.items():
@@ -123,14 +123,14 @@ def standards(review: Review, comments: Sequence[Comment]) -> Iterator[Said]:
             words = (
                 f"See comment {numbers[finding.rule]}."
                 if finding.rule in numbers
-                else told_in(review, finding)
+                else standard_text(review, finding)
             )
-            if finding.status is Status.UNKNOWN and REQUEST in numbers and finding.remedy:
-                words += f" See comment {numbers[REQUEST]}."
+            if finding.status is Status.UNKNOWN and REQUEST_KEY in numbers and finding.remedy:
+                words += f" See comment {numbers[REQUEST_KEY]}."
             yield f"{finding.title} ({finding.clause}): {verdict}.", words
         if rest := [finding for finding in review.of_kind(kind) if finding not in stated]:
-            lead = listed([rest[0].title, *(finding.subject for finding in rest[1:])])
-            verdict = "not yet determined" if review.permits[key] is Permit.UNKNOWN else "not required"
+            lead = format_list([rest[0].title, *(finding.subject for finding in rest[1:])])
+            verdict = "not yet determined" if review.permits[key] is PermitStatus.UNKNOWN else "not required"
             yield f"{lead}: {verdict}.", f"These come with {_A_PERMIT[key]}."
 
 
@@ -139,18 +139,18 @@ def _stated_standards(review: Review, key: str) -> list[Finding]:
     return [
         f
         for f in permit_standards(review, key)
-        if review.permits[key] is Permit.REQUIRED or f.status is Status.APPLIES or f.remarks
+        if review.permits[key] is PermitStatus.REQUIRED or f.status is Status.APPLIES or f.remarks
     ]
 
 
-def decisions(review: Review, elsewhere: Collection[str]) -> Iterator[Said]:
+def decision_statements(review: Review, elsewhere: Collection[str]) -> Iterator[Statement]:
     """Where the site lies, and each decision or note that the letter does not give under another heading."""
     stated = {
         *elsewhere,
         *(finding.rule for key in PERMIT_TITLES for finding in _stated_standards(review, key)),
     }
     for key, permit in review.permits.items():
-        deciding = {Permit.REQUIRED: Status.APPLIES, Permit.EXEMPT: Status.EXEMPT}.get(permit)
+        deciding = {PermitStatus.REQUIRED: Status.APPLIES, PermitStatus.EXEMPT: Status.EXEMPT}.get(permit)
         stated |= {
             f.rule
             for f in (*permit_triggers(review, key), *permit_exemptions(review, key))
@@ -158,8 +158,8 @@ def decisions(review: Review, elsewhere: Collection[str]) -> Iterator[Said]:
         }
     for finding in review.findings:
         tells_where = finding.kind in _WHERE_IT_LIES and finding.status in (Status.FLAG, Status.APPLIES)
-        if finding.rule not in stated and (finding.decided or notes_on(finding) or tells_where):
-            yield f"{finding.title} ({finding.clause}).", told(finding)
+        if finding.rule not in stated and (finding.decided or applicant_notes(finding) or tells_where):
+            yield f"{finding.title} ({finding.clause}).", applicant_text(finding)
     for figure in review.changed_figures:
         if figure.clause != "14.15":
             yield (
@@ -168,37 +168,37 @@ def decisions(review: Review, elsewhere: Collection[str]) -> Iterator[Said]:
             )
 
 
-def notes(review: Review, elsewhere: Collection[str]) -> Iterator[Said]:
+def note_statements(review: Review, elsewhere: Collection[str]) -> Iterator[Statement]:
     """The reviewer's notes on the findings that are not among those keys."""
     for finding in review.findings:
-        if finding.rule not in elsewhere and (remarks := notes_on(finding)):
+        if finding.rule not in elsewhere and (remarks := applicant_notes(finding)):
             yield f"{finding.title} ({finding.clause}).", " ".join(remarks)
 
 
-def guidance(review: Review) -> Iterator[Said]:
+def guidance_statements(review: Review) -> Iterator[Statement]:
     """What is flagged from the county's manual."""
     for item in review.guidance:
         if item.status is Status.FLAG and item.topic != "depression":
             yield f"{item.title}.", f"{item.message} ({item.source})"
 
 
-def dates(review: Review) -> Iterator[Said]:
+def deadline_statements(review: Review) -> Iterator[Statement]:
     """The deadlines to start work and to appeal."""
     for deadline in review.deadlines:
-        due = f", by {day(deadline.due)}" if deadline.due else ""
-        if deadline.key == "start_within_years" and Permit.REQUIRED in review.permits.values():
+        due = f", by {format_date(deadline.due)}" if deadline.due else ""
+        if deadline.key == "start_within_years" and PermitStatus.REQUIRED in review.permits.values():
             yield "Starting work.", f"{deadline.label} {deadline.rule}{due} ({deadline.clause})."
         elif deadline.key == "appeal_days":
             is_this_decision = deadline.start is not None and deadline.start >= date.today()
-            yield "Appeal.", appeal(review, due if is_this_decision else "")
+            yield "Appeal.", appeal_text(review, due if is_this_decision else "")
 
 
-def appeal(review: Review, due: str) -> str:
+def appeal_text(review: Review, due: str) -> str:
     """How to appeal. `due` is a phrase with the last day, or ""."""
     municipal = "follows the municipality's own process (14.16(2))"
     if review.county_jurisdiction is False:
         return f"An appeal {municipal}."
-    days = amount(review.figures["appeal_days"], "days")
+    days = format_amount(review.figures["appeal_days"], "days")
     county = (
         f"You may appeal to the Dane County Land Conservation Committee within {days} of this decision{due}. "
         "File a notice that gives your grounds with both the director and the committee (14.16(1))."

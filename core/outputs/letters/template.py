@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ...base.atomic import write_atomically
-from .docx import DOCUMENT, Parts, paragraph, run, zipped
+from .docx import DOCUMENT_PART, DocxParts, paragraph_xml, run_xml, zip_parts
 
 _SCHEMAS = "http://schemas.openxmlformats.org"
 _XML = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
@@ -38,13 +38,13 @@ _PAGE = (
 )
 
 
-def default_template(name: str = "letter.txt") -> Parts:
+def default_template(name: str = "letter.txt") -> DocxParts:
     """The parts of a Word file, built from one of the text files beside this one."""
     lines = Path(__file__).with_name(name).read_text("utf-8").splitlines()
     body = "".join(map(_template_paragraph, lines)) + _PAGE
-    page_number = f'<w:fldSimple w:instr="PAGE">{run("1", size_pt=8.5)}</w:fldSimple>'
-    footer = paragraph(
-        run("{{kind}}, {{date}}, page ", size_pt=8.5), page_number, look='<w:jc w:val="right"/>'
+    page_number = f'<w:fldSimple w:instr="PAGE">{run_xml("1", size_pt=8.5)}</w:fldSimple>'
+    footer = paragraph_xml(
+        run_xml("{{kind}}, {{date}}, page ", size_pt=8.5), page_number, properties='<w:jc w:val="right"/>'
     )
     kinds = {"document": "document.main", "styles": "styles", "footer1": "footer"}
     parts = {
@@ -56,25 +56,25 @@ def default_template(name: str = "letter.txt") -> Parts:
             for n, k in kinds.items()
         )
         + "</Types>",
-        "_rels/.rels": _relationships(officeDocument=DOCUMENT),
+        "_rels/.rels": _relationships(officeDocument=DOCUMENT_PART),
         "word/_rels/document.xml.rels": _relationships(styles="styles.xml", footer="footer1.xml"),
-        DOCUMENT: f'<w:document {_W} xmlns:r="{_RELATION}"><w:body>{body}</w:body></w:document>',
+        DOCUMENT_PART: f'<w:document {_W} xmlns:r="{_RELATION}"><w:body>{body}</w:body></w:document>',
         "word/footer1.xml": f"<w:ftr {_W}>{footer}</w:ftr>",
         "word/styles.xml": _styles(),
     }
     return {name: (_XML + xml).encode("utf-8") for name, xml in parts.items()}
 
 
-def write_template(path: Path) -> None:
+def write_letter_template(path: Path) -> None:
     """Save the standard letter template, for an office to edit."""
-    write_atomically(path, zipped(default_template()))
+    write_atomically(path, zip_parts(default_template()))
 
 
 def _template_paragraph(line: str) -> str:
     style, _, words = line.partition(": ")
     if style in _STYLES:
-        return paragraph(run(words), look=f'<w:pStyle w:val="{style}"/>')
-    return paragraph(run(line))
+        return paragraph_xml(run_xml(words), properties=f'<w:pStyle w:val="{style}"/>')
+    return paragraph_xml(run_xml(line))
 
 
 def _relationships(**targets: str) -> str:

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from ...base.atomic import write_atomically
-from ...base.cells import inert
+from ...base.cells import escape_formula
 from ...base.errors import InputError
-from ...base.wording import counted
-from ...model.cases import Due, ListedCase
+from ...base.wording import format_count
+from ...model.cases import ListedCase, RunningDeadline
 from ...model.events import Event
 
 _HEADINGS = (
@@ -25,15 +25,15 @@ _CALENDAR_START = "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:-//planreview//cases
 _LINE_OCTETS = 75
 
 
-def how_soon(due: Due, today: date) -> str:
+def format_days_left(due: RunningDeadline, today: date) -> str:
     """When something is due, in words: today, in 3 days, or 2 days overdue."""
     days = (due.date - today).days
     if days == 0:
         return "today"
-    return f"in {counted(days, 'day')}" if days > 0 else f"{counted(-days, 'day')} overdue"
+    return f"in {format_count(days, 'day')}" if days > 0 else f"{format_count(-days, 'day')} overdue"
 
 
-def as_json(case: ListedCase) -> dict[str, Any]:
+def case_json(case: ListedCase) -> dict[str, Any]:
     stated = ("permit_number", "project_name", "applicant", "parcel_number", "site_address", "problem")
     dues = [
         {"date": due.date.isoformat(), "clause": due.clause, "what": due.what, "time": due.at or None}
@@ -48,7 +48,7 @@ def as_json(case: ListedCase) -> dict[str, Any]:
     }
 
 
-def as_lines(cases: Sequence[ListedCase], today: date) -> Iterator[str]:
+def case_lines(cases: Sequence[ListedCase], today: date) -> Iterator[str]:
     """The cases by stage with what is due, for a terminal. They must be in order of stage."""
     for stage, group in groupby(cases, lambda case: case.stage):
         members = list(group)
@@ -57,7 +57,7 @@ def as_lines(cases: Sequence[ListedCase], today: date) -> Iterator[str]:
             yield f"  {case.title}  [{case.folder}]"
             yield from [f"      {case.problem}"] if case.problem else ()
             for due in case.due:
-                yield f"      {due.when} ({how_soon(due, today)}): {due.what}, {due.clause}"
+                yield f"      {due.when} ({format_days_left(due, today)}): {due.what}, {due.clause}"
 
 
 def event_lines(events: Sequence[tuple[str, Event, bool]]) -> Iterator[str]:
@@ -70,7 +70,7 @@ def event_lines(events: Sequence[tuple[str, Event, bool]]) -> Iterator[str]:
         yield from (f"{'':12}{words}" for words in (*event.details, *event.files) if is_standing)
 
 
-def export(path: Path, cases: Sequence[ListedCase], today: date) -> Path:
+def export_cases(path: Path, cases: Sequence[ListedCase], today: date) -> Path:
     """Write the cases as a .csv or an .ics file.
 
     A calendar of ours is replaced. A spreadsheet is not, since someone may have typed in it.
@@ -97,7 +97,7 @@ def _spreadsheet(cases: Sequence[ListedCase], today: date) -> str:
         others = "; ".join(f"{due.date} {due.what}, {due.clause}" for due in case.due[1:])
         due = first[0] if first else ("",) * 4
         row = (*named, case.stage.label, *due, others, len(case.rounds), case.folder, case.problem)
-        table.writerow(map(inert, row))
+        table.writerow(map(escape_formula, row))
     return text.getvalue()
 
 

@@ -9,9 +9,9 @@ import shapely
 from shapely import LineString, Point
 from shapely.geometry.base import BaseGeometry
 
-from ...gis.shapes import gathered, outside, overlap, parts
+from ...gis.shapes import collect, difference, intersection, single_parts
 from ...model.comments import Comment
-from ...model.findings import Group, Kind
+from ...model.findings import FindingGroup, RuleKind
 from ...model.review import PINS_LAYER, Review
 from .scene import MapLayer, MapScene, map_layer
 
@@ -56,11 +56,11 @@ def report_map(review: Review) -> MapFigure:
     """The site, with every numbered finding and pinned comment."""
     scene = MapScene(review)
     layers = scene.layers_on("report")
-    if not any(finding.number for finding in review.of_kind(Kind.PLACE)):
+    if not any(finding.number for finding in review.of_kind(RuleKind.PLACE)):
         layers.remove(scene.layer("stream_distance"))
     numbered = [(finding.number, finding.rule, finding.group, finding.shape) for finding in review.findings]
     numbered += [
-        (pin.fields["number"], pin.fields["key"], Group.ATTENTION, pin.shape)
+        (pin.fields["number"], pin.fields["key"], FindingGroup.ATTENTION, pin.shape)
         for pin in scene.features(PINS_LAYER)
     ]
     return _site_map(scene, layers, numbered)
@@ -69,7 +69,7 @@ def report_map(review: Review) -> MapFigure:
 def letter_map(review: Review, comments: Sequence[Comment]) -> MapFigure:
     """The site in fewer layers, with the numbers of a letter's comments."""
     scene = MapScene(review)
-    numbered = [(comment.number, comment.key, Group.ATTENTION, comment.shape) for comment in comments]
+    numbered = [(comment.number, comment.key, FindingGroup.ATTENTION, comment.shape) for comment in comments]
     return _site_map(scene, scene.layers_on("letter"), numbered)
 
 
@@ -98,7 +98,7 @@ def _site_map(
     layers: Sequence[MapLayer],
     numbered: Sequence[tuple[int | None, str, str, BaseGeometry | None]],
 ) -> MapFigure:
-    west, south, east, north = gathered(scene.shapes("site", "disturbed", PINS_LAYER)).bounds
+    west, south, east, north = collect(scene.shapes("site", "disturbed", PINS_LAYER)).bounds
     scale = min((WIDTH - 2 * _MARGIN) / (east - west), (_MOST_HEIGHT - 2 * _MARGIN) / (north - south))
     height = max(_LEAST_HEIGHT, round((north - south) * scale) + 2 * _MARGIN)
     center = np.array([west + east, south + north]) / 2
@@ -108,7 +108,7 @@ def _site_map(
         placed = shapely.transform(
             shape, lambda xy: (xy - center) * (scale, -scale) + (WIDTH / 2, height / 2)
         )
-        return placed if frame.covers(placed.envelope) else overlap(placed, frame)
+        return placed if frame.covers(placed.envelope) else intersection(placed, frame)
 
     placed_layers = [map_layer(layer.style.key, map(on_page, layer.shapes)) for layer in layers]
     marks: list[NumberMark] = []
@@ -138,12 +138,12 @@ def _lot_names(
 
 def _place_mark(shape: BaseGeometry, others: Sequence[NumberMark], height: int) -> list[float]:
     """The x and y of a number and of its leader's tip: the nearest free spot to the shape's largest part."""
-    if polygons := parts(shape, 2):
+    if polygons := single_parts(shape, 2):
         largest = max(polygons, key=lambda polygon: polygon.area)
         tips = shapely.MultiPoint([(mark.to_x, mark.to_y) for mark in others])
-        free = outside(largest, tips.buffer(2 * _MARK_SPACING))
+        free = difference(largest, tips.buffer(2 * _MARK_SPACING))
         tip = (largest if free.is_empty else free).representative_point()
-    elif lines := parts(shape, 1):
+    elif lines := single_parts(shape, 1):
         tip = max(lines, key=lambda line: line.length).interpolate(0.5, normalized=True)
     else:
         tip = shape.centroid

@@ -8,7 +8,7 @@ import shapely
 from shapely import LineString, Polygon
 from shapely.geometry.base import BaseGeometry
 
-from ...gis.shapes import parts
+from ...gis.shapes import single_parts
 from .scene import MapLayer
 from .styles import Marker, Style
 
@@ -50,9 +50,9 @@ def marker_grid(marker: Marker, width: float, height: float, units_per_mm: float
 
 
 def _placements(marker: Marker, shape: BaseGeometry, units_per_mm: float) -> Iterator[_Placement]:
-    for spot in (*parts(shape, 0), *(area.representative_point() for area in parts(shape, 2))):
+    for spot in (*single_parts(shape, 0), *(area.representative_point() for area in single_parts(shape, 2))):
         yield spot.x, spot.y, 0
-    for line in parts(shape, 1):
+    for line in single_parts(shape, 1):
         if step := marker.every * units_per_mm:
             distances = np.arange(step / 2, line.length, step)
         else:

@@ -13,8 +13,8 @@ from shapely import LineString, affinity
 from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import FloatArray
-from ...base.wording import amount
-from ...gis.shapes import parts
+from ...base.wording import format_amount
+from ...gis.shapes import single_parts
 from .figure import SWATCH_WIDTH, WIDTH, MapFigure, legend_swatches
 from .markers import marker_grid, marker_layer
 from .scene import MapLayer
@@ -54,9 +54,9 @@ class _Canvas:
 
     def layer(self, layer: MapLayer, units_per_mm: float) -> None:
         style, marker = layer.style, layer.style.marker
-        areas = [area for shape in layer.shapes for area in parts(shape, 2)]
+        areas = [area for shape in layer.shapes for area in single_parts(shape, 2)]
         lines = [ring for area in areas for ring in shapely.get_rings(area)]
-        lines += [line for shape in layer.shapes for line in parts(shape, 1)]
+        lines += [line for shape in layer.shapes for line in single_parts(shape, 1)]
         if style.casing:
             self.stroke(lines, style.casing, units_per_mm)
         if style.fill:
@@ -132,7 +132,7 @@ def _annotate(canvas: _Canvas, figure: MapFigure) -> None:
         foot, end = figure.height - 12, 14 + figure.bar_width
         bar = LineString([(14, foot - 6), (14, foot), (end, foot), (end, foot - 6)])
         canvas.stroke([bar], Stroke(_INK, 1.5))
-        canvas.text(end + 6, foot - 4, amount(figure.bar_ft, "ft"))
+        canvas.text(end + 6, foot - 4, format_amount(figure.bar_ft, "ft"))
     if figure.shows_north:
         x = figure.width - 20
         canvas.draw.polygon(canvas.pixels([(x, 10), (x + 6, 28), (x, 24), (x - 6, 28)]), _INK)

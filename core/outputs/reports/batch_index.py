@@ -2,19 +2,19 @@
 
 from urllib.parse import quote
 
-from ...base.ownership import Page
-from ...model.batch import Batch, Result
+from ...base.ownership import SealedPage
+from ...model.batch import Batch, BatchResult
 from ...model.needs import describe_need
 from ...model.review import REPORT_HTML
 from ...store.batch_record import SITES_GPKG, SUMMARY_CSV
-from .pages import render
+from .pages import render_page
 
-INDEX_PAGE = Page("batch", "<title>Plan reviews: ")
+INDEX_PAGE = SealedPage("batch", "<title>Plan reviews: ")
 
 
-def index_html(batch: Batch) -> str:
+def batch_index_html(batch: Batch) -> str:
     """The batch's page. With no results, it says that the batch has not finished."""
-    return render(
+    return render_page(
         "batch_index.html",
         batch=batch,
         groups={step: sorted(results, key=_urgency) for step, results in batch.by_next_step.items()},
@@ -25,6 +25,6 @@ def index_html(batch: Batch) -> str:
     )
 
 
-def _urgency(result: Result) -> tuple[int, int]:
+def _urgency(result: BatchResult) -> tuple[int, int]:
     concerns = result.headline.concerns if result.headline else ()
     return -sum(concern.not_met for concern in concerns), -len(concerns)

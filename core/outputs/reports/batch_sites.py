@@ -11,10 +11,10 @@ from shapely.geometry.base import BaseGeometry
 from ...gis import vectors
 from ...gis.geopackage import copy_other_layers
 from ...gis.grid import COUNTY_CRS
-from ...gis.shapes import parts
+from ...gis.shapes import single_parts
 from ...model.batch import Batch
 from ...store.batch_record import SITES_LAYER
-from .batch_summary import COLUMNS, summary_row
+from .batch_summary import SUMMARY_COLUMNS, summary_row
 
 _ROWS_AT_A_TIME = 200
 
@@ -35,15 +35,15 @@ class SiteShapes(ExitStack):
             return None
         start, length = self._places[submission]
         self._file.seek(start)
-        return shapely.MultiPolygon(parts(shapely.from_wkb(self._file.read(length)), 2))
+        return shapely.MultiPolygon(single_parts(shapely.from_wkb(self._file.read(length)), 2))
 
 
-def write_sites(path: Path, batch: Batch, shapes: SiteShapes, beside: Path) -> None:
-    """Write the layer of sites. Any other layers in the file `beside` are carried over."""
-    copy_other_layers(beside, path, but_for=[SITES_LAYER])
+def write_sites(path: Path, batch: Batch, shapes: SiteShapes, previous: Path) -> None:
+    """Write the layer of sites. Any other layers in the file `previous` are carried over."""
+    copy_other_layers(previous, path, but_for=[SITES_LAYER])
     for start in range(0, max(len(batch.results), 1), _ROWS_AT_A_TIME):
         results = batch.results[start : start + _ROWS_AT_A_TIME]
         rows = [summary_row(result) for result in results]
-        columns = {name: (kind, [row[name] for row in rows]) for name, kind in COLUMNS.items()}
+        columns = {name: (kind, [row[name] for row in rows]) for name, kind in SUMMARY_COLUMNS.items()}
         drawn = [shapes.get(result.submission) for result in results]
         vectors.write_raw(path, SITES_LAYER, drawn, columns, "MultiPolygon", COUNTY_CRS, append=start > 0)

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ...base.cells import inert
-from ...model.batch import IDENTIFYING_FACTS, Batch, Result
+from ...base.cells import escape_formula
+from ...model.batch import IDENTIFYING_FACTS, Batch, BatchResult
 from ...model.measure_names import MEASURES
 from ...model.review import REPORT_HTML
 
 # Each column and its type. The map of sites has the same ones.
-COLUMNS: dict[str, type] = {
+SUMMARY_COLUMNS: dict[str, type] = {
     "submission": str,
     "status": str,
     "next_step": str,
@@ -36,9 +36,9 @@ COLUMNS: dict[str, type] = {
 SUMMARY_START = "submission,status,next_step,".encode("utf-8-sig")
 
 
-def summary_row(result: Result) -> dict[str, Any]:
+def summary_row(result: BatchResult) -> dict[str, Any]:
     """A submission's value for each column. A refused one has no figures, nor has a fee not yet known."""
-    row: dict[str, Any] = dict.fromkeys(COLUMNS) | {
+    row: dict[str, Any] = dict.fromkeys(SUMMARY_COLUMNS) | {
         "submission": result.submission,
         "status": result.status,
         "next_step": result.next_step.value,
@@ -70,16 +70,16 @@ def write_summary(path: Path, batch: Batch) -> None:
     extras = _extra_headings(dict.fromkeys(key for result in batch.results for key in result.extras))
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         table = csv.writer(file)
-        table.writerow(map(inert, [*COLUMNS, *extras.values()]))
+        table.writerow(map(escape_formula, [*SUMMARY_COLUMNS, *extras.values()]))
         for result in batch.results:
             row = summary_row(result)
             row["fee"] = None if row["fee"] is None else f"{row['fee']:.2f}"
-            table.writerow(map(inert, [*row.values(), *(result.extras.get(key) for key in extras)]))
+            table.writerow(map(escape_formula, [*row.values(), *(result.extras.get(key) for key in extras)]))
 
 
 def _extra_headings(extras: Iterable[str]) -> dict[str, str]:
     """A heading for each of the clerk's own columns, whose `status` or `fee` must not pass for ours."""
-    taken, headings = set(COLUMNS), {}
+    taken, headings = set(SUMMARY_COLUMNS), {}
     for extra in extras:
         heading = extra
         while heading.casefold() in taken:

@@ -3,22 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ...base.ownership import Page
+from ...base.ownership import SealedPage
 from ...model.comments import Comment
 from ...model.review import REPORT_HTML
-from ...ordinance.catalogue import load_catalogue
-from ...ordinance.guidance import HEADING
-from ...reviewing.changes import Comparison
+from ...ordinance.catalogue import load_catalog
+from ...ordinance.guidance import GUIDANCE_HEADING
+from ...reviewing.changes import RoundComparison
 from ..maps.figure import report_map
-from .pages import render
+from .pages import render_page
 
 COMPARISON_TITLE = "Changes since the last submittal"
-COMPARISON_PAGE = Page("comparison", "<title>Resubmittal: ")
+COMPARISON_PAGE = SealedPage("comparison", "<title>Resubmittal: ")
 
 
-def comparison_html(comparison: Comparison, related: Mapping[str, str] | None = None) -> str:
+def comparison_html(comparison: RoundComparison, related: Mapping[str, str] | None = None) -> str:
     """The page of what changed between two rounds. `related` are the pages beside it, by their titles."""
-    review, catalogue = comparison.later, load_catalogue()
+    review, catalogue = comparison.later, load_catalog()
     shown = {name: review.layers[name] for name in ("site", "lots", "disturbed") if name in review.layers}
     changes_only = replace(review, findings=(), layers=shown | {"changes": comparison.changes})
     anchors = {clause.anchor for clause in review.clauses}
@@ -32,14 +32,14 @@ def comparison_html(comparison: Comparison, related: Mapping[str, str] | None = 
         anchor = catalogue[citation].anchor if citation else ""
         return f"report.html#{anchor}" if anchor in anchors else ""
 
-    return render(
+    return render_page(
         "comparison.html",
         comparison=comparison,
         review=review,
         map=report_map(changes_only),
         link=link,
         related=related,
-        heading=HEADING,
+        heading=GUIDANCE_HEADING,
     )
 
 
@@ -48,10 +48,10 @@ def comment_line(comment: Comment) -> str:
     stale = " The decision on it is stale." if comment.stale else ""
     bullet = f"{comment.number}." if comment.number else "-"
     clause = f" ({comment.clause})" if comment.clause else ""
-    return f"  {bullet} {comment.title}{clause}: {comment.gist}{stale}"
+    return f"  {bullet} {comment.title}{clause}: {comment.summary}{stale}"
 
 
-def comparison_lines(comparison: Comparison) -> list[str]:
+def comparison_lines(comparison: RoundComparison) -> list[str]:
     """What changed between two rounds, for a terminal."""
     lines = [
         row.text if row.change else f"{row.label}: {row.later}, as before" for row in comparison.headline
@@ -61,6 +61,6 @@ def comparison_lines(comparison: Comparison) -> list[str]:
     for heading, comments in groups.items():
         lines.append(f"{heading}: {len(comments) or 'none'}")
         lines += map(comment_line, comments)
-    moved = [row for row in comparison.moved if row.change and row not in comparison.headline]
+    moved = [row for row in comparison.rows if row.change and row not in comparison.headline]
     lines.append("What moved:" if moved else "No measure or finding moved.")
     return lines + [f"  {row.text}" for row in moved]

@@ -17,7 +17,7 @@ _LETTER_WIDTH = 5.6
 
 
 @dataclass(frozen=True)
-class Line:
+class PlotLine:
     legend: str
     stroke: str
     points: Points  # none where it is not known
@@ -28,18 +28,18 @@ class Axis:
     label: str
     ticks: Sequence[float]
 
-    def placed(self, value: float, start: int, end: int) -> str:
+    def position(self, value: float, start: int, end: int) -> str:
         """Where a value falls between the axis's two ends on the page, as an SVG number."""
         share = (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
         return f"{start + min(max(share, 0), 1) * (end - start):.1f}"
 
 
-def line_svg(title: str, x_axis: Axis, y_axis: Axis, lines: Sequence[Line]) -> str:
+def line_svg(title: str, x_axis: Axis, y_axis: Axis, lines: Sequence[PlotLine]) -> str:
     def x(value: float) -> str:
-        return x_axis.placed(value, _LEFT, _RIGHT)
+        return x_axis.position(value, _LEFT, _RIGHT)
 
     def y(value: float) -> str:
-        return y_axis.placed(value, _BOTTOM, _TOP)
+        return y_axis.position(value, _BOTTOM, _TOP)
 
     in_words = escape(". ".join([title, *(line.legend for line in lines)]))
     parts = [
@@ -73,7 +73,7 @@ def line_svg(title: str, x_axis: Axis, y_axis: Axis, lines: Sequence[Line]) -> s
     return "\n".join(parts)
 
 
-def ticks(lowest: float, highest: float, most: int) -> list[float]:
+def round_ticks(lowest: float, highest: float, most: int) -> list[float]:
     """Round numbers, evenly spaced, from at or below `lowest` to at or above `highest`."""
     least_step = (highest - lowest) / most
     power = 10.0 ** math.floor(math.log10(least_step))

@@ -4,17 +4,17 @@ from pathlib import Path
 from typing import Any
 
 from ...base.atomic import write_atomically
-from ...base.ownership import Page
+from ...base.ownership import SealedPage
 from ...base.version import VERSION
 from ...ordinance import numbers, search, vocabulary
-from ...ordinance.catalogue import OFFICIAL_URL, Catalogue
-from .pages import render
+from ...ordinance.catalogue import OFFICIAL_URL, Catalog
+from .pages import render_page
 
-_PAGE = Page("ordinance", "<title>Dane County Chapter 14: erosion control and stormwater management")
+_PAGE = SealedPage("ordinance", "<title>Dane County Chapter 14: erosion control and stormwater management")
 
 
-def ordinance_page(catalogue: Catalogue) -> str:
-    return render(
+def ordinance_html(catalogue: Catalog) -> str:
+    return render_page(
         "ordinance.html",
         catalogue=catalogue,
         any_quoted=any(clause.is_quoted for clause in catalogue),
@@ -25,9 +25,9 @@ def ordinance_page(catalogue: Catalogue) -> str:
     )
 
 
-def _search_tables(catalogue: Catalogue) -> dict[str, Any]:
+def _search_tables(catalogue: Catalog) -> dict[str, Any]:
     """All that the search knows, so that the page's script holds only its steps."""
-    words = vocabulary.vocabulary()
+    words = vocabulary.load_vocabulary()
     return {
         "index": vars(catalogue.index),
         "vocabulary": {"ignored": sorted(words.ignored), "same": words.same, "endings": vocabulary.ENDINGS},
@@ -35,7 +35,7 @@ def _search_tables(catalogue: Catalogue) -> dict[str, Any]:
             "prefix": numbers.PREFIX.pattern,
             "table": numbers.TABLE.pattern,
             "number": numbers.NUMBER.pattern,
-            "in_a_sentence": numbers.IN_A_SENTENCE.pattern,
+            "in_a_sentence": numbers.NUMBER_IN_SENTENCE.pattern,
             "word": vocabulary.WORD.pattern,
             "inside_a_word": vocabulary.INSIDE_A_WORD.pattern,
         },
@@ -49,6 +49,6 @@ def _search_tables(catalogue: Catalogue) -> dict[str, Any]:
     }
 
 
-def write_ordinance_page(path: Path, catalogue: Catalogue) -> Path:
-    write_atomically(path, _PAGE.sealed(ordinance_page(catalogue)), _PAGE.is_ours)
+def write_ordinance_page(path: Path, catalogue: Catalog) -> Path:
+    write_atomically(path, _PAGE.seal(ordinance_html(catalogue)), _PAGE.is_ours)
     return path

@@ -16,7 +16,7 @@ from ..maps.svg import layers_svg, patterns_svg
 from ..tables import ponds, runoff, site
 
 
-def environment_for(templates: Path) -> Environment:
+def create_environment(templates: Path) -> Environment:
     """A Jinja environment over that folder, with the filters and tables that every page may use."""
     environment = Environment(
         loader=FileSystemLoader(templates),
@@ -29,16 +29,16 @@ def environment_for(templates: Path) -> Environment:
         bytecode_cache=FileSystemBytecodeCache(),
     )
     environment.filters |= {
-        "amount": wording.amount,
-        "money": wording.money,
-        "hundredths": wording.hundredths,
-        "listed": wording.listed,
-        "sentence": wording.sentence,
-        "counted": wording.counted,
-        "day": lambda when: wording.day(date.fromisoformat(str(when)[:10])),
+        "amount": wording.format_amount,
+        "money": wording.format_money,
+        "hundredths": wording.format_hundredths,
+        "listed": wording.format_list,
+        "sentence": wording.format_sentence,
+        "counted": wording.format_count,
+        "day": lambda when: wording.format_date(date.fromisoformat(str(when)[:10])),
     }
     environment.globals |= {
-        "determination": wording.DETERMINATION,
+        "determination": wording.DISCLAIMER,
         "site_tables": site,
         "runoff_tables": runoff,
         "pond_tables": ponds,
@@ -48,7 +48,7 @@ def environment_for(templates: Path) -> Environment:
 
 @cache
 def _environment() -> Environment:
-    environment = environment_for(Path(__file__).with_name("templates"))
+    environment = create_environment(Path(__file__).with_name("templates"))
     environment.filters |= {
         "layers_svg": layers_svg,
         "patterns_svg": patterns_svg,
@@ -57,12 +57,12 @@ def _environment() -> Environment:
     return environment
 
 
-def render(template: str, **values: Any) -> str:
+def render_page(template: str, **values: Any) -> str:
     """Fill in one of the templates beside this file."""
     return _environment().get_template(template).render(**values)
 
 
-def linked(words: str, cite: Callable[[str], str]) -> Markup:
+def link_citations(words: str, cite: Callable[[str], str]) -> Markup:
     """The words, with each clause that they name made a link by `cite`."""
     between, named = CITATION.split(words), CITATION.findall(words)
     return Markup().join(part for pair in zip(between, [*map(cite, named), ""], strict=True) for part in pair)

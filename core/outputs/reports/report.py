@@ -5,26 +5,26 @@ from functools import cache, partial
 
 from markupsafe import Markup
 
-from ...base.ownership import Page
-from ...base.wording import amount
+from ...base.ownership import SealedPage
+from ...base.wording import format_amount
 from ...gis.grid import COUNTY_CRS, COUNTY_CRS_NAME
 from ...model.comments import CommentState
 from ...model.facts import FACT_SPECS
-from ...model.findings import PERMIT_TITLES, Group, Kind, Status
-from ...model.needs import describe_need, is_the_offices
+from ...model.findings import PERMIT_TITLES, FindingGroup, RuleKind, Status
+from ...model.needs import describe_need, is_office_need
 from ...model.review import Review
-from ...ordinance.catalogue import OFFICIAL_URL, load_catalogue
-from ...ordinance.guidance import HEADING
-from ...reviewing.comments import own_comment, request_of
+from ...ordinance.catalogue import OFFICIAL_URL, load_catalog
+from ...ordinance.guidance import GUIDANCE_HEADING
+from ...reviewing.comments import information_request, reviewer_comment
 from .. import takeoff
 from ..maps.figure import report_map
 from .hydrograph_plot import hydrograph_svg
-from .pages import linked, render
+from .pages import link_citations, render_page
 from .pond_plots import outfall_svg, pond_svg, rating_svg
 
 PLOTTED_STORM_YEARS = 100
-REPORT_PAGE = Page("report", "Erosion control and stormwater plan review, Dane County")
-RUNOFF_PAGE = Page("runoff check", "<title>Runoff check: ")
+REPORT_PAGE = SealedPage("report", "Erosion control and stormwater plan review, Dane County")
+RUNOFF_PAGE = SealedPage("runoff check", "<title>Runoff check: ")
 # The plots escape the names that they take.
 _POND_PLOTS = {
     name: lambda subject, plot=plot: Markup(plot(subject))  # nosec B704
@@ -35,7 +35,7 @@ _POND_PLOTS = {
 def report_html(review: Review, related: Mapping[str, str] | None = None) -> str:
     """The report's page. `related` are the pages beside it, by their titles."""
     anchors = {clause.anchor for clause in review.clauses}
-    catalogue = load_catalogue()
+    catalogue = load_catalog()
 
     @cache
     def cite(citation: str) -> str:
@@ -44,22 +44,22 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
         clause = catalogue[citation]
         return Markup('<a class="clause" href="#{}">{}</a>').format(clause.anchor, clause.citation)
 
-    return render(
+    return render_page(
         "report.html",
         review=review,
-        Group=Group,
+        Group=FindingGroup,
         Status=Status,
         permit_titles=PERMIT_TITLES,
         map=report_map(review),
         takeoff=takeoff,
         cite=cite,
-        linked=partial(linked, cite=cite),
+        linked=partial(link_citations, cite=cite),
         needs=_missing_inputs(review),
         related=related,
-        manual=HEADING,
-        request=request_of(review),
+        manual=GUIDANCE_HEADING,
+        request=information_request(review),
         comments=[
-            (own_comment(entry, review), entry)
+            (reviewer_comment(entry, review), entry)
             for entry in review.comments
             if entry.state is not CommentState.WITHDRAWN
         ],
@@ -74,7 +74,9 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
 
 def runoff_html(review: Review) -> str:
     """The report's runoff section, as a page of its own."""
-    return render("runoff_page.html", review=review, hydrograph=_hydrograph(review), cite=str, Kind=Kind)
+    return render_page(
+        "runoff_page.html", review=review, hydrograph=_hydrograph(review), cite=str, Kind=RuleKind
+    )
 
 
 def _hydrograph(review: Review) -> Markup:
@@ -84,10 +86,12 @@ def _hydrograph(review: Review) -> Markup:
 
 def _citing_by_anchor(review: Review) -> dict[str, list[tuple[str, str]]]:
     """Under each clause's anchor, the id and title of whatever rests on it."""
-    catalogue = load_catalogue()
+    catalogue = load_catalog()
     citing: dict[str, list[tuple[str, str]]] = {}
     own = (
-        own_comment(entry, review) for entry in review.comments if entry.state is not CommentState.WITHDRAWN
+        reviewer_comment(entry, review)
+        for entry in review.comments
+        if entry.state is not CommentState.WITHDRAWN
     )
     for key, title, clause in (
         *((f.rule, f.title, f.clause) for f in review.findings),
@@ -101,11 +105,11 @@ def _citing_by_anchor(review: Review) -> dict[str, list[tuple[str, str]]]:
 def _missing_inputs(review: Review) -> list[tuple[str, str, list[str]]]:
     """Each missing input, who would supply it, and the findings that wait for it."""
     waiting: dict[str, list[str]] = {}
-    for finding in review.group(Group.UNKNOWN):
+    for finding in review.group(FindingGroup.UNKNOWN):
         for need in finding.needs:
             waiting.setdefault(need, []).append(finding.title)
     return [
-        (describe_need(need), "Office" if is_the_offices(need) else "Applicant", titles)
+        (describe_need(need), "Office" if is_office_need(need) else "Applicant", titles)
         for need, titles in waiting.items()
     ]
 
@@ -115,7 +119,7 @@ def _stated_facts(review: Review) -> list[tuple[str, str]]:
         if isinstance(value, bool):
             return "yes" if value else "no"
         if isinstance(value, int | float):
-            return amount(value, unit)
+            return format_amount(value, unit)
         return ", ".join(value) if isinstance(value, tuple) else str(value)
 
     return [

@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from ...base.wording import DETERMINATION, amount, counted, day, listed
-from ...model.findings import PERMIT_TITLES, Group
+from ...base.wording import DISCLAIMER, format_amount, format_count, format_date, format_list
+from ...model.findings import PERMIT_TITLES, FindingGroup
 from ...model.review import Review
 
 
@@ -12,14 +12,14 @@ def summary_lines(review: Review) -> list[str]:
     measures = review.measures
     headline = {title: review.permits[key].label for key, title in PERMIT_TITLES.items()} | {
         "Fee": review.fee.text,
-        "Disturbed": amount(measures["disturbed_sqft"], "sq ft"),
-        "Impervious proposed": amount(measures["impervious_proposed_sqft"], "sq ft"),
+        "Disturbed": format_amount(measures["disturbed_sqft"], "sq ft"),
+        "Impervious proposed": format_amount(measures["impervious_proposed_sqft"], "sq ft"),
     }
     lines = [
         " ".join(review.title.split()),
         *(f"  {label + ':':25}{value}" for label, value in headline.items()),
     ]
-    attention = [f"{f.title} ({f.clause}): {f.account}" for f in review.group(Group.ATTENTION)]
+    attention = [f"{f.title} ({f.clause}): {f.full_text}" for f in review.group(FindingGroup.ATTENTION)]
     attention += [
         f"{item.title} (guidance): {item.message}" for item in review.guidance if item.status == "flag"
     ]
@@ -30,17 +30,17 @@ def summary_lines(review: Review) -> list[str]:
         if reading.differences
     ]
     if attention:
-        lines += [f"{Group.ATTENTION.label}:", *(f"  - {words}" for words in attention)]
-    if unknown := review.group(Group.UNKNOWN):
+        lines += [f"{FindingGroup.ATTENTION.label}:", *(f"  - {words}" for words in attention)]
+    if unknown := review.group(FindingGroup.UNKNOWN):
         needs = dict.fromkeys(need for finding in unknown for need in finding.needs)
         lines.append(
-            f"{Group.UNKNOWN.label}: {counted(len(unknown), 'finding')}, for want of {listed(needs)}."
+            f"{FindingGroup.UNKNOWN.label}: {format_count(len(unknown), 'finding')}, for want of {format_list(needs)}."
         )
     lines += [
         f"Changed by the office: {changed.label} is {changed.office}, not {changed.county}."
         for changed in review.changed_figures
     ]
-    return [*lines, DETERMINATION]
+    return [*lines, DISCLAIMER]
 
 
 def replacement_lines(review: Review) -> list[str]:
@@ -49,7 +49,7 @@ def replacement_lines(review: Review) -> list[str]:
         return []
     changes = [f"  - {change.text}" for change in review.replaces.changes]
     what = "Changed since" if changes else "No permit, fee, measure or finding has changed since"
-    when = day(datetime.fromisoformat(review.replaces.reviewed_at))
+    when = format_date(datetime.fromisoformat(review.replaces.reviewed_at))
     return [
         f"{what} the review of {when}, which is kept in {review.replaces.kept_in}{':' if changes else '.'}",
         *changes,

@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from ...base.wording import amount, hundredths
+from ...base.wording import format_amount, format_hundredths
 from ...model.ponds import FLOOD_YEARS, DrawnPond, Outfall, Peak, PondCheck, PondStorm, RoutedPond
 from .table import Table, numeric_table, with_flags
 
 
 def format_routed(value: float | None) -> str:
     """A level or flow that routing gave, or could not give."""
-    return "no answer" if value is None else hundredths(value)
+    return "no answer" if value is None else format_hundredths(value)
 
 
 def _format_given(value: float | None) -> str:
-    return "not given" if value is None else hundredths(value)
+    return "not given" if value is None else format_hundredths(value)
 
 
 def _ours_and_declared(peak: Peak, flags: dict[str, bool | None] | None = None) -> tuple[str, str]:
@@ -29,8 +29,8 @@ def subcatchments_table(check: PondCheck) -> Table:
         (
             f"{area.name}, {area.phase}{' (from the plan)' if area.from_plan else ''}, "
             f"to {area.to or 'off the site'}",
-            *map(amount, (area.acres, area.plan_acres, area.curve_number, area.plan_curve_number)),
-            amount(area.tc_min),
+            *map(format_amount, (area.acres, area.plan_acres, area.curve_number, area.plan_curve_number)),
+            format_amount(area.tc_min),
         )
         for area in check.areas
     )
@@ -69,7 +69,7 @@ def routing_table(pond: RoutedPond) -> Table:
             format_routed(storm.inflow_cfs),
             *_ours_and_declared(storm.outflow),
             *_ours_and_declared(storm.level),
-            format_routed(None) if storm.storage_cuft is None else amount(storm.storage_cuft),
+            format_routed(None) if storm.storage_cuft is None else format_amount(storm.storage_cuft),
             format_routed(storm.freeboard_ft),
         )
         for storm in pond.storms
@@ -83,8 +83,10 @@ def storage_table(drawn: DrawnPond, flood_ft: float | None) -> Table:
     flood = f" ({FLOOD_YEARS}-year)"
     rows = (
         (
-            f"{hundredths(stage.level_ft)} ft{flood if stage.level_ft == flood_ft else ''}",
-            *map(amount, (stage.modelled_sqft, stage.drawn_sqft, stage.modelled_cuft, stage.drawn_cuft)),
+            f"{format_hundredths(stage.level_ft)} ft{flood if stage.level_ft == flood_ft else ''}",
+            *map(
+                format_amount, (stage.modelled_sqft, stage.drawn_sqft, stage.modelled_cuft, stage.drawn_cuft)
+            ),
         )
         for stage in drawn.stages
     )
@@ -112,8 +114,8 @@ def buildings_table(check: PondCheck) -> Table:
             f"{'' if building.is_new else ' (existing)'}, by {building.pond}",
             format_routed(building.flood_ft),
             _format_given(building.lowest_opening_ft),
-            *map(hundredths, (building.above_flood_ft, building.lowest_ground_ft)),
-            amount(building.distance_ft),
+            *map(format_hundredths, (building.above_flood_ft, building.lowest_ground_ft)),
+            format_amount(building.distance_ft),
         )
         for building in check.buildings
     )

@@ -1,6 +1,6 @@
 """The tables of the runoff check."""
 
-from ...base.wording import amount, hundredths
+from ...base.wording import format_amount, format_hundredths
 from ...model.runoff import AreaRunoff, RunoffCheck
 from .table import Table, numeric_table, with_flags
 
@@ -13,10 +13,10 @@ def areas_table(runoff: RunoffCheck) -> Table:
     rows = (
         (
             area.name,
-            amount(area.area_sqft),
-            *map(amount, (area.before.curve_number, area.after.curve_number)),
-            *map(amount, (area.after.pervious_curve_number, area.after.impervious_sqft)),
-            *map(amount, (area.before.tc_min, area.after.tc_min)),
+            format_amount(area.area_sqft),
+            *map(format_amount, (area.before.curve_number, area.after.curve_number)),
+            *map(format_amount, (area.after.pervious_curve_number, area.after.impervious_sqft)),
+            *map(format_amount, (area.before.tc_min, area.after.tc_min)),
         )
         for area in runoff.areas
     )
@@ -29,8 +29,8 @@ def covers_table(runoff: RunoffCheck) -> Table:
             phase,
             patch.cover.capitalize(),
             patch.soil_group or "any",
-            amount(patch.area_sqft),
-            amount(patch.curve_number),
+            format_amount(patch.area_sqft),
+            format_amount(patch.curve_number),
         )
         for phase, condition in (("Before", runoff.total.before), ("After", runoff.total.after))
         for patch in condition.patches
@@ -53,9 +53,9 @@ def storms_table(area: AreaRunoff) -> Table:
     rows = (
         (
             f"{storm.years}-year",
-            *map(hundredths, (storm.rain_in, storm.before.depth_in, storm.after.depth_in)),
-            *(amount(flow.volume_cuft) for flow in (storm.before, storm.after, storm.increase)),
-            *(hundredths(flow.peak_cfs) for flow in (storm.before, storm.after, storm.increase)),
+            *map(format_hundredths, (storm.rain_in, storm.before.depth_in, storm.after.depth_in)),
+            *(format_amount(flow.volume_cuft) for flow in (storm.before, storm.after, storm.increase)),
+            *(format_hundredths(flow.peak_cfs) for flow in (storm.before, storm.after, storm.increase)),
         )
         for storm in area.storms
     )
@@ -69,26 +69,28 @@ def one_storm_table(runoff: RunoffCheck, area: AreaRunoff, years: int) -> Table:
         ground = runoff.areas[0] if area is runoff.total else area
         conditions = ground.before, ground.after
         rows += [
-            ("Curve number", *(amount(condition.curve_number) for condition in conditions)),
-            ("Impervious, sq ft", *(amount(condition.impervious_sqft) for condition in conditions)),
-            ("Time of concentration, min", *(amount(condition.tc_min) for condition in conditions)),
+            ("Curve number", *(format_amount(condition.curve_number) for condition in conditions)),
+            ("Impervious, sq ft", *(format_amount(condition.impervious_sqft) for condition in conditions)),
+            ("Time of concentration, min", *(format_amount(condition.tc_min) for condition in conditions)),
         ]
     for storm in (storm for storm in area.storms if storm.years == years):
-        flows, rain = (storm.before, storm.after), hundredths(storm.rain_in)
+        flows, rain = (storm.before, storm.after), format_hundredths(storm.rain_in)
         rows += [
-            (f"Runoff from {rain} in of rain, in", *(hundredths(flow.depth_in) for flow in flows)),
-            ("Volume, cu ft", *(amount(flow.volume_cuft) for flow in flows)),
-            ("Peak, cfs", *(hundredths(flow.peak_cfs) for flow in flows)),
+            (f"Runoff from {rain} in of rain, in", *(format_hundredths(flow.depth_in) for flow in flows)),
+            ("Volume, cu ft", *(format_amount(flow.volume_cuft) for flow in flows)),
+            ("Peak, cfs", *(format_hundredths(flow.peak_cfs) for flow in flows)),
         ]
-    return numeric_table(f"{area.name}, {amount(area.area_sqft, 'sq ft')}", ("", "Before", "After"), rows)
+    return numeric_table(
+        f"{area.name}, {format_amount(area.area_sqft, 'sq ft')}", ("", "Before", "After"), rows
+    )
 
 
 def declared_table(runoff: RunoffCheck) -> Table:
     rows = (
         (
             f"{comparison.area}, {comparison.label}" if comparison.area else comparison.label,
-            with_flags(amount(comparison.declared, comparison.unit), {"Differs": comparison.differs}),
-            amount(comparison.ours, comparison.unit),
+            with_flags(format_amount(comparison.declared, comparison.unit), {"Differs": comparison.differs}),
+            format_amount(comparison.ours, comparison.unit),
         )
         for comparison in runoff.comparisons
     )

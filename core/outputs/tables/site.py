@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...base.wording import amount, sentence
+from ...base.wording import format_amount, format_sentence
 from ...model.facts import Facts
-from ...model.measured import UNNAMED
+from ...model.measured import UNNAMED_LOT_PREFIX
 from ...model.review import Review, StripRow
 from ...model.terrain import Grading, RunoffPath, SiteWatershed
 from .table import Row, Table, numeric_table
@@ -28,7 +28,7 @@ def measures_table(review: Review) -> Table:
 
 def ledger_table(review: Review) -> Table:
     rows = (
-        Row((part.label, amount(part.sqft, "sq ft")), is_total=part.key in _LEDGER_TOTALS)
+        Row((part.label, format_amount(part.sqft, "sq ft")), is_total=part.key in _LEDGER_TOTALS)
         for part in review.ledger
     )
     return numeric_table("Impervious ledger", ("Part", "Area"), rows)
@@ -38,8 +38,8 @@ def surfaces_table(review: Review) -> Table:
     rows = (
         (
             row.surface.replace("_", " ").capitalize(),
-            amount(row.existing_sqft, "sq ft"),
-            amount(row.proposed_sqft, "sq ft"),
+            format_amount(row.existing_sqft, "sq ft"),
+            format_amount(row.proposed_sqft, "sq ft"),
         )
         for row in review.surfaces
     )
@@ -49,9 +49,12 @@ def surfaces_table(review: Review) -> Table:
 def lots_table(review: Review) -> Table:
     """Each lot's areas in square feet. A site of one lot has no rows."""
     keys = [key for key in _LOT_HEADINGS if any(getattr(lot, key) is not None for lot in review.lots)]
-    rows = [[lot.label, *(amount(getattr(lot, key)) for key in keys)] for lot in review.lots]
-    has_unnamed = any(lot.name.startswith(UNNAMED) for lot in review.lots)
-    headings = [f"Lot ({UNNAMED} is our number)" if has_unnamed else "Lot", *(_LOT_HEADINGS[k] for k in keys)]
+    rows = [[lot.label, *(format_amount(getattr(lot, key)) for key in keys)] for lot in review.lots]
+    has_unnamed = any(lot.name.startswith(UNNAMED_LOT_PREFIX) for lot in review.lots)
+    headings = [
+        f"Lot ({UNNAMED_LOT_PREFIX} is our number)" if has_unnamed else "Lot",
+        *(_LOT_HEADINGS[k] for k in keys),
+    ]
     return numeric_table("Lot by lot, in square feet", headings, rows if len(rows) > 1 else [])
 
 
@@ -61,11 +64,13 @@ def strip_table(pieces: Sequence[StripRow]) -> Table:
     groups = _group_by_line(pieces) if is_by_line else [(piece.where, [piece]) for piece in pieces]
     rows = (
         (
-            sentence(where).removesuffix("."),
+            format_sentence(where).removesuffix("."),
             _common_grade(group),
-            amount(len(group)),
-            amount(sqft, "sq ft") if (sqft := sum(piece.area_sqft for piece in group)) else "under 1 sq ft",
-            amount(min(piece.closest_ft for piece in group), "ft"),
+            format_amount(len(group)),
+            format_amount(sqft, "sq ft")
+            if (sqft := sum(piece.area_sqft for piece in group))
+            else "under 1 sq ft",
+            format_amount(min(piece.closest_ft for piece in group), "ft"),
         )
         for where, group in groups
     )
@@ -99,12 +104,12 @@ def watersheds_table(watersheds: Sequence[SiteWatershed]) -> Table:
     rows = (
         (
             _describe_watershed(watershed),
-            amount(watershed.outlet_ft, "ft"),
-            amount(watershed.depth_ft, "ft"),
-            amount(watershed.watershed_sqft, "sq ft"),
-            amount(watershed.pond_sqft, "sq ft"),
-            amount(watershed.site_below_outlet_sqft, "sq ft"),
-            amount(watershed.impervious_below_outlet_sqft, "sq ft"),
+            format_amount(watershed.outlet_ft, "ft"),
+            format_amount(watershed.depth_ft, "ft"),
+            format_amount(watershed.watershed_sqft, "sq ft"),
+            format_amount(watershed.pond_sqft, "sq ft"),
+            format_amount(watershed.site_below_outlet_sqft, "sq ft"),
+            format_amount(watershed.impervious_below_outlet_sqft, "sq ft"),
         )
         for watershed in watersheds
     )
@@ -112,7 +117,7 @@ def watersheds_table(watersheds: Sequence[SiteWatershed]) -> Table:
 
 
 def _describe_watershed(watershed: SiteWatershed) -> str:
-    holds = f"holds {amount(watershed.site_sqft, 'sq ft')} of the site"
+    holds = f"holds {format_amount(watershed.site_sqft, 'sq ft')} of the site"
     phrases = (
         f"{watershed.id}: {holds if watershed.site_lies_in else 'takes the overflow of the site'}",
         f"closed by the {watershed.test} test",
@@ -139,9 +144,9 @@ def grading_tables(review: Review) -> list[Table]:
 
 def _earthwork_table(grading: Grading, facts: Facts) -> Table:
     rows: list[Sequence[str] | Row] = [
-        ("Cut", amount(grading.cut_cy), amount(facts.cut_cy)),
-        ("Fill", amount(grading.fill_cy), amount(facts.fill_cy)),
-        Row(("Cut plus fill", amount(grading.earthwork_cy), ""), is_total=True),
+        ("Cut", format_amount(grading.cut_cy), format_amount(facts.cut_cy)),
+        ("Fill", format_amount(grading.fill_cy), format_amount(facts.fill_cy)),
+        Row(("Cut plus fill", format_amount(grading.earthwork_cy), ""), is_total=True),
     ]
     return numeric_table("Earthwork, cu yd", ("", "Measured", "Declared"), rows)
 
@@ -153,7 +158,7 @@ def _slopes_table(grading: Grading) -> Table:
     for bands in zip(*(slopes.classes for slopes in surfaces.values()), strict=True):
         over, up_to = bands[0].over_pct, bands[0].up_to_pct
         label = f"{over} to {up_to}%" if up_to else f"Over {over}%"
-        rows.append((label, *(amount(band.sqft, "sq ft") for band in bands)))
-    rows.append(("Mean", *(amount(slopes.mean_pct, "%") for slopes in surfaces.values())))
-    rows.append(("Steepest", *(amount(slopes.max_pct, "%") for slopes in surfaces.values())))
+        rows.append((label, *(format_amount(band.sqft, "sq ft") for band in bands)))
+    rows.append(("Mean", *(format_amount(slopes.mean_pct, "%") for slopes in surfaces.values())))
+    rows.append(("Steepest", *(format_amount(slopes.max_pct, "%") for slopes in surfaces.values())))
     return numeric_table("Slopes of the disturbed area", ("", *surfaces), rows)

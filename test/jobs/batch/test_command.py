@@ -12,7 +12,7 @@ import pytest
 from batch_inboxes import Fatal, box, column, run, summary, write_layer, write_plan
 
 from planreview.cli.main import main
-from planreview.cli.pool import Pool
+from planreview.cli.pool import WorkerPool
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
 from planreview.core.office.settings import Office
 
@@ -44,7 +44,7 @@ def test_exit_codes_and_messages(inbox, tmp_path, capsys):
 def test_spawned_workers_give_the_same_summary(inbox, tmp_path):
     office = Office(reference=tmp_path / "county.gpkg")
     write_layer(office.reference, "closed_watersheds", box(0, 0, 40, 150))
-    run_batch(BatchRequest(inbox, tmp_path / "spawned", office=office), runner=Pool(2, "spawn"))
+    run_batch(BatchRequest(inbox, tmp_path / "spawned", office=office), runner=WorkerPool(2, "spawn"))
     run(inbox, tmp_path / "here", office=office)
     spawned, here = (
         [row | {"reviewed_at": ""} for row in summary(tmp_path / name).values()]
@@ -56,7 +56,7 @@ def test_spawned_workers_give_the_same_summary(inbox, tmp_path):
 @pytest.mark.parametrize("size", [1, 2])
 def test_a_dead_worker_costs_only_its_own_submission(inbox, tmp_path, size):
     def runner(shared, jobs, progress):
-        return Pool(size)(shared, [replace(jobs[0], row=Fatal()), *jobs[1:]], progress)
+        return WorkerPool(size)(shared, [replace(jobs[0], row=Fatal()), *jobs[1:]], progress)
 
     run_batch(BatchRequest(inbox, tmp_path / "out"), runner=runner)
     assert column(tmp_path / "out", "status") == {"ash": "refused", "elm": "reviewed", "oak": "reviewed"}
@@ -70,7 +70,7 @@ def test_a_worker_that_dies_as_it_starts_does_not_hang_the_batch(inbox, tmp_path
     write_layer(office.reference, "wetlands", box(0, 0, 100, 100).segmentize(400 / corners))
     (tmp_path / "planreview.py").write_text("import os; os._exit(3)")
     monkeypatch.syspath_prepend(tmp_path)
-    run_batch(BatchRequest(inbox, tmp_path / "out", office=office), runner=Pool(2, "spawn"))
+    run_batch(BatchRequest(inbox, tmp_path / "out", office=office), runner=WorkerPool(2, "spawn"))
     problems = column(tmp_path / "out", "problem")
     assert len(problems) == 3 and all("exit code 3" in problem for problem in problems.values())
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from planreview.core.base.errors import InputError
 from planreview.core.jobs.batch.folders import assign_folders
-from planreview.core.jobs.batch.inbox import Arrival, read_inbox
-from planreview.core.jobs.batch.loose import projects
+from planreview.core.jobs.batch.inbox import InboxItem, read_inbox
+from planreview.core.jobs.batch.loose import group_loose_files
 
 pytestmark = pytest.mark.windows
 
@@ -38,7 +38,7 @@ GROUPINGS = [
 
 
 def grouped(stems, office_names=None):
-    return {project.name: set(project.stems) for project in projects(stems, office_names or {})}
+    return {project.name: set(project.stems) for project in group_loose_files(stems, office_names or {})}
 
 
 @pytest.mark.parametrize("expected", GROUPINGS, ids=lambda expected: " ".join(expected.values())[:50])
@@ -56,7 +56,7 @@ WORDS = st.sampled_from(["oak", "mill", "road", "drive", "lot", "site", "7", "12
 
 @given(st.sets(st.lists(WORDS, min_size=1, max_size=4).map("_".join), max_size=12))
 def test_every_file_is_in_exactly_one_project(stems):
-    assert sorted(stem for project in projects(stems, {}) for stem in project.stems) == sorted(stems)
+    assert sorted(stem for project in group_loose_files(stems, {}) for stem in project.stems) == sorted(stems)
 
 
 def arrivals_in(inbox, *names):
@@ -139,7 +139,7 @@ NAMES = st.sampled_from(
 @given(st.lists(NAMES, max_size=8), st.lists(NAMES, max_size=4))
 def test_folders_are_distinct_safe_and_kept(tmp_path_factory, first, later):
     out = tmp_path_factory.getbasetemp() / "not written"
-    arrivals = [Arrival(str(number), name, ()) for number, name in enumerate(first + later)]
+    arrivals = [InboxItem(str(number), name, ()) for number, name in enumerate(first + later)]
     before = assign_folders(arrivals[: len(first)], out, {}, [])
     after = assign_folders(arrivals[::-1], out, before, [])
     assert before.items() <= after.items()

@@ -6,10 +6,10 @@ from sites import box, write_layers, write_submission
 
 from planreview.core.intake.application import parse_fact
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
-from planreview.core.jobs.batch.uses import remember_uses, unknown_uses
+from planreview.core.jobs.batch.uses import save_uses, unknown_uses
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.saved import open_review
-from planreview.core.model.facts import Use
+from planreview.core.model.facts import LandUse
 from planreview.core.model.findings import Action, Status
 from planreview.core.office.settings import load_office
 
@@ -81,10 +81,10 @@ def test_a_clerks_word_is_asked_about_once(register_office):
     table.write_text("submission,Proposed Land Use\na,Residential\n")
     assert unknown_uses(table, office.file) == ["Residential"]
     assert steps(office, table)[0] == {"a": "reviewer"}
-    remember_uses(office.file, {"Residential": Use.ONE_TWO_FAMILY})
+    save_uses(office.file, {"Residential": LandUse.ONE_TWO_FAMILY})
     table.write_text("submission,Proposed Land Use\na,RESIDENTIAL\n")
     assert (unknown_uses(table, office.file), steps(office, table)[0]) == ([], {"a": "ready"})
-    assert open_review(office.register / "march/a").facts.proposed_use is Use.ONE_TWO_FAMILY
+    assert open_review(office.register / "march/a").facts.proposed_use is LandUse.ONE_TWO_FAMILY
 
 
 @pytest.mark.parametrize(

@@ -8,18 +8,18 @@ from datetime import date
 import pytest
 from batch_inboxes import box, column, contents, review_json, run, summary, write_layer, write_plan
 
-from planreview.core.base.errors import CancelledError, InputError
+from planreview.core.base.errors import CanceledError, InputError
 from planreview.core.base.progress import Progress
 from planreview.core.intake.application import Application
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
 from planreview.core.jobs.example import write_example
-from planreview.core.jobs.review import Request, review_into
-from planreview.core.jobs.saved import enter
+from planreview.core.jobs.review import ReviewRequest, review_into
+from planreview.core.jobs.saved import save_entries
 from planreview.core.model.findings import Action, Decision, Status
-from planreview.core.office.reference import ReferenceFiles
+from planreview.core.office.reference import FileReference
 from planreview.core.office.settings import Office, Screening, load_office
 from planreview.core.store.batch_record import reviewed_folders
-from planreview.core.store.journal import append
+from planreview.core.store.journal import append_entry
 
 pytestmark = pytest.mark.windows
 
@@ -75,8 +75,8 @@ def test_the_offices_settings_have_all_reviewed_again(finished):
 
 
 def test_reference_layers_are_read_once_and_watched(folders, tmp_path, monkeypatch):
-    office, reads, features = Office(reference=tmp_path / "county.gpkg"), [], ReferenceFiles.features
-    monkeypatch.setattr(ReferenceFiles, "features", lambda *given: reads.append(given[1]) or features(*given))
+    office, reads, features = Office(reference=tmp_path / "county.gpkg"), [], FileReference.features
+    monkeypatch.setattr(FileReference, "features", lambda *given: reads.append(given[1]) or features(*given))
     write_layer(office.reference, "closed_watersheds", box(0, 0, 40, 150))
     assert [run(*folders, office=office)[1] for _ in range(2)] == [BOTH, []]
     assert reads == ["closed_watersheds"]
@@ -98,7 +98,7 @@ def test_the_dem_is_watched_and_the_batch_agrees_with_a_lone_review(tmp_path):
     shutil.copytree(example.submission, folders[0] / "creek")
     office = load_office(example.office)
     assert [run(*folders, office=office)[1] for _ in range(2)] == [["creek"], []]
-    review_into(tmp_path / "alone", Request((folders[0] / "creek",), office=office))
+    review_into(tmp_path / "alone", ReviewRequest((folders[0] / "creek",), office=office))
     alone, batched = review_json(tmp_path / "alone"), review_json(folders[1] / "creek")
     assert alone | {"reviewed_at": ""} == batched | {"reviewed_at": ""}
     os.utime(office.dem, (0, 0))
@@ -144,12 +144,12 @@ def test_decisions_are_taken_in_and_never_lost(finished, already_taken_in):
     inbox, out = finished
     assert "property line" in summary(out)["ash"]["attention"]
     basis = strip_finding(out / "ash")["basis"]
-    append(
+    append_entry(
         out / "ash",
         Decision("five_foot_strip", Action.OVERRIDE, Status.MET, "R", date(2026, 3, 2), "Restored", basis),
     )
     if already_taken_in:
-        enter(out / "ash")
+        save_entries(out / "ash")
     assert run(inbox, out)[1] == ([] if already_taken_in else ["ash"])
     assert "property line" not in summary(out)["ash"]["attention"]
     assert run(inbox, out)[1] == []
@@ -164,7 +164,7 @@ def test_choices_made_alone_last_until_the_files_change(folders):
     inbox, out = folders
     write_layer(inbox / "oak.gpkg", "LOD", box(20, 20, 30, 30))
     assert run(inbox, out)[0].refused[0].submission == "oak"
-    chosen = Request((inbox / "oak.gpkg",), Application({"plat": True}), {"disturbed": ("LOD",)})
+    chosen = ReviewRequest((inbox / "oak.gpkg",), Application({"plat": True}), {"disturbed": ("LOD",)})
     review_into(out / "oak", chosen)
     for office in (Office(), Office(), Office(jurisdiction="county")):
         run(inbox, out, office=office)
@@ -185,7 +185,7 @@ def test_a_cancelled_run_leaves_no_stale_summary_and_is_taken_up_again(finished)
         lambda share, words: shares.append(share),
         lambda: review_json(out / "ash")["measures"]["disturbed_sqft"] == 6000,
     )
-    with pytest.raises(CancelledError):
+    with pytest.raises(CanceledError):
         run_batch(BatchRequest(inbox, out), progress=progress)
     assert shares == sorted(shares) and shares[-1] > 0
     assert not (out / "summary.csv").exists() and "not finished" in (out / "index.html").read_text("utf-8")

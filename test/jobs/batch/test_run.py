@@ -11,10 +11,10 @@ from batch_inboxes import box, column, contents, review_json, run, summary, writ
 from planreview.core.base.errors import InputError
 from planreview.core.gis import vectors
 from planreview.core.jobs.batch import jobs
-from planreview.core.jobs.review import Request, review_into
+from planreview.core.jobs.review import ReviewRequest, review_into
 from planreview.core.office.settings import Office
 from planreview.core.outputs.reports import batch_sites
-from planreview.core.outputs.reports.batch_summary import inert
+from planreview.core.outputs.reports.batch_summary import escape_formula
 from planreview.core.store.batch_record import reviewed_folders
 
 pytestmark = pytest.mark.windows
@@ -145,7 +145,7 @@ def test_a_site_in_local_coordinates_is_listed_but_not_placed(inbox, out):
     with warnings.catch_warnings(action="ignore"):
         write_shapefile(inbox / "local" / "site.shp", box(0, 0, 100, 100, (0, 0)), None)
         write_shapefile(inbox / "local" / "lod.shp", box(10, 10, 90, 90, (0, 0)), None)
-    review_into(out / "local", Request((inbox / "local",), units="ft"))
+    review_into(out / "local", ReviewRequest((inbox / "local",), units="ft"))
     batch, _ = run(inbox, out)
     assert (summary(out)["local"]["disturbed_sqft"], summary(out)["local"]["located"]) == ("6400", "no")
     assert [shape is None for shape in vectors.read_raw(out / "sites.gpkg").shapes] == [False, True, False]
@@ -194,12 +194,12 @@ def test_applicants_words_stay_words(inbox, out):
 
 @pytest.mark.parametrize("text", ["=A1", "+A1", "-A1", "@SUM(A1)", "\t=A1", "\r=A1", "  =A1", "-1+1"])
 def test_formulas_are_disarmed(text):
-    assert inert(text) == "'" + text
+    assert escape_formula(text) == "'" + text
 
 
 @pytest.mark.parametrize("value", ["-12.5", "a=b", "007", -3, None])
 def test_other_cells_are_left_alone(value):
-    assert inert(value) == value
+    assert escape_formula(value) == value
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")

@@ -3,10 +3,10 @@ import shutil
 import pytest
 from awkward_sites import SITES, review_site
 
-from planreview.core.jobs.compare import compare
+from planreview.core.jobs.compare import compare_reviews
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.exhibit import read_subject
-from planreview.core.jobs.review import Request, review_into
+from planreview.core.jobs.review import ReviewRequest, review_into
 from planreview.core.model.findings import Action, Status
 from planreview.core.office.settings import load_office
 
@@ -18,8 +18,8 @@ def subjects(example, example_review, tmp_path_factory):
     folders = {name: review_site(name, folder) for name in SITES}
     folders["example"] = shutil.copytree(example_review, folder / "example")
     folders["resubmittal"] = later = folder / "resubmittal"
-    review = review_into(later, Request((example.resubmittal,), office=load_office(example.office)))
-    compare(folders["example"], later)
+    review = review_into(later, ReviewRequest((example.resubmittal,), office=load_office(example.office)))
+    compare_reviews(folders["example"], later)
     strip, reason = review.finding("five_foot_strip"), "The grade is restored."
     decide(later, strip, Action.OVERRIDE, name="Reviewer", reason=reason, status=Status.MET)
     return {name: read_subject(path) for name, path in folders.items()}

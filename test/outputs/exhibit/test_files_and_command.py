@@ -8,7 +8,7 @@ from planreview.cli.find_qgis import find_qgis
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.jobs.exhibit import review_folders
-from planreview.core.jobs.exhibit_files import deliver, keep
+from planreview.core.jobs.exhibit_files import archive_exhibit, deliver_exhibit
 
 
 def drafts(folder, pdf):
@@ -25,7 +25,7 @@ def touch(path):
 
 def test_a_different_exhibit_is_kept_beside_the_first_and_the_same_one_only_once(tmp_path):
     for pdf in (b"one /CreationDate (D:1)", b"two /CreationDate (D:2)", b"one /CreationDate (D:3)"):
-        keep(drafts(tmp_path, pdf), tmp_path / "review", "exhibit")
+        archive_exhibit(drafts(tmp_path, pdf), tmp_path / "review", "exhibit")
     kept = {path.name: path.read_bytes() for path in (tmp_path / "review/exhibits").iterdir()}
     assert sorted(kept) == ["exhibit-2.html", "exhibit-2.pdf", "exhibit.html", "exhibit.pdf"]
     assert kept["exhibit.pdf"] == b"one /CreationDate (D:1)"
@@ -34,7 +34,7 @@ def test_a_different_exhibit_is_kept_beside_the_first_and_the_same_one_only_once
 def test_anothers_web_page_of_the_same_name_is_left_alone(tmp_path):
     (tmp_path / "report.html").write_text("the report")
     for _ in range(2):
-        written = deliver(drafts(tmp_path, b"pages"), tmp_path / "report.pdf")
+        written = deliver_exhibit(drafts(tmp_path, b"pages"), tmp_path / "report.pdf")
         assert written[".html"].name == "report-exhibit.html"
     assert (tmp_path / "report.html").read_text() == "the report"
 

@@ -8,18 +8,18 @@ from html import unescape
 import pytest
 from awkward_sites import FORMULA_NAME, review_site
 
-from planreview.core.base.errors import Advice
+from planreview.core.base.errors import Remedy
 from planreview.core.jobs.exhibit import read_subject
 from planreview.core.model.notes import Note
-from planreview.core.office.settings import office_from
+from planreview.core.office.settings import parse_office
 from planreview.core.outputs.exhibit.accessible import exhibit_html
-from planreview.core.outputs.exhibit.content import Heading, Insets
-from planreview.core.outputs.exhibit.exhibit import exhibit_of
+from planreview.core.outputs.exhibit.content import Insets, TitleBlockFields
+from planreview.core.outputs.exhibit.exhibit import build_exhibit
 from planreview.core.outputs.exhibit.packet import exhibit_numbers
 
 
 def html_of(subject, heading=None):
-    return exhibit_html([exhibit_of(subject, heading or Heading())])
+    return exhibit_html([build_exhibit(subject, heading or TitleBlockFields())])
 
 
 @pytest.mark.parametrize(
@@ -32,11 +32,11 @@ def html_of(subject, heading=None):
     ],
 )
 def test_a_sheet_appears_only_with_something_to_show(subjects, name, sheets):
-    assert [sheet.key for sheet in exhibit_of(subjects[name], Heading()).sheets] == sheets.split()
+    assert [sheet.key for sheet in build_exhibit(subjects[name], TitleBlockFields()).sheets] == sheets.split()
 
 
 def test_the_html_has_the_title_block_and_every_finding_that_is_not_clear(subjects):
-    page = unescape(html_of(subjects["example"], Heading("C", date(2027, 1, 14), "The clerk")))
+    page = unescape(html_of(subjects["example"], TitleBlockFields("C", date(2027, 1, 14), "The clerk")))
     for words in ("Exhibit C: Creekside Market", "EX-0142", "January 14, 2027", "The clerk", "not a survey"):
         assert words in page
     for finding in subjects["example"].review.findings:
@@ -72,32 +72,38 @@ def test_figures_come_from_the_review_and_not_from_its_shapes(subjects):
 @pytest.mark.parametrize("brief", [False, True])
 def test_a_note_that_could_change_an_answer_is_never_abridged_away(subjects, brief):
     review = replace(subjects["example"].review, notes=(Note("The units were assumed.", prominent=True),))
-    site = exhibit_of(replace(subjects["example"], review=review), Heading(), brief=brief).sheets[0]
-    for blocks in filter(None, (site.blocks, site.abridged)):
+    site = build_exhibit(replace(subjects["example"], review=review), TitleBlockFields(), brief=brief).sheets[
+        0
+    ]
+    for blocks in filter(None, (site.blocks, site.abridged_blocks)):
         assert blocks[-1].text == "Note: The units were assumed."
 
 
 def test_a_note_loses_only_its_advice_on_options(subjects):
-    note = Note.advising(
+    note = Note.with_advice(
         "Layer 'EOP' was not used. It has 3 shapes.",
-        Advice("Give --layer disturbed=EOP.", "Choose it."),
+        Remedy("Give --layer disturbed=EOP.", "Choose it."),
         True,
     )
     review = replace(subjects["road"].review, notes=(note,))
-    site = exhibit_of(replace(subjects["road"], review=review), Heading()).sheets[0]
+    site = build_exhibit(replace(subjects["road"], review=review), TitleBlockFields()).sheets[0]
     assert site.blocks[-1].text == "Note: Layer 'EOP' was not used. It has 3 shapes."
 
 
 def test_insets_use_the_offices_own_width_of_strip(tmp_path):
-    office = office_from({"thresholds": {"strip_ft": 8}}, tmp_path, "office.toml")
-    sheet = exhibit_of(read_subject(review_site("forty_pieces", tmp_path, office)), Heading()).sheets[-1]
+    office = parse_office({"thresholds": {"strip_ft": 8}}, tmp_path, "office.toml")
+    sheet = build_exhibit(
+        read_subject(review_site("forty_pieces", tmp_path, office)), TitleBlockFields()
+    ).sheets[-1]
     width = next(block for block in sheet.blocks if isinstance(block, Insets)).members[0].dimensions[-1]
     assert (width.text, round(width.shape.length, 1)) == ("8 ft", 8)
 
 
 def test_a_drawing_in_local_coordinates_claims_no_place(subjects):
     subject = subjects["narrow_lot"]
-    exhibit = exhibit_of(replace(subject, review=replace(subject.review, located=False)), Heading())
+    exhibit = build_exhibit(
+        replace(subject, review=replace(subject.review, located=False)), TitleBlockFields()
+    )
     assert "EPSG" not in exhibit.words["notes"] and "north is assumed" in exhibit.words["notes"]
     assert exhibit.locator.caption == "Not located"
 

@@ -2,29 +2,33 @@
 
 from datetime import date
 
-from ....base.wording import day
-from ....gis.shapes import united
-from ....reviewing.changes import Comparison
+from ....base.wording import format_date
+from ....gis.shapes import union
+from ....reviewing.changes import RoundComparison
 from ...maps.scene import bottom_up, map_layer
 from ...maps.styles import styles_of
 from ...tables.table import Column, Row, Table, numeric_table
-from ..content import Block, Paragraph, Sheet, Tone
+from ..content import Block, ExhibitSheet, Paragraph, ParagraphStyle
 from ..scene import ExhibitScene
 from ..statements import area_note
 
 _MOST_ROWS_ON_SLIDES = 6
 
 
-def changes_sheet(scene: ExhibitScene, brief: bool, comparison: Comparison | None) -> Sheet | None:
+def changes_sheet(
+    scene: ExhibitScene, brief: bool, comparison: RoundComparison | None
+) -> ExhibitSheet | None:
     if comparison is None:
         return None
-    moved = [figure for figure in comparison.moved if figure.change]
+    moved = [figure for figure in comparison.rows if figure.change]
     if not (moved or comparison.changes or comparison.resolved or comparison.still_open or comparison.new):
         return None
     standings = {"Resolved": comparison.resolved, "Still open": comparison.still_open, "New": comparison.new}
     counts = ", ".join(f"{len(comments)} {standing.lower()}" for standing, comments in standings.items())
-    earlier = day(date.fromisoformat(comparison.earlier.reviewed_at[:10]))
-    blocks: list[Block] = [Paragraph(f"Since the review of {earlier}\nComments: {counts}", Tone.HEADING)]
+    earlier = format_date(date.fromisoformat(comparison.earlier.reviewed_at[:10]))
+    blocks: list[Block] = [
+        Paragraph(f"Since the review of {earlier}\nComments: {counts}", ParagraphStyle.HEADING)
+    ]
     if comparison.remark:
         blocks.append(Paragraph(comparison.remark))
     if moved:
@@ -33,7 +37,7 @@ def changes_sheet(scene: ExhibitScene, brief: bool, comparison: Comparison | Non
         table = numeric_table("Figures that moved", ("What moved", "Earlier", "Now", "Change"), rows[:most])
         blocks.append(table.select("Earlier", "Now") if brief else table)
         if rows[most:]:
-            blocks.append(Paragraph(f"The comparison lists {len(rows[most:])} more.", Tone.ASIDE))
+            blocks.append(Paragraph(f"The comparison lists {len(rows[most:])} more.", ParagraphStyle.ASIDE))
     else:
         blocks.append(Paragraph("No figure has changed."))
     comments = tuple(
@@ -57,11 +61,11 @@ def changes_sheet(scene: ExhibitScene, brief: bool, comparison: Comparison | Non
         changes = [change for change in comparison.changes if style.matches(change.fields)]
         layers.append(map_layer(style.key, (change.shape for change in changes)))
         notes += [] if brief else [area_note(style.label, change) for change in changes]
-    return Sheet(
+    return ExhibitSheet(
         "changes",
         "Changes since the last submittal",
-        united([scene.ground, *(change.shape for change in comparison.changes)]),
+        union([scene.ground, *(change.shape for change in comparison.changes)]),
         bottom_up(layers),
-        (*sorted(notes, key=lambda note: -note.shape.area), *scene.names),
+        (*sorted(notes, key=lambda note: -note.shape.area), *scene.name_callouts),
         tuple(blocks),
     )

@@ -4,22 +4,22 @@ from dataclasses import replace
 
 import shapely
 
-from ....base.wording import amount, sentence
-from ....gis.shapes import gathered
+from ....base.wording import format_amount, format_sentence
+from ....gis.shapes import collect
 from ....model.findings import RuleTopic
-from ....model.terrain import stream_words
+from ....model.terrain import format_stream
 from ....reviewing.lookup import findings_about
 from ...maps.scene import bottom_up
 from ...tables.table import Column, Row, Table
-from ..content import Block, Callout, Lettering, Paragraph, Sheet, Tone
+from ..content import Block, Callout, ExhibitSheet, Paragraph, ParagraphStyle, TextKind
 from ..scene import ExhibitScene
-from ..statements import stated
+from ..statements import finding_paragraphs
 
 _STREAM_SHOWN = 0.14  # of the map's span, around the stream's nearest point
 _SMALL_SITE = 0.3  # of the map's span; a smaller site is named
 
 
-def cold_water_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
+def cold_water_sheet(scene: ExhibitScene, brief: bool) -> ExhibitSheet | None:
     review, water = scene.review, scene.review.cold_water
     finding, lines = findings_about(review, RuleTopic.COLD_WATER)[0], scene.layer("stream_distance").shapes
     if finding.shape is None and not (finding.remarks and lines):
@@ -28,40 +28,45 @@ def cold_water_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
     shown = [scene.ground, *lines, *scene.shapes("flow_paths", ending="trout_stream")]
     span_ft = shapely.GeometryCollection(shown).envelope.length / 4
     ends = [shapely.Point(shapely.get_coordinates(line)[-1]) for line in shown[1:]]
-    focus = gathered([*shown, *(end.buffer(_STREAM_SHOWN * span_ft) for end in ends)])
+    focus = collect([*shown, *(end.buffer(_STREAM_SHOWN * span_ft) for end in ends)])
 
-    distance = amount(water.distance_ft, "ft")
-    notes = [Callout(Lettering.NOTE, f"{distance}\nfrom the work", line) for line in lines]
+    distance = format_amount(water.distance_ft, "ft")
+    notes = [Callout(TextKind.NOTE, f"{distance}\nfrom the work", line) for line in lines]
     notes += [
-        Callout(Lettering.NOTE, f"Runoff path\n{amount(path.fields['length_ft'], 'ft')}", path.shape)
+        Callout(TextKind.NOTE, f"Runoff path\n{format_amount(path.fields['length_ft'], 'ft')}", path.shape)
         for path in paths
         if not brief or path.fields["ending"] == "trout_stream"
     ]
     if scene.ground.envelope.length / 4 < _SMALL_SITE * span_ft:
-        notes.append(Callout(Lettering.NOTE, "Site", scene.site))
+        notes.append(Callout(TextKind.NOTE, "Site", scene.site))
 
-    blocks: list[Block] = [*stated(review, RuleTopic.COLD_WATER, brief)]
+    blocks: list[Block] = [*finding_paragraphs(review, RuleTopic.COLD_WATER, brief)]
     if not brief:
         named = (
-            stream_words(water.stream, water.trout_class) if water.distance_ft is not None else "not known"
+            format_stream(water.stream, water.trout_class) if water.distance_ft is not None else "not known"
         )
         rows = [
             ("Nearest trout stream", named),
             ("From the work, in a straight line", distance),
-            ("Site in a thermal watershed", amount(water.thermal_sqft, "sq ft")),
+            ("Site in a thermal watershed", format_amount(water.thermal_sqft, "sq ft")),
             *(
-                ("Shortest path of runoff, by the DEM", sentence(path.fields["words"]).removesuffix("."))
+                (
+                    "Shortest path of runoff, by the DEM",
+                    format_sentence(path.fields["words"]).removesuffix("."),
+                )
                 for path in paths
             ),
         ]
         blocks.append(Table("Cold water", (Column("Cold water"), Column("")), tuple(map(Row, rows))))
     if review.terrain is None:
-        blocks.append(Paragraph("The review has no DEM, so the path of runoff was not traced.", Tone.ASIDE))
-    names = [replace(name, needed=name.text == water.stream) for name in scene.names]
+        blocks.append(
+            Paragraph("The review has no DEM, so the path of runoff was not traced.", ParagraphStyle.ASIDE)
+        )
+    names = [replace(name, is_required=name.text == water.stream) for name in scene.name_callouts]
     layers = bottom_up(
         [
             *scene.county_map("thermal_watershed"),
             *scene.base_map("disturbed", "proposed", "flow_path", "stream_distance"),
         ]
     )
-    return Sheet("cold_water", "Cold water", focus, layers, (*notes, *names), tuple(blocks))
+    return ExhibitSheet("cold_water", "Cold water", focus, layers, (*notes, *names), tuple(blocks))

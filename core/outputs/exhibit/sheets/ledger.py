@@ -8,33 +8,33 @@ from ...maps.scene import bottom_up
 from ...maps.styles import styles_of
 from ...tables.site import ROUNDING_NOTE, ledger_table, surfaces_table
 from ...tables.table import Table
-from ..content import Block, Paragraph, Sheet, Tone
+from ..content import Block, ExhibitSheet, Paragraph, ParagraphStyle
 from ..scene import ExhibitScene
-from ..statements import area_note, stated
+from ..statements import area_note, finding_paragraphs
 
 _ON_SLIDES = ("existing", "new", "replaced", "removed", "cumulative")
 
 
-def ledger_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
+def ledger_sheet(scene: ExhibitScene, brief: bool) -> ExhibitSheet | None:
     review = scene.review
     features = scene.features("impervious")
     if not features:
         return None
     ledger = ledger_table(review)
     blocks: list[Block] = [
-        *stated(review, RuleTopic.IMPERVIOUS, brief),
+        *finding_paragraphs(review, RuleTopic.IMPERVIOUS, brief),
         _for_slides(ledger, review) if brief else ledger,
     ]
     if review.surfaces and not brief:
-        blocks += [surfaces_table(review), Paragraph(ROUNDING_NOTE, Tone.ASIDE)]
+        blocks += [surfaces_table(review), Paragraph(ROUNDING_NOTE, ParagraphStyle.ASIDE)]
     labels = {style.key: style.label for style in styles_of("impervious")}
     notes = [] if brief else [area_note(labels[feature.fields["part"]], feature) for feature in features]
-    return Sheet(
+    return ExhibitSheet(
         "ledger",
         "Impervious ledger",
         scene.ground,
         bottom_up(scene.base_map(*labels, "building")),
-        (*notes, *scene.names),
+        (*notes, *scene.name_callouts),
         tuple(blocks),
     )
 

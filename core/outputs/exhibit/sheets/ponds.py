@@ -5,16 +5,16 @@ from dataclasses import replace
 
 from shapely.geometry.base import BaseGeometry
 
-from ....base.wording import amount, hundredths
-from ....gis.shapes import gathered
+from ....base.wording import format_amount, format_hundredths
+from ....gis.shapes import collect
 from ....model.findings import RuleTopic
 from ....model.ponds import FLOOD_YEARS, Outfall, RoutedPond
 from ...maps.scene import bottom_up
 from ...tables.ponds import format_routed, outfall_table
 from ...tables.table import Column, Row, Table
-from ..content import Block, Callout, Lettering, Paragraph, Sheet, Tone
+from ..content import Block, Callout, ExhibitSheet, Paragraph, ParagraphStyle, TextKind
 from ..scene import ExhibitScene
-from ..statements import stated
+from ..statements import finding_paragraphs
 from ..typesetting import shorten
 
 _AROUND_FT = 50
@@ -23,7 +23,7 @@ _MOST_NAMED = 8
 _NAME_LETTERS = 24
 
 
-def ponds_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
+def ponds_sheet(scene: ExhibitScene, brief: bool) -> ExhibitSheet | None:
     review, check = scene.review, scene.review.ponds
     if check is None or not check.ponds:
         return None
@@ -44,12 +44,14 @@ def ponds_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
         for feature in near
         if (opening_ft := feature.fields["lowest_opening_ft"]) is not None
     ]
-    blocks: list[Block] = [*stated(review, RuleTopic.PONDS, brief)]
+    blocks: list[Block] = [*finding_paragraphs(review, RuleTopic.PONDS, brief)]
     if not brief:
         blocks += [_levels_table(check.ponds), *map(_peaks_table, check.outfalls)]
     if not floods:
         blocks.append(
-            Paragraph("No water is mapped: that needs a routed level and a finished grade.", Tone.ASIDE)
+            Paragraph(
+                "No water is mapped: that needs a routed level and a finished grade.", ParagraphStyle.ASIDE
+            )
         )
     layers = bottom_up(
         scene.base_map("disturbed_outline", "kept", "proposed", "building", "pond_flood", "pond_rim")
@@ -57,20 +59,20 @@ def ponds_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
     shown = [feature.shape.envelope.buffer(_AROUND_FT) for feature in ponds] + [
         feature.shape for feature in near
     ]
-    focus = gathered(shown) if ponds else scene.ground
-    return Sheet(
+    focus = collect(shown) if ponds else scene.ground
+    return ExhibitSheet(
         "ponds",
         f"Ponds in the {FLOOD_YEARS}-year storm",
         focus,
         layers,
-        (*notes, *scene.names),
+        (*notes, *scene.name_callouts),
         tuple(blocks),
     )
 
 
 def _level_note(name: str, what: str, level_ft: float, shape: BaseGeometry) -> Callout:
     return Callout(
-        Lettering.NOTE, f"{shorten(name, _NAME_LETTERS)}\n{what}\n{hundredths(level_ft)} ft", shape
+        TextKind.NOTE, f"{shorten(name, _NAME_LETTERS)}\n{what}\n{format_hundredths(level_ft)} ft", shape
     )
 
 
@@ -81,9 +83,9 @@ def _levels_table(ponds: Sequence[RoutedPond]) -> Table:
             (
                 pond.name,
                 format_routed(pond.flood_ft),
-                hundredths(pond.top_ft),
-                hundredths(pond.drawn.spill_ft if pond.drawn else None),
-                amount(pond.drawn.flood_to_line_ft if pond.drawn else None, "ft"),
+                format_hundredths(pond.top_ft),
+                format_hundredths(pond.drawn.spill_ft if pond.drawn else None),
+                format_amount(pond.drawn.flood_to_line_ft if pond.drawn else None, "ft"),
             )
         )
         for pond in ponds

@@ -5,29 +5,29 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from shapely.geometry.base import BaseGeometry
 
-from ....gis.shapes import outside, united
+from ....gis.shapes import difference, union
 from ....model.comments import Comment, CommentState
-from ....model.findings import PERMIT_TITLES, Finding, Group, Kind, RuleTopic
+from ....model.findings import PERMIT_TITLES, Finding, FindingGroup, RuleKind, RuleTopic
 from ....model.review import Review
-from ....reviewing.comments import own_comment
+from ....reviewing.comments import reviewer_comment
 from ....reviewing.lookup import findings_about, rule_named
 from ...maps.scene import MapLayer, bottom_up, map_layer
 from ...tables.table import Column, Row, Table
-from ..content import Block, Callout, Lettering, Paragraph, Sheet, Tone
+from ..content import Block, Callout, ExhibitSheet, Paragraph, ParagraphStyle, TextKind
 from ..scene import ExhibitScene
-from ..statements import decisions
+from ..statements import decision_texts
 
 _COLUMNS = ("No.", "Finding", "Clause", "Result", "Measured", "Test")
 _FEW_ROWS = 5
 _SCREEN = "office's screen"
 _UNLISTED = {
-    Group.APPLIES: ("Also applying", "applying"),
-    Group.UNKNOWN: ("Could not be checked", "not checked"),
-    Group.JUDGEMENT: ("Still for the reviewer to decide", "still to decide"),
+    FindingGroup.APPLIES: ("Also applying", "applying"),
+    FindingGroup.UNKNOWN: ("Could not be checked", "not checked"),
+    FindingGroup.JUDGEMENT: ("Still for the reviewer to decide", "still to decide"),
 }
 
 
-def site_sheet(scene: ExhibitScene, brief: bool) -> Sheet:
+def site_sheet(scene: ExhibitScene, brief: bool) -> ExhibitSheet:
     review = scene.review
     # In the order of the callouts, which a decision does not change.
     ordered = sorted(
@@ -35,24 +35,28 @@ def site_sheet(scene: ExhibitScene, brief: bool) -> Sheet:
     )
     with_figures = [finding for finding in ordered if _is_called_out(finding) or _has_figures(finding)]
     important = [
-        finding for finding in with_figures if _is_called_out(finding) or finding.group is Group.APPLIES
+        finding
+        for finding in with_figures
+        if _is_called_out(finding) or finding.group is FindingGroup.APPLIES
     ]
     important = important if len(important) >= _FEW_ROWS else with_figures
     listed = important if brief else with_figures
     marked = {finding.rule: finding.shape for finding in listed if finding.number and finding.shape}
     callouts = [
-        Callout(Lettering.FINDING, str(finding.number), _leader_target(marked[finding.rule], scene), True)
+        Callout(TextKind.FINDING, str(finding.number), _leader_target(marked[finding.rule], scene), True)
         for finding in listed
         if finding.rule in marked
     ]
-    own = [own_comment(comment, review) for comment in review.comments if comment.state is CommentState.OPEN]
+    own = [
+        reviewer_comment(comment, review) for comment in review.comments if comment.state is CommentState.OPEN
+    ]
     callouts += [
-        Callout(Lettering.FINDING, str(comment.number), comment.shape, True)
+        Callout(TextKind.FINDING, str(comment.number), comment.shape, True)
         for comment in own
         if comment.shape
     ]
     permits = [f"{title}: {review.permits[key].label.lower()}." for key, title in PERMIT_TITLES.items()]
-    lead = Paragraph(("\n" if brief else " ").join(permits), Tone.HEADING)
+    lead = Paragraph(("\n" if brief else " ").join(permits), ParagraphStyle.HEADING)
     blocks: tuple[Block, ...] = (
         lead,
         _findings_table(listed, brief),
@@ -70,14 +74,14 @@ def site_sheet(scene: ExhibitScene, brief: bool) -> Sheet:
         )
     )
     layers = bottom_up(_site_layers(scene, marked, brief))
-    return Sheet(
+    return ExhibitSheet(
         "site",
         "Site and findings",
         scene.ground,
         layers,
-        (*callouts, *scene.names),
+        (*callouts, *scene.name_callouts),
         blocks,
-        abridged=abridged,
+        abridged_blocks=abridged,
     )
 
 
@@ -90,7 +94,7 @@ def _comments_table(own: Sequence[Comment]) -> list[Table]:
 
 
 def _is_called_out(finding: Finding) -> bool:
-    return bool(finding.number or finding.remarks or finding.group is Group.ATTENTION)
+    return bool(finding.number or finding.remarks or finding.group is FindingGroup.ATTENTION)
 
 
 def _has_figures(finding: Finding) -> bool:
@@ -102,11 +106,11 @@ def _leader_target(shape: BaseGeometry, scene: ExhibitScene) -> BaseGeometry:
     if not shape.area:
         return shape
     others = [*scene.shapes("impervious", "disturbed", "closed_watersheds"), *scene.layer("strip").shapes]
-    smaller = united(
-        other for other in others if other.area < 0.9 * shape.area and outside(other, shape).area > 1
+    smaller = union(
+        other for other in others if other.area < 0.9 * shape.area and difference(other, shape).area > 1
     )
-    inner = united(other for other in scene.shapes("impervious") if other.area < 0.5 * shape.area)
-    for rest in (outside(shape, united([smaller, inner])), outside(shape, smaller)):
+    inner = union(other for other in scene.shapes("impervious") if other.area < 0.5 * shape.area)
+    for rest in (difference(shape, union([smaller, inner])), difference(shape, smaller)):
         if rest.area > 0.1 * shape.area:
             return rest
     return shape
@@ -118,7 +122,7 @@ def _site_layers(scene: ExhibitScene, marked: Mapping[str, BaseGeometry], brief:
     yield from scene.layers_on("exhibit")
     if RuleTopic.WATERSHED in topics:
         yield from (*scene.county_map("mapped_watershed"), scene.layer("watershed"))
-    if any(finding.rule in marked for finding in scene.review.of_kind(Kind.RUNOFF)):
+    if any(finding.rule in marked for finding in scene.review.of_kind(RuleKind.RUNOFF)):
         yield scene.layer("drainage_area")
     if RuleTopic.PONDS in topics:
         yield scene.layer("pond")
@@ -143,7 +147,7 @@ def _findings_table(findings: Sequence[Finding], brief: bool) -> Table:
         else:
             threshold += f"\n({_SCREEN})" if is_screened else ""
             cells = (mark, finding.title, finding.clause, finding.status_text, value, threshold)
-        return Row(cells, mark, decisions=decisions(finding))
+        return Row(cells, mark, decisions=decision_texts(finding))
 
     rows = tuple(map(row, findings))
     if brief:
@@ -162,13 +166,13 @@ def _unlisted_notes(review: Review, listed: Sequence[Finding], by_count: bool) -
     ]
     if by_count and rest:
         counts = "; ".join(f"{len(found)} {_UNLISTED[group][1]}" for group, found in rest.items())
-        if clear := sum(finding not in listed for finding in review.group(Group.CLEAR)):
+        if clear := sum(finding not in listed for finding in review.group(FindingGroup.CLEAR)):
             counts += f"; {clear} clear"
         lines = [f"Other findings are in the report: {counts}."]
-    lines += [f"Note: {note.in_public}" for note in review.notes if note.prominent]
+    lines += [f"Note: {note.public_text}" for note in review.notes if note.prominent]
     lines += [
         f"Note: {figure.label} ({figure.clause}) is {figure.office} here, "
         f"where the county has {figure.county}."
         for figure in review.changed_figures
     ]
-    return (Paragraph(line, Tone.ASIDE) for line in lines)
+    return (Paragraph(line, ParagraphStyle.ASIDE) for line in lines)

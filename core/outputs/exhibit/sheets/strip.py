@@ -6,25 +6,25 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ....base.wording import amount, counted, sentence
-from ....gis.shapes import overlap, parts
+from ....base.wording import format_amount, format_count, format_sentence
+from ....gis.shapes import intersection, single_parts
 from ....model.findings import RuleTopic
 from ....model.review import Review, StripRow
 from ...maps.scene import bottom_up, map_layer
 from ...tables.site import strip_table
-from ..content import Block, Callout, Inset, Insets, Lettering, Paragraph, Sheet, Tone
-from ..scales import middle
+from ..content import Block, Callout, ExhibitSheet, Inset, Insets, Paragraph, ParagraphStyle, TextKind
+from ..scales import bounds_center
 from ..scene import ExhibitScene
-from ..statements import stated
+from ..statements import finding_paragraphs
 
-MOST_INSETS = 8
+MAX_INSETS = 8
 _WORK = ("disturbed", "kept", "proposed", "building")
 _INSETS_OF_MANY = 4
 _SPAN_WIDTHS = 2.35  # an inset shows at least this many strip widths each way
 _LEAST_DIMENSION_FT = 0.05
 
 
-def strip_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
+def strip_sheet(scene: ExhibitScene, brief: bool) -> ExhibitSheet | None:
     review = scene.review
     if not review.strip:
         return None
@@ -32,7 +32,7 @@ def strip_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
     width_ft = _strip_width_ft(review)
     ranked = sorted(review.strip, key=_importance, reverse=True)
     enlarged = sorted(
-        ranked[: _INSETS_OF_MANY if brief or len(ranked) > MOST_INSETS else MOST_INSETS],
+        ranked[: _INSETS_OF_MANY if brief or len(ranked) > MAX_INSETS else MAX_INSETS],
         key=lambda row: row.piece,
     )
     others = ranked[len(enlarged) :]
@@ -40,26 +40,26 @@ def strip_sheet(scene: ExhibitScene, brief: bool) -> Sheet | None:
     # Lettered, so that none is taken for a finding's number.
     letters = {row.piece: letter for row, letter in zip(enlarged, ascii_uppercase, strict=False)}
     insets = [_inset(row, letters[row.piece], shapes[row.piece], scene, width_ft) for row in enlarged]
-    blocks: list[Block] = [*stated(review, RuleTopic.STRIP, brief), Insets(tuple(insets))]
+    blocks: list[Block] = [*finding_paragraphs(review, RuleTopic.STRIP, brief), Insets(tuple(insets))]
     if others:
-        chosen = f"Enlarged: {len(enlarged)} of the {counted(len(review.strip), 'place')}"
+        chosen = f"Enlarged: {len(enlarged)} of the {format_count(len(review.strip), 'place')}"
         if brief:
-            blocks.insert(-1, Paragraph(f"{chosen}. The report has the rest.", Tone.ASIDE))
+            blocks.insert(-1, Paragraph(f"{chosen}. The report has the rest.", ParagraphStyle.ASIDE))
         else:
             order = "first any whose grade needs authorization, then any off the site, then the largest"
-            blocks += [Paragraph(f"{chosen}; {order}.", Tone.ASIDE), strip_table(review.strip)]
+            blocks += [Paragraph(f"{chosen}; {order}.", ParagraphStyle.ASIDE), strip_table(review.strip)]
     keyed = bool(others)
     callouts = [
-        Callout(Lettering.SQUARE, letters[piece], shape, keyed)
+        Callout(TextKind.SQUARE, letters[piece], shape, keyed)
         for piece, shape in shapes.items()
         if piece in letters
     ]
-    return Sheet(
+    return ExhibitSheet(
         "strip",
         "Work near a property line",
         scene.ground,
         bottom_up(scene.base_map(*_WORK, "strip")),
-        (*callouts, *scene.names),
+        (*callouts, *scene.name_callouts),
         tuple(blocks),
     )
 
@@ -74,32 +74,34 @@ def _importance(row: StripRow) -> tuple[bool, bool, int]:
 
 def _inset_caption(row: StripRow) -> str:
     grade = f"\nGrade: {row.grade[:1].lower()}{row.grade[1:]}." if row.grade else ""
-    return f"{sentence(row.where)}\nClosest to the line: {amount(row.closest_ft, 'ft')}.{grade}"
+    return f"{format_sentence(row.where)}\nClosest to the line: {format_amount(row.closest_ft, 'ft')}.{grade}"
 
 
 def _inset(row: StripRow, letter: str, piece: BaseGeometry, scene: ExhibitScene, width_ft: float) -> Inset:
-    gap = _closest_approach(row, piece, overlap(scene.property_lines, piece.envelope.buffer(2 * width_ft)))
+    gap = _closest_approach(
+        row, piece, intersection(scene.property_lines, piece.envelope.buffer(2 * width_ft))
+    )
     foot = shapely.get_point(gap, 0)
-    lines = overlap(scene.property_lines, foot.buffer(12 * width_ft))
+    lines = intersection(scene.property_lines, foot.buffer(12 * width_ft))
     limit = lines.buffer(width_ft).boundary
     dimensions = _dimensions(row, piece, gap, lines, limit, width_ft)
-    centre = middle(shapely.GeometryCollection([dimension.shape for dimension in dimensions]))
+    centre = bounds_center(shapely.GeometryCollection([dimension.shape for dimension in dimensions]))
     if row.side == "interior":  # it lies on both sides of the line
-        centre = middle(shapely.get_point(shapely.shortest_line(lines, shapely.Point(centre)), 0))
+        centre = bounds_center(shapely.get_point(shapely.shortest_line(lines, shapely.Point(centre)), 0))
     layers = bottom_up(
         [
             *scene.layers(*_WORK, "site", "property_line"),
             map_layer("strip_enlarged", [piece]),
-            map_layer("strip_limit", [limit], amount(width_ft, "ft")),
+            map_layer("strip_limit", [limit], format_amount(width_ft, "ft")),
         ]
     )
-    title = f"Detail {letter}: {amount(row.area_sqft, 'sq ft')}"
+    title = f"Detail {letter}: {format_amount(row.area_sqft, 'sq ft')}"
     return Inset(letter, title, _inset_caption(row), centre, _SPAN_WIDTHS * width_ft, layers, dimensions)
 
 
 def _closest_approach(row: StripRow, piece: BaseGeometry, lines: BaseGeometry) -> BaseGeometry:
     """The shortest line from a property line to the piece, taken near its middle where they are parallel."""
-    nearest = overlap(piece, lines.buffer(piece.distance(lines) + 0.02))
+    nearest = intersection(piece, lines.buffer(piece.distance(lines) + 0.02))
     spot = shapely.shortest_line(shapely.Point(row.x, row.y), piece if nearest.is_empty else nearest)
     return shapely.shortest_line(lines, shapely.get_point(spot, 1))
 
@@ -115,12 +117,12 @@ def _dimensions(
     """The closest approach, and beside it the strip's width. Only their places are worked out here."""
     foot, dimensions = shapely.get_point(gap, 0), []
     if row.closest_ft >= _LEAST_DIMENSION_FT:
-        dimensions.append(Callout(Lettering.FIGURE, amount(row.closest_ft, "ft"), gap))
+        dimensions.append(Callout(TextKind.DIMENSION, format_amount(row.closest_ft, "ft"), gap))
     # Among lines less than two widths apart, the strip has no far edge to measure to.
-    if edges := parts(overlap(limit, foot.buffer(2 * width_ft)), 1):
+    if edges := single_parts(intersection(limit, foot.buffer(2 * width_ft)), 1):
         ends = shapely.points(shapely.get_coordinates(shapely.segmentize(edges, width_ft / 20)))
         spans = shapely.shortest_line(lines, ends)
         apart = np.abs(shapely.distance(spans, gap) - (0.9 * width_ft if dimensions else 0))
         best = spans[np.argmin(apart + 2 * shapely.distance(ends, piece))]
-        dimensions.append(Callout(Lettering.FIGURE, amount(width_ft, "ft"), best))
-    return tuple(dimensions) or (Callout(Lettering.NOTE, "On the line", foot),)
+        dimensions.append(Callout(TextKind.DIMENSION, format_amount(width_ft, "ft"), best))
+    return tuple(dimensions) or (Callout(TextKind.NOTE, "On the line", foot),)

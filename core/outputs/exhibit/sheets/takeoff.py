@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from ....base.wording import amount
-from ....gis.shapes import united
+from ....base.wording import format_amount
+from ....gis.shapes import union
 from ....model.findings import RuleTopic
 from ....model.plan import ROLE_LABELS, Role
 from ...tables.table import numeric_table
-from ...takeoff import error_statement, overlays, statement
-from ..content import Block, Paragraph, Sheet, Tone
+from ...takeoff import error_statement, sheet_overlays, takeoff_statement
+from ..content import Block, ExhibitSheet, Paragraph, ParagraphStyle
 from ..scene import ExhibitScene
-from ..statements import stated
+from ..statements import finding_paragraphs
 
 _MEASURES = {
     Role.SITE: ("site_sqft", "sq ft"),
@@ -22,29 +22,29 @@ _MEASURES = {
 _LABELS = ROLE_LABELS | {Role.DRIVES: "Longest new drive", Role.CHANNELS: "Open channel disturbed"}
 
 
-def takeoff_sheets(scene: ExhibitScene, brief: bool) -> Iterator[Sheet]:
+def takeoff_sheets(scene: ExhibitScene, brief: bool) -> Iterator[ExhibitSheet]:
     review, taken_off = scene.review, scene.review.taken_off
     if taken_off is None:
         return
-    figures = {role: amount(review.measures[name], unit) for role, (name, unit) in _MEASURES.items()}
-    figures[Role.IMPERVIOUS_EXISTING] = amount(
+    figures = {role: format_amount(review.measures[name], unit) for role, (name, unit) in _MEASURES.items()}
+    figures[Role.IMPERVIOUS_EXISTING] = format_amount(
         next(r.sqft for r in review.ledger if r.key == "existing"), "sq ft"
     )
-    for place, overlay in enumerate(overlays(review), 1):
+    for place, overlay in enumerate(sheet_overlays(review), 1):
         rows = [(_LABELS[role], figures[role]) for role in reversed(overlay.shapes)]
         blocks: list[Block] = [
-            Paragraph(statement(taken_off)),
+            Paragraph(takeoff_statement(taken_off)),
             numeric_table("Taken off the sheet", ("Shape", "Size"), rows),
-            *stated(review, RuleTopic.TAKEOFF, brief),
+            *finding_paragraphs(review, RuleTopic.TAKEOFF, brief),
         ]
         if not brief:
             check = "" if taken_off.scale_in_doubt else f" {taken_off.scale_check}"
             scaled = f"Shown: {overlay.use.title}, scaled {overlay.use.scale_from}.{check}"
-            blocks.append(Paragraph(f"{scaled} {error_statement(taken_off)}", Tone.ASIDE))
-        yield Sheet(
+            blocks.append(Paragraph(f"{scaled} {error_statement(taken_off)}", ParagraphStyle.ASIDE))
+        yield ExhibitSheet(
             f"takeoff{place}",
             f"Takeoff from page {overlay.use.page}",
-            united([scene.ground, *overlay.shapes.values()]),
+            union([scene.ground, *overlay.shapes.values()]),
             overlay.layers,
             (),
             tuple(blocks),

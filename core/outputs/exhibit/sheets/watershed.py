@@ -7,16 +7,16 @@ from typing import Any
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ....base.wording import amount
-from ....gis.shapes import overlap, united
+from ....base.wording import format_amount
+from ....gis.shapes import intersection, union
 from ....model.findings import RuleTopic
 from ....model.review import MapFeature
 from ....reviewing.lookup import findings_about
 from ...maps.scene import MapLayer, bottom_up
 from ...tables.table import Column, Row, Table
-from ..content import Block, Callout, Lettering, Paragraph, Sheet, Tone
+from ..content import Block, Callout, ExhibitSheet, Paragraph, ParagraphStyle, TextKind
 from ..scene import ExhibitScene
-from ..statements import stated
+from ..statements import finding_paragraphs
 
 _FIGURES = {
     "outlet_ft": ("Outlet elevation", "ft"),
@@ -39,20 +39,26 @@ _MOST_OUTLETS_NAMED = 8
 _MOST_TIMES_THE_SITE = 8  # a watershed wider than this runs off the map, so that the site stays legible
 
 
-def watershed_sheet(scene: ExhibitScene, brief: bool, terrain: Path | None) -> Sheet | None:
+def watershed_sheet(scene: ExhibitScene, brief: bool, terrain: Path | None) -> ExhibitSheet | None:
     review = scene.review
     found = [feature.fields for feature in scene.outermost("closed_watersheds")]
     if not found and all(finding.shape is None for finding in findings_about(review, RuleTopic.WATERSHED)):
         return None
-    blocks: list[Block] = [*stated(review, RuleTopic.WATERSHED, brief)]
+    blocks: list[Block] = [*finding_paragraphs(review, RuleTopic.WATERSHED, brief)]
     if found:
         blocks.append(_watershed_table(found, brief))
     if nested := len(scene.features("closed_watersheds")) - len(found):
-        blocks.append(Paragraph(f"Nested inside, and listed in the report: {nested} more.", Tone.ASIDE))
+        blocks.append(
+            Paragraph(f"Nested inside, and listed in the report: {nested} more.", ParagraphStyle.ASIDE)
+        )
     if review.terrain and not review.terrain.sure:
-        blocks.append(Paragraph(f"The DEM does not settle this. {review.terrain.why_unsure}", Tone.ASIDE))
+        blocks.append(
+            Paragraph(f"The DEM does not settle this. {review.terrain.why_unsure}", ParagraphStyle.ASIDE)
+        )
     if terrain is None:
-        blocks.append(Paragraph("The review has no DEM, so no relief or inundation is shown.", Tone.ASIDE))
+        blocks.append(
+            Paragraph("The review has no DEM, so no relief or inundation is shown.", ParagraphStyle.ASIDE)
+        )
 
     outlets = scene.outermost("outlets")
     notes = [_outlet_note(outlet, numbered=len(outlets) > 1) for outlet in outlets[:_MOST_OUTLETS_NAMED]]
@@ -60,8 +66,14 @@ def watershed_sheet(scene: ExhibitScene, brief: bool, terrain: Path | None) -> S
     own = scene.base_map("watershed", "inundation", "disturbed_outline", "proposed", "building", "outlet")
     layers = bottom_up([*county_map, *own])
     title = "Closed watershed and inundation" if found else "Closed watershed"
-    return Sheet(
-        "watershed", title, _focus(scene, county_map), layers, (*notes, *scene.names), tuple(blocks), terrain
+    return ExhibitSheet(
+        "watershed",
+        title,
+        _focus(scene, county_map),
+        layers,
+        (*notes, *scene.name_callouts),
+        tuple(blocks),
+        terrain,
     )
 
 
@@ -70,24 +82,24 @@ def _focus(scene: ExhibitScene, county_map: Sequence[MapLayer]) -> BaseGeometry:
     ground = scene.ground
     size_ft = ground.envelope.length / 4
     if areas := scene.shapes("closed_watersheds"):
-        return united(
-            [ground, overlap(united(areas), ground.envelope.buffer(_MOST_TIMES_THE_SITE * size_ft / 2))]
+        return union(
+            [ground, intersection(union(areas), ground.envelope.buffer(_MOST_TIMES_THE_SITE * size_ft / 2))]
         )
     edges = [
         line for layer in county_map if layer.style.key == "mapped_watershed_edge" for line in layer.shapes
     ]
     nearest = [shapely.shortest_line(ground.envelope, edge) for edge in edges]
-    return united(shape.buffer(size_ft / 2) for shape in (ground.envelope, *nearest))
+    return union(shape.buffer(size_ft / 2) for shape in (ground.envelope, *nearest))
 
 
 def _outlet_note(outlet: MapFeature, numbered: bool) -> Callout:
     name = f"Outlet {outlet.fields['id']}" if numbered else "Outlet"
-    return Callout(Lettering.NOTE, f"{name}\n{amount(outlet.fields['outlet_ft'], 'ft')}", outlet.shape)
+    return Callout(TextKind.NOTE, f"{name}\n{format_amount(outlet.fields['outlet_ft'], 'ft')}", outlet.shape)
 
 
 def _watershed_table(found: Sequence[Mapping[str, Any]], brief: bool) -> Table:
     def figure(fields: Mapping[str, Any], key: str) -> str:
-        return amount(fields[key], _FIGURES[key][1])
+        return format_amount(fields[key], _FIGURES[key][1])
 
     title = "Closed watershed, from the DEM"
     if len(found) == 1:
