@@ -23,9 +23,9 @@ from shapely import affinity
 
 import planreview
 from planreview.core.base.cache import CACHE_VARIABLE
-from planreview.core.gis.grid import COUNTY_CRS
+from planreview.core.cases.register import indexed_cases, list_cases
+from planreview.core.gis.units import COUNTY_CRS
 from planreview.core.gis.vectors import write_raw
-from planreview.core.jobs.cases import indexed_cases, list_cases
 from planreview.core.model.events import Event, Step
 from planreview.core.store.journal import append_entry
 

@@ -11,7 +11,8 @@ from qgis.core import QgsApplication
 app = QgsApplication([], True, str(Path(sys.argv[1]).parent / "profile"))
 app.initQgis()
 
-from planreview.plugin import cases_page, dock  # noqa: E402
+from planreview.plugin import dock  # noqa: E402
+from planreview.plugin.tabs import cases_page  # noqa: E402
 
 cases_page.office_file = lambda: Path(sys.argv[1])
 frame, start = Frame(), (time.perf_counter(), time.process_time())

@@ -17,7 +17,7 @@ import made_sheets as made
 import numpy as np
 from pypdf import PdfWriter
 
-from planreview.core.intake.pdf.measuring import read_sheet
+from planreview.core.intake.takeoff.pdf.replay import read_sheet
 
 READY_S, PREVIEW_S = 3.0, 0.2
 SIZE_PT = (36 * 72, 24 * 72)

@@ -76,7 +76,7 @@ def killed(dem: str, out: str, share: str) -> None:
     from planreview.core.base.progress import Progress
     from planreview.core.office.settings import Office
     from planreview.core.rules.watershed_criteria import watershed_criteria
-    from planreview.core.terrain.mapping import map_closed_watersheds
+    from planreview.core.terrain.watershed_map.mapping import map_closed_watersheds
 
     progress = Progress(lambda done, _: done > float(share) and os._exit(1))
     map_closed_watersheds(Path(dem), Path(out), watershed_criteria(Office()), progress=progress)
@@ -171,8 +171,8 @@ def fill(dem: str, tool: str) -> None:
         def run():
             return richdem.FillDepressions(grid)
     else:
-        from planreview.core.terrain.flooding import fill_depressions
-        from planreview.core.terrain.workers import Tiling
+        from planreview.core.terrain.depressions.basin_map import fill_depressions
+        from planreview.core.terrain.tiling import Tiling
 
         def run():
             return fill_depressions(heights, Tiling(threads=1) if tool == "one thread" else Tiling())

@@ -1,4 +1,7 @@
-"""Options that several commands share."""
+"""Options that several commands share.
+
+Options for drawings.
+"""
 
 import argparse
 from collections.abc import Mapping
@@ -7,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.base.errors import InputError
-from ..core.base.values import closest_match, parse_date
+from ..core.base.parsing import closest_match, parse_date
 
 if TYPE_CHECKING:
     from ..core.jobs.review import ReviewRequest
@@ -58,7 +61,7 @@ def request_from_arguments(
     arguments: argparse.Namespace, office: "Office", ponds: Path | None = None, same_project: bool = False
 ) -> "ReviewRequest":
     """The request that a command's submission, reading options and picking options make."""
-    from ..core.jobs.request import build_request
+    from ..core.jobs.review import build_request
 
     layers: dict[str, list[str]] = {}
     for role, name in arguments.layer:
@@ -99,3 +102,36 @@ def date_argument(text: str) -> date:
         return parse_date(text)
     except ValueError as error:
         raise argparse.ArgumentTypeError(f"'{text}' is {error}") from None
+
+
+def add_picking_options(parser: argparse.ArgumentParser) -> None:
+    """Add --pick and --place."""
+    parser.add_argument(
+        "--pick",
+        action="append",
+        default=[],
+        metavar="ROLE=ID",
+        help="give a role to a shape that `inspect` lists; repeat to add more. A surface takes :roof, "
+        ":built=YEAR or :removed after its id",
+    )
+    parser.add_argument(
+        "--place",
+        action="append",
+        default=[],
+        metavar="EAST,NORTH=X,Y",
+        help="a point in county feet, and the same point of a drawing in local coordinates; give two",
+    )
+
+
+def add_converter_option(parser: argparse.ArgumentParser) -> None:
+    """Add --office, for a command that needs only the path of the DWG converter."""
+    parser.add_argument(
+        "--office", type=Path, metavar="FILE", help="read only for its dwg2dxf, where the plan is a DWG"
+    )
+
+
+def dwg_converter_path(arguments: argparse.Namespace) -> Path | None:
+    """The path of dwg2dxf, if the file given as --office names one."""
+    from ..core.office.settings import load_office
+
+    return load_office(arguments.office).dwg2dxf

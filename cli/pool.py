@@ -2,10 +2,13 @@
 
 The standard library's pools either hang or fail every job in hand when one worker dies. Here each worker
 has its own pipe and one job at a time, so a crash is laid to the submission that caused it.
+
+How the command line starts its worker processes, and how many.
 """
 
 import gc
 import multiprocessing
+import os
 import signal
 import sys
 import time
@@ -19,9 +22,11 @@ from typing import Any, cast
 
 from ..core.base.errors import CanceledError
 from ..core.base.progress import Progress
-from ..core.jobs.batch.jobs import BatchContext, BatchJob, JobResult, refusal_result, run_job
-from .processes import START_METHOD
+from ..core.jobs.batch.review_one import BatchContext, BatchJob, JobResult, refusal_result, run_job
 from .terminal import silence_library_logs
+
+# A forked worker shares the libraries and reference layers that are already loaded. Only Linux forks safely.
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
 _MAX_WORKERS_ON_WINDOWS = 60  # it waits on no more than 63 pipes at once
 _SECONDS_TO_STOP = 5
@@ -139,3 +144,8 @@ def _serve(pipe: Connection, shared: BatchContext | None) -> None:
         gc.freeze()  # the libraries and the reference stay, so the collector need not walk them
         while shared and wait(watched) == [pipe] and (job := pipe.recv()):
             pipe.send(run_job(shared, job, progress))
+
+
+def usable_cores() -> int:
+    """How many processor cores this process may run on."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -70,7 +70,7 @@ def warn(message: str) -> None:
 
 def warn_of_drift(*folders: Path) -> None:
     """Warn where this version would answer differently from a saved review. That stops nothing."""
-    from ..core.jobs.drift import describe_drift
+    from ..core.jobs.saved_review import describe_drift
 
     for folder in folders:
         with suppress(InputError):

@@ -41,7 +41,7 @@ def walk_through():
     from planreview.core.jobs.example import write_example
     from planreview.core.model.findings import Action
     from planreview.core.model.review import CheckMark
-    from planreview.plugin.options_page import OptionsPage
+    from planreview.plugin.dialogs.options_page import OptionsPage
     from planreview.processing.settings import set_office_file
     from planreview.processing.worker import run_in_own_thread
 
@@ -124,7 +124,7 @@ def run_an_office(user, window, example):
     from planreview.core.gis.vectors import write_raw
     from planreview.core.model.events import Step
     from planreview.core.office.sources import LayerSource
-    from planreview.plugin.source_dialog import SourceDialog
+    from planreview.plugin.dialogs.county_layers import SourceDialog
 
     dock, parcels = user.dock, Path("TaxParcels.gpkg").absolute()
     columns = {

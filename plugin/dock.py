@@ -16,27 +16,27 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ..core.jobs.letter import LetterKind
-from ..core.jobs.papers import PermitDocumentKind
 from ..core.model.facts import FACT_SPECS
 from ..core.model.plan import Role
 from ..core.model.review import COMPARISON_HTML
+from ..core.outputs.letter.letter import LetterKind
+from ..core.outputs.letter.permit_documents import PermitDocumentKind
 from ..processing.geometry import (
     bounding_box,
 )
-from .case_tab import CaseTab
-from .cases_page import CasesPage
-from .checklist_tab import ChecklistTab
-from .desk import OPEN_JOB, REVIEW_JOB, ReviewSession
-from .figures_tab import FiguresTab
-from .findings_tab import FindingsTab
-from .inbox_page import InboxPage
-from .lookout import FolderWatcher
-from .outputs_bar import OutputsBar
-from .plan_tab import PlanTab
-from .rounds_tab import RoundsTab
-from .start_page import StartPage
-from .widgets import Banner, Label, button, column, menu_button, row, widget_with
+from .folder_watcher import FolderWatcher
+from .session import OPEN_JOB, REVIEW_JOB, ReviewSession
+from .tabs.case import CaseTab
+from .tabs.cases_page import CasesPage
+from .tabs.checklist import ChecklistTab
+from .tabs.figures import FiguresTab
+from .tabs.findings import FindingsTab
+from .tabs.inbox_page import InboxPage
+from .tabs.outputs_bar import OutputsBar
+from .tabs.plan import PlanTab
+from .tabs.rounds import RoundsTab
+from .tabs.start_page import StartPage
+from .widgets.controls import Banner, Label, button, column, menu_button, row, widget_with
 
 WIDTH_PX = 380
 _MAX_TITLE_CHARS = 80

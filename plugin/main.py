@@ -20,9 +20,9 @@ from ..processing.requirements import unmet_requirement
 if TYPE_CHECKING:
     from qgis.gui import QgisInterface
 
+    from .dialogs.options_factory import OptionsFactory
+    from .dialogs.ordinance_viewer import OrdinanceViewer
     from .dock import ReviewDock
-    from .options import OptionsFactory
-    from .viewer import OrdinanceViewer
 
 NAME = "Stormwater Plan Review"
 MENU = "&Stormwater Plan Review"
@@ -32,7 +32,7 @@ _POLL_MS, _STATUS_MESSAGE_MS = 50, 2000
 
 def _import_dock() -> None:
     from ..core.dock.pages import precompile_templates
-    from . import dock, viewer  # noqa: F401
+    from .dialogs import ordinance_viewer  # noqa: F401
 
     precompile_templates()
 
@@ -132,14 +132,14 @@ class Plugin:
         if not self._check_requirements():
             return
         if self.viewer is None:
-            from .viewer import OrdinanceViewer
+            from .dialogs.ordinance_viewer import OrdinanceViewer
 
             self.viewer = OrdinanceViewer(self.iface.mainWindow())
         self.viewer.show_at(anchor)
 
     def _add_options_and_locator(self) -> None:
+        from .dialogs.options_factory import OptionsFactory
         from .locator import ClauseLocatorFilter
-        from .options import OptionsFactory
 
         options, clauses = OptionsFactory(self._on_office_saved), ClauseLocatorFilter(self.show_clause)
         self.iface.registerOptionsWidgetFactory(options)

@@ -11,7 +11,7 @@ from qgis.core import (
     QgsRectangle,
 )
 
-from ..core.gis.grid import COUNTY_CRS
+from ..core.gis.units import COUNTY_CRS
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry

@@ -37,8 +37,7 @@ def _parse_count(word: str) -> int:
 def run(arguments: argparse.Namespace) -> int:
     from ...core.jobs.batch.run import BatchRequest, run_batch
     from ...core.store.batch_record import INDEX_HTML
-    from ..pool import WorkerPool
-    from ..processes import usable_cores
+    from ..pool import WorkerPool, usable_cores
 
     if arguments.applications and arguments.office and sys.stdin.isatty() and sys.stderr.isatty():
         _ask_about_uses(arguments.applications, arguments.office)

@@ -13,7 +13,7 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.intake.blank import write_blank_submission
+    from ...core.intake.documents.blank_submission import write_blank_submission
 
     folder = write_blank_submission(arguments.folder)
     print(f"Wrote plan.gpkg and application.toml in {folder}. Check them with `planreview inspect`.")

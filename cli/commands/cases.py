@@ -26,9 +26,9 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.jobs.cases import list_cases, require_register
+    from ...core.cases.register import list_cases, require_register
     from ...core.office.settings import load_office
-    from ...core.outputs.lists.cases import case_json, case_lines, export_cases
+    from ...core.outputs.case_list import case_json, case_lines, export_cases
 
     register, words = require_register(load_office(arguments.office).register), " ".join(arguments.words)
     with terminal_progress() as progress:

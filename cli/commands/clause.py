@@ -11,7 +11,8 @@ from ..terminal import printable
 from . import Commands
 
 if TYPE_CHECKING:
-    from ...core.ordinance.catalogue import Catalog, Clause
+    from ...core.ordinance.catalog import Catalog
+    from ...core.ordinance.clause import Clause
 
 _OTHERS_SHOWN = 10
 
@@ -32,7 +33,7 @@ def add_to(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from ...core.office.settings import load_office
-    from ...core.ordinance.catalogue import OFFICIAL_URL, load_catalog
+    from ...core.ordinance.catalog import OFFICIAL_URL, load_catalog
     from ...core.ordinance.search import NOTHING_FOUND
 
     catalogue = load_catalog(load_office(arguments.office).official_text)

@@ -45,7 +45,7 @@ def add_to(commands: Commands) -> None:
 
 def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
     from ...core.jobs.comment import find_reviewer_comment, save_comment, set_comment_state
-    from ...core.jobs.saved import open_review, saved_office
+    from ...core.jobs.saved_review import open_review, saved_office
     from ...core.model.comments import CommentState
     from ...core.office.comments import load_comments, write_comments_template
     from ...core.office.settings import load_office
@@ -94,7 +94,7 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
 
 def _format_comments(folder: Path, review: "Review") -> str:
     from ...core.model.comments import CommentState
-    from ...core.outputs.reports.comparison import comment_line
+    from ...core.outputs.report.comparison import comment_line
     from ...core.reviewing.comments import open_comments, reviewer_comment
     from ...core.store.journal import read_journal
 

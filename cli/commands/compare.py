@@ -21,7 +21,7 @@ def add_to(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from ...core.jobs.compare import compare_reviews
     from ...core.model.review import COMPARISON_HTML
-    from ...core.outputs.reports.comparison import comparison_lines
+    from ...core.outputs.report.comparison import comparison_lines
 
     with terminal_progress() as progress:
         comparison = compare_reviews(

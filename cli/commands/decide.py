@@ -29,9 +29,9 @@ def add_to(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from ...core.base.errors import InputError
     from ...core.jobs.decide import decide, possible_actions, withdraw_entry
-    from ...core.jobs.saved import open_review
+    from ...core.jobs.saved_review import open_review
     from ...core.model.findings import Action, Status
-    from ...core.outputs.reports.summary import summary_lines
+    from ...core.outputs.report.summary import summary_lines
     from ...core.store.journal import read_journal
 
     findings = open_review(arguments.review).findings_by_id

@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
-from ...core.base.values import parse_number
+from ...core.base.parsing import parse_number
 from ...core.model.events import ENTERED_STEPS, Event, NoticeMethod, Step, parse_time
 from ..options import add_office_option, date_argument
 from ..terminal import printable, terminal_progress, warn
@@ -69,10 +69,10 @@ def _parse_time(word: str) -> str:
 
 def run(arguments: argparse.Namespace) -> None:
     from ...core.base.errors import InputError
-    from ...core.jobs.case_file import load_case_file
+    from ...core.cases.case_file import load_case_file
     from ...core.jobs.events import find_register, record_event, withdraw_event
     from ...core.office.settings import load_office
-    from ...core.outputs.lists.cases import case_lines, event_lines
+    from ...core.outputs.case_list import case_lines, event_lines
 
     folder, today = arguments.review, date.today()
     register = find_register(folder, load_office(arguments.office).register)

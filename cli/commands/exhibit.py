@@ -34,8 +34,7 @@ def add_to(commands: Commands) -> None:
 
 
 def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
-    from ..find_qgis import find_qgis
-    from ..run_in_qgis import run_exhibit_job
+    from ..qgis_process import find_qgis, run_exhibit_job
 
     if bool(arguments.reviews) != bool(arguments.out):
         parser.error("name a review with --out, or none with --save-template")

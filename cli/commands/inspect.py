@@ -6,8 +6,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from ..options import add_office_option, add_reading_options, request_from_arguments
-from ..picks import add_picking_options
+from ..options import add_office_option, add_picking_options, add_reading_options, request_from_arguments
 from ..terminal import printable, terminal_progress, warn
 from . import Commands
 
@@ -23,7 +22,7 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ...core.intake.application import merge_facts
+    from ...core.intake.documents.application import merge_facts
     from ...core.jobs.review import inspect_request
     from ...core.office.settings import load_office
 

@@ -31,10 +31,12 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.jobs.letter import LetterKind, write_letter
-    from ...core.jobs.papers import PermitDocumentKind, write_permit_document
+    from ...core.jobs.letter import write_letter
+    from ...core.jobs.permit_documents import write_permit_document
     from ...core.office.settings import load_office
-    from ...core.outputs.letters.template import write_letter_template
+    from ...core.outputs.letter.letter import LetterKind
+    from ...core.outputs.letter.permit_documents import PermitDocumentKind
+    from ...core.outputs.letter.template import write_letter_template
 
     if arguments.template:
         write_letter_template(arguments.template)

@@ -22,8 +22,9 @@ def add_to(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from ...core.office.settings import load_office
-    from ...core.ordinance.catalogue import load_catalog, write_official_template
-    from ...core.outputs.reports.ordinance_page import write_ordinance_page
+    from ...core.ordinance.catalog import load_catalog
+    from ...core.ordinance.official_text import write_official_template
+    from ...core.outputs.report.ordinance import write_ordinance_page
 
     if arguments.template:
         _require_suffix(arguments.template, ".csv")

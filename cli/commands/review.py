@@ -5,12 +5,12 @@ from pathlib import Path
 
 from ..options import (
     add_office_data_options,
+    add_picking_options,
     add_reading_options,
     add_same_project_option,
     load_office_with_data,
     request_from_arguments,
 )
-from ..picks import add_picking_options
 from ..terminal import printable, terminal_progress
 from . import Commands
 
@@ -36,10 +36,10 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.jobs.carrying import with_picks_from
+    from ...core.jobs.carry_takeoff import with_picks_from
     from ...core.jobs.review import review_into
     from ...core.model.review import REPORT_HTML
-    from ...core.outputs.reports.summary import replacement_lines, summary_lines
+    from ...core.outputs.report.summary import replacement_lines, summary_lines
 
     request = request_from_arguments(
         arguments, load_office_with_data(arguments), arguments.ponds, arguments.same_project

@@ -28,7 +28,7 @@ def add_to(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...core.jobs.saved import open_review
+    from ...core.jobs.saved_review import open_review
     from ...core.jobs.variance import grant_variance
     from ...core.model.findings import VarianceTerms
 

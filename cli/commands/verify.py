@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..picks import add_converter_option, dwg_converter_path
+from ..options import add_converter_option, dwg_converter_path
 from ..terminal import printable, terminal_progress, warn
 from . import Commands
 

@@ -37,9 +37,9 @@ def add_to(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from ...core.office.settings import load_office
     from ...core.rules.watershed_criteria import watershed_criteria
-    from ...core.terrain.mapping import map_closed_watersheds
-    from ...core.terrain.unfinished import checkpoint_folder
-    from ...core.terrain.workers import Tiling
+    from ...core.terrain.tiling import Tiling
+    from ...core.terrain.watershed_map.checkpoint import checkpoint_folder
+    from ...core.terrain.watershed_map.mapping import map_closed_watersheds
 
     office = load_office(arguments.office)
     criteria = watershed_criteria(office, arguments.curve_number)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any, Self, TypeVar
 
 from .errors import InputError
-from .values import closest_match, is_not_stated, parse_number, parse_yes_no, snake_case
+from .parsing import closest_match, is_not_stated, parse_number, parse_yes_no, snake_case
 
 KeyPath = tuple[str | int, ...]
 KeyNamer = Callable[[KeyPath], str]  # how a refusal says where a key is

@@ -102,8 +102,8 @@ def _check_path_length(folder: Path) -> None:
         raise
     except OSError as error:
         raise InputError(
-            f"The path {folder} is too long: a review's own names need {MAX_OWN_NAME_LENGTH} characters more, "
-            f"and Windows stops at {_WINDOWS_MAX_PATH}. Choose a shorter name, or a folder nearer the "
+            f"The path {folder} is too long: a review's own names need {MAX_OWN_NAME_LENGTH} characters "
+            f"more, and Windows stops at {_WINDOWS_MAX_PATH}. Choose a shorter name, or a folder nearer the "
             "top of the drive."
         ) from error
     probe.unlink(missing_ok=True)

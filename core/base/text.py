@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
-from .values import snake_case
+from .parsing import snake_case
 
 if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch

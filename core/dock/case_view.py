@@ -7,14 +7,14 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
-from ..jobs.case_file import OpenItems, find_open_items, load_case_file
+from ..cases.case_file import OpenItems, find_open_items, load_case_file
+from ..cases.open_items import OpenItem
+from ..cases.state import CaseState
 from ..jobs.events import find_register, record_event, withdraw_event
 from ..model.cases import CaseStage
 from ..model.events import Event, Step
 from ..model.review import Review
 from ..office.settings import load_office
-from ..reviewing.issuing import OpenItem
-from ..reviewing.life import CaseState
 from ..reviewing.next_step import assumptions_to_weigh
 
 # The menu of steps, in groups.

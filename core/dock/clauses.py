@@ -4,7 +4,8 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..office.settings import load_office
-from ..ordinance.catalogue import Catalog, Clause, load_catalog
+from ..ordinance.catalog import Catalog, load_catalog
+from ..ordinance.clause import Clause
 
 
 def load_office_catalog(office_file: Path | None) -> tuple[Catalog, str]:

@@ -11,9 +11,9 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
-from ..intake.application import Application, parse_application
+from ..intake.documents.application import Application, parse_application
 from ..intake.inspection import Inspection
-from ..jobs.carrying import carry_drawing_takeoff, carry_sheet_takeoff
+from ..jobs.carry_takeoff import carry_drawing_takeoff, carry_sheet_takeoff
 from ..jobs.review import ReviewRequest, inspect_request, review_in_memory, review_into
 from ..model.notes import Note
 from ..model.plan import Role
@@ -21,8 +21,8 @@ from ..model.review import INPUTS_ZIP, REVIEW_JSON, Review
 from ..model.takeoff import Takeoff
 from ..office.settings import Letterhead, Office, load_office
 from ..store.inputs import unpack_inputs
-from .fact_sheet import DraftFacts
-from .roles import LayerChoices
+from .draft_facts import DraftFacts
+from .layer_choices import LayerChoices
 from .tracing import TracedShapes, empty_roles, write_tracing
 
 

@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
-from ..jobs.letter import LetterKind, write_letter
-from ..jobs.papers import PermitDocumentKind, write_permit_document
-from ..jobs.saved import saved_office
+from ..jobs.letter import write_letter
+from ..jobs.permit_documents import write_permit_document
+from ..jobs.saved_review import saved_office
 from ..office.comments import LibraryComment, load_comments
 from ..office.settings import Letterhead, Office, load_office
-from .saved import SavedReview
+from ..outputs.letter.letter import LetterKind
+from ..outputs.letter.permit_documents import PermitDocumentKind
+from .saved_review import SavedReview
 
 
 def write_dock_letter(

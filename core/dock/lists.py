@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..model.batch import Batch, NextStep
 from ..model.cases import CaseStage, ListedCase
-from ..outputs.lists.cases import format_days_left
+from ..outputs.case_list import format_days_left
 
 _COLLAPSED_STAGES = (CaseStage.NO_PERMIT, CaseStage.DENIED, CaseStage.CLOSED)
 _URGENT_STAGES = (CaseStage.DAMAGED, CaseStage.STOP_WORK, CaseStage.APPEALED)

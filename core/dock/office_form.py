@@ -6,8 +6,8 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
-from ..base.values import parse_number, snake_case
-from ..base.wording import format_amount
+from ..base.formatting import format_amount
+from ..base.parsing import parse_number, snake_case
 from ..model.plan import ROLE_LABELS
 from ..office.settings import Screening
 from ..ordinance.figures import COUNTY_FIGURES

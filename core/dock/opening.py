@@ -8,11 +8,11 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
-from ..intake.application import parse_application
+from ..intake.documents.application import parse_application
+from ..intake.files import received_files
 from ..intake.inspection import Inspection
-from ..intake.received import received_files
 from ..jobs.example import write_example
-from ..jobs.saved import saved_office
+from ..jobs.saved_review import saved_office
 from ..model.files import hash_file
 from ..model.notes import Note
 from ..model.review import INPUTS_ZIP, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
@@ -27,9 +27,9 @@ from .draft import (
     with_earlier_picks,
     with_earlier_sheets,
 )
-from .fact_sheet import DraftFacts
-from .roles import carry_layer_choices
-from .saved import SavedReview, load_saved_review
+from .draft_facts import DraftFacts
+from .layer_choices import carry_layer_choices
+from .saved_review import SavedReview, load_saved_review
 from .tracing import empty_roles, start_tracing, tracing_path
 
 

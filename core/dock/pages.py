@@ -12,26 +12,27 @@ from pathlib import Path
 from jinja2 import Environment
 from markupsafe import Markup
 
+from ..cases.deadlines import enforcement_cautions
+from ..cases.rounds import first_application_date
+from ..cases.state import WORK_STEPS
 from ..model.batch import Batch, BatchResult
 from ..model.cases import ListedCase
 from ..model.comments import ReviewerComment
 from ..model.findings import PERMIT_TITLES, Decision, Finding
 from ..model.needs import describe_need
 from ..model.review import Review
-from ..ordinance.catalogue import OFFICIAL_URL, Catalog, Clause, load_catalog
+from ..ordinance.catalog import OFFICIAL_URL, Catalog, load_catalog
+from ..ordinance.clause import Clause
 from ..ordinance.figures import figures_as_saved
 from ..ordinance.search import NOTHING_FOUND
-from ..outputs.lists.cases import format_days_left
-from ..outputs.reports.pages import create_environment, link_citations
+from ..outputs.case_list import format_days_left
+from ..outputs.report.rendering import create_environment, link_citations
 from ..reviewing.changes import RoundComparison
 from ..reviewing.comments import reviewer_comment
-from ..reviewing.deadlines import enforcement_cautions
-from ..reviewing.life import WORK_STEPS
-from ..reviewing.rounds import first_application_date
 from ..rules.variance import can_be_varied
 from .case_view import CaseView
-from .leads import DWELLING, house_links, links_for_need, links_to_settle_permit
-from .outline import OutlineSubject
+from .findings_outline import OutlineSubject
+from .fix_links import DWELLING, house_links, links_for_need, links_to_settle_permit
 
 
 @dataclass(frozen=True)

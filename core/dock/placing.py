@@ -10,8 +10,8 @@ from shapely.geometry.base import BaseGeometry
 from ..base.errors import InputError
 from ..gis.projection import crs_transform, transform_shapes
 from ..gis.shapes import make_valid, union
-from ..intake.takeoff.fitting import ParcelFit, fit_to_parcel
-from ..intake.takeoff.pickable import PickSource
+from ..intake.takeoff.candidates import PickSource
+from ..intake.takeoff.parcel_fit import ParcelFit, fit_to_parcel
 from ..model.takeoff import XY
 
 _NUMBER = r"(\d{1,3}(?:,\d{3})+(?:\.\d*)?|\d+(?:\.\d*)?)"

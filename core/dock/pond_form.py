@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..base.errors import InputError
+from ..base.formatting import format_number
 from ..base.keys import KeyPath
-from ..base.wording import format_number
-from ..gis.grid import round_acres
 from ..gis.shapes import single_parts, sqft, union
+from ..gis.units import round_acres
 from ..hydrology.ponds.check import check_model
 from ..hydrology.ponds.from_plan import PlanAreas
 from ..hydrology.ponds.reading import read_pond_model
@@ -17,8 +17,8 @@ from ..model.review import Review
 from ..model.runoff import Phase, RunoffCheck
 from ..office.settings import Screening
 from ..ordinance.figures import figures_as_saved, storm_depths_in
-from .fact_sheet import DraftFacts
-from .pond_sheet import ModelRows, PondRows, Row, TomlTable, keys_not_shown, model_to_rows, rows_to_model
+from .draft_facts import DraftFacts
+from .pond_rows import ModelRows, PondRows, Row, TomlTable, keys_not_shown, model_to_rows, rows_to_model
 
 COLUMN_LABELS = {
     "name": "Name",

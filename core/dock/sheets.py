@@ -9,17 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import InputError, translate_os_errors
+from ..base.parsing import parse_number
 from ..base.progress import Progress
-from ..base.values import parse_number
-from ..gis.grid import SQFT_PER_ACRE
-from ..intake.pdf import scales
-from ..intake.pdf.document import open_document
-from ..intake.pdf.measuring import TakeoffReplay, read_sheet
-from ..intake.pdf.offers import Sheet
-from ..intake.pdf.paging import add_page
-from ..intake.pdf.pixels import Pixels, render_window
-from ..intake.pdf.view import SheetView
+from ..gis.units import SQFT_PER_ACRE
 from ..intake.submission import unpack_pdfs
+from ..intake.takeoff.pdf import scales
+from ..intake.takeoff.pdf.document import open_document
+from ..intake.takeoff.pdf.rendering import Pixels, render_window
+from ..intake.takeoff.pdf.replay import TakeoffReplay, add_page, read_sheet
+from ..intake.takeoff.pdf.sheet import Sheet
+from ..intake.takeoff.pdf.view import SheetView
 from ..model.takeoff import XY, Scale, Takeoff
 from .draft import Draft, submission_paths
 

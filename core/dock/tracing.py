@@ -7,10 +7,10 @@ from pathlib import Path
 import shapely
 
 from ..base.errors import InputError
-from ..base.wording import format_list
-from ..gis.grid import COUNTY_CRS
+from ..base.formatting import format_list
+from ..gis.units import COUNTY_CRS
 from ..gis.vectors import write_raw
-from ..intake.blank import write_blank_submission
+from ..intake.documents.blank_submission import write_blank_submission
 from ..model.plan import ROLE_LABELS, Role
 from ..model.review import REVIEW_JSON, TRACED_FILE, Review
 

@@ -13,7 +13,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import FloatArray, GeometryArray
 from ..base.errors import InputError
-from .grid import COUNTY_CRS, COUNTY_EXTENT_FT
+from .units import COUNTY_CRS, COUNTY_EXTENT_FT
 
 Geometries = TypeVar("Geometries", bound=BaseGeometry | GeometryArray)  # one geometry, or an array of them
 Transform = Callable[..., tuple[FloatArray, FloatArray]]  # from x and y, as numbers or arrays, to x and y

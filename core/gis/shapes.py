@@ -11,7 +11,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import BoolArray, GeometryArray
-from .grid import whole_sqft
+from .units import whole_sqft
 
 EMPTY = shapely.Polygon()
 _CHUNK_VERTICES = 64

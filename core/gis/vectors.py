@@ -13,9 +13,9 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import GeometryArray
-from . import detours
+from . import path_workaround
 from .geopackage import Columns, last_row_id
-from .patches import multipatch_footprint
+from .multipatch import multipatch_footprint
 from .thread_scope import ignore_warnings, pyogrio_options
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def read_errors() -> tuple[type[Exception], ...]:
 
 
 def _readable_path(path: Path) -> Path:
-    return detours.readable_path(path) if vector_engine() == "pyogrio" else path
+    return path_workaround.readable_path(path) if vector_engine() == "pyogrio" else path
 
 
 def layer_names(path: Path) -> list[str]:
@@ -196,7 +196,11 @@ def write_raw(
     indexed = "YES" if will_grow or len(shapes) >= MIN_INDEXED_FEATURES else "NO"
     rows_before = (last_row_id(path, layer) or 0) if append else 0
     try:
-        with detours.writable_path(path) if vector_engine() == "pyogrio" else nullcontext(path) as writable:
+        with (
+            path_workaround.writable_path(path)
+            if vector_engine() == "pyogrio"
+            else nullcontext(path) as writable
+        ):
             _write(writable, layer, shapes, columns, geometry_type, crs, append, indexed)
     except read_errors() as error:
         raise OSError(f"the layer '{layer}' could not be written ({error})") from error

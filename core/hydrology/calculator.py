@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ..gis.grid import SQFT_PER_ACRE, round_half_up
+from ..gis.units import SQFT_PER_ACRE, round_half_up
 from . import limits
 from .hydrograph import IMPERVIOUS_CURVE_NUMBER, runoff_hydrograph, volume_cuft
 from .rainfall import STEP_HOURS, Distribution

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..base.values import snake_case
+from ..base.parsing import snake_case
 from .hydrograph import IMPERVIOUS_CURVE_NUMBER
 
 SOIL_GROUPS = "ABCD"

@@ -7,11 +7,11 @@ from typing import Any
 
 from ..base.errors import InputError
 from ..base.keys import Keys, toml_key_namer
-from ..base.values import snake_case
+from ..base.parsing import snake_case
 from ..model.notes import Note
 from . import limits
 from .covers import COVER_NAMES, IMPERVIOUS, Cover, parse_cover, parse_soil_group
-from .entries import read_by_storm, read_flow_path
+from .storm_keys import read_by_storm, read_flow_path
 from .travel_time import FlowSegment
 
 NUMBER_RANGES = {

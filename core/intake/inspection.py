@@ -10,19 +10,19 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
-from ..gis.grid import whole_sqft
+from ..gis.units import whole_sqft
 from ..model.facts import FACT_SPECS
 from ..model.notes import Note
 from ..model.plan import ROLE_LABELS, LayerUse, Role
-from .application import Application, format_fact
-from .reading import IntakeSettings, PlanReader
-from .received import Paths
+from .documents.application import Application, format_fact
+from .files import Paths
+from .plan_reader import IntakeSettings, PlanReader
 from .submission import Submission, open_submission
-from .takeoff.pickable import CandidateKind, PickSource
-from .takeoff.picking import CandidatesByKind, PickNeededError, format_candidates
+from .takeoff.candidates import CandidateKind, PickSource
+from .takeoff.picks import CandidatesByKind, PickNeededError, format_candidates
 
 if TYPE_CHECKING:
-    from .pdf.measuring import TakeoffReplay
+    from .takeoff.pdf.replay import TakeoffReplay
 
 _MOST_LISTED = {Role.SITE: 5, Role.DISTURBED: 5, Role.IMPERVIOUS_PROPOSED: 15}
 _MOST_STATED = 40

@@ -10,36 +10,27 @@ from functools import cache, cached_property, partial
 from pathlib import Path, PurePosixPath
 
 from ..base.errors import InputError
+from ..base.formatting import format_brief_list
 from ..base.progress import SILENT, Progress
-from ..base.wording import format_brief_list
 from ..model.files import InputFile, hash_file, printable_name
 from ..model.notes import Note
 from ..model.ponds import POND_MODEL
 from . import limits
-from .application import Application, read_application
-from .archives import Unpacker
+from .documents.application import Application, read_application
+from .documents.pond_model import is_pond_model, read_submitted_model
+from .files import RASTER_SUFFIXES, SHAPEFILE_SUFFIXES, Paths, as_paths, is_takeoff, received_files, suffix_of
+from .formats.archives import Unpacker
 from .formats.databases import GEODATABASE_FILE, geodatabase_layers, geopackage_layers
 from .formats.dwg import NO_CONVERTER_ADVICE, SKIPPED_DWG_ADVICE, dwg_layers, dwgs_to_convert, find_converter
-from .formats.dxf import dxf_layers
+from .formats.dxf.layers import dxf_layers
 from .formats.geojson import geojson_layers
 from .formats.geotiff import raster_layer
 from .formats.kml import kml_layers
-from .formats.landxml import is_landxml
-from .formats.landxml_layers import landxml_layers
+from .formats.landxml import is_landxml, landxml_layers
 from .formats.shapefile import shapefile_layer
-from .names import parse_layer_name, suggests_role
-from .pond_model import is_pond_model, read_submitted_model
-from .received import (
-    RASTER_SUFFIXES,
-    SHAPEFILE_SUFFIXES,
-    Paths,
-    as_paths,
-    is_takeoff,
-    received_files,
-    suffix_of,
-)
-from .source import SourceLayer, refusing_reader
-from .splitting import split_by_field
+from .layers.names import parse_layer_name, suggests_role
+from .layers.source import SourceLayer, refusing_reader
+from .layers.splitting import split_by_field
 
 _SIDECARS = (".tif.aux.xml", ".tiff.aux.xml", ".tfw", ".gpkg-wal", *SHAPEFILE_SUFFIXES)
 _LANDXML = (".xml", ".landxml")
@@ -100,7 +91,8 @@ class Submission:
         found = [read_application(path, name) for name, path in self.application_files.items()]
         if any(other != found[0] for other in found):
             raise InputError(
-                f"More than one application, and they differ: {format_brief_list(self.application_files)}. Keep one."
+                f"More than one application, and they differ: {format_brief_list(self.application_files)}. "
+                "Keep one."
             )
         application = found[0] if found else Application()
         if not self.model_files:

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import InputError, translate_os_errors
-from ..intake.application import parse_application
+from ..intake.documents.application import parse_application
 from ..office.settings import load_office
 from ..store.folder import review_to_json
-from .request import NamesByRole, build_request
-from .review import review_into
-from .saved import open_review
+from .review import NamesByRole, build_request, review_into
+from .saved_review import open_review
 
 __all__ = ["InputError", "load", "review"]
 

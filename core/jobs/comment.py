@@ -9,14 +9,14 @@ from pathlib import Path
 import shapely
 
 from ..base.errors import InputError
+from ..base.formatting import format_amount
 from ..base.progress import SILENT, Progress
-from ..base.wording import format_amount
 from ..model.comments import REVIEWER_PREFIX, CommentState, ReviewerComment
 from ..model.review import Review
-from ..ordinance.catalogue import load_catalog
+from ..ordinance.catalog import load_catalog
 from ..store.folder import load_review
 from .decide import require_name
-from .saved import save_entries
+from .saved_review import save_entries
 
 MAX_PIN_DISTANCE_FT = 2000
 MAX_COMMENT_LENGTH = 5000
@@ -46,8 +46,8 @@ def save_comment(
         and shapely.dwithin(load_review(folder).layer_union("site"), shapely.Point(pin), MAX_PIN_DISTANCE_FT)
     ):
         raise InputError(
-            f"The pin is more than {format_amount(MAX_PIN_DISTANCE_FT, 'ft')} from the site. Give its place in county "
-            "feet, east and then north."
+            f"The pin is more than {format_amount(MAX_PIN_DISTANCE_FT, 'ft')} from the site. Give its place "
+            "in county feet, east and then north."
         )
     comment = ReviewerComment(
         key or REVIEWER_PREFIX + secrets.token_hex(4),

@@ -14,7 +14,7 @@ from ..reviewing.projects import check_same_project
 from ..store.folder import check_is_review, load_review
 from ..store.journal import Journal, draft_entries, read_journal
 from ..store.migrations import migrate_decisions
-from .saved import apply_entries, open_review
+from .saved_review import apply_entries, open_review
 from .saving import save_review
 
 _SAME_PROJECT = Remedy(

@@ -7,10 +7,10 @@ from pathlib import Path
 import shapely
 
 from ..base.errors import InputError
-from ..base.wording import format_count
-from ..gis.grid import COUNTY_EXTENT_FT
+from ..base.formatting import format_count
+from ..gis.units import COUNTY_EXTENT_FT
 from ..office import publishers
-from ..office.published import (
+from ..office.layer_reading import (
     count_rows,
     list_columns,
     list_layers,

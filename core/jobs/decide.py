@@ -10,7 +10,7 @@ from ..model.entries import ChecklistMark, Withdrawal
 from ..model.findings import Action, Decision, Finding, Status
 from ..model.review import CheckMark, Review
 from ..store.journal import read_journal
-from .saved import save_entries
+from .saved_review import save_entries
 
 
 def possible_actions(finding: Finding) -> tuple[Action, ...]:

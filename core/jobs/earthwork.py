@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.errors import InputError
+from ..base.formatting import format_amount, format_brief_list
 from ..base.progress import SILENT, Progress
-from ..base.wording import format_amount, format_brief_list
-from ..gis.grid import round_half_up, whole_sqft
 from ..gis.tin import Tin, build_tin
+from ..gis.units import round_half_up, whole_sqft
 from ..intake.formats.landxml import LandXml, LandXmlSurface
-from ..intake.grades import is_finished_grade
-from ..measures.volumes import cubic_yards, surface_warnings, volumes_between
+from ..intake.layers.grades import is_finished_grade
+from ..measures.grading.volumes import cubic_yards, surface_warnings, volumes_between
 from ..model.notes import Note
 
 _WHOLLY_COVERED = 0.999
@@ -39,8 +39,10 @@ class Earthwork:
             f"Existing ground  {self.existing}",
             f"Finished grade   {self.proposed}",
             f"Both cover       {format_amount(self.overlap_sqft, 'sq ft')}",
-            f"Cut              {format_amount(self.cut_cy, 'cu yd')}, up to {self.deepest_cut_ft:,.2f} ft deep",
-            f"Fill             {format_amount(self.fill_cy, 'cu yd')}, up to {self.highest_fill_ft:,.2f} ft high",
+            f"Cut              {format_amount(self.cut_cy, 'cu yd')}, up to {self.deepest_cut_ft:,.2f} ft "
+            "deep",
+            f"Fill             {format_amount(self.fill_cy, 'cu yd')}, up to {self.highest_fill_ft:,.2f} ft "
+            "high",
             f"Cut plus fill    {format_amount(self.earthwork_cy, 'cu yd')}",
         ]
 

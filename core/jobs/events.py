@@ -9,23 +9,23 @@ from pathlib import Path
 
 from ..base.atomic import Drafts, stage_files
 from ..base.errors import ChoiceNeededError, InputError, Remedy
+from ..base.formatting import format_date, format_list
 from ..base.locks import read_lock, write_lock
 from ..base.progress import SILENT, Progress
-from ..base.wording import format_date, format_list
+from ..cases.case_file import CaseFile, approved_folder, find_open_items, load_case_file
+from ..cases.deadlines import INSPECTION_FIGURE
+from ..cases.parcel_history import PlanIdentity, find_other_cases
+from ..cases.rounds import review_plan_digest
 from ..gis.geopackage import copy_database
 from ..model.entries import Withdrawal
 from ..model.events import APPROVED_FOLDER, ATTACHMENTS_FOLDER, ApprovedRound, Event, NoticeMethod, Step
 from ..model.files import hash_file
 from ..model.review import EARLIER_FOLDER, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
 from ..ordinance.figures import figures_as_saved
-from ..reviewing.deadlines import INSPECTION_FIGURE
-from ..reviewing.rounds import review_plan_digest
 from ..store.folder import load_review
 from ..store.journal import Journal, draft_entries, read_journal
-from .case_file import CaseFile, approved_folder, find_open_items, load_case_file
 from .decide import require_name
-from .parcel_history import PlanIdentity, find_other_cases
-from .saved import open_consistent_review, open_review, save_entries, saved_office
+from .saved_review import open_consistent_review, open_review, save_entries, saved_office
 from .saving import save_review
 
 APPROVAL_STEPS = (Step.ISSUED, Step.AMENDED)
@@ -163,8 +163,8 @@ def _check_approval(
     )
     if event.step is Step.ISSUED and before and is_same_plan:
         raise InputError(
-            f"This plan was approved on {format_date(before.when)}. Record an amendment, or withdraw that entry "
-            "first."
+            f"This plan was approved on {format_date(before.when)}. Record an amendment, or withdraw that "
+            "entry first."
         )
     if event.inspect_every_days is not None and not 1 <= event.inspect_every_days <= interval.value:
         raise InputError(

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..base.errors import InputError
+from ..base.formatting import format_list
 from ..base.locks import read_lock
-from ..base.wording import format_list
 from ..model.review import REVIEW_JSON, TERRAIN_TIF
 from ..outputs.exhibit.exhibit import ExhibitSource
 from ..store.batch_record import BATCH_JSON, read_batch_record, reviewed_folders
-from .saved import open_consistent_review
+from .saved_review import open_consistent_review
 from .saving import load_comparison
 
 

@@ -6,22 +6,20 @@ from pathlib import Path
 
 from ..base.atomic import stage_files, unused_path, write_atomically
 from ..base.errors import InputError
+from ..base.formatting import format_list
 from ..base.locks import write_lock
-from ..base.wording import format_list
 from ..model.comments import REQUEST_KEY
 from ..model.review import REVIEW_JSON, Review
 from ..office.comments import load_comments
 from ..office.settings import Office
-from ..outputs.letters.letter import Letter, LetterKind, letter_docx
+from ..outputs.letter.letter import Letter, LetterKind, letter_docx
 from ..reviewing.changes import earlier_comments
 from ..reviewing.comments import assign_letter_numbers, open_comments
-from ..rules.docket import RULES
+from ..rules.engine import RULES
 from ..store.folder import check_is_review
 from ..store.journal import Journal, draft_entries, read_journal
-from .saved import open_consistent_review, saved_office
+from .saved_review import open_consistent_review, saved_office
 from .saving import draft_comparison, review_ownership
-
-__all__ = ["LETTERS_FOLDER", "LetterKind", "write_letter"]
 
 LETTERS_FOLDER = "letters"
 REPLY_DAYS = 30  # the office's request, since the chapter sets no time

@@ -1,10 +1,15 @@
-"""The record of a case for an appeal: one zip of every round, which can be checked and reviewed again."""
+"""The record of a case for an appeal: one zip of every round, which can be checked and reviewed again.
+
+Every round of a case, laid out as an appeal's record holds it.
+"""
 
 import hashlib
 import json
+import re
 import tempfile
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import partial
@@ -13,22 +18,24 @@ from typing import Any
 
 from ..base.atomic import stage_file
 from ..base.errors import InputError, NewerVersionError
+from ..base.locks import read_lock
 from ..base.progress import SILENT, Progress
 from ..base.version import VERSION
+from ..cases.case_file import CaseFile, load_case_file, with_sibling_rounds
+from ..cases.rounds import first_application_date
 from ..model.files import hash_file
 from ..model.review import INPUTS_ZIP, REVIEW_GPKG, REVIEW_JSON, ResultChange, Review
-from ..outputs.reports.case_index import CASE_HTML, case_html
-from ..reviewing.assembly import installed_versions
+from ..outputs.report.case_index import CASE_HTML, RecordRound, case_html
 from ..reviewing.changes import changed_results
 from ..reviewing.projects import why_another_project
-from ..reviewing.rounds import first_application_date
+from ..store.consistency import find_inconsistencies
 from ..store.folder import load_review, review_to_json
 from ..store.inputs import unpack_zip
-from ..store.wholeness import find_inconsistencies
-from .case_file import CaseFile
-from .packing import gather_case, pack_round, round_prefixes
+from ..store.journal import Journal, read_journal
+from .assembly import installed_versions
+from .events import find_register
 from .review import preview_review_again
-from .saved import has_applied_journal, open_consistent_review
+from .saved_review import has_applied_journal, open_consistent_review
 
 FORMAT = 1
 MANIFEST_FILE = "manifest.json"
@@ -104,7 +111,7 @@ def _write_zip(case: CaseFile, review: Review, out: Path, progress: Progress) ->
         archive.writestr(CASE_HTML, index)
         hashes[CASE_HTML] = hashlib.sha256(index).hexdigest()
         if review.settings.takeoff.sheets and _TAKEOFF_FILE not in hashes:
-            from ..intake.pdf.clicks import format_takeoff_file
+            from ..intake.takeoff.pdf.takeoff_file import format_takeoff_file
 
             archive.writestr(_TAKEOFF_FILE, clicks := format_takeoff_file(review.settings.takeoff).encode())
             hashes[_TAKEOFF_FILE] = hashlib.sha256(clicks).hexdigest()
@@ -231,3 +238,41 @@ def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
                 yield from _leaves(f"{path}.{key}", member)
     else:
         yield path, value
+
+
+ROUNDS_FOLDER = "rounds"
+_LONGEST_NAME = 24
+
+
+def gather_case(folder: Path, register: Path | None, progress: Progress) -> CaseFile:
+    """The case with all its rounds: from the register, or else from the folders beside this one."""
+    register = find_register(folder, register)
+    case = load_case_file(folder, register, rescan=True, progress=progress)
+    is_inside = register is not None and folder.resolve().is_relative_to(register.resolve())
+    return case if is_inside else with_sibling_rounds(case, progress)
+
+
+def round_prefixes(case: CaseFile) -> dict[Path, str]:
+    """Each round's folder, and where its files go. The one that was asked for stays at the top."""
+    found = {}
+    for number, round_ in enumerate((*case.rounds, *case.unreadable_rounds), 1):
+        name = re.sub(r"[^A-Za-z0-9]+", "-", Path(round_.folder).name)[:_LONGEST_NAME]
+        found[Path(round_.folder)] = "" if round_ is case.own_round else f"{ROUNDS_FOLDER}/{number}-{name}/"
+    return found
+
+
+@contextmanager
+def pack_round(
+    folder: Path, prefix: str, files_in: Callable[[Path], Iterable[tuple[str, Path]]]
+) -> Iterator[tuple[RecordRound, dict[str, Path]]]:
+    """A round's line in the record's index, and its files by name.
+
+    The folder is held while they are copied.
+    """
+    with read_lock(folder, REVIEW_JSON):
+        review, journal, files = None, Journal(), dict(files_in(folder))
+        with suppress(InputError):
+            journal = read_journal(folder)
+            review = load_review(folder, with_shapes=False)
+        days = {name: date.fromtimestamp(max(path.stat().st_mtime, 0)) for name, path in files.items()}
+        yield RecordRound(prefix, folder.name, review, journal, days), files

@@ -1,8 +1,11 @@
-"""Review one submission into a folder, and review it again from that folder alone."""
+"""Review one submission into a folder, and review it again from that folder alone.
+
+Turning what a user gave the command, the toolbox or the Python API into a request for a review.
+"""
 
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -12,10 +15,19 @@ from ..base.errors import InputError, Remedy
 from ..base.locks import read_lock, write_lock
 from ..base.ownership import check_replaceable, is_replaceable
 from ..base.progress import SILENT, Progress
-from ..intake.application import Application, merge_facts, parse_application
+from ..cases.register import refresh_index
+from ..cases.rounds import plan_digest
+from ..intake.documents.application import (
+    Application,
+    merge_facts,
+    parse_application,
+    read_application,
+    with_pond_model,
+)
 from ..intake.inspection import Inspection, inspect_submission
-from ..intake.reading import IntakeSettings, read_plan
+from ..intake.plan_reader import IntakeSettings, read_plan
 from ..intake.submission import open_submission
+from ..intake.takeoff.parsing import parse_takeoff
 from ..model.facts import Facts
 from ..model.files import (
     OFFICIAL_TEXT_FILE,
@@ -25,8 +37,8 @@ from ..model.files import (
     printable_name,
     with_modified_date,
 )
-from ..model.history import OtherCase
 from ..model.notes import Note
+from ..model.parcel_history import OtherCase
 from ..model.plan import Feature, Plan
 from ..model.review import (
     INPUTS_ZIP,
@@ -43,23 +55,26 @@ from ..office.parcels import find_parcels
 from ..office.reference import Reference, open_reference
 from ..office.settings import Office
 from ..office.sources import PARCELS
-from ..ordinance.catalogue import Catalog, load_catalog
-from ..reviewing.assembly import ReviewOrigin, assemble_review
+from ..ordinance.catalog import Catalog, load_catalog
 from ..reviewing.measuring import MeasuredPlan, measure_plan
 from ..reviewing.parcel_facts import with_parcel_facts
 from ..reviewing.projects import check_same_project
 from ..reviewing.redrawn import stored_reference
-from ..reviewing.rounds import plan_digest
-from ..rules.case import RuleContext
+from ..rules.context import RuleContext
 from ..store.folder import check_is_review, load_review
 from ..store.inputs import unpack_inputs, write_inputs
 from ..store.journal import Journal, draft_entries, read_journal
-from ..store.measured import write_measurements
+from ..store.measurements import write_measurements
 from ..store.migrations import migrate_decisions
 from ..store.serialization import serialize
-from .cases import refresh_index
-from .history import archive_previous_review, history_folder_name, load_previous_review, with_changes_since
-from .saved import saved_office
+from .assembly import ReviewOrigin, assemble_review
+from .previous_review import (
+    archive_previous_review,
+    history_folder_name,
+    load_previous_review,
+    with_changes_since,
+)
+from .saved_review import saved_office
 from .saving import review_ownership, save_review
 
 _SAME_PROJECT_ADVICE = Remedy(
@@ -114,7 +129,7 @@ class ReviewRequest:
 def inspect_request(
     request: ReviewRequest, *, list_candidates: bool = True, progress: Progress = SILENT
 ) -> Inspection:
-    """Read a submission without reviewing it. `list_candidates` also lists a drawing's candidates, which is slow."""
+    """Read a submission without reviewing it. `list_candidates` also searches its drawings, which is slow."""
     no_grading = request.facts.facts.get("declared_disturbed_sqft") == 0
     settings = replace(request.intake_settings(no_grading), lists_candidates=list_candidates)
     return inspect_submission(request.submission, settings, progress)
@@ -173,7 +188,7 @@ def review_in_memory(request: ReviewRequest, *, progress: Progress = SILENT) -> 
 def _other_cases(folder: Path, request: ReviewRequest, plan: Plan, facts: Facts) -> tuple[OtherCase, ...]:
     if request.office.register is None:
         return ()
-    from .parcel_history import PlanIdentity, find_other_cases
+    from ..cases.parcel_history import PlanIdentity, find_other_cases
 
     files, folders = (
         plan_digest(file.sha256 for file in plan.files),
@@ -233,8 +248,8 @@ def _cut_terrain(case: RuleContext, path: Path) -> InputFile | None:
     """Copy the ground that was read. A county's whole DEM is too large to keep or to hash."""
     if case.drainage is None or case.office.dem is None:
         return None
-    from ..terrain.dem import copy_dem_window
-    from ..terrain.files import dem_files
+    from ..terrain.elevation.dem import copy_dem_window
+    from ..terrain.elevation.files import dem_files
 
     copy_dem_window(case.office.dem, case.drainage.window, path, case.office.dem_units)
     newest = max(dem_files(case.office.dem), key=lambda file: file.stat().st_mtime)
@@ -315,3 +330,34 @@ def _run(
             inputs += (with_modified_date(hash_file(OFFICIAL_TEXT_FILE + text.name, text), text),)
         origin = ReviewOrigin(printable_name(request.name or submission.name), settings, inputs, notes)
         yield _Run(origin, measuring, catalogue, submission.received, Path(scratch))
+
+
+NamesByRole = Mapping[str, str | Sequence[str]]
+
+
+def build_request(
+    submission: Iterable[Path],
+    office: Office,
+    *,
+    facts: Path | Application | None = None,
+    ponds: Path | None = None,
+    layers: NamesByRole | None = None,
+    layers_label: str = "layers",
+    units: str | None = None,
+    picks: Sequence[str] | NamesByRole = (),
+    place: Sequence[str] = (),
+    same_project: bool = False,
+) -> ReviewRequest:
+    """Read and check the options of a review. A refusal of `layers` calls them `layers_label`."""
+    if units not in (None, "ft", "in", "m"):
+        raise InputError(f"units cannot be {units!r}. Choose 'ft', 'in' or 'm'.")
+    application = read_application(facts) if isinstance(facts, Path) else facts or Application()
+    return ReviewRequest(
+        tuple(submission),
+        with_pond_model(application, ponds),
+        parse_application({"layers": layers or {}}, layers_label).layers,
+        units,
+        office,
+        same_project=same_project,
+        takeoff=parse_takeoff(picks, place),
+    )

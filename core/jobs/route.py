@@ -7,10 +7,10 @@ from typing import Any
 
 from ..base.keys import toml_key_namer
 from ..base.progress import SILENT, Progress
-from ..hydrology.ponds.network import Pond
+from ..hydrology.ponds.model import Pond
 from ..hydrology.ponds.reading import read_pond_model
 from ..hydrology.ponds.routing import route_model, routing_cautions
-from ..intake.pond_model import read_model_file
+from ..intake.documents.pond_model import read_model_file
 
 COLUMNS = {
     "peak_in_cfs": ("In, cfs", ",.2f"),

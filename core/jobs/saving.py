@@ -23,14 +23,14 @@ from ..model.review import (
     TERRAIN_TIF,
     Review,
 )
-from ..outputs.reports.comparison import COMPARISON_PAGE, COMPARISON_TITLE, comparison_html
-from ..outputs.reports.report import REPORT_PAGE, report_html
+from ..outputs.report.comparison import COMPARISON_PAGE, COMPARISON_TITLE, comparison_html
+from ..outputs.report.report import REPORT_PAGE, report_html
 from ..reviewing.changes import RoundComparison, compare_rounds
 from ..store.batch_record import BATCH_JSON, INDEX_HTML
 from ..store.folder import format_review_json, load_review
-from ..store.geopackage import update_layers, write_layers
 from ..store.journal import Journal, read_journal
-from ..store.measured import is_measurements_file
+from ..store.map_layers import update_layers, write_layers
+from ..store.measurements import is_measurements_file
 
 
 def review_ownership(folder: Path) -> OwnershipTest:

@@ -6,13 +6,13 @@ from datetime import date
 from pathlib import Path
 
 from ..base.errors import ChoiceNeededError, InputError, Remedy
+from ..base.formatting import format_amount, format_list
 from ..base.progress import SILENT, Progress
-from ..base.wording import format_amount, format_list
 from ..model.findings import VARIANCE_FINDINGS, Action, Decision, Finding, VarianceTerms
 from ..model.review import Review
 from ..rules.variance import can_be_varied, has_limit, meets_limit
 from .decide import require_name
-from .saved import save_entries
+from .saved_review import save_entries
 
 _NUMBER = re.compile(r"(?<![\w.(])(\d+(?:\.\d+)?)(?![\d(]|\.\d)")
 _CLAUSE = re.compile(r"\b14\.\d\d(\(\w+\))*")

@@ -9,28 +9,28 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from ..base.formatting import format_amount
 from ..base.progress import SILENT, Progress
-from ..base.wording import format_amount
-from ..gis.grid import round_half_up, tenth_ft, whole_sqft
 from ..gis.shapes import difference, intersection, sqft, union
+from ..gis.units import round_half_up, tenth_ft, whole_sqft
 from ..gis.vectors import Bounds
 from ..model.notes import Note
 from ..model.plan import Feature
 from ..model.terrain import ClosedBy, DemDoubt, Drainage, PathEnding, RunoffPath, SiteWatershed, format_stream
-from ..terrain.cells import Window
 from ..terrain.criteria import WatershedCriteria
-from ..terrain.dem import Dem, open_dem
-from ..terrain.growing import (
+from ..terrain.depressions.watersheds import RoadIndex
+from ..terrain.elevation.dem import Dem, open_dem
+from ..terrain.elevation.units import cell_size_ft
+from ..terrain.grid import Window
+from ..terrain.site.window_drainage import FlowPath, WindowDrainage
+from ..terrain.site.window_search import (
     FIRST_MARGIN_FT,
     MAX_WINDOW_CELLS,
     OVERFLOW_FALL_FT,
     WindowSearch,
     search_site_drainage,
 )
-from ..terrain.mapping import storm_note
-from ..terrain.units import cell_size_ft
-from ..terrain.vicinity import FlowPath, WindowDrainage
-from ..terrain.watersheds import RoadIndex
+from ..terrain.watershed_map.mapping import storm_note
 
 _FeatureLookup = Callable[[str, Bounds], Sequence[Feature]]
 # An ending, with its stream's name and class, or its watershed's id.

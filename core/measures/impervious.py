@@ -5,7 +5,7 @@ from datetime import date
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import format_amount
+from ..base.formatting import format_amount
 from ..gis.shapes import EMPTY, difference, intersection, sqft, union
 from ..model.measured import ImperviousLedger
 from ..model.notes import Note

@@ -10,8 +10,8 @@ from shapely.ops import substring
 
 from ..base.arrays import GeometryArray
 from ..base.graphs import connected_components
-from ..gis.grid import tenth_ft
 from ..gis.shapes import as_multi, buffer_lines, collect, difference, intersection, single_parts, union
+from ..gis.units import tenth_ft
 from ..model.measured import Length
 
 JOIN_FT = 1.0  # an end this close to another line continues it

@@ -8,9 +8,9 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
-from ..base.values import parse_number
-from ..gis.grid import whole_sqft
+from ..base.parsing import parse_number
 from ..gis.shapes import intersection, single_parts, sqft, union
+from ..gis.units import whole_sqft
 from ..model.measured import UNNAMED_LOT_PREFIX, ImperviousLedger, Lot, Strip, StripSide
 from ..model.plan import Plan
 

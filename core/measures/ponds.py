@@ -8,14 +8,14 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..gis.grid import round_half_up, tenth_ft, whole_sqft
 from ..gis.shapes import EMPTY, difference, intersection, single_parts, sqft, union
+from ..gis.units import round_half_up, tenth_ft, whole_sqft
 from ..hydrology.ponds.check import CheckedModel, check_settling, reroute_as_drawn
-from ..hydrology.ponds.network import Building, Pond, Storage
+from ..hydrology.ponds.model import Building, Pond, Storage
 from ..hydrology.ponds.outlets import BroadWeir, SharpWeir, VNotch
 from ..model.plan import Plan
 from ..model.ponds import BuildingLevel, DrawnPond, PondCheck, PondStage, RoutedPond
-from ..terrain.hollows import FinishedGrade, GradeDepression
+from ..terrain.site.finished_grade import FinishedGrade, GradeDepression
 
 STORAGE_TOLERANCE_PCT = 5
 SPILL_TOLERANCE_FT = 0.2

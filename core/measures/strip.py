@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import format_list
-from ..gis.grid import tenth_ft
-from ..gis.places import describe_along_sides, describe_part_of_site, site_sides
+from ..base.formatting import format_list
+from ..gis.place_names import describe_along_sides, describe_part_of_site, site_sides
 from ..gis.shapes import buffer_lines, difference, intersection, single_parts, sqft, union, union_lines
+from ..gis.units import tenth_ft
 from ..model.measured import Strip, StripPiece, StripSide, lot_label
 from ..model.plan import Plan
 from .lots import SURVEY_TOLERANCE_FT, SiteLot, site_lots
@@ -77,7 +77,10 @@ class _PlaceNamer:
             brief = "along lot lines within the site"
             return brief, f"along lot lines, {describe_part_of_site(shape, self._ground)}"
         is_beyond = not self._ground.intersects(shape.representative_point())
-        brief = f"{'beyond' if is_beyond else 'along'} {line}{', off the site' if side is StripSide.OFF_SITE else ''}"
+        brief = (
+            f"{'beyond' if is_beyond else 'along'} "
+            f"{line}{', off the site' if side is StripSide.OFF_SITE else ''}"
+        )
         return brief, ", ".join(filter(None, (brief, stretch)))
 
     def _between_lots(self, shape: BaseGeometry) -> str:

@@ -8,9 +8,9 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
-from ..base.values import snake_case
-from ..gis.grid import tenth_ft
+from ..base.parsing import snake_case
 from ..gis.shapes import EMPTY, difference, intersection, padded_bounds, sqft, union
+from ..gis.units import tenth_ft
 from ..gis.vectors import Bounds
 from ..model.measured import Municipality, Nearest, Overlap
 from ..model.plan import Feature, Plan

@@ -1,11 +1,19 @@
-"""A case in the office's register: its stage, and what is due."""
+"""A case in the office's register: its stage, and what is due.
+
+What the register's index keeps of one review: a round of a case.
+"""
 
 import datetime
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from decimal import Decimal
 from enum import StrEnum
 
-from ..base.wording import format_date
-from .events import format_time
+from ..base.formatting import format_date
+from ..base.parsing import snake_case
+from .events import Event, format_time
 
 
 class CaseStage(StrEnum):
@@ -100,3 +108,49 @@ class ListedCase:
 
 def _alphanumeric(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
+
+
+_REVISION = re.compile(r"(?<=\w)_(rev|resub|amend|round|final).*")
+
+
+@dataclass(frozen=True)
+class Round:
+    folder: str
+    title: str
+    problem: str = ""  # why it cannot be read
+    permit_number: str = ""
+    applicant: str = ""
+    parcel_number: str = ""
+    site_address: str = ""
+    plan: str = ""  # a digest of the submitted files
+    follows: str = ""  # the same, of the round that it was compared with
+    reviewed_at: str = ""
+    applied_on: date | None = None
+    stage: CaseStage = CaseStage.DAMAGED  # as far as the review alone tells
+    needs_permit: bool = True  # or may
+    county: bool | None = None
+    periods: Mapping[str, Decimal] = field(default_factory=dict)  # those that differ from the county's
+    events: Mapping[str, Event] = field(default_factory=dict)
+    withdrawn: tuple[str, ...] = ()
+
+    @property
+    def links(self) -> "RoundLinks":
+        return RoundLinks(
+            self.folder,
+            "" if self.problem else permit_number_key(self.permit_number),
+            self.plan,
+            self.follows,
+        )
+
+
+@dataclass(frozen=True)
+class RoundLinks:
+    folder: str
+    number: str
+    plan: str
+    follows: str
+
+
+def permit_number_key(permit_number: str | None) -> str:
+    """The same whatever its punctuation, and with or without an ending such as "rev 2"."""
+    return _REVISION.sub("", snake_case(permit_number or "")).replace("_", "")

@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 
-from ..base.wording import format_count, format_list, format_money, format_sentence
+from ..base.formatting import format_count, format_list, format_money, format_sentence
 
 APPROVED_FOLDER = "approved"
 ATTACHMENTS_FOLDER = "attachments"

@@ -7,7 +7,7 @@ from enum import Enum, StrEnum, auto
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import COMPARISON_WORDS, format_amount, format_date, format_sentence
+from ..base.formatting import COMPARISON_WORDS, format_amount, format_date, format_sentence
 
 
 class Status(StrEnum):

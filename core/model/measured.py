@@ -6,10 +6,10 @@ from enum import StrEnum
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.values import snake_case
+from ..base.parsing import snake_case
 from ..gis.shapes import EMPTY
-from .history import ParcelHistory
 from .notes import Note
+from .parcel_history import ParcelHistory
 from .ponds import PondCheck
 from .runoff import RunoffCheck
 from .sheets import SheetTakeoff

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..base.wording import format_list
+from ..base.formatting import format_list
 from .facts import FACT_SPECS
 
 LOCATION = "location"

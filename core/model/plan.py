@@ -7,11 +7,11 @@ from pathlib import Path
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.values import Period
+from ..base.parsing import Period
 from ..gis.tin import Tin
 from .files import InputFile
-from .history import OtherCase
 from .notes import Note
+from .parcel_history import OtherCase
 from .sheets import SheetPicture, SheetTakeoff
 
 APPROVED_PERMEABLE = "permeable_approved"

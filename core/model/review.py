@@ -10,16 +10,16 @@ from typing import Any
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import format_amount, format_money
+from ..base.formatting import format_amount, format_money
 from ..gis.shapes import union
 from .comments import ReviewerComment
 from .facts import Facts
 from .files import InputFile
 from .findings import Decision, Finding, FindingGroup, PermitStatus, RuleKind, Status
-from .history import OtherCase
 from .measure_names import LEDGER_MEASURES, MEASURES
 from .measured import Lot
 from .notes import Note
+from .parcel_history import OtherCase
 from .plan import LayerUse
 from .ponds import PondCheck
 from .runoff import RunoffCheck

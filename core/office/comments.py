@@ -9,10 +9,10 @@ from typing import Any
 from ..base.atomic import write_atomically
 from ..base.errors import InputError
 from ..base.keys import Dialect, Keys, never_blank, toml_key_namer
+from ..base.parsing import closest_match, snake_case
 from ..base.text import read_toml
-from ..base.values import closest_match, snake_case
 from ..model.comments import CHECKLIST_PREFIX, Comment
-from ..ordinance.catalogue import load_catalog
+from ..ordinance.catalog import load_catalog
 
 MISSING_ITEM = "missing_item"
 _SHIPPED = Path(__file__).with_suffix(".toml")

@@ -12,8 +12,8 @@ from tomlkit.items import Comment, Table, Whitespace
 from ..base.atomic import stage_file
 from ..base.errors import InputError
 from ..base.ownership import always_ours
+from ..base.parsing import snake_case
 from ..base.text import read_text, read_toml, to_strict_toml
-from ..base.values import snake_case
 from .settings import FREE_TEXT_KEYS, parse_office
 
 Settings = dict[str, Any]  # by "key" or "section.key", as written: a relative path stays relative

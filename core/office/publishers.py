@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..base.values import snake_case
+from ..base.parsing import snake_case
 
 # Best first. Each is known too as a shapefile cuts it, at ten letters.
 _FIELD_NAMES = {

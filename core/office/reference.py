@@ -11,18 +11,18 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
-from ..base.values import snake_case
+from ..base.parsing import snake_case
 from ..gis import vectors
 from ..gis.geopackage import is_nested, quote_identifier
-from ..gis.grid import COUNTY_EXTENT_FT
 from ..gis.shapes import polygons_only, union
+from ..gis.units import COUNTY_EXTENT_FT
 from ..gis.vectors import Bounds
 from ..model.files import InputFile, with_modified_date
 from ..model.notes import Note
 from ..model.plan import Feature
 from . import publishers
-from .digests import hash_file_cached
-from .published import (
+from .hash_cache import hash_file_cached
+from .layer_reading import (
     AREA_LAYERS,
     read_column,
     read_schema,
@@ -117,7 +117,8 @@ class FileReference:
         if path and unused and not (found or named):
             raise InputError(
                 f"None of the layers in {path.name} ({', '.join(unused)}) is a reference layer. Choose each "
-                f"under County layers in QGIS's options, or name them as some of: {', '.join(LAYERS_FOUND_BY_NAME)}."
+                "under County layers in QGIS's options, or name them as some of: "
+                f"{', '.join(LAYERS_FOUND_BY_NAME)}."
             )
         self.sources = found | {name: [resolve_source(name, source)] for name, source in named.items()}
         used = {source.layer for sources in self.sources.values() for source in sources}

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ..base.keys import Dialect, Keys, toml_key_namer
+from ..base.parsing import parse_number, snake_case
 from ..base.text import read_toml
-from ..base.values import parse_number, snake_case
-from ..gis.grid import COUNTY_EXTENT_FT
+from ..gis.units import COUNTY_EXTENT_FT
 from ..model.facts import LandUse
 from ..model.plan import Role
 from ..ordinance.figures import COUNTY_FIGURES, Figures

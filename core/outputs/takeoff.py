@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import format_list, format_number
+from ..base.formatting import format_list, format_number
 from ..gis.shapes import union, union_lines
 from ..model.plan import ROLE_LABELS, Role
 from ..model.review import Review

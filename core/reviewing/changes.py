@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import shapely
 
-from ..base.wording import format_amount, format_list
+from ..base.formatting import format_amount, format_list
 from ..gis.shapes import difference, single_parts, sqft
 from ..model.comments import CHECKLIST_PREFIX, REQUEST_KEY, REVIEWER_PREFIX, Comment, CommentState
 from ..model.findings import PERMIT_TITLES, FindingGroup, PermitStatus, RuleTopic, Status
@@ -14,10 +14,10 @@ from ..model.measure_names import MEASURES
 from ..model.review import CheckMark, MapFeature, ResultChange, Review
 from ..store.journal import Journal
 from ..store.migrations import NEED_COMMENT
+from .applicant_text import applicant_text
 from .comments import changed_numbers, inputs_to_request, lettered_numbers, open_comments, sort_comments
 from .lookup import findings_by_rule, rule_named
 from .projects import why_another_project
-from .telling import applicant_text
 
 _LAYER_LABELS = {
     "site": "Site",
@@ -146,7 +146,10 @@ def renumbering_remark(journal: Journal) -> str:
     changes = [f"{was} is now {now}" for was, now in changed_numbers(journal).items()]
     if not changes:
         return ""
-    return f"A letter numbered its comments before an earlier round was carried in: comment {format_list(changes)}."
+    return (
+        "A letter numbered its comments before an earlier round was carried in: comment "
+        f"{format_list(changes)}."
+    )
 
 
 def _result_rows(earlier: Review, later: Review) -> Iterator[ResultChange]:

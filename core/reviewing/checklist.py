@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..base.wording import format_date, format_list
+from ..base.formatting import format_date, format_list
 from ..model.entries import ChecklistMark
 from ..model.findings import PermitStatus
 from ..model.plan import Role
 from ..model.review import ChecklistItem, CheckMark
-from ..ordinance.catalogue import load_catalog
+from ..ordinance.catalog import load_catalog
 from ..rules.rule import clause_link
 
 # The items that layers can show. A missing layer marks nothing missing: the plan sheets may show it.

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..model.comments import ReviewerComment
 from ..model.findings import Finding
 from ..model.review import ChangedFigure, CitedClause, Deadline, ReadingUsed, Review
-from ..ordinance.catalogue import Catalog, load_catalog
+from ..ordinance.catalog import Catalog, load_catalog
 from ..ordinance.clause import Clause
 from ..ordinance.links import CITATION
 

@@ -7,16 +7,16 @@ from dataclasses import replace
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..gis.places import describe_part_of_site
+from ..gis.place_names import describe_part_of_site
 from ..model.comments import CHECKLIST_PREFIX, REQUEST_KEY, Comment, CommentState, ReviewerComment
 from ..model.entries import CommentNumber, CommentNumbers
 from ..model.findings import TRIGGER_KINDS, Finding, FindingGroup, PermitStatus, Status
 from ..model.needs import get_need, is_office_need
 from ..model.review import CheckMark, Review
-from ..ordinance.catalogue import load_catalog
+from ..ordinance.catalog import load_catalog
 from ..store.journal import Journal
 from ..store.migrations import is_first_release
-from .telling import applicant_text
+from .applicant_text import applicant_text
 
 _MAPPED_GROUPS = (FindingGroup.ATTENTION, FindingGroup.UNKNOWN, FindingGroup.APPLIES)
 

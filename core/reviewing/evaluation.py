@@ -7,8 +7,8 @@ from functools import cached_property
 from ..model.findings import PERMIT_TITLES, STANDARD_KINDS, Decision, PermitStatus
 from ..model.review import Fee, Guidance, ReadingUsed
 from ..ordinance.readings import READINGS, Reading
-from ..rules.case import RuleContext
-from ..rules.docket import Resolve, apply_decisions, apply_rules
+from ..rules.context import RuleContext
+from ..rules.engine import Resolve, apply_decisions, apply_rules
 from ..rules.fee import FEE_SECTION as FEE_CLAUSE
 from ..rules.fee import permit_fee
 from ..rules.guidance import county_guidance

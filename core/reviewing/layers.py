@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..base.values import Period
+from ..base.parsing import Period
 from ..gis.shapes import difference, intersection, sqft
 from ..measures.lots import site_lots
 from ..model.comments import CommentState
@@ -18,8 +18,8 @@ from ..model.plan import Feature, Plan, Surface
 from ..model.review import FINDING_LAYERS, PINS_LAYER, REFERENCE_LAYERS, MapFeature, Review, StripRow
 from ..model.runoff import AreaRunoff
 from ..model.sheets import SHEETS_LAYER
-from ..ordinance.catalogue import load_catalog
-from ..rules.case import RuleContext
+from ..ordinance.catalog import load_catalog
+from ..rules.context import RuleContext
 from ..store.serialization import serialize
 from .comments import reviewer_comment
 from .ponds import pond_layers

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..model.findings import STANDARD_KINDS, TRIGGER_KINDS, Finding, OnSheet, RuleTopic
 from ..model.review import Review
-from ..rules.docket import RULES
+from ..rules.engine import RULES
 from ..rules.rule import RULES_BY_ID, Rule
 
 

@@ -7,9 +7,9 @@ from typing import Any
 from ..base.progress import SILENT, Progress
 from ..gis.shapes import difference, intersection, sqft, union
 from ..gis.tin import Tin
-from ..measures.history import measure_impervious_with_history
 from ..measures.lengths import measure_disturbed_channel, measure_longest_drive
 from ..measures.lots import measure_lots, site_lots
+from ..measures.parcel_history import measure_impervious_with_history
 from ..measures.parcels import neighboring_parcels
 from ..measures.plan_measures import take_plan_measures
 from ..measures.strip import measure_strip
@@ -23,7 +23,7 @@ from ..office.reference import Reference
 from ..office.settings import Office
 from ..office.sources import PARCELS
 from ..ordinance.figures import CUMULATIVE_SINCE, max_curve_numbers, storm_depths_in
-from ..rules.case import RuleContext
+from ..rules.context import RuleContext
 from ..rules.runoff import is_beyond_tolerance
 from ..rules.stormwater import cumulative_reaches
 from ..store.fingerprints import input_fingerprints
@@ -156,7 +156,8 @@ def _measure_runoff(
     plan: Plan, context: RuleContext, surroundings: Surroundings, progress: Progress
 ) -> RunoffCheck:
     from ..hydrology.declared import read_declared_runoff
-    from ..hydrology.site import RunoffLayers, check_runoff
+    from ..hydrology.runoff_check.check import check_runoff
+    from ..hydrology.runoff_check.layers import RunoffLayers
 
     facts, ledger, known = context.facts, context.ledger, context.existing_is_known
     ground = RunoffLayers(
@@ -190,9 +191,9 @@ def _with_terrain(
     plan: Plan, context: RuleContext, surroundings: Surroundings, dem: Path, progress: Progress
 ) -> RuleContext:
     from ..measures.drainage import measure_drainage
-    from ..measures.tin_grading import compare_with_dem
+    from ..measures.grading.tin import compare_with_dem
     from ..rules.watershed_criteria import watershed_criteria
-    from ..terrain.dem import open_dem
+    from ..terrain.elevation.dem import open_dem
 
     office = context.office
     curve_number = context.runoff.site_curve_number_before if context.runoff else None
@@ -214,8 +215,8 @@ def _with_terrain(
 
 
 def _measure_grading(plan: Plan, context: RuleContext, ground: Path | Tin, progress: Progress) -> Grading:
-    from ..measures.grading import measure_grading
-    from ..measures.tin_grading import measure_tin_grading
+    from ..measures.grading.raster import measure_grading
+    from ..measures.grading.tin import measure_tin_grading
 
     finished = plan.proposed_surface
     shapes = plan.disturbed, [piece.shape for piece in context.strip.pieces], context.strip.property_lines

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..base.wording import format_limited_list, format_list
+from ..base.formatting import format_limited_list, format_list
 from ..gis.shapes import padded_bounds
 from ..measures.parcels import parcels_under
 from ..model.facts import Facts

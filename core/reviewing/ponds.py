@@ -14,11 +14,11 @@ from ..model.plan import Plan
 from ..model.ponds import UNREADABLE_KEY, PondCheck
 from ..model.review import MapFeature, Review
 from ..ordinance.figures import storm_depths_in
-from ..rules.case import RuleContext
+from ..rules.context import RuleContext
 from ..store.serialization import serialize
 
 if TYPE_CHECKING:
-    from ..terrain.hollows import FinishedGrade
+    from ..terrain.site.finished_grade import FinishedGrade
 
 _AROUND_FT = 200  # of the site and the work, in which a pond is looked for
 
@@ -31,8 +31,8 @@ def pond_checker(plan: Plan, progress: Progress) -> Callable[[RuleContext], Pond
 
     @cache
     def finished_grade() -> "FinishedGrade | None":
-        from ..measures.grading import open_surface
-        from ..terrain.hollows import FinishedGrade
+        from ..measures.grading.raster import open_surface
+        from ..terrain.site.finished_grade import FinishedGrade
 
         if plan.proposed_surface is None or not (plan.located or isinstance(plan.proposed_surface, Tin)):
             return None

@@ -1,7 +1,7 @@
 """Whether two reviews are of one project, and so may share a folder or a reviewer's decisions."""
 
 from ..base.errors import DifferentProjectError, Remedy
-from ..base.values import snake_case
+from ..base.parsing import snake_case
 from ..gis.shapes import intersection, sqft, vertex_digest
 from ..model.review import Review
 

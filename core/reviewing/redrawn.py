@@ -8,7 +8,7 @@ from typing import Any
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.values import Period
+from ..base.parsing import Period
 from ..gis.shapes import EMPTY, single_parts
 from ..measures.surroundings import Surroundings
 from ..model.basis import RESULT_KEY

@@ -6,12 +6,12 @@ from typing import Any
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import format_date
+from ..base.formatting import format_date
 from ..gis.shapes import sqft
 from ..model.plan import Role
 from ..model.review import ColdWater, LedgerRow, StripRow, SurfaceRow
 from ..ordinance.figures import CUMULATIVE_SINCE
-from ..rules.case import RuleContext
+from ..rules.context import RuleContext
 from ..rules.property_line import describe_grade, needs_authorization
 from ..store.serialization import as_stored
 

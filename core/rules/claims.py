@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..base.wording import format_amount, format_list
+from ..base.formatting import format_amount, format_list
 from ..gis.shapes import sqft
 from ..model.facts import USE_WORDS, LandUse
 from ..model.findings import Status
 from ..model.plan import APPROVED_PERMEABLE
-from .case import RuleContext
+from .context import RuleContext
 from .rule import Findings, RuleResult, unknown_result
 
 # Our own screens, which are not the chapter's limits.

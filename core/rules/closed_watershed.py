@@ -1,8 +1,8 @@
 """Whether the site lies in a closed watershed, permit or no permit: 14.04 and 14.12(2)(g)."""
 
-from ..base.wording import format_amount, format_sentence
+from ..base.formatting import format_amount, format_sentence
 from ..model.findings import OnSheet, RuleKind, RuleTopic, Status
-from .case import RuleContext
+from .context import RuleContext
 from .rule import Findings, RuleResult, needs_reviewer, rule, unknown_result
 
 _DISTURBED = "of the disturbed area"
@@ -114,12 +114,15 @@ def _describe_dem(context: RuleContext) -> str:
     largest = max(outermost or context.site_watersheds, key=lambda watershed: watershed.site_sqft)
     below = f"{format_amount(largest.site_below_outlet_sqft, 'sq ft')} of the site"
     if largest.impervious_below_outlet_sqft is not None:
-        below += f" and {format_amount(largest.impervious_below_outlet_sqft, 'sq ft')} of the proposed impervious area"
+        below += (
+            f" and {format_amount(largest.impervious_below_outlet_sqft, 'sq ft')} of the proposed "
+            "impervious area"
+        )
     others = f" (and more of it in {len(outermost) - 1} more)" if len(outermost) > 1 else ""
     return (
-        f"the DEM {'puts' if drainage.sure else 'may put'} {format_amount(largest.site_sqft, 'sq ft')} of the site "
-        f"in a closed watershed{others}, with {format_amount(largest.disturbed_sqft, 'sq ft')} of the disturbed "
-        f"area. Its pond is {format_amount(largest.depth_ft, 'ft')} deep and covers "
+        f"the DEM {'puts' if drainage.sure else 'may put'} {format_amount(largest.site_sqft, 'sq ft')} of "
+        f"the site in a closed watershed{others}, with {format_amount(largest.disturbed_sqft, 'sq ft')} of "
+        f"the disturbed area. Its pond is {format_amount(largest.depth_ft, 'ft')} deep and covers "
         f"{format_amount(largest.pond_sqft, 'sq ft')}, with {below} below its outlet at "
         f"{format_amount(largest.outlet_ft, 'ft')}{doubt}"
     )

@@ -2,11 +2,11 @@
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import format_amount, format_list, format_sentence
+from ..base.formatting import format_amount, format_list, format_sentence
 from ..model.findings import RuleKind, RuleTopic, Status
 from ..model.terrain import RunoffPath, format_stream
 from ..ordinance.figures import Figure
-from .case import RuleContext
+from .context import RuleContext
 from .rule import Findings, RuleResult, rule, unknown_result
 
 _QUANTITY = "to a trout stream"

@@ -1,11 +1,11 @@
 """Where one part of an application contradicts another. Each is a flag, and changes no other finding."""
 
-from ..base.wording import format_amount, format_sentence
-from ..gis.grid import round_half_up
+from ..base.formatting import format_amount, format_sentence
 from ..gis.shapes import sqft
+from ..gis.units import round_half_up
 from ..model.facts import LandUse
 from ..model.findings import RuleKind, Status
-from .case import RuleContext
+from .context import RuleContext
 from .rule import Findings, RuleResult, rule
 
 DRAFTING_SQFT = 10  # less than this outside the limits is two lines that were meant to be one
@@ -30,8 +30,8 @@ def work_outside_limits(context: RuleContext, findings: Findings) -> RuleResult 
     is_paved = sqft(paved) >= DRAFTING_SQFT
     faults = {
         (
-            f"{format_amount(sqft(paved), 'sq ft')} of proposed impervious surface lies outside the limits of "
-            "disturbance"
+            f"{format_amount(sqft(paved), 'sq ft')} of proposed impervious surface lies outside the limits "
+            "of disturbance"
         ): is_paved,
         f"the finished grade moves {format_amount(moved_cy, 'cu yd')} of earth outside the limits": moved_cy
         >= 1,
@@ -63,8 +63,8 @@ def declared_triggers(context: RuleContext, findings: Findings) -> RuleResult | 
     for name, (figure_name, stated) in declared.items():
         finding, figure, rounded = findings[name], context.figures[figure_name], round_half_up(stated, 1)
         words = (
-            f"{format_amount(rounded, figure.unit)} is declared, which would trigger {finding.clause}, but the plan "
-            f"measures {finding.value_text}"
+            f"{format_amount(rounded, figure.unit)} is declared, which would trigger {finding.clause}, but "
+            f"the plan measures {finding.value_text}"
         )
         faults[words] = finding.computed_status is Status.DOES_NOT_APPLY and figure.holds_for(rounded)
     return _flag_faults(

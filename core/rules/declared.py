@@ -3,11 +3,11 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from ..base.wording import format_amount, format_list, format_sentence
-from ..gis.grid import round_half_up
+from ..base.formatting import format_amount, format_list, format_sentence
+from ..gis.units import round_half_up
 from ..model.findings import RuleKind, Status
 from ..ordinance.figures import Figure
-from .case import RuleContext
+from .context import RuleContext
 from .rule import Findings, RuleResult, rule, unknown_result
 
 # Each declared fact, its words, and the measure that it is held against.
@@ -53,7 +53,8 @@ def declared_areas(context: RuleContext, findings: Findings) -> RuleResult:
         percents += [round_half_up(100 * abs(declared - ours) / ours, 2)] if ours else []
         if exceeds_tolerance(declared, ours, float(tolerance)):
             wrong.append(
-                f"the {words} is declared as {format_amount(declared, 'sq ft')} and measures {format_amount(ours, 'sq ft')}"
+                f"the {words} is declared as {format_amount(declared, 'sq ft')} and measures "
+                f"{format_amount(ours, 'sq ft')}"
             )
     worst_pct = max(percents, default=None)
     if wrong:

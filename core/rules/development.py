@@ -2,12 +2,12 @@
 
 from decimal import ROUND_DOWN, Decimal
 
-from ..base.wording import format_amount
+from ..base.formatting import format_amount
 from ..gis.shapes import sqft
 from ..model.facts import LandUse
 from ..model.findings import RuleKind, Status
 from ..model.needs import DECISION
-from .case import RuleContext
+from .context import RuleContext
 from .permits import may_need_stormwater_permit
 from .rule import (
     Findings,
@@ -85,9 +85,9 @@ def redevelopment_exemption(context: RuleContext, findings: Findings, clause: st
         doubt = f"The replaced area is exempt ({clause}), and the rest is too unless it is new development"
         return unknown_result(doubt, *is_new.needs or ("impervious_existing",))
     message = (
-        f"It reaches the {format_amount(context.measures['impervious_new_sqft'], 'sq ft')} of new impervious area "
-        f"and the rest of the site, but the {format_amount(replaced, 'sq ft')} replaced is redevelopment and "
-        f"exempt ({clause})."
+        f"It reaches the {format_amount(context.measures['impervious_new_sqft'], 'sq ft')} of new "
+        f"impervious area and the rest of the site, but the {format_amount(replaced, 'sq ft')} replaced is "
+        f"redevelopment and exempt ({clause})."
     )
     return RuleResult(Status.APPLIES, message)
 
@@ -112,10 +112,16 @@ def exemption_connected(context: RuleContext, findings: Findings) -> RuleResult:
     whole_words = "site" if of_site else "impervious area"
     words = f"Connected impervious surface is {format_amount(percent, '%')} of the {whole_words}"
     if not size.holds_for(standing):
-        message = f"All impervious area is {format_amount(standing, 'sq ft')}; the exemption takes {format_limit(size)}."
+        message = (
+            f"All impervious area is {format_amount(standing, 'sq ft')}; the exemption takes "
+            f"{format_limit(size)}."
+        )
         return RuleResult(Status.DOES_NOT_APPLY, message, standing, size).with_sentence(allowance)
     if not share.holds_for(percent) and context.proposed_is_known:
-        message = f"{words}, counting any surface not marked otherwise, and the exemption takes {format_limit(share)}."
+        message = (
+            f"{words}, counting any surface not marked otherwise, and the exemption takes "
+            f"{format_limit(share)}."
+        )
         return RuleResult(Status.DOES_NOT_APPLY, message, percent, share).with_sentence(allowance)
     if context.impervious_needs:
         return unknown_result(

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from ..base.wording import format_amount
-from ..gis.grid import round_half_up, tenth_ft
+from ..base.formatting import format_amount
+from ..gis.units import round_half_up, tenth_ft
 from ..model.findings import RuleKind, RuleTopic, Status
 from ..model.plan import Role
 from ..ordinance.figures import Figure
-from .case import RuleContext
+from .context import RuleContext
 from .rule import (
     Findings,
     RuleResult,
@@ -121,7 +121,10 @@ def _flag_empty_layer(features: int, declared_ft: float | None, figure: Figure) 
     """
     if features or declared_ft is None or not figure.holds_for(tenth_ft(declared_ft)):
         return None
-    message = f"The plan shows none, yet {format_amount(declared_ft, 'ft')} is declared, which is {format_limit(figure)}."
+    message = (
+        f"The plan shows none, yet {format_amount(declared_ft, 'ft')} is declared, which is "
+        f"{format_limit(figure)}."
+    )
     return RuleResult(
         Status.FLAG, message, figure=figure, remedy="Show it on the plan, or correct the application."
     )

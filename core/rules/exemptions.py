@@ -1,11 +1,11 @@
 """What an applicant can claim, each listed only where it is claimed: chiefly 14.08(1) and (2)."""
 
-from ..base.wording import format_amount
+from ..base.formatting import format_amount
 from ..model.facts import Exemption, LandUse
 from ..model.findings import PERMIT_TITLES, RuleKind, RuleTopic, Status
 from . import claims
-from .case import RuleContext
 from .claims import Evidence, check_claim
+from .context import RuleContext
 from .rule import Findings, RuleResult, format_limit, rule, statuses_of, unless_site_is_partial
 
 _USES = ("existing_use", "proposed_use", "plat")
@@ -64,15 +64,18 @@ def exemption_udc_dwelling(context: RuleContext, findings: Findings) -> RuleResu
         claims.dwelling_evidence(context),
     )
     terms = (
-        f"a one- or two-family dwelling that disturbs {format_limit(figure)} needs no erosion control permit, "
-        "provided that all the work is part of building it."
+        f"a one- or two-family dwelling that disturbs {format_limit(figure)} needs no erosion control "
+        "permit, provided that all the work is part of building it."
     )
     if Exemption.UDC_DWELLING not in context.facts.exemptions:
         if not (figure.holds_for(area) and _may_be_a_house(context, findings)) or evidence.contradictions:
             return None
         return RuleResult(Status.FLAG, f"It is not claimed, but {terms}", area, figure, judgement=True)
     if not figure.holds_for(area):
-        message = f"The dwelling exemption covers {format_limit(figure)}, and the work disturbs {format_amount(area, 'sq ft')}."
+        message = (
+            f"The dwelling exemption covers {format_limit(figure)}, and the work disturbs "
+            f"{format_amount(area, 'sq ft')}."
+        )
         return RuleResult(Status.DOES_NOT_APPLY, message, area, figure)
     as_claimed = RuleResult(Status.EXEMPT, f"As claimed, {terms}", area, figure)
     return unless_site_is_partial(check_claim("the dwelling exemption", evidence, as_claimed), findings)

@@ -2,10 +2,10 @@
 
 from decimal import ROUND_HALF_UP, Decimal
 
-from ..base.wording import format_amount, format_list, format_money
+from ..base.formatting import format_amount, format_list, format_money
 from ..model.findings import PermitStatus, Status
 from ..model.review import Fee, FeeLine
-from .case import RuleContext
+from .context import RuleContext
 from .jurisdiction import county_administers
 from .permits import erosion_permit, stormwater_permit
 from .rule import Findings, clause_link, is_part_of_larger_site

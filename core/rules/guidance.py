@@ -1,6 +1,6 @@
 """County guidance that bears on a plan but is not in Chapter 14."""
 
-from ..base.wording import format_amount, format_list
+from ..base.formatting import format_amount, format_list
 from ..gis.shapes import sqft
 from ..model.findings import PermitStatus, Status
 from ..model.needs import describe_need
@@ -19,7 +19,7 @@ from ..ordinance.guidance import (
     STEEP_SLOPE_SOURCE,
     GuidanceNote,
 )
-from .case import RuleContext
+from .context import RuleContext
 from .permits import permit_rulings
 from .rule import RULES_BY_ID, Findings
 
@@ -120,8 +120,9 @@ def _depression(context: RuleContext) -> Guidance | None:
     agree = figure.holds_for(largest.pond_sqft) == figure.holds_for(largest.watershed_sqft)
     message = (
         f"The county's manual holds the depression against {format_amount(figure.value, 'sq ft')}, and the "
-        f"ordinance its watershed. Here the depression covers {format_amount(largest.pond_sqft, 'sq ft')} and the "
-        f"watershed {format_amount(largest.watershed_sqft, 'sq ft')}, so the two {'agree' if agree else 'disagree'}."
+        f"ordinance its watershed. Here the depression covers {format_amount(largest.pond_sqft, 'sq ft')} "
+        f"and the watershed {format_amount(largest.watershed_sqft, 'sq ft')}, so the two "
+        f"{'agree' if agree else 'disagree'}."
     )
     status = Status.DOES_NOT_APPLY if agree else Status.FLAG
     return Guidance("depression", "Size of the depression", status, message, CLOSED_SOURCE)

@@ -1,9 +1,9 @@
 """Who administers the chapter where the site lies: 14.05."""
 
-from ..base.wording import format_list
+from ..base.formatting import format_list
 from ..model.findings import RuleKind, Status
 from ..office.settings import COUNTY
-from .case import RuleContext
+from .context import RuleContext
 from .rule import Findings, RuleResult, rule, unknown_result
 
 _MAY_DIFFER = "so the county's thresholds, fee and appeal route shown here may not be the ones that apply"

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from ..base.wording import format_amount
+from ..base.formatting import format_amount
 from ..model.findings import PermitStatus, RuleKind, RuleTopic, Status
 from ..ordinance.figures import Figure
-from .case import RuleContext
 from .closed_watershed import closed_watershed
+from .context import RuleContext
 from .permits import may_need_stormwater_permit, stormwater_permit
 from .rule import Findings, RuleResult, format_limit, rule, unknown_result
 from .scope import claims_simplified_plan
@@ -20,7 +20,10 @@ def _check_declared(
 
     Missing it is only a flag unless the standard `surely_applies`.
     """
-    words = f"The declared {subject} is {format_amount(declared, figure.unit)}{basis}, and it must be {format_limit(figure)}"
+    words = (
+        f"The declared {subject} is {format_amount(declared, figure.unit)}{basis}, and it must be "
+        f"{format_limit(figure)}"
+    )
     if figure.holds_for(declared):
         message = f"{words}; the model behind it is for staff to judge."
         return RuleResult(Status.MET, message, declared, figure, to_applicant=f"{words}.")
@@ -83,7 +86,10 @@ def stay_on(context: RuleContext, findings: Findings) -> RuleResult | None:
             if applies
             else None
         )
-    remedy = f"Add infiltration until the yearly stay-on is {format_limit(figure)} of what it was before development."
+    remedy = (
+        f"Add infiltration until the yearly stay-on is {format_limit(figure)} of what it was before "
+        "development."
+    )
     result = _check_declared("stay-on", declared, figure, applies, remedy, " of that before development")
     if result.status is not Status.FLAG:
         return result

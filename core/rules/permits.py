@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..base.wording import format_list
+from ..base.formatting import format_list
 from ..model.findings import PERMIT_TITLES, TRIGGER_KINDS, Finding, PermitStatus, Status
 from ..model.needs import DECISION
 from .rule import RULES_BY_ID, Findings, findings_where, was_found_to_apply

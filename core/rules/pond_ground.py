@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ..base.wording import format_amount, format_hundredths, format_limited_list, format_list
+from ..base.formatting import format_amount, format_hundredths, format_limited_list, format_list
 from ..model.findings import OnSheet, RuleKind, RuleTopic, Status
 from ..model.needs import LOCATION
 from ..model.plan import Role
 from ..model.ponds import FLOOD_YEARS, POND_MODEL, BuildingLevel, DrawnPond, PondCheck, RoutedPond
-from .case import RuleContext
+from .context import RuleContext
 from .pond_results import (
     DRAWN_POND_INPUTS,
     format_storms,
@@ -61,9 +61,9 @@ def _describe_storage(pond: RoutedPond, drawn: DrawnPond) -> str:
     if stage is None:
         return f"the finished grade ends before it shows any storage in {pond.name}"
     return (
-        f"from {format_hundredths(pond.start_ft)} to {format_hundredths(stage.level_ft)} ft, the model gives {pond.name} "
-        f"{format_amount(stage.modelled_cuft, 'cu ft')} of open storage, and the finished grade holds "
-        f"{format_amount(stage.drawn_cuft, 'cu ft')}"
+        f"from {format_hundredths(pond.start_ft)} to {format_hundredths(stage.level_ft)} ft, the model "
+        f"gives {pond.name} {format_amount(stage.modelled_cuft, 'cu ft')} of open storage, and the finished "
+        f"grade holds {format_amount(stage.drawn_cuft, 'cu ft')}"
     )
 
 
@@ -78,16 +78,16 @@ def _storage_faults(pond: RoutedPond) -> Iterator[Fault]:
         return
     if drawn.is_short and (stage := drawn.compared):
         yield (
-            f"{_describe_storage(pond, drawn)}. At {format_hundredths(stage.level_ft)} ft its area is modeled as "
-            f"{format_amount(stage.modelled_sqft, 'sq ft')} and drawn as {format_amount(stage.drawn_sqft, 'sq ft')}"
-            f"{_describe_rerouting(pond, drawn)}",
+            f"{_describe_storage(pond, drawn)}. At {format_hundredths(stage.level_ft)} ft its area is "
+            f"modeled as {format_amount(stage.modelled_sqft, 'sq ft')} and drawn as "
+            f"{format_amount(stage.drawn_sqft, 'sq ft')}{_describe_rerouting(pond, drawn)}",
             "regrade the pond to match its stage-area table, or take the table from the grading plan and "
             "route it again",
         )
     if drawn.spills_early:
         yield (
-            f"as drawn, {pond.name} spills over its bank at {format_hundredths(drawn.spill_ft)} ft, where the "
-            f"model has no overflow below {format_hundredths(drawn.overflow_ft)} ft",
+            f"as drawn, {pond.name} spills over its bank at {format_hundredths(drawn.spill_ft)} ft, where "
+            f"the model has no overflow below {format_hundredths(drawn.overflow_ft)} ft",
             "raise the low point of the bank, or model it as a spillway",
         )
     if drawn.spill_ft is None:
@@ -215,8 +215,8 @@ def _flood_faults(pond: RoutedPond, check: PondCheck) -> Iterator[Fault]:
         if building.above_flood_ft is not None and building.above_flood_ft <= 0
     ):
         yield (
-            f"the lowest opening of {building.name}, at {format_hundredths(building.lowest_opening_ft)} ft, is not "
-            f"above the water in {pond.name}",
+            f"the lowest opening of {building.name}, at {format_hundredths(building.lowest_opening_ft)} ft, "
+            f"is not above the water in {pond.name}",
             _RAISE_IT,
         )
     as_drawn_ft = [

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ..base.wording import format_amount, format_hundredths, format_limited_list, format_list
+from ..base.formatting import format_amount, format_hundredths, format_limited_list, format_list
 from ..model.findings import OnSheet, RuleKind, RuleTopic, Status
 from ..model.ponds import POND_MODEL, SHORT_TC_MIN, ModelArea, Peak, PondCheck
 from ..model.runoff import ComparedValue, ModelComparison, Phase
-from .case import RuleContext
+from .context import RuleContext
 from .pond_results import format_storms, join_sentences, no_fault_found, with_pond_check
 from .rule import Findings, RuleResult, rule
 from .runoff import is_beyond_tolerance
@@ -65,17 +65,22 @@ def _why_results_may_differ(check: PondCheck) -> Iterator[str]:
     phases = {phase for _, _, phase, peaks in _peaks(check) if any(peak.differs for _, peak in peaks)}
     areas = [area for area in check.areas if area.phase in phases]
     before = [
-        f"{area.name} as {format_amount(area.acres, 'acres')} with a curve number of {format_amount(area.curve_number)} "
-        f"and a time of concentration of {format_amount(area.tc_min, 'minutes')}"
+        f"{area.name} as {format_amount(area.acres, 'acres')} with a curve number of "
+        f"{format_amount(area.curve_number)} and a time of concentration of "
+        f"{format_amount(area.tc_min, 'minutes')}"
         for area in areas
         if area.phase is Phase.BEFORE and area.from_plan
     ]
     if before:
-        yield f"from the plan, we take the ground before development in {format_limited_list(before, _MOST_AREAS)}"
+        yield (
+            "from the plan, we take the ground before development in "
+            f"{format_limited_list(before, _MOST_AREAS)}"
+        )
     if short_tc_names := dict.fromkeys(area.name for area in areas if area.tc_min < SHORT_TC_MIN):
         yield (
-            f"with a time of concentration under {SHORT_TC_MIN} minutes, as in {format_list(short_tc_names)}, "
-            "programs can differ by up to 12% in inflow through the way that they fill in the rainfall table"
+            f"with a time of concentration under {SHORT_TC_MIN} minutes, as in "
+            f"{format_list(short_tc_names)}, programs can differ by up to 12% in inflow through the way "
+            "that they fill in the rainfall table"
         )
 
 
@@ -102,14 +107,16 @@ def _wrong_inputs(check: PondCheck, context: RuleContext) -> Iterator[str]:
         and is_beyond_tolerance(whole, context.office.screening)
     ):
         yield (
-            f"the model covers {format_amount(acres, 'acres')} of the plan's {format_amount(check.plan_acres, 'acres')}, "
-            f"and has no subcatchment named {format_list(check.left_out, 'or')}"
+            f"the model covers {format_amount(acres, 'acres')} of the plan's "
+            f"{format_amount(check.plan_acres, 'acres')}, and has no subcatchment named "
+            f"{format_list(check.left_out, 'or')}"
         )
     for pond in check.ponds:
         if pond.undrained_ft is not None:
             yield (
-                f"the model starts {pond.name} at {format_hundredths(pond.start_ft)} ft, but nothing drains it "
-                f"below {format_hundredths(pond.undrained_ft)} ft, so it counts storage that would already be full"
+                f"the model starts {pond.name} at {format_hundredths(pond.start_ft)} ft, but nothing drains "
+                f"it below {format_hundredths(pond.undrained_ft)} ft, so it counts storage that would "
+                "already be full"
             )
 
 
@@ -171,8 +178,8 @@ def _differing_results(check: PondCheck) -> Iterator[str]:
     nonstandard_years = {storm.years for storm in check.other_storms}
     for what, unit, _, peaks in _peaks(check):
         differences = [
-            f"{format_hundredths(peak.declared)} {unit} against our {format_hundredths(peak.ours)} in the {years}-year "
-            "storm"
+            f"{format_hundredths(peak.declared)} {unit} against our {format_hundredths(peak.ours)} in the "
+            f"{years}-year storm"
             for years, peak in peaks
             if peak.differs and years not in nonstandard_years
         ]

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import wraps
 
-from ..base.wording import format_list, format_sentence
+from ..base.formatting import format_list, format_sentence
 from ..gis.shapes import union
 from ..model.findings import Status
 from ..model.ponds import POND_MODEL, PondCheck, RoutedPond
-from .case import RuleContext
+from .context import RuleContext
 from .permits import may_need_stormwater_permit, stormwater_permit
 from .rule import Findings, RuleResult, RuleTest
 from .standards import result_without_permit
@@ -54,4 +54,7 @@ def locate_at_ponds(result: RuleResult, ponds: Sequence[RoutedPond]) -> RuleResu
 def format_storms(years: Iterable[int]) -> str:
     """Name storms by their return periods: "the 10- and 100-year storms"."""
     *first, last = years
-    return f"the {format_list([*(f'{period}-' for period in first), f'{last}-year'])} storm{'s' if first else ''}"
+    return (
+        f"the {format_list([*(f'{period}-' for period in first), f'{last}-year'])} "
+        f"storm{'s' if first else ''}"
+    )

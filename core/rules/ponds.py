@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..base.wording import format_amount, format_hundredths, format_list
+from ..base.formatting import format_amount, format_hundredths, format_list
 from ..model.findings import OnSheet, RuleKind, RuleTopic, Status
 from ..model.ponds import POND_MODEL, Outfall, PondCheck
-from .case import RuleContext
+from .context import RuleContext
 from .pond_model import differences_from_plan
 from .pond_results import (
     DRAWN_POND_INPUTS,
@@ -114,8 +114,9 @@ def pond_overtopping(check: PondCheck, context: RuleContext, findings: Findings)
         if years := [storm.years for storm in pond.storms if storm.overtopped]:
             is_bank = pond.ceiling_ft == pond.top_ft
             words.append(
-                f"in {format_storms(years)}, the water in {pond.name} passes {format_hundredths(pond.ceiling_ft)} "
-                f"ft, which is {'its top in the model' if is_bank else 'the end of its outlet rating'}"
+                f"in {format_storms(years)}, the water in {pond.name} passes "
+                f"{format_hundredths(pond.ceiling_ft)} ft, which is "
+                f"{'its top in the model' if is_bank else 'the end of its outlet rating'}"
             )
             higher = "raise the bank, add storage or add a spillway, or show where the overflow goes"
             remedies.append(higher if is_bank else "carry the rating up to the top of the bank")

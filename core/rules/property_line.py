@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from ..base.wording import format_amount, format_count, format_limited_list, format_list
+from ..base.formatting import format_amount, format_count, format_limited_list, format_list
 from ..gis.shapes import union
 from ..model.facts import LandUse
 from ..model.findings import RuleKind, RuleTopic, Status
 from ..model.measured import StripPiece
 from ..model.plan import Role
 from ..model.terrain import StripGrade
-from .case import RuleContext
+from .context import RuleContext
 from .permits import is_exempt_from_chapter
 from .rule import Findings, RuleResult, rule, unknown_result
 
@@ -72,8 +72,8 @@ def strip_grade(context: RuleContext, findings: Findings) -> RuleResult | None:
         most_ft = max(max(grade.max_rise_ft or 0, grade.max_fall_ft or 0) for _, grade in changed)
         places = _describe_places([piece for piece, _ in changed])
         change = (
-            f"Within {format_amount(context.figures['strip_ft'].value, 'ft')} of a property line the finished grade "
-            f"changes by up to {format_amount(most_ft, 'ft')}"
+            f"Within {format_amount(context.figures['strip_ft'].value, 'ft')} of a property line the "
+            f"finished grade changes by up to {format_amount(most_ft, 'ft')}"
         )
         return RuleResult(
             Status.FLAG,

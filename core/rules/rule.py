@@ -6,14 +6,14 @@ from typing import Any
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.wording import COMPARISON_WORDS, format_amount, format_list, format_sentence
+from ..base.formatting import COMPARISON_WORDS, format_amount, format_list, format_sentence
 from ..model.findings import TRIGGER_KINDS, Finding, OnSheet, RuleKind, RuleTopic, Status
 from ..model.needs import WHOLE_SITE, describe_need, format_request
 from ..model.review import REPORT_HTML
-from ..ordinance.catalogue import load_catalog
+from ..ordinance.catalog import load_catalog
 from ..ordinance.figures import Figure
 from ..ordinance.guidance import GuidanceNote
-from .case import RuleContext
+from .context import RuleContext
 
 Findings = Mapping[str, Finding]  # the findings so far, each as the reviewer has decided it
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from ..base.wording import format_amount, format_count, format_list, format_sentence
+from ..base.formatting import format_amount, format_count, format_list, format_sentence
 from ..gis.shapes import union
 from ..model.findings import PermitStatus, RuleKind, RuleTopic, Status
 from ..model.needs import format_request
@@ -12,7 +12,7 @@ from ..model.plan import Role
 from ..model.runoff import ModelComparison
 from ..office.settings import Screening
 from ..ordinance.figures import Figure
-from .case import RuleContext
+from .context import RuleContext
 from .declared import exceeds_tolerance
 from .permits import may_need_stormwater_permit, stormwater_permit
 from .rule import Findings, RuleResult, rule, unknown_result
@@ -107,7 +107,8 @@ def runoff_curve_numbers(context: RuleContext, findings: Findings) -> RuleResult
         )
     if over := [check for check in checks if check.exceeds]:
         words = [
-            f"{check.area} declares {format_amount(check.declared)} where Table 1 allows {format_amount(check.cap)}"
+            f"{check.area} declares {format_amount(check.declared)} where Table 1 allows "
+            f"{format_amount(check.cap)}"
             for check in over
         ]
         return RuleResult(
@@ -117,8 +118,8 @@ def runoff_curve_numbers(context: RuleContext, findings: Findings) -> RuleResult
             Figure("", "", Decimal(str(over[0].cap)), "14.12 Table 1", comparison="<="),
             to_applicant=" ".join(
                 (
-                    f"For {check.area}, your model uses {format_amount(check.declared)} before development, and the "
-                    f"most that Table 1 allows on that ground is {format_amount(check.cap)}."
+                    f"For {check.area}, your model uses {format_amount(check.declared)} before development, "
+                    f"and the most that Table 1 allows on that ground is {format_amount(check.cap)}."
                 )
                 for check in over[:_MOST_NAMED]
             ),
@@ -178,8 +179,9 @@ def runoff_model(context: RuleContext, findings: Findings) -> RuleResult | None:
             f"The model differs from the plan ({_join_first(words)}); the tolerances are {tolerances}.",
             to_applicant=" ".join(
                 (
-                    f"For {value.area}, your {value.label.lower()} is {format_amount(value.declared, value.unit)}, "
-                    f"and from the plan we get {format_amount(value.ours, value.unit)}."
+                    f"For {value.area}, your {value.label.lower()} is "
+                    f"{format_amount(value.declared, value.unit)}, and from the plan we get "
+                    f"{format_amount(value.ours, value.unit)}."
                 )
                 for value in off[:_MOST_NAMED]
             ),

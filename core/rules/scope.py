@@ -2,8 +2,8 @@
 
 from ..model.findings import RuleKind, RuleTopic, Status
 from . import claims
-from .case import RuleContext
 from .claims import check_claim
+from .context import RuleContext
 from .rule import Findings, RuleResult, needs_reviewer, rule, was_found_to_apply
 
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
 
-from ..base.wording import format_amount, format_list
+from ..base.formatting import format_amount, format_list
 from ..gis.shapes import sqft
 from ..model.facts import LandUse
 from ..model.findings import OnSheet, PermitStatus, RuleKind, RuleTopic, Status
 from ..ordinance.guidance import INFILTRATION, OIL_GREASE, SEDIMENT, SOIL_LOSS, THERMAL, THERMAL_SOURCE
-from .case import RuleContext
 from .cold_water import describe_flow_path, path_to_trout
+from .context import RuleContext
 from .development import redevelopment_exemption
 from .permits import PermitRuling, erosion_permit, is_exempt_from_chapter, stormwater_permit
 from .rule import Findings, RuleResult, format_limit, needs_reviewer, rule, unknown_result
@@ -66,7 +66,10 @@ def erosion_standards(context: RuleContext, findings: Findings) -> RuleResult:
         and figure.holds_for(area)
         and not is_exempt_from_chapter(findings)
     ):
-        message = f"A conservation practice that disturbs {format_limit(figure)} must still meet them (14.08(2)(d))."
+        message = (
+            f"A conservation practice that disturbs {format_limit(figure)} must still meet them "
+            "(14.08(2)(d))."
+        )
         return RuleResult(Status.APPLIES, message, area, figure)
     loss = format_limit(context.figures["soil_loss_tons"])
     applies = RuleResult(

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from ..base.wording import format_amount, format_date, format_sentence
+from ..base.formatting import format_amount, format_date, format_sentence
 from ..gis.shapes import sqft
 from ..model.facts import LandUse
 from ..model.findings import RuleKind, RuleTopic, Status
-from ..model.history import EarlierPermit
 from ..model.needs import BUILT_DATES, DECISION
+from ..model.parcel_history import EarlierPermit
 from ..model.plan import Role
 from ..ordinance.figures import CUMULATIVE_SINCE, Figure
-from .case import RuleContext
 from .consistency import DRAFTING_SQFT
+from .context import RuleContext
 from .erosion import disturbance_trigger, plat_trigger
 from .rule import (
     Findings,
@@ -65,7 +65,10 @@ def cumulative_result(context: RuleContext, findings: Findings, figure: Figure) 
         return unknown_result("The impervious area is not known", *cumulative_needs(context), figure=figure)
     if reaches is None:
         so_far = "with the lots' allowance" if context.allowance_sqft else "on what was sent"
-        doubt = f"{subject} {format_amount(area, 'sq ft')} {so_far}, too little to tell if it is {format_limit(figure)}"
+        doubt = (
+            f"{subject} {format_amount(area, 'sq ft')} {so_far}, too little to tell if it is "
+            f"{format_limit(figure)}"
+        )
         doubt += ", since a plat's lots will be built on" if context.is_plat else ""
         return unknown_result(doubt, *cumulative_needs(context), value=area, figure=figure).with_shape(
             context.ledger.undated
@@ -82,7 +85,8 @@ def cumulative_result(context: RuleContext, findings: Findings, figure: Figure) 
     credit = sqft(context.ledger.cumulative) + (context.allowance_sqft or 0) - area
     remarks = {
         (
-            f"that takes in {format_amount(context.allowance_sqft, 'sq ft')} allowed on the lots and not yet drawn"
+            f"that takes in {format_amount(context.allowance_sqft, 'sq ft')} allowed on the lots and not "
+            "yet drawn"
         ): context.allowance_sqft,
         f"that is net of {format_amount(credit, 'sq ft')} of older surface removed": credit,
         (
@@ -121,7 +125,10 @@ def stormwater_cumulative_impervious(context: RuleContext, findings: Findings) -
     declared = context.facts.declared_new_impervious_sqft or 0
     is_empty = context.sent.get(Role.IMPERVIOUS_PROPOSED) == 0
     if is_empty and not figure.holds_for(area) and figure.holds_for(area + declared):
-        message = f"The plan shows no new impervious surface, yet {format_amount(declared, 'sq ft')} is declared as new."
+        message = (
+            f"The plan shows no new impervious surface, yet {format_amount(declared, 'sq ft')} is "
+            "declared as new."
+        )
         return RuleResult(
             Status.FLAG, message, area, figure, remedy="Show it on the plan, or correct the application."
         )
@@ -130,7 +137,10 @@ def stormwater_cumulative_impervious(context: RuleContext, findings: Findings) -
         context.cumulative_range.least - sqft(context.ledger.new)
     ):
         return result
-    already = f"The site already has {format_amount(area, 'sq ft')} of impervious area built since {format_date(CUMULATIVE_SINCE)}"
+    already = (
+        f"The site already has {format_amount(area, 'sq ft')} of impervious area built since "
+        f"{format_date(CUMULATIVE_SINCE)}"
+    )
     if not context.proposed_is_known:
         return unknown_result(
             f"{already}, so any more needs a permit", "impervious_proposed", value=area, figure=figure
@@ -193,8 +203,8 @@ def earlier_permits(context: RuleContext, findings: Findings) -> RuleResult | No
     clauses = [_describe_permit(permit) for permit in history.permits]
     if history.misdated_sqft >= DRAFTING_SQFT:
         clauses.append(
-            f"the plan dates {format_amount(history.misdated_sqft, 'sq ft')} of that as older, and the permit's "
-            "date was used"
+            f"the plan dates {format_amount(history.misdated_sqft, 'sq ft')} of that as older, and the "
+            "permit's date was used"
         )
     if history.older_removed_sqft:
         clauses.append(

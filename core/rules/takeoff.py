@@ -3,11 +3,11 @@
 import math
 from dataclasses import replace
 
-from ..base.wording import format_amount, format_list, format_sentence
-from ..gis.grid import round_half_up
+from ..base.formatting import format_amount, format_list, format_sentence
+from ..gis.units import round_half_up
 from ..model.findings import TRIGGER_KINDS, RuleKind, RuleTopic, Status
 from ..model.plan import IMPERVIOUS_ROLES, Role
-from .case import RuleContext
+from .context import RuleContext
 from .rule import Findings, Rule, RuleResult, rule
 
 
@@ -41,7 +41,10 @@ def flag_if_within_error(rule: Rule, result: RuleResult, context: RuleContext) -
     error = _takeoff_error(context, rule.rests_on, value, figure.unit)
     if figure.holds_for(value - error) == figure.holds_for(value + error):
         return result
-    doubt = f"taken off a sheet, it may be out by {format_amount(error, figure.unit)}, which could cross the threshold"
+    doubt = (
+        f"taken off a sheet, it may be out by {format_amount(error, figure.unit)}, which could cross "
+        "the threshold"
+    )
     return replace(result, status=Status.FLAG).with_sentence(doubt)
 
 
@@ -74,7 +77,8 @@ def takeoff_error(context: RuleContext, findings: Findings) -> RuleResult | None
         if abs(apart_ft - strip_ft) <= context.taken_off.edge_error_ft:
             strip = findings["five_foot_strip"]
             near.append(
-                f"{strip.subject} ({strip.clause}), at {apart_ft:.2f} ft against {format_amount(strip_ft, 'ft')}"
+                f"{strip.subject} ({strip.clause}), at {apart_ft:.2f} ft against "
+                f"{format_amount(strip_ft, 'ft')}"
             )
     words = f"the takeoff's error could change the result for {format_list(near)}"
     return RuleResult(Status.FLAG, format_sentence(words)) if near else None

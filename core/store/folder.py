@@ -18,8 +18,8 @@ from ..model.review import (
     REVIEW_JSON,
     Review,
 )
-from ..ordinance.catalogue import OFFICIAL_URL
-from .geopackage import read_layers
+from ..ordinance.catalog import OFFICIAL_URL
+from .map_layers import read_layers
 from .migrations import migrate_review
 from .serialization import deserialize, serialize
 

@@ -15,19 +15,19 @@ from typing import Any
 
 from ..model import (
     batch,
+    cases,
     comments,
     entries,
     events,
     facts,
     files,
     findings,
-    history,
     measured,
     notes,
+    parcel_history,
     plan,
     ponds,
     review,
-    rounds,
     runoff,
     sheets,
     takeoff,
@@ -96,12 +96,12 @@ _KEYS: Mapping[type, str] = {
     takeoff.Scale: "feet_per_inch at feet snaps lot_sqft",
     sheets.SheetTakeoff: "sheets error_shares edge_error_ft scale_check scale_in_doubt",
     sheets.SheetUse: "file page feet_per_inch scale_from roles is_scan renderer",
-    history.OtherCase: """
+    parcel_history.OtherCase: """
         permit_number title site applied_on issued_on is_on_the_site is_readable added removed
         older_removed""",
-    history.ParcelHistory: """
+    parcel_history.ParcelHistory: """
         permits permitted omitted misdated_sqft older_removed_sqft related related_ground unreadable""",
-    history.EarlierPermit: "words sqft omitted_sqft",
+    parcel_history.EarlierPermit: "words sqft omitted_sqft",
     terrain.SiteWatershed: """
         id parent test invert_ft outlet_ft depth_ft watershed_sqft pond_sqft storage_cuft at_edge
         outlet_on_road site_lies_in site_sqft disturbed_sqft impervious_sqft site_below_outlet_sqft
@@ -188,7 +188,7 @@ _KEYS: Mapping[type, str] = {
     batch.BatchRecord: "folders finished reviewed refused rows_without_submission summary_sha256",
     batch.BatchStamp: "made_from review outputs own_facts lapsed",
     # The register's index
-    rounds.Round: """
+    cases.Round: """
         folder title problem permit_number applicant parcel_number site_address plan follows reviewed_at
         applied_on stage needs_permit county periods events withdrawn""",
 }

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .cells import Window
-from .workers import Tiling
+from .grid import Window
+from .tiling import Tiling
 
 Arrays = tuple[NDArray[Any], ...]  # of any dtypes
 SAVED_EVERY_S = 10

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..base.errors import InputError
-from ..gis.grid import round_half_up, whole_sqft
-from ..hydrology.runoff import runoff_in
+from ..gis.units import round_half_up, whole_sqft
+from ..hydrology.hydrograph import runoff_in
 from ..model.terrain import ClosedBy
 
 _HALF_STEP_FT = 0.005  # depths are compared to the hundredth of a foot

@@ -9,7 +9,7 @@ from qgis.core import (
 
 from ...core.base.errors import InputError
 from ..base import Algorithm, AlgorithmRun, Outputs, folder_parameter
-from ..results import load_on_completion, remove_layers_from
+from ..result_layers import load_on_completion, remove_layers_from
 from ..settings import office_file
 
 

@@ -8,7 +8,7 @@ from qgis.core import (
 )
 
 from ..base import Algorithm, AlgorithmRun, Outputs
-from ..results import load_on_completion
+from ..result_layers import load_on_completion
 
 _EXPORTS = {"SPREADSHEET": ("Spreadsheet", "CSV (*.csv)"), "CALENDAR": ("Calendar", "Calendar (*.ics)")}
 
@@ -34,9 +34,9 @@ class Cases(Algorithm):
         self.addOutput(QgsProcessingOutputNumber("OVERDUE", "Cases with something overdue"))
 
     def work(self, run: AlgorithmRun) -> Outputs:
-        from ...core.jobs.cases import list_cases, require_register
-        from ...core.outputs.lists.cases import export_cases
-        from ...core.store.register import index_path
+        from ...core.cases.register import list_cases, require_register
+        from ...core.outputs.case_list import export_cases
+        from ...core.store.register_index import index_path
 
         register, today = require_register(run.office().register), date.today()
         cases = run.call_core(lambda progress: list_cases(register, today, progress))

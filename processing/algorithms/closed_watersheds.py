@@ -13,7 +13,7 @@ from qgis.core import (
 from ...core.base.errors import InputError
 from ...core.outputs.maps.styles import layer_titles
 from ..base import Algorithm, AlgorithmRun, FileOrFolder, Outputs, choice_parameter
-from ..results import SOURCE_PROPERTY, load_on_completion, remove_layers_from
+from ..result_layers import SOURCE_PROPERTY, load_on_completion, remove_layers_from
 
 _FROM_THE_FILE = "as the file says"
 _LAYERS = layer_titles("inundation", "closed_watersheds")
@@ -61,7 +61,7 @@ class ClosedWatersheds(Algorithm):
 
     def work(self, run: AlgorithmRun) -> Outputs:
         from ...core.rules.watershed_criteria import watershed_criteria
-        from ...core.terrain.mapping import map_closed_watersheds
+        from ...core.terrain.watershed_map.mapping import map_closed_watersheds
 
         office, out, units = run.office(), self._out, run.text("Z_UNITS")
         if (dem := office.dem) is None:
@@ -84,7 +84,7 @@ class ClosedWatersheds(Algorithm):
         return {"OUTPUT": str(out), "COUNT": summary.watersheds, **layers}
 
     def load_results(self, context: QgsProcessingContext) -> None:
-        from ...core.terrain.viewing import OVERVIEW
+        from ...core.terrain.watershed_map.styles import OVERVIEW
 
         titles = _LAYERS | {OVERVIEW: "Closed watersheds, from afar"}
         load_on_completion(context, self._out, titles, "Closed watersheds")

@@ -5,7 +5,7 @@ from qgis.core import Qgis, QgsProcessingOutputString, QgsProcessingParameterFea
 
 from ...core.base.errors import InputError
 from ..base import AlgorithmRun, Outputs
-from ..reviewing import MeasureAlgorithm
+from ..review_algorithms import MeasureAlgorithm
 from ..snapshot import add_role_parameters
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from qgis.core import (
 from ...core.base.errors import InputError
 from ...core.outputs.maps.styles import layer_titles
 from ..base import Algorithm, AlgorithmRun, Outputs, folder_parameter
-from ..results import REVIEW_LAYERS, layers_loaded_from, load_on_completion, remove_layers_from
+from ..result_layers import REVIEW_LAYERS, layers_loaded_from, load_on_completion, remove_layers_from
 
 _LAYERS = layer_titles("lots", "changes")
 
@@ -50,7 +50,7 @@ class Compare(Algorithm):
     def work(self, run: AlgorithmRun) -> Outputs:
         from ...core.jobs.compare import compare_reviews
         from ...core.model.review import COMPARISON_GPKG, COMPARISON_HTML
-        from ...core.outputs.reports.comparison import comparison_lines
+        from ...core.outputs.report.comparison import comparison_lines
 
         earlier, later = self._earlier, self._later
         if earlier.resolve() == later.resolve():

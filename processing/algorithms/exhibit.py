@@ -1,6 +1,6 @@
 from ...core.base.errors import InputError
 from ..base import Algorithm, AlgorithmRun, Outputs, folder_parameter
-from ..exhibit.parameters import add_exhibit_parameters, run_exhibit_algorithm
+from ..exhibit.options import add_exhibit_parameters, run_exhibit_algorithm
 
 
 class Exhibit(Algorithm):

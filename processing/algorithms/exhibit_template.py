@@ -2,7 +2,7 @@ from qgis.core import QgsProcessingParameterFileDestination
 
 from ...core.outputs.exhibit.paper import PaperSize
 from ..base import Algorithm, AlgorithmRun, Outputs
-from ..exhibit.parameters import add_paper_parameter
+from ..exhibit.options import add_paper_parameter
 
 
 class ExhibitTemplate(Algorithm):

@@ -3,7 +3,7 @@ from pathlib import Path
 from qgis.core import QgsProcessingParameterString
 
 from ..base import Algorithm, AlgorithmRun, Outputs, folder_parameter
-from ..exhibit.parameters import add_exhibit_parameters, run_exhibit_algorithm
+from ..exhibit.options import add_exhibit_parameters, run_exhibit_algorithm
 
 
 class Packet(Algorithm):

@@ -1,7 +1,7 @@
 from qgis.core import Qgis, QgsProcessingOutputNumber, QgsProcessingParameterFeatureSink
 
 from ..base import AlgorithmRun, Outputs
-from ..reviewing import MeasureAlgorithm
+from ..review_algorithms import MeasureAlgorithm
 from ..snapshot import add_role_parameters
 
 _MEASURES = ("strip_sqft", "strip_interior_sqft", "strip_off_site_sqft")

@@ -15,7 +15,7 @@ from ..base import (
     folder_parameter,
     toml_parameter,
 )
-from ..reviewing import ReviewAlgorithm
+from ..review_algorithms import ReviewAlgorithm
 
 if TYPE_CHECKING:
     from ...core.jobs.review import ReviewRequest
@@ -65,7 +65,7 @@ def add_submission_parameters(algorithm: Algorithm) -> None:
 
 def submission_request(run: AlgorithmRun) -> "ReviewRequest":
     """The request that the parameters of `add_submission_parameters` make."""
-    from ...core.jobs.request import build_request
+    from ...core.jobs.review import build_request
 
     paths: list[Path] = [path for name in ("SUBMISSION", "SUBMISSION_FOLDER") if (path := run.path(name))]
     if len(paths) != 1:

@@ -12,7 +12,7 @@ from ...core.base.errors import InputError
 from ...core.model.facts import FACT_SPECS
 from ...core.ordinance.figures import STORM_YEARS
 from ..base import AlgorithmRun, Outputs, toml_parameter
-from ..reviewing import MeasureAlgorithm
+from ..review_algorithms import MeasureAlgorithm
 from ..snapshot import add_role_parameters
 
 _TC_FACTS = ("tc_pre_min", "tc_post_min")
@@ -68,7 +68,7 @@ class Runoff(MeasureAlgorithm):
             )
 
     def facts_from(self, run: AlgorithmRun) -> dict[str, Any]:
-        from ...core.intake.application import read_application
+        from ...core.intake.documents.application import read_application
 
         path = run.path("FACTS")
         times = {key: minutes for key in _TC_FACTS if (minutes := run.number(key.upper())) is not None}
@@ -76,7 +76,7 @@ class Runoff(MeasureAlgorithm):
 
     def work(self, run: AlgorithmRun) -> Outputs:
         from ...core.base.atomic import write_atomically
-        from ...core.outputs.reports.report import RUNOFF_PAGE, runoff_html
+        from ...core.outputs.report.report import RUNOFF_PAGE, runoff_html
 
         review = self.review_in_memory(run)
         if review.runoff is None:

@@ -16,18 +16,17 @@ from ...core.outputs.exhibit.content import Exhibit, TitleBlockFields
 from ...core.outputs.exhibit.exhibit import ExhibitSource, build_exhibit
 from ...core.outputs.exhibit.frames import default_frames
 from ...core.outputs.exhibit.items import LayoutPage
-from ...core.outputs.exhibit.pages import Relief, paginate
+from ...core.outputs.exhibit.pagination import Relief, paginate
 from ...core.outputs.exhibit.paper import LayoutSizes, PaperSize
-from ...core.outputs.exhibit.scales import MapView
+from ...core.outputs.exhibit.views import MapView
 from ..settings import office_file
 from ..worker import run_in_own_thread
+from .backdrops import make_relief, with_backdrops
 from .fonts import create_typesetter, default_font_family
 from .layers import LayoutLayers
 from .layout import LayoutBuilder, new_layout
 from .main_thread import run_on_main_thread
 from .options import ExhibitOptions
-from .plan_sheets import with_backdrops
-from .relief import make_relief
 from .template import LayoutTemplate, copy_template_items, read_template
 
 

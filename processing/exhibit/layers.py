@@ -25,8 +25,8 @@ from qgis.PyQt.QtCore import QSizeF
 from qgis.PyQt.QtGui import QColor
 from shapely.geometry.base import BaseGeometry
 
-from ...core.gis.grid import COUNTY_CRS
 from ...core.gis.shapes import single_parts
+from ...core.gis.units import COUNTY_CRS
 from ...core.outputs.exhibit.content import TextKind
 from ...core.outputs.exhibit.items import INK, SOFT_INK, MapItem
 from ...core.outputs.exhibit.labels import (

@@ -32,7 +32,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QPointF, Qt
 from qgis.PyQt.QtGui import QColor, QPolygonF
 
-from ...core.gis.grid import COUNTY_CRS
+from ...core.gis.units import COUNTY_CRS
 from ...core.outputs.exhibit.items import (
     INK,
     SHADE,
@@ -47,8 +47,8 @@ from ...core.outputs.exhibit.items import (
     TableItem,
     TextItem,
 )
-from ...core.outputs.exhibit.legends import LEGEND_PADDING_MM
-from ...core.outputs.exhibit.scales import PageBox
+from ...core.outputs.exhibit.map_margins import LEGEND_PADDING_MM
+from ...core.outputs.exhibit.views import PageBox
 from ..base import STYLES
 from .fonts import escape_label, text_format
 from .layers import LayoutLayers

@@ -13,13 +13,13 @@ from ...core.base.errors import InputError
 from ...core.base.progress import SILENT, Progress
 from ...core.jobs.exhibit import refusal_warnings, review_folders
 from ...core.jobs.exhibit_files import (
-    EXHIBITS,
     HTML_SUFFIX,
     StagedExhibit,
     archive_exhibit,
     check_output,
     deliver_exhibit,
 )
+from ...core.model.review import EXHIBITS
 from ...core.outputs.exhibit.accessible import exhibit_html
 from ...core.outputs.exhibit.packet import contents_pages, exhibit_numbers, with_page_number
 from ...core.outputs.exhibit.paper import PaperSize

@@ -19,7 +19,7 @@ from qgis.PyQt.QtXml import QDomDocument
 
 from ...core.base.atomic import stage_file
 from ...core.base.errors import InputError
-from ...core.base.wording import format_list
+from ...core.base.formatting import format_list
 from ...core.outputs.exhibit.frames import (
     AREA_SLOTS,
     OPTIONAL_SLOTS,
@@ -31,7 +31,7 @@ from ...core.outputs.exhibit.frames import (
 )
 from ...core.outputs.exhibit.items import Align, LayoutPage, TextItem
 from ...core.outputs.exhibit.paper import PaperSize
-from ...core.outputs.exhibit.scales import PageBox
+from ...core.outputs.exhibit.views import PageBox
 from .fonts import default_font_family
 from .layers import LayoutLayers
 from .layout import QT_ALIGNMENTS, LayoutBuilder, new_layout

@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sites import patch, write_submission
 
-from planreview.core.dock.fact_sheet import DraftFacts, exemption_clause, fact_sections
-from planreview.core.dock.leads import LinkTarget, links_for_need
+from planreview.core.dock.draft_facts import DraftFacts, exemption_clause, fact_sections
+from planreview.core.dock.fix_links import LinkTarget, links_for_need
 from planreview.core.intake.inspection import inspect_submission
-from planreview.core.intake.reading import IntakeSettings
+from planreview.core.intake.plan_reader import IntakeSettings
 from planreview.core.model.facts import FACT_SPECS, Exemption
 from planreview.core.model.plan import Role
-from planreview.core.ordinance.catalogue import load_catalog
+from planreview.core.ordinance.catalog import load_catalog
 
 APPLICANT = DraftFacts({"cut_cy": 300.0, "plat": True, "late_filing": True, "exemptions": (Exemption.CROPS,)})
 

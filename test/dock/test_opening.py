@@ -8,10 +8,10 @@ from dock_plans import MARKUP, square, write_plan
 from planreview.core.base.errors import InputError
 from planreview.core.dock import pages
 from planreview.core.dock.draft import DraftSource, review_draft
-from planreview.core.dock.fact_sheet import DraftFacts
+from planreview.core.dock.draft_facts import DraftFacts
+from planreview.core.dock.findings_outline import build_outline
 from planreview.core.dock.opening import open_paths, open_resubmittal, open_tracing
-from planreview.core.dock.outline import build_outline
-from planreview.core.dock.saved import load_saved_review
+from planreview.core.dock.saved_review import load_saved_review
 from planreview.core.dock.tracing import TracedShape
 from planreview.core.jobs import review as reviewing
 from planreview.core.jobs import saving

@@ -11,9 +11,8 @@ from hypothesis import strategies as st
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.hydrology.calculator import calculate_runoff
-from planreview.core.hydrology.hydrograph import plot_points, runoff_hydrograph, unit_hydrograph
+from planreview.core.hydrology.hydrograph import plot_points, runoff_hydrograph, runoff_in, unit_hydrograph
 from planreview.core.hydrology.rainfall import STEP_HOURS, Distribution
-from planreview.core.hydrology.runoff import runoff_in
 from planreview.core.hydrology.travel_time import ChannelFlow, ShallowFlow, SheetFlow
 
 ACRE = 43_560

@@ -20,7 +20,7 @@ from planreview.core.hydrology.ponds.level_pool import STEP_SECONDS, build_stage
 from planreview.core.hydrology.ponds.reading import read_pond_model
 from planreview.core.hydrology.ponds.routing import route_free_outlets, route_model, routing_cautions
 from planreview.core.hydrology.rainfall import Distribution, cumulative_rainfall, load_table
-from planreview.core.intake.pond_model import parse_table_text
+from planreview.core.intake.documents.pond_model import parse_table_text
 from planreview.core.jobs.route import route_file
 
 PUBLISHED = Path(__file__).parent / "published/ponds"

@@ -13,10 +13,11 @@ from planreview.core.base.errors import CanceledError, InputError
 from planreview.core.base.progress import Progress
 from planreview.core.hydrology.calculator import calculate_runoff
 from planreview.core.hydrology.declared import read_declared_runoff
-from planreview.core.hydrology.site import RunoffLayers, check_runoff
+from planreview.core.hydrology.runoff_check.check import check_runoff
+from planreview.core.hydrology.runoff_check.layers import RunoffLayers
 from planreview.core.model.plan import Feature
 from planreview.core.ordinance.figures import COUNTY_FIGURES, max_curve_numbers, storm_depths_in
-from planreview.core.outputs.reports.hydrograph_plot import hydrograph_svg
+from planreview.core.outputs.report.plots import hydrograph_svg
 from planreview.core.store.serialization import deserialize, serialize
 
 NONE = Polygon()

@@ -37,10 +37,10 @@ from sites import SITE, box, line, write_layers, write_submission
 
 from planreview.core.jobs.comment import save_comment
 from planreview.core.store.folder import load_review
-from planreview.core.terrain import mapping
-from planreview.core.terrain.workers import Tiling
+from planreview.core.terrain.tiling import Tiling
+from planreview.core.terrain.watershed_map import mapping
 from planreview.processing import requirements
-from planreview.processing.results import REVIEW_LAYERS, load_styled_layers
+from planreview.processing.result_layers import REVIEW_LAYERS, load_styled_layers
 from planreview.processing.worker import run_in_own_thread
 
 NAMED = ("reviewsubmission", "reviewlayers", "measureareas", "propertylinebuffer", "coldwater")

@@ -28,8 +28,8 @@ from planreview.core.model.plan import Role
 from planreview.core.model.review import CheckMark
 from planreview.core.store.folder import load_review
 from planreview.core.store.journal import read_journal
-from planreview.plugin import review_map
 from planreview.plugin.dock import WIDTH_PX
+from planreview.plugin.map import review_map
 from planreview.plugin.preferences import set_preference
 from planreview.processing.settings import office_file
 from planreview.processing.worker import run_in_own_thread

@@ -8,7 +8,7 @@ from dock_driver import delete_pending, open_dialog
 from qgis.PyQt.QtWidgets import QCheckBox, QFileDialog, QLabel, QToolButton, QWidget
 
 from planreview.core.model.events import Event, NoticeMethod, Step
-from planreview.plugin.entry_forms import ask_event
+from planreview.plugin.dialogs.entry_forms import ask_event
 from planreview.plugin.preferences import get_preference, set_preference
 
 

@@ -34,20 +34,20 @@ from qgis.PyQt.QtXml import QDomDocument
 
 from planreview.core.base.errors import InputError
 from planreview.core.jobs.decide import decide
-from planreview.core.jobs.saved import open_review
+from planreview.core.jobs.saved_review import open_review
 from planreview.core.model.findings import Action, Status
 from planreview.core.outputs.exhibit.items import MapItem, TableItem, TextItem
+from planreview.core.outputs.exhibit.paper import PaperSize
 from planreview.core.outputs.maps.styles import STYLES
-from planreview.core.terrain.dem import write_dem
-from planreview.processing.exhibit.dialog_support import (
-    ExhibitOptions,
-    PaperSize,
+from planreview.core.terrain.elevation.dem import write_dem
+from planreview.processing.exhibit.drafting import build_layout, draft_exhibit
+from planreview.processing.exhibit.editable_layout import (
     add_editable_layout,
     export_layout,
     is_exhibit,
     write_default_template,
 )
-from planreview.processing.exhibit.drafting import build_layout, draft_exhibit
+from planreview.processing.exhibit.options import ExhibitOptions
 from planreview.processing.exhibit.printing import PagePrinter
 from planreview.processing.exhibit.publishing import write_exhibit
 from planreview.processing.symbols import build_symbol

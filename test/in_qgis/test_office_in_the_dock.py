@@ -6,13 +6,13 @@ from dock_plans import MARKUP, X, Y, square, write_plan
 from qgis.core import QgsVectorLayer
 from qgis.PyQt.QtTest import QTest
 
-from planreview.core.gis.grid import COUNTY_CRS
+from planreview.core.gis.units import COUNTY_CRS
 from planreview.core.gis.vectors import write_raw
 from planreview.core.model.events import Step
 from planreview.core.office.settings import load_office
 from planreview.core.office.sources import LayerSource
+from planreview.plugin.dialogs.options_page import OptionsPage
 from planreview.plugin.dock import WIDTH_PX
-from planreview.plugin.options_page import OptionsPage
 from planreview.processing.settings import office_file, set_office_file
 
 FACTS = "existing_use = 'other'\nplat = false\ncsm = false\n"

@@ -2,7 +2,7 @@ import pytest
 from dock_driver import delete_pending, pick, wait_until
 
 from planreview.core.office.settings import load_office
-from planreview.plugin.options_page import OptionsPage
+from planreview.plugin.dialogs.options_page import OptionsPage
 from planreview.processing.settings import office_file, set_office_file
 
 WRITTEN = """\

@@ -14,9 +14,9 @@ from qgis.PyQt.QtCore import Qt
 from planreview.core.gis.projection import crs_transform, transform_shapes
 from planreview.core.model.plan import Role
 from planreview.core.store.folder import load_review
-from planreview.plugin.backdrops import backdrop_extent, backdrop_layers
 from planreview.plugin.dock import WIDTH_PX
-from planreview.plugin.picker import PickMode
+from planreview.plugin.map.backdrop import backdrop_extent, backdrop_layers
+from planreview.plugin.takeoff.shape_picker import PickMode
 from planreview.processing.worker import run_in_own_thread
 
 

@@ -11,11 +11,11 @@ from map_driver import Mouse, add_parcels
 from qgis.core import QgsRectangle
 from qgis.PyQt.QtTest import QTest
 
-from planreview.core.intake.pdf.clicks import read_takeoff_file
+from planreview.core.intake.takeoff.pdf.takeoff_file import read_takeoff_file
 from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.model.plan import Role
-from planreview.plugin.backdrops import backdrop_layers
 from planreview.plugin.dock import WIDTH_PX
+from planreview.plugin.map.backdrop import backdrop_layers
 from planreview.processing.worker import run_in_own_thread
 
 SCALED = PLAN + made.text("1\" = 72'", 450, 350)

@@ -7,8 +7,8 @@ from qgis.PyQt.QtCore import Qt, QUrl
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication, QToolButton
 
+from planreview.plugin.dialogs.ordinance_viewer import OrdinanceViewer
 from planreview.plugin.locator import ClauseLocatorFilter
-from planreview.plugin.viewer import OrdinanceViewer
 from planreview.processing.settings import set_office_file
 
 

@@ -7,9 +7,9 @@ from plan_forms_gis import gpkg, renamed, site, written
 
 from planreview.cli.main import main
 from planreview.core.gis import vectors
-from planreview.core.intake.application import read_application
+from planreview.core.intake.documents.application import read_application
 from planreview.core.intake.inspection import inspect_submission
-from planreview.core.intake.reading import IntakeSettings
+from planreview.core.intake.plan_reader import IntakeSettings
 from planreview.core.model.facts import FACT_SPECS
 from planreview.core.model.plan import Role
 

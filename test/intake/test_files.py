@@ -35,10 +35,10 @@ from plan_forms_reading import area_of, notes_of, read_path, roles_of
 
 from planreview.core.base.errors import CanceledError, InputError
 from planreview.core.base.progress import Progress
-from planreview.core.intake import limits, received
-from planreview.core.intake.deflate64 import inflate
-from planreview.core.intake.reading import IntakeSettings, read_plan
-from planreview.core.intake.received import received_files
+from planreview.core.intake import files, limits
+from planreview.core.intake.files import received_files
+from planreview.core.intake.formats.deflate64 import inflate
+from planreview.core.intake.plan_reader import IntakeSettings, read_plan
 from planreview.core.intake.submission import open_submission
 
 SHAPEFILES, GEOPACKAGE = shapefiles(site()), gpkg(site())
@@ -290,8 +290,8 @@ def test_a_still_inbox_is_listed_once_and_a_new_sidecar_is_seen(tmp_path, monkey
     folder = written(without(SHAPEFILES, ".prj"), tmp_path)
     os.utime(folder, (0, 0))
     listings, listdir = [], os.listdir
-    monkeypatch.setattr(received.os, "listdir", lambda path: listings.append(path) or listdir(path))
-    monkeypatch.setattr(received.time, "time", lambda: 1000.0)
+    monkeypatch.setattr(files.os, "listdir", lambda path: listings.append(path) or listdir(path))
+    monkeypatch.setattr(files.time, "time", lambda: 1000.0)
     assert [len(received_files(folder / f"{name}.shp")) for name in site()] == [4, 4, 4]
     assert len(listings) == 1
     (folder / "SITE.Prj").write_bytes(SHAPEFILES["site.prj"])

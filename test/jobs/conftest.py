@@ -2,7 +2,7 @@ import pytest
 from sites import FAR, box, write_layers, write_submission
 
 import planreview
-from planreview.core.jobs.saved import open_review
+from planreview.core.jobs.saved_review import open_review
 
 REBUILT = [(box(100, 100, 150, 140), {"built": "1990"})]
 

@@ -14,16 +14,17 @@ from sites import CORNER, box, write_layers
 import planreview
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
-from planreview.core.base.wording import format_date
+from planreview.core.base.formatting import format_date
 from planreview.core.jobs.comment import save_comment
 from planreview.core.jobs.compare import compare_reviews
 from planreview.core.jobs.decide import decide
-from planreview.core.jobs.letter import LetterKind, write_letter
+from planreview.core.jobs.letter import write_letter
 from planreview.core.jobs.record import verify_record, write_record
-from planreview.core.jobs.saved import open_review
+from planreview.core.jobs.saved_review import open_review
 from planreview.core.model.findings import Action, Status
 from planreview.core.office.comments import load_comments
 from planreview.core.office.settings import Letterhead, Office
+from planreview.core.outputs.letter.letter import LetterKind
 
 OUR_OWN_WORDS = r"\b[a-z]+(?:_[a-z]+)+\b|\((?:plat|csm)\)|our copy|piece \d|Confirmed as|easting|DEM|layer"
 NORTHEAST = f"{CORNER[0] + 450},{CORNER[1] + 350}"

@@ -10,7 +10,7 @@ from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.jobs.decide import decide, mark_checklist
 from planreview.core.jobs.review import review_again
-from planreview.core.jobs.saved import open_review
+from planreview.core.jobs.saved_review import open_review
 from planreview.core.model.entries import TypedDate
 from planreview.core.model.findings import Action, Status
 from planreview.core.model.review import CheckMark

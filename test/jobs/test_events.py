@@ -7,17 +7,17 @@ from sites import contents
 
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
+from planreview.core.cases.deadlines import enforcement_cautions, running_deadlines
+from planreview.core.cases.state import CaseState, case_state
 from planreview.core.jobs.compare import compare_reviews
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.events import record_event
-from planreview.core.jobs.saved import open_review
+from planreview.core.jobs.saved_review import open_review
 from planreview.core.jobs.saving import load_comparison
 from planreview.core.model.entries import TypedDate
 from planreview.core.model.events import Event, NoticeMethod, Step, parse_time
 from planreview.core.model.findings import Action, RuleKind, Status
 from planreview.core.ordinance.figures import COUNTY_FIGURES
-from planreview.core.reviewing.deadlines import enforcement_cautions, running_deadlines
-from planreview.core.reviewing.life import CaseState, case_state
 from planreview.core.store.journal import Journal
 
 

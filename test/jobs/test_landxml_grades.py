@@ -15,14 +15,14 @@ from planreview.core.gis.tin import build_tin
 from planreview.core.jobs.batch.inbox import read_inbox
 from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.jobs.review import ReviewRequest, review_into
-from planreview.core.jobs.saved import open_review, saved_office
-from planreview.core.measures.volumes import volumes_between
+from planreview.core.jobs.saved_review import open_review, saved_office
+from planreview.core.measures.grading.volumes import volumes_between
 from planreview.core.model.findings import Status
 from planreview.core.office.settings import parse_office
 from planreview.core.reviewing.redrawn import redrawn
 from planreview.core.store.folder import load_review
-from planreview.core.terrain.dem import write_dem
-from planreview.core.terrain.gridded import GriddedTin
+from planreview.core.terrain.elevation.dem import write_dem
+from planreview.core.terrain.elevation.gridded_tin import GriddedTin
 
 PAD = box(20, 20, 120, 120)
 

@@ -10,11 +10,12 @@ from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.jobs.compare import compare_reviews
 from planreview.core.jobs.decide import decide, mark_checklist
-from planreview.core.jobs.letter import LetterKind, write_letter
+from planreview.core.jobs.letter import write_letter
 from planreview.core.jobs.saving import load_comparison
 from planreview.core.model.findings import Action, Status
 from planreview.core.model.review import CheckMark
 from planreview.core.office.settings import Letterhead, Office
+from planreview.core.outputs.letter.letter import LetterKind
 
 CLEAR_OF_THE_LINE = [box(12, 100, 202, 150)]
 SIGNED = {"name": "A Reviewer", "reason": "Seen on site."}

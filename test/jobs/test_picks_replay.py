@@ -91,7 +91,7 @@ def test_picks_that_a_new_review_was_not_given_are_missed_aloud(reviewed):
 
 
 def test_a_saved_review_never_names_a_program_to_run(reviewed, tmp_path):
-    from planreview.core.jobs.saved import saved_office
+    from planreview.core.jobs.saved_review import saved_office
     from planreview.core.store.folder import load_review
 
     (tmp_path / "office.toml").write_text("dwg2dxf = 'tools/dwg2dxf'")

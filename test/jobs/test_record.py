@@ -10,10 +10,11 @@ import planreview
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.jobs.decide import decide
-from planreview.core.jobs.letter import LetterKind, write_letter
+from planreview.core.jobs.letter import write_letter
 from planreview.core.jobs.record import verify_record, write_record
-from planreview.core.jobs.saved import open_review
+from planreview.core.jobs.saved_review import open_review
 from planreview.core.model.findings import Action
+from planreview.core.outputs.letter.letter import LetterKind
 
 pytestmark = pytest.mark.windows
 

@@ -17,11 +17,12 @@ from sites import NOTHING_ELSE
 import planreview
 from planreview.cli.main import main
 from planreview.core.base.version import PACKAGE
-from planreview.core.intake.application import parse_application
-from planreview.core.jobs.letter import LetterKind, write_letter
+from planreview.core.intake.documents.application import parse_application
+from planreview.core.jobs.letter import write_letter
 from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.jobs.review import ReviewRequest, review_in_memory, review_into
 from planreview.core.model.plan import Role
+from planreview.core.outputs.letter.letter import LetterKind
 from planreview.core.outputs.maps.styles import takeoff_style
 from planreview.core.outputs.takeoff import sheet_overlays
 from planreview.core.store.folder import load_review

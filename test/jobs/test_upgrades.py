@@ -12,15 +12,14 @@ from versions import upgrade
 import planreview
 from planreview.cli.main import main
 from planreview.core.base.errors import ReviewAgainError
-from planreview.core.jobs import cases, indexing
+from planreview.core.cases import indexing, register
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
 from planreview.core.jobs.compare import compare_reviews
 from planreview.core.jobs.decide import decide, mark_checklist
-from planreview.core.jobs.drift import describe_drift
 from planreview.core.jobs.events import record_event
 from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.jobs.review import review_again
-from planreview.core.jobs.saved import open_review
+from planreview.core.jobs.saved_review import describe_drift, open_review
 from planreview.core.model.events import Event, Step
 from planreview.core.model.findings import Action, Status
 from planreview.core.model.review import CheckMark
@@ -200,5 +199,5 @@ def test_the_registers_index_is_read_again_only_by_another_engine(register_offic
     read = []
     monkeypatch.setattr(indexing, "load_review", lambda *a, **k: read.append(a[0]) or load_review(*a, **k))
     assert (len(register_office.cases()), read) == (1, [])
-    monkeypatch.setattr(cases, "ENGINE_VERSION", "later")
+    monkeypatch.setattr(register, "ENGINE_VERSION", "later")
     assert (len(register_office.cases()), read[:1]) == (1, [register_office.register / "oak"])

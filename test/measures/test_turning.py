@@ -9,7 +9,7 @@ from sites import CORNER, box, line, lots, reviewed, surface
 
 from planreview.core.gis.shapes import difference, intersection, union
 from planreview.core.measures.lengths import measure_disturbed_channel
-from planreview.core.outputs.reports.report import report_html
+from planreview.core.outputs.report.report import report_html
 
 STEP_FT = 20
 

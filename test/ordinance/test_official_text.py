@@ -4,7 +4,8 @@ import json
 import pytest
 
 from planreview.core.base.errors import InputError
-from planreview.core.ordinance.catalogue import load_catalog, write_official_template
+from planreview.core.ordinance.catalog import load_catalog
+from planreview.core.ordinance.official_text import write_official_template
 
 
 def quoted(path):

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from planreview.cli.main import main
-from planreview.core.ordinance.catalogue import OFFICIAL_URL, load_catalog
-from planreview.core.outputs.reports.ordinance_page import ordinance_html
+from planreview.core.ordinance.catalog import OFFICIAL_URL, load_catalog
+from planreview.core.outputs.report.ordinance import ordinance_html
 
 CATALOGUE = load_catalog()
 PAGE = ordinance_html(CATALOGUE)

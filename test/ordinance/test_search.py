@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from searches import ANSWERED_FIRST, WITH_STRAY_PUNCTUATION
 
-from planreview.core.ordinance.catalogue import load_catalog
+from planreview.core.ordinance.catalog import load_catalog
 from planreview.core.ordinance.vocabulary import LONGEST_PHRASE, load_vocabulary, split_words, stem
 
 CATALOGUE = load_catalog()

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from planreview.core.ordinance.catalogue import load_catalog
+from planreview.core.ordinance.catalog import load_catalog
 
 CATALOGUE = load_catalog()
 LONGEST_SHARED_RUN = 6

@@ -17,7 +17,7 @@ from planreview.core.outputs.maps.picture import map_png
 from planreview.core.outputs.maps.scene import MapLayer
 from planreview.core.outputs.maps.styles import STYLES, Stroke, Style, layer_titles, rgba
 from planreview.core.outputs.maps.svg import layers_svg, patterns_svg
-from planreview.core.outputs.reports.report import report_html
+from planreview.core.outputs.report.report import report_html
 from planreview.core.store.folder import load_review
 
 AREA = shapely.box(20, 20, 700, 100)

@@ -7,7 +7,7 @@ from html import unescape
 import pytest
 
 from planreview.core.dock.pages import figures_page
-from planreview.core.outputs.reports.report import report_html
+from planreview.core.outputs.report.report import report_html
 from planreview.core.outputs.tables.site import strip_table
 from planreview.core.outputs.tables.table import numeric_table
 from planreview.core.store.folder import load_review

@@ -7,9 +7,9 @@ import pytest
 from searches import ANSWERED_FIRST, WITH_STRAY_PUNCTUATION
 from selenium.webdriver import Keys
 
-from planreview.core.ordinance.catalogue import load_catalog
+from planreview.core.ordinance.catalog import load_catalog
 from planreview.core.ordinance.vocabulary import load_vocabulary
-from planreview.core.outputs.reports.ordinance_page import ordinance_html
+from planreview.core.outputs.report.ordinance import ordinance_html
 
 CATALOGUE = load_catalog()
 READING = "s14-11-3-b"

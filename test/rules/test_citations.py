@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 import planreview
-from planreview.core.ordinance.catalogue import load_catalog
+from planreview.core.ordinance.catalog import load_catalog
 from planreview.core.ordinance.figures import COUNTY_FIGURES
 from planreview.core.ordinance.readings import READINGS
-from planreview.core.rules.docket import RULES
+from planreview.core.rules.engine import RULES
 
 ROOT = Path(planreview.__file__).parent
 NUMBERED = re.compile(r"(?<![\w.])14\.\d\d(?!\d)(?: Table \d|(?:\(\w{1,2}\))*)(?:, \"[A-Z][\w -]+\")?")

@@ -12,7 +12,7 @@ from sites import box, contents, lost, write_submission
 
 import planreview
 from planreview.core.model.measure_names import MEASURES
-from planreview.core.rules import docket
+from planreview.core.rules import engine
 from planreview.core.rules.rule import RULES_BY_ID
 
 ROOT = Path(planreview.__file__).parent
@@ -53,7 +53,7 @@ from pathlib import Path
 import planreview
 from planreview.core.dock.pages import figures_page
 from planreview.core.jobs.decide import decide
-from planreview.core.jobs.saved import open_review
+from planreview.core.jobs.saved_review import open_review
 from planreview.core.model.findings import Action, Status
 
 folder, seen = Path("review"), {}
@@ -149,11 +149,11 @@ enter("erosion_discretion", Action.ANSWER, Status.APPLIES); look("required")
 def test_every_file_of_rules_is_applied():
     files = (ROOT / "core" / "rules").glob("*.py")
     written = sum(file.read_text("utf-8").count("\n@rule(") for file in files)
-    assert written == len(docket.RULES) == len(RULES_BY_ID)
+    assert written == len(engine.RULES) == len(RULES_BY_ID)
 
 
 def test_a_permit_is_settled_before_any_standard_reads_it():
-    order = list(docket.RULES)
+    order = list(engine.RULES)
     last = max(place for place, rule in enumerate(order) if rule.bears_on_a_permit)
     assert last < order.index(RULES_BY_ID["five_foot_strip"])
 
@@ -161,4 +161,4 @@ def test_a_permit_is_settled_before_any_standard_reads_it():
 def test_whatever_a_rule_rests_on_has_a_fingerprint(example_review):
     known = json.loads((example_review / "measured.json").read_text("utf-8"))["measured"]["prints"]
     of_ponds = {"pond_model", "ponds_as_drawn", "buildings"}  # only where there is a pond model
-    assert {key for rule in docket.RULES for key in rule.rests_on} <= {*known, *of_ponds, *MEASURES}
+    assert {key for rule in engine.RULES for key in rule.rests_on} <= {*known, *of_ponds, *MEASURES}

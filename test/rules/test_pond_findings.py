@@ -22,10 +22,10 @@ from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.model.comments import Comment
 from planreview.core.model.findings import Action, FindingGroup, Status
 from planreview.core.model.plan import Feature
-from planreview.core.outputs.reports.report import report_html
+from planreview.core.outputs.report.report import report_html
 from planreview.core.reviewing.changes import comment_outcome
 from planreview.core.store.folder import load_review
-from planreview.core.terrain.dem import write_dem
+from planreview.core.terrain.elevation.dem import write_dem
 
 X, Y = np.meshgrid(np.arange(-49.5, 400), np.arange(349.5, -50, -1))
 STORE = surface(box(20, 20, 220, 130), "roof")

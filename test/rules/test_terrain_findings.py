@@ -5,7 +5,7 @@ import pytest
 from sites import CORNER, box, line, patch, reviewed, status, surface
 
 from planreview.core.model.plan import Feature
-from planreview.core.terrain.dem import write_dem
+from planreview.core.terrain.elevation.dem import write_dem
 
 CELL_FT = 2
 X, Y = np.meshgrid(np.arange(-199, 700, CELL_FT), np.arange(599, -200, -CELL_FT))

@@ -16,14 +16,14 @@ from dem_shapes import CRITERIA
 from planreview.core.base.errors import CanceledError
 from planreview.core.base.progress import Progress
 from planreview.core.base.version import ENGINE_VERSION
+from planreview.core.cases.register import list_cases
 from planreview.core.gis.geopackage import query
-from planreview.core.jobs.cases import list_cases
 from planreview.core.jobs.record import recorded_results
 from planreview.core.jobs.review import preview_review_again
 from planreview.core.ordinance.figures import COUNTY_FIGURES
 from planreview.core.ordinance.readings import DEFAULT_READINGS
-from planreview.core.terrain.mapping import map_closed_watersheds
-from planreview.core.terrain.workers import Tiling
+from planreview.core.terrain.tiling import Tiling
+from planreview.core.terrain.watershed_map.mapping import map_closed_watersheds
 
 RECORD = Path(__file__).with_name(f"engine_{ENGINE_VERSION}.json")
 REVIEWS = ("creekside_1", "oak", "oak_addition", "drawing", "sheets")

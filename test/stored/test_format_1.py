@@ -10,7 +10,7 @@ from sites import lost
 
 import planreview
 from planreview.core.jobs.record import verify_record
-from planreview.core.jobs.saved import save_entries
+from planreview.core.jobs.saved_review import save_entries
 from planreview.core.jobs.saving import load_comparison
 from planreview.core.office.settings import load_office
 from planreview.core.store.folder import load_review

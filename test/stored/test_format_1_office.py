@@ -10,16 +10,16 @@ from sites import contents, lost, migrated
 import planreview
 from planreview.cli.main import main
 from planreview.core.base.ownership import is_replaceable
-from planreview.core.intake.application import Application
+from planreview.core.intake.documents.application import Application
 from planreview.core.jobs.batch import stamps
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.exhibit_files import check_output
 from planreview.core.jobs.review import review_again
-from planreview.core.jobs.saved import open_consistent_review, open_review
+from planreview.core.jobs.saved_review import open_consistent_review, open_review
 from planreview.core.model.findings import Action, Status
 from planreview.core.office.settings import Office
 from planreview.core.outputs.exhibit.accessible import EXHIBIT_PAGE
-from planreview.core.terrain.layers import is_watershed_file
+from planreview.core.terrain.watershed_map.layers import is_watershed_file
 
 REVIEWS = ["creekside", "creekside_decided", "batch/claimed_plat", "batch/demolition"]
 SIGNED = {"name": "A. Reviewer", "reason": "Seen on site."}

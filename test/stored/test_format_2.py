@@ -16,15 +16,15 @@ from planreview.core.jobs.batch.run import BatchRequest, run_batch
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.jobs.review import review_again
-from planreview.core.jobs.saved import open_consistent_review, open_review
+from planreview.core.jobs.saved_review import open_consistent_review, open_review
 from planreview.core.jobs.saving import load_comparison
 from planreview.core.model.events import ENTERED_STEPS
 from planreview.core.model.findings import Action, Status
 from planreview.core.office.settings import load_office
 from planreview.core.store.folder import load_review
 from planreview.core.store.journal import Journal, draft_entries, read_journal
-from planreview.core.store.measured import read_measurements, write_measurements
-from planreview.core.terrain.layers import is_watershed_file
+from planreview.core.store.measurements import read_measurements, write_measurements
+from planreview.core.terrain.watershed_map.layers import is_watershed_file
 
 CASES = [
     "cases/creekside_1",  # terrain, runoff, ponds, every action, a variance, marks, comments and a letter

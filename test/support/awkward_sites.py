@@ -9,7 +9,7 @@ from shapely.affinity import translate
 from planreview.core.jobs.review import ReviewRequest, review_into
 from planreview.core.model.review import MapFeature
 from planreview.core.office.settings import Office
-from planreview.core.store.geopackage import write_layers
+from planreview.core.store.map_layers import write_layers
 
 CORNER_FT = (800_000, 470_000)
 LONG_NAME = (

@@ -8,7 +8,7 @@ import signal
 import shapely
 
 from planreview.core.gis import vectors
-from planreview.core.jobs.batch.jobs import run_serially
+from planreview.core.jobs.batch.review_one import run_serially
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
 
 CORNER = (820_000, 483_000)

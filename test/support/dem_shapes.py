@@ -7,7 +7,7 @@ import shapely
 from pyproj import CRS
 
 from planreview.core.terrain.criteria import WatershedCriteria
-from planreview.core.terrain.dem import write_dem
+from planreview.core.terrain.elevation.dem import write_dem
 
 WEST, NORTH, CELL = 820_000.0, 484_000.0, 2.0
 CRITERIA = WatershedCriteria(20_000, 1.0, 2.84, 68, 2_000, 0.5)

@@ -4,7 +4,7 @@ import shutil
 
 from shapely import box
 
-from planreview.core.gis.grid import COUNTY_CRS
+from planreview.core.gis.units import COUNTY_CRS
 from planreview.core.gis.vectors import write_raw
 
 X, Y = 772_400, 512_300

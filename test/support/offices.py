@@ -5,9 +5,9 @@ from datetime import date
 from sites import FAR, box, write_layers, write_submission
 
 import planreview
-from planreview.core.jobs.cases import list_cases
+from planreview.core.cases.register import list_cases
 from planreview.core.jobs.events import record_event
-from planreview.core.jobs.saved import open_review
+from planreview.core.jobs.saved_review import open_review
 from planreview.core.model.events import Event, Step
 
 

@@ -3,7 +3,7 @@
 import shapely
 from plan_forms_gis import written
 
-from planreview.core.intake.reading import IntakeSettings, read_plan
+from planreview.core.intake.plan_reader import IntakeSettings, read_plan
 from planreview.core.intake.submission import open_submission
 
 

@@ -8,16 +8,16 @@ import geopandas
 import shapely
 from shapely import affinity
 
+from planreview.core.base.parsing import parse_period
 from planreview.core.base.progress import SILENT
-from planreview.core.base.values import parse_period
 from planreview.core.gis.shapes import union
-from planreview.core.intake.application import merge_facts, parse_application
+from planreview.core.intake.documents.application import merge_facts, parse_application
+from planreview.core.jobs.assembly import ReviewOrigin, assemble_review
 from planreview.core.model.plan import Feature, Plan, Surface
 from planreview.core.model.review import ReviewSettings
 from planreview.core.office.reference import InMemoryReference
 from planreview.core.office.settings import parse_office
-from planreview.core.ordinance.catalogue import load_catalog
-from planreview.core.reviewing.assembly import ReviewOrigin, assemble_review
+from planreview.core.ordinance.catalog import load_catalog
 from planreview.core.reviewing.measuring import measure_plan
 from planreview.core.store.journal import Journal
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 from decimal import Decimal
 
 from planreview.core.base import version
+from planreview.core.jobs import assembly
 from planreview.core.ordinance.figures import COUNTY_FIGURES
-from planreview.core.reviewing import assembly
-from planreview.core.rules import docket
+from planreview.core.rules import engine
 from planreview.core.store import migrations
 
 
@@ -16,6 +16,6 @@ def upgrade(monkeypatch, figures=None, **tests):
         monkeypatch.setattr(module, "ENGINE_VERSION", f"after {version.ENGINE_VERSION}")
     for name, value in (figures or {}).items():
         monkeypatch.setitem(COUNTY_FIGURES, name, replace(COUNTY_FIGURES[name], value=Decimal(value)))
-    rules = tuple(replace(rule, test=tests.get(rule.name, rule.test)) for rule in docket.RULES)
-    for module in (docket, assembly):
+    rules = tuple(replace(rule, test=tests.get(rule.name, rule.test)) for rule in engine.RULES)
+    for module in (engine, assembly):
         monkeypatch.setattr(module, "RULES", rules)

@@ -6,12 +6,12 @@ from dem_shapes import CELL, NORTH, WEST, any_dem, at, centres, county_dem, crat
 
 from planreview.core.base.errors import InputError
 from planreview.core.gis.projection import crs_transform
-from planreview.core.terrain.cells import Window, array_reader
-from planreview.core.terrain.dem import copy_dem_window, open_dem
-from planreview.core.terrain.files import dem_files
-from planreview.core.terrain.survey import scan_coverage
-from planreview.core.terrain.units import cell_size_ft
-from planreview.core.terrain.workers import Tiling
+from planreview.core.terrain.elevation.dem import copy_dem_window, open_dem
+from planreview.core.terrain.elevation.files import dem_files
+from planreview.core.terrain.elevation.units import cell_size_ft
+from planreview.core.terrain.grid import Window, array_reader
+from planreview.core.terrain.nodata.coverage import scan_coverage
+from planreview.core.terrain.tiling import Tiling
 
 EAST, SOUTH = centres(30, 40)
 FEET = (900 + 0.01 * EAST + 0.03 * SOUTH).astype("f4")

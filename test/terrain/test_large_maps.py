@@ -19,18 +19,19 @@ from planreview.core.base.errors import CanceledError, InputError
 from planreview.core.base.progress import SILENT, Progress
 from planreview.core.gis.geopackage import query, table_names
 from planreview.core.gis.vectors import read_layer
-from planreview.core.office import digests
+from planreview.core.office import hash_cache
 from planreview.core.office.reference import open_reference
-from planreview.core.terrain import array_cache, workers
+from planreview.core.terrain import array_cache
+from planreview.core.terrain import tiling as tiling_module
 from planreview.core.terrain.array_cache import ArrayCache
-from planreview.core.terrain.cells import Window, array_reader
-from planreview.core.terrain.dem import Dem
-from planreview.core.terrain.families import WatershedRegions
-from planreview.core.terrain.flooding import FlowSurface
-from planreview.core.terrain.mapping import map_closed_watersheds
-from planreview.core.terrain.ponds import measure_storage
-from planreview.core.terrain.watersheds import WatershedFinder
-from planreview.core.terrain.workers import Tiling
+from planreview.core.terrain.depressions.basin_map import FlowSurface
+from planreview.core.terrain.depressions.storage import measure_storage
+from planreview.core.terrain.depressions.watershed_regions import WatershedRegions
+from planreview.core.terrain.depressions.watersheds import WatershedFinder
+from planreview.core.terrain.elevation.dem import Dem
+from planreview.core.terrain.grid import Window, array_reader
+from planreview.core.terrain.tiling import Tiling
+from planreview.core.terrain.watershed_map.mapping import map_closed_watersheds
 
 LARGE = Tiling(60, 2, 1, 0, 500)
 
@@ -153,7 +154,7 @@ def test_the_command_says_where_the_work_is_kept(dem, monkeypatch, capsys):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(workers, "Tiling", lambda **chosen: replace(LARGE, **chosen))
+    monkeypatch.setattr(tiling_module, "Tiling", lambda **chosen: replace(LARGE, **chosen))
     scratch = dem.with_name("scratch")
     words = ["watersheds", str(dem), "--out", str(dem.with_name("out.gpkg")), "--scratch", str(scratch)]
     with monkeypatch.context() as patch:
@@ -235,12 +236,12 @@ def test_mapping_again_keeps_a_saved_style_and_drops_what_is_outdated(nested_map
 
 @pytest.mark.parametrize(("size", "reads"), [(4999, 3), (5000, 2), (5001, 2)])
 def test_a_large_reference_file_is_hashed_again_only_once_changed(tmp_path, monkeypatch, size, reads):
-    calls, hashed, path = [], digests.hash_file, tmp_path / "map.gpkg"
-    monkeypatch.setattr(digests, "MIN_CACHED_BYTES", 5000)
-    monkeypatch.setattr(digests, "hash_file", lambda *its: calls.append(its) or hashed(*its))
+    calls, hashed, path = [], hash_cache.hash_file, tmp_path / "map.gpkg"
+    monkeypatch.setattr(hash_cache, "MIN_CACHED_BYTES", 5000)
+    monkeypatch.setattr(hash_cache, "hash_file", lambda *its: calls.append(its) or hashed(*its))
     path.write_bytes(bytes(size))
-    assert digests.hash_file_cached("map", path) == digests.hash_file_cached("map", path)
+    assert hash_cache.hash_file_cached("map", path) == hash_cache.hash_file_cached("map", path)
     path.write_bytes(changed := bytes(size - 1) + b"x")
     os.utime(path, (1, 1))
-    assert digests.hash_file_cached("map", path).sha256 == hashlib.sha256(changed).hexdigest()
+    assert hash_cache.hash_file_cached("map", path).sha256 == hashlib.sha256(changed).hexdigest()
     assert len(calls) == reads

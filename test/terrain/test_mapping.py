@@ -16,9 +16,9 @@ from planreview.core.base.progress import Progress
 from planreview.core.gis.vectors import read_layer
 from planreview.core.office.settings import Office
 from planreview.core.rules.watershed_criteria import watershed_criteria
-from planreview.core.terrain.dem import open_dem
-from planreview.core.terrain.mapping import map_closed_watersheds
-from planreview.core.terrain.workers import Tiling
+from planreview.core.terrain.elevation.dem import open_dem
+from planreview.core.terrain.tiling import Tiling
+from planreview.core.terrain.watershed_map.mapping import map_closed_watersheds
 
 
 @pytest.fixture

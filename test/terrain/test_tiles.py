@@ -6,8 +6,8 @@ from dem_shapes import CELL, CRITERIA, NORTH, WEST, any_dem, crater
 
 from planreview.core.base.errors import InputError
 from planreview.core.gis.vectors import read_layer
-from planreview.core.terrain.dem import open_dem
-from planreview.core.terrain.mapping import map_closed_watersheds
+from planreview.core.terrain.elevation.dem import open_dem
+from planreview.core.terrain.watershed_map.mapping import map_closed_watersheds
 
 GROUND = crater().astype("f4")
 TREETOPS = GROUND.clip(min=901.4) + 5

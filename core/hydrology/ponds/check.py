@@ -8,7 +8,7 @@ import shapely
 
 from ...base.arrays import FloatArray
 from ...base.progress import SILENT, Progress
-from ...gis.grid import round_acres, round_half_up, whole_sqft
+from ...gis.units import round_acres, round_half_up, whole_sqft
 from ...model.ponds import (
     PLOTTED_YEARS,
     Curve,
@@ -24,11 +24,11 @@ from ...model.ponds import (
 )
 from ...model.runoff import Phase, RunoffCheck
 from ..declared import name_key
-from ..entries import parse_return_period
 from ..hydrograph import Hydrograph, plot_points, sum_hydrographs
+from ..storm_keys import parse_return_period
 from .from_plan import PlanAreas, differing_storms, is_routable, model_areas, prepare_for_review
 from .level_pool import build_stage_table
-from .network import DeclaredResults, Pond, PondModel, Storm
+from .model import DeclaredResults, Pond, PondModel, Storm
 from .outlets import Culvert
 from .routing import Routing, external_inflows, peak_cfs, route_model, routing_cautions
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from ...gis.grid import round_acres, round_half_up
+from ...gis.units import round_acres, round_half_up
 from ...model.ponds import ModelArea, NonstandardStorm
 from ...model.runoff import AreaRunoff, Condition, Phase, RunoffCheck
 from ..declared import name_key
-from ..entries import parse_return_period
 from ..hydrograph import IMPERVIOUS_CURVE_NUMBER, Subarea
 from ..rainfall import Distribution
-from .network import PondModel, Storm, Subcatchment
+from ..storm_keys import parse_return_period
+from .model import PondModel, Storm, Subcatchment
 
 _AREA_TOLERANCE = 0.05  # the share by which two areas may differ, and still be set against each other
 

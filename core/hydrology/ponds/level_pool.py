@@ -8,7 +8,7 @@ import numpy as np
 from ...base.arrays import FloatArray
 from ..hydrograph import Hydrograph
 from ..rainfall import STEP_HOURS
-from .network import Pond
+from .model import Pond
 from .outlets import RatingCurve
 
 STEP_SECONDS = STEP_HOURS * 3600

@@ -181,8 +181,8 @@ class Culvert(Outlet):
     @property
     def description(self) -> str:
         return (
-            f"{self.opening.description} culvert, {self.length_ft:g} ft long, to {self.outlet_invert_ft:,.2f} ft, "
-            f"n = {self.n:g}, Ke = {self.ke:g}"
+            f"{self.opening.description} culvert, {self.length_ft:g} ft long, to "
+            f"{self.outlet_invert_ft:,.2f} ft, n = {self.n:g}, Ke = {self.ke:g}"
         )
 
     @property

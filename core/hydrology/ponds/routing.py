@@ -10,12 +10,12 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
-from ...gis.grid import round_half_up
+from ...gis.units import round_half_up
 from ...model.ponds import SHORT_TC_MIN
 from ..hydrograph import Hydrograph, sum_hydrographs
 from ..rainfall import STEP_HOURS
 from .level_pool import LevelPool, StageTable, build_stage_table
-from .network import Pond, PondModel, Storm, Subcatchment
+from .model import Pond, PondModel, Storm, Subcatchment
 from .outlets import SharpWeir
 
 _STRETCH_STEPS = round(6 / STEP_HOURS)

@@ -19,9 +19,9 @@ from ...gis import vectors
 from ...gis.geopackage import Content, count_rows, list_contents, list_tables
 from ...gis.thread_scope import ignore_warnings
 from .. import limits
-from ..source import Records, SourceLayer, field_rows, geometry_array, refusing_reader
+from ..layers.source import Records, SourceLayer, field_rows, geometry_array, refusing_reader
 from .domains import apply_domains, apply_geodatabase_domains, geopackage_domains
-from .dwg_import import regroup_by_cad_layer
+from .qgis_dwg_import import regroup_by_cad_layer
 
 T = TypeVar("T")
 GEODATABASE_FILE = re.compile(r"(?i)a[0-9a-f]{8}\.gdbtabl[ex]")

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from ...base.values import snake_case
-from ...base.wording import format_brief_list
+from ...base.formatting import format_brief_list
+from ...base.parsing import snake_case
 from ...gis.geopackage import coded_values
 from ...model.notes import Note
-from ..names import surface_kind
-from ..source import Records, cell_text
+from ..layers.names import surface_kind
+from ..layers.source import Records, cell_text
 from .xml_tree import parse_xml
 
 Domain = Mapping[str, str]  # words by code
@@ -41,7 +41,8 @@ def apply_domains(records: Records, domains: Domains, where: str) -> Records:
         for row in records.fields
     ]
     note = Note(
-        f"{where}: the codes in {format_brief_list(map(repr, used))} were read as the words that they stand for."
+        f"{where}: the codes in {format_brief_list(map(repr, used))} were read as the words that they stand "
+        "for."
     )
     return replace(records, fields=rows, notes=(*records.notes, note))
 

@@ -10,14 +10,14 @@ from pathlib import Path, PurePosixPath
 from uuid import uuid4
 
 from ...base.errors import InputError
+from ...base.formatting import format_brief_list
 from ...base.progress import Progress
-from ...base.wording import format_brief_list
 from ...model.notes import Note
 from ...model.plan import Role
 from .. import limits
-from ..names import parse_layer_name
-from ..source import SourceLayer
-from .dxf import dxf_layers
+from ..layers.names import parse_layer_name
+from ..layers.source import SourceLayer
+from .dxf.layers import dxf_layers
 
 NO_CONVERTER_ADVICE = (
     "DWG is read through LibreDWG's dwg2dxf, which was not found. Install LibreDWG, from "

@@ -9,7 +9,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import InputError
 from .. import limits
-from ..source import Records, cell_text, geometry_array, nonblank_fields
+from ..layers.source import Records, cell_text, geometry_array, nonblank_fields
 from .arcs import Point, arc_points, arc_through
 from .domains import apply_domains
 

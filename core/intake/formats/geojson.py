@@ -10,11 +10,11 @@ from typing import Any
 import shapely
 
 from ...base.errors import InputError
+from ...base.formatting import format_count
 from ...base.text import read_text
-from ...base.wording import format_count
 from .. import limits
-from ..names import ParsedName, parse_layer_name, suggests_role
-from ..source import Records, SourceLayer, cell_text, geometry_array, nonblank_fields, refusing_reader
+from ..layers.names import ParsedName, parse_layer_name, suggests_role
+from ..layers.source import Records, SourceLayer, cell_text, geometry_array, nonblank_fields, refusing_reader
 from .esri_json import esri_records, is_esri_json
 
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from ...base.errors import InputError
 from .. import limits
-from ..source import SourceLayer, refusing_reader
+from ..layers.source import SourceLayer, refusing_reader
 
 _SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _MOST_SIDECAR_BYTES = 1_000_000

@@ -13,12 +13,12 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import InputError
+from ...base.formatting import format_brief_list, format_count
 from ...base.text import read_text
-from ...base.wording import format_brief_list, format_count
 from ...model.notes import Note
 from .. import limits
-from ..names import suggests_role
-from ..source import Records, SourceLayer, geometry_array, nonblank_fields
+from ..layers.names import suggests_role
+from ..layers.source import Records, SourceLayer, geometry_array, nonblank_fields
 from .xml_tree import parse_xml
 
 _PACKED_DOCUMENT = re.compile(r"(?i)\w[^:.]*\.kml")

@@ -11,12 +11,12 @@ import shapely
 
 from ...base.arrays import GeometryArray
 from ...base.errors import InputError
+from ...base.formatting import format_count
 from ...base.text import encoding_of, read_text
-from ...base.wording import format_count
 from ...gis import vectors
 from ...model.notes import Note
 from .. import limits
-from ..source import Records, SourceLayer, field_rows
+from ..layers.source import Records, SourceLayer, field_rows
 from .domains import apply_domains, shapefile_domains
 
 _SIGNATURE = b"\0\0\x27\x0a"
@@ -134,8 +134,8 @@ def _undeleted_rows(name: str, table: bytes, shapes: int) -> list[int]:
         raise InputError(f"The .dbf of {name} is truncated. {_EXPORT_AGAIN}")
     if rows != shapes:
         raise InputError(
-            f"{name} has {format_count(shapes, 'shape')} but its .dbf has {format_count(rows, 'row')}, so they "
-            f"come from different exports. {_EXPORT_AGAIN}"
+            f"{name} has {format_count(shapes, 'shape')} but its .dbf has {format_count(rows, 'row')}, so "
+            f"they come from different exports. {_EXPORT_AGAIN}"
         )
     return [row for row in range(rows) if table[start + row * width] != ord("*")]
 
@@ -157,5 +157,8 @@ def _winding_notes(name: str, content: bytes, index: _Index, shapes: GeometryArr
             rewound += not np.isclose(abs(clockwise_area), shapely.area(shape), rtol=1e-6, atol=0)
     if not rewound:
         return []
-    text = f"{name}: {format_count(rewound, 'shape')} had rings wound the wrong way. A ring inside another is a hole."
+    text = (
+        f"{name}: {format_count(rewound, 'shape')} had rings wound the wrong way. A ring inside another "
+        "is a hole."
+    )
     return [Note(text, prominent=True)]

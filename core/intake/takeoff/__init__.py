@@ -1,1 +1,1 @@
-"""Taking areas off a drawing whose layer names do not say which is which."""
+"""Taking areas off a drawing or a sheet, by picking its shapes."""

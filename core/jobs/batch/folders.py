@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path, PureWindowsPath
 
 from ...base.errors import InputError
-from ...intake.received import is_system_file
+from ...intake.files import is_system_file
 from ...model.review import REVIEW_JSON
 from ...store.batch_record import BATCH_JSON, INDEX_HTML, SITES_GPKG, SUMMARY_CSV
 from ...store.folder import load_review

@@ -7,20 +7,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...base.errors import InputError
-from ...base.wording import format_list
-from ...intake.formats.landxml import is_landxml
-from ...intake.received import (
+from ...base.formatting import format_list
+from ...intake.files import (
     RASTER_SUFFIXES,
     SHAPEFILE_SUFFIXES,
     is_system_file,
     is_takeoff,
     takeoff_companions,
 )
+from ...intake.formats.landxml import is_landxml
 from ...intake.submission import open_submission
 from ...model.files import printable_name
 from ...model.notes import Note
 from ...store.batch_record import read_batch_record
-from .loose import FileGroup, NameKey, group_loose_files, name_key
+from .loose_files import FileGroup, NameKey, group_loose_files, name_key
 
 _MULTILAYER_SUFFIXES = (".gpkg", ".geojson", ".json", ".kml", ".kmz", ".dxf")
 _LOOSE_PREFIX = "loose/"  # starts the key of a group of files, as no file's name can
@@ -77,7 +77,10 @@ def read_inbox(
     others = [path for path in sorted(set(files) - set(layers)) if not _SIDECAR.search(path.name)]
     arrivals, paperwork = _attach_other_files(arrivals, others)
     if paperwork:
-        text = f"Not read, as part of no submission: {format_list(printable_name(path.name) for path in paperwork)}."
+        text = (
+            "Not read, as part of no submission: "
+            f"{format_list(printable_name(path.name) for path in paperwork)}."
+        )
         notes.append(Note(text, prominent=True))
     return sorted(arrivals, key=_sort_key), notes
 

@@ -7,23 +7,30 @@ from pathlib import Path
 
 from ...base.atomic import stage_files
 from ...base.errors import InputError
+from ...base.formatting import format_limited_list
 from ...base.locks import write_lock
 from ...base.ownership import OwnershipTest, check_replaceable, ours_by_name
 from ...base.progress import SILENT, Progress
-from ...base.wording import format_limited_list
+from ...cases.parcel_history import parcel_history_changed
+from ...cases.register import refresh_index
 from ...gis.geopackage import field_names, table_names
-from ...intake.application import Application
-from ...intake.table import ApplicationRow, ApplicationTable, read_applications
+from ...intake.documents.application import Application
+from ...intake.documents.application_table import ApplicationRow, ApplicationTable, read_applications
 from ...model.batch import Batch, BatchRecord, BatchResult
 from ...model.files import hash_file, printable_name
 from ...model.notes import Note
 from ...model.review import REVIEW_JSON
 from ...office.reference import FileReference
 from ...office.settings import PATH_KEYS, Office
-from ...ordinance.catalogue import load_catalog
-from ...outputs.reports.batch_index import INDEX_PAGE, batch_index_html
-from ...outputs.reports.batch_sites import SiteShapes, write_sites
-from ...outputs.reports.batch_summary import SUMMARY_START, write_summary
+from ...ordinance.catalog import load_catalog
+from ...outputs.report.batch import (
+    INDEX_PAGE,
+    SUMMARY_START,
+    SiteShapes,
+    batch_index_html,
+    write_sites,
+    write_summary,
+)
 from ...store.batch_record import (
     BATCH_JSON,
     INDEX_HTML,
@@ -35,14 +42,12 @@ from ...store.batch_record import (
 )
 from ...store.folder import load_review
 from ...store.migrations import EARLIER_SUMMARY_START
-from ..cases import refresh_index
-from ..parcel_history import parcel_history_changed
 from .folders import assign_folders
 from .inbox import InboxItem, read_inbox
-from .jobs import BatchContext, BatchJob, JobResult, refusal_result, run_serially, unchanged_result
-from .loose import name_key
-from .rows import match_rows
+from .loose_files import name_key
+from .review_one import BatchContext, BatchJob, JobResult, refusal_result, run_serially, unchanged_result
 from .stamps import office_fingerprint
+from .table_rows import match_rows
 
 # Does the jobs, and gives an answer for each in any order.
 Runner = Callable[[BatchContext, Sequence[BatchJob], Progress], Iterable[JobResult]]
@@ -234,7 +239,10 @@ def _write_batch(
 
 def _unplaced_notes(results: Iterable[BatchResult]) -> list[Note]:
     names = [result.submission for result in results if result.headline and not result.headline.located]
-    text = f"Drawn in local coordinates, so {SITES_GPKG} lists but cannot place: {format_limited_list(names, _MOST_NAMED)}."
+    text = (
+        f"Drawn in local coordinates, so {SITES_GPKG} lists but cannot place: "
+        f"{format_limited_list(names, _MOST_NAMED)}."
+    )
     return [Note(text)] if names else []
 
 

@@ -10,8 +10,8 @@ from typing import Any
 from ...base.atomic import write_atomically
 from ...base.errors import InputError
 from ...base.ownership import always_ours
-from ...intake.application import Application
-from ...intake.received import received_files
+from ...intake.documents.application import Application
+from ...intake.files import received_files
 from ...model.batch import BatchStamp
 from ...model.files import InputFile, hash_file
 from ...model.review import Review
@@ -19,7 +19,7 @@ from ...office.settings import Office
 from ...ordinance.readings import DEFAULT_READINGS
 from ...store.migrations import is_by_this_engine
 from ...store.serialization import deserialize, serialize, serialize_keys
-from ..saved import saved_office
+from ..saved_review import saved_office
 
 STAMP_FILE = ".batch-stamp.json"
 OfficeFingerprint = tuple[Any, ...]  # what tells whether the office's maps, DEM or official text have changed
@@ -84,7 +84,7 @@ def office_fingerprint(office: Office, reference_files: Iterable[InputFile]) -> 
     """
     watched = [office.letterhead.logo] if office.letterhead.logo else []
     if office.dem:
-        from ...terrain.files import dem_files
+        from ...terrain.elevation.files import dem_files
 
         tiles = dem_files(office.dem)
         watched += [file for tile in tiles for file in (tile, *_sidecars(tile))]

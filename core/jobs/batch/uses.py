@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from ...base.values import snake_case
-from ...intake.table import read_applications
+from ...base.parsing import snake_case
+from ...intake.documents.application_table import read_applications
 from ...model.facts import LandUse
 from ...office.editing import save_settings
 from ...office.settings import load_office

@@ -12,8 +12,8 @@ from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
 from ...base.version import PACKAGE
 from ...model.review import MapFeature
-from ...store.geopackage import write_layers
-from ...terrain.dem import write_dem
+from ...store.map_layers import write_layers
+from ...terrain.elevation.dem import write_dem
 from . import ground
 from .sheet import sheets_pdf
 from .site import Rows, plan_layers

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import shapely
 
+from ...base.formatting import format_list
 from ...base.ownership import SealedPage
-from ...base.wording import format_list
-from ..reports.pages import render_page
+from ..report.rendering import render_page
 from ..tables.table import Table
 from .content import Callout, Exhibit, ExhibitSheet, Insets, TextKind
 from .labels import NUMBER_KINDS
-from .scales import bounds_center, size_ft
+from .views import bounds_center, size_ft
 
 _GENERATOR = "planreview exhibit"
 EXHIBIT_PAGE = SealedPage("exhibit", f'content="{_GENERATOR}"')

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from ...gis.shapes import intersection
 from ..maps.scene import MapLayer
 from .content import ExhibitSheet, Insets
-from .flow import PageContent, flow_blocks
-from .legends import legend_entries, legend_height, visible_layers
-from .scales import PageBox, Panels, fit_panels
+from .map_margins import legend_entries, legend_height, visible_layers
+from .text_flow import PageContent, flow_blocks
 from .typesetting import Typesetter
+from .views import PageBox, Panels, fit_panels
 
 _LEAST_MAP_MM = 55.0
 _TURN_COST = 1.22  # for words under a map on a wide page, or beside it on a tall one

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from ...base.wording import DISCLAIMER, format_date
-from ...gis.grid import COUNTY_CRS, COUNTY_CRS_NAME
+from ...base.formatting import DISCLAIMER, format_date
+from ...gis.units import COUNTY_CRS, COUNTY_CRS_NAME
 from ...model.files import REFERENCE_FILE, TERRAIN_FILE, InputFile
 from ...model.review import Review
 from ...reviewing.changes import RoundComparison

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .items import INK, SOFT_INK, Align, LayoutItem, LineItem, TextItem
 from .paper import PaperSize, line_height_mm
-from .scales import PageBox
+from .views import PageBox
 
 AREA_SLOTS = ("body", "locator", "scale")
 TEXT_SLOTS = ("title", "project", "permit", "exhibit", "sheet", "hearing", "preparer", "notes")

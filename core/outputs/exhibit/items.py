@@ -8,7 +8,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ..maps.scene import MapLayer
 from .content import TextKind
-from .scales import MapView, PageBox
+from .views import MapView, PageBox
 
 INK = "#14181f"
 SOFT_INK = "#454d59"

@@ -13,8 +13,8 @@ from ...gis.shapes import intersection, single_parts
 from .content import Callout, TextKind
 from .items import MapLabel
 from .paper import MM_PER_PT, LayoutSizes, line_height_mm
-from .scales import MapView
 from .typesetting import Typesetter
+from .views import MapView
 
 NUMBER_KINDS = (TextKind.FINDING, TextKind.SQUARE)
 DISC_PER_DIGIT = 0.45  # a number of three digits or more needs a larger disc

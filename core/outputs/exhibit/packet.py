@@ -4,16 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...base.wording import DISCLAIMER_ENDING, format_count, format_date
+from ...base.formatting import DISCLAIMER_ENDING, format_count, format_date
 from ...model.findings import FindingGroup
 from ...model.review import Review
 from ..tables.table import Column, Row, Table
 from .content import TitleBlockFields
-from .flow import flow_blocks
 from .items import SOFT_INK, Align, LayoutItem, LayoutPage, LineItem, TextItem
 from .paper import PaperSize, line_height_mm
-from .scales import PageBox
+from .text_flow import flow_blocks
 from .typesetting import Typesetter, shorten
+from .views import PageBox
 
 PACKET_TITLE = "Hearing packet: contents"
 _MOST_NAME_LETTERS = 140

@@ -9,8 +9,8 @@ from scipy.ndimage import gaussian_filter1d
 from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import GeometryArray
-from ...gis.grid import COUNTY_EXTENT_FT
 from ...gis.shapes import difference, intersection, padded_bounds, single_parts, union, union_lines
+from ...gis.units import COUNTY_EXTENT_FT
 from ...model.review import MapFeature, Review
 from ...office.settings import Screening
 from ..maps.scene import MapLayer, MapScene, map_layer

@@ -13,7 +13,7 @@ from shapely import LineString, affinity
 from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import FloatArray
-from ...base.wording import format_amount
+from ...base.formatting import format_amount
 from ...gis.shapes import single_parts
 from .figure import SWATCH_WIDTH, WIDTH, MapFigure, legend_swatches
 from .markers import marker_grid, marker_layer

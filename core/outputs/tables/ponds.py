@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...base.wording import format_amount, format_hundredths
+from ...base.formatting import format_amount, format_hundredths
 from ...model.ponds import FLOOD_YEARS, DrawnPond, Outfall, Peak, PondCheck, PondStorm, RoutedPond
 from .table import Table, numeric_table, with_flags
 

@@ -1,6 +1,6 @@
 """The tables of the runoff check."""
 
-from ...base.wording import format_amount, format_hundredths
+from ...base.formatting import format_amount, format_hundredths
 from ...model.runoff import AreaRunoff, RunoffCheck
 from .table import Table, numeric_table, with_flags
 

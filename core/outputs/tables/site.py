@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...base.wording import format_amount, format_sentence
+from ...base.formatting import format_amount, format_sentence
 from ...model.facts import Facts
 from ...model.measured import UNNAMED_LOT_PREFIX
 from ...model.review import Review, StripRow

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from planreview.core.base.errors import InputError
 from planreview.core.jobs.batch.folders import assign_folders
 from planreview.core.jobs.batch.inbox import InboxItem, read_inbox
-from planreview.core.jobs.batch.loose import group_loose_files
+from planreview.core.jobs.batch.loose_files import group_loose_files
 
 pytestmark = pytest.mark.windows
 

@@ -4,11 +4,11 @@ import pytest
 from offices import paving
 from sites import box, write_layers, write_submission
 
-from planreview.core.intake.application import parse_fact
+from planreview.core.intake.documents.application import parse_fact
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
 from planreview.core.jobs.batch.uses import save_uses, unknown_uses
 from planreview.core.jobs.decide import decide
-from planreview.core.jobs.saved import open_review
+from planreview.core.jobs.saved_review import open_review
 from planreview.core.model.facts import LandUse
 from planreview.core.model.findings import Action, Status
 from planreview.core.office.settings import load_office

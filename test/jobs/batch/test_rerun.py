@@ -10,11 +10,11 @@ from batch_inboxes import box, column, contents, review_json, run, summary, writ
 
 from planreview.core.base.errors import CanceledError, InputError
 from planreview.core.base.progress import Progress
-from planreview.core.intake.application import Application
+from planreview.core.intake.documents.application import Application
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
 from planreview.core.jobs.example import write_example
 from planreview.core.jobs.review import ReviewRequest, review_into
-from planreview.core.jobs.saved import save_entries
+from planreview.core.jobs.saved_review import save_entries
 from planreview.core.model.findings import Action, Decision, Status
 from planreview.core.office.reference import FileReference
 from planreview.core.office.settings import Office, Screening, load_office

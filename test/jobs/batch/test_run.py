@@ -9,12 +9,12 @@ import pytest
 from batch_inboxes import box, column, contents, review_json, run, summary, write_plan, write_shapefile
 
 from planreview.core.base.errors import InputError
+from planreview.core.base.formatting import escape_formula
 from planreview.core.gis import vectors
-from planreview.core.jobs.batch import jobs
+from planreview.core.jobs.batch import review_one
 from planreview.core.jobs.review import ReviewRequest, review_into
 from planreview.core.office.settings import Office
-from planreview.core.outputs.reports import batch_sites
-from planreview.core.outputs.reports.batch_summary import escape_formula
+from planreview.core.outputs.report import batch as batch_outputs
 from planreview.core.store.batch_record import reviewed_folders
 
 pytestmark = pytest.mark.windows
@@ -41,7 +41,7 @@ def table(folder, text):
 def test_every_output_has_the_reviews_own_figures(inbox, out, engine, monkeypatch):
     pytest.importorskip(engine)
     monkeypatch.setenv("PLANREVIEW_ENGINE", engine)
-    monkeypatch.setattr(batch_sites, "_ROWS_AT_A_TIME", 2)
+    monkeypatch.setattr(batch_outputs, "_ROWS_AT_A_TIME", 2)
     write_shapefile(inbox / "elm_site.shp", box(0, 0, 100, 100))
     write_shapefile(inbox / "elm_lod.shp", box(10, 10, 90, 90))
     (inbox / "bad.zip").write_bytes(b"PK")
@@ -80,12 +80,12 @@ def test_strays_are_refused_with_what_to_send(inbox, out):
 
 
 def test_a_fault_of_our_own_stops_only_that_submission(inbox, out, monkeypatch):
-    review_into = jobs.review_into
+    review_into = review_one.review_into
 
     def failing(folder, *rest, **named):
         return 1 / 0 if folder.name == "ash" else review_into(folder, *rest, **named)
 
-    monkeypatch.setattr(jobs, "review_into", failing)
+    monkeypatch.setattr(review_one, "review_into", failing)
     run(inbox, out)
     assert column(out, "status") == {"ash": "refused", "oak": "reviewed"}
     assert "ZeroDivisionError" in summary(out)["ash"]["problem"]

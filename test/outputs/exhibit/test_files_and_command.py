@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from planreview.cli.find_qgis import find_qgis
 from planreview.cli.main import main
+from planreview.cli.qgis_process import find_qgis
 from planreview.core.base.errors import InputError
 from planreview.core.jobs.exhibit import review_folders
 from planreview.core.jobs.exhibit_files import archive_exhibit, deliver_exhibit

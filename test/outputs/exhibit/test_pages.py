@@ -12,15 +12,15 @@ from hypothesis import strategies as st
 
 from planreview.core.outputs.exhibit.content import Paragraph, TextKind, TitleBlockFields
 from planreview.core.outputs.exhibit.exhibit import build_exhibit
-from planreview.core.outputs.exhibit.flow import flow_blocks
 from planreview.core.outputs.exhibit.frames import default_frames
 from planreview.core.outputs.exhibit.items import LegendItem, MapItem, TableItem, TextItem
-from planreview.core.outputs.exhibit.legends import legend_columns, legend_height
+from planreview.core.outputs.exhibit.map_margins import legend_columns, legend_height
 from planreview.core.outputs.exhibit.packet import contents_pages
-from planreview.core.outputs.exhibit.pages import paginate
+from planreview.core.outputs.exhibit.pagination import paginate
 from planreview.core.outputs.exhibit.paper import PaperSize
-from planreview.core.outputs.exhibit.scales import PageBox, engineers_scale, fit_panels
+from planreview.core.outputs.exhibit.text_flow import flow_blocks
 from planreview.core.outputs.exhibit.typesetting import Typesetter
+from planreview.core.outputs.exhibit.views import PageBox, engineers_scale, fit_panels
 from planreview.core.outputs.maps.scene import MapLayer
 from planreview.core.outputs.maps.styles import Style
 from planreview.core.outputs.tables.table import Column, Row, Table

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from ....base.wording import format_date
+from ....base.formatting import format_date
 from ....gis.shapes import union
 from ....reviewing.changes import RoundComparison
 from ...maps.scene import bottom_up, map_layer
@@ -10,7 +10,7 @@ from ...maps.styles import styles_of
 from ...tables.table import Column, Row, Table, numeric_table
 from ..content import Block, ExhibitSheet, Paragraph, ParagraphStyle
 from ..scene import ExhibitScene
-from ..statements import area_note
+from .statements import area_note
 
 _MOST_ROWS_ON_SLIDES = 6
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import shapely
 
-from ....base.wording import format_amount, format_sentence
+from ....base.formatting import format_amount, format_sentence
 from ....gis.shapes import collect
 from ....model.findings import RuleTopic
 from ....model.terrain import format_stream
@@ -13,7 +13,7 @@ from ...maps.scene import bottom_up
 from ...tables.table import Column, Row, Table
 from ..content import Block, Callout, ExhibitSheet, Paragraph, ParagraphStyle, TextKind
 from ..scene import ExhibitScene
-from ..statements import finding_paragraphs
+from .statements import finding_paragraphs
 
 _STREAM_SHOWN = 0.14  # of the map's span, around the stream's nearest point
 _SMALL_SITE = 0.3  # of the map's span; a smaller site is named

@@ -10,7 +10,7 @@ from ...tables.site import ROUNDING_NOTE, ledger_table, surfaces_table
 from ...tables.table import Table
 from ..content import Block, ExhibitSheet, Paragraph, ParagraphStyle
 from ..scene import ExhibitScene
-from ..statements import area_note, finding_paragraphs
+from .statements import area_note, finding_paragraphs
 
 _ON_SLIDES = ("existing", "new", "replaced", "removed", "cumulative")
 

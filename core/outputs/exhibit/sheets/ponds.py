@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from shapely.geometry.base import BaseGeometry
 
-from ....base.wording import format_amount, format_hundredths
+from ....base.formatting import format_amount, format_hundredths
 from ....gis.shapes import collect
 from ....model.findings import RuleTopic
 from ....model.ponds import FLOOD_YEARS, Outfall, RoutedPond
@@ -14,8 +14,8 @@ from ...tables.ponds import format_routed, outfall_table
 from ...tables.table import Column, Row, Table
 from ..content import Block, Callout, ExhibitSheet, Paragraph, ParagraphStyle, TextKind
 from ..scene import ExhibitScene
-from ..statements import finding_paragraphs
 from ..typesetting import shorten
+from .statements import finding_paragraphs
 
 _AROUND_FT = 50
 _NEAR_FT = 150  # a building any further from the water is left to the report

@@ -15,7 +15,7 @@ from ...maps.scene import MapLayer, bottom_up, map_layer
 from ...tables.table import Column, Row, Table
 from ..content import Block, Callout, ExhibitSheet, Paragraph, ParagraphStyle, TextKind
 from ..scene import ExhibitScene
-from ..statements import decision_texts
+from .statements import decision_texts
 
 _COLUMNS = ("No.", "Finding", "Clause", "Result", "Measured", "Test")
 _FEW_ROWS = 5

@@ -6,16 +6,16 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ....base.wording import format_amount, format_count, format_sentence
+from ....base.formatting import format_amount, format_count, format_sentence
 from ....gis.shapes import intersection, single_parts
 from ....model.findings import RuleTopic
 from ....model.review import Review, StripRow
 from ...maps.scene import bottom_up, map_layer
 from ...tables.site import strip_table
 from ..content import Block, Callout, ExhibitSheet, Inset, Insets, Paragraph, ParagraphStyle, TextKind
-from ..scales import bounds_center
 from ..scene import ExhibitScene
-from ..statements import finding_paragraphs
+from ..views import bounds_center
+from .statements import finding_paragraphs
 
 MAX_INSETS = 8
 _WORK = ("disturbed", "kept", "proposed", "building")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ....base.wording import format_amount
+from ....base.formatting import format_amount
 from ....gis.shapes import union
 from ....model.findings import RuleTopic
 from ....model.plan import ROLE_LABELS, Role
@@ -10,7 +10,7 @@ from ...tables.table import numeric_table
 from ...takeoff import error_statement, sheet_overlays, takeoff_statement
 from ..content import Block, ExhibitSheet, Paragraph, ParagraphStyle
 from ..scene import ExhibitScene
-from ..statements import finding_paragraphs
+from .statements import finding_paragraphs
 
 _MEASURES = {
     Role.SITE: ("site_sqft", "sq ft"),

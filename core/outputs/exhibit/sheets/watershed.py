@@ -7,7 +7,7 @@ from typing import Any
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ....base.wording import format_amount
+from ....base.formatting import format_amount
 from ....gis.shapes import intersection, union
 from ....model.findings import RuleTopic
 from ....model.review import MapFeature
@@ -16,7 +16,7 @@ from ...maps.scene import MapLayer, bottom_up
 from ...tables.table import Column, Row, Table
 from ..content import Block, Callout, ExhibitSheet, Paragraph, ParagraphStyle, TextKind
 from ..scene import ExhibitScene
-from ..statements import finding_paragraphs
+from .statements import finding_paragraphs
 
 _FIGURES = {
     "outlet_ft": ("Outlet elevation", "ft"),

@@ -1,0 +1,1 @@
+"""A case in the register: its rounds, state, deadlines and open items."""

@@ -1,0 +1,151 @@
+"""The whole case that one review belongs to: its rounds, the events of them all, and what is open."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ..base.errors import InputError
+from ..base.progress import SILENT, Progress
+from ..model.cases import ListedCase, Round, RoundLinks, permit_number_key
+from ..model.events import Event, Step
+from ..model.review import REVIEW_JSON, Review
+from ..store.folder import load_review
+from ..store.journal import read_journal
+from ..store.register_index import index_path, open_index
+from .indexing import indexed_round, read_round
+from .open_items import OpenItem, closeout_items, issuance_items, review_items
+from .register import refresh_index
+from .rounds import group_into_cases, listed_case, sort_rounds, state_of_rounds
+from .state import CaseState
+
+
+@dataclass(frozen=True)
+class CaseFile:
+    """A case as seen from one of its rounds, which is `own`."""
+
+    own_round: Round
+    rounds: tuple[Round, ...]  # oldest first, with its own among them
+    unreadable_rounds: tuple[Round, ...] = ()  # folders that seem to hold rounds of it
+
+    @cached_property
+    def state(self) -> CaseState:
+        return state_of_rounds(self.rounds)
+
+    @cached_property
+    def listing(self) -> ListedCase:
+        return listed_case(self.rounds)
+
+    @property
+    def events(self) -> list[tuple[str, Event, bool]]:
+        """Each entry's name, its event, and whether it stands, by date."""
+        events = {name: event for round_ in self.rounds for name, event in round_.events.items()}
+        withdrawn = {name for round_ in self.rounds for name in round_.withdrawn}
+        ordered = sorted(events, key=lambda name: (events[name].when, name))
+        return [(name, events[name], name not in withdrawn) for name in ordered]
+
+    def find_file(self, name: str) -> Path | None:
+        """Find a file that an event keeps, in whichever round's folder has it."""
+        return _find_file((self.own_round, *self.rounds), name)
+
+
+def load_case_file(
+    folder: Path, register: Path | None, *, rescan: bool = False, progress: Progress = SILENT
+) -> CaseFile:
+    """Gather the case of the review in `folder`, by the register's index.
+
+    `rescan` first looks through the whole register for rounds that its index has not seen.
+    """
+    if register and rescan:
+        refresh_index(register, progress)
+    own = read_round(folder.absolute())
+    if register is None or not index_path(register).is_file():
+        return CaseFile(own, (own,))
+    with open_index(register) as index, index.read_transaction():
+        ties = [RoundLinks(*row) for row in index.round_links()]
+        seen = [found[0] for name in index.damaged_folders() if (found := indexed_round(index, name))]
+    number = permit_number_key(own.permit_number)
+    return _read_case(
+        own, ties, [round_ for round_ in seen if number and permit_number_key(round_.permit_number) == number]
+    )
+
+
+def with_sibling_rounds(case: CaseFile, progress: Progress = SILENT) -> CaseFile:
+    """Add the rounds in the folders beside this one, where they mostly lie with no register."""
+    others = sorted(Path(case.own_round.folder).parent.glob(f"*/{REVIEW_JSON}"))
+    ties = [round_.links for round_ in case.rounds]
+    known = {Path(round_.folder).resolve() for round_ in case.rounds}
+    for done, path in enumerate(others):
+        progress.step(done / len(others), "Looking for the case's other rounds")
+        with suppress(InputError):
+            ties += [] if path.parent.resolve() in known else [read_round(path.parent).links]
+    return _read_case(case.own_round, ties, case.unreadable_rounds)
+
+
+def _read_case(own: Round, ties: Sequence[RoundLinks], unreadable: Sequence[Round]) -> CaseFile:
+    folders = next(
+        group
+        for group in group_into_cases(
+            [own.links, *(round_ for round_ in ties if round_.folder != own.folder)]
+        )
+        if own.folder in group
+    )
+    rounds, unreadable_rounds = [own], list(unreadable)
+    for other in (Path(name) for name in folders if Path(name).resolve() != Path(own.folder).resolve()):
+        try:
+            rounds += [read_round(other)] if other.is_dir() else []
+        except InputError as refusal:
+            unreadable_rounds.append(Round(str(other), other.name, str(refusal)))
+    return CaseFile(own, tuple(sort_rounds(rounds)), tuple(unreadable_rounds))
+
+
+@dataclass(frozen=True)
+class OpenItems:
+    """Where a case stands, seen from one of its rounds."""
+
+    case: CaseFile
+    review_items: tuple[OpenItem, ...]
+    issuance_items: tuple[OpenItem, ...]
+    closeout_items: tuple[OpenItem, ...]
+
+    def blocking(self, step: Step) -> list[str]:
+        """What is still open that bears on taking that step, in words."""
+        matters = {
+            Step.ISSUED: (*self.review_items, *self.issuance_items),
+            Step.AMENDED: self.review_items,
+            Step.CLOSED: self.closeout_items,
+        }
+        return [matter.text for matter in matters.get(step, ()) if not matter.is_done]
+
+
+def find_open_items(folder: Path, review: Review, case: CaseFile) -> OpenItems:
+    """Work out what is open in the review, before issue and before closing."""
+    approved = approved_review(case) or review
+    return OpenItems(
+        case,
+        tuple(review_items(review, read_journal(folder))),
+        tuple(issuance_items(approved, case.state)),
+        tuple(closeout_items(approved, case.state)) if case.state.approval else (),
+    )
+
+
+def approved_review(case: CaseFile, *, shapes: bool = False) -> Review | None:
+    """The review as it stood when the permit or its last amendment was approved, if its copy is there."""
+    approval = case.state.approval
+    folder = approved_folder(case.rounds, approval) if approval else None
+    return load_review(folder, with_shapes=shapes) if folder else None
+
+
+def approved_folder(rounds: Sequence[Round], approval: Event) -> Path | None:
+    """The folder that holds a copy of the review as it stood when it was approved."""
+    found = _find_file(rounds, f"{approval.approved.kept_in}/{REVIEW_JSON}") if approval.approved else None
+    return found.parent if found else None
+
+
+def _find_file(rounds: Sequence[Round], name: str) -> Path | None:
+    """The first file of that name in the rounds' folders. A name that leads out of its folder finds none."""
+    paths = ((Path(round_.folder), Path(round_.folder, name)) for round_ in rounds)
+    return next(
+        (path for top, path in paths if path.is_file() and path.resolve().is_relative_to(top.resolve())), None
+    )

@@ -1,0 +1,183 @@
+"""The dates that follow from applying, deciding, building and stopping work."""
+
+import calendar
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from zoneinfo import ZoneInfo
+
+from ..base.formatting import format_count
+from ..model.cases import RunningDeadline
+from ..model.events import Event, NoticeMethod, Step
+from ..model.review import Deadline
+from ..ordinance.figures import Figure, Figures
+from ..rules.rule import clause_link
+from .state import DECISION_STEPS, WORK_STEPS, CaseState
+
+START_FIGURE, APPEAL_FIGURE, INSPECTION_FIGURE = (
+    "start_within_years",
+    "appeal_days",
+    "inspection_interval_days",
+)
+_COUNTY_TIME = "America/Chicago"
+_SINGULAR = {"days": "day", "years": "year"}
+# Each figure, what must be done, and the name and the words of what starts its clock.
+_CLOCKS = (
+    (START_FIGURE, "Work must start", "application", "the application"),
+    (APPEAL_FIGURE, "An appeal must be filed", "decision", "the decision"),
+    (
+        INSPECTION_FIGURE,
+        "Staff must inspect during construction",
+        "inspection",
+        "the start of work or the last inspection",
+    ),
+    (
+        "stabilized_notice_days",
+        "The permittee must report stabilization",
+        "stabilized",
+        "the site is stabilized",
+    ),
+    (
+        "stabilized_inspection_days",
+        "Staff must inspect the stabilized site",
+        "stabilized_notice",
+        "notice that the site is stabilized",
+    ),
+    (
+        "as_built_notice_days",
+        "The permittee must certify the practices as built",
+        "installed",
+        "the stormwater practices are installed",
+    ),
+    (
+        "as_built_inspection_days",
+        "Staff must inspect the built practices",
+        "as_built_notice",
+        "the as-built notice",
+    ),
+)
+_STOPPED_BY = {
+    Step.STABILIZED: Step.STABILIZED_NOTICE,
+    Step.STABILIZED_NOTICE: Step.INSPECTED,
+    Step.INSTALLED: Step.AS_BUILT_NOTICE,
+    Step.AS_BUILT_NOTICE: Step.INSPECTED,
+}
+# The second holds only where no notice of the first kind was given.
+_HOURS_TO_CORRECT = {
+    "correct_told_hours": {NoticeMethod.PERSONAL, NoticeMethod.CERTIFIED_MAIL},
+    "correct_posted_hours": {NoticeMethod.POSTED, NoticeMethod.FAX},
+}
+CLOCK_FIGURES = (*(key for key, *_ in _CLOCKS), *_HOURS_TO_CORRECT)
+
+
+def all_deadlines(
+    figures: Figures, applied_on: date | None, life: CaseState, county: bool | None
+) -> tuple[Deadline, ...]:
+    """Every clock that a permit has, whether or not it has started or been met."""
+    starters = {step.value: life.last(step) for step in _STOPPED_BY}
+    starters["decision"] = life.last(*DECISION_STEPS)
+    starters["inspection"] = life.last(Step.STARTED, Step.INSPECTED)
+    starts = {name: event.when for name, event in starters.items() if event} | {"application": applied_on}
+    clocks = []
+    for key, label, event, words in _CLOCKS:
+        figure, start = (
+            inspection_interval(figures, life) if key == INSPECTION_FIGURE else figures[key],
+            starts.get(event),
+        )
+        clause, due = figure.clause, due_after(start, figure) if start else None
+        rule = f"within {format_count(int(figure.value), _SINGULAR[figure.unit])} after {words}"
+        if key == APPEAL_FIGURE and county is None:
+            rule += ", where the county administers the chapter; elsewhere see 14.16(2)"
+        elif key == APPEAL_FIGURE and not county:
+            clause, due, rule = "14.16(2)", None, "as the municipality's own appeal process provides"
+        clocks.append(Deadline(key, label, clause, clause_link(clause), rule, event, start, due))
+    return tuple(clocks)
+
+
+def inspection_interval(figures: Figures, life: CaseState) -> Figure:
+    """The most days between inspections. Staff may set fewer when they approve the plan."""
+    days = [event.inspect_every_days for event in life.events if event.inspect_every_days]
+    return (
+        replace(figures[INSPECTION_FIGURE], value=Decimal(days[-1])) if days else figures[INSPECTION_FIGURE]
+    )
+
+
+def due_after(start: date, period: Figure) -> date:
+    """The date a period of days or years after `start`."""
+    if period.unit == "days":
+        return start + timedelta(days=int(period.value))
+    year = start.year + int(period.value)
+    return date(year, start.month, min(start.day, calendar.monthrange(year, start.month)[1]))
+
+
+def running_deadlines(
+    figures: Figures, applied_on: date | None, life: CaseState, county: bool | None
+) -> tuple[RunningDeadline, ...]:
+    """Each clock that has started and has not been met, the soonest first."""
+    dues = [*_unmet_dues(all_deadlines(figures, applied_on, life, county), life, county)]
+    dues += filter(None, [correction_deadline(figures, life.stop_orders)])
+    return tuple(sorted(dues, key=lambda due: due.date))
+
+
+def _unmet_dues(
+    clocks: tuple[Deadline, ...], life: CaseState, county: bool | None
+) -> Iterator[RunningDeadline]:
+    for clock in clocks:
+        if clock.due is None:
+            continue
+        if clock.key == APPEAL_FIGURE:
+            if (decision := life.last(*DECISION_STEPS)) and not life.after_last(*DECISION_STEPS).last(
+                Step.APPEALED
+            ):
+                where = "" if county else ", if the county administers the site"
+                what = f"Last day to appeal ({decision.step.spec.label.lower()}){where}"
+                yield RunningDeadline(clock.due, clock.clause, what, lapses=True)
+        elif not life.has_ended and not _is_met(clock, life):
+            yield RunningDeadline(clock.due, clock.clause, clock.label)
+
+
+def _is_met(clock: Deadline, life: CaseState) -> bool:
+    if clock.key == START_FIGURE:
+        return life.last(*WORK_STEPS) is not None
+    if clock.key == INSPECTION_FIGURE:  # a visit to a site that has no permit yet starts nothing
+        return life.is_stabilized or not (life.approval or life.last(*WORK_STEPS))
+    return bool(life.since(life.last(Step(clock.event)), _STOPPED_BY[Step(clock.event)]))
+
+
+def correction_deadline(figures: Figures, orders: list[Event]) -> RunningDeadline | None:
+    """When a stop work order must be obeyed by, from the first notice of the kind that counts.
+
+    The chapter gives e-mail no clock.
+    """
+    for key, means in _HOURS_TO_CORRECT.items():
+        if notices := [order for order in orders if means.intersection(order.means)]:
+            first, figure = min(notices, key=lambda order: (order.when, order.at or "24")), figures[key]
+            zone = ZoneInfo(_COUNTY_TIME)
+            start = datetime.combine(first.when, time.fromisoformat(first.at or "12:00"), zone)
+            end = (start.astimezone(UTC) + timedelta(hours=float(figure))).astimezone(zone)
+            what = (
+                f"The noncompliance must be corrected, {format_count(int(figure.value), 'hour')} after notice"
+            )
+            return RunningDeadline(end.date(), figure.clause, what, f"{end:%H:%M}" if first.at else "")
+    return None
+
+
+def enforcement_cautions(figures: Figures, life: CaseState) -> Iterator[str]:
+    """What staff should know while a stop work order stands."""
+    if not life.stop_orders:
+        return
+    yield "Check the written order against 14.18(1)(b), since our copy has lost what it must say."
+    due, appeal = correction_deadline(figures, life.stop_orders), life.appeal
+    if due is None:
+        yield (
+            "Notice by e-mail alone starts no clock under 14.18(2). Record notice by another means to "
+            "start one."
+        )
+    elif appeal and (appeal.when, appeal.at) <= (due.date, due.at or "24"):
+        is_sure = appeal.when < due.date or (appeal.at and due.at)
+        lead = "The appeal came in time, so" if is_sure else "If the appeal came before that time ran out,"
+        yield (
+            f"{lead} the office may act only against an imminent hazard, or to prevent injury or damage off "
+            "the site (14.18(4))."
+        )

@@ -1,0 +1,132 @@
+"""Reading review folders into the register's index."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import astuple, replace
+from pathlib import Path
+from typing import Any
+
+from ..base.errors import InputError, translate_os_errors
+from ..base.locks import read_lock
+from ..base.progress import Progress
+from ..gis import vectors
+from ..gis.shapes import as_multi
+from ..model.cases import Round, RoundLinks
+from ..model.files import printable_name
+from ..model.review import EARLIER_FOLDER, REVIEW_GPKG, REVIEW_JSON, Review
+from ..store.folder import load_review
+from ..store.journal import read_journal
+from ..store.register_index import RegisterIndex
+from ..store.serialization import deserialize, serialize
+from .rounds import group_into_cases, listed_case, sort_rounds, summarize_round
+
+_FOLDERS_PER_TRANSACTION = 50
+
+
+def update_index(index: RegisterIndex, found: Mapping[str, str], progress: Progress) -> None:
+    """Read into the index each folder whose stamp has changed. What was read before a cancel is kept."""
+    found = {printable_name(folder): stamp for folder, stamp in found.items()}
+    known = index.stamps()
+    changed = sorted(folder for folder, stamp in found.items() if known.get(folder) != stamp)
+    for start in range(0, len(changed), _FOLDERS_PER_TRANSACTION):
+        read = []
+        for done, folder in enumerate(changed[start : start + _FOLDERS_PER_TRANSACTION], start):
+            progress.step(done / len(changed), f"Reading case {done + 1:,} of {len(changed):,}")
+            read.append(_read_folder(Path(folder), index))
+        with index.write_transaction():
+            for round_, site, is_transient in read:
+                index.put_round(
+                    "" if is_transient else found[round_.folder],
+                    astuple(round_.links),
+                    serialize(round_),
+                    site,
+                )
+    with index.write_transaction():
+        for folder in known.keys() - found.keys():
+            index.delete_round(folder)
+        _update_cases(index)
+
+
+def read_round(folder: Path) -> Round:
+    """Summarize the review in a folder as a round."""
+    with read_lock(folder, REVIEW_JSON):
+        return summarize_round(
+            str(folder),
+            load_review(folder, with_shapes=False),
+            read_journal(folder),
+            _compared_review(folder),
+        )
+
+
+def indexed_round(index: RegisterIndex, folder: str) -> tuple[Round, bytes | None] | None:
+    """A folder's round as the index has it, and its site as WKB."""
+    row = index.get_round(folder)
+    return (deserialize(Round, row[0]), row[1]) if row else None
+
+
+def _compared_review(folder: Path) -> Review | None:
+    with suppress(InputError):
+        return load_review(folder / EARLIER_FOLDER, with_shapes=False)
+    return None
+
+
+def _read_folder(folder: Path, index: RegisterIndex) -> tuple[Round, bytes | None, bool]:
+    """A folder's round, its site, and whether it has a fault that may pass by itself, as a held file does."""
+    try:
+        with translate_os_errors(), read_lock(folder, REVIEW_JSON):
+            review = load_review(folder, with_shapes=False)
+            round_ = summarize_round(str(folder), review, read_journal(folder), _compared_review(folder))
+            site = _read_site(folder)
+            return round_, site if review.located else None, False
+    except InputError as refusal:
+        is_lasting = isinstance(refusal.__cause__, ValueError | LookupError | TypeError)
+        return *_damaged_round(folder, str(refusal), index), not is_lasting
+    except Exception as error:  # noqa: BLE001 - one folder's fault must not hide the other cases
+        problem = f"{folder} cannot be read ({error}). Review the submission again into it."
+        return *_damaged_round(folder, problem, index), True
+
+
+def _read_site(folder: Path) -> bytes:
+    try:
+        return bytes(as_multi(vectors.read_raw(folder / REVIEW_GPKG, "site").shapes[0], 2).wkb)
+    except vectors.read_errors() as error:
+        raise InputError(
+            f"{folder / REVIEW_GPKG} is missing or cannot be read. Review the submission again into this "
+            "folder; its decisions are kept."
+        ) from error
+
+
+def _damaged_round(folder: Path, problem: str, index: RegisterIndex) -> tuple[Round, bytes | None]:
+    """The round of a folder that cannot be read, named and placed as far as its files or the index tell."""
+    last_seen, site = indexed_round(index, str(folder)) or (Round(str(folder), folder.name), None)
+    facts: dict[str, Any] = {}
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        facts = dict(json.loads((folder / REVIEW_JSON).read_text("utf-8-sig"))["facts"])
+    with suppress(InputError, IndexError, AttributeError):
+        site = site or _read_site(folder)
+    named = Round(str(folder), str(facts.get("project_name") or last_seen.title), printable_name(problem))
+    keys = ("permit_number", "applicant", "parcel_number", "site_address")
+    known: dict[str, Any] = {key: str(facts.get(key) or getattr(last_seen, key)) for key in keys}
+    return replace(named, **known), site
+
+
+def _update_cases(index: RegisterIndex) -> None:
+    """Bring the cases into line with the rounds. Only one whose rounds have changed is worked out again."""
+    stamps, indexed = index.stamps(), index.signatures()
+    wanted = {}
+    for folders in group_into_cases(RoundLinks(*row) for row in index.round_links()):
+        round_stamps = [(folder, stamps[folder] or index.get_round(folder)) for folder in sorted(folders)]
+        wanted[hashlib.sha256(repr(round_stamps).encode()).hexdigest()[:24]] = folders
+    for signature in indexed.keys() - wanted.keys():
+        index.delete_case(indexed[signature])
+    for signature in (signature for signature in wanted if signature not in indexed):
+        read = [found for folder in wanted[signature] if (found := indexed_round(index, folder))]
+        rounds, sites = (
+            sort_rounds([round_ for round_, _ in read]),
+            {round_.folder: site for round_, site in read},
+        )
+        site = next(filter(None, (sites[round_.folder] for round_ in reversed(rounds))), None)
+        index.put_case(signature, listed_case(rounds), site)
+    index.cases_are_stale = False

@@ -1,0 +1,1 @@
+"""The independent check of a site's runoff, before and after development."""

@@ -1,0 +1,189 @@
+"""Impervious surface, land cover and soils laid over one another, to give all ground a curve number."""
+
+from dataclasses import dataclass
+
+from shapely.geometry.base import BaseGeometry
+
+from ...gis.shapes import difference, intersection, union
+from ...gis.units import whole_sqft
+from ...model.notes import Note
+from ...model.runoff import Phase
+from ..covers import IMPERVIOUS, WATER, Cover, CurveNumberCaps
+from ..declared import DeclaredRunoff
+from .layers import RunoffLayers
+from .zones import Unrated, Zones, cover_zones, soil_zones
+
+_NO_SOIL = Unrated(
+    "has no hydrologic soil group",
+    "add a soils layer with a hydgrp field to the reference data, or state soil_group in [runoff].",
+)
+_NO_COVER = {
+    phase: Unrated(
+        f"has no cover stated for {phase} development",
+        f"add a land_cover layer with the field '{phase}', or state cover_{phase} in [runoff].",
+    )
+    for phase in Phase
+}
+_NO_EXISTING = Unrated(
+    "may or may not be impervious",
+    "add an impervious_existing layer, which may be empty if there is none.",
+)
+_NO_AFTER = Unrated(
+    "may or may not be impervious",
+    "add the impervious_proposed and impervious_existing layers. Either may be empty if there is none.",
+)
+_UNDATED = Unrated(
+    "is impervious and may or may not date from before 2001",
+    "give each surface in impervious_existing its built date.",
+)
+_NO_BASELINE = Unrated(
+    "may have changed since 2001, and it is not known whether the baseline goes back to then",
+    "settle the cumulative impervious area: send both impervious layers, with a built date on each surface.",
+)
+_NOT_IN_LEDGER = Unrated(
+    "is impervious in land_cover but not in the impervious layers",
+    "make land_cover agree with the impervious layers.",
+)
+
+
+@dataclass(frozen=True)
+class CoverRating:
+    """The curve number of a cover on a soil group, and any cap on it."""
+
+    cover: str
+    soil_group: str | None
+    curve_number: float
+    cap: float | None = None
+
+    @property
+    def is_pervious(self) -> bool:
+        return self.cover not in (IMPERVIOUS.name, WATER.name)
+
+
+class CurveNumberOverlay:
+    """Rates all the ground in `extent`, before development and after."""
+
+    def __init__(
+        self, ground: RunoffLayers, declared: DeclaredRunoff, caps: CurveNumberCaps, extent: BaseGeometry
+    ) -> None:
+        self._ground, self._declared, self._caps, self._extent = ground, declared, caps, extent
+        self._covers = cover_zones(ground.land_cover or (), extent)
+        self._today = union([ground.impervious_today])
+        self._mapped_soils = soil_zones(ground.soils or (), extent)
+        self._unmapped_soil = difference(extent, union(shape for shape, _ in self._mapped_soils))
+        self.notes = list(self._covers.notes)
+        if declared.soil_group and (sqft := whole_sqft(self._unmapped_soil.area)):
+            self._note(f"Soil group {declared.soil_group} is as stated, not mapped, on {sqft:,} sq ft.")
+        others = [shape for shape, group in self._mapped_soils if group != declared.soil_group]
+        if declared.soil_group and (sqft := whole_sqft(union(others).area)):
+            text = f"Soil group {declared.soil_group} is stated, but the map's was used on {sqft:,} sq ft."
+            self.notes.append(Note(text, prominent=True))
+
+    def before(self, back_to_2001: bool | None) -> Zones[CoverRating]:
+        """The rated zones before development.
+
+        `back_to_2001` says whether that means the ground of 2001 and not today's. None is for not known.
+        """
+        ground, declared, covers = self._ground, self._declared, self._covers
+        baseline = ground.impervious_today if back_to_2001 is False else ground.impervious_before_2001
+        if baseline is None:
+            return [(self._extent, _NO_EXISTING)]
+        layers: Zones[Cover] = []
+        if back_to_2001 is None:
+            changed = [shape for shape, _ in self._stated_for_2001()]
+            layers += [(intersection(union([baseline]), self._today), IMPERVIOUS)]
+            layers += [(union([baseline, self._today, *changed]), _NO_BASELINE)]
+        else:
+            layers += [(union([baseline]), IMPERVIOUS)]
+        earlier = self._reconciled(covers.before)
+        if back_to_2001:
+            layers += [(union([ground.impervious_undated]), _UNDATED), *self._stated_for_2001()]
+            # What a land cover layer shows as paved today says nothing of that ground in 2001.
+            earlier = [
+                (difference(shape, self._today) if cover == _NOT_IN_LEDGER else shape, cover)
+                for shape, cover in earlier
+            ]
+            if not self._stated_for_2001():
+                self._note("The ground is taken back to 2001, with the cover stated for before development.")
+        layers += [*earlier, (self._extent, declared.cover_before or _NO_COVER[Phase.BEFORE])]
+        return self._rate_zones(_flatten(layers, self._extent), good_and_capped=True)
+
+    def after(self) -> Zones[CoverRating]:
+        """The rated zones after development."""
+        if self._ground.impervious_after is None:
+            return [(self._extent, _NO_AFTER)]
+        declared = self._declared
+        stated = [
+            (union([self._ground.impervious_after]), IMPERVIOUS),
+            *self._reconciled(self._covers.after),
+        ]
+        changed = intersection(union([self._ground.disturbed, self._today]), self._extent)
+        new = [*stated, (changed, declared.cover_after or _NO_COVER[Phase.AFTER])]
+        unchanged = [
+            *stated,
+            *self._reconciled(self._covers.before),
+            (self._extent, declared.cover_before or _NO_COVER[Phase.BEFORE]),
+        ]
+        # Untouched ground is rated as it was before, or the cap alone would show an increase there.
+        untouched = self._rate_zones(
+            _flatten(unchanged, difference(self._extent, changed)), good_and_capped=True
+        )
+        return self._rate_zones(_flatten(new, changed), good_and_capped=False) + untouched
+
+    def _stated_for_2001(self) -> Zones[Cover]:
+        fallback = self._declared.cover_2001
+        return [*self._reconciled(self._covers.in_2001), *([(self._extent, fallback)] if fallback else [])]
+
+    def _reconciled(self, covers: Zones[Cover]) -> Zones[Cover]:
+        """Mark as unknown any impervious cover on the site, where only the impervious layers count."""
+        site = self._ground.site
+        return [
+            (intersection(shape, site), _NOT_IN_LEDGER) for shape, cover in covers if cover == IMPERVIOUS
+        ] + [(difference(shape, site) if cover == IMPERVIOUS else shape, cover) for shape, cover in covers]
+
+    def _rate_zones(self, covers: Zones[Cover], *, good_and_capped: bool) -> Zones[CoverRating]:
+        soils = [*self._mapped_soils, (self._unmapped_soil, self._declared.soil_group or _NO_SOIL)]
+        rated: Zones[CoverRating] = []
+        for shape, cover in covers:
+            if isinstance(cover, Unrated):
+                rated.append((shape, cover))
+                if cover in _NO_COVER.values():
+                    # Listed now as well, so that one round of corrections settles both.
+                    rated += [
+                        (intersection(shape, part), soil) for part, soil in soils if isinstance(soil, Unrated)
+                    ]
+            elif cover.fixed_curve_number is not None:
+                rated.append((shape, CoverRating(cover.name, None, cover.fixed_curve_number)))
+            else:
+                rated += [
+                    (intersection(shape, part), self._rate(cover, soil, good_and_capped))
+                    for part, soil in soils
+                ]
+        return [(shape, rating) for shape, rating in rated if not shape.is_empty]
+
+    def _rate(self, cover: Cover, soil: str | Unrated, good_and_capped: bool) -> CoverRating | Unrated:
+        if isinstance(soil, Unrated):
+            return soil
+        if not good_and_capped:
+            label, curve_number = cover.label_and_curve_number(soil)
+            return CoverRating(label, soil, curve_number)
+        if cover.condition != "good":
+            self._note(
+                f"'{cover.name}, {cover.condition}' is rated in good condition, as all ground is before "
+                "development and where it is left untouched."
+            )
+        label, curve_number = Cover(cover.name).label_and_curve_number(soil)
+        cap = cover.cap(soil, self._caps)
+        return CoverRating(label, soil, min(curve_number, cap), cap)
+
+    def _note(self, text: str) -> None:
+        self.notes.append(Note(text))
+
+
+def _flatten(layers: Zones[Cover], extent: BaseGeometry) -> Zones[Cover]:
+    """Each part of `extent` with the first layer that covers it."""
+    zones: Zones[Cover] = []
+    for shape, cover in layers:
+        zones.append((intersection(shape, extent), cover))
+        extent = difference(extent, shape)
+    return [(shape, cover) for shape, cover in zones if not shape.is_empty]

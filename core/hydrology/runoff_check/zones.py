@@ -1,0 +1,152 @@
+"""The soils and land cover layers, as zones that do not overlap."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from shapely.geometry.base import BaseGeometry
+
+from ...gis.shapes import difference, intersection, make_valid, union
+from ...model.notes import Note
+from ...model.plan import Feature
+from ...model.runoff import Phase
+from .. import limits
+from ..covers import COVER_NAMES, IMPERVIOUS, WATER, Cover, parse_cover, parse_soil_group
+from .layers import PHASE_FIELDS, field_text, mutual_overlap, parse_phase
+
+_GROUP_FIELD = re.compile(
+    r"(.*_)?(hyd_?grp(_?dcd)?|hsg|hydr?o?l?_?(grp|group)|hydrologic(_soil)?(_group)?|soil_?gr(ou)?p)"
+)
+_UNPHASED_COVER_FIELDS = (
+    "cover",
+    "land_cover",
+    "landcover",
+    "cover_type",
+    "land_use",
+    "landuse",
+    "type",
+    "class",
+)
+_COVER_FIELDS = {
+    Phase.BEFORE: ("before", "cover_before", "cover_pre", "pre_cover", "existing", "pre"),
+    Phase.AFTER: ("after", "cover_after", "cover_post", "post_cover", "proposed", "post"),
+}
+_CURVE_NUMBER_FIELDS = {Phase.BEFORE: ("cn_before", "cn_pre"), Phase.AFTER: ("cn_after", "cn_post")}
+
+
+@dataclass(frozen=True)
+class Unrated:
+    """Why some ground has no curve number, and what would give it one."""
+
+    reason: str  # follows "1,000 sq ft"
+    remedy: str  # follows a colon
+
+
+Value = TypeVar("Value")
+Zones = list[tuple[BaseGeometry, Value | Unrated]]
+
+
+@dataclass(frozen=True)
+class CoverZones:
+    before: Zones[Cover]
+    in_2001: Zones[Cover]
+    after: Zones[Cover]
+    notes: tuple[Note, ...]
+
+
+def soil_zones(soils: Sequence[Feature], extent: BaseGeometry) -> Zones[str]:
+    """The ground in `extent` by hydrologic soil group."""
+    clash = Unrated("has two soil groups", "remove the overlap from the soils layer.")
+    return _zones(soils, extent, _soil_group, clash)
+
+
+def cover_zones(land_cover: Sequence[Feature], extent: BaseGeometry) -> CoverZones:
+    """The ground in `extent` by land cover: before development, in 2001 and after."""
+    clash = Unrated("has two covers", "remove the overlap from the land_cover layer.")
+    before = _zones(land_cover, extent, lambda fields: _cover_in_phase(fields, Phase.BEFORE), clash)
+    after = _zones(land_cover, extent, lambda fields: _cover_in_phase(fields, Phase.AFTER), clash)
+    in_2001 = _zones(land_cover, extent, lambda fields: _cover_named(field_text(fields, "cover_2001")), clash)
+    notes = []
+    if any(_is_undated_cover(feature.fields) for feature in land_cover):
+        notes.append(
+            Note(
+                "The land_cover layer gives a cover without saying whether it is before or after "
+                "development. It was read as the cover before.",
+                prominent=True,
+            )
+        )
+    notes += [
+        Note(
+            f"We have no curve number for '{cover.name}', so the land_cover layer's "
+            f"{cover.fixed_curve_number:g} was used unchecked.",
+            prominent=True,
+        )
+        for _, cover in (*before, *after)
+        if isinstance(cover, Cover) and cover.fixed_curve_number and cover not in (IMPERVIOUS, WATER)
+    ]
+    if land_cover and not (before or after or in_2001):
+        notes.append(
+            Note(
+                "The land_cover layer gives no cover here. Name its fields before and after.", prominent=True
+            )
+        )
+    return CoverZones(before, in_2001, after, tuple(notes))
+
+
+def _zones(
+    features: Sequence[Feature],
+    extent: BaseGeometry,
+    read: Callable[[Mapping[str, str]], Value | Unrated | None],
+    clash: Unrated,
+) -> Zones[Value]:
+    """Dissolve features by the value that `read` gives. Where two values overlap, the zone is `clash`."""
+    grouped: dict[Value | Unrated, list[BaseGeometry]] = defaultdict(list)
+    for feature in features:
+        if feature.shape.envelope.intersects(extent) and (value := read(feature.fields)) is not None:
+            grouped[value].append(feature.shape)
+    zones: Zones[Value] = [
+        (intersection(union(map(make_valid, shapes)), extent), value) for value, shapes in grouped.items()
+    ]
+    disputed = mutual_overlap([shape for shape, _ in zones])
+    zones = [(difference(shape, disputed), value) for shape, value in zones]
+    zones.append((disputed, clash))
+    return [(shape, value) for shape, value in zones if not shape.is_empty]
+
+
+def _soil_group(fields: Mapping[str, str]) -> str | None:
+    groups = (parse_soil_group(text) for name, text in fields.items() if _GROUP_FIELD.fullmatch(name))
+    return next(filter(None, groups), None)
+
+
+def _is_undated_cover(fields: Mapping[str, str]) -> bool:
+    """Whether the only cover given is in a field that does not say when."""
+    others = (*PHASE_FIELDS, *_COVER_FIELDS[Phase.BEFORE])
+    return bool(field_text(fields, *_UNPHASED_COVER_FIELDS)) and not field_text(fields, *others)
+
+
+def _cover_in_phase(fields: Mapping[str, str], phase: Phase) -> Cover | Unrated | None:
+    when = field_text(fields, *PHASE_FIELDS)
+    text, number = field_text(fields, *_COVER_FIELDS[phase]), field_text(fields, *_CURVE_NUMBER_FIELDS[phase])
+    if not text and (parse_phase(when) if when else Phase.BEFORE) == phase:
+        text, number = field_text(fields, *_UNPHASED_COVER_FIELDS), number or field_text(fields, "cn")
+    if not text and when and not parse_phase(when) and field_text(fields, *_UNPHASED_COVER_FIELDS):
+        return Unrated(
+            f"has a cover for the phase '{when[:40]}'", "give each land_cover phase as before or after."
+        )
+    cover = _cover_named(text)
+    if isinstance(cover, Unrated) and number.strip("0."):
+        stated = limits.CURVE_NUMBER.read(number, f"The land_cover layer's curve number for '{text[:40]}'")
+        return Cover(f"{text[:40]} (stated)", fixed_curve_number=stated)
+    return cover
+
+
+def _cover_named(text: str) -> Cover | Unrated | None:
+    if not text:
+        return None
+    return parse_cover(text) or Unrated(
+        f"has the cover '{text[:40]}', for which we have no curve number",
+        f"in land_cover, give '{text[:40]}' a cn_before or cn_after, "
+        f"or call it one of: {', '.join(COVER_NAMES)}.",
+    )

@@ -1,0 +1,1 @@
+"""What an applicant or a clerk writes: applications, their tables and pond models."""

@@ -1,0 +1,207 @@
+"""Everything that shows in a DXF's model space, for a person to pick from."""
+
+import cmath
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+
+import numpy as np
+import shapely
+from ezdxf.entities.mleader import MLeaderContext
+from ezdxf.math import UVec
+from shapely.geometry.base import BaseGeometry
+
+from ....base.arrays import GeometryArray
+from ....base.formatting import format_brief_list
+from ....base.progress import Progress
+from ....gis.shapes import union
+from ... import limits
+from ...layers.source import geometry_array
+from ...takeoff.linework import DrawingText, Leader, Linework, Text, estimate_text_size
+from .blocks import BlockExpander, BlockInstance
+from .flattening import DRAWING_RESOLUTION, Flattened, Flattener, Points, transform_points
+from .loading import DxfItem
+from .shapes import UNREADABLE_ERRORS, apply_clip, flatten_item, to_drawing_coordinates, to_geometries
+
+_LONGEST_TEXT = 2_000
+_FARTHEST = 1e12
+_ACROSS = {1: 0.5, 2: 1.0, 4: 0.5}  # by a TEXT's horizontal alignment
+_UP = {2: 0.5, 3: 1.0}
+
+
+def read_linework(
+    blocks: BlockExpander, read_text: Callable[[], DrawingText], progress: Progress
+) -> Linework:
+    """Flatten every visible line and fill of the drawing, by layer."""
+    file = blocks.file
+    flattener = Flattener(file.name, DRAWING_RESOLUTION, limits.MOST_DRAWN_VERTICES)
+    runs: dict[str, list[Points]] = defaultdict(list)
+    fills: dict[str, list[BaseGeometry]] = defaultdict(list)
+    in_blocks: dict[tuple[DxfItem, float], Flattened] = {}
+    unread: Counter[str] = Counter()
+    done, size = 0, blocks.expanded_size()
+    for copy in _copies(blocks):
+        flattener.scale = scale = copy.scale
+        for item, layer in _visible_items(blocks, copy, copy.block.shapes):
+            if not (done := done + 1) % 2_000:
+                progress.step(done / size, f"Drawing {file.name}")
+            try:
+                if (flattened := in_blocks.get((item, scale))) is None or copy.is_clip_inverted:
+                    flattened = flatten_item(flattener, item, copy)
+                    if copy.matrix is not None:
+                        in_blocks[item, scale] = flattened
+                else:
+                    flattener.count_vertices(flattened)
+                _add_shapes(flattened, copy, runs[layer], fills[layer])
+            except UNREADABLE_ERRORS:
+                unread[f"{item.kind} on '{layer}'"] += 1
+    kinds = format_brief_list(f"{count:,} {kind}" for kind, count in unread.most_common())
+    return Linework(
+        {layer: lines for layer in sorted(runs) if len(lines := _lines(runs[layer]))},
+        {layer: areas for layer in sorted(fills) if len(areas := _in_range(geometry_array(fills[layer])))},
+        read_text(),
+        file.units,
+        (f"These objects in {file.name} cannot be read, so they are not shown: {kinds}.",) if unread else (),
+    )
+
+
+def read_drawing_text(blocks: BlockExpander) -> DrawingText:
+    """Every visible text and leader, and the texts in paper space."""
+    found = [annotation for copy in _copies(blocks) for annotation in _annotations(blocks, copy)]
+    on_paper = _annotations(blocks, BlockInstance(blocks.file.paper))
+    return DrawingText(
+        tuple(annotation for annotation in found if isinstance(annotation, Text)),
+        tuple(annotation for annotation in found if isinstance(annotation, Leader)),
+        tuple(annotation for annotation in on_paper if isinstance(annotation, Text)),
+    )
+
+
+def _copies(blocks: BlockExpander) -> Iterator[BlockInstance]:
+    what = "objects, with its blocks expanded"
+    limits.check_limit(blocks.expanded_size(), limits.MOST_DRAWN_OBJECTS, what, blocks.file.name)
+    return blocks.instances(None, set())
+
+
+def _visible_items(
+    blocks: BlockExpander, copy: BlockInstance, items: list[DxfItem]
+) -> Iterator[tuple[DxfItem, str]]:
+    file = blocks.file
+    for item in items:
+        if (key := copy.layer_of(item)) not in file.frozen and key not in file.switched_off:
+            yield item, file.layer_titles.get(key, key)
+
+
+def _add_shapes(
+    flattened: Flattened, copy: BlockInstance, runs: list[Points], fills: list[BaseGeometry]
+) -> None:
+    if flattened.is_filled:
+        areas = apply_clip(to_geometries(flattened, copy.matrix), copy.clip)
+        is_plain = len(areas) == 1 and areas[0].is_valid
+        fills += areas if is_plain else [union(shapely.make_valid(areas))] if areas else []
+        return
+    if copy.clip is not None:
+        runs += map(shapely.get_coordinates, apply_clip(to_geometries(flattened, copy.matrix), copy.clip))
+    else:
+        runs += (
+            flattened.runs
+            if copy.matrix is None
+            else (transform_points(run, copy.matrix) for run in flattened.runs)
+        )
+    if (
+        flattened.width_buffer is not None
+        and flattened.width_buffer.is_valid
+        and (flattened.runs[0][0] != flattened.runs[0][-1]).any()
+    ):
+        fills += apply_clip([to_drawing_coordinates(flattened.width_buffer, copy)], copy.clip)
+
+
+def _lines(runs: list[Points]) -> GeometryArray:
+    runs = [run for run in runs if len(run) > 1]
+    if not runs:
+        return geometry_array([])
+    points = np.nan_to_num(np.concatenate(runs), nan=_FARTHEST)
+    lines = _in_range(shapely.linestrings(points, indices=np.repeat(range(len(runs)), list(map(len, runs)))))
+    return lines[shapely.length(lines) > 0]
+
+
+def _in_range(shapes: GeometryArray) -> GeometryArray:
+    return shapes[(np.abs(shapely.bounds(shapes)) < _FARTHEST).all(axis=1)]
+
+
+def _annotations(blocks: BlockExpander, copy: BlockInstance) -> Iterator[Text | Leader]:
+    for item, layer in _visible_items(blocks, copy, copy.block.texts):
+        with suppress(*UNREADABLE_ERRORS):  # lettering only ranks shapes, and measures nothing
+            for annotation in _read_annotation(item, layer, copy):
+                place = annotation.box if isinstance(annotation, Text) else annotation.line
+                if copy.clip is None or copy.clip.intersects(place):
+                    yield annotation
+
+
+def _read_annotation(item: DxfItem, layer: str, copy: BlockInstance) -> Iterator[Text | Leader]:
+    entity = item.entity
+    if item.kind == "LEADER":
+        yield _leader(entity.vertices, "", copy)
+    elif item.kind == "MTEXT":
+        column, row = divmod(entity.dxf.attachment_point - 1, 3)[::-1]
+        place = entity.dxf.insert, entity.dxf.char_height, entity.get_rotation(), (column / 2, 1 - row / 2)
+        yield from _text(entity.plain_text(), *place, layer, copy, entity.dxf.get("width", 0))
+    elif item.kind in ("TEXT", "ATTRIB"):
+        across, up = _ACROSS.get(entity.dxf.halign, 0), _UP.get(entity.dxf.valign, 0)
+        anchor = entity.dxf.get("align_point", entity.dxf.insert) if across or up else entity.dxf.insert
+        place = entity.ocs().to_wcs(anchor), entity.dxf.height, entity.dxf.rotation, (across, up)
+        if item.kind == "TEXT" or not entity.is_invisible:
+            yield from _text(entity.plain_text(), *place, layer, copy)
+    else:
+        yield from _multileader(entity.context, layer, copy)
+
+
+def _multileader(context: MLeaderContext, layer: str, copy: BlockInstance) -> Iterator[Text | Leader]:
+    from ezdxf.tools.text import fast_plain_mtext
+
+    words = str(fast_plain_mtext(context.mtext.default_content)) if context.mtext else ""
+    if context.mtext and words:
+        place = context.mtext.insert, context.char_height, context.mtext.text_direction.angle_deg
+        yield from _text(words, *place, ((context.mtext.alignment - 1) / 2, 1), layer, copy)
+    for leader in context.leaders:
+        for line in leader.lines:
+            yield _leader([*line.vertices, leader.last_leader_point], words[:_LONGEST_TEXT], copy)
+
+
+def _leader(vertices: Iterable[UVec], words: str, copy: BlockInstance) -> Leader:
+    points = np.array([(vertex[0], vertex[1]) for vertex in vertices])
+    if not (np.abs(points) < _FARTHEST).all():
+        raise ValueError("a coordinate that is not a number")
+    return Leader(to_drawing_coordinates(shapely.linestrings(points), copy), words)
+
+
+def _text(
+    words: str,
+    anchor: UVec,
+    height: float,
+    degrees: float,
+    shares: tuple[float, float],
+    layer: str,
+    copy: BlockInstance,
+    column_width: float = 0,
+) -> Iterator[Text]:
+    """A text with its box, unless it is blank or out of range.
+
+    `shares` say how far across and up its box the anchor lies.
+    """
+    words = words.strip()[:_LONGEST_TEXT].encode("utf-8", "replace").decode()
+    wide, tall = estimate_text_size(words, height)
+    if 0 < column_width < 1.5 * wide:
+        wide, tall = column_width, max(tall, height * wide / column_width)
+    turn = cmath.rect(1, math.radians(degrees))
+    corners = [
+        complex(anchor[0], anchor[1]) + turn * complex((x - shares[0]) * wide, (y - shares[1]) * tall)
+        for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))
+    ]
+    points = np.array([(corner.real, corner.imag) for corner in corners])
+    if copy.matrix is not None:
+        points = transform_points(points, copy.matrix)
+        height *= math.hypot(*copy.matrix[:2, 1])
+        degrees = math.degrees(math.atan2(*(points[1] - points[0])[::-1]))
+    if words and height > 0 and (np.abs(points) < _FARTHEST).all():
+        yield Text(words, shapely.polygons(points), height, degrees, layer)

@@ -1,0 +1,1 @@
+"""A submission's layers: matched to roles, placed in county feet and cleaned."""

@@ -1,0 +1,311 @@
+"""A layer that has a role: read, placed in county feet and cleaned.
+
+A polyline with a width: a drive or a walk drawn in one stroke, or only a heavy pen.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import shapely
+from shapely import GeometryType
+from shapely.geometry.base import BaseGeometry
+
+from ...base.arrays import BoolArray, GeometryArray
+from ...base.errors import ChoiceNeededError, InputError, Remedy
+from ...base.formatting import format_count
+from ...gis.projection import transform_shapes
+from ...gis.shapes import difference, union
+from ...gis.vectors import Bounds
+from ...model.plan import ROLE_LABELS, Feature, Role
+from ...model.takeoff import Placement
+from .. import limits
+from .coordinates import PlacedShapes, compare_to_extent, extent_name, place_records
+from .nesting import without_setback_polygons
+from .outlines import LotContext, areas_from_lines
+from .repair import HAIRLINE_FT, NEGLIGIBLE_SQFT, LayerLog, parts_of_dimension, repair_polygons, simple_parts
+from .source import Fields, Records, SourceLayer, geometry_array
+
+LINE_ROLES = (Role.DRIVES, Role.CHANNELS)
+LOT_ROLES = (Role.SITE, Role.PARCELS)
+_AREA_TYPES = (GeometryType.POLYGON, GeometryType.MULTIPOLYGON)
+
+
+@dataclass(frozen=True)
+class CleanLayer:
+    """A layer's valid features in county feet, with the notes on how they were made so."""
+
+    source: SourceLayer
+    placed: PlacedShapes
+    features: list[Feature]
+    log: LayerLog
+
+    @property
+    def shapes(self) -> GeometryArray:
+        return geometry_array([feature.shape for feature in self.features])
+
+
+@dataclass
+class LayerReader:
+    """Reads, places and cleans layers, each at most once."""
+
+    units: str | None
+    extent_ft: Bounds
+    placement: Placement | None = None
+    _records: dict[SourceLayer, Records] = field(default_factory=dict)
+    _cleaned: dict[tuple[SourceLayer, Role, bool], CleanLayer] = field(default_factory=dict)
+
+    def records(self, source: SourceLayer) -> Records:
+        """The layer's rows as they were sent."""
+        if source not in self._records:
+            records = source.read()
+            vertices = shapely.get_num_coordinates(records.shapes).sum()
+            limits.check_limit(vertices, limits.MOST_VERTICES, "vertices", layer_label(source))
+            self._records[source] = records
+        return self._records[source]
+
+    def is_center_lines(self, source: SourceLayer) -> bool:
+        """Whether a layer named after drives holds lines along them, rather than their pavement."""
+        parts = simple_parts(self.records(source).shapes)
+        dimensions = shapely.get_dimensions(parts)
+        if (dimensions == 2).any():
+            return False
+        return source.title.lower() == Role.DRIVES or not shapely.is_closed(parts[dimensions == 1]).all()
+
+    def has_dimensions(self, source: SourceLayer, *dimensions: int) -> bool:
+        """Whether the layer is empty, or has a shape of these dimensions: 1 for lines, 2 for areas."""
+        found = shapely.get_dimensions(simple_parts(self.records(source).shapes))
+        return not len(found) or bool(np.isin(found, dimensions).any())
+
+    def clean(self, source: SourceLayer, role: Role, clues: LotContext | None = None) -> CleanLayer:
+        """The layer as valid lines or areas in county feet, whichever the role needs."""
+        key = (source, role, clues is None)
+        if key not in self._cleaned:
+            self._cleaned[key] = self._clean(source, role, clues)
+        return self._cleaned[key]
+
+    def _clean(self, source: SourceLayer, role: Role, clues: LotContext | None) -> CleanLayer:
+        records, label = self.records(source), layer_label(source)
+        is_blank = shapely.is_missing(records.shapes) | shapely.is_empty(records.shapes)
+        if len(is_blank) and is_blank.all():
+            raise InputError(f"{label} has rows but no shapes. Export it again with its geometry.")
+        flat = replace(records, shapes=shapely.force_2d(records.shapes))
+        placed = place_records(
+            flat,
+            source.file if source.is_drawing else label,
+            self.units,
+            self.extent_ft,
+            source.is_drawing,
+            self.placement,
+        )
+        log = LayerLog(label, placed.system.is_local, [*placed.notes, *records.notes])
+        if is_blank.any():
+            log.note(f"{format_count(is_blank.sum(), 'row')} with no shape left out.", area_sqft=0)
+        is_kept = ~is_blank & ~self._find_strays(source, role, placed, is_blank, log)
+        move = placed.system.to_feet()
+        bands = {
+            row: transform_shapes(band, move) for row, band in records.width_buffers.items() if is_kept[row]
+        }
+        shapes = fill_wide_lines(placed.shapes, bands, role, log)[is_kept]
+        fields = [row for row, kept in zip(records.fields, is_kept, strict=True) if kept]
+        if role in LINE_ROLES:
+            return CleanLayer(source, placed, _line_features(shapes, fields, role, log), log)
+        lots = (clues or LotContext()) if role in LOT_ROLES else None
+        return CleanLayer(source, placed, _area_features(shapes, fields, role, log, lots), log)
+
+    def _find_strays(
+        self, source: SourceLayer, role: Role, placed: PlacedShapes, is_blank: BoolArray, log: LayerLog
+    ) -> BoolArray:
+        """Which shapes lie outside the county.
+
+        Only a drawing's, or a channel's, can be set aside safely; others are refused.
+        """
+        if placed.system.is_local:
+            return np.zeros(len(is_blank), bool)
+        county = shapely.box(*self.extent_ft)
+        reaches, stays_near = compare_to_extent(shapely.bounds(placed.shapes), self.extent_ft)
+        is_stray = ~is_blank & ~reaches
+        is_far_reaching = ~is_blank & reaches & ~stays_near
+        is_refused = is_far_reaching if source.is_drawing else is_far_reaching | is_stray
+        if is_refused.any() and role is not Role.CHANNELS:
+            points = shapely.points(shapely.get_coordinates(placed.shapes[is_refused][0]))
+            raise InputError(
+                f"{log.label} reaches outside {extent_name(self.extent_ft)}, to "
+                f"{log.format_place(points[shapely.distance(county, points).argmax()])}. Remove or correct "
+                "that shape."
+            )
+        if is_stray.any():
+            text = f"{format_count(is_stray.sum(), 'shape')} outside {extent_name(self.extent_ft)} set aside"
+            log.note(f"{text}, as at {log.format_place(placed.shapes[is_stray][0])}.", prominent=True)
+        return is_stray
+
+
+def layer_label(source: SourceLayer) -> str:
+    """What notes and refusals call a layer."""
+    return f"The {source.name}" if source.is_picked else f"Layer '{source.name}'"
+
+
+def _line_features(shapes: GeometryArray, fields: list[Fields], role: Role, log: LayerLog) -> list[Feature]:
+    features = []
+    for shape, row in zip(shapes, fields, strict=True):
+        if len(parts_of_dimension(shape, 2)):
+            raise ChoiceNeededError(
+                f"{log.label} holds areas, but {role} must be centre lines.",
+                Remedy(
+                    f"Send those, or leave it out with --layer {role}= and state the length as a fact.",
+                    f"Ask for those, or choose no layer as {ROLE_LABELS[role]} and enter the length.",
+                ),
+            )
+        lines = [line for line in parts_of_dimension(shape, 1) if line.length]
+        if lines:
+            features.append(Feature(lines[0] if len(lines) == 1 else shapely.MultiLineString(lines), row))
+    if len(shapes) and not features:
+        raise InputError(f"{log.label} holds only points, but {role} must be lines. Choose another layer.")
+    if len(features) < len(shapes):
+        log.note(f"{format_count(len(shapes) - len(features), 'shape')} with no length left out.")
+    return features
+
+
+def _area_features(
+    shapes: GeometryArray, fields: list[Fields], role: Role, log: LayerLog, lots: LotContext | None
+) -> list[Feature]:
+    """Valid polygons from a layer's shapes, whether they were drawn as polygons or as outlines."""
+    is_valid_area = np.isin(shapely.get_type_id(shapes), _AREA_TYPES) & shapely.is_valid(shapes)
+    features, lines, line_fields, changes, points = [], [], [], [], 0
+    for shape, row, is_valid in zip(shapes, fields, is_valid_area, strict=True):
+        if is_valid:
+            features.append(Feature(shape, row))
+            continue
+        for part in (parts := simple_parts(shape))[shapely.get_dimensions(parts) == 1]:
+            lines.append(shapely.LineString(part) if part.geom_type == "LinearRing" else part)
+            line_fields.append(row)
+        points += int((shapely.get_dimensions(parts) == 0).sum())
+        if len(polygons := parts[shapely.get_dimensions(parts) == 2]):
+            valid = repair_polygons(shape, log)
+            change = valid.area - shape.area
+            if abs(change) > 1e-6 or not shapely.is_valid(polygons).all():
+                changes.append(change)
+            if not valid.is_empty:
+                features.append(Feature(valid, row))
+    if changes:
+        text = (
+            f"{format_count(len(changes), 'shape')} with a spike, a slit, a loop or overlapping parts "
+            "repaired."
+        )
+        log.note(text, area_sqft=sum(changes))
+    if points:
+        log.note(f"{format_count(points, 'point')} left out.")
+    if lines:
+        features += _features_from_outlines(geometry_array(lines), line_fields, features, log, lots)
+    if len(shapes) and not features:
+        raise InputError(
+            f"{log.label} encloses no area, but {role} must be polygons or closed lines. Check the layer."
+        )
+    return without_setback_polygons(features, log) if lots else features
+
+
+def _features_from_outlines(
+    lines: GeometryArray,
+    fields: list[Fields],
+    polygons: list[Feature],
+    log: LayerLog,
+    lots: LotContext | None,
+) -> list[Feature]:
+    """The areas that lines enclose. Each takes the fields of the line that makes most of its outline."""
+    filled = geometry_array([feature.shape for feature in polygons])
+    areas = areas_from_lines(lines, filled, log, lots)
+    if len(filled) and areas:
+        areas = _without_hatch_outlines(areas, filled, log)
+    if not any(fields):
+        return [Feature(area) for area in areas]
+    tree, features = shapely.STRtree(lines), []
+    for area in areas:
+        shell = shapely.get_exterior_ring(parts_of_dimension(area, 2)[0])
+        probes = shapely.line_interpolate_point(shell, (np.arange(15) + 0.5) / 15, normalized=True)
+        votes = tree.query(probes, "dwithin", HAIRLINE_FT)[1]
+        features.append(Feature(area, fields[np.bincount(votes).argmax()] if len(votes) else {}))
+    return features
+
+
+def _without_hatch_outlines(
+    areas: list[BaseGeometry], filled: GeometryArray, log: LayerLog
+) -> list[BaseGeometry]:
+    """The areas, less those that only outline a hatch, whose islands are often drawn on another layer."""
+    tree, unhatched, islands = shapely.STRtree(filled), [], []
+    for area in areas:
+        near = filled[tree.query(area)]
+        if any(is_same_area(area, hatch) for hatch in near):
+            continue
+        if hatches := [hatch for hatch in near if is_same_area(_without_holes(area), _without_holes(hatch))]:
+            islands.append(difference(area, union(hatches)))
+        else:
+            unhatched.append(area)
+    if islands and (bare := difference(union(islands), union([*unhatched, *filled]))).area > NEGLIGIBLE_SQFT:
+        text = (
+            f"{bare.area:,.0f} sq ft inside an outline is left out of its hatch, as at "
+            f"{log.format_place(bare)}."
+        )
+        log.note(f"{text} It was read as holes.", prominent=True, area_sqft=-bare.area)
+    return unhatched
+
+
+def _without_holes(area: BaseGeometry) -> BaseGeometry:
+    return union(shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(area))))
+
+
+def is_same_area(one: BaseGeometry, other: BaseGeometry) -> bool:
+    """Whether two areas differ by no more than copies in different formats do."""
+    slack_sqft = 0.002 * min(one.length, other.length)
+    return bool(
+        abs(one.area - other.area) <= slack_sqft
+        and difference(one, other).area + difference(other, one).area <= slack_sqft
+    )
+
+
+def is_same_layer(one: CleanLayer, other: CleanLayer, role: Role) -> bool:
+    """Whether two layers cover the same ground, or follow the same lines."""
+    if not (one.features and other.features):
+        return not (one.features or other.features)
+    if role in LINE_ROLES:
+        lines = [shapely.union_all(layer.shapes) for layer in (one, other)]
+        return bool(shapely.hausdorff_distance(*lines) <= HAIRLINE_FT)
+    return is_same_area(union(one.shapes), union(other.shapes))
+
+
+# Limits are drawn with the heaviest pen on a sheet, and a lot is never a stroke.
+_NARROWEST_AREA_FT = {Role.IMPERVIOUS_PROPOSED: 3.0, Role.IMPERVIOUS_EXISTING: 3.0, Role.DISTURBED: 8.0}
+
+
+def fill_wide_lines(
+    shapes: GeometryArray, bands: Mapping[int, BaseGeometry], role: Role, log: LayerLog
+) -> GeometryArray:
+    """The shapes, with each line wide enough to be an area replaced by the ground under it.
+
+    `bands` holds that ground, by row, for each line that has a width.
+    """
+    widths_ft = {row: round(band.area / shapes[row].length, 2) for row, band in bands.items() if band.area}
+    wide = [row for row, width in widths_ft.items() if width >= _NARROWEST_AREA_FT.get(role, np.inf)]
+    if not wide:
+        return shapes
+    chains = parts_of_dimension(shapely.line_merge(shapely.multilinestrings(shapes[wide])), 1)
+    end_gaps_ft = shapely.distance(shapely.get_point(chains, 0), shapely.get_point(chains, -1))
+    # Limits that all but close were meant to, and a drive may well curve back to the street.
+    rings = chains[end_gaps_ft <= (shapely.length(chains) / 4 if role is Role.DISTURBED else HAIRLINE_FT)]
+    in_ring = {wide[index] for index in shapely.STRtree(shapes[wide]).query(rings, "covers")[1]}
+    if in_ring and role is not Role.DISTURBED:
+        row = min(in_ring)
+        raise InputError(
+            f"{log.label} has a closed polyline {widths_ft[row]:g} ft wide at "
+            f"{log.format_place(shapes[row])}. It could be a looped drive or the outline of an area. Draw "
+            "its edges, or set its width to 0."
+        )
+    filled = shapes.copy()
+    if strokes := [row for row in wide if row not in in_ring]:
+        filled[strokes] = [bands[row] for row in strokes]
+        area_sqft = union(filled[strokes]).area
+        log.note(
+            f"{format_count(len(strokes), 'wide polyline')} measured at full width ({area_sqft:,.0f} sq ft), "
+            f"as at {log.format_place(shapes[strokes[0]])}. Check that none is only a heavy line.",
+            prominent=True,
+        )
+    return filled

@@ -1,0 +1,322 @@
+"""Bringing a layer into county feet, from its stated system or else from where its coordinates fall."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import chain
+
+import numpy as np
+import shapely
+from pyproj.exceptions import ProjError
+
+from ...base.arrays import BoolArray, FloatArray, GeometryArray
+from ...base.errors import InputError, Remedy
+from ...gis.projection import Transform, crs_transform, horizontal_crs, transform_shapes
+from ...gis.units import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METER
+from ...gis.vectors import Bounds
+from ...model.notes import Note
+from ...model.takeoff import Placement
+from .source import Records
+
+UNIT_NAMES = {
+    "ft": "feet",
+    "in": "inches",
+    "m": "metres",
+    "mm": "millimetres",
+    "cm": "centimetres",
+    "yd": "yards",
+}
+_FEET_PER_UNIT = {
+    "ft": 1,
+    "in": 1 / 12,
+    "m": FEET_PER_METER,
+    "mm": FEET_PER_METER / 1000,
+    "cm": FEET_PER_METER / 100,
+    "yd": 3,
+}
+_GRID_UNITS = ("ft", "m", "in", "mm")
+_DEGREES = "EPSG:4326"
+# Each puts the county in a range of numbers that none of the others reaches.
+_LIKELY_SYSTEMS = (_DEGREES, "EPSG:2289", "EPSG:32154", "EPSG:3071", "EPSG:26916", "EPSG:3857")
+_FEET_IN_A_DEGREE = 364_500  # of latitude, here
+_MARGIN_FT = 26_400  # how far past the extent a shape on the county line may reach
+_WIDEST_LOCAL_FT = 1_000_000
+_LONGEST_PERIMETER_FT = 52_800
+_LOCAL_UNIT = re.compile(r'(?is)(?:LOCAL_CS|ENGCRS)\["(?!undefined|unknown).*UNIT\["[^"]*",\s*(\d+\.?\d*)')
+
+
+@dataclass(frozen=True)
+class CoordinateSystem:
+    """A layer's coordinate system: a CRS, or a plain unit with or without the reviewer's placement."""
+
+    name: str
+    definition: str | None = None  # None where the coordinates need only be scaled
+    feet_per_unit: float = 1.0
+    is_degrees: bool = False
+    is_wgs84: bool = False
+    is_local: bool = False
+    placement: Placement | None = None  # the reviewer's, of local coordinates
+
+    def to_feet(self) -> Transform:
+        """The transform from these coordinates to county feet, or to plain feet where they are local."""
+        if self.definition:
+            return crs_transform(self.definition)
+        if self.placement:
+            return _similarity_transform(*self.placement.transform(self.feet_per_unit))
+        return lambda x, y: (x * self.feet_per_unit, y * self.feet_per_unit)
+
+    def from_feet(self) -> Transform:
+        """The transform from feet back to these coordinates."""
+        if self.definition:
+            return crs_transform(COUNTY_CRS, self.definition)
+        factor, shift = (
+            self.placement.transform(self.feet_per_unit) if self.placement else (self.feet_per_unit, 0)
+        )
+        return _similarity_transform(1 / factor, -shift / factor)
+
+    def feet_per_unit_at(self, x: float, y: float) -> float:
+        """How many feet one unit northward is, at a point."""
+        if not self.definition:
+            return self.feet_per_unit
+        east, north = self.to_feet()([x, x], [y, y + 0.001])
+        return round(math.hypot(east[1] - east[0], north[1] - north[0]) * 1000, 3)
+
+
+def _similarity_transform(factor: complex, shift: complex) -> Transform:
+    """The transform that rotates and scales by `factor`, then adds `shift`."""
+
+    def turn(x: FloatArray, y: FloatArray) -> tuple[FloatArray, FloatArray]:
+        points = factor * (x + 1j * y) + shift
+        return points.real, points.imag
+
+    return turn
+
+
+@dataclass(frozen=True)
+class PlacedShapes:
+    """Shapes in feet, and the system that they came in.
+
+    `step_ft` is how coarsely their degrees were rounded.
+    """
+
+    shapes: GeometryArray
+    system: CoordinateSystem
+    rounding_step_ft: float = 0.0
+    notes: tuple[Note, ...] = ()
+
+
+def place_records(
+    records: Records,
+    label: str,
+    units: str | None,
+    extent_ft: Bounds,
+    is_drawing: bool,
+    placement: Placement | None = None,
+) -> PlacedShapes:
+    """Bring a layer's shapes into county feet, or plain feet if they are local.
+
+    `label` names the layer, or the drawing, in notes and refusals.
+    """
+    if records.system:
+        return PlacedShapes(transform_shapes(records.shapes, records.system.to_feet()), records.system)
+    frame = records.shapes if records.crs_sample is None else records.crs_sample
+    points = shapely.get_coordinates(frame)
+    if not len(points):
+        return PlacedShapes(records.shapes, CoordinateSystem(""))
+    if not (np.abs(points) < 1e12).all():
+        raise InputError(
+            f"{label} has coordinates that are not numbers or are far too large. Export it again."
+        )
+    sample = points[:: len(points) // 500 + 1]
+    stated = _parse_crs(records.crs) if records.crs else None
+    notes = []
+    if stated and _falls_within(stated, sample, extent_ft):
+        system = stated
+    elif stated and not (stated.is_degrees and np.abs(sample).max() > 360):
+        raise _outside_error(label, stated, frame, extent_ft)
+    elif not placement and (inferred := _infer_system(frame, extent_ft, units or records.units)):
+        system = inferred
+        notes.append(_inference_note(records, label, system, units))
+    elif stated or (not is_drawing and np.abs(sample).max() <= 180 and np.ptp(sample, axis=0).max() < 1):
+        raise _outside_error(label, stated or _system_of_code(_DEGREES), frame, extent_ft)
+    else:
+        system, note = _local_system(records, label, units, placement)
+        if placement:
+            system = apply_placement(system, placement, label, extent_ft)
+        drawn = shapely.get_coordinates(records.shapes)
+        if len(drawn) and np.ptp(drawn, axis=0).max() * system.feet_per_unit > _WIDEST_LOCAL_FT:
+            raise InputError(
+                f"{label} spreads over hundreds of miles. Remove its stray shapes, or check its units."
+            )
+        notes.append(note)
+    shapes = transform_shapes(records.shapes, system.to_feet())
+    if not np.isfinite(shapely.get_coordinates(shapes)).all():
+        raise InputError(f"{label} has shapes far outside {extent_name(extent_ft)}. Remove them.")
+    return PlacedShapes(shapes, system, _rounding_step_ft(points) if system.is_degrees else 0.0, tuple(notes))
+
+
+def extent_name(extent_ft: Bounds) -> str:
+    """What messages call the extent."""
+    return "Dane County" if tuple(extent_ft) == COUNTY_EXTENT_FT else "the extent that the office has set"
+
+
+@lru_cache(maxsize=256)
+def _parse_crs(definition: str) -> CoordinateSystem | None:
+    """The system that a CRS code or WKT defines, or None if it says nothing of where on earth the coordinates
+    are.
+    """
+    # A PROJ string could name a file to open, and PROJ takes a bare word for a name to search for.
+    if not re.match(r"(?i)(EPSG|ESRI):\d+$|[A-Z_]+ ?\[", definition) or re.search(
+        "(?i)grids|init=|FILE", definition
+    ):
+        return None
+    try:
+        crs = horizontal_crs(definition)
+        if not (crs.is_projected or crs.is_geographic) or crs.name.lower().startswith("undefined"):
+            return None
+        crs_transform(definition)
+    except ProjError:
+        return None
+    is_wgs84 = re.search("WGS.?(19)?84|World Geodetic", crs.datum.name if crs.datum else "") is not None
+    return CoordinateSystem(crs.name, definition, is_degrees=crs.is_geographic, is_wgs84=is_wgs84)
+
+
+def _system_of_code(code: str) -> CoordinateSystem:
+    return _parse_crs(code) or CoordinateSystem(code, code)
+
+
+def _falls_within(system: CoordinateSystem, sample: FloatArray, extent_ft: Bounds) -> bool:
+    """Whether any of the sample falls within the extent.
+
+    Strays are dealt with once the layer's role is known.
+    """
+    west, south, east, north = extent_ft
+    x, y = system.to_feet()(sample[:, 0], sample[:, 1])
+    return bool(((west <= x) & (x <= east) & (south <= y) & (y <= north)).any())
+
+
+def compare_to_extent(boxes: FloatArray, extent_ft: Bounds) -> tuple[BoolArray, BoolArray]:
+    """Whether each box reaches the extent, and whether all of it stays near.
+
+    By its numbers, since GEOS 3.11 finds that the flat box of a level line touches nothing.
+    """
+    low, high = np.minimum(boxes[:, :2], boxes[:, 2:]), np.maximum(boxes[:, :2], boxes[:, 2:])
+    least, most = np.array(extent_ft[:2]), np.array(extent_ft[2:])
+    reaches = (low <= most) & (high >= least)
+    stays_near = (low >= least - _MARGIN_FT) & (high <= most + _MARGIN_FT)
+    return reaches[:, 0] & reaches[:, 1], stays_near[:, 0] & stays_near[:, 1]
+
+
+def _infer_system(
+    shapes: GeometryArray, extent_ft: Bounds, claimed: str | None = None
+) -> CoordinateSystem | None:
+    """The system that puts a whole shape in the county: one corner of a local plan may land by chance."""
+    boxes = shapely.bounds(shapes[~shapely.is_missing(shapes) & ~shapely.is_empty(shapes)])
+    west, south, east, north = boxes[:: len(boxes) // 500 + 1].T
+    scaled = (
+        CoordinateSystem(f"the county grid in {UNIT_NAMES[unit]}", None, _FEET_PER_UNIT[unit])
+        for unit in _GRID_UNITS
+    )
+    for system in chain(scaled, map(_system_of_code, _LIKELY_SYSTEMS)):
+        move = system.to_feet()
+        placed = np.column_stack([*move(west, south), *move(east, north)])
+        landed = placed[np.logical_and(*compare_to_extent(placed, extent_ft))]
+        perimeter_ft = 2 * np.abs(landed[:, 2:] - landed[:, :2]).sum(axis=1)
+        # Local millimeters run to the same numbers as the county grid, where the plan would be miles across.
+        is_oversized = claimed == "mm" and (perimeter_ft > _LONGEST_PERIMETER_FT).any()
+        if len(landed) and (system.feet_per_unit == _FEET_PER_UNIT["mm"] or not is_oversized):
+            return system
+    return None
+
+
+def _inference_note(records: Records, label: str, system: CoordinateSystem, units: str | None) -> Note:
+    if records.crs:
+        fault = "states a coordinate system that is not recognised or does not suit its coordinates"
+    else:
+        fault = "states no coordinate system"
+    text = f"{label} {fault}. It was read as {system.name}, because that puts it in the county."
+    is_prominent = bool(records.crs)
+    for source, claimed in (("its header", records.units), ("the setting for units", units)):
+        if claimed and not system.definition and _FEET_PER_UNIT[claimed] != system.feet_per_unit:
+            text += f" So {source}, which says {UNIT_NAMES[claimed]}, was overruled."
+            is_prominent = is_prominent or claimed == units
+    return Note(text, prominent=is_prominent)
+
+
+def _local_system(
+    records: Records, label: str, units: str | None, placement: Placement | None
+) -> tuple[CoordinateSystem, Note]:
+    """The system of local coordinates, and a note on how its unit was chosen."""
+    in_system = _unit_of_local_system(records.crs or "")
+    unit = units or records.units or in_system or "ft"
+    if units:
+        reason = "as you chose"
+    elif records.units:
+        reason = "as its header says, though headers are often wrong"
+    elif in_system:
+        reason = "as its coordinate system says"
+    else:
+        reason = "since it states no units"
+    where = (
+        f"and {placement.describe(_FEET_PER_UNIT[unit])}"
+        if placement
+        else "so whatever needs its location is unknown"
+    )
+    text = f"{label} is in local coordinates, {where}. It was measured in {UNIT_NAMES[unit]}, {reason}."
+    advice = Remedy("If that is wrong, give --units.", "If that is wrong, choose the units under Layers.")
+    note = Note(text, prominent=True) if units else Note.with_advice(text, advice, prominent=True)
+    return CoordinateSystem(f"local, in {UNIT_NAMES[unit]}", None, _FEET_PER_UNIT[unit], is_local=True), note
+
+
+def apply_placement(
+    local: CoordinateSystem, placement: Placement, label: str, extent_ft: Bounds
+) -> CoordinateSystem:
+    """A local system, located by the reviewer's two points. Points that do not fit are refused."""
+    placement.check(local.feet_per_unit, label)
+    known = np.array(placement.known)
+    if not compare_to_extent(np.hstack([known, known]), extent_ft)[0].all():
+        raise InputError(
+            f"The points that place {label} lie outside {extent_name(extent_ft)}. Give them in county feet, "
+            f"{COUNTY_CRS}, east before north."
+        )
+    return replace(local, name=f"{local.name}, placed by the reviewer", is_local=False, placement=placement)
+
+
+def _unit_of_local_system(definition: str) -> str | None:
+    """The unit that a local CRS names, if any.
+
+    A writer that knows no system calls it undefined and says meters, which tells nothing.
+    """
+    if not (meters := _LOCAL_UNIT.match(definition)):
+        return None
+    feet = float(meters[1]) * FEET_PER_METER
+    return next((unit for unit, size in _FEET_PER_UNIT.items() if np.isclose(feet, size, rtol=1e-4)), None)
+
+
+def _outside_error(
+    label: str, system: CoordinateSystem, shapes: GeometryArray, extent_ft: Bounds
+) -> InputError:
+    sample = shapely.get_coordinates(shapes)[:500]
+    x, y = sample[0]
+    if likely := _infer_system(shapes, extent_ft):
+        remedy = f"Its coordinates would fit {likely.name}: correct its stated system (a shapefile's .prj)."
+    elif system.is_degrees and _falls_within(system, sample[:, ::-1], extent_ft):
+        remedy = "Its latitude comes before its longitude: export it with longitude first."
+    else:
+        remedy = (
+            f"Check that it is the right site, and export it in {COUNTY_CRS}, or with no coordinate system "
+            "if it is drawn from a local origin."
+        )
+    return InputError(
+        f"{label} lies outside {extent_name(extent_ft)}: it starts at {x:,.4f}, {y:,.4f} "
+        f"in {system.name}. {remedy}"
+    )
+
+
+def _rounding_step_ft(degrees: FloatArray) -> float:
+    """The step to which coordinates in degrees were rounded, or 0."""
+    for places in range(3, 9):
+        if np.abs(degrees - degrees.round(places)).max() < 1e-12:
+            return _FEET_IN_A_DEGREE / 10**places
+    return 0.0

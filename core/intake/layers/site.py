@@ -1,0 +1,201 @@
+"""The site and its lots, from the layers that give either or both.
+
+Lots made to share their edges, so that a hairline between two is not taken for the site's edge.
+
+The site of a plan that sends only its parcel number.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from shapely import Polygon
+from shapely.geometry.base import BaseGeometry
+
+from ...base.arrays import FloatArray, GeometryArray, IntArray
+from ...base.errors import ChoiceNeededError, InputError, Remedy
+from ...base.formatting import format_count
+from ...gis.shapes import difference, union
+from ...gis.units import COUNTY_CRS
+from ...model.notes import Note
+from ...model.plan import Feature, Role
+from .cleaning import LOT_ROLES
+from .off_plan import DETACHED_FT, drop_site_copies
+from .outlines import drop_duplicates
+from .repair import HAIRLINE_FT, LayerLog, parts_of_dimension
+from .role_layers import RoleLayers
+from .source import Records, SourceLayer, geometry_array
+
+
+@dataclass(frozen=True)
+class Site:
+    shape: BaseGeometry
+    lots: tuple[Polygon, ...]
+    copies: BaseGeometry  # where a drawing shows the site again
+    notes: tuple[Note, ...]
+
+
+def build_site(
+    layers: RoleLayers, disturbed: BaseGeometry, reach_ft: float, picked: Collection[Role]
+) -> Site:
+    """The site and its lots, snapped together within `reach_ft`.
+
+    What lies on a drawing's other sheets is also dropped from the site's own layers.
+    """
+    roles = [role for role in LOT_ROLES if layers.shapes(role)]
+    if not roles:
+        empty = (layers.get(Role.SITE) or layers[Role.PARCELS])[0]
+        raise InputError(f"{empty.log.label}, the site, is empty. Draw the site's boundary or its lots.")
+    trimmed = [drop_site_copies(layer, disturbed) for layer in layers[roles[0]]]
+    layers[roles[0]] = [layer for layer, _ in trimmed]
+    log, notes = trimmed[0][0].log, []
+    lots = snap_lots(layers.shapes(roles[0]) or (), log, reach_ft)
+    site = union(lots)
+    if len(roles) > 1:
+        lots = _lots_on(layers, site, reach_ft)
+    elif layers[roles[0]][0].source.is_drawing:
+        _note_undisturbed_lots(lots, disturbed, log)
+        if len(lots) > 1 and picked and roles[0] not in picked:
+            text = f"{log.label} divides the site. Its inner lines count as property lines."
+            advice = Remedy(
+                "If one is a setback, give --pick site=ID.", "If one is a setback, pick the site."
+            )
+            notes.append(Note.with_advice(text, advice, prominent=True))
+    if not disturbed.is_empty:
+        _note_distant_work(site, disturbed, layers[Role.DISTURBED][0].log)
+    return Site(site, tuple(lots), union([elsewhere for _, elsewhere in trimmed]), tuple(notes))
+
+
+def _lots_on(layers: RoleLayers, site: BaseGeometry, reach_ft: float) -> list[Polygon]:
+    """The parcels that the site lies on. A parcel layer often has the neighbors' too."""
+    parcels, log = geometry_array(layers.shapes(Role.PARCELS) or ()), layers[Role.PARCELS][0].log
+    interior = site.buffer(-0.5)
+    shapely.prepare(interior)
+    is_on_site = shapely.intersects(interior, parcels)
+    if not is_on_site.any():
+        raise ChoiceNeededError(
+            f"{log.label} has no parcel on the site.",
+            Remedy(
+                "Correct it, or give --layer parcels= for none.",
+                "Correct it, or choose no layer as Lots.",
+            ),
+        )
+    if not is_on_site.all():
+        log.note(f"{format_count((~is_on_site).sum(), 'parcel')} off the site left out.")
+    lots = snap_lots(list(parcels[is_on_site]), log, reach_ft)
+    if not (uncovered := difference(interior, union(lots)).buffer(-0.5)).is_empty:
+        text = f"its lots do not cover the site, as at {log.format_place(uncovered)}."
+        log.note(f"{text} Only their edges count as property lines.", prominent=True)
+    return lots
+
+
+def _note_undisturbed_lots(lots: list[Polygon], disturbed: BaseGeometry, log: LayerLog) -> None:
+    """Note the lots with no work on them.
+
+    A survey often draws the neighbors' lots on the same layer as the site's.
+    """
+    shapely.prepare(disturbed)
+    idle = geometry_array(lots)[~shapely.intersects(disturbed, lots)]
+    if 0 < len(idle) < len(lots):
+        log.note(
+            f"the site includes {format_count(len(idle), 'lot')} with no disturbance "
+            f"({shapely.area(idle).sum():,.0f} sq ft), as at {log.format_place(idle[0].point_on_surface())}. "
+            "Check that none is a neighbour's.",
+            prominent=True,
+        )
+
+
+def _note_distant_work(site: BaseGeometry, disturbed: BaseGeometry, log: LayerLog) -> None:
+    if not site.intersects(disturbed):
+        log.note(f"it lies wholly off the site, {site.distance(disturbed):,.0f} ft away.", prominent=True)
+        return
+    pieces = shapely.get_parts(disturbed)
+    shapely.prepare(site)
+    if len(far := pieces[~shapely.dwithin(site, pieces, DETACHED_FT)]):
+        log.note(
+            f"{shapely.area(far).sum():,.0f} sq ft lies far from the site, as at {log.format_place(far[0])}. "
+            "It counts as disturbed: check that it is not a legend or a detail.",
+            prominent=True,
+        )
+
+
+def snap_lots(shapes: Sequence[BaseGeometry], log: LayerLog, reach_ft: float = HAIRLINE_FT) -> list[Polygon]:
+    """Each separate polygon once, with vertices that lie within reach of a neighbor made common to both."""
+    lots = drop_duplicates(parts_of_dimension(geometry_array(shapes), 2))
+    if len(lots) < 2:
+        return list(lots)
+    rings, lot_of_ring = shapely.get_rings(lots, return_index=True)
+    drawn, ring_of_point = shapely.get_coordinates(rings, return_index=True)
+    owners = lot_of_ring[ring_of_point]
+    points = _snap_to_vertices(drawn, owners, reach_ft)
+    places, additions = _vertices_to_insert(points, ring_of_point, owners, reach_ft)
+    if not len(places) and (points == drawn).all():
+        return list(lots)
+    rings = shapely.linearrings(
+        np.insert(points, places, additions, axis=0),
+        indices=np.insert(ring_of_point, places, ring_of_point[places]),
+    )
+    snapped = shapely.polygons(rings, indices=lot_of_ring)
+    is_invalid = ~shapely.is_valid(snapped)
+    snapped[is_invalid] = [union([shapely.make_valid(lot)]) for lot in snapped[is_invalid]]
+    if np.abs(shapely.area(snapped) - shapely.area(lots)).max() > 0.005:
+        change = union(snapped).area - union(lots).area
+        log.note(f"lots within {reach_ft:.2g} ft of each other were snapped together.", area_sqft=change)
+    return list(parts_of_dimension(snapped, 2))
+
+
+def _snap_to_vertices(points: FloatArray, owners: IntArray, reach_ft: float) -> FloatArray:
+    """Move each vertex to the nearest one of an earlier lot."""
+    vertices = shapely.points(points)
+    later, earlier = shapely.STRtree(vertices).query(vertices, "dwithin", reach_ft)
+    is_pair = owners[earlier] < owners[later]
+    later, earlier = later[is_pair], earlier[is_pair]
+    order = np.lexsort((earlier, np.hypot(*(points[later] - points[earlier]).T), later))
+    movers, first = np.unique(later[order], return_index=True)
+    target = np.arange(len(points))
+    target[movers] = earlier[order][first]
+    while (target != target[target]).any():
+        target = target[target]
+    return points[target]
+
+
+def _vertices_to_insert(
+    points: FloatArray, ring_of_point: IntArray, owners: IntArray, reach_ft: float
+) -> tuple[IntArray, FloatArray]:
+    """Where to insert which vertices, so that a side passes through each corner that all but lies on it."""
+    starts = np.flatnonzero(ring_of_point[:-1] == ring_of_point[1:])
+    sides: GeometryArray = shapely.linestrings(np.stack([points[starts], points[starts + 1]], axis=1))
+    vertices = shapely.points(points)
+    corner, side = shapely.STRtree(sides).query(vertices, "dwithin", reach_ft)
+    is_foreign = owners[corner] != owners[starts[side]]
+    corner, side = corner[is_foreign], side[is_foreign]
+    # A corner joins only the nearest side of each neighbor, and none if it is already that lot's vertex.
+    place_of_point = np.unique(points, axis=0, return_inverse=True)[1].ravel()
+    pair = place_of_point[corner] * (owners.max() + 1) + owners[starts[side]]
+    order = np.lexsort((shapely.distance(vertices[corner], sides[side]), pair))
+    chosen = order[np.unique(pair[order], return_index=True)[1]]
+    chosen = chosen[~np.isin(pair[chosen], place_of_point * (owners.max() + 1) + owners)]
+    corner, side = corner[chosen], side[chosen]
+    along = np.hypot(*(points[corner] - points[starts[side]]).T)
+    order = np.lexsort((along, side))
+    return starts[side[order]] + 1, points[corner[order]]
+
+
+COUNTY_SITE_NAME = "The county's tax parcels"
+
+
+def county_site_layer(number: str, parcels: Sequence[Feature]) -> SourceLayer:
+    """A site layer made of the tax parcels that a parcel number names."""
+    text = (
+        f"The plan draws no site, so the county's tax parcels gave it, by the number {number}. A tax map is "
+        "no survey, and its lines may lie some feet from the true ones."
+    )
+    shapes, fields = (
+        geometry_array([parcel.shape for parcel in parcels]),
+        [{"lot": parcel.fields["parcel_number"]} for parcel in parcels],
+    )
+    records = Records(shapes, fields, COUNTY_CRS, notes=(Note(text),))
+    return SourceLayer(
+        COUNTY_SITE_NAME, "the office's layers", len(parcels), lambda: records, COUNTY_SITE_NAME
+    )

@@ -1,0 +1,71 @@
+"""One layer that holds the whole plan, with a field that says what each shape is, as CAD exports often do."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from ...base.errors import InputError
+from ...model.notes import Note
+from .names import parse_layer_name
+from .source import Records, SourceLayer
+
+_LAYER_FIELDS = ("role", "layer", "layer_name", "name", "type")
+_MOST_TRIED = 10
+
+
+def split_by_field(layers: Sequence[SourceLayer]) -> tuple[list[SourceLayer], list[Note]]:
+    """Split each mixed layer by the field that names its shapes' roles.
+
+    It is tried only where no layer's own name says that it is the disturbed area.
+    """
+    if len(layers) > _MOST_TRIED or any(parse_layer_name(layer.title).looks_disturbed for layer in layers):
+        return list(layers), []
+    readable = {layer: records for layer in layers if (records := _read_if_possible(layer))}
+    field = next(
+        (
+            name
+            for name in _LAYER_FIELDS
+            if any(_names_disturbed_area(rows_read, name) for rows_read in readable.values())
+        ),
+        None,
+    )
+    split, notes = [], []
+    for layer in layers:
+        records = readable.get(layer)
+        if not (field and records and _is_mixed(layer, records, field)):
+            split.append(layer)
+            continue
+        rows: dict[str, list[int]] = defaultdict(list)
+        for index, fields in enumerate(records.fields):
+            rows[fields.get(field, f"(no {field})")].append(index)
+        split += [
+            replace(
+                layer, title=title, feature_count=len(chosen), read=partial(_select_rows, records, chosen)
+            )
+            for title, chosen in rows.items()
+        ]
+        notes.append(Note(f"Layer '{layer.title}' was split into layers by its field '{field}'."))
+    return split, notes
+
+
+def _read_if_possible(layer: SourceLayer) -> Records | None:
+    try:
+        return None if layer.is_drawing or layer.raster else layer.read()
+    except InputError:
+        return None  # it is refused later, if it is used
+
+
+def _names_disturbed_area(records: Records, field: str) -> bool:
+    return any(
+        parse_layer_name(value).looks_disturbed for value in {row.get(field, "") for row in records.fields}
+    )
+
+
+def _is_mixed(layer: SourceLayer, records: Records, field: str) -> bool:
+    has_field = any(field in row for row in records.fields)
+    return _names_disturbed_area(records, field) or (has_field and parse_layer_name(layer.title).role is None)
+
+
+def _select_rows(records: Records, rows: list[int]) -> Records:
+    return replace(records, shapes=records.shapes[rows], fields=[records.fields[row] for row in rows])

@@ -1,0 +1,383 @@
+"""From an open submission to a Plan."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ..base.errors import ChoiceNeededError, InputError, Remedy
+from ..base.formatting import format_brief_list
+from ..base.parsing import closest_match
+from ..base.progress import SILENT, Progress
+from ..gis.shapes import union
+from ..gis.tin import Tin
+from ..gis.units import COUNTY_EXTENT_FT
+from ..model.notes import Note
+from ..model.plan import GRADE_ROLES, IMPERVIOUS_ROLES, ROLE_LABELS, Feature, LayerUse, Plan, Role
+from ..model.takeoff import Takeoff
+from .layers.cleaning import LOT_ROLES, CleanLayer, LayerReader, layer_label
+from .layers.coordinates import UNIT_NAMES
+from .layers.grades import place_tin
+from .layers.matching import RoleMatcher
+from .layers.off_plan import drop_detached
+from .layers.outlines import LotContext
+from .layers.repair import HAIRLINE_FT
+from .layers.role_layers import RoleLayers, check_coordinate_systems
+from .layers.site import COUNTY_SITE_NAME, Site, build_site, county_site_layer
+from .layers.source import SourceLayer
+from .submission import Submission
+from .takeoff.picks import Drawings, PickNeededError
+
+if TYPE_CHECKING:
+    from .takeoff.pdf.replay import TakeoffReplay
+
+_REQUIRED_ROLES = (*LOT_ROLES, Role.DISTURBED)
+
+
+@dataclass(frozen=True)
+class IntakeSettings:
+    """The reviewer's and the office's choices on how a submission is read."""
+
+    layers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by role; () means none
+    units: str | None = None  # of a plan in local coordinates
+    extent_ft: tuple[float, float, float, float] = COUNTY_EXTENT_FT
+    office_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # more names for each role
+    allow_empty_disturbed: bool = False
+    takeoff: Takeoff = field(default_factory=Takeoff)
+    dwg2dxf: Path | None = None
+    lists_candidates: bool = True  # in a refusal. The dock shows them on the map instead
+    parcel_number: str | None = None  # the reviewer's, which wins over the applicant's
+    county_parcels: Callable[[str], Sequence[Feature]] = lambda number: ()
+
+
+def read_plan(submission: Submission, settings: IntakeSettings, progress: Progress = SILENT) -> Plan:
+    """Read a submission's plan, with the pictures of any PDF sheets that it was taken off."""
+    reader = PlanReader(submission, settings)
+    plan = reader.read(progress)
+    if reader.replay is None:
+        return plan
+    return replace(
+        plan, taken_off=reader.replay.summary(), pictures=reader.replay.pictures(progress.part(1, 1))
+    )
+
+
+class PlanReader:
+    """Reads one submission's plan.
+
+    It keeps what it has found, so that the layers and notes can be shown after a refusal too.
+    """
+
+    def __init__(self, submission: Submission, settings: IntakeSettings) -> None:
+        self._submission, self._settings = submission, settings
+        self._reader = LayerReader(settings.units, settings.extent_ft, settings.takeoff.placement)
+        self.drawings = Drawings(
+            submission.layers, settings.units, settings.extent_ft, settings.takeoff.placement
+        )
+        self.replay: TakeoffReplay | None = None  # of a takeoff from PDF sheets
+        self._picked: dict[Role, list[SourceLayer]] = {}
+        self._matcher = RoleMatcher(submission.layers, self._reader, self._county_site)
+        self._layers = RoleLayers()
+        self._notes: list[Note] = []
+
+    def layer_uses(self) -> tuple[LayerUse, ...]:
+        """Each layer with its role, if it has one so far."""
+        systems = {layer.source: layer.placed.system.name for layer in self._layers.all_layers()}
+        return tuple(
+            LayerUse(source.name, source.file, role, source.feature_count, systems.get(source, ""))
+            for source in dict.fromkeys(
+                chain(self._submission.layers, *self._picked.values(), self._matcher.roles.get(Role.SITE, ()))
+            )
+            for role in self._roles_of(source) or [None]
+        )
+
+    def _roles_of(self, source: SourceLayer) -> list[Role | None]:
+        return [role for role, sources in self._matcher.roles.items() if source in sources]
+
+    def notes(self) -> tuple[Note, ...]:
+        of_layers = [note for layer in self._layers.all_layers() for note in layer.log.notes]
+        return tuple(dict.fromkeys([*self._submission.notes, *self._matcher.notes, *of_layers, *self._notes]))
+
+    def match_layers(self, applicants_choices: Mapping[str, tuple[str, ...]]) -> None:
+        """Give the layers their roles. The reviewer's choices win over the applicant's."""
+        settings = self._settings
+        for role in (*settings.layers, *settings.office_names):
+            if role not in tuple(Role):
+                raise InputError(f"'{role}' is not a role. Did you mean '{closest_match(role, Role)}'?")
+        if settings.units and settings.units not in UNIT_NAMES:
+            raise InputError(f"'{settings.units}' is not a unit. Choose ft, in or m.")
+        if self.drawings.files and Role.SITE in self._picked:  # each of its shapes is a lot
+            applicants_choices = {Role.PARCELS: (), **applicants_choices}
+        chosen = {**applicants_choices, **settings.layers}
+        if chosen.get(Role.SITE) == (COUNTY_SITE_NAME,):
+            chosen |= dict.fromkeys(LOT_ROLES, ())
+        self._matcher.match(chosen, settings.office_names, self._picked)
+
+    def _county_site(self) -> SourceLayer | None:
+        """The site by its parcel number, if one is given.
+
+        It would be of no use beside work that is drawn in local coordinates.
+        """
+        number = self._settings.parcel_number or self._submission.application.facts.get("parcel_number")
+        work = (
+            self._reader.clean(source, Role.DISTURBED)
+            for source in self._matcher.roles.get(Role.DISTURBED, ())
+        )
+        if not number or any(layer.features and layer.placed.system.is_local for layer in work):
+            return None
+        parcels = self._settings.county_parcels(number)
+        return county_site_layer(number, parcels) if parcels else None
+
+    def read(self, progress: Progress) -> Plan:
+        self._picked = self._layers_from_picks(progress.part(0, 0.1))
+        progress.step(0.1, "Matching layers")
+        try:
+            return self._read_without({}, progress)
+        except shapely.errors.GEOSException as error:
+            raise InputError(
+                f"The plan's shapes cannot be combined ({error}). Redraw the shape there."
+            ) from error
+
+    def _read_without(self, left_out: Mapping[str, tuple[str, ...]], progress: Progress) -> Plan:
+        """Read the plan with no layer for the roles in `left_out`.
+
+        Once a reviewer is picking, an optional role whose guessed layer is refused is left out too.
+        """
+        chosen, notes = {**self._submission.application.layers, **left_out}, list(self._notes)
+        try:
+            self.match_layers(chosen)
+            return self._build_plan(progress)
+        except InputError as refusal:
+            roles = self._matcher.unsettled_roles
+            needed = {*_REQUIRED_ROLES, *chosen, *self._settings.layers, *self._picked}
+            if not (self._picked and self.drawings.files and roles and needed.isdisjoint(roles)):
+                by_name = [
+                    role
+                    for role in _REQUIRED_ROLES
+                    if any(source.drawing for source in self._matcher.roles.get(role, ()))
+                ]
+                lists_candidates = self._settings.lists_candidates
+                raise self.drawings.add_candidates_to_refusal(
+                    refusal, roles or by_name, lists_candidates, progress
+                ) from None
+            for role in dict.fromkeys(roles):
+                cause = refusal.cause if isinstance(refusal, ChoiceNeededError) else refusal
+                advice = Remedy(f"Or give --pick {role}=ID.", "Or pick its shapes on the drawing.")
+                notes.append(Note.with_advice(f"So far, {role} is not known. {cause}", advice, True))
+        self._matcher = RoleMatcher(self._submission.layers, self._reader, self._county_site)
+        self._layers, self._notes = RoleLayers(), notes
+        return self._read_without({**left_out, **dict.fromkeys(roles, ())}, progress)
+
+    @contextmanager
+    def _noting_unsettled(self, source: SourceLayer, role: Role) -> Iterator[None]:
+        """Record a drawing's role as one that picks could settle, if it is refused in this block."""
+        try:
+            yield
+        except InputError:
+            if source.drawing:  # lots are read with the help of the disturbed area, so either may be at fault
+                self._matcher.unsettled_roles += [role, Role.DISTURBED] if role in LOT_ROLES else [role]
+            raise
+
+    def _layers_from_picks(self, progress: Progress) -> dict[Role, list[SourceLayer]]:
+        """The layers that picks make. The reviewer's own win over a takeoff that came with the submission."""
+        submission, takeoff, files = self._submission, self._settings.takeoff, self._submission.takeoff_files
+        if files and (takeoff.picks or takeoff.sheets):
+            self._notes.append(
+                Note(f"Not read: {format_brief_list(files)}. The reviewer's own picks were used.")
+            )
+        elif len(files) > 1:
+            raise InputError(f"There is more than one takeoff: {format_brief_list(files)}. Keep one.")
+        elif files:
+            from .takeoff.pdf.takeoff_file import read_takeoff_file
+
+            [(name, path)] = files.items()
+            sent = read_takeoff_file(path, name)
+            takeoff = replace(sent, placement=takeoff.placement or sent.placement)
+        if not takeoff.sheets:
+            if submission.no_takeoff_message:
+                in_dock = "Choose the page that shows the site plan."
+                raise PickNeededError(submission.no_takeoff_message, in_dock, ())
+            return self.drawings.layers_from_picks(takeoff.picks, progress)
+        from .takeoff.pdf.replay import replay_takeoff
+
+        self.replay = replay_takeoff(
+            takeoff, submission.pdfs(), self._settings.extent_ft, progress.part(0, 0.7)
+        )
+        self.replay.check(progress.part(0.7, 1))
+        layers = self.replay.layers()
+        if not submission.layers:
+            for roles in (LOT_ROLES, [Role.DISTURBED]):
+                if layers.keys().isdisjoint(roles):
+                    advice = Remedy(f'Add a [[shape]] with role = "{roles[0]}".', "Pick it on the sheet.")
+                    raise ChoiceNeededError(
+                        f"The takeoff has no {ROLE_LABELS[roles[0]].lower()} yet.", advice
+                    )
+        self._notes += self.replay.notes()
+        return layers
+
+    def _build_plan(self, progress: Progress) -> Plan:
+        for done, role in enumerate(role for role in Role if role not in GRADE_ROLES):
+            for source in self._matcher.roles.get(role, ()):
+                progress.step(0.1 + 0.7 * done / len(Role), f"Reading {source.name}")
+                if not self._add_layer(source, role):
+                    break
+        progress.step(0.8, "Putting the plan together")
+        self._drop_unplaced_parcels()
+        is_located = self._check_systems()
+        self._layers.drop_legends()
+        step_ft = max(layer.placed.rounding_step_ft for layer in self._layers.all_layers())
+        disturbed = self._disturbed()
+        site = self._site(disturbed, reach_ft=min(max(HAIRLINE_FT, 1.5 * step_ft), 1.0))
+        title = self._matcher.own_title
+        surfaces = {role: self._layers.surfaces(role, title) for role in IMPERVIOUS_ROLES}
+        self._notes += self.drawings.stated_area_notes(
+            {layer.source.file for layer in self._layers.all_layers()},
+            {Role.SITE: [site.shape], Role.DISTURBED: [disturbed]}
+            | {
+                role: [surface.shape for surface in found]
+                for role, found in surfaces.items()
+                if found is not None
+            },
+        )
+        return Plan(
+            site=site.shape,
+            lots=site.lots,
+            drawn_lots=self._layers.features(Role.PARCELS) or self._layers.features(Role.SITE) or (),
+            disturbed=disturbed,
+            proposed=surfaces[Role.IMPERVIOUS_PROPOSED],
+            existing=surfaces[Role.IMPERVIOUS_EXISTING],
+            drives=self._layers.shapes(Role.DRIVES),
+            channels=self._layers.shapes(Role.CHANNELS),
+            drainage_areas=self._layers.features_with_phase(Role.DRAINAGE_AREAS, title),
+            land_cover=self._layers.features_with_phase(Role.LAND_COVER, title),
+            proposed_surface=self._raster() or self._tin(Role.PROPOSED_SURFACE, is_located),
+            existing_surface=self._tin(Role.EXISTING_SURFACE, is_located),
+            located=is_located,
+            coordinate_step_ft=step_ft,
+            layers=self.layer_uses(),
+            files=self._submission.files,
+            notes=self.notes(),
+        )
+
+    def _add_layer(self, source: SourceLayer, role: Role) -> bool:
+        """Clean a layer and keep it. False if it was only a default, and was dropped as faulty."""
+        try:
+            with self._noting_unsettled(source, role):
+                layer = self._clean(source, role)
+        except InputError as refusal:
+            if not (self._has_role_by_default(source, role) and Role.SITE in self._layers):
+                raise
+            self._drop_role(role, str(refusal))
+            return False
+        self._layers.setdefault(role, []).append(layer)
+        return True
+
+    def _clean(self, source: SourceLayer, role: Role) -> CleanLayer:
+        if role not in LOT_ROLES or not self._reader.has_dimensions(source, 1):
+            return self._reader.clean(source, role)
+        work = [
+            self._reader.clean(work_source, Role.DISTURBED)
+            for work_source in self._matcher.roles[Role.DISTURBED]
+        ]
+        frame = self._layers.shapes(Role.SITE) if role is Role.PARCELS else None
+        clues = LotContext(
+            union(shape for layer in work for shape in layer.shapes), union(frame) if frame else None
+        )
+        return self._reader.clean(source, role, clues)
+
+    def _has_role_by_default(self, source: SourceLayer, role: Role) -> bool:
+        """Whether a layer has its role only because nothing else does."""
+        return source.default_role is role and role not in {
+            *self._settings.layers,
+            *self._submission.application.layers,
+        }
+
+    def _drop_role(self, role: Role, cause: str) -> None:
+        self._layers.pop(role, None)
+        (source,) = self._matcher.roles.pop(role)
+        self._notes.append(Note(f"{layer_label(source)} was not used. {cause}", prominent=True))
+
+    def _drop_unplaced_parcels(self) -> None:
+        """Drop LandXML's parcels if only one of them and the site is in local coordinates."""
+        site, lots = (self._layers.get(role, [None])[0] for role in LOT_ROLES)
+        is_offered = lots and self._has_role_by_default(lots.source, Role.PARCELS)
+        if site and lots and is_offered and site.placed.system.is_local != lots.placed.system.is_local:
+            self._drop_role(Role.PARCELS, "It is not in the site's coordinates.")
+
+    def _check_systems(self) -> bool:
+        """Whether the plan has a location. Its layers must agree on that."""
+        drawn = [layer for layer in self._layers.all_layers() if layer.features]
+        local = [layer.source.name for layer in drawn if layer.placed.system.is_local]
+        if local and len(local) < len(drawn) and self.replay and not self.replay.takeoff.placement:
+            advice = Remedy("Add a [place] section to the takeoff.", "Place it under Location.")
+            raise ChoiceNeededError(
+                "The sheet is not placed, so it cannot be used with the other layers.", advice
+            )
+        if local and len(local) < len(drawn):
+            strays = [
+                layer.source for layer in drawn if layer.placed.system.is_local and layer.source.drawing
+            ]
+            self._matcher.unsettled_roles += [
+                role for source in strays for role in self._roles_of(source) if role
+            ]
+            raise InputError(
+                f"These layers state no coordinate system and fall outside the county, unlike the rest: "
+                f"{format_brief_list(local)}. Export every layer in the same system."
+            )
+        self._notes += check_coordinate_systems(drawn, is_placed=bool(self._settings.takeoff.placement))
+        return not local
+
+    def _disturbed(self) -> BaseGeometry:
+        disturbed = union(self._layers.shapes(Role.DISTURBED) or ())
+        declares_none = self._submission.application.facts.get("declared_disturbed_sqft") == 0
+        if disturbed.is_empty and not (self._settings.allow_empty_disturbed or declares_none):
+            raise InputError(
+                f"{self._layers[Role.DISTURBED][0].log.label}, the disturbed area, is empty. Draw the "
+                "limits of disturbance, or state declared_disturbed_sqft = 0 if no land is disturbed."
+            )
+        return disturbed
+
+    def _site(self, disturbed: BaseGeometry, reach_ft: float) -> Site:
+        """The site. What is drawn far from it is also left out of the other layers."""
+        site = build_site(self._layers, disturbed, reach_ft, self._picked)
+        self._notes += site.notes
+        for role in (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING, Role.DRIVES):
+            for index, layer in enumerate(self._layers.get(role, ())):
+                if layer.source.is_drawing and not layer.source.is_picked:
+                    with self._noting_unsettled(layer.source, role):
+                        self._layers[role][index] = drop_detached(
+                            layer, union([site.shape, disturbed]), site.copies
+                        )
+        return site
+
+    def _raster(self) -> Path | None:
+        sources = self._matcher.roles.get(Role.PROPOSED_SURFACE)
+        return sources[0].raster() if sources and len(sources) == 1 and sources[0].raster else None
+
+    def _tin(self, role: Role, is_located: bool) -> Tin | None:
+        if not (sources := self._matcher.roles.get(role)):
+            return None
+        source, settings = sources[-1], self._settings
+        if len(sources) > 1 or source.mesh is None:
+            other = "or one GeoTIFF" if role is Role.PROPOSED_SURFACE else "or none, to use the office's DEM"
+            raise InputError(
+                f"{layer_label(source)} cannot be the {role}. Choose one LandXML surface, {other}."
+            )
+        try:
+            mesh = source.mesh()
+            tin, placed = place_tin(source.name, mesh, settings.extent_ft, settings.takeoff.placement)
+            if placed.system.is_local == is_located:
+                raise InputError(
+                    f"'{source.name}' is not in the site's coordinates. Export both in one system."
+                )
+        except InputError as refusal:
+            if not self._has_role_by_default(source, role):
+                raise
+            self._drop_role(role, str(refusal))
+            return None
+        self._notes += [*mesh.notes, *(() if placed.system.is_local else placed.notes)]
+        return tin

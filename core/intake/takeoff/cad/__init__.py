@@ -1,0 +1,1 @@
+"""Finding and ranking the shapes in a CAD drawing."""

@@ -1,0 +1,185 @@
+"""What a drawing's text says of its shapes. Lengths are in feet."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from shapely import Point
+
+from ....base.arrays import BoolArray, FloatArray, GeometryArray, IntArray
+from ...layers.outlines import line_merge
+from ..linework import Linework, Text
+from ..stated_areas import StatedArea
+from ..topics import BEARING, Topic, label_topic, layer_topic
+
+_LONGEST_LABEL = 120  # in letters; anything longer is a note
+_LEADER_REACH = 8  # in letter heights, from a leader's tail to its text
+_LOOSE_LEADER_REACH = 3
+_TIP_REACH_FT = 2.5
+_BEARING_REACH = 3
+_LONGEST_QUOTE = 40
+_LEAST_SHARE_NAMED = 0.35
+
+
+@dataclass(frozen=True)
+class Arrow:
+    """Where a leader points, and what its text says."""
+
+    tip: Point
+    words: str
+
+
+class TextCues:
+    """Matches a drawing's text to its shapes.
+
+    Each method gives shapes by their index, with the words that speak of them.
+    """
+
+    def __init__(self, linework: Linework, shapes: GeometryArray, stated: Sequence[StatedArea]) -> None:
+        self._shapes, self._stated = shapes, stated
+        self._areas = shapely.area(shapes)
+        self._tree, self._edges = shapely.STRtree(shapes), shapely.boundary(shapes)
+        drawn = linework.shapes
+        self._line_middles = shapely.centroid(drawn[:: len(drawn) // 1_000 + 1])
+        self._texts = linework.text.texts
+        self._labels = [text for text in self._texts if len(text.words) <= _LONGEST_LABEL]
+        self._arrows = [*_leaders(linework), *_loose_leaders(linework, self._labels)]
+
+    def stated_areas(self, topics: Collection[Topic]) -> dict[int, StatedArea]:
+        """The shapes whose areas the drawing states.
+
+        Where two statements give one figure, their arrows or their places tell which shape each means.
+        """
+        stated = [area for area in self._stated if area.topic in topics]
+        order = np.argsort(self._areas)
+        sizes, statement_of = self._areas[order], np.full(len(order), -1)
+        for number in {
+            (area.sqft, area.tolerance_sqft): number for number, area in enumerate(stated)
+        }.values():
+            area = stated[number]
+            least, most = np.searchsorted(
+                sizes, [area.sqft - area.tolerance_sqft, area.sqft + area.tolerance_sqft]
+            )
+            statement_of[order[least:most]] = number
+        found = {index: stated[statement_of[index]] for index in np.flatnonzero(statement_of >= 0).tolist()}
+        tips = defaultdict(list)
+        for arrow in self._arrows:
+            tips[arrow.words].append(arrow.tip)
+        by_words = {area.text.words: (area.text.box.centroid, area) for area in stated if area.text}
+        pointing = [(tip, area) for words, (_, area) in by_words.items() for tip in tips[words]]
+        if anchors := [*by_words.values(), *pointing]:
+            for anchor, index in sorted(self._tree.query([at for at, _ in anchors], "intersects").T.tolist()):
+                if anchors[anchor][1].agrees_with(self._areas[index]):
+                    found[index] = anchors[anchor][1]
+        return found
+
+    def labels_inside(
+        self, topics: Collection[Topic], is_whole: BoolArray | None = None
+    ) -> dict[int, list[str]]:
+        """The labels on these topics that are written in each shape.
+
+        A label names the smallest whole shape around it, and not everything that holds that.
+        """
+        labels = [text for text in self._labels if len(text.words) < 50 and label_topic(text.words) in topics]
+        if not labels:
+            return {}
+        pairs = self._tree.query(shapely.centroid([text.box for text in labels]), "within")
+        named_sqft = np.full(len(labels), np.inf)
+        if is_whole is not None:
+            np.minimum.at(named_sqft, pairs[0, is_whole[pairs[1]]], self._areas[pairs[1, is_whole[pairs[1]]]])
+        labels_in = defaultdict(list)
+        for label, index in pairs.T.tolist():
+            labels_in[index].append(label)
+        return {
+            index: [labels[label].words for label in inside]
+            for index, inside in labels_in.items()
+            if named_sqft[inside].sum() >= _LEAST_SHARE_NAMED * self._areas[index]
+        }
+
+    def edges_pointed_at(self, topic: Topic) -> dict[int, str]:
+        """The shapes whose edges an arrow on this topic points at.
+
+        It means the nearest edge, though others run close by.
+        """
+        found: dict[int, str] = {}
+        for arrow in self._arrows:
+            if label_topic(arrow.words) is topic:
+                near = self._tree.query(arrow.tip, "dwithin", _TIP_REACH_FT)
+                distances = shapely.distance(self._edges[near], arrow.tip)
+                reach_ft = min(distances.min(initial=np.inf) + 0.3, _TIP_REACH_FT)
+                found |= dict.fromkeys(near[distances <= reach_ft].tolist(), arrow.words)
+        return found
+
+    def areas_pointed_at(self, topics: Collection[Topic]) -> dict[int, str]:
+        """The shapes in which an arrow on one of these topics ends."""
+        return {
+            index: arrow.words
+            for arrow in self._arrows
+            if label_topic(arrow.words) in topics
+            for index in self._tree.query(arrow.tip, "dwithin", 0.2).tolist()
+        }
+
+    def bearing_counts(self) -> IntArray:
+        """How many surveyed bearings are written along each shape's edge."""
+        counts = np.zeros(len(self._shapes), int)
+        if texts := [text for text in self._labels if BEARING.search(text.words)]:
+            middles = shapely.centroid([text.box for text in texts])
+            reach = np.array([_BEARING_REACH * text.height for text in texts])
+            np.add.at(counts, shapely.STRtree(self._edges).query(middles, "dwithin", reach)[1], 1)
+        return counts
+
+    def share_of_lines(self, indexes: Sequence[int]) -> FloatArray:
+        """The share of the drawing's lines that lies in each of these shapes."""
+        inside = shapely.STRtree(self._shapes[list(indexes)]).query(self._line_middles, "within")[1]
+        return np.bincount(inside, minlength=len(indexes)) / max(len(self._line_middles), 1)
+
+    def share_of_text(self) -> FloatArray:
+        """The share of the drawing's texts that lies in each shape."""
+        texts = self._texts[:: len(self._texts) // 300 + 1]
+        if len(texts) < 5:
+            return np.zeros(len(self._shapes))
+        inside = self._tree.query(shapely.centroid([text.box for text in texts]), "within")[1]
+        return np.bincount(inside, minlength=len(self._shapes)) / len(texts)
+
+
+def quote_label(words: str) -> str:
+    """The words on one line and in quotes, shortened if they are long."""
+    plain = " ".join(words.split())
+    return (
+        f'"{plain}"' if len(plain) <= _LONGEST_QUOTE else f'"{plain[:_LONGEST_QUOTE].rpartition(" ")[0]}..."'
+    )
+
+
+def _leaders(linework: Linework) -> Iterator[Arrow]:
+    texts = linework.text.texts
+    tree = shapely.STRtree([text.box for text in texts])
+    for leader in linework.text.leaders:
+        tip, tail = shapely.get_point(leader.line, [0, -1])
+        if leader.words:
+            yield Arrow(tip, leader.words)
+        elif texts:
+            text = texts[tree.nearest(tail)]
+            if text.box.distance(tail) <= _LEADER_REACH * text.height:
+                yield Arrow(tip, text.words)
+
+
+def _loose_leaders(linework: Linework, labels: Sequence[Text]) -> Iterator[Arrow]:
+    """Arrows drawn as plain lines and arcs that start beside a label, on a layer that is for annotation."""
+    by_layer = defaultdict(list)
+    for text in labels:
+        if layer_topic(text.layer) is Topic.CLUTTER and label_topic(text.words) is not Topic.OTHER:
+            by_layer[text.layer].append(text)
+    for layer, texts in by_layer.items():
+        if layer not in linework.lines:
+            continue
+        lines = np.append(linework.lines[layer], line_merge(linework.lines[layer]))
+        tree = shapely.STRtree([text.box for text in texts])
+        for tail, tip in ((0, -1), (-1, 0)):
+            tails, tips = shapely.get_point(lines, tail), shapely.get_point(lines, tip)
+            (starts, nearest), distances = tree.query_nearest(tails, return_distance=True, all_matches=False)
+            for line, index, distance in zip(starts, nearest, distances, strict=True):
+                reach = _LOOSE_LEADER_REACH * texts[index].height
+                if distance <= reach < texts[index].box.distance(tips[line]):
+                    yield Arrow(tips[line], texts[index].words)

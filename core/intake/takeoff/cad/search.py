@@ -1,0 +1,362 @@
+"""Every closed shape that a person might see in a drawing. Lengths are in feet.
+
+A drawing's shapes, each once and under a lasting id.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+import numpy as np
+import shapely
+from shapely import Point, Polygon
+from shapely.geometry.base import BaseGeometry
+
+from ....base.arrays import GeometryArray
+from ....base.formatting import format_brief_list
+from ....base.progress import Progress
+from ....gis.shapes import union
+from ...layers.outlines import drop_duplicates, line_merge
+from ...layers.repair import HAIRLINE_FT, parts_of_dimension
+from ...layers.source import geometry_array
+from ..linework import Linework
+from ..topics import Topic, label_topic, layer_topic
+from .faces import (
+    GAP_FT,
+    SMALLEST_SQFT,
+    TooManyCrossingsError,
+    face_at,
+    fill_holes,
+    polygonize_lines,
+    without_small_islands,
+)
+
+
+class FindMethod(StrEnum):
+    """How a shape was found, plainest first."""
+
+    OUTLINE = "a closed outline"
+    HATCH = "a hatch"
+    OUTER_EDGE = "the outer edge of the lines"
+    FACE = "an area between lines"
+    FACE_WITH_HOLES = "an area between lines, less its islands,"
+    HATCH_PART = "part of a hatch"
+    TOUCHING_HATCHES = "touching hatches"
+    HATCH_OUTER_EDGE = "the outer edge of the hatches"
+    CLOSED_BY_LINE = "an open line closed by another"
+    OPEN_LINE = "an open line"
+    CLIPPED = "the part on the lot of a shape"
+
+
+@dataclass(frozen=True)
+class FoundShape:
+    """A shape, with how and on which layers it was found."""
+
+    shape: BaseGeometry
+    method: FindMethod
+    layers: tuple[str, ...]
+    gap_ft: float = 0.0  # the widest that was closed
+
+
+_DASH_GAP_FT = 6.0  # or a doorway
+_CLOSER_REACH_FT = 3.0
+_ROUNDING_FT = 0.001
+_WIDEST_OPENING = 0.35  # as a share of the line's length: three sides of a square are 0.33
+_SMALLEST_OPEN_SQFT = 200.0
+_NARROWEST_BAND_FT = 1.25  # area over perimeter, below which a fill is a wall or a bold line
+_MOST_OPEN_LINES, _MOST_CLOSERS, _MOST_LABELS, _MOST_LINES_AROUND_A_LABEL = 150, 5, 30, 1_500
+# Layers that often close each other's shapes, if one of the first kind is there.
+_FAMILIES = (
+    (Topic.LOT, Topic.BORDER),
+    (Topic.LIMITS, Topic.EROSION),
+    (Topic.LIMITS, Topic.LOT, Topic.BORDER),
+    (Topic.BUILDING,),
+    (Topic.PAVING, Topic.BUILDING, Topic.LOT, Topic.BORDER),
+)
+
+
+@dataclass
+class ShapeFinder:
+    """Searches one drawing's linework for closed shapes."""
+
+    linework: Linework
+    skipped_layers: list[str] = field(default_factory=list)  # layers whose loose lines were not joined up
+
+    def __post_init__(self) -> None:
+        self._lines = {
+            layer: lines
+            for layer, lines in self.linework.lines.items()
+            if layer_topic(layer) is not Topic.CLUTTER
+        }
+        self._owners = np.repeat(list(self._lines), [len(lines) for lines in self._lines.values()])
+        self._tree = shapely.STRtree(np.concatenate([geometry_array([]), *self._lines.values()]))
+
+    def find_all(self, progress: Progress) -> Iterator[FoundShape]:
+        """Every shape that any way of searching finds, duplicates included."""
+        for done, (layer, lines) in enumerate(self.linework.lines.items()):
+            progress.step(0.6 * done / len(self.linework.lines), f"Looking for shapes on {layer}")
+            yield from _from_closed_lines(lines, layer)
+            if layer in self._lines:
+                yield from self._from_joined_lines([layer])
+        progress.step(0.6, "Looking at hatches")
+        labels = shapely.STRtree(shapely.centroid([text.box for text in self.linework.text.texts]))
+        for layer, fills in self.linework.fills.items():
+            yield from self._from_hatches(fills, layer, labels)
+        for family in _FAMILIES:
+            progress.step(0.7, "Looking across layers")
+            layers = [
+                layer
+                for layer in self._lines
+                if layer_topic(layer) in family and layer not in self.skipped_layers
+            ]
+            if len(layers) > 1 and family[0] in map(layer_topic, layers):
+                yield from self._from_joined_lines(layers)
+        progress.step(0.9, "Closing open lines")
+        yield from self._from_open_lines()
+        yield from self._from_labels()
+
+    def face_at(self, point: Point, most_lines: int) -> FoundShape | None:
+        """The area around a point, between lines of any layer that may bound one. Raises TangledError."""
+        if (face := face_at(self._tree, point, most_lines)) is None:
+            return None
+        face = without_small_islands(face)
+        return FoundShape(
+            face,
+            FindMethod.FACE_WITH_HOLES if face.interiors else FindMethod.FACE,
+            self._bounding_layers([face])[0],
+        )
+
+    def _bounding_layers(
+        self, shapes: GeometryArray | list[Polygon], among: Sequence[str] | None = None
+    ) -> list[tuple[str, ...]]:
+        """For each shape, the layers along its edge, the one that makes most of it first."""
+        shares = (np.arange(12) + 0.37) / 12
+        edges = shapely.get_exterior_ring(geometry_array(shapes))
+        probes = shapely.line_interpolate_point(edges[:, None], shares, normalized=True).ravel()
+        votes: list[dict[str, set[int]]] = [defaultdict(set) for _ in edges]
+        probed, lines = self._tree.query(probes, "dwithin", 0.01)
+        for probe, layer in zip(probed.tolist(), self._owners[lines].tolist(), strict=True):
+            if among is None or layer in among:
+                votes[probe // len(shares)][layer].add(probe)
+        return [tuple(sorted(vote, key=lambda layer: (-len(vote[layer]), layer))) for vote in votes]
+
+    def _from_joined_lines(self, layers: list[str], gap_ft: float = GAP_FT) -> Iterator[FoundShape]:
+        """The faces and outer edges that these layers' lines form together."""
+        lines = np.concatenate([self._lines[layer] for layer in layers])
+        try:
+            found = polygonize_lines(lines, gap_ft)
+        except TooManyCrossingsError:
+            self.skipped_layers += layers if len(layers) == 1 and gap_ft == GAP_FT else []
+            return
+        faces = found.faces[shapely.area(found.faces) >= SMALLEST_SQFT]
+        holed = [without_small_islands(face) for face in faces[shapely.get_num_interior_rings(faces) > 0]]
+        envelopes = found.outer_outlines()
+        bridges = found.bridges[shapely.length(found.bridges) > HAIRLINE_FT]
+        middles = shapely.STRtree(shapely.centroid(bridges))
+        for method, shapes in (
+            (FindMethod.OUTER_EDGE, envelopes[shapely.area(envelopes) >= SMALLEST_SQFT]),
+            (FindMethod.FACE, fill_holes(faces)),
+            (FindMethod.FACE_WITH_HOLES, geometry_array([face for face in holed if face.interiors])),
+        ):
+            gaps = np.zeros(len(shapes))
+            shape_of, bridge = middles.query(shapely.boundary(shapes), "dwithin", 0.001)
+            np.maximum.at(gaps, shape_of, shapely.length(bridges[bridge]))
+            owners = (
+                self._bounding_layers(shapes, layers) if len(layers) > 1 else [tuple(layers)] * len(shapes)
+            )
+            for shape, owner, gap in zip(shapes, owners, gaps.tolist(), strict=True):
+                if len(layers) == 1 or len(owner) > 1:
+                    yield FoundShape(shape, method, owner, gap)
+        is_named = layer_topic(layers[0]) in (Topic.LOT, Topic.LIMITS, Topic.EROSION, Topic.BUILDING)
+        if is_named and len(layers) == 1 and gap_ft == GAP_FT and len(lines) < 5_000:
+            wider = (
+                result for result in self._from_joined_lines(layers, _DASH_GAP_FT) if result.gap_ft > GAP_FT
+            )
+            is_building = layer_topic(layers[0]) is Topic.BUILDING
+            yield from (
+                result for result in wider if result.method is FindMethod.OUTER_EDGE or not is_building
+            )
+
+    def _from_hatches(
+        self, fills: GeometryArray, layer: str, labels: shapely.STRtree
+    ) -> Iterator[FoundShape]:
+        """One layer's hatches: each whole, in its parts, and united with those that it touches."""
+        fills = geometry_array([self._without_label_islands(fill, labels) for fill in fills])
+        broad = fills[
+            shapely.area(fills) >= np.maximum(SMALLEST_SQFT, _NARROWEST_BAND_FT * shapely.length(fills))
+        ]
+        yield from (FoundShape(fill, FindMethod.HATCH, (layer,)) for fill in broad)
+        pieces = parts_of_dimension(fills[shapely.get_num_geometries(fills) > 1], 2)
+        yield from (
+            FoundShape(part, FindMethod.HATCH_PART, (layer,))
+            for part in pieces[shapely.area(pieces) >= SMALLEST_SQFT]
+        )
+        if layer_topic(layer) is Topic.CLUTTER:
+            return
+        # Growing and shrinking closes the hairlines between hatches, and the doorways in hatched walls.
+        grow_ft = 2.0 if layer_topic(layer) is Topic.BUILDING else 0.05
+        # Rounding drops a corner's near double, which would be cut off as it grew.
+        rounded = shapely.set_precision(shapely.set_precision(fills, _ROUNDING_FT), 0)
+        grown = parts_of_dimension(union(shapely.buffer(rounded, grow_ft, join_style="mitre")), 2)
+        for method, shapes in (
+            (FindMethod.TOUCHING_HATCHES, grown if grow_ft < 1 else grown[:0]),
+            (FindMethod.HATCH_OUTER_EDGE, fill_holes(grown)),
+        ):
+            shapes = shapely.buffer(shapes, -grow_ft, join_style="mitre")
+            is_broad = shapely.area(shapes) >= np.maximum(
+                SMALLEST_SQFT, _NARROWEST_BAND_FT * shapely.length(shapes)
+            )
+            yield from (FoundShape(shape, method, (layer,)) for shape in shapes[is_broad])
+
+    def _without_label_islands(self, fill: BaseGeometry, labels: shapely.STRtree) -> BaseGeometry:
+        """Fill the undrawn rectangles by which a hatch keeps clear of labels. A courtyard's edge is drawn."""
+        if fill.geom_type == "Polygon" and not fill.interiors:
+            return fill
+        holes = geometry_array(
+            [shapely.Polygon(ring) for part in parts_of_dimension(fill, 2) for ring in part.interiors]
+        )
+        holes = holes[np.unique(labels.query(holes, "contains")[0])]
+        holes = holes[shapely.area(holes) > 0.97 * shapely.area(shapely.oriented_envelope(holes))]
+        blank = [hole for hole, layers in zip(holes, self._bounding_layers(holes), strict=True) if not layers]
+        return union([fill, *blank]) if blank else fill
+
+    def _from_open_lines(self) -> Iterator[FoundShape]:
+        """Long open lines, closed by a line that meets both ends, or else straight across."""
+        chains, owners = [], []
+        for layer, lines in self._lines.items():
+            if layer not in self.skipped_layers:
+                bent = lines[shapely.get_num_points(lines) > 2]
+                joined = np.append(line_merge(lines), bent[~shapely.is_closed(bent)])
+                joined = drop_duplicates(joined)
+                chains += list(joined)
+                owners += [layer] * len(joined)
+        tree, sizes = shapely.STRtree(chains), shapely.area(shapely.convex_hull(geometry_array(chains)))
+        is_open = ~shapely.is_closed(tree.geometries) & (sizes >= _SMALLEST_OPEN_SQFT)
+        is_named = np.array([layer_topic(layer) not in (Topic.OTHER, Topic.BESIDE) for layer in owners], bool)
+        order = np.lexsort((-sizes, ~is_named))
+        named = order[is_open[order] & is_named[order]][:_MOST_OPEN_LINES]
+        for index in [*named, *order[is_open[order] & ~is_named[order]][:_MOST_OPEN_LINES]]:
+            chain, layer = chains[index], owners[index]
+            points = shapely.get_coordinates(chain)
+            opening_ft, across = float(np.hypot(*(points[0] - points[-1]))), shapely.Polygon(points)
+            if opening_ft <= _WIDEST_OPENING * chain.length and across.is_valid:
+                yield FoundShape(across, FindMethod.OPEN_LINE, (layer,), opening_ft)
+            ends = shapely.linestrings([points[:2], points[-2:]])
+            closers = np.intersect1d(*(tree.query(end, "dwithin", _CLOSER_REACH_FT) for end in ends))
+            closers = closers[closers != index]
+            misses = shapely.distance(tree.geometries[closers, None], shapely.points(points[[0, -1]]))
+            for other in closers[np.argsort(misses.sum(axis=1), kind="stable")][:_MOST_CLOSERS]:
+                gap_ft = float(shapely.distance(ends, chains[other]).max())
+                outlines = polygonize_lines(
+                    geometry_array([chain, chains[other]]), gap_ft + HAIRLINE_FT
+                ).outer_outlines()
+                layers = tuple(dict.fromkeys((layer, owners[other])))
+                is_on_edge = shapely.dwithin(
+                    shapely.boundary(outlines), chain.interpolate(0.5, normalized=True), GAP_FT
+                )
+                for outline in outlines[is_on_edge & (shapely.area(outlines) >= _SMALLEST_OPEN_SQFT)]:
+                    yield FoundShape(
+                        outline, FindMethod.CLOSED_BY_LINE, layers, gap_ft if gap_ft > HAIRLINE_FT else 0.0
+                    )
+
+    def _from_labels(self) -> Iterator[FoundShape]:
+        """The face around each label that names a building or paving."""
+        texts = self.linework.text.texts
+        labels = [
+            text
+            for text in texts
+            if len(text.words) < 40 and label_topic(text.words) in (Topic.BUILDING, Topic.PAVING)
+        ]
+        for text in labels[:_MOST_LABELS]:
+            try:
+                found = self.face_at(text.box.centroid, _MOST_LINES_AROUND_A_LABEL)
+            except TooManyCrossingsError:
+                continue
+            if found and found.shape.area >= SMALLEST_SQFT:
+                yield found
+
+
+def _from_closed_lines(lines: GeometryArray, layer: str) -> Iterator[FoundShape]:
+    rings = lines[shapely.is_closed(lines) & (shapely.get_num_points(lines) > 3)]
+    rings = rings[shapely.length(rings) ** 2 >= 4 * np.pi * SMALLEST_SQFT]
+    if len(rings):
+        points, owners = shapely.get_coordinates(rings, return_index=True)
+        areas = shapely.polygons(shapely.linearrings(points, indices=owners))
+        areas = areas[shapely.area(areas) >= SMALLEST_SQFT]
+        yield from (FoundShape(area, FindMethod.OUTLINE, (layer,)) for area in areas[shapely.is_valid(areas)])
+
+
+_SAME_WITHIN_FT = 0.03
+_BATCH_SIZE = 200  # so that a pile of copies does not fill memory with pairs
+# Drafters type round numbers, so the cut between one hundredth and the next is kept away from them.
+_OFF_ROUND = 0.381966
+
+
+@dataclass(frozen=True)
+class DistinctShape:
+    """One shape, in feet, and every way in which it was found."""
+
+    found: FoundShape  # the plainest
+    methods: frozenset[FindMethod]
+    layers: tuple[str, ...]  # those that give the whole shape, or most of its edge
+
+    @property
+    def description(self) -> str:
+        """How it was found, in words for the reviewer."""
+        found = self.found
+        names = format_brief_list((f"'{layer}'" for layer in found.layers), 3)
+        where = f" on layer{'s' if len(found.layers) > 1 else ''} {names}" if names else ""
+        gap = f", with a gap of {found.gap_ft:,.1f} ft closed straight" if found.gap_ft else ""
+        return f"{found.method}{where}{gap}"
+
+
+def merge_duplicates(everything: Iterable[FoundShape]) -> list[DistinctShape]:
+    """Merge the shapes that are all but the same, keeping the most plainly drawn of each."""
+    order = {method: rank for rank, method in enumerate(FindMethod)}
+    found = sorted(everything, key=lambda item: (item.gap_ft > 0, len(item.layers) > 1, order[item.method]))
+    if not found:
+        return []
+    from scipy.spatial import KDTree
+
+    shapes = geometry_array([item.shape for item in found])
+    middles = shapely.get_coordinates(shapely.centroid(shapes))
+    signatures = np.column_stack([shapely.bounds(shapes), middles, np.sqrt(shapely.area(shapes)) * 3])
+    tree, is_taken, merged = KDTree(signatures), np.zeros(len(found), bool), []
+    for start in range(0, len(found), _BATCH_SIZE):
+        indexes = start + np.flatnonzero(~is_taken[start : start + _BATCH_SIZE])
+        groups = tree.query_ball_point(signatures[indexes], _SAME_WITHIN_FT, p=np.inf, return_sorted=True)
+        for index, alike in zip(indexes.tolist(), groups, strict=True):
+            if not is_taken[index]:
+                is_taken[alike] = True
+                layers = dict.fromkeys(layer for other in alike for layer in found[other].layers[:1])
+                merged.append(
+                    DistinctShape(
+                        found[index], frozenset(found[other].method for other in alike), tuple(layers)
+                    )
+                )
+    return merged
+
+
+def as_distinct(found: FoundShape) -> DistinctShape:
+    """A shape that was found in one way only."""
+    return DistinctShape(found, frozenset({found.method}), found.layers[:1])
+
+
+def clip_to_part(whole: DistinctShape, part: BaseGeometry) -> DistinctShape:
+    """A shape cut down to `part`, which is the part of it on the lot."""
+    return replace(whole, found=replace(whole.found, shape=part, method=FindMethod.CLIPPED))
+
+
+def shape_ids(shapes: GeometryArray) -> list[str]:
+    """Each shape's id.
+
+    It comes from where the shape lies and its size, so it outlasts edits elsewhere in the drawing.
+    """
+    if not len(shapes):
+        return []
+    middles = shapely.get_coordinates(shapely.centroid(shapes))
+    signatures = np.column_stack([shapely.bounds(shapes), middles, shapely.area(shapes) / 10])
+    rounded = np.floor(signatures * 100 + _OFF_ROUND).astype("<f8")
+    return [hashlib.sha256((row + 0.0).tobytes()).hexdigest()[:8] for row in rounded]

@@ -1,0 +1,269 @@
+"""A drawing as a person picks from it. It holds only plain data, and outlasts the open submission."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ....base.arrays import Geometries, GeometryArray
+from ....base.errors import InputError
+from ....base.formatting import format_brief_list
+from ....base.progress import SILENT, Progress
+from ....gis.projection import transform_shapes
+from ....gis.units import whole_sqft
+from ....gis.vectors import Bounds
+from ....model.notes import Note
+from ....model.takeoff import XY, Placement
+from ...layers.coordinates import CoordinateSystem, place_records
+from ...layers.source import Records, geometry_array
+from ..candidates import Candidate, CandidateKind
+from ..linework import Linework, scale_shapes
+from ..stated_areas import StatedArea, find_stated_areas
+from .faces import TooManyCrossingsError
+from .ranking import RankedShape, rank_shapes
+from .search import (
+    DistinctShape,
+    FindMethod,
+    FoundShape,
+    ShapeFinder,
+    as_distinct,
+    merge_duplicates,
+    shape_ids,
+)
+
+if TYPE_CHECKING:
+    from scipy.spatial import KDTree
+
+_MOST_LINES_AROUND_A_CLICK = 60_000
+_MOST_AT_A_POINT = 12
+_SHORTEST_TELLING_LINE = 2.0  # a shorter one may pass for degrees by chance
+_NUMBER = r"-?\d{1,12}(?:\.\d{1,9})?"
+_CLICKED_ID = re.compile(rf"at_({_NUMBER})_({_NUMBER})(?:_(\w+))?")
+_TRACED_ID = re.compile(rf"(by|along)(?:_{_NUMBER}_{_NUMBER}){{2,}}")
+
+
+@dataclass(eq=False)
+class _Search:
+    """The slow search for shapes, in feet.
+
+    It is done once, when first needed, however the drawing is then placed.
+    """
+
+    linework: Linework
+    feet_per_unit: float
+    pool: list[DistinctShape] = field(default_factory=list)
+    ranks: Mapping[CandidateKind, list[RankedShape]] | None = None
+    by_id: dict[str, int] = field(default_factory=dict)
+
+    @cached_property
+    def finder(self) -> ShapeFinder:
+        return ShapeFinder(self.linework.scale(self.feet_per_unit))
+
+    @cached_property
+    def corners(self) -> "KDTree":
+        """Every vertex, in the drawing's own coordinates."""
+        from scipy.spatial import KDTree
+
+        return KDTree(shapely.get_coordinates(self.linework.shapes), balanced_tree=False)
+
+    @cached_property
+    def tree(self) -> shapely.STRtree:
+        """An index of the pool's shapes, once the search is done."""
+        return shapely.STRtree([item.found.shape for item in self.pool])
+
+    def run(self, progress: Progress = SILENT) -> Mapping[CandidateKind, list[RankedShape]]:
+        """The ranked shapes. The first call does the search."""
+        if self.ranks is None:
+            try:
+                pool = merge_duplicates(self.finder.find_all(progress.part(0, 0.8)))
+                progress.step(0.8, "Ranking the shapes")
+                ranks = rank_shapes(pool, self.finder.linework, find_stated_areas(self.finder.linework.text))
+            except shapely.errors.GEOSException as error:
+                raise InputError(
+                    f"The drawing's lines cannot be combined ({error}). Choose its layers instead."
+                ) from error
+            shapes = scale_shapes(geometry_array([item.found.shape for item in pool]), 1 / self.feet_per_unit)
+            self.by_id = {name: index for index, name in reversed(list(enumerate(shape_ids(shapes))))}
+            self.pool, self.ranks = pool, ranks
+        return self.ranks
+
+
+@dataclass(frozen=True, eq=False)
+class DrawingView:
+    """A CAD drawing to pick from.
+
+    Shapes and points are in its own coordinates; `to_map` and `from_map` go to and from feet.
+    """
+
+    file: str
+    linework: Linework
+    system: CoordinateSystem
+    notes: tuple[Note, ...]  # how its coordinates were read, and what is not shown
+    crs_sample: GeometryArray  # the lines that told its coordinate system
+    _search: _Search
+    _units: str | None
+    _extent_ft: Bounds
+    _unplaced: "DrawingView | None" = None
+
+    @property
+    def located(self) -> bool:
+        return not self.system.is_local
+
+    @property
+    def feet_per_unit(self) -> float:
+        return self._search.feet_per_unit
+
+    @cached_property
+    def stated_areas(self) -> tuple[StatedArea, ...]:
+        return find_stated_areas(self.linework.text)
+
+    @property
+    def skipped_layers_message(self) -> str:
+        """A sentence on the layers that were too tangled to search, or nothing."""
+        layers = format_brief_list(f"'{layer}'" for layer in self._search.finder.skipped_layers)
+        return layers and f"So many lines cross on {layers} that only closed outlines were taken from there."
+
+    def to_map(self, shapes: Geometries) -> Geometries:
+        """The shapes in county feet, or in plain feet where the drawing is not located."""
+        return transform_shapes(shapes, self.system.to_feet())
+
+    def from_map(self, east: float, north: float) -> XY:
+        x, y = self.system.from_feet()(np.array([east]), np.array([north]))
+        return float(x[0]), float(y[0])
+
+    def with_placement(self, placement: Placement | None) -> "DrawingView":
+        """This drawing under another placement, or under none."""
+        unplaced = self._unplaced or self
+        if placement is None:
+            return unplaced
+        system, notes = _infer_system(
+            self.file, self.linework, self.crs_sample, self._units, self._extent_ft, placement
+        )
+        return replace(self, system=system, notes=notes, _unplaced=unplaced)
+
+    def candidates(self, progress: Progress = SILENT) -> Mapping[CandidateKind, tuple[Candidate, ...]]:
+        """The likeliest shapes of each kind, best first.
+
+        The first call, of this or of what needs it, may take seconds.
+        """
+        return {
+            kind: tuple(
+                replace(
+                    self._candidate(self._search.pool[rank.index], rank.reasons),
+                    surface=rank.surface,
+                    score=rank.score,
+                )
+                for rank in ranks
+            )
+            for kind, ranks in self._search.run(progress).items()
+        }
+
+    def faces_around(self, x: float, y: float) -> tuple[Candidate, ...]:
+        """The area between the lines around a point; then the same with its islands filled, if it has any."""
+        x, y = (float(self._format_coordinate(value)) for value in (x, y))
+        point = scale_shapes(shapely.Point(x, y), self._search.feet_per_unit)
+        try:
+            found = self._search.finder.face_at(point, _MOST_LINES_AROUND_A_CLICK)
+        except TooManyCrossingsError:
+            raise InputError("Too many lines cross there to find an area. Trace its corners.") from None
+        faces = [found] if found else []
+        if found and found.shape.interiors:
+            faces.append(FoundShape(shapely.Polygon(found.shape.exterior), FindMethod.FACE, found.layers))
+        prefix = f"at_{self._format_coordinate(x)}_{self._format_coordinate(y)}_"
+        return tuple(
+            replace(candidate, id=prefix + candidate.id)
+            for candidate in map(self._candidate, map(as_distinct, faces))
+        )
+
+    def candidates_at(self, x: float, y: float) -> tuple[Candidate, ...]:
+        """All that a click may mean: the area around it, then each shape that holds it, smallest first."""
+        self._search.run()
+        pool, scale = self._search.pool, self._search.feet_per_unit
+        shapes = self._search.tree.geometries
+        holding = np.sort(self._search.tree.query(shapely.Point(x * scale, y * scale), "within"))
+        holding = holding[np.argsort(shapely.area(shapes[holding]), kind="stable")][:_MOST_AT_A_POINT]
+        found = {candidate.id: candidate for candidate in (self._candidate(pool[index]) for index in holding)}
+        try:
+            faces = [found.pop(face.id.rpartition("_")[2], face) for face in self.faces_around(x, y)]
+        except InputError:
+            if not found:
+                raise
+            faces = []
+        return (*faces, *found.values())
+
+    def snap(self, x: float, y: float, reach: float) -> XY:
+        """The nearest vertex within reach, or else the same point."""
+        distance, index = self._search.corners.query((x, y))
+        near_x, near_y = self._search.corners.data[index] if distance <= reach else (x, y)
+        return float(near_x), float(near_y)
+
+    def trace(self, corners: Sequence[XY], is_line: bool = False) -> Candidate:
+        """The center line, or the outline, through corners that the reviewer clicked."""
+        words = [self._format_coordinate(value) for corner in corners for value in corner]
+        points = np.array(words, float).reshape(-1, 2)
+        if is_line:
+            if len(points) < 2 or not (line := shapely.LineString(points)).length:
+                raise InputError("A traced line needs two points or more.")
+            return Candidate("_".join(["along", *words]), line, 0, ("a line traced by the reviewer",))
+        if len(points) < 3 or not (shape := shapely.Polygon(points)).is_valid:
+            raise InputError("A traced outline needs three corners or more, and must not cross itself.")
+        return Candidate(
+            "_".join(["by", *words]), shape, self._sqft(shape), ("an outline traced by the reviewer",)
+        )
+
+    def find(self, name: str) -> Candidate | None:
+        """The shape with an id, if the drawing has it."""
+        if traced := _TRACED_ID.fullmatch(name):
+            numbers = list(map(float, name.split("_")[1:]))
+            return self.trace(list(zip(numbers[::2], numbers[1::2], strict=True)), traced[1] == "along")
+        if clicked := _CLICKED_ID.fullmatch(name):
+            faces = self.faces_around(float(clicked[1]), float(clicked[2]))
+            return next(
+                (face for face in faces if not clicked[3] or face.id.endswith(f"_{clicked[3]}")), None
+            )
+        self._search.run()
+        index = self._search.by_id.get(name)
+        return None if index is None else self._candidate(self._search.pool[index])
+
+    def _candidate(self, item: DistinctShape, reasons: Sequence[str] = ()) -> Candidate:
+        shape = scale_shapes(item.found.shape, 1 / self._search.feet_per_unit)
+        return Candidate(
+            shape_ids(geometry_array([shape]))[0], shape, self._sqft(shape), (item.description, *reasons)
+        )
+
+    def _sqft(self, shape: BaseGeometry) -> int:
+        return whole_sqft(self.to_map(shape).area)
+
+    def _format_coordinate(self, coordinate: float) -> str:
+        return f"{coordinate:.{9 if self.system.is_degrees else 3}f}".rstrip("0").rstrip(".")
+
+
+def make_view(file: str, linework: Linework, units: str | None, extent_ft: Bounds) -> DrawingView:
+    """An unplaced view of a drawing, with its coordinate system inferred from its lines."""
+    shapes = linework.shapes
+    long = shapes[shapely.length(shapes) > _SHORTEST_TELLING_LINE]
+    frame = long if len(long) else shapes
+    frame = frame[:: len(frame) // 500 + 1]
+    system, notes = _infer_system(file, linework, frame, units, extent_ft, None)
+    search = _Search(
+        linework, system.feet_per_unit_at(*shapely.get_coordinates(frame)[0]) if len(frame) else 1.0
+    )
+    return DrawingView(file, linework, system, notes, frame, search, units, extent_ft)
+
+
+def _infer_system(
+    file: str,
+    linework: Linework,
+    frame: GeometryArray,
+    units: str | None,
+    extent_ft: Bounds,
+    placement: Placement | None,
+) -> tuple[CoordinateSystem, tuple[Note, ...]]:
+    records = Records(frame[:1], [{}], units=linework.units, crs_sample=frame)
+    placed = place_records(records, file, units, extent_ft, is_drawing=True, placement=placement)
+    return placed.system, (*placed.notes, *(Note(text, prominent=True) for text in linework.omissions))

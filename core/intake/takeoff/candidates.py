@@ -1,0 +1,82 @@
+"""What a person can pick shapes from, such as a drawing or a plan sheet."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from shapely.geometry.base import BaseGeometry
+
+from ...base.arrays import Geometries
+from ...base.progress import SILENT, Progress
+from ...model.plan import Role
+from ...model.takeoff import XY, Placement
+from .stated_areas import StatedArea
+
+
+class CandidateKind(StrEnum):
+    """The lists in which candidates are offered."""
+
+    SITE = "site"
+    DISTURBED = "disturbed"
+    IMPERVIOUS = "impervious"
+
+
+KIND_OF_ROLE = {
+    Role.SITE: CandidateKind.SITE,
+    Role.PARCELS: CandidateKind.SITE,
+    Role.DISTURBED: CandidateKind.DISTURBED,
+    Role.IMPERVIOUS_PROPOSED: CandidateKind.IMPERVIOUS,
+    Role.IMPERVIOUS_EXISTING: CandidateKind.IMPERVIOUS,
+}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A shape that is offered for picking."""
+
+    id: str  # in lower case, with no colon or space
+    shape: BaseGeometry  # in its source's own coordinates
+    sqft: int
+    reasons: tuple[str, ...]  # how it was found, then what speaks for or against it
+    surface: str = ""  # what its layer or label suggests
+    score: float = 0.0
+
+
+class PickSource(Protocol):
+    """A drawing or a sheet to pick from. Shapes and points are in its own coordinates, whose y runs up."""
+
+    @property
+    def file(self) -> str: ...
+
+    @property
+    def located(self) -> bool: ...
+
+    @property
+    def feet_per_unit(self) -> float: ...
+
+    @property
+    def stated_areas(self) -> Sequence[StatedArea]: ...
+
+    def candidates(self, progress: Progress = SILENT) -> Mapping[CandidateKind, Sequence[Candidate]]:
+        """The likeliest shapes of each kind, best first. The first call may take seconds."""
+
+    def candidates_at(self, x: float, y: float) -> Sequence[Candidate]:
+        """All that a click may mean, the likeliest first."""
+
+    def snap(self, x: float, y: float, reach: float) -> XY:
+        """The nearest end or corner of a line within reach, or else the same point."""
+
+    def trace(self, corners: Sequence[XY], is_line: bool = False) -> Candidate:
+        """The outline, or the line, through corners that the reviewer clicked."""
+
+    def find(self, name: str) -> Candidate | None:
+        """The shape with an id, if the source has it."""
+
+    def to_map(self, shapes: Geometries) -> Geometries:
+        """The shapes in county feet, or in plain feet where the source is not located."""
+
+    def from_map(self, east: float, north: float) -> XY: ...
+
+    def with_placement(self, placement: Placement | None) -> "PickSource":
+        """This source under another placement, or under none."""

@@ -1,0 +1,141 @@
+"""Placing a drawing by laying its lot on a parcel."""
+
+import cmath
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ...base.arrays import ComplexArray, FloatArray, GeometryArray
+from ...base.errors import InputError
+from ...gis.units import tenth_ft
+from ...model.takeoff import XY, Placement
+from .candidates import PickSource
+
+_SIDES_TRIED, _POINTS, _MOST_ITERATIONS, _MOST_FITS = 5, 160, 25, 8
+_CLOSE_FT = 0.25  # nearer than this, a point's pull on the fit stops growing
+_SAME_TURN_DEGREES = 5.0
+_MOST_TIMES_THE_AREA = 2.0
+
+
+@dataclass(frozen=True)
+class ParcelFit:
+    """One way to lay the lot on the parcel, and how far their edges then lie apart."""
+
+    placement: Placement
+    lot: BaseGeometry  # where it would lie, in county feet
+    worst_ft: float  # between the lot's edge and the parcel's
+    mean_ft: float
+
+    @property
+    def label(self) -> str:
+        return f"{self.placement.rotation_text.capitalize()}; misfit {self.worst_ft:,.1f} ft"
+
+
+def fit_to_parcel(view: PickSource, lot: BaseGeometry, parcel: BaseGeometry) -> tuple[ParcelFit, ...]:
+    """Every way in which a lot lies on a parcel about as well as the best, which comes first.
+
+    The lot is in the drawing's coordinates and the parcel in county feet. A rectangle fits two ways.
+    """
+    unplaced = view.with_placement(None)
+    if unplaced.located:
+        raise InputError(f"{view.file} is in a known coordinate system, so it needs no placing.")
+    in_feet = unplaced.to_map(lot)
+    if not (in_feet.area and 1 / _MOST_TIMES_THE_AREA <= parcel.area / in_feet.area <= _MOST_TIMES_THE_AREA):
+        raise InputError(
+            f"The lot is {in_feet.area:,.0f} sq ft and the parcel {parcel.area:,.0f}, so they are "
+            "not the same "
+            "land. Check the parcel, and the drawing's units."
+        )
+    edge, points = parcel.boundary, _points_along(in_feet.boundary)
+    motions = [_refine(points, edge, *start) for start in _initial_guesses(in_feet, parcel)]
+    found = sorted(
+        (_measure_fit(unplaced, lot, parcel, *motion) for motion in motions), key=lambda fit: fit.mean_ft
+    )
+    distinct: list[ParcelFit] = []
+    for fit in found:
+        turns = (
+            math.remainder(fit.placement.rotation_degrees - other.placement.rotation_degrees, 360)
+            for other in distinct
+        )
+        if fit.mean_ft <= 1.5 * found[0].mean_ft + 1 and all(
+            abs(turn) > _SAME_TURN_DEGREES for turn in turns
+        ):
+            distinct.append(fit)
+    # Among equals, the one that leaves the drawing's north nearest to true north comes first.
+    distinct.sort(key=lambda fit: (round(fit.mean_ft, 1), abs(fit.placement.rotation_degrees)))
+    return tuple(distinct[:_MOST_FITS])
+
+
+def _as_complex(shapes: BaseGeometry | GeometryArray) -> ComplexArray:
+    return shapely.get_coordinates(shapes) @ (1, 1j)
+
+
+def _points_along(edge: BaseGeometry) -> ComplexArray:
+    return _as_complex(shapely.line_interpolate_point(edge, np.arange(_POINTS) / _POINTS, normalized=True))
+
+
+def _longest_sides(area: BaseGeometry) -> list[tuple[complex, complex]]:
+    """The longest sides of an area's convex hull, running counterclockwise."""
+    hull = area.convex_hull
+    ring = hull.simplify(0.002 * hull.length).exterior
+    corners = _as_complex(ring if ring.is_ccw else ring.reverse())
+    sides = sorted(pairwise(corners), key=lambda side: -abs(side[1] - side[0]))
+    return sides[:_SIDES_TRIED]
+
+
+def _initial_guesses(lot: BaseGeometry, parcel: BaseGeometry) -> list[tuple[complex, complex]]:
+    """First guesses at the turn and shift: each long side of the lot laid along each of the parcel's, from
+    either end.
+    """
+    starts = []
+    for side in _longest_sides(lot):
+        for other in _longest_sides(parcel):
+            turn = cmath.rect(1, cmath.phase((other[1] - other[0]) / (side[1] - side[0])))
+            starts += [(turn, other[end] - turn * side[end]) for end in (0, 1)]
+    return starts
+
+
+def _refine(
+    points: ComplexArray, edge: BaseGeometry, turn: complex, shift: complex
+) -> tuple[complex, complex]:
+    """Improve a turn and shift by iterated closest points.
+
+    Far ones weigh less, so a shore drawn differently pulls no side off.
+    """
+    for _ in range(_MOST_ITERATIONS):
+        moved = turn * points + shift
+        targets = _as_complex(shapely.shortest_line(shapely.points(moved.real, moved.imag), edge))[1::2]
+        weights = 1 / np.maximum(np.abs(targets - moved), _CLOSE_FT)
+        middle, true_middle = np.average(points, weights=weights), np.average(targets, weights=weights)
+        turn = cmath.rect(
+            1, cmath.phase(np.sum(weights * (targets - true_middle) * np.conj(points - middle)))
+        )
+        shift = complex(true_middle - turn * middle)
+        if np.abs(turn * points + shift - moved).max() < 0.001:
+            break
+    return turn, shift
+
+
+def _measure_fit(
+    view: PickSource, lot: BaseGeometry, parcel: BaseGeometry, turn: complex, shift: complex
+) -> ParcelFit:
+    def on_map(points: FloatArray) -> FloatArray:
+        moved = turn * view.feet_per_unit * (points @ (1, 1j)) + shift
+        return np.column_stack([moved.real, moved.imag])
+
+    def rounded(points: FloatArray) -> tuple[XY, XY]:
+        (x, y), (other_x, other_y) = points.round(4).tolist()
+        return (x, y), (other_x, other_y)
+
+    laid = shapely.transform(lot, on_map)
+    along = _points_along(laid.boundary)
+    mean_ft = shapely.distance(shapely.points(along.real, along.imag), parcel.boundary).mean()
+    worst_ft = tenth_ft(shapely.hausdorff_distance(laid.boundary, parcel.boundary))
+    drawn = np.array(lot.bounds).reshape(2, 2).round(4)
+    return ParcelFit(
+        Placement(rounded(drawn), rounded(on_map(drawn)), worst_ft), laid, worst_ft, float(mean_ft)
+    )

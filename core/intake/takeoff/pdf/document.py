@@ -1,0 +1,206 @@
+"""Opening a PDF, and lifting one page out of it."""
+
+import io
+import math
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, cast
+
+from pypdf import PageObject, PdfReader, PdfWriter
+from pypdf.errors import DependencyError, LimitReachedError, PyPdfError
+from pypdf.generic import ArrayObject, DictionaryObject, NameObject, NumberObject, RectangleObject
+
+from ....base.errors import InputError
+from ....base.formatting import format_count
+from ....model.sheets import POINTS_PER_INCH, Box
+
+Matrix = tuple[float, ...]  # a b c d e f, as PDF writes them
+
+MOST_BYTES = 1_000_000_000
+MOST_PAGES = 2_000
+LONGEST_SIDE_IN = 200
+ASK_AGAIN = "Ask for the sheet again, or print it to a new PDF."
+# What pypdf lets through from a file whose parts are of the wrong kind.
+_DAMAGE_ERRORS = (
+    *(PyPdfError, ArithmeticError, AssertionError, AttributeError, LookupError),
+    *(NotImplementedError, RecursionError, TypeError, ValueError, zlib.error),
+)
+_HIDDEN_FLAGS = 2 | 32  # an annotation's flags Hidden and NoView
+
+
+@contextmanager
+def refusing_damage(label: str) -> Iterator[None]:
+    """Turn what pypdf raises on a faulty file into a refusal that names `label`."""
+    try:
+        yield
+    except DependencyError as error:
+        raise _encrypted_error(label) from error
+    except LimitReachedError as error:
+        raise InputError(f"{label} is too large or too intricate to read ({error}). {ASK_AGAIN}") from error
+    except _DAMAGE_ERRORS as error:
+        raise InputError(f"{label} is damaged or incomplete ({str(error)[:120]}). {ASK_AGAIN}") from error
+
+
+def _encrypted_error(label: str) -> InputError:
+    return InputError(f"{label} is encrypted. Ask for a copy with no password, or print it to a new PDF.")
+
+
+@dataclass(frozen=True)
+class PdfPage:
+    """One page as a PDF of its own, so that it outlasts its file and every renderer frames it alike."""
+
+    label: str
+    content: bytes
+    crop_box: Box  # its crop box, in its own coordinates
+    rotation_degrees: int  # clockwise
+    unit_pt: float
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """Its width and height in points, as displayed."""
+        across, up = ((self.crop_box[end + 2] - self.crop_box[end]) * self.unit_pt for end in (0, 1))
+        return (up, across) if self.rotation_degrees % 180 else (across, up)
+
+    @property
+    def matrix(self) -> Matrix:
+        """The transform from its own coordinates to the page as displayed."""
+        left, bottom, right, top = self.crop_box
+        matrix = {
+            0: (1, 0, 0, -1, -left, top),
+            90: (0, 1, 1, 0, -bottom, -left),
+            180: (-1, 0, 0, 1, right, -bottom),
+            270: (0, -1, -1, 0, top, right),
+        }[self.rotation_degrees]
+        return tuple(value * self.unit_pt for value in matrix)
+
+    def pypdf_page(self) -> PageObject:
+        """The page as pypdf reads it."""
+        return PdfReader(io.BytesIO(self.content)).pages[0]
+
+    def crop(self, window: Box) -> bytes:
+        """A PDF whose page is that part of this one, in this one's units."""
+        a, b, c, d, e, f = self.matrix
+        corners = [(x - e, y - f) for x, y in (window[:2], window[2:])]
+        xs = sorted((a * x + b * y) / self.unit_pt**2 for x, y in corners)
+        ys = sorted((c * x + d * y) / self.unit_pt**2 for x, y in corners)
+        return _single_page_pdf(self.pypdf_page(), (xs[0], ys[0], xs[1], ys[1]), self.rotation_degrees)
+
+
+class PdfDocument:
+    """An open PDF. Only the pages that are asked for are read."""
+
+    def __init__(self, name: str, reader: PdfReader) -> None:
+        self.name, self._reader = name, reader
+        self.page_count = len(reader.pages)
+
+    def extract_page(self, number: int) -> PdfPage:
+        """Lift out a page, counting from 1."""
+        if not 1 <= number <= self.page_count:
+            raise InputError(
+                f"{self.name} has {format_count(self.page_count, 'page')}, so no page {number}. Count from 1."
+            )
+        label = f"{self.name}, page {number}"
+        with refusing_damage(label):
+            page = self._reader.pages[number - 1]
+            media, crop = pdf_rectangle(page.mediabox), pdf_rectangle(page.cropbox)
+            box = (*map(max, media[:2], crop[:2]), *map(min, media[2:], crop[2:]))
+            unit_pt = float(pdf_value(page, "/UserUnit", 1))
+            sides_in = [(box[end + 2] - box[end]) * unit_pt / POINTS_PER_INCH for end in (0, 1)]
+            if not all(0.1 <= side <= LONGEST_SIDE_IN for side in sides_in):
+                raise InputError(
+                    f"{label} is {sides_in[0]:,.1f} by {sides_in[1]:,.1f} in. The limit is "
+                    f"{LONGEST_SIDE_IN} in a side, and at least 0.1. Print it to a PDF of a usual size."
+                )
+            turn = round(float(pdf_value(page, "/Rotate", 0)) / 90) % 4 * 90
+            frame = (box[0], box[1], box[2], box[3])
+            return PdfPage(label, _single_page_pdf(page, frame, turn), frame, turn, unit_pt)
+
+
+@contextmanager
+def open_document(name: str, path: Path) -> Iterator[PdfDocument]:
+    """Open a PDF for the length of the block. One that is damaged, encrypted or too large is refused."""
+    if path.stat().st_size > MOST_BYTES:
+        raise InputError(
+            f"{name} is over the limit of {MOST_BYTES / 1e9:g} GB. Ask for the site plan's sheets alone."
+        )
+    with path.open("rb") as file:
+        if b"%PDF-" not in file.read(1024):
+            raise InputError(f"{name} is not a PDF, whatever its name says. Ask for it again.")
+        file.seek(max(0, path.stat().st_size - 65_536))
+        if b"%%EOF" not in file.read():  # pypdf would search the whole file, a line at a time
+            raise InputError(f"{name} is damaged or incomplete (its end is missing). {ASK_AGAIN}")
+        with refusing_damage(name):
+            reader = PdfReader(file)
+            # A sheet that is locked only against editing has an empty password, and opens in any viewer.
+            if reader.is_encrypted and not reader.decrypt(""):
+                raise _encrypted_error(name)
+            if pdf_value(pdf_value(reader.root_object, "/Pages"), "/Count", 0) > MOST_PAGES:
+                raise InputError(
+                    f"{name} is over the limit of {MOST_PAGES:,} pages. Ask for the site plan's alone."
+                )
+            document = PdfDocument(name, reader)
+            if not document.page_count:
+                raise ValueError("it has no pages")
+        yield document
+
+
+def pdf_value(table: object, key: str, default: Any = None) -> Any:
+    """A PDF dictionary's value, with any reference resolved. Anything but a dictionary gives the default."""
+    found = table.get(key) if isinstance(table, dict) else None
+    found = None if found is None else found.get_object()
+    return default if found is None or type(found).__name__ == "NullObject" else found
+
+
+def pdf_numbers(array: ArrayObject) -> tuple[float, ...]:
+    """A PDF array as finite numbers."""
+    found = tuple(float(item.get_object()) for item in array)
+    if not all(map(math.isfinite, found)):
+        raise ValueError("a number is out of range")
+    return found
+
+
+def pdf_rectangle(rectangle: ArrayObject) -> Box:
+    """A PDF rectangle as left, bottom, right and top, whichever corners it names."""
+    x, y, other_x, other_y = pdf_numbers(rectangle)[:4]
+    return min(x, other_x), min(y, other_y), max(x, other_x), max(y, other_y)
+
+
+def _single_page_pdf(page: PageObject, box: Box, turn_degrees: int) -> bytes:
+    """One page as a PDF of its own.
+
+    It leaves out links, which would bring the other pages, and georeferencing, which would turn it.
+    """
+    writer = PdfWriter()
+    copy = writer.add_blank_page(1, 1)
+    copy[NameObject("/MediaBox")] = RectangleObject(box)
+    copy[NameObject("/Rotate")] = NumberObject(turn_degrees)
+    if "/Contents" in page and pdf_value(page, "/Contents") is None:
+        raise ValueError("the page's drawing is missing")
+    copy.update(_clone_entries(page, ("/Contents", "/Resources", "/Group"), writer))
+    annotations = [annotation.get_object() for annotation in pdf_value(page, "/Annots", ())]
+    copy[NameObject("/Annots")] = ArrayObject(
+        _clone_entries(
+            annotation, ("/Subtype", "/Rect", "/AP", "/AS", "/F", "/OC", "/Contents", "/Border"), writer
+        )
+        for annotation in annotations
+        if not pdf_value(annotation, "/F", 0) & _HIDDEN_FLAGS
+        and (pdf_value(annotation, "/AP") or pdf_value(annotation, "/Subtype") == "/Square")
+    )
+    catalog = cast(PdfReader, page.pdf).root_object
+    writer.root_object.update(_clone_entries(catalog, ("/OCProperties",), writer))
+    output = io.BytesIO()
+    writer.write(output)
+    return output.getvalue()
+
+
+def _clone_entries(table: DictionaryObject, keys: tuple[str, ...], writer: PdfWriter) -> DictionaryObject:
+    return DictionaryObject(
+        {
+            NameObject(key): table.raw_get(key).clone(writer)
+            for key in keys
+            if pdf_value(table, key) is not None
+        }
+    )

@@ -1,0 +1,141 @@
+"""The ground that a PDF path covers.
+
+What a page's operators paint, before any of it is cut to its clip.
+"""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from pypdf.generic import DictionaryObject
+from shapely.geometry.base import BaseGeometry
+
+from ....base.arrays import ComplexArray, FloatArray, GeometryArray
+from ....gis.shapes import EMPTY, intersection, union
+from ....model.takeoff import XY
+from .document import Matrix
+from .operators import Operation
+
+Subpath = list[XY]
+
+_FLAT_PT = 0.01  # how far a curve's chords may stray from it
+_MOST_CHORDS = 200
+
+
+def multiply_matrices(first: Matrix, then: Matrix) -> Matrix:
+    """The matrix that applies `first`, then `then`."""
+    a, b, c, d, e, f = first
+    g, h, i, j, k, m = then
+    return a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + m
+
+
+def complex_to_xy(points: ComplexArray) -> FloatArray:
+    """Complex numbers as rows of x and y."""
+    return np.column_stack([points.real, points.imag])
+
+
+def box_path(left: float, bottom: float, right: float, top: float, matrix: Matrix) -> Subpath:
+    """A rectangle as a closed path, transformed by `matrix`."""
+    a, b, c, d, e, f = matrix
+    corners = (left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)
+    return [(a * x + c * y + e, b * x + d * y + f) for x, y in corners]
+
+
+def flatten_curve(start: XY, first: XY, second: XY, end: XY) -> list[XY]:
+    """Points on a cubic curve, without its ends."""
+    p, q, r, s = complex(*start), complex(*first), complex(*second), complex(*end)
+    bend = max(abs(p - 2 * q + r), abs(q - 2 * r + s))
+    chords = min(math.ceil(math.sqrt(0.75 * bend / _FLAT_PT)), _MOST_CHORDS)
+    linear, square, cube = 3 * (q - p), 3 * (p - 2 * q + r), s - p + 3 * (q - r)
+    points = (
+        p + t * (linear + t * (square + t * cube)) for t in (step / chords for step in range(1, chords))
+    )
+    return [(point.real, point.imag) for point in points]
+
+
+def filled_area(path: list[Subpath], is_even_odd: bool) -> BaseGeometry:
+    """The area that a path fills, by the even-odd rule or the nonzero winding rule."""
+    rings = [ring if ring[0] == ring[-1] else [*ring, ring[0]] for ring in path]
+    rings = [ring for ring in rings if len(ring) > 3]
+    if not rings:
+        return EMPTY
+    points = np.array([point for ring in rings for point in ring])
+    owners = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings])
+    outlines = shapely.linearrings(points, indices=owners)
+    apart = shapely.multipolygons(shapely.polygons(outlines))
+    if apart.is_valid:
+        return apart
+    faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(shapely.union_all(outlines))))
+    faces = faces[shapely.area(faces) > 0]
+    is_side = owners[1:] == owners[:-1]
+    turns = _windings(shapely.point_on_surface(faces), points[:-1][is_side], points[1:][is_side])
+    return union(faces[turns % 2 == 1 if is_even_odd else turns != 0])
+
+
+def _windings(probes: GeometryArray, starts: FloatArray, ends: FloatArray) -> FloatArray:
+    """How many times the sides go around each point, by those that cross the ray to its right."""
+    turns = []
+    for x, y in shapely.get_coordinates(probes):
+        crosses = (starts[:, 1] <= y) != (ends[:, 1] <= y)
+        start, step = starts[crosses], ends[crosses] - starts[crosses]
+        is_right = start[:, 0] + (y - start[:, 1]) * step[:, 0] / step[:, 1] > x
+        turns.append(np.sign(step[is_right, 1]).sum())
+    return np.array(turns)
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """A clip path, within those set before it."""
+
+    within: BaseGeometry | None  # the ground left by the clips before it, or None for the page's own edge
+    path: list[Subpath]
+    is_even_odd: bool = False
+
+    @cached_property
+    def shape(self) -> BaseGeometry:
+        own = filled_area(self.path, self.is_even_odd)
+        return own if self.within is None else intersection(own, self.within)
+
+
+class Color(NamedTuple):
+    components: tuple[
+        float | str, ...
+    ]  # red, green and blue; or the name of a pattern or an ink, and its strength
+    opacity: float = 1.0
+
+    @property
+    def is_white(self) -> bool:
+        return self.components == (1, 1, 1)
+
+
+class Pen(NamedTuple):
+    color: Color
+    width_pt: float | None  # None for a line made of filled triangles
+
+
+class Stroke(NamedTuple):
+    points: Subpath
+    pen: Pen
+    clip: Clip
+
+
+class Fill(NamedTuple):
+    path: list[Subpath]
+    is_even_odd: bool
+    color: Color
+    clip: Clip
+
+
+@dataclass
+class PageGraphics:
+    """All that a page's operators paint."""
+
+    strokes: list[Stroke] = field(default_factory=list)
+    fills: list[Fill] = field(default_factory=list)  # the topmost last
+    curve_points: list[XY] = field(default_factory=list)  # vertices that are no corners
+    images: list[Subpath] = field(default_factory=list)
+    # Text operations, by the resources that they need.
+    text: list[tuple[DictionaryObject | None, list[Operation]]] = field(default_factory=list)

@@ -1,0 +1,401 @@
+"""Walking a page's operators for what they paint."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
+
+from pypdf import PageObject, PdfReader
+from pypdf.generic import ArrayObject, DictionaryObject, FloatObject, PdfObject, StreamObject
+
+from ....base.errors import InputError
+from ....base.progress import Progress
+from ....model.takeoff import XY
+from .document import ASK_AGAIN, Matrix, PdfPage, pdf_numbers, pdf_rectangle, pdf_value
+from .graphics import (
+    Clip,
+    Color,
+    Fill,
+    PageGraphics,
+    Pen,
+    Stroke,
+    Subpath,
+    box_path,
+    flatten_curve,
+    multiply_matrices,
+)
+from .operators import Operands, Operation, parse_operations
+
+MOST_OPERATORS = 5_000_000  # on one page, with each form counted as often as it is drawn
+MOST_POINTS = 10_000_000
+MOST_NESTED_FORMS = 32
+_FORM_COSTS_OPERATORS = 20
+_FARTHEST_PT = 1e12
+_IDENTITY = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
+_BLACK = (0.0, 0.0, 0.0)
+_TEXT_OPERATORS = frozenset(b"Td TD Tm T* Tj TJ ' \" Tc Tw Tz TL".split())
+# Whether each closes the path, strokes it, fills it, and does so by the even-odd rule.
+_PAINT_OPERATORS = {
+    b"n": (False, False, False, False),
+    b"S": (False, True, False, False),
+    b"s": (True, True, False, False),
+    b"f": (False, False, True, False),
+    b"F": (False, False, True, False),
+    b"f*": (False, False, True, True),
+    b"B": (False, True, True, False),
+    b"B*": (False, True, True, True),
+    b"b": (True, True, True, False),
+    b"b*": (True, True, True, True),
+}
+
+
+class _State(NamedTuple):
+    """The graphics state."""
+
+    matrix: Matrix
+    clip: Clip
+    width: float = 1.0
+    stroke: Color = Color(_BLACK)
+    fill: Color = Color(_BLACK)
+    stroke_ink: str = ""  # a color space whose numbers are not gray, RGB or CMYK
+    fill_ink: str = ""
+    font: Operands | None = None
+
+
+def interpret_page(pdf_page: PdfPage, page: PageObject, progress: Progress) -> PageGraphics:
+    """Run a page's operators and annotations, and collect what they paint."""
+    reader = cast(PdfReader, page.pdf)
+    context = _PageContext(pdf_page.label, reader, progress)
+    state = _State(pdf_page.matrix, Clip(None, [box_path(*pdf_page.crop_box, pdf_page.matrix)]))
+    contents = pdf_value(page, "/Contents", ArrayObject())
+    streams = [part.get_object() for part in contents] if isinstance(contents, list) else [contents]
+    content = b"\n".join(map(_stream_data, streams))
+    stream = _Interpreter(context, pdf_value(page, "/Resources"), state, 0)
+    for piece in parse_operations(content, reader, lambda done: context.report_progress(done / len(content))):
+        stream.run(piece)
+    for annotation in pdf_value(page, "/Annots", ()):
+        _Interpreter(context, None, state, 0).draw_annotation(annotation.get_object())
+    return context.painted
+
+
+def _stream_data(stream: StreamObject) -> bytes:
+    content = stream.get_data()
+    if not content and len(stream._data) > 32:  # pypdf gives up on such a stream without a word
+        raise ValueError("its drawing cannot be unpacked")
+    return bytes(content)
+
+
+class _PageContext:
+    """What a page's streams share: the result so far, the caches and the counts toward the limits."""
+
+    def __init__(self, label: str, pdf: PdfReader, progress: Progress) -> None:
+        self.label, self.pdf, self._progress = label, pdf, progress
+        self.painted = PageGraphics()
+        self.operators = self.points = 0
+        self._share = 0.0
+        self._forms: dict[int, list[list[Operation]]] = {}
+        self._clips: dict[tuple[Clip, tuple[tuple[XY, ...], ...], bool], Clip] = {}
+        self._text: dict[int, list[Operation]] = defaultdict(list)
+        self._layers = pdf_value(pdf_value(pdf.root_object, "/OCProperties"), "/D")
+
+    def report_progress(self, share: float | None = None) -> None:
+        """Report progress, and refuse a page that is over the limits."""
+        self._share = share or self._share
+        self._progress.step(self._share, f"Reading {self.label}")
+        if self.operators > MOST_OPERATORS or self.points > MOST_POINTS:
+            raise InputError(
+                f"{self.label} is over the limit of {MOST_OPERATORS:,} drawing operations or {MOST_POINTS:,} "
+                "points. Ask for a print without its densest hatching, or a scan of it."
+            )
+
+    def operations_of(self, form: StreamObject) -> list[list[Operation]]:
+        if id(form) not in self._forms:
+            pieces = self._forms[id(form)] = []
+            for piece in parse_operations(_stream_data(form), self.pdf, lambda _: self.report_progress()):
+                pieces.append(piece)
+                self.operators += len(piece) // 8  # or a huge form would be read whole before it counted
+        return self._forms[id(form)]
+
+    def intersect_clip(self, clip: Clip, path: list[Subpath], is_even_odd: bool) -> Clip:
+        """The clip that a path leaves within another.
+
+        It is cached, since a CAD program sets the same clip anew for every few lines.
+        """
+        key = (clip, tuple(map(tuple, path)), is_even_odd)
+        if key not in self._clips:
+            self._clips[key] = Clip(clip.shape, path, is_even_odd)
+        return self._clips[key]
+
+    def text_operations(self, resources: DictionaryObject | None) -> list[Operation]:
+        """The list that collects the text operations which use these resources."""
+        if id(resources) not in self._text:
+            self.painted.text.append((resources, self._text[id(resources)]))
+        return self._text[id(resources)]
+
+    def is_layer_off(self, layer: PdfObject | None) -> bool:
+        """Whether a viewer opens with this optional content hidden."""
+        if layer is None:
+            return False
+        if pdf_value(layer, "/Type") == "/OCMD":
+            members = pdf_value(layer, "/OCGs", [])
+            offs = [
+                self.is_layer_off(group.get_object())
+                for group in (members if isinstance(members, list) else [members])
+            ]
+            hides = {"/AllOn": any(offs), "/AnyOff": not any(offs), "/AllOff": not all(offs)}
+            return bool(offs) and hides.get(pdf_value(layer, "/P"), all(offs))
+        is_listed = {
+            state: any(group.get_object() is layer for group in pdf_value(self._layers, state, ()))
+            for state in ("/ON", "/OFF")
+        }
+        return is_listed["/OFF"] or (pdf_value(self._layers, "/BaseState") == "/OFF" and not is_listed["/ON"])
+
+
+class _Interpreter:
+    """The page's own stream, or one drawing of a form."""
+
+    def __init__(
+        self, context: _PageContext, resources: DictionaryObject | None, state: _State, depth: int
+    ) -> None:
+        self._context, self._resources, self._state, self._depth = context, resources, state, depth
+        self._saved: list[_State] = []
+        self._path: list[Subpath] = []
+        self._clips_by: bytes | None = None
+        self._is_hidden = [False]  # for each marked stretch that is open
+
+    def run(self, piece: list[Operation]) -> None:
+        self._context.operators += len(piece)
+        for operands, name in piece:
+            if name == b"l" and self._path:
+                x, y = operands
+                a, b, c, d, e, f = self._state.matrix
+                self._path[-1].append((a * x + c * y + e, b * x + d * y + f))
+            elif name in _PAINT_OPERATORS:
+                self._paint(*_PAINT_OPERATORS[name])
+            elif step := _HANDLERS.get(name):
+                step(self, operands, name)
+            elif name in _TEXT_OPERATORS:
+                self._record_text(operands, name)
+
+    def _points(self, operands: Operands) -> list[XY]:
+        a, b, c, d, e, f = self._state.matrix
+        return [
+            (a * x + c * y + e, b * x + d * y + f) for x, y in zip(operands[::2], operands[1::2], strict=True)
+        ]
+
+    def _move(self, operands: Operands, name: bytes) -> None:
+        x, y = operands
+        a, b, c, d, e, f = self._state.matrix
+        self._path.append([(a * x + c * y + e, b * x + d * y + f)])
+
+    def _curve(self, operands: Operands, name: bytes) -> None:
+        points = self._points(operands)
+        if not self._path:
+            self._path.append(points[:1])
+        start = self._path[-1][-1]
+        between = flatten_curve(
+            start, *{b"c": points, b"v": [start, *points], b"y": [*points, points[-1]]}[name]
+        )
+        self._context.painted.curve_points += between
+        self._context.points += len(between)
+        self._path[-1] += [*between, points[-1]]
+
+    def _rectangle(self, operands: Operands, name: bytes) -> None:
+        x, y, width, height = operands
+        ring = box_path(x, y, x + width, y + height, self._state.matrix)
+        self._path += [ring, ring[:1]]
+
+    def _close(self, operands: Operands = (), name: bytes = b"") -> None:
+        if self._path and len(ring := self._path[-1]) > 1:
+            if ring[-1] != ring[0]:
+                ring.append(ring[0])
+            self._path.append(ring[:1])
+
+    def _clip(self, operands: Operands, name: bytes) -> None:
+        self._clips_by = name
+
+    def _paint(self, closes: bool, strokes: bool, fills: bool, is_even_odd: bool) -> None:
+        if closes:
+            self._close()
+        state, found = self._state, self._context.painted
+        path, self._path = [points for points in self._path if len(points) > 1], []
+        if path and not self._is_hidden[-1]:
+            if fills and state.fill.opacity:
+                found.fills.append(Fill(path, is_even_odd, state.fill, state.clip))
+            if strokes and state.stroke.opacity:
+                a, b, c, d, _, _ = state.matrix
+                pen = Pen(state.stroke, round(state.width * math.sqrt(abs(a * d - b * c)), 2))
+                found.strokes += [Stroke(points, pen, state.clip) for points in path]
+        if self._clips_by:
+            self._state = state._replace(
+                clip=self._context.intersect_clip(state.clip, path, self._clips_by == b"W*")
+            )
+            self._clips_by = None
+
+    def _save(self, operands: Operands, name: bytes) -> None:
+        self._saved.append(self._state)
+
+    def _restore(self, operands: Operands, name: bytes) -> None:
+        self._state = self._saved.pop() if self._saved else self._state
+
+    def _transform(self, operands: Operands, name: bytes = b"") -> None:
+        matrix = multiply_matrices(tuple(map(float, operands)), self._state.matrix)
+        if not sum(map(abs, matrix)) < _FARTHEST_PT:
+            raise ValueError("a number is out of range")
+        self._state = self._state._replace(matrix=matrix)
+
+    def _set_width(self, operands: Operands, name: bytes) -> None:
+        self._state = self._state._replace(width=float(operands[0]))
+
+    def _set_style(self, operands: Operands, name: bytes) -> None:
+        style, state = self._resource("/ExtGState", operands[0]), self._state
+        self._state = state._replace(
+            width=float(pdf_value(style, "/LW", state.width)),
+            stroke=Color(
+                state.stroke.components, round(float(pdf_value(style, "/CA", state.stroke.opacity)), 2)
+            ),
+            fill=Color(state.fill.components, round(float(pdf_value(style, "/ca", state.fill.opacity)), 2)),
+        )
+
+    def _set_color_space(self, operands: Operands, name: bytes) -> None:
+        space = self._resource("/ColorSpace", operands[0]) or operands[0]
+        family = space[0] if isinstance(space, list) else space
+        ink = f"{family} {space[1]}"[:80] if family in ("/Separation", "/DeviceN", "/Indexed", "/Lab") else ""
+        self._apply_color(name, (ink,) if ink else _BLACK, ink)
+
+    def _set_color(self, operands: Operands, name: bytes) -> None:
+        ink = (
+            (self._state.stroke_ink if name.isupper() else self._state.fill_ink) if name[:1] in b"sS" else ""
+        )
+        if operands and isinstance(operands[-1], str):
+            self._apply_color(
+                name, ("pattern", id(self._resource("/Pattern", operands[-1])), *operands[:-1]), ink
+            )
+            return
+        parts = [float(value) for value in operands]
+        if not ink and len(parts) == 4:
+            parts = [(1 - part) * (1 - parts[3]) for part in parts[:3]]
+        levels = tuple(round(part, 3) for part in parts)
+        self._apply_color(name, (ink, *levels) if ink else levels * 3 if len(levels) == 1 else levels, ink)
+
+    def _apply_color(self, name: bytes, parts: tuple[float | str, ...], ink: str) -> None:
+        state = self._state
+        if name.isupper():
+            self._state = state._replace(stroke=Color(parts, state.stroke.opacity), stroke_ink=ink)
+        else:
+            self._state = state._replace(fill=Color(parts, state.fill.opacity), fill_ink=ink)
+
+    def _shade(self, operands: Operands, name: bytes) -> None:
+        """Paint a gradient, which fills whatever the clip leaves."""
+        if not self._is_hidden[-1]:
+            clip, color = self._state.clip, Color(("gradient", id(self._resource("/Shading", operands[0]))))
+            self._context.painted.fills.append(Fill(clip.path, clip.is_even_odd, color, clip))
+
+    def _begin_marked(self, operands: Operands, name: bytes) -> None:
+        is_layer = len(operands) == 2 and operands[0] == "/OC" and isinstance(operands[1], str)
+        is_layer_off = is_layer and self._context.is_layer_off(self._resource("/Properties", operands[1]))
+        self._is_hidden.append(self._is_hidden[-1] or is_layer_off)
+
+    def _end_marked(self, operands: Operands, name: bytes) -> None:
+        self._is_hidden = self._is_hidden[:-1] or [False]
+
+    def _begin_text(self, operands: Operands, name: bytes) -> None:
+        self._record_text([], b"q")
+        self._record_text([FloatObject(value) for value in self._state.matrix], b"cm")
+        self._record_text([], name)
+        if self._state.font:
+            self._record_text(self._state.font, b"Tf")
+
+    def _end_text(self, operands: Operands, name: bytes) -> None:
+        self._record_text([], name)
+        self._record_text([], b"Q")
+
+    def _set_font(self, operands: Operands, name: bytes) -> None:
+        self._state = self._state._replace(font=operands)
+        self._record_text(operands, name)
+
+    def _record_text(self, operands: Operands, name: bytes) -> None:
+        if not (self._is_hidden[-1] and name in _TEXT_OPERATORS):
+            self._context.text_operations(self._resources).append((operands, name))
+
+    def _draw_image(self, operands: Operands = (), name: bytes = b"") -> None:
+        self._context.painted.images.append(box_path(0, 0, 1, 1, self._state.matrix))
+
+    def _draw_xobject(self, operands: Operands, name: bytes) -> None:
+        xobject = self._resource("/XObject", operands[0])
+        if xobject is None:
+            raise ValueError(f"its part {operands[0]} is missing")
+        if self._is_hidden[-1] or self._context.is_layer_off(pdf_value(xobject, "/OC")):
+            return
+        if pdf_value(xobject, "/Subtype") == "/Form":
+            self._draw_form(xobject)
+        else:
+            self._draw_image()
+
+    def _draw_form(self, form: StreamObject) -> None:
+        context = self._context
+        if self._depth >= MOST_NESTED_FORMS:
+            raise InputError(
+                f"{context.label} nests its parts over the limit of {MOST_NESTED_FORMS} deep. {ASK_AGAIN}"
+            )
+        inner = _Interpreter(
+            context, pdf_value(form, "/Resources", self._resources), self._state, self._depth + 1
+        )
+        inner._transform(_matrix_of(form))
+        if box := pdf_value(form, "/BBox"):
+            edge = box_path(*pdf_rectangle(box), inner._state.matrix)
+            inner._state = inner._state._replace(clip=context.intersect_clip(self._state.clip, [edge], False))
+        context.operators += _FORM_COSTS_OPERATORS
+        for piece in context.operations_of(form):
+            context.report_progress()
+            inner.run(piece)
+
+    def draw_annotation(self, annotation: DictionaryObject) -> None:
+        """Paint an annotation's appearance, fitted to its rectangle.
+
+        An applicant may have drawn the limits in a viewer.
+        """
+        form = pdf_value(pdf_value(annotation, "/AP"), "/N")
+        form = form if pdf_value(form, "/BBox") else pdf_value(form, pdf_value(annotation, "/AS", ""))
+        if not (pdf_value(form, "/BBox") and pdf_value(annotation, "/Rect")) or self._context.is_layer_off(
+            pdf_value(annotation, "/OC")
+        ):
+            return
+        xs, ys = zip(*box_path(*pdf_rectangle(pdf_value(form, "/BBox")), _matrix_of(form)), strict=True)
+        left, bottom, right, top = pdf_rectangle(pdf_value(annotation, "/Rect"))
+        if max(xs) > min(xs) and max(ys) > min(ys):
+            across, up = (right - left) / (max(xs) - min(xs)), (top - bottom) / (max(ys) - min(ys))
+            self._transform((across, 0, 0, up, left - across * min(xs), bottom - up * min(ys)))
+            self._draw_form(form)
+
+    def _resource(self, kind: str, name: str) -> Any:
+        return pdf_value(pdf_value(self._resources, kind), name)
+
+
+def _matrix_of(form: StreamObject) -> Matrix:
+    return pdf_numbers(matrix) if (matrix := pdf_value(form, "/Matrix")) else _IDENTITY
+
+
+# A dash array (d) is passed over: a dashed line bounds what it would if it were solid.
+_HANDLERS: dict[bytes, Callable[[_Interpreter, Operands, bytes], None]] = {
+    **dict.fromkeys((b"m", b"l"), _Interpreter._move),
+    **dict.fromkeys((b"c", b"v", b"y"), _Interpreter._curve),
+    **dict.fromkeys((b"W", b"W*"), _Interpreter._clip),
+    **dict.fromkeys((b"cs", b"CS"), _Interpreter._set_color_space),
+    **dict.fromkeys(b"g G rg RG k K sc SC scn SCN".split(), _Interpreter._set_color),
+    **dict.fromkeys((b"BDC", b"BMC"), _Interpreter._begin_marked),
+    b"EMC": _Interpreter._end_marked,
+    b"re": _Interpreter._rectangle,
+    b"h": _Interpreter._close,
+    b"q": _Interpreter._save,
+    b"Q": _Interpreter._restore,
+    b"cm": _Interpreter._transform,
+    b"w": _Interpreter._set_width,
+    b"gs": _Interpreter._set_style,
+    b"sh": _Interpreter._shade,
+    b"BT": _Interpreter._begin_text,
+    b"ET": _Interpreter._end_text,
+    b"Tf": _Interpreter._set_font,
+    b"Do": _Interpreter._draw_xobject,
+    b"INLINE IMAGE": _Interpreter._draw_image,
+}

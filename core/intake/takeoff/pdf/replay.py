@@ -1,0 +1,411 @@
+"""A takeoff replayed on its sheets, as the layers of a plan.
+
+Bringing another page into a takeoff.
+"""
+
+import base64
+import hashlib
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path, PurePosixPath
+from weakref import WeakValueDictionary
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ....base.errors import InputError
+from ....base.formatting import format_brief_list
+from ....base.progress import SILENT, Progress
+from ....gis.shapes import collect, sqft, union
+from ....gis.vectors import Bounds
+from ....model.notes import Note
+from ....model.plan import ROLE_LABELS, Role
+from ....model.sheets import POINTS_PER_INCH, SheetPicture, SheetTakeoff, SheetUse
+from ....model.takeoff import NO_SHAPE, Pick, Scale, SheetPage, Takeoff
+from ...layers.cleaning import LINE_ROLES, LOT_ROLES
+from ...layers.source import Records, SourceLayer, geometry_array
+from ..picks import ResolvedPick, apply_cuts, none_found_note, picks_layer_name, resolve_pick
+from . import scales
+from .alignment import USUAL_SCALE_FACTORS, align_outline, share_on_lines
+from .document import open_document
+from .page_content import PageContent, read_page_content
+from .rendering import RENDERER, encode_png, render_window
+from .selection import Selection, Tool
+from .sheet import Sheet
+from .view import SheetView
+
+# The method's error: a share of each area, or so much along its edge if that is more. See docs/methods.md.
+_SHARE_FROM_LINES, _SHARE_FROM_PIXELS = 0.005, 0.02
+_EDGE_FROM_LINES_PT, _EDGE_FROM_PIXELS_PT, _EDGE_BY_EYE_PT = 0.1, 0.25, 0.5
+_LOT_AREA_SHARE = 0.01  # allowed for the figure that a scale is taken from
+_LEAST_SHARE_LINED_UP = 0.5
+_PICTURE_PIXELS = 2800
+# While the dock shows a sheet, each reading of its submission finds the work on it already done.
+_OPEN_SHEETS: WeakValueDictionary[tuple[str, float, bytes], Sheet] = WeakValueDictionary()
+
+
+def find_pdf(name: str, pdfs: Sequence[str]) -> str:
+    """The one of a submission's PDFs that a takeoff means, in whatever folder or capitals."""
+    wanted = name.replace("\\", "/").removeprefix("./").casefold()
+    ending = [
+        file for file in pdfs if f"/{file.casefold()}".endswith((f"/{wanted}", f"/{wanted}.pdf")) or not name
+    ]
+    if len(found := [file for file in ending if file.casefold() == wanted] or ending) == 1:
+        return found[0]
+    if found:
+        raise InputError(
+            f'The takeoff could be of {format_brief_list(found)}. Name one, as in sheet = "{found[0]}".'
+        )
+    remedy = (
+        f"Its PDFs are {format_brief_list(pdfs)}."
+        if pdfs
+        else "Put the PDF and the takeoff in one folder, and review that."
+    )
+    raise InputError(
+        f"The takeoff's sheet, {PurePosixPath(wanted).name or 'a PDF'}, is not in the submission. {remedy}"
+    )
+
+
+def read_sheet(name: str, path: Path, number: int, progress: Progress = SILENT) -> Sheet:
+    """Read one page of a PDF, counting from 1. A sheet that is already in use is shared."""
+    progress.step(0, f"Opening {name}")
+    with open_document(name, path) as document:
+        pdf_page = document.extract_page(number)
+    key = (pdf_page.label, pdf_page.unit_pt, hashlib.sha256(pdf_page.content).digest())
+    if (sheet := _OPEN_SHEETS.get(key)) is None:
+        sheet = _OPEN_SHEETS[key] = Sheet(read_page_content(pdf_page, progress))
+    return sheet
+
+
+def replay_takeoff(
+    takeoff: Takeoff, pdfs: Mapping[str, Path], extent_ft: Bounds, progress: Progress
+) -> "TakeoffReplay":
+    """Read the sheets that a takeoff names, ready to measure its picks."""
+    pages = tuple(replace(page, file=find_pdf(page.file, list(pdfs))) for page in takeoff.sheets)
+    sheets = {}
+    for done, page in enumerate(pages):
+        part = progress.part(done / len(pages), (done + 1) / len(pages))
+        sheets[page.key] = read_sheet(page.file, pdfs[page.file], page.number, part)
+    return TakeoffReplay(replace(takeoff, sheets=pages), sheets, extent_ft)
+
+
+@dataclass(frozen=True, eq=False)
+class TakeoffReplay:
+    """A takeoff together with its sheets, from which its shapes, scale and notes are worked out."""
+
+    takeoff: Takeoff
+    sheets: Mapping[int, Sheet]  # by the key of each page
+    extent_ft: Bounds
+
+    def check(self, progress: Progress) -> None:
+        """Work out every shape, and refuse the first that cannot be."""
+        for place, pick in enumerate(picks := self.takeoff.picks):
+            if (selection := Selection.from_id(pick.id)) and (sheet := self.sheets.get(selection.page)):
+                progress.step(share := place / len(picks), f"Measuring {sheet.page.pdf_page.label}")
+                try:
+                    sheet.shape(selection, progress.part(share, share))
+                except InputError as refusal:
+                    raise InputError(
+                        f"Shape {place + 1} ({pick.role}) cannot be measured. {refusal}"
+                    ) from None
+        if not self._own_feet_per_inch():
+            raise InputError(self.scale_check.sentence)
+
+    @cached_property
+    def _unscaled_views(self) -> list[SheetView]:
+        return [SheetView(page, self.sheets[page.key], None, self.extent_ft) for page in self.takeoff.sheets]
+
+    def _own_feet_per_inch(self) -> float | None:
+        first = self._unscaled_views[0]
+        scale = scales.feet_per_inch(self._scale, first.sheet.page, first.to_page(self.site).area)
+        return scale and scale / abs(first.alignment[0])
+
+    @cached_property
+    def unplaced_views(self) -> tuple[SheetView, ...]:
+        """A view of each page, unplaced, and with no scale if that is faulty, so that the dock can show them
+        to be corrected.
+        """
+        scale = None
+        with suppress(InputError):
+            scale = self._own_feet_per_inch()
+        return tuple(replace(view, first_page_feet_per_inch=scale) for view in self._unscaled_views)
+
+    @cached_property
+    def views(self) -> tuple[SheetView, ...]:
+        """A view of each page, under the takeoff's placement."""
+        return tuple(view.with_placement(self.takeoff.placement) for view in self.unplaced_views)
+
+    @property
+    def _scale(self) -> Scale:
+        return self.takeoff.sheets[0].scale or Scale()
+
+    def _resolved_picks(self, role: Role) -> list[ResolvedPick]:
+        """A role's picks with their shapes, less any that `check` refuses."""
+        found = []
+        for pick in self.takeoff.picks:
+            if pick.role is role and pick.id != NO_SHAPE:
+                with suppress(InputError):
+                    found.append(resolve_pick(pick, self._unscaled_views))
+        return found
+
+    def _rows(self, role: Role) -> list[tuple[Pick, BaseGeometry]]:
+        """A role's shapes, less its cuts. A cut takes from the shapes of its own page."""
+        chosen = self._resolved_picks(role)
+        return [
+            row
+            for view in self._unscaled_views
+            for row in apply_cuts([resolved for resolved in chosen if resolved.source is view])
+        ]
+
+    def shapes(self, role: Role) -> list[BaseGeometry]:
+        """A role's shapes, in the takeoff's own coordinates."""
+        return [shape for _, shape in self._rows(role)]
+
+    @cached_property
+    def site(self) -> BaseGeometry:
+        return union(self.shapes(Role.SITE) or self.shapes(Role.PARCELS))
+
+    @cached_property
+    def scale_check(self) -> scales.ScaleCheck:
+        """Whether anything confirms the scale, or puts it in doubt."""
+        first = self.unplaced_views[0]
+        if not first.is_scaled:
+            remedy = (
+                "Pick the site, whose area gives it."
+                if self._scale.lot_sqft
+                else "Set it before anything else."
+            )
+            return scales.ScaleCheck(f"{first.file} has no scale yet. {remedy}")
+        stated = [area for view in self.unplaced_views for area in view.stated_areas]
+        site_sqft = sqft(first.to_map(self.site))
+        return scales.check_scale(
+            first.sheet_page, first.sheet.page, stated, first.feet_per_inch, site_sqft, self.takeoff.placement
+        )
+
+    def layers(self) -> dict[Role, list[SourceLayer]]:
+        """A layer for each role that has picks."""
+        layers = {}
+        for role in dict.fromkeys(pick.role for pick in self.takeoff.picks):
+            picks = [pick for pick in self.takeoff.picks if pick.role is role]
+            chosen = [resolve_pick(pick, self.views) for pick in picks if pick.id != NO_SHAPE]
+            if 0 < len(chosen) < len(picks):
+                raise InputError(
+                    f"The takeoff has a shape for {role}, and also says that there is none. Keep one."
+                )
+            own = {view: [resolved for resolved in chosen if resolved.source is view] for view in self.views}
+            if any(on_page and on_page[0].pick.is_cut for on_page in own.values()):
+                raise InputError(
+                    f"A shape is cut out of {role} before any is taken on its page. Put the cut after it."
+                )
+            view = next((view for view, on_page in own.items() if on_page), self.views[0])
+            read, count = (
+                partial(self._records, role, chosen),
+                sum(not resolved.pick.is_cut for resolved in chosen),
+            )
+            name = picks_layer_name(role)
+            layers[role] = [SourceLayer(name, view.sheet_page.file, count, read, name, is_picked=True)]
+        return layers
+
+    def _records(self, role: Role, chosen: Sequence[ResolvedPick]) -> Records:
+        rows = [(pick.columns, shape) for pick, shape in self._rows(role)]
+        if role is Role.SITE:  # a patch added to a lot makes no property line
+            lots = defaultdict(list)
+            for columns, shape in rows:
+                lots[tuple(columns.items())].append(shape)
+            rows = [(dict(columns), union(shapes)) for columns, shapes in lots.items()]
+        notes = [resolved.note for resolved in chosen] or [none_found_note(role)]
+        shapes = geometry_array([shape for _, shape in rows])
+        return Records(
+            shapes, [columns for columns, _ in rows], notes=tuple(notes), system=self.views[0].system
+        )
+
+    def notes(self) -> Iterator[Note]:
+        first, verdict = self.views[0], self.scale_check
+        for use in self._uses():
+            yield Note(
+                f"Areas were taken off {use.title}, at {use.scale}, scaled {use.scale_from}.", prominent=True
+            )
+        if not verdict.in_doubt:  # which is a finding
+            yield Note(verdict.sentence, prominent=not verdict.is_confirmed)
+        if first.placement:
+            yield Note(f"The sheet {first.placement.describe(first.feet_per_unit)}.", prominent=True)
+        else:
+            yield Note("The sheet is not placed on the map, so whatever needs its location is unknown.", True)
+        for view in self.used_views()[1:]:
+            if not self.is_aligned(view):
+                how = "by its two points" if view.sheet_page.match else "corner on corner"
+                yield Note(
+                    f"{view.file} was laid over {first.file} {how}, but the lot's outline does not "
+                    "then follow its lines. Line it up by two points that both pages show.",
+                    prominent=True,
+                )
+        for role in (Role.DISTURBED, Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING):
+            yield from self._stated_area_notes(role)
+
+    def is_aligned(self, view: SheetView) -> bool:
+        """Whether the site's outline follows a page's lines."""
+        return (
+            not self.site.is_empty
+            and share_on_lines(view.to_page(self.site), view.sheet.page) >= _LEAST_SHARE_LINED_UP
+        )
+
+    def _stated_area_notes(self, role: Role) -> Iterator[Note]:
+        shape = union(self.shapes(role))
+        measured_sqft = sqft(self.views[0].to_map(shape))
+        if measured_sqft and (
+            totals := [area for view in self.views for area in view.stated_areas if area.role is role]
+        ):
+            area = min(totals, key=lambda area: abs(area.sqft - measured_sqft))
+            text = f'The sheet states "{area.quote}". {ROLE_LABELS[role]} measures {measured_sqft:,} sq ft.'
+            yield Note(text, prominent=not area.agrees_with(measured_sqft))
+
+    def _selections(self, view: SheetView) -> list[tuple[Role, Selection]]:
+        selections = ((pick.role, Selection.from_id(pick.id)) for pick in self.takeoff.picks)
+        return [
+            (role, selection)
+            for role, selection in selections
+            if selection and selection.page == view.sheet_page.key
+        ]
+
+    def used_views(self) -> list[SheetView]:
+        """The first page, and each other that something is picked on."""
+        return [
+            view for view in self.unplaced_views if view is self.unplaced_views[0] or self._selections(view)
+        ]
+
+    def _uses(self) -> list[SheetUse]:
+        return [
+            SheetUse(
+                view.sheet_page.file,
+                view.sheet_page.number,
+                round(view.feet_per_inch, 4),
+                scales.describe_scale_source(self._scale)
+                if view is self.unplaced_views[0]
+                else f"to match {self.views[0].file}",
+                tuple(dict.fromkeys(role.value for role, _ in self._selections(view))),
+                view.sheet.page.is_scan,
+                RENDERER
+                if any(selection.tool is Tool.FLOOD for _, selection in self._selections(view))
+                else "",
+            )
+            for view in self.used_views()
+        ]
+
+    def pictures(self, progress: Progress = SILENT) -> tuple[SheetPicture, ...]:
+        """A picture of each page in use, cropped to the picks."""
+        drawn, pictures = (
+            collect(resolved.candidate.shape for role in Role for resolved in self._resolved_picks(role)),
+            [],
+        )
+        for view in self.used_views():
+            progress.step(0, f"Drawing {view.file}")
+            pictures.append(_picture(view.with_placement(self.takeoff.placement), drawn))
+        return tuple(filter(None, pictures))
+
+    def summary(self) -> SheetTakeoff:
+        """The review's record of the takeoff: its sheets, its scale and its likely error."""
+        roles, uses = [role for role in Role if self._resolved_picks(role)], self._uses()
+        edges = {
+            role: max(self._edge_error(resolved) for resolved in self._resolved_picks(role))
+            * self.views[0].feet_per_unit
+            for role in roles
+        }
+        edge_ft = edges.get(Role.DISTURBED, 0) + max(edges.get(role, 0) for role in LOT_ROLES)
+        shares = {role.value: round(self._error_share(role), 4) for role in roles}
+        return SheetTakeoff(
+            tuple(uses), shares, round(edge_ft, 2), self.scale_check.sentence, self.scale_check.in_doubt
+        )
+
+    def _view_of(self, resolved: ResolvedPick) -> tuple[SheetView, Selection]:
+        view = next(view for view in self._unscaled_views if view is resolved.source)
+        return view, next(
+            selection for _, selection in self._selections(view) if selection.id == resolved.pick.id
+        )
+
+    def _edge_error(self, resolved: ResolvedPick) -> float:
+        """How far a pick's edge may be off, in points of the first page."""
+        view, selection = self._view_of(resolved)
+        is_traced = selection.tool in (Tool.TRACE, Tool.LINE)
+        corners = shapely.get_coordinates(view.sheet.shape(selection)) if is_traced else ()
+        is_by_eye = any(view.sheet.page.corner_near(corner, 0.01) is None for corner in corners)
+        found_pt = _EDGE_FROM_PIXELS_PT if selection.tool is Tool.FLOOD else _EDGE_FROM_LINES_PT
+        return (_EDGE_BY_EYE_PT if is_by_eye else found_pt) * abs(view.alignment[0])
+
+    def _error_share(self, role: Role) -> float:
+        """The likely error of a role's area or length, as a share of it."""
+        chosen, error = self._resolved_picks(role), 0.0
+        for resolved in chosen:
+            (view, selection), shape, edge = (
+                self._view_of(resolved),
+                resolved.candidate.shape,
+                self._edge_error(resolved),
+            )
+            is_from_pixels = selection.tool is Tool.FLOOD or (
+                view.sheet.page.is_scan and resolved.pick.is_traced
+            )
+            share = _SHARE_FROM_PIXELS if is_from_pixels else _SHARE_FROM_LINES
+            if role in LINE_ROLES:
+                error += max(share / 2 * shape.length, 2 * edge)
+            else:
+                error += max(share * shape.area, edge * shape.length)
+        shapes = self.shapes(role)
+        size = sum(shape.length for shape in shapes) if role in LINE_ROLES else union(shapes).area
+        return (error / size if size else 0) + self._scale_error() * (1 if role in LINE_ROLES else 2)
+
+    def _scale_error(self) -> float:
+        """The likely error of the scale, as a share of any length."""
+        page = self.views[0].sheet.page
+        if ends := scales.scale_endpoints(self._scale, page):
+            slips = [_EDGE_FROM_LINES_PT if page.corner_near(end, 0.01) else _EDGE_BY_EYE_PT for end in ends]
+            return math.hypot(*slips) / math.dist(*ends)
+        return _LOT_AREA_SHARE / 2 if self._scale.lot_sqft else 0.0
+
+
+def _picture(view: SheetView, drawn: BaseGeometry) -> SheetPicture | None:
+    if drawn.is_empty:
+        return None
+    left, top, right, bottom = view.to_page(drawn).bounds
+    margin = max(0.3 * max(right - left, bottom - top), POINTS_PER_INCH)
+    width, height = view.sheet.page.pdf_page.size
+    window = (
+        max(left - margin, 0),
+        max(top - margin, 0),
+        min(right + margin, width),
+        min(bottom + margin, height),
+    )
+    if window[2] - window[0] < 1 or window[3] - window[1] < 1:
+        return None
+    per_pt = min(_PICTURE_PIXELS / max(window[2] - window[0], window[3] - window[1]), 300 / POINTS_PER_INCH)
+    pixels = render_window(view.sheet.page.pdf_page, window, per_pt)
+    axes = shapely.points(np.array([(0, 0), (1, 0), (0, 1)]) / per_pt + window[:2])
+    origin, across, down = shapely.get_coordinates(view.to_map(view.from_page(axes)))
+    matrix = tuple(map(float, (*(across - origin), *(down - origin), *origin)))
+    return SheetPicture(
+        view.file, base64.b64encode(encode_png(pixels)).decode(), pixels.shape[1], len(pixels), matrix
+    )
+
+
+def add_page(replay: TakeoffReplay | None, file: str, number: int, page: PageContent) -> Takeoff:
+    """The takeoff with a page added, laid over the first by the site's outline.
+
+    A page that nothing was picked from is dropped.
+    """
+    before = replay.takeoff if replay else Takeoff()
+    if replay is None or not any(Selection.from_id(pick.id) for pick in before.picks):
+        lot_sqft = before.sheets[0].lot_sqft if before.sheets else None
+        return Takeoff(
+            before.picks, None, (SheetPage(1, file, number, scales.printed_scale(page), lot_sqft),)
+        )
+    first = replay.unplaced_views[0].feet_per_unit * POINTS_PER_INCH
+    sizes = (
+        *USUAL_SCALE_FACTORS,
+        *(first / other.feet_per_inch for other in scales.printed_scales(page)[:2]),
+    )
+    match = align_outline(replay.site, page, dict.fromkeys(sizes)) or ()
+    added = SheetPage(max(other.key for other in before.sheets) + 1, file, number, match=match)
+    return replace(before, sheets=(*(view.sheet_page for view in replay.used_views()), added))

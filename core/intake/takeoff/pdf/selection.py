@@ -1,0 +1,168 @@
+"""The tools that turn clicks on a page into a shape."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+import shapely
+from shapely import LineString, Polygon
+from shapely.geometry.base import BaseGeometry
+
+from ....base.arrays import GeometryArray
+from ....base.errors import InputError
+from ....base.progress import SILENT, Progress
+from ....gis.shapes import union
+from ....model.takeoff import XY
+from ..cad.faces import TooManyCrossingsError
+from .flood_fill import UnboundedFloodError, grow_flood
+from .page_content import REACH_PT, PageContent
+
+DEFAULT_SIZE_PT = 0.5  # for a gap, and for a flood's growth
+_NUMBER = r"-?\d{1,6}(?:\.\d{1,6})?"
+
+
+class Tool(StrEnum):
+    """How clicks become a shape. Each value is the first word of a pick's id."""
+
+    OUTLINE = "outline"
+    SHADE = "shade"
+    FLOOD = "flood"
+    TRACE = "by"
+    LINE = "along"
+
+
+_ID = re.compile(rf"({'|'.join(Tool)})_p(\d{{1,4}})_(\w)({_NUMBER})((?:_{_NUMBER}_{_NUMBER})+)")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What is picked on a sheet: a tool, its settings and its clicks, in points of the page."""
+
+    page: int  # the key of a SheetPage
+    tool: Tool
+    clicks: tuple[XY, ...]
+    size_pt: float = 0.0  # an outline's gap, or a flood's growth
+    takes_all: bool = False  # every piece of a shade, or every face that adjoins an outline's
+    snaps: bool = True
+
+    @property
+    def id(self) -> str:
+        """The pick's id, which holds the whole selection."""
+        way = "a" if self.takes_all else "s" if self.snaps else "x"
+        clicks = "_".join(_format_number(value) for click in self.clicks for value in click)
+        return f"{self.tool}_p{self.page}_{way}{_format_number(self.size_pt)}_{clicks}"
+
+    @classmethod
+    def from_id(cls, name: str) -> "Selection | None":
+        """The selection that an id holds, or None for any other id."""
+        if not (found := _ID.fullmatch(name)):
+            return None
+        values = [float(word) for word in found[5].split("_")[1:]]
+        at = tuple(zip(values[::2], values[1::2], strict=True))
+        return cls(int(found[2]), Tool(found[1]), at, float(found[4]), found[3] == "a", found[3] != "x")
+
+    @property
+    def description(self) -> str:
+        """How its shape was found, in words for the reviewer."""
+        gaps = f", across gaps of up to {self.size_pt:g} pt" if self.size_pt > DEFAULT_SIZE_PT else ""
+        extent = "the outline round" if self.takes_all else "an area inside"
+        return {
+            Tool.OUTLINE: f"{extent} one pen's lines{gaps}",
+            Tool.SHADE: "all that is shaded in one colour" if self.takes_all else "a shaded area",
+            Tool.FLOOD: "the light area between the lines",
+            Tool.TRACE: "an outline traced by the reviewer",
+            Tool.LINE: "a line traced by the reviewer",
+        }[self.tool]
+
+
+def _format_number(value: float) -> str:
+    return f"{value + 0:.6f}".rstrip("0").rstrip(".")
+
+
+def selection_shape(selection: Selection, page: PageContent, progress: Progress = SILENT) -> BaseGeometry:
+    """The shape that a selection makes, in the page's points. A click that finds nothing is refused."""
+    width, height = page.pdf_page.size
+    for x, y in selection.clicks:
+        if not (0 <= x <= width and 0 <= y <= height):
+            raise _click_error(
+                page, (x, y), f"is off the page, which is {width:g} by {height:g} pt. Count from its top left"
+            )
+    if selection.tool is Tool.OUTLINE:
+        return _outline_shape(selection, page)
+    if selection.tool is Tool.SHADE:
+        return union(
+            piece for at in selection.clicks for piece in _shade_pieces(at, selection.takes_all, page)
+        )
+    if selection.tool is Tool.FLOOD:
+        return union(
+            grow_flood(_flood_shape(at, page, progress), selection.size_pt) for at in selection.clicks
+        )
+    return _traced_shape(selection, page)
+
+
+def _click_error(page: PageContent, at: XY, fault: str) -> InputError:
+    return InputError(f"On {page.pdf_page.label}, the click at {at[0]:g}, {at[1]:g} {fault}.")
+
+
+def _scan_hint(page: PageContent) -> str:
+    return ". Much of this page is a picture: use flood or trace there" if page.is_scan else ""
+
+
+def _outline_shape(selection: Selection, page: PageContent) -> BaseGeometry:
+    if (pen := page.pen_near(selection.clicks[0])) is None:
+        raise _click_error(
+            page,
+            selection.clicks[0],
+            f"finds no line within {REACH_PT:g} pt. Click the line{_scan_hint(page)}",
+        )
+    faces = []
+    for at in selection.clicks[1:]:
+        try:
+            network = page.network(pen, selection.size_pt)
+            faces.append(network.outline_at(at) if selection.takes_all else network.face_at(at))
+        except TooManyCrossingsError:
+            raise _click_error(
+                page, at, "is among too many lines to join. Narrow the gap, or trace the shape"
+            ) from None
+        if faces[-1] is None:
+            gap_pt = selection.size_pt
+            fault = f"finds no face: that pen's lines do not close round it with a gap of {gap_pt:g} pt"
+            raise _click_error(page, at, f"{fault}. Widen the gap, or trace the shape")
+    return union(faces)
+
+
+def _shade_pieces(at: XY, takes_all: bool, page: PageContent) -> GeometryArray:
+    if not (colors := page.colors_at(at)):
+        raise _click_error(page, at, f"finds no fill. Click inside the shading{_scan_hint(page)}")
+    pieces = page.shaded_areas(colors[0])
+    if not len(under := pieces[shapely.dwithin(pieces, shapely.Point(at), 0.01)]):
+        raise _click_error(page, at, "finds no fill with any width. Click inside the shading")
+    return pieces if takes_all else under
+
+
+def _flood_shape(at: XY, page: PageContent, progress: Progress) -> Polygon:
+    try:
+        flood = page.bitmap(progress).flood_fill(at)
+    except UnboundedFloodError:
+        raise _click_error(
+            page, at, "floods to the page's edge, since no line closes round it. Trace the shape"
+        ) from None
+    if flood is None or not flood.area:
+        raise _click_error(
+            page, at, "is on a line or a dark patch. Click on the light ground inside the shape"
+        )
+    return flood
+
+
+def _traced_shape(selection: Selection, page: PageContent) -> Polygon | LineString:
+    corners = [page.snap(at) if selection.snaps else at for at in selection.clicks]
+    if selection.tool is Tool.LINE:
+        if len(set(corners)) < 2:
+            raise _click_error(
+                page, selection.clicks[0], "starts a line with no length. Give two points or more"
+            )
+        return shapely.LineString(corners)
+    if len(set(corners)) < 3 or not (shape := shapely.Polygon(corners)).is_valid:
+        fault = "starts an outline that crosses itself or has no area. Give three corners or more, in order"
+        raise _click_error(page, selection.clicks[0], fault)
+    return shape

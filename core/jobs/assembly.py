@@ -1,0 +1,137 @@
+"""Making a new Review from a measured plan and the reviewer's entries."""
+
+import platform
+from dataclasses import dataclass, replace
+from datetime import datetime
+from importlib import import_module
+
+import pyproj
+import shapely
+
+from ..base.formatting import format_amount, format_list
+from ..base.version import ENGINE_VERSION, VERSION
+from ..cases.deadlines import all_deadlines
+from ..cases.state import case_state
+from ..gis import vectors
+from ..model.entries import ChecklistMark
+from ..model.files import InputFile
+from ..model.notes import Note
+from ..model.review import ChangedFigure, Review, ReviewSettings
+from ..ordinance.catalog import Catalog
+from ..ordinance.figures import COUNTY_FIGURES
+from ..reviewing.checklist import build_checklist
+from ..reviewing.citations import with_clauses
+from ..reviewing.comments import assign_numbers
+from ..reviewing.evaluation import evaluate
+from ..reviewing.layers import map_layers, with_finding_layers
+from ..reviewing.measuring import MeasuredPlan
+from ..reviewing.notes import measuring_notes
+from ..reviewing.tables import cold_water_row, impervious_fields, strip_rows
+from ..rules.context import RuleContext
+from ..rules.engine import RULES, permeable_counts, with_permeable_as_impervious
+from ..rules.scope import claims_simplified_plan
+from ..store.journal import Journal, review_entry_names
+from ..store.keys import ENGINE_KEY
+from ..store.serialization import as_stored
+
+
+@dataclass(frozen=True)
+class ReviewOrigin:
+    """Where a review's inputs came from, and what was said of them on the way in."""
+
+    name: str
+    settings: ReviewSettings
+    inputs: tuple[InputFile, ...]
+    notes: tuple[Note, ...]
+
+
+def assemble_review(
+    origin: ReviewOrigin, measuring: MeasuredPlan, journal: Journal, catalogue: Catalog
+) -> Review:
+    """Make a new review of a measured plan, under the entries in its journal."""
+    plan, context = measuring.plan, measuring.context
+    if permeable_counts(context, journal.decisions):
+        context = with_permeable_as_impervious(context)
+    evaluation = evaluate(context, journal.decisions)
+    findings, permits, county = evaluation.findings, evaluation.permits, evaluation.county_jurisdiction
+    strip = strip_rows(context)
+    review = Review(
+        name=origin.name,
+        reviewed_at=datetime.now().astimezone().isoformat(timespec="seconds"),
+        located=context.located,
+        municipality=format_list(map(str, context.municipalities)) or None,
+        county_jurisdiction=county,
+        facts=as_stored(context.facts),
+        permits=permits,
+        permit_reasons={key: ruling.reason for key, ruling in evaluation.rulings.items()},
+        fee=evaluation.fee,
+        findings=tuple(findings.values()),
+        guidance=evaluation.guidance,
+        notes=(
+            *plan.notes,
+            *origin.notes,
+            *measuring_notes(context, findings, plan.coordinate_step_ft),
+            *origin.settings.reference_notes,
+        ),
+        strip=strip,
+        cold_water=cold_water_row(context),
+        readings=evaluation.readings,
+        changed_figures=_changed_figures(context),
+        checklist=build_checklist(
+            context.sent, permits, claims_simplified_plan(findings), journal.entries_of(ChecklistMark)
+        ),
+        deadlines=all_deadlines(context.figures, context.facts.application_date, case_state(journal), county),
+        clauses=(),
+        inputs=origin.inputs,
+        layers_found=plan.layers,
+        versions=installed_versions(),
+        settings=origin.settings,
+        figures={name: figure.value for name, figure in context.figures.items()},
+        rules=tuple(rule.name for rule in RULES),
+        taken_off=context.taken_off,
+        grading=replace(context.grading, notes=()) if context.grading else None,
+        **impervious_fields(context),
+        layers=map_layers(replace(measuring, context=context), strip),
+    )
+    return with_clauses(with_journal(review, journal), catalogue)
+
+
+def with_journal(review: Review, journal: Journal, is_printed: bool = False) -> Review:
+    """The review with the journal's comments, its numbers and map marks, and the entries that it took in."""
+    review = replace(
+        review,
+        comments=journal.reviewer_comments,
+        set_aside=tuple(
+            decision for decision in journal.decisions if decision.rule not in review.findings_by_id
+        ),
+        journal=review_entry_names(journal.entries),
+    )
+    return with_finding_layers(assign_numbers(review, journal, is_printed))
+
+
+def _changed_figures(context: RuleContext) -> tuple[ChangedFigure, ...]:
+    return tuple(
+        ChangedFigure(
+            name,
+            figure.label,
+            figure.clause,
+            format_amount(COUNTY_FIGURES[name].value, figure.unit),
+            format_amount(figure.value, figure.unit),
+        )
+        for name, figure in context.office.changed_figures.items()
+    )
+
+
+def installed_versions() -> dict[str, str]:
+    """The versions of the product and of the libraries that its numbers depend on."""
+    engine = import_module(vectors.vector_engine())
+    return {
+        "planreview": VERSION,
+        ENGINE_KEY: ENGINE_VERSION,
+        "Python": platform.python_version(),
+        "shapely": shapely.__version__,
+        "GEOS": shapely.geos_version_string,
+        "PROJ": pyproj.proj_version_str,
+        "GDAL": getattr(engine, "__gdal_version_string__", None) or engine.__gdal_version__,
+        "vector engine": vectors.vector_engine(),
+    }

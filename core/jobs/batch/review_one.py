@@ -1,0 +1,257 @@
+"""One submission's part of a batch. Jobs and their answers are plain data, so any process can do one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ...base.errors import (
+    CanceledError,
+    ChoiceNeededError,
+    DifferentProjectError,
+    InputError,
+    ReviewAgainError,
+    translate_os_errors,
+)
+from ...base.formatting import format_list
+from ...base.progress import Progress
+from ...cases.parcel_history import parcel_history_changed
+from ...gis import vectors
+from ...intake.documents.application import Application, parse_application
+from ...intake.takeoff.picks import PickNeededError
+from ...model.batch import BatchResult, BatchStamp, summarize_review
+from ...model.files import InputFile, printable_name
+from ...model.notes import Note
+from ...model.review import (
+    INPUTS_ZIP,
+    REPORT_HTML,
+    REVIEW_GPKG,
+    REVIEW_JSON,
+    TERRAIN_TIF,
+    Review,
+    format_changes,
+)
+from ...model.takeoff import Takeoff
+from ...office.reference import Reference
+from ...office.settings import Office
+from ...reviewing.next_step import next_step
+from ...store.folder import load_review
+from ...store.journal import read_journal
+from ...store.migrations import is_by_this_engine
+from ...store.serialization import serialize
+from ..review import ReviewRequest, review_into
+from ..saved_review import describe_drift, has_applied_journal, open_review
+from .stamps import (
+    OfficeFingerprint,
+    has_same_settings,
+    inputs_digest,
+    read_stamp,
+    review_digest,
+    submission_files,
+    write_stamp,
+)
+
+_OUTPUTS = (REVIEW_JSON, REVIEW_GPKG, REPORT_HTML, INPUTS_ZIP, TERRAIN_TIF)
+
+
+@dataclass(frozen=True)
+class BatchContext:
+    """What every job of a batch uses."""
+
+    office: Office
+    data: OfficeFingerprint
+    reference: Reference
+
+
+@dataclass(frozen=True)
+class BatchJob:
+    """One submission to review: its files, its folder, and its row of the table."""
+
+    paths: tuple[Path, ...]
+    folder: Path
+    row: Application = field(default_factory=Application)
+    extras: Mapping[str, str] = field(default_factory=dict)
+    remarks: tuple[Note, ...] = ()
+
+
+@dataclass(frozen=True)
+class JobResult:
+    """A job's answer."""
+
+    result: BatchResult
+    site: bytes | None = None  # as WKB, where it has a place on the map
+
+
+@dataclass(frozen=True)
+class _Choices:
+    """What a reviewer settled by reviewing one submission alone, into its folder in the batch."""
+
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    layers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    units: str | None = None
+    lapsed: str = ""  # in words, those that were made for earlier files
+    takeoff: Takeoff = field(default_factory=Takeoff)
+
+    @property
+    def text(self) -> str:
+        words = [f"{key} = {value}" for key, value in self.facts.items()]
+        words += [f"layer {role}={name}" for role, names in self.layers.items() for name in names or ("",)]
+        words += [option.removeprefix("--") for option in self.takeoff.options]
+        return format_list(words + ([f"units {self.units}"] if self.units else []))
+
+
+def run_serially(shared: BatchContext, jobs: Sequence[BatchJob], progress: Progress) -> Iterator[JobResult]:
+    """Do the jobs in this thread."""
+    for number, job in enumerate(jobs):
+        progress.step(number / len(jobs), f"{number + 1:,} of {len(jobs):,}: {job.folder.name}")
+        yield run_job(shared, job, Progress(is_canceled=progress.is_canceled))
+
+
+def run_job(shared: BatchContext, job: BatchJob, progress: Progress) -> JobResult:
+    """Review one submission. Whatever goes wrong, short of a cancel, is its refusal and no more."""
+    try:
+        with translate_os_errors():
+            return _review(shared, job, progress)
+    except CanceledError:
+        raise
+    except InputError as error:
+        return refusal_result(
+            job,
+            str(error),
+            needs_a_choice=type(error) in (ChoiceNeededError, DifferentProjectError, PickNeededError),
+        )
+    except Exception as error:  # noqa: BLE001
+        return refusal_result(
+            job,
+            f"planreview itself failed on it ({type(error).__name__}: {error}). Review it alone for the "
+            "details, and report the fault.",
+        )
+
+
+def refusal_result(job: BatchJob, problem: str, needs_a_choice: bool = False) -> JobResult:
+    """The answer for a submission that could not be reviewed."""
+    remarks = job.remarks
+    if needs_a_choice:
+        remarks += (
+            Note("To choose, review it alone into its folder here. The batch then keeps that choice."),
+        )
+    if (job.folder / REVIEW_JSON).is_file():
+        remarks += (Note("Its folder still holds an earlier review, which this run did not confirm.", True),)
+    message = printable_name(problem)
+    return JobResult(
+        BatchResult(job.folder.name, _file_names(job), None, message, remarks, job.extras, paths=job.paths)
+    )
+
+
+def unchanged_result(job: BatchJob, office: Office, data: OfficeFingerprint) -> JobResult | None:
+    """The answer from an earlier run, where nothing that it rests on has changed."""
+    try:
+        saved = _unchanged_review(job, office, data)
+        if saved is None or not has_applied_journal(job.folder, saved[0]):
+            return None
+        site = vectors.read_raw(job.folder / REVIEW_GPKG, "site").shapes[0]
+        done = _job_result(job, saved[0], site.wkb, _reviewer_choices(saved[0], saved[1], job))
+    except Exception:  # noqa: BLE001 - reviewing it again mends the fault or reports it
+        return None
+    return replace(done, result=replace(done.result, unchanged=True))
+
+
+def _unchanged_review(
+    job: BatchJob, office: Office, data: OfficeFingerprint
+) -> tuple[Review, BatchStamp] | None:
+    """The folder's review and its stamp, if nothing that it was made from has changed."""
+    stamp = read_stamp(job.folder)
+    if not (stamp and (saved := _try_load(job.folder)) and review_digest(saved) == stamp.review):
+        return None
+    is_whole = set(stamp.outputs) <= set(_outputs_in(job.folder))
+    is_same = stamp.made_from == inputs_digest(submission_files(job.paths), job.row, data, saved)
+    if not (is_whole and is_same and has_same_settings(office, saved, job.folder)):
+        return None
+    has_new_history = office.register and parcel_history_changed(
+        office.register, job.folder, load_review(job.folder)
+    )
+    return None if has_new_history else (saved, stamp)
+
+
+def _review(shared: BatchContext, job: BatchJob, progress: Progress) -> JobResult:
+    unchanged = _unchanged_review(job, shared.office, shared.data)
+    if unchanged and not has_applied_journal(job.folder, unchanged[0]):
+        try:
+            review = open_review(job.folder, progress=progress)
+        except ReviewAgainError:
+            raise
+        except InputError:
+            pass  # its files are damaged, so it is reviewed from the inbox
+        else:
+            return _job_result(job, review, _site_wkb(review), _reviewer_choices(review, unchanged[1], job))
+    files = submission_files(job.paths)  # first, so that a file which changes meanwhile is done again
+    saved = _try_load(job.folder)
+    choices = _reviewer_choices(saved, read_stamp(job.folder), job) if saved else _Choices()
+    if saved and not _is_review_of(saved, files):
+        choices = _Choices(lapsed=choices.text)
+    facts = Application({**job.row.facts, **parse_application(choices.facts, REVIEW_JSON).facts})
+    request = ReviewRequest(
+        job.paths,
+        facts,
+        choices.layers,
+        choices.units,
+        shared.office,
+        job.folder.name,
+        takeoff=choices.takeoff,
+    )
+    review = review_into(job.folder, request, reference=shared.reference, is_indexed=True, progress=progress)
+    source, outputs = inputs_digest(files, job.row, shared.data, review), _outputs_in(job.folder)
+    write_stamp(job.folder, BatchStamp(source, review_digest(review), outputs, choices.facts, choices.lapsed))
+    return _job_result(job, review, _site_wkb(review), choices)
+
+
+def _try_load(folder: Path) -> Review | None:
+    try:
+        return load_review(folder, with_shapes=False)
+    except InputError:
+        return None
+
+
+def _is_review_of(review: Review, files: Sequence[InputFile]) -> bool:
+    return {file.sha256 for file in files} <= {file.sha256 for file in review.inputs}
+
+
+def _reviewer_choices(saved: Review, stamp: BatchStamp | None, job: BatchJob) -> _Choices:
+    """The reviewer's own choices in a saved review: by its stamp, or else as they differ from its row."""
+    settings = saved.settings
+    if stamp and stamp.review == review_digest(saved):
+        return _Choices(stamp.own_facts, settings.layers, settings.units, stamp.lapsed, settings.takeoff)
+    in_row = serialize(job.row.facts)
+    facts = {key: value for key, value in settings.facts.items() if in_row.get(key) != value}
+    return _Choices(facts, settings.layers, settings.units, takeoff=settings.takeoff)
+
+
+def _outputs_in(folder: Path) -> tuple[str, ...]:
+    return tuple(name for name in _OUTPUTS if (folder / name).is_file() and (folder / name).stat().st_size)
+
+
+def _site_wkb(review: Review) -> bytes:
+    return bytes(review.layers["site"][0].shape.wkb)
+
+
+def _file_names(job: BatchJob) -> str:
+    return ", ".join(printable_name(path.name) for path in job.paths)
+
+
+def _job_result(job: BatchJob, review: Review, site: bytes, choices: _Choices) -> JobResult:
+    remarks = job.remarks
+    if choices.text:
+        remarks += (Note(f"The reviewer's own choices were kept: {choices.text}."),)
+    if choices.lapsed:
+        text = f"The files changed, so the reviewer's choices for the earlier ones lapsed: {choices.lapsed}."
+        remarks += (Note(text, prominent=True),)
+    if review.replaces and review.replaces.changes:
+        moved = format_changes(review.replaces.changes)
+        remarks += (Note(f"Changed since the review that is kept in {review.replaces.kept_in}. {moved}"),)
+    if not is_by_this_engine(review) and (words := describe_drift(job.folder)):
+        remarks += (Note(f"{words} To take that in, run 'planreview again' on its folder.", True),)
+    if not review.located:
+        remarks += (Note("Drawn in local coordinates, so it is not on the map of sites."),)
+    headline = summarize_review(review, *next_step(review, read_journal(job.folder)))
+    result = BatchResult(job.folder.name, _file_names(job), headline, "", remarks, job.extras)
+    return JobResult(result, site if review.located else None)

@@ -1,0 +1,91 @@
+"""Joining the table of applications to the submissions."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from ...base.formatting import format_list
+from ...intake.documents.application_table import ApplicationRow
+from ...model.notes import Note
+from .inbox import InboxItem
+from .loose_files import name_key
+
+
+@dataclass
+class RowMatches:
+    """The table's rows, matched to the submissions."""
+
+    rows: dict[str, ApplicationRow] = field(default_factory=dict)  # by arrival
+    unmatched: list[ApplicationRow] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+
+
+def match_rows(
+    arrivals: Sequence[InboxItem], folders: Mapping[str, str], rows: Sequence[ApplicationRow], source: str
+) -> RowMatches:
+    """Match rows to submissions by the most exact spelling. A row that could mean two is given to neither."""
+
+    def file_names(arrival: InboxItem) -> Iterable[str]:
+        names = {path.name for path in arrival.paths} | {folders[arrival.key]}
+        return names - {arrival.name}
+
+    def all_names(arrival: InboxItem) -> Iterable[str]:
+        return {arrival.name, *file_names(arrival)}
+
+    joined, waiting = RowMatches(), list(rows)
+    passes: tuple[tuple[Callable[[InboxItem], Iterable[str]], Callable[[str], object]], ...] = (
+        (file_names, str),
+        (all_names, str),
+        (all_names, name_key),
+    )
+    ambiguous: dict[str, list[InboxItem]] = {}
+    for names_of, spelling in passes:
+        index = _index_by_name(arrivals, names_of, spelling)
+        unmatched = []
+        for row in waiting:
+            found = index.get(spelling(row.submission), [])
+            found = [arrival for arrival in found if arrival.key not in joined.rows] or found
+            if len(found) == 1:
+                joined.rows[found[0].key] = _merge_rows(joined.rows.get(found[0].key), row, source)
+            else:
+                unmatched.append(row)
+                ambiguous[row.submission] = found
+        waiting = unmatched
+    without_row = [arrival for arrival in arrivals if arrival.key not in joined.rows]
+    alike = _index_by_name(without_row, all_names, _loose_key)
+    for row in waiting:
+        where = f"{source}, line {row.line}: '{row.submission}'"
+        if found := ambiguous[row.submission]:
+            choices = format_list((arrival.paths[0].name for arrival in found), "or")
+            text = f"{where} could be {choices}, so its facts were not used. Write the file's whole name."
+        else:
+            meant = format_list((f"'{a.name}'" for a in alike.get(_loose_key(row.submission), [])), "or")
+            text = f"{where} has no submission in the inbox." + (f" Did you mean {meant}?" if meant else "")
+        joined.unmatched.append(row)
+        joined.notes.append(Note(text, prominent=True))
+    return joined
+
+
+def _index_by_name(
+    arrivals: Iterable[InboxItem],
+    names_of: Callable[[InboxItem], Iterable[str]],
+    spelling: Callable[[str], object],
+) -> dict[object, list[InboxItem]]:
+    index: dict[object, list[InboxItem]] = defaultdict(list)
+    for arrival in arrivals:
+        for name in {spelling(name) for name in names_of(arrival)}:
+            index[name].append(arrival)
+    return index
+
+
+def _loose_key(name: str) -> str:
+    """A name without punctuation or leading zeros, which a spreadsheet drops from 0042."""
+    return "".join(word.lstrip("0") for word in name_key(name))
+
+
+def _merge_rows(first: ApplicationRow | None, row: ApplicationRow, source: str) -> ApplicationRow:
+    """The row for a submission that may have had one already. Two that differ are a problem."""
+    if first is None or (first.application, first.problem) == (row.application, row.problem):
+        return first or row
+    problem = f"{source}: lines {first.line} and {row.line} give it different facts. Keep one."
+    return replace(first, application=None, problem=problem)

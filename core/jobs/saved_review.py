@@ -1,0 +1,134 @@
+"""Opening a saved review and making entries in it, from what was saved alone.
+
+Whether this version would answer differently from a saved review.
+"""
+
+import tempfile
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ..base.atomic import stage_files
+from ..base.errors import EntryNotAppliedError, InputError
+from ..base.formatting import format_list
+from ..base.locks import read_lock, write_lock
+from ..base.progress import SILENT, Progress
+from ..model.review import EXHIBITS, INPUTS_ZIP, REVIEW_JSON, Review, format_changes
+from ..office.settings import Office, parse_office
+from ..ordinance.catalog import load_catalog
+from ..ordinance.figures import figures_as_saved
+from ..reviewing.changes import changed_results
+from ..reviewing.citations import lacks_clauses, with_clauses
+from ..rules.context import RuleContext
+from ..store.consistency import find_inconsistencies
+from ..store.folder import check_is_review, load_review
+from ..store.inputs import unpack_official_text
+from ..store.journal import Entry, Journal, draft_entries, entry_paths, read_journal, review_entry_names
+from ..store.measurements import read_measurements
+from ..store.migrations import is_by_this_engine, migrate_decisions
+from .apply_journal import apply_journal
+from .saving import save_review
+
+
+def has_applied_journal(folder: Path, review: Review) -> bool:
+    """Whether the review has taken in every entry, including any that another program has just made."""
+    return review.journal == review_entry_names(path.stem for path in entry_paths(folder))
+
+
+def open_review(folder: Path, *, progress: Progress = SILENT) -> Review:
+    """A saved review, brought up to date if an entry was made that it has not taken in."""
+    with read_lock(folder, REVIEW_JSON):
+        review = load_review(folder)
+        if has_applied_journal(folder, review):
+            return review
+    return save_entries(folder, progress=progress)
+
+
+def open_consistent_review(folder: Path, *, progress: Progress = SILENT) -> Review:
+    """Open a review for what leaves the office, refusing a folder whose files are of different runs."""
+    with read_lock(folder, REVIEW_JSON):
+        review = open_review(folder, progress=progress)
+        if faults := find_inconsistencies(folder, review):
+            raise InputError(
+                f"The files in {folder} are not all of one review: {format_list(faults)}. Review the "
+                "submission again into this folder; its decisions are kept."
+            )
+    return review
+
+
+def save_entries(folder: Path, *entries: Entry, progress: Progress = SILENT) -> Review:
+    """Save the entries, and update the review's files with all that it has not taken in.
+
+    Entries are saved first, so that none is lost to a fault or a cancel.
+    """
+    check_is_review(folder)
+    with write_lock(folder):
+        journal = read_journal(folder).with_entries(*entries)
+        review = apply_entries(folder, saved := load_review(folder), journal)
+        with stage_files(folder) as drafts:
+            draft_entries(drafts, folder, journal)
+        try:
+            with save_review(folder, review, journal, saved=saved):
+                progress.step(0.5, "Saving the review")
+        except InputError as error:
+            if not entries:
+                raise
+            raise EntryNotAppliedError(
+                f"Your entry is saved, but the review could not take it in yet. {error}"
+            ) from error
+    return review
+
+
+def apply_entries(folder: Path, saved: Review, journal: Journal) -> Review:
+    """The saved review with the journal applied, and any clause that it newly cites. Nothing is written."""
+    review = apply_journal(
+        saved, journal, partial(_saved_context, folder, saved), (folder / EXHIBITS).is_dir()
+    )
+    if not lacks_clauses(review):
+        return review
+    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
+        return with_clauses(review, load_catalog(unpack_official_text(folder / INPUTS_ZIP, Path(scratch))))
+
+
+def saved_office(folder: Path, review: Review) -> Office:
+    """The office's settings as they were, with today's figures where it had not changed them."""
+    return replace(parse_office(review.settings.office, folder, REVIEW_JSON), dwg2dxf=None)
+
+
+def _saved_context(folder: Path, saved: Review) -> RuleContext:
+    """What the rules look at, from measured.json or, failing that, from the review's map layers."""
+    office, figures = saved_office(folder, saved), figures_as_saved(saved.figures)
+    if measured := read_measurements(folder, saved):
+        return RuleContext(
+            **vars(measured), facts=saved.facts, office=office, figures=figures, plan_measures=saved.measures
+        )
+    from ..reviewing.redrawn import redrawn
+
+    return replace(redrawn(saved, replace(office, figures=figures)).context, office=office)
+
+
+def describe_drift(folder: Path) -> str:
+    """Say where this version would answer differently, or nothing.
+
+    It goes by the saved shapes, not the files.
+    """
+    if is_by_this_engine(load_review(folder, with_shapes=False)):
+        return ""
+    from ..reviewing.redrawn import redrawn
+    from .assembly import ReviewOrigin, assemble_review
+
+    saved = load_review(folder)
+    origin, measuring = (
+        ReviewOrigin(saved.name, saved.settings, saved.inputs, ()),
+        redrawn(saved, saved_office(folder, saved)),
+    )
+    today, _ = migrate_decisions(
+        saved,
+        read_journal(folder),
+        lambda journal: assemble_review(origin, measuring, journal, load_catalog()),
+    )
+    if changes := changed_results(saved, today):
+        return (
+            f"This review stands as it was saved, but this version would change it. {format_changes(changes)}"
+        )
+    return ""

@@ -1,0 +1,1 @@
+"""Slopes, cut and fill, and change of grade, between rasters or TINs."""

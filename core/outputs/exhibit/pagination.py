@@ -1,0 +1,179 @@
+"""An exhibit, put on pages."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import shapely
+
+from ...gis.shapes import intersection
+from ..maps.scene import MapLayer, map_layer
+from .arrangement import Arrangement, arrange_sheet
+from .content import Callout, Exhibit, ExhibitSheet, Inset, TextKind
+from .frames import PLACEHOLDER, PageFrame, Slot
+from .items import LayoutItem, LayoutPage, MapItem, TextItem
+from .labels import LabelPlacer
+from .map_margins import legend_columns, legend_entries, locator_items, scale_items, visible_layers
+from .paper import line_height_mm
+from .text_flow import PageContent
+from .typesetting import Typesetter
+from .views import MapView, size_ft
+
+MAIN_MAP = "map"
+_WRITTEN_OVER = (
+    *("thermal_watershed_inside", "mapped_watershed_inside", "lake", "pond", "stream"),
+    *("contour", "index_contour"),
+)
+_READ_AS_LINES = ("pond_rim", "watershed", "disturbed_outline", "strip_close_up", "strip_widened")
+_TALL = 1.05
+
+
+@dataclass(frozen=True)
+class Relief:
+    """A raster of shaded relief, with contours and their labels."""
+
+    raster: Path
+    contours: tuple[MapLayer, ...]
+    contour_labels: tuple[Callout, ...]
+
+
+ReliefMaker = Callable[[Path, Sequence[MapView]], Relief | None]
+_CONTOURS_TO_COME = (map_layer("contour", (), "100 ft"), map_layer("index_contour", (), "500 ft"))
+
+
+def choose_frame(exhibit: Exhibit, frames: Sequence[PageFrame]) -> PageFrame:
+    """The frame that is turned to suit the site. The whole exhibit uses it."""
+    across, up = size_ft(exhibit.ground)
+    return next((frame for frame in frames if frame.is_portrait == (up > _TALL * across)), frames[0])
+
+
+def paginate(
+    exhibit: Exhibit, frames: Sequence[PageFrame], setter: Typesetter, make_relief: ReliefMaker | None = None
+) -> list[LayoutPage]:
+    """Lay out every sheet of the exhibit, on as many pages as each takes."""
+    frame = choose_frame(exhibit, frames)
+    bodies: list[tuple[str, list[LayoutItem]]] = []
+    for sheet in exhibit.sheets:
+        extra = _CONTOURS_TO_COME if sheet.terrain else ()
+        arrangement = arrange_sheet(sheet, extra, frame.slots["body"].box, setter)
+        relief = (
+            make_relief(sheet.terrain, arrangement.panels.views) if sheet.terrain and make_relief else None
+        )
+        for page_index, poured in enumerate(arrangement.pages):
+            items = [
+                *_body_items(exhibit, sheet, arrangement, poured, relief, setter),
+                *locator_items(exhibit.locator, arrangement.panels.views, frame.slots["locator"].box, setter),
+                *scale_items(MAIN_MAP, arrangement.panels.ft_per_inch, frame.slots["scale"].box, setter),
+            ]
+            bodies.append((f"{sheet.title}, continued" if page_index else sheet.title, items))
+    pages = []
+    for number, (title, items) in enumerate(bodies, 1):
+        office = "\n".join(
+            filter(None, (exhibit.words["office"], "Plan review under Dane County Chapter 14"))
+        )
+        words = {**exhibit.words, "title": title, "sheet": f"{number} of {len(bodies)}", "office": office}
+        block = fill_slots(frame.slots, words, setter)
+        pages.append(
+            LayoutPage(
+                frame.width, frame.height, (*frame.fixed_items, *block, *items), frame.template_page, title
+            )
+        )
+    return pages
+
+
+def fill_slots(slots: Mapping[str, Slot], words: Mapping[str, str], setter: Typesetter) -> list[TextItem]:
+    """The title block's text: the words for each slot, fitted to it."""
+    texts = []
+    for name, slot in slots.items():
+        if name in words:
+            box, text = slot.box, words[name] and slot.pattern.replace(PLACEHOLDER, words[name], 1)
+            lines, pt = setter.fit(text, box.width, box.height, slot.pt, slot.bold)
+            drop = max(0.0, box.height - len(lines) * line_height_mm(pt)) / 2 if name != "notes" else 0
+            box = box._replace(y=box.y + drop, height=box.height - drop)
+            texts.append(TextItem(name, box, lines, pt, slot.bold, slot.align, slot.color))
+    return texts
+
+
+def _body_items(
+    exhibit: Exhibit,
+    sheet: ExhibitSheet,
+    arrangement: Arrangement,
+    poured: PageContent,
+    relief: Relief | None,
+    setter: Typesetter,
+) -> Iterator[LayoutItem]:
+    callouts = [
+        callout for callout in sheet.callouts if not callout.is_keyed_to_row or callout.text in poured.marks
+    ]
+    # A piece that is enlarged is pointed at where its inset lies.
+    windows = {inset.mark: view.ground for inset, view in poured.insets}
+    callouts = [
+        replace(callout, shape=intersection(callout.shape, windows[callout.text]))
+        if callout.text in windows
+        else callout
+        for callout in callouts
+    ]
+    layers = (*relief.contours, *sheet.layers) if relief else sheet.layers
+    views, cuts = arrangement.panels.views, arrangement.panels.match_lines
+    homes = [_panel_index(callout, views) for callout in callouts]
+    maps = []
+    for index, view in enumerate(views):
+        own = [callout for callout, home in zip(callouts, homes, strict=True) if home in (index, None)]
+        matched = [(n, cut) for n, cut in enumerate(cuts) if n in (index - 1, index)]
+        own += [Callout(TextKind.MATCH_LINE, f"Match {chr(ord('A') + n)}", cut) for n, cut in matched]
+        own += relief.contour_labels if relief else ()
+        name = f"{MAIN_MAP} {index + 1}" if index else MAIN_MAP
+        panel = _labeled_map(name, view, layers, own, setter)
+        guides = (*panel.guides, map_layer("match_line", [cut for _, cut in matched]))
+        shade = relief.raster if relief else sheet.backdrop
+        maps.append(
+            replace(panel, guides=guides, backdrop=shade, takes_imagery=exhibit.is_located and not shade)
+        )
+    maps += [_inset_map(inset, view, setter) for inset, view in poured.insets]
+    yield from maps
+    yield from poured.items
+    shown = [
+        layer
+        for panel in reversed(maps)
+        for layer in panel.layers
+        if panel is maps[0] or layer not in maps[0].layers
+    ]
+    yield from legend_columns(legend_entries(shown), arrangement.legend_box, setter)
+
+
+def _panel_index(callout: Callout, views: Sequence[MapView]) -> int | None:
+    """Which panel carries a callout, or None for a name, which goes on every panel."""
+    if callout.kind in (TextKind.ROAD, TextKind.WATER) or len(views) == 1:
+        return None
+    seen = [intersection(callout.shape, view.to_ground(view.box.inset(4, 4).shape)) for view in views]
+    return max(
+        range(len(views)), key=lambda n: (round(seen[n].area, -1), seen[n].length, not seen[n].is_empty)
+    )
+
+
+def _inset_map(inset: Inset, view: MapView, setter: Typesetter) -> MapItem:
+    labeled = _labeled_map(f"inset {inset.mark}", view, inset.layers, inset.dimensions, setter)
+    spans = [callout.shape for callout in inset.dimensions if callout.kind is TextKind.DIMENSION]
+    return replace(labeled, guides=(*labeled.guides, map_layer("dimension", spans)))
+
+
+def _labeled_map(
+    name: str, view: MapView, layers: Sequence[MapLayer], callouts: Sequence[Callout], setter: Typesetter
+) -> MapItem:
+    shown, window = visible_layers(layers, [view]), view.ground.envelope
+    areas, lines = [], []
+    for layer in (layer for layer in shown if layer.style.key not in _WRITTEN_OVER):
+        shapes = shapely.get_parts(layer.shapes)
+        shapes = shapely.boundary(shapes) if layer.style.key in _READ_AS_LINES else shapes
+        seen = shapely.get_parts(
+            [
+                intersection(shape, window)
+                for shape in shapes[shapely.intersects(window, shapely.envelope(shapes))]
+            ]
+        )
+        areas += list(seen[shapely.get_dimensions(seen) == 2])
+        lines += list(seen[shapely.get_dimensions(seen) == 1])
+    labeller = LabelPlacer(view, areas, lines, setter)
+    labeller.place(callouts)
+    leaders = map_layer("leader", map(view.to_ground, labeller.leaders))
+    return MapItem(name, view, tuple(shown), tuple(labeller.labels), (leaders,))

@@ -1,0 +1,41 @@
+"""How a finding, a reviewer's decision and an area are put on a sheet."""
+
+import textwrap
+
+from ....base.formatting import format_amount
+from ....model.findings import Action, Finding, RuleTopic
+from ....model.review import MapFeature, Review
+from ....reviewing.lookup import sheet_findings
+from ..content import Callout, Paragraph, ParagraphStyle, TextKind
+
+_NOTE_LETTERS = 12
+
+
+def area_note(name: str, feature: MapFeature) -> Callout:
+    """A label with a feature's name and area. It is narrow, so that it finds room close by."""
+    narrow = textwrap.fill(name, max(_NOTE_LETTERS, 2 * len(name) // 3))
+    words = f"{narrow}\n{format_amount(feature.fields['area_sqft'], 'sq ft')}"
+    return Callout(TextKind.NOTE, words, feature.shape)
+
+
+def decision_texts(finding: Finding) -> tuple[str, ...]:
+    """The text of each of the reviewer's decisions and notes on a finding."""
+    return tuple(
+        f"Reviewer's {'note' if remark.action is Action.ANNOTATE else 'decision'}. {remark.text}"
+        for remark in finding.remarks
+    )
+
+
+def finding_paragraphs(review: Review, topic: RuleTopic, brief: bool) -> list[Paragraph]:
+    """The findings on a sheet's topic, each with its result, its reason and any decision."""
+    paragraphs = []
+    for finding in sheet_findings(review, topic, brief):
+        paragraphs.append(
+            Paragraph(f"{finding.title}, {finding.clause}: {finding.status_text}", ParagraphStyle.HEADING)
+        )
+        if finding.status is finding.computed_status:
+            paragraphs.append(Paragraph(finding.message))
+        elif not finding.judgement:
+            paragraphs.append(Paragraph(f"As computed: {finding.message}"))
+        paragraphs += [Paragraph(words, ParagraphStyle.DECISION) for words in decision_texts(finding)]
+    return paragraphs

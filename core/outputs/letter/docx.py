@@ -1,0 +1,221 @@
+"""Filling in a Word file's placeholders.
+
+The XML is edited as text, because a parser would rename the namespace prefixes that Word refers to by name.
+
+Putting the office's logo, or a map, into a Word file.
+"""
+
+import io
+import re
+import struct
+import zipfile
+from collections.abc import Collection, Mapping
+from html import escape, unescape
+from pathlib import Path
+
+from ...base.errors import InputError
+from ...base.parsing import closest_match
+
+DOCUMENT_PART = "word/document.xml"
+MAX_TEMPLATE_BYTES = 100 * 2**20
+_FILLED_PARTS = re.compile(r"word/(document|header\d*|footer\d*)\.xml")
+_PARAGRAPH = re.compile(r"<w:p(?: [^>]*)?(?<!/)>(?:(?!<w:p[ >]).)*?</w:p>", re.DOTALL)
+_TEXT = re.compile(r"<w:t(?: [^>]*)?(?<!/)>(.*?)</w:t>", re.DOTALL)
+_PLACEHOLDER = re.compile(r"\{\{\s*([#/]?\w+)\s*\}\}")
+_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+_OPEN_TEXT = '<w:t xml:space="preserve">'
+_EMPTY_CONTAINER = re.compile(
+    r"(</w:tcPr>|<w:tc>|<w:(?:hdr|ftr|txbxContent)\b[^>]*>)(</w:(?:tc|hdr|ftr|txbxContent)>)"
+)
+
+DocxParts = dict[str, bytes]
+
+
+def run_xml(words: str, bold: bool = False, italic: bool = False, size_pt: float | None = None) -> str:
+    """The XML of a run of text, which is escaped."""
+    look = ("<w:b/>" if bold else "") + ("<w:i/>" if italic else "")
+    if size_pt:
+        look += f'<w:sz w:val="{round(2 * size_pt)}"/>'
+    return f"<w:r><w:rPr>{look}</w:rPr>{_OPEN_TEXT}{_escape_text(words)}</w:t></w:r>"
+
+
+def paragraph_xml(*runs: str, properties: str = "") -> str:
+    """The XML of a paragraph. `properties` is the XML of its properties."""
+    return f"<w:p><w:pPr>{properties}</w:pPr>{''.join(runs)}</w:p>"
+
+
+def read_parts(content: bytes, name: str) -> DocxParts:
+    """The files in a .docx, by name. `name` is for the message if it is refused."""
+    remedy = "Save it from Word or LibreOffice as a .docx file."
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_TEMPLATE_BYTES:
+                raise InputError(
+                    f"The letter template {name} is over {MAX_TEMPLATE_BYTES >> 20} MB. Shrink its images."
+                )
+            parts = {member: archive.read(member) for member in archive.namelist()}
+    except (zipfile.BadZipFile, RuntimeError) as error:
+        raise InputError(f"The letter template {name} cannot be opened. {remedy}") from error
+    if DOCUMENT_PART not in parts or b"wordprocessingml.document.main" not in parts.get(
+        "[Content_Types].xml", b""
+    ):
+        raise InputError(f"The letter template {name} is not a Word document. {remedy}")
+    return parts
+
+
+def zip_parts(parts: DocxParts) -> bytes:
+    """The parts as a .docx file."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return content.getvalue()
+
+
+class TemplateFiller:
+    """Fills in a template's placeholders.
+
+    `{{field}}` takes text. Alone in a paragraph, `{{block}}` takes paragraphs, and `{{#section}}` keeps what
+    stands before `{{/section}}` only if that section is wanted.
+    """
+
+    def __init__(
+        self, fields: Mapping[str, str], blocks: Mapping[str, str], sections: Mapping[str, bool]
+    ) -> None:
+        self._fields, self._blocks, self._sections = fields, blocks, sections
+        self.used_blocks: set[str] = set()
+
+    def fill(self, parts: DocxParts) -> DocxParts:
+        """The template's parts, with the body, headers and footers filled in."""
+        return {
+            name: self._fill_part(part.decode("utf-8")).encode("utf-8")
+            if _FILLED_PARTS.fullmatch(name)
+            else part
+            for name, part in parts.items()
+        }
+
+    def _fill_part(self, xml: str) -> str:
+        pieces, end = [], 0
+        inside: list[str] = []
+        for match in _PARAGRAPH.finditer(xml):
+            wanted = all(self._sections[section] for section in inside)
+            if wanted:
+                pieces.append(xml[end : match.start()])
+            end = match.end()
+            alone = _PLACEHOLDER.fullmatch(unescape("".join(_TEXT.findall(match[0]))).strip())
+            name = alone[1] if alone else ""
+            if name.startswith("#"):
+                inside.append(_check_known(name[1:], self._sections))
+            elif name.startswith("/"):
+                if not inside or inside.pop() != name[1:]:
+                    raise InputError(
+                        f"The letter template ends the section '{name[1:]}' out of turn. Mend it."
+                    )
+            elif wanted:
+                pieces.append(self._fill_paragraph(match[0], name))
+        if inside:
+            raise InputError(f"End the letter template's section '{inside[-1]}', which is left open.")
+        return _EMPTY_CONTAINER.sub(r"\1<w:p/>\2", "".join(pieces) + xml[end:])
+
+    def _fill_paragraph(self, xml: str, alone: str) -> str:
+        if alone in self._blocks:
+            self.used_blocks.add(alone)
+            return self._blocks[alone]
+        if alone and not self._fields[_check_known(alone, {**self._fields, **self._blocks})]:
+            return ""
+        # Word splits a placeholder across runs as it is edited, so each is sought in the whole paragraph.
+        texts = [unescape(text) for text in _TEXT.findall(xml)]
+        letters = list("".join(texts))
+        for match in _PLACEHOLDER.finditer("".join(texts)):
+            value = self._fields[_check_known(match[1], self._fields)]
+            letters[match.start() : match.end()] = [value, *[""] * (len(match[0]) - 1)]
+        remaining, lengths = iter(letters), iter(map(len, texts))
+
+        def refill(_: re.Match[str]) -> str:
+            return f"{_OPEN_TEXT}{_escape_text(''.join(next(remaining) for _ in range(next(lengths))))}</w:t>"
+
+        return _TEXT.sub(refill, xml)
+
+
+def _check_known(name: str, known: Collection[str]) -> str:
+    if name not in known:
+        raise InputError(
+            f"The letter template has {{{{{name}}}}}, which cannot be filled in there. The nearest is "
+            f"'{closest_match(name, known)}'. Lists and section marks must stand alone in their paragraphs."
+        )
+    return name
+
+
+def _escape_text(words: str) -> str:
+    return escape(_NOT_XML.sub("", words), quote=False).replace("\n", f"</w:t><w:br/>{_OPEN_TEXT}")
+
+
+_LOGO_HEIGHT_EMU = 640_080  # 0.7 in
+_MAP_HEIGHT_EMU = 3_657_600  # 4 in
+_WIDEST_EMU = 5_486_400
+_RELATIONSHIPS = "word/_rels/document.xml.rels"
+_SCHEMAS = "http://schemas.openxmlformats.org"
+_JPEG_FRAMES = (0xC0, 0xC1, 0xC2)
+
+
+def with_logo(parts: DocxParts, path: Path) -> tuple[DocxParts, str]:
+    """The file's parts with the logo added, and the paragraph that shows it."""
+    try:
+        return with_picture(parts, path.read_bytes(), "logo", "The office's logo", _LOGO_HEIGHT_EMU)
+    except (OSError, IndexError, ZeroDivisionError, struct.error, ValueError) as error:
+        raise InputError(f"The letterhead's logo {path} cannot be read. Name a PNG or JPEG file.") from error
+
+
+def with_picture(
+    parts: DocxParts, image: bytes, name: str, about: str, tallest_emu: int = _MAP_HEIGHT_EMU
+) -> tuple[DocxParts, str]:
+    """The file's parts with the image added, and the paragraph that shows it."""
+    kind, width, height = _format_and_size(image)
+    scale = min(tallest_emu / height, _WIDEST_EMU / width)
+    media = f"media/planreview-{name}.{kind}"
+    relationship = (
+        f'<Relationship Id="planreview{name}" Type="{_SCHEMAS}/officeDocument/2006/relationships/image" '
+    )
+    content_type = f'<Override PartName="/word/{media}" ContentType="image/{kind}"/>'
+    added = {
+        f"word/{media}": image,
+        _RELATIONSHIPS: _append_element(parts[_RELATIONSHIPS], f'{relationship}Target="{media}"/>'),
+        "[Content_Types].xml": _append_element(parts["[Content_Types].xml"], content_type),
+    }
+    size = f'cx="{round(width * scale)}" cy="{round(height * scale)}"'
+    return parts | added, paragraph_xml(
+        _drawing_xml(size, 9000 + len(parts), name, about),
+        properties='<w:keepNext/><w:spacing w:before="120" w:after="60"/>',
+    )
+
+
+def _append_element(xml: bytes, element: str) -> bytes:
+    body, _, closing = xml.rpartition(b"</")
+    return body + element.encode() + b"</" + closing
+
+
+def _format_and_size(image: bytes) -> tuple[str, int, int]:
+    if image.startswith(b"\x89PNG"):
+        width, height = struct.unpack(">II", image[16:24])
+        return "png", width, height
+    if not image.startswith(b"\xff\xd8"):
+        raise ValueError("neither PNG nor JPEG")
+    at = 2
+    while image[at + 1] not in _JPEG_FRAMES:
+        at += 2 + struct.unpack(">H", image[at + 2 : at + 4])[0]
+    height, width = struct.unpack(">HH", image[at + 5 : at + 9])
+    return "jpeg", width, height
+
+
+def _drawing_xml(size: str, number: int, name: str, about: str) -> str:
+    drawing = f"{_SCHEMAS}/drawingml/2006"
+    return (
+        f'<w:r><w:drawing><wp:inline xmlns:wp="{drawing}/wordprocessingDrawing"><wp:extent {size}/>'
+        f'<wp:docPr id="{number}" name="{name}" descr="{escape(about)}"/><a:graphic xmlns:a="{drawing}/main">'
+        f'<a:graphicData uri="{drawing}/picture"><pic:pic xmlns:pic="{drawing}/picture">'
+        f'<pic:nvPicPr><pic:cNvPr id="0" name="{name}"/><pic:cNvPicPr/></pic:nvPicPr><pic:blipFill>'
+        f'<a:blip xmlns:r="{_SCHEMAS}/officeDocument/2006/relationships" r:embed="planreview{name}"/>'
+        "<a:stretch><a:fillRect/></a:stretch></pic:blipFill>"
+        f'<pic:spPr><a:xfrm><a:off x="0" y="0"/><a:ext {size}/></a:xfrm><a:prstGeom prst="rect"/></pic:spPr>'
+        "</pic:pic></a:graphicData></a:graphic></wp:inline></w:drawing></w:r>"
+    )

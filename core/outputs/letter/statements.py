@@ -1,0 +1,211 @@
+"""What a letter says of a review, in words for someone who has never seen this product."""
+
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date
+
+from ...base.formatting import format_amount, format_date, format_list
+from ...model.comments import REQUEST_KEY, Comment
+from ...model.findings import PERMIT_TITLES, STANDARD_KINDS, Finding, PermitStatus, RuleKind, Status
+from ...model.review import Review
+from ...reviewing.applicant_text import applicant_notes, applicant_text, standard_text
+from ...reviewing.lookup import (
+    permit_doubts,
+    permit_exemptions,
+    permit_standards,
+    permit_triggers,
+    unclaimed_exemptions,
+)
+from ..takeoff import takeoff_statement
+
+Statement = tuple[str, str]  # a lead in bold, and what follows it
+
+_A_PERMIT = {"erosion": "an erosion control permit", "stormwater": "a stormwater permit"}
+_TRIGGERS_IN = {"erosion": "14.06", "stormwater": "14.07"}
+_PERMIT_VERDICTS = {
+    PermitStatus.REQUIRED: "required",
+    PermitStatus.EXEMPT: "exempt",
+    PermitStatus.NOT_TRIGGERED: "not required",
+    PermitStatus.UNKNOWN: "not yet determined",
+}
+_VERDICTS = {
+    Status.APPLIES: "applies",
+    Status.EXEMPT: "exempt",
+    Status.DOES_NOT_APPLY: "does not apply",
+    Status.MET: "met",
+    Status.NOT_MET: "not met",
+}
+_WHERE_IT_LIES = (RuleKind.WATERSHED, RuleKind.PLACE, RuleKind.STRIP)
+
+
+def summary_text(review: Review) -> str:
+    """A few sentences on which permits are needed, and the fee."""
+
+    def having(*permits: PermitStatus) -> list[str]:
+        return [words for key, words in _A_PERMIT.items() if review.permits[key] in permits]
+
+    needed, spared, unsure = (
+        having(PermitStatus.REQUIRED),
+        having(PermitStatus.EXEMPT, PermitStatus.NOT_TRIGGERED),
+        having(PermitStatus.UNKNOWN),
+    )
+    sentences = [f"The project needs {format_list(needed)}."] if needed else []
+    if spared:
+        sentences.append(f"{'It' if sentences else 'The project'} does not need {format_list(spared, 'or')}.")
+    if unsure:
+        sentences.append(
+            f"We cannot yet tell whether {'it' if sentences else 'the project'} needs "
+            f"{format_list(unsure, 'or')}."
+        )
+    if review.fee.total:
+        sentences.append(f"The fee is {review.fee.text}{'' if review.fee.complete else ', and may rise'}.")
+    else:
+        sentences.append("There is no fee." if review.fee.complete else "The fee is not yet known.")
+    for key, permit in review.permits.items():
+        if permit is not PermitStatus.NOT_TRIGGERED:
+            sentences += [
+                f"{advice} ({offer.clause})." for offer, advice in unclaimed_exemptions(review, key)
+            ]
+    return " ".join(sentences)
+
+
+def basis_text(review: Review) -> str:
+    """How the areas were measured, and that they are not a survey."""
+    if review.taken_off:
+        return takeoff_statement(review.taken_off)
+    if review.is_traced:
+        return (
+            "We traced the areas in this letter from your plan. They are not a survey, and may differ a "
+            "little from your own figures."
+        )
+    return "We measured the areas in this letter from the files that you sent. They are not a survey."
+
+
+def permit_statements(review: Review, comments: Sequence[Comment]) -> Iterator[Statement]:
+    """Whether each permit is required, and why."""
+    for key, title in PERMIT_TITLES.items():
+        yield f"{title}: {_PERMIT_VERDICTS[review.permits[key]]}.", _permit_reason(review, key, comments)
+
+
+def _permit_reason(review: Review, key: str, comments: Sequence[Comment]) -> str:
+    permit, triggers = review.permits[key], permit_triggers(review, key)
+    if permit is PermitStatus.REQUIRED:
+        return " ".join(
+            _text_with_clause(finding) for finding in triggers if finding.status is Status.APPLIES
+        )
+    if permit is PermitStatus.EXEMPT:
+        lifting = [f for f in (*permit_exemptions(review, key), *triggers) if f.status is Status.EXEMPT]
+        return " ".join(map(_text_with_clause, lifting))
+    if permit is PermitStatus.NOT_TRIGGERED:
+        return f"None of the conditions in {_TRIGGERS_IN[key]} is met by the plan as it stands."
+    open_ones = {
+        REQUEST_KEY,
+        *(f.rule for f in (*permit_doubts(review), *triggers, *permit_exemptions(review, key))),
+    }
+    numbers = [str(comment.number) for comment in comments if comment.key in open_ones]
+    if not numbers:
+        return "It turns on a question that we have still to decide."
+    return f"It turns on your answer to comment{'s' if len(numbers) > 1 else ''} {format_list(numbers)}."
+
+
+def _text_with_clause(finding: Finding) -> str:
+    lead = f"{finding.subject.capitalize()}: " if finding.decided else ""
+    return f"{lead}{applicant_text(finding)} See {finding.clause}."
+
+
+def standard_statements(review: Review, comments: Sequence[Comment]) -> Iterator[Statement]:
+    """Each performance standard with its result. Those that come only with a permit are grouped."""
+    numbers = {comment.key: comment.number for comment in comments}
+    for key, kind in STANDARD_KINDS.items():
+        stated = _stated_standards(review, key)
+        for finding in stated:
+            verdict = _VERDICTS.get(finding.status, "not yet determined")
+            verdict = "a goal" if finding.judgement and not finding.decided else verdict
+            verdict += ", under a variance" if finding.variance else ""
+            words = (
+                f"See comment {numbers[finding.rule]}."
+                if finding.rule in numbers
+                else standard_text(review, finding)
+            )
+            if finding.status is Status.UNKNOWN and REQUEST_KEY in numbers and finding.remedy:
+                words += f" See comment {numbers[REQUEST_KEY]}."
+            yield f"{finding.title} ({finding.clause}): {verdict}.", words
+        if rest := [finding for finding in review.of_kind(kind) if finding not in stated]:
+            lead = format_list([rest[0].title, *(finding.subject for finding in rest[1:])])
+            verdict = "not yet determined" if review.permits[key] is PermitStatus.UNKNOWN else "not required"
+            yield f"{lead}: {verdict}.", f"These come with {_A_PERMIT[key]}."
+
+
+def _stated_standards(review: Review, key: str) -> list[Finding]:
+    """A permit's standards that have more to say than that there is no permit."""
+    return [
+        f
+        for f in permit_standards(review, key)
+        if review.permits[key] is PermitStatus.REQUIRED or f.status is Status.APPLIES or f.remarks
+    ]
+
+
+def decision_statements(review: Review, elsewhere: Collection[str]) -> Iterator[Statement]:
+    """Where the site lies, and each decision or note that the letter does not give under another heading."""
+    stated = {
+        *elsewhere,
+        *(finding.rule for key in PERMIT_TITLES for finding in _stated_standards(review, key)),
+    }
+    for key, permit in review.permits.items():
+        deciding = {PermitStatus.REQUIRED: Status.APPLIES, PermitStatus.EXEMPT: Status.EXEMPT}.get(permit)
+        stated |= {
+            f.rule
+            for f in (*permit_triggers(review, key), *permit_exemptions(review, key))
+            if f.status is deciding
+        }
+    for finding in review.findings:
+        tells_where = finding.kind in _WHERE_IT_LIES and finding.status in (Status.FLAG, Status.APPLIES)
+        if finding.rule not in stated and (finding.decided or applicant_notes(finding) or tells_where):
+            yield f"{finding.title} ({finding.clause}).", applicant_text(finding)
+    for figure in review.changed_figures:
+        if figure.clause != "14.15":
+            yield (
+                f"{figure.label} ({figure.clause}).",
+                f"It is {figure.office} here, where the county has {figure.county}.",
+            )
+
+
+def note_statements(review: Review, elsewhere: Collection[str]) -> Iterator[Statement]:
+    """The reviewer's notes on the findings that are not among those keys."""
+    for finding in review.findings:
+        if finding.rule not in elsewhere and (remarks := applicant_notes(finding)):
+            yield f"{finding.title} ({finding.clause}).", " ".join(remarks)
+
+
+def guidance_statements(review: Review) -> Iterator[Statement]:
+    """What is flagged from the county's manual."""
+    for item in review.guidance:
+        if item.status is Status.FLAG and item.topic != "depression":
+            yield f"{item.title}.", f"{item.message} ({item.source})"
+
+
+def deadline_statements(review: Review) -> Iterator[Statement]:
+    """The deadlines to start work and to appeal."""
+    for deadline in review.deadlines:
+        due = f", by {format_date(deadline.due)}" if deadline.due else ""
+        if deadline.key == "start_within_years" and PermitStatus.REQUIRED in review.permits.values():
+            yield "Starting work.", f"{deadline.label} {deadline.rule}{due} ({deadline.clause})."
+        elif deadline.key == "appeal_days":
+            is_this_decision = deadline.start is not None and deadline.start >= date.today()
+            yield "Appeal.", appeal_text(review, due if is_this_decision else "")
+
+
+def appeal_text(review: Review, due: str) -> str:
+    """How to appeal. `due` is a phrase with the last day, or ""."""
+    municipal = "follows the municipality's own process (14.16(2))"
+    if review.county_jurisdiction is False:
+        return f"An appeal {municipal}."
+    days = format_amount(review.figures["appeal_days"], "days")
+    county = (
+        f"You may appeal to the Dane County Land Conservation Committee within {days} of this decision{due}. "
+        "File a notice that gives your grounds with both the director and the committee (14.16(1))."
+    )
+    return (
+        county
+        if review.county_jurisdiction
+        else f"{county} Where a city or village runs its own program, an appeal {municipal}."
+    )

@@ -1,1 +1,0 @@
-"""The register's cases as text, a spreadsheet or a calendar."""

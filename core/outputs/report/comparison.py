@@ -1,0 +1,66 @@
+"""comparison.html and comparison.gpkg, which stand in the later review's folder."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ...base.ownership import SealedPage
+from ...model.comments import Comment
+from ...model.review import REPORT_HTML
+from ...ordinance.catalog import load_catalog
+from ...ordinance.guidance import GUIDANCE_HEADING
+from ...reviewing.changes import RoundComparison
+from ..maps.figure import report_map
+from .rendering import render_page
+
+COMPARISON_TITLE = "Changes since the last submittal"
+COMPARISON_PAGE = SealedPage("comparison", "<title>Resubmittal: ")
+
+
+def comparison_html(comparison: RoundComparison, related: Mapping[str, str] | None = None) -> str:
+    """The page of what changed between two rounds. `related` are the pages beside it, by their titles."""
+    review, catalogue = comparison.later, load_catalog()
+    shown = {name: review.layers[name] for name in ("site", "lots", "disturbed") if name in review.layers}
+    changes_only = replace(review, findings=(), layers=shown | {"changes": comparison.changes})
+    anchors = {clause.anchor for clause in review.clauses}
+
+    related = {
+        "The review": REPORT_HTML,
+        **{title: to for title, to in (related or {}).items() if title != COMPARISON_TITLE},
+    }
+
+    def link(citation: str) -> str:
+        anchor = catalogue[citation].anchor if citation else ""
+        return f"report.html#{anchor}" if anchor in anchors else ""
+
+    return render_page(
+        "comparison.html",
+        comparison=comparison,
+        review=review,
+        map=report_map(changes_only),
+        link=link,
+        related=related,
+        heading=GUIDANCE_HEADING,
+    )
+
+
+def comment_line(comment: Comment) -> str:
+    """A comment on one line, for a terminal."""
+    stale = " The decision on it is stale." if comment.stale else ""
+    bullet = f"{comment.number}." if comment.number else "-"
+    clause = f" ({comment.clause})" if comment.clause else ""
+    return f"  {bullet} {comment.title}{clause}: {comment.summary}{stale}"
+
+
+def comparison_lines(comparison: RoundComparison) -> list[str]:
+    """What changed between two rounds, for a terminal."""
+    lines = [
+        row.text if row.change else f"{row.label}: {row.later}, as before" for row in comparison.headline
+    ]
+    lines += [comparison.remark] if comparison.remark else []
+    groups = {"Resolved": comparison.resolved, "Still open": comparison.still_open, "New": comparison.new}
+    for heading, comments in groups.items():
+        lines.append(f"{heading}: {len(comments) or 'none'}")
+        lines += map(comment_line, comments)
+    moved = [row for row in comparison.rows if row.change and row not in comparison.headline]
+    lines.append("What moved:" if moved else "No measure or finding moved.")
+    return lines + [f"  {row.text}" for row in moved]

@@ -1,0 +1,54 @@
+"""The whole clause catalogue as one page that works offline."""
+
+from pathlib import Path
+from typing import Any
+
+from ...base.atomic import write_atomically
+from ...base.ownership import SealedPage
+from ...base.version import VERSION
+from ...ordinance import clause_numbers, search, vocabulary
+from ...ordinance.catalog import OFFICIAL_URL, Catalog
+from .rendering import render_page
+
+_PAGE = SealedPage("ordinance", "<title>Dane County Chapter 14: erosion control and stormwater management")
+
+
+def ordinance_html(catalogue: Catalog) -> str:
+    return render_page(
+        "ordinance.html",
+        catalogue=catalogue,
+        any_quoted=any(clause.is_quoted for clause in catalogue),
+        official_url=OFFICIAL_URL,
+        version=VERSION,
+        tables=_search_tables(catalogue),
+        nothing_found=search.NOTHING_FOUND,
+    )
+
+
+def _search_tables(catalogue: Catalog) -> dict[str, Any]:
+    """All that the search knows, so that the page's script holds only its steps."""
+    words = vocabulary.load_vocabulary()
+    return {
+        "index": vars(catalogue.index),
+        "vocabulary": {"ignored": sorted(words.ignored), "same": words.same, "endings": vocabulary.ENDINGS},
+        "patterns": {
+            "prefix": clause_numbers.PREFIX.pattern,
+            "table": clause_numbers.TABLE.pattern,
+            "number": clause_numbers.NUMBER.pattern,
+            "in_a_sentence": clause_numbers.NUMBER_IN_SENTENCE.pattern,
+            "word": vocabulary.WORD.pattern,
+            "inside_a_word": vocabulary.INSIDE_A_WORD.pattern,
+        },
+        "limits": {
+            "longest_phrase": vocabulary.LONGEST_PHRASE,
+            "longest_search": search.LONGEST_SEARCH,
+            "least_percent": search.LEAST_PERCENT,
+            "shortest_abbreviation": search.SHORTEST_ABBREVIATION,
+            "shortest_misspelling": search.SHORTEST_MISSPELLING,
+        },
+    }
+
+
+def write_ordinance_page(path: Path, catalogue: Catalog) -> Path:
+    write_atomically(path, _PAGE.seal(ordinance_html(catalogue)), _PAGE.is_ours)
+    return path

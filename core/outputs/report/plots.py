@@ -1,0 +1,190 @@
+"""Lines on two axes, as an inline SVG that reads in grayscale.
+
+Hydrographs, cropped to the hours in which much flows.
+
+The pond check's plots: hydrographs at each outfall and pond, and each pond's rating.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from html import escape
+
+import numpy as np
+
+from ...model.ponds import FLOOD_YEARS, PLOTTED_YEARS, Outfall, RoutedPond
+from ...model.runoff import RunoffCheck
+
+Points = Sequence[Sequence[float]]
+
+DASHED = 'stroke="#1c2126" stroke-width="1.6" stroke-dasharray="6 4"'
+DOTTED = 'stroke="#1c2126" stroke-width="1.6" stroke-dasharray="1.5 3"'
+SOLID = 'stroke="#0b5cad" stroke-width="2.4"'
+THIN = 'stroke="#a8540a" stroke-width="1.1"'
+_WIDTH, _HEIGHT = 640, 330
+_LEFT, _RIGHT, _TOP, _BOTTOM = 58, 624, 62, 284
+_LETTER_WIDTH = 5.6
+
+
+@dataclass(frozen=True)
+class PlotLine:
+    legend: str
+    stroke: str
+    points: Points  # none where it is not known
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    ticks: Sequence[float]
+
+    def position(self, value: float, start: int, end: int) -> str:
+        """Where a value falls between the axis's two ends on the page, as an SVG number."""
+        share = (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+        return f"{start + min(max(share, 0), 1) * (end - start):.1f}"
+
+
+def line_svg(title: str, x_axis: Axis, y_axis: Axis, lines: Sequence[PlotLine]) -> str:
+    def x(value: float) -> str:
+        return x_axis.position(value, _LEFT, _RIGHT)
+
+    def y(value: float) -> str:
+        return y_axis.position(value, _BOTTOM, _TOP)
+
+    in_words = escape(". ".join([title, *(line.legend for line in lines)]))
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" '
+        f'aria-label="{in_words}." font-family="sans-serif" font-size="12" fill="#1c2126">',
+        f'<rect width="{_WIDTH}" height="{_HEIGHT}" fill="#fff"/>',
+        f'<text x="{_LEFT}" y="20" font-size="14" font-weight="bold">{escape(title)}</text>',
+    ]
+    for value in y_axis.ticks:
+        color = "#59636e" if value == y_axis.ticks[0] else "#d5dbe1"
+        parts.append(f'<path d="M{_LEFT} {y(value)}H{_RIGHT}" stroke="{color}"/>')
+        parts.append(f'<text x="{_LEFT - 6}" y="{y(value)}" dy="4" text-anchor="end">{value:,g}</text>')
+    for value in x_axis.ticks:
+        parts.append(f'<path d="M{x(value)} {_BOTTOM}v5" stroke="#59636e"/>')
+        parts.append(f'<text x="{x(value)}" y="{_BOTTOM + 19}" text-anchor="middle">{value:g}</text>')
+    left = _LEFT
+    for line in lines:
+        parts.append(
+            f'<path d="M{left} 40h22" {line.stroke}/>'
+            f'<text x="{left + 27}" y="44">{escape(line.legend)}</text>'
+        )
+        left += 48 + round(_LETTER_WIDTH * len(line.legend))
+    for line in (line for line in reversed(lines) if line.points):
+        points = " ".join(f"{x(along)},{y(up)}" for along, up in line.points)
+        parts.append(f'<polyline points="{points}" fill="none" stroke-linejoin="round" {line.stroke}/>')
+    parts += [
+        f'<text x="{(_LEFT + _RIGHT) // 2}" y="{_HEIGHT - 8}" text-anchor="middle">{x_axis.label}</text>',
+        f'<text transform="translate(12 {(_TOP + _BOTTOM) // 2}) rotate(-90)" text-anchor="middle">'
+        f"{y_axis.label}</text></svg>",
+    ]
+    return "\n".join(parts)
+
+
+def round_ticks(lowest: float, highest: float, most: int) -> list[float]:
+    """Round numbers, evenly spaced, from at or below `lowest` to at or above `highest`."""
+    least_step = (highest - lowest) / most
+    power = 10.0 ** math.floor(math.log10(least_step))
+    step = next(power * size for size in (1, 2, 5, 10) if power * size >= least_step)
+    return [
+        round(count * step, 6) for count in range(math.floor(lowest / step), math.ceil(highest / step) + 1)
+    ]
+
+
+_SHOWN_ABOVE = 0.06  # of the peak: the hours of lower flow at either end are cropped
+_LATEST_HOUR = 48
+
+
+def hydrograph_svg(runoff: RunoffCheck, years: int) -> str:
+    """The site's flow in one storm before and after development, or "" where neither is known."""
+    storm = next((storm for storm in runoff.total.storms if storm.years == years), None)
+    if storm is None:
+        return ""
+    lines = (
+        flow_line("Before", DASHED, storm.before.hydrograph, storm.before.peak_cfs),
+        flow_line("After, without controls", SOLID, storm.after.hydrograph, storm.after.peak_cfs),
+    )
+    return flows_svg(f"{runoff.total.name}: {years}-year, 24-hour storm, {storm.rain_in:g} in", lines)
+
+
+def flow_line(name: str, stroke: str, points: Points, peak_cfs: float | None) -> PlotLine:
+    """A hydrograph as a line whose legend gives its peak."""
+    return PlotLine(
+        f"{name}: {'not known' if peak_cfs is None else f'peak {peak_cfs:,.2f} cfs'}", stroke, points
+    )
+
+
+def flows_svg(title: str, lines: Sequence[PlotLine]) -> str:
+    """Plot hydrographs together, or return "" if none has points."""
+    points = [point for line in lines for point in line.points]
+    if not points:
+        return ""
+    peak_hour, peak = max(points, key=lambda point: point[1])
+    busy = [hour for hour, cfs in points if cfs > _SHOWN_ABOVE * peak] or [12]
+    last = min(max(peak_hour + 2, *busy), peak_hour + _LATEST_HOUR)
+    hours = round_ticks(max(0, min(peak_hour - 1, *busy) - 0.5), last + 0.5, most=9)
+    cropped = [replace(line, points=_crop(line.points, hours[0], hours[-1])) for line in lines]
+    flows = Axis("Flow (cfs)", round_ticks(0, max(peak, 0.05), most=5))
+    return line_svg(title, Axis("Hour of the storm", hours), flows, cropped)
+
+
+def _crop(curve: Points, first: float, last: float) -> Points:
+    if not curve:
+        return curve
+    hours, flows = zip(*curve, strict=True)
+    start, end = np.interp([first, last], hours, flows)
+    return [(first, start), *(point for point in curve if first < point[0] < last), (last, end)]
+
+
+_STORM = f"{PLOTTED_YEARS}-year, 24-hour storm"
+
+
+def outfall_svg(outfall: Outfall) -> str:
+    """The flow at an outfall before development, without ponds and routed."""
+    storm = next((storm for storm in outfall.storms if storm.years == PLOTTED_YEARS), None)
+    if storm is None:
+        return ""
+    lines = (
+        flow_line("Before", DASHED, outfall.before, storm.before.ours),
+        flow_line("Without ponds", THIN, outfall.after, storm.after.ours),
+        flow_line("Routed", SOLID, outfall.routed, storm.routed.ours),
+    )
+    return flows_svg(f"Leaving at {outfall.name}: {_STORM}", lines)
+
+
+def pond_svg(pond: RoutedPond) -> str:
+    """A pond's inflow and outflow in the plotted storm."""
+    storm = next((storm for storm in pond.storms if storm.years == PLOTTED_YEARS), None)
+    if storm is None:
+        return ""
+    lines = (
+        flow_line("Inflow", THIN, pond.inflow, storm.inflow_cfs),
+        flow_line("Outflow", SOLID, pond.outflow, storm.outflow.ours),
+    )
+    return flows_svg(f"{pond.name}: {_STORM}", lines)
+
+
+def rating_svg(pond: RoutedPond) -> str:
+    """A pond's outflow against its level, or "" if nothing flows out."""
+    most_cfs = max(cfs for cfs, _ in pond.rating)
+    if not most_cfs:
+        return ""
+    lowest_ft = min(pond.start_ft, max(level for cfs, level in pond.rating if not cfs))
+    peaks = [most_cfs if storm.outflow.ours is None else storm.outflow.ours for storm in pond.storms]
+    # A wide spillway, running full, would leave no room for the outlets that the storms use.
+    flows = round_ticks(0, min(most_cfs, 1.5 * max(peaks, default=0) or most_cfs), most=8)
+    curve = [(cfs, max(level, lowest_ft)) for cfs, level in pond.rating]
+    if past := next((row for row, (cfs, _) in enumerate(curve) if cfs > flows[-1]), None):
+        (cfs, level_ft), (next_cfs, next_ft) = curve[past - 1 : past + 1]
+        curve[past:] = [(flows[-1], float(np.interp(flows[-1], [cfs, next_cfs], [level_ft, next_ft])))]
+    levels = {f"{FLOOD_YEARS}-year": (pond.flood_ft, DASHED), "Top": (pond.top_ft, DOTTED)}
+    lines = [PlotLine("Free discharge", SOLID, curve)]
+    lines += [
+        PlotLine(f"{name}: {level:,.2f} ft", stroke, [(0, level), (flows[-1], level)])
+        for name, (level, stroke) in levels.items()
+        if level is not None
+    ]
+    y_axis = Axis("Elevation (ft)", round_ticks(min(lowest_ft, pond.top_ft - 1), pond.top_ft, most=6))
+    return line_svg(f"{pond.name}: rating of its outlets", Axis("Outflow (cfs)", flows), y_axis, lines)

@@ -1,0 +1,68 @@
+"""The templates that HTML outputs are drawn from. Everything put into one is escaped."""
+
+from collections.abc import Callable
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from ...base import formatting
+from ...ordinance.links import CITATION
+from ..maps.figure import legend_swatches
+from ..maps.svg import layers_svg, patterns_svg
+from ..tables import ponds, runoff, site
+
+
+def create_environment(templates: Path) -> Environment:
+    """A Jinja environment over that folder, with the filters and tables that every page may use."""
+    environment = Environment(
+        loader=FileSystemLoader(templates),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        # Compiling the report takes longer than an entry's own work.
+        bytecode_cache=FileSystemBytecodeCache(),
+    )
+    environment.filters |= {
+        "amount": formatting.format_amount,
+        "money": formatting.format_money,
+        "hundredths": formatting.format_hundredths,
+        "listed": formatting.format_list,
+        "sentence": formatting.format_sentence,
+        "counted": formatting.format_count,
+        "day": lambda when: formatting.format_date(date.fromisoformat(str(when)[:10])),
+    }
+    environment.globals |= {
+        "determination": formatting.DISCLAIMER,
+        "site_tables": site,
+        "runoff_tables": runoff,
+        "pond_tables": ponds,
+    }
+    return environment
+
+
+@cache
+def _environment() -> Environment:
+    environment = create_environment(Path(__file__).with_name("templates"))
+    environment.filters |= {
+        "layers_svg": layers_svg,
+        "patterns_svg": patterns_svg,
+        "legend_swatches": legend_swatches,
+    }
+    return environment
+
+
+def render_page(template: str, **values: Any) -> str:
+    """Fill in one of the templates beside this file."""
+    return _environment().get_template(template).render(**values)
+
+
+def link_citations(words: str, cite: Callable[[str], str]) -> Markup:
+    """The words, with each clause that they name made a link by `cite`."""
+    between, named = CITATION.split(words), CITATION.findall(words)
+    return Markup().join(part for pair in zip(between, [*map(cite, named), ""], strict=True) for part in pair)

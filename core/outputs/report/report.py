@@ -1,0 +1,129 @@
+"""report.html: one self-contained, printable page."""
+
+from collections.abc import Mapping
+from functools import cache, partial
+
+from markupsafe import Markup
+
+from ...base.formatting import format_amount
+from ...base.ownership import SealedPage
+from ...gis.units import COUNTY_CRS, COUNTY_CRS_NAME
+from ...model.comments import CommentState
+from ...model.facts import FACT_SPECS
+from ...model.findings import PERMIT_TITLES, FindingGroup, RuleKind, Status
+from ...model.needs import describe_need, is_office_need
+from ...model.review import Review
+from ...ordinance.catalog import OFFICIAL_URL, load_catalog
+from ...ordinance.guidance import GUIDANCE_HEADING
+from ...reviewing.comments import information_request, reviewer_comment
+from .. import takeoff
+from ..maps.figure import report_map
+from .plots import hydrograph_svg, outfall_svg, pond_svg, rating_svg
+from .rendering import link_citations, render_page
+
+PLOTTED_STORM_YEARS = 100
+REPORT_PAGE = SealedPage("report", "Erosion control and stormwater plan review, Dane County")
+RUNOFF_PAGE = SealedPage("runoff check", "<title>Runoff check: ")
+# The plots escape the names that they take.
+_POND_PLOTS = {
+    name: lambda subject, plot=plot: Markup(plot(subject))  # nosec B704
+    for name, plot in (("outfall", outfall_svg), ("pond", pond_svg), ("rating", rating_svg))
+}
+
+
+def report_html(review: Review, related: Mapping[str, str] | None = None) -> str:
+    """The report's page. `related` are the pages beside it, by their titles."""
+    anchors = {clause.anchor for clause in review.clauses}
+    catalogue = load_catalog()
+
+    @cache
+    def cite(citation: str) -> str:
+        if citation not in catalogue or catalogue[citation].anchor not in anchors:
+            return citation
+        clause = catalogue[citation]
+        return Markup('<a class="clause" href="#{}">{}</a>').format(clause.anchor, clause.citation)
+
+    return render_page(
+        "report.html",
+        review=review,
+        Group=FindingGroup,
+        Status=Status,
+        permit_titles=PERMIT_TITLES,
+        map=report_map(review),
+        takeoff=takeoff,
+        cite=cite,
+        linked=partial(link_citations, cite=cite),
+        needs=_missing_inputs(review),
+        related=related,
+        manual=GUIDANCE_HEADING,
+        request=information_request(review),
+        comments=[
+            (reviewer_comment(entry, review), entry)
+            for entry in review.comments
+            if entry.state is not CommentState.WITHDRAWN
+        ],
+        citing=_citing_by_anchor(review),
+        facts=_stated_facts(review),
+        hydrograph=_hydrograph(review),
+        pond_plots=_POND_PLOTS,
+        official_url=OFFICIAL_URL,
+        crs=f"{COUNTY_CRS_NAME}, {COUNTY_CRS}",
+    )
+
+
+def runoff_html(review: Review) -> str:
+    """The report's runoff section, as a page of its own."""
+    return render_page(
+        "runoff_page.html", review=review, hydrograph=_hydrograph(review), cite=str, Kind=RuleKind
+    )
+
+
+def _hydrograph(review: Review) -> Markup:
+    """The site's hydrograph as markup. The plot escapes the little text that it takes."""
+    return Markup(hydrograph_svg(review.runoff, PLOTTED_STORM_YEARS) if review.runoff else "")  # nosec B704
+
+
+def _citing_by_anchor(review: Review) -> dict[str, list[tuple[str, str]]]:
+    """Under each clause's anchor, the id and title of whatever rests on it."""
+    catalogue = load_catalog()
+    citing: dict[str, list[tuple[str, str]]] = {}
+    own = (
+        reviewer_comment(entry, review)
+        for entry in review.comments
+        if entry.state is not CommentState.WITHDRAWN
+    )
+    for key, title, clause in (
+        *((f.rule, f.title, f.clause) for f in review.findings),
+        *((c.key, c.title, c.clause) for c in own),
+    ):
+        if clause in catalogue:
+            citing.setdefault(catalogue[clause].anchor, []).append((key, title))
+    return citing
+
+
+def _missing_inputs(review: Review) -> list[tuple[str, str, list[str]]]:
+    """Each missing input, who would supply it, and the findings that wait for it."""
+    waiting: dict[str, list[str]] = {}
+    for finding in review.group(FindingGroup.UNKNOWN):
+        for need in finding.needs:
+            waiting.setdefault(need, []).append(finding.title)
+    return [
+        (describe_need(need), "Office" if is_office_need(need) else "Applicant", titles)
+        for need, titles in waiting.items()
+    ]
+
+
+def _stated_facts(review: Review) -> list[tuple[str, str]]:
+    def format_fact(value: object, unit: str) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if isinstance(value, int | float):
+            return format_amount(value, unit)
+        return ", ".join(value) if isinstance(value, tuple) else str(value)
+
+    return [
+        (spec.label, format_fact(value, spec.unit))
+        for key, spec in FACT_SPECS.items()
+        if (value := getattr(review.facts, key)) not in (None, ())
+        and (value is not False or spec.kind == "yes_no")
+    ]

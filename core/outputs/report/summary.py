@@ -1,0 +1,57 @@
+"""A review in a few lines of plain text, for a terminal or a log."""
+
+from datetime import datetime
+
+from ...base.formatting import DISCLAIMER, format_amount, format_count, format_date, format_list
+from ...model.findings import PERMIT_TITLES, FindingGroup
+from ...model.review import Review
+
+
+def summary_lines(review: Review) -> list[str]:
+    """The permits, the fee and whatever needs attention."""
+    measures = review.measures
+    headline = {title: review.permits[key].label for key, title in PERMIT_TITLES.items()} | {
+        "Fee": review.fee.text,
+        "Disturbed": format_amount(measures["disturbed_sqft"], "sq ft"),
+        "Impervious proposed": format_amount(measures["impervious_proposed_sqft"], "sq ft"),
+    }
+    lines = [
+        " ".join(review.title.split()),
+        *(f"  {label + ':':25}{value}" for label, value in headline.items()),
+    ]
+    attention = [f"{f.title} ({f.clause}): {f.full_text}" for f in review.group(FindingGroup.ATTENTION)]
+    attention += [
+        f"{item.title} (guidance): {item.message}" for item in review.guidance if item.status == "flag"
+    ]
+    attention += [note.text for note in review.notes if note.prominent]
+    attention += [
+        f"On the other reading of {reading.name} ({reading.other}): {'; '.join(reading.differences)}."
+        for reading in review.readings
+        if reading.differences
+    ]
+    if attention:
+        lines += [f"{FindingGroup.ATTENTION.label}:", *(f"  - {words}" for words in attention)]
+    if unknown := review.group(FindingGroup.UNKNOWN):
+        needs = dict.fromkeys(need for finding in unknown for need in finding.needs)
+        lines.append(
+            f"{FindingGroup.UNKNOWN.label}: {format_count(len(unknown), 'finding')}, for want of "
+            f"{format_list(needs)}."
+        )
+    lines += [
+        f"Changed by the office: {changed.label} is {changed.office}, not {changed.county}."
+        for changed in review.changed_figures
+    ]
+    return [*lines, DISCLAIMER]
+
+
+def replacement_lines(review: Review) -> list[str]:
+    """What changed since the review that this one replaced, if it replaced one."""
+    if review.replaces is None:
+        return []
+    changes = [f"  - {change.text}" for change in review.replaces.changes]
+    what = "Changed since" if changes else "No permit, fee, measure or finding has changed since"
+    when = format_date(datetime.fromisoformat(review.replaces.reviewed_at))
+    return [
+        f"{what} the review of {when}, which is kept in {review.replaces.kept_in}{':' if changes else '.'}",
+        *changes,
+    ]

@@ -1,0 +1,81 @@
+"""A finding and the reviewer's decision on it, for someone outside the office."""
+
+from ..base.formatting import format_date, format_sentence
+from ..model.findings import Action, Finding, Status
+from ..model.review import Review
+from ..rules.variance import has_limit
+from .lookup import findings_by_rule
+
+_VERDICTS = {
+    Status.APPLIES: "that this applies",
+    Status.DOES_NOT_APPLY: "that this does not apply",
+    Status.EXEMPT: "that the project is exempt",
+    Status.MET: "that this is met",
+    Status.NOT_MET: "that this is not met",
+    Status.FLAG: "to keep this open",
+}
+
+
+def applicant_text(finding: Finding) -> str:
+    """What a letter says of a finding and its decision.
+
+    A computed result that a decision has overturned is left out, so that nothing is said both ways.
+    """
+    sentences, decision = [finding.to_applicant or finding.message], finding.decision
+    if finding.variance:
+        return " ".join([*_variance_sentences(finding), *applicant_notes(finding)])
+    if decision and finding.decided:
+        is_borne_out = finding.status is Status.NOT_MET and finding.computed_status is Status.FLAG
+        if finding.judgement or not (finding.status is finding.computed_status or is_borne_out):
+            sentences = []
+        if finding.judgement or finding.status is not finding.computed_status:
+            sentences.append(f"We have decided {_VERDICTS[finding.status]}.")
+        else:
+            sentences.append("We have confirmed this.")
+        sentences.append(format_sentence(decision.reason))
+    return " ".join([*sentences, *applicant_notes(finding)])
+
+
+def standard_text(review: Review, finding: Finding) -> str:
+    """What a letter says of a standard.
+
+    Where its sentence gives a limit that has been varied, it points to the variance instead.
+    """
+    limits = findings_by_rule(
+        review, lambda rule: rule.sets_limit_of and rule.sets_limit_of.name == finding.rule
+    )
+    varied = next((limit for limit in limits if limit.variance), None)
+    if varied and finding.status is Status.APPLIES and not finding.variance:
+        return " ".join([f"A variance relaxes it for {varied.subject} (14.17).", *applicant_notes(finding)])
+    return applicant_text(finding)
+
+
+def _variance_sentences(finding: Finding) -> list[str]:
+    """The sentences on a varied finding. The computed one is left out, since it demands the full standard."""
+    sentences = (
+        [f"The plan's figure is {finding.value_text}."]
+        if has_limit(finding) and finding.value is not None
+        else []
+    )
+    if finding.decision and finding.decided:
+        sentences += [
+            f"We have decided {_VERDICTS[finding.status]}.",
+            format_sentence(finding.decision.reason),
+        ]
+    return sentences
+
+
+def applicant_notes(finding: Finding) -> list[str]:
+    """The reviewer's notes on a finding, after any variance, which every letter must state."""
+    notes = [
+        format_sentence(note.reason)
+        for note in finding.remarks
+        if note.action is Action.ANNOTATE and not note.stale
+    ]
+    if (variance := finding.variance) is None:
+        return notes
+    relaxed = (
+        f"A variance was granted on {format_date(variance.made_on)} (14.17), so the standard here is: "
+        f"{variance.reason}"
+    )
+    return [format_sentence(relaxed), *notes]

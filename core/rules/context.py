@@ -1,0 +1,180 @@
+"""All that the rules may look at: one plan's facts and measures, and the office's settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..gis.shapes import sqft
+from ..gis.units import round_half_up, tenth_ft
+from ..model.facts import Facts, LandUse
+from ..model.measure_names import MEASURES
+from ..model.measured import Length, Measurements
+from ..model.needs import LOCATION
+from ..model.plan import Role
+from ..model.terrain import SiteWatershed
+from ..office.settings import Office
+from ..ordinance.figures import Figures
+
+DEVELOPED_USES = (LandUse.COMMERCIAL, LandUse.INDUSTRIAL, LandUse.INSTITUTIONAL, LandUse.MULTIFAMILY)
+_SLIVER_SQFT = 10  # less new surface than this, beside replaced surface, is two lines meant to be one
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """What a figure is known to lie between. `most` is None where a missing input leaves it open."""
+
+    least: float
+    most: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleContext(Measurements):
+    """One plan's measurements and facts, with the office's settings and the ordinance's figures."""
+
+    facts: Facts
+    office: Office
+    figures: Figures  # today's for a new review; for a saved one, those that it was made with
+    plan_measures: Mapping[str, float | None]  # as just taken, or as review.json has them
+    newer_rules: frozenset[str] = frozenset()  # the ids of those that a saved review was made without
+
+    def fingerprint(self, key: str) -> str | None:
+        """What tells whether an input has changed. A measure's is its value. None where there is none."""
+        if key in self.fingerprints or key not in MEASURES:
+            return self.fingerprints.get(key)
+        return str(None if (value := self.measures[key]) is None else float(value))
+
+    def takes_reading(self, reading: str, choice: str) -> bool:
+        """Whether the office takes that choice for an unsettled passage of the ordinance."""
+        return self.office.readings[reading] == choice
+
+    def need_for_layer(self, layer: str) -> str:
+        """The input to ask for where an office layer could not speak for the site: it, or a location."""
+        return layer if self.located else LOCATION
+
+    @property
+    def site_watersheds(self) -> list[SiteWatershed]:
+        """The closed watersheds that the DEM puts the site in."""
+        return (
+            [watershed for watershed in self.drainage.watersheds if watershed.site_lies_in]
+            if self.drainage
+            else []
+        )
+
+    @property
+    def site_is_developed(self) -> bool | None:
+        """Whether the existing use is one that 14.07(4) lists. None where it is not stated."""
+        use = self.facts.existing_use
+        return None if use is None else use in DEVELOPED_USES
+
+    @property
+    def proposed_is_known(self) -> bool:
+        return Role.IMPERVIOUS_PROPOSED in self.sent
+
+    @property
+    def existing_is_known(self) -> bool:
+        return Role.IMPERVIOUS_EXISTING in self.sent or self.facts.existing_use is LandUse.UNDEVELOPED
+
+    @property
+    def impervious_needs(self) -> tuple[str, ...]:
+        """The impervious layers that were not sent and would tell more."""
+        known = {"impervious_proposed": self.proposed_is_known}
+        known["impervious_existing"] = self.existing_is_known
+        return tuple(role for role, is_known in known.items() if not is_known)
+
+    @cached_property
+    def disturbed_sqft(self) -> int:
+        return sqft(self.disturbed)
+
+    @cached_property
+    def cumulative_sqft(self) -> int:
+        """Impervious area added since 2001, as far as the layers show it."""
+        credit = self.ledger.older_removed_sqft if self.takes_reading("cumulative_impervious", "net") else 0
+        return max(0, sqft(self.ledger.cumulative) - credit)
+
+    @cached_property
+    def cumulative_range(self) -> Bounds:
+        """The least and the most that the impervious area added since 2001 can be, in square feet."""
+        least, most = self.built_out_sqft, self.built_out_sqft + self.ledger.undated_standing_sqft
+        if self.takes_reading("cumulative_impervious", "net"):
+            least = max(0, least - self.ledger.undated_removed_sqft)
+        ground = self.ledger.ground_sqft
+        if self.impervious_needs or self.is_plat:
+            return Bounds(least, ground)
+        return Bounds(least, most)
+
+    @property
+    def allowance_sqft(self) -> int | None:
+        """What the lots may still build. None where no allowance is given."""
+        allowed = [lot.allowance_sqft for lot in self.lots if lot.allowance_sqft is not None]
+        return sum(allowed) if allowed else None
+
+    @property
+    def built_out_sqft(self) -> int:
+        """Impervious area added since 2001, once the lots have built their allowance."""
+        credit = self.ledger.older_removed_sqft if self.takes_reading("cumulative_impervious", "net") else 0
+        return max(0, sqft(self.ledger.cumulative) + (self.allowance_sqft or 0) - credit)
+
+    @property
+    def is_plat(self) -> bool:
+        """Whether the site is a plat, whose lots will add to the surface that is drawn."""
+        return bool(self.facts.plat)
+
+    @property
+    def builds_new_surface(self) -> bool:
+        """Whether the project adds more than a sliver of impervious surface, or its lots will."""
+        new, replaced = sqft(self.ledger.new), sqft(self.ledger.replaced)
+        return new >= (_SLIVER_SQFT if replaced else 1) or self.is_plat or bool(self.allowance_sqft)
+
+    @property
+    def earthwork_is_measured(self) -> bool:
+        return self.grading is not None and self.grading.cut_cy is not None
+
+    @property
+    def cut_and_fill_cy(self) -> tuple[float | None, float | None]:
+        """Cut and fill as measured from the finished grade, or else as declared."""
+        if self.grading and self.earthwork_is_measured:
+            return self.grading.cut_cy, self.grading.fill_cy
+        return self.facts.cut_cy, self.facts.fill_cy
+
+    @cached_property
+    def measures(self) -> dict[str, float | None]:
+        """Every declared measure by its key. None where the inputs, or a saved review, do not give it."""
+        values = {**self.plan_measures, **self._derived_measures()}
+        return {key: values.get(key) for key in MEASURES}
+
+    def _derived_measures(self) -> dict[str, float | None]:
+        """Those that follow from the shapes that are kept, and so move with a reading or a decision."""
+        ledger, cut, fill = self.ledger, *self.cut_and_fill_cy
+        impervious = {
+            "impervious_proposed_sqft": sqft(ledger.proposed),
+            "impervious_new_sqft": sqft(ledger.new),
+            "impervious_replaced_sqft": sqft(ledger.replaced),
+            "impervious_cumulative_sqft": self.cumulative_sqft,
+        }
+        no_impervious_layer = not self.proposed_is_known and Role.IMPERVIOUS_EXISTING not in self.sent
+        return {
+            "disturbed_sqft": self.disturbed_sqft,
+            "disturbed_off_site_sqft": self.disturbed_off_site_sqft,
+            "strip_sqft": self.strip.on_site_sqft,
+            "strip_interior_sqft": self.strip.interior_sqft,
+            "strip_off_site_sqft": self.strip.off_site_sqft,
+            **(impervious if self.proposed_is_known else dict.fromkeys(impervious)),
+            "impervious_undated_sqft": None if no_impervious_layer else self.ledger.undated_standing_sqft,
+            "earthwork_cy": None if cut is None or fill is None else round_half_up(cut + fill, 1),
+            "longest_drive_ft": _length_ft(self.drive, self.facts.longest_drive_ft),
+            "channel_disturbed_ft": _length_ft(self.channel, self.facts.channel_disturbed_ft),
+            "cold_water_distance_ft": None if self.disturbed.is_empty else self.trout.distance_ft,
+            "disturbed_in_closed_watershed_sqft": self._disturbed_in_closed_watershed_sqft,
+        }
+
+    @property
+    def _disturbed_in_closed_watershed_sqft(self) -> int | None:
+        if not self.closed.found and self.drainage and self.drainage.sure and self.site_watersheds:
+            return self.drainage.disturbed_in_closed_watershed_sqft
+        return self.closed.disturbed_sqft if self.closed.found or self.closed.mapped else None
+
+
+def _length_ft(measured: Length | None, stated_ft: float | None) -> float | None:
+    if measured is not None:
+        return measured.feet
+    return None if stated_ft is None else tenth_ft(stated_ft)

@@ -1,0 +1,199 @@
+"""The register's index: a GeoPackage on the user's own disk, which can be deleted at any time.
+
+QGIS may have its layer open, and Windows would then not replace the file. So rows are changed in place.
+"""
+
+import hashlib
+import json
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from ..base.cache import CACHE_VARIABLE, cache_folder
+from ..base.errors import InputError
+from ..base.locks import LOCK_TIMEOUT_S, write_lock
+from ..gis.geopackage import clear_extents, to_blob, to_wkb
+from ..gis.units import COUNTY_CRS
+from ..model.cases import CaseStage, ListedCase, RunningDeadline
+
+CASES_LAYER = "cases"
+_FORMAT = 1
+_CASE_FIELDS = (
+    *("permit_number", "project_name", "applicant", "parcel_number", "site_address"),
+    *("stage", "folder", "rounds", "due", "problem"),
+)
+_FIELDS = (*_CASE_FIELDS, "stage_label", "next_due", "next_what", "signature")
+_SRS_ID = int(COUNTY_CRS.partition(":")[2])
+_CREATE_ROUNDS = """CREATE TABLE IF NOT EXISTS rounds (
+    folder TEXT PRIMARY KEY, stamp TEXT, number TEXT, plan TEXT, follows TEXT, summary TEXT, site BLOB)"""
+_DAMAGE_CODES = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+
+
+def index_path(register: Path) -> Path:
+    """Where this user keeps the index of that register."""
+    name = hashlib.sha256(os.fsencode(os.path.normcase(os.path.abspath(register)))).hexdigest()[:12]  # noqa: PTH100
+    return cache_folder() / f"register-{_FORMAT}-{name}.gpkg"
+
+
+class DamagedIndexError(InputError):
+    """The index was damaged. It has been removed, so trying again builds a new one."""
+
+
+class RegisterIndex:
+    """An open index. It has a row for each review's folder (a round), and a map layer of cases."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    @contextmanager
+    def write_transaction(self) -> Iterator[None]:
+        """A transaction that writes."""
+        self._database.execute("BEGIN IMMEDIATE")
+        with self._database:
+            yield
+
+    def stamps(self) -> dict[str, str]:
+        """Each indexed folder's stamp, as `scan` gave it when the folder was read."""
+        return dict(self._database.execute("SELECT folder, stamp FROM rounds"))
+
+    def round_links(self) -> list[tuple[str, str, str, str]]:
+        """Each round's folder, permit number, plan digest and the digest of the plan that it follows."""
+        return self._database.execute("SELECT folder, number, plan, follows FROM rounds").fetchall()
+
+    def get_round(self, folder: str) -> tuple[Any, bytes | None] | None:
+        """A folder's serialized round, and its site as WKB. None where it is not indexed."""
+        row = self._database.execute(
+            "SELECT summary, site FROM rounds WHERE folder = ?", (folder,)
+        ).fetchone()
+        return (json.loads(row[0]), row[1]) if row else None
+
+    def put_round(self, stamp: str, ties: Sequence[str], summary: Any, site: bytes | None) -> None:
+        folder, *others = ties
+        row = (folder, stamp, *others, json.dumps(summary), site)
+        self._database.execute("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        self.cases_are_stale = True
+
+    def delete_round(self, folder: str) -> None:
+        self._database.execute("DELETE FROM rounds WHERE folder = ?", (folder,))
+        self.cases_are_stale = True
+
+    @property
+    def cases_are_stale(self) -> bool:
+        """Whether the cases have yet to follow the rounds, as after a cancel."""
+        return bool(self._database.execute("SELECT count(*) FROM behind").fetchone()[0])
+
+    @cases_are_stale.setter
+    def cases_are_stale(self, is_so: bool) -> None:
+        self._database.execute("INSERT OR IGNORE INTO behind VALUES (1)" if is_so else "DELETE FROM behind")
+
+    def signatures(self) -> dict[str, int]:
+        """Each case's row id, by the digest of its rounds' stamps."""
+        return dict(self._database.execute("SELECT signature, fid FROM cases"))
+
+    def delete_case(self, row: int) -> None:
+        self._database.execute("DELETE FROM cases WHERE fid = ?", (row,))
+
+    def put_case(self, signature: str, case: ListedCase, site: bytes | None) -> None:
+        next_due = next((due for due in case.due if not due.lapses), None)
+        values = (
+            *(case.permit_number, case.project_name, case.applicant, case.parcel_number, case.site_address),
+            case.stage.value,
+            case.folder,
+            json.dumps(case.rounds),
+            json.dumps(
+                [(due.date.isoformat(), due.clause, due.what, due.at, due.lapses) for due in case.due]
+            ),
+            case.problem,
+            case.stage.label,
+            *((next_due.date.isoformat(), next_due.what) if next_due else (None, None)),
+            signature,
+            site and to_blob(site, _SRS_ID),
+        )
+        placeholders = ", ".join("?" * len(values))
+        self._database.execute(
+            f"INSERT INTO cases ({', '.join(_FIELDS)}, geom) VALUES ({placeholders})", values
+        )  # nosec B608
+
+    def cases(self) -> list[ListedCase]:
+        rows = self._database.execute(f"SELECT {', '.join(_CASE_FIELDS)} FROM cases")  # nosec B608
+        return [_case_from_row(*row) for row in rows]
+
+    def case_folders(self, row: int) -> list[str]:
+        """The folders of the case in that row, oldest first."""
+        (rounds,) = self._database.execute("SELECT rounds FROM cases WHERE fid = ?", (row,)).fetchone()
+        return list(json.loads(rounds))
+
+    def parcel_numbers(self) -> list[tuple[int, str]]:
+        """The row id and the parcel number of each case that has one."""
+        return self._database.execute(
+            "SELECT fid, parcel_number FROM cases WHERE parcel_number != ''"
+        ).fetchall()
+
+    def damaged_folders(self) -> list[str]:
+        """The folders that could not be read."""
+        return [folder for (folder,) in self._database.execute("SELECT folder FROM rounds WHERE plan = ''")]
+
+    def sites(self) -> Mapping[int, bytes]:
+        """Each case's site as WKB, by row id."""
+        rows = self._database.execute("SELECT fid, geom FROM cases WHERE geom IS NOT NULL")
+        return {row: to_wkb(blob) for row, blob in rows}
+
+    @contextmanager
+    def read_transaction(self) -> Iterator[None]:
+        """A transaction that only reads, and sees no other program's changes part way."""
+        self._database.execute("BEGIN")
+        with self._database:
+            yield
+
+
+def _case_from_row(*row: str) -> ListedCase:
+    number, name, applicant, parcel, address, stage, folder, rounds, due, problem = row
+    dues = tuple(RunningDeadline(date.fromisoformat(when), *rest) for when, *rest in json.loads(due))
+    folders = tuple(json.loads(rounds))
+    return ListedCase(
+        number, name, applicant, parcel, address, CaseStage(stage), folder, folders, dues, problem
+    )
+
+
+@contextmanager
+def open_index(register: Path) -> Iterator[RegisterIndex]:
+    """Open the register's index, creating it if there is none."""
+    path = index_path(register)
+    if not path.is_file():
+        try:
+            _create_index(path)
+        except InputError as refusal:
+            remedy = f"To keep the register's index elsewhere, set {CACHE_VARIABLE} to a folder of your own."
+            raise InputError(f"{refusal} {remedy}") from refusal
+    try:
+        with closing(sqlite3.connect(path, LOCK_TIMEOUT_S, isolation_level=None)) as database:
+            yield RegisterIndex(database)
+    except sqlite3.Error as error:
+        message = f"The register's index {path} cannot be used ({error})."
+        if error.sqlite_errorname not in _DAMAGE_CODES:
+            raise InputError(
+                f"{message} Try again, or set {CACHE_VARIABLE} to a folder of your own."
+            ) from error
+        with suppress(OSError):
+            path.unlink()
+        raise DamagedIndexError(f"{message} Close QGIS and delete that file. It is rebuilt.") from error
+
+
+def _create_index(path: Path) -> None:
+    from ..base.atomic import stage_file
+    from ..gis import vectors
+
+    with write_lock(path.parent):
+        if path.is_file():
+            return
+        with stage_file(path) as draft:
+            columns = dict.fromkeys(_FIELDS, (str, ()))
+            vectors.write_raw(draft, CASES_LAYER, [], columns, "MultiPolygon", COUNTY_CRS)
+            with closing(sqlite3.connect(draft)) as database, database:
+                database.execute(_CREATE_ROUNDS)
+                database.execute("CREATE TABLE behind (is_so INTEGER PRIMARY KEY)")
+                clear_extents(database)

@@ -1,0 +1,1 @@
+"""Reading DEMs: their files, tiles, units and cells."""

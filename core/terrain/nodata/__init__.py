@@ -1,0 +1,1 @@
+"""Where a DEM has no data, and the filling of its voids and seams."""

@@ -1,0 +1,1 @@
+"""Regions of cells as runs and corners, and their polygons."""

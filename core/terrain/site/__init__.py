@@ -1,0 +1,1 @@
+"""One site's drainage and finished grade."""

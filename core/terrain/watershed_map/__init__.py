@@ -1,0 +1,1 @@
+"""Mapping all of a DEM's closed watersheds into a GeoPackage."""

@@ -1,0 +1,242 @@
+"""The dialog that asks for a journal entry, built from a list of fields, and the editors that they use."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from qgis.gui import QgsMapCanvas
+from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
+
+from ...core.base.formatting import format_limited_list
+from ..map.pointer import CursorPosition, PointerTool
+from ..widgets.controls import ComboBox, Label, OkCancelDialog, button, column, form_layout, row
+from ..widgets.html_view import theme_colors
+from .files import pick_files
+
+Values = dict[str, Any]  # by the fields' keys
+_ATTACHMENT_FILTER = "Photos and documents (*.jpg *.jpeg *.png *.heic *.pdf *.docx);;All files (*)"
+
+
+class LineEditor(QLineEdit):
+    """One line of text. `parse` raises ValueError, with a whole sentence, for what it cannot read."""
+
+    def __init__(self, text: str = "", hint: str = "", parse: Callable[[str], object] = str) -> None:
+        super().__init__(text)
+        self.setPlaceholderText(hint)
+        self.changed, self._parse = self.textChanged, parse
+
+    def value(self) -> object:
+        return self._parse(self.text())
+
+
+class TextEditor(QPlainTextEdit):
+    """Several lines of text: three to five high, unless it is to fill the dialog."""
+
+    def __init__(self, hint: str = "", parse: Callable[[str], object] = str, fills: bool = False) -> None:
+        super().__init__()
+        self.setTabChangesFocus(True)
+        self.setPlaceholderText(hint)
+        self.changed, self._parse = self.textChanged, parse
+        if not fills:
+            self.setMinimumHeight(3 * self.fontMetrics().lineSpacing() + 12)
+            self.setMaximumHeight(5 * self.fontMetrics().lineSpacing() + 12)
+
+    def value(self) -> object:
+        return self._parse(self.toPlainText())
+
+
+class ChoiceEditor(ComboBox):
+    """One of the keys of `labels`."""
+
+    def __init__(self, labels: Mapping[Any, str], chosen: object = None) -> None:
+        super().__init__()
+        self.changed, self._choices = self.currentIndexChanged, list(labels)
+        self.addItems(labels.values())
+        self.setCurrentIndex(self._choices.index(chosen) if chosen in labels else 0)
+
+    def value(self) -> object:
+        return self._choices[self.currentIndex()]
+
+
+class FlagEditor(QCheckBox):
+    def __init__(self, label: str) -> None:
+        super().__init__(label)
+        self.changed = self.toggled
+
+    def value(self) -> bool:
+        return bool(self.isChecked())
+
+
+class FlagsEditor(QWidget):
+    """Any number of the keys of `labels`."""
+
+    changed = pyqtSignal()
+
+    def __init__(self, labels: Mapping[Any, str], checked: object) -> None:
+        super().__init__()
+        self._boxes = {choice: QCheckBox(label) for choice, label in labels.items()}
+        self._boxes[checked].setChecked(True)
+        for box in self._boxes.values():
+            box.toggled.connect(self.changed)
+        self.setLayout(column(*self._boxes.values()))
+
+    def value(self) -> tuple[object, ...]:
+        return tuple(choice for choice, box in self._boxes.items() if box.isChecked())
+
+
+class DaysEditor(QSpinBox):
+    def __init__(self, days: int, max_days: int) -> None:
+        super().__init__()
+        self.changed = self.valueChanged
+        self.setRange(1, max_days)
+        self.setValue(days)
+        self.setSuffix(" days")
+
+
+class FilesEditor(QWidget):
+    changed = pyqtSignal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._paths: list[Path] = []
+        self._names = Label()
+        self.setLayout(row(button("Attach\u2026", self._attach), self._names, stretch=self._names))
+
+    def value(self) -> tuple[Path, ...]:
+        return tuple(self._paths)
+
+    def _attach(self) -> None:
+        picked = pick_files(self, "Files to keep", _ATTACHMENT_FILTER)
+        self._paths += [path for path in picked if path not in self._paths]
+        self._names.setText(format_limited_list([path.name for path in self._paths], 3))
+        self.changed.emit()
+
+
+class PinEditor(QWidget):
+    """A point clicked on the map, in county feet, or None. Shut its `pointer` down with the dialog."""
+
+    changed = pyqtSignal()
+
+    def __init__(self, canvas: QgsMapCanvas, pin: tuple[float, ...] | None) -> None:
+        super().__init__()
+        self._pin, self._status, self.pointer = pin, Label(), PointerTool(canvas)
+        self.pin_button = button("Pin on the map", self._start_pinning)
+        self._remove_button = button("Remove", self._set_pin)
+        self.setLayout(row(self.pin_button, self._remove_button, self._status, stretch=self._status))
+        self.pointer.clicked.connect(self._set_pin)
+        self.pointer.escape_pressed.connect(self._stop_pinning)
+        self._refresh()
+
+    def value(self) -> tuple[float, ...] | None:
+        return self._pin
+
+    def _start_pinning(self) -> None:
+        self.pointer.make_current()
+        self._status.setText("Click the place on the map.")
+
+    def _set_pin(self, spot: CursorPosition | None = None) -> None:
+        self._pin = tuple(round(feet, 1) for feet in spot.xy_ft) if spot else None
+        self._stop_pinning()
+        self.changed.emit()
+
+    def _stop_pinning(self) -> None:
+        self.pointer.restore_previous_tool()
+        self._refresh()
+        self.window().raise_()
+
+    def _refresh(self) -> None:
+        self._status.setText("Pinned." if self._pin else "")
+        self._remove_button.setVisible(bool(self._pin))
+
+
+Editor = (
+    LineEditor | TextEditor | ChoiceEditor | FlagEditor | FlagsEditor | DaysEditor | FilesEditor | PinEditor
+)
+
+
+@dataclass(frozen=True)
+class Field:
+    key: str
+    label: str | None  # None spans the dialog
+    editor: Editor
+    required: bool = False
+    shown_if: Callable[[Values], bool] = lambda values: True  # of the fields above it
+    valid_if: Callable[[Any], bool] = lambda value: True
+    note: Callable[[Any], str] | None = None  # what is said below it, of its value
+
+
+class EntryDialog(OkCancelDialog):
+    """Calls `save` with the values of the fields that are shown, once each is readable and complete."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        fields: Sequence[Field],
+        save: Callable[[Values], object],
+        *,
+        heading: str = "",
+        about: str = "",
+        warning: str = "",
+        caution: Callable[[Values], str] | None = None,
+        ok_text: str = "Save",
+        width: int = 520,
+        height: int | None = None,
+    ) -> None:
+        """`warning` stands above the fields and `caution` below them. Neither stands in the way of saving."""
+        super().__init__(parent, title, ok_text)
+        self._fields, self._caution = fields, caution
+        self.editors = {field.key: field.editor for field in fields}
+        self._notes = {field.key: Label() for field in fields if field.note}
+        self._form, self._message = form_layout(), Label(color=theme_colors(self).attention)
+        for field in fields:
+            self._add_row(field.label, field.editor)
+            if field.note:
+                self._add_row(None if field.label is None else "", self._notes[field.key])
+            field.editor.changed.connect(self._validate)
+        above = (Label(heading, bold=True), Label(about), Label(warning, color=theme_colors(self).attention))
+        slack = [] if height else [None]
+        self.lay_out(*(label for label in above if label.text()), self._form, *slack, self._message)
+        self._validate()
+        self.resize(width, height or self.sizeHint().height())
+        self.accepted.connect(lambda: save(self._values))
+
+    def focus_on(self, key: str) -> None:
+        editor = self.editors[key]
+        editor.setFocus()
+        if isinstance(editor, QLineEdit):
+            editor.selectAll()
+
+    def _add_row(self, label: str | None, widget: QWidget) -> None:
+        if label is None:
+            self._form.addRow(widget)
+        else:
+            self._form.addRow(label, widget)
+
+    def _validate(self) -> None:
+        """Read the fields, show those that apply, and enable saving if nothing is amiss."""
+        self._values: Values = {}
+        errors, is_complete = [], True
+        for field in self._fields:
+            is_shown, note = field.shown_if(self._values), self._notes.get(field.key)
+            for widget in (field.editor, self._form.labelForField(field.editor), note):
+                if widget is not None:
+                    widget.setVisible(is_shown)
+            if not is_shown:
+                continue
+            try:
+                self._values[field.key] = value = field.editor.value()
+            except ValueError as error:
+                errors.append(str(error))
+                continue
+            is_filled = bool(value.strip() if isinstance(value, str) else value)
+            is_complete &= (is_filled or not field.required) and field.valid_if(value)
+            if field.note and note is not None:
+                note.setText(field.note(value))
+        if self._caution:  # its line is kept free, so that the buttons stay where they are
+            self._message.setText(errors[0] if errors else self._caution(self._values))
+        else:
+            self._message.show_text(errors[0] if errors else "")
+        self.ok_button.setEnabled(is_complete and not errors)

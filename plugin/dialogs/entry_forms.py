@@ -1,0 +1,309 @@
+"""The fields of each entry that a reviewer makes: a decision, comment, variance, event or withdrawal."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from decimal import Decimal
+from functools import partial
+from typing import TypeVar
+
+from qgis.gui import QgsMapCanvas
+from qgis.PyQt.QtWidgets import QInputDialog, QWidget
+
+from ...core.base.formatting import format_amount, format_date, format_sentence
+from ...core.base.parsing import parse_date, parse_number
+from ...core.jobs.decide import possible_actions
+from ...core.jobs.events import APPROVAL_STEPS
+from ...core.jobs.variance import candidate_limits
+from ...core.model.comments import ReviewerComment
+from ...core.model.events import Event, NoticeMethod, Step, parse_time
+from ...core.model.findings import VARIANCE_FINDINGS, Action, Finding, VarianceTerms
+from ...core.office.comments import LibraryComment
+from ...core.ordinance.catalog import load_catalog
+from ...core.rules.variance import has_limit
+from ..preferences import get_preference, set_preference
+from .entry import (
+    ChoiceEditor,
+    DaysEditor,
+    EntryDialog,
+    Field,
+    FilesEditor,
+    FlagEditor,
+    FlagsEditor,
+    LineEditor,
+    PinEditor,
+    TextEditor,
+    Values,
+)
+
+T = TypeVar("T")
+Save = Callable[..., object]  # takes keywords, as the job that makes the entry does
+
+_ACTION_MEANINGS = {
+    Action.CONFIRM: "Confirm the computed result",
+    Action.OVERRIDE: "Override it",
+    Action.ANSWER: "Answer it",
+    Action.ANNOTATE: "Add a note, and leave the result",
+    Action.WITHDRAW: "Withdraw the decision in force",
+}
+_VARIANCE_HINTS = {
+    "hardship": "Why the standard would be an unnecessary hardship",
+    "unique": "The physical conditions, unique to this property, that cause it",
+    "no_harm": "Why it harms neither the public nor the chapter's purpose",
+    "extent": "The standard as it is relaxed, no further than needed. Letters quote this.",
+}
+_MEANS_LABELS = {
+    NoticeMethod.POSTED: "Posted on the site",
+    NoticeMethod.PERSONAL: "Told personally",
+    NoticeMethod.CERTIFIED_MAIL: "Sent by certified mail",
+    NoticeMethod.FAX: "Faxed",
+    NoticeMethod.EMAIL: "E-mailed, which starts no clock",
+}
+_MAX_OPEN_ITEMS_LISTED = 8
+
+
+def ask_decision(parent: QWidget, finding: Finding, action: Action, save: Save) -> None:
+    """Ask for a decision on a finding. `save` gets the keywords of `decide`."""
+    actions = {choice: _ACTION_MEANINGS[choice] for choice in possible_actions(finding)}
+    statuses = {
+        status: status.label if status else "Choose\u2026" for status in (None, *finding.kind.choices)
+    }
+    take_status = (Action.OVERRIDE, Action.ANSWER)
+    reason = TextEditor("It goes on the record, with your name and today's date.", fills=True)
+    fields = [
+        Field("action", "&Decision", ChoiceEditor(actions, action)),
+        Field(
+            "status",
+            "It &becomes",
+            ChoiceEditor(statuses),
+            required=True,
+            shown_if=lambda values: values["action"] in take_status,
+        ),
+        Field("reason", "&Reason", reason, required=True),
+        _name_field(),
+        Field(
+            "private",
+            None,
+            FlagEditor("&Private: in no letter, report or exhibit"),
+            shown_if=lambda values: values["action"] is Action.ANNOTATE,
+            note=lambda _: "The appeal record still holds a private note.",
+        ),
+    ]
+    computed = "" if finding.judgement else f"Computed: {finding.computed_status.label.lower()}. "
+    dialog = EntryDialog(
+        parent,
+        "Decide on a finding",
+        fields,
+        lambda values: save(**_remember_name(values)),
+        heading=f"{finding.title}, {finding.clause}",
+        about=computed + finding.message[:600],
+        width=460,
+        height=340,
+    )
+    dialog.focus_on("status" if action in take_status else "reason")
+    dialog.open()
+
+
+def ask_comment(
+    parent: QWidget,
+    canvas: QgsMapCanvas,
+    library: Sequence[LibraryComment],
+    edited: ReviewerComment | None,
+    save: Save,
+) -> EntryDialog:
+    """Ask for a comment, leaving the map usable to pin it. `save` gets the keywords of `save_comment`."""
+    catalog = load_catalog()
+    stock = ChoiceEditor(
+        dict(enumerate(["Choose, or write your own\u2026", *(entry.title for entry in library)]))
+    )
+    title = LineEditor(hint="If empty, the clause's heading")
+    text = TextEditor("What the applicant must do. It goes in the report and the letter.", fills=True)
+    clause = LineEditor(hint="Optional, such as 14.11(1)(o)", parse=str.strip)
+    pin = PinEditor(canvas, edited.pin if edited else None)
+
+    def fill(comment: LibraryComment | ReviewerComment | None) -> None:
+        if comment:
+            title.setText(comment.title)
+            text.setPlainText(comment.text)
+            clause.setText(comment.clause)
+
+    def heading_of(citation: str) -> str:
+        if citation in catalog:
+            return catalog[citation].heading
+        return "Chapter 14 has no such clause." if citation else ""
+
+    def save_values(values: Values) -> None:
+        del values["library"]
+        save(**_remember_name(values), key=edited.key if edited else "")
+
+    fill(edited)
+    stock.activated.connect(lambda index: fill([None, *library][index]))
+    fields = [
+        Field("library", "&Library", stock),
+        Field("title", "&Title", title),
+        Field("text", "&Comment", text, required=True),
+        Field(
+            "clause", "Cla&use", clause, valid_if=lambda typed: typed in catalog or not typed, note=heading_of
+        ),
+        _name_field(),
+        Field("pin", "Place", pin),
+    ]
+    window_title = "Edit a comment" if edited else "Add a comment"
+    dialog = EntryDialog(parent, window_title, fields, save_values, width=480, height=380)
+    dialog.finished.connect(pin.pointer.shut_down)
+    dialog.show()
+    return dialog
+
+
+def ask_variance(parent: QWidget, finding: Finding, save: Save) -> None:
+    """Ask for a variance's three findings and its extent. `save` gets the keywords of `grant_variance`."""
+    texts = {key: TextEditor(hint) for key, hint in _VARIANCE_HINTS.items()}
+    limit = LineEditor(hint="Each round is held to it", parse=partial(_parse, "The limit", parse_number))
+    labels = VARIANCE_FINDINGS | {"extent": "Extent"}
+    fields = [
+        *(Field(key, label, texts[key], required=True) for key, label in labels.items()),
+        *([Field("limit", f"New &limit, {finding.unit}", limit)] if has_limit(finding) else []),
+        Field(
+            "granted_on", "Granted &on", LineEditor(_today(), parse=partial(_parse, "The date", parse_date))
+        ),
+        _name_field("Granted &by"),
+    ]
+
+    def suggest_limit() -> None:
+        if not limit.isModified():
+            figures = candidate_limits(texts["extent"].toPlainText(), finding)
+            limit.setText(format_amount(figures[0]) if len(figures) == 1 else "")
+
+    def save_values(values: Values) -> None:
+        if not get_preference("name"):  # the director's is not the reviewer's
+            _remember_name(values)
+        name, granted_on = values.pop("name"), values.pop("granted_on")
+        save(terms=VarianceTerms(**values), name=name, granted_on=granted_on)
+
+    texts["extent"].changed.connect(suggest_limit)
+    heading = f"{finding.title}, {finding.clause}"
+    about = "14.17(1) needs all three findings, which are the director's."
+    EntryDialog(parent, "Grant a variance", fields, save_values, heading=heading, about=about).open()
+
+
+def ask_event(
+    parent: QWidget,
+    step: Step,
+    open_items: Sequence[str],
+    usual_amount: Decimal | None,
+    inspection_days: tuple[int, int],
+    save: Save,
+) -> None:
+    """Ask for an event's date and whatever its step takes. `save` gets `event`, `files` and `despite`.
+
+    `inspection_days` are the interval between inspections as it stands, and the longest allowed.
+    """
+    spec, is_blocked = step.spec, bool(open_items) and step in APPROVAL_STEPS
+    time = LineEditor(hint="Such as 2:30 pm", parse=lambda text: _parse("The time", parse_time, text) or "")
+    dollars = LineEditor(f"{usual_amount:.2f}" if usual_amount else "", parse=_parse_dollars)
+    conditions = TextEditor(
+        "One a line. The chapter's own are always included.", lambda text: tuple(text.splitlines())
+    )
+    details = [
+        Field("at", "&Time", time),
+        Field("amount", "&Amount, $", dollars),
+        Field("party", spec.party, LineEditor()),
+        Field("means", "Notice", FlagsEditor(_MEANS_LABELS, NoticeMethod.POSTED), required=True),
+        Field("found_problems", "", FlagEditor("Problems were found")),
+        Field("inspect_every_days", "&Inspect every", DaysEditor(*inspection_days)),
+        Field("conditions", "&Conditions", conditions),
+    ]
+    despite = Field("despite", "", FlagEditor("Go ahead anyway, for the reason below"), required=True)
+    needs_reason = is_blocked or spec.needs_reason or step is Step.STOP_WORK
+    fields = [
+        Field("when", "&Date", LineEditor(_today(), parse=_parse_event_date)),
+        *(field for field in details if field.key in spec.takes),
+        *([despite] if is_blocked else []),
+        Field("reason", "Reason" if is_blocked else spec.reason, TextEditor(), required=needs_reason),
+        Field("files", "Photos or files", FilesEditor()),
+        _name_field(),
+    ]
+
+    def save_values(values: Values) -> None:
+        files, goes_ahead = values.pop("files"), values.pop("despite", False)
+        save(event=Event(step, **_remember_name(values)), files=files, despite=goes_ahead)
+
+    dialog = EntryDialog(
+        parent,
+        spec.label,
+        fields,
+        save_values,
+        heading=", ".join(filter(None, (spec.label, spec.clause))),
+        warning=_format_open_items(open_items),
+        caution=_future_date_caution,
+    )
+    dialog.focus_on("when")
+    dialog.open()
+
+
+def ask_withdrawal(parent: QWidget, event: Event, save: Save) -> None:
+    """Ask why an event is withdrawn. `save` gets `reason` and `name`."""
+    reason = TextEditor("The event stays on the record, marked as withdrawn.")
+    EntryDialog(
+        parent,
+        "Withdraw an event",
+        [Field("reason", "&Reason", reason, required=True), _name_field()],
+        lambda values: save(**values),
+        heading=f"{event.step.spec.label}, {format_date(event.when)}",
+        ok_text="Withdraw",
+        width=440,
+    ).open()
+
+
+def ask_reviewer_name(parent: QWidget, ask_again: bool = False) -> str:
+    """The reviewer's name, which is asked for only the first time. Empty if they decline to give it."""
+    if ask_again or not get_preference("name"):
+        question = "Your name goes on the record with each entry."
+        name, is_given = QInputDialog.getText(parent, "Your name", question, text=get_preference("name"))
+        if is_given:
+            set_preference("name", name.strip())
+    return get_preference("name")
+
+
+def _name_field(label: str = "Your &name") -> Field:
+    return Field("name", label, LineEditor(get_preference("name")), required=True)
+
+
+def _remember_name(values: Values) -> Values:
+    set_preference("name", values["name"].strip())
+    return values
+
+
+def _today() -> str:
+    today = date.today()
+    return f"{today.month}/{today.day}/{today.year}"
+
+
+def _parse(subject: str, parse: Callable[[str], T], text: str) -> T | None:
+    """Parse a line, or give None for a blank one. The ValueError is a sentence about `subject`."""
+    try:
+        return parse(text) if text.strip() else None
+    except ArithmeticError:
+        raise ValueError(f"{subject} is too large.") from None
+    except ValueError as error:
+        raise ValueError(format_sentence(f"{subject} is {error}")) from None
+
+
+def _parse_dollars(text: str) -> Decimal | None:
+    return _parse("The amount", lambda typed: round(Decimal(str(parse_number(typed))), 2), text)
+
+
+def _parse_event_date(text: str) -> date:
+    if (when := _parse("The date", parse_date, text)) is None:
+        raise ValueError("Give the date.")
+    return when
+
+
+def _future_date_caution(values: Values) -> str:
+    when = values["when"]
+    return f"{format_date(when)} has not come yet. Check the date." if when > date.today() else ""
+
+
+def _format_open_items(items: Sequence[str]) -> str:
+    listed, rest = items[:_MAX_OPEN_ITEMS_LISTED], items[_MAX_OPEN_ITEMS_LISTED:]
+    more = [f"and {len(rest)} more"] if rest else []
+    return "\n\u2022 ".join(["Still open:", *listed, *more]) if items else ""

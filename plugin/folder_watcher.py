@@ -1,0 +1,132 @@
+"""Watches the open review's folder, which a colleague, the toolbox or a file manager may change."""
+
+from functools import partial
+from pathlib import Path
+
+from qgis.PyQt.QtCore import QObject, QTimer
+
+from ..core.dock.saved_review import SavedReview
+from ..core.jobs.saved_review import describe_drift
+from .jobs import JobQueue
+from .preferences import recent_reviews
+from .session import ReviewSession
+
+_POLL_MS = 3000
+
+
+class FolderWatcher(QObject):
+    def __init__(self, session: ReviewSession) -> None:
+        super().__init__(session)
+        self._session, self._banner, self._jobs = session, session.banner, JobQueue(self)
+        self._already_reloaded: SavedReview | None = (
+            None  # not to be brought up to date unasked a second time
+        )
+        self._missing = ""  # what was last said to be missing, which is said once
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self.check_folder)
+        self._timer.start(_POLL_MS)
+        session.review_loaded.connect(self._show_caution)
+        session.plan_opened.connect(self._check_for_drift)
+        session.entries_left_unapplied.connect(self._offer_reload)
+        session.first_review_finished.connect(self._offer_earlier_round)
+
+    def check_folder(self) -> None:
+        """Check in the background whether the folder has changed or lost a file, and reload or say so."""
+        session, saved = self._session, self._session.saved
+        if saved is None or session.jobs.current or self._jobs.current:
+            return
+
+        def on_checked(state: tuple[str, bool]) -> None:
+            missing, is_outdated = state
+            if saved is session.saved and not session.jobs.current:
+                self._report_missing(missing)
+                if is_outdated and not missing and saved is not self._already_reloaded:
+                    self._reload()
+
+        self._jobs.start(
+            "check",
+            "",
+            lambda _: (saved.missing_files_message(), saved.is_outdated()),
+            on_checked,
+            lambda _: None,
+        )
+
+    def shut_down(self) -> None:
+        self._timer.stop()
+        self._jobs.shut_down()
+
+    def _report_missing(self, missing: str) -> None:
+        is_shown = missing in self._banner.message  # with an offer to try an entry again, which must stay
+        if missing and missing != self._missing and not is_shown:
+            self._banner.show_error(missing)
+        elif self._missing and not missing and self._banner.message == self._missing:
+            self._banner.show_message("")
+        self._missing = missing
+
+    def _show_caution(self) -> None:
+        saved = self._session.saved
+        if saved and saved.caution and saved is not self._already_reloaded:
+            self._already_reloaded = saved
+            again = ("Review again", self._session.review_again)
+            self._banner.show_message(
+                saved.caution, True, [again if saved.must_review_again else ("Try again", self._reload)]
+            )
+
+    def _check_for_drift(self) -> None:
+        """Offer to review again if today's rules would give this review other results."""
+        session, saved = self._session, self._session.saved
+
+        def offer(message: str) -> None:
+            if (
+                message
+                and saved
+                and session.saved
+                and session.saved.review.reviewed_at == saved.review.reviewed_at
+            ):
+                shown = self._banner.message if self._banner.isVisible() else ""
+                self._banner.show_message(
+                    f"{message} {shown}".strip(), commands=[("Review again", session.review_again)]
+                )
+
+        if saved and not saved.caution:
+            self._jobs.start("check", "", lambda _: describe_drift(saved.folder), offer, lambda _: None)
+
+    def _offer_reload(self) -> None:
+        self._already_reloaded = self._session.saved
+        message = "Entries are saved, but the review has not taken them in."
+        self._banner.show_message(message, commands=[("Bring it up to date", self._session.reload)])
+
+    def _offer_earlier_round(self) -> None:
+        session, saved, recent = self._session, self._session.saved, recent_reviews()
+
+        def offer(earlier: Path | None) -> None:
+            if earlier and saved is session.saved:
+                message = (
+                    f"{earlier.name} is a review of the same project. If it is the round before, compare now."
+                )
+                self._banner.show_message(
+                    message, commands=[("Compare, and carry forward", partial(session.compare_with, earlier))]
+                )
+
+        if saved:
+            self._jobs.start(
+                "check", "", lambda _: saved.find_earlier_round(recent), offer, session.show_refusal
+            )
+
+    def _reload(self) -> None:
+        session = self._session
+        previous = self._session.saved
+        had_changes = self._session.has_unreviewed_changes
+        self._already_reloaded = previous
+
+        def announce() -> None:
+            if not (previous and session.saved) or session.saved.caution:
+                return
+            after, before = session.saved.review, previous.review
+            message = "This review was changed elsewhere, and has been brought up to date."
+            if after.settings != before.settings and not had_changes:
+                session.open_folder(previous.folder, f"{message} Check its facts and layers on the Plan tab.")
+            elif (after.journal, after.reviewed_at) != (before.journal, before.reviewed_at):
+                self._banner.show_message(message)
+
+        session.reload(announce)

@@ -1,0 +1,1 @@
+"""What the plugin draws on QGIS's map."""

@@ -1,0 +1,226 @@
+"""The review on the map: one group of layers, and a highlight on the selected finding."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from qgis.core import (
+    QgsCsException,
+    QgsLayerTreeGroup,
+    QgsMapLayer,
+    QgsProject,
+    QgsRectangle,
+    QgsReferencedRectangle,
+)
+from qgis.gui import QgsMapCanvas
+from qgis.PyQt.QtCore import QObject
+from shapely.geometry.base import BaseGeometry
+
+from ...core.dock.saved_review import SavedReview
+from ...core.gis.units import COUNTY_EXTENT_FT
+from ...core.model.review import COMPARISON_GPKG, REVIEW_GPKG, Review
+from ...processing.geometry import bounding_box, county_crs, transform_from_county
+from ...processing.result_layers import (
+    NAME_PROPERTY,
+    REVIEW_LAYERS,
+    SOURCE_PROPERTY,
+    load_styled_layers,
+    remove_layers_from,
+)
+from ..idle_queue import IdleQueue
+from ..widgets.controls import single_shot_timer
+from .pointer import RubberBands
+from .traced_layers import TRACING_PROPERTY
+
+OPEN_FILES_ARE_LOCKED = sys.platform == "win32"
+_DOCK_PROPERTY = "planreview/dock"
+_MIN_VIEW_FT = 120
+_ZOOM_MARGIN = 1.25
+_HIGHLIGHT_COLOR = "#00c8ff"
+_SETTLING_MS = 30
+
+
+class ReviewMap(QObject):
+    def __init__(self, canvas: QgsMapCanvas, idle_queue: IdleQueue, parent: QObject) -> None:
+        super().__init__(parent)
+        self.canvas, self._idle_queue = canvas, idle_queue
+        self._is_loading = self._has_pending_zoom = False
+        self.needs_redraw = False  # the layers are older than the review in the dock
+        self._saved_view: QgsReferencedRectangle | None = None  # while the layers are set aside
+        self.highlight = RubberBands(canvas)
+        self._is_checked: dict[str, bool] = {"changes": False}
+        self._pending_box = QgsRectangle()
+        # QGIS zooms to all of a project's first layers a moment after they load, so ours must come later.
+        self._view_timer = single_shot_timer(self, _SETTLING_MS, self._apply_view)
+        QgsProject.instance().cleared.connect(self.clear_highlight)
+        QgsProject.instance().cleared.connect(self._stop_loading)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self._is_loading or self.layers())
+
+    def layers(self) -> list[QgsMapLayer]:
+        return [
+            layer
+            for layer in QgsProject.instance().mapLayers().values()
+            if layer.customProperty(_DOCK_PROPERTY)
+        ]
+
+    def show(self, saved: SavedReview) -> None:
+        """Show a review in place of the last one's layers, keeping which of them were checked."""
+        if self._saved_view is None:
+            self.set_county_crs_if_empty()  # first, since a project with only our layers is not a new one
+        self._save_view()
+        self.clear(saved.folder)
+        self.needs_redraw, self._is_loading = False, True
+        self._idle_queue.start(self, self._load_layers(saved))
+
+    def _load_layers(self, saved: SavedReview) -> Iterator[None]:
+        changes = {"changes": "Changes"} if saved.comparison else {}
+        layers = []
+        for file, titles in ((COMPARISON_GPKG, changes), (REVIEW_GPKG, REVIEW_LAYERS)):
+            for layer in load_styled_layers(saved.folder / file, titles) if titles else ():
+                layers.append(layer)
+                yield
+        self._is_loading = False
+        if self._has_pending_zoom or self._saved_view is not None:
+            self._view_timer.start()
+        if not layers:
+            return
+        project = QgsProject.instance()
+        group = self._group()
+        group.setName(f"Review: {' '.join(saved.review.title.split())[:80]}")
+        for layer in layers:
+            layer.setCustomProperty(_DOCK_PROPERTY, True)
+            project.addMapLayer(layer, False)
+            node = group.addLayer(layer)
+            node.setExpanded(False)
+            node.setItemVisibilityChecked(self._is_checked.get(layer.customProperty(NAME_PROPERTY), True))
+
+    def clear(self, folder: Path | None = None) -> None:
+        """Remove the dock's layers, and any others that were loaded from that review."""
+        self._stop_loading()
+        project = QgsProject.instance()
+        files = {folder / REVIEW_GPKG, folder / COMPARISON_GPKG} if folder else set()
+        for layer in self.layers():
+            files.add(Path(layer.customProperty(SOURCE_PROPERTY)))
+            if node := project.layerTreeRoot().findLayer(layer.id()):
+                self._is_checked[layer.customProperty(NAME_PROPERTY)] = node.itemVisibilityChecked()
+        self.canvas.stopRendering()
+        for file in files:
+            remove_layers_from(project, file)
+        for group in _our_groups():
+            if not group.children():
+                group.parent().removeChildNode(group)
+        self.canvas.refresh()  # or, with no layer left, it would go on showing the last plan
+
+    def release_files(self, folder: Path | None) -> None:
+        """Remove the layers where they would lock the review's files (Windows).
+
+        Call it before anything that may rewrite those.
+        """
+        if OPEN_FILES_ARE_LOCKED:
+            self.needs_redraw |= not self.is_empty
+            self._save_view()
+            self.clear(folder)
+
+    def set_layer_visible(self, name: str, is_checked: bool) -> None:
+        """Show or hide one of the review's layers, now and whenever it is loaded again."""
+        self._is_checked[name] = is_checked
+        for layer in self.layers():
+            node = QgsProject.instance().layerTreeRoot().findLayer(layer.id())
+            if node and layer.customProperty(NAME_PROPERTY) == name:
+                node.setItemVisibilityChecked(is_checked)
+
+    def set_county_crs_if_empty(self) -> None:
+        """Give an empty project the county's coordinate system."""
+        project = QgsProject.instance()
+        if not project.mapLayers():
+            project.setCrs(county_crs())
+
+    def zoom_to_county_if_empty(self) -> None:
+        """Zoom an empty project to the county. It would look at its origin, where nothing can be traced."""
+        if not QgsProject.instance().mapLayers():
+            self.set_county_crs_if_empty()
+            self.zoom_when_loaded(QgsRectangle(*COUNTY_EXTENT_FT))
+
+    def highlight_shape(self, shape: BaseGeometry | None) -> None:
+        """Outline a shape and zoom to it. With none, the view stays."""
+        self.clear_highlight()
+        if shape is not None:
+            self.highlight.draw("highlight", [shape], _HIGHLIGHT_COLOR, 3, 40)
+            self.zoom(bounding_box([shape]))
+
+    def clear_highlight(self) -> None:
+        self.highlight.clear()
+
+    def zoom_to_site(self, review: Review) -> None:
+        features = [feature for name in ("site", "disturbed") for feature in review.layers.get(name, ())]
+        self.zoom_when_loaded(bounding_box(feature.shape for feature in features))
+
+    def zoom_when_loaded(self, box_ft: QgsRectangle) -> None:
+        """Zoom once the layers have loaded, after QGIS's own zoom to them."""
+        self._pending_box, self._saved_view, self._has_pending_zoom = box_ft, None, True
+        self._view_timer.start()
+
+    def zoom(self, box_ft: QgsRectangle) -> None:
+        width, height = (max(side * _ZOOM_MARGIN, _MIN_VIEW_FT) for side in (box_ft.width(), box_ft.height()))
+        view = QgsRectangle.fromCenterAndSize(box_ft.center(), width, height)
+        crs = (
+            self.canvas.mapSettings().destinationCrs() if self._saved_view is None else self._saved_view.crs()
+        )
+        try:
+            view = transform_from_county(crs).transformBoundingBox(view)
+        except QgsCsException:
+            return  # this projection cannot show the site
+        self._pending_box = box_ft  # a view that waits for the layers is now this one
+        if self._saved_view is not None:
+            self._saved_view = QgsReferencedRectangle(view, crs)
+        self.canvas.setExtent(view)
+        self.canvas.refresh()
+
+    def shut_down(self) -> None:
+        """Stop drawing. The layers stay, as part of the user's project."""
+        self._view_timer.stop()
+        self.clear_highlight()
+
+    def _save_view(self) -> None:
+        """Note the view and projection.
+
+        QGIS resets both from a project's first layers, which ours may be again.
+        """
+        if self.layers() and self._saved_view is None and not self._has_pending_zoom:
+            self._saved_view = QgsReferencedRectangle(self.canvas.extent(), QgsProject.instance().crs())
+
+    def _stop_loading(self) -> None:
+        self._idle_queue.discard_steps(self)
+        self._is_loading = False
+
+    def _apply_view(self) -> None:
+        if self._is_loading:
+            return
+        view, self._saved_view, self._has_pending_zoom = self._saved_view, None, False
+        if view is None:
+            self.zoom(self._pending_box)
+        else:
+            QgsProject.instance().setCrs(view.crs())
+            self.canvas.setExtent(view)
+            self.canvas.refresh()
+
+    def _group(self) -> QgsLayerTreeGroup:
+        """The review's layer group, made if need be.
+
+        It outlives our layers where the user has put one of theirs in it.
+        """
+        if groups := _our_groups():
+            return groups[0]
+        root = QgsProject.instance().layerTreeRoot()
+        below_tracing = int(any(node.customProperty(TRACING_PROPERTY) for node in root.children()[:1]))
+        group = root.insertGroup(below_tracing, "")
+        group.setCustomProperty(_DOCK_PROPERTY, True)
+        return group
+
+
+def _our_groups() -> list[QgsLayerTreeGroup]:
+    groups = QgsProject.instance().layerTreeRoot().findGroups(True)
+    return [group for group in groups if group.customProperty(_DOCK_PROPERTY)]

@@ -1,0 +1,176 @@
+"""A PDF sheet on the map, drawn anew for each view so that it is sharp at any zoom."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from qgis.core import (
+    QgsCsException,
+    QgsPointXY,
+)
+from qgis.gui import QgsMapCanvas, QgsMapCanvasItem
+from qgis.PyQt.QtCore import QObject, QPointF, QRectF, Qt, pyqtBoundSignal
+from qgis.PyQt.QtGui import QImage, QPainter, QPainterPath, QTransform
+
+from ...core.base.errors import InputError
+from ...core.base.progress import Progress
+from ...core.intake.takeoff.pdf.rendering import MOST_PIXELS_A_UNIT, Pixels, render_window
+from ...core.intake.takeoff.pdf.view import SheetView
+from ...processing.geometry import transform_from_county
+from ..jobs import JobQueue
+from ..widgets.controls import single_shot_timer
+from .backdrop import backdrop_layers
+
+_WHOLE_PAGE, _CLOSE_UP = "whole", "close"
+_WHOLE_PX, _MAX_PX = 1600, 5000
+_OVERSAMPLING = 2  # so that it is smooth when turned, and fine lines keep their weight
+_SETTLING_MS = 80
+_BELOW_RUBBER_BANDS = -5
+
+
+def to_qimage(pixels: Pixels) -> QImage:
+    rows, columns, _ = pixels.shape
+    image = QImage(
+        np.ascontiguousarray(pixels).tobytes(), columns, rows, 3 * columns, QImage.Format.Format_RGB888
+    )
+    return image.convertToFormat(QImage.Format.Format_RGB32)
+
+
+@dataclass(frozen=True)
+class _Tile:
+    image: QImage
+    on_page: QRectF
+
+
+class _SheetItem(QgsMapCanvasItem):
+    """Paints a sheet's tiles on the canvas.
+
+    Its paper is clear, so that parcels, photographs and the review show through.
+    """
+
+    def __init__(self, canvas: QgsMapCanvas) -> None:
+        super().__init__(canvas)
+        self._canvas = canvas
+        self.corners: list[QgsPointXY] = []  # the page's top left, top right and bottom left, on the map
+        self.page = QRectF()
+        self.tiles: dict[str, _Tile] = {}
+        self._bounds = QRectF()
+        self.setZValue(_BELOW_RUBBER_BANDS)
+
+    def to_screen(self) -> QTransform:
+        origin, right, bottom = (self.toCanvasCoordinates(corner) for corner in self.corners)
+        across, down = (right - origin) / self.page.width(), (bottom - origin) / self.page.height()
+        return QTransform(across.x(), across.y(), down.x(), down.y(), origin.x(), origin.y())
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+    def updatePosition(self) -> None:
+        self.prepareGeometryChange()
+        size = self._canvas.viewport().size()
+        self._bounds = QRectF(-size.width(), -size.height(), 3 * size.width(), 3 * size.height())
+        self.update()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        if not (self.corners and self.tiles):
+            return
+        painter.save()
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Multiply)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.setTransform(self.to_screen(), True)
+        rest = QPainterPath()
+        rest.addRect(self.page)
+        if close := self.tiles.get(_CLOSE_UP):
+            painter.drawImage(close.on_page, close.image)
+            rest.addRect(close.on_page)
+        if whole := self.tiles.get(_WHOLE_PAGE):
+            painter.setClipPath(rest, Qt.ClipOperation.IntersectClip)
+            painter.drawImage(whole.on_page, whole.image)
+        painter.restore()
+
+
+class SheetPicture(QObject):
+    """Renders the current sheet for the map's view.
+
+    It shows while the sheet's layer, which is only its edge, is checked.
+    """
+
+    def __init__(
+        self, canvas: QgsMapCanvas, on_error: Callable[[InputError], object], parent: QObject
+    ) -> None:
+        super().__init__(parent)
+        self._canvas, self._on_error = canvas, on_error
+        self._view: SheetView | None = None
+        self.item, self.jobs = _SheetItem(canvas), JobQueue(self)
+        self._close_up_timer = single_shot_timer(self, _SETTLING_MS, self._render_close_up)
+        for signal in self._signals():
+            signal.connect(self._update_position)
+
+    def _signals(self) -> tuple[pyqtBoundSignal, ...]:
+        return self._canvas.extentsChanged, self._canvas.layersChanged, self._canvas.destinationCrsChanged
+
+    def show(self, view: SheetView | None) -> None:
+        if view == self._view:
+            return
+        is_new = view is None or self._view is None or view.sheet is not self._view.sheet
+        self._view = view
+        if is_new:
+            self.jobs.cancel()
+            self.item.tiles = {}
+            if view:
+                self.item.page = QRectF(0, 0, *view.sheet.page.pdf_page.size)
+                self._render(_WHOLE_PAGE, self.item.page, _WHOLE_PX / max(view.sheet.page.pdf_page.size))
+        self._update_position()
+
+    def shut_down(self) -> None:
+        for signal in self._signals():
+            signal.disconnect(self._update_position)
+        self._close_up_timer.stop()
+        self.jobs.shut_down()
+        self._canvas.scene().removeItem(self.item)
+
+    def _update_position(self) -> None:
+        self.item.corners, view = [], self._view
+        if view and any(layer in self._canvas.layers() for layer in backdrop_layers()):
+            width, height = view.sheet.page.pdf_page.size
+            corners = view.to_map(view.from_page(shapely.points([(0, 0), (width, 0), (0, height)])))
+            transform = transform_from_county(self._canvas.mapSettings().destinationCrs())
+            with suppress(QgsCsException):  # this projection cannot show it
+                self.item.corners = [transform.transform(QgsPointXY(at.x, at.y)) for at in corners]
+            self._close_up_timer.start()
+        self.item.updatePosition()
+
+    def _render_close_up(self) -> None:
+        if not self.item.corners:
+            return
+        to_screen = self.item.to_screen()
+        window = to_screen.inverted()[0].mapRect(QRectF(self._canvas.viewport().rect())) & self.item.page
+        px_per_pt = abs(to_screen.determinant()) ** 0.5 * self._canvas.devicePixelRatioF()
+        if min(window.width(), window.height()) * px_per_pt >= 1:
+            self.jobs.cancel(_CLOSE_UP)
+            self._render(
+                _CLOSE_UP,
+                window,
+                min(_OVERSAMPLING * px_per_pt, _MAX_PX / max(window.width(), window.height())),
+            )
+
+    def _render(self, kind: str, window: QRectF, px_per_pt: float) -> None:
+        if (view := self._view) is None:
+            return
+        px_per_pt = min(px_per_pt, MOST_PIXELS_A_UNIT / view.sheet.page.pdf_page.unit_pt)
+        box = (window.left(), window.top(), window.right(), window.bottom())
+
+        def work(progress: Progress) -> Pixels:
+            progress.step(0)
+            return render_window(view.sheet.page.pdf_page, box, px_per_pt)
+
+        def on_done(pixels: Pixels) -> None:
+            if self._view and self._view.sheet is view.sheet:
+                image = to_qimage(pixels)
+                corner = window.topLeft() + QPointF(image.width(), image.height()) / px_per_pt
+                self.item.tiles[kind] = _Tile(image, QRectF(window.topLeft(), corner))
+                self.item.update()
+
+        self.jobs.start(kind, "", work, on_done, self._on_error if kind == _WHOLE_PAGE else lambda _: None)

@@ -1,0 +1,1 @@
+"""The dock's tabs and pages, which show the session."""

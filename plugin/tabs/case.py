@@ -1,0 +1,144 @@
+"""The Case tab: its stage, what is due, what has happened, and the one thing to do next."""
+
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtWidgets import QWidget
+
+from ...core.base.errors import InputError
+from ...core.cases.deadlines import INSPECTION_FIGURE, inspection_interval
+from ...core.dock.case_view import (
+    STEP_MENU,
+    CaseView,
+    load_case_view,
+    record_office_event,
+    withdraw_office_event,
+)
+from ...core.dock.pages import case_page
+from ...core.model.events import Step
+from ...core.ordinance.figures import figures_as_saved
+from ...processing.settings import office_file
+from ..dialogs.entry_forms import ask_event, ask_withdrawal
+from ..jobs import JobQueue
+from ..session import ReviewSession
+from ..widgets.controls import button, column, fill_menu, menu_button, open_externally, row
+from ..widgets.html_view import HtmlView
+
+_SAFE_TO_OPEN = (".jpg", ".jpeg", ".png", ".heic", ".pdf", ".docx", ".txt")
+_PERMIT = ("permit", "Write the permit")
+_DOCUMENT_FOR_STEP = {
+    Step.ISSUED: _PERMIT,
+    Step.AMENDED: _PERMIT,
+    Step.STOP_WORK: ("stop_work", "Write the notice"),
+}
+
+
+class CaseTab(QWidget):
+    link_clicked = pyqtSignal(str, str)
+
+    def __init__(self, session: ReviewSession) -> None:
+        super().__init__()
+        self._session, self.jobs = session, JobQueue(self)
+        self.view: CaseView | None = None
+        self.page = HtmlView("The case")
+        self.next_action_button = button("", self._take_next_action, bold=True)
+        self.record_button = menu_button("Record", (), "Record anything else that has happened")
+        for title, steps in STEP_MENU.items():
+            choices = [(f"{step.spec.label}\u2026", partial(self.ask_for_event, step)) for step in steps]
+            fill_menu(self.record_button.menu().addMenu(title), choices)
+        top = row(self.next_action_button, self.record_button, even=True)
+        top.setStretch(0, 2)
+        top.setStretch(1, 1)
+        self.setLayout(column(top, self.page, margin=2))
+        self.page.link_clicked.connect(self._on_link)
+        session.review_loaded.connect(self._load)
+
+    def ask_for_event(self, step: Step) -> None:
+        """Open the dialog that records an event of that step."""
+        session, view = self._session, self.view
+        if not (view and (saved := session.require_current_review())):
+            return
+        figures = figures_as_saved(saved.review.figures)
+        days = (
+            int(inspection_interval(figures, view.case_state).value),
+            int(figures[INSPECTION_FIGURE].value),
+        )
+        save = partial(session.save_entry, record_office_event, office_file=office_file())
+        ask_event(self, step, view.standing.blocking(step), view.suggested_amount(step), days, save)
+
+    def ask_to_withdraw(self, entry: str) -> None:
+        """Open the dialog that withdraws the event with that entry name."""
+        events = self.view.standing.case.events if self.view else []
+        for event in (event for name, event, _ in events if name == entry):
+            ask_withdrawal(
+                self,
+                event,
+                partial(self._session.save_entry, withdraw_office_event, entry, office_file=office_file()),
+            )
+
+    def _load(self) -> None:
+        """Read the case in the background and show it. Its other rounds may lie on a slow share."""
+        saved, file = self._session.saved, office_file()
+        self.next_action_button.setEnabled(False)
+        self.record_button.setEnabled(False)
+        if saved is None or (self.view and Path(self.view.standing.case.own_round.folder) != saved.folder):
+            self.view = None
+            self.page.show_html("")
+
+        def show(view: CaseView) -> None:
+            if saved and saved is self._session.saved:
+                before, self.view = self.view, view
+                self._offer_document(before, view)
+                self.page.show_html(case_page(view, saved.review, date.today()))
+                self.next_action_button.setText(
+                    view.next_action.label if view.next_action else "Nothing more to do"
+                )
+                self.next_action_button.setEnabled(view.next_action is not None)
+                self.record_button.setEnabled(True)
+
+        def on_error(error: InputError) -> None:
+            self.page.setPlainText(error.in_dock)
+
+        if saved:
+            self.jobs.start(
+                "load", "", lambda _: load_case_view(saved.folder, saved.review, file), show, on_error
+            )
+
+    def _offer_document(self, before: CaseView | None, after: CaseView) -> None:
+        """Offer to write the permit or notice that an event just recorded calls for."""
+        for event in (
+            event for event in after.case_state.events if before and event not in before.case_state.events
+        ):
+            if document := _DOCUMENT_FOR_STEP.get(event.step):
+                offer = [(document[1], partial(self.link_clicked.emit, "paper", document[0]))]
+                self._session.banner.show_message(
+                    f"Recorded: {event.step.spec.label.lower()}.", commands=offer
+                )
+
+    def _take_next_action(self) -> None:
+        if self.view and self.view.next_action:
+            self._on_link(self.view.next_action.scheme, self.view.next_action.key)
+
+    def _on_link(self, scheme: str, key: str) -> None:
+        case = self.view.standing.case if self.view else None
+        if scheme == "event":
+            self.ask_for_event(Step(key))
+        elif scheme == "withdraw":
+            self.ask_to_withdraw(key)
+        elif scheme == "round" and case:
+            self._session.open_folder(Path(case.rounds[-1].folder))
+        elif scheme == "attachment" and case:
+            self._open_attachment(case.find_file(key))
+        else:
+            self.link_clicked.emit(scheme, key)
+
+    def _open_attachment(self, path: Path | None) -> None:
+        """Open a photo or document. Any other file might be a program, so only its folder is shown."""
+        if path is None:
+            self._session.show_refusal(
+                "That file is no longer in the case's folders. Restore it from a backup."
+            )
+        else:
+            open_externally(path if path.suffix.lower() in _SAFE_TO_OPEN else path.parent)

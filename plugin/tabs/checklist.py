@@ -1,0 +1,96 @@
+"""The Checklist tab: what this application must contain."""
+
+from functools import partial
+from itertools import groupby
+
+from qgis.PyQt.QtGui import QColor
+from qgis.PyQt.QtWidgets import QAbstractItemView, QLineEdit, QWidget
+
+from ...core.dock.pages import checklist_page
+from ...core.jobs.decide import mark_checklist
+from ...core.model.review import CheckMark
+from ..dialogs.entry_forms import ask_reviewer_name
+from ..session import ReviewSession
+from ..widgets.controls import button, column, row
+from ..widgets.html_view import HtmlView, theme_colors
+from ..widgets.section_list import SectionList
+
+_MARK_LABELS = {mark: mark.label for mark in CheckMark} | {
+    CheckMark.NOT_CHECKED: "To check"
+}  # short, to leave room
+_SECTION_TITLES = {
+    "14.10(2)": "Every application",
+    "14.11(1)": "Erosion control plan",
+    "14.11(2)": "Simplified plan",
+    "14.12(1)": "Stormwater plan",
+}
+
+
+class ChecklistTab(QWidget):
+    def __init__(self, session: ReviewSession) -> None:
+        super().__init__()
+        self._session = session
+        self.tree, self.page, self.remark_edit = (
+            SectionList("Checklist"),
+            HtmlView("The item's clause"),
+            QLineEdit(),
+        )
+        self.tree.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.remark_edit.setPlaceholderText("A remark, such as what is lacking (optional)")
+        self.remark_edit.setAccessibleName("Remark")
+        self.mark_buttons = {
+            mark: button(mark.label, partial(self._mark_selected, mark)) for mark in CheckMark
+        }
+        layout = column(
+            self.tree, self.page, self.remark_edit, row(*self.mark_buttons.values(), even=True), margin=2
+        )
+        layout.setStretch(0, 3)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.tree.itemSelectionChanged.connect(self._show_details)
+        session.redraw_when_loaded(self, self._refresh)
+        session.plan_opened.connect(self.remark_edit.clear)
+
+    def _refresh(self) -> None:
+        items = self._session.saved.review.checklist if self._session.saved else ()
+        colors = theme_colors(self.tree)
+        tints = {
+            CheckMark.PRESENT: colors.clear,
+            CheckMark.MISSING: colors.attention,
+            CheckMark.NOT_CHECKED: colors.soft,
+        }
+        with self.tree.refilling():
+            for clause, grouped in groupby(items, lambda item: item.key.rpartition("(")[0]):
+                section_items = list(grouped)
+                parent = self.tree.add_section(
+                    f"{clause} {_SECTION_TITLES.get(clause, 'Items')}", len(section_items)
+                )
+                for item in section_items:
+                    tree_item = self.tree.add_row(parent, item.key, item.heading, _MARK_LABELS[item.mark])
+                    tree_item.setForeground(1, QColor(tints[item.mark]))
+        self._show_details()
+
+    def _selected_keys(self) -> list[str]:
+        return [key for key in self.tree.selected_keys() if self.tree.items_by_key[key].parent()]
+
+    def _show_details(self) -> None:
+        saved, keys = self._session.saved, self._selected_keys()
+        self.page.show_html(checklist_page(saved.review, keys) if saved else "")
+        for mark_button in self.mark_buttons.values():
+            mark_button.setEnabled(bool(keys))
+
+    def _mark_selected(self, mark: CheckMark) -> None:
+        saved, keys = self._session.saved, self._selected_keys()
+        if not (saved and keys and (name := ask_reviewer_name(self))):
+            return
+        self._session.save_entry(
+            mark_checklist, saved.review, dict.fromkeys(keys, mark), name=name, reason=self.remark_edit.text()
+        )
+        self.remark_edit.clear()
+        for key in keys:
+            self.tree.items_by_key[key].setText(1, "Saving\u2026")
+        below = self.tree.itemBelow(self.tree.items_by_key[keys[-1]])
+        if below and not below.parent():
+            below = self.tree.itemBelow(below)
+        if below:
+            self.tree.setCurrentItem(below)

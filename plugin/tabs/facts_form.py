@@ -1,0 +1,131 @@
+"""The facts of the application, drawn from FACT_SPECS."""
+
+from functools import partial
+from typing import Any
+
+from qgis.PyQt.QtWidgets import QFormLayout, QLineEdit, QWidget
+
+from ...core.dock.draft_facts import EXEMPTION_LABELS, USE_LABELS, DraftFacts, exemption_clause, fact_sections
+from ...core.model.facts import FACT_SPECS, FactKind, FactSpec
+from ..session import ReviewSession
+from ..widgets.controls import ComboBox, Label, WrappingCheckBox, form_layout
+from ..widgets.html_view import theme_colors
+
+NOT_STATED = "Not stated"
+_LABEL_WIDTH_CHARS = 20
+_CHOICES: dict[FactKind, dict[Any, str]] = {
+    FactKind.USE: dict(USE_LABELS),
+    FactKind.YES_NO: {True: "Yes", False: "No"},
+}
+
+
+class FactsForm(QWidget):
+    def __init__(self, session: ReviewSession) -> None:
+        super().__init__()
+        self._session = session
+        self.editors: dict[str, QWidget] = {}
+        self.exemption_boxes: dict[str, WrappingCheckBox] = {}
+        self.remark_labels: dict[str, Label] = {}
+        self._errors: dict[str, str] = {}
+        layout = form_layout()
+        for title, keys in fact_sections().items():
+            heading = Label(title, bold=True)
+            heading.setContentsMargins(0, 10, 0, 0)
+            layout.addRow(heading)
+            for key in keys:
+                self._add_fact(layout, FACT_SPECS[key])
+        self.setLayout(layout)
+        session.plan_opened.connect(self._reset)
+        session.draft_changed.connect(self._refresh)
+
+    def first_unreadable_fact(self) -> str | None:
+        """Commit what is still being typed, and return the key of the first fact that cannot be read."""
+        for key, editor in self.editors.items():
+            if isinstance(editor, QLineEdit):
+                self._commit_typing(key)
+        return next(iter(self._errors), None)
+
+    def _add_fact(self, layout: QFormLayout, spec: FactSpec) -> None:
+        key = spec.key
+        if spec.kind is FactKind.EXEMPTIONS:
+            for exemption, text in EXEMPTION_LABELS.items():
+                self.exemption_boxes[exemption.value] = box = WrappingCheckBox(
+                    f"{text}, {exemption_clause(exemption)}"
+                )
+                box.clicked.connect(self._on_exemption_clicked)
+                layout.addRow(box)
+            editor = next(iter(self.exemption_boxes.values()))
+        elif spec.kind is FactKind.CLAIM:
+            editor = WrappingCheckBox(spec.label)
+            editor.clicked.connect(partial(self._set_fact, key))
+            layout.addRow(editor)
+        else:
+            editor = self._make_combo(key) if spec.kind in _CHOICES else self._make_line_edit(spec)
+            label = Label(f"{spec.label}, {spec.unit}" if spec.unit else spec.label)
+            label.setMinimumWidth(_LABEL_WIDTH_CHARS * label.fontMetrics().averageCharWidth())
+            editor.setAccessibleName(label.text())
+            layout.addRow(label, editor)
+        self.editors[key], self.remark_labels[key] = editor, Label()
+        layout.addRow(self.remark_labels[key])
+
+    def _make_combo(self, key: str) -> ComboBox:
+        combo = ComboBox(min_chars=8)
+        combo.activated.connect(lambda: self._set_fact(key, combo.currentData()))
+        return combo
+
+    def _make_line_edit(self, spec: FactSpec) -> QLineEdit:
+        line = QLineEdit()
+        line.setPlaceholderText(NOT_STATED)
+        line.setAcceptDrops(False)
+        line.editingFinished.connect(partial(self._commit_typing, spec.key))
+        return line
+
+    def _commit_typing(self, key: str) -> None:
+        line = self.editors[key]
+        if line.isModified():
+            line.setModified(False)
+            self._set_fact(key, line.text())
+
+    def _on_exemption_clicked(self) -> None:
+        self._set_fact("exemptions", [name for name, box in self.exemption_boxes.items() if box.isChecked()])
+
+    def _set_fact(self, key: str, value: object) -> None:
+        if self._session.draft is None:
+            return
+        self._errors.pop(key, None)
+        try:
+            self._session.update_draft(facts=self._session.draft.facts.with_typed_fact(key, value))
+        except ValueError as error:
+            self._errors[key] = f"That is {error}. Correct it, or clear it."
+            self._refresh()
+
+    def _reset(self) -> None:
+        self._errors.clear()
+        for editor in self.editors.values():
+            if isinstance(editor, QLineEdit):
+                editor.setModified(False)
+
+    def _refresh(self) -> None:
+        facts = self._session.draft.facts if self._session.draft else DraftFacts()
+        colors = theme_colors(self)
+        for key, editor in self.editors.items():
+            kind, value = FACT_SPECS[key].kind, facts.value(key)
+            if kind is FactKind.EXEMPTIONS:
+                for name, box in self.exemption_boxes.items():
+                    box.setChecked(name in value)
+            elif kind is FactKind.CLAIM:
+                editor.setChecked(value)
+            elif kind in _CHOICES:
+                # What the applicant has stated can be changed, but not unsaid.
+                choices = ({} if key in facts.applicant else {None: NOT_STATED}) | _CHOICES[kind]
+                editor.set_items(
+                    {None if choice is None else str(choice): label for choice, label in choices.items()}
+                )
+                editor.setCurrentIndex(list(choices).index(value))
+            elif key not in self._errors and not editor.isModified() and editor.text() != facts.text(key):
+                editor.setText(facts.text(key))
+                editor.setCursorPosition(0)
+            remark = self.remark_labels[key]
+            remark.show_text(self._errors.get(key) or facts.remark(key))
+            if remark.text():
+                remark.set_color(colors.attention if key in self._errors else colors.link)

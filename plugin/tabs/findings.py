@@ -1,0 +1,194 @@
+"""The Findings tab: permits and fee, the findings by urgency, and the selected one with its clause."""
+
+from functools import partial
+
+from qgis.PyQt.QtWidgets import QTreeWidgetItem, QWidget
+from shapely import Point
+
+from ...core.base.errors import InputError
+from ...core.dock.findings_outline import OutlineSubject, build_outline
+from ...core.dock.letters import load_comment_library
+from ...core.dock.pages import permits_page, subject_page
+from ...core.jobs.comment import save_comment, set_comment_state
+from ...core.jobs.decide import decide, possible_actions, withdraw_entry
+from ...core.jobs.variance import grant_variance
+from ...core.model.comments import CommentState, ReviewerComment
+from ...core.model.findings import PERMIT_TITLES, Action, Finding
+from ...processing.settings import office_file
+from ..dialogs.entry_forms import ask_comment, ask_decision, ask_reviewer_name, ask_variance
+from ..session import ReviewSession
+from ..widgets.controls import button, column, row, split_panes
+from ..widgets.html_view import HtmlView, theme_colors
+from ..widgets.section_list import SectionList
+
+_HEADLINE_KEY = "permits"
+_PIN_RADIUS_FT = 6
+_ACTION_LABELS = {
+    Action.CONFIRM: "Confirm\u2026",
+    Action.OVERRIDE: "Override\u2026",
+    Action.ANSWER: "Answer\u2026",
+    Action.ANNOTATE: "Note\u2026",
+    Action.WITHDRAW: "Withdraw\u2026",
+}
+_COMMENT_STATE_LABELS = {
+    CommentState.RESOLVED: "Resolve",
+    CommentState.WITHDRAWN: "Withdraw",
+    CommentState.OPEN: "Reopen",
+}
+
+
+class FindingsTab(QWidget):
+    def __init__(self, session: ReviewSession) -> None:
+        super().__init__()
+        self._session = session
+        self._subjects: dict[str, OutlineSubject] = {}
+        self.tree, self.page = SectionList("Findings"), HtmlView("The finding and its clause")
+        self.action_buttons = {
+            action: button(label, partial(self._decide, action)) for action, label in _ACTION_LABELS.items()
+        }
+        self.comment_button = button(
+            "Comment\u2026", self._write_comment, "Add a comment of your own for the applicant"
+        )
+        self.edit_button = button("Edit\u2026", self._edit_comment)
+        self.state_buttons = {
+            state: button(label, partial(self._set_comment_state, state))
+            for state, label in _COMMENT_STATE_LABELS.items()
+        }
+        buttons = row(
+            *self.action_buttons.values(),
+            self.edit_button,
+            *self.state_buttons.values(),
+            self.comment_button,
+            even=True,
+        )
+        self.setLayout(column(split_panes(self.tree, self.page, 55), buttons, margin=2))
+        self.tree.currentItemChanged.connect(self._on_selected)
+        self.tree.itemClicked.connect(self._on_selected)
+        self.tree.itemActivated.connect(self._on_activated)
+        self.page.link_clicked.connect(self._on_link)
+        session.review_loaded.connect(self._refresh)
+        session.plan_opened.connect(self._reset)
+        self._show_details()
+
+    @property
+    def selected_finding(self) -> Finding | None:
+        """The selected row, if it is a finding."""
+        subject = self._subjects.get(self.tree.current_key())
+        return subject if isinstance(subject, Finding) else None
+
+    @property
+    def _selected_comment(self) -> ReviewerComment | None:
+        subject = self._subjects.get(self.tree.current_key())
+        return subject if isinstance(subject, ReviewerComment) else None
+
+    def _reset(self) -> None:
+        self.tree.clear_rows()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self._subjects = {}
+        with self.tree.refilling():
+            if self._session.saved:
+                review, colors = self._session.saved.review, theme_colors(self.tree)
+                headline = {title: review.permits[key].label for key, title in PERMIT_TITLES.items()}
+                for title, state in (headline | {"Fee": review.fee.text}).items():
+                    self.tree.add_headline(f"{_HEADLINE_KEY} {title}", title, state)
+                for section in build_outline(review):
+                    color = getattr(colors, section.group.value)
+                    parent = self.tree.add_section(
+                        section.title, len(section.rows), color, section.starts_open
+                    )
+                    for outline_row in section.rows:
+                        self._subjects[outline_row.key] = outline_row.subject
+                        self.tree.add_row(parent, outline_row.key, outline_row.title, outline_row.state)
+        self._show_details()
+
+    def _on_selected(self, item: QTreeWidgetItem | None) -> None:
+        self._show_details()
+        if self._session.saved and self._session.map.is_empty:
+            self._session.show_on_map()
+        pin = (
+            Point(self._selected_comment.pin).buffer(_PIN_RADIUS_FT)
+            if self._selected_comment and self._selected_comment.pin
+            else None
+        )
+        self._session.map.highlight_shape(self.selected_finding.shape if self.selected_finding else pin)
+
+    def _show_details(self) -> None:
+        saved = self._session.saved
+        subject = self._subjects.get(self.tree.current_key())
+        finding = self.selected_finding
+        if saved is None:
+            self.page.show_html("")
+        elif subject is None:
+            self.page.show_html(permits_page(saved.review, self._session.is_traced))
+        else:
+            notes = saved.journal.notes_on(finding.rule) if finding else ()
+            self.page.show_html(subject_page(saved.review, subject, self._session.is_traced, notes))
+        shown = [
+            self.comment_button,
+            *(self.action_buttons[action] for action in (possible_actions(finding) if finding else ())),
+        ]
+        if comment := self._selected_comment:
+            if comment.state is CommentState.OPEN:
+                shown += [
+                    self.edit_button,
+                    self.state_buttons[CommentState.RESOLVED],
+                    self.state_buttons[CommentState.WITHDRAWN],
+                ]
+            else:
+                shown.append(self.state_buttons[CommentState.OPEN])
+        # Hiding comes first, or the dock would widen to hold them all.
+        for tool_button in sorted(
+            (*self.action_buttons.values(), self.edit_button, *self.state_buttons.values()),
+            key=shown.__contains__,
+        ):
+            tool_button.setVisible(tool_button in shown)
+
+    def _on_link(self, scheme: str, key: str) -> None:
+        session = self._session
+        if scheme == "house" and session.draft:
+            session.update_draft(facts=session.draft.facts.with_house_facts(key))
+            session.review()
+        elif scheme == "vary":
+            self._ask_variance()
+        elif scheme == "note" and (name := ask_reviewer_name(self)):
+            session.save_entry(withdraw_entry, key, name=name)
+
+    def _ask_variance(self) -> None:
+        if finding := self.selected_finding:
+            ask_variance(self, finding, partial(self._session.save_entry, grant_variance, finding))
+
+    def _write_comment(self, edited: ReviewerComment | None = None) -> None:
+        session, saved = self._session, self._session.saved
+        if saved is None:
+            return
+        try:
+            library = load_comment_library(saved, office_file())
+        except InputError as error:
+            session.show_refusal(error)
+            return
+
+        def save(**values: object) -> None:
+            if session.saved and session.saved.folder == saved.folder:
+                session.save_entry(save_comment, **values)
+
+        dialog = ask_comment(self, session.map.canvas, library, edited, save)
+        session.plan_opened.connect(dialog.reject)
+
+    def _edit_comment(self) -> None:
+        self._write_comment(self._selected_comment)
+
+    def _set_comment_state(self, state: CommentState) -> None:
+        if self._selected_comment and (name := ask_reviewer_name(self)):
+            self._session.save_entry(set_comment_state, self._selected_comment, state, name=name)
+
+    def _on_activated(self) -> None:
+        if self._selected_comment:
+            self._edit_comment()
+        elif self.selected_finding:
+            self._decide(possible_actions(self.selected_finding)[0])
+
+    def _decide(self, action: Action) -> None:
+        if finding := self.selected_finding:
+            ask_decision(self, finding, action, partial(self._session.save_entry, decide, finding))

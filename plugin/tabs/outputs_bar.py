@@ -1,0 +1,101 @@
+"""The buttons for what is made from a review: report, letter, exhibit and record."""
+
+from functools import partial
+from pathlib import Path
+
+from qgis.gui import QgisInterface
+from qgis.PyQt.QtWidgets import QWidget
+
+from ...core.dock.letters import write_dock_letter
+from ...core.jobs.record import write_record
+from ...core.model.review import REPORT_HTML
+from ...core.office.settings import load_office
+from ...core.outputs.letter.letter import LetterKind
+from ...core.outputs.letter.permit_documents import PermitDocumentKind
+from ...processing.settings import office_file
+from ..dialogs.entry_forms import ask_reviewer_name
+from ..dialogs.exhibit import ExhibitController
+from ..dialogs.files import pick_new_file
+from ..preferences import get_preference
+from ..session import ReviewSession
+from ..widgets.controls import Commands, button, menu_button, open_externally, row
+
+
+class OutputsBar(QWidget):
+    def __init__(self, session: ReviewSession, iface: QgisInterface) -> None:
+        super().__init__()
+        self._session, self.exhibit_controller = (
+            session,
+            ExhibitController(self, iface, session, self._open_output),
+        )
+        self.report_button = button(
+            "Report", partial(self.open_file, REPORT_HTML), "Open the report in a browser"
+        )
+        letters = [
+            (kind.label, partial(self.write_letter, kind)) for kind in (*LetterKind, *PermitDocumentKind)
+        ]
+        self.letter_button = menu_button("Letter", letters, "Write a letter, and open it for editing")
+        self.exhibit_button = button("Exhibit", self._ask_for_exhibit, "Make a map for a hearing")
+        others: Commands = [
+            ("Save the appeal record\u2026", self.save_record),
+            ("Open the review's folder", partial(self.open_file, "")),
+            ("Show the whole site on the map", session.show_on_map),
+            ("Change your name\u2026", partial(ask_reviewer_name, self, ask_again=True)),
+        ]
+        self.more_button = menu_button("More", others)
+        self.setLayout(
+            row(self.report_button, self.letter_button, self.exhibit_button, self.more_button, even=True)
+        )
+
+    def open_file(self, name: str) -> None:
+        """Open one of the review's files, or with an empty name its folder."""
+        if self._session.saved is None:
+            return
+        path = self._session.saved.folder / name
+        if not path.exists():
+            self._session.show_refusal(
+                self._session.saved.missing_files_message()
+                or f"{name} is missing. Press Review to write it again."
+            )
+        elif not open_externally(path):
+            self._session.show_refusal(f"No program here would open {path}. Open it yourself.")
+
+    def _offer_folder(self, path: Path) -> None:
+        where = Path(path.parent.name, path.name)
+        self._session.banner.show_message(
+            f"Saved {where}.", commands=[("Show the folder", partial(open_externally, path.parent))]
+        )
+
+    def _open_output(self, path: Path) -> None:
+        if open_externally(path):
+            self._session.banner.show_message(f"Saved {Path(path.parent.name, path.name)}.")
+        else:
+            self._offer_folder(path)
+
+    def write_letter(self, kind: LetterKind | PermitDocumentKind) -> None:
+        if saved := self._session.require_current_review():
+            office, name = office_file(), get_preference("name")
+            self._session.write_output(
+                "Writing the letter",
+                lambda _: write_dock_letter(saved, kind, office, name),
+                self._open_output,
+            )
+
+    def save_record(self) -> None:
+        """Ask where, and save the appeal record as a zip."""
+        if not (saved := self._session.require_current_review()):
+            return
+        suggested = saved.folder.with_name(f"{saved.folder.name}_record.zip")
+        if out := pick_new_file(self, "Save the appeal record", suggested, "Zip (*.zip)"):
+            file = office_file()
+            self._session.write_output(
+                "Packing the record",
+                lambda progress: write_record(
+                    saved.folder, out, register=load_office(file).register, progress=progress
+                ),
+                self._offer_folder,
+            )
+
+    def _ask_for_exhibit(self) -> None:
+        if saved := self._session.require_current_review():
+            self.exhibit_controller.ask_for_exhibit(saved.folder)

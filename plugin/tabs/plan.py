@@ -1,0 +1,156 @@
+"""The Plan tab: the layers, the facts, and where the review is saved."""
+
+from pathlib import Path
+
+from qgis.gui import QgisInterface
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtWidgets import QScrollArea, QWidget
+
+from ...core.base.formatting import format_count
+from ...core.dock.draft import Draft, DraftSource
+from ...core.intake.takeoff.picks import is_picks_layer
+from ...core.model.plan import Role
+from ...core.model.ponds import POND_MODEL
+from ..dialogs.files import pick_folder
+from ..session import OPEN_JOB, REVIEW_JOB, ReviewSession
+from ..takeoff.pick_form import PickForm
+from ..takeoff.sheet_form import SheetForm
+from ..takeoff.tracing_form import TracingForm
+from ..widgets.controls import ComboBox, Label, button, column, row, set_scroll_contents
+from ..widgets.html_view import theme_colors
+from .facts_form import FactsForm
+from .pond_bar import PondBar
+from .roles_form import RolesForm
+
+
+class PlanTab(QScrollArea):
+    def __init__(self, session: ReviewSession, iface: QgisInterface) -> None:
+        super().__init__()
+        self._session = session
+        self.summary_label, self.cautions_label, self.folder_label = Label(), Label(), Label()
+        self.trace_button = button(
+            "Trace the plan instead", self._start_tracing, icon="mActionCapturePolygon.svg"
+        )
+        self._layers_heading = Label("Layers", bold=True)
+        self.roles_form = RolesForm(session)
+        self.tracing_form = TracingForm(session, iface)
+        self.facts_form = FactsForm(session)
+        self.pick_form = PickForm(session)
+        self.sheet_form = SheetForm(session, self.pick_form.place_form)
+        self.pond_bar = PondBar(session)
+        self.office_combo = ComboBox("Office settings")
+        self.office_combo.addItems(
+            ["Use the office settings that came with it", "Use today's office settings"]
+        )
+        self.office_combo.activated.connect(lambda index: session.update_draft(uses_own_office=index == 0))
+        self.change_folder_button = button(
+            "Change\u2026", self._change_folder, "Save the review in another folder"
+        )
+        where = row(self.folder_label, self.change_folder_button, stretch=self.folder_label)
+        top = (
+            self.summary_label,
+            self.sheet_form,
+            self.trace_button,
+            self.pick_form,
+            where,
+            self.office_combo,
+            self._layers_heading,
+        )
+        set_scroll_contents(
+            self,
+            column(
+                *top,
+                self.roles_form,
+                self.tracing_form,
+                self.cautions_label,
+                self.pond_bar,
+                self.facts_form,
+                None,
+                margin=6,
+            ),
+        )
+        session.draft_changed.connect(self._refresh)
+        session.plan_opened.connect(self.sheet_form.on_plan_opened)
+        session.plan_opened.connect(lambda: self.verticalScrollBar().setValue(0))
+
+    def focus_fact(self, key: str) -> None:
+        """Scroll to a fact's editor, and give it the focus."""
+        self._scroll_and_focus(
+            self.pond_bar.open_form_button if key == POND_MODEL else self.facts_form.editors[key]
+        )
+
+    def focus_role(self, role: Role) -> None:
+        """Scroll to where a role's layer is chosen, picked or traced, and give that the focus."""
+        if self._session.inspection.pick_sources and role in self.pick_form.role_buttons:
+            self._scroll_and_focus(self.pick_form.role_buttons[role])
+            self._session.picker.start(role)
+        else:
+            self._scroll_and_focus(
+                self.tracing_form.draw_buttons[role]
+                if self._session.is_traced
+                else self.roles_form.combos[role]
+            )
+
+    def _scroll_and_focus(self, widget: QWidget) -> None:
+        self.ensureWidgetVisible(widget, 0, self.viewport().height() // 2)
+        widget.setFocus(Qt.FocusReason.TabFocusReason)
+
+    def _refresh(self) -> None:
+        session, draft, inspection = self._session, self._session.draft, self._session.inspection
+        if draft is None:
+            return
+        colors = theme_colors(self)
+        cautions = [note.dock_text for note in inspection.notes if note.prominent]
+        if inspection.problem or session.is_traced:
+            self.summary_label.show_text(inspection.problem_in_dock)
+        else:
+            notes_phrase = f", the {format_count(len(cautions), 'note')} below them" if cautions else ""
+            to_check = "the shapes" if inspection.replay else f"the layers{notes_phrase}"
+            self.summary_label.show_text(
+                f"The site is {inspection.site_sqft:,} sq ft, and {inspection.disturbed_sqft:,} sq ft is "
+                f"disturbed. Check {to_check} and the facts, then press Review."
+            )
+        self.summary_label.set_color(colors.attention if inspection.problem else "")
+        self.cautions_label.show_text("\n\n".join(cautions))
+        self.cautions_label.set_color(colors.unknown)
+        self.trace_button.setVisible(
+            bool(inspection.problem) and not (inspection.layers or inspection.replay or session.saved)
+        )
+        self.sheet_form.setVisible(inspection.uses_pdf_sheets)
+        has_layers = any(not is_picks_layer(layer.name) for layer in inspection.layers)
+        self._layers_heading.setVisible(has_layers or session.is_traced)
+        self.roles_form.setVisible(has_layers)
+        self.tracing_form.setVisible(session.is_traced)
+        lacks_scale = any(not first.scale for first in session.takeoff.sheets[:1])
+        self.pick_form.setVisible(bool(inspection.pick_sources) and not lacks_scale)
+        self.office_combo.setVisible(draft.own_office is not None)
+        self.office_combo.setCurrentIndex(0 if draft.uses_own_office else 1)
+        copy_note = (
+            " The submission is read from the copy there." if draft.source is DraftSource.SAVED_COPY else ""
+        )
+        where = Path(draft.folder.parent.name, draft.folder.name)
+        self.folder_label.setText(f"{'Saved' if session.saved else 'To be saved'} in {where}.{copy_note}")
+        self.change_folder_button.setVisible(not (session.saved or session.is_traced))
+
+    def _start_tracing(self) -> None:
+        if self._session.draft:
+            self._session.start_tracing(self._session.draft.folder, self._session.draft.facts)
+
+    def _change_folder(self) -> None:
+        session, draft = self._session, self._session.draft
+        if (
+            draft
+            and not session.jobs.has(OPEN_JOB, REVIEW_JOB)
+            and (folder := pick_folder(self, "Folder for the review"))
+        ):
+
+            def on_done(moved: Draft) -> None:
+                session.update_draft(folder=moved.folder)
+
+            session.jobs.start(
+                OPEN_JOB,
+                "Checking the folder",
+                lambda _: draft.with_folder(folder),
+                on_done,
+                session.show_refusal,
+            )

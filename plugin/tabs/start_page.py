@@ -1,0 +1,78 @@
+"""The dock before anything is open, and the ways to open something."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtWidgets import QMenu, QPushButton, QScrollArea
+
+from ...processing.settings import office_file
+from ..dialogs.files import pick_files, pick_folder, pick_new_file
+from ..preferences import recent_reviews
+from ..session import ReviewSession
+from ..widgets.controls import Commands, Label, column, fill_menu, set_scroll_contents
+
+_NO_OFFICE = (
+    "Your office's maps and letterhead are not set up yet. Reviews work without them, but cannot tell about "
+    "closed watersheds or trout streams."
+)
+
+
+class StartPage(QScrollArea):
+    def __init__(
+        self, session: ReviewSession, show_options: Callable[[str], None], ask_for_inbox: Callable[[], None]
+    ) -> None:
+        super().__init__()
+        self._session = session
+        self.open_commands: Commands = [
+            ("A zip or files\u2026", lambda: session.open_paths(pick_files(self, "The submission"))),
+            ("A folder\u2026", self._pick_folder),
+            ("A saved review\u2026", lambda: session.open_folder(pick_folder(self, "The review's folder"))),
+            ("A whole inbox\u2026", ask_for_inbox),
+            ("Trace over the map\u2026", self._start_tracing),
+            ("The example", session.open_example),
+            ("The example PDF sheet", session.open_example_sheets),
+        ]
+        drop_target = Label(
+            "Drop a submission here\n\nA PDF, a zip, a folder, a GeoPackage, shapefiles, DXF, DWG or KML"
+        )
+        drop_target.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        drop_target.setStyleSheet(
+            "QLabel { border: 2px dashed #8a939c; border-radius: 6px; padding: 28px 12px; }"
+        )
+        layout = column(drop_target, Label("Or open"), *_push_buttons(self.open_commands), margin=8)
+        sections: list[tuple[str, Commands]] = [("Recent reviews", self._recent_choices())]
+        if office_file() is None:
+            sections.append((_NO_OFFICE, [("Set up the office\u2026", partial(show_options, ""))]))
+        for heading, choices in sections:
+            if choices:
+                layout.addSpacing(14)
+                layout.addLayout(column(Label(heading), *_push_buttons(choices)))
+        layout.addStretch()
+        set_scroll_contents(self, layout)
+
+    def fill_open_menu(self, menu: QMenu) -> None:
+        """Fill a menu with the ways to open something, and then the recent reviews."""
+        menu.clear()
+        fill_menu(menu, self.open_commands)
+        menu.addSeparator()
+        fill_menu(menu, self._recent_choices())
+
+    def _recent_choices(self) -> Commands:
+        return [(folder.name[:40], partial(self._session.open_folder, folder)) for folder in recent_reviews()]
+
+    def _pick_folder(self) -> None:
+        if folder := pick_folder(self, "The submission's folder"):
+            self._session.open_paths([folder])
+
+    def _start_tracing(self) -> None:
+        self._session.start_tracing(pick_new_file(self, "Name a folder for the tracing", Path("Traced plan")))
+
+
+def _push_buttons(choices: Commands) -> list[QPushButton]:
+    buttons = []
+    for text, callback in choices:
+        buttons.append(QPushButton(text.replace("&", "&&")))
+        buttons[-1].clicked.connect(lambda _=False, callback=callback: callback())
+    return buttons

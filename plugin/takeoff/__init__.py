@@ -1,0 +1,1 @@
+"""Picking, tracing and placing shapes on a drawing or a sheet."""

@@ -1,0 +1,400 @@
+"""Picking shapes with the mouse on the map, from a drawing or a sheet."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from enum import Enum
+from functools import partial
+from typing import TYPE_CHECKING
+
+import shapely
+from qgis.core import QgsProject
+from qgis.gui import QgsMapCanvas
+from qgis.PyQt.QtCore import QObject, pyqtSignal
+
+from ...core.base.errors import InputError
+from ...core.dock.pick_state import ClickOption, PickState, VertexHandle
+from ...core.dock.tracing import TRACED_ROLES
+from ...core.intake.layers.cleaning import LINE_ROLES
+from ...core.intake.takeoff.candidates import CandidateKind, PickSource
+from ...core.model.plan import Role
+from ...core.model.takeoff import XY, Takeoff
+from ...processing.geometry import bounding_box
+from ..jobs import JobQueue
+from ..map.backdrop import backdrop_extent, backdrop_layers, show_backdrop
+from ..map.pointer import CursorPosition, PointerTool, RubberBands
+from ..map.traced_layers import ROLE_COLORS
+
+if TYPE_CHECKING:
+    from ..session import ReviewSession
+
+SEARCH_JOB, PAGE_JOB, _PROBE_JOB = "search", "page", "probe"
+HOVER_COLOR, _SUGGESTED_COLOR = "#00a8d8", "#1769d6"
+
+
+class PickMode(Enum):
+    """What a click on the map does: pick a shape, add a corner to a new one, or drag a corner."""
+
+    CLICK = "Click"
+    TRACE = "Trace"
+    EDIT = "Edit"
+
+
+class ShapePicker(QObject):
+    """Turns the mouse on the map into changes to the takeoff, and draws what is picked."""
+
+    changed = pyqtSignal()
+    pick_added = pyqtSignal(object)  # the Pick
+    shutting_down = pyqtSignal()
+
+    def __init__(self, session: "ReviewSession", canvas: QgsMapCanvas) -> None:
+        super().__init__(session)
+        self._session, self._canvas = session, canvas
+        self.pick_state = PickState()
+        self.role, self.pick_mode, self.is_cutting = Role.SITE, PickMode.CLICK, False
+        self.pointer, self.rubber_bands = PointerTool(canvas), RubberBands(canvas)
+        self.hover_jobs = JobQueue(
+            self
+        )  # apart from the session's, so that the preview never waits on a review
+        self.undo_stack: list[Takeoff] = []
+        self._is_visible = self.is_shut_down = False
+        self._backdrop_key: tuple[object, ...] = ()
+        self._cursor: CursorPosition | None = None  # where the pointer is
+        self._options: list[ClickOption] = []
+        self._probed_at: CursorPosition | None = None
+        self._option_index = 0
+        self._corners: list[XY] = []
+        self._handle: VertexHandle | None = None
+        pointer = self.pointer
+        pointer.moved.connect(self._on_moved)
+        pointer.pressed.connect(self._on_pressed)
+        pointer.clicked.connect(self._on_clicked)
+        pointer.right_clicked.connect(self._on_right_clicked)
+        pointer.undo_pressed.connect(self.undo)
+        pointer.escape_pressed.connect(self._cancel_gesture)
+        pointer.left_map.connect(self._on_left_map)
+        pointer.deactivated.connect(self._on_deactivated)
+        self.hover_jobs.idle.connect(self._probe)
+        QgsProject.instance().cleared.connect(self._on_project_cleared)
+        session.plan_opened.connect(self._on_opened)
+        session.draft_changed.connect(self._sync_with_draft)
+
+    @property
+    def is_picking(self) -> bool:
+        """Whether picking is the map's tool."""
+        return bool(self._canvas.mapTool() is self.pointer)
+
+    @property
+    def is_tracing(self) -> bool:
+        return self.pick_mode is PickMode.TRACE or (
+            self.pick_mode is PickMode.CLICK and self.role in LINE_ROLES
+        )
+
+    def start(
+        self, role: Role | None = None, mode: PickMode = PickMode.CLICK, is_cutting: bool = False
+    ) -> None:
+        """Make picking the map's tool, for a role or else the current one."""
+        self.role, self.pick_mode, self.is_cutting = role or self.role, mode, is_cutting
+        self._cancel_gesture()
+        if not backdrop_layers():  # the user has removed them, or opened another project
+            self._backdrop_key = ()
+            self._update_backdrop()
+        self._find_candidates()
+        self.pointer.make_current()
+        self._redraw()
+
+    def show_source(self, source: PickSource) -> None:
+        """Pick from another of the plan's drawings or sheets."""
+        self.pick_state = replace(
+            self.pick_state, source_index=self.pick_state.sources.index(source), candidates_by_kind=None
+        )
+        self._cancel_gesture()
+        self._update_backdrop()
+        self._find_candidates()
+        self._redraw()
+
+    def set_visible(self, is_visible: bool) -> None:
+        if self.is_shut_down:
+            return
+        self._is_visible = is_visible
+        if not is_visible:
+            self.pointer.restore_previous_tool()
+        self._redraw()
+
+    def apply_change(self, change: Callable[[PickState], PickState]) -> None:
+        """Apply a change to the takeoff as one step for Undo, or show why it is refused."""
+        try:
+            state = change(self.pick_state)
+        except InputError as error:
+            self._session.show_refusal(error)
+            return
+        if state.takeoff != self.pick_state.takeoff:
+            before, self.pick_state = self.pick_state.takeoff, state
+            self.undo_stack.append(before)
+            self._session.update_draft(takeoff=state.takeoff)
+            for pick in state.takeoff.picks:
+                if not any((earlier.role, earlier.id) == (pick.role, pick.id) for earlier in before.picks):
+                    self.pick_added.emit(pick)
+
+    def undo(self) -> None:
+        """Take back the last corner being traced, or else the last change."""
+        if self._corners:
+            self._corners.pop()
+            self._preview()
+        elif self.undo_stack:
+            self._session.update_draft(takeoff=self.undo_stack.pop())
+
+    def preview_placement(self, state: PickState | None) -> None:
+        """Show a placement that is not yet chosen, or with None the one that is."""
+        if self._session.draft:
+            self.pick_state = state or replace(self.pick_state, takeoff=self._session.takeoff)
+            self._update_backdrop()
+            self._redraw()
+
+    def zoom(self) -> None:
+        """Zoom to the site, or its likeliest candidate, or else all of the source."""
+        state = self.pick_state
+        likeliest = [
+            state.source.to_map(candidate.shape)
+            for candidate in (state.candidates_by_kind or {}).get(CandidateKind.SITE, ())[:1]
+        ]
+        shapes = state.shapes(Role.SITE) or likeliest
+        box = bounding_box(shapes) if shapes else backdrop_extent()
+        if not box.isNull():
+            self._session.map.zoom_when_loaded(box)
+
+    def shut_down(self) -> None:
+        self.shutting_down.emit()
+        self.is_shut_down = True
+        self.hover_jobs.shut_down()
+        self.pointer.shut_down()
+        self.rubber_bands.clear()
+
+    def _on_project_cleared(self) -> None:
+        if not self.is_shut_down:
+            self.pointer.restore_previous_tool()
+            self.rubber_bands.clear()
+
+    def _on_opened(self) -> None:
+        self.pick_state, self.undo_stack = PickState(), []
+        self.pointer.restore_previous_tool()
+        self._sync_with_draft()
+        if self.pick_state.sources and self._session.inspection.problem and not self._session.saved:
+            self.start(Role.SITE)  # even where a name gives one, since setbacks often share its layer
+
+    def _sync_with_draft(self) -> None:
+        draft, sources = self._session.draft, self._session.inspection.pick_sources
+        if draft is None:
+            return
+        is_new = sources != self.pick_state.sources
+        if is_new:
+            self.pick_state = PickState(sources, min(self.pick_state.source_index, max(len(sources) - 1, 0)))
+        self._probed_at = None
+        self.pick_state = replace(self.pick_state, takeoff=self._session.takeoff)
+        self._update_backdrop()
+        if is_new:
+            self._cancel_gesture()
+            self._find_candidates()
+        if not sources:
+            self.pointer.restore_previous_tool()
+        self._redraw()
+        self._probe()
+
+    def _update_backdrop(self) -> None:
+        state, session = self.pick_state, self._session
+        key = (state.unplaced_source, state.takeoff.placement) if state.sources else ()
+        if key != self._backdrop_key:
+            if key:
+                session.map.set_county_crs_if_empty()
+            was_shown, self._backdrop_key = bool(self._backdrop_key), key
+            show_backdrop(state.source if key else None, session.map.layers())
+            if key and (not session.saved or (was_shown and state.candidates_by_kind is not None)):
+                self.zoom()
+
+    def _find_candidates(self) -> None:
+        state = self.pick_state
+
+        def on_done(searched: PickState) -> None:
+            if (self.pick_state.sources, self.pick_state.source_index) == (state.sources, state.source_index):
+                known = {**searched.shapes_by_id, **self.pick_state.shapes_by_id}
+                self.pick_state = replace(
+                    self.pick_state, candidates_by_kind=searched.candidates_by_kind, shapes_by_id=known
+                )
+                if not self._session.saved:
+                    self.zoom()
+                self._redraw()
+                self._probe()
+
+        if state.sources and state.candidates_by_kind is None:
+            self._session.jobs.cancel(SEARCH_JOB)
+            self._session.jobs.start(
+                SEARCH_JOB, "Looking for shapes", state.with_candidates, on_done, self._session.show_refusal
+            )
+
+    def _redraw(self) -> None:
+        state = self.pick_state
+        self.rubber_bands.clear()
+        if self._is_visible and state.sources:
+            suggested = (
+                state.suggested_candidates(self.role)
+                if self.is_picking and self.pick_mode is PickMode.CLICK and not self.is_cutting
+                else ()
+            )
+            self.rubber_bands.draw(
+                "suggested",
+                [state.source.to_map(candidate.shape) for candidate in suggested],
+                _SUGGESTED_COLOR,
+                dashed=True,
+            )
+            for role in TRACED_ROLES:
+                from_layers = [] if state.picks(role) else self._session.inspection.shapes.get(role, ())
+                tint = 0 if role is Role.SITE else 70 if role is self.role else 35
+                self.rubber_bands.draw(role, [*state.shapes(role), *from_layers], ROLE_COLORS[role], 3, tint)
+        self.changed.emit()
+
+    def _on_deactivated(self) -> None:
+        self._cancel_gesture()
+        self.rubber_bands.clear("suggested")
+        self.changed.emit()
+
+    def _cancel_gesture(self) -> None:
+        self._corners, self._handle, self._options, self._probed_at, self._cursor = [], None, [], None, None
+        self._preview()
+
+    def _on_left_map(self) -> None:
+        self._cursor, self._options, self._probed_at = None, [], None
+        self._preview()
+
+    def _on_moved(self, cursor: CursorPosition) -> None:
+        self._cursor = cursor
+        self._probe()
+        if self.pick_mode is not PickMode.CLICK or self.is_tracing:
+            self._preview()
+
+    def _probe(self) -> None:
+        """Find what is under the pointer. Where it has moved on meanwhile, only its last place is asked."""
+        is_wanted = (
+            self._cursor not in (None, self._probed_at)
+            and self.pick_mode is PickMode.CLICK
+            and not self.is_tracing
+        )
+        if (
+            self._cursor
+            and is_wanted
+            and self.pick_state.candidates_by_kind is not None
+            and not self.hover_jobs.has(_PROBE_JOB)
+        ):
+            self._find_options(self._cursor, lambda: None)
+
+    def _find_options(self, cursor: CursorPosition, on_found: Callable[[], object]) -> None:
+        """Find in the background what a click there could mean, preview the first, and call `on_found`."""
+        state, asked = self.pick_state, (self.role, self.is_cutting)
+
+        def on_done(options: Sequence[ClickOption]) -> None:
+            if (
+                not self.is_picking
+                or asked != (self.role, self.is_cutting)
+                or state.sources != self.pick_state.sources
+            ):
+                return
+            if [option.candidate.sqft for option in options] != [
+                option.candidate.sqft for option in self._options
+            ]:
+                self._option_index = 0
+            self._options = list(options)
+            self._probed_at = cursor if state.takeoff == self.pick_state.takeoff else None
+            self._preview()
+            on_found()
+
+        def on_error(error: InputError) -> None:
+            on_done(())
+            self.pointer.show_hint(error.in_dock)
+
+        self.hover_jobs.start(
+            _PROBE_JOB, "", lambda _: state.options_at(asked[0], cursor.xy_ft, asked[1]), on_done, on_error
+        )
+
+    def _on_pressed(self, cursor: CursorPosition) -> None:
+        if self.pick_mode is PickMode.EDIT:
+            try:
+                self._handle = self.pick_state.handle_at(self.role, cursor.xy_ft, cursor.reach_ft)
+            except InputError as error:
+                self._session.show_refusal(error)
+
+    def _on_clicked(self, cursor: CursorPosition) -> None:
+        self._cursor = cursor
+        if self.pick_state.candidates_by_kind is None:
+            self.pointer.show_hint("Still looking for shapes")
+        elif self.pick_mode is PickMode.EDIT:
+            if handle := self._handle:
+                self._cancel_gesture()
+                self.apply_change(lambda state: state.with_corner_moved(handle, cursor.snap_to(state.source)))
+        elif self.is_tracing:
+            corner = cursor.snap_to(self.pick_state.source)
+            if len(self._corners) > 2 and corner == self._corners[0] and self.role not in LINE_ROLES:
+                self._on_right_clicked()
+            elif corner not in self._corners[-1:]:
+                self._corners.append(corner)
+                self._preview()
+        elif cursor == self._probed_at:
+            self._apply_option()
+        else:
+            self._find_options(cursor, self._apply_option)
+
+    def _apply_option(self) -> None:
+        for option in self._options[self._option_index : self._option_index + 1]:
+            if option.existing_pick:
+                self.apply_change(partial(PickState.without_pick, pick=option.existing_pick))
+            else:
+                self.apply_change(
+                    partial(
+                        PickState.with_pick,
+                        role=self.role,
+                        candidate=option.candidate,
+                        is_cut=self.is_cutting,
+                    )
+                )
+
+    def _on_right_clicked(self) -> None:
+        if corners := self._corners:
+            self._cancel_gesture()
+            is_line = self.role in LINE_ROLES
+            self.apply_change(
+                lambda state: state.with_pick(
+                    self.role, state.source.trace(corners, is_line), self.is_cutting
+                )
+            )
+        elif self._options:
+            self._option_index = (self._option_index + 1) % len(self._options)
+            self._preview()
+
+    def _preview(self) -> None:
+        """Outline what a click would do, and say so beside the cursor."""
+        shapes, text = [], ""
+        if (
+            self._cursor
+            and (self.is_tracing or self._handle)
+            and self.pick_state.candidates_by_kind is not None
+        ):
+            corner = self._cursor.snap_to(self.pick_state.source)
+            corners = self._handle.corners_after_move(corner) if self._handle else [*self._corners, corner]
+            is_area = len(corners) > 2 and self.role not in LINE_ROLES
+            outline = (
+                shapely.Polygon(corners)
+                if is_area
+                else shapely.LineString(corners if len(corners) > 1 else [corner, corner])
+            )
+            shapes = [self.pick_state.source.to_map(shape) for shape in (outline, shapely.Point(corner))]
+            size = f"{shapes[0].area:,.0f} sq ft" if is_area else f"{shapes[0].length:,.1f} ft"
+            size = size if self.pick_state.is_scaled else ""
+            text = size if self._handle else f"{size}\nRight-click to finish" if self._corners else ""
+        elif self._cursor and self._options:
+            option, count = self._options[self._option_index], len(self._options)
+            shapes = [self.pick_state.source.to_map(option.candidate.shape)]
+            verb = "drop it" if option.existing_pick else "cut it out" if self.is_cutting else "take it"
+            others = f"\nRight-click: next ({self._option_index + 1} of {count})" if count > 1 else ""
+            size = f"{option.candidate.sqft:,} sq ft. " if self.pick_state.is_scaled else ""
+            text = f"{size}Click to {verb}.{others}"
+        elif self._probed_at:
+            text = "No lines close round this point. Use Trace."
+        self.rubber_bands.draw("hover", shapes, HOVER_COLOR, 3, 60)
+        self.pointer.show_hint(text.strip())

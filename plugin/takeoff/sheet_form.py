@@ -1,0 +1,401 @@
+"""Choosing a PDF's page, and giving it a scale. Its shapes are then picked as a drawing's are."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import shapely
+from qgis.PyQt.QtGui import QHideEvent, QShowEvent
+from qgis.PyQt.QtWidgets import QLineEdit, QWidget
+
+from ...core.base.errors import InputError
+from ...core.base.formatting import format_number
+from ...core.dock import sheets
+from ...core.intake.takeoff.pdf import scales
+from ...core.intake.takeoff.pdf.replay import TakeoffReplay
+from ...core.intake.takeoff.pdf.view import SheetView
+from ...core.model.plan import Role
+from ...core.model.sheets import POINTS_PER_INCH, format_scale
+from ...core.model.takeoff import XY, Scale, Takeoff
+from ..jobs import JobQueue
+from ..map.pointer import CursorPosition, PointerTool, RubberBands
+from ..map.sheet_picture import SheetPicture
+from ..map.traced_layers import ROLE_COLORS
+from ..session import ReviewSession
+from ..widgets.controls import Label, button, column, row, widget_with
+from ..widgets.html_view import theme_colors
+from .page_chooser import PageChooser
+from .place_form import PlaceForm
+from .shape_picker import HOVER_COLOR, PAGE_JOB
+
+_SEARCH_JOB = "search"
+_MIN_EDITOR_PX = 40
+_MEASURE_PROMPTS = (
+    "Type the scale, or click one end of the scale bar or of a length that you know.",
+    "Click its other end.",
+    "Type how many feet that is, and press Enter.",
+)
+_LINE_UP_PROMPTS = (
+    "Click a corner of the site's outline.",
+    "Click where that corner is drawn on this page.",
+    "Click another corner of the outline, far from the first.",
+    "Click where that one is drawn on this page.",
+)
+
+
+class SheetForm(QWidget):
+    def __init__(self, session: ReviewSession, placing: PlaceForm) -> None:
+        super().__init__()
+        self._session, self._picker, self._placing = session, session.picker, placing
+        canvas = session.picker.pointer.canvas()
+        self.page_chooser, self.sheet_picture = (
+            PageChooser(session),
+            SheetPicture(canvas, session.show_refusal, self),
+        )
+        self.pointer, self._marks, self.earlier_bands = (
+            PointerTool(canvas),
+            RubberBands(canvas),
+            RubberBands(canvas),
+        )
+        self.search_jobs = JobQueue(self)
+        self._prompts: tuple[str, ...] = ()  # one for each click that is asked for
+        self._clicks: list[XY] = []
+        self._pending_page: tuple[str, int, object] | None = (
+            None  # its file and number, and once read its sheet
+        )
+        self._searched_sheet: object = None
+        self._was_scaled = True
+        self.scale_edit, self.feet_edit, self.lot_area_edit = QLineEdit(), QLineEdit(), QLineEdit()
+        self._lay_out()
+        self.page_chooser.page_chosen.connect(self._open_page)
+        self.page_chooser.pages_counted.connect(self._on_pages_counted)
+        self.pointer.moved.connect(self._on_moved)
+        self.pointer.clicked.connect(self._on_clicked)
+        self.pointer.escape_pressed.connect(self._stop_prompts)
+        self.pointer.undo_pressed.connect(self._undo_click)
+        self._picker.pointer.activated.connect(self._stop_prompts)
+        self._picker.changed.connect(self.refresh)
+        self._picker.shutting_down.connect(self._shut_down)
+
+    def _lay_out(self) -> None:
+        lines = (
+            (self.scale_edit, "Feet to the inch", "?", self._set_typed_scale),
+            (self.feet_edit, "Feet between the two points", "Feet", self._set_measured_scale),
+            (self.lot_area_edit, "The lot's known area, in square feet", "sq ft", self._set_lot_area),
+        )
+        for line, name, hint, callback in lines:
+            line.setAccessibleName(name)
+            line.setPlaceholderText(hint)
+            line.setMinimumWidth(_MIN_EDITOR_PX)
+            line.editingFinished.connect(partial(self._commit_typing, line, callback))
+        self.measure_button = button(
+            "Measure\u2026",
+            partial(self._start_prompts, _MEASURE_PROMPTS),
+            "From a scale bar or a known length",
+        )
+        self.parcel_button = button(
+            "Parcel\u2026", self._ask_parcel, "Take the lot's area from a parcel on the map"
+        )
+        self.scale_by_lot_button = button(
+            "Scale by it", self._scale_to_lot, "Take the scale from the lot's area"
+        )
+        self.line_up_button = button(
+            "Line up\u2026", partial(self._start_prompts, _LINE_UP_PROMPTS), "By two corners of the site"
+        )
+        self.cancel_button = button("Cancel", self._stop_prompts)
+        self.scale_status_label, self.prompt_label, self.overlay_label = Label(), Label(bold=True), Label()
+        self._scale_controls = widget_with(
+            column(
+                row(
+                    _unwrapped_label("Scale: 1 in ="),
+                    self.scale_edit,
+                    _unwrapped_label("ft"),
+                    self.measure_button,
+                ),
+                row(
+                    _unwrapped_label("Lot"), self.lot_area_edit, self.parcel_button, self.scale_by_lot_button
+                ),
+            )
+        )
+        self._overlay_controls = widget_with(
+            row(self.overlay_label, self.line_up_button, stretch=self.overlay_label)
+        )
+        self._prompt_controls = widget_with(row(self.feet_edit, self.cancel_button, None))
+        self.setLayout(
+            column(
+                self.page_chooser,
+                self._scale_controls,
+                self._overlay_controls,
+                self.prompt_label,
+                self._prompt_controls,
+                self.scale_status_label,
+            )
+        )
+
+    @property
+    def view(self) -> SheetView | None:
+        """The current sheet, as it lies on the map. None for a drawing."""
+        state = self._picker.pick_state
+        return state.source if state.sources and isinstance(state.source, SheetView) else None
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not (event.spontaneous() or self._picker.is_shut_down):
+            self._stop_prompts()
+            self.earlier_bands.clear()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def on_plan_opened(self) -> None:
+        """Start afresh for another plan, and ask for the scale if its sheet has none."""
+        self._pending_page, self._was_scaled = None, True
+        self._stop_prompts()
+        self.refresh(is_another_plan=True)
+        if self.view and not self.view.is_scaled:
+            self._start_prompts(_MEASURE_PROMPTS)
+
+    def _shut_down(self) -> None:
+        if self._picker.is_shut_down:
+            return
+        for part in (self.page_chooser.jobs, self.search_jobs, self.sheet_picture, self.pointer):
+            part.shut_down()
+        self._marks.clear()
+        self.earlier_bands.clear()
+
+    def refresh(self, is_another_plan: bool = False) -> None:
+        if self._picker.is_shut_down or self._show_pending_page():
+            return
+        view, inspection = self.view, self._session.inspection
+        files = inspection.pdfs if inspection.uses_pdf_sheets else ()
+        self.page_chooser.show_files(
+            files, (view.sheet_page.file, view.sheet_page.number) if view else None, is_another_plan
+        )
+        self.sheet_picture.show(view)
+        self._search_in_detail(view)
+        self._draw_earlier_shapes(view)
+        is_first = view is not None and self._picker.pick_state.source_index == 0
+        self._scale_controls.setVisible(is_first)
+        self._overlay_controls.setVisible(view is not None and not is_first)
+        self.prompt_label.show_text(self._prompts[len(self._clicks)] if self._prompts else "")
+        self._prompt_controls.setVisible(bool(self._prompts))
+        self.feet_edit.setVisible(self._prompts == _MEASURE_PROMPTS and len(self._clicks) == 2)
+        self.scale_status_label.show_text("")
+        if view and (replay := inspection.replay):
+            self._show_scale(view, replay) if is_first else self._show_overlay(view, replay)
+
+    def _show_scale(self, view: SheetView, replay: TakeoffReplay) -> None:
+        setup, verdict = view.sheet_page, replay.scale_check
+        feet_per_inch = round(view.feet_per_inch, 2) if view.is_scaled else None
+        shown = {self.scale_edit: feet_per_inch, self.lot_area_edit: setup.lot_sqft}
+        for line, value in shown.items():
+            if not line.isModified():
+                line.setText(format_number(value) if value else "")
+        self.scale_by_lot_button.setEnabled(bool(setup.lot_sqft))
+        printed = scales.printed_scales(view.sheet.page)
+        text = f"The sheet says {', '.join(scale.words for scale in printed[:4])}. " if printed else ""
+        if setup.scale and view.is_scaled and not setup.scale.feet_per_inch:
+            text += f"Scaled {scales.describe_scale_source(setup.scale)}. "
+        if view.is_scaled or setup.scale:
+            text += verdict.sentence
+        elif not self._prompts:
+            text += "Type the scale, measure the bar, or give the lot's area."
+        colors = theme_colors(self)
+        self.scale_status_label.show_text(text)
+        color = colors.attention if verdict.in_doubt else "" if verdict.is_confirmed else colors.unknown
+        self.scale_status_label.set_color(color)
+
+    def _show_overlay(self, view: SheetView, replay: TakeoffReplay) -> None:
+        first, fits = replay.unplaced_views[0].sheet_page, replay.is_aligned(view)
+        state = (
+            "The site's outline follows its lines."
+            if fits
+            else "The site's outline does not follow its lines."
+        )
+        self.overlay_label.setText(
+            f"Laid over page {first.number}, at {format_scale(view.feet_per_inch)}. {state}"
+        )
+        self.overlay_label.set_color("" if fits else theme_colors(self).attention)
+
+    def _draw_earlier_shapes(self, view: SheetView | None) -> None:
+        self.earlier_bands.clear()
+        if view and self._session.draft and self.isVisible():
+            for role, shapes in self._session.draft.earlier_shapes.items():
+                drawn = view.to_map(shapely.get_parts(shapes))
+                self.earlier_bands.draw(role, drawn, ROLE_COLORS.get(role, HOVER_COLOR), dashed=True)
+
+    def _search_in_detail(self, view: SheetView | None) -> None:
+        if view is None or view.sheet is not self._searched_sheet:
+            self.search_jobs.cancel()
+            self._searched_sheet = None
+        if (
+            view
+            and self._searched_sheet is None
+            and self._picker.pick_state.candidates_by_kind is not None
+            and self._picker.is_picking
+        ):
+            self._searched_sheet = view.sheet
+            self.search_jobs.start(
+                _SEARCH_JOB, "", view.sheet.search_closely, lambda _: None, self._session.show_refusal
+            )
+
+    def _on_pages_counted(self, file: str, pages: int) -> None:
+        inspection = self._session.inspection
+        if pages == len(inspection.pdfs) == 1 and not (inspection.replay or inspection.layers):
+            self._open_page(file, 1)
+
+    def _open_page(self, file: str, page: int) -> None:
+        session, draft = self._session, self._session.draft
+        self._stop_prompts()
+        self._pending_page = (file, page, None)
+        if draft is None or self._show_pending_page():
+            return
+        replay = session.inspection.replay and replace(session.inspection.replay, takeoff=session.takeoff)
+
+        def on_done(loaded: tuple[Takeoff, object]) -> None:
+            if self._pending_page == (file, page, None):
+                self._pending_page = (file, page, loaded[1])
+                self._change_takeoff(lambda _: loaded[0])
+
+        session.jobs.cancel(PAGE_JOB)
+        session.jobs.start(
+            PAGE_JOB,
+            "Reading the sheet",
+            partial(sheets.turn_to_page, draft, replay, file, page),
+            on_done,
+            session.show_refusal,
+        )
+
+    def _show_pending_page(self) -> bool:
+        """Show the page that was asked for, once it is among the sources, and say whether that happened."""
+        for source in self._picker.pick_state.sources if self._pending_page else ():
+            if (
+                isinstance(source, SheetView)
+                and self._pending_page
+                and (source.sheet_page.file, source.sheet_page.number) == self._pending_page[:2]
+            ):
+                self._pending_page = None
+                self._picker.show_source(source)
+                self._start_next_step()
+                return True
+        if (view := self.view) and view.is_scaled and not self._was_scaled:
+            self._start_next_step()
+        return False
+
+    def _start_next_step(self) -> None:
+        """Ask for the scale if there is none, or else for the first shape that is needed."""
+        view, state = self.view, self._picker.pick_state
+        self._was_scaled = bool(view and view.is_scaled)
+        if self._was_scaled:
+            needed = (role for role in (Role.SITE, Role.DISTURBED) if not state.picks(role))
+            self._picker.start(next(needed, None))
+        else:
+            self._start_prompts(_MEASURE_PROMPTS)
+
+    def _change_takeoff(self, change: Callable[[Takeoff], Takeoff]) -> None:
+        self._picker.apply_change(lambda state: replace(state, takeoff=change(state.takeoff)))
+
+    def _commit_typing(self, line: QLineEdit, callback: Callable[[str], None]) -> None:
+        if line.isModified() and self.view:
+            line.setModified(False)
+            try:
+                callback(line.text())
+            except InputError as error:
+                self._session.show_refusal(error)
+            self.refresh()
+
+    def _set_scale(self, scale: Scale) -> None:
+        was_placed, self._was_scaled = self._picker.pick_state.takeoff.placement, False
+        self._stop_prompts()
+        self._change_takeoff(partial(sheets.with_scale, scale=scale))
+        if was_placed and not self._picker.pick_state.takeoff.placement:
+            self._session.banner.show_message("The scale has changed, so place the sheet again.")
+
+    def _set_typed_scale(self, text: str) -> None:
+        self._set_scale(Scale(feet_per_inch=sheets.parse_in_range(text, "a scale", 0.1, 10_000)))
+
+    def _set_measured_scale(self, text: str) -> None:
+        if self.view and len(self._clicks) == 2:
+            feet = sheets.parse_in_range(text, "a length in feet", 0.1, 100_000)
+            self._set_scale(sheets.scale_between(self.view, self._clicks, feet))
+
+    def _set_lot_area(self, text: str) -> None:
+        self._change_takeoff(partial(sheets.replace_first_sheet, lot_sqft=sheets.parse_lot_area(text)))
+
+    def _ask_parcel(self) -> None:
+        self._stop_prompts()
+        self._placing.ask_for_parcel(lambda sqft: self._set_lot_area(str(round(sqft))))
+        if not self._session.banner.message:
+            self._session.banner.show_message("Find the parcel on the map, and click it.")
+
+    def _scale_to_lot(self) -> None:
+        self._set_scale(Scale(lot_sqft=self._picker.pick_state.takeoff.sheets[0].lot_sqft))
+        if not self._picker.pick_state.picks(Role.SITE):
+            self._picker.start(Role.SITE)
+
+    def _start_prompts(self, prompts: tuple[str, ...]) -> None:
+        if prompts == _LINE_UP_PROMPTS and not self._picker.pick_state.shapes(Role.SITE):
+            self._session.show_refusal(
+                "Pick the site on the first page. Its corners are what line the pages up."
+            )
+            return
+        self._prompts, self._clicks = prompts, []
+        self._marks.clear()
+        self.feet_edit.clear()
+        self.pointer.make_current()
+        self.refresh()
+
+    def _stop_prompts(self) -> None:
+        was_asking, self._prompts, self._clicks = bool(self._prompts), (), []
+        self._marks.clear()
+        self.pointer.restore_previous_tool()
+        if was_asking:
+            self.refresh()
+
+    def _undo_click(self) -> None:
+        del self._clicks[-1:]
+        self._marks.clear()
+        self.refresh()
+
+    def _snap(self, view: SheetView, cursor: CursorPosition) -> XY:
+        if self._prompts == _LINE_UP_PROMPTS and len(self._clicks) % 2 == 0:
+            corners = shapely.get_coordinates(self._picker.pick_state.shapes(Role.SITE)).tolist()
+            return view.from_map(*min(corners, key=partial(math.dist, cursor.xy_ft), default=cursor.xy_ft))
+        return cursor.snap_to(view)
+
+    def _on_moved(self, cursor: CursorPosition) -> None:
+        if (view := self.view) and self._prompts and not self.feet_edit.isVisible():
+            self._draw_marks(view, [*self._clicks, self._snap(view, cursor)])
+
+    def _draw_marks(self, view: SheetView, points: list[XY]) -> None:
+        lines = [shapely.LineString(points[at : at + 2]) for at in range(0, len(points) - 1, 2)]
+        self._marks.draw(
+            "clicks", [view.to_map(shape) for shape in (*lines, *shapely.points(points))], HOVER_COLOR, 2, 90
+        )
+        inches = sum(view.to_page(line).length for line in lines) / POINTS_PER_INCH
+        self.pointer.show_hint(
+            f"{inches:.3f} in on the sheet" if lines and self._prompts == _MEASURE_PROMPTS else ""
+        )
+
+    def _on_clicked(self, cursor: CursorPosition) -> None:
+        if not ((view := self.view) and self._prompts):
+            return
+        self._clicks = [] if self.feet_edit.isVisible() else self._clicks
+        self._clicks.append(self._snap(view, cursor))
+        self._draw_marks(view, clicks := self._clicks)
+        if len(clicks) == len(_LINE_UP_PROMPTS):
+            self._stop_prompts()
+            self._change_takeoff(
+                lambda takeoff: sheets.line_up_page(takeoff, view, clicks[::2], clicks[1::2])
+            )
+            self._picker.start()
+        else:
+            self.refresh()
+            if self.feet_edit.isVisible():
+                self.feet_edit.setFocus()
+
+
+def _unwrapped_label(text: str) -> Label:
+    label = Label(text)
+    label.setWordWrap(False)
+    return label

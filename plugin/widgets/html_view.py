@@ -1,0 +1,40 @@
+"""Shows the pages of core/dock, and passes their links on."""
+
+from qgis.PyQt.QtCore import QEvent, QUrl, pyqtSignal
+from qgis.PyQt.QtWidgets import QTextBrowser, QWidget
+
+from ...core.dock.pages import DARK_THEME, LIGHT_THEME, ThemeColors, style_sheet
+from .controls import is_dark
+
+
+def theme_colors(widget: QWidget) -> ThemeColors:
+    """The colors that suit the widget's light or dark theme."""
+    return DARK_THEME if is_dark(widget) else LIGHT_THEME
+
+
+class HtmlView(QTextBrowser):
+    link_clicked = pyqtSignal(str, str)  # a link's scheme and key
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._html = ""
+        self.setAccessibleName(name)
+        self.setOpenLinks(False)
+        self.setAcceptDrops(False)
+        self.document().setDocumentMargin(6)
+        self.anchorClicked.connect(self._on_anchor_clicked)
+
+    def show_html(self, html: str, keep_scroll: bool = False) -> None:
+        scroll, self._html = self.verticalScrollBar().value(), html
+        self.document().setDefaultStyleSheet(style_sheet(theme_colors(self)))
+        self.setHtml(html)
+        self.verticalScrollBar().setValue(scroll if keep_scroll else 0)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self._html:
+            self.show_html(self._html, keep_scroll=True)
+
+    def _on_anchor_clicked(self, url: QUrl) -> None:
+        scheme, _, key = url.toString().partition(":")
+        self.link_clicked.emit(scheme, key)

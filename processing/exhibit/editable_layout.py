@@ -1,0 +1,151 @@
+"""What a dialog needs. Each raises InputError on bad input. Only `prepare_layout` may leave the main thread.
+
+To make a file, run `planreview:exhibit` with REVIEW, OUTPUT and `ExhibitOptions.parameters()`. To adjust an
+exhibit first, pass the result of `add_editable_layout` to `iface.openLayoutDesigner`.
+"""
+
+import shutil
+import tempfile
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from qgis.core import (
+    QgsDataProvider,
+    QgsPrintLayout,
+    QgsProject,
+    QgsVectorFileWriter,
+    QgsVectorLayer,
+)
+
+from ...core.base.errors import InputError
+from ...core.base.progress import SILENT, Progress
+from ...core.jobs.exhibit_files import HTML_SUFFIX, check_output
+from ...core.model.review import REVIEW_JSON
+from ...core.outputs.exhibit.accessible import exhibit_html
+from .drafting import ExhibitDraft, build_layout, draft_exhibit
+from .layers import LayoutLayers
+from .options import ExhibitOptions
+from .printing import PagePrinter
+from .publishing import ExhibitFiles, deliver_files
+
+LAYOUTS = "layouts"
+_DATA_PROPERTY = "planreview/exhibit_data"
+_ACCESSIBLE = f"exhibit{HTML_SUFFIX}"
+
+
+@dataclass(frozen=True)
+class PreparedLayout:
+    """An exhibit that is laid out, and ready to be added to a project."""
+
+    exhibit: ExhibitDraft
+    options: ExhibitOptions
+    folder: Path  # of the layout's own files
+
+
+def add_editable_layout(
+    review_folder: Path, options: ExhibitOptions | None = None, project: QgsProject | None = None
+) -> QgsPrintLayout:
+    """Add the exhibit to the project's layouts, and its layers to a hidden group.
+
+    The layers are a copy, in a new folder under the review's layouts/, so the layout outlives a saved
+    project and keeps agreeing with its own tables if the submission is reviewed again.
+    """
+    return add_prepared_layout(prepare_layout(review_folder, options or ExhibitOptions()), project)
+
+
+def prepare_layout(
+    review_folder: Path, options: ExhibitOptions, progress: Progress = SILENT
+) -> PreparedLayout:
+    """The first half of `add_editable_layout`, which a dialog can do in the background."""
+    folder = _make_layout_folder(review_folder.absolute())
+    try:
+        drafted = draft_exhibit(review_folder, options, folder, progress.is_canceled)
+        (folder / _ACCESSIBLE).write_bytes(exhibit_html([drafted.unabridged]).encode())
+        progress.step(1)
+    except Exception:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    return PreparedLayout(drafted, options, folder)
+
+
+def add_prepared_layout(prepared: PreparedLayout, project: QgsProject | None = None) -> QgsPrintLayout:
+    """The second half of `add_editable_layout`, which must run on the main thread."""
+    drafted, folder, project = prepared.exhibit, prepared.folder, project or QgsProject.instance()
+    try:
+        layout, layers = build_layout(drafted.page_set, project, prepared.options.imagery)
+        _save_layers(layers, folder / "layers.gpkg", project)
+    except Exception:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    manager = project.layoutManager()
+    title = f"Exhibit {drafted.heading.number}: {drafted.unabridged.words['project'][:60]}"
+    names = (f"{title} ({number})" if number > 1 else title for number in count(1))
+    layout.setName(next(name for name in names if manager.layoutByName(name) is None))
+    layout.setCustomProperty(_DATA_PROPERTY, next(iter(layers.by_key.values())).id())
+    project.addMapLayers(list(layers.by_key.values()), False)
+    group = project.layerTreeRoot().addGroup(layout.name())
+    for layer in layers.by_key.values():
+        group.insertLayer(0, layer).setExpanded(False)
+    group.setItemVisibilityChecked(False)
+    group.setExpanded(False)
+    manager.addLayout(layout)
+    return layout
+
+
+def is_exhibit(layout: QgsPrintLayout) -> bool:
+    """Whether the layout is one that `add_editable_layout` made."""
+    return bool(layout.customProperty(_DATA_PROPERTY))
+
+
+def export_layout(layout: QgsPrintLayout, output: Path) -> ExhibitFiles:
+    """Export an adjusted exhibit with real text, with its HTML, and keep a copy in the review's folder."""
+    check_output(output, packet=False)
+    layer = layout.project().mapLayer(str(layout.customProperty(_DATA_PROPERTY)))
+    folder = Path(layer.source().split("|")[0]).parent if layer and layer.isValid() else None
+    if folder is None or not (folder / _ACCESSIBLE).is_file():
+        raise InputError(f"The layers of '{layout.name()}' are gone. Make the exhibit again from its review.")
+    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
+        printer = PagePrinter(Path(scratch), output.suffix, layout.name())
+        try:
+            for index in range(layout.pageCollection().pageCount()):
+                if layout.pageCollection().shouldExportPage(index):
+                    printer.add(layout, index)
+        finally:
+            printer.close()
+        return deliver_files({**printer.files, HTML_SUFFIX: folder / _ACCESSIBLE}, output, folder.parents[1])
+
+
+def _make_layout_folder(review_folder: Path) -> Path:
+    if not (review_folder / REVIEW_JSON).is_file():
+        raise InputError(
+            f"{review_folder} holds no {REVIEW_JSON}. Name the folder that a review was written to."
+        )
+    folders = (review_folder / LAYOUTS / str(number) for number in count(1))
+    folder = next(folder for folder in folders if not folder.exists())
+    try:
+        folder.mkdir(parents=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot keep the layout's layers in {folder}: {error.strerror}. Copy the review to a folder "
+            "that you can write to."
+        ) from error
+    return folder
+
+
+def _save_layers(layers: LayoutLayers, geopackage: Path, project: QgsProject) -> None:
+    """Move the layers out of memory, which a saved project would not keep."""
+    vectors = [layer for layer in layers.by_key.values() if isinstance(layer, QgsVectorLayer)]
+    for number, layer in enumerate(vectors):
+        options = QgsVectorFileWriter.SaveVectorOptions()
+        options.driverName, options.layerName = "GPKG", f"layer_{number}"
+        if number:
+            options.actionOnExistingFile = QgsVectorFileWriter.ActionOnExistingFile.CreateOrOverwriteLayer
+        failure, reason, *_ = QgsVectorFileWriter.writeAsVectorFormatV3(
+            layer, str(geopackage), project.transformContext(), options
+        )
+        if failure != QgsVectorFileWriter.WriterError.NoError:
+            raise InputError(f"Cannot write {geopackage}: {reason}. Check that the disk has room.")
+    for number, layer in enumerate(vectors):
+        source = f"{geopackage}|layername=layer_{number}"
+        layer.setDataSource(source, layer.name(), "ogr", QgsDataProvider.ProviderOptions())

@@ -1,0 +1,145 @@
+"""What the algorithms that review a plan share."""
+
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingContext,
+    QgsProcessingOutputBoolean,
+    QgsProcessingOutputFile,
+    QgsProcessingOutputHtml,
+    QgsProcessingOutputNumber,
+    QgsProcessingOutputString,
+    QgsProcessingParameterFolderDestination,
+    QgsProcessingUtils,
+)
+
+from ..core.base.formatting import format_amount
+from ..core.model.measure_names import MEASURES
+from .base import Algorithm, AlgorithmRun, Outputs
+from .result_layers import REVIEW_LAYERS, load_on_completion, remove_layers_from, style_result_layer
+from .snapshot import write_snapshot
+
+if TYPE_CHECKING:
+    from ..core.jobs.review import ReviewRequest
+    from ..core.model.review import Review
+
+
+@contextmanager
+def project_request(run: AlgorithmRun, facts: Mapping[str, Any]) -> Iterator["ReviewRequest"]:
+    """A request to review the run's layers as they stand in the project."""
+    from ..core.intake.documents.application import parse_application
+    from ..core.jobs.review import ReviewRequest
+
+    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
+        layers = write_snapshot(run, Path(scratch))
+        application = parse_application(facts, "The form")
+        yield ReviewRequest((Path(scratch),), application, layers, office=run.office(), name="Project layers")
+
+
+class ReviewAlgorithm(Algorithm):
+    """An algorithm that writes a review's folder, and loads its layers."""
+
+    def add_review_outputs(self) -> None:
+        self.add_parameter(QgsProcessingParameterFolderDestination("OUTPUT_FOLDER", "Folder for the review"))
+        self.add_same_project_parameter()
+        self.addOutput(QgsProcessingOutputHtml("REPORT", "Report"))
+        self.addOutput(QgsProcessingOutputFile("REVIEW_JSON", "Review as JSON"))
+        self.addOutput(QgsProcessingOutputFile("REVIEW_GPKG", "Review as a GeoPackage"))
+        self.addOutput(QgsProcessingOutputString("EROSION", "Erosion control permit"))
+        self.addOutput(QgsProcessingOutputString("STORMWATER", "Stormwater permit"))
+        self.addOutput(QgsProcessingOutputNumber("FEE", "Fee"))
+        self.addOutput(QgsProcessingOutputBoolean("FEE_COMPLETE", "The fee is complete"))
+
+    def before_work(self, run: AlgorithmRun) -> None:
+        self._folder = run.output_path("OUTPUT_FOLDER")
+        if sys.platform == "win32":
+            remove_layers_from(run.context.project(), self._folder / "review.gpkg")
+
+    def write_review(self, run: AlgorithmRun, request: "ReviewRequest") -> Outputs:
+        from ..core.jobs.review import review_into
+        from ..core.model.review import REPORT_HTML, REVIEW_GPKG, REVIEW_JSON
+        from ..core.outputs.report.summary import replacement_lines, summary_lines
+
+        folder, request = self._folder, replace(request, same_project=run.is_checked("SAME_PROJECT"))
+        review = run.call_core(lambda progress: review_into(folder, request, progress=progress))
+        for line in (*summary_lines(review), *replacement_lines(review)):
+            run.feedback.pushInfo(line)
+        self._layers_to_load = (folder / REVIEW_GPKG, REVIEW_LAYERS, f"Review: {review.title}")
+        return {
+            "OUTPUT_FOLDER": str(folder),
+            "REPORT": str(folder / REPORT_HTML),
+            "REVIEW_JSON": str(folder / REVIEW_JSON),
+            "REVIEW_GPKG": str(folder / REVIEW_GPKG),
+            "EROSION": review.permits["erosion"].value,
+            "STORMWATER": review.permits["stormwater"].value,
+            "FEE": float(review.fee.total),
+            "FEE_COMPLETE": review.fee.complete,
+        }
+
+    def load_results(self, context: QgsProcessingContext) -> None:
+        load_on_completion(context, *self._layers_to_load)
+
+
+class MeasureAlgorithm(Algorithm):
+    """An algorithm that gives one layer of a review and its measures, without writing the review."""
+
+    group_name = "Measure"
+    layer_name: str  # of the review, and its style
+    wkb_type = Qgis.WkbType.MultiPolygon
+    field_types: Mapping[str, type]
+    uses_reference = False
+
+    def review_in_memory(self, run: AlgorithmRun) -> "Review":
+        """Review the run's layers in memory, with no terrain or register."""
+        from ..core.jobs.review import review_in_memory
+
+        with project_request(run, self.facts_from(run)) as request:
+            office = replace(request.office, dem=None, register=None)
+            office = office if self.uses_reference else replace(office, reference=None, sources={})
+            review = run.call_core(
+                lambda progress: review_in_memory(
+                    self.adapt_request(replace(request, office=office)), progress=progress
+                )
+            )
+        run.log_notes(review.notes)
+        return review
+
+    def facts_from(self, run: AlgorithmRun) -> dict[str, Any]:
+        """The facts that this run states, by key."""
+        return {}
+
+    def adapt_request(self, request: "ReviewRequest") -> "ReviewRequest":
+        """The request as this algorithm needs it."""
+        return request
+
+    def add_measure_outputs(self, keys: Sequence[str]) -> None:
+        for key in keys:
+            self.addOutput(QgsProcessingOutputNumber(key.upper(), "{} ({})".format(*MEASURES[key])))
+
+    def log_measures(self, run: AlgorithmRun, review: "Review", keys: Sequence[str]) -> Outputs:
+        """Log those measures, and return them as outputs."""
+        for key in keys:
+            label, unit = MEASURES[key]
+            run.feedback.pushInfo(f"{label}: {format_amount(review.measures[key], unit)}")
+        return {key.upper(): review.measures[key] for key in keys}
+
+    def write_layer(self, run: AlgorithmRun, review: "Review") -> str:
+        """Write this algorithm's layer of the review to OUTPUT, and return where that is."""
+        fields = {**self.field_types, "clause": str, "anchor": str}
+        features = review.layers.get(self.layer_name, ())
+        rows = ((feature.shape, [feature.fields[name] for name in fields]) for feature in features)
+        self._destination = run.write_features(fields, self.wkb_type, rows)
+        return self._destination
+
+    def load_results(self, context: QgsProcessingContext) -> None:
+        if context.willLoadLayerOnCompletion(self._destination):
+            style_result_layer(
+                QgsProcessingUtils.mapLayerFromString(self._destination, context), self.layer_name
+            )
