@@ -58,5 +58,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"planreview: {error}", file=sys.stderr)
         return 1
     except (CanceledError, KeyboardInterrupt):
-        print("planreview: cancelled.", file=sys.stderr)
+        print("planreview: canceled.", file=sys.stderr)
         return INTERRUPTED

@@ -1,6 +1,6 @@
 """Finding QGIS's command-line program, and the environment that it needs.
 
-Running a job of processing/exhibit/headless.py in a QGIS profile that is thrown away afterwards.
+Running a job of processing/exhibit/headless.py in a QGIS profile that is thrown away afterward.
 """
 
 import json

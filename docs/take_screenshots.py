@@ -229,8 +229,8 @@ def main():
         if (folder / "failure.txt").exists():
             sys.exit((folder / "failure.txt").read_text())
         for shot in (folder / SHOTS).iterdir():
-            few_colours = Image.open(shot).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
-            few_colours.save(docs / "images" / f"desk_{shot.name}", optimize=True)
+            few_colors = Image.open(shot).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
+            few_colors.save(docs / "images" / f"desk_{shot.name}", optimize=True)
 
 
 if utils.iface is None:

@@ -212,7 +212,7 @@ class Algorithm(QgsProcessingAlgorithm):
     def add_same_project_parameter(self) -> None:
         same = QgsProcessingParameterBoolean("SAME_PROJECT", "It is the same project", False)
         self.add_parameter(
-            same, "Tick this where a changed name or site has it taken for another project.", advanced=True
+            same, "Check this where a changed name or site has it taken for another project.", advanced=True
         )
 
     def name(self) -> str:

@@ -36,7 +36,7 @@ ROLE_PARAMETERS = {
         _OUTLINE_TYPES,
         "Fields: surface, built, removed, connected.",
     ),
-    "DRIVES": ("New drives", _LINE_TYPES, "Centre lines of new roads and access drives."),
+    "DRIVES": ("New drives", _LINE_TYPES, "Center lines of new roads and access drives."),
     "CHANNELS": ("Open channels", _LINE_TYPES, "Ditches, waterways and other open channels."),
     "DRAINAGE_AREAS": ("Drainage areas", _OUTLINE_TYPES, "For the runoff check."),
     "LAND_COVER": ("Land cover", _OUTLINE_TYPES, "For the runoff check."),

@@ -36,38 +36,38 @@ def run(arguments: argparse.Namespace) -> None:
     from ...core.ordinance.catalog import OFFICIAL_URL, load_catalog
     from ...core.ordinance.search import NOTHING_FOUND
 
-    catalogue = load_catalog(load_office(arguments.office).official_text)
+    catalog = load_catalog(load_office(arguments.office).official_text)
     words = " ".join(arguments.words)
-    found, note = catalogue.find_with_note(words)
+    found, note = catalog.find_with_note(words)
     if not found:
         raise InputError(f"No clause matches '{printable(words)}'. {NOTHING_FOUND}")
     best, *others = found
     if note:
         print(f"{note}\n")
-    _print_clause(catalogue, best, 0)
+    _print_clause(catalog, best, 0)
     if others:
         print("Also found:")
         for clause in others[:_OTHERS_SHOWN]:
-            print(f"  {clause.title}{_parent_heading(catalogue, clause)}")
+            print(f"  {clause.title}{_parent_heading(catalog, clause)}")
         if len(others) > _OTHERS_SHOWN:
             print(f"  and {len(others) - _OTHERS_SHOWN} more")
         print()
-    if not all(clause.is_quoted for clause in (best, *catalogue.descendants(best))):
+    if not all(clause.is_quoted for clause in (best, *catalog.descendants(best))):
         print("A summary is model-written, and is not the law's words.")
     print(f"Official text: {OFFICIAL_URL}")
 
 
-def _parent_heading(catalogue: "Catalog", clause: "Clause") -> str:
-    return f"  ({catalogue.ancestors(clause)[-1].heading})" if clause.parent_id and not clause.terms else ""
+def _parent_heading(catalog: "Catalog", clause: "Clause") -> str:
+    return f"  ({catalog.ancestors(clause)[-1].heading})" if clause.parent_id and not clause.terms else ""
 
 
-def _print_clause(catalogue: "Catalog", clause: "Clause", depth: int) -> None:
+def _print_clause(catalog: "Catalog", clause: "Clause", depth: int) -> None:
     """Print a clause and, indented, every clause beneath it."""
     width = max(40, min(shutil.get_terminal_size().columns, 100))
     marks = "; ".join(["quoted" if clause.is_quoted else "summary", *clause.marks])
     body = [*clause.text.splitlines(), f"Note: {clause.caveat}" if clause.caveat else ""]
     if depth == 0 and clause.parent_id:
-        body.append(f"Under: {catalogue.breadcrumb(clause)}")
+        body.append(f"Under: {catalog.breadcrumb(clause)}")
     for indent, line in [
         (depth, f"{clause.title}  [{marks}]"),
         *((depth + 1, line) for line in body if line),
@@ -75,5 +75,5 @@ def _print_clause(catalogue: "Catalog", clause: "Clause", depth: int) -> None:
         margin = "  " * indent
         print(textwrap.fill(printable(line), width, initial_indent=margin, subsequent_indent=margin))
     print()
-    for child in catalogue.children(clause):
-        _print_clause(catalogue, child, depth + 1)
+    for child in catalog.children(clause):
+        _print_clause(catalog, child, depth + 1)

@@ -34,10 +34,10 @@ def run(arguments: argparse.Namespace) -> None:
         )
         return
     _require_suffix(arguments.out, ".html", ".htm")
-    catalogue = load_catalog(load_office(arguments.office).official_text)
-    write_ordinance_page(arguments.out, catalogue)
-    quoted = sum(clause.is_quoted for clause in catalogue)
-    print(f"Wrote {arguments.out}: {quoted} clauses quoted and {len(catalogue) - quoted} summarized.")
+    catalog = load_catalog(load_office(arguments.office).official_text)
+    write_ordinance_page(arguments.out, catalog)
+    quoted = sum(clause.is_quoted for clause in catalog)
+    print(f"Wrote {arguments.out}: {quoted} clauses quoted and {len(catalog) - quoted} summarized.")
 
 
 def _require_suffix(path: Path, *suffixes: str) -> None:

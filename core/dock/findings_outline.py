@@ -90,7 +90,7 @@ def build_outline(review: Review) -> list[OutlineSection]:
         OutlineSection(GUIDANCE_HEADING, FindingGroup.UNKNOWN, guidance),
         OutlineSection("The text can be read two ways", FindingGroup.UNKNOWN, readings),
         findings(FindingGroup.APPLIES),
-        findings(FindingGroup.JUDGEMENT),
+        findings(FindingGroup.JUDGMENT),
         findings(FindingGroup.CLEAR),
         OutlineSection("Decisions set aside", FindingGroup.CLEAR, set_aside, starts_open=False),
         OutlineSection("Assumptions and repairs", FindingGroup.CLEAR, notes(False), starts_open=False),
@@ -99,7 +99,7 @@ def build_outline(review: Review) -> list[OutlineSection]:
 
 
 def _finding_row(finding: Finding) -> OutlineRow:
-    state = "To decide" if finding.judgement and not finding.decided else finding.status.label
+    state = "To decide" if finding.judgment and not finding.decided else finding.status.label
     if finding.variance and not finding.decision:
         state = f"{state}, varied"
     if finding.decision:

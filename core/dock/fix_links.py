@@ -70,9 +70,7 @@ def links_to_settle_permit(review: Review, permit: str, traced: bool = False) ->
     needs = [
         need
         for finding in review.findings
-        if finding.kind is TRIGGER_KINDS[permit]
-        and finding.status is Status.UNKNOWN
-        and not finding.judgement
+        if finding.kind is TRIGGER_KINDS[permit] and finding.status is Status.UNKNOWN and not finding.judgment
         for need in finding.needs
     ]
     return tuple(dict.fromkeys(link for need in needs for link in links_for_need(need, traced)))
@@ -84,7 +82,7 @@ def house_links(review: Review) -> tuple[FixLink, ...]:
     Each one's key is the existing use.
     """
     offer = review.findings_by_id.get(DWELLING)
-    if offer is None or not offer.judgement or offer.decided:
+    if offer is None or not offer.judgment or offer.decided:
         return ()
     uses = {
         LandUse.UNDEVELOPED: "a new house on a vacant lot",

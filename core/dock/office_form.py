@@ -96,7 +96,7 @@ _REFERENCE = (
 _DATA = (
     Setting("dem", "Elevation model", EditorKind.FILE_OR_FOLDER, "A GeoTIFF or VRT, or a folder of tiles"),
     Setting(
-        "dem_units", "Its heights", EditorKind.CHOICE, choices={"": "As it says", "ft": "Feet", "m": "Metres"}
+        "dem_units", "Its heights", EditorKind.CHOICE, choices={"": "As it says", "ft": "Feet", "m": "Meters"}
     ),
     Setting("official_text", "Official text", EditorKind.FILE, "A CSV or JSON file; without it, summaries"),
     Setting("dwg2dxf", "DWG converter", EditorKind.FILE, "LibreDWG's dwg2dxf, if it is not on PATH"),

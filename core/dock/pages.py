@@ -44,7 +44,7 @@ class ThemeColors:
     attention: str
     unknown: str
     applies: str
-    judgement: str
+    judgment: str
     clear: str
     marked: str  # a background
 
@@ -143,7 +143,7 @@ def section_page(catalog: Catalog, clause: Clause | None) -> str:
     """
     return _render(
         "ordinance.html",
-        catalogue=catalog,
+        catalog=catalog,
         section=clause and [*catalog.ancestors(clause), clause][0],
         current=clause,
         official_url=OFFICIAL_URL,
@@ -153,12 +153,12 @@ def section_page(catalog: Catalog, clause: Clause | None) -> str:
 def search_results_page(catalog: Catalog, query: str) -> str:
     found, note = catalog.find_with_note(query)
     return _render(
-        "ordinance_results.html", catalogue=catalog, found=found, note=note, nothing_found=NOTHING_FOUND
+        "ordinance_results.html", catalog=catalog, found=found, note=note, nothing_found=NOTHING_FOUND
     )
 
 
 def style_sheet(colors: ThemeColors) -> str:
-    return _render("page.css", colours=colors)
+    return _render("page.css", colors=colors)
 
 
 def anchor_of(citation: str) -> str:

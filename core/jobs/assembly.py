@@ -46,7 +46,7 @@ class ReviewOrigin:
 
 
 def assemble_review(
-    origin: ReviewOrigin, measuring: MeasuredPlan, journal: Journal, catalogue: Catalog
+    origin: ReviewOrigin, measuring: MeasuredPlan, journal: Journal, catalog: Catalog
 ) -> Review:
     """Make a new review of a measured plan, under the entries in its journal."""
     plan, context = measuring.plan, measuring.context
@@ -93,7 +93,7 @@ def assemble_review(
         **impervious_fields(context),
         layers=map_layers(replace(measuring, context=context), strip),
     )
-    return with_clauses(with_journal(review, journal), catalogue)
+    return with_clauses(with_journal(review, journal), catalog)
 
 
 def with_journal(review: Review, journal: Journal, is_printed: bool = False) -> Review:

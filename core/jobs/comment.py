@@ -79,12 +79,12 @@ def set_comment_state(
 
 def parse_citation(typed: str) -> str:
     """A typed clause as the chapter numbers it. One that does not exist is refused."""
-    catalogue = load_catalog()
-    if typed.strip() and typed.strip() not in catalogue:
+    catalog = load_catalog()
+    if typed.strip() and typed.strip() not in catalog:
         raise InputError(
             f"Chapter 14 has no clause '{typed}'. Look it up with 'planreview clause' or under Ordinance."
         )
-    return catalogue[typed.strip()].citation if typed.strip() else ""
+    return catalog[typed.strip()].citation if typed.strip() else ""
 
 
 def find_reviewer_comment(review: Review, number: int) -> ReviewerComment:

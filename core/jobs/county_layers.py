@@ -110,7 +110,7 @@ def _cautions(name: str, result: SourcePreview, total: int) -> tuple[str, ...]:
     lacks_name = name == "municipalities" and "name" not in {*source.fields, *source.values}
     cautions = (
         is_small
-        and f"Its shapes span about {share:.0%} of the county. Unless it was drawn for all of it, tick that "
+        and f"Its shapes span about {share:.0%} of the county. Unless it was drawn for all of it, check that "
         "it covers only part, or sites elsewhere will seem clear of it.",
         lacks_name and "No field names the municipality. Choose one, or type the name, as City of Madison.",
         publishers.is_truncated_download(source.path)

@@ -14,7 +14,7 @@ from .saved_review import save_entries
 
 
 def possible_actions(finding: Finding) -> tuple[Action, ...]:
-    if finding.judgement:
+    if finding.judgment:
         actions: tuple[Action, ...] = (Action.ANSWER,)
     elif finding.computed_status is Status.UNKNOWN:
         actions = (Action.OVERRIDE,)

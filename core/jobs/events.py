@@ -34,7 +34,7 @@ _COMMON_FIELDS = ("step", "when", "name", "made_on", "reason")
 _LONGEST_FILE_STEM = 20
 _OPEN_ITEMS_ADVICE = Remedy(
     "Settle those first, or give --despite-open-items with a --reason.",
-    "Settle those first, or tick that it goes ahead anyway and say why.",
+    "Settle those first, or check the box to go ahead anyway and say why.",
 )
 
 

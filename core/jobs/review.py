@@ -262,12 +262,12 @@ class _Run:
 
     origin: ReviewOrigin
     measuring: MeasuredPlan
-    catalogue: Catalog
+    catalog: Catalog
     received: Mapping[str, Path]
     scratch: Path
 
     def evaluate(self, journal: Journal) -> Review:
-        return assemble_review(self.origin, self.measuring, journal, self.catalogue)
+        return assemble_review(self.origin, self.measuring, journal, self.catalog)
 
 
 @contextmanager
@@ -295,7 +295,7 @@ def _run(
 ) -> Iterator[_Run]:
     """Open, read and measure a submission."""
     office = request.office
-    catalogue = load_catalog(office.official_text)
+    catalog = load_catalog(office.official_text)
     reference = reference or open_reference(office.reference, office.sources)
     with (
         open_submission(request.submission, progress.part(0, 0.1), office.dwg2dxf) as submission,
@@ -329,7 +329,7 @@ def _run(
         if text := office.official_text:
             inputs += (with_modified_date(hash_file(OFFICIAL_TEXT_FILE + text.name, text), text),)
         origin = ReviewOrigin(printable_name(request.name or submission.name), settings, inputs, notes)
-        yield _Run(origin, measuring, catalogue, submission.received, Path(scratch))
+        yield _Run(origin, measuring, catalog, submission.received, Path(scratch))
 
 
 NamesByRole = Mapping[str, str | Sequence[str]]

@@ -152,7 +152,7 @@ def _compare_storage(open_pond: Pond, routed: RoutedPond, depression: GradeDepre
         stages=tuple(map(stage, sorted(levels))),
         compared=compared,
         is_short=compared is not None
-        and 100 * compared.modelled_cuft > (100 + STORAGE_TOLERANCE_PCT) * compared.drawn_cuft,
+        and 100 * compared.modeled_cuft > (100 + STORAGE_TOLERANCE_PCT) * compared.drawn_cuft,
         shape=depression.shape,
     )
 

@@ -46,7 +46,7 @@ class FindingGroup(StrEnum):
     ATTENTION = "attention"
     UNKNOWN = "unknown"
     APPLIES = "applies"
-    JUDGEMENT = "judgement"
+    JUDGMENT = "judgment"
     CLEAR = "clear"
 
     @property
@@ -59,7 +59,7 @@ class FindingGroup(StrEnum):
             FindingGroup.ATTENTION: "Needs attention",
             FindingGroup.UNKNOWN: "Could not be checked",
             FindingGroup.APPLIES: "Applies to this project",
-            FindingGroup.JUDGEMENT: "For the reviewer's judgement",
+            FindingGroup.JUDGMENT: "For the reviewer's judgment",
             FindingGroup.CLEAR: "Does not apply, is exempt or is met",
         }[self]
 
@@ -133,7 +133,7 @@ class Action(StrEnum):
     ANSWER = "answer"  # a matter that is the reviewer's alone
     ANNOTATE = "annotate"
     WITHDRAW = "withdraw"  # back to the computed result
-    VARY = "vary"  # the standard is relaxed, whatever is decided of it afterwards
+    VARY = "vary"  # the standard is relaxed, whatever is decided of it afterward
 
     @property
     def past_tense(self) -> str:
@@ -228,7 +228,7 @@ class Finding:
     location: str = ""
     quantity: str = ""  # what the value is of, where its title leaves that open
     to_applicant: str = ""  # the message for someone outside the office, where that differs
-    judgement: bool = False  # the reviewer's alone
+    judgment: bool = False  # the reviewer's alone
     kind: RuleKind = RuleKind.QUESTION
     subject: str = ""  # its title as a sentence names it
     declared: tuple[str, ...] = ()  # the applicant's own figures that it is about
@@ -248,8 +248,8 @@ class Finding:
     def group(self) -> FindingGroup:
         if self.decision and self.decision.stale:
             return FindingGroup.ATTENTION
-        if self.judgement and not self.decided:
-            return FindingGroup.JUDGEMENT
+        if self.judgment and not self.decided:
+            return FindingGroup.JUDGMENT
         return {
             Status.FLAG: FindingGroup.ATTENTION,
             Status.NOT_MET: FindingGroup.ATTENTION,
@@ -264,11 +264,11 @@ class Finding:
 
     @property
     def status_text(self) -> str:
-        if self.judgement and not self.decided:
+        if self.judgment and not self.decided:
             return "To decide"
         if self.variance:
             return f"{self.status.label}, under a variance"
-        if self.status is not self.computed_status and not self.judgement:
+        if self.status is not self.computed_status and not self.judgment:
             return f"{self.status.label} (computed: {self.computed_status.label.lower()})"
         return self.status.label
 
@@ -311,7 +311,7 @@ class Finding:
         remarks = [decision.text for decision in self.remarks if not decision.stale]
         if not (self.decided or self.variance):
             return " ".join([self.message, *remarks])
-        return " ".join([*remarks, *([] if self.judgement else [f"As computed: {self.message}"])])
+        return " ".join([*remarks, *([] if self.judgment else [f"As computed: {self.message}"])])
 
     @property
     def remarks(self) -> tuple[Decision, ...]:

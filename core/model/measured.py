@@ -208,6 +208,6 @@ class Measurements:
     marked_permeable: BaseGeometry = EMPTY  # as approved, by the plan
     if_permeable_counts: PermeableAlternative | None = None
     history: ParcelHistory | None = None
-    neighbours: tuple[Parcel, ...] = ()  # the tax parcels that the work in the strip comes near
+    neighbors: tuple[Parcel, ...] = ()  # the tax parcels that the work in the strip comes near
     ponds: PondCheck | None = None
     fingerprints: Mapping[str, str] = field(default_factory=dict)  # of what a finding can rest on

@@ -127,9 +127,9 @@ class PondStage:
     """A pond's area and storage at one water level, as modeled and as drawn."""
 
     level_ft: float
-    modelled_sqft: int
+    modeled_sqft: int
     drawn_sqft: int
-    modelled_cuft: int  # in the open, above the starting level
+    modeled_cuft: int  # in the open, above the starting level
     drawn_cuft: int
 
 

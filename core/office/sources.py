@@ -53,7 +53,7 @@ _SHORELAND = "The shoreland guidance cannot tell whether the work is near"
 LAYER_PURPOSES = {
     PARCELS: LayerPurpose(
         "Tax parcels",
-        "A parcel number cannot give the site, and no neighbour is named.",
+        "A parcel number cannot give the site, and no neighbor is named.",
         _COUNTY_LAND,
         ("parcel_number", "site_address"),
     ),

@@ -92,11 +92,11 @@ class Catalog:
 def load_catalog(official_text: Path | None = None) -> Catalog:
     """The catalog of summaries, with the office's official text where a file of it is given."""
     if official_text is None:
-        return _summary_catalogue()
+        return _summary_catalog()
     quoted = read_official_text(official_text)
     return Catalog(replace(clause, official_text=quoted.get(clause.id)) for clause in summarized_clauses())
 
 
 @cache
-def _summary_catalogue() -> Catalog:
+def _summary_catalog() -> Catalog:
     return Catalog(summarized_clauses())

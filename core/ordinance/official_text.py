@@ -45,7 +45,7 @@ def read_official_text(path: Path) -> dict[str, str]:
     if unknown:
         more = f" and {len(unknown) - _IDS_SHOWN} more" if len(unknown) > _IDS_SHOWN else ""
         raise InputError(
-            f"{path.name} has text under ids that are not in the catalogue: {', '.join(unknown[:_IDS_SHOWN])}"
+            f"{path.name} has text under ids that are not in the catalog: {', '.join(unknown[:_IDS_SHOWN])}"
             f"{more}. Correct each id, or add its text to the row of the clause that it belongs to."
         )
     if not texts:
@@ -65,7 +65,7 @@ def _refuse_misplaced_definitions(path: Path, texts: dict[str, str], definitions
         defined = by_term.get(opening[1].lower(), clause) if opening else clause
         if defined is not clause:
             raise InputError(
-                f"In {path.name}, {clause.id} defines '{defined.heading}', but the catalogue keeps "
+                f"In {path.name}, {clause.id} defines '{defined.heading}', but the catalog keeps "
                 f"'{clause.heading}' under that id. Its numbers may differ from the county's: "
                 f"move the text to {defined.id}, and match the other definitions by their terms."
             )

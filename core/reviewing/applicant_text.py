@@ -26,9 +26,9 @@ def applicant_text(finding: Finding) -> str:
         return " ".join([*_variance_sentences(finding), *applicant_notes(finding)])
     if decision and finding.decided:
         is_borne_out = finding.status is Status.NOT_MET and finding.computed_status is Status.FLAG
-        if finding.judgement or not (finding.status is finding.computed_status or is_borne_out):
+        if finding.judgment or not (finding.status is finding.computed_status or is_borne_out):
             sentences = []
-        if finding.judgement or finding.status is not finding.computed_status:
+        if finding.judgment or finding.status is not finding.computed_status:
             sentences.append(f"We have decided {_VERDICTS[finding.status]}.")
         else:
             sentences.append("We have confirmed this.")

@@ -128,7 +128,7 @@ def comment_outcome(comment: Comment, review: Review) -> tuple[bool, str]:
         if settling.status is Status.MET:
             return True, applicant_text(settling)
     if topic is RuleTopic.PONDS:
-        if key in found and found[key].group is FindingGroup.JUDGEMENT:
+        if key in found and found[key].group is FindingGroup.JUDGMENT:
             # Its fault is mended. Whether a standard is met is the reviewer's call, and asks nothing more.
             return True, applicant_text(found[key])
         if key not in found and not (review.ponds and review.ponds.outfalls):
@@ -180,7 +180,7 @@ def _result_rows(earlier: Review, later: Review) -> Iterator[ResultChange]:
     statuses = {finding.rule: finding.status for finding in earlier.findings}
     for finding in later.findings:
         was_status = statuses.get(finding.rule, finding.status)
-        if was_status is not finding.status and not finding.judgement:
+        if was_status is not finding.status and not finding.judgment:
             yield ResultChange(
                 f"{finding.title}, {finding.clause}", was_status.label, finding.status.label, "changed"
             )

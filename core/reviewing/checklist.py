@@ -40,10 +40,10 @@ def build_checklist(
         "14.11(2)": erosion and simplified,
         "14.12(1)": stormwater,
     }
-    catalogue, latest = load_catalog(), {mark.key: mark for mark in marks}
+    catalog, latest = load_catalog(), {mark.key: mark for mark in marks}
     items = []
     for list_clause, required in lists.items():
-        for clause in catalogue.children(catalogue[list_clause]):
+        for clause in catalog.children(catalog[list_clause]):
             if required and (stormwater or clause.id != _STORMWATER_PLAN):
                 items.append(_checklist_item(clause.id, _shown_by(sent, clause.id), latest.get(clause.id)))
     return tuple(items)

@@ -16,7 +16,7 @@ def lacks_clauses(review: Review) -> bool:
     return not _cited_anchors(review) <= {clause.anchor for clause in review.clauses}
 
 
-def with_clauses(review: Review, catalogue: Catalog) -> Review:
+def with_clauses(review: Review, catalog: Catalog) -> Review:
     """The review with the text of each clause that it cites, in the chapter's order.
 
     One that it already holds keeps its words.
@@ -24,15 +24,15 @@ def with_clauses(review: Review, catalogue: Catalog) -> Review:
     held = {clause.anchor: clause for clause in review.clauses}
     anchors = _cited_anchors(review) | held.keys()
     cited = {
-        clause.anchor: _cited_clause(clause, catalogue, anchors)
-        for clause in catalogue
+        clause.anchor: _cited_clause(clause, catalog, anchors)
+        for clause in catalog
         if clause.anchor in anchors
     }
     return replace(review, clauses=tuple((cited | held).values()))
 
 
 def _cited_anchors(review: Review) -> set[str]:
-    catalogue = load_catalog()
+    catalog = load_catalog()
     citing: tuple[Finding | ReadingUsed | ChangedFigure | Deadline | ReviewerComment, ...] = (
         *review.findings,
         *review.readings,
@@ -42,11 +42,11 @@ def _cited_anchors(review: Review) -> set[str]:
     )
     citations = {"14.15", *(item.clause for item in citing), *(item.key for item in review.checklist)}
     citations |= {named for finding in review.findings for named in CITATION.findall(finding.message)}
-    return {catalogue[citation].anchor for citation in citations if citation in catalogue}
+    return {catalog[citation].anchor for citation in citations if citation in catalog}
 
 
-def _cited_clause(clause: Clause, catalogue: Catalog, anchors: set[str]) -> CitedClause:
-    items = tuple(_sub_items(clause, clause, catalogue, anchors))
+def _cited_clause(clause: Clause, catalog: Catalog, anchors: set[str]) -> CitedClause:
+    items = tuple(_sub_items(clause, clause, catalog, anchors))
     return CitedClause(
         clause.citation,
         clause.anchor,
@@ -59,9 +59,9 @@ def _cited_clause(clause: Clause, catalogue: Catalog, anchors: set[str]) -> Cite
     )
 
 
-def _sub_items(cited: Clause, parent: Clause, catalogue: Catalog, anchors: set[str]) -> Iterator[str]:
+def _sub_items(cited: Clause, parent: Clause, catalog: Catalog, anchors: set[str]) -> Iterator[str]:
     """All that lies under a clause, however deep, but for what is cited apart."""
-    for item in catalogue.children(parent):
+    for item in catalog.children(parent):
         if item.anchor not in anchors:
             number = "" if item.citation == cited.citation else f"{item.citation}: "
             kind = (
@@ -70,4 +70,4 @@ def _sub_items(cited: Clause, parent: Clause, catalogue: Catalog, anchors: set[s
                 else f" ({'official text' if item.is_quoted else 'summary'})"
             )
             yield f"{number}{item.text}{kind}"
-            yield from _sub_items(cited, item, catalogue, anchors)
+            yield from _sub_items(cited, item, catalog, anchors)

@@ -69,5 +69,5 @@ def unclaimed_exemptions(review: Review, permit: str) -> list[tuple[Finding, str
     return [
         (finding, advice)
         for finding in permit_exemptions(review, permit)
-        if finding.judgement and not finding.decided and (advice := RULES_BY_ID[finding.rule].if_unclaimed)
+        if finding.judgment and not finding.decided and (advice := RULES_BY_ID[finding.rule].if_unclaimed)
     ]

@@ -125,7 +125,7 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, surroundings: Surro
         lots=measure_lots(plan, lots, ledger, strip, facts.lot_allowance_sqft),
         strip=strip,
         history=history,
-        neighbours=neighboring_parcels(
+        neighbors=neighboring_parcels(
             plan.site, strip, float(office.figures["strip_ft"]), surroundings.features(PARCELS)
         ),
         drive=None if plan.drives is None else measure_longest_drive(plan.drives),

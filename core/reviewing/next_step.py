@@ -45,7 +45,7 @@ def pending_judgments(review: Review) -> list[Finding]:
     Whether it will work is theirs alone to say, and a permit says that it will.
     """
     limits = review.of_kind(RuleKind.LIMIT) if may_need_permit(review) else ()
-    return [finding for finding in limits if finding.judgement and not finding.decided]
+    return [finding for finding in limits if finding.judgment and not finding.decided]
 
 
 def assumptions_to_weigh(review: Review) -> list[str]:

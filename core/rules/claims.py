@@ -41,7 +41,7 @@ def check_claim(claim: str, evidence: Evidence, as_claimed: RuleResult) -> RuleR
             Status.FLAG,
             f"The application claims {claim}, which was not applied because {format_list(against)}.",
             remedy=f"Withdraw the claim to {claim}, or show that it fits this project.",
-            judgement=False,
+            judgment=False,
         )
     if evidence.needs:
         return unknown_result(f"The claim to {claim} could not be checked", *evidence.needs)

@@ -13,7 +13,7 @@ _DISTURBED = "of the disturbed area"
     '14.04, "Closed watershed"',
     RuleKind.QUESTION,
     "site",
-    judgement=True,
+    judgment=True,
     topic=RuleTopic.WATERSHED,
     on_sheet=OnSheet.IF_REMARKED,
 )

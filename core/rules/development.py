@@ -166,7 +166,7 @@ def exemption_road_expansion(context: RuleContext, findings: Findings) -> RuleRe
     )
 
 
-@rule("Exemption for slow soils", "14.08(4)(d)", RuleKind.EXEMPTION, "site", judgement=True)
+@rule("Exemption for slow soils", "14.08(4)(d)", RuleKind.EXEMPTION, "site", judgment=True)
 def exemption_soil(context: RuleContext, findings: Findings) -> RuleResult | None:
     rate = format_limit(context.figures["soil_infiltration_in_per_hr"])
     result = needs_reviewer(
@@ -175,9 +175,7 @@ def exemption_soil(context: RuleContext, findings: Findings) -> RuleResult | Non
     return result if may_need_stormwater_permit(findings) else None
 
 
-@rule(
-    "Exemption for a public road project", "14.08(3)(b)", RuleKind.EXEMPTION, "proposed_use", judgement=True
-)
+@rule("Exemption for a public road project", "14.08(3)(b)", RuleKind.EXEMPTION, "proposed_use", judgment=True)
 def exemption_road_project(context: RuleContext, findings: Findings) -> RuleResult | None:
     result = needs_reviewer(
         "Some public road projects are exempt from rate control; see the official text for the terms."

@@ -129,7 +129,7 @@ def _compute(rule: Rule, context: RuleContext, findings: Findings) -> Finding | 
         location=result.location,
         quantity=result.quantity,
         to_applicant=result.to_applicant,
-        judgement=rule.judgement if result.judgement is None else result.judgement,
+        judgment=rule.judgment if result.judgment is None else result.judgment,
         kind=rule.kind,
         subject=rule.subject,
         declared=tuple(key for key in rule.declares if getattr(context.facts, key) is not None),

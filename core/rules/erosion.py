@@ -150,7 +150,7 @@ def erosion_plat(context: RuleContext, findings: Findings) -> RuleResult:
     RuleKind.QUESTION,
     "site",
     "disturbed",
-    judgement=True,
+    judgment=True,
     requires_permit="erosion",
 )
 def erosion_discretion(context: RuleContext, findings: Findings) -> RuleResult | None:

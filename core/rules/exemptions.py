@@ -70,7 +70,7 @@ def exemption_udc_dwelling(context: RuleContext, findings: Findings) -> RuleResu
     if Exemption.UDC_DWELLING not in context.facts.exemptions:
         if not (figure.holds_for(area) and _may_be_a_house(context, findings)) or evidence.contradictions:
             return None
-        return RuleResult(Status.FLAG, f"It is not claimed, but {terms}", area, figure, judgement=True)
+        return RuleResult(Status.FLAG, f"It is not claimed, but {terms}", area, figure, judgment=True)
     if not figure.holds_for(area):
         message = (
             f"The dwelling exemption covers {format_limit(figure)}, and the work disturbs "

@@ -91,7 +91,7 @@ def _ruling(findings: Findings, permit: str) -> PermitRuling:
             PermitStatus.EXEMPT, f"Whether or not a trigger is met, the {_cite_exemptions(lifting)} lifts it."
         )
     if met and not might_lift:
-        offered = [f for f in _with_status(lifted_by, Status.FLAG) if f.judgement]
+        offered = [f for f in _with_status(lifted_by, Status.FLAG) if f.judgment]
         unless = f" The {_cite(offered)} would lift it, but is not claimed." if offered else ""
         return PermitRuling(PermitStatus.REQUIRED, f"Triggered by {_cite(met)}.{unless}")
     if met or unsettled:

@@ -62,7 +62,7 @@ def _describe_storage(pond: RoutedPond, drawn: DrawnPond) -> str:
         return f"the finished grade ends before it shows any storage in {pond.name}"
     return (
         f"from {format_hundredths(pond.start_ft)} to {format_hundredths(stage.level_ft)} ft, the model "
-        f"gives {pond.name} {format_amount(stage.modelled_cuft, 'cu ft')} of open storage, and the finished "
+        f"gives {pond.name} {format_amount(stage.modeled_cuft, 'cu ft')} of open storage, and the finished "
         f"grade holds {format_amount(stage.drawn_cuft, 'cu ft')}"
     )
 
@@ -79,7 +79,7 @@ def _storage_faults(pond: RoutedPond) -> Iterator[Fault]:
     if drawn.is_short and (stage := drawn.compared):
         yield (
             f"{_describe_storage(pond, drawn)}. At {format_hundredths(stage.level_ft)} ft its area is "
-            f"modeled as {format_amount(stage.modelled_sqft, 'sq ft')} and drawn as "
+            f"modeled as {format_amount(stage.modeled_sqft, 'sq ft')} and drawn as "
             f"{format_amount(stage.drawn_sqft, 'sq ft')}{_describe_rerouting(pond, drawn)}",
             "regrade the pond to match its stage-area table, or take the table from the grading plan and "
             "route it again",

@@ -37,7 +37,7 @@ def no_fault_found(message: str, remedy: str = "") -> RuleResult:
     """A result for the reviewer to decide: no fault was found, which is not yet to say that a standard is
     met.
     """
-    return RuleResult(Status.FLAG, message, remedy=remedy, judgement=True)
+    return RuleResult(Status.FLAG, message, remedy=remedy, judgment=True)
 
 
 def join_sentences(words: Iterable[str]) -> str:

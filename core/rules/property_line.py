@@ -129,9 +129,9 @@ def _grades_are_compared(context: RuleContext) -> bool:
 
 
 def _describe_neighbors(context: RuleContext) -> str:
-    parcels = [str(parcel) for parcel in context.neighbours]
+    parcels = [str(parcel) for parcel in context.neighbors]
     which = "parcels are" if parcels[1:] else "parcel is"
-    return f" The neighbouring {which} {format_limited_list(parcels, _MOST_NEIGHBORS)}." if parcels else ""
+    return f" The neighboring {which} {format_limited_list(parcels, _MOST_NEIGHBORS)}." if parcels else ""
 
 
 def _describe_exemption(context: RuleContext, findings: Findings) -> str:

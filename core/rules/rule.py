@@ -33,7 +33,7 @@ class RuleResult:
     remedy: str = ""
     quantity: str = ""  # what the value is of, where the title leaves that open
     to_applicant: str = ""  # in place of the message, where that is for the reviewer
-    judgement: bool | None = None  # where it is not the rule's usual
+    judgment: bool | None = None  # where it is not the rule's usual
 
     def with_shape(self, shape: BaseGeometry | None) -> "RuleResult":
         """The result, with the shape that it points to on the map."""
@@ -62,7 +62,7 @@ class Rule:
     rests_on: tuple[str, ...]  # the layers, facts and measures whose change makes a decision stale
     subject: str  # the title as a sentence names it
     declares: tuple[str, ...]  # the applicant's own figures that it checks
-    judgement: bool = False  # only the reviewer can settle it
+    judgment: bool = False  # only the reviewer can settle it
     rests_on_value: bool = True  # else a change in its value alone makes no decision stale
 
     # What it does to the permits, which go by their keys in PERMIT_TITLES. A trigger says so by its kind.

@@ -7,13 +7,13 @@ from .context import RuleContext
 from .rule import Findings, RuleResult, needs_reviewer, rule, was_found_to_apply
 
 
-@rule("Larger common plan", '14.04, "Site"', RuleKind.QUESTION, "site", "related_cases", judgement=True)
+@rule("Larger common plan", '14.04, "Site"', RuleKind.QUESTION, "site", "related_cases", judgment=True)
 def common_plan(context: RuleContext, findings: Findings) -> RuleResult:
     consequence = "If what was sent is only part of a larger plan, the site takes in all of that plan."
     if context.history is None or not context.history.related:
         return needs_reviewer(consequence)
     message = f"This may be one plan with {'; and with '.join(context.history.related)}. {consequence}"
-    return RuleResult(Status.FLAG, message, shape=context.history.related_ground, judgement=False)
+    return RuleResult(Status.FLAG, message, shape=context.history.related_ground, judgment=False)
 
 
 @rule("The rest of the common plan", '14.04, "Site"', RuleKind.LIMIT, "site", unsettles_permits=True)
@@ -50,7 +50,7 @@ def takeoff_scale(context: RuleContext, findings: Findings) -> RuleResult | None
     )
 
 
-@rule("Simplified plan", "14.11(2)", RuleKind.QUESTION, "simplified_plan", "disturbed", judgement=True)
+@rule("Simplified plan", "14.11(2)", RuleKind.QUESTION, "simplified_plan", "disturbed", judgment=True)
 def simplified_plan(context: RuleContext, findings: Findings) -> RuleResult | None:
     as_claimed = needs_reviewer("A simplified plan is claimed; see the official text for who may send one.")
     return (
@@ -65,4 +65,4 @@ def claims_simplified_plan(findings: Findings) -> bool:
     claim = findings.get("simplified_plan")
     if claim is None:
         return False
-    return claim.status is Status.APPLIES or (claim.status is Status.FLAG and claim.judgement)
+    return claim.status is Status.APPLIES or (claim.status is Status.FLAG and claim.judgment)

@@ -222,7 +222,7 @@ def thermal_control(context: RuleContext, findings: Findings) -> RuleResult:
     RuleKind.QUESTION,
     *IMPERVIOUS_INPUTS,
     "proposed_use",
-    judgement=True,
+    judgment=True,
     with_standards_of="stormwater",
 )
 def stormwater_goals(context: RuleContext, findings: Findings) -> RuleResult | None:

@@ -257,7 +257,7 @@ def _describe_permit(permit: EarlierPermit) -> str:
     "site",
     "disturbed",
     "impervious_proposed",
-    judgement=True,
+    judgment=True,
     requires_permit="stormwater",
 )
 def stormwater_discretion(context: RuleContext, findings: Findings) -> RuleResult | None:

@@ -36,7 +36,7 @@ def status_under_variance(variance: Decision, finding: Finding) -> Status:
     With a new limit, each round is held to it. Without one, a changed plan goes back to the reviewer.
     """
     computed, limit = finding.computed_status, variance.terms.limit if variance.terms else None
-    if finding.judgement or computed not in (Status.NOT_MET, Status.FLAG):
+    if finding.judgment or computed not in (Status.NOT_MET, Status.FLAG):
         return computed
     if limit is not None and finding.value is not None and has_limit(finding):
         return Status.MET if meets_limit(finding, finding.value, limit) else computed

@@ -82,7 +82,8 @@ _KEYS: Mapping[type, str] = {
         municipal_road_maintenance runoff pond_model""",
     findings.Finding: """
         rule title clause link status computed_status message value comparison threshold is_offices_threshold
-        margin unit needs remedy location quantity to_applicant judgement kind subject declared number basis
+        margin unit needs remedy location quantity to_applicant judgement=judgment kind subject
+        declared number basis
         decision variance history""",
     findings.Decision: "rule action status name made_on reason basis changed private terms",
     findings.VarianceTerms: "hardship unique no_harm extent limit",
@@ -150,7 +151,7 @@ _KEYS: Mapping[type, str] = {
     ponds.DrawnPond: """
         bottom_ft spill_ft overflow_ft spills_early stages compared is_short rerouted flood_sqft
         flood_off_site_sqft flood_to_line_ft shape flood""",
-    ponds.PondStage: "level_ft modelled_sqft drawn_sqft modelled_cuft drawn_cuft",
+    ponds.PondStage: "level_ft modelled_sqft=modeled_sqft drawn_sqft modelled_cuft=modeled_cuft drawn_cuft",
     ponds.BuildingLevel: """
         name lowest_opening_ft pond flood_ft above_flood_ft distance_ft lowest_ground_ft is_named is_new
         is_placed shape""",
@@ -159,7 +160,8 @@ _KEYS: Mapping[type, str] = {
     measured.Measurements: """
         located sent site disturbed disturbed_off_site_sqft ledger strip drive channel mapped_layers
         municipalities closed thermal floodplain trout shores drainage in_dem_watersheds grading runoff
-        taken_off lots marked_permeable if_permeable_counts history neighbours ponds prints=fingerprints""",
+        taken_off lots marked_permeable if_permeable_counts history neighbours=neighbors
+        ponds prints=fingerprints""",
     measured.ImperviousLedger: """
         existing before_cutoff since_cutoff undated proposed new replaced removed approved_permeable standing
         connected cumulative existing_by_kind proposed_by_kind undated_standing_sqft undated_removed_sqft

@@ -88,7 +88,7 @@ def ask_decision(parent: QWidget, finding: Finding, action: Action, save: Save) 
             note=lambda _: "The appeal record still holds a private note.",
         ),
     ]
-    computed = "" if finding.judgement else f"Computed: {finding.computed_status.label.lower()}. "
+    computed = "" if finding.judgment else f"Computed: {finding.computed_status.label.lower()}. "
     dialog = EntryDialog(
         parent,
         "Decide on a finding",

@@ -96,7 +96,7 @@ class OrdinanceViewer(QDialog):
         try:
             clause = self.catalog.by_anchor(anchor)
         except KeyError:
-            self.banner.show_error("That clause is not in this catalogue. Search for its number or words.")
+            self.banner.show_error("That clause is not in this catalog. Search for its number or words.")
             return
         if clause is not self.clause:
             self._push_history()

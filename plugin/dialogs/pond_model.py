@@ -110,7 +110,7 @@ class PondDialog(OkCancelDialog):
 
         after = section(
             "Subcatchments",
-            "Grey figures are the plan's, and follow it. Type over them with the report's. A row with no "
+            "Gray figures are the plan's, and follow it. Type over them with the report's. A row with no "
             "name is another cover of the one above.",
             self.subcatchments_table,
             self.weighting_combo,

@@ -20,7 +20,7 @@ from ..widgets.controls import (
     row,
 )
 
-_UNITS = {None: "As the drawing says", "ft": "Feet", "in": "Inches", "m": "Metres"}
+_UNITS = {None: "As the drawing says", "ft": "Feet", "in": "Inches", "m": "Meters"}
 _NO_LAYER_LABELS = {
     Role.SITE: "(no layer: the lots together)",
     Role.PARCELS: "(no layer: as the site)",
@@ -103,7 +103,7 @@ class LayersDialog(OkCancelDialog):
         for name in names:
             state = Qt.CheckState.Checked if name in checked else Qt.CheckState.Unchecked
             QListWidgetItem(name, self.name_list).setCheckState(state)
-        self.lay_out(Label("Tick the layers to read together."), self.name_list)
+        self.lay_out(Label("Check the layers to read together."), self.name_list)
 
     def checked_names(self) -> tuple[str, ...]:
         items = map(self.name_list.item, range(self.name_list.count()))

@@ -34,7 +34,8 @@ from .place_form import PlaceForm
 from .shape_picker import HOVER_COLOR, PickMode
 
 _INSTRUCTIONS = {
-    PickMode.CLICK: "Click a shape on the map, or tick one below. Right-click for another under the pointer.",
+    PickMode.CLICK: "Click a shape on the map, or check one below. Right-click for another under the "
+    "pointer.",
     PickMode.TRACE: "Click each corner, and right-click to finish. Clicks snap to the plan's own corners.",
     PickMode.EDIT: "Drag a corner of a picked shape, or a side to add one.",
 }
@@ -305,5 +306,5 @@ def _row_label(state: PickState, subject: Pick | Candidate) -> str:
 
 def _row_reasons(state: PickState, subject: Pick | Candidate) -> str:
     candidate = state.shapes_by_id.get(subject.id, (None, None))[1] if isinstance(subject, Pick) else subject
-    reasons = "; ".join(candidate.reasons) if candidate else "untick it, and pick the shape again"
+    reasons = "; ".join(candidate.reasons) if candidate else "uncheck it, and pick the shape again"
     return f"{reasons[0].upper()}{reasons[1:]}."

@@ -14,7 +14,7 @@ from ..widgets.controls import Label, button, column, row
 
 _INSTRUCTIONS = (
     "Put the plan sheet or an aerial photo on the map. Press Draw, click each corner, and right-click to "
-    "finish. A layer with nothing drawn is not known, unless you tick None."
+    "finish. A layer with nothing drawn is not known, unless you check None."
 )
 
 

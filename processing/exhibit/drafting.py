@@ -51,7 +51,7 @@ class ExhibitDraft:
 
 
 def draft_exhibit(
-    folder: Path, options: ExhibitOptions, scratch: Path, cancelled: Callable[[], bool] = lambda: False
+    folder: Path, options: ExhibitOptions, scratch: Path, canceled: Callable[[], bool] = lambda: False
 ) -> ExhibitDraft:
     """Read a review and lay out its exhibit.
 
@@ -68,7 +68,7 @@ def draft_exhibit(
         imagery = imagery if subject.review.located else ""
         return template, template.family if template else default_font_family(), imagery
 
-    template, family, imagery = run_on_main_thread(ask_qgis, cancelled)
+    template, family, imagery = run_on_main_thread(ask_qgis, canceled)
     name = office.get("letterhead", {}).get("name", "")
     heading = TitleBlockFields(
         options.number.strip() or "1", options.hearing_date, options.preparer.strip(), name, imagery

@@ -29,8 +29,8 @@ class _QueuedCall(QObject):
 _waiting: set[_QueuedCall] = set()
 
 
-def run_on_main_thread(work: Callable[[], T], cancelled: Callable[[], bool] = lambda: False) -> T:
-    """Run `work` on the main thread and wait. Cancelling ends the wait, as when QGIS is closing."""
+def run_on_main_thread(work: Callable[[], T], canceled: Callable[[], bool] = lambda: False) -> T:
+    """Run `work` on the main thread and wait. Canceling ends the wait, as when QGIS is closing."""
     main = QCoreApplication.instance().thread()
     if QThread.currentThread() == main:
         return work()
@@ -45,7 +45,7 @@ def run_on_main_thread(work: Callable[[], T], cancelled: Callable[[], bool] = la
 
     _queue(attempt, main)
     while not wait([result], _POLL_SECONDS).done:
-        if cancelled() and result.cancel():
+        if canceled() and result.cancel():
             raise CanceledError
     return result.result()
 

@@ -82,7 +82,7 @@ def test_a_pending_or_adjoining_application_is_flagged_and_not_counted(office):
     assert cumulative(review) == 14_500
     assert "application B" in review.finding("common_plan").message
     next_door = {"site": [box(500, 0, 900, 400)], **paving(600, 10, 700, 110)}
-    assert office.review("D", LATER | {"applicant": "Other"}, **next_door).finding("common_plan").judgement
+    assert office.review("D", LATER | {"applicant": "Other"}, **next_door).finding("common_plan").judgment
     review = office.review("D", LATER | {"applicant": "MILL FARM L.L.C."}, **next_door)
     assert (cumulative(review), review.finding("common_plan").group) == (10_000, "attention")
 

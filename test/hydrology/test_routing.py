@@ -238,7 +238,7 @@ def test_a_wrong_model_is_refused_by_its_key(key, value, words):
     assert words in str(refusal.value)
 
 
-def test_routing_can_be_cancelled():
+def test_routing_can_be_canceled():
     with pytest.raises(CanceledError):
         route_model(read_pond_model(GOOD, toml_key_namer("m.toml")), Progress(is_canceled=lambda: True))
 

@@ -334,7 +334,7 @@ def test_splitting_the_site_changes_no_total(divide, soil_line):
     assert storm(split, 10).after.volume_cuft == pytest.approx(storm(whole, 10).after.volume_cuft, rel=0.01)
 
 
-def test_the_check_can_be_cancelled():
+def test_the_check_can_be_canceled():
     with pytest.raises(CanceledError):
         check(progress=Progress(is_canceled=lambda: True))
 

@@ -161,7 +161,7 @@ def test_five_background_runs_that_reproject_and_refuse_do_not_crash(project):
         assert "Traceback" not in refused.feedback.textLog()
 
 
-def test_cancelling_writes_nothing(example, tmp_path):
+def test_canceling_writes_nothing(example, tmp_path):
     given = {"SUBMISSION_FOLDER": str(example.submission), "OFFICE": str(example.office)}
     outcome = Outcome("reviewsubmission", cancel_at=5, OUTPUT_FOLDER=str(tmp_path / "out"), **given)
     assert (outcome.ok, outcome.layers, list(tmp_path.rglob("*.json"))) == (False, {}, [])

@@ -384,16 +384,16 @@ def test_an_unknown_permit_leads_to_what_would_settle_it(user, plan):
 
 
 def test_the_last_plan_leaves_the_screen_when_another_is_opened(user, plan, tmp_path):
-    def colours():
+    def colors():
         picture = user.frame.canvas.viewport().grab().toImage()
         width, height = picture.width(), picture.height()
         return {picture.pixel(x, y) for x in range(10, width - 10, 7) for y in range(10, height - 10, 7)}
 
     user.frame.canvas.setRenderFlag(True)
     user.run(plan)
-    wait_until(lambda: len(colours()) > 1 and not user.frame.canvas.isDrawing(), seconds=20)
+    wait_until(lambda: len(colors()) > 1 and not user.frame.canvas.isDrawing(), seconds=20)
     user.drop(write_plan(tmp_path / "other"))
-    wait_until(lambda: len(colours()) == 1, seconds=10)
+    wait_until(lambda: len(colors()) == 1, seconds=10)
 
 
 @pytest.mark.parametrize("is_locked", [False, True])
@@ -528,7 +528,7 @@ def test_a_review_run_again_elsewhere_with_other_facts_is_announced(user, plan):
     assert not user.dock.plan_tab.facts_form.editors["late_filing"].isChecked()
 
 
-def test_an_exhibit_for_the_designer_is_drafted_in_the_background_and_can_be_cancelled(user, plan, project):
+def test_an_exhibit_for_the_designer_is_drafted_in_the_background_and_can_be_canceled(user, plan, project):
     user.run(plan)
     gate = threading.Event()
     user.session.jobs.start("test", "Waiting", lambda progress: gate.wait(30), id, id)

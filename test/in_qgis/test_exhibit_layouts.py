@@ -74,7 +74,7 @@ def items_on(layout, index):
 
 
 def drawn_size(item, layout):
-    """The room that QGIS itself says an item's contents take, in millimetres."""
+    """The room that QGIS itself says an item's contents take, in millimeters."""
     context = QgsLayoutUtils.createRenderContextForLayout(layout, None, 300)
     context.setFlag(QgsRenderContext.Flag.ApplyScalingWorkaroundForTextRendering)
     if isinstance(item, QgsLayoutItemLabel):
@@ -168,8 +168,8 @@ def test_an_applicants_text_is_never_evaluated(reviews, tmp_path):
     assert all(squeezed(words) in text for words in (FORMULA_NAME, "[% 7 * 8 %]"))
 
 
-def test_the_fills_that_share_a_sheet_differ_in_grey(tmp_path):
-    def greys(style):
+def test_the_fills_that_share_a_sheet_differ_in_gray(tmp_path):
+    def grays(style):
         QgsSymbolLayerUtils.symbolPreviewPixmap(build_symbol(STYLES[style], 2), QSize(60, 60)).save(
             str(tmp_path / "s.png")
         )
@@ -178,11 +178,11 @@ def test_the_fills_that_share_a_sheet_differ_in_grey(tmp_path):
             Image.alpha_composite(Image.new("RGBA", swatch.size, "white"), swatch).convert("L").getextrema()
         )
 
-    solid = [greys(style)[0] for style in ("strip", "proposed", "kept", "disturbed")]
+    solid = [grays(style)[0] for style in ("strip", "proposed", "kept", "disturbed")]
     assert solid[1] - solid[0] > 70 and solid[2] - solid[1] > 35 and solid[3] - solid[2] > 15
-    assert greys("before_2001")[0] - greys("new")[0] > 70
+    assert grays("before_2001")[0] - grays("new")[0] > 70
     for hatched in ("replaced", "removed", "since_2001", "undated", "approved_permeable", "inundation"):
-        darkest, lightest = greys(hatched)
+        darkest, lightest = grays(hatched)
         assert lightest - darkest > 50, hatched
     assert all(build_symbol(one, 2).symbolLayerCount() for one in STYLES.values() if one.line or one.marker)
 

@@ -84,7 +84,7 @@ def test_a_takeoff_is_shown_over_its_sheet(qgis_app, tmp_path):
     assert len(page.images) == 1
 
 
-def test_cancelling_leaves_nothing(qgis_app, lot, tmp_path):
+def test_canceling_leaves_nothing(qgis_app, lot, tmp_path):
     feedback = QgsProcessingFeedback()
     feedback.progressChanged.connect(lambda percent: percent > 40 and feedback.cancel())
     assert not run_in_background(qgis_app, {"REVIEW": str(lot), "OUTPUT": str(tmp_path / "a.pdf")}, feedback)

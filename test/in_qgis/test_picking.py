@@ -160,7 +160,7 @@ def test_a_lot_is_fitted_to_the_parcel_that_is_clicked(user, drop):
     mouse.click(130, 90)
     user.press(form.place_form.fit_button)
     mouse.click(*parcel.centroid.coords[0])
-    assert "turned 30\u00b0 anticlockwise, with a misfit of 0.0 ft" in form.place_form.status_label.text()
+    assert "turned 30\u00b0 counterclockwise, with a misfit of 0.0 ft" in form.place_form.status_label.text()
     user.run()
     assert user.review.located
     assert shapely.hausdorff_distance(site_of(user), parcel) < 0.01
@@ -168,15 +168,15 @@ def test_a_lot_is_fitted_to_the_parcel_that_is_clicked(user, drop):
 
 def test_a_lot_that_fits_two_ways_waits_for_a_choice(user, drop):
     lot = box(0, 0, 200, 120)
-    in_metres = run_in_own_thread(
+    in_meters = run_in_own_thread(
         lambda: transform_shapes(turned(lot, 170), crs_transform("EPSG:8193", "EPSG:3071"))
     )
-    add_parcels(in_metres, crs="EPSG:3071").selectAll()
+    add_parcels(in_meters, crs="EPSG:3071").selectAll()
     form, _ = drop(dxf(polyline("site", lot), polyline("lod", LIMITS)))
     user.press(form.place_form.fit_button)
     assert "fits that parcel 2 ways" in form.place_form.status_label.text()
     assert user.session.draft.takeoff.placement is None
-    pick(form.place_form.fits_combo, "Turned 170\u00b0 anticlockwise; misfit 0.0 ft")
+    pick(form.place_form.fits_combo, "Turned 170\u00b0 counterclockwise; misfit 0.0 ft")
     user.press(form.place_form.keep_fit_button)
     user.run()
     disturbed = user.review.layers["disturbed"][0].shape
@@ -196,7 +196,8 @@ def test_two_points_are_clicked_or_typed(user, drop):
     type_into(placing.known_point_edits[1], f"{X0} {Y0 + 201}")
     user.wait()
     assert (
-        "by two points, turned 90\u00b0 anticlockwise, with a misfit of 0.5 ft" in placing.status_label.text()
+        "by two points, turned 90\u00b0 counterclockwise, with a misfit of 0.5 ft"
+        in placing.status_label.text()
     )
     mouse_at_house = X0 - 70, Y0 + 130
     user.press(form.role_buttons[Role.DISTURBED])

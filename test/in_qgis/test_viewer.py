@@ -141,7 +141,7 @@ def test_the_offices_text_is_quoted_as_text_and_a_faulty_one_is_reported(viewer,
 def test_an_unknown_anchor_is_reported(viewer):
     present(viewer)
     viewer.open_clause("s14-99")
-    assert "not in this catalogue" in viewer.banner.message
+    assert "not in this catalog" in viewer.banner.message
 
 
 @pytest.mark.parametrize("typed", ["14.12(2)(g)", "14.12(2)(g),", "is 90% stay-on required?"])

@@ -24,7 +24,7 @@ def test_inspect_shows_a_refusal_and_then_its_remedy(tmp_path, capsys):
     )
 
 
-def test_a_misspelt_fact_does_not_hide_the_layers(tmp_path):
+def test_a_misspelled_fact_does_not_hide_the_layers(tmp_path):
     found = inspect_submission(
         written(gpkg(site()) | {"application.toml": b"plt = true"}, tmp_path), IntakeSettings()
     )

@@ -278,7 +278,7 @@ def test_only_a_geotiff_is_passed_on_and_only_as_a_copy(tmp_path, read):
     assert roles_of(read(GEOPACKAGE | {"site.tif": b"II*\0"}))["site.tif"] is None
 
 
-def test_reading_can_be_cancelled(tmp_path):
+def test_reading_can_be_canceled(tmp_path):
     with (
         pytest.raises(CanceledError),
         open_submission(written(zipped(SHAPEFILES), tmp_path), Progress(is_canceled=lambda: True)),

@@ -16,7 +16,7 @@ from planreview.core.gis import tin
 from planreview.core.intake.formats import landxml as reading
 from planreview.core.jobs.earthwork import measure_earthwork
 
-METRES = {"units": '<Metric linearUnit="meter"/>'}
+METERS = {"units": '<Metric linearUnit="meter"/>'}
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +75,7 @@ def test_surfaces_that_share_every_edge_count_the_ground_once(earthwork):
         [landxml(level(), pad(more="<F>45 38 31</F>"))],
         [landxml(level(corner=(0, 0)), pad(corner=(0, 0)))],
         [landxml(level(), pad()).replace("<", "<x:").replace("<x:/", "</x:").replace("<x:?", "<?")],
-        [landxml(level()), landxml(pad(scale=1200 / 3937), **METRES)],
+        [landxml(level()), landxml(pad(scale=1200 / 3937), **METERS)],
         [landxml(level(scale=12), pad(scale=12), units='<Imperial linearUnit="inch"/>')],
     ],
     ids=["hidden faces", "a face twice", "local", "prefixed", "two files and two units", "inches"],
@@ -101,7 +101,7 @@ def test_surfaces_of_one_name_go_by_their_files(earthwork):
         (pad(base=898.99, rise=-3), "1.01 ft below"),
         (pad(base=1000, rise=0), "never meets it"),
         (pad(base=1000.1, rise=0), "cannot be the same ground"),
-        (pad(base=900 * 0.3048), "One seems to be in metres"),
+        (pad(base=900 * 0.3048), "One seems to be in meters"),
         (pad(rise=0), "not a copy"),
         (pad(west=600), "lies under only 50.0%"),
         (pad().replace('"TIN"', '"TIN" area2DSurf="12000"'), "faces over 10,000 sq ft, but states 12,000"),
@@ -150,7 +150,7 @@ def test_limits(module, limit, size, earthwork, monkeypatch):
         earthwork(WHOLE)
 
 
-def test_it_can_be_cancelled_in_the_overlay(earthwork):
+def test_it_can_be_canceled_in_the_overlay(earthwork):
     words = []
     with pytest.raises(CanceledError):
         earthwork(WHOLE, progress=Progress(lambda _, said: words.append(said), lambda: len(words) > 0))

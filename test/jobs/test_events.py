@@ -158,9 +158,9 @@ def test_a_permit_is_refused_until_everything_is_settled_and_in_hand(register_of
 
     assert "Not yet decided" in refusal(despite_open_items=True)  # with no reason
     for finding in review.findings:
-        if finding.judgement and finding.kind is RuleKind.LIMIT:
+        if finding.judgment and finding.kind is RuleKind.LIMIT:
             decide(folder, finding, Action.ANSWER, status=Status.MET, name="R", reason="Checked.")
-        elif finding.status in (Status.UNKNOWN, Status.FLAG) and not finding.judgement:
+        elif finding.status in (Status.UNKNOWN, Status.FLAG) and not finding.judgment:
             decide(folder, finding, Action.OVERRIDE, status=finding.kind.choices[0], name="R", reason="Seen.")
     office.log("A", "fee_paid", "2026-03-02", amount=review.fee.total - Decimal("0.01"))
     office.log("A", "security_required", "2026-03-03", amount=Decimal(11_000))

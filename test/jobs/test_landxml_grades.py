@@ -124,9 +124,9 @@ def test_names_that_do_not_tell_are_not_guessed(review):
     assert "'FG pond' was not used" in said(review(level(), pad(), pad("FG pond")))
 
 
-def test_metres_on_the_county_grid(review):
-    metres = {"scale": 1200 / 3937}
-    found = review(level(**metres), pad(**metres), units={"units": '<Metric linearUnit="meter"/>'})
+def test_meters_on_the_county_grid(review):
+    meters = {"scale": 1200 / 3937}
+    found = review(level(**meters), pad(**meters), units={"units": '<Metric linearUnit="meter"/>'})
     assert found.measures["earthwork_cy"] == PAD_CY
 
 

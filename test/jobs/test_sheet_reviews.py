@@ -95,9 +95,9 @@ def test_the_report_shows_the_shapes_where_they_lie_on_the_sheet(tmp_path):
     [overlay] = sheet_overlays(load_review(tmp_path / "out"))
     picture = Image.open(io.BytesIO(base64.b64decode(overlay.picture.png))).convert("L")
     roof = overlay.to_pixels(overlay.shapes[Role.IMPERVIOUS_PROPOSED])
-    for by, grey in ((-3, 153), (3, 255)):
+    for by, gray in ((-3, 153), (3, 255)):
         corners = shapely.get_coordinates(roof.buffer(by, join_style="mitre")).astype(int).tolist()
-        assert {picture.getpixel(tuple(corner)) for corner in corners} == {grey}
+        assert {picture.getpixel(tuple(corner)) for corner in corners} == {gray}
     page = (tmp_path / "out/report.html").read_text("utf-8")
     assert "areas were taken off plan.pdf, page 1 (1 in = 72 ft)" in page and overlay.picture.png in page
 
@@ -108,10 +108,10 @@ def test_a_letter_says_so_and_encloses_the_sheet(tmp_path):
         words = letter.read("word/document.xml").decode()
         picture = Image.open(io.BytesIO(letter.read("word/media/planreview-sheet1.png")))
     assert "areas were taken off plan.pdf, page 1" in words and 'r:embed="planreviewsheet1"' in words
-    colours = {colour for _, colour in picture.getcolors(1 << 24)}
+    colors = {color for _, color in picture.getcolors(1 << 24)}
     assert {
         ImageColor.getrgb(takeoff_style(role).line.color) for role in (Role.SITE, Role.DISTURBED)
-    } <= colours
+    } <= colors
 
 
 def test_the_record_holds_the_sheet_and_its_clicks_and_replays_them(tmp_path):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import shapely
 from dem_landscape import landscape
-from dem_shapes import CRITERIA, any_dem, at, box, centres, county_dem, crater, dammed_valley
+from dem_shapes import CRITERIA, any_dem, at, box, centers, county_dem, crater, dammed_valley
 
 from planreview.core.base.errors import CanceledError
 from planreview.core.base.progress import Progress
@@ -87,7 +87,7 @@ def test_at_the_limit_the_answer_is_unsure(wide_bowl):
 
 def test_a_pond_on_the_side_of_a_wide_bowl_is_in_both(tmp_path):
     heights = crater(math.pi * 2000**2, 4.9, cells=501, cell=10)
-    east, south = centres(501, 501, 10)
+    east, south = centers(501, 501, 10)
     heights -= np.maximum(3 - np.hypot(east - 1205, south - 2505) / 50, 0)
     found = measure(county_dem(tmp_path / "d.tif", heights, cell=10), box(1180, 2480, 50, 50))
     assert [(one.id, one.parent) for one in found.watersheds] == [(1, None), (2, 1)]
@@ -134,7 +134,7 @@ def test_a_road_dams_a_valley_until_its_culvert_is_mapped(tmp_path):
 
 
 def test_each_side_of_a_ridge_reaches_its_own_stream(tmp_path):
-    east, _ = centres(60, 700, 10)
+    east, _ = centers(60, 700, 10)
     dem = county_dem(tmp_path / "d.tif", 1000 - 0.01 * np.abs(east - 3000), cell=10)
     streams = [
         line((400, 0), (400, 600), name="West", trout_class="I"),
@@ -152,7 +152,7 @@ def test_each_side_of_a_ridge_reaches_its_own_stream(tmp_path):
 
 
 def test_a_stream_mapped_beside_the_channel_is_still_reached(tmp_path):
-    east, south = centres(200, 400)
+    east, south = centers(200, 400)
     dem = county_dem(tmp_path / "d.tif", 906 - 0.01 * east + 0.05 * np.abs(south - 201))
     for offset, ending in ((29, PathEnding.TROUT_STREAM), (31, PathEnding.LEAVES_DEM)):
         layers = {"trout_streams": [line((500, 201 + offset), (800, 201 + offset))]}
@@ -160,7 +160,7 @@ def test_a_stream_mapped_beside_the_channel_is_still_reached(tmp_path):
 
 
 def test_runoff_that_leaves_the_dem_or_passes_the_limit_says_which(tmp_path):
-    east, _ = centres(60, 300, 10)
+    east, _ = centers(60, 300, 10)
     dem, site = county_dem(tmp_path / "d.tif", 1000 - 0.01 * east, cell=10), box(200, 250, 100, 100)
     found = measure(dem, site)
     assert [(p.ending, p.length_ft) for p in found.paths] == [(PathEnding.LEAVES_DEM, 2700)]
@@ -173,7 +173,7 @@ def test_runoff_that_leaves_the_dem_or_passes_the_limit_says_which(tmp_path):
 
 
 def test_a_closed_watershed_that_takes_the_overflow_is_only_drained_to(tmp_path):
-    east, south = centres(200, 500)
+    east, south = centers(200, 500)
     heights = 910 - 0.01 * east + 0.02 * np.abs(south - 201)
     heights[99:102, 199:202] -= 1.5
     heights[90:111, 390:411] -= 3
@@ -199,9 +199,9 @@ def test_a_review_agrees_with_the_map_of_the_whole_dem(tmp_path):
 @pytest.mark.parametrize(("east", "limit_ft"), [(0, 5000), (0, 300), (250, 700), (9000, 5000)])
 def test_the_copied_window_gives_the_same_figures(tmp_path, east, limit_ft):
     x, y = (float(value) for value in crs_transform("EPSG:8193", "EPSG:26916")(*at(0, 0)))
-    metres = landscape(700, seed=2, cell=3.28) / 3.2808
-    metres[300:310, 340:345] = -9999
-    dem = any_dem(tmp_path / "d.tif", metres, (x, 1, 0, y, 0, -1), "EPSG:26916")
+    meters = landscape(700, seed=2, cell=3.28) / 3.2808
+    meters[300:310, 340:345] = -9999
+    dem = any_dem(tmp_path / "d.tif", meters, (x, 1, 0, y, 0, -1), "EPSG:26916")
     site = box(1000 + east, 1000, 200, 150)
     first = measure(dem, site, window_limit_ft=limit_ft)
     copy_dem_window(dem, first.window, tmp_path / "copy.tif")
@@ -209,6 +209,6 @@ def test_the_copied_window_gives_the_same_figures(tmp_path, east, limit_ft):
     assert bool(first.paths) == (east < 9000)
 
 
-def test_it_can_be_cancelled(wide_bowl):
+def test_it_can_be_canceled(wide_bowl):
     with pytest.raises(CanceledError):
         measure(wide_bowl, box(2450, 2450, 100, 100), progress=Progress(is_canceled=lambda: True))

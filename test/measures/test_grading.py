@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import shapely
-from dem_shapes import any_dem, at, box, centres, county_dem
+from dem_shapes import any_dem, at, box, centers, county_dem
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,7 +13,7 @@ from planreview.core.model.terrain import StripGrade
 from planreview.core.terrain.elevation.sampling import cell_coverage
 from planreview.core.terrain.grid import Grid
 
-EAST, SOUTH = centres(100, 100)
+EAST, SOUTH = centers(100, 100)
 LEVEL = np.full(EAST.shape, 900.0)
 LOT = box(20, 20, 160, 160)
 WEST_STRIP, EAST_STRIP = box(20, 40, 5, 100), box(175, 40, 5, 100)
@@ -49,12 +49,12 @@ def test_a_slanted_outline_counts_parts_of_cells(grade):
     assert any("Outside the disturbed area" in note.text and note.prominent for note in found.notes)
 
 
-def test_a_dem_in_metres_on_another_grid_gives_the_same_volume(grade, tmp_path):
+def test_a_dem_in_meters_on_another_grid_gives_the_same_volume(grade, tmp_path):
     x, y = (float(value) for value in crs_transform("EPSG:8193", "EPSG:26916")(*at(-50, -50)))
-    across, down = centres(100, 100, 1)
+    across, down = centers(100, 100, 1)
     county_x, _ = crs_transform("EPSG:26916", "EPSG:8193")(x + across, y - down)
-    metres = (900 + 0.1 * (county_x - at(0, 0)[0])) * 1200 / 3937
-    found = grade(any_dem(tmp_path / "m.tif", metres, (x, 1, 0, y, 0, -1), "EPSG:26916"), 900.5 + 0.1 * EAST)
+    meters = (900 + 0.1 * (county_x - at(0, 0)[0])) * 1200 / 3937
+    found = grade(any_dem(tmp_path / "m.tif", meters, (x, 1, 0, y, 0, -1), "EPSG:26916"), 900.5 + 0.1 * EAST)
     assert (found.cut_cy, found.fill_cy) == pytest.approx((0, 160 * 160 * 0.5 / 27), abs=0.1)
     assert found.existing_slopes.mean_pct == 10
 

@@ -57,7 +57,7 @@ def test_the_ledger_agrees_with_counting_square_feet(planned, today):
     assert sum(map(sqft, ledger.proposed_by_kind.values())) == len(proposed | approved)
 
 
-def test_a_neighbours_roof_is_left_out_with_a_note():
+def test_a_neighbors_roof_is_left_out_with_a_note():
     review = reviewed(existing=(surface(box(480, 0, 580, 100), "roof", "2015"),))
     assert review.measures["impervious_cumulative_sqft"] == 2000
     assert any(
@@ -102,7 +102,7 @@ def test_a_site_smaller_than_its_lot():
     )
 
 
-def test_a_neighbours_lot_that_overlaps_by_a_sliver_is_not_the_sites_own():
+def test_a_neighbors_lot_that_overlaps_by_a_sliver_is_not_the_sites_own():
     strip = measure_strip(Plan(SITE, (SITE, box(499.5, 0, 900, 400)), box(490, 100, 498, 120)), 5)
     assert (strip.on_site_sqft, strip.interior_sqft) == (70, 0)
 

@@ -79,7 +79,7 @@ def test_windows_line_ends_and_a_link_to_the_file_survive(path):
 
 
 @pytest.mark.parametrize(
-    "change", [{"screening.lake_ft": -1}, {"readings.base_fees": "both"}, {"colour": "red"}]
+    "change", [{"screening.lake_ft": -1}, {"readings.base_fees": "both"}, {"color": "red"}]
 )
 def test_a_refused_change_writes_nothing(path, change):
     with pytest.raises(InputError, match=r"office\.toml"):

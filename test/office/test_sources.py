@@ -90,7 +90,7 @@ def test_a_faulty_source_is_refused_and_never_read_as_empty(tmp_path, basins, en
 
 
 @pytest.mark.parametrize("number", ["0708-123-4567-8", "008/0708-123-4567-8", "No. 0708 123 4567 8"])
-def test_a_parcel_number_gives_the_site_and_the_strip_names_the_neighbour(tmp_path, engine, number):
+def test_a_parcel_number_gives_the_site_and_the_strip_names_the_neighbor(tmp_path, engine, number):
     review = with_parcels(tmp_path, {"parcel_number": number}, site=None)
     assert (review["measures"]["site_sqft"], review["measures"]["strip_sqft"]) == (203 * 300, 2 * 100)
     message = review["found"]["five_foot_strip"]["message"]

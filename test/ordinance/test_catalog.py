@@ -7,19 +7,19 @@ from hypothesis import strategies as st
 from planreview.core.ordinance.catalog import load_catalog
 from planreview.core.ordinance.figures import COUNTY_FIGURES
 
-CATALOGUE = load_catalog()
+CATALOG = load_catalog()
 
 
-def links(catalogue, clause_id):
-    return {words: target.id for words, target in catalogue.linked_runs(catalogue[clause_id]) if target}
+def links(catalog, clause_id):
+    return {words: target.id for words, target in catalog.linked_runs(catalog[clause_id]) if target}
 
 
 def test_every_clause_has_words_and_an_anchor_of_its_own():
-    assert len({clause.anchor for clause in CATALOGUE}) == len(CATALOGUE) == 320
-    for clause in CATALOGUE:
+    assert len({clause.anchor for clause in CATALOG}) == len(CATALOG) == 320
+    for clause in CATALOG:
         assert clause.heading and clause.summary.endswith(".")
         assert re.fullmatch("[a-z0-9-]+", clause.anchor)
-        assert CATALOGUE.by_anchor(clause.anchor) is clause
+        assert CATALOG.by_anchor(clause.anchor) is clause
         assert clause.caveat or not clause.incomplete
 
 
@@ -39,21 +39,21 @@ def test_every_clause_has_words_and_an_anchor_of_its_own():
     ],
 )
 def test_doubtful_numbers_are_never_cited(clause_id, citation, anchor):
-    assert (CATALOGUE[clause_id].citation, CATALOGUE[clause_id].anchor) == (citation, anchor)
+    assert (CATALOG[clause_id].citation, CATALOG[clause_id].anchor) == (citation, anchor)
 
 
 def test_a_citation_resolves_to_the_clause_or_one_that_holds_it():
-    for clause in CATALOGUE:
-        assert CATALOGUE[clause.citation] in [clause, *CATALOGUE.ancestors(clause)]
-        assert CATALOGUE.find(clause.citation) == [CATALOGUE[clause.citation]]
-    assert CATALOGUE['14.04, "Design storm"'].id == "14.04(10)"
+    for clause in CATALOG:
+        assert CATALOG[clause.citation] in [clause, *CATALOG.ancestors(clause)]
+        assert CATALOG.find(clause.citation) == [CATALOG[clause.citation]]
+    assert CATALOG['14.04, "Design storm"'].id == "14.04(10)"
 
 
 def test_every_figure_cites_a_clause_that_states_it():
     for figure in COUNTY_FIGURES.values():
-        clause = CATALOGUE[figure.clause]
+        clause = CATALOG[figure.clause]
         assert clause.citation == figure.clause
-        words = " ".join(part.summary for part in (clause, *CATALOGUE.descendants(clause)))
+        words = " ".join(part.summary for part in (clause, *CATALOG.descendants(clause)))
         in_words = {43560: "acre", 0.5: "(0.5|1/2) inch", 1: "1 ft|one year", 2: "doubles"}
         assert re.search(in_words.get(float(figure), f"{figure.value:,}"), words), figure.name
 
@@ -61,13 +61,13 @@ def test_every_figure_cites_a_clause_that_states_it():
 @pytest.mark.parametrize("citation", ["14.06(7)", '14.04, "Pond"', "14.22", ""])
 def test_an_invented_citation_does_not_resolve(citation):
     with pytest.raises(KeyError):
-        CATALOGUE[citation]
+        CATALOG[citation]
 
 
 def test_the_tree_holds_every_clause_in_order():
-    walked = [part for section in CATALOGUE.sections for part in (section, *CATALOGUE.descendants(section))]
-    assert walked == list(CATALOGUE)
-    assert [clause.id[-2] for clause in CATALOGUE.children(CATALOGUE["14.10(2)"])] == list("abcdefghi")
+    walked = [part for section in CATALOG.sections for part in (section, *CATALOG.descendants(section))]
+    assert walked == list(CATALOG)
+    assert [clause.id[-2] for clause in CATALOG.children(CATALOG["14.10(2)"])] == list("abcdefghi")
 
 
 @pytest.mark.parametrize(
@@ -96,34 +96,34 @@ def test_the_tree_holds_every_clause_in_order():
     ],
 )
 def test_find_puts_the_best_first(words, best):
-    assert CATALOGUE.find(words)[0].id == best
+    assert CATALOG.find(words)[0].id == best
 
 
 @pytest.mark.parametrize("words", ["", "  ", "14.06(9)", "14.99", "table 3", "zeppelin", "(", "the"])
 def test_find_does_not_guess(words):
-    assert CATALOGUE.find(words) == []
+    assert CATALOG.find(words) == []
 
 
 @given(st.text(max_size=40) | st.text("14.06() -sabc§", max_size=300))
 def test_find_takes_any_text(words):
-    found = CATALOGUE.find(words)
+    found = CATALOG.find(words)
     assert len(set(found)) == len(found)
 
 
 def test_runs_rebuild_the_text_and_every_reference_is_a_link():
-    for clause in CATALOGUE:
-        runs = CATALOGUE.linked_runs(clause)
+    for clause in CATALOG:
+        runs = CATALOG.linked_runs(clause)
         assert "".join(words for words, _ in runs) == clause.text
         assert not any(re.search(r"\b14\.\d", words) for words, target in runs if not target), clause.id
 
 
 def test_references_and_the_longest_term_are_linked():
-    assert links(CATALOGUE, "14.15(2)")["(d)"] == "14.05(3)(d)"
-    assert links(CATALOGUE, "14.04(33)")["(3)"] == "14.05(3)"
-    assert links(CATALOGUE, "14.11(2)")["14.10(2)(d)1."] == "14.10(2)(d)1."
-    assert links(CATALOGUE, "14.12(2)(g)")["closed watershed"] == "14.04(6)"
-    assert links(CATALOGUE, "14.08(4)(d)") == {"infiltration system": "14.04(29)"}
-    assert "plan" not in links(CATALOGUE, "14.08(2)(c)")
+    assert links(CATALOG, "14.15(2)")["(d)"] == "14.05(3)(d)"
+    assert links(CATALOG, "14.04(33)")["(3)"] == "14.05(3)"
+    assert links(CATALOG, "14.11(2)")["14.10(2)(d)1."] == "14.10(2)(d)1."
+    assert links(CATALOG, "14.12(2)(g)")["closed watershed"] == "14.04(6)"
+    assert links(CATALOG, "14.08(4)(d)") == {"infiltration system": "14.04(29)"}
+    assert "plan" not in links(CATALOG, "14.08(2)(c)")
 
 
 def test_references_relative_to_a_quoted_clause_are_linked(tmp_path):
@@ -131,6 +131,6 @@ def test_references_relative_to_a_quoted_clause_are_linked(tmp_path):
     path.write_text(
         'id,text\n14.18(3),"See sub. (2)(a) or (b), 14.51(2)."\n14.10(5)(a),See par. (d) and (f).'
     )
-    catalogue = load_catalog(path)
-    assert links(catalogue, "14.18(3)") == {"(2)(a)": "14.18(2)(a)", "(b)": "14.18(2)(b)"}
-    assert links(catalogue, "14.10(5)(a)") == {"(d)": "14.10(5)(d)", "(f)": "14.10(5)(f)"}
+    catalog = load_catalog(path)
+    assert links(catalog, "14.18(3)") == {"(2)(a)": "14.18(2)(a)", "(b)": "14.18(2)(b)"}
+    assert links(catalog, "14.10(5)(a)") == {"(d)": "14.10(5)(d)", "(f)": "14.10(5)(f)"}

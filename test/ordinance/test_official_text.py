@@ -48,7 +48,7 @@ def test_clauses_without_text_keep_their_summaries(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", "id,text\n14.06(1),A\n14.06(9),B", r"not in the catalogue: '14.06\(9\)'"),
+        ("a.csv", "id,text\n14.06(1),A\n14.06(9),B", r"not in the catalog: '14.06\(9\)'"),
         ("a.csv", "id,text\n14.06(1),A\n,B", "a row with no id"),
         ("a.csv", "id,text\n14.10,A\n14.1,B", "two texts for 14.10"),
         ("a.csv", "id,text\n14.06(1),over 4,000", "row 2 has more cells"),

@@ -6,8 +6,8 @@ from planreview.cli.main import main
 from planreview.core.ordinance.catalog import OFFICIAL_URL, load_catalog
 from planreview.core.outputs.report.ordinance import ordinance_html
 
-CATALOGUE = load_catalog()
-PAGE = ordinance_html(CATALOGUE)
+CATALOG = load_catalog()
+PAGE = ordinance_html(CATALOG)
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def office(tmp_path):
 def test_every_clause_has_a_link_and_every_link_lands():
     ids = re.findall(r' id="([^"]+)"', PAGE)
     assert len(ids) == len(set(ids))
-    assert re.findall(r'class="copy" href="#([^"]+)"', PAGE) == [clause.anchor for clause in CATALOGUE]
+    assert re.findall(r'class="copy" href="#([^"]+)"', PAGE) == [clause.anchor for clause in CATALOG]
     assert set(re.findall(r'href="([^"]+)"', PAGE)) - {f"#{anchor}" for anchor in ids} == {OFFICIAL_URL}
     assert " src=" not in PAGE
 

@@ -8,11 +8,11 @@ from searches import ANSWERED_FIRST, WITH_STRAY_PUNCTUATION
 from planreview.core.ordinance.catalog import load_catalog
 from planreview.core.ordinance.vocabulary import LONGEST_PHRASE, load_vocabulary, split_words, stem
 
-CATALOGUE = load_catalog()
+CATALOG = load_catalog()
 
 
 def ids(typed):
-    return [clause.id for clause in CATALOGUE.find(typed)]
+    return [clause.id for clause in CATALOG.find(typed)]
 
 
 @pytest.mark.parametrize(("typed", "answers"), ANSWERED_FIRST.items())
@@ -44,8 +44,8 @@ def test_every_number_in_a_sentence_is_found():
 
 
 def test_each_clause_is_found_by_its_heading():
-    for clause in CATALOGUE:
-        assert clause in CATALOGUE.find(clause.heading)[:5], clause.id
+    for clause in CATALOG:
+        assert clause in CATALOG.find(clause.heading)[:5], clause.id
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_each_clause_is_found_by_its_heading():
     ],
 )
 def test_a_word_that_is_not_taken_as_typed_is_named(typed, note):
-    assert CATALOGUE.find_with_note(typed)[1] == note
+    assert CATALOG.find_with_note(typed)[1] == note
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 
 from planreview.core.ordinance.catalog import load_catalog
 
-CATALOGUE = load_catalog()
+CATALOG = load_catalog()
 LONGEST_SHARED_RUN = 6
 # Names and terms cannot be put in other words, so each counts as one.
 NAMES = [
@@ -39,17 +39,17 @@ def runs_of(text, length):
 
 def figures_in(text):
     text = re.sub(REFERENCE, "", text.lower())
-    spelt = [NUMBER_WORDS[word] for word in re.findall(r"[a-z]+", text) if word in NUMBER_WORDS]
+    spelled = [NUMBER_WORDS[word] for word in re.findall(r"[a-z]+", text) if word in NUMBER_WORDS]
     written = re.findall(r"\d[\d,]*(?:\.\d+)?|(?<=\$)\.\d+", text)
-    return {float(figure.replace(",", "")) for figure in written}, set(map(float, spelt))
+    return {float(figure.replace(",", "")) for figure in written}, set(map(float, spelled))
 
 
 def test_ids_and_order_match_the_source(source):
-    assert [clause.id for clause in CATALOGUE] == list(source)
+    assert [clause.id for clause in CATALOG] == list(source)
 
 
 def test_marks_match_the_source(source):
-    for clause in CATALOGUE:
+    for clause in CATALOG:
         entry = source[clause.id]
         assert clause.incomplete == entry.get("incomplete", False), clause.id
         assert clause.inferred == (entry["numbering"] == "inferred"), clause.id
@@ -63,7 +63,7 @@ def test_no_long_run_of_words_is_the_ordinances(source):
     theirs = set().union(*(runs_of(entry["text"], LONGEST_SHARED_RUN + 1) for entry in source.values()))
     copied = {
         (clause.id, run)
-        for clause in CATALOGUE
+        for clause in CATALOG
         for text in (clause.heading, clause.summary)
         for run in runs_of(text, LONGEST_SHARED_RUN + 1) & theirs
     }
@@ -71,14 +71,14 @@ def test_no_long_run_of_words_is_the_ordinances(source):
 
 
 def test_every_figure_is_in_its_source(source):
-    for clause in CATALOGUE:
-        written, spelt = figures_in(source[clause.id]["text"])
+    for clause in CATALOG:
+        written, spelled = figures_in(source[clause.id]["text"])
         ours, _ = figures_in(f"{clause.heading} {clause.summary}")
-        assert ours <= written | spelt, clause.id
+        assert ours <= written | spelled, clause.id
 
 
 def test_every_cross_reference_is_in_its_source(source):
-    for clause in CATALOGUE:
+    for clause in CATALOG:
         entry = source[clause.id]
         if not entry["text"]:
             continue

@@ -141,7 +141,7 @@ def test_bad_input_is_named_and_leaves_the_earlier_review(spoil, cause, tmp_path
 
 
 @pytest.mark.parametrize("when", [0.05, 0.5, 0.84])
-def test_cancelling_leaves_the_earlier_review(when, tmp_path):
+def test_canceling_leaves_the_earlier_review(when, tmp_path):
     plan, out, shares = write_submission(tmp_path / "plan"), tmp_path / "out", [0.0]
     planreview.review(plan, out)
     before = contents(out)

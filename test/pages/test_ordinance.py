@@ -11,14 +11,14 @@ from planreview.core.ordinance.catalog import load_catalog
 from planreview.core.ordinance.vocabulary import load_vocabulary
 from planreview.core.outputs.report.ordinance import ordinance_html
 
-CATALOGUE = load_catalog()
+CATALOG = load_catalog()
 READING = "s14-11-3-b"
 
 
 @pytest.fixture(scope="module")
 def page(tmp_path_factory):
     path = tmp_path_factory.mktemp("ordinance") / "ordinance.html"
-    path.write_text(ordinance_html(CATALOGUE), "utf-8")
+    path.write_text(ordinance_html(CATALOG), "utf-8")
     return path
 
 
@@ -29,7 +29,7 @@ def results_of(browser):
 
 
 def anchors_for(typed):
-    return [clause.anchor for clause in CATALOGUE.find(typed)]
+    return [clause.anchor for clause in CATALOG.find(typed)]
 
 
 def start_reading(browser, page):
@@ -42,9 +42,9 @@ def wait_for_place(browser, place):
     browser.wait_until(lambda: results_of(browser) is None and browser.run("return scrollY") == place)
 
 
-def made_up_searches(catalogue):
+def made_up_searches(catalog):
     chance = random.Random(14)
-    words = [*catalogue.index.spellings, *sorted(load_vocabulary().ignored), *catalogue.index.ids]
+    words = [*catalog.index.spellings, *sorted(load_vocabulary().ignored), *catalog.index.ids]
     odd = [
         "constructor",
         "__proto__",
@@ -69,13 +69,13 @@ def made_up_searches(catalogue):
 
 
 def test_the_page_and_python_give_the_same_results_in_the_same_order(browser, page):
-    searches = [*ANSWERED_FIRST, *WITH_STRAY_PUNCTUATION, *made_up_searches(CATALOGUE)]
-    searches += [words for clause in CATALOGUE for words in (clause.citation, clause.title, clause.anchor)]
+    searches = [*ANSWERED_FIRST, *WITH_STRAY_PUNCTUATION, *made_up_searches(CATALOG)]
+    searches += [words for clause in CATALOG for words in (clause.citation, clause.title, clause.anchor)]
     browser.open(page)
     answers = browser.run("return arguments[0].map(search)", searches)
     for typed, (places, note) in zip(searches, answers, strict=True):
-        found, our_note = CATALOGUE.find_with_note(typed)
-        assert ([CATALOGUE.index.ids[place] for place in places], note) == (
+        found, our_note = CATALOG.find_with_note(typed)
+        assert ([CATALOG.index.ids[place] for place in places], note) == (
             [one.id for one in found],
             our_note,
         ), typed
@@ -180,7 +180,7 @@ def test_printing_gives_every_clause_whole_and_wastes_no_sheet(browser, page):
     browser.open(page, "search=fee")
     sheets = browser.print()
     whole = [squeezed(sheet) for sheet in sheets]
-    for clause in CATALOGUE:
+    for clause in CATALOG:
         words = squeezed(clause.heading + clause.summary + clause.caveat + "Summary")
         assert any(words in sheet for sheet in whole), clause.id
     assert not any("Copylink" in sheet or "clausesfound" in sheet for sheet in whole)

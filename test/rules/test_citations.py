@@ -11,7 +11,7 @@ from planreview.core.rules.engine import RULES
 
 ROOT = Path(planreview.__file__).parent
 NUMBERED = re.compile(r"(?<![\w.])14\.\d\d(?!\d)(?: Table \d|(?:\(\w{1,2}\))*)(?:, \"[A-Z][\w -]+\")?")
-# The catalogue's own ids, and the one place that names a checklist item by its id.
+# The catalog's own ids, and the one place that names a checklist item by its id.
 EXEMPT = ("core/ordinance/", "core/reviewing/checklist.py")
 
 

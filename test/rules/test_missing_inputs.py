@@ -103,11 +103,11 @@ def test_a_stream_could_lie_just_beyond_where_they_were_mapped():
     assert (with_coverage_to(999), with_coverage_to(1001)) == ("unknown", "does_not_apply")
 
 
-def test_matters_of_judgement_are_listed_and_never_passed():
+def test_matters_of_judgment_are_listed_and_never_passed():
     matters = [
         finding
         for finding in reviewed(cut_cy=None, csm=None, proposed_use="commercial").findings
-        if finding.judgement
+        if finding.judgment
     ]
     assert {finding.status for finding in matters} == {"flag"}
     assert {"14.06(6)", "14.07(5)", "14.08(4)(d)", "14.13", "14.17"} <= {

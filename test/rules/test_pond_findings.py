@@ -153,7 +153,7 @@ def test_freeboard(check, freeboard_ft):
     assert ("HEC-22" in message) is (freeboard_ft < 1)
 
 
-def test_water_on_a_neighbour_or_a_building_and_a_missing_opening(check):
+def test_water_on_a_neighbor_or_a_building_and_a_missing_opening(check):
     shed = surface(box(260, 195, 275, 205), "roof")
     review = check(model(top={"buildings": {}}), plan=lots(box(0, 0, 300, 400)), proposed=(STORE, shed))
     finding, drawn = review.finding("pond_flood_level"), review.ponds.ponds[0].drawn

@@ -42,12 +42,12 @@ def plat():
 
 def road():
     """A mile long and 66 ft wide."""
-    centre = shapely.LineString([(0, 0), (2000, 0), (3500, 120), (5280, 140)])
+    center = shapely.LineString([(0, 0), (2000, 0), (3500, 120), (5280, 140)])
     return {
-        "site": [centre.buffer(33, cap_style="flat")],
-        "disturbed": [centre.buffer(24, cap_style="flat") | box(900, 0, 1100, 31)],
-        "impervious_proposed": [(centre.buffer(12, cap_style="flat"), {"surface": "pavement"})],
-        "drives": [centre],
+        "site": [center.buffer(33, cap_style="flat")],
+        "disturbed": [center.buffer(24, cap_style="flat") | box(900, 0, 1100, 31)],
+        "impervious_proposed": [(center.buffer(12, cap_style="flat"), {"surface": "pavement"})],
+        "drives": [center],
     }, {"project_name": "A mile of road", "proposed_use": "road", "existing_use": "undeveloped"}
 
 

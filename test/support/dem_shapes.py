@@ -13,7 +13,7 @@ WEST, NORTH, CELL = 820_000.0, 484_000.0, 2.0
 CRITERIA = WatershedCriteria(20_000, 1.0, 2.84, 68, 2_000, 0.5)
 
 
-def centres(rows, columns, cell=CELL):
+def centers(rows, columns, cell=CELL):
     """Feet east and feet south of the north-west corner."""
     south, east = (np.mgrid[:rows, :columns] + 0.5) * cell
     return east, south
@@ -39,8 +39,8 @@ def crater(area_sqft=30_000, depth_ft=1.5, cells=201, cell=CELL):
 
 
 def dammed_valley():
-    """A valley that falls 1% to the east, 800 by 400 ft, under a level road whose centre is 600 ft east."""
-    east, south = centres(200, 400)
+    """A valley that falls 1% to the east, 800 by 400 ft, under a level road whose center is 600 ft east."""
+    east, south = centers(200, 400)
     valley = 906 - 0.01 * east + 0.05 * np.abs(south - 201)
     return np.where(np.abs(east - 600) < 14, np.maximum(valley, 904), valley)
 

@@ -1,4 +1,4 @@
-"""Slow, plain floods to check the fast one against. Cells join to eight neighbours; NaN is no data."""
+"""Slow, plain floods to check the fast one against. Cells join to eight neighbors; NaN is no data."""
 
 import heapq
 import math
@@ -16,7 +16,7 @@ def outlets(heights):
     return known & ~ndimage.binary_erosion(known, EIGHT)
 
 
-def neighbours(cell, heights, culverts=()):
+def neighbors(cell, heights, culverts=()):
     cells = [(cell[0] + row, cell[1] + column) for row, column in AROUND]
     cells += [ends[1 - ends.index(cell)] for ends in culverts if cell in ends]
     rows, columns = heights.shape
@@ -29,7 +29,7 @@ def fill(heights, culverts=()):
     heap = sorted((heights[cell], cell) for cell in zip(*np.nonzero(seen), strict=True))
     while heap:
         level, cell = heapq.heappop(heap)
-        for other in neighbours(cell, heights, culverts):
+        for other in neighbors(cell, heights, culverts):
             if not seen[other]:
                 seen[other] = True
                 filled[other] = max(heights[other], level)
@@ -56,7 +56,7 @@ def pond_of_each_pit(heights, least_depth):
             if (height, cell) < (invert, pit) or leaves[cell]:
                 break
             levels.append(level)
-            for other in set(neighbours(cell, heights)) - seen:
+            for other in set(neighbors(cell, heights)) - seen:
                 seen.add(other)
                 heapq.heappush(heap, (heights[other], other))
         if level - invert >= least_depth:
@@ -69,7 +69,7 @@ def land_above(surface, targets, blocked):
     reached, stops = targets.copy(), blocked | outlets(surface)
     queue = list(zip(*np.nonzero(targets), strict=True))
     for cell in queue:
-        for other in neighbours(cell, surface):
+        for other in neighbors(cell, surface):
             if not reached[other] and not stops[other] and surface[other] >= surface[cell]:
                 reached[other] = True
                 queue.append(other)
@@ -89,7 +89,7 @@ def steepest_pits(heights):
     for cell in sorted(np.ndindex(heights.shape), key=lambda cell: heights[cell]):
         slope, below = max(
             ((heights[cell] - heights[other]) / math.dist(cell, other), other)
-            for other in neighbours(cell, heights)
+            for other in neighbors(cell, heights)
         )
         ends[cell] = cell if leaves[cell] or slope <= 0 else ends[below]
     return ends

@@ -49,12 +49,12 @@ def stream(content, entries=""):
     )
 
 
-def pdf(*drawings, page="", resources="", objects=(), catalogue="", flip=FLIP, size=(WIDTH, HEIGHT)):
+def pdf(*drawings, page="", resources="", objects=(), catalog="", flip=FLIP, size=(WIDTH, HEIGHT)):
     """A page for each drawing. `objects` are numbered from 3."""
     first = 3 + len(objects)
     kids = " ".join(f"{first + 2 * index} 0 R" for index in range(len(drawings)))
     parts = [
-        f"<</Type/Catalog/Pages 2 0 R{catalogue}>>",
+        f"<</Type/Catalog/Pages 2 0 R{catalog}>>",
         f"<</Type/Pages/Kids[{kids}]/Count {len(drawings)}>>",
         *objects,
     ]
@@ -80,9 +80,9 @@ def scan(mode, dpi, size_in=(WIDTH / 72, HEIGHT / 72)):
     picture = Image.new(mode, [round(side * dpi) for side in size_in], "white")
     pen, scale = ImageDraw.Draw(picture), dpi / 72
     for left, top, right, bottom in ((100, 100, 400, 300), (250, 200, 290, 230), (265, 210, 272, 216)):
-        for by, colour in ((0.5, "black"), (-0.5, "white")):
+        for by, color in ((0.5, "black"), (-0.5, "white")):
             box = [round(scale * edge) for edge in (left - by, top - by, right + by, bottom + by)]
-            pen.rectangle([*box[:2], box[2] - 1, box[3] - 1], colour)
+            pen.rectangle([*box[:2], box[2] - 1, box[3] - 1], color)
     written = io.BytesIO()
     picture.save(written, "PDF", resolution=dpi)
     return written.getvalue()

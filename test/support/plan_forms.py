@@ -213,7 +213,7 @@ def geojson_county_feet() -> Files:
     }
 
 
-@same("Wisconsin Transverse Mercator metres; areas there are 0.08% small.")
+@same("Wisconsin Transverse Mercator meters; areas there are 0.08% small.")
 def crs_wtm() -> Files:
     return shapefiles(projected("EPSG:3071"))
 
@@ -228,7 +228,7 @@ def crs_web_mercator() -> Files:
     return gpkg(projected("EPSG:3857"))
 
 
-@same("Site on HARN, disturbed on NAD83(2011), impervious in metres; PROJ adds a 3.35 ft shift.")
+@same("Site on HARN, disturbed on NAD83(2011), impervious in meters; PROJ adds a 3.35 ft shift.")
 def crs_mixed_datums() -> Files:
     codes = {SITE: COUNTY_FEET, DISTURBED: "EPSG:7599", IMPERVIOUS: "EPSG:8191"}
     return shapefiles({name: project(layer, codes[name]) for name, layer in site().items()})
@@ -400,12 +400,12 @@ def zip_truncated() -> bytes:
     return data[: len(data) * 2 // 3]
 
 
-@refused("outside Dane County", "County feet labelled as county metres: it lands in Ontario.")
+@refused("outside Dane County", "County feet labeled as county meters: it lands in Ontario.")
 def prj_wrong_units() -> Files:
     return with_prj(shapefiles(site()), esri_wkt("EPSG:8191"))
 
 
-@refused("outside Dane County", "County feet labelled WTM: Lake Michigan, inside Wisconsin's box.")
+@refused("outside Dane County", "County feet labeled WTM: Lake Michigan, inside Wisconsin's box.")
 def prj_wrong_wtm() -> Files:
     return with_prj(shapefiles(site()), esri_wkt("EPSG:3071"))
 

@@ -34,7 +34,7 @@ def at(x: float, y: float) -> XY:
 
 
 def rect(west: float, south: float, east: float, north: float) -> list[XY]:
-    """Return four corners, anticlockwise from the south-west."""
+    """Return four corners, counterclockwise from the south-west."""
     return [at(west, south), at(east, south), at(east, north), at(west, north)]
 
 
@@ -228,7 +228,7 @@ def zipped(files: Files, level: int = 6) -> bytes:
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in files.items():
             entry = zipfile.ZipInfo(date_time=(2024, 1, 1, 0, 0, 0))
-            entry.filename = name  # set afterwards so that Windows keeps backslashes
+            entry.filename = name  # set afterward so that Windows keeps backslashes
             entry.create_system = 0
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED, level)
     return buffer.getvalue()

@@ -1,4 +1,4 @@
-"""What reviewers and homeowners type, each with the clauses that answer it. Model-labelled."""
+"""What reviewers and homeowners type, each with the clauses that answer it. Model-labeled."""
 
 # The first result is one of these.
 ANSWERED_FIRST = {

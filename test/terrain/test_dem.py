@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from dem_shapes import CELL, NORTH, WEST, any_dem, at, centres, county_dem, crater, vrt
+from dem_shapes import CELL, NORTH, WEST, any_dem, at, centers, county_dem, crater, vrt
 
 from planreview.core.base.errors import InputError
 from planreview.core.gis.projection import crs_transform
@@ -13,9 +13,9 @@ from planreview.core.terrain.grid import Window, array_reader
 from planreview.core.terrain.nodata.coverage import scan_coverage
 from planreview.core.terrain.tiling import Tiling
 
-EAST, SOUTH = centres(30, 40)
+EAST, SOUTH = centers(30, 40)
 FEET = (900 + 0.01 * EAST + 0.03 * SOUTH).astype("f4")
-METRES = FEET * 1200 / 3937
+METERS = FEET * 1200 / 3937
 FAR_AWAY = {"transform": (430_000, 1, 0, 5_150_000, 0, -1), "crs": "EPSG:26915"}
 
 
@@ -33,12 +33,12 @@ def with_gap(cells, value):
 FORMS = {
     "feet": (FEET, {}),
     "doubles": (FEET.astype("f8"), {}),
-    "metres, by their range": (METRES, {}),
-    "metres, by the band": (METRES, {"unit": "metre", **FAR_AWAY}),
+    "meters, by their range": (METERS, {}),
+    "meters, by the band": (METERS, {"unit": "metre", **FAR_AWAY}),
     "feet, by the band": (FEET, {"unit": "US survey foot", **FAR_AWAY}),
     "feet, by the vertical system": (FEET, FAR_AWAY | {"crs": "EPSG:26915+6360"}),
-    "metres, by the grid": (METRES, FAR_AWAY),
-    "centimetres": ((METRES * 100).round().astype("i4"), {}),
+    "meters, by the grid": (METERS, FAR_AWAY),
+    "centimeters": ((METERS * 100).round().astype("i4"), {}),
     "scale and offset": (((FEET - 900) * 100).round().astype("i2"), {"scale": 0.01, "offset": 900}),
     "south up": (FEET[::-1], {"transform": (WEST, CELL, 0, NORTH - 60, 0, CELL)}),
     "east to west": (FEET[:, ::-1], {"transform": (WEST + 80, -CELL, 0, NORTH, 0, -CELL)}),
@@ -56,7 +56,7 @@ def test_each_form_reads_as_north_up_feet(tmp_path, form):
 
 
 def test_assumed_units_are_stated_and_can_be_overridden(tmp_path):
-    assert "read in metres, in which" in read(any_dem(tmp_path / "a.tif", METRES))[1]
+    assert "read in meters, in which" in read(any_dem(tmp_path / "a.tif", METERS))[1]
     assert "the unit of its grid" in read(far := any_dem(tmp_path / "b.tif", FEET, **FAR_AWAY))[1]
     assert (read(far, "ft")[0][0, 0], read(far, "ft")[1]) == (FEET[0, 0], "")
     assert "Check the unit" in read(any_dem(tmp_path / "c.tif", FEET, unit="m"))[1]
@@ -65,7 +65,7 @@ def test_assumed_units_are_stated_and_can_be_overridden(tmp_path):
 @pytest.mark.parametrize(
     "value", [-99999, -9999, -999, -1, 0, 9999, -32768, 32767, -3.4028235e38, 3.4e38, np.inf]
 )
-@pytest.mark.parametrize("cells", [FEET, METRES], ids=["feet", "metres"])
+@pytest.mark.parametrize("cells", [FEET, METERS], ids=["feet", "meters"])
 def test_undeclared_no_data_is_a_gap_and_is_noted(tmp_path, cells, value):
     heights, notes = read(any_dem(tmp_path / "d.tif", with_gap(cells, value)))
     np.testing.assert_allclose(heights, with_gap(FEET, np.nan), atol=0.001, rtol=0)
@@ -127,10 +127,10 @@ def test_unlike_tiles_are_refused(tiles, options, cause):
 
 def test_a_tile_in_another_unit_is_converted_if_it_says_so_and_else_refused(tiles):
     beside = (WEST + 80, CELL, 0, NORTH, 0, -CELL)
-    any_dem(tiles / "more" / "odd.tif", METRES, beside)
+    any_dem(tiles / "more" / "odd.tif", METERS, beside)
     with pytest.raises(InputError, match="same unit"):
         read(tiles)
-    any_dem(tiles / "more" / "odd.tif", METRES, beside, unit="m")
+    any_dem(tiles / "more" / "odd.tif", METERS, beside, unit="m")
     np.testing.assert_allclose(read(tiles)[0], np.hstack([FEET, FEET]), atol=0.001, rtol=0)
 
 
@@ -170,7 +170,7 @@ def test_missing_and_damaged_files_are_refused(tmp_path):
 
 
 def test_a_copied_window_keeps_the_grid_and_never_replaces_the_dem(tmp_path):
-    dem = any_dem(tmp_path / "d.tif", with_gap(METRES, -9999))
+    dem = any_dem(tmp_path / "d.tif", with_gap(METERS, -9999))
     bounds = (*at(11, 31), *at(500, 5))
     copy_dem_window(dem, bounds, tmp_path / "copy.tif")
     copy = open_dem(tmp_path / "copy.tif")
@@ -215,7 +215,7 @@ def test_no_data_that_reaches_the_edge_corner_to_corner_is_no_void(tmp_path):
         (FEET, 15, ""),
         (FEET, 16, "16 ft wide"),
         (FEET.round(), 2, "whole feet"),
-        (EAST * 3937 / 1200 + 3937 / 4, 2, "whole metres"),
+        (EAST * 3937 / 1200 + 3937 / 4, 2, "whole meters"),
     ],
 )
 def test_a_coarse_dem_is_warned_of(tmp_path, heights, cell, warning):

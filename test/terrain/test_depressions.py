@@ -205,7 +205,7 @@ def test_runoff_never_climbs_and_ends_in_a_pond_or_at_the_edge(seed):
     for path in runoff.paths(runoff.cell_at(*np.nonzero(~np.isnan(heights)))):
         cells = list(zip(*runoff.row_and_column(path), strict=True))
         assert (np.diff(runoff.level[path]) <= 0).all()
-        assert all(after in reference.neighbours(before, heights, pairs) for before, after in pairwise(cells))
+        assert all(after in reference.neighbors(before, heights, pairs) for before, after in pairwise(cells))
         assert ends[runoff.drains_to[path[-1]]][cells[-1]]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import shapely
 from dem_landscape import landscape
-from dem_shapes import CRITERIA, at, box, centres, county_dem, crater, dammed_valley
+from dem_shapes import CRITERIA, at, box, centers, county_dem, crater, dammed_valley
 
 from planreview.cli.main import main
 from planreview.core.base.errors import CanceledError, InputError
@@ -114,7 +114,7 @@ def test_two_ponds_that_spill_at_one_level_stay_two(mapped):
 
 @pytest.mark.parametrize(("upper_cells", "count"), [(3, 1), (30, 2)])
 def test_an_upstream_pond_adds_its_land_unless_it_is_closed(mapped, upper_cells, count):
-    east, south = centres(100, 300)
+    east, south = centers(100, 300)
     heights = 910 - 0.01 * east + 0.02 * np.abs(south - 101)
     heights[40:61, 250:270] -= 3
     alone = mapped(heights)["watershed_sqft"].sum()
@@ -171,7 +171,7 @@ def test_real_lidar_has_the_reference_floods_ponds(shared, tmp_path):
     assert sorted(found["pond_sqft"]) == pytest.approx(sorted(expected), abs=1)
 
 
-def test_cancelling_leaves_the_earlier_map(mapped, tmp_path):
+def test_canceling_leaves_the_earlier_map(mapped, tmp_path):
     mapped(crater())
     before, shares = (tmp_path / "out.gpkg").read_bytes(), [0]
     with pytest.raises(CanceledError):

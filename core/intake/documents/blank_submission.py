@@ -41,7 +41,7 @@ _OPENING = """\
 #   disturbed            the limits of disturbance, off-site work included
 #   impervious_proposed  what the project builds or rebuilds
 #   impervious_existing  what is there today; `built` is a date or a year, `removed` is yes or no
-#   drives, channels     centre lines of new roads and drives, and of ditches and waterways
+#   drives, channels     center lines of new roads and drives, and of ditches and waterways
 # `surface` is roof, pavement, gravel, walk, permeable, permeable_approved or a word of your own.
 # A layer left empty tells the reviewer that there is none. Delete a layer that you have not mapped.
 #

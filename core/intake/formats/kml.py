@@ -27,7 +27,7 @@ _TABLE_ROW = re.compile(r"(?i)<t[dh][^<>]*>([^<]*)</t[dh]>\s*<td[^<>]*>([^<]*)</
 
 @dataclass
 class _Group:
-    """The placemarks of one layer, by whether Google Earth shows them ticked."""
+    """The placemarks of one layer, by whether Google Earth shows them checked."""
 
     shown: list[Element] = field(default_factory=list)
     hidden: list[Element] = field(default_factory=list)
@@ -47,7 +47,7 @@ def kml_layers(name: str, path: Path) -> tuple[list[SourceLayer], list[Note]]:
     layers = [_layer(name, title, group, shows_any) for (_, title), group in groups.items()]
     notes = []
     if not shows_any and any(group.hidden for group in groups.values()):
-        text = f"Everything in {name} is hidden (unticked), so all of it was read. Check for old layouts."
+        text = f"Everything in {name} is hidden (unchecked), so all of it was read. Check for old layouts."
         notes.append(Note(text, prominent=True))
     targets = [_text(href) for link in root.iter("NetworkLink") for href in link.iter("href")]
     # The other documents in a KMZ are read anyway.
@@ -121,7 +121,7 @@ def _read(name: str, placemarks: list[Element], set_aside: list[Element]) -> Rec
     except (ValueError, shapely.errors.ShapelyError) as error:
         raise InputError(f"{name} is damaged: some of its shapes cannot be read. Export it again.") from error
     names = format_brief_list(f"'{_text(placemark, 'name') or 'no name'}'" for placemark in set_aside)
-    text = f"{name}: {format_count(len(set_aside), 'hidden (unticked) placemark')} set aside: {names}."
+    text = f"{name}: {format_count(len(set_aside), 'hidden (unchecked) placemark')} set aside: {names}."
     notes = (Note(text, prominent=True),) if set_aside else ()
     return Records(
         geometry_array(shapes), [_fields(feature) for feature in placemarks], "EPSG:4326", notes=notes

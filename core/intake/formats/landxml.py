@@ -178,7 +178,7 @@ class LandXml:
     def _unit(self, unit_name: str) -> tuple[str, float]:
         if (unit := _UNITS.get(re.sub("[^a-z]", "", unit_name.lower()))) is None:
             fault = f"has lengths in '{unit_name[:30]}'" if unit_name else "states no unit of length"
-            raise InputError(f"{self.name} {fault}. Export it again in feet or metres.")
+            raise InputError(f"{self.name} {fault}. Export it again in feet or meters.")
         return unit
 
     def _consume(self, element: Element, around: list[Element]) -> bool:

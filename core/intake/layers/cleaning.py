@@ -150,7 +150,7 @@ def _line_features(shapes: GeometryArray, fields: list[Fields], role: Role, log:
     for shape, row in zip(shapes, fields, strict=True):
         if len(parts_of_dimension(shape, 2)):
             raise ChoiceNeededError(
-                f"{log.label} holds areas, but {role} must be centre lines.",
+                f"{log.label} holds areas, but {role} must be center lines.",
                 Remedy(
                     f"Send those, or leave it out with --layer {role}= and state the length as a fact.",
                     f"Ask for those, or choose no layer as {ROLE_LABELS[role]} and enter the length.",

@@ -22,9 +22,9 @@ from .source import Records
 UNIT_NAMES = {
     "ft": "feet",
     "in": "inches",
-    "m": "metres",
-    "mm": "millimetres",
-    "cm": "centimetres",
+    "m": "meters",
+    "mm": "millimeters",
+    "cm": "centimeters",
     "yd": "yards",
 }
 _FEET_PER_UNIT = {
@@ -232,7 +232,7 @@ def _infer_system(
 
 def _inference_note(records: Records, label: str, system: CoordinateSystem, units: str | None) -> Note:
     if records.crs:
-        fault = "states a coordinate system that is not recognised or does not suit its coordinates"
+        fault = "states a coordinate system that is not recognized or does not suit its coordinates"
     else:
         fault = "states no coordinate system"
     text = f"{label} {fault}. It was read as {system.name}, because that puts it in the county."

@@ -42,8 +42,8 @@ _ANNOTATION_WORDS = """
 """
 # A name with one of these is about something else, or about another time or place.
 _OTHER_WORDS = """
-    easement easements esmt buffer adjacent adjoining adjoiner adjoiners adj neighbor neighbors neighbour
-    neighboring neighbouring undisturbed non not no old superseded void future wetland wetlands floodplain
+    easement easements esmt buffer adjacent adjoining adjoiner adjoiners adj neighbor neighbors neighbor
+    neighboring neighboring undisturbed non not no old superseded void future wetland wetlands floodplain
     flood soil soils tree trees zoning county municipal city contour contours topo fence silt row borrow
     utility sewer storm watershed flow
 """

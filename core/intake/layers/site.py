@@ -101,7 +101,7 @@ def _note_undisturbed_lots(lots: list[Polygon], disturbed: BaseGeometry, log: La
         log.note(
             f"the site includes {format_count(len(idle), 'lot')} with no disturbance "
             f"({shapely.area(idle).sum():,.0f} sq ft), as at {log.format_place(idle[0].point_on_surface())}. "
-            "Check that none is a neighbour's.",
+            "Check that none is a neighbor's.",
             prominent=True,
         )
 

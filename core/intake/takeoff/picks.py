@@ -209,7 +209,7 @@ def resolve_pick(pick: Pick, sources: Sequence[PickSource]) -> ResolvedPick:
     for source in sources:
         if found := source.find(pick.id):
             if (found.shape.area == 0) != (pick.role in LINE_ROLES):
-                needed = "a centre line, as along_X_Y_X_Y" if pick.role in LINE_ROLES else "an area"
+                needed = "a center line, as along_X_Y_X_Y" if pick.role in LINE_ROLES else "an area"
                 raise InputError(f"The pick for {pick.role} must be {needed}. Pick it again.")
             return ResolvedPick(pick, source, found)
     raise ChoiceNeededError(

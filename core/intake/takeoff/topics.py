@@ -41,7 +41,7 @@ _BORDER = _word_set("row rw rway shore shoreline ohw ohwm meander lake river")
 _BESIDE = _word_set(
     "setback setbacks sbck bsl easement easements esmt buffer adjacent adjoining adjoiner "
     "adjoiners adj neighbor "
-    "neighbors neighbour neighboring wetland wetlands floodplain flood soil soils zoning "
+    "neighbors neighbor neighboring wetland wetlands floodplain flood soil soils zoning "
     "undisturbed stockpile"
 )
 _ANNOTATION = _word_set(

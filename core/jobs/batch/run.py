@@ -134,7 +134,7 @@ def run_batch(request: BatchRequest, *, runner: Runner = run_serially, progress:
 def _jobs_with_new_history(
     office: Office, jobs: Sequence[BatchJob], results: Mapping[str, BatchResult]
 ) -> list[BatchJob]:
-    """The jobs to do again, since submissions that came in together reach the register only afterwards."""
+    """The jobs to do again, since submissions that came in together reach the register only afterward."""
     if (register := office.register) is None:
         return []
     refresh_index(register)

@@ -61,7 +61,7 @@ def surface_warnings(volumes: Volumes, existing: str, proposed: str) -> list[Not
         low, high = sorted(map(abs, (volumes.mean_height_ft, volumes.mean_height_ft - mean_ft)))
         is_unit = np.isclose(high, low * FEET_PER_METER, rtol=0.05)
         cause = (
-            "One seems to be in metres and the other in feet" if is_unit else "They differ in datum or unit"
+            "One seems to be in meters and the other in feet" if is_unit else "They differ in datum or unit"
         )
         text = f"lies about {abs(mean_ft):,.0f} ft {side}, so the two cannot be the same ground. {cause}."
     elif gap_ft > DAYLIGHT_TOLERANCE_FT:

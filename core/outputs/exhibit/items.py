@@ -17,7 +17,7 @@ SHADE = "#eceef1"
 
 class Align(StrEnum):
     LEFT = "left"
-    CENTER = "centre"
+    CENTER = "center"
     RIGHT = "right"
 
 

@@ -210,8 +210,8 @@ class LabelPlacer:
         return True
 
     def _add(self, callout: Callout, outline: BaseGeometry, angle: float) -> None:
-        centre = self._view.to_ground(outline.centroid)
-        self.labels.append(MapLabel(callout.kind, callout.text, (centre.x, centre.y), angle, outline))
+        center = self._view.to_ground(outline.centroid)
+        self.labels.append(MapLabel(callout.kind, callout.text, (center.x, center.y), angle, outline))
 
 
 def _intersects_any(tree: shapely.STRtree, shapes: Sequence[BaseGeometry] | GeometryArray) -> BoolArray:

@@ -179,7 +179,7 @@ class _Flow:
 
     def paragraph(self, paragraph: Paragraph) -> None:
         tone, sizes = paragraph.style, self._sizes
-        bold, colour = tone is ParagraphStyle.HEADING, SOFT_INK if tone is ParagraphStyle.ASIDE else INK
+        bold, color = tone is ParagraphStyle.HEADING, SOFT_INK if tone is ParagraphStyle.ASIDE else INK
         pt = max(sizes.table_pt - 0.5, sizes.min_pt) if tone is ParagraphStyle.ASIDE else sizes.body_pt
         padding = sizes.weight if tone is ParagraphStyle.DECISION else 0
         lines = self._setter.wrap(paragraph.text, self._column.width - 2 * padding, pt, bold)
@@ -196,7 +196,7 @@ class _Flow:
             most = max(1, int((self._room - 2 * padding) / line_height_mm(pt) + 1e-6))
             box = self._take_box(len(lines[:most]) * line_height_mm(pt) + 2 * padding)
             text = TextItem(
-                self._item_name("text"), box, lines[:most], pt, bold, color=colour, padding=padding
+                self._item_name("text"), box, lines[:most], pt, bold, color=color, padding=padding
             )
             self.pages[-1].items.append(text)
             lines = lines[most:]

@@ -119,7 +119,7 @@ def standard_statements(review: Review, comments: Sequence[Comment]) -> Iterator
         stated = _stated_standards(review, key)
         for finding in stated:
             verdict = _VERDICTS.get(finding.status, "not yet determined")
-            verdict = "a goal" if finding.judgement and not finding.decided else verdict
+            verdict = "a goal" if finding.judgment and not finding.decided else verdict
             verdict += ", under a variance" if finding.variance else ""
             words = (
                 f"See comment {numbers[finding.rule]}."

@@ -18,7 +18,7 @@ COMPARISON_PAGE = SealedPage("comparison", "<title>Resubmittal: ")
 
 def comparison_html(comparison: RoundComparison, related: Mapping[str, str] | None = None) -> str:
     """The page of what changed between two rounds. `related` are the pages beside it, by their titles."""
-    review, catalogue = comparison.later, load_catalog()
+    review, catalog = comparison.later, load_catalog()
     shown = {name: review.layers[name] for name in ("site", "lots", "disturbed") if name in review.layers}
     changes_only = replace(review, findings=(), layers=shown | {"changes": comparison.changes})
     anchors = {clause.anchor for clause in review.clauses}
@@ -29,7 +29,7 @@ def comparison_html(comparison: RoundComparison, related: Mapping[str, str] | No
     }
 
     def link(citation: str) -> str:
-        anchor = catalogue[citation].anchor if citation else ""
+        anchor = catalog[citation].anchor if citation else ""
         return f"report.html#{anchor}" if anchor in anchors else ""
 
     return render_page(

@@ -1,4 +1,4 @@
-"""The whole clause catalogue as one page that works offline."""
+"""The whole clause catalog as one page that works offline."""
 
 from pathlib import Path
 from typing import Any
@@ -13,23 +13,23 @@ from .rendering import render_page
 _PAGE = SealedPage("ordinance", "<title>Dane County Chapter 14: erosion control and stormwater management")
 
 
-def ordinance_html(catalogue: Catalog) -> str:
+def ordinance_html(catalog: Catalog) -> str:
     return render_page(
         "ordinance.html",
-        catalogue=catalogue,
-        any_quoted=any(clause.is_quoted for clause in catalogue),
+        catalog=catalog,
+        any_quoted=any(clause.is_quoted for clause in catalog),
         official_url=OFFICIAL_URL,
         version=VERSION,
-        tables=_search_tables(catalogue),
+        tables=_search_tables(catalog),
         nothing_found=search.NOTHING_FOUND,
     )
 
 
-def _search_tables(catalogue: Catalog) -> dict[str, Any]:
+def _search_tables(catalog: Catalog) -> dict[str, Any]:
     """All that the search knows, so that the page's script holds only its steps."""
     words = vocabulary.load_vocabulary()
     return {
-        "index": vars(catalogue.index),
+        "index": vars(catalog.index),
         "vocabulary": {"ignored": sorted(words.ignored), "same": words.same, "endings": vocabulary.ENDINGS},
         "patterns": {
             "prefix": clause_numbers.PREFIX.pattern,
@@ -49,6 +49,6 @@ def _search_tables(catalogue: Catalog) -> dict[str, Any]:
     }
 
 
-def write_ordinance_page(path: Path, catalogue: Catalog) -> Path:
-    write_atomically(path, _PAGE.seal(ordinance_html(catalogue)), _PAGE.is_ours)
+def write_ordinance_page(path: Path, catalog: Catalog) -> Path:
+    write_atomically(path, _PAGE.seal(ordinance_html(catalog)), _PAGE.is_ours)
     return path

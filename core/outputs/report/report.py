@@ -34,13 +34,13 @@ _POND_PLOTS = {
 def report_html(review: Review, related: Mapping[str, str] | None = None) -> str:
     """The report's page. `related` are the pages beside it, by their titles."""
     anchors = {clause.anchor for clause in review.clauses}
-    catalogue = load_catalog()
+    catalog = load_catalog()
 
     @cache
     def cite(citation: str) -> str:
-        if citation not in catalogue or catalogue[citation].anchor not in anchors:
+        if citation not in catalog or catalog[citation].anchor not in anchors:
             return citation
-        clause = catalogue[citation]
+        clause = catalog[citation]
         return Markup('<a class="clause" href="#{}">{}</a>').format(clause.anchor, clause.citation)
 
     return render_page(
@@ -85,7 +85,7 @@ def _hydrograph(review: Review) -> Markup:
 
 def _citing_by_anchor(review: Review) -> dict[str, list[tuple[str, str]]]:
     """Under each clause's anchor, the id and title of whatever rests on it."""
-    catalogue = load_catalog()
+    catalog = load_catalog()
     citing: dict[str, list[tuple[str, str]]] = {}
     own = (
         reviewer_comment(entry, review)
@@ -96,8 +96,8 @@ def _citing_by_anchor(review: Review) -> dict[str, list[tuple[str, str]]]:
         *((f.rule, f.title, f.clause) for f in review.findings),
         *((c.key, c.title, c.clause) for c in own),
     ):
-        if clause in catalogue:
-            citing.setdefault(catalogue[clause].anchor, []).append((key, title))
+        if clause in catalog:
+            citing.setdefault(catalog[clause].anchor, []).append((key, title))
     return citing
 
 

@@ -84,9 +84,7 @@ def storage_table(drawn: DrawnPond, flood_ft: float | None) -> Table:
     rows = (
         (
             f"{format_hundredths(stage.level_ft)} ft{flood if stage.level_ft == flood_ft else ''}",
-            *map(
-                format_amount, (stage.modelled_sqft, stage.drawn_sqft, stage.modelled_cuft, stage.drawn_cuft)
-            ),
+            *map(format_amount, (stage.modeled_sqft, stage.drawn_sqft, stage.modeled_cuft, stage.drawn_cuft)),
         )
         for stage in drawn.stages
     )

@@ -203,7 +203,7 @@ def open_dem(path: Path, z_units: str | None = None) -> Dem:
     if not _EARTH_HEIGHTS_FT[0] <= typical_ft <= _EARTH_HEIGHTS_FT[1]:
         raise InputError(
             f"Heights in {path.name} come to about {typical_ft:,.0f} ft, which no ground has. "
-            "Set the band's scale and unit, or export it again in feet or metres."
+            "Set the band's scale and unit, or export it again in feet or meters."
         )
     if (bands := max(tile.raster.bands for tile in tiles)) > 1:
         notes.append(Note(f"{path.name} has {bands} bands. The first was read as heights."))

@@ -13,7 +13,7 @@ from ..grid import Grid
 
 COUNTY_GROUND_FT = (700.0, 1750.0)
 FEET_PER_UNIT = {"ft": 1.0, "m": FEET_PER_METER, "cm": FEET_PER_METER / 100, "mm": FEET_PER_METER / 1000}
-_UNIT_NAMES = {"ft": "feet", "m": "metres", "cm": "centimetres", "mm": "millimetres"}
+_UNIT_NAMES = {"ft": "feet", "m": "meters", "cm": "centimeters", "mm": "millimeters"}
 _SPELLINGS = {
     "ft": r".*(foot|feet).*|(us.?)?ft(.?us)?",
     "m": r"m|met(er|re)s?",

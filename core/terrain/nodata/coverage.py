@@ -159,7 +159,7 @@ def _resolution_notes(levels: Heights, cell_ft: tuple[float, float]) -> list[Not
     if max(cell_ft) > _COARSE_CELL_FT:
         wide = f"The DEM's cells are {max(cell_ft):.0f} ft wide, and may hide small ponds and outlets."
         notes.append(Note(wide, prominent=True))
-    for step_ft, unit in ((FEET_PER_METER, "metres"), (1.0, "feet")):
+    for step_ft, unit in ((FEET_PER_METER, "meters"), (1.0, "feet")):
         steps = levels / step_ft
         if len(levels) >= _MIN_DISTINCT_HEIGHTS and np.allclose(steps, steps.round(), rtol=0, atol=1e-3):
             whole = f"The DEM's heights are whole {unit}, so a depth may be out by {step_ft:.1f} ft."

@@ -106,7 +106,7 @@ def test_a_percentage_stored_as_a_fraction_is_not_guessed_at(table):
     assert whole.application.facts == {"declared_stay_on_pct": 90}
 
 
-def test_misspelt_columns_and_nameless_rows_are_noted(table):
+def test_misspelled_columns_and_nameless_rows_are_noted(table):
     notes = [note.text for note in table("submission,fil_cy,Reviewer\na,1,Jo\n,2,\n").notes]
     assert len(notes) == 2
     assert "Did you mean 'fill_cy'" in notes[0]

@@ -32,9 +32,9 @@ def insert(name, place, *tags, layer=DISTURBED):
     return drawn("INSERT", (2, name), *vertices([place]), *tags, layer=layer)
 
 
-def quarter_hatch(start, end, is_anticlockwise):
+def quarter_hatch(start, end, is_counterclockwise):
     edges = [(72, 1), *xy(10, 100, 100), *xy(11, 150, 100), (72, 1), *xy(10, 100, 150), *xy(11, 100, 100)]
-    edges[5:5] = [(72, 2), *xy(10, 100, 100), (40, 50), (50, start), (51, end), (73, is_anticlockwise)]
+    edges[5:5] = [(72, 2), *xy(10, 100, 100), (40, 50), (50, start), (51, end), (73, is_counterclockwise)]
     return drawn("HATCH", (91, 1), (92, 1), (93, 3), *edges, (97, 0), (75, 0), (98, 1), *xy(10, 0, 0))
 
 
@@ -132,7 +132,7 @@ def test_national_cad_standard_layers(read):
     ]
 
 
-@pytest.mark.parametrize("per_foot", [1200 / 3937, 1_200_000 / 3937], ids=["metres", "millimetres"])
+@pytest.mark.parametrize("per_foot", [1200 / 3937, 1_200_000 / 3937], ids=["meters", "millimeters"])
 def test_units_come_from_the_coordinates(per_foot, read):
     plan = read(dxf(*moved_outlines(lambda x, y: (x * per_foot, y * per_foot))), units="in")
     assert plan.site.bounds == pytest.approx((*at(0, 0), *at(400, 300)))
@@ -194,7 +194,7 @@ def test_blocks_that_multiply_or_hold_themselves_are_refused(read):
         read(dxf(*outlines(), insert("a", at(0, 0)), blocks=block("a", insert("a", (0, 0)))))
 
 
-def test_local_millimetres_are_not_taken_for_the_county_grid(read):
+def test_local_millimeters_are_not_taken_for_the_county_grid(read):
     per_ft = 1200 / 3.937
     drawn = dxf(*moved_outlines(lambda x, y: (700_000 + (x - X0) * per_ft, 400_000 + (y - Y0) * per_ft)))
     in_feet, in_mm = b"$INSUNITS\r\n 70\r\n2", b"$INSUNITS\r\n 70\r\n4"

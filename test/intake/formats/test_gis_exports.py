@@ -39,7 +39,7 @@ def test_a_hidden_folder_is_used_only_if_it_is_named(read):
     assert area_of(named.proposed) == pytest.approx(22_600, abs=0.1)
 
 
-def test_a_file_that_was_saved_unticked_is_read_whole(read):
+def test_a_file_that_was_saved_unchecked_is_read_whole(read):
     plan = read({"plan.kml": kml().replace(b"<Document>", b"<Document>" + HIDDEN)})
     assert area_of(plan.proposed) == pytest.approx(22_600, abs=0.1)
     assert "Everything in plan.kml is hidden" in notes_of(plan, prominent=True)

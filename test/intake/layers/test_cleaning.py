@@ -66,7 +66,7 @@ def test_a_missing_system_is_inferred(code, read):
 def test_a_useless_prj_gives_way_to_the_coordinates(text, read):
     plan = read(with_prj(shapefiles(site()), text))
     assert plan.site.equals(shapely.Polygon(LOT))
-    assert "not recognised" in notes_of(plan, prominent=True)
+    assert "not recognized" in notes_of(plan, prominent=True)
 
 
 def test_an_old_datum_is_refused(read):
@@ -248,7 +248,7 @@ def test_a_real_gap_between_lots_stays(gap_ft, pieces, read):
     assert [note.area_changed_sqft for note in plan.notes] == ([27] if pieces == 1 else [])
 
 
-def test_parcels_give_the_lots_without_the_neighbours(read):
+def test_parcels_give_the_lots_without_the_neighbors(read):
     plan = read(
         gpkg(site(parcels=frame([box(0, 0, 100, 300), box(100, 0, 400, 300), box(400, 0, 500, 300)])))
     )

@@ -115,7 +115,7 @@ def test_limits_that_overshoot_a_corner(read):
 
 
 def test_a_site_that_is_all_disturbed_is_still_the_site(read):
-    neighbours = frame([shapely.Polygon(rect(west, 0, west + 400, 300)) for west in (-400, 0, 400)])
-    files = gpkg({"Boundary": site()[SITE], "Parcels": neighbours})
+    neighbors = frame([shapely.Polygon(rect(west, 0, west + 400, 300)) for west in (-400, 0, 400)])
+    files = gpkg({"Boundary": site()[SITE], "Parcels": neighbors})
     plan = read(files, layers={"disturbed": ("Boundary",)})
     assert (plan.site.area, plan.disturbed.area, len(plan.lots)) == (120_000, 120_000, 1)

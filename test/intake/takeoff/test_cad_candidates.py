@@ -75,10 +75,10 @@ def test_setbacks_on_the_lots_layer_do_not_cut_it_up(areas):
     assert areas("site", *sides("C-PROP", box(0, 0, 100, 150)), *cuts)[0] == 15_000
 
 
-def test_the_lot_with_the_work_on_it_comes_before_larger_neighbours(areas):
-    neighbours = [polyline("4_BNDLINE", box(x, 0, x + 300, 200)) for x in (-400, 250, 650)]
+def test_the_lot_with_the_work_on_it_comes_before_larger_neighbors(areas):
+    neighbors = [polyline("4_BNDLINE", box(x, 0, x + 300, 200)) for x in (-400, 250, 650)]
     stalls = [line("7_MISC", (x, 20), (x, 38)) for x in range(20, 130, 9)]
-    assert areas("site", *neighbours, polyline("4_BNDLINE", box(0, 0, 150, 200)), *stalls)[0] == 30_000
+    assert areas("site", *neighbors, polyline("4_BNDLINE", box(0, 0, 150, 200)), *stalls)[0] == 30_000
 
 
 def test_a_stated_area_is_spent_on_the_shape_that_suits_it_best(areas):
@@ -108,9 +108,9 @@ def test_hatched_walls_with_doorways_give_the_footprint(areas):
 
 def test_a_labels_island_is_filled_but_a_courtyard_is_not(areas):
     roof, island = box(0, 0, 60, 40), box(18, 15, 42, 25)
-    labelled = [hatch("0", roof, island), text("No. 12", (22, 19))]
-    assert areas("impervious", *labelled)[0] == 2_400
-    assert areas("impervious", *labelled, polyline("0", island))[0] == 2_160
+    labeled = [hatch("0", roof, island), text("No. 12", (22, 19))]
+    assert areas("impervious", *labeled)[0] == 2_400
+    assert areas("impervious", *labeled, polyline("0", island))[0] == 2_160
 
 
 def test_a_legends_swatch_comes_last(areas):
@@ -182,7 +182,7 @@ def test_a_click_takes_the_area_round_it_and_then_what_holds_that(inspected):
     assert (view.candidates_at(-30, 70), view.faces_around(40, 70)) == ((), ())
 
 
-def test_the_search_can_be_cancelled(tmp_path):
+def test_the_search_can_be_canceled(tmp_path):
     said = []
     progress = Progress(lambda share, words: said.append(words), lambda: "Looking at hatches" in said)
     with pytest.raises(CanceledError):

@@ -240,7 +240,7 @@ def test_only_the_page_that_is_needed_is_read(read):
     )
 
 
-def test_reading_can_be_cancelled_part_way(tmp_path):
+def test_reading_can_be_canceled_part_way(tmp_path):
     shares = []
     progress = Progress(lambda share, words: shares.append(share), lambda: len(shares) > 5)
     folder = made.submission(tmp_path, made.pdf(PLAN * 100))

@@ -36,7 +36,7 @@ def test_an_outline_follows_one_pen_and_fills_its_holes(sheet):
     assert area(sheet(made.LOT + others), "outline", (150, 103), (150, 150)) == pytest.approx(60_000)
 
 
-def test_a_pen_is_its_width_on_the_page_in_whatever_colour_space(sheet):
+def test_a_pen_is_its_width_on_the_page_in_whatever_color_space(sheet):
     rest = "q 10 0 0 10 0 0 cm 0.1 w 0 0 0 1 K 10 10 m 10 30 l 40 30 l S Q"
     read = sheet("0 0 0 RG 100 100 m 400 100 l 400 300 l S " + rest)
     assert area(read, "outline", (200, 100), (200, 200)) == pytest.approx(60_000)
@@ -131,7 +131,7 @@ def test_a_layer_that_is_off_is_neither_measured_nor_drawn(sheet):
         made.LOT + "/OC /Old BDC 250 100 m 250 300 l S EMC",
         resources="/Properties<</Old 3 0 R>>",
         objects=["<</Type/OCG/Name(Old)>>"],
-        catalogue="/OCProperties<</OCGs[3 0 R]/D<</OFF[3 0 R]>>>>",
+        catalog="/OCProperties<</OCGs[3 0 R]/D<</OFF[3 0 R]>>>>",
     )
     assert area(sheet(content), "outline", (150, 100), (150, 150)) == pytest.approx(60_000)
     assert area(sheet(content), "flood", (150, 150)) == pytest.approx(60_000, rel=0.005)
@@ -176,7 +176,7 @@ def test_a_flood_measures_a_scan_to_the_middle_of_its_lines(sheet, mode, dpi, si
 
 
 @given(st.integers(0, 10_000))
-def test_a_flood_holds_what_labelling_the_pixels_would(seed):
+def test_a_flood_holds_what_labeling_the_pixels_would(seed):
     light = np.pad(np.random.default_rng(seed).random((14, 14)) < 0.55, 1)
     light[8, 8] = True
     labels = ndimage.label(light)[0]

@@ -149,7 +149,7 @@ def test_a_stated_area_shows_up_a_header_with_the_wrong_units(read):
         ("site=at_9000_9000", "is not in the drawing"),
         ("site=by_0_0_9_9_9_0_0_9", "must not cross itself"),
         ("site=along_0_0_9_9", "must be an area"),
-        ("drives=at_60_70", "must be a centre line"),
+        ("drives=at_60_70", "must be a center line"),
         ("site=at_60_70:cut", "before any is picked"),
         ("site=at_60_70:roof", "does not take"),
         ("roof=at_60_70", "ROLE is one of"),
@@ -172,7 +172,7 @@ def test_two_points_turn_and_move_a_drawing_but_never_stretch_it(read, viewed):
     plan = read(house_plan(local), takeoff=parse_takeoff(needed(viewed(house_plan(local))), place))
     assert plan.located
     assert plan.site.bounds == pytest.approx((X0 - 150, Y0 + 0.5, X0, Y0 + 200.5))
-    assert "by two points, turned 90\u00b0 anticlockwise, with a misfit of 0.5 ft" in notes_of(plan, True)
+    assert "by two points, turned 90\u00b0 counterclockwise, with a misfit of 0.5 ft" in notes_of(plan, True)
 
 
 @pytest.mark.parametrize(

@@ -176,7 +176,7 @@ def test_choices_made_alone_last_until_the_files_change(folders):
     assert summary(out)["oak"]["disturbed_sqft"] == "3000" and "lapsed" in summary(out)["oak"]["remarks"]
 
 
-def test_a_cancelled_run_leaves_no_stale_summary_and_is_taken_up_again(finished):
+def test_a_canceled_run_leaves_no_stale_summary_and_is_taken_up_again(finished):
     inbox, out = finished
     write_plan(inbox / "ash.gpkg", 60)
     write_plan(inbox / "oak.gpkg", 70)

@@ -191,7 +191,7 @@ class _Ranker:
             shape = self._shapes[index]
             if self._is_frame[index] and scoreboard.scores[index] < 0:
                 continue
-            # Neighbours' lots are drawn nearly bare.
+            # Neighbors' lots are drawn nearly bare.
             scoreboard.add(
                 [index], 2 * min(share, 0.4), "most of what is drawn lies in it" if share > 0.5 else ""
             )

@@ -68,7 +68,7 @@ class Selection:
         extent = "the outline round" if self.takes_all else "an area inside"
         return {
             Tool.OUTLINE: f"{extent} one pen's lines{gaps}",
-            Tool.SHADE: "all that is shaded in one colour" if self.takes_all else "a shaded area",
+            Tool.SHADE: "all that is shaded in one color" if self.takes_all else "a shaded area",
             Tool.FLOOD: "the light area between the lines",
             Tool.TRACE: "an outline traced by the reviewer",
             Tool.LINE: "a line traced by the reviewer",

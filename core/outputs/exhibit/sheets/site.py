@@ -23,7 +23,7 @@ _SCREEN = "office's screen"
 _UNLISTED = {
     FindingGroup.APPLIES: ("Also applying", "applying"),
     FindingGroup.UNKNOWN: ("Could not be checked", "not checked"),
-    FindingGroup.JUDGEMENT: ("Still for the reviewer to decide", "still to decide"),
+    FindingGroup.JUDGMENT: ("Still for the reviewer to decide", "still to decide"),
 }
 
 

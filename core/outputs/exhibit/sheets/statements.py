@@ -35,7 +35,7 @@ def finding_paragraphs(review: Review, topic: RuleTopic, brief: bool) -> list[Pa
         )
         if finding.status is finding.computed_status:
             paragraphs.append(Paragraph(finding.message))
-        elif not finding.judgement:
+        elif not finding.judgment:
             paragraphs.append(Paragraph(f"As computed: {finding.message}"))
         paragraphs += [Paragraph(words, ParagraphStyle.DECISION) for words in decision_texts(finding)]
     return paragraphs

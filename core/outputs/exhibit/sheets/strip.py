@@ -85,9 +85,9 @@ def _inset(row: StripRow, letter: str, piece: BaseGeometry, scene: ExhibitScene,
     lines = intersection(scene.property_lines, foot.buffer(12 * width_ft))
     limit = lines.buffer(width_ft).boundary
     dimensions = _dimensions(row, piece, gap, lines, limit, width_ft)
-    centre = bounds_center(shapely.GeometryCollection([dimension.shape for dimension in dimensions]))
+    center = bounds_center(shapely.GeometryCollection([dimension.shape for dimension in dimensions]))
     if row.side == "interior":  # it lies on both sides of the line
-        centre = bounds_center(shapely.get_point(shapely.shortest_line(lines, shapely.Point(centre)), 0))
+        center = bounds_center(shapely.get_point(shapely.shortest_line(lines, shapely.Point(center)), 0))
     layers = bottom_up(
         [
             *scene.layers(*_WORK, "site", "property_line"),
@@ -96,7 +96,7 @@ def _inset(row: StripRow, letter: str, piece: BaseGeometry, scene: ExhibitScene,
         ]
     )
     title = f"Detail {letter}: {format_amount(row.area_sqft, 'sq ft')}"
-    return Inset(letter, title, _inset_caption(row), centre, _SPAN_WIDTHS * width_ft, layers, dimensions)
+    return Inset(letter, title, _inset_caption(row), center, _SPAN_WIDTHS * width_ft, layers, dimensions)
 
 
 def _closest_approach(row: StripRow, piece: BaseGeometry, lines: BaseGeometry) -> BaseGeometry:

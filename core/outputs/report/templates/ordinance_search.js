@@ -25,11 +25,11 @@ function searcher({ index, vocabulary, patterns, limits }) {
     return terms;
   }
 
-  function idsSpelt(words) {
-    const spelt = words.trim().replace(/ +/g, " ").replace(new RegExp(patterns.prefix), "");
-    const tableNumber = spelt.match(whole(patterns.table));
+  function idsSpelled(words) {
+    const spelled = words.trim().replace(/ +/g, " ").replace(new RegExp(patterns.prefix), "");
+    const tableNumber = spelled.match(whole(patterns.table));
     if (tableNumber) return [`14.12 Table ${Number(tableNumber[1])}`];
-    const number = spelt.match(whole(patterns.number));
+    const number = spelled.match(whole(patterns.number));
     if (!number) return [];
     const section = number[1] || number[2];
     const tail = (number[3].match(/\d+|[a-z]/g) ?? []).map((level, depth) => depth < 2 ? `(${level})` : `${level}.`).join("");
@@ -85,9 +85,9 @@ function searcher({ index, vocabulary, patterns, limits }) {
     if ((parts.length > 1 || anchor.includes("-")) && byAnchor.has(trimmed(anchor))) return [[byAnchor.get(trimmed(anchor))], ""];
     const text = trimmed(plain(typed)).slice(0, limits.longest_search);
     if (byCitation.has(text)) return [[byCitation.get(text)], ""];
-    const ids = idsSpelt(text.replace(/[^a-z0-9.()-]/g, " "));
+    const ids = idsSpelled(text.replace(/[^a-z0-9.()-]/g, " "));
     if (ids.length) return [places(ids), ""];
-    const cited = places((text.match(inASentence) ?? []).flatMap(idsSpelt));
+    const cited = places((text.match(inASentence) ?? []).flatMap(idsSpelled));
     const [words, note] = understood(wordsIn(text.replace(inASentence, " ").replace(/chapter 14/g, " ")));
     const byWords = ranked(termsOf(words));
     return [[...new Set([...byWords.filter(place => isWithin(place, cited)), ...cited, ...byWords])], note];
