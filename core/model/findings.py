@@ -46,7 +46,7 @@ class FindingGroup(StrEnum):
     ATTENTION = "attention"
     UNKNOWN = "unknown"
     APPLIES = "applies"
-    JUDGMENT = "judgment"
+    JUDGMENT = "judgement"  # as review.json spells it
     CLEAR = "clear"
 
     @property

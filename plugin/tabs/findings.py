@@ -94,7 +94,7 @@ class FindingsTab(QWidget):
                 for title, state in (headline | {"Fee": review.fee.text}).items():
                     self.tree.add_headline(f"{_HEADLINE_KEY} {title}", title, state)
                 for section in build_outline(review):
-                    color = getattr(colors, section.group.value)
+                    color = getattr(colors, section.group.name.lower())
                     parent = self.tree.add_section(
                         section.title, len(section.rows), color, section.starts_open
                     )

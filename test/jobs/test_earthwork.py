@@ -140,7 +140,7 @@ def test_refusals(content, words, earthwork):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit", "size"), [(reading, "MOST_FACES", 7), (tin, "MOST_CROSSINGS", 20)]
+    ("module", "limit", "size"), [(reading, "MOST_FACES", 7), (tin, "MAX_CROSSINGS", 20)]
 )
 def test_limits(module, limit, size, earthwork, monkeypatch):
     monkeypatch.setattr(module, limit, size)

@@ -26,12 +26,12 @@ def wooded_sqft(plan, surroundings):
 DECLARATION = '\nMEASURES["wooded_sqft"] = ("Wooded ground", "sq ft")\n'
 # It does not rest on its value, so only the measure's own fingerprint can make a decision stale.
 RULE = """
-@rule("Woodland", "14.06(6)", Kind.EROSION_TRIGGER, "wooded_sqft", rests_on_value=False)
+@rule("Woodland", "14.06(6)", RuleKind.EROSION_TRIGGER, "wooded_sqft", rests_on_value=False)
 def erosion_woodland(context, findings):
     area = context.measures["wooded_sqft"]
     if area is None:
-        return unknown("The wooded area is not known", "land_cover")
-    return trigger("Woods cover", area, context.figures["erosion_wooded_sqft"])
+        return unknown_result("The wooded area is not known", "land_cover")
+    return check_trigger("Woods cover", area, context.figures["erosion_wooded_sqft"])
 """
 THRESHOLD = """
 [figures.erosion_wooded_sqft]
