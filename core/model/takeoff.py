@@ -103,7 +103,9 @@ class Placement:
     @property
     def rotation_text(self) -> str:
         turn = round(self.rotation_degrees, 1)
-        return f"turned {abs(turn):g}\u00b0 {'counter' if turn > 0 else ''}clockwise" if turn else "not turned"
+        return (
+            f"turned {abs(turn):g}\u00b0 {'counter' if turn > 0 else ''}clockwise" if turn else "not turned"
+        )
 
     def describe(self, feet_per_unit: float) -> str:
         """How the drawing was placed, as the end of a sentence about it."""

@@ -45,11 +45,11 @@ from planreview.processing.exhibit.editable_layout import (
     add_editable_layout,
     export_layout,
     is_exhibit,
-    write_default_template,
 )
 from planreview.processing.exhibit.options import ExhibitOptions
 from planreview.processing.exhibit.printing import PagePrinter
 from planreview.processing.exhibit.publishing import write_exhibit
+from planreview.processing.exhibit.template import write_default_template
 from planreview.processing.symbols import build_symbol
 
 REASON = "Restored, as [% 1 + 1 %] sheets show."

@@ -14,7 +14,8 @@ from qgis.PyQt.QtCore import QEventLoop, QTimer
 import planreview
 from planreview.cli.main import main
 from planreview.core.base.atomic import stage_files
-from planreview.core.store.batch_record import Record, draft_batch_record
+from planreview.core.model.batch import BatchRecord
+from planreview.core.store.batch_record import draft_batch_record
 from planreview.processing.exhibit.options import ExhibitOptions
 from planreview.processing.worker import run_in_own_thread
 
@@ -33,7 +34,7 @@ def batch(tmp_path_factory):
     folder = tmp_path_factory.mktemp("batch")
     names = tuple(review_site(name, folder).name for name in ("narrow_lot", "road"))
     with stage_files(folder) as drafts:
-        draft_batch_record(drafts, Record(finished=True, reviewed=names, refused=("unreadable",)))
+        draft_batch_record(drafts, BatchRecord(finished=True, reviewed=names, refused=("unreadable",)))
     return folder
 
 

@@ -45,7 +45,7 @@ spec = importlib.util.spec_from_file_location("planreview", sys.argv[1])
 sys.modules["planreview"] = package = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(package)
 from planreview.processing.exhibit import headless, publishing
-print(publishing.publish.__name__)
+print(publishing.write_exhibit.__name__)
 """
 
 
