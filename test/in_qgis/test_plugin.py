@@ -74,4 +74,4 @@ def test_with_a_package_missing_it_loads_and_says_what_to_install(tmp_path):
 
 
 def test_a_pip_install_can_load_its_printing_in_a_qgis_that_lacks_our_libraries(tmp_path):
-    assert output_of(WITHOUT_THE_BUNDLE, tmp_path).split() == ["publish"]
+    assert output_of(WITHOUT_THE_BUNDLE, tmp_path).split() == ["write_exhibit"]
