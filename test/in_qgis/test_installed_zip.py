@@ -133,6 +133,20 @@ def test_a_pdf_sheet(qgis_process, tmp_path):
     assert json.loads((tmp_path / "qgis/review.json").read_text("utf-8"))["measures"]["strip_sqft"] == 150
 
 
+def test_a_real_drawing(qgis_process, shared, tmp_path):
+    (sent := tmp_path / "sent").mkdir()
+    shutil.copy(shared / "data/plans/house_lot.dxf", sent)
+    (sent / "application.toml").write_text('[layers]\nsite = "boundry"\ndisturbed = "Erosion"\n')
+    assert_same_review(qgis_process, tmp_path, sent)
+
+
+def test_a_real_pdf_sheet(qgis_process, shared, tmp_path):
+    (sent := tmp_path / "sent").mkdir()
+    shutil.copy(shared / "data/sheets/lake_erosion.pdf", sent)
+    shutil.copy(shared / "data/sheets/lake_erosion.toml", sent / "takeoff.toml")
+    assert_same_review(qgis_process, tmp_path, sent)
+
+
 def test_the_office_file_is_edited_with_the_libraries_in_the_zip(home, stock_python, tmp_path):
     (tmp_path / "office.toml").write_bytes('dem = "old.tif"  # Ren\u00e9e\'s\n'.encode("cp1252"))
     script = [sys.executable, "-c", EDIT_THE_OFFICE_FILE, home / PLUGINS]

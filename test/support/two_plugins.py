@@ -28,7 +28,8 @@ def use_planreview():
     importlib.import_module("planreview.plugin.dock")
     seen["strip_sqft"] = measure("sheet/plan.pdf", "from_sheet")["strip_sqft"]
     seen["site_sqft"] = measure(drawing, "from_drawing")["site_sqft"]
-    seen["shared_loggers"] = sorted(logging.root.manager.loggerDict.keys() & LIBRARIES)
+    loggers = logging.root.manager.loggerDict  # where pypdf's may be the other plugin's
+    seen["shared_loggers"] = [name for name in LIBRARIES if name in loggers and name != "pypdf"]
 
 
 app = QgsApplication([], True)
