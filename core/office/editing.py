@@ -1,13 +1,13 @@
 """Changing settings in an office file, and leaving every other line as its author wrote it."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import Comment, Table, Whitespace
+from tomlkit.items import Comment, Item, Table, Whitespace
 
 from ..base.atomic import stage_file
 from ..base.errors import InputError
@@ -17,6 +17,7 @@ from ..base.text import read_text, read_toml, to_strict_toml
 from .settings import FREE_TEXT_KEYS, parse_office
 
 Settings = dict[str, Any]  # by "key" or "section.key", as written: a relative path stays relative
+_TomlTable = MutableMapping[str, Any]  # tomlkit's document, or any kind of table in it
 
 _FIRST_LINE = "# Office settings for Stormwater Plan Review. Paths start from this file's folder."
 
@@ -86,7 +87,7 @@ def _apply_changes(typed: list[str], changes: Mapping[str, Any], name: str) -> s
     _tie_comments_to_headings(document)
     for setting, value in changes.items():
         section, _, key = setting.rpartition(".")
-        table: Any = document
+        table: _TomlTable = document
         if section:
             if value is None and _spelling(document, section) not in document:
                 continue
@@ -120,7 +121,7 @@ def _spelling(table: Mapping[str, Any], key: str) -> str:
     return next((written for written in table if snake_case(written) == key), key)
 
 
-def _set_section(parent: Any, key: str, values: Mapping[str, Any] | None) -> None:
+def _set_section(parent: _TomlTable, key: str, values: Mapping[str, Any] | None) -> None:
     """Set or remove a nested section, such as [sources.parcels], keeping its unchanged lines."""
     if values is None or not isinstance(parent.get(key), Mapping):
         parent.pop(key, None)
@@ -136,7 +137,7 @@ def _set_section(parent: Any, key: str, values: Mapping[str, Any] | None) -> Non
             section[inner] = _to_toml_item(value)
 
 
-def _set_value(table: Any, key: str, value: Any) -> None:
+def _set_value(table: _TomlTable, key: str, value: Any) -> None:
     """Set one key. What is cleared, or has comments among its lines, stays in the file as a comment."""
     old = _laid_out_items(table).get(key)
     if old is None:
@@ -155,7 +156,7 @@ def _set_value(table: Any, key: str, value: Any) -> None:
         _laid_out_items(table)[key].trivia.indent = f"{as_comment}# " if value is None else as_comment
 
 
-def _laid_out_items(table: Any) -> dict[str, Any]:
+def _laid_out_items(table: _TomlTable) -> dict[str, Item]:
     """A table's items with their layout. A section in braces, or whose keys are scattered, shows none."""
     container = table.value if isinstance(table, Table) else table
     return {key.key: item for key, item in getattr(container, "body", ()) if key}
