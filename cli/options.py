@@ -1,7 +1,4 @@
-"""Options that several commands share.
-
-Options for drawings.
-"""
+"""Options that several commands share."""
 
 import argparse
 from collections.abc import Mapping

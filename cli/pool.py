@@ -1,9 +1,7 @@
 """A batch's jobs in worker processes.
 
-The standard library's pools either hang or fail every job in hand when one worker dies. Here each worker
-has its own pipe and one job at a time, so a crash is laid to the submission that caused it.
-
-How the command line starts its worker processes, and how many.
+The standard library's pools either hang or fail every job in hand when one worker dies. Here each worker has
+its own pipe and one job at a time, so a crash is laid to the submission that caused it.
 """
 
 import gc

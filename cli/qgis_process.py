@@ -1,7 +1,4 @@
-"""Finding QGIS's command-line program, and the environment that it needs.
-
-Running a job of processing/exhibit/headless.py in a QGIS profile that is thrown away afterward.
-"""
+"""Finding qgis_process, and having it draw an exhibit in a profile that is thrown away afterward."""
 
 import json
 import os

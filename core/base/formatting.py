@@ -1,7 +1,4 @@
-"""How numbers, dates and lists are written, so that every output writes them alike.
-
-Text on its way into a spreadsheet.
-"""
+"""How numbers, dates, lists and spreadsheet cells are written, so that every output writes them alike."""
 
 import re
 from collections.abc import Iterable, Sequence
