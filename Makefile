@@ -82,9 +82,9 @@ ifeq ($(CONDA),)
 test-qgis:
 	@echo "$(call LEFT_OUT,the tests of DWG and those that run in QGIS)"
 else
-# Intake and terrain run again here, on QGIS's own GDAL and its raster bindings.
+# Intake, measures and terrain run again here, on QGIS's own GDAL and its raster bindings.
 test-qgis: .dev/qgis/ready .dev/libredwg/ready
-	$(IN_QGIS) python -m pytest -q -n 2 test/in_qgis test/intake test/terrain
+	$(IN_QGIS) python -m pytest -q -n 2 test/in_qgis test/intake test/measures test/terrain
 endif
 
 test-oldest-qgis: .dev/qgis-3.40/ready

@@ -38,7 +38,12 @@ def make_zip(folder: Path) -> Path:
 def own_files() -> Iterator[tuple[str, bytes]]:
     """What the wheel holds, less the command line, which starts processes as QGIS must not."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
-    shipped = [*project["tool"]["hatch"]["build"]["targets"]["wheel"]["only-include"], "LICENSE", "README.md"]
+    shipped = [
+        *project["tool"]["hatch"]["build"]["targets"]["wheel"]["only-include"],
+        "LICENSE",
+        "README.md",
+        "CHANGELOG.md",
+    ]
     for part in sorted(set(shipped) - {"cli"}):
         for file in [ROOT / part, *sorted((ROOT / part).rglob("*"))]:
             name = file.relative_to(ROOT)

@@ -5,13 +5,14 @@ import sys
 from importlib import metadata
 from importlib.util import find_spec
 
-_PACKAGES = ("geopandas", "shapely", "pyproj", "scipy", "jinja2")
+_PACKAGES = ("geopandas", "shapely", "pyproj", "scipy", "jinja2", "pillow")
+_MODULES = {"pillow": "PIL"}  # where a package is imported by another name
 # An older scipy joins the separate lines of a PDF sheet into one group.
 _MIN_VERSIONS = {"shapely": "2", "scipy": "1.11.3"}
 
 
 def missing_packages() -> list[str]:
-    missing = [name for name in _PACKAGES if not find_spec(name) or _is_too_old(name)]
+    missing = [name for name in _PACKAGES if not find_spec(_MODULES.get(name, name)) or _is_too_old(name)]
     if not (find_spec("pyogrio") or find_spec("fiona")):
         missing.append("pyogrio")
     return missing

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).resolve().parents[1]
 README = ROOT / "README.md"
-PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [README, ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 CITING = (
     "__init__.py",
     "metadata.txt",
@@ -81,3 +81,10 @@ def test_every_page_that_the_source_cites_exists():
     ]
     assert cited
     assert [one for one in cited if not is_there(*one[1:])] == []
+
+
+def test_every_source_file_that_the_manual_names_exists():
+    files = [file.as_posix() for part in (*CITING, ".ci") for file in (ROOT / part).rglob("*.py")]
+    named = {name for page in PAGES for name in re.findall(r"`([\w./]+\.py)\b", page.read_text("utf-8"))}
+    assert named
+    assert [name for name in named if not any(file.endswith(f"/{name}") for file in files)] == []

@@ -1,5 +1,7 @@
 """The plugin's own check of the packages in a user's QGIS."""
 
+import sys
+
 import pytest
 
 from planreview.processing.requirements import unmet_requirement
@@ -25,3 +27,8 @@ def test_a_package_that_is_too_old_is_named(name, version, asked_for, tmp_path, 
         assert f"needs {asked_for}." in unmet_requirement()
     else:
         assert unmet_requirement() == ""
+
+
+def test_a_missing_package_is_named_as_it_is_installed(monkeypatch):
+    monkeypatch.setitem(sys.modules, "PIL", None)
+    assert "needs pillow." in unmet_requirement()
