@@ -2,8 +2,10 @@
 
 import filecmp
 import os
+import re
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -12,14 +14,13 @@ from pathlib import Path
 from .errors import InputError, input_error_from
 from .locks import holds_lock
 from .ownership import OwnershipTest, check_replaceable, never_ours
-from .swapping import LOCKED_SCRATCH_PREFIX, SCRATCH_PREFIX, link_or_copy, swap_in
+from .swapping import LOCKED_SCRATCH_PREFIX, SCRATCH_PREFIX, Move, link_or_copy, swap_in
+
+SQLITE_SIDECARS = ("-wal", "-shm", "-journal")
 
 
 class Drafts:
-    """The files that one save will write. `drafts / name` is where to write the file of that name.
-
-    The name may hold folders.
-    """
+    """The files that one save will write. `drafts / name` is where to write one; a name may hold folders."""
 
     def __init__(self, scratch: Path) -> None:
         self.scratch = scratch
@@ -46,13 +47,10 @@ def stage_files(folder: Path, ours: OwnershipTest = never_ours) -> Iterator[Draf
     `ours` says which files there may be replaced. Under the folder's write lock, even a kill leaves all or
     none.
     """
-    if any(
-        "\udc80" <= character <= "\udcff" for character in str(folder.absolute())
-    ):  # GDAL could not open it
+    if re.search("[\udc80-\udcff]", str(folder.absolute())):  # GDAL could not open it
         raise InputError(f"The name of the folder {str(folder)!r} is not valid Unicode. Choose another.")
-    scratch = (
-        folder / f"{LOCKED_SCRATCH_PREFIX if holds_lock(folder) else SCRATCH_PREFIX}{secrets.token_hex(3)}"
-    )
+    prefix = LOCKED_SCRATCH_PREFIX if holds_lock(folder) else SCRATCH_PREFIX
+    scratch = folder / f"{prefix}{secrets.token_hex(3)}"
     try:
         # On Windows, a file made in one of tempfile's folders would admit only its owner, wherever it went.
         scratch.mkdir(parents=True)
@@ -67,11 +65,9 @@ def stage_files(folder: Path, ours: OwnershipTest = never_ours) -> Iterator[Draf
         raise input_error_from(error, f"write to {folder}") from error
 
 
-def _plan_moves(drafts: Drafts, folder: Path, ours: OwnershipTest) -> list[tuple[str, Path | None]]:
-    """Each name that changes, with its draft or None to delete it. Refuses to touch another's file."""
-    moves: list[tuple[str, Path | None]] = [
-        (name, None) for name in drafts.removed if (folder / name).exists()
-    ]
+def _plan_moves(drafts: Drafts, folder: Path, ours: OwnershipTest) -> list[Move]:
+    """The files that the save changes. Refuses to touch another's file."""
+    moves: list[Move] = [(name, None) for name in drafts.removed if (folder / name).exists()]
     for name, draft in drafts.paths.items():
         if not draft.exists() or ((folder / name).is_file() and _has_same_bytes(draft, folder / name)):
             continue
@@ -81,12 +77,7 @@ def _plan_moves(drafts: Drafts, folder: Path, ours: OwnershipTest) -> list[tuple
     for name, _ in moves:
         check_replaceable(folder / name, ours)
     # SQLite would replay a replaced GeoPackage's journal into the new one.
-    journals = [
-        name + suffix
-        for name, _ in moves
-        if name.endswith(".gpkg")
-        for suffix in ("-wal", "-shm", "-journal")
-    ]
+    journals = [name + suffix for name, _ in moves if name.endswith(".gpkg") for suffix in SQLITE_SIDECARS]
     return [*((name, None) for name in journals if (folder / name).exists()), *moves]
 
 
@@ -106,6 +97,13 @@ def write_atomically(path: Path, content: str | bytes, ours: OwnershipTest = nev
     """Write one file whole or not at all. Text is written as UTF-8."""
     with stage_file(path, ours) as draft:
         draft.write_bytes(content.encode("utf-8") if isinstance(content, str) else content)
+
+
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    """A folder that is deleted after the block, as far as no other program holds its files."""
+    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as name:
+        yield Path(name)
 
 
 def unused_path(path: Path) -> Path:

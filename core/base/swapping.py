@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 from .errors import InputError, input_error_from
 
+Move = tuple[str, Path | None]  # a name in the folder, and its draft or None to delete the file
+
 SCRATCH_PREFIX = ".writing-"
 LOCKED_SCRATCH_PREFIX = ".writing-run-"  # of a writer that holds the folder's lock
 _STEPS_FILE = "steps.json"
@@ -33,8 +35,8 @@ def link_or_copy(source: Path, copy: Path) -> None:
         shutil.copy2(source, copy)
 
 
-def swap_in(scratch: Path, moves: Sequence[tuple[str, Path | None]]) -> None:
-    """Move every draft into the scratch folder's parent, or none. A name with no draft is deleted."""
+def swap_in(scratch: Path, moves: Sequence[Move]) -> None:
+    """Move every draft into the scratch folder's parent, or none."""
     folder, steps = scratch.parent, []
     try:
         for number, (name, draft) in enumerate(moves):

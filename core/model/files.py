@@ -34,6 +34,10 @@ def hash_file(name: str, path: Path) -> InputFile:
         return InputFile(name, hashlib.file_digest(file, "sha256").hexdigest(), file.tell())
 
 
+def file_sha256(path: Path) -> str:
+    return hash_file("", path).sha256
+
+
 def with_modified_date(file: InputFile, path: Path) -> InputFile:
     """The file with its modification date.
 
