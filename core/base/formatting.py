@@ -25,6 +25,14 @@ def format_amount(value: float | Decimal | None, unit: str = "") -> str:
     return f"{format_number(value)}{unit if unit in ('', '%') else ' ' + unit}"
 
 
+def format_sqft(area: float | Decimal | None) -> str:
+    return format_amount(area, "sq ft")
+
+
+def format_feet(length: float | Decimal | None) -> str:
+    return format_amount(length, "ft")
+
+
 def format_hundredths(value: float | None) -> str:
     """A number to two decimal places, so that the points of a column stay in line."""
     return format_amount(None) if value is None else f"{value:,.2f}"

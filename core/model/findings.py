@@ -24,6 +24,10 @@ class Status(StrEnum):
         return self.replace("_", " ").capitalize()
 
 
+RULED_OUT = (Status.DOES_NOT_APPLY, Status.EXEMPT)
+UNSETTLED = (Status.FLAG, Status.NOT_MET, Status.UNKNOWN)
+
+
 class PermitStatus(StrEnum):
     """Whether a permit is required."""
 
@@ -35,6 +39,10 @@ class PermitStatus(StrEnum):
     @property
     def label(self) -> str:
         return self.replace("_", " ").capitalize()
+
+    @property
+    def may_be_required(self) -> bool:
+        return self in (PermitStatus.REQUIRED, PermitStatus.UNKNOWN)
 
 
 PERMIT_TITLES = {"erosion": "Erosion control permit", "stormwater": "Stormwater permit"}

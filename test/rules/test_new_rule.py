@@ -1,6 +1,7 @@
 """A made-up measure and rule, added to a copy of the source just as a developer would add them."""
 
 import json
+import re
 import os
 import shutil
 import subprocess
@@ -148,7 +149,7 @@ enter("erosion_discretion", Action.ANSWER, Status.APPLIES); look("required")
 
 def test_every_file_of_rules_is_applied():
     files = (ROOT / "core" / "rules").glob("*.py")
-    written = sum(file.read_text("utf-8").count("\n@rule(") for file in files)
+    written = sum(len(re.findall(r"\n@(?:pond_)?rule\(", file.read_text("utf-8"))) for file in files)
     assert written == len(engine.RULES) == len(RULES_BY_ID)
 
 
