@@ -3,18 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..base.formatting import format_amount, format_list
+from ..base.formatting import format_list, format_sqft
 from ..gis.shapes import sqft
 from ..model.facts import USE_WORDS, LandUse
 from ..model.findings import Status
 from ..model.plan import APPROVED_PERMEABLE
 from .context import RuleContext
-from .rule import Findings, RuleResult, unknown_result
+from .rule import Findings, RuleResult, those_that_hold, unknown_result
 
 # Our own screens, which are not the chapter's limits.
 MOST_INCIDENTAL_SURFACE_SQFT = 4000
 MOST_SIMPLIFIED_SQFT = 20_000
 _OUR_SCREEN = "(a screen of ours, and not a limit in the chapter)"
+_OVER_INCIDENTAL = f"which is more than {format_sqft(MOST_INCIDENTAL_SURFACE_SQFT)} {_OUR_SCREEN}"
 _UNBUILT_USES = (None, LandUse.UNDEVELOPED, LandUse.AGRICULTURAL, LandUse.OTHER)
 _NOT_BUILDINGS = {"pavement", "gravel", "walk", "permeable", APPROVED_PERMEABLE}
 
@@ -28,34 +29,25 @@ class Evidence:
 
     @property
     def contradictions(self) -> list[str]:
-        return [words for words, holds in self.against.items() if holds]
+        return those_that_hold(self.against)
 
 
 def check_claim(claim: str, evidence: Evidence, as_claimed: RuleResult) -> RuleResult:
-    """`as_claimed`, unless the evidence contradicts the claim or cannot check it.
-
-    `claim` names it in a sentence: "the dwelling exemption".
-    """
-    if against := evidence.contradictions:
-        return RuleResult(
-            Status.FLAG,
-            f"The application claims {claim}, which was not applied because {format_list(against)}.",
-            remedy=f"Withdraw the claim to {claim}, or show that it fits this project.",
-            judgment=False,
-        )
+    """`as_claimed`, unless the evidence contradicts or cannot check the `claim` ("the crop exemption")."""
+    if against := format_list(evidence.contradictions):
+        message = f"The application claims {claim}, which was not applied because {against}."
+        remedy = f"Withdraw the claim to {claim}, or show that it fits this project."
+        return RuleResult(Status.FLAG, message, remedy=remedy, judgment=False)
     if evidence.needs:
         return unknown_result(f"The claim to {claim} could not be checked", *evidence.needs)
     return as_claimed
 
 
 def dwelling_evidence(context: RuleContext) -> Evidence:
-    use, kinds = (
-        context.facts.proposed_use,
-        {kind for kind, shape in context.ledger.proposed_by_kind.items() if sqft(shape)},
-    )
+    kinds = {kind for kind, shape in context.ledger.proposed_by_kind.items() if sqft(shape)}
     against = {
         **_plat_evidence(context),
-        _describe_proposed_use(context): use not in (None, LandUse.ONE_TWO_FAMILY),
+        _describe_proposed_use(context): context.facts.proposed_use not in (None, LandUse.ONE_TWO_FAMILY),
         "the plan builds nothing": context.proposed_is_known and not kinds,
         "the plan builds only paving, gravel or walks": kinds and kinds <= _NOT_BUILDINGS,
     }
@@ -65,64 +57,53 @@ def dwelling_evidence(context: RuleContext) -> Evidence:
 def crops_evidence(context: RuleContext) -> Evidence:
     against = {
         **_plat_evidence(context),
-        _describe_proposed_use(context): _has_built_use(context),
-        _describe_built_area(context): _built_sqft(context),
+        _describe_proposed_use(context): context.facts.proposed_use not in _UNBUILT_USES,
+        _describe_built_area(context): sqft(context.ledger.proposed),
     }
     return Evidence(against, _use_needs(context) + _surface_needs(context))
 
 
 def cropped_field_evidence(context: RuleContext) -> Evidence:
     as_crops, use = crops_evidence(context), context.facts.existing_use
-    return Evidence(
-        {**as_crops.against, _describe_existing_use(context): use not in (None, LandUse.AGRICULTURAL)},
-        as_crops.needs,
-    )
+    against = {**as_crops.against, _describe_existing_use(context): use not in (None, LandUse.AGRICULTURAL)}
+    return Evidence(against, as_crops.needs)
 
 
 def conservation_practice_evidence(context: RuleContext) -> Evidence:
-    built, roof = _built_sqft(context), context.ledger.proposed_by_kind.get("roof")
-    screen = f"more than {format_amount(MOST_INCIDENTAL_SURFACE_SQFT, 'sq ft')} {_OUR_SCREEN}"
-    for_a_built_use = built and _has_built_use(context)
+    built, roof = sqft(context.ledger.proposed), context.ledger.proposed_by_kind.get("roof")
+    builds = _describe_built_area(context)
+    for_a_built_use = built and context.facts.proposed_use not in _UNBUILT_USES
     against = {
         **_plat_evidence(context),
         "the plan has a building": roof is not None and sqft(roof),
-        f"{_describe_built_area(context)} and {_describe_proposed_use(context)}": for_a_built_use,
-        f"{_describe_built_area(context)}, which is {screen}": built > MOST_INCIDENTAL_SURFACE_SQFT
-        and not for_a_built_use,
+        f"{builds} and {_describe_proposed_use(context)}": for_a_built_use,
+        f"{builds}, {_OVER_INCIDENTAL}": built > MOST_INCIDENTAL_SURFACE_SQFT and not for_a_built_use,
     }
     return Evidence(against, _surface_needs(context))
 
 
 def road_maintenance_evidence(context: RuleContext, findings: Findings) -> Evidence:
     new = sqft(context.ledger.new) if context.existing_is_known else 0
-    screen = f"more than {format_amount(MOST_INCIDENTAL_SURFACE_SQFT, 'sq ft')} {_OUR_SCREEN}"
+    adds = f"the plan adds {format_sqft(new)} of new surface"
     against = {
         **_plat_evidence(context),
         _describe_existing_use(context): context.facts.existing_use not in (None, LandUse.ROAD),
         _describe_proposed_use(context): context.facts.proposed_use not in (None, LandUse.ROAD),
         "the plan builds a new road (14.06(4))": findings["erosion_drive"].status is Status.APPLIES,
-        f"the plan adds {format_amount(new, 'sq ft')} of new surface, which is {screen}": new
-        > MOST_INCIDENTAL_SURFACE_SQFT,
+        f"{adds}, {_OVER_INCIDENTAL}": new > MOST_INCIDENTAL_SURFACE_SQFT,
     }
     return Evidence(against, _use_needs(context))
 
 
 def simplified_plan_evidence(context: RuleContext) -> Evidence:
-    area, screen = (
-        format_amount(context.disturbed_sqft, "sq ft"),
-        format_amount(MOST_SIMPLIFIED_SQFT, "sq ft"),
-    )
+    area, screen = format_sqft(context.disturbed_sqft), format_sqft(MOST_SIMPLIFIED_SQFT)
     words = f"the work disturbs {area}, which is more than {screen} {_OUR_SCREEN}"
     return Evidence({words: context.disturbed_sqft > MOST_SIMPLIFIED_SQFT})
 
 
 def floodplain_fill_evidence(context: RuleContext) -> Evidence:
-    return Evidence(
-        {
-            "the mapped floodplain does not reach the site": context.floodplain.mapped
-            and not context.floodplain.found
-        }
-    )
+    is_outside = context.floodplain.mapped and not context.floodplain.found
+    return Evidence({"the mapped floodplain does not reach the site": is_outside})
 
 
 def _plat_evidence(context: RuleContext) -> dict[str, object]:
@@ -137,16 +118,8 @@ def _describe_existing_use(context: RuleContext) -> str:
     return f"the existing use is {USE_WORDS.get(context.facts.existing_use)}"
 
 
-def _has_built_use(context: RuleContext) -> bool:
-    return context.facts.proposed_use not in _UNBUILT_USES
-
-
-def _built_sqft(context: RuleContext) -> int:
-    return sqft(context.ledger.proposed)
-
-
 def _describe_built_area(context: RuleContext) -> str:
-    return f"the plan builds {format_amount(_built_sqft(context), 'sq ft')} of impervious surface"
+    return f"the plan builds {format_sqft(sqft(context.ledger.proposed))} of impervious surface"
 
 
 def _use_needs(context: RuleContext) -> tuple[str, ...]:

@@ -1,6 +1,8 @@
 """Whether the site lies in a closed watershed, permit or no permit: 14.04 and 14.12(2)(g)."""
 
-from ..base.formatting import format_amount, format_sentence
+from dataclasses import replace
+
+from ..base.formatting import format_feet, format_sentence, format_sqft
 from ..model.findings import OnSheet, RuleKind, RuleTopic, Status
 from .context import RuleContext
 from .rule import Findings, RuleResult, needs_reviewer, rule, unknown_result
@@ -36,38 +38,30 @@ def historically_closed(context: RuleContext, findings: Findings) -> RuleResult:
 def closed_watershed(context: RuleContext, findings: Findings) -> RuleResult:
     mapped, drainage, history = context.closed, context.drainage, findings["historically_closed"].status
     if history is Status.APPLIES:
-        return RuleResult(
-            Status.APPLIES, "The reviewer found that the site lies in a historically closed area."
-        )
+        message = "The reviewer found that the site lies in a historically closed area."
+        return RuleResult(Status.APPLIES, message)
     if mapped.found:
         message = (
-            f"A mapped closed watershed takes in {format_amount(mapped.site_sqft, 'sq ft')} of the site and "
-            f"{format_amount(mapped.disturbed_sqft, 'sq ft')} of the disturbed area."
+            f"A mapped closed watershed takes in {format_sqft(mapped.site_sqft)} of the site and "
+            f"{format_sqft(mapped.disturbed_sqft)} of the disturbed area."
         )
-        from_dem = f" {format_sentence(words)}" if (words := _describe_dem(context)) else ""
-        return RuleResult(
-            Status.FLAG,
-            message + from_dem,
-            mapped.disturbed_sqft,
-            unit="sq ft",
-            shape=mapped.shape,
-            quantity=_DISTURBED,
-            to_applicant=message,
+        result = RuleResult(Status.FLAG, message, mapped.disturbed_sqft, unit="sq ft", shape=mapped.shape)
+        return replace(
+            result.with_sentence(_describe_dem(context)), quantity=_DISTURBED, to_applicant=message
         )
     if context.site_watersheds:
         return _result_from_dem(context)
     if mapped.mapped:
-        result = RuleResult(
-            Status.DOES_NOT_APPLY, "The site lies in no mapped closed watershed.", 0, unit="sq ft"
+        message = "The site lies in no mapped closed watershed."
+        return RuleResult(Status.DOES_NOT_APPLY, message, 0, unit="sq ft").with_sentence(
+            _describe_dem(context)
         )
-        return result.with_sentence(_describe_dem(context))
     need = context.need_for_layer("closed_watersheds")
     if drainage is None:
         return unknown_result("Whether the site lies in a closed watershed is not known", need)
     if not drainage.sure:
-        return unknown_result("No map of closed watersheds covers the site", need).with_sentence(
-            _describe_dem(context)
-        )
+        result = unknown_result("No map of closed watersheds covers the site", need)
+        return result.with_sentence(_describe_dem(context))
     if history is Status.DOES_NOT_APPLY:
         message = "The DEM shows no closed watershed here, and the reviewer found none historically."
         return RuleResult(Status.DOES_NOT_APPLY, message)
@@ -82,15 +76,10 @@ def _result_from_dem(context: RuleContext) -> RuleResult:
     doubts = set(context.drainage.doubts if context.drainage else ())
     # Gaps in the DEM blur the figures. Only ground that was never read leaves the answer itself open.
     sure, is_settled = not doubts, doubts <= {"voids", "partial_cover"}
-    from_dem = _describe_dem(context)
-    message = (
-        format_sentence(f"the county's map shows no closed watershed here, but {from_dem}")
-        if context.closed.mapped
-        else ""
-    )
+    against_the_map = "the county's map shows no closed watershed here, but " if context.closed.mapped else ""
     return RuleResult(
         Status.FLAG if is_settled or context.closed.mapped else Status.UNKNOWN,
-        message or format_sentence(from_dem),
+        format_sentence(against_the_map + _describe_dem(context)),
         context.measures["disturbed_in_closed_watershed_sqft"] if sure else None,
         unit="sq ft",
         shape=context.in_dem_watersheds,
@@ -112,17 +101,13 @@ def _describe_dem(context: RuleContext) -> str:
         return "the DEM shows none" if drainage.sure else f"the DEM could not settle it{doubt}"
     outermost = [watershed for watershed in context.site_watersheds if watershed.parent is None]
     largest = max(outermost or context.site_watersheds, key=lambda watershed: watershed.site_sqft)
-    below = f"{format_amount(largest.site_below_outlet_sqft, 'sq ft')} of the site"
+    below = f"{format_sqft(largest.site_below_outlet_sqft)} of the site"
     if largest.impervious_below_outlet_sqft is not None:
-        below += (
-            f" and {format_amount(largest.impervious_below_outlet_sqft, 'sq ft')} of the proposed "
-            "impervious area"
-        )
+        below += f" and {format_sqft(largest.impervious_below_outlet_sqft)} of the proposed impervious area"
     others = f" (and more of it in {len(outermost) - 1} more)" if len(outermost) > 1 else ""
     return (
-        f"the DEM {'puts' if drainage.sure else 'may put'} {format_amount(largest.site_sqft, 'sq ft')} of "
-        f"the site in a closed watershed{others}, with {format_amount(largest.disturbed_sqft, 'sq ft')} of "
-        f"the disturbed area. Its pond is {format_amount(largest.depth_ft, 'ft')} deep and covers "
-        f"{format_amount(largest.pond_sqft, 'sq ft')}, with {below} below its outlet at "
-        f"{format_amount(largest.outlet_ft, 'ft')}{doubt}"
+        f"the DEM {'puts' if drainage.sure else 'may put'} {format_sqft(largest.site_sqft)} of the site in a "
+        f"closed watershed{others}, with {format_sqft(largest.disturbed_sqft)} of the disturbed area. Its "
+        f"pond is {format_feet(largest.depth_ft)} deep and covers {format_sqft(largest.pond_sqft)}, with "
+        f"{below} below its outlet at {format_feet(largest.outlet_ft)}{doubt}"
     )

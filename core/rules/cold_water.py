@@ -1,10 +1,12 @@
 """Whether the site lies near or drains to cold water, permit or no permit: 14.12(2)(f)."""
 
+from dataclasses import replace
+
 from shapely.geometry.base import BaseGeometry
 
-from ..base.formatting import format_amount, format_list, format_sentence
+from ..base.formatting import format_feet, format_list, format_sentence, format_sqft
 from ..model.findings import RuleKind, RuleTopic, Status
-from ..model.terrain import RunoffPath, format_stream
+from ..model.terrain import PathEnding, RunoffPath, format_stream
 from ..ordinance.figures import Figure
 from .context import RuleContext
 from .rule import Findings, RuleResult, rule, unknown_result
@@ -15,11 +17,8 @@ _QUANTITY = "to a trout stream"
 def path_to_trout(context: RuleContext) -> RunoffPath | None:
     """The shortest flow path from the site that reaches a trout stream, if the DEM shows one."""
     paths = context.drainage.paths if context.drainage else ()
-    return min(
-        (path for path in paths if path.ending == "trout_stream"),
-        key=lambda path: path.length_ft,
-        default=None,
-    )
+    to_trout = (path for path in paths if path.ending is PathEnding.TROUT_STREAM)
+    return min(to_trout, key=lambda path: path.length_ft, default=None)
 
 
 def describe_flow_path(context: RuleContext) -> str:
@@ -44,37 +43,20 @@ def describe_flow_path(context: RuleContext) -> str:
 def cold_water(context: RuleContext, findings: Findings) -> RuleResult:
     trout, thermal, distance_ft = context.trout, context.thermal, context.trout.distance_ft
     screen = Figure.office_limit(trout.within_ft, "<=", "ft")
-    words = "; ".join(
-        filter(
-            None,
-            (_describe_thermal_watershed(context), _describe_distance(context), describe_flow_path(context)),
-        )
+    watershed = _describe_thermal_watershed(context)
+    words = "; ".join(filter(None, (watershed, _describe_distance(context), describe_flow_path(context))))
+    result = RuleResult(
+        Status.DOES_NOT_APPLY, format_sentence(words), distance_ft, screen, quantity=_QUANTITY
     )
     flow_path = None if thermal.mapped else path_to_trout(context)
     if thermal.found or trout.near or flow_path:
-        near = (
-            f"{format_stream(trout.name, trout.trout_class)} is {format_amount(distance_ft, 'ft')} away"
-            if trout.near
-            else ""
-        )
-        to_applicant = (
-            "; ".join(filter(None, (_describe_thermal_watershed(context), near)))
-            or "runoff appears to reach a trout stream"
-        )
+        stream = format_stream(trout.name, trout.trout_class)
+        near = f"{stream} is {format_feet(distance_ft)} away" if trout.near else ""
+        why = "; ".join(filter(None, (watershed, near))) or "runoff appears to reach a trout stream"
         shape = _finding_shape(context, flow_path)
-        return RuleResult(
-            Status.FLAG,
-            format_sentence(words),
-            distance_ft,
-            screen,
-            shape=shape,
-            quantity=_QUANTITY,
-            to_applicant=format_sentence(to_applicant),
-        )
+        return replace(result, status=Status.FLAG, shape=shape, to_applicant=format_sentence(why))
     if thermal.mapped and trout.mapped:
-        return RuleResult(
-            Status.DOES_NOT_APPLY, format_sentence(words), distance_ft, screen, quantity=_QUANTITY
-        )
+        return result
     maps = {"thermal_watersheds": thermal.mapped, "trout_streams": trout.mapped}
     needs = dict.fromkeys(context.need_for_layer(layer) for layer, mapped in maps.items() if not mapped)
     doubt = f"Cold water is not ruled out ({words})" if words else "Cold water could not be checked"
@@ -92,7 +74,7 @@ def _describe_thermal_watershed(context: RuleContext) -> str:
     thermal = context.thermal
     if not thermal.found:
         return "the site is outside the mapped thermal watersheds" if thermal.mapped else ""
-    area = format_amount(thermal.site_sqft or thermal.disturbed_sqft, "sq ft")
+    area = format_sqft(thermal.site_sqft or thermal.disturbed_sqft)
     name = f" ({format_list(thermal.names)})" if thermal.names else ""
     return f"{area} of the {'site' if thermal.site_sqft else 'work'} lies in a thermal watershed{name}"
 
@@ -103,11 +85,6 @@ def _describe_distance(context: RuleContext) -> str:
         return "no trout stream is mapped" if trout.mapped else ""
     stream = format_stream(trout.name, trout.trout_class)
     start = "site" if context.disturbed.is_empty else "work"
-    screen = (
-        f"{'within' if trout.near else 'beyond'} the office's {format_amount(trout.within_ft, 'ft')} screen"
-    )
-    distance = format_amount(trout.distance_ft, "ft")
-    return (
-        f"the nearest mapped trout stream, {stream}, is {distance} from the {start} in a straight line, "
-        f"{screen}"
-    )
+    screen = f"{'within' if trout.near else 'beyond'} the office's {format_feet(trout.within_ft)} screen"
+    distance = f"{format_feet(trout.distance_ft)} from the {start} in a straight line"
+    return f"the nearest mapped trout stream, {stream}, is {distance}, {screen}"

@@ -1,19 +1,19 @@
 """Where one part of an application contradicts another. Each is a flag, and changes no other finding."""
 
-from ..base.formatting import format_amount, format_sentence
+from ..base.formatting import format_amount, format_sentence, format_sqft
 from ..gis.shapes import sqft
 from ..gis.units import round_half_up
 from ..model.facts import LandUse
 from ..model.findings import RuleKind, Status
 from .context import RuleContext
-from .rule import Findings, RuleResult, rule
+from .rule import Findings, RuleResult, rule, those_that_hold
 
 DRAFTING_SQFT = 10  # less than this outside the limits is two lines that were meant to be one
 
 
 def _flag_faults(faults: dict[str, bool], remedy: str) -> RuleResult | None:
     """A flag that names each fault that holds, or None where none does."""
-    holding = [words for words, holds in faults.items() if holds]
+    holding = those_that_hold(faults)
     return RuleResult(Status.FLAG, format_sentence("; ".join(holding)), remedy=remedy) if holding else None
 
 
@@ -27,14 +27,11 @@ def _flag_faults(faults: dict[str, bool], remedy: str) -> RuleResult | None:
 def work_outside_limits(context: RuleContext, findings: Findings) -> RuleResult | None:
     paved = context.ledger.beyond_limits
     moved_cy = (context.grading and context.grading.outside_earthwork_cy) or 0
-    is_paved = sqft(paved) >= DRAFTING_SQFT
+    is_paved, is_moved = sqft(paved) >= DRAFTING_SQFT, moved_cy >= 1
+    outside = "lies outside the limits of disturbance"
     faults = {
-        (
-            f"{format_amount(sqft(paved), 'sq ft')} of proposed impervious surface lies outside the limits "
-            "of disturbance"
-        ): is_paved,
-        f"the finished grade moves {format_amount(moved_cy, 'cu yd')} of earth outside the limits": moved_cy
-        >= 1,
+        f"{format_sqft(sqft(paved))} of proposed impervious surface {outside}": is_paved,
+        f"the finished grade moves {format_amount(moved_cy, 'cu yd')} of earth outside the limits": is_moved,
     }
     result = _flag_faults(faults, "Draw the limits of disturbance around all of the work.")
     if result is None:
@@ -67,9 +64,8 @@ def declared_triggers(context: RuleContext, findings: Findings) -> RuleResult | 
             f"the plan measures {finding.value_text}"
         )
         faults[words] = finding.computed_status is Status.DOES_NOT_APPLY and figure.holds_for(rounded)
-    return _flag_faults(
-        faults, "Correct the application or the drawing so that they agree, or explain why they differ."
-    )
+    remedy = "Correct the application or the drawing so that they agree, or explain why they differ."
+    return _flag_faults(faults, remedy)
 
 
 @rule(
@@ -77,13 +73,10 @@ def declared_triggers(context: RuleContext, findings: Findings) -> RuleResult | 
 )
 def doubtful_claims(context: RuleContext, findings: Findings) -> RuleResult | None:
     standing = sqft(context.ledger.existing)
-    words = (
-        f"the site is called undeveloped, yet has {format_amount(standing, 'sq ft')} of impervious surface"
-    )
-    return _flag_faults(
-        {words: context.facts.existing_use is LandUse.UNDEVELOPED and standing > 0},
-        "Tell us how the land is used now.",
-    )
+    if context.facts.existing_use is not LandUse.UNDEVELOPED or not standing:
+        return None
+    message = f"The site is called undeveloped, yet has {format_sqft(standing)} of impervious surface."
+    return RuleResult(Status.FLAG, message, remedy="Tell us how the land is used now.")
 
 
 @rule(
@@ -96,7 +89,7 @@ def permeable_approval(context: RuleContext, findings: Findings) -> RuleResult |
     shape, area = context.marked_permeable, sqft(context.marked_permeable)
     if not area:
         return None
-    marked = f"The plan marks {format_amount(area, 'sq ft')} of permeable surface as approved"
+    marked = f"The plan marks {format_sqft(area)} of permeable surface as approved"
     return RuleResult(
         Status.FLAG,
         f"{marked}, which leaves it out of the impervious area. Only the approval authority can approve it; "

@@ -54,11 +54,8 @@ class RuleContext(Measurements):
     @property
     def site_watersheds(self) -> list[SiteWatershed]:
         """The closed watersheds that the DEM puts the site in."""
-        return (
-            [watershed for watershed in self.drainage.watersheds if watershed.site_lies_in]
-            if self.drainage
-            else []
-        )
+        watersheds = self.drainage.watersheds if self.drainage else ()
+        return [watershed for watershed in watersheds if watershed.site_lies_in]
 
     @property
     def site_is_developed(self) -> bool | None:
@@ -77,8 +74,7 @@ class RuleContext(Measurements):
     @property
     def impervious_needs(self) -> tuple[str, ...]:
         """The impervious layers that were not sent and would tell more."""
-        known = {"impervious_proposed": self.proposed_is_known}
-        known["impervious_existing"] = self.existing_is_known
+        known = {"impervious_proposed": self.proposed_is_known, "impervious_existing": self.existing_is_known}
         return tuple(role for role, is_known in known.items() if not is_known)
 
     @cached_property
@@ -88,8 +84,11 @@ class RuleContext(Measurements):
     @cached_property
     def cumulative_sqft(self) -> int:
         """Impervious area added since 2001, as far as the layers show it."""
-        credit = self.ledger.older_removed_sqft if self.takes_reading("cumulative_impervious", "net") else 0
-        return max(0, sqft(self.ledger.cumulative) - credit)
+        return max(0, sqft(self.ledger.cumulative) - self._removal_credit_sqft)
+
+    @property
+    def _removal_credit_sqft(self) -> int:
+        return self.ledger.older_removed_sqft if self.takes_reading("cumulative_impervious", "net") else 0
 
     @cached_property
     def cumulative_range(self) -> Bounds:
@@ -97,10 +96,7 @@ class RuleContext(Measurements):
         least, most = self.built_out_sqft, self.built_out_sqft + self.ledger.undated_standing_sqft
         if self.takes_reading("cumulative_impervious", "net"):
             least = max(0, least - self.ledger.undated_removed_sqft)
-        ground = self.ledger.ground_sqft
-        if self.impervious_needs or self.is_plat:
-            return Bounds(least, ground)
-        return Bounds(least, most)
+        return Bounds(least, self.ledger.ground_sqft if self.impervious_needs or self.is_plat else most)
 
     @property
     def allowance_sqft(self) -> int | None:
@@ -111,8 +107,7 @@ class RuleContext(Measurements):
     @property
     def built_out_sqft(self) -> int:
         """Impervious area added since 2001, once the lots have built their allowance."""
-        credit = self.ledger.older_removed_sqft if self.takes_reading("cumulative_impervious", "net") else 0
-        return max(0, sqft(self.ledger.cumulative) + (self.allowance_sqft or 0) - credit)
+        return max(0, sqft(self.ledger.cumulative) + (self.allowance_sqft or 0) - self._removal_credit_sqft)
 
     @property
     def is_plat(self) -> bool:
@@ -144,7 +139,7 @@ class RuleContext(Measurements):
 
     def _derived_measures(self) -> dict[str, float | None]:
         """Those that follow from the shapes that are kept, and so move with a reading or a decision."""
-        ledger, cut, fill = self.ledger, *self.cut_and_fill_cy
+        ledger, (cut, fill) = self.ledger, self.cut_and_fill_cy
         impervious = {
             "impervious_proposed_sqft": sqft(ledger.proposed),
             "impervious_new_sqft": sqft(ledger.new),

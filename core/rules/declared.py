@@ -3,12 +3,13 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from ..base.formatting import format_amount, format_list, format_sentence
+from ..base.formatting import format_amount, format_list, format_sentence, format_sqft
 from ..gis.units import round_half_up
 from ..model.findings import RuleKind, Status
+from ..model.plan import IMPERVIOUS_ROLES
 from ..ordinance.figures import Figure
 from .context import RuleContext
-from .rule import Findings, RuleResult, rule, unknown_result
+from .rule import Findings, RuleResult, join_sentences, rule, unknown_result
 
 # Each declared fact, its words, and the measure that it is held against.
 _AREAS = {
@@ -24,25 +25,15 @@ def exceeds_tolerance(declared: float, ours: float, tolerance_pct: float) -> boo
     return 100 * difference > Decimal(str(tolerance_pct)) * Decimal(str(ours))
 
 
-@rule(
-    "Declared areas",
-    "14.11(1)",
-    RuleKind.LIMIT,
-    "disturbed",
-    "impervious_proposed",
-    "impervious_existing",
-    declares=(*_AREAS,),
-)
+@rule("Declared areas", "14.11(1)", RuleKind.LIMIT, "disturbed", *IMPERVIOUS_ROLES, declares=(*_AREAS,))
 def declared_areas(context: RuleContext, findings: Findings) -> RuleResult:
     tolerance = Figure.office_limit(context.office.screening.declared_tolerance_pct, "<=", "%")
     within = format_amount(tolerance.value, "%")
     stated = {key: value for key in _AREAS if (value := getattr(context.facts, key)) is not None}
     if not stated:
         # The chapter asks for the limits to be drawn, not for a figure, so nothing is asked of the applicant.
-        return replace(
-            unknown_result("The application declares no area to compare", "declared_disturbed_sqft"),
-            remedy="",
-        )
+        result = unknown_result("The application declares no area to compare", "declared_disturbed_sqft")
+        return replace(result, remedy="")
     wrong, unmeasured, percents = [], [], []
     for key, declared in stated.items():
         words, measure = _AREAS[key]
@@ -53,39 +44,24 @@ def declared_areas(context: RuleContext, findings: Findings) -> RuleResult:
         percents += [round_half_up(100 * abs(declared - ours) / ours, 2)] if ours else []
         if exceeds_tolerance(declared, ours, float(tolerance)):
             wrong.append(
-                f"the {words} is declared as {format_amount(declared, 'sq ft')} and measures "
-                f"{format_amount(ours, 'sq ft')}"
+                f"the {words} is declared as {format_sqft(declared)} and measures {format_sqft(ours)}"
             )
     worst_pct = max(percents, default=None)
     if wrong:
-        assumed = "impervious" in "".join(wrong) and not context.existing_is_known
-        message = format_sentence(f"{'; '.join(wrong)}, which is more than {within} apart")
-        to_applicant = " ".join(map(format_sentence, wrong))
         largest_pct = worst_pct if worst_pct is not None and not tolerance.holds_for(worst_pct) else None
+        message = format_sentence(f"{'; '.join(wrong)}, which is more than {within} apart")
+        if largest_pct:
+            message += f" The largest difference is {format_amount(largest_pct, '%')}."
         remedy = "Correct the application or the drawing so that they agree."
-        message += f" The largest difference is {format_amount(largest_pct, '%')}." if largest_pct else ""
-        result = RuleResult(
-            Status.FLAG,
-            message,
-            largest_pct,
-            tolerance,
-            remedy=remedy,
-            quantity="apart",
-            to_applicant=to_applicant,
-        )
-        return result.with_sentence(
-            "with no existing impervious surface shown, all was measured as new" if assumed else ""
-        )
+        result = RuleResult(Status.FLAG, message, largest_pct, tolerance, remedy=remedy, quantity="apart")
+        result = replace(result, to_applicant=join_sentences(wrong))
+        if "impervious" in "".join(wrong) and not context.existing_is_known:
+            return result.with_sentence("with no existing impervious surface shown, all was measured as new")
+        return result
     if unmeasured:
-        return unknown_result(
-            f"The declared {format_list(unmeasured)} could not be measured", "impervious_proposed"
-        )
+        doubt = f"The declared {format_list(unmeasured)} could not be measured"
+        return unknown_result(doubt, "impervious_proposed")
     checked = format_list(_AREAS[key][0] for key in stated)
     verb = "is" if len(stated) == 1 else "are"
-    return RuleResult(
-        Status.MET,
-        f"The declared {checked} {verb} within {within} of what was measured.",
-        worst_pct,
-        tolerance,
-        quantity="apart",
-    )
+    message = f"The declared {checked} {verb} within {within} of what was measured."
+    return RuleResult(Status.MET, message, worst_pct, tolerance, quantity="apart")

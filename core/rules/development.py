@@ -2,7 +2,7 @@
 
 from decimal import ROUND_DOWN, Decimal
 
-from ..base.formatting import format_amount
+from ..base.formatting import format_amount, format_sqft
 from ..gis.shapes import sqft
 from ..model.facts import LandUse
 from ..model.findings import RuleKind, Status
@@ -18,7 +18,13 @@ from .rule import (
     unknown_result,
     unless_site_is_partial,
 )
-from .stormwater import IMPERVIOUS_INPUTS, built_out_needs, cumulative_result, describe_assumption
+from .stormwater import (
+    IMPERVIOUS_INPUTS,
+    built_out_needs,
+    cumulative_result,
+    describe_allowance,
+    describe_assumption,
+)
 
 
 @rule("New development", '14.04, "New development"', RuleKind.QUESTION, *IMPERVIOUS_INPUTS)
@@ -29,32 +35,22 @@ def new_development(context: RuleContext, findings: Findings) -> RuleResult:
 @rule("Redevelopment", '14.04, "Redevelopment"', RuleKind.QUESTION, *IMPERVIOUS_INPUTS)
 def redevelopment(context: RuleContext, findings: Findings) -> RuleResult:
     replaced, is_new = context.measures["impervious_replaced_sqft"], findings["new_development"].status
-    replacing_counts = context.site_is_developed or context.takes_reading(
-        "redevelopment_by_replacing", "any_site"
-    )
-    if context.site_is_developed and is_new is Status.DOES_NOT_APPLY:
-        message = (
-            f"On a site already {context.facts.existing_use}, work short of new development is redevelopment."
-        )
+    developed, use = context.site_is_developed, context.facts.existing_use
+    replacing_counts = developed or context.takes_reading("redevelopment_by_replacing", "any_site")
+    if developed and is_new is Status.DOES_NOT_APPLY:
+        message = f"On a site already {use}, work short of new development is redevelopment."
         return RuleResult(Status.APPLIES, message)
     if replacing_counts and replaced:
-        message = (
-            f"Replacing {format_amount(replaced, 'sq ft')} of existing impervious surface is redevelopment."
-        )
+        message = f"Replacing {format_sqft(replaced)} of existing impervious surface is redevelopment."
         return RuleResult(Status.APPLIES, message, replaced, unit="sq ft")
-    if context.site_is_developed is False and not replacing_counts:
+    if developed is False and not replacing_counts:
         return RuleResult(Status.DOES_NOT_APPLY, "The site is not of a kind that the definition lists.")
-    if (
-        not context.impervious_needs
-        and not replaced
-        and (is_new is Status.APPLIES or context.site_is_developed is False)
-    ):
+    if not context.impervious_needs and not replaced and (is_new is Status.APPLIES or developed is False):
         return RuleResult(Status.DOES_NOT_APPLY, "The project replaces no existing impervious surface.")
     needs = (*findings["new_development"].needs, *context.impervious_needs)
-    needs += ("existing_use",) if context.site_is_developed is None else ()
-    return unknown_result(
-        "Whether the work is redevelopment cannot be told", *dict.fromkeys(needs or (DECISION,))
-    )
+    needs += ("existing_use",) if developed is None else ()
+    doubt = "Whether the work is redevelopment cannot be told"
+    return unknown_result(doubt, *dict.fromkeys(needs or (DECISION,)))
 
 
 def redevelopment_exemption(context: RuleContext, findings: Findings, clause: str) -> RuleResult:
@@ -65,15 +61,12 @@ def redevelopment_exemption(context: RuleContext, findings: Findings, clause: st
         return RuleResult(Status.APPLIES, "The project is not redevelopment.")
     if is_redevelopment.status is not Status.APPLIES:
         if is_new.status is Status.APPLIES and added:
-            return RuleResult(Status.APPLIES, "The project is new development.").with_sentence(
-                describe_assumption(context)
-            )
+            result = RuleResult(Status.APPLIES, "The project is new development.")
+            return result.with_sentence(describe_assumption(context))
         doubt = f"Redevelopment is exempt ({clause}), and this may be redevelopment"
         return unknown_result(doubt, *is_redevelopment.needs or ("existing_use",))
-    is_wholly_redevelopment = is_new.status is Status.DOES_NOT_APPLY and (
-        context.site_is_developed or is_redevelopment.decided
-    )
-    if is_wholly_redevelopment or (not added and is_new.status is Status.DOES_NOT_APPLY):
+    is_wholly_redevelopment = context.site_is_developed or is_redevelopment.decided or not added
+    if is_new.status is Status.DOES_NOT_APPLY and is_wholly_redevelopment:
         return RuleResult(Status.EXEMPT, f"Redevelopment is exempt ({clause}).")
     if is_new.status is Status.APPLIES and not added:
         message = (
@@ -85,9 +78,9 @@ def redevelopment_exemption(context: RuleContext, findings: Findings, clause: st
         doubt = f"The replaced area is exempt ({clause}), and the rest is too unless it is new development"
         return unknown_result(doubt, *is_new.needs or ("impervious_existing",))
     message = (
-        f"It reaches the {format_amount(context.measures['impervious_new_sqft'], 'sq ft')} of new "
-        f"impervious area and the rest of the site, but the {format_amount(replaced, 'sq ft')} replaced is "
-        f"redevelopment and exempt ({clause})."
+        f"It reaches the {format_sqft(context.measures['impervious_new_sqft'])} of new impervious area and "
+        f"the rest of the site, but the {format_sqft(replaced)} replaced is redevelopment and exempt "
+        f"({clause})."
     )
     return RuleResult(Status.APPLIES, message)
 
@@ -95,16 +88,9 @@ def redevelopment_exemption(context: RuleContext, findings: Findings, clause: st
 @rule("Exemption for little connected surface", "14.08(4)(b)", RuleKind.EXEMPTION, "site", *IMPERVIOUS_INPUTS)
 def exemption_connected(context: RuleContext, findings: Findings) -> RuleResult:
     share, size = context.figures["connected_share_pct"], context.figures["connected_impervious_sqft"]
-    allowance_sqft = context.allowance_sqft or 0
-    standing, connected = (
-        sqft(context.ledger.standing) + allowance_sqft,
-        sqft(context.ledger.connected) + allowance_sqft,
-    )
-    allowance = (
-        f"that takes in {format_amount(allowance_sqft, 'sq ft')} allowed on the lots and not yet drawn"
-        if allowance_sqft
-        else ""
-    )
+    standing = sqft(context.ledger.standing) + (context.allowance_sqft or 0)
+    connected = sqft(context.ledger.connected) + (context.allowance_sqft or 0)
+    allowance = describe_allowance(context)
     of_site = context.takes_reading("connected_share_of", "site")
     whole_sqft = sqft(context.site) if of_site else standing
     # Cut, not rounded, so that 9.999% never shows as the 10% that it is less than.
@@ -112,35 +98,24 @@ def exemption_connected(context: RuleContext, findings: Findings) -> RuleResult:
     whole_words = "site" if of_site else "impervious area"
     words = f"Connected impervious surface is {format_amount(percent, '%')} of the {whole_words}"
     if not size.holds_for(standing):
-        message = (
-            f"All impervious area is {format_amount(standing, 'sq ft')}; the exemption takes "
-            f"{format_limit(size)}."
-        )
+        message = f"All impervious area is {format_sqft(standing)}; the exemption takes {format_limit(size)}."
         return RuleResult(Status.DOES_NOT_APPLY, message, standing, size).with_sentence(allowance)
     if not share.holds_for(percent) and context.proposed_is_known:
-        message = (
-            f"{words}, counting any surface not marked otherwise, and the exemption takes "
-            f"{format_limit(share)}."
-        )
+        limit = format_limit(share)
+        message = f"{words}, counting any surface not marked otherwise, and the exemption takes {limit}."
         return RuleResult(Status.DOES_NOT_APPLY, message, percent, share).with_sentence(allowance)
     if context.impervious_needs:
-        return unknown_result(
-            "The connected share of impervious surface is not known", *context.impervious_needs
-        )
+        doubt = "The connected share of impervious surface is not known"
+        return unknown_result(doubt, *context.impervious_needs)
     message = f"{words}, which is {format_limit(share)}, and all impervious area is {format_limit(size)}."
     if context.facts.plat is None:
-        return unknown_result(
-            f"{message} On a plat, the lots that are still to be built would count too",
-            "plat",
-            value=percent,
-            figure=share,
-        )
+        doubt = f"{message} On a plat, the lots that are still to be built would count too"
+        return unknown_result(doubt, "plat", value=percent, figure=share)
     if needs := built_out_needs(context):
         doubt = f"{message} But a plat's lots will be built on, so it turns on the figure once they are"
         return unknown_result(doubt, *needs, value=percent, figure=share).with_sentence(allowance)
-    return unless_site_is_partial(
-        RuleResult(Status.EXEMPT, message, percent, share).with_sentence(allowance), findings
-    )
+    result = RuleResult(Status.EXEMPT, message, percent, share).with_sentence(allowance)
+    return unless_site_is_partial(result, findings)
 
 
 @rule("Exemption for farm facilities", "14.08(4)(c)", RuleKind.EXEMPTION, "proposed_use")
@@ -152,36 +127,25 @@ def exemption_farm(context: RuleContext, findings: Findings) -> RuleResult | Non
 
 @rule("Exemption for road expansion", "14.08(4)(e)", RuleKind.EXEMPTION, "existing_use", "proposed_use")
 def exemption_road_expansion(context: RuleContext, findings: Findings) -> RuleResult | None:
-    if context.facts.proposed_use is not LandUse.ROAD or context.facts.existing_use not in (
-        None,
-        LandUse.ROAD,
-    ):
+    existing, proposed = context.facts.existing_use, context.facts.proposed_use
+    if proposed is not LandUse.ROAD or existing not in (None, LandUse.ROAD):
         return None
-    if context.facts.existing_use is None:
-        return unknown_result(
-            "Expanding a public road is exempt from infiltration, and a new one is not", "existing_use"
-        )
-    return RuleResult(
-        Status.EXEMPT, "Expanding a road is exempt from infiltration, taking it as municipal or county."
-    )
+    if existing is None:
+        doubt = "Expanding a public road is exempt from infiltration, and a new one is not"
+        return unknown_result(doubt, "existing_use")
+    message = "Expanding a road is exempt from infiltration, taking it as municipal or county."
+    return RuleResult(Status.EXEMPT, message)
 
 
 @rule("Exemption for slow soils", "14.08(4)(d)", RuleKind.EXEMPTION, "site", judgment=True)
 def exemption_soil(context: RuleContext, findings: Findings) -> RuleResult | None:
     rate = format_limit(context.figures["soil_infiltration_in_per_hr"])
-    result = needs_reviewer(
-        f"Ground that takes in {rate}, and cannot readily be amended, is exempt from infiltration."
-    )
-    return result if may_need_stormwater_permit(findings) else None
+    message = f"Ground that takes in {rate}, and cannot readily be amended, is exempt from infiltration."
+    return needs_reviewer(message) if may_need_stormwater_permit(findings) else None
 
 
 @rule("Exemption for a public road project", "14.08(3)(b)", RuleKind.EXEMPTION, "proposed_use", judgment=True)
 def exemption_road_project(context: RuleContext, findings: Findings) -> RuleResult | None:
-    result = needs_reviewer(
-        "Some public road projects are exempt from rate control; see the official text for the terms."
-    )
-    return (
-        result
-        if context.facts.proposed_use is LandUse.ROAD and may_need_stormwater_permit(findings)
-        else None
-    )
+    is_road = context.facts.proposed_use is LandUse.ROAD
+    message = "Some public road projects are exempt from rate control; see the official text for the terms."
+    return needs_reviewer(message) if is_road and may_need_stormwater_permit(findings) else None

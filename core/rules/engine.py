@@ -60,7 +60,6 @@ RULES = tuple(sorted(RULES_BY_ID.values(), key=lambda rule: _PLACES[rule.test.__
 _STRICT = (Status.APPLIES, Status.NOT_MET, Status.FLAG)
 _LENIENT = (Status.DOES_NOT_APPLY, Status.EXEMPT, Status.MET)
 
-
 # From a rule and what it computes, the finding that stands: decided, and perhaps as it was saved.
 Resolve = Callable[[Rule, Finding | None], Finding | None]
 
@@ -139,10 +138,7 @@ def _compute(rule: Rule, context: RuleContext, findings: Findings) -> Finding | 
 
 
 def apply_decisions(finding: Finding, decisions: Sequence[Decision]) -> Finding:
-    """The finding with the decisions on it applied.
-
-    The last one holds, unless what that rested on has changed.
-    """
+    """The finding with its decisions applied. The last one holds, unless what it rested on has changed."""
     if not (finding.history or any(decision.rule == finding.rule for decision in decisions)):
         return finding
     finding = replace(finding, status=finding.computed_status, decision=None, variance=None)

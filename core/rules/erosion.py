@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..base.formatting import format_amount
+from ..base.formatting import format_amount, format_feet, format_list, format_sqft
 from ..gis.units import round_half_up, tenth_ft
 from ..model.findings import RuleKind, RuleTopic, Status
 from ..model.plan import Role
@@ -16,30 +16,28 @@ from .rule import (
     needs_reviewer,
     rule,
     statuses_of,
+    those_that_hold,
     unknown_result,
     unless_site_is_partial,
 )
+
+SHOW_OR_CORRECT = "Show it on the plan, or correct the application."
 
 
 @rule("Disturbed area", "14.06(1)", RuleKind.EROSION_TRIGGER, "disturbed", topic=RuleTopic.DISTURBED)
 def erosion_disturbed_area(context: RuleContext, findings: Findings) -> RuleResult:
     result = disturbance_trigger("The work disturbs", context, context.figures["erosion_disturbed_sqft"])
-    off_site = context.measures["disturbed_off_site_sqft"]
-    off_site_remark = f"that includes {format_amount(off_site, 'sq ft')} off the site" if off_site else ""
-    return unless_site_is_partial(result.with_sentence(off_site_remark), findings).with_shape(
-        context.disturbed
-    )
+    if off_site := context.measures["disturbed_off_site_sqft"]:
+        result = result.with_sentence(f"that includes {format_sqft(off_site)} off the site")
+    return unless_site_is_partial(result, findings).with_shape(context.disturbed)
 
 
 def disturbance_trigger(subject: str, context: RuleContext, figure: Figure) -> RuleResult:
-    """Hold the disturbed area against a threshold.
-
-    Limits drawn too tight to hold the plan's own paving give a flag, never a "no".
-    """
+    """Hold the disturbed area against a threshold. Paving outside the limits can turn a "no" into a flag."""
     result = check_trigger(subject, context.disturbed_sqft, figure)
     if result.status is Status.APPLIES or not figure.holds_for(context.ledger.disturbed_or_paved_sqft):
         return result
-    with_paving = format_amount(context.ledger.disturbed_or_paved_sqft, "sq ft")
+    with_paving = format_sqft(context.ledger.disturbed_or_paved_sqft)
     beyond = f"with the surface proposed outside the limits, it would be {with_paving}"
     return replace(result, status=Status.FLAG).with_sentence(beyond)
 
@@ -49,37 +47,25 @@ def erosion_earthwork(context: RuleContext, findings: Findings) -> RuleResult:
     figure = context.figures["erosion_earthwork_cy"]
     cut, fill = context.cut_and_fill_cy
     total = context.measures["earthwork_cy"]
+    measured_in_part = (context.grading and context.grading.covered_earthwork_cy) or 0.0
     if total is None:
-        known = round_half_up(max((cut or 0) + (fill or 0), _measured_in_part_cy(context)), 1)
+        known = round_half_up(max((cut or 0) + (fill or 0), measured_in_part), 1)
         if figure.holds_for(known):
             return check_trigger("The part of the cut and fill that is known already comes to", known, figure)
-        needs = [key for key, volume in (("cut_cy", cut), ("fill_cy", fill)) if volume is None]
+        needs = those_that_hold({"cut_cy": cut is None, "fill_cy": fill is None})
         return unknown_result("The volume of earthwork is not known", *needs, figure=figure)
     source = "Measured" if context.earthwork_is_measured else "Declared"
     parts = (
         f"{source} cut of {format_amount(cut, 'cu yd')} and fill of {format_amount(fill, 'cu yd')} come to"
     )
-    if not figure.holds_for(total) and figure.holds_for(_measured_in_part_cy(context)):
-        parts, total = "The part that the finished grade covers already moves", _measured_in_part_cy(context)
-    return unless_site_is_partial(
-        check_trigger(parts, total, figure).with_sentence(_describe_declared_earthwork(context)), findings
-    )
-
-
-def _measured_in_part_cy(context: RuleContext) -> float:
-    return (context.grading and context.grading.covered_earthwork_cy) or 0.0
-
-
-def _describe_declared_earthwork(context: RuleContext) -> str:
+    if not figure.holds_for(total) and figure.holds_for(measured_in_part):
+        parts, total = "The part that the finished grade covers already moves", measured_in_part
+    result = check_trigger(parts, total, figure)
     declared = {"cut": context.facts.cut_cy, "fill": context.facts.fill_cy}
-    stated = [
-        f"{format_amount(volume, 'cu yd')} of {word}"
-        for word, volume in declared.items()
-        if volume is not None
-    ]
-    return (
-        f"the application declares {' and '.join(stated)}" if stated and context.earthwork_is_measured else ""
-    )
+    stated = [f"{format_amount(cy, 'cu yd')} of {word}" for word, cy in declared.items() if cy is not None]
+    if stated and context.earthwork_is_measured:
+        result = result.with_sentence(f"the application declares {format_list(stated)}")
+    return unless_site_is_partial(result, findings)
 
 
 @rule("Open channel disturbed", "14.06(3)", RuleKind.EROSION_TRIGGER, "channels", topic=RuleTopic.CHANNELS)
@@ -88,9 +74,8 @@ def erosion_channel(context: RuleContext, findings: Findings) -> RuleResult:
     if feet is None:
         return unknown_result("The length of open channel disturbed is not known", "channels", figure=figure)
     if context.channel is None:
-        return unless_site_is_partial(
-            check_trigger("The declared length of open channel disturbed is", feet, figure), findings
-        )
+        result = check_trigger("The declared length of open channel disturbed is", feet, figure)
+        return unless_site_is_partial(result, findings)
     if conflict := _flag_empty_layer(context.sent[Role.CHANNELS], context.facts.channel_disturbed_ft, figure):
         return conflict
     result = check_trigger("The open channel inside the disturbed area runs", feet, figure)
@@ -103,31 +88,22 @@ def erosion_drive(context: RuleContext, findings: Findings) -> RuleResult:
     if feet is None:
         return unknown_result("The length of new roads and drives is not known", "drives", figure=figure)
     if context.drive is None:
-        return unless_site_is_partial(
-            check_trigger("The declared length of the longest new drive is", feet, figure), findings
-        )
+        result = check_trigger("The declared length of the longest new drive is", feet, figure)
+        return unless_site_is_partial(result, findings)
     if conflict := _flag_empty_layer(context.sent[Role.DRIVES], context.facts.longest_drive_ft, figure):
         return conflict
     runs = "runs" if context.drive.exact else "runs at least"
-    return unless_site_is_partial(
-        check_trigger(f"The longest new drive {runs}", feet, figure), findings
-    ).with_shape(context.drive.shape)
+    result = check_trigger(f"The longest new drive {runs}", feet, figure)
+    return unless_site_is_partial(result, findings).with_shape(context.drive.shape)
 
 
 def _flag_empty_layer(features: int, declared_ft: float | None, figure: Figure) -> RuleResult | None:
-    """A flag where a layer is empty but the declared length would trigger a permit.
-
-    Otherwise an empty layer means none.
-    """
+    """An empty layer means none, but gives a flag where the declared length would trigger a permit."""
     if features or declared_ft is None or not figure.holds_for(tenth_ft(declared_ft)):
         return None
-    message = (
-        f"The plan shows none, yet {format_amount(declared_ft, 'ft')} is declared, which is "
-        f"{format_limit(figure)}."
-    )
-    return RuleResult(
-        Status.FLAG, message, figure=figure, remedy="Show it on the plan, or correct the application."
-    )
+    declared, limit = format_feet(declared_ft), format_limit(figure)
+    message = f"The plan shows none, yet {declared} is declared, which is {limit}."
+    return RuleResult(Status.FLAG, message, figure=figure, remedy=SHOW_OR_CORRECT)
 
 
 def plat_trigger(context: RuleContext) -> RuleResult:

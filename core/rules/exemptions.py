@@ -1,6 +1,6 @@
 """What an applicant can claim, each listed only where it is claimed: chiefly 14.08(1) and (2)."""
 
-from ..base.formatting import format_amount
+from ..base.formatting import format_sqft
 from ..model.facts import Exemption, LandUse
 from ..model.findings import PERMIT_TITLES, RuleKind, RuleTopic, Status
 from . import claims
@@ -8,7 +8,8 @@ from .claims import Evidence, check_claim
 from .context import RuleContext
 from .rule import Findings, RuleResult, format_limit, rule, statuses_of, unless_site_is_partial
 
-_USES = ("existing_use", "proposed_use", "plat")
+_NEW_WORK = ("impervious_proposed", "proposed_use", "plat")
+_ALL_WORK = ("impervious_proposed", "existing_use", "proposed_use", "plat")
 _BOTH_PERMITS = tuple(PERMIT_TITLES)
 _EROSION_PERMIT = ("erosion",)
 
@@ -21,22 +22,13 @@ def _result_if_claimed(
     return check_claim(claim, evidence, RuleResult(Status.EXEMPT, f"As claimed, {message}."))
 
 
-@rule(
-    "Exemption for crops",
-    "14.08(1)(a)",
-    RuleKind.EXEMPTION,
-    "impervious_proposed",
-    "proposed_use",
-    "plat",
-    lifts_permits=_BOTH_PERMITS,
-)
+@rule("Exemption for crops", "14.08(1)(a)", RuleKind.EXEMPTION, *_NEW_WORK, lifts_permits=_BOTH_PERMITS)
 def exemption_crops(context: RuleContext, findings: Findings) -> RuleResult | None:
     message = (
         "the work is raising crops, which is outside the whole chapter. All of it must serve that purpose"
     )
-    return _result_if_claimed(
-        context, Exemption.CROPS, "the crop exemption", claims.crops_evidence(context), message
-    )
+    evidence = claims.crops_evidence(context)
+    return _result_if_claimed(context, Exemption.CROPS, "the crop exemption", evidence, message)
 
 
 @rule("Exemption by statute", "14.08(1)(b)", RuleKind.EXEMPTION, lifts_permits=_BOTH_PERMITS)
@@ -58,11 +50,8 @@ def exemption_statute(context: RuleContext, findings: Findings) -> RuleResult | 
     "may then need no erosion control permit",
 )
 def exemption_udc_dwelling(context: RuleContext, findings: Findings) -> RuleResult | None:
-    figure, area, evidence = (
-        context.figures["dwelling_disturbed_sqft"],
-        context.disturbed_sqft,
-        claims.dwelling_evidence(context),
-    )
+    figure, area = context.figures["dwelling_disturbed_sqft"], context.disturbed_sqft
+    evidence = claims.dwelling_evidence(context)
     terms = (
         f"a one- or two-family dwelling that disturbs {format_limit(figure)} needs no erosion control "
         "permit, provided that all the work is part of building it."
@@ -72,10 +61,8 @@ def exemption_udc_dwelling(context: RuleContext, findings: Findings) -> RuleResu
             return None
         return RuleResult(Status.FLAG, f"It is not claimed, but {terms}", area, figure, judgment=True)
     if not figure.holds_for(area):
-        message = (
-            f"The dwelling exemption covers {format_limit(figure)}, and the work disturbs "
-            f"{format_amount(area, 'sq ft')}."
-        )
+        limit = format_limit(figure)
+        message = f"The dwelling exemption covers {limit}, and the work disturbs {format_sqft(area)}."
         return RuleResult(Status.DOES_NOT_APPLY, message, area, figure)
     as_claimed = RuleResult(Status.EXEMPT, f"As claimed, {terms}", area, figure)
     return unless_site_is_partial(check_claim("the dwelling exemption", evidence, as_claimed), findings)
@@ -94,17 +81,15 @@ def exemption_shoreland_permit(context: RuleContext, findings: Findings) -> Rule
         "a Chapter 11 shoreland permit stands in for the erosion control permit. The applicant must show "
         "that it is approved"
     )
-    return _result_if_claimed(
-        context, Exemption.SHORELAND_PERMIT, "the shoreland exemption", Evidence(), message
-    )
+    claim = "the shoreland exemption"
+    return _result_if_claimed(context, Exemption.SHORELAND_PERMIT, claim, Evidence(), message)
 
 
 @rule(
     "Exemption for a cropped field",
     "14.08(2)(c)",
     RuleKind.EXEMPTION,
-    "impervious_proposed",
-    *_USES,
+    *_ALL_WORK,
     lifts_permits=_EROSION_PERMIT,
 )
 def exemption_cropped_field(context: RuleContext, findings: Findings) -> RuleResult | None:
@@ -112,22 +97,15 @@ def exemption_cropped_field(context: RuleContext, findings: Findings) -> RuleRes
         "upkeep of a cropped field needs no erosion control permit. The applicant must show an approved "
         "conservation plan"
     )
-    return _result_if_claimed(
-        context,
-        Exemption.CROPPED_FIELD,
-        "the cropped field exemption",
-        claims.cropped_field_evidence(context),
-        message,
-    )
+    claim, evidence = "the cropped field exemption", claims.cropped_field_evidence(context)
+    return _result_if_claimed(context, Exemption.CROPPED_FIELD, claim, evidence, message)
 
 
 @rule(
     "Exemption for a conservation practice",
     "14.08(2)(d)",
     RuleKind.EXEMPTION,
-    "impervious_proposed",
-    "proposed_use",
-    "plat",
+    *_NEW_WORK,
     lifts_permits=_EROSION_PERMIT,
 )
 def exemption_conservation_practice(context: RuleContext, findings: Findings) -> RuleResult | None:
@@ -135,10 +113,8 @@ def exemption_conservation_practice(context: RuleContext, findings: Findings) ->
         "a conservation practice needs no erosion control permit. The applicant must show that its design "
         "is approved"
     )
-    evidence = claims.conservation_practice_evidence(context)
-    return _result_if_claimed(
-        context, Exemption.CONSERVATION_PRACTICE, "the conservation practice exemption", evidence, message
-    )
+    claim, evidence = "the conservation practice exemption", claims.conservation_practice_evidence(context)
+    return _result_if_claimed(context, Exemption.CONSERVATION_PRACTICE, claim, evidence, message)
 
 
 @rule("Exemption for floodplain fill", "14.11(5)(d)", RuleKind.EXEMPTION, "site")
@@ -147,18 +123,15 @@ def exemption_floodplain_fill(context: RuleContext, findings: Findings) -> RuleR
         "floodplain fill may change the grade near a property line. The applicant must show that Chapter "
         "17 requires it"
     )
-    evidence = claims.floodplain_fill_evidence(context)
-    return _result_if_claimed(
-        context, Exemption.FLOODPLAIN_FILL, "the floodplain fill exemption", evidence, message
-    )
+    claim, evidence = "the floodplain fill exemption", claims.floodplain_fill_evidence(context)
+    return _result_if_claimed(context, Exemption.FLOODPLAIN_FILL, claim, evidence, message)
 
 
 @rule(
     "No fee for road maintenance",
     "14.15",
     RuleKind.EXEMPTION,
-    "impervious_proposed",
-    *_USES,
+    *_ALL_WORK,
     subject="the road maintenance claim",
 )
 def exemption_road_maintenance(context: RuleContext, findings: Findings) -> RuleResult | None:

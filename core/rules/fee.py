@@ -2,13 +2,14 @@
 
 from decimal import ROUND_HALF_UP, Decimal
 
-from ..base.formatting import format_amount, format_list, format_money
+from ..base.formatting import format_amount, format_list, format_money, format_sqft
+from ..gis.shapes import sqft
 from ..model.findings import PermitStatus, Status
 from ..model.review import Fee, FeeLine
 from .context import RuleContext
 from .jurisdiction import county_administers
 from .permits import erosion_permit, stormwater_permit
-from .rule import Findings, clause_link, is_part_of_larger_site
+from .rule import Findings, clause_link, is_part_of_larger_site, status_of, those_that_hold
 from .scope import claims_simplified_plan
 
 FEE_SECTION = "14.15"
@@ -16,30 +17,19 @@ FEE_SECTION = "14.15"
 
 def permit_fee(context: RuleContext, findings: Findings) -> Fee:
     """The fee for the permits as they stand. It is incomplete while a permit or an area is unknown."""
-    permits = {
-        "erosion control": erosion_permit(findings).permit,
-        "stormwater": stormwater_permit(findings).permit,
-    }
-    erosion, stormwater = (permit is PermitStatus.REQUIRED for permit in permits.values())
-    maintenance = (
-        findings["exemption_road_maintenance"].status if "exemption_road_maintenance" in findings else None
-    )
+    permits = {"erosion control": erosion_permit(findings), "stormwater": stormwater_permit(findings)}
+    erosion, stormwater = (ruling.permit is PermitStatus.REQUIRED for ruling in permits.values())
+    maintenance = status_of(findings, "exemption_road_maintenance")
     if maintenance is Status.EXEMPT:
         return Fee(Decimal("0.00"), True, (_fee_line("Municipal road maintenance, as claimed, is free", 0),))
 
-    gaps = [
-        f"the {name} permit is not settled"
-        for name, permit in permits.items()
-        if permit is PermitStatus.UNKNOWN
-    ]
+    unsettled = [name for name, ruling in permits.items() if ruling.permit is PermitStatus.UNKNOWN]
+    gaps = [f"the {name} permit is not settled" for name in unsettled]
     lines = _base_fees(context, findings, erosion, stormwater)
     if lines and not context.facts.permit_revision:
         lines += _area_fees(context, erosion, stormwater)
-        gaps += (
-            ["the proposed impervious area is not known"]
-            if stormwater and not context.proposed_is_known
-            else []
-        )
+        if stormwater and not context.proposed_is_known:
+            gaps.append("the proposed impervious area is not known")
     if lines:
         lines += _adjustments(context, lines)
     if lines and is_part_of_larger_site(findings):
@@ -57,12 +47,8 @@ def permit_fee(context: RuleContext, findings: Findings) -> Fee:
 
 
 def _fee_line(label: str, dollars: Decimal | int) -> FeeLine:
-    return FeeLine(
-        label,
-        Decimal(dollars).quantize(Decimal("0.01"), ROUND_HALF_UP),
-        FEE_SECTION,
-        clause_link(FEE_SECTION),
-    )
+    amount = Decimal(dollars).quantize(Decimal("0.01"), ROUND_HALF_UP)
+    return FeeLine(label, amount, FEE_SECTION, clause_link(FEE_SECTION))
 
 
 def _total(lines: list[FeeLine]) -> Decimal:
@@ -82,19 +68,11 @@ def _area_fees(context: RuleContext, erosion: bool, stormwater: bool) -> list[Fe
     lines = []
     if erosion:
         rate, area = context.figures["fee_per_disturbed_sqft"].value, context.disturbed_sqft
-        lines.append(
-            _fee_line(f"{format_amount(area, 'sq ft')} disturbed at {format_money(rate)}", rate * area)
-        )
+        lines.append(_fee_line(f"{format_sqft(area)} disturbed at {format_money(rate)}", rate * area))
     if stormwater and context.proposed_is_known:
         rate = context.figures["fee_per_impervious_sqft"].value
-        new, replaced = (
-            int(context.measures[f"impervious_{kind}_sqft"] or 0) for kind in ("new", "replaced")
-        )
-        areas = (
-            f"{format_amount(new)} new and {format_amount(replaced)} replaced"
-            if replaced
-            else f"{format_amount(new)} new"
-        )
+        new, replaced = sqft(context.ledger.new), sqft(context.ledger.replaced)
+        areas = f"{format_amount(new)} new" + (f" and {format_amount(replaced)} replaced" if replaced else "")
         lines.append(_fee_line(f"{areas} sq ft impervious at {format_money(rate)}", rate * (new + replaced)))
     return lines
 
@@ -110,7 +88,7 @@ def _adjustments(context: RuleContext, charged: list[FeeLine]) -> list[FeeLine]:
         return credit
     factor = context.figures["fee_late_factor"].value
     label = f"{'Doubled' if factor == 2 else f'Multiplied by {format_amount(factor)}'} for "
-    label += format_list(cause for cause, holds in causes.items() if holds)
+    label += format_list(those_that_hold(causes))
     if context.takes_reading("letter_credit", "before_doubling"):
         return [*credit, _fee_line(label, (factor - 1) * _total(charged + credit))]
     return [_fee_line(label, (factor - 1) * _total(charged)), *credit]
@@ -120,17 +98,15 @@ def _remarks(context: RuleContext, findings: Findings) -> list[str]:
     facts = context.facts
     letter = format_money(context.figures["fee_preliminary_letter"].value)
     county_rates = not any(name.startswith("fee_") for name in context.office.changed_figures)
+    revision = "A significant revision of an issued permit"
     remarks = {
-        (
-            "A significant revision of an issued permit pays no fee by area, and gets no second letter "
-            "credit."
-        ): facts.permit_revision,
+        f"{revision} pays no fee by area, and gets no second letter credit.": facts.permit_revision,
         f"The preliminary letter's own fee of {letter} is not in this total.": facts.preliminary_letter,
         "The fee counts the impervious area that is drawn, and not what the lots will add later.": (
-            context.is_plat or bool(context.allowance_sqft)
+            context.is_plat or context.allowance_sqft
         ),
         "These are the county's rates, which hold only where the county administers the chapter.": (
             county_rates and not county_administers(findings)
         ),
     }
-    return [remark for remark, holds in remarks.items() if holds]
+    return those_that_hold(remarks)

@@ -1,59 +1,33 @@
 """County guidance that bears on a plan but is not in Chapter 14."""
 
-from ..base.formatting import format_amount, format_list
+from ..base.formatting import format_amount, format_feet, format_list, format_sqft
 from ..gis.shapes import sqft
 from ..model.findings import PermitStatus, Status
 from ..model.needs import describe_need
 from ..model.review import Guidance
-from ..ordinance.guidance import (
-    CLOSED_SOURCE,
-    GREEN_CAPTURE_IN,
-    GREEN_OVER_EXISTING_PCT,
-    GREEN_SOURCE,
-    GUIDANCE_NOTES,
-    MIXED_SITE,
-    PERMITS_SOURCE,
-    SECURITY,
-    STEEP_SLOPE_CITY,
-    STEEP_SLOPE_PCT,
-    STEEP_SLOPE_SOURCE,
-    GuidanceNote,
-)
+from ..ordinance import guidance as manual
 from .context import RuleContext
 from .permits import permit_rulings
-from .rule import RULES_BY_ID, Findings
+from .rule import RULES_BY_ID, Findings, status_of
 
 
 def county_guidance(context: RuleContext, findings: Findings) -> tuple[Guidance, ...]:
     """Each item of county guidance that bears on this plan."""
-    items = (
-        _shoreland(context),
-        _green_infrastructure(context, findings),
-        _depression(context),
-        _steep_slopes(context),
-    )
-    glosses = (
-        Guidance(gloss.topic, gloss.title, Status.APPLIES, gloss.text, gloss.source)
-        for gloss in _glosses(findings)
-    )
-    return (*(item for item in items if item), *glosses)
+    items = _shoreland(context), _green_infrastructure(context, findings), _depression(context)
+    glosses = (Guidance(n.topic, n.title, Status.APPLIES, n.text, n.source) for n in _glosses(findings))
+    return tuple(filter(None, (*items, _steep_slopes(context), *glosses)))
 
 
-def _glosses(findings: Findings) -> list[GuidanceNote]:
-    in_play = {
-        rule.gloss
-        for rule in RULES_BY_ID.values()
-        if rule.name in findings and findings[rule.name].status in (Status.APPLIES, Status.FLAG)
-    }
-    glosses = [gloss for gloss in GUIDANCE_NOTES if gloss in in_play]
-    is_mixed = all(
-        findings[rule].status is Status.APPLIES
-        for rule in ("new_development", "redevelopment", "sediment_control")
-    )
-    needs_a_permit = any(
-        ruling.permit is PermitStatus.REQUIRED for ruling in permit_rulings(findings).values()
-    )
-    return glosses + ([MIXED_SITE] if is_mixed else []) + ([SECURITY] if needs_a_permit else [])
+def _glosses(findings: Findings) -> list[manual.GuidanceNote]:
+    may_apply = (Status.APPLIES, Status.FLAG)
+    in_play = {rule.gloss for name, rule in RULES_BY_ID.items() if status_of(findings, name) in may_apply}
+    glosses = [gloss for gloss in manual.GUIDANCE_NOTES if gloss in in_play]
+    of_a_mixed_site = ("new_development", "redevelopment", "sediment_control")
+    if all(findings[name].status is Status.APPLIES for name in of_a_mixed_site):
+        glosses.append(manual.MIXED_SITE)
+    if any(ruling.permit is PermitStatus.REQUIRED for ruling in permit_rulings(findings).values()):
+        glosses.append(manual.SECURITY)
+    return glosses
 
 
 def _shoreland(context: RuleContext) -> Guidance:
@@ -65,11 +39,8 @@ def _shoreland(context: RuleContext) -> Guidance:
             nearest = context.shores["trout_streams"]
         name = nearest.name if nearest.name and layer in ("streams", "lakes") else f"a mapped {noun}"
         if nearest.near:
-            near.append(
-                f"{format_amount(nearest.distance_ft, 'ft')} from {name}"
-                if nearest.distance_ft
-                else f"in {name}"
-            )
+            feet = nearest.distance_ft
+            near.append(f"{format_feet(feet)} from {name}" if feet else f"in {name}")
         elif not nearest.mapped:
             unmapped.append(layer)
     permit = "a Chapter 11 shoreland permit"
@@ -78,14 +49,12 @@ def _shoreland(context: RuleContext) -> Guidance:
         status, message = Status.FLAG, f"The work is {format_list(near)}, so it may need {permit}"
         message += f"; {unchecked}." if unmapped else "."
     elif unmapped:
-        status, message = (
-            Status.UNKNOWN,
-            f"The work may need {permit}, whatever Chapter 14 requires: {unchecked}.",
-        )
+        status = Status.UNKNOWN
+        message = f"The work may need {permit}, whatever Chapter 14 requires: {unchecked}."
     else:
         status = Status.DOES_NOT_APPLY
         message = "The work is outside the floodplain and the zones along mapped streams, lakes and wetlands."
-    return Guidance("shoreland", "Shoreland permit", status, message, PERMITS_SOURCE)
+    return Guidance("shoreland", "Shoreland permit", status, message, manual.PERMITS_SOURCE)
 
 
 def _green_infrastructure(context: RuleContext, findings: Findings) -> Guidance | None:
@@ -93,23 +62,21 @@ def _green_infrastructure(context: RuleContext, findings: Findings) -> Guidance 
     if redevelopment.status is Status.DOES_NOT_APPLY:
         return None
     before, after = sqft(context.ledger.existing), sqft(context.ledger.standing)
-    test = f"more than {GREEN_OVER_EXISTING_PCT}% of the existing impervious area"
-    duty = f"capture the first {format_amount(GREEN_CAPTURE_IN, 'in')} with green infrastructure"
-    areas = f"{format_amount(after, 'sq ft')} impervious where there was {format_amount(before, 'sq ft')}"
+    test = f"more than {manual.GREEN_OVER_EXISTING_PCT}% of the existing impervious area"
+    duty = f"capture the first {format_amount(manual.GREEN_CAPTURE_IN, 'in')} with green infrastructure"
+    areas = f"{format_sqft(after)} impervious where there was {format_sqft(before)}"
     if redevelopment.status is not Status.APPLIES or context.impervious_needs:
         needs = format_list(map(describe_need, context.impervious_needs or redevelopment.needs))
-        status, message = (
-            Status.UNKNOWN,
-            f"Redevelopment that leaves {test} must {duty}; the review needs {needs}.",
-        )
-    elif 100 * after > GREEN_OVER_EXISTING_PCT * before:
+        status = Status.UNKNOWN
+        message = f"Redevelopment that leaves {test} must {duty}; the review needs {needs}."
+    elif 100 * after > manual.GREEN_OVER_EXISTING_PCT * before:
         status = Status.FLAG
         message = (
             f"The redevelopment leaves {areas}; that is {test}, so under a stormwater permit it must {duty}."
         )
     else:
         status, message = Status.DOES_NOT_APPLY, f"The redevelopment leaves {areas}, which is not {test}."
-    return Guidance("green_infrastructure", "Green infrastructure", status, message, GREEN_SOURCE)
+    return Guidance("green_infrastructure", "Green infrastructure", status, message, manual.GREEN_SOURCE)
 
 
 def _depression(context: RuleContext) -> Guidance | None:
@@ -119,23 +86,22 @@ def _depression(context: RuleContext) -> Guidance | None:
     figure = context.figures["closed_watershed_sqft"]
     agree = figure.holds_for(largest.pond_sqft) == figure.holds_for(largest.watershed_sqft)
     message = (
-        f"The county's manual holds the depression against {format_amount(figure.value, 'sq ft')}, and the "
-        f"ordinance its watershed. Here the depression covers {format_amount(largest.pond_sqft, 'sq ft')} "
-        f"and the watershed {format_amount(largest.watershed_sqft, 'sq ft')}, so the two "
-        f"{'agree' if agree else 'disagree'}."
+        f"The county's manual holds the depression against {format_sqft(figure.value)}, and the ordinance "
+        f"its watershed. Here the depression covers {format_sqft(largest.pond_sqft)} and the watershed "
+        f"{format_sqft(largest.watershed_sqft)}, so the two {'agree' if agree else 'disagree'}."
     )
     status = Status.DOES_NOT_APPLY if agree else Status.FLAG
-    return Guidance("depression", "Size of the depression", status, message, CLOSED_SOURCE)
+    return Guidance("depression", "Size of the depression", status, message, manual.CLOSED_SOURCE)
 
 
 def _steep_slopes(context: RuleContext) -> Guidance | None:
-    if not any(place.is_named(STEEP_SLOPE_CITY) for place in context.municipalities):
+    if not any(place.is_named(manual.STEEP_SLOPE_CITY) for place in context.municipalities):
         return None
     slopes = context.grading.existing_slopes if context.grading else None
-    message = f"The {STEEP_SLOPE_CITY} adds a permit trigger for {STEEP_SLOPE_PCT}% slopes; "
+    message = f"The {manual.STEEP_SLOPE_CITY} adds a permit trigger for {manual.STEEP_SLOPE_PCT}% slopes; "
     if slopes is None:
         status, message = Status.UNKNOWN, message + "the review needs a DEM to measure them."
     else:
-        steep = format_amount(slopes.over_12_pct_sqft, "sq ft")
+        steep = format_sqft(slopes.over_12_pct_sqft)
         status, message = Status.FLAG, message + f"{steep} of the disturbed area is steeper than that."
-    return Guidance("steep_slopes", "Steep slopes", status, message, STEEP_SLOPE_SOURCE)
+    return Guidance("steep_slopes", "Steep slopes", status, message, manual.STEEP_SLOPE_SOURCE)

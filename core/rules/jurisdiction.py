@@ -17,17 +17,14 @@ def county_administers(findings: Findings) -> bool | None:
 @rule("County jurisdiction", "14.05", RuleKind.QUESTION, "site", "municipalities")
 def jurisdiction(context: RuleContext, findings: Findings) -> RuleResult:
     places, office = context.municipalities, context.office.jurisdiction
-    location = (
-        f"The site lies in the {format_list(map(str, places))}" if places else "The municipality is not known"
-    )
+    names = format_list(map(str, places))
+    location = f"The site lies in the {names}" if places else "The municipality is not known"
     if office == COUNTY:
-        return RuleResult(
-            Status.APPLIES, f"{location}, and the office's settings say that the county administers it."
-        )
+        message = f"{location}, and the office's settings say that the county administers it."
+        return RuleResult(Status.APPLIES, message)
     if office and all(place.is_named(office) for place in places):
-        return RuleResult(
-            Status.DOES_NOT_APPLY, f"{location}, and by the office's settings {office} runs its own program."
-        )
+        message = f"{location}, and by the office's settings {office} runs its own program."
+        return RuleResult(Status.DOES_NOT_APPLY, message)
     if office:
         return RuleResult(Status.FLAG, f"{location}, but this office's jurisdiction is {office}.")
     if not places and "municipalities" in context.mapped_layers:
@@ -36,7 +33,5 @@ def jurisdiction(context: RuleContext, findings: Findings) -> RuleResult:
         return unknown_result(f"{location}, {_MAY_DIFFER}", context.need_for_layer("municipalities"))
     if all(place.kind == "Town" for place in places):
         return RuleResult(Status.APPLIES, f"{location}, where the county administers the chapter (14.05(2)).")
-    return RuleResult(
-        Status.FLAG,
-        f"{location}; a city or village may run its own, stricter program (14.05(3)), {_MAY_DIFFER}.",
-    )
+    message = f"{location}; a city or village may run its own, stricter program (14.05(3)), {_MAY_DIFFER}."
+    return RuleResult(Status.FLAG, message)

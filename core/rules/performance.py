@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..base.formatting import format_amount
-from ..model.findings import PermitStatus, RuleKind, RuleTopic, Status
+from ..model.findings import RULED_OUT, PermitStatus, RuleKind, RuleTopic, Status
 from ..ordinance.figures import Figure
 from .closed_watershed import closed_watershed
 from .context import RuleContext
@@ -16,22 +16,16 @@ from .standards import erosion_standards, infiltration
 def _check_declared(
     subject: str, declared: float, figure: Figure, surely_applies: bool, remedy: str, basis: str = ""
 ) -> RuleResult:
-    """Hold a declared value against its limit.
-
-    Missing it is only a flag unless the standard `surely_applies`.
-    """
-    words = (
-        f"The declared {subject} is {format_amount(declared, figure.unit)}{basis}, and it must be "
-        f"{format_limit(figure)}"
-    )
+    """Hold a declared value against its limit. A miss is only a flag unless the standard `surely_applies`."""
+    amount = format_amount(declared, figure.unit)
+    words = f"The declared {subject} is {amount}{basis}, and it must be {format_limit(figure)}"
     if figure.holds_for(declared):
         message = f"{words}; the model behind it is for staff to judge."
         return RuleResult(Status.MET, message, declared, figure, to_applicant=f"{words}.")
     if surely_applies:
         return RuleResult(Status.NOT_MET, f"{words}.", declared, figure, remedy=remedy)
-    return RuleResult(
-        Status.FLAG, f"{words} if the standard reaches this site.", declared, figure, remedy=remedy
-    )
+    message = f"{words} if the standard reaches this site."
+    return RuleResult(Status.FLAG, message, declared, figure, remedy=remedy)
 
 
 @rule(
@@ -48,14 +42,12 @@ def soil_loss(context: RuleContext, findings: Findings) -> RuleResult | None:
     figure, declared = context.figures["soil_loss_tons"], context.facts.declared_soil_loss
     standards = findings["erosion_standards"].status
     if declared is None:
-        asked = standards is Status.APPLIES and not claims_simplified_plan(findings)
-        return (
-            unknown_result("No soil loss is declared", "declared_soil_loss", figure=figure) if asked else None
-        )
-    if standards in (Status.EXEMPT, Status.DOES_NOT_APPLY):
-        return RuleResult(
-            standards, "The erosion control standards do not reach this project.", declared, figure
-        )
+        if standards is not Status.APPLIES or claims_simplified_plan(findings):
+            return None
+        return unknown_result("No soil loss is declared", "declared_soil_loss", figure=figure)
+    if standards in RULED_OUT:
+        message = "The erosion control standards do not reach this project."
+        return RuleResult(standards, message, declared, figure)
     remedy = f"Add or change practices until soil loss is {format_limit(figure)}."
     return _check_declared("soil loss", declared, figure, standards is Status.APPLIES, remedy)
 
@@ -75,28 +67,21 @@ def soil_loss(context: RuleContext, findings: Findings) -> RuleResult | None:
 def stay_on(context: RuleContext, findings: Findings) -> RuleResult | None:
     figure, declared = context.figures["stay_on_pct"], context.facts.declared_stay_on_pct
     closed = findings["closed_watershed"].status
-    if closed in (Status.DOES_NOT_APPLY, Status.EXEMPT) or not may_need_stormwater_permit(findings):
+    if closed in RULED_OUT or not may_need_stormwater_permit(findings):
         return None
     wholly_mapped = context.closed.site_sqft == context.measures["site_sqft"]
     is_closed = closed is Status.APPLIES or (closed is Status.FLAG and wholly_mapped)
     applies = is_closed and stormwater_permit(findings).permit is PermitStatus.REQUIRED
     if declared is None:
-        return (
-            unknown_result("No stay-on is declared", "declared_stay_on_pct", figure=figure)
-            if applies
-            else None
-        )
-    remedy = (
-        f"Add infiltration until the yearly stay-on is {format_limit(figure)} of what it was before "
-        "development."
-    )
+        result = unknown_result("No stay-on is declared", "declared_stay_on_pct", figure=figure)
+        return result if applies else None
+    limit = format_limit(figure)
+    remedy = f"Add infiltration until the yearly stay-on is {limit} of what it was before development."
     result = _check_declared("stay-on", declared, figure, applies, remedy, " of that before development")
     if result.status is not Status.FLAG:
         return result
     share = "Part of the site" if closed is Status.FLAG else "The site"
-    why = (
-        f"{share} {'lies' if closed is not Status.UNKNOWN else 'may lie'} in a closed watershed, which is "
-        "land with no surface outlet."
-    )
+    lies = "may lie" if closed is Status.UNKNOWN else "lies"
+    why = f"{share} {lies} in a closed watershed, which is land with no surface outlet."
     remedy = f"{remedy} Or show that the standard does not reach this project."
     return replace(result, to_applicant=f"{result.message} {why}", remedy=remedy)

@@ -8,8 +8,6 @@ from ..model.findings import PERMIT_TITLES, TRIGGER_KINDS, Finding, PermitStatus
 from ..model.needs import DECISION
 from .rule import RULES_BY_ID, Findings, findings_where, was_found_to_apply
 
-_POSSIBLE = (PermitStatus.REQUIRED, PermitStatus.UNKNOWN)
-
 
 @dataclass(frozen=True)
 class PermitRuling:
@@ -34,17 +32,14 @@ def stormwater_permit(findings: Findings) -> PermitRuling:
 
 
 def may_need_erosion_permit(findings: Findings) -> bool:
-    """Whether an erosion control permit is required, or may be."""
-    return erosion_permit(findings).permit in _POSSIBLE
+    return erosion_permit(findings).permit.may_be_required
 
 
 def may_need_stormwater_permit(findings: Findings) -> bool:
-    """Whether a stormwater permit is required, or may be."""
-    return stormwater_permit(findings).permit in _POSSIBLE
+    return stormwater_permit(findings).permit.may_be_required
 
 
 def may_need_any_permit(findings: Findings) -> bool:
-    """Whether either permit is required, or may be."""
     return may_need_stormwater_permit(findings) or may_need_erosion_permit(findings)
 
 
@@ -66,13 +61,8 @@ def _cite_exemptions(exemptions: Sequence[Finding]) -> str:
     return f"{'' if all(exemption.decided for exemption in exemptions) else 'claimed '}{_cite(exemptions)}"
 
 
-def _needs(findings: Sequence[Finding]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(need for finding in findings for need in finding.needs or (DECISION,)))
-
-
 def _ruling(findings: Findings, permit: str) -> PermitRuling:
-    trigger_kind = TRIGGER_KINDS[permit]
-    triggers = [finding for finding in findings.values() if finding.kind is trigger_kind]
+    triggers = [finding for finding in findings.values() if finding.kind is TRIGGER_KINDS[permit]]
     discretion = findings_where(findings, lambda rule: rule.requires_permit == permit)
     doubts = findings_where(findings, lambda rule: rule.unsettles_permits)
     lifted_by = findings_where(findings, lambda rule: permit in rule.lifts_permits)
@@ -83,22 +73,19 @@ def _ruling(findings: Findings, permit: str) -> PermitRuling:
     lifting = _with_status(lifted_by, Status.EXEMPT)
     might_lift = _with_status(lifted_by, Status.UNKNOWN)
     if lifting and met:
-        return PermitRuling(
-            PermitStatus.EXEMPT, f"Triggered by {_cite(met)}, but lifted by the {_cite_exemptions(lifting)}."
-        )
+        reason = f"Triggered by {_cite(met)}, but lifted by the {_cite_exemptions(lifting)}."
+        return PermitRuling(PermitStatus.EXEMPT, reason)
     if lifting and unsettled:
-        return PermitRuling(
-            PermitStatus.EXEMPT, f"Whether or not a trigger is met, the {_cite_exemptions(lifting)} lifts it."
-        )
+        reason = f"Whether or not a trigger is met, the {_cite_exemptions(lifting)} lifts it."
+        return PermitRuling(PermitStatus.EXEMPT, reason)
     if met and not might_lift:
         offered = [f for f in _with_status(lifted_by, Status.FLAG) if f.judgment]
         unless = f" The {_cite(offered)} would lift it, but is not claimed." if offered else ""
         return PermitRuling(PermitStatus.REQUIRED, f"Triggered by {_cite(met)}.{unless}")
     if met or unsettled:
-        open_findings = might_lift if met else unsettled
-        return PermitRuling(
-            PermitStatus.UNKNOWN, f"It turns on {_cite(open_findings)}.", _needs(open_findings)
-        )
+        waiting = might_lift if met else unsettled
+        needs = dict.fromkeys(need for finding in waiting for need in finding.needs or (DECISION,))
+        return PermitRuling(PermitStatus.UNKNOWN, f"It turns on {_cite(waiting)}.", tuple(needs))
     if waived:
         return PermitRuling(PermitStatus.EXEMPT, f"The reviewer found {_cite(waived)} exempt.")
     cleared = [f for f in _with_status(triggers, Status.DOES_NOT_APPLY) if f.status != f.computed_status]

@@ -1,26 +1,28 @@
 """The applicant's ponds against the finished grade, the buildings and the property lines."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from ..base.formatting import format_amount, format_hundredths, format_limited_list, format_list
-from ..model.findings import OnSheet, RuleKind, RuleTopic, Status
+from ..base.formatting import (
+    format_amount,
+    format_feet,
+    format_hundredths,
+    format_limited_list,
+    format_list,
+    format_sqft,
+)
+from ..model.findings import OnSheet, Status
 from ..model.needs import LOCATION
 from ..model.plan import Role
-from ..model.ponds import FLOOD_YEARS, POND_MODEL, BuildingLevel, DrawnPond, PondCheck, RoutedPond
+from ..model.ponds import FLOOD_YEARS, POND_MODEL, BuildingLevel, DrawnPond, PondCheck, PondStorm, RoutedPond
 from .context import RuleContext
-from .pond_results import (
-    DRAWN_POND_INPUTS,
-    format_storms,
-    join_sentences,
-    locate_at_ponds,
-    no_fault_found,
-    with_pond_check,
-)
-from .rule import Findings, RuleResult, rule, unknown_result
+from .pond_results import DRAWN_POND_INPUTS, format_storms, locate_at_ponds, no_fault_found, pond_rule
+from .rule import Findings, RuleResult, join_sentences, unknown_result
 
 _LEAST_FREEBOARD_FT = 1  # HEC-22, section 10.3.3.4, for a small pond
 _MOST_BUILDINGS = 6
 _RAISE_IT = "raise the opening or lower the water, or show that the water cannot reach it"
+
 Fault = tuple[str, str]  # what was found, and what to do about it
 
 
@@ -30,15 +32,7 @@ def _flag_ponds(words: list[str], faults: dict[str, list[Fault]], check: PondChe
     return locate_at_ponds(result, [pond for pond in check.ponds if faults.get(pond.name)])
 
 
-@rule(
-    "Pond storage against the grading",
-    "14.12(1)(f)",
-    RuleKind.RUNOFF,
-    *DRAWN_POND_INPUTS,
-    topic=RuleTopic.PONDS,
-    on_sheet=OnSheet.IN_FULL,
-)
-@with_pond_check
+@pond_rule("Pond storage against the grading", "14.12(1)(f)", *DRAWN_POND_INPUTS, on_sheet=OnSheet.IN_FULL)
 def pond_storage(check: PondCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
     ponds = [pond for pond in check.ponds if not pond.is_buried]
     if not ponds:
@@ -47,7 +41,7 @@ def pond_storage(check: PondCheck, context: RuleContext, findings: Findings) -> 
         need = LOCATION if Role.PROPOSED_SURFACE in context.sent else Role.PROPOSED_SURFACE.value
         result = unknown_result("The storage in the model was not measured against the ground", need)
         # The chapter does not ask for a surface, so the letter must not demand one.
-        return RuleResult(result.status, result.message, needs=result.needs, to_applicant=result.to_applicant)
+        return replace(result, remedy="")
     faults = {pond.name: list(_storage_faults(pond)) for pond in ponds}
     words = [fault for pond in ponds for fault, _ in faults[pond.name]]
     words += [_describe_storage(pond, pond.drawn) for pond in ponds if pond.drawn and not faults[pond.name]]
@@ -79,8 +73,8 @@ def _storage_faults(pond: RoutedPond) -> Iterator[Fault]:
     if drawn.is_short and (stage := drawn.compared):
         yield (
             f"{_describe_storage(pond, drawn)}. At {format_hundredths(stage.level_ft)} ft its area is "
-            f"modeled as {format_amount(stage.modeled_sqft, 'sq ft')} and drawn as "
-            f"{format_amount(stage.drawn_sqft, 'sq ft')}{_describe_rerouting(pond, drawn)}",
+            f"modeled as {format_sqft(stage.modeled_sqft)} and drawn as "
+            f"{format_sqft(stage.drawn_sqft)}{_describe_rerouting(pond, drawn)}",
             "regrade the pond to match its stage-area table, or take the table from the grading plan and "
             "route it again",
         )
@@ -103,27 +97,27 @@ def _describe_rerouting(pond: RoutedPond, drawn: DrawnPond) -> str:
         for modeled, rerouted in zip(pond.storms, drawn.rerouted, strict=False)
         if rerouted.overtopped and not modeled.overtopped
     ]
-    flood = next((storm for storm in drawn.rerouted if storm.years == FLOOD_YEARS), None)
-    effects = [f"it overtops in {format_storms(overtops)}"] if overtops else []
+    effects, flood = [], _flood_as_drawn(pond)
     if flood and pond.flood and flood.level.ours is not None and pond.flood_ft is not None:
-        effects.insert(
-            0,
+        effects.append(
             f"the {FLOOD_YEARS}-year storm peaks at {format_hundredths(flood.level.ours)} ft and "
             f"{format_hundredths(flood.outflow.ours)} cfs, not {format_hundredths(pond.flood_ft)} ft and "
-            f"{format_hundredths(pond.flood.outflow.ours)} cfs",
+            f"{format_hundredths(pond.flood.outflow.ours)} cfs"
         )
+    if overtops:
+        effects.append(f"it overtops in {format_storms(overtops)}")
     return f". With the storage that is drawn, {'; '.join(effects)}" if effects else ""
 
 
-@rule(
-    f"{FLOOD_YEARS}-year pond level",
-    "14.12(1)(k)",
-    RuleKind.RUNOFF,
-    *DRAWN_POND_INPUTS,
-    "buildings",
-    topic=RuleTopic.PONDS,
+def _flood_as_drawn(pond: RoutedPond) -> PondStorm | None:
+    """The flood, routed with only the storage that is drawn, where that is short."""
+    storms = pond.drawn.rerouted if pond.drawn else ()
+    return next((storm for storm in storms if storm.years == FLOOD_YEARS), None)
+
+
+@pond_rule(
+    f"{FLOOD_YEARS}-year pond level", "14.12(1)(k)", *DRAWN_POND_INPUTS, "buildings", on_sheet=OnSheet.ALWAYS
 )
-@with_pond_check
 def pond_flood_level(check: PondCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
     if not check.ponds:
         return None
@@ -141,9 +135,8 @@ def pond_flood_level(check: PondCheck, context: RuleContext, findings: Findings)
         names = format_limited_list([building.name for building in unstated], _MOST_BUILDINGS)
         words.append(f"no lowest opening is given for {names}")
         for building in unstated:
-            faults[building.pond or ""].append(
-                ("", "give the elevation of the lowest opening of each new building")
-            )
+            remedy = "give the elevation of the lowest opening of each new building"
+            faults[building.pond or ""].append(("", remedy))
     if any(faults.values()):
         return _flag_ponds(words, faults, check)
     if any(pond.flood_ft is None for pond in check.ponds):
@@ -154,17 +147,11 @@ def pond_flood_level(check: PondCheck, context: RuleContext, findings: Findings)
 
 
 def _buildings_without_openings(check: PondCheck) -> list[BuildingLevel]:
-    """The new buildings with no lowest opening.
-
-    A listed building that is not placed may be any of the roofs.
-    """
+    """The new buildings with no lowest opening. A listed one that is not placed may be any of the roofs."""
     unplaced = sum(building.is_named and not building.is_placed for building in check.buildings)
-    unlisted = [building for building in check.buildings if not building.is_named and building.is_new]
-    blank = [
-        building
-        for building in check.buildings
-        if building.is_named and building.is_new and building.lowest_opening_ft is None
-    ]
+    new = [building for building in check.buildings if building.is_new]
+    unlisted = [building for building in new if not building.is_named]
+    blank = [building for building in new if building.is_named and building.lowest_opening_ft is None]
     return blank + (unlisted if len(unlisted) > unplaced else [])
 
 
@@ -177,11 +164,10 @@ def _describe_flood_level(pond: RoutedPond) -> str:
         f"{format_hundredths(flood.freeboard_ft)} ft below its top at {format_hundredths(pond.top_ft)} ft"
     )
     if drawn and drawn.flood_to_line_ft:
-        words += f", and the water stays {format_amount(drawn.flood_to_line_ft, 'ft')} from any property line"
-    for storm in (storm for storm in (drawn.rerouted if drawn else ()) if storm.years == FLOOD_YEARS):
-        rises = (
-            "cannot be routed" if storm.level.ours is None else f"is {format_hundredths(storm.level.ours)} ft"
-        )
+        words += f", and the water stays {format_feet(drawn.flood_to_line_ft)} from any property line"
+    if as_drawn := _flood_as_drawn(pond):
+        level_ft = as_drawn.level.ours
+        rises = "cannot be routed" if level_ft is None else f"is {format_hundredths(level_ft)} ft"
         words += f". With only the storage that is drawn, that level {rises}"
     return words
 
@@ -197,39 +183,28 @@ def _flood_faults(pond: RoutedPond, check: PondCheck) -> Iterator[Fault]:
             "raise the bank or widen the spillway, or explain why less freeboard is safe",
         )
     if drawn and drawn.spills_early and flood.level.ours > (drawn.spill_ft or 0):
-        yield (
-            f"that is above the low point drawn in the bank of {pond.name}, at "
-            f"{format_hundredths(drawn.spill_ft)} ft",
-            "show where the water that passes the bank goes",
-        )
+        spill = format_hundredths(drawn.spill_ft)
+        fault = f"that is above the low point drawn in the bank of {pond.name}, at {spill} ft"
+        yield fault, "show where the water that passes the bank goes"
     if drawn and drawn.flood_to_line_ft == 0:
-        beyond = f" and covers {format_amount(drawn.flood_off_site_sqft, 'sq ft')} off the site"
-        yield (
-            f"the water in {pond.name} reaches a property line{beyond if drawn.flood_off_site_sqft else ''}",
-            "keep the water on its own lot, or show the easement that covers it",
+        beyond = f" and covers {format_sqft(drawn.flood_off_site_sqft)} off the site"
+        fault = (
+            f"the water in {pond.name} reaches a property line{beyond if drawn.flood_off_site_sqft else ''}"
         )
+        yield fault, "keep the water on its own lot, or show the easement that covers it"
     beside = [building for building in check.buildings if building.pond == pond.name]
-    for building in (
-        building
-        for building in beside
-        if building.above_flood_ft is not None and building.above_flood_ft <= 0
-    ):
-        yield (
-            f"the lowest opening of {building.name}, at {format_hundredths(building.lowest_opening_ft)} ft, "
-            f"is not above the water in {pond.name}",
-            _RAISE_IT,
-        )
-    as_drawn_ft = [
-        storm.level.ours for storm in (drawn.rerouted if drawn else ()) if storm.years == FLOOD_YEARS
-    ]
     for building in beside:
-        if as_drawn_ft and flood.level.ours < (building.lowest_opening_ft or 0) <= (as_drawn_ft[0] or 0):
-            yield (
-                f"with that storage, the water is as high as the lowest opening of {building.name}",
-                _RAISE_IT,
+        if building.above_flood_ft is not None and building.above_flood_ft <= 0:
+            opening = (
+                f"the lowest opening of {building.name}, at "
+                f"{format_hundredths(building.lowest_opening_ft)} ft"
             )
+            yield f"{opening}, is not above the water in {pond.name}", _RAISE_IT
+    as_drawn = _flood_as_drawn(pond)
+    for building in beside:
+        if as_drawn and flood.level.ours < (building.lowest_opening_ft or 0) <= (as_drawn.level.ours or 0):
+            fault = f"with that storage, the water is as high as the lowest opening of {building.name}"
+            yield fault, _RAISE_IT
     if touched := [building.name for building in beside if building.distance_ft == 0]:
-        yield (
-            f"the water in {pond.name} reaches {format_list(touched)}",
-            "grade the site to keep the water off the building",
-        )
+        fault = f"the water in {pond.name} reaches {format_list(touched)}"
+        yield fault, "grade the site to keep the water off the building"

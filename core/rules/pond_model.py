@@ -3,33 +3,23 @@
 from collections.abc import Iterator
 
 from ..base.formatting import format_amount, format_hundredths, format_limited_list, format_list
-from ..model.findings import OnSheet, RuleKind, RuleTopic, Status
+from ..model.findings import Status
 from ..model.ponds import POND_MODEL, SHORT_TC_MIN, ModelArea, Peak, PondCheck
 from ..model.runoff import ComparedValue, ModelComparison, Phase
 from .context import RuleContext
-from .pond_results import format_storms, join_sentences, no_fault_found, with_pond_check
-from .rule import Findings, RuleResult, rule
+from .pond_results import format_storms, no_fault_found, pond_rule
+from .rule import Findings, RuleResult, join_sentences, those_that_hold
 from .runoff import is_beyond_tolerance
 
 _MOST_AREAS = 4
 
 
-@rule(
-    "Pond model",
-    "14.12(1)(d)",
-    RuleKind.RUNOFF,
-    POND_MODEL,
-    topic=RuleTopic.PONDS,
-    on_sheet=OnSheet.IF_REMARKED,
-)
-@with_pond_check
+@pond_rule("Pond model", "14.12(1)(d)", POND_MODEL)
 def pond_model(check: PondCheck, context: RuleContext, findings: Findings) -> RuleResult:
     if check.fault:
-        return RuleResult(
-            Status.FLAG,
-            f"The pond model could not be routed, so no pond was checked. {check.fault}",
-            remedy="Send a corrected model, or the full summary page of each subcatchment and pond.",
-        )
+        message = f"The pond model could not be routed, so no pond was checked. {check.fault}"
+        remedy = "Send a corrected model, or the full summary page of each subcatchment and pond."
+        return RuleResult(Status.FLAG, message, remedy=remedy)
     if check.unfilled:
         message = (
             "No pond was checked, because neither the model nor the plan gives the area, curve number and "
@@ -37,28 +27,22 @@ def pond_model(check: PondCheck, context: RuleContext, findings: Findings) -> Ru
         )
         return RuleResult(Status.FLAG, message, remedy="Give those three figures for each subcatchment.")
     inputs, results = list(_wrong_inputs(check, context)), list(_differing_results(check))
-    untested = [area.name for area in check.areas if area.plan_curve_number is None]
-    unchecked = (
-        f"the plan gave no area and curve number to hold {format_list(dict.fromkeys(untested))} against"
-        if untested
-        else ""
-    )
+    untested = format_list(dict.fromkeys(area.name for area in check.areas if area.plan_curve_number is None))
+    unchecked = untested and f"the plan gave no area and curve number to hold {untested} against"
     if not inputs and not results:
         declared = any(peak.declared is not None for *_, peaks in _peaks(check) for _, peak in peaks)
         agreement = (
             "its declared results agree with ours" if declared else "it declares no results to compare"
         )
-        return no_fault_found(
-            f"No fault was found in the model's storms or subcatchments, and {agreement}."
-        ).with_sentence(unchecked)
-    remedies = ["correct the model or the plan so that the two agree, and run it again"] if inputs else []
-    remedies += (
-        ["send the model's full output for those storms, or explain each difference"] if results else []
-    )
-    result = RuleResult(Status.FLAG, join_sentences([*inputs, *results]), remedy=join_sentences(remedies))
-    for words in _why_results_may_differ(check) if results else ():
-        result = result.with_sentence(words)
-    return result.with_sentence(unchecked)
+        message = f"No fault was found in the model's storms or subcatchments, and {agreement}."
+        return no_fault_found(message).with_sentence(unchecked)
+    remedies = {
+        "correct the model or the plan so that the two agree, and run it again": inputs,
+        "send the model's full output for those storms, or explain each difference": results,
+    }
+    message = join_sentences([*inputs, *results, *(_why_results_may_differ(check) if results else ())])
+    remedy = join_sentences(those_that_hold(remedies))
+    return RuleResult(Status.FLAG, message, remedy=remedy).with_sentence(unchecked)
 
 
 def _why_results_may_differ(check: PondCheck) -> Iterator[str]:
@@ -72,10 +56,8 @@ def _why_results_may_differ(check: PondCheck) -> Iterator[str]:
         if area.phase is Phase.BEFORE and area.from_plan
     ]
     if before:
-        yield (
-            "from the plan, we take the ground before development in "
-            f"{format_limited_list(before, _MOST_AREAS)}"
-        )
+        ground = format_limited_list(before, _MOST_AREAS)
+        yield f"from the plan, we take the ground before development in {ground}"
     if short_tc_names := dict.fromkeys(area.name for area in areas if area.tc_min < SHORT_TC_MIN):
         yield (
             f"with a time of concentration under {SHORT_TC_MIN} minutes, as in "
@@ -87,10 +69,8 @@ def _why_results_may_differ(check: PondCheck) -> Iterator[str]:
 def _wrong_inputs(check: PondCheck, context: RuleContext) -> Iterator[str]:
     for storm in check.other_storms:
         if storm.rain_in != storm.design_in:
-            yield (
-                f"the {storm.years}-year storm is modeled as {format_amount(storm.rain_in, 'in')}, where the "
-                f"ordinance has {format_amount(storm.design_in, 'in')}"
-            )
+            modeled, design = format_amount(storm.rain_in, "in"), format_amount(storm.design_in, "in")
+            yield f"the {storm.years}-year storm is modeled as {modeled}, where the ordinance has {design}"
     if years := [storm.years for storm in check.other_storms if not storm.is_mse4]:
         yield f"the model does not use the ordinance's MSE4 distribution in {format_storms(years)}"
     if check.unrouted_years:
@@ -100,12 +80,8 @@ def _wrong_inputs(check: PondCheck, context: RuleContext) -> Iterator[str]:
     after = [area for area in check.areas if area.phase is Phase.AFTER]
     acres = round(sum(area.acres for area in after), 3)
     whole = ModelComparison("", ComparedValue.AREA, "", acres, check.plan_acres, "acres")
-    if (
-        after
-        and check.left_out
-        and acres < (check.plan_acres or 0)
-        and is_beyond_tolerance(whole, context.office.screening)
-    ):
+    is_short = after and check.left_out and acres < (check.plan_acres or 0)
+    if is_short and is_beyond_tolerance(whole, context.office.screening):
         yield (
             f"the model covers {format_amount(acres, 'acres')} of the plan's "
             f"{format_amount(check.plan_acres, 'acres')}, and has no subcatchment named "
@@ -140,41 +116,19 @@ def differences_from_plan(area: ModelArea, context: RuleContext) -> Iterator[str
 def _peaks(check: PondCheck) -> Iterator[tuple[str, str, Phase, list[tuple[int, Peak]]]]:
     """Each figure that can be declared, with its unit and its value in each storm."""
     for pond in check.ponds:
-        yield (
-            f"outflow from {pond.name}",
-            "cfs",
-            Phase.AFTER,
-            [(storm.years, storm.outflow) for storm in pond.storms],
-        )
-        yield (
-            f"water level in {pond.name}",
-            "ft",
-            Phase.AFTER,
-            [(storm.years, storm.level) for storm in pond.storms],
-        )
+        name, routings = pond.name, pond.storms
+        yield f"outflow from {name}", "cfs", Phase.AFTER, [(s.years, s.outflow) for s in routings]
+        yield f"water level in {name}", "ft", Phase.AFTER, [(s.years, s.level) for s in routings]
     for outfall in check.outfalls:
-        at, storms = f"flow at {outfall.name}", outfall.storms
-        yield (
-            f"{at} before development",
-            "cfs",
-            Phase.BEFORE,
-            [(storm.years, storm.before) for storm in storms],
-        )
-        yield f"{at} without the ponds", "cfs", Phase.AFTER, [(storm.years, storm.after) for storm in storms]
+        flow, storms = f"flow at {outfall.name}", outfall.storms
+        yield f"{flow} before development", "cfs", Phase.BEFORE, [(s.years, s.before) for s in storms]
+        yield f"{flow} without the ponds", "cfs", Phase.AFTER, [(s.years, s.after) for s in storms]
         if all(pond.name != outfall.name for pond in check.ponds):
-            yield (
-                f"{at} with the ponds",
-                "cfs",
-                Phase.AFTER,
-                [(storm.years, storm.routed) for storm in storms],
-            )
+            yield f"{flow} with the ponds", "cfs", Phase.AFTER, [(s.years, s.routed) for s in storms]
 
 
 def _differing_results(check: PondCheck) -> Iterator[str]:
-    """A clause for each declared peak that differs from ours.
-
-    A storm that was modeled otherwise is expected to differ, and is left out.
-    """
+    """A clause for each declared peak that differs from ours, but for storms that were modeled otherwise."""
     nonstandard_years = {storm.years for storm in check.other_storms}
     for what, unit, _, peaks in _peaks(check):
         differences = [

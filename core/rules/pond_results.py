@@ -4,45 +4,46 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import wraps
 
-from ..base.formatting import format_list, format_sentence
+from ..base.formatting import format_list
 from ..gis.shapes import union
-from ..model.findings import Status
+from ..model.findings import OnSheet, RuleKind, RuleTopic, Status
 from ..model.ponds import POND_MODEL, PondCheck, RoutedPond
 from .context import RuleContext
-from .permits import may_need_stormwater_permit, stormwater_permit
-from .rule import Findings, RuleResult, RuleTest
-from .standards import result_without_permit
+from .permits import may_need_stormwater_permit
+from .rule import Findings, Rule, RuleResult, rule
+from .standards import without_stormwater_permit
 
 DRAWN_POND_INPUTS = (POND_MODEL, "ponds_as_drawn")
 
+PondTest = Callable[[PondCheck, RuleContext, Findings], RuleResult | None]
 
-def with_pond_check(test: Callable[[PondCheck, RuleContext, Findings], RuleResult | None]) -> RuleTest:
-    """Make a rule of a test that takes the pond check, to run only where there is a pond model.
+
+def pond_rule(
+    title: str, clause: str, *rests_on: str, on_sheet: OnSheet = OnSheet.IF_REMARKED
+) -> Callable[[PondTest], Rule]:
+    """Declare a rule whose test takes the pond check first, and runs only where there is a pond model.
 
     With no stormwater permit the figures are still given, but nothing is asked.
     """
 
-    @wraps(test)
-    def where_modeled(context: RuleContext, findings: Findings) -> RuleResult | None:
-        result = test(context.ponds, context, findings) if context.ponds else None
-        if result is None or may_need_stormwater_permit(findings):
-            return result
-        lifted = result_without_permit(stormwater_permit(findings), "a stormwater")
-        return lifted and lifted.with_sentence(result.message)
+    def declare(test: PondTest) -> Rule:
+        @rule(title, clause, RuleKind.RUNOFF, *rests_on, topic=RuleTopic.PONDS, on_sheet=on_sheet)
+        @wraps(test)
+        def where_modeled(context: RuleContext, findings: Findings) -> RuleResult | None:
+            result = test(context.ponds, context, findings) if context.ponds else None
+            if result is None or may_need_stormwater_permit(findings):
+                return result
+            lifted = without_stormwater_permit(findings)
+            return lifted and lifted.with_sentence(result.message)
 
-    return where_modeled
+        return where_modeled
+
+    return declare
 
 
 def no_fault_found(message: str, remedy: str = "") -> RuleResult:
-    """A result for the reviewer to decide: no fault was found, which is not yet to say that a standard is
-    met.
-    """
+    """A result for the reviewer to decide, since finding no fault does not show that a standard is met."""
     return RuleResult(Status.FLAG, message, remedy=remedy, judgment=True)
-
-
-def join_sentences(words: Iterable[str]) -> str:
-    """Each clause as a sentence, in one paragraph."""
-    return " ".join(map(format_sentence, words))
 
 
 def locate_at_ponds(result: RuleResult, ponds: Sequence[RoutedPond]) -> RuleResult:
@@ -54,7 +55,5 @@ def locate_at_ponds(result: RuleResult, ponds: Sequence[RoutedPond]) -> RuleResu
 def format_storms(years: Iterable[int]) -> str:
     """Name storms by their return periods: "the 10- and 100-year storms"."""
     *first, last = years
-    return (
-        f"the {format_list([*(f'{period}-' for period in first), f'{last}-year'])} "
-        f"storm{'s' if first else ''}"
-    )
+    periods = format_list([*(f"{period}-" for period in first), f"{last}-year"])
+    return f"the {periods} storm{'s' if first else ''}"

@@ -2,45 +2,28 @@
 
 from collections.abc import Iterator
 
-from ..base.formatting import format_amount, format_hundredths, format_list
-from ..model.findings import OnSheet, RuleKind, RuleTopic, Status
+from ..base.formatting import format_amount, format_hundredths, format_list, format_sqft
+from ..model.findings import RULED_OUT, Status
 from ..model.ponds import POND_MODEL, Outfall, PondCheck
 from .context import RuleContext
 from .pond_model import differences_from_plan
-from .pond_results import (
-    DRAWN_POND_INPUTS,
-    format_storms,
-    join_sentences,
-    locate_at_ponds,
-    no_fault_found,
-    with_pond_check,
-)
-from .rule import Findings, RuleResult, rule
+from .pond_results import DRAWN_POND_INPUTS, format_storms, locate_at_ponds, no_fault_found, pond_rule
+from .rule import Findings, RuleResult, join_sentences, those_that_hold
 
 _REDEVELOPMENT_MICRONS, _NEW_DEVELOPMENT_MICRONS = 20, 5
 _REMOVAL_PCT = {_NEW_DEVELOPMENT_MICRONS: 80, _REDEVELOPMENT_MICRONS: 40}
 _VELOCITY_YEARS = (2, 10, 100, 200)
 
 
-@rule(
-    "Peak flows with the ponds",
-    "14.12(2)(c)",
-    RuleKind.RUNOFF,
-    *DRAWN_POND_INPUTS,
-    topic=RuleTopic.PONDS,
-    on_sheet=OnSheet.IF_REMARKED,
-)
-@with_pond_check
+@pond_rule("Peak flows with the ponds", "14.12(2)(c)", *DRAWN_POND_INPUTS)
 def pond_release(check: PondCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
     if not any(outfall.storms for outfall in check.outfalls):
         return None
     rises = [words for outfall in check.outfalls if (words := _describe_rises(outfall))]
     gaps = [words for outfall in check.outfalls for words in _describe_gaps(outfall)]
-    rate_control = findings["rate_control"]
-    if rate_control.status in (Status.EXEMPT, Status.DOES_NOT_APPLY):
-        return RuleResult(
-            rate_control.status, join_sentences([*rises, "rate control does not reach this project"])
-        )
+    rate_control = findings["rate_control"].status
+    if rate_control in RULED_OUT:
+        return RuleResult(rate_control, join_sentences([*rises, "rate control does not reach this project"]))
     if rises:
         remedy = (
             "Add storage or restrict the outlets so that the peaks meet 14.12(2)(c) in each storm that it "
@@ -50,21 +33,17 @@ def pond_release(check: PondCheck, context: RuleContext, findings: Findings) -> 
         return RuleResult(Status.FLAG, join_sentences([*rises, *gaps]), remedy=remedy, location=location)
     if gaps:
         return RuleResult(Status.UNKNOWN, join_sentences(gaps), needs=(POND_MODEL,))
+    is_short = any(pond.drawn and pond.drawn.is_short for pond in check.ponds)
+    differs = any(any(differences_from_plan(area, context)) for area in check.areas)
     doubts = {
-        "storage that the finished grade does not show": any(
-            pond.drawn and pond.drawn.is_short for pond in check.ponds
-        ),
-        "figures in the model that differ from the plan's": any(
-            any(differences_from_plan(area, context)) for area in check.areas
-        ),
+        "storage that the finished grade does not show": is_short,
+        "figures in the model that differ from the plan's": differs,
     }
-    resting = format_list(doubt for doubt, holds in doubts.items() if holds)
-    result = no_fault_found(
-        "In no design storm does a routed peak leave the site above the peak before development."
-    )
-    return result.with_sentence(resting and f"that rests on {resting}").with_sentence(
-        "see the ordinance for the standard itself, which may ask for more"
-    )
+    words = ["in no design storm does a routed peak leave the site above the peak before development"]
+    if resting := those_that_hold(doubts):
+        words.append(f"that rests on {format_list(resting)}")
+    words.append("see the ordinance for the standard itself, which may ask for more")
+    return no_fault_found(join_sentences(words))
 
 
 def _describe_rises(outfall: Outfall) -> str:
@@ -74,8 +53,8 @@ def _describe_rises(outfall: Outfall) -> str:
         for storm in outfall.storms
         if storm.rises
     ]
-    lead = f"by our routing, the peak that leaves at {outfall.name} is higher than before development"
-    words = [f"{lead}: {format_list(peaks)}"] if peaks else []
+    higher = f"by our routing, the peak that leaves at {outfall.name} is higher than before development"
+    words = [f"{higher}: {format_list(peaks)}"] if peaks else []
     as_drawn = [
         storm.years
         for storm in outfall.storms
@@ -99,83 +78,59 @@ def _describe_gaps(outfall: Outfall) -> Iterator[str]:
         )
 
 
-@rule(
-    "Overtopping and tailwater",
-    "14.12(1)(f)",
-    RuleKind.RUNOFF,
-    POND_MODEL,
-    topic=RuleTopic.PONDS,
-    on_sheet=OnSheet.IF_REMARKED,
-)
-@with_pond_check
+@pond_rule("Overtopping and tailwater", "14.12(1)(f)", POND_MODEL)
 def pond_overtopping(check: PondCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
     words, remedies = [], []
     for pond in check.ponds:
         if years := [storm.years for storm in pond.storms if storm.overtopped]:
             is_bank = pond.ceiling_ft == pond.top_ft
-            words.append(
-                f"in {format_storms(years)}, the water in {pond.name} passes "
-                f"{format_hundredths(pond.ceiling_ft)} ft, which is "
-                f"{'its top in the model' if is_bank else 'the end of its outlet rating'}"
-            )
+            ceiling = "its top in the model" if is_bank else "the end of its outlet rating"
+            passes = f"passes {format_hundredths(pond.ceiling_ft)} ft, which is {ceiling}"
+            words.append(f"in {format_storms(years)}, the water in {pond.name} {passes}")
             higher = "raise the bank, add storage or add a spillway, or show where the overflow goes"
             remedies.append(higher if is_bank else "carry the rating up to the top of the bank")
         if years := [storm.years for storm in pond.storms if storm.drowned]:
-            outlets = format_list(
-                dict.fromkeys(f'"{name}"' for storm in pond.storms for name in storm.drowned)
-            )
-            words.append(
-                f"in {format_storms(years)}, water downstream of {pond.name} submerges its outlet {outlets}"
-            )
+            outlets = dict.fromkeys(f'"{name}"' for storm in pond.storms for name in storm.drowned)
+            submerges = f"submerges its outlet {format_list(outlets)}"
+            words.append(f"in {format_storms(years)}, water downstream of {pond.name} {submerges}")
             remedies.append("send a routing that takes that tailwater into account")
     if not words:
         return None
     words.append("we give no outflow or water level for those storms, there or downstream")
     ponds = [pond for pond in check.ponds if any(storm.overtopped or storm.drowned for storm in pond.storms)]
-    return locate_at_ponds(
-        RuleResult(Status.FLAG, join_sentences(words), remedy=join_sentences(dict.fromkeys(remedies))), ponds
-    )
+    result = RuleResult(Status.FLAG, join_sentences(words), remedy=join_sentences(dict.fromkeys(remedies)))
+    return locate_at_ponds(result, ponds)
 
 
-@rule(
-    "Settling in a wet pond",
-    "14.12(2)(a)",
-    RuleKind.RUNOFF,
-    *DRAWN_POND_INPUTS,
-    topic=RuleTopic.PONDS,
-    on_sheet=OnSheet.IF_REMARKED,
-)
-@with_pond_check
+@pond_rule("Settling in a wet pond", "14.12(2)(a)", *DRAWN_POND_INPUTS)
 def pond_settling(check: PondCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
     only_redevelops = findings["new_development"].status is Status.DOES_NOT_APPLY
     microns = _REDEVELOPMENT_MICRONS if only_redevelops else _NEW_DEVELOPMENT_MICRONS
     words, small, unanswered = [], [], False
     for pond, pool in ((pond, pond.settling) for pond in check.ponds if pond.settling):
-        lead = (
-            f"the permanent pool of {pond.name} covers {format_amount(pool.pool_sqft, 'sq ft')} at "
+        size = (
+            f"the permanent pool of {pond.name} covers {format_sqft(pool.pool_sqft)} at "
             f"{format_hundredths(pool.pool_ft)} ft{', as drawn' if pool.is_as_drawn else ''}"
         )
         needed_sqft = dict(pool.needed).get(microns)
         if needed_sqft is None:
-            words.append(
-                f"{lead}, and {'has no 1-year outflow to test' if pool.pool_sqft else 'settles nothing'}"
-            )
+            outcome = "has no 1-year outflow to test" if pool.pool_sqft else "settles nothing"
+            words.append(f"{size}, and {outcome}")
             unanswered |= bool(pool.pool_sqft)
         elif not pool.outflow_cfs:
-            words.append(f"{lead}, and releases nothing in the 1-year storm")
+            words.append(f"{size}, and releases nothing in the 1-year storm")
         else:
             words.append(
-                f"{lead}. With a 1-year peak outflow of {format_hundredths(pool.outflow_cfs)} cfs it traps "
+                f"{size}. With a 1-year peak outflow of {format_hundredths(pool.outflow_cfs)} cfs it traps "
                 f"particles down to {format_amount(pool.microns)} microns; {microns} microns, taken as "
-                f"{_REMOVAL_PCT[microns]}% of the sediment, needs {format_amount(needed_sqft, 'sq ft')}"
+                f"{_REMOVAL_PCT[microns]}% of the sediment, needs {format_sqft(needed_sqft)}"
             )
         if not pool.pool_sqft or pool.pool_sqft < (needed_sqft or 0):
             small.append(pond)
     if not words:
         return None
-    message = join_sentences(
-        [*words, "this is the Wisconsin DNR's sizing rule for wet ponds, used here as a guide"]
-    )
+    words.append("this is the Wisconsin DNR's sizing rule for wet ponds, used here as a guide")
+    message = join_sentences(words)
     if small:
         remedy = (
             "Enlarge the pool or reduce the 1-year outflow, or send the calculation that shows how the "
@@ -185,15 +140,7 @@ def pond_settling(check: PondCheck, context: RuleContext, findings: Findings) ->
     return RuleResult(Status.UNKNOWN, message, needs=(POND_MODEL,)) if unanswered else no_fault_found(message)
 
 
-@rule(
-    "Velocity at pond outlets",
-    "14.12(2)(d)",
-    RuleKind.RUNOFF,
-    POND_MODEL,
-    topic=RuleTopic.PONDS,
-    on_sheet=OnSheet.IF_REMARKED,
-)
-@with_pond_check
+@pond_rule("Velocity at pond outlets", "14.12(2)(d)", POND_MODEL)
 def pond_outlet_velocity(check: PondCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
     words = []
     culverts = [(pond, device) for pond in check.ponds for device in pond.devices if device.is_culvert]
@@ -209,9 +156,6 @@ def pond_outlet_velocity(check: PondCheck, context: RuleContext, findings: Findi
         )
     if not words:
         return None
-    return no_fault_found(
-        join_sentences(
-            [*words, "the ordinance asks for a velocity that does not erode, and gives no figure"]
-        ),
-        "Show the protection at each outlet, sized for that flow and velocity.",
-    )
+    words.append("the ordinance asks for a velocity that does not erode, and gives no figure")
+    remedy = "Show the protection at each outlet, sized for that flow and velocity."
+    return no_fault_found(join_sentences(words), remedy)

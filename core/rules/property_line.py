@@ -2,35 +2,42 @@
 
 from collections.abc import Sequence
 
-from ..base.formatting import format_amount, format_count, format_limited_list, format_list
+from ..base.formatting import (
+    format_amount,
+    format_count,
+    format_feet,
+    format_limited_list,
+    format_list,
+    format_sqft,
+)
 from ..gis.shapes import union
 from ..model.facts import LandUse
-from ..model.findings import RuleKind, RuleTopic, Status
+from ..model.findings import RULED_OUT, RuleKind, RuleTopic, Status
 from ..model.measured import StripPiece
 from ..model.plan import Role
 from ..model.terrain import StripGrade
 from .context import RuleContext
 from .permits import is_exempt_from_chapter
-from .rule import Findings, RuleResult, rule, unknown_result
+from .rule import Findings, RuleResult, rule, status_of, unknown_result
 
 _MOST_PLACES_IN_FULL = 4
 _MOST_NEIGHBORS = 12
 _REMEDY = (
     "Show that the finished grade along the line matches the existing grade, move the limits of "
-    "disturbance back, "
-    "or ask the director to authorize the change (14.11(5)(e))."
+    "disturbance back, or ask the director to authorize the change (14.11(5)(e))."
 )
 
 
 @rule("Work near a property line", "14.11(5)", RuleKind.STRIP, "strip", topic=RuleTopic.STRIP)
 def five_foot_strip(context: RuleContext, findings: Findings) -> RuleResult:
-    strip, width = context.strip, format_amount(context.figures["strip_ft"].value, "ft")
+    strip, width = context.strip, format_feet(context.figures["strip_ft"].value)
     if not strip.pieces:
         message = f"The limits of disturbance come no nearer than {width} to a property line."
         return RuleResult(Status.DOES_NOT_APPLY, message, 0, unit="sq ft")
     areas = {"on the site": strip.on_site_sqft, "off the site": strip.off_site_sqft}
-    extent = format_list(f"{format_amount(area, 'sq ft')} {where}" for where, area in areas.items() if area)
+    extent = format_list(f"{format_sqft(area)} {where}" for where, area in areas.items() if area)
     exemption = _describe_exemption(context, findings)
+    grades_are_compared = Role.PROPOSED_SURFACE in context.sent and context.grading is not None
     return RuleResult(
         Status.EXEMPT if exemption else Status.FLAG,
         f"Within {width} of a property line the work disturbs {extent}, in "
@@ -41,7 +48,7 @@ def five_foot_strip(context: RuleContext, findings: Findings) -> RuleResult:
         shape=strip.shape,
         location=_describe_places(strip.pieces),
         quantity="on the site" if strip.on_site_sqft else "off the site",
-        remedy="" if exemption or _grades_are_compared(context) else _REMEDY,
+        remedy="" if exemption or grades_are_compared else _REMEDY,
     )
 
 
@@ -59,22 +66,20 @@ def five_foot_strip(context: RuleContext, findings: Findings) -> RuleResult:
 def strip_grade(context: RuleContext, findings: Findings) -> RuleResult | None:
     if Role.PROPOSED_SURFACE not in context.sent or not context.strip.pieces:
         return None
-    if findings["five_foot_strip"].status in (Status.EXEMPT, Status.DOES_NOT_APPLY):
+    if findings["five_foot_strip"].status in RULED_OUT:
         return None
     if context.grading is None:
-        return unknown_result(
-            "The finished grade could not be compared with today's", context.need_for_layer("dem")
-        )
-    tolerance = f"the {format_amount(context.grading.tolerance_ft, 'ft')} survey tolerance"
+        doubt = "The finished grade could not be compared with today's"
+        return unknown_result(doubt, context.need_for_layer("dem"))
+    tolerance = f"the {format_feet(context.grading.tolerance_ft)} survey tolerance"
     graded = list(zip(context.strip.pieces, context.grading.strip, strict=True))
     changed = [(piece, grade) for piece, grade in graded if needs_authorization(context, grade)]
     if changed:
         most_ft = max(max(grade.max_rise_ft or 0, grade.max_fall_ft or 0) for _, grade in changed)
         places = _describe_places([piece for piece, _ in changed])
-        change = (
-            f"Within {format_amount(context.figures['strip_ft'].value, 'ft')} of a property line the "
-            f"finished grade changes by up to {format_amount(most_ft, 'ft')}"
-        )
+        width, most = format_feet(context.figures["strip_ft"].value), format_feet(most_ft)
+        change = f"Within {width} of a property line the finished grade changes by up to {most}"
+        duty = "The ground there must be put back as it was, unless the director allows otherwise."
         return RuleResult(
             Status.FLAG,
             f"{change}, beyond {tolerance}, {places}. That needs the director's authorization (14.11(5)(e)).",
@@ -83,18 +88,14 @@ def strip_grade(context: RuleContext, findings: Findings) -> RuleResult | None:
             shape=union(piece.shape for piece, _ in changed),
             location=places,
             quantity="at most",
-            to_applicant=(
-                f"{change}. The ground there must be put back as it was, unless the director allows "
-                "otherwise."
-            ),
+            to_applicant=f"{change}. {duty}",
             remedy=_REMEDY,
         )
     if not all(grade.covered for _, grade in graded):
         return unknown_result("The two surfaces do not cover all of the strip", "proposed_surface", "dem")
     sloped = ", or slopes as a house may" if any(grade.changed_sqft for _, grade in graded) else ""
-    return RuleResult(
-        Status.MET, f"Near every property line the finished grade is today's, within {tolerance}{sloped}."
-    )
+    message = f"Near every property line the finished grade is today's, within {tolerance}{sloped}."
+    return RuleResult(Status.MET, message)
 
 
 def _describe_places(pieces: Sequence[StripPiece]) -> str:
@@ -112,20 +113,16 @@ def describe_grade(context: RuleContext, grade: StripGrade) -> str:
     moves = {"Up": grade.max_rise_ft, "Down": grade.max_fall_ft}
     tolerance_ft = context.office.screening.survey_tolerance_ft
     most = ", ".join(
-        f"{way} {format_amount(feet, 'ft')}" for way, feet in moves.items() if (feet or 0) > tolerance_ft
+        f"{way} {format_feet(feet)}" for way, feet in moves.items() if (feet or 0) > tolerance_ft
     )
     verdict = "needs authorization" if needs_authorization(context, grade) else "within a house's slope"
-    return f"{most.capitalize()} at most, over {format_amount(grade.changed_sqft, 'sq ft')}: {verdict}"
+    return f"{most.capitalize()} at most, over {format_sqft(grade.changed_sqft)}: {verdict}"
 
 
 def needs_authorization(context: RuleContext, grade: StripGrade) -> bool:
     """Whether the grade changes, other than as a house may slope away (14.11(5))."""
     is_house = context.facts.proposed_use is LandUse.ONE_TWO_FAMILY
     return bool(grade.changed_sqft) and not (is_house and grade.within_house_slope)
-
-
-def _grades_are_compared(context: RuleContext) -> bool:
-    return Role.PROPOSED_SURFACE in context.sent and context.grading is not None
 
 
 def _describe_neighbors(context: RuleContext) -> str:
@@ -137,7 +134,7 @@ def _describe_neighbors(context: RuleContext) -> str:
 def _describe_exemption(context: RuleContext, findings: Findings) -> str:
     if is_exempt_from_chapter(findings):
         return "the project is exempt from the whole chapter (14.08(1))"
-    if (fill := findings.get("exemption_floodplain_fill")) and fill.status is Status.EXEMPT:
+    if status_of(findings, "exemption_floodplain_fill") is Status.EXEMPT:
         return "as claimed, required floodplain fill is exempt (14.11(5)(d))"
     return ""
 

@@ -1,13 +1,13 @@
 """What a rule is, and the few forms that most rules take."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from shapely.geometry.base import BaseGeometry
 
 from ..base.formatting import COMPARISON_WORDS, format_amount, format_list, format_sentence
-from ..model.findings import TRIGGER_KINDS, Finding, OnSheet, RuleKind, RuleTopic, Status
+from ..model.findings import RULED_OUT, TRIGGER_KINDS, Finding, OnSheet, RuleKind, RuleTopic, Status
 from ..model.needs import WHOLE_SITE, describe_need, format_request
 from ..model.review import REPORT_HTML
 from ..ordinance.catalog import load_catalog
@@ -36,11 +36,10 @@ class RuleResult:
     judgment: bool | None = None  # where it is not the rule's usual
 
     def with_shape(self, shape: BaseGeometry | None) -> "RuleResult":
-        """The result, with the shape that it points to on the map."""
         return replace(self, shape=shape)
 
     def with_sentence(self, words: str) -> "RuleResult":
-        """The result with a further sentence."""
+        """The result with a further sentence, unless `words` is empty."""
         if not words:
             return self
         to_applicant = self.to_applicant and f"{self.to_applicant} {format_sentence(words)}"
@@ -88,7 +87,7 @@ class Rule:
         return is_trigger or bool(self.requires_permit or self.lifts_permits or self.unsettles_permits)
 
 
-RULES_BY_ID: dict[str, Rule] = {}  # by id; `docket` imports every rule, and puts them in order
+RULES_BY_ID: dict[str, Rule] = {}  # the engine imports every rule, and puts them in order
 
 
 def rule(
@@ -103,12 +102,10 @@ def rule(
     """Declare a function as a rule, whose id is the function's name. `fields` are any others of `Rule`."""
 
     def declare(test: RuleTest) -> Rule:
-        name, inputs = test.__name__, (*rests_on, *declares)
+        name, inputs, words = test.__name__, (*rests_on, *declares), subject or title.lower()
         if name in RULES_BY_ID:
             raise ValueError(f"Two rules are named {name}.")
-        RULES_BY_ID[name] = Rule(
-            name, title, clause, kind, test, inputs, subject or title.lower(), declares, **fields
-        )
+        RULES_BY_ID[name] = Rule(name, title, clause, kind, test, inputs, words, declares, **fields)
         return RULES_BY_ID[name]
 
     return declare
@@ -117,6 +114,11 @@ def rule(
 def findings_where(findings: Findings, holds: Callable[[Rule], object]) -> list[Finding]:
     """The findings whose rules pass a test, in the order given."""
     return [finding for name, finding in findings.items() if name in RULES_BY_ID and holds(RULES_BY_ID[name])]
+
+
+def status_of(findings: Findings, name: str) -> Status | None:
+    """The status of a finding that is not listed for every project. None where it is not."""
+    return findings[name].status if name in findings else None
 
 
 def statuses_of(findings: Findings, kind: RuleKind) -> set[Status]:
@@ -131,6 +133,16 @@ def was_found_to_apply(finding: Finding) -> bool:
 def clause_link(citation: str) -> str:
     """A link to a clause in the report, which holds each clause that it cites and so works offline."""
     return f"{REPORT_HTML}#{load_catalog()[citation].anchor}"
+
+
+def those_that_hold(conditions: Mapping[str, object]) -> list[str]:
+    """The words whose conditions are true."""
+    return [words for words, holds in conditions.items() if holds]
+
+
+def join_sentences(clauses: Iterable[str]) -> str:
+    """Each clause as a sentence, in one paragraph."""
+    return " ".join(map(format_sentence, clauses))
 
 
 def format_limit(figure: Figure) -> str:
@@ -149,32 +161,20 @@ def check_trigger(subject: str, value: float, figure: Figure) -> RuleResult:
 def unknown_result(
     question: str, *needs: str, value: float | None = None, figure: Figure | None = None
 ) -> RuleResult:
-    """A result that lacks an input.
-
-    `question` is what cannot be told; `needs` are the inputs that would tell.
-    """
+    """A result that lacks an input. `question` is what cannot be told; `needs` would tell it."""
     message = f"{question}; the review needs {format_list(map(describe_need, needs))}."
-    return RuleResult(
-        Status.UNKNOWN,
-        message,
-        value,
-        figure,
-        needs=needs,
-        remedy=format_request(needs),
-        to_applicant=f"{question}.",
-    )
+    result = RuleResult(Status.UNKNOWN, message, value, figure, needs=needs)
+    return replace(result, remedy=format_request(needs), to_applicant=f"{question}.")
 
 
 def is_part_of_larger_site(findings: Findings) -> bool:
     """Whether the reviewer has found a larger common plan, the rest of which has not been sent."""
-    return "whole_site" in findings and findings["whole_site"].status in (Status.FLAG, Status.NOT_MET)
+    return status_of(findings, "whole_site") in (Status.FLAG, Status.NOT_MET)
 
 
 def unless_site_is_partial(result: RuleResult, findings: Findings) -> RuleResult:
-    """Turn a "no" into an unknown where only part of the site was sent, since a size under its limit then
-    says nothing.
-    """
-    if result.status not in (Status.DOES_NOT_APPLY, Status.EXEMPT) or not is_part_of_larger_site(findings):
+    """Turn a "no" into an unknown where only part of the site was sent: a small size then says nothing."""
+    if result.status not in RULED_OUT or not is_part_of_larger_site(findings):
         return result
     part = "but that is only part of a larger common plan, and the whole of it counts"
     return replace(result, status=Status.UNKNOWN, needs=(WHOLE_SITE,)).with_sentence(part)

@@ -4,33 +4,26 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from ..base.formatting import format_amount, format_count, format_list, format_sentence
+from ..base.formatting import format_amount, format_count, format_list, format_sentence, format_sqft
 from ..gis.shapes import union
-from ..model.findings import PermitStatus, RuleKind, RuleTopic, Status
+from ..model.findings import RULED_OUT, PermitStatus, RuleKind, RuleTopic, Status
 from ..model.needs import format_request
 from ..model.plan import Role
-from ..model.runoff import ModelComparison
+from ..model.runoff import ComparedValue, ModelComparison
 from ..office.settings import Screening
 from ..ordinance.figures import Figure
 from .context import RuleContext
 from .declared import exceeds_tolerance
 from .permits import may_need_stormwater_permit, stormwater_permit
 from .rule import Findings, RuleResult, rule, unknown_result
-from .standards import result_without_permit
+from .standards import without_stormwater_permit
 from .stormwater import IMPERVIOUS_INPUTS
 
-_RUNOFF_INPUTS = (
-    "site",
-    "disturbed",
-    "land_cover",
-    "drainage_areas",
-    "runoff",
-    "tc_pre_min",
-    "tc_post_min",
-    *IMPERVIOUS_INPUTS,
-)
+_DRAWN_INPUTS = ("site", "disturbed", "land_cover", "drainage_areas")
+_RUNOFF_INPUTS = (*_DRAWN_INPUTS, "runoff", "tc_pre_min", "tc_post_min", *IMPERVIOUS_INPUTS)
 _MOST_NAMED = 24
 _CORRECT_THE_MODEL = "Correct the model or the drawing so that they agree, or explain each difference."
+_USE_DESIGN_STORMS = "Run the model with the ordinance's storm depths."
 _REDRAW = "Draw the drainage areas so that each part of the site lies in exactly one."
 
 
@@ -40,22 +33,20 @@ def is_beyond_tolerance(comparison: ModelComparison, screening: Screening) -> bo
     if ours is None:
         return None
     apart = abs(Decimal(str(declared)) - Decimal(str(ours)))
-    if comparison.kind == "rain":
+    if comparison.kind is ComparedValue.RAIN:
         return apart > 0
-    if comparison.kind == "curve_number":
+    if comparison.kind is ComparedValue.CURVE_NUMBER:
         return apart > Decimal(str(screening.curve_number_tolerance))
-    percent = (
-        screening.drainage_area_tolerance_pct if comparison.kind == "area" else screening.peak_tolerance_pct
-    )
+    is_area = comparison.kind is ComparedValue.AREA
+    percent = screening.drainage_area_tolerance_pct if is_area else screening.peak_tolerance_pct
     # Acres and cfs are usually printed to two places, so that much is no difference.
     return apart > Decimal("0.005") and exceeds_tolerance(declared, ours, percent)
 
 
 def _join_first(clauses: Sequence[str]) -> str:
     rest = len(clauses) - _MOST_NAMED
-    return "; ".join(clauses[:_MOST_NAMED]) + (
-        f"; and {rest} more in the review's report" if rest > 0 else ""
-    )
+    more = [f"and {rest} more in the review's report"] if rest > 0 else []
+    return "; ".join([*clauses[:_MOST_NAMED], *more])
 
 
 def _describe_areas(names: Iterable[str]) -> str:
@@ -82,9 +73,8 @@ def runoff_check(context: RuleContext, findings: Findings) -> RuleResult | None:
     if storms and all(storm.increase.peak_cfs is not None for storm in storms):
         return None
     has_volumes = bool(storms) and storms[0].increase.volume_cuft is not None
-    result = _unknown_runoff(
-        context, f"We could not work out our own {'peaks' if has_volumes else 'runoff'} for this site"
-    )
+    wanted = "peaks" if has_volumes else "runoff"
+    result = _unknown_runoff(context, f"We could not work out our own {wanted} for this site")
     gaps = union(gap.shape for gap in context.runoff.gaps) if context.runoff else None
     # The chapter does not ask for these inputs, so the letter must not demand them.
     result = replace(result, remedy="", needs=("tc_pre_min", "tc_post_min") if has_volumes else result.needs)
@@ -99,12 +89,11 @@ def runoff_curve_numbers(context: RuleContext, findings: Findings) -> RuleResult
     if not checks:
         return None
     if not may_need_stormwater_permit(findings):
-        return result_without_permit(stormwater_permit(findings), "a stormwater")
+        return without_stormwater_permit(findings)
     standards = [findings[name].status for name in ("rate_control", "infiltration")]
     if all(status is Status.EXEMPT for status in standards):
-        return RuleResult(
-            Status.EXEMPT, "Rate control and infiltration are both exempt, so no model rests on Table 1."
-        )
+        message = "Rate control and infiltration are both exempt, so no model rests on Table 1."
+        return RuleResult(Status.EXEMPT, message)
     if over := [check for check in checks if check.exceeds]:
         words = [
             f"{check.area} declares {format_amount(check.declared)} where Table 1 allows "
@@ -117,10 +106,8 @@ def runoff_curve_numbers(context: RuleContext, findings: Findings) -> RuleResult
             over[0].declared,
             Figure("", "", Decimal(str(over[0].cap)), "14.12 Table 1", comparison="<="),
             to_applicant=" ".join(
-                (
-                    f"For {check.area}, your model uses {format_amount(check.declared)} before development, "
-                    f"and the most that Table 1 allows on that ground is {format_amount(check.cap)}."
-                )
+                f"For {check.area}, your model uses {format_amount(check.declared)} before development, "
+                f"and the most that Table 1 allows on that ground is {format_amount(check.cap)}."
                 for check in over[:_MOST_NAMED]
             ),
             shape=union(area.shape for area in areas if area.name in {check.area for check in over}),
@@ -129,13 +116,11 @@ def runoff_curve_numbers(context: RuleContext, findings: Findings) -> RuleResult
         )
     if any(check.exceeds is None for check in checks):
         if context.runoff and not context.runoff.missing:
-            return RuleResult(
-                Status.FLAG, "Table 1 has no row for some of this ground, so staff must judge the number."
-            )
+            message = "Table 1 has no row for some of this ground, so staff must judge the number."
+            return RuleResult(Status.FLAG, message)
         return _unknown_runoff(context, "What Table 1 allows on this ground is not known")
-    return RuleResult(
-        Status.MET, "No declared pre-development curve number is above what Table 1 allows there."
-    )
+    message = "No declared pre-development curve number is above what Table 1 allows there."
+    return RuleResult(Status.MET, message)
 
 
 @rule("Design storm depths", '14.04, "Design storm"', RuleKind.RUNOFF, "storm_depths", topic=RuleTopic.RUNOFF)
@@ -150,9 +135,7 @@ def runoff_storm_depths(context: RuleContext, findings: Findings) -> RuleResult 
         if is_beyond_tolerance(depth, context.office.screening)
     ]
     if wrong:
-        remedy = (
-            "Run the model with the ordinance's storm depths." if may_need_stormwater_permit(findings) else ""
-        )
+        remedy = _USE_DESIGN_STORMS if may_need_stormwater_permit(findings) else ""
         return RuleResult(Status.FLAG, format_sentence("; ".join(wrong)), remedy=remedy)
     return RuleResult(Status.MET, "Each declared storm depth is the ordinance's.")
 
@@ -178,20 +161,15 @@ def runoff_model(context: RuleContext, findings: Findings) -> RuleResult | None:
             Status.FLAG,
             f"The model differs from the plan ({_join_first(words)}); the tolerances are {tolerances}.",
             to_applicant=" ".join(
-                (
-                    f"For {value.area}, your {value.label.lower()} is "
-                    f"{format_amount(value.declared, value.unit)}, and from the plan we get "
-                    f"{format_amount(value.ours, value.unit)}."
-                )
+                f"For {value.area}, your {value.label.lower()} is {format_amount(value.declared, value.unit)}"
+                f", and from the plan we get {format_amount(value.ours, value.unit)}."
                 for value in off[:_MOST_NAMED]
             ),
             location=_describe_areas(value.area for value in off),
             remedy=_CORRECT_THE_MODEL if may_need_stormwater_permit(findings) else "",
         )
-    if unchecked := [value for value in values if value.ours is None]:
-        return _unknown_runoff(
-            context, f"{format_count(len(unchecked), 'declared figure')} could not be checked"
-        )
+    if unchecked := sum(value.ours is None for value in values):
+        return _unknown_runoff(context, f"{format_count(unchecked, 'declared figure')} could not be checked")
     return RuleResult(Status.MET, f"The declared figures agree with ours, within {tolerances}.")
 
 
@@ -203,7 +181,7 @@ def runoff_drainage_areas(context: RuleContext, findings: Findings) -> RuleResul
     faults = {"overlap by {}": runoff.overlap_sqft, "leave out {} of the site": runoff.left_out_sqft}
     if not any(faults.values()):
         return RuleResult(Status.MET, "The drainage areas cover the site, and do not overlap.")
-    words = format_list(fault.format(format_amount(area, "sq ft")) for fault, area in faults.items() if area)
+    words = format_list(fault.format(format_sqft(area)) for fault, area in faults.items() if area)
     return RuleResult(
         Status.FLAG,
         f"The drainage areas {words}.",
@@ -218,10 +196,8 @@ def runoff_drainage_areas(context: RuleContext, findings: Findings) -> RuleResul
     "Declared peak flows", "14.03(2)(h)", RuleKind.RUNOFF, "runoff", "drainage_areas", topic=RuleTopic.RUNOFF
 )
 def runoff_peak_increase(context: RuleContext, findings: Findings) -> RuleResult | None:
-    peaks = context.runoff.declared_peaks if context.runoff else ()
-    unpaired = [
-        words for words in (context.runoff.missing if context.runoff else ()) if "peaks_pre_cfs" in words
-    ]
+    peaks, missing = (context.runoff.declared_peaks, context.runoff.missing) if context.runoff else ((), ())
+    unpaired = [words for words in missing if "peaks_pre_cfs" in words]
     if not peaks and not unpaired:
         return None
     higher = [
@@ -237,12 +213,8 @@ def runoff_peak_increase(context: RuleContext, findings: Findings) -> RuleResult
         message = "No declared peak is higher after development; staff decide whether rate control is met."
         return RuleResult(Status.DOES_NOT_APPLY, message)
     rises = f"A declared peak rises ({_join_first(higher)})"
-    if findings["rate_control"].status in (Status.EXEMPT, Status.DOES_NOT_APPLY):
-        return RuleResult(
-            findings["rate_control"].status, f"{rises}, but rate control does not reach this project."
-        )
-    return RuleResult(
-        Status.FLAG,
-        f"{rises}; the chapter aims at no rise, and the ordinance has the standard (14.12(2)(c)).",
-        remedy="Show the peaks that leave the site after the ponds, and how they meet 14.12(2)(c).",
-    )
+    if (rate_control := findings["rate_control"].status) in RULED_OUT:
+        return RuleResult(rate_control, f"{rises}, but rate control does not reach this project.")
+    message = f"{rises}; the chapter aims at no rise, and the ordinance has the standard (14.12(2)(c))."
+    remedy = "Show the peaks that leave the site after the ponds, and how they meet 14.12(2)(c)."
+    return RuleResult(Status.FLAG, message, remedy=remedy)

@@ -20,16 +20,13 @@ def common_plan(context: RuleContext, findings: Findings) -> RuleResult:
 def whole_site(context: RuleContext, findings: Findings) -> RuleResult | None:
     if not was_found_to_apply(findings["common_plan"]):
         return None
-    message = (
-        "The reviewer found this to be part of a larger plan, so its figures are only part of the site's."
-    )
-    to_applicant = (
-        "What you sent is part of a larger common plan, and the ordinance measures all of that as one site."
-    )
     return RuleResult(
         Status.FLAG,
-        message,
-        to_applicant=to_applicant,
+        "The reviewer found this to be part of a larger plan, so its figures are only part of the site's.",
+        to_applicant=(
+            "What you sent is part of a larger common plan, and the ordinance measures all of that as one "
+            "site."
+        ),
         remedy="Send the whole common plan, with every phase, as the site.",
     )
 
@@ -45,19 +42,16 @@ def whole_site(context: RuleContext, findings: Findings) -> RuleResult | None:
 def takeoff_scale(context: RuleContext, findings: Findings) -> RuleResult | None:
     if not (context.taken_off and context.taken_off.scale_in_doubt):
         return None
-    return RuleResult(Status.FLAG, context.taken_off.scale_check).with_sentence(
-        "every area and length rests on it"
-    )
+    result = RuleResult(Status.FLAG, context.taken_off.scale_check)
+    return result.with_sentence("every area and length rests on it")
 
 
 @rule("Simplified plan", "14.11(2)", RuleKind.QUESTION, "simplified_plan", "disturbed", judgment=True)
 def simplified_plan(context: RuleContext, findings: Findings) -> RuleResult | None:
+    if not context.facts.simplified_plan:
+        return None
     as_claimed = needs_reviewer("A simplified plan is claimed; see the official text for who may send one.")
-    return (
-        check_claim("a simplified plan", claims.simplified_plan_evidence(context), as_claimed)
-        if context.facts.simplified_plan
-        else None
-    )
+    return check_claim("a simplified plan", claims.simplified_plan_evidence(context), as_claimed)
 
 
 def claims_simplified_plan(findings: Findings) -> bool:

@@ -7,13 +7,13 @@ from functools import wraps
 from ..base.formatting import format_amount, format_list
 from ..gis.shapes import sqft
 from ..model.facts import LandUse
-from ..model.findings import OnSheet, PermitStatus, RuleKind, RuleTopic, Status
+from ..model.findings import RULED_OUT, OnSheet, PermitStatus, RuleKind, RuleTopic, Status
 from ..ordinance.guidance import INFILTRATION, OIL_GREASE, SEDIMENT, SOIL_LOSS, THERMAL, THERMAL_SOURCE
 from .cold_water import describe_flow_path, path_to_trout
 from .context import RuleContext
 from .development import redevelopment_exemption
 from .permits import PermitRuling, erosion_permit, is_exempt_from_chapter, stormwater_permit
-from .rule import Findings, RuleResult, format_limit, needs_reviewer, rule, unknown_result
+from .rule import Findings, RuleResult, format_limit, needs_reviewer, rule, status_of, unknown_result
 from .stormwater import IMPERVIOUS_INPUTS
 
 SEE_OFFICIAL_TEXT = "see the ordinance for the standard itself"
@@ -26,7 +26,7 @@ INFILTRATION_EXEMPTIONS = (
 Standard = Callable[[RuleContext, Findings], RuleResult]
 
 
-def result_without_permit(ruling: PermitRuling, kind: str) -> RuleResult | None:
+def _without_permit(ruling: PermitRuling, kind: str) -> RuleResult | None:
     """What becomes of a standard whose permit is not required, or not known to be."""
     if ruling.permit is PermitStatus.REQUIRED:
         return None
@@ -38,14 +38,17 @@ def result_without_permit(ruling: PermitRuling, kind: str) -> RuleResult | None:
     return RuleResult(Status.DOES_NOT_APPLY, f"The project does not trigger {kind} permit.")
 
 
+def without_stormwater_permit(findings: Findings) -> RuleResult | None:
+    """What becomes of a stormwater standard, unless that permit is required."""
+    return _without_permit(stormwater_permit(findings), "a stormwater")
+
+
 def with_stormwater_permit(standard: Standard) -> Standard:
     """Apply a standard's test only where a stormwater permit is required."""
 
     @wraps(standard)
     def where_required(context: RuleContext, findings: Findings) -> RuleResult:
-        return result_without_permit(stormwater_permit(findings), "a stormwater") or standard(
-            context, findings
-        )
+        return without_stormwater_permit(findings) or standard(context, findings)
 
     return where_required
 
@@ -59,23 +62,15 @@ def with_stormwater_permit(standard: Standard) -> Standard:
 )
 def erosion_standards(context: RuleContext, findings: Findings) -> RuleResult:
     figure, area = context.figures["conservation_disturbed_sqft"], context.disturbed_sqft
-    practice = findings.get("exemption_conservation_practice")
-    if (
-        practice
-        and practice.status is Status.EXEMPT
-        and figure.holds_for(area)
-        and not is_exempt_from_chapter(findings)
-    ):
-        message = (
-            f"A conservation practice that disturbs {format_limit(figure)} must still meet them "
-            "(14.08(2)(d))."
-        )
+    is_practice = status_of(findings, "exemption_conservation_practice") is Status.EXEMPT
+    if is_practice and figure.holds_for(area) and not is_exempt_from_chapter(findings):
+        limit = format_limit(figure)
+        message = f"A conservation practice that disturbs {limit} must still meet them (14.08(2)(d))."
         return RuleResult(Status.APPLIES, message, area, figure)
     loss = format_limit(context.figures["soil_loss_tons"])
-    applies = RuleResult(
-        Status.APPLIES, f"The plan must prevent gullies, keep soil loss to {loss} and have stable outlets."
-    )
-    return result_without_permit(erosion_permit(findings), "an erosion control") or applies
+    message = f"The plan must prevent gullies, keep soil loss to {loss} and have stable outlets."
+    applies = RuleResult(Status.APPLIES, message)
+    return _without_permit(erosion_permit(findings), "an erosion control") or applies
 
 
 @rule("Sediment control", "14.12(2)(a)", RuleKind.STORMWATER_STANDARD, gloss=SEDIMENT)
@@ -91,14 +86,12 @@ def oil_grease(context: RuleContext, findings: Findings) -> RuleResult:
     if use is None:
         return unknown_result("Oil and grease control turns on the use", "proposed_use")
     if use in (LandUse.COMMERCIAL, LandUse.INDUSTRIAL):
-        volume = context.runoff.first_flush_cuft if context.runoff else None
-        result = RuleResult(Status.APPLIES, f"For {use} use, the first {depth} of runoff must be treated.")
-        return result.with_sentence(
-            f"over all impervious area that is {format_amount(volume, 'cu ft')}" if volume else ""
-        )
-    return RuleResult(
-        Status.FLAG, f"For this use, staff decide whether the first {depth} of runoff must be treated."
-    )
+        message = f"For {use} use, the first {depth} of runoff must be treated."
+        if context.runoff and (volume := context.runoff.first_flush_cuft):
+            message += f" Over all impervious area that is {format_amount(volume, 'cu ft')}."
+        return RuleResult(Status.APPLIES, message)
+    message = f"For this use, staff decide whether the first {depth} of runoff must be treated."
+    return RuleResult(Status.FLAG, message)
 
 
 @rule("Runoff rate control", "14.12(2)(c)", RuleKind.STORMWATER_STANDARD, *IMPERVIOUS_INPUTS)
@@ -114,11 +107,11 @@ def rate_control(context: RuleContext, findings: Findings) -> RuleResult:
 @rule("Stable outlets", "14.12(2)(d)", RuleKind.STORMWATER_STANDARD)
 @with_stormwater_permit
 def stable_outlets(context: RuleContext, findings: Findings) -> RuleResult:
-    message = (
+    return RuleResult(
+        Status.APPLIES,
         "Water must leave by outlets that can carry it without eroding, both at the site and where it ends "
-        "up."
+        "up.",
     )
-    return RuleResult(Status.APPLIES, message)
 
 
 @rule(
@@ -145,7 +138,7 @@ def infiltration(context: RuleContext, findings: Findings) -> RuleResult:
     spares_a_part = result.status is Status.APPLIES and findings["redevelopment"].status is Status.APPLIES
     if spares_a_part and closed.status in (Status.FLAG, Status.UNKNOWN):
         return result.with_sentence("in a closed watershed no part is exempt (14.12(2)(g))")
-    if result.status is not Status.EXEMPT or closed.status in (Status.DOES_NOT_APPLY, Status.EXEMPT):
+    if result.status is not Status.EXEMPT or closed.status in RULED_OUT:
         return result
     if closed.status is Status.FLAG:
         doubt = "that is lost if staff confirm the closed watershed (14.12(2)(g))"
@@ -167,10 +160,9 @@ def _infiltration_outside_closed_watersheds(context: RuleContext, findings: Find
     if unsettled := next((other for other in others if other.status is Status.UNKNOWN), None):
         doubt = f"The {unsettled.subject} may lift it ({unsettled.clause})"
         return unknown_result(doubt, *unsettled.needs or ("impervious_proposed",))
-    not_a_farm = (
-        "" if context.facts.proposed_use else "no use is stated, so it is taken as neither a farm nor a road"
-    )
-    return result.with_sentence(not_a_farm).with_sentence(SEE_OFFICIAL_TEXT)
+    if not context.facts.proposed_use:
+        result = result.with_sentence("no use is stated, so it is taken as neither a farm nor a road")
+    return result.with_sentence(SEE_OFFICIAL_TEXT)
 
 
 @rule(
@@ -194,22 +186,13 @@ def thermal_control(context: RuleContext, findings: Findings) -> RuleResult:
         )
         return RuleResult(Status.APPLIES, message)
     if context.thermal.mapped:
-        return RuleResult(
-            Status.DOES_NOT_APPLY,
-            f"The site is outside the county's mapped thermal watersheds ({THERMAL_SOURCE}).",
-        )
+        message = f"The site is outside the county's mapped thermal watersheds ({THERMAL_SOURCE})."
+        return RuleResult(Status.DOES_NOT_APPLY, message)
     if flow_path := path_to_trout(context):
         message = f"No thermal map covers the site, but {describe_flow_path(context)}; {guidance}."
         to_applicant = "Runoff from the site appears to reach a trout stream."
-        return RuleResult(
-            Status.FLAG,
-            message,
-            flow_path.length_ft,
-            unit="ft",
-            shape=flow_path.line,
-            quantity="of flow",
-            to_applicant=to_applicant,
-        )
+        result = RuleResult(Status.FLAG, message, flow_path.length_ft, unit="ft", quantity="of flow")
+        return replace(result, shape=flow_path.line, to_applicant=to_applicant)
     by_the_dem = f" ({words})" if (words := describe_flow_path(context)) else ""
     doubt = f"Whether the site drains to cold water is not known{by_the_dem}"
     result = unknown_result(doubt, context.need_for_layer("thermal_watersheds"))
@@ -228,17 +211,12 @@ def thermal_control(context: RuleContext, findings: Findings) -> RuleResult:
 def stormwater_goals(context: RuleContext, findings: Findings) -> RuleResult | None:
     ledger, facts = context.ledger, context.facts
     older_stays = sqft(ledger.before_cutoff) > ledger.older_removed_sqft or ledger.undated_standing_sqft
-    rebuilds_a_road = facts.proposed_use is LandUse.ROAD and (
-        facts.existing_use in (None, LandUse.ROAD) or sqft(ledger.replaced)
-    )
-    goals = {
-        "20% less sediment from any development that is already there (14.12(3)(a))": older_stays
-        or not context.existing_is_known,
-        "40% less sediment from a street that is rebuilt (14.12(3)(b))": rebuilds_a_road,
-    }
-    if stormwater_permit(findings).permit is not PermitStatus.REQUIRED or not any(goals.values()):
+    was_a_road = facts.existing_use in (None, LandUse.ROAD) or sqft(ledger.replaced)
+    goals = []
+    if older_stays or not context.existing_is_known:
+        goals.append("20% less sediment from any development that is already there (14.12(3)(a))")
+    if facts.proposed_use is LandUse.ROAD and was_a_road:
+        goals.append("40% less sediment from a street that is rebuilt (14.12(3)(b))")
+    if stormwater_permit(findings).permit is not PermitStatus.REQUIRED or not goals:
         return None
-    return needs_reviewer(
-        "Wherever it is possible, the plan must aim at "
-        f"{format_list(goal for goal, holds in goals.items() if holds)}."
-    )
+    return needs_reviewer(f"Wherever it is possible, the plan must aim at {format_list(goals)}.")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..base.formatting import format_amount, format_date, format_sentence
+from ..base.formatting import format_date, format_sqft
 from ..gis.shapes import sqft
 from ..model.facts import LandUse
 from ..model.findings import RuleKind, RuleTopic, Status
@@ -12,15 +12,17 @@ from ..model.plan import Role
 from ..ordinance.figures import CUMULATIVE_SINCE, Figure
 from .consistency import DRAFTING_SQFT
 from .context import RuleContext
-from .erosion import disturbance_trigger, plat_trigger
+from .erosion import SHOW_OR_CORRECT, disturbance_trigger, plat_trigger
 from .rule import (
     Findings,
     RuleResult,
     check_trigger,
     format_limit,
+    join_sentences,
     needs_reviewer,
     rule,
     statuses_of,
+    those_that_hold,
     unknown_result,
     unless_site_is_partial,
 )
@@ -36,12 +38,6 @@ def cumulative_reaches(context: RuleContext, figure: Figure) -> bool | None:
     return None if known.most is None or figure.holds_for(known.most) else False
 
 
-def cumulative_needs(context: RuleContext) -> tuple[str, ...]:
-    """The inputs that would settle the impervious area added since 2001."""
-    needs = context.impervious_needs + ((BUILT_DATES,) if sqft(context.ledger.undated) else ())
-    return needs + built_out_needs(context)
-
-
 def built_out_needs(context: RuleContext) -> tuple[str, ...]:
     """What it takes to count the surface that a plat's lots will add.
 
@@ -54,63 +50,50 @@ def built_out_needs(context: RuleContext) -> tuple[str, ...]:
 
 def cumulative_result(context: RuleContext, findings: Findings, figure: Figure) -> RuleResult:
     """The impervious area added since 2001, against a figure."""
-    area, ground, reaches = (
-        context.built_out_sqft,
-        context.ledger.ground_sqft,
-        cumulative_reaches(context, figure),
-    )
+    ledger, area, reaches = context.ledger, context.built_out_sqft, cumulative_reaches(context, figure)
+    ground, undated = ledger.ground_sqft, ledger.undated_standing_sqft
     subject = f"Impervious area added since {format_date(CUMULATIVE_SINCE)} comes to"
-    is_open = bool(cumulative_needs(context))
+    dates = (BUILT_DATES,) if sqft(ledger.undated) else ()
+    needs = context.impervious_needs + dates + built_out_needs(context)
     if reaches is None and not context.proposed_is_known:
-        return unknown_result("The impervious area is not known", *cumulative_needs(context), figure=figure)
+        return unknown_result("The impervious area is not known", *needs, figure=figure)
     if reaches is None:
         so_far = "with the lots' allowance" if context.allowance_sqft else "on what was sent"
-        doubt = (
-            f"{subject} {format_amount(area, 'sq ft')} {so_far}, too little to tell if it is "
-            f"{format_limit(figure)}"
-        )
+        doubt = f"{subject} {format_sqft(area)} {so_far}, too little to tell if it is {format_limit(figure)}"
         doubt += ", since a plat's lots will be built on" if context.is_plat else ""
-        return unknown_result(doubt, *cumulative_needs(context), value=area, figure=figure).with_shape(
-            context.ledger.undated
-        )
-    if not reaches and is_open and ground is not None and not figure.holds_for(ground):
+        return unknown_result(doubt, *needs, value=area, figure=figure).with_shape(ledger.undated)
+    if not reaches and needs and ground is not None and not figure.holds_for(ground):
         message = (
-            f"The site and the work cover {format_amount(ground, 'sq ft')} in all, so they cannot hold "
-            f"{format_amount(figure.value, 'sq ft')} of impervious area."
+            f"The site and the work cover {format_sqft(ground)} in all, so they cannot hold "
+            f"{format_sqft(figure.value)} of impervious area."
         )
         small = RuleResult(
             Status.DOES_NOT_APPLY, message, area if context.proposed_is_known else None, figure
         )
         return unless_site_is_partial(small, findings)
-    credit = sqft(context.ledger.cumulative) + (context.allowance_sqft or 0) - area
-    remarks = {
-        (
-            f"that takes in {format_amount(context.allowance_sqft, 'sq ft')} allowed on the lots and not "
-            "yet drawn"
-        ): context.allowance_sqft,
-        f"that is net of {format_amount(credit, 'sq ft')} of older surface removed": credit,
-        (
-            f"another {format_amount(context.ledger.undated_standing_sqft, 'sq ft')} is undated but cannot "
-            "change that"
-        ): context.ledger.undated_standing_sqft,
-        describe_assumption(context): True,
-    }
-    result = replace(
-        check_trigger(subject, area, figure),
-        quantity="once the lots are built" if context.allowance_sqft else "",
-    )
-    for words in (words for words, holds in remarks.items() if holds):
-        result = result.with_sentence(words)
-    return unless_site_is_partial(result, findings).with_shape(context.ledger.cumulative)
+    result = check_trigger(subject, area, figure)
+    if context.allowance_sqft:
+        result = replace(result, quantity="once the lots are built").with_sentence(
+            describe_allowance(context)
+        )
+    if credit := sqft(ledger.cumulative) + (context.allowance_sqft or 0) - area:
+        result = result.with_sentence(f"that is net of {format_sqft(credit)} of older surface removed")
+    if undated:
+        result = result.with_sentence(f"another {format_sqft(undated)} is undated but cannot change that")
+    result = result.with_sentence(describe_assumption(context))
+    return unless_site_is_partial(result, findings).with_shape(ledger.cumulative)
+
+
+def describe_allowance(context: RuleContext) -> str:
+    """A clause that says so, where an area counts what the lots may still build."""
+    allowed = context.allowance_sqft
+    return f"that takes in {format_sqft(allowed)} allowed on the lots and not yet drawn" if allowed else ""
 
 
 def describe_assumption(context: RuleContext) -> str:
     """A clause that says so, where all surface is taken as new for want of an existing layer."""
-    return (
-        ""
-        if context.existing_is_known
-        else "no existing impervious surface was shown, so all of it is taken as new"
-    )
+    assumption = "no existing impervious surface was shown, so all of it is taken as new"
+    return "" if context.existing_is_known else assumption
 
 
 @rule(
@@ -125,26 +108,16 @@ def stormwater_cumulative_impervious(context: RuleContext, findings: Findings) -
     declared = context.facts.declared_new_impervious_sqft or 0
     is_empty = context.sent.get(Role.IMPERVIOUS_PROPOSED) == 0
     if is_empty and not figure.holds_for(area) and figure.holds_for(area + declared):
-        message = (
-            f"The plan shows no new impervious surface, yet {format_amount(declared, 'sq ft')} is "
-            "declared as new."
-        )
-        return RuleResult(
-            Status.FLAG, message, area, figure, remedy="Show it on the plan, or correct the application."
-        )
-    result = cumulative_result(context, findings, figure)
-    if context.builds_new_surface or not figure.holds_for(
-        context.cumulative_range.least - sqft(context.ledger.new)
-    ):
-        return result
-    already = (
-        f"The site already has {format_amount(area, 'sq ft')} of impervious area built since "
-        f"{format_date(CUMULATIVE_SINCE)}"
-    )
+        message = f"The plan shows no new impervious surface, yet {format_sqft(declared)} is declared as new."
+        return RuleResult(Status.FLAG, message, area, figure, remedy=SHOW_OR_CORRECT)
+    earlier_sqft = context.cumulative_range.least - sqft(context.ledger.new)
+    if context.builds_new_surface or not figure.holds_for(earlier_sqft):
+        return cumulative_result(context, findings, figure)
+    since = format_date(CUMULATIVE_SINCE)
+    already = f"The site already has {format_sqft(area)} of impervious area built since {since}"
     if not context.proposed_is_known:
-        return unknown_result(
-            f"{already}, so any more needs a permit", "impervious_proposed", value=area, figure=figure
-        )
+        doubt = f"{already}, so any more needs a permit"
+        return unknown_result(doubt, "impervious_proposed", value=area, figure=figure)
     message = (
         f"{already}, and this project adds none. Staff decide whether a permit covers the earlier surface."
     )
@@ -161,13 +134,12 @@ def stormwater_plat(context: RuleContext, findings: Findings) -> RuleResult:
 def stormwater_csm(context: RuleContext, findings: Findings) -> RuleResult:
     csm, use = context.facts.csm, context.facts.proposed_use
     if csm is False:
-        return RuleResult(
-            Status.DOES_NOT_APPLY, "The application says that no certified survey map is needed."
-        )
+        message = "The application says that no certified survey map is needed."
+        return RuleResult(Status.DOES_NOT_APPLY, message)
     if use not in (None, LandUse.COMMERCIAL, LandUse.INDUSTRIAL):
         return RuleResult(Status.DOES_NOT_APPLY, "The proposed use is neither commercial nor industrial.")
     if csm is None or use is None:
-        needs = [key for key, fact in (("csm", csm), ("proposed_use", use)) if fact is None]
+        needs = those_that_hold({"csm": csm is None, "proposed_use": use is None})
         return unknown_result("A certified survey map counts only for commercial or industrial use", *needs)
     return RuleResult(Status.APPLIES, f"The development needs a certified survey map, for {use} use.")
 
@@ -202,20 +174,13 @@ def earlier_permits(context: RuleContext, findings: Findings) -> RuleResult | No
         return None
     clauses = [_describe_permit(permit) for permit in history.permits]
     if history.misdated_sqft >= DRAFTING_SQFT:
-        clauses.append(
-            f"the plan dates {format_amount(history.misdated_sqft, 'sq ft')} of that as older, and the "
-            "permit's date was used"
-        )
+        misdated = format_sqft(history.misdated_sqft)
+        clauses.append(f"the plan dates {misdated} of that as older, and the permit's date was used")
     if history.older_removed_sqft:
-        clauses.append(
-            f"earlier permits removed {format_amount(history.older_removed_sqft, 'sq ft')} of older surface"
-        )
+        clauses.append(f"earlier permits removed {format_sqft(history.older_removed_sqft)} of older surface")
     is_lacking = max(sqft(history.omitted), history.misdated_sqft) >= DRAFTING_SQFT
     is_unknown = any(permit.sqft is None for permit in history.permits)
-    to_applicant = (
-        " ".join(map(format_sentence, clauses))
-        or "Staff are checking the office's earlier records of this site."
-    )
+    to_applicant = join_sentences(clauses) or "Staff are checking the office's earlier records of this site."
     clauses += [
         f"the office's record of {words}, on this ground, cannot be read, so nothing from it is counted"
         for words in history.unreadable
@@ -226,7 +191,7 @@ def earlier_permits(context: RuleContext, findings: Findings) -> RuleResult | No
     )
     return RuleResult(
         Status.FLAG if is_lacking or is_unknown or history.unreadable else Status.MET,
-        " ".join(map(format_sentence, clauses)),
+        join_sentences(clauses),
         None if history.permitted.is_empty else sqft(history.permitted),
         unit="sq ft",
         shape=history.omitted if sqft(history.omitted) else history.permitted,
@@ -241,12 +206,10 @@ def _describe_permit(permit: EarlierPermit) -> str:
             f"{permit.words}, is for this ground, but its record cannot place its impervious surface, so "
             "only what this plan shows is counted"
         )
-    added = f"{permit.words}, put {format_amount(permit.sqft, 'sq ft')} of impervious surface on this site"
+    added = f"{permit.words}, put {format_sqft(permit.sqft)} of impervious surface on this site"
     if permit.omitted_sqft < DRAFTING_SQFT:
         return f"{added}, which counts once toward the total"
-    part = (
-        "it" if permit.omitted_sqft == permit.sqft else f"{format_amount(permit.omitted_sqft, 'sq ft')} of it"
-    )
+    part = "it" if permit.omitted_sqft == permit.sqft else f"{format_sqft(permit.omitted_sqft)} of it"
     return f"{added}. The plan leaves {part} out, and it counts toward the total all the same"
 
 

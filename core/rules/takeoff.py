@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from ..base.formatting import format_amount, format_list, format_sentence
+from ..base.formatting import format_amount, format_feet, format_list, format_sentence
 from ..gis.units import round_half_up
 from ..model.findings import TRIGGER_KINDS, RuleKind, RuleTopic, Status
 from ..model.plan import IMPERVIOUS_ROLES, Role
@@ -15,21 +15,14 @@ def _takeoff_error(context: RuleContext, rests_on: tuple[str, ...], value: float
     """How far a figure may be off, as far as it was taken off a sheet."""
     shares = context.taken_off.error_shares if context.taken_off else {}
     if unit == "ft":
-        share = max(
-            (shares.get(role, 0) for role in (Role.DRIVES, Role.CHANNELS) if role in rests_on), default=0
-        )
+        share = max(shares.get(role, 0) if role in rests_on else 0 for role in (Role.DRIVES, Role.CHANNELS))
         return round_half_up(share * value, 1)
     if unit != "sq ft":
         return 0
     if Role.DISTURBED in rests_on and value == context.disturbed_sqft:
         return math.ceil(shares.get(Role.DISTURBED, 0) * value)
-    areas = context.ledger.proposed.area, context.ledger.existing.area
-    errors = [
-        shares.get(role, 0) * area
-        for role, area in zip(IMPERVIOUS_ROLES, areas, strict=True)
-        if role in rests_on
-    ]
-    return math.ceil(sum(errors))
+    surfaces = zip(IMPERVIOUS_ROLES, (context.ledger.proposed, context.ledger.existing), strict=True)
+    return math.ceil(sum(shares.get(role, 0) * shape.area for role, shape in surfaces if role in rests_on))
 
 
 def flag_if_within_error(rule: Rule, result: RuleResult, context: RuleContext) -> RuleResult:
@@ -41,10 +34,8 @@ def flag_if_within_error(rule: Rule, result: RuleResult, context: RuleContext) -
     error = _takeoff_error(context, rule.rests_on, value, figure.unit)
     if figure.holds_for(value - error) == figure.holds_for(value + error):
         return result
-    doubt = (
-        f"taken off a sheet, it may be out by {format_amount(error, figure.unit)}, which could cross "
-        "the threshold"
-    )
+    amount = format_amount(error, figure.unit)
+    doubt = f"taken off a sheet, it may be out by {amount}, which could cross the threshold"
     return replace(result, status=Status.FLAG).with_sentence(doubt)
 
 
@@ -62,10 +53,8 @@ def takeoff_error(context: RuleContext, findings: Findings) -> RuleResult | None
     if context.taken_off is None:
         return None
     near = [
-        (
-            f"{finding.subject} ({finding.clause}), at {finding.value_text} against "
-            f"{format_amount(finding.threshold, finding.unit)}"
-        )
+        f"{finding.subject} ({finding.clause}), at {finding.value_text} against "
+        f"{format_amount(finding.threshold, finding.unit)}"
         for finding in findings.values()
         if finding.kind not in TRIGGER_KINDS.values() and finding.value and finding.margin is not None
         if (error := _takeoff_error(context, tuple(finding.basis), finding.value, finding.unit))
@@ -77,8 +66,7 @@ def takeoff_error(context: RuleContext, findings: Findings) -> RuleResult | None
         if abs(apart_ft - strip_ft) <= context.taken_off.edge_error_ft:
             strip = findings["five_foot_strip"]
             near.append(
-                f"{strip.subject} ({strip.clause}), at {apart_ft:.2f} ft against "
-                f"{format_amount(strip_ft, 'ft')}"
+                f"{strip.subject} ({strip.clause}), at {apart_ft:.2f} ft against {format_feet(strip_ft)}"
             )
     words = f"the takeoff's error could change the result for {format_list(near)}"
     return RuleResult(Status.FLAG, format_sentence(words)) if near else None

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from ..model.findings import STANDARD_KINDS, Decision, Finding, RuleKind, Status
+from ..model.findings import RULED_OUT, STANDARD_KINDS, Decision, Finding, RuleKind, Status
 from ..ordinance.figures import Figure
 
 _SECTIONS = ("14.11", "14.12")
@@ -10,19 +10,15 @@ _STANDARDS = (*STANDARD_KINDS.values(), RuleKind.LIMIT, RuleKind.RUNOFF, RuleKin
 
 
 def can_be_varied(finding: Finding) -> bool:
-    """Whether the finding is a standard that reaches the project.
-
-    A variance reaches no permit, no fee, and no fact such as where the site lies.
-    """
+    """Whether it is a standard that reaches the project: no permit, fee or fact such as where a site lies."""
     is_standard = finding.clause.startswith(_SECTIONS) and finding.kind in _STANDARDS
-    return is_standard and finding.computed_status not in (Status.DOES_NOT_APPLY, Status.EXEMPT)
+    return is_standard and finding.computed_status not in RULED_OUT
 
 
 def has_limit(finding: Finding) -> bool:
     """Whether the finding holds a value against a limit of the ordinance, which a variance can replace."""
-    return (
-        finding.kind is RuleKind.LIMIT and finding.threshold is not None and not finding.is_offices_threshold
-    )
+    is_ordinances = finding.threshold is not None and not finding.is_offices_threshold
+    return finding.kind is RuleKind.LIMIT and is_ordinances
 
 
 def meets_limit(finding: Finding, value: float, limit: float) -> bool:

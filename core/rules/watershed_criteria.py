@@ -5,10 +5,7 @@ from ..terrain.criteria import WatershedCriteria
 
 
 def watershed_criteria(office: Office, curve_number: float | None = None) -> WatershedCriteria:
-    """The office's criteria for a closed watershed.
-
-    Without a curve number, Table 1's for cropland on B soil is used.
-    """
+    """The office's criteria. Without a curve number, Table 1's for cropland on B soil is used."""
     figures = office.figures
     return WatershedCriteria(
         watershed_sqft=float(figures["closed_watershed_sqft"]),

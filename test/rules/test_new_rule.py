@@ -1,8 +1,8 @@
 """A made-up measure and rule, added to a copy of the source just as a developer would add them."""
 
 import json
-import re
 import os
+import re
 import shutil
 import subprocess
 import sys
