@@ -86,10 +86,7 @@ class BatchResult:
 
     @property
     def _doubts(self) -> tuple[str, ...]:
-        """Warnings about its files or its row.
-
-        The reviewer settles these before anything goes to the applicant.
-        """
+        """Warnings about its files or its row, which the reviewer settles before the applicant hears."""
         return tuple(remark.text for remark in self.remarks if remark.prominent)
 
     @property
@@ -166,15 +163,11 @@ def summarize_review(review: Review, next_step: NextStep, about: tuple[str, ...]
         Concern(f"{finding.title} ({finding.clause})", finding.rule, finding.status is Status.NOT_MET)
         for finding in review.group(FindingGroup.ATTENTION)
     ]
-    concerns += [
-        Concern(f"{item.title} (guidance)") for item in review.guidance if item.status is Status.FLAG
-    ]
+    flagged = (item for item in review.guidance if item.status is Status.FLAG)
+    concerns += [Concern(f"{item.title} (guidance)") for item in flagged]
     concerns += [Concern(note.text) for note in review.notes if note.prominent]
-    concerns += [
-        Concern(f"Depends on the reading of {reading.clause}")
-        for reading in review.readings
-        if reading.differences
-    ]
+    clauses = (reading.clause for reading in review.readings if reading.differences)
+    concerns += [Concern(f"Depends on the reading of {clause}") for clause in clauses]
     unknown = review.group(FindingGroup.UNKNOWN)
     return ReviewSummary(
         facts={key: (fact := getattr(review.facts, key)) and str(fact) for key in IDENTIFYING_FACTS},

@@ -1,7 +1,4 @@
-"""A case in the office's register: its stage, and what is due.
-
-What the register's index keeps of one review: a round of a case.
-"""
+"""A case in the office's register: its stage, what is due, and what the index keeps of each round."""
 
 import datetime
 import re
@@ -14,6 +11,8 @@ from enum import StrEnum
 from ..base.formatting import format_date
 from ..base.parsing import snake_case
 from .events import Event, format_time
+
+_REVISION = re.compile(r"(?<=\w)_(rev|resub|amend|round|final).*")
 
 
 class CaseStage(StrEnum):
@@ -55,8 +54,6 @@ _STAGE_LABELS = {
 
 @dataclass(frozen=True)
 class RunningDeadline:
-    """A deadline that is running."""
-
     date: datetime.date
     clause: str
     what: str
@@ -110,11 +107,10 @@ def _alphanumeric(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-_REVISION = re.compile(r"(?<=\w)_(rev|resub|amend|round|final).*")
-
-
 @dataclass(frozen=True)
 class Round:
+    """What the register's index keeps of one review."""
+
     folder: str
     title: str
     problem: str = ""  # why it cannot be read
@@ -135,12 +131,8 @@ class Round:
 
     @property
     def links(self) -> "RoundLinks":
-        return RoundLinks(
-            self.folder,
-            "" if self.problem else permit_number_key(self.permit_number),
-            self.plan,
-            self.follows,
-        )
+        number = "" if self.problem else permit_number_key(self.permit_number)
+        return RoundLinks(self.folder, number, self.plan, self.follows)
 
 
 @dataclass(frozen=True)

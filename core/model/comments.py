@@ -20,10 +20,7 @@ class CommentState(StrEnum):
 
 @dataclass(frozen=True)
 class ReviewerComment:
-    """A comment that the reviewer wrote.
-
-    Editing, resolving or withdrawing one is another entry with the same key.
-    """
+    """A comment that the reviewer wrote. To edit, resolve or withdraw it is another entry with its key."""
 
     key: str
     text: str

@@ -145,7 +145,6 @@ class Action(StrEnum):
 
     @property
     def past_tense(self) -> str:
-        """Its past tense, as a label."""
         return {
             Action.CONFIRM: "Confirmed",
             Action.OVERRIDE: "Overridden",
@@ -194,10 +193,7 @@ class Decision:
 
     @property
     def stale(self) -> bool:
-        """Whether what it rested on has changed.
-
-        A variance belongs to the property, and so outlasts a change of plan.
-        """
+        """Whether what it rested on has changed. A variance belongs to the property, and outlasts that."""
         return bool(self.changed) and self.action is not Action.VARY
 
     @property
@@ -286,21 +282,15 @@ class Finding:
 
     @property
     def threshold_text(self) -> str:
-        """The threshold with what it does ("applies if more than..."), so that it cannot be read as the
-        value.
-        """
+        """The threshold with what it does ("applies if more than..."), lest it be read as the value."""
         if self.variance:
             return f"varied to: {self.variance.reason}"
         if self.threshold is None:
             return ""
-        limit = (
-            f"{COMPARISON_WORDS.get(self.comparison, '')} {format_amount(self.threshold, self.unit)}".strip()
-        )
+        amount = format_amount(self.threshold, self.unit)
         if self.is_offices_threshold:
-            return (
-                f"{'flagged within' if self.kind is RuleKind.PLACE else 'tolerance:'} "
-                f"{format_amount(self.threshold, self.unit)}"
-            )
+            return f"{'flagged within' if self.kind is RuleKind.PLACE else 'tolerance:'} {amount}"
+        limit = f"{COMPARISON_WORDS.get(self.comparison, '')} {amount}".strip()
         verbs = {RuleKind.EXEMPTION: "exempt if", RuleKind.LIMIT: "must be", RuleKind.RUNOFF: "must be"}
         return f"{verbs.get(self.kind, 'applies if')} {limit}"
 
@@ -324,8 +314,5 @@ class Finding:
     @property
     def remarks(self) -> tuple[Decision, ...]:
         """The variance, the decision in force and every note: what an output shows beside the finding."""
-        return tuple(
-            decision
-            for decision in self.history
-            if decision in (self.decision, self.variance) or decision.action is Action.ANNOTATE
-        )
+        in_force = (self.decision, self.variance)
+        return tuple(made for made in self.history if made in in_force or made.action is Action.ANNOTATE)

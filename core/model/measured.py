@@ -18,10 +18,7 @@ from .terrain import Drainage, Grading
 
 @dataclass(frozen=True)
 class ImperviousLedger:
-    """The impervious surfaces by age and fate, as shapes that each count their ground once.
-
-    A layer that was not sent is measured as empty.
-    """
+    """The impervious surfaces by age and fate. Each counts its ground once; a layer not sent is empty."""
 
     existing: BaseGeometry
     before_cutoff: BaseGeometry
@@ -130,9 +127,8 @@ class Municipality:
 
     def is_named(self, words: str) -> bool:
         """Whether that names it. A bare name never means a town, since a city or village often shares it."""
-        return snake_case(words) == snake_case(str(self)) or (
-            snake_case(words) == snake_case(self.name) and self.kind != "Town"
-        )
+        name = snake_case(words)
+        return name == snake_case(str(self)) or (name == snake_case(self.name) and self.kind != "Town")
 
 
 UNNAMED_LOT_PREFIX = "#"  # and a number of our own, for a lot that the plan does not name
@@ -155,7 +151,7 @@ class Lot:
 
 
 def lot_label(name: str) -> str:
-    """ "Lot 3" for "3" or "A", and any longer name as it is."""
+    """Such as "Lot 3" for "3" or "A", and any longer name as it is."""
     return f"Lot {name}" if name[:1].isdigit() or len(name) == 1 else name
 
 

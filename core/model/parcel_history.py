@@ -10,10 +10,7 @@ from ..base.formatting import format_date
 
 @dataclass(frozen=True)
 class OtherCase:
-    """A case on or beside the site.
-
-    It is saved with the review, so that the record stands alone. Shapes are WKB, in hexadecimal.
-    """
+    """A case on or beside the site, saved so that the review stands alone. Shapes are WKB, in hexadecimal."""
 
     permit_number: str
     title: str
@@ -33,9 +30,8 @@ class OtherCase:
             name = f"permit {self.permit_number}" if self.permit_number else "the permit"
             return f"{name} for {self.title}, issued {format_date(self.issued_on)}"
         name = f"application {self.permit_number}" if self.permit_number else "the application"
-        return f"{name} for {self.title}" + (
-            f", filed {format_date(self.applied_on)}" if self.applied_on else ""
-        )
+        filed = f", filed {format_date(self.applied_on)}" if self.applied_on else ""
+        return f"{name} for {self.title}{filed}"
 
 
 @dataclass(frozen=True)

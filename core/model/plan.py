@@ -82,9 +82,9 @@ class LayerUse:
 
 @dataclass(frozen=True)
 class Plan:
-    site: BaseGeometry  # united
+    site: BaseGeometry  # as one shape
     lots: tuple[BaseGeometry, ...]  # snapped together; their edges are the property lines
-    disturbed: BaseGeometry  # united
+    disturbed: BaseGeometry  # as one shape
     proposed: tuple[Surface, ...] | None = None
     existing: tuple[Surface, ...] | None = None
     drives: tuple[BaseGeometry, ...] | None = None

@@ -34,25 +34,15 @@ class SheetPicture:
 
     @property
     def fields(self) -> dict[str, Any]:
-        return {
-            "title": self.title,
-            "png": self.png,
-            "columns": self.columns,
-            "rows": self.rows,
-            "matrix": " ".join(map(repr, self.matrix)),
-        }
+        matrix = " ".join(map(repr, self.matrix))
+        return {**vars(self), "matrix": matrix}
 
     @classmethod
     def from_feature(cls, feature: "MapFeature") -> "SheetPicture":
         """Read a picture back from the fields of its map feature."""
         fields = feature.fields
-        return cls(
-            fields["title"],
-            fields["png"],
-            int(fields["columns"]),
-            int(fields["rows"]),
-            tuple(map(float, fields["matrix"].split())),
-        )
+        matrix = tuple(map(float, fields["matrix"].split()))
+        return cls(fields["title"], fields["png"], int(fields["columns"]), int(fields["rows"]), matrix)
 
 
 @dataclass(frozen=True)

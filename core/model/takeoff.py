@@ -30,12 +30,8 @@ class Pick:
     def columns(self) -> dict[str, str]:
         """Its attributes, as a layer's fields would have them."""
         connected = {True: "yes", False: "no", None: ""}[self.connected]
-        own = {
-            "surface": self.surface,
-            "built": self.built,
-            "removed": "yes" if self.removed else "",
-            "connected": connected,
-        }
+        removed = "yes" if self.removed else ""
+        own = {"surface": self.surface, "built": self.built, "removed": removed, "connected": connected}
         return {name: value for name, value in (*own.items(), *self.fields) if value}
 
     @property
@@ -71,9 +67,7 @@ class Placement:
 
     def transform(self, feet_per_unit: float) -> tuple[complex, complex]:
         """The factor and offset that place the drawing: its point x + iy lies at factor * point + offset."""
-        (start, end), (true_start, true_end) = (
-            [complex(*at) for at in two] for two in (self.drawn, self.known)
-        )
+        start, end, true_start, true_end = (complex(*point) for point in (*self.drawn, *self.known))
         factor = cmath.rect(feet_per_unit, cmath.phase((true_end - true_start) * (end - start).conjugate()))
         return factor, (true_start + true_end) / 2 - factor * (start + end) / 2
 
@@ -103,9 +97,8 @@ class Placement:
     @property
     def rotation_text(self) -> str:
         turn = round(self.rotation_degrees, 1)
-        return (
-            f"turned {abs(turn):g}\u00b0 {'counter' if turn > 0 else ''}clockwise" if turn else "not turned"
-        )
+        direction = "counterclockwise" if turn > 0 else "clockwise"
+        return f"turned {abs(turn):g}\u00b0 {direction}" if turn else "not turned"
 
     def describe(self, feet_per_unit: float) -> str:
         """How the drawing was placed, as the end of a sentence about it."""

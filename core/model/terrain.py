@@ -64,10 +64,7 @@ class SiteWatershed:
 
 @dataclass(frozen=True)
 class RunoffPath:
-    """The shortest flow path to one ending, from where it leaves the site.
-
-    One that never leaves starts on it.
-    """
+    """The shortest flow path to one ending, from where it leaves the site, if it does."""
 
     length_ft: float
     ending: PathEnding
@@ -113,10 +110,7 @@ class Slopes:
 
 @dataclass(frozen=True)
 class StripGrade:
-    """The change of grade in one piece of the strip.
-
-    The figures are for its covered part, and None where there is none.
-    """
+    """The change of grade in one piece of the strip. The figures are for its covered part, if any."""
 
     covered: bool  # all but a fringe; if not, a change found is real but "no change" is not known
     covered_share: float

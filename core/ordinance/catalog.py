@@ -35,10 +35,7 @@ class Catalog:
         return citation_or_id in self._by_id or citation_or_id.casefold() in self._by_citation
 
     def __getitem__(self, citation_or_id: str) -> Clause:
-        """The clause with that id or citation.
-
-        Where several share a citation, the one that holds the others.
-        """
+        """The clause with that id or citation. Of several with one citation, the one that holds the rest."""
         if citation_or_id not in self:
             raise KeyError(citation_or_id)
         return self._by_id.get(citation_or_id) or self._by_citation[citation_or_id.casefold()]

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
+from itertools import product
 from pathlib import Path
 
 _COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
@@ -46,10 +47,7 @@ STORM_YEARS = (1, 2, 10, 100, 200, 500)
 
 
 def figures_as_saved(values: Mapping[str, Decimal]) -> Figures:
-    """The figures with the values that a review saved.
-
-    One that is newer than the review has today's value.
-    """
+    """The figures with the values that a review saved. One that is newer than the review has today's."""
     return {
         name: replace(figure, value=values.get(name, figure.value)) for name, figure in COUNTY_FIGURES.items()
     }
@@ -62,9 +60,5 @@ def storm_depths_in(figures: Figures) -> dict[int, float]:
 
 def max_curve_numbers(figures: Figures) -> dict[tuple[str, str], float]:
     """The highest pre-development curve number for each (cover, soil group)."""
-    covers = ("woodland", "grassland", "cropland")
-    return {
-        (cover, group): float(figures[f"max_cn_{cover}_{group.lower()}"])
-        for cover in covers
-        for group in "ABCD"
-    }
+    covers = product(("woodland", "grassland", "cropland"), "ABCD")
+    return {(cover, group): float(figures[f"max_cn_{cover}_{group.lower()}"]) for cover, group in covers}

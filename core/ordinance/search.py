@@ -1,10 +1,7 @@
-"""What each word and phrase is worth to each clause, as plain data that the ordinance page carries too.
+"""Find clauses by a number, a link, everyday words or a question.
 
-Points are whole numbers, so that Python and a browser add them up to the same order.
-
-Finding clauses by a number, a link, everyday words or a question.
-
-The ordinance page takes the same steps in ordinance_search.js. A test holds the two to the same results.
+The ordinance page carries the same index and takes the same steps, in ordinance_search.js. A test holds the
+two to the same results. Points are whole numbers, so that Python and a browser add them up to the same order.
 """
 
 import math
@@ -23,6 +20,15 @@ _AS_WHOLE_NAME = 4  # shared among a name's terms
 # A name's points when a search holds all of it: for each term after its first, and for holding nothing else.
 _EACH_FURTHER_TERM, _NOTHING_ELSE = 14, 30
 _DEFINITION_FIRST = 8
+
+LONGEST_SEARCH = 200
+# A clause that lacks some of the words is listed if it has this share of the best one's points.
+LEAST_PERCENT = 28
+SHORTEST_ABBREVIATION, SHORTEST_MISSPELLING = 5, 7
+NOTHING_FOUND = (
+    "Try other words, or a number such as 14.06(1). Our copy of the chapter has gaps, so the official text "
+    "may still cover it."
+)
 
 
 @dataclass(frozen=True)
@@ -66,9 +72,8 @@ def build_index(clauses: Sequence[Clause]) -> SearchIndex:
         for name in sorted({tuple(sorted(set(terms))) for terms in [*own_names, *everyday_names] if terms}):
             among = _EACH_FURTHER_TERM * (len(name) - 1)
             is_defined = bool(clause.terms) and any(set(name) == set(terms) for terms in own_names)
-            names.append(
-                (list(name), place, among, among + _NOTHING_ELSE + (_DEFINITION_FIRST if is_defined else 0))
-            )
+            alone = among + _NOTHING_ELSE + (_DEFINITION_FIRST if is_defined else 0)
+            names.append((list(name), place, among, alone))
 
     rarity = {term: math.log(1 + len(clauses) / len(holders)) for term, holders in worth.items()}
     for place, above in enumerate(parents):
@@ -91,16 +96,6 @@ def build_index(clauses: Sequence[Clause]) -> SearchIndex:
     )
 
 
-LONGEST_SEARCH = 200
-# A clause that lacks some of the words is listed if it has this share of the best one's points.
-LEAST_PERCENT = 28
-SHORTEST_ABBREVIATION, SHORTEST_MISSPELLING = 5, 7
-NOTHING_FOUND = (
-    "Try other words, or a number such as 14.06(1). Our copy of the chapter has gaps, so the official text "
-    "may still cover it."
-)
-
-
 def search(index: SearchIndex, query: str) -> tuple[list[int], str]:
     """The places of the clauses found, best first, and a note on any word that was not taken as typed."""
     text = to_ascii(query)
@@ -114,9 +109,8 @@ def search(index: SearchIndex, query: str) -> tuple[list[int], str]:
         return _places(index, ids), ""
     numbers = NUMBER_IN_SENTENCE.findall(text)
     cited = _places(index, [clause_id for number in numbers for clause_id in possible_ids(number)])
-    words, note = _correct_words(
-        index, split_words(NUMBER_IN_SENTENCE.sub(" ", text).replace("chapter 14", " "))
-    )
+    uncited = NUMBER_IN_SENTENCE.sub(" ", text).replace("chapter 14", " ")
+    words, note = _correct_words(index, split_words(uncited))
     by_words = _rank(index, set(load_vocabulary().terms(words)))
     within = [place for place in by_words if _is_within(index, place, cited)]
     return list(dict.fromkeys([*within, *cited, *by_words])), note
@@ -134,9 +128,8 @@ def _correct_words(index: SearchIndex, typed: Sequence[str]) -> tuple[list[str],
     """The words with abbreviations and misspellings put right, and a note on each change."""
     words, notes = [], []
     for position, word in enumerate(typed):
-        is_known = word in index.spellings or all(
-            term in index.points for term in load_vocabulary().terms([word])
-        )
+        terms = load_vocabulary().terms([word])
+        is_known = word in index.spellings or all(term in index.points for term in terms)
         corrected = word if is_known else _guess_word(index, word, is_last=position == len(typed) - 1)
         words.append(corrected or word)
         if corrected != word:

@@ -1,6 +1,6 @@
 """Everyday words as the terms that a search compares.
 
-The ordinance page's script repeats `plain`, `split_words`, `stem` and `terms`, from these same tables.
+The ordinance page's script repeats `to_ascii`, `split_words`, `stem` and `terms`, from these same tables.
 """
 
 import re

@@ -17,10 +17,7 @@ _VERDICTS = {
 
 
 def applicant_text(finding: Finding) -> str:
-    """What a letter says of a finding and its decision.
-
-    A computed result that a decision has overturned is left out, so that nothing is said both ways.
-    """
+    """What a letter says of a finding and its decision. A result that was overturned is left out."""
     sentences, decision = [finding.to_applicant or finding.message], finding.decision
     if finding.variance:
         return " ".join([*_variance_sentences(finding), *applicant_notes(finding)])
@@ -37,13 +34,9 @@ def applicant_text(finding: Finding) -> str:
 
 
 def standard_text(review: Review, finding: Finding) -> str:
-    """What a letter says of a standard.
-
-    Where its sentence gives a limit that has been varied, it points to the variance instead.
-    """
-    limits = findings_by_rule(
-        review, lambda rule: rule.sets_limit_of and rule.sets_limit_of.name == finding.rule
-    )
+    """What a letter says of a standard. Where its limit has been varied, it points to the variance."""
+    name = finding.rule
+    limits = findings_by_rule(review, lambda rule: rule.sets_limit_of and rule.sets_limit_of.name == name)
     varied = next((limit for limit in limits if limit.variance), None)
     if varied and finding.status is Status.APPLIES and not finding.variance:
         return " ".join([f"A variance relaxes it for {varied.subject} (14.17).", *applicant_notes(finding)])
@@ -52,30 +45,19 @@ def standard_text(review: Review, finding: Finding) -> str:
 
 def _variance_sentences(finding: Finding) -> list[str]:
     """The sentences on a varied finding. The computed one is left out, since it demands the full standard."""
-    sentences = (
-        [f"The plan's figure is {finding.value_text}."]
-        if has_limit(finding) and finding.value is not None
-        else []
-    )
+    has_figure = has_limit(finding) and finding.value is not None
+    sentences = [f"The plan's figure is {finding.value_text}."] if has_figure else []
     if finding.decision and finding.decided:
-        sentences += [
-            f"We have decided {_VERDICTS[finding.status]}.",
-            format_sentence(finding.decision.reason),
-        ]
+        sentences.append(f"We have decided {_VERDICTS[finding.status]}.")
+        sentences.append(format_sentence(finding.decision.reason))
     return sentences
 
 
 def applicant_notes(finding: Finding) -> list[str]:
     """The reviewer's notes on a finding, after any variance, which every letter must state."""
-    notes = [
-        format_sentence(note.reason)
-        for note in finding.remarks
-        if note.action is Action.ANNOTATE and not note.stale
-    ]
+    remarks = (note for note in finding.remarks if note.action is Action.ANNOTATE and not note.stale)
+    notes = [format_sentence(note.reason) for note in remarks]
     if (variance := finding.variance) is None:
         return notes
-    relaxed = (
-        f"A variance was granted on {format_date(variance.made_on)} (14.17), so the standard here is: "
-        f"{variance.reason}"
-    )
-    return [format_sentence(relaxed), *notes]
+    granted = f"A variance was granted on {format_date(variance.made_on)} (14.17)"
+    return [format_sentence(f"{granted}, so the standard here is: {variance.reason}"), *notes]

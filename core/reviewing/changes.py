@@ -9,25 +9,27 @@ import shapely
 from ..base.formatting import format_amount, format_list
 from ..gis.shapes import difference, single_parts, sqft
 from ..model.comments import CHECKLIST_PREFIX, REQUEST_KEY, REVIEWER_PREFIX, Comment, CommentState
-from ..model.findings import PERMIT_TITLES, FindingGroup, PermitStatus, RuleTopic, Status
+from ..model.findings import PERMIT_TITLES, RULED_OUT, UNSETTLED, FindingGroup, RuleTopic, Status
 from ..model.measure_names import MEASURES
+from ..model.plan import IMPERVIOUS_ROLES, ROLE_LABELS, Role
 from ..model.review import CheckMark, MapFeature, ResultChange, Review
 from ..store.journal import Journal
 from ..store.migrations import NEED_COMMENT
 from .applicant_text import applicant_text
-from .comments import changed_numbers, inputs_to_request, lettered_numbers, open_comments, sort_comments
+from .comments import (
+    changed_numbers,
+    inputs_to_request,
+    lettered_numbers,
+    numbers_in_letters,
+    open_comments,
+    sort_comments,
+)
 from .lookup import findings_by_rule, rule_named
 from .projects import why_another_project
 
-_LAYER_LABELS = {
-    "site": "Site",
-    "disturbed": "Disturbed area",
-    "impervious_proposed": "Proposed impervious",
-    "impervious_existing": "Existing impervious",
-}
+_COMPARED_ROLES = (Role.SITE, Role.DISTURBED, *IMPERVIOUS_ROLES)
 _HAIRLINE_FT = 0.05  # a change thinner than this is the noise of exporting again
 _LEFT_OUT = "It could not be checked again, since this round leaves out what it was about."
-_UNSETTLED = (Status.FLAG, Status.NOT_MET, Status.UNKNOWN)
 
 
 @dataclass(frozen=True)
@@ -51,11 +53,8 @@ class RoundComparison:
 
 def compare_rounds(earlier: Review, later: Review, journal: Journal) -> RoundComparison:
     """Compare a resubmittal with the round before it."""
-    letter_numbers = {entry.key: entry.number for entry in lettered_numbers(journal)}
-    before = {
-        comment.key: replace(comment, number=letter_numbers.get(comment.key))
-        for comment in open_comments(earlier, journal)
-    }
+    numbers = numbers_in_letters(journal)
+    before = {c.key: replace(c, number=numbers.get(c.key)) for c in open_comments(earlier, journal)}
     now = {comment.key: comment for comment in open_comments(later, journal)}
     resolved: list[Comment] = []
     still_open = [comment for key, comment in now.items() if key in before]
@@ -92,10 +91,7 @@ def earlier_comments(review: Review, journal: Journal) -> tuple[list[Comment], l
 
 
 def comment_outcome(comment: Comment, review: Review) -> tuple[bool, str]:
-    """Whether a comment that a review no longer raises is settled, and what to say of it.
-
-    Leaving an input out settles nothing.
-    """
+    """Whether a comment no longer raised is settled, and what to say. Leaving an input out settles none."""
     key, found = comment.key, review.findings_by_id
     if key == REQUEST_KEY or key.startswith(NEED_COMMENT):
         return True, "We have it, or no longer need it."
@@ -103,24 +99,19 @@ def comment_outcome(comment: Comment, review: Review) -> tuple[bool, str]:
         own = next((written for written in review.comments if written.key == key), None)
         if own is None:
             return False, "It was not carried into this round."
-        return (
-            True,
-            (
-                f"{'We withdraw it.' if own.state is CommentState.WITHDRAWN else 'It is resolved.'} "
-                f"{own.reason}"
-            ).strip(),
-        )
+        outcome = "We withdraw it." if own.state is CommentState.WITHDRAWN else "It is resolved."
+        return True, f"{outcome} {own.reason}".strip()
     if key.startswith(CHECKLIST_PREFIX):
         marks = {CHECKLIST_PREFIX + item.key: item.mark for item in review.checklist}
         if marks.get(key) is CheckMark.NOT_CHECKED:
             return False, "It has not been checked in this round."
         return True, "It is now present." if key in marks else "It is no longer required."
     if key in found and found[key].decided:
-        return found[key].status not in _UNSETTLED, applicant_text(found[key])
+        return found[key].status not in UNSETTLED, applicant_text(found[key])
     rule = rule_named(key)
     topic = rule and rule.topic
     parent = found.get(rule.arises_from.name) if rule and rule.arises_from else None
-    if parent and parent.status in (Status.DOES_NOT_APPLY, Status.EXEMPT):
+    if parent and parent.status in RULED_OUT:
         return True, applicant_text(parent)
     if any(getattr(review.facts, fact) is None for fact in comment.declared):
         return False, _LEFT_OUT
@@ -134,8 +125,8 @@ def comment_outcome(comment: Comment, review: Review) -> tuple[bool, str]:
         if key not in found and not (review.ponds and review.ponds.outfalls):
             return False, _LEFT_OUT
     if key in found:
-        return found[key].status not in _UNSETTLED, applicant_text(found[key])
-    stormwater = review.permits["stormwater"] in (PermitStatus.REQUIRED, PermitStatus.UNKNOWN)
+        return found[key].status not in UNSETTLED, applicant_text(found[key])
+    stormwater = review.permits["stormwater"].may_be_required
     if topic is RuleTopic.STRIP or (stormwater and topic is RuleTopic.RUNOFF):
         return False, _LEFT_OUT
     return True, "It no longer arises."
@@ -143,13 +134,9 @@ def comment_outcome(comment: Comment, review: Review) -> tuple[bool, str]:
 
 def renumbering_remark(journal: Journal) -> str:
     """A sentence on any comment whose number changed when an earlier round was carried in."""
-    changes = [f"{was} is now {now}" for was, now in changed_numbers(journal).items()]
-    if not changes:
-        return ""
-    return (
-        "A letter numbered its comments before an earlier round was carried in: comment "
-        f"{format_list(changes)}."
-    )
+    changes = format_list(f"{was} is now {now}" for was, now in changed_numbers(journal).items())
+    remark = f"A letter numbered its comments before an earlier round was carried in: comment {changes}."
+    return remark if changes else ""
 
 
 def _result_rows(earlier: Review, later: Review) -> Iterator[ResultChange]:
@@ -162,28 +149,18 @@ def _result_rows(earlier: Review, later: Review) -> Iterator[ResultChange]:
     for key, (label, unit) in MEASURES.items():
         if key in earlier.measures or key in later.measures:
             first, second = earlier.measures.get(key), later.measures.get(key)
-            yield ResultChange(
-                label,
-                format_amount(first, unit),
-                format_amount(second, unit),
-                _format_difference(first, second, unit),
-            )
-    earlier_guidance = {item.topic: item.status for item in earlier.guidance}
+            change = _format_difference(first, second, unit)
+            yield ResultChange(label, format_amount(first, unit), format_amount(second, unit), change)
+    statuses = {item.topic: item.status for item in earlier.guidance}
     for item in later.guidance:
-        if earlier_guidance.get(item.topic, item.status) is not item.status:
-            yield ResultChange(
-                f"{item.title}, from the county's manual",
-                earlier_guidance[item.topic].label,
-                item.status.label,
-                "changed",
-            )
-    statuses = {finding.rule: finding.status for finding in earlier.findings}
+        if (before := statuses.get(item.topic, item.status)) is not item.status:
+            title = f"{item.title}, from the county's manual"
+            yield ResultChange(title, before.label, item.status.label, "changed")
     for finding in later.findings:
-        was_status = statuses.get(finding.rule, finding.status)
-        if was_status is not finding.status and not finding.judgment:
-            yield ResultChange(
-                f"{finding.title}, {finding.clause}", was_status.label, finding.status.label, "changed"
-            )
+        before = earlier.findings_by_id.get(finding.rule, finding).status
+        if before is not finding.status and not finding.judgment:
+            title = f"{finding.title}, {finding.clause}"
+            yield ResultChange(title, before.label, finding.status.label, "changed")
 
 
 def changed_results(earlier: Review, later: Review) -> tuple[ResultChange, ...]:
@@ -191,10 +168,8 @@ def changed_results(earlier: Review, later: Review) -> tuple[ResultChange, ...]:
     rows = [row for row in _result_rows(earlier, later) if row.change]
     for rule, finding in (earlier.findings_by_id | later.findings_by_id).items():
         if (rule in earlier.findings_by_id) != (rule in later.findings_by_id):
-            was, now = (
-                finding.status_text if rule in review.findings_by_id else "Not listed"
-                for review in (earlier, later)
-            )
+            was = finding.status_text if rule in earlier.findings_by_id else "Not listed"
+            now = finding.status_text if rule in later.findings_by_id else "Not listed"
             rows.append(ResultChange(f"{finding.title}, {finding.clause}", was, now, "changed"))
     return tuple(rows)
 
@@ -209,20 +184,15 @@ def _format_difference(first: float | Decimal | None, second: float | Decimal | 
 
 
 def _changed_shapes(earlier: Review, later: Review) -> Iterator[MapFeature]:
-    for layer, label in _LAYER_LABELS.items():
-        was, now = earlier.layer_union(layer), later.layer_union(layer)
+    for role in _COMPARED_ROLES:
+        was, now = earlier.layer_union(role), later.layer_union(role)
         for change, shape in (("added", difference(now, was)), ("removed", difference(was, now))):
-            wide_parts = [
-                part for part in single_parts(shape, 2) if not part.buffer(-_HAIRLINE_FT / 2).is_empty
-            ]
-            if sqft(drawn := shapely.MultiPolygon(wide_parts)):
-                fields = {
-                    "layer": layer,
-                    "change": change,
-                    "label": f"{label} {change}",
-                    "area_sqft": sqft(drawn),
-                }
-                yield MapFeature(drawn, fields)
+            wide = [part for part in single_parts(shape, 2) if not part.buffer(-_HAIRLINE_FT / 2).is_empty]
+            if area := sqft(drawn := shapely.MultiPolygon(wide)):
+                label = f"{ROLE_LABELS[role]} {change}"
+                yield MapFeature(
+                    drawn, {"layer": role.value, "change": change, "label": label, "area_sqft": area}
+                )
 
 
 def _comparability_remark(earlier: Review, later: Review) -> str:
@@ -230,8 +200,9 @@ def _comparability_remark(earlier: Review, later: Review) -> str:
         return "One round is in local coordinates, so the shapes could not be compared."
     if why := why_another_project(earlier, later):
         return f"Check that these are rounds of one project: {why}."
+    readings = zip(earlier.readings, later.readings, strict=False)
     if earlier.changed_figures != later.changed_figures or any(
-        first.choice != second.choice for first, second in zip(earlier.readings, later.readings, strict=False)
+        was.choice != now.choice for was, now in readings
     ):
         return (
             "The office's thresholds or readings changed between the rounds, which may explain a difference."

@@ -27,13 +27,8 @@ def build_checklist(
     simplified: bool,
     marks: Sequence[ChecklistMark],
 ) -> tuple[ChecklistItem, ...]:
-    """The items that the application must contain, with their marks.
-
-    A list is included unless its permit is known not to be required.
-    """
-    erosion, stormwater = (
-        permits[key] in (PermitStatus.REQUIRED, PermitStatus.UNKNOWN) for key in ("erosion", "stormwater")
-    )
+    """The items that the application must contain for each permit that it may need, with their marks."""
+    erosion, stormwater = permits["erosion"].may_be_required, permits["stormwater"].may_be_required
     lists = {
         "14.10(2)": erosion or stormwater,
         "14.11(1)": erosion and not simplified,
@@ -51,13 +46,9 @@ def build_checklist(
 
 def _shown_by(sent: Mapping[str, int], clause_id: str) -> str:
     """The layers that show an item, in words; empty unless all of them were sent."""
-    present = {
-        Role.SITE,
-        Role.DISTURBED,
-        *(role for role in sent if sent[role] or role != Role.DRAINAGE_AREAS),
-    }
+    present = {role for role in sent if sent[role] or role != Role.DRAINAGE_AREAS}
     roles = _SHOWN_BY.get(clause_id, ())
-    return format_list(roles) if present.issuperset(roles) else ""
+    return format_list(roles) if {Role.SITE, Role.DISTURBED, *present}.issuperset(roles) else ""
 
 
 def _checklist_item(clause_id: str, shown_by: str, mark: ChecklistMark | None) -> ChecklistItem:

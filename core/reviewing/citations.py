@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..model.comments import ReviewerComment
-from ..model.findings import Finding
-from ..model.review import ChangedFigure, CitedClause, Deadline, ReadingUsed, Review
+from ..model.review import CitedClause, Review
 from ..ordinance.catalog import Catalog, load_catalog
 from ..ordinance.clause import Clause
 from ..ordinance.links import CITATION
@@ -17,30 +15,18 @@ def lacks_clauses(review: Review) -> bool:
 
 
 def with_clauses(review: Review, catalog: Catalog) -> Review:
-    """The review with the text of each clause that it cites, in the chapter's order.
-
-    One that it already holds keeps its words.
-    """
+    """The review with each clause that it cites, in order. One that it already holds keeps its words."""
     held = {clause.anchor: clause for clause in review.clauses}
     anchors = _cited_anchors(review) | held.keys()
-    cited = {
-        clause.anchor: _cited_clause(clause, catalog, anchors)
-        for clause in catalog
-        if clause.anchor in anchors
-    }
+    cited = {c.anchor: _cited_clause(c, catalog, anchors) for c in catalog if c.anchor in anchors}
     return replace(review, clauses=tuple((cited | held).values()))
 
 
 def _cited_anchors(review: Review) -> set[str]:
     catalog = load_catalog()
-    citing: tuple[Finding | ReadingUsed | ChangedFigure | Deadline | ReviewerComment, ...] = (
-        *review.findings,
-        *review.readings,
-        *review.changed_figures,
-        *review.deadlines,
-        *review.comments,
-    )
-    citations = {"14.15", *(item.clause for item in citing), *(item.key for item in review.checklist)}
+    citing = (review.findings, review.readings, review.changed_figures, review.deadlines, review.comments)
+    citations = {item.clause for items in citing for item in items}
+    citations |= {"14.15", *(item.key for item in review.checklist)}
     citations |= {named for finding in review.findings for named in CITATION.findall(finding.message)}
     return {catalog[citation].anchor for citation in citations if citation in catalog}
 
@@ -64,10 +50,6 @@ def _sub_items(cited: Clause, parent: Clause, catalog: Catalog, anchors: set[str
     for item in catalog.children(parent):
         if item.anchor not in anchors:
             number = "" if item.citation == cited.citation else f"{item.citation}: "
-            kind = (
-                ""
-                if item.is_quoted == cited.is_quoted
-                else f" ({'official text' if item.is_quoted else 'summary'})"
-            )
-            yield f"{number}{item.text}{kind}"
+            kind = " (official text)" if item.is_quoted else " (summary)"
+            yield f"{number}{item.text}{'' if item.is_quoted == cited.is_quoted else kind}"
             yield from _sub_items(cited, item, catalog, anchors)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 
 import shapely
 from shapely.geometry.base import BaseGeometry
@@ -10,7 +11,7 @@ from shapely.geometry.base import BaseGeometry
 from ..gis.place_names import describe_part_of_site
 from ..model.comments import CHECKLIST_PREFIX, REQUEST_KEY, Comment, CommentState, ReviewerComment
 from ..model.entries import CommentNumber, CommentNumbers
-from ..model.findings import TRIGGER_KINDS, Finding, FindingGroup, PermitStatus, Status
+from ..model.findings import TRIGGER_KINDS, UNSETTLED, Finding, FindingGroup, PermitStatus, Status
 from ..model.needs import get_need, is_office_need
 from ..model.review import CheckMark, Review
 from ..ordinance.catalog import load_catalog
@@ -26,18 +27,11 @@ def open_comments(review: Review, journal: Journal) -> list[Comment]:
 
     A number that a letter has used wins, since the first release gave others to the marks on its maps.
     """
-    letter_numbers = {entry.key: entry.number for entry in lettered_numbers(journal)}
-    review_numbers = {
-        key: number
-        for key, number in _numbers_in_review(review).items()
-        if number not in letter_numbers.values()
-    }
-    return sort_comments(
-        [
-            replace(comment, number=(review_numbers | letter_numbers).get(comment.key))
-            for comment in _raised_comments(review)
-        ]
-    )
+    lettered = numbers_in_letters(journal)
+    numbers = {
+        key: n for key, n in _numbers_in_review(review).items() if n not in lettered.values()
+    } | lettered
+    return sort_comments([replace(c, number=numbers.get(c.key)) for c in _raised_comments(review)])
 
 
 def sort_comments(comments: Sequence[Comment]) -> list[Comment]:
@@ -46,30 +40,21 @@ def sort_comments(comments: Sequence[Comment]) -> list[Comment]:
 
 
 def assign_numbers(review: Review, journal: Journal, is_printed: bool = False) -> Review:
-    """The review with the most urgent findings first, and a number on each that a letter or a map can point
-    to.
+    """The review with the most urgent findings first, and a number on each that a letter or map can cite.
 
     A number that was given stays, unless the letters of an earlier round have used it otherwise. But so that
-    a letter need skip none, findings that ask nothing make way for a new comment, until an exhibit
-    `is_printed`.
+    a letter need skip none, findings that ask nothing make way for a new comment until an exhibit is printed.
     """
-    letter_numbers, numbers = (
-        {entry.key: entry.number for entry in lettered_numbers(journal)},
-        _numbers_in_review(review),
-    )
+    lettered, numbers = numbers_in_letters(journal), _numbers_in_review(review)
     comments = _raised_comments(review)
     if is_current := not is_first_release(review):  # which keeps its own numbers and order
-        taken = {number: key for key, number in letter_numbers.items()}
-        clashes = any(
-            letter_numbers.get(key, n) != n or taken.get(n, key) != key for key, n in numbers.items()
-        )
-        numbers = letter_numbers if clashes else numbers | letter_numbers
+        taken = {number: key for key, number in lettered.items()}
+        clashes = any(lettered.get(key, n) != n or taken.get(n, key) != key for key, n in numbers.items())
+        numbers = lettered if clashes else numbers | lettered
         keys = [comment.key for comment in sorted(comments, key=lambda comment: not comment.remedy)]
         asked = [comment.key for comment in comments if comment.remedy]
         if not is_printed and any(key not in numbers for key in asked):
-            last = max(
-                [0, *letter_numbers.values(), *(numbers.get(key, 0) for key in (*asked, *review.numbers))]
-            )
+            last = max([0, *lettered.values(), *(numbers.get(key, 0) for key in (*asked, *review.numbers))])
             moved = sorted((key for key in numbers if numbers[key] > last), key=numbers.__getitem__)
             keys, numbers = [*asked, *moved, *keys], {key: n for key, n in numbers.items() if n <= last}
     else:
@@ -77,7 +62,7 @@ def assign_numbers(review: Review, journal: Journal, is_printed: bool = False) -
     drawn = sorted((f for f in review.findings if f.shape is not None), key=lambda f: f.computed_group.rank)
     keys += [f.rule for f in drawn if f.computed_group in _MAPPED_GROUPS or f.group in _MAPPED_GROUPS]
     unnumbered = [key for key in dict.fromkeys(keys) if key not in numbers]
-    last = max([0, *numbers.values(), *letter_numbers.values()])
+    last = max([0, *numbers.values(), *lettered.values()])
     numbers |= {key: number for number, key in enumerate(unnumbered, last + 1)}
     findings = (replace(finding, number=numbers.get(finding.rule)) for finding in review.findings)
     return replace(
@@ -94,31 +79,28 @@ def assign_letter_numbers(
 
     From its first letter on, a comment keeps its number in every round.
     """
-    letter_numbers = {entry.key: entry.number for entry in lettered_numbers(journal)}
-    free = iter(range(max([0, *letter_numbers.values(), *_numbers_in_review(review).values()]) + 1, 10**6))
+    lettered = numbers_in_letters(journal)
+    free = count(max([0, *lettered.values(), *_numbers_in_review(review).values()]) + 1)
     comments = sort_comments([replace(comment, number=comment.number or next(free)) for comment in comments])
-    fresh = tuple(
-        CommentNumber(c.key, c.number or 0, c.title, c.clause, c.declared)
-        for c in comments
-        if c.key not in letter_numbers
-    )
+    new = (comment for comment in comments if comment.key not in lettered)
+    fresh = tuple(CommentNumber(c.key, c.number or 0, c.title, c.clause, c.declared) for c in new)
     return comments, journal.with_entries(CommentNumbers(fresh)) if fresh else journal
 
 
 def changed_numbers(journal: Journal) -> dict[int, int]:
     """Numbers that a letter used before an earlier round was carried in, and what they have become."""
-    final = {entry.key: entry.number for entry in lettered_numbers(journal)}
+    final = numbers_in_letters(journal)
     used = (entry for letter in journal.entries_of(CommentNumbers) for entry in letter.numbers)
-    return {
-        given.number: final[given.key] for given in used if given.number != final.get(given.key, given.number)
-    }
+    return {entry.number: final[entry.key] for entry in used if entry.number != final[entry.key]}
+
+
+def numbers_in_letters(journal: Journal) -> dict[str, int]:
+    """The number that letters give each comment, by its key."""
+    return {entry.key: entry.number for entry in lettered_numbers(journal)}
 
 
 def lettered_numbers(journal: Journal) -> list[CommentNumber]:
-    """The first number that each comment had in a letter.
-
-    If one went to two comments, the earlier keeps it.
-    """
+    """The first number that each comment had in a letter. If one went to two, the earlier keeps it."""
     given: dict[str, CommentNumber] = {}
     for entry in (entry for letter in journal.entries_of(CommentNumbers) for entry in letter.numbers):
         if entry.key not in given:
@@ -128,63 +110,39 @@ def lettered_numbers(journal: Journal) -> list[CommentNumber]:
 
 
 def _numbers_in_review(review: Review) -> dict[str, int]:
-    return {
-        **review.numbers,
-        **{finding.rule: finding.number for finding in review.findings if finding.number},
-    }
+    return {**review.numbers, **{f.rule: f.number for f in review.findings if f.number}}
 
 
 def _raised_comments(review: Review) -> list[Comment]:
     findings = (_finding_comment(finding, review) for finding in review.group(FindingGroup.ATTENTION))
-    own = (
-        reviewer_comment(comment, review) for comment in review.comments if comment.state is CommentState.OPEN
-    )
+    own = (reviewer_comment(c, review) for c in review.comments if c.state is CommentState.OPEN)
     return [*findings, *own, *_missing_item_comments(review), *filter(None, [information_request(review)])]
 
 
 def _finding_comment(finding: Finding, review: Review) -> Comment:
     decision, text = finding.decision, applicant_text(finding)
-    remedy = finding.remedy if finding.status in (Status.FLAG, Status.NOT_MET, Status.UNKNOWN) else ""
+    remedy = finding.remedy if finding.status in UNSETTLED else ""
     found_wanting = decision is not None and decision.status is Status.NOT_MET
+    is_short = found_wanting or finding.status is Status.NOT_MET
     if decision and found_wanting and decision.stale:
         text = f"From the last round, and not yet checked again: {decision.reason}"
-    if found_wanting or finding.status is Status.NOT_MET:
+    if is_short:
         remedy = remedy or f"Revise the plan so that it meets {finding.clause}."
     if finding.variance and finding.status is not Status.UNKNOWN:
-        is_short = found_wanting or finding.status is Status.NOT_MET
         remedy = "Revise the plan so that it meets the standard as the variance sets it." if is_short else ""
     stale = decision is not None and decision.stale
     location = finding.location or _describe_location(finding.shape, review)
-    return Comment(
-        finding.rule,
-        finding.title,
-        finding.clause,
-        text,
-        location,
-        remedy,
-        stale,
-        finding.declared,
-        shape=finding.shape,
-    )
+    comment = Comment(finding.rule, finding.title, finding.clause, text, location, remedy, stale)
+    return replace(comment, declared=finding.declared, shape=finding.shape)
 
 
 def reviewer_comment(comment: ReviewerComment, review: Review) -> Comment:
     """The reviewer's own comment, in the form that letters and maps show."""
-    title = comment.title or (
-        load_catalog()[comment.clause].heading if comment.clause else "Reviewer's comment"
-    )
+    clause = comment.clause
+    title = comment.title or (load_catalog()[clause].heading if clause else "Reviewer's comment")
     pin = shapely.Point(comment.pin) if comment.pin else None
-    number = review.numbers.get(comment.key)
-    return Comment(
-        comment.key,
-        title,
-        comment.clause,
-        "",
-        _describe_location(pin, review),
-        comment.text,
-        number=number,
-        shape=pin,
-    )
+    location, number = _describe_location(pin, review), review.numbers.get(comment.key)
+    return Comment(comment.key, title, clause, "", location, comment.text, number=number, shape=pin)
 
 
 def _describe_location(shape: BaseGeometry | None, review: Review) -> str:
@@ -194,13 +152,11 @@ def _describe_location(shape: BaseGeometry | None, review: Review) -> str:
 
 def inputs_to_request(review: Review) -> list[str]:
     """The keys of the missing inputs that the applicant can supply, and that could still change something."""
-    if {PermitStatus.REQUIRED, PermitStatus.UNKNOWN}.isdisjoint(review.permits.values()):
+    if not any(permit.may_be_required for permit in review.permits.values()):
         return []
     moot = {kind for key, kind in TRIGGER_KINDS.items() if review.permits[key] is not PermitStatus.UNKNOWN}
     waiting = (f for f in review.findings if f.status is Status.UNKNOWN and f.kind not in moot and f.remedy)
-    return list(
-        dict.fromkeys(need for finding in waiting for need in finding.needs if not is_office_need(need))
-    )
+    return list(dict.fromkeys(need for f in waiting for need in f.needs if not is_office_need(need)))
 
 
 def information_request(review: Review) -> Comment | None:
@@ -221,11 +177,9 @@ def information_request(review: Review) -> Comment | None:
 def _missing_item_comments(review: Review) -> Iterator[Comment]:
     for item in review.checklist:
         if item.mark is CheckMark.MISSING:
-            text = item.reason or "The application does not include this."
-            yield Comment(
-                CHECKLIST_PREFIX + item.key,
-                f"Missing: {load_catalog()[item.key].heading}",
-                item.clause,
-                text,
-                remedy="Add it to the application.",
+            title = f"Missing: {load_catalog()[item.key].heading}"
+            text, remedy = (
+                item.reason or "The application does not include this.",
+                "Add it to the application.",
             )
+            yield Comment(CHECKLIST_PREFIX + item.key, title, item.clause, text, remedy=remedy)

@@ -9,8 +9,7 @@ from ..model.review import Fee, Guidance, ReadingUsed
 from ..ordinance.readings import READINGS, Reading
 from ..rules.context import RuleContext
 from ..rules.engine import Resolve, apply_decisions, apply_rules
-from ..rules.fee import FEE_SECTION as FEE_CLAUSE
-from ..rules.fee import permit_fee
+from ..rules.fee import FEE_SECTION, permit_fee
 from ..rules.guidance import county_guidance
 from ..rules.jurisdiction import county_administers
 from ..rules.permits import PermitRuling, permit_rulings
@@ -54,27 +53,18 @@ class Evaluation:
         office = self.context.office
         choice = office.readings[reading.name]
         other = reading.other_than(choice)
-        context = replace(
-            self.context, office=replace(office, readings={**office.readings, reading.name: other})
-        )
-        moves_only_the_fee = reading.clause == FEE_CLAUSE
-        otherwise = (
-            replace(self, context=context) if moves_only_the_fee else evaluate(context, self.decisions)
-        )
+        other_office = replace(office, readings={**office.readings, reading.name: other})
+        context = replace(self.context, office=other_office)
+        moves_only_fee = reading.clause == FEE_SECTION
+        otherwise = replace(self, context=context) if moves_only_fee else evaluate(context, self.decisions)
         differences = tuple(
             f"{subject}: {otherwise._outcomes[subject]} instead of {outcome}"
             for subject, outcome in self._outcomes.items()
             if otherwise._outcomes.get(subject, outcome) != outcome
         )
+        meaning, other_meaning = reading.choices[choice], reading.choices[other]
         return ReadingUsed(
-            reading.name,
-            reading.question,
-            reading.clause,
-            choice,
-            reading.choices[choice],
-            other,
-            reading.choices[other],
-            differences,
+            reading.name, reading.question, reading.clause, choice, meaning, other, other_meaning, differences
         )
 
     @cached_property
@@ -95,7 +85,5 @@ def evaluate(
 
     An entry gives `resolve`, to set each computed finding against the saved one and decide it itself.
     """
-    findings = apply_rules(
-        context, resolve or (lambda _, finding: finding and apply_decisions(finding, decisions))
-    )
-    return Evaluation(context, decisions, findings)
+    resolve = resolve or (lambda _, finding: finding and apply_decisions(finding, decisions))
+    return Evaluation(context, decisions, apply_rules(context, resolve))

@@ -11,10 +11,11 @@ from shapely.geometry.base import BaseGeometry
 from ..base.parsing import Period
 from ..gis.shapes import difference, intersection, sqft
 from ..measures.lots import site_lots
-from ..model.comments import CommentState
+from ..model.comments import Comment, CommentState
 from ..model.findings import Finding
 from ..model.measured import lot_label
 from ..model.plan import Feature, Plan, Surface
+from ..model.ponds import PondCheck
 from ..model.review import FINDING_LAYERS, PINS_LAYER, REFERENCE_LAYERS, MapFeature, Review, StripRow
 from ..model.runoff import AreaRunoff
 from ..model.sheets import SHEETS_LAYER
@@ -22,45 +23,36 @@ from ..ordinance.catalog import load_catalog
 from ..rules.context import RuleContext
 from ..store.serialization import serialize
 from .comments import reviewer_comment
-from .ponds import pond_layers
 from .tables import LEDGER_LABELS, cold_water_row
 
 if TYPE_CHECKING:
     from .measuring import MeasuredPlan
 
 
-def map_layers(measuring: "MeasuredPlan", strip: Sequence[StripRow]) -> dict[str, tuple[MapFeature, ...]]:
+def map_layers(measured: "MeasuredPlan", strip: Sequence[StripRow]) -> dict[str, tuple[MapFeature, ...]]:
     """The layers of a new review by name, but for its findings' marks. Empty ones are left out."""
-    plan, context = measuring.plan, measuring.context
+    plan, context = measured.plan, measured.context
+    pieces = zip(context.strip.pieces, strip, strict=True)
     layers: dict[str, Iterable[MapFeature]] = {
-        "site": [
-            MapFeature(
-                plan.site, {"area_sqft": context.measures["site_sqft"], **citation_fields('14.04, "Site"')}
-            )
-        ],
+        "site": [_feature(plan.site, '14.04, "Site"', area_sqft=context.measures["site_sqft"])],
         "lots": _lot_features(plan),
-        "disturbed": [
-            MapFeature(plan.disturbed, {"area_sqft": context.disturbed_sqft, **citation_fields("14.06(1)")})
-        ],
+        "disturbed": [_feature(plan.disturbed, "14.06(1)", area_sqft=context.disturbed_sqft)],
         "impervious_proposed": map(_surface_feature, plan.proposed or ()),
         "impervious_existing": map(_surface_feature, plan.existing or ()),
-        "drives": [MapFeature(line, citation_fields("14.06(4)")) for line in plan.drives or ()],
-        "channels": [MapFeature(line, citation_fields("14.06(3)")) for line in plan.channels or ()],
+        "drives": [_feature(line, "14.06(4)") for line in plan.drives or ()],
+        "channels": [_feature(line, "14.06(3)") for line in plan.channels or ()],
         "land_cover": map(_foreign_feature, plan.land_cover or ()),
         SHEETS_LAYER: [MapFeature(picture.outline, picture.fields) for picture in plan.pictures],
-        "strip": [
-            MapFeature(piece.shape, serialize(row) | citation_fields("14.11(5)"))
-            for piece, row in zip(context.strip.pieces, strip, strict=True)
-        ],
+        "strip": [_feature(piece.shape, "14.11(5)", **serialize(row)) for piece, row in pieces],
+        **impervious_layers(context),
     }
-    layers |= impervious_layers(context)
     if context.trout.line and context.measures["cold_water_distance_ft"] is not None:
-        fields = serialize(cold_water_row(context)) | citation_fields("14.12(2)(f)")
-        layers["cold_water_line"] = [MapFeature(context.trout.line, fields)]
+        fields = serialize(cold_water_row(context))
+        layers["cold_water_line"] = [_feature(context.trout.line, "14.12(2)(f)", **fields)]
     for dimension, name in enumerate(REFERENCE_LAYERS):
         layers[name] = [
             _foreign_feature(feature, layer=layer, position=position)
-            for layer, features in measuring.surroundings.features_read.items()
+            for layer, features in measured.surroundings.features_read.items()
             for position, feature in enumerate(features)
             if shapely.get_dimensions(feature.shape) == dimension
         ]
@@ -69,28 +61,36 @@ def map_layers(measuring: "MeasuredPlan", strip: Sequence[StripRow]) -> dict[str
 
 def impervious_layers(context: RuleContext) -> dict[str, tuple[MapFeature, ...]]:
     """The layers that change with what counts as impervious."""
-    layers = {
+    layers: dict[str, Iterable[MapFeature]] = {
         "impervious": _ledger_features(context),
-        "drainage_areas": [
-            _drainage_area_feature(area) for area in (context.runoff.areas if context.runoff else ())
-        ],
-        **pond_layers(context.ponds, citation_fields("14.12(1)(k)")),
+        "drainage_areas": map(_drainage_area_feature, context.runoff.areas if context.runoff else ()),
+        **(_pond_layers(context.ponds) if context.ponds else {}),
     }
-    if context.drainage:
-        watersheds = [
-            (watershed, serialize(watershed) | citation_fields("14.12(2)(g)"))
-            for watershed in context.drainage.watersheds
-        ]
-        layers["closed_watersheds"] = [
-            MapFeature(watershed.shape, fields) for watershed, fields in watersheds
-        ]
-        layers["inundation"] = [MapFeature(watershed.inundation, fields) for watershed, fields in watersheds]
-        layers["outlets"] = [MapFeature(watershed.outlet, fields) for watershed, fields in watersheds]
+    if drainage := context.drainage:
+        rows, clause = [(watershed, serialize(watershed)) for watershed in drainage.watersheds], "14.12(2)(g)"
+        layers["closed_watersheds"] = [_feature(watershed.shape, clause, **row) for watershed, row in rows]
+        layers["inundation"] = [_feature(watershed.inundation, clause, **row) for watershed, row in rows]
+        layers["outlets"] = [_feature(watershed.outlet, clause, **row) for watershed, row in rows]
         layers["flow_paths"] = [
-            MapFeature(path.line, serialize(path) | citation_fields("14.12(2)(f)"))
-            for path in context.drainage.paths
+            _feature(path.line, "14.12(2)(f)", **serialize(path)) for path in drainage.paths
         ]
     return _without_empty(layers)
+
+
+def _feature(shape: BaseGeometry, citation: str, /, **fields: Any) -> MapFeature:
+    """A map feature with those fields, and two more by which it cites a clause."""
+    return MapFeature(shape, {**fields, "clause": citation, "anchor": load_catalog()[citation].anchor})
+
+
+def _pond_layers(check: PondCheck) -> dict[str, list[MapFeature]]:
+    ponds, floods, clause = [], [], "14.12(1)(k)"
+    for pond, drawn in ((pond, pond.drawn) for pond in check.ponds if pond.drawn):
+        levels = {"bottom_ft": drawn.bottom_ft, "spill_ft": drawn.spill_ft, "top_ft": pond.top_ft}
+        flood = {"level_ft": pond.flood_ft, "area_sqft": drawn.flood_sqft}
+        ponds.append(_feature(drawn.shape, clause, name=pond.name, **levels))
+        floods.append(_feature(drawn.flood, clause, name=pond.name, **flood))
+    buildings = [_feature(building.shape, clause, **serialize(building)) for building in check.buildings]
+    return {"ponds": ponds, "pond_flood": floods, "buildings": buildings}
 
 
 def _without_empty(layers: Mapping[str, Iterable[MapFeature]]) -> dict[str, tuple[MapFeature, ...]]:
@@ -113,38 +113,18 @@ def _lot_features(plan: Plan) -> list[MapFeature]:
 
 def with_finding_layers(review: Review) -> Review:
     """The review with the layers that show its findings and the reviewer's own comments."""
-    marks = {
-        name: tuple(
-            _finding_feature(f) for f in review.findings if shapely.get_dimensions(f.shape) == dimension
-        )
-        for dimension, name in FINDING_LAYERS.items()
-    }
-    pinned = (
-        reviewer_comment(comment, review)
-        for comment in review.comments
-        if comment.pin and comment.state is CommentState.OPEN
-    )
-    marks[PINS_LAYER] = tuple(
-        MapFeature(
-            comment.shape,
-            {
-                "number": comment.number,
-                "key": comment.key,
-                "title": comment.title,
-                "text": comment.remedy,
-                **citation_fields(comment.clause or "14.10(3)(c)"),
-            },
-        )
-        for comment in pinned
-    )
-    return replace(
-        review, layers={name: drawn for name, drawn in {**review.layers, **marks}.items() if drawn}
-    )
+    layers = dict(review.layers)
+    for dimension, name in FINDING_LAYERS.items():
+        drawn = (finding for finding in review.findings if shapely.get_dimensions(finding.shape) == dimension)
+        layers[name] = tuple(map(_finding_feature, drawn))
+    pinned = (comment for comment in review.comments if comment.pin and comment.state is CommentState.OPEN)
+    layers[PINS_LAYER] = tuple(_pin_feature(reviewer_comment(comment, review)) for comment in pinned)
+    return replace(review, layers={name: features for name, features in layers.items() if features})
 
 
-def citation_fields(citation: str) -> dict[str, str]:
-    """The fields by which a map feature cites a clause."""
-    return {"clause": citation, "anchor": load_catalog()[citation].anchor}
+def _pin_feature(comment: Comment) -> MapFeature:
+    fields = {"number": comment.number, "key": comment.key, "title": comment.title, "text": comment.remedy}
+    return _feature(comment.shape, comment.clause or "14.10(3)(c)", **fields)
 
 
 def _ledger_features(context: RuleContext) -> list[MapFeature]:
@@ -166,10 +146,7 @@ def _ledger_features(context: RuleContext) -> list[MapFeature]:
         "undated": "Kept, undated",
     }
     return [
-        MapFeature(
-            shape,
-            {"part": key, "label": labels[key], "area_sqft": sqft(shape), **citation_fields("14.07(1)")},
-        )
+        _feature(shape, "14.07(1)", part=key, label=labels[key], area_sqft=sqft(shape))
         for key, shape in parts.items()
         if sqft(shape)
     ]
@@ -190,10 +167,7 @@ def _format_period(period: Period | None) -> str | None:
 
 
 def _foreign_feature(feature: Feature, **known: str | int) -> MapFeature:
-    """A feature from someone else's layer.
-
-    Their field names could clash with ours or SQL's, so they go in one column, as JSON.
-    """
+    """Someone else's feature. Its field names could clash with ours or SQL's, so they go in as JSON."""
     fields = json.dumps(dict(feature.fields), ensure_ascii=False)
     return MapFeature(feature.shape, {**known, "name": feature.fields.get("name"), "fields": fields})
 
@@ -202,10 +176,9 @@ def _drainage_area_feature(area: AreaRunoff) -> MapFeature:
     fields: dict[str, Any] = {"name": area.name, "area_sqft": area.area_sqft}
     for phase in ("before", "after"):
         fields[f"cn_{phase}"] = getattr(area, phase).curve_number
-        fields |= {
-            f"peak_{storm.years}yr_{phase}_cfs": getattr(storm, phase).peak_cfs for storm in area.storms
-        }
-    return MapFeature(area.shape, fields | citation_fields("14.12(1)(c)"))
+        for storm in area.storms:
+            fields[f"peak_{storm.years}yr_{phase}_cfs"] = getattr(storm, phase).peak_cfs
+    return _feature(area.shape, "14.12(1)(c)", **fields)
 
 
 def _finding_feature(finding: Finding) -> MapFeature:
@@ -221,4 +194,4 @@ def _finding_feature(finding: Finding) -> MapFeature:
         "decision": finding.decision.text if finding.decision else None,
         "link": finding.link,
     }
-    return MapFeature(finding.shape, fields | citation_fields(finding.clause))
+    return _feature(finding.shape, finding.clause, **fields)

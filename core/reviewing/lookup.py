@@ -15,11 +15,8 @@ def rule_named(name: str) -> Rule | None:
 
 def findings_by_rule(review: Review, holds: Callable[[Rule], object]) -> list[Finding]:
     """The findings whose rules pass a test, in the order of the rules."""
-    return [
-        review.findings_by_id[rule.name]
-        for rule in RULES
-        if rule.name in review.findings_by_id and holds(rule)
-    ]
+    found = review.findings_by_id
+    return [found[rule.name] for rule in RULES if rule.name in found and holds(rule)]
 
 
 def findings_about(review: Review, topic: RuleTopic) -> list[Finding]:
@@ -53,9 +50,8 @@ def permit_exemptions(review: Review, permit: str) -> list[Finding]:
 
 def permit_doubts(review: Review) -> list[Finding]:
     """What keeps either permit from being ruled out, and is for the applicant to put right."""
-    return [
-        finding for finding in findings_by_rule(review, lambda rule: rule.unsettles_permits) if finding.remedy
-    ]
+    doubts = findings_by_rule(review, lambda rule: rule.unsettles_permits)
+    return [finding for finding in doubts if finding.remedy]
 
 
 def permit_standards(review: Review, permit: str) -> list[Finding]:

@@ -18,7 +18,7 @@ from ..model.facts import Facts
 from ..model.measured import PermeableAlternative
 from ..model.plan import APPROVED_PERMEABLE, Plan
 from ..model.runoff import RunoffCheck
-from ..model.terrain import Drainage, Grading
+from ..model.terrain import Drainage, Grading, SiteWatershed
 from ..office.reference import Reference
 from ..office.settings import Office
 from ..office.sources import PARCELS
@@ -49,17 +49,15 @@ def measure_plan(
     context = measure_shapes(plan, facts, office, surroundings)
     runoff_inputs = (plan.land_cover, plan.drainage_areas, facts.runoff, facts.tc_pre_min, facts.tc_post_min)
     if any(runoff_inputs) or surroundings.features("soils"):
-        context = replace(
-            context, runoff=_measure_runoff(plan, context, surroundings, progress.part(0.2, 0.3))
-        )
+        runoff = _measure_runoff(plan, context, surroundings, progress.part(0.2, 0.3))
+        context = replace(context, runoff=runoff)
     check_ponds = pond_checker(plan, progress.part(0.3, 0.3))
     context = replace(context, ponds=check_ponds(context))
     if office.dem and plan.located:
         context = _with_terrain(plan, context, surroundings, office.dem, progress.part(0.3, 1))
     elif plan.existing_surface and (plan.located or isinstance(plan.proposed_surface, Tin)):
-        context = replace(
-            context, grading=_measure_grading(plan, context, plan.existing_surface, progress.part(0.3, 1))
-        )
+        grading = _measure_grading(plan, context, plan.existing_surface, progress.part(0.3, 1))
+        context = replace(context, grading=grading)
     context = with_permeable_alternative(plan, context, surroundings)
     if context.ponds and (counted := context.if_permeable_counts):
         counted = replace(counted, ponds=check_ponds(replace(context, runoff=counted.runoff)))
@@ -68,9 +66,7 @@ def measure_plan(
 
 
 def with_permeable_alternative(plan: Plan, context: RuleContext, surroundings: Surroundings) -> RuleContext:
-    """Add the figures that would hold if approved permeable surface counted, so that a decision on it need
-    measure nothing.
-    """
+    """Add the figures that hold if approved permeable surface counts, so a decision need measure nothing."""
     if not sqft(context.marked_permeable):
         return context
     surfaces = (
@@ -79,28 +75,23 @@ def with_permeable_alternative(plan: Plan, context: RuleContext, surroundings: S
     )
     ledger, _ = measure_impervious_with_history(replace(plan, proposed=tuple(surfaces)), CUMULATIVE_SINCE)
     lots = measure_lots(plan, site_lots(plan), ledger, context.strip, context.facts.lot_allowance_sqft)
-    runoff = context.runoff and _measure_runoff(
-        plan, replace(context, ledger=ledger, lots=lots), surroundings, SILENT
-    )
-    drainage = context.drainage and replace(
-        context.drainage,
-        watersheds=tuple(
-            replace(
-                watershed,
-                impervious_sqft=sqft(intersection(ledger.proposed, watershed.shape)),
-                impervious_below_outlet_sqft=sqft(intersection(ledger.proposed, watershed.inundation)),
-            )
-            for watershed in context.drainage.watersheds
-        ),
-    )
-    return replace(
-        context, if_permeable_counts=PermeableAlternative(ledger, lots, runoff, drainage, context.ponds)
-    )
+    counted = replace(context, ledger=ledger, lots=lots)
+    runoff = context.runoff and _measure_runoff(plan, counted, surroundings, SILENT)
+
+    def recount(watershed: SiteWatershed) -> SiteWatershed:
+        inside = sqft(intersection(ledger.proposed, watershed.shape))
+        below = sqft(intersection(ledger.proposed, watershed.inundation))
+        return replace(watershed, impervious_sqft=inside, impervious_below_outlet_sqft=below)
+
+    if drainage := context.drainage:
+        drainage = replace(drainage, watersheds=tuple(map(recount, drainage.watersheds)))
+    alternative = PermeableAlternative(ledger, lots, runoff, drainage, context.ponds)
+    return replace(context, if_permeable_counts=alternative)
 
 
 def measure_shapes(plan: Plan, facts: Facts, office: Office, surroundings: Surroundings) -> RuleContext:
     """Measure all that needs neither a DEM nor a runoff model."""
-    screens = office.screening
+    screens, strip_ft = office.screening, float(office.figures["strip_ft"])
     shores = {
         **dict.fromkeys(("streams", "trout_streams"), screens.stream_ft),
         "lakes": screens.lake_ft,
@@ -108,7 +99,7 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, surroundings: Surro
         "floodplain": 0,
     }
     lots, (ledger, history) = site_lots(plan), measure_impervious_with_history(plan, CUMULATIVE_SINCE)
-    strip = measure_strip(plan, float(office.figures["strip_ft"]), lots)
+    strip = measure_strip(plan, strip_ft, lots)
     return RuleContext(
         facts=facts,
         office=office,
@@ -125,9 +116,7 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, surroundings: Surro
         lots=measure_lots(plan, lots, ledger, strip, facts.lot_allowance_sqft),
         strip=strip,
         history=history,
-        neighbors=neighboring_parcels(
-            plan.site, strip, float(office.figures["strip_ft"]), surroundings.features(PARCELS)
-        ),
+        neighbors=neighboring_parcels(plan.site, strip, strip_ft, surroundings.features(PARCELS)),
         drive=None if plan.drives is None else measure_longest_drive(plan.drives),
         channel=None if plan.channels is None else measure_disturbed_channel(plan.channels, plan.disturbed),
         mapped_layers={name: len(surroundings.features(name)) for name in sorted(surroundings.names)},
@@ -180,10 +169,8 @@ def _measure_runoff(
         back_to_2001=cumulative_reaches(context, context.figures["baseline_impervious_sqft"]),
         progress=progress,
     )
-    compared = (
-        replace(comparison, differs=is_beyond_tolerance(comparison, context.office.screening))
-        for comparison in check.comparisons
-    )
+    screening = context.office.screening
+    compared = (replace(row, differs=is_beyond_tolerance(row, screening)) for row in check.comparisons)
     return replace(check, comparisons=tuple(compared))
 
 

@@ -13,17 +13,13 @@ _WHERE_IT_LIES = (RuleKind.WATERSHED, RuleKind.PLACE)
 
 
 def may_need_permit(review: Review) -> bool:
-    return not {PermitStatus.REQUIRED, PermitStatus.UNKNOWN}.isdisjoint(review.permits.values())
+    return any(permit.may_be_required for permit in review.permits.values())
 
 
 def outstanding_comments(review: Review, journal: Journal) -> list[Comment]:
     """The comments, and the gaps in the office's data, that someone must still act on."""
     # Where a site lies matters only to the standards of a stormwater permit.
-    moot = (
-        _WHERE_IT_LIES
-        if review.permits["stormwater"] in (PermitStatus.EXEMPT, PermitStatus.NOT_TRIGGERED)
-        else ()
-    )
+    moot = () if review.permits["stormwater"].may_be_required else _WHERE_IT_LIES
     wanted = _unknown_needs(review, *(kind for kind in RuleKind if kind not in moot))
 
     def is_pressing(comment: Comment) -> bool:
@@ -32,18 +28,13 @@ def outstanding_comments(review: Review, journal: Journal) -> list[Comment]:
             return bool(comment.remedy)
         return finding is None or finding.kind not in moot
 
-    office_needs = [
-        need for need in wanted if is_office_need(need) and need != DECISION and may_need_permit(review)
-    ]
+    office_needs = [need for need in wanted if is_office_need(need) and need != DECISION]
     gaps = [Comment(need, f"Missing: {get_need(need).title}", "", "") for need in office_needs]
-    return [*filter(is_pressing, open_comments(review, journal)), *gaps]
+    return [*filter(is_pressing, open_comments(review, journal)), *(gaps if may_need_permit(review) else ())]
 
 
 def pending_judgments(review: Review) -> list[Finding]:
-    """The judgments on the plan that staff have yet to make.
-
-    Whether it will work is theirs alone to say, and a permit says that it will.
-    """
+    """The judgments that staff have yet to make: a permit says that a plan will work, which only they can."""
     limits = review.of_kind(RuleKind.LIMIT) if may_need_permit(review) else ()
     return [finding for finding in limits if finding.judgment and not finding.decided]
 

@@ -1,6 +1,6 @@
 """Notes that come from measuring, and from comparing the inputs with each other and with the thresholds."""
 
-from ..base.formatting import format_amount
+from ..base.formatting import format_feet
 from ..model.findings import RuleTopic
 from ..model.notes import Note
 from ..model.plan import Role
@@ -9,10 +9,7 @@ from ..rules.rule import RULES_BY_ID, Findings
 
 
 def measuring_notes(context: RuleContext, findings: Findings, coordinate_step_ft: float) -> tuple[Note, ...]:
-    """The notes that measuring adds to a review.
-
-    `coordinate_step_ft` is how coarsely the plan was rounded.
-    """
+    """The notes that measuring adds to a review. `coordinate_step_ft` is how coarsely a plan was rounded."""
     measured = (context.ledger, context.drainage, context.grading, context.runoff)
     notes = (
         *(note for result in measured if result for note in result.notes),
@@ -44,7 +41,7 @@ def _stated_length_notes(context: RuleContext) -> list[Note]:
     lengths = {"longest_drive_ft": context.drive, "channel_disturbed_ft": context.channel}
     return [
         Note(
-            f"{key} is stated as {format_amount(stated, 'ft')}; the {format_amount(length.feet, 'ft')} that "
+            f"{key} is stated as {format_feet(stated)}; the {format_feet(length.feet)} that "
             "its layer measures was used."
         )
         for key, length in lengths.items()

@@ -31,17 +31,14 @@ def with_parcel_facts(facts: Facts, plan: Plan, reference: Reference) -> tuple[F
     if facts.parcel_number is None:
         facts, filled_in = replace(facts, parcel_number=", ".join(numbers)), ["parcel number"]
     elif not _are_among(split_parcel_numbers(facts.parcel_number), numbers):
-        text = (
-            f"The application gives the parcel number {facts.parcel_number}, but the county's tax parcels "
-            "put "
-            f"the site on {format_limited_list(numbers, _MOST_NAMED)}."
+        mapped = format_limited_list(numbers, _MOST_NAMED)
+        stated = f"The application gives the parcel number {facts.parcel_number}"
+        notes.append(
+            Note(f"{stated}, but the county's tax parcels put the site on {mapped}.", prominent=True)
         )
-        notes.append(Note(text, prominent=True))
     if facts.site_address is None and addresses:
-        facts, filled_in = (
-            replace(facts, site_address=format_limited_list(addresses, _MOST_NAMED)),
-            [*filled_in, "address"],
-        )
+        facts = replace(facts, site_address=format_limited_list(addresses, _MOST_NAMED))
+        filled_in.append("address")
     if filled_in:
         notes.append(Note(f"The county's tax parcels gave the site's {format_list(filled_in)}."))
     return facts, tuple(notes)

@@ -11,11 +11,10 @@ _SLIVER_SHARE = 0.05  # less is two neighbors' lines, drawn a little apart
 
 
 def check_same_project(first: Review, second: Review, remedy: Remedy) -> None:
-    """Raise AnotherProjectError unless the two reviews are of one project."""
+    """Raise DifferentProjectError unless the two reviews are of one project."""
     if why := why_another_project(first, second):
-        raise DifferentProjectError(
-            f"'{second.title}' is taken for another project than '{first.title}': {why}.", remedy
-        )
+        message = f"'{second.title}' is taken for another project than '{first.title}': {why}."
+        raise DifferentProjectError(message, remedy)
 
 
 def why_another_project(first: Review, second: Review) -> str:
@@ -41,18 +40,12 @@ def why_another_project(first: Review, second: Review) -> str:
         return ""
     if same_name is False:
         return "their names differ, and they share no permit number"
-    return (
-        ""
-        if shared >= _LEAST_SHARED * (smaller if same_name else larger)
-        else "they share too little of their ground"
-    )
+    least_sqft = _LEAST_SHARED * (smaller if same_name else larger)
+    return "" if shared >= least_sqft else "they share too little of their ground"
 
 
 def names_agree(first: str | None, second: str | None) -> bool | None:
-    """Whether two names match, or None where one is missing.
-
-    One may be the other with a revision's ending.
-    """
+    """Whether two names match, but for a revision's ending. None where one is missing."""
     if not (first and second):
         return None
     shorter, longer = sorted((snake_case(first), snake_case(second)), key=len)

@@ -1,4 +1,4 @@
-"""A saved review's case, from its map layers: where it kept no measures, and to try today's rules."""
+"""A saved review's plan, from its map layers: where it kept no measurements, and to try today's rules."""
 
 import json
 from collections.abc import Mapping
@@ -14,9 +14,10 @@ from ..measures.surroundings import Surroundings
 from ..model.basis import RESULT_KEY
 from ..model.measured import StripPiece, StripSide
 from ..model.plan import Feature, Plan, Role, Surface
-from ..model.review import REFERENCE_LAYERS, MapFeature, Review
+from ..model.ponds import PondCheck
+from ..model.review import REFERENCE_LAYERS, MapFeature, Review, StripRow
 from ..model.runoff import RunoffCheck
-from ..model.terrain import Drainage, Grading
+from ..model.terrain import Drainage
 from ..office.reference import InMemoryReference
 from ..office.settings import Office
 from ..store.migrations import parse_strip_grade
@@ -27,54 +28,41 @@ from .measuring import (
     with_fingerprints,
     with_permeable_alternative,
 )
-from .ponds import with_pond_shapes
 
 
 def redrawn(review: Review, office: Office) -> MeasuredPlan:
-    """It reads no submitted file and no DEM. What those gave is taken as saved."""
+    """Measure a review's map layers again. What the submitted files and the DEM gave is taken as saved."""
     plan = saved_plan(review)
     around = Surroundings(plan, stored_reference(review), office.screening.reach_ft)
-    context = replace(
-        measure_shapes(plan, review.facts, office, around),
-        sent=review.sent,
-        grading=review.grading,
-        plan_measures=review.measures,
-    )
+    context = measure_shapes(plan, review.facts, office, around)
+    context = replace(context, sent=review.sent, grading=review.grading, plan_measures=review.measures)
     drawn = _shapes(review, "strip", "piece")
-    pieces = (
-        StripPiece(
-            row.piece,
-            StripSide(row.side),
-            row.where,
-            row.area_sqft,
-            row.closest_ft,
-            row.x,
-            row.y,
-            drawn.get(row.piece, EMPTY),
-            row.line,
-        )
-        for row in review.strip
-    )
-    context = replace(
-        context, strip=replace(context.strip, pieces=tuple(pieces)), lots=review.lots or context.lots
-    )
+    pieces = tuple(_strip_piece(row, drawn.get(row.piece, EMPTY)) for row in review.strip)
+    context = replace(context, strip=replace(context.strip, pieces=pieces), lots=review.lots or context.lots)
     if not (review.runoff or review.terrain):
         context = with_permeable_alternative(plan, context, around)
     if review.runoff:
         context = replace(context, runoff=_runoff(review, review.runoff))
     if review.ponds:
-        context = replace(context, ponds=with_pond_shapes(review, review.ponds))
-    if review.terrain and review.grading:
-        context = with_drainage(context, _drainage(review, review.terrain), _grading(review, review.grading))
-    saved = {key: print_ for f in review.findings for key, print_ in f.basis.items() if key != RESULT_KEY}
-    return MeasuredPlan(
-        plan,
-        replace(context, fingerprints={**with_fingerprints(plan, context, around).fingerprints, **saved}),
-        around,
+        context = replace(context, ponds=_ponds(review, review.ponds))
+    if review.terrain and (grading := review.grading):
+        grades = grading.strip or tuple(parse_strip_grade(row.grade) for row in review.strip)
+        context = with_drainage(context, _drainage(review, review.terrain), replace(grading, strip=grades))
+    saved = {key: value for f in review.findings for key, value in f.basis.items() if key != RESULT_KEY}
+    fingerprints = {**with_fingerprints(plan, context, around).fingerprints, **saved}
+    return MeasuredPlan(plan, replace(context, fingerprints=fingerprints), around)
+
+
+def _strip_piece(row: StripRow, shape: BaseGeometry) -> StripPiece:
+    side = StripSide(row.side)
+    return StripPiece(
+        row.piece, side, row.where, row.area_sqft, row.closest_ft, row.x, row.y, shape, row.line
     )
 
 
 def saved_plan(review: Review) -> Plan:
+    """The plan, as far as the review's map layers hold it."""
+
     def surfaces(role: Role) -> tuple[Surface, ...] | None:
         return tuple(map(_surface, review.layers.get(role, ()))) if role in review.sent else None
 
@@ -109,24 +97,24 @@ def _shapes(review: Review, layer: str, key: str) -> Mapping[Any, BaseGeometry]:
 
 def _runoff(review: Review, runoff: RunoffCheck) -> RunoffCheck:
     drawn = _shapes(review, "drainage_areas", "name")
-    return replace(
-        runoff, areas=tuple(replace(one, shape=drawn.get(one.name, EMPTY)) for one in runoff.areas)
-    )
+    areas = tuple(replace(area, shape=drawn.get(area.name, EMPTY)) for area in runoff.areas)
+    return replace(runoff, areas=areas)
 
 
 def _drainage(review: Review, terrain: Drainage) -> Drainage:
     areas, lines = _shapes(review, "closed_watersheds", "id"), _shapes(review, "flow_paths", "words")
-    return replace(
-        terrain,
-        watersheds=tuple(replace(one, shape=areas.get(one.id, EMPTY)) for one in terrain.watersheds),
-        paths=tuple(replace(path, line=lines.get(path.words, EMPTY)) for path in terrain.paths),
-    )
+    watersheds = tuple(replace(shed, shape=areas.get(shed.id, EMPTY)) for shed in terrain.watersheds)
+    paths = tuple(replace(path, line=lines.get(path.words, EMPTY)) for path in terrain.paths)
+    return replace(terrain, watersheds=watersheds, paths=paths)
 
 
-def _grading(review: Review, grading: Grading) -> Grading:
-    return replace(
-        grading, strip=grading.strip or tuple(parse_strip_grade(row.grade) for row in review.strip)
+def _ponds(review: Review, check: PondCheck) -> PondCheck:
+    shapes = _shapes(review, "ponds", "name")
+    ponds = (
+        replace(pond, drawn=pond.drawn and replace(pond.drawn, shape=shapes.get(pond.name, EMPTY)))
+        for pond in check.ponds
     )
+    return replace(check, ponds=tuple(ponds))
 
 
 def stored_reference(review: Review) -> InMemoryReference:

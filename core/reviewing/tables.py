@@ -7,7 +7,7 @@ from typing import Any
 from shapely.geometry.base import BaseGeometry
 
 from ..base.formatting import format_date
-from ..gis.shapes import sqft
+from ..gis.shapes import EMPTY, sqft
 from ..model.plan import Role
 from ..model.review import ColdWater, LedgerRow, StripRow, SurfaceRow
 from ..ordinance.figures import CUMULATIVE_SINCE
@@ -53,49 +53,31 @@ def ledger_rows(context: RuleContext) -> tuple[LedgerRow, ...]:
     }
     rows = [LedgerRow(key, label, areas[key]) for key, label in LEDGER_LABELS.items()]
     if context.allowance_sqft is not None:
-        rows += [
-            LedgerRow("allowance", "Allowed on the lots, and not yet drawn", context.allowance_sqft),
-            LedgerRow(
-                "built_out",
-                "Cumulative once the lots are built",
-                context.built_out_sqft if has_proposed else None,
-            ),
-        ]
+        built_out = context.built_out_sqft if has_proposed else None
+        rows.append(LedgerRow("allowance", "Allowed on the lots, and not yet drawn", context.allowance_sqft))
+        rows.append(LedgerRow("built_out", "Cumulative once the lots are built", built_out))
     return tuple(rows)
 
 
 def surface_rows(context: RuleContext) -> tuple[SurfaceRow, ...]:
     """The existing and proposed area of each kind of surface."""
     existing, proposed = context.ledger.existing_by_kind, context.ledger.proposed_by_kind
+    has_existing, has_proposed = context.existing_is_known, context.proposed_is_known
 
     def area(by_kind: Mapping[str, BaseGeometry], kind: str, known: bool) -> int | None:
-        return (sqft(by_kind[kind]) if kind in by_kind else 0) if known else None
+        return sqft(by_kind.get(kind, EMPTY)) if known else None
 
     return tuple(
-        SurfaceRow(
-            kind,
-            area(existing, kind, context.existing_is_known),
-            area(proposed, kind, context.proposed_is_known),
-        )
+        SurfaceRow(kind, area(existing, kind, has_existing), area(proposed, kind, has_proposed))
         for kind in {**proposed, **existing}
     )
 
 
 def strip_rows(context: RuleContext) -> tuple[StripRow, ...]:
     """A row for each piece of the strip, with its change of grade where that was measured."""
-    pieces = context.strip.pieces
     rows = [
-        StripRow(
-            piece.number,
-            piece.side.value,
-            piece.where,
-            piece.area_sqft,
-            piece.closest_ft,
-            piece.x,
-            piece.y,
-            line=piece.line,
-        )
-        for piece in pieces
+        StripRow(p.number, p.side.value, p.where, p.area_sqft, p.closest_ft, p.x, p.y, line=p.line)
+        for p in context.strip.pieces
     ]
     if not (context.grading and Role.PROPOSED_SURFACE in context.sent):
         return tuple(rows)
@@ -122,11 +104,7 @@ def impervious_fields(context: RuleContext) -> dict[str, Any]:
 
 
 def cold_water_row(context: RuleContext) -> ColdWater:
-    known = context.thermal.found or context.thermal.mapped
-    return ColdWater(
-        context.trout.name,
-        context.trout.trout_class,
-        context.measures["cold_water_distance_ft"],
-        context.thermal.found if known else None,
-        context.thermal.site_sqft if known else None,
-    )
+    trout, thermal, distance_ft = context.trout, context.thermal, context.measures["cold_water_distance_ft"]
+    if thermal.found or thermal.mapped:
+        return ColdWater(trout.name, trout.trout_class, distance_ft, thermal.found, thermal.site_sqft)
+    return ColdWater(trout.name, trout.trout_class, distance_ft, None, None)

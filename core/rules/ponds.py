@@ -19,7 +19,7 @@ _VELOCITY_YEARS = (2, 10, 100, 200)
 def pond_release(check: PondCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
     if not any(outfall.storms for outfall in check.outfalls):
         return None
-    rises = [words for outfall in check.outfalls if (words := _describe_rises(outfall))]
+    rises = list(filter(None, map(_describe_rises, check.outfalls)))
     gaps = [words for outfall in check.outfalls for words in _describe_gaps(outfall)]
     rate_control = findings["rate_control"].status
     if rate_control in RULED_OUT:

@@ -48,8 +48,11 @@ class ColdWater(MeasureAlgorithm):
         return replace(request, layers={"site": ("disturbed",), **request.layers})
 
     def work(self, run: AlgorithmRun) -> Outputs:
+        from ...core.model.findings import RuleTopic
+        from ...core.reviewing.lookup import findings_about
+
         review = self.review_in_memory(run)
-        finding, water = review.finding("cold_water"), review.cold_water
+        finding, water = findings_about(review, RuleTopic.COLD_WATER)[0], review.cold_water
         run.feedback.pushInfo(finding.message)
         return {
             "OUTPUT": self.write_layer(run, review),

@@ -27,8 +27,10 @@ class PropertyLineBuffer(MeasureAlgorithm):
         self.addOutput(QgsProcessingOutputNumber("PIECES", "Pieces"))
 
     def work(self, run: AlgorithmRun) -> Outputs:
+        from ...core.model.findings import RuleKind
+
         review = self.review_in_memory(run)
-        run.feedback.pushInfo(review.finding("five_foot_strip").message)
+        run.feedback.pushInfo(review.of_kind(RuleKind.STRIP)[0].message)
         measures = self.log_measures(run, review, _MEASURES)
         return {"OUTPUT": self.write_layer(run, review), "PIECES": len(review.strip), **measures}
 

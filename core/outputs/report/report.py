@@ -10,12 +10,13 @@ from ...base.ownership import SealedPage
 from ...gis.units import COUNTY_CRS, COUNTY_CRS_NAME
 from ...model.comments import CommentState
 from ...model.facts import FACT_SPECS
-from ...model.findings import PERMIT_TITLES, FindingGroup, RuleKind, Status
+from ...model.findings import PERMIT_TITLES, FindingGroup, RuleKind, RuleTopic, Status
 from ...model.needs import describe_need, is_office_need
 from ...model.review import Review
 from ...ordinance.catalog import OFFICIAL_URL, load_catalog
 from ...ordinance.guidance import GUIDANCE_HEADING
 from ...reviewing.comments import information_request, reviewer_comment
+from ...reviewing.lookup import findings_about
 from .. import takeoff
 from ..maps.figure import report_map
 from .plots import hydrograph_svg, outfall_svg, pond_svg, rating_svg
@@ -65,6 +66,7 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
         citing=_citing_by_anchor(review),
         facts=_stated_facts(review),
         hydrograph=_hydrograph(review),
+        pond_findings=findings_about(review, RuleTopic.PONDS),
         pond_plots=_POND_PLOTS,
         official_url=OFFICIAL_URL,
         crs=f"{COUNTY_CRS_NAME}, {COUNTY_CRS}",
