@@ -26,14 +26,8 @@ _HEADER_BYTES, _ENVELOPE_BYTES = 8, (0, 32, 48, 48, 64)
 _LITTLE_ENDIAN, _WITH_ENVELOPE, _EMPTY = 1, 2, 16
 _ROW_ID = "fid INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL"
 _SQL_TYPES = {str: "TEXT", int: "INTEGER", float: "REAL", bool: "BOOLEAN"}
-_METADATA_TABLES = {
-    "gpkg_extensions",
-    "gpkg_ogr_contents",
-    "gpkg_data_columns",
-    "gpkg_metadata_reference",
-    "gpkg_geometry_columns",
-    "gpkg_contents",
-}
+_OPTIONAL_TABLES = ("gpkg_extensions", "gpkg_ogr_contents", "gpkg_data_columns", "gpkg_metadata_reference")
+_METADATA_TABLES = (*_OPTIONAL_TABLES, "gpkg_geometry_columns", "gpkg_contents")
 _NESTED = "As mapped: each row with a parent lies within that parent."
 _CONTENTS = """
     SELECT c.table_name, c.data_type, g.column_name,
@@ -153,10 +147,9 @@ def list_contents(database: sqlite3.Connection, most: int) -> list[Content]:
         if str(authority).upper() == "EPSG":
             definitions.insert(0, f"EPSG:{code}")
         crs = next((str(text) for text in definitions if text and text != "undefined"), None)
+        crs = None if srs_id in (0, -1) else crs
         is_raster = kind not in ("features", "attributes")
-        contents.append(
-            Content(str(name), is_raster, column and str(column), None if srs_id in (0, -1) else crs)
-        )
+        contents.append(Content(str(name), is_raster, column and str(column), crs))
     return contents
 
 
@@ -186,10 +179,9 @@ def _has_table(database: sqlite3.Connection, name: str) -> bool:
 
 def read_features(path: Path, wanted: Collection[str]) -> dict[str, list[Row]]:
     """Each row's shape and fields, from a GeoPackage of our own. Loading GDAL takes ten times as long."""
+    sql = "SELECT table_name, column_name FROM gpkg_geometry_columns ORDER BY rowid"
     with closing(sqlite3.connect(path.absolute())) as database:
-        layers = database.execute(
-            "SELECT table_name, column_name FROM gpkg_geometry_columns ORDER BY rowid"
-        ).fetchall()
+        layers = database.execute(sql).fetchall()
         return {layer: _read_layer(database, layer, column) for layer, column in layers if layer in wanted}
 
 
@@ -200,17 +192,14 @@ def _read_layer(database: sqlite3.Connection, layer: str, geometry_column: str) 
     types.pop(geometry_column, None)
     columns = ", ".join(map(quote_identifier, [geometry_column, *types]))
     rows = database.execute(f"SELECT {columns} FROM {quote_identifier(layer)} ORDER BY rowid")  # nosec B608
-    return [
-        (
-            shapely.from_wkb(to_wkb(blob)),
-            {
-                name: bool(cell) if types[name] == "BOOLEAN" and cell is not None else cell
-                for name, cell in zip(types, cells, strict=True)
-            },
-        )
-        for blob, *cells in rows
-        if blob
-    ]
+
+    def fields(cells: list[Any]) -> dict[str, Any]:
+        return {
+            name: bool(cell) if types[name] == "BOOLEAN" and cell is not None else cell
+            for name, cell in zip(types, cells, strict=True)
+        }
+
+    return [(shapely.from_wkb(to_wkb(blob)), fields(cells)) for blob, *cells in rows if blob]
 
 
 def add_small_layers(path: Path, layers: Mapping[str, LayerData], like: str) -> None:
@@ -220,9 +209,8 @@ def add_small_layers(path: Path, layers: Mapping[str, LayerData], like: str) -> 
     """
     with transaction(path, "the map's layers could not be written") as database:
         database.execute("BEGIN")
-        (srs_id,) = database.execute(
-            "SELECT srs_id FROM gpkg_contents WHERE table_name = ?", (like,)
-        ).fetchone()
+        sql = "SELECT srs_id FROM gpkg_contents WHERE table_name = ?"
+        (srs_id,) = database.execute(sql, (like,)).fetchone()
         for layer, (shapes, columns) in layers.items():
             _add_layer(database, layer, shapes, columns, srs_id)
 
@@ -240,16 +228,12 @@ def _add_layer(
         "VALUES (?, 'features', ?, ?, ?, ?, ?, ?)",
         (layer, layer, *shapely.total_bounds(shapes).tolist(), srs_id),
     )
-    database.execute(
-        "INSERT INTO gpkg_geometry_columns VALUES (?, 'geom', ?, ?, 0, 0)", (layer, geometry_type, srs_id)
-    )
-    blobs = (
-        to_blob(shapely.to_wkb(shape, output_dimension=2), srs_id, shape.bounds, shape.is_empty)
-        for shape in shapes
-    )
-    cells = [
-        [None if value is None else kind(value) for value in values] for kind, values in columns.values()
-    ]
+    describe = "INSERT INTO gpkg_geometry_columns VALUES (?, 'geom', ?, ?, 0, 0)"
+    database.execute(describe, (layer, geometry_type, srs_id))
+    wkbs = shapely.to_wkb(shapes, output_dimension=2)
+    pairs = zip(shapes, wkbs, strict=True)
+    blobs = (to_blob(wkb, srs_id, shape.bounds, shape.is_empty) for shape, wkb in pairs)
+    cells = [[None if cell is None else kind(cell) for cell in values] for kind, values in columns.values()]
     insert = f"INSERT INTO {table} VALUES (NULL, ?{', ?' * len(cells)})"  # nosec B608
     database.executemany(insert, zip(blobs, *cells, strict=True))
 

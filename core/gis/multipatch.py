@@ -12,22 +12,17 @@ _COLLECTION_TYPES = {6, 7, 15, 16}
 
 
 def multipatch_footprint(wkb: bytes) -> BaseGeometry | None:
-    """The ground under a two-dimensional WKB shape of faces, or None for any other shape.
-
-    Walls cover none.
-    """
+    """The ground under a two-dimensional WKB shape of faces (walls cover none). None for any other shape."""
     faces, offset = [], 0
     try:
         while offset < len(wkb):
             byte_order = "<" if wkb[offset] else ">"
             kind, count = struct.unpack_from(f"{byte_order}II", wkb, offset + 1)
-            start, offset = offset + 5, offset + 9
+            start, offset = offset, offset + 9
             if kind in _FACE_TYPES:
                 for _ in range(count):
                     offset += 4 + 16 * struct.unpack_from(f"{byte_order}I", wkb, offset)[0]
-                faces.append(
-                    wkb[start - 5 : start - 4] + struct.pack(f"{byte_order}I", 3) + wkb[start:offset]
-                )
+                faces.append(struct.pack(f"{byte_order}BI", wkb[start], 3) + wkb[start + 5 : offset])
             elif kind not in _COLLECTION_TYPES:
                 return None
         return union(shapely.make_valid(shapely.from_wkb(faces))) if faces else None

@@ -1,6 +1,4 @@
-"""A workaround for paths with `!` or `;`, which pyogrio takes for a URI. Such a file is reached through a
-copy.
-"""
+"""Reaching a file through a copy where its path has `!` or `;`, which pyogrio takes for a URI."""
 
 import shutil
 import tempfile
@@ -22,11 +20,9 @@ def readable_path(path: Path) -> Path:
     """The path itself, or that of a temporary copy (with its sidecar files) if pyogrio would misread it."""
     if not _is_misread(path) or not path.exists():
         return path
-    siblings = (
-        path.iterdir()
-        if path.is_dir()
-        else (file for file in path.parent.iterdir() if file.stem == path.stem)
-    )
+    siblings = list((path if path.is_dir() else path.parent).iterdir())
+    if not path.is_dir():
+        siblings = [file for file in siblings if file.stem == path.stem]
     stats = ((file, file.stat()) for file in sorted(siblings) if file.is_file())
     signature = tuple((file, stat.st_ino, stat.st_size, stat.st_mtime_ns) for file, stat in stats)
     return Path(_cached_copy(path, signature).name, f"layers{path.suffix}")

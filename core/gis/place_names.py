@@ -33,9 +33,8 @@ def site_sides(site: BaseGeometry) -> list[SiteSide]:
         ring = shapely.get_coordinates(shapely.geometry.polygon.orient(polygon.simplify(0.5)).exterior)[:-1]
         steps = np.roll(ring, -1, axis=0) - ring
         bearings = np.degrees(np.arctan2(*steps.T))
-        corners = np.flatnonzero(
-            np.abs((bearings - np.roll(bearings, 1) + 180) % 360 - 180) >= _CORNER_DEGREES
-        )
+        turns = (bearings - np.roll(bearings, 1) + 180) % 360 - 180
+        corners = np.flatnonzero(np.abs(turns) >= _CORNER_DEGREES)
         for start, end in zip(corners, np.roll(corners, -1), strict=True):
             points = np.roll(ring, -start, axis=0)[: (end - start) % len(ring) + 1]
             if len(points) > 1:
@@ -49,9 +48,8 @@ def _side(points: FloatArray) -> SiteSide:
     runs_north = abs(north) > abs(east)
     is_reversed = north > 0 if runs_north else east < 0
     line = shapely.LineString(points[::-1] if is_reversed else points)
-    return SiteSide(
-        line, _compass_direction(north, -east, _DIAGONAL_DEGREES), "north" if runs_north else "west"
-    )
+    name = _compass_direction(north, -east, _DIAGONAL_DEGREES)
+    return SiteSide(line, name, "north" if runs_north else "west")
 
 
 def _compass_direction(east: float, north: float, diagonal_degrees: float = 22.5) -> str:
@@ -61,10 +59,7 @@ def _compass_direction(east: float, north: float, diagonal_degrees: float = 22.5
 
 
 def describe_along_sides(shape: BaseGeometry, sides: Sequence[SiteSide], width_ft: float) -> tuple[str, str]:
-    """Describe where a shape lies along the sides. Either text may be empty.
-
-    For example, "the east line" and "60 to 140 ft from the north corner".
-    """
+    """Where a shape lies, such as "the east line" and "60 to 140 ft from the north corner", or else ""."""
     near = [
         (side, intersection(shape, side.line.buffer(width_ft + 0.1)))
         for side in sides
@@ -95,8 +90,6 @@ def describe_part_of_site(shape: BaseGeometry, site: BaseGeometry) -> str:
         return f"off the site, to the {_compass_direction(*across)}"
     if right - left > 0.6 * (east - west) and top - bottom > 0.6 * (north - south):
         return "across the site"
-    return (
-        "in the middle of the site"
-        if np.hypot(*across) < 0.3
-        else f"in the {_compass_direction(*across)} part of the site"
-    )
+    if np.hypot(*across) < 0.3:
+        return "in the middle of the site"
+    return f"in the {_compass_direction(*across)} part of the site"

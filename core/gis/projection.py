@@ -3,24 +3,22 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TypeVar
 
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 from pyproj import CRS, Transformer
-from shapely.geometry.base import BaseGeometry
 
-from ..base.arrays import FloatArray, GeometryArray
+from ..base.arrays import FloatArray, Geometries
 from ..base.errors import InputError
 from .units import COUNTY_CRS, COUNTY_EXTENT_FT
 
-Geometries = TypeVar("Geometries", bound=BaseGeometry | GeometryArray)  # one geometry, or an array of them
 Transform = Callable[..., tuple[FloatArray, FloatArray]]  # from x and y, as numbers or arrays, to x and y
 
 # GRS 80 and WGS 84. PROJ would put 3 ft between NAD83's versions, which local surveys treat as one.
 _SEMI_MAJOR_M = 6_378_137.0
 COUNTY_METERS_CRS = "EPSG:8191"
+_FEET = re.compile(r'(?i)UNIT\["[^"]*(foot|feet)|units=(us-)?ft|to_meter=0.3048')
 # The county's first grid: its meridian, origin and one parallel. Today's grid was fitted to reproduce it.
 _OLD_COUNTY_GRID_PARAMETERS = ("89.4222", "41.75", "42.9083")
 _SAME_GRID_TOLERANCE = 1e-4  # in the target's units
@@ -30,10 +28,7 @@ def horizontal_crs(crs: CRS | str) -> CRS:
     """The plane part of a system, without its heights or a TOWGS84 clause."""
     text = _definition(crs)
     if all(parameter in text for parameter in _OLD_COUNTY_GRID_PARAMETERS):
-        in_feet = re.search(
-            r'(?i)UNIT\["[^"]*(foot|feet)|units=(us-)?ft|to_meter=0.3048', text.split("VERT")[0]
-        )
-        return CRS(COUNTY_CRS if in_feet else COUNTY_METERS_CRS)
+        return CRS(COUNTY_CRS if _FEET.search(text.split("VERT")[0]) else COUNTY_METERS_CRS)
     plane = CRS.from_user_input(crs)
     while plane.is_compound or plane.is_bound:
         plane = plane.sub_crs_list[0] if plane.is_compound else CRS(plane.source_crs)
@@ -61,10 +56,7 @@ def crs_transform(source: CRS | str, target: CRS | str = COUNTY_CRS) -> Transfor
 
 @lru_cache(maxsize=256)
 def _pipelines(source: str, target: str) -> tuple[str, ...]:
-    """PROJ's pipelines from one system to another.
-
-    They are cached as text, since a pyproj object must not outlive its thread.
-    """
+    """PROJ's pipelines between two systems, cached as text: a pyproj object must not outlive its thread."""
     start, end = horizontal_crs(source), horizontal_crs(target)
     if start.equals(end, ignore_axis_order=True):
         return ()
@@ -81,9 +73,8 @@ def _pipelines(source: str, target: str) -> tuple[str, ...]:
     if start.is_projected and end.is_projected:
         west, south, east, north = COUNTY_EXTENT_FT
         corners = ([west, east, east], [south, south, north])
-        if np.allclose(
-            steps[1].transform(*steps[0].transform(*corners)), corners, rtol=0, atol=_SAME_GRID_TOLERANCE
-        ):
+        moved = steps[1].transform(*steps[0].transform(*corners))
+        if np.allclose(moved, corners, rtol=0, atol=_SAME_GRID_TOLERANCE):
             return ()  # one grid under two names
     return tuple(step.definition for step in steps if not step.definition.startswith("proj=noop"))
 

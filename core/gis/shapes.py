@@ -71,24 +71,18 @@ def _overlay(operation: Callable[..., BaseGeometry], shape: BaseGeometry, area: 
         return collect(result for result in results if not result.is_empty)
     dimension = _dimension(shape)
     shape, area = _keep_dimension(shape, dimension), polygons_only(area)
-    # In floating point, edges that all but coincide can give the wrong side with no error. On a grid they
-    # cannot.
+    # In floating point, edges that all but coincide can silently give the wrong side. On a grid they cannot.
     on_a_grid = dimension == 2 and not (shape.is_empty or area.is_empty)
     try:
-        return _keep_dimension(
-            operation(shape, area, grid_size=_SNAPPING_GRID if on_a_grid else None), dimension
-        )
+        result = operation(shape, area, grid_size=_SNAPPING_GRID if on_a_grid else None)
     except shapely.errors.GEOSException:
-        return _keep_dimension(
-            operation(make_valid(shape), make_valid(area), grid_size=_SNAPPING_GRID), dimension
-        )
+        result = operation(make_valid(shape), make_valid(area), grid_size=_SNAPPING_GRID)
+    return _keep_dimension(result, dimension)
 
 
 def union(shapes: Iterable[BaseGeometry | None]) -> BaseGeometry:
     """The union of the shapes' polygons. Lines, points and None are ignored."""
-    pieces = np.array(
-        [part for shape in shapes if shape is not None for part in single_parts(shape, 2)], object
-    )
+    pieces = _all_parts(shapes, 2)
     if len(pieces) < _MANY_PIECES:
         return _union_all(pieces, 2)
     # Uniting is slow, and most of a plat's roofs touch nothing.
@@ -98,14 +92,19 @@ def union(shapes: Iterable[BaseGeometry | None]) -> BaseGeometry:
 
 def union_lines(lines: Iterable[BaseGeometry]) -> BaseGeometry:
     """The union of the shapes' lines, with each stretch once."""
-    return _union_all(np.array([part for line in lines for part in single_parts(line, 1)], object), 1)
+    return _union_all(_all_parts(lines, 1), 1)
+
+
+def _all_parts(shapes: Iterable[BaseGeometry | None], dimension: int) -> GeometryArray:
+    parts = [part for shape in shapes if shape is not None for part in single_parts(shape, dimension)]
+    return np.array(parts, object)
 
 
 def _union_all(pieces: GeometryArray, dimension: int) -> BaseGeometry:
     try:
         return _keep_dimension(shapely.union_all(pieces), dimension)
     except shapely.errors.GEOSException:
-        valid = [part for piece in shapely.make_valid(pieces) for part in single_parts(piece, dimension)]
+        valid = _all_parts(shapely.make_valid(pieces), dimension)
         return _keep_dimension(shapely.union_all(valid, grid_size=_SNAPPING_GRID), dimension)
 
 
@@ -115,10 +114,7 @@ def collect(shapes: Iterable[BaseGeometry]) -> BaseGeometry:
 
 
 def _touches_no_other(pieces: GeometryArray) -> BoolArray:
-    """Whether each piece's box meets no other's.
-
-    One query at a time, so that a pile of copies does not fill memory with pairs.
-    """
+    """Whether each piece's box meets no other's. Asked one by one, or a pile of copies would fill memory."""
     boxes = shapely.envelope(pieces)
     tree = shapely.STRtree(boxes)
     return np.array([len(tree.query(box)) == 1 for box in boxes])

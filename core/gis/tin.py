@@ -12,14 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from ..base.arrays import FloatArray, GeometryArray
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
-from .triangles import (
-    MIN_TRIANGLE_SQFT,
-    Triangles,
-    clip_to_shape,
-    intersect_pairs,
-    plane_values,
-    signed_areas,
-)
+from .triangles import Triangles, clip_to_shape, intersect_pairs, plane_values, signed_areas, wind_upward
 
 MAX_CROSSINGS = 100_000_000
 _FACES_PER_CHUNK = 500
@@ -54,9 +47,8 @@ class Tin:
         """The height at each point, or NaN off the surface."""
         reach = _EDGE_TOLERANCE_FT
         point, face = self._index.query(shapely.box(x - reach, y - reach, x + reach, y + reach))
-        distance_ft = shapely.distance(
-            shapely.polygons(self.faces[face, :, :2]), shapely.points(x[point], y[point])
-        )
+        outlines = shapely.polygons(self.faces[face, :, :2])
+        distance_ft = shapely.distance(outlines, shapely.points(x[point], y[point]))
         order = np.argsort(distance_ft, kind="stable")[: np.count_nonzero(distance_ft <= reach)]
         nearest = order[np.unique(point[order], return_index=True)[1]]
         point, faces = point[nearest], self.faces[face[nearest]]
@@ -97,10 +89,7 @@ class Tin:
 
 def build_tin(name: str, corners: Triangles) -> Tin:
     """Build a TIN from faces of either winding. One with no area, such as a wall's, is dropped."""
-    signed = signed_areas(corners)
-    faces = np.where((signed < 0)[:, None, None], corners[:, ::-1], corners)[
-        np.abs(signed) > MIN_TRIANGLE_SQFT
-    ]
+    faces = wind_upward(corners)
     if not len(faces):
         raise InputError(f"The surface '{name}' covers no ground. Rebuild it and export it again.")
     return Tin(name, faces)

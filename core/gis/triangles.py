@@ -21,6 +21,13 @@ def signed_areas(triangles: Triangles) -> FloatArray:
     return (sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0]) / 2
 
 
+def wind_upward(triangles: Triangles) -> Triangles:
+    """The triangles, all counterclockwise as seen from above. One with no area is dropped."""
+    signed = signed_areas(triangles)
+    wound = np.where((signed < 0)[:, None, None], triangles[:, ::-1], triangles)
+    return wound[np.abs(signed) > MIN_TRIANGLE_SQFT]
+
+
 def integral(triangles: Triangles, column: int) -> float:
     """The integral of a column over all the triangles, such as the volume under heights."""
     return float(signed_areas(triangles) @ triangles[:, :, column].mean(axis=1))
@@ -55,17 +62,13 @@ def clip_above(triangles: Triangles, column: int, level: float = 0.0) -> Triangl
         for far in (second, third)
     )
     tips = np.stack([odd, on_second, on_third], axis=1)[is_tip]
-    bases = (
-        np.stack(half, axis=1)[~is_tip] for half in ((on_second, second, third), (on_second, third, on_third))
-    )
+    halves = (on_second, second, third), (on_second, third, on_third)
+    bases = (np.stack(half, axis=1)[~is_tip] for half in halves)
     return np.concatenate([triangles[count == 3], tips, *bases])
 
 
 def intersect_pairs(first: Triangles, second: Triangles) -> Triangles:
-    """The intersection of each pair of triangles.
-
-    Its columns are x, y, the first's height and the second's.
-    """
+    """The intersection of each pair of triangles, with columns x, y, the first's height and the second's."""
     corner_weights = (np.broadcast_to(unit, (len(second), 3)) for unit in np.eye(3))
     planes = (plane_values(second, values, first) for values in (second[:, :, 2], *corner_weights))
     pieces = np.dstack([first, *planes])

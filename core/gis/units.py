@@ -16,15 +16,13 @@ def round_half_up(value: float, places: int = 0) -> float:
 
 
 def whole_sqft(area: float) -> int:
-    """Round an area to whole square feet."""
     return int(round_half_up(area))
 
 
 def round_acres(area_sqft: float) -> float:
-    """Convert square feet to acres, rounded to a thousandth."""
+    """Square feet as acres, to a thousandth."""
     return round_half_up(area_sqft / SQFT_PER_ACRE, 3)
 
 
 def tenth_ft(length: float) -> float:
-    """Round a length to a tenth of a foot."""
     return round_half_up(length, 1)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from geopandas import GeoDataFrame
 
 Bounds = tuple[float, float, float, float]
-_ShapesToWrite = Sequence[BaseGeometry | bytes | None]
 
 ARC_STEP_DEGREES = 0.05  # GDAL's own 4 degrees reads a 20,005 sq ft circle as 19,989
 MIN_INDEXED_FEATURES = 100
@@ -39,9 +38,7 @@ class RawLayer:
 
 
 def vector_engine() -> str:
-    """The name of the vector library in use: pyogrio where it is installed, unless PLANREVIEW_ENGINE names
-    one.
-    """
+    """The vector library in use: pyogrio where it is installed, unless PLANREVIEW_ENGINE names one."""
     return os.environ.get("PLANREVIEW_ENGINE") or ("pyogrio" if find_spec("pyogrio") else "fiona")
 
 
@@ -75,13 +72,12 @@ def read_layer(
     import geopandas
 
     with gdal_options(OGR_ARC_STEPSIZE=str(ARC_STEP_DEGREES)):
-        return geopandas.read_file(
-            _readable_path(path), layer=layer, bbox=window, engine=vector_engine(), **options
-        )
+        path = _readable_path(path)
+        return geopandas.read_file(path, layer=layer, bbox=window, engine=vector_engine(), **options)
 
 
 def gdal_options(**options: str) -> AbstractContextManager[object]:
-    """Set GDAL's options within a `with` block."""
+
     if vector_engine() == "pyogrio":
         return pyogrio_options(options)
     import fiona
@@ -105,9 +101,8 @@ def layer_bounds(path: Path, layer: str) -> Bounds:
     if vector_engine() == "pyogrio":
         import pyogrio
 
-        return tuple(
-            pyogrio.read_info(_readable_path(path), layer=layer, force_total_bounds=True)["total_bounds"]
-        )
+        info = pyogrio.read_info(_readable_path(path), layer=layer, force_total_bounds=True)
+        return tuple(info["total_bounds"])
     import fiona
 
     with fiona.open(path, layer=layer) as source:
@@ -115,18 +110,10 @@ def layer_bounds(path: Path, layer: str) -> Bounds:
 
 
 def read_raw(path: Path, layer: str | None = None, arc_step: float = ARC_STEP_DEGREES) -> RawLayer:
-    """Read a layer without pandas.
-
-    Its arcs are divided every `arc_step` degrees, and its rings nested by where they lie, not by their
-    winding.
-    """
-    with (
-        gdal_options(OGR_ARC_STEPSIZE=str(arc_step), OGR_ORGANIZE_POLYGONS="DEFAULT"),
-        ignore_warnings(),
-    ):
-        return (
-            _read_with_pyogrio(path, layer) if vector_engine() == "pyogrio" else _read_with_fiona(path, layer)
-        )
+    """Read a layer without pandas, cutting arcs by `arc_step` degrees and ignoring how rings wind."""
+    read = _read_with_pyogrio if vector_engine() == "pyogrio" else _read_with_fiona
+    with gdal_options(OGR_ARC_STEPSIZE=str(arc_step), OGR_ORGANIZE_POLYGONS="DEFAULT"), ignore_warnings():
+        return read(path, layer)
 
 
 def read_worksheet(path: Path, sheet: str) -> list[tuple[int, list[str]]]:
@@ -148,9 +135,8 @@ def read_worksheet(path: Path, sheet: str) -> list[tuple[int, list[str]]]:
 def _read_with_pyogrio(path: Path, layer: str | None) -> RawLayer:
     import pyogrio.raw
 
-    metadata, _, blobs, values = pyogrio.raw.read(
-        _readable_path(path), layer=layer, force_2d=True, datetime_as_string=True
-    )
+    path = _readable_path(path)
+    metadata, _, blobs, values = pyogrio.raw.read(path, layer=layer, force_2d=True, datetime_as_string=True)
     columns = {str(name): column.tolist() for name, column in zip(metadata["fields"], values, strict=True)}
     if blobs is None:
         return RawLayer(np.full(len(values[0]) if len(values) else 0, None), columns, None)
@@ -181,7 +167,7 @@ def _read_with_fiona(path: Path, layer: str | None) -> RawLayer:
 def write_raw(
     path: Path,
     layer: str,
-    shapes: _ShapesToWrite,
+    shapes: Sequence[BaseGeometry | bytes | None],
     columns: Columns,
     geometry_type: str,
     crs: str,
@@ -195,13 +181,36 @@ def write_raw(
     """
     indexed = "YES" if will_grow or len(shapes) >= MIN_INDEXED_FEATURES else "NO"
     rows_before = (last_row_id(path, layer) or 0) if append else 0
+    is_binary = bool(len(shapes)) and isinstance(shapes[0], bytes)
+
+    def write_with_pyogrio() -> None:
+        import pyogrio.raw
+
+        blobs = np.array(shapes, object) if is_binary else shapely.to_wkb(shapes)
+        filled = [
+            np.array(values, object) if kind is str else np.array([value or 0 for value in values], kind)
+            for kind, values in columns.values()
+        ]
+        missing = [np.array([value is None for value in values], bool) for _, values in columns.values()]
+        target = {"layer": layer, "driver": "GPKG", "append": append, "field_mask": missing}
+        schema = {"geometry_type": geometry_type, "crs": crs, "layer_options": {"SPATIAL_INDEX": indexed}}
+        with path_workaround.writable_path(path) as draft:
+            pyogrio.raw.write(str(draft), blobs, filled, list(columns), **target, **schema)
+
+    def write_with_fiona() -> None:
+        import fiona
+
+        types = {name: kind.__name__ for name, (kind, _) in columns.items()}
+        schema = {"geometry": geometry_type, "properties": types}
+        new = {} if append else {"schema": schema, "crs": crs, "SPATIAL_INDEX": indexed}
+        geometries = shapely.from_wkb(shapes) if is_binary else shapes
+        with fiona.open(path, "a" if append else "w", driver="GPKG", layer=layer, **new) as sink:
+            sink.writerecords(_fiona_record(shape, columns, row) for row, shape in enumerate(geometries))
+
+    write = write_with_pyogrio if vector_engine() == "pyogrio" else write_with_fiona
     try:
-        with (
-            path_workaround.writable_path(path)
-            if vector_engine() == "pyogrio"
-            else nullcontext(path) as writable
-        ):
-            _write(writable, layer, shapes, columns, geometry_type, crs, append, indexed)
+        with gdal_options(OGR_SQLITE_SYNCHRONOUS="OFF"):  # a draft is flushed when it is moved into place
+            write()
     except read_errors() as error:
         raise OSError(f"the layer '{layer}' could not be written ({error})") from error
     # GDAL writes some of a layer as it closes the file, and says nothing if the disk is full by then.
@@ -209,53 +218,6 @@ def write_raw(
         raise OSError(f"the layer '{layer}' was not written whole")
 
 
-def _write(
-    path: Path,
-    layer: str,
-    shapes: _ShapesToWrite,
-    columns: Columns,
-    geometry_type: str,
-    crs: str,
-    append: bool,
-    indexed: str,
-) -> None:
-    is_binary = bool(len(shapes)) and isinstance(shapes[0], bytes)
-    # The draft is flushed once, when it is moved into place.
-    with gdal_options(OGR_SQLITE_SYNCHRONOUS="OFF"):
-        if vector_engine() == "pyogrio":
-            import pyogrio.raw
-
-            filled = [
-                np.array(values, object) if kind is str else np.array([v or 0 for v in values], kind)
-                for kind, values in columns.values()
-            ]
-            missing = [np.array([value is None for value in values], bool) for _, values in columns.values()]
-            pyogrio.raw.write(
-                str(path),
-                np.array(shapes, object) if is_binary else shapely.to_wkb(shapes),
-                filled,
-                list(columns),
-                field_mask=missing,
-                layer=layer,
-                driver="GPKG",
-                geometry_type=geometry_type,
-                crs=crs,
-                append=append,
-                layer_options={"SPATIAL_INDEX": indexed},
-            )
-            return
-        import fiona
-
-        schema = {"geometry": geometry_type, "properties": {n: c[0].__name__ for n, c in columns.items()}}
-        new = {} if append else {"schema": schema, "crs": crs, "SPATIAL_INDEX": indexed}
-        with fiona.open(path, "a" if append else "w", driver="GPKG", layer=layer, **new) as sink:
-            sink.writerecords(
-                {
-                    "geometry": None if shape is None else shapely.geometry.mapping(shape),
-                    "properties": {
-                        name: None if values[row] is None else kind(values[row])
-                        for name, (kind, values) in columns.items()
-                    },
-                }
-                for row, shape in enumerate(shapely.from_wkb(shapes) if is_binary else shapes)
-            )
+def _fiona_record(shape: BaseGeometry | None, columns: Columns, row: int) -> dict[str, Any]:
+    fields = {key: None if cells[row] is None else kind(cells[row]) for key, (kind, cells) in columns.items()}
+    return {"geometry": None if shape is None else shapely.geometry.mapping(shape), "properties": fields}

@@ -10,8 +10,6 @@ from .rainfall import STEP_HOURS, Distribution
 
 @dataclass(frozen=True)
 class RunoffCalculation:
-    """The calculator's inputs and results."""
-
     acres: float
     impervious_acres: float
     curve_number: float
@@ -33,10 +31,7 @@ def calculate_runoff(
     distribution: str = Distribution.MSE4,
     impervious_acres: float | str = 0,
 ) -> RunoffCalculation:
-    """Runoff depth, volume and peak from one area.
-
-    `impervious_acres` of the area run off separately, and `curve_number` is for the rest.
-    """
+    """Runoff from one area. Its `impervious_acres` run off separately, and `curve_number` is for the rest."""
     whole = limits.ACRES.read(acres, "The area")
     paved = replace(limits.ACRES, lowest=0, highest=whole).read(impervious_acres, "The impervious part")
     number = limits.CURVE_NUMBER.read(curve_number, "The curve number")

@@ -10,9 +10,7 @@ from ..base.parsing import snake_case
 from .hydrograph import IMPERVIOUS_CURVE_NUMBER
 
 SOIL_GROUPS = "ABCD"
-CurveNumberCaps = Mapping[
-    tuple[str, str], float
-]  # the highest curve number before development, by (row, soil group)
+CurveNumberCaps = Mapping[tuple[str, str], float]  # the highest before development, by (row, soil group)
 
 _TABLE = tomllib.loads((Path(__file__).with_name("tables") / "covers.toml").read_text("utf-8"))
 COVER_NAMES = (*_TABLE, "water")

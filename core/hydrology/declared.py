@@ -1,8 +1,8 @@
 """What the application says about its own hydrologic model."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from itertools import pairwise
 from typing import Any
 
 from ..base.errors import InputError
@@ -53,12 +53,10 @@ class DeclaredArea:
         for key in (item.name for item in fields(self)):
             own, theirs = getattr(self, key), getattr(other, key)
             if key in _PEAK_KEYS:
-                merged[key] = {**theirs, **own}
-                agree = merged[key] == {**own, **theirs}
+                merged[key], reverse = {**theirs, **own}, {**own, **theirs}
             else:
-                merged[key] = own or theirs
-                agree = merged[key] == (theirs or own)
-            if not agree:
+                merged[key], reverse = own or theirs, theirs or own
+            if merged[key] != reverse:
                 disputed.append(key)
         return replace(self, **merged), disputed
 
@@ -82,11 +80,11 @@ def read_declared_runoff(
     table: Mapping[str, Any], tc_pre_min: float | None = None, tc_post_min: float | None = None
 ) -> DeclaredRunoff:
     """Read the [runoff] table. The two times are site-wide facts, which override the table's."""
-    keys = Keys(
-        table, (*_AREA_KEYS, *_COVER_KEYS, "soil_group", "rain_in", "areas"), toml_key_namer("[runoff]")
-    )
+    known = (*_AREA_KEYS, *_COVER_KEYS, "soil_group", "rain_in", "areas")
+    keys = Keys(table, known, toml_key_namer("[runoff]"))
     facts = Keys({"tc_pre_min": tc_pre_min, "tc_post_min": tc_post_min}, None, toml_key_namer("The facts"))
     site, disputed = _read_area(facts).merge(_read_area(keys))
+    overrides = (f"The fact {key} was used in place of the different one in [runoff]." for key in disputed)
     return DeclaredRunoff(
         site=site,
         areas=_read_areas(keys),
@@ -95,21 +93,13 @@ def read_declared_runoff(
         cover_before=_read_cover(keys, "cover_before"),
         cover_2001=_read_cover(keys, "cover_2001"),
         cover_after=_read_cover(keys, "cover_after"),
-        notes=tuple(
-            Note(f"The fact {key} was used in place of the different one in [runoff].", prominent=True)
-            for key in disputed
-        ),
+        notes=tuple(Note(text, prominent=True) for text in overrides),
     )
 
 
 def name_key(name: str) -> str:
     """A key for matching names: `DA-1`, `da 1` and `DA1` name one area, but `1.1` and `11` do not."""
-    words = snake_case(name).split("_")
-    gaps = [
-        "_" if word_before[-1:].isdigit() and word_after[:1].isdigit() else ""
-        for word_before, word_after in pairwise([*words, ""])
-    ]
-    return "".join(word + gap for word, gap in zip(words, gaps, strict=True)) or name
+    return re.sub(r"(?<!\d)_|_(?!\d)", "", snake_case(name)) or name
 
 
 def _read_area(keys: Keys) -> DeclaredArea:
@@ -154,7 +144,6 @@ def _read_cover(keys: Keys, key: str) -> Cover | None:
         return None
     cover = parse_cover(str(keys.values[key]))
     if cover in (None, IMPERVIOUS):
-        raise keys.value_error(
-            key, f"Give the cover of the ground that is not impervious, one of: {', '.join(COVER_NAMES)}."
-        )
+        covers = ", ".join(COVER_NAMES)
+        raise keys.value_error(key, f"Give the cover of the ground that is not impervious, one of: {covers}.")
     return cover

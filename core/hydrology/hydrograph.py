@@ -1,7 +1,4 @@
-"""Storm hydrographs by the NRCS unit hydrograph.
-
-The NRCS runoff equation (TR-55, equations 2-1 to 2-4).
-"""
+"""The NRCS runoff equation (TR-55, equations 2-1 to 2-4), and storm hydrographs by its unit hydrograph."""
 
 from collections.abc import Sequence
 from typing import overload
@@ -13,12 +10,13 @@ from numpy.typing import ArrayLike
 from ..base.arrays import FloatArray
 from ..base.errors import InputError
 from ..gis.units import round_half_up
-from .rainfall import STEP_HOURS, Distribution, RainCurve, cumulative_rainfall, load_table
+from .rainfall import STEP_HOURS, Distribution, Rainfall, cumulative_rainfall, load_table
 
 Hydrograph = FloatArray  # cubic feet a second, at every STEP_HOURS from the storm's start
 Subarea = tuple[float, float]  # square feet, and their curve number
 
 IMPERVIOUS_CURVE_NUMBER = 98
+INITIAL_ABSTRACTION_RATIO = 0.2
 # The lag is 0.6 Tc and the unit rain lasts 0.133 Tc, half of which adds to the time to peak.
 _PEAK_TIME_OVER_TC = 2 / 3
 _PLOT_HOURS = 2  # as wide on a plot as the peak is high
@@ -26,15 +24,12 @@ _PLOT_TOLERANCE = 0.002  # of the peak
 
 
 def volume_cuft(parts: Sequence[Subarea], rain_in: float) -> float:
-    """The volume of runoff from all the parts in one storm."""
+
     return sum(area_sqft * runoff_in(rain_in, curve_number) / 12 for area_sqft, curve_number in parts)
 
 
 def runoff_hydrograph(
-    parts: Sequence[Subarea],
-    rain_in: float,
-    tc_min: float,
-    distribution: Distribution | RainCurve = Distribution.MSE4,
+    parts: Sequence[Subarea], rain_in: float, tc_min: float, distribution: Rainfall = Distribution.MSE4
 ) -> Hydrograph:
     """The flow from ground whose parts each shed rain by their own curve number."""
     fallen_in = rain_in * cumulative_rainfall(distribution)
@@ -69,9 +64,6 @@ def plot_points(series: Hydrograph) -> tuple[tuple[float, float], ...]:
     outline = shapely.get_coordinates(shapely.simplify(shapely.LineString(curve), _PLOT_TOLERANCE))
     steps = sorted({peak, *np.rint(outline[:, 0] / step_width).astype(int).tolist()})
     return tuple((round_half_up(step * STEP_HOURS, 3), round_half_up(series[step], 2)) for step in steps)
-
-
-INITIAL_ABSTRACTION_RATIO = 0.2
 
 
 @overload

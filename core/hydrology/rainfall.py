@@ -21,8 +21,11 @@ class Distribution(StrEnum):
     TYPE2_SHARP = "type2_sharp"
 
 
+Rainfall = Distribution | RainCurve
+
+
 @lru_cache(maxsize=16)
-def cumulative_rainfall(distribution: Distribution | RainCurve) -> FloatArray:
+def cumulative_rainfall(distribution: Rainfall) -> FloatArray:
     """The cumulative share of the rain at each time step.
 
     The curve is a monotone cubic. Straight lines between a table's 6-minute points would flatten the burst

@@ -60,5 +60,5 @@ FlowSegment = SheetFlow | ShallowFlow | ChannelFlow
 
 
 def travel_time_min(path: Sequence[FlowSegment], two_year_rain_in: float) -> float:
-    """The travel time along a whole flow path."""
+
     return sum(segment.minutes(two_year_rain_in) for segment in path)

@@ -18,18 +18,12 @@ from ..model.notes import Note
 from ..model.plan import Feature
 from ..model.terrain import ClosedBy, DemDoubt, Drainage, PathEnding, RunoffPath, SiteWatershed, format_stream
 from ..terrain.criteria import WatershedCriteria
-from ..terrain.depressions.watersheds import RoadIndex
+from ..terrain.depressions.watersheds import RoadIndex, Watershed
 from ..terrain.elevation.dem import Dem, open_dem
 from ..terrain.elevation.units import cell_size_ft
 from ..terrain.grid import Window
 from ..terrain.site.window_drainage import FlowPath, WindowDrainage
-from ..terrain.site.window_search import (
-    FIRST_MARGIN_FT,
-    MAX_WINDOW_CELLS,
-    OVERFLOW_FALL_FT,
-    WindowSearch,
-    search_site_drainage,
-)
+from ..terrain.site.window_search import FIRST_MARGIN_FT, MAX_WINDOW_CELLS, WindowSearch, search_site_drainage
 from ..terrain.watershed_map.mapping import storm_note
 
 _FeatureLookup = Callable[[str, Bounds], Sequence[Feature]]
@@ -58,8 +52,7 @@ def measure_drainage(
     """Find the closed watersheds that a site lies in, and where its runoff goes.
 
     `window_limit_ft` is the farthest from the site that ground is read. A watershed that is listed was found,
-    sure or not. Where none is and runoff leaves the DEM, the result is unsure, since a closed watershed may
-    lie beyond.
+    sure or not. Where none is and runoff leaves the DEM, the result is unsure: one may lie beyond.
     """
     source, ground = open_dem(dem, z_units), union([site, disturbed])
     features: dict[str, Sequence[Feature]] = {}
@@ -119,43 +112,34 @@ def _site_watersheds(
 ) -> tuple[list[SiteWatershed], dict[int, int]]:
     """The watersheds, and their new ids by their old."""
     ground = union([site, disturbed])
-    holding = [
-        watershed for watershed in drainage.containing if _sqft_in(ground, dem.to_county(watershed.shape))
-    ]
+    holding = [found for found in drainage.containing if _sqft_in(ground, dem.to_county(found.shape))]
     listed = holding + drainage.receiving if holding else []
     ids = {watershed.depression.id: number for number, watershed in enumerate(listed, 1)}
     road_index = RoadIndex(roads, drainage.grid, cell_size_ft(drainage.grid))
     outlets_on_road = road_index.are_on_road([watershed.outlet for watershed in listed])
-    watersheds = []
-    for watershed, on_road in zip(listed, outlets_on_road, strict=True):
+
+    def describe(watershed: Watershed, on_road: bool) -> SiteWatershed:
         depression = watershed.depression
         shape, pond = dem.to_county(watershed.shape), dem.to_county(watershed.inundation)
-        watersheds.append(
-            SiteWatershed(
-                id=ids[depression.id],
-                parent=ids.get(depression.parent or 0),
-                test=depression.test,
-                invert_ft=depression.invert_ft,
-                outlet_ft=depression.outlet_ft,
-                depth_ft=depression.depth_ft,
-                watershed_sqft=depression.watershed_sqft,
-                pond_sqft=depression.pond_sqft,
-                storage_cuft=depression.storage_cuft,
-                at_edge=watershed.at_edge,
-                shape=shape,
-                inundation=pond,
-                outlet=dem.to_county(watershed.outlet),
-                outlet_on_road=on_road,
-                site_lies_in=ids[depression.id] <= len(holding),
-                site_sqft=_sqft_in(site, shape),
-                disturbed_sqft=_sqft_in(disturbed, shape),
-                impervious_sqft=None if impervious is None else _sqft_in(impervious, shape),
-                site_below_outlet_sqft=_sqft_in(site, pond),
-                disturbed_below_outlet_sqft=_sqft_in(disturbed, pond),
-                impervious_below_outlet_sqft=None if impervious is None else _sqft_in(impervious, pond),
-            )
+        return SiteWatershed(
+            id=ids[depression.id],
+            parent=ids.get(depression.parent or 0),
+            **depression.figures,
+            at_edge=watershed.at_edge,
+            shape=shape,
+            inundation=pond,
+            outlet=dem.to_county(watershed.outlet),
+            outlet_on_road=on_road,
+            site_lies_in=ids[depression.id] <= len(holding),
+            site_sqft=_sqft_in(site, shape),
+            disturbed_sqft=_sqft_in(disturbed, shape),
+            impervious_sqft=None if impervious is None else _sqft_in(impervious, shape),
+            site_below_outlet_sqft=_sqft_in(site, pond),
+            disturbed_below_outlet_sqft=_sqft_in(disturbed, pond),
+            impervious_below_outlet_sqft=None if impervious is None else _sqft_in(impervious, pond),
         )
-    return watersheds, ids
+
+    return list(map(describe, listed, outlets_on_road)), ids
 
 
 def _runoff_paths(
@@ -182,7 +166,8 @@ def _runoff_paths(
     paths = []
     for (ending, name, trout_class, watershed), flow_paths in by_ending.items():
         shortest = min(flow_paths, key=off_site)
-        points = shortest.points[shortest.last_on_site :] if off_site(shortest)[0] else shortest.points
+        leaves_site = off_site(shortest)[0] > 0
+        points = shortest.points[shortest.last_on_site :] if leaves_site else shortest.points
         # Steps from cell to cell zigzag, which would add up to 8% to the length.
         line = shapely.LineString(np.repeat(points, 2 if len(points) == 1 else 1, axis=0).round(4))
         line = dem.to_county(line.simplify(1.49 * cell))
@@ -190,12 +175,8 @@ def _runoff_paths(
         disturbed = any(flow_path.disturbed for flow_path in flow_paths)
         feet = tenth_ft(line.length)
         end = _ENDING_PHRASES.get(ending) or f"reaches {format_stream(name, trout_class)}"
-        description = (
-            f"{end} after {format_amount(feet, 'ft')}{' beyond the site' if off_site(shortest)[0] else ''}"
-        )
-        paths.append(
-            RunoffPath(feet, ending, share, disturbed, name, trout_class, watershed, description, line)
-        )
+        words = f"{end} after {format_amount(feet, 'ft')}{' beyond the site' if leaves_site else ''}"
+        paths.append(RunoffPath(feet, ending, share, disturbed, name, trout_class, watershed, words, line))
     return paths
 
 
@@ -211,10 +192,8 @@ def _with_exact_shares(
         exact[watershed.id] = (watershed.site_sqft - nested_sqft) / site.area
     traced = sum(path.share for path in paths if path.watershed_id is None)
     scale = max(0.0, 1 - sum(exact.values())) / traced if traced else 0
-    shared = (
-        replace(path, share=round_half_up(exact.get(path.watershed_id, path.share * scale), 3))
-        for path in paths
-    )
+    shares = [round_half_up(exact.get(path.watershed_id, path.share * scale), 3) for path in paths]
+    shared = (replace(path, share=share) for path, share in zip(paths, shares, strict=True))
     return sorted(shared, key=lambda path: -path.share)
 
 
@@ -237,36 +216,27 @@ def _doubts(
         return doubts or {DemDoubt.PARTIAL_COVER: "The DEM does not cover the site."}
     voids = union(dem.to_county(drainage.coverage.void_shapes))
     if missing := sqft(difference(ground, union([dem.to_county(drainage.coverage.footprint), voids]))):
-        whole = missing >= whole_sqft(ground.area)
-        doubts[DemDoubt.PARTIAL_COVER] = (
-            f"The DEM does not cover {'' if whole else f'{missing:,} sq ft of '}the site."
-        )
+        part = "" if missing >= whole_sqft(ground.area) else f"{missing:,} sq ft of "
+        doubts[DemDoubt.PARTIAL_COVER] = f"The DEM does not cover {part}the site."
     relevant = [ground, *(path.line for path in paths)]
     for watershed in watersheds:
         if watershed.site_lies_in:
             relevant += [watershed.inundation, watershed.shape.boundary]
     if shapely.intersects(voids, relevant).any():
-        doubts[DemDoubt.VOIDS] = (
-            "The DEM has voids on the site or where its water goes, so heights there are estimates."
-        )
+        text = "The DEM has voids on the site or where its water goes, so heights there are estimates."
+        doubts[DemDoubt.VOIDS] = text
 
     reach = drainage.grid.cell_x + drainage.grid.cell_y
-    at_dem_edge = [
-        watershed for watershed in drainage.containing if watershed.at_edge and not search.at_limit
-    ]
+    at_dem_edge = [found for found in drainage.containing if found.at_edge and not search.at_limit]
     if any(shapely.dwithin(drainage.coverage.edge, watershed.outlet, reach) for watershed in at_dem_edge):
-        doubts[DemDoubt.DEM_EDGE] = (
-            "A closed watershed spills at the DEM's edge, so its true outlet may be higher."
-        )
+        text = "A closed watershed spills at the DEM's edge, so its true outlet may be higher."
     elif any(watershed.depression.test == ClosedBy.STORM for watershed in at_dem_edge):
-        doubts[DemDoubt.DEM_EDGE] = (
-            "A closed watershed runs off the DEM, so it may take more runoff than was counted."
-        )
+        text = "A closed watershed runs off the DEM, so it may take more runoff than was counted."
     elif not watersheds and any(path.ending == PathEnding.LEAVES_DEM for path in paths):
-        doubts[DemDoubt.DEM_EDGE] = (
-            "The site's runoff leaves the DEM, and a closed watershed may lie beyond it."
-        )
-    return doubts
+        text = "The site's runoff leaves the DEM, and a closed watershed may lie beyond it."
+    else:
+        return doubts
+    return doubts | {DemDoubt.DEM_EDGE: text}
 
 
 def _notes(drainage: WindowDrainage, watersheds: list[SiteWatershed], paths: list[RunoffPath]) -> list[Note]:
@@ -274,15 +244,10 @@ def _notes(drainage: WindowDrainage, watersheds: list[SiteWatershed], paths: lis
     if any(watershed.at_edge for watershed in watersheds):
         notes.append(Note("A closed watershed reaches the edge of the ground read, and may be larger.", True))
     if any(watershed.outlet_on_road for watershed in watersheds):
-        notes.append(
-            Note("A closed watershed's outlet is on a road. An unmapped culvert may drain it.", True)
-        )
+        text = "A closed watershed's outlet is on a road. An unmapped culvert may drain it."
+        notes.append(Note(text, prominent=True))
     if watersheds and any(path.ending == PathEnding.LEAVES_DEM for path in paths):
         notes.append(Note("Part of the site's runoff leaves the DEM, and was followed no further."))
-    if any(
-        flow_path.ending == PathEnding.LEAVES_DEM
-        and flow_path.end_level_ft > watershed.depression.outlet_ft - OVERFLOW_FALL_FT
-        for watershed, flow_path in drainage.overflow
-    ):
+    if any(path.ending == PathEnding.LEAVES_DEM for path in drainage.overflow_that_may_back_up):
         notes.append(Note("A larger closed watershed that reaches beyond the ground read was not ruled out."))
     return notes

@@ -39,27 +39,19 @@ def measure_impervious(plan: Plan, cutoff: date) -> ImperviousLedger:
     retained = difference(existing, union([marked_removed, approved, proposed]))
     standing = union([retained, proposed])
     removed = difference(existing, standing)
-    disconnected = union(
-        [intersection(proposed, _disconnected(planned)), intersection(retained, _disconnected(today))]
-    )
+    disconnected_new = intersection(proposed, _disconnected(planned))
+    disconnected = union([disconnected_new, intersection(retained, _disconnected(today))])
+    notes = []
 
-    remarks = (
-        (
-            difference(existing_drawn, ground),
-            "of existing impervious surface lies off the site and is left out",
-            False,
-        ),
-        (
-            difference(proposed, plan.site),
-            "of proposed impervious surface lies off the site and is counted",
-            False,
-        ),
-        (
-            intersection(drawn, approved),
-            "is drawn as both impervious and approved permeable, and is not counted",
-            True,
-        ),
-    )
+    def note(shape: BaseGeometry, words: str, prominent: bool = False) -> None:
+        if sqft(shape) > 1:
+            notes.append(Note(f"{format_amount(sqft(shape), 'sq ft')} {words}.", prominent))
+
+    off_site = "impervious surface lies off the site"
+    note(difference(existing_drawn, ground), f"of existing {off_site} and is left out")
+    note(difference(proposed, plan.site), f"of proposed {off_site} and is counted")
+    both = intersection(drawn, approved)
+    note(both, "is drawn as both impervious and approved permeable, and is not counted", prominent=True)
     return ImperviousLedger(
         existing=existing,
         before_cutoff=before,
@@ -81,11 +73,7 @@ def measure_impervious(plan: Plan, cutoff: date) -> ImperviousLedger:
         beyond_limits=difference(proposed, plan.disturbed),
         disturbed_or_paved_sqft=sqft(union([plan.disturbed, proposed])),
         ground_sqft=sqft(union([ground, plan.disturbed])),
-        notes=tuple(
-            Note(f"{format_amount(sqft(shape), 'sq ft')} {words}.", prominent)
-            for shape, words, prominent in remarks
-            if sqft(shape) > 1
-        ),
+        notes=tuple(notes),
     )
 
 

@@ -59,14 +59,11 @@ def _end_points(lines: Sequence[BaseGeometry]) -> GeometryArray:
 
 def _without_duplicates(shapes: Sequence[BaseGeometry]) -> list[BaseGeometry]:
     """The lines, less each stretch that runs along a longer one."""
-    lines = sorted(
-        (line for shape in shapes for line in single_parts(shape, 1)), key=lambda line: -line.length
-    )
+    lines = [line for shape in shapes for line in single_parts(shape, 1)]
+    lines.sort(key=lambda line: -line.length)
     tree, distinct = shapely.STRtree(lines), []
     for index, line in enumerate(lines):
-        longer = [
-            lines[other] for other in tree.query(line, "dwithin", distance=SAME_LINE_FT) if other < index
-        ]
+        longer = [lines[at] for at in tree.query(line, "dwithin", distance=SAME_LINE_FT) if at < index]
         beside = union(shapely.buffer(longer, SAME_LINE_FT, cap_style="flat"))
         # A line that only meets or crosses another is beside it for a few inches, and stays whole.
         along = sum(piece.length for piece in single_parts(intersection(line, beside), 1))

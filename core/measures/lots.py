@@ -37,29 +37,26 @@ class SiteLot:
 
 
 def site_lots(plan: Plan) -> list[SiteLot]:
-    """The lots on the site, named and in order.
-
-    A neighbor's lot often overlaps the site by a sliver, where the two come from different surveys, and is
-    left out.
-    """
+    """The lots on the site, named and in order. A neighbor's that overlaps by a sliver is left out."""
     shapely.prepare(plan.site)
     drawn = shapely.STRtree([feature.shape for feature in plan.drawn_lots])
     lots: dict[str, SiteLot] = {}
     for shape in plan.lots:
-        if (
-            plan.site.contains(shape)
-            or not intersection(shape, plan.site).buffer(-SURVEY_TOLERANCE_FT / 2).is_empty
-        ):
-            holding = [
-                plan.drawn_lots[index] for index in drawn.query(shape.representative_point(), "within")
-            ]
-            fields = min(holding, key=lambda feature: feature.shape.area).fields if holding else {}
-            name = next((" ".join(fields[key].split()) for key in _NAME_FIELDS if key in fields), "")
-            name = name.removesuffix(".0") or f"{UNNAMED_LOT_PREFIX}{len(lots) + 1}"
-            same_lot = next((lot for lot in lots.values() if lot.name == name and lot.fields is fields), None)
-            key = name if same_lot or name not in lots else f"{name} {len(lots)}"
-            lots[key] = SiteLot(name, union([same_lot.shape, shape]) if same_lot else shape, fields)
+        if not plan.site.contains(shape) and is_survey_sliver(intersection(shape, plan.site)):
+            continue
+        holding = [plan.drawn_lots[index] for index in drawn.query(shape.representative_point(), "within")]
+        fields = min(holding, key=lambda feature: feature.shape.area).fields if holding else {}
+        name = next((" ".join(fields[key].split()) for key in _NAME_FIELDS if key in fields), "")
+        name = name.removesuffix(".0") or f"{UNNAMED_LOT_PREFIX}{len(lots) + 1}"
+        same_lot = next((lot for lot in lots.values() if lot.name == name and lot.fields is fields), None)
+        key = name if same_lot or name not in lots else f"{name} {len(lots)}"
+        lots[key] = SiteLot(name, union([same_lot.shape, shape]) if same_lot else shape, fields)
     return sorted(lots.values(), key=lambda lot: _natural_sort_key(lot.name))
+
+
+def is_survey_sliver(shape: BaseGeometry) -> bool:
+    """Whether a shape is nowhere wider than two surveys of one line differ."""
+    return bool(shape.buffer(-SURVEY_TOLERANCE_FT / 2).is_empty)
 
 
 def _natural_sort_key(name: str) -> list[str]:
@@ -69,13 +66,9 @@ def _natural_sort_key(name: str) -> list[str]:
 def measure_lots(
     plan: Plan, lots: Sequence[SiteLot], ledger: ImperviousLedger, strip: Strip, allowance_sqft: float | None
 ) -> tuple[Lot, ...]:
-    """Each lot's areas.
-
-    `allowance_sqft` is the impervious area allowed to a lot that states none of its own.
-    """
-    shapes = [
-        lot.shape if plan.site.contains(lot.shape) else intersection(lot.shape, plan.site) for lot in lots
-    ]
+    """Each lot's areas. `allowance_sqft` is the impervious area allowed to a lot that states none."""
+    site = plan.site
+    shapes = [lot.shape if site.contains(lot.shape) else intersection(lot.shape, site) for lot in lots]
     on_site = union(piece.shape for piece in strip.pieces if piece.side is not StripSide.OFF_SITE)
     layers = (plan.disturbed, on_site, ledger.proposed, ledger.standing)
     disturbed, near_lines, proposed, standing = (_areas_within(layer, shapes) for layer in layers)
@@ -83,26 +76,16 @@ def measure_lots(
     for index, lot in enumerate(lots):
         allowed, area = _allowance(lot, allowance_sqft), sqft(shapes[index])
         to_come = None if allowed is None else max(0, min(whole_sqft(allowed), area) - standing[index])
-        rows.append(
-            Lot(
-                lot.name,
-                area,
-                disturbed[index],
-                near_lines[index],
-                None if plan.proposed is None else proposed[index],
-                to_come,
-            )
-        )
+        paved = None if plan.proposed is None else proposed[index]
+        rows.append(Lot(lot.name, area, disturbed[index], near_lines[index], paved, to_come))
     return tuple(rows)
 
 
 def _areas_within(layer: BaseGeometry, lots: Sequence[BaseGeometry]) -> list[int]:
     pieces = single_parts(layer, 2)
     tree = shapely.STRtree(pieces)
-    return [
-        whole_sqft(sum(intersection(pieces[index], lot).area for index in sorted(tree.query(lot))))
-        for lot in lots
-    ]
+    near = ((lot, sorted(tree.query(lot))) for lot in lots)
+    return [whole_sqft(sum(intersection(pieces[at], lot).area for at in found)) for lot, found in near]
 
 
 def _allowance(lot: SiteLot, for_each_sqft: float | None) -> float | None:

@@ -15,6 +15,7 @@ from ..model.plan import APPROVED_PERMEABLE, Plan, Surface
 from .impervious import measure_impervious
 
 _DRAFTING_TOLERANCE_FT = 2  # two drawings of one edge differ by less
+_RELATIONS = {True: "on the same ground", False: "next door by the same applicant"}  # by is_on_the_site
 
 
 def measure_impervious_with_history(
@@ -23,27 +24,25 @@ def measure_impervious_with_history(
     """The impervious ledger with earlier permits' surfaces counted, and any parcel history."""
     if not plan.other_cases:
         return measure_impervious(plan, cutoff), None
-    whole, history = _add_permitted_surfaces(plan, plan.other_cases, cutoff)
+    whole, history = _add_permitted_surfaces(plan, cutoff)
     ledger = measure_impervious(whole, cutoff)
     return replace(ledger, older_removed_sqft=ledger.older_removed_sqft + history.older_removed_sqft), history
 
 
-def _add_permitted_surfaces(
-    plan: Plan, others: Sequence[OtherCase], cutoff: date
-) -> tuple[Plan, ParcelHistory]:
+def _add_permitted_surfaces(plan: Plan, cutoff: date) -> tuple[Plan, ParcelHistory]:
     """The plan with each permit's surface among what exists, once, and dated by that permit."""
+    others = plan.other_cases
     shown, planned = plan.existing or (), union(surface.shape for surface in plan.proposed or ())
     drawn = union(surface.shape for surface in shown)
     older = union(surface.shape for surface in shown if surface.built and surface.built.last < cutoff)
     permits, surfaces, omissions = [], [], []
     for case, ground in _standing_by_permit(others, plan.site, cutoff):
-        omitted = (
-            EMPTY if ground is None else _without_slivers(difference(ground, union([drawn, planned])), drawn)
-        )
-        permits.append(
-            EarlierPermit(case.description, None if ground is None else sqft(ground), sqft(omitted))
-        )
-        if ground is not None and case.issued_on:
+        if ground is None:
+            permits.append(EarlierPermit(case.description, None, 0))
+            continue
+        omitted = _without_slivers(difference(ground, union([drawn, planned])), drawn)
+        permits.append(EarlierPermit(case.description, sqft(ground), sqft(omitted)))
+        if case.issued_on:
             built = Period(case.issued_on, date.max)
             shown = tuple(piece for surface in shown for piece in _date_within(surface, ground, built))
             surfaces.append(ground)
@@ -57,11 +56,7 @@ def _add_permitted_surfaces(
         union(surface.shape for surface in omissions),
         sqft(_without_slivers(intersection(permitted, older), older)),
         sqft(difference(intersection(gone, plan.site), difference(older, permitted))),
-        tuple(
-            f"{case.description}, "
-            f"{'on the same ground' if case.is_on_the_site else 'next door by the same applicant'}"
-            for case in related
-        ),
+        tuple(f"{case.description}, {_RELATIONS[case.is_on_the_site]}" for case in related),
         union(_from_wkb(case.site) for case in related),
         tuple(case.description for case in others if not case.is_readable),
     )

@@ -29,15 +29,12 @@ def neighboring_parcels(
 
 def _is_under(site: BaseGeometry, parcel: BaseGeometry) -> bool:
     shared = intersection(parcel, site)
-    return bool(
-        shared.area > _MAJORITY * min(parcel.area, site.area)
-        or shared.buffer(-_TAX_MAP_TOLERANCE_FT / 2).area
-    )
+    is_majority = shared.area > _MAJORITY * min(parcel.area, site.area)
+    return bool(is_majority or shared.buffer(-_TAX_MAP_TOLERANCE_FT / 2).area)
 
 
 def _numbered_parcels(parcels: Sequence[Feature]) -> tuple[Parcel, ...]:
     """Each parcel that has a number, once. A right of way is often drawn with none."""
     numbered = (parcel.fields for parcel in parcels if "parcel_number" in parcel.fields)
-    return tuple(
-        dict.fromkeys(Parcel(fields["parcel_number"], fields.get("site_address", "")) for fields in numbered)
-    )
+    found = (Parcel(fields["parcel_number"], fields.get("site_address", "")) for fields in numbered)
+    return tuple(dict.fromkeys(found))

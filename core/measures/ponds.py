@@ -43,16 +43,15 @@ def compare_ponds_with_grade(
     model, ponds = checked.model, {pond.name: pond for pond in checked.check.ponds}
     open_ponds = {name: part for name in ponds if grade and (part := model.ponds[name].above_ground)}
     matches = {name: _match_depression(part, grade, plan) for name, part in open_ponds.items() if grade}
-    depressions = {
-        name: depression for name, depression in matches.items() if isinstance(depression, GradeDepression)
-    }
+    depressions = {name: match for name, match in matches.items() if isinstance(match, GradeDepression)}
     as_drawn = {}
     for name, depression in matches.items():
         if isinstance(depression, str):
             ponds[name] = replace(ponds[name], why_not_drawn=depression)
-        elif others := [
-            key for key, other in depressions.items() if key != name and _have_common_cells(other, depression)
-        ]:
+            continue
+        cells = depression.cells
+        overlapping = (key for key, other in depressions.items() if np.isin(other.cells, cells).any())
+        if others := [key for key in overlapping if key != name]:
             ponds[name] = replace(ponds[name], why_not_drawn=f"it cannot be told apart from {others[0]}")
         else:
             drawn = _compare_storage(open_ponds[name], ponds[name], depression)
@@ -63,10 +62,6 @@ def compare_ponds_with_grade(
     buildings = _building_levels(model.buildings, plan, list(ponds.values()), grade) if ponds else ()
     check = replace(checked.check, ponds=tuple(ponds.values()), buildings=tuple(buildings))
     return reroute_as_drawn(check, model, as_drawn) if as_drawn else check
-
-
-def _have_common_cells(first: GradeDepression, second: GradeDepression) -> bool:
-    return bool(np.isin(first.cells, second.cells).any())
 
 
 def _highest_ft(open_pond: Pond) -> float:
@@ -91,17 +86,15 @@ def _match_depression(open_pond: Pond, grade: FinishedGrade, plan: Plan) -> Grad
     if open_pond.at:
         point = shapely.Point(open_pond.at)
         near = [pool for pool in at_its_levels if pool.shape.distance(point) <= _NEAR_FT]
-        return min(
-            near, key=lambda pool: pool.shape.distance(point), default=f"{no_match}, where it is marked"
-        )
+        no_match += ", where it is marked"
+        return min(near, key=lambda pool: pool.shape.distance(point), default=no_match)
+    ground = union([plan.site, plan.disturbed])
 
     def mismatch(depression: GradeDepression) -> float:
         level_ft = min(depression.spill_ft, high_ft)
         drawn_sqft = len(depression.cells) * grade.cell_sqft
         area_error = abs(math.log(drawn_sqft / max(_modeled_sqft(open_pond, level_ft), 1)))
-        if area_error > _MAX_LOG_AREA_RATIO or not depression.shape.intersects(
-            union([plan.site, plan.disturbed])
-        ):
+        if area_error > _MAX_LOG_AREA_RATIO or not depression.shape.intersects(ground):
             return math.inf
         floor_error = min(abs(depression.bottom_ft - floor_ft) for floor_ft in (low_ft, open_pond.start_ft))
         return area_error + (floor_error + abs(level_ft - min(_overflow_ft(open_pond), high_ft))) / 2
@@ -115,21 +108,17 @@ def _match_depression(open_pond: Pond, grade: FinishedGrade, plan: Plan) -> Grad
 
 def _overflow_ft(pond: Pond) -> float:
     """The level of the lowest spillway, or else the pond's top."""
-    spillways = [
-        outlet for outlet in pond.outlets.values() if isinstance(outlet, BroadWeir) and outlet.through is None
-    ]
-    return min([pond.top_ft, *(outlet.invert_ft for outlet in spillways)])
+    spillways = [weir for weir in pond.outlets.values() if isinstance(weir, BroadWeir) and not weir.through]
+    return min([pond.top_ft, *(weir.invert_ft for weir in spillways)])
 
 
 def _compare_storage(open_pond: Pond, routed: RoutedPond, depression: GradeDepression) -> DrawnPond:
     spill_ft, overflow_ft = round_half_up(depression.spill_ft, 2), _overflow_ft(open_pond)
     is_open_ended = depression.spills_at_the_edge
-    weirs = [
-        outlet
-        for outlet in open_pond.outlets.values()
-        if isinstance(outlet, SharpWeir | VNotch) and not outlet.through
-    ]
-    is_at_a_weir = any(abs(spill_ft - outlet.invert_ft) <= SPILL_TOLERANCE_FT for outlet in weirs)
+    weirs = [weir for weir in open_pond.outlets.values() if isinstance(weir, SharpWeir | VNotch)]
+    crests_ft = [weir.invert_ft for weir in weirs if not weir.through]
+    is_at_a_weir = any(abs(spill_ft - crest_ft) <= SPILL_TOLERANCE_FT for crest_ft in crests_ft)
+    is_low = round(overflow_ft - spill_ft, 2) > SPILL_TOLERANCE_FT
     start_ft = max(open_pond.start_ft, open_pond.bottom_ft)
     highest_ft = min(_highest_ft(open_pond), spill_ft if is_open_ended else math.inf)
 
@@ -147,14 +136,16 @@ def _compare_storage(open_pond: Pond, routed: RoutedPond, depression: GradeDepre
         bottom_ft=round_half_up(depression.bottom_ft, 2),
         spill_ft=None if is_open_ended else spill_ft,
         overflow_ft=overflow_ft,
-        spills_early=not (is_open_ended or is_at_a_weir)
-        and round(overflow_ft - spill_ft, 2) > SPILL_TOLERANCE_FT,
+        spills_early=is_low and not (is_open_ended or is_at_a_weir),
         stages=tuple(map(stage, sorted(levels))),
         compared=compared,
-        is_short=compared is not None
-        and 100 * compared.modeled_cuft > (100 + STORAGE_TOLERANCE_PCT) * compared.drawn_cuft,
+        is_short=compared is not None and _is_short(compared.drawn_cuft, compared.modeled_cuft),
         shape=depression.shape,
     )
+
+
+def _is_short(drawn: int, modeled: int) -> bool:
+    return 100 * modeled > (100 + STORAGE_TOLERANCE_PCT) * drawn
 
 
 def _with_flood_extent(
@@ -180,26 +171,21 @@ def _with_drawn_pool(pond: RoutedPond, depression: GradeDepression) -> RoutedPon
     if pool is None or (depression.spills_at_the_edge and pool.pool_ft > depression.spill_ft):
         return pond
     drawn_sqft = whole_sqft(depression.sqft(pool.pool_ft))
-    if 100 * pool.pool_sqft <= (100 + STORAGE_TOLERANCE_PCT) * drawn_sqft:
+    if not _is_short(drawn_sqft, pool.pool_sqft):
         return pond
-    return replace(
-        pond, settling=check_settling(pool.pool_ft, drawn_sqft, pool.outflow_cfs, is_as_drawn=True)
-    )
+    settling = check_settling(pool.pool_ft, drawn_sqft, pool.outflow_cfs, is_as_drawn=True)
+    return replace(pond, settling=settling)
 
 
 def _with_drawn_storage(pond: Pond, depression: GradeDepression) -> Pond:
     count = min(math.ceil((pond.top_ft - pond.bottom_ft) / _STAGE_STEP_FT), 200) + 1
-    rows = tuple(
-        (level, depression.sqft(level)) for level in np.linspace(pond.bottom_ft, pond.top_ft, count).tolist()
-    )
+    levels = np.linspace(pond.bottom_ft, pond.top_ft, count).tolist()
+    rows = tuple((level, depression.sqft(level)) for level in levels)
     return replace(pond, storage=(Storage(rows), *(part for part in pond.storage if part.buried)))
 
 
 def _building_levels(
-    listed: Mapping[str, Building],
-    plan: Plan,
-    ponds: Sequence[RoutedPond],
-    grade: FinishedGrade | None,
+    listed: Mapping[str, Building], plan: Plan, ponds: Sequence[RoutedPond], grade: FinishedGrade | None
 ) -> Iterator[BuildingLevel]:
     roofs = unclaimed = standing_roofs(plan)
     built = union(surface.shape for surface in plan.proposed or () if surface.kind == "roof")
@@ -215,10 +201,8 @@ def _building_levels(
         else:
             shape = roofs[0] if len(roofs) == len(listed) == 1 else EMPTY
         unclaimed = [roof for roof in unclaimed if roof is not shape]
-        level = BuildingLevel(
-            name, building.lowest_opening_ft, is_new=is_new(shape), is_placed=not shape.is_empty, shape=shape
-        )
-        yield _with_flood_level(level, ponds, grade)
+        level = BuildingLevel(name, building.lowest_opening_ft, is_new=is_new(shape), shape=shape)
+        yield _with_flood_level(replace(level, is_placed=not shape.is_empty), ponds, grade)
     for roof in unclaimed:
         inside = roof.representative_point()
         name = f"the {sqft(roof):,} sq ft building at easting {inside.x:,.0f}, northing {inside.y:,.0f}"
@@ -239,14 +223,8 @@ def _with_flood_level(
     else:
         pond = max(ponds, key=lambda candidate: candidate.flood_ft or math.inf)
     opening_ft, flood_ft = building.lowest_opening_ft, pond.flood_ft
-    ground_ft = grade.lowest_along(shape) if grade and not shape.is_empty else None
-    return replace(
-        building,
-        pond=pond.name,
-        flood_ft=flood_ft,
-        above_flood_ft=None
-        if opening_ft is None or flood_ft is None
-        else round_half_up(opening_ft - flood_ft, 2),
-        distance_ft=distance_ft,
-        lowest_ground_ft=None if ground_ft is None else round_half_up(ground_ft, 2),
-    )
+    above_ft = None if opening_ft is None or flood_ft is None else round_half_up(opening_ft - flood_ft, 2)
+    if grade and not shape.is_empty and (ground_ft := grade.lowest_along(shape)) is not None:
+        building = replace(building, lowest_ground_ft=round_half_up(ground_ft, 2))
+    building = replace(building, pond=pond.name, distance_ft=distance_ft)
+    return replace(building, flood_ft=flood_ft, above_flood_ft=above_ft)

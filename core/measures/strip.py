@@ -11,7 +11,7 @@ from ..gis.shapes import buffer_lines, difference, intersection, single_parts, s
 from ..gis.units import tenth_ft
 from ..model.measured import Strip, StripPiece, StripSide, lot_label
 from ..model.plan import Plan
-from .lots import SURVEY_TOLERANCE_FT, SiteLot, site_lots
+from .lots import SiteLot, is_survey_sliver, site_lots
 
 _SLIVER_SQFT = 0.01  # what floating point leaves where an edge lies exactly at the strip's width
 _MAX_LOTS_NAMED = 4
@@ -21,7 +21,9 @@ def measure_strip(plan: Plan, width_ft: float, lots: Sequence[SiteLot] | None = 
     """Find the disturbed ground within `width_ft` of a property line, and say where each piece is."""
     lots = site_lots(plan) if lots is None else lots
     lotted = union(plan.lots)
-    unlotted = _edge_with_no_lot(plan.site, lotted)
+    # The site's own edge stands for the property line where no lot covers it.
+    is_all_lots = is_survey_sliver(difference(plan.site, lotted))
+    unlotted = [] if is_all_lots else single_parts(difference(plan.site.boundary, lotted), 1)
     lines = union_lines([*(lot.boundary for lot in plan.lots), *unlotted])
     band = intersection(plan.disturbed, buffer_lines(lines, width_ft, plan.disturbed))
     on_site, off_site = intersection(band, plan.site), difference(band, plan.site)
@@ -32,30 +34,23 @@ def measure_strip(plan: Plan, width_ft: float, lots: Sequence[SiteLot] | None = 
     interior = difference(on_site, perimeter)
 
     sides = {StripSide.PERIMETER: perimeter, StripSide.INTERIOR: interior, StripSide.OFF_SITE: off_site}
-    counted = {StripSide.PERIMETER: on_site, StripSide.INTERIOR: on_site, StripSide.OFF_SITE: off_site}
     side_parts = [
         (side, part)
         for side, shape in sides.items()
-        if sqft(counted[side]) > 0
+        if sqft(off_site if side is StripSide.OFF_SITE else on_site) > 0
         for part in sorted(single_parts(shape, 2), key=_north_to_south)
         if part.area > _SLIVER_SQFT
     ]
     shapely.prepare(lines)
     places = _PlaceNamer(union([*(lot.shape for lot in lots), plan.site]), lots, width_ft)
-    pieces = tuple(
-        _piece(number, side, part, lines, places) for number, (side, part) in enumerate(side_parts, 1)
-    )
-    return Strip(
-        sqft(on_site), sqft(off_site), sqft(interior), pieces, union(piece.shape for piece in pieces), lines
-    )
-
-
-def _edge_with_no_lot(site: BaseGeometry, lots: BaseGeometry) -> list[BaseGeometry]:
-    """The site's own edge where no lot covers it, which stands for the property line there."""
-    uncovered = difference(site, lots)
-    if uncovered.buffer(-SURVEY_TOLERANCE_FT / 2).is_empty:
-        return []
-    return single_parts(difference(site.boundary, lots), 1)
+    pieces = []
+    for number, (side, part) in enumerate(side_parts, 1):
+        x, y = map(tenth_ft, part.representative_point().coords[0][:2])
+        closest_ft = tenth_ft(shapely.shortest_line(lines, part).length)
+        line, where = places.describe(side, part)
+        pieces.append(StripPiece(number, side, where, sqft(part), closest_ft, x, y, part, line))
+    whole = union(piece.shape for piece in pieces)
+    return Strip(sqft(on_site), sqft(off_site), sqft(interior), tuple(pieces), whole, lines)
 
 
 def _north_to_south(shape: BaseGeometry) -> tuple[float, float]:
@@ -77,29 +72,14 @@ class _PlaceNamer:
             brief = "along lot lines within the site"
             return brief, f"along lot lines, {describe_part_of_site(shape, self._ground)}"
         is_beyond = not self._ground.intersects(shape.representative_point())
-        brief = (
-            f"{'beyond' if is_beyond else 'along'} "
-            f"{line}{', off the site' if side is StripSide.OFF_SITE else ''}"
-        )
+        brief = f"{'beyond' if is_beyond else 'along'} {line}"
+        brief += ", off the site" if side is StripSide.OFF_SITE else ""
         return brief, ", ".join(filter(None, (brief, stretch)))
 
     def _between_lots(self, shape: BaseGeometry) -> str:
-        near = [
-            self._lots[index] for index in sorted(self._tree.query(shape, "dwithin", self._width_ft - 0.01))
-        ]
+        near = [self._lots[at] for at in sorted(self._tree.query(shape, "dwithin", self._width_ft - 0.01))]
         if 1 < len(near) <= _MAX_LOTS_NAMED and all(lot.is_named for lot in near):
             names = format_list(lot_label(lot.name) for lot in near)
             return f"along the {'lines' if len(near) > 2 else 'line'} between {names}"
         lines = "a line" if len(near) <= 2 else "lines"
         return f"along {lines} between the site's own lots, {describe_part_of_site(shape, self._ground)}"
-
-
-def _piece(
-    number: int, side: StripSide, shape: BaseGeometry, lines: BaseGeometry, places: _PlaceNamer
-) -> StripPiece:
-    inside = shape.representative_point()
-    closest_ft = tenth_ft(shapely.shortest_line(lines, shape).length)
-    line, where = places.describe(side, shape)
-    return StripPiece(
-        number, side, where, sqft(shape), closest_ft, tenth_ft(inside.x), tenth_ft(inside.y), shape, line
-    )

@@ -1,6 +1,6 @@
 """What the office's reference layers show on and near a site."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -17,15 +17,8 @@ from ..model.plan import Feature, Plan
 from ..office.reference import COVERAGE, LAYERS, Reference
 from ..office.sources import PARCELS
 
-_CLIPPED_LAYERS = (
-    "closed_watersheds",
-    "thermal_watersheds",
-    "wetlands",
-    "floodplain",
-    "lakes",
-    "municipalities",
-    "soils",
-)
+_WATER_LAYERS = ("closed_watersheds", "thermal_watersheds", "wetlands", "floodplain", "lakes")
+_CLIPPED_LAYERS = (*_WATER_LAYERS, "municipalities", "soils")
 _MARGIN_FT = 200
 _PARCEL_MARGIN_FT = 50
 _MUNICIPALITY_KINDS = {"c": "City", "v": "Village", "t": "Town"}
@@ -41,7 +34,8 @@ class Surroundings:
         self.work = plan.site if plan.disturbed.is_empty else plan.disturbed
         self.names = reference.names if plan.located else frozenset()
         self._window = padded_bounds(self.ground, reach_ft + _MARGIN_FT)
-        self._features = {name: self._read_near_site(name) for name in LAYERS if name in self.names}
+        # Every feature that has been read, by layer.
+        self.features_read = {name: self._read_near_site(name) for name in LAYERS if name in self.names}
         county = self.features("county")
         if county and not any(feature.shape.intersects(self.ground) for feature in county):
             raise InputError(
@@ -49,21 +43,16 @@ class Surroundings:
                 "Check the plan's coordinate system, or send it to the county where it lies."
             )
 
-    @property
-    def features_read(self) -> Mapping[str, Sequence[Feature]]:
-        """Every feature that has been read, by layer."""
-        return self._features
-
     def features(self, name: str) -> Sequence[Feature]:
-        return self._features.get(name, ())
+        return self.features_read.get(name, ())
 
     def lookup(self, name: str, bounds: Bounds) -> Sequence[Feature]:
         """Read a layer's features within any bounds, as following the water needs, and keep them."""
         if name not in self.names:
             return ()
         found = self._reference.features(name, bounds)
-        known = {feature.shape.wkb for feature in self._features[name]}
-        self._features[name] += [feature for feature in found if feature.shape.wkb not in known]
+        known = {feature.shape.wkb for feature in self.features_read[name]}
+        self.features_read[name] += [feature for feature in found if feature.shape.wkb not in known]
         return found
 
     def overlap_with(self, name: str) -> Overlap:
@@ -72,13 +61,9 @@ class Surroundings:
         shared = [(feature, shape) for feature, shape in shared if not shape.is_empty]
         shape = union(shape for _, shape in shared) if shared else EMPTY
         names = {row.fields["name"] for row, part in shared if "name" in row.fields and sqft(part)}
-        return Overlap(
-            shape,
-            sqft(intersection(shape, self._plan.site)),
-            sqft(intersection(shape, self._plan.disturbed)),
-            tuple(sorted(names)),
-            self._is_mapped(name, self.ground, 0),
-        )
+        on_site = sqft(intersection(shape, self._plan.site))
+        on_work = sqft(intersection(shape, self._plan.disturbed))
+        return Overlap(shape, on_site, on_work, tuple(sorted(names)), self._is_mapped(name, self.ground, 0))
 
     def nearest(self, name: str, within_ft: float) -> Nearest:
         """A layer's feature nearest the work, and whether the layer is mapped within that distance."""
@@ -87,14 +72,8 @@ class Surroundings:
         if feature is None:
             return Nearest(within_ft, mapped)
         line = shapely.shortest_line(self.work, feature.shape)
-        return Nearest(
-            within_ft,
-            mapped,
-            tenth_ft(line.length),
-            line,
-            feature.fields.get("name"),
-            feature.fields.get("trout_class"),
-        )
+        title, trout_class = feature.fields.get("name"), feature.fields.get("trout_class")
+        return Nearest(within_ft, mapped, tenth_ft(line.length), line, title, trout_class)
 
     def municipalities(self) -> tuple[Municipality, ...]:
         """Those that the site lies in, the largest share first."""
@@ -158,9 +137,9 @@ class Surroundings:
 def _municipality(feature: Feature) -> Municipality:
     name = feature.fields.get("name", "an unnamed municipality")
     name = name.title() if name.isupper() else name
-    lead, of, rest = name.partition(" of " if " of " in name else " Of ")
-    if of and lead in _MUNICIPALITY_KINDS.values():
-        return Municipality(rest, lead)
+    prefix, of, rest = name.partition(" of " if " of " in name else " Of ")
+    if of and prefix in _MUNICIPALITY_KINDS.values():
+        return Municipality(rest, prefix)
     written = feature.fields.get("kind", "").lower()
     kinds = (kind for code, kind in _MUNICIPALITY_KINDS.items() if written in (code, kind.lower()))
     return Municipality(name, next(kinds, None))

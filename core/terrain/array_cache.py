@@ -103,10 +103,8 @@ class ArrayCache(ExitStack):
         try:
             yield
         except sqlite3.Error as error:
-            is_full = error.sqlite_errorcode == sqlite3.SQLITE_FULL
-            self._failure = OSError(
-                errno.ENOSPC if is_full else errno.EIO, f"its scratch file failed ({error})"
-            )
+            code = errno.ENOSPC if error.sqlite_errorcode == sqlite3.SQLITE_FULL else errno.EIO
+            self._failure = OSError(code, f"its scratch file failed ({error})")
             raise self._failure from error
 
 

@@ -23,10 +23,8 @@ class WatershedCriteria:
     noise_depth_ft: float  # and over shallower ones
 
     def __post_init__(self) -> None:
-        if not 0 < self.curve_number <= 100:
-            raise InputError(
-                f"The curve number is {self.curve_number:g}. Give one above 0 and no higher than 100."
-            )
+        if not 0 < (number := self.curve_number) <= 100:
+            raise InputError(f"The curve number is {number:g}. Give one above 0 and no higher than 100.")
 
     @cached_property
     def runoff_ft(self) -> float:

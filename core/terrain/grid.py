@@ -14,6 +14,7 @@ from shapely.geometry.base import BaseGeometry
 from ..base.arrays import BoolArray, FloatArray, IntArray
 
 Heights = NDArray[np.float32]  # feet, with NaN for nodata
+CellSize = tuple[float, float]  # width and height
 _Numbers = IntArray | FloatArray
 
 # Rows and columns to a cell's eight neighbors, clockwise from north.
@@ -48,15 +49,13 @@ class Window(NamedTuple):
 
     def intersection(self, other: "Window") -> "Window":
         top, left = max(self.top, other.top), max(self.left, other.left)
-        return Window(
-            top, left, max(top, min(self.bottom, other.bottom)), max(left, min(self.right, other.right))
-        )
+        bottom, right = min(self.bottom, other.bottom), min(self.right, other.right)
+        return Window(top, left, max(top, bottom), max(left, right))
 
     def relative_to(self, outer: "Window") -> "Window":
         """The same cells, counted from the corner of `outer`."""
-        return Window(
-            self.top - outer.top, self.left - outer.left, self.bottom - outer.top, self.right - outer.left
-        )
+        top, left = outer.top, outer.left
+        return Window(self.top - top, self.left - left, self.bottom - top, self.right - left)
 
     def slices(self, outer: "Window") -> tuple[slice, slice]:
         """Where this window lies in an array that holds `outer`."""
@@ -125,8 +124,7 @@ class Grid:
     def to_cells(self, x: float | FloatArray, y: float | FloatArray) -> tuple[ArrayLike, ArrayLike]:
         """The fractional column and row of an x and y.
 
-        They are rounded, so that a point on a cell's edge falls on the same side in a copy of part of the
-        grid.
+        Rounding makes a point on a cell's edge fall on the same side in a copy of part of the grid.
         """
         return np.round((x - self.west) / self.cell_x, 6), np.round((self.north - y) / self.cell_y, 6)
 

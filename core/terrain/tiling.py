@@ -74,6 +74,5 @@ def read_window(read: HeightReader, window: Window, tiling: Tiling, progress: Pr
     def copy(band: Window) -> None:
         heights[band.slices(window)] = read(band)
 
-    for _ in tiling.map_bands(copy, tiling.bands(window), progress, "Reading the DEM"):
-        pass
+    list(tiling.map_bands(copy, tiling.bands(window), progress, "Reading the DEM"))
     return heights

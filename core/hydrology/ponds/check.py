@@ -9,19 +9,8 @@ import shapely
 from ...base.arrays import FloatArray
 from ...base.progress import SILENT, Progress
 from ...gis.units import round_acres, round_half_up, whole_sqft
-from ...model.ponds import (
-    PLOTTED_YEARS,
-    Curve,
-    Discharge,
-    Outfall,
-    OutfallStorm,
-    OutletDevice,
-    Peak,
-    PondCheck,
-    PondStorm,
-    RoutedPond,
-    Settling,
-)
+from ...model import ponds as records
+from ...model.ponds import PLOTTED_YEARS, Curve, Outfall, Peak, PondCheck, PondStorm, RoutedPond, Settling
 from ...model.runoff import Phase, RunoffCheck
 from ..declared import name_key
 from ..hydrograph import Hydrograph, plot_points, sum_hydrographs
@@ -30,7 +19,7 @@ from .from_plan import PlanAreas, differing_storms, is_routable, model_areas, pr
 from .level_pool import build_stage_table
 from .model import DeclaredResults, Pond, PondModel, Storm
 from .outlets import Culvert
-from .routing import Routing, external_inflows, peak_cfs, route_model, routing_cautions
+from .routing import NodeResult, Routing, external_inflows, peak_cfs, route_model, routing_cautions
 
 LEVEL_TOLERANCE_FT = 0.1
 _MIN_TOLERANCE_CFS = 0.05
@@ -68,9 +57,8 @@ def check_model(
     if others := [name for name in given.storms if parse_return_period(name) not in storms_in]:
         warnings.append(f"Not routed, since they are no design storms: {', '.join(others)}.")
     if fed := {name: None for storm in model.storms.values() for name in storm.inflows}:
-        warnings.append(
-            f"The hydrographs that enter {', '.join(fed)} are the applicant's, and were not checked."
-        )
+        names = ", ".join(fed)
+        warnings.append(f"The hydrographs that enter {names} are the applicant's, and were not checked.")
     check = PondCheck(
         weighting=model.weighting.value,
         areas=tuple(model_areas(given, model, plan)),
@@ -89,21 +77,19 @@ def reroute_as_drawn(check: PondCheck, model: PondModel, as_drawn: Mapping[str, 
     """Route again with the ponds `as_drawn` in place of their namesakes, and add those peaks to the check."""
     changed = replace(model, nodes={**model.nodes, **as_drawn}, declared={})
     results = _Results(changed, route_model(changed), 0)
-    ponds = (
-        replace(pond, drawn=replace(pond.drawn, rerouted=results.pond_storms(pond.name)))
-        if pond.drawn and pond.name in as_drawn
-        else pond
-        for pond in check.ponds
-    )
+
+    def with_storms(pond: RoutedPond) -> RoutedPond:
+        if not (pond.drawn and pond.name in as_drawn):
+            return pond
+        return replace(pond, drawn=replace(pond.drawn, rerouted=results.pond_storms(pond.name)))
 
     def with_peaks(outfall: Outfall) -> Outfall:
-        storms = (
-            replace(storm, as_drawn_cfs=results.routing[str(storm.years)][outfall.name].peak_out_cfs)
-            for storm in outfall.storms
-        )
+        peaks = {int(years): nodes[outfall.name].peak_out_cfs for years, nodes in results.routing.items()}
+        storms = (replace(storm, as_drawn_cfs=peaks[storm.years]) for storm in outfall.storms)
         return replace(outfall, storms=tuple(storms))
 
-    return replace(check, ponds=tuple(ponds), outfalls=tuple(map(with_peaks, check.outfalls)))
+    ponds, outfalls = map(with_storms, check.ponds), map(with_peaks, check.outfalls)
+    return replace(check, ponds=tuple(ponds), outfalls=tuple(outfalls))
 
 
 def check_settling(
@@ -125,11 +111,13 @@ def check_settling(
 def _merge_declared_peaks(model: PondModel, runoff: RunoffCheck | None) -> dict[str, DeclaredResults]:
     """Add to each outfall the peaks that [runoff] declares for the site, or for its only area."""
     declared = dict(model.declared)
-    for outfall in model.outfalls if runoff else ():
+    if runoff is None:
+        return declared
+    for outfall in model.outfalls:
         areas = [name_key(name) for name in model.draining_to(outfall)]
         names = areas if len(areas) == 1 else []
-        names += [name_key(runoff.total.name)] if runoff and len(model.outfalls) == 1 else []
-        rows = [row for row in runoff.declared_peaks if name_key(row.area) in names] if runoff else []
+        names += [name_key(runoff.total.name)] if len(model.outfalls) == 1 else []
+        rows = [row for row in runoff.declared_peaks if name_key(row.area) in names]
         unrouted = {row.years: row.post_cfs for row in rows if not row.released}
         released = {row.years: row.post_cfs for row in rows if row.released}
         own = declared.get(outfall, DeclaredResults())
@@ -156,14 +144,10 @@ class _Results:
             years = int(key)
             before, after = self._predevelopment_flow(name, storm), self._undetained_flow(name, storm)
             routed = self.routing[key][name].outflow
-            rows.append(
-                OutfallStorm(
-                    years,
-                    self._compare_flow(peak_cfs(before), declared.peaks_pre_cfs.get(years)),
-                    self._compare_flow(peak_cfs(after), declared.peaks_post_cfs.get(years)),
-                    self._compare_flow(peak_cfs(routed), declared.peaks_released_cfs.get(years)),
-                )
-            )
+            pre = self._compare_flow(peak_cfs(before), declared.peaks_pre_cfs.get(years))
+            post = self._compare_flow(peak_cfs(after), declared.peaks_post_cfs.get(years))
+            released = self._compare_flow(peak_cfs(routed), declared.peaks_released_cfs.get(years))
+            rows.append(records.OutfallStorm(years, pre, post, released))
             if years == PLOTTED_YEARS:
                 plotted = [_plot_points(series) for series in (before, after, routed)]
         return Outfall(name, tuple(rows), *plotted)
@@ -192,22 +176,21 @@ class _Results:
 
     def pond_storms(self, name: str) -> tuple[PondStorm, ...]:
         declared, top_ft = self.model.declared.get(name, DeclaredResults()), self.model.ponds[name].top_ft
-        storms = []
-        for key, nodes in self.routing.items():
-            years, routed, level_ft = int(key), nodes[name], nodes[name].peak_elevation_ft
-            storms.append(
-                PondStorm(
-                    years,
-                    routed.peak_in_cfs,
-                    self._compare_flow(routed.peak_out_cfs, declared.peaks_released_cfs.get(years)),
-                    _compare_peak(level_ft, declared.peak_elevations_ft.get(years), LEVEL_TOLERANCE_FT),
-                    routed.peak_storage_cuft,
-                    None if level_ft is None else round_half_up(top_ft - level_ft, 2),
-                    routed.overtopped,
-                    routed.drowned,
-                )
+
+        def storm(years: int, routed: NodeResult) -> PondStorm:
+            level_ft = routed.peak_elevation_ft
+            return PondStorm(
+                years,
+                routed.peak_in_cfs,
+                self._compare_flow(routed.peak_out_cfs, declared.peaks_released_cfs.get(years)),
+                _compare_peak(level_ft, declared.peak_elevations_ft.get(years), LEVEL_TOLERANCE_FT),
+                routed.peak_storage_cuft,
+                None if level_ft is None else round_half_up(top_ft - level_ft, 2),
+                routed.overtopped,
+                routed.drowned,
             )
-        return tuple(storms)
+
+        return tuple(storm(int(years), nodes[name]) for years, nodes in self.routing.items())
 
     def _compare_flow(self, ours: float | None, declared: float | None) -> Peak:
         return _compare_peak(ours, declared, max(_MIN_TOLERANCE_CFS, (ours or 0) * self.tolerance_pct / 100))
@@ -219,36 +202,25 @@ class _Results:
         return sum_hydrographs([area.runoff(storm, self.model.weighting) for area in areas])
 
     def _undetained_flow(self, outfall: str, storm: Storm) -> Hydrograph:
-        above = {
-            name: node
-            for name, node in self.model.nodes.items()
-            if outfall in (name, *self.model.downstream_of(name))
-        }
-        return sum_hydrographs(list(external_inflows(replace(self.model, nodes=above), storm).values()))
+        above = replace(self.model, nodes=self.model.upstream_of(outfall))
+        return sum_hydrographs(list(external_inflows(above, storm).values()))
 
-    def _devices(self, name: str) -> Iterator[OutletDevice]:
-        pond = self.model.ponds[name]
-        for key, outlet in pond.outlets.items():
-            description = (
-                outlet.description if outlet.count == 1 else f"{outlet.count} of {outlet.description}"
-            )
-            device = OutletDevice(key, description, outlet.invert_ft, outlet.through)
-            if isinstance(outlet, Culvert):
-                device = replace(
-                    device, is_culvert=True, discharges=tuple(self._discharges(name, key, outlet))
-                )
-            yield device
+    def _devices(self, name: str) -> Iterator[records.OutletDevice]:
+        for key, outlet in self.model.ponds[name].outlets.items():
+            words = outlet.description if outlet.count == 1 else f"{outlet.count} of {outlet.description}"
+            is_culvert = isinstance(outlet, Culvert)
+            discharges = tuple(self._discharges(name, key, outlet)) if isinstance(outlet, Culvert) else ()
+            yield records.OutletDevice(key, words, outlet.invert_ft, outlet.through, is_culvert, discharges)
 
-    def _discharges(self, name: str, key: str, culvert: Culvert) -> Iterator[Discharge]:
+    def _discharges(self, name: str, key: str, culvert: Culvert) -> Iterator[records.Discharge]:
         pond, chain = self.model.ponds[name], [key]
         while through := pond.outlets[chain[-1]].through:
             chain.append(through)
         for years, nodes in self.routing.items():
             if (level_ft := nodes[name].unrounded_ft) is not None:
                 cfs = min(float(pond.outlet_cfs(link, np.array([level_ft]))[0]) for link in chain)
-                yield Discharge(
-                    int(years), round_half_up(cfs, 2), round_half_up(culvert.outlet_ft_per_s(cfs), 1)
-                )
+                ft_per_s = round_half_up(culvert.outlet_ft_per_s(cfs), 1)
+                yield records.Discharge(int(years), round_half_up(cfs, 2), ft_per_s)
 
     @staticmethod
     def _settling(pond: Pond, pool_ft: float, storms: tuple[PondStorm, ...]) -> Settling | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...gis.units import round_acres, round_half_up
 from ...model.ponds import ModelArea, NonstandardStorm
-from ...model.runoff import AreaRunoff, Condition, Phase, RunoffCheck
+from ...model.runoff import Condition, Phase, RunoffCheck
 from ..declared import name_key
 from ..hydrograph import IMPERVIOUS_CURVE_NUMBER, Subarea
 from ..rainfall import Distribution
@@ -22,11 +22,8 @@ class PlanAreas:
         self.all = runoff.areas if runoff else ()
         self._named = {name_key(area.name): area for area in self.all}
 
-    def find(self, name: str) -> AreaRunoff | None:
-        return self._named.get(name_key(name))
-
     def condition(self, name: str, phase: Phase) -> Condition:
-        area = self.find(name)
+        area = self._named.get(name_key(name))
         return Condition() if area is None else area.before if phase is Phase.BEFORE else area.after
 
     def drawn(self, phase: Phase) -> dict[str, Condition]:
@@ -49,11 +46,8 @@ def _parts(condition: Condition) -> tuple[Subarea, ...]:
         return ()
     if condition.pervious_curve_number is None:
         return ((condition.area_sqft, condition.curve_number),)
-    hard = sum(
-        patch.area_sqft
-        for patch in condition.patches
-        if patch.soil_group is None and patch.curve_number == IMPERVIOUS_CURVE_NUMBER
-    )
+    unsoiled = (patch for patch in condition.patches if patch.soil_group is None)
+    hard = sum(patch.area_sqft for patch in unsoiled if patch.curve_number == IMPERVIOUS_CURVE_NUMBER)
     return (hard, IMPERVIOUS_CURVE_NUMBER), (condition.area_sqft - hard, condition.pervious_curve_number)
 
 
@@ -113,11 +107,8 @@ def differing_storms(given: PondModel, storms_in: Mapping[int, float]) -> Iterat
 
 def model_areas(given: PondModel, model: PondModel, plan: PlanAreas) -> Iterator[ModelArea]:
     """Each subcatchment as it was routed, beside the plan's area of the same name."""
-    phases = (
-        (Phase.AFTER, given.subcatchments, model.subcatchments),
-        (Phase.BEFORE, given.before, model.before),
-    )
-    for phase, stated, used in phases:
+    after = Phase.AFTER, given.subcatchments, model.subcatchments
+    for phase, stated, used in (after, (Phase.BEFORE, given.before, model.before)):
         for name, area in ((name, area) for name, area in used.items() if is_routable(area)):
             drawn = plan.condition(name, phase)
             from_plan = name not in stated or not stated[name].parts

@@ -37,9 +37,7 @@ def build_stage_table(pond: Pond) -> StageTable:
     bottom, ceiling = pond.bottom_ft, pond.ceiling_ft
     corners = [pond.start_ft, *(level for part in pond.storage for level, _ in part.areas)]
     for outlet in pond.outlets.values():
-        corners += (
-            [level for level, _ in outlet.flows] if isinstance(outlet, RatingCurve) else [outlet.invert_ft]
-        )
+        corners += [row[0] for row in outlet.flows] if isinstance(outlet, RatingCurve) else [outlet.invert_ft]
     even = np.linspace(bottom, ceiling, min(round((ceiling - bottom) / _STAGE_STEP_FT), _MAX_STAGES) + 2)
     level = np.unique(np.clip([*even, *corners], bottom, ceiling).round(5))
     storage, wet = pond.cuft(level), pond.sqft(level)

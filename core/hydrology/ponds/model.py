@@ -7,9 +7,9 @@ from enum import StrEnum
 import numpy as np
 
 from ...base.arrays import FloatArray
-from ...gis.units import SQFT_PER_ACRE, round_half_up
+from ...gis.units import round_half_up
 from ..hydrograph import Hydrograph, Subarea, runoff_hydrograph
-from ..rainfall import Distribution, RainCurve
+from ..rainfall import Distribution, Rainfall
 from .outlets import Outlet, RatingCurve
 
 Rows = tuple[tuple[float, float], ...]
@@ -25,7 +25,7 @@ class Weighting(StrEnum):
 @dataclass(frozen=True)
 class Storm:
     rain_in: float | None = None
-    distribution: Distribution | RainCurve = Distribution.MSE4
+    distribution: Rainfall = Distribution.MSE4
     inflows: Mapping[str, Rows] = field(default_factory=dict)  # by node: (hour, cfs)
 
 
@@ -42,15 +42,11 @@ class Subcatchment:
         return sum(area for area, _ in self.parts)
 
     @property
-    def acres(self) -> float:
-        return self.sqft / SQFT_PER_ACRE
-
-    @property
     def curve_number(self) -> float:
         return sum(area * number for area, number in self.parts) / self.sqft
 
     def runoff(self, storm: Storm, weighting: Weighting) -> Hydrograph:
-        """Its hydrograph in a storm."""
+
         if not (storm.rain_in and self.tc_min):
             return np.zeros(1)
         as_one = ((self.sqft, round_half_up(self.curve_number)),)
@@ -123,9 +119,8 @@ class Pond:
         return np.minimum(own, sum(fed)) if fed else own
 
     def _flows_into(self, into: str | None, level_ft: FloatArray) -> Iterator[FloatArray]:
-        return (
-            self.outlet_cfs(name, level_ft) for name, outlet in self.outlets.items() if outlet.through == into
-        )
+        feeders = (name for name, outlet in self.outlets.items() if outlet.through == into)
+        return (self.outlet_cfs(name, level_ft) for name in feeders)
 
 
 @dataclass(frozen=True)
@@ -181,8 +176,10 @@ class PondModel:
             path.append(name := to)
         return path
 
+    def upstream_of(self, name: str) -> dict[str, Node]:
+        """A node, and all whose water reaches it."""
+        return {key: node for key, node in self.nodes.items() if name in (key, *self.downstream_of(key))}
+
     def draining_to(self, name: str) -> dict[str, Subcatchment]:
         """The subcatchments whose water reaches a node."""
-        return {
-            key: area for key, area in self.subcatchments.items() if name in (key, *self.downstream_of(key))
-        }
+        return replace(self, nodes=self.upstream_of(name)).subcatchments

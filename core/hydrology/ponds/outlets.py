@@ -94,9 +94,8 @@ class Grate(Outlet):
     frame_perimeter_ft: float | None = None
 
     def each_cfs(self, depth_ft: FloatArray) -> FloatArray:
-        rim_ft = (
-            self.frame_perimeter_ft / self.count if self.frame_perimeter_ft else self.opening.perimeter_ft
-        )
+        frame_ft = self.frame_perimeter_ft
+        rim_ft = frame_ft / self.count if frame_ft else self.opening.perimeter_ft
         as_orifice = self.c * self.opening.sqft * np.sqrt(2 * G_FT_S2 * depth_ft)
         return np.minimum(as_orifice, SHARP_WEIR_C * rim_ft * depth_ft**1.5)
 
@@ -117,9 +116,8 @@ class SharpWeir(Outlet):
 
     @property
     def description(self) -> str:
-        return (
-            f"{self.length_ft:g} ft sharp-crested weir, C = {self.c:g}, end contractions: {self.contractions}"
-        )
+        weir = f"{self.length_ft:g} ft sharp-crested weir"
+        return f"{weir}, C = {self.c:g}, end contractions: {self.contractions}"
 
     def is_too_narrow_at(self, level_ft: float) -> bool:
         """Whether its end contractions would take more of its length than the formula allows."""
@@ -143,9 +141,8 @@ class BroadWeir(Outlet):
 
     @property
     def description(self) -> str:
-        return f"{self.length_ft:g} ft broad-crested weir, " + (
-            f"C = {self.c:g}" if self.c else f"{self.breadth_ft:g} ft across"
-        )
+        detail = f"C = {self.c:g}" if self.c else f"{self.breadth_ft:g} ft across"
+        return f"{self.length_ft:g} ft broad-crested weir, {detail}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -218,6 +215,5 @@ class RatingCurve(Outlet):
 
     @property
     def description(self) -> str:
-        return (
-            f"rating of {len(self.flows)} rows, to {self.flows[-1][1]:g} cfs at {self.flows[-1][0]:,.2f} ft"
-        )
+        level_ft, cfs = self.flows[-1]
+        return f"rating of {len(self.flows)} rows, to {cfs:g} cfs at {level_ft:,.2f} ft"

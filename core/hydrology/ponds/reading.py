@@ -1,7 +1,4 @@
-"""Reading a pond model from its TOML table. A fault is refused with its key and the remedy.
-
-Reading a pond's outlets.
-"""
+"""Reading a pond model from its TOML table. A fault is refused with its key and the remedy."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import fields
@@ -16,52 +13,34 @@ from ...gis.units import SQFT_PER_ACRE
 from .. import limits
 from ..rainfall import Distribution, RainCurve
 from ..storm_keys import read_by_storm
-from .model import (
-    Building,
-    DeclaredResults,
-    Junction,
-    Node,
-    Pond,
-    PondModel,
-    Storage,
-    Storm,
-    Subcatchment,
-    Weighting,
-)
-from .outlets import (
-    SHARP_WEIR_C,
-    BroadWeir,
-    Culvert,
-    Grate,
-    Opening,
-    Orifice,
-    Outlet,
-    RatingCurve,
-    SharpWeir,
-    VNotch,
-)
+from . import model
+from . import outlets as devices
+from .model import DeclaredResults, Node, Pond, PondModel, Storage, Storm, Subcatchment, Weighting
+from .outlets import Opening, Outlet
 
 _SUBCATCHMENT_KEYS = ("acres", "cn", "parts", "tc_min", "to")
-_POND_KEYS = (
-    "storage",
-    "outlets",
-    "to",
-    "start_ft",
-    "top_ft",
-    "exfiltration_in_hr",
-    "tailwater_ft",
-    "wet",
-    "at",
-)
+_LEVEL_KEYS = ("start_ft", "top_ft")
+_POND_KEYS = ("storage", "outlets", "to", *_LEVEL_KEYS, "exfiltration_in_hr", "tailwater_ft", "wet", "at")
 _NODE_KEYS = {"subcatchments": _SUBCATCHMENT_KEYS, "ponds": _POND_KEYS, "junctions": ("to",)}
 _TOP_LEVEL_KEYS = ("weighting", "storms", *_NODE_KEYS, "before", "declared", "buildings")
+_USE_A_JUNCTION = "Join its two ends with a junction, which delays nothing."
 _NOT_ROUTED = {
-    **dict.fromkeys(
-        ("reach", "reaches", "links"), "Join its two ends with a junction, which delays nothing."
-    ),
+    **dict.fromkeys(("reach", "reaches", "links"), _USE_A_JUNCTION),
     **dict.fromkeys(("pump", "pumps"), "Give its flows as an outlet of type rating."),
 }
 _POINT_FORM = "[easting, northing]"
+_COMMON_KEYS = ("invert_ft", "count")
+_OPENING_KEYS = (*_COMMON_KEYS, "diameter_in", "width_in", "height_in", "c")
+OUTLET_KEYS = {
+    "orifice": _OPENING_KEYS,
+    "grate": (*_OPENING_KEYS, "frame_in"),
+    "sharp_weir": (*_COMMON_KEYS, "length_ft", "contractions", "c"),
+    "broad_weir": (*_COMMON_KEYS, "length_ft", "breadth_ft", "c"),
+    "v_notch": (*_COMMON_KEYS, "angle_deg", "c"),
+    "culvert": (*_COMMON_KEYS, "diameter_in", "length_ft", "outlet_invert_ft", "n", "ke"),
+    "rating": ("flows",),
+}
+_USE_A_RATING = " No other device is routed, such as a pump or a weir with a top. Give its flows as a rating."
 
 
 def read_pond_model(table: Mapping[str, Any], naming: KeyNamer, with_plan: bool = False) -> PondModel:
@@ -85,36 +64,24 @@ def read_pond_model(table: Mapping[str, Any], naming: KeyNamer, with_plan: bool 
     nodes: dict[str, Node] = {
         **{name: _subcatchment(keys, to[name], with_plan) for name, keys in kinds["subcatchments"].items()},
         **{name: _pond(keys, to[name]) for name, keys in kinds["ponds"].items()},
-        **{name: Junction(to[name]) for name in kinds["junctions"]},
+        **{name: model.Junction(to[name]) for name in kinds["junctions"]},
     }
     storms = top.named_sections("storms", ("rain_in", "distribution", "inflow"))
     if not storms and not with_plan:
         raise top.error("storms", "is missing. Add one, as in [storms.100] with rain_in = 6.66 below it.")
     network = PondModel({name: nodes[name] for name in _downstream_order(to, tables)}, {})
-    return PondModel(
-        nodes=network.nodes,
-        storms={name: _storm(keys, nodes, with_plan) for name, keys in storms.items()},
-        weighting=Weighting(top.choice("weighting", tuple(Weighting), Weighting.CN)),
-        before={
-            name: _subcatchment(keys, _outfall(name, keys, network), with_plan)
-            for name, keys in top.named_sections("before", _SUBCATCHMENT_KEYS).items()
-        },
-        declared={
-            require_known_name(name, nodes, top.location("declared"), "node of the model"): _declared(
-                keys, nodes.get(name)
-            )
-            for name, keys in top.named_sections(
-                "declared", [item.name for item in fields(DeclaredResults)]
-            ).items()
-        },
-        buildings={
-            name: Building(
-                keys.optional_number("lowest_opening_ft", limits.ELEVATION_FT),
-                keys.pair("at", limits.COORDINATE_FT, _POINT_FORM),
-            )
-            for name, keys in top.named_sections("buildings", ("lowest_opening_ft", "at")).items()
-        },
-    )
+    model_storms = {name: _storm(keys, nodes, with_plan) for name, keys in storms.items()}
+    weighting = Weighting(top.choice("weighting", tuple(Weighting), Weighting.CN))
+    before, declared, buildings = {}, {}, {}
+    for name, keys in top.named_sections("before", _SUBCATCHMENT_KEYS).items():
+        before[name] = _subcatchment(keys, _outfall(name, keys, network), with_plan)
+    for name, keys in top.named_sections("declared", [item.name for item in fields(DeclaredResults)]).items():
+        require_known_name(name, nodes, top.location("declared"), "node of the model")
+        declared[name] = _declared(keys, nodes[name])
+    for name, keys in top.named_sections("buildings", ("lowest_opening_ft", "at")).items():
+        opening_ft = keys.optional_number("lowest_opening_ft", limits.ELEVATION_FT)
+        buildings[name] = model.Building(opening_ft, keys.pair("at", limits.COORDINATE_FT, _POINT_FORM))
+    return PondModel(network.nodes, model_storms, weighting, before, declared, buildings)
 
 
 def _downstream_order(to: Mapping[str, str | None], tables: Mapping[str, Keys]) -> list[str]:
@@ -158,7 +125,7 @@ def _pond(keys: Keys, to: str | None) -> Pond:
     highest_ft = max(part.areas[-1][0] for part in storage)
     pond = Pond(
         storage=storage,
-        outlets=read_outlets(keys),
+        outlets=_outlets(keys),
         to=to,
         start_ft=keys.number("start_ft", limits.ELEVATION_FT, bottom_ft),
         top_ft=keys.number("top_ft", limits.ELEVATION_FT, highest_ft),
@@ -192,12 +159,10 @@ def _storage(keys: Keys) -> Storage:
 
 
 def _storm(keys: Keys, nodes: Collection[str], with_plan: bool) -> Storm:
-    inflows = {
-        require_known_name(name, nodes, keys.location("inflow"), "node of the model"): keys.rows_at(
-            ("inflow", name), rows, (limits.HOURS, limits.PEAK_CFS), "[hour, cfs]"
-        )
-        for name, rows in keys.named_values("inflow")
-    }
+    inflows = {}
+    for name, rows in keys.named_values("inflow"):
+        require_known_name(name, nodes, keys.location("inflow"), "node of the model")
+        inflows[name] = keys.rows_at(("inflow", name), rows, (limits.HOURS, limits.PEAK_CFS), "[hour, cfs]")
     rain_in = (keys.optional_number if inflows else keys.number)("rain_in", limits.RAIN_IN)
     if isinstance(keys.values.get("distribution"), list | tuple):
         return Storm(rain_in, _rain_curve(keys), inflows)
@@ -212,18 +177,16 @@ def _rain_curve(keys: Keys) -> RainCurve:
     rows = keys.rows("distribution", (limits.HOURS, limits.SHARE), "[hour, share fallen]")
     falls = all(earlier <= later for (_, earlier), (_, later) in pairwise(rows))
     if rows[0] != (0, 0) or rows[-1][1] < 0.999 or rows[-1][0] < 0.1 or not falls:
-        raise keys.error(
-            "distribution",
-            "does not rise from 0 at hour 0 to 1. Give the share that has fallen by each hour.",
-        )
+        fault = "does not rise from 0 at hour 0 to 1. Give the share that has fallen by each hour."
+        raise keys.error("distribution", fault)
     return rows
 
 
-def _declared(keys: Keys, node: Node | None) -> DeclaredResults:
+def _declared(keys: Keys, node: Node) -> DeclaredResults:
     if "peak_elevations_ft" in keys and not isinstance(node, Pond):
         raise keys.error("peak_elevations_ft", "is only for a pond. Move it to one.")
     for key in ("peaks_pre_cfs", "peaks_post_cfs"):
-        if key in keys and node and node.to is not None:
+        if key in keys and node.to is not None:
             raise keys.error(key, "is only for a point where water leaves the site. Move it to one.")
     return DeclaredResults(
         read_by_storm(keys, "peaks_pre_cfs", limits.PEAK_CFS),
@@ -233,21 +196,7 @@ def _declared(keys: Keys, node: Node | None) -> DeclaredResults:
     )
 
 
-_COMMON_KEYS = ("invert_ft", "count")
-_OPENING_KEYS = (*_COMMON_KEYS, "diameter_in", "width_in", "height_in", "c")
-OUTLET_KEYS = {
-    "orifice": _OPENING_KEYS,
-    "grate": (*_OPENING_KEYS, "frame_in"),
-    "sharp_weir": (*_COMMON_KEYS, "length_ft", "contractions", "c"),
-    "broad_weir": (*_COMMON_KEYS, "length_ft", "breadth_ft", "c"),
-    "v_notch": (*_COMMON_KEYS, "angle_deg", "c"),
-    "culvert": (*_COMMON_KEYS, "diameter_in", "length_ft", "outlet_invert_ft", "n", "ke"),
-    "rating": ("flows",),
-}
-_USE_A_RATING = " No other device is routed, such as a pump or a weir with a top. Give its flows as a rating."
-
-
-def read_outlets(pond: Keys) -> dict[str, Outlet]:
+def _outlets(pond: Keys) -> dict[str, Outlet]:
     tables = dict(pond.named_values("outlets"))
     keys = {name: _outlet_keys(pond, name, table) for name, table in tables.items()}
     outlets = {name: _outlet(outlet_keys, tables) for name, outlet_keys in keys.items()}
@@ -288,22 +237,22 @@ def _outlet(keys: Keys, names: Collection[str]) -> Outlet:
         arguments |= {"opening": _opening(keys), "c": keys.number("c", limits.ORIFICE_C, 0.6)}
         frame = keys.pair("frame_in", limits.OPENING_IN, "[width, length]")
         rim_ft = 2 * sum(frame) / 12 if frame else None
-        return Orifice(**arguments) if kind == "orifice" else Grate(**arguments, frame_perimeter_ft=rim_ft)
+        if kind == "orifice":
+            return devices.Orifice(**arguments)
+        return devices.Grate(**arguments, frame_perimeter_ft=rim_ft)
     if kind == "v_notch":
         angle = keys.number("angle_deg", limits.ANGLE_DEG)
-        return VNotch(**arguments, angle_deg=angle, c=keys.number("c", limits.WEIR_C, 2.5))
+        return devices.VNotch(**arguments, angle_deg=angle, c=keys.number("c", limits.WEIR_C, 2.5))
     arguments["length_ft"] = keys.number("length_ft", limits.SECTION_FT)
     if kind == "sharp_weir":
-        contractions = keys.integer("contractions", limits.CONTRACTIONS, 2)
-        return SharpWeir(
-            **arguments, contractions=contractions, c=keys.number("c", limits.WEIR_C, SHARP_WEIR_C)
-        )
+        arguments["contractions"] = keys.integer("contractions", limits.CONTRACTIONS, 2)
+        return devices.SharpWeir(**arguments, c=keys.number("c", limits.WEIR_C, devices.SHARP_WEIR_C))
     if kind == "broad_weir":
         keys.refuse_together("breadth_ft", "c")
         if "c" in keys:
-            return BroadWeir(**arguments, c=keys.number("c", limits.WEIR_C))
-        return BroadWeir(**arguments, breadth_ft=keys.number("breadth_ft", limits.SECTION_FT))
-    return Culvert(
+            return devices.BroadWeir(**arguments, c=keys.number("c", limits.WEIR_C))
+        return devices.BroadWeir(**arguments, breadth_ft=keys.number("breadth_ft", limits.SECTION_FT))
+    return devices.Culvert(
         **arguments,
         opening=Opening(keys.number("diameter_in", limits.DIAMETER_IN) / 12),
         outlet_invert_ft=keys.number("outlet_invert_ft", limits.ELEVATION_FT),
@@ -321,7 +270,7 @@ def _opening(keys: Keys) -> Opening:
     return Opening(keys.number("diameter_in", limits.OPENING_IN) / 12)
 
 
-def _rating(keys: Keys, through: str | None) -> RatingCurve:
+def _rating(keys: Keys, through: str | None) -> Outlet:
     flows = keys.rows("flows", (limits.ELEVATION_FT, limits.PEAK_CFS), "[elevation, cfs]")
     begins = (level for (level, cfs), (_, next_cfs) in pairwise(flows) if cfs or next_cfs)
-    return RatingCurve(invert_ft=next(begins, flows[-1][0]), through=through, flows=flows)
+    return devices.RatingCurve(invert_ft=next(begins, flows[-1][0]), through=through, flows=flows)

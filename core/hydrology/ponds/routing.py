@@ -1,7 +1,4 @@
-"""Routing storms through a whole model.
-
-Where a pond overtops or its outlet is drowned, there is no answer.
-"""
+"""Routing storms through a whole model. A pond that overtops, or whose outlet is drowned, has no answer."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -94,9 +91,8 @@ def route_free_outlets(
     sources = external_inflows(model, storm)
     steps = max(map(len, sources.values())) + 2
     for _ in range(round(_MAX_DAYS * 24 / STEP_HOURS / _STRETCH_STEPS)):
-        arriving = {
-            name: sum_hydrographs([np.zeros(steps), sources.pop(name, np.zeros(1))]) for name in model.nodes
-        }
+        arriving = {name: sum_hydrographs([np.zeros(steps), sources[name]]) for name in model.nodes}
+        sources = dict.fromkeys(sources, np.zeros(1))
         for name, node in model.nodes.items():
             progress.step(0, "Routing the ponds")
             leaving = pools[name].route(arriving[name]) if name in pools else arriving[name]
@@ -106,9 +102,7 @@ def route_free_outlets(
                 arriving[node.to] += leaving
         if not (filling := [name for name, pool in pools.items() if pool.gaining_cfs > _STILL_CFS]):
             return {
-                name: NodeFlows(
-                    np.concatenate(inflows[name]), np.concatenate(outflows[name]), pools.get(name)
-                )
+                name: NodeFlows(np.hstack(inflows[name]), np.hstack(outflows[name]), pools.get(name))
                 for name in model.nodes
             }
         steps = _STRETCH_STEPS
@@ -122,9 +116,7 @@ def _node_results(model: PondModel, flows: Mapping[str, NodeFlows]) -> dict[str,
     """Each node's peaks, withheld at and below a pond that overtops or is drowned."""
     pools = {name: flow.pool for name, flow in flows.items() if flow.pool}
     highest = {name: float(pool.indication_cfs.max()) for name, pool in pools.items()}
-    peaks_ft = {
-        name: float(pool.stages.at(highest[name], pool.stages.level_ft)) for name, pool in pools.items()
-    }
+    peaks_ft = {key: float(pool.stages.at(highest[key], pool.stages.level_ft)) for key, pool in pools.items()}
     unanswered: set[str] = set()
     answers = {}
     for name, node in model.nodes.items():
@@ -135,20 +127,17 @@ def _node_results(model: PondModel, flows: Mapping[str, NodeFlows]) -> dict[str,
             continue
         stages, tailwater_ft = pools[name].stages, _tailwater_ft(model, name, peaks_ft)
         overtopped = bool(highest[name] > stages.indication_cfs[-1] + 1e-9)
-        drowned = tuple(
-            key for key, outlet in node.outlets.items() if tailwater_ft > outlet.drowned_above_ft + 1e-4
-        )
+        outlets = node.outlets.items()
+        drowned = tuple(key for key, outlet in outlets if tailwater_ft > outlet.drowned_above_ft + 1e-4)
         if overtopped or drowned or not is_fed:
             unanswered.update(model.downstream_of(name))
             otherwise = False if is_fed else None
-            answers[name] = NodeResult(
-                inflow, None, None, None, overtopped or otherwise, bool(drowned) or otherwise, drowned
-            )
+            tailwater = bool(drowned) or otherwise
+            answers[name] = NodeResult(inflow, None, None, None, overtopped or otherwise, tailwater, drowned)
         else:
-            storage_cuft = int(round_half_up(float(stages.at(highest[name], stages.storage_cuft))))
-            answers[name] = NodeResult(
-                inflow, outflow, round_half_up(peaks_ft[name], 2), storage_cuft, unrounded_ft=peaks_ft[name]
-            )
+            cuft = int(round_half_up(float(stages.at(highest[name], stages.storage_cuft))))
+            peak_ft = peaks_ft[name]
+            answers[name] = NodeResult(inflow, outflow, round_half_up(peak_ft, 2), cuft, unrounded_ft=peak_ft)
     return answers
 
 
@@ -170,23 +159,17 @@ def routing_cautions(model: PondModel, routing: Routing) -> list[str]:
         }
         if claimed := " and ".join(claim for claim, is_made in claims.items() if is_made):
             warnings.append(f"That {name} {claimed} is the applicant's claim, and was not checked.")
-        peak_ft = max(
-            (nodes[name].peak_elevation_ft or -np.inf for nodes in routing.values()), default=-np.inf
-        )
+        peak_ft = max([-np.inf, *(nodes[name].peak_elevation_ft or -np.inf for nodes in routing.values())])
         warnings += [
             f"In {name}, the weir '{key}' runs so deep that its end contractions would take over half its "
             "length. They were held at half; a rating would describe it better."
             for key, outlet in pond.outlets.items()
             if isinstance(outlet, SharpWeir) and outlet.is_too_narrow_at(peak_ft)
         ]
-    if quick := _short_tc_subcatchments(model):
+    areas = [*model.subcatchments.items(), *model.before.items()]
+    if quick := dict.fromkeys(name for name, area in areas if area.tc_min and area.tc_min < SHORT_TC_MIN):
         warnings.append(
             f"The time of concentration is under {SHORT_TC_MIN} minutes in {', '.join(quick)}. There, a gap "
             "of up to 12% from another program's inflow may be only how each fills in the rain table."
         )
     return warnings
-
-
-def _short_tc_subcatchments(model: PondModel) -> list[str]:
-    areas = [*model.subcatchments.items(), *model.before.items()]
-    return list(dict.fromkeys(name for name, area in areas if area.tc_min and area.tc_min < SHORT_TC_MIN))

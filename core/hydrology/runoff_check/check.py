@@ -37,8 +37,7 @@ def check_runoff(
 ) -> RunoffCheck:
     """Work out a site's runoff before and after development, and set the applicant's numbers beside it.
 
-    `storms_in` is inches of rain by return period in years. It must hold the 2-year storm, which times sheet
-    flow.
+    `storms_in` is inches of rain by return period. It must hold the 2-year storm, which times sheet flow.
     """
     progress.step(0, "Overlaying soils and land cover")
     for years, inches in storms_in.items():
@@ -72,10 +71,8 @@ def check_runoff(
             first_flush_cuft=_volume_cuft(paved_sqft, first_flush_in),
         )
 
-    areas = [
-        area(catchment.name, catchment.shape, earlier, later)
-        for catchment, earlier, later in zip(catchments, each_before, each_after, strict=True)
-    ]
+    phases = zip(catchments, each_before, each_after, strict=True)
+    areas = [area(catchment.name, catchment.shape, earlier, later) for catchment, earlier, later in phases]
     everything = union(_shapes(catchments, Phase.AFTER) or _shapes(catchments, Phase.BEFORE))
     total = area(TOTAL if drawn else SITE, everything, all_before, all_after)
     claims = _claims(drawn, areas, total, declared)
@@ -125,18 +122,12 @@ def _claims(
     drawn: Sequence[DrainageArea], areas: Sequence[AreaRunoff], total: AreaRunoff, declared: DeclaredRunoff
 ) -> list[DeclaredComparison]:
     names = {name_key(catchment.name) for catchment in drawn}
-    return [
-        *(
-            DeclaredComparison(catchment.name, catchment.declared, area)
-            for catchment, area in zip(drawn, areas, strict=False)
-        ),
-        *(
-            DeclaredComparison(name, values, None)
-            for name, values in declared.areas.items()
-            if name_key(name) not in names
-        ),
-        DeclaredComparison(total.name, declared.site, total),
-    ]
+    pairs = zip(drawn, areas, strict=False)
+    claims = [DeclaredComparison(catchment.name, catchment.declared, area) for catchment, area in pairs]
+    for name, values in declared.areas.items():
+        if name_key(name) not in names:
+            claims.append(DeclaredComparison(name, values, None))
+    return [*claims, DeclaredComparison(total.name, declared.site, total)]
 
 
 def _overlaps_and_gaps(
@@ -155,27 +146,19 @@ def _overlaps_and_gaps(
             notes.append(Note(f"{text}, in slivers that were ignored."))
         return union([])
 
-    beyond_slivers(
-        (difference(union(shapes), site) for shapes in sets),
-        "take in {} off the site",
-        "which counts as impervious only where a layer shows it so",
-    )
-    return (
-        beyond_slivers(map(mutual_overlap, sets), "overlap by {}", "which their total counts twice"),
-        beyond_slivers(
-            (difference(site, union(shapes)) for shapes in sets),
-            "leave out {} of the site",
-            "which their total omits",
-        ),
-    )
+    off_site = (difference(union(shapes), site) for shapes in sets)
+    effect = "which counts as impervious only where a layer shows it so"
+    beyond_slivers(off_site, "take in {} off the site", effect)
+    overlaps = beyond_slivers(map(mutual_overlap, sets), "overlap by {}", "which their total counts twice")
+    gaps = (difference(site, union(shapes)) for shapes in sets)
+    return overlaps, beyond_slivers(gaps, "leave out {} of the site", "which their total omits")
 
 
 def _other_storm_notes(
     declared: DeclaredRunoff, claims: Sequence[DeclaredComparison], storms_in: Mapping[int, float]
 ) -> list[Note]:
-    peaks = (
-        years for claim in claims for years in (*claim.declared.peaks_pre_cfs, *claim.declared.peaks_post_cfs)
-    )
+    stated = [claim.declared for claim in claims]
+    peaks = (years for area in stated for years in (*area.peaks_pre_cfs, *area.peaks_post_cfs))
     return [
         Note(f"The declared {years}-year storm is not a design storm, so we have no figures for it.")
         for years in sorted({*declared.rain_in, *peaks} - storms_in.keys())

@@ -4,14 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ...gis.units import round_acres, round_half_up
-from ...model.runoff import (
-    AreaRunoff,
-    ComparedValue,
-    Condition,
-    CurveNumberCheck,
-    DeclaredPeaks,
-    ModelComparison,
-)
+from ...model import runoff
+from ...model.runoff import AreaRunoff, ComparedValue, CurveNumberCheck, DeclaredPeaks, ModelComparison
 from ..declared import DeclaredArea
 
 
@@ -26,28 +20,19 @@ class DeclaredComparison:
     def comparisons(self) -> Iterator[ModelComparison]:
         """Each declared area, curve number, time and peak, beside ours."""
         declared, found = self.declared, self.computed
-        before, after = (found.before, found.after) if found else (Condition(), Condition())
+        before, after = (found.before, found.after) if found else (runoff.Condition(), runoff.Condition())
+        cn, tc = ComparedValue.CURVE_NUMBER, ComparedValue.TC
         rows = [
             (ComparedValue.AREA, "Area", declared.acres, _acres(found.area_sqft if found else None), "acres"),
             (ComparedValue.AREA, "Area before", declared.acres_pre, _acres(before.area_sqft), "acres"),
-            (ComparedValue.CURVE_NUMBER, "Curve number before", declared.cn_pre, before.curve_number, ""),
-            (ComparedValue.CURVE_NUMBER, "Curve number after", declared.cn_post, after.curve_number, ""),
-            (
-                ComparedValue.CURVE_NUMBER,
-                "Pervious curve number after",
-                declared.cn_pervious_post,
-                after.pervious_curve_number,
-                "",
-            ),
+            (cn, "Curve number before", declared.cn_pre, before.curve_number, ""),
+            (cn, "Curve number after", declared.cn_post, after.curve_number, ""),
+            (cn, "Pervious curve number after", declared.cn_pervious_post, after.pervious_curve_number, ""),
         ]
         if declared.flow_pre:
-            rows.append(
-                (ComparedValue.TC, "Time of concentration before", declared.tc_pre_min, before.tc_min, "min")
-            )
+            rows.append((tc, "Time of concentration before", declared.tc_pre_min, before.tc_min, "min"))
         if declared.flow_post:
-            rows.append(
-                (ComparedValue.TC, "Time of concentration after", declared.tc_post_min, after.tc_min, "min")
-            )
+            rows.append((tc, "Time of concentration after", declared.tc_post_min, after.tc_min, "min"))
         storms = {storm.years: storm for storm in found.storms} if found else {}
         for years, cfs in sorted(declared.peaks_pre_cfs.items()):
             ours = storms[years].before.peak_cfs if years in storms else None
@@ -79,15 +64,13 @@ class DeclaredComparison:
         return sorted(self.declared.peaks_released_cfs.keys() - self.declared.peaks_pre_cfs.keys())
 
 
-def rain_comparisons(
-    declared_in: Mapping[int, float], storms_in: Mapping[int, float]
-) -> Iterator[ModelComparison]:
+def rain_comparisons(declared: Mapping[int, float], storms_in: Mapping[int, float]) -> list[ModelComparison]:
     """Each declared rainfall depth beside the design storm's."""
-    for years, inches in sorted(declared_in.items()):
-        if years in storms_in:
-            yield ModelComparison(
-                "", ComparedValue.RAIN, f"{years}-year rainfall", inches, storms_in[years], "in"
-            )
+    return [
+        ModelComparison("", ComparedValue.RAIN, f"{years}-year rainfall", inches, storms_in[years], "in")
+        for years, inches in sorted(declared.items())
+        if years in storms_in
+    ]
 
 
 def _acres(area_sqft: int | None) -> float | None:

@@ -27,10 +27,7 @@ class AreaTally:
 
     @property
     def parts(self) -> list[Subarea]:
-        """The impervious part and the pervious part, each with its curve number.
-
-        Slivers count as pervious.
-        """
+        """The impervious part and the pervious part (with any slivers), each with its curve number."""
         pervious = {rating: sqft for rating, sqft in self.rated_sqft.items() if rating.is_pervious}
         whole = whole_sqft(self.area_sqft)
         hard = whole_sqft(sum(self.rated_sqft.values()) - sum(pervious.values()))
@@ -55,13 +52,11 @@ def tally_area(zones: Zones[CoverRating], shape: BaseGeometry, phase: Phase) -> 
     unrated = union(unknown.values())
     if is_only_slivers(unrated, shape.area):
         return AreaTally(shape.area, rated, {}, unrated.area)
-    return AreaTally(
-        shape.area, rated, {cause: part for cause, part in unknown.items() if whole_sqft(part.area)}
-    )
+    unknown = {cause: part for cause, part in unknown.items() if whole_sqft(part.area)}
+    return AreaTally(shape.area, rated, unknown)
 
 
 def sum_tallies(tallies: Sequence[AreaTally]) -> AreaTally:
-    """The sum of several tallies."""
     rated: dict[CoverRating, float] = defaultdict(float)
     unknown: dict[Unrated, BaseGeometry] = {}
     for area in tallies:
@@ -97,10 +92,7 @@ def area_condition(area: AreaTally, phase: Phase) -> Condition:
 
 
 def storm_flow(areas: Sequence[AreaTally], rain_in: float, series: Hydrograph | None) -> Flow:
-    """One storm's runoff from one or more areas.
-
-    Volumes are rounded area by area, so that a table adds up.
-    """
+    """One storm's runoff from some areas. Volumes are rounded area by area, so that a table adds up."""
     volumes = [volume_cuft(area.parts, rain_in) for area in areas]
     depth_in = 12 * sum(volumes) / sum(whole_sqft(area.area_sqft) for area in areas)
     result = Flow(round_half_up(depth_in, 2), sum(int(round_half_up(volume)) for volume in volumes))
@@ -113,12 +105,8 @@ def flow_increase(before: Flow, after: Flow) -> Flow:
     def rise(earlier: float | None, later: float | None) -> float | None:
         return None if earlier is None or later is None else round_half_up(later - earlier, 2)
 
-    volume = rise(before.volume_cuft, after.volume_cuft)
-    return Flow(
-        rise(before.depth_in, after.depth_in),
-        None if volume is None else int(volume),
-        rise(before.peak_cfs, after.peak_cfs),
-    )
+    depth, volume = rise(before.depth_in, after.depth_in), rise(before.volume_cuft, after.volume_cuft)
+    return Flow(depth, None if volume is None else int(volume), rise(before.peak_cfs, after.peak_cfs))
 
 
 def _weighted_curve_number(parts: Sequence[Subarea]) -> float:

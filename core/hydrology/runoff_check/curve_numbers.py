@@ -25,8 +25,7 @@ _NO_COVER = {
     for phase in Phase
 }
 _NO_EXISTING = Unrated(
-    "may or may not be impervious",
-    "add an impervious_existing layer, which may be empty if there is none.",
+    "may or may not be impervious", "add an impervious_existing layer, which may be empty if there is none."
 )
 _NO_AFTER = Unrated(
     "may or may not be impervious",
@@ -73,17 +72,15 @@ class CurveNumberOverlay:
         self._unmapped_soil = difference(extent, union(shape for shape, _ in self._mapped_soils))
         self.notes = list(self._covers.notes)
         if declared.soil_group and (sqft := whole_sqft(self._unmapped_soil.area)):
-            self._note(f"Soil group {declared.soil_group} is as stated, not mapped, on {sqft:,} sq ft.")
+            text = f"Soil group {declared.soil_group} is as stated, not mapped, on {sqft:,} sq ft."
+            self.notes.append(Note(text))
         others = [shape for shape, group in self._mapped_soils if group != declared.soil_group]
         if declared.soil_group and (sqft := whole_sqft(union(others).area)):
             text = f"Soil group {declared.soil_group} is stated, but the map's was used on {sqft:,} sq ft."
             self.notes.append(Note(text, prominent=True))
 
     def before(self, back_to_2001: bool | None) -> Zones[CoverRating]:
-        """The rated zones before development.
-
-        `back_to_2001` says whether that means the ground of 2001 and not today's. None is for not known.
-        """
+        """The rated zones before development: in 2001 if `back_to_2001`, else today. None is unknown."""
         ground, declared, covers = self._ground, self._declared, self._covers
         baseline = ground.impervious_today if back_to_2001 is False else ground.impervious_before_2001
         if baseline is None:
@@ -104,30 +101,23 @@ class CurveNumberOverlay:
                 for shape, cover in earlier
             ]
             if not self._stated_for_2001():
-                self._note("The ground is taken back to 2001, with the cover stated for before development.")
+                text = "The ground is taken back to 2001, with the cover stated for before development."
+                self.notes.append(Note(text))
         layers += [*earlier, (self._extent, declared.cover_before or _NO_COVER[Phase.BEFORE])]
         return self._rate_zones(_flatten(layers, self._extent), good_and_capped=True)
 
     def after(self) -> Zones[CoverRating]:
         """The rated zones after development."""
-        if self._ground.impervious_after is None:
-            return [(self._extent, _NO_AFTER)]
-        declared = self._declared
-        stated = [
-            (union([self._ground.impervious_after]), IMPERVIOUS),
-            *self._reconciled(self._covers.after),
-        ]
-        changed = intersection(union([self._ground.disturbed, self._today]), self._extent)
+        ground, declared, extent = self._ground, self._declared, self._extent
+        if ground.impervious_after is None:
+            return [(extent, _NO_AFTER)]
+        stated = [(union([ground.impervious_after]), IMPERVIOUS), *self._reconciled(self._covers.after)]
+        changed = intersection(union([ground.disturbed, self._today]), extent)
         new = [*stated, (changed, declared.cover_after or _NO_COVER[Phase.AFTER])]
-        unchanged = [
-            *stated,
-            *self._reconciled(self._covers.before),
-            (self._extent, declared.cover_before or _NO_COVER[Phase.BEFORE]),
-        ]
+        old = [*stated, *self._reconciled(self._covers.before)]
+        old.append((extent, declared.cover_before or _NO_COVER[Phase.BEFORE]))
         # Untouched ground is rated as it was before, or the cap alone would show an increase there.
-        untouched = self._rate_zones(
-            _flatten(unchanged, difference(self._extent, changed)), good_and_capped=True
-        )
+        untouched = self._rate_zones(_flatten(old, difference(extent, changed)), good_and_capped=True)
         return self._rate_zones(_flatten(new, changed), good_and_capped=False) + untouched
 
     def _stated_for_2001(self) -> Zones[Cover]:
@@ -137,28 +127,25 @@ class CurveNumberOverlay:
     def _reconciled(self, covers: Zones[Cover]) -> Zones[Cover]:
         """Mark as unknown any impervious cover on the site, where only the impervious layers count."""
         site = self._ground.site
-        return [
-            (intersection(shape, site), _NOT_IN_LEDGER) for shape, cover in covers if cover == IMPERVIOUS
-        ] + [(difference(shape, site) if cover == IMPERVIOUS else shape, cover) for shape, cover in covers]
+        paved = [(intersection(part, site), _NOT_IN_LEDGER) for part, cover in covers if cover == IMPERVIOUS]
+        rest = [(difference(shape, site) if cover == IMPERVIOUS else shape, cover) for shape, cover in covers]
+        return [*paved, *rest]
 
     def _rate_zones(self, covers: Zones[Cover], *, good_and_capped: bool) -> Zones[CoverRating]:
         soils = [*self._mapped_soils, (self._unmapped_soil, self._declared.soil_group or _NO_SOIL)]
+        unrated_soils = [(part, soil) for part, soil in soils if isinstance(soil, Unrated)]
         rated: Zones[CoverRating] = []
         for shape, cover in covers:
             if isinstance(cover, Unrated):
                 rated.append((shape, cover))
                 if cover in _NO_COVER.values():
                     # Listed now as well, so that one round of corrections settles both.
-                    rated += [
-                        (intersection(shape, part), soil) for part, soil in soils if isinstance(soil, Unrated)
-                    ]
+                    rated += [(intersection(shape, part), why) for part, why in unrated_soils]
             elif cover.fixed_curve_number is not None:
                 rated.append((shape, CoverRating(cover.name, None, cover.fixed_curve_number)))
             else:
-                rated += [
-                    (intersection(shape, part), self._rate(cover, soil, good_and_capped))
-                    for part, soil in soils
-                ]
+                for part, soil in soils:
+                    rated.append((intersection(shape, part), self._rate(cover, soil, good_and_capped)))
         return [(shape, rating) for shape, rating in rated if not shape.is_empty]
 
     def _rate(self, cover: Cover, soil: str | Unrated, good_and_capped: bool) -> CoverRating | Unrated:
@@ -168,16 +155,14 @@ class CurveNumberOverlay:
             label, curve_number = cover.label_and_curve_number(soil)
             return CoverRating(label, soil, curve_number)
         if cover.condition != "good":
-            self._note(
+            text = (
                 f"'{cover.name}, {cover.condition}' is rated in good condition, as all ground is before "
                 "development and where it is left untouched."
             )
+            self.notes.append(Note(text))
         label, curve_number = Cover(cover.name).label_and_curve_number(soil)
         cap = cover.cap(soil, self._caps)
         return CoverRating(label, soil, min(curve_number, cap), cap)
-
-    def _note(self, text: str) -> None:
-        self.notes.append(Note(text))
 
 
 def _flatten(layers: Zones[Cover], extent: BaseGeometry) -> Zones[Cover]:

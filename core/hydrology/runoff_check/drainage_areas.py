@@ -19,20 +19,17 @@ from .layers import PHASE_FIELDS, field_text, find_field, parse_phase
 
 _MAX_AREAS = 500
 _NAME_FIELDS = ("name", "area_name", "basin", "subcatchment", "watershed", "da", "da_id", "label", "id")
+_ACRES_FIELDS, _TC_FIELDS = ("area_ac", "area_acres"), ("tc", "tc_min")
 _OTHER_SPELLINGS = {
-    "acres": ("area_ac", "area_acres"),
+    "acres": _ACRES_FIELDS,
     "cn_pre": ("pre_cn", "cn_before"),
     "cn_post": ("post_cn", "cn_after"),
     "tc_pre_min": ("tc_pre", "pre_tc", "tc_before"),
     "tc_post_min": ("tc_post", "post_tc", "tc_after"),
 }
 _PHASED_SPELLINGS = {
-    Phase.BEFORE: {
-        "acres_pre": ("acres", "area_ac", "area_acres"),
-        "cn_pre": ("cn",),
-        "tc_pre_min": ("tc", "tc_min"),
-    },
-    Phase.AFTER: {"cn_post": ("cn",), "tc_post_min": ("tc", "tc_min")},
+    Phase.BEFORE: {"acres_pre": ("acres", *_ACRES_FIELDS), "cn_pre": ("cn",), "tc_pre_min": _TC_FIELDS},
+    Phase.AFTER: {"cn_post": ("cn",), "tc_post_min": _TC_FIELDS},
 }
 _PEAK_FIELD = re.compile(r"q_?([1-9]\d{0,3})(?:yr)?(?:_(pre|post|out))?")
 _PEAK_KEYS = {"pre": "peaks_pre_cfs", "post": "peaks_post_cfs", "out": "peaks_released_cfs"}
@@ -70,22 +67,17 @@ def read_drainage_areas(
         area = _read_area(feature, f"Unnamed area {number}", notes)
         key = name_key(area.name)
         if area.shape.area < 1:
-            notes.append(
-                Note(f"Drainage area '{area.name}' encloses no ground, and was left out.", prominent=True)
-            )
+            text = f"Drainage area '{area.name}' encloses no ground, and was left out."
+            notes.append(Note(text, prominent=True))
         else:
             areas[key] = _merge_namesakes(areas[key], area, notes) if key in areas else area
     for name, values in declared.items():
         if drawn := areas.get(name_key(name)):
             merged, disputed = values.merge(drawn.declared)
             areas[name_key(name)] = replace(drawn, declared=merged)
-            notes += [
-                Note(
-                    f"For '{name}', [runoff] and the layer differ on {key}. [runoff] was used.",
-                    prominent=True,
-                )
-                for key in disputed
-            ]
+            for key in disputed:
+                text = f"For '{name}', [runoff] and the layer differ on {key}. [runoff] was used."
+                notes.append(Note(text, prominent=True))
     return list(areas.values())
 
 
@@ -108,11 +100,8 @@ def _read_area(feature: Feature, unnamed: str, notes: list[Note]) -> DrainageAre
     when = field_text(feature.fields, *PHASE_FIELDS)
     phase = parse_phase(when)
     if when and not phase and when.lower() != "both":
-        notes.append(
-            Note(
-                f"The drainage areas' phase '{when}' is neither before nor after, so it counts as both.", True
-            )
-        )
+        text = f"The drainage areas' phase '{when}' is neither before nor after, so it counts as both."
+        notes.append(Note(text, prominent=True))
     shapes = dict.fromkeys([phase] if phase else Phase, union([make_valid(feature.shape)]))
     return DrainageArea(name, shapes, _read_declared_fields(feature.fields, phase, name, notes))
 
@@ -136,13 +125,7 @@ def _read_declared_fields(
             key = _PEAK_KEYS[peak[2] or ("pre" if phase == Phase.BEFORE else "post")]
             cfs = limits.PEAK_CFS.read(unread.pop(field), f"In drainage area '{name}', {field}")
             values.setdefault(key, {})[int(peak[1])] = cfs
-    notes += [
-        Note(
-            f"The drainage areas' field {field} was not read. Name such fields like acres, cn_pre, "
-            "tc_post_min or q100_pre.",
-            prominent=True,
-        )
-        for field in unread
-        if _LOOKS_DECLARED.search(field)
-    ]
+    advice = "Name such fields like acres, cn_pre, tc_post_min or q100_pre."
+    for field in filter(_LOOKS_DECLARED.search, unread):
+        notes.append(Note(f"The drainage areas' field {field} was not read. {advice}", prominent=True))
     return DeclaredArea(**values)

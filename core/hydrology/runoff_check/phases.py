@@ -59,13 +59,17 @@ class PhaseCalculator:
             tc = self._tc_min(area.declared, f"'{area.name}'") or (site_tc if len(drawn) == 1 else None)
             by_name[area.name] = self._outcome(tallies[-1:], tc)
             if tc is None:
-                self._ask_for_tc(None if len(drawn) == 1 else area.name)
+                when = "pre" if self.phase == Phase.BEFORE else "post"
+                whose = "" if len(drawn) == 1 else f" for '{area.name}'"
+                self.missing.append(
+                    f"For the peaks {self.phase} development: state tc_{when}_min{whose}, "
+                    f"or give flow_{when} in [runoff]."
+                )
         total = self._total(tallies, list(by_name.values()), site_tc)
-        plotted = {
-            years: replace(total.flows[years], hydrograph=plot_points(series))
-            for years, series in total.hydrographs.items()
-        }
-        total = replace(total, flows={**total.flows, **plotted})
+        flows = dict(total.flows)
+        for years, series in total.hydrographs.items():
+            flows[years] = replace(flows[years], hydrograph=plot_points(series))
+        total = replace(total, flows=flows)
         return [total] if len(areas) == 1 else [by_name.get(area.name, absent) for area in areas], total
 
     def site_curve_number(self, site: BaseGeometry) -> float | None:
@@ -77,17 +81,12 @@ class PhaseCalculator:
         area_tally = tally_area(self.zones, area.shapes[self.phase], self.phase)
         for unknown, shape in area_tally.unknown.items():
             sqft = whole_sqft(shape.area)
-            self.gaps.append(
-                CoverGap(area.name, self.phase, f"{sqft:,} sq ft {unknown.reason}.", sqft, shape)
-            )
+            reason = f"{sqft:,} sq ft {unknown.reason}."
+            self.gaps.append(CoverGap(area.name, self.phase, reason, sqft, shape))
             self.missing.append(_ask_for_rating(unknown))
         if sqft := whole_sqft(area_tally.sliver_sqft):
-            self.notes.append(
-                Note(
-                    f"In '{area.name}' {self.phase} development, {sqft:,} sq ft of slivers had no "
-                    "curve number and took that of the ground around them."
-                )
-            )
+            slivers = f"In '{area.name}' {self.phase} development, {sqft:,} sq ft of slivers"
+            self.notes.append(Note(f"{slivers} had no curve number and took that of the ground around them."))
         return area_tally
 
     def _outcome(self, tallies: Sequence[AreaTally], tc: tuple[float, str] | None) -> PhaseRunoff:
@@ -96,13 +95,11 @@ class PhaseCalculator:
             result = replace(result, tc_min=tc[0], tc_source=tc[1])
         if result.curve_number is None:
             return PhaseRunoff(result)
+        if not tc:
+            return PhaseRunoff(replace(result, reason=_NO_TC), self._flows(tallies, {}))
         parts = [part for area_tally in tallies for part in area_tally.parts]
-        series = (
-            {years: runoff_hydrograph(parts, rain, tc[0]) for years, rain in self.storms_in.items()}
-            if tc
-            else {}
-        )
-        return PhaseRunoff(replace(result, reason="" if tc else _NO_TC), self._flows(tallies, series), series)
+        series = {years: runoff_hydrograph(parts, rain, tc[0]) for years, rain in self.storms_in.items()}
+        return PhaseRunoff(replace(result, reason=""), self._flows(tallies, series), series)
 
     def _total(
         self, tallies: Sequence[AreaTally], outcomes: Sequence[PhaseRunoff], site_tc: tuple[float, str] | None
@@ -110,18 +107,14 @@ class PhaseCalculator:
         if len(outcomes) == 1:
             return outcomes[0]
         if all(outcome.hydrographs for outcome in outcomes):
-            series = {
-                years: sum_hydrographs([area_outcome.hydrographs[years] for area_outcome in outcomes])
-                for years in self.storms_in
-            }
-            return PhaseRunoff(
-                area_condition(sum_tallies(tallies), self.phase), self._flows(tallies, series), series
-            )
+            each = [outcome.hydrographs for outcome in outcomes]
+            series = {years: sum_hydrographs([area[years] for area in each]) for years in self.storms_in}
+            condition = area_condition(sum_tallies(tallies), self.phase)
+            return PhaseRunoff(condition, self._flows(tallies, series), series)
         total = self._outcome(tallies, site_tc)
         if total.hydrographs:
-            self.notes.append(
-                Note(f"The total peaks {self.phase} development use the site's one time of concentration.")
-            )
+            text = f"The total peaks {self.phase} development use the site's one time of concentration."
+            self.notes.append(Note(text))
         return total
 
     def _flows(self, tallies: Sequence[AreaTally], series: Mapping[int, Hydrograph]) -> dict[int, Flow]:
@@ -136,23 +129,12 @@ class PhaseCalculator:
             return None if stated_min is None else (round_half_up(stated_min, 1), "stated")
         minutes = round_half_up(travel_time_min(path, self.storms_in[2]), 1)
         where = f"The flow path of {name} {self.phase} development takes {minutes:,} minutes"
-        if minutes > limits.TC_MIN.highest:
-            raise InputError(
-                f"{where}, over the limit of {limits.TC_MIN.highest}. Check its lengths and slopes."
-            )
+        if minutes > (limit := limits.TC_MIN.highest):
+            raise InputError(f"{where}, over the limit of {limit}. Check its lengths and slopes.")
         if minutes < MIN_COMPUTED_TC_MIN:
-            self.notes.append(
-                Note(f"{where}. TR-55's least time, {MIN_COMPUTED_TC_MIN:g} minutes, was used.")
-            )
+            text = f"{where}. TR-55's least time, {MIN_COMPUTED_TC_MIN:g} minutes, was used."
+            self.notes.append(Note(text))
         return max(minutes, MIN_COMPUTED_TC_MIN), "flow path"
-
-    def _ask_for_tc(self, name: str | None) -> None:
-        when = "pre" if self.phase == Phase.BEFORE else "post"
-        whose = f" for '{name}'" if name else ""
-        self.missing.append(
-            f"For the peaks {self.phase} development: state tc_{when}_min{whose}, "
-            f"or give flow_{when} in [runoff]."
-        )
 
 
 def _ask_for_rating(unknown: Unrated) -> str:

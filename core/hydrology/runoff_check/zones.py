@@ -19,16 +19,8 @@ from .layers import PHASE_FIELDS, field_text, mutual_overlap, parse_phase
 _GROUP_FIELD = re.compile(
     r"(.*_)?(hyd_?grp(_?dcd)?|hsg|hydr?o?l?_?(grp|group)|hydrologic(_soil)?(_group)?|soil_?gr(ou)?p)"
 )
-_UNPHASED_COVER_FIELDS = (
-    "cover",
-    "land_cover",
-    "landcover",
-    "cover_type",
-    "land_use",
-    "landuse",
-    "type",
-    "class",
-)
+_LAND_USE_FIELDS = ("land_use", "landuse", "type", "class")
+_UNPHASED_COVER_FIELDS = ("cover", "land_cover", "landcover", "cover_type", *_LAND_USE_FIELDS)
 _COVER_FIELDS = {
     Phase.BEFORE: ("before", "cover_before", "cover_pre", "pre_cover", "existing", "pre"),
     Phase.AFTER: ("after", "cover_after", "cover_post", "post_cover", "proposed", "post"),
@@ -46,6 +38,7 @@ class Unrated:
 
 Value = TypeVar("Value")
 Zones = list[tuple[BaseGeometry, Value | Unrated]]
+_FieldReader = Callable[[Mapping[str, str]], Value | Unrated | None]
 
 
 @dataclass(frozen=True)
@@ -68,38 +61,25 @@ def cover_zones(land_cover: Sequence[Feature], extent: BaseGeometry) -> CoverZon
     before = _zones(land_cover, extent, lambda fields: _cover_in_phase(fields, Phase.BEFORE), clash)
     after = _zones(land_cover, extent, lambda fields: _cover_in_phase(fields, Phase.AFTER), clash)
     in_2001 = _zones(land_cover, extent, lambda fields: _cover_named(field_text(fields, "cover_2001")), clash)
-    notes = []
+    warnings = []
     if any(_is_undated_cover(feature.fields) for feature in land_cover):
-        notes.append(
-            Note(
-                "The land_cover layer gives a cover without saying whether it is before or after "
-                "development. It was read as the cover before.",
-                prominent=True,
-            )
+        warnings.append(
+            "The land_cover layer gives a cover without saying whether it is before or after "
+            "development. It was read as the cover before."
         )
-    notes += [
-        Note(
-            f"We have no curve number for '{cover.name}', so the land_cover layer's "
-            f"{cover.fixed_curve_number:g} was used unchecked.",
-            prominent=True,
-        )
+    warnings += [
+        f"We have no curve number for '{cover.name}', so the land_cover layer's "
+        f"{cover.fixed_curve_number:g} was used unchecked."
         for _, cover in (*before, *after)
         if isinstance(cover, Cover) and cover.fixed_curve_number and cover not in (IMPERVIOUS, WATER)
     ]
     if land_cover and not (before or after or in_2001):
-        notes.append(
-            Note(
-                "The land_cover layer gives no cover here. Name its fields before and after.", prominent=True
-            )
-        )
-    return CoverZones(before, in_2001, after, tuple(notes))
+        warnings.append("The land_cover layer gives no cover here. Name its fields before and after.")
+    return CoverZones(before, in_2001, after, tuple(Note(text, prominent=True) for text in warnings))
 
 
 def _zones(
-    features: Sequence[Feature],
-    extent: BaseGeometry,
-    read: Callable[[Mapping[str, str]], Value | Unrated | None],
-    clash: Unrated,
+    features: Sequence[Feature], extent: BaseGeometry, read: _FieldReader[Value], clash: Unrated
 ) -> Zones[Value]:
     """Dissolve features by the value that `read` gives. Where two values overlap, the zone is `clash`."""
     grouped: dict[Value | Unrated, list[BaseGeometry]] = defaultdict(list)
@@ -132,9 +112,8 @@ def _cover_in_phase(fields: Mapping[str, str], phase: Phase) -> Cover | Unrated 
     if not text and (parse_phase(when) if when else Phase.BEFORE) == phase:
         text, number = field_text(fields, *_UNPHASED_COVER_FIELDS), number or field_text(fields, "cn")
     if not text and when and not parse_phase(when) and field_text(fields, *_UNPHASED_COVER_FIELDS):
-        return Unrated(
-            f"has a cover for the phase '{when[:40]}'", "give each land_cover phase as before or after."
-        )
+        remedy = "give each land_cover phase as before or after."
+        return Unrated(f"has a cover for the phase '{when[:40]}'", remedy)
     cover = _cover_named(text)
     if isinstance(cover, Unrated) and number.strip("0."):
         stated = limits.CURVE_NUMBER.read(number, f"The land_cover layer's curve number for '{text[:40]}'")

@@ -30,6 +30,7 @@ from .volumes import MAX_MEAN_CHANGE_FT, cubic_yards
 MIN_COVERED_SHARE = 0.75  # even where only the fringe is missing
 NEARBY_FT = 400.0  # beyond the disturbed area, in which a change of grade is noted
 _MAX_STRIP_CELL_FT = 5.0
+_HeightsAt = Callable[..., FloatArray]  # from x and y
 
 
 def measure_grading(
@@ -51,19 +52,14 @@ def measure_grading(
     progress.step(0, "Measuring slopes")
     existing = open_surface(dem, disturbed, z_units)
     proposed = None if proposed_surface is None else open_surface(proposed_surface, disturbed)
-    grading = grading_with_slopes(
-        measure_slopes(existing, disturbed),
-        None if proposed is None else measure_slopes(proposed, disturbed),
-        tolerance_ft,
-        len(strip_pieces),
-    )
-    notes = []
+    slopes = measure_slopes(existing, disturbed), measure_slopes(proposed, disturbed) if proposed else None
+    grading = grading_with_slopes(*slopes, tolerance_ft, len(strip_pieces))
     if proposed is not None:
         existing_name = existing.name if isinstance(dem, Tin) else "the DEM"
         cut_cuft, fill_cuft, covered_sqft = _volumes(existing, proposed, disturbed, progress.part(0.2, 0.6))
         if abs(fill_cuft - cut_cuft) > MAX_MEAN_CHANGE_FT * covered_sqft:
-            grading = replace(grading, covered_share=0.0)
-            notes.append(_datum_mismatch_note(existing_name, proposed, (fill_cuft - cut_cuft) / covered_sqft))
+            note = _datum_mismatch_note(existing_name, proposed, (fill_cuft - cut_cuft) / covered_sqft)
+            grading = replace(grading, covered_share=0.0, notes=(note,))
         else:
             slope = house_slope_in_per_ft / 12
             strip = tuple(
@@ -72,21 +68,14 @@ def measure_grading(
             )
             share = covered_share_of(covered_sqft, disturbed)
             is_covered = _is_covered(existing, proposed, disturbed, share)
-            outside_cy, outside_notes = earthwork_beyond_limits(
-                existing_name,
-                proposed.name,
-                *_change_outside(existing, proposed, disturbed, tolerance_ft),
-                tolerance_ft,
-            )
+            notes = _cover_notes(existing_name, proposed, share, is_covered, bool(strip_pieces))
+            grading = replace(grading, strip=strip, notes=tuple(notes))
             grading = with_earthwork(grading, cut_cuft, fill_cuft, share, is_covered)
-            grading = replace(grading, strip=strip, outside_earthwork_cy=outside_cy)
-            notes += [
-                *_cover_notes(existing_name, proposed, share, is_covered, bool(strip_pieces)),
-                *outside_notes,
-            ]
-        notes += proposed.notes()
+            outside = _change_outside(existing, proposed, disturbed, tolerance_ft)
+            grading = with_work_outside(grading, existing_name, proposed.name, *outside)
     progress.step(1)
-    return replace(grading, notes=(*existing.notes(), *notes))
+    notes = [*existing.notes(), *grading.notes, *(proposed.notes() if proposed else ())]
+    return replace(grading, notes=tuple(notes))
 
 
 def grading_with_slopes(
@@ -109,18 +98,15 @@ def grading_with_slopes(
     )
 
 
-def with_earthwork(
-    grading: Grading, cut_cuft: float, fill_cuft: float, share: float, is_covered: bool
-) -> Grading:
-    """Add the volumes found on a `share` of the disturbed area. If `is_covered`, they stand for all of it."""
+def with_earthwork(grading: Grading, cut_cuft: float, fill_cuft: float, share: float, whole: bool) -> Grading:
+    """Add the volumes found on a `share` of the disturbed area. If `whole`, they stand for all of it."""
+    grading = replace(grading, covered_share=share)
     if not share:
-        return replace(grading, covered_share=share)
+        return grading
     cut, fill = cubic_yards(cut_cuft), cubic_yards(fill_cuft)
     total = round_half_up(cut + fill, 1)
-    grading = replace(
-        grading, covered_share=share, covered_cut_cy=cut, covered_fill_cy=fill, covered_earthwork_cy=total
-    )
-    return replace(grading, cut_cy=cut, fill_cy=fill, earthwork_cy=total) if is_covered else grading
+    grading = replace(grading, covered_cut_cy=cut, covered_fill_cy=fill, covered_earthwork_cy=total)
+    return replace(grading, cut_cy=cut, fill_cy=fill, earthwork_cy=total) if whole else grading
 
 
 def pieces_with_progress(strip_pieces: Sequence[BaseGeometry], progress: Progress) -> Iterator[BaseGeometry]:
@@ -139,7 +125,7 @@ def _changes(existing: Dem, proposed: Dem, shape: BaseGeometry) -> Iterator[tupl
     for cells in sample_cells(proposed, shape):
         change = cells.height - heights_at(existing, cells.x, cells.y)
         known = ~np.isnan(change)
-        yield CellSamples(*(array[known] for array in vars(cells).values())), change[known]
+        yield CellSamples(*(array[known] for array in cells)), change[known]
 
 
 def _volumes(
@@ -174,13 +160,10 @@ def _is_covered(existing: Dem, proposed: Dem, shape: BaseGeometry, share: float)
 def _strip_grade(
     existing: Dem, proposed: Dem, piece: BaseGeometry, lines: BaseGeometry, tolerance_ft: float, slope: float
 ) -> StripGrade:
-    parts = [
-        (cells.x, cells.y, cells.height, cells.share, cells.sqft, change)
-        for cells, change in _changes(existing, proposed, piece)
-    ]
+    parts = [(*cells, change) for cells, change in _changes(existing, proposed, piece)]
     if not sum(len(part[0]) for part in parts):
         return StripGrade(False, 0.0)
-    x, y, height, share, sqft, change = map(np.concatenate, zip(*parts, strict=True))
+    x, y, height, _, share, sqft, change = map(np.concatenate, zip(*parts, strict=True))
     covered_share = covered_share_of(sqft.sum(), piece)
 
     # A cell that straddles the strip's edge has the height of ground that may lawfully change.
@@ -190,25 +173,19 @@ def _strip_grade(
     change = np.round(change, 2)
     changed = inside & (np.abs(change) > tolerance_ft)
 
-    points = np.column_stack([x, y, height])[changed]
+    points, ground_at = np.column_stack([x, y, height])[changed], partial(heights_at, existing)
     return StripGrade(
         covered=_is_covered(existing, proposed, piece, covered_share),
         covered_share=covered_share,
         max_rise_ft=round_half_up(max(change[inside].max(), 0), 2),
         max_fall_ft=round_half_up(max(-change[inside].min(), 0), 2),
         changed_sqft=whole_sqft(sqft.sum() * sqft[changed].sum() / sqft[inside].sum()),
-        within_house_slope=is_within_house_slope(
-            points, partial(heights_at, existing), lines, tolerance_ft, slope
-        ),
+        within_house_slope=is_within_house_slope(points, ground_at, lines, tolerance_ft, slope),
     )
 
 
 def is_within_house_slope(
-    points: FloatArray,
-    ground_at: Callable[..., FloatArray],
-    lines: BaseGeometry,
-    tolerance_ft: float,
-    slope: float,
+    points: FloatArray, ground_at: _HeightsAt, lines: BaseGeometry, tolerance_ft: float, slope: float
 ) -> bool | None:
     """Whether each point is between level and `slope` (ft per ft), going up from the property line.
 
@@ -224,29 +201,24 @@ def is_within_house_slope(
 
 def _datum_mismatch_note(existing_name: str, proposed: Dem, mean_ft: float) -> Note:
     side = "above" if mean_ft > 0 else "below"
-    return Note(
-        f"{proposed.name} lies about {abs(mean_ft):,.0f} ft {side} {existing_name}, "
-        "so the two differ in unit or datum and were not compared. Ask for it on the same datum, "
-        "with its unit set.",
-        prominent=True,
+    text = (
+        f"{proposed.name} lies about {abs(mean_ft):,.0f} ft {side} {existing_name}, so the two differ in "
+        "unit or datum and were not compared. Ask for it on the same datum, with its unit set."
     )
+    return Note(text, prominent=True)
 
 
-def _cover_notes(
-    existing_name: str, proposed: Dem, share: float, is_covered: bool, has_strip: bool
-) -> list[Note]:
+def _cover_notes(existing: str, proposed: Dem, share: float, is_covered: bool, has_strip: bool) -> list[Note]:
     notes = []
     if share < 1:
         in_part = (
-            f"{existing_name[0].upper()}{existing_name[1:]} and {proposed.name} together cover "
+            f"{existing[0].upper()}{existing[1:]} and {proposed.name} together cover "
             f"{share:.2%} of the disturbed area. Cut and fill were measured on that part alone."
         )
         notes.append(Note(in_part, prominent=not is_covered))
     if has_strip and (cell_ft := max(cell_size_ft(proposed.grid))) > _MAX_STRIP_CELL_FT:
-        coarse = (
-            f"The cells of {proposed.name} are {cell_ft:.1f} ft wide, too coarse to show the strip apart."
-        )
-        notes.append(Note(coarse, prominent=True))
+        text = f"The cells of {proposed.name} are {cell_ft:.1f} ft wide, too coarse to show the strip apart."
+        notes.append(Note(text, prominent=True))
     return notes
 
 
@@ -262,17 +234,15 @@ def _change_outside(
     return sqft, cuft
 
 
-def earthwork_beyond_limits(
-    existing_name: str, proposed_name: str, sqft: float, cuft: float, tolerance_ft: float
-) -> tuple[float, list[Note]]:
-    """The cubic yards that change outside the limits of disturbance, with a note if there are any."""
+def with_work_outside(grading: Grading, existing: str, proposed: str, sqft: float, cuft: float) -> Grading:
+    """Add what changes outside the limits of disturbance between two named surfaces, with a note of any."""
     if not whole_sqft(sqft):
-        return 0.0, []
+        return replace(grading, outside_earthwork_cy=0.0)
     volume_cy = cubic_yards(cuft)
     beyond = (
-        f"Outside the disturbed area, within {NEARBY_FT:.0f} ft of it, {proposed_name} differs from "
-        f"{existing_name} by more than {tolerance_ft:g} ft over {whole_sqft(sqft):,} sq ft "
+        f"Outside the disturbed area, within {NEARBY_FT:.0f} ft of it, {proposed} differs from "
+        f"{existing} by more than {grading.tolerance_ft:g} ft over {whole_sqft(sqft):,} sq ft "
         f"({volume_cy:,} cu yd). That is not in the cut and fill: "
         "either grading runs past the limits, or the two surveys disagree."
     )
-    return volume_cy, [Note(beyond, prominent=True)]
+    return replace(grading, outside_earthwork_cy=volume_cy, notes=(*grading.notes, Note(beyond, True)))

@@ -17,16 +17,7 @@ from ...model.notes import Note
 from ...model.terrain import Grading, StripGrade
 from ...terrain.elevation.dem import Dem
 from ...terrain.elevation.sampling import heights_at
-from .raster import (
-    MIN_COVERED_SHARE,
-    NEARBY_FT,
-    covered_share_of,
-    earthwork_beyond_limits,
-    grading_with_slopes,
-    is_within_house_slope,
-    pieces_with_progress,
-    with_earthwork,
-)
+from . import raster
 from .slopes import measure_tin_slopes
 from .volumes import DAYLIGHT_TOLERANCE_FT, MAX_MEAN_CHANGE_FT, surface_warnings, volumes_between
 
@@ -49,39 +40,35 @@ def measure_tin_grading(
     """Measure slopes, earthwork and the change of grade in the strip, between two TINs."""
     progress.step(0, "Measuring slopes")
     slopes = measure_tin_slopes(existing, disturbed), measure_tin_slopes(proposed, disturbed)
-    grading = grading_with_slopes(*slopes, tolerance_ft, len(strip_pieces))
+    grading = raster.grading_with_slopes(*slopes, tolerance_ft, len(strip_pieces))
     volumes = volumes_between(existing, proposed, disturbed, progress.part(0.1, 0.6))
     notes = surface_warnings(volumes, existing.name, proposed.name)
     if abs(volumes.mean_change_ft) > MAX_MEAN_CHANGE_FT:
         note = Note(f"{notes[0].text} They were not compared. Ask for both on one datum.", prominent=True)
         return replace(grading, covered_share=0.0, notes=(note,))
 
-    share = covered_share_of(volumes.sqft, disturbed)
+    share = raster.covered_share_of(volumes.sqft, disturbed)
     is_covered = _is_covered(existing, proposed, disturbed, share)
-    grading = with_earthwork(grading, volumes.cut_cuft, volumes.fill_cuft, share, is_covered)
+    grading = raster.with_earthwork(grading, volumes.cut_cuft, volumes.fill_cuft, share, is_covered)
     if share < 1:
         text = f"'{existing.name}' and '{proposed.name}' together cover {share:.2%} of the disturbed area."
         if share:
-            cut, fill = (
-                format_amount(grading.covered_cut_cy, "cu yd"),
-                format_amount(grading.covered_fill_cy, "cu yd"),
-            )
+            cut = format_amount(grading.covered_cut_cy, "cu yd")
+            fill = format_amount(grading.covered_fill_cy, "cu yd")
             text += f" That part has {cut} of cut and {fill} of fill."
         notes.append(Note(text, prominent=not is_covered))
     slope = house_slope_in_per_ft / 12
     strip = tuple(
         _strip_grade(existing, proposed, piece, property_lines, tolerance_ft, slope)
-        for piece in pieces_with_progress(strip_pieces, progress.part(0.6, 0.7))
+        for piece in raster.pieces_with_progress(strip_pieces, progress.part(0.6, 0.7))
     )
     sqft = cuft = 0.0
-    nearby = difference(disturbed.buffer(NEARBY_FT), disturbed)
+    nearby = difference(disturbed.buffer(raster.NEARBY_FT), disturbed)
     for pieces in proposed.overlay(existing, nearby, progress.part(0.7, 1)):
         changed = _changed_parts(pieces, tolerance_ft)
         sqft, cuft = sqft + signed_areas(changed).sum(), cuft + integral(changed, CHANGE)
-    outside_cy, outside_notes = earthwork_beyond_limits(
-        f"'{existing.name}'", f"'{proposed.name}'", sqft, cuft, tolerance_ft
-    )
-    return replace(grading, strip=strip, outside_earthwork_cy=outside_cy, notes=(*notes, *outside_notes))
+    grading = replace(grading, strip=strip, notes=tuple(notes))
+    return raster.with_work_outside(grading, f"'{existing.name}'", f"'{proposed.name}'", sqft, cuft)
 
 
 def compare_with_dem(survey: Tin, dem: Dem, disturbed: BaseGeometry) -> list[Note]:
@@ -91,14 +78,10 @@ def compare_with_dem(survey: Tin, dem: Dem, disturbed: BaseGeometry) -> list[Not
     west, south, east, north = disturbed.bounds
     x, y = np.meshgrid(np.linspace(west, east, _PROBES_ACROSS), np.linspace(south, north, _PROBES_ACROSS))
     is_inside = shapely.contains_xy(disturbed, x, y)
-    difference_ft = survey.heights_at(x[is_inside], y[is_inside]) - heights_at(
-        dem, x[is_inside], y[is_inside]
-    )
-    difference_ft = difference_ft[~np.isnan(difference_ft)]
-    if (
-        not len(difference_ft)
-        or (typical_ft := round(float(np.median(np.abs(difference_ft))), 1)) <= DAYLIGHT_TOLERANCE_FT
-    ):
+    x, y = x[is_inside], y[is_inside]
+    gaps_ft = np.abs(survey.heights_at(x, y) - heights_at(dem, x, y))
+    typical_ft = 0.0 if np.isnan(gaps_ft).all() else round(float(np.nanmedian(gaps_ft)), 1)
+    if typical_ft <= DAYLIGHT_TOLERANCE_FT:
         return []
     text = (
         f"The plan's existing ground, '{survey.name}', is typically {typical_ft:,} ft from the office's DEM "
@@ -108,10 +91,10 @@ def compare_with_dem(survey: Tin, dem: Dem, disturbed: BaseGeometry) -> list[Not
 
 
 def _is_covered(existing: Tin, proposed: Tin, shape: BaseGeometry, share: float) -> bool:
-    if share == 1 or share < MIN_COVERED_SHARE:
+    if share == 1 or share < raster.MIN_COVERED_SHARE:
         return share == 1
     core = shape.buffer(-_FRINGE_FT)
-    return covered_share_of(volumes_between(existing, proposed, core).sqft, core) == 1
+    return raster.covered_share_of(volumes_between(existing, proposed, core).sqft, core) == 1
 
 
 def _changed_parts(pieces: Triangles, tolerance_ft: float) -> Triangles:
@@ -127,19 +110,18 @@ def _strip_grade(
     pieces = np.concatenate([np.empty((0, 3, 4)), *proposed.overlay(existing, piece)])
     if not len(pieces):
         return StripGrade(False, 0.0)
-    share, changed = (
-        covered_share_of(float(signed_areas(pieces).sum()), piece),
-        _changed_parts(pieces, tolerance_ft),
-    )
+    share = raster.covered_share_of(float(signed_areas(pieces).sum()), piece)
+    changed = _changed_parts(pieces, tolerance_ft)
     corners = np.unique(changed.reshape(-1, 4), axis=0)
     # A fan of triangles may reach past the piece.
     is_inside = shapely.dwithin(piece, shapely.points(corners[:, :2]), _ROUNDING_FT)
     points = corners[is_inside][:, [0, 1, HEIGHT]]
+    is_within = raster.is_within_house_slope(points, existing.heights_at, lines, tolerance_ft, slope)
     return StripGrade(
         covered=_is_covered(existing, proposed, piece, share),
         covered_share=share,
         max_rise_ft=round_half_up(max(pieces[:, :, CHANGE].max(), 0), 2),
         max_fall_ft=round_half_up(max(-pieces[:, :, CHANGE].min(), 0), 2),
         changed_sqft=whole_sqft(signed_areas(changed).sum()),
-        within_house_slope=is_within_house_slope(points, existing.heights_at, lines, tolerance_ft, slope),
+        within_house_slope=is_within,
     )

@@ -15,6 +15,7 @@ from ...model.notes import Note
 MAX_MEAN_CHANGE_FT = 100.0
 DAYLIGHT_TOLERANCE_FT = 1.0  # a finished grade comes back to the ground somewhere
 _SAME_WITHIN_FT = 0.005
+_UNITS_DIFFER = "One seems to be in meters and the other in feet"
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,7 @@ def surface_warnings(volumes: Volumes, existing: str, proposed: str) -> list[Not
     if abs(mean_ft) > MAX_MEAN_CHANGE_FT:
         low, high = sorted(map(abs, (volumes.mean_height_ft, volumes.mean_height_ft - mean_ft)))
         is_unit = np.isclose(high, low * FEET_PER_METER, rtol=0.05)
-        cause = (
-            "One seems to be in meters and the other in feet" if is_unit else "They differ in datum or unit"
-        )
+        cause = _UNITS_DIFFER if is_unit else "They differ in datum or unit"
         text = f"lies about {abs(mean_ft):,.0f} ft {side}, so the two cannot be the same ground. {cause}."
     elif gap_ft > DAYLIGHT_TOLERANCE_FT:
         text = (

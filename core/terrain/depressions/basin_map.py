@@ -2,19 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
 from ...base.arrays import IntArray
 from ...base.progress import SILENT, Progress
 from ..array_cache import ArrayCache
-from ..grid import HeightReader, Heights, Window, array_reader
+from ..grid import CellSize, HeightReader, Heights, Window, array_reader
 from ..tiling import Tiling, map_in_threads
 from .graph import BasinGraph, Spills
 from .stitching import NO_CULVERTS, BasinPatch, CulvertPasses, Stitcher
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -23,7 +20,7 @@ class FlowSurface:
 
     read: HeightReader
     full_window: Window
-    cell_ft: tuple[float, float]  # width and height
+    cell_ft: CellSize
     culverts: CulvertPasses = NO_CULVERTS
 
     @property
@@ -48,12 +45,7 @@ class BasinMap:
     """
 
     def __init__(
-        self,
-        ground: FlowSurface,
-        depth_ft: float,
-        tiling: Tiling,
-        cache: ArrayCache,
-        progress: Progress = SILENT,
+        self, ground: FlowSurface, depth_ft: float, tiling: Tiling, cache: ArrayCache, progress: Progress
     ) -> None:
         self.surface, self.tiling, self.cache = ground, tiling, cache
         self._stitcher = Stitcher(ground.full_window.right, ground.cell_ft, depth_ft, ground.culverts)
@@ -75,11 +67,14 @@ class BasinMap:
             if row.top:
                 to_whole = Spills(*cache.get(("in row", row, "north"))).then(to_whole)
 
-    def map_bands(self, work: Callable[[Iterator[BasinTile]], Result]) -> Iterator[tuple[Window, Result]]:
-        """Go over the DEM again from north to south, giving `work` a row of tiles at a time."""
-        bands = self.tiling.bands(self.surface.full_window)
-        results = map_in_threads(lambda band: work(self.read_tiles(band)), bands, self.tiling.threads)
-        return zip(bands, results, strict=True)
+    def for_each_tile(self, work: Callable[[BasinTile], None]) -> None:
+        """Go over the DEM again, in threads, giving `work` each tile."""
+
+        def work_on_band(band: Window) -> None:
+            for tile in self.read_tiles(band):
+                work(tile)
+
+        list(map_in_threads(work_on_band, self.tiling.bands(self.surface.full_window), self.tiling.threads))
 
     def _blocks(self, row: Window) -> list[Window]:
         return row.split(self.tiling.block_cells, self.tiling.block_cells)
@@ -88,15 +83,13 @@ class BasinMap:
         whole = self.surface.full_window
         before = block.top * whole.right + block.left * block.shape[0]
         progress = progress.part(before / whole.cells, (before + block.cells) / whole.cells)
-        return BasinPatch.from_arrays(
-            self.cache.memoize("patch", lambda block: self._build_block(block, progress).arrays)(block)
-        )
+        build = self.cache.memoize("patch", lambda block: self._build_block(block, progress).arrays)
+        return BasinPatch.from_arrays(build(block))
 
     def _build_block(self, block: Window, progress: Progress) -> BasinPatch:
-        bands = self.tiling.map_bands(
-            self._build_band, self.tiling.bands(block), progress, "Finding depressions"
-        )
-        patches = [patch for band in bands for patch in band]
+        bands = self.tiling.bands(block)
+        built = self.tiling.map_bands(self._build_band, bands, progress, "Finding depressions")
+        patches = [patch for band in built for patch in band]
         spills, patch = self._stitcher.join_block(patches, block)
         for tile, tile_spills in zip(self.tiling.tiles(block), spills, strict=True):
             self.cache.put(("in block", tile), tile_spills.into.astype(np.int32), tile_spills.level)
@@ -114,9 +107,8 @@ class BasinMap:
     def read_tiles(self, band: Window) -> Iterator[BasinTile]:
         """Read a band again, giving each of its tiles with its basins."""
         heights = self.surface.read(band)
-        in_whole = Spills(
-            *self.cache.get(("in whole", band.top - band.top % self.tiling.block_cells, band.left))
-        )
+        block_top = band.top - band.top % self.tiling.block_cells
+        in_whole = Spills(*self.cache.get(("in whole", block_top, band.left)))
         for tile in self.tiling.tiles(band):
             basin, *in_tile = self.cache.get(("in tile", tile))
             in_block = Spills(*self.cache.get(("in block", tile)))
@@ -130,12 +122,10 @@ def fill_depressions(heights: Heights, tiling: Tiling | None = None) -> Heights:
     ground = FlowSurface(array_reader(heights), Window(0, 0, *heights.shape), (1.0, 1.0))
     filled = np.empty(heights.shape, np.float32)
 
-    def paint(tiles: Iterator[BasinTile]) -> None:
-        for tile in tiles:
-            level = tile.spills.level.take(tile.basin)
-            np.maximum(tile.heights, level, out=filled[tile.window.slices(ground.full_window)])
+    def paint(tile: BasinTile) -> None:
+        level = tile.spills.level.take(tile.basin)
+        np.maximum(tile.heights, level, out=filled[tile.window.slices(ground.full_window)])
 
     with ArrayCache(tiling) as cache:
-        for _ in BasinMap(ground, np.inf, tiling, cache).map_bands(paint):
-            pass
+        BasinMap(ground, np.inf, tiling, cache, SILENT).for_each_tile(paint)
     return filled

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...base.arrays import BoolArray, IntArray
 from ...base.graphs import label_trees
-from ..grid import NEIGHBORS, Heights, Window
+from ..grid import NEIGHBORS, CellSize, Heights, Window
 from .graph import OUTSIDE, PLACES_PER_CELL, BasinGraph, Passes
 
 _NODATA_HEIGHT = np.float32(-1e30)  # stands for nodata: lower than any ground, yet safe to subtract
@@ -21,7 +21,7 @@ _MAX_GROUPS = 4
 
 
 def find_basins(
-    heights: Heights, tile: Window, columns: int, cell_ft: tuple[float, float]
+    heights: Heights, tile: Window, columns: int, cell_ft: CellSize
 ) -> tuple[IntArray, BasinGraph]:
     """Label each cell with its basin, and build the graph of the basins.
 
@@ -59,9 +59,7 @@ def find_basins(
     return labels, BasinGraph(invert, cells, passes.select(np.flatnonzero(near != far)))
 
 
-def _flow_directions(
-    ground: Heights, steps: IntArray, cell_ft: tuple[float, float]
-) -> tuple[IntArray, IntArray]:
+def _flow_directions(ground: Heights, steps: IntArray, cell_ft: CellSize) -> tuple[IntArray, IntArray]:
     """For each cell, a bit for each lower neighbor, and the direction of the steepest."""
     reach = steps[_SOUTH_EAST]
     inner = slice(reach, len(ground) - reach)
@@ -122,9 +120,7 @@ def _saddle_tables() -> tuple[BoolArray, IntArray]:
         groups = _touching_groups([heading for heading in range(_PIT) if bits >> heading & 1])
         is_saddle[bits] = len(groups) > 1
         for own in range(_PIT):
-            others = [
-                min(group, key=lambda heading: (heading % 2, heading)) for group in groups if own not in group
-            ]
+            others = [min(group, key=lambda way: (way % 2, way)) for group in groups if own not in group]
             other_groups[bits * _PIT + own, : len(others)] = others
     return is_saddle, other_groups
 
@@ -133,10 +129,7 @@ def _touching_groups(headings: list[int]) -> list[set[int]]:
     """Split directions into groups whose cells adjoin each other."""
     groups: list[set[int]] = []
     for heading in headings:
-        touched = [group for group in groups if any(_are_adjacent(heading, other) for other in group)]
+        here = NEIGHBORS[heading]
+        touched = [group for group in groups if any(math.dist(here, NEIGHBORS[way]) < 2 for way in group)]
         groups = [group for group in groups if group not in touched] + [{heading}.union(*touched)]
     return groups
-
-
-def _are_adjacent(first: int, second: int) -> bool:
-    return math.dist(NEIGHBORS[first], NEIGHBORS[second]) < 2

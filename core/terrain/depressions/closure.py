@@ -8,6 +8,7 @@ overflows into the deeper, unless only the shallower is closed.
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -39,6 +40,11 @@ class ClosedDepression:
     storage_cuft: int
     outlet_cell: int
 
+    @property
+    def figures(self) -> dict[str, Any]:
+        """Its fields, but for those that only have a meaning on this grid."""
+        return {key: value for key, value in vars(self).items() if key not in ("id", "parent", "outlet_cell")}
+
 
 @dataclass(frozen=True)
 class ClosedDepressions:
@@ -63,15 +69,10 @@ class ClosedDepressions:
 
 
 def find_closed_depressions(
-    tree: DepressionTree,
-    catchment_cells: IntArray,
-    storage: DepressionStorage,
-    cell_sqft: float,
-    criteria: WatershedCriteria,
+    tree: DepressionTree, storage: DepressionStorage, criteria: WatershedCriteria
 ) -> ClosedDepressions:
-    """Test every depression against the criteria. `catchment_cells` is how many cells drain to each basin."""
-    tests = _ClosureTests(tree, catchment_cells, storage, cell_sqft, criteria)
-    passed = tests.passed
+    """Test every depression against the criteria."""
+    passed, lower_part = _test_depressions(tree, storage, criteria)
     is_closed = np.zeros(tree.size, bool)
     is_closed[list(passed)] = is_closed[OUTSIDE] = True
     is_listed = is_closed.copy()
@@ -84,7 +85,7 @@ def find_closed_depressions(
     pond_in = ids[find_roots(np.where(is_listed, node, tree.parent))]
 
     # The lower part of a union has nowhere to go but into the union.
-    downstream = np.where(tests.lower_part[tree.parent] == node, tree.parent, tree.overflow)
+    downstream = np.where(lower_part[tree.parent] == node, tree.parent, tree.overflow)
     downstream[is_closed] = node[is_closed]
     full_at = np.where(is_closed, -np.inf, tree.outlet).astype(np.float32)
     while not is_closed[downstream].all():
@@ -100,8 +101,8 @@ def find_closed_depressions(
             outlet_ft=round_half_up(tree.outlet[index], 2),
             depth_ft=round_half_up(tree.outlet[index] - tree.invert[index], 2),
             watershed_sqft=whole_sqft(passed[index][1]),
-            pond_sqft=whole_sqft(storage.cells[index] * cell_sqft),
-            storage_cuft=int(round_half_up(storage.volume[index] * cell_sqft)),
+            pond_sqft=whole_sqft(storage.cells[index] * storage.cell_sqft),
+            storage_cuft=int(round_half_up(storage.volume[index] * storage.cell_sqft)),
             outlet_cell=int(tree.outlet_cell[index]),
         )
         for index in listed
@@ -117,58 +118,52 @@ def find_closed_depressions(
     )
 
 
-class _ClosureTests:
-    """Tests every depression, on its own land and on what overflows into it."""
+def _test_depressions(
+    tree: DepressionTree, storage: DepressionStorage, criteria: WatershedCriteria
+) -> tuple[dict[int, tuple[ClosedBy, float]], IntArray]:
+    """Test every depression, on its own land and on what overflows into it.
 
-    def __init__(
-        self,
-        tree: DepressionTree,
-        catchment_cells: IntArray,
-        storage: DepressionStorage,
-        cell_sqft: float,
-        criteria: WatershedCriteria,
-    ) -> None:
-        self._tree, self._storage, self._cell_sqft, self._criteria = tree, storage, cell_sqft, criteria
-        self._first, self._count = _basin_ranges(tree)
-        self._inflow = np.zeros(tree.basins, np.int64)
-        self._inflow[self._first[1 : tree.basins]] = catchment_cells[1:]
-        self.passed: dict[int, tuple[ClosedBy, float]] = {}  # with the watershed's sq ft; parents come first
-        self.lower_part = np.zeros(tree.size, np.int64)  # of a union: the one that the other overflows into
+    Gives those that pass, parents first, with their watersheds' sq ft; and each union's lower part, which is
+    the one that the other overflows into.
+    """
+    first, count = _basin_ranges(tree)
+    cell_sqft = storage.cell_sqft
+    inflow = np.zeros(tree.basins, np.int64)
+    inflow[first[1 : tree.basins]] = storage.catchment_cells[1:]
+    passed: dict[int, tuple[ClosedBy, float]] = {}
+    lower_part = np.zeros(tree.size, np.int64)
 
-        stack = [(node, tested) for node in tree.outermost for tested in (True, False)]
-        while stack:
-            node, tested = stack.pop()
-            if tested:
-                self._overflow(node)
-                continue
-            if tree.is_one_pond(node) and (test := self._test(node)):
-                self.passed[node] = (test, self._watershed_sqft(node))
-            if node >= tree.basins:
-                upper, lower = int(tree.shallower[node]), int(tree.deeper[node])
-                if self._test(upper) and not self._test(lower):
-                    upper, lower = lower, upper
-                self.lower_part[node] = lower
-                stack += [(lower, False), (upper, True), (upper, False)]
+    def watershed_sqft(node: int) -> float:
+        return float(inflow[first[node] : first[node] + count[node]].sum() * cell_sqft)
 
-    def _watershed_sqft(self, node: int) -> float:
-        first = self._first[node]
-        return float(self._inflow[first : first + self._count[node]].sum() * self._cell_sqft)
+    def closed_by(node: int) -> ClosedBy | None:
+        depth_ft = float(tree.outlet[node] - tree.invert[node])
+        pond_sqft, storage_cuft = storage.cells[node] * cell_sqft, storage.volume[node] * cell_sqft
+        return criteria.closed_by(depth_ft, watershed_sqft(node), pond_sqft, storage_cuft)
 
-    def _test(self, node: int) -> ClosedBy | None:
-        return self._criteria.closed_by(
-            depth_ft=float(self._tree.outlet[node] - self._tree.invert[node]),
-            watershed_sqft=self._watershed_sqft(node),
-            pond_sqft=self._storage.cells[node] * self._cell_sqft,
-            storage_cuft=self._storage.volume[node] * self._cell_sqft,
-        )
-
-    def _overflow(self, node: int) -> None:
+    def overflow(node: int) -> None:
         """Add the catchment of a depression that is not closed to the basin beyond its outlet."""
-        beyond = self._tree.overflow[node]
-        while node >= self._tree.basins and node not in self.passed:
-            node = int(self.lower_part[node])
-        if node not in self.passed and beyond != OUTSIDE:
-            self._inflow[self._first[beyond]] += self._inflow[self._first[node]]
+        beyond = tree.overflow[node]
+        while node >= tree.basins and node not in passed:
+            node = int(lower_part[node])
+        if node not in passed and beyond != OUTSIDE:
+            inflow[first[beyond]] += inflow[first[node]]
+
+    stack = [(node, tested) for node in tree.outermost for tested in (True, False)]
+    while stack:
+        node, tested = stack.pop()
+        if tested:
+            overflow(node)
+            continue
+        if tree.is_one_pond(node) and (test := closed_by(node)):
+            passed[node] = (test, watershed_sqft(node))
+        if node >= tree.basins:
+            upper, lower = int(tree.shallower[node]), int(tree.deeper[node])
+            if closed_by(upper) and not closed_by(lower):
+                upper, lower = lower, upper
+            lower_part[node] = lower
+            stack += [(lower, False), (upper, True), (upper, False)]
+    return passed, lower_part
 
 
 def _basin_ranges(tree: DepressionTree) -> tuple[IntArray, IntArray]:
@@ -190,8 +185,5 @@ def _lower_stages(tree: DepressionTree, is_closed: BoolArray, closed: list[int])
     closed_around = find_roots(np.where(is_closed, np.arange(tree.size), tree.parent))
     parents = closed_around[tree.parent[closed]].tolist()
     children = Counter(parents)
-    return [
-        node
-        for node, parent in zip(closed, parents, strict=True)
-        if children[parent] == 1 and tree.pit[node] == tree.pit[parent]
-    ]
+    pairs = zip(closed, parents, strict=True)
+    return [node for node, parent in pairs if children[parent] == 1 and tree.pit[node] == tree.pit[parent]]

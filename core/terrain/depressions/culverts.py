@@ -9,7 +9,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...model.notes import Note
-from ..grid import Grid, HeightReader, Heights, Window
+from ..grid import CellSize, Grid, HeightReader, Heights, Window
 from ..tiling import Tiling
 from .stitching import CulvertPasses
 
@@ -25,31 +25,25 @@ class _End(NamedTuple):
 
 
 def snap_culverts(
-    shapes: Sequence[BaseGeometry],
-    read: HeightReader,
-    grid: Grid,
-    cell_ft: tuple[float, float],
-    tiling: Tiling,
+    shapes: Sequence[BaseGeometry], read: HeightReader, grid: Grid, cell_ft: CellSize, tiling: Tiling
 ) -> tuple[CulvertPasses, list[Note]]:
     """Snap mapped culverts to the DEM's cells, with notes on any that were guessed at or left out.
 
     `shapes` are lines or points in the grid's coordinates. Those off the grid are passed over.
     """
-    parts = shapely.get_parts(shapely.get_parts([_merge_lines(shape) for shape in shapes] or [None]))
+    merged = [shapely.line_merge(pipe) if pipe.geom_type == "MultiLineString" else pipe for pipe in shapes]
+    parts = shapely.get_parts(shapely.get_parts(merged or [None]))
     parts = parts[shapely.intersects(parts, grid.outline())]
     dimensions = shapely.get_dimensions(parts)
     reach = _POINT_REACH_FT * grid.cell_x / cell_ft[0]
     choices = [_possible_ends(part, reach) for part in parts[dimensions < 2]]
-    ends = _lowest_near(
-        {end for pairs in choices for pair in pairs for end in pair}, read, grid, cell_ft, tiling
-    )
+    mapped_ends = {end for pairs in choices for pair in pairs for end in pair}
+    ends = _lowest_near(mapped_ends, read, grid, cell_ft, tiling)
 
     placed, ends_on_nodata = set(), 0
     for pairs in choices:
-        candidates = [
-            (max(ends[a], ends[b]), min(ends[a], ends[b])) for a, b in pairs if a in ends and b in ends
-        ]
-        if candidates:
+        found = [(ends[a], ends[b]) for a, b in pairs if a in ends and b in ends]
+        if candidates := [(max(pair), min(pair)) for pair in found]:
             placed.add(min(candidates))
         else:
             ends_on_nodata += 1
@@ -72,10 +66,6 @@ def snap_culverts(
     ), notes
 
 
-def _merge_lines(shape: BaseGeometry) -> BaseGeometry:
-    return shapely.line_merge(shape) if shape.geom_type == "MultiLineString" else shape
-
-
 def _possible_ends(part: BaseGeometry, reach: float) -> list[tuple[_XY, _XY]]:
     """A line's two ends or, for a point, a pair of ends in each of several directions."""
     points = shapely.get_coordinates(part)
@@ -87,7 +77,7 @@ def _possible_ends(part: BaseGeometry, reach: float) -> list[tuple[_XY, _XY]]:
 
 
 def _lowest_near(
-    points: set[_XY], read: HeightReader, grid: Grid, cell_ft: tuple[float, float], tiling: Tiling
+    points: set[_XY], read: HeightReader, grid: Grid, cell_ft: CellSize, tiling: Tiling
 ) -> dict[_XY, _End]:
     """The lowest cell near each point that has one. Points are grouped so that the DEM is read seldom."""
     reach = int(_END_REACH_FT // min(cell_ft))

@@ -37,9 +37,7 @@ class DepressionTree:
         return len(self.parent)
 
     def is_one_pond(self, node: int) -> bool:
-        """Whether a depression holds one pond when full, and not two that overflow at the level where they
-        meet.
-        """
+        """Whether a full depression holds one pond, not two that overflow at the level where they meet."""
         return node < self.basins or bool(self.outlet[node] > self.outlet[self.deeper[node]])
 
     def totals(self, own: NDArray[_Number]) -> NDArray[_Number]:

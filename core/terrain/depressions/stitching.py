@@ -1,6 +1,6 @@
 """Joining the basin graphs of neighboring tiles into blocks, and of blocks into the whole DEM."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from ...base.arrays import BoolArray, IntArray
 from ...base.graphs import label_trees
 from ..array_cache import Arrays
-from ..grid import Heights, Window
+from ..grid import CellSize, Heights, Window
 from ..regions.runs import concatenate_fields
 from .basins import find_basins
 from .graph import OUTSIDE, PLACES_PER_CELL, BasinGraph, Passes, Spills, spill_shallow_basins
@@ -40,6 +40,9 @@ class BorderCells(NamedTuple):
     def select(self, which: IntArray | BoolArray) -> "BorderCells":
         return BorderCells(self.cell[which], self.basin[which])
 
+    def relabel(self, into: IntArray) -> "BorderCells":
+        return BorderCells(self.cell, into[self.basin])
+
 
 @dataclass(frozen=True)
 class BasinPatch:
@@ -56,11 +59,8 @@ class BasinPatch:
 
     @staticmethod
     def from_arrays(arrays: Arrays) -> "BasinPatch":
-        return BasinPatch(
-            BasinGraph(arrays[0], arrays[1], Passes(*arrays[2:6])),
-            BorderCells(*arrays[6:8]),
-            BorderCells(*arrays[8:]),
-        )
+        graph = BasinGraph(arrays[0], arrays[1], Passes(*arrays[2:6]))
+        return BasinPatch(graph, BorderCells(*arrays[6:8]), BorderCells(*arrays[8:]))
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Stitcher:
     """Builds and joins patches, letting each basin shallower than `depth_ft` spill as soon as it can."""
 
     columns: int
-    cell_ft: tuple[float, float]
+    cell_ft: CellSize
     depth_ft: float
     culverts: CulvertPasses
 
@@ -99,17 +99,11 @@ class Stitcher:
     def join_all(self, patches: list[BasinPatch]) -> tuple[list[Spills], BasinGraph]:
         """Join every block and add the culverts, which leaves only the deep basins."""
         joined, into = _join(patches)
-        upper, lower = (
-            joined.rim.basin[np.searchsorted(joined.rim.cell, ends)]
-            for ends in (self.culverts.upper, self.culverts.lower)
-        )
+        rim = joined.rim
+        upper, lower = (rim.basin[np.searchsorted(rim.cell, ends)] for ends in self.culverts[:2])
         place = self.culverts.upper * PLACES_PER_CELL + _CULVERT_PLACE
-        culvert_passes = Passes(upper, lower, self.culverts.height, place).select(
-            np.flatnonzero(upper != lower)
-        )
-        graph = BasinGraph(
-            joined.graph.invert, joined.graph.cells, _sort_by_place([joined.graph.passes, culvert_passes])
-        )
+        culverts = Passes(upper, lower, self.culverts.height, place).select(np.flatnonzero(upper != lower))
+        graph = replace(joined.graph, passes=_sort_by_place([joined.graph.passes, culverts]))
         graph, spills = spill_shallow_basins(graph, np.arange(graph.size) == OUTSIDE, self.depth_ft)
         return [Spills(spills.into[own], spills.level[own]) for own in into], graph
 
@@ -119,8 +113,7 @@ class Stitcher:
         frozen = np.zeros(graph.size, bool)
         frozen[OUTSIDE] = frozen[rim.basin] = frozen[halo.basin] = True
         graph, spills = spill_shallow_basins(graph, frozen, self.depth_ft)
-        rim, halo = (BorderCells(cells.cell, spills.into[cells.basin]) for cells in (rim, halo))
-        return spills, BasinPatch(graph, rim, halo)
+        return spills, BasinPatch(graph, rim.relabel(spills.into), halo.relabel(spills.into))
 
 
 def _border(window: Window) -> tuple[IntArray, IntArray]:
@@ -136,12 +129,8 @@ def _join(patches: list[BasinPatch]) -> tuple[BasinPatch, list[IntArray]]:
     """One patch, with its rim in order of cell, and the new numbers of each old patch's basins."""
     starts = np.cumsum([0] + [patch.graph.size for patch in patches])
     placed = list(zip(patches, starts, strict=False))
-    rim = concatenate_fields(
-        [BorderCells(patch.rim.cell, patch.rim.basin + start) for patch, start in placed]
-    )
-    halo = concatenate_fields(
-        [BorderCells(patch.halo.cell, patch.halo.basin + start) for patch, start in placed]
-    )
+    rim = concatenate_fields([each.rim._replace(basin=each.rim.basin + start) for each, start in placed])
+    halo = concatenate_fields([each.halo._replace(basin=each.halo.basin + start) for each, start in placed])
     rim = rim.select(np.argsort(rim.cell, kind="stable"))
 
     at = np.searchsorted(rim.cell, halo.cell).clip(max=len(rim.cell) - 1)
@@ -158,11 +147,7 @@ def _join(patches: list[BasinPatch]) -> tuple[BasinPatch, list[IntArray]]:
     invert = np.concatenate([patch.graph.invert for patch in patches])
     cells = np.concatenate([patch.graph.cells for patch in patches])
     graph = BasinGraph(invert, cells, _sort_by_place(passes)).merge(into, len(roots))
-    halo = halo.select(~met)
-    joined = BasinPatch(
-        graph, BorderCells(rim.cell, into[rim.basin]), BorderCells(halo.cell, into[halo.basin])
-    )
-    return joined, np.split(into, starts[1:-1])
+    return BasinPatch(graph, rim.relabel(into), halo.select(~met).relabel(into)), np.split(into, starts[1:-1])
 
 
 def _sort_by_place(parts: list[Passes]) -> Passes:

@@ -17,18 +17,16 @@ from .hierarchy import DepressionTree
 class DepressionStorage:
     """The area and volume of each depression when full, those nested in it included."""
 
+    cell_sqft: float
     cells: IntArray
     volume: FloatArray  # feet times cells
-    catchment_runs: IntArray  # by basin: how many runs of cells drain to it
+    catchment_cells: IntArray  # by basin: how many drain to it
+    catchment_runs: IntArray  # and in how many runs
     pond_runs: IntArray  # of its own cells alone
 
 
 def measure_storage(basin_map: BasinMap, tree: DepressionTree, progress: Progress) -> DepressionStorage:
-    """Measure every depression's pond.
-
-    Leaves the runs of each band's catchments and ponds in the cache, under ("land", band) and ("water",
-    band).
-    """
+    """Measure every pond, and cache each band's runs under ("land", band) and ("water", band)."""
     top_outlet, cache = tree.top_outlet, basin_map.cache
 
     def measure(band: Window) -> Arrays:
@@ -54,7 +52,10 @@ def measure_storage(basin_map: BasinMap, tree: DepressionTree, progress: Progres
         np.add.at(water_runs, pond, 1)
     cells = tree.totals(cells)
     volume = cells * np.where(cells > 0, tree.outlet, 0) - tree.totals(height_sum)
-    return DepressionStorage(cells.astype(np.int64), volume, land_runs, water_runs)
+    cell_sqft, catchment_cells = basin_map.surface.cell_sqft, basin_map.graph.cells
+    return DepressionStorage(
+        cell_sqft, cells.astype(np.int64), volume, catchment_cells, land_runs, water_runs
+    )
 
 
 def _submerged_runs(tile: BasinTile, tree: DepressionTree, top_outlet: Heights) -> tuple[Runs, FloatArray]:

@@ -27,24 +27,17 @@ class WatershedRegions:
     """Gives watersheds' regions in batches of bounded size. `only` limits them to those ids' families."""
 
     def __init__(
-        self,
-        basin_map: BasinMap,
-        storage: DepressionStorage,
-        closure: ClosedDepressions,
-        only: list[int] | None,
+        self, basins: BasinMap, storage: DepressionStorage, closure: ClosedDepressions, only: list[int] | None
     ) -> None:
-        self._basin_map, self._parents = basin_map, closure.parents
-        self.packing = CornerPacking(*basin_map.surface.full_window.shape)
+        self._basin_map, self._parents = basins, closure.parents
+        self.packing = CornerPacking(*basins.surface.full_window.shape)
         family = closure.outermost
         wanted = np.isin(family, family if only is None else family[only])
         ids = np.where(wanted, np.arange(len(family), dtype=np.int32), np.int32(OPEN))
         self._watershed_ids = (ids[closure.drains_to], ids[closure.pond_in])
-        runs = np.bincount(
-            np.concatenate(self._watershed_ids),
-            np.append(storage.catchment_runs, storage.pond_runs),
-            len(ids),
-        )
-        self._ranges = _ranges(runs, family, basin_map.tiling.outline_runs)
+        own_runs = np.append(storage.catchment_runs, storage.pond_runs)
+        runs = np.bincount(np.concatenate(self._watershed_ids), own_runs, len(ids))
+        self._ranges = _ranges(runs, family, basins.tiling.outline_runs)
         depth = [0]
         for parent in self._parents[1:].tolist():
             depth.append(depth[parent] + 1)
@@ -91,9 +84,8 @@ class WatershedRegions:
             return list(starts[present].tolist())
 
         bands, bands_of = tiling.bands(self._basin_map.surface.full_window), defaultdict(list)
-        for band, range_starts in zip(
-            bands, tiling.map_bands(sort, bands, progress, "Drawing watersheds"), strict=True
-        ):
+        sorted_bands = tiling.map_bands(sort, bands, progress, "Drawing watersheds")
+        for band, range_starts in zip(bands, sorted_bands, strict=True):
             for start in range_starts:
                 bands_of[start].append(band)
         return bands_of
@@ -109,9 +101,7 @@ class WatershedRegions:
         depths = [self._depth.take(packed >> shift) for packed in own]
         inner = [_NO_CORNERS, _NO_CORNERS]
         for depth in range(max(levels.max(initial=0) for levels in depths), OPEN, -1):
-            level = [
-                sum_packed([inner[kind], packed[depths[kind] == depth]]) for kind, packed in enumerate(own)
-            ]
+            level = [sum_packed([inner[kind], own[kind][depths[kind] == depth]]) for kind in range(len(own))]
             if len(level[0]):
                 yield level
             for kind, packed in enumerate(level if depth > 1 else ()):

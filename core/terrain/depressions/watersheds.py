@@ -13,7 +13,7 @@ from ...base.arrays import BoolArray, GeometryArray, IntArray
 from ...base.progress import Progress
 from ..array_cache import ArrayCache
 from ..criteria import WatershedCriteria
-from ..grid import Grid
+from ..grid import CellSize, Grid
 from ..nodata.coverage import DataCoverage
 from ..regions.polygons import RegionWkb, overview_polygons, polygonize_to_wkb
 from ..tiling import Tiling, map_in_threads
@@ -62,9 +62,7 @@ class WatershedFinder:
         self.basin_map = BasinMap(ground, criteria.min_depth_ft, tiling, cache, progress.part(0, 0.7))
         self.tree = build_depression_tree(self.basin_map.graph)
         self._storage = measure_storage(self.basin_map, self.tree, progress.part(0.7, 1))
-        self.closure = find_closed_depressions(
-            self.tree, self.basin_map.graph.cells, self._storage, ground.cell_sqft, criteria
-        )
+        self.closure = find_closed_depressions(self.tree, self._storage, criteria)
 
     def delineate(
         self,
@@ -74,23 +72,18 @@ class WatershedFinder:
         only: list[int] | None = None,
         with_overview: bool = False,
     ) -> Iterator[list[Watershed]]:
-        """Yield the watersheds with their shapes, a few at a time.
-
-        `only` limits them to those ids' families.
-        """
+        """Yield the watersheds with their shapes, a few at a time: all, or `only` those ids' families."""
         voids = shapely.STRtree(coverage.void_shapes)
         shapely.prepare(coverage.edge)
         regions = WatershedRegions(self.basin_map, self._storage, self.closure, only)
         is_outermost = self.closure.parents == OPEN
 
-        def outline(
-            batch: list[IntArray],
-        ) -> tuple[list[dict[int, RegionWkb]], list[dict[int, BaseGeometry]]]:
-            both = [regions.packing.unpack(packed) for packed in batch]
-            exact = [polygonize_to_wkb(corners, grid) for corners in both]
+        def outline(both: list[IntArray]) -> tuple[list[dict[int, RegionWkb]], list[dict[int, BaseGeometry]]]:
+            kinds = [regions.packing.unpack(packed) for packed in both]
+            exact = [polygonize_to_wkb(corners, grid) for corners in kinds]
             if not with_overview:
                 return exact, []
-            outer = (corners.select(np.flatnonzero(is_outermost[corners.region])) for corners in both)
+            outer = (corners.select(np.flatnonzero(is_outermost[corners.region])) for corners in kinds)
             return exact, [overview_polygons(corners, grid) for corners in outer]
 
         batches = map_in_threads(outline, regions.batches(progress), self.basin_map.tiling.threads)
@@ -99,20 +92,13 @@ class WatershedFinder:
             depressions = [self.closure.closed[number - 1] for number in catchments]
             row, column = np.divmod([depression.outlet_cell for depression in depressions], grid.columns)
             outlets = shapely.points(*grid.to_map(column + 0.5, row + 0.5))
-            yield [
-                Watershed(
-                    depression,
-                    catchments[depression.id].wkb,
-                    ponds[depression.id].wkb,
-                    outlet,
-                    edge,
-                    void,
-                    tuple(kind.get(depression.id) for kind in overviews),
-                )
-                for depression, outlet, edge, void in zip(
-                    depressions, outlets, at_edge.tolist(), has_void.tolist(), strict=True
-                )
-            ]
+            rows = zip(catchments, depressions, outlets, at_edge.tolist(), has_void.tolist(), strict=True)
+            batch = []
+            for number, depression, outlet, edge, void in rows:
+                land, water = catchments[number].wkb, ponds[number].wkb
+                rough = tuple(kind.get(number) for kind in overviews)
+                batch.append(Watershed(depression, land, water, outlet, edge, void, rough))
+            yield batch
 
 
 def _meets_edge_and_voids(
@@ -132,9 +118,8 @@ def _meets_edge_and_voids(
 def _is_near_edge(shapes: GeometryArray, edge: BaseGeometry, grid: Grid) -> BoolArray:
     """Whether each shape comes within a cell of the edge. The outermost cells themselves drain off it."""
     reach = 1.01 * float(np.hypot(grid.cell_x, grid.cell_y))
-    near = shapely.intersects(
-        edge, shapely.box(*(shapely.bounds(shapes) + reach * np.array([-1, -1, 1, 1])).T)
-    )
+    boxes = shapely.box(*(shapely.bounds(shapes) + reach * np.array([-1, -1, 1, 1])).T)
+    near = shapely.intersects(edge, boxes)
     near[near] = shapely.dwithin(edge, shapes[near], reach)
     return near
 
@@ -142,12 +127,11 @@ def _is_near_edge(shapes: GeometryArray, edge: BaseGeometry, grid: Grid) -> Bool
 class RoadIndex:
     """An index of roads, mapped as centerlines or as areas."""
 
-    def __init__(self, roads: list[BaseGeometry], grid: Grid, cell_ft: tuple[float, float]) -> None:
+    def __init__(self, roads: list[BaseGeometry], grid: Grid, cell_ft: CellSize) -> None:
         self._tree = shapely.STRtree(roads)
         is_line = shapely.get_dimensions(self._tree.geometries) < 2
-        self._reach = (
-            max(grid.cell_x, grid.cell_y) + np.where(is_line, _ROAD_REACH_FT, 0) * grid.cell_x / cell_ft[0]
-        )
+        beside = np.where(is_line, _ROAD_REACH_FT, 0) * grid.cell_x / cell_ft[0]
+        self._reach = max(grid.cell_x, grid.cell_y) + beside
 
     def are_on_road(self, outlets: list[Point]) -> list[bool]:
         """Whether each outlet is on a road, to within a cell."""

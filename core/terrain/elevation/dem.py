@@ -9,10 +9,10 @@ import shapely
 from numpy.typing import ArrayLike
 from shapely.geometry.base import BaseGeometry
 
-from ...base.arrays import BoolArray, FloatArray
+from ...base.arrays import BoolArray, FloatArray, Geometries
 from ...base.atomic import stage_file
 from ...base.errors import InputError
-from ...gis.projection import Geometries, crs_transform, transform_shapes
+from ...gis.projection import crs_transform, transform_shapes
 from ...gis.units import COUNTY_CRS, FEET_PER_METER
 from ...gis.vectors import Bounds
 from ...model.notes import Note
@@ -21,14 +21,7 @@ from ..grid import Grid, HeightReader, Heights, Window, array_reader
 from .files import dem_files, file_notes, tile_paths
 from .mosaic import MosaicTile, build_mosaic
 from .raster import RasterInfo, StoredValues, read_cells, read_raster_info, write_geotiff
-from .units import (
-    COUNTY_GROUND_FT,
-    FEET_PER_UNIT,
-    choose_height_unit,
-    is_in_county_extent,
-    parse_unit,
-    vertical_unit,
-)
+from .units import COUNTY_GROUND_FT, FEET_PER_UNIT, choose_height_unit, is_in_county_extent, stated_unit
 
 _EARTH_HEIGHTS_FT = (-1_450.0, 29_100.0)
 # Values that writers use for nodata without declaring them.
@@ -54,10 +47,7 @@ class Dem:
     _conflicting_tiles: set[str] = field(default_factory=set)
 
     def read(self, window: Window) -> Heights:
-        """A window's heights, NaN for nodata.
-
-        Where tiles overlap, the first by name that has data is used.
-        """
+        """A window's heights, NaN for nodata. Where tiles overlap, the first by name with data is used."""
         heights = None
         for tile, feet in zip(self.tiles, self.feet_per_unit, strict=True):
             shared = window.intersection(tile.window)
@@ -77,9 +67,8 @@ class Dem:
         """What was assumed in opening the DEM, and in the reading done so far."""
         notes = list(self.opening_notes)
         if self._undeclared_nodata:
-            values = ", ".join(
-                f"{value:g}" for value in sorted(filter(np.isfinite, self._undeclared_nodata))[:4]
-            )
+            finite = sorted(filter(np.isfinite, self._undeclared_nodata))
+            values = ", ".join(f"{value:g}" for value in finite[:4])
             text = f"{self.name} has values that cannot be its ground ({values}). They were read as no data."
             notes.append(Note(text, prominent=True))
         if self._conflicting_tiles:
@@ -135,9 +124,7 @@ class Dem:
         placed = self.from_county(shape)
         return self.grid.window_over(placed) if np.isfinite(placed.bounds).all() else Window(0, 0, 0, 0)
 
-    def _to_feet(
-        self, raster: RasterInfo, feet: float, stored: StoredValues, is_nodata: BoolArray
-    ) -> Heights:
+    def _to_feet(self, raster: RasterInfo, feet: float, stored: StoredValues, nodata: BoolArray) -> Heights:
         """Convert stored values to feet, with NaN for nodata, whether the file declares it or not."""
 
         def convert(values: StoredValues | int) -> StoredValues | float:
@@ -147,8 +134,8 @@ class Dem:
 
         with np.errstate(over="ignore", invalid="ignore"):
             heights = np.ascontiguousarray(convert(stored), np.float32)
-        if is_nodata.any():
-            heights[is_nodata] = np.nan
+        if nodata.any():
+            heights[nodata] = np.nan
         low, high = np.fmin.reduce(heights, axis=None), np.fmax.reduce(heights, axis=None)
         lowest, highest = _PLAUSIBLE_COUNTY_HEIGHTS_FT if self.is_county_ground else _EARTH_HEIGHTS_FT
         tests = [(heights < lowest) | (heights > highest)] if low < lowest or high > highest else []
@@ -174,27 +161,19 @@ def _check_same_unit(tile: RasterInfo, heights: Heights) -> None:
 
 
 def open_dem(path: Path, z_units: str | None = None) -> Dem:
-    """Open a raster file, a VRT or a folder of tiles.
-
-    `z_units`, "ft" or "m", overrides what the files say.
-    """
+    """Open a raster file, a VRT or a folder of tiles. `z_units`, "ft" or "m", overrides their own."""
     if z_units is not None and z_units not in FEET_PER_UNIT:
         raise InputError(f"'{z_units}' is not a unit of height. Give ft or m.")
-    rasters = {
-        file: read_raster_info(file) for file in reversed(dem_files(path))
-    }  # a VRT's sources come first
+    rasters = {file: read_raster_info(file) for file in reversed(dem_files(path))}  # a VRT's sources first
     grid, tiles, notes = build_mosaic([rasters[file] for file in tile_paths(path)], path.name)
     notes += file_notes(path)
-    vertical = {crs: vertical_unit(crs) for crs in {raster.crs for raster in rasters.values()}}
-    file_units = {file: parse_unit(raster.unit) or vertical[raster.crs] for file, raster in rasters.items()}
+    file_units = {file: stated_unit(raster.unit, raster.crs) for file, raster in rasters.items()}
     # A VRT drops the unit that its sources state.
     agreed = next(iter(units)) if len(units := set(file_units.values()) - {None}) == 1 else None
     stated = [z_units or file_units[tile.raster.path] or agreed for tile in tiles]
     feet, typical_ft = {}, 0.0
     for unit in dict.fromkeys(stated):
-        typical = _typical_height(
-            [tile for tile, tile_unit in zip(tiles, stated, strict=True) if tile_unit == unit]
-        )
+        typical = _typical_height([tile for tile, own in zip(tiles, stated, strict=True) if own == unit])
         chosen, unit_notes = choose_height_unit(path.name, grid, typical or 0.0, unit)
         feet[unit] = FEET_PER_UNIT[chosen]
         notes += unit_notes
@@ -251,9 +230,8 @@ def copy_dem_window(dem: Path, bounds: Bounds, out: Path, z_units: str | None = 
     """Copy the ground in `bounds` (county feet) to a GeoTIFF in feet, on the DEM's own grid."""
     source = open_dem(dem, z_units)
     box = shapely.box(*bounds)
-    window = source.window_under(shapely.segmentize(box, max(box.length / 64, 1))).intersection(
-        source.grid.full_window
-    )
+    outline = shapely.segmentize(box, max(box.length / 64, 1))
+    window = source.window_under(outline).intersection(source.grid.full_window)
     if not window.cells:
         window = Window(-1, -1, 0, 0)  # one empty cell: the copy, like the DEM, has nothing for these bounds
     with stage_file(out) as draft:

@@ -54,11 +54,8 @@ def _rasters_in(dem: Path) -> list[Path]:
         raise InputError(f"There is no DEM at {dem}. Check the path.")
     if (dem / "hdr.adf").is_file():
         return [dem / "hdr.adf"]
-    files = sorted(
-        file
-        for file in dem.rglob("*")
-        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(dem).parts)
-    )
+    files = sorted(file for file in dem.rglob("*") if file.is_file())
+    files = [file for file in files if not any(part.startswith(".") for part in file.relative_to(dem).parts)]
     for suffixes in (TILE_SUFFIXES, (".vrt",)):
         if tiles := [file for file in files if file.suffix.lower() in suffixes]:
             return tiles

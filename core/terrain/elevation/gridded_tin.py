@@ -42,11 +42,9 @@ class GriddedTin(Dem):
             along = (row[:, None] - starts[:, :, 1]) / (ends - starts)[:, :, 1]
             is_crossed = np.abs(along - 0.5) <= 0.5 + _EDGE_TOLERANCE
             crossings = starts[:, :, 0] + along * (ends - starts)[:, :, 0]
-        span, column = _integers_between(
-            crossings.min(axis=1, where=is_crossed, initial=grid.columns),
-            crossings.max(axis=1, where=is_crossed, initial=-1),
-            grid.columns,
-        )
+        west = crossings.min(axis=1, where=is_crossed, initial=grid.columns)
+        east = crossings.max(axis=1, where=is_crossed, initial=-1)
+        span, column = _integers_between(west, east, grid.columns)
         face, row = face[span], row[span]
         across, down = gradients(faces, faces[:, :, 2])
         x, y, height = faces[face, 0].T

@@ -25,10 +25,7 @@ class MosaicTile:
 
 
 def build_mosaic(rasters: list[RasterInfo], name: str) -> tuple[Grid, list[MosaicTile], list[Note]]:
-    """The grid that holds all the rasters, and each one's place on it.
-
-    Tiles that do not match are refused.
-    """
+    """The grid that holds all the rasters, and each one's place on it. Mismatched tiles are refused."""
     grids = [_own_grid(raster) for raster in rasters]
     first = grids[0]
     systems = {grid.crs: raster for grid, raster in zip(grids, rasters, strict=True)}
@@ -36,16 +33,12 @@ def build_mosaic(rasters: list[RasterInfo], name: str) -> tuple[Grid, list[Mosai
     for crs, raster in systems.items():
         if crs != first.crs and not _is_same_grid(_projected_wkt(crs, raster), plane, first):
             raise _mismatch_error(raster, rasters[0], "coordinate system")
-    windows = [
-        _window_in_mosaic(grid, first, raster, rasters[0])
-        for grid, raster in zip(grids, rasters, strict=True)
-    ]
+    pairs = zip(grids, rasters, strict=True)
+    windows = [_window_in_mosaic(grid, first, raster, rasters[0]) for grid, raster in pairs]
     whole = Window.enclosing(windows)
     if whole.cells > _MAX_CELLS:
         raise InputError(f"{name} spans more than {_MAX_CELLS:,} cells. Split it, or leave out stray tiles.")
-    tiles = [
-        MosaicTile(raster, window.relative_to(whole)) for raster, window in zip(rasters, windows, strict=True)
-    ]
+    tiles = list(map(MosaicTile, rasters, (window.relative_to(whole) for window in windows)))
     notes = []
     if not all(raster.crs for raster in rasters):
         assumed = f"{name} names no coordinate system. Its coordinates fit {COUNTY_CRS}, which was assumed."
@@ -57,12 +50,10 @@ def _is_same_grid(crs: str, other: str, grid: Grid) -> bool:
     """Whether two coordinate systems put a grid in the same place, as NAD83's versions do here."""
     corners = shapely.get_coordinates(grid.outline()).T
     try:
-        return bool(
-            np.abs(crs_transform(crs, other)(*corners) - corners).max()
-            < _MAX_MISALIGNMENT_CELLS * grid.cell_x
-        )
+        shift = np.abs(crs_transform(crs, other)(*corners) - corners).max()
     except InputError:
         return False
+    return bool(shift < _MAX_MISALIGNMENT_CELLS * grid.cell_x)
 
 
 def _own_grid(raster: RasterInfo) -> Grid:

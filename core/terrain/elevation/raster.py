@@ -51,10 +51,7 @@ class RasterInfo:
 
 
 def read_raster_info(path: Path) -> RasterInfo:
-    with (
-        ignore_warnings(),
-        _open_dataset(path) as file,
-    ):  # a file with no location is refused later, with a remedy
+    with ignore_warnings(), _open_dataset(path) as file:  # a file with no location is refused later
         return _describe_rasterio(path, file) if _HAS_RASTERIO else _describe_gdal(path, file)
 
 
@@ -87,9 +84,7 @@ def _write_feet(path: Path, heights: Heights, grid: Grid) -> None:
 
         size = {"height": grid.rows, "width": grid.columns, "count": 1, "dtype": "float32"}
         place = {"crs": grid.crs, "transform": rasterio.Affine.from_gdal(*transform)}
-        with rasterio.open(
-            path, "w", driver="GTiff", nodata=_NODATA, **size, **place, **_CREATION_OPTIONS
-        ) as file:
+        with rasterio.open(path, "w", "GTiff", nodata=_NODATA, **size, **place, **_CREATION_OPTIONS) as file:
             file.units = ("ft",)
             file.write(cells, 1)
         return
@@ -97,10 +92,8 @@ def _write_feet(path: Path, heights: Heights, grid: Grid) -> None:
 
     with gdal.ExceptionMgr(useExceptions=True), osr.ExceptionMgr(useExceptions=True):
         try:
-            driver = gdal.GetDriverByName("GTiff")
-            with driver.Create(
-                str(path), grid.columns, grid.rows, 1, gdal.GDT_Float32, _CREATION_OPTIONS
-            ) as file:
+            create = gdal.GetDriverByName("GTiff").Create
+            with create(str(path), grid.columns, grid.rows, 1, gdal.GDT_Float32, _CREATION_OPTIONS) as file:
                 file.SetGeoTransform(transform)
                 file.SetProjection(osr.GetUserInputAsWKT(grid.crs))
                 band = file.GetRasterBand(1)

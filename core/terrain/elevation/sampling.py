@@ -1,27 +1,23 @@
-"""Reading a DEM under shapes and at points, all in county feet.
-
-Rasterizing shapes: the share of each cell that a polygon covers, and the cells under a line.
-"""
+"""Reading a DEM under shapes and at points in county feet, and rasterizing shapes onto its grid."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ...base.arrays import BoolArray, FloatArray, GeometryArray, IntArray
-from ...gis.projection import Geometries, crs_transform, transform_shapes
+from ...base.arrays import BoolArray, FloatArray, Geometries, GeometryArray, IntArray
+from ...gis.projection import crs_transform, transform_shapes
 from ...gis.units import COUNTY_CRS
-from ..grid import Grid, Heights, Window
+from ..grid import CellSize, Grid, Heights, Window
 from .dem import Dem
 from .units import cell_size_ft
 
 _CHUNK_CELLS = 1024  # along a side, read at a time
 
 
-@dataclass(frozen=True)
-class CellSamples:
+class CellSamples(NamedTuple):
     """Cells with data under part of a shape."""
 
     x: FloatArray
@@ -52,7 +48,7 @@ def sample_cells(dem: Dem, shape: BaseGeometry) -> Iterator[CellSamples]:
         yield CellSamples(x, y, around[1:-1, 1:-1][used], slope, shares[used], shares[used] * cell_sqft)
 
 
-def _slopes_pct(around: Heights, used: BoolArray, cell_ft: tuple[float, float]) -> FloatArray:
+def _slopes_pct(around: Heights, used: BoolArray, cell_ft: CellSize) -> FloatArray:
     """Each used cell's slope, from its neighbors on both sides, or on one where the other is nodata."""
     here = around[1:-1, 1:-1][used].astype(float)
 
@@ -120,9 +116,8 @@ def cell_coverage(shape: BaseGeometry, grid: Grid) -> FloatArray:
 
 def cells_along(lines: GeometryArray, grid: Grid) -> tuple[IntArray, IntArray]:
     """The rows and columns of an unbroken chain of cells under lines in the grid's coordinates."""
-    column, row = (
-        shapely.get_coordinates(shapely.segmentize(_to_cell_coordinates(lines, grid), 0.5)).astype(int).T
-    )
+    chain = shapely.segmentize(_to_cell_coordinates(lines, grid), 0.5)
+    column, row = shapely.get_coordinates(chain).astype(int).T
     return row.clip(0, grid.rows - 1), column.clip(0, grid.columns - 1)
 
 

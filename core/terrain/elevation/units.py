@@ -1,6 +1,7 @@
 """What a DEM's numbers mean: the size of its cells and the unit of its heights."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 from pyproj import CRS, Proj
@@ -9,7 +10,7 @@ from ...base.errors import InputError
 from ...gis.projection import crs_transform, horizontal_crs
 from ...gis.units import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METER
 from ...model.notes import Note
-from ..grid import Grid
+from ..grid import CellSize, Grid
 
 COUNTY_GROUND_FT = (700.0, 1750.0)
 FEET_PER_UNIT = {"ft": 1.0, "m": FEET_PER_METER, "cm": FEET_PER_METER / 100, "mm": FEET_PER_METER / 1000}
@@ -30,13 +31,15 @@ def parse_unit(name: str) -> str | None:
     return next((unit for unit, spelling in _SPELLINGS.items() if re.fullmatch(spelling, word)), None)
 
 
-def vertical_unit(crs: str) -> str | None:
-    """The unit of a coordinate system's vertical axis, if it has one."""
+@lru_cache(maxsize=32)  # a DEM's tiles mostly state the same
+def stated_unit(band_unit: str, crs: str) -> str | None:
+    """The unit that a raster states for its heights: on its band, or else on its system's vertical axis."""
     axes = CRS.from_user_input(crs).axis_info if crs else []
-    return next((parse_unit(axis.unit_name) for axis in axes if axis.direction == "up"), None)
+    vertical = next((parse_unit(axis.unit_name) for axis in axes if axis.direction == "up"), None)
+    return parse_unit(band_unit) or vertical
 
 
-def cell_size_ft(grid: Grid) -> tuple[float, float]:
+def cell_size_ft(grid: Grid) -> CellSize:
     """A cell's width and height on the ground."""
     crs = horizontal_crs(grid.crs)
     feet = round(crs.axis_info[0].unit_conversion_factor * FEET_PER_METER, 12)
@@ -62,15 +65,8 @@ def is_in_county_extent(grid: Grid) -> bool:
 def choose_height_unit(name: str, grid: Grid, typical: float, stated: str | None) -> tuple[str, list[Note]]:
     """The unit of a DEM's heights: as stated, else as fits the county's ground, else the grid's own."""
     lowest, highest = COUNTY_GROUND_FT
-    is_in_county = is_in_county_extent(grid)
-    fitting = next(
-        (
-            unit
-            for unit in FEET_PER_UNIT
-            if is_in_county and lowest <= typical * FEET_PER_UNIT[unit] <= highest
-        ),
-        None,
-    )
+    fits = (unit for unit, feet in FEET_PER_UNIT.items() if lowest <= typical * feet <= highest)
+    fitting = next(fits, None) if is_in_county_extent(grid) else None
     if stated and fitting and fitting != stated:
         doubt = (
             f"Heights in {name} are stated to be in {_UNIT_NAMES[stated]} and were read so, but a height of "

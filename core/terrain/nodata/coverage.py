@@ -14,7 +14,7 @@ from ...base.progress import SILENT, Progress
 from ...gis.units import FEET_PER_METER, whole_sqft
 from ...model.notes import Note
 from ..array_cache import ArrayCache, Arrays
-from ..grid import Grid, HeightReader, Heights, Window
+from ..grid import CellSize, Grid, HeightReader, Heights, Window
 from ..regions.polygons import build_rings, polygonize
 from ..regions.runs import Corners, encode_runs, runs_to_corners, sum_corners
 from ..tiling import Tiling
@@ -42,46 +42,37 @@ class DataCoverage:
 def scan_coverage(
     read: HeightReader,
     grid: Grid,
-    cell_ft: tuple[float, float],
+    cell_ft: CellSize,
     tiling: Tiling,
     progress: Progress = SILENT,
     cache: ArrayCache | None = None,
 ) -> DataCoverage | None:
-    """Scan a DEM for nodata. None where it has no data at all.
+    """Scan a DEM for nodata. None if it has no data. A seam between tiles is bridged, as a void is."""
+    all_bands = tiling.bands(grid.full_window)
 
-    A seam between tiles is bridged, and counts as a void.
-    """
-
-    def scan_bands(
-        name: str, scan: _BandScan, bands: list[Window], message: str, part: Progress
-    ) -> Iterator[Arrays]:
-        return tiling.map_bands(cache.memoize(name, scan) if cache else scan, bands, part, message)
+    def cached(name: str, scan: _BandScan) -> _BandScan:
+        return cache.memoize(name, scan) if cache else scan
 
     def scan_data(name: str, read: HeightReader, part: Progress) -> DataCoverage | None:
-        scans = scan_bands(
-            name, partial(_scan_band, read), tiling.bands(grid.full_window), "Looking for voids", part
-        )
+        scan = cached(name, partial(_scan_band, read))
+        scans = tiling.map_bands(scan, all_bands, part, "Looking for voids")
         return _combine_scans(scans, read, grid, cell_ft, tiling)
 
     first = scan_data("survey", read, progress.part(0, 0.5))
     if first is None:
         return None
     cell_area = grid.cell_x * grid.cell_y
-    if (
-        first.footprint.area + shapely.area(first.void_shapes).sum()
-        > (grid.full_window.cells - 1) * cell_area
-    ):
+    known_area = first.footprint.area + shapely.area(first.void_shapes).sum()
+    if known_area > (grid.full_window.cells - 1) * cell_area:
         return first
     seams = SeamBridger(read, first.voids.read, grid.full_window)
 
     def scan(band: Window) -> Corners:
         return runs_to_corners(encode_runs(seams.find(band)[0], band))
 
-    bands = _bands_near_edge(tiling.bands(grid.full_window), first, grid)
-    parts = [
-        Corners(*arrays)
-        for arrays in scan_bands("seams", scan, bands, "Looking for seams", progress.part(0.5, 0.7))
-    ]
+    bands = _bands_near_edge(all_bands, first, grid)
+    scans = tiling.map_bands(cached("seams", scan), bands, progress.part(0.5, 0.7), "Looking for seams")
+    parts = [Corners(*arrays) for arrays in scans]
     if not parts or not len((seam_corners := sum_corners(parts)).region):
         return first
     bridged = scan_data("mended", seams.read, progress.part(0.7, 1)) or first
@@ -111,7 +102,7 @@ def _scan_band(read: HeightReader, band: Window) -> Arrays:
 
 
 def _combine_scans(
-    scans: Iterator[Arrays], read: HeightReader, grid: Grid, cell_ft: tuple[float, float], tiling: Tiling
+    scans: Iterator[Arrays], read: HeightReader, grid: Grid, cell_ft: CellSize, tiling: Tiling
 ) -> DataCoverage | None:
     parts, levels = [], np.empty(0, np.float32)
     for *corners, sample in scans:
@@ -145,15 +136,13 @@ def _combine_scans(
         )
         notes.append(Note(filled, prominent=True))
     if (pieces := int((rings.signed_areas()[is_edge] >= _MIN_PIECE_CELLS).sum())) > 1:
-        apart = (
-            f"The DEM is in {pieces} pieces. Water leaves at each gap between them, which may hide a pond."
-        )
-        notes.append(Note(apart, prominent=True))
+        text = f"The DEM is in {pieces} pieces. Water leaves at each gap between them, which may hide a pond."
+        notes.append(Note(text, prominent=True))
     edge = shapely.multilinestrings(rings.lines(grid)[is_edge])
     return DataCoverage(polygonize(data_corners, grid)[1], edge, voids, void_shapes, tuple(notes))
 
 
-def _resolution_notes(levels: Heights, cell_ft: tuple[float, float]) -> list[Note]:
+def _resolution_notes(levels: Heights, cell_ft: CellSize) -> list[Note]:
     """Warn of wide cells, and of heights that are rounded to whole feet or meters."""
     notes = []
     if max(cell_ft) > _COARSE_CELL_FT:

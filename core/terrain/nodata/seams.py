@@ -31,9 +31,7 @@ class SeamBridger:
         before, own = self._without_voids(around), window.slices(around)
         if not np.isnan(before[window.intersection(self._whole).slices(around)]).any():
             return np.zeros(window.shape, bool), before[own]
-        down, across = (
-            min(max(size, _SMALLEST_DEM_CELLS), _MIN_SEAM_LENGTH_CELLS) for size in self._whole.shape
-        )
+        down, across = np.clip(self._whole.shape, _SMALLEST_DEM_CELLS, _MIN_SEAM_LENGTH_CELLS)
         after = before.copy()
         _bridge_rows(after, down)
         _bridge_rows(after.T, across)

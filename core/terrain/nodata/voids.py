@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..grid import NEIGHBORS, HeightReader, Heights, Window
+from ..grid import NEIGHBORS, CellSize, HeightReader, Heights, Window
 from ..regions.runs import Corners
 from ..tiling import Tiling
 
@@ -13,18 +13,14 @@ INTERPOLATED_UP_TO_FT = 300.0
 class VoidFiller:
     """Reads a DEM with its voids filled, the same whatever the window."""
 
-    def __init__(
-        self, read: HeightReader, outlines: list[Corners], cell_ft: tuple[float, float], tiling: Tiling
-    ) -> None:
-        self._read, self._outlines = read, outlines
-        boxes = [(void.row.min(), void.column.min(), void.row.max(), void.column.max()) for void in outlines]
+    def __init__(self, read: HeightReader, voids: list[Corners], cell_ft: CellSize, tiling: Tiling) -> None:
+        self._read, self._outlines = read, voids
+        boxes = [(void.row.min(), void.column.min(), void.row.max(), void.column.max()) for void in voids]
         self._boxes = np.array(boxes, np.int64).reshape(-1, 4)
         top, left, bottom, right = self._boxes.T
         across_ft = np.maximum((right - left) * cell_ft[0], (bottom - top) * cell_ft[1])
-        self._water_ft = {
-            index: self._lowest_shore(index, tiling)
-            for index in np.flatnonzero(across_ft > INTERPOLATED_UP_TO_FT).tolist()
-        }
+        lakes = np.flatnonzero(across_ft > INTERPOLATED_UP_TO_FT).tolist()
+        self._water_ft = {index: self._lowest_shore(index, tiling) for index in lakes}
 
     def read(self, window: Window) -> Heights:
         top, left, bottom, right = self._boxes.T

@@ -1,7 +1,4 @@
-"""Valid polygons from the corners of regions of cells.
-
-Rough outlines of the outermost watersheds, which QGIS draws in place of a large map's from afar.
-"""
+"""Valid polygons from the corners of regions of cells, and rough ones for drawing a large map from afar."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,6 +14,7 @@ from ..grid import Grid
 from .runs import Corners, expand_ranges, sum_corners
 
 _UNIT_GRID = Grid(0, 0, 1, 1, 0, 0, "")
+_OVERVIEW_STEP_CELLS = 8
 _COUNT_BYTES, _HEADER_BYTES, _POINT_BYTES = 4, 9, 16  # sizes in well-known binary
 _LITTLE_ENDIAN, _POLYGON, _MULTIPOLYGON = 1, 3, 6  # and its codes
 
@@ -79,9 +77,8 @@ def build_rings(corners: Corners, *, simple: bool = True) -> Rings:
     turned = twin[corners.weight[twin] < 0]
     index[turned], index[turned + 1] = turned + 1, turned
     bits = len(index).bit_length()
-    column = (corners.region - corners.region[0]).astype(np.int64) * (
-        corners.column.max() + 1
-    ) + corners.column
+    region = (corners.region - corners.region[0]).astype(np.int64)
+    column = region * (corners.column.max() + 1) + corners.column
     key = column << bits | index
     key.sort()
     down = index.take(key & (2**bits - 1))
@@ -126,9 +123,7 @@ class RegionWkb(NamedTuple):
 
 def polygonize(corners: Corners, grid: Grid) -> dict[int, MultiPolygon]:
     """Each region's multipolygon, in the grid's coordinates."""
-    return {
-        region: shapely.from_wkb(outline.wkb) for region, outline in polygonize_to_wkb(corners, grid).items()
-    }
+    return {region: shapely.from_wkb(wkb) for region, (wkb, _) in polygonize_to_wkb(corners, grid).items()}
 
 
 def polygonize_to_wkb(corners: Corners, grid: Grid) -> dict[int, RegionWkb]:
@@ -212,9 +207,6 @@ def _shells_around(rings: Rings, cells: IntArray, boxes: tuple[IntArray, ...]) -
     enclosed, smallest = np.unique(hole[fits][::-1], return_index=True)
     around[enclosed] = shell[fits][::-1][smallest]
     return around
-
-
-_OVERVIEW_STEP_CELLS = 8
 
 
 def overview_polygons(corners: Corners, grid: Grid) -> dict[int, BaseGeometry]:

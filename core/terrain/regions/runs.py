@@ -25,10 +25,7 @@ class Runs(NamedTuple):
         return Runs(*(array[which] for array in self))
 
     def relabel(self, labels: IntArray) -> "Runs":
-        """The runs with each region replaced by its entry in `labels`.
-
-        Region 0 is dropped, and runs that meet are joined.
-        """
+        """Replace each region by its entry in `labels`. Region 0 is dropped; runs that meet are joined."""
         runs = self._replace(region=labels[self.region])
         region, row, start, end = runs.select(np.flatnonzero(runs.region))
         breaks = np.ones(len(region) + 1, bool)
@@ -47,13 +44,6 @@ def expand_ranges(starts: IntArray, lengths: IntArray) -> IntArray:
     return np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
 
 
-def _run_starts(values: IntArray | BoolArray) -> IntArray:
-    """The flat index of each cell that starts a row or differs from the one before."""
-    starts = np.ones(values.shape, bool)
-    np.not_equal(values[:, 1:], values[:, :-1], out=starts[:, 1:])
-    return np.flatnonzero(starts)
-
-
 def runs_at(region: IntArray | BoolArray, first: IntArray, length: IntArray, window: Window) -> Runs:
     """Runs that start at the flat indices `first` of a window."""
     row = first // window.shape[1]
@@ -63,7 +53,9 @@ def runs_at(region: IntArray | BoolArray, first: IntArray, length: IntArray, win
 
 def encode_runs(labels: IntArray | BoolArray, window: Window) -> Runs:
     """Run-length encode a window's array of region labels. Label 0 is left out."""
-    first = _run_starts(labels)
+    starts = np.ones(labels.shape, bool)
+    np.not_equal(labels[:, 1:], labels[:, :-1], out=starts[:, 1:])
+    first = np.flatnonzero(starts)
     region, length = labels.ravel()[first], np.diff(first, append=labels.size)
     labeled = np.flatnonzero(region)
     return runs_at(region[labeled], first[labeled], length[labeled], window)
@@ -116,9 +108,7 @@ class CornerPacking:
     def pack_runs(self, runs: Runs) -> IntArray:
         """The packed corners of runs, in order."""
         row_start, down = self._row_start(runs.region, runs.row), 1 << self._row_shift
-        start, end = (
-            row_start | column.astype(np.int64) << _WEIGHT_BITS for column in (runs.start, runs.end)
-        )
+        start, end = (row_start | at.astype(np.int64) << _WEIGHT_BITS for at in (runs.start, runs.end))
         return sum_packed([start + 3, end + 1, start + (down + 1), end + (down + 3)])
 
     def relabel(self, packed: IntArray, labels: IntArray) -> IntArray:

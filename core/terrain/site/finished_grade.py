@@ -1,7 +1,4 @@
-"""The depressions of a finished grade, and the water that each holds at a level.
-
-Shapes are in county feet.
-"""
+"""A finished grade's depressions, and the water that each holds at a level. Shapes are in county feet."""
 
 import math
 from dataclasses import dataclass, replace
@@ -12,7 +9,7 @@ import shapely
 from scipy import ndimage
 from shapely.geometry.base import BaseGeometry
 
-from ...base.arrays import BoolArray, FloatArray, IntArray
+from ...base.arrays import BoolArray, IntArray
 from ...base.graphs import find_roots
 from ...base.progress import SILENT, Progress
 from ..depressions.basin_map import fill_depressions
@@ -59,11 +56,8 @@ class FinishedGrade:
             spill_ft = float(filled[rows, columns][cells].max())
             if spill_ft - self.heights[rows, columns][cells].min() >= _MIN_DEPTH_FT:
                 row, column = np.nonzero(cells)
-                depressions.append(
-                    GradeDepression(
-                        self, (row + rows.start) * self.grid.columns + column + columns.start, spill_ft
-                    )
-                )
+                flat = (row + rows.start) * self.grid.columns + column + columns.start
+                depressions.append(GradeDepression(self, flat, spill_ft))
         return depressions
 
     @cached_property
@@ -99,9 +93,8 @@ class FinishedGrade:
     def lowest_along(self, shape: BaseGeometry) -> float | None:
         """The lowest height along a shape's outline. None unless the surface covers all of that outline."""
         outline = shapely.segmentize(shape.boundary, math.sqrt(self.cell_sqft) if self.heights.size else 10)
-        column, row = np.floor(
-            self.grid.to_cells(*shapely.get_coordinates(self.surface.from_county(outline)).T)
-        )
+        points = shapely.get_coordinates(self.surface.from_county(outline))
+        column, row = np.floor(self.grid.to_cells(*points.T))
         if not Window(0, 0, *self.heights.shape).contains(row, column).all():
             return None
         lowest = float(self.heights[row.astype(int), column.astype(int)].min())
@@ -110,8 +103,6 @@ class FinishedGrade:
 
 @dataclass(frozen=True, eq=False)
 class GradeDepression:
-    """One depression of a finished grade."""
-
     grade: FinishedGrade
     cells: IntArray  # below the spill level, by their place in the flattened grid
     spill_ft: float
@@ -160,7 +151,5 @@ class GradeDepression:
 
     def cuft(self, level_ft: float) -> float:
         """The volume of water at a level."""
-        depths: FloatArray = level_ft - self.grade.heights.ravel()[self.submerged_cells(level_ft)].astype(
-            float
-        )
+        depths = level_ft - self.grade.heights.ravel()[self.submerged_cells(level_ft)].astype(float)
         return float(depths.clip(0).sum()) * self.grade.cell_sqft

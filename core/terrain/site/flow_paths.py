@@ -1,7 +1,5 @@
 """Flow paths, cell by cell, over ground on which every depression that is not closed is full."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from ...base.arrays import IntArray
@@ -24,15 +22,13 @@ class FlowRouter:
         level = np.full(bordered.shape, np.nan, np.float32)
         drains_to = np.zeros(bordered.shape, np.min_scalar_type(len(closure.closed)))
 
-        def paint(tiles: Iterator[BasinTile]) -> None:
-            for tile in tiles:
-                deep, here = tile.spills.into, tile.window.slices(bordered)
-                full_at = np.maximum(tile.spills.level, closure.spill_level[deep])
-                level[here] = np.maximum(tile.heights, full_at.take(tile.basin))
-                drains_to[here] = closure.drains_to[deep].take(tile.basin)
+        def paint(tile: BasinTile) -> None:
+            deep, here = tile.spills.into, tile.window.slices(bordered)
+            full_at = np.maximum(tile.spills.level, closure.spill_level[deep])
+            level[here] = np.maximum(tile.heights, full_at.take(tile.basin))
+            drains_to[here] = closure.drains_to[deep].take(tile.basin)
 
-        for _ in watersheds.basin_map.map_bands(paint):
-            pass
+        watersheds.basin_map.for_each_tile(paint)
         self._width = bordered.shape[1]
         self.level, self.drains_to = level.ravel(), drains_to.ravel()
         self._outlet = closure.outlet
@@ -40,9 +36,8 @@ class FlowRouter:
         self._step_ft = np.hypot(*(np.array(NEIGHBORS) * ground.cell_ft[::-1]).T)
         self._receiver = np.full(level.size, _UNKNOWN, np.int32)
         self._came_from = np.full(level.size, _UNKNOWN, np.int32)
-        upper, lower = (
-            self.cell_at(*np.divmod(ends, ground.full_window.right)) for ends in ground.culverts[:2]
-        )
+        columns = ground.full_window.right
+        upper, lower = (self.cell_at(*np.divmod(ends, columns)) for ends in ground.culverts[:2])
         self._culvert_from, self._culvert_to = np.append(upper, lower), np.append(lower, upper)
 
     def cell_at(self, row: IntArray | int, column: IntArray | int) -> IntArray:
@@ -53,9 +48,8 @@ class FlowRouter:
 
     def cell_beyond(self, outlet: int, drains_to: int) -> int | None:
         """The lowest cell at an outlet that is on its far side."""
-        near = np.concatenate(
-            [[outlet], outlet + self._steps, self._culvert_to[self._culvert_from == outlet]]
-        )
+        piped = self._culvert_to[self._culvert_from == outlet]
+        near = np.concatenate([[outlet], outlet + self._steps, piped])
         near = near[(self.drains_to[near] == drains_to) & ~np.isnan(self.level[near])]
         return int(near[np.argmin(self.level[near])]) if len(near) else None
 

@@ -24,6 +24,8 @@ from ..nodata.coverage import DataCoverage, scan_coverage
 from ..tiling import Tiling
 from .flow_paths import FlowRouter
 
+# Overflow that has fallen this far is taken not to back up over the outlet that it came from.
+_OVERFLOW_FALL_FT = 30.0
 _STREAM_REACH_FT = 30.0  # a mapped stream can lie this far from the DEM's channel
 _START_POINTS = 120  # about this many places on the site, and as many on its disturbed area, are traced
 
@@ -52,6 +54,11 @@ class WindowDrainage:
     overflow: list[tuple[Watershed, FlowPath]]  # where each outermost one's overflow finally goes
     notes: list[Note]
 
+    @property
+    def overflow_that_may_back_up(self) -> list[FlowPath]:
+        outlets = ((watershed.depression.outlet_ft, path) for watershed, path in self.overflow)
+        return [path for outlet_ft, path in outlets if path.end_level_ft > outlet_ft - _OVERFLOW_FALL_FT]
+
 
 def find_window_drainage(
     heights: Heights,
@@ -79,13 +86,8 @@ def find_window_drainage(
         heights[cells_along(np.array(streams, object), grid)] = np.nan
 
     with ArrayCache(tiling) as cache:
-        watersheds = WatershedFinder(
-            FlowSurface(read, grid.full_window, cell_ft, passes),
-            criteria,
-            tiling,
-            cache,
-            progress.part(0.05, 0.8),
-        )
+        ground = FlowSurface(read, grid.full_window, cell_ft, passes)
+        watersheds = WatershedFinder(ground, criteria, tiling, cache, progress.part(0.05, 0.8))
         closure, router = watersheds.closure, FlowRouter(watersheds)
         on_site, on_disturbed = _cells_under(site, grid, router), _cells_under(disturbed, grid, router)
         holding = _with_parents(np.unique(router.drains_to[on_site]).tolist(), closure)
@@ -94,9 +96,8 @@ def find_window_drainage(
         outlined = {watershed.depression.id: watershed for batch in batches for watershed in batch}
 
     progress.step(0.9, "Following the runoff")
-    follower = _PathFollower(
-        router, grid, streams, _STREAM_REACH_FT * grid.cell_x / cell_ft[0], on_site, on_disturbed
-    )
+    reach = _STREAM_REACH_FT * grid.cell_x / cell_ft[0]
+    follower = _PathFollower(router, grid, shapely.STRtree(streams), reach, on_site, on_disturbed)
     starts = np.union1d(_start_cells(on_site, router), _start_cells(on_disturbed, router))
     overflow = [
         (outlined[number], path)
@@ -145,13 +146,9 @@ def _with_parents(ids: list[int], closure: ClosedDepressions) -> list[int]:
 
 def _receiving_ids(holding: list[int], closure: ClosedDepressions, criteria: WatershedCriteria) -> list[int]:
     """The other outermost watersheds that take the overflow of the site's in the storm."""
-    overflowing = [
-        depression.id
-        for depression in (closure.closed[number - 1] for number in holding)
-        if depression.parent is None
-        and not criteria.holds_storm(depression.watershed_sqft, depression.storage_cuft)
-    ]
-    return sorted(set(closure.outermost[closure.overflows_to[overflowing]].tolist()) - {OPEN, *holding})
+    held = (closure.closed[number - 1] for number in holding if closure.parents[number] == OPEN)
+    spilling = [pond.id for pond in held if not criteria.holds_storm(pond.watershed_sqft, pond.storage_cuft)]
+    return sorted(set(closure.outermost[closure.overflows_to[spilling]].tolist()) - {OPEN, *holding})
 
 
 def _last_overflow(number: int, closure: ClosedDepressions, router: FlowRouter, grid: Grid) -> IntArray:
@@ -164,50 +161,43 @@ def _last_overflow(number: int, closure: ClosedDepressions, router: FlowRouter, 
     return np.array([] if start is None else [start], np.int64)
 
 
+@dataclass(frozen=True)
 class _PathFollower:
     """Turns paths of cells into flow paths with an ending. Each stops at the first stream that it meets."""
 
-    def __init__(
-        self,
-        router: FlowRouter,
-        grid: Grid,
-        streams: Sequence[BaseGeometry],
-        reach: float,
-        site: IntArray,
-        disturbed: IntArray,
-    ) -> None:
-        self._router, self._grid, self._site, self._disturbed = router, grid, site, disturbed
-        self._streams = shapely.STRtree(streams)
-        # A path ends beside a cell that a stream crosses.
-        self._touching = 2.2 * max(grid.cell_x, grid.cell_y)
-        self._reach = max(reach, self._touching)
+    router: FlowRouter
+    grid: Grid
+    streams: shapely.STRtree
+    reach: float  # within which a path is near a stream
+    site: IntArray
+    disturbed: IntArray
 
     def follow(self, starts: IntArray) -> list[FlowPath]:
-        return [self._describe(path) for path in self._router.paths(starts)]
+        return [self._describe(path) for path in self.router.paths(starts)]
 
     def _describe(self, path: IntArray) -> FlowPath:
-        row, column = self._router.row_and_column(path)
-        points = np.column_stack(self._grid.to_map(column + 0.5, row + 0.5))
-        target = int(self._router.drains_to[path[-1]])
+        row, column = self.router.row_and_column(path)
+        points = np.column_stack(self.grid.to_map(column + 0.5, row + 0.5))
+        target = int(self.router.drains_to[path[-1]])
         ending = PathEnding.LEAVES_DEM if target == OPEN else PathEnding.CLOSED_WATERSHED
         if target == OPEN and (met := self._meets_stream(points)) is not None:
             path, last = path[: met + 1], shapely.Point(points[met])
-            ending, target = PathEnding.TROUT_STREAM, int(self._streams.query_nearest(last).min())
-            bank = shapely.shortest_line(last, self._streams.geometries[target]).coords[-1]
+            ending, target = PathEnding.TROUT_STREAM, int(self.streams.query_nearest(last).min())
+            bank = shapely.shortest_line(last, self.streams.geometries[target]).coords[-1]
             points = np.vstack([points[: met + 1], bank])
-        on_site = int(np.flatnonzero(_is_in_sorted(path, self._site)).max(initial=0))
-        disturbed = bool(_is_in_sorted(path[:1], self._disturbed)[0])
-        return FlowPath(points, on_site, ending, target, float(self._router.level[path[-1]]), disturbed)
+        on_site = int(np.flatnonzero(_is_in_sorted(path, self.site)).max(initial=0))
+        disturbed = bool(_is_in_sorted(path[:1], self.disturbed)[0])
+        return FlowPath(points, on_site, ending, target, float(self.router.level[path[-1]]), disturbed)
 
     def _meets_stream(self, points: FloatArray) -> int | None:
         """The index of the point at which a path runs into a stream, or else first comes near one."""
-        if len(self._streams.query(shapely.Point(points[-1]), "dwithin", self._touching)):
+        touching = 2.2 * max(self.grid.cell_x, self.grid.cell_y)  # a path ends beside a stream's cell
+        if len(self.streams.query(shapely.Point(points[-1]), "dwithin", touching)):
             return len(points) - 1
-        if len(points) > 1 and not len(
-            self._streams.query(shapely.LineString(points), "dwithin", self._reach)
-        ):
+        reach = max(self.reach, touching)
+        if len(points) > 1 and not len(self.streams.query(shapely.LineString(points), "dwithin", reach)):
             return None
-        near = self._streams.query(shapely.points(points), "dwithin", self._reach)[0]
+        near = self.streams.query(shapely.points(points), "dwithin", reach)[0]
         return int(near.min()) if len(near) else None
 
 

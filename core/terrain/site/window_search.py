@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import shapely
@@ -15,19 +15,17 @@ from ..criteria import WatershedCriteria
 from ..depressions.watersheds import Watershed
 from ..elevation.dem import Dem
 from ..elevation.units import cell_size_ft
-from ..grid import Heights, Window
+from ..grid import Window
 from ..tiling import Tiling, read_window
 from .window_drainage import FlowPath, WindowDrainage, find_window_drainage
 
 FIRST_MARGIN_FT = 500.0
 MAX_WINDOW_CELLS = 36_000_000  # about 700 MB
-# Overflow that has fallen this far is taken not to back up over the outlet that it came from.
-OVERFLOW_FALL_FT = 30.0
 _SIDES = range(4)  # top, left, bottom and right, as in a Window
 
 # The shapes of a layer, in the DEM's coordinates, for a window.
 _LayerReader = Callable[[str, Window], Sequence[BaseGeometry]]
-_Edge = tuple[BaseGeometry, BaseGeometry]  # a side of the window, and that with any nodata that it cuts
+_Edges = dict[int, tuple[BaseGeometry, BaseGeometry]]  # by side: its line, and that with any nodata it cuts
 
 
 @dataclass(frozen=True)
@@ -70,11 +68,11 @@ def search_site_drainage(
         share = (1 - done) * max(window.cells / MAX_WINDOW_CELLS / 2, 0.1)
         grid = dem.grid.subgrid(window)
         heights = read_window(dem.read, window, Tiling(), progress.part(done, done))
-        has_nodata = _sides_with_nodata(heights)
+        borders = heights[0], heights[:, 0], heights[-1], heights[:, -1]
+        has_nodata = [np.isnan(line).any() for line in borders]
         culverts, streams = shapes_in("culverts", window), shapes_in("trout_streams", window)
-        drainage = find_window_drainage(
-            heights, grid, site, disturbed, culverts, streams, criteria, progress.part(done, done + share)
-        )
+        part = progress.part(done, done + share)
+        drainage = find_window_drainage(heights, grid, site, disturbed, culverts, streams, criteria, part)
         done += share
         if drainage is None:
             return WindowSearch(window, None)
@@ -82,10 +80,7 @@ def search_site_drainage(
         edges = _open_edges(dem, window, drainage, has_nodata)
         needed, wanted = _sides_to_grow(drainage, edges, grid.cell_x + grid.cell_y)
         # A pond cut by the window may overflow into one that is not, so one wider window must agree.
-        measures = [
-            astuple(replace(watershed.depression, id=0, parent=0, outlet_cell=0))
-            for watershed in drainage.containing
-        ]
+        measures = [watershed.depression.figures for watershed in drainage.containing]
         if measures and measures != previous_measures and not needed:
             wanted = set(edges)
         previous_measures = measures
@@ -97,19 +92,12 @@ def search_site_drainage(
         else:
             wider = margins
         if window_with(wider) == window:
-            return WindowSearch(
-                window, drainage, shapely.union_all([line for line, _ in edges.values()]), bool(needed)
-            )
+            open_edge = shapely.union_all([line for line, _ in edges.values()])
+            return WindowSearch(window, drainage, open_edge, bool(needed))
         margins, window = wider, window_with(wider)
 
 
-def _sides_with_nodata(heights: Heights) -> list[bool]:
-    return [bool(np.isnan(line).any()) for line in (heights[0], heights[:, 0], heights[-1], heights[:, -1])]
-
-
-def _open_edges(
-    dem: Dem, window: Window, drainage: WindowDrainage, has_nodata: list[bool]
-) -> dict[int, _Edge]:
+def _open_edges(dem: Dem, window: Window, drainage: WindowDrainage, has_nodata: list[np.bool_]) -> _Edges:
     """For each side beyond which the DEM goes on: its line, and that with any shore that may hang on it.
 
     Nodata that reaches a side may be a void that the window has cut, and not the DEM's edge.
@@ -127,15 +115,11 @@ def _open_edges(
     return edges
 
 
-def _sides_to_grow(
-    drainage: WindowDrainage, edges: dict[int, _Edge], reach: float
-) -> tuple[set[int], set[int]]:
+def _sides_to_grow(drainage: WindowDrainage, edges: _Edges, reach: float) -> tuple[set[int], set[int]]:
     """The sides on which the answer plainly depends, and those beyond which it might yet change."""
 
     def sides_near(shapes: list[BaseGeometry]) -> set[int]:
-        return {
-            side for side, (_, edge) in edges.items() if shapely.dwithin(edge, shapes or [None], reach).any()
-        }
+        return {side for side in edges if shapely.dwithin(edges[side][1], shapes or [None], reach).any()}
 
     def exits(paths: list[FlowPath]) -> list[BaseGeometry]:
         return [shapely.Point(path.points[-1]) for path in paths if path.ending == PathEnding.LEAVES_DEM]
@@ -143,13 +127,6 @@ def _sides_to_grow(
     def truncated(watersheds: list[Watershed]) -> list[BaseGeometry]:
         return [watershed.shape for watershed in watersheds if watershed.at_edge]
 
-    high = [
-        path for watershed, path in drainage.overflow if path.end_level_ft > watershed.depression.invert_ft
-    ]
-    near = [
-        path
-        for watershed, path in drainage.overflow
-        if path.end_level_ft > watershed.depression.outlet_ft - OVERFLOW_FALL_FT
-    ]
+    high = [path for source, path in drainage.overflow if path.end_level_ft > source.depression.invert_ft]
     needed = sides_near(exits(drainage.flow_paths + high) + truncated(drainage.containing))
-    return needed, sides_near(exits(near) + truncated(drainage.receiving))
+    return needed, sides_near(exits(drainage.overflow_that_may_back_up) + truncated(drainage.receiving))

@@ -5,7 +5,6 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -22,24 +21,17 @@ _RESUMED = "This run went on from where an earlier one was stopped."
 _OUTDATED = "An earlier run was stopped, but had other inputs or another version, so this one started afresh."
 
 
-@dataclass(frozen=True)
-class Checkpoint:
-    """The cache and the draft map of a run that can be resumed, with a note if an earlier run was found."""
-
-    cache: ArrayCache
-    draft: Path
-    notes: list[Note]
-
-
 def checkpoint_folder(out: Path, scratch_folder: Path | None = None) -> Path:
     return (scratch_folder or out.parent) / f"{out.name}.unfinished"
 
 
 @contextmanager
-def open_checkpoint(out: Path, resume_key: object, tiling: Tiling) -> Iterator[Checkpoint]:
-    """Open the folder of a run, keeping an earlier run's cache if it had the same `resume_key`.
+def open_checkpoint(
+    out: Path, resume_key: object, tiling: Tiling
+) -> Iterator[tuple[ArrayCache, Path, list[Note]]]:
+    """Yield a run's cache, its draft map and a note of any earlier run. Delete them if the block ends well.
 
-    The key is all that the cache's contents depend on. The folder is deleted only if the block ends well.
+    An earlier run's cache is kept if it had the same `resume_key`, which is all that its contents depend on.
     """
     folder = checkpoint_folder(out, tiling.scratch_folder)
     values = json.dumps([ENGINE_VERSION, tiling.tile_cells, tiling.block_tiles, resume_key], default=str)
@@ -54,7 +46,7 @@ def open_checkpoint(out: Path, resume_key: object, tiling: Tiling) -> Iterator[C
             notes = [Note(_RESUMED if earlier == digest else _OUTDATED)] if earlier else []
             _remove(folder, _DRAFT_FILE)
             try:
-                yield Checkpoint(cache, folder / _DRAFT_FILE, notes)
+                yield cache, folder / _DRAFT_FILE, notes
             except BaseException:
                 with suppress(OSError):
                     _remove(folder, _DRAFT_FILE)
@@ -79,13 +71,10 @@ def _open_locked(folder: Path) -> sqlite3.Connection:
     except sqlite3.Error as error:
         if database:
             database.close()
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            raise InputError(
-                f"Another run is making this map, in {folder}. Wait for it, or stop it."
-            ) from error
-        raise InputError(
-            f"Cannot use the unfinished work in {folder} ({error}). Delete that folder."
-        ) from error
+        is_busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+        busy = f"Another run is making this map, in {folder}. Wait for it, or stop it."
+        damaged = f"Cannot use the unfinished work in {folder} ({error}). Delete that folder."
+        raise InputError(busy if is_busy else damaged) from error
     return database
 
 

@@ -69,10 +69,8 @@ def read_shapes(path: Path | None, name: str, grid: Grid) -> tuple[list[BaseGeom
 
 def is_watershed_file(path: Path) -> bool:
     """Whether we made this map, whatever layers have been added. An office's own has the same layer names."""
-    has_our_fields = all(
-        field_names(path, layer) - {"fid", "geom"} == set(_FIELDS) for layer in (WATERSHEDS, INUNDATION)
-    )
-    return has_our_fields and last_row_id(path, COVERAGE) == 1
+    layers = (field_names(path, layer) - {"fid", "geom"} for layer in (WATERSHEDS, INUNDATION))
+    return all(fields == set(_FIELDS) for fields in layers) and last_row_id(path, COVERAGE) == 1
 
 
 def replaced_tables(path: Path) -> list[str]:
@@ -100,9 +98,7 @@ class WatershedWriter(ThreadPoolExecutor):
     def add(self, watersheds: list[Watershed], on_road: list[bool] | None) -> None:
         """Queue watersheds for writing. `on_road` is None where no roads were given."""
         self._pending += zip_longest(watersheds, on_road or ())
-        self._pending_bytes += sum(
-            len(watershed.shape_wkb) + len(watershed.inundation_wkb) for watershed in watersheds
-        )
+        self._pending_bytes += sum(len(found.shape_wkb) + len(found.inundation_wkb) for found in watersheds)
         is_writing = any(map(Future.running, self._writes))
         if self._pending_bytes > _MAX_PENDING_BYTES or not (self._is_large or is_writing):
             self._flush()
@@ -157,13 +153,10 @@ class WatershedWriter(ThreadPoolExecutor):
 
     def _write(self, layer: str, shapes: list[bytes], columns: Columns) -> None:
         arguments = (self._path, layer, shapes, columns, "MultiPolygon", self._crs)
-        self._writes.append(
-            self.submit(write_raw, *arguments, append=layer in self._created_layers, will_grow=True)
-        )
+        append = layer in self._created_layers
+        self._writes.append(self.submit(write_raw, *arguments, append=append, will_grow=True))
         self._created_layers.add(layer)
 
 
 def _multipolygon_wkb(shapes: list[BaseGeometry]) -> list[bytes]:
-    return [
-        (shapely.MultiPolygon([shape]) if shape.geom_type == "Polygon" else shape).wkb for shape in shapes
-    ]
+    return [(shapely.MultiPolygon([each]) if each.geom_type == "Polygon" else each).wkb for each in shapes]

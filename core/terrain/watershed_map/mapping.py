@@ -68,12 +68,11 @@ def map_closed_watersheds(
     road_shapes, road_notes = read_shapes(roads, "roads", grid)
 
     is_large = 4 * grid.full_window.cells > tiling.memory_bytes
-    run_notes = []
+    run_notes: list[Note] = []
     with ExitStack() as stack:
         if is_large:  # each pass reads the files again
             resume_key = _resume_key(dem, source, criteria, culvert_shapes)
-            checkpoint = stack.enter_context(open_checkpoint(out, resume_key, tiling))
-            cache, draft, run_notes = checkpoint.cache, checkpoint.draft, checkpoint.notes
+            cache, draft, run_notes = stack.enter_context(open_checkpoint(out, resume_key, tiling))
             read = source.resumable_reader(cache)
         else:
             draft = stack.enter_context(stage_file(out, is_watershed_file))
@@ -88,9 +87,8 @@ def map_closed_watersheds(
         cache.save()
 
         copy_other_layers(out, draft, but_for=replaced_tables(out))
-        file = stack.enter_context(
-            WatershedWriter(draft, grid.crs, criteria.curve_number, coverage.footprint, is_large)
-        )
+        file = WatershedWriter(draft, grid.crs, criteria.curve_number, coverage.footprint, is_large)
+        stack.enter_context(file)
         at_edge = on_road = 0
         road_index = RoadIndex(road_shapes, grid, cell_ft)
         for batch in watersheds.delineate(grid, coverage, progress.part(0.75, 1), with_overview=is_large):
@@ -106,14 +104,7 @@ def map_closed_watersheds(
 
     closed = watersheds.closure.closed
     tests = Counter(depression.test for depression in closed)
-    notes = [
-        *source.notes(),
-        *coverage.notes,
-        *culvert_notes,
-        *pass_notes,
-        *road_notes,
-        storm_note(criteria),
-    ]
+    notes = [*source.notes(), *coverage.notes, *culvert_notes, *pass_notes, *road_notes, storm_note(criteria)]
     if culverts is None and closed:
         notes.append(Note("No culverts were given, so a road fill over one shows as a dam."))
     return MappingSummary(
@@ -136,14 +127,8 @@ def _resume_key(dem: Path, source: Dem, criteria: WatershedCriteria, culverts: l
     """
     stats = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in dem_files(dem)]
     tiles = [(astuple(replace(tile.raster, path=Path())), tile.window) for tile in source.tiles]
-    return (
-        stats,
-        tiles,
-        astuple(source.grid),
-        source.feet_per_unit,
-        criteria.min_depth_ft,
-        [culvert.wkb for culvert in culverts],
-    )
+    pipes = [culvert.wkb for culvert in culverts]
+    return stats, tiles, astuple(source.grid), source.feet_per_unit, criteria.min_depth_ft, pipes
 
 
 def storm_note(criteria: WatershedCriteria) -> Note:

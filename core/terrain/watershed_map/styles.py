@@ -3,13 +3,7 @@
 from pathlib import Path
 
 from ...base.version import PACKAGE
-from ...gis.geopackage import (
-    has_only_styles_named,
-    index_field,
-    mark_as_nested,
-    set_default_styles,
-    transaction,
-)
+from ...gis import geopackage
 
 OVERVIEW = "closed_watersheds_overview"
 _STYLE_FILES = {
@@ -22,7 +16,7 @@ _SCALE_IN_STYLES, _CELL_FT_IN_STYLES = 12_000, 2  # where the overview takes ove
 
 
 def has_only_our_styles(path: Path) -> bool:
-    return has_only_styles_named(path, _STYLE_NAME)
+    return geopackage.has_only_styles_named(path, _STYLE_NAME)
 
 
 def add_styles_and_indexes(path: Path, cell_ft: float) -> None:
@@ -32,9 +26,9 @@ def add_styles_and_indexes(path: Path, cell_ft: float) -> None:
         layer: (PACKAGE / "styles" / name).read_text("utf-8").replace(f'"{_SCALE_IN_STYLES}"', scale)
         for layer, name in _STYLE_FILES.items()
     }
-    with transaction(path, "the map's styles could not be written") as database:
-        set_default_styles(database, _STYLE_NAME, styles)
+    with geopackage.transaction(path, "the map's styles could not be written") as database:
+        geopackage.set_default_styles(database, _STYLE_NAME, styles)
         # Without these, SQLite reads through each shape to reach the field after it.
         for layer in ("closed_watersheds", "inundation"):
-            index_field(database, layer, "parent")
-        mark_as_nested(database, "closed_watersheds")
+            geopackage.index_field(database, layer, "parent")
+        geopackage.mark_as_nested(database, "closed_watersheds")
