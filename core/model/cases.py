@@ -12,7 +12,8 @@ from ..base.formatting import format_date
 from ..base.parsing import snake_case
 from .events import Event, format_time
 
-_REVISION = re.compile(r"(?<=\w)_(rev|resub|amend|round|final).*")
+REVISION_WORDS = ("rev", "resub", "amend", "round", "final")  # how the ending of a resubmittal's name begins
+_REVISION = re.compile(rf"(?<=\w)_({'|'.join(REVISION_WORDS)}).*")
 
 
 class CaseStage(StrEnum):

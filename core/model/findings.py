@@ -254,12 +254,10 @@ class Finding:
             return FindingGroup.ATTENTION
         if self.judgment and not self.decided:
             return FindingGroup.JUDGMENT
-        return {
-            Status.FLAG: FindingGroup.ATTENTION,
-            Status.NOT_MET: FindingGroup.ATTENTION,
-            Status.UNKNOWN: FindingGroup.UNKNOWN,
-            Status.APPLIES: FindingGroup.APPLIES,
-        }.get(self.status, FindingGroup.CLEAR)
+        if self.status in (Status.FLAG, Status.NOT_MET):
+            return FindingGroup.ATTENTION
+        groups = {Status.UNKNOWN: FindingGroup.UNKNOWN, Status.APPLIES: FindingGroup.APPLIES}
+        return groups.get(self.status, FindingGroup.CLEAR)
 
     @property
     def computed_group(self) -> FindingGroup:

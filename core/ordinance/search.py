@@ -80,20 +80,14 @@ def build_index(clauses: Sequence[Clause]) -> SearchIndex:
         while above is not None:
             credit(headings[above], place, _IN_HEADING_ABOVE)
             above = parents[above]
-    return SearchIndex(
-        ids=list(places),
-        parents=parents,
-        by_anchor={clause.anchor: place for place, clause in enumerate(clauses)},
-        by_citation={
-            trim_punctuation(to_ascii(clause.citation)): places[clause.id] for clause in reversed(clauses)
-        },
-        points={
-            term: [(place, round(amount * rarity[term])) for place, amount in holders.items()]
-            for term, holders in worth.items()
-        },
-        names=names,
-        spellings=[word for word, _ in spellings.most_common()],
-    )
+    by_anchor = {clause.anchor: place for place, clause in enumerate(clauses)}
+    by_citation = {trim_punctuation(to_ascii(clause.citation)): places[clause.id] for clause in clauses[::-1]}
+    points = {
+        term: [(place, round(amount * rarity[term])) for place, amount in holders.items()]
+        for term, holders in worth.items()
+    }
+    commonest_first = [word for word, _ in spellings.most_common()]
+    return SearchIndex(list(places), parents, by_anchor, by_citation, points, names, commonest_first)
 
 
 def search(index: SearchIndex, query: str) -> tuple[list[int], str]:

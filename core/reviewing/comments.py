@@ -163,23 +163,15 @@ def information_request(review: Review) -> Comment | None:
     """One comment for all that is missing, however many findings wait."""
     if not (wanted := inputs_to_request(review)):
         return None
-    return Comment(
-        REQUEST_KEY,
-        "Information that we need",
-        "14.10(3)(a)",
-        "",
-        remedy="Tell or send us:",
-        number=review.numbers.get(REQUEST_KEY),
-        items=tuple(get_need(need).description for need in wanted),
-    )
+    request = Comment(REQUEST_KEY, "Information that we need", "14.10(3)(a)", "", remedy="Tell or send us:")
+    items = tuple(get_need(need).description for need in wanted)
+    return replace(request, number=review.numbers.get(REQUEST_KEY), items=items)
 
 
 def _missing_item_comments(review: Review) -> Iterator[Comment]:
     for item in review.checklist:
         if item.mark is CheckMark.MISSING:
             title = f"Missing: {load_catalog()[item.key].heading}"
-            text, remedy = (
-                item.reason or "The application does not include this.",
-                "Add it to the application.",
-            )
-            yield Comment(CHECKLIST_PREFIX + item.key, title, item.clause, text, remedy=remedy)
+            text = item.reason or "The application does not include this."
+            key = CHECKLIST_PREFIX + item.key
+            yield Comment(key, title, item.clause, text, remedy="Add it to the application.")

@@ -131,23 +131,17 @@ def _ledger_features(context: RuleContext) -> list[MapFeature]:
     """A feature for each part of the ledger. What is existing here is what the project leaves standing."""
     ledger = context.ledger
     left_standing = difference(ledger.standing, ledger.proposed)
-    parts: dict[str, BaseGeometry] = {
-        "before_2001": intersection(ledger.before_cutoff, left_standing),
-        "since_2001": intersection(ledger.since_cutoff, left_standing),
-        "undated": intersection(ledger.undated, left_standing),
-        "new": ledger.new,
-        "replaced": ledger.replaced,
-        "removed": ledger.removed,
-        "approved_permeable": ledger.approved_permeable,
+    kept = {
+        "before_2001": ("Kept, from before 2001", ledger.before_cutoff),
+        "since_2001": ("Kept, built since 2001", ledger.since_cutoff),
+        "undated": ("Kept, undated", ledger.undated),
     }
-    labels = LEDGER_LABELS | {
-        "before_2001": "Kept, from before 2001",
-        "since_2001": "Kept, built since 2001",
-        "undated": "Kept, undated",
-    }
+    parts = [(key, label, intersection(shape, left_standing)) for key, (label, shape) in kept.items()]
+    for key in ("new", "replaced", "removed", "approved_permeable"):
+        parts.append((key, LEDGER_LABELS[key], getattr(ledger, key)))
     return [
-        _feature(shape, "14.07(1)", part=key, label=labels[key], area_sqft=sqft(shape))
-        for key, shape in parts.items()
+        _feature(shape, "14.07(1)", part=key, label=label, area_sqft=sqft(shape))
+        for key, label, shape in parts
         if sqft(shape)
     ]
 

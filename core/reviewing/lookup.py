@@ -27,12 +27,10 @@ def sheet_findings(review: Review, topic: RuleTopic, brief: bool) -> list[Findin
     """The findings that an exhibit's sheet on a topic states. A `brief` sheet is a slide."""
 
     def is_stated(finding: Finding) -> bool:
-        return {
-            OnSheet.ALWAYS: True,
-            OnSheet.IN_FULL: not brief,
-            OnSheet.IN_FULL_OR_REMARKED: not brief or bool(finding.remarks),
-            OnSheet.IF_REMARKED: bool(finding.remarks),
-        }[RULES_BY_ID[finding.rule].on_sheet]
+        when = RULES_BY_ID[finding.rule].on_sheet
+        in_full = not brief and when in (OnSheet.IN_FULL, OnSheet.IN_FULL_OR_REMARKED)
+        is_remarked = bool(finding.remarks) and when in (OnSheet.IF_REMARKED, OnSheet.IN_FULL_OR_REMARKED)
+        return when is OnSheet.ALWAYS or in_full or is_remarked
 
     findings = filter(is_stated, findings_about(review, topic))
     return sorted(findings, key=lambda finding: RULES_BY_ID[finding.rule].on_sheet.value)
@@ -62,8 +60,5 @@ def permit_standards(review: Review, permit: str) -> list[Finding]:
 
 def unclaimed_exemptions(review: Review, permit: str) -> list[tuple[Finding, str]]:
     """Each exemption that may lift a permit but is neither claimed nor decided, and what to say of it."""
-    return [
-        (finding, advice)
-        for finding in permit_exemptions(review, permit)
-        if finding.judgment and not finding.decided and (advice := RULES_BY_ID[finding.rule].if_unclaimed)
-    ]
+    undecided = (f for f in permit_exemptions(review, permit) if f.judgment and not f.decided)
+    return [(finding, advice) for finding in undecided if (advice := RULES_BY_ID[finding.rule].if_unclaimed)]

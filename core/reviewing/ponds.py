@@ -43,10 +43,8 @@ def pond_checker(plan: Plan, progress: Progress) -> Callable[[RuleContext], Pond
         from ..hydrology.ponds.reading import read_pond_model
         from ..measures.ponds import compare_ponds_with_grade
 
-        storms_in, tolerance_pct = (
-            storm_depths_in(context.figures),
-            context.office.screening.peak_tolerance_pct,
-        )
+        storms_in = storm_depths_in(context.figures)
+        tolerance_pct = context.office.screening.peak_tolerance_pct
         try:
             model = read_pond_model(table, toml_key_namer("In the model"), with_plan=True)
             checked = check_model(model, context.runoff, storms_in, tolerance_pct, progress)

@@ -3,10 +3,10 @@
 from ..base.errors import DifferentProjectError, Remedy
 from ..base.parsing import snake_case
 from ..gis.shapes import intersection, sqft, vertex_digest
+from ..model.cases import REVISION_WORDS
 from ..model.review import Review
 
 _LEAST_SHARED = 0.5
-_REVISION_WORDS = ("rev", "resub", "amend", "round", "final")
 _SLIVER_SHARE = 0.05  # less is two neighbors' lines, drawn a little apart
 
 
@@ -50,7 +50,7 @@ def names_agree(first: str | None, second: str | None) -> bool | None:
         return None
     shorter, longer = sorted((snake_case(first), snake_case(second)), key=len)
     return shorter.replace("_", "") == longer.replace("_", "") or (
-        longer.startswith(f"{shorter}_") and longer.removeprefix(f"{shorter}_").startswith(_REVISION_WORDS)
+        longer.startswith(f"{shorter}_") and longer.removeprefix(f"{shorter}_").startswith(REVISION_WORDS)
     )
 
 

@@ -20,8 +20,8 @@ _SLIVER_SQFT = 10  # less new surface than this, beside replaced surface, is two
 
 
 @dataclass(frozen=True)
-class Bounds:
-    """What a figure is known to lie between. `most` is None where a missing input leaves it open."""
+class AreaRange:
+    """What an area is known to lie between. `most` is None where a missing input leaves it open."""
 
     least: float
     most: float | None
@@ -91,12 +91,12 @@ class RuleContext(Measurements):
         return self.ledger.older_removed_sqft if self.takes_reading("cumulative_impervious", "net") else 0
 
     @cached_property
-    def cumulative_range(self) -> Bounds:
+    def cumulative_range(self) -> AreaRange:
         """The least and the most that the impervious area added since 2001 can be, in square feet."""
         least, most = self.built_out_sqft, self.built_out_sqft + self.ledger.undated_standing_sqft
         if self.takes_reading("cumulative_impervious", "net"):
             least = max(0, least - self.ledger.undated_removed_sqft)
-        return Bounds(least, self.ledger.ground_sqft if self.impervious_needs or self.is_plat else most)
+        return AreaRange(least, self.ledger.ground_sqft if self.impervious_needs or self.is_plat else most)
 
     @property
     def allowance_sqft(self) -> int | None:

@@ -85,18 +85,13 @@ def _storage_faults(pond: RoutedPond) -> Iterator[Fault]:
             "raise the low point of the bank, or model it as a spillway",
         )
     if drawn.spill_ft is None:
-        yield (
-            f"the finished grade ends before it shows the whole bank of {pond.name}",
-            "send a finished grade that runs past the top of the bank",
-        )
+        fault = f"the finished grade ends before it shows the whole bank of {pond.name}"
+        yield fault, "send a finished grade that runs past the top of the bank"
 
 
 def _describe_rerouting(pond: RoutedPond, drawn: DrawnPond) -> str:
-    overtops = [
-        rerouted.years
-        for modeled, rerouted in zip(pond.storms, drawn.rerouted, strict=False)
-        if rerouted.overtopped and not modeled.overtopped
-    ]
+    pairs = zip(pond.storms, drawn.rerouted, strict=False)
+    overtops = [storm.years for modeled, storm in pairs if storm.overtopped and not modeled.overtopped]
     effects, flood = [], _flood_as_drawn(pond)
     if flood and pond.flood and flood.level.ours is not None and pond.flood_ft is not None:
         effects.append(
@@ -195,10 +190,8 @@ def _flood_faults(pond: RoutedPond, check: PondCheck) -> Iterator[Fault]:
     beside = [building for building in check.buildings if building.pond == pond.name]
     for building in beside:
         if building.above_flood_ft is not None and building.above_flood_ft <= 0:
-            opening = (
-                f"the lowest opening of {building.name}, at "
-                f"{format_hundredths(building.lowest_opening_ft)} ft"
-            )
+            opening_ft = format_hundredths(building.lowest_opening_ft)
+            opening = f"the lowest opening of {building.name}, at {opening_ft} ft"
             yield f"{opening}, is not above the water in {pond.name}", _RAISE_IT
     as_drawn = _flood_as_drawn(pond)
     for building in beside:

@@ -98,19 +98,14 @@ def _wrong_inputs(check: PondCheck, context: RuleContext) -> Iterator[str]:
 
 def differences_from_plan(area: ModelArea, context: RuleContext) -> Iterator[str]:
     """A clause for each of a subcatchment's area and curve number that differs from the plan's."""
-    comparisons = (
-        ModelComparison("", ComparedValue.AREA, "an area", area.acres, area.plan_acres, "acres"),
-        ModelComparison(
-            "", ComparedValue.CURVE_NUMBER, "a curve number", area.curve_number, area.plan_curve_number, ""
-        ),
-    )
-    for comparison in comparisons:
+    for kind, label, modeled, drawn, unit in (
+        (ComparedValue.AREA, "an area", area.acres, area.plan_acres, "acres"),
+        (ComparedValue.CURVE_NUMBER, "a curve number", area.curve_number, area.plan_curve_number, ""),
+    ):
+        comparison = ModelComparison("", kind, label, modeled, drawn, unit)
         if is_beyond_tolerance(comparison, context.office.screening):
-            yield (
-                f"{area.phase} development, {area.name} is modeled with {comparison.label} of "
-                f"{format_amount(comparison.declared, comparison.unit)}, where the plan gives "
-                f"{format_amount(comparison.ours, comparison.unit)}"
-            )
+            amounts = f"{format_amount(modeled, unit)}, where the plan gives {format_amount(drawn, unit)}"
+            yield f"{area.phase} development, {area.name} is modeled with {label} of {amounts}"
 
 
 def _peaks(check: PondCheck) -> Iterator[tuple[str, str, Phase, list[tuple[int, Peak]]]]:

@@ -55,11 +55,8 @@ def _describe_rises(outfall: Outfall) -> str:
     ]
     higher = f"by our routing, the peak that leaves at {outfall.name} is higher than before development"
     words = [f"{higher}: {format_list(peaks)}"] if peaks else []
-    as_drawn = [
-        storm.years
-        for storm in outfall.storms
-        if storm.rises is False and (storm.as_drawn_cfs or 0) > (storm.before.ours or 0)
-    ]
+    held = (storm for storm in outfall.storms if storm.rises is False)
+    as_drawn = [storm.years for storm in held if (storm.as_drawn_cfs or 0) > (storm.before.ours or 0)]
     if as_drawn:
         words.append(
             f"with only the storage that is drawn, the peak at {outfall.name} is "

@@ -182,14 +182,10 @@ def runoff_drainage_areas(context: RuleContext, findings: Findings) -> RuleResul
     if not any(faults.values()):
         return RuleResult(Status.MET, "The drainage areas cover the site, and do not overlap.")
     words = format_list(fault.format(format_sqft(area)) for fault, area in faults.items() if area)
-    return RuleResult(
-        Status.FLAG,
-        f"The drainage areas {words}.",
-        runoff.left_out_sqft or runoff.overlap_sqft,
-        unit="sq ft",
-        shape=union(shape for shape in (runoff.overlap_shape, runoff.left_out_shape) if shape),
-        remedy=_REDRAW if may_need_stormwater_permit(findings) else "",
-    )
+    message, area_sqft = f"The drainage areas {words}.", runoff.left_out_sqft or runoff.overlap_sqft
+    shape = union(filter(None, (runoff.overlap_shape, runoff.left_out_shape)))
+    remedy = _REDRAW if may_need_stormwater_permit(findings) else ""
+    return RuleResult(Status.FLAG, message, area_sqft, unit="sq ft", shape=shape, remedy=remedy)
 
 
 @rule(

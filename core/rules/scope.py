@@ -20,15 +20,10 @@ def common_plan(context: RuleContext, findings: Findings) -> RuleResult:
 def whole_site(context: RuleContext, findings: Findings) -> RuleResult | None:
     if not was_found_to_apply(findings["common_plan"]):
         return None
-    return RuleResult(
-        Status.FLAG,
-        "The reviewer found this to be part of a larger plan, so its figures are only part of the site's.",
-        to_applicant=(
-            "What you sent is part of a larger common plan, and the ordinance measures all of that as one "
-            "site."
-        ),
-        remedy="Send the whole common plan, with every phase, as the site.",
-    )
+    found = "The reviewer found this to be part of a larger plan, so its figures are only part of the site's."
+    why = "What you sent is part of a larger common plan, and the ordinance measures all of that as one site."
+    remedy = "Send the whole common plan, with every phase, as the site."
+    return RuleResult(Status.FLAG, found, to_applicant=why, remedy=remedy)
 
 
 @rule(

@@ -107,11 +107,8 @@ def rate_control(context: RuleContext, findings: Findings) -> RuleResult:
 @rule("Stable outlets", "14.12(2)(d)", RuleKind.STORMWATER_STANDARD)
 @with_stormwater_permit
 def stable_outlets(context: RuleContext, findings: Findings) -> RuleResult:
-    return RuleResult(
-        Status.APPLIES,
-        "Water must leave by outlets that can carry it without eroding, both at the site and where it ends "
-        "up.",
-    )
+    duty = "Water must leave by outlets that can carry it without eroding"
+    return RuleResult(Status.APPLIES, f"{duty}, both at the site and where it ends up.")
 
 
 @rule(
