@@ -44,7 +44,7 @@ def _dimension(shape: BaseGeometry) -> int:
 
 
 def polygons_only(shape: BaseGeometry) -> BaseGeometry:
-    """The polygons of a shape, without any lines or points."""
+
     return _keep_dimension(shape, 2)
 
 
@@ -126,7 +126,7 @@ def sqft(shape: BaseGeometry) -> int:
 
 
 def padded_bounds(shape: BaseGeometry, margin_ft: float) -> tuple[float, float, float, float]:
-    """A shape's bounds, widened by a margin."""
+
     west, south, east, north = shape.bounds
     return west - margin_ft, south - margin_ft, east + margin_ft, north + margin_ft
 

@@ -1,6 +1,7 @@
 """The one place that reads and writes vector files, on pyogrio or else fiona."""
 
 import os
+import struct
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from shapely.geometry.base import BaseGeometry
 from ..base.arrays import GeometryArray
 from . import path_workaround
 from .geopackage import Columns, last_row_id
-from .multipatch import multipatch_footprint
+from .shapes import union
 from .thread_scope import ignore_warnings, pyogrio_options
 
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ Bounds = tuple[float, float, float, float]
 
 ARC_STEP_DEGREES = 0.05  # GDAL's own 4 degrees reads a 20,005 sq ft circle as 19,989
 MIN_INDEXED_FEATURES = 100
+_FACE_TYPES = {3, 17}  # a polygon and a triangle, by their codes in well-known binary
+_COLLECTION_TYPES = {6, 7, 15, 16}
 
 
 @dataclass(frozen=True)
@@ -143,9 +146,28 @@ def _read_with_pyogrio(path: Path, layer: str | None) -> RawLayer:
     closes_rings = not shapely.__version__.startswith("2.0.")
     shapes = shapely.from_wkb(blobs, on_invalid="fix" if closes_rings else "ignore")
     for row in np.flatnonzero(shapely.is_missing(shapes)):
-        shapes[row] = blobs[row] and multipatch_footprint(blobs[row])
+        shapes[row] = blobs[row] and _multipatch_footprint(blobs[row])
     unreadable = int(shapely.is_missing(shapes).sum()) - sum(blob is None for blob in blobs)
     return RawLayer(shapes, columns, metadata["crs"], unreadable)
+
+
+def _multipatch_footprint(wkb: bytes) -> BaseGeometry | None:
+    """The ground under Esri's multipatch, whose WKB faces GEOS does not read. None for any other shape."""
+    faces, offset = [], 0
+    try:
+        while offset < len(wkb):
+            byte_order = "<" if wkb[offset] else ">"
+            kind, count = struct.unpack_from(f"{byte_order}II", wkb, offset + 1)
+            start, offset = offset, offset + 9
+            if kind in _FACE_TYPES:
+                for _ in range(count):
+                    offset += 4 + 16 * struct.unpack_from(f"{byte_order}I", wkb, offset)[0]
+                faces.append(struct.pack(f"{byte_order}BI", wkb[start], 3) + wkb[start + 5 : offset])
+            elif kind not in _COLLECTION_TYPES:
+                return None
+        return union(shapely.make_valid(shapely.from_wkb(faces))) if faces else None
+    except (struct.error, shapely.errors.ShapelyError):
+        return None
 
 
 def _read_with_fiona(path: Path, layer: str | None) -> RawLayer:

@@ -129,9 +129,8 @@ class Surroundings:
         drawn = self._coverage.get(name)
         if drawn is None:
             return True
-        if sqft(difference(shape, drawn)) > 0:
-            return False
-        return not around_ft or drawn.boundary.distance(shape) >= around_ft
+        is_inside = not sqft(difference(shape, drawn))
+        return is_inside and (not around_ft or drawn.boundary.distance(shape) >= around_ft)
 
 
 def _municipality(feature: Feature) -> Municipality:

@@ -63,7 +63,7 @@ class Window(NamedTuple):
         return slice(top, bottom), slice(left, right)
 
     def contains(self, row: _Numbers, column: _Numbers) -> BoolArray:
-        """Whether each cell is in the window."""
+
         return (row >= self.top) & (row < self.bottom) & (column >= self.left) & (column < self.right)
 
     def split(self, rows: int, columns: int) -> list["Window"]:

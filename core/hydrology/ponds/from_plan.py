@@ -109,7 +109,9 @@ def model_areas(given: PondModel, model: PondModel, plan: PlanAreas) -> Iterator
     """Each subcatchment as it was routed, beside the plan's area of the same name."""
     after = Phase.AFTER, given.subcatchments, model.subcatchments
     for phase, stated, used in (after, (Phase.BEFORE, given.before, model.before)):
-        for name, area in ((name, area) for name, area in used.items() if is_routable(area)):
+        for name, area in used.items():
+            if not is_routable(area):
+                continue
             drawn = plan.condition(name, phase)
             from_plan = name not in stated or not stated[name].parts
             yield ModelArea(

@@ -188,12 +188,10 @@ def _declared(keys: Keys, node: Node) -> DeclaredResults:
     for key in ("peaks_pre_cfs", "peaks_post_cfs"):
         if key in keys and node.to is not None:
             raise keys.error(key, "is only for a point where water leaves the site. Move it to one.")
-    return DeclaredResults(
-        read_by_storm(keys, "peaks_pre_cfs", limits.PEAK_CFS),
-        read_by_storm(keys, "peaks_post_cfs", limits.PEAK_CFS),
-        read_by_storm(keys, "peaks_released_cfs", limits.PEAK_CFS),
-        read_by_storm(keys, "peak_elevations_ft", limits.ELEVATION_FT),
-    )
+    flow_keys = ("peaks_pre_cfs", "peaks_post_cfs", "peaks_released_cfs")
+    flows = {key: read_by_storm(keys, key, limits.PEAK_CFS) for key in flow_keys}
+    levels = read_by_storm(keys, "peak_elevations_ft", limits.ELEVATION_FT)
+    return DeclaredResults(**flows, peak_elevations_ft=levels)
 
 
 def _outlets(pond: Keys) -> dict[str, Outlet]:

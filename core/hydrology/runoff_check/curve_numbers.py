@@ -85,13 +85,10 @@ class CurveNumberOverlay:
         baseline = ground.impervious_today if back_to_2001 is False else ground.impervious_before_2001
         if baseline is None:
             return [(self._extent, _NO_EXISTING)]
-        layers: Zones[Cover] = []
+        layers: Zones[Cover] = [(union([baseline]), IMPERVIOUS)]
         if back_to_2001 is None:
-            changed = [shape for shape, _ in self._stated_for_2001()]
-            layers += [(intersection(union([baseline]), self._today), IMPERVIOUS)]
-            layers += [(union([baseline, self._today, *changed]), _NO_BASELINE)]
-        else:
-            layers += [(union([baseline]), IMPERVIOUS)]
+            changed = union([baseline, self._today, *(shape for shape, _ in self._stated_for_2001())])
+            layers = [(intersection(union([baseline]), self._today), IMPERVIOUS), (changed, _NO_BASELINE)]
         earlier = self._reconciled(covers.before)
         if back_to_2001:
             layers += [(union([ground.impervious_undated]), _UNDATED), *self._stated_for_2001()]

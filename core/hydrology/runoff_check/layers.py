@@ -38,9 +38,8 @@ def parse_phase(text: str) -> Phase | None:
     first = snake_case(text).partition("_")[0]
     if first in ("before", "pre", "predevelopment", "existing", "exist", "ex"):
         return Phase.BEFORE
-    if first in ("after", "post", "postdevelopment", "proposed", "prop", "pr"):
-        return Phase.AFTER
-    return None
+    is_after = first in ("after", "post", "postdevelopment", "proposed", "prop", "pr")
+    return Phase.AFTER if is_after else None
 
 
 def find_field(fields: Mapping[str, str], *names: str) -> str | None:

@@ -108,14 +108,9 @@ def find_closed_depressions(
         for index in listed
     ]
     by_id = [OUTSIDE, *listed]
-    return ClosedDepressions(
-        closed=closed,
-        drains_to=drains_to[: tree.basins],
-        pond_in=pond_in,
-        spill_level=full_at[: tree.basins],
-        overflows_to=drains_to[tree.overflow[by_id]],
-        outlet=tree.outlet[by_id],
-    )
+    overflows_to = drains_to[tree.overflow[by_id]]
+    drains_to, spill_level = drains_to[: tree.basins], full_at[: tree.basins]
+    return ClosedDepressions(closed, drains_to, pond_in, spill_level, overflows_to, tree.outlet[by_id])
 
 
 def _test_depressions(

@@ -59,11 +59,9 @@ def snap_culverts(
     if ends_on_nodata:
         notes.append(Note(f"Culverts with an end beyond the ground read ({ends_on_nodata:,}) were left out."))
     ordered = sorted(placed)
-    return CulvertPasses(
-        np.array([upper.cell for upper, _ in ordered], np.int64),
-        np.array([lower.cell for _, lower in ordered], np.int64),
-        np.array([upper.height for upper, _ in ordered], np.float32),
-    ), notes
+    upper = np.array([high.cell for high, _ in ordered], np.int64)
+    lower = np.array([low.cell for _, low in ordered], np.int64)
+    return CulvertPasses(upper, lower, np.array([high.height for high, _ in ordered], np.float32)), notes
 
 
 def _possible_ends(part: BaseGeometry, reach: float) -> list[tuple[_XY, _XY]]:

@@ -105,21 +105,14 @@ def find_window_drainage(
         if closure.outermost[number] == number
         for path in follower.follow(_last_overflow(number, closure, router, grid))
     ]
-    return WindowDrainage(
-        grid=grid,
-        coverage=coverage,
-        containing=[outlined[number] for number in holding],
-        receiving=[outlined[number] for number in receiving],
-        flow_paths=follower.follow(starts),
-        overflow=overflow,
-        notes=[*coverage.notes, *notes],
-    )
+    containing, below = [outlined[number] for number in holding], [outlined[number] for number in receiving]
+    paths = follower.follow(starts)
+    return WindowDrainage(grid, coverage, containing, below, paths, overflow, [*coverage.notes, *notes])
 
 
 def _cells_under(shape: BaseGeometry, grid: Grid, router: FlowRouter) -> IntArray:
     """The cells with data that a shape touches, in order."""
-    window = None if shape.is_empty else grid.window_over(shape).intersection(grid.full_window)
-    if window is None or not window.cells:
+    if shape.is_empty or not (window := grid.window_over(shape).intersection(grid.full_window)).cells:
         return np.empty(0, np.int64)
     row, column = np.nonzero(cell_coverage(shape, grid.subgrid(window)) > 1e-4)
     cells = router.cell_at(row + window.top, column + window.left)
