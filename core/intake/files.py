@@ -43,6 +43,16 @@ def suffix_of(name: str) -> str:
     return PurePosixPath(name).suffix.lower()
 
 
+def read_head(path: Path, size: int) -> bytes:
+    """A file's first bytes, of which there may be fewer than `size`."""
+    with path.open("rb") as file:
+        return file.read(size)
+
+
+def unreadable_shapes_error(where: str) -> InputError:
+    return InputError(f"{where} is damaged: some of its shapes cannot be read. Export it again.")
+
+
 def is_takeoff(name: str) -> bool:
     return name.lower().removesuffix(".txt").endswith("takeoff.toml")
 
@@ -51,9 +61,8 @@ def takeoff_companions(path: Path) -> list[Path]:
     """For a PDF or a takeoff, the takeoffs and the PDFs in its folder that go with it."""
     if not (is_takeoff(path.name) or suffix_of(path.name) == ".pdf"):
         return []
-    names = sorted(
-        name for names in _names_in(path.parent).values() for name in names if not is_system_file(name)
-    )
+    listed = (name for spellings in _names_in(path.parent).values() for name in spellings)
+    names = sorted(name for name in listed if not is_system_file(name))
     pdfs, found = [name for name in names if suffix_of(name) == ".pdf"], []
     for takeoff in filter(is_takeoff, names):
         text = ""
@@ -67,19 +76,13 @@ def takeoff_companions(path: Path) -> list[Path]:
 
 def is_system_file(part: str) -> bool:
     """Whether a file or folder was left by an operating system, an open program or an unfinished write."""
-    lower = part.lower()
-    return (
-        lower in _SYSTEM_NAMES
-        or lower.startswith(("._", ".writing-", "~$", ".~lock"))
-        or lower.endswith((".gpkg-shm", ".lock"))
-    )
+    lower, prefixes = part.lower(), ("._", ".writing-", "~$", ".~lock")
+    return lower in _SYSTEM_NAMES or lower.startswith(prefixes) or lower.endswith((".gpkg-shm", ".lock"))
 
 
 def without_review_outputs(names: Collection[str]) -> list[str]:
     """The names, less the outputs of any review that was written among them."""
-    folders = [
-        name.removesuffix("review.json") for name in names if PurePosixPath(name).name == "review.json"
-    ]
+    folders = [name.removesuffix("review.json") for name in names if f"/{name}".endswith("/review.json")]
     return [
         name
         for name in names
@@ -98,9 +101,8 @@ def received_files(paths: Paths) -> Mapping[str, Path]:
                     raise InputError(f"Two of the files are named {name}. Rename one.")
                 limits.check_limit(len(found), limits.MOST_FILES, "files", path.name)
     except OSError as error:
-        raise InputError(
-            f"Cannot read {error.filename}: {error.strerror}. Check that you may open it."
-        ) from error
+        advice = "Check that you may open it."
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}. {advice}") from error
     return {name: found[name] for name in without_review_outputs(sorted(found))}
 
 

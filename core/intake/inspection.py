@@ -18,8 +18,8 @@ from .documents.application import Application, format_fact
 from .files import Paths
 from .plan_reader import IntakeSettings, PlanReader
 from .submission import Submission, open_submission
-from .takeoff.candidates import CandidateKind, PickSource
-from .takeoff.picks import CandidatesByKind, PickNeededError, format_candidates
+from .takeoff.candidates import Candidate, CandidateKind, PickSource
+from .takeoff.picks import CandidatesByKind, Drawings, PickNeededError, format_candidates
 
 if TYPE_CHECKING:
     from .takeoff.pdf.replay import TakeoffReplay
@@ -47,9 +47,7 @@ class Inspection:
     pick_sources: tuple[PickSource, ...] = field(default=(), compare=False)
     candidates: CandidatesByKind = field(default_factory=dict, compare=False)
     unsettled_roles: tuple[Role, ...] = ()  # the roles that picks would settle
-    shapes: Mapping[Role, Sequence[BaseGeometry]] = field(
-        default_factory=dict, compare=False
-    )  # as read, in feet
+    shapes: Mapping[Role, Sequence[BaseGeometry]] = field(default_factory=dict, compare=False)  # in feet
     stated_areas: tuple[str, ...] = ()  # the areas that the drawings state, in their own words
     pdfs: tuple[str, ...] = ()
     replay: "TakeoffReplay | None" = field(default=None, compare=False)  # of a takeoff from them
@@ -60,38 +58,20 @@ class Inspection:
         return bool(self.replay or (self.pdfs and self.problem and not self.pick_sources))
 
     def with_refusal(self, refusal: InputError) -> "Inspection":
-        """A copy that records the refusal."""
         roles = refusal.roles if isinstance(refusal, PickNeededError) else ()
         return replace(self, problem=str(refusal), problem_in_dock=refusal.in_dock, unsettled_roles=roles)
 
     def as_json(self) -> dict[str, Any]:
         candidates = {
-            kind.value: [
-                {
-                    "id": candidate.id,
-                    "sqft": candidate.sqft,
-                    "bounds": list(candidate.shape.bounds),
-                    "why": "; ".join(candidate.reasons),
-                }
-                | {"surface": candidate.surface or None, "file": file}
-                for file, candidate in self.candidates.get(kind, ())
-            ]
+            kind.value: [_candidate_json(*offer) for offer in self.candidates.get(kind, ())]
             for kind in CandidateKind
         }
+        layer_keys = ("name", "file", "role", "features", "crs")
         return {
             "name": self.name,
             "candidates": candidates,
             "stated": list(self.stated_areas),
-            "layers": [
-                {
-                    "name": layer.name,
-                    "file": layer.file,
-                    "role": layer.role,
-                    "features": layer.features,
-                    "crs": layer.crs,
-                }
-                for layer in self.layers
-            ],
+            "layers": [{key: getattr(layer, key) for key in layer_keys} for layer in self.layers],
             "notes": [note.text for note in self.notes],
             "problem": self.problem,
             "site_sqft": self.site_sqft,
@@ -102,18 +82,14 @@ class Inspection:
         lines = []
         for role, most in _MOST_LISTED.items() if any(self.candidates.values()) else ():
             title = "impervious areas" if most > 5 else f"the {ROLE_LABELS[role].lower()}"
-            lines += [
-                f"Likeliest shapes for {title}",
-                *(_wrap(line, "  ") for line in format_candidates(self.candidates, role, most)),
-            ]
+            lines.append(f"Likeliest shapes for {title}")
+            lines += [_wrap(line, "  ") for line in format_candidates(self.candidates, role, most)]
         return [*lines, _wrap(_HOW_TO_PICK, "")] if lines else []
 
     def as_text(self) -> str:
-        facts = [
-            f"  {key} = {format_fact(value)}"
-            for key, value in self.application.facts.items()
-            if key in FACT_SPECS
-        ]
+        stated = self.application.facts
+        facts = [f"  {key} = {format_fact(stated[key])}" for key in stated if key in FACT_SPECS]
+        areas = [f"  {words}" for words in self.stated_areas]
         notes = [
             _wrap(note.text + _area_changed(note), "  ! " if note.prominent else "  - ")
             for note in sorted(self.notes, key=lambda note: not note.prominent)
@@ -121,21 +97,28 @@ class Inspection:
         if self.problem:
             verdict = f"A review would refuse it. {self.problem}"
         else:
-            verdict = (
-                f"It can be reviewed: the site is {self.site_sqft:,} sq ft, "
-                f"and {self.disturbed_sqft:,} sq ft is disturbed."
-            )
+            site, disturbed = f"{self.site_sqft:,} sq ft", f"{self.disturbed_sqft:,} sq ft"
+            verdict = f"It can be reviewed: the site is {site}, and {disturbed} is disturbed."
         sections = [
             [f"Layers in {self.name}", *_layer_table(self.layers)] if self.layers else [],
             ["Facts", *(facts or ["  None stated."])] if self.layers else [],
             ["Notes (! could change an answer)", *notes] if notes else [],
-            ["Areas that the drawing states", *(f"  {words}" for words in self.stated_areas)]
-            if self.stated_areas
-            else [],
+            ["Areas that the drawing states", *areas] if areas else [],
             self._candidate_lines(),
             [verdict],
         ]
         return "\n\n".join("\n".join(lines) for lines in sections if lines)
+
+
+def _candidate_json(file: str, candidate: Candidate) -> dict[str, Any]:
+    return {
+        "id": candidate.id,
+        "sqft": candidate.sqft,
+        "bounds": list(candidate.shape.bounds),
+        "why": "; ".join(candidate.reasons),
+        "surface": candidate.surface or None,
+        "file": file,
+    }
 
 
 def inspect_submission(paths: Paths, settings: IntakeSettings, progress: Progress = SILENT) -> Inspection:
@@ -146,41 +129,30 @@ def inspect_submission(paths: Paths, settings: IntakeSettings, progress: Progres
             inspection = _inspect(submission, reader, progress.part(0.4, 0.6))
             inspection = replace(inspection, pdfs=submission.pdf_names, replay=reader.replay)
             if reader.replay:
-                return _with_sheets(inspection, reader.replay)
-            return _with_drawings(inspection, reader, settings.lists_candidates, progress.part(0.6, 1))
+                _ = reader.replay.scale_check  # here, and not on the dock's own thread
+                return _with_sources(inspection, reader.replay.unplaced_views)
+            searches = settings.lists_candidates
+            return _with_drawings(inspection, reader.drawings, searches, progress.part(0.6, 1))
     except InputError as refusal:
         return Inspection().with_refusal(refusal)
 
 
-def _with_sheets(inspection: Inspection, replay: "TakeoffReplay") -> Inspection:
-    stated = dict.fromkeys(area.quote for view in replay.unplaced_views for area in view.stated_areas)
-    _ = replay.scale_check  # here, and not on the dock's own thread
-    return replace(inspection, pick_sources=replay.unplaced_views, stated_areas=tuple(stated)[:_MOST_STATED])
-
-
-def _with_drawings(
-    inspection: Inspection, reader: PlanReader, searches: bool, progress: Progress
-) -> Inspection:
-    try:
-        views = reader.drawings.views(progress.part(0, 0.3))
-        offers = reader.drawings.candidates(progress.part(0.3, 1)) if searches and views else {}
-    except InputError as refusal:
-        return replace(
-            inspection,
-            notes=(*inspection.notes, Note(f"No shapes can be offered. {refusal}", prominent=True)),
-        )
-    notes = [
-        note for view in views for note in view.notes if inspection.problem and not reader.drawings.placement
-    ]
-    notes += [Note(view.skipped_layers_message) for view in views if searches and view.skipped_layers_message]
+def _with_sources(inspection: Inspection, views: tuple[PickSource, ...]) -> Inspection:
     stated = dict.fromkeys(area.quote for view in views for area in view.stated_areas)
-    return replace(
-        inspection,
-        pick_sources=views,
-        candidates=offers,
-        stated_areas=tuple(stated)[:_MOST_STATED],
-        notes=tuple(dict.fromkeys([*inspection.notes, *notes])),
-    )
+    return replace(inspection, pick_sources=views, stated_areas=tuple(stated)[:_MOST_STATED])
+
+
+def _with_drawings(found: Inspection, drawings: Drawings, searches: bool, progress: Progress) -> Inspection:
+    notes = list(found.notes)
+    try:
+        views = drawings.views(progress.part(0, 0.3))
+        offers = drawings.candidates(progress.part(0.3, 1)) if searches and views else {}
+    except InputError as refusal:
+        return replace(found, notes=(*notes, Note(f"No shapes can be offered. {refusal}", prominent=True)))
+    if found.problem and not drawings.placement:
+        notes += [note for view in views for note in view.notes]
+    notes += [Note(view.skipped_layers_message) for view in views if searches and view.skipped_layers_message]
+    return replace(_with_sources(found, views), candidates=offers, notes=tuple(dict.fromkeys(notes)))
 
 
 def _inspect(submission: Submission, reader: PlanReader, progress: Progress) -> Inspection:
@@ -193,9 +165,8 @@ def _inspect(submission: Submission, reader: PlanReader, progress: Progress) -> 
     try:
         plan = reader.read(progress)
     except InputError as refusal:
-        return Inspection(submission.name, reader.layer_uses(), application, reader.notes()).with_refusal(
-            refusal
-        )
+        inspection = Inspection(submission.name, reader.layer_uses(), application, reader.notes())
+        return inspection.with_refusal(refusal)
     areas = whole_sqft(plan.site.area), whole_sqft(plan.disturbed.area)
     shapes = {
         Role.SITE: plan.lots,
@@ -213,16 +184,13 @@ def _area_changed(note: Note) -> str:
 
 
 def _wrap(text: str, bullet: str) -> str:
-    return textwrap.fill(
-        text, 100, initial_indent=bullet, subsequent_indent="    " if bullet else "", break_on_hyphens=False
-    )
+    indent = "    " if bullet else ""
+    return textwrap.fill(text, 100, initial_indent=bullet, subsequent_indent=indent, break_on_hyphens=False)
 
 
 def _layer_table(layers: tuple[LayerUse, ...]) -> list[str]:
     rows = [("Layer", "Role", "Features", "File", "Read as")]
-    rows += [
-        (layer.name, layer.role or "(not used)", f"{layer.features:,}", layer.file, layer.crs)
-        for layer in sorted(layers, key=lambda layer: layer.role is None)
-    ]
+    for layer in sorted(layers, key=lambda layer: layer.role is None):
+        rows.append((layer.name, layer.role or "(not used)", f"{layer.features:,}", layer.file, layer.crs))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -1,5 +1,7 @@
 """How much a submission may hold. Each limit lies far above a real plan."""
 
+from pathlib import Path
+
 from ..base.errors import InputError
 
 MOST_FILES = 10_000
@@ -22,7 +24,17 @@ WIDEST_VERTEX_BYTES = 32  # x, y, z and m
 def check_limit(amount: float, most: int, what: str, where: str) -> None:
     """Refuse more than `most` of `what` (a plural) in the file or layer named by `where`."""
     if amount > most:
-        raise InputError(
-            f"{where} is over the limit of {most:,} {what}. Send only the layers that the review needs, "
-            "cut to the site and its surroundings."
-        )
+        advice = "Send only the layers that the review needs, cut to the site and its surroundings."
+        raise InputError(f"{where} is over the limit of {most:,} {what}. {advice}")
+
+
+def check_size(path: Path, most_bytes: int, where: str) -> None:
+    check_limit(path.stat().st_size, most_bytes, "bytes", where)
+
+
+def check_features(count: int, where: str) -> None:
+    check_limit(count, MOST_FEATURES, "features", where)
+
+
+def check_vertices(count: float, where: str) -> None:
+    check_limit(count, MOST_VERTICES, "vertices", where)

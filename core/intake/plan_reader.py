@@ -1,6 +1,6 @@
 """From an open submission to a Plan."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -21,15 +21,15 @@ from ..model.notes import Note
 from ..model.plan import GRADE_ROLES, IMPERVIOUS_ROLES, ROLE_LABELS, Feature, LayerUse, Plan, Role
 from ..model.takeoff import Takeoff
 from .layers.cleaning import LOT_ROLES, CleanLayer, LayerReader, layer_label
-from .layers.coordinates import UNIT_NAMES
+from .layers.coordinates import UNIT_NAMES, CoordinateSettings
 from .layers.grades import place_tin
-from .layers.matching import RoleMatcher
+from .layers.matching import LayerNamesByRole, RoleMatcher
 from .layers.off_plan import drop_detached
 from .layers.outlines import LotContext
 from .layers.repair import HAIRLINE_FT
 from .layers.role_layers import RoleLayers, check_coordinate_systems
 from .layers.site import COUNTY_SITE_NAME, Site, build_site, county_site_layer
-from .layers.source import SourceLayer
+from .layers.source import LayersByRole, SourceLayer
 from .submission import Submission
 from .takeoff.picks import Drawings, PickNeededError
 
@@ -43,10 +43,10 @@ _REQUIRED_ROLES = (*LOT_ROLES, Role.DISTURBED)
 class IntakeSettings:
     """The reviewer's and the office's choices on how a submission is read."""
 
-    layers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by role; () means none
+    layers: LayerNamesByRole = field(default_factory=dict)  # () means none
     units: str | None = None  # of a plan in local coordinates
     extent_ft: tuple[float, float, float, float] = COUNTY_EXTENT_FT
-    office_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # more names for each role
+    office_names: LayerNamesByRole = field(default_factory=dict)  # more names for each role
     allow_empty_disturbed: bool = False
     takeoff: Takeoff = field(default_factory=Takeoff)
     dwg2dxf: Path | None = None
@@ -59,27 +59,21 @@ def read_plan(submission: Submission, settings: IntakeSettings, progress: Progre
     """Read a submission's plan, with the pictures of any PDF sheets that it was taken off."""
     reader = PlanReader(submission, settings)
     plan = reader.read(progress)
-    if reader.replay is None:
-        return plan
-    return replace(
-        plan, taken_off=reader.replay.summary(), pictures=reader.replay.pictures(progress.part(1, 1))
-    )
+    if replay := reader.replay:
+        return replace(plan, taken_off=replay.summary(), pictures=replay.pictures(progress.part(1, 1)))
+    return plan
 
 
 class PlanReader:
-    """Reads one submission's plan.
-
-    It keeps what it has found, so that the layers and notes can be shown after a refusal too.
-    """
+    """Reads one submission's plan. It keeps the layers and notes so far, to be shown after a refusal too."""
 
     def __init__(self, submission: Submission, settings: IntakeSettings) -> None:
         self._submission, self._settings = submission, settings
-        self._reader = LayerReader(settings.units, settings.extent_ft, settings.takeoff.placement)
-        self.drawings = Drawings(
-            submission.layers, settings.units, settings.extent_ft, settings.takeoff.placement
-        )
+        self._coordinates = CoordinateSettings(settings.extent_ft, settings.units, settings.takeoff.placement)
+        self._reader = LayerReader(self._coordinates)
+        self.drawings = Drawings(submission.layers, self._coordinates)
         self.replay: TakeoffReplay | None = None  # of a takeoff from PDF sheets
-        self._picked: dict[Role, list[SourceLayer]] = {}
+        self._picked: LayersByRole = {}
         self._matcher = RoleMatcher(submission.layers, self._reader, self._county_site)
         self._layers = RoleLayers()
         self._notes: list[Note] = []
@@ -87,13 +81,15 @@ class PlanReader:
     def layer_uses(self) -> tuple[LayerUse, ...]:
         """Each layer with its role, if it has one so far."""
         systems = {layer.source: layer.placed.system.name for layer in self._layers.all_layers()}
+        sources = chain(self._submission.layers, *self._picked.values(), self._sources(Role.SITE))
         return tuple(
             LayerUse(source.name, source.file, role, source.feature_count, systems.get(source, ""))
-            for source in dict.fromkeys(
-                chain(self._submission.layers, *self._picked.values(), self._matcher.roles.get(Role.SITE, ()))
-            )
+            for source in dict.fromkeys(sources)
             for role in self._roles_of(source) or [None]
         )
+
+    def _sources(self, role: Role) -> list[SourceLayer]:
+        return self._matcher.roles.get(role, [])
 
     def _roles_of(self, source: SourceLayer) -> list[Role | None]:
         return [role for role, sources in self._matcher.roles.items() if source in sources]
@@ -102,7 +98,7 @@ class PlanReader:
         of_layers = [note for layer in self._layers.all_layers() for note in layer.log.notes]
         return tuple(dict.fromkeys([*self._submission.notes, *self._matcher.notes, *of_layers, *self._notes]))
 
-    def match_layers(self, applicants_choices: Mapping[str, tuple[str, ...]]) -> None:
+    def match_layers(self, applicants_choices: LayerNamesByRole) -> None:
         """Give the layers their roles. The reviewer's choices win over the applicant's."""
         settings = self._settings
         for role in (*settings.layers, *settings.office_names):
@@ -118,15 +114,9 @@ class PlanReader:
         self._matcher.match(chosen, settings.office_names, self._picked)
 
     def _county_site(self) -> SourceLayer | None:
-        """The site by its parcel number, if one is given.
-
-        It would be of no use beside work that is drawn in local coordinates.
-        """
+        """The site by its parcel number, if one is given and the work is not drawn in local coordinates."""
         number = self._settings.parcel_number or self._submission.application.facts.get("parcel_number")
-        work = (
-            self._reader.clean(source, Role.DISTURBED)
-            for source in self._matcher.roles.get(Role.DISTURBED, ())
-        )
+        work = (self._reader.clean(source, Role.DISTURBED) for source in self._sources(Role.DISTURBED))
         if not number or any(layer.features and layer.placed.system.is_local for layer in work):
             return None
         parcels = self._settings.county_parcels(number)
@@ -138,11 +128,10 @@ class PlanReader:
         try:
             return self._read_without({}, progress)
         except shapely.errors.GEOSException as error:
-            raise InputError(
-                f"The plan's shapes cannot be combined ({error}). Redraw the shape there."
-            ) from error
+            advice = "Redraw the shape there."
+            raise InputError(f"The plan's shapes cannot be combined ({error}). {advice}") from error
 
-    def _read_without(self, left_out: Mapping[str, tuple[str, ...]], progress: Progress) -> Plan:
+    def _read_without(self, left_out: LayerNamesByRole, progress: Progress) -> Plan:
         """Read the plan with no layer for the roles in `left_out`.
 
         Once a reviewer is picking, an optional role whose guessed layer is refused is left out too.
@@ -155,15 +144,9 @@ class PlanReader:
             roles = self._matcher.unsettled_roles
             needed = {*_REQUIRED_ROLES, *chosen, *self._settings.layers, *self._picked}
             if not (self._picked and self.drawings.files and roles and needed.isdisjoint(roles)):
-                by_name = [
-                    role
-                    for role in _REQUIRED_ROLES
-                    if any(source.drawing for source in self._matcher.roles.get(role, ()))
-                ]
-                lists_candidates = self._settings.lists_candidates
-                raise self.drawings.add_candidates_to_refusal(
-                    refusal, roles or by_name, lists_candidates, progress
-                ) from None
+                drawn = [role for role in _REQUIRED_ROLES if any(own.drawing for own in self._sources(role))]
+                searches = self._settings.lists_candidates
+                raise self.drawings.with_candidates(refusal, roles or drawn, searches, progress) from None
             for role in dict.fromkeys(roles):
                 cause = refusal.cause if isinstance(refusal, ChoiceNeededError) else refusal
                 advice = Remedy(f"Or give --pick {role}=ID.", "Or pick its shapes on the drawing.")
@@ -182,15 +165,14 @@ class PlanReader:
                 self._matcher.unsettled_roles += [role, Role.DISTURBED] if role in LOT_ROLES else [role]
             raise
 
-    def _layers_from_picks(self, progress: Progress) -> dict[Role, list[SourceLayer]]:
+    def _layers_from_picks(self, progress: Progress) -> LayersByRole:
         """The layers that picks make. The reviewer's own win over a takeoff that came with the submission."""
         submission, takeoff, files = self._submission, self._settings.takeoff, self._submission.takeoff_files
+        names = format_brief_list(files)
         if files and (takeoff.picks or takeoff.sheets):
-            self._notes.append(
-                Note(f"Not read: {format_brief_list(files)}. The reviewer's own picks were used.")
-            )
+            self._notes.append(Note(f"Not read: {names}. The reviewer's own picks were used."))
         elif len(files) > 1:
-            raise InputError(f"There is more than one takeoff: {format_brief_list(files)}. Keep one.")
+            raise InputError(f"There is more than one takeoff: {names}. Keep one.")
         elif files:
             from .takeoff.pdf.takeoff_file import read_takeoff_file
 
@@ -204,24 +186,20 @@ class PlanReader:
             return self.drawings.layers_from_picks(takeoff.picks, progress)
         from .takeoff.pdf.replay import replay_takeoff
 
-        self.replay = replay_takeoff(
-            takeoff, submission.pdfs(), self._settings.extent_ft, progress.part(0, 0.7)
-        )
+        extent_ft = self._settings.extent_ft
+        self.replay = replay_takeoff(takeoff, submission.pdfs(), extent_ft, progress.part(0, 0.7))
         self.replay.check(progress.part(0.7, 1))
         layers = self.replay.layers()
-        if not submission.layers:
-            for roles in (LOT_ROLES, [Role.DISTURBED]):
-                if layers.keys().isdisjoint(roles):
-                    advice = Remedy(f'Add a [[shape]] with role = "{roles[0]}".', "Pick it on the sheet.")
-                    raise ChoiceNeededError(
-                        f"The takeoff has no {ROLE_LABELS[roles[0]].lower()} yet.", advice
-                    )
+        for roles in (LOT_ROLES, [Role.DISTURBED]):
+            if not submission.layers and layers.keys().isdisjoint(roles):
+                advice = Remedy(f'Add a [[shape]] with role = "{roles[0]}".', "Pick it on the sheet.")
+                raise ChoiceNeededError(f"The takeoff has no {ROLE_LABELS[roles[0]].lower()} yet.", advice)
         self._notes += self.replay.notes()
         return layers
 
     def _build_plan(self, progress: Progress) -> Plan:
         for done, role in enumerate(role for role in Role if role not in GRADE_ROLES):
-            for source in self._matcher.roles.get(role, ()):
+            for source in self._sources(role):
                 progress.step(0.1 + 0.7 * done / len(Role), f"Reading {source.name}")
                 if not self._add_layer(source, role):
                     break
@@ -234,15 +212,11 @@ class PlanReader:
         site = self._site(disturbed, reach_ft=min(max(HAIRLINE_FT, 1.5 * step_ft), 1.0))
         title = self._matcher.own_title
         surfaces = {role: self._layers.surfaces(role, title) for role in IMPERVIOUS_ROLES}
-        self._notes += self.drawings.stated_area_notes(
-            {layer.source.file for layer in self._layers.all_layers()},
-            {Role.SITE: [site.shape], Role.DISTURBED: [disturbed]}
-            | {
-                role: [surface.shape for surface in found]
-                for role, found in surfaces.items()
-                if found is not None
-            },
-        )
+        shapes = {Role.SITE: [site.shape], Role.DISTURBED: [disturbed]}
+        mapped = {role: found for role, found in surfaces.items() if found is not None}
+        shapes |= {role: [surface.shape for surface in found] for role, found in mapped.items()}
+        files = {layer.source.file for layer in self._layers.all_layers()}
+        self._notes += self.drawings.stated_area_notes(files, shapes)
         return Plan(
             site=site.shape,
             lots=site.lots,
@@ -279,22 +253,15 @@ class PlanReader:
     def _clean(self, source: SourceLayer, role: Role) -> CleanLayer:
         if role not in LOT_ROLES or not self._reader.has_dimensions(source, 1):
             return self._reader.clean(source, role)
-        work = [
-            self._reader.clean(work_source, Role.DISTURBED)
-            for work_source in self._matcher.roles[Role.DISTURBED]
-        ]
+        work = [self._reader.clean(other, Role.DISTURBED) for other in self._sources(Role.DISTURBED)]
+        disturbed = union(shape for layer in work for shape in layer.shapes)
         frame = self._layers.shapes(Role.SITE) if role is Role.PARCELS else None
-        clues = LotContext(
-            union(shape for layer in work for shape in layer.shapes), union(frame) if frame else None
-        )
-        return self._reader.clean(source, role, clues)
+        return self._reader.clean(source, role, LotContext(disturbed, union(frame) if frame else None))
 
     def _has_role_by_default(self, source: SourceLayer, role: Role) -> bool:
         """Whether a layer has its role only because nothing else does."""
-        return source.default_role is role and role not in {
-            *self._settings.layers,
-            *self._submission.application.layers,
-        }
+        chosen = {*self._settings.layers, *self._submission.application.layers}
+        return source.default_role is role and role not in chosen
 
     def _drop_role(self, role: Role, cause: str) -> None:
         self._layers.pop(role, None)
@@ -311,23 +278,17 @@ class PlanReader:
     def _check_systems(self) -> bool:
         """Whether the plan has a location. Its layers must agree on that."""
         drawn = [layer for layer in self._layers.all_layers() if layer.features]
-        local = [layer.source.name for layer in drawn if layer.placed.system.is_local]
-        if local and len(local) < len(drawn) and self.replay and not self.replay.takeoff.placement:
-            advice = Remedy("Add a [place] section to the takeoff.", "Place it under Location.")
-            raise ChoiceNeededError(
-                "The sheet is not placed, so it cannot be used with the other layers.", advice
-            )
+        local = [layer.source for layer in drawn if layer.placed.system.is_local]
         if local and len(local) < len(drawn):
-            strays = [
-                layer.source for layer in drawn if layer.placed.system.is_local and layer.source.drawing
-            ]
-            self._matcher.unsettled_roles += [
-                role for source in strays for role in self._roles_of(source) if role
-            ]
-            raise InputError(
-                f"These layers state no coordinate system and fall outside the county, unlike the rest: "
-                f"{format_brief_list(local)}. Export every layer in the same system."
-            )
+            if self.replay and not self.replay.takeoff.placement:
+                advice = Remedy("Add a [place] section to the takeoff.", "Place it under Location.")
+                cause = "The sheet is not placed, so it cannot be used with the other layers."
+                raise ChoiceNeededError(cause, advice)
+            roles = [role for source in local if source.drawing for role in self._roles_of(source) if role]
+            self._matcher.unsettled_roles += roles
+            fault = "These layers state no coordinate system and fall outside the county, unlike the rest"
+            names = format_brief_list(source.name for source in local)
+            raise InputError(f"{fault}: {names}. Export every layer in the same system.")
         self._notes += check_coordinate_systems(drawn, is_placed=bool(self._settings.takeoff.placement))
         return not local
 
@@ -349,31 +310,28 @@ class PlanReader:
             for index, layer in enumerate(self._layers.get(role, ())):
                 if layer.source.is_drawing and not layer.source.is_picked:
                     with self._noting_unsettled(layer.source, role):
-                        self._layers[role][index] = drop_detached(
-                            layer, union([site.shape, disturbed]), site.copies
-                        )
+                        plan = union([site.shape, disturbed])
+                        self._layers[role][index] = drop_detached(layer, plan, site.copies)
         return site
 
     def _raster(self) -> Path | None:
-        sources = self._matcher.roles.get(Role.PROPOSED_SURFACE)
-        return sources[0].raster() if sources and len(sources) == 1 and sources[0].raster else None
+        sources = self._sources(Role.PROPOSED_SURFACE)
+        return sources[0].raster() if len(sources) == 1 and sources[0].raster else None
 
     def _tin(self, role: Role, is_located: bool) -> Tin | None:
-        if not (sources := self._matcher.roles.get(role)):
+        if not (sources := self._sources(role)):
             return None
-        source, settings = sources[-1], self._settings
+        source = sources[-1]
         if len(sources) > 1 or source.mesh is None:
             other = "or one GeoTIFF" if role is Role.PROPOSED_SURFACE else "or none, to use the office's DEM"
-            raise InputError(
-                f"{layer_label(source)} cannot be the {role}. Choose one LandXML surface, {other}."
-            )
+            advice = f"Choose one LandXML surface, {other}."
+            raise InputError(f"{layer_label(source)} cannot be the {role}. {advice}")
         try:
             mesh = source.mesh()
-            tin, placed = place_tin(source.name, mesh, settings.extent_ft, settings.takeoff.placement)
+            tin, placed = place_tin(source.name, mesh, self._coordinates)
             if placed.system.is_local == is_located:
-                raise InputError(
-                    f"'{source.name}' is not in the site's coordinates. Export both in one system."
-                )
+                advice = "Export both in one system."
+                raise InputError(f"'{source.name}' is not in the site's coordinates. {advice}")
         except InputError as refusal:
             if not self._has_role_by_default(source, role):
                 raise

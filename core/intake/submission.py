@@ -29,23 +29,16 @@ from .formats.kml import kml_layers
 from .formats.landxml import is_landxml, landxml_layers
 from .formats.shapefile import shapefile_layer
 from .layers.names import parse_layer_name, suggests_role
-from .layers.source import SourceLayer, refusing_reader
+from .layers.source import Listing, SourceLayer, refusing_layer
 from .layers.splitting import split_by_field
+
+_Files = Mapping[str, Path]  # by name
 
 _SIDECARS = (".tif.aux.xml", ".tiff.aux.xml", ".tfw", ".gpkg-wal", *SHAPEFILE_SUFFIXES)
 _LANDXML = (".xml", ".landxml")
 _TOML = (".toml", ".toml.txt")
-_READABLE_ENDINGS = (
-    ".gpkg",
-    ".geojson",
-    ".json",
-    ".kml",
-    ".dxf",
-    *_LANDXML,
-    *RASTER_SUFFIXES,
-    *_SIDECARS,
-    *_TOML,
-)
+_LAYER_ENDINGS = (".gpkg", ".geojson", ".json", ".kml", ".dxf", *_LANDXML, *RASTER_SUFFIXES)
+_READABLE_ENDINGS = (*_LAYER_ENDINGS, *_SIDECARS, *_TOML)
 _FORMATS = "a GeoPackage, shapefiles, a File Geodatabase, GeoJSON, KML or DXF"
 _OTHER_GIS_ENDINGS = (
     *(".gml", ".geojsonl", ".geojsons", ".topojson", ".parquet", ".tab", ".mif", ".mdb", ".sqlite", ".fgb"),
@@ -65,35 +58,27 @@ _ADVICE_BY_ENDING = {
 
 @dataclass(frozen=True)
 class Submission:
-    """The files that an applicant sent, and the layers in them.
-
-    Its layers can be read only while it is open.
-    """
+    """The files that an applicant sent, and their layers, which can be read only while it is open."""
 
     name: str
-    received: Mapping[str, Path]
+    received: _Files
     files: tuple[InputFile, ...]
     layers: tuple[SourceLayer, ...]
     notes: tuple[Note, ...]
-    application_files: Mapping[str, Path]
-    model_files: Mapping[str, Path]
-    takeoff_files: Mapping[str, Path]
+    application_files: _Files
+    model_files: _Files
+    takeoff_files: _Files
     pdf_names: tuple[str, ...]
-    pdfs: Callable[[], Mapping[str, Path]]  # unpacked only when asked for
+    pdfs: Callable[[], _Files]  # unpacked only when asked for
     no_takeoff_message: str  # the refusal, where a PDF is all that there is to measure
 
     @cached_property
     def application(self) -> Application:
-        """The applicant's facts.
-
-        They are read when first asked for, so that a misspelled fact does not hide the list of layers.
-        """
+        """The applicant's facts, read late so that a misspelled one does not hide the list of layers."""
         found = [read_application(path, name) for name, path in self.application_files.items()]
         if any(other != found[0] for other in found):
-            raise InputError(
-                f"More than one application, and they differ: {format_brief_list(self.application_files)}. "
-                "Keep one."
-            )
+            names = format_brief_list(self.application_files)
+            raise InputError(f"More than one application, and they differ: {names}. Keep one.")
         application = found[0] if found else Application()
         if not self.model_files:
             return application
@@ -112,24 +97,17 @@ def open_submission(
         try:
             submission = _open(given, received, Path(scratch), dwg2dxf, progress)
         except OSError as error:
-            raise InputError(
-                f"Cannot read the submission: {error}. Check that you may open it and that the disk has room."
-            ) from error
+            advice = "Check that you may open it and that the disk has room."
+            raise InputError(f"Cannot read the submission: {error}. {advice}") from error
         yield submission
 
 
 def _open(
-    given: Sequence[Path],
-    received: Mapping[str, Path],
-    scratch: Path,
-    dwg2dxf: Path | None,
-    progress: Progress,
+    given: list[Path], received: _Files, scratch: Path, dwg2dxf: Path | None, progress: Progress
 ) -> Submission:
     name = _submission_name(given)
     program = cache(partial(find_converter, dwg2dxf))
-    unpacker = Unpacker(
-        scratch, lambda file: _is_readable(file) or (suffix_of(file) == ".dwg" and bool(program())), progress
-    )
+    unpacker = Unpacker(scratch, lambda file: _is_readable(file, program), progress)
     unpacker.add(received)
     layers, notes = _list_layers(unpacker.files, scratch, progress.part(0.2, 0.8))
     dwgs = {file: path for file, path in unpacker.files.items() if suffix_of(file) == ".dwg"}
@@ -160,24 +138,20 @@ def _open(
         for advice, names in unread.items()
         if suffix_of(names[0]) != ".pdf"
     ]
-    tomls = {
-        file: path
-        for file, path in unpacker.files.items()
-        if file.lower().endswith(_TOML) and file not in takeoffs
-    }
-    models = {file: tomls.pop(file) for file, path in list(tomls.items()) if is_pond_model(file, path)}
-    applications = {
-        file: path
-        for file, path in tomls.items()
-        if "application" in PurePosixPath(file).name.lower() or path in given
-    }
-    if others := [file for file in tomls if file not in applications]:
-        notes.append(
-            Note(
-                f"Not read: {format_brief_list(others)}. Facts go in application.toml.",
-                prominent=not applications,
-            )
-        )
+    tomls = {file: path for file, path in unpacker.files.items() if file.lower().endswith(_TOML)}
+    models, applications, others = {}, {}, []
+    for file, path in tomls.items():
+        if file in takeoffs:
+            continue
+        if is_pond_model(file, path):
+            models[file] = path
+        elif "application" in PurePosixPath(file).name.lower() or path in given:
+            applications[file] = path
+        else:
+            others.append(file)
+    if others:
+        text = f"Not read: {format_brief_list(others)}. Facts go in application.toml."
+        notes.append(Note(text, prominent=not applications))
     files = []
     for file, path in received.items():
         progress.step(0.9, f"Hashing {file}")
@@ -197,12 +171,12 @@ def _open(
     )
 
 
-def unpack_pdfs(paths: Paths, scratch: Path) -> Mapping[str, Path]:
+def unpack_pdfs(paths: Paths, scratch: Path) -> _Files:
     """A submission's PDFs, without reading anything else of it."""
     return _unpack_pdfs(received_files(paths), scratch)
 
 
-def _unpack_pdfs(received: Mapping[str, Path], scratch: Path) -> Mapping[str, Path]:
+def _unpack_pdfs(received: _Files, scratch: Path) -> _Files:
     scratch.mkdir(exist_ok=True)
     unpacker = Unpacker(scratch, lambda file: suffix_of(file) == ".pdf", SILENT)
     unpacker.add(received)
@@ -212,11 +186,8 @@ def _unpack_pdfs(received: Mapping[str, Path], scratch: Path) -> Mapping[str, Pa
 def _may_be_missed(unread: Sequence[str], layers: Sequence[SourceLayer]) -> bool:
     """Whether a file that cannot be read is named like a layer of the plan, and has no readable twin."""
     read = {PurePosixPath(name).stem.lower() for layer in layers for name in (layer.file, layer.title)}
-    stems = [PurePosixPath(name).stem for name in unread]
-    return any(
-        stem.lower() not in read and (suggests_role(stem) or parse_layer_name(stem).looks_impervious)
-        for stem in stems
-    )
+    stems = [stem for name in unread if (stem := PurePosixPath(name).stem).lower() not in read]
+    return any(suggests_role(stem) or parse_layer_name(stem).looks_impervious for stem in stems)
 
 
 def _submission_name(given: Sequence[Path]) -> str:
@@ -229,16 +200,14 @@ def _submission_name(given: Sequence[Path]) -> str:
     return printable_name(os.path.commonprefix(stems).rstrip(" _-.") or stems[0])  # noqa: RUF071
 
 
-def _is_readable(name: str) -> bool:
-    return (
-        name.lower().endswith(_READABLE_ENDINGS)
-        or GEODATABASE_FILE.fullmatch(PurePosixPath(name).name) is not None
-    )
+def _is_readable(name: str, converter: Callable[[], str | None]) -> bool:
+    if suffix_of(name) == ".dwg":
+        return bool(converter())
+    is_geodatabase = GEODATABASE_FILE.fullmatch(PurePosixPath(name).name) is not None
+    return is_geodatabase or name.lower().endswith(_READABLE_ENDINGS)
 
 
-def _list_layers(
-    files: Mapping[str, Path], scratch: Path, progress: Progress
-) -> tuple[list[SourceLayer], list[Note]]:
+def _list_layers(files: _Files, scratch: Path, progress: Progress) -> Listing:
     sets = _sidecar_sets(files)
     geodatabases: dict[str, dict[str, Path]] = defaultdict(dict)
     layers: list[SourceLayer] = []
@@ -247,15 +216,14 @@ def _list_layers(
         progress.step(done / len(files), f"Opening {name}")
         file, suffix = PurePosixPath(name), suffix_of(name)
         sidecars = sets.get(str(file.with_suffix("")).lower(), {})
+        listing: Listing = [], []
         if GEODATABASE_FILE.fullmatch(file.name):
             geodatabases[str(file.parent)][file.name.lower()] = path
         elif suffix == ".shp":
             layers.append(shapefile_layer(name, sidecars, scratch))
         elif ".shp" not in sidecars and suffix == (".dbf" if ".dbf" in sidecars else ".shx"):
-            missing = refusing_reader(
-                f"{name} came without its .shp, which holds the shapes. Send all of its files."
-            )
-            layers.append(SourceLayer(file.stem, name, 0, missing))
+            message = f"{name} came without its .shp, which holds the shapes. Send all of its files."
+            layers.append(refusing_layer(file.stem, name, message))
         elif suffix == ".gpkg":
             layers += geopackage_layers(name, path, sidecars.get(".gpkg-wal"), scratch)
         elif suffix in (".geojson", ".json"):
@@ -263,23 +231,17 @@ def _list_layers(
         elif suffix in RASTER_SUFFIXES:
             layers.append(raster_layer(name, path, sidecars, scratch))
         elif suffix in (".kml", ".dxf"):
-            found, more_notes = (
-                kml_layers(name, path) if suffix == ".kml" else dxf_layers(name, path, progress)
-            )
-            layers += found
-            notes += more_notes
+            listing = kml_layers(name, path) if suffix == ".kml" else dxf_layers(name, path, progress)
         elif suffix in _LANDXML and is_landxml(path):
-            found, more_notes = landxml_layers(
-                name, path, progress.part(done / len(files), (done + 1) / len(files))
-            )
-            layers += found
-            notes += more_notes
+            listing = landxml_layers(name, path, progress.part(done / len(files), (done + 1) / len(files)))
+        layers += listing[0]
+        notes += listing[1]
     for name, tables in geodatabases.items():
         layers += geodatabase_layers(name, tables, scratch)
     return layers, notes
 
 
-def _sidecar_sets(files: Mapping[str, Path]) -> dict[str, dict[str, Path]]:
+def _sidecar_sets(files: _Files) -> dict[str, dict[str, Path]]:
     """Files by stem and ending, paired without regard to case as Windows and macOS pair them."""
     sets: dict[str, dict[str, Path]] = defaultdict(dict)
     for name, path in files.items():
@@ -287,14 +249,12 @@ def _sidecar_sets(files: Mapping[str, Path]) -> dict[str, dict[str, Path]]:
             if name.lower().endswith(ending):
                 other = sets[name.lower().removesuffix(ending)].setdefault(ending, path)
                 if other != path and hash_file(name, other) != hash_file(name, path):
-                    raise InputError(
-                        f"There is more than one {name}, in different capitals. Keep the current one."
-                    )
+                    advice = "Keep the current one."
+                    raise InputError(f"There is more than one {name}, in different capitals. {advice}")
     return sets
 
 
 def _with_unique_names(layers: Sequence[SourceLayer]) -> tuple[SourceLayer, ...]:
-    """Give each layer a name that no other has."""
     titles = Counter(layer.title.casefold() for layer in layers)
     seen: Counter[str] = Counter()
     named = []

@@ -17,34 +17,23 @@ from ...model.ponds import POND_MODEL
 from .pond_model import json_safe_table
 
 LARGEST_NUMBER = 1e12
-_FREE_TEXT = frozenset(
-    [*(key for key, spec in FACT_SPECS.items() if spec.kind is FactKind.TEXT), *Role, "name"]
-)
+_FREE_TEXT = {*Role, "name", *(key for key, spec in FACT_SPECS.items() if spec.kind is FactKind.TEXT)}
 _KEYS = dict.fromkeys([*FACT_SPECS, "layers", "runoff", POND_MODEL])
 _FACTS_DIALECT = Dialect(never_blank)  # as a project's name, "N/A" is kept
 _LAYERS_DIALECT = Dialect(lambda value: value is None, top_keys=FACT_SPECS, last_wins=True)
 _POINT_OR_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
-_USE_SPELLINGS = {
-    "vacant": LandUse.UNDEVELOPED,
-    "ag": LandUse.AGRICULTURAL,
-    "agriculture": LandUse.AGRICULTURAL,
-    "single_family": LandUse.ONE_TWO_FAMILY,
-    "one_family": LandUse.ONE_TWO_FAMILY,
-    "two_family": LandUse.ONE_TWO_FAMILY,
-    "duplex": LandUse.ONE_TWO_FAMILY,
-    "one_or_two_family": LandUse.ONE_TWO_FAMILY,
-    "one_and_two_family": LandUse.ONE_TWO_FAMILY,
-    "1_2_family": LandUse.ONE_TWO_FAMILY,
-    "multi_family": LandUse.MULTIFAMILY,
-    **dict.fromkeys(("vacant_land", "vacant_lot", "woods", "woodland"), LandUse.UNDEVELOPED),
-    **dict.fromkeys(("farm", "farmland", "cropland", "pasture"), LandUse.AGRICULTURAL),
-    **dict.fromkeys(("house", "sfr", "sfd", "1_family", "2_family"), LandUse.ONE_TWO_FAMILY),
-    **dict.fromkeys(("apartment", "apartments", "mfr"), LandUse.MULTIFAMILY),
-    **dict.fromkeys(("retail", "office", "offices", "restaurant", "hotel"), LandUse.COMMERCIAL),
-    **dict.fromkeys(("manufacturing", "factory", "light_industrial"), LandUse.INDUSTRIAL),
-    **dict.fromkeys(("school", "church", "hospital"), LandUse.INSTITUTIONAL),
-    **dict.fromkeys(("street", "highway", "roadway"), LandUse.ROAD),
+_OTHER_NAMES = {
+    LandUse.UNDEVELOPED: "vacant vacant_land vacant_lot woods woodland",
+    LandUse.AGRICULTURAL: "ag agriculture farm farmland cropland pasture",
+    LandUse.ONE_TWO_FAMILY: "single_family one_family two_family duplex one_or_two_family one_and_two_family "
+    "1_2_family house sfr sfd 1_family 2_family",
+    LandUse.MULTIFAMILY: "multi_family apartment apartments mfr",
+    LandUse.COMMERCIAL: "retail office offices restaurant hotel",
+    LandUse.INDUSTRIAL: "manufacturing factory light_industrial",
+    LandUse.INSTITUTIONAL: "school church hospital",
+    LandUse.ROAD: "street highway roadway",
 }
+_USE_SPELLINGS = {name: use for use, names in _OTHER_NAMES.items() for name in names.split()}
 _DWELLING_WORD = re.compile(r"(?<=family)_(residential|residence|home|house|dwelling)s?$|^residential_(?=.)")
 _UNIT_SPELLINGS = {
     "cu yd": r"c\.?y\.?|cu\.? ?yds?\.?|cubic yards?",
@@ -102,8 +91,8 @@ def _parse_exemptions(value: Any) -> tuple[Exemption, ...]:
 def _parse_amount(value: Any, unit: str) -> float:
     if isinstance(value, str):
         value = re.sub(rf"(?i)({_UNIT_SPELLINGS.get(unit, re.escape(unit))})$", "", value.strip())
-    if unit == "sq ft" and isinstance(value, str) and _POINT_OR_THOUSANDS.fullmatch(value.strip()):
-        raise ValueError("ambiguous: write thousands with a comma, as in 45,000")
+        if unit == "sq ft" and _POINT_OR_THOUSANDS.fullmatch(value.strip()):
+            raise ValueError("ambiguous: write thousands with a comma, as in 45,000")
     number = parse_number(value)
     if number < 0:
         raise ValueError("below zero")
@@ -123,10 +112,8 @@ def parse_application(table: Mapping[str, Any], source: str) -> Application:
         elif key != "layers":
             facts[key] = keys.parse(key, partial(parse_fact, key), "Correct it, or leave it out.")
     layers = Keys(_section(keys, "layers"), tuple(Role), toml_key_namer(source), ("layers",), _LAYERS_DIALECT)
-    return Application(
-        {key: fact for key, fact in facts.items() if fact is not None},
-        {role: _layer_names(layers, role) for role in layers},
-    )
+    stated = {key: fact for key, fact in facts.items() if fact is not None}
+    return Application(stated, {role: _layer_names(layers, role) for role in layers})
 
 
 def _section(keys: Keys, key: str) -> Mapping[str, Any]:
@@ -151,10 +138,7 @@ def read_application(path: Path, name: str = "") -> Application:
 
 
 def with_pond_model(facts: Application, path: Path | None) -> Application:
-    """The application with the pond model in a reviewer's file, if one is named.
-
-    It is theirs to correct, so a fault in it is refused at once.
-    """
+    """The application with the pond model in the reviewer's own file, so a fault is refused at once."""
     if path is None:
         return facts
     from ...hydrology.ponds.reading import read_pond_model
@@ -179,19 +163,15 @@ def _comparable(value: Any) -> Any:
 
 
 def _overruling_note(key: str, applicants: Any, reviewers: Any) -> Note:
-    if key == POND_MODEL:
-        return Note("The reviewer's pond model was used in place of the applicant's.", prominent=True)
-    if key == "runoff":
-        return Note("The reviewer's [runoff] table was used in place of the applicant's.", prominent=True)
-    return Note(
-        f"The applicant gave {key} as {format_fact(applicants)}; the reviewer's {format_fact(reviewers)} "
-        "was used.",
-        prominent=FACT_SPECS[key].kind not in (FactKind.TEXT, FactKind.DATE),
-    )
+    if key in (POND_MODEL, "runoff"):
+        what = "pond model" if key == POND_MODEL else "[runoff] table"
+        return Note(f"The reviewer's {what} was used in place of the applicant's.", prominent=True)
+    given, used = format_fact(applicants), format_fact(reviewers)
+    matters = FACT_SPECS[key].kind not in (FactKind.TEXT, FactKind.DATE)
+    return Note(f"The applicant gave {key} as {given}; the reviewer's {used} was used.", prominent=matters)
 
 
 def format_fact(fact: Any) -> str:
-    """A fact's value in plain words."""
     if isinstance(fact, bool):
         return "yes" if fact else "no"
     if isinstance(fact, float):

@@ -8,6 +8,7 @@ import tempfile
 import zipfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from pathlib import Path
@@ -57,12 +58,11 @@ _FOREIGN_HABITS = {
     FactKind.NUMBER: (re.compile(r"[\d. ]+,\d\d?"), re.compile(r"[1-9]\d{0,2}[.,]\d{3}")),
 }
 _Lines = list[tuple[int, list[str]]]  # each row's number and cells
+_Patterns = dict[FactKind, re.Pattern[str]]
 
 
 @dataclass(frozen=True)
 class ApplicationRow:
-    """One application in the table."""
-
     submission: str
     line: int
     application: Application | None = None  # None where there is a problem
@@ -89,33 +89,27 @@ def read_applications(path: Path, uses: Mapping[str, LandUse] | None = None) -> 
     own words for a use mean.
     """
     sheets = _read_workbook(path) if _is_workbook(path) else _read_delimited(path)
-    tables = [lines[start:] for lines in sheets if (start := _heading_row(lines, _KEY_SPELLINGS)) is not None]
-    tables = tables or [
-        lines[start:] for lines in sheets if (start := _heading_row(lines, _CLERKS_KEYS)) is not None
-    ]
-    if not tables:
+    for spellings in (_KEY_SPELLINGS, _CLERKS_KEYS):
+        if tables := [lines[at:] for lines in sheets if (at := _heading_row(lines, spellings)) is not None]:
+            break
+    else:
         raise InputError(f"{path.name} has no column headed '{_KEY}'. Add one with each submission's name.")
     rows: list[ApplicationRow] = []
     notes: list[Note] = []
     for (_, headings), *lines in tables:
         keys = _column_keys(headings, path.name, notes)
         lines = [(number, cells) for number, cells in lines if any(cells) and cells != headings]
-        keys, lines = _with_clerks_facts(keys, lines, path.name, notes)
+        _copy_clerks_facts(keys, lines, path.name, notes)
         ambiguous = _ambiguous_patterns(keys, lines)
         for number, cells in lines:
             cells, unknown = _with_uses(keys, cells, uses or {})
             row = _read_row(keys, cells, ambiguous, f"{path.name}, line {number}", number)
-            rows.append(replace(row, unknown_uses=unknown))
+            rows.append(replace(row, unknown_uses=tuple(unknown)))
         if rows and snake_case(rows[-1].submission) in ("total", "totals", "grand_total", "sum"):
-            notes.append(
-                Note(f"{path.name}: line {rows.pop().line} was taken for a row of totals and left out.")
-            )
-    if nameless := [str(row.line) for row in rows if not row.submission]:
-        notes.append(
-            Note(
-                f"{path.name}: no submission is named on line {format_brief_list(nameless)}.", prominent=True
-            )
-        )
+            totals = rows.pop()
+            notes.append(Note(f"{path.name}: line {totals.line} was taken for a row of totals and left out."))
+    if nameless := format_brief_list(str(row.line) for row in rows if not row.submission):
+        notes.append(Note(f"{path.name}: no submission is named on line {nameless}.", prominent=True))
     rows = _without_repeats([row for row in rows if row.submission], path.name, notes)
     return ApplicationTable(tuple(rows), tuple(dict.fromkeys(notes)))
 
@@ -169,36 +163,29 @@ def _read_workbook(path: Path) -> list[_Lines]:
             copy = Path(shutil.copyfile(path, Path(scratch) / "table.xlsx"))
             sheets = [vectors.read_worksheet(copy, sheet) for sheet in vectors.layer_names(copy)]
     except unreadable as error:
-        raise InputError(
-            f"{path.name} cannot be read as a workbook. Save it again as XLSX or CSV."
-        ) from error
+        advice = "Save it again as XLSX or CSV."
+        raise InputError(f"{path.name} cannot be read as a workbook. {advice}") from error
     if not re.search(rb"""date1904\s*=\s*["'](1|true)""", book):
         return sheets
     return [[(number, [*map(_from_1904, cells)]) for number, cells in lines] for lines in sheets]
 
 
 def _from_1904(cell: str) -> str:
-    """Correct a date cell of a workbook that counts from 1904. GDAL counts every workbook's days from 1900,
-    and writes a date cell in this one form.
-    """
-    match = re.fullmatch(r"(\d{4})/(\d\d)/(\d\d)( [\d:.]+)?", cell)
-    try:
-        day = date(*map(int, match.groups()[:3])) + _DAYS_1900_TO_1904 if match else None
-    except (ValueError, OverflowError):
-        return cell
-    return f"{day:%Y/%m/%d}{cell[10:]}" if day else cell
+    """Correct a date cell of a workbook that counts from 1904, since GDAL counts every one from 1900."""
+    if match := re.fullmatch(r"(\d{4})/(\d\d)/(\d\d)( [\d:.]+)?", cell):  # as GDAL writes any date cell
+        with suppress(ValueError, OverflowError):
+            day = date(*map(int, match.groups()[:3])) + _DAYS_1900_TO_1904
+            return f"{day:%Y/%m/%d}{cell[10:]}"
+    return cell
 
 
 def _heading_row(lines: _Lines, spellings: Sequence[str]) -> int | None:
     """The fullest of the first rows that have the key: a title may be the word alone."""
-    found = [
-        index
-        for index, (_, cells) in enumerate(lines[:_TITLE_ROWS])
-        if any(
-            snake_case(cell) in spellings and len(cell.strip("\"' #*:")) <= len(snake_case(cell)) + 2
-            for cell in cells
-        )
-    ]
+
+    def is_key(cell: str) -> bool:
+        return snake_case(cell) in spellings and len(cell.strip("\"' #*:")) <= len(snake_case(cell)) + 2
+
+    found = [index for index, (_, cells) in enumerate(lines[:_TITLE_ROWS]) if any(map(is_key, cells))]
     return max(found, key=lambda index: sum(map(bool, lines[index][1])), default=None)
 
 
@@ -209,31 +196,22 @@ def _column_keys(headings: Sequence[str], source: str, notes: list[Note]) -> lis
     key_column = words.index(next(spelling for spelling in spellings if spelling in words))
     keys: list[str] = []
     for index, (heading, word) in enumerate(zip(headings, words, strict=True)):
-        key = (
-            _KEY
-            if index == key_column
-            else _FACT_COLUMNS.get(word.replace("_", ""), " ".join(heading.split()))
-        )
+        fact_or_heading = _FACT_COLUMNS.get(word.replace("_", ""), " ".join(heading.split()))
+        key = _KEY if index == key_column else fact_or_heading
         if key in keys and (key in FACT_SPECS or key == _KEY):
             raise InputError(f"{source} has two columns for {key}. Remove one.")
         if key and key != _KEY and key not in FACT_SPECS and word not in _CLERKS_COLUMNS:
             closest = closest_match(word, FACT_SPECS)
-            if similarity(word, closest) >= _MISSPELLED_LIKENESS or (
-                len(word) > 2 and word in closest and "_" in word
-            ):
+            is_part_of_it = len(word) > 2 and word in closest and "_" in word
+            if is_part_of_it or similarity(word, closest) >= _MISSPELLED_LIKENESS:
                 text = f"{source}: column '{key}' is no fact and was not used. Did you mean '{closest}'?"
                 notes.append(Note(text, prominent=True))
         keys.append(f"{key} ({index + 1})" if key and key in keys else key)
     return keys
 
 
-def _with_clerks_facts(
-    keys: list[str], lines: _Lines, source: str, notes: list[Note]
-) -> tuple[list[str], _Lines]:
-    """Copy each column such as "Permit No." under its fact's key, if it all reads as that fact.
-
-    The column itself stays, for the summary.
-    """
+def _copy_clerks_facts(keys: list[str], lines: _Lines, source: str, notes: list[Note]) -> None:
+    """Copy each column such as "Permit No.", if it all reads as its fact. It also stays, for the summary."""
     copied: dict[str, int] = {}
     for index, heading in enumerate(keys):
         fact = _CLERKS_COLUMNS.get(snake_case(heading))
@@ -243,21 +221,17 @@ def _with_clerks_facts(
             for _, cells in lines if FACT_SPECS[fact].kind is not FactKind.USE else ():
                 parse_fact(fact, "".join(cells[index : index + 1]))
         except ValueError:
-            notes.append(
-                Note(f"{source}: column '{heading}' does not all read as {fact}, and was not used.", True)
-            )
+            text = f"{source}: column '{heading}' does not all read as {fact}, and was not used."
+            notes.append(Note(text, prominent=True))
         else:
             copied[fact] = index
             notes.append(Note(f"{source}: column '{heading}' was read as {fact}."))
-    return [*copied, *keys], [
-        (number, ["".join(cells[index : index + 1]) for index in copied.values()] + cells)
-        for number, cells in lines
-    ]
+    keys[:0] = copied
+    for _, cells in lines:
+        cells[:0] = ["".join(cells[index : index + 1]) for index in copied.values()]
 
 
-def _with_uses(
-    keys: Sequence[str], cells: Sequence[str], uses: Mapping[str, LandUse]
-) -> tuple[list[str], tuple[str, ...]]:
+def _with_uses(keys: list[str], cells: list[str], uses: Mapping[str, LandUse]) -> tuple[list[str], list[str]]:
     """The cells with the clerk's words made ours, and those words that could not be, which are left blank."""
     read, unknown = list(cells), []
     for index, (key, cell) in enumerate(zip(keys, cells, strict=False)):
@@ -267,10 +241,10 @@ def _with_uses(
             except ValueError:
                 read[index] = ""
                 unknown += [cell[:80]] if snake_case(cell) else []
-    return read, tuple(dict.fromkeys(unknown))
+    return read, list(dict.fromkeys(unknown))
 
 
-def _ambiguous_patterns(keys: Sequence[str], lines: _Lines) -> dict[FactKind, re.Pattern[str]]:
+def _ambiguous_patterns(keys: Sequence[str], lines: _Lines) -> _Patterns:
     """The ways of writing a value that cannot be trusted, given how other rows write theirs."""
     return {
         kind: doubtful
@@ -281,20 +255,11 @@ def _ambiguous_patterns(keys: Sequence[str], lines: _Lines) -> dict[FactKind, re
     }
 
 
-def _read_row(
-    keys: Sequence[str],
-    cells: Sequence[str],
-    ambiguous: Mapping[FactKind, re.Pattern[str]],
-    where: str,
-    line: int,
-) -> ApplicationRow:
+def _read_row(keys: list[str], cells: list[str], doubts: _Patterns, where: str, line: int) -> ApplicationRow:
     named = {key: cell for key, cell in zip(keys, [*cells, *[""] * len(keys)], strict=False) if key}
     facts = {key: cell for key, cell in named.items() if key in FACT_SPECS}
-    row = ApplicationRow(
-        named[_KEY],
-        line,
-        extra_columns={key: cell for key, cell in named.items() if key not in (_KEY, *facts)},
-    )
+    extra = {key: cell for key, cell in named.items() if key not in (_KEY, *facts)}
+    row = ApplicationRow(named[_KEY], line, extra_columns=extra)
     if any(cells[len(keys) :]):
         return replace(row, problem=f"{where} has more cells than headings. Quote any cell that has a comma.")
     for key, cell in facts.items():
@@ -302,12 +267,10 @@ def _read_row(
         if FACT_SPECS[key].unit == "%" and re.fullmatch(r"0?\.\d*[1-9]\d*|1", cell):
             choice = f"{float(cell):g}% or {100 * float(cell):g}%"
             return replace(row, problem=f"{where}: {key} could mean {choice}. Type it as a plain number.")
-        if (doubtful := ambiguous.get(FACT_SPECS[key].kind)) and doubtful.fullmatch(cell):
-            problem = (
-                f"{where}: {key} is '{cell}', which is ambiguous, as other rows put the day first or use a "
-                "decimal comma. Write dates as 2025-03-31 and numbers as 1234.5."
-            )
-            return replace(row, problem=problem)
+        if (doubtful := doubts.get(FACT_SPECS[key].kind)) and doubtful.fullmatch(cell):
+            cause = "which is ambiguous, as other rows put the day first or use a decimal comma"
+            advice = "Write dates as 2025-03-31 and numbers as 1234.5."
+            return replace(row, problem=f"{where}: {key} is '{cell}', {cause}. {advice}")
     try:
         return replace(row, application=parse_application(facts, where))
     except InputError as error:

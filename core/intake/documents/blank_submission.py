@@ -60,9 +60,8 @@ def write_blank_submission(folder: Path) -> Path:
     with stage_files(folder) as scratch:
         for role, (geometry_type, fields) in _LAYERS.items():
             columns: Columns = dict.fromkeys(fields, (str, ()))
-            write_raw(
-                scratch / "plan.gpkg", role.value, [], columns, geometry_type, COUNTY_CRS, will_grow=True
-            )
+            plan = scratch / "plan.gpkg"
+            write_raw(plan, role.value, [], columns, geometry_type, COUNTY_CRS, will_grow=True)
         facts = "".join(map(_commented_example, FACT_SPECS.values()))
         (scratch / "application.toml").write_text(_OPENING + facts + _CLOSING, encoding="utf-8")
     return folder

@@ -12,24 +12,21 @@ from ...base.formatting import format_list
 from ...base.parsing import snake_case
 from ...base.text import MOST_TOML_BYTES, read_text, read_toml
 from ...model.ponds import POND_MODEL, UNREADABLE_KEY
+from ..files import read_head
+
+Table = dict[str, Any]
 
 _MODEL_TABLE = re.compile(rb"(?im)^(\xef\xbb\xbf)?[ \t]*\[[ \t]*(ponds|subcatchments)\b")
 
 
 def is_pond_model(name: str, path: Path) -> bool:
     """Whether a TOML file is a pond model: by its tables, or else by a name such as ponds.toml."""
-    with path.open("rb") as file:
-        has_tables = _MODEL_TABLE.search(file.read(MOST_TOML_BYTES).replace(b"\0", b"").lstrip(b"\xff\xfe"))
+    has_tables = _MODEL_TABLE.search(read_head(path, MOST_TOML_BYTES).replace(b"\0", b"").lstrip(b"\xff\xfe"))
     return bool(has_tables) or snake_case(PurePosixPath(name).name.partition(".")[0]) in ("ponds", POND_MODEL)
 
 
-def read_submitted_model(
-    files: Mapping[str, Path], in_application: Mapping[str, Any] | None
-) -> dict[str, Any]:
-    """The table of the model that the applicant sent.
-
-    A fault is kept under UNREAD: it becomes a finding, and stops none of the rest of the review.
-    """
+def read_submitted_model(files: Mapping[str, Path], in_application: Mapping[str, Any] | None) -> Table:
+    """The applicant's model. A fault is kept under UNREADABLE_KEY, as a finding that stops no review."""
     try:
         first, *others = (json_safe_table(read_toml(path, name)) for name, path in files.items())
     except InputError as refusal:
@@ -40,23 +37,19 @@ def read_submitted_model(
     return first or {UNREADABLE_KEY: f"{format_list(files)} is empty. Add the subcatchments and ponds."}
 
 
-def json_safe_table(table: Mapping[str, Any]) -> dict[str, Any]:
+def json_safe_table(table: Mapping[str, Any]) -> Table:
     """The table as it will come back from a saved review, which can hold no date or infinity."""
-    plain: dict[str, Any] = json.loads(json.dumps(table, default=str), parse_constant=str)
-    return plain
+    return json.loads(json.dumps(table, default=str), parse_constant=str)
 
 
-def read_model_file(path: Path) -> dict[str, Any]:
+def read_model_file(path: Path) -> Table:
     """A model file's table, with any rainfall CSV that it names copied in."""
     table = read_toml(path)
     for storms in (value for key, value in table.items() if snake_case(key) == "storms"):
         for title, storm in storms.items() if isinstance(storms, Mapping) else ():
             for key, value in storm.items() if isinstance(storm, dict) else ():
-                if (
-                    snake_case(key) == "distribution"
-                    and isinstance(value, str)
-                    and value.lower().endswith(".csv")
-                ):
+                is_csv = isinstance(value, str) and value.lower().endswith(".csv")
+                if is_csv and snake_case(key) == "distribution":
                     storm[key] = _read_rainfall_csv(path, title, PureWindowsPath(value).name)
     return table
 
@@ -65,10 +58,8 @@ def _read_rainfall_csv(model: Path, storm: str, name: str) -> list[list[str]]:
     for file in model.parent.iterdir():
         if file.name.casefold() == name.casefold():
             return parse_table_text(read_text(file, MOST_TOML_BYTES))
-    raise InputError(
-        f"{model.name}: storms.{storm}.distribution names '{name[:80]}', which is not beside the model. "
-        "Put the two files in one folder."
-    )
+    fault = f"storms.{storm}.distribution names '{name[:80]}', which is not beside the model"
+    raise InputError(f"{model.name}: {fault}. Put the two files in one folder.")
 
 
 def parse_table_text(text: str) -> list[list[str]]:
@@ -79,13 +70,10 @@ def parse_table_text(text: str) -> list[list[str]]:
         rows = [line.split() for line in lines]  # as copied from a printed report
     else:
         rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter)]
-    rows = [cells for row in rows if (cells := _without_trailing_blanks(row))]
+    for row in rows:
+        while row and not row[-1]:
+            row.pop()
+    rows = [row for row in rows if row]
     while rows and not rows[0][0].lstrip("-+.")[:1].isdigit():
         del rows[0]
     return rows
-
-
-def _without_trailing_blanks(row: list[str]) -> list[str]:
-    while row and not row[-1]:
-        row = row[:-1]
-    return row

@@ -1,4 +1,1 @@
-"""One module for each file format.
-
-GDAL sees only checked copies, under our own names, in a scratch folder.
-"""
+"""A module for each format. GDAL sees only checked copies, under our own names, in a scratch folder."""

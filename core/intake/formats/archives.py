@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from ...base.errors import InputError
@@ -54,30 +55,23 @@ class Unpacker:
                 entries = self._wanted_entries(name, archive)
                 return {inner: self._extract(inner, archive, entry, path) for inner, entry in entries.items()}
         except NotImplementedError as error:
-            raise InputError(
-                f"{name} is compressed in an unusual way. Zip it again as an ordinary zip."
-            ) from error
+            advice = "Zip it again as an ordinary zip."
+            raise InputError(f"{name} is compressed in an unusual way. {advice}") from error
         except _DAMAGE_ERRORS as error:
-            raise InputError(
-                f"{name} is incomplete or damaged, or is not a zip ({error}). Ask for it to be sent again."
-            ) from error
+            fault = f"is incomplete or damaged, or is not a zip ({error})"
+            raise InputError(f"{name} {fault}. Ask for it to be sent again.") from error
 
     def _wanted_entries(self, name: str, archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
         entries: dict[str, zipfile.ZipInfo] = {}
         for entry in archive.infolist():
-            entry_path = entry.filename.replace("\\", "/")
-            parts = [part for part in entry_path.split("/") if part not in ("", ".")]
+            path = entry.filename.replace("\\", "/")
+            parts = [part for part in path.split("/") if part not in ("", ".")]
             if ".." in parts:
-                raise InputError(
-                    f"{name} holds a path that leads outside it: {entry_path}. Zip the files again."
-                )
-            if entry_path.endswith("/") or not parts or any(map(is_system_file, parts)):
+                raise InputError(f"{name} holds a path that leads outside it: {path}. Zip the files again.")
+            if path.endswith("/") or not parts or any(map(is_system_file, parts)):
                 continue
-            inner = "/".join([name, *parts])
-            if entries.setdefault(inner, entry).CRC != entry.CRC:
-                raise InputError(
-                    f"{name} holds two different files named {entry_path}. Zip only the current one."
-                )
+            if entries.setdefault("/".join([name, *parts]), entry).CRC != entry.CRC:
+                raise InputError(f"{name} holds two different files named {path}. Zip only the current one.")
         chosen = {}
         for inner in without_review_outputs(sorted(entries)):
             if suffix_of(inner) in ZIP_SUFFIXES or self.is_wanted(inner):
@@ -88,10 +82,7 @@ class Unpacker:
         return chosen
 
     def _check_entry(self, name: str, entry: zipfile.ZipInfo) -> None:
-        """Refuse an entry that is encrypted or over a size limit.
-
-        Its stated size can be trusted, as no more than that is ever read.
-        """
+        """Refuse an entry that is encrypted or too large. No more than its stated size is ever read."""
         if entry.flag_bits & _ENCRYPTED:
             raise InputError(f"{name} is locked with a password. Zip it again without one.")
         self._bytes += entry.file_size
@@ -105,9 +96,7 @@ class Unpacker:
                 )
 
     def _extract(self, name: str, archive: zipfile.ZipFile, entry: zipfile.ZipInfo, source: Path) -> Path:
-        def report() -> None:
-            self.progress.step(0, f"Unpacking {name}")
-
+        report = partial(self.progress.step, 0, f"Unpacking {name}")
         self._files_written += 1
         target = self.scratch / f"unpacked-{self._files_written}"
         with target.open("xb") as out:

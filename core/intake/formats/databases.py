@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
+from sqlite3 import Connection
 from typing import TypeVar
 
 import shapely
@@ -19,7 +20,8 @@ from ...gis import vectors
 from ...gis.geopackage import Content, count_rows, list_contents, list_tables
 from ...gis.thread_scope import ignore_warnings
 from .. import limits
-from ..layers.source import Records, SourceLayer, field_rows, geometry_array, refusing_reader
+from ..files import read_head, unreadable_shapes_error
+from ..layers.source import Records, SourceLayer, field_rows, geometry_array, refusing_layer, refusing_reader
 from .domains import apply_domains, apply_geodatabase_domains, geopackage_domains
 from .qgis_dwg_import import regroup_by_cad_layer
 
@@ -35,10 +37,9 @@ _PLAIN_VIRTUAL_TABLE = re.compile(r'(?i)CREATE VIRTUAL TABLE ("[^"]*"|\w+) USING
 
 def geopackage_layers(name: str, path: Path, journal: Path | None, scratch: Path) -> list[SourceLayer]:
     """List a GeoPackage's layers, from a copy. `journal` is its -wal file, if one was sent."""
-    limits.check_limit(path.stat().st_size, limits.MOST_UNPACKED_BYTES, "bytes", name)
-    with path.open("rb") as file:
-        if file.read(len(_SQLITE_SIGNATURE)) != _SQLITE_SIGNATURE:
-            raise InputError(f"{name} is not a GeoPackage, whatever its name says. Export it again.")
+    limits.check_size(path, limits.MOST_UNPACKED_BYTES, name)
+    if read_head(path, len(_SQLITE_SIGNATURE)) != _SQLITE_SIGNATURE:
+        raise InputError(f"{name} is not a GeoPackage, whatever its name says. Export it again.")
     copy = Path(tempfile.mkdtemp(dir=scratch)) / "plan.gpkg"
     shutil.copyfile(path, copy)
     if journal:  # edits saved by a program that still had the file open
@@ -50,29 +51,25 @@ def geopackage_layers(name: str, path: Path, journal: Path | None, scratch: Path
             database.set_progress_handler(lambda: next(thousands) > _MOST_SQL_STEPS / 1000, 1000)
             layers = _list_tables(name, copy, database)
     except sqlite3.Error as error:
-        raise InputError(
-            f"{name} is incomplete or damaged, or is not a GeoPackage ({error}). Export it again."
-        ) from error
+        fault = f"is incomplete or damaged, or is not a GeoPackage ({error})"
+        raise InputError(f"{name} {fault}. Export it again.") from error
     return regroup_by_cad_layer(layers)
 
 
-def _list_tables(name: str, copy: Path, database: sqlite3.Connection) -> list[SourceLayer]:
+def _list_tables(name: str, copy: Path, database: Connection) -> list[SourceLayer]:
     schema = list_tables(database)
     for table, (kind, sql, page) in schema.items():
         is_virtual = kind == "table" and not page and not _PLAIN_VIRTUAL_TABLE.match(sql)
         if is_virtual or (kind == "view" and table.startswith(("gpkg", "rtree_"))):
-            raise InputError(
-                f"In {name}, '{table}' draws its rows from elsewhere. Export the layers to a new GeoPackage."
-            )
+            advice = "Export the layers to a new GeoPackage."
+            raise InputError(f"In {name}, '{table}' draws its rows from elsewhere. {advice}")
     contents = list_contents(database, limits.MOST_LAYERS + 1)
     limits.check_limit(len(contents), limits.MOST_LAYERS, "layers", name)
     views = {table for table, (kind, _, _) in schema.items() if kind == "view"}
     return [_table_layer(name, copy, database, table, table.name.lower() in views) for table in contents]
 
 
-def _table_layer(
-    name: str, copy: Path, database: sqlite3.Connection, table: Content, is_view: bool
-) -> SourceLayer:
+def _table_layer(name: str, copy: Path, database: Connection, table: Content, is_view: bool) -> SourceLayer:
     title, crs, where = table.name, table.crs, f"'{table.name}' in {name}"
     if table.is_raster:
         refuse = refusing_reader(f"{where} is a raster. Send a raster as a GeoTIFF of its own.")
@@ -83,21 +80,18 @@ def _table_layer(
         if not is_view:
             raise
         message = f"{where} is a view that cannot be run here ({error}). Export it as an ordinary layer."
-        return SourceLayer(title, name, 0, refusing_reader(message))
-
+        return refusing_layer(title, name, message)
     domains = geopackage_domains(database, title)
 
     def read() -> Records:
-        limits.check_limit(rows, limits.MOST_FEATURES, "features", where)
-        limits.check_limit(size / limits.WIDEST_VERTEX_BYTES, limits.MOST_VERTICES, "vertices", where)
-        layer = _read_layer(where, copy, title, may_have_many_arcs=size > _FEW_ARCS_BYTES)
+        limits.check_features(rows, where)
+        limits.check_vertices(size / limits.WIDEST_VERTEX_BYTES, where)
+        layer = _read_layer(where, copy, title, size)
         if len(layer.shapes) != rows or (~shapely.is_missing(layer.shapes)).sum() < shapes:
-            raise InputError(f"{where} is damaged: some of its shapes cannot be read. Export it again.")
+            raise unreadable_shapes_error(where)
         return apply_domains(Records(layer.shapes, field_rows(layer), crs), domains, where)
 
-    if not rows:
-        return SourceLayer(title, name, 0, lambda: Records(geometry_array([]), [], crs))
-    return SourceLayer(title, name, rows, read)
+    return SourceLayer(title, name, rows, read if rows else lambda: Records(geometry_array([]), [], crs))
 
 
 def _untyped_view(path: Path, title: str) -> Path:
@@ -122,29 +116,25 @@ def _with_layer(path: Path, title: str, work: Callable[[Path, str], T]) -> T:
     return work(_untyped_view(path, title), title)
 
 
-def _read_layer(where: str, path: Path, title: str, may_have_many_arcs: bool) -> vectors.RawLayer:
+def _read_layer(where: str, path: Path, title: str, size_bytes: float) -> vectors.RawLayer:
     def read_at_step(step: float) -> vectors.RawLayer:
         return _with_layer(path, title, partial(vectors.read_raw, arc_step=step))
 
     try:
-        if may_have_many_arcs:
+        if size_bytes > _FEW_ARCS_BYTES:
             # Finely divided arcs could fill the memory, so their size is judged from two coarse readings.
             at_8, at_4 = (shapely.get_num_coordinates(read_at_step(step).shapes).sum() for step in (8, 4))
-            expected = at_4 + (at_4 - at_8) * 8 / vectors.ARC_STEP_DEGREES
-            limits.check_limit(expected, limits.MOST_VERTICES, "vertices", where)
+            limits.check_vertices(at_4 + (at_4 - at_8) * 8 / vectors.ARC_STEP_DEGREES, where)
         layer = read_at_step(vectors.ARC_STEP_DEGREES)
     except vectors.read_errors() as error:
         raise InputError(f"{where} cannot be read. Export it again as plain polygons or lines.") from error
     if layer.unreadable:
-        raise InputError(f"{where} is damaged: some of its shapes cannot be read. Export it again.")
+        raise unreadable_shapes_error(where)
     return layer
 
 
 def geodatabase_layers(name: str, tables: Mapping[str, Path], scratch: Path) -> list[SourceLayer]:
-    """List a File Geodatabase's layers, from a copy.
-
-    `tables` holds the folder's table files by their lower-case names.
-    """
+    """List a File Geodatabase's layers, from a copy. `tables` holds its files by their lower-case names."""
     size = sum(path.stat().st_size for path in tables.values())
     limits.check_limit(size, limits.MOST_UNPACKED_BYTES, "bytes", name)
     damaged = f"The geodatabase {name} is incomplete or damaged. Zip the whole .gdb folder again."
@@ -168,28 +158,22 @@ def geodatabase_layers(name: str, tables: Mapping[str, Path], scratch: Path) -> 
 
     def read(title: str) -> Records:
         where = f"'{title}' in {name}"
-        limits.check_limit(counts[title], limits.MOST_FEATURES, "features", where)
-        layer = _read_layer(where, copy, title, may_have_many_arcs=size > _FEW_ARCS_BYTES)
+        limits.check_features(counts[title], where)
+        layer = _read_layer(where, copy, title, size)
         if len(layer.shapes) != counts[title]:
             raise InputError(damaged)
         records = Records(layer.shapes, field_rows(layer), layer.crs)
         return apply_geodatabase_domains(records, title, filter(None, items.get("Definition", ())), where)
 
+    layers = [SourceLayer(title, name, rows, partial(read, title)) for title, rows in counts.items()]
     # GDAL passes over a table that it cannot open, so an impervious layer could go missing unseen.
     lost = [title for title in titles if title not in counts]
-    return [
-        *(SourceLayer(title, name, rows, partial(read, title)) for title, rows in counts.items()),
-        *(
-            SourceLayer(title, name, 0, refusing_reader(f"'{title}' cannot be read. {damaged}"))
-            for title in lost
-        ),
-    ]
+    return layers + [refusing_layer(title, name, f"'{title}' cannot be read. {damaged}") for title in lost]
 
 
 def _is_whole(file_name: str, path: Path) -> bool:
     """Whether a table, or its index of rows, is as long as its header says."""
-    with path.open("rb") as file:
-        header = file.read(32).ljust(32, b"\xff")
+    header = read_head(path, 32).ljust(32, b"\xff")
     if file_name.endswith(".gdbtable"):
         return path.stat().st_size >= int.from_bytes(header[24:32], "little")
     blocks, offset_bytes = (int.from_bytes(header[at : at + 4], "little") for at in (4, 12))

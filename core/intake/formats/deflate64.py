@@ -30,9 +30,8 @@ class _BitReader:
         start = self.position >> 3
         if start >= len(self.data) and count:
             raise ValueError("the data stops short")
-        return (int.from_bytes(self.data[start : start + 4], "little") >> (self.position & 7)) & (
-            (1 << count) - 1
-        )
+        bits = int.from_bytes(self.data[start : start + 4], "little") >> (self.position & 7)
+        return bits & ((1 << count) - 1)
 
     def take(self, count: int) -> int:
         value = self.peek(count)

@@ -5,6 +5,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from xml.etree.ElementTree import Element  # nosec B405: only the type
 
 from ...base.formatting import format_brief_list
 from ...base.parsing import snake_case
@@ -25,11 +26,7 @@ _ANSWERS = {"y", "n", "yes", "no", "t", "f", "true", "false"}
 def apply_domains(records: Records, domains: Domains, where: str) -> Records:
     """The records with words in place of each code that does not speak for itself."""
     words = {
-        snake_case(field): {
-            code: description
-            for code, description in domain.items()
-            if description and not surface_kind(code)
-        }
+        snake_case(field): {code: text for code, text in domain.items() if text and not surface_kind(code)}
         for field, domain in domains.items()
         if not _MEASURED.search(snake_case(field)) and not {code.lower() for code in domain} <= _ANSWERS
     }
@@ -40,10 +37,8 @@ def apply_domains(records: Records, domains: Domains, where: str) -> Records:
         {**row, **{field: words[field].get(row[field], row[field]) for field in used if field in row}}
         for row in records.fields
     ]
-    note = Note(
-        f"{where}: the codes in {format_brief_list(map(repr, used))} were read as the words that they stand "
-        "for."
-    )
+    fields = format_brief_list(map(repr, used))
+    note = Note(f"{where}: the codes in {fields} were read as the words that they stand for.")
     return replace(records, fields=rows, notes=(*records.notes, note))
 
 
@@ -55,9 +50,7 @@ def geopackage_domains(database: sqlite3.Connection, table: str) -> Domains:
 
 
 def shapefile_domains(records: Records) -> Domains:
-    """The domains that ArcGIS exports as words beside each code, in a field such as d_surface, cut to ten
-    letters.
-    """
+    """The words that ArcGIS exports beside each code, in a field such as d_surface, cut to ten letters."""
     fields = {field for row in records.fields for field in row}
     return {
         field: {row[field]: row[beside] for row in records.fields if field in row and beside in row}
@@ -66,26 +59,19 @@ def shapefile_domains(records: Records) -> Domains:
     }
 
 
-def apply_geodatabase_domains(
-    records: Records, table: str, definitions: Iterable[str], where: str
-) -> Records:
-    """The records with words in place of a geodatabase's codes.
+def _texts_by(parent: Element, tag: str, key: str, value: str) -> dict[str, str]:
+    """For each `tag` within an element, the text of its `value` by that of its `key`."""
+    return {element.findtext(key, ""): element.findtext(value, "") for element in parent.iter(tag)}
 
-    `definitions` is the XML in GDB_Items. A subtype has a name for its code, and domains of its own.
-    """
-    items = [parse_xml(where, text) for text in definitions if "CodedValue" in text or table in text]
-    coded = {
-        item.findtext("DomainName"): {
-            value.findtext("Code", ""): value.findtext("Name", "") for value in item.iter("CodedValue")
-        }
-        for item in items
-    }
+
+def apply_geodatabase_domains(records: Records, table: str, items_xml: Iterable[str], where: str) -> Records:
+    """The records with words in place of the codes that the XML in GDB_Items explains."""
+    items = [parse_xml(where, text) for text in items_xml if "CodedValue" in text or table in text]
+    coded = {item.findtext("DomainName"): _texts_by(item, "CodedValue", "Code", "Name") for item in items}
     own = next((item for item in items if item.findtext("Name") == table), None)
     if own is None:
         return records
-    usual = {
-        element.findtext("Name", ""): element.findtext("DomainName") for element in own.iter("GPFieldInfoEx")
-    }
+    usual = _texts_by(own, "GPFieldInfoEx", "Name", "DomainName")
     subtype_field = snake_case(own.findtext("SubtypeFieldName", ""))
     subtypes = {element.findtext("SubtypeCode", ""): element for element in own.iter("Subtype")}
     groups: dict[str, list[int]] = defaultdict(list)
@@ -93,16 +79,12 @@ def apply_geodatabase_domains(
         groups[code if (code := row.get(subtype_field, "")) in subtypes else ""].append(index)
     rows, notes = list(records.fields), list(records.notes)
     for code, members in groups.items():
-        infos = subtypes[code].iter("SubtypeFieldInfo") if code in subtypes else ()
-        names = usual | {
-            element.findtext("FieldName", ""): element.findtext("DomainName") for element in infos
-        }
+        subtype = subtypes.get(code, Element("Subtype"))  # it has a name for its code, and domains of its own
+        names = usual | _texts_by(subtype, "SubtypeFieldInfo", "FieldName", "DomainName")
         domains = {field: coded[name] for field, name in names.items() if name and name in coded}
         if code in subtypes:
-            domains[subtype_field] = {code: subtypes[code].findtext("SubtypeName", "")}
-        part = apply_domains(
-            Records(records.shapes[members], [rows[index] for index in members]), domains, where
-        )
+            domains[subtype_field] = {code: subtype.findtext("SubtypeName", "")}
+        part = apply_domains(Records(records.shapes[members], [rows[at] for at in members]), domains, where)
         for index, row in zip(members, part.fields, strict=True):
             rows[index] = row
         notes += part.notes

@@ -15,8 +15,9 @@ from ...base.progress import Progress
 from ...model.notes import Note
 from ...model.plan import Role
 from .. import limits
+from ..files import read_head
 from ..layers.names import parse_layer_name
-from ..layers.source import SourceLayer
+from ..layers.source import Listing, SourceLayer
 from .dxf.layers import dxf_layers
 
 NO_CONVERTER_ADVICE = (
@@ -37,30 +38,21 @@ _MOST_LOG_BYTES = 20_000_000
 def find_converter(named: Path | None = None) -> str | None:
     """The path of dwg2dxf, or None. `named` is the office's own setting, which wins over PATH."""
     if named and not shutil.which(named):
-        raise InputError(
-            f"The office file gives {named} as dwg2dxf, but that is no program. Correct or remove it."
-        )
+        advice = "Correct or remove it."
+        raise InputError(f"The office file gives {named} as dwg2dxf, but that is no program. {advice}")
     return shutil.which(named or "dwg2dxf")
 
 
 def dwgs_to_convert(files: Mapping[str, Path], others: Sequence[SourceLayer]) -> dict[str, Path]:
-    """The DWG files that no other file stands in for.
-
-    `others` are the layers sent in other formats, which lose nothing by conversion and so come first.
-    """
+    """The DWGs that none of `others` stands in for. Those lose nothing by conversion, so they come first."""
     if any(parse_layer_name(layer.title).role is Role.DISTURBED for layer in others):
         return {}
     read = {PurePosixPath(layer.file).stem.lower() for layer in others if layer.drawing}
     return {name: path for name, path in files.items() if PurePosixPath(name).stem.lower() not in read}
 
 
-def dwg_layers(
-    files: Mapping[str, Path], program: str, scratch: Path, progress: Progress
-) -> tuple[list[SourceLayer], list[Note]]:
-    """Convert each DWG and list its layers.
-
-    One that cannot be converted leaves a note, since it may be only a title block.
-    """
+def dwg_layers(files: Mapping[str, Path], program: str, scratch: Path, progress: Progress) -> Listing:
+    """Convert each DWG and list its layers. One that fails leaves a note, as it may be only a title block."""
     layers: list[SourceLayer] = []
     notes: list[Note] = []
     for done, (name, path) in enumerate(files.items()):
@@ -74,16 +66,9 @@ def dwg_layers(
     return layers, notes
 
 
-def _is_dwg(path: Path) -> bool:
-    with path.open("rb") as file:
-        return _SIGNATURE.match(file.read(6)) is not None
-
-
-def _convert_and_list(
-    name: str, path: Path, program: str, scratch: Path, progress: Progress
-) -> tuple[list[SourceLayer], list[Note]]:
-    limits.check_limit(path.stat().st_size, limits.MOST_DWG_BYTES, "bytes", name)
-    if not _is_dwg(path):
+def _convert_and_list(name: str, path: Path, program: str, scratch: Path, progress: Progress) -> Listing:
+    limits.check_size(path, limits.MOST_DWG_BYTES, name)
+    if not _SIGNATURE.match(read_head(path, 6)):
         raise InputError(f"{name} is damaged, or is not a DWG. {_ASK_FOR_DXF}")
     folder = scratch / f"dwg-{uuid4().hex[:8]}"
     folder.mkdir()
@@ -117,20 +102,16 @@ def _run_converter(name: str, program: str, folder: Path, progress: Progress) ->
         while not _has_ended(process):
             progress.step(0, f"Converting {name}")
             if time.monotonic() > deadline or log.stat().st_size > _MOST_LOG_BYTES:
-                raise InputError(
-                    f"dwg2dxf did not finish {name} within the limit of {limits.MOST_DWG_SECONDS:g} seconds. "
-                    f"It may be damaged. {_ASK_FOR_DXF}"
-                )
+                fault = f"did not finish {name} within the limit of {limits.MOST_DWG_SECONDS:g} seconds"
+                raise InputError(f"dwg2dxf {fault}. It may be damaged. {_ASK_FOR_DXF}")
             if dxf.exists():
                 limits.check_limit(dxf.stat().st_size, limits.MOST_TEXT_LAYER_BYTES, "bytes as DXF", name)
     finally:
         process.kill()
         process.wait()
     if process.returncode or not dxf.exists():
-        raise InputError(
-            f"dwg2dxf could not convert {name}. It is incomplete or damaged, or too new for this LibreDWG. "
-            f"{_ASK_FOR_DXF}"
-        )
+        cause = "It is incomplete or damaged, or too new for this LibreDWG."
+        raise InputError(f"dwg2dxf could not convert {name}. {cause} {_ASK_FOR_DXF}")
 
 
 def _has_ended(process: subprocess.Popen[bytes]) -> bool:
@@ -142,16 +123,10 @@ def _has_ended(process: subprocess.Popen[bytes]) -> bool:
 
 
 def _conversion_notes(name: str, log: str) -> list[Note]:
-    """Notes on the conversion.
-
-    A good run prints many errors too, so only what it says that it dropped is passed on.
-    """
+    """Notes on what the log says was dropped. The rest is ignored: a good run prints many errors too."""
     notes = [Note(f"{name} was converted by LibreDWG's dwg2dxf. Compare the shapes with the printed plan.")]
     if lost := Counter(first or second for first, second in _LOST.findall(log)):
-        text = (
-            f"dwg2dxf left objects of these kinds out of {name}: "
-            f"{format_brief_list(kind for kind, _ in lost.most_common())}."
-        )
+        kinds = format_brief_list(kind for kind, _ in lost.most_common())
         advice = "If they show part of the plan, ask the engineer for a DXF with them exploded."
-        notes.append(Note(f"{text} {advice}", prominent=True))
+        notes.append(Note(f"dwg2dxf left objects of these kinds out of {name}: {kinds}. {advice}", True))
     return notes

@@ -18,11 +18,10 @@ _WEB_MERCATOR = 102100
 
 
 def is_esri_json(document: Mapping[str, Any]) -> bool:
-    return document.get("type") not in ("FeatureCollection", "Feature") and (
-        "spatialReference" in document
-        or "geometryType" in document
-        or any("attributes" in feature for feature in document.get("features", ())[:1])
-    )
+    if document.get("type") in ("FeatureCollection", "Feature"):
+        return False
+    has_header = "spatialReference" in document or "geometryType" in document
+    return has_header or any("attributes" in feature for feature in document.get("features", ())[:1])
 
 
 def esri_records(name: str, document: Mapping[str, Any]) -> Records:
@@ -31,11 +30,9 @@ def esri_records(name: str, document: Mapping[str, Any]) -> Records:
     geometries = [feature.get("geometry") or {} for feature in document["features"]]
     shapes, vertices = [], 0
     for geometry in geometries:
-        runs = []
-        for run in _runs(name, geometry):
-            runs.append(run)
-            vertices += len(run)
-        limits.check_limit(vertices, limits.MOST_VERTICES, "vertices", name)
+        runs = list(_runs(name, geometry))
+        vertices += sum(map(len, runs))
+        limits.check_vertices(vertices, name)
         shapes.append(_shape(geometry, runs))
     rows = [nonblank_fields((feature.get("attributes") or {}).items()) for feature in document["features"]]
     domains = {
@@ -90,10 +87,7 @@ def _shape(geometry: Mapping[str, Any], runs: list[list[Point]]) -> BaseGeometry
 
 
 def polygons_from_rings(rings: list[Polygon]) -> Polygon | MultiPolygon:
-    """One shape from filled rings.
-
-    As in a shapefile, a ring inside another is a hole, whichever way it runs.
-    """
+    """One shape from filled rings. As in a shapefile, one inside another is a hole, however it runs."""
     if len(rings) == 1:
         return rings[0]
     rings = sorted(rings, key=lambda ring: -ring.area)

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from ...base.errors import InputError
 from .. import limits
+from ..files import read_head
 from ..layers.source import SourceLayer, refusing_reader
 
 _SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
@@ -17,10 +18,9 @@ def raster_layer(name: str, path: Path, sidecars: Mapping[str, Path], scratch: P
     """List a raster as a layer. `sidecars` holds the files of the same stem by their lower-case endings."""
 
     def safe_copy() -> Path:
-        with path.open("rb") as file:
-            if file.read(4) not in _SIGNATURES:
-                raise InputError(f"{name} is not a GeoTIFF. Export the surface as a GeoTIFF.")
-        limits.check_limit(path.stat().st_size, limits.MOST_UNPACKED_BYTES, "bytes", name)
+        if read_head(path, 4) not in _SIGNATURES:
+            raise InputError(f"{name} is not a GeoTIFF. Export the surface as a GeoTIFF.")
+        limits.check_size(path, limits.MOST_UNPACKED_BYTES, name)
         copy = Path(tempfile.mkdtemp(dir=scratch)) / "proposed_surface.tif"
         shutil.copyfile(path, copy)
         for ending, sidecar in sidecars.items():
@@ -31,7 +31,5 @@ def raster_layer(name: str, path: Path, sidecars: Mapping[str, Path], scratch: P
                     copy.with_suffix(ending.replace(".tiff", ".tif")).write_bytes(content)
         return copy
 
-    as_shapes = refusing_reader(
-        f"{name} is a raster, which can be only the proposed_surface. Choose another layer."
-    )
-    return SourceLayer(PurePosixPath(name).stem, name, 1, as_shapes, raster=safe_copy)
+    message = f"{name} is a raster, which can be only the proposed_surface. Choose another layer."
+    return SourceLayer(PurePosixPath(name).stem, name, 1, refusing_reader(message), raster=safe_copy)

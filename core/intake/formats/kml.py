@@ -17,8 +17,9 @@ from ...base.formatting import format_brief_list, format_count
 from ...base.text import read_text
 from ...model.notes import Note
 from .. import limits
+from ..files import unreadable_shapes_error
 from ..layers.names import suggests_role
-from ..layers.source import Records, SourceLayer, geometry_array, nonblank_fields
+from ..layers.source import Listing, Records, SourceLayer, geometry_array, nonblank_fields
 from .xml_tree import parse_xml
 
 _PACKED_DOCUMENT = re.compile(r"(?i)\w[^:.]*\.kml")
@@ -33,14 +34,17 @@ class _Group:
     hidden: list[Element] = field(default_factory=list)
 
 
-def kml_layers(name: str, path: Path) -> tuple[list[SourceLayer], list[Note]]:
-    limits.check_limit(path.stat().st_size, limits.MOST_TEXT_LAYER_BYTES, "bytes", name)
+_Groups = dict[tuple[int, str], _Group]  # by the id of the folder, and the layer's title
+
+
+def kml_layers(name: str, path: Path) -> Listing:
+    limits.check_size(path, limits.MOST_TEXT_LAYER_BYTES, name)
     root = parse_xml(name, read_text(path, limits.MOST_TEXT_LAYER_BYTES, name))
     if root.tag not in ("kml", "Document", "Folder"):
         raise InputError(f"{name} is not KML, whatever its name says. Export it again.")
     file = PurePosixPath(name)
     stem = file.parent.stem if file.parent.suffix.lower() == ".kmz" and file.stem == "doc" else file.stem
-    groups: dict[tuple[int, str], _Group] = defaultdict(_Group)
+    groups: _Groups = defaultdict(_Group)
     (whole := Element("file")).append(root)
     _group_placemarks(whole, [stem], groups, is_shown=True)
     shows_any = any(group.shown for group in groups.values())
@@ -53,23 +57,17 @@ def kml_layers(name: str, path: Path) -> tuple[list[SourceLayer], list[Note]]:
     # The other documents in a KMZ are read anyway.
     links = sum(not (".kmz/" in name.lower() and _PACKED_DOCUMENT.fullmatch(target)) for target in targets)
     if links:
-        text = (
-            f"{name} has {format_count(links, 'link')} to other files or addresses. Links are not followed."
-        )
-        notes.append(Note(text, prominent=True))
+        text = f"{name} has {format_count(links, 'link')} to other files or addresses."
+        notes.append(Note(f"{text} Links are not followed.", prominent=True))
     return layers, notes
 
 
 def _layer(name: str, title: str, group: _Group, file_shows_any: bool) -> SourceLayer:
-    """A group as a layer.
-
-    One that is hidden whole is like a drawing's frozen one: it is used only if it is named.
-    """
+    """A group as a layer. One that is all hidden is used only if it is named, like a drawing's frozen one."""
     placemarks, set_aside = (group.shown, group.hidden) if group.shown else (group.hidden, [])
     is_hidden = file_shows_any and not group.shown and bool(group.hidden)
-    return SourceLayer(
-        title, name, len(placemarks), partial(_read, name, placemarks, set_aside), is_hidden=is_hidden
-    )
+    read = partial(_read, name, placemarks, set_aside)
+    return SourceLayer(title, name, len(placemarks), read, is_hidden=is_hidden)
 
 
 def _outermost(element: Element, *tags: str) -> Iterator[Element]:
@@ -84,13 +82,8 @@ def _text(element: Element, path: str = ".") -> str:
     return element.findtext(path, "").strip()
 
 
-def _group_placemarks(
-    parent: Element, folders: list[str], groups: dict[tuple[int, str], _Group], is_shown: bool
-) -> None:
-    """Sort the placemarks under `parent` into `groups`.
-
-    A layer is a folder, or a placemark whose own name says what it is where its folders' do not.
-    """
+def _group_placemarks(parent: Element, folders: list[str], groups: _Groups, is_shown: bool) -> None:
+    """Sort placemarks into layers: by folder, or by their own names where those say more than a folder's."""
     for child in _outermost(parent, "Document", "Folder", "Placemark"):
         title = re.sub(r"(?i)\.km[lz]$", "", _text(child, "name"))
         shows = is_shown and _text(child, "visibility").lower() not in ("0", "false")
@@ -115,17 +108,15 @@ def _layer_title(folders: list[str], placemark: str, is_in_folder: bool) -> str:
 
 
 def _read(name: str, placemarks: list[Element], set_aside: list[Element]) -> Records:
-    limits.check_limit(len(placemarks), limits.MOST_FEATURES, "features", name)
+    limits.check_features(len(placemarks), name)
     try:
         shapes = [_shape(placemark) for placemark in placemarks]
     except (ValueError, shapely.errors.ShapelyError) as error:
-        raise InputError(f"{name} is damaged: some of its shapes cannot be read. Export it again.") from error
+        raise unreadable_shapes_error(name) from error
     names = format_brief_list(f"'{_text(placemark, 'name') or 'no name'}'" for placemark in set_aside)
     text = f"{name}: {format_count(len(set_aside), 'hidden (unchecked) placemark')} set aside: {names}."
     notes = (Note(text, prominent=True),) if set_aside else ()
-    return Records(
-        geometry_array(shapes), [_fields(feature) for feature in placemarks], "EPSG:4326", notes=notes
-    )
+    return Records(geometry_array(shapes), list(map(_fields, placemarks)), "EPSG:4326", notes=notes)
 
 
 def _shape(placemark: Element) -> BaseGeometry | None:
@@ -133,11 +124,8 @@ def _shape(placemark: Element) -> BaseGeometry | None:
     for element in _outermost(placemark, "Polygon", "LineString", "LinearRing", "Point"):
         if element.tag == "Polygon":
             (shell,) = (ring for side in element.iter("outerBoundaryIs") for ring in _runs(side))
-            parts.append(
-                shapely.Polygon(
-                    shell, [ring for side in element.iter("innerBoundaryIs") for ring in _runs(side)]
-                )
-            )
+            holes = [ring for side in element.iter("innerBoundaryIs") for ring in _runs(side)]
+            parts.append(shapely.Polygon(shell, holes))
         else:
             build = shapely.MultiPoint if element.tag == "Point" else shapely.LineString
             parts += map(build, _runs(element))

@@ -1,16 +1,11 @@
-"""LandXML's surfaces. Its points are written northing first.
-
-LandXML's parcels, rebuilt from their lines and arcs.
-
-A LandXML file in a submission.
-"""
+"""LandXML's surfaces, and its parcels rebuilt from lines and arcs. Points are written northing first."""
 
 import math
 import re
 from array import array
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -30,9 +25,11 @@ from ...gis.units import FEET_PER_METER, SQFT_PER_ACRE
 from ...model.notes import Note
 from ...model.plan import Role
 from .. import limits
+from ..files import read_head
+from ..layers.coordinates import FEET_PER_UNIT
 from ..layers.grades import is_finished_grade
 from ..layers.repair import HAIRLINE_FT
-from ..layers.source import Mesh, Records, SourceLayer, geometry_array, nonblank_fields, refusing_reader
+from ..layers.source import Listing, Mesh, Records, SourceLayer, nonblank_fields, refusing_reader
 from .arcs import Point, arc_points
 from .esri_json import polygons_from_rings
 from .xml_tree import parse_xml
@@ -42,16 +39,14 @@ MOST_FACES = 2_000_000
 _ROOT = re.compile(rb"<(\w+:)?LandXML[\s>]")
 _HEAD_BYTES = 10_000
 # Programs say "foot" of the survey foot too. The two differ by two parts in a million.
-_UNITS = {
-    **dict.fromkeys(("foot", "feet", "ussurveyfoot", "internationalfoot"), ("ft", 1.0)),
-    **dict.fromkeys(("meter", "metre"), ("m", FEET_PER_METER)),
-    "inch": ("in", 1 / 12),
-    "centimeter": ("cm", FEET_PER_METER / 100),
-    "millimeter": ("mm", FEET_PER_METER / 1000),
-}
+_UNITS = dict.fromkeys(("foot", "feet", "ussurveyfoot", "internationalfoot"), "ft")
+_UNITS |= {"meter": "m", "metre": "m", "inch": "in", "centimeter": "cm", "millimeter": "mm"}
 _UNUSED = {"SourceData", "Alignment", "PipeNetwork", "Survey", "PlanFeature"}
 _AREA_AGREES = 0.002
 _FARTHEST = 1e10
+_NO_LOT = re.compile(r"(?i)easement|esmt|set.?back|right.of.way|\br/w\b|\br\.?o\.?w\b")
+_HOLDS_SHARE = 0.99
+_TITLES = {Role.SITE: "LandXML site", Role.PARCELS: "LandXML parcels"}
 
 
 @dataclass
@@ -83,8 +78,6 @@ class _MeshData:
 
 @dataclass(frozen=True, eq=False)
 class LandXmlSurface:
-    """One TIN surface of a LandXML file."""
-
     name: str
     file: "LandXml"
     mesh: _MeshData
@@ -125,8 +118,6 @@ class LandXmlSurface:
 
 
 class LandXml:
-    """A parsed LandXML file, with its units and coordinate system."""
-
     def __init__(self, name: str, path: Path, progress: Progress = SILENT) -> None:
         self.name = name
         self._meshes: dict[Element, _MeshData] = defaultdict(_MeshData)
@@ -143,43 +134,33 @@ class LandXml:
         self.crs = f"EPSG:{code}" if code.strip("0") else system.get("ogcWktCode", "").strip() or None
 
     def surfaces(self) -> list[LandXmlSurface]:
-        return [
-            LandXmlSurface(
-                surface.get("name", "").strip() or "surface",
-                self,
-                self._meshes[surface],
-                next((part.get("area2DSurf", "") for part in surface.iter("Definition")), ""),
-            )
-            for surface in self.root.iter("Surface")
-        ]
+        surfaces = []
+        for element in self.root.iter("Surface"):
+            name = element.get("name", "").strip() or "surface"
+            stated_area = next((part.get("area2DSurf", "") for part in element.iter("Definition")), "")
+            surfaces.append(LandXmlSurface(name, self, self._meshes[element], stated_area))
+        return surfaces
 
     def format_area(self, stated: str) -> str:
-        """An area that the file states, as a message shows it."""
         return f"{float(stated):,.0f}" if float(stated) > 100 else f"{float(stated):g}"
 
     def area_agrees(self, stated: str, sqft: float, slack_sqft: float) -> bool:
-        """Whether a stated area, if there is one, matches `sqft`.
-
-        Programs write it in the area unit, or in the length's square.
-        """
+        """Whether a stated area, if any, matches `sqft`. It is in the area unit or the length's square."""
         try:
             stated_area = float(stated)
         except ValueError:
             return True
         rounding = 0.5 * 10.0 ** -len(stated.partition(".")[2])
-        named = {"acre": SQFT_PER_ACRE, "hectare": 10_000 * FEET_PER_METER**2}.get(
-            self._units.get("areaUnit", ""), 0
-        )
-        sizes = (self.feet_per_unit**2, named)
-        return not stated_area or any(
-            abs(stated_area * size - sqft) <= slack_sqft + rounding * size for size in sizes
-        )
+        named = {"acre": SQFT_PER_ACRE, "hectare": 10_000 * FEET_PER_METER**2}
+        sizes = (self.feet_per_unit**2, named.get(self._units.get("areaUnit", ""), 0))
+        agrees = any(abs(stated_area * size - sqft) <= slack_sqft + rounding * size for size in sizes)
+        return agrees or not stated_area
 
     def _unit(self, unit_name: str) -> tuple[str, float]:
         if (unit := _UNITS.get(re.sub("[^a-z]", "", unit_name.lower()))) is None:
             fault = f"has lengths in '{unit_name[:30]}'" if unit_name else "states no unit of length"
             raise InputError(f"{self.name} {fault}. Export it again in feet or meters.")
-        return unit
+        return unit, FEET_PER_UNIT[unit]
 
     def _consume(self, element: Element, around: list[Element]) -> bool:
         """Collect a point or a face as it is parsed. True for an element that the tree need not keep."""
@@ -187,29 +168,22 @@ class LandXml:
             self._meshes[around[-3]].add(element)
             self._faces += element.tag == "F"
             if self._faces > MOST_FACES:
-                raise InputError(
-                    f"{self.name} is over the limit of {MOST_FACES:,} faces. Export only the two surfaces, "
-                    "cut to the site and its surroundings."
-                )
+                advice = "Export only the two surfaces, cut to the site and its surroundings."
+                raise InputError(f"{self.name} is over the limit of {MOST_FACES:,} faces. {advice}")
             return True
         return bool(around) and element.tag in _UNUSED
 
 
 def is_landxml(path: Path) -> bool:
     """Whether an XML file's root is LandXML. Most XML in a submission is a layer's metadata."""
-    with path.open("rb") as file:
-        return _ROOT.search(file.read(_HEAD_BYTES).replace(b"\0", b"")) is not None
-
-
-_NO_LOT = re.compile(r"(?i)easement|esmt|set.?back|right.of.way|\br/w\b|\br\.?o\.?w\b")
-_HOLDS_SHARE = 0.99
+    return _ROOT.search(read_head(path, _HEAD_BYTES).replace(b"\0", b"")) is not None
 
 
 def read_site_and_lots(file: LandXml) -> tuple[Records | None, Records]:
     """The site's boundary, if a parcel holds all the others, and the rest as lots."""
     parcels = [parcel for parcel in file.root.iter("Parcel") if parcel.find("CoordGeom/*") is not None]
     notes = []
-    limits.check_limit(len(parcels), limits.MOST_FEATURES, "features", file.name)
+    limits.check_features(len(parcels), file.name)
     if others := [parcel for parcel in parcels if not _is_lot(parcel)]:
         names = format_brief_list(f"'{parcel.get('name', '')}'" for parcel in others)
         notes.append(Note(f"{file.name}: these easements or rights of way are not lots: {names}.", True))
@@ -219,23 +193,19 @@ def read_site_and_lots(file: LandXml) -> tuple[Records | None, Records]:
     for parcel in parcels:
         shapes.append(_parcel_shape(file, parcel, points))
         vertices += shapely.get_num_coordinates(shapes[-1])
-        limits.check_limit(vertices, limits.MOST_VERTICES, "vertices", file.name)
+        limits.check_vertices(vertices, file.name)
     sqft = [shape.area * file.feet_per_unit**2 for shape in shapes]
     if differing := [
         f"'{parcel.get('name', '')}' ({area:,.0f} sq ft for {file.format_area(parcel.get('area', ''))})"
         for parcel, area in zip(parcels, sqft, strict=True)
         if not file.area_agrees(parcel.get("area", ""), area, max(1, area / 10_000))
     ]:
-        text = (
-            f"{file.name}: the stated area is not the drawn one for {format_count(len(differing), 'parcel')}"
-        )
-        notes.append(Note(f"{text}: {format_brief_list(differing, 5)}.", prominent=True))
+        fault = f"the stated area is not the drawn one for {format_count(len(differing), 'parcel')}"
+        notes.append(Note(f"{file.name}: {fault}: {format_brief_list(differing, 5)}.", prominent=True))
 
     def records(rows: Sequence[int]) -> Records:
         fields = [nonblank_fields([("lot", parcels[row].get("name"))]) for row in rows]
-        return Records(
-            geometry_array([shapes[row] for row in rows]), fields, file.crs, file.units, tuple(notes)
-        )
+        return Records(np.array(shapes, object)[list(rows)], fields, file.crs, file.units, tuple(notes))
 
     rows = range(len(shapes))
     largest = max(rows, key=sqft.__getitem__, default=0)
@@ -263,9 +233,7 @@ def _parcel_shape(file: LandXml, parcel: Element, points: Mapping[str, str]) -> 
         for side in parcel.iterfind("CoordGeom/*"):
             if side.tag != "Feature":
                 runs.append(_side_points(side, points))
-                limits.check_limit(
-                    vertices := vertices + len(runs[-1]), limits.MOST_VERTICES, "vertices", where
-                )
+                limits.check_vertices(vertices := vertices + len(runs[-1]), where)
     except ValueError as error:
         raise InputError(f"{where} cannot be read ({error}). Export it with only lines and arcs.") from error
     rings: list[Polygon] = []
@@ -295,25 +263,24 @@ def _side_points(side: Element, points: Mapping[str, str]) -> list[Point]:
     def corner(tag: str) -> Point:
         found = side.find(tag)
         text = "" if found is None else (found.text or "").strip() or points.get(found.get("pntRef", ""), "")
-        return _parse_points(text.split()[:2], 2)[0]
+        return _parse_point(text)
 
     if side.tag == "Line":
         return [corner("Start"), corner("End")]
     if side.tag == "Curve" and side.get("rot") in ("cw", "ccw"):
-        return [
-            corner("Start"),
-            *arc_points(corner("Start"), corner("Center"), corner("End"), side.get("rot") == "cw"),
-        ]
+        start, is_clockwise = corner("Start"), side.get("rot") == "cw"
+        return [start, *arc_points(start, corner("Center"), corner("End"), is_clockwise)]
     if side.tag == "IrregularLine":
         flat = side.findtext("PntList2D")
         between = _parse_points((flat or side.findtext("PntList3D", "")).split(), 2 if flat else 3)
         return [corner("Start"), *between, corner("End")]
     if side.tag == "Chain":
-        return [
-            _parse_points(points.get(name, "").split()[:2], 2)[0]
-            for name in (side.text or "").split() or [""]
-        ]
+        return [_parse_point(points.get(name, "")) for name in (side.text or "").split() or [""]]
     raise ValueError("a curve that turns neither way" if side.tag == "Curve" else f"a {side.tag[:30]}")
+
+
+def _parse_point(text: str) -> Point:
+    return _parse_points(text.split()[:2], 2)[0]
 
 
 def _parse_points(words: Sequence[str], size: int) -> list[Point]:
@@ -323,14 +290,8 @@ def _parse_points(words: Sequence[str], size: int) -> list[Point]:
     return list(zip(numbers[1::size], numbers[::size], strict=True))
 
 
-_TITLES = {Role.SITE: "LandXML site", Role.PARCELS: "LandXML parcels"}
-
-
-def landxml_layers(name: str, path: Path, progress: Progress) -> tuple[list[SourceLayer], list[Note]]:
-    """List a file's parcels and surfaces.
-
-    It comes beside the plan's other files, so a fault in it stops no review that can do without it.
-    """
+def landxml_layers(name: str, path: Path, progress: Progress) -> Listing:
+    """List a file's parcels and surfaces. A fault in it stops no review that can do without it."""
     try:
         file = LandXml(name, path, progress)
     except InputError as refusal:
@@ -339,28 +300,20 @@ def landxml_layers(name: str, path: Path, progress: Progress) -> tuple[list[Sour
 
 
 def _surface_layer(surface: LandXmlSurface) -> SourceLayer:
-    as_shapes = refusing_reader(
-        f"'{surface.name}' is a surface, which can be only a grade. Choose another layer."
-    )
-    role = {True: Role.PROPOSED_SURFACE, False: Role.EXISTING_SURFACE, None: None}[
-        is_finished_grade(surface.name)
-    ]
-    return SourceLayer(surface.name, surface.file.name, 1, as_shapes, mesh=surface.read, default_role=role)
+    name = surface.name
+    refuse = refusing_reader(f"'{name}' is a surface, which can be only a grade. Choose another layer.")
+    role = {True: Role.PROPOSED_SURFACE, False: Role.EXISTING_SURFACE, None: None}[is_finished_grade(name)]
+    return SourceLayer(name, surface.file.name, 1, refuse, mesh=surface.read, default_role=role)
 
 
 def _parcel_layers(file: LandXml) -> list[SourceLayer]:
     try:
         found = read_site_and_lots(file)
     except InputError as refusal:
-        return [
-            SourceLayer(
-                _TITLES[Role.PARCELS], file.name, 0, refusing_reader(str(refusal)), default_role=Role.PARCELS
-            )
-        ]
+        refuse = refusing_reader(str(refusal))
+        return [SourceLayer(_TITLES[Role.PARCELS], file.name, 0, refuse, default_role=Role.PARCELS)]
     return [
-        SourceLayer(
-            title, file.name, len(records.shapes), partial(Records, **vars(records)), default_role=role
-        )
+        SourceLayer(title, file.name, len(records.shapes), partial(replace, records), default_role=role)
         for (role, title), records in zip(_TITLES.items(), found, strict=True)
         if records and len(records.shapes)
     ]

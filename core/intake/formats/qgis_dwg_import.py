@@ -14,15 +14,13 @@ _SHAPE_TABLES = ("polylines", "lines", "hatches")
 _REQUIRED_TABLES = {*_SHAPE_TABLES, "drawing", "layers"}
 _ANNOTATION_TABLES = {"texts", "points", "inserts", "blocks"}
 _SETTINGS_TABLES = {"headers", "linetypes", "dimstyles", "textstyles", "appids", "appdata"}
+_IMPORTED_TABLES = _REQUIRED_TABLES | _ANNOTATION_TABLES | _SETTINGS_TABLES
 _UNITS = {"1": "in", "2": "ft", "4": "mm", "5": "cm", "6": "m", "21": "ft"}  # by $INSUNITS
 _FROZEN = 1
 
 
 def regroup_by_cad_layer(layers: Sequence[SourceLayer]) -> list[SourceLayer]:
-    """Regroup an imported drawing's entities by their CAD layers.
-
-    The tables of any other GeoPackage come back as they are.
-    """
+    """Regroup an imported drawing's entities by CAD layer. Any other GeoPackage's tables stay as they are."""
     tables = {layer.title: layer for layer in layers}
     if not tables.keys() >= _REQUIRED_TABLES:
         return list(layers)
@@ -32,27 +30,17 @@ def regroup_by_cad_layer(layers: Sequence[SourceLayer]) -> list[SourceLayer]:
         records = tables[table].read()
         crs = crs or records.crs
         for shape, row in zip(records.shapes, records.fields, strict=True):
-            if _is_in_model_space(row):
+            # The tables also hold the paper layouts, and each block's definition at its own origin.
+            if (row.get("space", "0"), row.get("block", "-1")) == ("0", "-1"):
                 drawn[row.get("layer", "0")].append((shape, row))
     hidden = _hidden_layers(tables["layers"].read().fields)
     headers = tables["headers"].read().fields if "headers" in tables else ()
     units = next((_UNITS.get(row.get("v", "")) for row in headers if row.get("k") == "$INSUNITS"), None)
-    own = [
-        SourceLayer(
-            title,
-            file,
-            len(rows),
-            partial(_read, file, rows, crs, units),
-            is_drawing=True,
-            is_hidden=title in hidden,
-        )
-        for title, rows in drawn.items()
-    ]
-    return own + [
-        layer
-        for layer in layers
-        if layer.title not in _REQUIRED_TABLES | _ANNOTATION_TABLES | _SETTINGS_TABLES
-    ]
+    own = []
+    for title, rows in drawn.items():
+        read = partial(_read, file, rows, crs, units)
+        own.append(SourceLayer(title, file, len(rows), read, is_drawing=True, is_hidden=title in hidden))
+    return own + [layer for layer in layers if layer.title not in _IMPORTED_TABLES]
 
 
 def _read(file: str, rows: list[tuple[BaseGeometry, Fields]], crs: str | None, units: str | None) -> Records:
@@ -62,28 +50,13 @@ def _read(file: str, rows: list[tuple[BaseGeometry, Fields]], crs: str | None, u
         if shapely.get_type_id(shape) == shapely.GeometryType.LINESTRING
         and row.get("width", "").replace(".", "", 1).isdecimal()
     }
-    text = (
-        f"{file} is QGIS's import of a drawing, and was read by the drawing's own layers. Blocks count only "
-        "if the import expanded them."
-    )
-    return Records(
-        geometry_array([shape for shape, _ in rows]), [{}] * len(rows), crs, units, (Note(text),), bands
-    )
-
-
-def _is_in_model_space(row: Fields) -> bool:
-    """Whether a row is part of the plan.
-
-    The tables also hold the paper layouts, and each block's definition at its own origin.
-    """
-    return (row.get("space", "0"), row.get("block", "-1")) == ("0", "-1")
+    text = f"{file} is QGIS's import of a drawing, and was read by the drawing's own layers."
+    note = Note(f"{text} Blocks count only if the import expanded them.")
+    return Records(geometry_array([shape for shape, _ in rows]), [{}] * len(rows), crs, units, (note,), bands)
 
 
 def _hidden_layers(layers: Sequence[Fields]) -> set[str]:
     """The names of the layers that are frozen or off. One that is switched off has a color below zero."""
-    return {
-        row.get("name", "")
-        for row in layers
-        if row.get("ocolor", "").startswith("-")
-        or (row.get("flags", "").isdecimal() and int(row["flags"]) & _FROZEN)
-    }
+    off = [row for row in layers if row.get("ocolor", "").startswith("-")]
+    frozen = [row for row in layers if row.get("flags", "").isdecimal() and int(row["flags"]) & _FROZEN]
+    return {row.get("name", "") for row in off + frozen}

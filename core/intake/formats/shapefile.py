@@ -16,6 +16,7 @@ from ...base.text import encoding_of, read_text
 from ...gis import vectors
 from ...model.notes import Note
 from .. import limits
+from ..files import read_head
 from ..layers.source import Records, SourceLayer, field_rows
 from .domains import apply_domains, shapefile_domains
 
@@ -31,24 +32,23 @@ def shapefile_layer(name: str, parts: Mapping[str, Path], scratch: Path) -> Sour
     if ".shx" in parts:
         features = max(0, parts[".shx"].stat().st_size - _HEADER_BYTES) // 8
     else:
-        with parts[".shp"].open("rb") as file:
-            features = len(_build_index(file.read(limits.MOST_VERTICES * limits.WIDEST_VERTEX_BYTES)))
+        content = read_head(parts[".shp"], limits.MOST_VERTICES * limits.WIDEST_VERTEX_BYTES)
+        features = len(_build_index(content))
     return SourceLayer(PurePosixPath(name).stem, name, features, partial(_read, name, parts, scratch))
 
 
 def _read(name: str, parts: Mapping[str, Path], scratch: Path) -> Records:
-    size = parts[".shp"].stat().st_size
-    limits.check_limit(size / limits.WIDEST_VERTEX_BYTES, limits.MOST_VERTICES, "vertices", name)
+    limits.check_vertices(parts[".shp"].stat().st_size / limits.WIDEST_VERTEX_BYTES, name)
     content = parts[".shp"].read_bytes()
     index, notes = _checked_index(name, content, parts.get(".shx"))
-    limits.check_limit(len(index), limits.MOST_FEATURES, "features", name)
+    limits.check_features(len(index), name)
     copy = Path(tempfile.mkdtemp(dir=scratch)) / "layer.shp"
     copy.write_bytes(content)
     words = np.array(index, int).reshape(-1, 2) // 2
     header = content[:24] + struct.pack(">i", 50 + 4 * len(index)) + content[28:_HEADER_BYTES]
     copy.with_suffix(".shx").write_bytes(header + words.astype(">i4").tobytes())
     if ".dbf" in parts:
-        limits.check_limit(parts[".dbf"].stat().st_size, limits.MOST_UNPACKED_BYTES, "bytes", name)
+        limits.check_size(parts[".dbf"], limits.MOST_UNPACKED_BYTES, name)
         table = parts[".dbf"].read_bytes()
         live_rows = _undeleted_rows(name, table, len(index))
         if len(live_rows) < len(index):
@@ -64,10 +64,8 @@ def _read(name: str, parts: Mapping[str, Path], scratch: Path) -> Records:
         layer = vectors.read_raw(copy)
     except vectors.read_errors() as error:
         raise InputError(f"{name} is damaged and cannot be read. {_EXPORT_AGAIN}") from error
-    if len(layer.shapes) != len(index) or any(
-        shape is None and _has_shape(content, *record)
-        for shape, record in zip(layer.shapes, index, strict=True)
-    ):
+    blanks = (record for shape, record in zip(layer.shapes, index, strict=True) if shape is None)
+    if len(layer.shapes) != len(index) or any(_has_shape(content, *record) for record in blanks):
         raise InputError(f"{name} is damaged: some of its shapes cannot be read. {_EXPORT_AGAIN}")
     notes += _winding_notes(name, content, index, layer.shapes)
     crs = read_text(parts[".prj"]).strip() if ".prj" in parts else None
@@ -93,22 +91,17 @@ def _checked_index(name: str, content: bytes, shx: Path | None) -> tuple[_Index,
     if content[:4] != _SIGNATURE[: len(content)]:
         raise InputError(f"{name} is not a shapefile, whatever its name says. {_EXPORT_AGAIN}")
     stated = 2 * int.from_bytes(content[24:28], "big")
-    if len(content) < max(stated, _HEADER_BYTES):
-        raise InputError(
-            f"{name} is truncated: it has {len(content):,} of {max(stated, _HEADER_BYTES):,} bytes. "
-            f"{_EXPORT_AGAIN}"
-        )
+    if len(content) < (whole := max(stated, _HEADER_BYTES)):
+        raise InputError(f"{name} is truncated: it has {len(content):,} of {whole:,} bytes. {_EXPORT_AGAIN}")
     rebuilt = _build_index(content)
     if shx is not None:
         # An editor may leave dead records behind, which only the .shx tells from live ones.
-        with shx.open("rb") as file:
-            entries = file.read(_HEADER_BYTES + 8 * (limits.MOST_FEATURES + 1))[_HEADER_BYTES:]
-        index = [
-            (2 * at, 2 * size) for at, size in struct.iter_unpack(">II", entries[: len(entries) // 8 * 8])
-        ]
+        entries = read_head(shx, _HEADER_BYTES + 8 * (limits.MOST_FEATURES + 1))[_HEADER_BYTES:]
+        words = struct.iter_unpack(">II", entries[: len(entries) // 8 * 8])
+        index = [(2 * at, 2 * size) for at, size in words]
         if index == rebuilt or (index and _index_matches(index, content, stated)):
             return index, []
-    limits.check_limit(len(rebuilt), limits.MOST_FEATURES, "features", name)
+    limits.check_features(len(rebuilt), name)
     end = sum(rebuilt[-1]) + 8 if rebuilt else _HEADER_BYTES
     if not stated <= end <= len(content):
         raise InputError(f"{name} is truncated or damaged: its records do not fill the file. {_EXPORT_AGAIN}")
@@ -117,9 +110,8 @@ def _checked_index(name: str, content: bytes, shx: Path | None) -> tuple[_Index,
 
 
 def _index_matches(index: _Index, content: bytes, stated: int) -> bool:
-    return max(offset + 8 + length for offset, length in index) == stated and all(
-        2 * int.from_bytes(content[offset + 4 : offset + 8], "big") == length for offset, length in index
-    )
+    agree = (2 * int.from_bytes(content[at + 4 : at + 8], "big") == length for at, length in index)
+    return max(offset + 8 + length for offset, length in index) == stated and all(agree)
 
 
 def _has_shape(content: bytes, offset: int, length: int) -> bool:
@@ -133,10 +125,8 @@ def _undeleted_rows(name: str, table: bytes, shapes: int) -> list[int]:
     if len(table) < max(32, start + rows * width) or not width:
         raise InputError(f"The .dbf of {name} is truncated. {_EXPORT_AGAIN}")
     if rows != shapes:
-        raise InputError(
-            f"{name} has {format_count(shapes, 'shape')} but its .dbf has {format_count(rows, 'row')}, so "
-            f"they come from different exports. {_EXPORT_AGAIN}"
-        )
+        counts = f"{format_count(shapes, 'shape')} but its .dbf has {format_count(rows, 'row')}"
+        raise InputError(f"{name} has {counts}, so they come from different exports. {_EXPORT_AGAIN}")
     return [row for row in range(rows) if table[start + row * width] != ord("*")]
 
 
@@ -150,15 +140,8 @@ def _winding_notes(name: str, content: bytes, index: _Index, shapes: GeometryArr
         if rings > 1 and 44 + 4 * rings + 16 * count <= length:
             starts = np.frombuffer(content, "<i4", rings, offset + 52)
             points = np.frombuffer(content, "<f8", 2 * count, offset + 52 + 4 * rings).reshape(-1, 2)
-            clockwise_area = sum(
-                (ring[1:, 0] @ ring[:-1, 1] - ring[:-1, 0] @ ring[1:, 1]) / 2
-                for ring in np.split(points - points[0], starts[1:])
-            )
+            runs = np.split(points - points[0], starts[1:])
+            clockwise_area = sum((run[1:, 0] @ run[:-1, 1] - run[:-1, 0] @ run[1:, 1]) / 2 for run in runs)
             rewound += not np.isclose(abs(clockwise_area), shapely.area(shape), rtol=1e-6, atol=0)
-    if not rewound:
-        return []
-    text = (
-        f"{name}: {format_count(rewound, 'shape')} had rings wound the wrong way. A ring inside another "
-        "is a hole."
-    )
-    return [Note(text, prominent=True)]
+    text = f"{name}: {format_count(rewound, 'shape')} had rings wound the wrong way."
+    return [Note(f"{text} A ring inside another is a hole.", prominent=True)] if rewound else []

@@ -1,14 +1,12 @@
-"""A layer that has a role: read, placed in county feet and cleaned.
-
-A polyline with a width: a drive or a walk drawn in one stroke, or only a heavy pen.
-"""
+"""A layer that has a role: read, placed in county feet and cleaned."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 import shapely
-from shapely import GeometryType
+from shapely import GeometryType, Polygon
 from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import BoolArray, GeometryArray
@@ -16,11 +14,9 @@ from ...base.errors import ChoiceNeededError, InputError, Remedy
 from ...base.formatting import format_count
 from ...gis.projection import transform_shapes
 from ...gis.shapes import difference, union
-from ...gis.vectors import Bounds
 from ...model.plan import ROLE_LABELS, Feature, Role
-from ...model.takeoff import Placement
 from .. import limits
-from .coordinates import PlacedShapes, compare_to_extent, extent_name, place_records
+from .coordinates import CoordinateSettings, PlacedShapes, compare_to_extent, extent_name, place_records
 from .nesting import without_setback_polygons
 from .outlines import LotContext, areas_from_lines
 from .repair import HAIRLINE_FT, NEGLIGIBLE_SQFT, LayerLog, parts_of_dimension, repair_polygons, simple_parts
@@ -29,6 +25,9 @@ from .source import Fields, Records, SourceLayer, geometry_array
 LINE_ROLES = (Role.DRIVES, Role.CHANNELS)
 LOT_ROLES = (Role.SITE, Role.PARCELS)
 _AREA_TYPES = (GeometryType.POLYGON, GeometryType.MULTIPOLYGON)
+# A polyline this wide is a drive or a walk drawn in one stroke, and not only a heavy pen. Limits are drawn
+# with the heaviest pen on a sheet, and a lot is never a stroke.
+_NARROWEST_AREA_FT = {Role.IMPERVIOUS_PROPOSED: 3.0, Role.IMPERVIOUS_EXISTING: 3.0, Role.DISTURBED: 8.0}
 
 
 @dataclass(frozen=True)
@@ -49,9 +48,7 @@ class CleanLayer:
 class LayerReader:
     """Reads, places and cleans layers, each at most once."""
 
-    units: str | None
-    extent_ft: Bounds
-    placement: Placement | None = None
+    settings: CoordinateSettings
     _records: dict[SourceLayer, Records] = field(default_factory=dict)
     _cleaned: dict[tuple[SourceLayer, Role, bool], CleanLayer] = field(default_factory=dict)
 
@@ -59,8 +56,7 @@ class LayerReader:
         """The layer's rows as they were sent."""
         if source not in self._records:
             records = source.read()
-            vertices = shapely.get_num_coordinates(records.shapes).sum()
-            limits.check_limit(vertices, limits.MOST_VERTICES, "vertices", layer_label(source))
+            limits.check_vertices(shapely.get_num_coordinates(records.shapes).sum(), layer_label(source))
             self._records[source] = records
         return self._records[source]
 
@@ -90,53 +86,38 @@ class LayerReader:
         if len(is_blank) and is_blank.all():
             raise InputError(f"{label} has rows but no shapes. Export it again with its geometry.")
         flat = replace(records, shapes=shapely.force_2d(records.shapes))
-        placed = place_records(
-            flat,
-            source.file if source.is_drawing else label,
-            self.units,
-            self.extent_ft,
-            source.is_drawing,
-            self.placement,
-        )
+        name = source.file if source.is_drawing else label
+        placed = place_records(flat, name, self.settings, source.is_drawing)
         log = LayerLog(label, placed.system.is_local, [*placed.notes, *records.notes])
         if is_blank.any():
             log.note(f"{format_count(is_blank.sum(), 'row')} with no shape left out.", area_sqft=0)
-        is_kept = ~is_blank & ~self._find_strays(source, role, placed, is_blank, log)
-        move = placed.system.to_feet()
-        bands = {
-            row: transform_shapes(band, move) for row, band in records.width_buffers.items() if is_kept[row]
-        }
+        is_kept = ~is_blank & ~self._find_strays(source, role, placed, log)
+        move, buffers = placed.system.to_feet(), records.width_buffers
+        bands = {row: transform_shapes(band, move) for row, band in buffers.items() if is_kept[row]}
         shapes = fill_wide_lines(placed.shapes, bands, role, log)[is_kept]
-        fields = [row for row, kept in zip(records.fields, is_kept, strict=True) if kept]
+        fields = list(compress(records.fields, is_kept))
         if role in LINE_ROLES:
             return CleanLayer(source, placed, _line_features(shapes, fields, role, log), log)
         lots = (clues or LotContext()) if role in LOT_ROLES else None
         return CleanLayer(source, placed, _area_features(shapes, fields, role, log, lots), log)
 
-    def _find_strays(
-        self, source: SourceLayer, role: Role, placed: PlacedShapes, is_blank: BoolArray, log: LayerLog
-    ) -> BoolArray:
-        """Which shapes lie outside the county.
-
-        Only a drawing's, or a channel's, can be set aside safely; others are refused.
-        """
+    def _find_strays(self, source: SourceLayer, role: Role, placed: PlacedShapes, log: LayerLog) -> BoolArray:
+        """Which shapes lie outside the county. Only a drawing's or a channel's can be set aside safely."""
         if placed.system.is_local:
-            return np.zeros(len(is_blank), bool)
-        county = shapely.box(*self.extent_ft)
-        reaches, stays_near = compare_to_extent(shapely.bounds(placed.shapes), self.extent_ft)
-        is_stray = ~is_blank & ~reaches
-        is_far_reaching = ~is_blank & reaches & ~stays_near
+            return np.zeros(len(placed.shapes), bool)
+        extent_ft, is_drawn = self.settings.extent_ft, shapely.get_num_coordinates(placed.shapes) > 0
+        county, extent = shapely.box(*extent_ft), extent_name(extent_ft)
+        reaches, stays_near = compare_to_extent(shapely.bounds(placed.shapes), extent_ft)
+        is_stray, is_far_reaching = is_drawn & ~reaches, is_drawn & reaches & ~stays_near
         is_refused = is_far_reaching if source.is_drawing else is_far_reaching | is_stray
         if is_refused.any() and role is not Role.CHANNELS:
             points = shapely.points(shapely.get_coordinates(placed.shapes[is_refused][0]))
-            raise InputError(
-                f"{log.label} reaches outside {extent_name(self.extent_ft)}, to "
-                f"{log.format_place(points[shapely.distance(county, points).argmax()])}. Remove or correct "
-                "that shape."
-            )
+            place = log.format_place(points[shapely.distance(county, points).argmax()])
+            advice = "Remove or correct that shape."
+            raise InputError(f"{log.label} reaches outside {extent}, to {place}. {advice}")
         if is_stray.any():
-            text = f"{format_count(is_stray.sum(), 'shape')} outside {extent_name(self.extent_ft)} set aside"
-            log.note(f"{text}, as at {log.format_place(placed.shapes[is_stray][0])}.", prominent=True)
+            text = f"{format_count(is_stray.sum(), 'shape')} outside {extent} set aside"
+            log.warn_at(text, placed.shapes[is_stray][0])
         return is_stray
 
 
@@ -149,15 +130,12 @@ def _line_features(shapes: GeometryArray, fields: list[Fields], role: Role, log:
     features = []
     for shape, row in zip(shapes, fields, strict=True):
         if len(parts_of_dimension(shape, 2)):
-            raise ChoiceNeededError(
-                f"{log.label} holds areas, but {role} must be center lines.",
-                Remedy(
-                    f"Send those, or leave it out with --layer {role}= and state the length as a fact.",
-                    f"Ask for those, or choose no layer as {ROLE_LABELS[role]} and enter the length.",
-                ),
+            advice = Remedy(
+                f"Send those, or leave it out with --layer {role}= and state the length as a fact.",
+                f"Ask for those, or choose no layer as {ROLE_LABELS[role]} and enter the length.",
             )
-        lines = [line for line in parts_of_dimension(shape, 1) if line.length]
-        if lines:
+            raise ChoiceNeededError(f"{log.label} holds areas, but {role} must be center lines.", advice)
+        if lines := [line for line in parts_of_dimension(shape, 1) if line.length]:
             features.append(Feature(lines[0] if len(lines) == 1 else shapely.MultiLineString(lines), row))
     if len(shapes) and not features:
         raise InputError(f"{log.label} holds only points, but {role} must be lines. Choose another layer.")
@@ -188,31 +166,23 @@ def _area_features(
             if not valid.is_empty:
                 features.append(Feature(valid, row))
     if changes:
-        text = (
-            f"{format_count(len(changes), 'shape')} with a spike, a slit, a loop or overlapping parts "
-            "repaired."
-        )
-        log.note(text, area_sqft=sum(changes))
+        faults = "a spike, a slit, a loop or overlapping parts"
+        log.note(f"{format_count(len(changes), 'shape')} with {faults} repaired.", area_sqft=sum(changes))
     if points:
         log.note(f"{format_count(points, 'point')} left out.")
     if lines:
         features += _features_from_outlines(geometry_array(lines), line_fields, features, log, lots)
     if len(shapes) and not features:
-        raise InputError(
-            f"{log.label} encloses no area, but {role} must be polygons or closed lines. Check the layer."
-        )
+        fault = f"encloses no area, but {role} must be polygons or closed lines"
+        raise InputError(f"{log.label} {fault}. Check the layer.")
     return without_setback_polygons(features, log) if lots else features
 
 
 def _features_from_outlines(
-    lines: GeometryArray,
-    fields: list[Fields],
-    polygons: list[Feature],
-    log: LayerLog,
-    lots: LotContext | None,
+    lines: GeometryArray, fields: list[Fields], hatches: list[Feature], log: LayerLog, lots: LotContext | None
 ) -> list[Feature]:
     """The areas that lines enclose. Each takes the fields of the line that makes most of its outline."""
-    filled = geometry_array([feature.shape for feature in polygons])
+    filled = geometry_array([feature.shape for feature in hatches])
     areas = areas_from_lines(lines, filled, log, lots)
     if len(filled) and areas:
         areas = _without_hatch_outlines(areas, filled, log)
@@ -227,9 +197,7 @@ def _features_from_outlines(
     return features
 
 
-def _without_hatch_outlines(
-    areas: list[BaseGeometry], filled: GeometryArray, log: LayerLog
-) -> list[BaseGeometry]:
+def _without_hatch_outlines(areas: list[Polygon], filled: GeometryArray, log: LayerLog) -> list[Polygon]:
     """The areas, less those that only outline a hatch, whose islands are often drawn on another layer."""
     tree, unhatched, islands = shapely.STRtree(filled), [], []
     for area in areas:
@@ -241,11 +209,8 @@ def _without_hatch_outlines(
         else:
             unhatched.append(area)
     if islands and (bare := difference(union(islands), union([*unhatched, *filled]))).area > NEGLIGIBLE_SQFT:
-        text = (
-            f"{bare.area:,.0f} sq ft inside an outline is left out of its hatch, as at "
-            f"{log.format_place(bare)}."
-        )
-        log.note(f"{text} It was read as holes.", prominent=True, area_sqft=-bare.area)
+        text = f"{bare.area:,.0f} sq ft inside an outline is left out of its hatch"
+        log.warn_at(text, bare, "It was read as holes.", area_sqft=-bare.area)
     return unhatched
 
 
@@ -256,10 +221,12 @@ def _without_holes(area: BaseGeometry) -> BaseGeometry:
 def is_same_area(one: BaseGeometry, other: BaseGeometry) -> bool:
     """Whether two areas differ by no more than copies in different formats do."""
     slack_sqft = 0.002 * min(one.length, other.length)
-    return bool(
-        abs(one.area - other.area) <= slack_sqft
-        and difference(one, other).area + difference(other, one).area <= slack_sqft
-    )
+    return bool(abs(one.area - other.area) <= slack_sqft and unshared_area(one, other) <= slack_sqft)
+
+
+def unshared_area(one: BaseGeometry, other: BaseGeometry) -> float:
+    """The area that lies in only one of two shapes."""
+    return difference(one, other).area + difference(other, one).area
 
 
 def is_same_layer(one: CleanLayer, other: CleanLayer, role: Role) -> bool:
@@ -272,17 +239,10 @@ def is_same_layer(one: CleanLayer, other: CleanLayer, role: Role) -> bool:
     return is_same_area(union(one.shapes), union(other.shapes))
 
 
-# Limits are drawn with the heaviest pen on a sheet, and a lot is never a stroke.
-_NARROWEST_AREA_FT = {Role.IMPERVIOUS_PROPOSED: 3.0, Role.IMPERVIOUS_EXISTING: 3.0, Role.DISTURBED: 8.0}
-
-
 def fill_wide_lines(
     shapes: GeometryArray, bands: Mapping[int, BaseGeometry], role: Role, log: LayerLog
 ) -> GeometryArray:
-    """The shapes, with each line wide enough to be an area replaced by the ground under it.
-
-    `bands` holds that ground, by row, for each line that has a width.
-    """
+    """The shapes, with each line that is wide enough replaced by its band, which is the ground under it."""
     widths_ft = {row: round(band.area / shapes[row].length, 2) for row, band in bands.items() if band.area}
     wide = [row for row, width in widths_ft.items() if width >= _NARROWEST_AREA_FT.get(role, np.inf)]
     if not wide:
@@ -294,18 +254,13 @@ def fill_wide_lines(
     in_ring = {wide[index] for index in shapely.STRtree(shapes[wide]).query(rings, "covers")[1]}
     if in_ring and role is not Role.DISTURBED:
         row = min(in_ring)
-        raise InputError(
-            f"{log.label} has a closed polyline {widths_ft[row]:g} ft wide at "
-            f"{log.format_place(shapes[row])}. It could be a looped drive or the outline of an area. Draw "
-            "its edges, or set its width to 0."
-        )
+        fault = f"has a closed polyline {widths_ft[row]:g} ft wide at {log.format_place(shapes[row])}"
+        doubt = "It could be a looped drive or the outline of an area."
+        raise InputError(f"{log.label} {fault}. {doubt} Draw its edges, or set its width to 0.")
     filled = shapes.copy()
     if strokes := [row for row in wide if row not in in_ring]:
         filled[strokes] = [bands[row] for row in strokes]
-        area_sqft = union(filled[strokes]).area
-        log.note(
-            f"{format_count(len(strokes), 'wide polyline')} measured at full width ({area_sqft:,.0f} sq ft), "
-            f"as at {log.format_place(shapes[strokes[0]])}. Check that none is only a heavy line.",
-            prominent=True,
-        )
+        count, area_sqft = format_count(len(strokes), "wide polyline"), union(filled[strokes]).area
+        text = f"{count} measured at full width ({area_sqft:,.0f} sq ft)"
+        log.warn_at(text, shapes[strokes[0]], "Check that none is only a heavy line.")
     return filled

@@ -16,7 +16,7 @@ from ...gis.projection import Transform, crs_transform, horizontal_crs, transfor
 from ...gis.units import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METER
 from ...gis.vectors import Bounds
 from ...model.notes import Note
-from ...model.takeoff import Placement
+from ...model.takeoff import XY, Placement
 from .source import Records
 
 UNIT_NAMES = {
@@ -27,7 +27,7 @@ UNIT_NAMES = {
     "cm": "centimeters",
     "yd": "yards",
 }
-_FEET_PER_UNIT = {
+FEET_PER_UNIT = {
     "ft": 1,
     "in": 1 / 12,
     "m": FEET_PER_METER,
@@ -67,13 +67,15 @@ class CoordinateSystem:
         return lambda x, y: (x * self.feet_per_unit, y * self.feet_per_unit)
 
     def from_feet(self) -> Transform:
-        """The transform from feet back to these coordinates."""
         if self.definition:
             return crs_transform(COUNTY_CRS, self.definition)
-        factor, shift = (
-            self.placement.transform(self.feet_per_unit) if self.placement else (self.feet_per_unit, 0)
-        )
+        scale = self.feet_per_unit
+        factor, shift = self.placement.transform(scale) if self.placement else (scale, 0)
         return _similarity_transform(1 / factor, -shift / factor)
+
+    def point_from_feet(self, east: float, north: float) -> XY:
+        x, y = self.from_feet()(np.array([east]), np.array([north]))
+        return float(x[0]), float(y[0])
 
     def feet_per_unit_at(self, x: float, y: float) -> float:
         """How many feet one unit northward is, at a point."""
@@ -95,29 +97,26 @@ def _similarity_transform(factor: complex, shift: complex) -> Transform:
 
 @dataclass(frozen=True)
 class PlacedShapes:
-    """Shapes in feet, and the system that they came in.
-
-    `step_ft` is how coarsely their degrees were rounded.
-    """
+    """Shapes in feet, and the system that they came in."""
 
     shapes: GeometryArray
     system: CoordinateSystem
-    rounding_step_ft: float = 0.0
+    rounding_step_ft: float = 0.0  # how coarsely their degrees were rounded
     notes: tuple[Note, ...] = ()
 
 
-def place_records(
-    records: Records,
-    label: str,
-    units: str | None,
-    extent_ft: Bounds,
-    is_drawing: bool,
-    placement: Placement | None = None,
-) -> PlacedShapes:
-    """Bring a layer's shapes into county feet, or plain feet if they are local.
+@dataclass(frozen=True)
+class CoordinateSettings:
+    """What the office and the reviewer have said of where a plan lies."""
 
-    `label` names the layer, or the drawing, in notes and refusals.
-    """
+    extent_ft: Bounds
+    units: str | None = None  # of local coordinates
+    placement: Placement | None = None
+
+
+def place_records(records: Records, label: str, given: CoordinateSettings, is_drawing: bool) -> PlacedShapes:
+    """Bring shapes into county feet, or plain feet if they are local. Messages call their layer `label`."""
+    extent_ft, units, placement = given.extent_ft, given.units, given.placement
     if records.system:
         return PlacedShapes(transform_shapes(records.shapes, records.system.to_feet()), records.system)
     frame = records.shapes if records.crs_sample is None else records.crs_sample
@@ -125,9 +124,8 @@ def place_records(
     if not len(points):
         return PlacedShapes(records.shapes, CoordinateSystem(""))
     if not (np.abs(points) < 1e12).all():
-        raise InputError(
-            f"{label} has coordinates that are not numbers or are far too large. Export it again."
-        )
+        fault = "has coordinates that are not numbers or are far too large"
+        raise InputError(f"{label} {fault}. Export it again.")
     sample = points[:: len(points) // 500 + 1]
     stated = _parse_crs(records.crs) if records.crs else None
     notes = []
@@ -141,14 +139,13 @@ def place_records(
     elif stated or (not is_drawing and np.abs(sample).max() <= 180 and np.ptp(sample, axis=0).max() < 1):
         raise _outside_error(label, stated or _system_of_code(_DEGREES), frame, extent_ft)
     else:
-        system, note = _local_system(records, label, units, placement)
+        system, note = _local_system(records, label, given)
         if placement:
             system = apply_placement(system, placement, label, extent_ft)
         drawn = shapely.get_coordinates(records.shapes)
         if len(drawn) and np.ptp(drawn, axis=0).max() * system.feet_per_unit > _WIDEST_LOCAL_FT:
-            raise InputError(
-                f"{label} spreads over hundreds of miles. Remove its stray shapes, or check its units."
-            )
+            advice = "Remove its stray shapes, or check its units."
+            raise InputError(f"{label} spreads over hundreds of miles. {advice}")
         notes.append(note)
     shapes = transform_shapes(records.shapes, system.to_feet())
     if not np.isfinite(shapely.get_coordinates(shapes)).all():
@@ -157,19 +154,15 @@ def place_records(
 
 
 def extent_name(extent_ft: Bounds) -> str:
-    """What messages call the extent."""
     return "Dane County" if tuple(extent_ft) == COUNTY_EXTENT_FT else "the extent that the office has set"
 
 
 @lru_cache(maxsize=256)
 def _parse_crs(definition: str) -> CoordinateSystem | None:
-    """The system that a CRS code or WKT defines, or None if it says nothing of where on earth the coordinates
-    are.
-    """
+    """The system that a CRS code or WKT defines, or None if it does not say where on earth they are."""
     # A PROJ string could name a file to open, and PROJ takes a bare word for a name to search for.
-    if not re.match(r"(?i)(EPSG|ESRI):\d+$|[A-Z_]+ ?\[", definition) or re.search(
-        "(?i)grids|init=|FILE", definition
-    ):
+    is_code_or_wkt = re.match(r"(?i)(EPSG|ESRI):\d+$|[A-Z_]+ ?\[", definition)
+    if not is_code_or_wkt or re.search("(?i)grids|init=|FILE", definition):
         return None
     try:
         crs = horizontal_crs(definition)
@@ -187,20 +180,15 @@ def _system_of_code(code: str) -> CoordinateSystem:
 
 
 def _falls_within(system: CoordinateSystem, sample: FloatArray, extent_ft: Bounds) -> bool:
-    """Whether any of the sample falls within the extent.
-
-    Strays are dealt with once the layer's role is known.
-    """
+    """Whether any of the sample falls within the extent. Strays are dealt with once the role is known."""
     west, south, east, north = extent_ft
     x, y = system.to_feet()(sample[:, 0], sample[:, 1])
     return bool(((west <= x) & (x <= east) & (south <= y) & (y <= north)).any())
 
 
 def compare_to_extent(boxes: FloatArray, extent_ft: Bounds) -> tuple[BoolArray, BoolArray]:
-    """Whether each box reaches the extent, and whether all of it stays near.
-
-    By its numbers, since GEOS 3.11 finds that the flat box of a level line touches nothing.
-    """
+    """Whether each box reaches the extent, and whether all of it stays near."""
+    # By its numbers, since GEOS 3.11 finds that the flat box of a level line touches nothing.
     low, high = np.minimum(boxes[:, :2], boxes[:, 2:]), np.maximum(boxes[:, :2], boxes[:, 2:])
     least, most = np.array(extent_ft[:2]), np.array(extent_ft[2:])
     reaches = (low <= most) & (high >= least)
@@ -208,14 +196,12 @@ def compare_to_extent(boxes: FloatArray, extent_ft: Bounds) -> tuple[BoolArray, 
     return reaches[:, 0] & reaches[:, 1], stays_near[:, 0] & stays_near[:, 1]
 
 
-def _infer_system(
-    shapes: GeometryArray, extent_ft: Bounds, claimed: str | None = None
-) -> CoordinateSystem | None:
+def _infer_system(shapes: GeometryArray, extent_ft: Bounds, claimed: str | None) -> CoordinateSystem | None:
     """The system that puts a whole shape in the county: one corner of a local plan may land by chance."""
     boxes = shapely.bounds(shapes[~shapely.is_missing(shapes) & ~shapely.is_empty(shapes)])
     west, south, east, north = boxes[:: len(boxes) // 500 + 1].T
     scaled = (
-        CoordinateSystem(f"the county grid in {UNIT_NAMES[unit]}", None, _FEET_PER_UNIT[unit])
+        CoordinateSystem(f"the county grid in {UNIT_NAMES[unit]}", None, FEET_PER_UNIT[unit])
         for unit in _GRID_UNITS
     )
     for system in chain(scaled, map(_system_of_code, _LIKELY_SYSTEMS)):
@@ -225,29 +211,27 @@ def _infer_system(
         perimeter_ft = 2 * np.abs(landed[:, 2:] - landed[:, :2]).sum(axis=1)
         # Local millimeters run to the same numbers as the county grid, where the plan would be miles across.
         is_oversized = claimed == "mm" and (perimeter_ft > _LONGEST_PERIMETER_FT).any()
-        if len(landed) and (system.feet_per_unit == _FEET_PER_UNIT["mm"] or not is_oversized):
+        if len(landed) and (system.feet_per_unit == FEET_PER_UNIT["mm"] or not is_oversized):
             return system
     return None
 
 
 def _inference_note(records: Records, label: str, system: CoordinateSystem, units: str | None) -> Note:
+    fault = "states no coordinate system"
     if records.crs:
         fault = "states a coordinate system that is not recognized or does not suit its coordinates"
-    else:
-        fault = "states no coordinate system"
     text = f"{label} {fault}. It was read as {system.name}, because that puts it in the county."
     is_prominent = bool(records.crs)
     for source, claimed in (("its header", records.units), ("the setting for units", units)):
-        if claimed and not system.definition and _FEET_PER_UNIT[claimed] != system.feet_per_unit:
+        if claimed and not system.definition and FEET_PER_UNIT[claimed] != system.feet_per_unit:
             text += f" So {source}, which says {UNIT_NAMES[claimed]}, was overruled."
             is_prominent = is_prominent or claimed == units
     return Note(text, prominent=is_prominent)
 
 
-def _local_system(
-    records: Records, label: str, units: str | None, placement: Placement | None
-) -> tuple[CoordinateSystem, Note]:
+def _local_system(records: Records, label: str, given: CoordinateSettings) -> tuple[CoordinateSystem, Note]:
     """The system of local coordinates, and a note on how its unit was chosen."""
+    units, placement = given.units, given.placement
     in_system = _unit_of_local_system(records.crs or "")
     unit = units or records.units or in_system or "ft"
     if units:
@@ -258,15 +242,13 @@ def _local_system(
         reason = "as its coordinate system says"
     else:
         reason = "since it states no units"
-    where = (
-        f"and {placement.describe(_FEET_PER_UNIT[unit])}"
-        if placement
-        else "so whatever needs its location is unknown"
-    )
+    where = "so whatever needs its location is unknown"
+    if placement:
+        where = f"and {placement.describe(FEET_PER_UNIT[unit])}"
     text = f"{label} is in local coordinates, {where}. It was measured in {UNIT_NAMES[unit]}, {reason}."
     advice = Remedy("If that is wrong, give --units.", "If that is wrong, choose the units under Layers.")
     note = Note(text, prominent=True) if units else Note.with_advice(text, advice, prominent=True)
-    return CoordinateSystem(f"local, in {UNIT_NAMES[unit]}", None, _FEET_PER_UNIT[unit], is_local=True), note
+    return CoordinateSystem(f"local, in {UNIT_NAMES[unit]}", None, FEET_PER_UNIT[unit], is_local=True), note
 
 
 def apply_placement(
@@ -276,42 +258,31 @@ def apply_placement(
     placement.check(local.feet_per_unit, label)
     known = np.array(placement.known)
     if not compare_to_extent(np.hstack([known, known]), extent_ft)[0].all():
-        raise InputError(
-            f"The points that place {label} lie outside {extent_name(extent_ft)}. Give them in county feet, "
-            f"{COUNTY_CRS}, east before north."
-        )
+        advice = f"Give them in county feet, {COUNTY_CRS}, east before north."
+        raise InputError(f"The points that place {label} lie outside {extent_name(extent_ft)}. {advice}")
     return replace(local, name=f"{local.name}, placed by the reviewer", is_local=False, placement=placement)
 
 
 def _unit_of_local_system(definition: str) -> str | None:
-    """The unit that a local CRS names, if any.
-
-    A writer that knows no system calls it undefined and says meters, which tells nothing.
-    """
+    """The unit that a local CRS names, if any. An undefined one always says meters, which tells nothing."""
     if not (meters := _LOCAL_UNIT.match(definition)):
         return None
     feet = float(meters[1]) * FEET_PER_METER
-    return next((unit for unit, size in _FEET_PER_UNIT.items() if np.isclose(feet, size, rtol=1e-4)), None)
+    return next((unit for unit, size in FEET_PER_UNIT.items() if np.isclose(feet, size, rtol=1e-4)), None)
 
 
-def _outside_error(
-    label: str, system: CoordinateSystem, shapes: GeometryArray, extent_ft: Bounds
-) -> InputError:
+def _outside_error(label: str, system: CoordinateSystem, shapes: GeometryArray, extent: Bounds) -> InputError:
     sample = shapely.get_coordinates(shapes)[:500]
     x, y = sample[0]
-    if likely := _infer_system(shapes, extent_ft):
+    if likely := _infer_system(shapes, extent, None):
         remedy = f"Its coordinates would fit {likely.name}: correct its stated system (a shapefile's .prj)."
-    elif system.is_degrees and _falls_within(system, sample[:, ::-1], extent_ft):
+    elif system.is_degrees and _falls_within(system, sample[:, ::-1], extent):
         remedy = "Its latitude comes before its longitude: export it with longitude first."
     else:
-        remedy = (
-            f"Check that it is the right site, and export it in {COUNTY_CRS}, or with no coordinate system "
-            "if it is drawn from a local origin."
-        )
-    return InputError(
-        f"{label} lies outside {extent_name(extent_ft)}: it starts at {x:,.4f}, {y:,.4f} "
-        f"in {system.name}. {remedy}"
-    )
+        either_way = f"in {COUNTY_CRS}, or with no coordinate system if it is drawn from a local origin"
+        remedy = f"Check that it is the right site, and export it {either_way}."
+    start = f"it starts at {x:,.4f}, {y:,.4f} in {system.name}"
+    return InputError(f"{label} lies outside {extent_name(extent)}: {start}. {remedy}")
 
 
 def _rounding_step_ft(degrees: FloatArray) -> float:

@@ -1,15 +1,14 @@
 """LandXML's TIN surfaces: which grade a name means, and where the surface lies."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import shapely
 
 from ...base.parsing import snake_case
 from ...gis.tin import Tin, build_tin
-from ...gis.vectors import Bounds
-from ...model.takeoff import Placement
-from .coordinates import PlacedShapes, place_records
+from .coordinates import CoordinateSettings, PlacedShapes, place_records
 from .source import Mesh, Records, geometry_array
 
 _EXISTING = re.compile(r"eg|og|ex|exg|ext?g|exst|exist\w*|orig\w*|pre|topo\w*|survey\w*")
@@ -21,32 +20,21 @@ _NEITHER = re.compile(
 
 
 def is_finished_grade(name: str) -> bool | None:
-    """Whether a surface's name means the finished grade.
-
-    False for the existing ground, and None where the name does not tell.
-    """
+    """Whether a surface's name means the finished grade, or the existing ground. None if it does not tell."""
     words = re.findall(r"[a-z]+", snake_case(name))
-    existing, finished, neither = (
-        any(map(kind.fullmatch, words)) for kind in (_EXISTING, _FINISHED, _NEITHER)
-    )
-    return None if neither or existing == finished else finished
+    is_existing, is_finished = (any(map(kind.fullmatch, words)) for kind in (_EXISTING, _FINISHED))
+    return None if is_existing == is_finished or any(map(_NEITHER.fullmatch, words)) else is_finished
 
 
-def place_tin(
-    name: str, mesh: Mesh, extent_ft: Bounds, placement: Placement | None
-) -> tuple[Tin, PlacedShapes]:
-    """A mesh as a TIN in county feet, and how it was placed.
-
-    One in local coordinates moves with the drawing that the reviewer placed.
-    """
+def place_tin(name: str, mesh: Mesh, settings: CoordinateSettings) -> tuple[Tin, PlacedShapes]:
+    """A mesh as a TIN in county feet, and how it was placed. A local one moves with the placed drawing."""
     x, y, height = np.moveaxis(mesh.corners, 2, 0)
-    extent = Records(
-        geometry_array([shapely.box(x.min(), y.min(), x.max(), y.max())]), [{}], mesh.crs, mesh.units
-    )
+    box = shapely.box(x.min(), y.min(), x.max(), y.max())
+    extent = Records(geometry_array([box]), [{}], mesh.crs, mesh.units)
     label = f"The surface '{name}'"
-    placed = place_records(extent, label, None, extent_ft, is_drawing=True)
-    if placement and placed.system.is_local:
-        placed = place_records(extent, label, None, extent_ft, True, placement)
+    placed = place_records(extent, label, CoordinateSettings(settings.extent_ft), is_drawing=True)
+    if settings.placement and placed.system.is_local:
+        placed = place_records(extent, label, replace(settings, units=None), is_drawing=True)
     # Where the coordinates overrule the file's unit, its heights are in theirs too.
     feet = mesh.feet_per_unit if placed.system.definition else placed.system.feet_per_unit
     corners = np.column_stack([*placed.system.to_feet()(x.ravel(), y.ravel()), height.ravel() * feet])

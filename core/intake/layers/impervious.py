@@ -31,10 +31,7 @@ _STAYS = {"keep", "retain", "retained", "stay", "stays", "remain", "remains", "t
 
 
 def read_surfaces(features: Sequence[Feature], role: Role, title: str, log: LayerLog) -> list[Surface]:
-    """An impervious layer's features as surfaces.
-
-    `title` is the layer's name, which stands in for a field that says nothing.
-    """
+    """An impervious layer's features as surfaces. The layer's `title` stands in for a blank field."""
     columns = list(dict.fromkeys(name for feature in features for name in feature.fields))
     meanings = ["surface", "connected", *(["built", "removed"] if role is Role.IMPERVIOUS_EXISTING else [])]
     sources = {meaning: _columns_for(meaning, columns, log) for meaning in meanings}
@@ -61,19 +58,15 @@ def read_surfaces(features: Sequence[Feature], role: Role, title: str, log: Laye
         # On a layer of roofs, a `type` such as "garage" or "metal" does not make it something else.
         if usual_kind and (kind is None or ("surface" not in feature.fields and usual_kind == "roof")):
             kind = usual_kind
-        built, connected = (
-            field_value(feature, "built", parse_period),
-            field_value(feature, "connected", _is_connected),
-        )
+        built = field_value(feature, "built", parse_period)
+        connected = field_value(feature, "connected", _is_connected)
         surfaces.append(Surface(feature.shape, kind or "unspecified", built, bool(removed), connected))
     for column, values in unread.items():
         has_placeholder = any(map(is_blank_date, values))
         blank = " Such a date is a database's placeholder for a blank." if has_placeholder else ""
-        log.note(
-            f"field '{column}' could not be read in {format_count(values.total(), 'row')} "
-            f"({format_brief_list(map(repr, values), 5)}), where it counts as not stated.{blank}",
-            prominent=True,
-        )
+        rows, examples = format_count(values.total(), "row"), format_brief_list(map(repr, values), 5)
+        text = f"field '{column}' could not be read in {rows} ({examples}), where it counts as not stated."
+        log.warn(text + blank)
     if usual_kind and features and not sources["surface"]:
         log.note(f"its surface was taken to be {usual_kind}, from its name.")
     if is_demolition and features:
@@ -86,19 +79,14 @@ def _columns_for(meaning: str, columns: Sequence[str], log: LayerLog) -> list[st
     """The columns that give one of our fields, best first."""
     spellings = [cut.replace("_", "") for name in _FIELD_NAMES[meaning].split() for cut in (name, name[:10])]
     spellings += [spelling[:10] for spelling in spellings]
-    found = sorted(
-        (column for column in columns if column.replace("_", "") in spellings),
-        key=lambda column: spellings.index(column.replace("_", "")),
-    )
+    known = (column for column in columns if column.replace("_", "") in spellings)
+    found = sorted(known, key=lambda column: spellings.index(column.replace("_", "")))
     if meaning in found:
         return [meaning]
     if found:
         log.note(f"{meaning} was read from field {format_brief_list(map(repr, found))}.")
-    elif similar := [column for column in columns if any(hint in column for hint in _HINTS[meaning])]:
-        log.note(
-            f"field {format_brief_list(map(repr, similar))} was not read. If it gives '{meaning}', name it "
-            "that."
-        )
+    elif similar := [repr(column) for column in columns if any(hint in column for hint in _HINTS[meaning])]:
+        log.note(f"field {format_brief_list(similar)} was not read. If it gives '{meaning}', name it that.")
     return found
 
 
@@ -125,20 +113,13 @@ def _status_words(feature: Feature) -> list[str]:
     return ["removed"] if set(words) - {"existing"} == {"removed"} else list(words)
 
 
-def _note_misfits(
-    features: Sequence[Feature], surfaces: Sequence[Surface], role: Role, log: LayerLog
-) -> None:
+def _note_misfits(features: Sequence[Feature], surfaces: list[Surface], role: Role, log: LayerLog) -> None:
     """Note the rows whose own words say that they may be on the wrong layer."""
     if odd := [surface for surface in surfaces if surface.kind in _NOT_IMPERVIOUS]:
         kinds = format_brief_list(sorted({surface.kind for surface in odd}))
         area = sum(surface.shape.area for surface in odd)
-        log.note(
-            f"{area:,.0f} sq ft marked {kinds} counts as impervious, since it is on this layer.",
-            prominent=True,
-        )
+        log.warn(f"{area:,.0f} sq ft marked {kinds} counts as impervious, since it is on this layer.")
     contrary = {"proposed", "prop"} if role is Role.IMPERVIOUS_EXISTING else {"existing", "removed"}
     if rows := sum(bool(contrary.intersection(_status_words(feature))) for feature in features):
-        log.note(
-            f"its 'status' field says otherwise in {format_count(rows, 'row')}, but all count as {role}.",
-            prominent=True,
-        )
+        count = format_count(rows, "row")
+        log.warn(f"its 'status' field says otherwise in {count}, but all count as {role}.")

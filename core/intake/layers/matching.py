@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from itertools import takewhile
+from itertools import product, takewhile
 from pathlib import PurePosixPath
 
 from ...base.errors import ChoiceNeededError, InputError, Remedy
@@ -13,9 +13,9 @@ from ...base.formatting import format_brief_list
 from ...base.parsing import closest_match, snake_case
 from ...model.notes import Note
 from ...model.plan import GRADE_ROLES, IMPERVIOUS_ROLES, ROLE_LABELS, Role
-from .cleaning import LINE_ROLES, LayerReader, is_same_layer, layer_label
+from .cleaning import LINE_ROLES, LOT_ROLES, LayerReader, is_same_layer, layer_label
 from .names import ParsedName, is_about_something_else, parse_layer_name, standard_words
-from .source import SourceLayer
+from .source import LayersByRole, SourceLayer
 
 LayerNamesByRole = Mapping[str, tuple[str, ...]]
 
@@ -29,22 +29,15 @@ class RoleMatcher:
     layers: Sequence[SourceLayer]
     reader: LayerReader
     county_site: Callable[[], SourceLayer | None] = lambda: None  # asked for only where the plan has no site
-    roles: dict[Role, list[SourceLayer]] = field(default_factory=dict)
+    roles: LayersByRole = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
-    unsettled_roles: list[Role] = field(
-        default_factory=list
-    )  # those that were refused, or are needed and missing
+    unsettled_roles: list[Role] = field(default_factory=list)  # refused, or needed and missing
     _copies: set[SourceLayer] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         self._own_titles = _without_project_name(self.layers)
 
-    def match(
-        self,
-        chosen: LayerNamesByRole,
-        office_names: LayerNamesByRole,
-        picked: Mapping[Role, list[SourceLayer]],
-    ) -> None:
+    def match(self, chosen: LayerNamesByRole, office_names: LayerNamesByRole, picked: LayersByRole) -> None:
         """Fill `roles` from the layers chosen by name, the picks, and what the other layers' names say.
 
         Every role is tried before the first refusal is raised. Picks add to a layer that is chosen too.
@@ -55,11 +48,7 @@ class RoleMatcher:
         refusals: dict[Role, InputError] = {}
         for role in sorted(Role, key=lambda role: role not in chosen):
             try:
-                found = (
-                    self._chosen_layers(role, chosen[role])
-                    if role in chosen
-                    else self._guess_layers(role, chosen)
-                )
+                found = self._find(role, chosen[role]) if role in chosen else self._guess(role, chosen)
             except InputError as refusal:
                 refusals[role] = refusal
                 continue
@@ -72,26 +61,24 @@ class RoleMatcher:
                 self.roles[Role.SITE] = [site]
             else:
                 refusals[Role.SITE] = self._missing_layer_error(Role.SITE, "the site's boundary or its lots")
-        if Role.DISTURBED not in self.roles:
-            refusals.setdefault(
-                Role.DISTURBED, self._missing_layer_error(Role.DISTURBED, "the limits of disturbance")
-            )
+        if Role.DISTURBED not in {*self.roles, *refusals}:
+            refusals[Role.DISTURBED] = self._missing_layer_error(Role.DISTURBED, "the limits of disturbance")
         self.unsettled_roles = list(refusals)
         if refusals:
             raise refusals[self.unsettled_roles[0]]
 
     def _assign_default_roles(self, settled: set[str]) -> None:
         """Give each role that is still open to the one layer, if any, whose default role it is."""
-        taken = {
-            layer for role, layers in self.roles.items() if role is not Role.DISTURBED for layer in layers
-        }
+        taken = self._used_layers(besides=Role.DISTURBED)
         for role in (role for role in Role if role not in settled and role not in self.roles):
             defaults = [layer for layer in self.layers if layer.default_role is role and layer not in taken]
-            is_idle = (role is Role.SITE and Role.PARCELS in self.roles) or (
-                role is Role.EXISTING_SURFACE and Role.PROPOSED_SURFACE not in self.roles
-            )
-            if len(defaults) == 1 and not is_idle:
+            is_redundant = role is Role.SITE and Role.PARCELS in self.roles
+            is_useless = role is Role.EXISTING_SURFACE and Role.PROPOSED_SURFACE not in self.roles
+            if len(defaults) == 1 and not (is_redundant or is_useless):
                 self.roles[role] = defaults
+
+    def _used_layers(self, besides: Role | None = None) -> set[SourceLayer]:
+        return {layer for role, layers in self.roles.items() if role is not besides for layer in layers}
 
     def own_title(self, layer: SourceLayer) -> str:
         """A layer's title without the project's name."""
@@ -102,68 +89,50 @@ class RoleMatcher:
             return ParsedName()
         titles = (layer.title, self.own_title(layer))
         for role, names in office_names.items():
-            for name in names:
-                if any(
-                    snake_case(title) == snake_case(name) or fnmatchcase(title.lower(), name.lower())
-                    for title in titles
-                ):
-                    return ParsedName(
-                        Role(role), part=snake_case(layer.title) if role in IMPERVIOUS_ROLES else ""
-                    )
+            for name, title in product(names, titles):
+                if snake_case(title) == snake_case(name) or fnmatchcase(title.lower(), name.lower()):
+                    part = snake_case(layer.title) if role in IMPERVIOUS_ROLES else ""
+                    return ParsedName(Role(role), part=part)
         return parse_layer_name(titles[1], bool(layer.raster))
 
-    def _chosen_layers(self, role: Role, names: Iterable[str]) -> list[SourceLayer]:
-        found = [
-            layer for name in names for layer in self._resolve_rivals(role, self._layers_called(role, name))
-        ]
-        return list(dict.fromkeys(found))
+    def _find(self, role: Role, names: Iterable[str]) -> list[SourceLayer]:
+        called = (self._resolve_rivals(role, self._layers_called(role, name)) for name in names)
+        return list(dict.fromkeys(layer for layers in called for layer in layers))
 
     def _layers_called(self, role: Role, name: str) -> list[SourceLayer]:
         """The layers that a typed name means, by the strictest spelling that matches any."""
-        for spelling in (str, str.casefold, snake_case):
+        for spell in (str, str.casefold, snake_case):
             for aliases in (
                 lambda layer: [layer.name],
                 lambda layer: [layer.title, f"{layer.file}:{layer.title}"],
                 lambda layer: [] if layer.is_drawing else [layer.file, PurePosixPath(layer.file).name],
             ):
-                if found := [
-                    layer for layer in self.layers if spelling(name) in map(spelling, aliases(layer))
-                ]:
+                if found := [layer for layer in self.layers if spell(name) in map(spell, aliases(layer))]:
                     return found
         closest = closest_match(name, [layer.name for layer in self.layers])
-        raise ChoiceNeededError(
-            f"There is no layer named '{name}' for {role}. Did you mean '{closest}'?",
-            Remedy(self._layer_list(), "Choose it under Layers."),
-        )
+        cause = f"There is no layer named '{name}' for {role}. Did you mean '{closest}'?"
+        raise ChoiceNeededError(cause, Remedy(self._layer_list(), "Choose it under Layers."))
 
-    def _guess_layers(self, role: Role, chosen: LayerNamesByRole) -> list[SourceLayer]:
+    def _guess(self, role: Role, chosen: LayerNamesByRole) -> list[SourceLayer]:
         """The free layers whose own names suit a role."""
         # Where the whole site is disturbed, its layer is still the site's.
-        shared = Role.DISTURBED if role in (Role.SITE, Role.PARCELS) else None
-        taken = {layer for other, layers in self.roles.items() if other is not shared for layer in layers}
+        taken, names = self._used_layers(Role.DISTURBED if role in LOT_ROLES else None), self._parsed_names
         free = [layer for layer in self.layers if layer not in taken and not layer.is_hidden]
         fitting = [layer for layer in free if self._fits(layer, role)]
-        exact = [layer for layer in fitting if not self._parsed_names[layer].unknown_words]
-        strong = [layer for layer in fitting if layer in exact or not self._parsed_names[layer].is_weak]
-        if role in (Role.SITE, Role.PARCELS):
+        exact = [layer for layer in fitting if not names[layer].unknown_words]
+        candidates = [layer for layer in fitting if layer in exact or not names[layer].is_weak]
+        if role in LOT_ROLES:
             # Other layers' names often hold these words, so a plainer name wins.
             other = Role.PARCELS if role is Role.SITE else Role.SITE
-            has_other = other in self.roles or any(
-                self._parsed_names[layer].role is other and not self._parsed_names[layer].unknown_words
-                for layer in free
-            )
+            named_roles = {names[layer].role for layer in free if not names[layer].unknown_words}
             if other in chosen and any(layer.is_drawing for layer in self.roles.get(other, ())):
                 return []
             doubtful = [layer for layer in fitting if self._is_last_resort(layer)]
-            candidates = exact or strong or ([] if has_other else doubtful)
-        else:
-            candidates = strong
+            candidates = exact or candidates or ([] if other in {*self.roles, *named_roles} else doubtful)
         parts: dict[str, list[SourceLayer]] = defaultdict(list)
         for layer in candidates:
             # Ditches, swales and drives add up, and a line drawn twice is measured once.
-            parts[snake_case(layer.title) if role in LINE_ROLES else self._parsed_names[layer].part].append(
-                layer
-            )
+            parts[snake_case(layer.title) if role in LINE_ROLES else names[layer].part].append(layer)
         if role not in IMPERVIOUS_ROLES and "" in parts:
             parts = {"": candidates}
         found = [layer for rivals in parts.values() for layer in self._resolve_rivals(role, rivals)]
@@ -172,9 +141,7 @@ class RoleMatcher:
         return found
 
     def _is_last_resort(self, layer: SourceLayer) -> bool:
-        """Whether a weak name may still mean the site: `smith_site`, unlike `site_lighting` or
-        `wetland_boundary`.
-        """
+        """Whether a weak name may mean the site: `smith_site`, but not `site_lights` or `soil_boundary`."""
         extra = self._parsed_names[layer].unknown_words
         words = [word for word in standard_words(layer.title) if not word.isdigit()]
         return not is_about_something_else(extra) and words[-1] not in extra and words[-1] != "boundary"
@@ -193,78 +160,57 @@ class RoleMatcher:
         return self.reader.has_dimensions(layer, *((1,) if role in LINE_ROLES else (1, 2)))
 
     def _resolve_rivals(self, role: Role, rivals: list[SourceLayer]) -> list[SourceLayer]:
-        """The one layer that rivals amount to, where they are copies of each other.
-
-        Rivals that differ are refused.
-        """
+        """The one layer that rivals amount to, where they are copies. Rivals that differ are refused."""
         if len(rivals) < 2:
             return rivals
         rivals = sorted(rivals, key=lambda layer: (layer.is_drawing, snake_case(layer.title) != role))
         if not any(layer.raster for layer in rivals) and self._are_copies(role, rivals):
             self._copies.update(rivals[1:])
-            self.notes.append(
-                Note(
-                    f"{layer_label(rivals[0])} was used for {role}; {_quoted_names(rivals[1:])} holds the "
-                    "same."
-                )
-            )
+            used, copies = layer_label(rivals[0]), _quoted_names(rivals[1:])
+            self.notes.append(Note(f"{used} was used for {role}; {copies} holds the same."))
             return rivals[:1]
         to_type, in_dock = _format_choices([(role, layer) for layer in rivals[:8]])
         if role not in GRADE_ROLES:
             to_type += ", or give several of those to add them together"
             in_dock += ", or choose Several layers to add them together"
-        raise ChoiceNeededError(
-            f"There is more than one layer for {role}, and they differ: {_quoted_names(rivals)}.",
-            Remedy(f"Choose with {to_type}. {self._layer_list()}", f"Choose {in_dock}."),
-        )
+        cause = f"There is more than one layer for {role}, and they differ: {_quoted_names(rivals)}."
+        advice = Remedy(f"Choose with {to_type}. {self._layer_list()}", f"Choose {in_dock}.")
+        raise ChoiceNeededError(cause, advice)
 
     def _are_copies(self, role: Role, rivals: list[SourceLayer]) -> bool:
         try:
-            first, *others = (self.reader.clean(layer, role) for layer in rivals)
+            first, *others = layers = [self.reader.clean(layer, role) for layer in rivals]
         except InputError:
             return False
-        stated = [
-            {frozenset(feature.fields.items()) for feature in layer.features} for layer in (first, *others)
-        ]
-        has_fields = role not in (Role.SITE, Role.PARCELS, Role.DISTURBED, *LINE_ROLES)
+        stated = [{frozenset(feature.fields.items()) for feature in layer.features} for layer in layers]
+        has_fields = role not in (*LOT_ROLES, Role.DISTURBED, *LINE_ROLES)
         if has_fields and any(rows != stated[0] and any(rows) for rows in stated[1:]):
             return False
         return all(is_same_layer(first, other, role) for other in others)
 
     def _note_unused(self, chosen: LayerNamesByRole) -> None:
-        used = {layer for layers in self.roles.values() for layer in layers} | self._copies
+        used = self._used_layers() | self._copies
         unremarkable, picked_from = [], []
         has_picks = any(layer.is_picked for role in IMPERVIOUS_ROLES for layer in self.roles.get(role, ()))
         for layer in self.layers:
             if layer in used:
                 continue
             parsed = self._parsed_names[layer]
-            state = "is frozen or switched off, so it was not used" if layer.is_hidden else "was not used"
+            is_plain = not (parsed.unknown_words or parsed.role in chosen)
             if has_picks and layer.drawing and parsed.looks_impervious and not parsed.role:
                 picked_from.append(layer)
             elif parsed.looks_impervious or parsed.role in IMPERVIOUS_ROLES:
                 roles = [parsed.role] if parsed.role else IMPERVIOUS_ROLES
-                statement = f"{layer_label(layer)} looks impervious but {state}."
-                self.notes.append(Note.with_advice(statement, _advice_to_count(layer, roles), True))
-            elif parsed.role and (
-                parsed.looks_disturbed or not (parsed.unknown_words or parsed.role in chosen)
-            ):
-                advice = _advice_to_count(layer, [parsed.role])
-                self.notes.append(
-                    Note.with_advice(f"{layer_label(layer)} {state}.", advice, parsed.role not in chosen)
-                )
+                self.notes.append(_unused_note(layer, roles, True, "looks impervious but "))
+            elif parsed.role and (parsed.looks_disturbed or is_plain):
+                self.notes.append(_unused_note(layer, [parsed.role], parsed.role not in chosen))
             elif vacant := self._vacant_roles(layer, chosen):
-                self.notes.append(
-                    Note.with_advice(f"{layer_label(layer)} {state}.", _advice_to_count(layer, vacant), True)
-                )
+                self.notes.append(_unused_note(layer, vacant, True))
             else:
                 unremarkable.append(layer)
         if picked_from:
-            text = (
-                "These layers look impervious, but only the shapes that were picked count: "
-                f"{_quoted_names(picked_from)}."
-            )
-            self.notes.append(Note(text, prominent=True))
+            text = "These layers look impervious, but only the shapes that were picked count"
+            self.notes.append(Note(f"{text}: {_quoted_names(picked_from)}.", prominent=True))
         if unremarkable:
             self.notes.append(Note(f"Layers not used: {_quoted_names(unremarkable)}."))
 
@@ -276,14 +222,10 @@ class RoleMatcher:
         return [role for role in roles if role not in (*chosen, *self.roles, *idle)]
 
     def _missing_layer_error(self, role: Role, meaning: str) -> InputError:
-        return ChoiceNeededError(
-            f"No layer was found for {role} ({meaning}).",
-            Remedy(
-                f"Add one named '{role}', or name the one to use with --layer {role}=NAME. "
-                f"{self._layer_list()}",
-                "Choose one under Layers, or ask the applicant for it.",
-            ),
-        )
+        to_type = f"Add one named '{role}', or name the one to use with --layer {role}=NAME."
+        in_dock = "Choose one under Layers, or ask the applicant for it."
+        advice = Remedy(f"{to_type} {self._layer_list()}", in_dock)
+        return ChoiceNeededError(f"No layer was found for {role} ({meaning}).", advice)
 
     def _layer_list(self) -> str:
         names = (f"{layer.name} (frozen or off)" if layer.is_hidden else layer.name for layer in self.layers)
@@ -291,25 +233,15 @@ class RoleMatcher:
 
 
 def _without_project_name(layers: Sequence[SourceLayer]) -> dict[SourceLayer, str]:
-    """Layers' titles with the project's name cut from the front.
-
-    That name is whatever the disturbed area's title and another layer's both start with.
-    """
+    """Titles without the project's name, which is what the disturbed area's and another both start with."""
     words = {layer: snake_case(layer.title).split("_") for layer in layers if not layer.is_drawing}
     readings = {layer: parse_layer_name(layer.title) for layer in words}
     limits_of_work = [layer for layer in words if readings[layer].looks_disturbed][:_MOST_LAYERS_LISTED]
     if not limits_of_work or any(not readings[layer].unknown_words for layer in limits_of_work):
         return {}
-    prefix = max(
-        (
-            _shared_start(words[layer], words[other])
-            for layer in limits_of_work
-            for other in words
-            if not readings[other].looks_disturbed
-        ),
-        key=len,
-        default=[],
-    )
+    others = [layer for layer in words if not readings[layer].looks_disturbed]
+    starts = (_shared_start(words[layer], words[other]) for layer in limits_of_work for other in others)
+    prefix = max(starts, key=len, default=[])
     titles = {}
     for layer, own in words.items():
         shared = len(_shared_start(own, [*prefix, ""]))
@@ -321,10 +253,8 @@ def _without_project_name(layers: Sequence[SourceLayer]) -> dict[SourceLayer, st
 
 def _shared_start(one: list[str], other: list[str]) -> list[str]:
     """The words that both begin with, short of a last word or one such as "proposed"."""
-    shared = [
-        word
-        for word, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one[:-1], other[:-1], strict=False))
-    ]
+    pairs = zip(one[:-1], other[:-1], strict=False)
+    shared = [word for word, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
     while shared and {"proposed", "prop", "existing"} & set(standard_words(shared[-1])):
         shared.pop()
     return shared
@@ -336,23 +266,20 @@ def _quoted_names(layers: Iterable[SourceLayer]) -> str:
 
 def _format_choices(choices: Sequence[tuple[Role, SourceLayer]]) -> tuple[str, str]:
     """The choices as options to type, and as the dock lists them."""
-    return (
-        " or ".join(layer_option(role, layer) for role, layer in choices),
-        " or ".join(f"{layer.name!r} as {ROLE_LABELS[role]}" for role, layer in choices),
-    )
+    to_type = " or ".join(layer_option(role, layer) for role, layer in choices)
+    return to_type, " or ".join(f"{layer.name!r} as {ROLE_LABELS[role]}" for role, layer in choices)
 
 
-def _advice_to_count(layer: SourceLayer, roles: Sequence[Role]) -> Remedy:
-    """Advice on how to give an unused layer one of the roles."""
+def _unused_note(layer: SourceLayer, roles: Sequence[Role], prominent: bool, preamble: str = "") -> Note:
+    """A note that a layer was not used, with advice on how to give it one of the roles."""
+    state = "is frozen or switched off, so it was not used" if layer.is_hidden else "was not used"
     to_type, in_dock = _format_choices([(role, layer) for role in roles])
-    return Remedy(f"To count it, give {to_type}.", f"To count it, choose {in_dock}.")
+    advice = Remedy(f"To count it, give {to_type}.", f"To count it, choose {in_dock}.")
+    return Note.with_advice(f"{layer_label(layer)} {preamble}{state}.", advice, prominent)
 
 
 def layer_option(role: Role, layer: SourceLayer) -> str:
-    """The --layer option that gives a layer a role.
-
-    Quotes keep a shell from acting on an applicant's name for a layer.
-    """
+    """The --layer option that gives a layer a role, quoted so that no shell acts on the layer's name."""
     if re.fullmatch(r"[\w./:-]+", layer.name):
         return f"--layer {role}={layer.name}"
     if re.search(r'["$`\\!%]', layer.name):

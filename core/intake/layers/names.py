@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
@@ -42,8 +42,8 @@ _ANNOTATION_WORDS = """
 """
 # A name with one of these is about something else, or about another time or place.
 _OTHER_WORDS = """
-    easement easements esmt buffer adjacent adjoining adjoiner adjoiners adj neighbor neighbors neighbor
-    neighboring neighboring undisturbed non not no old superseded void future wetland wetlands floodplain
+    easement easements esmt buffer adjacent adjoining adjoiner adjoiners adj neighbor neighbors neighbour
+    neighboring neighbouring undisturbed non not no old superseded void future wetland wetlands floodplain
     flood soil soils tree trees zoning county municipal city contour contours topo fence silt row borrow
     utility sewer storm watershed flow
 """
@@ -96,11 +96,9 @@ _COMPANIONS = {
 
 @dataclass(frozen=True)
 class ParsedName:
-    """What a name says. `extra` holds the words that were not understood, such as a project's name."""
-
     role: Role | None = None
-    unknown_words: frozenset[str] = frozenset()
-    is_weak: bool = False  # so with `extra` words it is probably about something else
+    unknown_words: frozenset[str] = frozenset()  # such as a project's name
+    is_weak: bool = False  # so with unknown words it is probably about something else
     part: str = ""  # layers of one role add up where their parts differ, and are rivals where they do not
     looks_impervious: bool = False
     may_be_drive: bool = False  # if it is drawn as open lines
@@ -129,17 +127,12 @@ def standard_words(name: str) -> tuple[str, ...]:
     if status in (["proposed"], ["existing"]) and {"proposed", "existing"} & set(words):
         status = []  # a word outranks a letter, as in E_Main_proposed_roofs
     words = status + [word for word in words if word not in _FILLER]
-    return tuple(
-        "building" if word in _BUILDINGS and before in _STATUS else word
-        for before, word in pairwise(["", *words])
-    )
+    pairs = pairwise(["", *words])
+    return tuple("building" if word in _BUILDINGS and before in _STATUS else word for before, word in pairs)
 
 
 def _split_token(token: str) -> list[str]:
-    """A token's words in their standard spellings.
-
-    It is split only if it is nothing but known words run together.
-    """
+    """A token's words in their standard spellings. It is split only if it is all known words run together."""
     if token in _STANDARD_SPELLING or token in _FILLER or token in _OTHER or len(token) > 40:
         return [_STANDARD_SPELLING.get(token, token)]
     for cut in range(len(token) - 3, 1, -1):
@@ -173,14 +166,11 @@ def parse_layer_name(name: str, is_raster: bool = False) -> ParsedName:
         return other
     # A surface may be only part of a project's name, as in mill_road_site.
     after = words[max(index for index, word in enumerate(words) if word in _SURFACES) :]
-    is_project = (
-        other.role and {"site", "property", "parcel", "channel"} & set(after) and "impervious" not in words
-    )
-    return other if is_project else _parse_surface_name(words, phase)
+    is_project = other.role and {"site", "property", "parcel", "channel"} & set(after)
+    return other if is_project and "impervious" not in words else _parse_surface_name(words, phase)
 
 
 def _parse_surface_name(words: list[str], phase: str) -> ParsedName:
-    """Parse a name that speaks of an impervious surface."""
     present = set(words)
     is_named_impervious = "impervious" in present
     subject = {"impervious"} if is_named_impervious else _SURFACES
@@ -193,33 +183,24 @@ def _parse_surface_name(words: list[str], phase: str) -> ParsedName:
         return ParsedName(looks_impervious=is_named_impervious or not present & _ANNOTATION)
     is_existing, is_proposed = bool({"existing", "removed"} & present), bool({"proposed", "prop"} & present)
     is_drive = bool({"drive", "road"} & present) and not (is_existing or trailing or is_named_impervious)
-    part = " ".join(
-        [*sorted(present & (_SURFACES | qualifiers | {"removed", "approved", "pervious"})), phase]
-    )
+    telling = present & (_SURFACES | qualifiers | {"removed", "approved", "pervious"})
+    part = " ".join([*sorted(telling), phase])
     if "center" in trailing | set(words[start:]):
         return ParsedName(Role.DRIVES if is_drive else None, extra, part=part)
     role = None
     if is_existing != is_proposed and (is_named_impervious or not (trailing or _OTHER & present)):
         role = Role.IMPERVIOUS_EXISTING if is_existing else Role.IMPERVIOUS_PROPOSED
     is_only_a_way = not present & (_SURFACES - {"drive", "road"}) and ("drive" in present or is_proposed)
-    return ParsedName(
-        role,
-        extra,
-        part=part,
-        looks_impervious=True,
-        may_be_drive=is_drive and is_only_a_way,
-        is_removed="removed" in present,
-    )
+    parsed = ParsedName(role, extra, part=part, looks_impervious=True, is_removed="removed" in present)
+    return replace(parsed, may_be_drive=is_drive and is_only_a_way)
 
 
 def _parse_other_name(words: list[str], phase: str) -> ParsedName:
     """Parse a name for any role but the impervious ones."""
     present = set(words)
     for role, is_strong, phrases in _PHRASES:
-        phrase = next(
-            (wanted for text in phrases.split(",") if (wanted := set(text.split())) <= present), None
-        )
-        if phrase is None:
+        choices = (set(text.split()) for text in phrases.split(","))
+        if not (phrase := next(filter(present.issuperset, choices), None)):
             continue
         known = phrase | _NEUTRAL | _COMPANIONS.get(role, set())
         last = max(index for index, word in enumerate(words) if word in phrase)
@@ -231,9 +212,8 @@ def _parse_other_name(words: list[str], phase: str) -> ParsedName:
         else:
             part = " ".join(sorted(present & {*_STATUS, "pre", "post"}))
         is_weak = not is_strong or has_tail or is_about_something_else(present)
-        return ParsedName(
-            role, frozenset(present - known), is_weak, part, looks_disturbed=role is Role.DISTURBED
-        )
+        extra = frozenset(present - known)
+        return ParsedName(role, extra, is_weak, part, looks_disturbed=role is Role.DISTURBED)
     return ParsedName()
 
 
@@ -250,7 +230,7 @@ def suggests_role(name: str, exactly: bool = False) -> bool:
 
 
 def phase_in_name(name: str) -> str | None:
-    """ "before" or "after" development, as a layer's name says, or None."""
+    """The phase that a layer's name gives, if any: "before" or "after" development."""
     words = set(standard_words(name))
     is_before, is_after = bool(words & {"pre", "existing"}), bool(words & {"post", "proposed", "prop"})
     return None if is_before == is_after else "before" if is_before else "after"

@@ -34,17 +34,15 @@ def resolve_nesting(
     containers = _containers_of(outlines)
     if not containers:
         return list(outlines)
-    if disturbed is not None and any(
-        _is_site(outlines[inner], outlines[outer[0]], disturbed) for inner, outer in containers.items()
-    ):
+    pairs = ((outlines[inner], outlines[outer[0]]) for inner, outer in containers.items())
+    if disturbed is not None and any(_is_site(inner, outer, disturbed) for inner, outer in pairs):
         return _without_setbacks(outlines, containers, log)
+    _refuse_double_lines(outlines, containers, filled, log)
     return _with_holes(outlines, containers, filled, log)
 
 
 def without_setback_polygons(features: list[Feature], log: LayerLog) -> list[Feature]:
-    """The features, less each polygon in a lot that is called a setback, or is alone there and not called a
-    lot.
-    """
+    """The features, less each in a lot that is called a setback, or is alone there and not called a lot."""
     shapes = geometry_array([feature.shape for feature in features])
     if len(shapes) < 2:
         return features
@@ -58,7 +56,7 @@ def without_setback_polygons(features: list[Feature], log: LayerLog) -> list[Fea
             aside.add(rest[inside[0]])
     if aside:
         text = f"{format_count(len(aside), 'polygon')} inside another {_SET_ASIDE}"
-        log.note(f"{text}, as at {log.format_place(shapes[min(aside)])}.", prominent=True, area_sqft=0)
+        log.warn_at(text, shapes[min(aside)], area_sqft=0)
     return [feature for row, feature in enumerate(features) if row not in aside]
 
 
@@ -86,29 +84,20 @@ def _containers_of(outlines: GeometryArray) -> _Containers:
 
 
 def _is_site(inner: BaseGeometry, outer: BaseGeometry, disturbed: BaseGeometry) -> bool:
-    """Whether an inner outline is part of the site, not a hole.
-
-    A true hole is someone else's land, so it is the lesser part and the work keeps off it.
-    """
+    """Whether an inner outline is no hole. That is another's land: the lesser part, and free of the work."""
     worked_sqft = intersection(inner, disturbed).area
     return bool(inner.area > outer.area / 2 or worked_sqft > _WORKED_SHARE * min(inner.area, disturbed.area))
 
 
 def _without_setbacks(outlines: GeometryArray, containers: _Containers, log: LayerLog) -> list[BaseGeometry]:
-    """The outlines, less each that is alone in a lot, as its setback line is.
-
-    Several may be lots, so their edges are kept.
-    """
+    """The outlines, less each that is alone in a lot, as its setback line is. Several may be lots."""
     contents = _contents_of(containers)
     setbacks = [inside[0] for inside in contents.values() if len(inside) == 1]
     lots = [inner for inside in contents.values() if len(inside) > 1 for inner in inside]
-    for found, meaning in (
-        (setbacks, _SET_ASIDE),
-        (lots, "read as lots, whose edges are property lines"),
-    ):
+    for found, meaning in ((setbacks, _SET_ASIDE), (lots, "read as lots, whose edges are property lines")):
         if found:
             text = f"{format_count(len(found), 'outline')} inside another {meaning}"
-            log.note(f"{text}, as at {log.format_place(outlines[found[0]])}.", prominent=True, area_sqft=0)
+            log.warn_at(text, outlines[found[0]], area_sqft=0)
     return list(np.delete(outlines, setbacks))
 
 
@@ -123,30 +112,22 @@ def _with_holes(
         for outer in containers[index]:
             if depth[index] % 2 and depth[outer] == depth[index] - 1:
                 holes[outer].append(outlines[index])
-    _refuse_double_lines(outlines, containers, filled, log)
     areas = [
         difference(outline, union(holes[index])) if index in holes else outline
         for index, outline in enumerate(outlines)
         if depth[index] % 2 == 0
     ]
-    cut = difference(
-        union(hole for contents in holes.values() for hole in contents), union([*areas, *filled])
-    )
-    if cut.area > NEGLIGIBLE_SQFT:
-        text = (
-            f"{cut.area:,.0f} sq ft inside other outlines was read as holes, as at {log.format_place(cut)}."
-        )
-        log.note(text, prominent=True, area_sqft=-cut.area)
+    all_holes = union(hole for contents in holes.values() for hole in contents)
+    if (cut := difference(all_holes, union([*areas, *filled]))).area > NEGLIGIBLE_SQFT:
+        text = f"{cut.area:,.0f} sq ft inside other outlines was read as holes"
+        log.warn_at(text, cut, area_sqft=-cut.area)
     return areas
 
 
 def _refuse_double_lines(
     outlines: GeometryArray, containers: _Containers, filled: GeometryArray, log: LayerLog
 ) -> None:
-    """Refuse two outlines that run close together all the way around, unless a hatch says what counts.
-
-    They may bound a building, or only a curb.
-    """
+    """Refuse two outlines that run close together, unless a hatch says if a building or a curb is meant."""
     hatches = shapely.STRtree(filled)
     for index, (closest, *_) in containers.items():
         inner, outer = outlines[index], outlines[closest]

@@ -1,6 +1,5 @@
 """Areas from outlines that were drawn as lines."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,9 +18,7 @@ from .source import geometry_array
 _VISIBLE_GAP_FT = 5.0  # lines that would close across gaps like this were meant to close
 _SMALLEST_OUTLINE_SQFT = 25.0
 _LARGEST_ROUND_MARK_SQFT = 400.0
-_WIDEST_GAP_SHARE = (
-    0.7  # an open outline's gap as a share of its length: a square's three sides 0.33, an L 0.71
-)
+_WIDEST_GAP_SHARE = 0.7  # of an open outline's length: a square's three sides have 0.33, an L 0.71
 _WIDEST_INNER_GAP_SHARE = 0.25
 NODING_GRID_FT = 1e-6
 
@@ -40,8 +37,8 @@ def areas_from_lines(
     """The areas that lines enclose. They may end on `filled`, the layer's own polygons."""
     lines = drop_duplicates(lines[shapely.length(lines) > 0])
     # Marks go first: one on a corner would cut its piece out of the lot.
-    is_mark = np.array([lots is not None and _is_corner_mark(line) for line in lines], bool)
-    lines, marks = lines[~is_mark], int(is_mark.sum())
+    is_corner_mark = np.array([lots is not None and _is_corner_mark(line) for line in lines], bool)
+    lines, marks = lines[~is_corner_mark], int(is_corner_mark.sum())
     is_ring = _is_ring(lines)
     edges = shapely.boundary(np.append(filled, [lots.site] if lots and lots.site else []))
     loose, gaps = bridge_gaps(lines[~is_ring], np.append(lines[is_ring], edges), HAIRLINE_FT)
@@ -59,14 +56,12 @@ def areas_from_lines(
         log.note(f"{format_count(marks, 'outline')} too small to be a lot, such as a corner mark, left out.")
     areas = resolve_nesting(geometry_array(outlines), filled, log, lots.disturbed if lots else None)
     if len(leftovers):
-        _check_leftovers(leftovers, [*areas, *filled], log, is_lots=lots is not None)
+        _check_leftovers(leftovers, union([*areas, *filled]), log, is_lots=lots is not None)
     if areas:
         log.note(f"{format_count(len(areas), 'area')} built from lines.")
     if gaps:
-        log.note(
-            f"{format_count(gaps, 'gap')} of {HAIRLINE_FT} ft or less closed with a straight line.",
-            area_sqft=0,
-        )
+        text = f"{format_count(gaps, 'gap')} of {HAIRLINE_FT} ft or less closed with a straight line."
+        log.note(text, area_sqft=0)
     return areas
 
 
@@ -88,11 +83,13 @@ def _end_gaps(lines: GeometryArray) -> FloatArray:
 
 
 def _is_ring(lines: GeometryArray) -> BoolArray:
-    return (
-        (_end_gaps(lines) <= HAIRLINE_FT)
-        & (shapely.length(lines) > 4 * HAIRLINE_FT)
-        & (shapely.get_num_points(lines) > 3)
-    )
+    is_long = (shapely.length(lines) > 4 * HAIRLINE_FT) & (shapely.get_num_points(lines) > 3)
+    return is_long & (_end_gaps(lines) <= HAIRLINE_FT)
+
+
+def points_along(edge: BaseGeometry, count: int) -> GeometryArray:
+    """Points at equal steps along a line, from its start."""
+    return shapely.line_interpolate_point(edge, np.arange(count) / count, normalized=True)
 
 
 def drop_duplicates(shapes: GeometryArray) -> GeometryArray:
@@ -114,16 +111,14 @@ def bridge_gaps(lines: GeometryArray, fixed: GeometryArray, reach_ft: float) -> 
     if not len(lines):
         return lines, 0
     ends = np.concatenate(_ends(lines))
-    _, first, meetings = np.unique(
-        shapely.get_coordinates(ends), axis=0, return_index=True, return_counts=True
-    )
+    points = shapely.get_coordinates(ends)
+    _, first, meetings = np.unique(points, axis=0, return_index=True, return_counts=True)
     loose = first[meetings == 1]
     tips, owners = ends[loose], loose % len(lines)
     pairs = shapely.STRtree(tips).query(tips, "dwithin", reach_ft)
     pairs = pairs[:, pairs[0] < pairs[1]]
-    is_stub = (owners[pairs[0]] == owners[pairs[1]]) & (
-        shapely.length(lines[owners[pairs[0]]]) < 4 * reach_ft
-    )
+    is_short = shapely.length(lines[owners[pairs[0]]]) < 4 * reach_ft
+    is_stub = is_short & (owners[pairs[0]] == owners[pairs[1]])
     pairs = pairs[:, ~is_stub]
     bridges, joined = [], set()
     for one, other in pairs.T[np.argsort(shapely.distance(tips[pairs[0]], tips[pairs[1]]), kind="stable")]:
@@ -151,31 +146,19 @@ def _faces(loose: GeometryArray, closed: GeometryArray) -> tuple[list[Polygon], 
         middles = shapely.line_interpolate_point(pieces, 0.5, normalized=True)
         is_drawn_loose = shapely.length(pieces) > HAIRLINE_FT
         is_drawn_loose[shapely.STRtree(near).query(middles, "dwithin", 10 * NODING_GRID_FT)[0]] = False
-        shells = shells[
-            np.unique(shapely.STRtree(shells).query(middles[is_drawn_loose], "dwithin", NODING_GRID_FT)[1])
-        ]
+        touched = shapely.STRtree(shells).query(middles[is_drawn_loose], "dwithin", NODING_GRID_FT)[1]
+        shells = shells[np.unique(touched)]
     leftovers = line_merge(parts_of_dimension(unused, 1))
-    return list(shapely.polygons(shells)) if len(shells) else [], leftovers[
-        shapely.length(leftovers) > 2 * HAIRLINE_FT
-    ]
+    outlines = list(shapely.polygons(shells)) if len(shells) else []
+    return outlines, leftovers[shapely.length(leftovers) > 2 * HAIRLINE_FT]
 
 
-def _check_leftovers(
-    leftovers: GeometryArray, areas: Sequence[BaseGeometry], log: LayerLog, is_lots: bool
-) -> None:
-    """Refuse lines that look like an unfinished outline. Set the rest aside, and say so."""
-    whole = union(areas)
-    edge = whole.boundary
+def _check_leftovers(leftovers: GeometryArray, whole: BaseGeometry, log: LayerLog, is_lots: bool) -> None:
+    """Refuse lines that look like an unfinished outline, beside `whole`. Set the rest aside, and say so."""
     if not whole.is_empty:
-        shapely.prepare(edge)
-        is_retraced = np.logical_and.reduce(
-            [
-                shapely.dwithin(
-                    edge, shapely.line_interpolate_point(leftovers, share, normalized=True), HAIRLINE_FT
-                )
-                for share in np.linspace(0, 1, 7)
-            ]
-        )
+        shapely.prepare(edge := whole.boundary)
+        probes = shapely.line_interpolate_point(leftovers[:, None], np.linspace(0, 1, 7), normalized=True)
+        is_retraced = shapely.dwithin(edge, probes, HAIRLINE_FT).all(axis=1)
         leftovers = leftovers[~is_retraced]
     if not len(leftovers):
         return
@@ -188,19 +171,16 @@ def _check_leftovers(
         if inside.area < _SMALLEST_OUTLINE_SQFT:
             continue
         adds_area = difference(inside, whole).area > _SMALLEST_OUTLINE_SQFT
-        if np.hypot(*(points[0] - points[-1])) < chain.length * (
-            _WIDEST_GAP_SHARE if adds_area else _WIDEST_INNER_GAP_SHARE
-        ):
+        widest_gap_ft = chain.length * (_WIDEST_GAP_SHARE if adds_area else _WIDEST_INNER_GAP_SHARE)
+        if np.hypot(*(points[0] - points[-1])) < widest_gap_ft:
             raise _not_closed_error(leftovers[shapely.intersects(leftovers, chain)], log)
     if whole.is_empty:
         raise _not_closed_error(leftovers, log)
     longest = max(leftovers, key=shapely.length)
-    log.note(
-        f"{format_count(len(leftovers), 'line')} enclosing nothing set aside, "
-        f"{shapely.length(leftovers).sum():,.0f} ft in all. The longest starts at "
-        f"{log.format_place(longest)}.",
-        prominent=longest.length > (50 if is_lots else _VISIBLE_GAP_FT),
-    )
+    count, total_ft = format_count(len(leftovers), "line"), shapely.length(leftovers).sum()
+    text = f"{count} enclosing nothing set aside, {total_ft:,.0f} ft in all."
+    is_long = longest.length > (50 if is_lots else _VISIBLE_GAP_FT)
+    log.note(f"{text} The longest starts at {log.format_place(longest)}.", prominent=is_long)
 
 
 def _not_closed_error(lines: GeometryArray, log: LayerLog) -> InputError:
@@ -208,8 +188,6 @@ def _not_closed_error(lines: GeometryArray, log: LayerLog) -> InputError:
     start, end = shapely.get_point(longest, 0), shapely.get_point(longest, -1)
     tips = [tip for tip in np.concatenate(_ends(lines)) if not tip.equals(end)] or [start]
     nearest = min(tips, key=end.distance)
-    return InputError(
-        f"{log.label} has an outline that is not closed: there is a gap of {end.distance(nearest):,.2f} ft "
-        f"from {log.format_place(end)} to {log.format_place(nearest)}. Close the outline, or move the line "
-        "to another layer."
-    )
+    gap = f"{end.distance(nearest):,.2f} ft from {log.format_place(end)} to {log.format_place(nearest)}"
+    advice = "Close the outline, or move the line to another layer."
+    return InputError(f"{log.label} has an outline that is not closed: there is a gap of {gap}. {advice}")

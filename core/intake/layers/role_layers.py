@@ -20,13 +20,11 @@ _WGS84 = (
     "WGS 84 was taken to match the county's datum. The two differ by about 3 ft here, so the plan's position "
     "is uncertain by that much"
 )
+_Title = Callable[[SourceLayer], str]
 
 
 class RoleLayers(dict[Role, list[CleanLayer]]):
-    """Clean layers by role.
-
-    For a role with no layer its methods give None, which is not the same as a layer with nothing on it.
-    """
+    """Clean layers by role. For a role with no layer the methods give None, unlike for an empty layer."""
 
     def all_layers(self) -> list[CleanLayer]:
         return [layer for layers in self.values() for layer in layers]
@@ -40,9 +38,7 @@ class RoleLayers(dict[Role, list[CleanLayer]]):
         features = self.features(role)
         return None if features is None else tuple(feature.shape for feature in features)
 
-    def features_with_phase(
-        self, role: Role, title: Callable[[SourceLayer], str]
-    ) -> tuple[Feature, ...] | None:
+    def features_with_phase(self, role: Role, title: _Title) -> tuple[Feature, ...] | None:
         """Features, with the phase that their layer's name gives where they state none."""
         if role not in self:
             return None
@@ -51,21 +47,18 @@ class RoleLayers(dict[Role, list[CleanLayer]]):
             phase = phase_in_name(title(layer.source))
             if phase and not any("phase" in feature.fields for feature in layer.features):
                 layer.log.note(f"its name was taken to mean {phase} development.")
-                features += [
-                    replace(feature, fields={"phase": phase, **feature.fields}) for feature in layer.features
-                ]
+                features += [replace(own, fields={"phase": phase, **own.fields}) for own in layer.features]
             else:
                 features += layer.features
         return tuple(features)
 
-    def surfaces(self, role: Role, title: Callable[[SourceLayer], str]) -> tuple[Surface, ...] | None:
+    def surfaces(self, role: Role, title: _Title) -> tuple[Surface, ...] | None:
         if role not in self:
             return None
-        return tuple(
-            surface
-            for layer in self[role]
-            for surface in read_surfaces(layer.features, role, title(layer.source), layer.log)
-        )
+        surfaces = []
+        for layer in self[role]:
+            surfaces += read_surfaces(layer.features, role, title(layer.source), layer.log)
+        return tuple(surfaces)
 
     def drop_legends(self) -> None:
         """Remove a legend's swatches from each layer of a drawing."""
@@ -78,23 +71,17 @@ class RoleLayers(dict[Role, list[CleanLayer]]):
 
 
 def check_coordinate_systems(drawn: Sequence[CleanLayer], is_placed: bool) -> list[Note]:
-    """Notes on the systems of layers that are all located, or all local.
-
-    Local ones are refused unless they share their units.
-    """
+    """Notes on the systems of layers that are all located, or all local and then of one unit."""
     systems, notes = [layer.placed.system for layer in drawn], []
     if len({system.feet_per_unit for system in systems}) > 1 and any(system.is_local for system in systems):
-        raise ChoiceNeededError(
-            "The layers are in local coordinates but disagree on their units.",
-            Remedy("Give --units.", "Choose the units under Layers."),
-        )
+        advice = Remedy("Give --units.", "Choose the units under Layers.")
+        raise ChoiceNeededError("The layers are in local coordinates but disagree on their units.", advice)
     if is_placed and not any(system.placement for system in systems):
         notes.append(Note("The plan states its own coordinate system, so the placement was not used.", True))
     on_wgs84 = [layer.source.name for layer in drawn if layer.placed.system.is_wgs84]
     if len(on_wgs84) == len(drawn) > 0:
         notes.append(Note(f"{_WGS84}."))
     elif on_wgs84:
-        notes.append(
-            Note(f"{_WGS84}, as is the fit of {format_brief_list(on_wgs84)} to the other layers.", True)
-        )
+        names = format_brief_list(on_wgs84)
+        notes.append(Note(f"{_WGS84}, as is the fit of {names} to the other layers.", prominent=True))
     return notes

@@ -1,12 +1,11 @@
-"""The site and its lots, from the layers that give either or both.
+"""The site and its lots, from the layers that give either or both, or else from a parcel number.
 
-Lots made to share their edges, so that a hairline between two is not taken for the site's edge.
-
-The site of a plan that sends only its parcel number.
+Lots are made to share their edges, so that a hairline between two is not taken for the site's edge.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import shapely
@@ -16,6 +15,7 @@ from shapely.geometry.base import BaseGeometry
 from ...base.arrays import FloatArray, GeometryArray, IntArray
 from ...base.errors import ChoiceNeededError, InputError, Remedy
 from ...base.formatting import format_count
+from ...base.graphs import find_roots
 from ...gis.shapes import difference, union
 from ...gis.units import COUNTY_CRS
 from ...model.notes import Note
@@ -25,7 +25,9 @@ from .off_plan import DETACHED_FT, drop_site_copies
 from .outlines import drop_duplicates
 from .repair import HAIRLINE_FT, LayerLog, parts_of_dimension
 from .role_layers import RoleLayers
-from .source import Records, SourceLayer, geometry_array
+from .source import LayersByRole, Records, SourceLayer, geometry_array
+
+COUNTY_SITE_NAME = "The county's tax parcels"
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,8 @@ class Site:
     notes: tuple[Note, ...]
 
 
-def build_site(
-    layers: RoleLayers, disturbed: BaseGeometry, reach_ft: float, picked: Collection[Role]
-) -> Site:
-    """The site and its lots, snapped together within `reach_ft`.
-
-    What lies on a drawing's other sheets is also dropped from the site's own layers.
-    """
+def build_site(layers: RoleLayers, disturbed: BaseGeometry, reach_ft: float, picked: LayersByRole) -> Site:
+    """The site and its lots, snapped within `reach_ft`. Copies on other sheets are dropped from `layers`."""
     roles = [role for role in LOT_ROLES if layers.shapes(role)]
     if not roles:
         empty = (layers.get(Role.SITE) or layers[Role.PARCELS])[0]
@@ -58,9 +55,8 @@ def build_site(
         _note_undisturbed_lots(lots, disturbed, log)
         if len(lots) > 1 and picked and roles[0] not in picked:
             text = f"{log.label} divides the site. Its inner lines count as property lines."
-            advice = Remedy(
-                "If one is a setback, give --pick site=ID.", "If one is a setback, pick the site."
-            )
+            doubt = "If one is a setback"
+            advice = Remedy(f"{doubt}, give --pick site=ID.", f"{doubt}, pick the site.")
             notes.append(Note.with_advice(text, advice, prominent=True))
     if not disturbed.is_empty:
         _note_distant_work(site, disturbed, layers[Role.DISTURBED][0].log)
@@ -74,50 +70,36 @@ def _lots_on(layers: RoleLayers, site: BaseGeometry, reach_ft: float) -> list[Po
     shapely.prepare(interior)
     is_on_site = shapely.intersects(interior, parcels)
     if not is_on_site.any():
-        raise ChoiceNeededError(
-            f"{log.label} has no parcel on the site.",
-            Remedy(
-                "Correct it, or give --layer parcels= for none.",
-                "Correct it, or choose no layer as Lots.",
-            ),
-        )
+        to_type = "Correct it, or give --layer parcels= for none."
+        advice = Remedy(to_type, "Correct it, or choose no layer as Lots.")
+        raise ChoiceNeededError(f"{log.label} has no parcel on the site.", advice)
     if not is_on_site.all():
         log.note(f"{format_count((~is_on_site).sum(), 'parcel')} off the site left out.")
     lots = snap_lots(list(parcels[is_on_site]), log, reach_ft)
     if not (uncovered := difference(interior, union(lots)).buffer(-0.5)).is_empty:
-        text = f"its lots do not cover the site, as at {log.format_place(uncovered)}."
-        log.note(f"{text} Only their edges count as property lines.", prominent=True)
+        log.warn_at("its lots do not cover the site", uncovered, "Only their edges count as property lines.")
     return lots
 
 
 def _note_undisturbed_lots(lots: list[Polygon], disturbed: BaseGeometry, log: LayerLog) -> None:
-    """Note the lots with no work on them.
-
-    A survey often draws the neighbors' lots on the same layer as the site's.
-    """
+    """Note the lots with no work on them. A survey often draws the neighbors' on the site's own layer."""
     shapely.prepare(disturbed)
     idle = geometry_array(lots)[~shapely.intersects(disturbed, lots)]
     if 0 < len(idle) < len(lots):
-        log.note(
-            f"the site includes {format_count(len(idle), 'lot')} with no disturbance "
-            f"({shapely.area(idle).sum():,.0f} sq ft), as at {log.format_place(idle[0].point_on_surface())}. "
-            "Check that none is a neighbor's.",
-            prominent=True,
-        )
+        count, area = format_count(len(idle), "lot"), shapely.area(idle).sum()
+        text = f"the site includes {count} with no disturbance ({area:,.0f} sq ft)"
+        log.warn_at(text, idle[0].point_on_surface(), "Check that none is a neighbor's.")
 
 
 def _note_distant_work(site: BaseGeometry, disturbed: BaseGeometry, log: LayerLog) -> None:
     if not site.intersects(disturbed):
-        log.note(f"it lies wholly off the site, {site.distance(disturbed):,.0f} ft away.", prominent=True)
+        log.warn(f"it lies wholly off the site, {site.distance(disturbed):,.0f} ft away.")
         return
     pieces = shapely.get_parts(disturbed)
     shapely.prepare(site)
     if len(far := pieces[~shapely.dwithin(site, pieces, DETACHED_FT)]):
-        log.note(
-            f"{shapely.area(far).sum():,.0f} sq ft lies far from the site, as at {log.format_place(far[0])}. "
-            "It counts as disturbed: check that it is not a legend or a detail.",
-            prominent=True,
-        )
+        advice = "It counts as disturbed: check that it is not a legend or a detail."
+        log.warn_at(f"{shapely.area(far).sum():,.0f} sq ft lies far from the site", far[0], advice)
 
 
 def snap_lots(shapes: Sequence[BaseGeometry], log: LayerLog, reach_ft: float = HAIRLINE_FT) -> list[Polygon]:
@@ -132,10 +114,8 @@ def snap_lots(shapes: Sequence[BaseGeometry], log: LayerLog, reach_ft: float = H
     places, additions = _vertices_to_insert(points, ring_of_point, owners, reach_ft)
     if not len(places) and (points == drawn).all():
         return list(lots)
-    rings = shapely.linearrings(
-        np.insert(points, places, additions, axis=0),
-        indices=np.insert(ring_of_point, places, ring_of_point[places]),
-    )
+    indices = np.insert(ring_of_point, places, ring_of_point[places])
+    rings = shapely.linearrings(np.insert(points, places, additions, axis=0), indices=indices)
     snapped = shapely.polygons(rings, indices=lot_of_ring)
     is_invalid = ~shapely.is_valid(snapped)
     snapped[is_invalid] = [union([shapely.make_valid(lot)]) for lot in snapped[is_invalid]]
@@ -155,9 +135,7 @@ def _snap_to_vertices(points: FloatArray, owners: IntArray, reach_ft: float) -> 
     movers, first = np.unique(later[order], return_index=True)
     target = np.arange(len(points))
     target[movers] = earlier[order][first]
-    while (target != target[target]).any():
-        target = target[target]
-    return points[target]
+    return points[find_roots(target)]
 
 
 def _vertices_to_insert(
@@ -182,20 +160,10 @@ def _vertices_to_insert(
     return starts[side[order]] + 1, points[corner[order]]
 
 
-COUNTY_SITE_NAME = "The county's tax parcels"
-
-
 def county_site_layer(number: str, parcels: Sequence[Feature]) -> SourceLayer:
-    """A site layer made of the tax parcels that a parcel number names."""
-    text = (
-        f"The plan draws no site, so the county's tax parcels gave it, by the number {number}. A tax map is "
-        "no survey, and its lines may lie some feet from the true ones."
-    )
-    shapes, fields = (
-        geometry_array([parcel.shape for parcel in parcels]),
-        [{"lot": parcel.fields["parcel_number"]} for parcel in parcels],
-    )
-    records = Records(shapes, fields, COUNTY_CRS, notes=(Note(text),))
-    return SourceLayer(
-        COUNTY_SITE_NAME, "the office's layers", len(parcels), lambda: records, COUNTY_SITE_NAME
-    )
+    text = f"The plan draws no site, so the county's tax parcels gave it, by the number {number}."
+    note = Note(f"{text} A tax map is no survey, and its lines may lie some feet from the true ones.")
+    shapes = geometry_array([parcel.shape for parcel in parcels])
+    fields = [{"lot": parcel.fields["parcel_number"]} for parcel in parcels]
+    read = partial(Records, shapes, fields, COUNTY_CRS, notes=(note,))
+    return SourceLayer(COUNTY_SITE_NAME, "the office's layers", len(parcels), read, COUNTY_SITE_NAME)

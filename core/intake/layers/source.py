@@ -33,9 +33,7 @@ class Records:
     crs: str | None = None
     units: str | None = None  # what a drawing's header claims
     notes: tuple[Note, ...] = ()
-    width_buffers: Mapping[int, BaseGeometry] = field(
-        default_factory=dict
-    )  # by row, the ground under a line with a width
+    width_buffers: Mapping[int, BaseGeometry] = field(default_factory=dict)  # by row, under each wide line
     # what tells the coordinate system, where the rows are a few of a drawing's shapes
     crs_sample: GeometryArray | None = None
     system: "CoordinateSystem | None" = None  # where nothing is left to infer
@@ -70,6 +68,10 @@ class SourceLayer:
     default_role: Role | None = None  # whatever its title says, and only if no other layer has that role
 
 
+LayersByRole = dict[Role, list[SourceLayer]]
+Listing = tuple[list[SourceLayer], list[Note]]  # a file's layers, and the notes on opening it
+
+
 def refusing_reader(message: str) -> Callable[[], NoReturn]:
     """A reader for a layer that can be listed but not used."""
 
@@ -77,6 +79,10 @@ def refusing_reader(message: str) -> Callable[[], NoReturn]:
         raise InputError(message)
 
     return refuse
+
+
+def refusing_layer(title: str, file: str, message: str, feature_count: int = 0) -> SourceLayer:
+    return SourceLayer(title, file, feature_count, refusing_reader(message))
 
 
 def geometry_array(shapes: Sequence[BaseGeometry | None] | GeometryArray) -> GeometryArray:

@@ -4,32 +4,24 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 from ...base.errors import InputError
 from ...model.notes import Note
 from .names import parse_layer_name
-from .source import Records, SourceLayer
+from .source import Listing, Records, SourceLayer
 
 _LAYER_FIELDS = ("role", "layer", "layer_name", "name", "type")
 _MOST_TRIED = 10
 
 
-def split_by_field(layers: Sequence[SourceLayer]) -> tuple[list[SourceLayer], list[Note]]:
-    """Split each mixed layer by the field that names its shapes' roles.
-
-    It is tried only where no layer's own name says that it is the disturbed area.
-    """
+def split_by_field(layers: Sequence[SourceLayer]) -> Listing:
+    """Split each mixed layer by the field that gives its roles, unless a layer is named for the limits."""
     if len(layers) > _MOST_TRIED or any(parse_layer_name(layer.title).looks_disturbed for layer in layers):
         return list(layers), []
     readable = {layer: records for layer in layers if (records := _read_if_possible(layer))}
-    field = next(
-        (
-            name
-            for name in _LAYER_FIELDS
-            if any(_names_disturbed_area(rows_read, name) for rows_read in readable.values())
-        ),
-        None,
-    )
+    tried = product(_LAYER_FIELDS, readable.values())
+    field = next((name for name, records in tried if _names_disturbed_area(records, name)), None)
     split, notes = [], []
     for layer in layers:
         records = readable.get(layer)
@@ -39,12 +31,9 @@ def split_by_field(layers: Sequence[SourceLayer]) -> tuple[list[SourceLayer], li
         rows: dict[str, list[int]] = defaultdict(list)
         for index, fields in enumerate(records.fields):
             rows[fields.get(field, f"(no {field})")].append(index)
-        split += [
-            replace(
-                layer, title=title, feature_count=len(chosen), read=partial(_select_rows, records, chosen)
-            )
-            for title, chosen in rows.items()
-        ]
+        for title, chosen in rows.items():
+            read = partial(_select_rows, records, chosen)
+            split.append(replace(layer, title=title, feature_count=len(chosen), read=read))
         notes.append(Note(f"Layer '{layer.title}' was split into layers by its field '{field}'."))
     return split, notes
 
@@ -57,9 +46,8 @@ def _read_if_possible(layer: SourceLayer) -> Records | None:
 
 
 def _names_disturbed_area(records: Records, field: str) -> bool:
-    return any(
-        parse_layer_name(value).looks_disturbed for value in {row.get(field, "") for row in records.fields}
-    )
+    values = {row.get(field, "") for row in records.fields}
+    return any(parse_layer_name(value).looks_disturbed for value in values)
 
 
 def _is_mixed(layer: SourceLayer, records: Records, field: str) -> bool:

@@ -18,8 +18,6 @@ _LINE_PITCH = 5 / 3
 
 @dataclass(frozen=True)
 class Text:
-    """A piece of text on a drawing."""
-
     words: str  # its lines are parted by newlines
     box: Polygon  # about where it is written: the corners run counterclockwise from the lower left
     height: float  # of a letter
@@ -31,9 +29,11 @@ class Text:
         """Its paragraphs, broken at about the width of its box."""
         start, end = self.box.exterior.coords[:2]
         letters = max(round(1.25 * math.dist(start, end) / (self.height * _LETTER_WIDTH)), 1)
-        return "\n".join(
-            textwrap.fill(line, letters, break_long_words=False) for line in self.words.split("\n")
-        )
+        lines = self.words.split("\n")
+        return "\n".join(textwrap.fill(line, letters, break_long_words=False) for line in lines)
+
+    def scale(self, factor: float) -> "Text":
+        return replace(self, box=scale_shapes(self.box, factor), height=self.height * factor)
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,6 @@ class Leader:
 
 @dataclass(frozen=True)
 class DrawingText:
-    """All of a drawing's texts and leaders."""
-
     texts: tuple[Text, ...] = ()
     leaders: tuple[Leader, ...] = ()
     paper_space_texts: tuple[Text, ...] = ()  # in the title blocks, whose coordinates are not the plan's
@@ -68,17 +66,11 @@ class Linework:
     def scale(self, factor: float) -> "Linework":
         if factor == 1:
             return self
-        texts = [
-            replace(text, box=scale_shapes(text.box, factor), height=text.height * factor)
-            for text in self.text.texts
-        ]
-        leaders = [replace(leader, line=scale_shapes(leader.line, factor)) for leader in self.text.leaders]
-        return replace(
-            self,
-            lines={layer: scale_shapes(lines, factor) for layer, lines in self.lines.items()},
-            fills={layer: scale_shapes(fills, factor) for layer, fills in self.fills.items()},
-            text=replace(self.text, texts=tuple(texts), leaders=tuple(leaders)),
-        )
+        texts = tuple(text.scale(factor) for text in self.text.texts)
+        leaders = tuple(Leader(scale_shapes(old.line, factor), old.words) for old in self.text.leaders)
+        lines = {layer: scale_shapes(shapes, factor) for layer, shapes in self.lines.items()}
+        fills = {layer: scale_shapes(shapes, factor) for layer, shapes in self.fills.items()}
+        return replace(self, lines=lines, fills=fills, text=replace(self.text, texts=texts, leaders=leaders))
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,12 +13,14 @@ from ...base.arrays import ComplexArray, FloatArray, GeometryArray
 from ...base.errors import InputError
 from ...gis.units import tenth_ft
 from ...model.takeoff import XY, Placement
+from ..layers.outlines import points_along
 from .candidates import PickSource
 
 _SIDES_TRIED, _POINTS, _MOST_ITERATIONS, _MOST_FITS = 5, 160, 25, 8
 _CLOSE_FT = 0.25  # nearer than this, a point's pull on the fit stops growing
 _SAME_TURN_DEGREES = 5.0
 _MOST_TIMES_THE_AREA = 2.0
+_Motion = tuple[complex, complex]  # a turn, then a shift
 
 
 @dataclass(frozen=True)
@@ -45,25 +47,18 @@ def fit_to_parcel(view: PickSource, lot: BaseGeometry, parcel: BaseGeometry) -> 
         raise InputError(f"{view.file} is in a known coordinate system, so it needs no placing.")
     in_feet = unplaced.to_map(lot)
     if not (in_feet.area and 1 / _MOST_TIMES_THE_AREA <= parcel.area / in_feet.area <= _MOST_TIMES_THE_AREA):
-        raise InputError(
-            f"The lot is {in_feet.area:,.0f} sq ft and the parcel {parcel.area:,.0f}, so they are "
-            "not the same "
-            "land. Check the parcel, and the drawing's units."
-        )
-    edge, points = parcel.boundary, _points_along(in_feet.boundary)
+        areas = f"The lot is {in_feet.area:,.0f} sq ft and the parcel {parcel.area:,.0f}"
+        advice = "Check the parcel, and the drawing's units."
+        raise InputError(f"{areas}, so they are not the same land. {advice}")
+    edge, points = parcel.boundary, _as_complex(points_along(in_feet.boundary, _POINTS))
     motions = [_refine(points, edge, *start) for start in _initial_guesses(in_feet, parcel)]
-    found = sorted(
-        (_measure_fit(unplaced, lot, parcel, *motion) for motion in motions), key=lambda fit: fit.mean_ft
-    )
+    found = [_measure_fit(unplaced, lot, parcel, motion) for motion in motions]
+    found.sort(key=lambda fit: fit.mean_ft)
     distinct: list[ParcelFit] = []
     for fit in found:
-        turns = (
-            math.remainder(fit.placement.rotation_degrees - other.placement.rotation_degrees, 360)
-            for other in distinct
-        )
-        if fit.mean_ft <= 1.5 * found[0].mean_ft + 1 and all(
-            abs(turn) > _SAME_TURN_DEGREES for turn in turns
-        ):
+        turns = (fit.placement.rotation_degrees - other.placement.rotation_degrees for other in distinct)
+        is_new = all(abs(math.remainder(turn, 360)) > _SAME_TURN_DEGREES for turn in turns)
+        if is_new and fit.mean_ft <= 1.5 * found[0].mean_ft + 1:
             distinct.append(fit)
     # Among equals, the one that leaves the drawing's north nearest to true north comes first.
     distinct.sort(key=lambda fit: (round(fit.mean_ft, 1), abs(fit.placement.rotation_degrees)))
@@ -72,10 +67,6 @@ def fit_to_parcel(view: PickSource, lot: BaseGeometry, parcel: BaseGeometry) -> 
 
 def _as_complex(shapes: BaseGeometry | GeometryArray) -> ComplexArray:
     return shapely.get_coordinates(shapes) @ (1, 1j)
-
-
-def _points_along(edge: BaseGeometry) -> ComplexArray:
-    return _as_complex(shapely.line_interpolate_point(edge, np.arange(_POINTS) / _POINTS, normalized=True))
 
 
 def _longest_sides(area: BaseGeometry) -> list[tuple[complex, complex]]:
@@ -87,10 +78,8 @@ def _longest_sides(area: BaseGeometry) -> list[tuple[complex, complex]]:
     return sides[:_SIDES_TRIED]
 
 
-def _initial_guesses(lot: BaseGeometry, parcel: BaseGeometry) -> list[tuple[complex, complex]]:
-    """First guesses at the turn and shift: each long side of the lot laid along each of the parcel's, from
-    either end.
-    """
+def _initial_guesses(lot: BaseGeometry, parcel: BaseGeometry) -> list[_Motion]:
+    """Each long side of the lot laid along each of the parcel's, from either end."""
     starts = []
     for side in _longest_sides(lot):
         for other in _longest_sides(parcel):
@@ -99,30 +88,24 @@ def _initial_guesses(lot: BaseGeometry, parcel: BaseGeometry) -> list[tuple[comp
     return starts
 
 
-def _refine(
-    points: ComplexArray, edge: BaseGeometry, turn: complex, shift: complex
-) -> tuple[complex, complex]:
-    """Improve a turn and shift by iterated closest points.
-
-    Far ones weigh less, so a shore drawn differently pulls no side off.
-    """
+def _refine(points: ComplexArray, edge: BaseGeometry, turn: complex, shift: complex) -> _Motion:
+    """Iterate closest points. Far ones weigh less, so a shore drawn differently pulls no side off."""
     for _ in range(_MOST_ITERATIONS):
         moved = turn * points + shift
         targets = _as_complex(shapely.shortest_line(shapely.points(moved.real, moved.imag), edge))[1::2]
         weights = 1 / np.maximum(np.abs(targets - moved), _CLOSE_FT)
         middle, true_middle = np.average(points, weights=weights), np.average(targets, weights=weights)
-        turn = cmath.rect(
-            1, cmath.phase(np.sum(weights * (targets - true_middle) * np.conj(points - middle)))
-        )
+        covariance = np.sum(weights * (targets - true_middle) * np.conj(points - middle))
+        turn = cmath.rect(1, cmath.phase(covariance))
         shift = complex(true_middle - turn * middle)
         if np.abs(turn * points + shift - moved).max() < 0.001:
             break
     return turn, shift
 
 
-def _measure_fit(
-    view: PickSource, lot: BaseGeometry, parcel: BaseGeometry, turn: complex, shift: complex
-) -> ParcelFit:
+def _measure_fit(view: PickSource, lot: BaseGeometry, parcel: BaseGeometry, motion: _Motion) -> ParcelFit:
+    turn, shift = motion
+
     def on_map(points: FloatArray) -> FloatArray:
         moved = turn * view.feet_per_unit * (points @ (1, 1j)) + shift
         return np.column_stack([moved.real, moved.imag])
@@ -132,10 +115,8 @@ def _measure_fit(
         return (x, y), (other_x, other_y)
 
     laid = shapely.transform(lot, on_map)
-    along = _points_along(laid.boundary)
-    mean_ft = shapely.distance(shapely.points(along.real, along.imag), parcel.boundary).mean()
+    mean_ft = shapely.distance(points_along(laid.boundary, _POINTS), parcel.boundary).mean()
     worst_ft = tenth_ft(shapely.hausdorff_distance(laid.boundary, parcel.boundary))
     drawn = np.array(lot.bounds).reshape(2, 2).round(4)
-    return ParcelFit(
-        Placement(rounded(drawn), rounded(on_map(drawn)), worst_ft), laid, worst_ft, float(mean_ft)
-    )
+    placement = Placement(rounded(drawn), rounded(on_map(drawn)), worst_ft)
+    return ParcelFit(placement, laid, worst_ft, float(mean_ft))

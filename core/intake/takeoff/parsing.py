@@ -26,15 +26,12 @@ def parse_takeoff(
 
 
 def parse_pick(word: str) -> Pick:
-    """Parse ROLE=ID, then :cut, or for a surface :SURFACE, :built=DATE, :removed, :connected or
-    :disconnected.
-    """
+    """Parse ROLE=ID, then :cut, or for a surface :KIND, :built=DATE, :removed or :[dis]connected."""
     role_name, _, rest = word.partition("=")
     name, *details = (part.strip() for part in rest.split(":"))
     if not name or snake_case(role_name) not in PICKED_ROLES:
-        raise InputError(
-            f"Cannot read the pick '{word}'. Write ROLE=ID, where ROLE is one of {', '.join(PICKED_ROLES)}."
-        )
+        roles = ", ".join(PICKED_ROLES)
+        raise InputError(f"Cannot read the pick '{word}'. Write ROLE=ID, where ROLE is one of {roles}.")
     pick = Pick(Role(snake_case(role_name)), name.lower())
     for detail in filter(None, details):
         if detail.lower() == "cut" and pick.role not in (Role.DRIVES, Role.CHANNELS):
@@ -44,9 +41,8 @@ def parse_pick(word: str) -> Pick:
         else:
             raise InputError(f"The pick '{word}' has '{detail}', which {pick.role} does not take. Remove it.")
     if (pick.built or pick.removed) and pick.role is not Role.IMPERVIOUS_EXISTING:
-        raise InputError(
-            f"In the pick '{word}', only an existing surface is built or removed. Remove that part."
-        )
+        advice = "Remove that part."
+        raise InputError(f"In the pick '{word}', only an existing surface is built or removed. {advice}")
     return pick
 
 
@@ -57,9 +53,8 @@ def _with_detail(pick: Pick, detail: str, word: str) -> Pick:
         try:
             parse_period(value)
         except ValueError:
-            raise InputError(
-                f"In the pick '{word}', '{value}' is not a date. Give a year, such as 1995."
-            ) from None
+            advice = "Give a year, such as 1995."
+            raise InputError(f"In the pick '{word}', '{value}' is not a date. {advice}") from None
         return replace(pick, built=value)
     if not equals and key == "removed":
         return replace(pick, removed=True)
@@ -78,9 +73,8 @@ def parse_placement(words: Sequence[str]) -> Placement:
     pairs = [pair for word in words if (pair := _POINT_PAIR.fullmatch(word))]
     if len(pairs) != 2 or len(words) != 2:
         raise InputError(
-            "A drawing is placed by two points. Write each as EAST,NORTH=X,Y, with no commas "
-            "inside a number: "
-            "its place in county feet, then its coordinates in the drawing."
+            "A drawing is placed by two points. Write each as EAST,NORTH=X,Y, with no commas inside a "
+            "number: its place in county feet, then its coordinates in the drawing."
         )
     first, second = (tuple(map(float, pair.groups())) for pair in pairs)
     drawn = (first[2], first[3]), (second[2], second[3])

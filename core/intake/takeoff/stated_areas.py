@@ -18,7 +18,7 @@ _NUMBER = r"(?<![\d.,/])(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d*\.\d+|\d+)"
 _UNIT = r"(s\.? ?f\b\.?|sq(?:uare|\.)? ?f(?:ee|oo)?t\b\.?|ft ?[2²])|(ac(?:res?)?\b\.?)"
 _AREA = re.compile(rf"(?i){_NUMBER} ?(?:±|\+/-)? ?(?:{_UNIT})")
 _A_RATE_OR_LIMIT = re.compile(
-    r"(?i)\b(?:per|max\w*|min|minimum|allow\w*|required|exceed\w*|than|every)\b|/ ?$"
+    r"(?i)\b(?:per|max\w*|min(?:imum)?|allow\w*|required|exceed\w*|than|every)\b|/ ?$"
 )
 _AGREES_WITHIN = 0.01
 _ROW_REACH = 40  # in letter heights, from a table's figure back to its heading
@@ -41,24 +41,17 @@ class StatedArea:
         return abs(sqft - self.sqft) <= self.tolerance_sqft
 
 
-def find_stated_areas(lettering: DrawingText) -> tuple[StatedArea, ...]:
+def find_stated_areas(text: DrawingText) -> tuple[StatedArea, ...]:
     """Every area that the texts state, less rates and limits."""
-    found = [
-        *_statements(lettering.texts, is_placed=True),
-        *_statements(lettering.paper_space_texts, is_placed=False),
-    ]
-    return tuple(found)
+    placed = _statements(text.texts, is_placed=True)
+    return (*placed, *_statements(text.paper_space_texts, is_placed=False))
 
 
 def nearest_total(stated: Iterable[StatedArea], role: Role, sqft: float) -> StatedArea | None:
-    """The stated total for a role that is nearest to `sqft`.
-
-    New surface is only part of what is proposed, so its figure serves only where the sheet gives no other.
-    """
+    """The stated total for a role nearest to `sqft`. That of "new" surface, being only a part, comes last."""
     totals = [area for area in stated if area.role is role]
-    return min(
-        totals, key=lambda area: ("new" in area.quote.lower().split(), abs(area.sqft - sqft)), default=None
-    )
+    totals.sort(key=lambda area: ("new" in area.quote.lower().split(), abs(area.sqft - sqft)))
+    return totals[0] if totals else None
 
 
 def _statements(texts: Sequence[Text], is_placed: bool) -> Iterator[StatedArea]:
@@ -90,12 +83,9 @@ def _heading(figure: Text, texts: Sequence[Text], tree: shapely.STRtree) -> str:
     """The words that a bare figure follows: those before it in its row, or else just above it."""
     along = cmath.rect(figure.height, math.radians(figure.angle_degrees))
     start = complex(*figure.box.exterior.coords[0])
-    for step, reach in ((-along, _ROW_REACH), (along * 1j, 3)):
-        ends = [
-            start + along * (0.5j if reach > 3 else 2),
-            start + along * (0.5j if reach > 3 else 2) + step * reach,
-        ]
-        ray = shapely.LineString([(end.real, end.imag) for end in ends])
+    for offset, step, reach in ((0.5j, -along, _ROW_REACH), (2, along * 1j, 3)):
+        tail = start + along * offset
+        ray = shapely.LineString([(end.real, end.imag) for end in (tail, tail + step * reach)])
         worded = [texts[index] for index in tree.query(ray, "intersects") if _has_words(texts[index].words)]
         if worded:
             nearest = min(worded, key=lambda text: text.box.distance(figure.box))

@@ -8,8 +8,6 @@ from ..layers.names import parse_layer_name, standard_words
 
 
 class Topic(Enum):
-    """What a layer or a label is about."""
-
     LOT = auto()
     LIMITS = auto()
     EROSION = auto()  # erosion control and grading, among which the limits are often drawn
@@ -33,21 +31,19 @@ _BUILDING = _word_set(
     "boathouse canopy store shop retail office warehouse ffe ff"
 )
 _PAVING = _word_set(
-    "impervious pavement asphalt concrete parking road gravel drive patio paver walk permeable "
-    "curb curbs slab "
-    "apron stoop pool stairs steps bit"
+    "impervious pavement asphalt concrete parking road gravel drive patio paver walk permeable curb curbs "
+    "slab apron stoop pool stairs steps bit"
 )
 _BORDER = _word_set("row rw rway shore shoreline ohw ohwm meander lake river")
 _BESIDE = _word_set(
-    "setback setbacks sbck bsl easement easements esmt buffer adjacent adjoining adjoiner "
-    "adjoiners adj neighbor "
-    "neighbors neighbor neighboring wetland wetlands floodplain flood soil soils zoning "
+    "setback setbacks sbck bsl easement easements esmt buffer adjacent adjoining adjoiner adjoiners adj "
+    "neighbor neighbors neighbour neighboring wetland wetlands floodplain flood soil soils zoning "
     "undisturbed stockpile"
 )
 _ANNOTATION = _word_set(
-    "text txt anno label labels lbl labl iden dim dims dimension dimensions note notes legend "
-    "title titles ttlb "
-    "sheet logo border frame defpoints viewport vport symb symbol symbols mrkg striping strp marking markings"
+    "text txt anno label labels lbl labl iden dim dims dimension dimensions note notes legend title titles "
+    "ttlb sheet logo border frame defpoints viewport vport symb symbol symbols mrkg striping strp marking "
+    "markings"
 )
 _CLUTTER = _word_set(
     "topo contour contours cont majr minr tin spot grid util utility utilities sewer sswr san sanitary storm "

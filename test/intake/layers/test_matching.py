@@ -43,7 +43,7 @@ NAMES = {
 OTHERS = (
     "impervious|C-PVMT|parking_lot|undisturbed|do not disturb|wetland boundary|site_trees|adjacent parcels"
     "|C-PROP-ESMT|C-PVMT-MRKG-N|proposed building setback|proposed_pervious|C-SITE|ex and new pavement"
-    "|Flow Path Proposed|Proposed Parking Light|Smith Residence"
+    "|Flow Path Proposed|Proposed Parking Light|Smith Residence|neighbour parcels|neighbouring parcels"
 )
 
 

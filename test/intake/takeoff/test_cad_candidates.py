@@ -3,6 +3,7 @@
 import csv
 import math
 import shutil
+from weakref import WeakValueDictionary
 
 import pytest
 import shapely
@@ -18,10 +19,18 @@ from planreview.core.base.progress import Progress
 from planreview.core.intake import limits
 from planreview.core.intake.inspection import inspect_submission
 from planreview.core.intake.plan_reader import IntakeSettings
+from planreview.core.intake.takeoff import picks
 from planreview.core.intake.takeoff.cad.faces import polygonize_lines
 from planreview.core.intake.takeoff.linework import DrawingText, Text
 from planreview.core.intake.takeoff.stated_areas import find_stated_areas
+from planreview.core.intake.takeoff.topics import Topic, layer_topic
 from planreview.core.model.plan import Role
+
+
+@pytest.fixture(autouse=True)
+def no_open_views(monkeypatch):
+    """A view that another test still holds would spare this one the reading and the search."""
+    monkeypatch.setattr(picks, "_OPEN_VIEWS", WeakValueDictionary())
 
 
 @pytest.fixture
@@ -79,6 +88,11 @@ def test_the_lot_with_the_work_on_it_comes_before_larger_neighbors(areas):
     neighbors = [polyline("4_BNDLINE", box(x, 0, x + 300, 200)) for x in (-400, 250, 650)]
     stalls = [line("7_MISC", (x, 20), (x, 38)) for x in range(20, 130, 9)]
     assert areas("site", *neighbors, polyline("4_BNDLINE", box(0, 0, 150, 200)), *stalls)[0] == 30_000
+
+
+@pytest.mark.parametrize("layer", ["neighbor lots", "neighbour lots"])
+def test_a_neighbors_layer_is_not_the_lots_in_either_spelling(layer):
+    assert layer_topic(layer) is Topic.BESIDE
 
 
 def test_a_stated_area_is_spent_on_the_shape_that_suits_it_best(areas):

@@ -39,10 +39,7 @@ class BlockInstance:
 
 @dataclass
 class BlockExpander:
-    """Counts and expands a file's blocks.
-
-    It counts without expanding, so that blocks which multiply each other are refused at no cost.
-    """
+    """Counts a file's blocks before expanding any, so that those which multiply are refused at no cost."""
 
     file: DxfFile
     missing_blocks: set[str] = field(default_factory=set)
@@ -119,7 +116,6 @@ def _grid(insert: Insert) -> tuple[range, range]:
 
 
 def _insert_matrices(insert: Insert, origin: tuple[float, float]) -> Iterator[Points]:
-    """The matrix of each copy that an insert makes."""
     turn, at = math.radians(insert.dxf.rotation), insert.dxf.insert
     cos, sin = math.cos(turn), math.sin(turn)
     placed = np.array([[cos, -sin, at.x], [sin, cos, at.y], [0, 0, 1]])

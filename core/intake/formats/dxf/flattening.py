@@ -34,14 +34,12 @@ _DEEPEST_RING = {1: 1, 2: 0}  # by a hatch's style: "outer" stops at the first i
 
 @dataclass(frozen=True)
 class CurveResolution:
-    """How finely curves are divided."""
-
     pitch: float  # drawing units between an arc's points, within the bounds on the angle
     widest_step_degrees: float
     spline_steps_a_span: int
 
 
-LAYER_RESOLUTION = CurveResolution(0.06, 1, 400)
+_LAYER_RESOLUTION = CurveResolution(0.06, 1, 400)
 DRAWING_RESOLUTION = CurveResolution(0.25, 15, 24)  # a circle loses 0.03 square units
 
 
@@ -58,11 +56,8 @@ class Flattened:
 class Flattener:
     """Flattens entities into runs of points, keeping count of the vertices made."""
 
-    def __init__(
-        self, where: str, fineness: CurveResolution = LAYER_RESOLUTION, most_vertices: int | None = None
-    ) -> None:
-        self._where, self._fineness = where, fineness
-        self._most_vertices = most_vertices or limits.MOST_VERTICES
+    def __init__(self, where: str, most_vertices: int, fineness: CurveResolution = _LAYER_RESOLUTION) -> None:
+        self._where, self._most_vertices, self._fineness = where, most_vertices, fineness
         self._vertices = 0
         self.scale = 1.0  # of the block being traced
 
@@ -73,16 +68,13 @@ class Flattener:
         return flattened
 
     def count_vertices(self, flattened: Flattened) -> None:
-        """Count an entity's vertices toward the limit."""
         self._vertices += sum(map(len, flattened.runs))
         self._reserve(0)
 
     def _reserve(self, vertices: int) -> None:
         limits.check_limit(self._vertices + vertices, self._most_vertices, "vertices", self._where)
 
-    def _ellipse(
-        self, center: UVec | Points, major: Points, minor: Points, start: float, sweep: float
-    ) -> Points:
+    def _ellipse(self, center: UVec, major: Points, minor: Points, start: float, sweep: float) -> Points:
         radius = max(math.hypot(*major), math.hypot(*minor)) * self.scale
         step = max(self._fineness.pitch / max(radius, 1e-9), math.radians(ARC_STEP_DEGREES))
         step = min(step, math.radians(self._fineness.widest_step_degrees))
@@ -115,18 +107,14 @@ class Flattener:
             self._reserve(made)
         return np.vstack([*pieces, points[done:]]) if pieces else points
 
-    def _spline(
-        self,
-        spline: Spline | SplineEdge,
-        knot_values: Sequence[float],
-        shape: DXFNamespace | SplineEdge,
-        is_closed: bool = False,
-    ) -> Points:
-        """The points of a spline.
-
-        `shape` has the degree and the tangents, which an entity and a hatch's edge keep differently.
-        """
+    def _spline(self, spline: Spline | SplineEdge) -> Points:
         from scipy.interpolate import BSpline, CubicSpline
+
+        shape: DXFNamespace | SplineEdge  # has the degree and the tangents
+        if isinstance(spline, SplineEdge):
+            knot_values, shape, is_closed = spline.knot_values, spline, False
+        else:
+            knot_values, shape, is_closed = spline.knots, spline.dxf, spline.closed
 
         controls, fitted = _all_xy(spline.control_points), _all_xy(spline.fit_points)
         steps = self._fineness.spline_steps_a_span
@@ -161,19 +149,12 @@ class Flattener:
         if polyline.is_polygon_mesh or polyline.is_poly_face_mesh:
             raise ValueError("a 3D mesh")
         vertices = [vertex.dxf for vertex in polyline.vertices if not vertex.dxf.flags & _SPLINE_FRAME_VERTEX]
-        run = self._bulged_points(
-            [(attributes.location.x, attributes.location.y, attributes.bulge) for attributes in vertices],
-            polyline.is_closed,
-        )
+        corners = [(vertex.location.x, vertex.location.y, vertex.bulge) for vertex in vertices]
+        run = self._bulged_points(corners, polyline.is_closed)
         if polyline.is_3d_polyline:
             return Flattened([run])
-        usual = polyline.dxf.default_start_width, polyline.dxf.default_end_width
-        widths = np.array(
-            [
-                (attributes.get("start_width", usual[0]), attributes.get("end_width", usual[1]))
-                for attributes in vertices
-            ]
-        )
+        start, end = polyline.dxf.default_start_width, polyline.dxf.default_end_width
+        widths = np.array([(at.get("start_width", start), at.get("end_width", end)) for at in vertices])
         band = _band(polyline, run, widths[: None if polyline.is_closed else -1])
         return _to_world(Flattened([run], width_buffer=band), polyline, polyline.dxf.elevation.z)
 
@@ -186,7 +167,7 @@ class Flattener:
         return Flattened([self._elliptical(ellipse.construction_tool())])
 
     def _spline_entity(self, spline: Spline) -> Flattened:
-        return Flattened([self._spline(spline, spline.knots, spline.dxf, spline.closed)])
+        return Flattened([self._spline(spline)])
 
     def _face(self, face: Solid | Face3d) -> Flattened:
         if not face.dxf.hasattr("vtx3"):
@@ -216,7 +197,7 @@ class Flattener:
         if isinstance(edge, LineEdge):
             return _all_xy([edge.start, edge.end])
         if isinstance(edge, SplineEdge):
-            return self._spline(edge, edge.knot_values, edge)
+            return self._spline(edge)
         if isinstance(edge, ArcEdge):
             run = self._circular(edge.center, edge.radius, edge.start_angle, edge.end_angle)
         else:
@@ -276,7 +257,7 @@ def _band(polyline: LWPolyline | Polyline, run: Points, widths: Points) -> BaseG
     return union(shapely.make_valid(faces))
 
 
-def _xy(vector: UVec | Points) -> Points:
+def _xy(vector: UVec) -> Points:
     return np.array([vector[0], vector[1]], float)
 
 

@@ -6,6 +6,7 @@ and arc in a drawing to read one layer of it.
 
 import hashlib
 import re
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -14,17 +15,16 @@ from ....base.formatting import format_brief_list
 from ....base.progress import Progress
 from ....model.notes import Note
 from ... import limits
-from ...layers.source import SourceLayer
+from ...layers.source import Listing, SourceLayer
 from ...takeoff.linework import Drawing
 
 
-def dxf_layers(name: str, path: Path, progress: Progress) -> tuple[list[SourceLayer], list[Note]]:
-    limits.check_limit(path.stat().st_size, limits.MOST_TEXT_LAYER_BYTES, "bytes", name)
+def dxf_layers(name: str, path: Path, progress: Progress) -> Listing:
+    limits.check_size(path, limits.MOST_TEXT_LAYER_BYTES, name)
     content = path.read_bytes()
     if re.match(rb"AC10\d\d", content):
-        raise InputError(
-            f"{name} is a DWG under another name. End its name in .dwg, or save the drawing as DXF."
-        )
+        advice = "End its name in .dwg, or save the drawing as DXF."
+        raise InputError(f"{name} is a DWG under another name. {advice}")
     # ezdxf is slow to import, and most submissions hold no drawing.
     from .blocks import BlockExpander
     from .linework import read_drawing_text, read_linework
@@ -37,26 +37,16 @@ def dxf_layers(name: str, path: Path, progress: Progress) -> tuple[list[SourceLa
         counts = blocks.shape_counts()
     except MALFORMED_ERRORS as error:
         cause = " ".join(str(error).split())[:100].rstrip(".")
-        raise InputError(
-            f"{name} is incomplete or damaged, or is not a DXF ({cause}). Save it again."
-        ) from error
+        fault = f"is incomplete or damaged, or is not a DXF ({cause})"
+        raise InputError(f"{name} {fault}. Save it again.") from error
     hidden = file.frozen | file.switched_off
     read_text = cache(partial(read_drawing_text, blocks))
-    drawing = Drawing(
-        hashlib.sha256(content).hexdigest(), partial(read_linework, blocks, read_text), read_text
-    )
-    layers = [
-        SourceLayer(
-            file.layer_titles[key],
-            name,
-            count,
-            partial(read_layer, blocks, key),
-            is_drawing=True,
-            is_hidden=key in hidden,
-            drawing=drawing,
-        )
-        for key, count in sorted(counts.items())
-    ]
+    digest = hashlib.sha256(content).hexdigest()
+    drawing = Drawing(digest, partial(read_linework, blocks, read_text), read_text)
+    layers = []
+    for key, count in sorted(counts.items()):
+        layer = SourceLayer(file.layer_titles[key], name, count, partial(read_layer, blocks, key))
+        layers.append(replace(layer, is_drawing=True, is_hidden=key in hidden, drawing=drawing))
     return layers, _notes_on_missing(name, blocks.missing_blocks)
 
 

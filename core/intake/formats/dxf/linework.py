@@ -21,7 +21,7 @@ from ...layers.source import geometry_array
 from ...takeoff.linework import DrawingText, Leader, Linework, Text, estimate_text_size
 from .blocks import BlockExpander, BlockInstance
 from .flattening import DRAWING_RESOLUTION, Flattened, Flattener, Points, transform_points
-from .loading import DxfItem
+from .loading import DxfFile, DxfItem
 from .shapes import UNREADABLE_ERRORS, apply_clip, flatten_item, to_drawing_coordinates, to_geometries
 
 _LONGEST_TEXT = 2_000
@@ -35,7 +35,7 @@ def read_linework(
 ) -> Linework:
     """Flatten every visible line and fill of the drawing, by layer."""
     file = blocks.file
-    flattener = Flattener(file.name, DRAWING_RESOLUTION, limits.MOST_DRAWN_VERTICES)
+    flattener = Flattener(file.name, limits.MOST_DRAWN_VERTICES, DRAWING_RESOLUTION)
     runs: dict[str, list[Points]] = defaultdict(list)
     fills: dict[str, list[BaseGeometry]] = defaultdict(list)
     in_blocks: dict[tuple[DxfItem, float], Flattened] = {}
@@ -43,7 +43,7 @@ def read_linework(
     done, size = 0, blocks.expanded_size()
     for copy in _copies(blocks):
         flattener.scale = scale = copy.scale
-        for item, layer in _visible_items(blocks, copy, copy.block.shapes):
+        for item, layer in _visible_items(file, copy, copy.block.shapes):
             if not (done := done + 1) % 2_000:
                 progress.step(done / size, f"Drawing {file.name}")
             try:
@@ -69,11 +69,11 @@ def read_linework(
 def read_drawing_text(blocks: BlockExpander) -> DrawingText:
     """Every visible text and leader, and the texts in paper space."""
     found = [annotation for copy in _copies(blocks) for annotation in _annotations(blocks, copy)]
-    on_paper = _annotations(blocks, BlockInstance(blocks.file.paper))
+    in_paper_space = _annotations(blocks, BlockInstance(blocks.file.paper))
     return DrawingText(
         tuple(annotation for annotation in found if isinstance(annotation, Text)),
         tuple(annotation for annotation in found if isinstance(annotation, Leader)),
-        tuple(annotation for annotation in on_paper if isinstance(annotation, Text)),
+        tuple(annotation for annotation in in_paper_space if isinstance(annotation, Text)),
     )
 
 
@@ -83,37 +83,27 @@ def _copies(blocks: BlockExpander) -> Iterator[BlockInstance]:
     return blocks.instances(None, set())
 
 
-def _visible_items(
-    blocks: BlockExpander, copy: BlockInstance, items: list[DxfItem]
-) -> Iterator[tuple[DxfItem, str]]:
-    file = blocks.file
+def _visible_items(file: DxfFile, copy: BlockInstance, items: list[DxfItem]) -> Iterator[tuple[DxfItem, str]]:
     for item in items:
         if (key := copy.layer_of(item)) not in file.frozen and key not in file.switched_off:
             yield item, file.layer_titles.get(key, key)
 
 
-def _add_shapes(
-    flattened: Flattened, copy: BlockInstance, runs: list[Points], fills: list[BaseGeometry]
-) -> None:
-    if flattened.is_filled:
-        areas = apply_clip(to_geometries(flattened, copy.matrix), copy.clip)
+def _add_shapes(flat: Flattened, copy: BlockInstance, runs: list[Points], fills: list[BaseGeometry]) -> None:
+    if flat.is_filled:
+        areas = apply_clip(to_geometries(flat, copy.matrix), copy.clip)
         is_plain = len(areas) == 1 and areas[0].is_valid
         fills += areas if is_plain else [union(shapely.make_valid(areas))] if areas else []
         return
     if copy.clip is not None:
-        runs += map(shapely.get_coordinates, apply_clip(to_geometries(flattened, copy.matrix), copy.clip))
+        runs += map(shapely.get_coordinates, apply_clip(to_geometries(flat, copy.matrix), copy.clip))
+    elif copy.matrix is not None:
+        runs += (transform_points(run, copy.matrix) for run in flat.runs)
     else:
-        runs += (
-            flattened.runs
-            if copy.matrix is None
-            else (transform_points(run, copy.matrix) for run in flattened.runs)
-        )
-    if (
-        flattened.width_buffer is not None
-        and flattened.width_buffer.is_valid
-        and (flattened.runs[0][0] != flattened.runs[0][-1]).any()
-    ):
-        fills += apply_clip([to_drawing_coordinates(flattened.width_buffer, copy)], copy.clip)
+        runs += flat.runs
+    band = flat.width_buffer
+    if band is not None and band.is_valid and (flat.runs[0][0] != flat.runs[0][-1]).any():
+        fills += apply_clip([to_drawing_coordinates(band, copy)], copy.clip)
 
 
 def _lines(runs: list[Points]) -> GeometryArray:
@@ -130,7 +120,7 @@ def _in_range(shapes: GeometryArray) -> GeometryArray:
 
 
 def _annotations(blocks: BlockExpander, copy: BlockInstance) -> Iterator[Text | Leader]:
-    for item, layer in _visible_items(blocks, copy, copy.block.texts):
+    for item, layer in _visible_items(blocks.file, copy, copy.block.texts):
         with suppress(*UNREADABLE_ERRORS):  # lettering only ranks shapes, and measures nothing
             for annotation in _read_annotation(item, layer, copy):
                 place = annotation.box if isinstance(annotation, Text) else annotation.line
@@ -185,10 +175,7 @@ def _text(
     copy: BlockInstance,
     column_width: float = 0,
 ) -> Iterator[Text]:
-    """A text with its box, unless it is blank or out of range.
-
-    `shares` say how far across and up its box the anchor lies.
-    """
+    """A text, unless blank or out of range. `shares` say how far across and up its box the anchor lies."""
     words = words.strip()[:_LONGEST_TEXT].encode("utf-8", "replace").decode()
     wide, tall = estimate_text_size(words, height)
     if 0 < column_width < 1.5 * wide:

@@ -38,8 +38,6 @@ _END = DXFTag(0, "EOF")
 
 @dataclass(eq=False, slots=True)
 class DxfItem:
-    """An entity, with its type and layer."""
-
     kind: str
     layer: str  # in lower case, since CAD ignores case
     entity: Any  # a Segment or ezdxf's class for `kind`; None where it could not be loaded
@@ -76,13 +74,11 @@ class DxfFile:
     frozen: set[str] = field(default_factory=set)
     switched_off: set[str] = field(default_factory=set)
     unseen_counts: Counter[str] = field(default_factory=Counter)  # in paper space or invisible, by layer
-    clips: dict[str, SpatialFilter | None] = field(
-        default_factory=dict
-    )  # by the insert's handle; None for an inverted one
+    clips: dict[str, SpatialFilter | None] = field(default_factory=dict)  # by insert handle; None if inverted
 
 
 def load_dxf(name: str, content: bytes, progress: Progress) -> DxfFile:
-    """Parse a DXF, text or binary. Raises one of MALFORMED for what is not a whole DXF."""
+    """Parse a DXF, text or binary. Raises one of MALFORMED_ERRORS for what is not a whole DXF."""
     if content.startswith(_BINARY_SIGNATURE):
         _check_whole(content[-200:].decode("latin-1"))
         tags, stream, size = binary_tags_loader(content, "replace"), io.StringIO(), 1
@@ -165,10 +161,7 @@ class _Loader:
             self._file.switched_off.add(title.lower())
 
     def _note_object(self, kind: str, tags: Tags) -> None:
-        """Keep the objects that XCLIP needs.
-
-        Its boundary is in a filter, two dictionaries below the insert.
-        """
+        """Keep what XCLIP needs. Its boundary is in a filter, two dictionaries below the insert."""
         owner = next((tag.value.strip() for tag in reversed(tags[:12]) if tag.code == 330), "")
         if kind == "DICTIONARY":
             self._owners[_value(tags, 5)] = owner

@@ -24,8 +24,8 @@ def read_layer(blocks: BlockExpander, key: str) -> Records:
     """The shapes on the layer whose lower-case name is `key`, with its blocks expanded."""
     file = blocks.file
     where = f"Layer '{file.layer_titles[key]}' of {file.name}"
-    limits.check_limit(blocks.shape_counts()[key], limits.MOST_FEATURES, "features", where)
-    flattener, bands, clipped = Flattener(where), {}, 0
+    limits.check_features(blocks.shape_counts()[key], where)
+    flattener, bands, clipped = Flattener(where, limits.MOST_VERTICES), {}, 0
     shapes: list[BaseGeometry] = []
     frozen: set[str] = set()
     try:
@@ -42,29 +42,17 @@ def read_layer(blocks: BlockExpander, key: str) -> Records:
                     bands[len(shapes)] = to_drawing_coordinates(flattened.width_buffer, copy)
                 shapes += shown
     except UNREADABLE_ERRORS as error:
-        raise InputError(
-            f"{where} holds something that cannot be read ({error}). Explode it to polylines, or move it to "
-            "another layer, and save the DXF again."
-        ) from error
+        advice = "Explode it to polylines, or move it to another layer, and save the DXF again."
+        raise InputError(f"{where} holds something that cannot be read ({error}). {advice}") from error
     notes = []
-    if file.unseen_counts[key]:
-        notes.append(
-            Note(
-                f"{where}: {format_count(file.unseen_counts[key], 'object')} in paper space or invisible "
-                "left out."
-            )
-        )
-    if frozen:
-        text = (
-            f"{where}: blocks inserted on frozen layers were left out ({format_brief_list(sorted(frozen))})."
-        )
-        notes.append(Note(text, prominent=True))
+    if unseen := file.unseen_counts[key]:
+        notes.append(Note(f"{where}: {format_count(unseen, 'object')} in paper space or invisible left out."))
+    if names := format_brief_list(sorted(frozen)):
+        notes.append(Note(f"{where}: blocks inserted on frozen layers were left out ({names}).", True))
     if clipped:
         text = f"{where}: {format_count(clipped, 'object')} cut or hidden by a block's clip (XCLIP)."
         notes.append(Note(f"{text} Only what shows was measured.", prominent=True))
-    return Records(
-        geometry_array(shapes), [{}] * len(shapes), units=file.units, notes=tuple(notes), width_buffers=bands
-    )
+    return Records(geometry_array(shapes), [{}] * len(shapes), None, file.units, tuple(notes), bands)
 
 
 def flatten_item(flattener: Flattener, item: DxfItem, copy: BlockInstance) -> Flattened:
@@ -79,7 +67,6 @@ def flatten_item(flattener: Flattener, item: DxfItem, copy: BlockInstance) -> Fl
 
 
 def to_drawing_coordinates(shape: BaseGeometry, copy: BlockInstance) -> BaseGeometry:
-    """A block's shape in the drawing's coordinates."""
     return shape if copy.matrix is None else transform_shape(shape, copy.matrix)
 
 
@@ -92,11 +79,9 @@ def to_geometries(flattened: Flattened, matrix: Points | None) -> list[BaseGeome
     if not flattened.is_filled:
         return [shapely.linestrings(run) for run in runs]
     rings = [shapely.linearrings(run) for run in runs if len(set(map(tuple, run[:50].tolist()))) > 2]
-    return (
-        _hatch_polygons(rings, flattened.deepest_ring)
-        if len(rings) > 1
-        else [shapely.polygons(ring) for ring in rings]
-    )
+    if len(rings) > 1:
+        return _hatch_polygons(rings, flattened.deepest_ring)
+    return [shapely.polygons(ring) for ring in rings]
 
 
 def apply_clip(shapes: list[BaseGeometry], clip: BaseGeometry | None) -> list[BaseGeometry]:

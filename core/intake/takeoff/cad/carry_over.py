@@ -12,6 +12,7 @@ from ....base.formatting import format_count
 from ....model.notes import Note
 from ....model.plan import ROLE_LABELS
 from ....model.takeoff import NO_SHAPE, Pick, Placement, Takeoff
+from ...layers.outlines import points_along
 from ..candidates import PickSource
 from .view import DrawingView
 
@@ -22,10 +23,7 @@ _PROBES, _LEAST_SHARE_ON_LINES = 100, 0.9
 def carry_over_picks(
     earlier: Takeoff, views: Sequence[PickSource], site: BaseGeometry
 ) -> tuple[Takeoff, tuple[Note, ...]]:
-    """The part of a takeoff that still holds on the new drawings, with notes on what does not.
-
-    `site` is the last round's, in county feet.
-    """
+    """What holds of a takeoff on new drawings, with notes on the rest. `site` is the old, in county feet."""
     is_kept = {pick: any(_is_still_there(pick, view) for view in views) for pick in earlier.picks}
     kept, notes = surviving_picks(earlier.picks, is_kept, "drawing")
     placement = earlier.placement
@@ -55,10 +53,7 @@ def surviving_picks(
 
 
 def _is_still_there(pick: Pick, view: PickSource) -> bool:
-    """Whether a pick holds on the new drawing. "None" never does, since that may be just what is new.
-
-    A tracing holds while it follows lines.
-    """
+    """Whether a pick holds. A tracing must follow lines; "none" never holds, as that may be what is new."""
     if pick.id == NO_SHAPE or (found := view.find(pick.id)) is None:
         return False
     return not pick.is_traced or _follows_lines(view, view.to_map(found.shape))
@@ -78,6 +73,6 @@ def _follows_lines(view: PickSource, shape_ft: BaseGeometry) -> bool:
     is_fill = shapely.get_dimensions(drawn) == 2
     drawn[is_fill] = shapely.boundary(drawn[is_fill])
     edge = shape_ft.boundary if shape_ft.area else shape_ft
-    probes = shapely.line_interpolate_point(edge, np.arange(_PROBES) / _PROBES, normalized=True)
+    probes = points_along(edge, _PROBES)
     on_lines = shapely.STRtree(view.to_map(drawn)).query(probes, "dwithin", _ON_A_LINE_FT)[0]
     return len(np.unique(on_lines)) >= _LEAST_SHARE_ON_LINES * _PROBES

@@ -32,10 +32,7 @@ class Arrow:
 
 
 class TextCues:
-    """Matches a drawing's text to its shapes.
-
-    Each method gives shapes by their index, with the words that speak of them.
-    """
+    """Matches text to shapes. Each method gives shapes by their index, with the words that speak of them."""
 
     def __init__(self, linework: Linework, shapes: GeometryArray, stated: Sequence[StatedArea]) -> None:
         self._shapes, self._stated = shapes, stated
@@ -48,20 +45,13 @@ class TextCues:
         self._arrows = [*_leaders(linework), *_loose_leaders(linework, self._labels)]
 
     def stated_areas(self, topics: Collection[Topic]) -> dict[int, StatedArea]:
-        """The shapes whose areas the drawing states.
-
-        Where two statements give one figure, their arrows or their places tell which shape each means.
-        """
+        """The shapes whose areas are stated. Arrows or places tell apart two statements of one figure."""
         stated = [area for area in self._stated if area.topic in topics]
         order = np.argsort(self._areas)
         sizes, statement_of = self._areas[order], np.full(len(order), -1)
-        for number in {
-            (area.sqft, area.tolerance_sqft): number for number, area in enumerate(stated)
-        }.values():
-            area = stated[number]
-            least, most = np.searchsorted(
-                sizes, [area.sqft - area.tolerance_sqft, area.sqft + area.tolerance_sqft]
-            )
+        distinct = {(area.sqft, area.tolerance_sqft): number for number, area in enumerate(stated)}
+        for (sqft, slack), number in distinct.items():
+            least, most = np.searchsorted(sizes, [sqft - slack, sqft + slack])
             statement_of[order[least:most]] = number
         found = {index: stated[statement_of[index]] for index in np.flatnonzero(statement_of >= 0).tolist()}
         tips = defaultdict(list)
@@ -78,10 +68,7 @@ class TextCues:
     def labels_inside(
         self, topics: Collection[Topic], is_whole: BoolArray | None = None
     ) -> dict[int, list[str]]:
-        """The labels on these topics that are written in each shape.
-
-        A label names the smallest whole shape around it, and not everything that holds that.
-        """
+        """The labels on these topics in each shape. One names only the smallest whole shape around it."""
         labels = [text for text in self._labels if len(text.words) < 50 and label_topic(text.words) in topics]
         if not labels:
             return {}
@@ -99,10 +86,7 @@ class TextCues:
         }
 
     def edges_pointed_at(self, topic: Topic) -> dict[int, str]:
-        """The shapes whose edges an arrow on this topic points at.
-
-        It means the nearest edge, though others run close by.
-        """
+        """The shapes whose edges an arrow on this topic points at: the nearest, though others run close."""
         found: dict[int, str] = {}
         for arrow in self._arrows:
             if label_topic(arrow.words) is topic:
@@ -147,9 +131,8 @@ class TextCues:
 def quote_label(words: str) -> str:
     """The words on one line and in quotes, shortened if they are long."""
     plain = " ".join(words.split())
-    return (
-        f'"{plain}"' if len(plain) <= _LONGEST_QUOTE else f'"{plain[:_LONGEST_QUOTE].rpartition(" ")[0]}..."'
-    )
+    short = plain if len(plain) <= _LONGEST_QUOTE else f"{plain[:_LONGEST_QUOTE].rpartition(' ')[0]}..."
+    return f'"{short}"'
 
 
 def _leaders(linework: Linework) -> Iterator[Arrow]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 from shapely import Point, Polygon
+from shapely.geometry.base import BaseGeometry
 
 from ....base.arrays import GeometryArray
 from ....gis.shapes import union
@@ -38,20 +39,24 @@ class Polygonized:
             whole = union(self.faces)
         rings, owners = shapely.get_rings(self.faces, return_index=True)
         islands = rings[1:][owners[1:] == owners[:-1]]
-        outlines = np.append(
-            fill_holes(parts_of_dimension(whole, 2)), shapely.polygons(islands) if len(islands) else []
-        )
+        outer = fill_holes(parts_of_dimension(whole, 2))
+        outlines = np.append(outer, shapely.polygons(islands) if len(islands) else [])
         return outlines[shapely.is_valid(outlines)]
 
 
 def polygonize_lines(lines: GeometryArray, gap_ft: float = GAP_FT) -> Polygonized:
-    """The faces that lines form, once gaps of up to `gap_ft` are bridged. Raises TangledError."""
+    """The faces that lines form, once gaps of up to `gap_ft` are bridged. Raises TooManyCrossingsError."""
     _check_tangle(lines, gap_ft)
     is_ring = shapely.is_closed(lines)
     loose = lines[~is_ring]
     bridges = bridge_gaps(loose, lines[is_ring], gap_ft)[0][len(loose) :]
-    noded = shapely.union_all(np.append(lines, bridges), grid_size=NODING_GRID_FT)
-    return Polygonized(shapely.get_parts(shapely.polygonize(shapely.get_parts(noded))), bridges)
+    return Polygonized(enclosed_faces(np.append(lines, bridges), NODING_GRID_FT), bridges)
+
+
+def enclosed_faces(lines: BaseGeometry | GeometryArray, grid_size: float | None = None) -> GeometryArray:
+    """The faces that lines enclose, once they are cut wherever they cross."""
+    noded = shapely.union_all(lines, grid_size=grid_size)
+    return shapely.get_parts(shapely.polygonize(shapely.get_parts(noded)))
 
 
 def _check_tangle(lines: GeometryArray, gap_ft: float) -> None:
@@ -64,7 +69,7 @@ def _check_tangle(lines: GeometryArray, gap_ft: float) -> None:
 
 
 def face_at(lines: shapely.STRtree, point: Point, most_lines: int) -> Polygon | None:
-    """The face around a point, or None. Only the lines near it are joined up. Raises TangledError."""
+    """The face around a point, or None. Only nearby lines are joined up. Raises TooManyCrossingsError."""
     if _is_in_no_face(lines, point):
         return None
     reach_ft = _FIRST_REACH_FT
@@ -85,10 +90,7 @@ def face_at(lines: shapely.STRtree, point: Point, most_lines: int) -> Polygon | 
 
 
 def _is_in_no_face(lines: shapely.STRtree, point: Point) -> bool:
-    """Whether a point is on a line, or has a clear way out.
-
-    Joining up the whole drawing to learn that is slow.
-    """
+    """Whether a point is on a line or has a clear way out, which joining up every line is slow to show."""
     if len(lines.query(point, "dwithin", NODING_GRID_FT)):
         return True
     ends = _LAST_REACH_FT * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
@@ -97,11 +99,4 @@ def _is_in_no_face(lines: shapely.STRtree, point: Point) -> bool:
 
 
 def fill_holes(polygons: GeometryArray) -> GeometryArray:
-    """The polygons without their holes."""
     return shapely.polygons(shapely.get_exterior_ring(polygons)) if len(polygons) else polygons
-
-
-def without_small_islands(polygon: Polygon) -> Polygon:
-    """The polygon without its small holes. Symbols and text stand on a surface; they are not holes in it."""
-    holes = [ring for ring in polygon.interiors if shapely.Polygon(ring).area >= 4 * SMALLEST_SQFT]
-    return shapely.Polygon(polygon.exterior, holes)

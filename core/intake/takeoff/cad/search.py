@@ -1,17 +1,14 @@
-"""Every closed shape that a person might see in a drawing. Lengths are in feet.
-
-A drawing's shapes, each once and under a lasting id.
-"""
+"""Every closed shape that one might see in a drawing, once and under a lasting id. Lengths are in feet."""
 
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 import numpy as np
 import shapely
-from shapely import Point, Polygon
+from shapely import Point, Polygon, STRtree
 from shapely.geometry.base import BaseGeometry
 
 from ....base.arrays import GeometryArray
@@ -19,19 +16,11 @@ from ....base.formatting import format_brief_list
 from ....base.progress import Progress
 from ....gis.shapes import union
 from ...layers.outlines import drop_duplicates, line_merge
-from ...layers.repair import HAIRLINE_FT, parts_of_dimension
+from ...layers.repair import HAIRLINE_FT, drop_small, parts_of_dimension
 from ...layers.source import geometry_array
 from ..linework import Linework
 from ..topics import Topic, label_topic, layer_topic
-from .faces import (
-    GAP_FT,
-    SMALLEST_SQFT,
-    TooManyCrossingsError,
-    face_at,
-    fill_holes,
-    polygonize_lines,
-    without_small_islands,
-)
+from .faces import GAP_FT, SMALLEST_SQFT, TooManyCrossingsError, face_at, fill_holes, polygonize_lines
 
 
 class FindMethod(StrEnum):
@@ -52,12 +41,18 @@ class FindMethod(StrEnum):
 
 @dataclass(frozen=True)
 class FoundShape:
-    """A shape, with how and on which layers it was found."""
-
     shape: BaseGeometry
     method: FindMethod
     layers: tuple[str, ...]
     gap_ft: float = 0.0  # the widest that was closed
+
+    @property
+    def description(self) -> str:
+        """How it was found, in words for the reviewer."""
+        names = format_brief_list((f"'{layer}'" for layer in self.layers), 3)
+        where = f" on layer{'s' if len(self.layers) > 1 else ''} {names}" if names else ""
+        gap = f", with a gap of {self.gap_ft:,.1f} ft closed straight" if self.gap_ft else ""
+        return f"{self.method}{where}{gap}"
 
 
 _DASH_GAP_FT = 6.0  # or a doorway
@@ -75,23 +70,22 @@ _FAMILIES = (
     (Topic.BUILDING,),
     (Topic.PAVING, Topic.BUILDING, Topic.LOT, Topic.BORDER),
 )
+_SAME_WITHIN_FT = 0.03
+_BATCH_SIZE = 200  # so that a pile of copies does not fill memory with pairs
+# Drafters type round numbers, so the cut between one hundredth and the next is kept away from them.
+_OFF_ROUND = 0.381966
 
 
 @dataclass
 class ShapeFinder:
-    """Searches one drawing's linework for closed shapes."""
-
     linework: Linework
     skipped_layers: list[str] = field(default_factory=list)  # layers whose loose lines were not joined up
 
     def __post_init__(self) -> None:
-        self._lines = {
-            layer: lines
-            for layer, lines in self.linework.lines.items()
-            if layer_topic(layer) is not Topic.CLUTTER
-        }
+        drawn = self.linework.lines
+        self._lines = {layer: drawn[layer] for layer in drawn if layer_topic(layer) is not Topic.CLUTTER}
         self._owners = np.repeat(list(self._lines), [len(lines) for lines in self._lines.values()])
-        self._tree = shapely.STRtree(np.concatenate([geometry_array([]), *self._lines.values()]))
+        self._tree = STRtree(np.concatenate([geometry_array([]), *self._lines.values()]))
 
     def find_all(self, progress: Progress) -> Iterator[FoundShape]:
         """Every shape that any way of searching finds, duplicates included."""
@@ -101,16 +95,13 @@ class ShapeFinder:
             if layer in self._lines:
                 yield from self._from_joined_lines([layer])
         progress.step(0.6, "Looking at hatches")
-        labels = shapely.STRtree(shapely.centroid([text.box for text in self.linework.text.texts]))
+        labels = STRtree(shapely.centroid([text.box for text in self.linework.text.texts]))
         for layer, fills in self.linework.fills.items():
             yield from self._from_hatches(fills, layer, labels)
         for family in _FAMILIES:
             progress.step(0.7, "Looking across layers")
-            layers = [
-                layer
-                for layer in self._lines
-                if layer_topic(layer) in family and layer not in self.skipped_layers
-            ]
+            joinable = (layer for layer in self._lines if layer not in self.skipped_layers)
+            layers = [layer for layer in joinable if layer_topic(layer) in family]
             if len(layers) > 1 and family[0] in map(layer_topic, layers):
                 yield from self._from_joined_lines(layers)
         progress.step(0.9, "Closing open lines")
@@ -118,81 +109,64 @@ class ShapeFinder:
         yield from self._from_labels()
 
     def face_at(self, point: Point, most_lines: int) -> FoundShape | None:
-        """The area around a point, between lines of any layer that may bound one. Raises TangledError."""
+        """The area around a point, between lines that may bound one. Raises TooManyCrossingsError."""
         if (face := face_at(self._tree, point, most_lines)) is None:
             return None
-        face = without_small_islands(face)
-        return FoundShape(
-            face,
-            FindMethod.FACE_WITH_HOLES if face.interiors else FindMethod.FACE,
-            self._bounding_layers([face])[0],
-        )
+        face = _without_small_islands(face)
+        method = FindMethod.FACE_WITH_HOLES if face.interiors else FindMethod.FACE
+        return FoundShape(face, method, self._bounding_layers(geometry_array([face]))[0])
 
-    def _bounding_layers(
-        self, shapes: GeometryArray | list[Polygon], among: Sequence[str] | None = None
-    ) -> list[tuple[str, ...]]:
+    def _bounding_layers(self, shapes: GeometryArray, among: Sequence[str] = ()) -> list[tuple[str, ...]]:
         """For each shape, the layers along its edge, the one that makes most of it first."""
         shares = (np.arange(12) + 0.37) / 12
-        edges = shapely.get_exterior_ring(geometry_array(shapes))
+        edges = shapely.get_exterior_ring(shapes)
         probes = shapely.line_interpolate_point(edges[:, None], shares, normalized=True).ravel()
         votes: list[dict[str, set[int]]] = [defaultdict(set) for _ in edges]
         probed, lines = self._tree.query(probes, "dwithin", 0.01)
         for probe, layer in zip(probed.tolist(), self._owners[lines].tolist(), strict=True):
-            if among is None or layer in among:
+            if not among or layer in among:
                 votes[probe // len(shares)][layer].add(probe)
         return [tuple(sorted(vote, key=lambda layer: (-len(vote[layer]), layer))) for vote in votes]
 
     def _from_joined_lines(self, layers: list[str], gap_ft: float = GAP_FT) -> Iterator[FoundShape]:
         """The faces and outer edges that these layers' lines form together."""
-        lines = np.concatenate([self._lines[layer] for layer in layers])
+        lines, is_alone = np.concatenate([self._lines[layer] for layer in layers]), len(layers) == 1
         try:
             found = polygonize_lines(lines, gap_ft)
         except TooManyCrossingsError:
-            self.skipped_layers += layers if len(layers) == 1 and gap_ft == GAP_FT else []
+            self.skipped_layers += layers if is_alone and gap_ft == GAP_FT else []
             return
-        faces = found.faces[shapely.area(found.faces) >= SMALLEST_SQFT]
-        holed = [without_small_islands(face) for face in faces[shapely.get_num_interior_rings(faces) > 0]]
-        envelopes = found.outer_outlines()
+        faces = drop_small(found.faces, SMALLEST_SQFT)
+        holed = [_without_small_islands(face) for face in faces[shapely.get_num_interior_rings(faces) > 0]]
         bridges = found.bridges[shapely.length(found.bridges) > HAIRLINE_FT]
-        middles = shapely.STRtree(shapely.centroid(bridges))
+        middles = STRtree(shapely.centroid(bridges))
         for method, shapes in (
-            (FindMethod.OUTER_EDGE, envelopes[shapely.area(envelopes) >= SMALLEST_SQFT]),
+            (FindMethod.OUTER_EDGE, drop_small(found.outer_outlines(), SMALLEST_SQFT)),
             (FindMethod.FACE, fill_holes(faces)),
             (FindMethod.FACE_WITH_HOLES, geometry_array([face for face in holed if face.interiors])),
         ):
             gaps = np.zeros(len(shapes))
             shape_of, bridge = middles.query(shapely.boundary(shapes), "dwithin", 0.001)
             np.maximum.at(gaps, shape_of, shapely.length(bridges[bridge]))
-            owners = (
-                self._bounding_layers(shapes, layers) if len(layers) > 1 else [tuple(layers)] * len(shapes)
-            )
+            owners = [tuple(layers)] * len(shapes) if is_alone else self._bounding_layers(shapes, layers)
             for shape, owner, gap in zip(shapes, owners, gaps.tolist(), strict=True):
-                if len(layers) == 1 or len(owner) > 1:
+                if is_alone or len(owner) > 1:
                     yield FoundShape(shape, method, owner, gap)
-        is_named = layer_topic(layers[0]) in (Topic.LOT, Topic.LIMITS, Topic.EROSION, Topic.BUILDING)
-        if is_named and len(layers) == 1 and gap_ft == GAP_FT and len(lines) < 5_000:
-            wider = (
-                result for result in self._from_joined_lines(layers, _DASH_GAP_FT) if result.gap_ft > GAP_FT
-            )
-            is_building = layer_topic(layers[0]) is Topic.BUILDING
-            yield from (
-                result for result in wider if result.method is FindMethod.OUTER_EDGE or not is_building
-            )
+        topic = layer_topic(layers[0])
+        is_named = topic in (Topic.LOT, Topic.LIMITS, Topic.EROSION, Topic.BUILDING)
+        if is_named and is_alone and gap_ft == GAP_FT and len(lines) < 5_000:
+            for wider in self._from_joined_lines(layers, _DASH_GAP_FT):
+                may_count = wider.method is FindMethod.OUTER_EDGE or topic is not Topic.BUILDING
+                if may_count and wider.gap_ft > GAP_FT:
+                    yield wider
 
-    def _from_hatches(
-        self, fills: GeometryArray, layer: str, labels: shapely.STRtree
-    ) -> Iterator[FoundShape]:
+    def _from_hatches(self, fills: GeometryArray, layer: str, labels: STRtree) -> Iterator[FoundShape]:
         """One layer's hatches: each whole, in its parts, and united with those that it touches."""
         fills = geometry_array([self._without_label_islands(fill, labels) for fill in fills])
-        broad = fills[
-            shapely.area(fills) >= np.maximum(SMALLEST_SQFT, _NARROWEST_BAND_FT * shapely.length(fills))
-        ]
-        yield from (FoundShape(fill, FindMethod.HATCH, (layer,)) for fill in broad)
+        yield from (FoundShape(fill, FindMethod.HATCH, (layer,)) for fill in _broad(fills))
         pieces = parts_of_dimension(fills[shapely.get_num_geometries(fills) > 1], 2)
-        yield from (
-            FoundShape(part, FindMethod.HATCH_PART, (layer,))
-            for part in pieces[shapely.area(pieces) >= SMALLEST_SQFT]
-        )
+        for part in drop_small(pieces, SMALLEST_SQFT):
+            yield FoundShape(part, FindMethod.HATCH_PART, (layer,))
         if layer_topic(layer) is Topic.CLUTTER:
             return
         # Growing and shrinking closes the hairlines between hatches, and the doorways in hatched walls.
@@ -205,18 +179,14 @@ class ShapeFinder:
             (FindMethod.HATCH_OUTER_EDGE, fill_holes(grown)),
         ):
             shapes = shapely.buffer(shapes, -grow_ft, join_style="mitre")
-            is_broad = shapely.area(shapes) >= np.maximum(
-                SMALLEST_SQFT, _NARROWEST_BAND_FT * shapely.length(shapes)
-            )
-            yield from (FoundShape(shape, method, (layer,)) for shape in shapes[is_broad])
+            yield from (FoundShape(shape, method, (layer,)) for shape in _broad(shapes))
 
-    def _without_label_islands(self, fill: BaseGeometry, labels: shapely.STRtree) -> BaseGeometry:
+    def _without_label_islands(self, fill: BaseGeometry, labels: STRtree) -> BaseGeometry:
         """Fill the undrawn rectangles by which a hatch keeps clear of labels. A courtyard's edge is drawn."""
         if fill.geom_type == "Polygon" and not fill.interiors:
             return fill
-        holes = geometry_array(
-            [shapely.Polygon(ring) for part in parts_of_dimension(fill, 2) for ring in part.interiors]
-        )
+        rings = [ring for part in parts_of_dimension(fill, 2) for ring in part.interiors]
+        holes = geometry_array([shapely.Polygon(ring) for ring in rings])
         holes = holes[np.unique(labels.query(holes, "contains")[0])]
         holes = holes[shapely.area(holes) > 0.97 * shapely.area(shapely.oriented_envelope(holes))]
         blank = [hole for hole, layers in zip(holes, self._bounding_layers(holes), strict=True) if not layers]
@@ -228,11 +198,10 @@ class ShapeFinder:
         for layer, lines in self._lines.items():
             if layer not in self.skipped_layers:
                 bent = lines[shapely.get_num_points(lines) > 2]
-                joined = np.append(line_merge(lines), bent[~shapely.is_closed(bent)])
-                joined = drop_duplicates(joined)
+                joined = drop_duplicates(np.append(line_merge(lines), bent[~shapely.is_closed(bent)]))
                 chains += list(joined)
                 owners += [layer] * len(joined)
-        tree, sizes = shapely.STRtree(chains), shapely.area(shapely.convex_hull(geometry_array(chains)))
+        tree, sizes = STRtree(chains), shapely.area(shapely.convex_hull(geometry_array(chains)))
         is_open = ~shapely.is_closed(tree.geometries) & (sizes >= _SMALLEST_OPEN_SQFT)
         is_named = np.array([layer_topic(layer) not in (Topic.OTHER, Topic.BESIDE) for layer in owners], bool)
         order = np.lexsort((-sizes, ~is_named))
@@ -249,26 +218,18 @@ class ShapeFinder:
             misses = shapely.distance(tree.geometries[closers, None], shapely.points(points[[0, -1]]))
             for other in closers[np.argsort(misses.sum(axis=1), kind="stable")][:_MOST_CLOSERS]:
                 gap_ft = float(shapely.distance(ends, chains[other]).max())
-                outlines = polygonize_lines(
-                    geometry_array([chain, chains[other]]), gap_ft + HAIRLINE_FT
-                ).outer_outlines()
+                joined_up = polygonize_lines(geometry_array([chain, chains[other]]), gap_ft + HAIRLINE_FT)
+                outlines = drop_small(joined_up.outer_outlines(), _SMALLEST_OPEN_SQFT)
                 layers = tuple(dict.fromkeys((layer, owners[other])))
-                is_on_edge = shapely.dwithin(
-                    shapely.boundary(outlines), chain.interpolate(0.5, normalized=True), GAP_FT
-                )
-                for outline in outlines[is_on_edge & (shapely.area(outlines) >= _SMALLEST_OPEN_SQFT)]:
-                    yield FoundShape(
-                        outline, FindMethod.CLOSED_BY_LINE, layers, gap_ft if gap_ft > HAIRLINE_FT else 0.0
-                    )
+                middle = chain.interpolate(0.5, normalized=True)
+                gap_ft = gap_ft if gap_ft > HAIRLINE_FT else 0.0
+                for outline in outlines[shapely.dwithin(shapely.boundary(outlines), middle, GAP_FT)]:
+                    yield FoundShape(outline, FindMethod.CLOSED_BY_LINE, layers, gap_ft)
 
     def _from_labels(self) -> Iterator[FoundShape]:
         """The face around each label that names a building or paving."""
-        texts = self.linework.text.texts
-        labels = [
-            text
-            for text in texts
-            if len(text.words) < 40 and label_topic(text.words) in (Topic.BUILDING, Topic.PAVING)
-        ]
+        short = (text for text in self.linework.text.texts if len(text.words) < 40)
+        labels = [text for text in short if label_topic(text.words) in (Topic.BUILDING, Topic.PAVING)]
         for text in labels[:_MOST_LABELS]:
             try:
                 found = self.face_at(text.box.centroid, _MOST_LINES_AROUND_A_LABEL)
@@ -278,20 +239,23 @@ class ShapeFinder:
                 yield found
 
 
+def _without_small_islands(polygon: Polygon) -> Polygon:
+    """The polygon without its small holes, which are symbols and text that stand on it."""
+    holes = [ring for ring in polygon.interiors if shapely.Polygon(ring).area >= 4 * SMALLEST_SQFT]
+    return shapely.Polygon(polygon.exterior, holes)
+
+
+def _broad(fills: GeometryArray) -> GeometryArray:
+    return drop_small(fills, np.maximum(SMALLEST_SQFT, _NARROWEST_BAND_FT * shapely.length(fills)))
+
+
 def _from_closed_lines(lines: GeometryArray, layer: str) -> Iterator[FoundShape]:
     rings = lines[shapely.is_closed(lines) & (shapely.get_num_points(lines) > 3)]
     rings = rings[shapely.length(rings) ** 2 >= 4 * np.pi * SMALLEST_SQFT]
     if len(rings):
         points, owners = shapely.get_coordinates(rings, return_index=True)
-        areas = shapely.polygons(shapely.linearrings(points, indices=owners))
-        areas = areas[shapely.area(areas) >= SMALLEST_SQFT]
+        areas = drop_small(shapely.polygons(shapely.linearrings(points, indices=owners)), SMALLEST_SQFT)
         yield from (FoundShape(area, FindMethod.OUTLINE, (layer,)) for area in areas[shapely.is_valid(areas)])
-
-
-_SAME_WITHIN_FT = 0.03
-_BATCH_SIZE = 200  # so that a pile of copies does not fill memory with pairs
-# Drafters type round numbers, so the cut between one hundredth and the next is kept away from them.
-_OFF_ROUND = 0.381966
 
 
 @dataclass(frozen=True)
@@ -301,15 +265,6 @@ class DistinctShape:
     found: FoundShape  # the plainest
     methods: frozenset[FindMethod]
     layers: tuple[str, ...]  # those that give the whole shape, or most of its edge
-
-    @property
-    def description(self) -> str:
-        """How it was found, in words for the reviewer."""
-        found = self.found
-        names = format_brief_list((f"'{layer}'" for layer in found.layers), 3)
-        where = f" on layer{'s' if len(found.layers) > 1 else ''} {names}" if names else ""
-        gap = f", with a gap of {found.gap_ft:,.1f} ft closed straight" if found.gap_ft else ""
-        return f"{found.method}{where}{gap}"
 
 
 def merge_duplicates(everything: Iterable[FoundShape]) -> list[DistinctShape]:
@@ -331,29 +286,13 @@ def merge_duplicates(everything: Iterable[FoundShape]) -> list[DistinctShape]:
             if not is_taken[index]:
                 is_taken[alike] = True
                 layers = dict.fromkeys(layer for other in alike for layer in found[other].layers[:1])
-                merged.append(
-                    DistinctShape(
-                        found[index], frozenset(found[other].method for other in alike), tuple(layers)
-                    )
-                )
+                methods = frozenset(found[other].method for other in alike)
+                merged.append(DistinctShape(found[index], methods, tuple(layers)))
     return merged
 
 
-def as_distinct(found: FoundShape) -> DistinctShape:
-    """A shape that was found in one way only."""
-    return DistinctShape(found, frozenset({found.method}), found.layers[:1])
-
-
-def clip_to_part(whole: DistinctShape, part: BaseGeometry) -> DistinctShape:
-    """A shape cut down to `part`, which is the part of it on the lot."""
-    return replace(whole, found=replace(whole.found, shape=part, method=FindMethod.CLIPPED))
-
-
 def shape_ids(shapes: GeometryArray) -> list[str]:
-    """Each shape's id.
-
-    It comes from where the shape lies and its size, so it outlasts edits elsewhere in the drawing.
-    """
+    """Each shape's id. It comes from the shape's place and size, so it outlasts edits elsewhere."""
     if not len(shapes):
         return []
     middles = shapely.get_coordinates(shapely.centroid(shapes))

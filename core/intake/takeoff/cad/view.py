@@ -16,25 +16,16 @@ from ....base.formatting import format_brief_list
 from ....base.progress import SILENT, Progress
 from ....gis.projection import transform_shapes
 from ....gis.units import whole_sqft
-from ....gis.vectors import Bounds
 from ....model.notes import Note
 from ....model.takeoff import XY, Placement
-from ...layers.coordinates import CoordinateSystem, place_records
+from ...layers.coordinates import CoordinateSettings, CoordinateSystem, PlacedShapes, place_records
 from ...layers.source import Records, geometry_array
 from ..candidates import Candidate, CandidateKind
 from ..linework import Linework, scale_shapes
 from ..stated_areas import StatedArea, find_stated_areas
 from .faces import TooManyCrossingsError
-from .ranking import RankedShape, rank_shapes
-from .search import (
-    DistinctShape,
-    FindMethod,
-    FoundShape,
-    ShapeFinder,
-    as_distinct,
-    merge_duplicates,
-    shape_ids,
-)
+from .ranking import RankedShape, Ranking, rank_shapes
+from .search import DistinctShape, FindMethod, FoundShape, ShapeFinder, merge_duplicates, shape_ids
 
 if TYPE_CHECKING:
     from scipy.spatial import KDTree
@@ -49,15 +40,12 @@ _TRACED_ID = re.compile(rf"(by|along)(?:_{_NUMBER}_{_NUMBER}){{2,}}")
 
 @dataclass(eq=False)
 class _Search:
-    """The slow search for shapes, in feet.
-
-    It is done once, when first needed, however the drawing is then placed.
-    """
+    """The slow search for shapes, in feet. It is done once, when needed, however the drawing is placed."""
 
     linework: Linework
     feet_per_unit: float
     pool: list[DistinctShape] = field(default_factory=list)
-    ranks: Mapping[CandidateKind, list[RankedShape]] | None = None
+    ranks: Ranking | None = None
     by_id: dict[str, int] = field(default_factory=dict)
 
     @cached_property
@@ -76,7 +64,7 @@ class _Search:
         """An index of the pool's shapes, once the search is done."""
         return shapely.STRtree([item.found.shape for item in self.pool])
 
-    def run(self, progress: Progress = SILENT) -> Mapping[CandidateKind, list[RankedShape]]:
+    def run(self, progress: Progress = SILENT) -> Ranking:
         """The ranked shapes. The first call does the search."""
         if self.ranks is None:
             try:
@@ -84,9 +72,8 @@ class _Search:
                 progress.step(0.8, "Ranking the shapes")
                 ranks = rank_shapes(pool, self.finder.linework, find_stated_areas(self.finder.linework.text))
             except shapely.errors.GEOSException as error:
-                raise InputError(
-                    f"The drawing's lines cannot be combined ({error}). Choose its layers instead."
-                ) from error
+                advice = "Choose its layers instead."
+                raise InputError(f"The drawing's lines cannot be combined ({error}). {advice}") from error
             shapes = scale_shapes(geometry_array([item.found.shape for item in pool]), 1 / self.feet_per_unit)
             self.by_id = {name: index for index, name in reversed(list(enumerate(shape_ids(shapes))))}
             self.pool, self.ranks = pool, ranks
@@ -95,20 +82,24 @@ class _Search:
 
 @dataclass(frozen=True, eq=False)
 class DrawingView:
-    """A CAD drawing to pick from.
-
-    Shapes and points are in its own coordinates; `to_map` and `from_map` go to and from feet.
-    """
+    """A CAD drawing to pick from, as a PickSource. Shapes and points are in its own coordinates."""
 
     file: str
     linework: Linework
-    system: CoordinateSystem
-    notes: tuple[Note, ...]  # how its coordinates were read, and what is not shown
     crs_sample: GeometryArray  # the lines that told its coordinate system
+    _settings: CoordinateSettings
+    _placed: PlacedShapes
     _search: _Search
-    _units: str | None
-    _extent_ft: Bounds
     _unplaced: "DrawingView | None" = None
+
+    @property
+    def system(self) -> CoordinateSystem:
+        return self._placed.system
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """How its coordinates were read, and what is not shown."""
+        return (*self._placed.notes, *(Note(text, prominent=True) for text in self.linework.omissions))
 
     @property
     def located(self) -> bool:
@@ -129,39 +120,26 @@ class DrawingView:
         return layers and f"So many lines cross on {layers} that only closed outlines were taken from there."
 
     def to_map(self, shapes: Geometries) -> Geometries:
-        """The shapes in county feet, or in plain feet where the drawing is not located."""
         return transform_shapes(shapes, self.system.to_feet())
 
     def from_map(self, east: float, north: float) -> XY:
-        x, y = self.system.from_feet()(np.array([east]), np.array([north]))
-        return float(x[0]), float(y[0])
+        return self.system.point_from_feet(east, north)
 
     def with_placement(self, placement: Placement | None) -> "DrawingView":
-        """This drawing under another placement, or under none."""
         unplaced = self._unplaced or self
         if placement is None:
             return unplaced
-        system, notes = _infer_system(
-            self.file, self.linework, self.crs_sample, self._units, self._extent_ft, placement
-        )
-        return replace(self, system=system, notes=notes, _unplaced=unplaced)
+        settings = replace(self._settings, placement=placement)
+        placed = _place(self.file, self.linework, self.crs_sample, settings)
+        return replace(self, _placed=placed, _unplaced=unplaced)
 
     def candidates(self, progress: Progress = SILENT) -> Mapping[CandidateKind, tuple[Candidate, ...]]:
-        """The likeliest shapes of each kind, best first.
+        ranking = self._search.run(progress)
+        return {kind: tuple(map(self._ranked_candidate, ranks)) for kind, ranks in ranking.items()}
 
-        The first call, of this or of what needs it, may take seconds.
-        """
-        return {
-            kind: tuple(
-                replace(
-                    self._candidate(self._search.pool[rank.index], rank.reasons),
-                    surface=rank.surface,
-                    score=rank.score,
-                )
-                for rank in ranks
-            )
-            for kind, ranks in self._search.run(progress).items()
-        }
+    def _ranked_candidate(self, rank: RankedShape) -> Candidate:
+        candidate = self._candidate(self._search.pool[rank.index].found, rank.reasons)
+        return replace(candidate, surface=rank.surface, score=rank.score)
 
     def faces_around(self, x: float, y: float) -> tuple[Candidate, ...]:
         """The area between the lines around a point; then the same with its islands filled, if it has any."""
@@ -175,10 +153,7 @@ class DrawingView:
         if found and found.shape.interiors:
             faces.append(FoundShape(shapely.Polygon(found.shape.exterior), FindMethod.FACE, found.layers))
         prefix = f"at_{self._format_coordinate(x)}_{self._format_coordinate(y)}_"
-        return tuple(
-            replace(candidate, id=prefix + candidate.id)
-            for candidate in map(self._candidate, map(as_distinct, faces))
-        )
+        return tuple(replace(face, id=prefix + face.id) for face in map(self._candidate, faces))
 
     def candidates_at(self, x: float, y: float) -> tuple[Candidate, ...]:
         """All that a click may mean: the area around it, then each shape that holds it, smallest first."""
@@ -187,7 +162,7 @@ class DrawingView:
         shapes = self._search.tree.geometries
         holding = np.sort(self._search.tree.query(shapely.Point(x * scale, y * scale), "within"))
         holding = holding[np.argsort(shapely.area(shapes[holding]), kind="stable")][:_MOST_AT_A_POINT]
-        found = {candidate.id: candidate for candidate in (self._candidate(pool[index]) for index in holding)}
+        found = {offer.id: offer for offer in (self._candidate(pool[index].found) for index in holding)}
         try:
             faces = [found.pop(face.id.rpartition("_")[2], face) for face in self.faces_around(x, y)]
         except InputError:
@@ -197,13 +172,11 @@ class DrawingView:
         return (*faces, *found.values())
 
     def snap(self, x: float, y: float, reach: float) -> XY:
-        """The nearest vertex within reach, or else the same point."""
         distance, index = self._search.corners.query((x, y))
         near_x, near_y = self._search.corners.data[index] if distance <= reach else (x, y)
         return float(near_x), float(near_y)
 
     def trace(self, corners: Sequence[XY], is_line: bool = False) -> Candidate:
-        """The center line, or the outline, through corners that the reviewer clicked."""
         words = [self._format_coordinate(value) for corner in corners for value in corner]
         points = np.array(words, float).reshape(-1, 2)
         if is_line:
@@ -212,29 +185,25 @@ class DrawingView:
             return Candidate("_".join(["along", *words]), line, 0, ("a line traced by the reviewer",))
         if len(points) < 3 or not (shape := shapely.Polygon(points)).is_valid:
             raise InputError("A traced outline needs three corners or more, and must not cross itself.")
-        return Candidate(
-            "_".join(["by", *words]), shape, self._sqft(shape), ("an outline traced by the reviewer",)
-        )
+        reasons = ("an outline traced by the reviewer",)
+        return Candidate("_".join(["by", *words]), shape, self._sqft(shape), reasons)
 
     def find(self, name: str) -> Candidate | None:
-        """The shape with an id, if the drawing has it."""
         if traced := _TRACED_ID.fullmatch(name):
             numbers = list(map(float, name.split("_")[1:]))
             return self.trace(list(zip(numbers[::2], numbers[1::2], strict=True)), traced[1] == "along")
         if clicked := _CLICKED_ID.fullmatch(name):
             faces = self.faces_around(float(clicked[1]), float(clicked[2]))
-            return next(
-                (face for face in faces if not clicked[3] or face.id.endswith(f"_{clicked[3]}")), None
-            )
+            ending = f"_{clicked[3]}" if clicked[3] else ""
+            return next((face for face in faces if face.id.endswith(ending)), None)
         self._search.run()
         index = self._search.by_id.get(name)
-        return None if index is None else self._candidate(self._search.pool[index])
+        return None if index is None else self._candidate(self._search.pool[index].found)
 
-    def _candidate(self, item: DistinctShape, reasons: Sequence[str] = ()) -> Candidate:
-        shape = scale_shapes(item.found.shape, 1 / self._search.feet_per_unit)
-        return Candidate(
-            shape_ids(geometry_array([shape]))[0], shape, self._sqft(shape), (item.description, *reasons)
-        )
+    def _candidate(self, found: FoundShape, reasons: Sequence[str] = ()) -> Candidate:
+        shape = scale_shapes(found.shape, 1 / self._search.feet_per_unit)
+        (shape_id,) = shape_ids(geometry_array([shape]))
+        return Candidate(shape_id, shape, self._sqft(shape), (found.description, *reasons))
 
     def _sqft(self, shape: BaseGeometry) -> int:
         return whole_sqft(self.to_map(shape).area)
@@ -243,27 +212,17 @@ class DrawingView:
         return f"{coordinate:.{9 if self.system.is_degrees else 3}f}".rstrip("0").rstrip(".")
 
 
-def make_view(file: str, linework: Linework, units: str | None, extent_ft: Bounds) -> DrawingView:
+def make_view(file: str, linework: Linework, settings: CoordinateSettings) -> DrawingView:
     """An unplaced view of a drawing, with its coordinate system inferred from its lines."""
     shapes = linework.shapes
     long = shapes[shapely.length(shapes) > _SHORTEST_TELLING_LINE]
     frame = long if len(long) else shapes
     frame = frame[:: len(frame) // 500 + 1]
-    system, notes = _infer_system(file, linework, frame, units, extent_ft, None)
-    search = _Search(
-        linework, system.feet_per_unit_at(*shapely.get_coordinates(frame)[0]) if len(frame) else 1.0
-    )
-    return DrawingView(file, linework, system, notes, frame, search, units, extent_ft)
+    placed = _place(file, linework, frame, settings)
+    feet_per_unit = placed.system.feet_per_unit_at(*shapely.get_coordinates(frame)[0]) if len(frame) else 1.0
+    return DrawingView(file, linework, frame, settings, placed, _Search(linework, feet_per_unit))
 
 
-def _infer_system(
-    file: str,
-    linework: Linework,
-    frame: GeometryArray,
-    units: str | None,
-    extent_ft: Bounds,
-    placement: Placement | None,
-) -> tuple[CoordinateSystem, tuple[Note, ...]]:
+def _place(file: str, linework: Linework, frame: GeometryArray, settings: CoordinateSettings) -> PlacedShapes:
     records = Records(frame[:1], [{}], units=linework.units, crs_sample=frame)
-    placed = place_records(records, file, units, extent_ft, is_drawing=True, placement=placement)
-    return placed.system, (*placed.notes, *(Note(text, prominent=True) for text in linework.omissions))
+    return place_records(records, file, settings, is_drawing=True)

@@ -10,6 +10,7 @@ from shapely.geometry.base import BaseGeometry
 from ....base.arrays import ComplexArray
 from ....base.errors import InputError
 from ....model.takeoff import XY
+from ...layers.outlines import points_along
 from .graphics import complex_to_xy
 from .page_content import PageContent
 
@@ -24,8 +25,7 @@ _TURNS = (1, 1j, -1, -1j)
 
 def share_on_lines(shape: BaseGeometry, page: PageContent) -> float:
     """How much of a shape's edge follows the page's lines, or the dark of a scan."""
-    edge = shape.boundary if shape.area else shape
-    probes = shapely.line_interpolate_point(edge, np.arange(_PROBES) / _PROBES, normalized=True)
+    probes = points_along(shape.boundary if shape.area else shape, _PROBES)
     is_on = np.zeros(_PROBES, bool)
     is_on[page.line_tree.query(probes, "dwithin", _ON_A_LINE_PT)[0]] = True
     if page.is_scan:
@@ -49,10 +49,10 @@ def align_outline(
         return ()
     corners = shapely.get_coordinates(outline.convex_hull.simplify(2))[:-1] @ (1, 1j)
     corners, drawn = corners[:: len(corners) // _MOST_CORNERS + 1], page.corners.data @ (1, 1j)
+    if len(corners) < 3 or not len(drawn):
+        return None
     found: list[tuple[complex, complex]] = []
-    for factor in (
-        (size * turn for size in sizes for turn in _TURNS) if len(corners) > 2 and len(drawn) else ()
-    ):
+    for factor in (size * turn for size in sizes for turn in _TURNS):
         for shift in _likely_shifts(factor * corners, drawn, page):
             moved = shapely.transform(outline, lambda at: complex_to_xy(factor * (at @ (1, 1j)) + shift))  # noqa: B023
             is_new = all(abs(factor - other) > 0.01 or abs(shift - moved_by) > 2 for other, moved_by in found)
@@ -61,9 +61,8 @@ def align_outline(
     if len(found) != 1:
         return None
     ends = np.array([corners[0], corners[np.abs(corners - corners[0]).argmax()]])
-    return tuple(
-        (x, y) for x, y in complex_to_xy(np.append(found[0][0] * ends + found[0][1], ends)).round(3).tolist()
-    )
+    points = complex_to_xy(np.append(found[0][0] * ends + found[0][1], ends))
+    return tuple((x, y) for x, y in points.round(3).tolist())
 
 
 def _likely_shifts(corners: ComplexArray, drawn: ComplexArray, page: PageContent) -> ComplexArray:
@@ -71,9 +70,8 @@ def _likely_shifts(corners: ComplexArray, drawn: ComplexArray, page: PageContent
     shifts = np.append(drawn - corners[0], drawn - corners[len(corners) // 2])
     misses, allowed = np.zeros(len(shifts), int), len(corners) // 3
     for corner in corners:
-        distances = page.corners.query(complex_to_xy(shifts + corner), distance_upper_bound=_SAME_CORNER_PT)[
-            0
-        ]
+        moved = complex_to_xy(shifts + corner)
+        distances, _ = page.corners.query(moved, distance_upper_bound=_SAME_CORNER_PT)
         misses += np.isinf(distances)
         shifts, misses = shifts[misses <= allowed], misses[misses <= allowed]
     return shifts[np.argsort(misses, kind="stable")[:_MOST_TRIED]]

@@ -29,6 +29,7 @@ _DAMAGE_ERRORS = (
     *(NotImplementedError, RecursionError, TypeError, ValueError, zlib.error),
 )
 _HIDDEN_FLAGS = 2 | 32  # an annotation's flags Hidden and NoView
+_ANNOTATION_KEYS = ("/Subtype", "/Rect", "/AP", "/AS", "/F", "/OC", "/Contents", "/Border")
 
 
 @contextmanager
@@ -77,7 +78,6 @@ class PdfPage:
         return tuple(value * self.unit_pt for value in matrix)
 
     def pypdf_page(self) -> PageObject:
-        """The page as pypdf reads it."""
         return PdfReader(io.BytesIO(self.content)).pages[0]
 
     def crop(self, window: Box) -> bytes:
@@ -99,9 +99,8 @@ class PdfDocument:
     def extract_page(self, number: int) -> PdfPage:
         """Lift out a page, counting from 1."""
         if not 1 <= number <= self.page_count:
-            raise InputError(
-                f"{self.name} has {format_count(self.page_count, 'page')}, so no page {number}. Count from 1."
-            )
+            pages = format_count(self.page_count, "page")
+            raise InputError(f"{self.name} has {pages}, so no page {number}. Count from 1.")
         label = f"{self.name}, page {number}"
         with refusing_damage(label):
             page = self._reader.pages[number - 1]
@@ -123,9 +122,8 @@ class PdfDocument:
 def open_document(name: str, path: Path) -> Iterator[PdfDocument]:
     """Open a PDF for the length of the block. One that is damaged, encrypted or too large is refused."""
     if path.stat().st_size > MOST_BYTES:
-        raise InputError(
-            f"{name} is over the limit of {MOST_BYTES / 1e9:g} GB. Ask for the site plan's sheets alone."
-        )
+        advice = "Ask for the site plan's sheets alone."
+        raise InputError(f"{name} is over the limit of {MOST_BYTES / 1e9:g} GB. {advice}")
     with path.open("rb") as file:
         if b"%PDF-" not in file.read(1024):
             raise InputError(f"{name} is not a PDF, whatever its name says. Ask for it again.")
@@ -138,13 +136,19 @@ def open_document(name: str, path: Path) -> Iterator[PdfDocument]:
             if reader.is_encrypted and not reader.decrypt(""):
                 raise _encrypted_error(name)
             if pdf_value(pdf_value(reader.root_object, "/Pages"), "/Count", 0) > MOST_PAGES:
-                raise InputError(
-                    f"{name} is over the limit of {MOST_PAGES:,} pages. Ask for the site plan's alone."
-                )
+                advice = "Ask for the site plan's alone."
+                raise InputError(f"{name} is over the limit of {MOST_PAGES:,} pages. {advice}")
             document = PdfDocument(name, reader)
             if not document.page_count:
                 raise ValueError("it has no pages")
         yield document
+
+
+def multiply_matrices(first: Matrix, then: Matrix) -> Matrix:
+    """The matrix that applies `first`, then `then`."""
+    a, b, c, d, e, f = first
+    g, h, i, j, k, m = then
+    return a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + m
 
 
 def pdf_value(table: object, key: str, default: Any = None) -> Any:
@@ -169,10 +173,7 @@ def pdf_rectangle(rectangle: ArrayObject) -> Box:
 
 
 def _single_page_pdf(page: PageObject, box: Box, turn_degrees: int) -> bytes:
-    """One page as a PDF of its own.
-
-    It leaves out links, which would bring the other pages, and georeferencing, which would turn it.
-    """
+    """One page as a PDF, less links, which would bring other pages, and georeferencing, which turns it."""
     writer = PdfWriter()
     copy = writer.add_blank_page(1, 1)
     copy[NameObject("/MediaBox")] = RectangleObject(box)
@@ -182,9 +183,7 @@ def _single_page_pdf(page: PageObject, box: Box, turn_degrees: int) -> bytes:
     copy.update(_clone_entries(page, ("/Contents", "/Resources", "/Group"), writer))
     annotations = [annotation.get_object() for annotation in pdf_value(page, "/Annots", ())]
     copy[NameObject("/Annots")] = ArrayObject(
-        _clone_entries(
-            annotation, ("/Subtype", "/Rect", "/AP", "/AS", "/F", "/OC", "/Contents", "/Border"), writer
-        )
+        _clone_entries(annotation, _ANNOTATION_KEYS, writer)
         for annotation in annotations
         if not pdf_value(annotation, "/F", 0) & _HIDDEN_FLAGS
         and (pdf_value(annotation, "/AP") or pdf_value(annotation, "/Subtype") == "/Square")
@@ -197,10 +196,5 @@ def _single_page_pdf(page: PageObject, box: Box, turn_degrees: int) -> bytes:
 
 
 def _clone_entries(table: DictionaryObject, keys: tuple[str, ...], writer: PdfWriter) -> DictionaryObject:
-    return DictionaryObject(
-        {
-            NameObject(key): table.raw_get(key).clone(writer)
-            for key in keys
-            if pdf_value(table, key) is not None
-        }
-    )
+    present = (key for key in keys if pdf_value(table, key) is not None)
+    return DictionaryObject({NameObject(key): table.raw_get(key).clone(writer) for key in present})

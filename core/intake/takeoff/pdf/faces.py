@@ -1,5 +1,7 @@
 """The faces that one pen's lines enclose, once their ends are joined across gaps."""
 
+from contextlib import suppress
+
 import numpy as np
 import shapely
 from shapely import Point, Polygon
@@ -9,7 +11,7 @@ from ....base.arrays import BoolArray, GeometryArray
 from ....base.graphs import connected_components
 from ....gis.shapes import union
 from ....model.takeoff import XY
-from ..cad.faces import TooManyCrossingsError, fill_holes
+from ..cad.faces import TooManyCrossingsError, enclosed_faces, fill_holes
 
 _GRID_PT = 1e-4
 _MOST_PAIRS = 4_000_000
@@ -19,17 +21,17 @@ _SAMPLE = 200
 
 
 class LineNetwork:
-    """One pen's lines, in connected groups, with their ends joined across gaps. Raises TangledError.
+    """One pen's lines in connected groups, with their ends joined across gaps. Raises TooManyCrossingsError.
 
     Only the groups that reach around a click are worked out, which leaves out most stroked text.
     """
 
     def __init__(self, lines: GeometryArray, gap_pt: float) -> None:
-        tree, self._lines, self._gap_pt = shapely.STRtree(lines), lines, gap_pt
+        tree = shapely.STRtree(lines)
+        self._tree, self._lines, self._gap_pt = tree, lines, gap_pt
         step = len(lines) // _SAMPLE + 1
         if tree.query(lines[::step], "dwithin", gap_pt).shape[1] * step > _MOST_PAIRS:
             raise TooManyCrossingsError
-        self._tree = tree
         self._ends = np.append(shapely.get_point(lines, 0), shapely.get_point(lines, -1))
         ends, others = tree.query(self._ends, "dwithin", gap_pt + 1e-9)
         is_other = ends % len(lines) != others
@@ -67,10 +69,7 @@ class LineNetwork:
         return best
 
     def _face_nearby(self, group: int, point: Point, within: Polygon | None) -> Polygon | None:
-        """The face around a point, from only the nearby lines of a large group.
-
-        A line that misses `within` makes no smaller face.
-        """
+        """The face at a point, from only nearby lines. A line that misses `within` makes no smaller face."""
         is_own = self._group_of == group
         windows = (point.buffer(_FIRST_REACH_PT * 2**step, cap_style="square") for step in range(12))
         for window in [within] if within else windows:
@@ -90,11 +89,8 @@ class LineNetwork:
     def is_unchanged_from(self, narrower: "LineNetwork", group: int) -> bool:
         """Whether the wider gap has added nothing to a group."""
         other = narrower._group_of[np.argmax(self._group_of == group)]
-        counts = [
-            (network.line_counts[at], network.join_counts[at])
-            for network, at in ((self, group), (narrower, other))
-        ]
-        return counts[0] == counts[1] and counts[0][0] > 1
+        has_same_lines = narrower.line_counts[other] == self.line_counts[group] > 1
+        return bool(has_same_lines and narrower.join_counts[other] == self.join_counts[group])
 
     def lines_in(self, group: int) -> GeometryArray:
         return self._lines[self._group_of == group]
@@ -113,11 +109,12 @@ class LineNetwork:
             return lines
         joins = shapely.shortest_line(self._ends[ends], self._lines[others])
         first, last = shapely.get_point(lines, 0), shapely.get_point(lines, -1)
-        is_nearly_ring = shapely.dwithin(first, last, self._gap_pt) & (
-            shapely.length(lines) > 4 * self._gap_pt
-        )
+        is_long = shapely.length(lines) > 4 * self._gap_pt
+        is_nearly_ring = is_long & shapely.dwithin(first, last, self._gap_pt)
         joins = np.append(joins, shapely.shortest_line(first[is_nearly_ring], last[is_nearly_ring]))
-        return _faces(np.append(lines, joins[shapely.length(joins) > 0]))
+        joined = shapely.multilinestrings(np.append(lines, joins[shapely.length(joins) > 0]))
+        # Off a grid, a join could miss by a rounding the line that it ends on.
+        return fill_holes(enclosed_faces(joined, _GRID_PT))
 
 
 def _smallest_containing(faces: GeometryArray, point: Point) -> Polygon | None:
@@ -125,18 +122,7 @@ def _smallest_containing(faces: GeometryArray, point: Point) -> Polygon | None:
 
 
 def _dissolve(faces: GeometryArray) -> BaseGeometry:
-    try:
+    with suppress(shapely.errors.GEOSException):  # one of them is an island in another
         if (whole := shapely.coverage_union_all(faces)).is_valid:
             return whole
-    except shapely.errors.GEOSException:  # one of them is an island in another
-        pass
     return union(faces)
-
-
-def _faces(lines: GeometryArray) -> GeometryArray:
-    """The faces that lines enclose.
-
-    They are noded on a grid, or a join could miss by a rounding the line that it ends on.
-    """
-    noded = shapely.union_all(shapely.multilinestrings(lines), grid_size=_GRID_PT)
-    return fill_holes(shapely.get_parts(shapely.polygonize(shapely.get_parts(noded))))

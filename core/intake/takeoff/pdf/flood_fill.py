@@ -39,35 +39,27 @@ class Bitmap:
 
     @classmethod
     def render(cls, pdf_page: PdfPage, progress: Progress) -> "Bitmap":
-        """Render a page at `DPI`."""
         width, height = pdf_page.size
         if width * height > MOST_SQUARE_INCHES * POINTS_PER_INCH**2:
-            raise InputError(
-                f"{pdf_page.label} is over the limit of 48 by 72 in for a flood. Trace the shape."
-            )
+            advice = "Trace the shape."
+            raise InputError(f"{pdf_page.label} is over the limit of 48 by 72 in for a flood. {advice}")
         columns, rows = round(width * _PIXELS_PER_PT), round(height * _PIXELS_PER_PT)
         cells = bytearray((columns + 2) * (rows + 2))
         inner = np.frombuffer(cells, np.uint8).reshape(rows + 2, -1)[1:-1, 1:-1]
         for top in range(0, rows, band := _PIXELS_AT_ONCE // columns):
             progress.step(top / rows, f"Drawing {pdf_page.label}")
-            window = (
-                0,
-                top / _PIXELS_PER_PT,
-                columns / _PIXELS_PER_PT,
-                min(top + band, rows) / _PIXELS_PER_PT,
-            )
-            pixels = render_window(pdf_page, window, _PIXELS_PER_PT)
+            right_pt, bottom_pt = columns / _PIXELS_PER_PT, min(top + band, rows) / _PIXELS_PER_PT
+            pixels = render_window(pdf_page, (0, top / _PIXELS_PER_PT, right_pt, bottom_pt), _PIXELS_PER_PT)
             for row in range(0, len(pixels), 256):
                 red, green, blue = np.moveaxis(pixels[row : row + 256], -1, 0).astype(np.uint16)
-                inner[top + row : top + row + len(red)] = (
-                    77 * red + 150 * green + 29 * blue >= 256 * _LIGHT_LEVEL
-                )
+                is_light = 77 * red + 150 * green + 29 * blue >= 256 * _LIGHT_LEVEL
+                inner[top + row : top + row + len(red)] = is_light
         return cls(cells, columns + 2)
 
     def flood_fill(self, at: XY) -> Polygon | None:
         """The outer edge of the light pixels that connect to a click, or None on a dark one.
 
-        Following edges leftward, island by island, spares labeling the whole page. Raises OpenFloodError.
+        Following edges leftward, island by island, spares labeling the page. Raises UnboundedFloodError.
         """
         column, row = (int(value * _PIXELS_PER_PT) + 1 for value in at)
         cell = row * self.stride + column
@@ -96,11 +88,9 @@ class Bitmap:
 
     def is_dark_near(self, at: XY, reach_pt: float) -> bool:
         rows = np.frombuffer(self.cells, np.uint8).reshape(-1, self.stride)[1:-1, 1:-1]
-        across, down = (
-            slice(*(max(0, round((value + step) * _PIXELS_PER_PT)) for step in (-reach_pt, reach_pt)))
-            for value in at
-        )
-        return not rows[down, across].all()
+        left, top = (max(0, round((value - reach_pt) * _PIXELS_PER_PT)) for value in at)
+        right, bottom = (max(0, round((value + reach_pt) * _PIXELS_PER_PT)) for value in at)
+        return not rows[top:bottom, left:right].all()
 
     def _centers(self, cells: IntArray) -> FloatArray:
         """The centers of cells, in pixels of the page."""
@@ -127,18 +117,11 @@ class Bitmap:
     def line_width_pt(self, flood: Polygon) -> float:
         """The width of the line around a flood, by the usual depth of the dark just outside it."""
         ring, along = flood.exterior, np.linspace(0, flood.length, 80, endpoint=False)
-        behind, here, ahead = (
-            shapely.get_coordinates(shapely.line_interpolate_point(ring, (along + step) % ring.length))
-            @ (1, 1j)
-            for step in (-2, 0, 2)
-        )
+        points = (shapely.line_interpolate_point(ring, (along + step) % ring.length) for step in (-2, 0, 2))
+        behind, here, ahead = (shapely.get_coordinates(at) @ (1, 1j) for at in points)
         outward = np.exp(1j * np.angle(ahead - behind)) * (-1j if ring.is_ccw else 1j)
-        probes = (
-            here[:, None] * _PIXELS_PER_PT
-            + outward[:, None] * np.arange(-1, _WIDEST_LINE_PIXELS, 0.25)
-            + 1
-            + 1j
-        )
+        steps = np.arange(-1, _WIDEST_LINE_PIXELS, 0.25)
+        probes = here[:, None] * _PIXELS_PER_PT + outward[:, None] * steps + 1 + 1j
         cells = probes.imag.astype(int) * self.stride + probes.real.astype(int)
         is_dark = np.frombuffer(self.cells, np.uint8).take(cells, mode="clip") == 0
         has_ended = np.cumsum(~is_dark & (np.cumsum(is_dark, axis=1) > 0), axis=1) > 0
@@ -150,21 +133,15 @@ def _smooth(ring: FloatArray) -> Polygon:
     """A ring's polygon, without the pixels' steps."""
     runs = [shapely.LineString(ring[start : start + 513]) for start in range(0, len(ring) - 1, 512)]
     points = shapely.get_coordinates(shapely.simplify(runs, 0.5 / _PIXELS_PER_PT, preserve_topology=False))
-    return shapely.Polygon(
-        shapely.remove_repeated_points(shapely.linearrings(points if len(points) > 3 else ring))
-    )
+    outline = shapely.linearrings(points if len(points) > 3 else ring)
+    return shapely.Polygon(shapely.remove_repeated_points(outline))
 
 
 def grow_flood(flood: Polygon, by_pt: float) -> Polygon:
-    """A flood's outline, buffered outward.
-
-    It is done in short runs, since a ragged edge whole would take minutes.
-    """
+    """A flood's outline, buffered outward in short runs, since a ragged edge whole would take minutes."""
     points, wider = shapely.get_coordinates(flood), flood if flood.is_valid else flood.buffer(0)
-    runs = [
-        shapely.LineString(points[start : start + _RUN_POINTS + 2])
-        for start in range(0, len(points) - 1, _RUN_POINTS)
-    ]
+    starts = range(0, len(points) - 1, _RUN_POINTS)
+    runs = [shapely.LineString(points[start : start + _RUN_POINTS + 2]) for start in starts]
     runs.append(shapely.LineString([points[-2], *points[:2]]))
     bands = shapely.buffer(runs, by_pt, cap_style="flat", join_style="mitre", mitre_limit=1.5)
     return shapely.Polygon(max(single_parts(union([wider, *bands]), 2), key=shapely.area).exterior)

@@ -1,7 +1,4 @@
-"""The ground that a PDF path covers.
-
-What a page's operators paint, before any of it is cut to its clip.
-"""
+"""What a page's operators paint, before any of it is cut to its clip, and the ground that a path covers."""
 
 import math
 from dataclasses import dataclass, field
@@ -16,6 +13,7 @@ from shapely.geometry.base import BaseGeometry
 from ....base.arrays import ComplexArray, FloatArray, GeometryArray
 from ....gis.shapes import EMPTY, intersection, union
 from ....model.takeoff import XY
+from ..cad.faces import enclosed_faces
 from .document import Matrix
 from .operators import Operation
 
@@ -25,15 +23,7 @@ _FLAT_PT = 0.01  # how far a curve's chords may stray from it
 _MOST_CHORDS = 200
 
 
-def multiply_matrices(first: Matrix, then: Matrix) -> Matrix:
-    """The matrix that applies `first`, then `then`."""
-    a, b, c, d, e, f = first
-    g, h, i, j, k, m = then
-    return a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + m
-
-
 def complex_to_xy(points: ComplexArray) -> FloatArray:
-    """Complex numbers as rows of x and y."""
     return np.column_stack([points.real, points.imag])
 
 
@@ -50,9 +40,8 @@ def flatten_curve(start: XY, first: XY, second: XY, end: XY) -> list[XY]:
     bend = max(abs(p - 2 * q + r), abs(q - 2 * r + s))
     chords = min(math.ceil(math.sqrt(0.75 * bend / _FLAT_PT)), _MOST_CHORDS)
     linear, square, cube = 3 * (q - p), 3 * (p - 2 * q + r), s - p + 3 * (q - r)
-    points = (
-        p + t * (linear + t * (square + t * cube)) for t in (step / chords for step in range(1, chords))
-    )
+    shares = (step / chords for step in range(1, chords))
+    points = (p + t * (linear + t * (square + t * cube)) for t in shares)
     return [(point.real, point.imag) for point in points]
 
 
@@ -68,7 +57,7 @@ def filled_area(path: list[Subpath], is_even_odd: bool) -> BaseGeometry:
     apart = shapely.multipolygons(shapely.polygons(outlines))
     if apart.is_valid:
         return apart
-    faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(shapely.union_all(outlines))))
+    faces = enclosed_faces(outlines)
     faces = faces[shapely.area(faces) > 0]
     is_side = owners[1:] == owners[:-1]
     turns = _windings(shapely.point_on_surface(faces), points[:-1][is_side], points[1:][is_side])
@@ -101,9 +90,7 @@ class Clip:
 
 
 class Color(NamedTuple):
-    components: tuple[
-        float | str, ...
-    ]  # red, green and blue; or the name of a pattern or an ink, and its strength
+    components: tuple[float | str, ...]  # red, green and blue; or a pattern's or ink's name and strength
     opacity: float = 1.0
 
     @property
@@ -131,8 +118,6 @@ class Fill(NamedTuple):
 
 @dataclass
 class PageGraphics:
-    """All that a page's operators paint."""
-
     strokes: list[Stroke] = field(default_factory=list)
     fills: list[Fill] = field(default_factory=list)  # the topmost last
     curve_points: list[XY] = field(default_factory=list)  # vertices that are no corners

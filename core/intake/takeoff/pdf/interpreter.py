@@ -11,19 +11,8 @@ from pypdf.generic import ArrayObject, DictionaryObject, FloatObject, PdfObject,
 from ....base.errors import InputError
 from ....base.progress import Progress
 from ....model.takeoff import XY
-from .document import ASK_AGAIN, Matrix, PdfPage, pdf_numbers, pdf_rectangle, pdf_value
-from .graphics import (
-    Clip,
-    Color,
-    Fill,
-    PageGraphics,
-    Pen,
-    Stroke,
-    Subpath,
-    box_path,
-    flatten_curve,
-    multiply_matrices,
-)
+from .document import ASK_AGAIN, Matrix, PdfPage, multiply_matrices, pdf_numbers, pdf_rectangle, pdf_value
+from .graphics import Clip, Color, Fill, PageGraphics, Pen, Stroke, Subpath, box_path, flatten_curve
 from .operators import Operands, Operation, parse_operations
 
 MOST_OPERATORS = 5_000_000  # on one page, with each form counted as often as it is drawn
@@ -49,9 +38,7 @@ _PAINT_OPERATORS = {
 }
 
 
-class _State(NamedTuple):
-    """The graphics state."""
-
+class _GraphicsState(NamedTuple):
     matrix: Matrix
     clip: Clip
     width: float = 1.0
@@ -66,7 +53,7 @@ def interpret_page(pdf_page: PdfPage, page: PageObject, progress: Progress) -> P
     """Run a page's operators and annotations, and collect what they paint."""
     reader = cast(PdfReader, page.pdf)
     context = _PageContext(pdf_page.label, reader, progress)
-    state = _State(pdf_page.matrix, Clip(None, [box_path(*pdf_page.crop_box, pdf_page.matrix)]))
+    state = _GraphicsState(pdf_page.matrix, Clip(None, [box_path(*pdf_page.crop_box, pdf_page.matrix)]))
     contents = pdf_value(page, "/Contents", ArrayObject())
     streams = [part.get_object() for part in contents] if isinstance(contents, list) else [contents]
     content = b"\n".join(map(_stream_data, streams))
@@ -117,10 +104,7 @@ class _PageContext:
         return self._forms[id(form)]
 
     def intersect_clip(self, clip: Clip, path: list[Subpath], is_even_odd: bool) -> Clip:
-        """The clip that a path leaves within another.
-
-        It is cached, since a CAD program sets the same clip anew for every few lines.
-        """
+        """The clip that a path leaves within another. It is cached, as CAD sets one anew every few lines."""
         key = (clip, tuple(map(tuple, path)), is_even_odd)
         if key not in self._clips:
             self._clips[key] = Clip(clip.shape, path, is_even_odd)
@@ -138,10 +122,8 @@ class _PageContext:
             return False
         if pdf_value(layer, "/Type") == "/OCMD":
             members = pdf_value(layer, "/OCGs", [])
-            offs = [
-                self.is_layer_off(group.get_object())
-                for group in (members if isinstance(members, list) else [members])
-            ]
+            groups = members if isinstance(members, list) else [members]
+            offs = [self.is_layer_off(group.get_object()) for group in groups]
             hides = {"/AllOn": any(offs), "/AnyOff": not any(offs), "/AllOff": not all(offs)}
             return bool(offs) and hides.get(pdf_value(layer, "/P"), all(offs))
         is_listed = {
@@ -155,10 +137,10 @@ class _Interpreter:
     """The page's own stream, or one drawing of a form."""
 
     def __init__(
-        self, context: _PageContext, resources: DictionaryObject | None, state: _State, depth: int
+        self, context: _PageContext, resources: DictionaryObject | None, state: _GraphicsState, depth: int
     ) -> None:
         self._context, self._resources, self._state, self._depth = context, resources, state, depth
-        self._saved: list[_State] = []
+        self._saved: list[_GraphicsState] = []
         self._path: list[Subpath] = []
         self._clips_by: bytes | None = None
         self._is_hidden = [False]  # for each marked stretch that is open
@@ -177,25 +159,20 @@ class _Interpreter:
             elif name in _TEXT_OPERATORS:
                 self._record_text(operands, name)
 
-    def _points(self, operands: Operands) -> list[XY]:
-        a, b, c, d, e, f = self._state.matrix
-        return [
-            (a * x + c * y + e, b * x + d * y + f) for x, y in zip(operands[::2], operands[1::2], strict=True)
-        ]
-
     def _move(self, operands: Operands, name: bytes) -> None:
         x, y = operands
         a, b, c, d, e, f = self._state.matrix
         self._path.append([(a * x + c * y + e, b * x + d * y + f)])
 
     def _curve(self, operands: Operands, name: bytes) -> None:
-        points = self._points(operands)
+        a, b, c, d, e, f = self._state.matrix
+        pairs = zip(operands[::2], operands[1::2], strict=True)
+        points = [(a * x + c * y + e, b * x + d * y + f) for x, y in pairs]
         if not self._path:
             self._path.append(points[:1])
         start = self._path[-1][-1]
-        between = flatten_curve(
-            start, *{b"c": points, b"v": [start, *points], b"y": [*points, points[-1]]}[name]
-        )
+        controls = {b"c": points, b"v": [start, *points], b"y": [*points, points[-1]]}[name]
+        between = flatten_curve(start, *controls)
         self._context.painted.curve_points += between
         self._context.points += len(between)
         self._path[-1] += [*between, points[-1]]
@@ -227,10 +204,8 @@ class _Interpreter:
                 pen = Pen(state.stroke, round(state.width * math.sqrt(abs(a * d - b * c)), 2))
                 found.strokes += [Stroke(points, pen, state.clip) for points in path]
         if self._clips_by:
-            self._state = state._replace(
-                clip=self._context.intersect_clip(state.clip, path, self._clips_by == b"W*")
-            )
-            self._clips_by = None
+            clip = self._context.intersect_clip(state.clip, path, self._clips_by == b"W*")
+            self._state, self._clips_by = state._replace(clip=clip), None
 
     def _save(self, operands: Operands, name: bytes) -> None:
         self._saved.append(self._state)
@@ -249,13 +224,10 @@ class _Interpreter:
 
     def _set_style(self, operands: Operands, name: bytes) -> None:
         style, state = self._resource("/ExtGState", operands[0]), self._state
-        self._state = state._replace(
-            width=float(pdf_value(style, "/LW", state.width)),
-            stroke=Color(
-                state.stroke.components, round(float(pdf_value(style, "/CA", state.stroke.opacity)), 2)
-            ),
-            fill=Color(state.fill.components, round(float(pdf_value(style, "/ca", state.fill.opacity)), 2)),
-        )
+        width = float(pdf_value(style, "/LW", state.width))
+        stroke = state.stroke._replace(opacity=round(float(pdf_value(style, "/CA", state.stroke.opacity)), 2))
+        fill = state.fill._replace(opacity=round(float(pdf_value(style, "/ca", state.fill.opacity)), 2))
+        self._state = state._replace(width=width, stroke=stroke, fill=fill)
 
     def _set_color_space(self, operands: Operands, name: bytes) -> None:
         space = self._resource("/ColorSpace", operands[0]) or operands[0]
@@ -264,13 +236,11 @@ class _Interpreter:
         self._apply_color(name, (ink,) if ink else _BLACK, ink)
 
     def _set_color(self, operands: Operands, name: bytes) -> None:
-        ink = (
-            (self._state.stroke_ink if name.isupper() else self._state.fill_ink) if name[:1] in b"sS" else ""
-        )
+        current_ink = self._state.stroke_ink if name.isupper() else self._state.fill_ink
+        ink = current_ink if name[:1] in b"sS" else ""
         if operands and isinstance(operands[-1], str):
-            self._apply_color(
-                name, ("pattern", id(self._resource("/Pattern", operands[-1])), *operands[:-1]), ink
-            )
+            pattern = id(self._resource("/Pattern", operands[-1]))
+            self._apply_color(name, ("pattern", pattern, *operands[:-1]), ink)
             return
         parts = [float(value) for value in operands]
         if not ink and len(parts) == 4:
@@ -335,12 +305,10 @@ class _Interpreter:
     def _draw_form(self, form: StreamObject) -> None:
         context = self._context
         if self._depth >= MOST_NESTED_FORMS:
-            raise InputError(
-                f"{context.label} nests its parts over the limit of {MOST_NESTED_FORMS} deep. {ASK_AGAIN}"
-            )
-        inner = _Interpreter(
-            context, pdf_value(form, "/Resources", self._resources), self._state, self._depth + 1
-        )
+            fault = f"nests its parts over the limit of {MOST_NESTED_FORMS} deep"
+            raise InputError(f"{context.label} {fault}. {ASK_AGAIN}")
+        resources = pdf_value(form, "/Resources", self._resources)
+        inner = _Interpreter(context, resources, self._state, self._depth + 1)
         inner._transform(_matrix_of(form))
         if box := pdf_value(form, "/BBox"):
             edge = box_path(*pdf_rectangle(box), inner._state.matrix)
@@ -351,18 +319,14 @@ class _Interpreter:
             inner.run(piece)
 
     def draw_annotation(self, annotation: DictionaryObject) -> None:
-        """Paint an annotation's appearance, fitted to its rectangle.
-
-        An applicant may have drawn the limits in a viewer.
-        """
+        """Paint an annotation, fitted to its rectangle. Applicants may draw the limits in a viewer."""
         form = pdf_value(pdf_value(annotation, "/AP"), "/N")
         form = form if pdf_value(form, "/BBox") else pdf_value(form, pdf_value(annotation, "/AS", ""))
-        if not (pdf_value(form, "/BBox") and pdf_value(annotation, "/Rect")) or self._context.is_layer_off(
-            pdf_value(annotation, "/OC")
-        ):
+        box, rectangle = pdf_value(form, "/BBox"), pdf_value(annotation, "/Rect")
+        if not (box and rectangle) or self._context.is_layer_off(pdf_value(annotation, "/OC")):
             return
-        xs, ys = zip(*box_path(*pdf_rectangle(pdf_value(form, "/BBox")), _matrix_of(form)), strict=True)
-        left, bottom, right, top = pdf_rectangle(pdf_value(annotation, "/Rect"))
+        xs, ys = zip(*box_path(*pdf_rectangle(box), _matrix_of(form)), strict=True)
+        left, bottom, right, top = pdf_rectangle(rectangle)
         if max(xs) > min(xs) and max(ys) > min(ys):
             across, up = (right - left) / (max(xs) - min(xs)), (top - bottom) / (max(ys) - min(ys))
             self._transform((across, 0, 0, up, left - across * min(xs), bottom - up * min(ys)))

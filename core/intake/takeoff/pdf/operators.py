@@ -9,6 +9,7 @@ from pypdf.generic import ContentStream, DecodedStreamObject
 
 Operands = Any  # numbers, names, strings or arrays, as each operator takes
 Operation = tuple[Operands, bytes]  # its operands, then its name
+Piece = list[Operation]
 
 _PIECE_BYTES = 4096
 # Between two steps of a path, which no lettering or picture looks like.
@@ -18,9 +19,7 @@ _BETWEEN_STEPS = re.compile(
 _ONLY_PATHS = re.compile(rb"(?:[-.\d]++\s++|[a-zA-Z]{1,3}+\*?+\s++|\s++)*+")
 
 
-def parse_operations(
-    content: bytes, pdf: PdfReader, reached: Callable[[int], None]
-) -> Iterator[list[Operation]]:
+def parse_operations(content: bytes, pdf: PdfReader, reached: Callable[[int], None]) -> Iterator[Piece]:
     """Parse a content stream, a piece at a time. `reached` is told how many bytes are done."""
     start = 0
     while start < len(content):
@@ -31,20 +30,17 @@ def parse_operations(
         yield _parse_paths(piece) or _parse_with_pypdf(piece, pdf)
 
 
-def _parse_with_pypdf(piece: bytes, pdf: PdfReader) -> list[Operation]:
+def _parse_with_pypdf(piece: bytes, pdf: PdfReader) -> Piece:
     stream = DecodedStreamObject()
     stream.set_data(piece + b"\n")
     return ContentStream(stream, pdf, "bytes").operations
 
 
-def _parse_paths(piece: bytes) -> list[Operation]:
-    """Parse a piece that is only numbers and operators, or return nothing.
-
-    Most of a CAD sheet is such, and this is ten times as fast as pypdf.
-    """
+def _parse_paths(piece: bytes) -> Piece:
+    """Parse a piece of only numbers and operators, as most of a CAD sheet is, ten times as fast as pypdf."""
     if not _ONLY_PATHS.fullmatch(piece):
         return []
-    found: list[Operation] = []
+    found: Piece = []
     operands: list[float] = []
     try:
         for word in piece.split():

@@ -19,7 +19,7 @@ from ..linework import Text
 from .document import ASK_AGAIN, PdfPage, refusing_damage
 from .faces import LineNetwork
 from .flood_fill import Bitmap
-from .graphics import Clip, Color, Fill, PageGraphics, Pen, Subpath, filled_area
+from .graphics import Clip, Color, Fill, PageGraphics, Pen, Subpath, complex_to_xy, filled_area
 from .interpreter import interpret_page
 from .text import extract_texts
 
@@ -89,9 +89,8 @@ class PageContent:
         if color not in self._shades:
             # A solid hatch is triangles, whose rounded corners leave cracks between them.
             whole = union(self.fills[self.color_of == color]).buffer(_HAIR_PT, join_style="mitre")
-            self._shades[color] = shapely.get_parts(
-                polygons_only(whole.buffer(-_HAIR_PT, join_style="mitre"))
-            )
+            whole = polygons_only(whole.buffer(-_HAIR_PT, join_style="mitre"))
+            self._shades[color] = shapely.get_parts(whole)
         return self._shades[color]
 
     def bitmap(self, progress: Progress = SILENT) -> Bitmap:
@@ -129,7 +128,7 @@ def _read(pdf_page: PdfPage, progress: Progress) -> PageContent:
         *_factorize(pens),
         fills[is_seen],
         *_factorize(colors),
-        KDTree(np.column_stack([corners.real, corners.imag])),
+        KDTree(complex_to_xy(corners)),
         extract_texts(pdf_page, source, found),
         bool(pictured > _SCAN_SHARE * width * height),
     )
@@ -150,9 +149,9 @@ def _coords_and_indices(paths: Sequence[Subpath]) -> dict[str, FloatArray | IntA
 
 
 def _polygons(rings: Sequence[Subpath]) -> GeometryArray:
-    return (
-        shapely.polygons(shapely.linearrings(**_coords_and_indices(rings))) if rings else geometry_array([])
-    )
+    if not rings:
+        return geometry_array([])
+    return shapely.polygons(shapely.linearrings(**_coords_and_indices(rings)))
 
 
 def _apply_clips(shapes: GeometryArray, clips: Sequence[Clip]) -> GeometryArray:
@@ -204,9 +203,8 @@ def _long_axes(shapes: GeometryArray, group_of: IntArray) -> GeometryArray:
     corners = shapely.get_coordinates(boxes[shapely.get_num_coordinates(boxes) == 5]).reshape(-1, 5, 2)
     sides = np.linalg.norm(np.diff(corners[:, :3], axis=1), axis=2)
     middles = (corners[:, :-1] + corners[:, 1:]) / 2
-    return shapely.linestrings(
-        np.where((sides[:, 0] < sides[:, 1])[:, None, None], middles[:, ::2], middles[:, 1::2])
-    )
+    is_tall = (sides[:, 0] < sides[:, 1])[:, None, None]
+    return shapely.linestrings(np.where(is_tall, middles[:, ::2], middles[:, 1::2]))
 
 
 def _fills(fills: Sequence[Fill], progress: Progress) -> GeometryArray:

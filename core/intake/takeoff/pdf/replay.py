@@ -1,7 +1,4 @@
-"""A takeoff replayed on its sheets, as the layers of a plan.
-
-Bringing another page into a takeoff.
-"""
+"""A takeoff replayed on its sheets, as the layers of a plan; and bringing another page into it."""
 
 import base64
 import hashlib
@@ -28,8 +25,8 @@ from ....model.plan import ROLE_LABELS, Role
 from ....model.sheets import POINTS_PER_INCH, SheetPicture, SheetTakeoff, SheetUse
 from ....model.takeoff import NO_SHAPE, Pick, Scale, SheetPage, Takeoff
 from ...layers.cleaning import LINE_ROLES, LOT_ROLES
-from ...layers.source import Records, SourceLayer, geometry_array
-from ..picks import ResolvedPick, apply_cuts, none_found_note, picks_layer_name, resolve_pick
+from ...layers.source import LayersByRole, Records, geometry_array
+from ..picks import ResolvedPick, apply_cuts, none_found_note, picks_layer, resolve_pick
 from . import scales
 from .alignment import USUAL_SCALE_FACTORS, align_outline, share_on_lines
 from .document import open_document
@@ -52,23 +49,18 @@ _OPEN_SHEETS: WeakValueDictionary[tuple[str, float, bytes], Sheet] = WeakValueDi
 def find_pdf(name: str, pdfs: Sequence[str]) -> str:
     """The one of a submission's PDFs that a takeoff means, in whatever folder or capitals."""
     wanted = name.replace("\\", "/").removeprefix("./").casefold()
-    ending = [
-        file for file in pdfs if f"/{file.casefold()}".endswith((f"/{wanted}", f"/{wanted}.pdf")) or not name
-    ]
+    suffixes = (f"/{wanted}", f"/{wanted}.pdf")
+    ending = [file for file in pdfs if f"/{file.casefold()}".endswith(suffixes) or not name]
     if len(found := [file for file in ending if file.casefold() == wanted] or ending) == 1:
         return found[0]
     if found:
-        raise InputError(
-            f'The takeoff could be of {format_brief_list(found)}. Name one, as in sheet = "{found[0]}".'
-        )
-    remedy = (
-        f"Its PDFs are {format_brief_list(pdfs)}."
-        if pdfs
-        else "Put the PDF and the takeoff in one folder, and review that."
-    )
-    raise InputError(
-        f"The takeoff's sheet, {PurePosixPath(wanted).name or 'a PDF'}, is not in the submission. {remedy}"
-    )
+        remedy = f'Name one, as in sheet = "{found[0]}".'
+        raise InputError(f"The takeoff could be of {format_brief_list(found)}. {remedy}")
+    remedy = "Put the PDF and the takeoff in one folder, and review that."
+    if pdfs:
+        remedy = f"Its PDFs are {format_brief_list(pdfs)}."
+    sheet = PurePosixPath(wanted).name or "a PDF"
+    raise InputError(f"The takeoff's sheet, {sheet}, is not in the submission. {remedy}")
 
 
 def read_sheet(name: str, path: Path, number: int, progress: Progress = SILENT) -> Sheet:
@@ -110,9 +102,8 @@ class TakeoffReplay:
                 try:
                     sheet.shape(selection, progress.part(share, share))
                 except InputError as refusal:
-                    raise InputError(
-                        f"Shape {place + 1} ({pick.role}) cannot be measured. {refusal}"
-                    ) from None
+                    which = f"Shape {place + 1} ({pick.role})"
+                    raise InputError(f"{which} cannot be measured. {refusal}") from None
         if not self._own_feet_per_inch():
             raise InputError(self.scale_check.sentence)
 
@@ -127,9 +118,7 @@ class TakeoffReplay:
 
     @cached_property
     def unplaced_views(self) -> tuple[SheetView, ...]:
-        """A view of each page, unplaced, and with no scale if that is faulty, so that the dock can show them
-        to be corrected.
-        """
+        """A view of each page, unplaced. A faulty scale is left out, so that the dock can show them."""
         scale = None
         with suppress(InputError):
             scale = self._own_feet_per_inch()
@@ -156,11 +145,8 @@ class TakeoffReplay:
     def _rows(self, role: Role) -> list[tuple[Pick, BaseGeometry]]:
         """A role's shapes, less its cuts. A cut takes from the shapes of its own page."""
         chosen = self._resolved_picks(role)
-        return [
-            row
-            for view in self._unscaled_views
-            for row in apply_cuts([resolved for resolved in chosen if resolved.source is view])
-        ]
+        by_page = ([own for own in chosen if own.source is view] for view in self._unscaled_views)
+        return [row for on_page in by_page for row in apply_cuts(on_page)]
 
     def shapes(self, role: Role) -> list[BaseGeometry]:
         """A role's shapes, in the takeoff's own coordinates."""
@@ -175,40 +161,28 @@ class TakeoffReplay:
         """Whether anything confirms the scale, or puts it in doubt."""
         first = self.unplaced_views[0]
         if not first.is_scaled:
-            remedy = (
-                "Pick the site, whose area gives it."
-                if self._scale.lot_sqft
-                else "Set it before anything else."
-            )
+            is_by_lot = self._scale.lot_sqft
+            remedy = "Pick the site, whose area gives it." if is_by_lot else "Set it before anything else."
             return scales.ScaleCheck(f"{first.file} has no scale yet. {remedy}")
         stated = [area for view in self.unplaced_views for area in view.stated_areas]
-        site_sqft = sqft(first.to_map(self.site))
-        return scales.check_scale(
-            first.sheet_page, first.sheet.page, stated, first.feet_per_inch, site_sqft, self.takeoff.placement
-        )
+        return scales.check_scale(first, stated, sqft(first.to_map(self.site)), self.takeoff.placement)
 
-    def layers(self) -> dict[Role, list[SourceLayer]]:
+    def layers(self) -> LayersByRole:
         """A layer for each role that has picks."""
         layers = {}
         for role in dict.fromkeys(pick.role for pick in self.takeoff.picks):
             picks = [pick for pick in self.takeoff.picks if pick.role is role]
             chosen = [resolve_pick(pick, self.views) for pick in picks if pick.id != NO_SHAPE]
             if 0 < len(chosen) < len(picks):
-                raise InputError(
-                    f"The takeoff has a shape for {role}, and also says that there is none. Keep one."
-                )
+                fault = f"The takeoff has a shape for {role}, and also says that there is none."
+                raise InputError(f"{fault} Keep one.")
             own = {view: [resolved for resolved in chosen if resolved.source is view] for view in self.views}
             if any(on_page and on_page[0].pick.is_cut for on_page in own.values()):
-                raise InputError(
-                    f"A shape is cut out of {role} before any is taken on its page. Put the cut after it."
-                )
+                fault = f"A shape is cut out of {role} before any is taken on its page."
+                raise InputError(f"{fault} Put the cut after it.")
             view = next((view for view, on_page in own.items() if on_page), self.views[0])
-            read, count = (
-                partial(self._records, role, chosen),
-                sum(not resolved.pick.is_cut for resolved in chosen),
-            )
-            name = picks_layer_name(role)
-            layers[role] = [SourceLayer(name, view.sheet_page.file, count, read, name, is_picked=True)]
+            read = partial(self._records, role, chosen)
+            layers[role] = [picks_layer(role, view.sheet_page.file, chosen, read)]
         return layers
 
     def _records(self, role: Role, chosen: Sequence[ResolvedPick]) -> Records:
@@ -219,17 +193,13 @@ class TakeoffReplay:
                 lots[tuple(columns.items())].append(shape)
             rows = [(dict(columns), union(shapes)) for columns, shapes in lots.items()]
         notes = [resolved.note for resolved in chosen] or [none_found_note(role)]
-        shapes = geometry_array([shape for _, shape in rows])
-        return Records(
-            shapes, [columns for columns, _ in rows], notes=tuple(notes), system=self.views[0].system
-        )
+        shapes, fields = geometry_array([shape for _, shape in rows]), [columns for columns, _ in rows]
+        return Records(shapes, fields, notes=tuple(notes), system=self.views[0].system)
 
     def notes(self) -> Iterator[Note]:
         first, verdict = self.views[0], self.scale_check
-        for use in self._uses():
-            yield Note(
-                f"Areas were taken off {use.title}, at {use.scale}, scaled {use.scale_from}.", prominent=True
-            )
+        for use in map(self._use, self.used_views()):
+            yield Note(f"Areas were taken off {use.title}, at {use.scale}, scaled {use.scale_from}.", True)
         if not verdict.in_doubt:  # which is a finding
             yield Note(verdict.sentence, prominent=not verdict.is_confirmed)
         if first.placement:
@@ -239,69 +209,47 @@ class TakeoffReplay:
         for view in self.used_views()[1:]:
             if not self.is_aligned(view):
                 how = "by its two points" if view.sheet_page.match else "corner on corner"
-                yield Note(
-                    f"{view.file} was laid over {first.file} {how}, but the lot's outline does not "
-                    "then follow its lines. Line it up by two points that both pages show.",
-                    prominent=True,
-                )
+                text = f"{view.file} was laid over {first.file} {how}, but the lot's outline does not then"
+                yield Note(f"{text} follow its lines. Line it up by two points that both pages show.", True)
         for role in (Role.DISTURBED, Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING):
             yield from self._stated_area_notes(role)
 
     def is_aligned(self, view: SheetView) -> bool:
         """Whether the site's outline follows a page's lines."""
-        return (
-            not self.site.is_empty
-            and share_on_lines(view.to_page(self.site), view.sheet.page) >= _LEAST_SHARE_LINED_UP
-        )
+        if self.site.is_empty:
+            return False
+        return share_on_lines(view.to_page(self.site), view.sheet.page) >= _LEAST_SHARE_LINED_UP
 
     def _stated_area_notes(self, role: Role) -> Iterator[Note]:
-        shape = union(self.shapes(role))
-        measured_sqft = sqft(self.views[0].to_map(shape))
-        if measured_sqft and (
-            totals := [area for view in self.views for area in view.stated_areas if area.role is role]
-        ):
+        measured_sqft = sqft(self.views[0].to_map(union(self.shapes(role))))
+        totals = [area for view in self.views for area in view.stated_areas if area.role is role]
+        if measured_sqft and totals:
             area = min(totals, key=lambda area: abs(area.sqft - measured_sqft))
             text = f'The sheet states "{area.quote}". {ROLE_LABELS[role]} measures {measured_sqft:,} sq ft.'
             yield Note(text, prominent=not area.agrees_with(measured_sqft))
 
     def _selections(self, view: SheetView) -> list[tuple[Role, Selection]]:
         selections = ((pick.role, Selection.from_id(pick.id)) for pick in self.takeoff.picks)
-        return [
-            (role, selection)
-            for role, selection in selections
-            if selection and selection.page == view.sheet_page.key
-        ]
+        return [(role, found) for role, found in selections if found and found.page == view.sheet_page.key]
 
     def used_views(self) -> list[SheetView]:
         """The first page, and each other that something is picked on."""
-        return [
-            view for view in self.unplaced_views if view is self.unplaced_views[0] or self._selections(view)
-        ]
+        first, *others = self.unplaced_views
+        return [first, *filter(self._selections, others)]
 
-    def _uses(self) -> list[SheetUse]:
-        return [
-            SheetUse(
-                view.sheet_page.file,
-                view.sheet_page.number,
-                round(view.feet_per_inch, 4),
-                scales.describe_scale_source(self._scale)
-                if view is self.unplaced_views[0]
-                else f"to match {self.views[0].file}",
-                tuple(dict.fromkeys(role.value for role, _ in self._selections(view))),
-                view.sheet.page.is_scan,
-                RENDERER
-                if any(selection.tool is Tool.FLOOD for _, selection in self._selections(view))
-                else "",
-            )
-            for view in self.used_views()
-        ]
+    def _use(self, view: SheetView) -> SheetUse:
+        page, selections = view.sheet_page, self._selections(view)
+        is_first = view is self.unplaced_views[0]
+        source = scales.describe_scale_source(self._scale) if is_first else f"to match {self.views[0].file}"
+        roles = tuple(dict.fromkeys(role.value for role, _ in selections))
+        renderer = RENDERER if any(selection.tool is Tool.FLOOD for _, selection in selections) else ""
+        scale = round(view.feet_per_inch, 4)
+        return SheetUse(page.file, page.number, scale, source, roles, view.sheet.page.is_scan, renderer)
 
     def pictures(self, progress: Progress = SILENT) -> tuple[SheetPicture, ...]:
         """A picture of each page in use, cropped to the picks."""
-        drawn, pictures = (
-            collect(resolved.candidate.shape for role in Role for resolved in self._resolved_picks(role)),
-            [],
-        )
+        drawn = collect(resolved.candidate.shape for role in Role for resolved in self._resolved_picks(role))
+        pictures = []
         for view in self.used_views():
             progress.step(0, f"Drawing {view.file}")
             pictures.append(_picture(view.with_placement(self.takeoff.placement), drawn))
@@ -309,23 +257,17 @@ class TakeoffReplay:
 
     def summary(self) -> SheetTakeoff:
         """The review's record of the takeoff: its sheets, its scale and its likely error."""
-        roles, uses = [role for role in Role if self._resolved_picks(role)], self._uses()
-        edges = {
-            role: max(self._edge_error(resolved) for resolved in self._resolved_picks(role))
-            * self.views[0].feet_per_unit
-            for role in roles
-        }
+        picks = {role: chosen for role in Role if (chosen := self._resolved_picks(role))}
+        feet_per_pt = self.views[0].feet_per_unit
+        edges = {role: max(map(self._edge_error, picks[role])) * feet_per_pt for role in picks}
         edge_ft = edges.get(Role.DISTURBED, 0) + max(edges.get(role, 0) for role in LOT_ROLES)
-        shares = {role.value: round(self._error_share(role), 4) for role in roles}
-        return SheetTakeoff(
-            tuple(uses), shares, round(edge_ft, 2), self.scale_check.sentence, self.scale_check.in_doubt
-        )
+        shares = {role.value: round(self._error_share(role), 4) for role in picks}
+        uses, check = tuple(map(self._use, self.used_views())), self.scale_check
+        return SheetTakeoff(uses, shares, round(edge_ft, 2), check.sentence, check.in_doubt)
 
     def _view_of(self, resolved: ResolvedPick) -> tuple[SheetView, Selection]:
         view = next(view for view in self._unscaled_views if view is resolved.source)
-        return view, next(
-            selection for _, selection in self._selections(view) if selection.id == resolved.pick.id
-        )
+        return view, next(found for _, found in self._selections(view) if found.id == resolved.pick.id)
 
     def _edge_error(self, resolved: ResolvedPick) -> float:
         """How far a pick's edge may be off, in points of the first page."""
@@ -338,16 +280,12 @@ class TakeoffReplay:
 
     def _error_share(self, role: Role) -> float:
         """The likely error of a role's area or length, as a share of it."""
-        chosen, error = self._resolved_picks(role), 0.0
-        for resolved in chosen:
-            (view, selection), shape, edge = (
-                self._view_of(resolved),
-                resolved.candidate.shape,
-                self._edge_error(resolved),
-            )
-            is_from_pixels = selection.tool is Tool.FLOOD or (
-                view.sheet.page.is_scan and resolved.pick.is_traced
-            )
+        error = 0.0
+        for resolved in self._resolved_picks(role):
+            view, selection = self._view_of(resolved)
+            shape, edge = resolved.candidate.shape, self._edge_error(resolved)
+            is_traced_scan = view.sheet.page.is_scan and resolved.pick.is_traced
+            is_from_pixels = is_traced_scan or selection.tool is Tool.FLOOD
             share = _SHARE_FROM_PIXELS if is_from_pixels else _SHARE_FROM_LINES
             if role in LINE_ROLES:
                 error += max(share / 2 * shape.length, 2 * edge)
@@ -372,40 +310,28 @@ def _picture(view: SheetView, drawn: BaseGeometry) -> SheetPicture | None:
     left, top, right, bottom = view.to_page(drawn).bounds
     margin = max(0.3 * max(right - left, bottom - top), POINTS_PER_INCH)
     width, height = view.sheet.page.pdf_page.size
-    window = (
-        max(left - margin, 0),
-        max(top - margin, 0),
-        min(right + margin, width),
-        min(bottom + margin, height),
-    )
-    if window[2] - window[0] < 1 or window[3] - window[1] < 1:
+    left, top = max(left - margin, 0), max(top - margin, 0)
+    right, bottom = min(right + margin, width), min(bottom + margin, height)
+    if right - left < 1 or bottom - top < 1:
         return None
-    per_pt = min(_PICTURE_PIXELS / max(window[2] - window[0], window[3] - window[1]), 300 / POINTS_PER_INCH)
-    pixels = render_window(view.sheet.page.pdf_page, window, per_pt)
-    axes = shapely.points(np.array([(0, 0), (1, 0), (0, 1)]) / per_pt + window[:2])
+    per_pt = min(_PICTURE_PIXELS / max(right - left, bottom - top), 300 / POINTS_PER_INCH)
+    pixels = render_window(view.sheet.page.pdf_page, (left, top, right, bottom), per_pt)
+    axes = shapely.points(np.array([(0, 0), (1, 0), (0, 1)]) / per_pt + (left, top))
     origin, across, down = shapely.get_coordinates(view.to_map(view.from_page(axes)))
     matrix = tuple(map(float, (*(across - origin), *(down - origin), *origin)))
-    return SheetPicture(
-        view.file, base64.b64encode(encode_png(pixels)).decode(), pixels.shape[1], len(pixels), matrix
-    )
+    png = base64.b64encode(encode_png(pixels)).decode()
+    return SheetPicture(view.file, png, pixels.shape[1], len(pixels), matrix)
 
 
 def add_page(replay: TakeoffReplay | None, file: str, number: int, page: PageContent) -> Takeoff:
-    """The takeoff with a page added, laid over the first by the site's outline.
-
-    A page that nothing was picked from is dropped.
-    """
+    """The takeoff with a page added, laid over the first by the site's outline. Unused pages are dropped."""
     before = replay.takeoff if replay else Takeoff()
     if replay is None or not any(Selection.from_id(pick.id) for pick in before.picks):
         lot_sqft = before.sheets[0].lot_sqft if before.sheets else None
-        return Takeoff(
-            before.picks, None, (SheetPage(1, file, number, scales.printed_scale(page), lot_sqft),)
-        )
+        only = SheetPage(1, file, number, scales.printed_scale(page), lot_sqft)
+        return Takeoff(before.picks, None, (only,))
     first = replay.unplaced_views[0].feet_per_unit * POINTS_PER_INCH
-    sizes = (
-        *USUAL_SCALE_FACTORS,
-        *(first / other.feet_per_inch for other in scales.printed_scales(page)[:2]),
-    )
-    match = align_outline(replay.site, page, dict.fromkeys(sizes)) or ()
+    printed = (first / other.feet_per_inch for other in scales.printed_scales(page)[:2])
+    match = align_outline(replay.site, page, dict.fromkeys((*USUAL_SCALE_FACTORS, *printed))) or ()
     added = SheetPage(max(other.key for other in before.sheets) + 1, file, number, match=match)
     return replace(before, sheets=(*(view.sheet_page for view in replay.used_views()), added))

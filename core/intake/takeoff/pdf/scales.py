@@ -12,25 +12,23 @@ from ....base.errors import InputError
 from ....base.formatting import format_number
 from ....model.plan import Role
 from ....model.sheets import POINTS_PER_INCH, format_scale
-from ....model.takeoff import XY, Placement, Scale, SheetPage
+from ....model.takeoff import XY, Placement, Scale
 from ..linework import Text
 from ..stated_areas import StatedArea
 from .page_content import PageContent
+from .view import SheetView
 
 SHORTEST_BAR_PT = 18
 _LOT_AGREES_WITHIN = 0.02
 _LABELS_AGREE_WITHIN = 0.06  # a label stands only near its tick
 _INCHES = r"(\d{1,2}[ -]\d/\d|\d{1,2}/[1-9]\d?|\d{1,2})\s*(?:\"|''|\u201d|\u2033|in(?:ch)?\b\.?)"
-_FEET = (
-    r"(\d{1,2},\d{3}|\d{1,4}(?:\.\d+)?)\s*(?:['\u2019\u2032]|f(?:ee|oo)?t\b)(?:\s*-?\s*0\s*[\"\u201d\u2033])?"
-)
-_EQUATION = re.compile(
-    rf"(?i)(?<![\d./]){_INCHES}\s*(?:=|equals)\s*{_FEET}|scale\W{{0,3}}1\s*:\s*([1-9]\d{{1,4}})\b"
-)
+_FEET = r"(\d{1,2},\d{3}|\d{1,4}(?:\.\d+)?)\s*(?:['\u2019\u2032]|f(?:ee|oo)?t\b)"
+_NO_INCHES = r"(?:\s*-?\s*0\s*[\"\u201d\u2033])?"
+_RATIO = r"scale\W{0,3}1\s*:\s*([1-9]\d{1,4})\b"
+_EQUATION = re.compile(rf"(?i)(?<![\d./]){_INCHES}\s*(?:=|equals)\s*{_FEET}{_NO_INCHES}|{_RATIO}")
 _TICK = re.compile(r"(?i)(\d{1,4})\s*(?:['\u2019\u2032]|ft\.?|feet)?")
-_FULL_SIZE = re.compile(
-    r"(?i)\b(?:(22|24|30)\W{0,3}[x\u00d7]\W{0,2}(34|36|42)|(34|36|42)\W{0,3}[x\u00d7]\W{0,2}(22|24|30))\b"
-)
+_BY = r"\W{0,3}[x\u00d7]\W{0,2}"
+_FULL_SIZE = re.compile(rf"(?i)\b(?:(22|24|30){_BY}(34|36|42)|(34|36|42){_BY}(22|24|30))\b")
 _OF_PAPER = re.compile(r"(?i)sheet|print|plot|paper|scale|full")
 _LARGEST_REDUCED_IN = 21.5
 _SMALLEST_USUAL_LETTER_PT = 4.0  # drafters letter at 0.08 in or more
@@ -46,8 +44,6 @@ class PrintedScale:
 
 @dataclass(frozen=True)
 class ScaleCheck:
-    """What a check of the scale found, as a sentence for the reviewer."""
-
     sentence: str
     is_confirmed: bool = False
     in_doubt: bool = False
@@ -117,30 +113,22 @@ def describe_scale_source(scale: Scale) -> str:
 
 
 def check_scale(
-    setup: SheetPage,
-    page: PageContent,
-    stated: Sequence[StatedArea],
-    scale: float,
-    site_sqft: int,
-    placement: Placement | None,
+    view: SheetView, stated: Sequence[StatedArea], site_sqft: int, placement: Placement | None
 ) -> ScaleCheck:
-    """Check a scale against the lot's area, the placement, the scale bar and the printed scale.
-
-    The lot's area speaks first, since it tests the scale and the lot's outline together.
-    """
+    """Check a page's scale against the lot's area, the placement, the scale bar and the printed scale."""
+    setup, page, scale = view.sheet_page, view.sheet.page, view.feet_per_inch
     is_from_lot = bool(setup.scale and setup.scale.lot_sqft)
     is_stated = bool(setup.scale and setup.scale.feet_per_inch)
     lots = [(setup.lot_sqft, "its known")] if setup.lot_sqft else []
     lots = lots or [(area.sqft, "the sheet's own") for area in stated if area.role is Role.SITE and area.sqft]
-    if lots and site_sqft and not is_from_lot:
+    if lots and site_sqft and not is_from_lot:  # first, since it tests the scale and the outline together
         known, whose = min(lots, key=lambda lot: abs(math.log(site_sqft / lot[0])))
         return _check_by_lot(site_sqft, known, whose, scale)
     if placement and not is_from_lot:
         base_ft = math.dist(*placement.known)
         if (misfit_ft := placement.misfit_ft(scale / POINTS_PER_INCH)) <= _LOT_AGREES_WITHIN / 4 * base_ft:
-            return ScaleCheck(
-                f"The sheet fits the map within {misfit_ft:,.1f} ft, which bears the scale out.", True
-            )
+            fits = f"The sheet fits the map within {misfit_ft:,.1f} ft"
+            return ScaleCheck(f"{fits}, which bears the scale out.", True)
         if placement.parcel_misfit_ft is None and misfit_ft > _LOT_AGREES_WITHIN / 2 * base_ft:
             apart = f"The two points that place the sheet each miss by {misfit_ft:,.1f} ft."
             return ScaleCheck(f"{apart} Check them, and the scale.", in_doubt=True)
@@ -153,18 +141,11 @@ def check_scale(
     if by_bar and abs(scale / by_bar - 1) <= _LABELS_AGREE_WITHIN / 2:
         return ScaleCheck("The numbers along the scale bar bear the scale out.", True)
     if is_stated and (sign := _sign_of_reduction(page)):
-        return ScaleCheck(
-            f"This may be a half-size print, since {sign}. Its areas would then be four times those shown. "
-            "Take the scale from the bar, or give the lot's area.",
-            in_doubt=True,
-        )
-    printed = [
-        option
-        for option in printed_scales(page)
-        if abs(scale / option.feet_per_inch - 1) <= _LOT_AGREES_WITHIN / 2
-    ]
-    if printed and not is_stated:
-        return ScaleCheck(f"The scale agrees with the printed {printed[0].words}.", True)
+        risk = f"This may be a half-size print, since {sign}. Its areas would then be four times those shown."
+        return ScaleCheck(f"{risk} Take the scale from the bar, or give the lot's area.", in_doubt=True)
+    for printed in () if is_stated else printed_scales(page):
+        if abs(scale / printed.feet_per_inch - 1) <= _LOT_AGREES_WITHIN / 2:
+            return ScaleCheck(f"The scale agrees with the printed {printed.words}.", True)
     risk = "A half-size print, read at its stated scale, gives a quarter of each area. " if is_stated else ""
     remedy = "Compare it with the scale bar." if is_from_lot else "Give the lot's known area to check it."
     return ScaleCheck(f"Nothing has checked the scale. {risk}{remedy}")
@@ -175,11 +156,9 @@ def _check_by_lot(site_sqft: int, known: float, whose: str, scale: float) -> Sca
     measured = f"The lot measures {site_sqft:,} sq ft against {whose} {known:,.0f}"
     if abs(ratio - 1) <= _LOT_AGREES_WITHIN:
         return ScaleCheck(f"{measured}, which bears the scale out.", True)
-    return ScaleCheck(
-        f"{measured}, or {abs(ratio - 1):.0%} {'more' if ratio > 1 else 'less'}.{_resizing_hint(ratio)} "
-        f"{format_scale(scale / math.sqrt(ratio))} would fit. Check the scale and the lot's outline.",
-        in_doubt=True,
-    )
+    miss = f"or {abs(ratio - 1):.0%} {'more' if ratio > 1 else 'less'}.{_resizing_hint(ratio)}"
+    advice = f"{format_scale(scale / math.sqrt(ratio))} would fit. Check the scale and the lot's outline."
+    return ScaleCheck(f"{measured}, {miss} {advice}", in_doubt=True)
 
 
 def _resizing_hint(area_ratio: float) -> str:

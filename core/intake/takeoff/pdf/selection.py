@@ -81,22 +81,17 @@ def _format_number(value: float) -> str:
 
 def selection_shape(selection: Selection, page: PageContent, progress: Progress = SILENT) -> BaseGeometry:
     """The shape that a selection makes, in the page's points. A click that finds nothing is refused."""
-    width, height = page.pdf_page.size
-    for x, y in selection.clicks:
+    (width, height), clicks = page.pdf_page.size, selection.clicks
+    for x, y in clicks:
         if not (0 <= x <= width and 0 <= y <= height):
-            raise _click_error(
-                page, (x, y), f"is off the page, which is {width:g} by {height:g} pt. Count from its top left"
-            )
+            fault = f"is off the page, which is {width:g} by {height:g} pt. Count from its top left"
+            raise _click_error(page, (x, y), fault)
     if selection.tool is Tool.OUTLINE:
         return _outline_shape(selection, page)
     if selection.tool is Tool.SHADE:
-        return union(
-            piece for at in selection.clicks for piece in _shade_pieces(at, selection.takes_all, page)
-        )
+        return union(piece for at in clicks for piece in _shade_pieces(at, selection.takes_all, page))
     if selection.tool is Tool.FLOOD:
-        return union(
-            grow_flood(_flood_shape(at, page, progress), selection.size_pt) for at in selection.clicks
-        )
+        return union(grow_flood(_flood_shape(at, page, progress), selection.size_pt) for at in clicks)
     return _traced_shape(selection, page)
 
 
@@ -110,20 +105,16 @@ def _scan_hint(page: PageContent) -> str:
 
 def _outline_shape(selection: Selection, page: PageContent) -> BaseGeometry:
     if (pen := page.pen_near(selection.clicks[0])) is None:
-        raise _click_error(
-            page,
-            selection.clicks[0],
-            f"finds no line within {REACH_PT:g} pt. Click the line{_scan_hint(page)}",
-        )
+        fault = f"finds no line within {REACH_PT:g} pt. Click the line{_scan_hint(page)}"
+        raise _click_error(page, selection.clicks[0], fault)
     faces = []
     for at in selection.clicks[1:]:
         try:
             network = page.network(pen, selection.size_pt)
             faces.append(network.outline_at(at) if selection.takes_all else network.face_at(at))
         except TooManyCrossingsError:
-            raise _click_error(
-                page, at, "is among too many lines to join. Narrow the gap, or trace the shape"
-            ) from None
+            fault = "is among too many lines to join. Narrow the gap, or trace the shape"
+            raise _click_error(page, at, fault) from None
         if faces[-1] is None:
             gap_pt = selection.size_pt
             fault = f"finds no face: that pen's lines do not close round it with a gap of {gap_pt:g} pt"
@@ -144,13 +135,11 @@ def _flood_shape(at: XY, page: PageContent, progress: Progress) -> Polygon:
     try:
         flood = page.bitmap(progress).flood_fill(at)
     except UnboundedFloodError:
-        raise _click_error(
-            page, at, "floods to the page's edge, since no line closes round it. Trace the shape"
-        ) from None
+        fault = "floods to the page's edge, since no line closes round it. Trace the shape"
+        raise _click_error(page, at, fault) from None
     if flood is None or not flood.area:
-        raise _click_error(
-            page, at, "is on a line or a dark patch. Click on the light ground inside the shape"
-        )
+        fault = "is on a line or a dark patch. Click on the light ground inside the shape"
+        raise _click_error(page, at, fault)
     return flood
 
 
@@ -158,9 +147,8 @@ def _traced_shape(selection: Selection, page: PageContent) -> Polygon | LineStri
     corners = [page.snap(at) if selection.snaps else at for at in selection.clicks]
     if selection.tool is Tool.LINE:
         if len(set(corners)) < 2:
-            raise _click_error(
-                page, selection.clicks[0], "starts a line with no length. Give two points or more"
-            )
+            fault = "starts a line with no length. Give two points or more"
+            raise _click_error(page, selection.clicks[0], fault)
         return shapely.LineString(corners)
     if len(set(corners)) < 3 or not (shape := shapely.Polygon(corners)).is_valid:
         fault = "starts an outline that crosses itself or has no area. Give three corners or more, in order"

@@ -16,6 +16,8 @@ from ....base.errors import InputError
 from ....base.progress import SILENT, Progress
 from ....gis.shapes import intersection, union
 from ....model.takeoff import XY
+from ...layers.outlines import points_along
+from ...layers.repair import drop_small
 from ...layers.source import geometry_array
 from ..cad.faces import TooManyCrossingsError
 from ..linework import DrawingText
@@ -53,12 +55,15 @@ class PageCandidate:
     penalty: float = 0.0  # from 0 for a shape that is plainly drawn
 
 
+_Found = tuple[list[PageCandidate], shapely.STRtree]  # candidates, and an index of their shapes
+
+
 class Sheet:
     """A page, with all that has been worked out on it. Its selections are for page 0 until given a key."""
 
     def __init__(self, page: PageContent) -> None:
         self.page = page
-        self._found: tuple[list[PageCandidate], shapely.STRtree] | None = None
+        self._found: _Found | None = None
         self._shapes: dict[Selection, BaseGeometry] = {}
         self._selections: dict[PageCandidate, Selection | None] = {}
         self._floods: dict[int, list[PageCandidate]] = {}  # by the id of a shape that the bitmap keeps
@@ -78,14 +83,13 @@ class Sheet:
         """The shapes found so far. The first call does the quick search."""
         return self._search(progress)[0]
 
-    def _search(self, progress: Progress = SILENT) -> tuple[list[PageCandidate], shapely.STRtree]:
+    def _search(self, progress: Progress = SILENT) -> _Found:
         if self._found is None:
             if self.page.is_scan:
                 self._prepare_flood(progress)
-            shades = list(_shade_candidates(self.page, False, progress.part(0, 0.3)))
-            self._found = _deduplicate(
-                [*shades, *_outline_candidates(self.page, False, progress.part(0.3, 1))], self.page
-            )
+            shades = _shade_candidates(self.page, False, progress.part(0, 0.3))
+            outlines = _outline_candidates(self.page, False, progress.part(0.3, 1))
+            self._found = _deduplicate([*shades, *outlines], self.page)
         return self._found
 
     def search_closely(self, progress: Progress = SILENT) -> None:
@@ -93,14 +97,9 @@ class Sheet:
         if not self.is_searched_closely:
             quick = self.candidates(progress.part(0, 0.1))
             self._prepare_flood(progress.part(0.1, 0.3))
-            self._found = _deduplicate(
-                [
-                    *quick,
-                    *_shade_candidates(self.page, True, progress.part(0.3, 0.3)),
-                    *_outline_candidates(self.page, True, progress.part(0.3, 1)),
-                ],
-                self.page,
-            )
+            shades = _shade_candidates(self.page, True, progress.part(0.3, 0.3))
+            outlines = _outline_candidates(self.page, True, progress.part(0.3, 1))
+            self._found = _deduplicate([*quick, *shades, *outlines], self.page)
             self.is_searched_closely = True
 
     def _prepare_flood(self, progress: Progress) -> None:
@@ -109,29 +108,21 @@ class Sheet:
             self._can_flood = True
 
     def selections_at(self, at: XY) -> list[tuple[Selection, BaseGeometry]]:
-        """What a click may mean, the likeliest first: what a line under it bounds, a shade, then the smallest
-        shape around it.
-        """
+        """What a click may mean: what a line under it bounds, a shade, then the smallest shape around it."""
         (candidates, tree), point = self._search(), shapely.Point(at)
         near = [candidates[index] for index in tree.query(point, "dwithin", _ON_THE_EDGE_PT)]
-        seen = next(
-            (color for color in self.page.colors_at(at) if not self.page.colors[color].is_white), None
-        )
+        tints = (color for color in self.page.colors_at(at) if not self.page.colors[color].is_white)
+        seen = next(tints, None)
 
         def order(candidate: PageCandidate) -> tuple[int, float]:
-            is_on_edge = candidate.tool is Tool.OUTLINE and candidate.shape.boundary.dwithin(
-                point, _ON_THE_EDGE_PT
-            )
+            is_outline = candidate.tool is Tool.OUTLINE
+            is_on_edge = is_outline and candidate.shape.boundary.dwithin(point, _ON_THE_EDGE_PT)
             is_seen = candidate.tool is Tool.SHADE and candidate.pen_or_color == seen
             rank = 2 if candidate.penalty >= 1 else 0 if is_on_edge else 1 if is_seen else 2
             return rank, candidate.shape.area * (1 + candidate.penalty) ** 2
 
         ordered = sorted([*near, *self._flood_candidates(at)], key=order)
-        selected = (
-            (selection, candidate.shape)
-            for candidate in ordered
-            if (selection := self.selection_for(candidate))
-        )
+        selected = ((found, item.shape) for item in ordered if (found := self.selection_for(item)))
         return list(islice(selected, _MOST_AT_A_POINT))
 
     def _flood_candidates(self, at: XY) -> list[PageCandidate]:
@@ -150,18 +141,14 @@ class Sheet:
                 selection = Selection(0, Tool.FLOOD, (at,), round(share * width_pt, 2))
                 # Lines are truer, where there are any. Lettering that touches an edge notches a flood.
                 penalty = _raggedness(shape := self.shape(selection)) + (0 if self.page.is_scan else 1)
-                candidates.append(
-                    PageCandidate(shape, Tool.FLOOD, size_pt=selection.size_pt, penalty=penalty)
-                )
-                self._selections[candidates[-1]] = selection
+                candidate = PageCandidate(shape, Tool.FLOOD, size_pt=selection.size_pt, penalty=penalty)
+                candidates.append(candidate)
+                self._selections[candidate] = selection
             self._floods[id(flood)] = candidates
         return self._floods[id(flood)]
 
     def selection_for(self, candidate: PageCandidate) -> Selection | None:
-        """The selection that gives a shape again, the same wherever it is pointed at.
-
-        None if it is all covered.
-        """
+        """The selection that gives a shape again, wherever it is pointed at. None if it is all covered."""
         if candidate not in self._selections:
             self._selections[candidate] = selection = self._find_selection(candidate)
             if selection:
@@ -169,28 +156,18 @@ class Sheet:
         return self._selections[candidate]
 
     def _find_selection(self, candidate: PageCandidate) -> Selection | None:
-        page = self.page
+        page, shape, pen_or_color = self.page, candidate.shape, candidate.pen_or_color
         if candidate.tool is Tool.SHADE:
-            at = next(
-                (
-                    at
-                    for at in _points_inside(candidate.shape)
-                    if page.colors_at(at)[:1] == [candidate.pen_or_color]
-                ),
-                None,
-            )
+            at = next((at for at in _points_inside(shape) if page.colors_at(at)[:1] == [pen_or_color]), None)
             return at and Selection(0, Tool.SHADE, (at,), takes_all=candidate.takes_all)
-        network = page.network(candidate.pen_or_color, candidate.size_pt)
+        network = page.network(pen_or_color, candidate.size_pt)
         take = network.outline_at if candidate.takes_all else network.face_at
         try:
-            inside = next((at for at in _points_inside(candidate.shape) if take(at) is candidate.shape), None)
+            inside = next((at for at in _points_inside(shape) if take(at) is shape), None)
         except TooManyCrossingsError:
             return None
-        on_line = inside and next(
-            (at for at in _points_on_lines(page, candidate) if page.pen_near(at) == candidate.pen_or_color),
-            None,
-        )
-        if not (inside and on_line):
+        on_top = (at for at in _points_on_lines(page, candidate) if page.pen_near(at) == pen_or_color)
+        if not (inside and (on_line := next(on_top, None))):
             return None
         return Selection(0, Tool.OUTLINE, (on_line, inside), candidate.size_pt, candidate.takes_all)
 
@@ -202,10 +179,8 @@ def _round_click(at: Sequence[float]) -> XY:
 def _points_inside(shape: BaseGeometry) -> Iterator[XY]:
     yield _round_click(shape.point_on_surface().coords[0])
     left, top, right, bottom = shape.bounds
-    xs, ys = (
-        grid.ravel() for grid in np.meshgrid(np.linspace(left, right, 23), np.linspace(top, bottom, 19))
-    )
-    points = shapely.points(xs, ys)
+    xs, ys = np.meshgrid(np.linspace(left, right, 23), np.linspace(top, bottom, 19))
+    points = shapely.points(xs.ravel(), ys.ravel())
     points = points[shapely.STRtree(points).query(shape, "contains")]
     yield from map(_round_click, shapely.get_coordinates(points[:: len(points) // 40 + 1]))
 
@@ -214,9 +189,8 @@ def _points_on_lines(page: PageContent, candidate: PageCandidate) -> Iterator[XY
     """Points on the lines of a shape's pen, first those on its own edge, which another pen may cover."""
     near = np.sort(page.line_tree.query(candidate.shape.boundary, "intersects"))
     own = np.flatnonzero(page.pen_of == candidate.pen_or_color)
-    for line in page.lines[
-        np.append(near[page.pen_of[near] == candidate.pen_or_color][:20], own[:: len(own) // 40 + 1])
-    ]:
+    on_edge = near[page.pen_of[near] == candidate.pen_or_color][:20]
+    for line in page.lines[np.append(on_edge, own[:: len(own) // 40 + 1])]:
         yield _round_click(line.interpolate(0.37, normalized=True).coords[0])
 
 
@@ -225,7 +199,7 @@ def _raggedness(shape: BaseGeometry) -> float:
     return max(0.0, 4 * (shape.length / shape.convex_hull.length - 1.35))
 
 
-def _shade_candidates(page: PageContent, is_closer_look: bool, progress: Progress) -> Iterator[PageCandidate]:
+def _shade_candidates(page: PageContent, is_thorough: bool, progress: Progress) -> Iterator[PageCandidate]:
     areas = shapely.area(page.fills)
     for color, tint in enumerate(page.colors):
         progress.step(color / len(page.colors), f"Finding the shapes on {page.pdf_page.label}")
@@ -233,7 +207,7 @@ def _shade_candidates(page: PageContent, is_closer_look: bool, progress: Progres
         if tint.is_white or areas[own].sum() < _SMALLEST_SQ_PT:
             continue
         # Lettering and wide lines are thousands of small fills, and slow to unite.
-        if is_closer_look != (own.sum() > _QUICK_FILLS and areas[own].mean() < _SMALL_FILL_SQ_PT):
+        if is_thorough != (own.sum() > _QUICK_FILLS and areas[own].mean() < _SMALL_FILL_SQ_PT):
             continue
         pieces = page.shaded_areas(color)
         is_wide = shapely.area(pieces) > 1.0 * shapely.length(pieces)  # unlike a letter or a heavy line
@@ -243,18 +217,13 @@ def _shade_candidates(page: PageContent, is_closer_look: bool, progress: Progres
             yield PageCandidate(union(pieces), Tool.SHADE, color, takes_all=True)
 
 
-def _outline_candidates(
-    page: PageContent, is_closer_look: bool, progress: Progress
-) -> Iterator[PageCandidate]:
+def _outline_candidates(page: PageContent, is_thorough: bool, progress: Progress) -> Iterator[PageCandidate]:
     counts = np.bincount(page.pen_of, minlength=len(page.pens))
     searched, tangled = 0, set()
     for step, gap_pt in enumerate(GAPS_PT):
         for pen in map(int, np.argsort(counts, kind="stable")):
-            if (
-                pen in tangled
-                or not counts[pen]
-                or is_closer_look != bool(step and counts[pen] > _QUICK_PEN_LINES)
-            ):
+            is_slow = bool(step and counts[pen] > _QUICK_PEN_LINES)
+            if pen in tangled or not counts[pen] or is_thorough != is_slow:
                 continue
             if (searched := searched + counts[pen]) > _MOST_LINES_SEARCHED and counts[pen] > _QUICK_PEN_LINES:
                 break
@@ -262,9 +231,8 @@ def _outline_candidates(
             here.step(0, f"Finding the shapes on {page.pdf_page.label}")
             try:
                 narrower = page.network(pen, GAPS_PT[step - 1]) if step else None
-                yield from _network_candidates(
-                    network := page.network(pen, gap_pt), narrower, pen, gap_pt, here
-                )
+                network = page.network(pen, gap_pt)
+                yield from _network_candidates(network, narrower, pen, gap_pt, here)
                 if network.join_counts.sum() > _MOST_JOINS_SEARCHED:
                     tangled.add(pen)
             except TooManyCrossingsError:
@@ -275,37 +243,29 @@ def _network_candidates(
     network: LineNetwork, narrower: LineNetwork | None, pen: int, gap_pt: float, progress: Progress
 ) -> Iterator[PageCandidate]:
     sizes, counts = network.boxes[:, 2:] - network.boxes[:, :2], network.line_counts
-    is_worth = (
-        (sizes.prod(axis=1) >= _SMALLEST_SQ_PT) & (sizes.min(axis=1) > 3) & (counts <= _MOST_LINES_A_GROUP)
-    )
+    is_worth = (sizes.prod(axis=1) >= _SMALLEST_SQ_PT) & (sizes.min(axis=1) > 3)
+    is_worth &= counts <= _MOST_LINES_A_GROUP
     if narrower:
-        is_worth &= network.join_counts <= counts * np.where(
-            counts > _FEW_LINES, _MOST_JOINS_A_LINE, _MOST_AMONG_FEW
-        )
+        most_joins = counts * np.where(counts > _FEW_LINES, _MOST_JOINS_A_LINE, _MOST_AMONG_FEW)
+        is_worth &= network.join_counts <= most_joins
     for group in map(int, np.flatnonzero(is_worth)):
         progress.step(0)
         if narrower and network.is_unchanged_from(narrower, group):
             continue
         faces = network.faces(group)
-        if not len(large := faces[shapely.area(faces) >= _SMALLEST_SQ_PT]):
+        if not len(large := drop_small(faces, _SMALLEST_SQ_PT)):
             continue
         outlines = network.outlines(group) if len(faces) > 1 else geometry_array([])
         drawn = shapely.STRtree(network.lines_in(group))
-        for takes_all, shapes in (
-            (False, large),
-            (True, outlines[shapely.area(outlines) >= _SMALLEST_SQ_PT]),
-        ):
+        for takes_all, shapes in ((False, large), (True, drop_small(outlines, _SMALLEST_SQ_PT))):
             for shape in shapes:
                 penalty = _raggedness(shape) + (_gap_penalty(shape, drawn) if narrower else 0)
                 yield PageCandidate(shape, Tool.OUTLINE, pen, gap_pt, takes_all, penalty)
 
 
 def _gap_penalty(shape: Polygon, drawn: shapely.STRtree) -> float:
-    """A penalty for an edge that is mostly bridged gaps.
-
-    It is small for a dashed line, which is mostly dashes.
-    """
-    probes = shapely.line_interpolate_point(shape.exterior, np.arange(40) / 40, normalized=True)
+    """A penalty for an edge that is mostly bridged gaps. A dashed line, being mostly dashes, gets little."""
+    probes = points_along(shape.exterior, 40)
     share = 1 - len(np.unique(drawn.query(probes, "dwithin", 0.01)[0])) / len(probes)
     return 0.05 + 10 * max(0.0, share - 0.5)
 
@@ -315,35 +275,26 @@ def _is_border(shape: BaseGeometry, page: PageContent) -> bool:
     return bool(shape.envelope.area > _LARGEST_PAGE_SHARE * width * height)
 
 
-def _deduplicate(
-    candidates: list[PageCandidate], page: PageContent
-) -> tuple[list[PageCandidate], shapely.STRtree]:
-    """Of shapes that are all but the same, keep the first: a shade, then the narrowest gap.
-
-    They come with their index.
-    """
+def _deduplicate(candidates: list[PageCandidate], page: PageContent) -> _Found:
+    """Of shapes that are all but the same, keep the first: a shade, then the narrowest gap."""
     candidates = [candidate for candidate in candidates if not _is_border(candidate.shape, page)]
     shapes = geometry_array([candidate.shape for candidate in candidates])
     areas, boxes = shapely.area(shapes), shapely.bounds(shapes)
     for first, later in shapely.STRtree(shapes).query(shapes).T:
         one, other = candidates[first], candidates[later]
-        if (
-            first >= later
-            or math.inf in (one.penalty, other.penalty)
-            or not 0.6 < areas[later] / areas[first] < 1.6
-        ):
+        if first >= later or math.inf in (one.penalty, other.penalty):
             continue
-        is_alike = (
-            abs(areas[first] / areas[later] - 1) < 0.004 and np.abs(boxes[first] - boxes[later]).max() < 3
-        )
+        if not 0.6 < (growth := areas[later] / areas[first]) < 1.6:
+            continue
+        is_in_place = np.abs(boxes[first] - boxes[later]).max() < 3
+        is_alike = is_in_place and abs(areas[first] / areas[later] - 1) < 0.004
         # What a narrow gap closes is whole. A wider one only chops it up, or webs its corners.
         is_rival = one.tool is other.tool is Tool.OUTLINE and one.pen_or_color == other.pen_or_color
         is_rival = is_rival and (one.takes_all or not other.takes_all or areas[later] < 1.05 * areas[first])
         is_rival = is_rival and one.size_pt < other.size_pt and max(one.penalty, other.penalty) < 1
-        if (is_alike or is_rival) and intersection(other.shape, one.shape).area > 0.99 * areas[
-            [first, later]
-        ].min():
-            is_same = is_alike or 0.85 < areas[later] / areas[first] < 1.15
+        smaller = min(areas[first], areas[later])
+        if (is_alike or is_rival) and intersection(other.shape, one.shape).area > 0.99 * smaller:
+            is_same = is_alike or 0.85 < growth < 1.15
             candidates[later] = replace(other, penalty=math.inf if is_same else other.penalty + 1)
     kept = [candidate for candidate in candidates if candidate.penalty < math.inf]
     return kept, shapely.STRtree([candidate.shape for candidate in kept])

@@ -25,6 +25,7 @@ _FARTHEST_PT = 100_000
 _ROLES = [role for role in Role if role not in GRADE_ROLES]
 _TOOLS = {"outline": Tool.OUTLINE, "shade": Tool.SHADE, "trace": Tool.TRACE, "flood": Tool.FLOOD}
 _SETTINGS = {"outline": ("gap", "all"), "shade": ("all",), "trace": ("snap",), "flood": ("grow",)}
+_SIZE_KEYS = {Tool.OUTLINE: "gap", Tool.FLOOD: "grow"}
 _COMMON_SHAPE_KEYS = ("role", "tool", "at", "sheet", "page", "cut")
 _FIELDS = {
     **dict.fromkeys(LOT_ROLES, ("lot", "name")),
@@ -32,18 +33,8 @@ _FIELDS = {
     Role.IMPERVIOUS_EXISTING: ("surface", "connected", "built", "removed"),
 }
 _TAKE_ANY_FIELD = (Role.DRAINAGE_AREAS, Role.LAND_COVER)
-_KEYS = (
-    "sheet",
-    "page",
-    "feet_per_inch",
-    "scale",
-    "lot_sqft",
-    "none",
-    "place",
-    "earlier_sheet",
-    "other_page",
-    "shape",
-)
+_PAGE_KEYS = ("sheet", "page", "feet_per_inch", "scale", "lot_sqft")
+_KEYS = (*_PAGE_KEYS, "none", "place", "earlier_sheet", "other_page", "shape")
 _DIALECT = Dialect(never_blank, top_keys=_KEYS)
 
 
@@ -95,9 +86,8 @@ def read_takeoff_file(path: Path, name: str) -> Takeoff:
     picks = []
     for shape in top.sections("shape", None):
         file_and_page = _file_and_page(shape, first)
-        picks.append(
-            _pick(shape, pages.setdefault(file_and_page, SheetPage(len(pages) + 1, *file_and_page)).key)
-        )
+        page = pages.setdefault(file_and_page, SheetPage(len(pages) + 1, *file_and_page))
+        picks.append(_pick(shape, page.key))
     if not picks:
         raise InputError(f"{name} has no [[shape]]. Add one for the site and one for the disturbed area.")
     if len(pages) > MOST_PAGES_USED:
@@ -119,9 +109,8 @@ def _scale(top: Keys) -> Scale:
     if "lot_sqft" in scale:
         return Scale(lot_sqft=scale.allow_only(["lot_sqft"]).number("lot_sqft", _LOT_SQFT))
     scale.allow_only(("at", "feet", "snap"))
-    return Scale(
-        at=_two_points(scale, "at"), feet=scale.number("feet", _LENGTH_FT), snaps=scale.yes_no("snap", True)
-    )
+    at, feet = _two_points(scale, "at"), scale.number("feet", _LENGTH_FT)
+    return Scale(at=at, feet=feet, snaps=scale.yes_no("snap", True))
 
 
 def _moved_by(top: Keys) -> tuple[XY, ...]:
@@ -152,22 +141,15 @@ def _pick(shape: Keys, page: int) -> Pick:
     if role not in _TAKE_ANY_FIELD:
         shape.allow_only((*settings, *_FIELDS.get(role, ())))
     tool = Tool.LINE if role in LINE_ROLES else _TOOLS[word]
-    size = {Tool.OUTLINE: "gap", Tool.FLOOD: "grow"}.get(tool)
-    selection = Selection(
-        page,
-        tool,
-        _points(shape, "at", {Tool.OUTLINE: 2, Tool.LINE: 2, Tool.TRACE: 3}.get(tool, 1)),
-        shape.number(size, _SIZE_PT, DEFAULT_SIZE_PT) if size else 0,
-        shape.yes_no("all"),
-        shape.yes_no("snap", True),
-    )
+    clicks = _points(shape, "at", {Tool.OUTLINE: 2, Tool.LINE: 2, Tool.TRACE: 3}.get(tool, 1))
+    size_pt = shape.number(_SIZE_KEYS[tool], _SIZE_PT, DEFAULT_SIZE_PT) if tool in _SIZE_KEYS else 0
+    selection = Selection(page, tool, clicks, size_pt, shape.yes_no("all"), shape.yes_no("snap", True))
     fields = {key: cell_text(value) for key, value in shape.values.items() if key not in settings}
     surface, built = fields.pop("surface", ""), fields.pop("built", "")
     removed = bool(fields.pop("removed", "")) and shape.yes_no("removed")
     connected = shape.yes_no("connected") if fields.pop("connected", "") else None
-    return Pick(
-        role, selection.id, surface, built, removed, connected, shape.yes_no("cut"), tuple(fields.items())
-    )
+    is_cut = shape.yes_no("cut")
+    return Pick(role, selection.id, surface, built, removed, connected, is_cut, tuple(fields.items()))
 
 
 def format_takeoff_file(takeoff: Takeoff) -> str:
@@ -177,10 +159,8 @@ def format_takeoff_file(takeoff: Takeoff) -> str:
     first, *others = takeoff.sheets
     scale, placement = first.scale or Scale(), takeoff.placement
     top: dict[str, Any] = {"sheet": first.file, "page": first.number, "feet_per_inch": scale.feet_per_inch}
-    top |= {
-        "lot_sqft": first.lot_sqft,
-        "none": [pick.role.value for pick in takeoff.picks if pick.id == NO_SHAPE],
-    }
+    top["lot_sqft"] = first.lot_sqft
+    top["none"] = [pick.role.value for pick in takeoff.picks if pick.id == NO_SHAPE]
     if scale.at:
         top["scale"] = {"at": _as_lists(scale.at), "feet": scale.feet, "snap": scale.snaps}
     elif scale.lot_sqft:
@@ -189,40 +169,25 @@ def format_takeoff_file(takeoff: Takeoff) -> str:
         top["place"] = {"at": _as_lists(_flip_y(placement.drawn)), "county": _as_lists(placement.known)}
         top["place"] |= _without_blanks({"parcel_misfit_ft": placement.parcel_misfit_ft})
     if first.match:
-        top["earlier_sheet"] = {"at": _as_lists(first.match[:2]), "same_as": _as_lists(first.match[2:])}
-    top["other_page"] = [
-        {
-            "sheet": page.file,
-            "page": page.number,
-            "at": _as_lists(page.match[:2]),
-            "same_as": _as_lists(page.match[2:]),
-        }
-        for page in others
-        if page.match
-    ]
+        top["earlier_sheet"] = _match_section(first)
     pages = {page.key: {"sheet": page.file, "page": page.number} for page in others}
-    selections = [(pick, Selection.from_id(pick.id)) for pick in takeoff.picks]
-    top["shape"] = [
-        _shape_section(pick, selection) | pages.get(selection.page, {})
-        for pick, selection in selections
-        if selection
-    ]
+    top["other_page"] = [pages[page.key] | _match_section(page) for page in others if page.match]
+    selections = [(pick, found) for pick in takeoff.picks if (found := Selection.from_id(pick.id))]
+    top["shape"] = [_shape_section(pick, found) | pages.get(found.page, {}) for pick, found in selections]
     return tomlkit.dumps(_without_blanks(top))
 
 
+def _match_section(page: SheetPage) -> dict[str, Any]:
+    return {"at": _as_lists(page.match[:2]), "same_as": _as_lists(page.match[2:])}
+
+
 def _shape_section(pick: Pick, selection: Selection) -> dict[str, Any]:
-    size = {Tool.OUTLINE: "gap", Tool.FLOOD: "grow"}.get(selection.tool)
     word = next((word for word, tool in _TOOLS.items() if tool is selection.tool), "trace")
-    section: dict[str, Any] = {
-        "role": pick.role.value,
-        **pick.columns,
-        "cut": pick.is_cut or None,
-        "tool": word,
-    }
-    section |= {"all": selection.takes_all or None, "snap": None if selection.snaps else False}
-    return _without_blanks(
-        section | ({size: selection.size_pt} if size else {}) | {"at": _as_lists(selection.clicks)}
-    )
+    section: dict[str, Any] = {"role": pick.role.value, **pick.columns, "cut": pick.is_cut or None}
+    section |= {"tool": word, "all": selection.takes_all or None, "snap": None if selection.snaps else False}
+    if selection.tool in _SIZE_KEYS:
+        section[_SIZE_KEYS[selection.tool]] = selection.size_pt
+    return _without_blanks(section | {"at": _as_lists(selection.clicks)})
 
 
 def _as_lists(points: Sequence[XY]) -> list[list[float]]:

@@ -8,12 +8,12 @@ from typing import Any
 
 import shapely
 from pypdf import PageObject
-from pypdf.generic import ArrayObject, ContentStream, DictionaryObject, NameObject
+from pypdf.generic import ArrayObject, ContentStream, NameObject
 
 from ....base.errors import InputError
 from ..linework import Text, estimate_text_size
-from .document import Matrix, PdfPage, pdf_rectangle, pdf_value, refusing_damage
-from .graphics import PageGraphics, box_path, multiply_matrices
+from .document import Matrix, PdfPage, multiply_matrices, pdf_rectangle, pdf_value, refusing_damage
+from .graphics import PageGraphics, box_path
 from .operators import Operands, Operation
 
 _CAPITAL_HEIGHT = 0.7  # of the font's size
@@ -25,9 +25,7 @@ def extract_texts(pdf_page: PdfPage, page: PageObject, painted: PageGraphics) ->
     """The page's texts and comments. As in a drawing, y runs up, so below the top edge it is negative."""
     found: list[Text] = []
 
-    def visit(
-        words: str, matrix: Matrix, text_matrix: Matrix, font: DictionaryObject | None, size: float
-    ) -> None:
+    def visit(words: str, matrix: Matrix, text_matrix: Matrix, _font: object, size: float) -> None:
         a, b, c, d, e, f = multiply_matrices(text_matrix, matrix)
         height = _CAPITAL_HEIGHT * size * math.hypot(c, d)
         if words.strip() and 0 < height < math.inf:
@@ -42,12 +40,9 @@ def extract_texts(pdf_page: PdfPage, page: PageObject, painted: PageGraphics) ->
             text_page.extract_text(visitor_text=visit)
     # AutoCAD repeats each piece of stroked lettering as a comment over it.
     for annotation in (annotation.get_object() for annotation in pdf_value(page, "/Annots", ())):
-        if (
-            isinstance(words := pdf_value(annotation, "/Contents"), str)
-            and words.strip()
-            and pdf_value(annotation, "/Rect")
-        ):
-            corners = box_path(*pdf_rectangle(pdf_value(annotation, "/Rect")), pdf_page.matrix)
+        words, rectangle = pdf_value(annotation, "/Contents"), pdf_value(annotation, "/Rect")
+        if isinstance(words, str) and words.strip() and rectangle:
+            corners = box_path(*pdf_rectangle(rectangle), pdf_page.matrix)
             left, low, right, high = shapely.LineString([(x, -y) for x, y in corners]).bounds
             box = shapely.Polygon([(left, low), (right, low), (right, high), (left, high)])
             found.append(Text(words.strip().replace("\r", "\n"), box, min(high - low, right - left)))
@@ -55,10 +50,7 @@ def extract_texts(pdf_page: PdfPage, page: PageObject, painted: PageGraphics) ->
 
 
 def _split_at_wide_steps(operations: list[Operation]) -> Iterator[Operation]:
-    """Set the font again at each wide step.
-
-    Otherwise pypdf runs together all that is on one level, such as a scale bar's numbers.
-    """
+    """Set the font again at each wide step, or pypdf would run together a scale bar's numbers."""
     font, letters, start = None, 0, 0j
     for operands, name in operations:
         yield from _split_at_wide_spaces(operands[0], font) if name == b"TJ" and font else [(operands, name)]
@@ -77,16 +69,13 @@ def _split_at_wide_steps(operations: list[Operation]) -> Iterator[Operation]:
 
 
 def _split_at_wide_spaces(runs: list[Any], font: Operands) -> Iterator[Operation]:
-    """Split the operands of one TJ at their wide spaces."""
     start, ems, moved = 0, 0.0, 0.0
     for index, run in enumerate(runs):
         ems += _LETTER_EMS * len(run) if isinstance(run, bytes | str) else -run / 1000
         if not isinstance(run, bytes | str) and abs(run) > 1000 * _WIDE_SPACE_EMS:
-            yield from (
-                ([ArrayObject(runs[start:index])], b"TJ"),
-                ([(ems - moved) * font[1], 0], b"Td"),
-                (font, b"Tf"),
-            )
+            yield [ArrayObject(runs[start:index])], b"TJ"
+            yield [(ems - moved) * font[1], 0], b"Td"
+            yield font, b"Tf"
             start, moved = index + 1, ems
     yield [ArrayObject(runs[start:])], b"TJ"
     if moved:
@@ -96,7 +85,6 @@ def _split_at_wide_spaces(runs: list[Any], font: Operands) -> Iterator[Operation
 def _text(words: str, start: complex, height: float, angle: float) -> Text:
     width, depth = estimate_text_size(words, height)
     low = (height - depth) * 1j
-    corners = [
-        start + cmath.rect(1, angle) * at for at in (low, low + width, width + height * 1j, height * 1j)
-    ]
+    upright = (low, low + width, width + height * 1j, height * 1j)
+    corners = [start + cmath.rect(1, angle) * at for at in upright]
     return Text(words, shapely.Polygon([(at.real, at.imag) for at in corners]), height, math.degrees(angle))

@@ -73,18 +73,15 @@ class SheetView:
 
     @property
     def system(self) -> CoordinateSystem:
-        local = CoordinateSystem(
-            f"a sheet at {format_scale(self.feet_per_inch)}", None, self.feet_per_unit, is_local=True
-        )
+        name = f"a sheet at {format_scale(self.feet_per_inch)}"
+        local = CoordinateSystem(name, None, self.feet_per_unit, is_local=True)
         if self.placement and self.first_page_feet_per_inch:
             return apply_placement(local, self.placement, self.file, self.extent_ft)
         return local
 
     @property
     def alignment(self) -> tuple[complex, complex]:
-        """The factor and shift that lay this page over the first: its point x - iy lies at factor * point +
-        shift.
-        """
+        """The factor and shift that lay this page over the first, moving x - iy to factor * it + shift."""
         if not self.sheet_page.match:
             return 1, 0
         start, end, true_start, true_end = (complex(x, -y) for x, y in self.sheet_page.match)
@@ -101,9 +98,7 @@ class SheetView:
     def to_page(self, shapes: Geometries) -> Geometries:
         """Shapes in the takeoff's coordinates, moved into this page's points."""
         factor, shift = self.alignment
-        return shapely.transform(
-            shapes, lambda points: complex_to_xy(np.conj((points @ (1, 1j) - shift) / factor))
-        )
+        return shapely.transform(shapes, lambda at: complex_to_xy(np.conj((at @ (1, 1j) - shift) / factor)))
 
     def point_to_page(self, x: float, y: float) -> XY:
         """A point of the takeoff, in this page's points."""
@@ -114,55 +109,34 @@ class SheetView:
         return transform_shapes(shapes, self.system.to_feet())
 
     def from_map(self, east: float, north: float) -> XY:
-        x, y = self.system.from_feet()(np.array([east]), np.array([north]))
-        return float(x[0]), float(y[0])
+        return self.system.point_from_feet(east, north)
 
     def with_placement(self, placement: Placement | None) -> "SheetView":
         return replace(self, placement=placement)
 
     def candidates(self, progress: Progress = SILENT) -> Mapping[CandidateKind, Sequence[Candidate]]:
         """The shapes whose areas the sheet prints. It has no layer names to rank the others by."""
-        found: dict[CandidateKind, list[Candidate]] = {kind: [] for kind in CandidateKind}
+        found: dict[CandidateKind, dict[str, Candidate]] = {kind: {} for kind in CandidateKind}
         on_page = sorted(self.sheet.candidates(progress), key=lambda item: item.penalty)
-        sizes = [item.shape.area * (self.feet_per_inch / POINTS_PER_INCH) ** 2 for item in on_page]
+        plain = [item for item in on_page if item.penalty < 1]
+        sqft_per_sq_pt = (self.feet_per_inch / POINTS_PER_INCH) ** 2
         for area in self.stated_areas if self.first_page_feet_per_inch else ():
             if kind := _KIND_OF_TOPIC.get(area.topic):
-                agreeing = (
-                    candidate
-                    for candidate, sqft in zip(on_page, sizes, strict=True)
-                    if area.agrees_with(sqft)
-                )
-                selections = [
-                    selection
-                    for candidate in agreeing
-                    if candidate.penalty < 1 and (selection := self.sheet.selection_for(candidate))
-                ]
-                found[kind] += [self._candidate(selection) for selection in selections[:2]]
-        return {
-            kind: list({candidate.id: candidate for candidate in of_kind}.values())
-            for kind, of_kind in found.items()
-        }
+                agreeing = [item for item in plain if area.agrees_with(item.shape.area * sqft_per_sq_pt)]
+                selections = list(filter(None, map(self.sheet.selection_for, agreeing)))
+                found[kind] |= {offer.id: offer for offer in map(self._candidate, selections[:2])}
+        return {kind: list(by_id.values()) for kind, by_id in found.items()}
 
     def candidates_at(self, x: float, y: float) -> Sequence[Candidate]:
-        """All that a click may mean.
-
-        A shape whose area is printed on it comes first, and a shrub or a symbol last.
-        """
-        found = [
-            self._candidate(selection, shape)
-            for selection, shape in self.sheet.selections_at(self.point_to_page(x, y))
-        ]
-        return sorted(
-            found, key=lambda candidate: (not self._is_labeled(candidate), 0 < candidate.sqft < SMALLEST_SQFT)
-        )
+        """All that a click may mean: first a shape with its area printed on it, last a shrub or symbol."""
+        selected = self.sheet.selections_at(self.point_to_page(x, y))
+        found = [self._candidate(selection, shape) for selection, shape in selected]
+        return sorted(found, key=lambda offer: (not self._is_labeled(offer), 0 < offer.sqft < SMALLEST_SQFT))
 
     def _is_labeled(self, candidate: Candidate) -> bool:
         # A sheet's lettering has y up, where its shapes have it down.
-        labels = [
-            area.text.box.centroid
-            for area in self.stated_areas
-            if area.text and area.agrees_with(candidate.sqft)
-        ]
+        agreeing = (area for area in self.stated_areas if area.agrees_with(candidate.sqft))
+        labels = [area.text.box.centroid for area in agreeing if area.text]
         return any(candidate.shape.contains(self.from_page(shapely.Point(at.x, -at.y))) for at in labels)
 
     def snap(self, x: float, y: float, reach: float) -> XY:
@@ -186,6 +160,5 @@ class SheetView:
         agreeing = [area for area in self.stated_areas if sqft and area.agrees_with(sqft)]
         why = (selection.description, *(f'the sheet says "{area.quote}"' for area in agreeing[:1]))
         is_roof = any(area.topic is Topic.BUILDING and area.role is not Role.SITE for area in agreeing)
-        return Candidate(
-            replace(selection, page=self.sheet_page.key).id, shape, sqft, why, "roof" if is_roof else ""
-        )
+        pick_id = replace(selection, page=self.sheet_page.key).id
+        return Candidate(pick_id, shape, sqft, why, "roof" if is_roof else "")
