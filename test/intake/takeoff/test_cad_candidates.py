@@ -197,8 +197,8 @@ def test_a_click_takes_the_area_round_it_and_then_what_holds_that(inspected):
 
 
 def test_the_search_can_be_canceled(tmp_path):
-    said = []
-    progress = Progress(lambda share, words: said.append(words), lambda: "Looking at hatches" in said)
+    messages = []
+    progress = Progress(lambda share, words: messages.append(words), lambda: "Looking at hatches" in messages)
     with pytest.raises(CanceledError):
         inspect_submission(written(house_plan(), tmp_path), IntakeSettings(), progress)
 

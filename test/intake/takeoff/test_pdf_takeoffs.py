@@ -32,7 +32,7 @@ def read(tmp_path):
     return lambda *given, **named: plan_of(made.submission(tmp_path / "plan", *given, **named))
 
 
-def said(plan, prominent=True):
+def note_texts(plan, prominent=True):
     return " ".join(note.text for note in plan.notes if note.prominent == prominent)
 
 
@@ -45,7 +45,9 @@ def test_an_unplaced_sheet_gives_areas_and_no_location(read):
     assert (plan.site.area, plan.disturbed.area) == pytest.approx((15_000, 1_250), abs=0.1)
     assert [(one.kind, round(one.shape.area)) for one in plan.proposed] == [("roof", 300)]
     assert not plan.located and plan.existing is None and plan.drives is None
-    assert "taken off plan.pdf, page 1, at 1 in = 36 ft" in said(plan) and "not placed" in said(plan)
+    assert "taken off plan.pdf, page 1, at 1 in = 36 ft" in note_texts(plan) and "not placed" in note_texts(
+        plan
+    )
 
 
 def test_units_meant_for_a_drawing_do_not_rescale_a_sheet(tmp_path):
@@ -74,7 +76,7 @@ def test_a_zip_reads_as_the_folder_does(tmp_path):
 )
 def test_each_source_of_scale_shows_the_feet_per_inch(read, scale):
     plan = read(top=scale)
-    assert plan.disturbed.area == pytest.approx(1_250, abs=0.1) and "1 in = 36 ft" in said(plan)
+    assert plan.disturbed.area == pytest.approx(1_250, abs=0.1) and "1 in = 36 ft" in note_texts(plan)
 
 
 @pytest.mark.parametrize(
@@ -141,7 +143,7 @@ def test_a_role_from_another_page_is_laid_over_the_first(read, is_lined_up):
         top=f"feet_per_inch = 72\n{other * is_lined_up}",
     )
     assert (plan.existing[0].shape.bounds == pytest.approx(plan.proposed[0].shape.bounds)) == is_lined_up
-    assert ("Line it up by two points" in said(plan)) != is_lined_up
+    assert ("Line it up by two points" in note_texts(plan)) != is_lined_up
 
 
 def test_written_clicks_read_back_the_same(tmp_path):
